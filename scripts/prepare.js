@@ -1,0 +1,54 @@
+// Runs before anything is installed, so it uses Node's own modules alone.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const root = join(dirname(fileURLToPath(import.meta.url)), "..");
+
+const BUILD_INPUTS = ["app", "components", "i18n", "lib", "next.config.js", "package-lock.json"];
+
+/** Runs a command in the checkout, and ends this process if it fails. */
+export function run(command, ...args) {
+  const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1" };
+  const { status } = spawnSync(command, args, { cwd: root, env, stdio: "inherit" });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+function fingerprint(paths, hash = createHash("sha256")) {
+  for (const path of paths) {
+    const absolute = join(root, path);
+    if (statSync(absolute).isDirectory()) {
+      fingerprint(
+        readdirSync(absolute).map((name) => join(path, name)),
+        hash,
+      );
+    } else {
+      hash.update(path).update(readFileSync(absolute));
+    }
+  }
+  return hash;
+}
+
+function whenChanged(inputs, stamp, work) {
+  const current = fingerprint(inputs).digest("hex");
+  const stampFile = join(root, stamp);
+  if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === current) return;
+  work();
+  writeFileSync(stampFile, current);
+}
+
+export function install() {
+  whenChanged(["package-lock.json"], "node_modules/.slipway-installed", () => {
+    console.log("Installing packages…");
+    run("npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error");
+  });
+}
+
+export function build() {
+  whenChanged(BUILD_INPUTS, "dist/.built", () => {
+    console.log("Building…");
+    run(process.execPath, "scripts/build.js");
+  });
+}
