@@ -1,0 +1,94 @@
+import { defineBlueprint, type DiagramNode } from "../blueprint";
+import { fileSystemDiagram } from "../shared/file-system";
+import { zoneWithStock } from "../shared/machines";
+import { networkDiagram } from "../shared/network";
+import { sshHints } from "../shared/ssh";
+import { nodeRoles, price } from "./price";
+import { program } from "./program";
+import { check, rules } from "./rules";
+import { schema, steps } from "./spec";
+
+const serviceNodes = { managerInstanceType: "ecs.c7.xlarge", loginInstanceType: "ecs.c7.large" };
+
+export const blueprint = defineBlueprint({
+  cloud: "alibaba",
+  specVersion: 1,
+  schema,
+  steps,
+  rules,
+  check,
+  price,
+  program,
+  presets: {
+    small: {
+      ...serviceNodes,
+      deployMode: "Tiny",
+      computeInstanceType: "ecs.c7.xlarge",
+      computeCount: 2,
+      computeSpotStrategy: "NoSpot",
+    },
+    spotBatch: {
+      ...serviceNodes,
+      deployMode: "Simple",
+      computeInstanceType: "ecs.c7.4xlarge",
+      computeCount: 8,
+      computeSpotStrategy: "SpotAsPriceGo",
+    },
+    gpu: {
+      ...serviceNodes,
+      deployMode: "Simple",
+      computeInstanceType: "ecs.gn7i-c16g1.4xlarge",
+      computeCount: 2,
+      computeSpotStrategy: "NoSpot",
+      systemDiskSize: 200,
+    },
+  },
+  coverage: [
+    {
+      type: "alicloud:ehpc/cluster:Cluster",
+      excluded: {
+        loginCount: "The provider accepts only 1.",
+        volumeType: "NAS is the only kind.",
+        "additionalVolumes.volumeType": "NAS is the only kind.",
+        "additionalVolumes.location": "PublicCloud is the only value.",
+        releaseInstance: "Always true: nodes that outlived their cluster would be billed and appear nowhere.",
+        securityGroupName:
+          "It makes E-HPC create a group that no stack owns. Slipway creates the group itself.",
+        plugin: "It applies only to the scheduler type `custom`, which the provider rejects.",
+      },
+    },
+  ],
+
+  suggest: async (spec, catalog) =>
+    spec.zoneId
+      ? {}
+      : {
+          zoneId: await zoneWithStock(
+            nodeRoles(spec).map(({ machine }) => machine),
+            catalog,
+          ),
+        },
+
+  diagram(spec) {
+    const nodes = nodeRoles(spec).map(({ label, quantity, machine }): DiagramNode => ({
+      label,
+      kind: "node",
+      count: quantity,
+      detail: machine?.instanceType,
+      spot: machine?.spot,
+    }));
+    const volumes = (spec.additionalVolumes ?? []).map(({ localDirectory }): DiagramNode => ({
+      label: "fileSystem",
+      kind: "storage",
+      detail: localDirectory,
+      existing: true,
+    }));
+    return [networkDiagram(spec, nodes.toReversed(), [fileSystemDiagram(spec), ...volumes])];
+  },
+
+  async connect(spec, { clusterId }, catalog) {
+    const role = spec.deployMode === "Tiny" ? "Manager" : "Login";
+    const [node] = await catalog.list({ list: "ehpcNodes", params: { clusterId: String(clusterId), role } });
+    return sshHints(node, spec.keyPairName, spec);
+  },
+});

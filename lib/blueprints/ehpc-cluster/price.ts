@@ -1,0 +1,44 @@
+import type { QuoteRequest, Term } from "@/lib/clouds/types";
+import type { PriceItem } from "../price";
+import { isSpot } from "../shared/machines";
+import type { Draft } from "./spec";
+
+export interface NodeRole {
+  label: "manager" | "login" | "compute";
+  quantity?: number;
+  machine?: QuoteRequest;
+}
+
+export function termOf({ periodUnit, period }: Draft): Term | undefined {
+  return periodUnit && period ? { unit: periodUnit, count: period } : undefined;
+}
+
+/** The nodes that the cluster has. In Tiny mode the manager also serves logins. */
+export function nodeRoles(spec: Draft): NodeRole[] {
+  const { zoneId, systemDiskType: category, systemDiskSize: size, systemDiskLevel: level } = spec;
+  const term = termOf(spec);
+  const termMissing = spec.ecsChargeType === "PrePaid" && !term;
+  const machine = (instanceType: string | undefined, spot = false): QuoteRequest | undefined =>
+    instanceType && category && size && !termMissing
+      ? { instanceType, zoneId, spot, term, systemDisk: { category, size, level } }
+      : undefined;
+  const login: NodeRole = { label: "login", quantity: 1, machine: machine(spec.loginInstanceType) };
+  return [
+    {
+      label: "compute",
+      quantity: spec.computeCount,
+      machine: machine(spec.computeInstanceType, isSpot(spec.computeSpotStrategy)),
+    },
+    { label: "manager", quantity: spec.managerCount, machine: machine(spec.managerInstanceType) },
+    ...(spec.deployMode === "Tiny" ? [] : [login]),
+  ];
+}
+
+export function price(spec: Draft): PriceItem[] {
+  return [
+    ...nodeRoles(spec),
+    ...(spec.volumeSource === "new" ? [{ label: "fileSystem", byUsage: true }] : []),
+    ...(spec.withoutElasticIp ? [] : [{ label: "elasticIp", byUsage: true }]),
+    ...(spec.imageOwnerAlias === "marketplace" ? [{ label: "marketplaceImage" }] : []),
+  ];
+}

@@ -1,0 +1,142 @@
+import * as z from "zod";
+import { amount, choice, group, integer, list, picker, text, toggle, token, url } from "@/lib/spec/controls";
+import { is, when, type Source } from "@/lib/spec/field";
+import { fileSystemFields } from "../shared/file-system";
+import { loginFields } from "../shared/login";
+import { billingOf, SPOT_STRATEGIES } from "../shared/machines";
+import { networkFields } from "../shared/network";
+import { from } from "../shared/sources";
+
+// Limits and change behaviour follow alicloud/resource_alicloud_ehpc_cluster.go in the Terraform provider.
+// A field that names no `change` replaces the cluster.
+const ignored = { change: "ignored" } as const;
+const rare = { ...ignored, advanced: true } as const;
+
+function instanceTypes(spotStrategyField?: string): Source {
+  return from("instanceTypes", ({ spec }) => ({
+    zoneId: spec.zoneId,
+    billing: billingOf(spec.ecsChargeType, spotStrategyField && spec[spotStrategyField]),
+  }));
+}
+
+function directory(advanced = false): z.ZodString {
+  return token({ rules: [[/^\//, "absolutePath"]], placeholder: "/", advanced });
+}
+
+const basics = {
+  ...loginFields,
+  zoneId: picker(from("zones")),
+  clusterName: text({ min: 2, max: 64, change: "update", advanced: true }).optional(),
+  description: text({
+    min: 2,
+    rules: [[/^(?!https?:\/\/)/, "noUrlScheme"]],
+    change: "update",
+    advanced: true,
+  }).optional(),
+  resourceGroupId: token({ ...rare, placeholder: "rg-…" }).optional(),
+};
+
+const nodes = {
+  deployMode: choice(["Tiny", "Simple", "Standard"], { initial: "Simple", cards: true }),
+  ecsChargeType: choice(["PostPaid", "PrePaid"], { initial: "PostPaid" }),
+  periodUnit: when(
+    is("ecsChargeType", "PrePaid"),
+    choice(["Week", "Month", "Year"], { ...ignored, initial: "Month" }),
+  ),
+  period: when(is("ecsChargeType", "PrePaid"), integer({ ...ignored, min: 1, max: 9, initial: 1 })),
+  autoRenew: when(is("ecsChargeType", "PrePaid"), toggle(ignored).optional()),
+  autoRenewPeriod: when(is("autoRenew", true), integer({ ...ignored, min: 1, max: 12, initial: 1 })),
+  computeInstanceType: picker(instanceTypes("computeSpotStrategy"), { table: true }),
+  computeCount: integer({ min: 1, max: 99, initial: 2 }),
+  computeSpotStrategy: when(
+    is("ecsChargeType", "PostPaid"),
+    choice(SPOT_STRATEGIES, { ...ignored, initial: "NoSpot", cards: true }),
+  ),
+  computeSpotPriceLimit: when(is("computeSpotStrategy", "SpotWithPriceLimit"), amount(ignored)),
+  managerInstanceType: picker(instanceTypes(), { table: true }),
+  managerCount: choice([1, 2], { initial: 1 }),
+  loginInstanceType: when(is("deployMode", "Simple", "Standard"), picker(instanceTypes(), { table: true })),
+  haEnable: toggle({ advanced: true }).optional(),
+  computeEnableHt: toggle({ ...rare, initial: true }).optional(),
+  isComputeEss: toggle(rare).optional(),
+  jobQueue: token(rare).optional(),
+  sccClusterId: token({ advanced: true }).optional(),
+  ramRoleName: token({ ...rare, max: 64 }).optional(),
+  ramNodeTypes: when(
+    ({ spec }) => spec.ramRoleName !== undefined,
+    list(choice(["manager", "login", "compute"]), { ...rare, max: 3, initial: ["manager"] }),
+  ),
+};
+
+const software = {
+  osTag: picker(from("ehpcSystems"), { initial: "CentOS_7.9_64" }),
+  schedulerType: choice(["slurm", "pbs", "opengridscheduler", "deadline"], { initial: "slurm" }),
+  accountType: choice(["nis", "ldap"], { initial: "nis" }),
+  domain: when(is("accountType", "ldap"), token(ignored).optional()),
+  applications: list(
+    group({ tag: picker(from("ehpcApplications", ({ spec }) => ({ osTag: spec.osTag }))) }),
+    { max: 100 },
+  ).optional(),
+  postInstallScripts: list(group({ url: url(), args: text({ max: 1024 }).optional() }), {
+    max: 16,
+  }).optional(),
+  imageOwnerAlias: choice(["system", "self", "others", "marketplace"], {
+    initial: "system",
+    change: "update",
+    advanced: true,
+  }),
+  imageId: picker(
+    from("images", ({ spec }) => ({ owner: spec.imageOwnerAlias })),
+    { change: "update", advanced: true },
+  ).optional(),
+  remoteVisEnable: toggle(rare).optional(),
+  withoutAgent: toggle(rare).optional(),
+  inputFileUrl: url(rare).optional(),
+  clientVersion: token({ advanced: true }).optional(),
+  clusterVersion: token({ ...rare, placeholder: "1.0" }).optional(),
+  ehpcVersion: token(rare).optional(),
+};
+
+const network = { ...networkFields, withoutElasticIp: toggle(rare).optional() };
+
+const additionalVolume = group({
+  volumeId: picker(from("fileSystems")),
+  volumeMountpoint: picker(
+    from(
+      "mountTargets",
+      ({ siblings }) => ({ fileSystemId: siblings.volumeId }),
+      ({ spec }) => ({ vpcId: spec.vpcId }),
+    ),
+  ),
+  localDirectory: directory(),
+  remoteDirectory: directory().optional(),
+  volumeProtocol: choice(["nfs", "smb"], { initial: "nfs", advanced: true }),
+  volumeMountOption: text({ advanced: true }).optional(),
+  jobQueue: token({ advanced: true }).optional(),
+  roles: list(group({ name: choice(["Manager", "Login", "Compute"]) }), {
+    max: 8,
+    advanced: true,
+  }).optional(),
+});
+
+const storage = {
+  ...fileSystemFields,
+  systemDiskType: choice(["cloud_essd", "cloud_ssd", "cloud_efficiency", "cloud"], {
+    ...ignored,
+    initial: "cloud_essd",
+  }),
+  systemDiskSize: integer({ ...ignored, min: 40, max: 500, unit: "GB", initial: 40 }),
+  systemDiskLevel: when(
+    is("systemDiskType", "cloud_essd"),
+    choice(["PL0", "PL1", "PL2", "PL3"], { ...rare, initial: "PL1" }),
+  ),
+  additionalVolumes: list(additionalVolume, { max: 10 }).optional(),
+  remoteDirectory: directory(true).optional(),
+  volumeMountOption: text(rare).optional(),
+};
+
+export const steps = { basics, nodes, software, network, storage };
+export const schema = z.strictObject({ ...basics, ...nodes, ...software, ...network, ...storage });
+
+export type Spec = z.infer<typeof schema>;
+export type Draft = Partial<Spec>;

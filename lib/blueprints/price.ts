@@ -1,0 +1,108 @@
+import { Decimal } from "decimal.js";
+import { groupBy } from "es-toolkit";
+import type { Catalog, Quote, QuoteRequest, Term } from "@/lib/clouds/types";
+import { isAppError } from "@/lib/errors";
+
+export const HOURS_PER_MONTH = 730;
+const HOURS_IN: Record<Term["unit"], number> = {
+  Week: 168,
+  Month: HOURS_PER_MONTH,
+  Year: 12 * HOURS_PER_MONTH,
+};
+
+/** A line of a blueprint's price formula. */
+export interface PriceItem {
+  /** A key under `price` in the blueprint's messages. */
+  label: string;
+  quantity?: number;
+  /** Left out while the spec does not yet say enough, or where the cloud gives no quotes. */
+  machine?: QuoteRequest;
+  /** Billed by what is stored or sent, which no spec tells. */
+  byUsage?: boolean;
+}
+
+export interface Amounts {
+  currency: string;
+  hourly: string;
+  monthly: string;
+  /** Paid at once, for a subscription's whole term. */
+  upfront: string;
+}
+
+export interface PriceLine {
+  label: string;
+  quantity?: number;
+  instanceType?: string;
+  spot?: boolean;
+  byUsage?: boolean;
+  /** Absent means unknown, never zero. */
+  amounts?: Amounts;
+  /** The cloud's reason for giving no quote. */
+  problem?: string;
+}
+
+export interface Price {
+  lines: PriceLine[];
+  /** One per currency: different currencies are never added. */
+  totals: Amounts[];
+  /** When the oldest quote was given. */
+  quotedAt?: string;
+}
+
+export const NO_COST: Price = { lines: [], totals: [] };
+
+function amountsOf(quote: Quote, quantity: number, term: Term | undefined): Amounts {
+  const total = new Decimal(quote.amount).times(quantity);
+  const hours = term ? HOURS_IN[term.unit] * term.count : 1;
+  return {
+    currency: quote.currency,
+    hourly: total.div(hours).toDecimalPlaces(6).toFixed(),
+    monthly: total.times(HOURS_PER_MONTH).div(hours).toDecimalPlaces(2).toFixed(),
+    upfront: term ? total.toFixed() : "0",
+  };
+}
+
+function totalsOf(lines: PriceLine[]): Amounts[] {
+  const known = lines.flatMap((line) => line.amounts ?? []);
+  return Object.entries(groupBy(known, (amounts) => amounts.currency)).map(([currency, parts]) => {
+    const sum = (key: "hourly" | "monthly" | "upfront"): string =>
+      Decimal.sum(...parts.map((part) => part[key])).toFixed();
+    return { currency, hourly: sum("hourly"), monthly: sum("monthly"), upfront: sum("upfront") };
+  });
+}
+
+async function quoteItem(
+  { machine, ...item }: PriceItem,
+  catalog: Catalog,
+): Promise<{ line: PriceLine; at?: string }> {
+  const line: PriceLine = { ...item, instanceType: machine?.instanceType, spot: machine?.spot };
+  if (!machine || item.quantity === undefined) return { line };
+  try {
+    const quote = await catalog.quote(machine);
+    return {
+      line: { ...line, amounts: quote && amountsOf(quote, item.quantity, machine.term) },
+      at: quote?.at,
+    };
+  } catch (error) {
+    if (!isAppError(error)) throw error;
+    return { line: { ...line, problem: String(error.problem.params?.code ?? error.problem.code) } };
+  }
+}
+
+export async function quotePrice(items: PriceItem[], catalog: Catalog): Promise<Price> {
+  const quoted = await Promise.all(items.map((item) => quoteItem(item, catalog)));
+  const lines = quoted.map(({ line }) => line);
+  return { lines, totals: totalsOf(lines), quotedAt: quoted.flatMap(({ at }) => at ?? []).sort()[0] };
+}
+
+export function hasUnknownLines(price: Price): boolean {
+  return price.lines.some((line) => !line.amounts && !line.byUsage);
+}
+
+/** The monthly difference, where both sides are wholly known and in one currency. */
+export function monthlyChange(before: Price, after: Price): { amount: string; currency: string } | undefined {
+  const [currency, ...others] = new Set([...before.totals, ...after.totals].map((total) => total.currency));
+  if (!currency || others.length > 0 || hasUnknownLines(before) || hasUnknownLines(after)) return undefined;
+  const amount = new Decimal(after.totals[0]?.monthly ?? 0).minus(before.totals[0]?.monthly ?? 0);
+  return { amount: amount.toFixed(), currency };
+}

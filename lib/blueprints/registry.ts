@@ -1,0 +1,15 @@
+import { AppError } from "@/lib/errors";
+import type { Blueprint } from "./blueprint";
+
+// An id is also its folder's name. Each loads on demand, so that a page carries only the blueprint it shows.
+const REGISTRY = new Map<string, () => Promise<{ blueprint: Blueprint }>>([
+  ["ehpc-cluster", () => import("./ehpc-cluster")],
+]);
+
+export const BLUEPRINT_IDS = [...REGISTRY.keys()];
+
+export async function loadBlueprint(id: string): Promise<Blueprint> {
+  const load = REGISTRY.get(id);
+  if (!load) throw new AppError("notFound");
+  return (await load()).blueprint;
+}

@@ -1,0 +1,29 @@
+import type * as alicloud from "@pulumi/alicloud";
+import { declarer } from "./declare";
+
+// The provider updates a VPC's range in place, which the cloud refuses once a vSwitch falls outside it.
+export const vpc = declarer<alicloud.vpc.NetworkArgs>("alicloud:vpc/network:Network", {
+  replaceOnChanges: ["cidrBlock"],
+});
+
+// Two vSwitches in one VPC cannot overlap, so the old one has to go first.
+export const vswitch = declarer<alicloud.vpc.SwitchArgs>("alicloud:vpc/switch:Switch", {
+  deleteBeforeReplace: true,
+});
+
+export const securityGroup = declarer<alicloud.ecs.SecurityGroupArgs>(
+  "alicloud:ecs/securityGroup:SecurityGroup",
+);
+
+export const securityGroupRule = declarer<alicloud.ecs.SecurityGroupRuleArgs>(
+  "alicloud:ecs/securityGroupRule:SecurityGroupRule",
+);
+
+export const fileSystem = declarer<alicloud.nas.FileSystemArgs>("alicloud:nas/fileSystem:FileSystem");
+
+export const mountTarget = declarer<alicloud.nas.MountTargetArgs>("alicloud:nas/mountTarget:MountTarget");
+
+export const ehpcCluster = declarer<alicloud.ehpc.ClusterArgs>("alicloud:ehpc/cluster:Cluster", {
+  secretInputs: ["password"],
+  customTimeouts: { create: "90m" },
+});

@@ -1,0 +1,31 @@
+import type { Unwrap } from "@pulumi/pulumi";
+import type { Declaration, DeclarationOptions, Ref } from "@/lib/engine/program";
+import type { JsonObject } from "@/lib/json";
+import type { Target } from "../blueprint";
+import type { ResourceType } from "./types";
+
+type WithRefs<T> = T extends string
+  ? T | Ref
+  : T extends (infer Item)[]
+    ? WithRefs<Item>[]
+    : T extends object
+      ? { [K in keyof T]: WithRefs<T[K]> }
+      : T;
+
+/** A provider's input type as plain data, where any string may be another resource's output. */
+export type Inputs<Args> = WithRefs<Unwrap<Args>>;
+
+export type Declare<Args> = (
+  name: string,
+  inputs: Inputs<Args> & JsonObject,
+  options?: DeclarationOptions,
+) => Declaration;
+
+export function declarer<Args>(type: ResourceType, always: DeclarationOptions = {}): Declare<Args> {
+  return (name, inputs, options) => ({ type, name, inputs, options: { ...always, ...options } });
+}
+
+/** Put on everything that takes tags, so that a resource can be traced to its deployment. */
+export function ownerTags(target: Target): Record<string, string> {
+  return { "slipway-deployment": target.id };
+}

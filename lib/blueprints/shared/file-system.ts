@@ -1,0 +1,80 @@
+import type * as z from "zod";
+import type { Catalog } from "@/lib/clouds/types";
+import { ref, type Declaration, type Ref } from "@/lib/engine/program";
+import { choice, picker } from "@/lib/spec/controls";
+import { is, when } from "@/lib/spec/field";
+import type { Issue } from "@/lib/spec/issues";
+import type { DiagramNode, Target } from "../blueprint";
+import * as alicloud from "../resources/alicloud";
+import { ownerTags } from "../resources/declare";
+import { newOrExisting, type Network } from "./network";
+import { from } from "./sources";
+
+/** A NAS file system and its mount target, each new or existing. */
+export const fileSystemFields = {
+  volumeSource: newOrExisting,
+  storageType: when(
+    is("volumeSource", "new"),
+    choice(["Performance", "Capacity"], { initial: "Performance", cards: true }),
+  ),
+  volumeId: when(is("volumeSource", "existing"), picker(from("fileSystems"))),
+  volumeMountpoint: when(
+    ({ spec }) => spec.volumeSource === "existing" && spec.vpcSource === "existing",
+    picker(
+      from("mountTargets", ({ spec }) => ({ fileSystemId: spec.volumeId, vpcId: spec.vpcId })),
+    ).optional(),
+  ),
+  volumeProtocol: choice(["nfs", "smb"], { initial: "nfs", advanced: true }),
+};
+
+type FileSystemSpec = Partial<z.infer<z.ZodObject<typeof fileSystemFields>>>;
+
+export async function checkFileSystem(
+  { volumeId, volumeProtocol }: FileSystemSpec,
+  catalog: Catalog,
+): Promise<Issue[]> {
+  const system =
+    volumeId && (await catalog.list({ list: "fileSystems" })).find(({ value }) => value === volumeId);
+  const protocol = system && String(system.facts?.protocol);
+  return protocol && volumeProtocol && protocol !== volumeProtocol
+    ? [{ path: "volumeProtocol", code: "wrongProtocol", params: { protocol: protocol.toUpperCase() } }]
+    : [];
+}
+
+export interface SharedStorage {
+  resources: Declaration[];
+  fileSystemId: string | Ref;
+  mountTargetDomain: string | Ref;
+}
+
+export function declareFileSystem(spec: FileSystemSpec, network: Network, target: Target): SharedStorage {
+  // It is given no zone or network, so that no change to the cluster around it can replace it.
+  const system = alicloud.fileSystem("file-system", {
+    description: target.name,
+    protocolType: spec.volumeProtocol === "smb" ? "SMB" : "NFS",
+    storageType: spec.storageType ?? "Performance",
+    tags: ownerTags(target),
+  });
+  const fileSystemId = spec.volumeId ?? ref(system);
+  const mount = alicloud.mountTarget("mount-target", {
+    fileSystemId,
+    accessGroupName: "DEFAULT_VPC_GROUP_NAME",
+    networkType: "Vpc",
+    vpcId: network.vpcId,
+    vswitchId: network.vswitchId,
+  });
+  return {
+    resources: [...(spec.volumeId ? [] : [system]), ...(spec.volumeMountpoint ? [] : [mount])],
+    fileSystemId,
+    mountTargetDomain: spec.volumeMountpoint ?? ref(mount, "mountTargetDomain"),
+  };
+}
+
+export function fileSystemDiagram(spec: FileSystemSpec): DiagramNode {
+  return {
+    label: "fileSystem",
+    kind: "storage",
+    detail: spec.volumeId ?? spec.storageType,
+    existing: spec.volumeSource === "existing",
+  };
+}

@@ -1,0 +1,80 @@
+import { Decimal } from "decimal.js";
+import type { Catalog, Disk, QuoteRequest, Term } from "@/lib/clouds/types";
+import type { Issue } from "@/lib/spec/issues";
+
+export type Billing = "onDemand" | "spot" | "subscription";
+
+export const SPOT_STRATEGIES = ["NoSpot", "SpotAsPriceGo", "SpotWithPriceLimit"] as const;
+
+const LONGEST_TERM: Record<Term["unit"], number> = { Week: 4, Month: 9, Year: 3 };
+
+/** The smallest ESSD that reaches each performance level, in GiB. */
+const SMALLEST_AT_LEVEL: Record<string, number> = { PL2: 461, PL3: 1261 };
+
+export function isSpot(strategy: unknown): boolean {
+  return strategy === "SpotAsPriceGo" || strategy === "SpotWithPriceLimit";
+}
+
+export function billingOf(chargeType: unknown, spotStrategy?: unknown): Billing {
+  if (chargeType === "PrePaid") return "subscription";
+  return isSpot(spotStrategy) ? "spot" : "onDemand";
+}
+
+export function termRules(path: string, term: Term | undefined): Issue[] {
+  const limit = term && LONGEST_TERM[term.unit];
+  return limit && term.count > limit ? [{ path, code: "maxValue", params: { limit } }] : [];
+}
+
+export function diskRules(path: string, { level = "", size }: Partial<Disk>): Issue[] {
+  const limit = SMALLEST_AT_LEVEL[level];
+  return limit && size && size < limit
+    ? [{ path, code: "diskTooSmallForLevel", params: { level, limit } }]
+    : [];
+}
+
+/** The cloud launches no spot instance while its price is above the limit. */
+export async function checkSpotLimit(
+  path: string,
+  limit: string | number | undefined,
+  machine: QuoteRequest | undefined,
+  catalog: Catalog,
+): Promise<Issue[]> {
+  if (limit === undefined || !machine) return [];
+  const quote = await catalog.quote(machine);
+  if (!quote?.instanceAmount || new Decimal(limit).gte(quote.instanceAmount)) return [];
+  return [{ path, code: "belowSpotPrice", params: { price: `${quote.instanceAmount} ${quote.currency}` } }];
+}
+
+export async function checkSystemDisk(
+  path: string,
+  machine: QuoteRequest | undefined,
+  catalog: Catalog,
+): Promise<Issue[]> {
+  if (!machine?.zoneId || !machine.systemDisk) return [];
+  const { zoneId, instanceType, systemDisk } = machine;
+  const offered = (await catalog.list({ list: "systemDisks", params: { zoneId, instanceType } })).map(
+    ({ value }) => value,
+  );
+  // An empty answer means that the zone lacks the type, which its own field reports.
+  if (offered.length === 0 || offered.includes(systemDisk.category)) return [];
+  return [{ path, code: "diskNotSupported", params: { instanceType, values: offered.join(", ") } }];
+}
+
+/** The first zone that has every machine in stock, or else the first zone. */
+export async function zoneWithStock(
+  machines: (QuoteRequest | undefined)[],
+  catalog: Catalog,
+): Promise<string | undefined> {
+  const zones = (await catalog.list({ list: "zones" })).map(({ value }) => value);
+  const inStock = async (zoneId: string, machine: QuoteRequest | undefined): Promise<boolean> => {
+    if (!machine) return true;
+    const billing: Billing = machine.term ? "subscription" : machine.spot ? "spot" : "onDemand";
+    const types = await catalog.list({ list: "instanceTypes", params: { zoneId, billing } });
+    return types.some(({ value, stock }) => value === machine.instanceType && stock !== "soldOut");
+  };
+  for (const zoneId of zones) {
+    if ((await Promise.all(machines.map((machine) => inStock(zoneId, machine)))).every(Boolean))
+      return zoneId;
+  }
+  return zones[0];
+}

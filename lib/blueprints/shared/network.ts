@@ -1,0 +1,164 @@
+import type * as z from "zod";
+import { ref, type Declaration, type Ref } from "@/lib/engine/program";
+import { addressCount, contains, overlaps } from "@/lib/spec/cidr";
+import { choice, cidr, list, picker } from "@/lib/spec/controls";
+import { is, when, type Condition } from "@/lib/spec/field";
+import type { Issue } from "@/lib/spec/issues";
+import type { DiagramNode, Surroundings, Target } from "../blueprint";
+import * as alicloud from "../resources/alicloud";
+import { ownerTags } from "../resources/declare";
+import { from } from "./sources";
+
+/** A vSwitch keeps its first address and its last three. */
+const RESERVED_ADDRESSES = 4;
+
+export const newOrExisting = choice(["new", "existing"], { initial: "new" });
+
+/** Whatever lies inside a new VPC is new too. */
+function isNew(sourceField: string): Condition {
+  return ({ siblings }) => siblings[sourceField] !== "existing";
+}
+
+/** One VPC, one vSwitch and one security group, each new or existing. */
+export const networkFields = {
+  vpcSource: newOrExisting,
+  vpcCidr: when(is("vpcSource", "new"), cidr({ initial: "10.0.0.0/16", prefix: [8, 28] })),
+  vpcId: when(is("vpcSource", "existing"), picker(from("vpcs"))),
+  vswitchSource: when(is("vpcSource", "existing"), newOrExisting),
+  vswitchCidr: when(isNew("vswitchSource"), cidr({ initial: "10.0.0.0/24", prefix: [16, 29] })),
+  vswitchId: when(
+    is("vswitchSource", "existing"),
+    picker(from("vswitches", ({ spec }) => ({ vpcId: spec.vpcId, zoneId: spec.zoneId }))),
+  ),
+  securityGroupSource: when(is("vpcSource", "existing"), newOrExisting),
+  sshSources: when(
+    isNew("securityGroupSource"),
+    list(cidr({ placeholder: "203.0.113.0/24" }), { max: 20, change: "update" }).optional(),
+  ),
+  securityGroupId: when(
+    is("securityGroupSource", "existing"),
+    picker(from("securityGroups", ({ spec }) => ({ vpcId: spec.vpcId }))),
+  ),
+};
+
+export type NetworkSpec = Partial<z.infer<z.ZodObject<typeof networkFields>>> & { zoneId?: string };
+
+export function networkRules({ vpcCidr, vswitchCidr, sshSources }: NetworkSpec, nodes: number): Issue[] {
+  const issues: Issue[] = [];
+  if (vpcCidr && vswitchCidr && !contains(vpcCidr, vswitchCidr)) {
+    issues.push({ path: "vswitchCidr", code: "outsideVpc", params: { vpc: vpcCidr } });
+  }
+  const free = vswitchCidr ? addressCount(vswitchCidr) - RESERVED_ADDRESSES : Infinity;
+  if (free < nodes) issues.push({ path: "vswitchCidr", code: "tooFewAddresses", params: { free, nodes } });
+  if (sshSources?.includes("0.0.0.0/0"))
+    issues.push({ path: "sshSources", code: "openToWorld", warning: true });
+  return issues;
+}
+
+export async function checkNetwork(
+  spec: NetworkSpec,
+  nodes: number,
+  { catalog, owned }: Surroundings,
+): Promise<Issue[]> {
+  const { vpcId, vswitchId, vswitchCidr } = spec;
+  const vpc = vpcId && (await catalog.list({ list: "vpcs" })).find(({ value }) => value === vpcId);
+  if (!vpc) return [];
+  const switches = await catalog.list({ list: "vswitches", params: { vpcId } });
+
+  if (!vswitchCidr) {
+    const free = Number(switches.find(({ value }) => value === vswitchId)?.facts?.freeAddresses ?? Infinity);
+    // Once deployed, the nodes themselves hold some of the addresses.
+    return free < nodes
+      ? [{ path: "vswitchId", code: "tooFewAddresses", params: { free, nodes }, warning: owned.length > 0 }]
+      : [];
+  }
+  const ranges = String(vpc.facts?.cidrBlocks).split(",");
+  if (!ranges.some((range) => contains(range, vswitchCidr))) {
+    return [{ path: "vswitchCidr", code: "outsideVpc", params: { vpc: ranges.join(", ") } }];
+  }
+  return switches
+    .filter(
+      ({ value, facts }) =>
+        !owned.some(({ id }) => id === value) && overlaps(String(facts?.cidrBlock), vswitchCidr),
+    )
+    .slice(0, 1)
+    .map(({ value, facts }) => ({
+      path: "vswitchCidr",
+      code: "overlaps",
+      params: { other: `${value} (${facts?.cidrBlock})` },
+    }));
+}
+
+export interface Network {
+  vpcId: string | Ref;
+  vswitchId: string | Ref;
+  securityGroupId: string | Ref;
+}
+
+export function declareNetwork(spec: NetworkSpec, target: Target): Network & { resources: Declaration[] } {
+  const resources: Declaration[] = [];
+  const tags = ownerTags(target);
+  const create = (resource: Declaration): Ref => {
+    resources.push(resource);
+    return ref(resource);
+  };
+
+  const vpcId =
+    spec.vpcId ?? create(alicloud.vpc("vpc", { vpcName: target.name, cidrBlock: spec.vpcCidr, tags }));
+  const vswitchId =
+    spec.vswitchId ??
+    create(
+      alicloud.vswitch("vswitch", {
+        vswitchName: target.name,
+        vpcId,
+        zoneId: spec.zoneId,
+        cidrBlock: spec.vswitchCidr,
+        tags,
+      }),
+    );
+  const securityGroupId =
+    spec.securityGroupId ??
+    create(alicloud.securityGroup("security-group", { securityGroupName: target.name, vpcId, tags }));
+  // Named by range, so that removing one leaves the others alone.
+  for (const cidrIp of new Set(spec.sshSources)) {
+    create(
+      alicloud.securityGroupRule(`ssh-${cidrIp}`, {
+        securityGroupId,
+        type: "ingress",
+        ipProtocol: "tcp",
+        portRange: "22/22",
+        nicType: "intranet",
+        cidrIp,
+      }),
+    );
+  }
+  return { resources, vpcId, vswitchId, securityGroupId };
+}
+
+export function networkDiagram(
+  spec: NetworkSpec,
+  guarded: DiagramNode[],
+  beside: DiagramNode[] = [],
+): DiagramNode {
+  const guard: DiagramNode = {
+    label: "securityGroup",
+    kind: "guard",
+    detail: spec.securityGroupId,
+    existing: spec.securityGroupSource === "existing",
+    children: guarded,
+  };
+  const vswitch: DiagramNode = {
+    label: "vswitch",
+    kind: "area",
+    detail: [spec.vswitchId ?? spec.vswitchCidr, spec.zoneId].filter(Boolean).join(" · "),
+    existing: spec.vswitchSource === "existing",
+    children: [guard, ...beside],
+  };
+  return {
+    label: "vpc",
+    kind: "area",
+    detail: spec.vpcId ?? spec.vpcCidr,
+    existing: spec.vpcSource === "existing",
+    children: [vswitch],
+  };
+}

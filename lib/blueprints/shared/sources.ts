@@ -1,0 +1,23 @@
+import { pickBy } from "es-toolkit";
+import { isObject, type Json } from "@/lib/json";
+import type { Scope, Source } from "@/lib/spec/field";
+
+type Params = Record<string, Json | undefined>;
+
+function strings(params: Params): Record<string, string> {
+  const given = pickBy(params, (value) => value !== undefined && !isObject(value));
+  return Object.fromEntries(Object.entries(given).map(([name, value]) => [name, String(value)]));
+}
+
+/** A catalog list. The picker waits until every one of `needs` has a value; `narrows` may stay empty. */
+export function from(
+  list: string,
+  needs: (scope: Scope) => Params = () => ({}),
+  narrows: (scope: Scope) => Params = () => ({}),
+): Source {
+  return (scope) => {
+    const needed = needs(scope);
+    if (Object.values(needed).includes(undefined)) return undefined;
+    return { list, params: strings({ ...needed, ...narrows(scope) }) };
+  };
+}

@@ -1,0 +1,30 @@
+export type Json = string | number | boolean | null | Json[] | JsonObject;
+
+/** An undefined member is an absent one, as `JSON.stringify` treats it. */
+export interface JsonObject {
+  [key: string]: Json | undefined;
+}
+
+export function isObject(value: Json | undefined): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function objectOrEmpty(value: Json | undefined): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+export function listOrEmpty(value: Json | undefined): Json[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function textOrUndefined(value: Json | undefined): string | undefined {
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+/** Every scalar inside a value, by a path such as `disks[0].size`. */
+export function leaves(value: Json | undefined, path = ""): [string, string | number | boolean][] {
+  if (value === undefined || value === null) return [];
+  if (Array.isArray(value)) return value.flatMap((item, index) => leaves(item, `${path}[${index}]`));
+  if (!isObject(value)) return [[path, value]];
+  return Object.entries(value).flatMap(([key, item]) => leaves(item, path ? `${path}.${key}` : key));
+}

@@ -1,0 +1,31 @@
+import ipaddr from "ipaddr.js";
+
+export function isCidr(value: string): boolean {
+  return ipaddr.IPv4.isValidCIDRFourPartDecimal(value);
+}
+
+/** A lone address stands for itself. */
+export function withHostMask(value: string): string {
+  return ipaddr.IPv4.isValidFourPartDecimal(value) ? `${value}/32` : value;
+}
+
+export function prefixLength(block: string): number {
+  return ipaddr.IPv4.parseCIDR(block)[1];
+}
+
+export function isNetworkAddress(block: string): boolean {
+  return block.startsWith(`${ipaddr.IPv4.networkAddressFromCIDR(block).toString()}/`);
+}
+
+export function contains(outer: string, inner: string): boolean {
+  const [address, length] = ipaddr.IPv4.parseCIDR(inner);
+  return length >= prefixLength(outer) && address.match(ipaddr.IPv4.parseCIDR(outer));
+}
+
+export function overlaps(one: string, other: string): boolean {
+  return contains(one, other) || contains(other, one);
+}
+
+export function addressCount(block: string): number {
+  return 2 ** (32 - prefixLength(block));
+}

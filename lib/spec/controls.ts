@@ -1,0 +1,131 @@
+import * as z from "zod";
+import { isCidr, isNetworkAddress, prefixLength, withHostMask } from "./cidr";
+import { fieldOf, fieldsOf, register, type Source, type Traits } from "./field";
+import { STORED_SECRET } from "./secrets";
+import { foldNumber, foldText } from "./typing";
+
+/** A test that a value must pass, and the key under `issues` that explains it. */
+type Rule = [test: RegExp | ((value: string) => boolean), code: string];
+
+interface TextOptions extends Traits {
+  min?: number;
+  max?: number;
+  rules?: Rule[];
+  placeholder?: string;
+}
+
+interface NumberOptions extends Traits {
+  min?: number;
+  max?: number;
+  unit?: string;
+}
+
+function passes([test]: Rule, value: string): boolean {
+  return test instanceof RegExp ? test.test(value) : test(value);
+}
+
+function ruled({ min = 1, max = 256, rules = [] }: TextOptions): z.ZodString {
+  return rules.reduce(
+    (schema, rule) =>
+      rule[0] instanceof RegExp ? schema.regex(rule[0], rule[1]) : schema.refine(rule[0], rule[1]),
+    z.string().min(min).max(max),
+  );
+}
+
+/** Prose, kept as typed but for the spaces around it. */
+export function text(options: TextOptions = {}): z.ZodString {
+  return register(ruled(options), { kind: "text", placeholder: options.placeholder }, options);
+}
+
+/** An id, path or other machine-read word, where a full-width character is a slip of the input method. */
+export function token(options: TextOptions = {}): z.ZodString {
+  const schema = ruled({ ...options, rules: [[/^\S*$/, "noSpaces"], ...(options.rules ?? [])] });
+  return register(schema, { kind: "text", placeholder: options.placeholder, clean: foldText }, options);
+}
+
+export function url(options: TextOptions = {}): z.ZodString {
+  const isWebAddress = (value: string): boolean => z.url({ protocol: /^https?$/ }).safeParse(value).success;
+  return token({ max: 2048, placeholder: "https://", rules: [[isWebAddress, "url"]], ...options });
+}
+
+export function cidr(options: TextOptions & { prefix?: [number, number] } = {}): z.ZodString {
+  const [shortest, longest] = options.prefix ?? [0, 32];
+  const fits = (value: string): boolean => prefixLength(value) >= shortest && prefixLength(value) <= longest;
+  const schema = z
+    .string()
+    .refine(isCidr, { error: "cidr", abort: true })
+    .refine(isNetworkAddress, "cidrHostBits")
+    .refine(fits, { error: "cidrPrefix", params: { shortest, longest } });
+  const clean = (typed: string): string => withHostMask(foldText(typed).replace(/\s*\/\s*/, "/"));
+  return register(
+    schema,
+    { kind: "text", placeholder: options.placeholder ?? "10.0.0.0/16", clean },
+    options,
+  );
+}
+
+/** An amount of money, kept as a string so that no digit is lost. */
+export function amount(options: Traits = {}): z.ZodString {
+  const schema = z
+    .string()
+    .refine((value) => !value.includes(","), { error: "ambiguousNumber", abort: true })
+    .regex(/^\d{1,6}(\.\d{1,3})?$/, "amount")
+    .refine((value) => Number(value) > 0, "amount");
+  return register(schema, { kind: "text", placeholder: "0.000", clean: foldNumber }, options);
+}
+
+/** Never trimmed, drafted or sent back to the browser. Not for use inside a list. */
+export function secret(options: TextOptions = {}): z.ZodString {
+  const schema = (options.rules ?? []).reduce(
+    (checked, rule) => checked.refine((value) => value === STORED_SECRET || passes(rule, value), rule[1]),
+    ruled({ ...options, rules: [] }),
+  );
+  return register(schema.meta({ writeOnly: true }), { kind: "secret" }, options);
+}
+
+export function integer(options: NumberOptions = {}): z.ZodNumber {
+  const schema = z
+    .number()
+    .int("wholeNumber")
+    .min(options.min ?? 0)
+    .max(options.max ?? 1_000_000);
+  return register(schema, { kind: "number", unit: options.unit }, options);
+}
+
+export function toggle(options: Traits = {}): z.ZodBoolean {
+  return register(z.boolean(), { kind: "toggle" }, options);
+}
+
+export function choice<const V extends readonly (string | number)[]>(
+  values: V,
+  options: Traits & { cards?: boolean } = {},
+): z.ZodLiteral<V[number]> {
+  return register(z.literal(values), { kind: "choice", values, cards: options.cards }, options);
+}
+
+interface PickerOptions extends Traits {
+  /** Instance types get a searchable table with stock and price. */
+  table?: boolean;
+  /** The list is only a help: a value that it lacks is accepted too. */
+  open?: boolean;
+}
+
+export function picker(source: Source, options: PickerOptions = {}): z.ZodString {
+  const { table, open } = options;
+  return register(ruled({ max: 512 }), { kind: "picker", source, table, open }, options);
+}
+
+export function group<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  options: Traits = {},
+): z.ZodObject<Shape, z.core.$strict> {
+  return register(z.strictObject(shape), { kind: "group", fields: fieldsOf(shape) }, options);
+}
+
+export function list<Item extends z.ZodType>(
+  item: Item,
+  options: Traits & { min?: number; max?: number } = {},
+): z.ZodArray<Item> {
+  const { min = 1, max = 100 } = options;
+  return register(z.array(item).min(min).max(max), { kind: "list", item: fieldOf(item), max }, options);
+}

@@ -1,0 +1,47 @@
+import type * as z from "zod";
+
+/** Something wrong with one input. `code` is a key under `issues` in the messages. */
+export interface Issue {
+  /** Such as `postInstallScripts.0.url`. */
+  path: string;
+  code: string;
+  params?: Record<string, string | number>;
+  /** A warning is shown and does not block. */
+  warning?: boolean;
+}
+
+export function isError(issue: Issue): boolean {
+  return !issue.warning;
+}
+
+export function joinPath(parent: string, key: string | number): string {
+  return parent === "" ? String(key) : `${parent}.${key}`;
+}
+
+const UNIT_OF: Record<string, string> = { string: "Length", array: "Items" };
+
+function describe(issue: z.core.$ZodIssue): Omit<Issue, "path"> {
+  // A schema that names its own message gives a message key, which unlike Zod's sentences has no spaces.
+  if (/^\w+$/.test(issue.message)) {
+    return { code: issue.message, params: issue.code === "custom" ? issue.params : undefined };
+  }
+  switch (issue.code) {
+    case "too_small":
+      return { code: `min${UNIT_OF[issue.origin] ?? "Value"}`, params: { limit: Number(issue.minimum) } };
+    case "too_big":
+      return { code: `max${UNIT_OF[issue.origin] ?? "Value"}`, params: { limit: Number(issue.maximum) } };
+    case "invalid_value":
+      return { code: "oneOf", params: { values: issue.values.join(", ") } };
+    case "invalid_type":
+      return { code: "wrongType", params: { expected: issue.expected } };
+    default:
+      return { code: "malformed" };
+  }
+}
+
+export function toIssues(error: z.ZodError, at = ""): Issue[] {
+  return error.issues.map((issue) => ({
+    path: issue.path.map(String).reduce(joinPath, at),
+    ...describe(issue),
+  }));
+}

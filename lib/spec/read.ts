@@ -1,0 +1,136 @@
+import { isObject, type Json, type JsonObject } from "@/lib/json";
+import { isVisible, type Control, type Field, type Scope } from "./field";
+import { joinPath, toIssues, type Issue } from "./issues";
+import { foldNumber, foldText, splitList } from "./typing";
+
+/** A visible field with a valid value. */
+export interface Filled {
+  path: string;
+  field: Field;
+  value: Json;
+  scope: Scope;
+}
+
+export interface Reading {
+  /** The clean values. Hidden, empty and invalid fields are left out. */
+  values: JsonObject;
+  issues: Issue[];
+  filled: Filled[];
+}
+
+const TRUTH: Record<string, boolean> = { true: true, yes: true, false: false, no: false };
+
+function cleanText(control: Control, typed: string): Json {
+  switch (control.kind) {
+    case "secret":
+      return typed;
+    case "text":
+      if (control.multiline) return typed.trim() && typed.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+      return (control.clean?.(typed) ?? typed).trim();
+    case "number": {
+      const folded = foldNumber(typed);
+      return /^-?\d+(\.\d+)?$/.test(folded) ? Number(folded) : folded;
+    }
+    case "toggle":
+      return TRUTH[foldText(typed).toLowerCase()] ?? typed.trim();
+    case "choice": {
+      const folded = foldText(typed);
+      return control.values.find((value) => String(value).toLowerCase() === folded.toLowerCase()) ?? folded;
+    }
+    case "list":
+      return control.item.control.kind === "group" ? typed.trim() : splitList(typed);
+    default:
+      return foldText(typed);
+  }
+}
+
+function clean(control: Control, raw: Json): Json {
+  const wantsText = control.kind === "text" || control.kind === "picker" || control.kind === "choice";
+  if (typeof raw === "number" && wantsText) return cleanText(control, String(raw));
+  return typeof raw === "string" ? cleanText(control, raw) : raw;
+}
+
+function isBlank(value: Json | undefined): boolean {
+  if (Array.isArray(value)) return value.every(isBlank);
+  if (isObject(value)) return Object.values(value).every(isBlank);
+  return value === undefined || value === null || (typeof value === "string" && value.trim() === "");
+}
+
+class Reader implements Reading {
+  readonly values: JsonObject = {};
+  readonly issues: Issue[] = [];
+  readonly filled: Filled[] = [];
+
+  /** Fields are read in order, so a condition sees the clean values of those before it. */
+  group(fields: Record<string, Field>, raw: JsonObject, at: string, siblings: JsonObject): JsonObject {
+    for (const name of Object.keys(raw)) {
+      if (!Object.hasOwn(fields, name)) this.fail(joinPath(at, name), "unknownField");
+    }
+    const scope = { spec: this.values, siblings };
+    for (const [name, field] of Object.entries(fields)) {
+      if (!isVisible(field, scope)) continue;
+      const given = raw[name] === undefined && !field.optional ? field.initial : raw[name];
+      const value = this.field(field, given, joinPath(at, name), scope);
+      if (value !== undefined) siblings[name] = value;
+    }
+    return siblings;
+  }
+
+  private fail(path: string, code: string): undefined {
+    this.issues.push({ path, code });
+    return undefined;
+  }
+
+  private field(field: Field, raw: Json | undefined, path: string, scope: Scope): Json | undefined {
+    const { control } = field;
+    const given = clean(control, raw ?? "");
+    const isGroup = control.kind === "group";
+    if (isBlank(given)) {
+      if (field.optional) return undefined;
+      if (!isGroup) return this.fail(path, "required");
+    }
+    if (typeof given === "string" && given.includes("\0")) return this.fail(path, "malformed");
+    if (control.kind === "number" && typeof given === "string") {
+      return this.fail(path, /^[\d,]+$/.test(given) ? "ambiguousNumber" : "number");
+    }
+
+    const issuesBefore = this.issues.length;
+    const value = this.inside(control, isGroup && given === "" ? {} : given, path, scope);
+    if (this.issues.length > issuesBefore) return undefined;
+    const { error } = field.schema.safeParse(value);
+    if (error) {
+      this.issues.push(...toIssues(error, path).slice(0, 1));
+      return undefined;
+    }
+    this.filled.push({ path, field, value, scope });
+    return value;
+  }
+
+  private inside(control: Control, given: Json, path: string, scope: Scope): Json {
+    if (control.kind === "group" && isObject(given)) return this.group(control.fields, given, path, {});
+    if (control.kind !== "list" || !Array.isArray(given)) return given;
+    // Empty rows are dropped, but keep their number so that an issue points at the row on screen.
+    return given.flatMap((row, index) => {
+      const item = isBlank(row) ? undefined : this.field(control.item, row, joinPath(path, index), scope);
+      return item === undefined ? [] : [item];
+    });
+  }
+}
+
+/** Reads values as people type or paste them. The wizard and the server both call this. */
+export function readFields(fields: Record<string, Field>, raw: JsonObject): Reading {
+  const reader = new Reader();
+  reader.group(fields, raw, "", reader.values);
+  return reader;
+}
+
+/** What a new form, group or row holds. */
+export function initialValues(fields: Record<string, Field>): JsonObject {
+  return Object.fromEntries(
+    Object.entries(fields).flatMap(([name, { initial, control, optional }]) => {
+      const value =
+        initial ?? (control.kind === "group" && !optional ? initialValues(control.fields) : undefined);
+      return value === undefined ? [] : [[name, value]];
+    }),
+  );
+}

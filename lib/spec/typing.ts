@@ -1,0 +1,19 @@
+/** Folds what a Chinese input method makes of ASCII: full-width forms and the ideographic full stop. */
+export function foldText(typed: string): string {
+  return typed.normalize("NFKC").replaceAll("。", ".").trim();
+}
+
+/** Reads a decimal comma as a point. `1,500` could be either, so its comma stays for the caller to refuse. */
+export function foldNumber(typed: string): string {
+  const folded = foldText(typed);
+  if (/^[1-9]\d{0,2}(,\d{3})+$/.test(folded)) return folded;
+  return folded.replace(/^(-?\d*),(\d+)$/, "$1.$2").replace(/^\./, "0.");
+}
+
+/** Splits a pasted list at commas, semicolons and line ends. */
+export function splitList(typed: string): string[] {
+  return typed
+    .split(/[,;，；、\r\n]/)
+    .map((item) => item.trim())
+    .filter(Boolean);
+}
