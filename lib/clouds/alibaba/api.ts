@@ -1,0 +1,124 @@
+import type { $OpenApiUtil } from "@alicloud/openapi-core";
+import { LRUCache } from "lru-cache";
+import * as z from "zod";
+import { messageOf } from "@/lib/errors";
+import { createCaller, type CloudFault } from "../calls";
+import type { AlibabaCredentials } from "../credentials";
+import { sdks } from "./sdks";
+
+const ROLE_SECONDS = 3600;
+const TIMEOUT_MS = 15_000;
+
+type Config = $OpenApiUtil.Config;
+
+interface Key {
+  accessKeyId?: string;
+  accessKeySecret?: string;
+  securityToken?: string;
+}
+
+/** A product that has no SDK package of its own, called through the SDKs' common core. */
+export interface RpcCall<T> {
+  host: string;
+  version: string;
+  action: string;
+  query: Record<string, string | number | undefined>;
+  response: z.ZodType<T>;
+}
+
+/** Calls in one region, signed as the account's user or role. */
+export interface AlibabaApi {
+  region: string;
+  /** `send` builds an SDK client from the configuration and makes one call with it. */
+  call<Body>(send: (config: Config) => Promise<{ body?: Body }>): Promise<Body | undefined>;
+  rpc<T>(call: RpcCall<T>): Promise<T>;
+}
+
+const ApiError = z.object({
+  code: z.string(),
+  statusCode: z.number(),
+  data: z.object({ Message: z.string(), RequestId: z.string() }).partial().optional(),
+});
+
+function readFault(error: unknown): CloudFault {
+  const fault = ApiError.safeParse(error).data;
+  if (!fault) return { code: "Unreachable", message: messageOf(error), passing: true };
+  const { code, statusCode, data } = fault;
+  // The rest of a signature error quotes the request, security token included.
+  const [message = ""] = (data?.Message ?? "").split(/\s*server (?:string to sign|StringToSign)/i);
+  return {
+    code,
+    message,
+    requestId: data?.RequestId,
+    passing: code.includes("Throttling") || statusCode >= 500,
+  };
+}
+
+export function connectAlibaba(
+  credentials: z.infer<typeof AlibabaCredentials>,
+  endpoint: URL | undefined,
+): (region: string) => AlibabaApi {
+  const caller = createCaller(readFault);
+  const userKey: Key = {
+    accessKeyId: credentials.accessKeyId,
+    accessKeySecret: credentials.accessKeySecret.trim(),
+  };
+
+  function configure(key: Key, regionId: string, host?: string): Config {
+    return new (sdks.core().$OpenApiUtil.Config)({
+      ...key,
+      regionId,
+      endpoint: endpoint?.host ?? host,
+      protocol: endpoint?.protocol.replace(":", ""),
+      // Some calls name their region only by their host, which a single endpoint would lose.
+      userAgent: `slipway/${regionId}`,
+      connectTimeout: TIMEOUT_MS,
+      readTimeout: TIMEOUT_MS,
+    });
+  }
+
+  const roleKeys = new LRUCache<string, Key, string>({
+    max: 1,
+    ttl: (ROLE_SECONDS - 300) * 1000,
+    async fetchMethod(roleArn, _stale, { context: region }) {
+      const sts = sdks.sts();
+      const request = new sts.AssumeRoleRequest({
+        roleArn,
+        roleSessionName: "slipway",
+        durationSeconds: ROLE_SECONDS,
+      });
+      const { body } = await new sts.default(configure(userKey, region)).assumeRole(request);
+      const { accessKeyId, accessKeySecret, securityToken } = body?.credentials ?? {};
+      return { accessKeyId, accessKeySecret, securityToken };
+    },
+  });
+
+  async function currentKey(region: string): Promise<Key> {
+    return credentials.roleArn ? roleKeys.forceFetch(credentials.roleArn, { context: region }) : userKey;
+  }
+
+  return (region) => ({
+    region,
+    call: (send) => caller(async () => (await send(configure(await currentKey(region), region))).body),
+    rpc: ({ host, version, action, query, response }) =>
+      caller(async () => {
+        const { default: Client, $OpenApiUtil: models, OpenApiUtil } = sdks.core();
+        const { body } = await new Client(configure(await currentKey(region), region, host)).callApi(
+          new models.Params({
+            action,
+            version,
+            protocol: "HTTPS",
+            pathname: "/",
+            method: "GET",
+            authType: "AK",
+            style: "RPC",
+            reqBodyType: "formData",
+            bodyType: "json",
+          }),
+          new models.OpenApiRequest({ query: OpenApiUtil.query(query) }),
+          new (sdks.dara().RuntimeOptions)({}),
+        );
+        return response.parse(body);
+      }),
+  });
+}

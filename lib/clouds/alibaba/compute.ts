@@ -1,0 +1,126 @@
+import { allPages } from "../calls";
+import { OWNED_SECONDS, STATIC_SECONDS, STOCK_SECONDS, type CatalogList } from "../driver";
+import type { Option, Stock } from "../types";
+import type { AlibabaApi } from "./api";
+import { sdks } from "./sdks";
+
+const STOCK_OF: Record<string, Stock> = { WithStock: "available", ClosedWithStock: "low" };
+
+export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
+  const regionId = api.region;
+
+  /** What a zone sells of one kind. The answer differs by the way of paying. */
+  async function stockOf(
+    destinationResource: string,
+    params: Record<string, string>,
+  ): Promise<Map<string, Stock>> {
+    const ecs = sdks.ecs();
+    const request = new ecs.DescribeAvailableResourceRequest({
+      regionId,
+      destinationResource,
+      zoneId: params.zoneId,
+      instanceType: params.instanceType,
+      instanceChargeType: params.billing === "subscription" ? "PrePaid" : "PostPaid",
+      spotStrategy: params.billing === "spot" ? "SpotAsPriceGo" : "NoSpot",
+    });
+    const body = await api.call((config) => new ecs.default(config).describeAvailableResource(request));
+    const offers = (body?.availableZones?.availableZone ?? [])
+      .flatMap((zone) => zone.availableResources?.availableResource ?? [])
+      .flatMap((resource) => resource.supportedResources?.supportedResource ?? []);
+    return new Map(
+      offers.map(({ value = "", statusCategory = "" }) => [value, STOCK_OF[statusCategory] ?? "soldOut"]),
+    );
+  }
+
+  return {
+    regions: {
+      maxAgeSeconds: STATIC_SECONDS,
+      async load() {
+        const ecs = sdks.ecs();
+        const request = new ecs.DescribeRegionsRequest({ acceptLanguage: "en-US" });
+        const body = await api.call((config) => new ecs.default(config).describeRegions(request));
+        return (body?.regions?.region ?? []).map((region) => ({
+          value: region.regionId ?? "",
+          label: region.localName,
+        }));
+      },
+    },
+    zones: {
+      maxAgeSeconds: STATIC_SECONDS,
+      async load() {
+        const ecs = sdks.ecs();
+        const request = new ecs.DescribeZonesRequest({ regionId, acceptLanguage: "en-US", verbose: false });
+        const body = await api.call((config) => new ecs.default(config).describeZones(request));
+        return (body?.zones?.zone ?? []).map((zone) => ({ value: zone.zoneId ?? "", label: zone.localName }));
+      },
+    },
+    allInstanceTypes: {
+      maxAgeSeconds: STATIC_SECONDS,
+      async load() {
+        const ecs = sdks.ecs();
+        const types = await allPages(async (_page, nextToken) => {
+          const request = new ecs.DescribeInstanceTypesRequest({ maxResults: 1600, nextToken });
+          const body = await api.call((config) => new ecs.default(config).describeInstanceTypes(request));
+          return { items: body?.instanceTypes?.instanceType, nextToken: body?.nextToken };
+        });
+        return types.map((type) => ({
+          value: type.instanceTypeId ?? "",
+          facts: {
+            cpu: type.cpuCoreCount ?? 0,
+            memory: type.memorySize ?? 0,
+            gpu: type.GPUAmount ?? 0,
+            gpuModel: type.GPUSpec ?? "",
+            architecture: type.cpuArchitecture ?? "",
+          },
+        }));
+      },
+    },
+    instanceTypes: {
+      maxAgeSeconds: STOCK_SECONDS,
+      async load(params, list) {
+        const [types, stock] = await Promise.all([list("allInstanceTypes"), stockOf("InstanceType", params)]);
+        return types
+          .filter(({ value }) => stock.has(value))
+          .map((type) => ({ ...type, stock: stock.get(type.value) }));
+      },
+    },
+    systemDisks: {
+      maxAgeSeconds: STOCK_SECONDS,
+      load: async (params) =>
+        [...(await stockOf("SystemDisk", params))].map(([value, stock]): Option => ({ value, stock })),
+    },
+    images: {
+      maxAgeSeconds: STOCK_SECONDS,
+      async load({ owner: imageOwnerAlias = "system" }) {
+        const ecs = sdks.ecs();
+        const images = await allPages(async (pageNumber) => {
+          const request = new ecs.DescribeImagesRequest({
+            regionId,
+            imageOwnerAlias,
+            pageNumber,
+            pageSize: 100,
+          });
+          const body = await api.call((config) => new ecs.default(config).describeImages(request));
+          return { items: body?.images?.image, total: body?.totalCount };
+        });
+        return images.map((image) => ({
+          value: image.imageId ?? "",
+          label: imageOwnerAlias === "system" ? image.OSNameEn : image.imageName,
+          facts: { size: image.size ?? 0 },
+        }));
+      },
+    },
+    keyPairs: {
+      maxAgeSeconds: OWNED_SECONDS,
+      async load() {
+        const ecs = sdks.ecs();
+        const pairs = await allPages(async (pageNumber) => {
+          const request = new ecs.DescribeKeyPairsRequest({ regionId, pageNumber, pageSize: 50 });
+          const body = await api.call((config) => new ecs.default(config).describeKeyPairs(request));
+          return { items: body?.keyPairs?.keyPair, total: body?.totalCount };
+        });
+        return pairs.map((pair) => ({ value: pair.keyPairName ?? "", detail: pair.keyPairFingerPrint }));
+      },
+    },
+  };
+}

@@ -1,0 +1,40 @@
+import { allPages } from "../calls";
+import { OWNED_SECONDS, type CatalogList } from "../driver";
+import type { AlibabaApi } from "./api";
+import { sdks } from "./sdks";
+
+export function storageLists(api: AlibabaApi): Record<string, CatalogList> {
+  return {
+    fileSystems: {
+      maxAgeSeconds: OWNED_SECONDS,
+      async load() {
+        const nas = sdks.nas();
+        const systems = await allPages(async (pageNumber) => {
+          const request = new nas.DescribeFileSystemsRequest({ pageNumber, pageSize: 100 });
+          const body = await api.call((config) => new nas.default(config).describeFileSystems(request));
+          return { items: body?.fileSystems?.fileSystem, total: body?.totalCount };
+        });
+        return systems.map(({ fileSystemId = "", description, storageType, protocolType = "" }) => ({
+          value: fileSystemId,
+          label: description,
+          detail: `${storageType} · ${protocolType}`,
+          facts: { protocol: protocolType.toLowerCase() },
+        }));
+      },
+    },
+    mountTargets: {
+      maxAgeSeconds: OWNED_SECONDS,
+      async load({ fileSystemId, vpcId }) {
+        const nas = sdks.nas();
+        const targets = await allPages(async (pageNumber) => {
+          const request = new nas.DescribeMountTargetsRequest({ fileSystemId, pageNumber, pageSize: 100 });
+          const body = await api.call((config) => new nas.default(config).describeMountTargets(request));
+          return { items: body?.mountTargets?.mountTarget, total: body?.totalCount };
+        });
+        return targets
+          .filter((target) => !vpcId || target.vpcId === vpcId)
+          .map((target) => ({ value: target.mountTargetDomain ?? "", detail: target.vpcId }));
+      },
+    },
+  };
+}

@@ -1,0 +1,87 @@
+import { createHash } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import { AppError } from "@/lib/errors";
+import { splitSecrets } from "@/lib/spec/secrets";
+import { alibaba } from "./alibaba/driver";
+import { CLOUD_PROFILES } from "./credentials";
+import { STOCK_SECONDS, type CloudClient, type Driver } from "./driver";
+import type { Access, Catalog, CloudId, Clouds, Option, Quote, Sandbox } from "./types";
+
+const DRIVERS: Record<CloudId, Driver> = { alibaba };
+
+type Cache<T extends object> = LRUCache<string, T, () => Promise<T>>;
+
+/** Callers that ask for the same thing at the same time share one request. */
+function createCache<T extends object>(): Cache<T> {
+  return new LRUCache({
+    max: 2000,
+    ttl: STOCK_SECONDS * 1000,
+    ignoreFetchAbort: true,
+    fetchMethod: (_key, _stale, { context }) => context(),
+  });
+}
+
+interface Session {
+  client: CloudClient;
+  lists: Cache<Option[]>;
+  quotes: Cache<{ quote: Quote | undefined }>;
+}
+
+function catalogOf({ client, lists, quotes }: Session, region: string): Catalog {
+  const available = new Map(Object.entries(client.lists(region)));
+  const catalog: Catalog = {
+    async list({ list, params = {} }) {
+      const source = available.get(list);
+      if (!source) throw new AppError("notFound");
+      return lists.forceFetch(JSON.stringify([region, list, params]), {
+        ttl: source.maxAgeSeconds * 1000,
+        context: () => source.load(params, (name) => catalog.list({ list: name })),
+      });
+    },
+    async quote(request) {
+      const context = async (): Promise<{ quote: Quote | undefined }> => ({
+        quote: await client.quote(region, request),
+      });
+      return (await quotes.forceFetch(JSON.stringify([region, request]), { context })).quote;
+    },
+  };
+  return catalog;
+}
+
+/** `endpoints` sends a cloud's API calls to a gateway instead of its public hosts. */
+export function createClouds(sandbox: Sandbox, endpoints: Partial<Record<CloudId, URL>> = {}): Clouds {
+  const sessions = new LRUCache<string, Session>({ max: 200 });
+  const keyOf = ({ cloud, sandbox, credentials }: Access): string =>
+    createHash("sha256")
+      .update(JSON.stringify([cloud, sandbox, credentials]))
+      .digest("hex");
+
+  function connect(access: Access): CloudClient {
+    const endpoint = access.sandbox ? new URL(sandbox.url) : endpoints[access.cloud];
+    return DRIVERS[access.cloud].connect(access.credentials, endpoint);
+  }
+
+  return {
+    sandbox,
+    identify: (access) => connect(access).identify(),
+    catalog(access, region) {
+      const key = keyOf(access);
+      const session = sessions.get(key) ?? {
+        client: connect(access),
+        lists: createCache(),
+        quotes: createCache(),
+      };
+      sessions.set(key, session);
+      return catalogOf(session, region);
+    },
+    forget: (access) => void sessions.delete(keyOf(access)),
+    async engineAccess({ cloud, credentials, sandbox: isSandbox }) {
+      const attached = isSandbox ? await sandbox.attachEngine(credentials) : undefined;
+      return {
+        env: { ...DRIVERS[cloud].engineEnv(credentials), ...attached?.env },
+        secrets: Object.values(splitSecrets(CLOUD_PROFILES[cloud].credentialFields, credentials).secrets),
+        close: () => attached?.close(),
+      };
+    },
+  };
+}

@@ -1,0 +1,25 @@
+import type { JsonObject } from "@/lib/json";
+import type { Option, Quote, QuoteRequest } from "./types";
+
+export interface CatalogList {
+  maxAgeSeconds: number;
+  /** `list` reaches the account's other lists through the cache. */
+  load(params: Record<string, string>, list: (name: string) => Promise<Option[]>): Promise<Option[]>;
+}
+
+export interface CloudClient {
+  identify(): Promise<string>;
+  lists(region: string): Record<string, CatalogList>;
+  quote(region: string, request: QuoteRequest): Promise<Quote | undefined>;
+}
+
+/** One cloud's read-only client, and how its Pulumi provider is given credentials. */
+export interface Driver {
+  connect(credentials: JsonObject, endpoint: URL | undefined): CloudClient;
+  engineEnv(credentials: JsonObject): Record<string, string>;
+}
+
+export const STATIC_SECONDS = 3600;
+export const STOCK_SECONDS = 120;
+/** For what people make in the cloud's console and then expect to find in a picker. */
+export const OWNED_SECONDS = 20;

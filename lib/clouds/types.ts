@@ -1,0 +1,93 @@
+import type { JsonObject } from "@/lib/json";
+
+export const CLOUD_IDS = ["alibaba"] as const;
+export type CloudId = (typeof CLOUD_IDS)[number];
+
+export interface CatalogQuery {
+  list: string;
+  params?: Record<string, string>;
+}
+
+export type Stock = "available" | "low" | "soldOut";
+
+/** One thing that an account can order or refer to. */
+export interface Option {
+  value: string;
+  label?: string;
+  detail?: string;
+  stock?: Stock;
+  /** What rules and tables need to know, such as `cpu` or `cidrBlock`. */
+  facts?: Record<string, string | number>;
+}
+
+export interface Disk {
+  category: string;
+  size: number;
+  level?: string;
+}
+
+export interface Term {
+  unit: "Week" | "Month" | "Year";
+  count: number;
+}
+
+/** One machine, for an hour or, with a term, for that term. */
+export interface QuoteRequest {
+  instanceType: string;
+  zoneId?: string;
+  spot?: boolean;
+  systemDisk?: Disk;
+  dataDisks?: Disk[];
+  term?: Term;
+}
+
+export interface Quote {
+  amount: string;
+  currency: string;
+  /** The part that pays for the machine alone, which is what a spot limit is compared with. */
+  instanceAmount?: string;
+  at: string;
+}
+
+/** What one account can order in one region. */
+export interface Catalog {
+  list(query: CatalogQuery): Promise<Option[]>;
+  /** Nothing where the cloud has no price for the request. */
+  quote(request: QuoteRequest): Promise<Quote | undefined>;
+}
+
+/** An account's opened credentials. */
+export interface Access {
+  cloud: CloudId;
+  sandbox: boolean;
+  credentials: JsonObject;
+}
+
+/** What a run's engine needs to reach the cloud. */
+export interface EngineAccess {
+  env: Record<string, string>;
+  secrets: string[];
+  close(): void;
+}
+
+export const SANDBOX_FAULTS = ["outOfStock", "denied", "throttled", "slow"] as const;
+export type SandboxFault = (typeof SANDBOX_FAULTS)[number];
+
+/** The stand-in cloud, as the rest of Slipway sees it. */
+export interface Sandbox {
+  url: string;
+  issueCredentials(cloud: CloudId): JsonObject;
+  attachEngine(credentials: JsonObject): Promise<Omit<EngineAccess, "secrets">>;
+  fault(credentials: JsonObject): SandboxFault | undefined;
+  setFault(credentials: JsonObject, fault: SandboxFault | undefined): void;
+}
+
+export interface Clouds {
+  sandbox: Sandbox;
+  /** Asks the cloud whose credentials these are, and returns that account's id. */
+  identify(access: Access): Promise<string>;
+  catalog(access: Access, region: string): Catalog;
+  /** Drops what is cached for an account, after a run has changed it. */
+  forget(access: Access): void;
+  engineAccess(access: Access): Promise<EngineAccess>;
+}

@@ -1,0 +1,103 @@
+import { createHash, createHmac } from "node:crypto";
+import type { JsonObject } from "@/lib/json";
+import type { ApiRequest, ApiResponse } from "../http";
+import type { Keys } from "../keys";
+import { noise } from "../noise";
+import { Refusal } from "../refusal";
+import type { Tenant } from "../tenant";
+import { ECS_ACTIONS } from "./ecs-actions";
+import { EHPC_ACTIONS } from "./ehpc-actions";
+import { NAS_ACTIONS, VPC_ACTIONS } from "./network-actions";
+import { required, type Action } from "./paging";
+import { enterRegion } from "./samples";
+
+const SIGNED = /^ACS3-HMAC-SHA256 Credential=([^,]+),SignedHeaders=([^,]+),Signature=(\w+)$/;
+
+function accountIdOf(tenant: Tenant): string {
+  return String(Math.floor(1e15 + noise(tenant.id) * 8e15));
+}
+
+function stsActions(keys: Keys): Record<string, Action> {
+  return {
+    GetCallerIdentity: (_params, { tenant }) => ({ AccountId: accountIdOf(tenant), IdentityType: "RAMUser" }),
+    AssumeRole(params, { tenant }) {
+      if (!required(params, "RoleArn").startsWith(`acs:ram::${accountIdOf(tenant)}:role/`)) {
+        throw new Refusal("NoPermission", "You are not authorized to assume this role.", 403);
+      }
+      const AccessKeyId = `STS.${tenant.id}`;
+      return {
+        Credentials: { AccessKeyId, AccessKeySecret: keys.secretOf(AccessKeyId), SecurityToken: "sandbox" },
+      };
+    },
+  };
+}
+
+function sha256(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
+}
+
+function percentEncode(text: string): string {
+  return encodeURIComponent(text).replace(
+    /[!'()*]/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+}
+
+/** Checks a request's V3 signature, as the cloud's gateway does. */
+function authenticate({ method, url, headers, body }: ApiRequest, keys: Keys): Tenant {
+  const [, keyId = "", signedHeaders = "", signature] = SIGNED.exec(headers.authorization ?? "") ?? [];
+  const tenant = keys.tenantOf(keyId);
+  if (!tenant) throw new Refusal("InvalidAccessKeyId.NotFound", "Specified access key is not found.", 404);
+  const query = [...url.searchParams.keys()]
+    .sort()
+    .map((name) => `${name}=${percentEncode(url.searchParams.get(name) ?? "")}`);
+  const headerLines = signedHeaders.split(";").map((name) => `${name}:${headers[name]}\n`);
+  const canonical = [
+    method,
+    url.pathname,
+    query.join("&"),
+    headerLines.join(""),
+    signedHeaders,
+    sha256(body),
+  ].join("\n");
+  if (
+    signature !==
+    createHmac("sha256", keys.secretOf(keyId))
+      .update(`ACS3-HMAC-SHA256\n${sha256(canonical)}`)
+      .digest("hex")
+  ) {
+    throw new Refusal("SignatureDoesNotMatch", "Specified signature does not match our calculation.");
+  }
+  return tenant;
+}
+
+function dispatch(request: ApiRequest, keys: Keys): JsonObject {
+  const tenant = authenticate(request, keys);
+  // One host serves every product, so the API version tells them apart.
+  const products: Record<string, Record<string, Action>> = {
+    "2014-05-26": ECS_ACTIONS,
+    "2015-04-01": stsActions(keys),
+    "2016-04-28": VPC_ACTIONS,
+    "2017-06-26": NAS_ACTIONS,
+    "2018-04-12": EHPC_ACTIONS,
+  };
+  const action =
+    products[String(request.headers["x-acs-version"])]?.[String(request.headers["x-acs-action"])];
+  if (!action) throw new Refusal("InvalidAction.NotFound", "The specified action is not found.", 404);
+  const params = Object.fromEntries([...request.url.searchParams, ...new URLSearchParams(request.body)]);
+  // The real cloud knows the region from the host name.
+  const region = params.RegionId ?? /slipway\/([\w-]+)/.exec(request.headers["user-agent"] ?? "")?.[1];
+  return action(params, enterRegion(tenant, String(region)));
+}
+
+export function answerAlibaba(request: ApiRequest, keys: Keys): ApiResponse {
+  try {
+    return { status: 200, body: { RequestId: crypto.randomUUID(), ...dispatch(request, keys) } };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return {
+      status: error.status,
+      body: { RequestId: error.requestId, Code: error.code, Message: error.message },
+    };
+  }
+}

@@ -1,0 +1,127 @@
+import { range, sum } from "es-toolkit";
+import type { JsonObject } from "@/lib/json";
+import { idFrom } from "../noise";
+import { Refusal } from "../refusal";
+import { IMAGES, KEY_PAIRS } from "./images";
+import { diskPrice, INSTANCE_TYPES, instanceType, REGIONS, spotPrice, stockOf, zonesOf } from "./market";
+import { SECURITY_GROUP } from "./network";
+import { byNumber, byToken, matches, required, type Action, type Params } from "./paging";
+
+/** Hours charged for each unit of a term: a subscription costs less than the hours in it. */
+const CHARGED_HOURS: Record<string, number> = { Hour: 1, Week: 135, Month: 480, Year: 4900 };
+
+function offers(params: Params, zone: string): JsonObject[] {
+  if (params.DestinationResource === "SystemDisk") {
+    const type = INSTANCE_TYPES.find(({ id }) => id === required(params, "InstanceType"));
+    return type && stockOf(type, zone)
+      ? type.disks.map((Value) => ({ Value, StatusCategory: "WithStock" }))
+      : [];
+  }
+  return INSTANCE_TYPES.flatMap((type) => {
+    const StatusCategory = stockOf(type, zone);
+    return StatusCategory ? [{ Value: type.id, StatusCategory }] : [];
+  });
+}
+
+function describePrice(params: Params): JsonObject {
+  const type = instanceType(required(params, "InstanceType"));
+  const { PriceUnit = "Hour", Period = "1", SpotStrategy = "NoSpot" } = params;
+  const spot = SpotStrategy !== "NoSpot";
+  if (spot && (PriceUnit !== "Hour" || Period !== "1"))
+    throw new Refusal("InvalidParameter", "A spot price is for one hour.");
+  const hours = (CHARGED_HOURS[PriceUnit] ?? 1) * Number(Period);
+  const disk = (name: string, size: number): number =>
+    diskPrice(
+      params[`${name}.Category`] ?? "cloud_essd",
+      params[`${name}.PerformanceLevel`] ?? "PL1",
+      Number(params[`${name}.Size`] ?? size),
+    );
+  const hourly = {
+    instanceType: spot ? spotPrice(type, required(params, "ZoneId")) : type.hourly,
+    systemDisk: disk("SystemDisk", 20),
+    dataDisk: sum(range(1, 17).map((number) => disk(`DataDisk.${number}`, 0))),
+  };
+  const DetailInfo = Object.entries(hourly).map(([Resource, price]) => ({
+    Resource,
+    TradePrice: Number((price * hours).toFixed(4)),
+  }));
+  const TradePrice = Number(sum(DetailInfo.map((detail) => detail.TradePrice)).toFixed(4));
+  return { PriceInfo: { Price: { Currency: "CNY", TradePrice, DetailInfos: { DetailInfo } } } };
+}
+
+export const ECS_ACTIONS: Record<string, Action> = {
+  DescribePrice: describePrice,
+  DescribeRegions: () => ({
+    Regions: {
+      Region: Object.entries(REGIONS).map(([RegionId, { name }]) => ({ RegionId, LocalName: name })),
+    },
+  }),
+  DescribeZones: (_params, { region }) => ({
+    Zones: {
+      Zone: zonesOf(region).map((ZoneId) => ({ ZoneId, LocalName: `Zone ${ZoneId.at(-1)?.toUpperCase()}` })),
+    },
+  }),
+  DescribeInstanceTypes: (params) =>
+    byToken(
+      params,
+      1600,
+      ["InstanceTypes", "InstanceType"],
+      INSTANCE_TYPES.map((type) => ({
+        InstanceTypeId: type.id,
+        CpuCoreCount: type.cpu,
+        MemorySize: type.memory,
+        GPUAmount: type.gpu,
+        GPUSpec: type.gpuModel,
+        CpuArchitecture: "X86",
+      })),
+    ),
+  DescribeAvailableResource: (params, { region }) => ({
+    AvailableZones: {
+      AvailableZone: zonesOf(region)
+        .filter((zone) => matches(params.ZoneId, zone))
+        .map((ZoneId) => ({
+          ZoneId,
+          AvailableResources: {
+            AvailableResource: [
+              {
+                Type: required(params, "DestinationResource"),
+                SupportedResources: { SupportedResource: offers(params, ZoneId) },
+              },
+            ],
+          },
+        })),
+    },
+  }),
+  DescribeImages: (params) =>
+    byNumber(
+      params,
+      100,
+      ["Images", "Image"],
+      IMAGES.filter(({ owner }) => matches(params.ImageOwnerAlias, owner)).map(({ id, name, size }) => ({
+        ImageId: id,
+        ImageName: name,
+        OSNameEn: name,
+        Size: size,
+      })),
+    ),
+  DescribeKeyPairs: (params) =>
+    byNumber(
+      params,
+      50,
+      ["KeyPairs", "KeyPair"],
+      KEY_PAIRS.map((KeyPairName) => ({ KeyPairName, KeyPairFingerPrint: idFrom("", KeyPairName) })),
+    ),
+  DescribeSecurityGroups: (params, place) =>
+    byToken(
+      params,
+      100,
+      ["SecurityGroups", "SecurityGroup"],
+      place
+        .all(SECURITY_GROUP)
+        .filter(({ properties }) => matches(params.VpcId, properties.vpcId))
+        .map(({ id, properties }) => ({
+          SecurityGroupId: id,
+          SecurityGroupName: properties.securityGroupName,
+        })),
+    ),
+};

@@ -1,0 +1,128 @@
+import * as z from "zod";
+import { listOrEmpty, objectOrEmpty, type Json, type JsonObject } from "@/lib/json";
+import { Refusal } from "../refusal";
+import type { ResourceType } from "../resource-type";
+import type { Place } from "../tenant";
+import { EHPC_APPLICATIONS, EHPC_SYSTEMS, IMAGES, KEY_PAIRS } from "./images";
+import { admitLaunch } from "./market";
+import { FILE_SYSTEM, MOUNT_TARGET, requireSameVpc, SECURITY_GROUP, VPC, VSWITCH } from "./network";
+
+export const EHPC_CLUSTER = "alicloud:ehpc/cluster:Cluster";
+
+/** Sent with the create call alone. */
+const CREATE_ONLY = `autoRenew autoRenewPeriod clusterVersion computeEnableHt computeSpotPriceLimit
+  computeSpotStrategy domain ehpcVersion inputFileUrl isComputeEss jobQueue period periodUnit plugin
+  ramNodeTypes ramRoleName releaseInstance remoteVisEnable resourceGroupId securityGroupName
+  systemDiskLevel systemDiskSize systemDiskType volumeMountOption withoutAgent withoutElasticIp`.split(/\s+/);
+
+export function admitLogin(keyPairName: Json | undefined, password: Json | undefined): void {
+  if (!keyPairName && !password) throw new Refusal("MissingParameter", "Give a password or a key pair.");
+  if (keyPairName && !KEY_PAIRS.includes(String(keyPairName))) {
+    throw new Refusal("InvalidKeyPairName.NotFound", `The key pair ${keyPairName} does not exist.`, 404);
+  }
+  const kinds = [/[a-z]/, /[A-Z]/, /[0-9]/, /[\W_]/].filter((kind) => kind.test(String(password))).length;
+  if (password && (kinds < 3 || !/^[!-~]{8,30}$/.test(String(password)))) {
+    throw new Refusal("InvalidPassword.Malformed", "The password is not valid.");
+  }
+}
+
+export function admitImage(imageId: Json | undefined): void {
+  if (imageId && !IMAGES.some(({ id }) => id === imageId)) {
+    throw new Refusal("InvalidImageId.NotFound", `The image ${imageId} does not exist.`, 404);
+  }
+}
+
+export function admitMount(
+  place: Place,
+  vpcId: Json | undefined,
+  fileSystemId: Json | undefined,
+  domain: Json | undefined,
+): void {
+  const target = place
+    .all(MOUNT_TARGET)
+    .find(
+      ({ properties }) => properties.mountTargetDomain === domain && properties.fileSystemId === fileSystemId,
+    );
+  if (!target)
+    throw new Refusal("InvalidMountTarget.NotFound", `${fileSystemId} has no mount target ${domain}.`, 404);
+  requireSameVpc(vpcId, target);
+}
+
+function admitCluster(inputs: JsonObject, place: Place): void {
+  const vswitch = place.find(VSWITCH, inputs.vswitchId);
+  const zone = String(vswitch?.properties.zoneId);
+  if (inputs.zoneId !== zone) throw new Refusal("InvalidParams", "The vSwitch is in another zone.");
+  requireSameVpc(inputs.vpcId, vswitch, place.find(SECURITY_GROUP, inputs.securityGroupId));
+  admitLogin(inputs.keyPairName, inputs.password);
+  for (const volume of [inputs, ...listOrEmpty(inputs.additionalVolumes).map(objectOrEmpty)]) {
+    admitMount(place, inputs.vpcId, volume.volumeId, volume.volumeMountpoint);
+  }
+  if (!EHPC_SYSTEMS[String(inputs.osTag)]?.includes(String(inputs.schedulerType ?? "pbs"))) {
+    throw new Refusal("InvalidParams", `${inputs.osTag} does not offer ${inputs.schedulerType}.`);
+  }
+  for (const { tag } of listOrEmpty(inputs.applications).map(objectOrEmpty)) {
+    if (!EHPC_APPLICATIONS.some(({ Tag }) => Tag === tag))
+      throw new Refusal("InvalidParams", `No application is tagged ${tag}.`);
+  }
+  if (inputs.ecsChargeType === "PrePaid" && (inputs.computeSpotStrategy ?? "NoSpot") !== "NoSpot") {
+    throw new Refusal("InvalidParams", "Subscription nodes cannot be spot instances.");
+  }
+  const disk = inputs.systemDiskType ?? "cloud_ssd";
+  admitLaunch({ type: inputs.managerInstanceType, zone, disk });
+  admitLaunch({ type: inputs.loginInstanceType, zone, disk });
+  admitLaunch({ type: inputs.computeInstanceType, zone, disk, spotLimit: inputs.computeSpotPriceLimit });
+}
+
+export const EHPC_TYPES: Record<string, ResourceType> = {
+  [EHPC_CLUSTER]: {
+    idPrefix: "ehpc-",
+    seconds: 6,
+    launches: true,
+    replaces: `accountType additionalVolumes applications clientVersion computeCount computeInstanceType
+      deployMode ecsChargeType haEnable keyPairName loginCount loginInstanceType managerCount
+      managerInstanceType osTag password postInstallScripts remoteDirectory sccClusterId schedulerType
+      securityGroupId volumeId volumeMountpoint volumeProtocol volumeType vpcId vswitchId zoneId`.split(
+      /\s+/,
+    ),
+    ignores: CREATE_ONLY,
+    unread: [...CREATE_ONLY, "additionalVolumes", "password", "zoneId"],
+    sticky: `accountType applications clientVersion clusterVersion deployMode description ecsChargeType
+      ehpcVersion haEnable imageId imageOwnerAlias managerCount remoteDirectory sccClusterId schedulerType`.split(
+      /\s+/,
+    ),
+    secrets: ["password"],
+    limits: {
+      accountType: z.enum(["nis", "ldap"]),
+      additionalVolumes: z.array(z.unknown()).max(10),
+      applications: z.array(z.unknown()).max(100),
+      clusterName: z.string().min(2).max(64),
+      computeCount: z.int().min(1).max(99),
+      computeSpotStrategy: z.enum(["NoSpot", "SpotWithPriceLimit", "SpotAsPriceGo"]),
+      deployMode: z.enum(["Standard", "Simple", "Tiny"]),
+      description: z
+        .string()
+        .min(2)
+        .max(256)
+        .regex(/^(?!https?:\/\/)/),
+      ecsChargeType: z.enum(["PostPaid", "PrePaid"]),
+      imageOwnerAlias: z.enum(["marketplace", "others", "self", "system"]),
+      loginCount: z.literal(1),
+      managerCount: z.literal([1, 2]),
+      period: z.int().min(1).max(9),
+      periodUnit: z.enum(["Year", "Month", "Hour", "Week"]),
+      postInstallScripts: z.array(z.unknown()).max(16),
+      ramNodeTypes: z.array(z.string()).max(3),
+      schedulerType: z.enum(["pbs", "slurm", "opengridscheduler", "deadline"]),
+      systemDiskLevel: z.enum(["PL0", "PL1", "PL2", "PL3"]),
+      systemDiskSize: z.int().min(40).max(500),
+      systemDiskType: z.enum(["cloud_efficiency", "cloud_ssd", "cloud_essd", "cloud"]),
+      volumeProtocol: z.enum(["nfs", "smb"]),
+    },
+    references: { vpcId: VPC, vswitchId: VSWITCH, securityGroupId: SECURITY_GROUP, volumeId: FILE_SYSTEM },
+    admit(inputs, place, previous) {
+      admitImage(inputs.imageId);
+      if (!previous) admitCluster(inputs, place);
+    },
+    outputs: () => ({ status: "running", haEnable: false, clientVersion: "1.0.80", remoteDirectory: "/" }),
+  },
+};

@@ -1,0 +1,142 @@
+import ipaddr from "ipaddr.js";
+import * as z from "zod";
+import type { Json } from "@/lib/json";
+import { Refusal } from "../refusal";
+import type { ResourceType } from "../resource-type";
+import type { Place, Resource } from "../tenant";
+import { zonesOf } from "./market";
+
+export const VPC = "alicloud:vpc/network:Network";
+export const VSWITCH = "alicloud:vpc/switch:Switch";
+export const SECURITY_GROUP = "alicloud:ecs/securityGroup:SecurityGroup";
+export const FILE_SYSTEM = "alicloud:nas/fileSystem:FileSystem";
+export const MOUNT_TARGET = "alicloud:nas/mountTarget:MountTarget";
+
+function block(value: Json | undefined, shortest = 0, longest = 32): [ipaddr.IPv4, number] {
+  const parsed = ipaddr.IPv4.isValidCIDR(String(value)) ? ipaddr.IPv4.parseCIDR(String(value)) : undefined;
+  if (!parsed || parsed[1] < shortest || parsed[1] > longest) {
+    throw new Refusal("InvalidCidrBlock.Malformed", `The CIDR block ${value} is not valid.`);
+  }
+  return parsed;
+}
+
+export function isInside(inner: Json | undefined, outer: Json | undefined): boolean {
+  const [address, length] = block(inner);
+  return length >= block(outer)[1] && address.match(block(outer));
+}
+
+export function collide(one: Json | undefined, other: Json | undefined): boolean {
+  return isInside(one, other) || isInside(other, one);
+}
+
+export function switchesIn(place: Place, vpcId: Json | undefined): Resource[] {
+  return place.all(VSWITCH).filter(({ properties }) => properties.vpcId === vpcId);
+}
+
+export function freeAddresses({ properties }: Resource): number {
+  return 2 ** (32 - block(properties.cidrBlock)[1]) - 4;
+}
+
+export function requireSameVpc(vpcId: Json | undefined, ...parts: (Resource | undefined)[]): void {
+  const stray = parts.find((part) => part && part.properties.vpcId !== vpcId);
+  if (stray) throw new Refusal("InvalidVpcId.Mismatch", `${stray.id} is not in the VPC ${vpcId}.`);
+}
+
+export const NETWORK_TYPES: Record<string, ResourceType> = {
+  [VPC]: {
+    idPrefix: "vpc-",
+    seconds: 1,
+    replaces: ["isDefault", "userCidrs"],
+    sticky: ["cidrBlock", "vpcName"],
+    admit({ cidrBlock }, place, previous) {
+      block(cidrBlock, 8, 28);
+      if (
+        previous &&
+        switchesIn(place, previous.id).some(({ properties }) => !isInside(properties.cidrBlock, cidrBlock))
+      ) {
+        throw new Refusal("InvalidCidrBlock.Conflict", "A vSwitch lies outside the new CIDR block.");
+      }
+    },
+    outputs: () => ({ status: "Available" }),
+  },
+  [VSWITCH]: {
+    idPrefix: "vsw-",
+    seconds: 1,
+    replaces: ["cidrBlock", "vpcId", "zoneId", "isDefault"],
+    sticky: ["vswitchName"],
+    references: { vpcId: VPC },
+    admit({ cidrBlock, vpcId, zoneId }, place, previous) {
+      block(cidrBlock, 16, 29);
+      if (!zonesOf(place.region).includes(String(zoneId)))
+        throw new Refusal("InvalidZoneId.NotFound", `The zone ${zoneId} does not exist.`, 404);
+      if (!isInside(cidrBlock, place.find(VPC, vpcId)?.properties.cidrBlock)) {
+        throw new Refusal("InvalidParameter", "The CIDR block lies outside the VPC.");
+      }
+      if (
+        switchesIn(place, vpcId).some(
+          ({ id, properties }) => id !== previous?.id && collide(properties.cidrBlock, cidrBlock),
+        )
+      ) {
+        throw new Refusal("InvalidCidrBlock.Overlapped", "The CIDR block overlaps another vSwitch.");
+      }
+    },
+    outputs: () => ({ status: "Available" }),
+  },
+  [SECURITY_GROUP]: {
+    idPrefix: "sg-",
+    seconds: 0.6,
+    replaces: ["vpcId", "securityGroupType"],
+    sticky: ["securityGroupName"],
+    references: { vpcId: VPC },
+  },
+  "alicloud:ecs/securityGroupRule:SecurityGroupRule": {
+    idPrefix: "sgr-",
+    seconds: 0.3,
+    replaces: [
+      "securityGroupId",
+      "type",
+      "ipProtocol",
+      "policy",
+      "priority",
+      "cidrIp",
+      "portRange",
+      "nicType",
+    ],
+    limits: {
+      type: z.enum(["ingress", "egress"]),
+      ipProtocol: z.enum(["tcp", "udp", "icmp", "icmpv6", "gre", "all"]),
+      nicType: z.literal("intranet"),
+    },
+    references: { securityGroupId: SECURITY_GROUP },
+    admit: ({ cidrIp }) => void block(cidrIp),
+  },
+  [FILE_SYSTEM]: {
+    idPrefix: "0",
+    seconds: 1.5,
+    replaces: [
+      "protocolType",
+      "storageType",
+      "fileSystemType",
+      "encryptType",
+      "kmsKeyId",
+      "vpcId",
+      "vswitchId",
+      "zoneId",
+    ],
+    limits: {
+      protocolType: z.enum(["NFS", "SMB"]),
+      storageType: z.enum(["Performance", "Capacity", "Premium"]),
+    },
+    outputs: () => ({ status: "Running" }),
+  },
+  [MOUNT_TARGET]: {
+    idPrefix: "mt-",
+    seconds: 1.5,
+    replaces: ["fileSystemId", "networkType", "vpcId", "vswitchId"],
+    references: { fileSystemId: FILE_SYSTEM, vpcId: VPC, vswitchId: VSWITCH },
+    admit: ({ vpcId, vswitchId }, place) => requireSameVpc(vpcId, place.find(VSWITCH, vswitchId)),
+    outputs: (id, { fileSystemId }, { region }) => ({
+      mountTargetDomain: `${fileSystemId}-${id.slice(-5)}.${region}.nas.sandbox.invalid`,
+    }),
+  },
+};

@@ -1,0 +1,54 @@
+import type { JsonObject } from "@/lib/json";
+import { idFrom } from "../noise";
+import { Refusal } from "../refusal";
+import { Place, type Resource, type Tenant } from "../tenant";
+import { REGIONS, zonesOf } from "./market";
+import { FILE_SYSTEM, MOUNT_TARGET, SECURITY_GROUP, VPC, VSWITCH } from "./network";
+
+function samples(region: string): Resource[] {
+  const sample = (type: string, prefix: string, properties: JsonObject, variant = ""): Resource => ({
+    id: idFrom(prefix, region, type, variant),
+    type,
+    region,
+    properties,
+    createdAt: new Date().toISOString(),
+    sample: true,
+  });
+  const vpc = sample(VPC, "vpc-", { vpcName: "shared-lab", cidrBlock: "172.16.0.0/16" });
+  const vpcId = vpc.id;
+  const switches = zonesOf(region).map((zoneId, index) =>
+    sample(
+      VSWITCH,
+      "vsw-",
+      { vswitchName: `shared-lab-${zoneId.at(-1)}`, vpcId, zoneId, cidrBlock: `172.16.${index * 16}.0/20` },
+      zoneId,
+    ),
+  );
+  const files = sample(FILE_SYSTEM, "0", {
+    description: "shared-datasets",
+    protocolType: "NFS",
+    storageType: "Capacity",
+  });
+  const mountTargetDomain = `${files.id}-lab.${region}.nas.sandbox.invalid`;
+  return [
+    vpc,
+    ...switches,
+    sample(SECURITY_GROUP, "sg-", { securityGroupName: "shared-lab", vpcId }),
+    files,
+    sample(MOUNT_TARGET, "mt-", {
+      fileSystemId: files.id,
+      vpcId,
+      vswitchId: switches[0]?.id,
+      mountTargetDomain,
+    }),
+  ];
+}
+
+/** A region starts with a network and a file system, so that "use an existing one" can be tried. */
+export function enterRegion(tenant: Tenant, region: string): Place {
+  if (!Object.hasOwn(REGIONS, region))
+    throw new Refusal("InvalidRegionId.NotFound", `The region ${region} does not exist.`, 404);
+  const place = new Place(tenant, region);
+  if (place.all(VPC).length === 0) tenant.put(...samples(region));
+  return place;
+}

@@ -1,0 +1,138 @@
+import { promisify } from "node:util";
+import * as grpc from "@grpc/grpc-js";
+import plugin from "@pulumi/pulumi/proto/plugin_pb.js";
+import services from "@pulumi/pulumi/proto/provider_grpc_pb.js";
+import proto from "@pulumi/pulumi/proto/provider_pb.js";
+import empty from "google-protobuf/google/protobuf/empty_pb.js";
+import struct from "google-protobuf/google/protobuf/struct_pb.js";
+import { messageOf } from "@/lib/errors";
+import type { JsonObject } from "@/lib/json";
+import { Lifecycle } from "./lifecycle";
+import { Refusal } from "./refusal";
+import type { ProviderPackage } from "./resource-type";
+import type { Tenant } from "./tenant";
+
+function toStruct(value: JsonObject): struct.Struct {
+  // The round trip drops undefined members, which protobuf refuses.
+  return struct.Struct.fromJavaScript(JSON.parse(JSON.stringify(value)));
+}
+
+function toJson(value: struct.Struct | undefined): JsonObject {
+  return JSON.parse(JSON.stringify(value?.toJavaScript() ?? {}));
+}
+
+function typeOf(request: { getUrn(): string }): string {
+  return request.getUrn().split("::")[2]?.split("$").at(-1) ?? "";
+}
+
+function implementation(
+  pkg: ProviderPackage,
+  tenant: Tenant,
+  pace: number,
+): Partial<services.IResourceProviderServer> {
+  let configured: Lifecycle | undefined;
+  function cloud(): Lifecycle {
+    if (!configured) throw new Error("The provider was used before it was configured");
+    return configured;
+  }
+
+  function handle<Request, Response>(
+    answer: (request: Request) => Response | Promise<Response>,
+  ): grpc.handleUnaryCall<Request, Response> {
+    return ({ request }, respond) => {
+      Promise.resolve(request)
+        .then(answer)
+        .then(
+          (response) => respond(null, response),
+          (error) => respond({ code: grpc.status.UNKNOWN, details: messageOf(error) }),
+        );
+    };
+  }
+
+  function worded<T>(work: Promise<T>, type: string, operation: string): Promise<T> {
+    return work.catch((error) => {
+      throw error instanceof Refusal ? new Error(pkg.describe(error, type, operation)) : error;
+    });
+  }
+
+  return {
+    attach: handle(() => new empty.Empty()),
+    cancel: handle(() => new empty.Empty()),
+    getPluginInfo: handle(() => new plugin.PluginInfo().setVersion(pkg.version)),
+    checkConfig: handle((request) => new proto.CheckResponse().setInputs(request.getNews())),
+    configure: handle((request) => {
+      configured = new Lifecycle(pkg, pkg.place(toJson(request.getArgs()), tenant), pace);
+      return new proto.ConfigureResponse().setSupportspreview(true);
+    }),
+    check: handle((request) => {
+      const faults = cloud().check(typeOf(request), toJson(request.getNews()));
+      return new proto.CheckResponse()
+        .setInputs(request.getNews())
+        .setFailuresList(faults.map((fault) => new proto.CheckFailure().setReason(fault)));
+    }),
+    diff: handle((request) => {
+      const { changed, replacing } = cloud().diff(
+        typeOf(request),
+        toJson(request.getOlds()),
+        toJson(request.getNews()),
+        toJson(request.getOldInputs()),
+      );
+      const { DIFF_NONE, DIFF_SOME } = proto.DiffResponse.DiffChanges;
+      return new proto.DiffResponse()
+        .setChanges(changed.length > 0 ? DIFF_SOME : DIFF_NONE)
+        .setDiffsList(changed)
+        .setReplacesList(replacing);
+    }),
+    create: handle(async (request) => {
+      if (request.getPreview()) return new proto.CreateResponse().setProperties(request.getProperties());
+      const type = typeOf(request);
+      const { id, state } = await worded(
+        cloud().create(type, toJson(request.getProperties())),
+        type,
+        "Create",
+      );
+      return new proto.CreateResponse().setId(id).setProperties(toStruct(state));
+    }),
+    read: handle((request) => {
+      const state = cloud().read(typeOf(request), request.getId(), toJson(request.getProperties()));
+      const response = new proto.ReadResponse();
+      return state
+        ? response.setId(request.getId()).setProperties(toStruct(state)).setInputs(request.getInputs())
+        : response;
+    }),
+    update: handle(async (request) => {
+      const type = typeOf(request);
+      const change = [
+        toJson(request.getOlds()),
+        toJson(request.getNews()),
+        toJson(request.getOldInputs()),
+      ] as const;
+      const state = request.getPreview()
+        ? cloud().updatedState(type, ...change)
+        : await worded(cloud().update(type, request.getId(), ...change), type, "Modify");
+      return new proto.UpdateResponse().setProperties(toStruct(state));
+    }),
+    delete: handle(async (request) => {
+      await worded(cloud().delete(typeOf(request), request.getId()), typeOf(request), "Delete");
+      return new empty.Empty();
+    }),
+  };
+}
+
+/** Serves one provider on loopback for one run: a provider's configuration belongs to its instance. */
+export async function serveProvider(
+  pkg: ProviderPackage,
+  tenant: Tenant,
+  pace: number,
+): Promise<{ port: number; close(): void }> {
+  const server = new grpc.Server();
+  const handlers = Object.entries(implementation(pkg, tenant, pace)).flatMap(([name, handler]) =>
+    handler ? [[name, handler]] : [],
+  );
+  server.addService(services.ResourceProviderService, Object.fromEntries(handlers));
+  const port = await promisify(server.bindAsync.bind(server))(
+    "127.0.0.1:0",
+    grpc.ServerCredentials.createInsecure(),
+  );
+  return { port, close: () => server.forceShutdown() };
+}

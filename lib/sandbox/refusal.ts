@@ -1,0 +1,12 @@
+/** A cloud's way of saying no. */
+export class Refusal extends Error {
+  readonly requestId = crypto.randomUUID().toUpperCase();
+
+  constructor(
+    readonly code: string,
+    message: string,
+    readonly status = 400,
+  ) {
+    super(message);
+  }
+}

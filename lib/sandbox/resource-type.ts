@@ -1,0 +1,45 @@
+import type * as z from "zod";
+import type { JsonObject } from "@/lib/json";
+import type { Refusal } from "./refusal";
+import type { ShapeObject } from "./shape";
+import type { Place, Resource } from "./tenant";
+
+/** How one resource type behaves, in the provider and in the cloud behind it. */
+export interface ResourceType {
+  idPrefix: string;
+  /** How long a create takes at the normal pace. */
+  seconds: number;
+  /** It launches machines, so it can be out of stock. */
+  launches?: boolean;
+  /** A change to one of these replaces the resource. */
+  replaces: string[];
+  /** A change to one of these is accepted and does nothing. */
+  ignores?: string[];
+  /** The cloud never reports these. */
+  unread?: string[];
+  /** Once set, these keep their value when the input is removed. */
+  sticky?: string[];
+  /** Passed to the cloud and never kept by it. */
+  secrets?: string[];
+  /** The provider's own limits on inputs, checked when it plans. */
+  limits?: Record<string, z.ZodType>;
+  /** Inputs that hold the id of another resource, by path without indexes, and that resource's type. */
+  references?: Record<string, string>;
+  /** The cloud's own checks, which throw a `Refusal`. `previous` is given for an update. */
+  admit?(inputs: JsonObject, place: Place, previous?: Resource): void;
+  /** What the cloud adds, or fills in for inputs that were left out. */
+  outputs?(id: string, inputs: JsonObject, place: Place): JsonObject;
+}
+
+/** One provider package that the Sandbox answers for. */
+export interface ProviderPackage {
+  name: string;
+  version: string;
+  types: Record<string, ResourceType>;
+  shapes: Record<string, ShapeObject>;
+  /** Checks the provider's configuration and returns where its resources go. */
+  place(config: JsonObject, tenant: Place["tenant"]): Place;
+  refusals: Record<"outOfStock" | "denied" | "throttled", () => Refusal>;
+  /** Words a refusal as the real provider's error does. */
+  describe(refusal: Refusal, type: string, operation: string): string;
+}
