@@ -1,0 +1,55 @@
+import { createHash, randomBytes } from "node:crypto";
+import { and, eq } from "drizzle-orm";
+import * as z from "zod";
+import type { Services } from "@/lib/context";
+import type { Db } from "@/lib/db/connection";
+import { installation, users } from "@/lib/db/schema";
+import { AppError } from "@/lib/errors";
+import { DisplayName, parseInput } from "@/lib/input";
+import { createTeam } from "@/lib/teams/create-team";
+import type { Actor } from "@/lib/teams/roles";
+import { Email } from "./email";
+import { hashPassword, NewPassword } from "./passwords";
+
+const SETUP_CODE = "setupCodeHash";
+
+const SetupRequest = z.object({
+  code: z.string().trim(),
+  name: DisplayName,
+  teamName: DisplayName,
+  email: Email,
+  password: NewPassword,
+});
+
+function digest(code: string): string {
+  return createHash("sha256").update(code).digest("hex");
+}
+
+export async function needsSetup(db: Db): Promise<boolean> {
+  return (await db.$count(users)) === 0;
+}
+
+/** Makes the one-time code for the first admin, and voids any earlier one. */
+export async function issueSetupCode(db: Db): Promise<string> {
+  const code = randomBytes(24).toString("base64url");
+  const value = digest(code);
+  await db
+    .insert(installation)
+    .values({ name: SETUP_CODE, value })
+    .onConflictDoUpdate({ target: installation.name, set: { value } });
+  return code;
+}
+
+export async function completeSetup(services: Services, raw: unknown): Promise<Actor> {
+  const { code, name, teamName, email, password } = parseInput(SetupRequest, raw);
+  return services.db.transaction(async (tx) => {
+    const spent = await tx
+      .delete(installation)
+      .where(and(eq(installation.name, SETUP_CODE), eq(installation.value, digest(code))))
+      .returning();
+    if (spent.length === 0) throw new AppError("setupCode");
+    const id = crypto.randomUUID();
+    await tx.insert(users).values({ id, name, email, passwordHash: await hashPassword(password) });
+    return createTeam(services, tx, teamName, id);
+  });
+}

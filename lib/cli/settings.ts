@@ -1,0 +1,63 @@
+import { resolve } from "node:path";
+import { pickBy } from "es-toolkit";
+import * as z from "zod";
+import { Email } from "@/lib/auth/email";
+import { MIN_PASSWORD_LENGTH, NewPassword } from "@/lib/auth/passwords";
+import { StartError } from "@/lib/errors";
+
+const Text = z.string().trim();
+const Origin = Text.pipe(z.url({ protocol: /^https?$/ }))
+  .transform((value) => new URL(value))
+  .refine((url) => url.href === `${url.origin}/`);
+
+export const SecretKey = Text.regex(/^[\da-f]{64}$|^[\w+/-]{43}=?$/i).transform((key) =>
+  Buffer.from(key, key.length === 64 ? "hex" : "base64"),
+);
+
+// Each description completes the sentence "NAME must be …".
+const Settings = z.object({
+  PORT: z.coerce.number().int().min(1).max(65535).default(3000).describe("a number from 1 to 65535"),
+  HOST: Text.regex(/^[\w.:-]+$/)
+    .default("127.0.0.1")
+    .describe("a host name or IP address"),
+  SLIPWAY_URL: Origin.optional().describe(
+    "an http or https address with no path, such as https://slipway.example.com",
+  ),
+  SLIPWAY_DATA_DIR: Text.default("slipway-data").transform((path) => resolve(path)),
+  SLIPWAY_SECRET_KEY: SecretKey.optional().describe(
+    "32 bytes in hex or base64, as `openssl rand -hex 32` prints",
+  ),
+  SLIPWAY_ADMIN_EMAIL: Email.optional().describe("an email address"),
+  SLIPWAY_ADMIN_PASSWORD: NewPassword.optional().describe(`${MIN_PASSWORD_LENGTH} to 200 characters long`),
+  SLIPWAY_PULUMI_PATH: Text.optional(),
+  SLIPWAY_RUN_SLOTS: z.coerce.number().int().min(1).max(64).default(4).describe("a number from 1 to 64"),
+  SLIPWAY_SANDBOX_PACE: z.coerce.number().min(0).max(100).default(1).describe("a number from 0 to 100"),
+  SLIPWAY_ALIBABA_ENDPOINT: Origin.optional().describe("an http or https address with no path"),
+  // Ignoring these would put data somewhere else than the operator expects.
+  DATABASE_URL: z.never().optional().describe("unset: this release keeps its database in the data folder"),
+  SLIPWAY_STATE_URL: z
+    .never()
+    .optional()
+    .describe("unset: this release keeps Pulumi state in the data folder"),
+});
+
+export type Settings = z.infer<typeof Settings>;
+
+/** A message never repeats the value, which may be a secret. */
+export function readSettings(env: NodeJS.ProcessEnv): Settings {
+  const result = Settings.safeParse(pickBy(env, (value) => Boolean(value?.trim())));
+  if (!result.success) {
+    const name = Settings.keyof().parse(result.error.issues[0]?.path[0]);
+    throw new StartError(`${name} must be ${Settings.shape[name].description}.`);
+  }
+  if (!result.data.SLIPWAY_ADMIN_EMAIL !== !result.data.SLIPWAY_ADMIN_PASSWORD) {
+    throw new StartError("SLIPWAY_ADMIN_EMAIL and SLIPWAY_ADMIN_PASSWORD must be set together.");
+  }
+  return result.data;
+}
+
+/** The address that people open. */
+export function publicUrl({ SLIPWAY_URL, HOST, PORT }: Settings): string {
+  const host = ["0.0.0.0", "::"].includes(HOST) ? "localhost" : HOST;
+  return SLIPWAY_URL?.origin ?? `http://${host.includes(":") ? `[${host}]` : host}:${PORT}`;
+}

@@ -1,0 +1,229 @@
+import { sql } from "drizzle-orm";
+import {
+  bigserial,
+  boolean,
+  index,
+  integer,
+  jsonb,
+  pgTable,
+  primaryKey,
+  text,
+  timestamp,
+  uniqueIndex,
+  uuid,
+} from "drizzle-orm/pg-core";
+import type { Price } from "@/lib/blueprints/price";
+import type { CloudId } from "@/lib/clouds/types";
+import type { Failure, Plan, ResourceRecord, RunEvent } from "@/lib/engine/types";
+import type { JsonObject } from "@/lib/json";
+
+export const ROLES = ["viewer", "operator", "admin"] as const;
+export const RUN_KINDS = ["deploy", "destroy"] as const;
+export const RUN_STATUSES = [
+  "planQueued",
+  "planning",
+  "planned",
+  "applyQueued",
+  "applying",
+  "succeeded",
+  "failed",
+  "cancelled",
+  "interrupted",
+  "discarded",
+] as const;
+export const DEPLOYMENT_STATUSES = ["draft", "ready", "incomplete", "storageKept", "destroyed"] as const;
+
+const moment = { withTimezone: true };
+
+const identity = {
+  id: uuid().primaryKey().defaultRandom(),
+  createdAt: timestamp(moment).notNull().defaultNow(),
+};
+
+/** Facts about this installation, by name. */
+export const installation = pgTable("installation", {
+  name: text().primaryKey(),
+  value: text().notNull(),
+});
+
+export const teams = pgTable("teams", { ...identity, name: text().notNull() });
+
+export const users = pgTable("users", {
+  ...identity,
+  email: text().notNull().unique(),
+  name: text().notNull(),
+  passwordHash: text(),
+});
+
+const ownedByTeam = {
+  teamId: uuid()
+    .notNull()
+    .references(() => teams.id),
+};
+const ownedByUser = {
+  userId: uuid()
+    .notNull()
+    .references(() => users.id),
+};
+const authored = {
+  createdBy: uuid()
+    .notNull()
+    .references(() => users.id),
+};
+
+export const signIns = pgTable("sign_ins", {
+  ...identity,
+  ...ownedByUser,
+  expiresAt: timestamp(moment).notNull(),
+});
+
+export const members = pgTable(
+  "members",
+  { ...ownedByTeam, ...ownedByUser, role: text({ enum: ROLES }).notNull() },
+  (table) => [primaryKey({ columns: [table.userId, table.teamId] })],
+);
+
+export const accounts = pgTable(
+  "accounts",
+  {
+    ...identity,
+    ...ownedByTeam,
+    name: text().notNull(),
+    cloud: text().$type<CloudId>().notNull(),
+    sandbox: boolean().notNull().default(false),
+    /** Who the cloud said the credentials belong to. */
+    cloudAccountId: text().notNull(),
+    /** The credentials' fields that are no secret. */
+    details: jsonb().$type<JsonObject>().notNull(),
+    sealedCredentials: text().notNull(),
+    checkedAt: timestamp(moment).notNull().defaultNow(),
+    removedAt: timestamp(moment),
+  },
+  (table) => [
+    uniqueIndex("accounts_name")
+      .on(table.teamId, sql`lower(name)`)
+      .where(sql`removed_at is null`),
+  ],
+);
+
+export const deployments = pgTable(
+  "deployments",
+  {
+    ...identity,
+    ...ownedByTeam,
+    ...authored,
+    name: text().notNull(),
+    blueprintId: text().notNull(),
+    accountId: uuid()
+      .notNull()
+      .references(() => accounts.id),
+    region: text().notNull(),
+    /** What the last applied run left behind. */
+    status: text({ enum: DEPLOYMENT_STATUSES }).notNull().default("draft"),
+    /** The number of the revision that was last applied, whole or in part. */
+    appliedRevision: integer(),
+    /** The number of the revision whose machines are running, if any are. */
+    liveRevision: integer(),
+    sealedPassphrase: text().notNull(),
+    encryptionSalt: text(),
+    resources: jsonb().$type<ResourceRecord[]>().notNull().default([]),
+    outputs: jsonb().$type<JsonObject>().notNull().default({}),
+    price: jsonb().$type<Price>(),
+    updatedAt: timestamp(moment).notNull().defaultNow(),
+    removedAt: timestamp(moment),
+  },
+  (table) => [
+    uniqueIndex("deployments_name")
+      .on(table.teamId, table.name)
+      .where(sql`removed_at is null`),
+    index("deployments_account").on(table.accountId),
+  ],
+);
+
+const ownedByDeployment = {
+  deploymentId: uuid()
+    .notNull()
+    .references(() => deployments.id),
+};
+
+export const revisions = pgTable(
+  "revisions",
+  {
+    ...identity,
+    ...ownedByTeam,
+    ...ownedByDeployment,
+    ...authored,
+    number: integer().notNull(),
+    specVersion: integer().notNull(),
+    /** Holds a placeholder where a secret belongs. */
+    spec: jsonb().$type<JsonObject>().notNull(),
+    sealedSecrets: text().notNull(),
+  },
+  (table) => [uniqueIndex("revisions_number").on(table.deploymentId, table.number)],
+);
+
+export const runs = pgTable(
+  "runs",
+  {
+    ...identity,
+    ...ownedByTeam,
+    ...ownedByDeployment,
+    ...authored,
+    number: integer().notNull(),
+    kind: text({ enum: RUN_KINDS }).notNull(),
+    status: text({ enum: RUN_STATUSES }).notNull().default("planQueued"),
+    revision: integer().notNull(),
+    /** For a destroy: leave the resources that hold users' files. */
+    keepStorage: boolean().notNull().default(false),
+    plan: jsonb().$type<Plan>(),
+    priceBefore: jsonb().$type<Price>(),
+    priceAfter: jsonb().$type<Price>(),
+    /** What ties the apply to the plan; see `PlanBinding`. */
+    sealedBinding: text(),
+    failure: jsonb().$type<Failure>(),
+    /** The process group of the engine, until it is known to have ended in order. */
+    enginePid: integer(),
+    confirmedBy: uuid().references(() => users.id),
+    confirmedAt: timestamp(moment),
+    cancelRequestedAt: timestamp(moment),
+    finishedAt: timestamp(moment),
+  },
+  (table) => [
+    uniqueIndex("runs_number").on(table.deploymentId, table.number),
+    uniqueIndex("runs_one_open")
+      .on(table.deploymentId)
+      .where(sql`finished_at is null`),
+  ],
+);
+
+export const runEvents = pgTable(
+  "run_events",
+  {
+    runId: uuid()
+      .notNull()
+      .references(() => runs.id),
+    seq: integer().notNull(),
+    event: jsonb().$type<RunEvent>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.seq] })],
+);
+
+export const auditEntries = pgTable(
+  "audit_entries",
+  {
+    id: bigserial({ mode: "number" }).primaryKey(),
+    ...ownedByTeam,
+    at: timestamp(moment).notNull().defaultNow(),
+    /** Null when Slipway itself acted. */
+    userId: uuid().references(() => users.id),
+    action: text().notNull(),
+    targetId: uuid().notNull(),
+    details: jsonb().$type<JsonObject>().notNull(),
+  },
+  (table) => [index("audit_by_team").on(table.teamId, table.id)],
+);
+
+export type Account = typeof accounts.$inferSelect;
+export type Deployment = typeof deployments.$inferSelect;
+export type Revision = typeof revisions.$inferSelect;
+export type Run = typeof runs.$inferSelect;

@@ -1,0 +1,96 @@
+import { desc, eq } from "drizzle-orm";
+import * as z from "zod";
+import { teamAccount } from "@/lib/accounts/access";
+import type { ConnectHint } from "@/lib/blueprints/blueprint";
+import { loadBlueprint } from "@/lib/blueprints/registry";
+import { catalogFor } from "@/lib/catalog/catalog";
+import type { Context } from "@/lib/context";
+import { revisions, users } from "@/lib/db/schema";
+import type { ResourceRecord } from "@/lib/engine/types";
+import { parseInput } from "@/lib/input";
+import type { JsonObject } from "@/lib/json";
+import { listRuns, type RunSummary } from "@/lib/runs/get-run";
+import { diffSpecs, type SpecChange } from "@/lib/spec/diff";
+import { authorize } from "@/lib/teams/roles";
+import { revisionOf } from "./revisions";
+import { teamDeployment } from "./store";
+import { summaryOf, type DeploymentSummary } from "./summaries";
+
+export interface RevisionView {
+  number: number;
+  author: string;
+  createdAt: string;
+  /** Against the revision before it. */
+  changes: SpecChange[];
+}
+
+export interface DeploymentView extends DeploymentSummary {
+  appliedRevision: number | null;
+  spec: JsonObject;
+  outputs: JsonObject;
+  resources: ResourceRecord[];
+  revisions: RevisionView[];
+  runs: RunSummary[];
+}
+
+/** What the Edit wizard opens with. */
+export interface Editable {
+  deployment: DeploymentSummary;
+  revision: number;
+  spec: JsonObject;
+  /** The spec of the machines that run now, against which a change is judged. */
+  running?: JsonObject;
+}
+
+async function listRevisions({ db }: Context, deploymentId: string): Promise<RevisionView[]> {
+  const rows = await db
+    .select({
+      number: revisions.number,
+      spec: revisions.spec,
+      createdAt: revisions.createdAt,
+      author: users.name,
+    })
+    .from(revisions)
+    .innerJoin(users, eq(users.id, revisions.createdBy))
+    .where(eq(revisions.deploymentId, deploymentId))
+    .orderBy(desc(revisions.number));
+  return rows.map(({ spec, createdAt, ...row }, index) => ({
+    ...row,
+    createdAt: createdAt.toISOString(),
+    changes: diffSpecs(rows[index + 1]?.spec ?? {}, spec),
+  }));
+}
+
+export async function getDeployment(ctx: Context, id: unknown): Promise<DeploymentView> {
+  const summary = await summaryOf(ctx, id);
+  const { appliedRevision, outputs, resources } = await teamDeployment(ctx.db, ctx.actor.teamId, id);
+  return {
+    ...summary,
+    appliedRevision,
+    outputs,
+    resources,
+    spec: (await revisionOf(ctx.db, summary.id, appliedRevision)).spec,
+    revisions: await listRevisions(ctx, summary.id),
+    runs: await listRuns(ctx, summary.id),
+  };
+}
+
+export async function getEditable(ctx: Context, raw: unknown): Promise<Editable> {
+  const request = parseInput(z.object({ id: z.string(), revision: z.int32().positive().optional() }), raw);
+  const deployment = await summaryOf(ctx, request.id);
+  const { appliedRevision, liveRevision } = await teamDeployment(ctx.db, ctx.actor.teamId, deployment.id);
+  const { number, spec } = await revisionOf(ctx.db, deployment.id, request.revision ?? appliedRevision);
+  const running = liveRevision ? (await revisionOf(ctx.db, deployment.id, liveRevision)).spec : undefined;
+  return { deployment, revision: number, spec, running };
+}
+
+/** Asks the cloud, because an address can change without any run. */
+export async function getConnectHints(ctx: Context, id: unknown): Promise<ConnectHint[]> {
+  authorize(ctx.actor, "read");
+  const deployment = await teamDeployment(ctx.db, ctx.actor.teamId, id);
+  if (deployment.status !== "ready") return [];
+  const account = await teamAccount(ctx.db, ctx.actor.teamId, deployment.accountId);
+  const blueprint = await loadBlueprint(deployment.blueprintId);
+  const { spec } = await revisionOf(ctx.db, deployment.id, deployment.appliedRevision);
+  return blueprint.connect(spec, deployment.outputs, catalogFor(ctx, account, deployment.region));
+}

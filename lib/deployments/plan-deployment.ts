@@ -1,0 +1,91 @@
+import { randomBytes } from "node:crypto";
+import { isEqual, pick } from "es-toolkit";
+import * as z from "zod";
+import { teamAccount } from "@/lib/accounts/access";
+import { audit } from "@/lib/audit/audit";
+import type { Context } from "@/lib/context";
+import { nameTaken } from "@/lib/db/conflicts";
+import type { Db } from "@/lib/db/connection";
+import { deployments } from "@/lib/db/schema";
+import { AppError, invalid } from "@/lib/errors";
+import { parseInput } from "@/lib/input";
+import { startRun, type StartedRun } from "@/lib/runs/start-run";
+import { isError } from "@/lib/spec/issues";
+import { restoreSecrets } from "@/lib/spec/secrets";
+import { DeploymentName } from "./name";
+import { openProposal, Proposal } from "./proposal";
+import { revisionOf, saveRevision, secretsOf } from "./revisions";
+import { passphraseOwner, teamDeployment, updateDeployment } from "./store";
+
+const PlanRequest = Proposal.extend({
+  name: DeploymentName,
+  /** The revision that the wizard opened. Its secrets are kept where the spec holds their placeholder. */
+  basedOn: z.int32().positive().optional(),
+});
+
+export type PlanRequest = z.input<typeof PlanRequest>;
+
+const PLACEMENT = ["name", "accountId", "region"] as const;
+type Placement = Record<(typeof PLACEMENT)[number], string>;
+
+async function createDeployment(
+  { actor, vault }: Context,
+  tx: Db,
+  blueprintId: string,
+  placement: Placement,
+): Promise<string> {
+  const id = crypto.randomUUID();
+  const sealedPassphrase = vault.seal(randomBytes(32).toString("base64url"), passphraseOwner(id));
+  await tx
+    .insert(deployments)
+    .values({
+      id,
+      teamId: actor.teamId,
+      createdBy: actor.userId,
+      blueprintId,
+      sealedPassphrase,
+      ...placement,
+    });
+  await audit(tx, actor, "deployment.create", id, { blueprintId, ...placement });
+  return id;
+}
+
+/** Name, account and region can change only until something has been applied. */
+async function placeDeployment(
+  { actor }: Context,
+  tx: Db,
+  id: string,
+  placement: Placement,
+): Promise<string> {
+  const deployment = await teamDeployment(tx, actor.teamId, id);
+  if (isEqual(pick(deployment, PLACEMENT), placement)) return id;
+  if (deployment.status !== "draft") throw new AppError("placementFixed");
+  await updateDeployment(tx, id, placement);
+  await audit(tx, actor, "deployment.update", id, placement);
+  return id;
+}
+
+/** Saves a spec as a new or changed deployment and starts planning it. Nothing is applied until the run is confirmed. */
+export async function planDeployment(ctx: Context, raw: unknown): Promise<StartedRun> {
+  const request = parseInput(PlanRequest, raw);
+  const { blueprint, deployment, check } = await openProposal(ctx, request);
+  const base =
+    deployment && (await revisionOf(ctx.db, deployment.id, request.basedOn ?? deployment.appliedRevision));
+  const reading = blueprint.read(
+    restoreSecrets(blueprint.fields, request.spec, base ? secretsOf(ctx.vault, base) : {}),
+  );
+  const issues = reading.issues.some(isError) ? reading.issues : (await check(reading)).issues;
+  if (issues.some(isError)) throw invalid(issues.filter(isError));
+
+  const placement = pick(request, PLACEMENT);
+  return ctx.db
+    .transaction(async (tx) => {
+      await teamAccount(tx, ctx.actor.teamId, request.accountId);
+      const deploymentId = deployment
+        ? await placeDeployment(ctx, tx, deployment.id, placement)
+        : await createDeployment(ctx, tx, request.blueprintId, placement);
+      const revision = await saveRevision(ctx, tx, deploymentId, blueprint, reading.values, base);
+      return startRun(ctx, tx, { deploymentId, kind: "deploy", revision });
+    })
+    .catch(nameTaken("deployments_name"));
+}

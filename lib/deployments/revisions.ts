@@ -1,0 +1,66 @@
+import { and, desc, eq } from "drizzle-orm";
+import { isEqual } from "es-toolkit";
+import { audit } from "@/lib/audit/audit";
+import type { Blueprint } from "@/lib/blueprints/blueprint";
+import type { Context } from "@/lib/context";
+import type { Db } from "@/lib/db/connection";
+import { revisions, type Revision } from "@/lib/db/schema";
+import { found } from "@/lib/errors";
+import type { JsonObject } from "@/lib/json";
+import { diffSpecs } from "@/lib/spec/diff";
+import { splitSecrets, type Secrets } from "@/lib/spec/secrets";
+import type { Vault } from "@/lib/vault";
+
+async function findRevision(
+  db: Db,
+  deploymentId: string,
+  number?: number | null,
+): Promise<Revision | undefined> {
+  const [revision] = await db
+    .select()
+    .from(revisions)
+    .where(and(eq(revisions.deploymentId, deploymentId), number ? eq(revisions.number, number) : undefined))
+    .orderBy(desc(revisions.number))
+    .limit(1);
+  return revision;
+}
+
+/** Without a number, the newest. The caller has checked that the deployment is the team's. */
+export async function revisionOf(db: Db, deploymentId: string, number?: number | null): Promise<Revision> {
+  return found(await findRevision(db, deploymentId, number));
+}
+
+export function secretsOf(vault: Vault, revision: Revision): Secrets {
+  return JSON.parse(vault.open(revision.sealedSecrets, `revision:${revision.id}`));
+}
+
+/** Returns the number of the revision that holds these values: that of `base` if nothing changed. */
+export async function saveRevision(
+  { actor, vault }: Context,
+  tx: Db,
+  deploymentId: string,
+  blueprint: Blueprint,
+  values: JsonObject,
+  base: Revision | undefined,
+): Promise<number> {
+  const { spec, secrets } = splitSecrets(blueprint.fields, values);
+  if (base && isEqual(base.spec, spec) && isEqual(secretsOf(vault, base), secrets)) return base.number;
+
+  const id = crypto.randomUUID();
+  const number = ((await findRevision(tx, deploymentId))?.number ?? 0) + 1;
+  await tx.insert(revisions).values({
+    id,
+    teamId: actor.teamId,
+    deploymentId,
+    createdBy: actor.userId,
+    number,
+    specVersion: blueprint.specVersion,
+    spec,
+    sealedSecrets: vault.seal(JSON.stringify(secrets), `revision:${id}`),
+  });
+  await audit(tx, actor, "revision.create", deploymentId, {
+    number,
+    changes: diffSpecs(base?.spec ?? {}, spec),
+  });
+  return number;
+}

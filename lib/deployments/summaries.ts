@@ -1,0 +1,74 @@
+import { and, desc, eq, isNull, sql, type SQL } from "drizzle-orm";
+import * as z from "zod";
+import type { Price } from "@/lib/blueprints/price";
+import type { Context } from "@/lib/context";
+import { accounts, deployments, runs, users } from "@/lib/db/schema";
+import { found } from "@/lib/errors";
+import { parseId, parseInput, TypedText } from "@/lib/input";
+import type { OpenRun } from "@/lib/runs/status";
+import { authorize } from "@/lib/teams/roles";
+import type { DeploymentStatus } from "./status";
+
+const PAGE_SIZE = 25;
+
+const ListRequest = z.object({
+  search: TypedText.toLowerCase().max(200).default(""),
+  page: z.int().min(1).max(100_000).default(1),
+});
+
+export type DeploymentsRequest = z.input<typeof ListRequest>;
+
+export interface DeploymentSummary {
+  id: string;
+  name: string;
+  blueprintId: string;
+  region: string;
+  status: DeploymentStatus;
+  price: Price | null;
+  owner: string;
+  updatedAt: string;
+  account: { id: string; name: string; sandbox: boolean };
+  openRun: OpenRun | null;
+}
+
+export interface DeploymentPage {
+  items: DeploymentSummary[];
+  pageCount: number;
+}
+
+function ofTeam({ actor }: Context, filter: SQL): SQL | undefined {
+  return and(eq(deployments.teamId, actor.teamId), isNull(deployments.removedAt), filter);
+}
+
+async function summariesWhere(ctx: Context, filter: SQL, page = 1): Promise<DeploymentSummary[]> {
+  authorize(ctx.actor, "read");
+  const { id, name, blueprintId, region, status, price, updatedAt } = deployments;
+  const rows = await ctx.db
+    .select({
+      ...{ id, name, blueprintId, region, status, price, updatedAt },
+      owner: users.name,
+      account: { id: accounts.id, name: accounts.name, sandbox: accounts.sandbox },
+      openRun: { id: runs.id, kind: runs.kind, status: runs.status },
+    })
+    .from(deployments)
+    .innerJoin(accounts, eq(accounts.id, deployments.accountId))
+    .innerJoin(users, eq(users.id, deployments.createdBy))
+    .leftJoin(runs, and(eq(runs.deploymentId, deployments.id), isNull(runs.finishedAt)))
+    .where(ofTeam(ctx, filter))
+    .orderBy(desc(deployments.createdAt), deployments.id)
+    .limit(PAGE_SIZE)
+    .offset((page - 1) * PAGE_SIZE);
+  return rows.map((row) => ({ ...row, updatedAt: row.updatedAt.toISOString() }));
+}
+
+export async function listDeployments(ctx: Context, raw: unknown): Promise<DeploymentPage> {
+  const { search, page } = parseInput(ListRequest, raw);
+  // Unlike LIKE, strpos gives no character a meaning of its own.
+  const filter = sql`strpos(${deployments.name} || ' ' || ${deployments.region}, ${search}) > 0`;
+  const items = await summariesWhere(ctx, filter, page);
+  return { items, pageCount: Math.ceil((await ctx.db.$count(deployments, ofTeam(ctx, filter))) / PAGE_SIZE) };
+}
+
+export async function summaryOf(ctx: Context, id: unknown): Promise<DeploymentSummary> {
+  return found((await summariesWhere(ctx, eq(deployments.id, parseId(id))))[0]);
+}

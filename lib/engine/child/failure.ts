@@ -1,0 +1,40 @@
+import type { Failure, FailureReason } from "../types";
+
+const MAX_MESSAGE_LENGTH = 2000;
+
+/** By the cloud's error code. The first match wins. */
+const CODE_REASONS: [RegExp, FailureReason][] = [
+  [/NoStock|SoldOut|NotOnSale|ResourceNotAvailable/i, "outOfStock"],
+  [/SpotPriceLimit/i, "spotPriceTooLow"],
+  [/InvalidAccessKey|SignatureDoesNotMatch|InvalidSecurityToken/i, "badCredentials"],
+  [/Throttling|RequestLimit/i, "throttled"],
+  [/Quota|LimitExceed/i, "quota"],
+  [/Balance|Arrear/i, "balance"],
+  [/Forbidden|NoPermission|AccessDenied|Unauthorized/i, "denied"],
+  [/DependencyViolation|InUse/i, "inUse"],
+  [/NotFound|NotExist/i, "missing"],
+  [/Invalid|Missing/i, "invalidInput"],
+];
+
+/** By the words of the engine or provider, where no cloud answered. */
+const TEXT_REASONS: [RegExp, FailureReason][] = [
+  [/violates plan|not allowed by the plan/i, "planViolated"],
+  [/stack is currently locked/i, "locked"],
+  [/no resource plugin|(download|install)\w* .*(plugin|provider)/i, "pluginMissing"],
+  [/timeout|timed out/i, "timeout"],
+  [/has a problem/i, "invalidInput"],
+];
+
+function firstMatch(table: [RegExp, FailureReason][], text: string): FailureReason | undefined {
+  return table.find(([pattern]) => pattern.test(text))?.[1];
+}
+
+/** Picks the cloud's own words out of a provider's error, which wraps them in several layers. */
+export function readFailure(text: string): Failure {
+  const code = /^\s*(?:Error)?Code: ([A-Za-z][\w.]*)/m.exec(text)?.[1];
+  const requestId = /request ?id"?: ?"?([\w-]+)/i.exec(text)?.[1];
+  const cloudMessage = /^\s*Message: (?:code: \d+, )?(.*?)(?: request id: .*)?$/m.exec(text)?.[1];
+  const reason = code ? firstMatch(CODE_REASONS, code) : firstMatch(TEXT_REASONS, text);
+  const message = (cloudMessage ?? text).trim().slice(0, MAX_MESSAGE_LENGTH);
+  return { reason: reason ?? "unknown", message, code, requestId };
+}

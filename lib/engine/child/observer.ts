@@ -1,0 +1,112 @@
+import type {
+  DiagnosticEvent,
+  EngineEvent,
+  OpType,
+  StepEventMetadata,
+  UpOptions,
+} from "@pulumi/pulumi/automation/index.js";
+import stripAnsi from "strip-ansi";
+import { messageOf } from "@/lib/errors";
+import type { Failure, Operation, RunEvent } from "../types";
+import { readFailure } from "./failure";
+import { isCloudResource, nameOf } from "./names";
+
+const OPERATION_OF: Partial<Record<OpType, Operation>> = {
+  create: "create",
+  "create-replacement": "create",
+  update: "update",
+  delete: "delete",
+  "delete-replaced": "delete",
+};
+
+type WatchOptions = Pick<
+  UpOptions,
+  "onEvent" | "onOutput" | "onError" | "signal" | "color" | "suppressProgress"
+>;
+
+/** Turns what one CLI command says into run events, and remembers its steps and errors. */
+export class Observer {
+  readonly steps: StepEventMetadata[] = [];
+  private readonly errors: DiagnosticEvent[] = [];
+  private readonly unfinishedLine = { stdout: "", stderr: "" };
+  private stderr = "";
+
+  constructor(
+    private readonly cancelled: AbortSignal,
+    private readonly emit: (event: RunEvent) => void,
+    private readonly applying: boolean,
+  ) {}
+
+  options(): WatchOptions {
+    this.cancelled.throwIfAborted();
+    // The SDK misses an abort that comes before the CLI has started, so it is passed on once the CLI speaks.
+    const interrupt = new AbortController();
+    let started = false;
+    const forward = (): void => {
+      if (started && this.cancelled.aborted) interrupt.abort();
+    };
+    this.cancelled.addEventListener("abort", forward);
+    return {
+      signal: interrupt.signal,
+      color: "never",
+      suppressProgress: true,
+      onEvent: (event) => this.onEvent(event),
+      onOutput: (chunk) => {
+        started = true;
+        forward();
+        this.onText("stdout", chunk);
+      },
+      onError: (chunk) => {
+        this.stderr += chunk;
+        this.onText("stderr", chunk);
+      },
+    };
+  }
+
+  failure(thrown: unknown): Failure {
+    const diagnostic = this.errors.find(({ urn }) => urn && isCloudResource(urn)) ?? this.errors[0];
+    // The SDK's own message repeats the command line and all output, so only its error line is used.
+    const fallback =
+      /^.*error: .*$/m.exec(this.stderr || messageOf(thrown))?.[0] ?? messageOf(thrown).slice(0, 500);
+    const resource = diagnostic?.urn && isCloudResource(diagnostic.urn) ? nameOf(diagnostic.urn) : undefined;
+    return { ...readFailure(stripAnsi(diagnostic?.message ?? fallback)), resource };
+  }
+
+  flush(): void {
+    for (const rest of Object.values(this.unfinishedLine)) this.log(rest);
+  }
+
+  /** Whole lines only: a secret split across two chunks would escape redaction. */
+  private onText(stream: "stdout" | "stderr", chunk: string): void {
+    const lines = (this.unfinishedLine[stream] + chunk).split(/\r?\n/);
+    this.unfinishedLine[stream] = lines.pop() ?? "";
+    for (const line of lines) this.log(line);
+  }
+
+  private log(line: string): void {
+    const text = stripAnsi(line).trimEnd();
+    if (text) this.emit({ type: "log", text, at: new Date().toISOString() });
+  }
+
+  /** Diagnostics other than errors are dropped: debug ones hold secret inputs in plain text. */
+  private onEvent({
+    diagnosticEvent,
+    resourcePreEvent,
+    resOutputsEvent,
+    resOpFailedEvent,
+  }: EngineEvent): void {
+    if (diagnosticEvent?.severity === "error") this.errors.push(diagnosticEvent);
+    if (resourcePreEvent) {
+      this.steps.push(resourcePreEvent.metadata);
+      this.step(resourcePreEvent.metadata, "started");
+    }
+    if (resOutputsEvent) this.step(resOutputsEvent.metadata, "done");
+    if (resOpFailedEvent) this.step(resOpFailedEvent.metadata, "failed");
+  }
+
+  private step({ op, urn }: StepEventMetadata, state: "started" | "done" | "failed"): void {
+    const operation = OPERATION_OF[op];
+    if (!this.applying || !operation || !isCloudResource(urn)) return;
+    this.emit({ type: "step", resource: nameOf(urn), operation, state, at: new Date().toISOString() });
+  }
+}

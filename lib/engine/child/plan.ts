@@ -1,0 +1,105 @@
+import type { OpType, StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
+import { groupBy, isEqual, union } from "es-toolkit";
+import { isObject, type Json, type JsonObject } from "@/lib/json";
+import type { Action, PlanStep, PlanValue, PropertyChange, ResourceRecord } from "../types";
+import { isCloudResource, isSecret, nameOf } from "./names";
+
+/** How the engine writes a value that exists only after an earlier step. */
+const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+
+const ACTION_OF: Partial<Record<OpType, Action>> = {
+  same: "same",
+  create: "create",
+  update: "update",
+  delete: "delete",
+  replace: "replace",
+  "create-replacement": "replace",
+  "delete-replaced": "delete",
+};
+
+function flatten(value: Json | undefined, path: string): [string, PlanValue][] {
+  if (value === undefined || value === null) return [];
+  if (isSecret(value)) return [[path, { hidden: "secret" }]];
+  if (value === UNKNOWN) return [[path, { hidden: "unknown" }]];
+  if (Array.isArray(value)) return value.flatMap((item, index) => flatten(item, `${path}[${index}]`));
+  if (!isObject(value)) return [[path, value]];
+  // Bridged providers add bookkeeping such as `__defaults`.
+  return Object.entries(value).flatMap(([key, item]) =>
+    key.startsWith("__") ? [] : flatten(item, `${path}.${key}`),
+  );
+}
+
+function changesOf(
+  key: string,
+  before: JsonObject,
+  after: JsonObject,
+  causesReplacement: boolean,
+): PropertyChange[] {
+  const olds = new Map(flatten(before[key], key));
+  const news = new Map(flatten(after[key], key));
+  const all = union([...olds.keys()], [...news.keys()]).map((path) => ({
+    path,
+    before: olds.get(path),
+    after: news.get(path),
+    causesReplacement,
+  }));
+  const changed = all.filter((change) => !isEqual(change.before, change.after));
+  // Two secrets look alike, but the engine says that this property differs.
+  return changed.length > 0 ? changed : all;
+}
+
+function topLevel(path: string): string {
+  return path.split(/[.[]/)[0] ?? path;
+}
+
+function toStep(events: StepEventMetadata[]): PlanStep[] {
+  const actions = events.map(({ op }) => ACTION_OF[op]);
+  const action = actions.includes("replace")
+    ? "replace"
+    : (actions.find((one) => one !== "same") ?? actions[0]);
+  const main = events.find(({ op }) => op === "replace") ?? events[actions.indexOf(action)];
+  if (!main || !action) return [];
+
+  const before: JsonObject = action === "create" ? {} : (main.old?.inputs ?? {});
+  const after: JsonObject = main.new?.inputs ?? {};
+  const detailed = Object.entries(main.detailedDiff ?? {});
+  const causes = [
+    ...(main.keys ?? []),
+    ...detailed.filter(([, diff]) => diff.diffKind.endsWith("replace")).map(([path]) => path),
+  ].map(topLevel);
+  const differing = [...causes, ...(main.diffs ?? []), ...detailed.map(([path]) => path)].map(topLevel);
+  const keys =
+    action === "create" ? Object.keys(after).filter((key) => !key.startsWith("__")) : [...new Set(differing)];
+  return [
+    {
+      ...nameOf(main.urn),
+      action,
+      id: main.old?.id || undefined,
+      deleteFirst: action === "replace" && events[0]?.op === "delete-replaced",
+      changes: keys.flatMap((key) =>
+        changesOf(key, before, after, action === "replace" && causes.includes(key)),
+      ),
+    },
+  ];
+}
+
+/** Folds the engine's steps, of which a replacement has three, into one per resource. */
+export function planSteps(events: StepEventMetadata[], existing: ResourceRecord[]): PlanStep[] {
+  const byUrn = groupBy(
+    events.filter(({ urn }) => isCloudResource(urn)),
+    ({ urn }) => urn,
+  );
+  const steps = Object.values(byUrn).flatMap(toStep);
+  const untouched = existing.filter(
+    (resource) => !steps.some(({ name, type }) => name === resource.name && type === resource.type),
+  );
+  return [
+    ...steps,
+    ...untouched.map((resource): PlanStep => ({
+      ...resource,
+      action: "same",
+      deleteFirst: false,
+      changes: [],
+    })),
+  ];
+}

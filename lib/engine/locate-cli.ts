@@ -1,0 +1,62 @@
+import { execFile } from "node:child_process";
+import { basename, join, resolve } from "node:path";
+import { promisify } from "node:util";
+import which from "which";
+import { StartError } from "@/lib/errors";
+
+const HOW_TO_INSTALL =
+  "Install it (https://www.pulumi.com/docs/install/) and put it on PATH, or set SLIPWAY_PULUMI_PATH.";
+
+interface Search {
+  configured?: string;
+  /** Where a fetched copy is kept. */
+  ownDir: string;
+  onProgress(message: string): void;
+}
+
+function executable(command: string): Promise<string | null> {
+  return which(command, { nothrow: true });
+}
+
+async function fromCondaForge(ownDir: string): Promise<void> {
+  await promisify(execFile)("micromamba", [
+    "create",
+    "--yes",
+    "--quiet",
+    "--prefix",
+    ownDir,
+    "--override-channels",
+    "--channel",
+    "conda-forge",
+    "pulumi-core",
+  ]);
+}
+
+async function fromPulumi(ownDir: string): Promise<void> {
+  const { PulumiCommand } = await import("@pulumi/pulumi/automation/index.js");
+  await PulumiCommand.install({ root: ownDir });
+}
+
+/** Finds the Pulumi CLI, or fetches one. */
+export async function locateCli({ configured, ownDir, onProgress }: Search): Promise<string> {
+  if (configured) {
+    const cli = basename(configured) === "pulumi" && (await executable(resolve(configured)));
+    if (!cli)
+      throw new StartError(`SLIPWAY_PULUMI_PATH must be an executable file named pulumi: ${configured}`);
+    return cli;
+  }
+  const ownCopy = join(ownDir, "bin", "pulumi");
+  const present = (await executable("pulumi")) ?? (await executable(ownCopy));
+  if (present) return resolve(present);
+
+  onProgress("Fetching the Pulumi CLI…");
+  const sources = (await executable("micromamba")) ? [fromCondaForge, fromPulumi] : [fromPulumi];
+  for (const source of sources) {
+    const fetched = await source(ownDir).then(
+      () => executable(ownCopy),
+      () => null,
+    );
+    if (fetched) return fetched;
+  }
+  throw new StartError(`The Pulumi CLI is missing and could not be downloaded. ${HOW_TO_INSTALL}`);
+}

@@ -1,0 +1,45 @@
+import { isObject, type Json, type JsonObject } from "@/lib/json";
+
+/** An output of another resource in the same program, known only once that exists. */
+export type Ref = { $ref: [resource: string, property: string] };
+
+export interface DeclarationOptions {
+  replaceOnChanges?: string[];
+  deleteBeforeReplace?: boolean;
+  ignoreChanges?: string[];
+  /** Logical names of resources that must exist first although no input refers to them. */
+  dependsOn?: string[];
+  customTimeouts?: { create?: string; update?: string; delete?: string };
+  /** Inputs that are encrypted in state and masked in plans. */
+  secretInputs?: string[];
+}
+
+export interface Declaration {
+  type: string;
+  /** The logical name. It is stored data: a different one is a different resource. */
+  name: string;
+  inputs: JsonObject;
+  options: DeclarationOptions;
+}
+
+/** A Pulumi program as data, so that the process that runs it needs no blueprint code. Resources follow those they refer to. */
+export interface Program {
+  provider: { package: string; inputs: JsonObject };
+  resources: Declaration[];
+  outputs: JsonObject;
+}
+
+export function ref(resource: Declaration, property = "id"): Ref {
+  return { $ref: [resource.name, property] };
+}
+
+/** Rebuilds a value with each reference replaced by what `resolve` gives for it. */
+export function resolveRefs(
+  value: Json | undefined,
+  resolve: (resource: string, property: string) => unknown,
+): unknown {
+  if (Array.isArray(value)) return value.map((item) => resolveRefs(item, resolve));
+  if (!isObject(value)) return value;
+  if (Array.isArray(value.$ref)) return resolve(String(value.$ref[0]), String(value.$ref[1]));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, resolveRefs(item, resolve)]));
+}

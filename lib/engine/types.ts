@@ -1,0 +1,110 @@
+import type { JsonObject } from "@/lib/json";
+import type { Program } from "./program";
+
+export type Action = "create" | "update" | "replace" | "delete" | "same";
+
+/** A value in a plan: itself, or the reason why it cannot be shown. */
+export type PlanValue = string | number | boolean | { hidden: "secret" | "unknown" };
+
+export interface PropertyChange {
+  path: string;
+  before?: PlanValue;
+  after?: PlanValue;
+  causesReplacement: boolean;
+}
+
+export interface ResourceName {
+  name: string;
+  type: string;
+}
+
+export interface PlanStep extends ResourceName {
+  action: Action;
+  id?: string;
+  /** For a replacement: the old one goes before the new one is made. */
+  deleteFirst: boolean;
+  changes: PropertyChange[];
+}
+
+export interface Plan {
+  steps: PlanStep[];
+  /** Operations that a killed engine began and never recorded. They may have happened in the cloud. */
+  unrecorded: ResourceName[];
+}
+
+export interface ResourceRecord extends ResourceName {
+  id: string;
+}
+
+export type FailureReason =
+  | "outOfStock"
+  | "spotPriceTooLow"
+  | "denied"
+  | "badCredentials"
+  | "throttled"
+  | "quota"
+  | "balance"
+  | "inUse"
+  | "missing"
+  | "invalidInput"
+  | "timeout"
+  | "pluginMissing"
+  | "stateChanged"
+  | "planViolated"
+  | "deletesWhatItUses"
+  | "locked"
+  | "interrupted"
+  | "unknown";
+
+export interface Failure {
+  reason: FailureReason;
+  message: string;
+  resource?: ResourceName;
+  code?: string;
+  requestId?: string;
+}
+
+export type Operation = "create" | "update" | "delete";
+
+export type RunEvent = { at: string } & (
+  | { type: "log"; text: string }
+  | { type: "step"; resource: ResourceName; operation: Operation; state: "started" | "done" | "failed" }
+);
+
+/** What makes an apply do what was confirmed, or nothing. */
+export interface PlanBinding {
+  stateDigest: string;
+  /** The engine's own saved plan. A destroy has none: the state alone decides what it does. */
+  savedPlan?: string;
+}
+
+export interface EngineTask {
+  stack: string;
+  passphrase: string;
+  /** The same salt must encrypt a saved plan and open it. */
+  encryptionSalt?: string;
+  goal: { kind: "deploy"; program: Program } | { kind: "destroy"; keepTypes: string[] };
+  /** With a binding the task applies; without, it plans. */
+  binding?: PlanBinding;
+  /** The last holder of the stack's lock is known to be dead. */
+  breakLock: boolean;
+  /** Values that must not appear in anything that the run reports. */
+  secrets: string[];
+}
+
+export interface StackSummary {
+  resources: ResourceRecord[];
+  outputs: JsonObject;
+}
+
+export interface EngineResult {
+  outcome: "succeeded" | "failed" | "cancelled" | "interrupted";
+  failure?: Failure;
+  planned?: { plan: Plan; binding: PlanBinding };
+  /** What exists afterwards. An apply that stopped before it could change anything has none. */
+  stack?: StackSummary;
+  encryptionSalt?: string;
+}
+
+export type ToChild = { type: "task"; task: EngineTask } | { type: "cancel" };
+export type FromChild = { type: "event"; event: RunEvent } | { type: "result"; result: EngineResult };

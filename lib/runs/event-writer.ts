@@ -1,0 +1,46 @@
+import { eq, max } from "drizzle-orm";
+import { chunk, throttle } from "es-toolkit";
+import type { Services } from "@/lib/context";
+import { runEvents } from "@/lib/db/schema";
+import type { RunEvent } from "@/lib/engine/types";
+
+const BATCH_MS = 50;
+const ROWS_PER_INSERT = 1000;
+
+export interface EventWriter {
+  write(event: RunEvent): void;
+  /** Resolves when everything written so far is stored. */
+  flush(): Promise<void>;
+}
+
+/** Numbers a run's events without gaps and stores them in batches. One worker holds a run, so there is one writer. */
+export async function openEventWriter({ db, signals, log }: Services, runId: string): Promise<EventWriter> {
+  const [stored] = await db
+    .select({ seq: max(runEvents.seq) })
+    .from(runEvents)
+    .where(eq(runEvents.runId, runId));
+  let seq = stored?.seq ?? 0;
+  const waiting: (typeof runEvents.$inferInsert)[] = [];
+  let storing = Promise.resolve();
+
+  async function store(): Promise<void> {
+    for (const rows of chunk(waiting, ROWS_PER_INSERT)) {
+      await db.insert(runEvents).values(rows);
+      waiting.splice(0, rows.length);
+      await signals.send(db, `run:${runId}`);
+    }
+  }
+
+  // Rows that could not be stored stay in line for the next batch. The run itself goes on.
+  const flush = (): Promise<void> =>
+    (storing = storing.then(store).catch((err) => log.error({ err, runId }, "Could not store a run's log")));
+  const flushSoon = throttle(() => void flush(), BATCH_MS);
+
+  return {
+    write(event) {
+      waiting.push({ runId, seq: ++seq, event });
+      flushSoon();
+    },
+    flush,
+  };
+}

@@ -1,0 +1,70 @@
+import { and, eq, gt } from "drizzle-orm";
+import type { Context } from "@/lib/context";
+import { runEvents } from "@/lib/db/schema";
+import type { RunEvent } from "@/lib/engine/types";
+import { authorize } from "@/lib/teams/roles";
+import { isBusy, type RunStatus } from "./status";
+import { teamRun } from "./store";
+
+const BATCH_SIZE = 2000;
+/** An empty update this often keeps proxies from closing a quiet stream. */
+const KEEP_ALIVE_MS = 15_000;
+
+export interface NumberedEvent {
+  seq: number;
+  event: RunEvent;
+}
+
+export interface RunUpdate {
+  events: NumberedEvent[];
+  status: RunStatus;
+  /** Nothing more comes until someone acts on the run. */
+  last: boolean;
+}
+
+async function* updates(
+  { db, signals, actor }: Context,
+  runId: string,
+  after: number,
+  stop: AbortSignal,
+): AsyncGenerator<RunUpdate> {
+  let wake = (): void => {};
+  const unlisten = signals.listen(`run:${runId}`, () => wake());
+  stop.addEventListener("abort", () => wake());
+  try {
+    while (!stop.aborted) {
+      // Listening starts before reading, and status is read before events, so nothing falls between.
+      const woken = new Promise<void>((resolve) => (wake = resolve));
+      const { status } = await teamRun(db, actor.teamId, runId);
+      const events = await db
+        .select({ seq: runEvents.seq, event: runEvents.event })
+        .from(runEvents)
+        .where(and(eq(runEvents.runId, runId), gt(runEvents.seq, after)))
+        .orderBy(runEvents.seq)
+        .limit(BATCH_SIZE);
+      after = events.at(-1)?.seq ?? after;
+      const caughtUp = events.length < BATCH_SIZE;
+      const last = caughtUp && !isBusy(status);
+      yield { events, status, last };
+      if (last) return;
+      if (!caughtUp) continue;
+      const keepAlive = setTimeout(wake, KEEP_ALIVE_MS);
+      await woken;
+      clearTimeout(keepAlive);
+    }
+  } finally {
+    unlisten();
+  }
+}
+
+/** A run's events after the given number, in order, each once, for as long as the run is busy. */
+export async function followRun(
+  ctx: Context,
+  id: unknown,
+  after: number,
+  stop: AbortSignal,
+): Promise<AsyncGenerator<RunUpdate>> {
+  authorize(ctx.actor, "read");
+  const run = await teamRun(ctx.db, ctx.actor.teamId, id);
+  return updates(ctx, run.id, after, stop);
+}

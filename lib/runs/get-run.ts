@@ -1,0 +1,72 @@
+import { and, desc, eq, type SQL } from "drizzle-orm";
+import { pick } from "es-toolkit";
+import type { Context } from "@/lib/context";
+import { runs, users, type Run } from "@/lib/db/schema";
+import { summaryOf, type DeploymentSummary } from "@/lib/deployments/summaries";
+import { found } from "@/lib/errors";
+import { authorize } from "@/lib/teams/roles";
+import { canRetry } from "./retry-run";
+import { teamRun } from "./store";
+
+export interface RunSummary extends Pick<Run, "id" | "number" | "kind" | "status" | "revision"> {
+  author: string;
+  createdAt: string;
+  confirmedAt?: string;
+  finishedAt?: string;
+  cancelling: boolean;
+}
+
+export interface RunView extends RunSummary, Pick<Run, "plan" | "priceBefore" | "priceAfter" | "failure"> {
+  deployment: DeploymentSummary;
+  canRetry: boolean;
+}
+
+async function summariesWhere({ db, actor }: Context, filter: SQL): Promise<RunSummary[]> {
+  authorize(actor, "read");
+  const { id, number, kind, status, revision, createdAt, confirmedAt, finishedAt, cancelRequestedAt } = runs;
+  const rows = await db
+    .select({
+      id,
+      number,
+      kind,
+      status,
+      revision,
+      createdAt,
+      confirmedAt,
+      finishedAt,
+      cancelRequestedAt,
+      author: users.name,
+    })
+    .from(runs)
+    .innerJoin(users, eq(users.id, runs.createdBy))
+    .where(and(eq(runs.teamId, actor.teamId), filter))
+    .orderBy(desc(runs.number));
+  return rows.map(({ cancelRequestedAt, ...run }) => ({
+    ...run,
+    createdAt: run.createdAt.toISOString(),
+    confirmedAt: run.confirmedAt?.toISOString(),
+    finishedAt: run.finishedAt?.toISOString(),
+    cancelling: cancelRequestedAt !== null && run.finishedAt === null,
+  }));
+}
+
+export function listRuns(ctx: Context, deploymentId: string): Promise<RunSummary[]> {
+  return summariesWhere(ctx, eq(runs.deploymentId, deploymentId));
+}
+
+export async function getRun(ctx: Context, id: unknown): Promise<RunView> {
+  authorize(ctx.actor, "read");
+  // One snapshot, so that a status never arrives without the plan or failure that goes with it.
+  return ctx.db.transaction(
+    async (db) => {
+      const run = await teamRun(db, ctx.actor.teamId, id);
+      return {
+        ...found((await summariesWhere({ ...ctx, db }, eq(runs.id, run.id)))[0]),
+        ...pick(run, ["plan", "priceBefore", "priceAfter", "failure"]),
+        deployment: await summaryOf({ ...ctx, db }, run.deploymentId),
+        canRetry: await canRetry(db, run),
+      };
+    },
+    { isolationLevel: "repeatable read" },
+  );
+}

@@ -1,0 +1,39 @@
+import { and, eq, isNull } from "drizzle-orm";
+import { audit } from "@/lib/audit/audit";
+import type { Context } from "@/lib/context";
+import type { Db } from "@/lib/db/connection";
+import { runs, type Run } from "@/lib/db/schema";
+import { AppError } from "@/lib/errors";
+import { finishRun } from "./store";
+
+export interface StartedRun {
+  runId: string;
+  deploymentId: string;
+}
+
+type RunRequest = Pick<Run, "deploymentId" | "kind" | "revision"> & Partial<Pick<Run, "keepStorage">>;
+
+/** A plan that nobody confirmed gives way. A run that a worker holds does not. */
+export async function discardOpenPlan(ctx: Context, tx: Db, deploymentId: string): Promise<void> {
+  const [open] = await tx
+    .select()
+    .from(runs)
+    .where(and(eq(runs.deploymentId, deploymentId), isNull(runs.finishedAt)));
+  if (!open) return;
+  if (open.status !== "planned") throw new AppError("runInProgress", { params: { number: open.number } });
+  await finishRun(ctx, tx, open, { status: "discarded" });
+}
+
+/** The caller has authorised the actor and holds the deployment's lock. */
+export async function startRun(ctx: Context, tx: Db, request: RunRequest): Promise<StartedRun> {
+  const { deploymentId } = request;
+  await discardOpenPlan(ctx, tx, deploymentId);
+  const id = crypto.randomUUID();
+  const number = (await tx.$count(runs, eq(runs.deploymentId, deploymentId))) + 1;
+  await tx
+    .insert(runs)
+    .values({ ...request, id, number, teamId: ctx.actor.teamId, createdBy: ctx.actor.userId });
+  await audit(tx, ctx.actor, "run.plan", id, { ...request, number });
+  await ctx.jobs.enqueueRun(tx, id);
+  return { runId: id, deploymentId };
+}

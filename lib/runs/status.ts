@@ -1,0 +1,31 @@
+import type { Run } from "@/lib/db/schema";
+import type { Plan } from "@/lib/engine/types";
+
+export type RunStatus = Run["status"];
+export type RunKind = Run["kind"];
+
+export interface OpenRun {
+  id: string;
+  kind: RunKind;
+  status: RunStatus;
+}
+
+/** A worker has the run, or is about to. */
+export function isBusy(status: RunStatus): boolean {
+  return ["planQueued", "planning", "applyQueued", "applying"].includes(status);
+}
+
+export function isRetryable(status: RunStatus): boolean {
+  return ["failed", "cancelled", "interrupted"].includes(status);
+}
+
+export function changesAnything(plan: Plan): boolean {
+  return plan.unrecorded.length > 0 || plan.steps.some(({ action }) => action !== "same");
+}
+
+/** Whatever can lose data or double a bill is confirmed by typing the deployment's name. */
+export function needsTypedName(plan: Plan): boolean {
+  return (
+    plan.unrecorded.length > 0 || plan.steps.some(({ action }) => action === "replace" || action === "delete")
+  );
+}

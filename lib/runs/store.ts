@@ -1,0 +1,50 @@
+import { and, eq } from "drizzle-orm";
+import { audit } from "@/lib/audit/audit";
+import type { Services } from "@/lib/context";
+import type { Db } from "@/lib/db/connection";
+import { runs, type Deployment, type Run } from "@/lib/db/schema";
+import { teamDeployment } from "@/lib/deployments/store";
+import { found } from "@/lib/errors";
+import { parseId } from "@/lib/input";
+
+export async function teamRun(db: Db, teamId: string, id: unknown): Promise<Run> {
+  const [run] = await db
+    .select()
+    .from(runs)
+    .where(and(eq(runs.id, parseId(id)), eq(runs.teamId, teamId)));
+  return found(run);
+}
+
+/** Takes the deployment's lock, then reads the run as it is under that lock. */
+export async function lockRun(
+  tx: Db,
+  teamId: string,
+  id: unknown,
+): Promise<{ run: Run; deployment: Deployment }> {
+  const deployment = await teamDeployment(tx, teamId, (await teamRun(tx, teamId, id)).deploymentId);
+  return { run: await teamRun(tx, teamId, id), deployment };
+}
+
+export async function updateRun(
+  { signals }: Services,
+  tx: Db,
+  id: string,
+  changes: Partial<Run>,
+): Promise<void> {
+  await tx.update(runs).set(changes).where(eq(runs.id, id));
+  await signals.send(tx, `run:${id}`);
+}
+
+export async function finishRun(
+  services: Services,
+  tx: Db,
+  run: Run,
+  changes: Partial<Run> & Pick<Run, "status">,
+): Promise<void> {
+  await updateRun(services, tx, run.id, { ...changes, sealedBinding: null, finishedAt: new Date() });
+  await audit(tx, { teamId: run.teamId }, "run.finish", run.id, { status: changes.status });
+}
+
+export function bindingOwner(runId: string): string {
+  return `binding:${runId}`;
+}

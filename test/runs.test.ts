@@ -1,0 +1,130 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { eq } from "drizzle-orm";
+import { expect, test } from "vitest";
+import { runs } from "@/lib/db/schema";
+import { planDeployment } from "@/lib/deployments/plan-deployment";
+import { cancelRun } from "@/lib/runs/cancel-run";
+import { confirmRun } from "@/lib/runs/confirm-run";
+import { getRun } from "@/lib/runs/get-run";
+import { retryRun } from "@/lib/runs/retry-run";
+import { actionsOf, problemOf, useSlipway } from "./support/slipway";
+
+const slipway = useSlipway({ SLIPWAY_SANDBOX_PACE: "0.3" });
+const login = { keyPairName: "lab-key" };
+const starts = (name) => (event) => event.type === "step" && event.resource.name === name;
+const clusters = async (team) =>
+  (await team.cloudResources()).filter(({ type }) => type.endsWith(":Cluster"));
+
+test("a failure names resource, code and request id, and a retry makes only what is missing", async () => {
+  const team = await slipway.newTeam();
+  await team.fault("outOfStock");
+  const failed = await team.apply(await team.plan("ehpc-cluster", "lab", login));
+  expect(failed).toMatchObject({
+    status: "failed",
+    canRetry: true,
+    deployment: { status: "incomplete", price: null },
+  });
+  expect(failed.failure).toEqual({
+    reason: "outOfStock",
+    code: "OperationDenied.NoStock",
+    message: "The requested resource is sold out in the specified zone.",
+    requestId: expect.stringMatching(/^[\dA-F-]{36}$/),
+    resource: { name: "cluster", type: "alicloud:ehpc/cluster:Cluster" },
+  });
+
+  const retry = await team.settled(await retryRun(team.ctx, failed.id));
+  expect(actionsOf(retry)).toEqual({ cluster: "create" });
+  expect((await team.succeed(retry)).status).toBe("ready");
+  expect(await team.cloudResources()).toHaveLength(6);
+  expect((await problemOf(retryRun(team.ctx, failed.id))).code).toBe("nothingToRetry");
+});
+
+test("a cancelled run records all that it made, and blocks other runs until it has stopped", async () => {
+  const team = await slipway.newTeam();
+  const run = await team.plan("ehpc-cluster", "lab", login);
+  await team.fault("slow");
+  await team.confirm(run);
+  await team.events(run.id, { until: starts("cluster") });
+  await cancelRun(team.ctx, run.id);
+  expect((await getRun(team.ctx, run.id)).cancelling).toBe(true);
+  expect((await problemOf(planDeployment(team.ctx, await team.editRequest(run.deployment.id)))).code).toBe(
+    "runInProgress",
+  );
+
+  expect(await team.settled({ runId: run.id })).toMatchObject({ status: "cancelled", failure: null });
+  const deployment = await team.deployment(run.deployment.id);
+  expect(deployment.resources).toHaveLength(6);
+  expect(deployment.price.totals[0].hourly).toBe("2.652");
+
+  const finished = await team.succeed(await team.settled(await retryRun(team.ctx, run.id)));
+  expect(finished.outputs.clusterId).toBe((await clusters(team))[0].id);
+  expect(await clusters(team)).toHaveLength(1);
+});
+
+test("a cancel right after confirming creates no cluster", async () => {
+  const team = await slipway.newTeam();
+  const run = await team.plan("ehpc-cluster", "lab", login);
+  await team.confirm(run);
+  await cancelRun(team.ctx, run.id);
+  expect((await team.settled({ runId: run.id })).status).toBe("cancelled");
+  expect(await clusters(team)).toEqual([]);
+});
+
+test("viewers who join or resume at any point see every event once, in order", async () => {
+  const team = await slipway.newTeam();
+  const run = await team.plan("ehpc-cluster", "lab", login);
+  await team.confirm(run);
+  const whole = team.events(run.id);
+  const head = await team.events(run.id, { until: starts("vswitch") });
+  const tail = await team.events(run.id, { after: head.at(-1).seq });
+
+  expect(tail.length).toBeGreaterThan(0);
+  expect([...head, ...tail]).toEqual(await whole);
+  expect((await whole).map(({ seq }) => seq)).toEqual((await whole).map((_event, index) => index + 1));
+  expect(await team.events(run.id)).toEqual(await whole);
+});
+
+test("only the newest plan can be confirmed, once, and only against the state it was made for", async () => {
+  const team = await slipway.newTeam();
+  const { id } = await team.deploy("ehpc-cluster", "lab", login);
+  const older = await team.planEdit(id, { description: "older" });
+  const newer = await team.planEdit(id, { description: "newer" });
+  expect((await problemOf(confirmRun(team.ctx, { runId: older.id }))).code).toBe("runNotPlanned");
+
+  const stateFile = join(slipway.folder, "state/.pulumi/stacks/slipway", `${id}.json`);
+  writeFileSync(
+    stateFile,
+    readFileSync(stateFile, "utf8").replaceAll('"status": "running"', '"status": "stopped"'),
+  );
+  await team.confirm(newer);
+  expect((await problemOf(confirmRun(team.ctx, { runId: newer.id }))).code).toBe("runNotPlanned");
+  expect(await team.settled({ runId: newer.id })).toMatchObject({
+    failure: { reason: "stateChanged" },
+    deployment: { status: "ready" },
+  });
+  expect((await clusters(team))[0].properties.description).toBeUndefined();
+});
+
+test("after the engine is killed, the next plan says what may exist unrecorded and needs the name typed", async () => {
+  const team = await slipway.newTeam();
+  const run = await team.plan("ehpc-cluster", "lab", login);
+  await team.confirm(run);
+  await team.events(run.id, { until: starts("cluster") });
+  const [{ enginePid }] = await team.ctx.db.select().from(runs).where(eq(runs.id, run.id));
+  process.kill(enginePid, "SIGKILL");
+
+  expect(await team.settled({ runId: run.id })).toMatchObject({
+    status: "interrupted",
+    deployment: { status: "incomplete" },
+  });
+  await expect
+    .poll(() => execFileSync("ps", ["-eo", "pgid,stat"], { encoding: "utf8" }))
+    .not.toMatch(new RegExp(` ${enginePid} [^Z]`));
+  const retry = await team.settled(await retryRun(team.ctx, run.id));
+  expect(retry.plan.unrecorded).toEqual([{ name: "cluster", type: "alicloud:ehpc/cluster:Cluster" }]);
+  expect((await problemOf(confirmRun(team.ctx, { runId: retry.id }))).issues[0].code).toBe("typeName");
+  await team.succeed(retry);
+  expect((await team.planEdit(run.deployment.id)).plan.unrecorded).toEqual([]);
+});

@@ -1,0 +1,189 @@
+import { rmSync } from "node:fs";
+import { afterAll, beforeAll, expect } from "vitest";
+import { accessTo, teamAccount } from "@/lib/accounts/access";
+import { listAccounts } from "@/lib/accounts/list-accounts";
+import { setSandboxFault } from "@/lib/accounts/sandbox-account";
+import { loadBlueprint } from "@/lib/blueprints/registry";
+import { startServices } from "@/lib/cli/services";
+import { readSettings } from "@/lib/cli/settings";
+import { users } from "@/lib/db/schema";
+import { assess } from "@/lib/deployments/assess";
+import { getDeployment, getEditable } from "@/lib/deployments/get-deployment";
+import { planDeployment } from "@/lib/deployments/plan-deployment";
+import { planDestroy } from "@/lib/deployments/plan-destroy";
+import { confirmRun } from "@/lib/runs/confirm-run";
+import { followRun } from "@/lib/runs/follow-run";
+import { getRun } from "@/lib/runs/get-run";
+import { initialValues } from "@/lib/spec/read";
+import { createTeam } from "@/lib/teams/create-team";
+import { newDataFolder, pulumiCli } from "./prepare";
+
+/** A whole Slipway without its pages, on a data folder of its own, for the tests of one file. */
+export function useSlipway(env = {}) {
+  const slipway = {
+    folder: "",
+    services: undefined,
+    async start() {
+      const settings = {
+        SLIPWAY_DATA_DIR: slipway.folder,
+        SLIPWAY_PULUMI_PATH: await pulumiCli(),
+        SLIPWAY_SANDBOX_PACE: "0",
+      };
+      slipway.services = await startServices(readSettings({ ...settings, ...env }), () => {});
+    },
+    async newTeam() {
+      const { services } = slipway;
+      const id = crypto.randomUUID();
+      await services.db.insert(users).values({ id, email: `${id}@example.com`, name: "Test admin" });
+      const actor = await services.db.transaction((tx) => createTeam(services, tx, "Test team", id));
+      return new Team(slipway, actor);
+    },
+  };
+  beforeAll(async () => {
+    slipway.folder = newDataFolder();
+    await slipway.start();
+  });
+  afterAll(async () => {
+    await slipway.services.stop();
+    rmSync(slipway.folder, { recursive: true, force: true });
+  });
+  return slipway;
+}
+
+/** What a team's admin does in the browser, as calls to the same domain functions. */
+class Team {
+  constructor(
+    private slipway,
+    readonly actor,
+  ) {}
+
+  get ctx() {
+    return { ...this.slipway.services, actor: this.actor };
+  }
+
+  as(role) {
+    return { ...this.ctx, actor: { ...this.actor, role } };
+  }
+
+  async account(cloud = "alibaba") {
+    return (await listAccounts(this.ctx)).find((account) => account.cloud === cloud && account.sandbox);
+  }
+
+  async tenant(cloud?) {
+    const account = await teamAccount(this.ctx.db, this.actor.teamId, (await this.account(cloud)).id);
+    return this.ctx.clouds.sandbox.tenant(accessTo(this.ctx.vault, account).credentials);
+  }
+
+  /** What exists in the Sandbox, apart from its samples. */
+  async cloudResources(cloud?) {
+    return (await this.tenant(cloud)).resources.filter((resource) => !resource.sample);
+  }
+
+  async fault(fault, cloud?) {
+    await setSandboxFault(this.ctx, { accountId: (await this.account(cloud)).id, fault });
+  }
+
+  /** The first preset, with these values and the account's suggestions, as the wizard would send it. */
+  async proposal(blueprintId, values = {}) {
+    const blueprint = await loadBlueprint(blueprintId);
+    const account = await this.account(blueprint.cloud);
+    const spec = { ...initialValues(blueprint.fields), ...Object.values(blueprint.presets)[0], ...values };
+    const proposal = { blueprintId, accountId: account.id, region: account.defaultRegion, spec };
+    return { ...proposal, spec: { ...spec, ...(await assess(this.ctx, proposal)).suggested } };
+  }
+
+  async plan(blueprintId, name, values?) {
+    return this.settled(
+      await planDeployment(this.ctx, { ...(await this.proposal(blueprintId, values)), name }),
+    );
+  }
+
+  async editRequest(deploymentId, changes = {}) {
+    const { deployment, revision, spec } = await getEditable(this.ctx, { id: deploymentId });
+    const { name, blueprintId, region, account } = deployment;
+    return {
+      deploymentId,
+      name,
+      blueprintId,
+      region,
+      accountId: account.id,
+      basedOn: revision,
+      spec: { ...spec, ...changes },
+    };
+  }
+
+  async planEdit(deploymentId, changes?) {
+    return this.settled(await planDeployment(this.ctx, await this.editRequest(deploymentId, changes)));
+  }
+
+  async planDestroy(deploymentId, keepStorage = false) {
+    return this.settled(await planDestroy(this.ctx, { deploymentId, keepStorage }));
+  }
+
+  async confirm(run) {
+    expect(run.failure).toBeNull();
+    await confirmRun(this.ctx, { runId: run.id, typedName: run.deployment.name });
+  }
+
+  async apply(run) {
+    await this.confirm(run);
+    return this.settled({ runId: run.id });
+  }
+
+  async succeed(run) {
+    const applied = await this.apply(run);
+    expect({ status: applied.status, failure: applied.failure }).toEqual({
+      status: "succeeded",
+      failure: null,
+    });
+    return this.deployment(run.deployment.id);
+  }
+
+  async deploy(blueprintId, name, values?) {
+    return this.succeed(await this.plan(blueprintId, name, values));
+  }
+
+  deployment(id) {
+    return getDeployment(this.ctx, id);
+  }
+
+  /** Follows a run until it rests, or until an event satisfies `until`. */
+  async events(runId, { after = 0, until = (_event) => false } = {}) {
+    const events = [];
+    for await (const update of await followRun(this.ctx, runId, after, new AbortController().signal)) {
+      events.push(...update.events);
+      if (update.events.some(({ event }) => until(event))) break;
+    }
+    return events;
+  }
+
+  async settled({ runId }) {
+    await this.events(runId);
+    return getRun(this.ctx, runId);
+  }
+}
+
+/** A plan as `{ logical name: action }`, without what stays the same. */
+export function actionsOf(run) {
+  expect(run.failure).toBeNull();
+  return Object.fromEntries(
+    run.plan.steps.filter(({ action }) => action !== "same").map(({ name, action }) => [name, action]),
+  );
+}
+
+export function stepOf(run, name) {
+  return run.plan.steps.find((step) => step.name === name);
+}
+
+export function causesOf(run, name) {
+  return stepOf(run, name)
+    .changes.filter((change) => change.causesReplacement)
+    .map(({ path }) => path);
+}
+
+export function problemOf(promise) {
+  return promise.then(
+    () => expect.unreachable("It was not refused"),
+    (error) => error.problem ?? Promise.reject(error),
+  );
+}
