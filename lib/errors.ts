@@ -3,6 +3,7 @@ import type { Issue } from "@/lib/spec/issues";
 /** Each code has its HTTP status here and its sentence under `errors` in the messages. */
 export const ERROR_STATUS = {
   unauthenticated: 401,
+  wrongPassword: 401,
   forbidden: 403,
   notFound: 404,
   invalid: 422,
@@ -32,6 +33,8 @@ export interface Problem {
   params?: Record<string, string | number>;
   issues?: Issue[];
 }
+
+export type Outcome<T> = { data: T; problem?: undefined } | { problem: Problem };
 
 export class AppError extends Error {
   override readonly name = "AppError";

@@ -1,8 +1,21 @@
 import * as z from "zod";
 import { AppError, invalid } from "@/lib/errors";
+import type { Json } from "@/lib/json";
 import { toIssues } from "@/lib/spec/issues";
 
-export const JsonObjectInput = z.record(z.string(), z.json());
+export const MAX_INPUT_BYTES = 1024 * 1024;
+
+const MAX_NESTING = 16;
+
+function jsonUpTo(depth: number): z.ZodType<Json, Json> {
+  const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+  if (depth === 0) return scalar;
+  const inner = jsonUpTo(depth - 1);
+  return z.union([scalar, z.array(inner), z.record(z.string(), inner.optional())]);
+}
+
+/** A server action, unlike JSON, delivers the undefined members of a cleared form. */
+export const JsonObjectInput = z.record(z.string(), jsonUpTo(MAX_NESTING).optional());
 
 /** Parses what a caller sent, or throws its faults by field. */
 export function parseInput<T>(schema: z.ZodType<T>, raw: unknown): T {

@@ -28,3 +28,7 @@ export function leaves(value: Json | undefined, path = ""): [string, string | nu
   if (!isObject(value)) return [[path, value]];
   return Object.entries(value).flatMap(([key, item]) => leaves(item, path ? `${path}.${key}` : key));
 }
+
+export function isKeyOf<T extends object>(object: T, key: PropertyKey): key is keyof T {
+  return Object.hasOwn(object, key);
+}

@@ -4,7 +4,7 @@ import type { Catalog, CloudId } from "@/lib/clouds/types";
 import type { Declaration } from "@/lib/engine/program";
 import type { ResourceRecord } from "@/lib/engine/types";
 import type { JsonObject } from "@/lib/json";
-import { fieldsOf, type Field } from "@/lib/spec/field";
+import { fieldsOf, type Change, type Field } from "@/lib/spec/field";
 import type { Issue } from "@/lib/spec/issues";
 import { readFields, type Reading } from "@/lib/spec/read";
 import type { PriceItem } from "./price";
@@ -55,6 +55,8 @@ interface Behaviour<Spec, Draft> {
   cloud: CloudId;
   /** Raised, with a migration, when stored specs no longer fit the schema. */
   specVersion: number;
+  /** What a change does to a field that does not say. */
+  change: Change;
   presets: Record<string, Draft>;
   coverage: Coverage[];
   /** Rules across fields that need nothing but the spec. */

@@ -6,6 +6,7 @@ import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { pick } from "es-toolkit";
 import { ENGINE_CHILD } from "@/lib/paths";
+import { isGroupAlive, signalGroup } from "./process-group";
 import { createRedactor } from "./redact";
 import type { EngineResult, EngineTask, FromChild, RunEvent, ToChild } from "./types";
 
@@ -41,14 +42,6 @@ export interface Engine {
   run(task: EngineTask, hooks: RunHooks): Promise<EngineResult>;
   /** Whether any process of an earlier run, its CLI and plugins included, still lives. */
   isAlive(pid: number): boolean;
-}
-
-function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-pid, signal);
-  } catch {
-    return false;
-  }
 }
 
 export function childEnvironment(
@@ -126,6 +119,6 @@ export function createEngine(settings: EngineSettings): Engine {
         await rm(scratch, { recursive: true, force: true });
       }
     },
-    isAlive: (pid) => signalGroup(pid, 0),
+    isAlive: isGroupAlive,
   };
 }

@@ -1,5 +1,5 @@
 import type { Run } from "@/lib/db/schema";
-import type { Plan } from "@/lib/engine/types";
+import type { Plan, PlanStep } from "@/lib/engine/types";
 
 export type RunStatus = Run["status"];
 export type RunKind = Run["kind"];
@@ -23,9 +23,11 @@ export function changesAnything(plan: Plan): boolean {
   return plan.unrecorded.length > 0 || plan.steps.some(({ action }) => action !== "same");
 }
 
+export function isDestructive({ action }: PlanStep): boolean {
+  return action === "replace" || action === "delete";
+}
+
 /** Whatever can lose data or double a bill is confirmed by typing the deployment's name. */
 export function needsTypedName(plan: Plan): boolean {
-  return (
-    plan.unrecorded.length > 0 || plan.steps.some(({ action }) => action === "replace" || action === "delete")
-  );
+  return plan.unrecorded.length > 0 || plan.steps.some(isDestructive);
 }

@@ -42,6 +42,8 @@ export interface Traits {
   advanced?: boolean;
   /** What the field holds until someone sets it. */
   initial?: Json;
+  /** The blueprint's `suggest` fills it while it is empty, so a new region or preset empties it. */
+  suggested?: boolean;
 }
 
 /** A Zod schema together with all that a form needs to know about it. */
@@ -55,8 +57,8 @@ export interface Field extends Traits {
 const fields = new WeakMap<z.core.$ZodType, Field>();
 
 export function register<S extends z.ZodType>(schema: S, control: Control, traits: Traits): S {
-  const { change, advanced, initial } = traits;
-  fields.set(schema, { control, schema, optional: false, change, advanced, initial });
+  const { change, advanced, initial, suggested } = traits;
+  fields.set(schema, { control, schema, optional: false, change, advanced, initial, suggested });
   return schema;
 }
 

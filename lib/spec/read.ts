@@ -57,9 +57,10 @@ function isBlank(value: Json | undefined): boolean {
 }
 
 class Reader implements Reading {
-  readonly values: JsonObject = {};
   readonly issues: Issue[] = [];
   readonly filled: Filled[] = [];
+
+  constructor(readonly values: JsonObject = {}) {}
 
   /** Fields are read in order, so a condition sees the clean values of those before it. */
   group(fields: Record<string, Field>, raw: JsonObject, at: string, siblings: JsonObject): JsonObject {
@@ -122,6 +123,11 @@ export function readFields(fields: Record<string, Field>, raw: JsonObject): Read
   const reader = new Reader();
   reader.group(fields, raw, "", reader.values);
   return reader;
+}
+
+/** What the fields of one group see, whether or not the group as a whole is valid. */
+export function scopeInside(fields: Record<string, Field>, raw: JsonObject, spec: JsonObject): Scope {
+  return { spec, siblings: new Reader(spec).group(fields, raw, "", {}) };
 }
 
 /** What a new form, group or row holds. */

@@ -13,6 +13,7 @@ const serviceNodes = { managerInstanceType: "ecs.c7.xlarge", loginInstanceType: 
 export const blueprint = defineBlueprint({
   cloud: "alibaba",
   specVersion: 1,
+  change: "replace",
   schema,
   steps,
   rules,

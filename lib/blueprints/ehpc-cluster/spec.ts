@@ -8,7 +8,7 @@ import { networkFields } from "../shared/network";
 import { from } from "../shared/sources";
 
 // Limits and change behaviour follow alicloud/resource_alicloud_ehpc_cluster.go in the Terraform provider.
-// A field that names no `change` replaces the cluster.
+
 const ignored = { change: "ignored" } as const;
 const rare = { ...ignored, advanced: true } as const;
 
@@ -25,7 +25,7 @@ function directory(advanced = false): z.ZodString {
 
 const basics = {
   ...loginFields,
-  zoneId: picker(from("zones")),
+  zoneId: picker(from("zones"), { suggested: true }),
   clusterName: text({ min: 2, max: 64, change: "update", advanced: true }).optional(),
   description: text({
     min: 2,

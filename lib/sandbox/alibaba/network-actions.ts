@@ -8,13 +8,11 @@ export const VPC_ACTIONS: Record<string, Action> = {
       params,
       50,
       ["Vpcs", "Vpc"],
-      place
-        .all(VPC)
-        .map(({ id, properties }) => ({
-          VpcId: id,
-          VpcName: properties.vpcName,
-          CidrBlock: properties.cidrBlock,
-        })),
+      place.all(VPC).map(({ id, properties }) => ({
+        VpcId: id,
+        VpcName: properties.vpcName,
+        CidrBlock: properties.cidrBlock,
+      })),
     ),
   DescribeVSwitches: (params, place) =>
     byNumber(

@@ -1,0 +1,17 @@
+import type { ReactNode } from "react";
+import { forPage } from "@/app/_server/calls";
+import { titled } from "@/app/_server/title";
+import { AccountsScreen } from "@/components/accounts/accounts-screen";
+import { FormWords } from "@/components/form/form-words";
+import { formMessages } from "@/i18n/messages";
+import { listAccounts } from "@/lib/accounts/list-accounts";
+
+export const generateMetadata = titled("accounts");
+
+export default async function AccountsPage(): Promise<ReactNode> {
+  return (
+    <FormWords messages={await formMessages()}>
+      <AccountsScreen initial={await forPage(listAccounts)} />
+    </FormWords>
+  );
+}

@@ -1,0 +1,28 @@
+import type { ReactNode } from "react";
+import { forPage } from "@/app/_server/calls";
+import { titled } from "@/app/_server/title";
+import { FormWords } from "@/components/form/form-words";
+import { WizardScreen } from "@/components/wizard/wizard-screen";
+import { formMessages } from "@/i18n/messages";
+import { listAccounts } from "@/lib/accounts/list-accounts";
+import { getEditable } from "@/lib/deployments/get-deployment";
+
+export const generateMetadata = titled("edit");
+
+interface Props {
+  params: Promise<{ id: string }>;
+  searchParams: Promise<{ revision?: string }>;
+}
+
+export default async function EditPage({ params, searchParams }: Props): Promise<ReactNode> {
+  const [{ id }, { revision }] = await Promise.all([params, searchParams]);
+  const editing = await forPage((ctx) =>
+    getEditable(ctx, { id, revision: revision ? Number(revision) : undefined }),
+  );
+  const { blueprintId } = editing.deployment;
+  return (
+    <FormWords messages={await formMessages(blueprintId)}>
+      <WizardScreen blueprintId={blueprintId} accounts={await forPage(listAccounts)} editing={editing} />
+    </FormWords>
+  );
+}

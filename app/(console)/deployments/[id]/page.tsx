@@ -1,0 +1,22 @@
+import type { ReactNode } from "react";
+import { forPage } from "@/app/_server/calls";
+import { titled } from "@/app/_server/title";
+import { DeploymentScreen } from "@/components/deployments/deployment-screen";
+import { FormWords } from "@/components/form/form-words";
+import { formMessages } from "@/i18n/messages";
+import { getDeployment } from "@/lib/deployments/get-deployment";
+
+export const generateMetadata = titled("deployment");
+
+export default async function DeploymentPage({
+  params,
+}: {
+  params: Promise<{ id: string }>;
+}): Promise<ReactNode> {
+  const deployment = await forPage(async (ctx) => getDeployment(ctx, (await params).id));
+  return (
+    <FormWords messages={await formMessages(deployment.blueprintId)}>
+      <DeploymentScreen initial={deployment} />
+    </FormWords>
+  );
+}

@@ -1,0 +1,44 @@
+import { notFound, redirect } from "next/navigation";
+import type { Context } from "@/lib/context";
+import { AppError, ERROR_STATUS, isAppError, type Outcome, type Problem } from "@/lib/errors";
+import { currentViewer } from "./auth";
+import { services } from "./services";
+
+// The three ways in which the web layer calls a domain function.
+
+async function signedIn(): Promise<Context> {
+  const viewer = await currentViewer();
+  if (!viewer) throw new AppError("unauthenticated");
+  const { userId, teamId, role } = viewer;
+  return { ...services(), actor: { userId, teamId, role } };
+}
+
+/** An unexpected error is logged, and the browser learns only that there was one. */
+export function toProblem(error: unknown): Problem {
+  if (isAppError(error)) return error.problem;
+  services().log.error({ err: error }, "A request failed unexpectedly");
+  return { code: "unexpected" };
+}
+
+export async function forAction<T>(call: (ctx: Context) => Promise<T>): Promise<Outcome<T>> {
+  try {
+    return { data: await call(await signedIn()) };
+  } catch (error) {
+    return { problem: toProblem(error) };
+  }
+}
+
+export async function forRoute(call: (ctx: Context) => Promise<Response>): Promise<Response> {
+  const outcome = await forAction(call);
+  return outcome.problem
+    ? Response.json(outcome, { status: ERROR_STATUS[outcome.problem.code] })
+    : outcome.data;
+}
+
+export async function forPage<T>(call: (ctx: Context) => Promise<T>): Promise<T> {
+  const outcome = await forAction(call);
+  if (!outcome.problem) return outcome.data;
+  if (outcome.problem.code === "unauthenticated") redirect("/sign-in");
+  if (["notFound", "invalid"].includes(outcome.problem.code)) notFound();
+  throw new AppError(outcome.problem.code);
+}

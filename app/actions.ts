@@ -1,0 +1,41 @@
+"use server";
+
+import { removeAccount } from "@/lib/accounts/remove-account";
+import { setSandboxFault } from "@/lib/accounts/sandbox-account";
+import { addAccount, replaceAccountKey } from "@/lib/accounts/save-account";
+import { completeSetup } from "@/lib/auth/setup";
+import type { Context } from "@/lib/context";
+import { planDeployment } from "@/lib/deployments/plan-deployment";
+import { planDestroy } from "@/lib/deployments/plan-destroy";
+import { removeDeployment } from "@/lib/deployments/remove-deployment";
+import type { Outcome } from "@/lib/errors";
+import { cancelRun } from "@/lib/runs/cancel-run";
+import { confirmRun } from "@/lib/runs/confirm-run";
+import { retryRun } from "@/lib/runs/retry-run";
+import { forAction, toProblem } from "./_server/calls";
+import { services } from "./_server/services";
+
+function action<T>(
+  operation: (ctx: Context, raw: unknown) => Promise<T>,
+): (raw: unknown) => Promise<Outcome<T>> {
+  return async (raw) => forAction((ctx) => operation(ctx, raw));
+}
+
+export const addAccountAction = action(addAccount);
+export const replaceAccountKeyAction = action(replaceAccountKey);
+export const removeAccountAction = action(removeAccount);
+export const setSandboxFaultAction = action(setSandboxFault);
+export const planDeploymentAction = action(planDeployment);
+export const planDestroyAction = action(planDestroy);
+export const removeDeploymentAction = action(removeDeployment);
+export const confirmRunAction = action(confirmRun);
+export const cancelRunAction = action(cancelRun);
+export const retryRunAction = action(retryRun);
+
+/** The one action that needs no sign-in: the one-time code is its authority. */
+export async function completeSetupAction(raw: unknown): Promise<Outcome<null>> {
+  return completeSetup(services(), raw).then(
+    () => ({ data: null }),
+    (error) => ({ problem: toProblem(error) }),
+  );
+}

@@ -1,0 +1,13 @@
+import { sql } from "drizzle-orm";
+import { services } from "@/app/_server/services";
+
+export const dynamic = "force-dynamic";
+
+export function GET(): Promise<Response> {
+  return services()
+    .db.execute(sql`select 1`)
+    .then(
+      () => Response.json({ status: "ok" }),
+      () => Response.json({ status: "unavailable" }, { status: 503 }),
+    );
+}

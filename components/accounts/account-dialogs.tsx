@@ -1,0 +1,112 @@
+import { useTranslations } from "next-intl";
+import { useState, type ReactNode } from "react";
+import { addAccountAction, removeAccountAction, replaceAccountKeyAction } from "@/app/actions";
+import { issueAt, useAction } from "@/components/data/use-action";
+import { problemOf } from "@/components/data/use-read";
+import { Fields } from "@/components/form/fields";
+import { FormContext } from "@/components/form/form-state";
+import { FormDialog } from "@/components/ui/dialog";
+import { Labelled, TextField } from "@/components/ui/labelled";
+import { RadioCards } from "@/components/ui/radio-cards";
+import type { AccountView } from "@/lib/accounts/list-accounts";
+import { CLOUD_PROFILES } from "@/lib/clouds/credentials";
+import { CLOUD_IDS, type CloudId } from "@/lib/clouds/types";
+import type { JsonObject } from "@/lib/json";
+import type { Field } from "@/lib/spec/field";
+import { scopeInside } from "@/lib/spec/read";
+
+interface CredentialsProps {
+  fields: Record<string, Field>;
+  values: JsonObject;
+  error: Error | null;
+  onChange(values: JsonObject): void;
+}
+
+function Credentials({ error, ...props }: CredentialsProps): ReactNode {
+  return (
+    <FormContext value={{ issues: (error && problemOf(error).issues) ?? [] }}>
+      <Fields {...props} scope={scopeInside(props.fields, props.values, {})} />
+    </FormContext>
+  );
+}
+
+export function AddAccountDialog({ onClose }: { onClose(): void }): ReactNode {
+  const t = useTranslations("accounts");
+  const action = useAction(addAccountAction, onClose);
+  const [form, setForm] = useState<{ name: string; cloud: CloudId; credentials: JsonObject }>({
+    name: "",
+    cloud: CLOUD_IDS[0],
+    credentials: {},
+  });
+  return (
+    <FormDialog
+      title={t("add")}
+      submit={t("checkAndSave")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate(form)}
+    >
+      <TextField
+        label={t("name")}
+        value={form.name}
+        issue={issueAt(action.error, "name")}
+        onChange={(event) => setForm({ ...form, name: event.target.value })}
+      />
+      <Labelled label={t("cloud")}>
+        {(control) => (
+          <RadioCards
+            options={CLOUD_IDS.map((value) => ({ value, label: t(`clouds.${value}`) }))}
+            value={form.cloud}
+            onChange={(cloud) => setForm({ ...form, cloud, credentials: {} })}
+            control={control}
+          />
+        )}
+      </Labelled>
+      <Credentials
+        fields={CLOUD_PROFILES[form.cloud].credentialFields}
+        values={form.credentials}
+        error={action.error}
+        onChange={(credentials) => setForm({ ...form, credentials })}
+      />
+    </FormDialog>
+  );
+}
+
+interface AccountDialogProps {
+  account: AccountView;
+  onClose(): void;
+}
+
+export function ReplaceKeyDialog({ account: { id, name, cloud }, onClose }: AccountDialogProps): ReactNode {
+  const t = useTranslations("accounts");
+  const action = useAction(replaceAccountKeyAction, onClose);
+  const [credentials, setCredentials] = useState<JsonObject>({});
+  const fields = Object.fromEntries(
+    Object.entries(CLOUD_PROFILES[cloud].credentialFields).filter(([, field]) => field.change !== "replace"),
+  );
+  return (
+    <FormDialog
+      title={t("replaceKeyOf", { name })}
+      submit={t("checkAndSave")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate({ accountId: id, credentials })}
+    >
+      <Credentials fields={fields} values={credentials} error={action.error} onChange={setCredentials} />
+    </FormDialog>
+  );
+}
+
+export function RemoveAccountDialog({ account: { id, name }, onClose }: AccountDialogProps): ReactNode {
+  const t = useTranslations("accounts");
+  const action = useAction(removeAccountAction, onClose);
+  return (
+    <FormDialog
+      danger
+      title={t("removeNamed", { name })}
+      submit={t("remove")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate(id)}
+    >
+      <p>{t("removeHelp")}</p>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,123 @@
+"use client";
+
+import { Ellipsis, KeyRound, Plus, Trash2 } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { setSandboxFaultAction } from "@/app/actions";
+import { useAction } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { useSearchParam } from "@/components/data/use-search-param";
+import { useDenial } from "@/components/shell/viewer";
+import { SandboxBadge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Ago } from "@/components/ui/figures";
+import { Labelled } from "@/components/ui/labelled";
+import { Menu, MenuItem } from "@/components/ui/menu";
+import { ProblemNotice } from "@/components/ui/notice";
+import { PageHeader } from "@/components/ui/page-header";
+import { Table } from "@/components/ui/table";
+import type { AccountView } from "@/lib/accounts/list-accounts";
+import { SANDBOX_FAULTS } from "@/lib/clouds/types";
+import { AddAccountDialog, RemoveAccountDialog, ReplaceKeyDialog } from "./account-dialogs";
+
+function FaultPicker({ account }: { account: AccountView }): ReactNode {
+  const t = useTranslations("accounts");
+  const denial = useDenial("deploy");
+  const action = useAction(setSandboxFaultAction);
+  return (
+    <div className="space-y-2">
+      <Labelled label={t("nextFault", { name: account.name })} help={denial}>
+        {(control) => (
+          <select
+            className="control"
+            disabled={Boolean(denial) || action.isPending}
+            value={account.fault ?? ""}
+            onChange={(event) =>
+              action.mutate({ accountId: account.id, fault: event.target.value || undefined })
+            }
+            {...control}
+          >
+            <option value="">{t("faults.none")}</option>
+            {SANDBOX_FAULTS.map((fault) => (
+              <option key={fault} value={fault}>
+                {t(`faults.${fault}`)}
+              </option>
+            ))}
+          </select>
+        )}
+      </Labelled>
+      <ProblemNotice error={action.error} />
+    </div>
+  );
+}
+
+export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNode {
+  const t = useTranslations("accounts");
+  const denial = useDenial("manageAccounts");
+  const { data: accounts = initial, error } = useRead("accounts", null, { initialData: initial, gcTime: 0 });
+  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
+  const onClose = (): void => setDialog(undefined);
+  return (
+    <>
+      <PageHeader title={t("title")} detail={t("detail")}>
+        <Button variant="primary" icon={Plus} blocked={denial} onClick={() => setDialog("add")}>
+          {t("add")}
+        </Button>
+      </PageHeader>
+      <ProblemNotice error={error} />
+      <div className="rounded-lg border bg-surface">
+        <Table
+          label={t("title")}
+          columns={[t("name"), t("cloud"), t("cloudAccountId"), t("key"), t("checked"), t("actions")]}
+        >
+          {accounts.map((account) => {
+            const { id, name, cloud, sandbox, cloudAccountId, details, checkedAt } = account;
+            const blocked = sandbox ? t("sandboxFixed") : denial;
+            return (
+              <tr key={id}>
+                <td className="font-medium">{name}</td>
+                <td>
+                  <span className="flex items-center gap-2">
+                    {t(`clouds.${cloud}`)}
+                    {sandbox && <SandboxBadge />}
+                  </span>
+                </td>
+                <td className="font-mono text-xs">{cloudAccountId}</td>
+                <td className="font-mono text-xs text-dim">
+                  {String(details.roleArn ?? details.accessKeyId ?? "")}
+                </td>
+                <td className="text-dim">
+                  <Ago time={checkedAt} />
+                </td>
+                <td className="w-0 text-right">
+                  <Menu small variant="quiet" icon={Ellipsis} aria-label={t("actionsFor", { name })}>
+                    <MenuItem icon={KeyRound} blocked={blocked} onSelect={() => setDialog(`key:${id}`)}>
+                      {t("replaceKey")}
+                    </MenuItem>
+                    <MenuItem icon={Trash2} blocked={blocked} onSelect={() => setDialog(`remove:${id}`)}>
+                      {t("remove")}
+                    </MenuItem>
+                  </Menu>
+                  {dialog === `key:${id}` && <ReplaceKeyDialog {...{ account, onClose }} />}
+                  {dialog === `remove:${id}` && <RemoveAccountDialog {...{ account, onClose }} />}
+                </td>
+              </tr>
+            );
+          })}
+        </Table>
+      </div>
+      <Card title={t("faultsTitle")}>
+        <p className="text-dim">{t("faultsHelp")}</p>
+        <div className="grid gap-4 sm:grid-cols-3">
+          {accounts
+            .filter(({ sandbox }) => sandbox)
+            .map((account) => (
+              <FaultPicker key={account.id} account={account} />
+            ))}
+        </div>
+      </Card>
+      {dialog === "add" && <AddAccountDialog onClose={onClose} />}
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import { queryOptions, useQuery, type UseQueryOptions, type UseQueryResult } from "@tanstack/react-query";
+import type { QueryInputs, QueryName, QueryOutput } from "@/app/api/queries/queries";
+import { AppError, isAppError, type Outcome, type Problem } from "@/lib/errors";
+
+export function unwrap<T>(outcome: Outcome<T>): T {
+  if (!outcome.problem) return outcome.data;
+  if (outcome.problem.code === "unauthenticated") location.assign("/sign-in");
+  throw new AppError(outcome.problem.code, outcome.problem);
+}
+
+/** Whatever the server did not answer itself is a broken connection. */
+export function problemOf(error: unknown): Problem {
+  return isAppError(error) ? error.problem : { code: "unreachable" };
+}
+
+export async function read<Name extends QueryName>(
+  name: Name,
+  input: QueryInputs[Name] | undefined,
+): Promise<QueryOutput<Name>> {
+  const response = await fetch(`/api/queries/${name}`, { method: "POST", body: JSON.stringify(input) });
+  return unwrap(await response.json());
+}
+
+type Options<Name extends QueryName> = Omit<UseQueryOptions<QueryOutput<Name>>, "queryKey" | "queryFn">;
+
+/** Waits while `input` is undefined. */
+export function useRead<Name extends QueryName>(
+  name: Name,
+  input: QueryInputs[Name] | undefined,
+  options?: Options<Name>,
+): UseQueryResult<QueryOutput<Name>> {
+  return useQuery(
+    queryOptions<QueryOutput<Name>>({
+      queryKey: [name, input],
+      queryFn: () => read(name, input),
+      enabled: input !== undefined,
+      ...options,
+    }),
+  );
+}

@@ -1,0 +1,94 @@
+import { useRouter } from "next/navigation";
+import { useTranslations } from "next-intl";
+import { useState, type ReactNode } from "react";
+import { planDestroyAction, removeDeploymentAction } from "@/app/actions";
+import { useAction, useRunStarter } from "@/components/data/use-action";
+import { useSearchParam } from "@/components/data/use-search-param";
+import { useDenial } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { FormDialog } from "@/components/ui/dialog";
+import { CheckField } from "@/components/ui/labelled";
+import { KEEPABLE_TYPES } from "@/lib/blueprints/resources/types";
+import type { DeploymentView } from "@/lib/deployments/get-deployment";
+import { mayHaveResources } from "@/lib/deployments/status";
+import { isBusy } from "@/lib/runs/status";
+
+interface DialogProps {
+  deployment: DeploymentView;
+  onClose(): void;
+}
+
+function DestroyDialog({ deployment: { id, name, resources, status }, onClose }: DialogProps): ReactNode {
+  const t = useTranslations("danger");
+  const action = useRunStarter(planDestroyAction);
+  const asksAboutStorage =
+    status !== "storageKept" && resources.some(({ type }) => KEEPABLE_TYPES.includes(type));
+  const [keepStorage, setKeepStorage] = useState(asksAboutStorage);
+  return (
+    <FormDialog
+      title={t("destroy.title", { name })}
+      submit={t("destroy.submit")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate({ deploymentId: id, keepStorage })}
+    >
+      <p>{t("destroy.explanation")}</p>
+      {asksAboutStorage && (
+        <CheckField
+          label={t("keepStorage")}
+          help={t("keepStorageHelp")}
+          checked={keepStorage}
+          onChange={setKeepStorage}
+        />
+      )}
+    </FormDialog>
+  );
+}
+
+function RemoveDialog({ deployment: { id, name }, onClose }: DialogProps): ReactNode {
+  const t = useTranslations("danger.remove");
+  const router = useRouter();
+  const action = useAction(removeDeploymentAction, () => router.push("/deployments"));
+  return (
+    <FormDialog
+      danger
+      title={t("title", { name })}
+      submit={t("submit")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate(id)}
+    >
+      <p>{t("explanation")}</p>
+    </FormDialog>
+  );
+}
+
+const DANGERS = [
+  { name: "destroy", View: DestroyDialog, needsResources: true },
+  { name: "remove", View: RemoveDialog, needsResources: false },
+] as const;
+
+export function DangerZone({ deployment }: { deployment: DeploymentView }): ReactNode {
+  const t = useTranslations("danger");
+  const denial = useDenial("deploy");
+  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
+  const busy = deployment.openRun && isBusy(deployment.openRun.status) ? t("busy") : undefined;
+  return (
+    <Card title={t("title")}>
+      {DANGERS.map(({ name, View, needsResources }) => {
+        const blocked =
+          denial ??
+          busy ??
+          (needsResources === mayHaveResources(deployment.status) ? undefined : t(`${name}.unavailable`));
+        return (
+          <div key={name} className="flex items-center justify-between gap-4">
+            <p className="text-dim">{blocked ?? t(`${name}.summary`)}</p>
+            <Button className="w-24 enabled:text-bad" blocked={blocked} onClick={() => setDialog(name)}>
+              {t(`${name}.button`)}
+            </Button>
+            {dialog === name && <View deployment={deployment} onClose={() => setDialog(undefined)} />}
+          </div>
+        );
+      })}
+    </Card>
+  );
+}

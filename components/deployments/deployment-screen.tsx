@@ -1,0 +1,99 @@
+"use client";
+
+import { Pencil } from "lucide-react";
+import { useTranslations } from "next-intl";
+import { Tabs } from "radix-ui";
+import type { ReactNode } from "react";
+import { useBlueprintTitle } from "@/components/data/use-blueprint";
+import { useRead } from "@/components/data/use-read";
+import { useSearchParam } from "@/components/data/use-search-param";
+import { useDenial } from "@/components/shell/viewer";
+import { SandboxBadge } from "@/components/ui/badge";
+import { ButtonLink } from "@/components/ui/button";
+import { Notice, ProblemNotice } from "@/components/ui/notice";
+import { PageHeader } from "@/components/ui/page-header";
+import type { DeploymentView } from "@/lib/deployments/get-deployment";
+import { ResourcesTab, RevisionsTab, RunsTab } from "./history-tabs";
+import { OverviewTab } from "./overview-tab";
+import { pollInterval } from "./polling";
+import { StatusBadges } from "./status-badge";
+
+const TABS = [
+  { name: "overview", View: OverviewTab },
+  { name: "resources", View: ResourcesTab },
+  { name: "revisions", View: RevisionsTab },
+  { name: "runs", View: RunsTab },
+] as const;
+
+function Attention({ deployment: { openRun, status, runs } }: { deployment: DeploymentView }): ReactNode {
+  const t = useTranslations("deployment");
+  const run = openRun ?? (status === "incomplete" ? runs.find((one) => one.confirmedAt) : undefined);
+  if (!run) return status === "storageKept" && <Notice tone="warn">{t("attention.storageKept")}</Notice>;
+  return (
+    <Notice
+      tone={openRun ? "accent" : "bad"}
+      action={
+        <ButtonLink small href={`/runs/${run.id}`}>
+          {t("openRun")}
+        </ButtonLink>
+      }
+    >
+      {t(`attention.${!openRun ? "incomplete" : run.status === "planned" ? "planned" : "busy"}`)}
+    </Notice>
+  );
+}
+
+export function DeploymentScreen({ initial }: { initial: DeploymentView }): ReactNode {
+  const t = useTranslations();
+  const denial = useDenial("deploy");
+  const [asked, setTab] = useSearchParam("tab");
+  const { data: deployment = initial, error } = useRead("deployment", initial.id, {
+    initialData: initial,
+    gcTime: 0,
+    refetchInterval: ({ state }) => pollInterval([state.data ?? initial]),
+  });
+  const { id, name, blueprintId, account, region } = deployment;
+  return (
+    <>
+      <PageHeader
+        title={name}
+        back={{ href: "/deployments", label: t("nav.deployments") }}
+        badges={
+          <>
+            <StatusBadges deployment={deployment} />
+            {account.sandbox && <SandboxBadge />}
+          </>
+        }
+        detail={[useBlueprintTitle(blueprintId), account.name, region].join(" · ")}
+      >
+        <ButtonLink href={`/deployments/${id}/edit`} variant="primary" icon={Pencil} blocked={denial}>
+          {t("deployment.edit")}
+        </ButtonLink>
+      </PageHeader>
+      <ProblemNotice error={error} />
+      <Attention deployment={deployment} />
+      <Tabs.Root
+        value={(TABS.find((tab) => tab.name === asked) ?? TABS[0]).name}
+        onValueChange={setTab}
+        className="space-y-5"
+      >
+        <Tabs.List className="flex gap-5 border-b">
+          {TABS.map((tab) => (
+            <Tabs.Trigger
+              key={tab.name}
+              value={tab.name}
+              className="-mb-px h-9 border-b-2 border-transparent text-dim hover:text-ink aria-selected:border-accent aria-selected:text-ink"
+            >
+              {t(`deployment.tabs.${tab.name}`)}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        {TABS.map(({ name, View }) => (
+          <Tabs.Content key={name} value={name}>
+            <View deployment={deployment} />
+          </Tabs.Content>
+        ))}
+      </Tabs.Root>
+    </>
+  );
+}

@@ -1,0 +1,111 @@
+import { Boxes } from "lucide-react";
+import Link from "next/link";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { ChangeList } from "@/components/runs/change-list";
+import { ResourceTitle } from "@/components/runs/resource-title";
+import { RunBadge } from "@/components/runs/run-badge";
+import { useDenial } from "@/components/shell/viewer";
+import { Badge } from "@/components/ui/badge";
+import { ButtonLink } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Copyable } from "@/components/ui/copy";
+import { Empty } from "@/components/ui/empty";
+import { Ago, Elapsed } from "@/components/ui/figures";
+import { Table } from "@/components/ui/table";
+import type { DeploymentView } from "@/lib/deployments/get-deployment";
+
+interface Props {
+  deployment: DeploymentView;
+}
+
+export function ResourcesTab({ deployment: { resources } }: Props): ReactNode {
+  const t = useTranslations("deployment");
+  return (
+    <div className="rounded-lg border bg-surface">
+      {resources.length === 0 ? (
+        <Empty icon={Boxes} title={t("noResources")} />
+      ) : (
+        <Table label={t("tabs.resources")} columns={[t("resource"), t("type"), t("id")]}>
+          {resources.map((resource) => (
+            <tr key={resource.id}>
+              <td>
+                <ResourceTitle resource={resource} />
+              </td>
+              <td className="font-mono text-xs text-dim">{resource.type}</td>
+              <td className="[&_code]:wrap-normal">
+                <Copyable>{resource.id}</Copyable>
+              </td>
+            </tr>
+          ))}
+        </Table>
+      )}
+    </div>
+  );
+}
+
+export function RevisionsTab({ deployment: { id, revisions, appliedRevision } }: Props): ReactNode {
+  const t = useTranslations("deployment");
+  const denial = useDenial("deploy");
+  return (
+    <div className="space-y-4">
+      {revisions.map(({ number, author, createdAt, changes }) => (
+        <Card
+          key={number}
+          title={t("revisionNumber", { number })}
+          aside={
+            <>
+              {number === appliedRevision && <Badge tone="good">{t("applied")}</Badge>}
+              <span className="px-1 text-xs text-dim">
+                {author} · <Ago time={createdAt} />
+              </span>
+              <ButtonLink small href={`/deployments/${id}/edit?revision=${number}`} blocked={denial}>
+                {t("editFrom")}
+              </ButtonLink>
+            </>
+          }
+        >
+          {changes.length > 0 ? (
+            <ChangeList changes={changes} fresh={number === 1} />
+          ) : (
+            <p className="text-dim">{t("noVisibleChange")}</p>
+          )}
+        </Card>
+      ))}
+    </div>
+  );
+}
+
+export function RunsTab({ deployment: { runs } }: Props): ReactNode {
+  const t = useTranslations("deployment");
+  const run = useTranslations("run");
+  return (
+    <div className="rounded-lg border bg-surface">
+      <Table
+        label={t("tabs.runs")}
+        columns={[t("run"), t("status"), t("revision"), t("startedBy"), t("started"), t("applyTime")]}
+      >
+        {runs.map((one) => (
+          <tr key={one.id}>
+            <td>
+              <Link href={`/runs/${one.id}`} className="link">
+                {run("title", { kind: one.kind, number: one.number })}
+              </Link>
+            </td>
+            <td>
+              <RunBadge run={one} />
+            </td>
+            <td>{one.revision}</td>
+            <td>{one.author}</td>
+            <td className="text-dim">
+              <Ago time={one.createdAt} />
+            </td>
+            <td className="text-dim">
+              {one.confirmedAt && <Elapsed from={one.confirmedAt} to={one.finishedAt} />}
+            </td>
+          </tr>
+        ))}
+      </Table>
+    </div>
+  );
+}

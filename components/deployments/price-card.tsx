@@ -1,0 +1,110 @@
+import clsx from "clsx";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { useFormWords } from "@/components/form/form-words";
+import { SandboxBadge } from "@/components/ui/badge";
+import { Card } from "@/components/ui/card";
+import { Skeleton } from "@/components/ui/empty";
+import { Ago, Money } from "@/components/ui/figures";
+import { hasUnknownLines, HOURS_PER_MONTH, type Price, type PriceLine } from "@/lib/blueprints/price";
+
+export function PriceTotal({ price, per }: { price: Price; per: "hour" | "month" }): ReactNode {
+  const t = useTranslations("price");
+  const partial = hasUnknownLines(price);
+  if (price.totals.length === 0)
+    return (
+      <span className="text-dim">
+        {t(partial ? "unknown" : price.lines.length > 0 ? "byUsage" : "nothing")}
+      </span>
+    );
+  return (
+    <span className="inline-flex flex-wrap items-baseline gap-x-1.5">
+      {partial && <span className="text-xs font-normal text-dim">{t("atLeast")}</span>}
+      {price.totals.map(({ currency, hourly, monthly }) => (
+        <Money key={currency} currency={currency} amount={per === "hour" ? hourly : monthly} per={per} />
+      ))}
+    </span>
+  );
+}
+
+function Line({
+  line: { label, quantity, instanceType, spot, amounts, byUsage, problem },
+}: {
+  line: PriceLine;
+}): ReactNode {
+  const t = useTranslations("price");
+  return (
+    <li className="flex justify-between gap-3 py-1.5">
+      <span className="min-w-0">
+        {useFormWords().word("price", label)}
+        {instanceType && (
+          <span className="block text-xs wrap-anywhere text-dim">
+            {t("machines", { quantity: quantity ?? "?", instanceType, spot: String(Boolean(spot)) })}
+          </span>
+        )}
+      </span>
+      {amounts ? (
+        <span className="text-right">
+          <Money amount={amounts.hourly} currency={amounts.currency} per="hour" />
+          <span className="block text-xs text-dim">
+            <Money amount={amounts.monthly} currency={amounts.currency} per="month" />
+          </span>
+        </span>
+      ) : (
+        <span className="text-right wrap-anywhere text-dim">
+          {t(byUsage ? "byUsage" : "unknown")}
+          {problem && <span className="block text-xs">{problem}</span>}
+        </span>
+      )}
+    </li>
+  );
+}
+
+interface Props {
+  price: Price | undefined;
+  sandbox: boolean;
+  outdated?: boolean;
+  /** Stands above the total. */
+  children?: ReactNode;
+}
+
+export function PriceCard({ price, sandbox, outdated, children }: Props): ReactNode {
+  const t = useTranslations("price");
+  const quotedAt = price?.quotedAt;
+  return (
+    <Card title={t("title")} aside={sandbox && <SandboxBadge />}>
+      {children}
+      {!price && <Skeleton />}
+      {price && (
+        <div aria-busy={outdated} className={clsx("space-y-2 transition-opacity", outdated && "opacity-60")}>
+          <p className="flex flex-wrap items-baseline justify-between gap-x-3">
+            <span className="text-xl font-semibold">
+              <PriceTotal price={price} per="hour" />
+            </span>
+            {price.totals.length > 0 && <PriceTotal price={price} per="month" />}
+          </p>
+          {price.totals
+            .filter(({ upfront }) => Number(upfront) > 0)
+            .map(({ currency, upfront }) => (
+              <p key={currency} className="font-medium text-warn">
+                {t.rich("upfront", { amount: () => <Money amount={upfront} currency={currency} /> })}
+              </p>
+            ))}
+          <ul className="divide-y border-t empty:hidden">
+            {price.lines.map((line, index) => (
+              <Line key={index} line={line} />
+            ))}
+          </ul>
+          {quotedAt && (
+            <p className="text-xs text-dim">
+              {t.rich(sandbox ? "sandboxSource" : "source", {
+                ago: () => <Ago time={quotedAt} />,
+                hours: HOURS_PER_MONTH,
+              })}
+            </p>
+          )}
+        </div>
+      )}
+    </Card>
+  );
+}

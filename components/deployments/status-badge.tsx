@@ -1,0 +1,28 @@
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { RunBadge } from "@/components/runs/run-badge";
+import { Badge, type Tone } from "@/components/ui/badge";
+import type { DeploymentStatus } from "@/lib/deployments/status";
+import type { DeploymentSummary } from "@/lib/deployments/summaries";
+
+const TONES: Record<DeploymentStatus, Tone> = {
+  draft: "neutral",
+  ready: "good",
+  incomplete: "bad",
+  storageKept: "warn",
+  destroyed: "neutral",
+};
+
+export function StatusBadges({
+  deployment: { status, openRun },
+}: {
+  deployment: DeploymentSummary;
+}): ReactNode {
+  const t = useTranslations("deployment.statuses");
+  return (
+    <span className="inline-flex gap-1.5">
+      {!(openRun && status === "draft") && <Badge tone={TONES[status]}>{t(status)}</Badge>}
+      {openRun && <RunBadge run={openRun} />}
+    </span>
+  );
+}

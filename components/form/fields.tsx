@@ -1,0 +1,66 @@
+import { partition } from "es-toolkit";
+import { useTranslations } from "next-intl";
+import { useState, type ReactNode } from "react";
+import type { JsonObject } from "@/lib/json";
+import { isVisible, type Change, type Field, type Scope } from "@/lib/spec/field";
+import { joinPath } from "@/lib/spec/issues";
+import { FieldView } from "./field-view";
+import { isWithin, useForm } from "./form-state";
+
+interface Props {
+  fields: Record<string, Field>;
+  values: JsonObject;
+  scope: Scope;
+  at?: string;
+  change?: Change;
+  onChange(values: JsonObject): void;
+}
+
+function isWide({ control }: Field): boolean {
+  if (control.kind === "choice") return Boolean(control.cards);
+  if (control.kind === "text") return Boolean(control.multiline);
+  return control.kind === "group" || control.kind === "list";
+}
+
+/** The controls for some fields of a spec, with the rare ones folded away. */
+export function Fields({ fields, values, scope, at = "", change = "update", onChange }: Props): ReactNode {
+  const t = useTranslations("wizard");
+  const { issues } = useForm();
+  const visible = Object.entries(fields).filter(([, field]) => isVisible(field, scope));
+  const [rare, common] = partition(visible, ([, field]) => Boolean(field.advanced));
+  const [opened, setOpened] = useState(false);
+  const open = opened || rare.some(([name]) => issues.some((issue) => isWithin(issue, joinPath(at, name))));
+
+  const grid = (entries: [string, Field][]): ReactNode => (
+    <div className="grid gap-4 @lg:grid-cols-2">
+      {entries.map(([name, field]) => (
+        <div key={name} className={isWide(field) ? "col-span-full min-w-0" : "min-w-0"}>
+          <FieldView
+            field={field}
+            path={joinPath(at, name)}
+            value={values[name] ?? (field.optional ? undefined : field.initial)}
+            scope={scope}
+            change={field.change ?? change}
+            onChange={(value) => onChange({ ...values, [name]: value })}
+          />
+        </div>
+      ))}
+    </div>
+  );
+
+  return (
+    <div className="@container space-y-4">
+      {common.length > 0 && grid(common)}
+      {rare.length > 0 && (
+        <details
+          open={open}
+          onToggle={(event) => setOpened(event.currentTarget.open)}
+          className="border-t pt-3"
+        >
+          <summary className="font-medium text-dim">{t("advanced", { count: rare.length })}</summary>
+          {open && <div className="pt-4">{grid(rare)}</div>}
+        </details>
+      )}
+    </div>
+  );
+}

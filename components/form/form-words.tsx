@@ -1,0 +1,46 @@
+"use client";
+
+import { NextIntlClientProvider, useLocale, useMessages, useTranslations } from "next-intl";
+import { useMemo, type ReactNode } from "react";
+import type { FormMessages } from "@/i18n/messages";
+
+/** Adds one form's words to the page's, so that no page carries those of every blueprint. */
+export function FormWords({
+  messages: form,
+  children,
+}: {
+  messages: FormMessages;
+  children: ReactNode;
+}): ReactNode {
+  const inherited = useMessages();
+  const messages = useMemo(() => ({ ...inherited, form }), [inherited, form]);
+  return (
+    <NextIntlClientProvider locale={useLocale()} messages={messages}>
+      {children}
+    </NextIntlClientProvider>
+  );
+}
+
+interface Words {
+  /** The message under a key, or else the key: a provider's own term, such as `PL1`, needs none. */
+  word(section: keyof FormMessages, key: string): string;
+  /** The message for a field, or for one of its values. `disks/size` wins over `size`. */
+  about(section: "labels" | "help" | "choices", path: string, value?: string | number): string | undefined;
+  label(path: string): string;
+}
+
+export function useFormWords(): Words {
+  const t = useTranslations("form");
+  const { form } = useMessages();
+  const find = (section: keyof FormMessages, key: string): string | undefined =>
+    Object.hasOwn(form[section], key) ? t(`${section}.${key}`) : undefined;
+  const about: Words["about"] = (section, path, value) => {
+    const names = [...(path.match(/[A-Za-z]\w*/g) ?? []), ...(value === undefined ? [] : [value])];
+    return names.map((_name, start) => find(section, names.slice(start).join("/"))).find(Boolean);
+  };
+  return {
+    about,
+    word: (section, key) => find(section, key) ?? key,
+    label: (path) => about("labels", path) ?? path,
+  };
+}

@@ -1,0 +1,68 @@
+import { useTranslations } from "next-intl";
+import { useState, type ReactNode } from "react";
+import { cancelRunAction, confirmRunAction } from "@/app/actions";
+import { issueAt, useAction } from "@/components/data/use-action";
+import { useDenial } from "@/components/shell/viewer";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { TextField } from "@/components/ui/labelled";
+import { ProblemNotice } from "@/components/ui/notice";
+import { isSameName } from "@/lib/deployments/name";
+import type { Plan } from "@/lib/engine/types";
+import type { RunView } from "@/lib/runs/get-run";
+import { needsTypedName } from "@/lib/runs/status";
+
+export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): ReactNode {
+  const t = useTranslations("run");
+  const denial = useDenial("deploy");
+  const confirm = useAction(confirmRunAction);
+  const discard = useAction(cancelRunAction);
+  const [typedName, setTypedName] = useState("");
+  const { id, name, account } = run.deployment;
+  const risky = needsTypedName(plan);
+  const blocked = denial ?? (risky && !isSameName(typedName, name) ? t("typeName", { name }) : undefined);
+  return (
+    <Card title={t("confirm")}>
+      <form
+        className="space-y-3"
+        onSubmit={(event) => {
+          event.preventDefault();
+          confirm.mutate({ runId: run.id, typedName });
+        }}
+      >
+        <p className="text-dim">
+          {t(account.sandbox ? "confirmSandbox" : "confirmReal", { account: account.name })}
+        </p>
+        {risky && (
+          <TextField
+            label={t("typeName", { name })}
+            autoComplete="off"
+            value={typedName}
+            issue={issueAt(confirm.error, "typedName")}
+            onChange={(event) => setTypedName(event.target.value)}
+          />
+        )}
+        <ProblemNotice error={confirm.error ?? discard.error} />
+        <div className="flex flex-wrap gap-2">
+          <Button
+            type="submit"
+            variant={risky ? "danger" : "primary"}
+            className="grow"
+            blocked={blocked}
+            busy={confirm.isPending || confirm.isSuccess}
+          >
+            {t("apply", { kind: run.kind })}
+          </Button>
+          {run.kind === "deploy" && (
+            <ButtonLink href={`/deployments/${id}/edit?revision=${run.revision}`} blocked={denial}>
+              {t("edit")}
+            </ButtonLink>
+          )}
+          <Button blocked={denial} busy={discard.isPending} onClick={() => discard.mutate(run.id)}>
+            {t("discard")}
+          </Button>
+        </div>
+      </form>
+    </Card>
+  );
+}

@@ -1,0 +1,26 @@
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { Badge, type Tone } from "@/components/ui/badge";
+import { isBusy, type RunStatus } from "@/lib/runs/status";
+
+const TONES: Partial<Record<RunStatus, Tone>> = {
+  succeeded: "good",
+  failed: "bad",
+  interrupted: "bad",
+  cancelled: "warn",
+  discarded: "neutral",
+};
+
+export function RunBadge({
+  run: { status, cancelling },
+}: {
+  run: { status: RunStatus; cancelling?: boolean };
+}): ReactNode {
+  const t = useTranslations("run.statuses");
+  const shown = cancelling ? "cancelled" : status;
+  return (
+    <Badge tone={TONES[shown] ?? "accent"} busy={isBusy(status)}>
+      {t(cancelling ? "cancelling" : status)}
+    </Badge>
+  );
+}

@@ -1,0 +1,97 @@
+import { RotateCw } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { retryRunAction } from "@/app/actions";
+import { useRunStarter } from "@/components/data/use-action";
+import { useDenial } from "@/components/shell/viewer";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { Copyable } from "@/components/ui/copy";
+import { Notice, ProblemNotice } from "@/components/ui/notice";
+import { Facts } from "@/components/ui/table";
+import type { Failure } from "@/lib/engine/types";
+import type { RunView } from "@/lib/runs/get-run";
+import { ResourceTitle } from "./resource-title";
+
+function NextSteps({ run }: { run: RunView }): ReactNode {
+  const t = useTranslations("run");
+  const denial = useDenial("deploy");
+  const retry = useRunStarter(retryRunAction);
+  if (!run.canRetry) return <p className="text-dim">{t("superseded")}</p>;
+  return (
+    <>
+      <ProblemNotice error={retry.error} />
+      <div className="flex flex-wrap items-center gap-2 pt-1">
+        <Button
+          variant="primary"
+          icon={RotateCw}
+          blocked={denial}
+          busy={retry.isPending || retry.isSuccess}
+          onClick={() => retry.mutate(run.id)}
+        >
+          {t("retry")}
+        </Button>
+        {run.kind === "deploy" && (
+          <ButtonLink
+            href={`/deployments/${run.deployment.id}/edit?revision=${run.revision}`}
+            blocked={denial}
+          >
+            {t("edit")}
+          </ButtonLink>
+        )}
+        <span className="text-xs text-dim">{t("retryHelp")}</span>
+      </div>
+    </>
+  );
+}
+
+function FailureFacts({
+  failure: { reason, resource, code, requestId, message },
+}: {
+  failure: Failure;
+}): ReactNode {
+  const t = useTranslations();
+  const rows: [string, ReactNode][] = [
+    [t("run.resource"), resource && <ResourceTitle resource={resource} />],
+    [t("run.code"), code && <Copyable>{code}</Copyable>],
+    [t("run.requestId"), requestId && <Copyable>{requestId}</Copyable>],
+    [t("run.message"), message && <span className="whitespace-pre-wrap">{message}</span>],
+    [t("run.nextStep"), t(`failures.${reason}.next`)],
+  ];
+  return <Facts rows={rows.filter(([, value]) => value)} />;
+}
+
+/** What a finished run came to, and what to do next. */
+export function RunOutcome({ run }: { run: RunView }): ReactNode {
+  const t = useTranslations();
+  const { status, failure, confirmedAt, kind, deployment } = run;
+  const phase = confirmedAt ? "apply" : "plan";
+  const open = (
+    <ButtonLink small href={`/deployments/${deployment.id}`}>
+      {t("run.openDeployment")}
+    </ButtonLink>
+  );
+  if (failure) {
+    return (
+      <Notice tone="bad" title={t("run.failed", { phase, meaning: t(`failures.${failure.reason}.meaning`) })}>
+        <FailureFacts failure={failure} />
+        <NextSteps run={run} />
+      </Notice>
+    );
+  }
+  if (status === "cancelled")
+    return (
+      <Notice tone="warn" title={t("run.cancelled", { phase })}>
+        <NextSteps run={run} />
+      </Notice>
+    );
+  if (status === "discarded") return <Notice tone="neutral" title={t("run.discarded")} action={open} />;
+  return (
+    status === "succeeded" && (
+      <Notice
+        tone="good"
+        title={confirmedAt ? t("run.succeeded", { kind }) : t("run.noChanges")}
+        action={open}
+      />
+    )
+  );
+}

@@ -1,0 +1,123 @@
+"use client";
+
+import { CircleStop } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { cancelRunAction } from "@/app/actions";
+import { useAction } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { useDenial } from "@/components/shell/viewer";
+import { SandboxBadge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Skeleton } from "@/components/ui/empty";
+import { Ago, Elapsed } from "@/components/ui/figures";
+import { Notice, ProblemNotice } from "@/components/ui/notice";
+import { PageHeader } from "@/components/ui/page-header";
+import type { RunView } from "@/lib/runs/get-run";
+import { isBusy } from "@/lib/runs/status";
+import { ConfirmPanel } from "./confirm-panel";
+import { LogView } from "./log-view";
+import { PlanView } from "./plan-view";
+import { PriceChange } from "./price-change";
+import { ResourceTitle } from "./resource-title";
+import { ResourceTree } from "./resource-tree";
+import { RunBadge } from "./run-badge";
+import { RunOutcome } from "./run-outcome";
+import { useRunEvents } from "./use-run-events";
+
+export function RunScreen({ initial }: { initial: RunView }): ReactNode {
+  const t = useTranslations("run");
+  const denial = useDenial("deploy");
+  // The stream reports this run's own progress. Polling shows what other people do to it.
+  const { data: run = initial, error } = useRead("run", initial.id, {
+    initialData: initial,
+    gcTime: 0,
+    refetchInterval: ({ state }) => (state.data?.finishedAt ? false : 3000),
+  });
+  const { id, kind, number, status, plan, deployment, confirmedAt, finishedAt, priceBefore, priceAfter } =
+    run;
+  const stream = useRunEvents(id, status);
+  const cancel = useAction(cancelRunAction);
+  const { sandbox } = deployment.account;
+  const log = <LogView stream={stream} fileName={`${deployment.name}-run-${number}.log`} />;
+
+  return (
+    <>
+      <PageHeader
+        title={t("title", { kind, number })}
+        back={{ href: `/deployments/${deployment.id}`, label: deployment.name }}
+        badges={
+          <>
+            <RunBadge run={run} />
+            {sandbox && <SandboxBadge />}
+          </>
+        }
+        detail={
+          <>
+            {t("byline", { revision: run.revision, author: run.author })} · <Ago time={run.createdAt} />
+            {confirmedAt && (
+              <>
+                {" "}
+                · <Elapsed from={confirmedAt} to={finishedAt} />
+              </>
+            )}
+          </>
+        }
+      >
+        {isBusy(status) && (
+          <Button
+            icon={CircleStop}
+            blocked={denial}
+            busy={cancel.isPending || run.cancelling}
+            onClick={() => cancel.mutate(id)}
+          >
+            {t("cancel")}
+          </Button>
+        )}
+      </PageHeader>
+      <ProblemNotice error={error ?? cancel.error} />
+      {run.cancelling && <Notice tone="warn">{t("cancelling")}</Notice>}
+      <RunOutcome run={run} />
+      {status === "planned" && plan && plan.unrecorded.length > 0 && (
+        <Notice tone="bad" title={t("unrecorded")}>
+          <ul>
+            {plan.unrecorded.map((resource) => (
+              <li key={resource.name}>
+                <ResourceTitle resource={resource} />
+              </li>
+            ))}
+          </ul>
+          <p>{t("unrecordedHelp")}</p>
+        </Notice>
+      )}
+      <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_23rem] lg:grid-rows-[auto_1fr]">
+        <div className="min-w-0 space-y-5 empty:hidden">
+          {!plan && isBusy(status) && (
+            <Card title={t("planning")}>
+              <Skeleton rows={4} />
+            </Card>
+          )}
+          {plan && !confirmedAt && <PlanView plan={plan} />}
+          {plan && confirmedAt && (
+            <>
+              <ResourceTree
+                plan={plan}
+                events={stream.events}
+                endedAt={stream.connection === "ended" ? finishedAt : undefined}
+              />
+              {log}
+            </>
+          )}
+        </div>
+        <div className="min-w-0 space-y-5 empty:hidden lg:col-start-2 lg:row-span-2 lg:row-start-1">
+          {priceBefore && priceAfter && (
+            <PriceChange before={priceBefore} after={priceAfter} sandbox={sandbox} />
+          )}
+          {status === "planned" && plan && <ConfirmPanel run={run} plan={plan} />}
+        </div>
+        <div className="min-w-0 lg:col-start-1">{plan && confirmedAt ? <PlanView plan={plan} /> : log}</div>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,84 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { Command } from "cmdk";
+import { Search } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { useMessages, useTranslations } from "next-intl";
+import { useEffect, useState, type ReactNode } from "react";
+import { useDebounced } from "@/components/data/use-debounced";
+import { useRead } from "@/components/data/use-read";
+import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
+
+function Destinations({ onClose }: { onClose(): void }): ReactNode {
+  const t = useTranslations("nav");
+  const router = useRouter();
+  const { blueprints } = useMessages();
+  const [search, setSearch] = useState("");
+  const { data } = useRead(
+    "deployments",
+    { search: useDebounced(search, 150) },
+    { placeholderData: keepPreviousData },
+  );
+  const destinations = [
+    ...(data?.items ?? []).map(({ id, name }) => ({ label: name, href: `/deployments/${id}` })),
+    ...Object.entries(blueprints).map(([id, { title }]) => ({
+      label: t("newOf", { title }),
+      href: `/new/${id}`,
+    })),
+    { label: t("deployments"), href: "/deployments" },
+    { label: t("accounts"), href: "/accounts" },
+  ];
+  return (
+    <Command label={t("goTo")}>
+      <Command.Input className="control" maxLength={200} value={search} onValueChange={setSearch} />
+      <Command.List className="mt-2 max-h-80 overflow-y-auto">
+        <Command.Empty className="p-2 text-dim">{t("nothingFound")}</Command.Empty>
+        {destinations.map(({ label, href }) => (
+          <Command.Item
+            key={href}
+            className="menu-item"
+            onSelect={() => {
+              router.push(href);
+              onClose();
+            }}
+          >
+            {label}
+          </Command.Item>
+        ))}
+      </Command.List>
+    </Command>
+  );
+}
+
+export function Palette(): ReactNode {
+  const t = useTranslations("nav");
+  const [open, setOpen] = useState(false);
+  const close = (): void => setOpen(false);
+  useEffect(() => {
+    function onKey(event: KeyboardEvent): void {
+      if (event.key !== "k" || !(event.metaKey || event.ctrlKey)) return;
+      event.preventDefault();
+      setOpen(true);
+    }
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, []);
+  return (
+    <>
+      <Button
+        variant="quiet"
+        icon={Search}
+        aria-label={t("goTo")}
+        aria-keyshortcuts="Control+K Meta+K"
+        onClick={() => setOpen(true)}
+      >
+        <kbd className="text-xs max-sm:hidden">{t("paletteKeys")}</kbd>
+      </Button>
+      {open && (
+        <Dialog title={t("goTo")} onClose={close}>
+          <Destinations onClose={close} />
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,59 @@
+"use client";
+
+import { Boxes, KeyRound } from "lucide-react";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import type { Viewer } from "@/lib/auth/sign-ins";
+import { Logo } from "./logo";
+import { Palette } from "./palette";
+import { UserMenu } from "./user-menu";
+import { ViewerContext } from "./viewer";
+
+const SECTIONS = [
+  { key: "deployments", icon: Boxes, paths: ["/deployments", "/new", "/runs"] },
+  { key: "accounts", icon: KeyRound, paths: ["/accounts"] },
+] as const;
+
+export function Shell({ viewer, children }: { viewer: Viewer; children: ReactNode }): ReactNode {
+  const t = useTranslations("nav");
+  const pathname = usePathname();
+  return (
+    <ViewerContext value={viewer}>
+      <a
+        href="#content"
+        className="link sr-only bg-surface focus:not-sr-only focus:absolute focus:z-40 focus:p-3"
+      >
+        {t("skip")}
+      </a>
+      <header className="border-b bg-surface">
+        <div className="mx-auto flex max-w-7xl flex-wrap items-center gap-x-6 px-4 sm:px-6">
+          <Link href="/deployments" className="py-3">
+            <Logo />
+          </Link>
+          <nav className="flex gap-5 self-stretch max-sm:order-last max-sm:h-10 max-sm:w-full">
+            {SECTIONS.map(({ key, icon: Icon, paths }) => (
+              <Link
+                key={key}
+                href={paths[0]}
+                aria-current={paths.some((path) => pathname.startsWith(path)) ? "page" : undefined}
+                className="-mb-px flex items-center gap-1.5 border-b-2 border-transparent text-dim hover:text-ink aria-[current]:border-accent aria-[current]:text-ink"
+              >
+                <Icon aria-hidden className="size-4" />
+                {t(key)}
+              </Link>
+            ))}
+          </nav>
+          <div className="ml-auto flex items-center gap-1">
+            <Palette />
+            <UserMenu />
+          </div>
+        </div>
+      </header>
+      <main id="content" className="mx-auto max-w-7xl space-y-5 px-4 py-6 sm:px-6">
+        {children}
+      </main>
+    </ViewerContext>
+  );
+}

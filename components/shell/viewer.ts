@@ -1,0 +1,18 @@
+import { useTranslations } from "next-intl";
+import { createContext, use } from "react";
+import type { Viewer } from "@/lib/auth/sign-ins";
+import { can, type Permission } from "@/lib/teams/roles";
+
+export const ViewerContext = createContext<Viewer | undefined>(undefined);
+
+export function useViewer(): Viewer {
+  const viewer = use(ViewerContext);
+  if (!viewer) throw new Error("Only pages inside the shell have a viewer");
+  return viewer;
+}
+
+/** The reason to show on an action that the viewer's role does not allow. The server decides for itself. */
+export function useDenial(permission: Permission): string | undefined {
+  const t = useTranslations("errors");
+  return can(useViewer().role, permission) ? undefined : t("forbidden", { permission });
+}

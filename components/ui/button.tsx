@@ -1,0 +1,71 @@
+import clsx from "clsx";
+import { LoaderCircle, type LucideIcon } from "lucide-react";
+import Link from "next/link";
+import type { ComponentProps, ReactNode } from "react";
+
+const VARIANTS = {
+  primary: "border-transparent bg-accent text-on-accent hover:opacity-90",
+  danger: "border-transparent bg-bad text-surface hover:opacity-90",
+  plain: "border-edge bg-surface hover:bg-sunken",
+  quiet: "border-transparent text-dim hover:bg-sunken hover:text-ink",
+};
+
+interface Look {
+  variant?: keyof typeof VARIANTS;
+  small?: boolean;
+  icon?: LucideIcon;
+  /** Why the action is not available. It stays visible, disabled. */
+  blocked?: string;
+}
+
+function classesOf({ variant = "plain", small }: Look, extra?: string): string {
+  return clsx(
+    "inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md border font-medium whitespace-nowrap disabled:opacity-50",
+    small ? "h-7 px-2 text-xs" : "h-9 px-3",
+    VARIANTS[variant],
+    extra,
+  );
+}
+
+export function Spinner(): ReactNode {
+  return <LoaderCircle aria-hidden className="size-3.5 shrink-0 motion-safe:animate-spin" />;
+}
+
+export function Button({
+  variant,
+  small,
+  icon: Icon,
+  blocked,
+  busy,
+  disabled,
+  className,
+  children,
+  ...rest
+}: Look & ComponentProps<"button"> & { busy?: boolean }): ReactNode {
+  return (
+    <button
+      type="button"
+      title={blocked}
+      disabled={disabled || busy || Boolean(blocked)}
+      className={classesOf({ variant, small }, className)}
+      {...rest}
+    >
+      {busy ? <Spinner /> : Icon && <Icon aria-hidden className="size-3.5" />}
+      {children}
+    </button>
+  );
+}
+
+export function ButtonLink({
+  href,
+  children,
+  ...look
+}: Look & { href: string; children: ReactNode }): ReactNode {
+  if (look.blocked) return <Button {...look}>{children}</Button>;
+  return (
+    <Link href={href} className={classesOf(look)}>
+      {look.icon && <look.icon aria-hidden className="size-3.5" />}
+      {children}
+    </Link>
+  );
+}

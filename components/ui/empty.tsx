@@ -1,0 +1,34 @@
+import type { LucideIcon } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+
+export function Empty({
+  icon: Icon,
+  title,
+  text,
+  children,
+}: {
+  icon: LucideIcon;
+  title: string;
+  text?: string;
+  children?: ReactNode;
+}): ReactNode {
+  return (
+    <div className="mx-auto flex max-w-md flex-col items-center gap-3 px-4 py-14 text-center">
+      <Icon aria-hidden className="size-7 text-dim" />
+      <p className="font-medium wrap-anywhere">{title}</p>
+      {text && <p className="text-dim">{text}</p>}
+      {children}
+    </div>
+  );
+}
+
+export function Skeleton({ rows = 3 }: { rows?: number }): ReactNode {
+  return (
+    <div role="status" aria-label={useTranslations("common")("loading")} className="space-y-2">
+      {Array.from({ length: rows }, (_, row) => (
+        <div key={row} className="h-8 rounded bg-line/60 motion-safe:animate-pulse" />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,50 @@
+import clsx from "clsx";
+import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { problemOf } from "@/components/data/use-read";
+import type { Problem } from "@/lib/errors";
+import { TONES, type Tone } from "./badge";
+
+const ICONS = { neutral: Info, accent: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
+
+export function Notice({
+  tone,
+  title,
+  action,
+  children,
+}: {
+  tone: Tone;
+  title?: string;
+  action?: ReactNode;
+  children?: ReactNode;
+}): ReactNode {
+  const Icon = ICONS[tone];
+  return (
+    <div
+      role={tone === "bad" ? "alert" : "status"}
+      className={clsx("flex flex-wrap items-start gap-2.5 rounded-lg border px-3 py-2.5", TONES[tone])}
+    >
+      <Icon aria-hidden className="mt-0.5 size-4 shrink-0" />
+      <div className="min-w-40 flex-1 space-y-1.5 wrap-anywhere">
+        {title && <p className="font-medium">{title}</p>}
+        {children && <div className="space-y-1.5 text-ink">{children}</div>}
+      </div>
+      {action}
+    </div>
+  );
+}
+
+export function ProblemText({ problem }: { problem: Problem }): ReactNode {
+  return useTranslations("errors")(problem.code, problem.params);
+}
+
+export function ProblemNotice({ error }: { error: Error | null }): ReactNode {
+  return (
+    error && (
+      <Notice tone="bad">
+        <ProblemText problem={problemOf(error)} />
+      </Notice>
+    )
+  );
+}

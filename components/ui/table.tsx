@@ -1,0 +1,79 @@
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { Button } from "./button";
+
+export function Table({
+  label,
+  columns,
+  children,
+}: {
+  label: string;
+  columns: string[];
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <div tabIndex={0} role="group" aria-label={label} className="relative overflow-x-auto -outline-offset-2">
+      <table
+        aria-label={label}
+        className="w-full text-left whitespace-nowrap [&_td]:h-11 [&_td]:border-t [&_td]:px-4 [&_td]:py-1"
+      >
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <th key={column} scope="col" className="caption h-9 px-4">
+                {column}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </div>
+  );
+}
+
+export function Pager({
+  page,
+  pageCount,
+  onChange,
+}: {
+  page: number;
+  pageCount: number;
+  onChange(page: number): void;
+}): ReactNode {
+  const t = useTranslations("common");
+  if (pageCount <= 1 && page === 1) return null;
+  return (
+    <div className="flex items-center justify-end gap-2 text-xs text-dim">
+      {t("page", { page, pageCount })}
+      <Button
+        small
+        icon={ChevronLeft}
+        aria-label={t("previousPage")}
+        disabled={page <= 1}
+        onClick={() => onChange(page - 1)}
+      />
+      <Button
+        small
+        icon={ChevronRight}
+        aria-label={t("nextPage")}
+        disabled={page >= pageCount}
+        onClick={() => onChange(page + 1)}
+      />
+    </div>
+  );
+}
+
+export function Facts({ rows }: { rows: [label: string, value: ReactNode][] }): ReactNode {
+  return (
+    <dl className="grid grid-cols-[auto_minmax(0,1fr)] items-center gap-x-6 gap-y-1">
+      {rows.map(([label, value]) => (
+        <div key={label} className="contents">
+          <dt className="text-dim">{label}</dt>
+          <dd className="wrap-anywhere">{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

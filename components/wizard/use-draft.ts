@@ -1,0 +1,79 @@
+import { omitBy } from "es-toolkit";
+import { useState } from "react";
+import { useViewer } from "@/components/shell/viewer";
+import type { AccountView } from "@/lib/accounts/list-accounts";
+import type { Blueprint } from "@/lib/blueprints/blueprint";
+import type { Editable } from "@/lib/deployments/get-deployment";
+import type { JsonObject } from "@/lib/json";
+import { initialValues } from "@/lib/spec/read";
+import { loadDraft, saveDraft, type Draft } from "./draft";
+
+export interface WizardProps {
+  blueprintId: string;
+  blueprint: Blueprint;
+  /** Those of the blueprint's cloud. */
+  accounts: [AccountView, ...AccountView[]];
+  editing?: Editable;
+}
+
+export interface DraftState {
+  draft: Draft;
+  storage: "empty" | "restored" | "saved" | "refused";
+  update(changes: Partial<Draft>): void;
+  /** Forgets the stored draft and leaves the form as it is. */
+  forget(): void;
+  startOver(): void;
+}
+
+export function withoutSuggested({ fields }: Blueprint, spec: JsonObject): JsonObject {
+  return omitBy(spec, (_value, name) => Boolean(fields[name]?.suggested));
+}
+
+function freshDraft({ blueprint, accounts: [account], editing }: WizardProps): Draft {
+  if (editing) {
+    const {
+      name,
+      region,
+      account: { id },
+    } = editing.deployment;
+    return { name, region, accountId: id, spec: editing.spec };
+  }
+  const [preset, values] = Object.entries(blueprint.presets)[0] ?? [];
+  return {
+    name: "",
+    accountId: account.id,
+    region: account.defaultRegion,
+    preset,
+    spec: { ...initialValues(blueprint.fields), ...values },
+  };
+}
+
+export function useDraft(props: WizardProps): DraftState {
+  const { blueprint, blueprintId, accounts, editing } = props;
+  const { teamId, userId } = useViewer();
+  const key = [
+    "slipway-draft",
+    teamId,
+    userId,
+    editing ? `${editing.deployment.id}@${editing.revision}` : blueprintId,
+  ].join(":");
+  const [state, setState] = useState((): Pick<DraftState, "draft" | "storage"> => {
+    const [stored, fresh] = [loadDraft(key), freshDraft(props)];
+    if (!stored) return { draft: fresh, storage: "empty" };
+    const accountId = accounts.some(({ id }) => id === stored.accountId) ? stored.accountId : fresh.accountId;
+    return { draft: { ...stored, accountId }, storage: "restored" };
+  });
+  const forget = (): void => void saveDraft(key, undefined, blueprint);
+  return {
+    ...state,
+    forget,
+    update(changes) {
+      const draft = { ...state.draft, ...changes };
+      setState({ draft, storage: saveDraft(key, draft, blueprint) ? "saved" : "refused" });
+    },
+    startOver() {
+      forget();
+      setState({ draft: freshDraft(props), storage: "empty" });
+    },
+  };
+}

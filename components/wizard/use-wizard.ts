@@ -1,0 +1,90 @@
+import { keepPreviousData, type UseQueryResult } from "@tanstack/react-query";
+import { isEqual, uniqBy } from "es-toolkit";
+import { get } from "es-toolkit/compat";
+import { useRouter } from "next/navigation";
+import { useState } from "react";
+import { planDeploymentAction } from "@/app/actions";
+import { useAction, type Action } from "@/components/data/use-action";
+import { useDebounced } from "@/components/data/use-debounced";
+import { problemOf, read, useRead } from "@/components/data/use-read";
+import type { Assessment } from "@/lib/deployments/assess";
+import { DeploymentName } from "@/lib/deployments/name";
+import type { PlanRequest } from "@/lib/deployments/plan-deployment";
+import type { JsonObject } from "@/lib/json";
+import type { StartedRun } from "@/lib/runs/start-run";
+import { isError, toIssues, type Issue } from "@/lib/spec/issues";
+import type { Reading } from "@/lib/spec/read";
+import { splitSecrets } from "@/lib/spec/secrets";
+import type { Draft } from "./draft";
+import { useDraft, type DraftState, type WizardProps } from "./use-draft";
+
+export interface Wizard extends DraftState {
+  /** The typed values, with the account's suggestions where they are empty. */
+  values: JsonObject;
+  reading: Reading;
+  assessment: UseQueryResult<Assessment>;
+  /** The assessment is of earlier values. */
+  outdated: boolean;
+  /** Those to show: an empty field is no fault until someone has cleared it or asked for the review. */
+  issues: Issue[];
+  plan: Action<StartedRun>;
+  /** Starts the plan, or returns the first issue that stands in its way. */
+  review(): Promise<Issue | undefined>;
+}
+
+function nameIssues({ name }: Draft): Issue[] {
+  const { error } = DeploymentName.safeParse(name);
+  return error ? toIssues(error, "name") : [];
+}
+
+export function useWizard(props: WizardProps): Wizard {
+  const { blueprint, blueprintId, editing } = props;
+  const router = useRouter();
+  const state = useDraft(props);
+  const { draft } = state;
+  const [reviewed, setReviewed] = useState<Draft>();
+
+  const target = {
+    blueprintId,
+    accountId: draft.accountId,
+    region: draft.region,
+    deploymentId: editing?.deployment.id,
+  };
+  const proposal = { ...target, spec: splitSecrets(blueprint.fields, draft.spec).spec };
+  const asked = useDebounced(proposal);
+  const assessment = useRead("assess", asked, { placeholderData: keepPreviousData, refetchInterval: 60_000 });
+  const outdated = assessment.isPlaceholderData || JSON.stringify(asked) !== JSON.stringify(proposal);
+  const values = { ...assessment.data?.suggested, ...draft.spec };
+  const reading = blueprint.read(values);
+
+  const plan = useAction(planDeploymentAction, ({ runId }) => {
+    state.forget();
+    router.push(`/runs/${runId}`);
+  });
+  const refused = plan.error && isEqual(reviewed, draft) ? (problemOf(plan.error).issues ?? []) : [];
+  const isDue = ({ code, path }: Issue): boolean =>
+    code !== "required" || reviewed !== undefined || get(values, path) === "";
+  const all = [
+    ...nameIssues(draft),
+    ...reading.issues,
+    ...refused,
+    ...(outdated ? [] : (assessment.data?.issues ?? [])),
+  ];
+  const issues = uniqBy([...all.filter(isError), ...all].filter(isDue), ({ path }) => path);
+
+  async function review(): Promise<Issue | undefined> {
+    setReviewed(draft);
+    const current =
+      outdated || !assessment.data ? await read("assess", proposal).catch(() => undefined) : assessment.data;
+    const spec = { ...current?.suggested, ...draft.spec };
+    const blocking = [...nameIssues(draft), ...blueprint.read(spec).issues].find(isError);
+    if (blocking) return blocking;
+    const request: PlanRequest = { ...target, name: draft.name, basedOn: editing?.revision, spec };
+    return plan.mutateAsync(request).then(
+      () => undefined,
+      (error) => problemOf(error).issues?.[0],
+    );
+  }
+
+  return { ...state, values, reading, assessment, outdated, issues, plan, review };
+}

@@ -1,0 +1,141 @@
+import { useMutation } from "@tanstack/react-query";
+import { ArrowRight } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { problemOf } from "@/components/data/use-read";
+import { useSearchParam } from "@/components/data/use-search-param";
+import { Diagram } from "@/components/deployments/diagram";
+import { PriceCard } from "@/components/deployments/price-card";
+import { Fields } from "@/components/form/fields";
+import { FormContext } from "@/components/form/form-state";
+import { useFormWords } from "@/components/form/form-words";
+import { useDenial } from "@/components/shell/viewer";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Notice, ProblemNotice, ProblemText } from "@/components/ui/notice";
+import { isError, type Issue } from "@/lib/spec/issues";
+import { Placement } from "./placement";
+import type { WizardProps } from "./use-draft";
+import { useWizard } from "./use-wizard";
+
+export function WizardForm(props: WizardProps): ReactNode {
+  const { blueprint, accounts, editing } = props;
+  const t = useTranslations("wizard");
+  const words = useFormWords();
+  const denial = useDenial("deploy");
+  const wizard = useWizard(props);
+  const { draft, values, reading, assessment, issues, plan } = wizard;
+  const sandbox = accounts.some(({ id, sandbox }) => sandbox && id === draft.accountId);
+
+  const steps = Object.keys(blueprint.steps);
+  const [asked, goTo] = useSearchParam("step");
+  const position = Math.max(0, steps.indexOf(asked ?? ""));
+  const [step = "", next] = steps.slice(position);
+  const stepOf = ({ path }: Issue): string | undefined =>
+    steps.find((name) => blueprint.steps[name]?.[path.split(".")[0] ?? ""]) ?? steps[0];
+  const errors = issues.filter(isError);
+
+  const review = useMutation({
+    mutationFn: wizard.review,
+    onSuccess(blocking) {
+      if (!blocking) return;
+      goTo(stepOf(blocking));
+      setTimeout(() => document.querySelector<HTMLElement>("[data-invalid]")?.focus(), 50);
+    },
+  });
+
+  return (
+    <FormContext
+      value={{
+        issues,
+        running: editing?.running,
+        where: { accountId: draft.accountId, region: draft.region, sandbox },
+      }}
+    >
+      <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_23rem]">
+        <div className="min-w-0 rounded-lg border bg-surface">
+          <nav aria-label={t("steps")} className="flex flex-wrap gap-x-5 border-b px-4">
+            {steps.map((name, index) => {
+              const count = errors.filter((issue) => stepOf(issue) === name).length;
+              return (
+                <button
+                  key={name}
+                  type="button"
+                  aria-current={name === step ? "step" : undefined}
+                  onClick={() => goTo(name)}
+                  className="-mb-px flex h-11 items-center gap-1.5 border-b-2 border-transparent text-dim hover:text-ink aria-[current]:border-accent aria-[current]:text-ink"
+                >
+                  <span aria-hidden className="caption">
+                    {index + 1}
+                  </span>
+                  {words.word("steps", name)}
+                  {count > 0 && <Badge tone="bad">{t("toFix", { count })}</Badge>}
+                </button>
+              );
+            })}
+          </nav>
+          <form
+            key={step}
+            noValidate
+            aria-label={words.word("steps", step)}
+            className="space-y-4 p-4"
+            onSubmit={(event) => event.preventDefault()}
+          >
+            {position === 0 && <Placement {...props} wizard={wizard} />}
+            <Fields
+              fields={blueprint.steps[step] ?? {}}
+              values={values}
+              scope={{ spec: reading.values, siblings: reading.values }}
+              change={blueprint.change}
+              onChange={(spec) => wizard.update({ spec })}
+            />
+          </form>
+          <div className="sticky bottom-0 space-y-2 rounded-b-lg border-t bg-surface p-3">
+            {plan.error && (errors.length > 0 || !problemOf(plan.error).issues) && (
+              <ProblemNotice error={plan.error} />
+            )}
+            <div className="flex flex-wrap items-center justify-end gap-2">
+              {wizard.storage !== "empty" && (
+                <p className="mr-auto text-xs text-dim">
+                  {t(`draft.${wizard.storage}`)}{" "}
+                  <button
+                    type="button"
+                    className="link"
+                    onClick={() => confirm(t("startOverQuestion")) && wizard.startOver()}
+                  >
+                    {t("startOver")}
+                  </button>
+                </p>
+              )}
+              {next && (
+                <Button icon={ArrowRight} onClick={() => goTo(next)}>
+                  {t("next", { step: words.word("steps", next) })}
+                </Button>
+              )}
+              <Button
+                variant="primary"
+                blocked={denial}
+                busy={review.isPending || plan.isSuccess}
+                onClick={() => review.mutate()}
+              >
+                {t("review")}
+              </Button>
+            </div>
+          </div>
+        </div>
+        <aside className="min-w-0 space-y-4 lg:sticky lg:top-4">
+          <ProblemNotice error={assessment.error} />
+          {assessment.data?.unchecked && (
+            <Notice tone="warn" title={t("unchecked")}>
+              <ProblemText problem={assessment.data.unchecked} />
+            </Notice>
+          )}
+          {!assessment.error && (
+            <PriceCard price={assessment.data?.price} sandbox={sandbox} outdated={wizard.outdated} />
+          )}
+          <Diagram title={t("diagram")} nodes={blueprint.diagram(reading.values)} />
+        </aside>
+      </div>
+    </FormContext>
+  );
+}
