@@ -45,7 +45,11 @@ export default ts.config(
   ts.configs.strict,
   { files: ["scripts/*.js"], languageOptions: { globals: { process: "readonly", console: "readonly" } } },
   { files: ["app/**", "components/**"], ...reactHooks.configs.flat.recommended },
-  { rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }] } },
+  {
+    rules: {
+      "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }],
+    },
+  },
   {
     files: ["**/*.ts", "**/*.tsx"],
     ignores: TESTS,

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { listOptions } from "@/lib/catalog/catalog";
 import { getConnectHints } from "@/lib/deployments/get-deployment";
@@ -45,6 +47,25 @@ describe("the life of a cluster, through the real engine", () => {
       deployment.resources.map(({ id }) => id).sort(),
     );
     expect(deployment.outputs.clusterId).toBe(idOf(deployment, "cluster"));
+    // These are stored data: a different project, parent, type or name would replace a user's resources.
+    const state = readFileSync(
+      join(slipway.folder, "state/.pulumi/stacks/slipway", `${deployment.id}.json`),
+      "utf8",
+    );
+    expect(
+      JSON.parse(state)
+        .checkpoint.latest.resources.map(({ urn }) => urn.replaceAll(deployment.id, "ID"))
+        .sort(),
+    ).toEqual([
+      "urn:pulumi:ID::slipway::alicloud:ecs/securityGroup:SecurityGroup::security-group",
+      "urn:pulumi:ID::slipway::alicloud:ehpc/cluster:Cluster::cluster",
+      "urn:pulumi:ID::slipway::alicloud:nas/fileSystem:FileSystem::file-system",
+      "urn:pulumi:ID::slipway::alicloud:nas/mountTarget:MountTarget::mount-target",
+      "urn:pulumi:ID::slipway::alicloud:vpc/network:Network::vpc",
+      "urn:pulumi:ID::slipway::alicloud:vpc/switch:Switch::vswitch",
+      "urn:pulumi:ID::slipway::pulumi:providers:alicloud::cloud",
+      "urn:pulumi:ID::slipway::pulumi:pulumi:Stack::slipway-ID",
+    ]);
     expect(await getConnectHints(team.ctx, deployment.id)).toEqual([
       { label: "ssh", command: expect.stringMatching(/^ssh root@203\.0\.113\.\d+$/) },
       { label: "sshClosed" },

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eq } from "drizzle-orm";
@@ -119,9 +118,7 @@ test("after the engine is killed, the next plan says what may exist unrecorded a
     status: "interrupted",
     deployment: { status: "incomplete" },
   });
-  await expect
-    .poll(() => execFileSync("ps", ["-eo", "pgid,stat"], { encoding: "utf8" }))
-    .not.toMatch(new RegExp(` ${enginePid} [^Z]`));
+  await expect.poll(() => team.ctx.engine.isAlive(enginePid)).toBe(false);
   const retry = await team.settled(await retryRun(team.ctx, run.id));
   expect(retry.plan.unrecorded).toEqual([{ name: "cluster", type: "alicloud:ehpc/cluster:Cluster" }]);
   expect((await problemOf(confirmRun(team.ctx, { runId: retry.id }))).issues[0].code).toBe("typeName");

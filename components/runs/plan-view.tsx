@@ -5,6 +5,7 @@ import { useMessages, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
+import { RESOURCE_CATEGORIES } from "@/lib/blueprints/resources/types";
 import type { Action, Plan, PlanStep } from "@/lib/engine/types";
 import { isDestructive } from "@/lib/runs/status";
 import { ChangeList } from "./change-list";
@@ -81,7 +82,11 @@ export function PlanView({ plan: { steps } }: { plan: Plan }): ReactNode {
       )}
     >
       <ul className="divide-y">
-        {sortBy(steps, [({ action }) => ORDER.indexOf(action)]).map((step) => (
+        {sortBy(steps, [
+          ({ action }) => ORDER.indexOf(action),
+          ({ type }) => [...RESOURCE_CATEGORIES.keys()].indexOf(type),
+          "name",
+        ]).map((step) => (
           <Step key={`${step.type} ${step.name}`} step={step} />
         ))}
       </ul>

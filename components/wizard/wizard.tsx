@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowRight } from "lucide-react";
 import { useTranslations } from "next-intl";
-import type { ReactNode } from "react";
+import { useEffect, type ReactNode } from "react";
 import { problemOf } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
 import { Diagram } from "@/components/deployments/diagram";
@@ -37,12 +37,13 @@ export function WizardForm(props: WizardProps): ReactNode {
 
   const review = useMutation({
     mutationFn: wizard.review,
-    onSuccess(blocking) {
-      if (!blocking) return;
-      goTo(stepOf(blocking));
-      setTimeout(() => document.querySelector<HTMLElement>("[data-invalid]")?.focus(), 50);
-    },
+    onSuccess: (blocking) => blocking && goTo(stepOf(blocking)),
   });
+  const blocking = review.data;
+  const atBlocking = blocking && stepOf(blocking) === step;
+  useEffect(() => {
+    if (atBlocking) document.querySelector<HTMLElement>("[data-invalid]")?.focus();
+  }, [blocking, atBlocking]);
 
   return (
     <FormContext

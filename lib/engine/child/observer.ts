@@ -9,7 +9,7 @@ import stripAnsi from "strip-ansi";
 import { messageOf } from "@/lib/errors";
 import type { Failure, Operation, RunEvent } from "../types";
 import { readFailure } from "./failure";
-import { isCloudResource, nameOf } from "./names";
+import { isCloudResource, nameOf, PLAN_FILE } from "./names";
 
 const OPERATION_OF: Partial<Record<OpType, Operation>> = {
   create: "create",
@@ -85,7 +85,8 @@ export class Observer {
 
   private log(line: string): void {
     const text = stripAnsi(line).trimEnd();
-    if (text) this.emit({ type: "log", text, at: new Date().toISOString() });
+    // The CLI's advice on its plan file is for a terminal; the file is gone when the run ends.
+    if (text && !text.includes(PLAN_FILE)) this.emit({ type: "log", text, at: new Date().toISOString() });
   }
 
   /** Diagnostics other than errors are dropped: debug ones hold secret inputs in plain text. */

@@ -1,15 +1,15 @@
 import { readFile, writeFile } from "node:fs/promises";
-import { resolve } from "node:path";
+
 import { LocalWorkspace, Stack } from "@pulumi/pulumi/automation/index.js";
 import type { EngineResult, EngineTask, Plan, PlanBinding, RunEvent } from "../types";
 import { inlineProgram } from "./inline-program";
+import { PLAN_FILE } from "./names";
 import { Observer } from "./observer";
 import { planSteps } from "./plan";
 import { State } from "./state";
 
 /** Part of every resource's URN, and so of stored state. */
 const PROJECT = "slipway";
-const PLAN_FILE = resolve("plan.json");
 
 async function openStack(task: EngineTask): Promise<Stack> {
   // The workspace has no program, because with one a CLI before 3.181 may not destroy.

@@ -1,0 +1,40 @@
+import { expect } from "@playwright/test";
+import { apply, button, card, field, inspect, pick, review, setFault, test } from "./support/console";
+
+async function startCluster(page, name, fault) {
+  await setFault(page, fault);
+  await page.goto("/new/ehpc-cluster");
+  await field(page, "Name").fill(name);
+  await pick(page, "Key pair", "lab-key");
+  await review(page);
+  await button(page, "Apply").click();
+}
+
+test("a failure is explained, and Retry makes only what is missing", async ({ page }) => {
+  await startCluster(page, "unlucky", "Out of stock");
+  const failure = page.getByRole("alert").filter({ hasText: "Applying failed" });
+  await expect(failure).toContainText("The zone has run out of this instance type.");
+  await expect(failure).toContainText(
+    /E-HPC cluster.*OperationDenied\.NoStock.*Request ID[\dA-F-]{36}.*choose another type or zone/,
+  );
+  await expect(card(page, "Progress")).toContainText("5 of 6 done");
+  await inspect(page, "failed");
+
+  await button(page, "Retry").click();
+  await expect(card(page, "Plan")).toContainText("1 to create5 unchanged");
+  await apply(page);
+});
+
+test("Cancel waits for the step in flight, and the run can be taken up again", async ({ page }) => {
+  await startCluster(page, "hesitant", "Slow launch");
+  await expect(card(page, "Progress")).toContainText(/E-HPC cluster.*Creating/);
+  await button(page, "Cancel run").click();
+  await expect(page.getByText("Cancelling", { exact: true })).toBeVisible();
+  await expect(page.getByText("Cancelled. What was made so far exists")).toBeVisible();
+  await inspect(page, "cancelled");
+
+  await button(page, "Retry").click();
+  await expect(card(page, "Confirm")).toBeVisible();
+  await expect(card(page, "Plan")).toContainText("6 unchanged");
+  await apply(page);
+});

@@ -1,0 +1,121 @@
+import { mkdirSync } from "node:fs";
+import AxeBuilder from "@axe-core/playwright";
+import { test as base, expect } from "@playwright/test";
+import { Server } from "../../test/support/server";
+
+export const ADMIN = { email: "admin@example.com", password: "a long test password" };
+
+/** Each worker has one server, and `page` is signed in to it. A script error on any page fails the test. */
+export const test = base.extend({
+  server: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const server = new Server({
+        SLIPWAY_ADMIN_EMAIL: ADMIN.email,
+        SLIPWAY_ADMIN_PASSWORD: ADMIN.password,
+        SLIPWAY_SANDBOX_PACE: "0.1",
+      });
+      expect(await server.start(), server.output).toBeUndefined();
+      await use(server);
+      await server.remove();
+    },
+    { scope: "worker" },
+  ],
+  baseURL: ({ server }, use) => use(server.url),
+  async page({ page }, use) {
+    const errors = collectErrors(page);
+    await page.goto("/");
+    await signIn(page);
+    await use(page);
+    expect(errors).toEqual([]);
+  },
+});
+
+export function collectErrors(page) {
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(error.message));
+  page.on(
+    "console",
+    (message) =>
+      /MISSING_MESSAGE|FORMATTING_ERROR|INVALID_MESSAGE/.test(message.text()) && errors.push(message.text()),
+  );
+  return errors;
+}
+
+export const button = (scope, name) => scope.getByRole("button", { name, exact: typeof name === "string" });
+export const field = (scope, label) => scope.getByLabel(label, { exact: true });
+export const card = (page, name) => page.getByRole("region", { name, exact: true });
+
+export async function signIn(page, { email, password } = ADMIN) {
+  await field(page, "Email").fill(email);
+  await field(page, "Password").fill(password);
+  await button(page, "Sign in").click();
+  await expect(page.getByRole("heading", { name: "Deployments" })).toBeVisible();
+}
+
+export async function pick(page, label, option) {
+  await page.getByRole("combobox", { name: label, exact: true }).click();
+  await page.getByRole("dialog").getByRole("option", { name: option }).first().click();
+}
+
+export async function goToStep(page, name) {
+  await page.getByRole("navigation", { name: "Steps" }).getByRole("button", { name }).click();
+}
+
+export async function review(page) {
+  await button(page, "Review plan").click();
+  await expect(card(page, "Plan")).toBeVisible();
+}
+
+export async function apply(page, typedName?) {
+  if (typedName) await field(page, `Type ${typedName} to confirm`).fill(typedName);
+  await button(card(page, "Confirm"), /^(Apply|Destroy)$/).click();
+  await expect(page.getByText(/^The (plan was applied|resources were destroyed)\.$/)).toBeVisible({
+    timeout: 90_000,
+  });
+}
+
+export async function openDeployment(page) {
+  await page.getByRole("link", { name: "Open the deployment" }).click();
+  await expect(card(page, "Details")).toBeVisible();
+}
+
+export async function setFault(page, label) {
+  await page.goto("/accounts");
+  const select = field(page, "Next fault in Sandbox");
+  await expect(async () => {
+    await select.selectOption({ label });
+    await expect(select.locator("option:checked")).toHaveText(label, { timeout: 2000 });
+  }).toPass();
+}
+
+/**
+ * Checks that the page is accessible and fits a phone. With SCREENSHOTS set to a folder,
+ * it also saves the page there in light, dark and narrow.
+ */
+export async function inspect(page, name) {
+  const folder = process.env.SCREENSHOTS;
+  const shoot = async (look) =>
+    folder && page.screenshot({ path: `${folder}/${name}-${look}.png`, fullPage: true });
+  if (folder) mkdirSync(folder, { recursive: true });
+  for (const colorScheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme });
+    await expect(page.locator("html")).toHaveClass(new RegExp(colorScheme));
+    await shoot(colorScheme);
+    const { violations } = await new AxeBuilder({ page }).withTags(["wcag2a", "wcag2aa"]).analyze();
+    expect
+      .soft(
+        violations.flatMap(({ id, nodes }) =>
+          nodes.map(({ html }) => `${name} ${colorScheme} ${id}: ${html}`),
+        ),
+      )
+      .toEqual([]);
+  }
+  const size = page.viewportSize();
+  await page.setViewportSize({ width: 390, height: 800 });
+  await shoot("narrow");
+  expect
+    .soft(await page.evaluate(() => document.documentElement.scrollWidth), `${name} fits a phone`)
+    .toBeLessThanOrEqual(390);
+  await page.setViewportSize(size);
+}

@@ -1,0 +1,12 @@
+import { expect, test } from "vitest";
+import { createRedactor } from "./redact";
+
+test("masks a secret as it is, in JSON, in a URL and in base64, at any depth", () => {
+  const redact = createRedactor(['p"a&ss', ""]);
+  expect(redact({ lines: ['is p"a&ss', '{"x":"p\\"a&ss"}', "?x=p%22a%26ss", "cCJhJnNz"], count: 1 })).toEqual(
+    {
+      lines: ["is [secret]", '{"x":"[secret]"}', "?x=[secret]", "[secret]"],
+      count: 1,
+    },
+  );
+});

@@ -1,0 +1,18 @@
+import { defineConfig } from "@playwright/test";
+import which from "which";
+
+export default defineConfig({
+  testDir: "e2e",
+  globalSetup: "./e2e/support/global-setup.ts",
+  timeout: 240_000,
+  expect: { timeout: 40_000 },
+  workers: 2,
+  forbidOnly: true,
+  reporter: "list",
+  use: {
+    viewport: { width: 1280, height: 860 },
+    actionTimeout: 40_000,
+    screenshot: "only-on-failure",
+    launchOptions: { executablePath: which.sync("chromium", { nothrow: true }) ?? undefined },
+  },
+});
