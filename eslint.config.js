@@ -3,7 +3,17 @@ import reactHooks from "eslint-plugin-react-hooks";
 import ts from "typescript-eslint";
 
 const TESTS = ["**/*.test.ts", "e2e/**", "test/**", "playwright.config.ts", "vitest.config.ts"];
-const DOMAIN = ["accounts", "audit", "auth", "catalog", "deployments", "runs", "teams"];
+const DOMAIN = [
+  "accounts",
+  "audit",
+  "auth",
+  "catalog",
+  "deployments",
+  "export",
+  "runs",
+  "teams",
+  "templates",
+];
 
 const framework = {
   group: ["next", "next/*", "next-auth*", "next-intl*", "react", "@/app/*", "@/components/*"],
@@ -66,7 +76,14 @@ export default ts.config(
   },
   forbid(["app/**", "components/**"], startUp, pulumi, cloudSdks),
   forbid(["lib/**"], framework, startUp, pulumi, cloudSdks),
-  forbid(["lib/blueprints/**", "lib/spec/**", "lib/db/**"], framework, startUp, domain, pulumi, cloudSdks),
+  forbid(
+    ["lib/blueprints/**", "lib/spec/**", "lib/spec-files/**", "lib/providers/**", "lib/db/**"],
+    framework,
+    startUp,
+    domain,
+    pulumi,
+    cloudSdks,
+  ),
   forbid(["lib/engine/**"], framework, startUp, domain, cloudSdks),
   forbid(["lib/clouds/**"], framework, startUp, domain, pulumi),
   forbid(["lib/sandbox/**"], framework, domain, blueprints),

@@ -2,6 +2,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
+  oxc: { jsx: { runtime: "automatic" } },
   test: {
     include: ["{lib,test,i18n,components}/**/*.test.ts"],
     globalSetup: "test/support/global-setup.ts",

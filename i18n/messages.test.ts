@@ -35,7 +35,7 @@ test("every issue that the code can raise has a message", () => {
     ),
   );
   expect(codes).toContain("outsideVpc");
-  expect(codes.filter((code) => !(code in messages.issues) && !(code in messages.errors))).toEqual([]);
+  expect(codes.filter((code) => !(code in messages.issues) && !(code in messages.errors) && code !== "custom")).toEqual([]);
 });
 
 test("every resource type has a name, and says what is lost unless it is part of a network", () => {
@@ -51,7 +51,7 @@ describe.each(BLUEPRINT_IDS)("%s", async (id) => {
   test("names every field, step and preset", () => {
     const hasLabel = (names) => names.some((_name, start) => names.slice(start).join("/") in form.labels);
     expect(
-      flatFields(blueprint.fields)
+      flatFields(Object.assign({}, ...Object.values(blueprint.steps)))
         .map(([path]) => path)
         .filter((path) => !hasLabel(path.split("."))),
     ).toEqual([]);

@@ -11,6 +11,7 @@ const SECTIONS = [
   "help",
   "choices",
   "price",
+  "capacity",
   "diagram",
   "connect",
   "outputs",
@@ -22,6 +23,7 @@ export type FormMessages = Record<(typeof SECTIONS)[number], Record<string, stri
 interface BlueprintCard {
   title: string;
   summary: string;
+  badge?: string;
 }
 
 export type AppMessages = typeof screens &
@@ -43,8 +45,8 @@ async function ownMessages(blueprintId: string): Promise<BlueprintCard & Partial
 export async function appMessages(): Promise<AppMessages> {
   const blueprints: Record<string, BlueprintCard> = {};
   for (const id of BLUEPRINT_IDS) {
-    const { title, summary } = await ownMessages(id);
-    blueprints[id] = { title, summary };
+    const { title, summary, badge } = await ownMessages(id);
+    blueprints[id] = { title, summary, badge };
   }
   return { ...screens, ...problems, resourceTypes, blueprints };
 }

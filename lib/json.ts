@@ -17,8 +17,8 @@ export function listOrEmpty(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
 }
 
-export function textOrUndefined(value: Json | undefined): string | undefined {
-  return typeof value === "string" && value !== "" ? value : undefined;
+export function objectsIn(value: Json | undefined): JsonObject[] {
+  return listOrEmpty(value).map(objectOrEmpty);
 }
 
 /** Every scalar inside a value, by a path such as `disks[0].size`. */

@@ -1,60 +1,62 @@
 import { describe, expect, test } from "vitest";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
-import { alicloud } from "@/lib/sandbox/alibaba/package";
-import { propertiesOf } from "@/lib/sandbox/shape";
+import { isListShape, propertiesOf } from "@/lib/providers/shape";
+import { SANDBOX_PACKAGES } from "@/lib/sandbox/sandbox";
+import { changeOf, isVisible } from "@/lib/spec/field";
 import { alicloudShape } from "../scripts/provider-shapes";
 import { flatFields } from "./support/fields";
 
-/** The inputs that are neither offered nor excluded, and the exclusions that name no input or an offered one. */
-function gaps(shape, offered, excluded) {
+/** The inputs that are neither offered nor excluded, and the exclusions that name no input. */
+function gaps(shape, offered, { excluded, renamed = {} }) {
   const unused = new Set(Object.keys(excluded));
-  const missing = (object, at) =>
+  const missing = (object, inputAt, fieldAt) =>
     propertiesOf(object).flatMap(({ name, shape, deprecated }) => {
-      const path = at + name;
-      if (!offered.includes(path)) return unused.delete(path) || deprecated ? [] : [path];
-      const inner = Array.isArray(shape) ? shape[0] : shape;
-      return typeof inner === "object" ? missing(inner, `${path}.`) : [];
+      const input = inputAt + name;
+      const field = renamed[input] ?? fieldAt + name;
+      if (unused.delete(input)) return [];
+      if (field !== "" && !offered.includes(field)) return deprecated ? [] : [input];
+      const inner = isListShape(shape) ? shape[0] : shape;
+      return typeof inner === "object" ? missing(inner, `${input}.`, field && `${field}.`) : [];
     });
-  return { missing: missing(shape, ""), stale: [...unused] };
+  return { missing: missing(shape, "", renamed[""] ? `${renamed[""]}.` : ""), stale: [...unused] };
 }
 
 test("the check itself notices a new input, at any depth, and a stale exclusion", () => {
-  const shape = { "kept!": "string", added: "string", "old~": "string", rows: [{ inner: "number" }] };
-  expect(gaps(shape, ["kept", "rows"], { gone: "A reason." })).toEqual({
-    missing: ["added", "rows.inner"],
-    stale: ["gone"],
-  });
+  const shape = { "kept!": "string", added: "string", "old~": "string", rows: [{ inner: "number" }], login: { user: "string", key: "string" } };
+  expect(gaps(shape, ["kept", "rows", "user"], { excluded: { gone: "A reason." }, renamed: { login: "" } })).toEqual({ missing: ["added", "rows.inner", "login.key"], stale: ["gone"] });
 });
 
 describe.each(BLUEPRINT_IDS)("%s", async (id) => {
   const blueprint = await loadBlueprint(id);
+  const { shapes, types } = SANDBOX_PACKAGES[blueprint.cloud];
 
-  test.each(blueprint.coverage)("offers or excludes every input of $type", ({ type, excluded }) => {
+  test.each(blueprint.coverage)("offers or excludes every input of $type", (coverage) => {
     const offered = flatFields(blueprint.fields).map(([path]) => path);
-    expect(gaps(alicloudShape(type), offered, excluded)).toEqual({ missing: [], stale: [] });
-    expect(Object.values(excluded).filter((reason) => !reason.endsWith("."))).toEqual([]);
+    expect(gaps(shapes[coverage.type], offered, coverage)).toEqual({ missing: [], stale: [] });
+    expect(Object.values(coverage.excluded).filter((reason) => !reason.endsWith("."))).toEqual([]);
   });
 
-  test.each(blueprint.coverage)(
-    "says of each field what the Sandbox's own table says of $type",
-    ({ type }) => {
-      const { replaces, ignores = [] } = alicloud.types[type];
-      const inputs = propertiesOf(alicloudShape(type))
-        .map(({ name }) => name)
-        .filter((name) => blueprint.fields[name]);
-      const declared = inputs.map((name) => [name, blueprint.fields[name].change ?? blueprint.change]);
-      expect(declared).toEqual(
-        inputs.map((name) => [
-          name,
-          replaces.includes(name) ? "replace" : ignores.includes(name) ? "ignored" : "update",
-        ]),
-      );
-    },
-  );
+  test.each(blueprint.coverage)("says of each field what the Sandbox's own table says of $type", ({ type, given = {}, renamed = {}, excluded, unread = [] }) => {
+    const table = types[type];
+    const holder = blueprint.fields[renamed[""]];
+    const fields = holder?.control.item.control.fields ?? blueprint.fields;
+    const scope = { spec: given, siblings: given };
+    const inputs = propertiesOf(shapes[type]).map(({ name }) => name).filter((name) => fields[name] && !excluded[name] && name !== renamed[""]);
+    const kinds = { replace: table.replaces, ignored: table.ignores, refused: table.refuses, destructive: table.wipes };
+    const actual = (name) => Object.keys(kinds).find((kind) => kinds[kind]?.includes(name)) ?? "update";
+    const declared = (name) => changeOf(fields[name], scope, holder?.change ?? blueprint.change);
+    // A field that names an addon or a queue renames its resource, which no table lists.
+    const differing = inputs.filter((name) => declared(name) !== actual(name) && !(holder && name === "name"));
+    expect(differing.map((name) => `${name}: ${declared(name)}, not ${actual(name)}`)).toEqual([]);
+
+    // On an imported deployment, what was never read and cannot be updated must not be on offer.
+    const imported = { spec: { ...given, imported: true }, siblings: given };
+    const exposed = inputs.filter((name) => table.unread?.includes(name) && actual(name) !== "update" && !unread.includes(name) && isVisible({ ...fields[name], when: undefined }, imported));
+    expect(exposed).toEqual([]);
+  });
 });
 
-test("the Sandbox's shapes are those of the installed SDK; `npm run shapes` rewrites them", () => {
-  expect(alicloud.shapes).toEqual(
-    Object.fromEntries(Object.keys(alicloud.types).map((type) => [type, alicloudShape(type)])),
-  );
+test("the alicloud shapes are those of the installed SDK; `npm run shapes` rewrites them", () => {
+  const { shapes, types } = SANDBOX_PACKAGES.alibaba;
+  expect(shapes).toEqual(Object.fromEntries(Object.keys(types).map((type) => [type, alicloudShape(type)])));
 });

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { listOptions } from "@/lib/catalog/catalog";
+
 import { getConnectHints } from "@/lib/deployments/get-deployment";
 import { removeDeployment } from "@/lib/deployments/remove-deployment";
 import { confirmRun } from "@/lib/runs/confirm-run";
@@ -169,8 +169,7 @@ describe("the life of a cluster, through the real engine", () => {
 
 test("builds only the cluster in an existing network, and leaves that network when destroyed", async () => {
   const team = await slipway.newTeam();
-  const where = { accountId: (await team.account()).id, region: "cn-hangzhou" };
-  const first = async (list, params?) => (await listOptions(team.ctx, { ...where, list, params }))[0].value;
+  const first = async (list, params?) => (await team.options(list, params))[0].value;
   const zoneId = "cn-hangzhou-j";
   const vpcId = await first("vpcs");
   const volumeId = await first("fileSystems");

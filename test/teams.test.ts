@@ -41,7 +41,7 @@ const READS = {
   getRun: (ctx) => getRun(ctx, runId),
   followRun: (ctx) => followRun(ctx, runId, 0, AbortSignal.abort()),
   listOptions: (ctx) => listOptions(ctx, { ...where, list: "zones" }),
-  quoteInstanceTypes: (ctx) => quoteInstanceTypes(ctx, { ...where, instanceTypes: [], spot: false }),
+  quoteInstanceTypes: (ctx) => quoteInstanceTypes(ctx, { ...where, machines: [], spot: false }),
 };
 const CHANGES = {
   assess: (ctx) => assess(ctx, edit),

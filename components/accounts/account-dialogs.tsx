@@ -14,6 +14,7 @@ import { CLOUD_IDS, type CloudId } from "@/lib/clouds/types";
 import type { JsonObject } from "@/lib/json";
 import type { Field } from "@/lib/spec/field";
 import { scopeInside } from "@/lib/spec/read";
+import { Permissions } from "./permissions";
 
 interface CredentialsProps {
   fields: Record<string, Field>;
@@ -67,6 +68,7 @@ export function AddAccountDialog({ onClose }: { onClose(): void }): ReactNode {
         error={action.error}
         onChange={(credentials) => setForm({ ...form, credentials })}
       />
+      <Permissions cloud={form.cloud} />
     </FormDialog>
   );
 }

@@ -18,8 +18,9 @@ import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { Table } from "@/components/ui/table";
 import type { AccountView } from "@/lib/accounts/list-accounts";
-import { SANDBOX_FAULTS } from "@/lib/clouds/types";
+import { CLOUD_IDS, SANDBOX_FAULTS } from "@/lib/clouds/types";
 import { AddAccountDialog, RemoveAccountDialog, ReplaceKeyDialog } from "./account-dialogs";
+import { Permissions } from "./permissions";
 
 function FaultPicker({ account }: { account: AccountView }): ReactNode {
   const t = useTranslations("accounts");
@@ -107,6 +108,11 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
           })}
         </Table>
       </div>
+      <Card title={t("permissions")}>
+        {CLOUD_IDS.map((cloud) => (
+          <Permissions key={cloud} cloud={cloud} />
+        ))}
+      </Card>
       <Card title={t("faultsTitle")}>
         <p className="text-dim">{t("faultsHelp")}</p>
         <div className="grid gap-4 sm:grid-cols-3">

@@ -1,23 +1,19 @@
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { useState, type ReactNode } from "react";
-import { planDestroyAction, removeDeploymentAction } from "@/app/actions";
-import { useAction, useRunStarter } from "@/components/data/use-action";
+import { forgetDeploymentAction, planDestroyAction, removeDeploymentAction } from "@/app/actions";
+import { issueAt, useAction, useRunStarter } from "@/components/data/use-action";
 import { useSearchParam } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { FormDialog } from "@/components/ui/dialog";
-import { CheckField } from "@/components/ui/labelled";
+import { CheckField, TextField } from "@/components/ui/labelled";
 import { KEEPABLE_TYPES } from "@/lib/blueprints/resources/types";
 import type { DeploymentView } from "@/lib/deployments/get-deployment";
 import { mayHaveResources } from "@/lib/deployments/status";
 import { isBusy } from "@/lib/runs/status";
-
-interface DialogProps {
-  deployment: DeploymentView;
-  onClose(): void;
-}
+import type { DialogProps } from "./deployment-actions";
 
 function DestroyDialog({ deployment: { id, name, resources, status }, onClose }: DialogProps): ReactNode {
   const t = useTranslations("danger");
@@ -62,8 +58,34 @@ function RemoveDialog({ deployment: { id, name }, onClose }: DialogProps): React
   );
 }
 
+function ForgetDialog({ deployment: { id, name }, onClose }: DialogProps): ReactNode {
+  const t = useTranslations();
+  const router = useRouter();
+  const [typedName, setTypedName] = useState("");
+  const action = useAction(forgetDeploymentAction, () => router.push("/deployments"));
+  return (
+    <FormDialog
+      danger
+      title={t("danger.forget.title", { name })}
+      submit={t("danger.forget.button")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate({ deploymentId: id, typedName })}
+    >
+      <p>{t("danger.forget.explanation")}</p>
+      <TextField
+        label={t("run.typeName", { name })}
+        autoComplete="off"
+        value={typedName}
+        issue={issueAt(action.error, "typedName")}
+        onChange={(event) => setTypedName(event.target.value)}
+      />
+    </FormDialog>
+  );
+}
+
 const DANGERS = [
   { name: "destroy", View: DestroyDialog, needsResources: true },
+  { name: "forget", View: ForgetDialog, needsResources: true },
   { name: "remove", View: RemoveDialog, needsResources: false },
 ] as const;
 

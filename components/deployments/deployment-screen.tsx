@@ -1,18 +1,18 @@
 "use client";
 
-import { Pencil } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { Tabs } from "radix-ui";
 import type { ReactNode } from "react";
 import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { useRead } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
-import { useDenial } from "@/components/shell/viewer";
+
 import { SandboxBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import type { DeploymentView } from "@/lib/deployments/get-deployment";
+import { DeploymentActions } from "./deployment-actions";
 import { ResourcesTab, RevisionsTab, RunsTab } from "./history-tabs";
 import { OverviewTab } from "./overview-tab";
 import { pollInterval } from "./polling";
@@ -45,14 +45,14 @@ function Attention({ deployment: { openRun, status, runs } }: { deployment: Depl
 
 export function DeploymentScreen({ initial }: { initial: DeploymentView }): ReactNode {
   const t = useTranslations();
-  const denial = useDenial("deploy");
+
   const [asked, setTab] = useSearchParam("tab");
   const { data: deployment = initial, error } = useRead("deployment", initial.id, {
     initialData: initial,
     gcTime: 0,
     refetchInterval: ({ state }) => pollInterval([state.data ?? initial]),
   });
-  const { id, name, blueprintId, account, region } = deployment;
+  const { name, blueprintId, account, region } = deployment;
   return (
     <>
       <PageHeader
@@ -66,9 +66,7 @@ export function DeploymentScreen({ initial }: { initial: DeploymentView }): Reac
         }
         detail={[useBlueprintTitle(blueprintId), account.name, region].join(" · ")}
       >
-        <ButtonLink href={`/deployments/${id}/edit`} variant="primary" icon={Pencil} blocked={denial}>
-          {t("deployment.edit")}
-        </ButtonLink>
+        <DeploymentActions deployment={deployment} />
       </PageHeader>
       <ProblemNotice error={error} />
       <Attention deployment={deployment} />

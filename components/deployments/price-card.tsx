@@ -28,7 +28,7 @@ export function PriceTotal({ price, per }: { price: Price; per: "hour" | "month"
 }
 
 function Line({
-  line: { label, quantity, instanceType, spot, amounts, byUsage, problem },
+  line: { label, name, quantity, instanceType, spot, amounts, byUsage, problem },
 }: {
   line: PriceLine;
 }): ReactNode {
@@ -36,7 +36,7 @@ function Line({
   return (
     <li className="flex justify-between gap-3 py-1.5">
       <span className="min-w-0">
-        {useFormWords().word("price", label)}
+        {useFormWords().word("price", label)} {name}
         {instanceType && (
           <span className="block text-xs wrap-anywhere text-dim">
             {t("machines", { quantity: quantity ?? "?", instanceType, spot: String(Boolean(spot)) })}
@@ -90,6 +90,12 @@ export function PriceCard({ price, sandbox, outdated, children }: Props): ReactN
                 {t.rich("upfront", { amount: () => <Money amount={upfront} currency={currency} /> })}
               </p>
             ))}
+          {price.fullScale && (
+            <p className="flex flex-wrap justify-between gap-x-3 font-medium">
+              {t("fullScale")}
+              <PriceTotal price={{ ...price, totals: price.fullScale }} per="hour" />
+            </p>
+          )}
           <ul className="divide-y border-t empty:hidden">
             {price.lines.map((line, index) => (
               <Line key={index} line={line} />

@@ -108,7 +108,21 @@ export function Control(props: BoundProps): ReactNode {
           {...typed}
         />
       ) : (
-        <input className="control" placeholder={kind.placeholder} {...typed} />
+        <>
+          <input
+            className="control"
+            placeholder={kind.placeholder}
+            list={kind.suggestions && `${control.id}-list`}
+            {...typed}
+          />
+          {kind.suggestions && (
+            <datalist id={`${control.id}-list`}>
+              {kind.suggestions.map((one) => (
+                <option key={one} value={one} />
+              ))}
+            </datalist>
+          )}
+        </>
       );
     case "number":
       return (

@@ -2,7 +2,7 @@ import { partition } from "es-toolkit";
 import { useTranslations } from "next-intl";
 import { useState, type ReactNode } from "react";
 import type { JsonObject } from "@/lib/json";
-import { isVisible, type Change, type Field, type Scope } from "@/lib/spec/field";
+import { changeOf, isVisible, type Change, type Field, type Scope } from "@/lib/spec/field";
 import { joinPath } from "@/lib/spec/issues";
 import { FieldView } from "./field-view";
 import { isWithin, useForm } from "./form-state";
@@ -40,7 +40,7 @@ export function Fields({ fields, values, scope, at = "", change = "update", onCh
             path={joinPath(at, name)}
             value={values[name] ?? (field.optional ? undefined : field.initial)}
             scope={scope}
-            change={field.change ?? change}
+            change={changeOf(field, scope, change)}
             onChange={(value) => onChange({ ...values, [name]: value })}
           />
         </div>

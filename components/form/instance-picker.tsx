@@ -44,16 +44,17 @@ function InstanceTable({ query, value, onChange }: PickerProps): ReactNode {
   );
   const rows = matching.slice((filter.page - 1) * PAGE_SIZE, filter.page * PAGE_SIZE);
   const spot = query?.params?.billing === "spot";
-  const wanted = rows.map((row) => row.value);
-  const instanceTypes = useDebounced(wanted, 150);
+  const machines = useDebounced(
+    rows.map((row) => ({ instanceType: row.value, zoneId: String(row.facts?.zoneId) })),
+    150,
+  );
   const quotes = useRead(
     "quotes",
     where && {
       accountId: where.accountId,
       region: where.region,
-      zoneId: query?.params?.zoneId,
       spot,
-      instanceTypes,
+      machines,
     },
     { staleTime: 60_000 },
   );
@@ -110,7 +111,7 @@ function InstanceTable({ query, value, onChange }: PickerProps): ReactNode {
                 <td>
                   {quote ? (
                     <Money {...quote} per="hour" />
-                  ) : quotes.isLoading || !instanceTypes.includes(row.value) ? (
+                  ) : quotes.isLoading || !machines.some(({ instanceType }) => instanceType === row.value) ? (
                     <Spinner />
                   ) : (
                     t("noPrice")

@@ -21,6 +21,8 @@ export interface PickerProps {
   optional?: boolean;
   /** A value that the list lacks can be typed. */
   open?: boolean;
+  /** Stands in for the list where the cloud has none. */
+  known?: Option[];
   onChange(value: string): void;
   control: ControlProps;
 }
@@ -81,12 +83,13 @@ export function OptionsFailure({ options }: { options: UseQueryResult<Option[]> 
   );
 }
 
-export function Picker({ query, value, optional, open, onChange, control }: PickerProps): ReactNode {
+export function Picker({ query, known, value, optional, open, onChange, control }: PickerProps): ReactNode {
   const t = useTranslations("wizard");
-  const options = useOptions(query);
+  const options = useOptions(known ? undefined : query);
+  const all = known ?? options.data ?? [];
   const [search, setSearch] = useState<string>();
-  const current = options.data?.find((option) => option.value === value);
-  const matching = (options.data ?? []).filter((option) =>
+  const current = all.find((option) => option.value === value);
+  const matching = all.filter((option) =>
     matchesSearch(search ?? "", option.value, option.label, option.detail),
   );
   const typed = foldText(search ?? "");
@@ -104,7 +107,7 @@ export function Picker({ query, value, optional, open, onChange, control }: Pick
       open={search !== undefined}
       onOpenChange={(opening) => {
         setSearch(opening ? "" : undefined);
-        if (opening && options.isStale) void options.refetch();
+        if (opening && !known && options.isStale) void options.refetch();
       }}
     >
       <Popover.Trigger asChild>

@@ -12,7 +12,15 @@ import type { Plan } from "@/lib/engine/types";
 import type { RunView } from "@/lib/runs/get-run";
 import { needsTypedName } from "@/lib/runs/status";
 
-export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): ReactNode {
+export function ConfirmPanel({
+  run,
+  plan,
+  hasDependents,
+}: {
+  run: RunView;
+  plan: Plan;
+  hasDependents: boolean;
+}): ReactNode {
   const t = useTranslations("run");
   const denial = useDenial("deploy");
   const confirm = useAction(confirmRunAction);
@@ -20,7 +28,10 @@ export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): React
   const [typedName, setTypedName] = useState("");
   const { id, name, account } = run.deployment;
   const risky = needsTypedName(plan);
-  const blocked = denial ?? (risky && !isSameName(typedName, name) ? t("typeName", { name }) : undefined);
+  const blocked =
+    denial ??
+    (hasDependents ? t("dependents") : undefined) ??
+    (risky && !isSameName(typedName, name) ? t("typeName", { name }) : undefined);
   return (
     <Card title={t("confirm")}>
       <form
@@ -31,7 +42,9 @@ export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): React
         }}
       >
         <p className="text-dim">
-          {t(account.sandbox ? "confirmSandbox" : "confirmReal", { account: account.name })}
+          {t(run.kind === "import" ? "confirmImport" : account.sandbox ? "confirmSandbox" : "confirmReal", {
+            account: account.name,
+          })}
         </p>
         {risky && (
           <TextField

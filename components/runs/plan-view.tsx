@@ -12,12 +12,13 @@ import { ChangeList } from "./change-list";
 import { ResourceTitle } from "./resource-title";
 
 /** What can lose data comes first. */
-const ORDER: Action[] = ["delete", "replace", "update", "create", "same"];
+const ORDER: Action[] = ["delete", "replace", "update", "create", "import", "same"];
 const TONES: Record<Action, Tone> = {
   delete: "bad",
   replace: "bad",
   update: "accent",
   create: "good",
+  import: "good",
   same: "neutral",
 };
 

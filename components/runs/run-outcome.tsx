@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { retryRunAction } from "@/app/actions";
 import { useRunStarter } from "@/components/data/use-action";
 import { useDenial } from "@/components/shell/viewer";
+import { IssueList } from "@/components/specs/issue-list";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Copyable } from "@/components/ui/copy";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
@@ -45,7 +46,7 @@ function NextSteps({ run }: { run: RunView }): ReactNode {
 }
 
 function FailureFacts({
-  failure: { reason, resource, code, requestId, message },
+  failure: { reason, resource, code, requestId, message, issues },
 }: {
   failure: Failure;
 }): ReactNode {
@@ -55,6 +56,7 @@ function FailureFacts({
     [t("run.code"), code && <Copyable>{code}</Copyable>],
     [t("run.requestId"), requestId && <Copyable>{requestId}</Copyable>],
     [t("run.message"), message && <span className="whitespace-pre-wrap">{message}</span>],
+    [t("run.values"), issues && <IssueList issues={issues} />],
     [t("run.nextStep"), t(`failures.${reason}.next`)],
   ];
   return <Facts rows={rows.filter(([, value]) => value)} />;

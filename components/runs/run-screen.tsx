@@ -15,12 +15,13 @@ import { Ago, Elapsed } from "@/components/ui/figures";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import type { RunView } from "@/lib/runs/get-run";
-import { isBusy } from "@/lib/runs/status";
+import { doomedIds, isBusy } from "@/lib/runs/status";
 import { ConfirmPanel } from "./confirm-panel";
 import { LogView } from "./log-view";
+import { PlanNotices } from "./plan-notices";
 import { PlanView } from "./plan-view";
 import { PriceChange } from "./price-change";
-import { ResourceTitle } from "./resource-title";
+
 import { ResourceTree } from "./resource-tree";
 import { RunBadge } from "./run-badge";
 import { RunOutcome } from "./run-outcome";
@@ -39,6 +40,11 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
     run;
   const stream = useRunEvents(id, status);
   const cancel = useAction(cancelRunAction);
+  const { data: impact } = useRead(
+    "impact",
+    status === "planned" && plan && doomedIds(plan).length > 0 ? id : undefined,
+    { gcTime: 0, refetchInterval: 5000 },
+  );
   const { sandbox } = deployment.account;
   const log = <LogView stream={stream} fileName={`${deployment.name}-run-${number}.log`} />;
 
@@ -79,18 +85,7 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
       <ProblemNotice error={error ?? cancel.error} />
       {run.cancelling && <Notice tone="warn">{t("cancelling")}</Notice>}
       <RunOutcome run={run} />
-      {status === "planned" && plan && plan.unrecorded.length > 0 && (
-        <Notice tone="bad" title={t("unrecorded")}>
-          <ul>
-            {plan.unrecorded.map((resource) => (
-              <li key={resource.name}>
-                <ResourceTitle resource={resource} />
-              </li>
-            ))}
-          </ul>
-          <p>{t("unrecordedHelp")}</p>
-        </Notice>
-      )}
+      {status === "planned" && plan && <PlanNotices run={run} plan={plan} impact={impact} />}
       <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_23rem] lg:grid-rows-[auto_1fr]">
         <div className="min-w-0 space-y-5 empty:hidden">
           {!plan && isBusy(status) && (
@@ -114,7 +109,9 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
           {priceBefore && priceAfter && (
             <PriceChange before={priceBefore} after={priceAfter} sandbox={sandbox} />
           )}
-          {status === "planned" && plan && <ConfirmPanel run={run} plan={plan} />}
+          {status === "planned" && plan && (
+            <ConfirmPanel run={run} plan={plan} hasDependents={Boolean(impact?.dependents.length)} />
+          )}
         </div>
         <div className="min-w-0 lg:col-start-1">{plan && confirmedAt ? <PlanView plan={plan} /> : log}</div>
       </div>

@@ -1,24 +1,91 @@
+"use client";
+
+import { Trash2 } from "lucide-react";
 import Link from "next/link";
 import { useMessages, useTranslations } from "next-intl";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
+import { removeTemplateAction } from "@/app/actions";
+import { useAction } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { useDenial } from "@/components/shell/viewer";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { FormDialog } from "@/components/ui/dialog";
 import { PageHeader } from "@/components/ui/page-header";
+import { Table } from "@/components/ui/table";
+import type { TemplateView } from "@/lib/templates/templates";
 
-export function GalleryScreen(): ReactNode {
+function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
+  const t = useTranslations("templates");
+  const { blueprints } = useMessages();
+  const denial = useDenial("deploy");
+  const { data: templates = initial } = useRead("templates", null, { initialData: initial, gcTime: 0 });
+  const [doomed, setDoomed] = useState<TemplateView>();
+  const onClose = (): void => setDoomed(undefined);
+  const action = useAction(removeTemplateAction, onClose);
+  if (templates.length === 0) return <p className="text-dim">{t("none")}</p>;
+  return (
+    <Card flush title={t("title")}>
+      <Table label={t("title")} columns={[t("name"), t("blueprint"), t("region"), t("author"), t("actions")]}>
+        {templates.map((template) => (
+          <tr key={template.id}>
+            <td>
+              <Link className="link" href={`/new/${template.blueprintId}?template=${template.id}`}>
+                {template.name}
+              </Link>
+            </td>
+            <td>{blueprints[template.blueprintId]?.title}</td>
+            <td>{template.region}</td>
+            <td>{template.author}</td>
+            <td className="w-0 text-right">
+              <Button
+                small
+                variant="quiet"
+                icon={Trash2}
+                blocked={denial}
+                aria-label={t("removeNamed", { name: template.name })}
+                onClick={() => setDoomed(template)}
+              />
+            </td>
+          </tr>
+        ))}
+      </Table>
+      {doomed && (
+        <FormDialog
+          danger
+          title={t("removeNamed", { name: doomed.name })}
+          submit={t("remove")}
+          {...{ action, onClose }}
+          onSubmit={() => action.mutate(doomed.id)}
+        >
+          <p>{t("removeHelp")}</p>
+        </FormDialog>
+      )}
+    </Card>
+  );
+}
+
+export function GalleryScreen({ templates }: { templates: TemplateView[] }): ReactNode {
   const t = useTranslations();
   const { blueprints } = useMessages();
   return (
     <>
       <PageHeader title={t("nav.new")} back={{ href: "/deployments", label: t("nav.deployments") }} />
       <ul className="grid gap-4 sm:grid-cols-2 lg:grid-cols-3">
-        {Object.entries(blueprints).map(([id, { title, summary }]) => (
+        {Object.entries(blueprints).map(([id, { title, summary, badge }]) => (
           <li key={id} className="relative space-y-1.5 rounded-lg border bg-surface p-4 hover:border-accent">
-            <Link href={`/new/${id}`} className="font-medium after:absolute after:inset-0">
-              {title}
-            </Link>
+            <div className="flex items-center justify-between gap-2">
+              <Link href={`/new/${id}`} className="font-medium after:absolute after:inset-0">
+                {title}
+              </Link>
+              {badge && <Badge>{badge}</Badge>}
+            </div>
             <p className="text-dim">{summary}</p>
           </li>
         ))}
       </ul>
+      <Templates initial={templates} />
     </>
   );
 }

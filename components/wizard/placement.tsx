@@ -2,10 +2,11 @@ import { omit } from "es-toolkit";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useFormWords } from "@/components/form/form-words";
-import { Picker } from "@/components/form/picker";
+
 import { Labelled, TextField } from "@/components/ui/labelled";
 import { RadioCards } from "@/components/ui/radio-cards";
 import { initialValues } from "@/lib/spec/read";
+import { PlaceFields } from "./place-fields";
 import { withoutSuggested, type WizardProps } from "./use-draft";
 import type { Wizard } from "./use-wizard";
 
@@ -21,11 +22,6 @@ export function Placement({
   const { draft, update, issues } = wizard;
   const fixed = editing !== undefined && editing.deployment.status !== "draft";
   const unplaced = withoutSuggested(blueprint, draft.spec);
-
-  function chooseAccount(accountId: string): void {
-    const region = accounts.find(({ id }) => id === accountId)?.defaultRegion ?? draft.region;
-    update({ accountId, region, spec: unplaced });
-  }
 
   function choosePreset(preset: string): void {
     const ofAnyPreset = Object.values(blueprint.presets).flatMap(Object.keys);
@@ -51,32 +47,12 @@ export function Placement({
           onChange={(event) => update({ name: event.target.value })}
         />
       </div>
-      <Labelled label={t("account")}>
-        {(control) => (
-          <select
-            className="control"
-            value={draft.accountId}
-            onChange={(event) => chooseAccount(event.target.value)}
-            {...control}
-          >
-            {accounts.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
-          </select>
-        )}
-      </Labelled>
-      <Labelled label={t("region")} issue={issues.find(({ path }) => path === "region")}>
-        {(control) => (
-          <Picker
-            query={{ list: "regions" }}
-            value={draft.region}
-            onChange={(region) => update({ region, spec: unplaced })}
-            control={control}
-          />
-        )}
-      </Labelled>
+      <PlaceFields
+        {...{ blueprint, accounts }}
+        where={draft}
+        issue={issues.find(({ path }) => path === "region")}
+        onChange={(where) => update({ ...where, spec: unplaced })}
+      />
       {!editing && (
         <div className="col-span-full">
           <Labelled label={t("preset")}>

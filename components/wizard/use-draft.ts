@@ -1,19 +1,19 @@
 import { omitBy } from "es-toolkit";
 import { useState } from "react";
 import { useViewer } from "@/components/shell/viewer";
-import type { AccountView } from "@/lib/accounts/list-accounts";
+
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import type { Editable } from "@/lib/deployments/get-deployment";
+import type { StartingPoint } from "@/lib/deployments/starting-point";
 import type { JsonObject } from "@/lib/json";
 import { initialValues } from "@/lib/spec/read";
 import { loadDraft, saveDraft, type Draft } from "./draft";
+import { placeIn } from "./place-fields";
+import type { Loaded } from "./with-blueprint";
 
-export interface WizardProps {
-  blueprintId: string;
-  blueprint: Blueprint;
-  /** Those of the blueprint's cloud. */
-  accounts: [AccountView, ...AccountView[]];
+export interface WizardProps extends Loaded {
   editing?: Editable;
+  startingPoint?: StartingPoint;
 }
 
 export interface DraftState {
@@ -29,7 +29,7 @@ export function withoutSuggested({ fields }: Blueprint, spec: JsonObject): JsonO
   return omitBy(spec, (_value, name) => Boolean(fields[name]?.suggested));
 }
 
-function freshDraft({ blueprint, accounts: [account], editing }: WizardProps): Draft {
+function freshDraft({ blueprint, accounts, editing, startingPoint }: WizardProps): Draft {
   if (editing) {
     const {
       name,
@@ -39,23 +39,33 @@ function freshDraft({ blueprint, accounts: [account], editing }: WizardProps): D
     return { name, region, accountId: id, spec: editing.spec };
   }
   const [preset, values] = Object.entries(blueprint.presets)[0] ?? [];
-  return {
+  const fresh = {
     name: "",
-    accountId: account.id,
-    region: account.defaultRegion,
+    ...placeIn(accounts[0], blueprint),
     preset,
     spec: { ...initialValues(blueprint.fields), ...values },
   };
+  if (!startingPoint) return fresh;
+  const { kind, region, spec } = startingPoint;
+  const placed = {
+    ...fresh,
+    region,
+    accountId: accounts.find(({ id }) => id === startingPoint.accountId)?.id ?? fresh.accountId,
+  };
+  return kind === "builtOn"
+    ? { ...placed, spec: { ...fresh.spec, ...spec } }
+    : { ...placed, preset: undefined, spec };
 }
 
 export function useDraft(props: WizardProps): DraftState {
-  const { blueprint, blueprintId, accounts, editing } = props;
+  const { blueprint, blueprintId, accounts, editing, startingPoint } = props;
   const { teamId, userId } = useViewer();
   const key = [
     "slipway-draft",
     teamId,
     userId,
     editing ? `${editing.deployment.id}@${editing.revision}` : blueprintId,
+    startingPoint?.id,
   ].join(":");
   const [state, setState] = useState((): Pick<DraftState, "draft" | "storage"> => {
     const [stored, fresh] = [loadDraft(key), freshDraft(props)];

@@ -1,5 +1,5 @@
 import { keepPreviousData, type UseQueryResult } from "@tanstack/react-query";
-import { isEqual, uniqBy } from "es-toolkit";
+import { isEqual, omitBy, uniqBy } from "es-toolkit";
 import { get } from "es-toolkit/compat";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
@@ -28,6 +28,7 @@ export interface Wizard extends DraftState {
   /** Those to show: an empty field is no fault until someone has cleared it or asked for the review. */
   issues: Issue[];
   plan: Action<StartedRun>;
+  setValues(values: JsonObject): void;
   /** Starts the plan, or returns the first issue that stands in its way. */
   review(): Promise<Issue | undefined>;
 }
@@ -54,7 +55,8 @@ export function useWizard(props: WizardProps): Wizard {
   const asked = useDebounced(proposal);
   const assessment = useRead("assess", asked, { placeholderData: keepPreviousData, refetchInterval: 60_000 });
   const outdated = assessment.isPlaceholderData || JSON.stringify(asked) !== JSON.stringify(proposal);
-  const values = { ...assessment.data?.suggested, ...draft.spec };
+  const suggested = assessment.data?.suggested ?? {};
+  const values = { ...suggested, ...draft.spec };
   const reading = blueprint.read(values);
 
   const plan = useAction(planDeploymentAction, ({ runId }) => {
@@ -86,5 +88,9 @@ export function useWizard(props: WizardProps): Wizard {
     );
   }
 
-  return { ...state, values, reading, assessment, outdated, issues, plan, review };
+  // A suggested zone is kept once the user builds on it. A suggested list follows the fields that it comes from until it is edited.
+  const setValues = (next: JsonObject): void =>
+    state.update({ spec: omitBy(next, (value, name) => Array.isArray(value) && value === suggested[name]) });
+
+  return { ...state, setValues, values, reading, assessment, outdated, issues, plan, review };
 }

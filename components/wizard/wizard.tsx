@@ -13,10 +13,14 @@ import { useDenial } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Notice, ProblemNotice, ProblemText } from "@/components/ui/notice";
+import { isVisible } from "@/lib/spec/field";
 import { isError, type Issue } from "@/lib/spec/issues";
+import { CapacityCard } from "./capacity-card";
 import { Placement } from "./placement";
+import { SpecTools } from "./spec-tools";
 import type { WizardProps } from "./use-draft";
 import { useWizard } from "./use-wizard";
+import { WizardHeader } from "./wizard-header";
 
 export function WizardForm(props: WizardProps): ReactNode {
   const { blueprint, accounts, editing } = props;
@@ -27,7 +31,10 @@ export function WizardForm(props: WizardProps): ReactNode {
   const { draft, values, reading, assessment, issues, plan } = wizard;
   const sandbox = accounts.some(({ id, sandbox }) => sandbox && id === draft.accountId);
 
-  const steps = Object.keys(blueprint.steps);
+  const scope = { spec: reading.values, siblings: reading.values };
+  const steps = Object.entries(blueprint.steps).flatMap(([name, fields]) =>
+    Object.values(fields).some((field) => isVisible(field, scope)) ? [name] : [],
+  );
   const [asked, goTo] = useSearchParam("step");
   const position = Math.max(0, steps.indexOf(asked ?? ""));
   const [step = "", next] = steps.slice(position);
@@ -53,6 +60,9 @@ export function WizardForm(props: WizardProps): ReactNode {
         where: { accountId: draft.accountId, region: draft.region, sandbox },
       }}
     >
+      <WizardHeader {...props}>
+        <SpecTools {...props} wizard={wizard} />
+      </WizardHeader>
       <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_23rem]">
         <div className="min-w-0 rounded-lg border bg-surface">
           <nav aria-label={t("steps")} className="flex flex-wrap gap-x-5 border-b px-4">
@@ -86,9 +96,9 @@ export function WizardForm(props: WizardProps): ReactNode {
             <Fields
               fields={blueprint.steps[step] ?? {}}
               values={values}
-              scope={{ spec: reading.values, siblings: reading.values }}
+              scope={scope}
               change={blueprint.change}
-              onChange={(spec) => wizard.update({ spec })}
+              onChange={wizard.setValues}
             />
           </form>
           <div className="sticky bottom-0 space-y-2 rounded-b-lg border-t bg-surface p-3">
@@ -134,6 +144,7 @@ export function WizardForm(props: WizardProps): ReactNode {
           {!assessment.error && (
             <PriceCard price={assessment.data?.price} sandbox={sandbox} outdated={wizard.outdated} />
           )}
+          <CapacityCard capacity={assessment.data?.capacity ?? {}} />
           <Diagram title={t("diagram")} nodes={blueprint.diagram(reading.values)} />
         </aside>
       </div>

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { audit } from "@/lib/audit/audit";
-import { SANDBOX_FAULTS, type Access } from "@/lib/clouds/types";
+import { CLOUD_IDS, SANDBOX_FAULTS, type Access, type CloudId } from "@/lib/clouds/types";
 import type { Context } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
 import { AppError } from "@/lib/errors";
@@ -11,14 +11,18 @@ import { insertAccount } from "./store";
 
 const FaultRequest = z.object({ accountId: z.string(), fault: z.enum(SANDBOX_FAULTS).optional() });
 
-export async function addSandboxAccount(ctx: Context, tx: Db): Promise<void> {
+const SANDBOX_NAMES: Record<CloudId, string> = {
+  alibaba: "Sandbox",
+  spot: "Sandbox (Spot)",
+  volcengine: "Sandbox (Volcengine)",
+};
+
+export async function addSandboxAccounts(ctx: Context, tx: Db): Promise<void> {
   authorize(ctx.actor, "manageAccounts");
-  const access: Access = {
-    cloud: "alibaba",
-    sandbox: true,
-    credentials: ctx.clouds.sandbox.issueCredentials("alibaba"),
-  };
-  await insertAccount(ctx, tx, "Sandbox", access, await ctx.clouds.identify(access));
+  for (const cloud of CLOUD_IDS) {
+    const access: Access = { cloud, sandbox: true, credentials: ctx.clouds.sandbox.issueCredentials(cloud) };
+    await insertAccount(ctx, tx, SANDBOX_NAMES[cloud], access, await ctx.clouds.identify(access));
+  }
 }
 
 /** Makes the Sandbox fail once, so that people can see what a failure looks like. */

@@ -6,8 +6,9 @@ export type AuditAction =
   | "team.create"
   | `user.${"signIn" | "signOut"}`
   | `account.${"add" | "update" | "remove" | "fault"}`
-  | `deployment.${"create" | "update" | "remove"}`
-  | "revision.create"
+  | `deployment.${"create" | "update" | "remove" | "forget" | "export" | "kubeconfig"}`
+  | `revision.${"create" | "fill"}`
+  | `template.${"save" | "remove"}`
   | `run.${"plan" | "confirm" | "cancel" | "finish"}`;
 
 /** Call it in the transaction that makes the change. Without a `userId`, Slipway itself acted. */

@@ -1,19 +1,20 @@
-import { mapValues } from "es-toolkit";
-import * as z from "zod";
-import type { Catalog, CloudId } from "@/lib/clouds/types";
+import type { Catalog, CloudId, Option } from "@/lib/clouds/types";
 import type { Declaration } from "@/lib/engine/program";
 import type { ResourceRecord } from "@/lib/engine/types";
 import type { JsonObject } from "@/lib/json";
-import { fieldsOf, type Change, type Field } from "@/lib/spec/field";
+import type { Change, Field } from "@/lib/spec/field";
 import type { Issue } from "@/lib/spec/issues";
-import { readFields, type Reading } from "@/lib/spec/read";
+import type { Reading } from "@/lib/spec/read";
 import type { PriceItem } from "./price";
+import type { ResourceType } from "./resources/types";
 
 /** Which deployment a program is for. */
 export interface Target {
   id: string;
   name: string;
   region: string;
+  /** Its resources were adopted, so the program may add nothing that they lack. */
+  imported?: boolean;
 }
 
 /** What a rule may consult beyond the spec. */
@@ -21,6 +22,8 @@ export interface Surroundings {
   catalog: Catalog;
   /** What the deployment already has, so that it is not taken for a clash. */
   owned: ResourceRecord[];
+  /** The spec that runs now, if any does. */
+  running?: JsonObject;
 }
 
 export interface DiagramNode {
@@ -28,7 +31,7 @@ export interface DiagramNode {
   label: string;
   kind: "area" | "node" | "storage" | "guard";
   detail?: string;
-  count?: number;
+  count?: number | string;
   /** It is used, not created. */
   existing?: boolean;
   spot?: boolean;
@@ -39,19 +42,56 @@ export interface ConnectHint {
   /** A key under `connect` in the blueprint's messages. */
   label: string;
   command?: string;
+  /** Offers a kubeconfig for this cluster. */
+  kubeconfigOf?: string;
+  /** Offers to start this blueprint on top of the deployment. */
+  next?: string;
 }
 
-/** How a provider resource's inputs are accounted for. A test holds this against the provider's types. */
+/** A provider resource that the wizard stands for. A test holds this against the provider's input type. */
 export interface Coverage {
-  type: string;
-  /** The spec field that holds its inputs, if they are not at the top. */
-  at?: string;
+  type: ResourceType;
   /** Input path to the reason why no field offers it. */
   excluded: Record<string, string>;
+  /** Input path to the path of its field, where they differ. The empty path is the resource itself. */
+  renamed?: Record<string, string>;
+  /** Inputs that the cloud never reports and that no hidden field of the same name stands for. */
+  unread?: string[];
+  /** The values under which the blueprint declares this type. */
+  given?: JsonObject;
+}
+
+/** How something that already exists becomes a deployment. */
+export interface Adoption {
+  /** The catalog list to pick from. */
+  list: string;
+  /** What the picked thing consists of, under the program's logical names. */
+  resources(picked: Option, catalog: Catalog): ResourceRecord[] | Promise<ResourceRecord[]>;
+  /**
+   * The values that no input of the same name gives.
+   * `main` holds the first resource's properties, and `others` those of the rest.
+   */
+  spec?(main: JsonObject, others: JsonObject[], catalog: Catalog): JsonObject | Promise<JsonObject>;
+}
+
+/** A number in the spec that changes in place. */
+export interface ScalableSize {
+  path: string;
+  /** Whose size it is, where there are several of a kind. */
+  of?: string;
+}
+
+/** A cloud's own document, put in the terms of a spec. */
+export interface Translation {
+  spec: JsonObject;
+  /** For each path in the spec, the path that it came from. */
+  origins: Record<string, string>;
+  /** The paths that no field stands for. */
+  skipped: string[];
 }
 
 /** Functions that take a `Draft` run as the user types, and see only the fields that are valid so far. */
-interface Behaviour<Spec, Draft> {
+export interface Essentials<Spec, Draft> {
   cloud: CloudId;
   /** Raised, with a migration, when stored specs no longer fit the schema. */
   specVersion: number;
@@ -59,57 +99,37 @@ interface Behaviour<Spec, Draft> {
   change: Change;
   presets: Record<string, Draft>;
   coverage: Coverage[];
+  adoption: Adoption;
+  /** Regions to suggest where the cloud lists none. The first is the default. */
+  regions?: string[];
   /** Rules across fields that need nothing but the spec. */
   rules(spec: Draft): Issue[];
-  /** Rules that need the account. That each picked value exists and is in stock is checked for every blueprint. */
-  check(spec: Draft, surroundings: Surroundings): Promise<Issue[]>;
-  /** Values for empty fields that only the account can tell, such as a zone with stock. */
-  suggest(spec: Draft, catalog: Catalog): Promise<Draft>;
-  price(spec: Draft): PriceItem[];
+  price(spec: Draft, catalog: Catalog): PriceItem[] | Promise<PriceItem[]>;
   diagram(spec: Draft): DiagramNode[];
   program(spec: Spec, target: Target): { resources: Declaration[]; outputs: JsonObject };
   connect(spec: Draft, outputs: JsonObject, catalog: Catalog): Promise<ConnectHint[]>;
 }
 
-interface Definition<Spec> extends Behaviour<Spec, Partial<Spec>> {
-  schema: z.ZodType<Spec>;
-  /** The schema's fields by wizard step, in order. */
-  steps: Record<string, z.ZodRawShape>;
+/** What a blueprint may leave out. */
+export interface Extras<Draft> {
+  /** Rules that need the account. That each picked value exists and is in stock is checked for every blueprint. */
+  check(spec: Draft, surroundings: Surroundings): Promise<Issue[]>;
+  /** Values for empty fields that only the account can tell, such as a zone with stock. */
+  suggest(spec: Draft, catalog: Catalog): Promise<Draft>;
+  /** What the spec leaves room for, by key under `capacity` in the messages. */
+  capacity(spec: Draft, catalog: Catalog): Promise<Record<string, number | undefined>>;
+  scalable(spec: Draft): ScalableSize[];
+  /** What lives inside these resources and would be deleted with them. */
+  occupants(resourceIds: string[], catalog: Catalog): Promise<Option[]>;
+  /** The values to start from when this is built on another deployment, given that one's outputs. */
+  builtOn(outputs: JsonObject): JsonObject;
+  /** Reads a document in the cloud's own format, if it is one. */
+  translate(document: JsonObject): Translation | undefined;
 }
 
 /** A blueprint as the rest of Slipway sees it, with its spec as plain JSON. */
-export interface Blueprint extends Behaviour<JsonObject, JsonObject> {
-  schema: z.ZodType;
+export interface Blueprint extends Essentials<JsonObject, JsonObject>, Extras<JsonObject> {
   fields: Record<string, Field>;
   steps: Record<string, Record<string, Field>>;
   read(raw: JsonObject): Reading;
-}
-
-export function defineBlueprint<Spec extends JsonObject>(definition: Definition<Spec>): Blueprint {
-  const shape = Object.fromEntries(Object.values(definition.steps).flatMap(Object.entries<z.core.$ZodType>));
-  const fields = fieldsOf(shape);
-  const partial = z.object(shape).partial();
-  const isDraft = (values: unknown): values is Partial<Spec> => partial.safeParse(values).success;
-
-  function draft(values: JsonObject): Partial<Spec> {
-    if (!isDraft(values)) throw new Error("A blueprint was given values that had not been read");
-    return values;
-  }
-
-  return {
-    ...definition,
-    fields,
-    steps: mapValues(definition.steps, fieldsOf),
-    read(raw) {
-      const { values, issues, filled } = readFields(fields, raw);
-      return { values, filled, issues: [...issues, ...definition.rules(draft(values))] };
-    },
-    rules: (spec) => definition.rules(draft(spec)),
-    check: (spec, surroundings) => definition.check(draft(spec), surroundings),
-    suggest: (spec, catalog) => definition.suggest(draft(spec), catalog),
-    price: (spec) => definition.price(draft(spec)),
-    diagram: (spec) => definition.diagram(draft(spec)),
-    program: (spec, target) => definition.program(definition.schema.parse(spec), target),
-    connect: (spec, outputs, catalog) => definition.connect(draft(spec), outputs, catalog),
-  };
 }

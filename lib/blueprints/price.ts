@@ -2,6 +2,8 @@ import { Decimal } from "decimal.js";
 import { groupBy } from "es-toolkit";
 import type { Catalog, Quote, QuoteRequest, Term } from "@/lib/clouds/types";
 import { isAppError } from "@/lib/errors";
+import type { JsonObject } from "@/lib/json";
+import type { Blueprint } from "./blueprint";
 
 export const HOURS_PER_MONTH = 730;
 const HOURS_IN: Record<Term["unit"], number> = {
@@ -14,7 +16,11 @@ const HOURS_IN: Record<Term["unit"], number> = {
 export interface PriceItem {
   /** A key under `price` in the blueprint's messages. */
   label: string;
+  /** Tells apart lines with one label. */
+  name?: string;
   quantity?: number;
+  /** What autoscaling can raise the quantity to. */
+  most?: number;
   /** Left out while the spec does not yet say enough, or where the cloud gives no quotes. */
   machine?: QuoteRequest;
   /** Billed by what is stored or sent, which no spec tells. */
@@ -29,14 +35,12 @@ export interface Amounts {
   upfront: string;
 }
 
-export interface PriceLine {
-  label: string;
-  quantity?: number;
+export interface PriceLine extends Omit<PriceItem, "machine"> {
   instanceType?: string;
   spot?: boolean;
-  byUsage?: boolean;
   /** Absent means unknown, never zero. */
   amounts?: Amounts;
+  atMost?: Amounts;
   /** The cloud's reason for giving no quote. */
   problem?: string;
 }
@@ -45,6 +49,8 @@ export interface Price {
   lines: PriceLine[];
   /** One per currency: different currencies are never added. */
   totals: Amounts[];
+  /** The totals with all autoscaling at its maximum, if that is more. */
+  fullScale?: Amounts[];
   /** When the oldest quote was given. */
   quotedAt?: string;
 }
@@ -62,8 +68,7 @@ function amountsOf(quote: Quote, quantity: number, term: Term | undefined): Amou
   };
 }
 
-function totalsOf(lines: PriceLine[]): Amounts[] {
-  const known = lines.flatMap((line) => line.amounts ?? []);
+function totalsOf(known: Amounts[]): Amounts[] {
   return Object.entries(groupBy(known, (amounts) => amounts.currency)).map(([currency, parts]) => {
     const sum = (key: "hourly" | "monthly" | "upfront"): string =>
       Decimal.sum(...parts.map((part) => part[key])).toFixed();
@@ -79,10 +84,10 @@ async function quoteItem(
   if (!machine || item.quantity === undefined) return { line };
   try {
     const quote = await catalog.quote(machine);
-    return {
-      line: { ...line, amounts: quote && amountsOf(quote, item.quantity, machine.term) },
-      at: quote?.at,
-    };
+    if (!quote) return { line };
+    const { quantity, most = quantity } = item;
+    const atMost = most > quantity ? amountsOf(quote, most, machine.term) : undefined;
+    return { line: { ...line, amounts: amountsOf(quote, quantity, machine.term), atMost }, at: quote.at };
   } catch (error) {
     if (!isAppError(error)) throw error;
     return { line: { ...line, problem: String(error.problem.params?.code ?? error.problem.code) } };
@@ -92,7 +97,32 @@ async function quoteItem(
 export async function quotePrice(items: PriceItem[], catalog: Catalog): Promise<Price> {
   const quoted = await Promise.all(items.map((item) => quoteItem(item, catalog)));
   const lines = quoted.map(({ line }) => line);
-  return { lines, totals: totalsOf(lines), quotedAt: quoted.flatMap(({ at }) => at ?? []).sort()[0] };
+  const fullScale = lines.some(({ atMost }) => atMost)
+    ? totalsOf(lines.flatMap((line) => line.atMost ?? line.amounts ?? []))
+    : undefined;
+  return {
+    lines,
+    totals: totalsOf(lines.flatMap((line) => line.amounts ?? [])),
+    fullScale,
+    quotedAt: quoted.flatMap(({ at }) => at ?? []).sort()[0],
+  };
+}
+
+/** A spec's price. If the account cannot even say which machines it means, the whole of it is unknown. */
+export async function priceOf(
+  blueprint: Pick<Blueprint, "price">,
+  spec: JsonObject,
+  catalog: Catalog,
+): Promise<Price> {
+  try {
+    return await quotePrice(await blueprint.price(spec, catalog), catalog);
+  } catch (error) {
+    if (!isAppError(error)) throw error;
+    return {
+      lines: [{ label: "instances", problem: String(error.problem.params?.code ?? error.problem.code) }],
+      totals: [],
+    };
+  }
 }
 
 export function hasUnknownLines(price: Price): boolean {

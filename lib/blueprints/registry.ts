@@ -3,6 +3,13 @@ import type { Blueprint } from "./blueprint";
 
 // An id is also its folder's name. Each loads on demand, so that a page carries only the blueprint it shows.
 const REGISTRY = new Map<string, () => Promise<{ blueprint: Blueprint }>>([
+  ["ehpc-cluster-v2", () => import("./ehpc-cluster-v2")],
+  ["ack-cluster", () => import("./ack-cluster")],
+  ["ack-node-pool", () => import("./ack-node-pool")],
+  ["elastigroup-aws", () => import("./elastigroup-aws")],
+  ["elastigroup-gcp", () => import("./elastigroup-gcp")],
+  ["elastigroup-azure", () => import("./elastigroup-azure")],
+  ["volcengine-ecs", () => import("./volcengine-ecs")],
   ["ehpc-cluster", () => import("./ehpc-cluster")],
 ]);
 

@@ -14,8 +14,7 @@ const Where = z.object({ accountId: z.string(), region: Region });
 const Word = z.string().max(512);
 const ListRequest = Where.extend({ list: Word, params: z.record(Word, Word).optional() });
 const QuotesRequest = Where.extend({
-  instanceTypes: z.array(Word).max(20),
-  zoneId: Word.optional(),
+  machines: z.array(z.object({ instanceType: Word, zoneId: Word })).max(20),
   spot: z.boolean(),
 });
 
@@ -41,9 +40,9 @@ export async function quoteInstanceTypes(
   ctx: Context,
   raw: unknown,
 ): Promise<Record<string, Quote | undefined>> {
-  const { instanceTypes, zoneId, spot, ...where } = parseInput(QuotesRequest, raw);
+  const { machines, spot, ...where } = parseInput(QuotesRequest, raw);
   const catalog = await openCatalog(ctx, where);
-  const quotes = instanceTypes.map(async (instanceType) => {
+  const quotes = machines.map(async ({ instanceType, zoneId }) => {
     const quote = await catalog.quote({ instanceType, zoneId, spot }).catch((error) => {
       if (!isAppError(error)) throw error;
       return undefined;

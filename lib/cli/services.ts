@@ -56,7 +56,11 @@ export async function startServices(
     signingKey: vault.derive("sandbox"),
     pace: settings.SLIPWAY_SANDBOX_PACE,
   });
-  const clouds = createClouds(sandbox, { alibaba: settings.SLIPWAY_ALIBABA_ENDPOINT });
+  const clouds = createClouds(sandbox, {
+    alibaba: settings.SLIPWAY_ALIBABA_ENDPOINT,
+    spot: settings.SLIPWAY_SPOT_ENDPOINT,
+    volcengine: settings.SLIPWAY_VOLCENGINE_ENDPOINT,
+  });
   const engine = createEngine({
     cli,
     stateDir: join(folder, "state"),

@@ -33,6 +33,8 @@ const Settings = z.object({
   SLIPWAY_RUN_SLOTS: z.coerce.number().int().min(1).max(64).default(4).describe("a number from 1 to 64"),
   SLIPWAY_SANDBOX_PACE: z.coerce.number().min(0).max(100).default(1).describe("a number from 0 to 100"),
   SLIPWAY_ALIBABA_ENDPOINT: Origin.optional().describe("an http or https address with no path"),
+  SLIPWAY_SPOT_ENDPOINT: Origin.optional().describe("an http or https address with no path"),
+  SLIPWAY_VOLCENGINE_ENDPOINT: Origin.optional().describe("an http or https address with no path"),
   // Ignoring these would put data somewhere else than the operator expects.
   DATABASE_URL: z.never().optional().describe("unset: this release keeps its database in the data folder"),
   SLIPWAY_STATE_URL: z

@@ -1,13 +1,15 @@
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { AppError } from "@/lib/errors";
+import { AppError, found } from "@/lib/errors";
 import { splitSecrets } from "@/lib/spec/secrets";
 import { alibaba } from "./alibaba/driver";
 import { CLOUD_PROFILES } from "./credentials";
 import { STOCK_SECONDS, type CloudClient, type Driver } from "./driver";
+import { spot } from "./spot/driver";
 import type { Access, Catalog, CloudId, Clouds, Option, Quote, Sandbox } from "./types";
+import { volcengine } from "./volcengine/driver";
 
-const DRIVERS: Record<CloudId, Driver> = { alibaba };
+const DRIVERS: Record<CloudId, Driver> = { alibaba, spot, volcengine };
 
 type Cache<T extends object> = LRUCache<string, T, () => Promise<T>>;
 
@@ -38,6 +40,7 @@ function catalogOf({ client, lists, quotes }: Session, region: string): Catalog 
         context: () => source.load(params, (name) => catalog.list({ list: name })),
       });
     },
+    kubeconfig: async (request) => found(await client.kubeconfig?.(region, request)),
     async quote(request) {
       const context = async (): Promise<{ quote: Quote | undefined }> => ({
         quote: await client.quote(region, request),
@@ -75,11 +78,13 @@ export function createClouds(sandbox: Sandbox, endpoints: Partial<Record<CloudId
       return catalogOf(session, region);
     },
     forget: (access) => void sessions.delete(keyOf(access)),
+    secretsOf: ({ cloud, credentials }) =>
+      Object.values(splitSecrets(CLOUD_PROFILES[cloud].credentialFields, credentials).secrets),
     async engineAccess({ cloud, credentials, sandbox: isSandbox }) {
-      const attached = isSandbox ? await sandbox.attachEngine(credentials) : undefined;
+      const attached = isSandbox ? await sandbox.attachEngine(cloud, credentials) : undefined;
       return {
         env: { ...DRIVERS[cloud].engineEnv(credentials), ...attached?.env },
-        secrets: Object.values(splitSecrets(CLOUD_PROFILES[cloud].credentialFields, credentials).secrets),
+
         close: () => attached?.close(),
       };
     },

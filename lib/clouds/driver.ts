@@ -1,5 +1,5 @@
 import type { JsonObject } from "@/lib/json";
-import type { Option, Quote, QuoteRequest } from "./types";
+import type { KubeconfigRequest, Option, Quote, QuoteRequest } from "./types";
 
 export interface CatalogList {
   maxAgeSeconds: number;
@@ -11,6 +11,7 @@ export interface CloudClient {
   identify(): Promise<string>;
   lists(region: string): Record<string, CatalogList>;
   quote(region: string, request: QuoteRequest): Promise<Quote | undefined>;
+  kubeconfig?(region: string, request: KubeconfigRequest): Promise<string>;
 }
 
 /** One cloud's read-only client, and how its Pulumi provider is given credentials. */

@@ -1,6 +1,6 @@
 import type { JsonObject } from "@/lib/json";
 
-export const CLOUD_IDS = ["alibaba"] as const;
+export const CLOUD_IDS = ["alibaba", "spot", "volcengine"] as const;
 export type CloudId = (typeof CLOUD_IDS)[number];
 
 export interface CatalogQuery {
@@ -49,11 +49,19 @@ export interface Quote {
   at: string;
 }
 
+export interface KubeconfigRequest {
+  clusterId: string;
+  minutes: number;
+  privateAddress: boolean;
+}
+
 /** What one account can order in one region. */
 export interface Catalog {
   list(query: CatalogQuery): Promise<Option[]>;
   /** Nothing where the cloud has no price for the request. */
   quote(request: QuoteRequest): Promise<Quote | undefined>;
+  /** Issued afresh each time, and never cached. */
+  kubeconfig(request: KubeconfigRequest): Promise<string>;
 }
 
 /** An account's opened credentials. */
@@ -66,7 +74,6 @@ export interface Access {
 /** What a run's engine needs to reach the cloud. */
 export interface EngineAccess {
   env: Record<string, string>;
-  secrets: string[];
   close(): void;
 }
 
@@ -77,7 +84,7 @@ export type SandboxFault = (typeof SANDBOX_FAULTS)[number];
 export interface Sandbox {
   url: string;
   issueCredentials(cloud: CloudId): JsonObject;
-  attachEngine(credentials: JsonObject): Promise<Omit<EngineAccess, "secrets">>;
+  attachEngine(cloud: CloudId, credentials: JsonObject): Promise<EngineAccess>;
   fault(credentials: JsonObject): SandboxFault | undefined;
   setFault(credentials: JsonObject, fault: SandboxFault | undefined): void;
 }
@@ -89,5 +96,7 @@ export interface Clouds {
   catalog(access: Access, region: string): Catalog;
   /** Drops what is cached for an account, after a run has changed it. */
   forget(access: Access): void;
+  /** The parts of the credentials that must appear nowhere. */
+  secretsOf(access: Access): string[];
   engineAccess(access: Access): Promise<EngineAccess>;
 }

@@ -18,7 +18,7 @@ import type { Failure, Plan, ResourceRecord, RunEvent } from "@/lib/engine/types
 import type { JsonObject } from "@/lib/json";
 
 export const ROLES = ["viewer", "operator", "admin"] as const;
-export const RUN_KINDS = ["deploy", "destroy"] as const;
+export const RUN_KINDS = ["deploy", "destroy", "import"] as const;
 export const RUN_STATUSES = [
   "planQueued",
   "planning",
@@ -124,6 +124,8 @@ export const deployments = pgTable(
     appliedRevision: integer(),
     /** The number of the revision whose machines are running, if any are. */
     liveRevision: integer(),
+    /** Its present resources were adopted, not created. */
+    imported: boolean().notNull().default(false),
     sealedPassphrase: text().notNull(),
     encryptionSalt: text(),
     resources: jsonb().$type<ResourceRecord[]>().notNull().default([]),
@@ -175,6 +177,8 @@ export const runs = pgTable(
     revision: integer().notNull(),
     /** For a destroy: leave the resources that hold users' files. */
     keepStorage: boolean().notNull().default(false),
+    /** For an import: what to adopt. */
+    imports: jsonb().$type<ResourceRecord[]>().notNull().default([]),
     plan: jsonb().$type<Plan>(),
     priceBefore: jsonb().$type<Price>(),
     priceAfter: jsonb().$type<Price>(),
@@ -208,6 +212,24 @@ export const runEvents = pgTable(
   (table) => [primaryKey({ columns: [table.runId, table.seq] })],
 );
 
+export const templates = pgTable(
+  "templates",
+  {
+    ...identity,
+    ...ownedByTeam,
+    ...authored,
+    name: text().notNull(),
+    blueprintId: text().notNull(),
+    accountId: uuid()
+      .notNull()
+      .references(() => accounts.id),
+    region: text().notNull(),
+    specVersion: integer().notNull(),
+    spec: jsonb().$type<JsonObject>().notNull(),
+  },
+  (table) => [uniqueIndex("templates_name").on(table.teamId, sql`lower(name)`)],
+);
+
 export const auditEntries = pgTable(
   "audit_entries",
   {
@@ -226,4 +248,5 @@ export const auditEntries = pgTable(
 export type Account = typeof accounts.$inferSelect;
 export type Deployment = typeof deployments.$inferSelect;
 export type Revision = typeof revisions.$inferSelect;
+export type Template = typeof templates.$inferSelect;
 export type Run = typeof runs.$inferSelect;

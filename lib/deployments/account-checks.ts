@@ -2,7 +2,7 @@ import { uniqBy } from "es-toolkit";
 import type { Blueprint, Surroundings } from "@/lib/blueprints/blueprint";
 import type { Catalog } from "@/lib/clouds/types";
 import { isAppError, type Problem } from "@/lib/errors";
-import type { JsonObject } from "@/lib/json";
+
 import type { Issue } from "@/lib/spec/issues";
 import type { Filled, Reading } from "@/lib/spec/read";
 
@@ -52,8 +52,8 @@ export async function checkAgainstAccount(
   blueprint: Blueprint,
   reading: Reading,
   surroundings: Surroundings,
-  running: JsonObject | undefined,
 ): Promise<AccountVerdict> {
+  const { running } = surroundings;
   const verdict = await verdictOn(blueprint, reading, surroundings);
   if (!running || verdict.issues.length === 0) return verdict;
   const known = (await verdictOn(blueprint, blueprint.read(running), surroundings)).issues.map((issue) =>

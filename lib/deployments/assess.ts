@@ -1,5 +1,6 @@
+import { omitBy } from "es-toolkit";
 import type * as z from "zod";
-import { quotePrice, type Price } from "@/lib/blueprints/price";
+import { priceOf, type Price } from "@/lib/blueprints/price";
 import type { Context } from "@/lib/context";
 import { isAppError } from "@/lib/errors";
 import { parseInput } from "@/lib/input";
@@ -13,21 +14,26 @@ export interface Assessment extends AccountVerdict {
   price: Price;
   /** Values for fields that are still empty. The price and issues already assume them. */
   suggested: JsonObject;
+  capacity: Record<string, number | undefined>;
+}
+
+/** The checks report an account that does not answer. */
+function nothingIfRefused(error: unknown): Record<string, never> {
+  if (!isAppError(error)) throw error;
+  return {};
 }
 
 /** What only the account can say about a spec in the making. It stores nothing. */
 export async function assess(ctx: Context, raw: unknown): Promise<Assessment> {
-  const proposal = parseInput(Proposal, raw);
-  const { blueprint, catalog, check } = await openProposal(ctx, proposal);
-  const suggested = await blueprint.suggest(blueprint.read(proposal.spec).values, catalog).catch((error) => {
-    // The checks below report an account that does not answer.
-    if (!isAppError(error)) throw error;
-    return {};
-  });
-  const reading = blueprint.read({ ...proposal.spec, ...suggested });
-  const [verdict, price] = await Promise.all([
+  const { blueprint, catalog, spec, check } = await openProposal(ctx, parseInput(Proposal, raw));
+  const proposed = await blueprint.suggest(blueprint.read(spec).values, catalog).catch(nothingIfRefused);
+  // A value that was typed stays, even a wrong one.
+  const suggested = omitBy(proposed, (_value, name) => spec[name] !== undefined);
+  const reading = blueprint.read({ ...spec, ...suggested });
+  const [verdict, price, capacity] = await Promise.all([
     check(reading),
-    quotePrice(blueprint.price(reading.values), catalog),
+    priceOf(blueprint, reading.values, catalog),
+    blueprint.capacity(reading.values, catalog).catch(nothingIfRefused),
   ]);
-  return { ...verdict, price, suggested };
+  return { ...verdict, price, suggested, capacity };
 }

@@ -12,7 +12,7 @@ import type { JsonObject } from "@/lib/json";
 import { listRuns, type RunSummary } from "@/lib/runs/get-run";
 import { diffSpecs, type SpecChange } from "@/lib/spec/diff";
 import { authorize } from "@/lib/teams/roles";
-import { revisionOf } from "./revisions";
+import { revisionOf, withOrigin } from "./revisions";
 import { teamDeployment } from "./store";
 import { summaryOf, type DeploymentSummary } from "./summaries";
 
@@ -78,10 +78,11 @@ export async function getDeployment(ctx: Context, id: unknown): Promise<Deployme
 export async function getEditable(ctx: Context, raw: unknown): Promise<Editable> {
   const request = parseInput(z.object({ id: z.string(), revision: z.int32().positive().optional() }), raw);
   const deployment = await summaryOf(ctx, request.id);
-  const { appliedRevision, liveRevision } = await teamDeployment(ctx.db, ctx.actor.teamId, deployment.id);
+  const row = await teamDeployment(ctx.db, ctx.actor.teamId, deployment.id);
+  const { appliedRevision, liveRevision } = row;
   const { number, spec } = await revisionOf(ctx.db, deployment.id, request.revision ?? appliedRevision);
   const running = liveRevision ? (await revisionOf(ctx.db, deployment.id, liveRevision)).spec : undefined;
-  return { deployment, revision: number, spec, running };
+  return { deployment, revision: number, spec: withOrigin(spec, row), running };
 }
 
 /** Asks the cloud, because an address can change without any run. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { invalid } from "@/lib/errors";
 import { TypedText } from "@/lib/input";
 
 /** It names cloud resources and is typed to confirm, so it keeps to what every cloud accepts. */
@@ -9,4 +10,8 @@ export const DeploymentName = TypedText.toLowerCase()
 
 export function isSameName(typed: string, name: string): boolean {
   return DeploymentName.safeParse(typed).data === name;
+}
+
+export function requireTypedName(typed: string, name: string): void {
+  if (!isSameName(typed, name)) throw invalid([{ path: "typedName", code: "typeName", params: { name } }]);
 }

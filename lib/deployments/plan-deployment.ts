@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { isEqual, pick } from "es-toolkit";
 import * as z from "zod";
 import { teamAccount } from "@/lib/accounts/access";
@@ -6,16 +5,17 @@ import { audit } from "@/lib/audit/audit";
 import type { Context } from "@/lib/context";
 import { nameTaken } from "@/lib/db/conflicts";
 import type { Db } from "@/lib/db/connection";
-import { deployments } from "@/lib/db/schema";
+
 import { AppError, invalid } from "@/lib/errors";
 import { parseInput } from "@/lib/input";
 import { startRun, type StartedRun } from "@/lib/runs/start-run";
 import { isError } from "@/lib/spec/issues";
 import { restoreSecrets } from "@/lib/spec/secrets";
+import { createDeployment, PLACEMENT, type Placement } from "./create-deployment";
 import { DeploymentName } from "./name";
 import { openProposal, Proposal } from "./proposal";
 import { revisionOf, saveRevision, secretsOf } from "./revisions";
-import { passphraseOwner, teamDeployment, updateDeployment } from "./store";
+import { teamDeployment, updateDeployment } from "./store";
 
 const PlanRequest = Proposal.extend({
   name: DeploymentName,
@@ -24,29 +24,6 @@ const PlanRequest = Proposal.extend({
 });
 
 export type PlanRequest = z.input<typeof PlanRequest>;
-
-const PLACEMENT = ["name", "accountId", "region"] as const;
-type Placement = Record<(typeof PLACEMENT)[number], string>;
-
-async function createDeployment(
-  { actor, vault }: Context,
-  tx: Db,
-  blueprintId: string,
-  placement: Placement,
-): Promise<string> {
-  const id = crypto.randomUUID();
-  const sealedPassphrase = vault.seal(randomBytes(32).toString("base64url"), passphraseOwner(id));
-  await tx.insert(deployments).values({
-    id,
-    teamId: actor.teamId,
-    createdBy: actor.userId,
-    blueprintId,
-    sealedPassphrase,
-    ...placement,
-  });
-  await audit(tx, actor, "deployment.create", id, { blueprintId, ...placement });
-  return id;
-}
 
 /** Name, account and region can change only until something has been applied. */
 async function placeDeployment(
@@ -66,11 +43,11 @@ async function placeDeployment(
 /** Saves a spec as a new or changed deployment and starts planning it. Nothing is applied until the run is confirmed. */
 export async function planDeployment(ctx: Context, raw: unknown): Promise<StartedRun> {
   const request = parseInput(PlanRequest, raw);
-  const { blueprint, deployment, check } = await openProposal(ctx, request);
+  const { blueprint, deployment, spec, check } = await openProposal(ctx, request);
   const base =
     deployment && (await revisionOf(ctx.db, deployment.id, request.basedOn ?? deployment.appliedRevision));
   const reading = blueprint.read(
-    restoreSecrets(blueprint.fields, request.spec, base ? secretsOf(ctx.vault, base) : {}),
+    restoreSecrets(blueprint.fields, spec, base ? secretsOf(ctx.vault, base) : {}),
   );
   const issues = reading.issues.some(isError) ? reading.issues : (await check(reading)).issues;
   if (issues.some(isError)) throw invalid(issues.filter(isError));

@@ -8,10 +8,11 @@ import type { Context } from "@/lib/context";
 import type { Deployment } from "@/lib/db/schema";
 import { AppError } from "@/lib/errors";
 import { JsonObjectInput } from "@/lib/input";
+import type { JsonObject } from "@/lib/json";
 import type { Reading } from "@/lib/spec/read";
 import { authorize } from "@/lib/teams/roles";
 import { checkAgainstAccount, type AccountVerdict } from "./account-checks";
-import { revisionOf } from "./revisions";
+import { revisionOf, withOrigin } from "./revisions";
 import { teamDeployment } from "./store";
 
 /** What a wizard holds: a spec, and where it is to go. */
@@ -28,6 +29,7 @@ export interface OpenedProposal {
   blueprint: Blueprint;
   catalog: Catalog;
   deployment?: Deployment;
+  spec: JsonObject;
   check(reading: Reading): Promise<AccountVerdict>;
 }
 
@@ -51,7 +53,8 @@ export async function openProposal(
     blueprint,
     catalog,
     deployment,
+    spec: withOrigin(proposal.spec, deployment),
     check: (reading) =>
-      checkAgainstAccount(blueprint, reading, { catalog, owned: deployment?.resources ?? [] }, running),
+      checkAgainstAccount(blueprint, reading, { catalog, owned: deployment?.resources ?? [], running }),
   };
 }

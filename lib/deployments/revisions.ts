@@ -1,10 +1,10 @@
 import { and, desc, eq } from "drizzle-orm";
-import { isEqual } from "es-toolkit";
+import { isEqual, omit } from "es-toolkit";
 import { audit } from "@/lib/audit/audit";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import type { Context } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
-import { revisions, type Revision } from "@/lib/db/schema";
+import { revisions, type Deployment, type Revision } from "@/lib/db/schema";
 import { found } from "@/lib/errors";
 import type { JsonObject } from "@/lib/json";
 import { diffSpecs } from "@/lib/spec/diff";
@@ -28,6 +28,11 @@ async function findRevision(
 /** Without a number, the newest. The caller has checked that the deployment is the team's. */
 export async function revisionOf(db: Db, deploymentId: string, number?: number | null): Promise<Revision> {
   return found(await findRevision(db, deploymentId, number));
+}
+
+/** Whether a spec is that of an imported deployment is Slipway's to say, not the sender's. */
+export function withOrigin(spec: JsonObject, deployment: Deployment | undefined): JsonObject {
+  return deployment?.imported ? { ...spec, imported: true } : omit(spec, ["imported"]);
 }
 
 export function secretsOf(vault: Vault, revision: Revision): Secrets {

@@ -39,7 +39,7 @@ export interface RunHooks {
 
 export interface Engine {
   /** Runs one task in a process of its own: the Pulumi SDK keeps global state, so none serves two teams. */
-  run(task: EngineTask, hooks: RunHooks): Promise<EngineResult>;
+  run(task: EngineTask, hooks?: RunHooks): Promise<EngineResult>;
   /** Whether any process of an earlier run, its CLI and plugins included, still lives. */
   isAlive(pid: number): boolean;
 }
@@ -108,9 +108,17 @@ async function runChild(task: EngineTask, hooks: RunHooks, env: NodeJS.ProcessEn
   return result ?? { outcome: "interrupted", failure: { reason: "interrupted", message } };
 }
 
+/** For a task that reaches no cloud and belongs to no run. */
+const UNWATCHED: RunHooks = {
+  env: {},
+  signal: new AbortController().signal,
+  onStart: async () => {},
+  onEvent() {},
+};
+
 export function createEngine(settings: EngineSettings): Engine {
   return {
-    async run(task, hooks) {
+    async run(task, hooks = UNWATCHED) {
       await mkdir(settings.stateDir, { recursive: true });
       const scratch = await mkdtemp(join(tmpdir(), "slipway-run-"));
       try {

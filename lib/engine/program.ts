@@ -1,4 +1,9 @@
 import { isObject, type Json, type JsonObject } from "@/lib/json";
+import type { PackageName } from "@/lib/providers/packages";
+
+// These two are part of every resource's URN or provider reference, and so of stored state.
+export const PROJECT = "slipway";
+export const PROVIDER_NAME = "cloud";
 
 /** An output of another resource in the same program, known only once that exists. */
 export type Ref = { $ref: [resource: string, property: string] };
@@ -7,8 +12,7 @@ export interface DeclarationOptions {
   replaceOnChanges?: string[];
   deleteBeforeReplace?: boolean;
   ignoreChanges?: string[];
-  /** Logical names of resources that must exist first although no input refers to them. */
-  dependsOn?: string[];
+
   customTimeouts?: { create?: string; update?: string; delete?: string };
   /** Inputs that are encrypted in state and masked in plans. */
   secretInputs?: string[];
@@ -24,11 +28,16 @@ export interface Declaration {
 
 /** A Pulumi program as data, so that the process that runs it needs no blueprint code. Resources follow those they refer to. */
 export interface Program {
-  provider: { package: string; inputs: JsonObject };
+  provider: { package: PackageName; inputs: JsonObject };
   resources: Declaration[];
   outputs: JsonObject;
 }
 
+export function isRef(value: Json | undefined): value is Ref {
+  return isObject(value) && Array.isArray(value.$ref);
+}
+
+/** Without its provider's SDK, a resource offers only its id. */
 export function ref(resource: Declaration, property = "id"): Ref {
   return { $ref: [resource.name, property] };
 }
@@ -39,7 +48,7 @@ export function resolveRefs(
   resolve: (resource: string, property: string) => unknown,
 ): unknown {
   if (Array.isArray(value)) return value.map((item) => resolveRefs(item, resolve));
+  if (isRef(value)) return resolve(...value.$ref);
   if (!isObject(value)) return value;
-  if (Array.isArray(value.$ref)) return resolve(String(value.$ref[0]), String(value.$ref[1]));
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, resolveRefs(item, resolve)]));
 }

@@ -1,7 +1,8 @@
-import type { JsonObject } from "@/lib/json";
+import type { Json, JsonObject } from "@/lib/json";
+import type { Issue } from "@/lib/spec/issues";
 import type { Program } from "./program";
 
-export type Action = "create" | "update" | "replace" | "delete" | "same";
+export type Action = "create" | "update" | "replace" | "delete" | "import" | "same";
 
 /** A value in a plan: itself, or the reason why it cannot be shown. */
 export type PlanValue = string | number | boolean | { hidden: "secret" | "unknown" };
@@ -52,6 +53,11 @@ export type FailureReason =
   | "stateChanged"
   | "planViolated"
   | "deletesWhatItUses"
+  | "protected"
+  | "remakesImported"
+  | "importDiffers"
+  | "importUnfit"
+  | "serviceRole"
   | "locked"
   | "interrupted"
   | "unknown";
@@ -62,9 +68,10 @@ export interface Failure {
   resource?: ResourceName;
   code?: string;
   requestId?: string;
+  issues?: Issue[];
 }
 
-export type Operation = "create" | "update" | "delete";
+export type Operation = "create" | "update" | "delete" | "import";
 
 export type RunEvent = { at: string } & (
   | { type: "log"; text: string }
@@ -78,16 +85,24 @@ export interface PlanBinding {
   savedPlan?: string;
 }
 
+export type Goal =
+  | { kind: "deploy"; program: Program }
+  | { kind: "destroy"; keepTypes: string[] }
+  | { kind: "import"; program: Program; resources: ResourceRecord[] }
+  /** Reads resources that no stack owns. */
+  | { kind: "inspect"; provider: Program["provider"]; resources: ResourceRecord[] }
+  | { kind: "export" };
+
 export interface EngineTask {
   stack: string;
   passphrase: string;
   /** The same salt must encrypt a saved plan and open it. */
   encryptionSalt?: string;
-  goal: { kind: "deploy"; program: Program } | { kind: "destroy"; keepTypes: string[] };
+  goal: Goal;
   /** With a binding the task applies; without, it plans. */
   binding?: PlanBinding;
   /** The last holder of the stack's lock is known to be dead. */
-  breakLock: boolean;
+  breakLock?: boolean;
   /** Values that must not appear in anything that the run reports. */
   secrets: string[];
 }
@@ -103,6 +118,10 @@ export interface EngineResult {
   planned?: { plan: Plan; binding: PlanBinding };
   /** What exists afterwards. An apply that stopped before it could change anything has none. */
   stack?: StackSummary;
+  /** What an inspection read, in the order asked. */
+  found?: JsonObject[];
+  /** The state, without secrets. */
+  exported?: Json;
   encryptionSalt?: string;
 }
 

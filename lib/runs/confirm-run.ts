@@ -1,11 +1,13 @@
 import * as z from "zod";
 import { audit } from "@/lib/audit/audit";
 import type { Context } from "@/lib/context";
-import { isSameName } from "@/lib/deployments/name";
-import { AppError, invalid } from "@/lib/errors";
+import { dependentsOf } from "@/lib/deployments/dependents";
+import { requireTypedName } from "@/lib/deployments/name";
+import { requireUnclaimed } from "@/lib/deployments/plan-import";
+import { AppError } from "@/lib/errors";
 import { parseInput } from "@/lib/input";
 import { authorize } from "@/lib/teams/roles";
-import { needsTypedName } from "./status";
+import { doomedIds, needsTypedName } from "./status";
 import { lockRun, updateRun } from "./store";
 
 const ConfirmRequest = z.object({ runId: z.string(), typedName: z.string().max(200).default("") });
@@ -16,9 +18,13 @@ export async function confirmRun(ctx: Context, raw: unknown): Promise<void> {
   await ctx.db.transaction(async (tx) => {
     const { run, deployment } = await lockRun(tx, ctx.actor.teamId, runId);
     if (run.status !== "planned" || !run.plan) throw new AppError("runNotPlanned");
-    if (needsTypedName(run.plan) && !isSameName(typedName, deployment.name)) {
-      throw invalid([{ path: "typedName", code: "typeName", params: { name: deployment.name } }]);
-    }
+    if (needsTypedName(run.plan)) requireTypedName(typedName, deployment.name);
+    const dependents = await dependentsOf(tx, deployment, doomedIds(run.plan));
+    if (dependents.length > 0)
+      throw new AppError("hasDependents", {
+        params: { names: dependents.map(({ name }) => name).join(", ") },
+      });
+    if (run.kind === "import") await requireUnclaimed(tx, run.teamId, run.imports, deployment.id);
     await updateRun(ctx, tx, run.id, {
       status: "applyQueued",
       confirmedBy: ctx.actor.userId,

@@ -5,8 +5,8 @@ import type { Account, Deployment, Revision, Run } from "@/lib/db/schema";
 import { secretsOf } from "@/lib/deployments/revisions";
 import { passphraseOwner } from "@/lib/deployments/store";
 import type { Program } from "@/lib/engine/program";
-import type { EngineTask, Failure, Plan } from "@/lib/engine/types";
-import { leaves } from "@/lib/json";
+import type { EngineTask, Goal } from "@/lib/engine/types";
+import type { JsonObject } from "@/lib/json";
 import { restoreSecrets } from "@/lib/spec/secrets";
 import type { Vault } from "@/lib/vault";
 import { bindingOwner } from "./store";
@@ -20,51 +20,43 @@ export interface Work {
   blueprint: Blueprint;
 }
 
-export function programOf(
+export function providerOf({
+  account,
+  deployment,
+}: Pick<Work, "account" | "deployment">): Program["provider"] {
+  return CLOUD_PROFILES[account.cloud].provider(account.details, deployment.region);
+}
+
+export function programOf(work: Omit<Work, "run" | "revision">, spec: JsonObject): Program {
+  const { id, name, region } = work.deployment;
+  return { provider: providerOf(work), ...work.blueprint.program(spec, { id, name, region }) };
+}
+
+export function stackOf(
   vault: Vault,
-  { deployment, revision, account, blueprint }: Omit<Work, "run">,
-): Program {
-  const spec = restoreSecrets(blueprint.fields, revision.spec, secretsOf(vault, revision));
+  { id, sealedPassphrase, encryptionSalt }: Deployment,
+): Pick<EngineTask, "stack" | "passphrase" | "encryptionSalt"> {
   return {
-    provider: CLOUD_PROFILES[account.cloud].provider(account.details, deployment.region),
-    ...blueprint.program(spec, deployment),
+    stack: id,
+    passphrase: vault.open(sealedPassphrase, passphraseOwner(id)),
+    encryptionSalt: encryptionSalt ?? undefined,
   };
 }
 
-export function engineTask(vault: Vault, work: Work, cloudSecrets: string[], breakLock: boolean): EngineTask {
-  const { run, deployment, revision } = work;
-  return {
-    stack: deployment.id,
-    passphrase: vault.open(deployment.sealedPassphrase, passphraseOwner(deployment.id)),
-    encryptionSalt: deployment.encryptionSalt ?? undefined,
-    goal:
-      run.kind === "deploy"
-        ? { kind: "deploy", program: programOf(vault, work) }
-        : { kind: "destroy", keepTypes: run.keepStorage ? KEEPABLE_TYPES : [] },
-    binding:
-      run.status === "applying"
-        ? JSON.parse(vault.open(run.sealedBinding ?? "", bindingOwner(run.id)))
-        : undefined,
-    breakLock,
-    secrets: [...cloudSecrets, ...Object.values(secretsOf(vault, revision))],
-  };
+export function goalOf(vault: Vault, work: Work): Goal {
+  const { run, revision, blueprint } = work;
+  if (run.kind === "destroy") return { kind: "destroy", keepTypes: run.keepStorage ? KEEPABLE_TYPES : [] };
+  const program = programOf(
+    work,
+    restoreSecrets(blueprint.fields, revision.spec, secretsOf(vault, revision)),
+  );
+  return run.kind === "import"
+    ? { kind: "import", program, resources: run.imports }
+    : { kind: "deploy", program };
 }
 
-/**
- * Picking one of the deployment's own resources as an "existing" one takes it out of the program,
- * so the engine would delete the very thing that the spec now names.
- */
-export function deletesWhatItUses(plan: Plan, { goal }: EngineTask): Failure | undefined {
-  if (goal.kind !== "deploy") return undefined;
-  const named = new Set(
-    goal.program.resources.flatMap(({ inputs }) => leaves(inputs).map(([, value]) => value)),
-  );
-  const step = plan.steps.find(({ action, id }) => action === "delete" && id && named.has(id));
-  return (
-    step && {
-      reason: "deletesWhatItUses",
-      message: step.id ?? "",
-      resource: { name: step.name, type: step.type },
-    }
-  );
+export function bindingOf(vault: Vault, run: Run): EngineTask["binding"] {
+  return run.status === "applying"
+    ? JSON.parse(vault.open(run.sealedBinding ?? "", bindingOwner(run.id)))
+    : undefined;
 }

@@ -21,12 +21,16 @@ function afterApply(run: Run, deployment: Deployment, { outcome, stack }: Engine
   const running = { liveRevision: run.revision, price: run.priceAfter };
   const stopped = { liveRevision: null, price: null };
 
+  // An import takes effect in one write, and makes nothing that could be left over.
+  if (run.kind === "import")
+    return outcome === "succeeded" ? { ...applied, ...running, status: "ready", imported: true } : {};
   if (outcome === "succeeded" && run.kind === "deploy") return { ...applied, ...running, status: "ready" };
   if (outcome === "succeeded") {
     return {
       ...applied,
       ...stopped,
       outputs: {},
+      imported: false,
       status: resources.length > 0 ? "storageKept" : "destroyed",
     };
   }
@@ -49,7 +53,8 @@ async function recordPlan(
 ): Promise<void> {
   const { planned, outcome, failure, stack, encryptionSalt } = result;
   if (stack) await updateDeployment(tx, deployment.id, { resources: stack.resources, encryptionSalt });
-  if (!planned || outcome !== "succeeded") return finishRun(services, tx, run, { status: outcome, failure });
+  if (!planned || outcome !== "succeeded")
+    return finishRun(services, tx, run, { status: outcome, failure, plan: planned?.plan });
   if (run.cancelRequestedAt) return finishRun(services, tx, run, { status: "cancelled" });
 
   const { plan, binding } = planned;

@@ -25,6 +25,6 @@ export async function retryRun(ctx: Context, runId: unknown): Promise<StartedRun
   return ctx.db.transaction(async (tx) => {
     const { run } = await lockRun(tx, ctx.actor.teamId, runId);
     if (!(await canRetry(tx, run))) throw new AppError("nothingToRetry");
-    return startRun(ctx, tx, pick(run, ["deploymentId", "kind", "revision", "keepStorage"]));
+    return startRun(ctx, tx, pick(run, ["deploymentId", "kind", "revision", "keepStorage", "imports"]));
   });
 }

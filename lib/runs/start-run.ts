@@ -11,7 +11,8 @@ export interface StartedRun {
   deploymentId: string;
 }
 
-type RunRequest = Pick<Run, "deploymentId" | "kind" | "revision"> & Partial<Pick<Run, "keepStorage">>;
+type RunRequest = Pick<Run, "deploymentId" | "kind" | "revision"> &
+  Partial<Pick<Run, "keepStorage" | "imports">>;
 
 /** A plan that nobody confirmed gives way. A run that a worker holds does not. */
 export async function discardOpenPlan(ctx: Context, tx: Db, deploymentId: string): Promise<void> {
@@ -33,7 +34,11 @@ export async function startRun(ctx: Context, tx: Db, request: RunRequest): Promi
   await tx
     .insert(runs)
     .values({ ...request, id, number, teamId: ctx.actor.teamId, createdBy: ctx.actor.userId });
-  await audit(tx, ctx.actor, "run.plan", id, { ...request, number });
+  await audit(tx, ctx.actor, "run.plan", id, {
+    ...request,
+    number,
+    imports: request.imports?.map(({ id }) => id),
+  });
   await ctx.jobs.enqueueRun(tx, id);
   return { runId: id, deploymentId };
 }

@@ -27,6 +27,10 @@ export function isDestructive({ action }: PlanStep): boolean {
   return action === "replace" || action === "delete";
 }
 
+export function doomedIds({ steps }: Plan): string[] {
+  return steps.filter(isDestructive).flatMap(({ id }) => id ?? []);
+}
+
 /** Whatever can lose data or double a bill is confirmed by typing the deployment's name. */
 export function needsTypedName(plan: Plan): boolean {
   return plan.unrecorded.length > 0 || plan.steps.some(isDestructive);

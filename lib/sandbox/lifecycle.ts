@@ -1,10 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isEqual, omit, pick, union } from "es-toolkit";
-import { leaves, type JsonObject } from "@/lib/json";
+import { isEqual, pick } from "es-toolkit";
+import { omit } from "es-toolkit/compat";
+import { leaves, type Json, type JsonObject } from "@/lib/json";
+import { propertiesOf, type Property } from "@/lib/providers/shape";
 import { Refusal } from "./refusal";
 import type { ProviderPackage, ResourceType } from "./resource-type";
-import { shapeFaults, UNKNOWN } from "./shape";
+import { shapeFaults, UNKNOWN, zeroOf } from "./shape";
 import type { Place, Resource } from "./tenant";
 
 const SLOW_FAULT_MS = 12_000;
@@ -17,12 +19,19 @@ export interface Difference {
 function referencesOf(
   type: ResourceType | undefined,
   properties: JsonObject,
-): { path: string; type: string; id: unknown }[] {
+): { path: string; type: string | string[]; id: unknown }[] {
   return leaves(properties).flatMap(([indexed, id]) => {
     const path = indexed.replace(/\[\d+\]/g, "");
     const target = type?.references?.[path];
-    return target ? [{ path, type: target, id }] : [];
+    return target && id ? [{ path, type: target, id }] : [];
   });
+}
+
+/** To a Terraform provider, zero, false and the empty string are the same as unset. */
+function isAlike(one: Json | undefined, other: Json | undefined): boolean {
+  const set = (value: Json | undefined): object =>
+    Object.fromEntries(leaves(value).filter(([, leaf]) => leaf));
+  return isEqual(set(one), set(other));
 }
 
 /** Creates, reads, updates and deletes resources by the rules in a package's tables. */
@@ -35,10 +44,13 @@ export class Lifecycle {
   ) {}
 
   check(type: string, inputs: JsonObject): string[] {
-    const limits = Object.entries(this.typeOf(type).limits ?? {});
+    const { limits = {}, conflicts = [] } = this.typeOf(type);
     return [
       ...shapeFaults(this.pkg.shapes[type] ?? {}, inputs),
-      ...limits.flatMap(([name, limit]) => {
+      ...conflicts
+        .filter((names) => names.filter((name) => inputs[name] !== undefined).length > 1)
+        .map((names) => `only one of ${names.join(", ")} can be set`),
+      ...Object.entries(limits).flatMap(([name, limit]) => {
         const value = inputs[name];
         const skipped = value === undefined || leaves(value).some(([, leaf]) => leaf === UNKNOWN);
         return skipped
@@ -49,12 +61,15 @@ export class Lifecycle {
   }
 
   /** Compares the inputs with the recorded state, as a Terraform provider does. */
-  diff(type: string, state: JsonObject, inputs: JsonObject, formerInputs: JsonObject): Difference {
+  diff(type: string, state: JsonObject, inputs: JsonObject): Difference {
     const { replaces, sticky = [] } = this.typeOf(type);
-    const changed = union(Object.keys(inputs), Object.keys(formerInputs)).filter((key) =>
-      inputs[key] === undefined ? !sticky.includes(key) : !isEqual(inputs[key], state[key]),
-    );
-    return { changed, replacing: changed.filter((key) => replaces.includes(key)) };
+    const changed = this.inputsOf(type)
+      .map(({ name }) => name)
+      .filter(
+        (name) =>
+          !isAlike(inputs[name], state[name]) && (inputs[name] !== undefined || !sticky.includes(name)),
+      );
+    return { changed, replacing: changed.filter((name) => replaces.includes(name)) };
   }
 
   async create(type: string, inputs: JsonObject): Promise<{ id: string; state: JsonObject }> {
@@ -62,15 +77,15 @@ export class Lifecycle {
     await this.wait(rules.seconds);
     if (rules.launches && this.place.tenant.strikes("slow")) await sleep(SLOW_FAULT_MS);
     if (rules.launches && this.place.tenant.strikes("outOfStock")) throw this.pkg.refusals.outOfStock();
-    this.admit(rules, inputs);
-    const id = rules.idPrefix + randomBytes(8).toString("hex");
+    this.admit(type, inputs);
+    const own = rules.namedBy ? inputs[rules.namedBy] : rules.idPrefix + randomBytes(8).toString("hex");
+    const id = rules.parent ? `${inputs[rules.parent]}:${own}` : String(own);
     const state = { ...rules.outputs?.(id, inputs, this.place), ...inputs };
-    const properties = omit(state, rules.secrets ?? []);
-    this.place.tenant.put({
+    this.keep({
       id,
       type,
       region: this.place.region,
-      properties,
+      properties: state,
       createdAt: new Date().toISOString(),
     });
     return { id, state };
@@ -80,51 +95,63 @@ export class Lifecycle {
   read(type: string, id: string, state: JsonObject): JsonObject | undefined {
     const { unread = [] } = this.typeOf(type);
     const resource = this.place.find(type, id);
-    return resource && { ...omit(resource.properties, unread), ...pick(state, unread) };
+    const zeroes = Object.fromEntries(this.inputsOf(type).map(({ name, shape }) => [name, zeroOf(shape)]));
+    return resource && { ...omit({ ...zeroes, ...resource.properties }, unread), ...pick(state, unread) };
   }
 
   /** The state after an update, which records even what the cloud ignored. */
-  updatedState(type: string, state: JsonObject, inputs: JsonObject, formerInputs: JsonObject): JsonObject {
-    return { ...omit(state, this.diff(type, state, inputs, formerInputs).changed), ...inputs };
+  updatedState(type: string, state: JsonObject, inputs: JsonObject): JsonObject {
+    return { ...omit(state, this.diff(type, state, inputs).changed), ...inputs };
   }
 
-  async update(
-    type: string,
-    id: string,
-    state: JsonObject,
-    inputs: JsonObject,
-    formerInputs: JsonObject,
-  ): Promise<JsonObject> {
-    const rules = this.typeOf(type);
-    await this.wait(rules.seconds / 3);
+  async update(type: string, id: string, state: JsonObject, inputs: JsonObject): Promise<JsonObject> {
+    const { seconds, ignores = [], refuses = [] } = this.typeOf(type);
+    await this.wait(seconds / 3);
     const resource = this.place.find(type, id);
     if (!resource) throw new Refusal("InvalidResourceId.NotFound", `The resource ${id} does not exist.`, 404);
-    this.admit(rules, inputs, resource);
-    const unheard = [...(rules.ignores ?? []), ...(rules.secrets ?? [])];
-    const changed = this.diff(type, state, inputs, formerInputs).changed.filter(
-      (key) => !unheard.includes(key),
-    );
-    this.place.tenant.put({
+    const changed = this.diff(type, state, inputs).changed.filter((name) => !ignores.includes(name));
+    const fixed = changed.find((name) => refuses.includes(name));
+    if (fixed) throw new Error(`field [${fixed}] is immutable, cannot be changed`);
+    this.admit(type, inputs, resource);
+    this.keep({
       ...resource,
       properties: { ...omit(resource.properties, changed), ...pick(inputs, changed) },
     });
-    return this.updatedState(type, state, inputs, formerInputs);
+    return this.updatedState(type, state, inputs);
   }
 
   async delete(type: string, id: string): Promise<void> {
     await this.wait(this.typeOf(type).seconds / 2);
     this.strike();
-    const user = this.place.tenant.resources.find((other) =>
-      referencesOf(this.pkg.types[other.type], other.properties).some((reference) => reference.id === id),
+    if (this.place.find(type, id)?.properties.deletionProtection)
+      throw new Refusal("OperationDenied.DeletionProtection", `${id} is protected from deletion.`);
+    const isChild = (other: Resource): boolean => other.id.startsWith(`${id}:`);
+    const { resources } = this.place.tenant;
+    const user = resources.find(
+      (other) =>
+        !isChild(other) &&
+        referencesOf(this.pkg.types[other.type], other.properties).some((reference) => reference.id === id),
     );
     if (user) throw new Refusal("DependencyViolation", `The resource ${id} is still used by ${user.id}.`);
-    this.place.tenant.remove(id);
+    for (const doomed of [id, ...resources.filter(isChild).map((child) => child.id)])
+      this.place.tenant.remove(doomed);
   }
 
   private typeOf(type: string): ResourceType {
     const rules = this.pkg.types[type];
     if (!rules) throw new Error(`The Sandbox has no resource type ${type}`);
     return rules;
+  }
+
+  private inputsOf(type: string): Property[] {
+    return propertiesOf(this.pkg.shapes[type] ?? {});
+  }
+
+  private keep(resource: Resource): void {
+    this.place.tenant.put({
+      ...resource,
+      properties: omit(resource.properties, this.typeOf(resource.type).secrets ?? []),
+    });
   }
 
   private wait(seconds: number): Promise<void> {
@@ -136,12 +163,28 @@ export class Lifecycle {
     if (this.place.tenant.strikes("throttled")) throw this.pkg.refusals.throttled();
   }
 
-  private admit(rules: ResourceType, inputs: JsonObject, previous?: Resource): void {
+  private admit(type: string, inputs: JsonObject, previous?: Resource): void {
+    const rules = this.typeOf(type);
     this.strike();
     for (const { path, type, id } of referencesOf(rules, inputs)) {
-      if (!this.place.find(type, id))
+      if (![type].flat().some((one) => this.place.find(one, id)))
         throw new Refusal("InvalidParameter.NotFound", `The ${path} "${id}" does not exist.`, 404);
     }
+    const { unique } = rules;
+    const twin =
+      unique &&
+      this.place
+        .all(type)
+        .find(
+          ({ id, properties }) =>
+            id !== previous?.id && unique.every((name) => inputs[name] && inputs[name] === properties[name]),
+        );
+    if (twin)
+      throw new Refusal(
+        "InvalidParameter.AlreadyExists",
+        `${twin.id} has the same ${unique.join(" and ")}.`,
+        409,
+      );
     rules.admit?.(inputs, this.place, previous);
   }
 }

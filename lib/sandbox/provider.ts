@@ -7,6 +7,7 @@ import empty from "google-protobuf/google/protobuf/empty_pb.js";
 import struct from "google-protobuf/google/protobuf/struct_pb.js";
 import { messageOf } from "@/lib/errors";
 import type { JsonObject } from "@/lib/json";
+import { PACKAGES } from "@/lib/providers/packages";
 import { Lifecycle } from "./lifecycle";
 import { Refusal } from "./refusal";
 import type { ProviderPackage } from "./resource-type";
@@ -58,7 +59,7 @@ function implementation(
   return {
     attach: handle(() => new empty.Empty()),
     cancel: handle(() => new empty.Empty()),
-    getPluginInfo: handle(() => new plugin.PluginInfo().setVersion(pkg.version)),
+    getPluginInfo: handle(() => new plugin.PluginInfo().setVersion(PACKAGES[pkg.name].version)),
     checkConfig: handle((request) => new proto.CheckResponse().setInputs(request.getNews())),
     configure: handle((request) => {
       configured = new Lifecycle(pkg, pkg.place(toJson(request.getArgs()), tenant), pace);
@@ -75,7 +76,6 @@ function implementation(
         typeOf(request),
         toJson(request.getOlds()),
         toJson(request.getNews()),
-        toJson(request.getOldInputs()),
       );
       const { DIFF_NONE, DIFF_SOME } = proto.DiffResponse.DiffChanges;
       return new proto.DiffResponse()
@@ -102,11 +102,7 @@ function implementation(
     }),
     update: handle(async (request) => {
       const type = typeOf(request);
-      const change = [
-        toJson(request.getOlds()),
-        toJson(request.getNews()),
-        toJson(request.getOldInputs()),
-      ] as const;
+      const change = [toJson(request.getOlds()), toJson(request.getNews())] as const;
       const state = request.getPreview()
         ? cloud().updatedState(type, ...change)
         : await worded(cloud().update(type, request.getId(), ...change), type, "Modify");

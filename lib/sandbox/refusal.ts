@@ -10,3 +10,7 @@ export class Refusal extends Error {
     super(message);
   }
 }
+
+export function refuseIf(condition: unknown, code: string, message: string): void {
+  if (condition) throw new Refusal(code, message);
+}

@@ -1,12 +1,18 @@
 import type * as z from "zod";
 import type { JsonObject } from "@/lib/json";
+import type { PackageName } from "@/lib/providers/packages";
+import type { ShapeObject } from "@/lib/providers/shape";
 import type { Refusal } from "./refusal";
-import type { ShapeObject } from "./shape";
+
 import type { Place, Resource } from "./tenant";
 
 /** How one resource type behaves, in the provider and in the cloud behind it. */
 export interface ResourceType {
   idPrefix: string;
+  /** The input that holds the id of the resource that it lives in and goes with. Its own id starts with that one. */
+  parent?: string;
+  /** The input that serves as its id. */
+  namedBy?: string;
   /** How long a create takes at the normal pace. */
   seconds: number;
   /** It launches machines, so it can be out of stock. */
@@ -15,16 +21,24 @@ export interface ResourceType {
   replaces: string[];
   /** A change to one of these is accepted and does nothing. */
   ignores?: string[];
+  /** A change to one of these plans an update, which fails. */
+  refuses?: string[];
+  /** A change to one of these is an update that erases the resource's data. */
+  wipes?: string[];
   /** The cloud never reports these. */
   unread?: string[];
   /** Once set, these keep their value when the input is removed. */
   sticky?: string[];
-  /** Passed to the cloud and never kept by it. */
+  /** No two resources of the type may agree in all of these. */
+  unique?: string[];
+  /** Of each set, at most one may be given. */
+  conflicts?: string[][];
+  /** The paths of what is passed to the cloud and never kept by it. */
   secrets?: string[];
   /** The provider's own limits on inputs, checked when it plans. */
   limits?: Record<string, z.ZodType>;
   /** Inputs that hold the id of another resource, by path without indexes, and that resource's type. */
-  references?: Record<string, string>;
+  references?: Record<string, string | string[]>;
   /** The cloud's own checks, which throw a `Refusal`. `previous` is given for an update. */
   admit?(inputs: JsonObject, place: Place, previous?: Resource): void;
   /** What the cloud adds, or fills in for inputs that were left out. */
@@ -33,8 +47,7 @@ export interface ResourceType {
 
 /** One provider package that the Sandbox answers for. */
 export interface ProviderPackage {
-  name: string;
-  version: string;
+  name: PackageName;
   types: Record<string, ResourceType>;
   shapes: Record<string, ShapeObject>;
   /** Checks the provider's configuration and returns where its resources go. */
@@ -42,4 +55,8 @@ export interface ProviderPackage {
   refusals: Record<"outOfStock" | "denied" | "throttled", () => Refusal>;
   /** Words a refusal as the real provider's error does. */
   describe(refusal: Refusal, type: string, operation: string): string;
+}
+
+export function words([text = ""]: TemplateStringsArray): string[] {
+  return text.split(/\s+/);
 }

@@ -1,12 +1,23 @@
 import { mkdir } from "node:fs/promises";
-import type { Sandbox } from "@/lib/clouds/types";
+import type { CloudId, Sandbox } from "@/lib/clouds/types";
 import type { JsonObject } from "@/lib/json";
 import { answerAlibaba } from "./alibaba/api";
 import { alicloud } from "./alibaba/package";
 import { serveApi } from "./http";
 import { Keys } from "./keys";
 import { serveProvider } from "./provider";
+import type { ProviderPackage } from "./resource-type";
+import { answerSpot, spotCredentials } from "./spot/api";
+import { spotinst } from "./spot/package";
 import type { Tenant } from "./tenant";
+import { answerVolcengine } from "./volcengine/api";
+import { volcengine } from "./volcengine/package";
+
+export const SANDBOX_PACKAGES: Record<CloudId, ProviderPackage> = {
+  alibaba: alicloud,
+  spot: spotinst,
+  volcengine,
+};
 
 export interface SandboxSettings {
   folder: string;
@@ -23,10 +34,17 @@ export interface RunningSandbox extends Sandbox {
 export async function startSandbox({ folder, signingKey, pace }: SandboxSettings): Promise<RunningSandbox> {
   await mkdir(folder, { recursive: true });
   const keys = new Keys(folder, signingKey);
-  const api = await serveApi((request) => answerAlibaba(request, keys));
+  const api = await serveApi((request) => {
+    // One host serves every cloud, and each has its own way of signing.
+    const scheme = request.headers.authorization?.split(" ")[0];
+    return (scheme === "Bearer" ? answerSpot : scheme === "HMAC-SHA256" ? answerVolcengine : answerAlibaba)(
+      request,
+      keys,
+    );
+  });
 
   function tenant(credentials: JsonObject): Tenant {
-    const found = keys.tenantOf(String(credentials.accessKeyId));
+    const found = keys.tenantOf(String(credentials.accessKeyId ?? credentials.token).replace(/\.\w+$/, ""));
     if (!found) throw new Error("These are not Sandbox credentials");
     return found;
   }
@@ -34,15 +52,21 @@ export async function startSandbox({ folder, signingKey, pace }: SandboxSettings
   return {
     ...api,
     tenant,
-    issueCredentials() {
+    issueCredentials(cloud) {
       const accessKeyId = keys.newKeyId();
-      return { site: "china", accessKeyId, accessKeySecret: keys.secretOf(accessKeyId) };
+      const key = { accessKeyId, accessKeySecret: keys.secretOf(accessKeyId) };
+      return {
+        alibaba: { site: "china", ...key },
+        spot: spotCredentials(accessKeyId, keys),
+        volcengine: key,
+      }[cloud];
     },
-    async attachEngine(credentials) {
-      const { port, close } = await serveProvider(alicloud, tenant(credentials), pace);
+    async attachEngine(cloud, credentials) {
+      const pkg = SANDBOX_PACKAGES[cloud];
+      const { port, close } = await serveProvider(pkg, tenant(credentials), pace);
       return {
         env: {
-          PULUMI_DEBUG_PROVIDERS: `${alicloud.name}:${port}`,
+          PULUMI_DEBUG_PROVIDERS: `${pkg.name}:${port}`,
           PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
         },
         close,

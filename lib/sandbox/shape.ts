@@ -1,44 +1,22 @@
 import { isObject, type Json } from "@/lib/json";
-
-/** `string`, `number`, `boolean` or `map`; a list of one shape; or an object. */
-export type Shape = string | Shape[] | ShapeObject;
-
-/** A name ends in `!` if the property is required, and in `~` if it is deprecated. */
-export interface ShapeObject {
-  [name: string]: Shape;
-}
+import { isListShape, propertiesOf, type Shape } from "@/lib/providers/shape";
 
 /** How the engine writes, in a preview, a value that does not exist yet. */
 export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
-export interface Property {
-  name: string;
-  shape: Shape;
-  required: boolean;
-  deprecated: boolean;
-}
-
-export function propertiesOf(object: ShapeObject): Property[] {
-  return Object.entries(object).map(([key, shape]) => ({
-    name: key.replace(/[!~]$/, ""),
-    shape,
-    required: key.endsWith("!"),
-    deprecated: key.endsWith("~"),
-  }));
-}
-
 export function shapeFaults(shape: Shape, value: Json | undefined, path = ""): string[] {
   if (value === UNKNOWN || value === undefined || value === null) return [];
-  if (shape === "map") {
+  if (shape === "map" || shape === "flags") {
     return isObject(value)
-      ? Object.entries(value).flatMap(([key, item]) => shapeFaults("string", item, `${path}.${key}`))
+      ? Object.entries(value).flatMap(([key, item]) =>
+          shapeFaults(shape === "map" ? "string" : "boolean", item, `${path}.${key}`),
+        )
       : [`${path} must be a map`];
   }
   if (typeof shape === "string") return typeof value === shape ? [] : [`${path} must be a ${shape}`];
-  if (Array.isArray(shape)) {
-    const [item = "string"] = shape;
+  if (isListShape(shape)) {
     return Array.isArray(value)
-      ? value.flatMap((row, index) => shapeFaults(item, row, `${path}[${index}]`))
+      ? value.flatMap((row, index) => shapeFaults(shape[0], row, `${path}[${index}]`))
       : [`${path} must be a list`];
   }
   if (!isObject(value)) return [`${path} must be an object`];
@@ -55,4 +33,11 @@ export function shapeFaults(shape: Shape, value: Json | undefined, path = ""): s
         : shapeFaults(shape, value[name], at(name)),
     ),
   ];
+}
+
+const ZEROES: Record<string, Json> = { string: "", number: 0, boolean: false, map: {} };
+
+/** What a Terraform provider reports for a property that is not set. */
+export function zeroOf(shape: Shape): Json | undefined {
+  return typeof shape === "string" ? ZEROES[shape] : isListShape(shape) ? [] : undefined;
 }

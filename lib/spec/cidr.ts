@@ -29,3 +29,12 @@ export function overlaps(one: string, other: string): boolean {
 export function addressCount(block: string): number {
   return 2 ** (32 - prefixLength(block));
 }
+
+/** One of the equal parts that a range falls into when its prefix grows by some bits. */
+export function subrange(block: string, bits: number, index: number): string {
+  const length = Math.min(32, prefixLength(block) + bits);
+  const start =
+    ipaddr.IPv4.parseCIDR(block)[0].octets.reduce((number, octet) => number * 256 + octet) +
+    index * 2 ** (32 - length);
+  return `${ipaddr.IPv4.parse(String(start % 2 ** 32)).toString()}/${length}`;
+}

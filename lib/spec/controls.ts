@@ -1,3 +1,5 @@
+import { isValidCron } from "cron-validator";
+import { get } from "es-toolkit/compat";
 import * as z from "zod";
 import { isCidr, isNetworkAddress, prefixLength, withHostMask } from "./cidr";
 import { fieldOf, fieldsOf, register, type Source, type Traits } from "./field";
@@ -12,6 +14,8 @@ interface TextOptions extends Traits {
   max?: number;
   rules?: Rule[];
   placeholder?: string;
+  /** Common values to offer. Others are accepted too. */
+  suggestions?: string[];
 }
 
 interface NumberOptions extends Traits {
@@ -37,15 +41,49 @@ export function text(options: TextOptions = {}): z.ZodString {
   return register(ruled(options), { kind: "text", placeholder: options.placeholder }, options);
 }
 
+/** A script or other text of several lines. */
+export function script(options: TextOptions = {}): z.ZodString {
+  return register(
+    ruled({ max: 16_384, ...options }),
+    { kind: "text", multiline: true, placeholder: options.placeholder },
+    options,
+  );
+}
+
+/** Five cron fields, in UTC. */
+export function cron(options: Traits = {}): z.ZodString {
+  const schema = ruled({
+    rules: [[(value) => isValidCron(value, { alias: true, allowSevenAsSunday: true }), "cron"]],
+  });
+  return register(
+    schema,
+    { kind: "text", placeholder: "0 8 * * 1-5", clean: (typed) => foldText(typed).replace(/\s+/g, " ") },
+    options,
+  );
+}
+
 /** An id, path or other machine-read word, where a full-width character is a slip of the input method. */
-export function token(options: TextOptions = {}): z.ZodString {
-  const schema = ruled({ ...options, rules: [[/^\S*$/, "noSpaces"], ...(options.rules ?? [])] });
-  return register(schema, { kind: "text", placeholder: options.placeholder, clean: foldText }, options);
+export function token(options: TextOptions & { tidy?: (folded: string) => string } = {}): z.ZodString {
+  const { placeholder, suggestions, rules = [], tidy = (folded) => folded } = options;
+  const schema = ruled({ ...options, rules: [[/^\S*$/, "noSpaces"], ...rules] });
+  return register(
+    schema,
+    { kind: "text", placeholder, suggestions, clean: (typed) => tidy(foldText(typed)) },
+    options,
+  );
 }
 
 export function url(options: TextOptions = {}): z.ZodString {
   const isWebAddress = (value: string): boolean => z.url({ protocol: /^https?$/ }).safeParse(value).success;
   return token({ max: 2048, placeholder: "https://", rules: [[isWebAddress, "url"]], ...options });
+}
+
+export function ipv4(options: TextOptions = {}): z.ZodString {
+  return token({
+    placeholder: "10.0.0.10",
+    rules: [[(value) => z.ipv4().safeParse(value).success, "ipv4"]],
+    ...options,
+  });
 }
 
 export function cidr(options: TextOptions & { prefix?: [number, number] } = {}): z.ZodString {
@@ -92,6 +130,14 @@ export function integer(options: NumberOptions = {}): z.ZodNumber {
   return register(schema, { kind: "number", unit: options.unit }, options);
 }
 
+export function decimal(options: NumberOptions = {}): z.ZodNumber {
+  const schema = z
+    .number()
+    .min(options.min ?? 0)
+    .max(options.max ?? 1e12);
+  return register(schema, { kind: "number", unit: options.unit }, options);
+}
+
 export function toggle(options: Traits = {}): z.ZodBoolean {
   return register(z.boolean(), { kind: "toggle" }, options);
 }
@@ -122,10 +168,24 @@ export function group<Shape extends z.ZodRawShape>(
   return register(z.strictObject(shape), { kind: "group", fields: fieldsOf(shape) }, options);
 }
 
-export function list<Item extends z.ZodType>(
-  item: Item,
-  options: Traits & { min?: number; max?: number } = {},
-): z.ZodArray<Item> {
-  const { min = 1, max = 100 } = options;
-  return register(z.array(item).min(min).max(max), { kind: "list", item: fieldOf(item), max }, options);
+interface ListOptions extends Traits {
+  min?: number;
+  max?: number;
+  /** No two rows may be equal, or, given a field's name, equal in that field. */
+  distinct?: true | string;
+}
+
+export function list<Item extends z.ZodType>(item: Item, options: ListOptions = {}): z.ZodArray<Item> {
+  const { min = 1, max = 100, distinct } = options;
+  const schema = z
+    .array(item)
+    .min(min)
+    .max(max)
+    .superRefine((rows, context) => {
+      if (!distinct) return;
+      const keys = rows.map((row) => String(distinct === true ? row : get(row, distinct)));
+      const value = keys.find((key, index) => keys.indexOf(key) !== index);
+      if (value !== undefined) context.addIssue({ code: "custom", message: "duplicate", params: { value } });
+    });
+  return register(schema, { kind: "list", item: fieldOf(item), max }, options);
 }

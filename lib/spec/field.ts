@@ -1,4 +1,4 @@
-import { mapValues } from "es-toolkit";
+import { mapValues, pick } from "es-toolkit";
 import * as z from "zod";
 import type { CatalogQuery } from "@/lib/clouds/types";
 import type { Json, JsonObject } from "@/lib/json";
@@ -11,6 +11,8 @@ export type Change =
   | "replace"
   /** The provider would update it and wipe its data, so Slipway replaces it openly. */
   | "destructive"
+  /** The provider would plan an update and then fail, so Slipway replaces it. */
+  | "refused"
   /** The provider would report success and do nothing, so Slipway locks the field, or replaces. */
   | "ignored";
 
@@ -26,7 +28,13 @@ export type Condition = (scope: Scope) => boolean;
 export type Source = (scope: Scope) => CatalogQuery | undefined;
 
 export type Control =
-  | { kind: "text"; multiline?: boolean; placeholder?: string; clean?: (typed: string) => string }
+  | {
+      kind: "text";
+      multiline?: boolean;
+      placeholder?: string;
+      suggestions?: string[];
+      clean?: (typed: string) => string;
+    }
   | { kind: "secret" }
   | { kind: "number"; unit?: string }
   | { kind: "toggle" }
@@ -37,13 +45,17 @@ export type Control =
 
 export interface Traits {
   /** Left out, a field behaves like the group around it. */
-  change?: Change;
+  change?: Change | ((scope: Scope) => Change);
   /** Shown under "Advanced". */
   advanced?: boolean;
   /** What the field holds until someone sets it. */
   initial?: Json;
   /** The blueprint's `suggest` fills it while it is empty, so a new region or preset empties it. */
   suggested?: boolean;
+  /** The cloud never reports it, so an import cannot fill it. */
+  unread?: boolean;
+  /** It names one particular thing, so a clone or template leaves it out. */
+  unique?: boolean;
 }
 
 /** A Zod schema together with all that a form needs to know about it. */
@@ -52,13 +64,25 @@ export interface Field extends Traits {
   schema: z.ZodType;
   optional: boolean;
   when?: Condition;
+  /** Undoes what the schema's transform does on the way to the provider. */
+  fromProvider?(value: Json): Json | undefined;
 }
 
 const fields = new WeakMap<z.core.$ZodType, Field>();
 
 export function register<S extends z.ZodType>(schema: S, control: Control, traits: Traits): S {
-  const { change, advanced, initial, suggested } = traits;
-  fields.set(schema, { control, schema, optional: false, change, advanced, initial, suggested });
+  fields.set(schema, {
+    control,
+    schema,
+    optional: false,
+    ...pick(traits, ["change", "advanced", "initial", "suggested", "unread", "unique"]),
+  });
+  return schema;
+}
+
+/** Gives a schema that was built from another the same field. */
+export function derive<S extends z.ZodType>(from: z.ZodType, schema: S, changes: Partial<Field> = {}): S {
+  fields.set(schema, { ...fieldOf(from), ...changes });
   return schema;
 }
 
@@ -75,9 +99,22 @@ export function fieldsOf(shape: z.ZodRawShape): Record<string, Field> {
 
 /** The field exists only while the condition holds. Otherwise it is hidden and its value is dropped. */
 export function when<S extends z.ZodType>(condition: Condition, schema: S): z.ZodOptional<S> {
-  const conditional = schema.optional();
-  fields.set(conditional, { ...fieldOf(schema), when: condition });
-  return conditional;
+  const { when: inner } = fieldOf(schema);
+  return derive(schema, schema.optional(), { when: (scope) => condition(scope) && (inner?.(scope) ?? true) });
+}
+
+/** For a required field that the cloud never reports: an imported deployment does without it. */
+export function unlessImported<S extends z.ZodType>(schema: S): z.ZodOptional<S> {
+  return derive(schema, schema.optional(), { unread: true, when: ({ spec }) => !spec.imported });
+}
+
+/** A sibling field has a value. */
+export function has(name: string): Condition {
+  return ({ siblings }) => siblings[name] !== undefined;
+}
+
+export function not(condition: Condition): Condition {
+  return (scope) => !condition(scope);
 }
 
 /** A sibling field holds one of these values. */
@@ -85,13 +122,17 @@ export function is(name: string, ...values: (string | number | boolean)[]): Cond
   return ({ siblings }) => values.some((value) => siblings[name] === value);
 }
 
-export function isVisible(field: Field, scope: Scope): boolean {
-  return field.when?.(scope) ?? true;
+export function changeOf({ change }: Field, scope: Scope, inherited: Change): Change {
+  return typeof change === "function" ? change(scope) : (change ?? inherited);
 }
 
-/** The names of the fields that the provider will not change safely by itself. */
-export function forcingReplacement(shape: z.ZodRawShape): string[] {
-  return Object.entries(fieldsOf(shape))
-    .filter(([, { change }]) => change === "ignored" || change === "destructive")
-    .map(([name]) => name);
+/** Setting what the cloud never reported could only replace an imported resource, so it is hidden and ignored. */
+export function isWithheld(field: Field, scope: Scope): boolean {
+  return (
+    scope.spec.imported === true && field.unread === true && changeOf(field, scope, "replace") !== "update"
+  );
+}
+
+export function isVisible(field: Field, scope: Scope): boolean {
+  return !isWithheld(field, scope) && (field.when?.(scope) ?? true);
 }

@@ -14,6 +14,11 @@ export function isError(issue: Issue): boolean {
   return !issue.warning;
 }
 
+/** A whole field that is still to be filled in, which a template or spec file may leave to its user. */
+export function isLeftOpen({ code, path }: Issue): boolean {
+  return code === "required" && !path.includes(".");
+}
+
 export function joinPath(parent: string, key: string | number): string {
   return parent === "" ? String(key) : `${parent}.${key}`;
 }
@@ -40,8 +45,10 @@ function describe(issue: z.core.$ZodIssue): Omit<Issue, "path"> {
 }
 
 export function toIssues(error: z.ZodError, at = ""): Issue[] {
-  return error.issues.map((issue) => ({
-    path: issue.path.map(String).reduce(joinPath, at),
-    ...describe(issue),
-  }));
+  return error.issues.flatMap((issue) => {
+    const path = issue.path.map(String).reduce(joinPath, at);
+    return issue.code === "unrecognized_keys"
+      ? issue.keys.map((key) => ({ path: joinPath(path, key), code: "unknownField" }))
+      : [{ path, ...describe(issue) }];
+  });
 }

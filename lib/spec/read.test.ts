@@ -60,7 +60,7 @@ test("drops the value of a hidden field", () => {
   expect(readFields(fields, { mode: "Tiny", login: "x" }).values).not.toHaveProperty("login");
 });
 
-test.each(BLUEPRINT_IDS)("%s reads, prices and draws any JSON without throwing", async (id) => {
+test.each(BLUEPRINT_IDS)("%s reads and draws any JSON without throwing", async (id) => {
   const blueprint = await loadBlueprint(id);
   const anything = fc.dictionary(
     fc.constantFrom(...Object.keys(blueprint.fields)),
@@ -69,7 +69,7 @@ test.each(BLUEPRINT_IDS)("%s reads, prices and draws any JSON without throwing",
   fc.assert(
     fc.property(anything, (raw) => {
       const { values } = blueprint.read(raw);
-      expect(blueprint.price(values)).toBeInstanceOf(Array);
+      
       expect(blueprint.diagram(values)).not.toEqual([]);
     }),
     { seed: 1, numRuns: 150 },

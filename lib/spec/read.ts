@@ -16,7 +16,12 @@ export interface Reading {
   values: JsonObject;
   issues: Issue[];
   filled: Filled[];
+  /** The paths of hidden fields that were given a value. */
+  dropped: string[];
 }
+
+/** More rows than any list allows, even with empty ones among them. */
+const MOST_ROWS = 1000;
 
 const TRUTH: Record<string, boolean> = { true: true, yes: true, false: false, no: false };
 
@@ -46,7 +51,17 @@ function cleanText(control: Control, typed: string): Json {
 
 function clean(control: Control, raw: Json): Json {
   const wantsText = control.kind === "text" || control.kind === "picker" || control.kind === "choice";
-  if (typeof raw === "number" && wantsText) return cleanText(control, String(raw));
+  if ((typeof raw === "number" || typeof raw === "boolean") && wantsText)
+    return cleanText(control, String(raw));
+  // Rows of key and value may be written as a map.
+  if (
+    control.kind === "list" &&
+    isObject(raw) &&
+    control.item.control.kind === "group" &&
+    "key" in control.item.control.fields
+  ) {
+    return Object.entries(raw).map(([key, value]) => ({ key, value }));
+  }
   return typeof raw === "string" ? cleanText(control, raw) : raw;
 }
 
@@ -59,6 +74,7 @@ function isBlank(value: Json | undefined): boolean {
 class Reader implements Reading {
   readonly issues: Issue[] = [];
   readonly filled: Filled[] = [];
+  readonly dropped: string[] = [];
 
   constructor(readonly values: JsonObject = {}) {}
 
@@ -69,7 +85,10 @@ class Reader implements Reading {
     }
     const scope = { spec: this.values, siblings };
     for (const [name, field] of Object.entries(fields)) {
-      if (!isVisible(field, scope)) continue;
+      if (!isVisible(field, scope)) {
+        if (!isBlank(raw[name])) this.dropped.push(joinPath(at, name));
+        continue;
+      }
       const given = raw[name] === undefined && !field.optional ? field.initial : raw[name];
       const value = this.field(field, given, joinPath(at, name), scope);
       if (value !== undefined) siblings[name] = value;
@@ -93,6 +112,11 @@ class Reader implements Reading {
     if (typeof given === "string" && given.includes("\0")) return this.fail(path, "malformed");
     if (control.kind === "number" && typeof given === "string") {
       return this.fail(path, /^[\d,]+$/.test(given) ? "ambiguousNumber" : "number");
+    }
+
+    if (control.kind === "list" && Array.isArray(given) && given.length > MOST_ROWS) {
+      this.issues.push({ path, code: "maxItems", params: { limit: control.max ?? MOST_ROWS } });
+      return undefined;
     }
 
     const issuesBefore = this.issues.length;

@@ -1,16 +1,19 @@
 import { rmSync } from "node:fs";
+import { eq } from "drizzle-orm";
 import { afterAll, beforeAll, expect } from "vitest";
 import { accessTo, teamAccount } from "@/lib/accounts/access";
 import { listAccounts } from "@/lib/accounts/list-accounts";
 import { setSandboxFault } from "@/lib/accounts/sandbox-account";
 import { loadBlueprint } from "@/lib/blueprints/registry";
+import { listOptions } from "@/lib/catalog/catalog";
 import { startServices } from "@/lib/cli/services";
 import { readSettings } from "@/lib/cli/settings";
-import { users } from "@/lib/db/schema";
+import { deployments, users } from "@/lib/db/schema";
 import { assess } from "@/lib/deployments/assess";
 import { getDeployment, getEditable } from "@/lib/deployments/get-deployment";
 import { planDeployment } from "@/lib/deployments/plan-deployment";
 import { planDestroy } from "@/lib/deployments/plan-destroy";
+import { planImport } from "@/lib/deployments/plan-import";
 import { confirmRun } from "@/lib/runs/confirm-run";
 import { followRun } from "@/lib/runs/follow-run";
 import { getRun } from "@/lib/runs/get-run";
@@ -88,7 +91,7 @@ class Team {
     const blueprint = await loadBlueprint(blueprintId);
     const account = await this.account(blueprint.cloud);
     const spec = { ...initialValues(blueprint.fields), ...Object.values(blueprint.presets)[0], ...values };
-    const proposal = { blueprintId, accountId: account.id, region: account.defaultRegion, spec };
+    const proposal = { blueprintId, accountId: account.id, region: blueprint.regions?.[0] ?? account.defaultRegion, spec };
     return { ...proposal, spec: { ...spec, ...(await assess(this.ctx, proposal)).suggested } };
   }
 
@@ -96,6 +99,20 @@ class Team {
     return this.settled(
       await planDeployment(this.ctx, { ...(await this.proposal(blueprintId, values)), name }),
     );
+  }
+
+  async options(list, params?) {
+    return listOptions(this.ctx, { accountId: (await this.account()).id, region: "cn-hangzhou", list, params });
+  }
+
+  async planImport(blueprintId, name, resourceId) {
+    const { accountId, region } = await this.proposal(blueprintId);
+    return this.settled(await planImport(this.ctx, { blueprintId, accountId, region, name, resourceId }));
+  }
+
+  /** No page can do this. */
+  async unforget(id) {
+    await this.ctx.db.update(deployments).set({ removedAt: null }).where(eq(deployments.id, id));
   }
 
   async editRequest(deploymentId, changes = {}) {

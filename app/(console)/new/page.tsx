@@ -1,9 +1,11 @@
 import type { ReactNode } from "react";
+import { forPage } from "@/app/_server/calls";
 import { titled } from "@/app/_server/title";
 import { GalleryScreen } from "@/components/wizard/gallery-screen";
+import { listTemplates } from "@/lib/templates/templates";
 
 export const generateMetadata = titled("new");
 
-export default function NewPage(): ReactNode {
-  return <GalleryScreen />;
+export default async function NewPage(): Promise<ReactNode> {
+  return <GalleryScreen templates={await forPage(listTemplates)} />;
 }

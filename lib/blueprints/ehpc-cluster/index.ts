@@ -1,12 +1,16 @@
-import { defineBlueprint, type DiagramNode } from "../blueprint";
+import type { DiagramNode } from "../blueprint";
+import { defineBlueprint } from "../define";
 import { fileSystemDiagram } from "../shared/file-system";
-import { zoneWithStock } from "../shared/machines";
-import { networkDiagram } from "../shared/network";
+import { loginMethodOf } from "../shared/login";
+import { machineDiagram, zoneWithStock } from "../shared/machines";
+import { existingNetwork, networkDiagram } from "../shared/network";
 import { sshHints } from "../shared/ssh";
 import { nodeRoles, price } from "./price";
 import { program } from "./program";
 import { check, rules } from "./rules";
 import { schema, steps } from "./spec";
+
+const CLUSTER = "alicloud:ehpc/cluster:Cluster";
 
 const serviceNodes = { managerInstanceType: "ecs.c7.xlarge", loginInstanceType: "ecs.c7.large" };
 
@@ -46,7 +50,8 @@ export const blueprint = defineBlueprint({
   },
   coverage: [
     {
-      type: "alicloud:ehpc/cluster:Cluster",
+      type: CLUSTER,
+      unread: ["zoneId", "releaseInstance"],
       excluded: {
         loginCount: "The provider accepts only 1.",
         volumeType: "NAS is the only kind.",
@@ -60,6 +65,16 @@ export const blueprint = defineBlueprint({
     },
   ],
 
+  adoption: {
+    list: "ehpcClusters",
+    resources: ({ value }) => [{ name: "cluster", type: CLUSTER, id: value }],
+    spec: async ({ vpcId, vswitchId, keyPairName }, _others, catalog) => ({
+      ...(await existingNetwork(vpcId, vswitchId, catalog)),
+      volumeSource: "existing",
+      loginMethod: loginMethodOf(keyPairName),
+    }),
+  },
+
   suggest: async (spec, catalog) =>
     spec.zoneId
       ? {}
@@ -71,13 +86,7 @@ export const blueprint = defineBlueprint({
         },
 
   diagram(spec) {
-    const nodes = nodeRoles(spec).map(({ label, quantity, machine }): DiagramNode => ({
-      label,
-      kind: "node",
-      count: quantity,
-      detail: machine?.instanceType,
-      spot: machine?.spot,
-    }));
+    const nodes = nodeRoles(spec).map(machineDiagram);
     const volumes = (spec.additionalVolumes ?? []).map(({ localDirectory }): DiagramNode => ({
       label: "fileSystem",
       kind: "storage",
@@ -90,6 +99,6 @@ export const blueprint = defineBlueprint({
   async connect(spec, { clusterId }, catalog) {
     const role = spec.deployMode === "Tiny" ? "Manager" : "Login";
     const [node] = await catalog.list({ list: "ehpcNodes", params: { clusterId: String(clusterId), role } });
-    return sshHints(node, spec.keyPairName, spec);
+    return sshHints([node], spec.keyPairName, !spec.securityGroupId && !spec.sshSources);
   },
 });

@@ -17,11 +17,11 @@ export function termOf({ periodUnit, period }: Draft): Term | undefined {
 export function nodeRoles(spec: Draft): NodeRole[] {
   const { zoneId, systemDiskType: category, systemDiskSize: size, systemDiskLevel: level } = spec;
   const term = termOf(spec);
-  const termMissing = spec.ecsChargeType === "PrePaid" && !term;
+  const systemDisk = category && size ? { category, size, level } : undefined;
+  // The cloud reports neither the term nor the spot strategy of an imported cluster.
+  const knowable = !spec.imported && systemDisk && (spec.ecsChargeType !== "PrePaid" || term);
   const machine = (instanceType: string | undefined, spot = false): QuoteRequest | undefined =>
-    instanceType && category && size && !termMissing
-      ? { instanceType, zoneId, spot, term, systemDisk: { category, size, level } }
-      : undefined;
+    instanceType && knowable ? { instanceType, zoneId, spot, term, systemDisk } : undefined;
   const login: NodeRole = { label: "login", quantity: 1, machine: machine(spec.loginInstanceType) };
   return [
     {

@@ -1,49 +1,35 @@
 import { omit } from "es-toolkit";
 import { ref, type Program } from "@/lib/engine/program";
-import { forcingReplacement } from "@/lib/spec/field";
+
 import type { Target } from "../blueprint";
 import { ehpcCluster } from "../resources/alicloud";
 import { declareFileSystem } from "../shared/file-system";
-import { declareNetwork } from "../shared/network";
-import { schema, type Spec } from "./spec";
+import { declareNetwork, NETWORK_FIELDS } from "../shared/network";
+import type { Spec } from "./spec";
 
 /** Fields that steer Slipway's own resources. Every other field is an input of the cluster, under its own name. */
-const OWN_FIELDS = [
-  "loginMethod",
-  "vpcSource",
-  "vpcCidr",
-  "vswitchSource",
-  "vswitchCidr",
-  "securityGroupSource",
-  "sshSources",
-  "volumeSource",
-  "storageType",
-] as const;
+const OWN_FIELDS = [...NETWORK_FIELDS, "loginMethod", "volumeSource", "storageType"] as const;
 
 export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
   const { resources: networkResources, ...networkIds } = declareNetwork(spec, target);
   const storage = declareFileSystem(spec, networkIds, target);
-  const cluster = ehpcCluster(
-    "cluster",
-    {
-      ...omit(spec, OWN_FIELDS),
-      ...networkIds,
-      clusterName: spec.clusterName ?? target.name,
-      loginCount: 1,
-      // The provider requires a type even in Tiny mode, which has no login node.
-      loginInstanceType: spec.loginInstanceType ?? spec.managerInstanceType,
+  const cluster = ehpcCluster("cluster", {
+    ...omit(spec, OWN_FIELDS),
+    ...networkIds,
+    clusterName: spec.clusterName ?? target.name,
+    loginCount: 1,
+    // The provider requires a type even in Tiny mode, which has no login node.
+    loginInstanceType: spec.loginInstanceType ?? spec.managerInstanceType,
+    volumeType: "nas",
+    volumeId: storage.fileSystemId,
+    volumeMountpoint: storage.mountTargetDomain,
+    additionalVolumes: spec.additionalVolumes?.map((volume) => ({
+      ...volume,
       volumeType: "nas",
-      volumeId: storage.fileSystemId,
-      volumeMountpoint: storage.mountTargetDomain,
-      additionalVolumes: spec.additionalVolumes?.map((volume) => ({
-        ...volume,
-        volumeType: "nas",
-        location: "PublicCloud",
-      })),
-      releaseInstance: true,
-    },
-    { replaceOnChanges: forcingReplacement(schema.shape) },
-  );
+      location: "PublicCloud",
+    })),
+    releaseInstance: true,
+  });
   return {
     resources: [...networkResources, ...storage.resources, cluster],
     outputs: {

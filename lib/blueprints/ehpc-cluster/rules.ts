@@ -5,6 +5,7 @@ import type { Surroundings } from "../blueprint";
 import { checkFileSystem } from "../shared/file-system";
 import { checkSpotLimit, checkSystemDisk, diskRules, termRules } from "../shared/machines";
 import { checkNetwork, networkRules } from "../shared/network";
+import { broken } from "../shared/rules";
 import { nodeRoles, termOf } from "./price";
 import type { Draft } from "./spec";
 
@@ -12,20 +13,15 @@ function nodeCount(spec: Draft): number {
   return sumBy(nodeRoles(spec), ({ quantity }) => quantity ?? 0);
 }
 
-function volumeRules({ additionalVolumes = [], vpcSource }: Draft): Issue[] {
-  if (additionalVolumes.length > 0 && vpcSource === "new")
-    return [{ path: "additionalVolumes", code: "needsExistingVpc" }];
-  const directories = additionalVolumes.map(({ localDirectory }) => localDirectory);
-  const twice = directories.find((directory, index) => directories.indexOf(directory) !== index);
-  return twice ? [{ path: "additionalVolumes", code: "duplicate", params: { value: twice } }] : [];
-}
-
 export function rules(spec: Draft): Issue[] {
   const issues = [
     ...networkRules(spec, nodeCount(spec)),
     ...termRules("period", termOf(spec)),
     ...diskRules("systemDiskLevel", { level: spec.systemDiskLevel, size: spec.systemDiskSize }),
-    ...volumeRules(spec),
+    ...broken(
+      spec.additionalVolumes &&
+        spec.vpcSource === "new" && { path: "additionalVolumes", code: "needsExistingVpc" },
+    ),
   ];
   if (spec.imageOwnerAlias && spec.imageOwnerAlias !== "system" && !spec.imageId) {
     issues.push({ path: "imageId", code: "required" });

@@ -1,15 +1,16 @@
 import * as z from "zod";
 import { amount, choice, group, integer, list, picker, text, toggle, token, url } from "@/lib/spec/controls";
-import { is, when, type Source } from "@/lib/spec/field";
-import { fileSystemFields } from "../shared/file-system";
+import { is, unlessImported, when, type Source } from "@/lib/spec/field";
+import type { DraftOf } from "../define";
+import { directory, fileSystemFields } from "../shared/file-system";
 import { loginFields } from "../shared/login";
-import { billingOf, SPOT_STRATEGIES } from "../shared/machines";
+import { billingOf, DISK_LEVELS, SPOT_STRATEGIES } from "../shared/machines";
 import { networkFields } from "../shared/network";
 import { from } from "../shared/sources";
 
 // Limits and change behaviour follow alicloud/resource_alicloud_ehpc_cluster.go in the Terraform provider.
 
-const ignored = { change: "ignored" } as const;
+const ignored = { change: "ignored", unread: true } as const;
 const rare = { ...ignored, advanced: true } as const;
 
 function instanceTypes(spotStrategyField?: string): Source {
@@ -19,14 +20,10 @@ function instanceTypes(spotStrategyField?: string): Source {
   }));
 }
 
-function directory(advanced = false): z.ZodString {
-  return token({ rules: [[/^\//, "absolutePath"]], placeholder: "/", advanced });
-}
-
 const basics = {
   ...loginFields,
   zoneId: picker(from("zones"), { suggested: true }),
-  clusterName: text({ min: 2, max: 64, change: "update", advanced: true }).optional(),
+  clusterName: text({ min: 2, max: 64, change: "update", advanced: true, unique: true }).optional(),
   description: text({
     min: 2,
     rules: [[/^(?!https?:\/\/)/, "noUrlScheme"]],
@@ -55,7 +52,10 @@ const nodes = {
   computeSpotPriceLimit: when(is("computeSpotStrategy", "SpotWithPriceLimit"), amount(ignored)),
   managerInstanceType: picker(instanceTypes(), { table: true }),
   managerCount: choice([1, 2], { initial: 1 }),
-  loginInstanceType: when(is("deployMode", "Simple", "Standard"), picker(instanceTypes(), { table: true })),
+  loginInstanceType: when(
+    ({ spec }) => spec.deployMode !== "Tiny" || spec.imported === true,
+    picker(instanceTypes(), { table: true }),
+  ),
   haEnable: toggle({ advanced: true }).optional(),
   computeEnableHt: toggle({ ...rare, initial: true }).optional(),
   isComputeEss: toggle(rare).optional(),
@@ -121,17 +121,13 @@ const additionalVolume = group({
 
 const storage = {
   ...fileSystemFields,
-  systemDiskType: choice(["cloud_essd", "cloud_ssd", "cloud_efficiency", "cloud"], {
-    ...ignored,
-    initial: "cloud_essd",
-  }),
-  systemDiskSize: integer({ ...ignored, min: 40, max: 500, unit: "GB", initial: 40 }),
-  systemDiskLevel: when(
-    is("systemDiskType", "cloud_essd"),
-    choice(["PL0", "PL1", "PL2", "PL3"], { ...rare, initial: "PL1" }),
+  systemDiskType: unlessImported(
+    choice(["cloud_essd", "cloud_ssd", "cloud_efficiency", "cloud"], { ...ignored, initial: "cloud_essd" }),
   ),
-  additionalVolumes: list(additionalVolume, { max: 10 }).optional(),
-  remoteDirectory: directory(true).optional(),
+  systemDiskSize: unlessImported(integer({ ...ignored, min: 40, max: 500, unit: "GB", initial: 40 })),
+  systemDiskLevel: when(is("systemDiskType", "cloud_essd"), choice(DISK_LEVELS, { ...rare, initial: "PL1" })),
+  additionalVolumes: list(additionalVolume, { max: 10, distinct: "localDirectory", unread: true }).optional(),
+  remoteDirectory: directory({ advanced: true }).optional(),
   volumeMountOption: text(rare).optional(),
 };
 
@@ -139,4 +135,4 @@ export const steps = { basics, nodes, software, network, storage };
 export const schema = z.strictObject({ ...basics, ...nodes, ...software, ...network, ...storage });
 
 export type Spec = z.infer<typeof schema>;
-export type Draft = Partial<Spec>;
+export type Draft = DraftOf<typeof schema>;

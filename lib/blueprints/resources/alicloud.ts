@@ -27,3 +27,33 @@ export const ehpcCluster = declarer<alicloud.ehpc.ClusterArgs>("alicloud:ehpc/cl
   secretInputs: ["password"],
   customTimeouts: { create: "90m" },
 });
+
+export const ehpcClusterV2 = declarer<alicloud.ehpc.ClusterV2Args>("alicloud:ehpc/clusterV2:ClusterV2", {
+  secretInputs: ["clusterCredentials"],
+  // The provider waits 8 minutes, which is less than a cluster can take.
+  customTimeouts: { create: "90m", delete: "30m" },
+});
+
+// The names of queues, Kubernetes clusters and node pools are unique, so the old one has to go first.
+export const ehpcQueue = declarer<alicloud.ehpc.QueueArgs>("alicloud:ehpc/queue:Queue", {
+  deleteBeforeReplace: true,
+});
+
+export const managedKubernetes = declarer<alicloud.cs.ManagedKubernetesArgs>(
+  "alicloud:cs/managedKubernetes:ManagedKubernetes",
+  { deleteBeforeReplace: true },
+);
+
+export const dedicatedKubernetes = declarer<alicloud.cs.KubernetesArgs>("alicloud:cs/kubernetes:Kubernetes", {
+  deleteBeforeReplace: true,
+  secretInputs: ["password"],
+});
+
+export const nodePool = declarer<alicloud.cs.NodePoolArgs>("alicloud:cs/nodePool:NodePool", {
+  deleteBeforeReplace: true,
+  secretInputs: ["password", "kmsEncryptedPassword"],
+});
+
+export const kubernetesAddon = declarer<alicloud.cs.KubernetesAddonArgs>(
+  "alicloud:cs/kubernetesAddon:KubernetesAddon",
+);

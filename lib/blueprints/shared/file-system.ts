@@ -1,8 +1,8 @@
 import type * as z from "zod";
 import type { Catalog } from "@/lib/clouds/types";
 import { ref, type Declaration, type Ref } from "@/lib/engine/program";
-import { choice, picker } from "@/lib/spec/controls";
-import { is, when } from "@/lib/spec/field";
+import { choice, picker, token } from "@/lib/spec/controls";
+import { is, when, type Traits } from "@/lib/spec/field";
 import type { Issue } from "@/lib/spec/issues";
 import type { DiagramNode, Target } from "../blueprint";
 import * as alicloud from "../resources/alicloud";
@@ -26,6 +26,18 @@ export const fileSystemFields = {
   ),
   volumeProtocol: choice(["nfs", "smb"], { initial: "nfs", advanced: true }),
 };
+
+export const FILE_SYSTEM_FIELDS = [
+  "volumeSource",
+  "storageType",
+  "volumeId",
+  "volumeMountpoint",
+  "volumeProtocol",
+] as const;
+
+export function directory(options: Traits = {}): z.ZodString {
+  return token({ rules: [[/^\//, "absolutePath"]], placeholder: "/", ...options });
+}
 
 type FileSystemSpec = Partial<z.infer<z.ZodObject<typeof fileSystemFields>>>;
 

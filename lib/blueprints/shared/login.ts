@@ -1,22 +1,35 @@
+import type * as z from "zod";
 import { choice, picker, secret } from "@/lib/spec/controls";
-import { is, when } from "@/lib/spec/field";
+import { is, unlessImported, when, type Traits } from "@/lib/spec/field";
 import { from } from "./sources";
 
 const CHARACTER_KINDS = [/[A-Z]/, /[a-z]/, /\d/, /[^A-Za-z\d]/];
 
-export const rootPassword = secret({
-  min: 8,
-  max: 30,
-  rules: [
-    [(value) => /^[A-Za-z\d()~!@#$%^&*\-_+=|{}[\]:;'<>,.?/]*$/.test(value), "passwordCharacters"],
-    [(value) => CHARACTER_KINDS.filter((kind) => kind.test(value)).length >= 3, "passwordKinds"],
-  ],
-});
+/** No cloud reports a password back. */
+export function rootPassword(options: Traits & { max?: number } = {}): z.ZodOptional<z.ZodString> {
+  return unlessImported(
+    secret({
+      min: 8,
+      max: 30,
+      rules: [
+        [(value) => /^[A-Za-z\d()~!@#$%^&*\-_+=|{}[\]:;'<>,.?/]*$/.test(value), "passwordCharacters"],
+        [(value) => CHARACTER_KINDS.filter((kind) => kind.test(value)).length >= 3, "passwordKinds"],
+      ],
+      ...options,
+    }),
+  );
+}
 
-export const loginMethod = choice(["keyPair", "password"], { initial: "keyPair", cards: true });
+export function keyPair(options: Traits = {}): z.ZodOptional<z.ZodString> {
+  return when(is("loginMethod", "keyPair"), picker(from("keyPairs"), options));
+}
 
 export const loginFields = {
-  loginMethod,
-  keyPairName: when(is("loginMethod", "keyPair"), picker(from("keyPairs"))),
-  password: when(is("loginMethod", "password"), rootPassword),
+  loginMethod: choice(["keyPair", "password"], { initial: "keyPair", cards: true }),
+  keyPairName: keyPair(),
+  password: when(is("loginMethod", "password"), rootPassword()),
 };
+
+export function loginMethodOf(keyPairName: unknown): "keyPair" | "password" {
+  return keyPairName ? "keyPair" : "password";
+}

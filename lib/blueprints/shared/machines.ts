@@ -1,10 +1,14 @@
 import { Decimal } from "decimal.js";
 import type { Catalog, Disk, QuoteRequest, Term } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/spec/issues";
+import type { DiagramNode } from "../blueprint";
+import type { PriceItem } from "../price";
 
 export type Billing = "onDemand" | "spot" | "subscription";
 
 export const SPOT_STRATEGIES = ["NoSpot", "SpotAsPriceGo", "SpotWithPriceLimit"] as const;
+
+export const DISK_LEVELS = ["PL0", "PL1", "PL2", "PL3"] as const;
 
 const LONGEST_TERM: Record<Term["unit"], number> = { Week: 4, Month: 9, Year: 3 };
 
@@ -77,4 +81,15 @@ export async function zoneWithStock(
       return zoneId;
   }
   return zones[0];
+}
+
+export function machineDiagram({ label, name, quantity, most, machine }: PriceItem): DiagramNode {
+  const detail = [name, machine?.instanceType].filter(Boolean).join(" ");
+  return {
+    label,
+    kind: "node",
+    count: most && most !== quantity ? `${quantity}–${most}` : quantity,
+    detail,
+    spot: machine?.spot,
+  };
 }

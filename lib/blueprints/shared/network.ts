@@ -1,5 +1,7 @@
 import type * as z from "zod";
+import type { Catalog } from "@/lib/clouds/types";
 import { ref, type Declaration, type Ref } from "@/lib/engine/program";
+import type { Json, JsonObject } from "@/lib/json";
 import { addressCount, contains, overlaps } from "@/lib/spec/cidr";
 import { choice, cidr, list, picker } from "@/lib/spec/controls";
 import { is, when, type Condition } from "@/lib/spec/field";
@@ -10,7 +12,7 @@ import { ownerTags } from "../resources/declare";
 import { from } from "./sources";
 
 /** A vSwitch keeps its first address and its last three. */
-const RESERVED_ADDRESSES = 4;
+export const RESERVED_ADDRESSES = 4;
 
 export const newOrExisting = choice(["new", "existing"], { initial: "new" });
 
@@ -40,6 +42,36 @@ export const networkFields = {
     picker(from("securityGroups", ({ spec }) => ({ vpcId: spec.vpcId }))),
   ),
 };
+
+export const NETWORK_FIELDS = [
+  "vpcSource",
+  "vpcCidr",
+  "vpcId",
+  "vswitchSource",
+  "vswitchCidr",
+  "vswitchId",
+  "securityGroupSource",
+  "sshSources",
+  "securityGroupId",
+] as const;
+
+/** The values for something imported, whose network is used as it is. */
+export async function existingNetwork(
+  vpcId: Json | undefined,
+  vswitchId: Json | undefined,
+  catalog: Catalog,
+): Promise<JsonObject> {
+  const { facts } =
+    (await catalog.list({ list: "vswitches" })).find(({ value }) => value === vswitchId) ?? {};
+  return {
+    vpcSource: "existing",
+    vswitchSource: "existing",
+    securityGroupSource: "existing",
+    vpcId: vpcId || facts?.vpcId,
+    vswitchId,
+    zoneId: facts?.zoneId,
+  };
+}
 
 export type NetworkSpec = Partial<z.infer<z.ZodObject<typeof networkFields>>> & { zoneId?: string };
 

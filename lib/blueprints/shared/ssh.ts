@@ -1,7 +1,6 @@
 import * as z from "zod";
 import type { Option } from "@/lib/clouds/types";
 import type { ConnectHint } from "../blueprint";
-import type { NetworkSpec } from "./network";
 
 /** A word that a POSIX shell reads as it stands. */
 export function shellWord(word: string): string {
@@ -9,17 +8,20 @@ export function shellWord(word: string): string {
 }
 
 export function sshHints(
-  node: Option | undefined,
+  nodes: (Option | undefined)[],
   keyPairName: string | undefined,
-  network: NetworkSpec,
+  portClosed: boolean,
 ): ConnectHint[] {
-  const publicIp = z.ipv4().safeParse(node?.facts?.publicIp).data;
-  const address = publicIp ?? z.ipv4().safeParse(node?.facts?.privateIp).data;
-  if (!address) return [{ label: "noAddress" }];
+  const addresses = (fact: string): string[] =>
+    nodes.flatMap((node) => z.ipv4().safeParse(node?.facts?.[fact]).data ?? []);
+  const isPublic = addresses("publicIp").length > 0;
   const identity = keyPairName ? `-i ${shellWord(`${keyPairName}.pem`)} ` : "";
-  const closed = !network.securityGroupId && !network.sshSources;
+  const command = addresses(isPublic ? "publicIp" : "privateIp")
+    .map((address) => `ssh ${identity}root@${address}`)
+    .join("\n");
+  if (!command) return [{ label: "noAddress" }];
   return [
-    { label: publicIp ? "ssh" : "sshPrivate", command: `ssh ${identity}root@${address}` },
-    ...(closed ? [{ label: "sshClosed" }] : []),
+    { label: isPublic ? "ssh" : "sshPrivate", command },
+    ...(portClosed ? [{ label: "sshClosed" }] : []),
   ];
 }

@@ -21,6 +21,7 @@ interface Key {
 export interface RpcCall<T> {
   host: string;
   version: string;
+  method?: "GET" | "POST";
   action: string;
   query: Record<string, string | number | undefined>;
   response: z.ZodType<T>;
@@ -100,7 +101,7 @@ export function connectAlibaba(
   return (region) => ({
     region,
     call: (send) => caller(async () => (await send(configure(await currentKey(region), region))).body),
-    rpc: ({ host, version, action, query, response }) =>
+    rpc: ({ host, version, method = "GET", action, query, response }) =>
       caller(async () => {
         const { default: Client, $OpenApiUtil: models, OpenApiUtil } = sdks.core();
         const { body } = await new Client(configure(await currentKey(region), region, host)).callApi(
@@ -109,7 +110,7 @@ export function connectAlibaba(
             version,
             protocol: "HTTPS",
             pathname: "/",
-            method: "GET",
+            method,
             authType: "AK",
             style: "RPC",
             reqBodyType: "formData",

@@ -1,19 +1,25 @@
+import { sortBy } from "es-toolkit";
 import { allPages } from "../calls";
 import { OWNED_SECONDS, STATIC_SECONDS, STOCK_SECONDS, type CatalogList } from "../driver";
-import type { Option, Stock } from "../types";
+import type { Stock } from "../types";
 import type { AlibabaApi } from "./api";
 import { sdks } from "./sdks";
 
 const STOCK_OF: Record<string, Stock> = { WithStock: "available", ClosedWithStock: "low" };
 
+const WORST_FIRST: Stock[] = ["soldOut", "low", "available"];
+
+interface Offer {
+  value: string;
+  zoneId: string;
+  stock: Stock;
+}
+
 export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
   const regionId = api.region;
 
   /** What a zone sells of one kind. The answer differs by the way of paying. */
-  async function stockOf(
-    destinationResource: string,
-    params: Record<string, string>,
-  ): Promise<Map<string, Stock>> {
+  async function offersOf(destinationResource: string, params: Record<string, string>): Promise<Offer[]> {
     const ecs = sdks.ecs();
     const request = new ecs.DescribeAvailableResourceRequest({
       regionId,
@@ -24,11 +30,14 @@ export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
       spotStrategy: params.billing === "spot" ? "SpotAsPriceGo" : "NoSpot",
     });
     const body = await api.call((config) => new ecs.default(config).describeAvailableResource(request));
-    const offers = (body?.availableZones?.availableZone ?? [])
-      .flatMap((zone) => zone.availableResources?.availableResource ?? [])
-      .flatMap((resource) => resource.supportedResources?.supportedResource ?? []);
-    return new Map(
-      offers.map(({ value = "", statusCategory = "" }) => [value, STOCK_OF[statusCategory] ?? "soldOut"]),
+    return (body?.availableZones?.availableZone ?? []).flatMap(({ zoneId = "", availableResources }) =>
+      (availableResources?.availableResource ?? [])
+        .flatMap((resource) => resource.supportedResources?.supportedResource ?? [])
+        .map(({ value = "", statusCategory = "" }) => ({
+          value,
+          zoneId,
+          stock: STOCK_OF[statusCategory] ?? "soldOut",
+        })),
     );
   }
 
@@ -75,23 +84,54 @@ export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
         }));
       },
     },
+    /** In one zone, in those of some vSwitches, or anywhere. Each type comes with the zone that has most of it. */
     instanceTypes: {
       maxAgeSeconds: STOCK_SECONDS,
       async load(params, list) {
-        const [types, stock] = await Promise.all([list("allInstanceTypes"), stockOf("InstanceType", params)]);
-        return types
-          .filter(({ value }) => stock.has(value))
-          .map((type) => ({ ...type, stock: stock.get(type.value) }));
+        const [types, offers] = await Promise.all([
+          list("allInstanceTypes"),
+          offersOf("InstanceType", params),
+        ]);
+        const switchIds = params.vswitchIds?.split(",");
+        const zones =
+          switchIds &&
+          (await list("vswitches"))
+            .filter(({ value }) => switchIds.includes(value))
+            .map(({ facts }) => facts?.zoneId);
+        const ranked = sortBy(offers.filter(({ zoneId }) => zones?.includes(zoneId) ?? true).toReversed(), [
+          ({ stock }) => WORST_FIRST.indexOf(stock),
+        ]);
+        const best = new Map(ranked.map((offer) => [offer.value, offer]));
+        return types.flatMap((type) => {
+          const offer = best.get(type.value);
+          return offer
+            ? [{ ...type, stock: offer.stock, facts: { ...type.facts, zoneId: offer.zoneId } }]
+            : [];
+        });
       },
     },
-    systemDisks: {
-      maxAgeSeconds: STOCK_SECONDS,
-      load: async (params) =>
-        [...(await stockOf("SystemDisk", params))].map(([value, stock]): Option => ({ value, stock })),
+    systemDisks: { maxAgeSeconds: STOCK_SECONDS, load: (params) => offersOf("SystemDisk", params) },
+    instance: {
+      maxAgeSeconds: OWNED_SECONDS,
+      async load({ instanceId }) {
+        const ecs = sdks.ecs();
+        const request = new ecs.DescribeInstancesRequest({
+          regionId,
+          instanceIds: JSON.stringify([instanceId]),
+        });
+        const body = await api.call((config) => new ecs.default(config).describeInstances(request));
+        return (body?.instances?.instance ?? []).map((instance) => ({
+          value: instance.instanceId ?? "",
+          facts: {
+            publicIp: instance.eipAddress?.ipAddress || (instance.publicIpAddress?.ipAddress?.[0] ?? ""),
+            privateIp: instance.vpcAttributes?.privateIpAddress?.ipAddress?.[0] ?? "",
+          },
+        }));
+      },
     },
     images: {
       maxAgeSeconds: STOCK_SECONDS,
-      async load({ owner: imageOwnerAlias = "system" }) {
+      async load({ owner: imageOwnerAlias }) {
         const ecs = sdks.ecs();
         const images = await allPages(async (pageNumber) => {
           const request = new ecs.DescribeImagesRequest({
@@ -105,7 +145,7 @@ export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
         });
         return images.map((image) => ({
           value: image.imageId ?? "",
-          label: imageOwnerAlias === "system" ? image.OSNameEn : image.imageName,
+          label: image.imageOwnerAlias === "system" ? image.OSNameEn : image.imageName,
           facts: { size: image.size ?? 0 },
         }));
       },

@@ -3,6 +3,8 @@ import type { Driver } from "../driver";
 import { connectAlibaba } from "./api";
 import { computeLists } from "./compute";
 import { ehpcLists } from "./ehpc";
+import { ehpcV2Lists } from "./ehpc-v2";
+import { fetchKubeconfig, kubernetesLists } from "./kubernetes";
 import { networkLists } from "./network";
 import { quoteInstance } from "./quote";
 import { sdks } from "./sdks";
@@ -19,9 +21,17 @@ export const alibaba: Driver = {
       },
       lists(region) {
         const api = inRegion(region);
-        return { ...computeLists(api), ...networkLists(api), ...storageLists(api), ...ehpcLists(api) };
+        return {
+          ...computeLists(api),
+          ...networkLists(api),
+          ...storageLists(api),
+          ...ehpcLists(api),
+          ...ehpcV2Lists(api),
+          ...kubernetesLists(api),
+        };
       },
       quote: (region, request) => quoteInstance(inRegion(region), request),
+      kubeconfig: (region, request) => fetchKubeconfig(inRegion(region), request),
     };
   },
   engineEnv(credentials) {

@@ -24,6 +24,11 @@ const Node = z.object({
 });
 const Nodes = z.object({ TotalCount: z.number(), Nodes: z.object({ NodeInfo: z.array(Node) }) });
 
+const Clusters = z.object({
+  TotalCount: z.number(),
+  Clusters: z.object({ ClusterInfoSimple: z.array(z.object({ Id: z.string(), Name: z.string() })) }),
+});
+
 export function ehpcLists(api: AlibabaApi): Record<string, CatalogList> {
   function call<T>(action: string, query: RpcCall<T>["query"], response: z.ZodType<T>): Promise<T> {
     return api.rpc({
@@ -40,6 +45,16 @@ export function ehpcLists(api: AlibabaApi): Record<string, CatalogList> {
   }
 
   return {
+    ehpcClusters: {
+      maxAgeSeconds: OWNED_SECONDS,
+      async load() {
+        const clusters = await allPages(async (PageNumber) => {
+          const page = await call("ListClusters", { PageNumber, PageSize: 50 }, Clusters);
+          return { items: page.Clusters.ClusterInfoSimple, total: page.TotalCount };
+        });
+        return clusters.map(({ Id, Name }) => ({ value: Id, label: Name }));
+      },
+    },
     ehpcSystems: {
       maxAgeSeconds: STATIC_SECONDS,
       async load() {

@@ -1,7 +1,18 @@
 import { allPages } from "../calls";
 import { OWNED_SECONDS, type CatalogList } from "../driver";
+import type { Option } from "../types";
 import type { AlibabaApi } from "./api";
 import { sdks } from "./sdks";
+
+/** A list can be narrowed to a VPC by naming an ACK cluster in it. */
+async function vpcOf(
+  { vpcId, clusterId }: Record<string, string>,
+  list: (name: string) => Promise<Option[]>,
+): Promise<string | undefined> {
+  return clusterId
+    ? (await list("ackClusters")).find(({ value }) => value === clusterId)?.facts?.vpcId?.toString()
+    : vpcId;
+}
 
 export function networkLists(api: AlibabaApi): Record<string, CatalogList> {
   const regionId = api.region;
@@ -25,7 +36,8 @@ export function networkLists(api: AlibabaApi): Record<string, CatalogList> {
     },
     vswitches: {
       maxAgeSeconds: OWNED_SECONDS,
-      async load({ vpcId, zoneId }) {
+      async load({ zoneId, ...params }, list) {
+        const vpcId = await vpcOf(params, list);
         const vpc = sdks.vpc();
         const switches = await allPages(async (pageNumber) => {
           const request = new vpc.DescribeVSwitchesRequest({
@@ -39,18 +51,26 @@ export function networkLists(api: AlibabaApi): Record<string, CatalogList> {
           return { items: body?.vSwitches?.vSwitch, total: body?.totalCount };
         });
         return switches.map(
-          ({ vSwitchId = "", vSwitchName, cidrBlock = "", zoneId = "", availableIpAddressCount }) => ({
+          ({
+            vSwitchId = "",
+            vSwitchName,
+            cidrBlock = "",
+            zoneId = "",
+            vpcId = "",
+            availableIpAddressCount,
+          }) => ({
             value: vSwitchId,
             label: vSwitchName,
             detail: `${cidrBlock} · ${zoneId}`,
-            facts: { cidrBlock, zoneId, freeAddresses: availableIpAddressCount ?? 0 },
+            facts: { cidrBlock, zoneId, vpcId, freeAddresses: availableIpAddressCount ?? 0 },
           }),
         );
       },
     },
     securityGroups: {
       maxAgeSeconds: OWNED_SECONDS,
-      async load({ vpcId }) {
+      async load(params, list) {
+        const vpcId = await vpcOf(params, list);
         const ecs = sdks.ecs();
         const groups = await allPages(async (_page, nextToken) => {
           const request = new ecs.DescribeSecurityGroupsRequest({

@@ -5,6 +5,7 @@ const require = createRequire(import.meta.url);
 /** Each SDK loads on first use: the ECS one alone takes most of a second. */
 export const sdks = {
   core: (): typeof import("@alicloud/openapi-core") => require("@alicloud/openapi-core"),
+  cs: (): typeof import("@alicloud/cs20151215") => require("@alicloud/cs20151215"),
   dara: (): typeof import("@darabonba/typescript") => require("@darabonba/typescript"),
   ecs: (): typeof import("@alicloud/ecs20140526") => require("@alicloud/ecs20140526"),
   nas: (): typeof import("@alicloud/nas20170626") => require("@alicloud/nas20170626"),

@@ -34,6 +34,7 @@ CREATE TABLE "deployments" (
 	"status" text DEFAULT 'draft' NOT NULL,
 	"applied_revision" integer,
 	"live_revision" integer,
+	"imported" boolean DEFAULT false NOT NULL,
 	"sealed_passphrase" text NOT NULL,
 	"encryption_salt" text,
 	"resources" jsonb DEFAULT '[]'::jsonb NOT NULL,
@@ -85,6 +86,7 @@ CREATE TABLE "runs" (
 	"status" text DEFAULT 'planQueued' NOT NULL,
 	"revision" integer NOT NULL,
 	"keep_storage" boolean DEFAULT false NOT NULL,
+	"imports" jsonb DEFAULT '[]'::jsonb NOT NULL,
 	"plan" jsonb,
 	"price_before" jsonb,
 	"price_after" jsonb,
@@ -108,6 +110,19 @@ CREATE TABLE "teams" (
 	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
 	"name" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "templates" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"team_id" uuid NOT NULL,
+	"created_by" uuid NOT NULL,
+	"name" text NOT NULL,
+	"blueprint_id" text NOT NULL,
+	"account_id" uuid NOT NULL,
+	"region" text NOT NULL,
+	"spec_version" integer NOT NULL,
+	"spec" jsonb NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "users" (
@@ -136,10 +151,14 @@ ALTER TABLE "runs" ADD CONSTRAINT "runs_deployment_id_deployments_id_fk" FOREIGN
 ALTER TABLE "runs" ADD CONSTRAINT "runs_created_by_users_id_fk" FOREIGN KEY ("created_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "runs" ADD CONSTRAINT "runs_confirmed_by_users_id_fk" FOREIGN KEY ("confirmed_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "sign_ins" ADD CONSTRAINT "sign_ins_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "templates" ADD CONSTRAINT "templates_team_id_teams_id_fk" FOREIGN KEY ("team_id") REFERENCES "public"."teams"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "templates" ADD CONSTRAINT "templates_created_by_users_id_fk" FOREIGN KEY ("created_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "templates" ADD CONSTRAINT "templates_account_id_accounts_id_fk" FOREIGN KEY ("account_id") REFERENCES "public"."accounts"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE UNIQUE INDEX "accounts_name" ON "accounts" USING btree ("team_id",lower(name)) WHERE removed_at is null;--> statement-breakpoint
 CREATE INDEX "audit_by_team" ON "audit_entries" USING btree ("team_id","id");--> statement-breakpoint
 CREATE UNIQUE INDEX "deployments_name" ON "deployments" USING btree ("team_id","name") WHERE removed_at is null;--> statement-breakpoint
 CREATE INDEX "deployments_account" ON "deployments" USING btree ("account_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "revisions_number" ON "revisions" USING btree ("deployment_id","number");--> statement-breakpoint
 CREATE UNIQUE INDEX "runs_number" ON "runs" USING btree ("deployment_id","number");--> statement-breakpoint
-CREATE UNIQUE INDEX "runs_one_open" ON "runs" USING btree ("deployment_id") WHERE finished_at is null;
+CREATE UNIQUE INDEX "runs_one_open" ON "runs" USING btree ("deployment_id") WHERE finished_at is null;--> statement-breakpoint
+CREATE UNIQUE INDEX "templates_name" ON "templates" USING btree ("team_id",lower(name));

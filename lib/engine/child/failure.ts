@@ -4,16 +4,18 @@ const MAX_MESSAGE_LENGTH = 2000;
 
 /** By the cloud's error code. The first match wins. */
 const CODE_REASONS: [RegExp, FailureReason][] = [
-  [/NoStock|SoldOut|NotOnSale|ResourceNotAvailable/i, "outOfStock"],
+  [/RoleNotExist|EntityNotExist\.Role|MissingAuth|ServiceRole/i, "serviceRole"],
+  [/DeletionProtection/i, "protected"],
+  [/NoStock|InsufficientStock|SoldOut|NotOnSale|ResourceNotAvailable/i, "outOfStock"],
   [/SpotPriceLimit/i, "spotPriceTooLow"],
   [/InvalidAccessKey|SignatureDoesNotMatch|InvalidSecurityToken/i, "badCredentials"],
-  [/Throttling|RequestLimit/i, "throttled"],
+  [/Throttling|RequestLimit|FlowLimit/i, "throttled"],
   [/Quota|LimitExceed/i, "quota"],
   [/Balance|Arrear/i, "balance"],
   [/Forbidden|NoPermission|AccessDenied|Unauthorized/i, "denied"],
   [/DependencyViolation|InUse/i, "inUse"],
   [/NotFound|NotExist/i, "missing"],
-  [/Invalid|Missing/i, "invalidInput"],
+  [/Invalid|Missing|Validation/i, "invalidInput"],
 ];
 
 /** By the words of the engine or provider, where no cloud answered. */
@@ -25,16 +27,27 @@ const TEXT_REASONS: [RegExp, FailureReason][] = [
   [/has a problem/i, "invalidInput"],
 ];
 
+/** How the Go SDKs of Alibaba Cloud, Spot and Volcengine write a refusal. */
+const CLOUD_ERRORS = [
+  /^\s*(?:Error)?Code: (?<code>[A-Za-z][\w.]*)(?:[^]*?^\s*Message: (?:code: \d+, )?(?<said>.*?)(?: request id: .*)?$)?/m,
+  /\(request: "[\w-]*"\) (?<code>\w+): (?<said>.*)/,
+  /\b(?<code>[A-Z][\w.]+): (?<said>.*)\n\s*status code: \d+/,
+];
+
 function firstMatch(table: [RegExp, FailureReason][], text: string): FailureReason | undefined {
   return table.find(([pattern]) => pattern.test(text))?.[1];
 }
 
 /** Picks the cloud's own words out of a provider's error, which wraps them in several layers. */
 export function readFailure(text: string): Failure {
-  const code = /^\s*(?:Error)?Code: ([A-Za-z][\w.]*)/m.exec(text)?.[1];
-  const requestId = /request ?id"?: ?"?([\w-]+)/i.exec(text)?.[1];
-  const cloudMessage = /^\s*Message: (?:code: \d+, )?(.*?)(?: request id: .*)?$/m.exec(text)?.[1];
-  const reason = code ? firstMatch(CODE_REASONS, code) : firstMatch(TEXT_REASONS, text);
+  const { code, said: cloudMessage } =
+    CLOUD_ERRORS.map((pattern) => pattern.exec(text)?.groups).find(Boolean) ?? {};
+  const requestId = /request(?: ?id)?"?: ?"?([\w-]+)/i.exec(text)?.[1];
+  const reason = /AliyunCSManaged\w+Role/.test(text)
+    ? "serviceRole"
+    : code
+      ? firstMatch(CODE_REASONS, code)
+      : firstMatch(TEXT_REASONS, text);
   const message = (cloudMessage ?? text).trim().slice(0, MAX_MESSAGE_LENGTH);
   return { reason: reason ?? "unknown", message, code, requestId };
 }

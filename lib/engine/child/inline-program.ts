@@ -3,23 +3,36 @@ import * as pulumi from "@pulumi/pulumi";
 import type { PulumiFn } from "@pulumi/pulumi/automation/index.js";
 import { mapValues } from "es-toolkit";
 import type { JsonObject } from "@/lib/json";
-import { resolveRefs, type Declaration, type Program } from "../program";
+import { PACKAGES } from "@/lib/providers/packages";
+import { PROVIDER_NAME, resolveRefs, type Declaration, type Program } from "../program";
+import type { ResourceRecord } from "../types";
 
 const require = createRequire(import.meta.url);
 
+// For providers whose SDK is not installed. The engine fetches the real plugin by its version.
+class TokenResource extends pulumi.CustomResource {}
+class TokenProvider extends pulumi.ProviderResource {}
+
 /** A type token names its module: `alicloud:vpc/network:Network`. Loading only that one keeps a run quick. */
 function sdkClass<T>(
-  pkg: string,
+  sdk: string,
   module: string,
   name: string,
 ): new (name: string, inputs: object, options?: object) => T {
-  return require(`@pulumi/${pkg}/${module}`)[name];
+  return require(`${sdk}/${module}`)[name];
+}
+
+function registerProvider({ package: name, inputs }: Program["provider"]): pulumi.ProviderResource {
+  const { sdk, ...plugin } = PACKAGES[name];
+  return sdk
+    ? new (sdkClass<pulumi.ProviderResource>(sdk, "provider", "Provider"))(PROVIDER_NAME, inputs)
+    : new TokenProvider(name, PROVIDER_NAME, inputs, plugin);
 }
 
 export function inlineProgram(program: Program): PulumiFn {
   return async () => {
-    const Provider = sdkClass<pulumi.ProviderResource>(program.provider.package, "provider", "Provider");
-    const provider = new Provider("cloud", program.provider.inputs);
+    const { sdk, ...plugin } = PACKAGES[program.provider.package];
+    const provider = registerProvider(program.provider);
     const made = new Map<string, pulumi.CustomResource>();
 
     function named(name: string): pulumi.CustomResource {
@@ -35,21 +48,26 @@ export function inlineProgram(program: Program): PulumiFn {
     }
 
     function register({ type, name, inputs, options }: Declaration): pulumi.CustomResource {
-      const { secretInputs = [], dependsOn = [], ...engineOptions } = options;
-      const [pkg = "", module = "", className = ""] = type.split(":");
-      const Resource = sdkClass<pulumi.CustomResource>(pkg, module, className);
+      const { secretInputs = [], ...engineOptions } = options;
+      const [, module = "", className = ""] = type.split(":");
       const args = mapValues(resolve(inputs), (value, key) =>
         value !== undefined && secretInputs.includes(key) ? pulumi.secret(value) : value,
       );
-      return new Resource(name, args, {
-        ...engineOptions,
-        provider,
-        dependsOn: dependsOn.map(named),
-        additionalSecretOutputs: secretInputs,
-      });
+      const allOptions = { ...engineOptions, provider, additionalSecretOutputs: secretInputs };
+      return sdk
+        ? new (sdkClass<pulumi.CustomResource>(sdk, module, className))(name, args, allOptions)
+        : new TokenResource(type, name, args, { ...allOptions, ...plugin });
     }
 
     for (const declaration of program.resources) made.set(declaration.name, register(declaration));
     return resolve(program.outputs);
+  };
+}
+
+/** Has the provider read existing resources into state, and changes nothing. */
+export function readingProgram(settings: Program["provider"], resources: ResourceRecord[]): PulumiFn {
+  return async () => {
+    const provider = registerProvider(settings);
+    for (const { type, name, id } of resources) new TokenResource(type, name, {}, { id, provider });
   };
 }

@@ -7,7 +7,7 @@ import type {
 } from "@pulumi/pulumi/automation/index.js";
 import stripAnsi from "strip-ansi";
 import { messageOf } from "@/lib/errors";
-import type { Failure, Operation, RunEvent } from "../types";
+import type { Failure, Operation, ResourceName, RunEvent } from "../types";
 import { readFailure } from "./failure";
 import { isCloudResource, nameOf, PLAN_FILE } from "./names";
 
@@ -70,6 +70,16 @@ export class Observer {
       /^.*error: .*$/m.exec(this.stderr || messageOf(thrown))?.[0] ?? messageOf(thrown).slice(0, 500);
     const resource = diagnostic?.urn && isCloudResource(diagnostic.urn) ? nameOf(diagnostic.urn) : undefined;
     return { ...readFailure(stripAnsi(diagnostic?.message ?? fallback)), resource };
+  }
+
+  imported({ name, type }: ResourceName): void {
+    this.emit({
+      type: "step",
+      resource: { name, type },
+      operation: "import",
+      state: "done",
+      at: new Date().toISOString(),
+    });
   }
 
   flush(): void {

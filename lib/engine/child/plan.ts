@@ -2,7 +2,8 @@ import type { OpType, StepEventMetadata } from "@pulumi/pulumi/automation/index.
 import { groupBy, isEqual, union } from "es-toolkit";
 import { isObject, type Json, type JsonObject } from "@/lib/json";
 import type { Action, PlanStep, PlanValue, PropertyChange, ResourceRecord } from "../types";
-import { isCloudResource, isSecret, nameOf } from "./names";
+import { isCloudResource, nameOf } from "./names";
+import { isSecret } from "./secrets";
 
 /** How the engine writes a value that exists only after an earlier step. */
 const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
@@ -60,7 +61,7 @@ function toStep(events: StepEventMetadata[]): PlanStep[] {
   const main = events.find(({ op }) => op === "replace") ?? events[actions.indexOf(action)];
   if (!main || !action) return [];
 
-  const before: JsonObject = action === "create" ? {} : (main.old?.inputs ?? {});
+  const before: JsonObject = action === "create" ? {} : { ...main.old?.outputs, ...main.old?.inputs };
   const after: JsonObject = main.new?.inputs ?? {};
   const detailed = Object.entries(main.detailedDiff ?? {});
   const causes = [

@@ -1,38 +1,20 @@
 import { readFile, writeFile } from "node:fs/promises";
-
-import { LocalWorkspace, Stack } from "@pulumi/pulumi/automation/index.js";
-import type { EngineResult, EngineTask, Plan, PlanBinding, RunEvent } from "../types";
+import type { Stack } from "@pulumi/pulumi/automation/index.js";
+import type { EngineResult, EngineTask, Goal, Plan, PlanBinding, RunEvent } from "../types";
+import { completeImport, inspect, rehearseImport } from "./adopt";
 import { inlineProgram } from "./inline-program";
 import { PLAN_FILE } from "./names";
 import { Observer } from "./observer";
 import { planSteps } from "./plan";
+import { openStack } from "./stacks";
 import { State } from "./state";
 
-/** Part of every resource's URN, and so of stored state. */
-const PROJECT = "slipway";
-
-async function openStack(task: EngineTask): Promise<Stack> {
-  // The workspace has no program, because with one a CLI before 3.181 may not destroy.
-  const workspace = await LocalWorkspace.create({
-    workDir: process.cwd(),
-    projectSettings: { name: PROJECT, runtime: "nodejs" },
-    stackSettings: task.encryptionSalt
-      ? { [task.stack]: { encryptionSalt: task.encryptionSalt } }
-      : undefined,
-    envVars: { PULUMI_CONFIG_PASSPHRASE: task.passphrase },
-  });
-  // A stack that has been used is only selected: if its state is lost, starting afresh would double every resource.
-  const stack = await (task.encryptionSalt
-    ? Stack.select(task.stack, workspace)
-    : Stack.createOrSelect(task.stack, workspace));
-  if (task.breakLock) await stack.cancel();
-  return stack;
-}
+type Change = Extract<Goal, { kind: "deploy" | "destroy" }>;
 
 async function plan(
   stack: Stack,
   state: State,
-  { goal }: EngineTask,
+  goal: Change,
   observer: Observer,
 ): Promise<{ plan: Plan; binding: PlanBinding }> {
   const binding: PlanBinding = { stateDigest: state.digest };
@@ -51,13 +33,14 @@ async function plan(
 async function apply(
   stack: Stack,
   state: State,
-  { goal, binding }: EngineTask,
+  goal: Change,
+  binding: PlanBinding,
   observer: Observer,
 ): Promise<void> {
   // The plan named these, and the user confirmed it. Left in state, they would be reported for ever.
   if (state.unrecorded.length > 0) await stack.importStack(state.withoutUnrecorded());
   if (goal.kind === "deploy") {
-    await writeFile(PLAN_FILE, binding?.savedPlan ?? "");
+    await writeFile(PLAN_FILE, binding.savedPlan ?? "");
     await stack.up({
       ...observer.options(),
       program: inlineProgram(goal.program),
@@ -69,30 +52,58 @@ async function apply(
   }
 }
 
+/** Fills in the result as it goes, so that what is known survives a failure. */
+async function pursue(task: EngineTask, observer: Observer, result: EngineResult): Promise<void> {
+  const { goal, binding } = task;
+  if (goal.kind === "inspect") return void (result.found = await inspect(task, goal, observer));
+  const stack = await openStack(task);
+  const state = await State.read(stack);
+  if (goal.kind === "export") return void (result.exported = state.withoutSecrets(task.secrets));
+
+  if (!binding) {
+    result.stack = state.summary;
+    result.encryptionSalt = (await stack.workspace.stackSettings(task.stack)).encryptionSalt;
+  } else if (binding.stateDigest !== state.digest) {
+    // The engine would notice only on reaching the changed resource, with earlier ones already made.
+    return void Object.assign(result, {
+      outcome: "failed",
+      failure: { reason: "stateChanged", message: "" },
+    });
+  }
+
+  if (goal.kind === "import") {
+    const { scratch, plan, matches } = await rehearseImport(
+      { ...task, encryptionSalt: task.encryptionSalt ?? result.encryptionSalt },
+      goal,
+      observer,
+    );
+    result.planned = { plan, binding: { stateDigest: state.digest } };
+    if (!matches)
+      return void Object.assign(result, {
+        outcome: "failed",
+        failure: { reason: "importDiffers", message: "" },
+      });
+    if (!binding) return;
+    await completeImport(scratch, stack, goal, observer);
+    result.stack = (await State.read(stack)).summary;
+  } else if (!binding) {
+    result.planned = await plan(stack, state, goal, observer);
+  } else {
+    await apply(stack, state, goal, binding, observer).finally(
+      async () => (result.stack = (await State.read(stack)).summary),
+    );
+  }
+}
+
 export async function runTask(
   task: EngineTask,
   cancelled: AbortSignal,
   emit: (event: RunEvent) => void,
 ): Promise<EngineResult> {
-  const observer = new Observer(cancelled, emit, task.binding !== undefined);
+  const observer = new Observer(cancelled, emit, task.binding !== undefined && task.goal.kind !== "import");
   const result: EngineResult = { outcome: "succeeded" };
   try {
-    const stack = await openStack(task);
-    const state = await State.read(stack);
-    if (!task.binding) {
-      result.stack = state.summary;
-      result.planned = await plan(stack, state, task, observer);
-      result.encryptionSalt = (await stack.workspace.stackSettings(task.stack)).encryptionSalt;
-    } else if (task.binding.stateDigest !== state.digest) {
-      // The engine would notice only on reaching the changed resource, with earlier ones already made.
-      return { outcome: "failed", failure: { reason: "stateChanged", message: "" } };
-    } else {
-      try {
-        await apply(stack, state, task, observer);
-      } finally {
-        result.stack = (await State.read(stack)).summary;
-      }
-    }
+    await pursue(task, observer, result);
   } catch (error) {
     const failure = observer.failure(error);
     const cloudRefused = failure.code !== undefined;

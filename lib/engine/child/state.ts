@@ -1,13 +1,17 @@
 import { createHash } from "node:crypto";
 import type { Deployment, Stack } from "@pulumi/pulumi/automation/index.js";
-import { omitBy } from "es-toolkit";
+import { omit, omitBy, pick } from "es-toolkit";
 import * as z from "zod";
+import type { Json, JsonObject } from "@/lib/json";
+import type { Program } from "../program";
 import type { ResourceName, StackSummary } from "../types";
-import { isCloudResource, isSecret, nameOf } from "./names";
+import { isCloudResource, nameOf } from "./names";
+import { isSecret, withoutSecrets } from "./secrets";
 
 const Resource = z.looseObject({
   urn: z.string(),
   id: z.string().default(""),
+  inputs: z.record(z.string(), z.json()).default({}),
   outputs: z.record(z.string(), z.json()).default({}),
   /** Deleted ahead of its replacement, which was never made. */
   pendingReplacement: z.boolean().optional(),
@@ -54,6 +58,48 @@ export class State {
 
   withoutUnrecorded(): Deployment {
     return { ...this.exported, deployment: { ...this.exported.deployment, pending_operations: [] } };
+  }
+
+  propertiesOf(name: string): JsonObject {
+    return withoutSecrets(
+      this.snapshot.resources.find(({ urn }) => isCloudResource(urn) && nameOf(urn).name === name)?.outputs ??
+        {},
+      [],
+    );
+  }
+
+  /** Turns resources that were only read into the program's own. What the cloud never reports is taken as declared. */
+  asOwnedBy(program: Program): Deployment {
+    const resources = this.snapshot.resources.map((resource) => {
+      const declared =
+        isCloudResource(resource.urn) &&
+        program.resources.find(({ name }) => name === nameOf(resource.urn).name);
+      if (!declared) return resource;
+      const given = Object.keys(declared.inputs).filter((name) => declared.inputs[name] !== undefined);
+      const assumed = pick(
+        declared.inputs,
+        given.filter((name) => declared.options.ignoreChanges?.includes(name)),
+      );
+      // An ACK cluster is read with its admin certificate.
+      const outputs = { ...omit(resource.outputs, ["certificateAuthority"]), ...assumed };
+      return { ...resource, external: false, outputs, inputs: pick(outputs, given) };
+    });
+    return { ...this.exported, deployment: { ...this.exported.deployment, resources } };
+  }
+
+  /** State that any stack can import, because nothing in it needs this one's key. */
+  withoutSecrets(known: string[]): Json {
+    const resources = this.snapshot.resources.map((resource) => ({
+      // These two name files on the server.
+      ...omit(resource, ["sourcePosition", "stackTrace"]), inputs: withoutSecrets(resource.inputs, known),
+      outputs: withoutSecrets(resource.outputs, known),
+    }));
+    return JSON.parse(
+      JSON.stringify({
+        version: this.exported.version,
+        deployment: { manifest: this.exported.deployment.manifest, resources },
+      }),
+    );
   }
 
   /** The targets of a destroy that spares some types, or nothing if it spares none and takes the whole stack. */

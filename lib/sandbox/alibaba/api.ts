@@ -1,14 +1,17 @@
-import { createHash, createHmac } from "node:crypto";
-import type { JsonObject } from "@/lib/json";
+import { createHmac } from "node:crypto";
+import { isObject, type Json } from "@/lib/json";
 import type { ApiRequest, ApiResponse } from "../http";
 import type { Keys } from "../keys";
 import { noise } from "../noise";
 import { Refusal } from "../refusal";
-import type { Tenant } from "../tenant";
+import { canonicalDigest } from "../signing";
+import type { Place, Tenant } from "../tenant";
 import { ECS_ACTIONS } from "./ecs-actions";
 import { EHPC_ACTIONS } from "./ehpc-actions";
+import { EHPC_V2_ACTIONS } from "./ehpc-v2-actions";
+import { KUBERNETES_ACTIONS } from "./kubernetes-actions";
 import { NAS_ACTIONS, VPC_ACTIONS } from "./network-actions";
-import { required, type Action } from "./paging";
+import { required, type Action, type Params } from "./paging";
 import { enterRegion } from "./samples";
 
 const SIGNED = /^ACS3-HMAC-SHA256 Credential=([^,]+),SignedHeaders=([^,]+),Signature=(\w+)$/;
@@ -32,38 +35,17 @@ function stsActions(keys: Keys): Record<string, Action> {
   };
 }
 
-function sha256(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
-}
-
-function percentEncode(text: string): string {
-  return encodeURIComponent(text).replace(
-    /[!'()*]/g,
-    (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
-  );
-}
-
 /** Checks a request's V3 signature, as the cloud's gateway does. */
-function authenticate({ method, url, headers, body }: ApiRequest, keys: Keys): Tenant {
-  const [, keyId = "", signedHeaders = "", signature] = SIGNED.exec(headers.authorization ?? "") ?? [];
+function authenticate(request: ApiRequest, keys: Keys): Tenant {
+  const [, keyId = "", signedHeaders = "", signature] =
+    SIGNED.exec(request.headers.authorization ?? "") ?? [];
   const tenant = keys.tenantOf(keyId);
   if (!tenant) throw new Refusal("InvalidAccessKeyId.NotFound", "Specified access key is not found.", 404);
-  const query = [...url.searchParams.keys()]
-    .sort()
-    .map((name) => `${name}=${percentEncode(url.searchParams.get(name) ?? "")}`);
-  const headerLines = signedHeaders.split(";").map((name) => `${name}:${headers[name]}\n`);
-  const canonical = [
-    method,
-    url.pathname,
-    query.join("&"),
-    headerLines.join(""),
-    signedHeaders,
-    sha256(body),
-  ].join("\n");
+
   if (
     signature !==
     createHmac("sha256", keys.secretOf(keyId))
-      .update(`ACS3-HMAC-SHA256\n${sha256(canonical)}`)
+      .update(`ACS3-HMAC-SHA256\n${canonicalDigest(request, signedHeaders)}`)
       .digest("hex")
   ) {
     throw new Refusal("SignatureDoesNotMatch", "Specified signature does not match our calculation.");
@@ -71,15 +53,17 @@ function authenticate({ method, url, headers, body }: ApiRequest, keys: Keys): T
   return tenant;
 }
 
-function dispatch(request: ApiRequest, keys: Keys): JsonObject {
+function dispatch(request: ApiRequest, keys: Keys): Json {
   const tenant = authenticate(request, keys);
   // One host serves every product, so the API version tells them apart.
-  const products: Record<string, Record<string, Action>> = {
+  const products: Record<string, Record<string, (params: Params, place: Place) => Json>> = {
     "2014-05-26": ECS_ACTIONS,
     "2015-04-01": stsActions(keys),
+    "2015-12-15": KUBERNETES_ACTIONS,
     "2016-04-28": VPC_ACTIONS,
     "2017-06-26": NAS_ACTIONS,
     "2018-04-12": EHPC_ACTIONS,
+    "2024-07-30": EHPC_V2_ACTIONS,
   };
   const action =
     products[String(request.headers["x-acs-version"])]?.[String(request.headers["x-acs-action"])];
@@ -87,12 +71,13 @@ function dispatch(request: ApiRequest, keys: Keys): JsonObject {
   const params = Object.fromEntries([...request.url.searchParams, ...new URLSearchParams(request.body)]);
   // The real cloud knows the region from the host name.
   const region = params.RegionId ?? /slipway\/([\w-]+)/.exec(request.headers["user-agent"] ?? "")?.[1];
-  return action(params, enterRegion(tenant, String(region)));
+  return action({ ...params, path: request.url.pathname }, enterRegion(tenant, String(region)));
 }
 
 export function answerAlibaba(request: ApiRequest, keys: Keys): ApiResponse {
   try {
-    return { status: 200, body: { RequestId: crypto.randomUUID(), ...dispatch(request, keys) } };
+    const body = dispatch(request, keys);
+    return { status: 200, body: isObject(body) ? { RequestId: crypto.randomUUID(), ...body } : body };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return {

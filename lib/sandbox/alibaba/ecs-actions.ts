@@ -2,9 +2,12 @@ import { range, sum } from "es-toolkit";
 import type { JsonObject } from "@/lib/json";
 import { idFrom } from "../noise";
 import { Refusal } from "../refusal";
+import { publicAddress } from "./ehpc-actions";
+import { EHPC_CLUSTER_V2, loginNodeOf } from "./ehpc-v2";
+import { loginInstanceId } from "./ehpc-v2-actions";
 import { IMAGES, KEY_PAIRS } from "./images";
 import { diskPrice, INSTANCE_TYPES, instanceType, REGIONS, spotPrice, stockOf, zonesOf } from "./market";
-import { SECURITY_GROUP } from "./network";
+import { SECURITY_GROUP, VSWITCH } from "./network";
 import { byNumber, byToken, matches, required, type Action, type Params } from "./paging";
 
 /** Hours charged for each unit of a term: a subscription costs less than the hours in it. */
@@ -97,13 +100,38 @@ export const ECS_ACTIONS: Record<string, Action> = {
       params,
       100,
       ["Images", "Image"],
-      IMAGES.filter(({ owner }) => matches(params.ImageOwnerAlias, owner)).map(({ id, name, size }) => ({
-        ImageId: id,
-        ImageName: name,
-        OSNameEn: name,
-        Size: size,
-      })),
+      IMAGES.filter(({ owner }) => matches(params.ImageOwnerAlias, owner)).map(
+        ({ id, name, size, owner }) => ({
+          ImageOwnerAlias: owner,
+          ImageId: id,
+          ImageName: name,
+          OSNameEn: name,
+          Size: size,
+        }),
+      ),
     ),
+  DescribeInstances(params, place) {
+    const instances = place
+      .all(EHPC_CLUSTER_V2)
+      .filter((cluster) => required(params, "InstanceIds").includes(`"${loginInstanceId(cluster)}"`))
+      .map((cluster) => ({
+        InstanceId: loginInstanceId(cluster),
+        EipAddress: {
+          IpAddress: loginNodeOf(cluster.properties)?.EipResource.AutoCreate ? publicAddress(cluster.id) : "",
+        },
+        VpcAttributes: {
+          PrivateIpAddress: {
+            IpAddress: [
+              String(place.find(VSWITCH, cluster.properties.clusterVswitchId)?.properties.cidrBlock).replace(
+                /\d+\/\d+$/,
+                "2",
+              ),
+            ],
+          },
+        },
+      }));
+    return byNumber(params, 100, ["Instances", "Instance"], instances);
+  },
   DescribeKeyPairs: (params) =>
     byNumber(
       params,

@@ -12,6 +12,13 @@ export function publicAddress(seed: string): string {
 }
 
 export const EHPC_ACTIONS: Record<string, Action> = {
+  ListClusters: (params, place) =>
+    byNumber(
+      params,
+      50,
+      ["Clusters", "ClusterInfoSimple"],
+      place.all(EHPC_CLUSTER).map(({ id, properties }) => ({ Id: id, Name: properties.clusterName })),
+    ),
   ListImages: () => ({
     OsTags: { OsInfo: Object.keys(EHPC_SYSTEMS).map((OsTag) => ({ OsTag, Architecture: "x86_64" })) },
   }),

@@ -27,6 +27,7 @@ export const VPC_ACTIONS: Record<string, Action> = {
         )
         .map((vswitch) => ({
           VSwitchId: vswitch.id,
+          VpcId: vswitch.properties.vpcId,
           VSwitchName: vswitch.properties.vswitchName,
           CidrBlock: vswitch.properties.cidrBlock,
           ZoneId: vswitch.properties.zoneId,

@@ -1,14 +1,16 @@
+import { shapes } from "@/lib/providers/alicloud.generated";
 import { Refusal } from "../refusal";
 import type { ProviderPackage } from "../resource-type";
 import { EHPC_TYPES } from "./ehpc";
+import { EHPC_V2_TYPES } from "./ehpc-v2";
+import { KUBERNETES_TYPES } from "./kubernetes";
 import { NETWORK_TYPES } from "./network";
 import { enterRegion } from "./samples";
-import shapes from "./shapes.json";
 
 export const alicloud: ProviderPackage = {
   name: "alicloud",
-  version: "3.108.0",
-  types: { ...NETWORK_TYPES, ...EHPC_TYPES },
+
+  types: { ...NETWORK_TYPES, ...EHPC_TYPES, ...EHPC_V2_TYPES, ...KUBERNETES_TYPES },
   shapes,
   place: (config, tenant) => enterRegion(tenant, String(config.region)),
   refusals: {

@@ -14,31 +14,25 @@ function sizeOf(asked: string | undefined, largest: number): number {
   return size;
 }
 
-/** A list is wrapped twice, as in `{ Vpcs: { Vpc: [...] } }`. */
-type Wrapping = [outer: string, inner: string];
+/** The keys that a list sits under. Alibaba Cloud's older APIs have two, as in `{ Vpcs: { Vpc: [...] } }`. */
+type Wrapping = [outer: string, inner?: string];
 
-export function byNumber(
-  params: Params,
-  largest: number,
-  [outer, inner]: Wrapping,
-  items: Json[],
-): JsonObject {
+function wrap([outer, inner]: Wrapping, items: Json[]): JsonObject {
+  return { [outer]: inner ? { [inner]: items } : items };
+}
+
+export function byNumber(params: Params, largest: number, wrapping: Wrapping, items: Json[]): JsonObject {
   const PageSize = sizeOf(params.PageSize, largest);
   const PageNumber = Number(params.PageNumber ?? 1);
   const page = items.slice((PageNumber - 1) * PageSize, PageNumber * PageSize);
-  return { [outer]: { [inner]: page }, PageNumber, PageSize, TotalCount: items.length };
+  return { ...wrap(wrapping, page), PageNumber, PageSize, TotalCount: items.length };
 }
 
 /** A page may hold fewer items than were asked for, so a client that stops at a short page is caught out. */
-export function byToken(
-  params: Params,
-  largest: number,
-  [outer, inner]: Wrapping,
-  items: Json[],
-): JsonObject {
+export function byToken(params: Params, largest: number, wrapping: Wrapping, items: Json[]): JsonObject {
   const start = Number(params.NextToken ?? 0);
   const end = start + Math.min(sizeOf(params.MaxResults, largest), 100);
-  return { [outer]: { [inner]: items.slice(start, end) }, NextToken: end < items.length ? String(end) : "" };
+  return { ...wrap(wrapping, items.slice(start, end)), NextToken: end < items.length ? String(end) : "" };
 }
 
 export function required(params: Params, name: string): string {

@@ -2,6 +2,7 @@ import type { JsonObject } from "@/lib/json";
 import { idFrom } from "../noise";
 import { Refusal } from "../refusal";
 import { Place, type Resource, type Tenant } from "../tenant";
+import { MANAGED, NODE_POOL } from "./kubernetes";
 import { REGIONS, zonesOf } from "./market";
 import { FILE_SYSTEM, MOUNT_TARGET, SECURITY_GROUP, VPC, VSWITCH } from "./network";
 
@@ -30,7 +31,33 @@ function samples(region: string): Resource[] {
     storageType: "Capacity",
   });
   const mountTargetDomain = `${files.id}-lab.${region}.nas.sandbox.invalid`;
+  const vswitchIds = switches.map(({ id }) => id);
+  const cluster = sample(MANAGED, "c", {
+    name: "shared-k8s",
+    version: "1.28.15-aliyun.1",
+    clusterSpec: "ack.pro.small",
+    vpcId,
+    vswitchIds,
+    serviceCidr: "192.168.0.0/16",
+    podCidr: "10.64.0.0/16",
+    nodeCidrMask: 25,
+  });
+  // Its type and key pair are ones that no list offers any more, as happens with old pools.
+  const pool = sample(NODE_POOL, `${cluster.id}:np`, {
+    clusterId: cluster.id,
+    nodePoolName: "legacy-workers",
+    vswitchIds,
+    instanceTypes: ["ecs.sn2ne.xlarge"],
+    keyName: "retired-key",
+    desiredSize: "3",
+    instanceChargeType: "PostPaid",
+    multiAzPolicy: "PRIORITY",
+    systemDiskCategory: "cloud_efficiency",
+    systemDiskSize: 120,
+  });
   return [
+    cluster,
+    { ...pool, properties: { ...pool.properties, nodePoolId: pool.id.split(":")[1] } },
     vpc,
     ...switches,
     sample(SECURITY_GROUP, "sg-", { securityGroupName: "shared-lab", vpcId }),
@@ -44,7 +71,7 @@ function samples(region: string): Resource[] {
   ];
 }
 
-/** A region starts with a network and a file system, so that "use an existing one" can be tried. */
+/** A region starts with a network, a file system and a Kubernetes cluster, so that using and importing them can be tried. */
 export function enterRegion(tenant: Tenant, region: string): Place {
   if (!Object.hasOwn(REGIONS, region))
     throw new Refusal("InvalidRegionId.NotFound", `The region ${region} does not exist.`, 404);

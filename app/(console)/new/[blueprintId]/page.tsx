@@ -5,20 +5,25 @@ import { FormWords } from "@/components/form/form-words";
 import { WizardScreen } from "@/components/wizard/wizard-screen";
 import { formMessages } from "@/i18n/messages";
 import { listAccounts } from "@/lib/accounts/list-accounts";
-import { loadBlueprint } from "@/lib/blueprints/registry";
+import { getStartingPoint } from "@/lib/deployments/starting-point";
 
 export const generateMetadata = titled("new");
 
-export default async function WizardPage({
-  params,
-}: {
+interface Props {
   params: Promise<{ blueprintId: string }>;
-}): Promise<ReactNode> {
-  const { blueprintId } = await params;
-  await forPage(() => loadBlueprint(blueprintId));
+  searchParams: Promise<{ from?: string; template?: string }>;
+}
+
+export default async function WizardPage({ params, searchParams }: Props): Promise<ReactNode> {
+  const [{ blueprintId }, { from, template }] = await Promise.all([params, searchParams]);
+  const startingPoint = await forPage((ctx) => getStartingPoint(ctx, { blueprintId, from, template }));
   return (
     <FormWords messages={await formMessages(blueprintId)}>
-      <WizardScreen blueprintId={blueprintId} accounts={await forPage(listAccounts)} />
+      <WizardScreen
+        blueprintId={blueprintId}
+        accounts={await forPage(listAccounts)}
+        startingPoint={startingPoint}
+      />
     </FormWords>
   );
 }

@@ -1,0 +1,18 @@
+import type { ReactNode } from "react";
+import { forPage } from "@/app/_server/calls";
+import { titled } from "@/app/_server/title";
+import { ImportScreen } from "@/components/wizard/import-screen";
+import { listAccounts } from "@/lib/accounts/list-accounts";
+import { loadBlueprint } from "@/lib/blueprints/registry";
+
+export const generateMetadata = titled("import");
+
+export default async function ImportPage({
+  params,
+}: {
+  params: Promise<{ blueprintId: string }>;
+}): Promise<ReactNode> {
+  const { blueprintId } = await params;
+  await forPage(() => loadBlueprint(blueprintId));
+  return <ImportScreen blueprintId={blueprintId} accounts={await forPage(listAccounts)} />;
+}

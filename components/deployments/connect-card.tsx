@@ -1,0 +1,84 @@
+import { Download, Plus } from "lucide-react";
+import { useMessages, useTranslations } from "next-intl";
+import { useState, type ReactNode } from "react";
+import { issueKubeconfigAction } from "@/app/actions";
+import { download } from "@/components/data/download";
+import { useAction } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { useFormWords } from "@/components/form/form-words";
+import { useDenial } from "@/components/shell/viewer";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { CodeBlock } from "@/components/ui/copy";
+import { Skeleton } from "@/components/ui/empty";
+import { CheckField } from "@/components/ui/labelled";
+import { ProblemNotice } from "@/components/ui/notice";
+import type { DeploymentView } from "@/lib/deployments/get-deployment";
+
+const LIFETIMES_IN_HOURS = [1, 8, 24, 72];
+
+function Kubeconfig({ deployment: { id, name } }: { deployment: DeploymentView }): ReactNode {
+  const t = useTranslations("kubeconfig");
+  const denial = useDenial("deploy");
+  const [request, setRequest] = useState({ deploymentId: id, minutes: 60, privateAddress: false });
+  const action = useAction(issueKubeconfigAction, (config) => download(`${name}.kubeconfig`, config));
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-3">
+        <Button
+          icon={Download}
+          blocked={denial}
+          busy={action.isPending}
+          onClick={() => action.mutate(request)}
+        >
+          {t("download")}
+        </Button>
+        <select
+          aria-label={t("lifetime")}
+          className="control w-auto"
+          value={request.minutes}
+          onChange={(event) => setRequest({ ...request, minutes: Number(event.target.value) })}
+        >
+          {LIFETIMES_IN_HOURS.map((hours) => (
+            <option key={hours} value={hours * 60}>
+              {t("validFor", { hours })}
+            </option>
+          ))}
+        </select>
+        <CheckField
+          label={t("privateAddress")}
+          checked={request.privateAddress}
+          onChange={(privateAddress) => setRequest({ ...request, privateAddress })}
+        />
+      </div>
+      <ProblemNotice error={action.error} />
+    </>
+  );
+}
+
+export function ConnectCard({ deployment }: { deployment: DeploymentView }): ReactNode {
+  const t = useTranslations();
+  const words = useFormWords();
+  const denial = useDenial("deploy");
+  const { blueprints } = useMessages();
+  const { data: hints, error, isPending } = useRead("connectHints", deployment.id, { gcTime: 0 });
+  return (
+    <Card title={t("deployment.connect")}>
+      {isPending && <Skeleton rows={2} />}
+      <ProblemNotice error={error} />
+      {hints?.map(({ label, command, kubeconfigOf, next }) => (
+        <div key={label} className="space-y-1.5">
+          <p>{words.word("connect", label)}</p>
+          {command && <CodeBlock>{command}</CodeBlock>}
+          {kubeconfigOf && <Kubeconfig deployment={deployment} />}
+          {next && (
+            <ButtonLink icon={Plus} blocked={denial} href={`/new/${next}?from=${deployment.id}`}>
+              {t("nav.newOf", { title: blueprints[next]?.title ?? next })}
+            </ButtonLink>
+          )}
+        </div>
+      ))}
+      {deployment.account.sandbox && <p className="text-xs text-dim">{t("deployment.sandboxAddresses")}</p>}
+    </Card>
+  );
+}

@@ -1,0 +1,94 @@
+import { BookmarkPlus, ChevronDown, Copy, Download, PackageOpen, Pencil, Scaling } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { exportDeploymentAction } from "@/app/actions";
+import { download } from "@/components/data/download";
+import { useAction } from "@/components/data/use-action";
+import { useBlueprint } from "@/components/data/use-blueprint";
+import { useSearchParam } from "@/components/data/use-search-param";
+import { useDenial } from "@/components/shell/viewer";
+import { downloadSpec, SPEC_FORMATS } from "@/components/specs/download-spec";
+import { SaveTemplateDialog } from "@/components/specs/save-template-dialog";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { FormDialog } from "@/components/ui/dialog";
+import { Menu, MenuItem } from "@/components/ui/menu";
+import type { DeploymentView } from "@/lib/deployments/get-deployment";
+import { ScaleDialog } from "./scale-dialog";
+
+export interface DialogProps {
+  deployment: DeploymentView;
+  onClose(): void;
+}
+
+function ExportDialog({ deployment: { id }, onClose }: DialogProps): ReactNode {
+  const t = useTranslations("exporting");
+  const action = useAction(exportDeploymentAction, ({ fileName, zip }) => {
+    download(fileName, Uint8Array.from(zip));
+    onClose();
+  });
+  return (
+    <FormDialog
+      title={t("title")}
+      submit={t("submit")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate(id)}
+    >
+      <p>{t("explanation")}</p>
+    </FormDialog>
+  );
+}
+
+export function DeploymentActions({ deployment }: { deployment: DeploymentView }): ReactNode {
+  const t = useTranslations();
+  const router = useRouter();
+  const denial = useDenial("deploy");
+  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
+  const onClose = (): void => setDialog(undefined);
+  const { id, name, region, blueprintId, account, status, spec } = deployment;
+  const { data: blueprint } = useBlueprint(blueprintId);
+  const sizes = blueprint?.scalable(blueprint.read(spec).values) ?? [];
+  const needsReady = denial ?? (status === "ready" ? undefined : t("deployment.notReady"));
+  return (
+    <>
+      <Menu icon={ChevronDown} label={t("deployment.more")}>
+        <MenuItem icon={Copy} blocked={denial} onSelect={() => router.push(`/new/${blueprintId}?from=${id}`)}>
+          {t("deployment.clone")}
+        </MenuItem>
+        <MenuItem icon={BookmarkPlus} blocked={denial} onSelect={() => setDialog("template")}>
+          {t("templates.save")}
+        </MenuItem>
+        {SPEC_FORMATS.map((format) => (
+          <MenuItem
+            key={format}
+            icon={Download}
+            onSelect={() => void downloadSpec(blueprintId, { name, region, spec }, format)}
+          >
+            {t("specFiles.download", { format: format.toUpperCase() })}
+          </MenuItem>
+        ))}
+        <MenuItem icon={PackageOpen} blocked={needsReady} onSelect={() => setDialog("export")}>
+          {t("exporting.title")}
+        </MenuItem>
+      </Menu>
+      <Button
+        icon={Scaling}
+        blocked={needsReady ?? (sizes.length > 0 ? undefined : t("scaling.unavailable"))}
+        onClick={() => setDialog("scale")}
+      >
+        {t("scaling.button")}
+      </Button>
+      <ButtonLink href={`/deployments/${id}/edit`} variant="primary" icon={Pencil} blocked={denial}>
+        {t("deployment.edit")}
+      </ButtonLink>
+      {dialog === "scale" && blueprint && <ScaleDialog {...{ deployment, blueprint, sizes, onClose }} />}
+      {dialog === "export" && <ExportDialog {...{ deployment, onClose }} />}
+      {dialog === "template" && (
+        <SaveTemplateDialog
+          proposal={{ blueprintId, accountId: account.id, region, spec }}
+          onClose={onClose}
+        />
+      )}
+    </>
+  );
+}

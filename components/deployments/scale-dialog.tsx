@@ -1,0 +1,58 @@
+import { cloneDeep } from "es-toolkit";
+import { get, set } from "es-toolkit/compat";
+import { useTranslations } from "next-intl";
+import { useState, type ReactNode } from "react";
+import { planDeploymentAction } from "@/app/actions";
+import { issueAt, useRunStarter } from "@/components/data/use-action";
+import { useFormWords } from "@/components/form/form-words";
+import { OtherIssues } from "@/components/specs/issue-list";
+import { FormDialog } from "@/components/ui/dialog";
+import { TextField } from "@/components/ui/labelled";
+import type { Blueprint, ScalableSize } from "@/lib/blueprints/blueprint";
+import type { PlanRequest } from "@/lib/deployments/plan-deployment";
+import type { DialogProps } from "./deployment-actions";
+
+export function ScaleDialog({
+  deployment,
+  blueprint,
+  sizes,
+  onClose,
+}: DialogProps & { blueprint: Blueprint; sizes: ScalableSize[] }): ReactNode {
+  const t = useTranslations("scaling");
+  const words = useFormWords();
+  const action = useRunStarter(planDeploymentAction);
+  const { id, name, blueprintId, account, region, appliedRevision } = deployment;
+  const [spec, setSpec] = useState(deployment.spec);
+  const { issues } = blueprint.read(spec);
+  const request: PlanRequest = {
+    deploymentId: id,
+    name,
+    blueprintId,
+    accountId: account.id,
+    region,
+    basedOn: appliedRevision ?? undefined,
+    spec,
+  };
+  return (
+    <FormDialog
+      title={t("title", { name })}
+      submit={t("submit")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate(request)}
+    >
+      <div className="grid gap-4 sm:grid-cols-2">
+        {sizes.map(({ path, of }) => (
+          <TextField
+            key={path}
+            label={of ? t("sizeOf", { label: words.label(path), of }) : words.label(path)}
+            inputMode="numeric"
+            value={String(get(spec, path) ?? "")}
+            issue={issues.find((issue) => issue.path === path) ?? issueAt(action.error, path)}
+            onChange={(event) => setSpec(set(cloneDeep(spec), path, event.target.value))}
+          />
+        ))}
+      </div>
+      <OtherIssues error={action.error} shown={sizes.map(({ path }) => path)} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,38 @@
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { problemOf } from "@/components/data/use-read";
+import { IssueText } from "@/components/ui/labelled";
+import { Notice } from "@/components/ui/notice";
+import type { FileIssue } from "@/lib/spec-files/spec-file";
+
+const MOST_SHOWN = 20;
+
+export function IssueList({ issues }: { issues: FileIssue[] }): ReactNode {
+  const t = useTranslations("specFiles");
+  return (
+    <ul className="space-y-1">
+      {issues.slice(0, MOST_SHOWN).map((issue, index) => (
+        <li key={index}>
+          {issue.line && <span className="font-medium">{t("line", { line: issue.line })} </span>}
+          {issue.path && <code className="text-xs">{issue.path}: </code>}
+          <IssueText issue={issue} />
+        </li>
+      ))}
+      {issues.length > MOST_SHOWN && (
+        <li className="text-dim">{t("more", { count: issues.length - MOST_SHOWN })}</li>
+      )}
+    </ul>
+  );
+}
+
+/** For a dialog that shows only part of a spec: the issues at fields that it does not show. */
+export function OtherIssues({ error, shown }: { error: Error | null; shown: string[] }): ReactNode {
+  const issues = ((error && problemOf(error).issues) ?? []).filter(({ path }) => !shown.includes(path));
+  return (
+    issues.length > 0 && (
+      <Notice tone="bad">
+        <IssueList issues={issues} />
+      </Notice>
+    )
+  );
+}

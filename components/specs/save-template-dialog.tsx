@@ -1,0 +1,54 @@
+import { useTranslations } from "next-intl";
+import { useState, type ReactNode } from "react";
+import { saveTemplateAction } from "@/app/actions";
+import { issueAt, useAction } from "@/components/data/use-action";
+import { ButtonLink } from "@/components/ui/button";
+import { Dialog, FormDialog } from "@/components/ui/dialog";
+import { TextField } from "@/components/ui/labelled";
+import { Notice } from "@/components/ui/notice";
+import type { AssessRequest } from "@/lib/deployments/assess";
+import { OtherIssues } from "./issue-list";
+
+export function SaveTemplateDialog({
+  proposal,
+  onClose,
+}: {
+  proposal: AssessRequest;
+  onClose(): void;
+}): ReactNode {
+  const t = useTranslations("templates");
+  const action = useAction(saveTemplateAction);
+  const [name, setName] = useState("");
+  if (action.isSuccess) {
+    return (
+      <Dialog title={t("save")} onClose={onClose}>
+        <Notice
+          tone="good"
+          title={t("saved", { name })}
+          action={
+            <ButtonLink small href="/new">
+              {t("see")}
+            </ButtonLink>
+          }
+        />
+      </Dialog>
+    );
+  }
+  return (
+    <FormDialog
+      title={t("save")}
+      submit={t("submit")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate({ ...proposal, name })}
+    >
+      <TextField
+        label={t("name")}
+        help={t("help")}
+        value={name}
+        issue={issueAt(action.error, "name")}
+        onChange={(event) => setName(event.target.value)}
+      />
+      <OtherIssues error={action.error} shown={["name"]} />
+    </FormDialog>
+  );
+}

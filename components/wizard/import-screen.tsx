@@ -1,0 +1,99 @@
+"use client";
+
+import { useTranslations } from "next-intl";
+import { useState, type ReactNode } from "react";
+import { planImportAction } from "@/app/actions";
+import { issueAt, useRunStarter } from "@/components/data/use-action";
+import { useBlueprintTitle } from "@/components/data/use-blueprint";
+import { FormContext } from "@/components/form/form-state";
+import { Picker } from "@/components/form/picker";
+import { useDenial } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { Labelled, TextField } from "@/components/ui/labelled";
+import { ProblemNotice } from "@/components/ui/notice";
+import { PageHeader } from "@/components/ui/page-header";
+import type { AccountView } from "@/lib/accounts/list-accounts";
+import { PlaceFields, placeIn } from "./place-fields";
+import { WithBlueprint, type Loaded } from "./with-blueprint";
+
+function ImportForm({ blueprintId, blueprint, accounts }: Loaded): ReactNode {
+  const t = useTranslations();
+  const denial = useDenial("deploy");
+  const action = useRunStarter(planImportAction);
+  const [form, setForm] = useState({ ...placeIn(accounts[0], blueprint), resourceId: "", name: "" });
+  const sandbox = accounts.some(({ id, sandbox }) => sandbox && id === form.accountId);
+  return (
+    <FormContext value={{ issues: [], where: { ...form, sandbox } }}>
+      <form
+        className="grid max-w-3xl gap-4 rounded-lg border bg-surface p-4 sm:grid-cols-2"
+        onSubmit={(event) => {
+          event.preventDefault();
+          action.mutate({ ...form, blueprintId });
+        }}
+      >
+        <PlaceFields
+          {...{ blueprint, accounts }}
+          where={form}
+          issue={issueAt(action.error, "region")}
+          onChange={(where) => setForm({ ...form, ...where, resourceId: "" })}
+        />
+        <Labelled
+          label={t("importing.resource")}
+          issue={issueAt(action.error, "resourceId")}
+          help={sandbox ? t("importing.sandboxHelp") : undefined}
+        >
+          {(control) => (
+            <Picker
+              query={{ list: blueprint.adoption.list }}
+              value={form.resourceId}
+              onChange={(resourceId) => setForm({ ...form, resourceId })}
+              control={control}
+            />
+          )}
+        </Labelled>
+        <TextField
+          label={t("wizard.name")}
+          help={t("importing.nameHelp")}
+          autoComplete="off"
+          value={form.name}
+          issue={issueAt(action.error, "name")}
+          onChange={(event) => setForm({ ...form, name: event.target.value })}
+        />
+        <div className="col-span-full space-y-3 text-right">
+          <div className="text-left">
+            <ProblemNotice error={action.error} />
+          </div>
+          <Button
+            type="submit"
+            variant="primary"
+            blocked={denial}
+            busy={action.isPending || action.isSuccess}
+          >
+            {t("wizard.review")}
+          </Button>
+        </div>
+      </form>
+    </FormContext>
+  );
+}
+
+export function ImportScreen({
+  blueprintId,
+  accounts,
+}: {
+  blueprintId: string;
+  accounts: AccountView[];
+}): ReactNode {
+  const t = useTranslations();
+  const title = useBlueprintTitle(blueprintId);
+  return (
+    <>
+      <PageHeader
+        title={t("importing.title", { title })}
+        detail={t("importing.detail")}
+        back={{ href: `/new/${blueprintId}`, label: t("nav.newOf", { title }) }}
+      />
+      <WithBlueprint {...{ blueprintId, accounts }}>{(loaded) => <ImportForm {...loaded} />}</WithBlueprint>
+    </>
+  );
+}

@@ -1,0 +1,67 @@
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import type { Where } from "@/components/form/form-state";
+import { Picker } from "@/components/form/picker";
+import { Labelled } from "@/components/ui/labelled";
+import type { AccountView } from "@/lib/accounts/list-accounts";
+import type { Blueprint } from "@/lib/blueprints/blueprint";
+import type { Issue } from "@/lib/spec/issues";
+
+export function placeIn({ id, defaultRegion }: AccountView, { regions }: Blueprint): Where {
+  return { accountId: id, region: regions?.[0] ?? defaultRegion };
+}
+
+interface Props {
+  blueprint: Blueprint;
+  accounts: AccountView[];
+  where: Where;
+  issue?: Issue;
+  onChange(where: Where): void;
+}
+
+export function PlaceFields({
+  blueprint,
+  accounts,
+  where: { accountId, region },
+  issue,
+  onChange,
+}: Props): ReactNode {
+  const t = useTranslations("wizard");
+  const known = blueprint.regions?.map((value) => ({ value }));
+  function chooseAccount(id: string): void {
+    const account = accounts.find((one) => one.id === id);
+    if (account) onChange(placeIn(account, blueprint));
+  }
+  return (
+    <>
+      <Labelled label={t("account")}>
+        {(control) => (
+          <select
+            className="control"
+            value={accountId}
+            onChange={(event) => chooseAccount(event.target.value)}
+            {...control}
+          >
+            {accounts.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </select>
+        )}
+      </Labelled>
+      <Labelled label={t("region")} issue={issue}>
+        {(control) => (
+          <Picker
+            query={{ list: "regions" }}
+            known={known}
+            open={Boolean(known)}
+            value={region}
+            onChange={(picked) => onChange({ accountId, region: picked.toLowerCase() })}
+            control={control}
+          />
+        )}
+      </Labelled>
+    </>
+  );
+}

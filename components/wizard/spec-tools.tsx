@@ -1,0 +1,87 @@
+import { pickBy } from "es-toolkit";
+import { BookmarkPlus, ChevronDown, Download, FileUp, Import } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { useSearchParam } from "@/components/data/use-search-param";
+import { useDenial } from "@/components/shell/viewer";
+import { downloadSpec, SPEC_FORMATS } from "@/components/specs/download-spec";
+import { LoadSpecDialog } from "@/components/specs/load-spec-dialog";
+import { SaveTemplateDialog } from "@/components/specs/save-template-dialog";
+import { ButtonLink } from "@/components/ui/button";
+import { Menu, MenuItem } from "@/components/ui/menu";
+import type { SpecFile } from "@/lib/spec-files/spec-file";
+import { isLeftOpen } from "@/lib/spec/issues";
+import { shareable } from "@/lib/spec/reusable";
+import type { WizardProps } from "./use-draft";
+import type { Wizard } from "./use-wizard";
+
+export function SpecTools({
+  blueprintId,
+  blueprint,
+  editing,
+  wizard,
+}: WizardProps & { wizard: Wizard }): ReactNode {
+  const t = useTranslations();
+  const denial = useDenial("deploy");
+  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
+  const onClose = (): void => setDialog(undefined);
+  const { draft, values, reading } = wizard;
+  const { name, accountId, region } = draft;
+  // A value that is still wrong is written as typed, so that a download loses nothing.
+  const spec = {
+    ...reading.values,
+    ...pickBy(values, (_value, field) => reading.issues.some(({ path }) => path.split(".")[0] === field)),
+  };
+
+  function load(file: SpecFile): void {
+    // What the file leaves open, such as a password, stays as it was.
+    const loaded = { ...file.spec, imported: draft.spec.imported };
+    const open = blueprint
+      .read(loaded)
+      .issues.filter(isLeftOpen)
+      .map(({ path }) => path);
+    const kept = pickBy(draft.spec, (_value, field) => open.includes(String(field)));
+    wizard.update({
+      preset: undefined,
+      spec: { ...kept, ...loaded },
+      ...(!editing && { name: name || (file.name ?? ""), region: file.region ?? region }),
+    });
+    onClose();
+  }
+
+  return (
+    <>
+      {!editing && (
+        <ButtonLink icon={Import} href={`/new/${blueprintId}/import`} blocked={denial}>
+          {t("importing.link")}
+        </ButtonLink>
+      )}
+      <Menu icon={ChevronDown} label={t("specFiles.menu")}>
+        <MenuItem icon={FileUp} onSelect={() => setDialog("load")}>
+          {t("specFiles.load")}
+        </MenuItem>
+        {SPEC_FORMATS.map((format) => (
+          <MenuItem
+            key={format}
+            icon={Download}
+            onSelect={() => void downloadSpec(blueprintId, { name, region, spec }, format)}
+          >
+            {t("specFiles.download", { format: format.toUpperCase() })}
+          </MenuItem>
+        ))}
+        <MenuItem icon={BookmarkPlus} blocked={denial} onSelect={() => setDialog("template")}>
+          {t("templates.save")}
+        </MenuItem>
+      </Menu>
+      {dialog === "load" && (
+        <LoadSpecDialog id={blueprintId} blueprint={blueprint} onLoad={load} onClose={onClose} />
+      )}
+      {dialog === "template" && (
+        <SaveTemplateDialog
+          proposal={{ blueprintId, accountId, region, spec: shareable(blueprint.fields, spec) }}
+          onClose={onClose}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,123 @@
+import { subrange } from "@/lib/spec/cidr";
+import type { DiagramNode } from "../blueprint";
+import { defineBlueprint } from "../define";
+import { loginMethodOf } from "../shared/login";
+import { program } from "./program";
+import { capacity, check, masterMachines, rules } from "./rules";
+import { schema, steps } from "./spec";
+
+const MANAGED = "alicloud:cs/managedKubernetes:ManagedKubernetes";
+const DEDICATED = "alicloud:cs/kubernetes:Kubernetes";
+const SUGGESTED_ZONES = 3;
+
+const unread = ["skipSetCertificateAuthority"];
+const excluded = {
+  userCa: "It names a file on the machine that runs the engine.",
+  skipSetCertificateAuthority: "Always true, which keeps the admin certificate out of state.",
+};
+
+export const blueprint = defineBlueprint({
+  cloud: "alibaba",
+  specVersion: 1,
+  change: "replace",
+  schema,
+  steps,
+  rules,
+  check,
+  capacity,
+  program,
+  presets: {
+    production: { kind: "managed", clusterSpec: "ack.pro.small", networkPlugin: "terway" },
+    trial: { kind: "managed", clusterSpec: "ack.standard", networkPlugin: "flannel" },
+  },
+  coverage: [
+    {
+      type: MANAGED,
+      unread,
+      excluded: {
+        ...excluded,
+        namePrefix: "The cluster has the deployment's name, or the one given.",
+        zoneIds: "It makes ACK create a network that no stack owns. Slipway creates the network itself.",
+        "controlPlaneEndpointsConfig.loadBalancersConfigs.endpoint": "The cloud assigns it.",
+      },
+    },
+    { type: DEDICATED, given: { kind: "dedicated" }, unread, excluded },
+    {
+      type: "alicloud:cs/kubernetesAddon:KubernetesAddon",
+      renamed: { "": "laterAddons" },
+      excluded: { clusterId: "It is the deployment's own cluster." },
+    },
+  ],
+
+  adoption: {
+    list: "ackClusters",
+    resources: ({ value, facts }) => [
+      { name: "cluster", type: facts?.clusterType === "Kubernetes" ? DEDICATED : MANAGED, id: value },
+    ],
+    spec: ({ masterInstanceTypes, keyName }) => ({
+      vpcSource: "existing",
+      kind: masterInstanceTypes ? "dedicated" : "managed",
+      loginMethod: loginMethodOf(keyName),
+    }),
+  },
+
+  /** Nodes share the first eighth of the VPC, and each zone's pods get an eighth of their own. */
+  async suggest({ vpcCidr, newVswitches }, catalog) {
+    if (!vpcCidr || newVswitches) return {};
+    const zones = (await catalog.list({ list: "zones" })).slice(-SUGGESTED_ZONES);
+    return {
+      newVswitches: zones.map(({ value: zoneId }, index) => ({
+        zoneId,
+        cidrBlock: subrange(vpcCidr, 6, index),
+        podCidrBlock: subrange(vpcCidr, 3, index + 1),
+      })),
+    };
+  },
+
+  price: async (spec, catalog) => [
+    ...(await masterMachines(spec, catalog)).map((machine) => ({ label: "master", quantity: 1, machine })),
+    ...(spec.clusterSpec?.startsWith("ack.pro") ? [{ label: "controlPlane" }] : []),
+    { label: "apiLoadBalancer", byUsage: true },
+    ...(spec.newNatGateway ? [{ label: "natGateway", byUsage: true }] : []),
+    ...(spec.slbInternetEnabled ? [{ label: "elasticIp", byUsage: true }] : []),
+  ],
+
+  diagram(spec) {
+    const made = spec.newVswitches?.map(({ zoneId, cidrBlock, podCidrBlock }): DiagramNode => ({
+      label: "zone",
+      kind: "area",
+      detail: [zoneId, cidrBlock, podCidrBlock].filter(Boolean).join(" "),
+    }));
+    const used = [
+      ...new Set([spec.vswitchIds ?? spec.masterVswitchIds ?? [], spec.podVswitchIds ?? []].flat()),
+    ].map((id): DiagramNode => ({ label: "vswitch", kind: "area", detail: id, existing: true }));
+    const nat: DiagramNode[] = spec.newNatGateway ? [{ label: "natGateway", kind: "guard" }] : [];
+    const controlPlane: DiagramNode = {
+      label: spec.slbInternetEnabled ? "publicControlPlane" : "controlPlane",
+      kind: "node",
+      count: spec.masterInstanceTypes?.length,
+      detail: spec.version ?? spec.clusterSpec,
+    };
+    return [
+      {
+        label: "vpc",
+        kind: "area",
+        detail: spec.vpcId ?? spec.vpcCidr,
+        existing: spec.vpcSource === "existing",
+        children: [controlPlane, ...nat, ...(made ?? used)],
+      },
+    ];
+  },
+
+  occupants: async (resourceIds, catalog) =>
+    (
+      await Promise.all(
+        resourceIds.map((clusterId) => catalog.list({ list: "ackNodePools", params: { clusterId } })),
+      )
+    ).flat(),
+
+  connect: async (_spec, { clusterId }) => [
+    { label: "kubeconfig", kubeconfigOf: String(clusterId) },
+    { label: "addPool", next: "ack-node-pool" },
+  ],
+});

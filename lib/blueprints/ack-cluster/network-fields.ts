@@ -1,0 +1,86 @@
+import { choice, cidr, group, integer, list, picker, text, toggle, token } from "@/lib/spec/controls";
+import {
+  has,
+  is,
+  not,
+  unlessImported,
+  when,
+  type Change,
+  type Condition,
+  type Scope,
+} from "@/lib/spec/field";
+import { newOrExisting } from "../shared/network";
+import { from } from "../shared/sources";
+
+export const managed: Condition = ({ spec }) => spec.kind !== "dedicated";
+export const dedicated = not(managed);
+
+/** For an input that a managed cluster treats one way and a dedicated one replaces for. */
+export function ifManaged(change: Change): (scope: Scope) => Change {
+  return (scope) => (managed(scope) ? change : "replace");
+}
+
+export const atCreation = { change: "ignored", unread: true } as const;
+
+const existing = is("vpcSource", "existing");
+const terway: Condition = ({ spec }) => spec.networkPlugin === "terway";
+const vswitch = picker(from("vswitches", ({ spec }) => ({ vpcId: spec.vpcId })));
+const rare = { advanced: true } as const;
+
+export const network = {
+  networkPlugin: unlessImported(choice(["terway", "flannel"], { initial: "terway", cards: true })),
+  vpcSource: newOrExisting,
+  vpcCidr: when(not(existing), cidr({ initial: "10.0.0.0/16", prefix: [8, 28] })),
+  vpcId: when(existing, picker(from("vpcs"))),
+  newVswitches: when(
+    not(existing),
+    list(
+      group({
+        zoneId: picker(from("zones")),
+        cidrBlock: cidr({ prefix: [16, 29] }),
+        podCidrBlock: when(terway, cidr({ prefix: [16, 29] })),
+      }),
+      { max: 5, distinct: "zoneId", suggested: true },
+    ),
+  ),
+  vswitchIds: when(existing, when(managed, list(vswitch, { max: 5, distinct: true, change: "update" }))),
+  masterVswitchIds: when(existing, when(dedicated, list(vswitch, { max: 5 }))),
+  podVswitchIds: when(existing, when(terway, list(vswitch, { max: 10, distinct: true, ...atCreation }))),
+  // An imported cluster has these if it runs Flannel.
+  podCidr: when(not(terway), cidr({ initial: "172.20.0.0/16", prefix: [8, 24] }).optional()),
+  nodeCidrMask: when(not(terway), integer({ min: 24, max: 28, initial: 25 }).optional()),
+  serviceCidr: cidr({ initial: "192.168.0.0/16", prefix: [16, 24] }),
+  newNatGateway: unlessImported(toggle({ ...atCreation, initial: true })),
+  slbInternetEnabled: unlessImported(toggle({ ...atCreation, initial: false })),
+  securityGroupId: when(
+    existing,
+    picker(
+      from("securityGroups", ({ spec }) => ({ vpcId: spec.vpcId })),
+      { ...rare, change: ifManaged("update") },
+    ).optional(),
+  ),
+  isEnterpriseSecurityGroup: when(
+    not(has("securityGroupId")),
+    toggle({ ...rare, initial: true, unread: true, change: ifManaged("ignored") }).optional(),
+  ),
+  proxyMode: choice(["ipvs", "iptables", "nftables"], { ...rare, initial: "ipvs" }).optional(),
+  ipStack: when(managed, choice(["ipv4", "dual"], rare).optional()),
+  clusterDomain: token({ ...rare, placeholder: "cluster.local" }).optional(),
+  customSan: text({ ...rare, max: 1024, change: ifManaged("update") }).optional(),
+  controlPlaneEndpointsConfig: when(
+    managed,
+    group(
+      {
+        internalDnsConfig: group({
+          enabled: toggle({ initial: true }),
+          bindVpcs: list(picker(from("vpcs")), { distinct: true }).optional(),
+        }).optional(),
+        loadBalancersConfigs: list(
+          group({ endpointType: choice(["private", "public"]), loadBalancerId: token().optional() }),
+          { max: 2, distinct: "endpointType" },
+        ).optional(),
+      },
+      { ...rare, change: "update" },
+    ).optional(),
+  ),
+};

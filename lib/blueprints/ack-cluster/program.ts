@@ -1,0 +1,79 @@
+import { omit } from "es-toolkit";
+import { ref, type Declaration, type Program, type Ref } from "@/lib/engine/program";
+import type { Target } from "../blueprint";
+import * as alicloud from "../resources/alicloud";
+import { ownerTags, tagMap } from "../resources/declare";
+import type { Spec } from "./spec";
+
+const OWN_FIELDS = [
+  "kind",
+  "networkPlugin",
+  "vpcSource",
+  "vpcCidr",
+  "vpcId",
+  "newVswitches",
+  "vswitchIds",
+  "masterVswitchIds",
+  "loginMethod",
+  "laterAddons",
+] as const;
+
+export const PLUGIN_ADDONS = { terway: "terway-eniip", flannel: "flannel" };
+
+interface Switches {
+  resources: Declaration[];
+  nodes: (string | Ref)[];
+  pods?: (string | Ref)[];
+}
+
+function declareSwitches(spec: Spec, target: Target): Switches {
+  if (!spec.newVswitches)
+    return { resources: [], nodes: spec.vswitchIds ?? spec.masterVswitchIds ?? [], pods: spec.podVswitchIds };
+  const tags = ownerTags(target);
+  const vpc = alicloud.vpc("vpc", { vpcName: target.name, cidrBlock: spec.vpcCidr, tags });
+  const vswitch = (use: string, zoneId: string, cidrBlock: string): Declaration =>
+    alicloud.vswitch(`${use}-${zoneId}`, {
+      vswitchName: `${target.name}-${use}-${zoneId}`,
+      vpcId: ref(vpc),
+      zoneId,
+      cidrBlock,
+      tags,
+    });
+  const nodes = spec.newVswitches.map(({ zoneId, cidrBlock }) => vswitch("nodes", zoneId, cidrBlock));
+  const pods = spec.newVswitches.flatMap(({ zoneId, podCidrBlock }) =>
+    podCidrBlock ? [vswitch("pods", zoneId, podCidrBlock)] : [],
+  );
+  return {
+    resources: [vpc, ...nodes, ...pods],
+    nodes: nodes.map((one) => ref(one)),
+    pods: pods.length > 0 ? pods.map((one) => ref(one)) : undefined,
+  };
+}
+
+export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
+  const { resources, nodes, pods } = declareSwitches(spec, target);
+  const inputs = {
+    ...omit(spec, OWN_FIELDS),
+    name: spec.name ?? target.name,
+    podVswitchIds: pods,
+    addons: spec.networkPlugin && [{ name: PLUGIN_ADDONS[spec.networkPlugin] }, ...(spec.addons ?? [])],
+    tags: tagMap(target, spec.tags),
+    // Otherwise the provider writes the cluster's admin certificate into state.
+    skipSetCertificateAuthority: true,
+  };
+  const { masterInstanceTypes } = spec;
+  const cluster = masterInstanceTypes
+    ? alicloud.dedicatedKubernetes("cluster", {
+        ...inputs,
+        masterInstanceTypes,
+        masterVswitchIds: masterInstanceTypes.flatMap((_type, index) => nodes[index % nodes.length] ?? []),
+      })
+    : alicloud.managedKubernetes("cluster", { ...inputs, vswitchIds: nodes });
+  const addons = (spec.laterAddons ?? []).map((addon) =>
+    alicloud.kubernetesAddon(`addon-${addon.name}`, { ...addon, clusterId: ref(cluster) }),
+  );
+  return {
+    resources: [...resources, cluster, ...addons],
+    outputs: { clusterId: ref(cluster), vpcId: ref(cluster, "vpcId"), vswitchIds: [...new Set(nodes)] },
+  };
+}

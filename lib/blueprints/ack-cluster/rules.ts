@@ -1,0 +1,160 @@
+import { sumBy } from "es-toolkit";
+import type { Catalog, Option, QuoteRequest } from "@/lib/clouds/types";
+import { addressCount, contains, overlaps, prefixLength } from "@/lib/spec/cidr";
+import type { Issue } from "@/lib/spec/issues";
+import type { Surroundings } from "../blueprint";
+import { checkSystemDisk, diskRules, termRules } from "../shared/machines";
+import { RESERVED_ADDRESSES } from "../shared/network";
+import { broken } from "../shared/rules";
+import { PLUGIN_ADDONS } from "./program";
+import type { Draft } from "./spec";
+
+function clash(path: string, range: string | undefined, others: (string | undefined)[]): Issue | undefined {
+  const other = others.find((one) => range && one && overlaps(range, one));
+  return other ? { path, code: "overlaps", params: { other } } : undefined;
+}
+
+function clusterRangeRules({ podCidr, serviceCidr }: Draft, vpcRanges: (string | undefined)[]): Issue[] {
+  return broken(
+    clash("serviceCidr", serviceCidr, [...vpcRanges, podCidr]),
+    clash("podCidr", podCidr, vpcRanges),
+  );
+}
+
+function switchRules({ newVswitches = [], vpcCidr }: Draft): Issue[] {
+  const ranges = newVswitches.flatMap((row, index) =>
+    (["cidrBlock", "podCidrBlock"] as const).map((name) => ({
+      path: `newVswitches.${index}.${name}`,
+      range: row[name],
+    })),
+  );
+  return ranges.flatMap(({ path, range }, index) =>
+    broken(
+      range && vpcCidr && !contains(vpcCidr, range) && { path, code: "outsideVpc", params: { vpc: vpcCidr } },
+      clash(
+        path,
+        range,
+        ranges.slice(0, index).map((earlier) => earlier.range),
+      ),
+    ),
+  );
+}
+
+export function rules(spec: Draft): Issue[] {
+  const {
+    masterInstanceTypes: masters,
+    addons = [],
+    laterAddons = [],
+    masterPeriodUnit: unit,
+    masterPeriod: count,
+  } = spec;
+  const isPlugin = ({ name }: { name: string }): boolean => Object.values(PLUGIN_ADDONS).includes(name);
+  const twice = laterAddons.find(({ name }) => addons.some((addon) => addon.name === name));
+  return [
+    ...switchRules(spec),
+    ...clusterRangeRules(spec, [spec.vpcCidr]),
+    ...termRules("masterPeriod", unit && count ? { unit, count } : undefined),
+    ...diskRules("masterDiskPerformanceLevel", {
+      level: spec.masterDiskPerformanceLevel,
+      size: spec.masterDiskSize,
+    }),
+    ...broken(
+      spec.kind === "dedicated" && { path: "kind", code: "discontinued", warning: true },
+      spec.networkPlugin === "flannel" && !spec.podCidr && { path: "podCidr", code: "required" },
+      masters?.length === 4 && { path: "masterInstanceTypes", code: "threeOrFive" },
+      addons.some(isPlugin) && { path: "addons", code: "networkPluginAddon" },
+      laterAddons.some(isPlugin) && { path: "laterAddons", code: "networkPluginAddon" },
+      twice && { path: "laterAddons", code: "duplicate", params: { value: twice.name } },
+      spec.slbInternetEnabled && { path: "slbInternetEnabled", code: "openToWorld", warning: true },
+      spec.operationPolicy?.clusterAutoUpgrade.enabled &&
+        !spec.maintenanceWindow?.enable && { path: "operationPolicy", code: "needsMaintenanceWindow" },
+    ),
+  ];
+}
+
+async function pickedSwitches(
+  { vpcId, vswitchIds, masterVswitchIds, podVswitchIds }: Draft,
+  catalog: Catalog,
+): Promise<Record<"nodes" | "pods", Option[]>> {
+  const all = vpcId ? await catalog.list({ list: "vswitches", params: { vpcId } }) : [];
+  const pick = (ids: string[] = []): Option[] =>
+    ids.flatMap((id) => all.find(({ value }) => value === id) ?? []);
+  return { nodes: pick(vswitchIds ?? masterVswitchIds), pods: pick(podVswitchIds) };
+}
+
+/** Masters are spread over the vSwitches in turn. */
+export async function masterMachines(spec: Draft, catalog: Catalog): Promise<QuoteRequest[]> {
+  const {
+    masterInstanceTypes = [],
+    masterDiskCategory: category,
+    masterDiskSize: size,
+    masterPeriodUnit: unit,
+    masterPeriod: count,
+  } = spec;
+  if (masterInstanceTypes.length === 0) return [];
+  const zones =
+    spec.newVswitches?.map(({ zoneId }) => zoneId) ??
+    (await pickedSwitches(spec, catalog)).nodes.map(({ facts }) => String(facts?.zoneId));
+  return masterInstanceTypes.map((instanceType, index) => ({
+    instanceType,
+    zoneId: zones[index % zones.length],
+    systemDisk: category && size ? { category, size, level: spec.masterDiskPerformanceLevel } : undefined,
+    term: unit && count ? { unit, count } : undefined,
+  }));
+}
+
+async function checkMaster(machine: QuoteRequest, index: number, catalog: Catalog): Promise<Issue[]> {
+  const { instanceType: value, zoneId, term } = machine;
+  if (!zoneId) return [];
+  const types = await catalog.list({
+    list: "instanceTypes",
+    params: { zoneId, billing: term ? "subscription" : "onDemand" },
+  });
+  const path = `masterInstanceTypes.${index}`;
+  return types.some((type) => type.value === value && type.stock !== "soldOut")
+    ? checkSystemDisk(path, machine, catalog)
+    : [{ path, code: "soldOut", params: { value } }];
+}
+
+export async function check(spec: Draft, { catalog, running }: Surroundings): Promise<Issue[]> {
+  const vpc = spec.vpcId && (await catalog.list({ list: "vpcs" })).find(({ value }) => value === spec.vpcId);
+  const { nodes, pods } = await pickedSwitches(spec, catalog);
+  const bare =
+    spec.podVswitchIds &&
+    nodes.find((node) => !pods.some(({ facts }) => facts?.zoneId === node.facts?.zoneId));
+  const masters = await Promise.all(
+    (await masterMachines(spec, catalog)).map((machine, index) => checkMaster(machine, index, catalog)),
+  );
+  return [
+    ...(vpc ? clusterRangeRules(spec, String(vpc.facts?.cidrBlocks).split(",")) : []),
+    ...masters.flat(),
+    ...broken(
+      bare && {
+        path: "podVswitchIds",
+        code: "noPodSwitchInZone",
+        params: { zone: String(bare.facts?.zoneId) },
+      },
+      spec.clusterSpec === "ack.standard" &&
+        String(running?.clusterSpec).startsWith("ack.pro") && { path: "clusterSpec", code: "cannotGoBack" },
+    ),
+  ];
+}
+
+/** What the address ranges allow. The cluster's edition has quotas of its own. */
+export async function capacity(spec: Draft, catalog: Catalog): Promise<Record<string, number | undefined>> {
+  const { newVswitches, podCidr, nodeCidrMask = 24, serviceCidr } = spec;
+  const picked = await pickedSwitches(spec, catalog);
+  const free = (use: "nodes" | "pods"): number | undefined => {
+    const made = newVswitches?.flatMap((row) => (use === "nodes" ? row.cidrBlock : (row.podCidrBlock ?? [])));
+    return (
+      (made
+        ? sumBy(made, (range) => addressCount(range) - RESERVED_ADDRESSES)
+        : sumBy([...new Set(picked[use])], ({ facts }) => Number(facts?.freeAddresses))) || undefined
+    );
+  };
+  const services = serviceCidr ? addressCount(serviceCidr) : undefined;
+  if (!podCidr) return { nodes: free("nodes"), pods: free("pods"), services };
+  const nodes = Math.min(2 ** (nodeCidrMask - prefixLength(podCidr)), free("nodes") ?? Infinity);
+  const podsPerNode = 2 ** (32 - nodeCidrMask);
+  return { nodes, podsPerNode, pods: nodes * podsPerNode, services };
+}

@@ -1,0 +1,144 @@
+import { omit } from "es-toolkit";
+import { ref } from "@/lib/engine/program";
+import type { DiagramNode } from "../blueprint";
+import { defineBlueprint } from "../define";
+import { nodePool } from "../resources/alicloud";
+import { tagMap } from "../resources/declare";
+import { isSpot } from "../shared/machines";
+import { shellWord } from "../shared/ssh";
+import { price } from "./price";
+import { modesOf, translate } from "./request-body";
+import { check, rules } from "./rules";
+import { schema, steps } from "./spec";
+
+const NODE_POOL = "alicloud:cs/nodePool:NodePool";
+
+export const blueprint = defineBlueprint({
+  cloud: "alibaba",
+  specVersion: 1,
+  change: "update",
+  schema,
+  steps,
+  rules,
+  check,
+  price,
+  translate,
+  presets: {
+    steady: {
+      sizing: "fixed",
+      desiredSize: 2,
+      instanceTypes: ["ecs.g7.xlarge", "ecs.g8i.xlarge"],
+      spotStrategy: "NoSpot",
+    },
+    spot: {
+      sizing: "autoscaling",
+      scalingConfig: { minSize: 1, maxSize: 20, type: "spot" },
+      instanceTypes: ["ecs.c7.2xlarge", "ecs.c8a.2xlarge", "ecs.c8i.2xlarge"],
+      spotStrategy: "SpotAsPriceGo",
+      multiAzPolicy: "COST_OPTIMIZED",
+      onDemandBaseCapacity: 1,
+      onDemandPercentageAboveBaseCapacity: 0,
+      compensateWithOnDemand: true,
+      spotInstanceRemedy: true,
+    },
+    gpu: {
+      sizing: "autoscaling",
+      scalingConfig: { minSize: 0, maxSize: 4, type: "gpu" },
+      instanceTypes: ["ecs.gn7i-c16g1.4xlarge"],
+      spotStrategy: "NoSpot",
+      taints: [{ key: "nvidia.com/gpu", effect: "NoSchedule" }],
+    },
+  },
+  coverage: [
+    {
+      type: NODE_POOL,
+      excluded: {
+        periodUnit: "Month is the only unit.",
+        "scalingConfig.enable": "It follows the `sizing` field.",
+      },
+    },
+  ],
+
+  adoption: {
+    list: "ackNodePools",
+    resources: ({ value }) => [{ name: "node-pool", type: NODE_POOL, id: value }],
+    spec: modesOf,
+  },
+
+  builtOn: ({ clusterId }) => ({ clusterId }),
+
+  async suggest({ clusterId, vswitchIds }, catalog) {
+    const cluster =
+      clusterId &&
+      !vswitchIds &&
+      (await catalog.list({ list: "ackClusters" })).find(({ value }) => value === clusterId);
+    return cluster && cluster.facts?.vswitchIds
+      ? { vswitchIds: [...new Set(String(cluster.facts.vswitchIds).split(","))] }
+      : {};
+  },
+
+  program(spec, target) {
+    const fixed = spec.sizing === "fixed";
+    const pool = nodePool(
+      "node-pool",
+      {
+        // An autoscaling pool has no `desiredSize`, so no edit can reset the size that the autoscaler chose.
+        ...omit(spec, ["loginMethod", "sizing"]),
+        nodePoolName: spec.nodePoolName ?? target.name,
+        // Leaving the block out would not turn autoscaling off.
+        scalingConfig: fixed
+          ? { enable: false }
+          : spec.scalingConfig && { ...spec.scalingConfig, enable: true },
+        periodUnit: spec.period ? "Month" : undefined,
+        tags: tagMap(target, spec.tags),
+      },
+      { ignoreChanges: fixed ? ["scalingConfig.type"] : [] },
+    );
+    return { resources: [pool], outputs: { clusterId: spec.clusterId, nodePoolId: ref(pool, "nodePoolId") } };
+  },
+
+  diagram({
+    clusterId,
+    scalingConfig,
+    desiredSize,
+    instances,
+    instanceTypes,
+    spotStrategy,
+    vswitchIds = [],
+  }) {
+    const count = scalingConfig
+      ? `${scalingConfig.minSize}–${scalingConfig.maxSize}`
+      : (desiredSize ?? instances?.length);
+    const pool: DiagramNode = {
+      label: "nodes",
+      kind: "node",
+      count,
+      detail: instanceTypes?.join(" "),
+      spot: isSpot(spotStrategy),
+    };
+    const switches = vswitchIds.map((detail): DiagramNode => ({
+      label: "vswitch",
+      kind: "area",
+      detail,
+      existing: true,
+    }));
+    return [
+      { label: "cluster", kind: "area", detail: clusterId, existing: true, children: [pool, ...switches] },
+    ];
+  },
+
+  scalable: ({ sizing }) =>
+    ({
+      fixed: ["desiredSize"],
+      autoscaling: ["scalingConfig.minSize", "scalingConfig.maxSize"],
+      attached: [],
+    })[sizing ?? "attached"].map((path) => ({ path })),
+
+  connect: async (_spec, { clusterId, nodePoolId }) => [
+    { label: "kubeconfig", kubeconfigOf: String(clusterId) },
+    {
+      label: "listNodes",
+      command: `kubectl get nodes -l alibabacloud.com/nodepool-id=${shellWord(String(nodePoolId))}`,
+    },
+  ],
+});

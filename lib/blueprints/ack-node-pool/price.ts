@@ -1,0 +1,60 @@
+import type { Catalog, QuoteRequest } from "@/lib/clouds/types";
+import type { PriceItem } from "../price";
+import { billingOf, isSpot } from "../shared/machines";
+import type { Draft } from "./spec";
+
+/** One node of a type, in the chosen zone that has most of it. */
+export async function machineOf(spec: Draft, instanceType: string, catalog: Catalog): Promise<QuoteRequest> {
+  const { vswitchIds, systemDiskCategory: category, systemDiskSize: size = 120, period } = spec;
+  const params = vswitchIds && {
+    vswitchIds: vswitchIds.join(","),
+    billing: billingOf(spec.instanceChargeType, spec.spotStrategy),
+  };
+  const offer =
+    params &&
+    (await catalog.list({ list: "instanceTypes", params })).find(({ value }) => value === instanceType);
+  return {
+    instanceType,
+    zoneId: offer?.facts?.zoneId?.toString(),
+    spot: isSpot(spec.spotStrategy),
+    term: period === 12 ? { unit: "Year", count: 1 } : period && { unit: "Month", count: period },
+    systemDisk: category && { category, size, level: spec.systemDiskPerformanceLevel },
+    dataDisks: spec.dataDisks?.map(({ category, size, performanceLevel: level }) => ({
+      category,
+      size,
+      level,
+    })),
+  };
+}
+
+/** How many nodes of a pool of this size are on demand. Only the cost-optimised policy mixes the two. */
+export function onDemandNodes(spec: Draft, size: number): number {
+  const { onDemandBaseCapacity: base = 0, onDemandPercentageAboveBaseCapacity: share = 0 } = spec;
+  if (!isSpot(spec.spotStrategy)) return size;
+  return spec.multiAzPolicy === "COST_OPTIMIZED"
+    ? Math.min(size, base) + Math.ceil((Math.max(0, size - base) * share) / 100)
+    : 0;
+}
+
+/** The pool is priced as its first instance type. */
+export async function price(spec: Draft, catalog: Catalog): Promise<PriceItem[]> {
+  if (spec.sizing === "attached") return [];
+  const [instanceType] = spec.instanceTypes ?? [];
+  const size = spec.scalingConfig?.minSize ?? spec.desiredSize;
+  if (!instanceType || size === undefined) return [{ label: "nodes" }];
+  const machine = await machineOf(spec, instanceType, catalog);
+  const most = spec.scalingConfig?.maxSize ?? size;
+  const onDemand = {
+    label: "nodes",
+    quantity: onDemandNodes(spec, size),
+    most: onDemandNodes(spec, most),
+    machine: { ...machine, spot: false },
+  };
+  const spot = { label: "nodes", quantity: size - onDemand.quantity, most: most - onDemand.most, machine };
+  return [
+    ...[onDemand, spot].filter((line) => line.most > 0),
+    ...(spec.internetMaxBandwidthOut || spec.scalingConfig?.isBondEip
+      ? [{ label: "elasticIp", byUsage: true }]
+      : []),
+  ];
+}

@@ -1,0 +1,93 @@
+import { objectOrEmpty } from "@/lib/json";
+import type { Issue } from "@/lib/spec/issues";
+import type { Surroundings } from "../blueprint";
+import { checkSpotLimit, checkSystemDisk, diskRules } from "../shared/machines";
+import { among, broken, notAbove } from "../shared/rules";
+import { machineOf } from "./price";
+import type { Draft } from "./spec";
+
+export function rules(spec: Draft): Issue[] {
+  const { instanceTypes, spotPriceLimits, scalingConfig, kubeletConfiguration: kubelet } = spec;
+  const unlimited =
+    spotPriceLimits &&
+    instanceTypes?.find((type) => !spotPriceLimits.some(({ instanceType }) => instanceType === type));
+  const mixesOnDemand =
+    spec.onDemandBaseCapacity || spec.onDemandPercentageAboveBaseCapacity || spec.compensateWithOnDemand;
+  return [
+    ...diskRules("systemDiskPerformanceLevel", {
+      level: spec.systemDiskPerformanceLevel,
+      size: spec.systemDiskSize,
+    }),
+    ...(spec.dataDisks ?? []).flatMap(({ performanceLevel: level, size }, index) =>
+      diskRules(`dataDisks.${index}.performanceLevel`, { level, size }),
+    ),
+    ...broken(
+      !instanceTypes &&
+        !spec.instancePatterns &&
+        spec.type !== "lingjun" && { path: "instanceTypes", code: "required" },
+      spec.sizing === "fixed" &&
+        spec.desiredSize === undefined &&
+        !spec.imported && { path: "desiredSize", code: "required" },
+      notAbove("scalingConfig.minSize", scalingConfig?.minSize, scalingConfig?.maxSize),
+      notAbove(
+        "kubeletConfiguration.imageGcLowThresholdPercent",
+        kubelet?.imageGcLowThresholdPercent,
+        kubelet?.imageGcHighThresholdPercent,
+      ),
+      unlimited && { path: "spotPriceLimits", code: "noLimitFor", params: { value: unlimited } },
+      among(
+        "spotPriceLimits",
+        spotPriceLimits?.map(({ instanceType }) => instanceType),
+        instanceTypes,
+      ),
+      spec.imageType === "ContainerOS" &&
+        spec.loginMethod !== "keyPair" &&
+        !spec.imported && { path: "loginMethod", code: "keyPairOnly" },
+      spec.imageType === "Custom" && !spec.imageId && { path: "imageId", code: "required" },
+      spec.securityHardeningOs && spec.socEnabled && { path: "socEnabled", code: "oneHardening" },
+      spec.privatePoolOptions &&
+        spec.resourcePoolOptions &&
+        !spec.imported && { path: "resourcePoolOptions", code: "onePrivatePoolSetting" },
+      spec.internetChargeType &&
+        scalingConfig?.isBondEip !== undefined && { path: "internetChargeType", code: "onePublicAddress" },
+      spec.instanceChargeType === "PrePaid" &&
+        scalingConfig && { path: "instanceChargeType", code: "noSubscriptionAutoscaling" },
+      spec.instanceChargeType === "PrePaid" && {
+        path: "instanceChargeType",
+        code: "subscriptionOutlivesPool",
+        warning: true,
+      },
+      mixesOnDemand &&
+        spec.multiAzPolicy !== "COST_OPTIMIZED" && {
+          path: "multiAzPolicy",
+          code: "needsCostOptimized",
+          warning: true,
+        },
+      spec.formatDisk && { path: "formatDisk", code: "erasesDisk", warning: true },
+    ),
+  ];
+}
+
+export async function check(spec: Draft, { catalog, running }: Surroundings): Promise<Issue[]> {
+  const { instanceTypes = [], spotPriceLimits = [], scalingConfig } = spec;
+  const formerType = objectOrEmpty(running?.scalingConfig).type;
+  const results = await Promise.all([
+    // With a list of disk types, the cloud picks one that fits.
+    ...(spec.systemDiskCategories ? [] : instanceTypes).map(async (type, index) =>
+      checkSystemDisk(`instanceTypes.${index}`, await machineOf(spec, type, catalog), catalog),
+    ),
+    ...spotPriceLimits.map(async ({ instanceType, priceLimit }, index) =>
+      checkSpotLimit(
+        `spotPriceLimits.${index}.priceLimit`,
+        priceLimit,
+        await machineOf(spec, instanceType, catalog),
+        catalog,
+      ),
+    ),
+  ]);
+  const retyped = typeof formerType === "string" && scalingConfig && scalingConfig.type !== formerType;
+  return [
+    ...results.flat(),
+    ...broken(retyped && { path: "scalingConfig.type", code: "cannotChange", params: { value: formerType } }),
+  ];
+}

@@ -1,0 +1,262 @@
+import * as z from "zod";
+import {
+  amount,
+  choice,
+  decimal,
+  group,
+  integer,
+  list,
+  picker,
+  script,
+  secret,
+  toggle,
+  token,
+} from "@/lib/spec/controls";
+import { is, not, unlessImported, when } from "@/lib/spec/field";
+import { asBase64, asText, map } from "@/lib/spec/wire";
+import type { DraftOf } from "../define";
+import { keyPair, rootPassword } from "../shared/login";
+import { billingOf, SPOT_STRATEGIES } from "../shared/machines";
+import { from } from "../shared/sources";
+import { disks } from "./disks";
+import { containerdConfig, kubeletConfiguration } from "./kubelet";
+
+// Limits and change behaviour follow resource_alicloud_cs_kubernetes_node_pool.go in the Terraform provider.
+const rare = { advanced: true } as const;
+const rareReplace = { ...rare, change: "replace" } as const;
+
+const MONTHS = [1, 2, 3, 6, 12] as const;
+const NETWORK_BILLING = ["PayByTraffic", "PayByBandwidth"] as const;
+const IMAGE_TYPES = [
+  "AliyunLinux3ContainerOptimized",
+  "AliyunLinux4ContainerOptimized",
+  "AliyunLinux4ContainerOptimizedArm64",
+  "AliyunLinux4",
+  "AliyunLinux4Arm64",
+  "AliyunLinux4Security",
+  "AliyunLinux3",
+  "AliyunLinux3Arm64",
+  "AliyunLinux",
+  "AliyunLinuxUEFI",
+  "AliyunLinuxSecurity",
+  "ContainerOS",
+  "Ubuntu",
+  "CentOS",
+  "Windows",
+  "WindowsCore",
+  "Custom",
+] as const;
+
+const inCluster = (name: string): z.ZodString =>
+  picker(from(name, ({ spec }) => ({ clusterId: spec.clusterId })));
+const instanceType = picker(
+  from("instanceTypes", ({ spec }) => ({
+    vswitchIds: spec.vswitchIds,
+    billing: billingOf(spec.instanceChargeType, spec.spotStrategy),
+  })),
+  { table: true },
+);
+
+const basics = {
+  clusterId: picker(from("ackClusters"), { change: "replace" }),
+  loginMethod: choice(["keyPair", "password", "kms"], { initial: "keyPair", cards: true }),
+  keyName: keyPair(),
+  password: when(is("loginMethod", "password"), rootPassword()),
+  kmsEncryptedPassword: when(is("loginMethod", "kms"), unlessImported(secret({ max: 4096 }))),
+  kmsEncryptionContext: when(is("loginMethod", "kms"), map().optional()),
+  nodePoolName: token({ ...rare, max: 63, unique: true }).optional(),
+  type: choice(["ess", "edge", "lingjun"], rareReplace).optional(),
+  efloNodeGroup: when(
+    is("type", "lingjun"),
+    group({ clusterId: token(), groupId: token() }, { ...rare, change: "ignored", unread: true }).optional(),
+  ),
+  autoMode: group({ enabled: toggle({ initial: true }) }, rareReplace).optional(),
+  resourceGroupId: token({ ...rare, placeholder: "rg-…" }).optional(),
+  tags: map({ ...rare, max: 19 }).optional(),
+};
+
+const subscription = is("instanceChargeType", "PrePaid");
+const spot = is("spotStrategy", "SpotAsPriceGo", "SpotWithPriceLimit");
+const attached = is("sizing", "attached");
+const bonded = is("isBondEip", true);
+
+const instancePattern = group({
+  instanceFamilyLevel: token({
+    initial: "EnterpriseLevel",
+    suggestions: ["EntryLevel", "EnterpriseLevel", "CreditEntryLevel"],
+  }),
+  minCpuCores: integer({ min: 1 }).optional(),
+  maxCpuCores: integer({ min: 1 }).optional(),
+  minMemorySize: decimal({ min: 0.5, unit: "GiB" }).optional(),
+  maxMemorySize: decimal({ min: 0.5, unit: "GiB" }).optional(),
+  cores: integer({ ...rare, min: 1 }).optional(),
+  memory: decimal({ ...rare, min: 0.5, unit: "GiB" }).optional(),
+  cpuArchitectures: list(choice(["X86", "ARM"]), { ...rare, distinct: true }).optional(),
+  instanceCategories: list(token(), rare).optional(),
+  instanceTypeFamilies: list(token({ placeholder: "ecs.g8i" }), rare).optional(),
+  excludedInstanceTypes: list(token(), rare).optional(),
+});
+
+const nodes = {
+  sizing: choice(["fixed", "autoscaling", "attached"], { initial: "fixed", cards: true }),
+  desiredSize: when(is("sizing", "fixed"), asText(integer({ max: 2000, initial: 2 })).optional()),
+  scalingConfig: when(
+    is("sizing", "autoscaling"),
+    group({
+      minSize: integer({ max: 1000, initial: 0 }),
+      maxSize: integer({ max: 2000, initial: 10 }),
+      type: choice(["cpu", "gpu", "gpushare", "spot"], { ...rare, initial: "cpu" }).optional(),
+      isBondEip: toggle(rare).optional(),
+      eipInternetChargeType: when(bonded, choice(NETWORK_BILLING, rare).optional()),
+      eipBandwidth: when(bonded, integer({ ...rare, min: 1, max: 500, unit: "Mbit/s" }).optional()),
+    }),
+  ),
+  scalingPolicy: choice(["release", "recycle"], rare).optional(),
+  instances: when(attached, list(token({ placeholder: "i-…" }), { distinct: true, unique: true })),
+  keepInstanceName: when(attached, toggle({ initial: true }).optional()),
+  formatDisk: when(attached, toggle().optional()),
+  vswitchIds: list(inCluster("vswitches"), { max: 8, distinct: true, suggested: true }),
+  instanceChargeType: choice(["PostPaid", "PrePaid"], { initial: "PostPaid" }),
+  period: when(subscription, choice(MONTHS, { initial: 1 })),
+  autoRenew: when(subscription, toggle().optional()),
+  autoRenewPeriod: when(is("autoRenew", true), choice(MONTHS, { initial: 1 })),
+  spotStrategy: when(not(subscription), choice(SPOT_STRATEGIES, { initial: "NoSpot" }).optional()),
+  instanceTypes: list(instanceType, { max: 10, distinct: true }).optional(),
+  spotPriceLimits: when(
+    is("spotStrategy", "SpotWithPriceLimit"),
+    list(group({ instanceType, priceLimit: amount() }), { max: 10, distinct: "instanceType" }),
+  ),
+  instancePatterns: list(instancePattern, { ...rare, max: 10 }).optional(),
+};
+
+const supply = {
+  multiAzPolicy: choice(["PRIORITY", "BALANCE", "COST_OPTIMIZED"], { initial: "BALANCE", cards: true }),
+  onDemandBaseCapacity: asText(integer({ max: 1000 })).optional(),
+  onDemandPercentageAboveBaseCapacity: asText(integer({ max: 100, unit: "%" })).optional(),
+  spotInstancePools: when(spot, integer({ min: 1, max: 10 }).optional()),
+  compensateWithOnDemand: toggle().optional(),
+  spotInstanceRemedy: when(spot, toggle().optional()),
+  privatePoolOptions: group(
+    {
+      privatePoolOptionsMatchCriteria: choice(["Open", "Target", "None"], { initial: "Open" }),
+      privatePoolOptionsId: when(is("privatePoolOptionsMatchCriteria", "Target"), token()),
+    },
+    rare,
+  ).optional(),
+  resourcePoolOptions: group(
+    {
+      strategy: choice(["PrivatePoolFirst", "PrivatePoolOnly", "None"], { initial: "PrivatePoolFirst" }),
+      privatePoolIds: list(token(), { max: 20 }).optional(),
+    },
+    rare,
+  ).optional(),
+  deploymentSetId: token(rareReplace).optional(),
+};
+
+const label = {
+  key: token({ max: 317, rules: [[/^([a-z\d.-]+\/)?[A-Za-z\d]([\w.-]*[A-Za-z\d])?$/, "labelKey"]] }),
+  value: token({ max: 63, rules: [[/^[A-Za-z\d]([\w.-]*[A-Za-z\d])?$/, "labelKey"]] }).optional(),
+};
+
+const kubernetes = {
+  labels: list(group(label), { distinct: "key" }).optional(),
+  taints: list(
+    group({
+      ...label,
+      effect: choice(["NoSchedule", "PreferNoSchedule", "NoExecute"], { initial: "NoSchedule" }),
+    }),
+  ).optional(),
+  updateNodes: toggle({ initial: true }).optional(),
+  unschedulable: toggle().optional(),
+  nodeNameMode: token({
+    ...rareReplace,
+    placeholder: "customized,node-,ip,",
+    suggestions: ["nodeip", "hostname"],
+  }).optional(),
+  cpuPolicy: choice(["none", "static"], rare).optional(),
+  runtimeName: token({ ...rare, suggestions: ["containerd", "Sandboxed-Container.runv"] }).optional(),
+  runtimeVersion: token(rare).optional(),
+  containerdConfig: containerdConfig.optional(),
+  kubeletConfiguration: kubeletConfiguration.optional(),
+};
+
+const system = {
+  imageType: choice(IMAGE_TYPES, { initial: "AliyunLinux3ContainerOptimized" }).optional(),
+  imageId: picker(from("images"), { open: true }).optional(),
+  userData: asBase64(script()).optional(),
+  preUserData: asBase64(script(rare)).optional(),
+  securityGroupIds: list(inCluster("securityGroups"), { ...rareReplace, max: 5, distinct: true }).optional(),
+  internetMaxBandwidthOut: integer({ ...rare, min: 1, max: 100, unit: "Mbit/s" }).optional(),
+  internetChargeType: choice(NETWORK_BILLING, rare).optional(),
+  ramRoleName: token(rareReplace).optional(),
+  loginAsNonRoot: toggle(rareReplace).optional(),
+  securityHardeningOs: toggle(rareReplace).optional(),
+  socEnabled: toggle(rareReplace).optional(),
+  teeConfig: group({ teeEnable: toggle({ initial: true }) }, rareReplace).optional(),
+  instanceMetadataOptions: group(
+    { httpTokens: choice(["required", "optional"], { initial: "required" }) },
+    rareReplace,
+  ).optional(),
+  installCloudMonitor: toggle({ ...rare, initial: true }).optional(),
+  rdsInstances: list(token(), { ...rare, distinct: true }).optional(),
+};
+
+const restartNode = toggle().optional();
+
+const upkeep = {
+  management: group({
+    enable: toggle({ initial: true }),
+    autoRepair: toggle({ initial: true }).optional(),
+    autoRepairPolicy: when(is("autoRepair", true), group({ restartNode }, rare).optional()),
+    autoUpgrade: toggle().optional(),
+    autoUpgradePolicy: when(
+      is("autoUpgrade", true),
+      group({ autoUpgradeKubelet: toggle({ initial: true }) }, rare).optional(),
+    ),
+    autoVulFix: toggle().optional(),
+    autoVulFixPolicy: when(
+      is("autoVulFix", true),
+      group(
+        {
+          vulLevel: token({
+            initial: "asap",
+            suggestions: ["asap", "asap,later", "asap,later,nntf"],
+          }).optional(),
+          restartNode,
+        },
+        rare,
+      ).optional(),
+    ),
+    maxUnavailable: integer({ min: 1, max: 1000 }).optional(),
+  }).optional(),
+  rollingPolicy: group({
+    maxParallelism: integer({ min: 1, max: 1000 }).optional(),
+    pausePolicy: choice(["NotPause", "FirstBatch", "EveryBatch"]).optional(),
+    batchInterval: when(is("pausePolicy", "NotPause"), asText(integer({ max: 120, unit: "min" })).optional()),
+    nodeNames: list(token(), rare).optional(),
+  }).optional(),
+  upgradePolicy: group(
+    {
+      kubernetesVersion: token().optional(),
+      imageId: token().optional(),
+      runtime: token().optional(),
+      runtimeVersion: token().optional(),
+      useReplace: toggle().optional(),
+    },
+    rare,
+  ).optional(),
+  forceDelete: toggle(rare).optional(),
+};
+
+export const steps = { basics, nodes, supply, disks, kubernetes, system, upkeep };
+export const schema = z.strictObject({
+  ...basics,
+  ...nodes,
+  ...supply,
+  ...disks,
+  ...kubernetes,
+  ...system,
+  ...upkeep,
+});
+
+export type Draft = DraftOf<typeof schema>;

@@ -1,0 +1,121 @@
+import { defineBlueprint } from "../define";
+import { fileSystemDiagram } from "../shared/file-system";
+import { machineDiagram, zoneWithStock } from "../shared/machines";
+import { networkDiagram } from "../shared/network";
+import { sshHints } from "../shared/ssh";
+import { adoption } from "./adoption";
+import { machinesOf, nodeRoles, requestOf } from "./machines";
+import { LOGIN_DISK, program } from "./program";
+import { check, rules } from "./rules";
+import { schema, steps, type Draft, type Machine } from "./spec";
+
+function machine(instanceType: string, spotStrategy: Machine["spotStrategy"] = "NoSpot"): Machine {
+  return {
+    instanceChargeType: "PostPaid",
+    spotStrategy,
+    instanceType,
+    enableHt: true,
+    systemDisk: LOGIN_DISK,
+  };
+}
+
+function preset(queueName: string, minCount: number, maxCount: number, ...computeNodes: Machine[]): Draft {
+  return {
+    managerNode: machine("ecs.c7.xlarge"),
+    loginNode: { instanceType: "ecs.c7.large", publicIp: true },
+    queues: [
+      {
+        queueName,
+        initialCount: 0,
+        minCount,
+        maxCount,
+        enableScaleOut: true,
+        enableScaleIn: true,
+        computeNodes,
+      },
+    ],
+  };
+}
+
+export const blueprint = defineBlueprint({
+  cloud: "alibaba",
+  specVersion: 1,
+  change: "replace",
+  schema,
+  steps,
+  rules,
+  check,
+  program,
+  adoption,
+  presets: {
+    small: preset("compute", 1, 4, machine("ecs.c7.xlarge")),
+    spotBatch: preset(
+      "spot",
+      0,
+      50,
+      machine("ecs.c7.4xlarge", "SpotAsPriceGo"),
+      machine("ecs.c8a.4xlarge", "SpotAsPriceGo"),
+    ),
+    gpu: preset("gpu", 0, 4, machine("ecs.gn7i-c16g1.4xlarge")),
+  },
+  coverage: [
+    {
+      type: "alicloud:ehpc/clusterV2:ClusterV2",
+      renamed: {
+        manager: "",
+        clusterCredentials: "",
+        "manager.managerNode.imageId": "imageId",
+        clusterVpcId: "vpcId",
+        clusterVswitchId: "vswitchId",
+      },
+      unread: ["clusterCredentials", "addons"],
+      excluded: {
+        queues: "Any change to it replaces the cluster. The `queues` field makes Queue resources instead.",
+        addons: "Built from the `loginNode` field. E-HPC takes one addon, and others are free-form JSON.",
+        isEnterpriseSecurityGroup:
+          "It makes E-HPC create a group that no stack owns. Slipway creates the group itself.",
+        "manager.managerNode.instanceId": "The cloud assigns it.",
+        "manager.managerNode.expiredTime": "The cloud assigns it.",
+      },
+    },
+    {
+      type: "alicloud:ehpc/queue:Queue",
+      renamed: { "": "queues" },
+      excluded: { clusterId: "It is the deployment's own cluster." },
+    },
+  ],
+
+  async suggest(spec, catalog) {
+    const machines = machinesOf(spec).map(([, one]) => requestOf(one, undefined));
+    const images = spec.imageId ? [] : await catalog.list({ list: "images" });
+    return {
+      zoneId: spec.zoneId ? undefined : await zoneWithStock(machines, catalog),
+      // The family of images that the provider's own example uses.
+      imageId: images.find(({ value }) => /^centos_7_\d+_x64_20G_alibase/.test(value))?.value,
+    };
+  },
+
+  price: (spec) => [
+    ...nodeRoles(spec),
+    ...(spec.volumeSource === "new" ? [{ label: "fileSystem", byUsage: true }] : []),
+    ...(spec.loginNode?.publicIp ? [{ label: "elasticIp", byUsage: true }] : []),
+  ],
+
+  diagram: (spec) => [
+    networkDiagram(spec, nodeRoles(spec).map(machineDiagram).toReversed(), [fileSystemDiagram(spec)]),
+  ],
+
+  scalable: ({ queues = [] }) =>
+    queues.flatMap(({ queueName }, index) =>
+      ["minCount", "maxCount"].map((size) => ({ path: `queues.${index}.${size}`, of: queueName })),
+    ),
+
+  async connect(spec, { clusterId }, catalog) {
+    const instanceId = (await catalog.list({ list: "ehpcV2Clusters" })).find(
+      ({ value }) => value === clusterId,
+    )?.facts?.loginInstanceId;
+    if (!instanceId) return [{ label: "noLoginNode" }];
+    const [node] = await catalog.list({ list: "instance", params: { instanceId: String(instanceId) } });
+    return sshHints([node], spec.keyPairName, !spec.securityGroupId && !spec.sshSources);
+  },
+});

@@ -1,0 +1,88 @@
+import { omit } from "es-toolkit";
+import { ref, type Program } from "@/lib/engine/program";
+import type { Target } from "../blueprint";
+import { ehpcClusterV2, ehpcQueue } from "../resources/alicloud";
+import { tagMap } from "../resources/declare";
+import { declareFileSystem, FILE_SYSTEM_FIELDS } from "../shared/file-system";
+import { declareNetwork, NETWORK_FIELDS } from "../shared/network";
+import type { Spec } from "./spec";
+
+/** Fields that are no input of the cluster under their own name. */
+const REARRANGED = [
+  ...NETWORK_FIELDS,
+  ...FILE_SYSTEM_FIELDS,
+  "zoneId",
+  "loginMethod",
+  "keyPairName",
+  "password",
+  "queues",
+  "managerNode",
+  "loginNode",
+  "imageId",
+  "scheduler",
+  "dns",
+  "directoryService",
+] as const;
+
+export const LOGIN_DISK = { category: "cloud_essd", size: 40, level: "PL0" } as const;
+
+/** E-HPC's login node is an addon, which takes its settings as JSON. */
+function loginAddon(
+  { instanceType, publicIp }: NonNullable<Spec["loginNode"]>,
+  imageId: string,
+): { name: string; version: string; resourcesSpec: string; servicesSpec: string } {
+  const SystemDisk = { Category: LOGIN_DISK.category, Size: LOGIN_DISK.size, Level: LOGIN_DISK.level };
+  return {
+    name: "Login",
+    version: "1.0",
+    resourcesSpec: JSON.stringify({
+      EipResource: { AutoCreate: publicIp },
+      EcsResources: [
+        {
+          InstanceType: instanceType,
+          ImageId: imageId,
+          InstanceChargeType: "PostPaid",
+          SpotStrategy: "NoSpot",
+          SystemDisk,
+        },
+      ],
+    }),
+    // Who may connect is left to the security group, where a change replaces nothing.
+    servicesSpec: JSON.stringify([{ ServiceName: "SSH" }]),
+  };
+}
+
+export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
+  const { imageId, scheduler, dns, directoryService, loginNode } = spec;
+  const { resources: networkResources, ...network } = declareNetwork(spec, target);
+  const { resources: storageResources, ...storage } = declareFileSystem(spec, network, target);
+  const cluster = ehpcClusterV2("cluster", {
+    ...omit(spec, REARRANGED),
+    clusterName: spec.clusterName ?? target.name,
+    clusterVpcId: network.vpcId,
+    clusterVswitchId: network.vswitchId,
+    securityGroupId: network.securityGroupId,
+    clusterCredentials: { keyPairName: spec.keyPairName, password: spec.password },
+    manager: { managerNode: { ...spec.managerNode, imageId }, scheduler, dns, directoryService },
+    addons: loginNode && [loginAddon(loginNode, imageId)],
+    sharedStorages: spec.sharedStorages.map((mount) => ({
+      ...storage,
+      protocolType: spec.volumeProtocol.toUpperCase(),
+      ...mount,
+    })),
+    tags: tagMap(target, spec.tags),
+  });
+  // Any change to the cluster's own `queues` input would replace it, so each queue is a resource.
+  const queues = (spec.queues ?? []).map((queue) =>
+    ehpcQueue(`queue-${queue.queueName}`, {
+      ...queue,
+      clusterId: ref(cluster),
+      vswitchIds: queue.vswitchIds ?? [network.vswitchId],
+      computeNodes: queue.computeNodes?.map((node) => ({ imageId, ...node })),
+    }),
+  );
+  return {
+    resources: [...networkResources, ...storageResources, cluster, ...queues],
+    outputs: { clusterId: ref(cluster), ...network, ...storage },
+  };
+}

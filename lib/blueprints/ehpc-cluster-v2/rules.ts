@@ -1,0 +1,66 @@
+import { sumBy } from "es-toolkit";
+import type { Issue } from "@/lib/spec/issues";
+import type { Surroundings } from "../blueprint";
+import { checkFileSystem } from "../shared/file-system";
+import { checkSpotLimit, checkSystemDisk, diskRules, termRules } from "../shared/machines";
+import { checkNetwork, networkRules } from "../shared/network";
+import { broken, notAbove } from "../shared/rules";
+import { machinesOf, nodeRoles, requestOf } from "./machines";
+import type { Draft } from "./spec";
+
+/** Those in the cluster's own vSwitch, at full scale. */
+export function mostNodes(spec: Draft): number {
+  const queues = spec.queues?.filter(({ vswitchIds }) => !vswitchIds);
+  return sumBy(nodeRoles({ ...spec, queues }), ({ quantity = 0, most = 0 }) => Math.max(quantity, most));
+}
+
+export function rules(spec: Draft): Issue[] {
+  const { queues = [], sharedStorages = [], vpcSource, managerNode } = spec;
+  return [
+    ...networkRules(spec, mostNodes(spec)),
+    ...machinesOf(spec).flatMap(([path, machine]) => [
+      ...termRules(`${path}.period`, requestOf(machine, undefined).term),
+      ...diskRules(`${path}.systemDisk.level`, machine.systemDisk),
+    ]),
+    ...queues.flatMap(({ minCount, maxCount, initialCount, computeNodes, vswitchIds }, index) =>
+      broken(
+        notAbove(`queues.${index}.minCount`, minCount, maxCount),
+        notAbove(`queues.${index}.initialCount`, initialCount, maxCount),
+        notAbove(`queues.${index}.maxCount`, maxCount, spec.maxCount || undefined),
+        !computeNodes && !spec.imported && { path: `queues.${index}.computeNodes`, code: "required" },
+        vswitchIds && vpcSource === "new" && { path: `queues.${index}.vswitchIds`, code: "needsExistingVpc" },
+      ),
+    ),
+    ...broken(
+      vpcSource === "new" &&
+        sharedStorages.some(({ fileSystemId }) => fileSystemId) && {
+          path: "sharedStorages",
+          code: "needsExistingVpc",
+        },
+      managerNode &&
+        requestOf(managerNode, undefined).spot && {
+          path: "managerNode.spotStrategy",
+          code: "spotManager",
+          warning: true,
+        },
+    ),
+  ];
+}
+
+export async function check(spec: Draft, surroundings: Surroundings): Promise<Issue[]> {
+  const { catalog } = surroundings;
+  const results = await Promise.all([
+    checkNetwork(spec, mostNodes(spec), surroundings),
+    checkFileSystem(spec, catalog),
+    ...machinesOf(spec).flatMap(([path, machine]) => [
+      checkSpotLimit(
+        `${path}.spotPriceLimit`,
+        machine.spotPriceLimit,
+        requestOf(machine, spec.zoneId),
+        catalog,
+      ),
+      checkSystemDisk(`${path}.instanceType`, requestOf(machine, spec.zoneId), catalog),
+    ]),
+  ]);
+  return results.flat();
+}

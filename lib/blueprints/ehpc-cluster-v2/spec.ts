@@ -1,0 +1,186 @@
+import * as z from "zod";
+import { amount, choice, group, integer, list, picker, text, toggle, token, url } from "@/lib/spec/controls";
+import { has, is, not, unlessImported, when } from "@/lib/spec/field";
+import { asNumber, map } from "@/lib/spec/wire";
+import type { DraftOf } from "../define";
+import { directory, fileSystemFields } from "../shared/file-system";
+import { loginFields, rootPassword } from "../shared/login";
+import { billingOf, DISK_LEVELS, SPOT_STRATEGIES } from "../shared/machines";
+import { networkFields } from "../shared/network";
+import { from } from "../shared/sources";
+
+// Change behaviour follows resource_alicloud_ehpc_cluster_v2.go and resource_alicloud_ehpc_queue.go in the Terraform provider.
+const update = { change: "update" } as const;
+const rare = { advanced: true } as const;
+const rareUpdate = { ...update, ...rare } as const;
+
+const NFS_OPTIONS = "-t nfs -o vers=3,nolock,proto=tcp,noresvport";
+const subscription = is("instanceChargeType", "PrePaid");
+
+const machine = {
+  instanceChargeType: choice(["PostPaid", "PrePaid"], { ...rare, initial: "PostPaid" }).optional(),
+  periodUnit: when(subscription, choice(["Week", "Month", "Year"], { ...rare, initial: "Month" })),
+  period: when(subscription, integer({ ...rare, min: 1, max: 9, initial: 1 })),
+  autoRenew: when(subscription, toggle(rare).optional()),
+  autoRenewPeriod: when(is("autoRenew", true), integer({ ...rare, min: 1, max: 12, initial: 1 })),
+  spotStrategy: when(not(subscription), choice(SPOT_STRATEGIES, { initial: "NoSpot" }).optional()),
+  instanceType: picker(
+    from("instanceTypes", ({ spec, siblings }) => ({
+      zoneId: spec.zoneId,
+      billing: billingOf(siblings.instanceChargeType, siblings.spotStrategy),
+    })),
+    { table: true },
+  ),
+  spotPriceLimit: when(is("spotStrategy", "SpotWithPriceLimit"), asNumber(amount())),
+  duration: choice([0, 1], rare).optional(),
+  enableHt: toggle({ ...rare, initial: true }).optional(),
+  systemDisk: group(
+    {
+      category: choice(["cloud_essd", "cloud_ssd", "cloud_efficiency", "cloud"], { initial: "cloud_essd" }),
+      size: integer({ min: 20, max: 2048, unit: "GiB", initial: 40 }),
+      level: when(is("category", "cloud_essd"), choice(DISK_LEVELS, { initial: "PL0" }).optional()),
+    },
+    rare,
+  ),
+};
+
+const images = from("images");
+export const managerNode = group(machine);
+
+export const queue = group({
+  queueName: token({ max: 15, rules: [[/^[\p{L}\d.]+$/u, "queueName"]], change: "replace" }),
+  initialCount: integer({ max: 5000, initial: 0, change: "replace", ...rare }).optional(),
+  minCount: integer({ max: 5000, initial: 0 }),
+  maxCount: integer({ max: 5000, initial: 10 }),
+  enableScaleOut: toggle({ initial: true }),
+  enableScaleIn: toggle({ initial: true }),
+  computeNodes: list(group({ ...machine, imageId: picker(images, { ...rare, open: true }).optional() }), {
+    max: 10,
+  }).optional(),
+  vswitchIds: list(picker(from("vswitches", ({ spec }) => ({ vpcId: spec.vpcId }))), {
+    max: 5,
+    distinct: true,
+    ...rare,
+  }).optional(),
+  interConnect: choice(["vpc", "eRDMA"], rare).optional(),
+  hostnamePrefix: token({ max: 32, rules: [[/^[a-z\d-]+$/, "hostName"]], ...rare }).optional(),
+  hostnameSuffix: token({ max: 32, rules: [[/^[a-z\d-]+$/, "hostName"]], ...rare }).optional(),
+});
+
+const basics = {
+  ...loginFields,
+  loginMethod: unlessImported(loginFields.loginMethod),
+  password: when(is("loginMethod", "password"), rootPassword({ max: 20 })),
+  zoneId: picker(from("zones"), { suggested: true }),
+  deletionProtection: toggle(update).optional(),
+  clusterName: text({ min: 2, max: 128, unique: true, ...rareUpdate }).optional(),
+  clusterDescription: token({
+    min: 2,
+    max: 128,
+    rules: [[/^[\p{L}\d_-]+$/u, "wordCharacters"]],
+    unread: true,
+    ...rareUpdate,
+  }).optional(),
+  clusterCategory: choice(["Standard", "Serverless"], { ...rare, initial: "Standard" }).optional(),
+  clusterMode: choice(["Integrated", "Hybrid", "Custom"], { ...rare, initial: "Integrated" }).optional(),
+  resourceGroupId: token({ ...rare, placeholder: "rg-…" }).optional(),
+  tags: map({ ...rare, max: 19, change: "ignored", unread: true }).optional(),
+};
+
+const queues = {
+  queues: list(queue, { ...update, max: 20, distinct: "queueName" }).optional(),
+  enableScaleOut: toggle({ ...rareUpdate, initial: true }).optional(),
+  enableScaleIn: toggle({ ...rareUpdate, initial: true }).optional(),
+  growInterval: integer({ ...rareUpdate, min: 1, unit: "min" }).optional(),
+  idleInterval: integer({ ...rareUpdate, min: 1, unit: "min" }).optional(),
+  maxCount: integer({ ...rareUpdate, max: 5000 }).optional(),
+  maxCoreCount: integer({ ...rareUpdate, max: 100_000 }).optional(),
+};
+
+const accountService = {
+  type: token({ initial: "nis", suggestions: ["nis", "ldap"] }),
+  version: token({ initial: "1.0" }).optional(),
+};
+
+const services = {
+  managerNode,
+  loginNode: group(
+    {
+      instanceType: picker(
+        from("instanceTypes", ({ spec }) => ({ zoneId: spec.zoneId, billing: "onDemand" })),
+        { table: true },
+      ),
+      publicIp: toggle({ initial: true }),
+    },
+    { unread: true },
+  ).optional(),
+};
+
+const software = {
+  imageId: picker(images, { suggested: true, open: true }),
+  scheduler: group({
+    type: choice(["SLURM", "PBS", "OPENGRIDSCHEDULER", "LSF_PLUGIN", "PBS_PLUGIN"], { initial: "SLURM" }),
+    version: token({ initial: "22.05.8" }).optional(),
+  }),
+  additionalPackages: list(group({ name: token(), version: token() }), {
+    max: 10,
+    distinct: "name",
+    unread: true,
+  }).optional(),
+  clusterCustomConfiguration: group(
+    { script: url(), args: text({ max: 1024 }).optional() },
+    update,
+  ).optional(),
+  directoryService: group(accountService, rare),
+  dns: group(accountService, rare),
+  clientVersion: token(rareUpdate).optional(),
+  monitorSpec: group({ enableComputeLoadMonitor: toggle({ initial: true }) }, rareUpdate).optional(),
+  schedulerSpec: group({ enableTopologyAwareness: toggle({ initial: true }) }, rareUpdate).optional(),
+};
+
+const sharedStorage = group({
+  mountDirectory: directory(),
+  nasDirectory: directory({ initial: "/" }),
+  mountOptions: text({ ...rare, initial: NFS_OPTIONS }).optional(),
+  fileSystemId: picker(from("fileSystems"), rare).optional(),
+  mountTargetDomain: when(
+    has("fileSystemId"),
+    picker(
+      from(
+        "mountTargets",
+        ({ siblings }) => ({ fileSystemId: siblings.fileSystemId }),
+        ({ spec }) => ({ vpcId: spec.vpcId }),
+      ),
+      rare,
+    ),
+  ),
+  protocolType: when(has("fileSystemId"), choice(["NFS", "SMB"], { ...rare, initial: "NFS" })),
+});
+
+const storage = {
+  ...fileSystemFields,
+  sharedStorages: list(sharedStorage, {
+    max: 20,
+    distinct: "mountDirectory",
+    initial: ["/home", "/opt", "/ehpcdata"].map((mountDirectory) => ({
+      mountDirectory,
+      nasDirectory: "/",
+      mountOptions: NFS_OPTIONS,
+    })),
+  }),
+};
+
+// The network comes before the queues, whose vSwitches depend on it.
+export const steps = { basics, network: networkFields, queues, services, software, storage };
+export const schema = z.strictObject({
+  ...basics,
+  ...networkFields,
+  ...queues,
+  ...services,
+  ...software,
+  ...storage,
+});
+
+export type Spec = z.output<typeof schema>;
+export type Draft = DraftOf<typeof schema>;
+export type Machine = z.input<typeof managerNode>;

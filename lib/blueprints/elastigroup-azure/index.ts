@@ -1,0 +1,93 @@
+import { omit } from "es-toolkit";
+import { objectOrEmpty } from "@/lib/json";
+import { defineBlueprint } from "../define";
+import { tagRows } from "../resources/declare";
+import { azureGroup } from "../resources/spotinst";
+import { everyGroup, groupAdoption, groupDiagram, groupProgram, sizeRules } from "../shared/elastigroup";
+import { among, broken, notAbove } from "../shared/rules";
+import { schema, steps } from "./spec";
+
+const TYPE = "spotinst:index/elastigroupAzureV3:ElastigroupAzureV3";
+
+const common = {
+  vmSizes: {
+    odSizes: ["standard_d4s_v5"],
+    spotSizes: ["standard_d4s_v5", "standard_d4as_v5", "standard_d4s_v4"],
+  },
+  images: {
+    marketplaces: { publisher: "Canonical", offer: "ubuntu-24_04-lts", sku: "server", version: "latest" },
+  },
+};
+
+export const blueprint = defineBlueprint({
+  ...everyGroup,
+  schema,
+  steps,
+  regions: ["eastus", "eastus2", "westus2", "westeurope", "northeurope", "southeastasia", "japaneast"],
+  presets: {
+    batch: { ...common, shareBy: "percentage", spotPercentage: 100 },
+    service: {
+      ...common,
+      shareBy: "count",
+      onDemandCount: 1,
+      revertToSpot: { performAt: "always" },
+      health: { healthCheckTypes: ["vmState"], autoHealing: true },
+    },
+  },
+  coverage: [
+    {
+      type: TYPE,
+      renamed: { login: "" },
+      excluded: {
+        region: "It is the deployment's region.",
+        "extensions.protectedSettings":
+          "Secrets in a list would be stored with the spec. Take them from a key vault.",
+      },
+    },
+  ],
+  adoption: groupAdoption("azureGroups", TYPE, ({ login }) => {
+    const { userName, sshPublicKey } = objectOrEmpty(login);
+    return { userName, sshPublicKey, loginMethod: sshPublicKey ? "publicKey" : "password" };
+  }),
+
+  rules: (spec) => [
+    ...sizeRules(spec),
+    ...broken(
+      spec.images && Object.keys(spec.images).length !== 1 && { path: "images", code: "oneImage" },
+      spec.network &&
+        spec.network.networkInterfaces.filter(({ isPrimary }) => isPrimary).length !== 1 && {
+          path: "network.networkInterfaces",
+          code: "onePrimary",
+        },
+      spec.vmSizes?.spotSizes &&
+        among("vmSizes.preferredSpotSizes", spec.vmSizes.preferredSpotSizes, spec.vmSizes.spotSizes),
+      among("preferredZones", spec.preferredZones, spec.zones),
+      notAbove("onDemandCount", spec.onDemandCount, spec.maxSize),
+      spec.os === "Windows" &&
+        spec.loginMethod === "publicKey" && { path: "loginMethod", code: "passwordOnly" },
+    ),
+  ],
+
+  program({ userName, sshPublicKey, password, ...spec }, target) {
+    const inputs = {
+      ...omit(spec, ["shareBy", "loginMethod"]),
+      name: spec.name ?? target.name,
+      region: target.region,
+      tags: tagRows(target, spec.tags),
+    };
+    const login = userName === undefined ? undefined : { userName, sshPublicKey, password };
+    return groupProgram(
+      azureGroup("elastigroup", { ...inputs, login }, { secretInputs: password ? ["login"] : [] }),
+    );
+  },
+
+  diagram: (spec) =>
+    groupDiagram(
+      spec,
+      spec.vmSizes?.spotSizes,
+      spec.spotPercentage !== 0,
+      spec.network?.networkInterfaces.map(
+        ({ subnetName }) => `${spec.network?.virtualNetworkName}/${subnetName}`,
+      ),
+    ),
+});

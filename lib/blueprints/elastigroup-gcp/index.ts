@@ -1,0 +1,87 @@
+import { omit } from "es-toolkit";
+import { defineBlueprint } from "../define";
+import { tagRows } from "../resources/declare";
+import { gcpGroup } from "../resources/spotinst";
+import { everyGroup, groupAdoption, groupDiagram, groupProgram, sizeRules } from "../shared/elastigroup";
+import { among, broken, notAbove } from "../shared/rules";
+import { schema, steps } from "./spec";
+
+const TYPE = "spotinst:gcp/elastigroup:Elastigroup";
+
+const common = {
+  instanceTypesOndemand: "n2-standard-4",
+  instanceTypesPreemptibles: ["n2-standard-4", "n2d-standard-4", "e2-standard-4"],
+  disks: [
+    {
+      boot: true,
+      autoDelete: true,
+      initializeParams: {
+        sourceImage: "projects/debian-cloud/global/images/family/debian-12",
+        diskSizeGb: 50,
+      },
+    },
+  ],
+  networkInterfaces: [{ network: "default" }],
+};
+
+export const blueprint = defineBlueprint({
+  ...everyGroup,
+  schema,
+  steps,
+  regions: [
+    "us-central1",
+    "us-east1",
+    "us-west1",
+    "europe-west1",
+    "europe-west4",
+    "asia-east1",
+    "asia-southeast1",
+  ],
+  presets: {
+    batch: { ...common, shareBy: "percentage", preemptiblePercentage: 100 },
+    service: {
+      ...common,
+      shareBy: "count",
+      ondemandCount: 1,
+      revertToPreemptibles: { performAt: "always" },
+      autoHealing: true,
+      healthCheckType: "INSTANCE_STATE",
+    },
+  },
+  coverage: [{ type: TYPE, excluded: {} }],
+  adoption: groupAdoption("gcpGroups", TYPE),
+
+  rules: (spec) => [
+    ...sizeRules(spec),
+    ...broken(
+      !spec.instanceTypesOndemand &&
+        !spec.instanceTypesPreemptibles &&
+        !spec.instanceTypesCustoms && { path: "instanceTypesPreemptibles", code: "required" },
+      !spec.imported && !spec.disks?.some(({ boot }) => boot) && { path: "disks", code: "needsBootDisk" },
+      !spec.imported && !spec.networkInterfaces && { path: "networkInterfaces", code: "required" },
+      !spec.imported && !spec.availabilityZones && { path: "availabilityZones", code: "required" },
+      among("preferredAvailabilityZones", spec.preferredAvailabilityZones, spec.availabilityZones),
+      notAbove("ondemandCount", spec.ondemandCount, spec.maxSize),
+      ...(spec.scheduledTasks ?? []).map((task, index) =>
+        notAbove(`scheduledTasks.${index}.minCapacity`, task.minCapacity, task.maxCapacity),
+      ),
+    ),
+  ],
+
+  program: (spec, target) =>
+    groupProgram(
+      gcpGroup("elastigroup", {
+        ...omit(spec, ["shareBy"]),
+        name: spec.name ?? target.name,
+        labels: tagRows(target, spec.labels),
+      }),
+    ),
+
+  diagram: (spec) =>
+    groupDiagram(
+      spec,
+      spec.instanceTypesPreemptibles,
+      spec.preemptiblePercentage !== 0,
+      spec.availabilityZones,
+    ),
+});

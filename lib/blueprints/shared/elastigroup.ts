@@ -1,0 +1,145 @@
+import type * as z from "zod";
+import { ref, type Declaration, type Program } from "@/lib/engine/program";
+import type { JsonObject } from "@/lib/json";
+import { choice, group, integer, list, text, toggle, token } from "@/lib/spec/controls";
+import { is, when, type Traits } from "@/lib/spec/field";
+import type { Issue } from "@/lib/spec/issues";
+import type { Adoption, ConnectHint, DiagramNode, ScalableSize } from "../blueprint";
+import type { PriceItem } from "../price";
+import type { ResourceType } from "../resources/types";
+import { broken, notAbove, notBelow } from "./rules";
+
+// What Spot's Elastigroups have in common, whichever cloud they run in.
+
+export const rare = { advanced: true } as const;
+
+export function seconds(options: Traits = rare): z.ZodOptional<z.ZodNumber> {
+  return integer({ min: 1, unit: "s", ...options }).optional();
+}
+
+export const groupBasics = {
+  desiredCapacity: integer({ max: 10_000, initial: 2 }),
+  minSize: integer({ max: 10_000, initial: 0 }),
+  maxSize: integer({ max: 10_000, initial: 10 }),
+  name: text({ ...rare, unique: true }).optional(),
+  description: text(rare).optional(),
+};
+
+export const shareBy = choice(["percentage", "count"], { initial: "percentage", cards: true });
+export const spotShare = when(
+  is("shareBy", "percentage"),
+  integer({ max: 100, unit: "%", initial: 100 }).optional(),
+);
+export const onDemandCount = when(is("shareBy", "count"), integer({ max: 10_000, initial: 1 }));
+export const fallback = toggle({ initial: true });
+export const performAt = choice(["always", "timeWindow", "never"], { initial: "always" });
+export const keyValue = group({ key: token(), value: text({ max: 16_384 }) });
+
+const DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+const MOMENT = `(${DAYS.join("|")}):([01]\\d|2[0-3]):([0-5]\\d)`;
+const WINDOW = new RegExp(`^${MOMENT}-${MOMENT}$`);
+const MINUTES_PER_WEEK = 7 * 24 * 60;
+
+/** A window may run over the end of the week. */
+export function minutesOf(window: string): number {
+  const [start = 0, end = 0] = window.split("-").map((moment) => {
+    const [day = "", hour, minute] = moment.split(":");
+    return (DAYS.indexOf(day) * 24 + Number(hour)) * 60 + Number(minute);
+  });
+  return (end - start + MINUTES_PER_WEEK) % MINUTES_PER_WEEK;
+}
+
+export const timeWindows = list(
+  token({
+    placeholder: "Mon:01:00-Mon:03:00",
+    tidy: (typed) =>
+      typed
+        .replace(/\s/g, "")
+        .replace(/[a-z]+/gi, (day) => day.charAt(0).toUpperCase() + day.slice(1).toLowerCase()),
+    rules: [
+      [WINDOW, "timeWindow"],
+      [(window) => minutesOf(window) >= 120, "timeWindowLength"],
+    ],
+  }),
+);
+
+/** What every scaling policy watches. */
+export const metric = {
+  policyName: text(),
+  metricName: token({ placeholder: "CPUUtilization" }),
+  namespace: token(),
+  dimensions: list(group({ name: token(), value: text().optional() }), rare).optional(),
+};
+export const operator = choice(["gt", "gte", "lt", "lte"], { initial: "gte" });
+
+interface Sizes {
+  desiredCapacity?: number;
+  minSize?: number;
+  maxSize?: number;
+}
+
+export function sizeRules({ desiredCapacity, minSize, maxSize }: Sizes): Issue[] {
+  return broken(
+    notAbove("minSize", minSize, maxSize),
+    notAbove("desiredCapacity", desiredCapacity, maxSize),
+    notBelow("desiredCapacity", desiredCapacity, minSize),
+  );
+}
+
+export function groupDiagram(
+  spec: Sizes,
+  types: string[] | undefined,
+  spot: boolean,
+  places: string[] = [],
+): DiagramNode[] {
+  const instances: DiagramNode = {
+    label: "instances",
+    kind: "node",
+    count: spec.desiredCapacity,
+    detail: types?.join(" "),
+    spot,
+  };
+  const areas = places.map((detail): DiagramNode => ({
+    label: "place",
+    kind: "area",
+    detail,
+    existing: true,
+  }));
+  return [
+    {
+      label: "elastigroup",
+      kind: "area",
+      detail: `${spec.minSize ?? "?"}–${spec.maxSize ?? "?"}`,
+      children: [instances, ...areas],
+    },
+  ];
+}
+
+export function groupProgram(elastigroup: Declaration): Omit<Program, "provider"> {
+  return { resources: [elastigroup], outputs: { groupId: ref(elastigroup) } };
+}
+
+export function groupAdoption(
+  list: string,
+  type: ResourceType,
+  more: (properties: JsonObject) => JsonObject = () => ({}),
+): Adoption {
+  return {
+    list,
+    resources: ({ value }) => [{ name: "elastigroup", type, id: value }],
+    spec: (properties) => ({
+      shareBy: properties.ondemandCount || properties.onDemandCount ? "count" : "percentage",
+      ...more(properties),
+    }),
+  };
+}
+
+export const everyGroup = {
+  cloud: "spot",
+  specVersion: 1,
+  change: "update",
+  // Spot's API has no prices.
+  price: ({ desiredCapacity }: Sizes): PriceItem[] => [{ label: "spotInstances", quantity: desiredCapacity }],
+  scalable: (): ScalableSize[] => ["desiredCapacity", "minSize", "maxSize"].map((path) => ({ path })),
+  connect: async (): Promise<ConnectHint[]> => [{ label: "spotConsole" }],
+} as const;

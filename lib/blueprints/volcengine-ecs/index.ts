@@ -1,0 +1,109 @@
+import { listOrEmpty } from "@/lib/json";
+import type { DiagramNode } from "../blueprint";
+import { defineBlueprint } from "../define";
+import { loginMethodOf } from "../shared/login";
+import { machineDiagram, zoneWithStock } from "../shared/machines";
+import { existingNetwork, networkDiagram } from "../shared/network";
+import { sshHints } from "../shared/ssh";
+import { program } from "./program";
+import { asNetwork, check, machineOf, rules } from "./rules";
+import { schema, steps } from "./spec";
+
+const INSTANCE = "volcengine:ecs/instance:Instance";
+
+export const blueprint = defineBlueprint({
+  cloud: "volcengine",
+  specVersion: 1,
+  change: "update",
+  schema,
+  steps,
+  rules,
+  check,
+  program,
+  presets: {
+    workstation: {
+      instanceType: "ecs.g3i.xlarge",
+      instanceCount: 1,
+      spotStrategy: "NoSpot",
+      publicAddress: "separate",
+      volumes: [{ name: "data", volumeType: "ESSD_PL0", size: 100 }],
+    },
+    spotBatch: {
+      instanceType: "ecs.c3i.4xlarge",
+      instanceCount: 4,
+      spotStrategy: "SpotAsPriceGo",
+      publicAddress: "none",
+    },
+  },
+  coverage: [
+    {
+      type: INSTANCE,
+      renamed: { keepImageCredential: "loginMethod" },
+      unread: ["keepImageCredential", "eipId"],
+      excluded: {
+        eipId: "The provider advises an Associate resource instead, which the `allocationId` field makes.",
+      },
+    },
+  ],
+
+  adoption: {
+    list: "instances",
+    resources: ({ value }) => [{ name: "instance-1", type: INSTANCE, id: value }],
+    spec: async ({ vpcId, subnetId, keyPairName }, _others, catalog) => {
+      const {
+        vswitchSource: subnetSource,
+        vswitchId: _subnetId,
+        ...network
+      } = await existingNetwork(vpcId, subnetId, catalog);
+      return { ...network, subnetSource, loginMethod: loginMethodOf(keyPairName) };
+    },
+  },
+
+  suggest: async (spec, catalog) => ({
+    zoneId: spec.zoneId ? undefined : await zoneWithStock([machineOf(spec)], catalog),
+    imageId: spec.imageId
+      ? undefined
+      : (await catalog.list({ list: "images" })).find(({ label }) => /^Ubuntu 2\d\.04 64/.test(label ?? ""))
+          ?.value,
+  }),
+
+  price: (spec) => [
+    { label: "instances", quantity: spec.instanceCount, machine: machineOf(spec) },
+    { label: "volumes" },
+    ...(spec.address || spec.eipAddress ? [{ label: "elasticIp", byUsage: true }] : []),
+  ],
+
+  diagram(spec) {
+    const instances = machineDiagram({
+      label: "instances",
+      quantity: spec.instanceCount,
+      machine: machineOf(spec),
+    });
+    const volumes = [
+      ...[...(spec.volumes ?? []), ...(spec.dataVolumes ?? [])].map(({ size }): DiagramNode => ({
+        label: "volume",
+        kind: "storage",
+        count: spec.instanceCount,
+        detail: `${size} GiB`,
+      })),
+      ...(spec.volumeIds ?? []).map((detail): DiagramNode => ({
+        label: "volume",
+        kind: "storage",
+        detail,
+        existing: true,
+      })),
+    ];
+    return [networkDiagram(asNetwork(spec), [instances], volumes)];
+  },
+
+  scalable: () => [{ path: "instanceCount" }],
+
+  async connect(spec, { instanceIds }, catalog) {
+    const all = await catalog.list({ list: "instances" });
+    return sshHints(
+      listOrEmpty(instanceIds).map((id) => all.find(({ value }) => value === id)),
+      spec.keyPairName,
+      !spec.securityGroupIds && !spec.sshSources,
+    );
+  },
+});

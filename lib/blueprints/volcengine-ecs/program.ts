@@ -1,0 +1,147 @@
+import { omit, range } from "es-toolkit";
+import { ref, type Declaration, type Program, type Ref } from "@/lib/engine/program";
+import type { Target } from "../blueprint";
+import { tagRows } from "../resources/declare";
+import * as volcengine from "../resources/volcengine";
+import type { Spec } from "./spec";
+
+/** Fields that steer the resources around the instances. */
+const OWN_FIELDS = [
+  "loginMethod",
+  "instanceCount",
+  "vpcSource",
+  "vpcCidr",
+  "vpcId",
+  "subnetSource",
+  "subnetCidr",
+  "securityGroupSource",
+  "sshSources",
+  "publicAddress",
+  "address",
+  "allocationId",
+  "volumes",
+  "volumeIds",
+] as const;
+
+export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
+  const { zoneId, projectName } = spec;
+  const resources: Declaration[] = [];
+  const create = (resource: Declaration): Ref => {
+    resources.push(resource);
+    return ref(resource);
+  };
+  const tags = tagRows({ ...target, imported: false });
+  const enableIpv6 = spec.ipv6AddressCount ? true : undefined;
+
+  const vpcId =
+    spec.vpcId ??
+    create(
+      volcengine.vpc("vpc", {
+        vpcName: target.name,
+        cidrBlock: spec.vpcCidr ?? "",
+        enableIpv6,
+        projectName,
+        tags,
+      }),
+    );
+  const subnetId =
+    spec.subnetId ??
+    create(
+      volcengine.subnet("subnet", {
+        subnetName: target.name,
+        vpcId,
+        zoneId,
+        cidrBlock: spec.subnetCidr ?? "",
+        enableIpv6,
+        ipv6CidrBlock: enableIpv6 && 1,
+        tags,
+      }),
+    );
+  const securityGroupIds = spec.securityGroupIds ?? [
+    create(
+      volcengine.securityGroup("security-group", {
+        securityGroupName: target.name,
+        vpcId,
+        projectName,
+        tags,
+      }),
+    ),
+  ];
+  for (const cidrIp of new Set(spec.sshSources)) {
+    create(
+      volcengine.securityGroupRule(`ssh-${cidrIp}`, {
+        securityGroupId: securityGroupIds[0] ?? "",
+        direction: "ingress",
+        protocol: "tcp",
+        portStart: 22,
+        portEnd: 22,
+        cidrIp,
+      }),
+    );
+  }
+
+  function declareInstance(number: number): Ref {
+    // The first keeps the bare name, so that adding a second renames nothing.
+    const numbered = (name: string): string => (number === 1 ? name : `${name}-${number}`);
+    const name = numbered(spec.instanceName ?? target.name);
+    const holdsFixedAddress =
+      spec.primaryIpAddress ??
+      spec.ipv6Addresses ??
+      spec.secondaryNetworkInterfaces?.find((one) => one.primaryIpAddress);
+    const instanceId = create(
+      volcengine.instance(
+        `instance-${number}`,
+        {
+          ...omit(spec, OWN_FIELDS),
+          subnetId,
+          securityGroupIds,
+          instanceName: name,
+          hostName: spec.hostName && numbered(spec.hostName),
+          keepImageCredential: spec.loginMethod === "image" || undefined,
+          tags: tagRows(target, spec.tags),
+        },
+        { replaceOnChanges: ["keepImageCredential"], deleteBeforeReplace: holdsFixedAddress !== undefined },
+      ),
+    );
+
+    const attach = (key: string, volumeId: string | Ref): Ref =>
+      create(
+        volcengine.volumeAttach(`attach-${number}-${key}`, {
+          instanceId,
+          volumeId,
+          deleteWithInstance: false,
+        }),
+      );
+    for (const volumeId of spec.volumeIds ?? []) attach(volumeId, volumeId);
+    for (const { name: key, ...size } of spec.volumes ?? []) {
+      attach(
+        key,
+        create(
+          volcengine.volume(`volume-${number}-${key}`, {
+            ...size,
+            volumeName: `${name}-${key}`,
+            kind: "data",
+            zoneId,
+            projectName,
+            tags,
+          }),
+        ),
+      );
+    }
+    const allocationId = spec.address
+      ? create(volcengine.address(`address-${number}`, { ...spec.address, name, projectName, tags }))
+      : spec.allocationId;
+    if (allocationId)
+      create(
+        volcengine.associate(`associate-${number}`, {
+          allocationId,
+          instanceId,
+          instanceType: "EcsInstance",
+        }),
+      );
+    return instanceId;
+  }
+
+  const instanceIds = range(1, spec.instanceCount + 1).map(declareInstance);
+  return { resources, outputs: { instanceIds, vpcId, subnetId } };
+}

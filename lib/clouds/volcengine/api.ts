@@ -1,0 +1,91 @@
+import { createRequire } from "node:module";
+import { omitBy } from "es-toolkit";
+import * as z from "zod";
+import { messageOf } from "@/lib/errors";
+import { allPages, createCaller, type CloudFault } from "../calls";
+import type { VolcengineCredentials } from "../credentials";
+
+const require = createRequire(import.meta.url);
+
+const VERSIONS = { ecs: "2020-04-01", vpc: "2020-04-01", storage_ebs: "2020-04-01", sts: "2018-01-01" };
+
+type ServiceName = keyof typeof VERSIONS;
+type Query = Record<string, string | number | undefined>;
+
+/** Volcengine has no ECS package for Node, so calls go through its SDK's generic, signing client. */
+export interface VolcengineApi {
+  call<T>(service: ServiceName, action: string, query: Query, result: z.ZodType<T>): Promise<T>;
+  /** Every item of the list `key`. ECS pages by token and the others by number. */
+  all<T>(service: ServiceName, action: string, query: Query, key: string, item: z.ZodType<T>): Promise<T[]>;
+}
+
+const Answer = z.object({
+  ResponseMetadata: z.object({
+    RequestId: z.string().optional(),
+    Error: z.object({ Code: z.string(), Message: z.string() }).optional(),
+  }),
+  Result: z.unknown().optional(),
+});
+const Page = z.looseObject({ NextToken: z.string().nullish(), TotalCount: z.number().optional() });
+
+function readFault(error: unknown): CloudFault {
+  const metadata = Answer.safeParse(error instanceof Error && error.cause).data?.ResponseMetadata;
+  if (!metadata?.Error) return { code: "Unreachable", message: messageOf(error), passing: true };
+  const { Code: code, Message: message } = metadata.Error;
+  return {
+    code,
+    message,
+    requestId: metadata.RequestId,
+    passing: /FlowLimit|Throttl|Internal|ServiceUnavailable/.test(code),
+  };
+}
+
+export function connectVolcengine(
+  { accessKeyId, accessKeySecret }: z.infer<typeof VolcengineCredentials>,
+  endpoint: URL | undefined,
+): (region: string) => VolcengineApi {
+  const {
+    default: Service,
+  }: typeof import("@volcengine/openapi/lib/base/service") = require("@volcengine/openapi/lib/base/service");
+  const caller = createCaller(readFault);
+
+  return (region) => {
+    const call: VolcengineApi["call"] = (serviceName, Action, query, result) =>
+      caller(async () => {
+        const client = new Service({
+          serviceName,
+          region,
+          accessKeyId,
+          secretKey: accessKeySecret.trim(),
+          host: endpoint?.host,
+          protocol: endpoint?.protocol,
+        });
+        const answer = Answer.parse(
+          await client.fetchOpenAPI({
+            Action,
+            Version: VERSIONS[serviceName],
+            query: omitBy(query, (value) => value === undefined),
+          }),
+        );
+        if (answer.ResponseMetadata.Error) throw new Error("The call was refused", { cause: answer });
+        return result.parse(answer.Result);
+      });
+    return {
+      call,
+      all: (service, action, query, key, item) =>
+        allPages(async (PageNumber, NextToken) => {
+          const byNumber = service !== "ecs";
+          const page = await call(
+            service,
+            action,
+            { ...query, ...(byNumber ? { PageNumber, PageSize: 100 } : { NextToken, MaxResults: 100 }) },
+            Page,
+          );
+          const items = z.array(item).parse(page[key] ?? []);
+          return byNumber
+            ? { items, total: page.TotalCount }
+            : { items, nextToken: page.NextToken ?? undefined };
+        }),
+    };
+  };
+}

@@ -1,0 +1,50 @@
+import { subDays } from "date-fns";
+import { maxBy } from "es-toolkit";
+import * as z from "zod";
+import { CLOUD_PROFILES, VolcengineCredentials } from "../credentials";
+import type { Driver } from "../driver";
+import type { Quote, QuoteRequest } from "../types";
+import { connectVolcengine, type VolcengineApi } from "./api";
+import { computeLists } from "./compute";
+import { networkLists } from "./network";
+
+const SpotPrice = z.object({ SpotPrice: z.number(), Timestamp: z.string() });
+
+/** ECS publishes only spot prices. The billing API's quotes need charge item codes that no API lists. */
+async function quoteInstance(
+  api: VolcengineApi,
+  { instanceType, zoneId, spot }: QuoteRequest,
+): Promise<Quote | undefined> {
+  if (!spot || !zoneId) return undefined;
+  const TimestampStart = subDays(new Date(), 1).toISOString().replace(/\.\d+/, "");
+  const prices = await api.all(
+    "ecs",
+    "DescribeSpotPriceHistory",
+    { InstanceTypeId: instanceType, ZoneId: zoneId, TimestampStart },
+    "SpotPrices",
+    SpotPrice,
+  );
+  const amount = maxBy(prices, ({ Timestamp }) => Date.parse(Timestamp))?.SpotPrice.toString();
+  return amount === undefined
+    ? undefined
+    : { amount, instanceAmount: amount, currency: "CNY", at: new Date().toISOString() };
+}
+
+export const volcengine: Driver = {
+  connect(credentials, endpoint) {
+    const inRegion = connectVolcengine(VolcengineCredentials.parse(credentials), endpoint);
+    return {
+      async identify() {
+        const api = inRegion(CLOUD_PROFILES.volcengine.defaultRegion(credentials));
+        return (await api.call("sts", "GetCallerIdentity", {}, z.object({ AccountId: z.coerce.string() })))
+          .AccountId;
+      },
+      lists: (region) => ({ ...computeLists(inRegion(region)), ...networkLists(inRegion(region)) }),
+      quote: (region, request) => quoteInstance(inRegion(region), request),
+    };
+  },
+  engineEnv(credentials) {
+    const { accessKeyId, accessKeySecret } = VolcengineCredentials.parse(credentials);
+    return { VOLCENGINE_ACCESS_KEY: accessKeyId, VOLCENGINE_SECRET_KEY: accessKeySecret.trim() };
+  },
+};

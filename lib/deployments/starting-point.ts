@@ -1,0 +1,43 @@
+import * as z from "zod";
+import { loadBlueprint } from "@/lib/blueprints/registry";
+import type { Context } from "@/lib/context";
+import { parseInput } from "@/lib/input";
+import type { JsonObject } from "@/lib/json";
+import { reusable } from "@/lib/spec/reusable";
+import { authorize } from "@/lib/teams/roles";
+import { teamTemplate } from "@/lib/templates/templates";
+import { revisionOf } from "./revisions";
+import { teamDeployment } from "./store";
+
+const Request = z.object({
+  blueprintId: z.string(),
+  from: z.string().optional(),
+  template: z.string().optional(),
+});
+
+/** What a new deployment's wizard opens with instead of the first preset. */
+export interface StartingPoint {
+  kind: "clone" | "template" | "builtOn";
+  id: string;
+  name: string;
+  accountId?: string;
+  region: string;
+  spec: JsonObject;
+}
+
+export async function getStartingPoint(ctx: Context, raw: unknown): Promise<StartingPoint | undefined> {
+  authorize(ctx.actor, "read");
+  const { blueprintId, from, template } = parseInput(Request, raw);
+  const blueprint = await loadBlueprint(blueprintId);
+  if (template) {
+    const { id, name, accountId, region, spec } = await teamTemplate(ctx, template, blueprintId);
+    return { kind: "template", id, name, accountId, region, spec };
+  }
+  if (!from) return undefined;
+  const source = await teamDeployment(ctx.db, ctx.actor.teamId, from);
+  const { id, name, accountId, region } = source;
+  if (source.blueprintId !== blueprintId)
+    return { kind: "builtOn", id, name, accountId, region, spec: blueprint.builtOn(source.outputs) };
+  const { spec } = await revisionOf(ctx.db, id, source.appliedRevision);
+  return { kind: "clone", id, name, accountId, region, spec: reusable(blueprint.fields, spec) };
+}

@@ -1,0 +1,74 @@
+import type { Stack } from "@pulumi/pulumi/automation/index.js";
+import type { JsonObject } from "@/lib/json";
+import type { EngineTask, Goal, Plan } from "../types";
+import { inlineProgram, readingProgram } from "./inline-program";
+import { PLAN_FILE } from "./names";
+import type { Observer } from "./observer";
+import { planSteps } from "./plan";
+import { openScratchStack } from "./stacks";
+import { State } from "./state";
+
+// The engine's own import option cannot adopt a resource with a required input that is never read back, and on
+// newer CLIs it updates a resource that differs. So an import is rehearsed in a scratch stack, whose state is
+// copied to the deployment only if the program changes nothing there.
+
+type Reading = Extract<Goal, { kind: "inspect" | "import" }>;
+type Import = Extract<Goal, { kind: "import" }>;
+
+async function readIntoScratch(
+  task: EngineTask,
+  goal: Reading,
+  observer: Observer,
+): Promise<{ scratch: Stack; state: State }> {
+  const scratch = await openScratchStack(task);
+  const provider = goal.kind === "import" ? goal.program.provider : goal.provider;
+  await scratch.up({
+    ...observer.options(),
+    program: readingProgram(provider, goal.resources),
+    showSecrets: false,
+  });
+  observer.steps.length = 0;
+  return { scratch, state: await State.read(scratch) };
+}
+
+/** The properties of existing resources, as their provider reads them. */
+export async function inspect(task: EngineTask, goal: Reading, observer: Observer): Promise<JsonObject[]> {
+  const { state } = await readIntoScratch(task, goal, observer);
+  return goal.resources.map(({ name }) => state.propertiesOf(name));
+}
+
+export async function rehearseImport(
+  task: EngineTask,
+  goal: Import,
+  observer: Observer,
+): Promise<{ scratch: Stack; plan: Plan; matches: boolean }> {
+  const { scratch, state } = await readIntoScratch(task, goal, observer);
+  await scratch.importStack(state.asOwnedBy(goal.program));
+  await scratch.preview({ ...observer.options(), program: inlineProgram(goal.program), plan: PLAN_FILE });
+  const steps = planSteps(observer.steps, goal.resources);
+  return {
+    scratch,
+    matches: steps.every(({ action }) => action === "same"),
+    plan: {
+      steps: steps.map((step) => (step.action === "same" ? { ...step, action: "import" } : step)),
+      unrecorded: [],
+    },
+  };
+}
+
+/** Bound to the rehearsal's plan, the update writes inputs and outputs to state and can do nothing else. */
+export async function completeImport(
+  scratch: Stack,
+  stack: Stack,
+  goal: Import,
+  observer: Observer,
+): Promise<void> {
+  await scratch.up({
+    ...observer.options(),
+    program: inlineProgram(goal.program),
+    plan: PLAN_FILE,
+    showSecrets: false,
+  });
+  await stack.importStack(await scratch.exportStack());
+  for (const resource of goal.resources) observer.imported(resource);
+}

@@ -1,0 +1,38 @@
+import { mkdir } from "node:fs/promises";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { LocalWorkspace, Stack } from "@pulumi/pulumi/automation/index.js";
+import { PROJECT } from "../program";
+import type { EngineTask } from "../types";
+
+/** The workspace has no program, because with one a CLI before 3.181 may not destroy. */
+function openWorkspace(task: EngineTask, env: Record<string, string> = {}): Promise<LocalWorkspace> {
+  return LocalWorkspace.create({
+    workDir: process.cwd(),
+    projectSettings: { name: PROJECT, runtime: "nodejs" },
+    stackSettings: task.encryptionSalt
+      ? { [task.stack]: { encryptionSalt: task.encryptionSalt } }
+      : undefined,
+    envVars: { PULUMI_CONFIG_PASSPHRASE: task.passphrase, ...env },
+  });
+}
+
+export async function openStack(task: EngineTask): Promise<Stack> {
+  const workspace = await openWorkspace(task);
+  // A stack that has been used is only selected: if its state is lost, starting afresh would double every resource.
+  const stack = await (task.encryptionSalt
+    ? Stack.select(task.stack, workspace)
+    : Stack.createOrSelect(task.stack, workspace));
+  if (task.breakLock) await stack.cancel();
+  return stack;
+}
+
+/** An empty stack of the same name and key, whose state goes when the run ends. */
+export async function openScratchStack(task: EngineTask): Promise<Stack> {
+  const folder = resolve("scratch-state");
+  await mkdir(folder);
+  return Stack.create(
+    task.stack,
+    await openWorkspace(task, { PULUMI_BACKEND_URL: pathToFileURL(folder).href }),
+  );
+}

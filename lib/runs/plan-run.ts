@@ -1,0 +1,51 @@
+import { NO_COST, priceOf } from "@/lib/blueprints/price";
+import { catalogFor } from "@/lib/catalog/catalog";
+import type { Services } from "@/lib/context";
+import { revisionOf } from "@/lib/deployments/revisions";
+import type { EngineResult } from "@/lib/engine/types";
+import { goalOf, providerOf, type Work } from "./engine-task";
+import { fillImportedSpec } from "./fill-imported-spec";
+import { objectionTo } from "./plan-guards";
+import type { Prices } from "./record-result";
+import { runEngine } from "./run-engine";
+
+export async function planRun(
+  services: Services,
+  work: Work,
+  signal: AbortSignal,
+): Promise<{ result: EngineResult; prices?: Prices }> {
+  const { run, deployment, account, blueprint } = work;
+  if (run.kind === "import") {
+    const result = await runEngine(
+      services,
+      work,
+      { kind: "inspect", provider: providerOf(work), resources: run.imports },
+      signal,
+    );
+    if (!result.found) return { result };
+    const { revision, failure } = await fillImportedSpec(services, work, result.found);
+    if (!revision) return { result: { outcome: "failed", failure } };
+    work = { ...work, revision };
+  }
+
+  const catalog = catalogFor(services, account, deployment.region);
+  const running = deployment.liveRevision
+    ? (await revisionOf(services.db, deployment.id, deployment.liveRevision)).spec
+    : undefined;
+  const planning = runEngine(services, work, goalOf(services.vault, work), signal);
+  // Both sides are quoted now, so that their difference is the change and not the market's drift.
+  const quoting = Promise.all([
+    running ? priceOf(blueprint, running, catalog) : NO_COST,
+    run.kind === "destroy" ? NO_COST : priceOf(blueprint, work.revision.spec, catalog),
+  ]);
+  await Promise.allSettled([planning, quoting]);
+  const [result, [priceBefore, priceAfter]] = [await planning, await quoting];
+
+  const failure =
+    result.outcome === "succeeded" && result.planned && objectionTo(result.planned.plan, work, running);
+  // What is imported was already being paid for.
+  return {
+    result: failure ? { ...result, outcome: "failed", failure } : result,
+    prices: { priceBefore: run.kind === "import" ? priceAfter : priceBefore, priceAfter },
+  };
+}

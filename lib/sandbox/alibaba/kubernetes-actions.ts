@@ -1,0 +1,81 @@
+import { addMinutes } from "date-fns";
+import { stringify } from "yaml";
+import type { Json } from "@/lib/json";
+import { Refusal, refuseIf } from "../refusal";
+import type { Place, Resource } from "../tenant";
+import { DEDICATED, findCluster, MANAGED, NODE_POOL, VERSIONS } from "./kubernetes";
+import { required, type Params } from "./paging";
+
+const ADDONS = [
+  "ack-node-problem-detector",
+  "ack-arena",
+  "arms-prometheus",
+  "csi-plugin",
+  "logtail-ds",
+  "metrics-server",
+  "nginx-ingress-controller",
+];
+
+/** ACK's API is addressed by path, as in `/clusters/{id}/nodepools`. */
+function clusterInPath({ path = "" }: Params, place: Place): Resource {
+  const cluster = findCluster(place, path.split("/")[2]);
+  if (!cluster) throw new Refusal("ErrorClusterNotFound", "The cluster does not exist.", 404);
+  return cluster;
+}
+
+export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) => Json> = {
+  DescribeClustersV1({ page_number = "1", page_size = "10" }, place) {
+    const clusters = [...place.all(MANAGED), ...place.all(DEDICATED)].map(({ id, type, properties }) => ({
+      cluster_id: id,
+      name: properties.name,
+      cluster_type: type === MANAGED ? "ManagedKubernetes" : "Kubernetes",
+      current_version: properties.version,
+      vpc_id: properties.vpcId,
+      vswitch_ids: properties.vswitchIds ?? properties.masterVswitchIds,
+    }));
+    const end = Number(page_number) * Number(page_size);
+    return {
+      clusters: clusters.slice(end - Number(page_size), end),
+      page_info: { total_count: clusters.length },
+    };
+  },
+  DescribeClusterNodePools(params, place) {
+    const { id } = clusterInPath(params, place);
+    const pools = place.all(NODE_POOL).filter(({ properties }) => properties.clusterId === id);
+    return {
+      nodepools: pools.map(({ properties }) => ({
+        nodepool_info: { nodepool_id: properties.nodePoolId, name: properties.nodePoolName },
+      })),
+    };
+  },
+  DescribeKubernetesVersionMetadata(params) {
+    required(params, "ClusterType");
+    return VERSIONS.map((version) => ({ version, creatable: true }));
+  },
+  ListAddons: () => ({ addons: ADDONS.map((name) => ({ name })) }),
+  DescribeClusterUserKubeconfig(params, place) {
+    const { id, properties } = clusterInPath(params, place);
+    const minutes = Number(params.TemporaryDurationMinutes ?? 3 * 365 * 24 * 60);
+    refuseIf(
+      params.TemporaryDurationMinutes && (minutes < 15 || minutes > 4320),
+      "InvalidParameter",
+      "The duration must be 15 to 4320 minutes.",
+    );
+    const isPublic = params.PrivateIpAddress !== "true" && properties.slbInternetEnabled;
+    const expiration = addMinutes(new Date(), minutes).toISOString();
+    const config = {
+      apiVersion: "v1",
+      kind: "Config",
+      clusters: [
+        {
+          name: id,
+          cluster: { server: `https://${id}.${isPublic ? "public" : "private"}.sandbox.invalid:6443` },
+        },
+      ],
+      users: [{ name: "sandbox", user: { token: `sandbox-until-${expiration}` } }],
+      contexts: [{ name: id, context: { cluster: id, user: "sandbox" } }],
+      "current-context": id,
+    };
+    return { config: stringify(config), expiration };
+  },
+};

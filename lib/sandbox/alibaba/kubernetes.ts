@@ -1,0 +1,245 @@
+import * as z from "zod";
+import { listOrEmpty, objectOrEmpty, objectsIn, type Json, type JsonObject } from "@/lib/json";
+import { refuseIf } from "../refusal";
+import { words, type ResourceType } from "../resource-type";
+import type { Place, Resource } from "../tenant";
+import { admitImage, admitLogin } from "./ehpc";
+import { admitLaunch, instanceType, stockOf } from "./market";
+import { collide, requireSameVpc, SECURITY_GROUP, VPC, VSWITCH } from "./network";
+
+export const MANAGED = "alicloud:cs/managedKubernetes:ManagedKubernetes";
+export const DEDICATED = "alicloud:cs/kubernetes:Kubernetes";
+export const NODE_POOL = "alicloud:cs/nodePool:NodePool";
+export const VERSIONS = ["1.34.1-aliyun.1", "1.33.3-aliyun.1", "1.32.7-aliyun.1"];
+
+export function findCluster(place: Place, id: unknown): Resource | undefined {
+  return place.find(MANAGED, id) ?? place.find(DEDICATED, id);
+}
+
+function switchesOf(place: Place, ids: Json | undefined): Resource[] {
+  return listOrEmpty(ids).flatMap((id) => place.find(VSWITCH, id) ?? []);
+}
+
+function clusterOutputs(_id: string, { vswitchIds, masterVswitchIds }: JsonObject, place: Place): JsonObject {
+  return {
+    vpcId: switchesOf(place, vswitchIds ?? masterVswitchIds)[0]?.properties.vpcId,
+    version: VERSIONS[0],
+  };
+}
+
+function admitCluster(inputs: JsonObject, place: Place, previous?: Resource): void {
+  const { podCidr, serviceCidr, version, addons } = inputs;
+  const nodes = switchesOf(place, inputs.vswitchIds ?? inputs.masterVswitchIds);
+  const pods = switchesOf(place, inputs.podVswitchIds);
+  const vpcId = nodes[0]?.properties.vpcId;
+  requireSameVpc(vpcId, ...nodes, ...pods, place.find(SECURITY_GROUP, inputs.securityGroupId));
+  refuseIf(
+    version && version !== previous?.properties.version && !VERSIONS.includes(String(version)),
+    "InvalidKubernetesVersion",
+    `${version} is not offered.`,
+  );
+  if (previous) return;
+  const terway = objectsIn(addons).some(({ name }) => name === "terway-eniip");
+  const ranges = [place.find(VPC, vpcId)?.properties.cidrBlock, serviceCidr, ...(podCidr ? [podCidr] : [])];
+  refuseIf(
+    ranges.some((range, index) => ranges.slice(0, index).some((other) => collide(range, other))),
+    "InvalidCidrBlock.Overlapped",
+    "The VPC, pod and service ranges overlap.",
+  );
+  refuseIf(!terway && !podCidr, "MissingParameter", "Flannel needs a pod range.");
+  refuseIf(
+    terway && nodes.some((node) => !pods.some((pod) => pod.properties.zoneId === node.properties.zoneId)),
+    "InvalidPodVswitchIds",
+    "Each node zone needs a pod vSwitch.",
+  );
+}
+
+function admitPool(inputs: JsonObject, place: Place, previous?: Resource): void {
+  const { instanceTypes, instancePatterns, spotPriceLimits, spotStrategy = "NoSpot" } = inputs;
+  const scaling = objectOrEmpty(inputs.scalingConfig);
+  const switches = switchesOf(place, inputs.vswitchIds);
+  const formerType = objectOrEmpty(previous?.properties.scalingConfig).type;
+  requireSameVpc(
+    findCluster(place, inputs.clusterId)?.properties.vpcId,
+    ...switches,
+    ...listOrEmpty(inputs.securityGroupIds).map((id) => place.find(SECURITY_GROUP, id)),
+  );
+  refuseIf(
+    !instanceTypes && !instancePatterns && inputs.type !== "lingjun",
+    "MissingParameter",
+    "Give instance types or patterns.",
+  );
+  refuseIf(
+    scaling.enable && inputs.desiredSize !== undefined,
+    "InvalidParameter",
+    "The autoscaler owns the size of this pool.",
+  );
+  refuseIf(
+    Number(scaling.minSize) > Number(scaling.maxSize),
+    "InvalidParameter",
+    "min_instances is above max_instances.",
+  );
+  refuseIf(
+    formerType && scaling.type && scaling.type !== formerType,
+    "InvalidParameter",
+    "The autoscaling type cannot change.",
+  );
+  refuseIf(
+    inputs.socEnabled && inputs.securityHardeningOs,
+    "InvalidParameter",
+    "Choose one kind of hardening.",
+  );
+  refuseIf(
+    inputs.instanceChargeType === "PrePaid" && (spotStrategy !== "NoSpot" || scaling.enable),
+    "InvalidParameter",
+    "Subscription nodes are neither spot nor autoscaled.",
+  );
+  refuseIf(
+    spotStrategy === "SpotWithPriceLimit" &&
+      listOrEmpty(instanceTypes).some(
+        (type) => !objectsIn(spotPriceLimits).some((limit) => limit.instanceType === type),
+      ),
+    "MissingParameter",
+    "Each type needs a price limit.",
+  );
+  if (previous) return;
+  refuseIf(
+    inputs.imageType === "ContainerOS" && !inputs.keyName,
+    "InvalidParameter",
+    "ContainerOS takes only a key pair.",
+  );
+  if (!inputs.kmsEncryptedPassword) admitLogin(inputs.keyName, inputs.password);
+  admitImage(inputs.imageId);
+  for (const type of listOrEmpty(instanceTypes).map(instanceType)) {
+    refuseIf(
+      !switches.some(({ properties }) => stockOf(type, String(properties.zoneId))),
+      "OperationDenied.NoStock",
+      `No chosen zone sells ${type.id}.`,
+    );
+  }
+}
+
+const LOGINS = ["password", "keyName", "kmsEncryptedPassword"];
+const PASSWORDS = ["password", "kmsEncryptedPassword"];
+const MASTER_SETTINGS = words`masterVswitchIds masterInstanceTypes masterDiskSize masterDiskCategory masterDiskPerformanceLevel
+  masterDiskSnapshotPolicyId masterInstanceChargeType masterPeriodUnit masterPeriod masterAutoRenew masterAutoRenewPeriod`;
+const NETWORK_SETTINGS = words`podCidr serviceCidr nodeCidrMask proxyMode clusterDomain serviceAccountIssuer apiAudiences`;
+const AT_CREATION = words`addons podVswitchIds newNatGateway slbInternetEnabled`;
+const NEVER_READ = words`addons serviceAccountIssuer apiAudiences isEnterpriseSecurityGroup retainResources deleteOptions`;
+
+const cluster = {
+  idPrefix: "c",
+  seconds: 6,
+  launches: true,
+  unique: ["name"],
+  references: {
+    vswitchIds: VSWITCH,
+    masterVswitchIds: VSWITCH,
+    podVswitchIds: VSWITCH,
+    securityGroupId: SECURITY_GROUP,
+  },
+  outputs: clusterOutputs,
+};
+const clusterLimits = {
+  name: z.string().min(1).max(63),
+  nodeCidrMask: z.int().min(24).max(28),
+  proxyMode: z.enum(["iptables", "ipvs", "nftables"]),
+};
+const count = (largest: number): z.ZodType =>
+  z
+    .string()
+    .regex(/^\d+$/)
+    .refine((value) => Number(value) <= largest);
+
+export const KUBERNETES_TYPES: Record<string, ResourceType> = {
+  [MANAGED]: {
+    ...cluster,
+    replaces: [...NETWORK_SETTINGS, "profile", "ipStack", "autoMode"],
+    ignores: [...AT_CREATION, "isEnterpriseSecurityGroup"],
+    unread: [
+      ...NEVER_READ,
+      ...AT_CREATION,
+      ...words`controlPlaneLogTtl controlPlaneLogProject controlPlaneLogComponents auditLogConfig upgradePolicy`,
+    ],
+    sticky: words`name profile version ipStack deletionProtection disableEncryption securityGroupId isEnterpriseSecurityGroup resourceGroupId
+      clusterSpec maintenanceWindow operationPolicy controlPlaneLogTtl controlPlaneLogProject auditLogConfig controlPlaneEndpointsConfig`,
+    limits: { ...clusterLimits, vswitchIds: z.array(z.string()).min(1).max(5) },
+    conflicts: [["securityGroupId", "isEnterpriseSecurityGroup"]],
+    admit: admitCluster,
+  },
+  [DEDICATED]: {
+    ...cluster,
+    replaces: [
+      ...NETWORK_SETTINGS,
+      ...MASTER_SETTINGS,
+      ...words`keyName imageId installCloudMonitor timezone osType platform customSan securityGroupId isEnterpriseSecurityGroup nodeNameMode`,
+    ],
+    ignores: [...AT_CREATION, ...PASSWORDS, ...words`kmsEncryptionContext enableSsh runtime rdsInstances`],
+    unread: [...NEVER_READ, ...PASSWORDS, ...words`kmsEncryptionContext platform runtime rdsInstances`],
+    sticky: words`name version imageId platform securityGroupId isEnterpriseSecurityGroup nodeNameMode resourceGroupId`,
+    secrets: PASSWORDS,
+    limits: {
+      ...clusterLimits,
+      masterDiskSize: z.int().min(40).max(500),
+      masterInstanceTypes: z.array(z.string()).refine(({ length }) => length === 3 || length === 5),
+    },
+    conflicts: [LOGINS, ["securityGroupId", "isEnterpriseSecurityGroup"]],
+    admit(inputs, place, previous) {
+      admitCluster(inputs, place, previous);
+      if (previous) return;
+      if (!inputs.kmsEncryptedPassword) admitLogin(inputs.keyName, inputs.password);
+      const switches = switchesOf(place, inputs.masterVswitchIds);
+      const types = listOrEmpty(inputs.masterInstanceTypes);
+      refuseIf(types.length !== switches.length, "InvalidParameter", "Give one vSwitch for each master.");
+      types.forEach((type, index) =>
+        admitLaunch({
+          type,
+          zone: String(switches[index]?.properties.zoneId),
+          disk: inputs.masterDiskCategory,
+        }),
+      );
+    },
+  },
+  [NODE_POOL]: {
+    idPrefix: "np",
+    parent: "clusterId",
+    seconds: 4,
+    launches: true,
+    replaces: words`autoMode clusterId deploymentSetId instanceMetadataOptions loginAsNonRoot nodeNameMode ramRoleName securityGroupIds
+      securityHardeningOs socEnabled teeConfig type`,
+    ignores: ["efloNodeGroup"],
+    unread: [
+      ...PASSWORDS,
+      ...words`efloNodeGroup forceDelete rollingPolicy updateNodes upgradePolicy instances keepInstanceName formatDisk kmsEncryptionContext`,
+    ],
+    sticky: words`autoMode cpuPolicy imageId imageType instanceChargeType instanceMetadataOptions management multiAzPolicy nodeNameMode
+      ramRoleName resourceGroupId runtimeName runtimeVersion scalingConfig scalingPolicy securityGroupIds spotStrategy
+      systemDiskCategories systemDiskCategory teeConfig type keepInstanceName formatDisk`,
+    secrets: PASSWORDS,
+    unique: ["clusterId", "nodePoolName"],
+    limits: {
+      instanceTypes: z.array(z.string()).min(1).max(10),
+      desiredSize: count(2000),
+      onDemandBaseCapacity: count(1000),
+      onDemandPercentageAboveBaseCapacity: count(100),
+      systemDiskSize: z.int().min(20).max(2048),
+      period: z.literal([1, 2, 3, 6, 12]),
+      userData: z.base64(),
+      preUserData: z.base64(),
+    },
+    conflicts: [LOGINS, ["instances", "desiredSize"], ["instances", "scalingConfig"]],
+    references: { clusterId: [MANAGED, DEDICATED], vswitchIds: VSWITCH, securityGroupIds: SECURITY_GROUP },
+    admit: admitPool,
+    outputs: (id) => ({ nodePoolId: id.split(":")[1], runtimeName: "containerd" }),
+  },
+  "alicloud:cs/kubernetesAddon:KubernetesAddon": {
+    idPrefix: "",
+    parent: "clusterId",
+    namedBy: "name",
+    seconds: 1,
+    replaces: ["clusterId", "name"],
+    sticky: ["version", "config"],
+    unread: ["cleanupCloudResources"],
+    references: { clusterId: [MANAGED, DEDICATED] },
+  },
+};

@@ -1,0 +1,60 @@
+import type { Json, JsonObject } from "@/lib/json";
+import type { ApiRequest, ApiResponse } from "../http";
+import type { Keys } from "../keys";
+import { Refusal, refuseIf } from "../refusal";
+import { Place, type Tenant } from "../tenant";
+import { AWS_GROUP, AZURE_GROUP, EVERYWHERE, GCP_GROUP } from "./package";
+
+const GROUP_TYPES: Record<string, string> = {
+  "/gcp/gce/group": GCP_GROUP,
+  "/aws/ec2/group": AWS_GROUP,
+  "/azure/compute/group": AZURE_GROUP,
+};
+const AWS_TYPES = ["c5", "c6i", "m5", "m6a", "m6i", "r6i", "g5"].flatMap((family) =>
+  ["xlarge", "2xlarge", "4xlarge"].map((size) => `${family}.${size}`),
+);
+
+function accountIdOf(keyId: string): string {
+  return `act-${keyId.slice(-8).toLowerCase()}`;
+}
+
+export function spotCredentials(keyId: string, keys: Keys): JsonObject {
+  return { accountId: accountIdOf(keyId), token: `${keyId}.${keys.secretOf(keyId)}` };
+}
+
+function itemsAt({ pathname, searchParams }: URL, tenant: Tenant): Json[] {
+  if (pathname === "/setup/account") return [{ accountId: accountIdOf(tenant.id), name: "Sandbox" }];
+  if (pathname === "/aws/ec2/spotType") return AWS_TYPES.map((instanceType) => ({ instanceType }));
+  const type = GROUP_TYPES[pathname];
+  if (!type) throw new Refusal("NOT_FOUND", "There is no such route.", 404);
+  refuseIf(
+    searchParams.get("accountId") !== accountIdOf(tenant.id),
+    "UNAUTHORIZED",
+    "The token does not reach this account.",
+  );
+  return new Place(tenant, EVERYWHERE)
+    .all(type)
+    .map(({ id, properties }) => ({ id, name: properties.name, region: properties.region }));
+}
+
+export function answerSpot({ url, headers }: ApiRequest, keys: Keys): ApiResponse {
+  try {
+    const [keyId = "", secret] = String(headers.authorization).replace("Bearer ", "").split(".");
+    const tenant = keys.tenantOf(keyId);
+    if (!tenant || secret !== keys.secretOf(keyId))
+      throw new Refusal("UNAUTHORIZED", "The token is not valid.", 401);
+    return {
+      status: 200,
+      body: { request: { id: crypto.randomUUID() }, response: { items: itemsAt(url, tenant) } },
+    };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return {
+      status: error.status,
+      body: {
+        request: { id: error.requestId },
+        response: { errors: [{ code: error.code, message: error.message }] },
+      },
+    };
+  }
+}

@@ -1,0 +1,135 @@
+import * as z from "zod";
+import { listOrEmpty, objectOrEmpty, objectsIn, type Json, type JsonObject } from "@/lib/json";
+import { shapes } from "@/lib/providers/spotinst.generated";
+import { Refusal, refuseIf } from "../refusal";
+import { words, type ProviderPackage, type ResourceType } from "../resource-type";
+import { Place } from "../tenant";
+
+export const GCP_GROUP = "spotinst:gcp/elastigroup:Elastigroup";
+export const AWS_GROUP = "spotinst:aws/elastigroup:Elastigroup";
+export const AZURE_GROUP = "spotinst:index/elastigroupAzureV3:ElastigroupAzureV3";
+
+/** A Spot account is not divided into regions. */
+export const EVERYWHERE = "global";
+
+function invalidIf(condition: unknown, message: string): void {
+  refuseIf(condition, "VALIDATION_ERROR", message);
+}
+
+function requireSubset(part: Json | undefined, whole: Json | undefined, name: string): void {
+  invalidIf(
+    listOrEmpty(part).some((item) => !listOrEmpty(whole).includes(item)),
+    `${name} must be among those of the group.`,
+  );
+}
+
+function admitGroup(
+  { minSize = 0, desiredCapacity = 0, maxSize = 0 }: JsonObject,
+  revert: Json | undefined,
+  windows: Json | undefined,
+): void {
+  invalidIf(
+    Number(minSize) > Number(desiredCapacity) || Number(desiredCapacity) > Number(maxSize),
+    "The target must lie between minimum and maximum.",
+  );
+  invalidIf(
+    objectOrEmpty(revert).performAt === "timeWindow" && !windows,
+    "Reverting in a time window needs a window.",
+  );
+  for (const window of listOrEmpty(windows)) {
+    const [from = NaN, to = NaN] = [...String(window).matchAll(/(\w{3}):(\d\d):(\d\d)/g)].map(
+      ([, day = "", hour, minute]) =>
+        ("MonTueWedThuFriSatSun".indexOf(day) / 3) * 1440 + Number(hour) * 60 + Number(minute),
+    );
+    invalidIf(!((to - from + 10_080) % 10_080 >= 120), "A window must last at least 120 minutes.");
+  }
+}
+
+const elastigroup = { idPrefix: "sig-", seconds: 3, launches: true, replaces: [] };
+const share = z.int().min(0).max(100);
+
+const types: Record<string, ResourceType> = {
+  [GCP_GROUP]: {
+    ...elastigroup,
+    unread: words`subnets disks gpu integrationDockerSwarm integrationGke backendServices networkInterfaces`,
+    conflicts: [["preemptiblePercentage", "ondemandCount"]],
+    limits: {
+      preemptiblePercentage: share,
+      instanceNamePrefix: z.string().max(25),
+      startupScript: z.base64(),
+      shutdownScript: z.base64(),
+      provisioningModel: z.enum(["SPOT", "PREEMPTIBLE"]),
+    },
+    admit(inputs, _place, previous) {
+      admitGroup(inputs, listOrEmpty(inputs.revertToPreemptibles)[0], inputs.optimizationWindows);
+      requireSubset(inputs.preferredAvailabilityZones, inputs.availabilityZones, "Preferred zones");
+      invalidIf(
+        !inputs.instanceTypesOndemand && !inputs.instanceTypesPreemptibles && !inputs.instanceTypesCustoms,
+        "Give an instance type.",
+      );
+      invalidIf(
+        !previous && !(objectsIn(inputs.disks).some(({ boot }) => boot) && inputs.networkInterfaces),
+        "Give a boot disk and a network interface.",
+      );
+    },
+  },
+  [AWS_GROUP]: {
+    ...elastigroup,
+    refuses: ["product", "capacityUnit"],
+    unread: words`updatePolicy waitForCapacity waitForCapacityTimeout instanceTypesWeights statefulDeallocation`,
+    conflicts: [
+      ["spotPercentage", "ondemandCount"],
+      ["subnetIds", "availabilityZones"],
+      ["instanceTypesSpots", "resourceRequirements"],
+      ["instanceTypesOndemand", "onDemandTypes"],
+    ],
+    limits: { spotPercentage: share, userData: z.base64(), shutdownScript: z.base64() },
+    admit(inputs) {
+      admitGroup(inputs, inputs.revertToSpot, objectOrEmpty(inputs.revertToSpot).timeWindows);
+      requireSubset(inputs.instanceTypesPreferredSpots, inputs.instanceTypesSpots, "Preferred types");
+      invalidIf(inputs.subnetIds && !inputs.region, "Subnets need a region.");
+      invalidIf(!inputs.imageId && !inputs.images, "Give an image.");
+      invalidIf(
+        inputs.preferredAvailabilityZones && inputs.orientation === "equalAzDistribution",
+        "Equal distribution has no preferred zones.",
+      );
+    },
+  },
+  [AZURE_GROUP]: {
+    ...elastigroup,
+    refuses: ["os", "resourceGroupName"],
+    secrets: ["login.password"],
+    conflicts: [
+      ["spotPercentage", "onDemandCount"],
+      ["customData", "userData"],
+    ],
+    limits: {
+      spotPercentage: share,
+      customData: z.base64(),
+      userData: z.base64(),
+      shutdownScript: z.base64(),
+      os: z.enum(["Linux", "Windows"]),
+    },
+    admit(inputs) {
+      const { spotSizes, spotSizeAttributes } = objectOrEmpty(inputs.vmSizes);
+      admitGroup(inputs, inputs.revertToSpot, inputs.optimizationWindows);
+      requireSubset(inputs.preferredZones, inputs.zones, "Preferred zones");
+      invalidIf(!spotSizes === !spotSizeAttributes, "Give spot sizes or their attributes.");
+      invalidIf(objectsIn(inputs.images).flatMap(Object.values).flat().length !== 1, "Give one image.");
+    },
+  },
+};
+
+export const spotinst: ProviderPackage = {
+  name: "spotinst",
+  types,
+  shapes,
+  place: (_config, tenant) => new Place(tenant, EVERYWHERE),
+  refusals: {
+    outOfStock: () => new Refusal("CANT_CREATE_GROUP", "No spot market has capacity for the group."),
+    denied: () => new Refusal("UNAUTHORIZED", "The token may not perform this action.", 401),
+    throttled: () => new Refusal("RequestLimitExceeded", "Too many requests.", 429),
+  },
+  describe: ({ code, message, status, requestId }, _type, operation) =>
+    `[ERROR] failed to ${operation.toLowerCase()} group: POST https://spot.sandbox.invalid/group: ${status} (request: "${requestId}") ${code}: ${message}`,
+};

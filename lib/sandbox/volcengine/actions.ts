@@ -1,0 +1,160 @@
+import { subHours } from "date-fns";
+import { range } from "es-toolkit";
+import type { Json, JsonObject } from "@/lib/json";
+import { publicAddress } from "../alibaba/ehpc-actions";
+import { KEY_PAIRS } from "../alibaba/images";
+import { freeAddresses } from "../alibaba/network";
+import { byNumber, byToken, matches, required, type Action } from "../alibaba/paging";
+import type { Place, Resource } from "../tenant";
+import {
+  ADDRESS,
+  ASSOCIATE,
+  ATTACH,
+  DEPLOYMENT_SET_ID,
+  HPC_CLUSTER_ID,
+  IMAGES,
+  INSTANCE,
+  INSTANCE_TYPES,
+  isSoldOut,
+  REGIONS,
+  SECURITY_GROUP,
+  spotPriceOf,
+  SUBNET,
+  VOLUME,
+  VPC,
+  zonesOf,
+} from "./market";
+
+function fixed(key: string, items: Json[]): Action {
+  return (params) => byToken(params, 100, [key], items);
+}
+
+function owned(
+  key: string,
+  type: string,
+  describe: (resource: Resource, place: Place) => JsonObject,
+): Action {
+  return (params, place) => {
+    const resources = place
+      .all(type)
+      .filter(
+        ({ properties }) =>
+          matches(params.VpcId, properties.vpcId) && matches(params.ZoneId, properties.zoneId),
+      );
+    return (type === INSTANCE ? byToken : byNumber)(
+      params,
+      100,
+      [key],
+      resources.map((resource) => describe(resource, place)),
+    );
+  };
+}
+
+function linkOf(place: Place, type: string, name: string, id: string): JsonObject | undefined {
+  return place.all(type).find(({ properties }) => properties[name] === id)?.properties;
+}
+
+export const ACTIONS: Record<string, Record<string, Action>> = {
+  sts: {
+    GetCallerIdentity: (_params, { tenant }) => ({
+      AccountId: 2_100_000_000 + parseInt(tenant.id.slice(-6), 16),
+    }),
+  },
+  ecs: {
+    DescribeRegions: fixed(
+      "Regions",
+      REGIONS.map((RegionId) => ({ RegionId })),
+    ),
+    DescribeZones: (_params, { region }) => ({ Zones: zonesOf(region).map((ZoneId) => ({ ZoneId })) }),
+    DescribeImages: fixed("Images", IMAGES),
+    DescribeKeyPairs: fixed(
+      "KeyPairs",
+      KEY_PAIRS.map((KeyPairName) => ({ KeyPairName })),
+    ),
+    DescribeHpcClusters: fixed("HpcClusters", [{ HpcClusterId: HPC_CLUSTER_ID, Name: "rdma-island" }]),
+    DescribeDeploymentSets: fixed("DeploymentSets", [
+      { DeploymentSetId: DEPLOYMENT_SET_ID, DeploymentSetName: "spread" },
+    ]),
+    DescribeInstanceTypes: fixed(
+      "InstanceTypes",
+      INSTANCE_TYPES.map(({ id, cpu, memory, gpu, gpuModel }) => ({
+        InstanceTypeId: id,
+        Processor: { Cpus: cpu },
+        Memory: { Size: memory * 1024 },
+        Gpu: gpu ? { GpuDevices: [{ Count: gpu, ProductName: gpuModel }] } : null,
+      })),
+    ),
+    DescribeAvailableResource: (params, { region }) => ({
+      AvailableZones: zonesOf(region)
+        .filter((zone) => matches(params.ZoneId, zone))
+        .map((ZoneId) => ({
+          ZoneId,
+          AvailableResources: [
+            {
+              Type: required(params, "DestinationResource"),
+              SupportedResources: INSTANCE_TYPES.map((type) => ({
+                Value: type.id,
+                Status: isSoldOut(type, ZoneId) ? "SoldOut" : "Available",
+              })),
+            },
+          ],
+        })),
+    }),
+    DescribeSpotPriceHistory(params) {
+      const hours = range(24).map((ago) => subHours(new Date(), ago));
+      return byToken(
+        params,
+        100,
+        ["SpotPrices"],
+        hours.map((at) => ({
+          Timestamp: at.toISOString(),
+          SpotPrice: spotPriceOf(required(params, "InstanceTypeId"), required(params, "ZoneId"), at),
+        })),
+      );
+    },
+    DescribeInstances: owned("Instances", INSTANCE, ({ id, properties }, place) => {
+      const IpAddress = properties.eipAddress
+        ? publicAddress(id)
+        : place.find(ADDRESS, linkOf(place, ASSOCIATE, "instanceId", id)?.allocationId)?.properties
+            .eipAddress;
+      return {
+        InstanceId: id,
+        InstanceName: properties.instanceName,
+        EipAddress: IpAddress ? { IpAddress } : null,
+        NetworkInterfaces: [{ PrimaryIpAddress: properties.primaryIpAddress }],
+      };
+    }),
+  },
+  vpc: {
+    DescribeVpcs: owned("Vpcs", VPC, ({ id, properties }) => ({
+      VpcId: id,
+      VpcName: properties.vpcName,
+      CidrBlock: properties.cidrBlock,
+    })),
+    DescribeSubnets: owned("Subnets", SUBNET, (subnet) => ({
+      SubnetId: subnet.id,
+      SubnetName: subnet.properties.subnetName,
+      VpcId: subnet.properties.vpcId,
+      ZoneId: subnet.properties.zoneId,
+      CidrBlock: subnet.properties.cidrBlock,
+      Ipv6CidrBlock: subnet.properties.enableIpv6 ? "2001:db8::/64" : "",
+      AvailableIpAddressCount: freeAddresses(subnet),
+    })),
+    DescribeSecurityGroups: owned("SecurityGroups", SECURITY_GROUP, ({ id, properties }) => ({
+      SecurityGroupId: id,
+      SecurityGroupName: properties.securityGroupName,
+    })),
+    DescribeEipAddresses: owned("EipAddresses", ADDRESS, ({ id, properties }, place) => ({
+      AllocationId: id,
+      EipAddress: properties.eipAddress,
+      InstanceId: linkOf(place, ASSOCIATE, "allocationId", id)?.instanceId,
+    })),
+  },
+  storage_ebs: {
+    DescribeVolumes: owned("Volumes", VOLUME, ({ id, properties }, place) => ({
+      VolumeId: id,
+      VolumeName: properties.volumeName,
+      InstanceId: linkOf(place, ATTACH, "volumeId", id)?.instanceId,
+    })),
+  },
+};

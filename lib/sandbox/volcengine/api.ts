@@ -1,0 +1,52 @@
+import { createHmac } from "node:crypto";
+import type { JsonObject } from "@/lib/json";
+import type { ApiRequest, ApiResponse } from "../http";
+import type { Keys } from "../keys";
+import { Refusal } from "../refusal";
+import { canonicalDigest } from "../signing";
+import { ACTIONS } from "./actions";
+import { enterRegion } from "./market";
+
+const SIGNED = /^HMAC-SHA256 Credential=([^/]+)\/([^,]+), SignedHeaders=([^,]+), Signature=(\w+)$/;
+
+function dispatch(request: ApiRequest, keys: Keys): JsonObject {
+  const [, keyId = "", scope = "", signedHeaders = "", signature] =
+    SIGNED.exec(request.headers.authorization ?? "") ?? [];
+  const tenant = keys.tenantOf(keyId);
+  if (!tenant) throw new Refusal("InvalidAccessKey", "The access key is not valid.", 401);
+  const toSign = [
+    "HMAC-SHA256",
+    request.headers["x-date"],
+    scope,
+    canonicalDigest(request, signedHeaders),
+  ].join("\n");
+  const expected = [...scope.split("/"), toSign].reduce(
+    (key, part) => createHmac("sha256", key).update(part).digest(),
+    Buffer.from(keys.secretOf(keyId)),
+  );
+  if (signature !== expected.toString("hex"))
+    throw new Refusal("SignatureDoesNotMatch", "The signature does not match.", 403);
+
+  const [, region = "", service = ""] = scope.split("/");
+  const params = Object.fromEntries(request.url.searchParams);
+  const action = ACTIONS[service]?.[params.Action ?? ""];
+  if (!action) throw new Refusal("InvalidActionOrVersion", "There is no such action.", 404);
+  return action(params, enterRegion(tenant, region));
+}
+
+export function answerVolcengine(request: ApiRequest, keys: Keys): ApiResponse {
+  try {
+    return {
+      status: 200,
+      body: { ResponseMetadata: { RequestId: crypto.randomUUID() }, Result: dispatch(request, keys) },
+    };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return {
+      status: error.status,
+      body: {
+        ResponseMetadata: { RequestId: error.requestId, Error: { Code: error.code, Message: error.message } },
+      },
+    };
+  }
+}

@@ -1,0 +1,219 @@
+import * as z from "zod";
+import { listOrEmpty, objectsIn, type JsonObject } from "@/lib/json";
+import { shapes } from "@/lib/providers/volcengine.generated";
+import { admitLogin } from "../alibaba/ehpc";
+import { publicAddress } from "../alibaba/ehpc-actions";
+import { collide, isInside, requireSameVpc } from "../alibaba/network";
+import { noise } from "../noise";
+import { Refusal, refuseIf } from "../refusal";
+import { words, type ProviderPackage, type ResourceType } from "../resource-type";
+import type { Place, Resource } from "../tenant";
+import {
+  ADDRESS,
+  ASSOCIATE,
+  ATTACH,
+  enterRegion,
+  IMAGES,
+  INSTANCE,
+  instanceType,
+  isSoldOut,
+  SECURITY_GROUP,
+  spotPriceOf,
+  SUBNET,
+  VOLUME,
+  VPC,
+  zonesOf,
+} from "./market";
+
+function invalidIf(condition: unknown, message: string): void {
+  refuseIf(condition, "InvalidParameter", message);
+}
+
+function admitInstance(inputs: JsonObject, place: Place, previous?: Resource): void {
+  const {
+    spotStrategy = "NoSpot",
+    spotPriceLimit,
+    systemVolumeSize,
+    keepImageCredential,
+    keyPairName,
+    password,
+    primaryIpAddress,
+  } = inputs;
+  const subnet = place.find(SUBNET, inputs.subnetId)?.properties ?? {};
+  const image = IMAGES.find(({ ImageId }) => ImageId === inputs.imageId);
+  const [least, most] = inputs.systemVolumeType === "PTSSD" ? [10, 500] : [20, 2048];
+  const groups = [inputs, ...objectsIn(inputs.secondaryNetworkInterfaces)].flatMap(({ securityGroupIds }) =>
+    listOrEmpty(securityGroupIds),
+  );
+  requireSameVpc(subnet.vpcId, ...groups.map((id) => place.find(SECURITY_GROUP, id)));
+  invalidIf(
+    Number(systemVolumeSize) < Math.max(least, image?.Size ?? 0) || Number(systemVolumeSize) > most,
+    "The system volume's size does not fit its type or image.",
+  );
+  invalidIf(
+    Number(systemVolumeSize) < Number(previous?.properties.systemVolumeSize),
+    "A volume cannot shrink.",
+  );
+  invalidIf(
+    inputs.instanceChargeType === "PrePaid" && spotStrategy !== "NoSpot",
+    "A subscription cannot be a spot instance.",
+  );
+  if (previous) return;
+  refuseIf(!image, "InvalidImage.NotFound", "The image does not exist.");
+  invalidIf(inputs.zoneId !== subnet.zoneId, "The subnet is in another zone.");
+  invalidIf(
+    primaryIpAddress && !isInside(`${primaryIpAddress}/32`, subnet.cidrBlock),
+    "The address lies outside the subnet.",
+  );
+  invalidIf(
+    (inputs.ipv6AddressCount ?? inputs.ipv6Addresses) && !subnet.enableIpv6,
+    "The subnet has no IPv6 range.",
+  );
+  invalidIf(
+    keepImageCredential && (keyPairName || password || image?.Visibility === "public"),
+    "Only an own image keeps its credentials, and takes no others.",
+  );
+  if (!keepImageCredential) admitLogin(keyPairName, password);
+  refuseIf(
+    isSoldOut(instanceType(inputs.instanceType), inputs.zoneId),
+    "InsufficientStock",
+    "The type is sold out in this zone.",
+  );
+  refuseIf(
+    Number(spotPriceLimit) < spotPriceOf(inputs.instanceType, inputs.zoneId),
+    "InvalidSpotPriceLimit.TooLow",
+    "The limit is below the market price.",
+  );
+}
+
+const types: Record<string, ResourceType> = {
+  [VPC]: {
+    idPrefix: "vpc-",
+    seconds: 1,
+    replaces: ["cidrBlock"],
+    sticky: words`vpcName enableIpv6 ipv6CidrBlock projectName`,
+  },
+  [SUBNET]: {
+    idPrefix: "subnet-",
+    seconds: 1,
+    replaces: ["cidrBlock", "vpcId", "zoneId"],
+    sticky: words`subnetName enableIpv6 ipv6CidrBlock`,
+    references: { vpcId: VPC },
+    admit({ cidrBlock, vpcId, zoneId, enableIpv6 }, place, previous) {
+      const vpc = place.find(VPC, vpcId)?.properties;
+      invalidIf(!zonesOf(place.region).includes(String(zoneId)), "The zone does not exist.");
+      invalidIf(!isInside(cidrBlock, vpc?.cidrBlock), "The range lies outside the VPC.");
+      invalidIf(enableIpv6 && !vpc?.enableIpv6, "The VPC has no IPv6 range.");
+      invalidIf(
+        place
+          .all(SUBNET)
+          .some(
+            ({ id, properties }) =>
+              id !== previous?.id && properties.vpcId === vpcId && collide(properties.cidrBlock, cidrBlock),
+          ),
+        "The range overlaps another subnet.",
+      );
+    },
+  },
+  [SECURITY_GROUP]: {
+    idPrefix: "sg-",
+    seconds: 0.6,
+    replaces: ["vpcId", "type"],
+    sticky: ["securityGroupName", "projectName"],
+    references: { vpcId: VPC },
+  },
+  "volcengine:vpc/securityGroupRule:SecurityGroupRule": {
+    idPrefix: "sgr-",
+    seconds: 0.3,
+    replaces: words`direction protocol securityGroupId portStart portEnd cidrIp sourceGroupId policy priority`,
+    references: { securityGroupId: SECURITY_GROUP },
+  },
+  [ADDRESS]: {
+    idPrefix: "eip-",
+    seconds: 0.6,
+    replaces: ["isp", "securityProtectionTypes"],
+    sticky: words`bandwidth isp name projectName`,
+    limits: { billingType: z.enum(["PrePaid", "PostPaidByBandwidth", "PostPaidByTraffic"]) },
+    outputs: (id) => ({ eipAddress: publicAddress(id) }),
+  },
+  [ASSOCIATE]: {
+    idPrefix: "assoc-",
+    seconds: 0.6,
+    replaces: words`allocationId instanceId instanceType privateIpAddress`,
+    unique: ["allocationId"],
+    references: { allocationId: ADDRESS, instanceId: INSTANCE },
+  },
+  [VOLUME]: {
+    idPrefix: "vol-",
+    seconds: 1,
+    replaces: words`zoneId kind instanceId snapshotId`,
+    sticky: ["projectName", "deleteWithInstance"],
+    admit: ({ size }, _place, previous) =>
+      invalidIf(Number(size) < Number(previous?.properties.size), "A volume cannot shrink."),
+  },
+  [ATTACH]: {
+    idPrefix: "attach-",
+    seconds: 0.6,
+    replaces: ["volumeId", "instanceId"],
+    unique: ["volumeId"],
+    references: { volumeId: VOLUME, instanceId: INSTANCE },
+    admit: ({ volumeId, instanceId }, place) =>
+      invalidIf(
+        place.find(VOLUME, volumeId)?.properties.zoneId !==
+          place.find(INSTANCE, instanceId)?.properties.zoneId,
+        "The volume is in another zone.",
+      ),
+  },
+  [INSTANCE]: {
+    idPrefix: "i-",
+    seconds: 3,
+    launches: true,
+    replaces: words`zoneId hostName spotStrategy spotPriceLimit securityEnhancementStrategy hpcClusterId subnetId primaryIpAddress eipId
+      eipAddress systemVolumeType ipv6AddressCount ipv6Addresses cpuOptions dataVolumes secondaryNetworkInterfaces installRunCommandAgent`,
+    ignores: words`keyPairName keepImageCredential autoRenew autoRenewPeriod`,
+    wipes: ["imageId"],
+    unread: words`password keepImageCredential period autoRenew autoRenewPeriod eipAddress securityEnhancementStrategy installRunCommandAgent`,
+    sticky: words`zoneId instanceName description hostName instanceChargeType spotStrategy userData primaryIpAddress ipv6AddressCount
+      ipv6Addresses cpuOptions dataVolumes secondaryNetworkInterfaces projectName`,
+    secrets: ["password"],
+    unique: ["subnetId", "primaryIpAddress"],
+    conflicts: [
+      ["ipv6AddressCount", "ipv6Addresses"],
+      ["eipId", "eipAddress"],
+    ],
+    limits: {
+      securityGroupIds: z.array(z.string()).min(1).max(5),
+      dataVolumes: z.array(z.unknown()).max(15),
+      ipv6AddressCount: z.int().min(1).max(10),
+      userData: z.base64(),
+    },
+    references: {
+      subnetId: SUBNET,
+      securityGroupIds: SECURITY_GROUP,
+      "secondaryNetworkInterfaces.subnetId": SUBNET,
+    },
+    admit: admitInstance,
+    outputs(id, { subnetId }, place) {
+      const { vpcId, cidrBlock } = place.find(SUBNET, subnetId)?.properties ?? {};
+      return {
+        vpcId,
+        status: "RUNNING",
+        primaryIpAddress: String(cidrBlock).replace(/\d+\/\d+$/, String(2 + Math.floor(noise(id) * 250))),
+      };
+    },
+  },
+};
+
+export const volcengine: ProviderPackage = {
+  name: "volcengine",
+  types,
+  shapes,
+  place: (config, tenant) => enterRegion(tenant, String(config.region)),
+  refusals: {
+    outOfStock: () => new Refusal("InsufficientStock", "The requested resource is sold out.", 409),
+    denied: () => new Refusal("AccessDenied", "The user is not authorized to perform this action.", 403),
+    throttled: () => new Refusal("FlowLimitExceeded", "The request was denied by flow control.", 429),
+  },
+  describe: ({ code, message, status, requestId }, _type, operation) =>
+    `error on ${operation.toLowerCase()}, ${code}: ${message}\n\tstatus code: ${status}, request id: ${requestId}`,
+};

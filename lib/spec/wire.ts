@@ -1,0 +1,101 @@
+import { decode, encode, isValid } from "js-base64";
+import type * as z from "zod";
+import { isObject, listOrEmpty, type Json, type JsonObject } from "@/lib/json";
+import { group, list, text, toggle, token } from "./controls";
+import { derive, fieldOf, type Field, type Traits } from "./field";
+
+// A spec holds what people mean. Parsing it with its schema gives what the provider wants.
+
+type Sent<S extends z.ZodType, Out> = z.ZodType<Out, z.input<S>>;
+
+/** A number or truth value that the provider takes as a string, so that zero and false differ from unset. */
+export function asText<S extends z.ZodType>(schema: S): Sent<S, string> {
+  return derive(
+    schema,
+    schema.transform((value) => String(value)),
+  );
+}
+
+export function asNumber<S extends z.ZodType>(schema: S): Sent<S, number> {
+  return derive(
+    schema,
+    schema.transform((value) => Number(value)),
+  );
+}
+
+/** One block that the provider takes as a list of one. */
+export function asListOfOne<S extends z.ZodType>(schema: S): Sent<S, z.output<S>[]> {
+  return derive(
+    schema,
+    schema.transform((value) => [value]),
+    { fromProvider: (value) => listOrEmpty(value)[0] },
+  );
+}
+
+export function asBase64(schema: z.ZodString): Sent<z.ZodString, string> {
+  return derive(
+    schema,
+    schema.transform((value) => encode(value)),
+    { fromProvider: (value) => (isValid(value) ? decode(String(value)) : value) },
+  );
+}
+
+/** Rows of key and value that the provider takes as a map. */
+export function map(
+  options: Traits & { max?: number } = {},
+): z.ZodType<Record<string, string>, { key: string; value?: string }[]> {
+  const rows = list(group({ key: token(), value: text({ max: 1024 }).optional() }), {
+    distinct: "key",
+    ...options,
+  });
+  return derive(
+    rows,
+    rows.transform((pairs) => Object.fromEntries(pairs.map(({ key, value = "" }) => [key, value]))),
+  );
+}
+
+/** The same for a map of truth values. */
+export function flags(
+  options: Traits = {},
+): z.ZodType<Record<string, boolean>, { key: string; value: boolean }[]> {
+  const rows = list(group({ key: token(), value: toggle({ initial: true }) }), {
+    distinct: "key",
+    ...options,
+  });
+  return derive(
+    rows,
+    rows.transform((pairs) => Object.fromEntries(pairs.map(({ key, value }) => [key, value]))),
+  );
+}
+
+function fromProviderValue(field: Field, reported: Json | undefined): Json | undefined {
+  const value =
+    reported === undefined || reported === null
+      ? undefined
+      : field.fromProvider
+        ? field.fromProvider(reported)
+        : reported;
+  const { control } = field;
+  if (value === undefined || value === "" || control.kind === "secret") return undefined;
+  if (control.kind === "group" && isObject(value)) return fromProvider(control.fields, value);
+  if (control.kind === "list" && Array.isArray(value))
+    return value.map((row) => fromProviderValue(control.item, row) ?? null);
+  // A provider reports an unset number as zero.
+  const isZero = Number(value) === 0 && typeof value !== "boolean" && !isObject(value);
+  return isZero && control.kind !== "text" && !field.schema.safeParse(0).success ? undefined : value;
+}
+
+/** The part of a resource's properties that these fields stand for, ready to be read like typed input. */
+export function fromProvider(fields: Record<string, Field>, properties: JsonObject): JsonObject {
+  return Object.fromEntries(
+    Object.entries(fields).flatMap(([name, field]) => {
+      const value = fromProviderValue(field, properties[name]);
+      return value === undefined ? [] : [[name, value]];
+    }),
+  );
+}
+
+/** The same for one group. */
+export function groupFromProvider(schema: z.ZodType, properties: Json | undefined): Json | undefined {
+  return fromProviderValue(fieldOf(schema), properties);
+}
