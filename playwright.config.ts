@@ -7,6 +7,7 @@ export default defineConfig({
   timeout: 240_000,
   expect: { timeout: 40_000 },
   workers: 2,
+  fullyParallel: true,
   forbidOnly: true,
   reporter: "list",
   use: {

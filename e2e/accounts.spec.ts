@@ -2,16 +2,18 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
+import { startSandbox } from "../lib/sandbox/sandbox";
 import { filesHolding } from "../test/support/planted";
 import { Server } from "../test/support/server";
-import { startGateway } from "./support/gateway";
+
 import { ADMIN, button, field, inspect, signIn } from "./support/console";
 
 test("an account is saved only once the cloud accepts its key, which is never shown again", async ({
   page,
 }) => {
   const folder = mkdtempSync(join(tmpdir(), "slipway-gateway-"));
-  const gateway = await startGateway(folder);
+  // A second Sandbox stands where the real cloud's API would.
+  const gateway = await startSandbox({ folder, signingKey: "gateway", pace: 0 });
   const server = new Server({
     SLIPWAY_ADMIN_EMAIL: ADMIN.email,
     SLIPWAY_ADMIN_PASSWORD: ADMIN.password,
@@ -34,6 +36,8 @@ test("an account is saved only once the cloud accepts its key, which is never sh
     await field(page, "Access key secret").fill(key.accessKeySecret);
     await button(page, "Check and save").click();
     await expect(page.getByRole("row", { name: /Research <b>/ })).toContainText(key.accessKeyId);
+    await page.getByText("Least permissions for Volcengine").click();
+    await expect(page.getByText("ecs:RunInstances")).toBeVisible();
     await inspect(page, "accounts");
     expect(await (await page.reload()).text()).not.toContain(key.accessKeySecret);
     expect(filesHolding(server.folder, key.accessKeySecret)).toEqual([]);

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "@playwright/test";
 import { filesHolding } from "../test/support/planted";
 import { Server } from "../test/support/server";
@@ -8,6 +7,7 @@ import {
   button,
   card,
   collectErrors,
+  downloaded,
   field,
   goToStep,
   inspect,
@@ -57,7 +57,7 @@ test("a new user goes from the printed link to a cluster, edits it and destroys 
 
   await test.step("a preset needs a name and a password, and its draft keeps only the name", async () => {
     await page.getByRole("link", { name: "New deployment" }).click();
-    await page.getByRole("link", { name: /^E-HPC cluster( \(v1\))?$/ }).click();
+    await page.getByRole("link", { name: "E-HPC cluster (v1)" }).click();
     await field(page, "Name").fill("folding");
     await page.getByRole("radio", { name: /^Password/ }).check();
     await field(page, "Root password").fill(PLANTED);
@@ -101,11 +101,7 @@ test("a new user goes from the printed link to a cluster, edits it and destroys 
       await expect(viewer.getByText("The plan was applied.")).toBeVisible();
       await expect(card(viewer, "Progress")).toContainText("6 of 6 done");
       await expect(viewer.getByRole("log")).toContainText("Duration:");
-      const [download] = await Promise.all([
-        viewer.waitForEvent("download"),
-        button(viewer, "Download").click(),
-      ]);
-      logs.push(readFileSync(await download.path(), "utf8"));
+      logs.push((await downloaded(viewer, button(viewer, "Download"))).toString());
     }
     await second.close();
     expect(logs[0]).toBe(logs[1]);
@@ -163,7 +159,7 @@ test("a new user goes from the printed link to a cluster, edits it and destroys 
     }
     await page.getByRole("tab", { name: "Overview" }).click();
     await button(page, "Destroy").click();
-    await field(page, "Keep the shared file system").uncheck();
+    await field(page, "Keep the file system or data volumes").uncheck();
     await button(page, "Review the plan").click();
     await expect(card(page, "Plan")).toContainText("6 to delete");
     await expect(card(page, "Plan")).toContainText("Every file on it is deleted");

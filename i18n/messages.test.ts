@@ -35,7 +35,9 @@ test("every issue that the code can raise has a message", () => {
     ),
   );
   expect(codes).toContain("outsideVpc");
-  expect(codes.filter((code) => !(code in messages.issues) && !(code in messages.errors) && code !== "custom")).toEqual([]);
+  expect(
+    codes.filter((code) => !(code in messages.issues) && !(code in messages.errors) && code !== "custom"),
+  ).toEqual([]);
 });
 
 test("every resource type has a name, and says what is lost unless it is part of a network", () => {

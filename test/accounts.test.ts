@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { mapValues } from "es-toolkit";
 import { afterAll, expect, test } from "vitest";
 import { listAccounts } from "@/lib/accounts/list-accounts";
 import { addAccount, replaceAccountKey } from "@/lib/accounts/save-account";
@@ -11,7 +12,11 @@ import { problemOf, useSlipway } from "./support/slipway";
 // A second Sandbox stands where the real cloud's API would.
 const folder = mkdtempSync(join(tmpdir(), "slipway-gateway-"));
 const gateway = await startSandbox({ folder, signingKey: "gateway", pace: 0 });
-const slipway = useSlipway({ SLIPWAY_ALIBABA_ENDPOINT: gateway.url });
+const slipway = useSlipway({
+  SLIPWAY_ALIBABA_ENDPOINT: gateway.url,
+  SLIPWAY_SPOT_ENDPOINT: gateway.url,
+  SLIPWAY_VOLCENGINE_ENDPOINT: gateway.url,
+});
 afterAll(() => {
   gateway.close();
   rmSync(folder, { recursive: true });
@@ -40,6 +45,26 @@ test("a role is assumed before it is saved, and its catalog is read to the last 
   ).toHaveLength(127);
   expect((await problemOf(add(team, " role ", key))).issues).toEqual([{ path: "name", code: "nameTaken" }]);
 });
+
+test.each([
+  ["spot", { token: "wrong" }, "UNAUTHORIZED"],
+  ["spot", { accountId: "act-other" }, "AccountNotListed"],
+  ["volcengine", { accessKeySecret: "wrong" }, "SignatureDoesNotMatch"],
+])(
+  "a %s account with %j is refused, and with the right key saved without it",
+  async (cloud, mistake, code) => {
+    const team = await slipway.newTeam();
+    const key = gateway.issueCredentials(cloud);
+    const save = (credentials) => addAccount(team.ctx, { name: "Lab", cloud, credentials });
+    expect(await problemOf(save({ ...key, ...mistake }))).toMatchObject({
+      code: "credentialsRejected",
+      params: { code },
+    });
+    await save(mapValues(key, (value) => ` ${value}\n`));
+    expect(await realAccounts(team)).toMatchObject([{ cloud }]);
+    expect(JSON.stringify(await realAccounts(team))).not.toContain(key.token ?? key.accessKeySecret);
+  },
+);
 
 test("a replacement key must open the same cloud account", async () => {
   const team = await slipway.newTeam();

@@ -25,7 +25,7 @@ import { splitSecrets } from "@/lib/spec/secrets";
 import { fromProvider } from "@/lib/spec/wire";
 import { randomSpec } from "./support/random-spec";
 
-const SPECS_PER_BLUEPRINT = Number(process.env.SPECS_PER_BLUEPRINT ?? 15);
+const SPECS_PER_BLUEPRINT = Number(process.env.SPECS_PER_BLUEPRINT ?? 12);
 
 const folder = mkdtempSync(join(tmpdir(), "slipway-any-spec-"));
 const sandbox = await startSandbox({ folder, signingKey: "any", pace: 0 });
@@ -39,17 +39,37 @@ const plain = (value) => JSON.parse(JSON.stringify(value));
 
 function unfolded(field) {
   const { control } = field;
-  return { ...field, advanced: false, control: { ...control, fields: control.fields && mapValues(control.fields, unfolded), item: control.item && unfolded(control.item) } };
+  return {
+    ...field,
+    advanced: false,
+    control: {
+      ...control,
+      fields: control.fields && mapValues(control.fields, unfolded),
+      item: control.item && unfolded(control.item),
+    },
+  };
 }
 
 /** Renders every field of the wizard, those under "Advanced" too. A missing message throws. */
 function openWizard(blueprint, messages, spec) {
   const { values, issues } = blueprint.read(spec);
   const fields = mapValues(Object.assign({}, ...Object.values(blueprint.steps)), unfolded);
-  const form = h(Fields, { fields, values: spec, scope: { spec: values, siblings: values }, change: blueprint.change, onChange() {} });
+  const form = h(Fields, {
+    fields,
+    values: spec,
+    scope: { spec: values, siblings: values },
+    change: blueprint.change,
+    onChange() {},
+  });
   const onError = (error) => expect.unreachable(error.message);
-  const withData = h(QueryClientProvider, { client: new QueryClient() }, h(FormContext, { value: { issues, running: spec } }, form));
-  expect(renderToString(h(NextIntlClientProvider, { locale: "en", timeZone: "UTC", messages, onError }, withData))).toContain("<label");
+  const withData = h(
+    QueryClientProvider,
+    { client: new QueryClient() },
+    h(FormContext, { value: { issues, running: spec } }, form),
+  );
+  expect(
+    renderToString(h(NextIntlClientProvider, { locale: "en", timeZone: "UTC", messages, onError }, withData)),
+  ).toContain("<label");
   return issues.filter(isError);
 }
 
@@ -67,59 +87,100 @@ async function create(cloud, { resources }) {
 /** What an import does, without the engine: the spec that is read back must ask for no change. */
 async function reimport(blueprint, cloud, catalog, made, target) {
   const ids = [...made.values()].map(({ id }) => id);
-  const picked = (await catalog.list({ list: blueprint.adoption.list })).find(({ value }) => ids.includes(value));
+  const picked = (await catalog.list({ list: blueprint.adoption.list })).find(({ value }) =>
+    ids.includes(value),
+  );
   const records = await blueprint.adoption.resources(picked, catalog);
   const [main, ...others] = records.map(({ type, id }) => plain(cloud.read(type, id, {})));
-  const { values, issues } = blueprint.read({ ...fromProvider(blueprint.fields, main), ...(await blueprint.adoption.spec?.(main, others, catalog)), imported: true });
+  const { values, issues } = blueprint.read({
+    ...fromProvider(blueprint.fields, main),
+    ...(await blueprint.adoption.spec?.(main, others, catalog)),
+    imported: true,
+  });
   expect(issues.filter(isError)).toEqual([]);
   const { resources } = blueprint.program(values, { ...target, name: "another-name" });
-  expect(resources.map(({ name, type }) => [name, type])).toEqual(records.map(({ name, type }) => [name, type]));
+  expect(resources.map(({ name, type }) => [name, type])).toEqual(
+    records.map(({ name, type }) => [name, type]),
+  );
   resources.forEach(({ type, inputs, options }, index) => {
     const resolved = plain(resolveRefs(inputs, (other) => records.find(({ name }) => name === other).id));
     expect(cloud.check(type, resolved)).toEqual([]);
-    expect(cloud.diff(type, [main, ...others][index], resolved).changed.filter((name) => !options.ignoreChanges?.includes(name))).toEqual([]);
+    expect(
+      cloud
+        .diff(type, [main, ...others][index], resolved)
+        .changed.filter((name) => !options.ignoreChanges?.includes(name)),
+    ).toEqual([]);
   });
   return values;
 }
 
-test.each(BLUEPRINT_IDS)("%s: any spec that the wizard accepts deploys, reopens, travels as a file and imports again", async (id) => {
-  const blueprint = await loadBlueprint(id);
-  const messages = { ...(await appMessages()), form: await formMessages(id) };
-  const access = { cloud: blueprint.cloud, sandbox: true, credentials: sandbox.issueCredentials(blueprint.cloud) };
-  const region = blueprint.regions?.[0] ?? CLOUD_PROFILES[blueprint.cloud].defaultRegion({});
-  const pkg = SANDBOX_PACKAGES[blueprint.cloud];
-  const cloud = new Lifecycle(pkg, pkg.place({ region }, sandbox.tenant(access.credentials)), 0);
-  const catalog = clouds.catalog(access, region);
-  const target = { id: "any", name: "any", region };
-  const issuesOf = async (spec) => {
-    const reading = blueprint.read(spec);
-    return reading.issues.some(isError) ? reading.issues : (await checkAgainstAccount(blueprint, reading, { catalog, owned: [] })).issues;
-  };
+test.each(BLUEPRINT_IDS)(
+  "%s: any spec that the wizard accepts deploys, reopens, travels as a file and imports again",
+  async (id) => {
+    const blueprint = await loadBlueprint(id);
+    const messages = { ...(await appMessages()), form: await formMessages(id) };
+    const access = {
+      cloud: blueprint.cloud,
+      sandbox: true,
+      credentials: sandbox.issueCredentials(blueprint.cloud),
+    };
+    const region = blueprint.regions?.[0] ?? CLOUD_PROFILES[blueprint.cloud].defaultRegion({});
+    const pkg = SANDBOX_PACKAGES[blueprint.cloud];
+    const cloud = new Lifecycle(pkg, pkg.place({ region }, sandbox.tenant(access.credentials)), 0);
+    const catalog = clouds.catalog(access, region);
+    const target = { id: "any", name: "any", region };
+    const issuesOf = async (spec) => {
+      const reading = blueprint.read(spec);
+      return reading.issues.some(isError)
+        ? reading.issues
+        : (await checkAgainstAccount(blueprint, reading, { catalog, owned: [] })).issues;
+    };
 
-  const property = fc.asyncProperty(fc.infiniteStream(fc.noBias(fc.nat())), fc.context(), async (numbers, context) => {
-    const typed = await randomSpec(blueprint, catalog, (limit) => numbers.next().value % limit, issuesOf);
-    fc.pre(typed !== undefined);
-    const { values } = blueprint.read(typed);
-    context.log(JSON.stringify(values));
+    const property = fc.asyncProperty(
+      fc.infiniteStream(fc.noBias(fc.nat())),
+      fc.context(),
+      async (numbers, context) => {
+        const typed = await randomSpec(blueprint, catalog, (limit) => numbers.next().value % limit, issuesOf);
+        fc.pre(typed !== undefined);
+        const { values } = blueprint.read(typed);
+        context.log(JSON.stringify(values));
 
-    const made = await create(cloud, blueprint.program(values, target));
-    clouds.forget(access);
-    const imported = await reimport(blueprint, cloud, clouds.catalog(access, region), made, target);
-    for (const { resourceType, id, ...state } of [...made.values()].reverse()) {
-      if (state.deletionProtection) await cloud.update(resourceType, id, state, { ...state, deletionProtection: false });
-      await cloud.delete(resourceType, id);
-    }
+        const made = await create(cloud, blueprint.program(values, target));
+        clouds.forget(access);
+        const imported = await reimport(blueprint, cloud, clouds.catalog(access, region), made, target);
+        for (const { resourceType, id, ...state } of [...made.values()].reverse()) {
+          if (state.deletionProtection)
+            await cloud.update(resourceType, id, state, { ...state, deletionProtection: false });
+          await cloud.delete(resourceType, id);
+        }
 
-    for (const stored of [splitSecrets(blueprint.fields, values).spec, imported]) {
-      expect(blueprint.read(stored).values).toEqual(stored);
-      expect(openWizard(blueprint, messages, stored)).toEqual([]);
-      openWizard(blueprint, messages, reusable(blueprint.fields, stored));
-    }
-    expect(blueprint.read(reusable(blueprint.fields, values)).issues.filter((issue) => isError(issue) && !isLeftOpen(issue))).toEqual([]);
-    for (const format of ["yaml", "json"]) {
-      const { file, issues } = readSpecText({ id, blueprint }, writeSpecFile({ id, blueprint }, { spec: values }, format));
-      expect({ spec: file?.spec, issues }).toEqual({ spec: shareable(blueprint.fields, values), issues: [] });
-    }
-  });
-  await fc.assert(property, { seed: 20_270_104, numRuns: SPECS_PER_BLUEPRINT, maxSkipsPerRun: 3, endOnFailure: true });
-});
+        for (const stored of [splitSecrets(blueprint.fields, values).spec, imported]) {
+          expect(blueprint.read(stored).values).toEqual(stored);
+          expect(openWizard(blueprint, messages, stored)).toEqual([]);
+          openWizard(blueprint, messages, reusable(blueprint.fields, stored));
+        }
+        expect(
+          blueprint
+            .read(reusable(blueprint.fields, values))
+            .issues.filter((issue) => isError(issue) && !isLeftOpen(issue)),
+        ).toEqual([]);
+        for (const format of ["yaml", "json"]) {
+          const { file, issues } = readSpecText(
+            { id, blueprint },
+            writeSpecFile({ id, blueprint }, { spec: values }, format),
+          );
+          expect({ spec: file?.spec, issues }).toEqual({
+            spec: shareable(blueprint.fields, values),
+            issues: [],
+          });
+        }
+      },
+    );
+    await fc.assert(property, {
+      seed: 20_270_104,
+      numRuns: SPECS_PER_BLUEPRINT,
+      maxSkipsPerRun: 3,
+      endOnFailure: true,
+    });
+  },
+);

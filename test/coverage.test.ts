@@ -22,8 +22,16 @@ function gaps(shape, offered, { excluded, renamed = {} }) {
 }
 
 test("the check itself notices a new input, at any depth, and a stale exclusion", () => {
-  const shape = { "kept!": "string", added: "string", "old~": "string", rows: [{ inner: "number" }], login: { user: "string", key: "string" } };
-  expect(gaps(shape, ["kept", "rows", "user"], { excluded: { gone: "A reason." }, renamed: { login: "" } })).toEqual({ missing: ["added", "rows.inner", "login.key"], stale: ["gone"] });
+  const shape = {
+    "kept!": "string",
+    added: "string",
+    "old~": "string",
+    rows: [{ inner: "number" }],
+    login: { user: "string", key: "string" },
+  };
+  expect(
+    gaps(shape, ["kept", "rows", "user"], { excluded: { gone: "A reason." }, renamed: { login: "" } }),
+  ).toEqual({ missing: ["added", "rows.inner", "login.key"], stale: ["gone"] });
 });
 
 describe.each(BLUEPRINT_IDS)("%s", async (id) => {
@@ -36,24 +44,42 @@ describe.each(BLUEPRINT_IDS)("%s", async (id) => {
     expect(Object.values(coverage.excluded).filter((reason) => !reason.endsWith("."))).toEqual([]);
   });
 
-  test.each(blueprint.coverage)("says of each field what the Sandbox's own table says of $type", ({ type, given = {}, renamed = {}, excluded, unread = [] }) => {
-    const table = types[type];
-    const holder = blueprint.fields[renamed[""]];
-    const fields = holder?.control.item.control.fields ?? blueprint.fields;
-    const scope = { spec: given, siblings: given };
-    const inputs = propertiesOf(shapes[type]).map(({ name }) => name).filter((name) => fields[name] && !excluded[name] && name !== renamed[""]);
-    const kinds = { replace: table.replaces, ignored: table.ignores, refused: table.refuses, destructive: table.wipes };
-    const actual = (name) => Object.keys(kinds).find((kind) => kinds[kind]?.includes(name)) ?? "update";
-    const declared = (name) => changeOf(fields[name], scope, holder?.change ?? blueprint.change);
-    // A field that names an addon or a queue renames its resource, which no table lists.
-    const differing = inputs.filter((name) => declared(name) !== actual(name) && !(holder && name === "name"));
-    expect(differing.map((name) => `${name}: ${declared(name)}, not ${actual(name)}`)).toEqual([]);
+  test.each(blueprint.coverage)(
+    "says of each field what the Sandbox's own table says of $type",
+    ({ type, given = {}, renamed = {}, excluded, unread = [] }) => {
+      const table = types[type];
+      const holder = blueprint.fields[renamed[""]];
+      const fields = holder?.control.item.control.fields ?? blueprint.fields;
+      const scope = { spec: given, siblings: given };
+      const inputs = propertiesOf(shapes[type])
+        .map(({ name }) => name)
+        .filter((name) => fields[name] && !excluded[name] && name !== renamed[""]);
+      const kinds = {
+        replace: table.replaces,
+        ignored: table.ignores,
+        refused: table.refuses,
+        destructive: table.wipes,
+      };
+      const actual = (name) => Object.keys(kinds).find((kind) => kinds[kind]?.includes(name)) ?? "update";
+      const declared = (name) => changeOf(fields[name], scope, holder?.change ?? blueprint.change);
+      // A field that names an addon or a queue renames its resource, which no table lists.
+      const differing = inputs.filter(
+        (name) => declared(name) !== actual(name) && !(holder && name === "name"),
+      );
+      expect(differing.map((name) => `${name}: ${declared(name)}, not ${actual(name)}`)).toEqual([]);
 
-    // On an imported deployment, what was never read and cannot be updated must not be on offer.
-    const imported = { spec: { ...given, imported: true }, siblings: given };
-    const exposed = inputs.filter((name) => table.unread?.includes(name) && actual(name) !== "update" && !unread.includes(name) && isVisible({ ...fields[name], when: undefined }, imported));
-    expect(exposed).toEqual([]);
-  });
+      // On an imported deployment, what was never read and cannot be updated must not be on offer.
+      const imported = { spec: { ...given, imported: true }, siblings: given };
+      const exposed = inputs.filter(
+        (name) =>
+          table.unread?.includes(name) &&
+          actual(name) !== "update" &&
+          !unread.includes(name) &&
+          isVisible({ ...fields[name], when: undefined }, imported),
+      );
+      expect(exposed).toEqual([]);
+    },
+  );
 });
 
 test("the alicloud shapes are those of the installed SDK; `npm run shapes` rewrites them", () => {

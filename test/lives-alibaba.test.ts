@@ -11,4 +11,8 @@ test("every blueprint has a life to live", () => {
   expect(Object.keys(LIVES).sort()).toEqual(BLUEPRINT_IDS.toSorted());
 });
 
-test.each(BLUEPRINT_IDS.filter((id) => /^(ehpc|ack)/.test(id)))("%s lives its whole life", (id) => liveWholeLife(slipway, id), 400_000);
+test.each(BLUEPRINT_IDS.filter((id) => /^(ehpc|ack)/.test(id)))(
+  "%s lives its whole life",
+  (id) => liveWholeLife(slipway, id),
+  400_000,
+);

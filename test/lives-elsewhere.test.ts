@@ -5,4 +5,8 @@ import { liveWholeLife } from "./support/whole-life";
 
 const slipway = useSlipway();
 
-test.each(BLUEPRINT_IDS.filter((id) => !/^(ehpc|ack)/.test(id)))("%s lives its whole life", (id) => liveWholeLife(slipway, id), 400_000);
+test.each(BLUEPRINT_IDS.filter((id) => !/^(ehpc|ack)/.test(id)))(
+  "%s lives its whole life",
+  (id) => liveWholeLife(slipway, id),
+  400_000,
+);

@@ -13,6 +13,13 @@ import { planDeployment } from "@/lib/deployments/plan-deployment";
 import { planDestroy } from "@/lib/deployments/plan-destroy";
 import { removeDeployment } from "@/lib/deployments/remove-deployment";
 import { listDeployments } from "@/lib/deployments/summaries";
+import { forgetDeployment } from "@/lib/deployments/forget-deployment";
+import { issueKubeconfig } from "@/lib/deployments/kubeconfig";
+import { planImport } from "@/lib/deployments/plan-import";
+import { getStartingPoint } from "@/lib/deployments/starting-point";
+import { exportDeployment } from "@/lib/export/export-deployment";
+import { getImpact } from "@/lib/runs/impact";
+import { saveTemplate } from "@/lib/templates/templates";
 import { cancelRun } from "@/lib/runs/cancel-run";
 import { confirmRun } from "@/lib/runs/confirm-run";
 import { followRun } from "@/lib/runs/follow-run";
@@ -38,6 +45,8 @@ const READS = {
   getDeployment: (ctx) => getDeployment(ctx, id),
   getEditable: (ctx) => getEditable(ctx, { id }),
   getConnectHints: (ctx) => getConnectHints(ctx, id),
+  getImpact: (ctx) => getImpact(ctx, runId),
+  getStartingPoint: (ctx) => getStartingPoint(ctx, { blueprintId: "ehpc-cluster", from: id }),
   getRun: (ctx) => getRun(ctx, runId),
   followRun: (ctx) => followRun(ctx, runId, 0, AbortSignal.abort()),
   listOptions: (ctx) => listOptions(ctx, { ...where, list: "zones" }),
@@ -49,6 +58,11 @@ const CHANGES = {
   planNew: (ctx) => planDeployment(ctx, { ...edit, deploymentId: undefined }),
   planDestroy: (ctx) => planDestroy(ctx, { deploymentId: id, keepStorage: false }),
   removeDeployment: (ctx) => removeDeployment(ctx, id),
+  planImport: (ctx) => planImport(ctx, { ...edit, resourceId: "ehpc-1" }),
+  forgetDeployment: (ctx) => forgetDeployment(ctx, { deploymentId: id, typedName: "lab" }),
+  exportDeployment: (ctx) => exportDeployment(ctx, id),
+  issueKubeconfig: (ctx) => issueKubeconfig(ctx, { deploymentId: id, minutes: 60, privateAddress: false }),
+  saveTemplate: (ctx) => saveTemplate(ctx, edit),
   confirmRun: (ctx) => confirmRun(ctx, { runId }),
   cancelRun: (ctx) => cancelRun(ctx, runId),
   retryRun: (ctx) => retryRun(ctx, runId),

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
 import { Server } from "../../test/support/server";
@@ -62,6 +62,29 @@ export async function goToStep(page, name) {
   await page.getByRole("navigation", { name: "Steps" }).getByRole("button", { name }).click();
 }
 
+/** Opens every step with its rare fields, which fails the test if one lacks a message or throws. */
+export async function visitSteps(page, name) {
+  for (const [index, step] of (
+    await page.getByRole("navigation", { name: "Steps" }).getByRole("button").all()
+  ).entries()) {
+    await step.click();
+    await expect(step).toHaveAttribute("aria-current", "step");
+    if (process.env.SCREENSHOTS)
+      await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${index + 1}.png`, fullPage: true });
+    for (const advanced of await page.locator("form > div > details > summary").all()) await advanced.click();
+  }
+}
+
+export async function menuItem(page, menu, item) {
+  await button(page, menu).click();
+  return page.getByRole("menuitem", { name: item });
+}
+
+export async function downloaded(page, trigger) {
+  const [download] = await Promise.all([page.waitForEvent("download"), trigger.click()]);
+  return readFileSync(await download.path());
+}
+
 export async function review(page) {
   await button(page, "Review plan").click();
   await expect(card(page, "Plan")).toBeVisible();
@@ -69,8 +92,10 @@ export async function review(page) {
 
 export async function apply(page, typedName?) {
   if (typedName) await field(page, `Type ${typedName} to confirm`).fill(typedName);
-  await button(card(page, "Confirm"), /^(Apply|Destroy)$/).click();
-  await expect(page.getByText(/^The (plan was applied|resources were destroyed)\.$/)).toBeVisible({
+  await button(card(page, "Confirm"), /^(Apply|Destroy|Import)$/).click();
+  await expect(
+    page.getByText(/^The (plan was applied|resources were destroyed|resources were imported)\.$/),
+  ).toBeVisible({
     timeout: 90_000,
   });
 }

@@ -16,16 +16,14 @@ export async function createDeployment(
 ): Promise<string> {
   const id = crypto.randomUUID();
   const sealedPassphrase = vault.seal(randomBytes(32).toString("base64url"), passphraseOwner(id));
-  await tx
-    .insert(deployments)
-    .values({
-      id,
-      teamId: actor.teamId,
-      createdBy: actor.userId,
-      blueprintId,
-      sealedPassphrase,
-      ...placement,
-    });
+  await tx.insert(deployments).values({
+    id,
+    teamId: actor.teamId,
+    createdBy: actor.userId,
+    blueprintId,
+    sealedPassphrase,
+    ...placement,
+  });
   await audit(tx, actor, "deployment.create", id, { blueprintId, ...placement });
   return id;
 }

@@ -51,7 +51,13 @@ export function projectFiles(source: Source): Record<string, string> {
       dependencies: { "@pulumi/pulumi": "^3.248.0", typescript: "^5.9.0", ...(sdk && { [sdk]: version }) },
     }),
     "tsconfig.json": json({
-      compilerOptions: { strict: true, target: "es2022", module: "nodenext", moduleResolution: "nodenext", skipLibCheck: true },
+      compilerOptions: {
+        strict: true,
+        target: "es2022",
+        module: "nodenext",
+        moduleResolution: "nodenext",
+        skipLibCheck: true,
+      },
       files: ["index.ts"],
     }),
     "index.ts": toTypeScript(program),

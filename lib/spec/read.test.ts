@@ -69,7 +69,7 @@ test.each(BLUEPRINT_IDS)("%s reads and draws any JSON without throwing", async (
   fc.assert(
     fc.property(anything, (raw) => {
       const { values } = blueprint.read(raw);
-      
+
       expect(blueprint.diagram(values)).not.toEqual([]);
     }),
     { seed: 1, numRuns: 150 },

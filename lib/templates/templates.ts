@@ -59,19 +59,17 @@ export async function saveTemplate(ctx: Context, raw: unknown): Promise<{ templa
   await ctx.db
     .transaction(async (tx) => {
       await teamAccount(tx, teamId, accountId);
-      await tx
-        .insert(templates)
-        .values({
-          id,
-          teamId,
-          createdBy,
-          name,
-          blueprintId,
-          accountId,
-          region,
-          specVersion: blueprint.specVersion,
-          spec: reusable(blueprint.fields, values),
-        });
+      await tx.insert(templates).values({
+        id,
+        teamId,
+        createdBy,
+        name,
+        blueprintId,
+        accountId,
+        region,
+        specVersion: blueprint.specVersion,
+        spec: reusable(blueprint.fields, values),
+      });
       await audit(tx, ctx.actor, "template.save", id, { name, blueprintId });
     })
     .catch(nameTaken("templates_name"));

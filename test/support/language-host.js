@@ -12,9 +12,26 @@ import plugin from "@pulumi/pulumi/proto/plugin_pb.js";
 
 async function run({ request }, respond) {
   const runner = createRequire(join(request.getPwd(), "index.ts")).resolve("@pulumi/pulumi/cmd/run");
-  const flags = { monitor: request.getMonitorAddress(), engine: process.argv.at(-1), project: request.getProject(), stack: request.getStack(), pwd: request.getPwd() };
-  const args = [runner, ...Object.entries(flags).flatMap(([name, value]) => [`--${name}`, value]), ...(request.getDryrun() ? ["--dry-run"] : []), "."];
-  const [code] = await once(spawn(process.execPath, args, { stdio: "inherit", env: { ...process.env, PULUMI_NODEJS_TYPESCRIPT: "true" } }), "exit");
+  const flags = {
+    monitor: request.getMonitorAddress(),
+    engine: process.argv.at(-1),
+    project: request.getProject(),
+    stack: request.getStack(),
+    pwd: request.getPwd(),
+  };
+  const args = [
+    runner,
+    ...Object.entries(flags).flatMap(([name, value]) => [`--${name}`, value]),
+    ...(request.getDryrun() ? ["--dry-run"] : []),
+    ".",
+  ];
+  const [code] = await once(
+    spawn(process.execPath, args, {
+      stdio: "inherit",
+      env: { ...process.env, PULUMI_NODEJS_TYPESCRIPT: "true" },
+    }),
+    "exit",
+  );
   respond(null, new proto.RunResponse().setError(code ? `The program exited with ${code}` : ""));
 }
 
@@ -24,4 +41,6 @@ server.addService(services.LanguageRuntimeService, {
   getPluginInfo: (_call, respond) => respond(null, new plugin.PluginInfo()),
   getRequiredPlugins: (_call, respond) => respond(null, new proto.GetRequiredPluginsResponse()),
 });
-server.bindAsync("127.0.0.1:0", grpc.ServerCredentials.createInsecure(), (_error, port) => process.stdout.write(`${port}\n`));
+server.bindAsync("127.0.0.1:0", grpc.ServerCredentials.createInsecure(), (_error, port) =>
+  process.stdout.write(`${port}\n`),
+);

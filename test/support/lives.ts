@@ -1,5 +1,5 @@
 const password = { loginMethod: "password", password: "Planted-Secret-9" };
-const script = "#!/bin/sh\necho \"${HOME}\" `date` \\ 集群\n";
+const script = '#!/bin/sh\necho "${HOME}" `date` \\ 集群\n';
 
 /**
  * For each blueprint: the values that its first preset lacks, its logical names (stored data, so pinned here),
@@ -19,13 +19,20 @@ export const LIVES = {
     replace: { clusterMode: "Custom" },
   },
   "ack-cluster": {
-    values: { laterAddons: [{ name: "metrics-server" }], newVswitches: [{ zoneId: "cn-hangzhou-j", cidrBlock: "10.0.0.0/22", podCidrBlock: "10.0.32.0/19" }] },
+    values: {
+      laterAddons: [{ name: "metrics-server" }],
+      newVswitches: [{ zoneId: "cn-hangzhou-j", cidrBlock: "10.0.0.0/22", podCidrBlock: "10.0.32.0/19" }],
+    },
     names: ["cluster", "addon-metrics-server", "nodes-cn-hangzhou-j", "pods-cn-hangzhou-j", "vpc"],
     update: { enableRrsa: true },
     replace: { slbInternetEnabled: true },
   },
   "ack-node-pool": {
-    values: { ...password, userData: script, kubeletConfiguration: { maxPods: 64, evictionHard: { "memory.available": "300Mi" } } },
+    values: {
+      ...password,
+      userData: script,
+      kubeletConfiguration: { maxPods: 64, evictionHard: { "memory.available": "300Mi" } },
+    },
     pick: { clusterId: "ackClusters" },
     names: ["node-pool"],
     update: { desiredSize: 0 },
@@ -39,20 +46,38 @@ export const LIVES = {
     replace: undefined,
   },
   "elastigroup-aws": {
-    values: { imageId: "ami-0123456789abcdef0", subnetIds: "subnet-1", securityGroups: "sg-1", userData: script },
+    values: {
+      imageId: "ami-0123456789abcdef0",
+      subnetIds: "subnet-1",
+      securityGroups: "sg-1",
+      userData: script,
+    },
     names: ["elastigroup"],
     update: { desiredCapacity: 5 },
     replace: { product: "SUSE Linux" },
   },
   "elastigroup-azure": {
-    values: { ...password, resourceGroupName: "lab", network: { virtualNetworkName: "lab", resourceGroupName: "lab" } },
+    values: {
+      ...password,
+      resourceGroupName: "lab",
+      network: { virtualNetworkName: "lab", resourceGroupName: "lab" },
+    },
     names: ["elastigroup"],
     update: { desiredCapacity: 5 },
     replace: { resourceGroupName: "other" },
   },
   "volcengine-ecs": {
     values: { ...password, userData: script },
-    names: ["instance-1", "address-1", "associate-1", "attach-1-data", "security-group", "subnet", "volume-1-data", "vpc"],
+    names: [
+      "instance-1",
+      "address-1",
+      "associate-1",
+      "attach-1-data",
+      "security-group",
+      "subnet",
+      "volume-1-data",
+      "vpc",
+    ],
     update: { instanceType: "ecs.g3i.2xlarge" },
     replace: { imageId: "image-sandboxvelinux" },
   },

@@ -9,7 +9,11 @@ import { PACKAGE_ROOT } from "@/lib/paths";
 import { pulumiCli } from "./prepare";
 
 export function unzipped(zip) {
-  return Object.fromEntries(Object.entries(unzipSync(zip)).filter(([path]) => !path.endsWith("/")).map(([path, bytes]) => [path.split("/")[1], strFromU8(bytes)]));
+  return Object.fromEntries(
+    Object.entries(unzipSync(zip))
+      .filter(([path]) => !path.endsWith("/"))
+      .map(([path, bytes]) => [path.split("/")[1], strFromU8(bytes)]),
+  );
 }
 
 /** Follows an exported project's README in a folder of its own, and returns what `pulumi preview` counted. */
@@ -24,7 +28,9 @@ export async function previewWithPlainCli(files, cloudEnv, { checkTypes = false 
   const bin = join(folder, "bin");
   mkdirSync(bin);
   if (!existsSync(join(dirname(cli), "pulumi-language-nodejs"))) {
-    writeFileSync(join(bin, "pulumi-language-nodejs"), `#!/bin/sh\nexec node "$LANGUAGE_HOST" "$@"\n`, { mode: 0o755 });
+    writeFileSync(join(bin, "pulumi-language-nodejs"), `#!/bin/sh\nexec node "$LANGUAGE_HOST" "$@"\n`, {
+      mode: 0o755,
+    });
   }
   const env = {
     ...cloudEnv,
@@ -37,7 +43,10 @@ export async function previewWithPlainCli(files, cloudEnv, { checkTypes = false 
     PULUMI_SKIP_UPDATE_CHECK: "true",
     PULUMI_NODEJS_TRANSPILE_ONLY: String(!checkTypes),
   };
-  const pulumi = (...args) => promisify(execFile)(cli, args, { cwd: folder, env }).catch((error) => Promise.reject(new Error(error.stdout + error.stderr)));
+  const pulumi = (...args) =>
+    promisify(execFile)(cli, args, { cwd: folder, env }).catch((error) =>
+      Promise.reject(new Error(error.stdout + error.stderr)),
+    );
   await pulumi("stack", "init", "main");
   await pulumi("stack", "import", "--file", "state.json");
   return JSON.parse((await pulumi("preview", "--json")).stdout).changeSummary;

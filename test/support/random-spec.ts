@@ -4,8 +4,27 @@ import { isError } from "@/lib/spec/issues";
 
 const NUMBERS = [0, 1, 2, 3, 5, 10, 30, 60, 120, 500, 1300, 65_536];
 const TEXTS = [
-  ...["alpha", "beta2", "q3", "/data", "/scratch", "https://example.com/a.sh", "250.5", "Correct-Horse7", "ssh-ed25519 AAAA"],
-  ...["10.0.1.0/24", "10.0.2.0/24", "10.0.64.0/20", "172.16.200.0/24", "10.240.0.0/16", "192.168.0.0/20", "10.0.0.9", "172.16.0.9"],
+  ...[
+    "alpha",
+    "beta2",
+    "q3",
+    "/data",
+    "/scratch",
+    "https://example.com/a.sh",
+    "250.5",
+    "Correct-Horse7",
+    "ssh-ed25519 AAAA",
+  ],
+  ...[
+    "10.0.1.0/24",
+    "10.0.2.0/24",
+    "10.0.64.0/20",
+    "172.16.200.0/24",
+    "10.240.0.0/16",
+    "192.168.0.0/20",
+    "10.0.0.9",
+    "172.16.0.9",
+  ],
   'It said "hi" to ${everyone} `now`\\ 集群',
 ];
 const REPAIRS = 60;
@@ -14,7 +33,8 @@ const REPAIRS = 60;
 export async function randomSpec(blueprint, catalog, below, issuesOf) {
   const oneOf = (items) => items[below(Math.max(1, items.length))];
   const density = oneOf([10, 30, 60]);
-  const valid = (field, candidates) => candidates.filter((value) => value !== undefined && field.schema.safeParse(value).success);
+  const valid = (field, candidates) =>
+    candidates.filter((value) => value !== undefined && field.schema.safeParse(value).success);
 
   async function valueOf(field, scope) {
     const { control, initial } = field;
@@ -28,13 +48,17 @@ export async function randomSpec(blueprint, catalog, below, issuesOf) {
         return oneOf(valid(field, NUMBERS));
       case "picker": {
         const query = control.source(scope);
-        return query && oneOf((await catalog.list(query).catch(() => [])).filter(({ stock }) => stock !== "soldOut"))?.value;
+        return (
+          query &&
+          oneOf((await catalog.list(query).catch(() => [])).filter(({ stock }) => stock !== "soldOut"))?.value
+        );
       }
       case "group":
         return fill(control.fields, {}, scope.spec);
       case "list": {
         const rows = [];
-        for (let count = oneOf([1, 1, 1, 2, 3]); count > 0; count--) rows.push(await valueOf(control.item, scope));
+        for (let count = oneOf([1, 1, 1, 2, 3]); count > 0; count--)
+          rows.push(await valueOf(control.item, scope));
         return rows;
       }
       default:

@@ -91,7 +91,12 @@ class Team {
     const blueprint = await loadBlueprint(blueprintId);
     const account = await this.account(blueprint.cloud);
     const spec = { ...initialValues(blueprint.fields), ...Object.values(blueprint.presets)[0], ...values };
-    const proposal = { blueprintId, accountId: account.id, region: blueprint.regions?.[0] ?? account.defaultRegion, spec };
+    const proposal = {
+      blueprintId,
+      accountId: account.id,
+      region: blueprint.regions?.[0] ?? account.defaultRegion,
+      spec,
+    };
     return { ...proposal, spec: { ...spec, ...(await assess(this.ctx, proposal)).suggested } };
   }
 
@@ -102,7 +107,12 @@ class Team {
   }
 
   async options(list, params?) {
-    return listOptions(this.ctx, { accountId: (await this.account()).id, region: "cn-hangzhou", list, params });
+    return listOptions(this.ctx, {
+      accountId: (await this.account()).id,
+      region: "cn-hangzhou",
+      list,
+      params,
+    });
   }
 
   async planImport(blueprintId, name, resourceId) {

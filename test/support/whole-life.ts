@@ -14,7 +14,9 @@ export async function liveWholeLife(slipway, id) {
   const [main] = names;
   const { cloud } = await loadBlueprint(id);
   const team = await slipway.newTeam();
-  const picked = await Promise.all(Object.entries(pick).map(async ([name, list]) => [name, (await team.options(list))[0].value]));
+  const picked = await Promise.all(
+    Object.entries(pick).map(async ([name, list]) => [name, (await team.options(list))[0].value]),
+  );
   const idIn = (deployment) => deployment.resources.find(({ name }) => name === main).id;
 
   let deployment = await team.deploy(id, "lab", { ...values, ...Object.fromEntries(picked) });
@@ -36,14 +38,21 @@ export async function liveWholeLife(slipway, id) {
   }
 
   const files = unzipped((await exportDeployment(team.ctx, deployment.id)).zip);
-  const access = accessTo(team.ctx.vault, await teamAccount(team.ctx.db, team.actor.teamId, deployment.account.id));
+  const access = accessTo(
+    team.ctx.vault,
+    await teamAccount(team.ctx.db, team.actor.teamId, deployment.account.id),
+  );
   for (const secret of ["Planted-Secret-9", ...team.ctx.clouds.secretsOf(access)]) {
     expect(Object.values(files).join()).not.toContain(secret);
     expect(filesHolding(slipway.folder, secret)).toEqual([]);
   }
   const engineAccess = await team.ctx.clouds.engineAccess(access);
   // The stack and its provider count as resources too.
-  expect(await previewWithPlainCli(files, engineAccess.env, { checkTypes: cloud === "volcengine" }).finally(engineAccess.close)).toEqual({ same: names.length + 2 });
+  expect(
+    await previewWithPlainCli(files, engineAccess.env, { checkTypes: cloud === "volcengine" }).finally(
+      engineAccess.close,
+    ),
+  ).toEqual({ same: names.length + 2 });
 
   // A second deployment of the same resources, made by forgetting the first and importing its main one.
   expect((await problemOf(team.planImport(id, "twin", idIn(deployment)))).code).toBe("alreadyManaged");

@@ -28,7 +28,7 @@ async function readIntoScratch(
     showSecrets: false,
   });
   observer.steps.length = 0;
-  return { scratch, state: await State.read(scratch) };
+  return { scratch, state: await State.readOpened(scratch) };
 }
 
 /** The properties of existing resources, as their provider reads them. */

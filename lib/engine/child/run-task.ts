@@ -57,8 +57,10 @@ async function pursue(task: EngineTask, observer: Observer, result: EngineResult
   const { goal, binding } = task;
   if (goal.kind === "inspect") return void (result.found = await inspect(task, goal, observer));
   const stack = await openStack(task);
+  if (goal.kind === "export")
+    return void (result.exported = (await State.readOpened(stack)).withoutSecrets(task.secrets));
+
   const state = await State.read(stack);
-  if (goal.kind === "export") return void (result.exported = state.withoutSecrets(task.secrets));
 
   if (!binding) {
     result.stack = state.summary;

@@ -17,6 +17,11 @@ function openWorkspace(task: EngineTask, env: Record<string, string> = {}): Prom
   });
 }
 
+/** After an update the SDK reads outputs and history, in three more CLI calls. Slipway takes both from state. */
+function withoutAfterthoughts(stack: Stack): Stack {
+  return Object.assign(stack, { outputs: async () => ({}), info: async () => undefined });
+}
+
 export async function openStack(task: EngineTask): Promise<Stack> {
   const workspace = await openWorkspace(task);
   // A stack that has been used is only selected: if its state is lost, starting afresh would double every resource.
@@ -24,15 +29,17 @@ export async function openStack(task: EngineTask): Promise<Stack> {
     ? Stack.select(task.stack, workspace)
     : Stack.createOrSelect(task.stack, workspace));
   if (task.breakLock) await stack.cancel();
-  return stack;
+  return withoutAfterthoughts(stack);
 }
 
 /** An empty stack of the same name and key, whose state goes when the run ends. */
 export async function openScratchStack(task: EngineTask): Promise<Stack> {
   const folder = resolve("scratch-state");
   await mkdir(folder);
-  return Stack.create(
-    task.stack,
-    await openWorkspace(task, { PULUMI_BACKEND_URL: pathToFileURL(folder).href }),
+  return withoutAfterthoughts(
+    await Stack.create(
+      task.stack,
+      await openWorkspace(task, { PULUMI_BACKEND_URL: pathToFileURL(folder).href }),
+    ),
   );
 }

@@ -1,4 +1,6 @@
+import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
+import { promisify } from "node:util";
 import type { Deployment, Stack } from "@pulumi/pulumi/automation/index.js";
 import { omit, omitBy, pick } from "es-toolkit";
 import * as z from "zod";
@@ -22,7 +24,7 @@ const Snapshot = z.object({
   pending_operations: z.array(z.object({ resource: Resource })).default([]),
 });
 
-/** A stack's state. It holds opened secrets, so only digests and summaries leave this class. */
+/** A stack's state. It may hold opened secrets, so none of it leaves the process as it is. */
 export class State {
   private readonly snapshot: z.infer<typeof Snapshot>;
 
@@ -30,7 +32,18 @@ export class State {
     this.snapshot = Snapshot.parse(exported.deployment ?? {});
   }
 
-  static async read(stack: Stack): Promise<State> {
+  /** With its secrets still encrypted. The SDK's own call opens them, which costs a slow key derivation. */
+  static async read({ name, workspace }: Stack): Promise<State> {
+    const options = { env: { ...process.env, ...workspace.envVars }, maxBuffer: Infinity };
+    const { stdout } = await promisify(execFile)(
+      workspace.pulumiCommand.command,
+      ["stack", "export", "--stack", name],
+      options,
+    );
+    return new State(JSON.parse(stdout));
+  }
+
+  static async readOpened(stack: Stack): Promise<State> {
     return new State(await stack.exportStack());
   }
 
@@ -91,7 +104,8 @@ export class State {
   withoutSecrets(known: string[]): Json {
     const resources = this.snapshot.resources.map((resource) => ({
       // These two name files on the server.
-      ...omit(resource, ["sourcePosition", "stackTrace"]), inputs: withoutSecrets(resource.inputs, known),
+      ...omit(resource, ["sourcePosition", "stackTrace"]),
+      inputs: withoutSecrets(resource.inputs, known),
       outputs: withoutSecrets(resource.outputs, known),
     }));
     return JSON.parse(

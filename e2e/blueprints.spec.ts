@@ -1,0 +1,126 @@
+import { expect } from "@playwright/test";
+import { unzipSync } from "fflate";
+import {
+  apply,
+  button,
+  card,
+  downloaded,
+  field,
+  goToStep,
+  inspect,
+  menuItem,
+  openDeployment,
+  pick,
+  review,
+  test,
+  visitSteps,
+} from "./support/console";
+
+async function deploy(page, id, name, fillIn) {
+  await page.goto(`/new/${id}`);
+  await field(page, "Name").fill(name);
+  await fillIn();
+  await visitSteps(page, id);
+  await review(page);
+  await apply(page);
+  await openDeployment(page);
+}
+
+async function scale(page, label, size) {
+  await button(page, "Scale").click();
+  await field(page.getByRole("dialog"), label).fill(size);
+  await review(page);
+}
+
+test("an E-HPC cluster is scaled, exported, saved as a template and carried in a file", async ({ page }) => {
+  await deploy(page, "ehpc-cluster-v2", "folding", async () => {
+    await pick(page, "Key pair", "lab-key");
+    await goToStep(page, "Queues");
+    await expect(card(page, "Price")).toContainText("At full scaleCN¥4.652/h");
+    await inspect(page, "queues");
+  });
+  await expect(card(page, "How to connect")).toContainText("ssh -i lab-key.pem root@203.0.113.");
+  const deploymentPage = page.url();
+  const specFile = await downloaded(page, await menuItem(page, "More", "Download spec as YAML"));
+  await (await menuItem(page, "More", "Export as a Pulumi project")).click();
+  expect(Object.keys(unzipSync(await downloaded(page, button(page, "Download"))))).toEqual(
+    expect.arrayContaining(["folding/index.ts", "folding/state.json"]),
+  );
+  await (await menuItem(page, "More", "Save as a team template")).click();
+  await field(page, "Template name").fill("Lab standard");
+  await button(page, "Save").click();
+  await page.getByRole("link", { name: "See templates" }).click();
+  await expect(card(page, "Team templates")).toBeVisible();
+  await inspect(page, "gallery");
+  await page.getByRole("link", { name: "Lab standard" }).click();
+  await expect(page.getByRole("combobox", { name: "Key pair" })).toContainText("lab-key");
+
+  await page.goto("/new/ehpc-cluster-v2?dialog=load");
+  await field(page, "File").setInputFiles({
+    name: "big.yaml",
+    mimeType: "text/yaml",
+    buffer: Buffer.alloc(1024 * 1024 + 1, "#"),
+  });
+  await expect(page.getByRole("dialog")).toContainText("larger than the limit of 1 MB");
+  await field(page, "File").setInputFiles({ name: "folding.yaml", mimeType: "text/yaml", buffer: specFile });
+  await expect(field(page, "Name")).toHaveValue("folding");
+  await expect(page.getByRole("combobox", { name: "Key pair" })).toContainText("lab-key");
+
+  await page.goto(deploymentPage);
+  await scale(page, "Maximum nodes of compute", "30");
+  await expect(card(page, "Plan")).toContainText(/1 to update6 unchanged.*maxCount430/);
+});
+
+test("an Elastigroup on Google Cloud", async ({ page }) => {
+  await deploy(page, "elastigroup-gcp", "on-gcp", async () => {
+    await expect(card(page, "Price")).toContainText("Unknown");
+    await button(page, "Review plan").click();
+    await button(page, "Add to Zones").click();
+    await field(page, "Zones 1").fill("us-central1-a");
+  });
+  await scale(page, "Target capacity", "7");
+  await expect(card(page, "Plan")).toContainText("desiredCapacity27");
+});
+
+test("an Elastigroup on AWS", async ({ page }) => {
+  await deploy(page, "elastigroup-aws", "on-aws", async () => {
+    await goToStep(page, "Machines");
+    await field(page, "AMI").fill("ami-0123456789abcdef0");
+    await pick(page, "On-demand type", "c6i.xlarge");
+    await goToStep(page, "Network");
+    await field(page, "Subnets 1").fill("subnet-1");
+    await field(page, "Security groups 1").fill("sg-1");
+    await goToStep(page, "Scaling");
+    await button(page, "Add to Scheduled tasks").click();
+    await field(page, "Schedule (cron, UTC)").fill("0 8 * *");
+    await expect(field(page, "Schedule (cron, UTC)")).toHaveAccessibleDescription(/^Enter five cron fields/);
+    await field(page, "Schedule (cron, UTC)").fill("0  8 * * 1-5");
+    await field(page, "Scale target capacity").fill("6");
+    await inspect(page, "aws-scaling");
+  });
+  await expect(card(page, "Outputs")).toContainText("sig-");
+});
+
+test("an Elastigroup on Azure", async ({ page }) => {
+  await deploy(page, "elastigroup-azure", "on-azure", async () => {
+    await field(page, "Resource group").fill("lab");
+    await field(page, "SSH public key").fill("ssh-ed25519 AAAAC3Nz");
+    await goToStep(page, "Network");
+    await field(page, "Virtual network").fill("lab-net");
+    await field(page, "Its resource group").fill("lab");
+  });
+  await expect(card(page, "Layout")).toContainText("lab-net/default");
+});
+
+test("Volcengine instances", async ({ page }) => {
+  await deploy(page, "volcengine-ecs", "render", async () => {
+    await pick(page, "Key pair", "lab-key");
+    await goToStep(page, "Machines");
+    await page.getByRole("radio", { name: /^Spot Pay/ }).check();
+    await expect(card(page, "Price")).toContainText(/at leastCN¥0\.\d+\/h/);
+    await inspect(page, "volcengine");
+  });
+  await expect(card(page, "How to connect")).toContainText("root@203.0.113.");
+  await scale(page, "Instances", "2");
+  await expect(card(page, "Plan")).toContainText("5 to create8 unchanged");
+});

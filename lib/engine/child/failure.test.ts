@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { Refusal } from "@/lib/sandbox/refusal";
+import { SANDBOX_PACKAGES } from "@/lib/sandbox/sandbox";
+import { readFailure } from "./failure";
+
+const cases = Object.entries(SANDBOX_PACKAGES).flatMap(([cloud, pkg]) =>
+  ["denied", "throttled"].map((reason) => ({ cloud, pkg, reason })),
+);
+
+test.each(cases)("finds code, message and request id when $cloud says $reason", ({ pkg, reason }) => {
+  const refusal = pkg.refusals[reason]();
+  const { code, message, requestId } = refusal;
+  expect(readFailure(`error: ${pkg.describe(refusal, "a:b/c:D", "Create")}\n`)).toEqual({
+    reason,
+    code,
+    message,
+    requestId,
+  });
+});
+
+test("recognises a missing service role", () => {
+  const refusal = new Refusal("InvalidParameter", "The role AliyunCSManagedAutoScalerRole does not exist.");
+  expect(readFailure(SANDBOX_PACKAGES.alibaba.describe(refusal, "a:b/c:D", "Create")).reason).toBe(
+    "serviceRole",
+  );
+});

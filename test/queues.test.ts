@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { actionsOf, useSlipway } from "./support/slipway";
+
+const slipway = useSlipway();
+
+test("adding, scaling, reordering or removing a queue never touches the cluster", async () => {
+  const team = await slipway.newTeam();
+  const { id, spec } = await team.deploy("ehpc-cluster-v2", "lab", { keyPairName: "lab-key" });
+  const [compute] = spec.queues;
+  const spot = {
+    ...compute,
+    queueName: "spot",
+    computeNodes: [
+      { ...compute.computeNodes[0], spotStrategy: "SpotWithPriceLimit", spotPriceLimit: "0,75" },
+    ],
+  };
+
+  const adding = await team.planEdit(id, { queues: [spot, { ...compute, maxCount: 40 }] });
+  expect(actionsOf(adding)).toEqual({ "queue-compute": "update", "queue-spot": "create" });
+  await team.succeed(adding);
+  expect(
+    (await team.cloudResources()).find(({ id }) => id.endsWith(":spot")).properties.computeNodes[0]
+      .spotPriceLimit,
+  ).toBe(0.75);
+  expect(actionsOf(await team.planEdit(id, { queues: [spot] }))).toEqual({ "queue-compute": "delete" });
+});
