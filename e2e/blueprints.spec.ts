@@ -35,6 +35,7 @@ async function scale(page, label, size) {
 test("an E-HPC cluster is scaled, exported, saved as a template and carried in a file", async ({ page }) => {
   await deploy(page, "ehpc-cluster-v2", "folding", async () => {
     await pick(page, "Key pair", "lab-key");
+    await inspect(page, "readme");
     await goToStep(page, "Queues");
     await expect(card(page, "Price")).toContainText("At full scaleCN¥4.652/h");
     await inspect(page, "queues");

@@ -51,7 +51,7 @@ export function FieldView(props: FieldProps): ReactNode {
       label={label}
       help={words.about("help", path)}
       issue={issues.find((issue) => issue.path === path)}
-      optional={field.optional}
+      optional={field.optional && !field.usual && field.initial === undefined}
       inline={field.control.kind === "toggle"}
       aside={aside}
     >

@@ -85,7 +85,7 @@ export function PlanView({ plan: { steps } }: { plan: Plan }): ReactNode {
       <ul className="divide-y">
         {sortBy(steps, [
           ({ action }) => ORDER.indexOf(action),
-          ({ type }) => [...RESOURCE_CATEGORIES.keys()].indexOf(type),
+          (step) => [...RESOURCE_CATEGORIES.keys()].indexOf(step.type) * (isDestructive(step) ? -1 : 1),
           "name",
         ]).map((step) => (
           <Step key={`${step.type} ${step.name}`} step={step} />

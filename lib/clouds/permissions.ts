@@ -10,7 +10,7 @@ const ACTIONS: Record<CloudId, Record<string, string>> = {
     nas: `Describe* GetRecycleBinAttribute ListTagResources TagResources UntagResources CreateFileSystem ModifyFileSystem
       DeleteFileSystem CreateMountTarget ModifyMountTarget DeleteMountTarget`,
     ehpc: `List* Get* Describe* CreateCluster UpdateCluster ModifyClusterAttributes DeleteCluster CreateQueue UpdateQueue DeleteQueues`,
-    cs: `Describe* Get* List* CreateCluster ModifyCluster* MigrateCluster Upgrade* Update* DeleteCluster* CreateClusterNodePool
+    cs: `Describe* Get* List* CheckControlPlaneLogEnable CancelTask CreateCluster ModifyCluster* MigrateCluster Upgrade* Update* DeleteCluster* CreateClusterNodePool
       ModifyNodePoolNodeConfig InstallClusterAddons UnInstallClusterAddons AttachInstancesToNodePool RemoveNodePoolNodes
       TagResources UntagResources`,
     slb: "DescribeLoadBalancers",
@@ -24,6 +24,7 @@ const ACTIONS: Record<CloudId, Record<string, string>> = {
     storage_ebs:
       "Describe* CreateTags DeleteTags CreateVolume ModifyVolume* ExtendVolume DeleteVolume AttachVolume DetachVolume",
   },
+  // Spot does not publish a list of its actions.
   spot: { elastigroup: "*" },
 };
 

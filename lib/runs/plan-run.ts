@@ -1,4 +1,5 @@
-import { NO_COST, priceOf } from "@/lib/blueprints/price";
+import { NO_COST, priceOf, type Price } from "@/lib/blueprints/price";
+import { KEEPABLE_TYPES } from "@/lib/blueprints/resources/types";
 import { catalogFor } from "@/lib/catalog/catalog";
 import type { Services } from "@/lib/context";
 import { revisionOf } from "@/lib/deployments/revisions";
@@ -8,6 +9,11 @@ import { fillImportedSpec } from "./fill-imported-spec";
 import { objectionTo } from "./plan-guards";
 import type { Prices } from "./record-result";
 import { runEngine } from "./run-engine";
+
+function leftAfterDestroy({ run, deployment }: Work): Price {
+  const keeps = run.keepStorage && deployment.resources.some(({ type }) => KEEPABLE_TYPES.includes(type));
+  return keeps ? { lines: [{ label: "keptStorage", byUsage: true }], totals: [] } : NO_COST;
+}
 
 export async function planRun(
   services: Services,
@@ -36,7 +42,7 @@ export async function planRun(
   // Both sides are quoted now, so that their difference is the change and not the market's drift.
   const quoting = Promise.all([
     running ? priceOf(blueprint, running, catalog) : NO_COST,
-    run.kind === "destroy" ? NO_COST : priceOf(blueprint, work.revision.spec, catalog),
+    run.kind === "destroy" ? leftAfterDestroy(work) : priceOf(blueprint, work.revision.spec, catalog),
   ]);
   await Promise.allSettled([planning, quoting]);
   const [result, [priceBefore, priceAfter]] = [await planning, await quoting];

@@ -10,6 +10,10 @@ const request = readFileSync("test/fixtures/create-node-pool.json", "utf8");
 
 test.each([
   ["as it is", yaml],
+  [
+    "copied from a web page",
+    `\`\`\`yaml\n${yaml.replace(/^ +|: /gm, (spaces) => spaces.replaceAll(" ", "\u00A0"))}\`\`\`\n`,
+  ],
   ["with a BOM and CRLF", `\uFEFF${yaml.replaceAll("\n", "\r\n")}`],
   [
     "in other letter case, with a decimal comma",

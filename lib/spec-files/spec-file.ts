@@ -115,12 +115,20 @@ function readDocument(kind: Kind, content: JsonObject): FileReading {
   return { file: { name: data.name, region: data.region, spec }, issues };
 }
 
+/** Undoes what copying from a web page or a chat adds, and keeps every line's number. */
+function asWritten(text: string): string {
+  return text
+    .replace(/\r\n?/g, "\n")
+    .replace(/^(\s*)```\w*(\n[^]*\n)```\s*$/, "$1$2")
+    .replace(/^[ \u00A0]+|[:-]\u00A0/gm, (spacing) => spacing.replaceAll("\u00A0", " "));
+}
+
 /** Reads a spec file in YAML or JSON, or a document in the cloud's own format. */
 export function readSpecText(kind: Kind, text: string): FileReading {
   if (text.length > MAX_INPUT_BYTES || new Blob([text]).size > MAX_INPUT_BYTES)
     return refusal("fileTooLarge");
   const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
+  const document = parseDocument(asWritten(text), { lineCounter: lines, prettyErrors: false, merge: true });
   const [syntax] = document.errors;
   if (syntax) return refusal("syntax", { message: syntax.message }, lines.linePos(syntax.pos[0]).line);
   visit(document, {

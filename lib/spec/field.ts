@@ -56,6 +56,8 @@ export interface Traits {
   unread?: boolean;
   /** It names one particular thing, so a clone or template leaves it out. */
   unique?: boolean;
+  /** It is optional only for the exceptions that a rule allows, so the form does not call it optional. */
+  usual?: boolean;
 }
 
 /** A Zod schema together with all that a form needs to know about it. */
@@ -75,7 +77,7 @@ export function register<S extends z.ZodType>(schema: S, control: Control, trait
     control,
     schema,
     optional: false,
-    ...pick(traits, ["change", "advanced", "initial", "suggested", "unread", "unique"]),
+    ...pick(traits, ["change", "advanced", "initial", "suggested", "unread", "unique", "usual"]),
   });
   return schema;
 }

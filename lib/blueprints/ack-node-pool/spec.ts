@@ -121,7 +121,7 @@ const nodes = {
   autoRenew: when(subscription, toggle().optional()),
   autoRenewPeriod: when(is("autoRenew", true), choice(MONTHS, { initial: 1 })),
   spotStrategy: when(not(subscription), choice(SPOT_STRATEGIES, { initial: "NoSpot" }).optional()),
-  instanceTypes: list(instanceType, { max: 10, distinct: true }).optional(),
+  instanceTypes: list(instanceType, { max: 10, distinct: true, usual: true }).optional(),
   spotPriceLimits: when(
     is("spotStrategy", "SpotWithPriceLimit"),
     list(group({ instanceType, priceLimit: amount() }), { max: 10, distinct: "instanceType" }),

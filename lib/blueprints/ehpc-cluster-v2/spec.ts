@@ -56,6 +56,7 @@ export const queue = group({
   enableScaleIn: toggle({ initial: true }),
   computeNodes: list(group({ ...machine, imageId: picker(images, { ...rare, open: true }).optional() }), {
     max: 10,
+    usual: true,
   }).optional(),
   vswitchIds: list(picker(from("vswitches", ({ spec }) => ({ vpcId: spec.vpcId }))), {
     max: 5,

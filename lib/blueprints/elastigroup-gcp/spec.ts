@@ -37,7 +37,7 @@ const machineType = token({
   placeholder: "n2-standard-4",
   suggestions: ["e2-standard-4", "n1-standard-4", "n2-standard-4", "n2d-standard-4", "c2-standard-8"],
 });
-const zones = list(token({ placeholder: "us-central1-a" }), { distinct: true }).optional();
+const zone = token({ placeholder: "us-central1-a" });
 const port = integer({ min: 1, max: 65_535 });
 
 const strategy = {
@@ -87,7 +87,7 @@ const machines = {
       unread,
     ),
   ).optional(),
-  disks: list(disk, unread).optional(),
+  disks: list(disk, { ...unread, usual: true }).optional(),
   startupScript: asBase64(script()).optional(),
   shutdownScript: asBase64(script(rare)).optional(),
   instanceNamePrefix: token({
@@ -123,8 +123,8 @@ const backendService = group({
 });
 
 const network = {
-  availabilityZones: zones,
-  preferredAvailabilityZones: zones,
+  availabilityZones: list(zone, { distinct: true, usual: true }).optional(),
+  preferredAvailabilityZones: list(zone, { distinct: true }).optional(),
   networkInterfaces: list(
     group({
       network: token({ initial: "default" }),
@@ -136,7 +136,7 @@ const network = {
       ).optional(),
       aliasIpRanges: list(group({ ipCidrRange: cidr(), subnetworkRangeName: token() }), rare).optional(),
     }),
-    unread,
+    { ...unread, usual: true },
   ).optional(),
   subnets: list(group({ region: token(), subnetNames: list(token()) }), unread).optional(),
   backendServices: list(backendService, unread).optional(),

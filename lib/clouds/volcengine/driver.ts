@@ -10,7 +10,7 @@ import { networkLists } from "./network";
 
 const SpotPrice = z.object({ SpotPrice: z.number(), Timestamp: z.string() });
 
-/** ECS publishes only spot prices. The billing API's quotes need charge item codes that no API lists. */
+/** ECS publishes only spot prices. The billing API's quotes need charge item codes that the SDK does not give. */
 async function quoteInstance(
   api: VolcengineApi,
   { instanceType, zoneId, spot }: QuoteRequest,

@@ -22,8 +22,9 @@ async function readIntoScratch(
 ): Promise<{ scratch: Stack; state: State }> {
   const scratch = await openScratchStack(task);
   const provider = goal.kind === "import" ? goal.program.provider : goal.provider;
+  // Its log would speak of creating the scratch stack, which is nothing in the cloud.
   await scratch.up({
-    ...observer.options(),
+    ...observer.options({ quiet: true }),
     program: readingProgram(provider, goal.resources),
     showSecrets: false,
   });

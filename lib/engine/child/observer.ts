@@ -37,7 +37,8 @@ export class Observer {
     private readonly applying: boolean,
   ) {}
 
-  options(): WatchOptions {
+  /** A quiet command adds nothing to the log but its errors. */
+  options({ quiet = false } = {}): WatchOptions {
     this.cancelled.throwIfAborted();
     // The SDK misses an abort that comes before the CLI has started, so it is passed on once the CLI speaks.
     const interrupt = new AbortController();
@@ -54,7 +55,7 @@ export class Observer {
       onOutput: (chunk) => {
         started = true;
         forward();
-        this.onText("stdout", chunk);
+        if (!quiet) this.onText("stdout", chunk);
       },
       onError: (chunk) => {
         this.stderr += chunk;
