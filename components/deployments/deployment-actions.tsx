@@ -1,4 +1,4 @@
-import { BookmarkPlus, ChevronDown, Copy, Download, PackageOpen, Pencil, Scaling } from "lucide-react";
+import { BookmarkPlus, ChevronDown, Copy, PackageOpen, Pencil, Scaling } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -8,7 +8,7 @@ import { useAction } from "@/components/data/use-action";
 import { useBlueprint } from "@/components/data/use-blueprint";
 import { useSearchParam } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/shell/viewer";
-import { downloadSpec, SPEC_FORMATS } from "@/components/specs/download-spec";
+import { SpecDownloadItems } from "@/components/specs/download-items";
 import { SaveTemplateDialog } from "@/components/specs/save-template-dialog";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
@@ -58,15 +58,7 @@ export function DeploymentActions({ deployment }: { deployment: DeploymentView }
         <MenuItem icon={BookmarkPlus} blocked={denial} onSelect={() => setDialog("template")}>
           {t("templates.save")}
         </MenuItem>
-        {SPEC_FORMATS.map((format) => (
-          <MenuItem
-            key={format}
-            icon={Download}
-            onSelect={() => void downloadSpec(blueprintId, { name, region, spec }, format)}
-          >
-            {t("specFiles.download", { format: format.toUpperCase() })}
-          </MenuItem>
-        ))}
+        <SpecDownloadItems blueprintId={blueprintId} file={{ name, region, spec }} />
         <MenuItem icon={PackageOpen} blocked={needsReady} onSelect={() => setDialog("export")}>
           {t("exporting.title")}
         </MenuItem>

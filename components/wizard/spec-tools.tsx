@@ -1,10 +1,10 @@
 import { pickBy } from "es-toolkit";
-import { BookmarkPlus, ChevronDown, Download, FileUp, Import } from "lucide-react";
+import { BookmarkPlus, ChevronDown, FileUp, Import } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useSearchParam } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/shell/viewer";
-import { downloadSpec, SPEC_FORMATS } from "@/components/specs/download-spec";
+import { SpecDownloadItems } from "@/components/specs/download-items";
 import { LoadSpecDialog } from "@/components/specs/load-spec-dialog";
 import { SaveTemplateDialog } from "@/components/specs/save-template-dialog";
 import { ButtonLink } from "@/components/ui/button";
@@ -60,15 +60,7 @@ export function SpecTools({
         <MenuItem icon={FileUp} onSelect={() => setDialog("load")}>
           {t("specFiles.load")}
         </MenuItem>
-        {SPEC_FORMATS.map((format) => (
-          <MenuItem
-            key={format}
-            icon={Download}
-            onSelect={() => void downloadSpec(blueprintId, { name, region, spec }, format)}
-          >
-            {t("specFiles.download", { format: format.toUpperCase() })}
-          </MenuItem>
-        ))}
+        <SpecDownloadItems blueprintId={blueprintId} file={{ name, region, spec }} />
         <MenuItem icon={BookmarkPlus} blocked={denial} onSelect={() => setDialog("template")}>
           {t("templates.save")}
         </MenuItem>

@@ -1,6 +1,5 @@
 import { and, eq, isNull, ne, or, sql } from "drizzle-orm";
 import { pick } from "es-toolkit";
-import * as z from "zod";
 import { teamAccount } from "@/lib/accounts/access";
 import type { Context } from "@/lib/context";
 import { nameTaken } from "@/lib/db/conflicts";

@@ -1,16 +1,5 @@
 import * as z from "zod";
-import {
-  choice,
-  group,
-  integer,
-  list,
-  picker,
-  script,
-  secret,
-  text,
-  toggle,
-  token,
-} from "@/lib/spec/controls";
+import { choice, group, integer, list, picker, script, secret, toggle, token } from "@/lib/spec/controls";
 import { has, is, unlessImported, when, type Source } from "@/lib/spec/field";
 import { asText, map } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
