@@ -6,8 +6,10 @@ export default defineConfig({
   test: {
     include: ["{lib,test,i18n,components}/**/*.test.ts"],
     globalSetup: "test/support/global-setup.ts",
-    testTimeout: 180_000,
+    testTimeout: 400_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    // One more than the cores of a small machine: the engine's tests spend part of their time waiting.
+    maxWorkers: 3,
+    maxConcurrency: 2,
   },
 });

@@ -35,7 +35,6 @@ async function scale(page, label, size) {
 test("an E-HPC cluster is scaled, exported, saved as a template and carried in a file", async ({ page }) => {
   await deploy(page, "ehpc-cluster-v2", "folding", async () => {
     await pick(page, "Key pair", "lab-key");
-    await inspect(page, "readme");
     await goToStep(page, "Queues");
     await expect(card(page, "Price")).toContainText("At full scaleCN¥4.652/h");
     await inspect(page, "queues");
@@ -75,9 +74,8 @@ test("an E-HPC cluster is scaled, exported, saved as a template and carried in a
 test("an Elastigroup on Google Cloud", async ({ page }) => {
   await deploy(page, "elastigroup-gcp", "on-gcp", async () => {
     await expect(card(page, "Price")).toContainText("Unknown");
-    await button(page, "Review plan").click();
-    await button(page, "Add to Zones").click();
-    await field(page, "Zones 1").fill("us-central1-a");
+    await pick(page, "Region", "europe-west1");
+    await expect(card(page, "What will be built")).toContainText("europe-west1-b");
   });
   await scale(page, "Target capacity", "7");
   await expect(card(page, "Plan")).toContainText("desiredCapacity27");

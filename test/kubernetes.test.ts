@@ -126,7 +126,7 @@ test("a cluster is destroyed only after its pools and its protection, and its ku
   await team.succeed(await team.planDestroy(pool.id));
   await team.succeed(destroy);
   expect(await team.cloudResources()).toEqual([]);
-}, 300_000);
+});
 
 test("an import that would change something adopts nothing; one with unlisted values can be edited, not replaced, and destroyed", async () => {
   const team = await slipway.newTeam();
@@ -166,4 +166,4 @@ test("an import that would change something adopts nothing; one with unlisted va
   expect(actionsOf(await team.planEdit(adopted.id, { desiredSize: 4 }))).toEqual({ "node-pool": "update" });
   await team.succeed(await team.planDestroy(adopted.id));
   expect(await team.options("ackNodePools")).toEqual([]);
-}, 300_000);
+});

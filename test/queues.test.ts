@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { hasUnknownLines } from "@/lib/blueprints/price";
+import { assess } from "@/lib/deployments/assess";
 import { actionsOf, useSlipway } from "./support/slipway";
 
 const slipway = useSlipway();
@@ -23,4 +25,13 @@ test("adding, scaling, reordering or removing a queue never touches the cluster"
       .spotPriceLimit,
   ).toBe(0.75);
   expect(actionsOf(await team.planEdit(id, { queues: [spot] }))).toEqual({ "queue-compute": "delete" });
+});
+
+test("while a queue is half filled in, the price is marked as incomplete", async () => {
+  const team = await slipway.newTeam();
+  const proposal = await team.proposal("ehpc-cluster-v2");
+  const priceWith = async (queues) =>
+    (await assess(team.ctx, { ...proposal, spec: { ...proposal.spec, queues } })).price;
+  expect(hasUnknownLines(await priceWith(proposal.spec.queues))).toBe(false);
+  expect(hasUnknownLines(await priceWith([...proposal.spec.queues, { maxCount: 5 }]))).toBe(true);
 });

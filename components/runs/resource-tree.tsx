@@ -5,7 +5,7 @@ import { Card } from "@/components/ui/card";
 import { Elapsed } from "@/components/ui/figures";
 import { CATEGORIES, RESOURCE_CATEGORIES } from "@/lib/blueprints/resources/types";
 import type { Plan, RunEvent } from "@/lib/engine/types";
-import { progressOf, type Progress } from "./progress";
+import { progressOf, type Progress, type RunEnd } from "./progress";
 import { ResourceTitle } from "./resource-title";
 
 const TONES: Record<Progress["state"], Tone> = {
@@ -21,17 +21,17 @@ const TONES: Record<Progress["state"], Tone> = {
 export function ResourceTree({
   plan,
   events,
-  endedAt,
+  end,
 }: {
   plan: Plan;
   events: RunEvent[];
-  endedAt?: string;
+  end?: RunEnd;
 }): ReactNode {
   const t = useTranslations("progress");
   const stepEvents = events.filter(({ type }) => type === "step");
   const rows = plan.steps
     .filter(({ action }) => action !== "same")
-    .map((step) => ({ step, ...progressOf(step, stepEvents, endedAt) }));
+    .map((step) => ({ step, ...progressOf(step, stepEvents, end) }));
   const done = rows.filter(({ state }) => state === "done").length;
   return (
     <Card

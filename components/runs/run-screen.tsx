@@ -99,7 +99,11 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
               <ResourceTree
                 plan={plan}
                 events={stream.events}
-                endedAt={stream.connection === "ended" ? finishedAt : undefined}
+                end={
+                  stream.connection === "ended" && finishedAt
+                    ? { at: finishedAt, interrupted: status === "interrupted" }
+                    : undefined
+                }
               />
               {log}
             </>

@@ -3,10 +3,12 @@ import { isEqual, omitBy, uniqBy } from "es-toolkit";
 import { get } from "es-toolkit/compat";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
+import * as z from "zod";
 import { planDeploymentAction } from "@/app/actions";
 import { useAction, type Action } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
 import { problemOf, read, useRead } from "@/components/data/use-read";
+import { Region } from "@/lib/clouds/region";
 import type { Assessment } from "@/lib/deployments/assess";
 import { DeploymentName } from "@/lib/deployments/name";
 import type { PlanRequest } from "@/lib/deployments/plan-deployment";
@@ -33,9 +35,11 @@ export interface Wizard extends DraftState {
   review(): Promise<Issue | undefined>;
 }
 
-function nameIssues({ name }: Draft): Issue[] {
-  const { error } = DeploymentName.safeParse(name);
-  return error ? toIssues(error, "name") : [];
+const Placed = z.object({ name: DeploymentName, region: Region });
+
+function placeIssues(draft: Draft): Issue[] {
+  const { error } = Placed.safeParse(draft);
+  return error ? toIssues(error) : [];
 }
 
 export function useWizard(props: WizardProps): Wizard {
@@ -67,7 +71,7 @@ export function useWizard(props: WizardProps): Wizard {
   const isDue = ({ code, path }: Issue): boolean =>
     code !== "required" || reviewed !== undefined || get(values, path) === "";
   const all = [
-    ...nameIssues(draft),
+    ...placeIssues(draft),
     ...reading.issues,
     ...refused,
     ...(outdated ? [] : (assessment.data?.issues ?? [])),
@@ -79,7 +83,7 @@ export function useWizard(props: WizardProps): Wizard {
     const current =
       outdated || !assessment.data ? await read("assess", proposal).catch(() => undefined) : assessment.data;
     const spec = { ...current?.suggested, ...draft.spec };
-    const blocking = [...nameIssues(draft), ...blueprint.read(spec).issues].find(isError);
+    const blocking = [...placeIssues(draft), ...blueprint.read(spec).issues].find(isError);
     if (blocking) return blocking;
     const request: PlanRequest = { ...target, name: draft.name, basedOn: editing?.revision, spec };
     return plan.mutateAsync(request).then(

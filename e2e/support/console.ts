@@ -127,7 +127,11 @@ export async function inspect(page, name) {
     await page.emulateMedia({ colorScheme });
     await expect(page.locator("html")).toHaveClass(new RegExp(colorScheme));
     await shoot(colorScheme);
-    const { violations } = await new AxeBuilder({ page }).withTags(["wcag2a", "wcag2aa"]).analyze();
+    // No page has a frame, so axe needs no second tab; and only contrast differs between the themes.
+    const axe = new AxeBuilder({ page }).setLegacyMode();
+    const { violations } = await (
+      colorScheme === "dark" ? axe.withRules("color-contrast") : axe.withTags(["wcag2a", "wcag2aa"])
+    ).analyze();
     expect
       .soft(
         violations.flatMap(({ id, nodes }) =>

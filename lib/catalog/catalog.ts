@@ -1,14 +1,12 @@
 import * as z from "zod";
 import { accessTo, teamAccount } from "@/lib/accounts/access";
+import { Region } from "@/lib/clouds/region";
 import type { Catalog, Option, Quote } from "@/lib/clouds/types";
 import type { Context, Services } from "@/lib/context";
 import type { Account } from "@/lib/db/schema";
 import { isAppError } from "@/lib/errors";
-import { parseInput, TypedText } from "@/lib/input";
+import { parseInput } from "@/lib/input";
 import { authorize } from "@/lib/teams/roles";
-
-/** A region becomes part of a host name, so it may hold nothing that would make that another host. */
-export const Region = TypedText.toLowerCase().regex(/^[a-z][a-z\d-]{1,39}$/, "malformed");
 
 const Where = z.object({ accountId: z.string(), region: Region });
 const Word = z.string().max(512);

@@ -32,6 +32,7 @@ interface Session {
 function catalogOf({ client, lists, quotes }: Session, region: string): Catalog {
   const available = new Map(Object.entries(client.lists(region)));
   const catalog: Catalog = {
+    region,
     async list({ list, params = {} }) {
       const source = available.get(list);
       if (!source) throw new AppError("notFound");

@@ -57,6 +57,7 @@ export interface KubeconfigRequest {
 
 /** What one account can order in one region. */
 export interface Catalog {
+  region: string;
   list(query: CatalogQuery): Promise<Option[]>;
   /** Nothing where the cloud has no price for the request. */
   quote(request: QuoteRequest): Promise<Quote | undefined>;

@@ -35,5 +35,14 @@ export async function assess(ctx: Context, raw: unknown): Promise<Assessment> {
     priceOf(blueprint, reading.values, catalog),
     blueprint.capacity(reading.values, catalog).catch(nothingIfRefused),
   ]);
-  return { ...verdict, price, suggested, capacity };
+  // A list with one unfinished row is left out whole, and the price must not look the lower for it.
+  const unfinished = reading.issues.some(
+    ({ path }) => path.includes(".") && reading.values[path.split(".")[0] ?? ""] === undefined,
+  );
+  return {
+    ...verdict,
+    price: unfinished ? { ...price, lines: [...price.lines, { label: "unfinished" }] } : price,
+    suggested,
+    capacity,
+  };
 }

@@ -2,6 +2,7 @@ import { get } from "es-toolkit/compat";
 import { isNode, LineCounter, parseDocument, stringify, visit, type Document } from "yaml";
 import * as z from "zod";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { Region } from "@/lib/clouds/region";
 import { JsonObjectInput, MAX_INPUT_BYTES, TypedText } from "@/lib/input";
 import { isObject, type JsonObject } from "@/lib/json";
 import { isError, isLeftOpen, joinPath, toIssues, type Issue } from "@/lib/spec/issues";
@@ -34,7 +35,7 @@ const Envelope = z.strictObject({
   blueprint: TypedText.toLowerCase(),
   specVersion: z.coerce.number().int().min(1).default(1),
   name: z.string().optional(),
-  region: TypedText.toLowerCase().optional(),
+  region: Region.optional(),
   spec: JsonObjectInput,
 });
 

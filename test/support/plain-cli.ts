@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { strFromU8, unzipSync } from "fflate";
-import { onTestFinished } from "vitest";
+
 import { PACKAGE_ROOT } from "@/lib/paths";
 import { pulumiCli } from "./prepare";
 
@@ -19,7 +19,7 @@ export function unzipped(zip) {
 /** Follows an exported project's README in a folder of its own, and returns what `pulumi preview` counted. */
 export async function previewWithPlainCli(files, cloudEnv, { checkTypes = false } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "slipway-export-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   // In place of `npm install`.
   symlinkSync(join(PACKAGE_ROOT, "node_modules"), join(folder, "node_modules"));
@@ -47,7 +47,11 @@ export async function previewWithPlainCli(files, cloudEnv, { checkTypes = false 
     promisify(execFile)(cli, args, { cwd: folder, env }).catch((error) =>
       Promise.reject(new Error(error.stdout + error.stderr)),
     );
-  await pulumi("stack", "init", "main");
-  await pulumi("stack", "import", "--file", "state.json");
-  return JSON.parse((await pulumi("preview", "--json")).stdout).changeSummary;
+  try {
+    await pulumi("stack", "init", "main");
+    await pulumi("stack", "import", "--file", "state.json");
+    return JSON.parse((await pulumi("preview", "--json")).stdout).changeSummary;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }

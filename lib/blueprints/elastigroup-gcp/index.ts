@@ -68,6 +68,17 @@ export const blueprint = defineBlueprint({
     ),
   ],
 
+  // Spot lists no zones. Some Google Cloud regions have no zone a, so the next two are the safer guess.
+  suggest: async ({ imported }, { region }) =>
+    imported ? {} : { availabilityZones: [`${region}-b`, `${region}-c`] },
+
+  async check({ availabilityZones }, { catalog: { region } }) {
+    const value = availabilityZones?.find((zone) => !zone.startsWith(`${region}-`));
+    return broken(
+      value && { path: "availabilityZones", code: "outsideRegion", params: { value, region }, warning: true },
+    );
+  },
+
   program: (spec, target) =>
     groupProgram(
       gcpGroup("elastigroup", {

@@ -123,7 +123,7 @@ const backendService = group({
 });
 
 const network = {
-  availabilityZones: list(zone, { distinct: true, usual: true }).optional(),
+  availabilityZones: list(zone, { distinct: true, usual: true, suggested: true }).optional(),
   preferredAvailabilityZones: list(zone, { distinct: true }).optional(),
   networkInterfaces: list(
     group({

@@ -25,6 +25,8 @@ function withoutAfterthoughts(stack: Stack): Stack {
 export async function openStack(task: EngineTask): Promise<Stack> {
   const workspace = await openWorkspace(task);
   // A stack that has been used is only selected: if its state is lost, starting afresh would double every resource.
+  // Every command names its stack and fails if it is missing, so selecting needs no CLI call of its own.
+  if (task.encryptionSalt) workspace.selectStack = async () => {};
   const stack = await (task.encryptionSalt
     ? Stack.select(task.stack, workspace)
     : Stack.createOrSelect(task.stack, workspace));

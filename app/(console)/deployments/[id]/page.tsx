@@ -1,12 +1,13 @@
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
-import { titled } from "@/app/_server/title";
+import { titledBy } from "@/app/_server/title";
 import { DeploymentScreen } from "@/components/deployments/deployment-screen";
 import { FormWords } from "@/components/form/form-words";
 import { formMessages } from "@/i18n/messages";
 import { getDeployment } from "@/lib/deployments/get-deployment";
+import { summaryOf } from "@/lib/deployments/summaries";
 
-export const generateMetadata = titled("deployment");
+export const generateMetadata = titledBy(async (ctx, id) => (await summaryOf(ctx, id)).name);
 
 export default async function DeploymentPage({
   params,

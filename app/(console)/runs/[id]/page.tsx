@@ -1,12 +1,15 @@
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
-import { titled } from "@/app/_server/title";
+import { titledBy } from "@/app/_server/title";
 import { FormWords } from "@/components/form/form-words";
 import { RunScreen } from "@/components/runs/run-screen";
 import { formMessages } from "@/i18n/messages";
 import { getRun } from "@/lib/runs/get-run";
 
-export const generateMetadata = titled("run");
+export const generateMetadata = titledBy(async (ctx, id) => {
+  const { deployment, number } = await getRun(ctx, id);
+  return `${deployment.name} #${number}`;
+});
 
 export default async function RunPage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
   const run = await forPage(async (ctx) => getRun(ctx, (await params).id));

@@ -1,0 +1,31 @@
+import { eq } from "drizzle-orm";
+import { expect, test } from "vitest";
+import { runs } from "@/lib/db/schema";
+import { getRun } from "@/lib/runs/get-run";
+import { retryRun } from "@/lib/runs/retry-run";
+
+import { actionsOf, useSlipway } from "./support/slipway";
+
+const slipway = useSlipway();
+const group = { availabilityZones: "us-central1-a" };
+
+test("after a restart, a waiting plan still applies, and a run that lost its worker is marked as interrupted", async () => {
+  const team = await slipway.newTeam();
+  const [waiting, orphaned] = [
+    await team.plan("elastigroup-gcp", "waiting", group),
+    await team.plan("elastigroup-gcp", "orphaned", group),
+  ];
+  // What a server that was killed mid-run leaves in the database.
+  await team.ctx.db.update(runs).set({ status: "applying" }).where(eq(runs.id, orphaned.id));
+  await slipway.services.stop();
+  await slipway.start();
+
+  expect((await team.succeed(waiting)).status).toBe("ready");
+  expect(await getRun(team.ctx, orphaned.id)).toMatchObject({
+    status: "interrupted",
+    deployment: { status: "incomplete" },
+  });
+  expect(actionsOf(await team.settled(await retryRun(team.ctx, orphaned.id)))).toEqual({
+    elastigroup: "create",
+  });
+});
