@@ -8,7 +8,7 @@ export default defineConfig({
     globalSetup: "test/support/global-setup.ts",
     testTimeout: 400_000,
     hookTimeout: 120_000,
-    // One more than the cores of a small machine: the engine's tests spend part of their time waiting.
+
     maxWorkers: 3,
     maxConcurrency: 2,
   },

@@ -1,8 +1,7 @@
-import clsx from "clsx";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useFormWords } from "@/components/form/form-words";
-import { SandboxBadge } from "@/components/ui/badge";
+import { Badge, SandboxBadge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Skeleton } from "@/components/ui/empty";
 import { Ago, Money } from "@/components/ui/figures";
@@ -72,11 +71,19 @@ export function PriceCard({ price, sandbox, outdated, children }: Props): ReactN
   const t = useTranslations("price");
   const quotedAt = price?.quotedAt;
   return (
-    <Card title={t("title")} aside={sandbox && <SandboxBadge />}>
+    <Card
+      title={t("title")}
+      aside={
+        <>
+          {outdated && <Badge busy>{t("updating")}</Badge>}
+          {sandbox && <SandboxBadge />}
+        </>
+      }
+    >
       {children}
       {!price && <Skeleton />}
       {price && (
-        <div aria-busy={outdated} className={clsx("space-y-2 transition-opacity", outdated && "opacity-60")}>
+        <div aria-busy={outdated} className="space-y-2">
           <p className="flex flex-wrap items-baseline justify-between gap-x-3">
             <span className="text-xl font-semibold">
               <PriceTotal price={price} per="hour" />
