@@ -12,7 +12,7 @@ import type { JsonObject } from "@/lib/json";
 import { listRuns, type RunSummary } from "@/lib/runs/get-run";
 import { diffSpecs, type SpecChange } from "@/lib/spec/diff";
 import { authorize } from "@/lib/teams/roles";
-import { revisionOf, withOrigin } from "./revisions";
+import { revisionOf, runningSpec, withOrigin } from "./revisions";
 import { teamDeployment } from "./store";
 import { summaryOf, type DeploymentSummary } from "./summaries";
 
@@ -79,9 +79,9 @@ export async function getEditable(ctx: Context, raw: unknown): Promise<Editable>
   const request = parseInput(z.object({ id: z.string(), revision: z.int32().positive().optional() }), raw);
   const deployment = await summaryOf(ctx, request.id);
   const row = await teamDeployment(ctx.db, ctx.actor.teamId, deployment.id);
-  const { appliedRevision, liveRevision } = row;
-  const { number, spec } = await revisionOf(ctx.db, deployment.id, request.revision ?? appliedRevision);
-  const running = liveRevision ? (await revisionOf(ctx.db, deployment.id, liveRevision)).spec : undefined;
+
+  const { number, spec } = await revisionOf(ctx.db, deployment.id, request.revision ?? row.appliedRevision);
+  const running = await runningSpec(ctx.db, row);
   return { deployment, revision: number, spec: withOrigin(spec, row), running };
 }
 

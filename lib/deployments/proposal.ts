@@ -13,7 +13,7 @@ import type { JsonObject } from "@/lib/json";
 import type { Reading } from "@/lib/spec/read";
 import { authorize } from "@/lib/teams/roles";
 import { checkAgainstAccount, type AccountVerdict } from "./account-checks";
-import { revisionOf, withOrigin } from "./revisions";
+import { runningSpec, withOrigin } from "./revisions";
 import { teamDeployment } from "./store";
 
 /** What a wizard holds: a spec, and where it is to go. */
@@ -47,9 +47,7 @@ export async function openProposal(
   const account = await teamAccount(db, actor.teamId, proposal.accountId);
   if (account.cloud !== blueprint.cloud) throw new AppError("wrongCloud");
   const catalog = catalogFor(ctx, account, proposal.region);
-  const running = deployment?.liveRevision
-    ? (await revisionOf(db, deployment.id, deployment.liveRevision)).spec
-    : undefined;
+  const running = deployment && (await runningSpec(db, deployment));
   return {
     blueprint,
     catalog,

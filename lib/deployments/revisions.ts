@@ -30,6 +30,11 @@ export async function revisionOf(db: Db, deploymentId: string, number?: number |
   return found(await findRevision(db, deploymentId, number));
 }
 
+/** The spec of the machines that run now, if any do. */
+export async function runningSpec(db: Db, { id, liveRevision }: Deployment): Promise<JsonObject | undefined> {
+  return liveRevision ? (await revisionOf(db, id, liveRevision)).spec : undefined;
+}
+
 /** Whether a spec is that of an imported deployment is Slipway's to say, not the sender's. */
 export function withOrigin(spec: JsonObject, deployment: Deployment | undefined): JsonObject {
   return deployment?.imported ? { ...spec, imported: true } : omit(spec, ["imported"]);

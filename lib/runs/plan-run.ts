@@ -2,7 +2,7 @@ import { NO_COST, priceOf, type Price } from "@/lib/blueprints/price";
 import { KEEPABLE_TYPES } from "@/lib/blueprints/resources/types";
 import { catalogFor } from "@/lib/catalog/catalog";
 import type { Services } from "@/lib/context";
-import { revisionOf } from "@/lib/deployments/revisions";
+import { runningSpec } from "@/lib/deployments/revisions";
 import type { EngineResult } from "@/lib/engine/types";
 import { goalOf, providerOf, type Work } from "./engine-task";
 import { fillImportedSpec } from "./fill-imported-spec";
@@ -35,9 +35,7 @@ export async function planRun(
   }
 
   const catalog = catalogFor(services, account, deployment.region);
-  const running = deployment.liveRevision
-    ? (await revisionOf(services.db, deployment.id, deployment.liveRevision)).spec
-    : undefined;
+  const running = await runningSpec(services.db, deployment);
   const planning = runEngine(services, work, goalOf(services.vault, work), signal);
   // Both sides are quoted now, so that their difference is the change and not the market's drift.
   const quoting = Promise.all([

@@ -1,5 +1,5 @@
 import { omit } from "es-toolkit";
-import { listOrEmpty, objectOrEmpty } from "@/lib/json";
+import { objectOrEmpty, objectsIn } from "@/lib/json";
 import { fieldsOf } from "@/lib/spec/field";
 import { fromProvider, groupFromProvider } from "@/lib/spec/wire";
 import type { Adoption } from "../blueprint";
@@ -21,7 +21,7 @@ export const adoption: Adoption = {
   },
   async spec(cluster, queues, catalog) {
     const manager = objectOrEmpty(cluster.manager);
-    const mounts = listOrEmpty(cluster.sharedStorages).map(objectOrEmpty);
+    const mounts = objectsIn(cluster.sharedStorages);
     const [home = {}] = mounts;
     const sharedStorages = mounts.map((mount) =>
       mount.mountTargetDomain === home.mountTargetDomain

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { listOrEmpty, objectOrEmpty, type Json, type JsonObject } from "@/lib/json";
+import { objectsIn, type Json, type JsonObject } from "@/lib/json";
 import { Refusal } from "../refusal";
 import type { ResourceType } from "../resource-type";
 import type { Place } from "../tenant";
@@ -54,13 +54,13 @@ function admitCluster(inputs: JsonObject, place: Place): void {
   if (inputs.zoneId !== zone) throw new Refusal("InvalidParams", "The vSwitch is in another zone.");
   requireSameVpc(inputs.vpcId, vswitch, place.find(SECURITY_GROUP, inputs.securityGroupId));
   admitLogin(inputs.keyPairName, inputs.password);
-  for (const volume of [inputs, ...listOrEmpty(inputs.additionalVolumes).map(objectOrEmpty)]) {
+  for (const volume of [inputs, ...objectsIn(inputs.additionalVolumes)]) {
     admitMount(place, inputs.vpcId, volume.volumeId, volume.volumeMountpoint);
   }
   if (!EHPC_SYSTEMS[String(inputs.osTag)]?.includes(String(inputs.schedulerType ?? "pbs"))) {
     throw new Refusal("InvalidParams", `${inputs.osTag} does not offer ${inputs.schedulerType}.`);
   }
-  for (const { tag } of listOrEmpty(inputs.applications).map(objectOrEmpty)) {
+  for (const { tag } of objectsIn(inputs.applications)) {
     if (!EHPC_APPLICATIONS.some(({ Tag }) => Tag === tag))
       throw new Refusal("InvalidParams", `No application is tagged ${tag}.`);
   }
