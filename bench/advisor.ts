@@ -1,0 +1,67 @@
+import { memoize, uniq } from "es-toolkit";
+import {
+  advise,
+  cheapestWithin,
+  choicesAmong,
+  HOURS_PER_WEEK,
+  type Need,
+  rate,
+  type Rated,
+  shortfallOf,
+} from "@/lib/advisor/advise";
+import { backtest, type Strategy } from "@/lib/advisor/backtest";
+import { between, type Choice, type History } from "@/lib/advisor/replay";
+import type { BenchOptions, Report } from "./report";
+import { FLEET, readRegions } from "./traces";
+
+const NEED: Need = { nodes: FLEET, tolerance: 0.01 };
+
+function everywhere({ markets }: History): Choice {
+  return {
+    instanceTypes: uniq(markets.map(({ instanceType }) => instanceType)),
+    zones: markets.map(({ zone }) => zone),
+    base: 0,
+  };
+}
+
+function bestFixed(history: History): Rated | undefined {
+  const { instanceTypes, zones } = everywhere(history);
+  return cheapestWithin(rate(history, NEED, choicesAmong(history, NEED, instanceTypes, zones)), 1);
+}
+
+const STRATEGIES: Record<string, Strategy> = {
+  advisor: advise,
+  "on-demand": (past) => ({ ...everywhere(past), base: FLEET }),
+  "one zone": (past) => ({ ...everywhere(past), zones: everywhere(past).zones.slice(0, 1) }),
+  "even spread": everywhere,
+  "last week's best": (past) =>
+    bestFixed(between(past, (past.edges.at(-1) ?? 0) - HOURS_PER_WEEK, Infinity))?.choice,
+};
+
+export function benchAdvisor({ traces }: BenchOptions): Report {
+  const rows = Object.entries(readRegions(traces)).flatMap(([region, history]) =>
+    Object.entries(STRATEGIES).flatMap(([strategy, choose]) => {
+      const result = backtest(history, NEED, choose);
+      return result ? [{ region, strategy, result, history }] : [];
+    }),
+  );
+  if (rows.length === 0) throw new Error("No trace is longer than the first week, which is not scored.");
+  const hindsight = memoize(
+    (history: History) => bestFixed(between(history, HOURS_PER_WEEK, Infinity))?.cost ?? NaN,
+  );
+  const table = rows.map(({ region, strategy, result, history }) => ({
+    region,
+    strategy,
+    cost: result.cost / hindsight(history),
+    shortfall: shortfallOf(result, NEED),
+    "worst loss": result.worstLoss,
+  }));
+  const own = table.filter(({ strategy }) => strategy === "advisor");
+  return {
+    table,
+    figures: {
+      "advisor-cost": Math.max(...own.map(({ cost }) => cost)),
+      "advisor-shortfall": Math.max(...own.map(({ shortfall }) => shortfall)),
+    },
+  };
+}

@@ -1,0 +1,46 @@
+import { Command } from "commander";
+import { difference, mapValues, pick, round } from "es-toolkit";
+import { messageOf } from "@/lib/errors";
+import { benchAdvisor } from "./advisor";
+import type { BenchOptions, Report } from "./report";
+
+const SUITES: { names: string[]; run(options: BenchOptions): Report | Promise<Report> }[] = [
+  { names: ["advisor-cost", "advisor-shortfall"], run: benchAdvisor },
+];
+const NAMES = SUITES.flatMap(({ names }) => names);
+
+const command = new Command("npm run bench --")
+  .argument("[names...]", `the figures to measure: ${NAMES.join(", ")}`)
+  .option("--json", "print one object of name to number")
+  .option(
+    "--traces <folder>",
+    "spot availability traces, one file per zone",
+    "../shared/spot-traces/v100-1-node",
+  )
+  .parse();
+const options = command.opts<BenchOptions & { json?: boolean }>();
+const asked = command.args.length > 0 ? command.args : NAMES;
+const unknown = difference(asked, NAMES);
+if (unknown.length > 0)
+  command.error(`There is no figure ${unknown.join(", ")}. Choose from ${NAMES.join(", ")}.`);
+
+const figures: Record<string, number> = {};
+try {
+  for (const { run } of SUITES.filter(({ names }) => names.some((name) => asked.includes(name)))) {
+    const report = await run(options);
+    Object.assign(
+      figures,
+      mapValues(pick(report.figures, asked), (figure) => round(figure, 4)),
+    );
+    if (!options.json)
+      console.table(
+        report.table.map((row) =>
+          mapValues(row, (cell) => (typeof cell === "number" ? round(cell, 3) : cell)),
+        ),
+      );
+  }
+} catch (error) {
+  command.error(messageOf(error));
+}
+if (options.json) console.log(JSON.stringify(figures));
+else console.table(figures);
