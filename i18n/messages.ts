@@ -1,5 +1,6 @@
 import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
 import fields from "./en/fields.json";
+import monitoring from "./en/monitoring.json";
 import problems from "./en/problems.json";
 import resourceTypes from "./en/resource-types.json";
 import screens from "./en/screens.json";
@@ -27,6 +28,7 @@ interface BlueprintCard {
 }
 
 export type AppMessages = typeof screens &
+  typeof monitoring &
   typeof problems & {
     resourceTypes: Record<string, { name: string; loses?: string }>;
     blueprints: Record<string, BlueprintCard>;
@@ -48,7 +50,7 @@ export async function appMessages(): Promise<AppMessages> {
     const { title, summary, badge } = await ownMessages(id);
     blueprints[id] = { title, summary, badge };
   }
-  return { ...screens, ...problems, resourceTypes, blueprints };
+  return { ...screens, ...monitoring, ...problems, resourceTypes, blueprints };
 }
 
 export async function formMessages(blueprintId?: string): Promise<FormMessages> {

@@ -24,6 +24,10 @@ export const ERROR_STATUS = {
   alreadyManaged: 409,
   notExportable: 409,
   placementFixed: 409,
+  notAdvisable: 422,
+  tooManyWatches: 422,
+  sampleExists: 409,
+  sampleBuilding: 409,
   unreachable: 503,
   unexpected: 500,
 } as const;

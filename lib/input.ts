@@ -2,6 +2,7 @@ import * as z from "zod";
 import { AppError, invalid } from "@/lib/errors";
 import type { Json } from "@/lib/json";
 import { toIssues } from "@/lib/spec/issues";
+import { foldNumber, foldText } from "@/lib/spec/typing";
 
 export const MAX_INPUT_BYTES = 1024 * 1024;
 
@@ -35,3 +36,20 @@ export function parseId(raw: unknown): string {
 export const TypedText = z.string().normalize("NFKC").trim();
 
 export const DisplayName = z.string().trim().min(1, "required").max(80);
+
+export const PageNumber = z.int().min(1).max(100_000).default(1);
+
+export interface Paged<Item> {
+  items: Item[];
+  pageCount: number;
+}
+
+/** A number, or text that people typed for one. */
+export function typedNumber(schema: z.ZodNumber): z.ZodType<number> {
+  const text = z
+    .string()
+    .transform((typed) => foldNumber(foldText(typed).replace(/\s*%$/, "")))
+    .refine((folded) => !folded.includes(","), { error: "ambiguousNumber", abort: true })
+    .transform((folded) => (/^-?\d+(\.\d+)?$/.test(folded) ? Number(folded) : NaN));
+  return z.preprocess((raw) => (typeof raw === "number" ? String(raw) : raw), text).pipe(schema);
+}

@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import { accessTo, teamAccount } from "@/lib/accounts/access";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
+import { collectAccount } from "@/lib/collection/collect-account";
 import { forgetDeployment } from "@/lib/deployments/forget-deployment";
 import { exportDeployment } from "@/lib/export/export-deployment";
+import { getFleet } from "@/lib/spot/get-fleet";
 import { LIVES } from "./support/lives";
 import { previewWithPlainCli, unzipped } from "./support/plain-cli";
 import { filesHolding } from "./support/planted";
@@ -17,7 +19,7 @@ test("every blueprint has a life to live", () => {
 test.concurrent.each(BLUEPRINT_IDS)(
   "%s is created, edited, replaced, exported, imported and destroyed",
   async (id) => {
-    const { values, pick = {}, names, update, replace } = LIVES[id];
+    const { values, pick = {}, names, nodes, update, replace } = LIVES[id];
     const [main] = names;
     const { cloud } = await loadBlueprint(id);
     const team = await slipway.newTeam();
@@ -29,6 +31,10 @@ test.concurrent.each(BLUEPRINT_IDS)(
     let deployment = await team.deploy(id, "lab", { ...values, ...Object.fromEntries(picked) });
     expect(deployment.resources.map(({ name }) => name).sort()).toEqual(names.toSorted());
     expect(actionsOf(await team.planEdit(deployment.id))).toEqual({});
+
+    await collectAccount(team.ctx, deployment.account.id, { bills: false });
+    const { wanted, running } = await getFleet(team.ctx, { deploymentId: deployment.id });
+    expect({ wanted, running }).toEqual({ wanted: nodes, running: nodes });
 
     const updating = await team.planEdit(deployment.id, update);
     expect(actionsOf(updating)).toEqual({ [main]: "update" });

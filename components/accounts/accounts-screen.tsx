@@ -12,7 +12,7 @@ import { SandboxBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Ago } from "@/components/ui/figures";
-import { Labelled } from "@/components/ui/labelled";
+import { SelectField } from "@/components/ui/labelled";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
@@ -28,26 +28,17 @@ function FaultPicker({ account }: { account: AccountView }): ReactNode {
   const action = useAction(setSandboxFaultAction);
   return (
     <div className="space-y-2">
-      <Labelled label={t("nextFault", { name: account.name })} help={denial}>
-        {(control) => (
-          <select
-            className="control"
-            disabled={Boolean(denial) || action.isPending}
-            value={account.fault ?? ""}
-            onChange={(event) =>
-              action.mutate({ accountId: account.id, fault: event.target.value || undefined })
-            }
-            {...control}
-          >
-            <option value="">{t("faults.none")}</option>
-            {SANDBOX_FAULTS.map((fault) => (
-              <option key={fault} value={fault}>
-                {t(`faults.${fault}`)}
-              </option>
-            ))}
-          </select>
-        )}
-      </Labelled>
+      <SelectField
+        label={t("nextFault", { name: account.name })}
+        help={denial}
+        disabled={Boolean(denial) || action.isPending}
+        value={account.fault}
+        options={[
+          ["", t("faults.none")],
+          ...SANDBOX_FAULTS.map((fault) => [fault, t(`faults.${fault}`)] as const),
+        ]}
+        onChange={(fault) => action.mutate({ accountId: account.id, fault: fault || undefined })}
+      />
       <ProblemNotice error={action.error} />
     </div>
   );

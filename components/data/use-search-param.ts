@@ -1,15 +1,30 @@
 import { useSearchParams } from "next/navigation";
 
-/** A piece of the page's state that lives in its address. */
-export function useSearchParam(
-  name: string,
-  history: "pushState" | "replaceState" = "pushState",
-): [string | undefined, (value: string | undefined) => void] {
-  function set(value: string | undefined): void {
+type History = "pushState" | "replaceState";
+export type Filters = Record<string, string | undefined>;
+
+/** The part of the page's state that lives in its address. */
+export function useFilters(history: History = "replaceState"): [Filters, (changes: Filters) => void] {
+  function set(changes: Filters): void {
     const url = new URL(location.href);
-    if (value) url.searchParams.set(name, value);
-    else url.searchParams.delete(name);
+    for (const [name, value] of Object.entries(changes)) {
+      if (value) url.searchParams.set(name, value);
+      else url.searchParams.delete(name);
+    }
     window.history[history](null, "", url);
   }
-  return [useSearchParams().get(name) ?? undefined, set];
+  return [Object.fromEntries(useSearchParams()), set];
+}
+
+export function useSearchParam(
+  name: string,
+  history: History = "pushState",
+): [string | undefined, (value: string | undefined) => void] {
+  const [filters, set] = useFilters(history);
+  return [filters[name], (value) => set({ [name]: value })];
+}
+
+export function usePage(): [number, (page: number) => void] {
+  const [page, setPage] = useSearchParam("page", "replaceState");
+  return [Math.max(1, Math.trunc(Number(page)) || 1), (next) => setPage(next > 1 ? String(next) : undefined)];
 }

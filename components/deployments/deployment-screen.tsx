@@ -1,12 +1,12 @@
 "use client";
 
 import { useTranslations } from "next-intl";
+import dynamic from "next/dynamic";
 import { Tabs } from "radix-ui";
 import type { ReactNode } from "react";
 import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { useRead } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
-
 import { SandboxBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
@@ -20,6 +20,7 @@ import { StatusBadges } from "./status-badge";
 
 const TABS = [
   { name: "overview", View: OverviewTab },
+  { name: "fleet", View: dynamic(async () => (await import("../spot/fleet-tab")).FleetTab) },
   { name: "resources", View: ResourcesTab },
   { name: "revisions", View: RevisionsTab },
   { name: "runs", View: RunsTab },
@@ -75,7 +76,7 @@ export function DeploymentScreen({ initial }: { initial: DeploymentView }): Reac
         onValueChange={setTab}
         className="space-y-5"
       >
-        <Tabs.List className="flex gap-5 border-b">
+        <Tabs.List className="flex gap-4 border-b sm:gap-5">
           {TABS.map((tab) => (
             <Tabs.Trigger
               key={tab.name}

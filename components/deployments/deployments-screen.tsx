@@ -2,13 +2,13 @@
 
 import { keepPreviousData } from "@tanstack/react-query";
 import { Boxes, Plus, SearchX } from "lucide-react";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
+import Link from "next/link";
 import type { ReactNode } from "react";
 import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { useDebounced } from "@/components/data/use-debounced";
 import { useRead } from "@/components/data/use-read";
-import { useSearchParam } from "@/components/data/use-search-param";
+import { usePage, useSearchParam } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/shell/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
@@ -53,8 +53,7 @@ export function DeploymentsScreen(): ReactNode {
   const t = useTranslations("deployments");
   const denial = useDenial("deploy");
   const [search = "", setSearch] = useSearchParam("search", "replaceState");
-  const [pageParam, setPage] = useSearchParam("page", "replaceState");
-  const page = Math.max(1, Math.trunc(Number(pageParam)) || 1);
+  const [page, setPage] = usePage();
   const { data, error } = useRead(
     "deployments",
     { search: useDebounced(search), page },
@@ -81,7 +80,7 @@ export function DeploymentsScreen(): ReactNode {
         defaultValue={search}
         className="control max-w-xs"
         onChange={(event) => {
-          setPage(undefined);
+          setPage(1);
           setSearch(event.target.value);
         }}
       />
@@ -104,7 +103,7 @@ export function DeploymentsScreen(): ReactNode {
           )}
         </div>
       )}
-      {data && <Pager page={page} pageCount={data.pageCount} onChange={(next) => setPage(String(next))} />}
+      {data && <Pager page={page} pageCount={data.pageCount} onChange={setPage} />}
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { cloneDeep } from "es-toolkit";
 import { get, set } from "es-toolkit/compat";
 import { useTranslations } from "next-intl";
-import { useState, type ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { planDeploymentAction } from "@/app/actions";
 import { issueAt, useRunStarter } from "@/components/data/use-action";
 import { useFormWords } from "@/components/form/form-words";
@@ -9,7 +9,7 @@ import { OtherIssues } from "@/components/specs/issue-list";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";
 import type { Blueprint, ScalableSize } from "@/lib/blueprints/blueprint";
-import type { PlanRequest } from "@/lib/deployments/plan-deployment";
+import { editRequest } from "@/lib/deployments/edit-request";
 import type { DialogProps } from "./deployment-actions";
 
 export function ScaleDialog({
@@ -21,18 +21,10 @@ export function ScaleDialog({
   const t = useTranslations("scaling");
   const words = useFormWords();
   const action = useRunStarter(planDeploymentAction);
-  const { id, name, blueprintId, account, region, appliedRevision } = deployment;
+  const { name, appliedRevision } = deployment;
   const [spec, setSpec] = useState(deployment.spec);
   const { issues } = blueprint.read(spec);
-  const request: PlanRequest = {
-    deploymentId: id,
-    name,
-    blueprintId,
-    accountId: account.id,
-    region,
-    basedOn: appliedRevision ?? undefined,
-    spec,
-  };
+  const request = editRequest({ deployment, revision: appliedRevision }, spec);
   return (
     <FormDialog
       title={t("title", { name })}

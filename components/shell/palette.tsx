@@ -1,13 +1,14 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import { Search } from "lucide-react";
-import { useRouter } from "next/navigation";
 import { useMessages, useTranslations } from "next-intl";
-import { useEffect, useState, type ReactNode } from "react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useEffect, useState } from "react";
 import { useDebounced } from "@/components/data/use-debounced";
 import { useRead } from "@/components/data/use-read";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
+import { PAGES } from "./sections";
 
 function Destinations({ onClose }: { onClose(): void }): ReactNode {
   const t = useTranslations("nav");
@@ -25,8 +26,7 @@ function Destinations({ onClose }: { onClose(): void }): ReactNode {
       label: t("newOf", { title }),
       href: `/new/${id}`,
     })),
-    { label: t("deployments"), href: "/deployments" },
-    { label: t("accounts"), href: "/accounts" },
+    ...PAGES.map(({ key, href }) => ({ label: t(key), href })),
   ];
   return (
     <Command label={t("goTo")}>

@@ -1,20 +1,15 @@
 "use client";
 
-import { Boxes, KeyRound } from "lucide-react";
+import { useTranslations } from "next-intl";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
-import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Viewer } from "@/lib/auth/sign-ins";
 import { Logo } from "./logo";
 import { Palette } from "./palette";
+import { SECTIONS } from "./sections";
 import { UserMenu } from "./user-menu";
 import { ViewerContext } from "./viewer";
-
-const SECTIONS = [
-  { key: "deployments", icon: Boxes, paths: ["/deployments", "/new", "/runs"] },
-  { key: "accounts", icon: KeyRound, paths: ["/accounts"] },
-] as const;
 
 export function Shell({ viewer, children }: { viewer: Viewer; children: ReactNode }): ReactNode {
   const t = useTranslations("nav");
@@ -32,13 +27,13 @@ export function Shell({ viewer, children }: { viewer: Viewer; children: ReactNod
           <Link href="/deployments" className="py-3">
             <Logo />
           </Link>
-          <nav className="flex gap-5 self-stretch max-sm:order-last max-sm:h-10 max-sm:w-full">
+          <nav className="flex gap-5 self-stretch overflow-x-auto max-lg:order-last max-lg:h-10 max-lg:w-full">
             {SECTIONS.map(({ key, icon: Icon, paths }) => (
               <Link
                 key={key}
                 href={paths[0]}
                 aria-current={paths.some((path) => pathname.startsWith(path)) ? "page" : undefined}
-                className="-mb-px flex items-center gap-1.5 border-b-2 border-transparent text-dim hover:text-ink aria-[current]:border-accent aria-[current]:text-ink"
+                className="flex shrink-0 items-center gap-1.5 border-b-2 -outline-offset-2 border-transparent text-dim hover:text-ink aria-[current]:border-accent aria-[current]:text-ink"
               >
                 <Icon aria-hidden className="size-4" />
                 {t(key)}

@@ -28,6 +28,22 @@ export function Money({ amount, currency, per, signed }: MoneyProps): ReactNode 
   );
 }
 
+export function Percent({ share, digits = 0 }: { share: number; digits?: number }): ReactNode {
+  return (
+    <span className="tabular-nums">
+      {useFormatter().number(share, { style: "percent", maximumFractionDigits: digits })}
+    </span>
+  );
+}
+
+export function Moment({ time }: { time: string }): ReactNode {
+  return (
+    <time dateTime={time} className="tabular-nums" suppressHydrationWarning>
+      {new Date(time).toLocaleString(useLocale(), { dateStyle: "medium", timeStyle: "short" })}
+    </time>
+  );
+}
+
 export function Ago({ time }: { time: string }): ReactNode {
   const t = useTranslations("common");
   const format = useFormatter();

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { useMessages, useTranslations } from "next-intl";
-import { useId, type ComponentProps, type ReactNode } from "react";
+import { type ComponentProps, type ReactNode, useId } from "react";
+import { found } from "@/lib/errors";
 import { isKeyOf } from "@/lib/json";
 import type { Issue } from "@/lib/spec/issues";
 
@@ -73,6 +74,41 @@ export function TextField({
   return (
     <Labelled {...{ label, help, issue, optional }}>
       {(control) => <input className="control" spellCheck={false} {...control} {...input} />}
+    </Labelled>
+  );
+}
+
+export function SelectField<Value extends string>({
+  label,
+  help,
+  issue,
+  value,
+  options,
+  disabled,
+  onChange,
+}: Omit<Props, "children"> & {
+  value: string | undefined;
+  options: readonly (readonly [value: Value, label: string])[];
+  disabled?: boolean;
+  onChange(value: Value): void;
+}): ReactNode {
+  return (
+    <Labelled {...{ label, help, issue }}>
+      {(control) => (
+        <select
+          className="control"
+          value={value ?? ""}
+          disabled={disabled}
+          onChange={(event) => onChange(found(options[event.target.selectedIndex])[0])}
+          {...control}
+        >
+          {options.map(([option, text]) => (
+            <option key={option} value={option}>
+              {text}
+            </option>
+          ))}
+        </select>
+      )}
     </Labelled>
   );
 }

@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { useTranslations } from "next-intl";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Button } from "./button";
 
 export function Table({
@@ -20,8 +20,8 @@ export function Table({
       >
         <thead>
           <tr>
-            {columns.map((column) => (
-              <th key={column} scope="col" className="caption h-9 px-4">
+            {columns.map((column, index) => (
+              <th key={index} scope="col" className="caption h-9 px-4">
                 {column}
               </th>
             ))}
@@ -62,6 +62,35 @@ export function Pager({
         onClick={() => onChange(page + 1)}
       />
     </div>
+  );
+}
+
+const ROWS_PER_PAGE = 10;
+
+/** For rows that are all at hand. */
+export function PagedTable<Row>({
+  rows,
+  empty,
+  children,
+  ...table
+}: {
+  label: string;
+  columns: string[];
+  rows: Row[];
+  empty?: string;
+  children(row: Row, position: number): ReactNode;
+}): ReactNode {
+  const [asked, setPage] = useState(1);
+  const pageCount = Math.ceil(rows.length / ROWS_PER_PAGE);
+  const page = Math.min(asked, pageCount);
+  if (rows.length === 0) return <p className="p-4 text-dim">{empty}</p>;
+  return (
+    <>
+      <Table {...table}>{rows.slice((page - 1) * ROWS_PER_PAGE, page * ROWS_PER_PAGE).map(children)}</Table>
+      <div className="border-t p-2 empty:hidden">
+        <Pager {...{ page, pageCount }} onChange={setPage} />
+      </div>
+    </>
   );
 }
 

@@ -2,17 +2,17 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Where } from "@/components/form/form-state";
 import { Picker } from "@/components/form/picker";
-import { Labelled } from "@/components/ui/labelled";
+import { Labelled, SelectField } from "@/components/ui/labelled";
 import type { AccountView } from "@/lib/accounts/list-accounts";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import type { Issue } from "@/lib/spec/issues";
 
-export function placeIn({ id, defaultRegion }: AccountView, { regions }: Blueprint): Where {
+export function placeIn({ id, defaultRegion }: AccountView, { regions }: Pick<Blueprint, "regions">): Where {
   return { accountId: id, region: regions?.[0] ?? defaultRegion };
 }
 
 interface Props {
-  blueprint: Blueprint;
+  blueprint: Pick<Blueprint, "regions">;
   accounts: AccountView[];
   where: Where;
   issue?: Issue;
@@ -34,22 +34,12 @@ export function PlaceFields({
   }
   return (
     <>
-      <Labelled label={t("account")}>
-        {(control) => (
-          <select
-            className="control"
-            value={accountId}
-            onChange={(event) => chooseAccount(event.target.value)}
-            {...control}
-          >
-            {accounts.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
-          </select>
-        )}
-      </Labelled>
+      <SelectField
+        label={t("account")}
+        value={accountId}
+        options={accounts.map(({ id, name }) => [id, name])}
+        onChange={chooseAccount}
+      />
       <Labelled label={t("region")} issue={issue}>
         {(control) => (
           <Picker

@@ -1,26 +1,26 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import AxeBuilder from "@axe-core/playwright";
-import { test as base, expect } from "@playwright/test";
+import { expect, test as base } from "@playwright/test";
 import { Server } from "../../test/support/server";
 
 export const ADMIN = { email: "admin@example.com", password: "a long test password" };
 
+// eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+export async function withServer({}, use) {
+  const server = new Server({
+    SLIPWAY_ADMIN_EMAIL: ADMIN.email,
+    SLIPWAY_ADMIN_PASSWORD: ADMIN.password,
+    SLIPWAY_SANDBOX_PACE: "0.1",
+  });
+  expect(await server.start(), server.output).toBeUndefined();
+  await use(server);
+  await server.remove();
+  expect(server.output).not.toContain("unexpectedly");
+}
+
 /** Each worker has one server, and `page` is signed in to it. A script error on any page fails the test. */
 export const test = base.extend({
-  server: [
-    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
-    async ({}, use) => {
-      const server = new Server({
-        SLIPWAY_ADMIN_EMAIL: ADMIN.email,
-        SLIPWAY_ADMIN_PASSWORD: ADMIN.password,
-        SLIPWAY_SANDBOX_PACE: "0.1",
-      });
-      expect(await server.start(), server.output).toBeUndefined();
-      await use(server);
-      await server.remove();
-    },
-    { scope: "worker" },
-  ],
+  server: [withServer, { scope: "worker" }],
   baseURL: ({ server }, use) => use(server.url),
   async page({ page }, use) {
     const errors = collectErrors(page);

@@ -1,4 +1,5 @@
 import { and, eq, isNull } from "drizzle-orm";
+import { resolveAll } from "@/lib/alerts/reconcile";
 import { audit } from "@/lib/audit/audit";
 import type { Context } from "@/lib/context";
 import { accounts, deployments } from "@/lib/db/schema";
@@ -21,6 +22,7 @@ export async function removeAccount(ctx: Context, accountId: unknown): Promise<v
       and(eq(deployments.accountId, account.id), isNull(deployments.removedAt)),
     );
     if (count > 0) throw new AppError("accountInUse", { params: { count } });
+    await resolveAll(tx, account.id);
     await audit(tx, ctx.actor, "account.remove", account.id, { name: account.name });
   });
 }

@@ -9,11 +9,11 @@ const BASE_STEPS = 16;
 // docs/advisor.md says where these four come from.
 const HALF_LIFE_HOURS = 2 * HOURS_PER_WEEK;
 /** The share of the tolerance that is aimed at, because next week is never quite the past. */
-const AIM = 0.8;
+const AIM = 0.9;
 /** Shortfall beyond the tolerance is made up for, and unused tolerance spent, over this long. */
 const SETTLING_HOURS = 2 * HOURS_PER_WEEK;
 /** The most that is paid for margin, over the cheapest choice that just meets the tolerance. */
-const PREMIUM = 0.05;
+const PREMIUM = 0.1;
 
 export interface Need {
   nodes: number;
@@ -87,7 +87,10 @@ export function advise(history: History, need: Need, record?: TrackRecord): Choi
   const rated = rate(history, need, choicesAmong(history, need, types, zones), HALF_LIFE_HOURS);
   // However clean its past, no single market is given the whole fleet. That is paid out of the premium.
   const spread = rated.filter(({ choice }) => choice.base > 0 || marketsOf(history, choice).length > 1);
-  const ceiling = Math.max((cheapestWithin(rated, 1)?.cost ?? 0) * (1 + PREMIUM), cheapestWithin(spread, 1)?.cost ?? 0);
+  const ceiling = Math.max(
+    (cheapestWithin(rated, 1)?.cost ?? 0) * (1 + PREMIUM),
+    cheapestWithin(spread, 1)?.cost ?? 0,
+  );
   const affordable = spread.filter(({ cost }) => cost <= ceiling);
   const debtHours = record ? (shortfallOf(record, need) - 1) * record.hours : 0;
   const best =

@@ -5,7 +5,8 @@ import type { JsonObject } from "@/lib/json";
 export type AuditAction =
   | "team.create"
   | `user.${"signIn" | "signOut"}`
-  | `account.${"add" | "update" | "remove" | "fault"}`
+  | `account.${"add" | "update" | "remove" | "fault" | "watch"}`
+  | `budget.${"save" | "remove"}`
   | `deployment.${"create" | "update" | "remove" | "forget" | "export" | "kubeconfig"}`
   | `revision.${"create" | "fill"}`
   | `template.${"save" | "remove"}`

@@ -5,6 +5,7 @@ import type { JsonObject } from "@/lib/json";
 import type { Change, Field } from "@/lib/spec/field";
 import type { Issue } from "@/lib/spec/issues";
 import type { Reading } from "@/lib/spec/read";
+import type { Advisable, FleetPlan } from "./fleet";
 import type { PriceItem } from "./price";
 import type { ResourceType } from "./resources/types";
 
@@ -106,6 +107,8 @@ export interface Essentials<Spec, Draft> {
   rules(spec: Draft): Issue[];
   price(spec: Draft, catalog: Catalog): PriceItem[] | Promise<PriceItem[]>;
   diagram(spec: Draft): DiagramNode[];
+  /** Nothing for a spec that has no machines of its own. */
+  fleet(spec: Draft, resources: ResourceRecord[]): FleetPlan | undefined;
   program(spec: Spec, target: Target): { resources: Declaration[]; outputs: JsonObject };
   connect(spec: Draft, outputs: JsonObject, catalog: Catalog): Promise<ConnectHint[]>;
 }
@@ -119,6 +122,9 @@ export interface Extras<Draft> {
   /** What the spec leaves room for, by key under `capacity` in the messages. */
   capacity(spec: Draft, catalog: Catalog): Promise<Record<string, number | undefined>>;
   scalable(spec: Draft): ScalableSize[];
+  /** The field whose rows of key and value become tags in the cloud. It is `tags`, if there is one. */
+  tagField: string | undefined;
+  advisable: Advisable<Draft> | undefined;
   /** What lives inside these resources and would be deleted with them. */
   occupants(resourceIds: string[], catalog: Catalog): Promise<Option[]>;
   /** The values to start from when this is built on another deployment, given that one's outputs. */
@@ -132,4 +138,5 @@ export interface Blueprint extends Essentials<JsonObject, JsonObject>, Extras<Js
   fields: Record<string, Field>;
   steps: Record<string, Record<string, Field>>;
   read(raw: JsonObject): Reading;
+  tags(spec: JsonObject): Record<string, string>;
 }

@@ -1,9 +1,9 @@
 import { difference, mapValues, omit, omitBy } from "es-toolkit";
 import * as z from "zod";
 import type { Declaration } from "@/lib/engine/program";
-import type { JsonObject } from "@/lib/json";
+import { type JsonObject, objectsIn } from "@/lib/json";
 import { toggle } from "@/lib/spec/controls";
-import { changeOf, fieldsOf, isWithheld, type Field } from "@/lib/spec/field";
+import { changeOf, type Field, fieldsOf, isWithheld } from "@/lib/spec/field";
 import { readFields } from "@/lib/spec/read";
 import type { Blueprint, Coverage, Essentials, Extras } from "./blueprint";
 
@@ -63,9 +63,23 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     return values;
   }
 
+  const { advisable, tagField = fields.tags && "tags" } = definition;
+
   return {
     ...definition,
     fields,
+    tagField,
+    tags: (spec) =>
+      Object.fromEntries(
+        objectsIn(spec[tagField ?? ""]).map(({ key, value = "" }) => [String(key), String(value)]),
+      ),
+    fleet: (spec, resources) => definition.fleet(draft(spec), resources),
+    advisable: advisable && {
+      ...advisable,
+      choiceOf: (spec, catalog) => advisable.choiceOf(draft(spec), catalog),
+      zonesOf: (spec, catalog) => advisable.zonesOf(draft(spec), catalog),
+      apply: (spec, ...rest) => advisable.apply(draft(spec), ...rest),
+    },
     steps: mapValues(definition.steps, fieldsOf),
     read(raw) {
       const { values, issues, filled, dropped } = readFields(fields, raw);

@@ -67,7 +67,10 @@ export async function startServices(
     pulumiHome: join(folder, "pulumi-home"),
   });
   const services: Services = { db, jobs, signals, vault, clouds, engine, log };
-  await startWorker(services, settings.SLIPWAY_RUN_SLOTS);
+  await startWorker(services, {
+    runSlots: settings.SLIPWAY_RUN_SLOTS,
+    collectMinutes: settings.SLIPWAY_COLLECT_MINUTES,
+  });
 
   return {
     ...services,

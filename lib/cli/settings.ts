@@ -31,6 +31,13 @@ const Settings = z.object({
   SLIPWAY_ADMIN_PASSWORD: NewPassword.optional().describe(`${MIN_PASSWORD_LENGTH} to 200 characters long`),
   SLIPWAY_PULUMI_PATH: Text.optional(),
   SLIPWAY_RUN_SLOTS: z.coerce.number().int().min(1).max(64).default(4).describe("a number from 1 to 64"),
+  SLIPWAY_COLLECT_MINUTES: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .max(1440)
+    .default(5)
+    .describe("a number from 0 to 1440"),
   SLIPWAY_SANDBOX_PACE: z.coerce.number().min(0).max(100).default(1).describe("a number from 0 to 100"),
   SLIPWAY_ALIBABA_ENDPOINT: Origin.optional().describe("an http or https address with no path"),
   SLIPWAY_SPOT_ENDPOINT: Origin.optional().describe("an http or https address with no path"),

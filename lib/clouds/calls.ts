@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import pRetry from "p-retry";
-import { AppError, isAppError } from "@/lib/errors";
+import { AppError, found, isAppError } from "@/lib/errors";
 
 const CALLS_AT_ONCE = 6;
 const MAX_PAGES = 200;
@@ -11,6 +11,15 @@ export interface CloudFault {
   requestId?: string;
   /** Worth another try: throttling, a server error or a broken connection. */
   passing: boolean;
+}
+
+export function cloudError({ code, message, requestId = "none" }: Omit<CloudFault, "passing">): AppError {
+  return new AppError("cloudError", { params: { code, message, requestId } });
+}
+
+/** For an id that goes in a request's path, where `..` would name another call. */
+export function pathSafe(id: string | undefined): string {
+  return found(/^[\w-]+$/.exec(id ?? "")?.[0]);
 }
 
 export type Caller = <T>(call: () => Promise<T>) => Promise<T>;
@@ -28,8 +37,7 @@ export function createCaller(readFault: (error: unknown) => CloudFault): Caller 
       });
     } catch (error) {
       if (isAppError(error)) throw error;
-      const { code, message, requestId = "none" } = readFault(error);
-      throw new AppError("cloudError", { params: { code, message, requestId } });
+      throw cloudError(readFault(error));
     }
   };
 }
@@ -52,6 +60,5 @@ export async function allPages<T>(
     token = nextToken;
     if (!token && (items.length === 0 || all.length >= total)) return all;
   }
-  const message = `The list did not end after ${MAX_PAGES} pages.`;
-  throw new AppError("cloudError", { params: { code: "TooManyPages", message, requestId: "none" } });
+  throw cloudError({ code: "TooManyPages", message: `The list did not end after ${MAX_PAGES} pages.` });
 }

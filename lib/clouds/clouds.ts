@@ -4,7 +4,7 @@ import { AppError, found } from "@/lib/errors";
 import { splitSecrets } from "@/lib/spec/secrets";
 import { alibaba } from "./alibaba/driver";
 import { CLOUD_PROFILES } from "./credentials";
-import { STOCK_SECONDS, type CloudClient, type Driver } from "./driver";
+import { type CloudClient, type Driver, STATIC_SECONDS, STOCK_SECONDS } from "./driver";
 import { spot } from "./spot/driver";
 import type { Access, Catalog, CloudId, Clouds, Option, Quote, Sandbox } from "./types";
 import { volcengine } from "./volcengine/driver";
@@ -29,17 +29,20 @@ interface Session {
   quotes: Cache<{ quote: Quote | undefined }>;
 }
 
-function catalogOf({ client, lists, quotes }: Session, region: string): Catalog {
+function catalogOf({ client, lists, quotes }: Session, region: string, stock = lists): Catalog {
   const available = new Map(Object.entries(client.lists(region)));
   const catalog: Catalog = {
     region,
     async list({ list, params = {} }) {
       const source = available.get(list);
       if (!source) throw new AppError("notFound");
-      return lists.forceFetch(JSON.stringify([region, list, params]), {
-        ttl: source.maxAgeSeconds * 1000,
-        context: () => source.load(params, (name) => catalog.list({ list: name })),
-      });
+      return (source.maxAgeSeconds < STATIC_SECONDS ? stock : lists).forceFetch(
+        JSON.stringify([region, list, params]),
+        {
+          ttl: source.maxAgeSeconds * 1000,
+          context: () => source.load(params, (name) => catalog.list({ list: name })),
+        },
+      );
     },
     kubeconfig: async (request) => found(await client.kubeconfig?.(region, request)),
     async quote(request) {
@@ -65,19 +68,24 @@ export function createClouds(sandbox: Sandbox, endpoints: Partial<Record<CloudId
     return DRIVERS[access.cloud].connect(access.credentials, endpoint);
   }
 
+  function sessionOf(access: Access): Session {
+    const key = keyOf(access);
+    const session = sessions.get(key) ?? {
+      client: connect(access),
+      lists: createCache(),
+      quotes: createCache(),
+    };
+    sessions.set(key, session);
+    return session;
+  }
+
   return {
     sandbox,
     identify: (access) => connect(access).identify(),
-    catalog(access, region) {
-      const key = keyOf(access);
-      const session = sessions.get(key) ?? {
-        client: connect(access),
-        lists: createCache(),
-        quotes: createCache(),
-      };
-      sessions.set(key, session);
-      return catalogOf(session, region);
-    },
+    catalog: (access, region, options) =>
+      catalogOf(sessionOf(access), region, options?.freshStock ? createCache() : undefined),
+    monitor: (access) => sessionOf(access).client.monitor,
+    now: (access) => (access.sandbox ? sandbox.now(access.credentials) : new Date()),
     forget: (access) => void sessions.delete(keyOf(access)),
     secretsOf: ({ cloud, credentials }) =>
       Object.values(splitSecrets(CLOUD_PROFILES[cloud].credentialFields, credentials).secrets),

@@ -1,4 +1,5 @@
 import type { JsonObject } from "@/lib/json";
+import type { Monitor } from "./monitor";
 import type { KubeconfigRequest, Option, Quote, QuoteRequest } from "./types";
 
 export interface CatalogList {
@@ -11,6 +12,7 @@ export interface CloudClient {
   identify(): Promise<string>;
   lists(region: string): Record<string, CatalogList>;
   quote(region: string, request: QuoteRequest): Promise<Quote | undefined>;
+  monitor: Monitor;
   kubeconfig?(region: string, request: KubeconfigRequest): Promise<string>;
 }
 

@@ -14,6 +14,8 @@ const ACTIONS: Record<CloudId, Record<string, string>> = {
       ModifyNodePoolNodeConfig InstallClusterAddons UnInstallClusterAddons AttachInstancesToNodePool RemoveNodePoolNodes
       TagResources UntagResources`,
     slb: "DescribeLoadBalancers",
+    bss: "DescribeInstanceBill",
+    cms: "DescribeSystemEventAttribute DescribeMetricLast QueryMetricLast",
   },
   volcengine: {
     ecs: `Describe* RunInstances StartInstance StopInstance ModifyInstance* RenewInstance DeleteInstance CreateTags DeleteTags`,
@@ -21,6 +23,8 @@ const ACTIONS: Record<CloudId, Record<string, string>> = {
       DeleteSubnet CreateSecurityGroup ModifySecurityGroup* DeleteSecurityGroup AuthorizeSecurityGroupIngress
       RevokeSecurityGroupIngress ModifyNetworkInterfaceAttributes AllocateEipAddress ModifyEipAddressAttributes
       ConvertEipAddressBillingType ReleaseEipAddress AssociateEipAddress DisassociateEipAddress`,
+    billing: "ListBillDetail",
+    Volc_Observe: "GetMetricData",
     storage_ebs:
       "Describe* CreateTags DeleteTags CreateVolume ModifyVolume* ExtendVolume DeleteVolume AttachVolume DetachVolume",
   },

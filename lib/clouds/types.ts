@@ -1,4 +1,5 @@
 import type { JsonObject } from "@/lib/json";
+import type { Monitor } from "./monitor";
 
 export const CLOUD_IDS = ["alibaba", "spot", "volcengine"] as const;
 export type CloudId = (typeof CLOUD_IDS)[number];
@@ -78,8 +79,12 @@ export interface EngineAccess {
   close(): void;
 }
 
-export const SANDBOX_FAULTS = ["outOfStock", "denied", "throttled", "slow"] as const;
+export const SANDBOX_FAULTS = ["outOfStock", "denied", "throttled", "slow", "silent"] as const;
 export type SandboxFault = (typeof SANDBOX_FAULTS)[number];
+
+/** What can be made to happen to one type's spot market for an hour. */
+export const MARKET_SHOCKS = ["priceSpike", "soldOut", "calm"] as const;
+export type MarketShock = (typeof MARKET_SHOCKS)[number];
 
 /** The stand-in cloud, as the rest of Slipway sees it. */
 export interface Sandbox {
@@ -88,13 +93,23 @@ export interface Sandbox {
   attachEngine(cloud: CloudId, credentials: JsonObject): Promise<EngineAccess>;
   fault(credentials: JsonObject): SandboxFault | undefined;
   setFault(credentials: JsonObject, fault: SandboxFault | undefined): void;
+  shock(credentials: JsonObject, instanceType: string, shock: MarketShock): void;
+  /** Holds an account's time still, so that it can be led through a past. Without a time, it returns to the present. */
+  setClock(credentials: JsonObject, time: Date | undefined): void;
+  now(credentials: JsonObject): Date;
+  /** From now on, its spot markets sell out by themselves now and then. */
+  stir(credentials: JsonObject): void;
 }
 
 export interface Clouds {
   sandbox: Sandbox;
   /** Asks the cloud whose credentials these are, and returns that account's id. */
   identify(access: Access): Promise<string>;
-  catalog(access: Access, region: string): Catalog;
+  /** With `freshStock`, what changes by the minute is asked for anew instead of taken from the cache. */
+  catalog(access: Access, region: string, options?: { freshStock: boolean }): Catalog;
+  monitor(access: Access): Monitor;
+  /** The time in that cloud. */
+  now(access: Access): Date;
   /** Drops what is cached for an account, after a run has changed it. */
   forget(access: Access): void;
   /** The parts of the credentials that must appear nowhere. */

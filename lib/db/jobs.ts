@@ -5,12 +5,30 @@ import type { Logger } from "pino";
 import type { Db } from "./connection";
 import type { Signals } from "./signals";
 
-const RUN_QUEUE = "runs";
+interface Payloads {
+  runs: { runId: string };
+  collections: { accountId: string };
+  samples: { teamId: string; userId: string };
+  ticks: object;
+}
+type Queue = keyof Payloads;
+
+/** `short` keeps one waiting job of each payload. No job is repeated unasked: a run spends money, and the others come round again. */
+const QUEUES: Record<Queue, Omit<PgBoss.Queue, "name">> = {
+  runs: {},
+  collections: { policy: "short" },
+  samples: {},
+  ticks: { policy: "short" },
+};
 
 export interface Jobs {
-  /** Queues the next phase of a run as part of the caller's transaction. */
-  enqueueRun(tx: Db, runId: string): Promise<void>;
-  workOnRuns(slots: number, handler: (runId: string) => Promise<void>): Promise<void>;
+  /** Queues a job as part of the caller's transaction. */
+  enqueue<Name extends Queue>(tx: Db, queue: Name, payload: Payloads[Name]): Promise<void>;
+  work<Name extends Queue>(
+    queue: Name,
+    slots: number,
+    handler: (payload: Payloads[Name]) => Promise<void>,
+  ): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -37,21 +55,36 @@ export async function startJobs(client: PGlite, signals: Signals, log: Logger): 
   });
   boss.on("error", (err) => log.error({ err }, "The job queue failed"));
   await boss.start();
-  await boss.createQueue(RUN_QUEUE);
+  for (const [name, options] of Object.entries(QUEUES)) await boss.createQueue(name, { name, ...options });
+  await boss.schedule("ticks", "* * * * *", {}, { retryLimit: 0 });
 
   return {
-    async enqueueRun(tx, runId) {
-      // A run spends money, so it is never repeated unasked; the expiry is the longest that pg-boss allows.
-      await boss.send(RUN_QUEUE, { runId }, { db: within(tx), retryLimit: 0, expireInHours: 23 });
-      await signals.send(tx, "jobs");
+    async enqueue(tx, queue, payload) {
+      // The expiry is the longest that pg-boss allows.
+      await boss.send(queue, payload, {
+        db: within(tx),
+        retryLimit: 0,
+        expireInHours: 23,
+        singletonKey: JSON.stringify(payload),
+      });
+      await signals.send(tx, `jobs:${queue}`);
     },
-    async workOnRuns(slots, handler) {
+    async work<Name extends Queue>(
+      queue: Name,
+      slots: number,
+      handler: (payload: Payloads[Name]) => Promise<void>,
+    ) {
       for (let slot = 0; slot < slots; slot++) {
-        const worker = await boss.work<{ runId: string }>(RUN_QUEUE, async (jobs) => {
-          for (const job of jobs) await handler(job.data.runId);
-          boss.notifyWorker(worker);
-        });
-        signals.listen("jobs", () => boss.notifyWorker(worker));
+        const worker = await boss.work<Payloads[Name]>(
+          queue,
+          { pollingIntervalSeconds: 10 },
+          async (jobs) => {
+            for (const { data } of jobs)
+              await handler(data).catch((err) => log.error({ err, queue }, "A job failed unexpectedly"));
+            boss.notifyWorker(worker);
+          },
+        );
+        signals.listen(`jobs:${queue}`, () => boss.notifyWorker(worker));
       }
     },
     stop: () => boss.stop({ graceful: true, wait: true, timeout: 2 * 60 * 60 * 1000 }),

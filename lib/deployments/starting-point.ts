@@ -1,9 +1,13 @@
+import { attempt } from "es-toolkit";
 import * as z from "zod";
+import { teamAccount } from "@/lib/accounts/access";
 import { loadBlueprint } from "@/lib/blueprints/registry";
+import { catalogFor } from "@/lib/catalog/catalog";
 import type { Context } from "@/lib/context";
 import { parseInput } from "@/lib/input";
 import type { JsonObject } from "@/lib/json";
 import { reusable } from "@/lib/spec/reusable";
+import { AdviceLink, advisedSpec, freshSpec } from "@/lib/spot/advised-spec";
 import { authorize } from "@/lib/teams/roles";
 import { teamTemplate } from "@/lib/templates/templates";
 import { revisionOf } from "./revisions";
@@ -13,11 +17,16 @@ const Request = z.object({
   blueprintId: z.string(),
   from: z.string().optional(),
   template: z.string().optional(),
+  advice: z
+    .string()
+    .transform((json) => attempt((): unknown => JSON.parse(json))[1])
+    .pipe(AdviceLink)
+    .optional(),
 });
 
 /** What a new deployment's wizard opens with instead of the first preset. */
 export interface StartingPoint {
-  kind: "clone" | "template" | "builtOn";
+  kind: "clone" | "template" | "builtOn" | "advice";
   id: string;
   name: string;
   accountId?: string;
@@ -27,8 +36,14 @@ export interface StartingPoint {
 
 export async function getStartingPoint(ctx: Context, raw: unknown): Promise<StartingPoint | undefined> {
   authorize(ctx.actor, "read");
-  const { blueprintId, from, template } = parseInput(Request, raw);
+  const { blueprintId, from, template, advice } = parseInput(Request, raw);
   const blueprint = await loadBlueprint(blueprintId);
+  if (advice) {
+    const { accountId, region, parent } = advice;
+    const catalog = catalogFor(ctx, await teamAccount(ctx.db, ctx.actor.teamId, accountId), region);
+    const spec = await advisedSpec(blueprint, freshSpec(blueprint, parent), advice, catalog);
+    return { kind: "advice", id: JSON.stringify(advice), name: "", accountId, region, spec };
+  }
   if (template) {
     const { id, name, accountId, region, spec } = await teamTemplate(ctx, template, blueprintId);
     return { kind: "template", id, name, accountId, region, spec };

@@ -4,7 +4,7 @@ import type { Price } from "@/lib/blueprints/price";
 import type { Context } from "@/lib/context";
 import { accounts, deployments, runs, users } from "@/lib/db/schema";
 import { found } from "@/lib/errors";
-import { parseId, parseInput, TypedText } from "@/lib/input";
+import { type Paged, PageNumber, parseId, parseInput, TypedText } from "@/lib/input";
 import type { OpenRun } from "@/lib/runs/status";
 import { authorize } from "@/lib/teams/roles";
 import type { DeploymentStatus } from "./status";
@@ -13,7 +13,7 @@ const PAGE_SIZE = 25;
 
 const ListRequest = z.object({
   search: TypedText.toLowerCase().max(200).default(""),
-  page: z.int().min(1).max(100_000).default(1),
+  page: PageNumber,
 });
 
 export type DeploymentsRequest = z.input<typeof ListRequest>;
@@ -31,16 +31,11 @@ export interface DeploymentSummary {
   openRun: OpenRun | null;
 }
 
-export interface DeploymentPage {
-  items: DeploymentSummary[];
-  pageCount: number;
-}
-
 function ofTeam({ actor }: Context, filter: SQL): SQL | undefined {
   return and(eq(deployments.teamId, actor.teamId), isNull(deployments.removedAt), filter);
 }
 
-async function summariesWhere(ctx: Context, filter: SQL, page = 1): Promise<DeploymentSummary[]> {
+export async function summariesWhere(ctx: Context, filter: SQL, page = 1): Promise<DeploymentSummary[]> {
   authorize(ctx.actor, "read");
   const { id, name, blueprintId, region, status, price, updatedAt } = deployments;
   const rows = await ctx.db
@@ -61,7 +56,7 @@ async function summariesWhere(ctx: Context, filter: SQL, page = 1): Promise<Depl
   return rows.map((row) => ({ ...row, updatedAt: row.updatedAt.toISOString() }));
 }
 
-export async function listDeployments(ctx: Context, raw: unknown): Promise<DeploymentPage> {
+export async function listDeployments(ctx: Context, raw: unknown): Promise<Paged<DeploymentSummary>> {
   const { search, page } = parseInput(ListRequest, raw);
   // Unlike LIKE, strpos gives no character a meaning of its own.
   const filter = sql`strpos(${deployments.name} || ' ' || ${deployments.region}, ${search}) > 0`;

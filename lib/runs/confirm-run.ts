@@ -31,6 +31,6 @@ export async function confirmRun(ctx: Context, raw: unknown): Promise<void> {
       confirmedAt: new Date(),
     });
     await audit(tx, ctx.actor, "run.confirm", run.id);
-    await ctx.jobs.enqueueRun(tx, run.id);
+    await ctx.jobs.enqueue(tx, "runs", { runId: run.id });
   });
 }

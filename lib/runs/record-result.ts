@@ -1,5 +1,6 @@
 import type { Price } from "@/lib/blueprints/price";
 import { RESOURCE_CATEGORIES } from "@/lib/blueprints/resources/types";
+import { claim } from "@/lib/collection/attribution";
 import type { Services } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
 import type { Deployment, Run } from "@/lib/db/schema";
@@ -81,6 +82,11 @@ export async function recordResult(
     const { run, deployment } = await lockRun(tx, teamId, id);
     if (run.status === "planning") return recordPlan(services, tx, run, deployment, result, prices);
     await updateDeployment(tx, deployment.id, afterApply(run, deployment, result));
+    await claim(
+      tx,
+      deployment.id,
+      (result.stack?.resources ?? []).map(({ id }) => id),
+    );
     await finishRun(services, tx, run, { status: result.outcome, failure: result.failure });
   });
 }

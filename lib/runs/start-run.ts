@@ -2,7 +2,7 @@ import { and, eq, isNull } from "drizzle-orm";
 import { audit } from "@/lib/audit/audit";
 import type { Context } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
-import { runs, type Run } from "@/lib/db/schema";
+import { type Run, runs } from "@/lib/db/schema";
 import { AppError } from "@/lib/errors";
 import { finishRun } from "./store";
 
@@ -39,6 +39,6 @@ export async function startRun(ctx: Context, tx: Db, request: RunRequest): Promi
     number,
     imports: request.imports?.map(({ id }) => id),
   });
-  await ctx.jobs.enqueueRun(tx, id);
+  await ctx.jobs.enqueue(tx, "runs", { runId: id });
   return { runId: id, deploymentId };
 }

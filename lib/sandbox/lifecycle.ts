@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isEqual, pick } from "es-toolkit";
 import { omit } from "es-toolkit/compat";
-import { leaves, type Json, type JsonObject } from "@/lib/json";
+import { type Json, type JsonObject, leaves } from "@/lib/json";
 import { propertiesOf, type Property } from "@/lib/providers/shape";
 import { Refusal } from "./refusal";
 import type { ProviderPackage, ResourceType } from "./resource-type";
@@ -86,7 +86,7 @@ export class Lifecycle {
       type,
       region: this.place.region,
       properties: state,
-      createdAt: new Date().toISOString(),
+      createdAt: this.place.tenant.now.toISOString(),
     });
     return { id, state };
   }

@@ -3,6 +3,7 @@ import type { CloudId, Sandbox } from "@/lib/clouds/types";
 import type { JsonObject } from "@/lib/json";
 import { answerAlibaba } from "./alibaba/api";
 import { alicloud } from "./alibaba/package";
+import { machinesOf } from "./fleet/machines";
 import { serveApi } from "./http";
 import { Keys } from "./keys";
 import { serveProvider } from "./provider";
@@ -74,5 +75,14 @@ export async function startSandbox({ folder, signingKey, pace }: SandboxSettings
     },
     fault: (credentials) => tenant(credentials).fault,
     setFault: (credentials, fault) => tenant(credentials).setFault(fault),
+    shock(credentials, instanceType, shock) {
+      // What happened before the shock is settled first, and what it does at once.
+      machinesOf(tenant(credentials));
+      tenant(credentials).shock(instanceType, shock);
+      machinesOf(tenant(credentials));
+    },
+    setClock: (credentials, time) => void (tenant(credentials).clock = time),
+    now: (credentials) => tenant(credentials).now,
+    stir: (credentials) => tenant(credentials).stir(),
   };
 }

@@ -1,7 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
+import { addHours, startOfSecond } from "date-fns";
 import writeFileAtomic from "write-file-atomic";
-import type { SandboxFault } from "@/lib/clouds/types";
+import type { MarketShock, SandboxFault } from "@/lib/clouds/types";
 import type { JsonObject } from "@/lib/json";
+import type { Machine } from "./fleet/machines";
+import { Refusal } from "./refusal";
 
 export interface Resource {
   id: string;
@@ -13,14 +16,28 @@ export interface Resource {
   sample?: boolean;
 }
 
+interface Shock {
+  instanceType: string;
+  kind: MarketShock;
+  from: number;
+  until: number;
+}
+
 interface Stored {
   resources: Resource[];
   fault?: SandboxFault;
+  machines?: Machine[];
+  settledAt?: number;
+  shocks?: Shock[];
+  stirred?: boolean;
 }
 
 /** One Sandbox account's part of the cloud, kept in one file. */
 export class Tenant {
   private readonly stored: Stored;
+  private written = "";
+  /** Never stored, so that no account is left in the past by a restart. */
+  clock: Date | undefined;
 
   constructor(
     readonly id: string,
@@ -33,6 +50,49 @@ export class Tenant {
     return this.stored.resources;
   }
 
+  get now(): Date {
+    return this.clock ?? new Date();
+  }
+
+  get machines(): readonly Machine[] {
+    return this.stored.machines ?? [];
+  }
+
+  /** The time up to which the machines have been brought. */
+  get settledAt(): number | undefined {
+    return this.stored.settledAt;
+  }
+
+  get shocks(): readonly Shock[] {
+    return this.stored.shocks ?? [];
+  }
+
+  get stirred(): boolean {
+    return this.stored.stirred ?? false;
+  }
+
+  stir(): void {
+    this.stored.stirred = true;
+    this.save();
+  }
+
+  /** Lasts an hour, and ends the type's earlier one. The APIs give times in whole seconds. */
+  shock(instanceType: string, kind: MarketShock): void {
+    const from = +startOfSecond(this.now);
+    const earlier = this.shocks.map((shock) =>
+      shock.instanceType === instanceType ? { ...shock, until: Math.min(shock.until, from) } : shock,
+    );
+    this.stored.shocks = [...earlier, { instanceType, kind, from, until: +addHours(from, 1) }];
+    this.save();
+  }
+
+  settle(machines: Machine[], at: Date): void {
+    Object.assign(this.stored, { machines, settledAt: +at });
+    const summary = JSON.stringify(machines);
+    if (summary !== this.written) this.save();
+    this.written = summary;
+  }
+
   get fault(): SandboxFault | undefined {
     return this.stored.fault;
   }
@@ -40,6 +100,11 @@ export class Tenant {
   setFault(fault: SandboxFault | undefined): void {
     this.stored.fault = fault;
     this.save();
+  }
+
+  /** While it is silent, the account refuses every call. */
+  requireAnswering(): void {
+    if (this.fault === "silent") throw new Refusal("ServiceUnavailable", "The service does not answer.", 503);
   }
 
   /** A fault strikes once. */

@@ -13,6 +13,7 @@ const ALLOWED = {
   read: ["viewer", "operator", "admin"],
   deploy: ["operator", "admin"],
   manageAccounts: ["admin"],
+  manageBudgets: ["admin"],
 } satisfies Record<string, Role[]>;
 
 export type Permission = keyof typeof ALLOWED;

@@ -1,8 +1,11 @@
-import { inArray } from "drizzle-orm";
+import { and, eq, inArray, isNotNull } from "drizzle-orm";
+import { collectAccount } from "@/lib/collection/collect-account";
+import { queueCollections, queueDueCollections } from "@/lib/collection/schedule";
 import type { Services } from "@/lib/context";
-import { runs } from "@/lib/db/schema";
+import { accounts, deployments, runs } from "@/lib/db/schema";
 import { executeRun } from "@/lib/runs/execute-run";
 import { recordResult } from "@/lib/runs/record-result";
+import { buildSample } from "@/lib/sample/build-sample";
 
 /** The data folder admits one server, so a run that is marked as working at start-up has lost its worker. */
 async function settleLeftovers(services: Services): Promise<void> {
@@ -21,11 +24,37 @@ async function settleLeftovers(services: Services): Promise<void> {
     .select()
     .from(runs)
     .where(inArray(runs.status, ["planQueued", "applyQueued"]))) {
-    await jobs.enqueueRun(db, run.id);
+    await jobs.enqueue(db, "runs", { runId: run.id });
   }
 }
 
-export async function startWorker(services: Services, slots: number): Promise<void> {
+const COLLECTION_SLOTS = 4;
+
+export interface WorkerSettings {
+  runSlots: number;
+  /** 0 collects only when someone asks. */
+  collectMinutes: number;
+}
+
+export async function startWorker(
+  services: Services,
+  { runSlots, collectMinutes }: WorkerSettings,
+): Promise<void> {
+  const { db, jobs } = services;
   await settleLeftovers(services);
-  await services.jobs.workOnRuns(slots, (runId) => executeRun(services, runId));
+  await db.update(accounts).set({ sample: "failed" }).where(eq(accounts.sample, "building"));
+  await jobs.work("runs", runSlots, async ({ runId }) => {
+    await executeRun(services, runId);
+    const applied = db
+      .select({ id: deployments.accountId })
+      .from(runs)
+      .innerJoin(deployments, eq(deployments.id, runs.deploymentId))
+      .where(and(eq(runs.id, runId), isNotNull(runs.confirmedAt)));
+    if (collectMinutes > 0) await queueCollections(services, inArray(accounts.id, applied));
+  });
+  await jobs.work("collections", COLLECTION_SLOTS, ({ accountId }) => collectAccount(services, accountId));
+  await jobs.work("samples", 1, (requester) => buildSample(services, requester));
+  await jobs.work("ticks", 1, async () => {
+    if (collectMinutes > 0) await queueDueCollections(services, collectMinutes);
+  });
 }

@@ -3,18 +3,20 @@ const script = '#!/bin/sh\necho "${HOME}" `date` \\ 集群\n';
 
 /**
  * For each blueprint: the values that its first preset lacks, its logical names (stored data, so pinned here),
- * a change that updates the main resource in place, and one that replaces it.
+ * how many nodes it runs, a change that updates the main resource in place, and one that replaces it.
  */
 export const LIVES = {
   "ehpc-cluster": {
     values: password,
     names: ["cluster", "file-system", "mount-target", "security-group", "vpc", "vswitch"],
+    nodes: 3,
     update: { description: "Folding" },
     replace: { computeCount: 3 },
   },
   "ehpc-cluster-v2": {
     values: password,
     names: ["cluster", "file-system", "mount-target", "queue-compute", "security-group", "vpc", "vswitch"],
+    nodes: 3,
     update: { idleInterval: 15 },
     replace: { clusterMode: "Custom" },
   },
@@ -24,6 +26,7 @@ export const LIVES = {
       newVswitches: [{ zoneId: "cn-hangzhou-j", cidrBlock: "10.0.0.0/22", podCidrBlock: "10.0.32.0/19" }],
     },
     names: ["cluster", "addon-metrics-server", "nodes-cn-hangzhou-j", "pods-cn-hangzhou-j", "vpc"],
+    nodes: 0,
     update: { enableRrsa: true },
     replace: { slbInternetEnabled: true },
   },
@@ -35,12 +38,14 @@ export const LIVES = {
     },
     pick: { clusterId: "ackClusters" },
     names: ["node-pool"],
+    nodes: 2,
     update: { desiredSize: 0 },
     replace: { loginAsNonRoot: true },
   },
   "elastigroup-gcp": {
     values: { availabilityZones: "us-central1-a, us-central1-b", shutdownScript: script },
     names: ["elastigroup"],
+    nodes: 2,
     update: { desiredCapacity: 5 },
     // The provider updates every input of a GCP group in place.
     replace: undefined,
@@ -53,6 +58,7 @@ export const LIVES = {
       userData: script,
     },
     names: ["elastigroup"],
+    nodes: 2,
     update: { desiredCapacity: 5 },
     replace: { product: "SUSE Linux" },
   },
@@ -63,6 +69,7 @@ export const LIVES = {
       network: { virtualNetworkName: "lab", resourceGroupName: "lab" },
     },
     names: ["elastigroup"],
+    nodes: 2,
     update: { desiredCapacity: 5 },
     replace: { resourceGroupName: "other" },
   },
@@ -78,6 +85,7 @@ export const LIVES = {
       "volume-1-data",
       "vpc",
     ],
+    nodes: 1,
     update: { instanceType: "ecs.g3i.2xlarge" },
     replace: { imageId: "image-sandboxvelinux" },
   },

@@ -31,6 +31,7 @@ export function useSlipway(env = {}) {
         SLIPWAY_DATA_DIR: slipway.folder,
         SLIPWAY_PULUMI_PATH: await pulumiCli(),
         SLIPWAY_SANDBOX_PACE: "0",
+        SLIPWAY_COLLECT_MINUTES: "0",
       };
       slipway.services = await startServices(readSettings({ ...settings, ...env }), () => {});
     },

@@ -1,11 +1,20 @@
 import { listAccounts } from "@/lib/accounts/list-accounts";
-import { listOptions, quoteInstanceTypes, type ListRequest, type QuotesRequest } from "@/lib/catalog/catalog";
+import { type AlertsRequest, listAlerts } from "@/lib/alerts/list-alerts";
+import { listOptions, type ListRequest, quoteInstanceTypes, type QuotesRequest } from "@/lib/catalog/catalog";
+import { listFreshness } from "@/lib/collection/freshness";
 import type { Context } from "@/lib/context";
+import { listBudgets } from "@/lib/costs/budgets";
+import { type CostsRequest, getCosts } from "@/lib/costs/get-costs";
+import { getShowback, type ShowbackRequest } from "@/lib/costs/get-showback";
+import { getOverview } from "@/lib/costs/overview";
 import { assess, type AssessRequest } from "@/lib/deployments/assess";
 import { getConnectHints, getDeployment } from "@/lib/deployments/get-deployment";
-import { listDeployments, type DeploymentsRequest } from "@/lib/deployments/summaries";
+import { type DeploymentsRequest, listDeployments } from "@/lib/deployments/summaries";
 import { getRun } from "@/lib/runs/get-run";
 import { getImpact } from "@/lib/runs/impact";
+import { type AdviceRequest, getAdvice } from "@/lib/spot/get-advice";
+import { type FleetRequest, getFleet } from "@/lib/spot/get-fleet";
+import { getMarket, type MarketRequest } from "@/lib/spot/get-market";
 import { listTemplates } from "@/lib/templates/templates";
 
 /** What the pages read. These are not server actions, because Next runs a page's actions one at a time. */
@@ -20,6 +29,15 @@ export const QUERIES = {
   quotes: quoteInstanceTypes,
   run: getRun,
   templates: listTemplates,
+  overview: getOverview,
+  freshness: listFreshness,
+  alerts: listAlerts,
+  budgets: listBudgets,
+  costs: getCosts,
+  showback: getShowback,
+  fleet: getFleet,
+  market: getMarket,
+  advice: getAdvice,
 } satisfies Record<keyof QueryInputs, (ctx: Context, raw: unknown) => Promise<unknown>>;
 
 export interface QueryInputs {
@@ -33,6 +51,15 @@ export interface QueryInputs {
   quotes: QuotesRequest;
   run: string;
   templates: null;
+  overview: null;
+  freshness: null;
+  alerts: AlertsRequest;
+  budgets: null;
+  costs: CostsRequest;
+  showback: ShowbackRequest;
+  fleet: FleetRequest;
+  market: MarketRequest;
+  advice: AdviceRequest;
 }
 
 export type QueryName = keyof QueryInputs;

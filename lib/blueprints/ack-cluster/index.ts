@@ -1,6 +1,7 @@
 import { subrange } from "@/lib/spec/cidr";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
+import { sourceOf } from "../fleet";
 import { loginMethodOf } from "../shared/login";
 import { program } from "./program";
 import { capacity, check, masterMachines, rules } from "./rules";
@@ -108,6 +109,15 @@ export const blueprint = defineBlueprint({
       },
     ];
   },
+
+  // Each node pool has a fleet of its own.
+  fleet: ({ masterInstanceTypes: masters }, resources) =>
+    masters && {
+      source: sourceOf("ackMasters", resources, /^cluster$/),
+      wanted: masters.length,
+      onDemand: (running) => running,
+      spotTypes: {},
+    },
 
   occupants: async (resourceIds, catalog) =>
     (

@@ -1,10 +1,11 @@
 import * as z from "zod";
+import { billingOf } from "@/lib/clouds/billing";
 import { choice, group, integer, list, picker, script, secret, toggle, token } from "@/lib/spec/controls";
-import { has, is, unlessImported, when, type Source } from "@/lib/spec/field";
+import { has, is, type Source, unlessImported, when } from "@/lib/spec/field";
 import { asText, map } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
 import { keyPair, rootPassword } from "../shared/login";
-import { billingOf, DISK_LEVELS } from "../shared/machines";
+import { DISK_LEVELS } from "../shared/machines";
 import { from } from "../shared/sources";
 import { atCreation, dedicated, ifManaged, managed, network } from "./network-fields";
 

@@ -1,11 +1,12 @@
 import { omit } from "es-toolkit";
+import { isSpot } from "@/lib/clouds/billing";
 import { ref } from "@/lib/engine/program";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
 import { nodePool } from "../resources/alicloud";
 import { tagMap } from "../resources/declare";
-import { isSpot } from "../shared/machines";
 import { shellWord } from "../shared/ssh";
+import { advisable, fleet } from "./fleet";
 import { price } from "./price";
 import { modesOf, translate } from "./request-body";
 import { check, rules } from "./rules";
@@ -22,6 +23,8 @@ export const blueprint = defineBlueprint({
   rules,
   check,
   price,
+  fleet,
+  advisable,
   translate,
   presets: {
     steady: {

@@ -1,6 +1,6 @@
+import { billingOf, isSpot } from "@/lib/clouds/billing";
 import type { Catalog, QuoteRequest } from "@/lib/clouds/types";
 import type { PriceItem } from "../price";
-import { billingOf, isSpot } from "../shared/machines";
 import type { Draft } from "./spec";
 
 /** One node of a type, in the chosen zone that has most of it. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { billingOf } from "@/lib/clouds/billing";
 import {
   amount,
   choice,
@@ -16,7 +17,7 @@ import { is, not, unlessImported, when } from "@/lib/spec/field";
 import { asBase64, asText, map } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
 import { keyPair, rootPassword } from "../shared/login";
-import { billingOf, SPOT_STRATEGIES } from "../shared/machines";
+import { SPOT_STRATEGIES } from "../shared/machines";
 import { from } from "../shared/sources";
 import { disks } from "./disks";
 import { containerdConfig, kubeletConfiguration } from "./kubelet";

@@ -4,10 +4,11 @@ import { machineDiagram, zoneWithStock } from "../shared/machines";
 import { networkDiagram } from "../shared/network";
 import { sshHints } from "../shared/ssh";
 import { adoption } from "./adoption";
+import { advisable, fleet } from "./fleet";
 import { machinesOf, nodeRoles, requestOf } from "./machines";
 import { LOGIN_DISK, program } from "./program";
 import { check, rules } from "./rules";
-import { schema, steps, type Draft, type Machine } from "./spec";
+import { type Draft, type Machine, schema, steps } from "./spec";
 
 function machine(instanceType: string, spotStrategy: Machine["spotStrategy"] = "NoSpot"): Machine {
   return {
@@ -47,6 +48,8 @@ export const blueprint = defineBlueprint({
   check,
   program,
   adoption,
+  fleet,
+  advisable,
   presets: {
     small: preset("compute", 1, 4, machine("ecs.c7.xlarge")),
     spotBatch: preset(

@@ -1,6 +1,6 @@
+import { isSpot } from "@/lib/clouds/billing";
 import type { QuoteRequest } from "@/lib/clouds/types";
 import type { PriceItem } from "../price";
-import { isSpot } from "../shared/machines";
 import { LOGIN_DISK } from "./program";
 import type { Draft, Machine } from "./spec";
 

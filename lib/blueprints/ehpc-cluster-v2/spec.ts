@@ -1,11 +1,12 @@
 import * as z from "zod";
+import { billingOf } from "@/lib/clouds/billing";
 import { amount, choice, group, integer, list, picker, text, toggle, token, url } from "@/lib/spec/controls";
 import { has, is, not, unlessImported, when } from "@/lib/spec/field";
 import { asNumber, map } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
 import { directory, fileSystemFields } from "../shared/file-system";
 import { loginFields, rootPassword } from "../shared/login";
-import { billingOf, DISK_LEVELS, SPOT_STRATEGIES } from "../shared/machines";
+import { DISK_LEVELS, SPOT_STRATEGIES } from "../shared/machines";
 import { networkFields } from "../shared/network";
 import { from } from "../shared/sources";
 

@@ -1,5 +1,8 @@
+import { sumBy } from "es-toolkit";
+import { isSpot } from "@/lib/clouds/billing";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
+import { sourceOf, spotTypeOf } from "../fleet";
 import { fileSystemDiagram } from "../shared/file-system";
 import { loginMethodOf } from "../shared/login";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
@@ -84,6 +87,17 @@ export const blueprint = defineBlueprint({
             catalog,
           ),
         },
+
+  fleet(spec, resources) {
+    const wanted = sumBy(nodeRoles(spec), ({ quantity = 0 }) => quantity);
+    const spot = isSpot(spec.computeSpotStrategy) ? (spec.computeCount ?? 0) : 0;
+    return {
+      source: sourceOf("ehpc", resources, /^cluster$/),
+      wanted,
+      onDemand: (running) => (spot ? wanted - spot : running),
+      spotTypes: spotTypeOf(spec.computeInstanceType, spec.computeSpotStrategy, spec.computeSpotPriceLimit),
+    };
+  },
 
   diagram(spec) {
     const nodes = nodeRoles(spec).map(machineDiagram);

@@ -1,6 +1,6 @@
+import { isSpot } from "@/lib/clouds/billing";
 import type { QuoteRequest, Term } from "@/lib/clouds/types";
 import type { PriceItem } from "../price";
-import { isSpot } from "../shared/machines";
 import type { Draft } from "./spec";
 
 export interface NodeRole {

@@ -2,7 +2,14 @@ import { omit } from "es-toolkit";
 import { defineBlueprint } from "../define";
 import { tagRows } from "../resources/declare";
 import { awsGroup } from "../resources/spotinst";
-import { everyGroup, groupAdoption, groupDiagram, groupProgram, sizeRules } from "../shared/elastigroup";
+import {
+  everyGroup,
+  groupAdoption,
+  groupDiagram,
+  groupFleet,
+  groupProgram,
+  sizeRules,
+} from "../shared/elastigroup";
 import { among, broken, notAbove } from "../shared/rules";
 import { schema, steps } from "./spec";
 
@@ -91,6 +98,9 @@ export const blueprint = defineBlueprint({
         tags: tagRows(target, spec.tags),
       }),
     ),
+
+  fleet: (spec, resources) =>
+    groupFleet("awsGroup", resources, spec, spec.spotPercentage, spec.ondemandCount),
 
   diagram: (spec) =>
     groupDiagram(

@@ -3,7 +3,14 @@ import { objectOrEmpty } from "@/lib/json";
 import { defineBlueprint } from "../define";
 import { tagRows } from "../resources/declare";
 import { azureGroup } from "../resources/spotinst";
-import { everyGroup, groupAdoption, groupDiagram, groupProgram, sizeRules } from "../shared/elastigroup";
+import {
+  everyGroup,
+  groupAdoption,
+  groupDiagram,
+  groupFleet,
+  groupProgram,
+  sizeRules,
+} from "../shared/elastigroup";
 import { among, broken, notAbove } from "../shared/rules";
 import { schema, steps } from "./spec";
 
@@ -80,6 +87,9 @@ export const blueprint = defineBlueprint({
       azureGroup("elastigroup", { ...inputs, login }, { secretInputs: password ? ["login"] : [] }),
     );
   },
+
+  fleet: (spec, resources) =>
+    groupFleet("azureGroup", resources, spec, spec.spotPercentage, spec.onDemandCount),
 
   diagram: (spec) =>
     groupDiagram(

@@ -2,7 +2,14 @@ import { omit } from "es-toolkit";
 import { defineBlueprint } from "../define";
 import { tagRows } from "../resources/declare";
 import { gcpGroup } from "../resources/spotinst";
-import { everyGroup, groupAdoption, groupDiagram, groupProgram, sizeRules } from "../shared/elastigroup";
+import {
+  everyGroup,
+  groupAdoption,
+  groupDiagram,
+  groupFleet,
+  groupProgram,
+  sizeRules,
+} from "../shared/elastigroup";
 import { among, broken, notAbove } from "../shared/rules";
 import { schema, steps } from "./spec";
 
@@ -87,6 +94,10 @@ export const blueprint = defineBlueprint({
         labels: tagRows(target, spec.labels),
       }),
     ),
+
+  tagField: "labels",
+  fleet: (spec, resources) =>
+    groupFleet("gcpGroup", resources, spec, spec.preemptiblePercentage, spec.ondemandCount),
 
   diagram: (spec) =>
     groupDiagram(

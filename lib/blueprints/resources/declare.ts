@@ -25,9 +25,11 @@ export function declarer<Args>(type: ResourceType, always: DeclarationOptions = 
   return (name, inputs, options) => ({ type, name, inputs, options: { ...always, ...options } });
 }
 
+export const OWNER_TAG = "slipway-deployment";
+
 /** Put on everything that takes tags, so that a resource can be traced to its deployment. */
 export function ownerTags(target: Target): Record<string, string> {
-  return target.imported ? {} : { "slipway-deployment": target.id };
+  return target.imported ? {} : { [OWNER_TAG]: target.id };
 }
 
 /** The user's own tags and the owner's, for a provider that takes a map. */

@@ -1,10 +1,13 @@
 import type * as z from "zod";
-import { ref, type Declaration, type Program } from "@/lib/engine/program";
+import type { NodeSource } from "@/lib/clouds/monitor";
+import { type Declaration, type Program, ref } from "@/lib/engine/program";
+import type { ResourceRecord } from "@/lib/engine/types";
 import type { JsonObject } from "@/lib/json";
 import { choice, group, integer, list, text, toggle, token } from "@/lib/spec/controls";
-import { is, when, type Traits } from "@/lib/spec/field";
+import { is, type Traits, when } from "@/lib/spec/field";
 import type { Issue } from "@/lib/spec/issues";
 import type { Adoption, ConnectHint, DiagramNode, ScalableSize } from "../blueprint";
+import { type FleetPlan, sourceOf } from "../fleet";
 import type { PriceItem } from "../price";
 import type { ResourceType } from "../resources/types";
 import { broken, notAbove, notBelow } from "./rules";
@@ -131,6 +134,21 @@ export function groupAdoption(
       shareBy: properties.ondemandCount || properties.onDemandCount ? "count" : "percentage",
       ...more(properties),
     }),
+  };
+}
+
+export function groupFleet(
+  source: NodeSource["kind"],
+  resources: ResourceRecord[],
+  { desiredCapacity = 0 }: Sizes,
+  spotPercentage = 100,
+  count?: number,
+): FleetPlan {
+  return {
+    source: sourceOf(source, resources, /^elastigroup$/),
+    wanted: desiredCapacity,
+    onDemand: (running) => count ?? Math.ceil((running * (100 - spotPercentage)) / 100),
+    spotTypes: {},
   };
 }
 

@@ -1,10 +1,9 @@
 import { Decimal } from "decimal.js";
+import type { Billing } from "@/lib/clouds/billing";
 import type { Catalog, Disk, QuoteRequest, Term } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/spec/issues";
 import type { DiagramNode } from "../blueprint";
 import type { PriceItem } from "../price";
-
-export type Billing = "onDemand" | "spot" | "subscription";
 
 export const SPOT_STRATEGIES = ["NoSpot", "SpotAsPriceGo", "SpotWithPriceLimit"] as const;
 
@@ -14,15 +13,6 @@ const LONGEST_TERM: Record<Term["unit"], number> = { Week: 4, Month: 9, Year: 3 
 
 /** The smallest ESSD that reaches each performance level, in GiB. */
 const SMALLEST_AT_LEVEL: Record<string, number> = { PL2: 461, PL3: 1261 };
-
-export function isSpot(strategy: unknown): boolean {
-  return strategy === "SpotAsPriceGo" || strategy === "SpotWithPriceLimit";
-}
-
-export function billingOf(chargeType: unknown, spotStrategy?: unknown): Billing {
-  if (chargeType === "PrePaid") return "subscription";
-  return isSpot(spotStrategy) ? "spot" : "onDemand";
-}
 
 export function termRules(path: string, term: Term | undefined): Issue[] {
   const limit = term && LONGEST_TERM[term.unit];

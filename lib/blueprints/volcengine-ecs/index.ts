@@ -1,6 +1,7 @@
 import { listOrEmpty } from "@/lib/json";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
+import { sourceOf, spotTypeOf } from "../fleet";
 import { loginMethodOf } from "../shared/login";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
 import { existingNetwork, networkDiagram } from "../shared/network";
@@ -95,6 +96,13 @@ export const blueprint = defineBlueprint({
     ];
     return [networkDiagram(asNetwork(spec), [instances], volumes)];
   },
+
+  fleet: (spec, resources) => ({
+    source: sourceOf("instances", resources, /^instance-\d+$/),
+    wanted: spec.instanceCount ?? 1,
+    onDemand: (running) => running,
+    spotTypes: spotTypeOf(spec.instanceType, spec.spotStrategy, spec.spotPriceLimit),
+  }),
 
   scalable: () => [{ path: "instanceCount" }],
 

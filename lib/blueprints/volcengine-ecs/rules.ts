@@ -1,9 +1,10 @@
+import { isSpot } from "@/lib/clouds/billing";
 import type { QuoteRequest } from "@/lib/clouds/types";
 import { listOrEmpty, objectOrEmpty } from "@/lib/json";
 import { contains, withHostMask } from "@/lib/spec/cidr";
 import type { Issue } from "@/lib/spec/issues";
 import type { Surroundings } from "../blueprint";
-import { checkSpotLimit, isSpot } from "../shared/machines";
+import { checkSpotLimit } from "../shared/machines";
 import { checkNetwork, networkRules, type NetworkSpec } from "../shared/network";
 import { broken, notAbove, notBelow } from "../shared/rules";
 import type { Draft } from "./spec";

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { billingOf } from "@/lib/clouds/billing";
 import {
   amount,
   choice,
@@ -17,7 +18,7 @@ import { has, is, not, when } from "@/lib/spec/field";
 import { asBase64, asNumber } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
 import { keyPair, rootPassword } from "../shared/login";
-import { billingOf, SPOT_STRATEGIES } from "../shared/machines";
+import { SPOT_STRATEGIES } from "../shared/machines";
 import { networkFields } from "../shared/network";
 import { from } from "../shared/sources";
 

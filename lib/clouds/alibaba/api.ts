@@ -2,7 +2,7 @@ import type { $OpenApiUtil } from "@alicloud/openapi-core";
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { messageOf } from "@/lib/errors";
-import { createCaller, type CloudFault } from "../calls";
+import { type CloudFault, createCaller } from "../calls";
 import type { AlibabaCredentials } from "../credentials";
 import { sdks } from "./sdks";
 
@@ -55,6 +55,21 @@ function readFault(error: unknown): CloudFault {
   };
 }
 
+/** Billing and CloudMonitor answer some refusals with status 200, which must not pass for an empty list. */
+const Unsuccessful = z.object({
+  success: z.literal([false, "false"]),
+  code: z.string(),
+  message: z.string().default(""),
+  requestId: z.string().optional(),
+});
+
+function accepted<Body>(body: Body): Body {
+  const refusal = Unsuccessful.safeParse(body).data;
+  if (!refusal) return body;
+  const { code, message: Message, requestId: RequestId } = refusal;
+  throw Object.assign(new Error(Message), { code, statusCode: 200, data: { Message, RequestId } });
+}
+
 export function connectAlibaba(
   credentials: z.infer<typeof AlibabaCredentials>,
   endpoint: URL | undefined,
@@ -100,7 +115,8 @@ export function connectAlibaba(
 
   return (region) => ({
     region,
-    call: (send) => caller(async () => (await send(configure(await currentKey(region), region))).body),
+    call: (send) =>
+      caller(async () => accepted((await send(configure(await currentKey(region), region))).body)),
     rpc: ({ host, version, method = "GET", action, query, response }) =>
       caller(async () => {
         const { default: Client, $OpenApiUtil: models, OpenApiUtil } = sdks.core();

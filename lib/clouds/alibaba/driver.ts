@@ -1,10 +1,12 @@
 import { AlibabaCredentials, CLOUD_PROFILES } from "../credentials";
 import type { Driver } from "../driver";
 import { connectAlibaba } from "./api";
+import { billOf } from "./bills";
 import { computeLists } from "./compute";
 import { ehpcLists } from "./ehpc";
 import { ehpcV2Lists } from "./ehpc-v2";
 import { fetchKubeconfig, kubernetesLists } from "./kubernetes";
+import { regionMonitor } from "./monitor";
 import { networkLists } from "./network";
 import { quoteInstance } from "./quote";
 import { sdks } from "./sdks";
@@ -29,6 +31,10 @@ export const alibaba: Driver = {
           ...ehpcV2Lists(api),
           ...kubernetesLists(api),
         };
+      },
+      monitor: {
+        bill: (day) => billOf(inRegion(CLOUD_PROFILES.alibaba.defaultRegion(credentials)), day),
+        region: (region) => regionMonitor(inRegion(region)),
       },
       quote: (region, request) => quoteInstance(inRegion(region), request),
       kubeconfig: (region, request) => fetchKubeconfig(inRegion(region), request),

@@ -1,7 +1,7 @@
 import { uniqBy } from "es-toolkit";
 import * as z from "zod";
 import { allPages } from "../calls";
-import { OWNED_SECONDS, STATIC_SECONDS, type CatalogList } from "../driver";
+import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
 import type { AlibabaApi, RpcCall } from "./api";
 
 const Images = z.object({
@@ -21,6 +21,7 @@ const Node = z.object({
   HostName: z.string().optional(),
   IpAddress: z.string().optional(),
   PublicIpAddress: z.string().optional(),
+  Roles: z.object({ Role: z.array(z.string()) }).optional(),
 });
 const Nodes = z.object({ TotalCount: z.number(), Nodes: z.object({ NodeInfo: z.array(Node) }) });
 
@@ -29,19 +30,29 @@ const Clusters = z.object({
   Clusters: z.object({ ClusterInfoSimple: z.array(z.object({ Id: z.string(), Name: z.string() })) }),
 });
 
-export function ehpcLists(api: AlibabaApi): Record<string, CatalogList> {
-  function call<T>(action: string, query: RpcCall<T>["query"], response: z.ZodType<T>): Promise<T> {
-    return api.rpc({
-      host: `ehpc.${api.region}.aliyuncs.com`,
-      version: "2018-04-12",
-      action,
-      query,
-      response,
-    });
-  }
+function call<T>(
+  api: AlibabaApi,
+  action: string,
+  query: RpcCall<T>["query"],
+  response: z.ZodType<T>,
+): Promise<T> {
+  return api.rpc({ host: `ehpc.${api.region}.aliyuncs.com`, version: "2018-04-12", action, query, response });
+}
 
+export function ehpcNodes(
+  api: AlibabaApi,
+  ClusterId: string | undefined,
+  Role?: string,
+): Promise<z.infer<typeof Node>[]> {
+  return allPages(async (PageNumber) => {
+    const page = await call(api, "ListNodes", { ClusterId, Role, PageNumber, PageSize: 50 }, Nodes);
+    return { items: page.Nodes.NodeInfo, total: page.TotalCount };
+  });
+}
+
+export function ehpcLists(api: AlibabaApi): Record<string, CatalogList> {
   async function softwareFor(osTag: string | undefined): Promise<z.infer<typeof Software>[]> {
-    return (await call("ListSoftwares", { OsTag: osTag }, Softwares)).Softwares.SoftwareInfo;
+    return (await call(api, "ListSoftwares", { OsTag: osTag }, Softwares)).Softwares.SoftwareInfo;
   }
 
   return {
@@ -49,7 +60,7 @@ export function ehpcLists(api: AlibabaApi): Record<string, CatalogList> {
       maxAgeSeconds: OWNED_SECONDS,
       async load() {
         const clusters = await allPages(async (PageNumber) => {
-          const page = await call("ListClusters", { PageNumber, PageSize: 50 }, Clusters);
+          const page = await call(api, "ListClusters", { PageNumber, PageSize: 50 }, Clusters);
           return { items: page.Clusters.ClusterInfoSimple, total: page.TotalCount };
         });
         return clusters.map(({ Id, Name }) => ({ value: Id, label: Name }));
@@ -58,7 +69,7 @@ export function ehpcLists(api: AlibabaApi): Record<string, CatalogList> {
     ehpcSystems: {
       maxAgeSeconds: STATIC_SECONDS,
       async load() {
-        const { OsTags } = await call("ListImages", {}, Images);
+        const { OsTags } = await call(api, "ListImages", {}, Images);
         return OsTags.OsInfo.map((system) => ({ value: system.OsTag, detail: system.Architecture }));
       },
     },
@@ -86,15 +97,7 @@ export function ehpcLists(api: AlibabaApi): Record<string, CatalogList> {
     ehpcNodes: {
       maxAgeSeconds: OWNED_SECONDS,
       async load({ clusterId, role }) {
-        const nodes = await allPages(async (PageNumber) => {
-          const page = await call(
-            "ListNodes",
-            { ClusterId: clusterId, Role: role, PageNumber, PageSize: 50 },
-            Nodes,
-          );
-          return { items: page.Nodes.NodeInfo, total: page.TotalCount };
-        });
-        return nodes.map((node) => ({
+        return (await ehpcNodes(api, clusterId, role)).map((node) => ({
           value: node.Id,
           label: node.HostName,
           facts: { privateIp: node.IpAddress ?? "", publicIp: node.PublicIpAddress ?? "" },

@@ -1,14 +1,9 @@
 import { found } from "@/lib/errors";
-import { allPages } from "../calls";
-import { OWNED_SECONDS, STATIC_SECONDS, type CatalogList } from "../driver";
+import { allPages, pathSafe } from "../calls";
+import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
 import type { KubeconfigRequest } from "../types";
 import type { AlibabaApi } from "./api";
 import { sdks } from "./sdks";
-
-/** The SDK puts the id in the request's path, where `..` would name another call. */
-function pathSafe(clusterId: string | undefined): string {
-  return found(/^[\w-]+$/.exec(clusterId ?? "")?.[0]);
-}
 
 export function kubernetesLists(api: AlibabaApi): Record<string, CatalogList> {
   const regionId = api.region;

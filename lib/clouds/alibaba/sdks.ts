@@ -4,6 +4,8 @@ const require = createRequire(import.meta.url);
 
 /** Each SDK loads on first use: the ECS one alone takes most of a second. */
 export const sdks = {
+  bss: (): typeof import("@alicloud/bssopenapi20171214") => require("@alicloud/bssopenapi20171214"),
+  cms: (): typeof import("@alicloud/cms20190101") => require("@alicloud/cms20190101"),
   core: (): typeof import("@alicloud/openapi-core") => require("@alicloud/openapi-core"),
   cs: (): typeof import("@alicloud/cs20151215") => require("@alicloud/cs20151215"),
   dara: (): typeof import("@darabonba/typescript") => require("@darabonba/typescript"),

@@ -2,12 +2,20 @@ import { createRequire } from "node:module";
 import { omitBy } from "es-toolkit";
 import * as z from "zod";
 import { messageOf } from "@/lib/errors";
-import { allPages, createCaller, type CloudFault } from "../calls";
+import type { JsonObject } from "@/lib/json";
+import { allPages, type CloudFault, createCaller } from "../calls";
 import type { VolcengineCredentials } from "../credentials";
 
 const require = createRequire(import.meta.url);
 
-const VERSIONS = { ecs: "2020-04-01", vpc: "2020-04-01", storage_ebs: "2020-04-01", sts: "2018-01-01" };
+const VERSIONS = {
+  ecs: "2020-04-01",
+  vpc: "2020-04-01",
+  storage_ebs: "2020-04-01",
+  sts: "2018-01-01",
+  billing: "2022-01-01",
+  volc_observe: "2018-01-01",
+};
 
 type ServiceName = keyof typeof VERSIONS;
 type Query = Record<string, string | number | undefined>;
@@ -15,8 +23,17 @@ type Query = Record<string, string | number | undefined>;
 /** Volcengine has no ECS package for Node, so calls go through its SDK's generic, signing client. */
 export interface VolcengineApi {
   call<T>(service: ServiceName, action: string, query: Query, result: z.ZodType<T>): Promise<T>;
+  /** For the services that take JSON. */
+  post<T>(service: ServiceName, action: string, body: JsonObject, result: z.ZodType<T>): Promise<T>;
   /** Every item of the list `key`. ECS pages by token and the others by number. */
   all<T>(service: ServiceName, action: string, query: Query, key: string, item: z.ZodType<T>): Promise<T[]>;
+}
+
+export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
 }
 
 const Answer = z.object({
@@ -50,28 +67,33 @@ export function connectVolcengine(
   const caller = createCaller(readFault);
 
   return (region) => {
-    const call: VolcengineApi["call"] = (serviceName, Action, query, result) =>
+    const send = <T>(
+      serviceName: ServiceName,
+      action: string,
+      method: "GET" | "POST",
+      data: JsonObject,
+      result: z.ZodType<T>,
+    ): Promise<T> =>
       caller(async () => {
         const client = new Service({
           serviceName,
           region,
           accessKeyId,
           secretKey: accessKeySecret.trim(),
-          host: endpoint?.host,
+          host: endpoint?.host ?? (serviceName === "billing" ? "billing.volcengineapi.com" : undefined),
           protocol: endpoint?.protocol,
         });
-        const answer = Answer.parse(
-          await client.fetchOpenAPI({
-            Action,
-            Version: VERSIONS[serviceName],
-            query: omitBy(query, (value) => value === undefined),
-          }),
-        );
+        const api = client.createAPI(action, { Version: VERSIONS[serviceName], method, contentType: "json" });
+        const answer = Answer.parse(await api(omitBy(data, (value) => value === undefined)));
         if (answer.ResponseMetadata.Error) throw new Error("The call was refused", { cause: answer });
         return result.parse(answer.Result);
       });
+    const call: VolcengineApi["call"] = (service, action, query, result) =>
+      send(service, action, "GET", query, result);
+
     return {
       call,
+      post: (service, action, body, result) => send(service, action, "POST", body, result),
       all: (service, action, query, key, item) =>
         allPages(async (PageNumber, NextToken) => {
           const byNumber = service !== "ecs";

@@ -1,14 +1,9 @@
 import { sumBy } from "es-toolkit";
 import * as z from "zod";
-import { OWNED_SECONDS, STATIC_SECONDS, STOCK_SECONDS, type CatalogList } from "../driver";
+import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS, STOCK_SECONDS } from "../driver";
 import type { Option } from "../types";
-import type { VolcengineApi } from "./api";
+import { listOf, type VolcengineApi } from "./api";
 
-const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
-  z
-    .array(item)
-    .nullish()
-    .transform((items) => items ?? []);
 const Text = z.string();
 
 const InstanceType = z.object({

@@ -6,9 +6,8 @@ import type { Driver } from "../driver";
 import type { Quote, QuoteRequest } from "../types";
 import { connectVolcengine, type VolcengineApi } from "./api";
 import { computeLists } from "./compute";
+import { billOf, regionMonitor, spotPricesOf } from "./monitor";
 import { networkLists } from "./network";
-
-const SpotPrice = z.object({ SpotPrice: z.number(), Timestamp: z.string() });
 
 /** ECS publishes only spot prices. The billing API's quotes need charge item codes that the SDK does not give. */
 async function quoteInstance(
@@ -16,18 +15,12 @@ async function quoteInstance(
   { instanceType, zoneId, spot }: QuoteRequest,
 ): Promise<Quote | undefined> {
   if (!spot || !zoneId) return undefined;
-  const TimestampStart = subDays(new Date(), 1).toISOString().replace(/\.\d+/, "");
-  const prices = await api.all(
-    "ecs",
-    "DescribeSpotPriceHistory",
-    { InstanceTypeId: instanceType, ZoneId: zoneId, TimestampStart },
-    "SpotPrices",
-    SpotPrice,
-  );
-  const amount = maxBy(prices, ({ Timestamp }) => Date.parse(Timestamp))?.SpotPrice.toString();
+  const now = new Date();
+  const prices = await spotPricesOf(api, instanceType, { from: subDays(now, 1), to: now }, zoneId);
+  const amount = maxBy(prices, ({ at }) => at.getTime())?.price;
   return amount === undefined
     ? undefined
-    : { amount, instanceAmount: amount, currency: "CNY", at: new Date().toISOString() };
+    : { amount, instanceAmount: amount, currency: "CNY", at: now.toISOString() };
 }
 
 export const volcengine: Driver = {
@@ -40,6 +33,10 @@ export const volcengine: Driver = {
           .AccountId;
       },
       lists: (region) => ({ ...computeLists(inRegion(region)), ...networkLists(inRegion(region)) }),
+      monitor: {
+        bill: (day) => billOf(inRegion(CLOUD_PROFILES.volcengine.defaultRegion(credentials)), day),
+        region: (region) => regionMonitor(inRegion(region)),
+      },
       quote: (region, request) => quoteInstance(inRegion(region), request),
     };
   },

@@ -10,8 +10,9 @@ import { ECS_ACTIONS } from "./ecs-actions";
 import { EHPC_ACTIONS } from "./ehpc-actions";
 import { EHPC_V2_ACTIONS } from "./ehpc-v2-actions";
 import { KUBERNETES_ACTIONS } from "./kubernetes-actions";
+import { BILLING_ACTIONS, CLOUD_MONITOR_ACTIONS } from "./monitor-actions";
 import { NAS_ACTIONS, VPC_ACTIONS } from "./network-actions";
-import { required, type Action, type Params } from "./paging";
+import { type Action, type Params, required } from "./paging";
 import { enterRegion } from "./samples";
 
 const SIGNED = /^ACS3-HMAC-SHA256 Credential=([^,]+),SignedHeaders=([^,]+),Signature=(\w+)$/;
@@ -55,6 +56,7 @@ function authenticate(request: ApiRequest, keys: Keys): Tenant {
 
 function dispatch(request: ApiRequest, keys: Keys): Json {
   const tenant = authenticate(request, keys);
+  tenant.requireAnswering();
   // One host serves every product, so the API version tells them apart.
   const products: Record<string, Record<string, (params: Params, place: Place) => Json>> = {
     "2014-05-26": ECS_ACTIONS,
@@ -62,7 +64,9 @@ function dispatch(request: ApiRequest, keys: Keys): Json {
     "2015-12-15": KUBERNETES_ACTIONS,
     "2016-04-28": VPC_ACTIONS,
     "2017-06-26": NAS_ACTIONS,
+    "2017-12-14": BILLING_ACTIONS,
     "2018-04-12": EHPC_ACTIONS,
+    "2019-01-01": CLOUD_MONITOR_ACTIONS,
     "2024-07-30": EHPC_V2_ACTIONS,
   };
   const action =

@@ -1,19 +1,25 @@
 import { range, sum } from "es-toolkit";
+import * as z from "zod";
+import { isSpot } from "@/lib/clouds/billing";
+import { apiTime } from "@/lib/clouds/monitor";
 import type { JsonObject } from "@/lib/json";
+import { runningIn } from "../fleet/machines";
+import { hasSpotStock, spotPrice } from "../fleet/spot-market";
 import { idFrom } from "../noise";
 import { Refusal } from "../refusal";
+import { Place, Tenant } from "../tenant";
 import { publicAddress } from "./ehpc-actions";
 import { EHPC_CLUSTER_V2, loginNodeOf } from "./ehpc-v2";
-import { loginInstanceId } from "./ehpc-v2-actions";
 import { IMAGES, KEY_PAIRS } from "./images";
-import { diskPrice, INSTANCE_TYPES, instanceType, REGIONS, spotPrice, stockOf, zonesOf } from "./market";
-import { SECURITY_GROUP, VSWITCH } from "./network";
-import { byNumber, byToken, matches, required, type Action, type Params } from "./paging";
+import { diskPrice, INSTANCE_TYPES, instanceType, REGIONS, stockOf, zonesOf } from "./market";
+import { chargeFields, SPOT_ACTIONS } from "./monitor-actions";
+import { hostIn, SECURITY_GROUP, VSWITCH } from "./network";
+import { type Action, byNumber, byToken, matches, type Params, required } from "./paging";
 
 /** Hours charged for each unit of a term: a subscription costs less than the hours in it. */
 const CHARGED_HOURS: Record<string, number> = { Hour: 1, Week: 135, Month: 480, Year: 4900 };
 
-function offers(params: Params, zone: string): JsonObject[] {
+function offers(params: Params, tenant: Tenant, zone: string): JsonObject[] {
   if (params.DestinationResource === "SystemDisk") {
     const type = INSTANCE_TYPES.find(({ id }) => id === required(params, "InstanceType"));
     return type && stockOf(type, zone)
@@ -21,12 +27,14 @@ function offers(params: Params, zone: string): JsonObject[] {
       : [];
   }
   return INSTANCE_TYPES.flatMap((type) => {
-    const StatusCategory = stockOf(type, zone);
+    const usual = stockOf(type, zone);
+    const StatusCategory =
+      usual && isSpot(params.SpotStrategy) && !hasSpotStock(tenant, type.id, zone) ? "WithoutStock" : usual;
     return StatusCategory ? [{ Value: type.id, StatusCategory }] : [];
   });
 }
 
-function describePrice(params: Params): JsonObject {
+function describePrice(params: Params, { tenant }: Place): JsonObject {
   const type = instanceType(required(params, "InstanceType"));
   const { PriceUnit = "Hour", Period = "1", SpotStrategy = "NoSpot" } = params;
   const spot = SpotStrategy !== "NoSpot";
@@ -40,7 +48,7 @@ function describePrice(params: Params): JsonObject {
       Number(params[`${name}.Size`] ?? size),
     );
   const hourly = {
-    instanceType: spot ? spotPrice(type, required(params, "ZoneId")) : type.hourly,
+    instanceType: spot ? spotPrice(tenant, type, required(params, "ZoneId")) : type.hourly,
     systemDisk: disk("SystemDisk", 20),
     dataDisk: sum(range(1, 17).map((number) => disk(`DataDisk.${number}`, 0))),
   };
@@ -53,6 +61,7 @@ function describePrice(params: Params): JsonObject {
 }
 
 export const ECS_ACTIONS: Record<string, Action> = {
+  ...SPOT_ACTIONS,
   DescribePrice: describePrice,
   DescribeRegions: () => ({
     Regions: {
@@ -78,7 +87,7 @@ export const ECS_ACTIONS: Record<string, Action> = {
         CpuArchitecture: "X86",
       })),
     ),
-  DescribeAvailableResource: (params, { region }) => ({
+  DescribeAvailableResource: (params, { tenant, region }) => ({
     AvailableZones: {
       AvailableZone: zonesOf(region)
         .filter((zone) => matches(params.ZoneId, zone))
@@ -88,7 +97,7 @@ export const ECS_ACTIONS: Record<string, Action> = {
             AvailableResource: [
               {
                 Type: required(params, "DestinationResource"),
-                SupportedResources: { SupportedResource: offers(params, ZoneId) },
+                SupportedResources: { SupportedResource: offers(params, tenant, ZoneId) },
               },
             ],
           },
@@ -111,26 +120,36 @@ export const ECS_ACTIONS: Record<string, Action> = {
       ),
     ),
   DescribeInstances(params, place) {
-    const instances = place
-      .all(EHPC_CLUSTER_V2)
-      .filter((cluster) => required(params, "InstanceIds").includes(`"${loginInstanceId(cluster)}"`))
-      .map((cluster) => ({
-        InstanceId: loginInstanceId(cluster),
-        EipAddress: {
-          IpAddress: loginNodeOf(cluster.properties)?.EipResource.AutoCreate ? publicAddress(cluster.id) : "",
-        },
-        VpcAttributes: {
-          PrivateIpAddress: {
-            IpAddress: [
-              String(place.find(VSWITCH, cluster.properties.clusterVswitchId)?.properties.cidrBlock).replace(
-                /\d+\/\d+$/,
-                "2",
-              ),
-            ],
+    const ids = z
+      .array(z.string())
+      .max(100)
+      .parse(JSON.parse(required(params, "InstanceIds")));
+    const instances = runningIn(place)
+      .filter(({ id }) => ids.includes(id))
+      .map((machine) => {
+        const cluster = machine.pool === "Login" ? place.find(EHPC_CLUSTER_V2, machine.owner) : undefined;
+        return {
+          InstanceId: machine.id,
+          InstanceName: machine.name,
+          InstanceType: machine.type.id,
+          ZoneId: machine.zone,
+          Status: "Running",
+          CreationTime: apiTime(new Date(machine.startedAt)),
+          ...chargeFields(machine),
+          EipAddress: {
+            IpAddress:
+              cluster && loginNodeOf(cluster.properties)?.EipResource.AutoCreate
+                ? publicAddress(cluster.id)
+                : "",
           },
-        },
-      }));
-    return byNumber(params, 100, ["Instances", "Instance"], instances);
+          VpcAttributes: cluster && {
+            PrivateIpAddress: {
+              IpAddress: [hostIn(place.find(VSWITCH, cluster.properties.clusterVswitchId), 2)],
+            },
+          },
+        };
+      });
+    return byToken(params, 100, ["Instances", "Instance"], instances);
   },
   DescribeKeyPairs: (params) =>
     byNumber(

@@ -1,10 +1,10 @@
-import { range } from "es-toolkit";
-import { idFrom, noise } from "../noise";
+import { runningIn } from "../fleet/machines";
+import { noise } from "../noise";
 import { Refusal } from "../refusal";
 import { EHPC_CLUSTER } from "./ehpc";
 import { EHPC_APPLICATIONS, EHPC_SYSTEMS } from "./images";
-import { VSWITCH } from "./network";
-import { byNumber, matches, required, type Action } from "./paging";
+import { hostIn, VSWITCH } from "./network";
+import { type Action, byNumber, matches, required } from "./paging";
 
 /** From a range kept for documentation, so that it is nobody's machine. */
 export function publicAddress(seed: string): string {
@@ -41,20 +41,16 @@ export const EHPC_ACTIONS: Record<string, Action> = {
   ListNodes(params, place) {
     const cluster = place.find(EHPC_CLUSTER, required(params, "ClusterId"));
     if (!cluster) throw new Refusal("ClusterNotFound", "The cluster does not exist.", 404);
-    const { deployMode, managerCount = 1, computeCount, withoutElasticIp, vswitchId } = cluster.properties;
+    const { deployMode, withoutElasticIp, vswitchId } = cluster.properties;
     const entrance = deployMode === "Tiny" ? "Manager" : "Login";
-    const counts = { Manager: managerCount, Login: entrance === "Login" ? 1 : 0, Compute: computeCount };
-    const subnet = String(place.find(VSWITCH, vswitchId)?.properties.cidrBlock).replace(/\d+\/\d+$/, "");
-    const nodes = Object.entries(counts)
-      .flatMap(([role, count]) =>
-        range(Number(count)).map((index) => ({ role, name: `${role.toLowerCase()}${index}` })),
-      )
-      .map(({ role, name }, index) => ({
-        Id: idFrom("i-", cluster.id, name),
+    const nodes = runningIn(place)
+      .filter(({ owner }) => owner === cluster.id)
+      .map(({ id, name, pool }, index) => ({
+        Id: id,
         HostName: name,
-        Roles: { Role: [role] },
-        IpAddress: subnet + (index + 1),
-        PublicIpAddress: role === entrance && !withoutElasticIp ? publicAddress(cluster.id + name) : "",
+        Roles: { Role: [pool] },
+        IpAddress: hostIn(place.find(VSWITCH, vswitchId), index + 1),
+        PublicIpAddress: pool === entrance && !withoutElasticIp ? publicAddress(id) : "",
       }));
     return byNumber(
       params,

@@ -1,10 +1,10 @@
-import { idFrom } from "../noise";
-import type { Resource } from "../tenant";
+import { runningIn } from "../fleet/machines";
+import { Place } from "../tenant";
 import { EHPC_CLUSTER_V2, EHPC_QUEUE, loginNodeOf } from "./ehpc-v2";
-import { byNumber, required, type Action } from "./paging";
+import { type Action, byNumber, required } from "./paging";
 
-export function loginInstanceId(cluster: Resource): string | undefined {
-  return loginNodeOf(cluster.properties) && idFrom("i-", cluster.id, "login");
+function serviceNodeId(place: Place, clusterId: string, pool: string): string | undefined {
+  return runningIn(place).find((machine) => machine.owner === clusterId && machine.pool === pool)?.id;
 }
 
 export const EHPC_V2_ACTIONS: Record<string, Action> = {
@@ -17,11 +17,25 @@ export const EHPC_V2_ACTIONS: Record<string, Action> = {
         ClusterId: cluster.id,
         ClusterName: cluster.properties.clusterName,
         EhpcVersion: cluster.properties.ehpcVersion,
-        Addons: loginInstanceId(cluster)
-          ? [{ Name: "Login", ResourcesSpec: { EcsInstanceId: loginInstanceId(cluster) } }]
+        Addons: loginNodeOf(cluster.properties)
+          ? [{ Name: "Login", ResourcesSpec: { EcsInstanceId: serviceNodeId(place, cluster.id, "Login") } }]
           : [],
       })),
     ),
+  GetCluster: (params, place) => ({
+    Manager: { ManagerNode: { InstanceId: serviceNodeId(place, required(params, "ClusterId"), "Manager") } },
+  }),
+
+  ListNodes: (params, place) =>
+    byNumber(
+      params,
+      100,
+      ["Nodes"],
+      runningIn(place)
+        .filter(({ owner }) => owner.startsWith(`${required(params, "ClusterId")}:`))
+        .map(({ id }) => ({ Id: id })),
+    ),
+
   ListQueues: (params, place) => ({
     Queues: place
       .all(EHPC_QUEUE)

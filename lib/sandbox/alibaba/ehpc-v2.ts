@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { listOrEmpty, objectOrEmpty, objectsIn, type JsonObject } from "@/lib/json";
+import { type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/json";
 import { refuseIf } from "../refusal";
-import { words, type ResourceType } from "../resource-type";
+import { type ResourceType, words } from "../resource-type";
+import { Place } from "../tenant";
 import { admitImage, admitLogin, admitMount } from "./ehpc";
 import { admitLaunch } from "./market";
 import { FILE_SYSTEM, requireSameVpc, SECURITY_GROUP, VPC, VSWITCH } from "./network";
@@ -20,6 +21,7 @@ export function loginNodeOf({ addons }: JsonObject): z.infer<typeof LoginResourc
 }
 
 function admitNode(
+  place: Place,
   {
     instanceType,
     imageId,
@@ -37,7 +39,7 @@ function admitNode(
     "Subscription nodes cannot be spot instances.",
   );
   admitImage(imageId);
-  admitLaunch({
+  admitLaunch(place, {
     type: instanceType,
     zone: String(zone),
     disk: objectOrEmpty(systemDisk).category,
@@ -78,9 +80,9 @@ export const EHPC_V2_TYPES: Record<string, ResourceType> = {
       requireSameVpc(inputs.clusterVpcId, vswitch, place.find(SECURITY_GROUP, inputs.securityGroupId));
       for (const mount of objectsIn(inputs.sharedStorages))
         admitMount(place, inputs.clusterVpcId, mount.fileSystemId, mount.mountTargetDomain);
-      admitNode(objectOrEmpty(objectOrEmpty(inputs.manager).managerNode), vswitch?.properties.zoneId);
+      admitNode(place, objectOrEmpty(objectOrEmpty(inputs.manager).managerNode), vswitch?.properties.zoneId);
       for (const { InstanceType, ImageId } of loginNodeOf(inputs)?.EcsResources ?? [])
-        admitNode({ instanceType: InstanceType, imageId: ImageId }, vswitch?.properties.zoneId);
+        admitNode(place, { instanceType: InstanceType, imageId: ImageId }, vswitch?.properties.zoneId);
     },
     outputs: () => ({
       clusterStatus: "running",
@@ -110,7 +112,7 @@ export const EHPC_V2_TYPES: Record<string, ResourceType> = {
       refuseIf(Number(minCount) > Number(maxCount), "InvalidParams", "MinCount is above MaxCount.");
       requireSameVpc(cluster.clusterVpcId, ...listOrEmpty(vswitchIds).map((id) => place.find(VSWITCH, id)));
       for (const node of objectsIn(computeNodes))
-        admitNode(node, place.find(VSWITCH, cluster.clusterVswitchId)?.properties.zoneId);
+        admitNode(place, node, place.find(VSWITCH, cluster.clusterVswitchId)?.properties.zoneId);
     },
     outputs: () => ({ interConnect: "vpc" }),
   },

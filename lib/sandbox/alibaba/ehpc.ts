@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { objectsIn, type Json, type JsonObject } from "@/lib/json";
+import { type Json, type JsonObject, objectsIn } from "@/lib/json";
 import { Refusal } from "../refusal";
 import type { ResourceType } from "../resource-type";
 import type { Place } from "../tenant";
@@ -68,9 +68,14 @@ function admitCluster(inputs: JsonObject, place: Place): void {
     throw new Refusal("InvalidParams", "Subscription nodes cannot be spot instances.");
   }
   const disk = inputs.systemDiskType ?? "cloud_ssd";
-  admitLaunch({ type: inputs.managerInstanceType, zone, disk });
-  admitLaunch({ type: inputs.loginInstanceType, zone, disk });
-  admitLaunch({ type: inputs.computeInstanceType, zone, disk, spotLimit: inputs.computeSpotPriceLimit });
+  admitLaunch(place, { type: inputs.managerInstanceType, zone, disk });
+  admitLaunch(place, { type: inputs.loginInstanceType, zone, disk });
+  admitLaunch(place, {
+    type: inputs.computeInstanceType,
+    zone,
+    disk,
+    spotLimit: inputs.computeSpotPriceLimit,
+  });
 }
 
 export const EHPC_TYPES: Record<string, ResourceType> = {

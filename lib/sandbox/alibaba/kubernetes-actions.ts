@@ -1,10 +1,11 @@
 import { addMinutes } from "date-fns";
 import { stringify } from "yaml";
-import type { Json } from "@/lib/json";
+import { type Json, objectOrEmpty } from "@/lib/json";
+import { runningIn } from "../fleet/machines";
 import { Refusal, refuseIf } from "../refusal";
 import type { Place, Resource } from "../tenant";
 import { DEDICATED, findCluster, MANAGED, NODE_POOL, VERSIONS } from "./kubernetes";
-import { required, type Params } from "./paging";
+import { byNumber, type Params, required } from "./paging";
 
 const ADDONS = [
   "ack-node-problem-detector",
@@ -48,6 +49,37 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
       })),
     };
   },
+  DescribeClusterNodePoolDetail(params, place) {
+    const pool = place.find(
+      NODE_POOL,
+      `${clusterInPath(params, place).id}:${params.path?.split("/")[4]}`,
+    )?.properties;
+    if (!pool) throw new Refusal("ErrorNodePoolNotFound", "The node pool does not exist.", 404);
+    return {
+      auto_scaling: { enable: objectOrEmpty(pool.scalingConfig).enable },
+      scaling_group: { desired_size: pool.desiredSize && Number(pool.desiredSize) },
+    };
+  },
+
+  DescribeClusterNodes(params, place) {
+    const { id } = clusterInPath(params, place);
+    const nodes = runningIn(place)
+      .filter(({ owner }) =>
+        params.nodepool_id ? owner === `${id}:${params.nodepool_id}` : owner.startsWith(id),
+      )
+      .map((machine) => ({
+        instance_id: machine.id,
+        instance_role: machine.owner === id ? "Master" : "Worker",
+      }));
+    const page = byNumber(
+      { PageNumber: params.pageNumber, PageSize: params.pageSize },
+      100,
+      ["nodes"],
+      nodes,
+    );
+    return { nodes: page.nodes, page: { total_count: nodes.length } };
+  },
+
   DescribeKubernetesVersionMetadata(params) {
     required(params, "ClusterType");
     return VERSIONS.map((version) => ({ version, creatable: true }));

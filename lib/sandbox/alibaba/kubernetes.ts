@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { listOrEmpty, objectOrEmpty, objectsIn, type Json, type JsonObject } from "@/lib/json";
+import { type Json, type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/json";
 import { refuseIf } from "../refusal";
-import { words, type ResourceType } from "../resource-type";
+import { type ResourceType, words } from "../resource-type";
 import type { Place, Resource } from "../tenant";
 import { admitImage, admitLogin } from "./ehpc";
 import { admitLaunch, instanceType, stockOf } from "./market";
@@ -192,7 +192,7 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
       const types = listOrEmpty(inputs.masterInstanceTypes);
       refuseIf(types.length !== switches.length, "InvalidParameter", "Give one vSwitch for each master.");
       types.forEach((type, index) =>
-        admitLaunch({
+        admitLaunch(place, {
           type,
           zone: String(switches[index]?.properties.zoneId),
           disk: inputs.masterDiskCategory,

@@ -1,5 +1,7 @@
+import { spotPrice } from "../fleet/spot-market";
 import { noise } from "../noise";
 import { Refusal } from "../refusal";
+import { Place } from "../tenant";
 
 // The names are real. Every price and stock level is made up.
 
@@ -93,13 +95,6 @@ export function stockOf(
   return luck < 0.2 ? "WithoutStock" : luck < 0.35 ? "ClosedWithStock" : "WithStock";
 }
 
-/** Between a tenth and four tenths of the on-demand price, moving from hour to hour. */
-export function spotPrice(type: InstanceType, zone: string, at = new Date()): number {
-  const hour = Math.floor(at.getTime() / 3_600_000);
-  const wave = Math.sin(hour / 9 + 7 * noise("phase", type.id, zone));
-  return Number((type.hourly * (0.15 + 0.2 * noise("level", type.id, zone) + 0.05 * wave)).toFixed(3));
-}
-
 const DISK_HOURLY_PER_GIB: Record<string, number> = {
   PL0: 0.00105,
   PL1: 0.0021,
@@ -120,7 +115,7 @@ export interface Launch {
 }
 
 /** Refuses what ECS would refuse to launch. */
-export function admitLaunch({ type: id, zone, disk, spotLimit }: Launch): void {
+export function admitLaunch({ tenant }: Place, { type: id, zone, disk, spotLimit }: Launch): void {
   const type = instanceType(id);
   const stock = stockOf(type, zone);
   if (!stock || stock === "WithoutStock") {
@@ -129,7 +124,7 @@ export function admitLaunch({ type: id, zone, disk, spotLimit }: Launch): void {
   if (disk && !type.disks.includes(String(disk))) {
     throw new Refusal("InvalidSystemDiskCategory.ValueNotSupported", `${type.id} does not support ${disk}.`);
   }
-  if (spotLimit && Number(spotLimit) < spotPrice(type, zone)) {
+  if (spotLimit && Number(spotLimit) < spotPrice(tenant, type, zone)) {
     throw new Refusal(
       "InvalidSpotPriceLimit.LowerThanPublicPrice",
       "The price limit is below the market price.",

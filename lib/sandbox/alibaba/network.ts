@@ -37,6 +37,10 @@ export function freeAddresses({ properties }: Resource): number {
   return 2 ** (32 - block(properties.cidrBlock)[1]) - 4;
 }
 
+export function hostIn(subnet: Resource | undefined, host: number): string {
+  return String(subnet?.properties.cidrBlock).replace(/\d+\/\d+$/, String(host));
+}
+
 export function requireSameVpc(vpcId: Json | undefined, ...parts: (Resource | undefined)[]): void {
   const stray = parts.find((part) => part && part.properties.vpcId !== vpcId);
   if (stray) throw new Refusal("InvalidVpcId.Mismatch", `${stray.id} is not in the VPC ${vpcId}.`);

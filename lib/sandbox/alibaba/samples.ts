@@ -6,13 +6,13 @@ import { MANAGED, NODE_POOL } from "./kubernetes";
 import { REGIONS, zonesOf } from "./market";
 import { FILE_SYSTEM, MOUNT_TARGET, SECURITY_GROUP, VPC, VSWITCH } from "./network";
 
-function samples(region: string): Resource[] {
+function samples(region: string, createdAt: string): Resource[] {
   const sample = (type: string, prefix: string, properties: JsonObject, variant = ""): Resource => ({
     id: idFrom(prefix, region, type, variant),
     type,
     region,
     properties,
-    createdAt: new Date().toISOString(),
+    createdAt,
     sample: true,
   });
   const vpc = sample(VPC, "vpc-", { vpcName: "shared-lab", cidrBlock: "172.16.0.0/16" });
@@ -76,6 +76,6 @@ export function enterRegion(tenant: Tenant, region: string): Place {
   if (!Object.hasOwn(REGIONS, region))
     throw new Refusal("InvalidRegionId.NotFound", `The region ${region} does not exist.`, 404);
   const place = new Place(tenant, region);
-  if (place.all(VPC).length === 0) tenant.put(...samples(region));
+  if (place.all(VPC).length === 0) tenant.put(...samples(region, tenant.now.toISOString()));
   return place;
 }

@@ -1,8 +1,10 @@
 import type { Json, JsonObject } from "@/lib/json";
+import { matches } from "../alibaba/paging";
 import type { ApiRequest, ApiResponse } from "../http";
 import type { Keys } from "../keys";
 import { Refusal, refuseIf } from "../refusal";
 import { Place, type Tenant } from "../tenant";
+import { GROUP_ROUTES } from "./group-routes";
 import { AWS_GROUP, AZURE_GROUP, EVERYWHERE, GCP_GROUP } from "./package";
 
 const GROUP_TYPES: Record<string, string> = {
@@ -25,16 +27,25 @@ export function spotCredentials(keyId: string, keys: Keys): JsonObject {
 function itemsAt({ pathname, searchParams }: URL, tenant: Tenant): Json[] {
   if (pathname === "/setup/account") return [{ accountId: accountIdOf(tenant.id), name: "Sandbox" }];
   if (pathname === "/aws/ec2/spotType") return AWS_TYPES.map((instanceType) => ({ instanceType }));
-  const type = GROUP_TYPES[pathname];
-  if (!type) throw new Refusal("NOT_FOUND", "There is no such route.", 404);
+  const [, base = "", groupId, below] = /^(.+?\/group)(?:\/([^/]+))?(?:\/(\w+))?$/.exec(pathname) ?? [];
+  const type = GROUP_TYPES[base];
+  const route = GROUP_ROUTES[type ?? ""]?.[below ?? ""];
+  if (!type || (below && !route)) throw new Refusal("NOT_FOUND", "There is no such route.", 404);
   refuseIf(
     searchParams.get("accountId") !== accountIdOf(tenant.id),
     "UNAUTHORIZED",
     "The token does not reach this account.",
   );
-  return new Place(tenant, EVERYWHERE)
-    .all(type)
-    .map(({ id, properties }) => ({ id, name: properties.name, region: properties.region }));
+  const place = new Place(tenant, EVERYWHERE);
+  const groups = place.all(type).filter(({ id }) => matches(groupId, id));
+  refuseIf(groupId && groups.length === 0, "GROUP_DOESNT_EXIST", "The group does not exist.");
+  if (route) return groups.flatMap((group) => route(group, place, searchParams));
+  return groups.map(({ id, properties: { name, region, desiredCapacity = 0 } }) => ({
+    id,
+    name,
+    region,
+    capacity: { target: desiredCapacity },
+  }));
 }
 
 export function answerSpot({ url, headers }: ApiRequest, keys: Keys): ApiResponse {
@@ -43,6 +54,7 @@ export function answerSpot({ url, headers }: ApiRequest, keys: Keys): ApiRespons
     const tenant = keys.tenantOf(keyId);
     if (!tenant || secret !== keys.secretOf(keyId))
       throw new Refusal("UNAUTHORIZED", "The token is not valid.", 401);
+    tenant.requireAnswering();
     return {
       status: 200,
       body: { request: { id: crypto.randomUUID() }, response: { items: itemsAt(url, tenant) } },

@@ -1,10 +1,12 @@
-import { subHours } from "date-fns";
-import { range } from "es-toolkit";
+import { isSpot } from "@/lib/clouds/billing";
 import type { Json, JsonObject } from "@/lib/json";
 import { publicAddress } from "../alibaba/ehpc-actions";
 import { KEY_PAIRS } from "../alibaba/images";
+import { chargeFields, listParam } from "../alibaba/monitor-actions";
 import { freeAddresses } from "../alibaba/network";
-import { byNumber, byToken, matches, required, type Action } from "../alibaba/paging";
+import { type Action, byNumber, byToken, matches, required } from "../alibaba/paging";
+import { runningIn } from "../fleet/machines";
+import { hasSpotStock } from "../fleet/spot-market";
 import type { Place, Resource } from "../tenant";
 import {
   ADDRESS,
@@ -18,12 +20,12 @@ import {
   isSoldOut,
   REGIONS,
   SECURITY_GROUP,
-  spotPriceOf,
   SUBNET,
   VOLUME,
   VPC,
   zonesOf,
 } from "./market";
+import { MONITOR_SERVICES, SPOT_ACTIONS } from "./monitor-actions";
 
 function fixed(key: string, items: Json[]): Action {
   return (params) => byToken(params, 100, [key], items);
@@ -41,7 +43,7 @@ function owned(
         ({ properties }) =>
           matches(params.VpcId, properties.vpcId) && matches(params.ZoneId, properties.zoneId),
       );
-    return (type === INSTANCE ? byToken : byNumber)(
+    return byNumber(
       params,
       100,
       [key],
@@ -55,6 +57,7 @@ function linkOf(place: Place, type: string, name: string, id: string): JsonObjec
 }
 
 export const ACTIONS: Record<string, Record<string, Action>> = {
+  ...MONITOR_SERVICES,
   sts: {
     GetCallerIdentity: (_params, { tenant }) => ({
       AccountId: 2_100_000_000 + parseInt(tenant.id.slice(-6), 16),
@@ -84,7 +87,7 @@ export const ACTIONS: Record<string, Record<string, Action>> = {
         Gpu: gpu ? { GpuDevices: [{ Count: gpu, ProductName: gpuModel }] } : null,
       })),
     ),
-    DescribeAvailableResource: (params, { region }) => ({
+    DescribeAvailableResource: (params, { tenant, region }) => ({
       AvailableZones: zonesOf(region)
         .filter((zone) => matches(params.ZoneId, zone))
         .map((ZoneId) => ({
@@ -94,36 +97,42 @@ export const ACTIONS: Record<string, Record<string, Action>> = {
               Type: required(params, "DestinationResource"),
               SupportedResources: INSTANCE_TYPES.map((type) => ({
                 Value: type.id,
-                Status: isSoldOut(type, ZoneId) ? "SoldOut" : "Available",
+                Status:
+                  isSoldOut(type, ZoneId) ||
+                  (isSpot(params.SpotStrategy) && !hasSpotStock(tenant, type.id, ZoneId))
+                    ? "SoldOut"
+                    : "Available",
               })),
             },
           ],
         })),
     }),
-    DescribeSpotPriceHistory(params) {
-      const hours = range(24).map((ago) => subHours(new Date(), ago));
-      return byToken(
-        params,
-        100,
-        ["SpotPrices"],
-        hours.map((at) => ({
-          Timestamp: at.toISOString(),
-          SpotPrice: spotPriceOf(required(params, "InstanceTypeId"), required(params, "ZoneId"), at),
-        })),
-      );
+    ...SPOT_ACTIONS,
+    DescribeInstances(params, place) {
+      const ids = listParam(params, "InstanceIds");
+      const instances = runningIn(place)
+        .filter(({ id }) => ids.length === 0 || ids.includes(id))
+        .map((machine) => {
+          const { id } = machine;
+          const { eipAddress, instanceName, primaryIpAddress } = place.find(INSTANCE, id)?.properties ?? {};
+          const IpAddress = eipAddress
+            ? publicAddress(id)
+            : place.find(ADDRESS, linkOf(place, ASSOCIATE, "instanceId", id)?.allocationId)?.properties
+                .eipAddress;
+          return {
+            InstanceId: id,
+            InstanceName: instanceName,
+            InstanceTypeId: machine.type.id,
+            ZoneId: machine.zone,
+            Status: "RUNNING",
+            CreatedAt: new Date(machine.startedAt).toISOString(),
+            ...chargeFields(machine),
+            EipAddress: IpAddress ? { IpAddress } : null,
+            NetworkInterfaces: [{ PrimaryIpAddress: primaryIpAddress }],
+          };
+        });
+      return byToken(params, 100, ["Instances"], instances);
     },
-    DescribeInstances: owned("Instances", INSTANCE, ({ id, properties }, place) => {
-      const IpAddress = properties.eipAddress
-        ? publicAddress(id)
-        : place.find(ADDRESS, linkOf(place, ASSOCIATE, "instanceId", id)?.allocationId)?.properties
-            .eipAddress;
-      return {
-        InstanceId: id,
-        InstanceName: properties.instanceName,
-        EipAddress: IpAddress ? { IpAddress } : null,
-        NetworkInterfaces: [{ PrimaryIpAddress: properties.primaryIpAddress }],
-      };
-    }),
   },
   vpc: {
     DescribeVpcs: owned("Vpcs", VPC, ({ id, properties }) => ({

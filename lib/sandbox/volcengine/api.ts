@@ -1,5 +1,7 @@
 import { createHmac } from "node:crypto";
+import { mapValues } from "es-toolkit";
 import type { JsonObject } from "@/lib/json";
+import type { Params } from "../alibaba/paging";
 import type { ApiRequest, ApiResponse } from "../http";
 import type { Keys } from "../keys";
 import { Refusal } from "../refusal";
@@ -28,7 +30,11 @@ function dispatch(request: ApiRequest, keys: Keys): JsonObject {
     throw new Refusal("SignatureDoesNotMatch", "The signature does not match.", 403);
 
   const [, region = "", service = ""] = scope.split("/");
-  const params = Object.fromEntries(request.url.searchParams);
+  tenant.requireAnswering();
+  const body = mapValues(JSON.parse(request.body || "{}"), (value) =>
+    typeof value === "string" ? value : JSON.stringify(value),
+  );
+  const params: Params = { ...body, ...Object.fromEntries(request.url.searchParams) };
   const action = ACTIONS[service]?.[params.Action ?? ""];
   if (!action) throw new Refusal("InvalidActionOrVersion", "There is no such action.", 404);
   return action(params, enterRegion(tenant, region));

@@ -1,5 +1,5 @@
 import type { JsonObject } from "@/lib/json";
-import { spotPrice, type InstanceType } from "../alibaba/market";
+import type { InstanceType } from "../alibaba/market";
 import { idFrom } from "../noise";
 import { Refusal } from "../refusal";
 import { Place, type Resource, type Tenant } from "../tenant";
@@ -59,10 +59,6 @@ export function instanceType(id: unknown): InstanceType {
   return type;
 }
 
-export function spotPriceOf(id: unknown, zone: unknown, at?: Date): number {
-  return spotPrice(instanceType(id), String(zone), at);
-}
-
 /** A region starts with a network, an address and a volume, so that "use an existing one" can be tried. */
 export function enterRegion(tenant: Tenant, region: string): Place {
   if (!REGIONS.includes(region))
@@ -73,7 +69,7 @@ export function enterRegion(tenant: Tenant, region: string): Place {
     type,
     region,
     properties,
-    createdAt: new Date().toISOString(),
+    createdAt: tenant.now.toISOString(),
     sample: true,
   });
   if (place.all(VPC).length > 0) return place;

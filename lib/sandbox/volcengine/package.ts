@@ -1,12 +1,13 @@
 import * as z from "zod";
-import { listOrEmpty, objectsIn, type JsonObject } from "@/lib/json";
+import { type JsonObject, listOrEmpty, objectsIn } from "@/lib/json";
 import { shapes } from "@/lib/providers/volcengine.generated";
 import { admitLogin } from "../alibaba/ehpc";
 import { publicAddress } from "../alibaba/ehpc-actions";
-import { collide, isInside, requireSameVpc } from "../alibaba/network";
+import { collide, hostIn, isInside, requireSameVpc } from "../alibaba/network";
+import { spotPrice } from "../fleet/spot-market";
 import { noise } from "../noise";
 import { Refusal, refuseIf } from "../refusal";
-import { words, type ProviderPackage, type ResourceType } from "../resource-type";
+import { type ProviderPackage, type ResourceType, words } from "../resource-type";
 import type { Place, Resource } from "../tenant";
 import {
   ADDRESS,
@@ -18,7 +19,6 @@ import {
   instanceType,
   isSoldOut,
   SECURITY_GROUP,
-  spotPriceOf,
   SUBNET,
   VOLUME,
   VPC,
@@ -80,7 +80,8 @@ function admitInstance(inputs: JsonObject, place: Place, previous?: Resource): v
     "The type is sold out in this zone.",
   );
   refuseIf(
-    Number(spotPriceLimit) < spotPriceOf(inputs.instanceType, inputs.zoneId),
+    Number(spotPriceLimit) <
+      spotPrice(place.tenant, instanceType(inputs.instanceType), String(inputs.zoneId)),
     "InvalidSpotPriceLimit.TooLow",
     "The limit is below the market price.",
   );
@@ -194,11 +195,11 @@ const types: Record<string, ResourceType> = {
     },
     admit: admitInstance,
     outputs(id, { subnetId }, place) {
-      const { vpcId, cidrBlock } = place.find(SUBNET, subnetId)?.properties ?? {};
+      const subnet = place.find(SUBNET, subnetId);
       return {
-        vpcId,
+        vpcId: subnet?.properties.vpcId,
         status: "RUNNING",
-        primaryIpAddress: String(cidrBlock).replace(/\d+\/\d+$/, String(2 + Math.floor(noise(id) * 250))),
+        primaryIpAddress: hostIn(subnet, 2 + Math.floor(noise(id) * 250)),
       };
     },
   },

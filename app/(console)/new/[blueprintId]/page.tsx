@@ -11,12 +11,12 @@ export const generateMetadata = titled("new");
 
 interface Props {
   params: Promise<{ blueprintId: string }>;
-  searchParams: Promise<{ from?: string; template?: string }>;
+  searchParams: Promise<{ from?: string; template?: string; advice?: string }>;
 }
 
 export default async function WizardPage({ params, searchParams }: Props): Promise<ReactNode> {
-  const [{ blueprintId }, { from, template }] = await Promise.all([params, searchParams]);
-  const startingPoint = await forPage((ctx) => getStartingPoint(ctx, { blueprintId, from, template }));
+  const [{ blueprintId }, start] = await Promise.all([params, searchParams]);
+  const startingPoint = await forPage((ctx) => getStartingPoint(ctx, { ...start, blueprintId }));
   return (
     <FormWords messages={await formMessages(blueprintId)}>
       <WizardScreen

@@ -33,9 +33,9 @@ export const RUN_STATUSES = [
 ] as const;
 export const DEPLOYMENT_STATUSES = ["draft", "ready", "incomplete", "storageKept", "destroyed"] as const;
 
-const moment = { withTimezone: true };
+export const moment = { withTimezone: true };
 
-const identity = {
+export const identity = {
   id: uuid().primaryKey().defaultRandom(),
   createdAt: timestamp(moment).notNull().defaultNow(),
 };
@@ -55,17 +55,17 @@ export const users = pgTable("users", {
   passwordHash: text(),
 });
 
-const ownedByTeam = {
+export const ownedByTeam = {
   teamId: uuid()
     .notNull()
     .references(() => teams.id),
 };
-const ownedByUser = {
+export const ownedByUser = {
   userId: uuid()
     .notNull()
     .references(() => users.id),
 };
-const authored = {
+export const authored = {
   createdBy: uuid()
     .notNull()
     .references(() => users.id),
@@ -91,12 +91,16 @@ export const accounts = pgTable(
     name: text().notNull(),
     cloud: text().$type<CloudId>().notNull(),
     sandbox: boolean().notNull().default(false),
+    /** Set on the accounts of the sample fleet. */
+    sample: text({ enum: ["building", "ready", "failed"] }),
     /** Who the cloud said the credentials belong to. */
     cloudAccountId: text().notNull(),
     /** The credentials' fields that are no secret. */
     details: jsonb().$type<JsonObject>().notNull(),
     sealedCredentials: text().notNull(),
     checkedAt: timestamp(moment).notNull().defaultNow(),
+    /** When its data was last queued for collection. */
+    queuedAt: timestamp(moment),
     removedAt: timestamp(moment),
   },
   (table) => [
@@ -106,6 +110,12 @@ export const accounts = pgTable(
   ],
 );
 
+export const ownedByAccount = {
+  accountId: uuid()
+    .notNull()
+    .references(() => accounts.id),
+};
+
 export const deployments = pgTable(
   "deployments",
   {
@@ -114,9 +124,7 @@ export const deployments = pgTable(
     ...authored,
     name: text().notNull(),
     blueprintId: text().notNull(),
-    accountId: uuid()
-      .notNull()
-      .references(() => accounts.id),
+    ...ownedByAccount,
     region: text().notNull(),
     /** What the last applied run left behind. */
     status: text({ enum: DEPLOYMENT_STATUSES }).notNull().default("draft"),
@@ -142,7 +150,7 @@ export const deployments = pgTable(
   ],
 );
 
-const ownedByDeployment = {
+export const ownedByDeployment = {
   deploymentId: uuid()
     .notNull()
     .references(() => deployments.id),
@@ -220,9 +228,7 @@ export const templates = pgTable(
     ...authored,
     name: text().notNull(),
     blueprintId: text().notNull(),
-    accountId: uuid()
-      .notNull()
-      .references(() => accounts.id),
+    ...ownedByAccount,
     region: text().notNull(),
     specVersion: integer().notNull(),
     spec: jsonb().$type<JsonObject>().notNull(),

@@ -1,0 +1,9 @@
+import type { ReactNode } from "react";
+import { titled } from "@/app/_server/title";
+import { OverviewScreen } from "@/components/monitoring/overview-screen";
+
+export const generateMetadata = titled("overview");
+
+export default function OverviewPage(): ReactNode {
+  return <OverviewScreen />;
+}

@@ -1,0 +1,99 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { compact, uniq, uniqBy } from "es-toolkit";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { saveBudgetAction } from "@/app/actions";
+import { issueAt, useAction } from "@/components/data/use-action";
+import { useDebounced } from "@/components/data/use-debounced";
+import { useRead } from "@/components/data/use-read";
+import { FormDialog } from "@/components/ui/dialog";
+import { CheckField, SelectField, TextField } from "@/components/ui/labelled";
+import type { BudgetView } from "@/lib/costs/budgets";
+
+const CURRENCIES = ["CNY", "USD", "JPY"];
+
+export function BudgetDialog({
+  budget,
+  deploymentId,
+  onClose,
+}: {
+  budget?: BudgetView;
+  deploymentId?: string;
+  onClose(): void;
+}): ReactNode {
+  const t = useTranslations("budgets");
+  const action = useAction(saveBudgetAction, onClose);
+  const [search, setSearch] = useState("");
+  const { data: page } = useRead(
+    "deployments",
+    { search: useDebounced(search) },
+    { placeholderData: keepPreviousData },
+  );
+  const [firstPurse] = useRead("overview", null).data?.purses ?? [];
+  const [typed, setTyped] = useState<
+    Partial<Record<"deploymentId" | "currency" | "monthly" | "warnAtPercent", string> & { sandbox: boolean }>
+  >({});
+  const { currency = "CNY", sandbox = false } = firstPurse ?? {};
+  const form = { currency, sandbox, deploymentId, monthly: "", warnAtPercent: 80, ...budget, ...typed };
+  const { data: chosen } = useRead("deployment", form.deploymentId || undefined);
+  const scopes = uniqBy(compact([chosen, ...(page?.items ?? [])]), ({ id }) => id).map(
+    ({ id, name }) => [id, name] as const,
+  );
+  const change = (changes: typeof typed): void => setTyped({ ...typed, ...changes });
+  return (
+    <FormDialog
+      title={t(budget ? "edit" : "add")}
+      submit={t("save")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate(form)}
+    >
+      {!budget && (
+        <>
+          {(search || (page?.pageCount ?? 0) > 1) && (
+            <TextField
+              type="search"
+              label={t("find")}
+              value={search}
+              onChange={(event) => setSearch(event.target.value)}
+            />
+          )}
+          <SelectField
+            label={t("scope")}
+            value={form.deploymentId ?? ""}
+            options={[["", t("team")], ...scopes]}
+            onChange={(deploymentId) => change({ deploymentId })}
+          />
+          <SelectField
+            label={t("currency")}
+            value={form.currency}
+            options={uniq([...CURRENCIES, currency]).map((code) => [code, code])}
+            onChange={(currency) => change({ currency })}
+          />
+          {!form.deploymentId && (
+            <CheckField
+              label={t("sandbox")}
+              help={t("sandboxHelp")}
+              checked={form.sandbox}
+              onChange={(sandbox) => change({ sandbox })}
+            />
+          )}
+        </>
+      )}
+      <TextField
+        label={t("monthly")}
+        inputMode="decimal"
+        value={form.monthly}
+        issue={issueAt(action.error, "monthly")}
+        onChange={(event) => change({ monthly: event.target.value })}
+      />
+      <TextField
+        label={t("warnAt")}
+        help={t("warnAtHelp")}
+        inputMode="numeric"
+        value={form.warnAtPercent}
+        issue={issueAt(action.error, "warnAtPercent")}
+        onChange={(event) => change({ warnAtPercent: event.target.value })}
+      />
+    </FormDialog>
+  );
+}

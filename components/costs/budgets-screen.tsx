@@ -1,0 +1,100 @@
+"use client";
+
+import { Ellipsis, Pencil, PiggyBank, Plus, Trash2 } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { removeBudgetAction } from "@/app/actions";
+import { useAction } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { useFilters } from "@/components/data/use-search-param";
+import { DataAge } from "@/components/monitoring/freshness";
+import { SectionHeader } from "@/components/shell/section-header";
+import { useDenial } from "@/components/shell/viewer";
+import { SandboxBadge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Empty } from "@/components/ui/empty";
+import { Fetched } from "@/components/ui/fetched";
+import { Money } from "@/components/ui/figures";
+import { Menu, MenuItem } from "@/components/ui/menu";
+import { ProblemNotice } from "@/components/ui/notice";
+import { Table } from "@/components/ui/table";
+import { BudgetBar } from "./budget-bar";
+import { BudgetDialog } from "./budget-dialog";
+
+export function BudgetsScreen(): ReactNode {
+  const t = useTranslations("budgets");
+  const denial = useDenial("manageBudgets");
+  const [{ dialog, deployment }, setFilters] = useFilters();
+  const query = useRead("budgets", null);
+  const remove = useAction(removeBudgetAction);
+  const editing = query.data?.find(({ id }) => id === dialog);
+  return (
+    <>
+      <SectionHeader page="budgets">
+        <Button variant="primary" icon={Plus} blocked={denial} onClick={() => setFilters({ dialog: "add" })}>
+          {t("add")}
+        </Button>
+      </SectionHeader>
+      <DataAge kinds={["bills"]} />
+      <ProblemNotice error={remove.error} />
+      <Fetched query={query}>
+        {(budgets) => (
+          <div className="rounded-lg border bg-surface">
+            {budgets.length === 0 ? (
+              <Empty icon={PiggyBank} title={t("empty")} text={t("emptyHelp")} />
+            ) : (
+              <Table
+                label={t("title")}
+                columns={[t("scope"), t("monthly"), t("billed"), t("forecast"), t("use"), t("actions")]}
+              >
+                {budgets.map(
+                  ({ id, deploymentName, sandbox, currency, monthly, outlook: { billed, forecast } }) => (
+                    <tr key={id}>
+                      <td>
+                        {deploymentName ?? t("team")} {sandbox && <SandboxBadge />}
+                      </td>
+                      {[monthly, billed, forecast].map((amount, index) => (
+                        <td key={index}>
+                          <Money {...{ amount, currency }} />
+                        </td>
+                      ))}
+                      <td>
+                        <BudgetBar {...{ billed, forecast, currency }} budget={monthly} />
+                      </td>
+                      <td>
+                        <Menu
+                          small
+                          variant="quiet"
+                          icon={Ellipsis}
+                          aria-label={t("actionsFor", { name: deploymentName ?? t("team") })}
+                        >
+                          <MenuItem
+                            icon={Pencil}
+                            blocked={denial}
+                            onSelect={() => setFilters({ dialog: id })}
+                          >
+                            {t("edit")}
+                          </MenuItem>
+                          <MenuItem icon={Trash2} blocked={denial} onSelect={() => remove.mutate(id)}>
+                            {t("remove")}
+                          </MenuItem>
+                        </Menu>
+                      </td>
+                    </tr>
+                  ),
+                )}
+              </Table>
+            )}
+          </div>
+        )}
+      </Fetched>
+      {(dialog === "add" || editing) && (
+        <BudgetDialog
+          budget={editing}
+          deploymentId={deployment}
+          onClose={() => setFilters({ dialog: undefined, deployment: undefined })}
+        />
+      )}
+    </>
+  );
+}

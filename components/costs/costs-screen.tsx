@@ -1,0 +1,209 @@
+"use client";
+
+import { keepPreviousData } from "@tanstack/react-query";
+import { useNow, useTranslations } from "next-intl";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { ChartCard } from "@/components/charts/chart-card";
+import { CsvButton } from "@/components/charts/csv-button";
+import { type Series, seriesColor } from "@/components/charts/series";
+import { exportName, numberCell } from "@/components/data/csv";
+import { issueAt } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { useFilters } from "@/components/data/use-search-param";
+import { DataAge } from "@/components/monitoring/freshness";
+import { SectionHeader } from "@/components/shell/section-header";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Fetched } from "@/components/ui/fetched";
+import { Money, Percent } from "@/components/ui/figures";
+import { SelectField, TextField } from "@/components/ui/labelled";
+import { Notice } from "@/components/ui/notice";
+import { FilterBar } from "@/components/ui/stat";
+import { Table } from "@/components/ui/table";
+import { dayOf, shiftDay } from "@/lib/calendar";
+import { type Dimension, DIMENSIONS } from "@/lib/costs/dimensions";
+import type { Costs } from "@/lib/costs/get-costs";
+import { inCents, Purse, total } from "@/lib/money";
+import { NoSpend, purseOf, SpendFilters, useGroupName } from "./spend-filters";
+
+const DEFAULT_DAYS = 30;
+
+function Breakdown({
+  costs: { groups, others, billed },
+  by,
+  purse: { currency, sandbox },
+}: {
+  costs: Costs;
+  by: Dimension;
+  purse: Purse;
+}): ReactNode {
+  const t = useTranslations("costs");
+  const nameOf = useGroupName(by);
+  const rest =
+    others.count > 0 ? [{ key: null, name: t("others", others), billed: others.billed, estimate: null }] : [];
+  const rows = [...groups.map((group) => ({ ...group, name: nameOf(group) })), ...rest];
+  const cents = inCents(rows.map((row) => row.billed));
+  const columns = [t(`dimensions.${by}`), t("bill"), t("estimate"), t("share")];
+  return (
+    <Card
+      flush
+      title={t("breakdown")}
+      aside={
+        <CsvButton
+          name={exportName(`spend-by-${by}`, sandbox)}
+          rows={() => [
+            [...columns.slice(0, 3), t("currency")],
+            ...rows.map((row) => [row.name, Number(row.billed), numberCell(row.estimate), currency]),
+          ]}
+        />
+      }
+    >
+      <Table label={t("breakdown")} columns={columns}>
+        {rows.map(({ key, name, estimate, ...row }, index) => (
+          <tr key={index}>
+            <td>
+              {by === "deployment" && key ? (
+                <Link href={`/deployments/${key}?tab=fleet`} className="link">
+                  {name}
+                </Link>
+              ) : (
+                name
+              )}
+            </td>
+            <td>
+              <Money amount={cents[index] ?? "0"} currency={currency} />
+            </td>
+            <td className="text-dim">
+              {estimate === null ? "–" : <Money amount={estimate} currency={currency} />}
+            </td>
+            <td className="text-dim">
+              {Number(billed) > 0 && <Percent share={Number(row.billed) / Number(billed)} />}
+            </td>
+          </tr>
+        ))}
+        <tr className="font-medium">
+          <td>{t("total")}</td>
+          <td colSpan={3}>
+            <Money amount={total(cents)} currency={currency} />
+          </td>
+        </tr>
+      </Table>
+    </Card>
+  );
+}
+
+function Spend({ costs, by, purse }: { costs: Costs; by: Dimension; purse: Purse }): ReactNode {
+  const t = useTranslations("costs");
+  const nameOf = useGroupName(by);
+  const { charted, days, groups, unmatched } = costs;
+  const hasRest = groups.length > charted.length;
+  const series: Series[] = [
+    ...charted.map((group, index): Series => ({
+      label: nameOf(group),
+      kind: "bar",
+      color: seriesColor(group.key === null ? 6 : index),
+    })),
+    ...(hasRest ? [{ label: t("rest"), kind: "bar", color: seriesColor(7) } as const] : []),
+    { label: t("estimate"), kind: "mark", color: "var(--ink)" },
+  ];
+  const rows = days.map(({ day, parts, estimate }) => ({
+    x: day,
+    values: [...parts.slice(0, series.length - 1), estimate],
+  }));
+  return (
+    <>
+      <ChartCard
+        title={t("daily")}
+        fileName="daily-spend"
+        sandbox={purse.sandbox}
+        data={{ series, rows, daily: true, currency: purse.currency }}
+      >
+        {t("source")}
+      </ChartCard>
+      <Breakdown {...{ costs, by, purse }} />
+      {unmatched.length > 0 && (
+        <Card flush title={t("unmatchedResources")}>
+          <Table label={t("unmatchedResources")} columns={[t("resource"), t("id"), t("product"), t("bill")]}>
+            {unmatched.map(({ resourceId, name, product, billed }) => (
+              <tr key={resourceId + product}>
+                <td>{name}</td>
+                <td className="font-mono text-xs">{resourceId}</td>
+                <td>{product}</td>
+                <td>
+                  <Money amount={billed} currency={purse.currency} />
+                </td>
+              </tr>
+            ))}
+          </Table>
+        </Card>
+      )}
+    </>
+  );
+}
+
+export function CostsScreen(): ReactNode {
+  const t = useTranslations("costs");
+  const [filters, setFilters] = useFilters();
+  const today = dayOf(useNow());
+  const {
+    from = shiftDay(today, 1 - DEFAULT_DAYS),
+    to = today,
+    tag,
+    account: accountId,
+    deployment: deploymentId,
+  } = filters;
+  const by = DIMENSIONS.find((dimension) => dimension === filters.by) ?? "deployment";
+  const query = useRead(
+    "costs",
+    { from, to, by, tag, accountId, deploymentId, purse: purseOf(filters.purse) },
+    { placeholderData: keepPreviousData },
+  );
+  const { data: accounts = [] } = useRead("accounts", null);
+  return (
+    <>
+      <SectionHeader page="spend" />
+      <FilterBar>
+        {Object.entries({ from, to }).map(([name, value]) => (
+          <TextField
+            key={name}
+            type="date"
+            label={t(name === "from" ? "from" : "to")}
+            defaultValue={value}
+            issue={issueAt(query.error, name)}
+            onChange={(event) => setFilters({ [name]: event.target.value })}
+          />
+        ))}
+        <SpendFilters by={by} dimensions={DIMENSIONS} choices={query.data} />
+        <SelectField
+          label={t("dimensions.account")}
+          value={accountId}
+          options={[["", t("allAccounts")], ...accounts.map(({ id, name }) => [id, name] as const)]}
+          onChange={(account) => setFilters({ account })}
+        />
+      </FilterBar>
+      {deploymentId && (
+        <Notice
+          tone="neutral"
+          action={
+            <Button small onClick={() => setFilters({ deployment: undefined })}>
+              {t("showAll")}
+            </Button>
+          }
+        >
+          {t("oneDeployment")}
+        </Notice>
+      )}
+      <DataAge kinds={["bills"]} accountId={accountId} />
+      <Fetched query={query}>
+        {(costs) =>
+          costs.purse && costs.groups.length > 0 ? (
+            <Spend costs={costs} by={by} purse={costs.purse} />
+          ) : (
+            <NoSpend />
+          )
+        }
+      </Fetched>
+    </>
+  );
+}

@@ -1,0 +1,138 @@
+"use client";
+import { keepPreviousData } from "@tanstack/react-query";
+import { groupBy, range } from "es-toolkit";
+import { useFormatter, useNow, useTranslations } from "next-intl";
+import { Fragment, type ReactNode } from "react";
+import { CsvButton } from "@/components/charts/csv-button";
+import { type Cell, exportName } from "@/components/data/csv";
+import { useRead } from "@/components/data/use-read";
+import { useFilters } from "@/components/data/use-search-param";
+import { DataAge } from "@/components/monitoring/freshness";
+import { SectionHeader } from "@/components/shell/section-header";
+import { SandboxBadge } from "@/components/ui/badge";
+import { Card } from "@/components/ui/card";
+import { Fetched } from "@/components/ui/fetched";
+import { Money } from "@/components/ui/figures";
+import { SelectField } from "@/components/ui/labelled";
+import { FilterBar } from "@/components/ui/stat";
+import { Table } from "@/components/ui/table";
+import { dayOf, monthOf, shiftMonth } from "@/lib/calendar";
+import type { Dimension } from "@/lib/costs/dimensions";
+import type { Showback } from "@/lib/costs/get-showback";
+import { found } from "@/lib/errors";
+import { inCents, Purse, total } from "@/lib/money";
+import { NoSpend, purseOf, SpendFilters, useGroupName } from "./spend-filters";
+
+const MONTHS = 13;
+
+function Report({
+  rows,
+  by,
+  month,
+  purse: { currency, sandbox },
+}: {
+  rows: Showback["rows"];
+  by: Dimension;
+  month: string;
+  purse: Purse;
+}): ReactNode {
+  const t = useTranslations("costs");
+  const nameOf = useGroupName(by);
+  const cents = inCents(rows.map(({ billed }) => billed));
+  const groups = Object.values(
+    groupBy(
+      rows.map((row, index) => ({ ...row, cents: cents[index] ?? "0" })),
+      ({ key }) => JSON.stringify(key),
+    ),
+  );
+  const columns = [t(`dimensions.${by}`), t("dimensions.deployment"), t("bill")];
+  const csv = (): Cell[][] => [
+    [t("month"), ...columns, t("currency")],
+    ...rows.map((row) => [
+      month,
+      nameOf(row),
+      row.deployment ?? t("unmatched"),
+      Number(row.billed),
+      currency,
+    ]),
+  ];
+  return (
+    <Card
+      flush
+      title={t("report", { month })}
+      aside={
+        <>
+          {sandbox && <SandboxBadge />}
+          <CsvButton name={exportName(`showback-${month}`, sandbox)} rows={csv} />
+        </>
+      }
+    >
+      <Table label={t("report", { month })} columns={columns}>
+        {groups.map((own, position) => (
+          <Fragment key={position}>
+            <tr className="bg-sunken font-medium">
+              <td colSpan={2}>{nameOf(found(own[0]))}</td>
+              <td>
+                <Money amount={total(own.map((row) => row.cents))} currency={currency} />
+              </td>
+            </tr>
+            {own.map((row) => (
+              <tr key={row.deploymentId}>
+                <td />
+                <td>{row.deployment ?? t("unmatched")}</td>
+                <td>
+                  <Money amount={row.cents} currency={currency} />
+                </td>
+              </tr>
+            ))}
+          </Fragment>
+        ))}
+        <tr className="font-medium">
+          <td colSpan={2}>{t("total")}</td>
+          <td>
+            <Money amount={total(cents)} currency={currency} />
+          </td>
+        </tr>
+      </Table>
+    </Card>
+  );
+}
+
+export function ShowbackScreen(): ReactNode {
+  const t = useTranslations("costs");
+  const format = useFormatter();
+  const [filters, setFilters] = useFilters();
+  const current = monthOf(dayOf(useNow()));
+  const { month = current, tag } = filters;
+  const by = filters.by === "tag" ? "tag" : "owner";
+  const query = useRead(
+    "showback",
+    { month, by, tag, purse: purseOf(filters.purse) },
+    { placeholderData: keepPreviousData },
+  );
+  const months = range(MONTHS).map((ago) => shiftMonth(current, -ago));
+  return (
+    <>
+      <SectionHeader page="showback" />
+      <FilterBar>
+        <SelectField
+          label={t("month")}
+          value={month}
+          options={months.map((one) => [
+            one,
+            format.dateTime(new Date(one), { year: "numeric", month: "long", timeZone: "UTC" }),
+          ])}
+          onChange={(month) => setFilters({ month })}
+        />
+        <SpendFilters by={by} dimensions={["owner"]} choices={query.data} />
+      </FilterBar>
+      <DataAge kinds={["bills"]} />
+      {month === current && <p className="text-dim">{t("monthOpen")}</p>}
+      <Fetched query={query}>
+        {({ rows, purse }) =>
+          purse && rows.length > 0 ? <Report {...{ rows, by, month, purse }} /> : <NoSpend />
+        }
+      </Fetched>
+    </>
+  );
+}

@@ -1,0 +1,85 @@
+import { compact, uniq, uniqBy } from "es-toolkit";
+import { Receipt } from "lucide-react";
+import { useMessages, useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { useFilters } from "@/components/data/use-search-param";
+import { ButtonLink } from "@/components/ui/button";
+import { Empty } from "@/components/ui/empty";
+import { SelectField } from "@/components/ui/labelled";
+import type { Dimension, SpendGroup } from "@/lib/costs/dimensions";
+import type { SpendChoices } from "@/lib/costs/spend";
+import { Purse } from "@/lib/money";
+
+export function purseKey({ currency, sandbox }: Purse): string {
+  return sandbox ? `${currency}-sandbox` : currency;
+}
+
+export function purseOf(key: string | undefined): Purse | undefined {
+  return Purse.safeParse({ currency: key?.slice(0, 3), sandbox: key?.endsWith("-sandbox") }).data;
+}
+
+/** Grouping and purse. `by` in the address is a dimension, or `tag` with the key in `tag`. */
+export function SpendFilters({
+  by,
+  dimensions,
+  choices,
+}: {
+  by: Dimension;
+  dimensions: readonly Dimension[];
+  choices: SpendChoices | undefined;
+}): ReactNode {
+  const t = useTranslations("costs");
+  const [{ tag }, setFilters] = useFilters();
+  const { purses = [], purse, tags = [] } = choices ?? {};
+  const groupings = [
+    ...dimensions
+      .filter((dimension) => dimension !== "tag")
+      .map((dimension) => [dimension, t(`dimensions.${dimension}`)] as const),
+    ...uniq(compact([...tags, tag])).map((key) => [`tag:${key}`, t("byTag", { key })] as const),
+  ];
+  return (
+    <>
+      <SelectField
+        label={t("by")}
+        value={by === "tag" ? `tag:${tag}` : by}
+        options={groupings}
+        onChange={(picked) =>
+          setFilters(
+            picked.startsWith("tag:") ? { by: "tag", tag: picked.slice(4) } : { by: picked, tag: undefined },
+          )
+        }
+      />
+      {purse && (
+        <SelectField
+          label={t("currency")}
+          value={purseKey(purse)}
+          options={uniqBy([...purses, purse], purseKey).map((one) => [
+            purseKey(one),
+            t("purse", { currency: one.currency, sandbox: String(one.sandbox) }),
+          ])}
+          onChange={(purse) => setFilters({ purse })}
+        />
+      )}
+    </>
+  );
+}
+
+export function useGroupName(by: Dimension): (group: Pick<SpendGroup, "label">) => string {
+  const t = useTranslations("costs");
+  const { blueprints } = useMessages();
+  return ({ label }) => {
+    if (label === null) return t(by === "tag" ? "untagged" : "unmatched");
+    return (by === "blueprint" ? blueprints[label]?.title : label) || t("emptyTag");
+  };
+}
+
+export function NoSpend(): ReactNode {
+  const t = useTranslations("costs");
+  return (
+    <div className="rounded-lg border bg-surface">
+      <Empty icon={Receipt} title={t("empty")} text={t("emptyHelp")}>
+        <ButtonLink href="/overview">{t("toOverview")}</ButtonLink>
+      </Empty>
+    </div>
+  );
+}

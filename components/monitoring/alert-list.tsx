@@ -1,0 +1,40 @@
+import { useTranslations } from "next-intl";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Badge, SandboxBadge } from "@/components/ui/badge";
+import { Ago } from "@/components/ui/figures";
+import type { AlertView } from "@/lib/alerts/list-alerts";
+import type { AlertKind } from "@/lib/alerts/reconcile";
+
+const GRAVE: AlertKind[] = ["belowTarget", "budgetSpent", "accountFailing"];
+
+export function AlertList({ alerts }: { alerts: AlertView[] }): ReactNode {
+  const t = useTranslations("alerts");
+  return (
+    <ul className="divide-y">
+      {alerts.map(({ id, kind, params, deployment, sandbox, firedAt, resolvedAt }) => (
+        <li key={id} className="space-y-1 px-4 py-2.5">
+          <div className="flex flex-wrap items-center gap-2">
+            <Badge tone={resolvedAt ? "neutral" : GRAVE.includes(kind) ? "bad" : "warn"}>
+              {t(`kinds.${kind}`)}
+            </Badge>
+            {deployment && (
+              <Link href={`/deployments/${deployment.id}?tab=fleet`} className="link">
+                {deployment.name}
+              </Link>
+            )}
+            {sandbox && <SandboxBadge />}
+            <span className="ml-auto text-xs text-dim">
+              {firedAt &&
+                t.rich(resolvedAt ? "firedAndResolved" : "fired", {
+                  fired: () => <Ago time={firedAt} />,
+                  resolved: () => resolvedAt && <Ago time={resolvedAt} />,
+                })}
+            </span>
+          </div>
+          <p className="wrap-anywhere">{t(`texts.${kind}`, params)}</p>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,80 @@
+import { keepPreviousData, useQueryClient } from "@tanstack/react-query";
+import { compact, groupBy } from "es-toolkit";
+import { RefreshCw } from "lucide-react";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useEffect, useRef } from "react";
+import { collectNowAction } from "@/app/actions";
+import { useAction } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { useDenial } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { Ago } from "@/components/ui/figures";
+import { Notice, ProblemNotice, ProblemText } from "@/components/ui/notice";
+import type { CollectionKind } from "@/lib/collection/round";
+import { found } from "@/lib/errors";
+
+export const LIVE = { refetchInterval: 5000, placeholderData: keepPreviousData };
+
+/** The age of the page's data and what keeps it from being newer. When new data has come, the page reads again. */
+export function DataAge({ kinds, accountId }: { kinds: CollectionKind[]; accountId?: string }): ReactNode {
+  const t = useTranslations("freshness");
+  const client = useQueryClient();
+  const collect = useAction(collectNowAction);
+  const denial = useDenial("deploy");
+  const { data } = useRead("freshness", null, LIVE);
+  const seen = useRef(data);
+  useEffect(() => {
+    if (seen.current && seen.current !== data)
+      void client.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "freshness" });
+    seen.current = data;
+  }, [client, data]);
+
+  const own = (data ?? []).filter(
+    (one) => kinds.includes(one.kind) && (!accountId || one.accountId === accountId),
+  );
+  const [oldest] = compact(
+    own.filter(({ problem }) => !problem).map(({ succeededAt }) => succeededAt),
+  ).sort();
+  const failures = Object.values(
+    groupBy(
+      own.filter(({ problem }) => problem),
+      ({ accountId, problem }) => `${accountId} ${problem?.params?.code}`,
+    ),
+  );
+  return (
+    <>
+      <div className="flex flex-wrap items-center justify-end gap-2 text-xs text-dim">
+        <span>
+          {oldest
+            ? t.rich("collected", { ago: () => <Ago time={oldest} /> })
+            : data && failures.length === 0 && t("never")}
+        </span>
+        <Button
+          small
+          icon={RefreshCw}
+          blocked={denial}
+          busy={collect.isPending}
+          onClick={() => collect.mutate(null)}
+        >
+          {t("refresh")}
+        </Button>
+      </div>
+      <ProblemNotice error={collect.error} />
+      {failures.map((alike) => {
+        const { accountId, account, kind, problem, succeededAt } = found(alike[0]);
+        return (
+          <Notice
+            key={accountId + kind}
+            tone="warn"
+            title={t("failing", { account, kinds: alike.map(({ kind }) => t(`kinds.${kind}`)).join(", ") })}
+          >
+            <p>{problem && <ProblemText problem={problem} />}</p>
+            <p>
+              {succeededAt ? t.rich("shown", { ago: () => <Ago time={succeededAt} /> }) : t("nothingShown")}
+            </p>
+          </Notice>
+        );
+      })}
+    </>
+  );
+}

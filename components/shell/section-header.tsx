@@ -1,0 +1,35 @@
+import { useTranslations } from "next-intl";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { PageHeader } from "@/components/ui/page-header";
+import { found } from "@/lib/errors";
+import { PAGES } from "./sections";
+
+/** The title of a section with several pages, and its tabs. */
+export function SectionHeader({
+  page,
+  children,
+}: {
+  page: (typeof PAGES)[number]["key"];
+  children?: ReactNode;
+}): ReactNode {
+  const t = useTranslations("nav");
+  const { section } = found(PAGES.find(({ key }) => key === page));
+  return (
+    <>
+      <PageHeader title={t(section)}>{children}</PageHeader>
+      <nav aria-label={t(section)} className="flex gap-5 overflow-x-auto border-b">
+        {PAGES.filter((one) => one.section === section).map(({ key, href }) => (
+          <Link
+            key={key}
+            href={href}
+            aria-current={key === page ? "page" : undefined}
+            className="flex h-9 shrink-0 items-center border-b-2 border-transparent text-dim -outline-offset-2 hover:text-ink aria-[current]:border-accent aria-[current]:text-ink"
+          >
+            {t(key)}
+          </Link>
+        ))}
+      </nav>
+    </>
+  );
+}

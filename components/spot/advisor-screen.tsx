@@ -1,0 +1,143 @@
+"use client";
+
+import { keepPreviousData } from "@tanstack/react-query";
+import { Lightbulb } from "lucide-react";
+import { useMessages, useTranslations } from "next-intl";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { watchTypesAction } from "@/app/actions";
+import { issueAt, useAction } from "@/components/data/use-action";
+import { useDebounced } from "@/components/data/use-debounced";
+import { useRead } from "@/components/data/use-read";
+import { useFilters } from "@/components/data/use-search-param";
+import { DataAge } from "@/components/monitoring/freshness";
+import { SectionHeader } from "@/components/shell/section-header";
+import { useDenial } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Empty } from "@/components/ui/empty";
+import { Fetched } from "@/components/ui/fetched";
+import { SelectField, TextField } from "@/components/ui/labelled";
+import { Notice, ProblemNotice } from "@/components/ui/notice";
+import type { AccountView } from "@/lib/accounts/list-accounts";
+import { AdviceView } from "./advice-view";
+import { whereAmong, WhereFields } from "./where-fields";
+
+const NEEDS = ["cpu", "memory", "gpu", "nodes", "tolerance"] as const;
+const OWN = ["ownTypes", "ownZones", "ownBase"] as const;
+
+export function AdvisorScreen({
+  accounts: all,
+  blueprintIds,
+}: {
+  accounts: AccountView[];
+  blueprintIds: string[];
+}): ReactNode {
+  const t = useTranslations("advisor");
+  const { blueprints } = useMessages();
+  const denial = useDenial("deploy");
+  const [filters, setFilters] = useFilters();
+  const accounts = all.filter(({ cloud }) => cloud === "alibaba");
+  const known = useRead("market", { days: 1 });
+  const where = whereAmong(accounts, filters, known.data?.place);
+  const request = useDebounced(known.isPending ? null : { ...filters, ...where }, 400);
+  const query = useRead("advice", request ?? undefined, { placeholderData: keepPreviousData });
+  const watch = useAction(watchTypesAction);
+  const { data: deployment } = useRead("deployment", filters.deploymentId);
+  const { asked, parents } = query.data ?? {};
+
+  const field = (name: (typeof NEEDS | typeof OWN)[number], placeholder?: number): ReactNode => (
+    <TextField
+      key={name}
+      label={t(`fields.${name}`)}
+      help={name === "tolerance" ? t("toleranceHelp") : undefined}
+      defaultValue={filters[name]}
+      placeholder={placeholder?.toString()}
+      issue={issueAt(query.error, name)}
+      onChange={(event) => setFilters({ [name]: event.target.value.trim() })}
+    />
+  );
+
+  return (
+    <>
+      <SectionHeader page="advisor" />
+      <div className="grid items-start gap-5 lg:grid-cols-[21rem_minmax(0,1fr)]">
+        <div className="min-w-0 space-y-5">
+          <Card title={t("need")}>
+            {filters.deploymentId ? (
+              <p>
+                {t.rich("forDeployment", {
+                  name: () => (
+                    <Link className="link" href={`/deployments/${deployment?.id}?tab=fleet`}>
+                      {deployment?.name ?? "…"}
+                    </Link>
+                  ),
+                })}
+              </p>
+            ) : (
+              where && (
+                <WhereFields {...{ accounts, where }}>
+                  <SelectField
+                    label={t("blueprint")}
+                    value={filters.blueprintId ?? asked?.blueprintId}
+                    options={blueprintIds.map((id) => [id, blueprints[id]?.title ?? id])}
+                    onChange={(blueprintId) => setFilters({ blueprintId })}
+                  />
+                  {parents && parents.length > 0 && (
+                    <SelectField
+                      label={t("cluster")}
+                      value={asked?.parent}
+                      options={parents.map(({ value, label }) => [value, label ?? value])}
+                      onChange={(parent) => setFilters({ parent })}
+                    />
+                  )}
+                </WhereFields>
+              )
+            )}
+            <div className="grid grid-cols-2 gap-x-3 gap-y-1 [&>:last-child]:col-span-2">
+              {NEEDS.map((name) => field(name, asked?.[name]))}
+            </div>
+          </Card>
+          <Card title={t("own")}>
+            <p className="text-xs text-dim">{t(filters.deploymentId ? "ownDeployed" : "ownHelp")}</p>
+            {OWN.map((name) => field(name))}
+          </Card>
+        </div>
+        <div className="min-w-0 space-y-5" aria-busy={query.isFetching}>
+          <DataAge kinds={["market"]} accountId={asked?.accountId} />
+          <ProblemNotice error={watch.error} />
+          <Fetched query={query}>
+            {(advice) => (
+              <>
+                {!advice.fits && <Notice tone="warn">{t("nothingFits")}</Notice>}
+                {advice.unwatched.length > 0 && (
+                  <Notice
+                    tone="accent"
+                    action={
+                      <Button
+                        small
+                        blocked={denial}
+                        busy={watch.isPending}
+                        onClick={() =>
+                          watch.mutate({ ...advice.asked, instanceTypes: advice.unwatched, watch: true })
+                        }
+                      >
+                        {t("collect")}
+                      </Button>
+                    }
+                  >
+                    {t("unwatched", { types: advice.unwatched.join(", ") })}
+                  </Notice>
+                )}
+                {advice.fits && advice.rows.length === 0 && (
+                  <Empty icon={Lightbulb} title={t("empty")} text={t("emptyHelp")} />
+                )}
+                <AdviceView advice={advice} />
+              </>
+            )}
+          </Fetched>
+        </div>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,24 @@
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { useFilters } from "@/components/data/use-search-param";
+import { SelectField } from "@/components/ui/labelled";
+
+const RANGES = [1, 7, 30, 90];
+
+export function useDays(): number {
+  const [{ days }] = useFilters();
+  return RANGES.find((range) => String(range) === days) ?? 7;
+}
+
+export function DaysFilter(): ReactNode {
+  const t = useTranslations("charts");
+  const [, setFilters] = useFilters();
+  return (
+    <SelectField
+      label={t("range")}
+      value={String(useDays())}
+      options={RANGES.map((days) => [String(days), t("lastDays", { days })])}
+      onChange={(days) => setFilters({ days })}
+    />
+  );
+}

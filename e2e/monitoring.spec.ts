@@ -1,0 +1,153 @@
+import { expect } from "@playwright/test";
+import { startOfMinute } from "date-fns";
+import { sum } from "es-toolkit";
+import { button, card, downloaded, field, inspect, test as base, withServer } from "./support/console";
+
+const stat = (scope, label) => scope.locator("dt", { hasText: label }).locator("+ dd");
+const amountOf = async (locator) => Number((await locator.innerText()).replace(/[^\d.]/g, ""));
+
+// A server of its own, so that the pages start empty.
+const test = base.extend({ server: [withServer, { scope: "worker" }] });
+
+test("the sample fleet fills every view, and a price spike shows in them", async ({ page }) => {
+  await page.goto("/overview");
+  await expect(page.getByText("Nothing is being spent yet")).toBeVisible();
+  await inspect(page, "overview-empty");
+  await button(page, "Add the sample fleet").click();
+  await expect(page.getByText("These pages include the sample fleet.")).toBeVisible({ timeout: 200_000 });
+  await expect(card(page, "Needs attention")).toContainText("Idle nodes");
+  await expect(card(page, "Sandbox spend in USD")).toBeVisible();
+  await inspect(page, "overview");
+
+  await test.step("costs add up, and have a table and a CSV", async () => {
+    await card(page, "Sandbox spend in CNY").getByRole("link", { name: "Break down" }).click();
+    await expect(card(page, "Breakdown")).toContainText("No deployment");
+    await expect(card(page, "Dearest resources in no deployment")).toContainText("legacy-workers");
+    await expect(card(page, "Daily spend").locator(".recharts-bar-rectangle path").first()).toBeVisible();
+    await inspect(page, "costs");
+    const bills = await Promise.all(
+      (await card(page, "Breakdown").locator("tbody td:nth-child(2)").all()).map(amountOf),
+    );
+    const total = bills.pop();
+    expect(sum(bills)).toBeCloseTo(total, 6);
+    const csv = String(await downloaded(page, button(card(page, "Daily spend"), "CSV")))
+      .trim()
+      .split("\r\n");
+    expect(sum(csv.slice(1).flatMap((line) => line.split(",").slice(1, -1).map(Number)))).toBeCloseTo(
+      total,
+      1,
+    );
+    await field(page, "Group by").selectOption("Tag project");
+    await button(card(page, "Daily spend"), "Table").click();
+    await expect(page).toHaveURL(/by=tag&tag=project&view=table/);
+    await page.reload();
+    await expect(card(page, "Daily spend").getByRole("columnheader", { name: "proteins" })).toBeVisible();
+    await page.getByRole("link", { name: "Showback" }).click();
+    await field(page, "Month").selectOption({ index: 1 });
+    await expect(page.getByRole("table")).toContainText("sample-folding");
+    await inspect(page, "showback");
+  });
+
+  await test.step("a budget alerts", async () => {
+    await page.getByRole("link", { name: "Budgets" }).click();
+    await button(page, "Add a budget").click();
+    await expect(field(page, "Count Sandbox spend")).toBeChecked();
+    await field(page, "Monthly budget").fill("1,500");
+    await button(page, "Save").click();
+    await expect(page.getByText("This comma could mark thousands or decimals.")).toBeVisible();
+    await inspect(page, "budget-dialog");
+    await field(page, "Monthly budget").fill("１，５");
+    await button(page, "Save").click();
+    await expect(page.getByRole("row", { name: /The whole team/ })).toContainText("1.50");
+    await inspect(page, "budgets");
+    await page.goto("/alerts");
+    await expect(page.getByText(/against a budget of 1\.50/)).toBeVisible();
+  });
+
+  await test.step("the market and the advisor", async () => {
+    await page.goto("/spot?type=ecs.c7.2xlarge");
+    await expect(card(page, "Spot price of ecs.c7.2xlarge")).toContainText("Limit of sample-training");
+    await expect(page.locator(".recharts-line-curve").first()).toBeVisible();
+    await inspect(page, "market");
+    await page.getByRole("link", { name: "Advisor" }).click();
+    await field(page, "Your types").fill("ECS.C7.2xlarge");
+    await button(page, "Collect their prices").click();
+    await expect(page.getByText("No history has been collected")).toBeHidden();
+    await expect(page.getByRole("row", { name: /Your choice/ })).toBeVisible();
+    await inspect(page, "advisor");
+    const [type] = /ecs\.\S+?(?=,)/.exec(await card(page, "Advice").innerText());
+    await page.getByRole("link", { name: "Fill in the wizard" }).click();
+    await expect(card(page, "Price")).toContainText(type);
+  });
+
+  await page.goto("/deployments");
+  await page.getByRole("link", { name: "sample-training" }).click();
+  await page.getByRole("tab", { name: "Fleet" }).click();
+  const now = card(page, "Now");
+  async function moveMarket(type, label) {
+    await button(page, "Move the Sandbox market").click();
+    await field(page, "Instance type").selectOption(type);
+    await field(page, "What happens").selectOption(label);
+    await button(page, "Move the market").click();
+    await expect(page.getByRole("dialog")).toBeHidden();
+  }
+
+  await test.step("a price spike reclaims nodes, and its end resolves the alert", async () => {
+    await expect(stat(now, "Spot share")).not.toHaveText("0%");
+    const [running, burn] = [await amountOf(stat(now, "Running")), await amountOf(stat(now, "Burn rate"))];
+    const spotNode = card(page, "Nodes")
+      .getByRole("row")
+      .filter({ has: page.getByText("Spot", { exact: true }) })
+      .first();
+    const first = await spotNode.getByRole("cell").nth(2).innerText();
+    const second = first === "ecs.c7.2xlarge" ? "ecs.c8a.2xlarge" : "ecs.c7.2xlarge";
+    const since = startOfMinute(new Date()).toISOString();
+    const newEvents = () =>
+      card(page, "Timeline")
+        .locator("tbody tr")
+        .evaluateAll(
+          (rows, since) =>
+            rows
+              .filter((row) => row.querySelector("time").dateTime >= since)
+              .map((row) => `${row.cells[1].innerText} ${row.cells[3].innerText}`),
+          since,
+        );
+    await moveMarket(first, "The price rises to 95% of on-demand");
+    await expect
+      .poll(newEvents)
+      .toEqual(expect.arrayContaining([`Interrupted ${first}`, `Replacement ${second}`]));
+    await moveMarket(second, "The price rises to 95% of on-demand");
+    await expect(stat(now, "Spot share")).toHaveText("0%");
+    await expect(card(page, "Open alerts").getByText(/costs 1\.\d+ CNY an hour .* The limit is/)).toHaveCount(
+      2,
+    );
+    await expect(card(page, "Nodes")).toContainText("Fallback");
+    expect((await amountOf(stat(now, "Burn rate"))) / (await amountOf(stat(now, "Running")))).toBeGreaterThan(
+      (1.5 * burn) / running,
+    );
+    await inspect(page, "fleet");
+    for (const type of [first, second]) await moveMarket(type, "The market calms down");
+    await expect(page.getByText(/costs 1\.\d+ CNY an hour/)).toHaveCount(0);
+    await expect(stat(now, "Spot share")).not.toHaveText("0%");
+  });
+
+  await test.step("the advice becomes a plan", async () => {
+    await page.getByRole("link", { name: "Advice" }).click();
+    await button(page, "Plan this change").click();
+    await expect(card(page, "Plan")).toContainText("spotPriceLimits");
+  });
+
+  await test.step("one silent account hides no other", async () => {
+    await page.goto("/accounts");
+    await field(page, "Next fault in Sample (Spot)").selectOption("Stops answering");
+    await expect(field(page, "Next fault in Sample (Spot)")).toHaveValue("silent");
+    await page.goto("/overview");
+    await button(page, "Collect now").click();
+    await expect(page.getByText("Sample (Spot) does not give its nodes.")).toBeVisible();
+    await expect(card(page, "Sandbox spend in CNY")).toBeVisible();
+    await inspect(page, "overview-failing");
+  });
+
+  await button(page, "Remove the sample").click();
+  await expect(page.getByText("Nothing is being spent yet")).toBeVisible();
+});

@@ -1,0 +1,79 @@
+import { range } from "es-toolkit";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { advise, HOURS_PER_WEEK, rate } from "./advise";
+import { backtest } from "./backtest";
+import { replay } from "./replay";
+
+const market = (zone, capacity, price = capacity.map(() => 0.25)) => ({
+  instanceType: "t",
+  zone,
+  onDemand: 1,
+  price,
+  capacity,
+});
+const hourly = (...markets) => ({ edges: range(markets[0].capacity.length + 1), markets });
+const choice = (zones, more = {}) => ({ instanceTypes: ["t"], zones, base: 0, ...more });
+
+test("a replay charges spot, fallback and base, and counts what is lost", () => {
+  const history = hourly(market("a", [9, 0, 0, 9]), market("b", [9, 9, 0, 0]));
+  // Four spot nodes: two in each zone, all in b, all on demand, all in a.
+  expect(replay(history, 5, choice(["a", "b"], { base: 1 }))).toEqual({
+    hours: 4,
+    cost: 4 + 3 * 4 * 0.25 + 4,
+    missingNodeHours: 6 / 12,
+    hoursUnderCapacity: 2 / 12,
+    worstLoss: 4,
+  });
+  expect(replay(history, 4, choice(["a"], { noFallback: true }))).toMatchObject({
+    cost: 2,
+    missingNodeHours: 8,
+    hoursUnderCapacity: 2,
+  });
+});
+
+test("a price above the limit takes the nodes", () => {
+  const history = hourly(market("a", [9, 9], [0.25, 0.5]));
+  expect(replay(history, 2, choice(["a"], { limits: { t: 0.4 } }))).toMatchObject({
+    cost: 2.5,
+    worstLoss: 2,
+  });
+  expect(replay(history, 2, choice(["a"]))).toMatchObject({ cost: 1.5, worstLoss: 0 });
+});
+
+const capacities = fc.array(fc.constantFrom(0, 3, 16, 16), { minLength: 60, maxLength: 60 });
+const histories = fc
+  .tuple(capacities, capacities)
+  .map(([a, b]) => ({ edges: range(61).map((step) => step * 8), markets: [market("a", a), market("b", b)] }));
+
+test("advice meets the tolerance on what it saw, and never rests on one market", () => {
+  fc.assert(
+    fc.property(
+      histories,
+      fc.integer({ min: 1, max: 40 }),
+      fc.constantFrom(0.0005, 0.002, 0.01),
+      (history, nodes, tolerance) => {
+        const advice = advise(history, { nodes, tolerance });
+        const [{ shortfall }] = rate(history, { nodes, tolerance }, [advice], 2 * HOURS_PER_WEEK);
+        expect(shortfall).toBeLessThanOrEqual(1);
+        expect(advice.base > 0 || advice.zones.length > 1).toBe(true);
+      },
+    ),
+    { seed: 4, numRuns: 40 },
+  );
+  expect(advise(hourly(market("a", [99, 99])), { nodes: 16, tolerance: 0.01 })).toMatchObject({ base: 1 });
+});
+
+test("a backtest shows a strategy nothing of the week that it decides", () => {
+  const [history] = fc.sample(histories, { seed: 1, numRuns: 1 });
+  const seen = [];
+  const result = backtest(history, { nodes: 4, tolerance: 0.01 }, (past) => {
+    seen.push([past.edges.at(-1), past.markets[0].capacity.length]);
+    return choice(["a"], { base: 4 });
+  });
+  expect(seen).toEqual([
+    [168, 21],
+    [336, 42],
+  ]);
+  expect(result).toMatchObject({ hours: 480 - 168, cost: 4 * (480 - 168) });
+});

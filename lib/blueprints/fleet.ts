@@ -1,0 +1,53 @@
+import { Decimal } from "decimal.js";
+import type { Choice } from "@/lib/advisor/replay";
+import { isSpot } from "@/lib/clouds/billing";
+import type { NodeSource } from "@/lib/clouds/monitor";
+import type { Catalog } from "@/lib/clouds/types";
+import type { ResourceRecord } from "@/lib/engine/types";
+
+/** What a spec asks of its machines, to hold against what runs. */
+export interface FleetPlan {
+  source: NodeSource;
+  /** The fewest nodes that should run. */
+  wanted: number;
+  /** How many of this many nodes are meant to be on demand. */
+  onDemand(running: number): number;
+  /** Its spot types, each with its price limit if it has one. */
+  spotTypes: Record<string, string | undefined>;
+}
+
+/** Whether the advisor can fill this blueprint, and how. */
+export interface Advisable<Draft> {
+  oneZone?: boolean;
+  /** The field that names what it is built in, and the list to pick that from. */
+  parent?: { field: string; list: string };
+  /** How a spec buys its spot nodes, if it says enough. */
+  choiceOf(spec: Draft, catalog: Catalog): Promise<{ choice: Choice; nodes: number } | undefined>;
+  /** The zones that a spec can reach without being replaced, if it is bound to any. */
+  zonesOf(spec: Draft, catalog: Catalog): Promise<string[] | undefined>;
+  /** The fields to change so that it buys as chosen. */
+  apply(spec: Draft, choice: Choice, nodes: number, catalog: Catalog): Promise<Draft>;
+}
+
+export function sourceOf(kind: NodeSource["kind"], resources: ResourceRecord[], name: RegExp): NodeSource {
+  return { kind, ids: resources.filter((resource) => name.test(resource.name)).map(({ id }) => id) };
+}
+
+export function spotTypeOf(
+  instanceType: string | undefined,
+  strategy: unknown,
+  limit?: string,
+): FleetPlan["spotTypes"] {
+  return instanceType && isSpot(strategy) ? { [instanceType]: limit } : {};
+}
+
+export function limitsOf(spotTypes: FleetPlan["spotTypes"]): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(spotTypes).flatMap(([type, limit]) => (limit ? [[type, limit]] : [])),
+  );
+}
+
+/** As a spec holds a limit: to three decimals. */
+export function limitText({ limits }: Choice, instanceType: string): string {
+  return new Decimal(limits?.[instanceType] ?? 0).toDecimalPlaces(3, Decimal.ROUND_DOWN).toFixed();
+}

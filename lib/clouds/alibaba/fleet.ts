@@ -1,0 +1,80 @@
+import { chunk } from "es-toolkit";
+import { billingOf } from "../billing";
+import { allPages, pathSafe } from "../calls";
+import type { CloudFleet, CloudNode, NodeSource } from "../monitor";
+import type { AlibabaApi } from "./api";
+import { ehpcNodes } from "./ehpc";
+import { ehpcV2Roles } from "./ehpc-v2";
+import { sdks } from "./sdks";
+
+interface Members {
+  /** By instance id, whether it is a service node. */
+  roles: [id: string, service: boolean][];
+  wanted?: number;
+}
+
+async function ackMembers(api: AlibabaApi, id: string): Promise<Members> {
+  const cs = sdks.cs();
+  const [cluster, nodepoolId] = id.split(":");
+  const clusterId = pathSafe(cluster);
+  const nodes = await allPages(async (page) => {
+    const request = new cs.DescribeClusterNodesRequest({
+      nodepoolId,
+      pageNumber: String(page),
+      pageSize: "100",
+    });
+    const body = await api.call((config) => new cs.default(config).describeClusterNodes(clusterId, request));
+    return { items: body?.nodes, total: body?.page?.totalCount };
+  });
+  if (!nodepoolId)
+    return {
+      roles: nodes
+        .filter(({ instanceRole }) => instanceRole === "Master")
+        .map(({ instanceId = "" }) => [instanceId, true]),
+    };
+  const pool = await api.call((config) =>
+    new cs.default(config).describeClusterNodePoolDetail(clusterId, pathSafe(nodepoolId)),
+  );
+  return {
+    roles: nodes.map(({ instanceId = "" }) => [instanceId, false]),
+    wanted: pool?.autoScaling?.enable ? undefined : pool?.scalingGroup?.desiredSize,
+  };
+}
+
+async function membersOf(api: AlibabaApi, { kind, ids: [id = ""] }: NodeSource): Promise<Members> {
+  if (kind === "ehpcV2") return { roles: await ehpcV2Roles(api, id) };
+  if (kind !== "ehpc") return ackMembers(api, id);
+  return { roles: (await ehpcNodes(api, id)).map(({ Id, Roles }) => [Id, !Roles?.Role.includes("Compute")]) };
+}
+
+/** The cluster knows which instances are its own, and ECS what they are. */
+export async function fleetOf(api: AlibabaApi, source: NodeSource): Promise<CloudFleet> {
+  const ecs = sdks.ecs();
+  const { roles, wanted } = await membersOf(api, source);
+  const isService = new Map(roles);
+  const pages = chunk([...isService.keys()], 100).map(async (ids) => {
+    const request = new ecs.DescribeInstancesRequest({
+      regionId: api.region,
+      instanceIds: JSON.stringify(ids),
+      maxResults: 100,
+    });
+    return (
+      (await api.call((config) => new ecs.default(config).describeInstances(request)))?.instances?.instance ??
+      []
+    );
+  });
+  const nodes = (await Promise.all(pages))
+    .flat()
+    .filter(({ status }) => status === "Running")
+    .map(({ instanceId = "", ...instance }): CloudNode => ({
+      id: instanceId,
+      name: instance.instanceName ?? instanceId,
+      instanceType: instance.instanceType ?? "",
+      zone: instance.zoneId ?? "",
+      billing: billingOf(instance.instanceChargeType, instance.spotStrategy),
+      service: isService.get(instanceId) ?? false,
+      startedAt: new Date(instance.creationTime ?? Date.now()),
+      doomed: instance.operationLocks?.lockReason?.some(({ lockReason }) => lockReason === "Recycling"),
+    }));
+  return { nodes, wanted };
+}

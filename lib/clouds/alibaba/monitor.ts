@@ -1,0 +1,126 @@
+import { chunk } from "es-toolkit";
+import * as z from "zod";
+import { allPages } from "../calls";
+import {
+  apiTime,
+  type Interruption,
+  type Period,
+  type RegionMonitor,
+  type SpotPrice,
+  type SpotRisk,
+} from "../monitor";
+import type { AlibabaApi } from "./api";
+import { fleetOf } from "./fleet";
+import { sdks } from "./sdks";
+
+const Datapoints = z.array(z.object({ instanceId: z.string(), Average: z.number() }));
+
+async function interruptions(api: AlibabaApi, { from, to }: Period): Promise<Interruption[]> {
+  const cms = sdks.cms();
+  const events = await allPages(async (pageNumber) => {
+    const request = new cms.DescribeSystemEventAttributeRequest({
+      product: "ECS",
+      name: "Instance:PreemptibleInstanceInterruption",
+      // Milliseconds, as in the API's examples. Its text says seconds.
+      startTime: String(from.getTime()),
+      endTime: String(to.getTime()),
+      pageNumber,
+      pageSize: 100,
+    });
+    const body = await api.call((config) => new cms.default(config).describeSystemEventAttribute(request));
+    const items = body?.systemEvents?.systemEvent ?? [];
+    // It gives no total, so a short page is the last.
+    return { items, total: items.length < 100 ? 0 : Infinity };
+  });
+  return events.map(({ resourceId = "", time = 0 }) => ({
+    nodeId: resourceId.replace(/.*\//, ""),
+    at: new Date(time),
+  }));
+}
+
+async function load(
+  api: AlibabaApi,
+  nodeIds: string[],
+  { from, to }: Period,
+): Promise<Record<string, number>> {
+  const cms = sdks.cms();
+  const pages = chunk(nodeIds, 50).map(async (ids) => {
+    const request = new cms.DescribeMetricLastRequest({
+      namespace: "acs_ecs_dashboard",
+      metricName: "CPUUtilization",
+      period: "900",
+      startTime: String(from.getTime()),
+      endTime: String(to.getTime()),
+      dimensions: JSON.stringify(ids.map((instanceId) => ({ instanceId }))),
+    });
+    const body = await api.call((config) => new cms.default(config).describeMetricLast(request));
+    return Datapoints.parse(JSON.parse(body?.datapoints || "[]"));
+  });
+  return Object.fromEntries(
+    (await Promise.all(pages)).flat().map(({ instanceId, Average }) => [instanceId, Average]),
+  );
+}
+
+function spotPrices(api: AlibabaApi, instanceType: string, { from, to }: Period): Promise<SpotPrice[]> {
+  const ecs = sdks.ecs();
+  return allPages(async (_page, token) => {
+    const offset = Number(token ?? 0);
+    const request = new ecs.DescribeSpotPriceHistoryRequest({
+      regionId: api.region,
+      instanceType,
+      networkType: "vpc",
+      startTime: apiTime(from),
+      endTime: apiTime(to),
+      offset,
+    });
+    const {
+      spotPrices,
+      currency = "CNY",
+      nextOffset = 0,
+    } = (await api.call((config) => new ecs.default(config).describeSpotPriceHistory(request))) ?? {};
+    const items = (spotPrices?.spotPriceType ?? []).flatMap(
+      ({ zoneId = "", timestamp = "", spotPrice, originPrice }) =>
+        spotPrice === undefined
+          ? []
+          : [
+              {
+                zone: zoneId,
+                at: new Date(timestamp),
+                price: String(spotPrice),
+                onDemand: originPrice?.toString(),
+                currency,
+              },
+            ],
+    );
+    return { items, nextToken: items.length > 0 && nextOffset > offset ? String(nextOffset) : undefined };
+  });
+}
+
+async function spotRisks(api: AlibabaApi, types: string[]): Promise<SpotRisk[]> {
+  const ecs = sdks.ecs();
+  const pages = chunk(types, 10).map(async (instanceTypes) => {
+    const request = new ecs.DescribeSpotAdviceRequest({ regionId: api.region, instanceTypes });
+    return (
+      (await api.call((config) => new ecs.default(config).describeSpotAdvice(request)))?.availableSpotZones
+        ?.availableSpotZone ?? []
+    );
+  });
+  return (await Promise.all(pages))
+    .flat()
+    .flatMap(({ zoneId: zone = "", availableSpotResources }) =>
+      (availableSpotResources?.availableSpotResource ?? []).flatMap(
+        ({ instanceType = "", interruptionRate }) =>
+          interruptionRate === undefined ? [] : [{ instanceType, zone, interruptionRate }],
+      ),
+    );
+}
+
+export function regionMonitor(api: AlibabaApi): RegionMonitor {
+  return {
+    fleet: (source) => fleetOf(api, source),
+    interruptions: (period) => interruptions(api, period),
+    load: (nodeIds, period) => load(api, nodeIds, period),
+    spotPrices: (instanceType, period) => spotPrices(api, instanceType, period),
+    spotRisks: (instanceTypes) => spotRisks(api, instanceTypes),
+  };
+}

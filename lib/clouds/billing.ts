@@ -1,0 +1,12 @@
+export const BILLINGS = ["spot", "onDemand", "subscription"] as const;
+export type Billing = (typeof BILLINGS)[number];
+
+export function isSpot(strategy: unknown): boolean {
+  return strategy === "SpotAsPriceGo" || strategy === "SpotWithPriceLimit";
+}
+
+/** Alibaba Cloud and Volcengine use the same words. */
+export function billingOf(chargeType: unknown, spotStrategy?: unknown): Billing {
+  if (chargeType === "PrePaid") return "subscription";
+  return isSpot(spotStrategy) ? "spot" : "onDemand";
+}

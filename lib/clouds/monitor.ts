@@ -1,0 +1,95 @@
+import type { Billing } from "./billing";
+
+export interface BillLine {
+  resourceId: string;
+  name: string;
+  product: string;
+  currency: string;
+  /** Negative for a refund. */
+  amount: string;
+  /** Against on-demand prices, where the bill itself says. */
+  saved?: string;
+  /** A purchase, refund or adjustment, which says nothing about tomorrow. */
+  oneOff: boolean;
+  tags: Record<string, string>;
+}
+
+/** Where the cloud lists a deployment's machines. */
+export interface NodeSource {
+  kind:
+    "ackNodePool" | "ackMasters" | "ehpc" | "ehpcV2" | "awsGroup" | "gcpGroup" | "azureGroup" | "instances";
+  ids: string[];
+}
+
+export interface CloudNode {
+  id: string;
+  name: string;
+  instanceType: string;
+  zone: string;
+  billing: Billing;
+  /** A manager, login or master node, which is meant to be mostly idle. */
+  service: boolean;
+  startedAt: Date;
+  /** The cloud has announced that it will take the node back. */
+  doomed?: boolean;
+}
+
+export interface CloudFleet {
+  nodes: CloudNode[];
+  /** Where the cloud reports a target, which its autoscaler may have moved. */
+  wanted?: number;
+}
+
+export interface Period {
+  from: Date;
+  to: Date;
+}
+
+export interface Interruption {
+  nodeId: string;
+  at: Date;
+}
+
+/** An entry of a group's own log, in the cloud's words. */
+export interface Activity {
+  at: string;
+  text: string;
+}
+
+export interface SpotPrice {
+  zone: string;
+  at: Date;
+  price: string;
+  currency: string;
+  onDemand?: string;
+}
+
+/** The share of spot instances that the cloud reclaimed lately, in percent. */
+export interface SpotRisk {
+  instanceType: string;
+  zone: string;
+  interruptionRate: number;
+}
+
+/** What a cloud tells about one region. A member is absent where it has no such data. */
+export interface RegionMonitor {
+  fleet(source: NodeSource): Promise<CloudFleet>;
+  interruptions?(period: Period): Promise<Interruption[]>;
+  activity?(source: NodeSource, period: Period): Promise<Activity[]>;
+  /** Average CPU use in percent, by node. */
+  load?(nodeIds: string[], period: Period): Promise<Record<string, number>>;
+  spotPrices?(instanceType: string, period: Period): Promise<SpotPrice[]>;
+  spotRisks?(instanceTypes: string[]): Promise<SpotRisk[]>;
+}
+
+export interface Monitor {
+  bill(day: string): Promise<BillLine[]>;
+  /** Its bills are asked for resource by resource, so a deleted one is missing from them. */
+  forgetsDeleted?: boolean;
+  region(region: string): RegionMonitor;
+}
+
+/** UTC without milliseconds, which both ECS APIs refuse. */
+export function apiTime(time: Date): string {
+  return time.toISOString().replace(/\.\d+/, "");
+}

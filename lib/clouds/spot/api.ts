@@ -1,0 +1,64 @@
+import * as z from "zod";
+import { messageOf } from "@/lib/errors";
+import { type CloudFault, createCaller } from "../calls";
+
+const TIMEOUT_MS = 15_000;
+
+export const GROUP_PATHS = {
+  gcpGroup: "/gcp/gce/group",
+  awsGroup: "/aws/ec2/group",
+  azureGroup: "/azure/compute/group",
+};
+
+export const Group = z.object({
+  id: z.string(),
+  name: z.string().nullish(),
+  region: z.string().nullish(),
+  capacity: z.object({ target: z.number(), unit: z.string().nullish() }).nullish(),
+});
+
+const Refused = z.object({
+  request: z.object({ id: z.string() }).optional(),
+  response: z.object({ errors: z.array(z.object({ code: z.string(), message: z.string() })).optional() }),
+});
+
+class SpotError extends Error {
+  constructor(readonly fault: CloudFault) {
+    super(fault.message);
+  }
+}
+
+function readFault(error: unknown): CloudFault {
+  return error instanceof SpotError
+    ? error.fault
+    : { code: "Unreachable", message: messageOf(error), passing: true };
+}
+
+async function refusalOf(response: Response): Promise<SpotError> {
+  const body = Refused.safeParse(await response.json().catch(() => undefined)).data;
+  const { code = `HTTP${response.status}`, message = response.statusText } = body?.response.errors?.[0] ?? {};
+  return new SpotError({
+    code,
+    message,
+    requestId: body?.request?.id,
+    passing: response.status === 429 || response.status >= 500,
+  });
+}
+
+/** Gets the items at a path. */
+export type SpotApi = <T>(path: string, query: Record<string, string>, item: z.ZodType<T>) => Promise<T[]>;
+
+export function connectSpot(token: string, endpoint: URL): SpotApi {
+  const caller = createCaller(readFault);
+  return (path, query, item) =>
+    caller(async () => {
+      const response = await fetch(new URL(`${path}?${new URLSearchParams(query)}`, endpoint), {
+        headers: { authorization: `Bearer ${token.trim()}` },
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      });
+      if (!response.ok) throw await refusalOf(response);
+      return z
+        .object({ response: z.object({ items: z.array(item).default([]) }) })
+        .parse(await response.json()).response.items;
+    });
+}

@@ -1,0 +1,134 @@
+import { compact, uniq } from "es-toolkit";
+import * as z from "zod";
+import { shiftDay, startOf } from "@/lib/calendar";
+import { isKeyOf } from "@/lib/json";
+import { total } from "@/lib/money";
+import { pathSafe } from "../calls";
+import type { BillLine, CloudNode, Monitor, NodeSource, Period } from "../monitor";
+import { Group, GROUP_PATHS, type SpotApi } from "./api";
+
+const Text = z.string();
+const Created = z.coerce.date();
+
+function node(id: string, instanceType: string, zone: string, spot: boolean, startedAt: Date): CloudNode {
+  return { id, name: id, instanceType, zone, billing: spot ? "spot" : "onDemand", service: false, startedAt };
+}
+
+/** Each cloud's status, as the nodes that run. */
+const STATUS: Record<keyof typeof GROUP_PATHS, z.ZodType<CloudNode[]>> = {
+  awsGroup: z
+    .object({
+      instanceId: Text.nullish(),
+      instanceType: Text.nullish(),
+      availabilityZone: Text.nullish(),
+      spotInstanceRequestId: Text.nullish(),
+      createdAt: Created,
+    })
+    // A request that is still open has no instance yet.
+    .transform((one) =>
+      one.instanceId
+        ? [
+            node(
+              one.instanceId,
+              one.instanceType ?? "",
+              one.availabilityZone ?? "",
+              Boolean(one.spotInstanceRequestId),
+              one.createdAt,
+            ),
+          ]
+        : [],
+    ),
+  gcpGroup: z
+    .object({ instanceName: Text, machineType: Text, zone: Text, lifeCycle: Text, createdAt: Created })
+    .transform((one) => [
+      node(one.instanceName, one.machineType, one.zone, /spot|preempt/i.test(one.lifeCycle), one.createdAt),
+    ]),
+  azureGroup: z
+    .object({
+      vms: z
+        .array(z.object({ vmName: Text, vmSize: Text, region: Text, lifeCycle: Text, createdAt: Created }))
+        .default([]),
+    })
+    .transform(({ vms }) =>
+      vms.map((one) => node(one.vmName, one.vmSize, one.region, /spot/i.test(one.lifeCycle), one.createdAt)),
+    ),
+};
+
+const Entry = z
+  .object({
+    createdAt: Created,
+    message: Text.optional(),
+    eventType: Text.optional(),
+    subEvents: z.array(z.object({ type: Text })).catch([]),
+  })
+  .transform(({ createdAt, message, eventType, subEvents }) => ({
+    at: createdAt.toISOString(),
+    text: message ?? compact([eventType, uniq(subEvents.map(({ type }) => type)).join(", ")]).join(": "),
+  }));
+
+const Costs = z.object({ costs: z.object({ actual: z.number(), potential: z.number() }) });
+
+export function spotMonitor(items: SpotApi, accountId: string): Monitor {
+  function locate({ kind, ids: [id = ""] }: NodeSource): { path: string; status: z.ZodType<CloudNode[]> } {
+    if (!isKeyOf(GROUP_PATHS, kind)) throw new Error(`Spot has no ${kind}`);
+    return { path: `${GROUP_PATHS[kind]}/${pathSafe(id)}`, status: STATUS[kind] };
+  }
+
+  const during = ({ from, to }: Period): Record<string, string> => ({
+    accountId,
+    fromDate: from.toISOString(),
+    toDate: to.toISOString(),
+  });
+
+  return {
+    forgetsDeleted: true,
+
+    // Spot reports no costs for Azure. It names no currency; its console shows US dollars.
+    async bill(day) {
+      const period = during({ from: startOf(day), to: startOf(shiftDay(day, 1)) });
+      const lines = (["awsGroup", "gcpGroup"] as const).map(async (kind) =>
+        Promise.all(
+          (await items(GROUP_PATHS[kind], { accountId }, Group)).map(
+            async ({ id, name }): Promise<BillLine> => {
+              const costs = (await items(`${locate({ kind, ids: [id] }).path}/costs`, period, Costs)).map(
+                (item) => item.costs,
+              );
+              return {
+                resourceId: id,
+                name: name ?? "",
+                product: "elastigroup",
+                currency: "USD",
+                amount: total(costs.map(({ actual }) => actual)),
+                saved: total(costs.flatMap(({ actual, potential }) => [potential, -actual])),
+                oneOff: false,
+                tags: {},
+              };
+            },
+          ),
+        ),
+      );
+      return (await Promise.all(lines)).flat();
+    },
+
+    region: () => ({
+      async fleet(source) {
+        const { path, status } = locate(source);
+        const [[group], nodes] = await Promise.all([
+          items(path, { accountId }, Group),
+          items(`${path}/status`, { accountId }, status),
+        ]);
+        // A target in weights says nothing of the number of nodes.
+        return {
+          nodes: nodes.flat(),
+          wanted: group?.capacity?.unit === "weight" ? nodes.flat().length : group?.capacity?.target,
+        };
+      },
+      activity: (source, period) =>
+        items(
+          `${locate(source).path}/${source.kind === "azureGroup" ? "logs" : "events"}`,
+          during(period),
+          Entry,
+        ),
+    }),
+  };
+}

@@ -1,0 +1,188 @@
+import { getUnixTime } from "date-fns";
+import { attempt, chunk, mapValues, meanBy } from "es-toolkit";
+import * as z from "zod";
+import { monthOf } from "@/lib/calendar";
+import { billingOf } from "../billing";
+import { allPages } from "../calls";
+import { apiTime, type BillLine, type Period, type RegionMonitor, type SpotPrice } from "../monitor";
+import { listOf, type VolcengineApi } from "./api";
+
+const Text = z.string();
+const BILL_PAGE = 300;
+const BillDetail = z.object({
+  InstanceNo: Text.default(""),
+  InstanceName: Text.default(""),
+  Product: Text,
+  Currency: Text.default("CNY"),
+  PayableAmount: Text,
+  BillCategory: Text.default(""),
+  Tag: Text.default(""),
+});
+const Instance = z.object({
+  InstanceId: Text,
+  InstanceName: Text,
+  InstanceTypeId: Text,
+  ZoneId: Text,
+  Status: Text,
+  InstanceChargeType: Text,
+  SpotStrategy: Text.nullish(),
+  CreatedAt: z.coerce.date(),
+});
+const Metric = z.object({
+  Data: z.object({
+    MetricDataResults: listOf(
+      z.object({
+        Dimensions: listOf(z.object({ Value: Text })),
+        DataPoints: listOf(z.object({ Value: z.number() })),
+      }),
+    ),
+  }),
+});
+
+/** The SDK calls it a string. One that is no JSON object of tags counts as none. */
+function tagsIn(text: string): Record<string, string> {
+  const [, parsed] = attempt((): unknown => JSON.parse(text));
+  return mapValues(z.record(Text, z.union([Text, z.array(Text)])).safeParse(parsed).data ?? {}, (value) =>
+    [value].flat().join(","),
+  );
+}
+
+/** The query form of a list. */
+function numbered(name: string, values: string[]): Record<string, string> {
+  return Object.fromEntries(values.map((value, index) => [`${name}.${index + 1}`, value]));
+}
+
+export async function billOf(api: VolcengineApi, day: string): Promise<BillLine[]> {
+  const details = await allPages(async (page) => {
+    // GroupTerm 0 gives a row per resource and item, and GroupPeriod 1 per day.
+    const body = {
+      BillPeriod: monthOf(day),
+      ExpenseDate: day,
+      GroupTerm: 0,
+      GroupPeriod: 1,
+      NeedRecordNum: 1,
+      Limit: BILL_PAGE,
+      Offset: (page - 1) * BILL_PAGE,
+    };
+    const { List, Total } = await api.post(
+      "billing",
+      "ListBillDetail",
+      body,
+      z.object({ List: listOf(BillDetail), Total: z.number() }),
+    );
+    return { items: List, total: Total };
+  });
+  return details.map((detail) => ({
+    resourceId: detail.InstanceNo,
+    name: detail.InstanceName,
+    product: detail.Product,
+    currency: detail.Currency,
+    amount: detail.PayableAmount,
+    oneOff: /new|renew|formalize|modify|refund|transfer|新购|续费|退/.test(detail.BillCategory),
+    tags: tagsIn(detail.Tag),
+  }));
+}
+
+export function spotPricesOf(
+  api: VolcengineApi,
+  InstanceTypeId: string,
+  { from, to }: Period,
+  ZoneId?: string,
+): Promise<SpotPrice[]> {
+  return api.all(
+    "ecs",
+    "DescribeSpotPriceHistory",
+    { InstanceTypeId, ZoneId, TimestampStart: apiTime(from), TimestampEnd: apiTime(to) },
+    "SpotPrices",
+    z.object({ ZoneId: Text, SpotPrice: z.number(), Timestamp: z.coerce.date() }).transform((point) => ({
+      zone: point.ZoneId,
+      at: point.Timestamp,
+      price: String(point.SpotPrice),
+      currency: "CNY",
+    })),
+  );
+}
+
+export function regionMonitor(api: VolcengineApi): RegionMonitor {
+  async function inBatches<T>(
+    ids: string[],
+    size: number,
+    load: (ids: string[]) => Promise<T[]>,
+  ): Promise<T[]> {
+    return (await Promise.all(chunk(ids, size).map(load))).flat();
+  }
+
+  return {
+    async fleet({ ids }) {
+      const instances = await inBatches(ids, 100, (some) =>
+        api.all("ecs", "DescribeInstances", numbered("InstanceIds", some), "Instances", Instance),
+      );
+      const nodes = instances
+        .filter(({ Status }) => Status === "RUNNING")
+        .map((instance) => ({
+          id: instance.InstanceId,
+          name: instance.InstanceName,
+          instanceType: instance.InstanceTypeId,
+          zone: instance.ZoneId,
+          billing: billingOf(instance.InstanceChargeType, instance.SpotStrategy),
+          service: false,
+          startedAt: instance.CreatedAt,
+        }));
+      return { nodes };
+    },
+
+    interruptions: ({ from, to }) =>
+      api.all(
+        "ecs",
+        "DescribeSystemEvents",
+        {
+          "Types.1": "SpotInstanceInterruption_Delete",
+          CreatedAtStart: apiTime(from),
+          CreatedAtEnd: apiTime(to),
+        },
+        "SystemEvents",
+        z
+          .object({ ResourceId: Text, CreatedAt: z.coerce.date() })
+          .transform((event) => ({ nodeId: event.ResourceId, at: event.CreatedAt })),
+      ),
+
+    async load(nodeIds, { from, to }) {
+      const series = await inBatches(nodeIds, 10, async (some) => {
+        const body = {
+          Namespace: "VCM_ECS",
+          SubNamespace: "Instance",
+          MetricName: "Instance_CpuBusy",
+          Period: "5m",
+          StartTime: getUnixTime(from),
+          EndTime: getUnixTime(to),
+          Instances: [{ Dimensions: some.map((Value) => ({ Name: "ResourceID", Value })) }],
+        };
+        return (await api.post("volc_observe", "GetMetricData", body, Metric)).Data.MetricDataResults;
+      });
+      return Object.fromEntries(
+        series.flatMap(({ Dimensions: [node], DataPoints }) =>
+          node && DataPoints.length > 0 ? [[node.Value, meanBy(DataPoints, ({ Value }) => Value)]] : [],
+        ),
+      );
+    },
+
+    spotPrices: (instanceType, period) => spotPricesOf(api, instanceType, period),
+
+    spotRisks: (instanceTypes) =>
+      inBatches(instanceTypes, 5, (some) =>
+        api.all(
+          "ecs",
+          "DescribeSpotAdvice",
+          numbered("InstanceTypeIds", some),
+          "AvailableSpotResources",
+          z
+            .object({ InstanceType: Text, ZoneId: Text, InterruptionRate: z.number() })
+            .transform((advice) => ({
+              instanceType: advice.InstanceType,
+              zone: advice.ZoneId,
+              interruptionRate: advice.InterruptionRate,
+            })),
+        ),
+      ),
+  };
+}

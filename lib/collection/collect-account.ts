@@ -1,0 +1,48 @@
+import { and, eq, gte, isNull } from "drizzle-orm";
+import { uniq } from "es-toolkit";
+import { reviewBudgetAlerts } from "@/lib/alerts/budget-alerts";
+import { reviewFleetAlerts } from "@/lib/alerts/fleet-alerts";
+import { dayOf, monthOf, shiftMonth } from "@/lib/calendar";
+import type { Services } from "@/lib/context";
+import { accounts, billLines, watches } from "@/lib/db/schema";
+import { attribute } from "./attribution";
+import { collectBills } from "./collect-bills";
+import { collectRegion, liveDeployments } from "./collect-fleets";
+import { openRound } from "./round";
+
+/** Reads an account's fleets, markets and due bills, then brings its alerts up to date. */
+export async function collectAccount(
+  services: Services,
+  accountId: string,
+  { bills = true } = {},
+): Promise<void> {
+  const { db } = services;
+  const [account] = await db
+    .select()
+    .from(accounts)
+    .where(and(eq(accounts.id, accountId), isNull(accounts.removedAt)));
+  if (!account) return;
+  const round = await openRound(services, account);
+  const planned = await liveDeployments(round);
+  const watched = await db.select().from(watches).where(eq(watches.accountId, accountId));
+
+  for (const region of uniq(
+    [...planned.map(({ deployment }) => deployment), ...watched].map((one) => one.region),
+  )) {
+    const types = watched.filter((watch) => watch.region === region).map(({ instanceType }) => instanceType);
+    await collectRegion(
+      round,
+      region,
+      planned.filter(({ deployment }) => deployment.region === region),
+      types,
+    );
+  }
+  if (bills) {
+    await collectBills(round);
+    // An import or a newly seen node can explain lines that are already stored.
+    await attribute(db, accountId, gte(billLines.day, `${shiftMonth(monthOf(dayOf(round.at)), -1)}-01`));
+  }
+  await round.close();
+  await reviewFleetAlerts(services, account, round.at);
+  if (bills) await reviewBudgetAlerts(services, account.teamId, new Date());
+}

@@ -1,0 +1,136 @@
+import { max, subDays, subHours, subMinutes } from "date-fns";
+import { and, eq, gt, isNotNull, isNull, or, sql } from "drizzle-orm";
+import { sortBy, uniq } from "es-toolkit";
+import type { FleetPlan } from "@/lib/blueprints/fleet";
+import { loadBlueprint } from "@/lib/blueprints/registry";
+import type { CloudFleet, CloudNode } from "@/lib/clouds/monitor";
+import { type Deployment, deployments, fleets, revisions, type SpotMarket } from "@/lib/db/schema";
+import { collectMarkets } from "./collect-markets";
+import type { Round } from "./round";
+import { type SeenNode, storeFleet } from "./store-fleet";
+
+const LOAD_MINUTES = 30;
+const ACTIVITY_DAYS = 7;
+const ACTIVITY_ENTRIES = 50;
+
+export interface Planned {
+  deployment: Deployment;
+  plan: FleetPlan | undefined;
+  tags: Record<string, string>;
+}
+
+export async function liveDeployments({ db, account }: Round): Promise<Planned[]> {
+  const rows = await db
+    .select({ deployment: deployments, spec: revisions.spec })
+    .from(deployments)
+    .innerJoin(
+      revisions,
+      and(
+        eq(revisions.deploymentId, deployments.id),
+        eq(revisions.number, sql`coalesce(${deployments.liveRevision}, ${deployments.appliedRevision})`),
+      ),
+    )
+    .leftJoin(fleets, eq(fleets.deploymentId, deployments.id))
+    // One that has stopped is visited once more, to close its record.
+    .where(
+      and(
+        eq(deployments.accountId, account.id),
+        or(
+          and(isNull(deployments.removedAt), isNotNull(deployments.liveRevision)),
+          gt(sql`${fleets.running} + ${fleets.wanted}`, 0),
+        ),
+      ),
+    );
+  return Promise.all(
+    rows.map(async ({ deployment, spec }) => {
+      const blueprint = await loadBlueprint(deployment.blueprintId);
+      const plan =
+        deployment.liveRevision && !deployment.removedAt
+          ? blueprint.fleet(blueprint.read(spec).values, deployment.resources)
+          : undefined;
+      return { deployment, plan: plan?.source.ids.length ? plan : undefined, tags: blueprint.tags(spec) };
+    }),
+  );
+}
+
+async function priceNode(
+  round: Round,
+  region: string,
+  node: CloudNode,
+  markets: SpotMarket[],
+): Promise<Omit<SeenNode, "cpuUse">> {
+  const { instanceType, zone, billing } = node;
+  const market = markets.find((one) => one.instanceType === instanceType && one.zone === zone);
+  if (billing === "subscription") return node;
+  if (billing === "spot")
+    return {
+      ...node,
+      hourly: market?.price,
+      onDemand: market?.onDemand ?? undefined,
+      currency: market?.currency,
+    };
+  const quote = await round.ask("market", () => round.catalog(region).quote({ instanceType, zoneId: zone }));
+  return { ...node, hourly: quote?.instanceAmount ?? quote?.amount, currency: quote?.currency };
+}
+
+/** Reads the region's fleets and the markets that they and the team's watches are in. */
+export async function collectRegion(
+  round: Round,
+  region: string,
+  planned: Planned[],
+  watched: string[],
+): Promise<void> {
+  const { at } = round;
+  const cloud = round.monitor.region(region);
+  const answers = await Promise.all(
+    planned.map(async (one) => {
+      const { plan } = one;
+      const fleet: CloudFleet | undefined = plan
+        ? await round.ask("fleet", () => cloud.fleet(plan.source))
+        : { nodes: [] };
+      return fleet ? [{ ...one, fleet }] : [];
+    }),
+  );
+  const seen = answers.flat();
+  const all = seen.flatMap(({ fleet }) => fleet.nodes);
+  const types = uniq([
+    ...watched,
+    ...planned.flatMap(({ plan }) => Object.keys(plan?.spotTypes ?? {})),
+    ...all.filter(({ billing }) => billing === "spot").map(({ instanceType }) => instanceType),
+  ]);
+  const markets = cloud.spotPrices ? await collectMarkets(round, region, types) : [];
+  if (seen.length === 0) return;
+
+  // Events can be published late, so each window overlaps the last.
+  const from = subHours(max([round.lastSuccess("interruptions") ?? at, subDays(at, ACTIVITY_DAYS)]), 1);
+  const interruptions =
+    (await round.ask("interruptions", () => cloud.interruptions?.({ from, to: at }))) ?? [];
+  const workers = all.filter(({ service }) => !service).map(({ id }) => id);
+  const load =
+    (await round.ask("load", () => cloud.load?.(workers, { from: subMinutes(at, LOAD_MINUTES), to: at }))) ??
+    {};
+
+  for (const { fleet, ...one } of seen) {
+    const { plan } = one;
+    const activity =
+      plan &&
+      (await round.ask("interruptions", () =>
+        cloud.activity?.(plan.source, { from: subDays(at, ACTIVITY_DAYS), to: at }),
+      ));
+    const nodes = await Promise.all(
+      fleet.nodes.map(async (node) => ({
+        ...(await priceNode(round, region, node, markets)),
+        cpuUse: load[node.id],
+      })),
+    );
+    await storeFleet(round.db, {
+      ...one,
+      at,
+      sandbox: round.account.sandbox,
+      nodes,
+      wanted: fleet.wanted ?? plan?.wanted ?? 0,
+      interruptions: cloud.interruptions && interruptions,
+      activity: activity && sortBy(activity, ["at"]).slice(-ACTIVITY_ENTRIES),
+    });
+  }
+}

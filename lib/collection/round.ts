@@ -1,0 +1,75 @@
+import { eq } from "drizzle-orm";
+import { memoize } from "es-toolkit";
+import { accessTo } from "@/lib/accounts/access";
+import type { Monitor } from "@/lib/clouds/monitor";
+import type { Catalog } from "@/lib/clouds/types";
+import type { Services } from "@/lib/context";
+import { fromNewRow } from "@/lib/db/rows";
+import { type Account, COLLECTION_KINDS, collections } from "@/lib/db/schema";
+import { isAppError, type Problem } from "@/lib/errors";
+
+export type CollectionKind = (typeof COLLECTION_KINDS)[number];
+
+/** Asking again in the same round would only wait for the same answer. */
+const DOWN = /Unreachable|ServiceUnavailable|HTTP5/;
+
+/** One visit to one account. */
+export interface Round extends Services {
+  account: Account;
+  monitor: Monitor;
+  at: Date;
+  catalog(region: string): Catalog;
+  /** When this kind last came whole. */
+  lastSuccess(kind: CollectionKind): Date | undefined;
+  /** Gives nothing if the cloud refuses. The refusal is noted, and the round goes on. */
+  ask<T>(kind: CollectionKind, call: () => Promise<T> | undefined): Promise<T | undefined>;
+  /** Stores how each kind went. */
+  close(): Promise<void>;
+}
+
+export async function openRound(services: Services, account: Account): Promise<Round> {
+  const { db, clouds, vault } = services;
+  const access = accessTo(vault, account);
+  const at = clouds.now(access);
+  const ofAccount = eq(collections.accountId, account.id);
+  const earlier = await db.select().from(collections).where(ofAccount);
+  const problems = new Map<CollectionKind, Problem>();
+
+  const lastSuccess: Round["lastSuccess"] = (kind) =>
+    earlier.find((one) => one.kind === kind)?.succeededAt ?? undefined;
+
+  return {
+    ...services,
+    account,
+    at,
+    monitor: clouds.monitor(access),
+    catalog: memoize((region: string) => clouds.catalog(access, region, { freshStock: true })),
+    lastSuccess,
+    async ask(kind, call) {
+      if (DOWN.test(String(problems.get(kind)?.params?.code))) return undefined;
+      try {
+        return await call();
+      } catch (error) {
+        if (!isAppError(error))
+          services.log.error({ err: error, accountId: account.id, kind }, "A collection failed unexpectedly");
+        problems.set(kind, isAppError(error) ? error.problem : { code: "unexpected" });
+        return undefined;
+      }
+    },
+    async close() {
+      const rows = COLLECTION_KINDS.map((kind) => ({
+        accountId: account.id,
+        kind,
+        problem: problems.get(kind) ?? null,
+        succeededAt: problems.has(kind) ? lastSuccess(kind) : at,
+      }));
+      await db
+        .insert(collections)
+        .values(rows)
+        .onConflictDoUpdate({
+          target: [collections.accountId, collections.kind],
+          set: fromNewRow("problem", "succeededAt"),
+        });
+    },
+  };
+}

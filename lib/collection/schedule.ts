@@ -1,0 +1,42 @@
+import { subSeconds } from "date-fns";
+import { and, eq, isNull, lt, or, sql, type SQL } from "drizzle-orm";
+import type { Context, Services } from "@/lib/context";
+import { accounts } from "@/lib/db/schema";
+import { authorize } from "@/lib/teams/roles";
+
+/** A Sandbox account that nobody uses would only fill the pages with made-up spend. */
+function isWorthCollecting(): SQL | undefined {
+  const used = sql`exists (select from deployments where deployments.account_id = accounts.id and deployments.applied_revision is not null and deployments.removed_at is null)
+    or exists (select from fleets join deployments on deployments.id = fleets.deployment_id where deployments.account_id = accounts.id and fleets.running > 0)
+    or exists (select from watches where watches.account_id = accounts.id)`;
+  return and(
+    isNull(accounts.removedAt),
+    sql`${accounts.sample} is distinct from 'building'`,
+    sql`(not ${accounts.sandbox} or ${used})`,
+  );
+}
+
+/** Queues a round for each of these accounts. One that is already waiting is not queued twice. */
+export async function queueCollections({ db, jobs }: Services, filter: SQL | undefined): Promise<void> {
+  await db.transaction(async (tx) => {
+    const due = await tx
+      .update(accounts)
+      .set({ queuedAt: new Date() })
+      .where(and(isWorthCollecting(), filter))
+      .returning({ accountId: accounts.id });
+    for (const payload of due) await jobs.enqueue(tx, "collections", payload);
+  });
+}
+
+export function queueDueCollections(services: Services, everyMinutes: number): Promise<void> {
+  // Ticks are about a minute apart, never exactly.
+  return queueCollections(
+    services,
+    or(isNull(accounts.queuedAt), lt(accounts.queuedAt, subSeconds(new Date(), everyMinutes * 60 - 30))),
+  );
+}
+
+export async function collectNow(ctx: Context): Promise<void> {
+  authorize(ctx.actor, "deploy");
+  await queueCollections(ctx, eq(accounts.teamId, ctx.actor.teamId));
+}

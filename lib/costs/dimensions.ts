@@ -1,0 +1,11 @@
+export const DIMENSIONS = ["deployment", "blueprint", "owner", "account", "tag"] as const;
+export type Dimension = (typeof DIMENSIONS)[number];
+
+/** One row of a breakdown. A null key is spend that matches no deployment, or lacks the tag. */
+export interface SpendGroup {
+  key: string | null;
+  label: string | null;
+  billed: string;
+  /** Null where no node had a price. */
+  estimate: string | null;
+}

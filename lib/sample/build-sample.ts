@@ -1,0 +1,99 @@
+import { startOfHour, subHours } from "date-fns";
+import { inArray } from "drizzle-orm";
+import { range } from "es-toolkit";
+import { accessTo } from "@/lib/accounts/access";
+import { loadBlueprint } from "@/lib/blueprints/registry";
+import { catalogFor } from "@/lib/catalog/catalog";
+import { CLOUD_PROFILES } from "@/lib/clouds/credentials";
+import { collectAccount } from "@/lib/collection/collect-account";
+import type { Context, Services } from "@/lib/context";
+import { saveBudget } from "@/lib/costs/budgets";
+import { type Account, accounts, type Run } from "@/lib/db/schema";
+import { assess } from "@/lib/deployments/assess";
+import { planDeployment } from "@/lib/deployments/plan-deployment";
+import { found } from "@/lib/errors";
+import { confirmRun } from "@/lib/runs/confirm-run";
+import { followRun } from "@/lib/runs/follow-run";
+import { teamRun } from "@/lib/runs/store";
+import { initialValues } from "@/lib/spec/read";
+import type { Actor } from "@/lib/teams/roles";
+import { SAMPLE_DEPLOYMENTS } from "./deployments";
+import { sampleAccounts } from "./sample-fleet";
+
+/** Hours before now at which the sample is visited: daily at first, then every six hours. */
+const VISITS = [...range(35 * 24, 7 * 24, -24), ...range(7 * 24, 0, -6)];
+
+/** Waits until no worker has the run. */
+async function rested(ctx: Context, runId: string): Promise<Run> {
+  for await (const update of await followRun(ctx, runId, 0, new AbortController().signal))
+    if (update.last) break;
+  return teamRun(ctx.db, ctx.actor.teamId, runId);
+}
+
+async function deploy(
+  ctx: Context,
+  samples: Account[],
+  { name, blueprintId, preset, values, budget }: (typeof SAMPLE_DEPLOYMENTS)[number],
+): Promise<void> {
+  const blueprint = await loadBlueprint(blueprintId);
+  const account = found(samples.find(({ cloud }) => cloud === blueprint.cloud));
+  const region = blueprint.regions?.[0] ?? CLOUD_PROFILES[account.cloud].defaultRegion(account.details);
+  const source = blueprint.advisable?.parent;
+  const parent = source && {
+    [source.field]: (await catalogFor(ctx, account, region).list({ list: source.list }))[0]?.value,
+  };
+  const spec = { ...initialValues(blueprint.fields), ...blueprint.presets[preset], ...parent, ...values };
+  const proposal = { blueprintId, accountId: account.id, region, spec };
+  const { runId, deploymentId } = await planDeployment(ctx, {
+    ...proposal,
+    name,
+    spec: { ...spec, ...(await assess(ctx, proposal)).suggested },
+  });
+  await rested(ctx, runId);
+  await confirmRun(ctx, { runId });
+  const { status } = await rested(ctx, runId);
+  if (status !== "succeeded") throw new Error(`The run of ${name} ended as ${status}`);
+  if (budget) await saveBudget(ctx, { deploymentId, currency: "CNY", monthly: budget });
+}
+
+/** Deploys the sample five weeks ago, and lets the ordinary collectors watch it until today. */
+export async function buildSample(services: Services, requester: Omit<Actor, "role">): Promise<void> {
+  const { db, clouds, vault } = services;
+  const ctx: Context = { ...services, actor: { ...requester, role: "admin" } };
+  const samples = (await sampleAccounts(db, requester.teamId)).filter(({ sample }) => sample === "building");
+  if (samples.length === 0) return;
+  const keys = samples.map((account) => accessTo(vault, account).credentials);
+  const today = startOfHour(new Date());
+  const setClocks = (hoursAgo?: number): void =>
+    keys.forEach((key) => clouds.sandbox.setClock(key, hoursAgo ? subHours(today, hoursAgo) : undefined));
+  const collect = (bills: boolean): Promise<unknown> =>
+    Promise.all(samples.map(({ id }) => collectAccount(services, id, { bills })));
+
+  let sample: Account["sample"] = "failed";
+  try {
+    setClocks(VISITS[0]);
+    await Promise.all(SAMPLE_DEPLOYMENTS.map((deployment) => deploy(ctx, samples, deployment)));
+    // Nothing would replace a reclaimed Volcengine instance.
+    keys
+      .filter((_key, index) => samples[index]?.cloud !== "volcengine")
+      .forEach((key) => clouds.sandbox.stir(key));
+    for (const hoursAgo of VISITS) {
+      setClocks(hoursAgo);
+      await collect(false);
+    }
+    setClocks();
+    await collect(true);
+    sample = "ready";
+  } finally {
+    setClocks();
+    await db
+      .update(accounts)
+      .set({ sample })
+      .where(
+        inArray(
+          accounts.id,
+          samples.map(({ id }) => id),
+        ),
+      );
+  }
+}

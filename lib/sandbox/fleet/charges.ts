@@ -1,0 +1,60 @@
+import { min } from "date-fns";
+import { millisecondsInHour } from "date-fns/constants";
+import { round, sumBy } from "es-toolkit";
+import { hoursBetween, shiftDay, startOf } from "@/lib/calendar";
+import { noise } from "../noise";
+import { Tenant } from "../tenant";
+import { type Machine, machinesOf } from "./machines";
+import { spotPrice, turningPoints } from "./spot-market";
+
+/** A day's bill appears this long after the day, and some are corrected after the second delay. */
+const LATE_HOURS = 6;
+const CORRECTED_HOURS = 54;
+
+export interface Charge {
+  machine: Machine;
+  amount: number;
+  onDemand: number;
+  correction?: boolean;
+}
+
+export function chargesBetween(tenant: Tenant, from: Date, until: Date): Charge[] {
+  const to = min([until, tenant.now]);
+  const points = turningPoints(tenant, from, to);
+  return machinesOf(tenant).flatMap((machine) => {
+    const { type, zone, startedAt, endedAt = Infinity } = machine;
+    if (startedAt >= +to || endedAt <= +from) return [];
+    const parts = points.map((at, index) => {
+      const hours =
+        Math.max(0, Math.min(+(points[index + 1] ?? to), endedAt) - Math.max(+at, +from, startedAt)) /
+        millisecondsInHour;
+      return {
+        hours,
+        price: hours > 0 && machine.billing === "spot" ? spotPrice(tenant, type, zone, at) : type.hourly,
+      };
+    });
+    return [
+      {
+        machine,
+        amount: round(
+          sumBy(parts, ({ hours, price }) => hours * price),
+          4,
+        ),
+        onDemand: round(type.hourly * sumBy(parts, ({ hours }) => hours), 4),
+      },
+    ];
+  });
+}
+
+export function chargesOn(tenant: Tenant, day: string): Charge[] {
+  const end = startOf(shiftDay(day, 1));
+  const age = hoursBetween(end, tenant.now);
+  const charges = age < LATE_HOURS ? [] : chargesBetween(tenant, startOf(day), end);
+  const corrected = charges.filter(
+    ({ machine }) => age >= CORRECTED_HOURS && noise("correction", machine.id, day) < 0.05,
+  );
+  return [
+    ...charges,
+    ...corrected.map((charge) => ({ ...charge, amount: -round(charge.amount / 10, 4), correction: true })),
+  ];
+}

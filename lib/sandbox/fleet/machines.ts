@@ -1,0 +1,161 @@
+import { max, min, subDays } from "date-fns";
+import { millisecondsInDay } from "date-fns/constants";
+import { difference, minBy, range, sortBy } from "es-toolkit";
+import { dayOf } from "@/lib/calendar";
+import type { Billing } from "@/lib/clouds/billing";
+import { isObject, objectsIn } from "@/lib/json";
+import { idFrom, noise } from "../noise";
+import { Place, type Resource, Tenant } from "../tenant";
+import { type Pool, POOLS } from "./pools";
+import { hasSpotStock, type PricedType, spotPrice, turningPoints } from "./spot-market";
+
+const LARGEST_POOL = 500;
+const REMEMBERED_DAYS = 70;
+
+export interface Machine {
+  id: string;
+  name: string;
+  /** The resource that launched it, and which of its pools. */
+  owner: string;
+  pool: string;
+  region: string;
+  type: PricedType;
+  zone: string;
+  billing: Billing;
+  product?: string;
+  tags: Record<string, string>;
+  startedAt: number;
+  endedAt?: number;
+  reclaimed?: boolean;
+}
+
+function nameOf({ id, properties }: Resource): string {
+  const { name, nodePoolName, clusterName, instanceName, queueName, volumeName, description } = properties;
+  return String(
+    name ?? nodePoolName ?? clusterName ?? instanceName ?? queueName ?? volumeName ?? description ?? id,
+  );
+}
+
+/** E-HPC does not pass a cluster's tags on to its nodes. */
+function tagsOf({ type, properties: { tags } }: Resource): Record<string, string> {
+  const pairs = isObject(tags) ? Object.entries(tags) : objectsIn(tags).map(({ key, value }) => [key, value]);
+  return type.includes(":ehpc/") ? {} : Object.fromEntries(pairs.filter(([key]) => key));
+}
+
+/** In a stirred account, an autoscaled pool follows the working day. */
+function sizeOf(tenant: Tenant, { size, most = size }: Pool, at: Date): number {
+  const demand = tenant.stirred
+    ? Math.max(0, Math.sin((2 * Math.PI * +at) / millisecondsInDay)) * noise("demand", dayOf(at))
+    : 0;
+  return Math.min(LARGEST_POOL, size + Math.round((most - size) * demand));
+}
+
+/** Brings a pool to what its cloud would make of it at that time. Returns the machines that it launched. */
+function tend(tenant: Tenant, resource: Resource, pool: Pool, own: Machine[], at: Date): Machine[] {
+  const isOpen = ({ type, zone }: Pick<Machine, "type" | "zone">): boolean =>
+    hasSpotStock(tenant, type.id, zone, at) &&
+    spotPrice(tenant, type, zone, at) <= (pool.limits?.[type.id] ?? Infinity);
+  const markets = pool.types.flatMap((type) => pool.zones.map((zone) => ({ type, zone })));
+  const open = pool.billing === "spot" ? markets.filter(isOpen) : [];
+  const size = sizeOf(tenant, pool, at);
+  const steady = pool.billing === "spot" ? (pool.onDemand?.(size) ?? 0) : size;
+
+  const running: Machine[] = [];
+  const steadyCount = (): number => running.filter(({ billing }) => billing !== "spot").length;
+  for (const machine of own.filter(({ endedAt }) => !endedAt)) {
+    if (machine.id === resource.id) machine.type = pool.types[0] ?? machine.type;
+    const reclaimed = machine.billing === "spot" && !isOpen(machine);
+    const misbilled =
+      machine.billing === "spot"
+        ? running.length - steadyCount() >= size - steady
+        : steadyCount() >= steady && open.length > 0;
+    if (reclaimed || misbilled || running.length >= size) Object.assign(machine, { endedAt: +at, reclaimed });
+    else running.push(machine);
+  }
+
+  const ids = pool.ids
+    ? difference(
+        pool.ids,
+        own.map(({ id }) => id),
+      )
+    : range(size - running.length).map((index) =>
+        idFrom("i-", resource.id, pool.name, at.toISOString(), String(own.length + index)),
+      );
+  const launched: Machine[] = [];
+  for (const id of ids) {
+    const spot = steadyCount() >= steady && open.length > 0;
+    if (!spot && steadyCount() >= steady && !pool.fallback) break;
+    const market = minBy(
+      spot ? open : markets,
+      ({ type, zone }) => running.filter((one) => one.type.id === type.id && one.zone === zone).length,
+    );
+    if (!market) break;
+    const machine: Machine = {
+      ...market,
+      id,
+      name:
+        id === resource.id
+          ? nameOf(resource)
+          : `${nameOf(resource)}-${pool.name.toLowerCase()}-${id.slice(-4)}`,
+      owner: resource.id,
+      pool: pool.name,
+      region: resource.region,
+      billing: pool.billing === "spot" && !spot ? "onDemand" : pool.billing,
+      product: pool.product,
+      tags: tagsOf(resource),
+      startedAt: +at,
+    };
+    running.push(machine);
+    launched.push(machine);
+  }
+  return launched;
+}
+
+/** Every machine that the account has run lately. Time is caught up with on each look, so the Sandbox needs no timer. */
+export function machinesOf(tenant: Tenant): Machine[] {
+  const { now, resources } = tenant;
+  const forgotten = subDays(now, REMEMBERED_DAYS);
+  const births = resources.map(({ createdAt }) => new Date(createdAt));
+  const since = max([tenant.settledAt ?? min([now, ...births]), forgotten]);
+  const times = sortBy(
+    [...turningPoints(tenant, since, now), ...births].filter((time) => time >= since && time < now),
+    [Number],
+  );
+  const machines = tenant.machines.filter(({ endedAt = Infinity }) => endedAt > +forgotten);
+
+  for (const resource of resources) {
+    for (const pool of POOLS[resource.type]?.(resource, new Place(tenant, resource.region)) ?? []) {
+      const own = machines.filter((machine) => machine.owner === resource.id && machine.pool === pool.name);
+      for (const at of [...times.filter((time) => time >= new Date(resource.createdAt)), now]) {
+        const launched = tend(tenant, resource, pool, own, at);
+        own.push(...launched);
+        machines.push(...launched);
+      }
+    }
+  }
+  // An instance that is a resource of its own is gone once it is reclaimed.
+  for (const { id } of resources)
+    if (machines.some((machine) => machine.id === id && machine.reclaimed)) tenant.remove(id);
+  for (const machine of machines)
+    if (!resources.some(({ id }) => id === machine.owner)) machine.endedAt ??= +now;
+  tenant.settle(machines, now);
+  return machines;
+}
+
+export function runningIn({ tenant, region }: Place): Machine[] {
+  return machinesOf(tenant).filter(
+    (machine) => machine.region === region && !machine.endedAt && !machine.product,
+  );
+}
+
+export function reclaimedIn({ tenant, region }: Place, from: number, to: number): Machine[] {
+  return machinesOf(tenant).filter(
+    ({ reclaimed, endedAt = 0, ...machine }) =>
+      machine.region === region && reclaimed && endedAt >= from && endedAt <= to,
+  );
+}
+
+/** In percent. The nodes of anything named `idle-…` do nothing. */
+export function cpuUseOf({ id, name }: Machine): number {
+  return name.startsWith("idle-") ? 0.8 : Math.round(55 + 40 * noise("cpu", id));
+}

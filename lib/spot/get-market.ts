@@ -1,0 +1,102 @@
+import { subDays } from "date-fns";
+import { and, eq, gte, isNotNull, isNull, sql } from "drizzle-orm";
+import * as z from "zod";
+import { teamAccount } from "@/lib/accounts/access";
+import { Region } from "@/lib/clouds/region";
+import { inRegion } from "@/lib/collection/collect-markets";
+import type { Context } from "@/lib/context";
+import {
+  accounts,
+  deployments,
+  fleets,
+  type SpotMarket,
+  spotMarkets,
+  spotPrices,
+  watches,
+} from "@/lib/db/schema";
+import { parseInput } from "@/lib/input";
+import { authorize } from "@/lib/teams/roles";
+import { HistoryDays } from "./get-fleet";
+
+const MarketRequest = z.object({
+  accountId: z.string().optional(),
+  region: Region.optional(),
+  instanceType: z.string().max(128).optional(),
+  days: HistoryDays,
+});
+export type MarketRequest = z.input<typeof MarketRequest>;
+
+export interface MarketView {
+  /** Absent if no market has been collected and none was asked for. */
+  place?: { accountId: string; region: string };
+  markets: (Omit<SpotMarket, "at"> & { at: string })[];
+  watched: string[];
+  instanceType?: string;
+  prices: { at: string; zone: string; price: string }[];
+  /** The limits that deployments in this place have set for the type. */
+  limits: { deployment: string; limit: string }[];
+}
+
+export async function getMarket({ db, actor }: Context, raw: unknown): Promise<MarketView> {
+  authorize(actor, "read");
+  const request = parseInput(MarketRequest, raw);
+  const [place] =
+    request.accountId && request.region
+      ? [{ accountId: (await teamAccount(db, actor.teamId, request.accountId)).id, region: request.region }]
+      : await db
+          .select({ accountId: spotMarkets.accountId, region: spotMarkets.region })
+          .from(spotMarkets)
+          .innerJoin(accounts, eq(accounts.id, spotMarkets.accountId))
+          .where(and(eq(accounts.teamId, actor.teamId), isNull(accounts.removedAt)))
+          .orderBy(accounts.sandbox, accounts.cloud, accounts.createdAt, spotMarkets.region)
+          .limit(1);
+  if (!place) return { markets: [], watched: [], prices: [], limits: [] };
+
+  const { accountId, region } = place;
+  const markets = await db
+    .select()
+    .from(spotMarkets)
+    .where(inRegion(spotMarkets, accountId, region))
+    .orderBy(spotMarkets.instanceType, spotMarkets.zone);
+  const instanceType =
+    (markets.find((market) => market.instanceType === request.instanceType) ?? markets[0])?.instanceType ??
+    "";
+  const prices = await db
+    .select({ at: spotPrices.at, zone: spotPrices.zone, price: spotPrices.price })
+    .from(spotPrices)
+    .where(
+      and(
+        inRegion(spotPrices, accountId, region),
+        eq(spotPrices.instanceType, instanceType),
+        gte(spotPrices.at, subDays(new Date(), request.days)),
+      ),
+    )
+    .orderBy(spotPrices.at);
+  const limit = sql<string>`${fleets.limits} ->> ${instanceType}::text`;
+  const limits = await db
+    .select({ deployment: sql<string>`min(${deployments.name})`, limit })
+    .from(fleets)
+    .innerJoin(deployments, eq(deployments.id, fleets.deploymentId))
+    .where(and(eq(deployments.accountId, accountId), eq(deployments.region, region), isNotNull(limit)))
+    .groupBy(sql`2`)
+    .orderBy(sql`2`)
+    .limit(3);
+  const withTime = <Row extends { at: Date }>(row: Row): Omit<Row, "at"> & { at: string } => ({
+    ...row,
+    at: row.at.toISOString(),
+  });
+  const watched = (
+    await db
+      .select()
+      .from(watches)
+      .where(inRegion(watches, accountId, region))
+  ).map((watch) => watch.instanceType);
+  return {
+    place,
+    instanceType,
+    limits,
+    watched,
+    markets: markets.map(withTime),
+    prices: prices.map(withTime),
+  };
+}
