@@ -20,8 +20,8 @@ import type { Actor } from "@/lib/teams/roles";
 import { SAMPLE_DEPLOYMENTS } from "./deployments";
 import { sampleAccounts } from "./sample-fleet";
 
-/** Hours before now at which the sample is visited: daily at first, then every six hours. */
-const VISITS = [...range(35 * 24, 7 * 24, -24), ...range(7 * 24, 0, -6)];
+/** Hours before now at which the sample is visited: about daily at first, then every six hours. */
+const VISITS = [...range(35 * 24, 4 * 24, -27), ...range(4 * 24, 0, -6)];
 
 /** Waits until no worker has the run. */
 async function rested(ctx: Context, runId: string): Promise<Run> {

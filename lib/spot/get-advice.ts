@@ -229,7 +229,10 @@ export async function getAdvice(ctx: Context, raw: unknown): Promise<Advice> {
     fits: fit.length > 0,
     unwatched: difference(uniq([...fit.slice(0, CANDIDATE_TYPES), ...ownTypes]), watched),
     currency: markets[0]?.currency,
-    stockSince: stockSince?.toISOString(),
+    stockSince: choice?.instanceTypes
+      .map((type) => stockSince[type]?.toISOString())
+      .sort()
+      .at(-1),
     link: choice && { accountId: account.id, region, parent, nodes, choice },
     change:
       choice &&

@@ -27,9 +27,9 @@ function sampled<Value>(points: Point<Value>[], starts: number[], otherwise: Val
 export async function historyOf(
   db: Db,
   markets: SpotMarket[],
-): Promise<{ history: History; stockSince?: Date }> {
+): Promise<{ history: History; stockSince: Record<string, Date | undefined> }> {
   const [first] = markets;
-  if (!first) return { history: { edges: [], markets: [] } };
+  if (!first) return { history: { edges: [], markets: [] }, stockSince: {} };
   const end = max(markets.map(({ at }) => at));
   const types = uniq(markets.map(({ instanceType }) => instanceType));
   const own = (table: typeof spotPrices | typeof spotStock): SQL | undefined =>
@@ -42,7 +42,15 @@ export async function historyOf(
   const stock = await db.select().from(spotStock).where(own(spotStock)).orderBy(spotStock.at);
 
   const hourOf = (time: Date): number => time.getTime() / millisecondsInHour;
-  const start = hourOf(prices[0]?.at ?? subHours(end, 1));
+  // Types are compared only over the time for which all of them have prices.
+  const start = hourOf(
+    max(
+      types.map(
+        (type) =>
+          prices.find(({ instanceType, at }) => instanceType === type && at < end)?.at ?? subHours(end, 1),
+      ),
+    ),
+  );
   const starts = uniq([start, ...[...prices, ...stock].map(({ at }) => hourOf(at))])
     .filter((hour) => hour >= start && hour < hourOf(end))
     .sort((one, other) => one - other);
@@ -67,5 +75,10 @@ export async function historyOf(
       };
     }),
   };
-  return { history, stockSince: stock[0]?.at };
+  return {
+    history,
+    stockSince: Object.fromEntries(
+      types.map((type) => [type, stock.find(({ instanceType }) => instanceType === type)?.at]),
+    ),
+  };
 }
