@@ -1,30 +1,26 @@
+import { readdirSync } from "node:fs";
 import js from "@eslint/js";
 import reactHooks from "eslint-plugin-react-hooks";
 import ts from "typescript-eslint";
 
 const TESTS = ["**/*.test.ts", "e2e/**", "test/**", "playwright.config.ts", "vitest.config.ts"];
-const DOMAIN = [
-  "accounts",
-  "audit",
-  "auth",
-  "catalog",
-  "deployments",
-  "export",
-  "runs",
-  "teams",
-  "templates",
-];
+const FOUNDATIONS = ["blueprints", "clouds", "db", "engine", "providers", "spec", "spec-files", "advisor"];
+const START_UP = ["cli", "sandbox", "worker"];
+const DOMAIN = readdirSync("lib", { withFileTypes: true })
+  .filter((entry) => entry.isDirectory() && ![...FOUNDATIONS, ...START_UP].includes(entry.name))
+  .map(({ name }) => name);
 
 const framework = {
   group: ["next", "next/*", "next-auth*", "next-intl*", "react", "@/app/*", "@/components/*"],
   message: "Code under lib/ knows nothing of the web framework.",
 };
 const startUp = {
-  group: ["@/lib/sandbox/*", "@/lib/cli/*", "@/lib/worker/*"],
+  group: START_UP.map((folder) => `@/lib/${folder}/*`),
   message: "Only start-up code imports the Sandbox, the worker and the command line.",
 };
 const domain = {
   group: DOMAIN.map((folder) => `@/lib/${folder}/*`),
+  allowTypeImports: true,
   message: "Imports point from the domain folders down, never back up.",
 };
 const pulumi = {

@@ -1,17 +1,24 @@
 import { build } from "esbuild";
 import { root } from "./prepare.js";
 
+const common = { absWorkingDir: root, bundle: true, platform: "node", target: "node20", sourcemap: true };
+
 /** The two entry points that Next does not build: the command line and a run's child process. */
 export async function bundleServer() {
   await build({
-    absWorkingDir: root,
-    entryPoints: { cli: "lib/cli/main.ts", "engine-child": "lib/engine/child/main.ts" },
-    outdir: "dist",
-    bundle: true,
+    ...common,
+    entryPoints: ["lib/cli/main.ts"],
+    outfile: "dist/cli.js",
     packages: "external",
-    platform: "node",
     format: "esm",
-    target: "node20",
-    sourcemap: true,
+  });
+  // The child starts for every run. CommonJS loads the SDK faster, and in the order of the imports.
+  await build({
+    ...common,
+    entryPoints: ["lib/engine/child/main.ts"],
+    outfile: "dist/engine-child.cjs",
+    external: ["@pulumi/*", "semver"],
+    format: "cjs",
+    define: { "import.meta.url": "__filename" },
   });
 }

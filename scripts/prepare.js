@@ -9,12 +9,16 @@ export const root = join(dirname(fileURLToPath(import.meta.url)), "..");
 
 const BUILD_INPUTS = ["app", "components", "i18n", "lib", "next.config.js", "package-lock.json"];
 
-/** Runs a command in the checkout, and ends this process if it fails. */
-export function run(command, ...args) {
+function runWith(stdio, command, ...args) {
   const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1" };
-  const { status } = spawnSync(command, args, { cwd: root, env, stdio: "inherit" });
+  const { status } = spawnSync(command, args, { cwd: root, env, stdio });
   if (status !== 0) process.exit(status ?? 1);
 }
+
+/** Runs a command in the checkout, and ends this process if it fails. */
+export const run = runWith.bind(null, "inherit");
+/** Keeps standard output for what the user asked for, such as a benchmark's JSON. */
+const runAside = runWith.bind(null, ["ignore", 2, 2]);
 
 function fingerprint(paths, hash = createHash("sha256")) {
   for (const path of paths) {
@@ -41,14 +45,14 @@ function whenChanged(inputs, stamp, work) {
 
 export function install() {
   whenChanged(["package-lock.json"], "node_modules/.slipway-installed", () => {
-    console.log("Installing packages…");
-    run("npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error");
+    console.error("Installing packages…");
+    runAside("npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error");
   });
 }
 
 export function build() {
   whenChanged(BUILD_INPUTS, "dist/.built", () => {
-    console.log("Building…");
-    run(process.execPath, "scripts/build.js");
+    console.error("Building…");
+    runAside(process.execPath, "scripts/build.js");
   });
 }

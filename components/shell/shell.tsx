@@ -27,15 +27,15 @@ export function Shell({ viewer, children }: { viewer: Viewer; children: ReactNod
           <Link href="/deployments" className="py-3">
             <Logo />
           </Link>
-          <nav className="flex gap-5 self-stretch overflow-x-auto max-lg:order-last max-lg:h-10 max-lg:w-full">
+          <nav className="flex flex-wrap gap-x-5 self-stretch max-lg:order-last max-lg:w-full">
             {SECTIONS.map(({ key, icon: Icon, paths }) => (
               <Link
                 key={key}
                 href={paths[0]}
                 aria-current={paths.some((path) => pathname.startsWith(path)) ? "page" : undefined}
-                className="flex shrink-0 items-center gap-1.5 border-b-2 -outline-offset-2 border-transparent text-dim hover:text-ink aria-[current]:border-accent aria-[current]:text-ink"
+                className="flex min-h-9 shrink-0 items-center gap-1.5 border-b-2 -outline-offset-2 border-transparent text-dim hover:text-ink aria-[current]:border-accent aria-[current]:text-ink"
               >
-                <Icon aria-hidden className="size-4" />
+                <Icon aria-hidden className="size-4 max-sm:hidden" />
                 {t(key)}
               </Link>
             ))}

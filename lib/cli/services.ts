@@ -61,7 +61,7 @@ export async function startServices(
     spot: settings.SLIPWAY_SPOT_ENDPOINT,
     volcengine: settings.SLIPWAY_VOLCENGINE_ENDPOINT,
   });
-  const engine = createEngine({
+  const engine = await createEngine({
     cli,
     stateDir: join(folder, "state"),
     pulumiHome: join(folder, "pulumi-home"),

@@ -6,6 +6,7 @@ import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { pick } from "es-toolkit";
 import { ENGINE_CHILD } from "@/lib/paths";
+import { versionOf } from "./locate-cli";
 import { isGroupAlive, signalGroup } from "./process-group";
 import { createRedactor } from "./redact";
 import type { EngineResult, EngineTask, FromChild, RunEvent, ToChild } from "./types";
@@ -62,6 +63,8 @@ export function childEnvironment(
     PULUMI_BACKEND_URL: pathToFileURL(settings.stateDir).href,
     PULUMI_SKIP_UPDATE_CHECK: "true",
     PULUMI_EXPERIMENTAL: "true",
+    // The CLI lives for seconds, and would spend a quarter of its processor time collecting garbage.
+    GOGC: "400",
     ...extra,
   };
 }
@@ -116,13 +119,18 @@ const UNWATCHED: RunHooks = {
   onEvent() {},
 };
 
-export function createEngine(settings: EngineSettings): Engine {
+export async function createEngine(settings: EngineSettings): Promise<Engine> {
+  const version = await versionOf(settings.cli);
   return {
     async run(task, hooks = UNWATCHED) {
       await mkdir(settings.stateDir, { recursive: true });
       const scratch = await mkdtemp(join(tmpdir(), "slipway-run-"));
       try {
-        return await runChild(task, hooks, childEnvironment(settings, scratch, hooks.env));
+        return await runChild(
+          task,
+          hooks,
+          childEnvironment(settings, scratch, { ...hooks.env, SLIPWAY_CLI_VERSION: version }),
+        );
       } finally {
         await rm(scratch, { recursive: true, force: true });
       }

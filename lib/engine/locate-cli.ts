@@ -60,3 +60,8 @@ export async function locateCli({ configured, ownDir, onProgress }: Search): Pro
   }
   throw new StartError(`The Pulumi CLI is missing and could not be downloaded. ${HOW_TO_INSTALL}`);
 }
+
+export async function versionOf(cli: string): Promise<string> {
+  const env = { ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true" };
+  return (await promisify(execFile)(cli, ["version"], { env })).stdout.trim();
+}

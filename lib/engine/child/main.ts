@@ -1,3 +1,4 @@
+import "./skip-closures";
 import { rmSync } from "node:fs";
 import { createRedactor } from "../redact";
 import type { EngineTask, FromChild, ToChild } from "../types";

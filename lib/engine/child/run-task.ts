@@ -64,7 +64,8 @@ async function pursue(task: EngineTask, observer: Observer, result: EngineResult
 
   if (!binding) {
     result.stack = state.summary;
-    result.encryptionSalt = (await stack.workspace.stackSettings(task.stack)).encryptionSalt;
+    result.encryptionSalt =
+      state.encryptionSalt ?? (await stack.workspace.stackSettings(task.stack)).encryptionSalt;
   } else if (binding.stateDigest !== state.digest) {
     // The engine would notice only on reaching the changed resource, with earlier ones already made.
     return void Object.assign(result, {

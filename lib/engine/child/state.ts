@@ -1,9 +1,8 @@
-import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { promisify } from "node:util";
 import type { Deployment, Stack } from "@pulumi/pulumi/automation/index.js";
 import { omit, omitBy, pick } from "es-toolkit";
 import * as z from "zod";
+import { stateStore } from "@/lib/engine/state-store";
 import type { Json, JsonObject } from "@/lib/json";
 import type { Program } from "../program";
 import type { ResourceName, StackSummary } from "../types";
@@ -32,19 +31,20 @@ export class State {
     this.snapshot = Snapshot.parse(exported.deployment ?? {});
   }
 
-  /** With its secrets still encrypted. The SDK's own call opens them, which costs a slow key derivation. */
-  static async read({ name, workspace }: Stack): Promise<State> {
-    const options = { env: { ...process.env, ...workspace.envVars }, maxBuffer: Infinity };
-    const { stdout } = await promisify(execFile)(
-      workspace.pulumiCommand.command,
-      ["stack", "export", "--stack", name],
-      options,
-    );
-    return new State(JSON.parse(stdout));
+  /** With its secrets still encrypted. The SDK's own call starts the CLI and opens them, which is slow. */
+  static async read({ name }: Stack): Promise<State> {
+    const text = await stateStore(process.env).read(name);
+    if (!text) throw new Error(`error: the state of stack ${name} is missing`);
+    const { version, checkpoint } = JSON.parse(text);
+    return new State({ version, deployment: checkpoint.latest });
   }
 
   static async readOpened(stack: Stack): Promise<State> {
     return new State(await stack.exportStack());
+  }
+
+  get encryptionSalt(): string | undefined {
+    return this.exported.deployment?.secrets_providers?.state?.salt;
   }
 
   get digest(): string {
