@@ -3,9 +3,14 @@
 import { removeAccount } from "@/lib/accounts/remove-account";
 import { setSandboxFault, shockSandboxMarket } from "@/lib/accounts/sandbox-account";
 import { addAccount, replaceAccountKey } from "@/lib/accounts/save-account";
+import { reviewRun } from "@/lib/approvals/review-run";
+import { changePassword, issuePasswordReset, resetPassword } from "@/lib/auth/change-password";
+import { updateProfile } from "@/lib/auth/profile";
 import { completeSetup } from "@/lib/auth/setup";
+import { type Client, endOwnSignIn } from "@/lib/auth/sign-ins";
+import { createToken, revokeToken } from "@/lib/auth/tokens";
 import { collectNow } from "@/lib/collection/schedule";
-import type { Context } from "@/lib/context";
+import type { Context, Services } from "@/lib/context";
 import { removeBudget, saveBudget } from "@/lib/costs/budgets";
 import { forgetDeployment } from "@/lib/deployments/forget-deployment";
 import { issueKubeconfig } from "@/lib/deployments/kubeconfig";
@@ -15,14 +20,22 @@ import { planImport } from "@/lib/deployments/plan-import";
 import { removeDeployment } from "@/lib/deployments/remove-deployment";
 import type { Outcome } from "@/lib/errors";
 import { exportDeployment } from "@/lib/export/export-deployment";
+import { savePolicy } from "@/lib/guardrails/store";
+import { addChannel, redeliver, removeChannel, testChannel } from "@/lib/notifications/channels";
+import { markRead } from "@/lib/notifications/inbox";
 import { cancelRun } from "@/lib/runs/cancel-run";
 import { confirmRun } from "@/lib/runs/confirm-run";
 import { retryRun } from "@/lib/runs/retry-run";
 import { addSampleFleet, removeSampleFleet } from "@/lib/sample/sample-fleet";
 import { watchTypes } from "@/lib/spot/watches";
+import { removeGroupMapping, saveGroupMapping } from "@/lib/teams/groups";
+import { acceptInvitation, invite, openInvitation, revokeInvitation } from "@/lib/teams/invitations";
+import { changeRole, removeMember } from "@/lib/teams/members";
+import { addTeam, renameTeam } from "@/lib/teams/teams";
 import { removeTemplate, saveTemplate } from "@/lib/templates/templates";
-import { forAction, toProblem } from "./_server/calls";
-import { services } from "./_server/services";
+import { forAction } from "./_server/calls";
+import { currentClient } from "./_server/client";
+import { services, toProblem } from "./_server/services";
 
 function action<T>(
   operation: (ctx: Context, raw: unknown) => Promise<T>,
@@ -54,10 +67,42 @@ export const confirmRunAction = action(confirmRun);
 export const cancelRunAction = action(cancelRun);
 export const retryRunAction = action(retryRun);
 
-/** The one action that needs no sign-in: the one-time code is its authority. */
-export async function completeSetupAction(raw: unknown): Promise<Outcome<null>> {
-  return completeSetup(services(), raw).then(
-    () => ({ data: null }),
-    (error) => ({ problem: toProblem(error) }),
-  );
+export const reviewRunAction = action(reviewRun);
+
+export const addTeamAction = action(addTeam);
+export const renameTeamAction = action(renameTeam);
+export const inviteAction = action(invite);
+export const revokeInvitationAction = action(revokeInvitation);
+export const changeRoleAction = action(changeRole);
+export const removeMemberAction = action(removeMember);
+export const issuePasswordResetAction = action(issuePasswordReset);
+export const saveGroupMappingAction = action(saveGroupMapping);
+export const removeGroupMappingAction = action(removeGroupMapping);
+export const savePolicyAction = action(savePolicy);
+export const addChannelAction = action(addChannel);
+export const removeChannelAction = action(removeChannel);
+export const testChannelAction = action(testChannel);
+export const redeliverAction = action(redeliver);
+
+export const markReadAction = action(markRead);
+export const updateProfileAction = action(updateProfile);
+export const changePasswordAction = action(changePassword);
+export const endSignInAction = action(endOwnSignIn);
+export const createTokenAction = action(createToken);
+export const revokeTokenAction = action(revokeToken);
+
+/** These need no sign-in: the code of a one-time link is their authority. */
+function byLink<T>(
+  operation: (services: Services, raw: unknown, client: Client) => Promise<T>,
+): (raw: unknown) => Promise<Outcome<T>> {
+  return async (raw) =>
+    operation(services(), raw, await currentClient()).then(
+      (data) => ({ data }),
+      (error) => ({ problem: toProblem(error) }),
+    );
 }
+
+export const completeSetupAction = byLink(completeSetup);
+export const openInvitationAction = byLink(openInvitation);
+export const acceptInvitationAction = byLink(acceptInvitation);
+export const resetPasswordAction = byLink(resetPassword);

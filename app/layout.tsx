@@ -3,8 +3,10 @@ import { GeistSans } from "geist/font/sans";
 import type { Metadata } from "next";
 import { NextIntlClientProvider } from "next-intl";
 import { getLocale } from "next-intl/server";
+import { headers } from "next/headers";
 import type { PropsWithChildren, ReactNode } from "react";
 import { Providers } from "@/components/shell/providers";
+import { NONCE_HEADER } from "@/lib/headers";
 import "./globals.css";
 
 export const dynamic = "force-dynamic";
@@ -19,7 +21,7 @@ export default async function RootLayout({ children }: PropsWithChildren): Promi
     >
       <body>
         <NextIntlClientProvider>
-          <Providers>{children}</Providers>
+          <Providers nonce={(await headers()).get(NONCE_HEADER) ?? ""}>{children}</Providers>
         </NextIntlClientProvider>
       </body>
     </html>

@@ -2,11 +2,11 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
+import { ADMIN } from "@/test/support/web";
 import { startSandbox } from "../lib/sandbox/sandbox";
 import { filesHolding } from "../test/support/planted";
 import { Server } from "../test/support/server";
-
-import { ADMIN, button, field, inspect, signIn } from "./support/console";
+import { button, field, inspect, signIn } from "./support/console";
 
 test("an account is saved only once the cloud accepts its key, which is never shown again", async ({
   page,

@@ -1,8 +1,8 @@
 import { expect, test } from "@playwright/test";
+import { ADMIN } from "@/test/support/web";
 import { filesHolding } from "../test/support/planted";
 import { Server } from "../test/support/server";
 import {
-  ADMIN,
   apply,
   button,
   card,

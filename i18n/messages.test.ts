@@ -1,13 +1,17 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { mapValues } from "es-toolkit";
+import { IntlMessageFormat } from "intl-messageformat";
 import { createTranslator } from "next-intl";
 import { describe, expect, test } from "vitest";
+import { AUDIT_ACTIONS } from "@/lib/audit/audit";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
 import { RESOURCE_CATEGORIES } from "@/lib/blueprints/resources/types";
 import { leaves } from "@/lib/json";
+import { LOCALES } from "@/lib/locales";
 import { flatFields } from "@/test/support/fields";
-import { appMessages, formMessages } from "./messages";
+import { appMessages, blueprintMessages, policyFormMessages } from "./messages";
 
-const messages = await appMessages();
+const messages = await appMessages("en");
 
 function unparsable(tree) {
   const faults = [];
@@ -48,7 +52,7 @@ test("every resource type has a name, and says what is lost unless it is part of
 });
 
 describe.each(BLUEPRINT_IDS)("%s", async (id) => {
-  const [blueprint, form] = await Promise.all([loadBlueprint(id), formMessages(id)]);
+  const [blueprint, form] = await Promise.all([loadBlueprint(id), blueprintMessages("en", id)]);
 
   test("names every field, step and preset", () => {
     const hasLabel = (names) => names.some((_name, start) => names.slice(start).join("/") in form.labels);
@@ -63,4 +67,35 @@ describe.each(BLUEPRINT_IDS)("%s", async (id) => {
     );
     expect(unparsable(form)).toEqual([]);
   });
+});
+
+/** The arguments and tags that a message uses. */
+function slotsOf(message) {
+  const walk = (parts) =>
+    parts.flatMap((part) => [
+      ...(part.type === 0 || part.type === 7 ? [] : [part.value]),
+      ...walk(part.children ?? []),
+      ...Object.values(part.options ?? {}).flatMap(({ value }) => walk(value)),
+    ]);
+  return [...new Set(walk(new IntlMessageFormat(message).getAst()))].sort();
+}
+
+test.each([
+  ["the pages", (locale) => appMessages(locale)],
+  ["the policy", (locale) => policyFormMessages(locale)],
+  ...BLUEPRINT_IDS.map((id) => [id, (locale) => blueprintMessages(locale, id)]),
+])("Chinese has every message of %s, with the same arguments", async (_name, load) => {
+  const [english, chinese] = await Promise.all(
+    LOCALES.map(async (locale) => Object.fromEntries(leaves(await load(locale)))),
+  );
+  expect(mapValues(chinese, slotsOf)).toEqual(mapValues(english, slotsOf));
+  expect(
+    Object.keys(english).filter(
+      (key) => /[a-z] [a-z]{2}/.test(english[key].replace(/\{.*\}/, "")) && english[key] === chinese[key],
+    ),
+  ).toEqual([]);
+});
+
+test("every audited action has words", () => {
+  expect(mapValues(messages.audit.actions, Object.keys)).toEqual(AUDIT_ACTIONS);
 });

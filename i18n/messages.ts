@@ -1,25 +1,25 @@
+import { mapValues } from "es-toolkit";
 import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
-import fields from "./en/fields.json";
-import monitoring from "./en/monitoring.json";
-import problems from "./en/problems.json";
-import resourceTypes from "./en/resource-types.json";
-import screens from "./en/screens.json";
+import type { Locale } from "@/lib/locales";
+import type monitoring from "./en/monitoring.json";
+import type problems from "./en/problems.json";
+import type screens from "./en/screens.json";
+import type team from "./en/team.json";
 
-const SECTIONS = [
-  "steps",
-  "presets",
-  "labels",
-  "help",
-  "choices",
-  "price",
-  "capacity",
-  "diagram",
-  "connect",
-  "outputs",
-] as const;
+type Section =
+  | "steps"
+  | "presets"
+  | "labels"
+  | "help"
+  | "choices"
+  | "price"
+  | "capacity"
+  | "diagram"
+  | "connect"
+  | "outputs";
 
 /** The words of one form: those that all blueprints share, overlaid with its own. */
-export type FormMessages = Record<(typeof SECTIONS)[number], Record<string, string>>;
+export type FormMessages = Record<Section, Record<string, string>>;
 
 interface BlueprintCard {
   title: string;
@@ -29,33 +29,53 @@ interface BlueprintCard {
 
 export type AppMessages = typeof screens &
   typeof monitoring &
-  typeof problems & {
+  typeof problems &
+  typeof team & {
     resourceTypes: Record<string, { name: string; loses?: string }>;
     blueprints: Record<string, BlueprintCard>;
   };
 
 declare module "next-intl" {
   interface AppConfig {
+    Locale: Locale;
     Messages: AppMessages & { form: FormMessages };
   }
 }
 
-async function ownMessages(blueprintId: string): Promise<BlueprintCard & Partial<FormMessages>> {
-  return (await import(`../lib/blueprints/${blueprintId}/en.json`)).default;
+async function load<T>(locale: Locale, name: string): Promise<T> {
+  return (await import(`./${locale}/${name}.json`)).default;
 }
 
-export async function appMessages(): Promise<AppMessages> {
+async function ownMessages(
+  locale: Locale,
+  blueprintId: string,
+): Promise<BlueprintCard & Partial<FormMessages>> {
+  return (await import(`../lib/blueprints/${blueprintId}/${locale}.json`)).default;
+}
+
+export async function appMessages(locale: Locale): Promise<AppMessages> {
   const blueprints: Record<string, BlueprintCard> = {};
   for (const id of BLUEPRINT_IDS) {
-    const { title, summary, badge } = await ownMessages(id);
+    const { title, summary, badge } = await ownMessages(locale, id);
     blueprints[id] = { title, summary, badge };
   }
-  return { ...screens, ...monitoring, ...problems, resourceTypes, blueprints };
+  const parts = await Promise.all(
+    ["screens", "monitoring", "problems", "team"].map((name) => load(locale, name)),
+  );
+  return Object.assign({ blueprints, resourceTypes: await load(locale, "resource-types") }, ...parts);
 }
 
-export async function formMessages(blueprintId?: string): Promise<FormMessages> {
-  const own: Partial<FormMessages> = blueprintId ? await ownMessages(blueprintId) : {};
-  const merged: FormMessages = { ...fields };
-  for (const section of SECTIONS) merged[section] = { ...merged[section], ...own[section] };
-  return merged;
+async function overlaid(locale: Locale, own: Partial<FormMessages>): Promise<FormMessages> {
+  return mapValues(await load<FormMessages>(locale, "fields"), (shared, section) => ({
+    ...shared,
+    ...own[section],
+  }));
+}
+
+export async function blueprintMessages(locale: Locale, blueprintId?: string): Promise<FormMessages> {
+  return overlaid(locale, blueprintId ? await ownMessages(locale, blueprintId) : {});
+}
+
+export async function policyFormMessages(locale: Locale): Promise<FormMessages> {
+  return overlaid(locale, await load(locale, "policy"));
 }

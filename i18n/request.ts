@@ -1,8 +1,20 @@
+import Negotiator from "negotiator";
 import { getRequestConfig } from "next-intl/server";
+import { cookies, headers } from "next/headers";
+import { type Locale, LOCALE_COOKIE, LOCALES } from "@/lib/locales";
 import { appMessages } from "./messages";
 
-export default getRequestConfig(async () => ({
-  locale: "en",
-  messages: await appMessages(),
-  now: new Date(),
-}));
+async function localeOfRequest(): Promise<Locale> {
+  const chosen = (await cookies()).get(LOCALE_COOKIE)?.value;
+  const accepted = new Negotiator({
+    headers: { "accept-language": (await headers()).get("accept-language") ?? "" },
+  });
+  return (
+    LOCALES.find((locale) => locale === chosen) ?? (accepted.language(["en", "zh"]) === "zh" ? "zh-CN" : "en")
+  );
+}
+
+export default getRequestConfig(async () => {
+  const locale = await localeOfRequest();
+  return { locale, messages: await appMessages(locale), now: new Date() };
+});

@@ -6,9 +6,11 @@ import type { Signals } from "@/lib/db/signals";
 import type { Engine } from "@/lib/engine/engine";
 import type { Actor } from "@/lib/teams/roles";
 import type { Vault } from "@/lib/vault";
+import type { Settings } from "./settings";
 
 /** The long-lived parts, made once at start-up. */
 export interface Services {
+  settings: Settings;
   db: Db;
   jobs: Jobs;
   signals: Signals;

@@ -20,6 +20,13 @@ export const JsonObjectInput = z.record(z.string(), jsonUpTo(MAX_NESTING).option
 
 /** Parses what a caller sent, or throws its faults by field. */
 export function parseInput<T>(schema: z.ZodType<T>, raw: unknown): T {
+  // PostgreSQL stores no NUL in text.
+  if (
+    JSON.stringify(raw ?? null)
+      .replaceAll("\\\\", "")
+      .includes("\\u0000")
+  )
+    throw invalid([{ path: "", code: "malformed" }]);
   const result = schema.safeParse(raw);
   if (!result.success) throw invalid(toIssues(result.error));
   return result.data;
@@ -38,6 +45,8 @@ export const TypedText = z.string().normalize("NFKC").trim();
 export const DisplayName = z.string().trim().min(1, "required").max(80);
 
 export const PageNumber = z.int().min(1).max(100_000).default(1);
+
+export const LifetimeDays = typedNumber(z.int().min(1).max(3650));
 
 export interface Paged<Item> {
   items: Item[];

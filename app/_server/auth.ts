@@ -1,18 +1,32 @@
+import { compact } from "es-toolkit";
 import { getServerSession, type NextAuthOptions } from "next-auth";
 import Credentials from "next-auth/providers/credentials";
 import { cache } from "react";
-import { endSignIn, SIGN_IN_SECONDS, signInWithPassword, viewerOf, type Viewer } from "@/lib/auth/sign-ins";
-import { services } from "./services";
+import { SIGN_IN_SECONDS, signInWithPassword, signOut, type Viewer, viewerOf } from "@/lib/auth/sign-ins";
+import { signInWithProvider, type SsoProfile } from "@/lib/auth/single-sign-on";
+import { messageOf } from "@/lib/errors";
+import { currentClient } from "./client";
+import { ssoProviders } from "./providers";
+import { services, toProblem } from "./services";
 
 declare module "next-auth" {
+  interface User {
+    sso?: SsoProfile;
+  }
   interface Session {
     viewer?: Viewer;
   }
 }
 
+/** The form that the sign-in page reads. */
+function refusalText(error: unknown): string {
+  const { code, params } = toProblem(error);
+  return compact([code, params?.minutes]).join(":");
+}
+
 /** The cookie holds only the id of a sign-in, as its subject. Who that is comes from the database each time. */
 export function authOptions(): NextAuthOptions {
-  const { db, vault } = services();
+  const { db, vault, settings, log } = services();
   return {
     secret: vault.derive("next-auth"),
     session: { strategy: "jwt", maxAge: SIGN_IN_SECONDS },
@@ -20,13 +34,32 @@ export function authOptions(): NextAuthOptions {
     providers: [
       Credentials({
         credentials: { email: {}, password: {} },
-        async authorize(credentials) {
-          const id = await signInWithPassword(db, credentials);
-          return id ? { id } : null;
-        },
+        authorize: async (credentials) => ({
+          id: await signInWithPassword(db, credentials, await currentClient()).catch((error) =>
+            Promise.reject(new Error(refusalText(error))),
+          ),
+        }),
       }),
+      ...ssoProviders(settings),
     ],
+    // Its own logger would print a provider's whole answer, tokens included.
+    logger: {
+      error: (code, details) =>
+        log.warn(
+          { code, cause: messageOf("error" in details ? details.error : details) },
+          "A sign-in failed",
+        ),
+    },
     callbacks: {
+      async signIn({ user }) {
+        if (!user.sso) return true;
+        try {
+          user.id = await signInWithProvider(services(), user.sso, await currentClient());
+          return true;
+        } catch (error) {
+          return `/sign-in?error=${refusalText(error)}`;
+        }
+      },
       session: async ({ session, token }) => ({
         expires: session.expires,
         viewer: token.sub ? await viewerOf(db, token.sub) : undefined,
@@ -34,7 +67,7 @@ export function authOptions(): NextAuthOptions {
     },
     events: {
       async signOut({ token }) {
-        if (token.sub) await endSignIn(db, token.sub);
+        if (token.sub) await signOut(services(), token.sub, await currentClient());
       },
     },
   };

@@ -1,23 +1,20 @@
 import { notFound, redirect } from "next/navigation";
 import type { Context } from "@/lib/context";
-import { AppError, ERROR_STATUS, isAppError, type Outcome, type Problem } from "@/lib/errors";
+import { AppError, ERROR_STATUS, type Outcome } from "@/lib/errors";
 import { currentViewer } from "./auth";
-import { services } from "./services";
+import { currentClient } from "./client";
+import { services, toProblem } from "./services";
 
 // The three ways in which the web layer calls a domain function.
 
 async function signedIn(): Promise<Context> {
   const viewer = await currentViewer();
   if (!viewer) throw new AppError("unauthenticated");
-  const { userId, teamId, role } = viewer;
-  return { ...services(), actor: { userId, teamId, role } };
-}
-
-/** An unexpected error is logged, and the browser learns only that there was one. */
-export function toProblem(error: unknown): Problem {
-  if (isAppError(error)) return error.problem;
-  services().log.error({ err: error }, "A request failed unexpectedly");
-  return { code: "unexpected" };
+  const { userId, teamId, role, signInId } = viewer;
+  return {
+    ...services(),
+    actor: { userId, teamId, role, signInId, address: (await currentClient()).address },
+  };
 }
 
 export async function forAction<T>(call: (ctx: Context) => Promise<T>): Promise<Outcome<T>> {

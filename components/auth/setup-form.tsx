@@ -2,27 +2,20 @@
 
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import { useSyncExternalStore, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { completeSetupAction } from "@/app/actions";
 import { issueAt } from "@/components/data/use-action";
 import { unwrap } from "@/components/data/use-read";
 import { TextField } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
 import { DoorForm } from "./door-form";
+import { NewPasswordField } from "./new-password-field";
 import { signInAndEnter } from "./sign-in";
-
-function onHashChange(notify: () => void): () => void {
-  addEventListener("hashchange", notify);
-  return () => removeEventListener("hashchange", notify);
-}
+import { useLinkCode } from "./use-link-code";
 
 export function SetupForm({ minPasswordLength }: { minPasswordLength: number }): ReactNode {
   const t = useTranslations("auth");
-  const code = useSyncExternalStore(
-    onHashChange,
-    () => new URLSearchParams(location.hash.slice(1)).get("code"),
-    () => "",
-  );
+  const code = useLinkCode();
   const action = useMutation({
     async mutationFn(values: Record<string, unknown>) {
       unwrap(await completeSetupAction({ ...values, code }));
@@ -57,14 +50,7 @@ export function SetupForm({ minPasswordLength }: { minPasswordLength: number }):
         inputMode="email"
         autoComplete="username"
       />
-      <TextField
-        name="password"
-        label={t("password")}
-        help={t("passwordHelp", { length: minPasswordLength })}
-        issue={issueAt(action.error, "password")}
-        type="password"
-        autoComplete="new-password"
-      />
+      <NewPasswordField label={t("password")} length={minPasswordLength} error={action.error} />
     </DoorForm>
   );
 }

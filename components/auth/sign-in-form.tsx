@@ -4,16 +4,38 @@ import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { TextField } from "@/components/ui/labelled";
+import { ProblemNotice } from "@/components/ui/notice";
 import { DoorForm } from "./door-form";
-import { signInAndEnter } from "./sign-in";
+import { refusalOf, signInAndEnter } from "./sign-in";
+import { SsoButtons, type SsoChoice } from "./sso-buttons";
 
-export function SignInForm(): ReactNode {
+export function SignInForm({
+  providers,
+  refusal,
+  destination,
+}: {
+  providers: SsoChoice[];
+  refusal?: string;
+  destination: string;
+}): ReactNode {
   const t = useTranslations("auth");
-  const action = useMutation({ mutationFn: signInAndEnter });
+  const action = useMutation({
+    mutationFn: (typed: Record<string, unknown>) => signInAndEnter(typed, destination),
+  });
   return (
-    <DoorForm title={t("signIn")} submit={t("signIn")} action={action}>
-      <TextField name="email" label={t("email")} inputMode="email" autoComplete="username" autoFocus />
-      <TextField name="password" label={t("password")} type="password" autoComplete="current-password" />
-    </DoorForm>
+    <>
+      <DoorForm title={t("signIn")} submit={t("signIn")} action={action}>
+        {refusal && action.isIdle && <ProblemNotice error={refusalOf(String(refusal))} />}
+        <TextField name="email" label={t("email")} inputMode="email" autoComplete="username" autoFocus />
+        <TextField
+          name="password"
+          label={t("password")}
+          help={t("forgotten")}
+          type="password"
+          autoComplete="current-password"
+        />
+      </DoorForm>
+      <SsoButtons {...{ providers, destination }} />
+    </>
   );
 }

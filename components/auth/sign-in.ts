@@ -1,12 +1,26 @@
 import { signIn } from "next-auth/react";
 import { AppError } from "@/lib/errors";
 
-export async function signInAndEnter(typed: Record<string, unknown>): Promise<void> {
+/** next-auth passes on only a string: a problem's code and, after a colon, its minutes. */
+export function refusalOf(text: string): AppError {
+  const [code = "", minutes = ""] = text.split(":");
+  const known = (
+    ["wrongPassword", "throttled", "noTeam", "unverifiedEmail", "otherIdentity", "unexpected"] as const
+  ).find((one) => one === code);
+  return new AppError(known ?? "ssoFailed", { params: { minutes: Number(minutes) } });
+}
+
+export async function signInAndEnter(
+  typed: Record<string, unknown>,
+  destination = "/deployments",
+): Promise<void> {
   const result = await signIn("credentials", {
     email: typed.email,
     password: typed.password,
     redirect: false,
+    callbackUrl: "/",
   });
-  if (!result?.ok) throw new AppError(result?.status === 401 ? "wrongPassword" : "unreachable");
-  location.assign("/deployments");
+  if (result?.error || !result?.ok)
+    throw result?.error ? refusalOf(result.error) : new AppError("unreachable");
+  location.assign(destination);
 }

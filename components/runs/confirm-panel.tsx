@@ -1,5 +1,5 @@
 import { useTranslations } from "next-intl";
-import { useState, type ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { cancelRunAction, confirmRunAction } from "@/app/actions";
 import { issueAt, useAction } from "@/components/data/use-action";
 import { useDenial } from "@/components/shell/viewer";
@@ -28,8 +28,11 @@ export function ConfirmPanel({
   const [typedName, setTypedName] = useState("");
   const { id, name, account } = run.deployment;
   const risky = needsTypedName(plan);
+  const { findings, reasons, approved } = run.clearance;
   const blocked =
     denial ??
+    (findings.some(({ effect }) => effect === "block") ? t("blocked") : undefined) ??
+    (reasons.length > 0 && !approved ? t("awaitsApproval") : undefined) ??
     (hasDependents ? t("dependents") : undefined) ??
     (risky && !isSameName(typedName, name) ? t("typeName", { name }) : undefined);
   return (
@@ -75,6 +78,7 @@ export function ConfirmPanel({
             {t("discard")}
           </Button>
         </div>
+        {!risky && <p className="text-xs text-dim empty:hidden">{blocked}</p>}
       </form>
     </Card>
   );

@@ -16,12 +16,13 @@ import { Notice, ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import type { RunView } from "@/lib/runs/get-run";
 import { doomedIds, isBusy } from "@/lib/runs/status";
+import { ApprovalCard } from "./approval-card";
 import { ConfirmPanel } from "./confirm-panel";
+import { Findings } from "./findings";
 import { LogView } from "./log-view";
 import { PlanNotices } from "./plan-notices";
 import { PlanView } from "./plan-view";
 import { PriceChange } from "./price-change";
-
 import { ResourceTree } from "./resource-tree";
 import { RunBadge } from "./run-badge";
 import { RunOutcome } from "./run-outcome";
@@ -113,6 +114,8 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
           {priceBefore && priceAfter && (
             <PriceChange before={priceBefore} after={priceAfter} sandbox={sandbox} />
           )}
+          <Findings findings={run.clearance.findings} />
+          <ApprovalCard run={run} />
           {status === "planned" && plan && (
             <ConfirmPanel run={run} plan={plan} hasDependents={Boolean(impact?.dependents.length)} />
           )}

@@ -1,8 +1,9 @@
 "use client";
 
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { setNonce } from "get-nonce";
 import { ThemeProvider } from "next-themes";
-import { useState, type PropsWithChildren, type ReactNode } from "react";
+import { type PropsWithChildren, type ReactNode, useEffect, useState } from "react";
 import { isAppError } from "@/lib/errors";
 
 function createClient(): QueryClient {
@@ -16,10 +17,12 @@ function createClient(): QueryClient {
   });
 }
 
-export function Providers({ children }: PropsWithChildren): ReactNode {
+export function Providers({ nonce, children }: PropsWithChildren<{ nonce: string }>): ReactNode {
+  // For the style with which a dialog stops the page from scrolling.
+  useEffect(() => setNonce(document.querySelector<HTMLElement>("script[nonce]")?.nonce ?? ""), []);
   const [client] = useState(createClient);
   return (
-    <ThemeProvider attribute="class" disableTransitionOnChange>
+    <ThemeProvider attribute="class" disableTransitionOnChange nonce={nonce}>
       <QueryClientProvider client={client}>{children}</QueryClientProvider>
     </ThemeProvider>
   );

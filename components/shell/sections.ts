@@ -1,4 +1,4 @@
-import { Boxes, ChartLine, Gauge, KeyRound, Receipt } from "lucide-react";
+import { Boxes, ChartLine, Gauge, KeyRound, Receipt, Users } from "lucide-react";
 
 /** A section's first path is where its link leads. */
 export const SECTIONS = [
@@ -7,6 +7,7 @@ export const SECTIONS = [
   { key: "costs", icon: Receipt, paths: ["/costs"] },
   { key: "spot", icon: ChartLine, paths: ["/spot"] },
   { key: "accounts", icon: KeyRound, paths: ["/accounts"] },
+  { key: "team", icon: Users, paths: ["/team"] },
 ] as const;
 
 /** The pages of one section are each other's tabs. */
@@ -20,4 +21,10 @@ export const PAGES = [
   { key: "market", href: "/spot", section: "spot" },
   { key: "advisor", href: "/spot/advisor", section: "spot" },
   { key: "accounts", href: "/accounts", section: "accounts" },
+  { key: "members", href: "/team", section: "team" },
+  { key: "policy", href: "/team/policy", section: "team" },
+  { key: "channels", href: "/team/channels", section: "team" },
+  { key: "audit", href: "/team/audit", section: "team" },
+  { key: "inbox", href: "/inbox", section: "inbox" },
+  { key: "profile", href: "/profile", section: "profile" },
 ] as const;

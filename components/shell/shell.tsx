@@ -5,15 +5,18 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import type { Viewer } from "@/lib/auth/sign-ins";
+import { InboxLink } from "./inbox-link";
 import { Logo } from "./logo";
 import { Palette } from "./palette";
 import { SECTIONS } from "./sections";
+import { useSameTeamInEveryTab } from "./team-change";
 import { UserMenu } from "./user-menu";
 import { ViewerContext } from "./viewer";
 
 export function Shell({ viewer, children }: { viewer: Viewer; children: ReactNode }): ReactNode {
   const t = useTranslations("nav");
   const pathname = usePathname();
+  useSameTeamInEveryTab(viewer.teamId);
   return (
     <ViewerContext value={viewer}>
       <a
@@ -41,7 +44,7 @@ export function Shell({ viewer, children }: { viewer: Viewer; children: ReactNod
             ))}
           </nav>
           <div className="ml-auto flex items-center gap-1">
-            <Palette />
+            <Palette /> <InboxLink />
             <UserMenu />
           </div>
         </div>

@@ -1,35 +1,83 @@
-import { Check, CircleUser, LogOut } from "lucide-react";
+import { Check, CircleUser, LogOut, UserCog } from "lucide-react";
 import { signOut } from "next-auth/react";
-import { useTranslations } from "next-intl";
+import { useLocale, useTranslations } from "next-intl";
 import { useTheme } from "next-themes";
+import { useRouter } from "next/navigation";
 import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
+import { updateProfileAction } from "@/app/actions";
 import { Menu, MenuItem } from "@/components/ui/menu";
+import { LOCALE_NAMES, LOCALES } from "@/lib/locales";
+import { chooseLocale } from "./language";
+import { enterTeam } from "./team-change";
 import { useViewer } from "./viewer";
 
 const THEMES = ["system", "light", "dark"] as const;
 
+function Choices<Value extends string>({
+  value,
+  options,
+  onChange,
+}: {
+  value: string | undefined;
+  options: (readonly [Value, string])[];
+  onChange(value: Value): void;
+}): ReactNode {
+  return (
+    <DropdownMenu.RadioGroup value={value} className="mb-1 border-b pb-1">
+      {options.map(([option, label]) => (
+        <DropdownMenu.RadioItem
+          key={option}
+          value={option}
+          className="menu-item justify-between"
+          onSelect={() => onChange(option)}
+        >
+          {label}
+          <DropdownMenu.ItemIndicator>
+            <Check aria-hidden className="size-3.5" />
+          </DropdownMenu.ItemIndicator>
+        </DropdownMenu.RadioItem>
+      ))}
+    </DropdownMenu.RadioGroup>
+  );
+}
+
 export function UserMenu(): ReactNode {
   const t = useTranslations("nav");
-  const { name, email, teamName, role } = useViewer();
+  const router = useRouter();
+  const { name, email, teamId, teamName, teams, role } = useViewer();
   const { theme, setTheme } = useTheme();
   return (
-    <Menu variant="quiet" icon={CircleUser} label={<span className="max-w-28 truncate">{name}</span>}>
-      <DropdownMenu.Label className="px-2 py-1.5 text-xs wrap-anywhere text-dim">
+    <Menu
+      variant="quiet"
+      icon={CircleUser}
+      label={
+        <span className="max-w-20 truncate sm:max-w-40">
+          {teams.length > 1 ? `${name} · ${teamName}` : name}
+        </span>
+      }
+    >
+      <DropdownMenu.Label className="mb-1 border-b px-2 py-1.5 text-xs wrap-anywhere text-dim">
         {email}
         <br />
         {t("membership", { role, team: teamName })}
       </DropdownMenu.Label>
-      <DropdownMenu.RadioGroup value={theme} onValueChange={setTheme} className="my-1 border-y py-1">
-        {THEMES.map((value) => (
-          <DropdownMenu.RadioItem key={value} value={value} className="menu-item justify-between">
-            {t("theme", { theme: value })}
-            <DropdownMenu.ItemIndicator>
-              <Check aria-hidden className="size-3.5" />
-            </DropdownMenu.ItemIndicator>
-          </DropdownMenu.RadioItem>
-        ))}
-      </DropdownMenu.RadioGroup>
+      {teams.length > 1 && (
+        <Choices value={teamId} options={teams.map((team) => [team.id, team.name])} onChange={enterTeam} />
+      )}
+      <Choices
+        value={theme}
+        options={THEMES.map((value) => [value, t("theme", { theme: value })])}
+        onChange={setTheme}
+      />
+      <Choices
+        value={useLocale()}
+        options={LOCALES.map((locale) => [locale, LOCALE_NAMES[locale]])}
+        onChange={(locale) => void updateProfileAction({ locale }).finally(() => chooseLocale(locale))}
+      />
+      <MenuItem icon={UserCog} onSelect={() => router.push("/profile")}>
+        {t("profile")}
+      </MenuItem>
       <MenuItem
         icon={LogOut}
         onSelect={() => void signOut({ redirect: false }).then(() => location.assign("/sign-in"))}

@@ -27,7 +27,9 @@ export function IssueList({ issues }: { issues: FileIssue[] }): ReactNode {
 
 /** For a dialog that shows only part of a spec: the issues at fields that it does not show. */
 export function OtherIssues({ error, shown }: { error: Error | null; shown: string[] }): ReactNode {
-  const issues = ((error && problemOf(error).issues) ?? []).filter(({ path }) => !shown.includes(path));
+  const issues = ((error && problemOf(error).issues) ?? []).filter(
+    ({ path }) => path && !shown.includes(path),
+  );
   return (
     issues.length > 0 && (
       <Notice tone="bad">

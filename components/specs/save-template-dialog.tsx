@@ -1,5 +1,5 @@
 import { useTranslations } from "next-intl";
-import { useState, type ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { saveTemplateAction } from "@/app/actions";
 import { issueAt, useAction } from "@/components/data/use-action";
 import { ButtonLink } from "@/components/ui/button";
@@ -8,6 +8,7 @@ import { TextField } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
 import type { AssessRequest } from "@/lib/deployments/assess";
 import { OtherIssues } from "./issue-list";
+import { LockFields } from "./lock-fields";
 
 export function SaveTemplateDialog({
   proposal,
@@ -19,6 +20,7 @@ export function SaveTemplateDialog({
   const t = useTranslations("templates");
   const action = useAction(saveTemplateAction);
   const [name, setName] = useState("");
+  const [openFields, setOpenFields] = useState<string[]>();
   if (action.isSuccess) {
     return (
       <Dialog title={t("save")} onClose={onClose}>
@@ -39,7 +41,7 @@ export function SaveTemplateDialog({
       title={t("save")}
       submit={t("submit")}
       {...{ action, onClose }}
-      onSubmit={() => action.mutate({ ...proposal, name })}
+      onSubmit={() => action.mutate({ ...proposal, name, openFields })}
     >
       <TextField
         label={t("name")}
@@ -48,6 +50,7 @@ export function SaveTemplateDialog({
         issue={issueAt(action.error, "name")}
         onChange={(event) => setName(event.target.value)}
       />
+      <LockFields proposal={proposal} open={openFields} onChange={setOpenFields} />
       <OtherIssues error={action.error} shown={["name"]} />
     </FormDialog>
   );

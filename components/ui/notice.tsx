@@ -4,7 +4,8 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { problemOf } from "@/components/data/use-read";
 import type { Problem } from "@/lib/errors";
-import { TONES, type Tone } from "./badge";
+import { type Tone, TONES } from "./badge";
+import { IssueText } from "./labelled";
 
 const ICONS = { neutral: Info, accent: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
 
@@ -44,6 +45,12 @@ export function ProblemNotice({ error }: { error: Error | null }): ReactNode {
     error && (
       <Notice tone="bad">
         <ProblemText problem={problemOf(error)} />
+        {problemOf(error).code === "guardrail" &&
+          problemOf(error).issues?.map((issue, index) => (
+            <p key={index}>
+              <IssueText issue={issue} />
+            </p>
+          ))}
       </Notice>
     )
   );

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { JsonObjectInput } from "@/lib/input";
-
 import { mapSecrets, STORED_SECRET } from "@/lib/spec/secrets";
 
 const Stored = z.object({
@@ -9,6 +8,7 @@ const Stored = z.object({
   accountId: z.string(),
   region: z.string(),
   preset: z.string().optional(),
+  expiresInDays: z.string().optional(),
   spec: JsonObjectInput,
 });
 

@@ -1,17 +1,16 @@
 "use client";
 
 import { Trash2 } from "lucide-react";
-import Link from "next/link";
 import { useMessages, useTranslations } from "next-intl";
-import { useState, type ReactNode } from "react";
+import Link from "next/link";
+import { type ReactNode, useState } from "react";
 import { removeTemplateAction } from "@/app/actions";
-import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useDenial } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { FormDialog } from "@/components/ui/dialog";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { PageHeader } from "@/components/ui/page-header";
 import { Table } from "@/components/ui/table";
 import type { TemplateView } from "@/lib/templates/templates";
@@ -20,10 +19,11 @@ function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
   const t = useTranslations("templates");
   const { blueprints } = useMessages();
   const denial = useDenial("deploy");
+  const adminsOnly = useDenial("manageTeam");
   const { data: templates = initial } = useRead("templates", null, { initialData: initial, gcTime: 0 });
   const [doomed, setDoomed] = useState<TemplateView>();
   const onClose = (): void => setDoomed(undefined);
-  const action = useAction(removeTemplateAction, onClose);
+
   if (templates.length === 0) return <p className="text-dim">{t("none")}</p>;
   return (
     <Card flush title={t("title")}>
@@ -33,7 +33,8 @@ function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
             <td>
               <Link className="link" href={`/new/${template.blueprintId}?template=${template.id}`}>
                 {template.name}
-              </Link>
+              </Link>{" "}
+              {template.openFields && <Badge>{t("locked")}</Badge>}
             </td>
             <td>{blueprints[template.blueprintId]?.title}</td>
             <td>{template.region}</td>
@@ -43,7 +44,7 @@ function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
                 small
                 variant="quiet"
                 icon={Trash2}
-                blocked={denial}
+                blocked={template.openFields ? adminsOnly : denial}
                 aria-label={t("removeNamed", { name: template.name })}
                 onClick={() => setDoomed(template)}
               />
@@ -52,15 +53,15 @@ function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
         ))}
       </Table>
       {doomed && (
-        <FormDialog
-          danger
+        <ConfirmDialog
           title={t("removeNamed", { name: doomed.name })}
           submit={t("remove")}
-          {...{ action, onClose }}
-          onSubmit={() => action.mutate(doomed.id)}
+          action={removeTemplateAction}
+          input={doomed.id}
+          onClose={onClose}
         >
-          <p>{t("removeHelp")}</p>
-        </FormDialog>
+          {t("removeHelp")}
+        </ConfirmDialog>
       )}
     </Card>
   );

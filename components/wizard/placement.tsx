@@ -2,12 +2,11 @@ import { omit } from "es-toolkit";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useFormWords } from "@/components/form/form-words";
-
 import { Labelled, TextField } from "@/components/ui/labelled";
 import { RadioCards } from "@/components/ui/radio-cards";
 import { initialValues } from "@/lib/spec/read";
 import { PlaceFields } from "./place-fields";
-import { withoutSuggested, type WizardProps } from "./use-draft";
+import { lockIn, withoutSuggested, type WizardProps } from "./use-draft";
 import type { Wizard } from "./use-wizard";
 
 /** What every blueprint asks first: a name, a place and a preset. */
@@ -15,12 +14,14 @@ export function Placement({
   blueprint,
   accounts,
   editing,
+  startingPoint,
   wizard,
 }: WizardProps & { wizard: Wizard }): ReactNode {
   const t = useTranslations("wizard");
   const words = useFormWords();
   const { draft, update, issues } = wizard;
   const fixed = editing !== undefined && editing.deployment.status !== "draft";
+  const locked = lockIn({ editing, startingPoint }) !== undefined;
   const unplaced = withoutSuggested(blueprint, draft.spec);
 
   function choosePreset(preset: string): void {
@@ -36,24 +37,35 @@ export function Placement({
   }
 
   return (
-    <fieldset disabled={fixed} className="grid gap-4 sm:grid-cols-2">
-      <div className="col-span-full">
-        <TextField
-          label={t("name")}
-          help={t(fixed ? "placementFixed" : "nameHelp")}
-          autoComplete="off"
-          value={draft.name}
-          issue={issues.find(({ path }) => path === "name")}
-          onChange={(event) => update({ name: event.target.value })}
-        />
-      </div>
-      <PlaceFields
-        {...{ blueprint, accounts }}
-        where={draft}
-        issue={issues.find(({ path }) => path === "region")}
-        onChange={(where) => update({ ...where, spec: unplaced })}
+    <div className="grid gap-4 sm:grid-cols-2">
+      <TextField
+        disabled={fixed}
+        label={t("name")}
+        help={t(fixed ? "placementFixed" : "nameHelp")}
+        autoComplete="off"
+        value={draft.name}
+        issue={issues.find(({ path }) => path === "name")}
+        onChange={(event) => update({ name: event.target.value })}
       />
-      {!editing && (
+      <TextField
+        label={t("expiresInDays")}
+        help={t(editing?.running ? "expiryElsewhere" : "expiryHelp")}
+        optional
+        disabled={Boolean(editing?.running)}
+        inputMode="numeric"
+        value={draft.expiresInDays ?? ""}
+        issue={issues.find(({ path }) => path === "expiresInDays")}
+        onChange={(event) => update({ expiresInDays: event.target.value.trim() || undefined })}
+      />
+      <fieldset disabled={fixed || locked} className="col-span-full grid gap-4 sm:grid-cols-2">
+        <PlaceFields
+          {...{ blueprint, accounts }}
+          where={draft}
+          issue={issues.find(({ path }) => path === "region")}
+          onChange={(where) => update({ ...where, spec: unplaced })}
+        />
+      </fieldset>
+      {!editing && !locked && (
         <div className="col-span-full">
           <Labelled label={t("preset")}>
             {(control) => (
@@ -70,7 +82,7 @@ export function Placement({
             )}
           </Labelled>
         </div>
-      )}
-    </fieldset>
+      )}{" "}
+    </div>
   );
 }

@@ -10,7 +10,7 @@ import { SaveTemplateDialog } from "@/components/specs/save-template-dialog";
 import { ButtonLink } from "@/components/ui/button";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import type { SpecFile } from "@/lib/spec-files/spec-file";
-import { isLeftOpen } from "@/lib/spec/issues";
+import { isLeftOpen, rootOf } from "@/lib/spec/issues";
 import { shareable } from "@/lib/spec/reusable";
 import type { WizardProps } from "./use-draft";
 import type { Wizard } from "./use-wizard";
@@ -30,7 +30,7 @@ export function SpecTools({
   // A value that is still wrong is written as typed, so that a download loses nothing.
   const spec = {
     ...reading.values,
-    ...pickBy(values, (_value, field) => reading.issues.some(({ path }) => path.split(".")[0] === field)),
+    ...pickBy(values, (_value, field) => reading.issues.some(({ path }) => rootOf(path) === field)),
   };
 
   function load(file: SpecFile): void {

@@ -1,13 +1,13 @@
 import { omitBy } from "es-toolkit";
 import { useState } from "react";
 import { useViewer } from "@/components/shell/viewer";
-
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import type { Editable } from "@/lib/deployments/get-deployment";
 import type { StartingPoint } from "@/lib/deployments/starting-point";
 import type { JsonObject } from "@/lib/json";
 import { initialValues } from "@/lib/spec/read";
-import { loadDraft, saveDraft, type Draft } from "./draft";
+import type { TemplateLock } from "@/lib/templates/locks";
+import { type Draft, loadDraft, saveDraft } from "./draft";
 import { placeIn } from "./place-fields";
 import type { Loaded } from "./with-blueprint";
 
@@ -25,6 +25,13 @@ export interface DraftState {
   startOver(): void;
 }
 
+export function lockIn({
+  editing,
+  startingPoint,
+}: Pick<WizardProps, "editing" | "startingPoint">): TemplateLock | undefined {
+  return editing?.lock ?? startingPoint?.lock ?? undefined;
+}
+
 export function withoutSuggested({ fields }: Blueprint, spec: JsonObject): JsonObject {
   return omitBy(spec, (_value, name) => Boolean(fields[name]?.suggested));
 }
@@ -36,7 +43,11 @@ function freshDraft({ blueprint, accounts, editing, startingPoint }: WizardProps
       region,
       account: { id },
     } = editing.deployment;
-    return { name, region, accountId: id, spec: editing.spec };
+    const { expiresAt } = editing.deployment;
+    const expiresInDays = expiresAt
+      ? String(Math.max(1, Math.round((Date.parse(expiresAt) - Date.now()) / 86_400_000)))
+      : undefined;
+    return { name, region, accountId: id, spec: editing.spec, expiresInDays };
   }
   const [preset, values] = Object.entries(blueprint.presets)[0] ?? [];
   const fresh = {

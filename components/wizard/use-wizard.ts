@@ -5,20 +5,21 @@ import { useRouter } from "next/navigation";
 import { useState } from "react";
 import * as z from "zod";
 import { planDeploymentAction } from "@/app/actions";
-import { useAction, type Action } from "@/components/data/use-action";
+import { type Action, useAction } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
 import { problemOf, read, useRead } from "@/components/data/use-read";
 import { Region } from "@/lib/clouds/region";
 import type { Assessment } from "@/lib/deployments/assess";
 import { DeploymentName } from "@/lib/deployments/name";
 import type { PlanRequest } from "@/lib/deployments/plan-deployment";
+import { LifetimeDays } from "@/lib/input";
 import type { JsonObject } from "@/lib/json";
 import type { StartedRun } from "@/lib/runs/start-run";
-import { isError, toIssues, type Issue } from "@/lib/spec/issues";
+import { isError, type Issue, toIssues } from "@/lib/spec/issues";
 import type { Reading } from "@/lib/spec/read";
 import { splitSecrets } from "@/lib/spec/secrets";
 import type { Draft } from "./draft";
-import { useDraft, type DraftState, type WizardProps } from "./use-draft";
+import { type DraftState, useDraft, type WizardProps } from "./use-draft";
 
 export interface Wizard extends DraftState {
   /** The typed values, with the account's suggestions where they are empty. */
@@ -35,7 +36,7 @@ export interface Wizard extends DraftState {
   review(): Promise<Issue | undefined>;
 }
 
-const Placed = z.object({ name: DeploymentName, region: Region });
+const Placed = z.object({ name: DeploymentName, region: Region, expiresInDays: LifetimeDays.optional() });
 
 function placeIssues(draft: Draft): Issue[] {
   const { error } = Placed.safeParse(draft);
@@ -43,7 +44,7 @@ function placeIssues(draft: Draft): Issue[] {
 }
 
 export function useWizard(props: WizardProps): Wizard {
-  const { blueprint, blueprintId, editing } = props;
+  const { blueprint, blueprintId, editing, startingPoint } = props;
   const router = useRouter();
   const state = useDraft(props);
   const { draft } = state;
@@ -54,6 +55,8 @@ export function useWizard(props: WizardProps): Wizard {
     accountId: draft.accountId,
     region: draft.region,
     deploymentId: editing?.deployment.id,
+    templateId: startingPoint?.kind === "template" && startingPoint.lock ? startingPoint.id : undefined,
+    expiresInDays: LifetimeDays.safeParse(draft.expiresInDays).data,
   };
   const proposal = { ...target, spec: splitSecrets(blueprint.fields, draft.spec).spec };
   const asked = useDebounced(proposal);
@@ -67,7 +70,10 @@ export function useWizard(props: WizardProps): Wizard {
     state.forget();
     router.push(`/runs/${runId}`);
   });
-  const refused = plan.error && isEqual(reviewed, draft) ? (problemOf(plan.error).issues ?? []) : [];
+  const refused =
+    plan.error && isEqual(reviewed, draft)
+      ? (problemOf(plan.error).issues ?? []).filter(({ path }) => path)
+      : [];
   const isDue = ({ code, path }: Issue): boolean =>
     code !== "required" || reviewed !== undefined || get(values, path) === "";
   const all = [
@@ -88,7 +94,7 @@ export function useWizard(props: WizardProps): Wizard {
     const request: PlanRequest = { ...target, name: draft.name, basedOn: editing?.revision, spec };
     return plan.mutateAsync(request).then(
       () => undefined,
-      (error) => problemOf(error).issues?.[0],
+      (error) => problemOf(error).issues?.find(({ path }) => path),
     );
   }
 

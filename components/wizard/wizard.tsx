@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowRight } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { useEffect, type ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { problemOf } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
 import { Diagram } from "@/components/deployments/diagram";
@@ -9,16 +9,19 @@ import { PriceCard } from "@/components/deployments/price-card";
 import { Fields } from "@/components/form/fields";
 import { FormContext } from "@/components/form/form-state";
 import { useFormWords } from "@/components/form/form-words";
+import { Findings } from "@/components/runs/findings";
 import { useDenial } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Notice, ProblemNotice, ProblemText } from "@/components/ui/notice";
+import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { isVisible } from "@/lib/spec/field";
-import { isError, type Issue } from "@/lib/spec/issues";
+import { isError, type Issue, rootOf } from "@/lib/spec/issues";
 import { CapacityCard } from "./capacity-card";
+import { LockedValues } from "./locked-values";
 import { Placement } from "./placement";
 import { SpecTools } from "./spec-tools";
-import type { WizardProps } from "./use-draft";
+import { lockIn, type WizardProps } from "./use-draft";
 import { useWizard } from "./use-wizard";
 import { WizardHeader } from "./wizard-header";
 
@@ -32,14 +35,22 @@ export function WizardForm(props: WizardProps): ReactNode {
   const sandbox = accounts.some(({ id, sandbox }) => sandbox && id === draft.accountId);
 
   const scope = { spec: reading.values, siblings: reading.values };
-  const steps = Object.entries(blueprint.steps).flatMap(([name, fields]) =>
-    Object.values(fields).some((field) => isVisible(field, scope)) ? [name] : [],
+  const lock = lockIn(props);
+  const fieldsByStep: Blueprint["steps"] = lock
+    ? {
+        basics: Object.fromEntries(
+          Object.entries(blueprint.fields).filter(([name]) => lock.open.includes(name)),
+        ),
+      }
+    : blueprint.steps;
+  const steps = Object.entries(fieldsByStep).flatMap(([name, fields]) =>
+    lock || Object.values(fields).some((field) => isVisible(field, scope)) ? [name] : [],
   );
   const [asked, goTo] = useSearchParam("step");
   const position = Math.max(0, steps.indexOf(asked ?? ""));
   const [step = "", next] = steps.slice(position);
   const stepOf = ({ path }: Issue): string | undefined =>
-    steps.find((name) => blueprint.steps[name]?.[path.split(".")[0] ?? ""]) ?? steps[0];
+    steps.find((name) => fieldsByStep[name]?.[rootOf(path)]) ?? steps[0];
   const errors = issues.filter(isError);
 
   const review = useMutation({
@@ -94,15 +105,16 @@ export function WizardForm(props: WizardProps): ReactNode {
           >
             {position === 0 && <Placement {...props} wizard={wizard} />}
             <Fields
-              fields={blueprint.steps[step] ?? {}}
+              fields={fieldsByStep[step] ?? {}}
               values={values}
               scope={scope}
               change={blueprint.change}
               onChange={wizard.setValues}
             />
+            {lock && <LockedValues lock={lock} issues={errors} />}
           </form>
           <div className="sticky bottom-0 space-y-2 rounded-b-lg border-t bg-surface p-3">
-            {plan.error && (errors.length > 0 || !problemOf(plan.error).issues) && (
+            {plan.error && (errors.length > 0 || problemOf(plan.error).code !== "invalid") && (
               <ProblemNotice error={plan.error} />
             )}
             <div className="flex flex-wrap items-center justify-end gap-2">
@@ -141,6 +153,7 @@ export function WizardForm(props: WizardProps): ReactNode {
               <ProblemText problem={assessment.data.unchecked} />
             </Notice>
           )}
+          <Findings findings={assessment.data?.findings ?? []} />
           {!assessment.error && (
             <PriceCard price={assessment.data?.price} sandbox={sandbox} outdated={wizard.outdated} />
           )}

@@ -1,9 +1,8 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import AxeBuilder from "@axe-core/playwright";
-import { expect, test as base } from "@playwright/test";
+import { test as base, expect } from "@playwright/test";
+import { ADMIN } from "@/test/support/web";
 import { Server } from "../../test/support/server";
-
-export const ADMIN = { email: "admin@example.com", password: "a long test password" };
 
 // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
 export async function withServer({}, use) {
@@ -37,7 +36,8 @@ export function collectErrors(page) {
   page.on(
     "console",
     (message) =>
-      /MISSING_MESSAGE|FORMATTING_ERROR|INVALID_MESSAGE/.test(message.text()) && errors.push(message.text()),
+      /Content Security Policy|MISSING_MESSAGE|FORMATTING_ERROR|INVALID_MESSAGE/.test(message.text()) &&
+      errors.push(message.text()),
   );
   return errors;
 }

@@ -13,9 +13,9 @@ import { authorize } from "@/lib/teams/roles";
 import { accessTo, teamAccount } from "./access";
 import { insertAccount } from "./store";
 
-const FaultRequest = z.object({ accountId: z.string(), fault: z.enum(SANDBOX_FAULTS).optional() });
+export const FaultRequest = z.object({ accountId: z.string(), fault: z.enum(SANDBOX_FAULTS).optional() });
 
-const ShockRequest = z.object({
+export const ShockRequest = z.object({
   accountId: z.string(),
   instanceType: z.string().min(1).max(128),
   shock: z.enum(MARKET_SHOCKS),

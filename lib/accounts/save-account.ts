@@ -3,7 +3,7 @@ import { pickBy } from "es-toolkit";
 import * as z from "zod";
 import { audit } from "@/lib/audit/audit";
 import { CLOUD_PROFILES } from "@/lib/clouds/credentials";
-import { CLOUD_IDS, type Access, type CloudId } from "@/lib/clouds/types";
+import { type Access, CLOUD_IDS, type CloudId } from "@/lib/clouds/types";
 import type { Context } from "@/lib/context";
 import { nameTaken } from "@/lib/db/conflicts";
 import { accounts } from "@/lib/db/schema";
@@ -15,8 +15,12 @@ import { authorize } from "@/lib/teams/roles";
 import { sealCredentials, teamAccount } from "./access";
 import { insertAccount, publicDetails } from "./store";
 
-const AddRequest = z.object({ name: DisplayName, cloud: z.enum(CLOUD_IDS), credentials: JsonObjectInput });
-const KeyRequest = z.object({ accountId: z.string(), credentials: JsonObjectInput });
+export const AddRequest = z.object({
+  name: DisplayName,
+  cloud: z.enum(CLOUD_IDS),
+  credentials: JsonObjectInput,
+});
+export const KeyRequest = z.object({ accountId: z.string(), credentials: JsonObjectInput });
 
 /** Credentials are saved only after the cloud has said whose they are. */
 async function verify(

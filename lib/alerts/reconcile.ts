@@ -1,10 +1,11 @@
 import { addMinutes } from "date-fns";
 import { and, eq, isNull, notInArray, sql } from "drizzle-orm";
-import { compact } from "es-toolkit";
+import { compact, pick } from "es-toolkit";
 import type { Services } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
 import { fromNewRow, inBatches } from "@/lib/db/rows";
 import { type Alert, alerts } from "@/lib/db/schema";
+import { notify } from "@/lib/notifications/notify";
 
 /** How many minutes each condition must last before it fires. */
 const PATIENCE = {
@@ -38,7 +39,7 @@ export async function resolveAll(
 
 /** Given all that holds in a scope now: opens what is new, fires what has lasted, and resolves the rest. */
 export async function reconcile(
-  { db }: Services,
+  services: Services,
   teamId: string,
   scope: string,
   conditions: Condition[],
@@ -52,7 +53,7 @@ export async function reconcile(
     since: at,
     key: compact([condition.kind, condition.deploymentId, about]).join(" "),
   }));
-  await db.transaction(async (tx) => {
+  await services.db.transaction(async (tx) => {
     await resolveAll(
       tx,
       scope,
@@ -75,6 +76,11 @@ export async function reconcile(
       .where(and(open, isNull(alerts.firedAt)));
     for (const alert of waiting.filter(({ kind, since }) => addMinutes(since, PATIENCE[kind]) <= at)) {
       await tx.update(alerts).set({ firedAt: at }).where(eq(alerts.id, alert.id));
+      await notify(services, tx, {
+        ...pick(alert, ["kind", "params", "sandbox", "deploymentId"]),
+        teamId,
+        path: "/alerts",
+      });
     }
   });
 }

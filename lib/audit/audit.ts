@@ -1,24 +1,53 @@
+import { eq } from "drizzle-orm";
 import type { Db } from "@/lib/db/connection";
-import { auditEntries } from "@/lib/db/schema";
+import { auditEntries, members } from "@/lib/db/schema";
 import type { JsonObject } from "@/lib/json";
+import type { Actor } from "@/lib/teams/roles";
 
-export type AuditAction =
-  | "team.create"
-  | `user.${"signIn" | "signOut"}`
-  | `account.${"add" | "update" | "remove" | "fault" | "watch"}`
-  | `budget.${"save" | "remove"}`
-  | `deployment.${"create" | "update" | "remove" | "forget" | "export" | "kubeconfig"}`
-  | `revision.${"create" | "fill"}`
-  | `template.${"save" | "remove"}`
-  | `run.${"plan" | "confirm" | "cancel" | "finish"}`;
+export const AUDIT_ACTIONS = {
+  team: ["create", "rename", "policy"],
+  user: ["signIn", "signOut", "password", "rename"],
+  member: ["role", "remove", "reset"],
+  invitation: ["create", "revoke"],
+  group: ["save", "remove"],
+  token: ["create", "revoke"],
+  channel: ["save", "remove", "test"],
+  account: ["add", "update", "remove", "fault", "watch"],
+  budget: ["save", "remove"],
+  deployment: ["create", "update", "remove", "forget", "export", "kubeconfig"],
+  revision: ["create", "fill"],
+  template: ["save", "remove"],
+  run: ["plan", "confirm", "cancel", "finish", "request", "comment", "approve", "reject"],
+} as const;
 
-/** Call it in the transaction that makes the change. Without a `userId`, Slipway itself acted. */
+export type AuditSubject = keyof typeof AUDIT_ACTIONS;
+export type AuditAction = {
+  [Subject in AuditSubject]: `${Subject}.${(typeof AUDIT_ACTIONS)[Subject][number]}`;
+}[AuditSubject];
+
+/** Without a `userId`, Slipway itself acted. */
+export type Auditee = Pick<Actor, "teamId"> & Partial<Actor>;
+
+/** Call it in the transaction that makes the change. */
 export async function audit(
   tx: Db,
-  by: { teamId: string; userId?: string },
+  { teamId, userId, address, token }: Auditee,
   action: AuditAction,
   targetId: string,
   details: JsonObject = {},
 ): Promise<void> {
-  await tx.insert(auditEntries).values({ teamId: by.teamId, userId: by.userId, action, targetId, details });
+  await tx
+    .insert(auditEntries)
+    .values({ teamId, userId, address, token: token?.name, action, targetId, details });
+}
+
+/** For what concerns a person and no one team. */
+export async function auditInEveryTeam(
+  tx: Db,
+  by: Pick<Actor, "userId" | "address">,
+  action: AuditAction,
+  details?: JsonObject,
+): Promise<void> {
+  for (const { teamId } of await tx.select().from(members).where(eq(members.userId, by.userId)))
+    await audit(tx, { ...by, teamId }, action, by.userId, details);
 }

@@ -1,4 +1,3 @@
-import { createHash, randomBytes } from "node:crypto";
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import type { Services } from "@/lib/context";
@@ -6,10 +5,11 @@ import type { Db } from "@/lib/db/connection";
 import { installation, users } from "@/lib/db/schema";
 import { AppError } from "@/lib/errors";
 import { DisplayName, parseInput } from "@/lib/input";
-import { createTeam } from "@/lib/teams/create-team";
-import type { Actor } from "@/lib/teams/roles";
+import { createTeam } from "@/lib/teams/teams";
+import { digest, newCode } from "./codes";
 import { Email } from "./email";
 import { hashPassword, NewPassword } from "./passwords";
+import type { Client } from "./sign-ins";
 
 const SETUP_CODE = "setupCodeHash";
 
@@ -21,8 +21,8 @@ const SetupRequest = z.object({
   password: NewPassword,
 });
 
-function digest(code: string): string {
-  return createHash("sha256").update(code).digest("hex");
+export async function firstAdminId(db: Db): Promise<string | undefined> {
+  return (await db.select().from(users).orderBy(users.createdAt).limit(1))[0]?.id;
 }
 
 export async function needsSetup(db: Db): Promise<boolean> {
@@ -31,7 +31,7 @@ export async function needsSetup(db: Db): Promise<boolean> {
 
 /** Makes the one-time code for the first admin, and voids any earlier one. */
 export async function issueSetupCode(db: Db): Promise<string> {
-  const code = randomBytes(24).toString("base64url");
+  const code = newCode();
   const value = digest(code);
   await db
     .insert(installation)
@@ -40,7 +40,11 @@ export async function issueSetupCode(db: Db): Promise<string> {
   return code;
 }
 
-export async function completeSetup(services: Services, raw: unknown): Promise<Actor> {
+export async function completeSetup(
+  services: Services,
+  raw: unknown,
+  { address }: Client = {},
+): Promise<void> {
   const { code, name, teamName, email, password } = parseInput(SetupRequest, raw);
   return services.db.transaction(async (tx) => {
     const spent = await tx
@@ -50,6 +54,6 @@ export async function completeSetup(services: Services, raw: unknown): Promise<A
     if (spent.length === 0) throw new AppError("setupCode");
     const id = crypto.randomUUID();
     await tx.insert(users).values({ id, name, email, passwordHash: await hashPassword(password) });
-    return createTeam(services, tx, teamName, id);
+    await createTeam(services, tx, teamName, id, address);
   });
 }

@@ -1,55 +1,123 @@
 import { addSeconds } from "date-fns";
-import { and, eq, gt } from "drizzle-orm";
+import { and, desc, eq, gt, type SQL } from "drizzle-orm";
+import { omit, uniq } from "es-toolkit";
 import * as z from "zod";
-import { audit, type AuditAction } from "@/lib/audit/audit";
+import { auditInEveryTeam } from "@/lib/audit/audit";
+import type { Context, Services } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
-import { members, signIns, teams, users } from "@/lib/db/schema";
-import type { Actor } from "@/lib/teams/roles";
+import { members, signIns, type SsoProvider, teams, users } from "@/lib/db/schema";
+import { AppError, found } from "@/lib/errors";
+import { parseId } from "@/lib/input";
+import { type Actor, authorize } from "@/lib/teams/roles";
 import { Email } from "./email";
-import { verifyPassword } from "./passwords";
+import { isRightPassword } from "./throttle";
 
 export const SIGN_IN_SECONDS = 14 * 24 * 60 * 60;
 
 const Attempt = z.object({ email: Email, password: z.string().max(200) });
 
+/** Where a request came from. */
+export interface Client {
+  address?: string;
+  userAgent?: string;
+}
+
 export interface Viewer extends Actor {
   name: string;
   email: string;
   teamName: string;
+  teams: { id: string; name: string }[];
 }
 
-async function auditInEveryTeam(tx: Db, userId: string, action: AuditAction): Promise<void> {
-  for (const member of await tx.select().from(members).where(eq(members.userId, userId))) {
-    await audit(tx, member, action, userId);
-  }
+export interface SignInView extends Pick<
+  typeof signIns.$inferSelect,
+  "id" | "method" | "address" | "userAgent"
+> {
+  createdAt: string;
+  current: boolean;
 }
 
-/** Returns the id of a new sign-in, or nothing if the email or password is wrong. */
-export async function signInWithPassword(db: Db, raw: unknown): Promise<string | undefined> {
-  const attempt = Attempt.safeParse(raw).data;
-  if (!attempt) return undefined;
-  const [user] = await db.select().from(users).where(eq(users.email, attempt.email));
-  if (!(await verifyPassword(attempt.password, user?.passwordHash)) || !user) return undefined;
+export async function startSignIn(
+  tx: Db,
+  userId: string,
+  method: "password" | SsoProvider,
+  { address, userAgent }: Client,
+): Promise<string> {
+  const [joined] = await tx
+    .select()
+    .from(members)
+    .where(eq(members.userId, userId))
+    .orderBy(desc(members.joinedAt));
+  if (!joined) throw new AppError("noTeam");
   const id = crypto.randomUUID();
-  await db.transaction(async (tx) => {
-    await tx
-      .insert(signIns)
-      .values({ id, userId: user.id, expiresAt: addSeconds(new Date(), SIGN_IN_SECONDS) });
-    await auditInEveryTeam(tx, user.id, "user.signIn");
+  await tx.insert(signIns).values({
+    id,
+    userId,
+    teamId: joined.teamId,
+    method,
+    address,
+    userAgent: userAgent?.slice(0, 300),
+    expiresAt: addSeconds(new Date(), SIGN_IN_SECONDS),
   });
+  await auditInEveryTeam(tx, { userId, address }, "user.signIn", { method });
   return id;
 }
 
-export async function endSignIn(db: Db, signInId: string): Promise<void> {
-  await db.transaction(async (tx) => {
-    const [ended] = await tx.delete(signIns).where(eq(signIns.id, signInId)).returning();
-    if (ended) await auditInEveryTeam(tx, ended.userId, "user.signOut");
-  });
+/** Returns the id of a new sign-in. */
+export async function signInWithPassword(db: Db, raw: unknown, client: Client): Promise<string> {
+  const attempt = Attempt.safeParse(raw).data;
+  if (!attempt || !(await isRightPassword(db, { ...attempt, ...client })))
+    throw new AppError("wrongPassword");
+  const [user] = await db.select().from(users).where(eq(users.email, attempt.email));
+  return db.transaction((tx) => startSignIn(tx, found(user).id, "password", client));
+}
+
+/** Ends the sign-ins that match, with their open streams. Returns how many there were. */
+export async function endSignIns(
+  { signals }: Services,
+  tx: Db,
+  filter: SQL | undefined,
+  address?: string,
+): Promise<number> {
+  const ended = await tx.delete(signIns).where(filter).returning();
+  for (const userId of uniq(ended.map((signIn) => signIn.userId))) {
+    await auditInEveryTeam(tx, { userId, address }, "user.signOut");
+    await signals.send(tx, `access:${userId}`);
+  }
+  return ended.length;
+}
+
+export async function signOut(services: Services, signInId: string, { address }: Client): Promise<void> {
+  await services.db.transaction((tx) => endSignIns(services, tx, eq(signIns.id, signInId), address));
+}
+
+export async function endOwnSignIn(ctx: Context, id: unknown): Promise<void> {
+  authorize(ctx.actor, "self");
+  const own = and(eq(signIns.id, parseId(id)), eq(signIns.userId, ctx.actor.userId));
+  if ((await ctx.db.transaction((tx) => endSignIns(ctx, tx, own, ctx.actor.address))) === 0)
+    throw new AppError("notFound");
+}
+
+export async function listSignIns({ db, actor }: Context): Promise<SignInView[]> {
+  authorize(actor, "self");
+  const rows = await db
+    .select()
+    .from(signIns)
+    .where(and(eq(signIns.userId, actor.userId), gt(signIns.expiresAt, new Date())))
+    .orderBy(desc(signIns.createdAt));
+  return rows.map(({ id, method, address, userAgent, createdAt }) => ({
+    id,
+    method,
+    address,
+    userAgent,
+    createdAt: createdAt.toISOString(),
+    current: id === actor.signInId,
+  }));
 }
 
 /** Read on every request, so that a cookie is worth nothing once its sign-in or membership has ended. */
 export async function viewerOf(db: Db, signInId: string): Promise<Viewer | undefined> {
-  const [viewer] = await db
+  const rows = await db
     .select({
       userId: users.id,
       name: users.name,
@@ -57,13 +125,20 @@ export async function viewerOf(db: Db, signInId: string): Promise<Viewer | undef
       teamId: teams.id,
       teamName: teams.name,
       role: members.role,
+      chosenId: signIns.teamId,
     })
     .from(signIns)
     .innerJoin(users, eq(users.id, signIns.userId))
     .innerJoin(members, eq(members.userId, users.id))
     .innerJoin(teams, eq(teams.id, members.teamId))
     .where(and(eq(signIns.id, signInId), gt(signIns.expiresAt, new Date())))
-    .orderBy(teams.createdAt)
-    .limit(1);
-  return viewer;
+    .orderBy(teams.createdAt);
+  const chosen = rows.find(({ teamId, chosenId }) => teamId === chosenId) ?? rows[0];
+  return (
+    chosen && {
+      ...omit(chosen, ["chosenId"]),
+      signInId,
+      teams: rows.map(({ teamId, teamName }) => ({ id: teamId, name: teamName })),
+    }
+  );
 }

@@ -75,6 +75,16 @@ export interface Adoption {
   spec?(main: JsonObject, others: JsonObject[], catalog: Catalog): JsonObject | Promise<JsonObject>;
 }
 
+/** The most that a spec can come to, for the guardrails. */
+export interface Reach {
+  instanceTypes: string[];
+  /** It also lets the cloud pick types by their attributes. */
+  anyType?: boolean;
+  mostNodes: number;
+  /** What it opens to the internet at large: a range, or the field that does it. */
+  exposed?: string[];
+}
+
 /** A number in the spec that changes in place. */
 export interface ScalableSize {
   path: string;
@@ -107,6 +117,7 @@ export interface Essentials<Spec, Draft> {
   rules(spec: Draft): Issue[];
   price(spec: Draft, catalog: Catalog): PriceItem[] | Promise<PriceItem[]>;
   diagram(spec: Draft): DiagramNode[];
+  reach(spec: Draft): Reach;
   /** Nothing for a spec that has no machines of its own. */
   fleet(spec: Draft, resources: ResourceRecord[]): FleetPlan | undefined;
   program(spec: Spec, target: Target): { resources: Declaration[]; outputs: JsonObject };

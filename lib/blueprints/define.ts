@@ -99,6 +99,7 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
         ),
       };
     },
+    reach: (spec) => definition.reach(draft(spec)),
     rules: (spec) => definition.rules(draft(spec)),
     price: (spec, catalog) => definition.price(draft(spec), catalog),
     diagram: (spec) => definition.diagram(draft(spec)),

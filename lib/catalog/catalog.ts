@@ -10,8 +10,8 @@ import { authorize } from "@/lib/teams/roles";
 
 const Where = z.object({ accountId: z.string(), region: Region });
 const Word = z.string().max(512);
-const ListRequest = Where.extend({ list: Word, params: z.record(Word, Word).optional() });
-const QuotesRequest = Where.extend({
+export const ListRequest = Where.extend({ list: Word, params: z.record(Word, Word).optional() });
+export const QuotesRequest = Where.extend({
   machines: z.array(z.object({ instanceType: Word, zoneId: Word })).max(20),
   spot: z.boolean(),
 });

@@ -3,9 +3,9 @@ import { closeSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, r
 import { join } from "node:path";
 import { tryLock } from "fs-native-extensions";
 import writeFileAtomic from "write-file-atomic";
-import { openDatabase, type Connection } from "@/lib/db/connection";
+import { type Connection, openDatabase } from "@/lib/db/connection";
 import { messageOf, StartError } from "@/lib/errors";
-import { SecretKey } from "./settings";
+import { SecretKey, type Settings } from "@/lib/settings";
 
 /** Creates the folder and keeps every other server out of it. Returns the function that lets go. */
 export function claimDataFolder(folder: string): () => void {
@@ -34,6 +34,13 @@ export function loadOrCreateKey(folder: string): Buffer {
   const key = SecretKey.safeParse(readFileSync(file, "utf8")).data;
   if (!key) throw new StartError(`The key ${file} is damaged: it must hold 32 bytes in hex.`);
   return key;
+}
+
+/** For a command that works on an installation, and must not start a new one. */
+export function requireKey({ SLIPWAY_SECRET_KEY: key, SLIPWAY_DATA_DIR: folder }: Settings): Buffer {
+  if (!key && !existsSync(join(folder, "secret.key")))
+    throw new StartError(`There is no key in ${folder}. Set SLIPWAY_DATA_DIR or SLIPWAY_SECRET_KEY.`);
+  return key ?? loadOrCreateKey(folder);
 }
 
 export async function openEmbeddedDatabase(

@@ -1,13 +1,16 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { inArray } from "drizzle-orm";
+import { linkWithCode } from "@/lib/auth/codes";
 import { completeSetup, issueSetupCode, needsSetup } from "@/lib/auth/setup";
+import { adoptAdminToken } from "@/lib/auth/tokens";
 import type { Services } from "@/lib/context";
 import { runs } from "@/lib/db/schema";
 import { messageOf, StartError } from "@/lib/errors";
 import { PACKAGE_ROOT } from "@/lib/paths";
-import { startServices, type RunningServices } from "./services";
-import { publicUrl, readSettings, type Settings } from "./settings";
+import { publicUrl, readSettings, type Settings } from "@/lib/settings";
+import { frontDoor } from "./front-door";
+import { type RunningServices, startServices } from "./services";
 
 const SIGNAL_ECHO_MS = 1000;
 
@@ -35,7 +38,11 @@ async function startPages(services: Services, settings: Settings): Promise<Reque
   const app = next({ dir: PACKAGE_ROOT, hostname: settings.HOST, port: settings.PORT });
   await app.prepare();
   const handle = app.getRequestHandler();
-  return (request, response) => void handle(request, response);
+  const admit = frontDoor(settings);
+  return (request, response) => {
+    admit(request, response);
+    void handle(request, response);
+  };
 }
 
 /** Returns the line that tells the operator where to go. */
@@ -44,10 +51,12 @@ async function welcome(services: Services, settings: Settings): Promise<string> 
   if (await needsSetup(services.db)) {
     const code = await issueSetupCode(services.db);
     const { SLIPWAY_ADMIN_EMAIL: email, SLIPWAY_ADMIN_PASSWORD: password } = settings;
-    // A browser sends no fragment, so the code reaches no proxy's log.
-    if (!email) return `Slipway is ready. Create the first admin at ${url}/setup#code=${code}`;
+
+    if (!email)
+      return `Slipway is ready. Create the first admin at ${linkWithCode(settings, "/setup", code)}`;
     await completeSetup(services, { code, email, password, name: "Admin", teamName: "Default" });
   }
+  if (settings.SLIPWAY_ADMIN_TOKEN) await adoptAdminToken(services.db, settings.SLIPWAY_ADMIN_TOKEN);
   return `Slipway is ready at ${url}`;
 }
 

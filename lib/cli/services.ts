@@ -11,10 +11,10 @@ import { createEngine } from "@/lib/engine/engine";
 import { locateCli } from "@/lib/engine/locate-cli";
 import { StartError } from "@/lib/errors";
 import { startSandbox } from "@/lib/sandbox/sandbox";
+import type { Settings } from "@/lib/settings";
 import { createVault, type Vault } from "@/lib/vault";
 import { startWorker } from "@/lib/worker/worker";
 import { claimDataFolder, loadOrCreateKey, openEmbeddedDatabase } from "./data-folder";
-import type { Settings } from "./settings";
 
 export interface RunningServices extends Services {
   /** Waits for the runs in progress. */
@@ -66,11 +66,8 @@ export async function startServices(
     stateDir: join(folder, "state"),
     pulumiHome: join(folder, "pulumi-home"),
   });
-  const services: Services = { db, jobs, signals, vault, clouds, engine, log };
-  await startWorker(services, {
-    runSlots: settings.SLIPWAY_RUN_SLOTS,
-    collectMinutes: settings.SLIPWAY_COLLECT_MINUTES,
-  });
+  const services: Services = { settings, db, jobs, signals, vault, clouds, engine, log };
+  await startWorker(services);
 
   return {
     ...services,

@@ -123,7 +123,7 @@ export async function collectRegion(
         cpuUse: load[node.id],
       })),
     );
-    await storeFleet(round.db, {
+    await storeFleet(round, {
       ...one,
       at,
       sandbox: round.account.sandbox,

@@ -5,10 +5,12 @@ import { isEqual, pick, sortBy } from "es-toolkit";
 import { limitsOf } from "@/lib/blueprints/fleet";
 import { hoursByDay } from "@/lib/calendar";
 import type { Activity, CloudNode, Interruption } from "@/lib/clouds/monitor";
+import type { Services } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
 import { fromNewRow, inBatches } from "@/lib/db/rows";
 import { dailyUsage, deployments, type Fleet, fleets, fleetSamples, nodes } from "@/lib/db/schema";
 import { total } from "@/lib/money";
+import { notify } from "@/lib/notifications/notify";
 import { claim } from "./attribution";
 import type { Planned } from "./collect-fleets";
 
@@ -118,7 +120,7 @@ async function storeNodes(
   await claim(tx, deployment.id, [...ids, ...deployment.resources.map(({ id }) => id)]);
 }
 
-export async function storeFleet(db: Db, sighting: Sighting): Promise<void> {
+export async function storeFleet(services: Services, sighting: Sighting): Promise<void> {
   const {
     deployment: { id: deploymentId, teamId },
     plan,
@@ -139,7 +141,7 @@ export async function storeFleet(db: Db, sighting: Sighting): Promise<void> {
   const priced = seen.filter(({ hourly }) => hourly !== undefined);
   const headcount = { wanted, running: seen.length, spot: seen.length - steady.length };
 
-  await db.transaction(async (tx) => {
+  await services.db.transaction(async (tx) => {
     await tx
       .select({ id: deployments.id })
       .from(deployments)
@@ -149,7 +151,21 @@ export async function storeFleet(db: Db, sighting: Sighting): Promise<void> {
     // Two rounds can overlap, and the later sighting wins.
     if (previous && previous.at > at) return;
     if (previous) await accrue(tx, previous, at);
+    const reclaimed = and(
+      eq(nodes.deploymentId, deploymentId),
+      inArray(nodes.ending, ["interrupted", "lost"]),
+    );
+    const before = await tx.$count(nodes, reclaimed);
     await storeNodes(tx, sighting, previous, fallbacks);
+    const count = (await tx.$count(nodes, reclaimed)) - before;
+    if (count > 0)
+      await notify(services, tx, {
+        teamId,
+        deploymentId,
+        kind: "interrupted",
+        params: { count },
+        path: `/deployments/${deploymentId}?tab=fleet`,
+      });
     const fleet: Fleet = {
       ...{ deploymentId, teamId, at, sandbox, tags, ...headcount },
       fallbacks: fallbacks.length,

@@ -13,7 +13,7 @@ import { isSamePurse, Purse, TypedAmount } from "@/lib/money";
 import { authorize } from "@/lib/teams/roles";
 import { type Outlook, outlooksOf, project } from "./outlook";
 
-const BudgetRequest = z.object({
+export const BudgetRequest = z.object({
   deploymentId: z.string().nullish(),
   currency: TypedText.toUpperCase().pipe(Purse.shape.currency),
   sandbox: z.boolean().default(false),

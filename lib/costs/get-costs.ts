@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { compact, difference, groupBy, partition } from "es-toolkit";
-import * as z from "zod";
+import type * as z from "zod";
 import { Day, eachDay, shiftDay } from "@/lib/calendar";
 import type { Context } from "@/lib/context";
 import { parseInput } from "@/lib/input";
@@ -14,7 +14,7 @@ const CHARTED_GROUPS = 6;
 const LISTED_GROUPS = 100;
 const LISTED_RESOURCES = 20;
 
-const CostsRequest = SpendFilter.extend({ from: Day, to: Day })
+export const CostsRequest = SpendFilter.extend({ from: Day, to: Day })
   .refine(({ from, to }) => from <= to, { path: ["to"], error: "rangeOrder", abort: true })
   .refine(({ from, to }) => to < shiftDay(from, LONGEST_RANGE_DAYS), {
     path: ["to"],

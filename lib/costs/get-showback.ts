@@ -7,7 +7,7 @@ import { authorize } from "@/lib/teams/roles";
 import type { SpendGroup } from "./dimensions";
 import { GROUP_COLUMNS, spendChoices, type SpendChoices, SpendFilter, spendRows } from "./spend";
 
-const ShowbackRequest = SpendFilter.pick({ tag: true, purse: true }).extend({
+export const ShowbackRequest = SpendFilter.pick({ tag: true, purse: true }).extend({
   month: Month,
   by: z.enum(["owner", "tag"]).default("owner"),
 });

@@ -1,14 +1,15 @@
 import type { PGlite } from "@electric-sql/pglite";
-import { sql } from "drizzle-orm";
 import PgBoss from "pg-boss";
 import type { Logger } from "pino";
 import type { Db } from "./connection";
+import { runText } from "./rows";
 import type { Signals } from "./signals";
 
 interface Payloads {
   runs: { runId: string };
   collections: { accountId: string };
   samples: { teamId: string; userId: string };
+  deliveries: { deliveryId: string };
   ticks: object;
 }
 type Queue = keyof Payloads;
@@ -18,6 +19,7 @@ const QUEUES: Record<Queue, Omit<PgBoss.Queue, "name">> = {
   runs: {},
   collections: { policy: "short" },
   samples: {},
+  deliveries: { policy: "short" },
   ticks: { policy: "short" },
 };
 
@@ -30,19 +32,6 @@ export interface Jobs {
     handler: (payload: Payloads[Name]) => Promise<void>,
   ): Promise<void>;
   stop(): Promise<void>;
-}
-
-/** Lets pg-boss, which writes `$1` placeholders, run a statement inside a Drizzle transaction. */
-function within(tx: Db): PgBoss.Db {
-  return {
-    executeSql(text, values) {
-      const parts = text.split(/\$(\d+)/);
-      const chunks = parts.map((part, at) =>
-        at % 2 ? sql.param(values[Number(part) - 1] ?? null) : sql.raw(part),
-      );
-      return tx.execute(sql.join(chunks));
-    },
-  };
 }
 
 export async function startJobs(client: PGlite, signals: Signals, log: Logger): Promise<Jobs> {
@@ -62,7 +51,7 @@ export async function startJobs(client: PGlite, signals: Signals, log: Logger): 
     async enqueue(tx, queue, payload) {
       // The expiry is the longest that pg-boss allows.
       await boss.send(queue, payload, {
-        db: within(tx),
+        db: { executeSql: (text, values) => runText(tx, text, values) },
         retryLimit: 0,
         expireInHours: 23,
         singletonKey: JSON.stringify(payload),

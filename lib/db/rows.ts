@@ -1,5 +1,7 @@
 import { sql, type SQL, type SQLWrapper } from "drizzle-orm";
+import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { chunk, snakeCase } from "es-toolkit";
+import type { Db } from "./connection";
 
 const ROWS_PER_INSERT = 500;
 
@@ -24,4 +26,33 @@ export function sumOf(value: SQLWrapper, filter: SQL = sql`true`): SQL<string> {
 /** The same for what is not money. */
 export function countOf(value: SQLWrapper): SQL<number> {
   return sql`coalesce(sum(${value}), 0)`.mapWith(Number);
+}
+
+/** A condition only if there is a value for it. */
+export function given<T>(value: T | undefined, condition: (value: T) => SQL): SQL | undefined {
+  return value ? condition(value) : undefined;
+}
+
+/** The rows after the one with this id, in descending order of a time and then of id. */
+export function olderThan(
+  table: PgTable & { id: PgColumn },
+  time: PgColumn,
+  id: string | undefined,
+): SQL | undefined {
+  return given(
+    id,
+    () => sql`(${time}, ${table.id}) < (select ${time}, ${table.id} from ${table} where ${table.id} = ${id})`,
+  );
+}
+
+/** Lets a library that writes `$1` placeholders run a statement through Drizzle, in a transaction or not. */
+export function runText(
+  db: Db,
+  text: string,
+  values: unknown[],
+): Promise<{ rows: Record<string, unknown>[] }> {
+  const chunks = text
+    .split(/\$(\d+)/)
+    .map((part, at) => (at % 2 ? sql.param(values[Number(part) - 1] ?? null) : sql.raw(part)));
+  return db.execute(sql.join(chunks));
 }

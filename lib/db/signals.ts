@@ -5,7 +5,7 @@ import type { Db } from "./connection";
 
 const CHANNEL = "slipway";
 
-export type Topic = `jobs:${string}` | `run:${string}` | `cancel:${string}`;
+export type Topic = `jobs:${string}` | `run:${string}` | `cancel:${string}` | `access:${string}`;
 
 /** Wake-up calls that carry no data: a listener reads what changed from the database. */
 export interface Signals {

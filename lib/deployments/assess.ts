@@ -1,10 +1,12 @@
 import { omitBy } from "es-toolkit";
 import type * as z from "zod";
-import { priceOf, type Price } from "@/lib/blueprints/price";
+import { type Price, priceOf } from "@/lib/blueprints/price";
 import type { Context } from "@/lib/context";
 import { isAppError } from "@/lib/errors";
+import type { Finding } from "@/lib/guardrails/findings";
 import { parseInput } from "@/lib/input";
 import type { JsonObject } from "@/lib/json";
+import { rootOf } from "@/lib/spec/issues";
 import type { AccountVerdict } from "./account-checks";
 import { openProposal, Proposal } from "./proposal";
 
@@ -12,6 +14,7 @@ export type AssessRequest = z.input<typeof Proposal>;
 
 export interface Assessment extends AccountVerdict {
   price: Price;
+  findings: Finding[];
   /** Values for fields that are still empty. The price and issues already assume them. */
   suggested: JsonObject;
   capacity: Record<string, number | undefined>;
@@ -25,7 +28,7 @@ function nothingIfRefused(error: unknown): Record<string, never> {
 
 /** What only the account can say about a spec in the making. It stores nothing. */
 export async function assess(ctx: Context, raw: unknown): Promise<Assessment> {
-  const { blueprint, catalog, spec, check } = await openProposal(ctx, parseInput(Proposal, raw));
+  const { blueprint, catalog, spec, check, guard } = await openProposal(ctx, parseInput(Proposal, raw));
   const proposed = await blueprint.suggest(blueprint.read(spec).values, catalog).catch(nothingIfRefused);
   // A value that was typed stays, even a wrong one.
   const suggested = omitBy(proposed, (_value, name) => spec[name] !== undefined);
@@ -37,10 +40,11 @@ export async function assess(ctx: Context, raw: unknown): Promise<Assessment> {
   ]);
   // A list with one unfinished row is left out whole, and the price must not look the lower for it.
   const unfinished = reading.issues.some(
-    ({ path }) => path.includes(".") && reading.values[path.split(".")[0] ?? ""] === undefined,
+    ({ path }) => path.includes(".") && reading.values[rootOf(path)] === undefined,
   );
   return {
     ...verdict,
+    findings: await guard({ spec: reading.values, price }),
     price: unfinished ? { ...price, lines: [...price.lines, { label: "unfinished" }] } : price,
     suggested,
     capacity,

@@ -7,7 +7,7 @@ import { authorize } from "@/lib/teams/roles";
 import { requireTypedName } from "./name";
 import { teamDeployment, updateDeployment } from "./store";
 
-const ForgetRequest = z.object({ deploymentId: z.string(), typedName: z.string().max(200) });
+export const ForgetRequest = z.object({ deploymentId: z.string(), typedName: z.string().max(200) });
 
 /** Takes a deployment off the list and leaves its resources running. The audit entry keeps their ids. */
 export async function forgetDeployment(ctx: Context, raw: unknown): Promise<void> {

@@ -11,10 +11,11 @@ import { parseInput } from "@/lib/input";
 import type { JsonObject } from "@/lib/json";
 import { listRuns, type RunSummary } from "@/lib/runs/get-run";
 import { diffSpecs, type SpecChange } from "@/lib/spec/diff";
-import { authorize } from "@/lib/teams/roles";
+import { authorize, governs } from "@/lib/teams/roles";
+import type { TemplateLock } from "@/lib/templates/locks";
 import { revisionOf, runningSpec, withOrigin } from "./revisions";
 import { teamDeployment } from "./store";
-import { summaryOf, type DeploymentSummary } from "./summaries";
+import { type DeploymentSummary, summaryOf } from "./summaries";
 
 export interface RevisionView {
   number: number;
@@ -40,6 +41,8 @@ export interface Editable {
   spec: JsonObject;
   /** The spec of the machines that run now, against which a change is judged. */
   running?: JsonObject;
+  /** What binds this person's edit. */
+  lock: TemplateLock | null;
 }
 
 async function listRevisions({ db }: Context, deploymentId: string): Promise<RevisionView[]> {
@@ -82,7 +85,13 @@ export async function getEditable(ctx: Context, raw: unknown): Promise<Editable>
 
   const { number, spec } = await revisionOf(ctx.db, deployment.id, request.revision ?? row.appliedRevision);
   const running = await runningSpec(ctx.db, row);
-  return { deployment, revision: number, spec: withOrigin(spec, row), running };
+  return {
+    deployment,
+    revision: number,
+    spec: withOrigin(spec, row),
+    running,
+    lock: governs(ctx.actor) ? null : row.lock,
+  };
 }
 
 /** Asks the cloud, because an address can change without any run. */

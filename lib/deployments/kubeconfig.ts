@@ -10,7 +10,7 @@ import { getConnectHints } from "./get-deployment";
 import { teamDeployment } from "./store";
 
 // The duration is required because without one the cloud issues a certificate that lasts for years.
-const KubeconfigRequest = z.object({
+export const KubeconfigRequest = z.object({
   deploymentId: z.string(),
   minutes: z.int().min(15).max(4320),
   privateAddress: z.boolean(),

@@ -2,22 +2,23 @@ import { isEqual, pick } from "es-toolkit";
 import * as z from "zod";
 import { teamAccount } from "@/lib/accounts/access";
 import { audit } from "@/lib/audit/audit";
+import { priceOf } from "@/lib/blueprints/price";
 import type { Context } from "@/lib/context";
 import { nameTaken } from "@/lib/db/conflicts";
 import type { Db } from "@/lib/db/connection";
-
 import { AppError, invalid } from "@/lib/errors";
+import { requireUnblocked } from "@/lib/guardrails/findings";
 import { parseInput } from "@/lib/input";
-import { startRun, type StartedRun } from "@/lib/runs/start-run";
+import { type StartedRun, startRun } from "@/lib/runs/start-run";
 import { isError } from "@/lib/spec/issues";
 import { restoreSecrets } from "@/lib/spec/secrets";
-import { createDeployment, PLACEMENT, type Placement } from "./create-deployment";
+import { createDeployment, type Placement, PLACEMENT } from "./create-deployment";
 import { DeploymentName } from "./name";
 import { openProposal, Proposal } from "./proposal";
 import { revisionOf, saveRevision, secretsOf } from "./revisions";
 import { teamDeployment, updateDeployment } from "./store";
 
-const PlanRequest = Proposal.extend({
+export const PlanRequest = Proposal.extend({
   name: DeploymentName,
   /** The revision that the wizard opened. Its secrets are kept where the spec holds their placeholder. */
   basedOn: z.int32().positive().optional(),
@@ -43,7 +44,7 @@ async function placeDeployment(
 /** Saves a spec as a new or changed deployment and starts planning it. Nothing is applied until the run is confirmed. */
 export async function planDeployment(ctx: Context, raw: unknown): Promise<StartedRun> {
   const request = parseInput(PlanRequest, raw);
-  const { blueprint, deployment, spec, check } = await openProposal(ctx, request);
+  const { blueprint, catalog, deployment, spec, terms, check, guard } = await openProposal(ctx, request);
   const base =
     deployment && (await revisionOf(ctx.db, deployment.id, request.basedOn ?? deployment.appliedRevision));
   const reading = blueprint.read(
@@ -52,6 +53,10 @@ export async function planDeployment(ctx: Context, raw: unknown): Promise<Starte
   const issues = reading.issues.some(isError) ? reading.issues : (await check(reading)).issues;
   if (issues.some(isError)) throw invalid(issues.filter(isError));
 
+  requireUnblocked(
+    await guard({ spec: reading.values, price: await priceOf(blueprint, reading.values, catalog) }),
+  );
+
   const placement = pick(request, PLACEMENT);
   return ctx.db
     .transaction(async (tx) => {
@@ -59,6 +64,7 @@ export async function planDeployment(ctx: Context, raw: unknown): Promise<Starte
       const deploymentId = deployment
         ? await placeDeployment(ctx, tx, deployment.id, placement)
         : await createDeployment(ctx, tx, request.blueprintId, placement);
+      if (!deployment?.liveRevision) await updateDeployment(tx, deploymentId, terms);
       const revision = await saveRevision(ctx, tx, deploymentId, blueprint, reading.values, base);
       return startRun(ctx, tx, { deploymentId, kind: "deploy", revision });
     })

@@ -2,12 +2,12 @@ import * as z from "zod";
 import type { Context } from "@/lib/context";
 import { AppError } from "@/lib/errors";
 import { parseInput } from "@/lib/input";
-import { startRun, type StartedRun } from "@/lib/runs/start-run";
+import { type StartedRun, startRun } from "@/lib/runs/start-run";
 import { authorize } from "@/lib/teams/roles";
 import { mayHaveResources } from "./status";
 import { teamDeployment } from "./store";
 
-const DestroyRequest = z.object({ deploymentId: z.string(), keepStorage: z.boolean() });
+export const DestroyRequest = z.object({ deploymentId: z.string(), keepStorage: z.boolean() });
 
 export async function planDestroy(ctx: Context, raw: unknown): Promise<StartedRun> {
   authorize(ctx.actor, "deploy");

@@ -8,13 +8,13 @@ import { deployments, runs } from "@/lib/db/schema";
 import type { ResourceRecord } from "@/lib/engine/types";
 import { AppError, invalid } from "@/lib/errors";
 import { parseInput, TypedText } from "@/lib/input";
-import { startRun, type StartedRun } from "@/lib/runs/start-run";
+import { type StartedRun, startRun } from "@/lib/runs/start-run";
 import { createDeployment, PLACEMENT } from "./create-deployment";
 import { DeploymentName } from "./name";
 import { openProposal, Proposal } from "./proposal";
 import { saveRevision } from "./revisions";
 
-const ImportRequest = Proposal.pick({ blueprintId: true, accountId: true, region: true }).extend({
+export const ImportRequest = Proposal.pick({ blueprintId: true, accountId: true, region: true }).extend({
   name: DeploymentName,
   resourceId: TypedText.min(1, "required").max(512),
 });

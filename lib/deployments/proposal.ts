@@ -1,6 +1,8 @@
+import { addHours } from "date-fns";
 import * as z from "zod";
 import { teamAccount } from "@/lib/accounts/access";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { priceOf } from "@/lib/blueprints/price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { catalogFor } from "@/lib/catalog/catalog";
 import { Region } from "@/lib/clouds/region";
@@ -8,12 +10,17 @@ import type { Catalog } from "@/lib/clouds/types";
 import type { Context } from "@/lib/context";
 import type { Deployment } from "@/lib/db/schema";
 import { AppError } from "@/lib/errors";
-import { JsonObjectInput } from "@/lib/input";
+import type { Finding } from "@/lib/guardrails/findings";
+import { judge, type Priced } from "@/lib/guardrails/judge";
+import { JsonObjectInput, LifetimeDays } from "@/lib/input";
 import type { JsonObject } from "@/lib/json";
 import type { Reading } from "@/lib/spec/read";
-import { authorize } from "@/lib/teams/roles";
-import { checkAgainstAccount, type AccountVerdict } from "./account-checks";
+import { authorize, governs } from "@/lib/teams/roles";
+import { lockOf, withinLock } from "@/lib/templates/locks";
+import { teamTemplate } from "@/lib/templates/store";
+import { type AccountVerdict, checkAgainstAccount } from "./account-checks";
 import { runningSpec, withOrigin } from "./revisions";
+import { mayHaveResources } from "./status";
 import { teamDeployment } from "./store";
 
 /** What a wizard holds: a spec, and where it is to go. */
@@ -24,6 +31,9 @@ export const Proposal = z.object({
   spec: JsonObjectInput,
   /** Given when an existing deployment is edited. */
   deploymentId: z.string().optional(),
+  templateId: z.string().optional(),
+  /** Counts only while nothing runs. The expiry of a running deployment is changed on its own. */
+  expiresInDays: LifetimeDays.optional(),
 });
 
 export interface OpenedProposal {
@@ -31,7 +41,10 @@ export interface OpenedProposal {
   catalog: Catalog;
   deployment?: Deployment;
   spec: JsonObject;
+  /** What the deployment's row is to hold. */
+  terms: Pick<Deployment, "expiresAt" | "lock">;
   check(reading: Reading): Promise<AccountVerdict>;
+  guard(next: Priced): Promise<Finding[]>;
 }
 
 export async function openProposal(
@@ -40,20 +53,42 @@ export async function openProposal(
 ): Promise<OpenedProposal> {
   authorize(ctx.actor, "deploy");
   const { db, actor } = ctx;
-  const deployment = proposal.deploymentId
-    ? await teamDeployment(db, actor.teamId, proposal.deploymentId)
-    : undefined;
-  const blueprint = await loadBlueprint(deployment?.blueprintId ?? proposal.blueprintId);
+  const { deploymentId, templateId, region, expiresInDays } = proposal;
+  const deployment = deploymentId ? await teamDeployment(db, actor.teamId, deploymentId) : undefined;
+  const blueprintId = deployment?.blueprintId ?? proposal.blueprintId;
+  const blueprint = await loadBlueprint(blueprintId);
   const account = await teamAccount(db, actor.teamId, proposal.accountId);
   if (account.cloud !== blueprint.cloud) throw new AppError("wrongCloud");
-  const catalog = catalogFor(ctx, account, proposal.region);
+  const catalog = catalogFor(ctx, account, region);
   const running = deployment && (await runningSpec(db, deployment));
+  const lock = deployment
+    ? deployment.lock
+    : templateId
+      ? lockOf(await teamTemplate(ctx, templateId, blueprintId))
+      : null;
+  const asked = expiresInDays ? addHours(new Date(), expiresInDays * 24) : undefined;
+  const kept = deployment && mayHaveResources(deployment.status) ? deployment.expiresAt : null;
+  const terms = { lock, expiresAt: running ? kept : (asked ?? kept) };
   return {
     blueprint,
     catalog,
     deployment,
-    spec: withOrigin(proposal.spec, deployment),
+    terms,
+    spec: withOrigin(
+      lock && !(deployment && governs(actor)) ? withinLock(blueprint, lock, proposal) : proposal.spec,
+      deployment,
+    ),
     check: (reading) =>
       checkAgainstAccount(blueprint, reading, { catalog, owned: deployment?.resources ?? [], running }),
+    guard: async (next) =>
+      (
+        await judge(db, {
+          blueprint,
+          account,
+          next,
+          deployment: { id: deployment?.id, region, ...terms },
+          running: running && { spec: running, price: await priceOf(blueprint, running, catalog) },
+        })
+      ).findings,
   };
 }

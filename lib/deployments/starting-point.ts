@@ -9,7 +9,8 @@ import type { JsonObject } from "@/lib/json";
 import { reusable } from "@/lib/spec/reusable";
 import { AdviceLink, advisedSpec, freshSpec } from "@/lib/spot/advised-spec";
 import { authorize } from "@/lib/teams/roles";
-import { teamTemplate } from "@/lib/templates/templates";
+import { lockOf, type TemplateLock } from "@/lib/templates/locks";
+import { teamTemplate } from "@/lib/templates/store";
 import { revisionOf } from "./revisions";
 import { teamDeployment } from "./store";
 
@@ -32,6 +33,7 @@ export interface StartingPoint {
   accountId?: string;
   region: string;
   spec: JsonObject;
+  lock?: TemplateLock | null;
 }
 
 export async function getStartingPoint(ctx: Context, raw: unknown): Promise<StartingPoint | undefined> {
@@ -45,8 +47,9 @@ export async function getStartingPoint(ctx: Context, raw: unknown): Promise<Star
     return { kind: "advice", id: JSON.stringify(advice), name: "", accountId, region, spec };
   }
   if (template) {
-    const { id, name, accountId, region, spec } = await teamTemplate(ctx, template, blueprintId);
-    return { kind: "template", id, name, accountId, region, spec };
+    const saved = await teamTemplate(ctx, template, blueprintId);
+    const { id, name, accountId, region, spec } = saved;
+    return { kind: "template", id, name, accountId, region, spec, lock: lockOf(saved) };
   }
   if (!from) return undefined;
   const source = await teamDeployment(ctx.db, ctx.actor.teamId, from);

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { clearanceOf, requireCleared } from "@/lib/approvals/clearance";
 import { audit } from "@/lib/audit/audit";
 import type { Context } from "@/lib/context";
 import { dependentsOf } from "@/lib/deployments/dependents";
@@ -10,7 +11,7 @@ import { authorize } from "@/lib/teams/roles";
 import { doomedIds, needsTypedName } from "./status";
 import { lockRun, updateRun } from "./store";
 
-const ConfirmRequest = z.object({ runId: z.string(), typedName: z.string().max(200).default("") });
+export const ConfirmRequest = z.object({ runId: z.string(), typedName: z.string().max(200).default("") });
 
 export async function confirmRun(ctx: Context, raw: unknown): Promise<void> {
   authorize(ctx.actor, "deploy");
@@ -18,6 +19,7 @@ export async function confirmRun(ctx: Context, raw: unknown): Promise<void> {
   await ctx.db.transaction(async (tx) => {
     const { run, deployment } = await lockRun(tx, ctx.actor.teamId, runId);
     if (run.status !== "planned" || !run.plan) throw new AppError("runNotPlanned");
+    requireCleared(await clearanceOf(tx, run, deployment));
     if (needsTypedName(run.plan)) requireTypedName(typedName, deployment.name);
     const dependents = await dependentsOf(tx, deployment, doomedIds(run.plan));
     if (dependents.length > 0)

@@ -1,12 +1,13 @@
 import { and, desc, eq, type SQL } from "drizzle-orm";
 import { pick } from "es-toolkit";
+import { type Clearance, clearanceOf } from "@/lib/approvals/clearance";
 import type { Context } from "@/lib/context";
-import { runs, users, type Run } from "@/lib/db/schema";
-import { summaryOf, type DeploymentSummary } from "@/lib/deployments/summaries";
+import { type Run, runs, users } from "@/lib/db/schema";
+import { type DeploymentSummary, summaryOf } from "@/lib/deployments/summaries";
 import { found } from "@/lib/errors";
 import { authorize } from "@/lib/teams/roles";
 import { canRetry } from "./retry-run";
-import { teamRun } from "./store";
+import { lockRun } from "./store";
 
 export interface RunSummary extends Pick<Run, "id" | "number" | "kind" | "status" | "revision"> {
   author: string;
@@ -19,6 +20,8 @@ export interface RunSummary extends Pick<Run, "id" | "number" | "kind" | "status
 export interface RunView extends RunSummary, Pick<Run, "plan" | "priceBefore" | "priceAfter" | "failure"> {
   deployment: DeploymentSummary;
   canRetry: boolean;
+  authorId: string;
+  clearance: Clearance;
 }
 
 async function summariesWhere({ db, actor }: Context, filter: SQL): Promise<RunSummary[]> {
@@ -56,17 +59,16 @@ export function listRuns(ctx: Context, deploymentId: string): Promise<RunSummary
 
 export async function getRun(ctx: Context, id: unknown): Promise<RunView> {
   authorize(ctx.actor, "read");
-  // One snapshot, so that a status never arrives without the plan or failure that goes with it.
-  return ctx.db.transaction(
-    async (db) => {
-      const run = await teamRun(db, ctx.actor.teamId, id);
-      return {
-        ...found((await summariesWhere({ ...ctx, db }, eq(runs.id, run.id)))[0]),
-        ...pick(run, ["plan", "priceBefore", "priceAfter", "failure"]),
-        deployment: await summaryOf({ ...ctx, db }, run.deploymentId),
-        canRetry: await canRetry(db, run),
-      };
-    },
-    { isolationLevel: "repeatable read" },
-  );
+  // Under the deployment's lock, so that a status never arrives without the plan or failure that goes with it.
+  return ctx.db.transaction(async (db) => {
+    const { run, deployment } = await lockRun(db, ctx.actor.teamId, id);
+    return {
+      ...found((await summariesWhere({ ...ctx, db }, eq(runs.id, run.id)))[0]),
+      ...pick(run, ["plan", "priceBefore", "priceAfter", "failure"]),
+      deployment: await summaryOf({ ...ctx, db }, run.deploymentId),
+      canRetry: await canRetry(db, run),
+      authorId: run.createdBy,
+      clearance: await clearanceOf(db, run, deployment),
+    };
+  });
 }

@@ -1,11 +1,13 @@
 import { and, eq } from "drizzle-orm";
+import { compact } from "es-toolkit";
 import { audit } from "@/lib/audit/audit";
 import type { Services } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
-import { runs, type Deployment, type Run } from "@/lib/db/schema";
+import { type Deployment, type Run, runs } from "@/lib/db/schema";
 import { teamDeployment } from "@/lib/deployments/store";
 import { found } from "@/lib/errors";
 import { parseId } from "@/lib/input";
+import { notify } from "@/lib/notifications/notify";
 
 export async function teamRun(db: Db, teamId: string, id: unknown): Promise<Run> {
   const [run] = await db
@@ -43,6 +45,17 @@ export async function finishRun(
 ): Promise<void> {
   await updateRun(services, tx, run.id, { ...changes, sealedBinding: null, finishedAt: new Date() });
   await audit(tx, { teamId: run.teamId }, "run.finish", run.id, { status: changes.status });
+  if (changes.status === "interrupted" || (changes.status === "failed" && run.confirmedAt)) {
+    const { teamId, deploymentId, number, createdBy } = run;
+    await notify(services, tx, {
+      teamId,
+      deploymentId,
+      kind: "runFailed",
+      path: `/runs/${run.id}`,
+      params: { number, reason: changes.failure?.code ?? changes.failure?.reason ?? "unknown" },
+      audience: { people: compact([createdBy, run.confirmedBy]), role: "admin" },
+    });
+  }
 }
 
 export function bindingOwner(runId: string): string {

@@ -8,27 +8,18 @@ import { CLOUD_PROFILES } from "@/lib/clouds/credentials";
 import { collectAccount } from "@/lib/collection/collect-account";
 import type { Context, Services } from "@/lib/context";
 import { saveBudget } from "@/lib/costs/budgets";
-import { type Account, accounts, type Run } from "@/lib/db/schema";
-import { assess } from "@/lib/deployments/assess";
-import { planDeployment } from "@/lib/deployments/plan-deployment";
+import { type Account, accounts } from "@/lib/db/schema";
+import { planFromPreset } from "@/lib/deployments/plan-from-preset";
 import { found } from "@/lib/errors";
 import { confirmRun } from "@/lib/runs/confirm-run";
-import { followRun } from "@/lib/runs/follow-run";
+import { untilRested } from "@/lib/runs/follow-run";
 import { teamRun } from "@/lib/runs/store";
-import { initialValues } from "@/lib/spec/read";
 import type { Actor } from "@/lib/teams/roles";
 import { SAMPLE_DEPLOYMENTS } from "./deployments";
 import { sampleAccounts } from "./sample-fleet";
 
 /** Hours before now at which the sample is visited: about daily at first, then every six hours. */
 const VISITS = [...range(35 * 24, 4 * 24, -27), ...range(4 * 24, 0, -6)];
-
-/** Waits until no worker has the run. */
-async function rested(ctx: Context, runId: string): Promise<Run> {
-  for await (const update of await followRun(ctx, runId, 0, new AbortController().signal))
-    if (update.last) break;
-  return teamRun(ctx.db, ctx.actor.teamId, runId);
-}
 
 async function deploy(
   ctx: Context,
@@ -42,16 +33,18 @@ async function deploy(
   const parent = source && {
     [source.field]: (await catalogFor(ctx, account, region).list({ list: source.list }))[0]?.value,
   };
-  const spec = { ...initialValues(blueprint.fields), ...blueprint.presets[preset], ...parent, ...values };
-  const proposal = { blueprintId, accountId: account.id, region, spec };
-  const { runId, deploymentId } = await planDeployment(ctx, {
-    ...proposal,
+  const { runId, deploymentId } = await planFromPreset(ctx, {
+    blueprintId,
+    accountId: account.id,
+    region,
     name,
-    spec: { ...spec, ...(await assess(ctx, proposal)).suggested },
+    preset,
+    spec: { ...parent, ...values },
   });
-  await rested(ctx, runId);
+  await untilRested(ctx, runId);
   await confirmRun(ctx, { runId });
-  const { status } = await rested(ctx, runId);
+  await untilRested(ctx, runId);
+  const { status } = await teamRun(ctx.db, ctx.actor.teamId, runId);
   if (status !== "succeeded") throw new Error(`The run of ${name} ended as ${status}`);
   if (budget) await saveBudget(ctx, { deploymentId, currency: "CNY", monthly: budget });
 }

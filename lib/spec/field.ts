@@ -70,6 +70,9 @@ export interface Field extends Traits {
   fromProvider?(value: Json): Json | undefined;
 }
 
+/** For a field that few people need. */
+export const rare = { advanced: true } as const;
+
 const fields = new WeakMap<z.core.$ZodType, Field>();
 
 export function register<S extends z.ZodType>(schema: S, control: Control, traits: Traits): S {

@@ -19,6 +19,11 @@ export function isLeftOpen({ code, path }: Issue): boolean {
   return code === "required" && !path.includes(".");
 }
 
+/** The top-level field that a path lies in. */
+export function rootOf(path: string): string {
+  return path.replace(/[.[].*/s, "");
+}
+
 export function joinPath(parent: string, key: string | number): string {
   return parent === "" ? String(key) : `${parent}.${key}`;
 }

@@ -23,7 +23,7 @@ import { AppError, invalid } from "@/lib/errors";
 import { parseInput, typedNumber } from "@/lib/input";
 import { foldText, splitList } from "@/lib/spec/typing";
 import { authorize } from "@/lib/teams/roles";
-import { AdviceLink, advisableOf, advisedSpec, freshSpec } from "./advised-spec";
+import { type AdviceLink, advisableOf, advisedSpec, freshSpec } from "./advised-spec";
 import { historyOf } from "./history";
 
 const CANDIDATE_TYPES = 6;
@@ -33,7 +33,7 @@ const size = (most: number): z.ZodType<number | undefined> =>
   typedNumber(z.number().min(0).max(most)).optional();
 
 /** With a deployment, whatever is left out is taken from it. */
-const AdviceRequest = z.object({
+export const AdviceRequest = z.object({
   deploymentId: z.string().optional(),
   blueprintId: z.string().default("ack-node-pool"),
   accountId: z.string().optional(),

@@ -12,7 +12,7 @@ import { authorize } from "@/lib/teams/roles";
 import { type FleetEvent, timelineOf } from "./timeline";
 
 export const HistoryDays = z.int().min(1).max(90).default(7);
-const FleetRequest = z.object({ deploymentId: z.string(), days: HistoryDays });
+export const FleetRequest = z.object({ deploymentId: z.string(), days: HistoryDays });
 export type FleetRequest = z.input<typeof FleetRequest>;
 
 export interface FleetView extends Omit<Fleet, "at" | "teamId"> {

@@ -18,7 +18,7 @@ import { parseInput } from "@/lib/input";
 import { authorize } from "@/lib/teams/roles";
 import { HistoryDays } from "./get-fleet";
 
-const MarketRequest = z.object({
+export const MarketRequest = z.object({
   accountId: z.string().optional(),
   region: Region.optional(),
   instanceType: z.string().max(128).optional(),

@@ -15,7 +15,7 @@ import { authorize } from "@/lib/teams/roles";
 
 /** Each type costs a call in every round. */
 const MOST_WATCHES = 50;
-const WatchRequest = z.object({
+export const WatchRequest = z.object({
   accountId: z.string(),
   region: Region,
   instanceTypes: z.array(TypedText.toLowerCase().max(128)).min(1).max(MOST_WATCHES),

@@ -1,27 +1,48 @@
-import type { ROLES } from "@/lib/db/schema";
 import { AppError } from "@/lib/errors";
 
+export const ROLES = ["viewer", "operator", "admin"] as const;
 export type Role = (typeof ROLES)[number];
+
+/** What a token can be given. None reaches a person's own password, tokens or sign-ins. */
+export const SCOPES = ["read", "deploy", "approve", "manageAccounts", "manageBudgets", "manageTeam"] as const;
+export type Scope = (typeof SCOPES)[number];
+export type Permission = Scope | "self";
 
 export interface Actor {
   userId: string;
   teamId: string;
   role: Role;
+  /** Where the request came from. */
+  address?: string;
+  signInId?: string;
+  token?: { id: string; name: string; scopes: Scope[] };
 }
 
-const ALLOWED = {
-  read: ["viewer", "operator", "admin"],
-  deploy: ["operator", "admin"],
-  manageAccounts: ["admin"],
-  manageBudgets: ["admin"],
-} satisfies Record<string, Role[]>;
+const LEAST_ROLE: Record<Permission, Role> = {
+  read: "viewer",
+  self: "viewer",
+  deploy: "operator",
+  approve: "operator",
+  manageAccounts: "admin",
+  manageBudgets: "admin",
+  manageTeam: "admin",
+};
 
-export type Permission = keyof typeof ALLOWED;
+export function isAtLeast(role: Role, least: Role): boolean {
+  return ROLES.indexOf(role) >= ROLES.indexOf(least);
+}
 
 export function can(role: Role, permission: Permission): boolean {
-  return ALLOWED[permission].some((allowed) => allowed === role);
+  return isAtLeast(role, LEAST_ROLE[permission]);
 }
 
-export function authorize(actor: Actor, permission: Permission): void {
-  if (!can(actor.role, permission)) throw new AppError("forbidden", { params: { permission } });
+export function authorize({ role, token }: Actor, permission: Permission): void {
+  if (!can(role, permission)) throw new AppError("forbidden", { params: { permission } });
+  if (token && !token.scopes.some((scope) => scope === permission))
+    throw new AppError("outOfScope", { params: { permission } });
+}
+
+/** Whether the actor may set aside what binds the team's operators, such as a template's locks. */
+export function governs({ role, token }: Actor): boolean {
+  return can(role, "manageTeam") && (token?.scopes.includes("manageTeam") ?? true);
 }

@@ -3,6 +3,7 @@ import { collectAccount } from "@/lib/collection/collect-account";
 import { queueCollections, queueDueCollections } from "@/lib/collection/schedule";
 import type { Services } from "@/lib/context";
 import { accounts, deployments, runs } from "@/lib/db/schema";
+import { deliver, queueDueDeliveries } from "@/lib/notifications/deliver";
 import { executeRun } from "@/lib/runs/execute-run";
 import { recordResult } from "@/lib/runs/record-result";
 import { buildSample } from "@/lib/sample/build-sample";
@@ -29,17 +30,10 @@ async function settleLeftovers(services: Services): Promise<void> {
 }
 
 const COLLECTION_SLOTS = 4;
+const DELIVERY_SLOTS = 3;
 
-export interface WorkerSettings {
-  runSlots: number;
-  /** 0 collects only when someone asks. */
-  collectMinutes: number;
-}
-
-export async function startWorker(
-  services: Services,
-  { runSlots, collectMinutes }: WorkerSettings,
-): Promise<void> {
+export async function startWorker(services: Services): Promise<void> {
+  const { SLIPWAY_RUN_SLOTS: runSlots, SLIPWAY_COLLECT_MINUTES: collectMinutes } = services.settings;
   const { db, jobs } = services;
   await settleLeftovers(services);
   await db.update(accounts).set({ sample: "failed" }).where(eq(accounts.sample, "building"));
@@ -54,7 +48,9 @@ export async function startWorker(
   });
   await jobs.work("collections", COLLECTION_SLOTS, ({ accountId }) => collectAccount(services, accountId));
   await jobs.work("samples", 1, (requester) => buildSample(services, requester));
+  await jobs.work("deliveries", DELIVERY_SLOTS, ({ deliveryId }) => deliver(services, deliveryId));
   await jobs.work("ticks", 1, async () => {
+    await queueDueDeliveries(services);
     if (collectMinutes > 0) await queueDueCollections(services, collectMinutes);
   });
 }

@@ -1,12 +1,15 @@
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { PACKAGE_ROOT } from "@/lib/paths";
 import { newDataFolder, pulumiCli } from "./prepare";
 
-async function freePort() {
+const CLI = join(PACKAGE_ROOT, "dist/cli.js");
+
+export async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address();
@@ -21,7 +24,7 @@ export class Server {
   private process;
 
   constructor(
-    private env = {},
+    readonly env = {},
     readonly folder = newDataFolder(),
   ) {}
 
@@ -29,16 +32,25 @@ export class Server {
     return `http://127.0.0.1:${this.port}`;
   }
 
-  /** Resolves to the exit code if the server ends before it is ready. */
-  async start() {
+  async settings() {
     this.port ||= await freePort();
-    const settings = {
+    return {
+      PATH: process.env.PATH,
       PORT: String(this.port),
       SLIPWAY_DATA_DIR: this.folder,
       SLIPWAY_PULUMI_PATH: await pulumiCli(),
+      ...this.env,
     };
-    const env = { PATH: process.env.PATH, ...settings, ...this.env };
-    this.process = spawn(process.execPath, [join(PACKAGE_ROOT, "dist/cli.js"), "serve"], { env });
+  }
+
+  /** Another `slipway` command with the same settings. */
+  async command(...args) {
+    return promisify(execFile)(process.execPath, [CLI, ...args], { env: await this.settings() });
+  }
+
+  /** Resolves to the exit code if the server ends before it is ready. */
+  async start() {
+    this.process = spawn(process.execPath, [CLI, "serve"], { env: await this.settings() });
     return new Promise((resolve) => {
       this.process.on("close", resolve);
       for (const stream of [this.process.stdout, this.process.stderr]) {

@@ -7,7 +7,6 @@ import { setSandboxFault } from "@/lib/accounts/sandbox-account";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { listOptions } from "@/lib/catalog/catalog";
 import { startServices } from "@/lib/cli/services";
-import { readSettings } from "@/lib/cli/settings";
 import { deployments, users } from "@/lib/db/schema";
 import { assess } from "@/lib/deployments/assess";
 import { getDeployment, getEditable } from "@/lib/deployments/get-deployment";
@@ -17,8 +16,10 @@ import { planImport } from "@/lib/deployments/plan-import";
 import { confirmRun } from "@/lib/runs/confirm-run";
 import { followRun } from "@/lib/runs/follow-run";
 import { getRun } from "@/lib/runs/get-run";
+import { readSettings } from "@/lib/settings";
 import { initialValues } from "@/lib/spec/read";
-import { createTeam } from "@/lib/teams/create-team";
+import { setMembership } from "@/lib/teams/members";
+import { createTeam } from "@/lib/teams/teams";
 import { newDataFolder, pulumiCli } from "./prepare";
 
 /** A whole Slipway without its pages, on a data folder of its own, for the tests of one file. */
@@ -67,6 +68,16 @@ class Team {
 
   as(role) {
     return { ...this.ctx, actor: { ...this.actor, role } };
+  }
+
+  /** Another person in the same team. */
+  async join(role) {
+    const userId = crypto.randomUUID();
+    await this.ctx.db
+      .insert(users)
+      .values({ id: userId, email: `${userId}@example.com`, name: `Test ${role}` });
+    await this.ctx.db.transaction((tx) => setMembership(tx, this.actor, userId, role));
+    return new Team(this.slipway, { teamId: this.actor.teamId, userId, role });
   }
 
   async account(cloud = "alibaba") {

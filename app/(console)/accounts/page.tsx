@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
+import { formMessages } from "@/app/_server/form-messages";
 import { titled } from "@/app/_server/title";
 import { AccountsScreen } from "@/components/accounts/accounts-screen";
 import { FormWords } from "@/components/form/form-words";
-import { formMessages } from "@/i18n/messages";
 import { listAccounts } from "@/lib/accounts/list-accounts";
 
 export const generateMetadata = titled("accounts");

@@ -1,5 +1,9 @@
 import { listAccounts } from "@/lib/accounts/list-accounts";
 import { type AlertsRequest, listAlerts } from "@/lib/alerts/list-alerts";
+import { type AuditRequest, listAudit } from "@/lib/audit/list-audit";
+import { getProfile } from "@/lib/auth/profile";
+import { listSignIns } from "@/lib/auth/sign-ins";
+import { listTokens } from "@/lib/auth/tokens";
 import { listOptions, type ListRequest, quoteInstanceTypes, type QuotesRequest } from "@/lib/catalog/catalog";
 import { listFreshness } from "@/lib/collection/freshness";
 import type { Context } from "@/lib/context";
@@ -10,11 +14,16 @@ import { getOverview } from "@/lib/costs/overview";
 import { assess, type AssessRequest } from "@/lib/deployments/assess";
 import { getConnectHints, getDeployment } from "@/lib/deployments/get-deployment";
 import { type DeploymentsRequest, listDeployments } from "@/lib/deployments/summaries";
+import { listChannels, listDeliveries } from "@/lib/notifications/channels";
+import { countUnread, type InboxRequest, listInbox } from "@/lib/notifications/inbox";
 import { getRun } from "@/lib/runs/get-run";
 import { getImpact } from "@/lib/runs/impact";
 import { type AdviceRequest, getAdvice } from "@/lib/spot/get-advice";
 import { type FleetRequest, getFleet } from "@/lib/spot/get-fleet";
 import { getMarket, type MarketRequest } from "@/lib/spot/get-market";
+import { listGroupMappings } from "@/lib/teams/groups";
+import { listInvitations } from "@/lib/teams/invitations";
+import { listMembers } from "@/lib/teams/members";
 import { listTemplates } from "@/lib/templates/templates";
 
 /** What the pages read. These are not server actions, because Next runs a page's actions one at a time. */
@@ -38,6 +47,17 @@ export const QUERIES = {
   fleet: getFleet,
   market: getMarket,
   advice: getAdvice,
+  members: listMembers,
+  invitations: listInvitations,
+  groups: listGroupMappings,
+  audit: listAudit,
+  channels: listChannels,
+  deliveries: listDeliveries,
+  inbox: listInbox,
+  unread: countUnread,
+  profile: getProfile,
+  tokens: listTokens,
+  signIns: listSignIns,
 } satisfies Record<keyof QueryInputs, (ctx: Context, raw: unknown) => Promise<unknown>>;
 
 export interface QueryInputs {
@@ -60,6 +80,17 @@ export interface QueryInputs {
   fleet: FleetRequest;
   market: MarketRequest;
   advice: AdviceRequest;
+  members: null;
+  invitations: null;
+  groups: null;
+  audit: AuditRequest;
+  channels: null;
+  deliveries: null;
+  inbox: InboxRequest;
+  unread: null;
+  profile: null;
+  tokens: null;
+  signIns: null;
 }
 
 export type QueryName = keyof QueryInputs;

@@ -1,3 +1,4 @@
+import { compact } from "es-toolkit";
 import { subrange } from "@/lib/spec/cidr";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
@@ -119,6 +120,11 @@ export const blueprint = defineBlueprint({
       spotTypes: {},
     },
 
+  reach: ({ masterInstanceTypes = [], slbInternetEnabled, enableSsh }) => ({
+    instanceTypes: masterInstanceTypes,
+    mostNodes: masterInstanceTypes.length,
+    exposed: compact([slbInternetEnabled && "slbInternetEnabled", enableSsh && "enableSsh"]),
+  }),
   occupants: async (resourceIds, catalog) =>
     (
       await Promise.all(

@@ -1,13 +1,14 @@
 import { choice, cidr, group, integer, list, picker, text, toggle, token } from "@/lib/spec/controls";
 import {
+  type Change,
+  type Condition,
   has,
   is,
   not,
+  rare,
+  type Scope,
   unlessImported,
   when,
-  type Change,
-  type Condition,
-  type Scope,
 } from "@/lib/spec/field";
 import { newOrExisting } from "../shared/network";
 import { from } from "../shared/sources";
@@ -25,7 +26,6 @@ export const atCreation = { change: "ignored", unread: true } as const;
 const existing = is("vpcSource", "existing");
 const terway: Condition = ({ spec }) => spec.networkPlugin === "terway";
 const vswitch = picker(from("vswitches", ({ spec }) => ({ vpcId: spec.vpcId })));
-const rare = { advanced: true } as const;
 
 export const network = {
   networkPlugin: unlessImported(choice(["terway", "flannel"], { initial: "terway", cards: true })),

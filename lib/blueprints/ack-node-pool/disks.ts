@@ -1,9 +1,8 @@
 import { choice, group, integer, list, toggle, token } from "@/lib/spec/controls";
-import { is, when } from "@/lib/spec/field";
+import { is, rare, when } from "@/lib/spec/field";
 import { directory } from "../shared/file-system";
 import { DISK_LEVELS } from "../shared/machines";
 
-const rare = { advanced: true } as const;
 const CATEGORIES = [
   "cloud_essd",
   "cloud_auto",

@@ -68,6 +68,14 @@ export const blueprint = defineBlueprint({
     spec: modesOf,
   },
 
+  reach: ({ instanceTypes = [], instancePatterns = [], scalingConfig, desiredSize, instances }) => ({
+    instanceTypes: [
+      ...instanceTypes,
+      ...instancePatterns.flatMap(({ instanceTypeFamilies = [] }) => instanceTypeFamilies),
+    ],
+    anyType: instancePatterns.some(({ instanceTypeFamilies }) => !instanceTypeFamilies),
+    mostNodes: scalingConfig?.maxSize ?? desiredSize ?? instances?.length ?? 0,
+  }),
   builtOn: ({ clusterId }) => ({ clusterId }),
 
   async suggest({ clusterId, vswitchIds }, catalog) {

@@ -1,8 +1,7 @@
 import type * as z from "zod";
 import { choice, group, integer, ipv4, list, toggle, token } from "@/lib/spec/controls";
+import { rare } from "@/lib/spec/field";
 import { asText, flags, map } from "@/lib/spec/wire";
-
-const rare = { advanced: true } as const;
 
 function count(options: Parameters<typeof integer>[0] = {}): z.ZodOptional<z.ZodType<string, number>> {
   return asText(integer({ ...rare, ...options })).optional();

@@ -1,3 +1,5 @@
+import { sumBy } from "es-toolkit";
+import { worldwide } from "@/lib/blueprints/shared/ssh";
 import { defineBlueprint } from "../define";
 import { fileSystemDiagram } from "../shared/file-system";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
@@ -108,6 +110,11 @@ export const blueprint = defineBlueprint({
     networkDiagram(spec, nodeRoles(spec).map(machineDiagram).toReversed(), [fileSystemDiagram(spec)]),
   ],
 
+  reach: (spec) => ({
+    instanceTypes: machinesOf(spec).map(([, { instanceType }]) => instanceType),
+    mostNodes: sumBy(nodeRoles(spec), ({ quantity = 0, most = 0 }) => Math.max(quantity, most)),
+    exposed: worldwide(spec.sshSources),
+  }),
   scalable: ({ queues = [] }) =>
     queues.flatMap(({ queueName }, index) =>
       ["minCount", "maxCount"].map((size) => ({ path: `queues.${index}.${size}`, of: queueName })),

@@ -1,4 +1,5 @@
-import { sumBy } from "es-toolkit";
+import { compact, sumBy } from "es-toolkit";
+import { worldwide } from "@/lib/blueprints/shared/ssh";
 import { isSpot } from "@/lib/clouds/billing";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
@@ -88,6 +89,11 @@ export const blueprint = defineBlueprint({
           ),
         },
 
+  reach: (spec) => ({
+    instanceTypes: compact([spec.managerInstanceType, spec.loginInstanceType, spec.computeInstanceType]),
+    mostNodes: sumBy(nodeRoles(spec), ({ quantity = 0 }) => quantity),
+    exposed: worldwide(spec.sshSources),
+  }),
   fleet(spec, resources) {
     const wanted = sumBy(nodeRoles(spec), ({ quantity = 0 }) => quantity);
     const spot = isSpot(spec.computeSpotStrategy) ? (spec.computeCount ?? 0) : 0;

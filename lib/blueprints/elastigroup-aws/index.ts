@@ -1,4 +1,5 @@
 import { omit } from "es-toolkit";
+import { groupReach } from "@/lib/blueprints/shared/elastigroup";
 import { defineBlueprint } from "../define";
 import { tagRows } from "../resources/declare";
 import { awsGroup } from "../resources/spotinst";
@@ -99,6 +100,12 @@ export const blueprint = defineBlueprint({
       }),
     ),
 
+  reach: (spec) =>
+    groupReach(
+      spec,
+      [spec.instanceTypesOndemand, spec.onDemandTypes, spec.instanceTypesSpots],
+      spec.resourceRequirements,
+    ),
   fleet: (spec, resources) =>
     groupFleet("awsGroup", resources, spec, spec.spotPercentage, spec.ondemandCount),
 

@@ -1,8 +1,8 @@
 import type * as z from "zod";
 import { choice, cron, decimal, group, integer, list, text, toggle, token } from "@/lib/spec/controls";
-import { has, is, not, when } from "@/lib/spec/field";
+import { has, is, not, rare, when } from "@/lib/spec/field";
 import { asText } from "@/lib/spec/wire";
-import { metric, operator, rare, seconds } from "../shared/elastigroup";
+import { metric, operator, seconds } from "../shared/elastigroup";
 
 const ACTIONS = [
   "adjustment",

@@ -12,14 +12,13 @@ import {
   toggle,
   token,
 } from "@/lib/spec/controls";
-import { has, is, not, when } from "@/lib/spec/field";
+import { has, is, not, rare, when } from "@/lib/spec/field";
 import { asBase64, asText } from "@/lib/spec/wire";
 import {
   fallback,
   groupBasics,
   onDemandCount,
   performAt,
-  rare,
   seconds,
   shareBy,
   spotShare,

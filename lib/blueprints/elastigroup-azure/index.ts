@@ -1,4 +1,5 @@
 import { omit } from "es-toolkit";
+import { groupReach } from "@/lib/blueprints/shared/elastigroup";
 import { objectOrEmpty } from "@/lib/json";
 import { defineBlueprint } from "../define";
 import { tagRows } from "../resources/declare";
@@ -88,6 +89,8 @@ export const blueprint = defineBlueprint({
     );
   },
 
+  reach: (spec) =>
+    groupReach(spec, [spec.vmSizes?.odSizes, spec.vmSizes?.spotSizes], spec.vmSizes?.spotSizeAttributes),
   fleet: (spec, resources) =>
     groupFleet("azureGroup", resources, spec, spec.spotPercentage, spec.onDemandCount),
 

@@ -15,7 +15,7 @@ import {
   token,
   url,
 } from "@/lib/spec/controls";
-import { has, is, not, unlessImported, when } from "@/lib/spec/field";
+import { has, is, not, rare, unlessImported, when } from "@/lib/spec/field";
 import { asBase64, asListOfOne, asText, map } from "@/lib/spec/wire";
 import {
   fallback,
@@ -25,7 +25,6 @@ import {
   onDemandCount,
   operator,
   performAt,
-  rare,
   seconds,
   shareBy,
   spotShare,

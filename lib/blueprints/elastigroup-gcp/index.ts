@@ -1,4 +1,5 @@
 import { omit } from "es-toolkit";
+import { groupReach } from "@/lib/blueprints/shared/elastigroup";
 import { defineBlueprint } from "../define";
 import { tagRows } from "../resources/declare";
 import { gcpGroup } from "../resources/spotinst";
@@ -96,6 +97,8 @@ export const blueprint = defineBlueprint({
     ),
 
   tagField: "labels",
+  reach: (spec) =>
+    groupReach(spec, [spec.instanceTypesOndemand, spec.instanceTypesPreemptibles], spec.instanceTypesCustoms),
   fleet: (spec, resources) =>
     groupFleet("gcpGroup", resources, spec, spec.preemptiblePercentage, spec.ondemandCount),
 

@@ -13,7 +13,7 @@ import {
   toggle,
   token,
 } from "@/lib/spec/controls";
-import { is, when } from "@/lib/spec/field";
+import { is, rare, when } from "@/lib/spec/field";
 import { asBase64, asListOfOne, asText } from "@/lib/spec/wire";
 import {
   fallback,
@@ -23,7 +23,6 @@ import {
   onDemandCount,
   operator,
   performAt,
-  rare,
   seconds,
   shareBy,
   spotShare,

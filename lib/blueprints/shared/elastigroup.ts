@@ -1,10 +1,12 @@
+import { compact } from "es-toolkit";
 import type * as z from "zod";
+import type { Reach } from "@/lib/blueprints/blueprint";
 import type { NodeSource } from "@/lib/clouds/monitor";
 import { type Declaration, type Program, ref } from "@/lib/engine/program";
 import type { ResourceRecord } from "@/lib/engine/types";
-import type { JsonObject } from "@/lib/json";
+import { type JsonObject, leaves } from "@/lib/json";
 import { choice, group, integer, list, text, toggle, token } from "@/lib/spec/controls";
-import { is, type Traits, when } from "@/lib/spec/field";
+import { is, rare, type Traits, when } from "@/lib/spec/field";
 import type { Issue } from "@/lib/spec/issues";
 import type { Adoption, ConnectHint, DiagramNode, ScalableSize } from "../blueprint";
 import { type FleetPlan, sourceOf } from "../fleet";
@@ -13,8 +15,6 @@ import type { ResourceType } from "../resources/types";
 import { broken, notAbove, notBelow } from "./rules";
 
 // What Spot's Elastigroups have in common, whichever cloud they run in.
-
-export const rare = { advanced: true } as const;
 
 export function seconds(options: Traits = rare): z.ZodOptional<z.ZodNumber> {
   return integer({ min: 1, unit: "s", ...options }).optional();
@@ -149,6 +149,20 @@ export function groupFleet(
     wanted: desiredCapacity,
     onDemand: (running) => count ?? Math.ceil((running * (100 - spotPercentage)) / 100),
     spotTypes: {},
+  };
+}
+
+/** Scheduled tasks and scaling policies can raise a group's maximum. */
+export function groupReach(
+  spec: JsonObject,
+  types: (string | string[] | undefined)[],
+  byAttributes: unknown,
+): Reach {
+  const maxima = leaves(spec).filter(([path]) => /(maxSize|[mM]axCapacity|\.maximum)$/.test(path));
+  return {
+    instanceTypes: compact(types.flat()),
+    anyType: Boolean(byAttributes),
+    mostNodes: Math.max(0, ...maxima.map(([, value]) => Number(value) || 0)),
   };
 }
 

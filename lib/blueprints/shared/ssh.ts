@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Option } from "@/lib/clouds/types";
+import { contains, prefixLength } from "@/lib/spec/cidr";
 import type { ConnectHint } from "../blueprint";
 
 /** A word that a POSIX shell reads as it stands. */
@@ -24,4 +25,13 @@ export function sshHints(
     { label: isPublic ? "ssh" : "sshPrivate", command },
     ...(portClosed ? [{ label: "sshClosed" }] : []),
   ];
+}
+
+/** Ranges this wide admit strangers, however they are split up. */
+export function worldwide(sources: string[] = []): string[] {
+  return sources.filter(
+    (range) =>
+      prefixLength(range) < 16 &&
+      !["10.0.0.0/8", "172.16.0.0/12", "100.64.0.0/10"].some((inner) => contains(inner, range)),
+  );
 }

@@ -1,3 +1,5 @@
+import { compact } from "es-toolkit";
+import { worldwide } from "@/lib/blueprints/shared/ssh";
 import { listOrEmpty } from "@/lib/json";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
@@ -104,6 +106,11 @@ export const blueprint = defineBlueprint({
     spotTypes: spotTypeOf(spec.instanceType, spec.spotStrategy, spec.spotPriceLimit),
   }),
 
+  reach: (spec) => ({
+    instanceTypes: compact([spec.instanceType]),
+    mostNodes: spec.instanceCount ?? 1,
+    exposed: worldwide(spec.sshSources),
+  }),
   scalable: () => [{ path: "instanceCount" }],
 
   async connect(spec, { instanceIds }, catalog) {

@@ -12,12 +12,17 @@ import {
   uniqueIndex,
   uuid,
 } from "drizzle-orm/pg-core";
+import type { AuditAction } from "@/lib/audit/audit";
 import type { Price } from "@/lib/blueprints/price";
 import type { CloudId } from "@/lib/clouds/types";
 import type { Failure, Plan, ResourceRecord, RunEvent } from "@/lib/engine/types";
 import type { JsonObject } from "@/lib/json";
+import type { Locale } from "@/lib/locales";
+import { ROLES } from "@/lib/teams/roles";
+import type { TemplateLock } from "@/lib/templates/locks";
 
-export const ROLES = ["viewer", "operator", "admin"] as const;
+export const SSO_PROVIDERS = ["oidc", "github"] as const;
+export type SsoProvider = (typeof SSO_PROVIDERS)[number];
 export const RUN_KINDS = ["deploy", "destroy", "import"] as const;
 export const RUN_STATUSES = [
   "planQueued",
@@ -53,6 +58,10 @@ export const users = pgTable("users", {
   email: text().notNull().unique(),
   name: text().notNull(),
   passwordHash: text(),
+  passwordChangedAt: timestamp(moment),
+  /** The language of their email. */
+  locale: text().$type<Locale>().notNull().default("en"),
+  wantsEmail: boolean().notNull().default(true),
 });
 
 export const ownedByTeam = {
@@ -75,11 +84,25 @@ export const signIns = pgTable("sign_ins", {
   ...identity,
   ...ownedByUser,
   expiresAt: timestamp(moment).notNull(),
+  /** The team that it shows. */
+  teamId: uuid().references(() => teams.id),
+  method: text({ enum: ["password", ...SSO_PROVIDERS] })
+    .notNull()
+    .default("password"),
+  address: text(),
+  userAgent: text(),
 });
 
 export const members = pgTable(
   "members",
-  { ...ownedByTeam, ...ownedByUser, role: text({ enum: ROLES }).notNull() },
+  {
+    ...ownedByTeam,
+    ...ownedByUser,
+    role: text({ enum: ROLES }).notNull(),
+    /** Set while the membership follows that provider's groups. */
+    provider: text({ enum: SSO_PROVIDERS }),
+    joinedAt: timestamp(moment).notNull().defaultNow(),
+  },
   (table) => [primaryKey({ columns: [table.userId, table.teamId] })],
 );
 
@@ -139,6 +162,8 @@ export const deployments = pgTable(
     resources: jsonb().$type<ResourceRecord[]>().notNull().default([]),
     outputs: jsonb().$type<JsonObject>().notNull().default({}),
     price: jsonb().$type<Price>(),
+    lock: jsonb().$type<TemplateLock>(),
+    expiresAt: timestamp(moment),
     updatedAt: timestamp(moment).notNull().defaultNow(),
     removedAt: timestamp(moment),
   },
@@ -232,6 +257,8 @@ export const templates = pgTable(
     region: text().notNull(),
     specVersion: integer().notNull(),
     spec: jsonb().$type<JsonObject>().notNull(),
+    /** If set, every other field is locked. */
+    openFields: jsonb().$type<string[]>(),
   },
   (table) => [uniqueIndex("templates_name").on(table.teamId, sql`lower(name)`)],
 );
@@ -244,7 +271,10 @@ export const auditEntries = pgTable(
     at: timestamp(moment).notNull().defaultNow(),
     /** Null when Slipway itself acted. */
     userId: uuid().references(() => users.id),
-    action: text().notNull(),
+    address: text(),
+    /** The name of the token, if one was used. */
+    token: text(),
+    action: text().$type<AuditAction>().notNull(),
     targetId: uuid().notNull(),
     details: jsonb().$type<JsonObject>().notNull(),
   },

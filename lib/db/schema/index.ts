@@ -1,2 +1,5 @@
+export * from "./access";
 export * from "./core";
+export * from "./governance";
 export * from "./monitoring";
+export * from "./notifications";

@@ -1,6 +1,7 @@
 import type { OpType, StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
 import { groupBy, isEqual, union } from "es-toolkit";
 import { isObject, type Json, type JsonObject } from "@/lib/json";
+import { rootOf } from "@/lib/spec/issues";
 import type { Action, PlanStep, PlanValue, PropertyChange, ResourceRecord } from "../types";
 import { isCloudResource, nameOf } from "./names";
 import { isSecret } from "./secrets";
@@ -49,10 +50,6 @@ function changesOf(
   return changed.length > 0 ? changed : all;
 }
 
-function topLevel(path: string): string {
-  return path.split(/[.[]/)[0] ?? path;
-}
-
 function toStep(events: StepEventMetadata[]): PlanStep[] {
   const actions = events.map(({ op }) => ACTION_OF[op]);
   const action = actions.includes("replace")
@@ -67,8 +64,8 @@ function toStep(events: StepEventMetadata[]): PlanStep[] {
   const causes = [
     ...(main.keys ?? []),
     ...detailed.filter(([, diff]) => diff.diffKind.endsWith("replace")).map(([path]) => path),
-  ].map(topLevel);
-  const differing = [...causes, ...(main.diffs ?? []), ...detailed.map(([path]) => path)].map(topLevel);
+  ].map(rootOf);
+  const differing = [...causes, ...(main.diffs ?? []), ...detailed.map(([path]) => path)].map(rootOf);
   const keys =
     action === "create" ? Object.keys(after).filter((key) => !key.startsWith("__")) : [...new Set(differing)];
   return [

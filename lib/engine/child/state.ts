@@ -36,7 +36,8 @@ export class State {
     const text = await stateStore(process.env).read(name);
     if (!text) throw new Error(`error: the state of stack ${name} is missing`);
     const { version, checkpoint } = JSON.parse(text);
-    return new State({ version, deployment: checkpoint.latest });
+    // The CLI writes the key with a capital when it imports a state.
+    return new State({ version, deployment: checkpoint.latest ?? checkpoint.Latest });
   }
 
   static async readOpened(stack: Stack): Promise<State> {

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
+import { formMessages } from "@/app/_server/form-messages";
 import { titledBy } from "@/app/_server/title";
 import { DeploymentScreen } from "@/components/deployments/deployment-screen";
 import { FormWords } from "@/components/form/form-words";
-import { formMessages } from "@/i18n/messages";
 import { getDeployment } from "@/lib/deployments/get-deployment";
 import { summaryOf } from "@/lib/deployments/summaries";
 

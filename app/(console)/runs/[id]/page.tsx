@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
+import { formMessages } from "@/app/_server/form-messages";
 import { titledBy } from "@/app/_server/title";
 import { FormWords } from "@/components/form/form-words";
 import { RunScreen } from "@/components/runs/run-screen";
-import { formMessages } from "@/i18n/messages";
 import { getRun } from "@/lib/runs/get-run";
 
 export const generateMetadata = titledBy(async (ctx, id) => {

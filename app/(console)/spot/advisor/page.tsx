@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
+import { formMessages } from "@/app/_server/form-messages";
 import { titled } from "@/app/_server/title";
 import { FormWords } from "@/components/form/form-words";
 import { AdvisorScreen } from "@/components/spot/advisor-screen";
-import { formMessages } from "@/i18n/messages";
 import { listAccounts } from "@/lib/accounts/list-accounts";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
 

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
+import { formMessages } from "@/app/_server/form-messages";
 import { titled } from "@/app/_server/title";
 import { FormWords } from "@/components/form/form-words";
 import { WizardScreen } from "@/components/wizard/wizard-screen";
-import { formMessages } from "@/i18n/messages";
 import { listAccounts } from "@/lib/accounts/list-accounts";
 import { getEditable } from "@/lib/deployments/get-deployment";
 

@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
-import { pickBy } from "es-toolkit";
+import { pickBy, uniq } from "es-toolkit";
 import * as z from "zod";
 import { Email } from "@/lib/auth/email";
 import { MIN_PASSWORD_LENGTH, NewPassword } from "@/lib/auth/passwords";
 import { StartError } from "@/lib/errors";
+import { splitList } from "@/lib/spec/typing";
 
 const Text = z.string().trim();
 const Origin = Text.pipe(z.url({ protocol: /^https?$/ }))
@@ -13,6 +14,19 @@ const Origin = Text.pipe(z.url({ protocol: /^https?$/ }))
 export const SecretKey = Text.regex(/^[\da-f]{64}$|^[\w+/-]{43}=?$/i).transform((key) =>
   Buffer.from(key, key.length === 64 ? "hex" : "base64"),
 );
+
+const Ranges = Text.transform((text) => splitList(text).map((range) => range.toLowerCase()))
+  .pipe(z.array(z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()])))
+  .default([])
+  .describe("IP addresses or ranges, separated by commas");
+const WebAddress = Text.pipe(z.url({ protocol: /^https?$/ }));
+
+/** Each of these needs the others. */
+const TOGETHER = [
+  ["SLIPWAY_ADMIN_EMAIL", "SLIPWAY_ADMIN_PASSWORD"],
+  ["SLIPWAY_OIDC_ISSUER", "SLIPWAY_OIDC_CLIENT_ID", "SLIPWAY_OIDC_CLIENT_SECRET"],
+  ["SLIPWAY_GITHUB_CLIENT_ID", "SLIPWAY_GITHUB_CLIENT_SECRET"],
+] as const;
 
 // Each description completes the sentence "NAME must be …".
 const Settings = z.object({
@@ -29,6 +43,25 @@ const Settings = z.object({
   ),
   SLIPWAY_ADMIN_EMAIL: Email.optional().describe("an email address"),
   SLIPWAY_ADMIN_PASSWORD: NewPassword.optional().describe(`${MIN_PASSWORD_LENGTH} to 200 characters long`),
+  SLIPWAY_ADMIN_TOKEN: Text.regex(/^[!-~]{12,200}$/)
+    .optional()
+    .describe("12 to 200 ASCII characters without spaces"),
+  SLIPWAY_TRUSTED_PROXIES: Ranges,
+  SLIPWAY_OIDC_ISSUER: WebAddress.optional().describe("an http or https address"),
+  SLIPWAY_OIDC_CLIENT_ID: Text.optional(),
+  SLIPWAY_OIDC_CLIENT_SECRET: Text.optional(),
+  SLIPWAY_OIDC_NAME: Text.optional(),
+  SLIPWAY_OIDC_SCOPES: Text.default("openid email profile"),
+  SLIPWAY_OIDC_GROUPS_CLAIM: Text.default("groups"),
+  SLIPWAY_OIDC_TRUST_EMAIL: Text.pipe(z.stringbool()).default(false).describe("true or false"),
+  SLIPWAY_GITHUB_CLIENT_ID: Text.optional(),
+  SLIPWAY_GITHUB_CLIENT_SECRET: Text.optional(),
+  SLIPWAY_GITHUB_URL: Origin.optional().describe("an http or https address with no path"),
+  SLIPWAY_SMTP_URL: Text.pipe(z.url({ protocol: /^smtps?$/ }))
+    .optional()
+    .describe("an smtp or smtps address"),
+  SLIPWAY_SMTP_FROM: Text.optional(),
+  SLIPWAY_WEBHOOK_ALLOWED: Ranges,
   SLIPWAY_PULUMI_PATH: Text.optional(),
   SLIPWAY_RUN_SLOTS: z.coerce.number().int().min(1).max(64).default(4).describe("a number from 1 to 64"),
   SLIPWAY_COLLECT_MINUTES: z.coerce
@@ -59,8 +92,9 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     const name = Settings.keyof().parse(result.error.issues[0]?.path[0]);
     throw new StartError(`${name} must be ${Settings.shape[name].description}.`);
   }
-  if (!result.data.SLIPWAY_ADMIN_EMAIL !== !result.data.SLIPWAY_ADMIN_PASSWORD) {
-    throw new StartError("SLIPWAY_ADMIN_EMAIL and SLIPWAY_ADMIN_PASSWORD must be set together.");
+  for (const names of TOGETHER) {
+    if (uniq(names.map((name) => !result.data[name])).length > 1)
+      throw new StartError(`${names.join(" and ")} must be set together.`);
   }
   return result.data;
 }

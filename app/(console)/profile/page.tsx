@@ -1,0 +1,10 @@
+import type { ReactNode } from "react";
+import { titled } from "@/app/_server/title";
+import { ProfileScreen } from "@/components/profile/profile-screen";
+import { MIN_PASSWORD_LENGTH } from "@/lib/auth/passwords";
+
+export const generateMetadata = titled("profile");
+
+export default function ProfilePage(): ReactNode {
+  return <ProfileScreen minPasswordLength={MIN_PASSWORD_LENGTH} />;
+}

@@ -1,0 +1,9 @@
+import type { ReactNode } from "react";
+import { titled } from "@/app/_server/title";
+import { ChannelsScreen } from "@/components/notifications/channels-screen";
+
+export const generateMetadata = titled("channels");
+
+export default function ChannelsPage(): ReactNode {
+  return <ChannelsScreen />;
+}

@@ -1,0 +1,8 @@
+import { headers } from "next/headers";
+import type { Client } from "@/lib/auth/sign-ins";
+import { ADDRESS_HEADER } from "@/lib/headers";
+
+export async function currentClient(): Promise<Client> {
+  const sent = await headers();
+  return { address: sent.get(ADDRESS_HEADER) ?? undefined, userAgent: sent.get("user-agent") ?? undefined };
+}

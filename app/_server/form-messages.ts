@@ -1,0 +1,10 @@
+import { getLocale } from "next-intl/server";
+import { blueprintMessages, type FormMessages, policyFormMessages } from "@/i18n/messages";
+
+export async function formMessages(blueprintId?: string): Promise<FormMessages> {
+  return blueprintMessages(await getLocale(), blueprintId);
+}
+
+export async function policyMessages(): Promise<FormMessages> {
+  return policyFormMessages(await getLocale());
+}

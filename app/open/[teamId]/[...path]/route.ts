@@ -1,0 +1,16 @@
+import { redirect } from "next/navigation";
+import type { NextRequest } from "next/server";
+import { forAction } from "@/app/_server/calls";
+import { switchTeam } from "@/lib/teams/teams";
+
+/** Where a notification's link leads: to its page, in its team, after signing in if need be. */
+export async function GET(
+  { nextUrl }: NextRequest,
+  { params }: { params: Promise<{ teamId: string; path: string[] }> },
+): Promise<never> {
+  const { teamId, path } = await params;
+  const { problem } = await forAction((ctx) => switchTeam(ctx, teamId));
+  if (problem?.code === "unauthenticated")
+    redirect(`/sign-in?${new URLSearchParams({ next: nextUrl.pathname + nextUrl.search })}`);
+  redirect(`/${path.filter(Boolean).map(encodeURIComponent).join("/")}${nextUrl.search}`);
+}

@@ -1,0 +1,28 @@
+import { signIn } from "next-auth/react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { Button } from "@/components/ui/button";
+
+export interface SsoChoice {
+  id: string;
+  name: string;
+}
+
+export function SsoButtons({
+  providers,
+  destination = "/deployments",
+}: {
+  providers: SsoChoice[];
+  destination?: string;
+}): ReactNode {
+  const t = useTranslations("auth");
+  return (
+    <div className="mt-4 grid gap-2 border-t pt-4 empty:hidden">
+      {providers.map(({ id, name }) => (
+        <Button key={id} onClick={() => void signIn(id, { callbackUrl: destination })}>
+          {t("continueWith", { name })}
+        </Button>
+      ))}
+    </div>
+  );
+}

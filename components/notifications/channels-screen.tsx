@@ -1,0 +1,126 @@
+"use client";
+
+import { Plus } from "lucide-react";
+import { useFormatter, useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { redeliverAction, removeChannelAction, testChannelAction } from "@/app/actions";
+import { useAction } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { useSearchParam } from "@/components/data/use-search-param";
+import { SectionHeader } from "@/components/shell/section-header";
+import { useDenial } from "@/components/shell/viewer";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { Ago, Moment } from "@/components/ui/figures";
+import { ListCard } from "@/components/ui/list-card";
+import { ProblemNotice, ProblemText } from "@/components/ui/notice";
+import { isAlertKind } from "@/lib/notifications/kinds";
+import { ChannelDialog } from "./channel-dialog";
+
+const TONES = { pending: "warn", delivered: "good", failed: "bad" } as const;
+
+function Deliveries({ denial }: { denial?: string }): ReactNode {
+  const t = useTranslations();
+  const query = useRead("deliveries", denial ? undefined : null, { refetchInterval: 3000 });
+  const retry = useAction(redeliverAction);
+  return (
+    <>
+      <ProblemNotice error={retry.error} />
+      <ListCard
+        title={t("channels.deliveries")}
+        {...{ query, denial }}
+        empty={t("channels.noDeliveries")}
+        columns={(["about", "to", "time", "result"] as const).map((column) => t(`channels.${column}`))}
+      >
+        {({ id, kind, to, createdAt, status, tries, problem, dueAt }) => (
+          <tr key={id}>
+            <td>{isAlertKind(kind) ? t(`alerts.kinds.${kind}`) : t(`notices.${kind}.title`)}</td>
+            <td>{to}</td>
+            <td className="text-dim">
+              <Ago time={createdAt} />
+            </td>
+            <td className="min-w-64 whitespace-normal">
+              <Badge tone={TONES[status]}>{t(`channels.statuses.${status}`)}</Badge>{" "}
+              {problem && (
+                <span className="text-xs">
+                  <ProblemText problem={problem} />{" "}
+                  {t.rich("channels.tries", { tries, status, next: () => <Moment time={dueAt} /> })}
+                </span>
+              )}
+            </td>
+            <td className="w-0">
+              {problem && (
+                <Button small onClick={() => retry.mutate(id)}>
+                  {t("common.tryAgain")}
+                </Button>
+              )}
+            </td>
+          </tr>
+        )}
+      </ListCard>
+    </>
+  );
+}
+
+export function ChannelsScreen(): ReactNode {
+  const t = useTranslations("channels");
+  const format = useFormatter();
+  const denial = useDenial("manageTeam");
+  const query = useRead("channels", denial ? undefined : null);
+  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
+  const onClose = (): void => setDialog(undefined);
+  const test = useAction(testChannelAction);
+  const doomed = query.data?.find(({ id }) => id === dialog);
+  return (
+    <>
+      <SectionHeader page="channels">
+        <Button variant="primary" icon={Plus} blocked={denial} onClick={() => setDialog("add")}>
+          {t("add")}
+        </Button>
+      </SectionHeader>
+      <ProblemNotice error={test.error} />
+      <ListCard
+        title={t("title")}
+        {...{ query, denial }}
+        empty={t("empty")}
+        columns={[t("name"), t("kind"), t("to"), t("topic")]}
+      >
+        {({ id, name, kind, shownTarget, topics }) => (
+          <tr key={id}>
+            <td>{name}</td>
+            <td>{t(`kinds.${kind}`)}</td>
+            <td>{shownTarget}</td>
+            <td className="text-dim">
+              {format.list(
+                topics.map((topic) => t(`topics.${topic}`)),
+                { style: "narrow" },
+              )}
+            </td>
+            <td className="w-0 space-x-2">
+              <Button small onClick={() => test.mutate(id)}>
+                {t("test")}
+              </Button>
+              <Button small onClick={() => setDialog(id)}>
+                {t("remove")}
+              </Button>
+            </td>
+          </tr>
+        )}
+      </ListCard>
+      <Deliveries denial={denial} />
+      {dialog === "add" && <ChannelDialog onClose={onClose} />}
+      {doomed && (
+        <ConfirmDialog
+          title={doomed.name}
+          submit={t("remove")}
+          action={removeChannelAction}
+          input={doomed.id}
+          onClose={onClose}
+        >
+          {t("removeHelp")}
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,61 @@
+"use client";
+
+import { BellOff, CheckCheck } from "lucide-react";
+import { useLocale, useTranslations } from "next-intl";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { markReadAction } from "@/app/actions";
+import { useAction } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { useSearchParam } from "@/components/data/use-search-param";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Empty } from "@/components/ui/empty";
+import { Fetched } from "@/components/ui/fetched";
+import { Ago } from "@/components/ui/figures";
+import { ProblemNotice } from "@/components/ui/notice";
+import { OlderPager } from "@/components/ui/older-pager";
+import { PageHeader } from "@/components/ui/page-header";
+
+export function InboxScreen(): ReactNode {
+  const t = useTranslations("inbox");
+  const [cursor] = useSearchParam("cursor");
+  const query = useRead("inbox", { locale: useLocale(), cursor }, { refetchInterval: 15_000 });
+  const mark = useAction(markReadAction);
+  return (
+    <>
+      <PageHeader title={t("title")}>
+        <Button icon={CheckCheck} onClick={() => mark.mutate(null)}>
+          {t("markAll")}
+        </Button>
+      </PageHeader>
+      <ProblemNotice error={mark.error} />
+      <Fetched query={query}>
+        {({ data, nextCursor }) => (
+          <>
+            <div className="rounded-lg border bg-surface">
+              {data.length === 0 && <Empty icon={BellOff} title={t("empty")} text={t("emptyHelp")} />}
+              <ul className="divide-y empty:hidden">
+                {data.map(({ id, title, text, path, unread, createdAt }) => (
+                  <li key={id} className="space-y-1 px-4 py-2.5 wrap-anywhere">
+                    <div className="flex flex-wrap items-center gap-2">
+                      <Link href={path} className="link" onClick={() => mark.mutate(id)}>
+                        {title}
+                      </Link>
+                      {unread && <Badge tone="accent">{t("unread")}</Badge>}
+                      <span className="ml-auto text-xs text-dim">
+                        <Ago time={createdAt} />
+                      </span>
+                    </div>
+                    <p>{text}</p>
+                  </li>
+                ))}
+              </ul>
+            </div>
+            <OlderPager nextCursor={nextCursor} />
+          </>
+        )}
+      </Fetched>
+    </>
+  );
+}

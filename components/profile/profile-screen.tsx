@@ -1,0 +1,151 @@
+"use client";
+
+import { Check, KeyRound } from "lucide-react";
+import { useLocale, useTranslations } from "next-intl";
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { changePasswordAction, endSignInAction, updateProfileAction } from "@/app/actions";
+import { useAction } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { useSearchParam } from "@/components/data/use-search-param";
+import { useTyped } from "@/components/data/use-typed";
+import { useViewer } from "@/components/shell/viewer";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Dialog, FormDialog } from "@/components/ui/dialog";
+import { Fetched } from "@/components/ui/fetched";
+import { Moment } from "@/components/ui/figures";
+import { CheckField, TextField } from "@/components/ui/labelled";
+import { ListCard } from "@/components/ui/list-card";
+import { Notice, ProblemNotice } from "@/components/ui/notice";
+import { PageHeader } from "@/components/ui/page-header";
+import type { Profile } from "@/lib/auth/profile";
+import { TokensCard } from "./tokens-card";
+
+function PasswordDialog({ length, onClose }: { length: number; onClose(): void }): ReactNode {
+  const t = useTranslations();
+  const action = useAction(changePasswordAction);
+  const { values, text } = useTyped({ current: "", password: "" }, action);
+  if (action.isSuccess)
+    return (
+      <Dialog title={t("profile.changePassword")} onClose={onClose}>
+        <Notice tone="good">{t("profile.passwordChanged")}</Notice>
+      </Dialog>
+    );
+  return (
+    <FormDialog
+      title={t("profile.changePassword")}
+      submit={t("profile.save")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate(values)}
+    >
+      <TextField
+        label={t("profile.currentPassword")}
+        type="password"
+        autoComplete="current-password"
+        {...text("current")}
+      />
+      <TextField
+        label={t("auth.newPassword")}
+        help={t("auth.passwordHelp", { length })}
+        type="password"
+        autoComplete="new-password"
+        {...text("password")}
+      />
+    </FormDialog>
+  );
+}
+
+function Preferences({ profile: { name, wantsEmail, emailWorks } }: { profile: Profile }): ReactNode {
+  const t = useTranslations("profile");
+  const router = useRouter();
+  const locale = useLocale();
+  const action = useAction(updateProfileAction, () => router.refresh());
+  const { values, set, text } = useTyped({ name, wantsEmail, locale }, action);
+  return (
+    <form
+      noValidate
+      className="max-w-md space-y-3"
+      onSubmit={(event) => {
+        event.preventDefault();
+        action.mutate(values);
+      }}
+    >
+      <TextField label={t("name")} autoComplete="name" {...text("name")} />
+      <CheckField
+        label={t("wantsEmail")}
+        help={emailWorks ? undefined : t("noEmail")}
+        checked={values.wantsEmail}
+        onChange={(wantsEmail) => set({ wantsEmail })}
+      />
+      <ProblemNotice error={action.error} />
+      <Button
+        type="submit"
+        icon={action.isSuccess && action.variables === values ? Check : undefined}
+        busy={action.isPending}
+      >
+        {t("save")}
+      </Button>
+    </form>
+  );
+}
+
+function SignIns(): ReactNode {
+  const t = useTranslations("profile");
+  const end = useAction(endSignInAction);
+  return (
+    <>
+      <ProblemNotice error={end.error} />
+      <ListCard
+        title={t("signIns")}
+        query={useRead("signIns", null)}
+        empty=""
+        columns={[t("since"), t("method"), t("address"), t("browser")]}
+      >
+        {({ id, createdAt, method, address, userAgent, current }) => (
+          <tr key={id}>
+            <td>
+              <Moment time={createdAt} /> {current && <Badge tone="good">{t("current")}</Badge>}
+            </td>
+            <td>{t(`methods.${method}`)}</td>
+            <td className="font-mono text-xs">{address}</td>
+            <td className="min-w-64 text-xs whitespace-normal text-dim">{userAgent}</td>
+            <td className="w-0">
+              <Button small onClick={() => end.mutate(id)}>
+                {t("end")}
+              </Button>
+            </td>
+          </tr>
+        )}
+      </ListCard>
+    </>
+  );
+}
+
+export function ProfileScreen({ minPasswordLength }: { minPasswordLength: number }): ReactNode {
+  const t = useTranslations("profile");
+  const query = useRead("profile", null);
+  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
+  return (
+    <>
+      <PageHeader title={t("title")} detail={useViewer().email}>
+        <Button
+          icon={KeyRound}
+          blocked={query.data?.hasPassword === false ? t("noPassword") : undefined}
+          onClick={() => setDialog("password")}
+        >
+          {t("changePassword")}
+        </Button>
+      </PageHeader>
+      <Card title={t("preferences")}>
+        <Fetched query={query}>{(profile) => <Preferences profile={profile} />}</Fetched>
+      </Card>
+      <TokensCard />
+      <SignIns />
+      {dialog === "password" && (
+        <PasswordDialog length={minPasswordLength} onClose={() => setDialog(undefined)} />
+      )}
+    </>
+  );
+}

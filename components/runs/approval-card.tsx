@@ -1,0 +1,98 @@
+import { useFormatter, useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { reviewRunAction } from "@/app/actions";
+import { useAction } from "@/components/data/use-action";
+import { useTyped } from "@/components/data/use-typed";
+import { useDenial, useViewer } from "@/components/shell/viewer";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Ago } from "@/components/ui/figures";
+import { TextField } from "@/components/ui/labelled";
+import { ProblemNotice } from "@/components/ui/notice";
+import type { ReviewView } from "@/lib/approvals/clearance";
+import type { RunView } from "@/lib/runs/get-run";
+import { isAtLeast } from "@/lib/teams/roles";
+
+const TONES = { request: "accent", comment: "neutral", approve: "good", reject: "bad" } as const;
+
+function ReviewForm({ run: { id, authorId, clearance } }: { run: RunView }): ReactNode {
+  const t = useTranslations();
+  const { userId, role } = useViewer();
+  const denial = useDenial("deploy");
+  const action = useAction(reviewRunAction, (): void => set({ comment: "" }));
+  const { values, set, text } = useTyped({ comment: "" }, action);
+  const undecided = clearance.reasons.length > 0 && !clearance.approved;
+  const cannotDecide =
+    denial ??
+    (authorId === userId
+      ? t("errors.ownRun")
+      : isAtLeast(role, clearance.approvers)
+        ? undefined
+        : t("errors.forbidden", { permission: "manageTeam" }));
+  const button = (kind: ReviewView["kind"], blocked: string | undefined, primary?: boolean): ReactNode => (
+    <Button
+      variant={primary ? "primary" : "plain"}
+      blocked={blocked}
+      disabled={action.isPending}
+      onClick={() => action.mutate({ runId: id, kind, ...values })}
+    >
+      {t(`approval.do.${kind}`)}
+    </Button>
+  );
+  return (
+    <>
+      <TextField
+        label={t("approval.comment")}
+        optional
+        maxLength={2000}
+        autoComplete="off"
+        {...text("comment")}
+      />
+      <ProblemNotice error={action.error} />
+      <div className="flex flex-wrap gap-2">
+        {undecided &&
+          cannotDecide &&
+          button("request", denial, !clearance.reviews.some(({ kind }) => kind === "request"))}
+        {undecided && button("approve", cannotDecide, !cannotDecide)}
+        {undecided && button("reject", cannotDecide)}
+        {button("comment", denial)}
+      </div>
+      {undecided && <p className="text-xs text-dim">{cannotDecide}</p>}
+    </>
+  );
+}
+
+export function ApprovalCard({ run }: { run: RunView }): ReactNode {
+  const t = useTranslations("approval");
+  const format = useFormatter();
+  const { reasons, approved, approvers, reviews } = run.clearance;
+  if (reasons.length + reviews.length === 0) return null;
+  return (
+    <Card
+      title={t("title")}
+      aside={
+        reasons.length > 0 && (
+          <Badge tone={approved ? "good" : "warn"}>{t(approved ? "approved" : "needed")}</Badge>
+        )
+      }
+    >
+      {reasons.length > 0 && (
+        <p>
+          {t("why", { approvers, reasons: format.list(reasons.map((reason) => t(`reasons.${reason}`))) })}
+        </p>
+      )}
+      <ul className="space-y-2 empty:hidden">
+        {reviews.map(({ id, kind, author, comment, createdAt }) => (
+          <li key={id} className="space-y-0.5 wrap-anywhere">
+            <p className="text-xs text-dim">
+              <Badge tone={TONES[kind]}>{t(`did.${kind}`)}</Badge> {author} · <Ago time={createdAt} />
+            </p>
+            <p>{comment}</p>
+          </li>
+        ))}
+      </ul>
+      {run.status === "planned" && <ReviewForm run={run} />}
+    </Card>
+  );
+}

@@ -1,0 +1,175 @@
+"use client";
+
+import { keepPreviousData } from "@tanstack/react-query";
+import { SearchX } from "lucide-react";
+import { useMessages, useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { CsvButton } from "@/components/charts/csv-button";
+import type { Cell } from "@/components/data/csv";
+import { useDebounced } from "@/components/data/use-debounced";
+import { read, useRead } from "@/components/data/use-read";
+import { type Filters, useFilters } from "@/components/data/use-search-param";
+import { ChangeList } from "@/components/runs/change-list";
+import { SectionHeader } from "@/components/shell/section-header";
+import { useDenial } from "@/components/shell/viewer";
+import { Badge } from "@/components/ui/badge";
+import { Empty } from "@/components/ui/empty";
+import { Fetched } from "@/components/ui/fetched";
+import { Moment } from "@/components/ui/figures";
+import { SelectField, TextField } from "@/components/ui/labelled";
+import { Notice } from "@/components/ui/notice";
+import { OlderPager } from "@/components/ui/older-pager";
+import { FilterBar } from "@/components/ui/stat";
+import { Table } from "@/components/ui/table";
+import type { AuditRequest, AuditView } from "@/lib/audit/list-audit";
+import { AppError } from "@/lib/errors";
+import { type JsonObject, leaves, objectsIn } from "@/lib/json";
+
+const MOST_EXPORTED = 50_000;
+const COLUMNS = ["time", "who", "what", "target", "from", "details"] as const;
+
+async function allEntries(filter: AuditRequest): Promise<AuditView[]> {
+  const entries: AuditView[] = [];
+  let cursor: string | undefined;
+  do {
+    if (entries.length >= MOST_EXPORTED) throw new AppError("tooMany", { params: { limit: MOST_EXPORTED } });
+    const page = await read("audit", { ...filter, cursor, limit: 500 });
+    entries.push(...page.data);
+    cursor = page.nextCursor ?? undefined;
+  } while (cursor);
+  return entries;
+}
+
+function Details({ details: { changes, ...rest } }: { details: JsonObject }): ReactNode {
+  const t = useTranslations("audit");
+  const facts = leaves(rest).flatMap(([path, after]) => (after === "" ? [] : [{ path, after }]));
+  const differences = objectsIn(changes).map(({ path, before, after }) => ({
+    path: String(path),
+    before: before?.toString(),
+    after: after?.toString(),
+  }));
+  if (facts.length + differences.length === 0) return null;
+  return (
+    <details className="whitespace-normal">
+      <summary className="whitespace-nowrap text-dim">{t("show", { count: differences.length })}</summary>
+      <div className="w-md space-y-2 py-2">
+        <ChangeList changes={facts} fresh />
+        <ChangeList changes={differences} />
+      </div>
+    </details>
+  );
+}
+
+export function AuditScreen(): ReactNode {
+  const t = useTranslations("audit");
+  const denial = useDenial("manageTeam");
+  const [{ action, userId, search, from, to, cursor }, setFilters] = useFilters();
+  const set = (changes: Filters): void => setFilters({ ...changes, cursor: undefined });
+  // The days are the reader's own.
+  const moment = (day: string | undefined, time: string): string | undefined =>
+    day ? (new Date(`${day}T${time}`).toJSON() ?? undefined) : undefined;
+  const filter = {
+    action,
+    userId,
+    search: useDebounced(search ?? ""),
+    from: moment(from, "00:00"),
+    to: moment(to, "23:59:59.999"),
+  };
+  const query = useRead("audit", denial ? undefined : { ...filter, cursor }, {
+    placeholderData: keepPreviousData,
+  });
+  const people = useRead("members", null).data ?? [];
+  const { subjects } = useMessages().audit;
+  const rows = async (): Promise<Cell[][]> => [
+    ["time", "name", "email", "token", "address", "action", "target", "targetId", "details"],
+    ...(await allEntries(filter)).map((entry) => [
+      entry.at,
+      entry.user?.name,
+      entry.user?.email,
+      entry.token,
+      entry.address,
+      entry.action,
+      entry.target,
+      entry.targetId,
+      JSON.stringify(entry.details),
+    ]),
+  ];
+  if (denial)
+    return (
+      <>
+        <SectionHeader page="audit" />
+        <Notice tone="neutral">{denial}</Notice>
+      </>
+    );
+  return (
+    <>
+      <SectionHeader page="audit">
+        <CsvButton name="audit" rows={rows} />
+      </SectionHeader>
+      <FilterBar>
+        <SelectField
+          label={t("who")}
+          value={userId}
+          options={[["", t("anyone")], ...people.map(({ id, name }) => [id, name] as const)]}
+          onChange={(userId) => set({ userId })}
+        />
+        <SelectField
+          label={t("what")}
+          value={action}
+          options={[["", t("anything")], ...Object.entries(subjects)]}
+          onChange={(action) => set({ action })}
+        />
+        <TextField
+          type="search"
+          label={t("target")}
+          maxLength={200}
+          defaultValue={search}
+          onChange={(event) => set({ search: event.target.value })}
+        />
+        <TextField
+          type="date"
+          label={t("since")}
+          defaultValue={from}
+          onChange={(event) => set({ from: event.target.value })}
+        />
+        <TextField
+          type="date"
+          label={t("until")}
+          defaultValue={to}
+          onChange={(event) => set({ to: event.target.value })}
+        />
+      </FilterBar>
+      <Fetched query={query}>
+        {({ data, nextCursor }) => (
+          <>
+            <div className="rounded-lg border bg-surface">
+              {data.length === 0 ? (
+                <Empty icon={SearchX} title={t("empty")} />
+              ) : (
+                <Table label={t("title")} columns={COLUMNS.map((column) => t(column))}>
+                  {data.map((entry) => (
+                    <tr key={entry.id}>
+                      <td className="text-dim">
+                        <Moment time={entry.at} />
+                      </td>
+                      <td title={entry.user?.email}>
+                        {entry.user?.name ?? "Slipway"} {entry.token && <Badge>{entry.token}</Badge>}
+                      </td>
+                      <td>{t(`actions.${entry.action}`)}</td>
+                      <td>{entry.target}</td>
+                      <td className="font-mono text-xs">{entry.address}</td>
+                      <td>
+                        <Details details={entry.details} />
+                      </td>
+                    </tr>
+                  ))}
+                </Table>
+              )}
+            </div>
+            <OlderPager nextCursor={nextCursor} />
+          </>
+        )}
+      </Fetched>
+    </>
+  );
+}

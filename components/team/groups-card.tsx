@@ -1,0 +1,86 @@
+import { Plus } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { removeGroupMappingAction, saveGroupMappingAction } from "@/app/actions";
+import type { SsoChoice } from "@/components/auth/sso-buttons";
+import { useAction } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { useSearchParam } from "@/components/data/use-search-param";
+import { useTyped } from "@/components/data/use-typed";
+import { useDenial } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { FormDialog } from "@/components/ui/dialog";
+import { SelectField, TextField } from "@/components/ui/labelled";
+import { ListCard } from "@/components/ui/list-card";
+import { ProblemNotice } from "@/components/ui/notice";
+import type { Role } from "@/lib/teams/roles";
+import { RoleField } from "./role-field";
+
+function GroupDialog({ providers, onClose }: { providers: SsoChoice[]; onClose(): void }): ReactNode {
+  const t = useTranslations("members");
+  const action = useAction(saveGroupMappingAction, onClose);
+  const { values, set, text } = useTyped<{ provider?: string; name: string; role: Role }>(
+    { provider: providers[0]?.id, name: "", role: "operator" },
+    action,
+  );
+  return (
+    <FormDialog
+      title={t("addGroup")}
+      submit={t("save")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate(values)}
+    >
+      <SelectField
+        label={t("provider")}
+        value={values.provider}
+        options={providers.map(({ id, name }) => [id, name])}
+        onChange={(provider) => set({ provider })}
+      />
+      <TextField
+        label={t("group")}
+        help={t("groupHelp", { provider: values.provider ?? "" })}
+        {...text("name")}
+      />
+      <RoleField value={values.role} onChange={(role) => set({ role })} />
+    </FormDialog>
+  );
+}
+
+export function GroupsCard({ providers }: { providers: SsoChoice[] }): ReactNode {
+  const t = useTranslations("members");
+  const denial = useDenial("manageTeam");
+  const query = useRead("groups", denial ? undefined : null);
+  const remove = useAction(removeGroupMappingAction);
+  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
+  const missing = providers.length === 0 ? t("noProvider") : undefined;
+  return (
+    <>
+      <ProblemNotice error={remove.error} />
+      <ListCard
+        title={t("groups")}
+        {...{ query, denial }}
+        empty={missing ?? t("noGroups")}
+        columns={[t("group"), t("provider"), t("role")]}
+        aside={
+          <Button small icon={Plus} blocked={denial ?? missing} onClick={() => setDialog("group")}>
+            {t("addGroup")}
+          </Button>
+        }
+      >
+        {({ id, name, provider, role }) => (
+          <tr key={id}>
+            <td>{name}</td>
+            <td>{providers.find((one) => one.id === provider)?.name ?? provider}</td>
+            <td>{t(`roles.${role}`)}</td>
+            <td className="w-0">
+              <Button small onClick={() => remove.mutate(id)}>
+                {t("remove")}
+              </Button>
+            </td>
+          </tr>
+        )}
+      </ListCard>
+      {dialog === "group" && <GroupDialog providers={providers} onClose={() => setDialog(undefined)} />}
+    </>
+  );
+}

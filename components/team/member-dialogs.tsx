@@ -1,0 +1,133 @@
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import {
+  addTeamAction,
+  changeRoleAction,
+  inviteAction,
+  issuePasswordResetAction,
+  removeMemberAction,
+  renameTeamAction,
+} from "@/app/actions";
+import { useAction } from "@/components/data/use-action";
+import { useTyped } from "@/components/data/use-typed";
+import { enterTeam } from "@/components/shell/team-change";
+import { useViewer } from "@/components/shell/viewer";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { FormDialog } from "@/components/ui/dialog";
+import { TextField } from "@/components/ui/labelled";
+import { ShownOnce } from "@/components/ui/shown-once";
+import type { MemberView } from "@/lib/teams/members";
+import type { Role } from "@/lib/teams/roles";
+import { RoleField } from "./role-field";
+
+interface Props {
+  member: MemberView;
+  onClose(): void;
+}
+
+export function InviteDialog({ onClose }: { onClose(): void }): ReactNode {
+  const t = useTranslations("members");
+  const action = useAction(inviteAction);
+  const { values, set, text } = useTyped<{ email: string; role: Role }>(
+    { email: "", role: "operator" },
+    action,
+  );
+  if (action.data)
+    return (
+      <ShownOnce
+        title={t("invite")}
+        help={t("invited", { email: values.email })}
+        secret={action.data.link}
+        onClose={onClose}
+      />
+    );
+  return (
+    <FormDialog
+      title={t("invite")}
+      submit={t("createLink")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate(values)}
+    >
+      <TextField label={t("email")} inputMode="email" autoComplete="off" {...text("email")} />
+      <RoleField value={values.role} onChange={(role) => set({ role })} />
+    </FormDialog>
+  );
+}
+
+export function RoleDialog({ member, onClose }: Props): ReactNode {
+  const t = useTranslations("members");
+  const own = useViewer().userId === member.id;
+  const action = useAction(changeRoleAction, own ? () => location.assign("/team") : onClose);
+  const [role, setRole] = useState(member.role);
+  return (
+    <FormDialog
+      title={member.name}
+      submit={t("save")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate({ userId: member.id, role })}
+    >
+      <RoleField value={role} onChange={setRole} />
+      {member.provider && <p className="text-dim">{t("stopsFollowing")}</p>}
+    </FormDialog>
+  );
+}
+
+export function ResetDialog({ member: { id, name }, onClose }: Props): ReactNode {
+  const t = useTranslations("members");
+  const action = useAction(issuePasswordResetAction);
+  if (action.data)
+    return (
+      <ShownOnce
+        title={t("reset")}
+        help={t("resetHelp", { name })}
+        secret={action.data.link}
+        onClose={onClose}
+      />
+    );
+  return (
+    <FormDialog
+      title={t("reset")}
+      submit={t("createLink")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate(id)}
+    >
+      <p>{t("resetHelp", { name })}</p>
+    </FormDialog>
+  );
+}
+
+export function RemoveMemberDialog({ member: { id, name, provider }, onClose }: Props): ReactNode {
+  const t = useTranslations("members");
+  const own = useViewer().userId === id;
+  return (
+    <ConfirmDialog
+      title={name}
+      submit={t(own ? "leave" : "remove")}
+      action={removeMemberAction}
+      input={id}
+      onDone={own ? () => location.assign("/") : onClose}
+      onClose={onClose}
+    >
+      {t("removeHelp", { follows: String(provider !== null) })}
+    </ConfirmDialog>
+  );
+}
+
+export function TeamDialog({ fresh, onClose }: { fresh: boolean; onClose(): void }): ReactNode {
+  const t = useTranslations("members");
+  const { teamName } = useViewer();
+  const add = useAction(addTeamAction, ({ teamId }) => enterTeam(teamId));
+  const rename = useAction(renameTeamAction, () => location.assign("/team"));
+  const action = fresh ? add : rename;
+  const { values, text } = useTyped({ name: fresh ? "" : teamName }, action);
+  return (
+    <FormDialog
+      title={t(fresh ? "newTeam" : "rename")}
+      submit={t("save")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate(values)}
+    >
+      <TextField label={t("teamName")} help={fresh ? t("newTeamHelp") : undefined} {...text("name")} />
+    </FormDialog>
+  );
+}

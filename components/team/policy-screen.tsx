@@ -1,0 +1,66 @@
+"use client";
+
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { savePolicyAction } from "@/app/actions";
+import { useAction } from "@/components/data/use-action";
+import { Fields } from "@/components/form/fields";
+import { FormContext } from "@/components/form/form-state";
+import { SectionHeader } from "@/components/shell/section-header";
+import { useDenial } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Notice, ProblemNotice } from "@/components/ui/notice";
+import { approvalShape, guardrailShape, type Policy, POLICY_FIELDS } from "@/lib/guardrails/policy";
+import type { JsonObject } from "@/lib/json";
+import { fieldsOf } from "@/lib/spec/field";
+import { readFields } from "@/lib/spec/read";
+
+export function PolicyScreen({ initial }: { initial: Policy }): ReactNode {
+  const t = useTranslations("policy");
+  const denial = useDenial("manageTeam");
+  const action = useAction(savePolicyAction);
+  const [values, setValues] = useState<JsonObject>(initial);
+  const reading = readFields(POLICY_FIELDS, values);
+  const scope = { spec: reading.values, siblings: reading.values };
+  const issues = reading.issues.filter(({ code }) => code !== "required" || action.isError);
+  return (
+    <FormContext value={{ issues }}>
+      <SectionHeader page="policy" />
+      {denial && <Notice tone="neutral">{denial}</Notice>}
+      <form
+        noValidate
+        className="max-w-3xl space-y-5"
+        onSubmit={(event) => {
+          event.preventDefault();
+          action.mutate(values);
+        }}
+      >
+        <fieldset disabled={Boolean(denial)} className="space-y-5">
+          {(
+            [
+              ["approvals", approvalShape],
+              ["guardrails", guardrailShape],
+            ] as const
+          ).map(([name, shape]) => (
+            <Card key={name} title={t(name)}>
+              <p className="text-dim">{t(`${name}Help`)}</p>
+              <Fields fields={fieldsOf(shape)} {...{ values, scope }} onChange={setValues} />
+            </Card>
+          ))}
+        </fieldset>
+        <div className="sticky bottom-0 space-y-2 rounded-lg border bg-surface p-3">
+          <ProblemNotice error={action.error} />
+          <div className="flex items-center justify-end gap-3">
+            <p role="status" className="text-dim">
+              {action.isSuccess && action.variables === values && t("saved")}
+            </p>
+            <Button type="submit" variant="primary" blocked={denial} busy={action.isPending}>
+              {t("save")}
+            </Button>
+          </div>
+        </div>
+      </form>
+    </FormContext>
+  );
+}

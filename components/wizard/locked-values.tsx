@@ -1,0 +1,36 @@
+import { omit } from "es-toolkit";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { ChangeList } from "@/components/runs/change-list";
+import { IssueList } from "@/components/specs/issue-list";
+import { Notice } from "@/components/ui/notice";
+import { diffSpecs } from "@/lib/spec/diff";
+import { type Issue, rootOf } from "@/lib/spec/issues";
+import type { TemplateLock } from "@/lib/templates/locks";
+
+/** What a template has fixed, and what is wrong with it that its user cannot mend. */
+export function LockedValues({
+  lock: { template, spec, open },
+  issues,
+}: {
+  lock: TemplateLock;
+  issues: Issue[];
+}): ReactNode {
+  const t = useTranslations("templates");
+  const faults = issues.filter(({ path }) => ![...open, "name", "expiresInDays"].includes(rootOf(path)));
+  return (
+    <>
+      {faults.length > 0 && (
+        <Notice tone="bad" title={t("needsMending")}>
+          <IssueList issues={faults} />
+        </Notice>
+      )}
+      <details className="border-t pt-3">
+        <summary className="font-medium text-dim">{t("lockedBy", { name: template })}</summary>
+        <div className="pt-3">
+          <ChangeList fresh changes={diffSpecs({}, omit(spec, open))} />
+        </div>
+      </details>
+    </>
+  );
+}

@@ -1,0 +1,49 @@
+import { eq } from "drizzle-orm";
+import { RateLimiterPostgres, RateLimiterRes } from "rate-limiter-flexible";
+import type { Db } from "@/lib/db/connection";
+import { runText } from "@/lib/db/rows";
+import { users } from "@/lib/db/schema";
+import { AppError } from "@/lib/errors";
+import { digest } from "./codes";
+import { verifyPassword } from "./passwords";
+
+const WINDOW_SECONDS = 15 * 60;
+
+/** The tightest limit is on the pair, so that a stranger cannot cheaply lock a person out from everywhere. */
+const MOST_FAILURES = { pair: 5, address: 50, email: 50 };
+
+/** Checks a password, unless too many have been wrong. An attempt counts before it is judged, so parallel guesses do too. */
+export async function isRightPassword(
+  db: Db,
+  { email, password, address = "" }: { email: string; password: string; address?: string },
+): Promise<boolean> {
+  const store = {
+    storeType: "client",
+    tableName: "attempts",
+    tableCreated: true,
+    clearExpiredByTimeout: false,
+    storeClient: {
+      query: ({ text, values }: { text: string; values: unknown[] }) => runText(db, text, values),
+    },
+  };
+  const limits = (["pair", "address", "email"] as const).map((keyPrefix) => ({
+    key: digest({ pair: `${address} ${email}`, address, email }[keyPrefix]),
+    limiter: new RateLimiterPostgres({
+      ...store,
+      keyPrefix,
+      points: MOST_FAILURES[keyPrefix],
+      duration: WINDOW_SECONDS,
+    }),
+  }));
+  for (const { limiter, key } of limits) {
+    await limiter.consume(key).catch((refusal) => {
+      if (!(refusal instanceof RateLimiterRes)) throw refusal;
+      throw new AppError("throttled", { params: { minutes: Math.ceil(refusal.msBeforeNext / 60_000) } });
+    });
+  }
+  const [user] = await db.select().from(users).where(eq(users.email, email));
+  if (!(await verifyPassword(password, user?.passwordHash))) return false;
+  for (const [index, { limiter, key }] of limits.entries())
+    await (index === 0 ? limiter.delete(key) : limiter.reward(key));
+  return true;
+}

@@ -1,0 +1,47 @@
+import { randomBytes } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import proxyAddress from "proxy-addr";
+import { ADDRESS_HEADER, NONCE_HEADER } from "@/lib/headers";
+import { publicUrl, type Settings } from "@/lib/settings";
+
+function contentPolicy(nonce: string): string {
+  return [
+    "default-src 'none'",
+    `script-src 'nonce-${nonce}' 'strict-dynamic'`,
+    `style-src 'self' 'nonce-${nonce}'`,
+    // Charts, popovers and the log place their parts with style attributes.
+    "style-src-attr 'unsafe-inline'",
+    "img-src 'self' data:",
+    "font-src 'self'",
+    "connect-src 'self'",
+    "form-action 'self'",
+    "base-uri 'none'",
+    "frame-ancestors 'none'",
+  ].join("; ");
+}
+
+/** What every request passes before Next sees it. */
+export function frontDoor(settings: Settings): (request: IncomingMessage, response: ServerResponse) => void {
+  const site = new URL(publicUrl(settings));
+  const isTrusted = proxyAddress.compile(settings.SLIPWAY_TRUSTED_PROXIES);
+  const fixed = {
+    "x-content-type-options": "nosniff",
+    "x-frame-options": "DENY",
+    "referrer-policy": "same-origin",
+    "cross-origin-opener-policy": "same-origin",
+    "permissions-policy": "camera=(), microphone=(), geolocation=()",
+    ...(site.protocol === "https:" && { "strict-transport-security": "max-age=31536000" }),
+  };
+  return (request, response) => {
+    const nonce = randomBytes(16).toString("base64");
+    const policy = { "content-security-policy": contentPolicy(nonce) };
+    response.setHeaders(new Map(Object.entries({ ...fixed, ...policy })));
+    // Next takes the nonce for its scripts from the request's copy of the policy.
+    Object.assign(request.headers, policy, {
+      [NONCE_HEADER]: nonce,
+      [ADDRESS_HEADER]: (proxyAddress(request, isTrusted) ?? "").replace(/^::ffff:/, ""),
+    });
+    // Next accepts an action only from its own host, which a proxy may have rewritten.
+    if (request.headers.origin === site.origin) request.headers["x-forwarded-host"] = site.host;
+  };
+}

@@ -1,0 +1,88 @@
+import { eq } from "drizzle-orm";
+import { compact } from "es-toolkit";
+import type { Services } from "@/lib/context";
+import type { Db } from "@/lib/db/connection";
+import { inBatches } from "@/lib/db/rows";
+import {
+  accounts,
+  channels,
+  deliveries,
+  deployments,
+  inbox,
+  members,
+  type Notification,
+  notifications,
+  users,
+} from "@/lib/db/schema";
+import { isAtLeast, type Role } from "@/lib/teams/roles";
+import { TOPIC_OF } from "./kinds";
+
+export interface Announcement extends Pick<Notification, "teamId" | "kind" | "params" | "path"> {
+  deploymentId?: string | null;
+  sandbox?: boolean;
+  /** These people, and every member of at least this role. By default, the deployment's owner and the admins. */
+  audience?: { people: string[]; role?: Role; except?: string };
+}
+
+export async function queueDeliveries(
+  { jobs }: Services,
+  tx: Db,
+  rows: (typeof deliveries.$inferInsert)[],
+): Promise<void> {
+  if (rows.length === 0) return;
+  for (const payload of await tx.insert(deliveries).values(rows).returning({ deliveryId: deliveries.id }))
+    await jobs.enqueue(tx, "deliveries", payload);
+}
+
+/** Call it in the transaction that makes the change, so that nothing is announced that did not happen. */
+export async function notify(
+  services: Services,
+  tx: Db,
+  { deploymentId, audience, ...notice }: Announcement,
+): Promise<void> {
+  const { teamId } = notice;
+  const [about] = deploymentId
+    ? await tx
+        .select({
+          name: deployments.name,
+          ownerId: deployments.createdBy,
+          sandbox: accounts.sandbox,
+          sample: accounts.sample,
+        })
+        .from(deployments)
+        .innerJoin(accounts, eq(accounts.id, deployments.accountId))
+        .where(eq(deployments.id, deploymentId))
+    : [];
+  // Nobody should be woken by made-up history.
+  if (about?.sample === "building") return;
+  const notificationId = crypto.randomUUID();
+  await tx.insert(notifications).values({
+    ...notice,
+    id: notificationId,
+    sandbox: about?.sandbox ?? notice.sandbox ?? false,
+    params: { ...notice.params, ...(about && { name: about.name }) },
+  });
+
+  const { people, role, except } = audience ?? { people: compact([about?.ownerId]), role: "admin" };
+  const team = await tx
+    .select({ userId: users.id, role: members.role, wantsEmail: users.wantsEmail })
+    .from(members)
+    .innerJoin(users, eq(users.id, members.userId))
+    .where(eq(members.teamId, teamId));
+  const readers = team.filter(
+    (member) =>
+      member.userId !== except && (people.includes(member.userId) || (role && isAtLeast(member.role, role))),
+  );
+  await inBatches(readers, (batch) =>
+    tx.insert(inbox).values(batch.map(({ userId }) => ({ userId, notificationId }))),
+  );
+
+  const listening = (await tx.select().from(channels).where(eq(channels.teamId, teamId))).filter(
+    ({ topics }) => topics.some((topic) => topic === TOPIC_OF[notice.kind]),
+  );
+  const mailed = services.settings.SLIPWAY_SMTP_URL ? readers.filter(({ wantsEmail }) => wantsEmail) : [];
+  await queueDeliveries(services, tx, [
+    ...listening.map(({ id }) => ({ teamId, notificationId, channelId: id })),
+    ...mailed.map(({ userId }) => ({ teamId, notificationId, userId })),
+  ]);
+}

@@ -1,0 +1,109 @@
+import { and, eq, type SQL } from "drizzle-orm";
+import * as z from "zod";
+import { audit, type Auditee } from "@/lib/audit/audit";
+import type { Context } from "@/lib/context";
+import type { Db } from "@/lib/db/connection";
+import { invitations, members, signIns, type SsoProvider, teams, tokens, users } from "@/lib/db/schema";
+import { AppError, found } from "@/lib/errors";
+import { parseId, parseInput } from "@/lib/input";
+import { authorize, type Role, ROLES } from "./roles";
+
+export const RoleRequest = z.object({ userId: z.string(), role: z.enum(ROLES) });
+
+export interface MemberView {
+  id: string;
+  name: string;
+  email: string;
+  role: Role;
+  /** Set if a provider's group gave the membership. */
+  provider: SsoProvider | null;
+}
+
+function membership(teamId: string, userId: string): SQL | undefined {
+  return and(eq(members.teamId, teamId), eq(members.userId, userId));
+}
+
+export function membersWhere(db: Db, filter: SQL | undefined): Promise<MemberView[]> {
+  return db
+    .select({
+      id: users.id,
+      name: users.name,
+      email: users.email,
+      role: members.role,
+      provider: members.provider,
+    })
+    .from(members)
+    .innerJoin(users, eq(users.id, members.userId))
+    .where(filter)
+    .orderBy(users.name, users.email);
+}
+
+export async function teamMember(db: Db, teamId: string, userId: unknown): Promise<MemberView> {
+  return found((await membersWhere(db, membership(teamId, parseId(userId))))[0]);
+}
+
+export async function roleOf(db: Db, teamId: string, userId: string): Promise<Role | undefined> {
+  return (await db.select().from(members).where(membership(teamId, userId)))[0]?.role;
+}
+
+export async function listMembers({ db, actor }: Context): Promise<MemberView[]> {
+  authorize(actor, "read");
+  return membersWhere(db, eq(members.teamId, actor.teamId));
+}
+
+/** It locks the team, so that two admins cannot each count on the other to stay. */
+export async function isLastAdmin(tx: Db, teamId: string, userId: string): Promise<boolean> {
+  await tx.select().from(teams).where(eq(teams.id, teamId)).for("no key update");
+  const admins = await tx
+    .select()
+    .from(members)
+    .where(and(eq(members.teamId, teamId), eq(members.role, "admin")));
+  return admins.length === 1 && admins[0]?.userId === userId;
+}
+
+/** Gives, changes or, without a role, ends a membership. What it allowed ends with it. */
+export async function setMembership(
+  tx: Db,
+  by: Auditee,
+  userId: string,
+  role: Role | undefined,
+  provider: SsoProvider | null = null,
+): Promise<void> {
+  const { teamId } = by;
+  if (role !== "admin") {
+    if (await isLastAdmin(tx, teamId, userId)) throw new AppError("lastAdmin");
+    await tx
+      .delete(invitations)
+      .where(and(eq(invitations.teamId, teamId), eq(invitations.createdBy, userId)));
+  }
+  if (role) {
+    await tx
+      .insert(members)
+      .values({ teamId, userId, role, provider })
+      .onConflictDoUpdate({ target: [members.userId, members.teamId], set: { role, provider } });
+  } else {
+    await tx.delete(members).where(membership(teamId, userId));
+    await tx.delete(tokens).where(and(eq(tokens.teamId, teamId), eq(tokens.userId, userId)));
+    if (!(await tx.$count(members, eq(members.userId, userId))))
+      await tx.delete(signIns).where(eq(signIns.userId, userId));
+  }
+  await audit(tx, by, role ? "member.role" : "member.remove", userId, { role, provider });
+}
+
+export async function changeRole({ db, actor }: Context, raw: unknown): Promise<void> {
+  authorize(actor, "manageTeam");
+  const { userId, role } = parseInput(RoleRequest, raw);
+  await db.transaction(async (tx) =>
+    setMembership(tx, actor, (await teamMember(tx, actor.teamId, userId)).id, role),
+  );
+}
+
+/** Anyone may remove themselves. */
+export async function removeMember({ db, actor, signals }: Context, userId: unknown): Promise<void> {
+  authorize(actor, userId === actor.userId ? "self" : "manageTeam");
+  await db.transaction(async (tx) => {
+    const { id } = await teamMember(tx, actor.teamId, userId);
+    await setMembership(tx, actor, id, undefined);
+    await signals.send(tx, `access:${id}`);
+  });
+}

@@ -1,0 +1,203 @@
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { promisify } from "node:util";
+import { Validator } from "@seriousme/openapi-schema-validator";
+import Ajv from "ajv/dist/2020";
+import { uniq } from "es-toolkit";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { ROUTES } from "@/lib/api/routes";
+import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
+import { filesHolding } from "./support/planted";
+import { Server } from "./support/server";
+import { ADMIN, ADMIN_TOKEN, Caller, UNATTENDED } from "./support/web";
+
+const server = new Server({ ...UNATTENDED, SLIPWAY_TRUSTED_PROXIES: "127.0.0.1" });
+const admin = new Caller(server, ADMIN_TOKEN);
+beforeAll(() => server.start());
+afterAll(() => server.remove());
+
+test("the OpenAPI document is valid, and needs no token", async () => {
+  expect(
+    await new Validator().validate(await (await fetch(`${server.url}/api/v1/openapi.json`)).json()),
+  ).toEqual({ valid: true });
+});
+
+test("the manual's commands provision a cluster, and the answers fit their schemas", async () => {
+  const [, script] = /## A cluster with curl[^]*?```sh\n([^]*?)```/.exec(readFileSync("docs/api.md", "utf8"));
+  const { stdout } = await promisify(execFile)("sh", ["-ec", script], {
+    env: { PATH: process.env.PATH, SLIPWAY_URL: server.url, TOKEN: ADMIN_TOKEN },
+  });
+  expect(stdout).toMatch(/succeeded[^]*ssh -i lab-key\.pem/);
+  const [{ id: deploymentId }] = (await admin.api("GET", "/deployments")).data;
+  const values = {
+    deploymentId,
+    runId: (await admin.api("GET", `/deployments/${deploymentId}/runs`)).data[0].id,
+  };
+  for (const { path, output } of ROUTES.filter(({ method, output }) => method === "GET" && output)) {
+    expect(
+      output.safeParse(
+        await admin.api(
+          "GET",
+          path.replace(/\{(\w+)\}/, (_match, name) => values[name]),
+        ),
+      ).error,
+      path,
+    ).toBeUndefined();
+  }
+  const edit = await admin.rested(
+    (await admin.api("PATCH", `/deployments/${deploymentId}`, { spec: { idleInterval: 15 } })).runId,
+  );
+  expect(edit.plan.steps.filter(({ action }) => action !== "same")).toMatchObject([
+    { name: "cluster", action: "update" },
+  ]);
+  expect((await admin.api("GET", "/audit?action=revision&limit=1")).data).toMatchObject([
+    {
+      token: "SLIPWAY_ADMIN_TOKEN",
+      address: "127.0.0.1",
+      target: "lab",
+      user: { email: ADMIN.email },
+      details: { changes: [{ path: "idleInterval", after: 15 }] },
+    },
+  ]);
+});
+
+test("each blueprint's schema takes its presets and no unknown field", async () => {
+  const { data } = await admin.api("GET", "/blueprints");
+  expect(data.map(({ id }) => id)).toEqual(BLUEPRINT_IDS.toSorted());
+  for (const { schema, presets } of data) {
+    const fits = new Ajv({ strict: false }).compile({ ...schema, required: [] });
+    for (const preset of Object.values(presets)) {
+      expect(fits(preset), JSON.stringify(fits.errors)).toBe(true);
+      expect(fits({ ...preset, nonsense: 1 })).toBe(false);
+    }
+  }
+});
+
+test("one key plans once, however often and however fast it is sent", async () => {
+  const request = {
+    name: "once",
+    blueprintId: "elastigroup-gcp",
+    accountId: (await admin.account("spot")).id,
+    region: "us-central1",
+    preset: "batch",
+  };
+  const send = (body) => admin.request("POST", "/deployments", body, { "idempotency-key": "k" });
+  expect((await send({ ...request, preset: "none" })).status).toBe(422);
+  const racing = await Promise.all([send(request), send(request), send(request)]);
+  expect(racing.map(({ status }) => status).filter((status) => status !== 409)).toContain(200);
+  expect(await (await send(request)).json()).toEqual(await racing.find(({ ok }) => ok).json());
+  expect((await (await send({ ...request, name: "twice" })).json()).code).toBe("keyReused");
+  expect((await admin.api("GET", "/audit?action=deployment.create&search=ONCE")).data).toHaveLength(1);
+});
+
+test.each(["/deployments", "/accounts", "/audit", "/blueprints"])("%s pages by cursor", async (path) => {
+  const seen = [];
+  for (let cursor = ""; cursor !== null;) {
+    const page = await admin.api("GET", `${path}?limit=1${cursor && `&cursor=${cursor}`}`);
+    seen.push(...page.data.map(({ id }) => id));
+    cursor = page.nextCursor;
+  }
+  expect(seen.length).toBeGreaterThan(1);
+  expect(seen).toEqual((await admin.api("GET", path)).data.map(({ id }) => id));
+});
+
+test.each([
+  [
+    "POST",
+    "/invitations",
+    '{"email":"nobody","role":"admin"}',
+    422,
+    { issues: [{ path: "email", message: "Enter an email address." }] },
+  ],
+  [
+    "POST",
+    "/invitations",
+    '{"emial":"a@example.com"}',
+    422,
+    { issues: [{ path: "emial", code: "unknownField" }] },
+  ],
+  ["PATCH", "/team", '{"name":"a\\u0000"}', 422, { code: "invalid" }],
+  ["POST", "/invitations", "{", 422, { issues: [{ code: "notJson" }] }],
+  ["POST", "/invitations", "a large body", 413, { code: "tooLarge" }],
+  ["GET", "/deployments?limit=many", undefined, 422, { issues: [{ path: "limit" }] }],
+  ["PUT", "/deployments", undefined, 405, { detail: "This path takes GET, POST." }],
+  ["GET", "/nothing", undefined, 404, { title: "Not Found" }],
+])("%s %s with %s is a problem", async (method, path, body, status, problem) => {
+  const response = await admin.fetch(`/api/v1${path}`, {
+    method,
+    body: status === 413 ? " ".repeat(1_100_000) : body,
+    headers: { authorization: `Bearer ${ADMIN_TOKEN}` },
+  });
+  expect([response.status, response.headers.get("content-type")]).toEqual([
+    status,
+    "application/problem+json",
+  ]);
+  expect(await response.json()).toMatchObject({ status, ...problem });
+});
+
+test("a token does what both its scopes and its owner's role allow, and is stored only as a hash", async () => {
+  const operator = await admin.invite("operator");
+  const reader = new Caller(
+    server,
+    (await operator.action("createTokenAction", { name: "reader", days: "７", scopes: [] })).data.secret,
+  );
+  expect((await reader.request("GET", "/deployments")).status).toBe(200);
+  expect((await (await reader.request("POST", "/collections")).json()).code).toBe("outOfScope");
+  expect(
+    (await operator.action("createTokenAction", { name: "more", days: 7, scopes: ["manageTeam"] })).problem
+      .code,
+  ).toBe("forbidden");
+  await admin.api("PATCH", `/members/${operator.id}`, { role: "viewer" });
+  expect((await (await operator.request("POST", "/collections")).json()).code).toBe("forbidden");
+  expect([...filesHolding(server.folder, reader.token), ...filesHolding(server.folder, ADMIN_TOKEN)]).toEqual(
+    [],
+  );
+});
+
+test("removing a member ends their cookie, their token and their open log at once", async () => {
+  const viewer = await admin.invite("viewer");
+  const run = await admin.planCluster("watched");
+  await admin.api("PUT", `/accounts/${run.deployment.account.id}/fault`, { fault: "slow" });
+  await admin.api("POST", `/runs/${run.id}/confirm`);
+  const stream = await viewer.fetch(`/api/runs/${run.id}/events`);
+  await admin.api("DELETE", `/members/${viewer.id}`);
+  expect(await stream.text()).not.toContain('"last":true');
+  expect((await viewer.request("GET", "/deployments")).status).toBe(401);
+  expect((await viewer.query("accounts")).problem.code).toBe("unauthenticated");
+  expect(await viewer.signIn({ email: viewer.email, password: ADMIN.password })).toBe("noTeam");
+});
+
+test("wrong passwords are throttled by the address that the trusted proxy saw", async () => {
+  const from = (address, password) =>
+    new Caller(server).signIn(
+      { ...ADMIN, password },
+      { "x-forwarded-for": `${crypto.randomUUID()}, ${address}`, "x-slipway-address": crypto.randomUUID() },
+    );
+  const guesses = await Promise.all(Array.from({ length: 7 }, () => from("203.0.113.9", "a guess")));
+  expect(guesses.sort()).toEqual(["throttled:15", "throttled:15", ...Array(5).fill("wrongPassword")]);
+  expect(await from("203.0.113.9", ADMIN.password)).toMatch(/^throttled/);
+  expect(await from("203.0.113.10", ADMIN.password)).toBeNull();
+  expect((await admin.api("GET", "/audit?action=user.signIn&limit=1")).data[0].address).toBe("203.0.113.10");
+});
+
+test("the command line's link resets a password once, while the server runs", async () => {
+  const { stdout } = await server.command("reset-password", " Admin@Example.com");
+  const input = { code: stdout.trim().split("#code=")[1], password: "another long password" };
+  const browser = new Caller(server);
+  await browser.signIn(ADMIN);
+  expect(await admin.action("resetPasswordAction", input)).toEqual({ data: { email: ADMIN.email } });
+  expect((await admin.action("resetPasswordAction", input)).problem.code).toBe("linkSpent");
+  expect((await browser.query("accounts")).problem.code).toBe("unauthenticated");
+  expect(await browser.signIn({ ...ADMIN, password: input.password })).toBeNull();
+});
+
+test("every script of a page carries a nonce that is used once", async () => {
+  const [one, other] = [await fetch(`${server.url}/sign-in`), await fetch(`${server.url}/sign-in`)];
+  const [, nonce] = /script-src 'nonce-(.*?)' 'strict-dynamic';/.exec(
+    one.headers.get("content-security-policy"),
+  );
+  expect(other.headers.get("content-security-policy")).not.toContain(nonce);
+  expect(
+    uniq((await one.text()).match(/<script.*?>/g).map((tag) => tag.includes(`nonce="${nonce}"`))),
+  ).toEqual([true]);
+});
