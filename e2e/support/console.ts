@@ -30,7 +30,18 @@ export const test = base.extend({
   },
 });
 
+/** A click on a page that React has not taken over yet does nothing, so `goto` waits for that. */
+function waitingForHydration(page) {
+  const goto = page.goto.bind(page);
+  page.goto = async (url) => {
+    const response = await goto(url);
+    await page.waitForFunction(() => document.querySelector("next-route-announcer"));
+    return response;
+  };
+}
+
 export function collectErrors(page) {
+  waitingForHydration(page);
   const errors = [];
   page.on("pageerror", (error) => errors.push(error.message));
   page.on(

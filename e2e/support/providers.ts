@@ -17,6 +17,7 @@ export async function startOidc(redirectUri, person) {
   const provider = new Provider(site.url, {
     clients: [{ client_id: "slipway", client_secret: "secret", redirect_uris: [redirectUri] }],
     claims: { email: ["email", "email_verified"], profile: ["name", "groups"] },
+    ttl: { Interaction: 600, Grant: 600, Session: 600, AccessToken: 600, IdToken: 600 },
     cookies: { keys: ["for the tests"] },
     features: { devInteractions: { enabled: false } },
     findAccount: (_context, sub) => ({ accountId: sub, claims: () => ({ sub, ...person }) }),

@@ -12,7 +12,7 @@ import type { JsonObject } from "@/lib/json";
 import { listRuns, type RunSummary } from "@/lib/runs/get-run";
 import { diffSpecs, type SpecChange } from "@/lib/spec/diff";
 import { authorize, governs } from "@/lib/teams/roles";
-import type { TemplateLock } from "@/lib/templates/locks";
+import { lockOn, type TemplateLock } from "@/lib/templates/locks";
 import { revisionOf, runningSpec, withOrigin } from "./revisions";
 import { teamDeployment } from "./store";
 import { type DeploymentSummary, summaryOf } from "./summaries";
@@ -90,7 +90,7 @@ export async function getEditable(ctx: Context, raw: unknown): Promise<Editable>
     revision: number,
     spec: withOrigin(spec, row),
     running,
-    lock: governs(ctx.actor) ? null : row.lock,
+    lock: governs(ctx.actor) ? null : await lockOn(ctx.db, row),
   };
 }
 

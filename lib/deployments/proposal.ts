@@ -16,7 +16,7 @@ import { JsonObjectInput, LifetimeDays } from "@/lib/input";
 import type { JsonObject } from "@/lib/json";
 import type { Reading } from "@/lib/spec/read";
 import { authorize, governs } from "@/lib/teams/roles";
-import { lockOf, withinLock } from "@/lib/templates/locks";
+import { lockOf, lockOn, withinLock } from "@/lib/templates/locks";
 import { teamTemplate } from "@/lib/templates/store";
 import { type AccountVerdict, checkAgainstAccount } from "./account-checks";
 import { runningSpec, withOrigin } from "./revisions";
@@ -62,13 +62,16 @@ export async function openProposal(
   const catalog = catalogFor(ctx, account, region);
   const running = deployment && (await runningSpec(db, deployment));
   const lock = deployment
-    ? deployment.lock
+    ? await lockOn(db, deployment)
     : templateId
       ? lockOf(await teamTemplate(ctx, templateId, blueprintId))
       : null;
   const asked = expiresInDays ? addHours(new Date(), expiresInDays * 24) : undefined;
   const kept = deployment && mayHaveResources(deployment.status) ? deployment.expiresAt : null;
-  const terms = { lock, expiresAt: running ? kept : (asked ?? kept) };
+  const terms = {
+    lock: lock && { template: lock.template, open: lock.open },
+    expiresAt: running ? kept : (asked ?? kept),
+  };
   return {
     blueprint,
     catalog,

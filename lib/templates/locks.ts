@@ -1,17 +1,30 @@
 import { isEqual, omit, pick } from "es-toolkit";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
-import type { Template } from "@/lib/db/schema";
+import type { Db } from "@/lib/db/connection";
+import type { Deployment, Template } from "@/lib/db/schema";
+import { revisionOf } from "@/lib/deployments/revisions";
 import { invalid } from "@/lib/errors";
 import type { JsonObject } from "@/lib/json";
 
-/** What binds a deployment that was made from a locked template. It is a copy, so it outlives the template. */
-export interface TemplateLock {
+/** What a deployment keeps of a locked template, even once that is removed. */
+export interface StoredLock {
   template: string;
+  /** The fields that its user fills in. */
+  open: string[];
+}
+
+export interface TemplateLock extends StoredLock {
   accountId: string;
   region: string;
   spec: JsonObject;
-  /** The fields that its user fills in. */
-  open: string[];
+}
+
+/** A deployment's locked fields stay as they are, which is as the template or an admin set them. */
+export async function lockOn(
+  db: Db,
+  { id, lock, accountId, region, appliedRevision }: Deployment,
+): Promise<TemplateLock | null> {
+  return lock && { ...lock, accountId, region, spec: (await revisionOf(db, id, appliedRevision)).spec };
 }
 
 export function lockOf({ name, accountId, region, spec, openFields }: Template): TemplateLock | null {

@@ -71,7 +71,7 @@ export class Caller {
         body: JSON.stringify([input ?? null]),
       })
     ).text();
-    return JSON.parse(/^\w+:(\{"(?:data|problem)":.*)$/m.exec(text)[1]);
+    return JSON.parse(/\w:(\{"(?:data|problem)":.*)\n$/.exec(text)[1]);
   }
 
   async query(name, input) {

@@ -19,7 +19,7 @@ import type { Failure, Plan, ResourceRecord, RunEvent } from "@/lib/engine/types
 import type { JsonObject } from "@/lib/json";
 import type { Locale } from "@/lib/locales";
 import { ROLES } from "@/lib/teams/roles";
-import type { TemplateLock } from "@/lib/templates/locks";
+import type { StoredLock } from "@/lib/templates/locks";
 
 export const SSO_PROVIDERS = ["oidc", "github"] as const;
 export type SsoProvider = (typeof SSO_PROVIDERS)[number];
@@ -162,7 +162,7 @@ export const deployments = pgTable(
     resources: jsonb().$type<ResourceRecord[]>().notNull().default([]),
     outputs: jsonb().$type<JsonObject>().notNull().default({}),
     price: jsonb().$type<Price>(),
-    lock: jsonb().$type<TemplateLock>(),
+    lock: jsonb().$type<StoredLock>(),
     expiresAt: timestamp(moment),
     updatedAt: timestamp(moment).notNull().defaultNow(),
     removedAt: timestamp(moment),
