@@ -1,7 +1,7 @@
 "use server";
 
 import { removeAccount } from "@/lib/accounts/remove-account";
-import { setSandboxFault, shockSandboxMarket } from "@/lib/accounts/sandbox-account";
+import { meddleInSandbox, setSandboxFault, shockSandboxMarket } from "@/lib/accounts/sandbox-account";
 import { addAccount, replaceAccountKey } from "@/lib/accounts/save-account";
 import { reviewRun } from "@/lib/approvals/review-run";
 import { changePassword, issuePasswordReset, resetPassword } from "@/lib/auth/change-password";
@@ -18,15 +18,21 @@ import { planDeployment } from "@/lib/deployments/plan-deployment";
 import { planDestroy } from "@/lib/deployments/plan-destroy";
 import { planImport } from "@/lib/deployments/plan-import";
 import { removeDeployment } from "@/lib/deployments/remove-deployment";
+import { planRollBack } from "@/lib/deployments/roll-back";
+import { requestDriftCheck, settleDrift } from "@/lib/drift/drift";
 import type { Outcome } from "@/lib/errors";
 import { exportDeployment } from "@/lib/export/export-deployment";
 import { savePolicy } from "@/lib/guardrails/store";
+import { extendExpiry, setExpiry, setProtection } from "@/lib/lifecycle/expiry";
+import { saveSchedule } from "@/lib/lifecycle/schedule";
 import { addChannel, redeliver, removeChannel, testChannel } from "@/lib/notifications/channels";
 import { markRead } from "@/lib/notifications/inbox";
 import { cancelRun } from "@/lib/runs/cancel-run";
 import { confirmRun } from "@/lib/runs/confirm-run";
+import { recoverDeployment } from "@/lib/runs/recover-deployment";
 import { retryRun } from "@/lib/runs/retry-run";
 import { addSampleFleet, removeSampleFleet } from "@/lib/sample/sample-fleet";
+import { downloadSnapshot, restoreSnapshot } from "@/lib/snapshots/snapshots";
 import { watchTypes } from "@/lib/spot/watches";
 import { removeGroupMapping, saveGroupMapping } from "@/lib/teams/groups";
 import { acceptInvitation, invite, openInvitation, revokeInvitation } from "@/lib/teams/invitations";
@@ -67,6 +73,17 @@ export const confirmRunAction = action(confirmRun);
 export const cancelRunAction = action(cancelRun);
 export const retryRunAction = action(retryRun);
 
+export const recoverAction = action(recoverDeployment);
+export const planRollBackAction = action(planRollBack);
+export const checkDriftAction = action(requestDriftCheck);
+export const settleDriftAction = action(settleDrift);
+export const setExpiryAction = action(setExpiry);
+export const extendExpiryAction = action(extendExpiry);
+export const setProtectionAction = action(setProtection);
+export const saveScheduleAction = action(saveSchedule);
+export const downloadSnapshotAction = action(downloadSnapshot);
+export const restoreSnapshotAction = action(restoreSnapshot);
+export const meddleInSandboxAction = action(meddleInSandbox);
 export const reviewRunAction = action(reviewRun);
 
 export const addTeamAction = action(addTeam);

@@ -4,6 +4,7 @@ import type { Db } from "@/lib/db/connection";
 import type { Jobs } from "@/lib/db/jobs";
 import type { Signals } from "@/lib/db/signals";
 import type { Engine } from "@/lib/engine/engine";
+import type { StateStore } from "@/lib/engine/state-store";
 import type { Actor } from "@/lib/teams/roles";
 import type { Vault } from "@/lib/vault";
 import type { Settings } from "./settings";
@@ -12,6 +13,7 @@ import type { Settings } from "./settings";
 export interface Services {
   settings: Settings;
   db: Db;
+  state: StateStore;
   jobs: Jobs;
   signals: Signals;
   vault: Vault;

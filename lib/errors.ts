@@ -49,6 +49,14 @@ export const ERROR_STATUS = {
   tooManyWatches: 422,
   sampleExists: 409,
   sampleBuilding: 409,
+  protected: 409,
+  notReady: 409,
+  nothingToAccept: 409,
+  nothingToRecover: 409,
+  tooManyRuns: 429,
+  tooManyStreams: 429,
+  databaseLost: 503,
+  diskFull: 507,
   unreachable: 503,
   unexpected: 500,
 } as const;
@@ -88,7 +96,7 @@ export function found<T>(row: T | undefined): T {
   return row;
 }
 
-/** Stops the start. Its message is the one line that the operator sees. */
+/** Stops a command. Its message is the one line that the operator sees. */
 export class StartError extends Error {}
 
 export function messageOf(error: unknown): string {

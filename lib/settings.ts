@@ -21,6 +21,16 @@ const Ranges = Text.transform((text) => splitList(text).map((range) => range.toL
   .describe("IP addresses or ranges, separated by commas");
 const WebAddress = Text.pipe(z.url({ protocol: /^https?$/ }));
 
+function whole(least: number, most: number, usual: number): z.ZodType<number> {
+  return z.coerce
+    .number()
+    .int()
+    .min(least)
+    .max(most)
+    .default(usual)
+    .describe(`a number from ${least} to ${most}`);
+}
+
 /** Each of these needs the others. */
 const TOGETHER = [
   ["SLIPWAY_ADMIN_EMAIL", "SLIPWAY_ADMIN_PASSWORD"],
@@ -30,7 +40,7 @@ const TOGETHER = [
 
 // Each description completes the sentence "NAME must be …".
 const Settings = z.object({
-  PORT: z.coerce.number().int().min(1).max(65535).default(3000).describe("a number from 1 to 65535"),
+  PORT: whole(1, 65_535, 3000),
   HOST: Text.regex(/^[\w.:-]+$/)
     .default("127.0.0.1")
     .describe("a host name or IP address"),
@@ -63,24 +73,37 @@ const Settings = z.object({
   SLIPWAY_SMTP_FROM: Text.optional(),
   SLIPWAY_WEBHOOK_ALLOWED: Ranges,
   SLIPWAY_PULUMI_PATH: Text.optional(),
-  SLIPWAY_RUN_SLOTS: z.coerce.number().int().min(1).max(64).default(4).describe("a number from 1 to 64"),
-  SLIPWAY_COLLECT_MINUTES: z.coerce
-    .number()
-    .int()
-    .min(0)
-    .max(1440)
-    .default(5)
-    .describe("a number from 0 to 1440"),
+  SLIPWAY_RUN_SLOTS: whole(1, 64, 4),
+  SLIPWAY_COLLECT_MINUTES: whole(0, 1440, 5),
   SLIPWAY_SANDBOX_PACE: z.coerce.number().min(0).max(100).default(1).describe("a number from 0 to 100"),
   SLIPWAY_ALIBABA_ENDPOINT: Origin.optional().describe("an http or https address with no path"),
   SLIPWAY_SPOT_ENDPOINT: Origin.optional().describe("an http or https address with no path"),
   SLIPWAY_VOLCENGINE_ENDPOINT: Origin.optional().describe("an http or https address with no path"),
-  // Ignoring these would put data somewhere else than the operator expects.
-  DATABASE_URL: z.never().optional().describe("unset: this release keeps its database in the data folder"),
-  SLIPWAY_STATE_URL: z
-    .never()
+  DATABASE_URL: Text.regex(/^postgres(ql)?:\/\//)
     .optional()
-    .describe("unset: this release keeps Pulumi state in the data folder"),
+    .describe("a postgres:// address"),
+  SLIPWAY_STATE_URL: Text.pipe(z.url({ protocol: /^s3$/ }))
+    .optional()
+    .describe("an s3:// address"),
+  AWS_ACCESS_KEY_ID: Text.optional(),
+  AWS_SECRET_ACCESS_KEY: Text.optional(),
+  AWS_SESSION_TOKEN: Text.optional(),
+  AWS_REGION: Text.optional(),
+  SLIPWAY_NEW_SECRET_KEY: SecretKey.optional().describe("32 bytes in hex or base64"),
+  SLIPWAY_PLUGIN_SOURCE: Text.optional(),
+  SLIPWAY_LEASE_SECONDS: whole(6, 3600, 120),
+  SLIPWAY_DRIFT_HOURS: whole(0, 8760, 24),
+  SLIPWAY_MIN_FREE_MB: whole(0, 1e9, 100),
+  SLIPWAY_MAX_LOG_LINES: whole(10, 1e7, 250_000),
+  SLIPWAY_MAX_QUEUED_RUNS: whole(1, 10_000, 50),
+  SLIPWAY_MAX_STREAMS: whole(2, 100_000, 1000),
+  SLIPWAY_KEEP_LOG_DAYS: whole(0, 36_500, 0),
+  SLIPWAY_KEEP_SAMPLE_DAYS: whole(0, 36_500, 0),
+  SLIPWAY_METRICS_PORT: whole(0, 65_535, 0),
+  SLIPWAY_LOG_LEVEL: Text.toLowerCase()
+    .pipe(z.enum(["debug", "info", "warn", "error"]))
+    .default("info")
+    .describe("debug, info, warn or error"),
 });
 
 export type Settings = z.infer<typeof Settings>;
@@ -96,6 +119,8 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     if (uniq(names.map((name) => !result.data[name])).length > 1)
       throw new StartError(`${names.join(" and ")} must be set together.`);
   }
+  if (result.data.SLIPWAY_STATE_URL && !(result.data.AWS_ACCESS_KEY_ID && result.data.AWS_SECRET_ACCESS_KEY))
+    throw new StartError("SLIPWAY_STATE_URL needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.");
   return result.data;
 }
 

@@ -7,7 +7,15 @@ import { fileURLToPath } from "node:url";
 
 export const root = join(dirname(fileURLToPath(import.meta.url)), "..");
 
-const BUILD_INPUTS = ["app", "components", "i18n", "lib", "next.config.js", "package-lock.json"];
+const BUILD_INPUTS = [
+  "app",
+  "components",
+  "i18n",
+  "lib",
+  "instrumentation-client.ts",
+  "next.config.js",
+  "package-lock.json",
+];
 
 function runWith(stdio, command, ...args) {
   const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1" };
@@ -46,7 +54,17 @@ function whenChanged(inputs, stamp, work) {
 export function install() {
   whenChanged(["package-lock.json"], "node_modules/.slipway-installed", () => {
     console.error("Installing packages…");
-    runAside("npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error");
+    runAside(
+      "npm",
+      "ci",
+      "--include=dev",
+      "--ignore-scripts",
+      "--fetch-timeout=90000",
+      "--prefer-offline",
+      "--no-audit",
+      "--no-fund",
+      "--loglevel=error",
+    );
   });
 }
 

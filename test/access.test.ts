@@ -56,6 +56,7 @@ beforeAll(async () => {
       await admin.api("POST", "/invitations", { email: `${MARK}-2@example.com`, role: "viewer" })
     ).id,
     groupId: (await admin.api("PUT", "/groups", { provider: "oidc", name: MARK, role: "viewer" })).id,
+    snapshotId: await first(`/deployments/${run.deployment.id}/snapshots`),
     channelId: channel.id,
     deliveryId: await first("/deliveries"),
     budgetId: await first("/budgets"),
@@ -208,6 +209,49 @@ const OPERATIONS = [
     "operator",
     ["cancelRunAction", "POST /runs/{runId}/cancel", "retryRunAction", "POST /runs/{runId}/retry"],
     () => f.runId,
+  ],
+  ["viewer", ["drift", "GET /deployments/{deploymentId}/drift"], () => f.deploymentId],
+  [
+    "operator",
+    [
+      "recoverAction",
+      "POST /deployments/{deploymentId}/recover",
+      "checkDriftAction",
+      "POST /deployments/{deploymentId}/drift",
+      "extendExpiryAction",
+      "POST /deployments/{deploymentId}/extend",
+    ],
+    () => f.deploymentId,
+  ],
+  [
+    "operator",
+    [
+      "planRollBackAction",
+      "POST /deployments/{deploymentId}/rollback",
+      "settleDriftAction",
+      "POST /deployments/{deploymentId}/drift/plan",
+    ],
+    onDeployment({ revision: 9, way: "accept" }),
+  ],
+  [
+    "operator",
+    [
+      "setExpiryAction",
+      "PUT /deployments/{deploymentId}/expiry",
+      "setProtectionAction",
+      "PUT /deployments/{deploymentId}/protection",
+      "saveScheduleAction",
+      "PUT /deployments/{deploymentId}/schedule",
+    ],
+    onDeployment({ days: 9, protect: false, timeZone: "UTC", entries: [] }),
+  ],
+  ["operator", ["meddleInSandboxAction", "POST /accounts/{accountId}/meddle"], () => f.accountId],
+  ["admin", ["snapshots", "GET /deployments/{deploymentId}/snapshots"], () => f.deploymentId],
+  ["admin", ["downloadSnapshotAction", "GET /snapshots/{snapshotId}"], () => f.snapshotId],
+  [
+    "admin",
+    ["restoreSnapshotAction", "POST /snapshots/{snapshotId}/restore"],
+    () => ({ snapshotId: f.snapshotId, typedName: "wrong" }),
   ],
   ["operator", ["removeTemplateAction", "DELETE /templates/{id}"], () => f.templateId],
   [

@@ -10,8 +10,9 @@ import { renderToString } from "react-dom/server";
 import { afterAll, expect, test } from "vitest";
 import { Fields } from "@/components/form/fields";
 import { FormContext } from "@/components/form/form-state";
-import { appMessages, formMessages } from "@/i18n/messages";
+import { appMessages, blueprintMessages } from "@/i18n/messages";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
+import { possibleIds } from "@/lib/blueprints/resources/finders";
 import { createClouds } from "@/lib/clouds/clouds";
 import { CLOUD_PROFILES } from "@/lib/clouds/credentials";
 import { checkAgainstAccount } from "@/lib/deployments/account-checks";
@@ -118,7 +119,7 @@ test.each(BLUEPRINT_IDS)(
   "%s: any spec that the wizard accepts deploys, reopens, travels as a file and imports again",
   async (id) => {
     const blueprint = await loadBlueprint(id);
-    const messages = { ...(await appMessages()), form: await formMessages(id) };
+    const messages = { ...(await appMessages("en")), form: await blueprintMessages("en", id) };
     const access = {
       cloud: blueprint.cloud,
       sandbox: true,
@@ -147,6 +148,12 @@ test.each(BLUEPRINT_IDS)(
 
         const made = await create(cloud, blueprint.program(values, target));
         clouds.forget(access);
+        for (const [name, { resourceType, id: madeId, ...state }] of made) {
+          expect(
+            await possibleIds(resourceType, state, clouds.catalog(access, region)),
+            `a recovery finds ${name}`,
+          ).toContain(madeId);
+        }
         const imported = await reimport(blueprint, cloud, clouds.catalog(access, region), made, target);
         for (const { resourceType, id, ...state } of [...made.values()].reverse()) {
           if (state.deletionProtection)

@@ -52,7 +52,7 @@ async function inThePast(cloud) {
     await collectAccount(slipway.services, accountId);
   }
   const shock = (instanceType, kind) =>
-    team.ctx.clouds.sandbox.shock({ accessKeyId: tenant.id }, instanceType, kind);
+    void team.ctx.clouds.sandbox.shock({ accessKeyId: tenant.id }, instanceType, kind);
   const open = async () => (await listAlerts(team.ctx, {})).items.map(({ kind }) => kind).sort();
   return { team, tenant, accountId, collectAfter, shock, open };
 }

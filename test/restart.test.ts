@@ -3,7 +3,6 @@ import { expect, test } from "vitest";
 import { runs } from "@/lib/db/schema";
 import { getRun } from "@/lib/runs/get-run";
 import { retryRun } from "@/lib/runs/retry-run";
-
 import { actionsOf, useSlipway } from "./support/slipway";
 
 const slipway = useSlipway();
@@ -25,6 +24,7 @@ test("after a restart, a waiting plan still applies, and a run that lost its wor
     status: "interrupted",
     deployment: { status: "incomplete" },
   });
+  await team.settled({ runId: (await team.deployment(orphaned.deployment.id)).runs[0].id });
   expect(actionsOf(await team.settled(await retryRun(team.ctx, orphaned.id)))).toEqual({
     elastigroup: "create",
   });

@@ -4,6 +4,7 @@ import { eq } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { runs } from "@/lib/db/schema";
 import { planDeployment } from "@/lib/deployments/plan-deployment";
+import { isGroupAlive } from "@/lib/engine/process-group";
 import { cancelRun } from "@/lib/runs/cancel-run";
 import { confirmRun } from "@/lib/runs/confirm-run";
 import { getRun } from "@/lib/runs/get-run";
@@ -106,22 +107,39 @@ test("only the newest plan can be confirmed, once, and only against the state it
   expect((await clusters(team))[0].properties.description).toBeUndefined();
 });
 
-test("after the engine is killed, the next plan says what may exist unrecorded and needs the name typed", async () => {
+test("after the engine is killed, what it made is adopted and what only shares its name is not", async () => {
   const team = await slipway.newTeam();
   const run = await team.plan("ehpc-cluster", "lab", login);
+  await team.fault("slow");
   await team.confirm(run);
-  await team.events(run.id, { until: starts("cluster") });
+  await expect.poll(() => clusters(team), { timeout: 60_000 }).toHaveLength(1);
+  const [made] = await clusters(team);
+  const tenant = await team.tenant();
+  tenant.put(
+    { ...made, id: "ehpc-namesake", properties: { ...made.properties, vswitchId: "vsw-elsewhere" } },
+    { ...made, id: "ehpc-twin" },
+  );
   const [{ enginePid }] = await team.ctx.db.select().from(runs).where(eq(runs.id, run.id));
   process.kill(enginePid, "SIGKILL");
-
   expect(await team.settled({ runId: run.id })).toMatchObject({
     status: "interrupted",
     deployment: { status: "incomplete" },
   });
-  await expect.poll(() => team.ctx.engine.isAlive(enginePid)).toBe(false);
-  const retry = await team.settled(await retryRun(team.ctx, run.id));
-  expect(retry.plan.unrecorded).toEqual([{ name: "cluster", type: "alicloud:ehpc/cluster:Cluster" }]);
-  expect((await problemOf(confirmRun(team.ctx, { runId: retry.id }))).issues[0].code).toBe("typeName");
-  await team.succeed(retry);
-  expect((await team.planEdit(run.deployment.id)).plan.unrecorded).toEqual([]);
+  expect(isGroupAlive(enginePid)).toBe(false);
+
+  const [recovery] = (await team.deployment(run.deployment.id)).runs;
+  expect((await team.settled({ runId: recovery.id })).recovered).toMatchObject([
+    { name: "cluster", outcome: "ambiguous", ids: [made.id, "ehpc-twin"] },
+  ]);
+  const doubtful = await team.settled(await retryRun(team.ctx, run.id));
+  expect((await problemOf(confirmRun(team.ctx, { runId: doubtful.id }))).issues[0].code).toBe("typeName");
+
+  tenant.remove("ehpc-twin");
+  const retry = await team.planEdit(run.deployment.id);
+  expect(retry).toMatchObject({
+    recovered: [{ outcome: "adopted", ids: [made.id] }],
+    deployment: { price: { totals: [{ hourly: "2.652" }] } },
+  });
+  expect(actionsOf(retry)).toEqual({});
+  expect((await team.succeed(retry)).outputs.clusterId).toBe(made.id);
 });

@@ -1,6 +1,9 @@
 import { compact } from "es-toolkit";
-import { getServerSession, type NextAuthOptions } from "next-auth";
+import type { NextAuthOptions } from "next-auth";
+import { getToken } from "next-auth/jwt";
 import Credentials from "next-auth/providers/credentials";
+import { headers } from "next/headers";
+import { NextRequest } from "next/server";
 import { cache } from "react";
 import { SIGN_IN_SECONDS, signInWithPassword, signOut, type Viewer, viewerOf } from "@/lib/auth/sign-ins";
 import { signInWithProvider, type SsoProfile } from "@/lib/auth/single-sign-on";
@@ -73,6 +76,12 @@ export function authOptions(): NextAuthOptions {
   };
 }
 
-export const currentViewer = cache(
-  async (): Promise<Viewer | undefined> => (await getServerSession(authOptions()))?.viewer,
-);
+/** It reads the cookie itself, because next-auth's session would take a lost database for a sign-out. */
+export const currentViewer = cache(async (): Promise<Viewer | undefined> => {
+  const { db, vault } = services();
+  const req = new NextRequest("http://slipway", {
+    headers: { cookie: (await headers()).get("cookie") ?? "" },
+  });
+  const token = await getToken({ req, secret: vault.derive("next-auth") });
+  return token?.sub ? viewerOf(db, token.sub) : undefined;
+});

@@ -1,5 +1,6 @@
 import type { Services } from "@/lib/context";
 import { isAppError, type Problem } from "@/lib/errors";
+import { outageOf } from "@/lib/outage";
 
 export function services(): Services {
   if (!globalThis.slipwayServices)
@@ -10,6 +11,10 @@ export function services(): Services {
 /** An unexpected error is logged, and the browser learns only that there was one. */
 export function toProblem(error: unknown): Problem {
   if (isAppError(error)) return error.problem;
-  services().log.error({ err: error }, "A request failed unexpectedly");
-  return { code: "unexpected" };
+  const outage = outageOf(error);
+  services().log.error(
+    { err: error },
+    outage ? "A request could not be served" : "A request failed unexpectedly",
+  );
+  return { code: outage ?? "unexpected" };
 }

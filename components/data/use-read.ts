@@ -1,6 +1,7 @@
 import { queryOptions, useQuery, type UseQueryOptions, type UseQueryResult } from "@tanstack/react-query";
 import type { QueryInputs, QueryName, QueryOutput } from "@/app/api/queries/queries";
-import { AppError, isAppError, type Outcome, type Problem } from "@/lib/errors";
+import { AppError, isAppError, messageOf, type Outcome, type Problem } from "@/lib/errors";
+import { TOO_LARGE } from "@/lib/headers";
 
 export function unwrap<T>(outcome: Outcome<T>): T {
   if (!outcome.problem) return outcome.data;
@@ -10,7 +11,9 @@ export function unwrap<T>(outcome: Outcome<T>): T {
 
 /** Whatever the server did not answer itself is a broken connection. */
 export function problemOf(error: unknown): Problem {
-  return isAppError(error) ? error.problem : { code: "unreachable" };
+  return isAppError(error)
+    ? error.problem
+    : { code: messageOf(error) === TOO_LARGE ? "tooLarge" : "unreachable" };
 }
 
 export async function read<Name extends QueryName>(

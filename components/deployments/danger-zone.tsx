@@ -1,6 +1,6 @@
-import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
-import { useState, type ReactNode } from "react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
 import { forgetDeploymentAction, planDestroyAction, removeDeploymentAction } from "@/app/actions";
 import { issueAt, useAction, useRunStarter } from "@/components/data/use-action";
 import { useSearchParam } from "@/components/data/use-search-param";
@@ -91,6 +91,7 @@ const DANGERS = [
 
 export function DangerZone({ deployment }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("danger");
+  const errors = useTranslations("errors");
   const denial = useDenial("deploy");
   const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
   const busy = deployment.openRun && isBusy(deployment.openRun.status) ? t("busy") : undefined;
@@ -100,6 +101,7 @@ export function DangerZone({ deployment }: { deployment: DeploymentView }): Reac
         const blocked =
           denial ??
           busy ??
+          (needsResources && deployment.protected ? errors("protected") : undefined) ??
           (needsResources === mayHaveResources(deployment.status) ? undefined : t(`${name}.unavailable`));
         return (
           <div key={name} className="flex items-center justify-between gap-4">

@@ -8,14 +8,15 @@ import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { useRead } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
 import { SandboxBadge } from "@/components/ui/badge";
-import { ButtonLink } from "@/components/ui/button";
-import { Notice, ProblemNotice } from "@/components/ui/notice";
+import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import type { DeploymentView } from "@/lib/deployments/get-deployment";
+import { Attention } from "./attention";
 import { DeploymentActions } from "./deployment-actions";
 import { ResourcesTab, RevisionsTab, RunsTab } from "./history-tabs";
 import { OverviewTab } from "./overview-tab";
 import { pollInterval } from "./polling";
+import { StateTab } from "./state-tab";
 import { StatusBadges } from "./status-badge";
 
 const TABS = [
@@ -24,25 +25,8 @@ const TABS = [
   { name: "resources", View: ResourcesTab },
   { name: "revisions", View: RevisionsTab },
   { name: "runs", View: RunsTab },
+  { name: "state", View: StateTab },
 ] as const;
-
-function Attention({ deployment: { openRun, status, runs } }: { deployment: DeploymentView }): ReactNode {
-  const t = useTranslations("deployment");
-  const run = openRun ?? (status === "incomplete" ? runs.find((one) => one.confirmedAt) : undefined);
-  if (!run) return status === "storageKept" && <Notice tone="warn">{t("attention.storageKept")}</Notice>;
-  return (
-    <Notice
-      tone={openRun ? "accent" : "bad"}
-      action={
-        <ButtonLink small href={`/runs/${run.id}`}>
-          {t("openRun")}
-        </ButtonLink>
-      }
-    >
-      {t(`attention.${!openRun ? "incomplete" : run.status === "planned" ? "planned" : "busy"}`)}
-    </Notice>
-  );
-}
 
 export function DeploymentScreen({ initial }: { initial: DeploymentView }): ReactNode {
   const t = useTranslations();
@@ -76,7 +60,7 @@ export function DeploymentScreen({ initial }: { initial: DeploymentView }): Reac
         onValueChange={setTab}
         className="space-y-5"
       >
-        <Tabs.List className="flex gap-4 border-b sm:gap-5">
+        <Tabs.List className="flex flex-wrap gap-x-3 border-b sm:gap-x-5">
           {TABS.map((tab) => (
             <Tabs.Trigger
               key={tab.name}

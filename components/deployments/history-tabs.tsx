@@ -1,17 +1,21 @@
 import { Boxes } from "lucide-react";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
+import Link from "next/link";
 import type { ReactNode } from "react";
+import { planRollBackAction } from "@/app/actions";
+import { useRunStarter } from "@/components/data/use-action";
 import { ChangeList } from "@/components/runs/change-list";
 import { ResourceTitle } from "@/components/runs/resource-title";
 import { RunBadge } from "@/components/runs/run-badge";
 import { useDenial } from "@/components/shell/viewer";
+import { OtherIssues } from "@/components/specs/issue-list";
 import { Badge } from "@/components/ui/badge";
-import { ButtonLink } from "@/components/ui/button";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Copyable } from "@/components/ui/copy";
 import { Empty } from "@/components/ui/empty";
 import { Ago, Elapsed } from "@/components/ui/figures";
+import { ProblemNotice } from "@/components/ui/notice";
 import { Table } from "@/components/ui/table";
 import type { DeploymentView } from "@/lib/deployments/get-deployment";
 
@@ -47,8 +51,11 @@ export function ResourcesTab({ deployment: { resources } }: Props): ReactNode {
 export function RevisionsTab({ deployment: { id, revisions, appliedRevision } }: Props): ReactNode {
   const t = useTranslations("deployment");
   const denial = useDenial("deploy");
+  const rollBack = useRunStarter(planRollBackAction);
   return (
     <div className="space-y-4">
+      <ProblemNotice error={rollBack.error} />
+      <OtherIssues error={rollBack.error} shown={[]} />
       {revisions.map(({ number, author, createdAt, changes }) => (
         <Card
           key={number}
@@ -59,6 +66,16 @@ export function RevisionsTab({ deployment: { id, revisions, appliedRevision } }:
               <span className="px-1 text-xs text-dim">
                 {author} · <Ago time={createdAt} />
               </span>
+              {appliedRevision && number !== appliedRevision && (
+                <Button
+                  small
+                  blocked={denial}
+                  disabled={rollBack.isPending}
+                  onClick={() => rollBack.mutate({ deploymentId: id, revision: number })}
+                >
+                  {t(number < appliedRevision ? "rollBack" : "planRevision")}
+                </Button>
+              )}
               <ButtonLink small href={`/deployments/${id}/edit?revision=${number}`} blocked={denial}>
                 {t("editFrom")}
               </ButtonLink>
@@ -96,7 +113,7 @@ export function RunsTab({ deployment: { runs } }: Props): ReactNode {
               <RunBadge run={one} />
             </td>
             <td>{one.revision}</td>
-            <td>{one.author}</td>
+            <td>{one.trigger ? run(`triggers.${one.trigger}`) : one.author}</td>
             <td className="text-dim">
               <Ago time={one.createdAt} />
             </td>

@@ -1,19 +1,18 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useBlueprint } from "@/components/data/use-blueprint";
-
 import { useFormWords } from "@/components/form/form-words";
 import { Card } from "@/components/ui/card";
 import { Copyable } from "@/components/ui/copy";
-
 import { Ago } from "@/components/ui/figures";
-
 import { Facts } from "@/components/ui/table";
 import type { DeploymentView } from "@/lib/deployments/get-deployment";
+import { mayHaveResources } from "@/lib/deployments/status";
 import { leaves } from "@/lib/json";
 import { ConnectCard } from "./connect-card";
 import { DangerZone } from "./danger-zone";
 import { Diagram } from "./diagram";
+import { LifecycleCard } from "./lifecycle-card";
 import { PriceCard } from "./price-card";
 
 export function OverviewTab({ deployment }: { deployment: DeploymentView }): ReactNode {
@@ -38,6 +37,7 @@ export function OverviewTab({ deployment }: { deployment: DeploymentView }): Rea
             <Facts rows={outputs} />
           </Card>
         )}
+        {mayHaveResources(status) && <LifecycleCard deployment={deployment} />}
         <Card title={t("details")}>
           <Facts
             rows={[

@@ -14,7 +14,7 @@ const TONES: Record<DeploymentStatus, Tone> = {
 };
 
 export function StatusBadges({
-  deployment: { status, openRun },
+  deployment: { status, openRun, drifted },
 }: {
   deployment: DeploymentSummary;
 }): ReactNode {
@@ -22,6 +22,7 @@ export function StatusBadges({
   return (
     <span className="inline-flex gap-1.5">
       {!(openRun && status === "draft") && <Badge tone={TONES[status]}>{t(status)}</Badge>}
+      {drifted && <Badge tone="warn">{t("drifted")}</Badge>}
       {openRun && <RunBadge run={openRun} />}
     </span>
   );

@@ -66,7 +66,7 @@ function FailureFacts({
 export function RunOutcome({ run }: { run: RunView }): ReactNode {
   const t = useTranslations();
   const { status, failure, confirmedAt, kind, deployment } = run;
-  const phase = confirmedAt ? "apply" : "plan";
+  const phase = confirmedAt ? "apply" : kind === "recover" ? "recover" : "plan";
   const open = (
     <ButtonLink small href={`/deployments/${deployment.id}`}>
       {t("run.openDeployment")}
@@ -91,7 +91,7 @@ export function RunOutcome({ run }: { run: RunView }): ReactNode {
     status === "succeeded" && (
       <Notice
         tone="good"
-        title={confirmedAt ? t("run.succeeded", { kind }) : t("run.noChanges")}
+        title={confirmedAt || kind === "recover" ? t("run.succeeded", { kind }) : t("run.noChanges")}
         action={open}
       />
     )

@@ -23,6 +23,7 @@ import { LogView } from "./log-view";
 import { PlanNotices } from "./plan-notices";
 import { PlanView } from "./plan-view";
 import { PriceChange } from "./price-change";
+import { RecoveredCard } from "./recovered-card";
 import { ResourceTree } from "./resource-tree";
 import { RunBadge } from "./run-badge";
 import { RunOutcome } from "./run-outcome";
@@ -62,7 +63,11 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
         }
         detail={
           <>
-            {t("byline", { revision: run.revision, author: run.author })} · <Ago time={run.createdAt} />
+            {t("byline", {
+              revision: run.revision,
+              author: run.trigger ? t(`triggers.${run.trigger}`) : run.author,
+            })}{" "}
+            · <Ago time={run.createdAt} />
             {confirmedAt && (
               <>
                 {" "}
@@ -86,11 +91,13 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
       <ProblemNotice error={error ?? cancel.error} />
       {run.cancelling && <Notice tone="warn">{t("cancelling")}</Notice>}
       <RunOutcome run={run} />
+      {run.recovered.length > 0 && <RecoveredCard recovered={run.recovered} />}
+      {run.logPruned && <Notice tone="neutral">{t("logPruned")}</Notice>}
       {status === "planned" && plan && <PlanNotices run={run} plan={plan} impact={impact} />}
       <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_23rem] lg:grid-rows-[auto_1fr]">
         <div className="min-w-0 space-y-5 empty:hidden">
           {!plan && isBusy(status) && (
-            <Card title={t("planning")}>
+            <Card title={t(kind === "recover" ? "recovering" : "planning")}>
               <Skeleton rows={4} />
             </Card>
           )}

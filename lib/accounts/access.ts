@@ -1,7 +1,7 @@
 import { and, eq, isNull } from "drizzle-orm";
 import type { Access } from "@/lib/clouds/types";
 import type { Db } from "@/lib/db/connection";
-import { accounts, type Account } from "@/lib/db/schema";
+import { type Account, accounts } from "@/lib/db/schema";
 import { found } from "@/lib/errors";
 import { parseId } from "@/lib/input";
 import type { JsonObject } from "@/lib/json";
@@ -17,10 +17,14 @@ export async function teamAccount(db: Db, teamId: string, id: unknown): Promise<
   return found(account);
 }
 
+export function credentialsOwner(accountId: string): string {
+  return `account:${accountId}`;
+}
+
 export function sealCredentials(vault: Vault, accountId: string, credentials: JsonObject): string {
-  return vault.seal(JSON.stringify(credentials), `account:${accountId}`);
+  return vault.seal(JSON.stringify(credentials), credentialsOwner(accountId));
 }
 
 export function accessTo(vault: Vault, { id, cloud, sandbox, sealedCredentials }: Account): Access {
-  return { cloud, sandbox, credentials: JSON.parse(vault.open(sealedCredentials, `account:${id}`)) };
+  return { cloud, sandbox, credentials: JSON.parse(vault.open(sealedCredentials, credentialsOwner(id))) };
 }

@@ -26,15 +26,19 @@ export async function listAccounts(ctx: Context): Promise<AccountView[]> {
     .from(accounts)
     .where(and(eq(accounts.teamId, ctx.actor.teamId), isNull(accounts.removedAt)))
     .orderBy(accounts.createdAt, accounts.name);
-  return rows.map((account) => ({
-    id: account.id,
-    name: account.name,
-    cloud: account.cloud,
-    sandbox: account.sandbox,
-    cloudAccountId: account.cloudAccountId,
-    details: account.details,
-    defaultRegion: CLOUD_PROFILES[account.cloud].defaultRegion(account.details),
-    checkedAt: account.checkedAt.toISOString(),
-    fault: account.sandbox ? ctx.clouds.sandbox.fault(accessTo(ctx.vault, account).credentials) : undefined,
-  }));
+  return Promise.all(
+    rows.map(async (account) => ({
+      id: account.id,
+      name: account.name,
+      cloud: account.cloud,
+      sandbox: account.sandbox,
+      cloudAccountId: account.cloudAccountId,
+      details: account.details,
+      defaultRegion: CLOUD_PROFILES[account.cloud].defaultRegion(account.details),
+      checkedAt: account.checkedAt.toISOString(),
+      fault: account.sandbox
+        ? await ctx.clouds.sandbox.fault(accessTo(ctx.vault, account).credentials)
+        : undefined,
+    })),
+  );
 }

@@ -37,7 +37,11 @@ export async function addSandboxAccounts(ctx: Context, tx: Db, names = SANDBOX_N
   return ids;
 }
 
-async function sandboxCredentials(ctx: Context, accountId: string, details: JsonObject): Promise<JsonObject> {
+async function sandboxCredentials(
+  ctx: Context,
+  accountId: unknown,
+  details: JsonObject,
+): Promise<JsonObject> {
   const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
   if (!account.sandbox) throw new AppError("notFound");
   await audit(ctx.db, ctx.actor, "account.fault", account.id, details);
@@ -48,13 +52,19 @@ async function sandboxCredentials(ctx: Context, accountId: string, details: Json
 export async function setSandboxFault(ctx: Context, raw: unknown): Promise<void> {
   authorize(ctx.actor, "deploy");
   const { accountId, fault } = parseInput(FaultRequest, raw);
-  ctx.clouds.sandbox.setFault(await sandboxCredentials(ctx, accountId, { fault }), fault);
+  await ctx.clouds.sandbox.setFault(await sandboxCredentials(ctx, accountId, { fault }), fault);
+}
+
+/** Changes resources behind Slipway's back, so that people can see what drift looks like. */
+export async function meddleInSandbox(ctx: Context, accountId: unknown): Promise<void> {
+  authorize(ctx.actor, "deploy");
+  await ctx.clouds.sandbox.meddle(await sandboxCredentials(ctx, accountId, { meddle: true }));
 }
 
 export async function shockSandboxMarket(ctx: Context, raw: unknown): Promise<void> {
   authorize(ctx.actor, "deploy");
   const { accountId, instanceType, shock } = parseInput(ShockRequest, raw);
-  ctx.clouds.sandbox.shock(
+  await ctx.clouds.sandbox.shock(
     await sandboxCredentials(ctx, accountId, { instanceType, shock }),
     instanceType,
     shock,

@@ -2,6 +2,7 @@ import { listAccounts } from "@/lib/accounts/list-accounts";
 import { removeAccount } from "@/lib/accounts/remove-account";
 import {
   FaultRequest,
+  meddleInSandbox,
   setSandboxFault,
   ShockRequest,
   shockSandboxMarket,
@@ -61,6 +62,10 @@ export const CLOUD_OPERATIONS: Record<string, Operation> = {
     input: ShockRequest,
     call: shockSandboxMarket,
   },
+  "POST /accounts/{accountId}/meddle": byId(
+    "Change Sandbox resources behind Slipway's back",
+    meddleInSandbox,
+  ),
   "POST /sample": { summary: "Add the sample fleet", call: addSampleFleet },
   "DELETE /sample": { summary: "Remove the sample fleet", call: removeSampleFleet },
   "GET /collections": { summary: "Say how old the collected data is", call: listFreshness },

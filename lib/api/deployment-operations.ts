@@ -12,17 +12,29 @@ import { planFromPreset, PresetRequest } from "@/lib/deployments/plan-from-prese
 import { ImportRequest, planImport } from "@/lib/deployments/plan-import";
 import { Proposal } from "@/lib/deployments/proposal";
 import { removeDeployment } from "@/lib/deployments/remove-deployment";
+import { planRollBack, RollBackRequest } from "@/lib/deployments/roll-back";
 import { pageDeployments, summaryOf } from "@/lib/deployments/summaries";
+import { getDrift, requestDriftCheck, settleDrift, SettleRequest } from "@/lib/drift/drift";
 import { AppError } from "@/lib/errors";
 import { exportDeployment } from "@/lib/export/export-deployment";
 import { JsonObjectInput, parseInput } from "@/lib/input";
+import {
+  ExpiryRequest,
+  extendExpiry,
+  ProtectionRequest,
+  setExpiry,
+  setProtection,
+} from "@/lib/lifecycle/expiry";
+import { saveSchedule, ScheduleRequest } from "@/lib/lifecycle/schedule";
 import { cursorPage, CursorRequest, PageLimit } from "@/lib/paging";
 import { cancelRun } from "@/lib/runs/cancel-run";
 import { ConfirmRequest, confirmRun } from "@/lib/runs/confirm-run";
 import { readEvents, untilRested } from "@/lib/runs/follow-run";
 import { getRun, listRuns } from "@/lib/runs/get-run";
 import { getImpact } from "@/lib/runs/impact";
+import { recoverDeployment } from "@/lib/runs/recover-deployment";
 import { retryRun } from "@/lib/runs/retry-run";
+import { downloadSnapshot, listSnapshots, RestoreRequest, restoreSnapshot } from "@/lib/snapshots/snapshots";
 import { authorize } from "@/lib/teams/roles";
 import { listTemplates, removeTemplate, saveTemplate, TemplateRequest } from "@/lib/templates/templates";
 import { describeBlueprints } from "./blueprints";
@@ -113,6 +125,51 @@ export const DEPLOYMENT_OPERATIONS: Record<string, Operation> = {
     summary: "Stop managing a deployment",
     input: ForgetRequest,
     call: forgetDeployment,
+  },
+  "POST /deployments/{deploymentId}/rollback": {
+    summary: "Plan an earlier revision",
+    input: RollBackRequest,
+    output: StartedResource,
+    call: planRollBack,
+  },
+  "POST /deployments/{deploymentId}/recover": byId(
+    "Find and adopt what an interrupted run made",
+    recoverDeployment,
+    StartedResource,
+  ),
+  "GET /deployments/{deploymentId}/drift": byId("Get the last drift check", getDrift),
+  "POST /deployments/{deploymentId}/drift": byId("Check for drift now", requestDriftCheck),
+  "POST /deployments/{deploymentId}/drift/plan": {
+    summary: "Plan restoring the spec, or accepting the change",
+    input: SettleRequest,
+    output: StartedResource,
+    call: settleDrift,
+  },
+  "PUT /deployments/{deploymentId}/expiry": {
+    summary: "Set the expiry",
+    input: ExpiryRequest,
+    call: setExpiry,
+  },
+  "POST /deployments/{deploymentId}/extend": byId("Put the expiry off by a week", extendExpiry),
+  "PUT /deployments/{deploymentId}/schedule": {
+    summary: "Set the weekly schedule",
+    input: ScheduleRequest,
+    call: saveSchedule,
+  },
+  "PUT /deployments/{deploymentId}/protection": {
+    summary: "Turn deletion protection on or off",
+    input: ProtectionRequest,
+    call: setProtection,
+  },
+  "GET /deployments/{deploymentId}/snapshots": listed("List state snapshots", (ctx, { deploymentId }) =>
+    listSnapshots(ctx, deploymentId),
+  ),
+  "GET /snapshots/{snapshotId}": byId("Download a state snapshot", downloadSnapshot),
+  "POST /snapshots/{snapshotId}/restore": {
+    summary: "Restore a state snapshot",
+    input: RestoreRequest,
+    output: StartedResource,
+    call: restoreSnapshot,
   },
   "GET /deployments/{deploymentId}/connect": byId("Say how to connect", getConnectHints),
   "POST /deployments/{deploymentId}/kubeconfig": {

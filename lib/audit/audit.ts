@@ -14,7 +14,7 @@ export const AUDIT_ACTIONS = {
   channel: ["save", "remove", "test"],
   account: ["add", "update", "remove", "fault", "watch"],
   budget: ["save", "remove"],
-  deployment: ["create", "update", "remove", "forget", "export", "kubeconfig"],
+  deployment: ["create", "update", "remove", "forget", "export", "kubeconfig", "snapshot", "restore"],
   revision: ["create", "fill"],
   template: ["save", "remove"],
   run: ["plan", "confirm", "cancel", "finish", "request", "comment", "approve", "reject"],
@@ -31,14 +31,20 @@ export type Auditee = Pick<Actor, "teamId"> & Partial<Actor>;
 /** Call it in the transaction that makes the change. */
 export async function audit(
   tx: Db,
-  { teamId, userId, address, token }: Auditee,
+  { teamId, userId, address, token, timer }: Auditee,
   action: AuditAction,
   targetId: string,
   details: JsonObject = {},
 ): Promise<void> {
-  await tx
-    .insert(auditEntries)
-    .values({ teamId, userId, address, token: token?.name, action, targetId, details });
+  await tx.insert(auditEntries).values({
+    teamId,
+    userId: timer ? null : userId,
+    address,
+    token: token?.name,
+    action,
+    targetId,
+    details,
+  });
 }
 
 /** For what concerns a person and no one team. */

@@ -51,7 +51,7 @@ export async function completeSetup(
       .delete(installation)
       .where(and(eq(installation.name, SETUP_CODE), eq(installation.value, digest(code))))
       .returning();
-    if (spent.length === 0) throw new AppError("setupCode");
+    if (spent.length === 0 || !(await needsSetup(tx))) throw new AppError("setupCode");
     const id = crypto.randomUUID();
     await tx.insert(users).values({ id, name, email, passwordHash: await hashPassword(password) });
     await createTeam(services, tx, teamName, id, address);

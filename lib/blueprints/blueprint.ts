@@ -133,6 +133,8 @@ export interface Extras<Draft> {
   /** What the spec leaves room for, by key under `capacity` in the messages. */
   capacity(spec: Draft, catalog: Catalog): Promise<Record<string, number | undefined>>;
   scalable(spec: Draft): ScalableSize[];
+  /** The main resource's inputs that something in the cloud changes by itself, and that are no drift. */
+  autoscaled(spec: Draft): string[];
   /** The field whose rows of key and value become tags in the cloud. It is `tags`, if there is one. */
   tagField: string | undefined;
   advisable: Advisable<Draft> | undefined;

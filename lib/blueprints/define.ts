@@ -112,6 +112,7 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
       ),
     capacity: async (spec, catalog) => definition.capacity?.(draft(spec), catalog) ?? {},
     scalable: (spec) => definition.scalable?.(draft(spec)) ?? [],
+    autoscaled: (spec) => definition.autoscaled?.(draft(spec)) ?? [],
     occupants: async (resourceIds, catalog) => definition.occupants?.(resourceIds, catalog) ?? [],
     translate: (document) => definition.translate?.(document),
     builtOn: (outputs) => definition.builtOn?.(outputs) ?? {},

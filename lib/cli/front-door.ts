@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import proxyAddress from "proxy-addr";
-import { ADDRESS_HEADER, NONCE_HEADER } from "@/lib/headers";
+import { ADDRESS_HEADER, NONCE_HEADER, TOO_LARGE } from "@/lib/headers";
+import { MAX_INPUT_BYTES } from "@/lib/input";
 import { publicUrl, type Settings } from "@/lib/settings";
 
 function contentPolicy(nonce: string): string {
@@ -20,8 +21,10 @@ function contentPolicy(nonce: string): string {
   ].join("; ");
 }
 
-/** What every request passes before Next sees it. */
-export function frontDoor(settings: Settings): (request: IncomingMessage, response: ServerResponse) => void {
+/** What every request passes before Next sees it. The function that it returns says whether the request may go on. */
+export function frontDoor(
+  settings: Settings,
+): (request: IncomingMessage, response: ServerResponse) => boolean {
   const site = new URL(publicUrl(settings));
   const isTrusted = proxyAddress.compile(settings.SLIPWAY_TRUSTED_PROXIES);
   const fixed = {
@@ -43,5 +46,11 @@ export function frontDoor(settings: Settings): (request: IncomingMessage, respon
     });
     // Next accepts an action only from its own host, which a proxy may have rewritten.
     if (request.headers.origin === site.origin) request.headers["x-forwarded-host"] = site.host;
+    // The API and the queries count for themselves, and refuse in their own form.
+    const fits =
+      Number(request.headers["content-length"] ?? 0) <= MAX_INPUT_BYTES ||
+      /^\/api\/(v1|queries)\//.test(request.url ?? "");
+    if (!fits) response.writeHead(413, { "content-type": "text/plain", connection: "close" }).end(TOO_LARGE);
+    return fits;
   };
 }

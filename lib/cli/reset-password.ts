@@ -3,7 +3,7 @@ import { Email } from "@/lib/auth/email";
 import { StartError } from "@/lib/errors";
 import { readSettings } from "@/lib/settings";
 import { createVault } from "@/lib/vault";
-import { requireKey } from "./data-folder";
+import { requireKey } from "./key";
 
 export function printResetLink(typed: string): void {
   const settings = readSettings(process.env);

@@ -1,59 +1,59 @@
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { eq } from "drizzle-orm";
-import { pino } from "pino";
+import { once } from "es-toolkit";
+import pino from "pino";
 import { createClouds } from "@/lib/clouds/clouds";
 import type { Services } from "@/lib/context";
-import type { Db } from "@/lib/db/connection";
 import { startJobs } from "@/lib/db/jobs";
-import { installation } from "@/lib/db/schema";
+import { migrate } from "@/lib/db/migrate";
 import { createSignals } from "@/lib/db/signals";
 import { createEngine } from "@/lib/engine/engine";
-import { locateCli } from "@/lib/engine/locate-cli";
-import { StartError } from "@/lib/errors";
 import { startSandbox } from "@/lib/sandbox/sandbox";
 import type { Settings } from "@/lib/settings";
-import { createVault, type Vault } from "@/lib/vault";
 import { startWorker } from "@/lib/worker/worker";
-import { claimDataFolder, loadOrCreateKey, openEmbeddedDatabase } from "./data-folder";
+import { KEY_CHECK, openVault, sandboxKeyOf, setFact } from "./key";
+import { engineSettingsOf, openStorage, prepareState, type Storage } from "./storage";
 
 export interface RunningServices extends Services {
-  /** Waits for the runs in progress. */
+  /** Stops taking work, and waits for what is in hand. */
+  drain(): Promise<void>;
   stop(): Promise<void>;
 }
 
-async function isRightKey(db: Db, vault: Vault): Promise<boolean> {
-  const mark = { name: "keyCheck", value: vault.derive("key-check") };
-  await db.insert(installation).values(mark).onConflictDoNothing();
-  const [stored] = await db.select().from(installation).where(eq(installation.name, mark.name));
-  return stored?.value === mark.value;
+/** A failed query's message quotes its parameters, such as a password's hash. Its cause does not. */
+function loggable(error: unknown): object {
+  const cause =
+    error instanceof Error && "query" in error && error.cause instanceof Error ? error.cause : error;
+  return cause instanceof Error
+    ? { type: cause.name, message: cause.message, stack: cause.stack }
+    : { message: String(cause) };
 }
 
-/** Everything but the web server. */
-export async function startServices(
+async function assemble(
   settings: Settings,
+  storage: Storage,
   onProgress: (message: string) => void,
-): Promise<RunningServices> {
-  const folder = settings.SLIPWAY_DATA_DIR;
-  const release = claimDataFolder(folder);
-  const vault = createVault(settings.SLIPWAY_SECRET_KEY ?? loadOrCreateKey(folder));
-  const cli = await locateCli({
-    configured: settings.SLIPWAY_PULUMI_PATH,
-    ownDir: join(folder, "pulumi-cli"),
-    onProgress,
+): Promise<Services & { close(): void }> {
+  const { db, state } = storage;
+  const log = pino({ level: settings.SLIPWAY_LOG_LEVEL, serializers: { err: loggable } });
+  const signals = await createSignals(storage);
+  const { vault, jobs, engine } = await storage.exclusively(async () => {
+    // The key is checked first, so that a refused start has changed nothing.
+    const vault = await openVault(db, settings);
+    await migrate(db);
+    await setFact(db, KEY_CHECK, vault.derive("key-check"));
+    await prepareState(state);
+    return {
+      vault,
+      engine: await createEngine(await engineSettingsOf(settings, onProgress)),
+      jobs: await startJobs(storage, signals, log),
+    };
   });
-  const { db, client } = await openEmbeddedDatabase(folder, onProgress);
-  if (!(await isRightKey(db, vault))) {
-    await client.close();
-    release();
-    throw new StartError(`The secret key is not the one that the data in ${folder} was encrypted with.`);
-  }
-
-  const log = pino();
-  const signals = await createSignals(client);
-  const jobs = await startJobs(client, signals, log);
+  await mkdir(settings.SLIPWAY_DATA_DIR, { recursive: true, mode: 0o700 });
   const sandbox = await startSandbox({
-    folder: join(folder, "sandbox"),
-    signingKey: vault.derive("sandbox"),
+    folder: join(settings.SLIPWAY_DATA_DIR, "sandbox"),
+    sharedDb: settings.DATABASE_URL ? db : undefined,
+    signingKey: await sandboxKeyOf(db, vault),
     pace: settings.SLIPWAY_SANDBOX_PACE,
   });
   const clouds = createClouds(sandbox, {
@@ -61,21 +61,31 @@ export async function startServices(
     spot: settings.SLIPWAY_SPOT_ENDPOINT,
     volcengine: settings.SLIPWAY_VOLCENGINE_ENDPOINT,
   });
-  const engine = await createEngine({
-    cli,
-    stateDir: join(folder, "state"),
-    pulumiHome: join(folder, "pulumi-home"),
-  });
-  const services: Services = { settings, db, jobs, signals, vault, clouds, engine, log };
-  await startWorker(services);
+  return { settings, db, state, jobs, signals, vault, clouds, engine, log, close: sandbox.close };
+}
 
+/** Everything but the web server. */
+export async function startServices(
+  settings: Settings,
+  onProgress: (message: string) => void,
+  { worker = true } = {},
+): Promise<RunningServices> {
+  const storage = await openStorage(settings, onProgress);
+  const { close, ...services } = await assemble(settings, storage, onProgress).catch((error) =>
+    storage.close().then(() => Promise.reject(error)),
+  );
+  const drainRuns = worker ? await startWorker(services) : undefined;
+  const drain = once(async () => {
+    // The sample fleet's job waits for runs, so it is not waited for long.
+    await Promise.all([services.jobs.stop(), drainRuns?.()]);
+  });
   return {
     ...services,
+    drain,
     async stop() {
-      await jobs.stop();
-      sandbox.close();
-      await client.close();
-      release();
+      await drain();
+      close();
+      await storage.close();
     },
   };
 }

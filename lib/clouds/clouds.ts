@@ -85,7 +85,7 @@ export function createClouds(sandbox: Sandbox, endpoints: Partial<Record<CloudId
     catalog: (access, region, options) =>
       catalogOf(sessionOf(access), region, options?.freshStock ? createCache() : undefined),
     monitor: (access) => sessionOf(access).client.monitor,
-    now: (access) => (access.sandbox ? sandbox.now(access.credentials) : new Date()),
+    now: async (access) => (access.sandbox ? sandbox.now(access.credentials) : new Date()),
     forget: (access) => void sessions.delete(keyOf(access)),
     secretsOf: ({ cloud, credentials }) =>
       Object.values(splitSecrets(CLOUD_PROFILES[cloud].credentialFields, credentials).secrets),
@@ -94,6 +94,7 @@ export function createClouds(sandbox: Sandbox, endpoints: Partial<Record<CloudId
       return {
         env: { ...DRIVERS[cloud].engineEnv(credentials), ...attached?.env },
 
+        needsPlugin: attached?.needsPlugin ?? true,
         close: () => attached?.close(),
       };
     },

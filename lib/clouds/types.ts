@@ -76,10 +76,12 @@ export interface Access {
 /** What a run's engine needs to reach the cloud. */
 export interface EngineAccess {
   env: Record<string, string>;
+  /** False where the provider is attached to the engine instead of started by it. */
+  needsPlugin: boolean;
   close(): void;
 }
 
-export const SANDBOX_FAULTS = ["outOfStock", "denied", "throttled", "slow", "silent"] as const;
+export const SANDBOX_FAULTS = ["outOfStock", "denied", "throttled", "expired", "slow", "silent"] as const;
 export type SandboxFault = (typeof SANDBOX_FAULTS)[number];
 
 /** What can be made to happen to one type's spot market for an hour. */
@@ -91,14 +93,16 @@ export interface Sandbox {
   url: string;
   issueCredentials(cloud: CloudId): JsonObject;
   attachEngine(cloud: CloudId, credentials: JsonObject): Promise<EngineAccess>;
-  fault(credentials: JsonObject): SandboxFault | undefined;
-  setFault(credentials: JsonObject, fault: SandboxFault | undefined): void;
-  shock(credentials: JsonObject, instanceType: string, shock: MarketShock): void;
+  fault(credentials: JsonObject): Promise<SandboxFault | undefined>;
+  setFault(credentials: JsonObject, fault: SandboxFault | undefined): Promise<void>;
+  shock(credentials: JsonObject, instanceType: string, shock: MarketShock): Promise<void>;
   /** Holds an account's time still, so that it can be led through a past. Without a time, it returns to the present. */
-  setClock(credentials: JsonObject, time: Date | undefined): void;
-  now(credentials: JsonObject): Date;
+  setClock(credentials: JsonObject, time: Date | undefined): Promise<void>;
+  now(credentials: JsonObject): Promise<Date>;
   /** From now on, its spot markets sell out by themselves now and then. */
-  stir(credentials: JsonObject): void;
+  stir(credentials: JsonObject): Promise<void>;
+  /** Changes a property of a resource, as someone at the cloud's console would. */
+  meddle(credentials: JsonObject): Promise<void>;
 }
 
 export interface Clouds {
@@ -109,7 +113,7 @@ export interface Clouds {
   catalog(access: Access, region: string, options?: { freshStock: boolean }): Catalog;
   monitor(access: Access): Monitor;
   /** The time in that cloud. */
-  now(access: Access): Date;
+  now(access: Access): Promise<Date>;
   /** Drops what is cached for an account, after a run has changed it. */
   forget(access: Access): void;
   /** The parts of the credentials that must appear nowhere. */

@@ -30,7 +30,7 @@ export interface Round extends Services {
 export async function openRound(services: Services, account: Account): Promise<Round> {
   const { db, clouds, vault } = services;
   const access = accessTo(vault, account);
-  const at = clouds.now(access);
+  const at = await clouds.now(access);
   const ofAccount = eq(collections.accountId, account.id);
   const earlier = await db.select().from(collections).where(ofAccount);
   const problems = new Map<CollectionKind, Problem>();

@@ -28,7 +28,9 @@ export async function queueCollections({ db, jobs }: Services, filter: SQL | und
   });
 }
 
-export function queueDueCollections(services: Services, everyMinutes: number): Promise<void> {
+export async function queueDueCollections(services: Services): Promise<void> {
+  const everyMinutes = services.settings.SLIPWAY_COLLECT_MINUTES;
+  if (everyMinutes === 0) return;
   // Ticks are about a minute apart, never exactly.
   return queueCollections(
     services,

@@ -1,12 +1,11 @@
-import type { PGlite } from "@electric-sql/pglite";
 import PgBoss from "pg-boss";
 import type { Logger } from "pino";
-import type { Db } from "./connection";
+import type { Connection, Db } from "./connection";
 import { runText } from "./rows";
 import type { Signals } from "./signals";
 
 interface Payloads {
-  runs: { runId: string };
+  drifts: { deploymentId: string };
   collections: { accountId: string };
   samples: { teamId: string; userId: string };
   deliveries: { deliveryId: string };
@@ -14,9 +13,9 @@ interface Payloads {
 }
 type Queue = keyof Payloads;
 
-/** `short` keeps one waiting job of each payload. No job is repeated unasked: a run spends money, and the others come round again. */
+/** `short` keeps one waiting job of each payload. None is retried, because each comes round again. */
 const QUEUES: Record<Queue, Omit<PgBoss.Queue, "name">> = {
-  runs: {},
+  drifts: { policy: "short" },
   collections: { policy: "short" },
   samples: {},
   deliveries: { policy: "short" },
@@ -34,14 +33,8 @@ export interface Jobs {
   stop(): Promise<void>;
 }
 
-export async function startJobs(client: PGlite, signals: Signals, log: Logger): Promise<Jobs> {
-  const boss = new PgBoss({
-    db: {
-      // Only `exec` takes several statements, and only `query` takes parameters.
-      executeSql: async (text, values?: unknown[]) =>
-        values?.length ? client.query(text, values) : ((await client.exec(text)).at(-1) ?? { rows: [] }),
-    },
-  });
+export async function startJobs(connection: Connection, signals: Signals, log: Logger): Promise<Jobs> {
+  const boss = new PgBoss({ db: { executeSql: connection.execute } });
   boss.on("error", (err) => log.error({ err }, "The job queue failed"));
   await boss.start();
   for (const [name, options] of Object.entries(QUEUES)) await boss.createQueue(name, { name, ...options });
@@ -76,6 +69,6 @@ export async function startJobs(client: PGlite, signals: Signals, log: Logger): 
         signals.listen(`jobs:${queue}`, () => boss.notifyWorker(worker));
       }
     },
-    stop: () => boss.stop({ graceful: true, wait: true, timeout: 2 * 60 * 60 * 1000 }),
+    stop: () => boss.stop({ graceful: true, wait: true, timeout: 20_000 }),
   };
 }

@@ -1,7 +1,6 @@
 import { EventEmitter } from "node:events";
-import type { PGlite } from "@electric-sql/pglite";
 import { sql } from "drizzle-orm";
-import type { Db } from "./connection";
+import type { Connection, Db } from "./connection";
 
 const CHANNEL = "slipway";
 
@@ -15,9 +14,15 @@ export interface Signals {
   listen(topic: Topic, listener: () => void): () => void;
 }
 
-export async function createSignals(client: PGlite): Promise<Signals> {
+export async function createSignals(connection: Connection): Promise<Signals> {
   const emitter = new EventEmitter().setMaxListeners(0);
-  await client.listen(CHANNEL, (topic) => emitter.emit(topic));
+  // After a gap, everyone who waits looks for themselves. A cancel is the one signal that is itself the news.
+  const wakeAll = (): void =>
+    emitter
+      .eventNames()
+      .filter((topic) => !String(topic).startsWith("cancel:"))
+      .forEach((topic) => emitter.emit(topic));
+  await connection.listen(CHANNEL, (topic) => emitter.emit(topic), wakeAll);
   return {
     async send(db, topic) {
       await db.execute(sql`select pg_notify(${CHANNEL}, ${topic})`);

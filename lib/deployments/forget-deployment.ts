@@ -5,7 +5,7 @@ import { parseInput } from "@/lib/input";
 import { discardOpenPlan } from "@/lib/runs/start-run";
 import { authorize } from "@/lib/teams/roles";
 import { requireTypedName } from "./name";
-import { teamDeployment, updateDeployment } from "./store";
+import { teamDeployment, unprotected, updateDeployment } from "./store";
 
 export const ForgetRequest = z.object({ deploymentId: z.string(), typedName: z.string().max(200) });
 
@@ -14,7 +14,7 @@ export async function forgetDeployment(ctx: Context, raw: unknown): Promise<void
   authorize(ctx.actor, "deploy");
   const { deploymentId, typedName } = parseInput(ForgetRequest, raw);
   await ctx.db.transaction(async (tx) => {
-    const { id, name, resources } = await teamDeployment(tx, ctx.actor.teamId, deploymentId);
+    const { id, name, resources } = unprotected(await teamDeployment(tx, ctx.actor.teamId, deploymentId));
     requireTypedName(typedName, name);
     await discardOpenPlan(ctx, tx, id);
     await updateDeployment(tx, id, { removedAt: new Date() });

@@ -9,6 +9,7 @@ import { revisions, users } from "@/lib/db/schema";
 import type { ResourceRecord } from "@/lib/engine/types";
 import { parseInput } from "@/lib/input";
 import type { JsonObject } from "@/lib/json";
+import type { Weekly } from "@/lib/lifecycle/weekly";
 import { listRuns, type RunSummary } from "@/lib/runs/get-run";
 import { diffSpecs, type SpecChange } from "@/lib/spec/diff";
 import { authorize, governs } from "@/lib/teams/roles";
@@ -32,6 +33,9 @@ export interface DeploymentView extends DeploymentSummary {
   resources: ResourceRecord[];
   revisions: RevisionView[];
   runs: RunSummary[];
+  protected: boolean;
+  schedule: Weekly | null;
+  nextScaling: string | undefined;
 }
 
 /** What the Edit wizard opens with. */
@@ -66,10 +70,14 @@ async function listRevisions({ db }: Context, deploymentId: string): Promise<Rev
 
 export async function getDeployment(ctx: Context, id: unknown): Promise<DeploymentView> {
   const summary = await summaryOf(ctx, id);
-  const { appliedRevision, outputs, resources } = await teamDeployment(ctx.db, ctx.actor.teamId, id);
+  const row = await teamDeployment(ctx.db, ctx.actor.teamId, id);
+  const { appliedRevision, outputs, resources, schedule } = row;
   return {
     ...summary,
     appliedRevision,
+    protected: row.protected,
+    schedule: schedule && { timeZone: schedule.timeZone, entries: schedule.entries },
+    nextScaling: row.scheduleDueAt?.toISOString(),
     outputs,
     resources,
     spec: (await revisionOf(ctx.db, summary.id, appliedRevision)).spec,

@@ -9,6 +9,7 @@ import type { Db } from "@/lib/db/connection";
 import { AppError, invalid } from "@/lib/errors";
 import { requireUnblocked } from "@/lib/guardrails/findings";
 import { parseInput } from "@/lib/input";
+import { expiring } from "@/lib/lifecycle/expiry";
 import { type StartedRun, startRun } from "@/lib/runs/start-run";
 import { isError } from "@/lib/spec/issues";
 import { restoreSecrets } from "@/lib/spec/secrets";
@@ -20,6 +21,8 @@ import { teamDeployment, updateDeployment } from "./store";
 
 export const PlanRequest = Proposal.extend({
   name: DeploymentName,
+  /** Plans from the cloud's present values, not from those last recorded. */
+  refresh: z.boolean().optional(),
   /** The revision that the wizard opened. Its secrets are kept where the spec holds their placeholder. */
   basedOn: z.int32().positive().optional(),
 });
@@ -64,9 +67,10 @@ export async function planDeployment(ctx: Context, raw: unknown): Promise<Starte
       const deploymentId = deployment
         ? await placeDeployment(ctx, tx, deployment.id, placement)
         : await createDeployment(ctx, tx, request.blueprintId, placement);
-      if (!deployment?.liveRevision) await updateDeployment(tx, deploymentId, terms);
+      if (!deployment?.liveRevision)
+        await updateDeployment(tx, deploymentId, { ...terms, ...expiring(terms.expiresAt) });
       const revision = await saveRevision(ctx, tx, deploymentId, blueprint, reading.values, base);
-      return startRun(ctx, tx, { deploymentId, kind: "deploy", revision });
+      return startRun(ctx, tx, { deploymentId, kind: "deploy", revision, refresh: request.refresh });
     })
     .catch(nameTaken("deployments_name"));
 }

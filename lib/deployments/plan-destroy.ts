@@ -5,7 +5,7 @@ import { parseInput } from "@/lib/input";
 import { type StartedRun, startRun } from "@/lib/runs/start-run";
 import { authorize } from "@/lib/teams/roles";
 import { mayHaveResources } from "./status";
-import { teamDeployment } from "./store";
+import { teamDeployment, unprotected } from "./store";
 
 export const DestroyRequest = z.object({ deploymentId: z.string(), keepStorage: z.boolean() });
 
@@ -13,7 +13,7 @@ export async function planDestroy(ctx: Context, raw: unknown): Promise<StartedRu
   authorize(ctx.actor, "deploy");
   const { deploymentId, keepStorage } = parseInput(DestroyRequest, raw);
   return ctx.db.transaction(async (tx) => {
-    const { status, appliedRevision } = await teamDeployment(tx, ctx.actor.teamId, deploymentId);
+    const { status, appliedRevision } = unprotected(await teamDeployment(tx, ctx.actor.teamId, deploymentId));
     if (!mayHaveResources(status) || !appliedRevision) throw new AppError("nothingToDestroy");
     return startRun(ctx, tx, { deploymentId, kind: "destroy", revision: appliedRevision, keepStorage });
   });

@@ -10,7 +10,7 @@ import { teamTemplate } from "@/lib/templates/store";
 import { assess } from "./assess";
 import { planDeployment, PlanRequest } from "./plan-deployment";
 
-export const PresetRequest = PlanRequest.omit({ deploymentId: true, basedOn: true }).extend({
+export const PresetRequest = PlanRequest.omit({ deploymentId: true, basedOn: true, refresh: true }).extend({
   preset: z.string().max(100).optional(),
   spec: JsonObjectInput.default({}),
 });

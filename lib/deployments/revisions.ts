@@ -4,11 +4,11 @@ import { audit } from "@/lib/audit/audit";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import type { Context } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
-import { revisions, type Deployment, type Revision } from "@/lib/db/schema";
+import { type Deployment, type Revision, revisions } from "@/lib/db/schema";
 import { found } from "@/lib/errors";
 import type { JsonObject } from "@/lib/json";
 import { diffSpecs } from "@/lib/spec/diff";
-import { splitSecrets, type Secrets } from "@/lib/spec/secrets";
+import { type Secrets, splitSecrets } from "@/lib/spec/secrets";
 import type { Vault } from "@/lib/vault";
 
 async function findRevision(
@@ -40,8 +40,12 @@ export function withOrigin(spec: JsonObject, deployment: Deployment | undefined)
   return deployment?.imported ? { ...spec, imported: true } : omit(spec, ["imported"]);
 }
 
+export function secretsOwner(revisionId: string): string {
+  return `revision:${revisionId}`;
+}
+
 export function secretsOf(vault: Vault, revision: Revision): Secrets {
-  return JSON.parse(vault.open(revision.sealedSecrets, `revision:${revision.id}`));
+  return JSON.parse(vault.open(revision.sealedSecrets, secretsOwner(revision.id)));
 }
 
 /** Returns the number of the revision that holds these values: that of `base` if nothing changed. */
@@ -66,7 +70,7 @@ export async function saveRevision(
     number,
     specVersion: blueprint.specVersion,
     spec,
-    sealedSecrets: vault.seal(JSON.stringify(secrets), `revision:${id}`),
+    sealedSecrets: vault.seal(JSON.stringify(secrets), secretsOwner(id)),
   });
   await audit(tx, actor, "revision.create", deploymentId, {
     number,

@@ -1,7 +1,7 @@
 import { and, eq, isNull } from "drizzle-orm";
 import type { Db } from "@/lib/db/connection";
-import { deployments, type Deployment } from "@/lib/db/schema";
-import { found } from "@/lib/errors";
+import { type Deployment, deployments } from "@/lib/db/schema";
+import { AppError, found } from "@/lib/errors";
 import { parseId } from "@/lib/input";
 
 /** Inside a transaction, it also makes changes to the deployment and its runs take turns. */
@@ -14,6 +14,11 @@ export async function teamDeployment(db: Db, teamId: string, id: unknown): Promi
     )
     .for("no key update");
   return found(deployment);
+}
+
+export function unprotected(deployment: Deployment): Deployment {
+  if (deployment.protected) throw new AppError("protected");
+  return deployment;
 }
 
 export async function updateDeployment(tx: Db, id: string, changes: Partial<Deployment>): Promise<void> {

@@ -28,6 +28,7 @@ export interface DeploymentSummary {
   status: DeploymentStatus;
   price: Price | null;
   owner: string;
+  drifted: boolean;
   updatedAt: string;
   expiresAt: string | null;
   account: { id: string; name: string; sandbox: boolean };
@@ -50,6 +51,7 @@ export async function summariesWhere(
     .select({
       ...{ id, name, blueprintId, region, status, price, updatedAt, expiresAt },
       owner: users.name,
+      drifted: sql<boolean>`exists (select from drifts where drifts.deployment_id = deployments.id and drifts.resources <> '[]')`,
       account: { id: accounts.id, name: accounts.name, sandbox: accounts.sandbox },
       openRun: { id: runs.id, kind: runs.kind, status: runs.status },
     })

@@ -7,7 +7,10 @@ test("a run inherits the server's proxy, and none of its keys or home", () => {
   for (const name of ["SLIPWAY_SECRET_KEY", "ALIBABA_CLOUD_PROFILE", "PULUMI_ACCESS_TOKEN", "HOME"])
     vi.stubEnv(name, "the server's");
   vi.stubEnv("HTTPS_PROXY", "http://proxy.invalid");
-  const env = childEnvironment({ cli: "/bin/pulumi", stateDir: "/a b", pulumiHome: "/p" }, "/scratch", {});
+  const env = childEnvironment(
+    { cli: "/bin/pulumi", backend: { PULUMI_BACKEND_URL: "file:///a%20b" }, pulumiHome: "/p" },
+    "/scratch",
+  );
   expect(Object.values(env)).not.toContain("the server's");
   expect(env).toMatchObject({
     HTTPS_PROXY: "http://proxy.invalid",

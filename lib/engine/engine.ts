@@ -1,15 +1,11 @@
-import { fork } from "node:child_process";
-import { once } from "node:events";
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
-import { pathToFileURL } from "node:url";
+import { delimiter, dirname } from "node:path";
 import { pick } from "es-toolkit";
-import { ENGINE_CHILD } from "@/lib/paths";
+import pLimit from "p-limit";
+import type { PackageName } from "@/lib/providers/packages";
+import { type RunHooks, startChild } from "./child-process";
 import { versionOf } from "./locate-cli";
-import { isGroupAlive, signalGroup } from "./process-group";
-import { createRedactor } from "./redact";
-import type { EngineResult, EngineTask, FromChild, RunEvent, ToChild } from "./types";
+import { hasPlugin, installPlugin } from "./plugins";
+import type { EngineResult, EngineTask } from "./types";
 
 /** All that a run inherits from the server: how to reach the network. */
 const INHERITED = [
@@ -25,33 +21,28 @@ const INHERITED = [
 
 export interface EngineSettings {
   cli: string;
-  stateDir: string;
+  /** Where state is kept, and the keys to it, as the CLI's own variables. */
+  backend: Record<string, string>;
   /** Where the CLI keeps provider plugins. */
   pulumiHome: string;
-}
-
-export interface RunHooks {
-  env: Record<string, string>;
-  signal: AbortSignal;
-  /** The engine touches nothing until this has resolved. */
-  onStart(pid: number): Promise<void>;
-  onEvent(event: RunEvent): void;
+  /** A mirror's address or a folder, in place of each plugin's own server. */
+  pluginSource?: string;
 }
 
 export interface Engine {
-  /** Runs one task in a process of its own: the Pulumi SDK keeps global state, so none serves two teams. */
   run(task: EngineTask, hooks?: RunHooks): Promise<EngineResult>;
-  /** Whether any process of an earlier run, its CLI and plugins included, still lives. */
-  isAlive(pid: number): boolean;
+  /** Does nothing if the plugin is there. */
+  installPlugin(
+    name: PackageName,
+    onProgress: (message: string) => void,
+    signal?: AbortSignal,
+  ): Promise<void>;
 }
 
-export function childEnvironment(
-  settings: EngineSettings,
-  scratch: string,
-  extra: Record<string, string>,
-): NodeJS.ProcessEnv {
+export function childEnvironment(settings: EngineSettings, scratch: string): NodeJS.ProcessEnv {
   return {
     ...pick(process.env, INHERITED),
+    ...settings.backend,
     NODE_ENV: "production",
     PATH: [dirname(settings.cli), "/usr/bin", "/bin"].join(delimiter),
     // Providers look for credentials in the home folder, so it is an empty one.
@@ -60,81 +51,28 @@ export function childEnvironment(
     // The CLI's event log holds secret inputs in plain text. It goes when the scratch folder does.
     TMPDIR: scratch,
     PULUMI_HOME: settings.pulumiHome,
-    PULUMI_BACKEND_URL: pathToFileURL(settings.stateDir).href,
     PULUMI_SKIP_UPDATE_CHECK: "true",
     PULUMI_EXPERIMENTAL: "true",
+    // Slipway keeps its own snapshots, and the CLI would never remove its copies.
+    PULUMI_DISABLE_CHECKPOINT_BACKUPS: "true",
+    PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS: "true",
     // The CLI lives for seconds, and would spend a quarter of its processor time collecting garbage.
     GOGC: "400",
-    ...extra,
   };
 }
 
-async function runChild(task: EngineTask, hooks: RunHooks, env: NodeJS.ProcessEnv): Promise<EngineResult> {
-  // Its own process group keeps a Ctrl+C in the server's terminal from reaching the CLI mid-step.
-  const child = fork(ENGINE_CHILD, {
-    env,
-    cwd: env.HOME,
-    execArgv: [],
-    detached: true,
-    stdio: ["ignore", "ignore", "pipe", "ipc"],
-  });
-  await once(child, "spawn");
-  const pid = Number(child.pid);
-  const closed = once(child, "close");
-  // A child that has gone is reported through `closed`.
-  const send = (message: ToChild): void => void child.send(message, () => {});
-  const cancel = (): void => send({ type: "cancel" });
-
-  let result: EngineResult | undefined;
-  let stderr = "";
-  child.stderr?.on("data", (chunk: Buffer) => (stderr += chunk.toString()));
-  child.on("message", (message: FromChild) => {
-    if (message.type === "event") hooks.onEvent(message.event);
-    else result = message.result;
-  });
-  child.on("exit", () => signalGroup(pid, "SIGKILL"));
-
-  try {
-    await hooks.onStart(pid);
-  } catch (error) {
-    child.kill();
-    throw error;
-  }
-  if (hooks.signal.aborted) cancel();
-  hooks.signal.addEventListener("abort", cancel);
-  send({ type: "task", task });
-  const [code, signal] = await closed;
-  hooks.signal.removeEventListener("abort", cancel);
-
-  const lastWords = createRedactor(task.secrets)(stderr).slice(-2000);
-  const message = `The engine's process ended (${signal ?? code}). ${lastWords}`.trim();
-  return result ?? { outcome: "interrupted", failure: { reason: "interrupted", message } };
-}
-
-/** For a task that reaches no cloud and belongs to no run. */
-const UNWATCHED: RunHooks = {
-  env: {},
-  signal: new AbortController().signal,
-  onStart: async () => {},
-  onEvent() {},
-};
-
 export async function createEngine(settings: EngineSettings): Promise<Engine> {
   const version = await versionOf(settings.cli);
+  const environmentIn = (scratch: string): NodeJS.ProcessEnv => ({
+    ...childEnvironment(settings, scratch),
+    SLIPWAY_CLI_VERSION: version,
+  });
+  const oneAtATime = pLimit(1);
   return {
-    async run(task, hooks = UNWATCHED) {
-      await mkdir(settings.stateDir, { recursive: true });
-      const scratch = await mkdtemp(join(tmpdir(), "slipway-run-"));
-      try {
-        return await runChild(
-          task,
-          hooks,
-          childEnvironment(settings, scratch, { ...hooks.env, SLIPWAY_CLI_VERSION: version }),
-        );
-      } finally {
-        await rm(scratch, { recursive: true, force: true });
-      }
+    run: async (task, hooks = { env: {} }) => (await startChild(environmentIn)).run(task, hooks),
+    async installPlugin(name, onProgress, signal) {
+      if (!hasPlugin(settings, name))
+        await oneAtATime(() => installPlugin(settings, environmentIn, name, onProgress, signal));
     },
-    isAlive: isGroupAlive,
   };
 }

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { delay } from "es-toolkit";
 
 export function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
@@ -23,4 +24,8 @@ function isLivingMember(entry: string, group: number): boolean {
 export function isGroupAlive(pid: number): boolean {
   if (!signalGroup(pid, 0)) return false;
   return process.platform !== "linux" || readdirSync("/proc").some((entry) => isLivingMember(entry, pid));
+}
+
+export async function untilGroupEnds(pid: number, deadline?: AbortSignal): Promise<void> {
+  while (!deadline?.aborted && isGroupAlive(pid)) await delay(10);
 }

@@ -1,23 +1,89 @@
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdir, readFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { AwsClient } from "aws4fetch";
+import writeFileAtomic from "write-file-atomic";
+import { messageOf } from "@/lib/errors";
 import { PROJECT } from "./program";
 
-/** The checkpoint files of the CLI's self-managed backend, by stack name. Their secrets stay encrypted. */
+/** The files of the CLI's self-managed backend. The secrets in them stay encrypted. */
 export interface StateStore {
+  /** A stack's checkpoint, if it has one. */
   read(stack: string): Promise<string | undefined>;
+  /** The caller holds the deployment, so no engine is at work on it. */
+  write(stack: string, checkpoint: string): Promise<void>;
+  /** Marks the layout for the CLI, which also proves that the store can be written. */
+  prepare(): Promise<void>;
 }
 
-function keyOf(stack: string): string {
-  return `.pulumi/stacks/${PROJECT}/${stack}.json`;
+interface Files {
+  get(key: string): Promise<string | undefined>;
+  put(key: string, text: string): Promise<void>;
 }
 
-export function stateStore(env: Record<string, string | undefined>): StateStore {
-  const folder = fileURLToPath(env.PULUMI_BACKEND_URL ?? "");
+type Environment = Record<string, string | undefined>;
+
+function inFolder(folder: string): Files {
   return {
-    read: (stack) =>
-      readFile(join(folder, keyOf(stack)), "utf8").catch((error) =>
+    get: (key) =>
+      readFile(join(folder, key), "utf8").catch((error) =>
         error.code === "ENOENT" ? undefined : Promise.reject(error),
       ),
+    async put(key, text) {
+      await mkdir(dirname(join(folder, key)), { recursive: true });
+      await writeFileAtomic(join(folder, key), text);
+    },
+  };
+}
+
+/** Reads the address as the CLI does. */
+function inBucket({ host: bucket, pathname, searchParams: options }: URL, env: Environment): Files {
+  const region = options.get("region") ?? env.AWS_REGION ?? "us-east-1";
+  const endpoint = options.get("endpoint") ?? `s3.${region}.amazonaws.com`;
+  const site = new URL(
+    endpoint.includes("://")
+      ? endpoint
+      : `${options.get("disableSSL") === "true" ? "http" : "https"}://${endpoint}`,
+  );
+  const root =
+    options.get("s3ForcePathStyle") === "true"
+      ? `${site.origin}/${bucket}`
+      : `${site.protocol}//${bucket}.${site.host}`;
+  const client = new AwsClient({
+    accessKeyId: env.AWS_ACCESS_KEY_ID ?? "",
+    secretAccessKey: env.AWS_SECRET_ACCESS_KEY ?? "",
+    sessionToken: env.AWS_SESSION_TOKEN,
+    service: "s3",
+    region,
+    retries: 3,
+  });
+
+  async function send(method: string, key: string, body?: string): Promise<string | undefined> {
+    const response = await client
+      .fetch(`${root}${pathname.replace(/\/$/, "")}/${key}`, {
+        method,
+        body,
+        signal: AbortSignal.timeout(30_000),
+      })
+      .catch((error) =>
+        Promise.reject(new Error(`The state store cannot be reached (${messageOf(error.cause ?? error)}).`)),
+      );
+    const text = await response.text();
+    if (response.ok) return text;
+    const code = /<Code>(\w+)/.exec(text)?.[1];
+    if (code === "NoSuchKey") return undefined;
+    throw new Error(`The state store answered ${response.status} ${code ?? ""}.`);
+  }
+  return { get: (key) => send("GET", key), put: async (key, text) => void (await send("PUT", key, text)) };
+}
+
+export function stateStore(env: Environment): StateStore {
+  const url = new URL(env.PULUMI_BACKEND_URL ?? "");
+  const files = url.protocol === "s3:" ? inBucket(url, env) : inFolder(fileURLToPath(url));
+  const keyOf = (stack: string): string => `.pulumi/stacks/${PROJECT}/${stack}.json`;
+  return {
+    read: (stack) => files.get(keyOf(stack)),
+    write: (stack, checkpoint) => files.put(keyOf(stack), checkpoint),
+    prepare: () => files.put(".pulumi/meta.yaml", "version: 1\n"),
   };
 }

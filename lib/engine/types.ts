@@ -59,6 +59,11 @@ export type FailureReason =
   | "importUnfit"
   | "serviceRole"
   | "locked"
+  | "diskFull"
+  | "databaseLost"
+  | "stateMissing"
+  | "stateUnreachable"
+  | "searchFailed"
   | "interrupted"
   | "unknown";
 
@@ -69,6 +74,21 @@ export interface Failure {
   code?: string;
   requestId?: string;
   issues?: Issue[];
+}
+
+/** What became of an operation that a killed engine left pending. */
+export interface Recovered extends ResourceName {
+  operation: string;
+  outcome: "adopted" | "neverMade" | "ambiguous" | "read" | "gone";
+  ids: string[];
+}
+
+/** In each change, `before` is the cloud's value and `after` the program's. */
+export interface Drifted extends ResourceName {
+  missing: boolean;
+  changes: PropertyChange[];
+  /** As the cloud has them, without secrets. */
+  properties: JsonObject;
 }
 
 export type Operation = "create" | "update" | "delete" | "import";
@@ -91,6 +111,8 @@ export type Goal =
   | { kind: "import"; program: Program; resources: ResourceRecord[] }
   /** Reads resources that no stack owns. */
   | { kind: "inspect"; provider: Program["provider"]; resources: ResourceRecord[] }
+  | { kind: "drift"; program: Program }
+  | { kind: "recover" }
   | { kind: "export" };
 
 export interface EngineTask {
@@ -103,6 +125,12 @@ export interface EngineTask {
   binding?: PlanBinding;
   /** The last holder of the stack's lock is known to be dead. */
   breakLock?: boolean;
+  /** Before planning, the state takes in what has changed in the cloud. */
+  refresh?: boolean;
+  /** Inputs that an autoscaler owns, which a refresh leaves as they were. */
+  autoscaled?: string[];
+  /** By URN, the ids that a resource with a pending creation might have. */
+  candidates?: Record<string, string[]>;
   /** Values that must not appear in anything that the run reports. */
   secrets: string[];
 }
@@ -122,8 +150,21 @@ export interface EngineResult {
   found?: JsonObject[];
   /** The state, without secrets. */
   exported?: Json;
-  encryptionSalt?: string;
+  recovered?: Recovered[];
+  drifted?: Drifted[];
+  /** The state may lack something that was made. */
+  unsettled?: boolean;
 }
 
-export type ToChild = { type: "task"; task: EngineTask } | { type: "cancel" };
+export function interrupted(message: string, reason: FailureReason = "interrupted"): EngineResult {
+  return { outcome: "interrupted", failure: { reason, message } };
+}
+
+/** The exit code of a child whose lease ran out. */
+export const LEASE_LOST = 75;
+
+export type ToChild =
+  | { type: "task"; task: EngineTask; env: Record<string, string> }
+  | { type: "cancel" }
+  | { type: "lease"; until: number };
 export type FromChild = { type: "event"; event: RunEvent } | { type: "result"; result: EngineResult };

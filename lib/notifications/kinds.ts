@@ -25,6 +25,12 @@ export const TOPIC_OF = {
   approved: "approvals",
   rejected: "approvals",
   runFailed: "failures",
+  scheduleSkipped: "failures",
+  timerWaits: "approvals",
+  drifted: "drift",
+  expiresSoon: "expiry",
+  expiryBlocked: "expiry",
+  expired: "expiry",
   interrupted: "interruptions",
   test: undefined,
 } as const;

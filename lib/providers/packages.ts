@@ -1,4 +1,5 @@
-export type PackageName = "alicloud" | "spotinst" | "volcengine";
+export const PACKAGE_NAMES = ["alicloud", "spotinst", "volcengine"] as const;
+export type PackageName = (typeof PACKAGE_NAMES)[number];
 
 export interface PackageInfo {
   version: string;

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { clearanceOf, requireCleared } from "@/lib/approvals/clearance";
-import { audit } from "@/lib/audit/audit";
 import type { Context } from "@/lib/context";
 import { dependentsOf } from "@/lib/deployments/dependents";
 import { requireTypedName } from "@/lib/deployments/name";
@@ -8,8 +7,9 @@ import { requireUnclaimed } from "@/lib/deployments/plan-import";
 import { AppError } from "@/lib/errors";
 import { parseInput } from "@/lib/input";
 import { authorize } from "@/lib/teams/roles";
-import { doomedIds, needsTypedName } from "./status";
-import { lockRun, updateRun } from "./store";
+import { requireRoomInQueue } from "./start-run";
+import { deletesMachinesOrData, doomedIds, needsTypedName } from "./status";
+import { lockRun, queueApply } from "./store";
 
 export const ConfirmRequest = z.object({ runId: z.string(), typedName: z.string().max(200).default("") });
 
@@ -19,6 +19,7 @@ export async function confirmRun(ctx: Context, raw: unknown): Promise<void> {
   await ctx.db.transaction(async (tx) => {
     const { run, deployment } = await lockRun(tx, ctx.actor.teamId, runId);
     if (run.status !== "planned" || !run.plan) throw new AppError("runNotPlanned");
+    if (deployment.protected && deletesMachinesOrData(run.plan)) throw new AppError("protected");
     requireCleared(await clearanceOf(tx, run, deployment));
     if (needsTypedName(run.plan)) requireTypedName(typedName, deployment.name);
     const dependents = await dependentsOf(tx, deployment, doomedIds(run.plan));
@@ -27,12 +28,7 @@ export async function confirmRun(ctx: Context, raw: unknown): Promise<void> {
         params: { names: dependents.map(({ name }) => name).join(", ") },
       });
     if (run.kind === "import") await requireUnclaimed(tx, run.teamId, run.imports, deployment.id);
-    await updateRun(ctx, tx, run.id, {
-      status: "applyQueued",
-      confirmedBy: ctx.actor.userId,
-      confirmedAt: new Date(),
-    });
-    await audit(tx, ctx.actor, "run.confirm", run.id);
-    await ctx.jobs.enqueue(tx, "runs", { runId: run.id });
+    await requireRoomInQueue(ctx, tx);
+    await queueApply(ctx, tx, run, ctx.actor);
   });
 }

@@ -1,8 +1,11 @@
+import { teamAccount } from "@/lib/accounts/access";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { loadBlueprint } from "@/lib/blueprints/registry";
 import { KEEPABLE_TYPES } from "@/lib/blueprints/resources/types";
 import { CLOUD_PROFILES } from "@/lib/clouds/credentials";
+import type { Db } from "@/lib/db/connection";
 import type { Account, Deployment, Revision, Run } from "@/lib/db/schema";
-import { secretsOf } from "@/lib/deployments/revisions";
+import { revisionOf, secretsOf } from "@/lib/deployments/revisions";
 import { passphraseOwner } from "@/lib/deployments/store";
 import type { Program } from "@/lib/engine/program";
 import type { EngineTask, Goal } from "@/lib/engine/types";
@@ -18,6 +21,19 @@ export interface Work {
   revision: Revision;
   account: Account;
   blueprint: Blueprint;
+}
+
+export async function loadWork(
+  db: Db,
+  deployment: Deployment,
+  revision: number | null,
+): Promise<Omit<Work, "run">> {
+  return {
+    deployment,
+    revision: await revisionOf(db, deployment.id, revision),
+    account: await teamAccount(db, deployment.teamId, deployment.accountId),
+    blueprint: await loadBlueprint(deployment.blueprintId),
+  };
 }
 
 export function providerOf({
@@ -43,13 +59,17 @@ export function stackOf(
   };
 }
 
+/** With the revision's secrets in it. */
+export function fullProgramOf(vault: Vault, work: Omit<Work, "run">): Program {
+  const { revision, blueprint } = work;
+  return programOf(work, restoreSecrets(blueprint.fields, revision.spec, secretsOf(vault, revision)));
+}
+
 export function goalOf(vault: Vault, work: Work): Goal {
-  const { run, revision, blueprint } = work;
+  const { run } = work;
+  if (run.kind === "recover") return { kind: "recover" };
   if (run.kind === "destroy") return { kind: "destroy", keepTypes: run.keepStorage ? KEEPABLE_TYPES : [] };
-  const program = programOf(
-    work,
-    restoreSecrets(blueprint.fields, revision.spec, secretsOf(vault, revision)),
-  );
+  const program = fullProgramOf(vault, work);
   return run.kind === "import"
     ? { kind: "import", program, resources: run.imports }
     : { kind: "deploy", program };

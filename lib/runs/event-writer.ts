@@ -6,6 +6,7 @@ import type { RunEvent } from "@/lib/engine/types";
 
 const BATCH_MS = 50;
 const ROWS_PER_INSERT = 1000;
+const LONGEST_LINE = 4000;
 
 export interface EventWriter {
   write(event: RunEvent): void;
@@ -14,18 +15,22 @@ export interface EventWriter {
 }
 
 /** Numbers a run's events without gaps and stores them in batches. One worker holds a run, so there is one writer. */
-export async function openEventWriter({ db, signals, log }: Services, runId: string): Promise<EventWriter> {
+export async function openEventWriter(
+  { db, signals, log, settings }: Services,
+  runId: string,
+): Promise<EventWriter> {
   const [stored] = await db
     .select({ seq: max(runEvents.seq) })
     .from(runEvents)
     .where(eq(runEvents.runId, runId));
   let seq = stored?.seq ?? 0;
   const waiting: (typeof runEvents.$inferInsert)[] = [];
+  let cut = false;
   let storing = Promise.resolve();
 
   async function store(): Promise<void> {
     for (const rows of chunk(waiting, ROWS_PER_INSERT)) {
-      await db.insert(runEvents).values(rows);
+      await db.insert(runEvents).values(rows).onConflictDoNothing();
       waiting.splice(0, rows.length);
       await signals.send(db, `run:${runId}`);
     }
@@ -38,6 +43,15 @@ export async function openEventWriter({ db, signals, log }: Services, runId: str
 
   return {
     write(event) {
+      const limit = settings.SLIPWAY_MAX_LOG_LINES;
+      // Steps are always kept, because the progress is made of them.
+      if (event.type === "log" && seq >= limit) {
+        if (cut) return;
+        cut = true;
+        event = { ...event, text: `The log ends here, at the limit of ${limit} lines. The run goes on.` };
+      }
+      if (event.type === "log" && event.text.length > LONGEST_LINE)
+        event = { ...event, text: `${event.text.slice(0, LONGEST_LINE).toWellFormed()}…` };
       waiting.push({ runId, seq: ++seq, event });
       flushSoon();
     },

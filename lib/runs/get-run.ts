@@ -9,7 +9,7 @@ import { authorize } from "@/lib/teams/roles";
 import { canRetry } from "./retry-run";
 import { lockRun } from "./store";
 
-export interface RunSummary extends Pick<Run, "id" | "number" | "kind" | "status" | "revision"> {
+export interface RunSummary extends Pick<Run, "id" | "number" | "kind" | "status" | "revision" | "trigger"> {
   author: string;
   createdAt: string;
   confirmedAt?: string;
@@ -17,7 +17,10 @@ export interface RunSummary extends Pick<Run, "id" | "number" | "kind" | "status
   cancelling: boolean;
 }
 
-export interface RunView extends RunSummary, Pick<Run, "plan" | "priceBefore" | "priceAfter" | "failure"> {
+export interface RunView
+  extends
+    RunSummary,
+    Pick<Run, "plan" | "priceBefore" | "priceAfter" | "failure" | "recovered" | "logPruned"> {
   deployment: DeploymentSummary;
   canRetry: boolean;
   authorId: string;
@@ -39,6 +42,7 @@ async function summariesWhere({ db, actor }: Context, filter: SQL): Promise<RunS
       finishedAt,
       cancelRequestedAt,
       author: users.name,
+      trigger: runs.trigger,
     })
     .from(runs)
     .innerJoin(users, eq(users.id, runs.createdBy))
@@ -64,7 +68,7 @@ export async function getRun(ctx: Context, id: unknown): Promise<RunView> {
     const { run, deployment } = await lockRun(db, ctx.actor.teamId, id);
     return {
       ...found((await summariesWhere({ ...ctx, db }, eq(runs.id, run.id)))[0]),
-      ...pick(run, ["plan", "priceBefore", "priceAfter", "failure"]),
+      ...pick(run, ["plan", "priceBefore", "priceAfter", "failure", "recovered", "logPruned"]),
       deployment: await summaryOf({ ...ctx, db }, run.deploymentId),
       canRetry: await canRetry(db, run),
       authorId: run.createdBy,

@@ -1,10 +1,12 @@
-import { NO_COST, priceOf, type Price } from "@/lib/blueprints/price";
+import { NO_COST, type Price, priceOf } from "@/lib/blueprints/price";
 import { KEEPABLE_TYPES } from "@/lib/blueprints/resources/types";
 import { catalogFor } from "@/lib/catalog/catalog";
 import type { Services } from "@/lib/context";
 import { runningSpec } from "@/lib/deployments/revisions";
+import { teamDeployment } from "@/lib/deployments/store";
 import type { EngineResult } from "@/lib/engine/types";
 import { goalOf, providerOf, type Work } from "./engine-task";
+import type { Hold } from "./execute-run";
 import { fillImportedSpec } from "./fill-imported-spec";
 import { objectionTo } from "./plan-guards";
 import type { Prices } from "./record-result";
@@ -18,7 +20,7 @@ function leftAfterDestroy({ run, deployment }: Work): Price {
 export async function planRun(
   services: Services,
   work: Work,
-  signal: AbortSignal,
+  hold: Hold,
 ): Promise<{ result: EngineResult; prices?: Prices }> {
   const { run, deployment, account, blueprint } = work;
   if (run.kind === "import") {
@@ -26,17 +28,17 @@ export async function planRun(
       services,
       work,
       { kind: "inspect", provider: providerOf(work), resources: run.imports },
-      signal,
+      hold,
     );
     if (!result.found) return { result };
     const { revision, failure } = await fillImportedSpec(services, work, result.found);
     if (!revision) return { result: { outcome: "failed", failure } };
-    work = { ...work, revision };
+    work = { ...work, revision, deployment: await teamDeployment(services.db, run.teamId, deployment.id) };
   }
 
   const catalog = catalogFor(services, account, deployment.region);
   const running = await runningSpec(services.db, deployment);
-  const planning = runEngine(services, work, goalOf(services.vault, work), signal);
+  const planning = runEngine(services, work, goalOf(services.vault, work), hold);
   // Both sides are quoted now, so that their difference is the change and not the market's drift.
   const quoting = Promise.all([
     running ? priceOf(blueprint, running, catalog) : NO_COST,

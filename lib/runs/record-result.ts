@@ -1,26 +1,51 @@
+import { and, desc, eq, isNotNull } from "drizzle-orm";
 import type { Price } from "@/lib/blueprints/price";
 import { RESOURCE_CATEGORIES } from "@/lib/blueprints/resources/types";
 import { claim } from "@/lib/collection/attribution";
 import type { Services } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
-import type { Deployment, Run } from "@/lib/db/schema";
+import { type Deployment, drifts, type Run, runs } from "@/lib/db/schema";
 import { updateDeployment } from "@/lib/deployments/store";
-import type { EngineResult } from "@/lib/engine/types";
+import type { EngineResult, ResourceRecord } from "@/lib/engine/types";
+import { expiring } from "@/lib/lifecycle/expiry";
+import { asTimer } from "@/lib/lifecycle/timer";
+import { startRun } from "./start-run";
 import { changesAnything } from "./status";
 import { bindingOwner, finishRun, lockRun, updateRun } from "./store";
+import { settleTimedPlan } from "./timed-plan";
 
 export interface Prices {
   priceBefore: Price;
   priceAfter: Price;
 }
 
+const stopped = { liveRevision: null, price: null };
+
+/** Machines that a run made before it stopped are billed like any others. */
+function partlyMade(
+  deployment: Deployment,
+  resources: ResourceRecord[],
+  running: Partial<Deployment>,
+): Partial<Deployment> {
+  const hasMachines = resources.some(({ type }) => RESOURCE_CATEGORIES.get(type) === "compute");
+  return { ...(hasMachines ? !deployment.liveRevision && running : stopped), status: "incomplete" };
+}
+
 /** What an apply leaves of the deployment. */
-function afterApply(run: Run, deployment: Deployment, { outcome, stack }: EngineResult): Partial<Deployment> {
-  if (!stack && outcome !== "interrupted") return {};
+function afterApply(
+  run: Run,
+  deployment: Deployment,
+  { outcome, stack, unsettled }: EngineResult,
+): Partial<Deployment> {
+  if (!stack && !unsettled && outcome !== "interrupted") return {};
   const { resources } = stack ?? deployment;
-  const applied = { ...stack, appliedRevision: run.revision };
+  // The timer of an expiry rests while nothing runs.
+  const applied = {
+    ...stack,
+    appliedRevision: run.revision,
+    ...(!deployment.expiryDueAt && expiring(deployment.expiresAt)),
+  };
   const running = { liveRevision: run.revision, price: run.priceAfter };
-  const stopped = { liveRevision: null, price: null };
 
   // An import takes effect in one write, and makes nothing that could be left over.
   if (run.kind === "import")
@@ -32,15 +57,33 @@ function afterApply(run: Run, deployment: Deployment, { outcome, stack }: Engine
       ...stopped,
       outputs: {},
       imported: false,
+      ...expiring(null),
       status: resources.length > 0 ? "storageKept" : "destroyed",
     };
   }
-  // Machines that a run made before it stopped are billed like any others.
-  const hasMachines = resources.some(({ type }) => RESOURCE_CATEGORIES.get(type) === "compute");
+  return { ...applied, ...partlyMade(deployment, resources, running) };
+}
+
+/** A plan can learn from the cloud what an earlier apply left. */
+async function afterPlan(
+  tx: Db,
+  deployment: Deployment,
+  { stack }: EngineResult,
+): Promise<Partial<Deployment>> {
+  if (!stack || deployment.status !== "incomplete")
+    return { resources: stack?.resources ?? deployment.resources };
+  const [last] = await tx
+    .select()
+    .from(runs)
+    .where(and(eq(runs.deploymentId, deployment.id), eq(runs.kind, "deploy"), isNotNull(runs.confirmedAt)))
+    .orderBy(desc(runs.number))
+    .limit(1);
   return {
-    ...applied,
-    ...(hasMachines ? !deployment.liveRevision && running : stopped),
-    status: "incomplete",
+    ...stack,
+    ...partlyMade(deployment, stack.resources, {
+      liveRevision: deployment.appliedRevision,
+      price: last?.priceAfter,
+    }),
   };
 }
 
@@ -52,8 +95,9 @@ async function recordPlan(
   result: EngineResult,
   prices?: Prices,
 ): Promise<void> {
-  const { planned, outcome, failure, stack, encryptionSalt } = result;
-  if (stack) await updateDeployment(tx, deployment.id, { resources: stack.resources, encryptionSalt });
+  const { planned, outcome, failure, recovered = [] } = result;
+  await updateDeployment(tx, deployment.id, await afterPlan(tx, deployment, result));
+  if (recovered.length > 0) await updateRun(services, tx, run.id, { recovered });
   if (!planned || outcome !== "succeeded")
     return finishRun(services, tx, run, { status: outcome, failure, plan: planned?.plan });
   if (run.cancelRequestedAt) return finishRun(services, tx, run, { status: "cancelled" });
@@ -65,28 +109,44 @@ async function recordPlan(
       liveRevision: run.revision,
       price: prices?.priceAfter,
     });
+    if (run.refresh) await tx.delete(drifts).where(eq(drifts.deploymentId, deployment.id));
     return finishRun(services, tx, run, { status: "succeeded", plan, ...prices });
   }
   const sealedBinding = services.vault.seal(JSON.stringify(binding), bindingOwner(run.id));
   await updateRun(services, tx, run.id, { status: "planned", plan, sealedBinding, ...prices });
+  if (run.trigger)
+    await settleTimedPlan(services, tx, { ...run, ...prices, status: "planned", plan }, deployment, plan);
 }
 
 /** Ends the phase that the run is in, and brings the deployment up to date with it. */
 export async function recordResult(
   services: Services,
-  { id, teamId }: Run,
+  { id, teamId, status }: Run,
   result: EngineResult,
   prices?: Prices,
 ): Promise<void> {
   await services.db.transaction(async (tx) => {
     const { run, deployment } = await lockRun(tx, teamId, id);
-    if (run.status === "planning") return recordPlan(services, tx, run, deployment, result, prices);
-    await updateDeployment(tx, deployment.id, afterApply(run, deployment, result));
+    // Another worker has given this one up for dead.
+    if (run.status !== status) return;
     await claim(
       tx,
       deployment.id,
       (result.stack?.resources ?? []).map(({ id }) => id),
     );
+    if (run.status === "planning") return recordPlan(services, tx, run, deployment, result, prices);
+    const changes = afterApply(run, deployment, result);
+    await updateDeployment(tx, deployment.id, changes);
+    await tx.delete(drifts).where(eq(drifts.deploymentId, deployment.id));
     await finishRun(services, tx, run, { status: result.outcome, failure: result.failure });
+    if (changes.status === "incomplete" && (result.unsettled || result.outcome === "interrupted")) {
+      await startRun(asTimer(services, teamId, run.createdBy), tx, {
+        deploymentId: deployment.id,
+        kind: "recover",
+        revision: run.revision,
+        refresh: true,
+        trigger: "interruption",
+      });
+    }
   });
 }

@@ -1,9 +1,10 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, eq, inArray, isNull } from "drizzle-orm";
 import { audit } from "@/lib/audit/audit";
 import type { Context } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
 import { type Run, runs } from "@/lib/db/schema";
 import { AppError } from "@/lib/errors";
+import { QUEUED } from "./status";
 import { finishRun } from "./store";
 
 export interface StartedRun {
@@ -12,7 +13,7 @@ export interface StartedRun {
 }
 
 type RunRequest = Pick<Run, "deploymentId" | "kind" | "revision"> &
-  Partial<Pick<Run, "keepStorage" | "imports">>;
+  Partial<Pick<Run, "keepStorage" | "imports" | "refresh" | "trigger">>;
 
 /** A plan that nobody confirmed gives way. A run that a worker holds does not. */
 export async function discardOpenPlan(ctx: Context, tx: Db, deploymentId: string): Promise<void> {
@@ -25,10 +26,21 @@ export async function discardOpenPlan(ctx: Context, tx: Db, deploymentId: string
   await finishRun(ctx, tx, open, { status: "discarded" });
 }
 
+/** A timer's run is never refused: it may be the one that stops a bill. */
+export async function requireRoomInQueue(
+  { actor, settings: { SLIPWAY_MAX_QUEUED_RUNS: limit } }: Context,
+  tx: Db,
+): Promise<void> {
+  const waiting = and(eq(runs.teamId, actor.teamId), isNull(runs.finishedAt), inArray(runs.status, QUEUED));
+  if (!actor.timer && (await tx.$count(runs, waiting)) >= limit)
+    throw new AppError("tooManyRuns", { params: { limit } });
+}
+
 /** The caller has authorised the actor and holds the deployment's lock. */
 export async function startRun(ctx: Context, tx: Db, request: RunRequest): Promise<StartedRun> {
   const { deploymentId } = request;
   await discardOpenPlan(ctx, tx, deploymentId);
+  await requireRoomInQueue(ctx, tx);
   const id = crypto.randomUUID();
   const number = (await tx.$count(runs, eq(runs.deploymentId, deploymentId))) + 1;
   await tx
@@ -39,6 +51,6 @@ export async function startRun(ctx: Context, tx: Db, request: RunRequest): Promi
     number,
     imports: request.imports?.map(({ id }) => id),
   });
-  await ctx.jobs.enqueue(tx, "runs", { runId: id });
+  await ctx.signals.send(tx, "jobs:runs");
   return { runId: id, deploymentId };
 }

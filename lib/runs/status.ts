@@ -1,3 +1,4 @@
+import { KEEPABLE_TYPES, RESOURCE_CATEGORIES } from "@/lib/blueprints/resources/types";
 import type { Run } from "@/lib/db/schema";
 import type { Plan, PlanStep } from "@/lib/engine/types";
 
@@ -10,9 +11,12 @@ export interface OpenRun {
   status: RunStatus;
 }
 
+export const QUEUED: RunStatus[] = ["planQueued", "applyQueued"];
+export const WORKING: RunStatus[] = ["planning", "applying"];
+
 /** A worker has the run, or is about to. */
 export function isBusy(status: RunStatus): boolean {
-  return ["planQueued", "planning", "applyQueued", "applying"].includes(status);
+  return [...QUEUED, ...WORKING].includes(status);
 }
 
 export function isRetryable(status: RunStatus): boolean {
@@ -25,6 +29,14 @@ export function changesAnything(plan: Plan): boolean {
 
 export function isDestructive({ action }: PlanStep): boolean {
   return action === "replace" || action === "delete";
+}
+
+export function deletesMachinesOrData({ steps }: Plan): boolean {
+  return steps.some(
+    (step) =>
+      isDestructive(step) &&
+      (RESOURCE_CATEGORIES.get(step.type) === "compute" || KEEPABLE_TYPES.includes(step.type)),
+  );
 }
 
 export function doomedIds({ steps }: Plan): string[] {

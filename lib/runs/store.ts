@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { compact } from "es-toolkit";
-import { audit } from "@/lib/audit/audit";
+import { audit, type Auditee } from "@/lib/audit/audit";
 import type { Services } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
 import { type Deployment, type Run, runs } from "@/lib/db/schema";
@@ -37,6 +37,16 @@ export async function updateRun(
   await signals.send(tx, `run:${id}`);
 }
 
+export async function queueApply(services: Services, tx: Db, { id }: Run, by: Auditee): Promise<void> {
+  await updateRun(services, tx, id, {
+    status: "applyQueued",
+    confirmedBy: by.userId,
+    confirmedAt: new Date(),
+  });
+  await audit(tx, by, "run.confirm", id);
+  await services.signals.send(tx, "jobs:runs");
+}
+
 export async function finishRun(
   services: Services,
   tx: Db,
@@ -45,7 +55,7 @@ export async function finishRun(
 ): Promise<void> {
   await updateRun(services, tx, run.id, { ...changes, sealedBinding: null, finishedAt: new Date() });
   await audit(tx, { teamId: run.teamId }, "run.finish", run.id, { status: changes.status });
-  if (changes.status === "interrupted" || (changes.status === "failed" && run.confirmedAt)) {
+  if (changes.status === "interrupted" || (changes.status === "failed" && (run.confirmedAt || run.trigger))) {
     const { teamId, deploymentId, number, createdBy } = run;
     await notify(services, tx, {
       teamId,

@@ -57,28 +57,29 @@ export async function buildSample(services: Services, requester: Omit<Actor, "ro
   if (samples.length === 0) return;
   const keys = samples.map((account) => accessTo(vault, account).credentials);
   const today = startOfHour(new Date());
-  const setClocks = (hoursAgo?: number): void =>
-    keys.forEach((key) => clouds.sandbox.setClock(key, hoursAgo ? subHours(today, hoursAgo) : undefined));
+  const setClocks = (hoursAgo?: number): Promise<unknown> =>
+    Promise.all(
+      keys.map((key) => clouds.sandbox.setClock(key, hoursAgo ? subHours(today, hoursAgo) : undefined)),
+    );
   const collect = (bills: boolean): Promise<unknown> =>
     Promise.all(samples.map(({ id }) => collectAccount(services, id, { bills })));
 
   let sample: Account["sample"] = "failed";
   try {
-    setClocks(VISITS[0]);
+    await setClocks(VISITS[0]);
     await Promise.all(SAMPLE_DEPLOYMENTS.map((deployment) => deploy(ctx, samples, deployment)));
     // Nothing would replace a reclaimed Volcengine instance.
-    keys
-      .filter((_key, index) => samples[index]?.cloud !== "volcengine")
-      .forEach((key) => clouds.sandbox.stir(key));
+    for (const key of keys.filter((_key, index) => samples[index]?.cloud !== "volcengine"))
+      await clouds.sandbox.stir(key);
     for (const hoursAgo of VISITS) {
-      setClocks(hoursAgo);
+      await setClocks(hoursAgo);
       await collect(false);
     }
-    setClocks();
+    await setClocks();
     await collect(true);
     sample = "ready";
   } finally {
-    setClocks();
+    await setClocks();
     await db
       .update(accounts)
       .set({ sample })

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNotNull, isNull } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull, lt } from "drizzle-orm";
 import { addSandboxAccounts } from "@/lib/accounts/sandbox-account";
 import { reviewBudgetAlerts } from "@/lib/alerts/budget-alerts";
 import { audit } from "@/lib/audit/audit";
@@ -51,6 +51,14 @@ export async function addSampleFleet(ctx: Context): Promise<void> {
       await jobs.enqueue(tx, "samples", { teamId: actor.teamId, userId: actor.userId });
     })
     .catch(nameTaken("accounts_name"));
+}
+
+/** For builds whose worker has gone. */
+export async function failSamplesBefore(db: Db, time: Date): Promise<void> {
+  await db
+    .update(accounts)
+    .set({ sample: "failed" })
+    .where(and(eq(accounts.sample, "building"), lt(accounts.createdAt, time)));
 }
 
 /** Nothing in it is real, so nothing needs destroying. */

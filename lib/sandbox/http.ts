@@ -17,7 +17,7 @@ export interface ApiResponse {
 }
 
 export async function serveApi(
-  answer: (request: ApiRequest) => ApiResponse,
+  answer: (request: ApiRequest) => Promise<ApiResponse>,
 ): Promise<{ url: string; close(): void }> {
   const server = createServer((request, response) => {
     const { method = "GET", url = "/", headers } = request;

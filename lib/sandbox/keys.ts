@@ -1,5 +1,10 @@
 import { createHmac, randomBytes } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { eq } from "drizzle-orm";
+import writeFileAtomic from "write-file-atomic";
+import { sandboxTenants } from "@/lib/db/schema";
+import type { SandboxSettings } from "./sandbox";
 import { Tenant } from "./tenant";
 
 const KEY_ID = /^(?:STS\.)?(SBX[0-9A-F]{20})$/;
@@ -8,24 +13,49 @@ const KEY_ID = /^(?:STS\.)?(SBX[0-9A-F]{20})$/;
 export class Keys {
   private readonly tenants = new Map<string, Tenant>();
 
-  constructor(
-    private readonly folder: string,
-    private readonly signingKey: string,
-  ) {}
+  constructor(private readonly settings: Pick<SandboxSettings, "folder" | "sharedDb" | "signingKey">) {}
 
   newKeyId(): string {
     return `SBX${randomBytes(10).toString("hex").toUpperCase()}`;
   }
 
   secretOf(keyId: string): string {
-    return createHmac("sha256", this.signingKey).update(keyId).digest("hex").slice(0, 30);
+    return createHmac("sha256", this.settings.signingKey).update(keyId).digest("hex").slice(0, 30);
   }
 
+  /** Use it inside `visit`, or it may be stale. */
   tenantOf(keyId: string): Tenant | undefined {
     const id = KEY_ID.exec(keyId)?.[1];
     if (!id) return undefined;
-    const tenant = this.tenants.get(id) ?? new Tenant(id, join(this.folder, `${id}.json`));
+    const tenant = this.tenants.get(id) ?? this.open(id);
     this.tenants.set(id, tenant);
+    return tenant;
+  }
+
+  /** Does one step in a tenant's cloud. Where several machines share that, they take turns. */
+  async visit<T>(tenant: Tenant | undefined, step: () => T): Promise<T> {
+    const { sharedDb } = this.settings;
+    if (!sharedDb || !tenant) return step();
+    const { id } = tenant;
+    const outcome = await sharedDb.transaction(async (tx) => {
+      await tx.insert(sandboxTenants).values({ id, content: "" }).onConflictDoNothing();
+      const [row] = await tx.select().from(sandboxTenants).where(eq(sandboxTenants.id, id)).for("update");
+      tenant.load(row?.content ?? "");
+      // A refusal can spend a fault, which must be stored too.
+      const [settled] = await Promise.allSettled([(async () => step())()]);
+      if (tenant.content !== row?.content)
+        await tx.update(sandboxTenants).set({ content: tenant.content }).where(eq(sandboxTenants.id, id));
+      return settled;
+    });
+    if (outcome.status === "rejected") throw outcome.reason;
+    return outcome.value;
+  }
+
+  private open(id: string): Tenant {
+    if (this.settings.sharedDb) return new Tenant(id, () => {});
+    const file = join(this.settings.folder, `${id}.json`);
+    const tenant = new Tenant(id, (content) => writeFileAtomic.sync(file, content, { fsync: false }));
+    if (existsSync(file)) tenant.load(readFileSync(file, "utf8"));
     return tenant;
   }
 }

@@ -11,6 +11,9 @@ import type { Place, Resource } from "./tenant";
 
 const SLOW_FAULT_MS = 12_000;
 
+/** Does one step with the tenant's cloud to itself. */
+export type Visit = <T>(step: () => T) => Promise<T>;
+
 export interface Difference {
   changed: string[];
   replacing: string[];
@@ -41,6 +44,7 @@ export class Lifecycle {
     private readonly place: Place,
     /** Multiplies every delay; 0 removes them. */
     private readonly pace: number,
+    private readonly visit: Visit = async (step) => step(),
   ) {}
 
   check(type: string, inputs: JsonObject): string[] {
@@ -72,23 +76,30 @@ export class Lifecycle {
     return { changed, replacing: changed.filter((name) => replaces.includes(name)) };
   }
 
+  /** As in a real cloud, the resource exists from the moment that the call is accepted, long before it returns. */
   async create(type: string, inputs: JsonObject): Promise<{ id: string; state: JsonObject }> {
     const rules = this.typeOf(type);
-    await this.wait(rules.seconds);
-    if (rules.launches && this.place.tenant.strikes("slow")) await sleep(SLOW_FAULT_MS);
-    if (rules.launches && this.place.tenant.strikes("outOfStock")) throw this.pkg.refusals.outOfStock();
-    this.admit(type, inputs);
-    const own = rules.namedBy ? inputs[rules.namedBy] : rules.idPrefix + randomBytes(8).toString("hex");
-    const id = rules.parent ? `${inputs[rules.parent]}:${own}` : String(own);
-    const state = { ...rules.outputs?.(id, inputs, this.place), ...inputs };
-    this.keep({
-      id,
-      type,
-      region: this.place.region,
-      properties: state,
-      createdAt: this.place.tenant.now.toISOString(),
+    const { place } = this;
+    const { slow, ...made } = await this.visit(() => {
+      if (rules.launches && place.tenant.strikes("outOfStock")) throw this.pkg.refusals.outOfStock();
+      this.admit(type, inputs);
+      const fresh = rules.idPrefix + randomBytes(8).toString("hex");
+      const own = rules.idOf?.(inputs, fresh, place) ?? fresh;
+      const id = rules.parent ? `${inputs[rules.parent]}:${own}` : own;
+      if (place.find(type, id)) throw new Refusal("InvalidParameter.AlreadyExists", `${id} exists.`, 409);
+      const state = { ...rules.outputs?.(id, inputs, place), ...inputs };
+      this.keep({
+        id,
+        type,
+        region: place.region,
+        properties: state,
+        createdAt: place.tenant.now.toISOString(),
+      });
+      return { id, state, slow: rules.launches && place.tenant.strikes("slow") };
     });
-    return { id, state };
+    await this.wait(rules.seconds);
+    if (slow) await sleep(SLOW_FAULT_MS);
+    return made;
   }
 
   /** What the cloud does not report stays as the state had it. */
@@ -105,8 +116,18 @@ export class Lifecycle {
   }
 
   async update(type: string, id: string, state: JsonObject, inputs: JsonObject): Promise<JsonObject> {
-    const { seconds, ignores = [], refuses = [] } = this.typeOf(type);
-    await this.wait(seconds / 3);
+    await this.visit(() => this.change(type, id, state, inputs));
+    await this.wait(this.typeOf(type).seconds / 3);
+    return this.updatedState(type, state, inputs);
+  }
+
+  async delete(type: string, id: string): Promise<void> {
+    await this.visit(() => this.remove(type, id));
+    await this.wait(this.typeOf(type).seconds / 2);
+  }
+
+  private change(type: string, id: string, state: JsonObject, inputs: JsonObject): void {
+    const { ignores = [], refuses = [] } = this.typeOf(type);
     const resource = this.place.find(type, id);
     if (!resource) throw new Refusal("InvalidResourceId.NotFound", `The resource ${id} does not exist.`, 404);
     const changed = this.diff(type, state, inputs).changed.filter((name) => !ignores.includes(name));
@@ -117,15 +138,14 @@ export class Lifecycle {
       ...resource,
       properties: { ...omit(resource.properties, changed), ...pick(inputs, changed) },
     });
-    return this.updatedState(type, state, inputs);
   }
 
-  async delete(type: string, id: string): Promise<void> {
-    await this.wait(this.typeOf(type).seconds / 2);
+  private remove(type: string, id: string): void {
     this.strike();
     if (this.place.find(type, id)?.properties.deletionProtection)
       throw new Refusal("OperationDenied.DeletionProtection", `${id} is protected from deletion.`);
-    const isChild = (other: Resource): boolean => other.id.startsWith(`${id}:`);
+    const isChild = (other: Resource): boolean =>
+      Boolean(this.pkg.types[other.type]?.parent) && other.id.startsWith(`${id}:`);
     const { resources } = this.place.tenant;
     const user = resources.find(
       (other) =>
@@ -159,6 +179,8 @@ export class Lifecycle {
   }
 
   private strike(): void {
+    if (this.place.tenant.strikes("expired"))
+      throw new Refusal("TokenExpired", "The credentials have expired.", 401);
     if (this.place.tenant.strikes("denied")) throw this.pkg.refusals.denied();
     if (this.place.tenant.strikes("throttled")) throw this.pkg.refusals.throttled();
   }

@@ -8,7 +8,7 @@ import struct from "google-protobuf/google/protobuf/struct_pb.js";
 import { messageOf } from "@/lib/errors";
 import type { JsonObject } from "@/lib/json";
 import { PACKAGES } from "@/lib/providers/packages";
-import { Lifecycle } from "./lifecycle";
+import { Lifecycle, type Visit } from "./lifecycle";
 import { Refusal } from "./refusal";
 import type { ProviderPackage } from "./resource-type";
 import type { Tenant } from "./tenant";
@@ -30,6 +30,7 @@ function implementation(
   pkg: ProviderPackage,
   tenant: Tenant,
   pace: number,
+  visit: Visit,
 ): Partial<services.IResourceProviderServer> {
   let configured: Lifecycle | undefined;
   function cloud(): Lifecycle {
@@ -61,8 +62,13 @@ function implementation(
     cancel: handle(() => new empty.Empty()),
     getPluginInfo: handle(() => new plugin.PluginInfo().setVersion(PACKAGES[pkg.name].version)),
     checkConfig: handle((request) => new proto.CheckResponse().setInputs(request.getNews())),
-    configure: handle((request) => {
-      configured = new Lifecycle(pkg, pkg.place(toJson(request.getArgs()), tenant), pace);
+    configure: handle(async (request) => {
+      configured = new Lifecycle(
+        pkg,
+        await visit(() => pkg.place(toJson(request.getArgs()), tenant)),
+        pace,
+        visit,
+      );
       return new proto.ConfigureResponse().setSupportspreview(true);
     }),
     check: handle((request) => {
@@ -93,8 +99,10 @@ function implementation(
       );
       return new proto.CreateResponse().setId(id).setProperties(toStruct(state));
     }),
-    read: handle((request) => {
-      const state = cloud().read(typeOf(request), request.getId(), toJson(request.getProperties()));
+    read: handle(async (request) => {
+      const state = await visit(() =>
+        cloud().read(typeOf(request), request.getId(), toJson(request.getProperties())),
+      );
       const response = new proto.ReadResponse();
       return state
         ? response.setId(request.getId()).setProperties(toStruct(state)).setInputs(request.getInputs())
@@ -120,9 +128,10 @@ export async function serveProvider(
   pkg: ProviderPackage,
   tenant: Tenant,
   pace: number,
+  visit: Visit,
 ): Promise<{ port: number; close(): void }> {
   const server = new grpc.Server();
-  const handlers = Object.entries(implementation(pkg, tenant, pace)).flatMap(([name, handler]) =>
+  const handlers = Object.entries(implementation(pkg, tenant, pace, visit)).flatMap(([name, handler]) =>
     handler ? [[name, handler]] : [],
   );
   server.addService(services.ResourceProviderService, Object.fromEntries(handlers));

@@ -3,7 +3,6 @@ import type { JsonObject } from "@/lib/json";
 import type { PackageName } from "@/lib/providers/packages";
 import type { ShapeObject } from "@/lib/providers/shape";
 import type { Refusal } from "./refusal";
-
 import type { Place, Resource } from "./tenant";
 
 /** How one resource type behaves, in the provider and in the cloud behind it. */
@@ -11,8 +10,8 @@ export interface ResourceType {
   idPrefix: string;
   /** The input that holds the id of the resource that it lives in and goes with. Its own id starts with that one. */
   parent?: string;
-  /** The input that serves as its id. */
-  namedBy?: string;
+  /** For an id that the provider puts together. `fresh` is the prefix with a random ending. */
+  idOf?(inputs: JsonObject, fresh: string, place: Place): string;
   /** How long a create takes at the normal pace. */
   seconds: number;
   /** It launches machines, so it can be out of stock. */

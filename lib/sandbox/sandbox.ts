@@ -1,6 +1,8 @@
 import { mkdir } from "node:fs/promises";
 import type { CloudId, Sandbox } from "@/lib/clouds/types";
+import type { Db } from "@/lib/db/connection";
 import type { JsonObject } from "@/lib/json";
+import { propertiesOf } from "@/lib/providers/shape";
 import { answerAlibaba } from "./alibaba/api";
 import { alicloud } from "./alibaba/package";
 import { machinesOf } from "./fleet/machines";
@@ -22,6 +24,8 @@ export const SANDBOX_PACKAGES: Record<CloudId, ProviderPackage> = {
 
 export interface SandboxSettings {
   folder: string;
+  /** In place of the folder, where several machines must see one cloud. */
+  sharedDb?: Db;
   signingKey: string;
   /** Multiplies every delay; 0 removes them. */
   pace: number;
@@ -32,22 +36,41 @@ export interface RunningSandbox extends Sandbox {
   close(): void;
 }
 
-export async function startSandbox({ folder, signingKey, pace }: SandboxSettings): Promise<RunningSandbox> {
-  await mkdir(folder, { recursive: true });
-  const keys = new Keys(folder, signingKey);
+/** Rewrites the description of each resource that has one among its inputs and can change it in place. */
+function meddle(tenant: Tenant): void {
+  for (const resource of tenant.resources.filter(({ sample }) => !sample)) {
+    const pkg = Object.values(SANDBOX_PACKAGES).find(({ types }) => resource.type in types);
+    const rules = pkg?.types[resource.type];
+    const name = propertiesOf(pkg?.shapes[resource.type] ?? {}).find(({ name }) =>
+      /^(clusterD|d)escription$/.test(name),
+    )?.name;
+    if (name && rules?.launches && !rules.replaces.includes(name))
+      tenant.put({ ...resource, properties: { ...resource.properties, [name]: "Changed in the console" } });
+  }
+}
+
+export async function startSandbox(settings: SandboxSettings): Promise<RunningSandbox> {
+  await mkdir(settings.folder, { recursive: true });
+  const keys = new Keys(settings);
   const api = await serveApi((request) => {
     // One host serves every cloud, and each has its own way of signing.
-    const scheme = request.headers.authorization?.split(" ")[0];
-    return (scheme === "Bearer" ? answerSpot : scheme === "HMAC-SHA256" ? answerVolcengine : answerAlibaba)(
-      request,
-      keys,
-    );
+    const { authorization = "" } = request.headers;
+    const answer = authorization.startsWith("Bearer")
+      ? answerSpot
+      : authorization.startsWith("HMAC-SHA256")
+        ? answerVolcengine
+        : answerAlibaba;
+    return keys.visit(keys.tenantOf(/SBX\w{20}/.exec(authorization)?.[0] ?? ""), () => answer(request, keys));
   });
 
   function tenant(credentials: JsonObject): Tenant {
     const found = keys.tenantOf(String(credentials.accessKeyId ?? credentials.token).replace(/\.\w+$/, ""));
     if (!found) throw new Error("These are not Sandbox credentials");
     return found;
+  }
+
+  function visit<T>(credentials: JsonObject, step: (tenant: Tenant) => T): Promise<T> {
+    return keys.visit(tenant(credentials), () => step(tenant(credentials)));
   }
 
   return {
@@ -64,25 +87,30 @@ export async function startSandbox({ folder, signingKey, pace }: SandboxSettings
     },
     async attachEngine(cloud, credentials) {
       const pkg = SANDBOX_PACKAGES[cloud];
-      const { port, close } = await serveProvider(pkg, tenant(credentials), pace);
+      const { port, close } = await serveProvider(pkg, tenant(credentials), settings.pace, (step) =>
+        visit(credentials, step),
+      );
       return {
         env: {
           PULUMI_DEBUG_PROVIDERS: `${pkg.name}:${port}`,
           PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
         },
         close,
+        needsPlugin: false,
       };
     },
-    fault: (credentials) => tenant(credentials).fault,
-    setFault: (credentials, fault) => tenant(credentials).setFault(fault),
-    shock(credentials, instanceType, shock) {
-      // What happened before the shock is settled first, and what it does at once.
-      machinesOf(tenant(credentials));
-      tenant(credentials).shock(instanceType, shock);
-      machinesOf(tenant(credentials));
-    },
-    setClock: (credentials, time) => void (tenant(credentials).clock = time),
-    now: (credentials) => tenant(credentials).now,
-    stir: (credentials) => tenant(credentials).stir(),
+    fault: (credentials) => visit(credentials, (own) => own.fault),
+    setFault: (credentials, fault) => visit(credentials, (own) => own.setFault(fault)),
+    shock: (credentials, instanceType, shock) =>
+      visit(credentials, (own) => {
+        // What happened before the shock is settled first, and what it does at once.
+        machinesOf(own);
+        own.shock(instanceType, shock);
+        machinesOf(own);
+      }),
+    setClock: (credentials, time) => visit(credentials, (own) => void (own.clock = time)),
+    now: (credentials) => visit(credentials, (own) => own.now),
+    stir: (credentials) => visit(credentials, (own) => own.stir()),
+    meddle: (credentials) => visit(credentials, meddle),
   };
 }

@@ -1,6 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
 import { addHours, startOfSecond } from "date-fns";
-import writeFileAtomic from "write-file-atomic";
 import type { MarketShock, SandboxFault } from "@/lib/clouds/types";
 import type { JsonObject } from "@/lib/json";
 import type { Machine } from "./fleet/machines";
@@ -30,20 +28,38 @@ interface Stored {
   settledAt?: number;
   shocks?: Shock[];
   stirred?: boolean;
+  clock?: { at: number; setAt: number };
 }
 
-/** One Sandbox account's part of the cloud, kept in one file. */
+/** A clock that nobody has moved for this long was left behind by a crash. */
+const CLOCK_HOLDS_MS = 10 * 60_000;
+
+/** One Sandbox account's part of the cloud, kept as one text. */
 export class Tenant {
-  private readonly stored: Stored;
+  content = "";
+  private stored: Stored = { resources: [] };
   private written = "";
-  /** Never stored, so that no account is left in the past by a restart. */
-  clock: Date | undefined;
 
   constructor(
     readonly id: string,
-    private readonly file: string,
-  ) {
-    this.stored = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : { resources: [] };
+    private readonly persist: (content: string) => void,
+  ) {}
+
+  load(content: string): void {
+    if (content === this.content) return;
+    this.content = content;
+    this.stored = content ? JSON.parse(content) : { resources: [] };
+    this.written = "";
+  }
+
+  get clock(): Date | undefined {
+    const { clock } = this.stored;
+    return clock && Date.now() - clock.setAt < CLOCK_HOLDS_MS ? new Date(clock.at) : undefined;
+  }
+
+  set clock(time: Date | undefined) {
+    this.stored.clock = time && { at: +time, setAt: Date.now() };
+    this.save();
   }
 
   get resources(): readonly Resource[] {
@@ -128,7 +144,8 @@ export class Tenant {
   }
 
   private save(): void {
-    writeFileAtomic.sync(this.file, JSON.stringify(this.stored), { fsync: false });
+    this.content = JSON.stringify(this.stored);
+    this.persist(this.content);
   }
 }
 

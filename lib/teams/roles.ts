@@ -15,6 +15,8 @@ export interface Actor {
   /** Where the request came from. */
   address?: string;
   signInId?: string;
+  /** Slipway acts by itself, on what this person set up. */
+  timer?: boolean;
   token?: { id: string; name: string; scopes: Scope[] };
 }
 

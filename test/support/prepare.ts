@@ -1,9 +1,12 @@
 import { cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { loadOrCreateKey, openEmbeddedDatabase } from "@/lib/cli/data-folder";
+import { KEY_CHECK, openVault, setFact } from "@/lib/cli/key";
+import { withStorage } from "@/lib/cli/storage";
+import { migrate } from "@/lib/db/migrate";
 import { locateCli } from "@/lib/engine/locate-cli";
 import { PACKAGE_ROOT } from "@/lib/paths";
+import { readSettings } from "@/lib/settings";
 
 const CACHE = join(PACKAGE_ROOT, ".cache");
 const TEMPLATE = join(CACHE, "data-template");
@@ -20,8 +23,12 @@ export function pulumiCli() {
 export async function prepareTemplate() {
   rmSync(TEMPLATE, { recursive: true, force: true });
   mkdirSync(TEMPLATE, { recursive: true });
-  loadOrCreateKey(TEMPLATE);
-  await (await openEmbeddedDatabase(TEMPLATE, () => {})).client.close();
+  const settings = readSettings({ SLIPWAY_DATA_DIR: TEMPLATE });
+  await withStorage(settings, async ({ db }) => {
+    const vault = await openVault(db, settings);
+    await migrate(db);
+    await setFact(db, KEY_CHECK, vault.derive("key-check"));
+  });
 }
 
 export function newDataFolder() {

@@ -7,8 +7,6 @@ import { promisify } from "node:util";
 import { PACKAGE_ROOT } from "@/lib/paths";
 import { newDataFolder, pulumiCli } from "./prepare";
 
-const CLI = join(PACKAGE_ROOT, "dist/cli.js");
-
 export async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
@@ -21,12 +19,23 @@ export async function freePort() {
 export class Server {
   output = "";
   port = 0;
+  cli = join(PACKAGE_ROOT, "dist/cli.js");
+  private role = ["serve"];
   private process;
 
   constructor(
     readonly env = {},
     readonly folder = newDataFolder(),
   ) {}
+
+  as(...role) {
+    this.role = role;
+    return this;
+  }
+
+  get pid() {
+    return this.process?.pid;
+  }
 
   get url() {
     return `http://127.0.0.1:${this.port}`;
@@ -45,12 +54,12 @@ export class Server {
 
   /** Another `slipway` command with the same settings. */
   async command(...args) {
-    return promisify(execFile)(process.execPath, [CLI, ...args], { env: await this.settings() });
+    return promisify(execFile)(process.execPath, [this.cli, ...args], { env: await this.settings() });
   }
 
   /** Resolves to the exit code if the server ends before it is ready. */
   async start() {
-    this.process = spawn(process.execPath, [CLI, "serve"], { env: await this.settings() });
+    this.process = spawn(process.execPath, [this.cli, ...this.role], { env: await this.settings() });
     return new Promise((resolve) => {
       this.process.on("close", resolve);
       for (const stream of [this.process.stdout, this.process.stderr]) {
@@ -63,7 +72,7 @@ export class Server {
   }
 
   async stop(signal = "SIGTERM") {
-    if (this.process.kill(signal)) await once(this.process, "close");
+    if (this.process?.kill(signal)) await once(this.process, "close");
   }
 
   async remove() {

@@ -33,6 +33,7 @@ export function useSlipway(env = {}) {
         SLIPWAY_PULUMI_PATH: await pulumiCli(),
         SLIPWAY_SANDBOX_PACE: "0",
         SLIPWAY_COLLECT_MINUTES: "0",
+        SLIPWAY_LOG_LEVEL: "warn",
       };
       slipway.services = await startServices(readSettings({ ...settings, ...env }), () => {});
     },
@@ -56,7 +57,7 @@ export function useSlipway(env = {}) {
 }
 
 /** What a team's admin does in the browser, as calls to the same domain functions. */
-class Team {
+export class Team {
   constructor(
     private slipway,
     readonly actor,

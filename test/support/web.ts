@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { loadBlueprint } from "@/lib/blueprints/registry";
 import { PACKAGE_ROOT } from "@/lib/paths";
 import { can, SCOPES } from "@/lib/teams/roles";
+import { LIVES } from "./lives";
 
 export const ADMIN = { email: "admin@example.com", password: "a long test password" };
 export const ADMIN_TOKEN = "a-token-for-the-tests";
@@ -115,6 +117,20 @@ export class Caller {
       ...more,
     };
     return this.rested((await this.api("POST", "/deployments", request)).runId);
+  }
+
+  /** The request that starts a blueprint's life. */
+  async lifeOf(blueprintId) {
+    const { cloud, presets, regions } = await loadBlueprint(blueprintId);
+    const { id: accountId, defaultRegion } = await this.account(cloud);
+    const region = regions?.[0] ?? defaultRegion;
+    const { values, pick = {} } = LIVES[blueprintId];
+    const spec = { ...values };
+    for (const [name, list] of Object.entries(pick))
+      spec[name] = (
+        await this.api("GET", `/accounts/${accountId}/catalog/${list}?region=${region}`)
+      )[0].value;
+    return { blueprintId, accountId, region, preset: Object.keys(presets)[0], spec };
   }
 
   async apply(run) {

@@ -14,10 +14,12 @@ import { getOverview } from "@/lib/costs/overview";
 import { assess, type AssessRequest } from "@/lib/deployments/assess";
 import { getConnectHints, getDeployment } from "@/lib/deployments/get-deployment";
 import { type DeploymentsRequest, listDeployments } from "@/lib/deployments/summaries";
+import { getDrift } from "@/lib/drift/drift";
 import { listChannels, listDeliveries } from "@/lib/notifications/channels";
 import { countUnread, type InboxRequest, listInbox } from "@/lib/notifications/inbox";
 import { getRun } from "@/lib/runs/get-run";
 import { getImpact } from "@/lib/runs/impact";
+import { listSnapshots } from "@/lib/snapshots/snapshots";
 import { type AdviceRequest, getAdvice } from "@/lib/spot/get-advice";
 import { type FleetRequest, getFleet } from "@/lib/spot/get-fleet";
 import { getMarket, type MarketRequest } from "@/lib/spot/get-market";
@@ -47,6 +49,8 @@ export const QUERIES = {
   fleet: getFleet,
   market: getMarket,
   advice: getAdvice,
+  drift: getDrift,
+  snapshots: listSnapshots,
   members: listMembers,
   invitations: listInvitations,
   groups: listGroupMappings,
@@ -80,6 +84,8 @@ export interface QueryInputs {
   fleet: FleetRequest;
   market: MarketRequest;
   advice: AdviceRequest;
+  drift: string;
+  snapshots: string;
   members: null;
   invitations: null;
   groups: null;

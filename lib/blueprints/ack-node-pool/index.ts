@@ -76,6 +76,7 @@ export const blueprint = defineBlueprint({
     anyType: instancePatterns.some(({ instanceTypeFamilies }) => !instanceTypeFamilies),
     mostNodes: scalingConfig?.maxSize ?? desiredSize ?? instances?.length ?? 0,
   }),
+  autoscaled: ({ sizing }) => (sizing === "autoscaling" ? ["desiredSize"] : []),
   builtOn: ({ clusterId }) => ({ clusterId }),
 
   async suggest({ clusterId, vswitchIds }, catalog) {

@@ -173,5 +173,11 @@ export const everyGroup = {
   // Spot's API has no prices.
   price: ({ desiredCapacity }: Sizes): PriceItem[] => [{ label: "spotInstances", quantity: desiredCapacity }],
   scalable: (): ScalableSize[] => ["desiredCapacity", "minSize", "maxSize"].map((path) => ({ path })),
+  autoscaled: (spec: JsonObject): string[] => [
+    ...(Object.keys(spec).some((name) => /^scaling\w+Policies$|^integration|Tasks$/.test(name))
+      ? ["desiredCapacity"]
+      : []),
+    ...(spec.scheduledTasks || spec.schedulingTasks ? ["minSize", "maxSize"] : []),
+  ],
   connect: async (): Promise<ConnectHint[]> => [{ label: "spotConsole" }],
 } as const;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { OWNED_SECONDS, type CatalogList } from "../driver";
+import { type CatalogList, OWNED_SECONDS } from "../driver";
 import type { Option } from "../types";
 import type { VolcengineApi } from "./api";
 
@@ -20,7 +20,12 @@ const Subnet = z.object({
   AvailableIpAddressCount: z.number(),
 });
 const SecurityGroup = z.object({ SecurityGroupId: Text, SecurityGroupName: Text });
-const Address = z.object({ AllocationId: Text, EipAddress: Text, InstanceId: Text.nullish() });
+const Address = z.object({
+  AllocationId: Text,
+  EipAddress: Text,
+  Name: Text.nullish(),
+  InstanceId: Text.nullish(),
+});
 
 export function networkLists(api: VolcengineApi): Record<string, CatalogList> {
   function paged<T>(key: string, item: z.ZodType<T>, toOption: (item: T) => Option): CatalogList {
@@ -55,9 +60,10 @@ export function networkLists(api: VolcengineApi): Record<string, CatalogList> {
       value: group.SecurityGroupId,
       label: group.SecurityGroupName,
     })),
-    addresses: paged("EipAddresses", Address, ({ AllocationId, EipAddress, InstanceId }) => ({
+    addresses: paged("EipAddresses", Address, ({ AllocationId, EipAddress, Name, InstanceId }) => ({
       value: AllocationId,
       label: EipAddress,
+      detail: Name ?? undefined,
       facts: { holder: InstanceId ?? "" },
     })),
   };

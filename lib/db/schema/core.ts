@@ -15,15 +15,16 @@ import {
 import type { AuditAction } from "@/lib/audit/audit";
 import type { Price } from "@/lib/blueprints/price";
 import type { CloudId } from "@/lib/clouds/types";
-import type { Failure, Plan, ResourceRecord, RunEvent } from "@/lib/engine/types";
+import type { Failure, Plan, Recovered, ResourceRecord, RunEvent } from "@/lib/engine/types";
 import type { JsonObject } from "@/lib/json";
+import type { Schedule } from "@/lib/lifecycle/schedule";
 import type { Locale } from "@/lib/locales";
 import { ROLES } from "@/lib/teams/roles";
 import type { StoredLock } from "@/lib/templates/locks";
 
 export const SSO_PROVIDERS = ["oidc", "github"] as const;
 export type SsoProvider = (typeof SSO_PROVIDERS)[number];
-export const RUN_KINDS = ["deploy", "destroy", "import"] as const;
+export const RUN_KINDS = ["deploy", "destroy", "import", "recover"] as const;
 export const RUN_STATUSES = [
   "planQueued",
   "planning",
@@ -164,6 +165,11 @@ export const deployments = pgTable(
     price: jsonb().$type<Price>(),
     lock: jsonb().$type<StoredLock>(),
     expiresAt: timestamp(moment),
+    /** When the timer next warns of the expiry, or acts on it. */
+    expiryDueAt: timestamp(moment),
+    schedule: jsonb().$type<Schedule>(),
+    scheduleDueAt: timestamp(moment),
+    protected: boolean().notNull().default(false),
     updatedAt: timestamp(moment).notNull().defaultNow(),
     removedAt: timestamp(moment),
   },
@@ -210,6 +216,14 @@ export const runs = pgTable(
     revision: integer().notNull(),
     /** For a destroy: leave the resources that hold users' files. */
     keepStorage: boolean().notNull().default(false),
+    /** Set if no person started it. */
+    trigger: text({ enum: ["expiry", "schedule", "interruption"] }),
+    /** It plans from the cloud's present values, not from those last recorded. */
+    refresh: boolean().notNull().default(false),
+    recovered: jsonb().$type<Recovered[]>().notNull().default([]),
+    logPruned: boolean().notNull().default(false),
+    /** When its worker last said that it lives. */
+    heartbeatAt: timestamp(moment),
     /** For an import: what to adopt. */
     imports: jsonb().$type<ResourceRecord[]>().notNull().default([]),
     plan: jsonb().$type<Plan>(),

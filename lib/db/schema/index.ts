@@ -3,3 +3,4 @@ export * from "./core";
 export * from "./governance";
 export * from "./monitoring";
 export * from "./notifications";
+export * from "./lifecycle";

@@ -1,12 +1,15 @@
 import type { Stack } from "@pulumi/pulumi/automation/index.js";
+import { omit, pick } from "es-toolkit";
+import { isCloudResource, nameOf } from "@/lib/engine/names";
+import type { Program } from "@/lib/engine/program";
+import type { State } from "@/lib/engine/state";
+import type { StackSummary } from "@/lib/engine/types";
 import type { JsonObject } from "@/lib/json";
 import type { EngineTask, Goal, Plan } from "../types";
 import { inlineProgram, readingProgram } from "./inline-program";
-import { PLAN_FILE } from "./names";
 import type { Observer } from "./observer";
 import { planSteps } from "./plan";
-import { openScratchStack } from "./stacks";
-import { State } from "./state";
+import { openScratchStack, PLAN_FILE, readOpenedState, readState, writeState } from "./stacks";
 
 // The engine's own import option cannot adopt a resource with a required input that is never read back, and on
 // newer CLIs it updates a resource that differs. So an import is rehearsed in a scratch stack, whose state is
@@ -29,7 +32,7 @@ async function readIntoScratch(
     showSecrets: false,
   });
   observer.steps.length = 0;
-  return { scratch, state: await State.readOpened(scratch) };
+  return { scratch, state: await readOpenedState(scratch) };
 }
 
 /** The properties of existing resources, as their provider reads them. */
@@ -38,13 +41,35 @@ export async function inspect(task: EngineTask, goal: Reading, observer: Observe
   return goal.resources.map(({ name }) => state.propertiesOf(name));
 }
 
+/** Turns resources that were only read into the program's own. What the cloud never reports is taken as declared. */
+function asOwnedBy(state: State, program: Program): State {
+  return state.with(
+    state.resources.map((resource) => {
+      const declared =
+        isCloudResource(resource.urn) &&
+        program.resources.find(({ name }) => name === nameOf(resource.urn).name);
+      if (!declared) return resource;
+      const given = Object.keys(declared.inputs).filter((name) => declared.inputs[name] !== undefined);
+      const assumed = pick(
+        declared.inputs,
+        given.filter((name) => declared.options.ignoreChanges?.includes(name)),
+      );
+      // An ACK cluster is read with its admin certificate.
+      const outputs = { ...omit(resource.outputs, ["certificateAuthority"]), ...assumed };
+      return { ...resource, external: false, outputs, inputs: pick(outputs, given) };
+    }),
+  );
+}
+
 export async function rehearseImport(
   task: EngineTask,
   goal: Import,
   observer: Observer,
 ): Promise<{ scratch: Stack; plan: Plan; matches: boolean }> {
   const { scratch, state } = await readIntoScratch(task, goal, observer);
-  await scratch.importStack(state.asOwnedBy(goal.program));
+  // Importing encrypts the opened secrets again.
+  const { version, deployment } = asOwnedBy(state, goal.program).exported;
+  await scratch.importStack({ version, deployment });
   await scratch.preview({ ...observer.options(), program: inlineProgram(goal.program), plan: PLAN_FILE });
   const steps = planSteps(observer.steps, goal.resources);
   return {
@@ -63,13 +88,15 @@ export async function completeImport(
   stack: Stack,
   goal: Import,
   observer: Observer,
-): Promise<void> {
+): Promise<StackSummary> {
   await scratch.up({
     ...observer.options(),
     program: inlineProgram(goal.program),
     plan: PLAN_FILE,
     showSecrets: false,
   });
-  await stack.importStack(await scratch.exportStack());
+  const state = await readState(scratch);
+  await writeState(stack, state);
   for (const resource of goal.resources) observer.imported(resource);
+  return state.summary;
 }

@@ -8,7 +8,10 @@ const CODE_REASONS: [RegExp, FailureReason][] = [
   [/DeletionProtection/i, "protected"],
   [/NoStock|InsufficientStock|SoldOut|NotOnSale|ResourceNotAvailable/i, "outOfStock"],
   [/SpotPriceLimit/i, "spotPriceTooLow"],
-  [/InvalidAccessKey|SignatureDoesNotMatch|InvalidSecurityToken/i, "badCredentials"],
+  [
+    /InvalidAccessKey|SignatureDoesNotMatch|InvalidSecurityToken|TokenExpired|ExpiredToken/i,
+    "badCredentials",
+  ],
   [/Throttling|RequestLimit|FlowLimit/i, "throttled"],
   [/Quota|LimitExceed/i, "quota"],
   [/Balance|Arrear/i, "balance"],
@@ -20,6 +23,8 @@ const CODE_REASONS: [RegExp, FailureReason][] = [
 
 /** By the words of the engine or provider, where no cloud answered. */
 const TEXT_REASONS: [RegExp, FailureReason][] = [
+  [/no space left on device|ENOSPC/i, "diskFull"],
+  [/state store|failed to save snapshot|failed to save checkpoint/i, "stateUnreachable"],
   [/violates plan|not allowed by the plan/i, "planViolated"],
   [/stack is currently locked/i, "locked"],
   [/no resource plugin|(download|install)\w* .*(plugin|provider)/i, "pluginMissing"],

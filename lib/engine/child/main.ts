@@ -1,38 +1,48 @@
 import "./skip-closures";
-import { rmSync } from "node:fs";
-import { createRedactor } from "../redact";
-import type { EngineTask, FromChild, ToChild } from "../types";
+import { spawn } from "node:child_process";
+import { createRedactor } from "@/lib/engine/redact";
+import { type EngineTask, type FromChild, LEASE_LOST, type ToChild } from "@/lib/engine/types";
 import { runTask } from "./run-task";
 
 const cancelled = new AbortController();
-let working = false;
+let lease: NodeJS.Timeout | undefined;
+
+// However this process ends, the pipe closes, and the shell kills the CLI and its plugins and removes the secrets on disk.
+spawn("sh", ["-c", 'read -r _; kill -s KILL -- "-$0"; rm -rf "$1"', String(process.pid), process.cwd()], {
+  detached: true,
+  cwd: "/",
+  stdio: ["pipe", "ignore", "ignore"],
+});
 
 function send(message: FromChild): Promise<void> {
-  // If the server has gone, the engine still has to finish its step and record it.
   return new Promise((resolve) => process.send?.(message, undefined, undefined, () => resolve()));
 }
 
-function exit(): never {
-  // The server does the same, unless it was killed.
-  rmSync(process.cwd(), { recursive: true, force: true });
-  process.exit();
-}
-
 async function work(task: EngineTask): Promise<void> {
-  working = true;
   const redact = createRedactor([...task.secrets, task.passphrase]);
-  const { planned, ...rest } = await runTask(task, cancelled.signal, (event) => {
-    void send({ type: "event", event: redact(event) });
+  const { planned, ...rest } = await runTask(
+    task,
+    cancelled.signal,
+    (event) => void send({ type: "event", event: redact(event) }),
+  );
+  await send({
+    type: "result",
+    result: { ...redact(rest), planned: planned && { ...planned, plan: redact(planned.plan) } },
   });
-  const result = { ...redact(rest), planned: planned && { ...planned, plan: redact(planned.plan) } };
-  await send({ type: "result", result });
-  exit();
+  process.exit();
 }
 
 process.on("message", (message: ToChild) => {
   if (message.type === "cancel") cancelled.abort();
-  else void work(message.task);
+  if (message.type === "task") {
+    Object.assign(process.env, message.env);
+    void work(message.task);
+  }
+  if (message.type === "lease") {
+    clearTimeout(lease);
+    lease = setTimeout(() => process.exit(LEASE_LOST), message.until - Date.now());
+  }
 });
-process.on("disconnect", () => (working ? cancelled.abort() : exit()));
+process.on("disconnect", () => process.exit(1));
 // When a step fails, the SDK rejects the outputs of every resource that waited for it. The engine reports the cause.
 process.on("unhandledRejection", () => {});

@@ -6,10 +6,11 @@ import type {
   UpOptions,
 } from "@pulumi/pulumi/automation/index.js";
 import stripAnsi from "strip-ansi";
+import { isCloudResource, nameOf } from "@/lib/engine/names";
 import { messageOf } from "@/lib/errors";
 import type { Failure, Operation, ResourceName, RunEvent } from "../types";
 import { readFailure } from "./failure";
-import { isCloudResource, nameOf, PLAN_FILE } from "./names";
+import { PLAN_FILE } from "./stacks";
 
 const OPERATION_OF: Partial<Record<OpType, Operation>> = {
   create: "create",

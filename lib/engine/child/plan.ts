@@ -1,10 +1,10 @@
 import type { OpType, StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
 import { groupBy, isEqual, union } from "es-toolkit";
+import { isCloudResource, nameOf } from "@/lib/engine/names";
+import { isSecret } from "@/lib/engine/secrets";
 import { isObject, type Json, type JsonObject } from "@/lib/json";
 import { rootOf } from "@/lib/spec/issues";
 import type { Action, PlanStep, PlanValue, PropertyChange, ResourceRecord } from "../types";
-import { isCloudResource, nameOf } from "./names";
-import { isSecret } from "./secrets";
 
 /** How the engine writes a value that exists only after an earlier step. */
 const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";

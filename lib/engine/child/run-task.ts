@@ -1,13 +1,24 @@
 import { readFile, writeFile } from "node:fs/promises";
 import type { Stack } from "@pulumi/pulumi/automation/index.js";
-import type { EngineResult, EngineTask, Goal, Plan, PlanBinding, RunEvent } from "../types";
+import type { State } from "@/lib/engine/state";
+import {
+  type EngineResult,
+  type EngineTask,
+  type FailureReason,
+  type Goal,
+  interrupted,
+  type Plan,
+  type PlanBinding,
+  type RunEvent,
+} from "@/lib/engine/types";
+import { messageOf } from "@/lib/errors";
 import { completeImport, inspect, rehearseImport } from "./adopt";
 import { inlineProgram } from "./inline-program";
-import { PLAN_FILE } from "./names";
 import { Observer } from "./observer";
 import { planSteps } from "./plan";
-import { openStack } from "./stacks";
-import { State } from "./state";
+import { recover } from "./recover";
+import { findDrift } from "./refresh";
+import { openStack, PLAN_FILE, readOpenedState, readState, writeState } from "./stacks";
 
 type Change = Extract<Goal, { kind: "deploy" | "destroy" }>;
 
@@ -38,7 +49,7 @@ async function apply(
   observer: Observer,
 ): Promise<void> {
   // The plan named these, and the user confirmed it. Left in state, they would be reported for ever.
-  if (state.unrecorded.length > 0) await stack.importStack(state.withoutUnrecorded());
+  if (state.pending.length > 0) await writeState(stack, state.with(state.resources));
   if (goal.kind === "deploy") {
     await writeFile(PLAN_FILE, binding.savedPlan ?? "");
     await stack.up({
@@ -52,49 +63,45 @@ async function apply(
   }
 }
 
+function fail(result: EngineResult, reason: FailureReason): void {
+  Object.assign(result, { outcome: "failed", failure: { reason, message: "" } });
+}
+
 /** Fills in the result as it goes, so that what is known survives a failure. */
 async function pursue(task: EngineTask, observer: Observer, result: EngineResult): Promise<void> {
   const { goal, binding } = task;
   if (goal.kind === "inspect") return void (result.found = await inspect(task, goal, observer));
   const stack = await openStack(task);
   if (goal.kind === "export")
-    return void (result.exported = (await State.readOpened(stack)).withoutSecrets(task.secrets));
+    return void (result.exported = (await readOpenedState(stack)).withoutSecrets(task.secrets));
+  let state = await readState(stack);
+  if (goal.kind === "drift")
+    return void (result.drifted = await findDrift(task, state, goal.program, observer));
 
-  const state = await State.read(stack);
-
-  if (!binding) {
-    result.stack = state.summary;
-    result.encryptionSalt =
-      state.encryptionSalt ?? (await stack.workspace.stackSettings(task.stack)).encryptionSalt;
-  } else if (binding.stateDigest !== state.digest) {
-    // The engine would notice only on reaching the changed resource, with earlier ones already made.
-    return void Object.assign(result, {
-      outcome: "failed",
-      failure: { reason: "stateChanged", message: "" },
-    });
+  if (task.breakLock) await stack.cancel();
+  // The engine would notice only on reaching the changed resource, with earlier ones already made.
+  if (binding && binding.stateDigest !== state.digest) return fail(result, "stateChanged");
+  if (!binding && (task.refresh || state.pending.length > 0)) {
+    ({ state, recovered: result.recovered } = await recover(task, state, observer));
+    await writeState(stack, state);
   }
+  if (!binding) result.stack = state.summary;
+  if (goal.kind === "recover") return;
 
   if (goal.kind === "import") {
-    const { scratch, plan, matches } = await rehearseImport(
-      { ...task, encryptionSalt: task.encryptionSalt ?? result.encryptionSalt },
-      goal,
-      observer,
-    );
+    const { scratch, plan, matches } = await rehearseImport(task, goal, observer);
     result.planned = { plan, binding: { stateDigest: state.digest } };
-    if (!matches)
-      return void Object.assign(result, {
-        outcome: "failed",
-        failure: { reason: "importDiffers", message: "" },
-      });
-    if (!binding) return;
-    await completeImport(scratch, stack, goal, observer);
-    result.stack = (await State.read(stack)).summary;
+    if (!matches) return fail(result, "importDiffers");
+    if (binding) result.stack = await completeImport(scratch, stack, goal, observer);
   } else if (!binding) {
     result.planned = await plan(stack, state, goal, observer);
   } else {
-    await apply(stack, state, goal, binding, observer).finally(
-      async () => (result.stack = (await State.read(stack)).summary),
-    );
+    // Until the state has been read again, nobody knows what exists.
+    result.unsettled = true;
+    await apply(stack, state, goal, binding, observer).finally(async () => {
+      const left = await readState(stack);
+      Object.assign(result, { stack: left.summary, unsettled: left.pending.length > 0 });
+    });
   }
 }
 
@@ -110,10 +117,13 @@ export async function runTask(
   } catch (error) {
     const failure = observer.failure(error);
     const cloudRefused = failure.code !== undefined;
-    Object.assign(
-      result,
-      cancelled.aborted && !cloudRefused ? { outcome: "cancelled" } : { outcome: "failed", failure },
-    );
+    if (/Command was killed with SIG(?!INT)/.test(messageOf(error)))
+      Object.assign(result, interrupted("The Pulumi CLI was killed."));
+    else
+      Object.assign(
+        result,
+        cancelled.aborted && !cloudRefused ? { outcome: "cancelled" } : { outcome: "failed", failure },
+      );
   }
   observer.flush();
   return result;

@@ -1,19 +1,18 @@
-import { mkdir } from "node:fs/promises";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import {
-  LocalWorkspace,
-  PulumiCommand,
-  Stack,
-  StackAlreadyExistsError,
-} from "@pulumi/pulumi/automation/index.js";
+import { LocalWorkspace, PulumiCommand, Stack } from "@pulumi/pulumi/automation/index.js";
 import { SemVer } from "semver";
-import { PROJECT } from "../program";
-import type { EngineTask } from "../types";
+import { PROJECT } from "@/lib/engine/program";
+import { State } from "@/lib/engine/state";
+import { stateStore, type StateStore } from "@/lib/engine/state-store";
+import type { EngineTask } from "@/lib/engine/types";
+import { found } from "@/lib/errors";
+
+export const PLAN_FILE = resolve("plan.json");
 
 /** The workspace has no program, because with one a CLI before 3.181 may not destroy. */
-function openWorkspace(task: EngineTask, env: Record<string, string> = {}): Promise<LocalWorkspace> {
-  return LocalWorkspace.create({
+export async function openStack(task: EngineTask, env: Record<string, string> = {}): Promise<Stack> {
+  const workspace = await LocalWorkspace.create({
     // The SDK's own way to get a command starts the CLI to ask for its version, which the server has done once.
     pulumiCommand: Reflect.construct(PulumiCommand, [
       "pulumi",
@@ -21,41 +20,39 @@ function openWorkspace(task: EngineTask, env: Record<string, string> = {}): Prom
     ]),
     workDir: process.cwd(),
     projectSettings: { name: PROJECT, runtime: "nodejs" },
-    stackSettings: task.encryptionSalt
-      ? { [task.stack]: { encryptionSalt: task.encryptionSalt } }
-      : undefined,
+    stackSettings: { [task.stack]: { encryptionSalt: task.encryptionSalt } },
     envVars: { PULUMI_CONFIG_PASSPHRASE: task.passphrase, ...env },
+  });
+  // Every command names its stack and fails if it is missing, so selecting needs no CLI call of its own.
+  workspace.selectStack = async () => {};
+  // After an update the SDK reads outputs and history, in three more CLI calls. Slipway takes both from state.
+  return Object.assign(await Stack.select(task.stack, workspace), {
+    outputs: async () => ({}),
+    info: async () => undefined,
   });
 }
 
-/** After an update the SDK reads outputs and history, in three more CLI calls. Slipway takes both from state. */
-function withoutAfterthoughts(stack: Stack): Stack {
-  return Object.assign(stack, { outputs: async () => ({}), info: async () => undefined });
+function storeOf({ workspace }: Stack): StateStore {
+  return stateStore({ ...process.env, ...workspace.envVars });
 }
 
-export async function openStack(task: EngineTask): Promise<Stack> {
-  const workspace = await openWorkspace(task);
-  // A stack that has been used is only selected: if its state is lost, starting afresh would double every resource.
-  // Every command names its stack and fails if it is missing, so selecting needs no CLI call of its own.
-  workspace.selectStack = async () => {};
-  if (!task.encryptionSalt) {
-    await workspace.createStack(task.stack).catch((error) => {
-      if (!(error instanceof StackAlreadyExistsError)) throw error;
-    });
-  }
-  const stack = await Stack.select(task.stack, workspace);
-  if (task.breakLock) await stack.cancel();
-  return withoutAfterthoughts(stack);
+/** With its secrets still encrypted. The SDK's own call starts the CLI and opens them, which is slow. */
+export async function readState(stack: Stack): Promise<State> {
+  return State.fromCheckpoint(found(await storeOf(stack).read(stack.name)));
 }
 
-/** An empty stack of the same name and key, whose state goes when the run ends. */
-export async function openScratchStack(task: EngineTask): Promise<Stack> {
-  const folder = resolve("scratch-state");
-  await mkdir(folder);
-  return withoutAfterthoughts(
-    await Stack.create(
-      task.stack,
-      await openWorkspace(task, { PULUMI_BACKEND_URL: pathToFileURL(folder).href }),
-    ),
-  );
+export async function readOpenedState(stack: Stack): Promise<State> {
+  return new State(await stack.exportStack());
+}
+
+export function writeState(stack: Stack, state: State): Promise<void> {
+  return storeOf(stack).write(stack.name, state.toCheckpoint(stack.name));
+}
+
+/** A stack of the same name and key, whose state goes when the run ends. */
+export async function openScratchStack(task: EngineTask, state = new State()): Promise<Stack> {
+  const scratch = await openStack(task, { PULUMI_BACKEND_URL: pathToFileURL(resolve("scratch-state")).href });
+  await storeOf(scratch).prepare();
+  await writeState(scratch, state);
+  return scratch;
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/json";
 import { refuseIf } from "../refusal";
 import { type ResourceType, words } from "../resource-type";
-import { Place } from "../tenant";
+import type { Place } from "../tenant";
 import { admitImage, admitLogin, admitMount } from "./ehpc";
 import { admitLaunch } from "./market";
 import { FILE_SYSTEM, requireSameVpc, SECURITY_GROUP, VPC, VSWITCH } from "./network";
@@ -95,7 +95,7 @@ export const EHPC_V2_TYPES: Record<string, ResourceType> = {
   [EHPC_QUEUE]: {
     idPrefix: "",
     parent: "clusterId",
-    namedBy: "queueName",
+    idOf: ({ queueName }) => String(queueName),
     seconds: 1.5,
     replaces: ["clusterId", "initialCount", "queueName"],
     sticky: words`computeNodes enableScaleIn enableScaleOut hostnamePrefix hostnameSuffix initialCount interConnect maxCount minCount`,

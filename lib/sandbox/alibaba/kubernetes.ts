@@ -235,7 +235,7 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
   "alicloud:cs/kubernetesAddon:KubernetesAddon": {
     idPrefix: "",
     parent: "clusterId",
-    namedBy: "name",
+    idOf: ({ name }) => String(name),
     seconds: 1,
     replaces: ["clusterId", "name"],
     sticky: ["version", "config"],

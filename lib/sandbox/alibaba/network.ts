@@ -94,7 +94,9 @@ export const NETWORK_TYPES: Record<string, ResourceType> = {
     references: { vpcId: VPC },
   },
   "alicloud:ecs/securityGroupRule:SecurityGroupRule": {
-    idPrefix: "sgr-",
+    idPrefix: "",
+    idOf: ({ securityGroupId, type, ipProtocol, portRange, nicType, cidrIp }) =>
+      `${securityGroupId}:${type}:${ipProtocol}:${portRange}:${nicType}:${cidrIp}:accept:1`,
     seconds: 0.3,
     replaces: [
       "securityGroupId",
@@ -134,13 +136,13 @@ export const NETWORK_TYPES: Record<string, ResourceType> = {
     outputs: () => ({ status: "Running" }),
   },
   [MOUNT_TARGET]: {
-    idPrefix: "mt-",
+    idPrefix: "",
+    idOf: ({ fileSystemId }, fresh, { region }) =>
+      `${fileSystemId}:${fileSystemId}-${fresh.slice(-5)}.${region}.nas.sandbox.invalid`,
     seconds: 1.5,
     replaces: ["fileSystemId", "networkType", "vpcId", "vswitchId"],
     references: { fileSystemId: FILE_SYSTEM, vpcId: VPC, vswitchId: VSWITCH },
     admit: ({ vpcId, vswitchId }, place) => requireSameVpc(vpcId, place.find(VSWITCH, vswitchId)),
-    outputs: (id, { fileSystemId }, { region }) => ({
-      mountTargetDomain: `${fileSystemId}-${id.slice(-5)}.${region}.nas.sandbox.invalid`,
-    }),
+    outputs: (id) => ({ mountTargetDomain: id.split(":")[1] }),
   },
 };

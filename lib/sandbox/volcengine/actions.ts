@@ -156,6 +156,7 @@ export const ACTIONS: Record<string, Record<string, Action>> = {
     DescribeEipAddresses: owned("EipAddresses", ADDRESS, ({ id, properties }, place) => ({
       AllocationId: id,
       EipAddress: properties.eipAddress,
+      Name: properties.name,
       InstanceId: linkOf(place, ASSOCIATE, "allocationId", id)?.instanceId,
     })),
   },

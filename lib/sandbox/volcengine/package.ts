@@ -124,7 +124,9 @@ const types: Record<string, ResourceType> = {
     references: { vpcId: VPC },
   },
   "volcengine:vpc/securityGroupRule:SecurityGroupRule": {
-    idPrefix: "sgr-",
+    idPrefix: "",
+    idOf: ({ securityGroupId, protocol, portStart, portEnd, cidrIp, direction }) =>
+      `${securityGroupId}:${protocol}:${portStart}:${portEnd}:${cidrIp}::${direction}:accept:1`,
     seconds: 0.3,
     replaces: words`direction protocol securityGroupId portStart portEnd cidrIp sourceGroupId policy priority`,
     references: { securityGroupId: SECURITY_GROUP },
@@ -138,7 +140,8 @@ const types: Record<string, ResourceType> = {
     outputs: (id) => ({ eipAddress: publicAddress(id) }),
   },
   [ASSOCIATE]: {
-    idPrefix: "assoc-",
+    idPrefix: "",
+    idOf: ({ allocationId, instanceId }) => `${allocationId}:${instanceId}`,
     seconds: 0.6,
     replaces: words`allocationId instanceId instanceType privateIpAddress`,
     unique: ["allocationId"],
@@ -153,7 +156,8 @@ const types: Record<string, ResourceType> = {
       invalidIf(Number(size) < Number(previous?.properties.size), "A volume cannot shrink."),
   },
   [ATTACH]: {
-    idPrefix: "attach-",
+    idPrefix: "",
+    idOf: ({ volumeId, instanceId }) => `${volumeId}:${instanceId}`,
     seconds: 0.6,
     replaces: ["volumeId", "instanceId"],
     unique: ["volumeId"],

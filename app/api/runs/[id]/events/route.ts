@@ -1,10 +1,29 @@
 import type { NextRequest } from "next/server";
 import * as z from "zod";
 import { forRoute } from "@/app/_server/calls";
+import { toProblem } from "@/app/_server/services";
+import type { Context } from "@/lib/context";
+import { AppError } from "@/lib/errors";
 import { parseInput } from "@/lib/input";
 import { followRun } from "@/lib/runs/follow-run";
 
 const Position = z.coerce.number().pipe(z.int32().min(0));
+
+/** The person behind each open stream of this process. */
+const viewers = new Map<AbortSignal, string>();
+
+/** One person may hold half of the streams. Returns the function that gives the place back. */
+function admit(
+  { actor, settings: { SLIPWAY_MAX_STREAMS: limit } }: Context,
+  stream: AbortSignal,
+): () => void {
+  const own = [...viewers.values()].filter((userId) => userId === actor.userId).length;
+  if (viewers.size >= limit || own >= limit / 2) throw new AppError("tooManyStreams");
+  const leave = (): void => void viewers.delete(stream);
+  if (!stream.aborted) viewers.set(stream, actor.userId);
+  stream.addEventListener("abort", leave);
+  return leave;
+}
 
 export function GET(
   request: NextRequest,
@@ -16,14 +35,22 @@ export function GET(
       request.headers.get("last-event-id") ?? request.nextUrl.searchParams.get("after"),
     );
     const updates = await followRun(ctx, (await params).id, position, request.signal);
+    const leave = admit(ctx, request.signal);
     const stream = new ReadableStream<string>({
       async pull(controller) {
-        const { done, value: update } = await updates.next();
-        if (done) return controller.close();
-        position = update.events.at(-1)?.seq ?? position;
-        controller.enqueue(`id: ${position}\ndata: ${JSON.stringify(update)}\n\n`);
+        // On a fault the stream just ends, and the browser opens it again.
+        const next = await updates.next().catch((error) => void toProblem(error));
+        if (!next || next.done) {
+          leave();
+          return controller.close();
+        }
+        position = next.value.events.at(-1)?.seq ?? position;
+        controller.enqueue(`id: ${position}\ndata: ${JSON.stringify(next.value)}\n\n`);
       },
-      cancel: () => void updates.return(undefined),
+      cancel() {
+        leave();
+        void updates.return(undefined);
+      },
     });
     return new Response(stream.pipeThrough(new TextEncoderStream()), {
       headers: {

@@ -1,8 +1,4 @@
-import { resolve } from "node:path";
-
-import type { ResourceName } from "../types";
-
-export const PLAN_FILE = resolve("plan.json");
+import type { ResourceName } from "./types";
 
 /** Reads `urn:pulumi:stack::project::parent$type::name`. */
 export function nameOf(urn: string): ResourceName {

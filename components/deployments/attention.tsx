@@ -1,0 +1,104 @@
+import { useNow, useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { extendExpiryAction, recoverAction } from "@/app/actions";
+import { useAction, useRunStarter } from "@/components/data/use-action";
+import { useDenial } from "@/components/shell/viewer";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { Moment } from "@/components/ui/figures";
+import { Notice, ProblemNotice } from "@/components/ui/notice";
+import type { DeploymentView } from "@/lib/deployments/get-deployment";
+
+const SOON_MS = 72 * 3_600_000;
+
+function Incomplete({ deployment: { id, runs } }: { deployment: DeploymentView }): ReactNode {
+  const t = useTranslations("deployment");
+  const denial = useDenial("deploy");
+  const recover = useRunStarter(recoverAction);
+  const last = runs.find(({ confirmedAt }) => confirmedAt);
+  return (
+    <>
+      <Notice
+        tone="bad"
+        action={
+          <>
+            {last && (
+              <ButtonLink small href={`/runs/${last.id}`}>
+                {t("openRun")}
+              </ButtonLink>
+            )}
+            <Button
+              small
+              blocked={denial}
+              title={denial ?? t("recoverHelp")}
+              busy={recover.isPending}
+              onClick={() => recover.mutate(id)}
+            >
+              {t("recover")}
+            </Button>
+          </>
+        }
+      >
+        {t("attention.incomplete")}
+      </Notice>
+      <ProblemNotice error={recover.error} />
+    </>
+  );
+}
+
+function Expiring({ id, expiresAt }: { id: string; expiresAt: string }): ReactNode {
+  const t = useTranslations("lifecycle");
+  const denial = useDenial("deploy");
+  const extend = useAction(extendExpiryAction);
+  const now = useNow();
+  if (Date.parse(expiresAt) - now.getTime() > SOON_MS) return null;
+  return (
+    <Notice
+      tone="warn"
+      action={
+        <Button small blocked={denial} busy={extend.isPending} onClick={() => extend.mutate(id)}>
+          {t("extend")}
+        </Button>
+      }
+    >
+      <p>{t.rich("expires", { at: () => <Moment time={expiresAt} /> })}</p>
+      <ProblemNotice error={extend.error} />
+    </Notice>
+  );
+}
+
+/** What someone who opens a deployment should know first. */
+export function Attention({ deployment }: { deployment: DeploymentView }): ReactNode {
+  const t = useTranslations("deployment");
+  const { id, openRun, status, expiresAt, drifted, protected: isProtected } = deployment;
+  return (
+    <>
+      {openRun && (
+        <Notice
+          tone="accent"
+          action={
+            <ButtonLink small href={`/runs/${openRun.id}`}>
+              {t("openRun")}
+            </ButtonLink>
+          }
+        >
+          {t(openRun.status === "planned" ? "attention.planned" : "attention.busy")}
+        </Notice>
+      )}
+      {!openRun && status === "incomplete" && <Incomplete deployment={deployment} />}
+      {!openRun && status === "storageKept" && <Notice tone="warn">{t("attention.storageKept")}</Notice>}
+      {expiresAt && !isProtected && status !== "draft" && <Expiring {...{ id, expiresAt }} />}
+      {drifted && (
+        <Notice
+          tone="warn"
+          action={
+            <ButtonLink small href={`/deployments/${id}?tab=state`}>
+              {t("seeDrift")}
+            </ButtonLink>
+          }
+        >
+          {t("attention.drifted")}
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,124 @@
+import { FlaskConical, RefreshCw } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { checkDriftAction, meddleInSandboxAction, settleDriftAction } from "@/app/actions";
+import { useAction, useRunStarter } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { ChangeList } from "@/components/runs/change-list";
+import { ResourceTitle } from "@/components/runs/resource-title";
+import { useDenial } from "@/components/shell/viewer";
+import { OtherIssues } from "@/components/specs/issue-list";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Fetched } from "@/components/ui/fetched";
+import { Ago } from "@/components/ui/figures";
+import { Notice, ProblemNotice } from "@/components/ui/notice";
+import type { DeploymentView } from "@/lib/deployments/get-deployment";
+import type { DriftedResource } from "@/lib/drift/check-drift";
+
+function Difference({ resource }: { resource: DriftedResource }): ReactNode {
+  const t = useTranslations("drift");
+  return (
+    <li className="space-y-2">
+      <div className="flex items-center gap-2">
+        <ResourceTitle resource={resource} />
+        {resource.missing && <Badge tone="bad">{t("missing")}</Badge>}
+      </div>
+      <ChangeList
+        changes={resource.changes.map(({ path, before, after }) => ({ path, before: after, after: before }))}
+      />
+    </li>
+  );
+}
+
+export function DriftCard({
+  deployment: { id, status, account },
+}: {
+  deployment: DeploymentView;
+}): ReactNode {
+  const t = useTranslations();
+  const denial = useDenial("deploy");
+  const query = useRead("drift", id, {
+    refetchInterval: ({ state }) => (state.data?.checking ? 1000 : 15_000),
+  });
+  const check = useAction(checkDriftAction);
+  const meddle = useAction(meddleInSandboxAction, () => check.mutate(id));
+  const settle = useRunStarter(settleDriftAction);
+  return (
+    <Card
+      title={t("drift.title")}
+      aside={
+        <Button
+          small
+          icon={RefreshCw}
+          blocked={denial ?? (status === "ready" ? undefined : t("deployment.notReady"))}
+          busy={check.isPending || query.data?.checking}
+          onClick={() => check.mutate(id)}
+        >
+          {t("drift.check")}
+        </Button>
+      }
+    >
+      <ProblemNotice error={check.error ?? settle.error} />
+      {settle.error && <OtherIssues error={settle.error} shown={[]} />}
+      <Fetched query={query}>
+        {({ checkedAt, resources, canAccept, failure }) => (
+          <>
+            {failure && (
+              <Notice
+                tone="bad"
+                title={t("drift.failed", { meaning: t(`failures.${failure.reason}.meaning`) })}
+              >
+                {failure.message}
+              </Notice>
+            )}
+            {!failure && (
+              <p className="text-dim">
+                {checkedAt
+                  ? t.rich("drift.found", { count: resources.length, ago: () => <Ago time={checkedAt} /> })
+                  : t("drift.unchecked")}
+              </p>
+            )}
+            <ul className="space-y-3 empty:hidden">
+              {resources.map((resource) => (
+                <Difference key={resource.name} resource={resource} />
+              ))}
+            </ul>
+            {resources.length > 0 && (
+              <div className="flex flex-wrap items-center gap-2">
+                <Button
+                  blocked={denial}
+                  disabled={settle.isPending}
+                  onClick={() => settle.mutate({ deploymentId: id, way: "restore" })}
+                >
+                  {t("drift.restore")}
+                </Button>
+                <Button
+                  blocked={denial ?? (canAccept ? undefined : t("errors.nothingToAccept"))}
+                  disabled={settle.isPending}
+                  onClick={() => settle.mutate({ deploymentId: id, way: "accept" })}
+                >
+                  {t("drift.accept")}
+                </Button>
+                <span className="text-xs text-dim">{t("drift.help")}</span>
+              </div>
+            )}
+          </>
+        )}
+      </Fetched>
+      {account.sandbox && status === "ready" && (
+        <Button
+          small
+          variant="quiet"
+          icon={FlaskConical}
+          blocked={denial}
+          busy={meddle.isPending}
+          onClick={() => meddle.mutate(account.id)}
+        >
+          {t("drift.meddle")}
+        </Button>
+      )}
+    </Card>
+  );
+}

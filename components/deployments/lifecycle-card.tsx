@@ -1,0 +1,132 @@
+import { Shield, ShieldOff } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { extendExpiryAction, setExpiryAction, setProtectionAction } from "@/app/actions";
+import { useAction } from "@/components/data/use-action";
+import { useBlueprint } from "@/components/data/use-blueprint";
+import { useSearchParam } from "@/components/data/use-search-param";
+import { useTyped } from "@/components/data/use-typed";
+import { useDenial } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { FormDialog } from "@/components/ui/dialog";
+import { Moment } from "@/components/ui/figures";
+import { TextField } from "@/components/ui/labelled";
+import { ProblemNotice } from "@/components/ui/notice";
+import type { DeploymentView } from "@/lib/deployments/get-deployment";
+import type { DialogProps } from "./deployment-actions";
+import { ScheduleDialog } from "./schedule-dialog";
+
+function ExpiryDialog({ deployment: { id }, onClose }: DialogProps): ReactNode {
+  const t = useTranslations("lifecycle");
+  const action = useAction(setExpiryAction, onClose);
+  const {
+    values: { days },
+    text,
+  } = useTyped({ days: "7" }, action);
+  return (
+    <FormDialog
+      title={t("changeExpiry")}
+      submit={t("save")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate({ deploymentId: id, days: days.trim() || null })}
+    >
+      <TextField label={t("days")} help={t("daysHelp")} optional inputMode="numeric" {...text("days")} />
+    </FormDialog>
+  );
+}
+
+function Line({
+  label,
+  children,
+  buttons,
+}: {
+  label: string;
+  children: ReactNode;
+  buttons: ReactNode;
+}): ReactNode {
+  return (
+    <div className="flex flex-wrap items-center justify-between gap-2">
+      <div className="min-w-40 flex-1">
+        <p className="font-medium">{label}</p>
+        <p className="text-dim">{children}</p>
+      </div>
+      <div className="flex flex-wrap gap-2">{buttons}</div>
+    </div>
+  );
+}
+
+export function LifecycleCard({ deployment }: { deployment: DeploymentView }): ReactNode {
+  const t = useTranslations("lifecycle");
+  const scaling = useTranslations("scaling");
+  const denial = useDenial("deploy");
+  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
+  const onClose = (): void => setDialog(undefined);
+  const extend = useAction(extendExpiryAction);
+  const protect = useAction(setProtectionAction);
+  const { id, expiresAt, schedule, nextScaling, protected: isProtected, spec } = deployment;
+  const { data: blueprint } = useBlueprint(deployment.blueprintId);
+  const sizes = blueprint?.scalable(blueprint.read(spec).values) ?? [];
+  return (
+    <Card title={t("title")}>
+      <Line
+        label={t("expiry")}
+        buttons={
+          <>
+            {expiresAt && (
+              <Button small blocked={denial} busy={extend.isPending} onClick={() => extend.mutate(id)}>
+                {t("extend")}
+              </Button>
+            )}
+            <Button small blocked={denial} onClick={() => setDialog("expiry")}>
+              {t("changeExpiry")}
+            </Button>
+          </>
+        }
+      >
+        {expiresAt
+          ? t.rich(isProtected ? "expiresProtected" : "expires", { at: () => <Moment time={expiresAt} /> })
+          : t("never")}
+      </Line>
+      <Line
+        label={t("schedule")}
+        buttons={
+          <Button
+            small
+            blocked={denial ?? (sizes.length > 0 || schedule ? undefined : scaling("unavailable"))}
+            onClick={() => setDialog("schedule")}
+          >
+            {t("changeSchedule")}
+          </Button>
+        }
+      >
+        {schedule && nextScaling
+          ? t.rich("scheduled", {
+              count: schedule.entries.length,
+              zone: schedule.timeZone,
+              at: () => <Moment time={nextScaling} />,
+            })
+          : t("noSchedule")}
+      </Line>
+      <Line
+        label={t("protection")}
+        buttons={
+          <Button
+            small
+            icon={isProtected ? ShieldOff : Shield}
+            blocked={denial}
+            busy={protect.isPending}
+            onClick={() => protect.mutate({ deploymentId: id, protect: !isProtected })}
+          >
+            {t(isProtected ? "unprotect" : "protect")}
+          </Button>
+        }
+      >
+        {t(isProtected ? "protected" : "unprotected")}
+      </Line>
+      <ProblemNotice error={extend.error ?? protect.error} />
+      {dialog === "expiry" && <ExpiryDialog {...{ deployment, onClose }} />}
+      {dialog === "schedule" && blueprint && <ScheduleDialog {...{ deployment, sizes, onClose }} />}
+    </Card>
+  );
+}

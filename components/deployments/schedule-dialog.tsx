@@ -1,0 +1,135 @@
+import { xor } from "es-toolkit";
+import { Plus, Trash2 } from "lucide-react";
+import { useFormatter, useTranslations } from "next-intl";
+import { type ReactNode, useId } from "react";
+import { saveScheduleAction } from "@/app/actions";
+import { useAction } from "@/components/data/use-action";
+import { useTyped } from "@/components/data/use-typed";
+import { useFormWords } from "@/components/form/form-words";
+import { OtherIssues } from "@/components/specs/issue-list";
+import { Button } from "@/components/ui/button";
+import { FormDialog } from "@/components/ui/dialog";
+import { CheckField, TextField } from "@/components/ui/labelled";
+import type { ScalableSize } from "@/lib/blueprints/blueprint";
+import { sizeKey, type WeeklyEntry } from "@/lib/lifecycle/weekly";
+import type { DialogProps } from "./deployment-actions";
+
+interface TypedEntry extends Pick<WeeklyEntry, "days" | "time"> {
+  sizes: Record<string, string | number>;
+}
+
+const WEEKDAYS = [1, 2, 3, 4, 5, 6, 7];
+
+export function ScheduleDialog({
+  deployment: { id, schedule },
+  sizes,
+  onClose,
+}: DialogProps & { sizes: ScalableSize[] }): ReactNode {
+  const t = useTranslations();
+  const format = useFormatter();
+  const words = useFormWords();
+  const zones = useId();
+  const action = useAction(saveScheduleAction, onClose);
+  const fresh: TypedEntry = { days: WEEKDAYS.slice(0, 5), time: "08:00", sizes: {} };
+  const {
+    values: { timeZone, entries },
+    set,
+    text,
+  } = useTyped<{ timeZone: string; entries: TypedEntry[] }>(
+    schedule ?? { timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone, entries: [fresh] },
+    action,
+  );
+  const given = (entry: TypedEntry): TypedEntry["sizes"] =>
+    Object.fromEntries(
+      sizes
+        .map(sizeKey)
+        .map((key) => [key, String(entry.sizes[key] ?? "").trim()])
+        .filter(([, value]) => value),
+    );
+  return (
+    <FormDialog
+      wide
+      title={t("lifecycle.schedule")}
+      submit={t("lifecycle.save")}
+      {...{ action, onClose }}
+      onSubmit={() =>
+        action.mutate({
+          deploymentId: id,
+          timeZone,
+          entries: entries.map((entry) => ({ ...entry, sizes: given(entry) })),
+        })
+      }
+    >
+      <TextField
+        label={t("lifecycle.timeZone")}
+        help={t("lifecycle.scheduleHelp")}
+        list={zones}
+        {...text("timeZone")}
+      />
+      <datalist id={zones}>
+        {Intl.supportedValuesOf("timeZone").map((zone) => (
+          <option key={zone} value={zone} />
+        ))}
+      </datalist>
+      {entries.map((entry, index) => {
+        const change = (changes: Partial<TypedEntry>): void =>
+          set({ entries: entries.with(index, { ...entry, ...changes }) });
+        return (
+          <fieldset
+            key={index}
+            aria-label={t("lifecycle.entry", { number: index + 1 })}
+            className="space-y-2 rounded-md border p-3"
+          >
+            <div className="flex flex-wrap items-center gap-x-4">
+              {WEEKDAYS.map((day) => (
+                // 1 January 2024 was a Monday.
+                <CheckField
+                  key={day}
+                  label={format.dateTime(Date.UTC(2024, 0, day), { weekday: "short", timeZone: "UTC" })}
+                  checked={entry.days.includes(day)}
+                  onChange={() => change({ days: xor(entry.days, [day]) })}
+                />
+              ))}
+              <Button
+                small
+                variant="quiet"
+                icon={Trash2}
+                className="ml-auto"
+                aria-label={t("wizard.removeNamed", { label: t("lifecycle.entry", { number: index + 1 }) })}
+                onClick={() => set({ entries: entries.toSpliced(index, 1) })}
+              />
+            </div>
+            <div className="grid grid-cols-[repeat(auto-fill,minmax(10rem,1fr))] items-end gap-3">
+              <TextField
+                type="time"
+                label={t("lifecycle.time")}
+                value={entry.time}
+                onChange={(event) => change({ time: event.target.value })}
+              />
+              {sizes.map((size) => (
+                <TextField
+                  key={size.path}
+                  label={
+                    size.of
+                      ? t("scaling.sizeOf", { label: words.label(size.path), of: size.of })
+                      : words.label(size.path)
+                  }
+                  inputMode="numeric"
+                  placeholder={t("lifecycle.unchanged")}
+                  value={entry.sizes[sizeKey(size)] ?? ""}
+                  onChange={(event) =>
+                    change({ sizes: { ...entry.sizes, [sizeKey(size)]: event.target.value } })
+                  }
+                />
+              ))}
+            </div>
+          </fieldset>
+        );
+      })}
+      <Button small icon={Plus} onClick={() => set({ entries: [...entries, { ...fresh, time: "20:00" }] })}>
+        {t("lifecycle.addEntry")}
+      </Button>
+      <OtherIssues error={action.error} shown={["timeZone"]} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,93 @@
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { downloadSnapshotAction, restoreSnapshotAction } from "@/app/actions";
+import { download } from "@/components/data/download";
+import { useAction, useRunStarter } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { useSearchParam } from "@/components/data/use-search-param";
+import { useTyped } from "@/components/data/use-typed";
+import { ResourceTitle } from "@/components/runs/resource-title";
+import { useDenial } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { FormDialog } from "@/components/ui/dialog";
+import { Moment } from "@/components/ui/figures";
+import { TextField } from "@/components/ui/labelled";
+import { ListCard } from "@/components/ui/list-card";
+import { Notice, ProblemNotice } from "@/components/ui/notice";
+import type { DeploymentView } from "@/lib/deployments/get-deployment";
+import type { SnapshotView } from "@/lib/snapshots/snapshots";
+import type { DialogProps } from "./deployment-actions";
+import { DriftCard } from "./drift-card";
+
+function RestoreDialog({
+  snapshot: { id, forgets },
+  deployment: { name },
+  onClose,
+}: DialogProps & { snapshot: SnapshotView }): ReactNode {
+  const t = useTranslations();
+  const action = useRunStarter(restoreSnapshotAction);
+  const { values, text } = useTyped({ typedName: "" }, action);
+  return (
+    <FormDialog
+      danger
+      title={t("snapshots.restoreTitle")}
+      submit={t("snapshots.restore")}
+      {...{ action, onClose }}
+      onSubmit={() => action.mutate({ snapshotId: id, ...values })}
+    >
+      <p>{t("snapshots.restoreHelp")}</p>
+      {forgets.length > 0 && (
+        <Notice tone="bad" title={t("snapshots.forgets")}>
+          {forgets.map((resource) => (
+            <p key={resource.id}>
+              <ResourceTitle resource={resource} /> {resource.id}
+            </p>
+          ))}
+        </Notice>
+      )}
+      <TextField label={t("run.typeName", { name })} autoComplete="off" {...text("typedName")} />
+    </FormDialog>
+  );
+}
+
+export function StateTab({ deployment }: { deployment: DeploymentView }): ReactNode {
+  const t = useTranslations("snapshots");
+  const denial = useDenial("manageTeam");
+  const query = useRead("snapshots", denial ? undefined : deployment.id);
+  const save = useAction(downloadSnapshotAction, ({ fileName, state }) => download(fileName, state));
+  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
+  const chosen = query.data?.find(({ id }) => id === dialog);
+  return (
+    <div className="space-y-5">
+      <DriftCard deployment={deployment} />
+      <ProblemNotice error={save.error} />
+      <ListCard
+        title={t("title")}
+        {...{ query, denial }}
+        empty={t("empty")}
+        columns={[t("taken"), t("time"), t("resources")]}
+      >
+        {({ id, runNumber, moment, createdAt, resourceCount }) => (
+          <tr key={id}>
+            <td>{t("moment", { moment, number: runNumber ?? 0 })}</td>
+            <td>
+              <Moment time={createdAt} />
+            </td>
+            <td>{resourceCount}</td>
+            <td className="w-0 space-x-2">
+              <Button small onClick={() => save.mutate(id)}>
+                {t("download")}
+              </Button>
+              <Button small onClick={() => setDialog(id)}>
+                {t("restore")}
+              </Button>
+            </td>
+          </tr>
+        )}
+      </ListCard>
+      {chosen && (
+        <RestoreDialog snapshot={chosen} deployment={deployment} onClose={() => setDialog(undefined)} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,94 @@
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { ENGINE_CHILD } from "@/lib/paths";
+import { signalGroup, untilGroupEnds } from "./process-group";
+import { createRedactor } from "./redact";
+import {
+  type EngineResult,
+  type EngineTask,
+  type FromChild,
+  interrupted,
+  LEASE_LOST,
+  type RunEvent,
+  type ToChild,
+} from "./types";
+
+export interface RunHooks {
+  /** The account's credentials. */
+  env: Record<string, string>;
+  signal?: AbortSignal;
+  /** If given, the engine kills itself once this time has passed. */
+  leaseEnd?(): number;
+  /** The engine touches nothing until this has resolved. */
+  onStart?(pid: number): Promise<void>;
+  onEvent?(event: RunEvent): void;
+}
+
+/** A process for one task: the Pulumi SDK keeps global state, so none serves two teams. */
+export interface Child {
+  isUsable(): boolean;
+  /** Resolves only when every process of the task has ended. */
+  run(task: EngineTask, hooks: RunHooks): Promise<EngineResult>;
+  discard(): void;
+}
+
+const LEASE_EVERY_MS = 500;
+
+export async function startChild(environmentIn: (scratch: string) => NodeJS.ProcessEnv): Promise<Child> {
+  const scratch = await mkdtemp(join(tmpdir(), "slipway-run-"));
+  // Its own process group keeps a Ctrl+C in the server's terminal from reaching the CLI mid-step.
+  const child = fork(ENGINE_CHILD, {
+    env: environmentIn(scratch),
+    cwd: scratch,
+    execArgv: [],
+    detached: true,
+    stdio: ["ignore", "ignore", "pipe", "ipc"],
+  });
+  await once(child, "spawn");
+  const pid = Number(child.pid);
+  const closed = once(child, "close").finally(() =>
+    rm(scratch, { recursive: true, force: true, maxRetries: 3 }),
+  );
+  // A child that has gone is reported through `closed`.
+  const send = (message: ToChild): void => void child.send(message, () => {});
+  let stderr = "";
+  child.stderr?.on("data", (chunk: Buffer) => (stderr += chunk.toString()));
+  child.on("exit", () => signalGroup(pid, "SIGKILL"));
+
+  async function run(
+    task: EngineTask,
+    { env, signal, leaseEnd, onStart, onEvent }: RunHooks,
+  ): Promise<EngineResult> {
+    let result: EngineResult | undefined;
+    child.on("message", (message: FromChild) =>
+      message.type === "event" ? onEvent?.(message.event) : (result = message.result),
+    );
+    await onStart?.(pid).catch((error) => {
+      child.kill();
+      throw error;
+    });
+    const cancel = (): void => send({ type: "cancel" });
+    const renew = (): void => leaseEnd && send({ type: "lease", until: leaseEnd() });
+    const renewing = setInterval(renew, LEASE_EVERY_MS);
+    if (signal?.aborted) cancel();
+    signal?.addEventListener("abort", cancel);
+    renew();
+    send({ type: "task", task, env });
+    const [code, killedBy] = await closed;
+    clearInterval(renewing);
+    signal?.removeEventListener("abort", cancel);
+    await untilGroupEnds(pid);
+    if (code === LEASE_LOST) return interrupted("", "databaseLost");
+    return (
+      result ??
+      interrupted(
+        `The engine's process ended (${killedBy ?? code}). ${createRedactor(task.secrets)(stderr).slice(-2000)}`.trim(),
+      )
+    );
+  }
+
+  return { run, isUsable: () => child.connected, discard: () => void child.kill() };
+}

@@ -1,0 +1,77 @@
+import { isCloudResource, nameOf } from "@/lib/engine/names";
+import type { PendingOperation, State, StateResource } from "@/lib/engine/state";
+import type { EngineTask, Recovered } from "@/lib/engine/types";
+import { type JsonObject, leaves } from "@/lib/json";
+import type { Observer } from "./observer";
+import { refreshed } from "./refresh";
+
+// Each id that an unrecorded resource might have is put in state under a name of its own, and a refresh keeps those that exist.
+
+function candidateUrn(urn: string, id: string): string {
+  return `${urn}~${id.replaceAll(":", "_")}`;
+}
+
+/** A name can be shared. The owner's tag, which holds the stack's name, and the ids around a resource cannot. */
+function isOurs({ outputs }: StateResource, { inputs }: StateResource, stack: string): boolean {
+  const isTagged = (properties: JsonObject): boolean =>
+    leaves(properties).some(([, value]) => value === stack);
+  return (
+    (!isTagged(inputs) || isTagged(outputs)) &&
+    Object.entries(inputs).every(
+      ([name, value]) => !name.endsWith("Id") || !value || !outputs[name] || outputs[name] === value,
+    )
+  );
+}
+
+/** The engine wants a replacement listed before the resource that it replaces, and that one marked for deletion. */
+function withAdopted(resources: StateResource[], adopted: StateResource): StateResource[] {
+  const position = resources.findIndex(({ urn }) => urn === adopted.urn);
+  const others = resources.map((resource) =>
+    resource.urn === adopted.urn ? { ...resource, delete: true } : resource,
+  );
+  return others.toSpliced(position < 0 ? others.length : position, 0, adopted);
+}
+
+/** Settles every pending operation by asking the cloud. One with several matches stays pending. */
+export async function recover(
+  task: EngineTask,
+  state: State,
+  observer: Observer,
+): Promise<{ state: State; recovered: Recovered[] }> {
+  const pending = state.pending.filter(({ resource }) => isCloudResource(resource.urn));
+  const candidatesOf = ({ resource }: PendingOperation): StateResource[] =>
+    (task.candidates?.[resource.urn] ?? []).map((id) => ({
+      ...resource,
+      id,
+      urn: candidateUrn(resource.urn, id),
+      outputs: resource.inputs,
+    }));
+  const candidates = pending.flatMap(candidatesOf);
+  const actual = (await refreshed(task, state.with([...state.resources, ...candidates]), observer)).resources;
+
+  let resources = actual.filter(({ urn }) => !candidates.some((candidate) => candidate.urn === urn));
+  const unsettled: PendingOperation[] = [];
+  const recovered = pending.map((operation): Recovered => {
+    const { resource, type } = operation;
+    const about = { ...nameOf(resource.urn), operation: type };
+    if (type !== "creating")
+      return {
+        ...about,
+        ids: [resource.id],
+        outcome: resources.some(({ id }) => id === resource.id) ? "read" : "gone",
+      };
+    const matches = actual.filter(
+      (one) =>
+        candidatesOf(operation).some(({ urn }) => urn === one.urn) && isOurs(one, resource, task.stack),
+    );
+    const [match, second] = matches;
+    if (second) unsettled.push(operation);
+    else if (match) resources = withAdopted(resources, { ...match, urn: resource.urn });
+    return {
+      ...about,
+      ids: matches.map(({ id }) => id),
+      outcome: second ? "ambiguous" : match ? "adopted" : "neverMade",
+    };
+  });
+  return { state: state.with(resources, unsettled), recovered };
+}

@@ -1,0 +1,127 @@
+import { createHash } from "node:crypto";
+import { omit, omitBy } from "es-toolkit";
+import * as z from "zod";
+import type { Json, JsonObject } from "@/lib/json";
+import { isCloudResource, nameOf } from "./names";
+import { PROJECT } from "./program";
+import { isSecret, withoutSecrets } from "./secrets";
+import type { ResourceName, StackSummary } from "./types";
+
+const Resource = z.looseObject({
+  urn: z.string(),
+  id: z.string().default(""),
+  inputs: z.record(z.string(), z.json()).default({}),
+  outputs: z.record(z.string(), z.json()).default({}),
+  /** Deleted ahead of its replacement, which was never made. */
+  pendingReplacement: z.boolean().optional(),
+});
+
+export type StateResource = z.infer<typeof Resource>;
+
+const Snapshot = z.object({
+  resources: z.array(Resource).default([]),
+  pending_operations: z.array(z.object({ resource: Resource, type: z.string() })).default([]),
+});
+
+export type PendingOperation = z.infer<typeof Snapshot>["pending_operations"][number];
+
+interface Exported {
+  version: number;
+  features?: string[];
+  deployment?: { manifest?: Json; secrets_providers?: { state?: { salt?: string } } };
+}
+
+/** A stack's state. It may hold opened secrets, so none of it leaves the process as it is. */
+export class State {
+  private readonly snapshot: z.infer<typeof Snapshot>;
+
+  constructor(readonly exported: Exported = { version: 3 }) {
+    this.snapshot = Snapshot.parse(exported.deployment ?? {});
+  }
+
+  static fromCheckpoint(text: string): State {
+    const { checkpoint, ...envelope } = JSON.parse(text);
+    // The CLI writes the key with a capital when it imports a state.
+    return new State({ ...envelope, deployment: checkpoint.latest ?? checkpoint.Latest });
+  }
+
+  toCheckpoint(stack: string): string {
+    const { deployment: latest, ...envelope } = this.exported;
+    return JSON.stringify({ ...envelope, checkpoint: { stack: `organization/${PROJECT}/${stack}`, latest } });
+  }
+
+  get resources(): StateResource[] {
+    return this.snapshot.resources;
+  }
+
+  /** What a killed engine began and never recorded the end of. */
+  get pending(): PendingOperation[] {
+    return this.snapshot.pending_operations;
+  }
+
+  with(resources: object[], pending: PendingOperation[] = []): State {
+    if (!this.exported.deployment) return this;
+    const deployment = { ...this.exported.deployment, resources, pending_operations: pending };
+    return new State({ ...this.exported, deployment });
+  }
+
+  get encryptionSalt(): string | undefined {
+    return this.exported.deployment?.secrets_providers?.state?.salt;
+  }
+
+  get digest(): string {
+    return createHash("sha256").update(JSON.stringify(this.snapshot)).digest("hex");
+  }
+
+  get summary(): StackSummary {
+    const root = this.resources.find(({ urn }) => nameOf(urn).type === "pulumi:pulumi:Stack");
+    return {
+      resources: this.resources
+        .filter(({ urn, pendingReplacement }) => isCloudResource(urn) && !pendingReplacement)
+        .map(({ urn, id }) => ({ ...nameOf(urn), id })),
+      outputs: omitBy(root?.outputs ?? {}, isSecret),
+    };
+  }
+
+  get unrecorded(): ResourceName[] {
+    return this.pending
+      .map(({ resource }) => resource.urn)
+      .filter(isCloudResource)
+      .map(nameOf);
+  }
+
+  propertiesOf(name: string): JsonObject {
+    return withoutSecrets(
+      this.resources.find(({ urn }) => isCloudResource(urn) && nameOf(urn).name === name)?.outputs ?? {},
+      [],
+    );
+  }
+
+  /** State that any stack can import, because nothing in it needs this one's key. */
+  withoutSecrets(known: string[]): Json {
+    const resources = this.resources.map((resource) => ({
+      // These two name files on the server.
+      ...omit(resource, ["sourcePosition", "stackTrace"]),
+      inputs: withoutSecrets(resource.inputs, known),
+      outputs: withoutSecrets(resource.outputs, known),
+    }));
+    return JSON.parse(
+      JSON.stringify({
+        version: this.exported.version,
+        deployment: { manifest: this.exported.deployment?.manifest, resources },
+      }),
+    );
+  }
+
+  /** The targets of a destroy that spares some types, or nothing if it spares none and takes the whole stack. */
+  allBut(keepTypes: string[]): string[] | undefined {
+    const urns = this.resources.map(({ urn }) => urn).filter(isCloudResource);
+    const doomed = urns.filter((urn) => !keepTypes.includes(nameOf(urn).type));
+    return doomed.length === urns.length ? undefined : doomed;
+  }
+
+  /** The CLI reads an empty list of targets as "everything", so a destroy must check this first. */
+  hasMoreThan(keepTypes: string[]): boolean {
+    return this.allBut(keepTypes)?.length !== 0;
+  }
+}

@@ -1,0 +1,62 @@
+import { subDays, subMinutes } from "date-fns";
+import { and, eq, inArray, lt, sql } from "drizzle-orm";
+import type { Services } from "@/lib/context";
+import {
+  attempts,
+  fleetSamples,
+  invitations,
+  nodes,
+  notifications,
+  runEvents,
+  runs,
+  signIns,
+  spotPrices,
+  spotStock,
+} from "@/lib/db/schema";
+import { failSamplesBefore } from "@/lib/sample/sample-fleet";
+
+const SAMPLE_BUILD_MINUTES = 20;
+const RUNS_PER_TICK = 50;
+
+/** Removes what has lapsed and, if the settings say so, what is old. Bills, daily totals and the audit trail always stay. */
+export async function prune({ db, settings }: Services): Promise<void> {
+  const now = new Date();
+  const { SLIPWAY_KEEP_LOG_DAYS: logDays, SLIPWAY_KEEP_SAMPLE_DAYS: sampleDays } = settings;
+  await db.delete(signIns).where(lt(signIns.expiresAt, now));
+  await db.delete(invitations).where(lt(invitations.expiresAt, now));
+  await db.delete(attempts).where(lt(attempts.expire, +now));
+  await failSamplesBefore(db, subMinutes(now, SAMPLE_BUILD_MINUTES));
+  if (logDays > 0) {
+    const old = db
+      .select({ id: runs.id })
+      .from(runs)
+      .where(and(lt(runs.finishedAt, subDays(now, logDays)), eq(runs.logPruned, false)))
+      .limit(RUNS_PER_TICK);
+    await db.transaction(async (tx) => {
+      const ids = (
+        await tx.update(runs).set({ logPruned: true }).where(inArray(runs.id, old)).returning({ id: runs.id })
+      ).map(({ id }) => id);
+      await tx.delete(runEvents).where(and(inArray(runEvents.runId, ids), sql`event ->> 'type' = 'log'`));
+    });
+    await db.delete(notifications).where(lt(notifications.createdAt, subDays(now, logDays)));
+  }
+  if (sampleDays > 0) {
+    const before = subDays(now, sampleDays);
+    await db.delete(nodes).where(lt(nodes.goneAt, before));
+    // A row holds until the next, so the last one before the cut stays.
+    for (const [table, series] of [
+      [fleetSamples, sql`deployment_id`],
+      [spotPrices, sql`account_id, region, instance_type, zone`],
+      [spotStock, sql`account_id, region, instance_type, zone`],
+    ] as const) {
+      await db
+        .delete(table)
+        .where(
+          and(
+            lt(table.at, before),
+            sql`(${series}, at) not in (select ${series}, max(at) from ${table} where ${lt(table.at, before)} group by ${series})`,
+          ),
+        );
+    }
+  }
+}

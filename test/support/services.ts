@@ -1,0 +1,126 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { AwsClient } from "aws4fetch";
+import pRetry from "p-retry";
+import { expect } from "vitest";
+import which from "which";
+import { freePort } from "./server";
+
+const DEBIAN = "/usr/lib/postgresql";
+const postgresBin = existsSync(DEBIAN)
+  ? join(DEBIAN, readdirSync(DEBIAN).sort().at(-1), "bin")
+  : dirname(which.sync("initdb", { nothrow: true }) ?? "");
+const weed = which.sync("weed", { nothrow: true });
+
+export const LACKS_SERVICES = !process.env.CI && !(weed && existsSync(join(postgresBin, "initdb")));
+
+/** A real PostgreSQL and a real S3 server on loopback. */
+export async function startSharedServices() {
+  const folder = mkdtempSync(join(tmpdir(), "slipway-services-"));
+  chmodSync(folder, 0o777);
+  const ports = [];
+  while (ports.length < 9) ports.push(await freePort());
+  const [pgPort, s3Port, ...others] = ports;
+
+  // PostgreSQL refuses to run as root.
+  const options = {
+    cwd: folder,
+    stdio: "ignore",
+    ...(process.getuid() === 0 && { uid: 65_534, gid: 65_534 }),
+  };
+  const pg = (program, ...args) => execFileSync(join(postgresBin, program), args, options);
+  const postgres = (...args) =>
+    pg(
+      "pg_ctl",
+      "-D",
+      "pg",
+      "-w",
+      "-l",
+      "pg.log",
+      "-o",
+      `-p ${pgPort} -k ${folder} -c listen_addresses=127.0.0.1 -c fsync=off`,
+      ...args,
+    );
+  pg("initdb", "-D", "pg", "-U", "slipway", "--auth=trust", "--encoding=UTF8", "--no-sync");
+  postgres("start");
+
+  const keys = { AWS_ACCESS_KEY_ID: "test", AWS_SECRET_ACCESS_KEY: "planted-s3-secret" };
+  writeFileSync(
+    join(folder, "s3.json"),
+    JSON.stringify({
+      identities: [
+        {
+          name: "test",
+          credentials: [{ accessKey: keys.AWS_ACCESS_KEY_ID, secretKey: keys.AWS_SECRET_ACCESS_KEY }],
+          actions: ["Admin"],
+        },
+      ],
+    }),
+  );
+  const portFlags = [
+    "s3.port.grpc",
+    "master.port",
+    "master.port.grpc",
+    "volume.port",
+    "volume.port.grpc",
+    "filer.port",
+    "filer.port.grpc",
+  ].map((name, index) => `-${name}=${others[index]}`);
+  const s3 = spawn(
+    weed,
+    [
+      "server",
+      "-s3",
+      "-ip=127.0.0.1",
+      "-ip.bind=127.0.0.1",
+      `-dir=${folder}`,
+      "-s3.config=s3.json",
+      `-s3.port=${s3Port}`,
+      "-s3.port.iceberg=0",
+      "-master.volumeSizeLimitMB=16",
+      "-volume.max=50",
+      "-master.raftHashicorp",
+      ...portFlags,
+    ],
+    { cwd: folder, stdio: "ignore" },
+  );
+  const client = new AwsClient({
+    accessKeyId: keys.AWS_ACCESS_KEY_ID,
+    secretAccessKey: keys.AWS_SECRET_ACCESS_KEY,
+    service: "s3",
+    retries: 0,
+  });
+  await pRetry(
+    async () => {
+      await client.fetch(`http://127.0.0.1:${s3Port}/state`, { method: "PUT" });
+      expect(
+        (await client.fetch(`http://127.0.0.1:${s3Port}/state/probe`, { method: "PUT", body: "probe" }))
+          .status,
+      ).toBe(200);
+    },
+    { retries: 200, factor: 1, minTimeout: 300 },
+  );
+
+  return {
+    postgres,
+    /** The settings of an installation with a database and a prefix of its own. */
+    installation(name) {
+      pg("createdb", "-h", "127.0.0.1", "-p", String(pgPort), "-U", "slipway", name);
+      return {
+        ...keys,
+        DATABASE_URL: `postgres://slipway@127.0.0.1:${pgPort}/${name}`,
+        SLIPWAY_STATE_URL: `s3://state/${name}?endpoint=127.0.0.1:${s3Port}&region=us-east-1&s3ForcePathStyle=true&disableSSL=true`,
+        SLIPWAY_SECRET_KEY: "1".repeat(64),
+      };
+    },
+    async stop() {
+      postgres("stop", "-m", "immediate");
+      s3.kill("SIGKILL");
+      await once(s3, "close");
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
