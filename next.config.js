@@ -6,5 +6,7 @@ export default createNextIntlPlugin("./i18n/request.ts")({
   compress: false,
   // `npm test` checks types; doing it again would slow every first start.
   typescript: { ignoreBuildErrors: true },
+  // Next would leave it outside the bundle, behind a link that a package cannot carry.
+  transpilePackages: ["keyv"],
   turbopack: { root: import.meta.dirname },
 });

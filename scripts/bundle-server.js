@@ -10,6 +10,7 @@ export async function bundleServer() {
     entryPoints: ["lib/cli/main.ts"],
     outfile: "dist/cli.js",
     packages: "external",
+    banner: { js: "#!/usr/bin/env node" },
     format: "esm",
   });
   // The child starts for every run. CommonJS loads the SDK faster, and in the order of the imports.

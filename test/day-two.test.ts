@@ -54,7 +54,7 @@ async function restedLatest(team, id) {
   return team.settled({ runId: latest.id });
 }
 
-describe.concurrent("drift", () => {
+describe("drift", () => {
   test("it is found without touching the state, and the spec is restored", async () => {
     const team = await slipway.newTeam();
     const { id, resources } = await team.deploy("ehpc-cluster-v2", "lab", {
@@ -248,17 +248,15 @@ describe("limits", () => {
     expect((await lines()).at(-1)).toContain("limit of 10 lines");
 
     const { db } = team.ctx;
-    await db
-      .insert(fleetSamples)
-      .values(
-        [50, 40, 10].map((days) => ({
-          deploymentId: run.deployment.id,
-          at: subDays(new Date(), days),
-          wanted: days,
-          running: 0,
-          spot: 0,
-        })),
-      );
+    await db.insert(fleetSamples).values(
+      [50, 40, 10].map((days) => ({
+        deploymentId: run.deployment.id,
+        at: subDays(new Date(), days),
+        wanted: days,
+        running: 0,
+        spot: 0,
+      })),
+    );
     await prune(team.ctx);
     expect(await lines()).toHaveLength(12);
     await db

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
-import { ADMIN } from "@/test/support/web";
+import { ADMIN, ADMIN_TOKEN } from "@/test/support/web";
 import { Server } from "../../test/support/server";
 
 // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
@@ -9,6 +9,7 @@ export async function withServer({}, use) {
   const server = new Server({
     SLIPWAY_ADMIN_EMAIL: ADMIN.email,
     SLIPWAY_ADMIN_PASSWORD: ADMIN.password,
+    SLIPWAY_ADMIN_TOKEN: ADMIN_TOKEN,
     SLIPWAY_SANDBOX_PACE: "0.1",
   });
   expect(await server.start(), server.output).toBeUndefined();
