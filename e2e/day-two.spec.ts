@@ -66,7 +66,7 @@ test("a deployment is recovered after a crash, and then drifts, is scheduled, pr
   await test.step("drift is shown and accepted, and the first revision is rolled back to", async () => {
     await page.getByRole("tab", { name: "State" }).click();
     await button(page, /behind Slipway’s back/).click();
-    await expect(card(page, "Drift")).toContainText("clusterDescriptionnot setChanged in the console");
+    await expect(card(page, "Drift")).toContainText("clusterNamelablab-renamed");
     expect(
       JSON.parse(await downloaded(page, button(page, "Download").first())).deployment.resources,
     ).toHaveLength(9);
@@ -76,7 +76,7 @@ test("a deployment is recovered after a crash, and then drifts, is scheduled, pr
     await openDeployment(page);
     await page.getByRole("tab", { name: "Revisions" }).click();
     await button(page, "Roll back to this").click();
-    await expect(card(page, "Plan")).toContainText("clusterDescriptionChanged in the consolenot set");
+    await expect(card(page, "Plan")).toContainText("clusterNamelab-renamedlab");
   });
   expect(errors).toEqual([]);
 });

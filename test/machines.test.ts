@@ -127,7 +127,7 @@ describe.skipIf(LACKS_SERVICES)("two web processes and two workers on PostgreSQL
       await admin.rested(
         (await admin.api("POST", `/deployments/${id}/drift/plan`, { way: "restore" })).runId,
       ),
-    ).toMatchObject({ status: "succeeded", confirmedAt: undefined, failure: null });
+    ).toMatchObject({ status: "succeeded", failure: null });
     await admin.api("POST", "/collections");
     await poll(async () => (await admin.api("GET", "/overview")).nodes[0]?.running).toBeGreaterThan(0);
     for (const path of [

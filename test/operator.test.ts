@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { createReadStream, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -77,7 +77,7 @@ test("the doctor installs plugins from a mirror or a folder, and names a lost st
     writeFileSync(join(scratch, `pulumi-resource-${name}`), "#!/bin/sh\n", { mode: 0o755 });
     execFileSync("tar", ["-czf", join(mirror, archiveOf(name)), "-C", scratch, `pulumi-resource-${name}`]);
   }
-  const site = createServer(({ url }, response) => createReadStream(join(mirror, url)).pipe(response)).listen(
+  const site = createServer(({ url }, response) => response.end(readFileSync(join(mirror, url)))).listen(
     0,
     "127.0.0.1",
   );

@@ -3,7 +3,7 @@ import { Plus, Trash2 } from "lucide-react";
 import { useFormatter, useTranslations } from "next-intl";
 import { type ReactNode, useId } from "react";
 import { saveScheduleAction } from "@/app/actions";
-import { useAction } from "@/components/data/use-action";
+import { issueAt, useAction } from "@/components/data/use-action";
 import { useTyped } from "@/components/data/use-typed";
 import { useFormWords } from "@/components/form/form-words";
 import { OtherIssues } from "@/components/specs/issue-list";
@@ -99,9 +99,10 @@ export function ScheduleDialog({
                 onClick={() => set({ entries: entries.toSpliced(index, 1) })}
               />
             </div>
-            <div className="grid grid-cols-[repeat(auto-fill,minmax(10rem,1fr))] items-end gap-3">
+            <div className="grid grid-cols-[repeat(auto-fill,minmax(13rem,1fr))] items-start gap-3">
               <TextField
                 type="time"
+                issue={issueAt(action.error, `entries.${index}.time`)}
                 label={t("lifecycle.time")}
                 value={entry.time}
                 onChange={(event) => change({ time: event.target.value })}
@@ -109,6 +110,7 @@ export function ScheduleDialog({
               {sizes.map((size) => (
                 <TextField
                   key={size.path}
+                  issue={issueAt(action.error, `entries.${index}.${size.path}`)}
                   label={
                     size.of
                       ? t("scaling.sizeOf", { label: words.label(size.path), of: size.of })
@@ -129,7 +131,15 @@ export function ScheduleDialog({
       <Button small icon={Plus} onClick={() => set({ entries: [...entries, { ...fresh, time: "20:00" }] })}>
         {t("lifecycle.addEntry")}
       </Button>
-      <OtherIssues error={action.error} shown={["timeZone"]} />
+      <OtherIssues
+        error={action.error}
+        shown={[
+          "timeZone",
+          ...entries.flatMap((_entry, index) =>
+            ["time", ...sizes.map(({ path }) => path)].map((path) => `entries.${index}.${path}`),
+          ),
+        ]}
+      />
     </FormDialog>
   );
 }

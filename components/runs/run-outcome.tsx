@@ -86,6 +86,12 @@ export function RunOutcome({ run }: { run: RunView }): ReactNode {
         <NextSteps run={run} />
       </Notice>
     );
+  if (kind === "recover" && run.recovered.some(({ outcome }) => outcome === "ambiguous"))
+    return (
+      <Notice tone="bad" action={open}>
+        {t("run.unrecordedHelp")}
+      </Notice>
+    );
   if (status === "discarded") return <Notice tone="neutral" title={t("run.discarded")} action={open} />;
   return (
     status === "succeeded" && (

@@ -101,7 +101,7 @@ export interface Sandbox {
   now(credentials: JsonObject): Promise<Date>;
   /** From now on, its spot markets sell out by themselves now and then. */
   stir(credentials: JsonObject): Promise<void>;
-  /** Changes a property of a resource, as someone at the cloud's console would. */
+  /** Renames its clusters, pools, groups and instances, as someone at the cloud's console would. */
   meddle(credentials: JsonObject): Promise<void>;
 }
 

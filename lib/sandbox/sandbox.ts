@@ -2,7 +2,6 @@ import { mkdir } from "node:fs/promises";
 import type { CloudId, Sandbox } from "@/lib/clouds/types";
 import type { Db } from "@/lib/db/connection";
 import type { JsonObject } from "@/lib/json";
-import { propertiesOf } from "@/lib/providers/shape";
 import { answerAlibaba } from "./alibaba/api";
 import { alicloud } from "./alibaba/package";
 import { machinesOf } from "./fleet/machines";
@@ -36,16 +35,17 @@ export interface RunningSandbox extends Sandbox {
   close(): void;
 }
 
-/** Rewrites the description of each resource that has one among its inputs and can change it in place. */
 function meddle(tenant: Tenant): void {
   for (const resource of tenant.resources.filter(({ sample }) => !sample)) {
-    const pkg = Object.values(SANDBOX_PACKAGES).find(({ types }) => resource.type in types);
-    const rules = pkg?.types[resource.type];
-    const name = propertiesOf(pkg?.shapes[resource.type] ?? {}).find(({ name }) =>
-      /^(clusterD|d)escription$/.test(name),
-    )?.name;
-    if (name && rules?.launches && !rules.replaces.includes(name))
-      tenant.put({ ...resource, properties: { ...resource.properties, [name]: "Changed in the console" } });
+    const name = ["clusterName", "nodePoolName", "instanceName", "name"].find(
+      (input) => resource.properties[input],
+    );
+    const launches = Object.values(SANDBOX_PACKAGES).some(({ types }) => types[resource.type]?.launches);
+    if (name && launches)
+      tenant.put({
+        ...resource,
+        properties: { ...resource.properties, [name]: `${resource.properties[name]}-renamed` },
+      });
   }
 }
 
