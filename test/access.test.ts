@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { QUERIES } from "@/app/api/queries/queries";
 import { ROUTES } from "@/lib/api/routes";
 import { PACKAGE_ROOT } from "@/lib/paths";
-import { ROLES } from "@/lib/teams/roles";
+import { ROLES } from "@/lib/role-names";
 import { Server } from "./support/server";
 import { ADMIN, ADMIN_TOKEN, Caller, serverActions, UNATTENDED } from "./support/web";
 

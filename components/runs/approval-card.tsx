@@ -20,7 +20,7 @@ function ReviewForm({ run: { id, authorId, clearance } }: { run: RunView }): Rea
   const t = useTranslations();
   const { userId, role } = useViewer();
   const denial = useDenial("deploy");
-  const action = useAction(reviewRunAction, (): void => set({ comment: "" }));
+  const action = useAction(reviewRunAction);
   const { values, set, text } = useTyped({ comment: "" }, action);
   const undecided = clearance.reasons.length > 0 && !clearance.approved;
   const cannotDecide =
@@ -35,7 +35,7 @@ function ReviewForm({ run: { id, authorId, clearance } }: { run: RunView }): Rea
       variant={primary ? "primary" : "plain"}
       blocked={blocked}
       disabled={action.isPending}
-      onClick={() => action.mutate({ runId: id, kind, ...values })}
+      onClick={() => action.mutate({ runId: id, kind, ...values }, { onSuccess: () => set({ comment: "" }) })}
     >
       {t(`approval.do.${kind}`)}
     </Button>

@@ -13,7 +13,7 @@ import { FormDialog } from "@/components/ui/dialog";
 import { SelectField, TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
 import { ProblemNotice } from "@/components/ui/notice";
-import type { Role } from "@/lib/teams/roles";
+import type { Role } from "@/lib/role-names";
 import { RoleField } from "./role-field";
 
 function GroupDialog({ providers, onClose }: { providers: SsoChoice[]; onClose(): void }): ReactNode {

@@ -16,8 +16,8 @@ import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";
 import { ShownOnce } from "@/components/ui/shown-once";
+import type { Role } from "@/lib/role-names";
 import type { MemberView } from "@/lib/teams/members";
-import type { Role } from "@/lib/teams/roles";
 import { RoleField } from "./role-field";
 
 interface Props {

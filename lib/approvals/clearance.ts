@@ -10,8 +10,9 @@ import { AppError } from "@/lib/errors";
 import { type Finding, priceBreach, requireUnblocked } from "@/lib/guardrails/findings";
 import { judge, type Judgement } from "@/lib/guardrails/judge";
 import type { Guardrail } from "@/lib/guardrails/policy";
+import type { Role } from "@/lib/role-names";
 import { isDestructive } from "@/lib/runs/status";
-import { isAtLeast, type Role } from "@/lib/teams/roles";
+import { isAtLeast } from "@/lib/teams/roles";
 
 export type ApprovalReason = "everyRun" | "destructive" | "abovePrice" | Guardrail;
 

@@ -14,7 +14,8 @@ import {
   notifications,
   users,
 } from "@/lib/db/schema";
-import { isAtLeast, type Role } from "@/lib/teams/roles";
+import type { Role } from "@/lib/role-names";
+import { isAtLeast } from "@/lib/teams/roles";
 import { TOPIC_OF } from "./kinds";
 
 export interface Announcement extends Pick<Notification, "teamId" | "kind" | "params" | "path"> {

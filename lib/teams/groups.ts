@@ -7,8 +7,9 @@ import type { Db } from "@/lib/db/connection";
 import { groupMappings, members, SSO_PROVIDERS, type SsoProvider } from "@/lib/db/schema";
 import { found } from "@/lib/errors";
 import { parseId, parseInput, TypedText } from "@/lib/input";
+import { ROLES } from "@/lib/role-names";
 import { isLastAdmin, setMembership } from "./members";
-import { type Actor, authorize, ROLES } from "./roles";
+import { type Actor, authorize } from "./roles";
 
 export const MappingRequest = z.object({
   provider: z.enum(SSO_PROVIDERS),

@@ -12,8 +12,9 @@ import type { Db } from "@/lib/db/connection";
 import { invitations, members, teams, users } from "@/lib/db/schema";
 import { AppError, found, invalid } from "@/lib/errors";
 import { DisplayName, parseId, parseInput } from "@/lib/input";
+import { type Role, ROLES } from "@/lib/role-names";
 import { membersWhere, roleOf, setMembership } from "./members";
-import { type Actor, authorize, type Role, ROLES } from "./roles";
+import { type Actor, authorize } from "./roles";
 
 const VALID_DAYS = 7;
 

@@ -6,7 +6,8 @@ import type { Db } from "@/lib/db/connection";
 import { invitations, members, signIns, type SsoProvider, teams, tokens, users } from "@/lib/db/schema";
 import { AppError, found } from "@/lib/errors";
 import { parseId, parseInput } from "@/lib/input";
-import { authorize, type Role, ROLES } from "./roles";
+import { type Role, ROLES } from "@/lib/role-names";
+import { authorize } from "./roles";
 
 export const RoleRequest = z.object({ userId: z.string(), role: z.enum(ROLES) });
 

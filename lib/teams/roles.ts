@@ -1,7 +1,5 @@
 import { AppError } from "@/lib/errors";
-
-export const ROLES = ["viewer", "operator", "admin"] as const;
-export type Role = (typeof ROLES)[number];
+import { type Role, ROLES } from "@/lib/role-names";
 
 /** What a token can be given. None reaches a person's own password, tokens or sign-ins. */
 export const SCOPES = ["read", "deploy", "approve", "manageAccounts", "manageBudgets", "manageTeam"] as const;

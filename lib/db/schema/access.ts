@@ -8,7 +8,8 @@ import {
   timestamp,
   uniqueIndex,
 } from "drizzle-orm/pg-core";
-import { ROLES, type Scope } from "@/lib/teams/roles";
+import { ROLES } from "@/lib/role-names";
+import type { Scope } from "@/lib/teams/roles";
 import { authored, identity, moment, ownedByTeam, ownedByUser, SSO_PROVIDERS } from "./core";
 
 /** Who a user is to a single sign-on provider. */

@@ -19,7 +19,7 @@ import type { Failure, Plan, Recovered, ResourceRecord, RunEvent } from "@/lib/e
 import type { JsonObject } from "@/lib/json";
 import type { Schedule } from "@/lib/lifecycle/schedule";
 import type { Locale } from "@/lib/locales";
-import { ROLES } from "@/lib/teams/roles";
+import { ROLES } from "@/lib/role-names";
 import type { StoredLock } from "@/lib/templates/locks";
 
 export const SSO_PROVIDERS = ["oidc", "github"] as const;
