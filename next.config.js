@@ -2,8 +2,7 @@ import createNextIntlPlugin from "next-intl/plugin";
 
 export default createNextIntlPlugin("./i18n/request.ts")({
   poweredByHeader: false,
-  // Compression would hold back the lines of a live log.
-  compress: false,
+
   // `npm test` checks types; doing it again would slow every first start.
   typescript: { ignoreBuildErrors: true },
   // Next would leave it outside the bundle, behind a link that a package cannot carry.

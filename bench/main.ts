@@ -2,10 +2,20 @@ import { Command } from "commander";
 import { difference, mapValues, pick, round } from "es-toolkit";
 import { messageOf } from "@/lib/errors";
 import { benchAdvisor } from "./advisor";
+import { benchFootprint, benchMemory } from "./footprint";
+import { benchLogDelay, benchLongLog } from "./logs";
+import { benchPages } from "./pages";
 import type { BenchOptions, Report } from "./report";
+import { benchRuns } from "./runs";
 
 const SUITES: { names: string[]; run(options: BenchOptions): Report | Promise<Report> }[] = [
   { names: ["advisor-cost", "advisor-shortfall"], run: benchAdvisor },
+  { names: ["plan", "plan-floor", "apply"], run: benchRuns },
+  { names: ["log-delay"], run: benchLogDelay },
+  { names: ["pages", "pages-regrouped", "busy"], run: benchPages },
+  { names: ["long-log"], run: benchLongLog },
+  { names: ["memory"], run: benchMemory },
+  { names: ["start-seconds", "idle-mb", "run-mb", "script-kb"], run: benchFootprint },
 ];
 const NAMES = SUITES.flatMap(({ names }) => names);
 
@@ -18,7 +28,7 @@ const command = new Command("npm run bench --")
     "../shared/spot-traces/v100-1-node",
   )
   .parse();
-const options = command.opts<BenchOptions & { json?: boolean }>();
+const options = command.opts<{ traces: string; json?: boolean }>();
 const asked = command.args.length > 0 ? command.args : NAMES;
 const unknown = difference(asked, NAMES);
 if (unknown.length > 0)
@@ -27,7 +37,7 @@ if (unknown.length > 0)
 const figures: Record<string, number> = {};
 try {
   for (const { run } of SUITES.filter(({ names }) => names.some((name) => asked.includes(name)))) {
-    const report = await run(options);
+    const report = await run({ ...options, names: asked });
     Object.assign(
       figures,
       mapValues(pick(report.figures, asked), (figure) => round(figure, 4)),

@@ -210,6 +210,7 @@ const OPERATIONS = [
     ["cancelRunAction", "POST /runs/{runId}/cancel", "retryRunAction", "POST /runs/{runId}/retry"],
     () => f.runId,
   ],
+  ["viewer", ["events"], () => ({ runId: f.runId, after: 0, limit: 10 })],
   ["viewer", ["drift", "GET /deployments/{deploymentId}/drift"], () => f.deploymentId],
   [
     "operator",

@@ -1,11 +1,12 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import getPort from "get-port";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { isGroupAlive } from "@/lib/engine/process-group";
 import { engineOf } from "./support/faults";
 import { FIXTURES, unpackFixture } from "./support/fixtures";
-import { freePort, Server } from "./support/server";
+import { Server } from "./support/server";
 import { LACKS_SERVICES, startSharedServices } from "./support/services";
 import { ADMIN, ADMIN_TOKEN, Caller, UNATTENDED } from "./support/web";
 
@@ -24,7 +25,7 @@ describe.skipIf(LACKS_SERVICES)("two web processes and two workers on PostgreSQL
     };
     webs = [new Server(settings).as("serve", "--no-worker"), new Server(settings).as("serve", "--no-worker")];
     workers = [
-      new Server({ ...settings, SLIPWAY_METRICS_PORT: String(await freePort()) }).as("worker"),
+      new Server({ ...settings, SLIPWAY_METRICS_PORT: String(await getPort()) }).as("worker"),
       new Server(settings).as("worker"),
     ];
     for (const outcome of await Promise.all([...webs, ...workers].map((server) => server.start())))

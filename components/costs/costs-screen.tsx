@@ -21,13 +21,11 @@ import { SelectField, TextField } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
 import { FilterBar } from "@/components/ui/stat";
 import { Table } from "@/components/ui/table";
-import { dayOf, shiftDay } from "@/lib/calendar";
-import { type Dimension, DIMENSIONS } from "@/lib/costs/dimensions";
+import { dayOf } from "@/lib/calendar";
+import { type Dimension, DIMENSIONS, usualRange } from "@/lib/costs/dimensions";
 import type { Costs } from "@/lib/costs/get-costs";
-import { inCents, Purse, total } from "@/lib/money";
+import { inCents, type Purse, total } from "@/lib/money";
 import { NoSpend, purseOf, SpendFilters, useGroupName } from "./spend-filters";
-
-const DEFAULT_DAYS = 30;
 
 function Breakdown({
   costs: { groups, others, billed },
@@ -147,7 +145,7 @@ export function CostsScreen(): ReactNode {
   const [filters, setFilters] = useFilters();
   const today = dayOf(useNow());
   const {
-    from = shiftDay(today, 1 - DEFAULT_DAYS),
+    from = usualRange(today).from,
     to = today,
     tag,
     account: accountId,

@@ -1,13 +1,17 @@
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
 import { Download } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { useDeferredValue, useLayoutEffect, useMemo, useRef, useState, type ReactNode } from "react";
+import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { download } from "@/components/data/download";
+import { useDebounced } from "@/components/data/use-debounced";
 import { Badge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
+import { Button, Spinner } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { CopyButton } from "@/components/ui/copy";
+import { ProblemNotice } from "@/components/ui/notice";
+import { useLog } from "./use-log";
 import type { RunStream } from "./use-run-events";
 
 const LINE_HEIGHT = 20;
@@ -27,38 +31,46 @@ function Marked({ text, needle }: { text: string; needle: string }): ReactNode {
 }
 
 export function LogView({
-  stream: { events, connection },
+  runId,
+  stream,
   fileName,
 }: {
+  runId: string;
   stream: RunStream;
   fileName: string;
 }): ReactNode {
   const t = useTranslations("log");
+  const { connection } = stream;
   const [search, setSearch] = useState("");
-  const needle = useDeferredValue(search.trim().toLowerCase());
-  const lines = useMemo(
-    () =>
-      events.filter((event) => event.type === "log").map((line, index) => ({ ...line, number: index + 1 })),
-    [events],
-  );
-  const shown = useMemo(
-    () => (needle ? lines.filter(({ text }) => text.toLowerCase().includes(needle)) : lines),
-    [lines, needle],
-  );
-  const wholeLog = (): string => lines.map(({ at, text }) => `${at} ${text}\n`).join("");
+  const needle = useDebounced(search.trim().toLowerCase(), 150);
+  const [inView, setInView] = useState<number[]>([]);
+  const log = useLog(runId, stream, needle ? [] : inView);
+  const matching = useQuery({
+    queryKey: ["matches", runId, needle, log.count],
+    queryFn: async () => (await log.all()).filter(({ text }) => text.toLowerCase().includes(needle)),
+    enabled: needle !== "",
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  const matches = needle ? matching.data : undefined;
+  const count = matches?.length ?? log.count;
+  const wholeLog = async (): Promise<string> =>
+    (await log.all()).map(({ at, text }) => `${at} ${text}\n`).join("");
+  const save = useMutation({ mutationFn: async () => download(fileName, await wholeLog()) });
 
   const scroller = useRef<HTMLDivElement>(null);
   const following = useRef(true);
   // eslint-disable-next-line react-hooks/incompatible-library -- the React compiler is not in use
   const rows = useVirtualizer({
-    count: shown.length,
+    count,
     getScrollElement: () => scroller.current,
     estimateSize: () => LINE_HEIGHT,
     overscan: 30,
+    onChange: (changed) => setInView(changed.getVirtualIndexes().map((index) => index + 1)),
   });
   useLayoutEffect(() => {
     if (following.current) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
-  }, [shown.length]);
+  }, [count]);
 
   return (
     <Card
@@ -71,10 +83,9 @@ export function LogView({
               {t("reconnecting")}
             </Badge>
           )}
+          {needle && matching.isFetching && <Spinner />}
           <span className="text-xs text-dim">
-            {needle
-              ? t("matches", { count: shown.length, total: lines.length })
-              : t("lines", { count: lines.length })}
+            {matches ? t("matches", { count, total: log.count }) : t("lines", { count })}
           </span>
           <input
             type="search"
@@ -85,9 +96,10 @@ export function LogView({
             onChange={(event) => setSearch(event.target.value)}
           />
           <CopyButton text={wholeLog} label={t("copy")} />
-          <Button small variant="quiet" icon={Download} onClick={() => download(fileName, wholeLog())}>
+          <Button small variant="quiet" icon={Download} busy={save.isPending} onClick={() => save.mutate()}>
             {t("download")}
           </Button>
+          <ProblemNotice error={save.error ?? matching.error} />
         </>
       }
     >
@@ -102,14 +114,14 @@ export function LogView({
           (following.current = scrollHeight - scrollTop - clientHeight < LINE_HEIGHT)
         }
       >
-        {shown.length === 0 && (
+        {count === 0 && (
           <p className="px-4 font-sans text-dim">
             {t(needle ? "noMatch" : connection === "ended" ? "empty" : "waiting")}
           </p>
         )}
         <div className="relative" style={{ height: rows.getTotalSize() }}>
           {rows.getVirtualItems().map(({ index, start }) => {
-            const line = shown[index];
+            const line = matches ? matches[index] : log.line(index + 1);
             return (
               line && (
                 <div
@@ -121,7 +133,7 @@ export function LogView({
                   )}
                   style={{ top: start }}
                 >
-                  <span aria-hidden className="w-11 shrink-0 text-right text-dim select-none">
+                  <span aria-hidden className="w-13 shrink-0 text-right text-dim select-none">
                     {line.number}
                   </span>
                   <span>

@@ -48,7 +48,9 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
     { gcTime: 0, refetchInterval: 5000 },
   );
   const { sandbox } = deployment.account;
-  const log = <LogView stream={stream} fileName={`${deployment.name}-run-${number}.log`} />;
+  const log = !run.logPruned && (
+    <LogView runId={id} stream={stream} fileName={`${deployment.name}-run-${number}.log`} />
+  );
 
   return (
     <>
@@ -106,7 +108,7 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
             <>
               <ResourceTree
                 plan={plan}
-                events={stream.events}
+                events={stream.events.map(({ event }) => event)}
                 end={
                   stream.connection === "ended" && finishedAt
                     ? { at: finishedAt, interrupted: status === "interrupted" }

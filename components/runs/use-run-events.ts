@@ -1,13 +1,15 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
-import type { RunEvent } from "@/lib/engine/types";
+import type { NumberedEvent } from "@/lib/runs/events";
 import type { RunUpdate } from "@/lib/runs/follow-run";
 import type { RunStatus } from "@/lib/runs/status";
 
 const RECONNECT_MS = 1000;
+/** How much of a long log comes at first. The rest is fetched when someone looks at it. */
+const TAIL_EVENTS = 200;
 
 export interface RunStream {
-  events: RunEvent[];
+  events: NumberedEvent[];
   connection: "open" | "lost" | "ended";
 }
 
@@ -21,13 +23,15 @@ export function useRunEvents(runId: string, status: RunStatus): RunStream {
     let source: EventSource;
     let retry: ReturnType<typeof setTimeout>;
     function connect(): void {
-      source = new EventSource(`/api/runs/${runId}/events?after=${position.current}`);
+      source = new EventSource(
+        `/api/runs/${runId}/events?after=${position.current}&tail=${position.current === 0 ? TAIL_EVENTS : 0}`,
+      );
       source.onmessage = ({ data }) => {
         const update: RunUpdate = JSON.parse(data);
         position.current = update.events.at(-1)?.seq ?? position.current;
-        const fresh = update.events.map(({ event }) => event);
+
         setStream(({ events }) => ({
-          events: events.concat(fresh),
+          events: events.concat(update.events),
           connection: update.last ? "ended" : "open",
         }));
         if (update.last) source.close();

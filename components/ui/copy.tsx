@@ -1,17 +1,23 @@
 "use client";
 
+import copyToClipboard from "copy-to-clipboard";
 import { Check, Copy } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { useState, type ReactNode } from "react";
-import copyToClipboard from "copy-to-clipboard";
+import { type ReactNode, useState } from "react";
 import { Button } from "./button";
 
-export function CopyButton({ text, label }: { text: () => string; label?: string }): ReactNode {
+export function CopyButton({
+  text,
+  label,
+}: {
+  text: () => string | Promise<string>;
+  label?: string;
+}): ReactNode {
   const t = useTranslations("common");
   const [copied, setCopied] = useState(false);
   async function copy(): Promise<void> {
     // The browser's own clipboard API is missing on plain HTTP, where many installations start.
-    setCopied(await copyToClipboard(text()));
+    setCopied(await copyToClipboard(await text()));
     setTimeout(() => setCopied(false), 1500);
   }
   return (

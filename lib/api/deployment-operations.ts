@@ -29,7 +29,8 @@ import { saveSchedule, ScheduleRequest } from "@/lib/lifecycle/schedule";
 import { cursorPage, CursorRequest, PageLimit } from "@/lib/paging";
 import { cancelRun } from "@/lib/runs/cancel-run";
 import { ConfirmRequest, confirmRun } from "@/lib/runs/confirm-run";
-import { readEvents, untilRested } from "@/lib/runs/follow-run";
+import { readEvents } from "@/lib/runs/events";
+import { untilRested } from "@/lib/runs/follow-run";
 import { getRun, listRuns } from "@/lib/runs/get-run";
 import { getImpact } from "@/lib/runs/impact";
 import { recoverDeployment } from "@/lib/runs/recover-deployment";
@@ -209,7 +210,7 @@ export const DEPLOYMENT_OPERATIONS: Record<string, Operation> = {
     output: pageSchema(Item),
     async call(ctx, input) {
       const { runId, cursor, limit } = parseInput(EventsRequest, input);
-      const events = await readEvents(ctx, runId, Number(cursor), limit + 1);
+      const events = await readEvents(ctx, { runId, after: Number(cursor), limit: limit + 1 });
       return cursorPage(
         events.map(({ seq, event }) => ({ id: String(seq), ...event })),
         limit,

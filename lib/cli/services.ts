@@ -85,6 +85,7 @@ export async function startServices(
     async stop() {
       await drain();
       close();
+      await services.engine.close();
       await storage.close();
     },
   };

@@ -8,6 +8,7 @@ import { accounts, billLines, watches } from "@/lib/db/schema";
 import { attribute } from "./attribution";
 import { collectBills } from "./collect-bills";
 import { collectRegion, liveDeployments } from "./collect-fleets";
+import { refreshReports } from "./refresh-reports";
 import { openRound } from "./round";
 
 /** Reads an account's fleets, markets and due bills, then brings its alerts up to date. */
@@ -42,6 +43,8 @@ export async function collectAccount(
     // An import or a newly seen node can explain lines that are already stored.
     await attribute(db, accountId, gte(billLines.day, `${shiftMonth(monthOf(dayOf(round.at)), -1)}-01`));
   }
+  // The sample's past is collected without bills, many times over, and nobody looks at it meanwhile.
+  if (account.sample !== "building" || bills) await refreshReports(db, account.teamId);
   await round.close();
   await reviewFleetAlerts(services, account, round.at);
   if (bills) await reviewBudgetAlerts(services, account.teamId, new Date());

@@ -11,7 +11,7 @@ import { found } from "@/lib/errors";
 import { parseId, parseInput, typedNumber, TypedText } from "@/lib/input";
 import { isSamePurse, Purse, TypedAmount } from "@/lib/money";
 import { authorize } from "@/lib/teams/roles";
-import { type Outlook, outlooksOf, project } from "./outlook";
+import { type Outlook, outlooksOf, project, teamOutlooks } from "./outlook";
 
 export const BudgetRequest = z.object({
   deploymentId: z.string().nullish(),
@@ -33,7 +33,9 @@ export async function budgetsOf(db: Db, teamId: string, now: Date): Promise<Budg
     .leftJoin(deployments, eq(deployments.id, budgets.deploymentId))
     .where(and(eq(budgets.teamId, teamId), isNull(deployments.removedAt)))
     .orderBy(sql`${deployments.name} nulls first`, budgets.createdAt);
-  const outlooksFor = memoize((deploymentId: string | null) => outlooksOf(db, teamId, now, deploymentId));
+  const outlooksFor = memoize((deploymentId: string | null) =>
+    deploymentId ? outlooksOf(db, teamId, now, deploymentId) : teamOutlooks(db, teamId),
+  );
   return Promise.all(
     rows.map(async ({ budget, deploymentName }) => ({
       ...omit(budget, ["teamId", "createdAt"]),

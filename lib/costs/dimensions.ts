@@ -1,3 +1,5 @@
+import { type DayRange, shiftDay } from "@/lib/calendar";
+
 export const DIMENSIONS = ["deployment", "blueprint", "owner", "account", "tag"] as const;
 export type Dimension = (typeof DIMENSIONS)[number];
 
@@ -8,4 +10,11 @@ export interface SpendGroup {
   billed: string;
   /** Null where no node had a price. */
   estimate: string | null;
+}
+
+const USUAL_DAYS = 30;
+
+/** What the costs page opens with. */
+export function usualRange(today: string): DayRange {
+  return { from: shiftDay(today, 1 - USUAL_DAYS), to: today };
 }

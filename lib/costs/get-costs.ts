@@ -3,10 +3,12 @@ import { compact, difference, groupBy, partition } from "es-toolkit";
 import type * as z from "zod";
 import { Day, eachDay, shiftDay } from "@/lib/calendar";
 import type { Context } from "@/lib/context";
+import type { Db } from "@/lib/db/connection";
 import { parseInput } from "@/lib/input";
 import { total } from "@/lib/money";
 import { authorize } from "@/lib/teams/roles";
 import type { SpendGroup } from "./dimensions";
+import { reported } from "./reports";
 import { GROUP_COLUMNS, spendChoices, type SpendChoices, SpendFilter, spendRows } from "./spend";
 
 const LONGEST_RANGE_DAYS = 366;
@@ -40,11 +42,21 @@ function largest(groups: SpendGroup[], count: number): SpendGroup[] {
   return [...named.slice(0, count), ...unnamed];
 }
 
+type Request = z.infer<typeof CostsRequest>;
+
+export function costsReportName({ from, to, by, tag, purse, accountId, deploymentId }: Request): string {
+  return JSON.stringify(["costs", from, to, by, tag, purse, accountId, deploymentId]);
+}
+
 export async function getCosts({ db, actor }: Context, raw: unknown): Promise<Costs> {
   authorize(actor, "read");
   const request = parseInput(CostsRequest, raw);
-  const choices = await spendChoices(db, actor.teamId, request, request.purse);
-  const rows = spendRows({ ...request, teamId: actor.teamId, purse: choices.purse });
+  return reported(db, actor.teamId, costsReportName(request), () => costsOf(db, actor.teamId, request));
+}
+
+export async function costsOf(db: Db, teamId: string, request: Request): Promise<Costs> {
+  const choices = await spendChoices(db, teamId, request, request.purse);
+  const rows = spendRows({ ...request, teamId, purse: choices.purse });
 
   const all = await db
     .select(GROUP_COLUMNS)

@@ -13,7 +13,8 @@ import {
 import type { Db } from "@/lib/db/connection";
 import { sumOf } from "@/lib/db/rows";
 import { billLines, dailyUsage, fleets } from "@/lib/db/schema";
-import { isSamePurse, Purse, pursesAmong, total } from "@/lib/money";
+import { isSamePurse, type Purse, pursesAmong, total } from "@/lib/money";
+import { reported } from "./reports";
 
 /** Bills of the last two days may be missing or partial. */
 const UNSETTLED_DAYS = 2;
@@ -152,4 +153,8 @@ export async function outlooksOf(
       ),
     };
   });
+}
+
+export function teamOutlooks(db: Db, teamId: string): Promise<Outlook[]> {
+  return reported(db, teamId, "outlooks", () => outlooksOf(db, teamId, new Date()));
 }

@@ -1,12 +1,14 @@
 import { and, eq, isNull, sql } from "drizzle-orm";
 import type { Context } from "@/lib/context";
+import type { Db } from "@/lib/db/connection";
 import { countOf } from "@/lib/db/rows";
-import { type Account, budgets, deployments, fleets, runs } from "@/lib/db/schema";
+import { type Account, budgets, deployments, fleets } from "@/lib/db/schema";
 import { type DeploymentSummary, summariesWhere } from "@/lib/deployments/summaries";
 import { isSamePurse } from "@/lib/money";
 import { sampleAccounts } from "@/lib/sample/sample-fleet";
 import { authorize } from "@/lib/teams/roles";
-import { type Outlook, outlooksOf } from "./outlook";
+import { type Outlook, teamOutlooks } from "./outlook";
+import { reported } from "./reports";
 
 const OPEN_RUNS = 10;
 
@@ -25,6 +27,16 @@ export interface Overview {
   sample: Account["sample"];
 }
 
+export function headcountsOf(db: Db, teamId: string): Promise<Headcount[]> {
+  const { sandbox, running, spot, unpriced } = fleets;
+  return db
+    .select({ sandbox, running: countOf(running), spot: countOf(spot), unpriced: countOf(unpriced) })
+    .from(fleets)
+    .where(eq(fleets.teamId, teamId))
+    .groupBy(sandbox)
+    .orderBy(sandbox);
+}
+
 export async function getOverview(ctx: Context): Promise<Overview> {
   const { db, actor } = ctx;
   authorize(actor, "read");
@@ -32,28 +44,22 @@ export async function getOverview(ctx: Context): Promise<Overview> {
     .select()
     .from(budgets)
     .where(and(eq(budgets.teamId, actor.teamId), isNull(budgets.deploymentId)));
-  const outlooks = await outlooksOf(db, actor.teamId, new Date());
-  const counts = {
-    running: countOf(fleets.running),
-    spot: countOf(fleets.spot),
-    unpriced: countOf(fleets.unpriced),
-  };
+  const outlooks = await teamOutlooks(db, actor.teamId);
   const active = await summariesWhere(
     ctx,
-    sql`(${runs.id} is not null or ${deployments.status} = 'incomplete')`,
+    sql`${deployments.id} = any(array(
+  select deployment_id from runs where finished_at is null and team_id = ${actor.teamId}
+  union select id from deployments where status = 'incomplete' and team_id = ${actor.teamId}))`,
+    1,
+    OPEN_RUNS,
   );
   return {
     purses: outlooks.map((outlook) => ({
       ...outlook,
       budget: limits.find((limit) => isSamePurse(limit, outlook))?.monthly,
     })),
-    nodes: await db
-      .select({ sandbox: fleets.sandbox, ...counts })
-      .from(fleets)
-      .where(eq(fleets.teamId, actor.teamId))
-      .groupBy(fleets.sandbox)
-      .orderBy(fleets.sandbox),
-    active: active.slice(0, OPEN_RUNS),
+    nodes: await reported(db, actor.teamId, "headcounts", () => headcountsOf(db, actor.teamId)),
+    active,
     sample: (await sampleAccounts(db, actor.teamId))[0]?.sample ?? null,
   };
 }

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { audit } from "@/lib/audit/audit";
 import type { Context } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
@@ -9,19 +8,21 @@ export const PLACEMENT = ["name", "accountId", "region"] as const;
 export type Placement = Record<(typeof PLACEMENT)[number], string>;
 
 export async function createDeployment(
-  { actor, vault }: Context,
+  { actor, vault, engine }: Context,
   tx: Db,
   blueprintId: string,
   placement: Placement,
 ): Promise<string> {
   const id = crypto.randomUUID();
-  const sealedPassphrase = vault.seal(randomBytes(32).toString("base64url"), passphraseOwner(id));
+  const { passphrase, encryptionSalt } = await engine.newStackKey();
+  const sealedPassphrase = vault.seal(passphrase, passphraseOwner(id));
   await tx.insert(deployments).values({
     id,
     teamId: actor.teamId,
     createdBy: actor.userId,
     blueprintId,
     sealedPassphrase,
+    encryptionSalt,
     ...placement,
   });
   await audit(tx, actor, "deployment.create", id, { blueprintId, ...placement });

@@ -2,7 +2,7 @@ import { and, desc, eq, isNull, sql, type SQL } from "drizzle-orm";
 import * as z from "zod";
 import type { Price } from "@/lib/blueprints/price";
 import type { Context } from "@/lib/context";
-import { olderThan } from "@/lib/db/rows";
+import { given, olderThan } from "@/lib/db/rows";
 import { accounts, deployments, runs, users } from "@/lib/db/schema";
 import { found } from "@/lib/errors";
 import { type Paged, PageNumber, parseId, parseInput, TypedText } from "@/lib/input";
@@ -73,7 +73,10 @@ export async function summariesWhere(
 export async function listDeployments(ctx: Context, raw: unknown): Promise<Paged<DeploymentSummary>> {
   const { search, page } = parseInput(ListRequest, raw);
   // Unlike LIKE, strpos gives no character a meaning of its own.
-  const filter = sql`strpos(${deployments.name} || ' ' || ${deployments.region}, ${search}) > 0`;
+  const filter = given(
+    search,
+    () => sql`strpos(${deployments.name} || ' ' || ${deployments.region}, ${search}) > 0`,
+  );
   const items = await summariesWhere(ctx, filter, page);
   return { items, pageCount: Math.ceil((await ctx.db.$count(deployments, ofTeam(ctx, filter))) / PAGE_SIZE) };
 }

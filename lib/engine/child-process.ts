@@ -1,7 +1,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { constants, getPriority, setPriority, tmpdir } from "node:os";
 import { join } from "node:path";
 import { ENGINE_CHILD } from "@/lib/paths";
 import { signalGroup, untilGroupEnds } from "./process-group";
@@ -49,6 +49,8 @@ export async function startChild(environmentIn: (scratch: string) => NodeJS.Proc
   });
   await once(child, "spawn");
   const pid = Number(child.pid);
+  // Pages come first when the processors are full.
+  setPriority(pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
   const closed = once(child, "close").finally(() =>
     rm(scratch, { recursive: true, force: true, maxRetries: 3 }),
   );

@@ -2,9 +2,10 @@ import { delimiter, dirname } from "node:path";
 import { pick } from "es-toolkit";
 import pLimit from "p-limit";
 import type { PackageName } from "@/lib/providers/packages";
-import { type RunHooks, startChild } from "./child-process";
+import { type Child, type RunHooks, startChild } from "./child-process";
 import { versionOf } from "./locate-cli";
 import { hasPlugin, installPlugin } from "./plugins";
+import { type StackKey, stackKeys } from "./stack-key";
 import type { EngineResult, EngineTask } from "./types";
 
 /** All that a run inherits from the server: how to reach the network. */
@@ -19,6 +20,9 @@ const INHERITED = [
   "SSL_CERT_DIR",
 ];
 
+/** Long enough for the last task's result to reach its page. */
+const REFILL_AFTER_MS = 250;
+
 export interface EngineSettings {
   cli: string;
   /** Where state is kept, and the keys to it, as the CLI's own variables. */
@@ -31,6 +35,10 @@ export interface EngineSettings {
 
 export interface Engine {
   run(task: EngineTask, hooks?: RunHooks): Promise<EngineResult>;
+  /** From now on, keeps a child loaded for the next task. It has no credentials until it gets one. */
+  keepWarm(): void;
+  newStackKey(): Promise<StackKey>;
+  close(): Promise<void>;
   /** Does nothing if the plugin is there. */
   installPlugin(
     name: PackageName,
@@ -68,8 +76,37 @@ export async function createEngine(settings: EngineSettings): Promise<Engine> {
     SLIPWAY_CLI_VERSION: version,
   });
   const oneAtATime = pLimit(1);
+  let spare: Promise<Child> | undefined;
+  let warm = false;
+  let working = 0;
+
+  /** Not while a task works, which the loading would slow down. */
+  function refill(): void {
+    if (warm && working === 0) (spare ??= startChild(environmentIn)).catch(() => (spare = undefined));
+  }
+
   return {
-    run: async (task, hooks = { env: {} }) => (await startChild(environmentIn)).run(task, hooks),
+    async run(task, hooks = { env: {} }) {
+      const taken = spare;
+      spare = undefined;
+      working++;
+      try {
+        const child = await taken;
+        return await (child?.isUsable() ? child : await startChild(environmentIn)).run(task, hooks);
+      } finally {
+        working--;
+        setTimeout(refill, REFILL_AFTER_MS).unref();
+      }
+    },
+    keepWarm() {
+      warm = true;
+      refill();
+    },
+    newStackKey: stackKeys(),
+    async close() {
+      warm = false;
+      (await spare)?.discard();
+    },
     async installPlugin(name, onProgress, signal) {
       if (!hasPlugin(settings, name))
         await oneAtATime(() => installPlugin(settings, environmentIn, name, onProgress, signal));

@@ -1,8 +1,8 @@
-import { eq, max } from "drizzle-orm";
 import { chunk, throttle } from "es-toolkit";
 import type { Services } from "@/lib/context";
 import { runEvents } from "@/lib/db/schema";
 import type { RunEvent } from "@/lib/engine/types";
+import { lastSeqOf } from "./events";
 
 const BATCH_MS = 50;
 const ROWS_PER_INSERT = 1000;
@@ -19,11 +19,7 @@ export async function openEventWriter(
   { db, signals, log, settings }: Services,
   runId: string,
 ): Promise<EventWriter> {
-  const [stored] = await db
-    .select({ seq: max(runEvents.seq) })
-    .from(runEvents)
-    .where(eq(runEvents.runId, runId));
-  let seq = stored?.seq ?? 0;
+  let seq = await lastSeqOf(db, runId);
   const waiting: (typeof runEvents.$inferInsert)[] = [];
   let cut = false;
   let storing = Promise.resolve();

@@ -1,10 +1,11 @@
-import { and, eq, gt } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { isStillAllowed } from "@/lib/auth/still-allowed";
 import type { Context } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
-import { runEvents } from "@/lib/db/schema";
-import type { RunEvent } from "@/lib/engine/types";
+import { runs } from "@/lib/db/schema";
+import { found } from "@/lib/errors";
 import { authorize } from "@/lib/teams/roles";
+import { eventsAfter, lastSeqOf, type NumberedEvent, stepsBetween } from "./events";
 import { isBusy, type RunStatus } from "./status";
 import { teamRun } from "./store";
 
@@ -12,11 +13,8 @@ const BATCH_SIZE = 2000;
 const MOST_EVENTS = 2 ** 31 - 1;
 /** An empty update this often keeps proxies from closing a quiet stream. */
 const KEEP_ALIVE_MS = 15_000;
-
-export interface NumberedEvent {
-  seq: number;
-  event: RunEvent;
-}
+/** A removal is signalled at once. This catches a sign-in or token that runs out. */
+const RECHECK_ACCESS_MS = 5 * 60_000;
 
 export interface RunUpdate {
   events: NumberedEvent[];
@@ -25,23 +23,27 @@ export interface RunUpdate {
   last: boolean;
 }
 
-function eventsAfter(db: Db, runId: string, after: number, limit: number): Promise<NumberedEvent[]> {
-  return db
-    .select({ seq: runEvents.seq, event: runEvents.event })
-    .from(runEvents)
-    .where(and(eq(runEvents.runId, runId), gt(runEvents.seq, after)))
-    .orderBy(runEvents.seq)
-    .limit(limit);
+/** Reads in flight, by run and position. All who follow a run wake together, and share one. */
+const reading = new Map<string, Map<number, Promise<RunUpdate>>>();
+
+async function readUpdate(db: Db, runId: string, after: number): Promise<RunUpdate> {
+  // Status is read before events, so nothing falls between.
+  const [run] = await db.select({ status: runs.status }).from(runs).where(eq(runs.id, runId));
+  const events = await eventsAfter(db, runId, after, BATCH_SIZE);
+  const { status } = found(run);
+  return { events, status, last: events.length < BATCH_SIZE && !isBusy(status) };
 }
 
-export async function readEvents(
-  { db, actor }: Context,
-  id: unknown,
-  after: number,
-  limit: number,
-): Promise<NumberedEvent[]> {
-  authorize(actor, "read");
-  return eventsAfter(db, (await teamRun(db, actor.teamId, id)).id, after, limit);
+function sharedUpdate(db: Db, runId: string, after: number): Promise<RunUpdate> {
+  const reads = reading.get(runId) ?? new Map<number, Promise<RunUpdate>>();
+  const read =
+    reads.get(after) ??
+    readUpdate(db, runId, after).finally(() => {
+      reads.delete(after);
+      if (reads.size === 0 && reading.get(runId) === reads) reading.delete(runId);
+    });
+  reading.set(runId, reads.set(after, read));
+  return read;
 }
 
 async function* updates(
@@ -49,51 +51,65 @@ async function* updates(
   runId: string,
   after: number,
   stop: AbortSignal,
+  earlier: NumberedEvent[],
 ): AsyncGenerator<RunUpdate> {
   let wake = (): void => {};
-  const unlisten = signals.listen(`run:${runId}`, () => wake());
   let checkAccessAt = 0;
-  const unwatch = signals.listen(`access:${actor.userId}`, () => {
-    checkAccessAt = 0;
-    wake();
-  });
+  const listeners = [
+    signals.listen(`run:${runId}`, () => {
+      // A read that began before this news must not be joined.
+      reading.delete(runId);
+      wake();
+    }),
+    signals.listen(`access:${actor.userId}`, () => {
+      checkAccessAt = 0;
+      wake();
+    }),
+  ];
   stop.addEventListener("abort", () => wake());
   try {
     while (!stop.aborted) {
-      // Listening starts before reading, and status is read before events, so nothing falls between.
+      // Listening starts before reading, so nothing falls between.
       const woken = new Promise<void>((resolve) => (wake = resolve));
       if (Date.now() >= checkAccessAt) {
-        checkAccessAt = Date.now() + KEEP_ALIVE_MS;
+        checkAccessAt = Date.now() + RECHECK_ACCESS_MS;
         if (!(await isStillAllowed(db, actor))) return;
       }
-      const { status } = await teamRun(db, actor.teamId, runId);
-      const events = await eventsAfter(db, runId, after, BATCH_SIZE);
-      after = events.at(-1)?.seq ?? after;
-      const caughtUp = events.length < BATCH_SIZE;
-      const last = caughtUp && !isBusy(status);
-      yield { events, status, last };
-      if (last) return;
-      if (!caughtUp) continue;
+      const update = await sharedUpdate(db, runId, after);
+      after = update.events.at(-1)?.seq ?? after;
+      yield { ...update, events: [...earlier.splice(0), ...update.events] };
+      if (update.last) return;
+      if (update.events.length === BATCH_SIZE) continue;
       const keepAlive = setTimeout(wake, KEEP_ALIVE_MS);
       await woken;
       clearTimeout(keepAlive);
     }
   } finally {
-    unlisten();
-    unwatch();
+    for (const unlisten of listeners) unlisten();
   }
 }
 
-/** A run's events after the given number, in order, each once, for as long as the run is busy. */
+/**
+ * A run's events after the given number, in order, each once, for as long as the run is busy.
+ * With `tail`, all but that many of those already stored are left out, unless they are steps.
+ */
 export async function followRun(
   ctx: Context,
   id: unknown,
   after: number,
   stop: AbortSignal,
+  tail?: number,
 ): Promise<AsyncGenerator<RunUpdate>> {
   authorize(ctx.actor, "read");
   const run = await teamRun(ctx.db, ctx.actor.teamId, id);
-  return updates(ctx, run.id, after, stop);
+  const start = tail ? Math.max(after, (await lastSeqOf(ctx.db, run.id)) - tail) : after;
+  return updates(
+    ctx,
+    run.id,
+    start,
+    stop,
+    start > after ? await stepsBetween(ctx.db, run.id, after, start) : [],
+  );
 }
 
 /** Resolves when no worker has the run, or on `stop`. */

@@ -3,6 +3,7 @@ import { addSandboxAccounts } from "@/lib/accounts/sandbox-account";
 import { reviewBudgetAlerts } from "@/lib/alerts/budget-alerts";
 import { audit } from "@/lib/audit/audit";
 import type { CloudId } from "@/lib/clouds/types";
+import { refreshReports } from "@/lib/collection/refresh-reports";
 import type { Context } from "@/lib/context";
 import { nameTaken } from "@/lib/db/conflicts";
 import type { Db } from "@/lib/db/connection";
@@ -84,5 +85,6 @@ export async function removeSampleFleet(ctx: Context): Promise<void> {
     await tx.update(accounts).set({ removedAt: new Date() }).where(inArray(accounts.id, accountIds));
     for (const { id, name } of samples) await audit(tx, actor, "account.remove", id, { name });
   });
+  await refreshReports(db, actor.teamId);
   await reviewBudgetAlerts(ctx, actor.teamId, new Date());
 }

@@ -1,10 +1,12 @@
 import { subDays } from "date-fns";
-import { and, eq, gte, isNotNull, isNull, sql } from "drizzle-orm";
+import { and, eq, gte, isNull, sql } from "drizzle-orm";
 import * as z from "zod";
 import { teamAccount } from "@/lib/accounts/access";
 import { Region } from "@/lib/clouds/region";
 import { inRegion } from "@/lib/collection/collect-markets";
 import type { Context } from "@/lib/context";
+import { reported } from "@/lib/costs/reports";
+import type { Db } from "@/lib/db/connection";
 import {
   accounts,
   deployments,
@@ -35,6 +37,29 @@ export interface MarketView {
   prices: { at: string; zone: string; price: string }[];
   /** The limits that deployments in this place have set for the type. */
   limits: { deployment: string; limit: string }[];
+}
+
+const CHARTED_LIMITS = 3;
+
+/** Each price limit that the team has set, with one deployment that has it. */
+export function spotLimitsOf(
+  db: Db,
+  teamId: string,
+): Promise<Record<"accountId" | "region" | "instanceType" | "limit" | "deployment", string>[]> {
+  return db
+    .select({
+      accountId: deployments.accountId,
+      region: deployments.region,
+      instanceType: sql<string>`key`,
+      limit: sql<string>`value`,
+      deployment: sql<string>`min(${deployments.name})`,
+    })
+    .from(fleets)
+    .innerJoin(deployments, eq(deployments.id, fleets.deploymentId))
+    .crossJoin(sql`jsonb_each_text(${fleets.limits})`)
+    .where(eq(fleets.teamId, teamId))
+    .groupBy(sql`1, 2, 3, 4`)
+    .orderBy(sql`4`);
 }
 
 export async function getMarket({ db, actor }: Context, raw: unknown): Promise<MarketView> {
@@ -72,15 +97,12 @@ export async function getMarket({ db, actor }: Context, raw: unknown): Promise<M
       ),
     )
     .orderBy(spotPrices.at);
-  const limit = sql<string>`${fleets.limits} ->> ${instanceType}::text`;
-  const limits = await db
-    .select({ deployment: sql<string>`min(${deployments.name})`, limit })
-    .from(fleets)
-    .innerJoin(deployments, eq(deployments.id, fleets.deploymentId))
-    .where(and(eq(deployments.accountId, accountId), eq(deployments.region, region), isNotNull(limit)))
-    .groupBy(sql`2`)
-    .orderBy(sql`2`)
-    .limit(3);
+  const limits = (await reported(db, actor.teamId, "limits", () => spotLimitsOf(db, actor.teamId)))
+    .filter(
+      (one) => one.accountId === accountId && one.region === region && one.instanceType === instanceType,
+    )
+    .slice(0, CHARTED_LIMITS)
+    .map(({ deployment, limit }) => ({ deployment, limit }));
   const withTime = <Row extends { at: Date }>(row: Row): Omit<Row, "at"> & { at: string } => ({
     ...row,
     at: row.at.toISOString(),

@@ -1,9 +1,12 @@
 import { subDays, subMinutes } from "date-fns";
-import { and, eq, inArray, lt, sql } from "drizzle-orm";
+import { and, eq, inArray, lt, ne, sql } from "drizzle-orm";
+import { dayOf } from "@/lib/calendar";
 import type { Services } from "@/lib/context";
+import type { Db } from "@/lib/db/connection";
 import {
   attempts,
   fleetSamples,
+  installation,
   invitations,
   nodes,
   notifications,
@@ -18,6 +21,21 @@ import { failSamplesBefore } from "@/lib/sample/sample-fleet";
 const SAMPLE_BUILD_MINUTES = 20;
 const RUNS_PER_TICK = 50;
 
+/** The embedded database has no autovacuum. Without this, it would only grow, and plan its queries blind. */
+async function tidyEmbedded(db: Db): Promise<void> {
+  const today = { name: "tidiedOn", value: dayOf(new Date()) };
+  const [due] = await db
+    .insert(installation)
+    .values(today)
+    .onConflictDoUpdate({
+      target: installation.name,
+      set: today,
+      setWhere: ne(installation.value, today.value),
+    })
+    .returning();
+  if (due) await db.execute(sql`vacuum analyze`);
+}
+
 /** Removes what has lapsed and, if the settings say so, what is old. Bills, daily totals and the audit trail always stay. */
 export async function prune({ db, settings }: Services): Promise<void> {
   const now = new Date();
@@ -26,6 +44,7 @@ export async function prune({ db, settings }: Services): Promise<void> {
   await db.delete(invitations).where(lt(invitations.expiresAt, now));
   await db.delete(attempts).where(lt(attempts.expire, +now));
   await failSamplesBefore(db, subMinutes(now, SAMPLE_BUILD_MINUTES));
+  if (!settings.DATABASE_URL) await tidyEmbedded(db);
   if (logDays > 0) {
     const old = db
       .select({ id: runs.id })

@@ -55,6 +55,7 @@ export async function startWorker(services: Services): Promise<() => Promise<voi
   await jobs.work("drifts", 1, ({ deploymentId }) => checkDrift(services, deploymentId));
   await jobs.work("ticks", 1, () => tick(services));
   await jobs.enqueue(db, "ticks", {});
+  services.engine.keepWarm();
   return startRunSlots(services, async ({ deploymentId, status, kind }) => {
     if (settings.SLIPWAY_COLLECT_MINUTES === 0 || (status !== "applying" && kind !== "recover")) return;
     await queueCollections(

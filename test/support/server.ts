@@ -1,19 +1,11 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import getPort from "get-port";
 import { PACKAGE_ROOT } from "@/lib/paths";
 import { newDataFolder, pulumiCli } from "./prepare";
-
-export async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
-}
 
 /** `slipway serve` in a process of its own. */
 export class Server {
@@ -42,7 +34,7 @@ export class Server {
   }
 
   async settings() {
-    this.port ||= await freePort();
+    this.port ||= await getPort();
     return {
       PATH: process.env.PATH,
       PORT: String(this.port),

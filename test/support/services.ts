@@ -4,10 +4,10 @@ import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync 
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { AwsClient } from "aws4fetch";
+import getPort from "get-port";
 import pRetry from "p-retry";
 import { expect } from "vitest";
 import which from "which";
-import { freePort } from "./server";
 
 const DEBIAN = "/usr/lib/postgresql";
 const postgresBin = existsSync(DEBIAN)
@@ -22,7 +22,7 @@ export async function startSharedServices() {
   const folder = mkdtempSync(join(tmpdir(), "slipway-services-"));
   chmodSync(folder, 0o777);
   const ports = [];
-  while (ports.length < 9) ports.push(await freePort());
+  while (ports.length < 9) ports.push(await getPort());
   const [pgPort, s3Port, ...others] = ports;
 
   // PostgreSQL refuses to run as root.

@@ -17,6 +17,7 @@ import { type DeploymentsRequest, listDeployments } from "@/lib/deployments/summ
 import { getDrift } from "@/lib/drift/drift";
 import { listChannels, listDeliveries } from "@/lib/notifications/channels";
 import { countUnread, type InboxRequest, listInbox } from "@/lib/notifications/inbox";
+import { type EventRange, readEvents } from "@/lib/runs/events";
 import { getRun } from "@/lib/runs/get-run";
 import { getImpact } from "@/lib/runs/impact";
 import { listSnapshots } from "@/lib/snapshots/snapshots";
@@ -49,6 +50,7 @@ export const QUERIES = {
   fleet: getFleet,
   market: getMarket,
   advice: getAdvice,
+  events: readEvents,
   drift: getDrift,
   snapshots: listSnapshots,
   members: listMembers,
@@ -84,6 +86,7 @@ export interface QueryInputs {
   fleet: FleetRequest;
   market: MarketRequest;
   advice: AdviceRequest;
+  events: EventRange;
   drift: string;
   snapshots: string;
   members: null;

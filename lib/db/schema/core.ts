@@ -178,6 +178,12 @@ export const deployments = pgTable(
       .on(table.teamId, table.name)
       .where(sql`removed_at is null`),
     index("deployments_account").on(table.accountId),
+    index("deployments_newest")
+      .on(table.teamId, table.createdAt, table.id)
+      .where(sql`removed_at is null`),
+    index("deployments_incomplete")
+      .on(table.teamId)
+      .where(sql`status = 'incomplete'`),
   ],
 );
 
@@ -256,7 +262,12 @@ export const runEvents = pgTable(
     seq: integer().notNull(),
     event: jsonb().$type<RunEvent>().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.runId, table.seq] })],
+  (table) => [
+    primaryKey({ columns: [table.runId, table.seq] }),
+    index("run_events_steps")
+      .on(table.runId, table.seq)
+      .where(sql`event ->> 'type' = 'step'`),
+  ],
 );
 
 export const templates = pgTable(

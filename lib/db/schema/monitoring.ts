@@ -240,6 +240,13 @@ export const alerts = pgTable(
   ],
 );
 
+/** What is computed from the tables above after each collection. It can be deleted at any time. */
+export const reports = pgTable(
+  "reports",
+  { ...ownedByTeam, name: text().notNull(), at: timestamp(moment).notNull(), content: text().notNull() },
+  (table) => [primaryKey({ columns: [table.teamId, table.name] })],
+);
+
 export type Fleet = typeof fleets.$inferSelect;
 export type FleetNode = typeof nodes.$inferSelect;
 export type SpotMarket = typeof spotMarkets.$inferSelect;

@@ -34,7 +34,8 @@ export function GET(
       Position,
       request.headers.get("last-event-id") ?? request.nextUrl.searchParams.get("after"),
     );
-    const updates = await followRun(ctx, (await params).id, position, request.signal);
+    const tail = parseInput(Position, request.nextUrl.searchParams.get("tail"));
+    const updates = await followRun(ctx, (await params).id, position, request.signal, tail);
     const leave = admit(ctx, request.signal);
     const stream = new ReadableStream<string>({
       async pull(controller) {

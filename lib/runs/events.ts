@@ -1,0 +1,66 @@
+import { and, desc, eq, gt, lte, sql } from "drizzle-orm";
+import * as z from "zod";
+import type { Context } from "@/lib/context";
+import type { Db } from "@/lib/db/connection";
+import { runEvents } from "@/lib/db/schema";
+import type { RunEvent } from "@/lib/engine/types";
+import { parseInput } from "@/lib/input";
+import { authorize } from "@/lib/teams/roles";
+import { teamRun } from "./store";
+
+const EventRange = z.object({
+  runId: z.string(),
+  after: z.int32().min(0),
+  limit: z.int().min(1).max(20_000),
+});
+export type EventRange = z.input<typeof EventRange>;
+
+export interface NumberedEvent {
+  seq: number;
+  event: RunEvent;
+}
+
+const NUMBERED = { seq: runEvents.seq, event: runEvents.event };
+
+export function eventsAfter(db: Db, runId: string, after: number, limit: number): Promise<NumberedEvent[]> {
+  return db
+    .select(NUMBERED)
+    .from(runEvents)
+    .where(and(eq(runEvents.runId, runId), gt(runEvents.seq, after)))
+    .orderBy(runEvents.seq)
+    .limit(limit);
+}
+
+export function stepsBetween(db: Db, runId: string, after: number, upTo: number): Promise<NumberedEvent[]> {
+  return db
+    .select(NUMBERED)
+    .from(runEvents)
+    .where(
+      and(
+        eq(runEvents.runId, runId),
+        gt(runEvents.seq, after),
+        lte(runEvents.seq, upTo),
+        sql`event ->> 'type' = 'step'`,
+      ),
+    )
+    .orderBy(runEvents.seq);
+}
+
+export async function lastSeqOf(db: Db, runId: string): Promise<number> {
+  return (
+    (
+      await db
+        .select({ seq: runEvents.seq })
+        .from(runEvents)
+        .where(eq(runEvents.runId, runId))
+        .orderBy(desc(runEvents.seq))
+        .limit(1)
+    )[0]?.seq ?? 0
+  );
+}
+
+export async function readEvents({ db, actor }: Context, raw: unknown): Promise<NumberedEvent[]> {
+  authorize(actor, "read");
+  const { runId, after, limit } = parseInput(EventRange, raw);
+  return eventsAfter(db, (await teamRun(db, actor.teamId, runId)).id, after, limit);
+}
