@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { startOfMinute } from "date-fns";
 import { sum } from "es-toolkit";
-import { button, card, downloaded, field, inspect, test as base, withServer } from "./support/console";
+import { test as base, button, card, downloaded, field, inspect, withServer } from "./support/console";
 
 const stat = (scope, label) => scope.locator("dt", { hasText: label }).locator("+ dd");
 const amountOf = async (locator) => Number((await locator.innerText()).replace(/[^\d.]/g, ""));
@@ -62,6 +62,7 @@ test("the sample fleet fills every view, and a price spike shows in them", async
     await inspect(page, "budgets");
     await page.goto("/alerts");
     await expect(page.getByText(/against a budget of 1\.50/)).toBeVisible();
+    await inspect(page, "alerts");
   });
 
   await test.step("the market and the advisor", async () => {

@@ -116,15 +116,20 @@ describe("drift", () => {
 
 test("an expiry warns, is extended, yields to protection, and then destroys all but the storage, once", async () => {
   const team = await slipway.newTeam();
-  const { id } = await team.succeed(
-    await team.settled(
-      await planDeployment(team.ctx, {
-        ...(await team.proposal("ehpc-cluster", login)),
-        name: "lab",
-        expiresInDays: 2,
-      }),
-    ),
+  const waiting = await team.settled(
+    await planDeployment(team.ctx, {
+      ...(await team.proposal("ehpc-cluster", login)),
+      name: "lab",
+      expiresInDays: 2,
+    }),
   );
+  // Its plan waits for three days, which must not use up its two.
+  await team.ctx.db
+    .update(runs)
+    .set({ createdAt: subDays(new Date(), 3) })
+    .where(eq(runs.id, waiting.id));
+  await setRow(team, waiting.deployment.id, expiring(subDays(new Date(), 1)));
+  const { id } = await team.succeed(waiting);
   await runExpiries(team.ctx);
   expect(await titles(team)).toEqual([]);
   await setRow(team, id, { expiresAt: addHours(new Date(), 23), expiryDueAt: subHours(new Date(), 1) });

@@ -27,6 +27,12 @@ test("a started server is healthy, and lets no stranger in", async () => {
   ).toContain("/sign-in");
 });
 
+test("a body past the limit is refused unread", async () => {
+  expect(
+    (await fetch(`${running.url}/sign-in`, { method: "POST", body: "x".repeat(1_100_000) })).status,
+  ).toBe(413);
+});
+
 test("a busy port or a data folder in use stops the start", async () => {
   expect(await refusalOf({ PORT: String(running.port) })).toContain(
     `Port ${running.port} on 127.0.0.1 is in use`,

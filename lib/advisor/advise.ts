@@ -2,7 +2,7 @@ import { minBy, range, sortBy, uniq } from "es-toolkit";
 import { type Choice, type History, marketsOf, replay, type Replay } from "./replay";
 
 export const HOURS_PER_WEEK = 168;
-export const MOST_TYPES = 3;
+const MOST_TYPES = 3;
 const MOST_ZONES = 5;
 const BASE_STEPS = 16;
 

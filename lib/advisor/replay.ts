@@ -1,7 +1,7 @@
 import { clamp, minBy, sumBy } from "es-toolkit";
 
 /** How long a fleet is a node short after losing one. */
-export const REPLACEMENT_HOURS = 5 / 60;
+const REPLACEMENT_HOURS = 5 / 60;
 
 /** One instance type in one zone. Its lists have an entry for each step of the history. */
 export interface Market {

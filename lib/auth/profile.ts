@@ -8,7 +8,7 @@ import { DisplayName, parseInput } from "@/lib/input";
 import { LOCALES } from "@/lib/locales";
 import { authorize } from "@/lib/teams/roles";
 
-export const ProfileRequest = z
+const ProfileRequest = z
   .object({ name: DisplayName, locale: z.enum(LOCALES), wantsEmail: z.boolean() })
   .partial();
 

@@ -46,11 +46,14 @@ export function frontDoor(
     });
     // Next accepts an action only from its own host, which a proxy may have rewritten.
     if (request.headers.origin === site.origin) request.headers["x-forwarded-host"] = site.host;
-    // The API and the queries count for themselves, and refuse in their own form.
-    const fits =
-      Number(request.headers["content-length"] ?? 0) <= MAX_INPUT_BYTES ||
-      /^\/api\/(v1|queries)\//.test(request.url ?? "");
-    if (!fits) response.writeHead(413, { "content-type": "text/plain", connection: "close" }).end(TOO_LARGE);
+    // The API, the queries and Next's actions count a body as it comes. next-auth would read one of any length.
+    const { url = "", headers } = request;
+    const length =
+      url.startsWith("/api/auth") && headers["transfer-encoding"]
+        ? Infinity
+        : Number(headers["content-length"] ?? 0);
+    const fits = length <= MAX_INPUT_BYTES || /^\/api\/(v1|queries)\//.test(url);
+    if (!fits) response.writeHead(413, { "content-type": "text/plain" }).end(TOO_LARGE);
     return fits;
   };
 }

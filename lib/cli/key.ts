@@ -39,7 +39,7 @@ export function requireKey(settings: Settings): Buffer {
   return key;
 }
 
-export async function factOf(db: Db, name: string): Promise<string | undefined> {
+async function factOf(db: Db, name: string): Promise<string | undefined> {
   return (await db.select().from(installation).where(eq(installation.name, name)))[0]?.value;
 }
 

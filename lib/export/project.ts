@@ -1,10 +1,10 @@
 import { stringify } from "yaml";
-import { PROJECT, type Program } from "@/lib/engine/program";
+import { type Program, PROJECT } from "@/lib/engine/program";
 import type { Json } from "@/lib/json";
 import { PACKAGES } from "@/lib/providers/packages";
 import { toTypeScript } from "./typescript";
 
-export const EXPORTED_STACK = "main";
+const EXPORTED_STACK = "main";
 
 interface Source {
   id: string;

@@ -1,3 +1,4 @@
+import { addMilliseconds } from "date-fns";
 import { and, desc, eq, isNotNull } from "drizzle-orm";
 import type { Price } from "@/lib/blueprints/price";
 import { RESOURCE_CATEGORIES } from "@/lib/blueprints/resources/types";
@@ -39,11 +40,13 @@ function afterApply(
 ): Partial<Deployment> {
   if (!stack && !unsettled && outcome !== "interrupted") return {};
   const { resources } = stack ?? deployment;
-  // The timer of an expiry rests while nothing runs.
+  const { expiresAt, status } = deployment;
+  // A lifetime counts from the apply, however long its plan waited for approval.
+  const begins = expiresAt && status !== "ready" && status !== "incomplete";
   const applied = {
     ...stack,
     appliedRevision: run.revision,
-    ...(!deployment.expiryDueAt && expiring(deployment.expiresAt)),
+    ...(begins && expiring(addMilliseconds(expiresAt, Number(run.confirmedAt) - +run.createdAt))),
   };
   const running = { liveRevision: run.revision, price: run.priceAfter };
 

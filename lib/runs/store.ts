@@ -24,7 +24,13 @@ export async function lockRun(
   id: unknown,
 ): Promise<{ run: Run; deployment: Deployment }> {
   const deployment = await teamDeployment(tx, teamId, (await teamRun(tx, teamId, id)).deploymentId);
-  return { run: await teamRun(tx, teamId, id), deployment };
+  // A worker claims a run without the deployment's lock, and passes over one whose row is held.
+  const [run] = await tx
+    .select()
+    .from(runs)
+    .where(eq(runs.id, parseId(id)))
+    .for("no key update");
+  return { run: found(run), deployment };
 }
 
 export async function updateRun(

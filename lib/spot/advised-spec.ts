@@ -9,7 +9,7 @@ import { initialValues } from "@/lib/spec/read";
 
 const Name = z.string().max(128);
 
-export const ChoiceInput = z.object({
+const ChoiceInput = z.object({
   instanceTypes: z.array(Name).min(1).max(10),
   zones: z.array(Name).min(1).max(20),
   base: z.int().min(0).max(1000),

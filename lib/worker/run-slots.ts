@@ -52,6 +52,8 @@ export function startRunSlots(
       const run = await claimRun(services, slots > 1 && held.size === slots - 1);
       if (!run) return;
       hold(run, askedAt);
+      // A cancel may have been signalled between the claim and the listening.
+      await renew();
     }
   }
 
@@ -59,13 +61,17 @@ export function startRunSlots(
     if (inTurn.pendingCount === 0) inTurn(fill).catch(report);
   }
 
-  async function beat(): Promise<void> {
+  async function renew(): Promise<void> {
     const askedAt = Date.now();
     for (const { id, cancelRequestedAt } of held.size > 0 ? await renewLeases(db, [...held.keys()]) : []) {
       const entry = held.get(id);
       if (entry) entry.renewedAt = askedAt;
       if (cancelRequestedAt) entry?.cancel.abort();
     }
+  }
+
+  async function beat(): Promise<void> {
+    await renew();
     await interruptAbandoned(services, leaseSeconds, [...held.keys()]);
     wake();
   }

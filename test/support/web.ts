@@ -16,9 +16,9 @@ export const UNATTENDED = {
 };
 
 /** The build's own list of server actions, by name. */
-export function serverActions() {
+export function serverActions(root = PACKAGE_ROOT) {
   const { node } = JSON.parse(
-    readFileSync(join(PACKAGE_ROOT, ".next/server/server-reference-manifest.json"), "utf8"),
+    readFileSync(join(root, ".next/server/server-reference-manifest.json"), "utf8"),
   );
   return Object.fromEntries(
     Object.entries(node).map(([id, action]) => [
@@ -64,7 +64,7 @@ export class Caller {
   }
 
   async action(name, input) {
-    const { id, page } = serverActions()[name];
+    const { id, page } = serverActions(join(realpathSync(this.server.cli), "../.."))[name];
     const path = page.replace(/^app|\/\(\w+\)|\/page$/g, "").replace(/\[\w+\]/g, "x");
     const text = await (
       await this.fetch(path, {

@@ -44,7 +44,7 @@ const WINDOW = new RegExp(`^${MOMENT}-${MOMENT}$`);
 const MINUTES_PER_WEEK = 7 * 24 * 60;
 
 /** A window may run over the end of the week. */
-export function minutesOf(window: string): number {
+function minutesOf(window: string): number {
   const [start = 0, end = 0] = window.split("-").map((moment) => {
     const [day = "", hour, minute] = moment.split(":");
     return (DAYS.indexOf(day) * 24 + Number(hour)) * 60 + Number(minute);

@@ -29,7 +29,7 @@ export function collide(one: Json | undefined, other: Json | undefined): boolean
   return isInside(one, other) || isInside(other, one);
 }
 
-export function switchesIn(place: Place, vpcId: Json | undefined): Resource[] {
+function switchesIn(place: Place, vpcId: Json | undefined): Resource[] {
   return place.all(VSWITCH).filter(({ properties }) => properties.vpcId === vpcId);
 }
 
