@@ -7,7 +7,7 @@ import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
 import { withPage } from "./browser";
 import { multiply } from "./fleet";
 import { type Installation, withInstallation } from "./installation";
-import { interleaved, type Report } from "./report";
+import { interleaved, ratios, type Report } from "./report";
 
 const RUNS_AT_ONCE = 2;
 const SDK_CODE = /pulumirpc|registerResource|ACS3-HMAC|x-acs-action|X-Content-Sha256/;
@@ -39,13 +39,7 @@ export function benchMemory(): Promise<Report> {
     const early = await atRest(slipway);
     await runTimes(180);
     const late = await atRest(slipway);
-    return {
-      figures: { memory: late / early },
-      table: [
-        { runs: 20, MB: early },
-        { runs: 200, MB: late },
-      ],
-    };
+    return ratios("MB", [["memory", late, early]]);
   });
 }
 
@@ -67,8 +61,7 @@ async function peakOfOneRun(slipway: Installation): Promise<number> {
 function scriptKilobytes(slipway: Installation, path: string): Promise<number> {
   return withPage(slipway, async (page) => {
     const scripts: Promise<Buffer>[] = [];
-    // What Next fetches ahead for the pages that this one links to is theirs.
-    await page.route(/[?&]_rsc=/, (route) => route.abort());
+
     page.on(
       "response",
       (response) => response.request().resourceType() === "script" && scripts.push(response.body()),

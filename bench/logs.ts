@@ -8,7 +8,7 @@ import { runEvents } from "@/lib/db/schema";
 import type { RunUpdate } from "@/lib/runs/follow-run";
 import { withPage } from "./browser";
 import { type Installation, withInstallation } from "./installation";
-import { interleaved, p95, type Report, timed } from "./report";
+import { interleaved, p95, ratios, type Report, timed } from "./report";
 
 const ROUNDS = 7;
 
@@ -57,14 +57,7 @@ export function benchLogDelay(): Promise<Report> {
       one: () => delaysWith(slipway, 1),
       many: () => delaysWith(slipway, 200),
     });
-    const [one, many] = [p95(samplesOf("one").flat()), p95(samplesOf("many").flat())];
-    return {
-      figures: { "log-delay": many / one },
-      table: [
-        { viewers: 1, "p95 ms": one },
-        { viewers: 200, "p95 ms": many },
-      ],
-    };
+    return ratios("p95 ms", [["log-delay", p95(samplesOf("many").flat()), p95(samplesOf("one").flat())]]);
   });
 }
 
@@ -110,13 +103,6 @@ export function benchLongLog(): Promise<Report> {
         ),
       ),
     );
-    const [short, long] = [median(samplesOf("short")), median(samplesOf("long"))];
-    return {
-      figures: { "long-log": long / short },
-      table: [
-        { lines: logs.short.lines, ms: short },
-        { lines: logs.long.lines, ms: long },
-      ],
-    };
+    return ratios("median ms", [["long-log", median(samplesOf("long")), median(samplesOf("short"))]]);
   });
 }

@@ -12,6 +12,13 @@ export interface Report {
   table: Record<string, string | number>[];
 }
 
+export function ratios(unit: string, sides: [figure: string, measured: number, against: number][]): Report {
+  return {
+    figures: Object.fromEntries(sides.map(([figure, measured, against]) => [figure, measured / against])),
+    table: sides.map(([figure, measured, against]) => ({ figure, [unit]: measured, against })),
+  };
+}
+
 export function p95(samples: number[]): number {
   return samples.toSorted((one, other) => one - other)[Math.ceil(samples.length * 0.95) - 1] ?? NaN;
 }

@@ -13,12 +13,11 @@ import { CLOUD_PROFILES } from "@/lib/clouds/credentials";
 import type { Access } from "@/lib/clouds/types";
 import type { DeploymentView } from "@/lib/deployments/get-deployment";
 import { childEnvironment } from "@/lib/engine/engine";
-import { found } from "@/lib/errors";
 import { PACKAGE_ROOT } from "@/lib/paths";
 import { startSandbox } from "@/lib/sandbox/sandbox";
 import { fromPressTo, withPage } from "./browser";
 import { benchCli, CLUSTER, freshName, type Installation, withInstallation } from "./installation";
-import { interleaved, type Report, timed } from "./report";
+import { interleaved, ratios, type Report, timed } from "./report";
 
 const ROUNDS = 7;
 /** People read between two presses. It also lets each side start on a quiet machine. */
@@ -27,7 +26,7 @@ const BASELINE = join(PACKAGE_ROOT, ".cache/baseline.cjs");
 
 interface Times {
   plan: number;
-  apply: number;
+  apply?: number;
 }
 
 async function inWizard(page: Page): Promise<Times> {
@@ -99,7 +98,7 @@ export function benchRuns(): Promise<Report> {
   return withInstallation((slipway) =>
     withPage(slipway, async (page) => {
       const baseline = await startBaseline(slipway);
-      const samplesOf = await interleaved(ROUNDS, {
+      const samplesOf = await interleaved<"slipway" | "documented" | "floor", Times>(ROUNDS, {
         slipway: () => inWizard(page),
         async documented() {
           await delay(PAUSE_MS);
@@ -109,23 +108,15 @@ export function benchRuns(): Promise<Report> {
             apply: await timed(() => baseline.run("up", stack)),
           };
         },
-        floor: async () => ({ plan: Number(await baseline.run("floor", freshName())), apply: NaN }),
+        floor: async () => ({ plan: Number(await baseline.run("floor", freshName())) }),
       }).finally(baseline.close);
-      const table = (["slipway", "documented", "floor"] as const).map((side) => ({
-        side,
-        "plan ms": medianBy(samplesOf(side), ({ plan }) => plan),
-        "apply ms": medianBy(samplesOf(side), ({ apply }) => apply),
-      }));
-      const ratio = (column: "plan ms" | "apply ms", against: number): number =>
-        found(table[0])[column] / found(table[against])[column];
-      return {
-        table,
-        figures: {
-          plan: ratio("plan ms", 1),
-          "plan-floor": ratio("plan ms", 2),
-          apply: ratio("apply ms", 1),
-        },
-      };
+      const ms = (side: Parameters<typeof samplesOf>[0], phase: keyof Times): number =>
+        medianBy(samplesOf(side), (times) => times[phase] ?? NaN);
+      return ratios("median ms", [
+        ["plan", ms("slipway", "plan"), ms("documented", "plan")],
+        ["plan-floor", ms("slipway", "plan"), ms("floor", "plan")],
+        ["apply", ms("slipway", "apply"), ms("documented", "apply")],
+      ]);
     }),
   );
 }

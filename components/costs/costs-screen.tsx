@@ -2,7 +2,6 @@
 
 import { keepPreviousData } from "@tanstack/react-query";
 import { useNow, useTranslations } from "next-intl";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { ChartCard } from "@/components/charts/chart-card";
 import { CsvButton } from "@/components/charts/csv-button";
@@ -18,6 +17,7 @@ import { Card } from "@/components/ui/card";
 import { Fetched } from "@/components/ui/fetched";
 import { Money, Percent } from "@/components/ui/figures";
 import { SelectField, TextField } from "@/components/ui/labelled";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { FilterBar } from "@/components/ui/stat";
 import { Table } from "@/components/ui/table";

@@ -1,4 +1,4 @@
-import { useMutation, useQueryClient, type UseMutationResult } from "@tanstack/react-query";
+import { useMutation, type UseMutationResult, useQueryClient } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import type { Outcome } from "@/lib/errors";
 import type { StartedRun } from "@/lib/runs/start-run";
@@ -20,10 +20,21 @@ export function useAction<T>(
   });
 }
 
-/** For an action that starts a run: goes to that run's page. */
-export function useRunStarter(action: (input: unknown) => Promise<Outcome<StartedRun>>): Action<StartedRun> {
+/** For an action that starts a run: goes to that run's page, without first reading again the page that it leaves. */
+export function useRunStarter(
+  action: (input: unknown) => Promise<Outcome<StartedRun>>,
+  onStarted?: () => void,
+): Action<StartedRun> {
+  const client = useQueryClient();
   const router = useRouter();
-  return useAction(action, ({ runId }) => router.push(`/runs/${runId}`));
+  return useMutation({
+    mutationFn: async (input: unknown) => unwrap(await action(input)),
+    onSuccess({ runId }) {
+      onStarted?.();
+      router.push(`/runs/${runId}`);
+    },
+    onSettled: (_started, error) => void client.invalidateQueries({ refetchType: error ? "active" : "none" }),
+  });
 }
 
 export function issueAt(error: Error | null, path: string): Issue | undefined {

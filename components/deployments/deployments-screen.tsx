@@ -3,7 +3,6 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Boxes, Plus, SearchX } from "lucide-react";
 import { useTranslations } from "next-intl";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { useDebounced } from "@/components/data/use-debounced";
@@ -14,6 +13,7 @@ import { SandboxBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Empty, Skeleton } from "@/components/ui/empty";
 import { Ago } from "@/components/ui/figures";
+import { Link } from "@/components/ui/link";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { Pager, Table } from "@/components/ui/table";

@@ -1,6 +1,5 @@
 import { Boxes } from "lucide-react";
 import { useTranslations } from "next-intl";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { planRollBackAction } from "@/app/actions";
 import { useRunStarter } from "@/components/data/use-action";
@@ -15,6 +14,7 @@ import { Card } from "@/components/ui/card";
 import { Copyable } from "@/components/ui/copy";
 import { Empty } from "@/components/ui/empty";
 import { Ago, Elapsed } from "@/components/ui/figures";
+import { Link } from "@/components/ui/link";
 import { ProblemNotice } from "@/components/ui/notice";
 import { Table } from "@/components/ui/table";
 import type { DeploymentView } from "@/lib/deployments/get-deployment";

@@ -1,8 +1,8 @@
 import { useTranslations } from "next-intl";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge, SandboxBadge } from "@/components/ui/badge";
 import { Ago } from "@/components/ui/figures";
+import { Link } from "@/components/ui/link";
 import type { AlertView } from "@/lib/alerts/list-alerts";
 import type { AlertKind } from "@/lib/alerts/reconcile";
 

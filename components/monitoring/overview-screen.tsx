@@ -2,7 +2,6 @@
 
 import { Gauge, Plus } from "lucide-react";
 import { useTranslations } from "next-intl";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { BudgetBar } from "@/components/costs/budget-bar";
 import { purseKey } from "@/components/costs/spend-filters";
@@ -16,6 +15,7 @@ import { Card } from "@/components/ui/card";
 import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { Money, Percent } from "@/components/ui/figures";
+import { Link } from "@/components/ui/link";
 import { Stat, Stats, Unknown } from "@/components/ui/stat";
 import type { Headcount, Overview } from "@/lib/costs/overview";
 import { AlertList } from "./alert-list";

@@ -2,7 +2,6 @@
 
 import { BellOff, CheckCheck } from "lucide-react";
 import { useLocale, useTranslations } from "next-intl";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { markReadAction } from "@/app/actions";
 import { useAction } from "@/components/data/use-action";
@@ -13,6 +12,7 @@ import { Button } from "@/components/ui/button";
 import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { Ago } from "@/components/ui/figures";
+import { Link } from "@/components/ui/link";
 import { ProblemNotice } from "@/components/ui/notice";
 import { OlderPager } from "@/components/ui/older-pager";
 import { PageHeader } from "@/components/ui/page-header";

@@ -1,4 +1,3 @@
-import Link from "next/link";
 import { useFormatter, useMessages, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { planDestroyAction } from "@/app/actions";
@@ -7,6 +6,7 @@ import { useBlueprint } from "@/components/data/use-blueprint";
 import { useFormWords } from "@/components/form/form-words";
 import { useDenial } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
+import { Link } from "@/components/ui/link";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import type { Dependent } from "@/lib/deployments/dependents";
 import type { Plan } from "@/lib/engine/types";

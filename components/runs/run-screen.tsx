@@ -36,6 +36,7 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
   const { data: run = initial, error } = useRead("run", initial.id, {
     initialData: initial,
     gcTime: 0,
+    refetchOnMount: false,
     refetchInterval: ({ state }) => (state.data?.finishedAt ? false : 3000),
   });
   const { id, kind, number, status, plan, deployment, confirmedAt, finishedAt, priceBefore, priceAfter } =

@@ -35,6 +35,7 @@ export function useRunEvents(runId: string, status: RunStatus): RunStream {
           connection: update.last ? "ended" : "open",
         }));
         if (update.last) source.close();
+
         if (update.status !== status) void client.invalidateQueries({ queryKey: ["run", runId] });
       };
       // The browser gives up for good on an error status, such as that of a server that is restarting.

@@ -1,9 +1,9 @@
 import { Bell } from "lucide-react";
 import { useTranslations } from "next-intl";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/data/use-read";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 
 export function InboxLink(): ReactNode {
   const t = useTranslations("inbox");

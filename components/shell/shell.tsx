@@ -1,9 +1,9 @@
 "use client";
 
 import { useTranslations } from "next-intl";
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { Viewer } from "@/lib/auth/sign-ins";
 import { InboxLink } from "./inbox-link";
 import { Logo } from "./logo";

@@ -3,7 +3,6 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Lightbulb } from "lucide-react";
 import { useMessages, useTranslations } from "next-intl";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { watchTypesAction } from "@/app/actions";
 import { issueAt, useAction } from "@/components/data/use-action";
@@ -18,6 +17,7 @@ import { Card } from "@/components/ui/card";
 import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { SelectField, TextField } from "@/components/ui/labelled";
+import { Link } from "@/components/ui/link";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import type { AccountView } from "@/lib/accounts/list-accounts";
 import { AdviceView } from "./advice-view";

@@ -2,7 +2,6 @@
 
 import { Trash2 } from "lucide-react";
 import { useMessages, useTranslations } from "next-intl";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { removeTemplateAction } from "@/app/actions";
 import { useRead } from "@/components/data/use-read";
@@ -11,6 +10,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { Link } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
 import { Table } from "@/components/ui/table";
 import type { TemplateView } from "@/lib/templates/templates";

@@ -1,11 +1,10 @@
 import { keepPreviousData, type UseQueryResult } from "@tanstack/react-query";
 import { isEqual, omitBy, uniqBy } from "es-toolkit";
 import { get } from "es-toolkit/compat";
-import { useRouter } from "next/navigation";
 import { useState } from "react";
 import * as z from "zod";
 import { planDeploymentAction } from "@/app/actions";
-import { type Action, useAction } from "@/components/data/use-action";
+import { type Action, useRunStarter } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
 import { problemOf, read, useRead } from "@/components/data/use-read";
 import { Region } from "@/lib/clouds/region";
@@ -45,7 +44,7 @@ function placeIssues(draft: Draft): Issue[] {
 
 export function useWizard(props: WizardProps): Wizard {
   const { blueprint, blueprintId, editing, startingPoint } = props;
-  const router = useRouter();
+
   const state = useDraft(props);
   const { draft } = state;
   const [reviewed, setReviewed] = useState<Draft>();
@@ -66,10 +65,7 @@ export function useWizard(props: WizardProps): Wizard {
   const values = { ...suggested, ...draft.spec };
   const reading = blueprint.read(values);
 
-  const plan = useAction(planDeploymentAction, ({ runId }) => {
-    state.forget();
-    router.push(`/runs/${runId}`);
-  });
+  const plan = useRunStarter(planDeploymentAction, state.forget);
   const refused =
     plan.error && isEqual(reviewed, draft)
       ? (problemOf(plan.error).issues ?? []).filter(({ path }) => path)

@@ -77,7 +77,7 @@ async function* updates(
       }
       const update = await sharedUpdate(db, runId, after);
       after = update.events.at(-1)?.seq ?? after;
-      yield { ...update, events: [...earlier.splice(0), ...update.events] };
+      yield earlier.length > 0 ? { ...update, events: [...earlier.splice(0), ...update.events] } : update;
       if (update.last) return;
       if (update.events.length === BATCH_SIZE) continue;
       const keepAlive = setTimeout(wake, KEEP_ALIVE_MS);

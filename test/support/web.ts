@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { PACKAGE_ROOT } from "@/lib/paths";

@@ -4,7 +4,7 @@ import type { PulumiFn } from "@pulumi/pulumi/automation/index.js";
 import { mapValues } from "es-toolkit";
 import type { JsonObject } from "@/lib/json";
 import { PACKAGES } from "@/lib/providers/packages";
-import { PROVIDER_NAME, resolveRefs, type Declaration, type Program } from "../program";
+import { type Declaration, type Program, PROVIDER_NAME, resolveRefs } from "../program";
 import type { ResourceRecord } from "../types";
 
 const require = createRequire(import.meta.url);
@@ -20,6 +20,11 @@ function sdkClass<T>(
   name: string,
 ): new (name: string, inputs: object, options?: object) => T {
   return require(`${sdk}/${module}`)[name];
+}
+
+/** What every program of a provider needs is loaded while the child waits for its task. */
+export function loadProviders(): void {
+  for (const { sdk } of Object.values(PACKAGES)) if (sdk) sdkClass(sdk, "provider", "Provider");
 }
 
 function registerProvider({ package: name, inputs }: Program["provider"]): pulumi.ProviderResource {

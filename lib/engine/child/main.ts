@@ -2,6 +2,7 @@ import "./skip-closures";
 import { spawn } from "node:child_process";
 import { createRedactor } from "@/lib/engine/redact";
 import { type EngineTask, type FromChild, LEASE_LOST, type ToChild } from "@/lib/engine/types";
+import { loadProviders } from "./inline-program";
 import { runTask } from "./run-task";
 
 const cancelled = new AbortController();
@@ -13,6 +14,8 @@ spawn("sh", ["-c", 'read -r _; kill -s KILL -- "-$0"; rm -rf "$1"', String(proce
   cwd: "/",
   stdio: ["pipe", "ignore", "ignore"],
 });
+
+loadProviders();
 
 function send(message: FromChild): Promise<void> {
   return new Promise((resolve) => process.send?.(message, undefined, undefined, () => resolve()));

@@ -1,20 +1,24 @@
-import type { ReactNode } from "react";
+import type { Metadata } from "next";
+import { cache, type ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
 import { formMessages } from "@/app/_server/form-messages";
-import { titledBy } from "@/app/_server/title";
 import { DeploymentScreen } from "@/components/deployments/deployment-screen";
 import { FormWords } from "@/components/form/form-words";
 import { getDeployment } from "@/lib/deployments/get-deployment";
-import { summaryOf } from "@/lib/deployments/summaries";
 
-export const generateMetadata = titledBy(async (ctx, id) => (await summaryOf(ctx, id)).name);
-
-export default async function DeploymentPage({
-  params,
-}: {
+interface Props {
   params: Promise<{ id: string }>;
-}): Promise<ReactNode> {
-  const deployment = await forPage(async (ctx) => getDeployment(ctx, (await params).id));
+}
+
+/** The title and the page ask within one request. */
+const deploymentOf = cache((id: string) => forPage((ctx) => getDeployment(ctx, id)));
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  return { title: (await deploymentOf((await params).id)).name };
+}
+
+export default async function DeploymentPage({ params }: Props): Promise<ReactNode> {
+  const deployment = await deploymentOf((await params).id);
   return (
     <FormWords messages={await formMessages(deployment.blueprintId)}>
       <DeploymentScreen initial={deployment} />

@@ -5,7 +5,7 @@ import { toProblem } from "@/app/_server/services";
 import type { Context } from "@/lib/context";
 import { AppError } from "@/lib/errors";
 import { parseInput } from "@/lib/input";
-import { followRun } from "@/lib/runs/follow-run";
+import { followRun, type RunUpdate } from "@/lib/runs/follow-run";
 
 const Position = z.coerce.number().pipe(z.int32().min(0));
 
@@ -25,6 +25,15 @@ function admit(
   return leave;
 }
 
+/** Viewers at the same position get the same update, so it is encoded once. */
+const frames = new WeakMap<RunUpdate, Buffer>();
+
+function frameOf(update: RunUpdate, position: number): Buffer {
+  const frame = frames.get(update) ?? Buffer.from(`id: ${position}\ndata: ${JSON.stringify(update)}\n\n`);
+  frames.set(update, frame);
+  return frame;
+}
+
 export function GET(
   request: NextRequest,
   { params }: { params: Promise<{ id: string }> },
@@ -37,7 +46,7 @@ export function GET(
     const tail = parseInput(Position, request.nextUrl.searchParams.get("tail"));
     const updates = await followRun(ctx, (await params).id, position, request.signal, tail);
     const leave = admit(ctx, request.signal);
-    const stream = new ReadableStream<string>({
+    const stream = new ReadableStream<Buffer>({
       async pull(controller) {
         // On a fault the stream just ends, and the browser opens it again.
         const next = await updates.next().catch((error) => void toProblem(error));
@@ -46,14 +55,14 @@ export function GET(
           return controller.close();
         }
         position = next.value.events.at(-1)?.seq ?? position;
-        controller.enqueue(`id: ${position}\ndata: ${JSON.stringify(next.value)}\n\n`);
+        controller.enqueue(frameOf(next.value, position));
       },
       cancel() {
         leave();
         void updates.return(undefined);
       },
     });
-    return new Response(stream.pipeThrough(new TextEncoderStream()), {
+    return new Response(stream, {
       headers: {
         "content-type": "text/event-stream",
         "cache-control": "no-store, no-transform",
