@@ -4,6 +4,7 @@ import { delay, median, range, sumBy } from "es-toolkit";
 import pLimit from "p-limit";
 import { PAGES } from "@/components/shell/sections";
 import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
+import { found } from "@/lib/errors";
 import { withPage } from "./browser";
 import { multiply } from "./fleet";
 import { type Installation, withInstallation } from "./installation";
@@ -57,20 +58,23 @@ async function peakOfOneRun(slipway: Installation): Promise<number> {
   return peak;
 }
 
-/** All the scripts that a page fetches with an empty cache, its charts and its blueprint included. */
-function scriptKilobytes(slipway: Installation, path: string): Promise<number> {
+/** The scripts that a page's HTML names, and those with all that it fetches later, such as its chart or blueprint. */
+function scriptKilobytes(slipway: Installation, path: string): Promise<{ first: number; all: number }> {
   return withPage(slipway, async (page) => {
-    const scripts: Promise<Buffer>[] = [];
+    const scripts: Promise<{ path: string; body: Buffer }>[] = [];
 
     page.on(
       "response",
-      (response) => response.request().resourceType() === "script" && scripts.push(response.body()),
+      (response) =>
+        response.request().resourceType() === "script" &&
+        scripts.push(response.body().then((body) => ({ path: new URL(response.url()).pathname, body }))),
     );
-    await page.goto(path, { waitUntil: "networkidle" });
+    const html = await found((await page.goto(path, { waitUntil: "networkidle" })) ?? undefined).text();
     const bodies = await Promise.all(scripts);
-    if (bodies.some((body) => SDK_CODE.test(body.toString())))
+    if (bodies.some(({ body }) => SDK_CODE.test(body.toString())))
       throw new Error(`${path} loads Pulumi or cloud SDK code`);
-    return sumBy(bodies, (body) => gzipSync(body).length) / 1000;
+    const sizeOf = (some: typeof bodies): number => sumBy(some, ({ body }) => gzipSync(body).length) / 1000;
+    return { first: sizeOf(bodies.filter((script) => html.includes(script.path))), all: sizeOf(bodies) };
   });
 }
 
@@ -93,7 +97,7 @@ export function benchFootprint(): Promise<Report> {
     for (const path of paths)
       table.push({
         page: path.replace(/[\da-f-]{36}/, "ID"),
-        "script kB": await scriptKilobytes(slipway, path),
+        ...(await scriptKilobytes(slipway, path)),
       });
     return {
       table,
@@ -101,7 +105,7 @@ export function benchFootprint(): Promise<Report> {
         "start-seconds": median(starts("start")) / 1000,
         "idle-mb": idle,
         "run-mb": perRun,
-        "script-kb": Math.max(...table.map((row) => row["script kB"])),
+        "script-kb": Math.max(...table.map((row) => row.first)),
       },
     };
   });

@@ -1,13 +1,9 @@
 import { tz } from "@date-fns/tz";
 import { addDays, addMonths, eachDayOfInterval, format, max, min, parseISO } from "date-fns";
 import { millisecondsInHour } from "date-fns/constants";
-import * as z from "zod";
 
 /** Alibaba Cloud and Volcengine bill by the day in UTC+8, so every day and month of spend is counted there. */
 const BILLING_ZONE = { in: tz("Asia/Shanghai") };
-
-export const Day = z.iso.date();
-export const Month = z.string().regex(/^\d{4}-(0[1-9]|1[0-2])$/, "malformed");
 
 export function dayOf(time: Date): string {
   return format(time, "yyyy-MM-dd", BILLING_ZONE);

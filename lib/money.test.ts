@@ -1,7 +1,8 @@
 import { Decimal } from "decimal.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { inCents, total, TypedAmount } from "@/lib/money";
+import { TypedAmount } from "@/lib/costs/inputs";
+import { inCents, total } from "@/lib/money";
 
 test("parts rounded to cents add up to their rounded total, and none moves by a cent", () => {
   const amounts = fc.array(

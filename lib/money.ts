@@ -1,11 +1,11 @@
 import { Decimal } from "decimal.js";
 import { sortBy, uniqWith } from "es-toolkit";
-import * as z from "zod";
-import { foldNumber } from "@/lib/spec/typing";
 
 /** Money that may be added up: one currency, and either real or the Sandbox's. */
-export const Purse = z.object({ currency: z.string().regex(/^[A-Z]{3}$/), sandbox: z.boolean() });
-export type Purse = z.infer<typeof Purse>;
+export interface Purse {
+  currency: string;
+  sandbox: boolean;
+}
 
 type MaybePurse = { currency: string | null; sandbox: boolean };
 
@@ -33,15 +33,3 @@ export function inCents(amounts: string[]): string[] {
     return rounded(sum).minus(before).toFixed(2);
   });
 }
-
-/** A sum of money as people type it. */
-export const TypedAmount = z
-  .union([z.string().max(40), z.number()])
-  .transform((typed) => foldNumber(String(typed)).replace(/(?<=\d)\s(?=\d{3})/g, ""))
-  .pipe(
-    z
-      .string()
-      .min(1, { error: "required", abort: true })
-      .refine((value) => !value.includes(","), { error: "ambiguousNumber", abort: true })
-      .refine((value) => /^\d{1,12}(\.\d{1,2})?$/.test(value) && Number(value) > 0, { error: "money" }),
-  );

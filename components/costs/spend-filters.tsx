@@ -8,14 +8,16 @@ import { Empty } from "@/components/ui/empty";
 import { SelectField } from "@/components/ui/labelled";
 import type { Dimension, SpendGroup } from "@/lib/costs/dimensions";
 import type { SpendChoices } from "@/lib/costs/spend";
-import { Purse } from "@/lib/money";
+import type { Purse } from "@/lib/money";
 
 export function purseKey({ currency, sandbox }: Purse): string {
   return sandbox ? `${currency}-sandbox` : currency;
 }
 
 export function purseOf(key: string | undefined): Purse | undefined {
-  return Purse.safeParse({ currency: key?.slice(0, 3), sandbox: key?.endsWith("-sandbox") }).data;
+  return key && /^[A-Z]{3}/.test(key)
+    ? { currency: key.slice(0, 3), sandbox: key.endsWith("-sandbox") }
+    : undefined;
 }
 
 /** Grouping and purse. `by` in the address is a dimension, or `tag` with the key in `tag`. */

@@ -1,5 +1,4 @@
 import { Check, CircleUser, LogOut, UserCog } from "lucide-react";
-import { signOut } from "next-auth/react";
 import { useLocale, useTranslations } from "next-intl";
 import { useTheme } from "next-themes";
 import { useRouter } from "next/navigation";
@@ -42,6 +41,11 @@ function Choices<Value extends string>({
   );
 }
 
+async function signOut(): Promise<void> {
+  await (await import("next-auth/react")).signOut({ redirect: false });
+  location.assign("/sign-in");
+}
+
 export function UserMenu(): ReactNode {
   const t = useTranslations("nav");
   const router = useRouter();
@@ -78,10 +82,7 @@ export function UserMenu(): ReactNode {
       <MenuItem icon={UserCog} onSelect={() => router.push("/profile")}>
         {t("profile")}
       </MenuItem>
-      <MenuItem
-        icon={LogOut}
-        onSelect={() => void signOut({ redirect: false }).then(() => location.assign("/sign-in"))}
-      >
+      <MenuItem icon={LogOut} onSelect={() => void signOut()}>
         {t("signOut")}
       </MenuItem>
     </Menu>

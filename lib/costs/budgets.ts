@@ -9,13 +9,14 @@ import { type Budget, budgets, deployments } from "@/lib/db/schema";
 import { summaryOf } from "@/lib/deployments/summaries";
 import { found } from "@/lib/errors";
 import { parseId, parseInput, typedNumber, TypedText } from "@/lib/input";
-import { isSamePurse, Purse, TypedAmount } from "@/lib/money";
+import { isSamePurse, type Purse } from "@/lib/money";
 import { authorize } from "@/lib/teams/roles";
+import { PurseInput, TypedAmount } from "./inputs";
 import { type Outlook, outlooksOf, project, teamOutlooks } from "./outlook";
 
 export const BudgetRequest = z.object({
   deploymentId: z.string().nullish(),
-  currency: TypedText.toUpperCase().pipe(Purse.shape.currency),
+  currency: TypedText.toUpperCase().pipe(PurseInput.shape.currency),
   sandbox: z.boolean().default(false),
   monthly: TypedAmount,
   warnAtPercent: typedNumber(z.int().min(1).max(100)).default(80),

@@ -1,13 +1,14 @@
 import { sql } from "drizzle-orm";
 import { compact, difference, groupBy, partition } from "es-toolkit";
 import type * as z from "zod";
-import { Day, eachDay, shiftDay } from "@/lib/calendar";
+import { eachDay, shiftDay } from "@/lib/calendar";
 import type { Context } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
 import { parseInput } from "@/lib/input";
 import { total } from "@/lib/money";
 import { authorize } from "@/lib/teams/roles";
 import type { SpendGroup } from "./dimensions";
+import { Day } from "./inputs";
 import { reported } from "./reports";
 import { GROUP_COLUMNS, spendChoices, type SpendChoices, SpendFilter, spendRows } from "./spend";
 

@@ -1,10 +1,11 @@
 import { sql } from "drizzle-orm";
 import * as z from "zod";
-import { daysOfMonth, Month } from "@/lib/calendar";
+import { daysOfMonth } from "@/lib/calendar";
 import type { Context } from "@/lib/context";
 import { parseInput } from "@/lib/input";
 import { authorize } from "@/lib/teams/roles";
 import type { SpendGroup } from "./dimensions";
+import { Month } from "./inputs";
 import { GROUP_COLUMNS, spendChoices, type SpendChoices, SpendFilter, spendRows } from "./spend";
 
 export const ShowbackRequest = SpendFilter.pick({ tag: true, purse: true }).extend({

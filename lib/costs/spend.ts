@@ -6,13 +6,14 @@ import type { DayRange } from "@/lib/calendar";
 import type { Db } from "@/lib/db/connection";
 import { sumOf } from "@/lib/db/rows";
 import { billLines, dailyUsage, fleets } from "@/lib/db/schema";
-import { Purse, pursesAmong } from "@/lib/money";
+import { type Purse, pursesAmong } from "@/lib/money";
 import { DIMENSIONS } from "./dimensions";
+import { PurseInput } from "./inputs";
 
 export const SpendFilter = z.object({
   by: z.enum(DIMENSIONS).default("deployment"),
   tag: z.string().max(128).default(""),
-  purse: Purse.optional(),
+  purse: PurseInput.optional(),
   accountId: z.uuid().optional(),
   deploymentId: z.uuid().optional(),
 });
