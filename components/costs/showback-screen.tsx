@@ -1,4 +1,5 @@
 "use client";
+
 import { keepPreviousData } from "@tanstack/react-query";
 import { groupBy, range } from "es-toolkit";
 import { useFormatter, useNow, useTranslations } from "next-intl";
@@ -20,7 +21,7 @@ import { dayOf, monthOf, shiftMonth } from "@/lib/calendar";
 import type { Dimension } from "@/lib/costs/dimensions";
 import type { Showback } from "@/lib/costs/get-showback";
 import { found } from "@/lib/errors";
-import { inCents, Purse, total } from "@/lib/money";
+import { inCents, type Purse, total } from "@/lib/money";
 import { NoSpend, purseOf, SpendFilters, useGroupName } from "./spend-filters";
 
 const MONTHS = 13;

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { attempt, sortBy, uniq } from "es-toolkit";
+import { attempt, pick, sortBy, uniq } from "es-toolkit";
 import fc from "fast-check";
 import pg from "pg";
 import { expect } from "vitest";
@@ -105,13 +105,19 @@ export async function injectFaults({ webs, workers, runs, seed }) {
       let open;
       (open = (await admin.api("GET", `/deployments/${deploymentId}`)).openRun) && open.status !== "planned";
     ) {
-      expect(isBusy((await admin.rested(open.id)).status), "no run is stuck").toBe(false);
+      expect(pick(await admin.rested(open.id), ["status", "failure"]), "the recovery ends well").toEqual({
+        status: "succeeded",
+        failure: null,
+      });
     }
     const state = State.fromCheckpoint(await store.read(deploymentId));
-    const { resources } = await admin.api("GET", `/deployments/${deploymentId}`);
+    const {
+      resources,
+      runs: [latest],
+    } = await admin.api("GET", `/deployments/${deploymentId}`);
     expect(state.unrecorded).toEqual([]);
     expect(state.summary.resources.map(({ id }) => id).sort(), "none is lost").toEqual(await inCloud(web));
-    expect(resources).toEqual(state.summary.resources);
+    expect(resources, JSON.stringify(await admin.rested(latest.id))).toEqual(state.summary.resources);
     return resources;
   }
 
