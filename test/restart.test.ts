@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { eq } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { runs } from "@/lib/db/schema";
@@ -15,7 +17,15 @@ test("after a restart, a waiting plan still applies, and a run that lost its wor
     await team.plan("elastigroup-gcp", "orphaned", group),
   ];
   // What a server that was killed mid-run leaves in the database.
-  await team.ctx.db.update(runs).set({ status: "applying" }).where(eq(runs.id, orphaned.id));
+  await team.ctx.db
+    .update(runs)
+    .set({ status: "applying", enginePid: 2 ** 22 + 1 })
+    .where(eq(runs.id, orphaned.id));
+  // And what its CLI leaves on disk, if it was saving the state just then.
+  writeFileSync(
+    join(slipway.folder, "state/.pulumi/stacks/slipway", `${orphaned.deployment.id}.json.attrs`),
+    "",
+  );
   await slipway.services.stop();
   await slipway.start();
 

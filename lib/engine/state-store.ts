@@ -1,4 +1,4 @@
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { AwsClient } from "aws4fetch";
@@ -32,6 +32,8 @@ function inFolder(folder: string): Files {
     async put(key, text) {
       await mkdir(dirname(join(folder, key)), { recursive: true });
       await writeFileAtomic(join(folder, key), text);
+      // The CLI's own notes on the file. It can do without them, but not with ones that a kill has cut short.
+      await rm(join(folder, `${key}.attrs`), { force: true });
     },
   };
 }

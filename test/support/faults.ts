@@ -117,7 +117,8 @@ export async function injectFaults({ webs, workers, runs, seed }) {
     } = await admin.api("GET", `/deployments/${deploymentId}`);
     expect(state.unrecorded).toEqual([]);
     expect(state.summary.resources.map(({ id }) => id).sort(), "none is lost").toEqual(await inCloud(web));
-    expect(resources, JSON.stringify(await admin.rested(latest.id))).toEqual(state.summary.resources);
+    expect(latest.kind === "recover" ? latest.status : "succeeded").toBe("succeeded");
+    expect(resources).toEqual(state.summary.resources);
     return resources;
   }
 

@@ -78,7 +78,11 @@ async function pursue(task: EngineTask, observer: Observer, result: EngineResult
   if (goal.kind === "drift")
     return void (result.drifted = await findDrift(task, state, goal.program, observer));
 
-  if (task.breakLock) await stack.cancel();
+  if (task.breakLock) {
+    // Writing the state anew mends what a killed CLI left half written beside it.
+    await writeState(stack, state);
+    await stack.cancel();
+  }
   // The engine would notice only on reaching the changed resource, with earlier ones already made.
   if (binding && binding.stateDigest !== state.digest) return fail(result, "stateChanged");
   if (!binding && (task.refresh || state.pending.length > 0)) {
