@@ -35,7 +35,7 @@ export async function budgetsOf(db: Db, teamId: string, now: Date): Promise<Budg
     .where(and(eq(budgets.teamId, teamId), isNull(deployments.removedAt)))
     .orderBy(sql`${deployments.name} nulls first`, budgets.createdAt);
   const outlooksFor = memoize((deploymentId: string | null) =>
-    deploymentId ? outlooksOf(db, teamId, now, deploymentId) : teamOutlooks(db, teamId),
+    deploymentId ? outlooksOf(db, teamId, now, deploymentId) : teamOutlooks(db, teamId, now),
   );
   return Promise.all(
     rows.map(async ({ budget, deploymentName }) => ({

@@ -155,6 +155,7 @@ export async function outlooksOf(
   });
 }
 
-export function teamOutlooks(db: Db, teamId: string): Promise<Outlook[]> {
-  return reported(db, teamId, "outlooks", () => outlooksOf(db, teamId, new Date()));
+export function teamOutlooks(db: Db, teamId: string, now = new Date()): Promise<Outlook[]> {
+  const compute = (): Promise<Outlook[]> => outlooksOf(db, teamId, now);
+  return dayOf(now) === dayOf(new Date()) ? reported(db, teamId, "outlooks", compute) : compute();
 }
