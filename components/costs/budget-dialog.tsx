@@ -8,9 +8,8 @@ import { useDebounced } from "@/components/data/use-debounced";
 import { useRead } from "@/components/data/use-read";
 import { FormDialog } from "@/components/ui/dialog";
 import { CheckField, SelectField, TextField } from "@/components/ui/labelled";
+import { CURRENCIES } from "@/lib/clouds/billing";
 import type { BudgetView } from "@/lib/costs/budgets";
-
-const CURRENCIES = ["CNY", "USD", "JPY"];
 
 export function BudgetDialog({
   budget,

@@ -1,3 +1,4 @@
+import { millisecondsInHour } from "date-fns/constants";
 import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { extendExpiryAction, recoverAction } from "@/app/actions";
@@ -8,7 +9,7 @@ import { Moment } from "@/components/ui/figures";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import type { DeploymentView } from "@/lib/deployments/get-deployment";
 
-const SOON_MS = 72 * 3_600_000;
+const SOON_MS = 72 * millisecondsInHour;
 
 function Incomplete({ deployment: { id, runs } }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("deployment");

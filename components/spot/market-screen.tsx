@@ -20,6 +20,7 @@ import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { Labelled } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
+import { isSandbox } from "@/components/wizard/place-fields";
 import type { AccountView } from "@/lib/accounts/list-accounts";
 import type { MarketView } from "@/lib/spot/get-market";
 import { DaysFilter, useDays } from "./days-filter";
@@ -83,7 +84,7 @@ export function MarketScreen({ accounts: all }: { accounts: AccountView[] }): Re
     { placeholderData: keepPreviousData },
   );
   const where = whereAmong(accounts, filters, query.data?.place);
-  const sandbox = accounts.some(({ id, sandbox }) => sandbox && id === where?.accountId);
+  const sandbox = isSandbox(accounts, where?.accountId);
   const action = useAction(watchTypesAction);
   const types = uniq(query.data?.markets.map(({ instanceType }) => instanceType) ?? []);
 

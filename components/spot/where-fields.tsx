@@ -1,7 +1,7 @@
 import type { PropsWithChildren, ReactNode } from "react";
 import { type Filters, useFilters } from "@/components/data/use-search-param";
 import { FormContext, type Where } from "@/components/form/form-state";
-import { PlaceFields } from "@/components/wizard/place-fields";
+import { isSandbox, PlaceFields } from "@/components/wizard/place-fields";
 import type { AccountView } from "@/lib/accounts/list-accounts";
 
 /** Account and region, kept in the address. Children may use pickers that ask that account. */
@@ -11,7 +11,7 @@ export function WhereFields({
   children,
 }: PropsWithChildren<{ accounts: AccountView[]; where: Where }>): ReactNode {
   const [, setFilters] = useFilters();
-  const sandbox = accounts.some(({ id, sandbox }) => sandbox && id === where.accountId);
+  const sandbox = isSandbox(accounts, where.accountId);
   return (
     <FormContext value={{ issues: [], where: { ...where, sandbox } }}>
       <PlaceFields

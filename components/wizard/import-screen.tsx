@@ -1,7 +1,7 @@
 "use client";
 
 import { useTranslations } from "next-intl";
-import { useState, type ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { planImportAction } from "@/app/actions";
 import { issueAt, useRunStarter } from "@/components/data/use-action";
 import { useBlueprintTitle } from "@/components/data/use-blueprint";
@@ -13,15 +13,15 @@ import { Labelled, TextField } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import type { AccountView } from "@/lib/accounts/list-accounts";
-import { PlaceFields, placeIn } from "./place-fields";
-import { WithBlueprint, type Loaded } from "./with-blueprint";
+import { isSandbox, PlaceFields, placeIn } from "./place-fields";
+import { type Loaded, WithBlueprint } from "./with-blueprint";
 
 function ImportForm({ blueprintId, blueprint, accounts }: Loaded): ReactNode {
   const t = useTranslations();
   const denial = useDenial("deploy");
   const action = useRunStarter(planImportAction);
   const [form, setForm] = useState({ ...placeIn(accounts[0], blueprint), resourceId: "", name: "" });
-  const sandbox = accounts.some(({ id, sandbox }) => sandbox && id === form.accountId);
+  const sandbox = isSandbox(accounts, form.accountId);
   return (
     <FormContext value={{ issues: [], where: { ...form, sandbox } }}>
       <form

@@ -7,6 +7,10 @@ import type { AccountView } from "@/lib/accounts/list-accounts";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import type { Issue } from "@/lib/spec/issues";
 
+export function isSandbox(accounts: AccountView[], accountId: string | undefined): boolean {
+  return accounts.some(({ id, sandbox }) => sandbox && id === accountId);
+}
+
 export function placeIn({ id, defaultRegion }: AccountView, { regions }: Pick<Blueprint, "regions">): Where {
   return { accountId: id, region: regions?.[0] ?? defaultRegion };
 }

@@ -82,7 +82,7 @@ export function Placement({
             )}
           </Labelled>
         </div>
-      )}{" "}
+      )}
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { millisecondsInDay } from "date-fns/constants";
 import { omitBy } from "es-toolkit";
 import { useState } from "react";
 import { useViewer } from "@/components/shell/viewer";
@@ -38,16 +39,11 @@ export function withoutSuggested({ fields }: Blueprint, spec: JsonObject): JsonO
 
 function freshDraft({ blueprint, accounts, editing, startingPoint }: WizardProps): Draft {
   if (editing) {
-    const {
-      name,
-      region,
-      account: { id },
-    } = editing.deployment;
-    const { expiresAt } = editing.deployment;
+    const { name, region, account, expiresAt } = editing.deployment;
     const expiresInDays = expiresAt
-      ? String(Math.max(1, Math.round((Date.parse(expiresAt) - Date.now()) / 86_400_000)))
+      ? String(Math.max(1, Math.round((Date.parse(expiresAt) - Date.now()) / millisecondsInDay)))
       : undefined;
-    return { name, region, accountId: id, spec: editing.spec, expiresInDays };
+    return { name, region, accountId: account.id, spec: editing.spec, expiresInDays };
   }
   const [preset, values] = Object.entries(blueprint.presets)[0] ?? [];
   const fresh = {

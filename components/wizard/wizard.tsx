@@ -19,6 +19,7 @@ import { isVisible } from "@/lib/spec/field";
 import { isError, type Issue, rootOf } from "@/lib/spec/issues";
 import { CapacityCard } from "./capacity-card";
 import { LockedValues } from "./locked-values";
+import { isSandbox } from "./place-fields";
 import { Placement } from "./placement";
 import { SpecTools } from "./spec-tools";
 import { lockIn, type WizardProps } from "./use-draft";
@@ -32,7 +33,7 @@ export function WizardForm(props: WizardProps): ReactNode {
   const denial = useDenial("deploy");
   const wizard = useWizard(props);
   const { draft, values, reading, assessment, issues, plan } = wizard;
-  const sandbox = accounts.some(({ id, sandbox }) => sandbox && id === draft.accountId);
+  const sandbox = isSandbox(accounts, draft.accountId);
 
   const scope = { spec: reading.values, siblings: reading.values };
   const lock = lockIn(props);

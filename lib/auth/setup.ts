@@ -2,6 +2,7 @@ import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import type { Services } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
+import { setFact } from "@/lib/db/facts";
 import { installation, users } from "@/lib/db/schema";
 import { AppError } from "@/lib/errors";
 import { DisplayName, parseInput } from "@/lib/input";
@@ -32,11 +33,7 @@ export async function needsSetup(db: Db): Promise<boolean> {
 /** Makes the one-time code for the first admin, and voids any earlier one. */
 export async function issueSetupCode(db: Db): Promise<string> {
   const code = newCode();
-  const value = digest(code);
-  await db
-    .insert(installation)
-    .values({ name: SETUP_CODE, value })
-    .onConflictDoUpdate({ target: installation.name, set: { value } });
+  await setFact(db, SETUP_CODE, digest(code));
   return code;
 }
 

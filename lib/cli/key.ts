@@ -1,11 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { eq } from "drizzle-orm";
 import writeFileAtomic from "write-file-atomic";
 import type { Db } from "@/lib/db/connection";
+import { factOf } from "@/lib/db/facts";
 import { schemaVersionOf } from "@/lib/db/migrate";
-import { installation } from "@/lib/db/schema";
 import { StartError } from "@/lib/errors";
 import { SecretKey, type Settings } from "@/lib/settings";
 import { createVault, type Vault } from "@/lib/vault";
@@ -37,17 +36,6 @@ export function requireKey(settings: Settings): Buffer {
       `The key ${keyFileOf(settings)} is missing. Put it back, or set SLIPWAY_SECRET_KEY.`,
     );
   return key;
-}
-
-async function factOf(db: Db, name: string): Promise<string | undefined> {
-  return (await db.select().from(installation).where(eq(installation.name, name)))[0]?.value;
-}
-
-export async function setFact(db: Db, name: string, value: string): Promise<void> {
-  await db
-    .insert(installation)
-    .values({ name, value })
-    .onConflictDoUpdate({ target: installation.name, set: { value } });
 }
 
 /** The vault of the key that the data was encrypted with. A database that has had no key gets one. */

@@ -5,6 +5,7 @@ import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { snakeCase } from "es-toolkit";
 import { credentialsOwner } from "@/lib/accounts/access";
 import type { Db } from "@/lib/db/connection";
+import { setFact } from "@/lib/db/facts";
 import { migrate } from "@/lib/db/migrate";
 import { APPLICATION_NAME } from "@/lib/db/postgres";
 import { accounts, channels, deployments, revisions, runs } from "@/lib/db/schema";
@@ -15,16 +16,7 @@ import { targetOwner } from "@/lib/notifications/deliver";
 import { bindingOwner } from "@/lib/runs/store";
 import { readSettings } from "@/lib/settings";
 import { createVault, type Vault } from "@/lib/vault";
-import {
-  KEY_CHECK,
-  keyFileOf,
-  openVault,
-  requireKey,
-  SANDBOX_KEY,
-  sandboxKeyOf,
-  setFact,
-  writeKey,
-} from "./key";
+import { KEY_CHECK, keyFileOf, openVault, requireKey, SANDBOX_KEY, sandboxKeyOf, writeKey } from "./key";
 import { withStorage } from "./storage";
 
 /** Every column that the vault has sealed, with the owner that a row's value is bound to. */

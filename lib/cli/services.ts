@@ -4,6 +4,7 @@ import { once } from "es-toolkit";
 import pino from "pino";
 import { createClouds } from "@/lib/clouds/clouds";
 import type { Services } from "@/lib/context";
+import { setFact } from "@/lib/db/facts";
 import { startJobs } from "@/lib/db/jobs";
 import { migrate } from "@/lib/db/migrate";
 import { createSignals } from "@/lib/db/signals";
@@ -11,7 +12,7 @@ import { createEngine } from "@/lib/engine/engine";
 import { startSandbox } from "@/lib/sandbox/sandbox";
 import type { Settings } from "@/lib/settings";
 import { startWorker } from "@/lib/worker/worker";
-import { KEY_CHECK, openVault, sandboxKeyOf, setFact } from "./key";
+import { KEY_CHECK, openVault, sandboxKeyOf } from "./key";
 import { engineSettingsOf, openStorage, prepareState, type Storage } from "./storage";
 
 export interface RunningServices extends Services {

@@ -1,3 +1,6 @@
+/** What the clouds bill in. */
+export const CURRENCIES = ["CNY", "USD", "JPY"] as const;
+
 export const BILLINGS = ["spot", "onDemand", "subscription"] as const;
 export type Billing = (typeof BILLINGS)[number];
 

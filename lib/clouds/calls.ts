@@ -1,3 +1,4 @@
+import { chunk } from "es-toolkit";
 import pLimit from "p-limit";
 import pRetry from "p-retry";
 import { AppError, found, isAppError } from "@/lib/errors";
@@ -61,4 +62,13 @@ export async function allPages<T>(
     if (!token && (items.length === 0 || all.length >= total)) return all;
   }
   throw cloudError({ code: "TooManyPages", message: `The list did not end after ${MAX_PAGES} pages.` });
+}
+
+/** For a call that takes only so many ids at a time. */
+export async function allChunks<T>(
+  ids: string[],
+  size: number,
+  load: (ids: string[]) => Promise<T[]>,
+): Promise<T[]> {
+  return (await Promise.all(chunk(ids, size).map(load))).flat();
 }

@@ -1,17 +1,15 @@
-import { strToU8, zipSync } from "fflate";
 import { mapValues } from "es-toolkit";
-import { accessTo, teamAccount } from "@/lib/accounts/access";
+import { strToU8, zipSync } from "fflate";
+import { accessTo } from "@/lib/accounts/access";
 import { audit } from "@/lib/audit/audit";
-import { loadBlueprint } from "@/lib/blueprints/registry";
 import { CLOUD_PROFILES } from "@/lib/clouds/credentials";
 import type { Context } from "@/lib/context";
-import { revisionOf, secretsOf } from "@/lib/deployments/revisions";
+import { secretsOf } from "@/lib/deployments/revisions";
 import { teamDeployment } from "@/lib/deployments/store";
 import { summaryOf } from "@/lib/deployments/summaries";
 import { AppError } from "@/lib/errors";
-import { programOf, stackOf } from "@/lib/runs/engine-task";
+import { loadWork, programOf, stackOf } from "@/lib/runs/engine-task";
 import { authorize } from "@/lib/teams/roles";
-
 import { projectFiles } from "./project";
 
 /** Only then do the state and the applied revision describe the same thing. */
@@ -30,8 +28,8 @@ export async function exportDeployment(
   const { db, actor, vault, clouds, engine } = ctx;
   await requireAtRest(ctx, id);
   const deployment = await teamDeployment(db, actor.teamId, id);
-  const account = await teamAccount(db, actor.teamId, deployment.accountId);
-  const revision = await revisionOf(db, deployment.id, deployment.appliedRevision);
+  const work = await loadWork(db, deployment, deployment.appliedRevision);
+  const { account, revision } = work;
   const secrets = [
     ...clouds.secretsOf(accessTo(vault, account)),
     ...Object.values(secretsOf(vault, revision)),
@@ -44,10 +42,7 @@ export async function exportDeployment(
   if (!state) throw new Error(`The state could not be read: ${failure?.message}`);
   await requireAtRest(ctx, id);
 
-  const program = programOf(
-    { deployment, account, blueprint: await loadBlueprint(deployment.blueprintId) },
-    revision.spec,
-  );
+  const program = programOf(work, revision.spec);
   const files = projectFiles({
     ...deployment,
     program,

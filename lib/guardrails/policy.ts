@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { CURRENCIES } from "@/lib/clouds/billing";
 import { choice, group, integer, list, toggle, token } from "@/lib/spec/controls";
 import { fieldsOf, is, not, when } from "@/lib/spec/field";
 
@@ -7,7 +8,7 @@ const on = not(is("effect", "off"));
 const names = when(on, list(token({ tidy: (typed) => typed.toLowerCase() }), { distinct: true }));
 const monthlyLimits = list(
   group({
-    currency: choice(["CNY", "USD", "JPY"], { initial: "CNY" }),
+    currency: choice(CURRENCIES, { initial: "CNY" }),
     monthly: integer({ min: 1, max: 1e9 }),
   }),
   { distinct: "currency", max: 3 },

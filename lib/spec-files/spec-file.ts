@@ -1,11 +1,11 @@
 import { get } from "es-toolkit/compat";
-import { isNode, LineCounter, parseDocument, stringify, visit, type Document } from "yaml";
+import { type Document, isNode, LineCounter, parseDocument, stringify, visit } from "yaml";
 import * as z from "zod";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { Region } from "@/lib/clouds/region";
 import { JsonObjectInput, MAX_INPUT_BYTES, TypedText } from "@/lib/input";
 import { isObject, type JsonObject } from "@/lib/json";
-import { isError, isLeftOpen, joinPath, toIssues, type Issue } from "@/lib/spec/issues";
+import { isError, isLeftOpen, type Issue, joinPath, rootOf, toIssues } from "@/lib/spec/issues";
 import { shareable } from "@/lib/spec/reusable";
 
 export interface SpecFile {
@@ -78,8 +78,7 @@ function readSpec(
   const { values, issues, dropped } = blueprint.read(given);
   // A rule across fields leaves the values in place, so the wizard can show it at its field.
   const faults = issues.filter(
-    (issue) =>
-      isError(issue) && !isLeftOpen(issue) && get(values, issue.path.split(".")[0] ?? "") === undefined,
+    (issue) => isError(issue) && !isLeftOpen(issue) && get(values, rootOf(issue.path)) === undefined,
   );
   const secrets = Object.keys(raw).filter((name) => blueprint.fields[name]?.control.kind === "secret");
   const notes = [

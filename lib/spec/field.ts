@@ -72,6 +72,10 @@ export interface Field extends Traits {
 
 /** For a field that few people need. */
 export const rare = { advanced: true } as const;
+export const update = { change: "update" } as const;
+export const replace = { change: "replace" } as const;
+export const rareUpdate = { ...rare, ...update };
+export const rareReplace = { ...rare, ...replace };
 
 const fields = new WeakMap<z.core.$ZodType, Field>();
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { billingOf } from "@/lib/clouds/billing";
 import { choice, group, integer, list, picker, script, secret, toggle, token } from "@/lib/spec/controls";
-import { has, is, rare, type Source, unlessImported, when } from "@/lib/spec/field";
+import { has, is, rare, rareUpdate, type Source, unlessImported, update, when } from "@/lib/spec/field";
 import { asText, map } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
 import { keyPair, rootPassword } from "../shared/login";
@@ -10,8 +10,6 @@ import { from } from "../shared/sources";
 import { atCreation, dedicated, ifManaged, managed, network } from "./network-fields";
 
 // Limits and change behaviour follow resource_alicloud_cs_managed_kubernetes.go and resource_alicloud_cs_kubernetes.go.
-const update = { change: "update" } as const;
-const rareUpdate = { ...update, ...rare } as const;
 
 function ofThisKind(list: string): Source {
   return from(

@@ -13,7 +13,7 @@ import {
   toggle,
   token,
 } from "@/lib/spec/controls";
-import { is, not, rare, unlessImported, when } from "@/lib/spec/field";
+import { is, not, rare, rareReplace, unlessImported, when } from "@/lib/spec/field";
 import { asBase64, asText, map } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
 import { keyPair, rootPassword } from "../shared/login";
@@ -23,7 +23,6 @@ import { disks } from "./disks";
 import { containerdConfig, kubeletConfiguration } from "./kubelet";
 
 // Limits and change behaviour follow resource_alicloud_cs_kubernetes_node_pool.go in the Terraform provider.
-const rareReplace = { ...rare, change: "replace" } as const;
 
 const MONTHS = [1, 2, 3, 6, 12] as const;
 const NETWORK_BILLING = ["PayByTraffic", "PayByBandwidth"] as const;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { billingOf } from "@/lib/clouds/billing";
 import { amount, choice, group, integer, list, picker, text, toggle, token, url } from "@/lib/spec/controls";
-import { has, is, not, rare, unlessImported, when } from "@/lib/spec/field";
+import { has, is, not, rare, rareUpdate, unlessImported, update, when } from "@/lib/spec/field";
 import { asNumber, map } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
 import { directory, fileSystemFields } from "../shared/file-system";
@@ -11,8 +11,6 @@ import { networkFields } from "../shared/network";
 import { from } from "../shared/sources";
 
 // Change behaviour follows resource_alicloud_ehpc_cluster_v2.go and resource_alicloud_ehpc_queue.go in the Terraform provider.
-const update = { change: "update" } as const;
-const rareUpdate = { ...update, ...rare } as const;
 
 const NFS_OPTIONS = "-t nfs -o vers=3,nolock,proto=tcp,noresvport";
 const subscription = is("instanceChargeType", "PrePaid");

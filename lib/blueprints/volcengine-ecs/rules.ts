@@ -1,6 +1,6 @@
 import { isSpot } from "@/lib/clouds/billing";
 import type { QuoteRequest } from "@/lib/clouds/types";
-import { listOrEmpty, objectOrEmpty } from "@/lib/json";
+import { objectsIn } from "@/lib/json";
 import { contains, withHostMask } from "@/lib/spec/cidr";
 import type { Issue } from "@/lib/spec/issues";
 import type { Surroundings } from "../blueprint";
@@ -83,11 +83,7 @@ export async function check(spec: Draft, surroundings: Surroundings): Promise<Is
     ...(spec.volumeIds ?? []).map((id) => find("volumes", id)),
   ]);
   const formerSize = (name: string): number =>
-    Number(
-      listOrEmpty(running?.volumes)
-        .map(objectOrEmpty)
-        .find((volume) => volume.name === name)?.size ?? 0,
-    );
+    Number(objectsIn(running?.volumes).find((volume) => volume.name === name)?.size ?? 0);
   const shrinks = (path: string, size = Infinity, limit: number): Issue | false =>
     size < limit && { path, code: "cannotShrink", params: { limit } };
   return [

@@ -14,7 +14,7 @@ import {
   toggle,
   token,
 } from "@/lib/spec/controls";
-import { has, is, not, rare, when } from "@/lib/spec/field";
+import { has, is, not, rare, rareReplace, replace, when } from "@/lib/spec/field";
 import { asBase64, asNumber } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
 import { keyPair, rootPassword } from "../shared/login";
@@ -23,8 +23,6 @@ import { networkFields } from "../shared/network";
 import { from } from "../shared/sources";
 
 // Limits and change behaviour follow volcengine/ecs/ecs_instance in the Terraform provider.
-const replace = { change: "replace" } as const;
-const rareReplace = { ...rare, ...replace } as const;
 
 const MONTHS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 24, 36, 48, 60] as const;
 const VOLUME_TYPES = ["ESSD_PL0", "ESSD_FlexPL", "ESSD_PL1", "ESSD_PL2", "PTSSD"] as const;

@@ -1,4 +1,4 @@
-import { chunk } from "es-toolkit";
+import { allChunks } from "@/lib/clouds/calls";
 import { billingOf } from "../billing";
 import { allPages, pathSafe } from "../calls";
 import type { CloudFleet, CloudNode, NodeSource } from "../monitor";
@@ -52,7 +52,7 @@ export async function fleetOf(api: AlibabaApi, source: NodeSource): Promise<Clou
   const ecs = sdks.ecs();
   const { roles, wanted } = await membersOf(api, source);
   const isService = new Map(roles);
-  const pages = chunk([...isService.keys()], 100).map(async (ids) => {
+  const instances = await allChunks([...isService.keys()], 100, async (ids) => {
     const request = new ecs.DescribeInstancesRequest({
       regionId: api.region,
       instanceIds: JSON.stringify(ids),
@@ -63,8 +63,7 @@ export async function fleetOf(api: AlibabaApi, source: NodeSource): Promise<Clou
       []
     );
   });
-  const nodes = (await Promise.all(pages))
-    .flat()
+  const nodes = instances
     .filter(({ status }) => status === "Running")
     .map(({ instanceId = "", ...instance }): CloudNode => ({
       id: instanceId,

@@ -1,5 +1,5 @@
-import { chunk } from "es-toolkit";
 import * as z from "zod";
+import { allChunks } from "@/lib/clouds/calls";
 import { allPages } from "../calls";
 import {
   apiTime,
@@ -44,7 +44,7 @@ async function load(
   { from, to }: Period,
 ): Promise<Record<string, number>> {
   const cms = sdks.cms();
-  const pages = chunk(nodeIds, 50).map(async (ids) => {
+  const points = await allChunks(nodeIds, 50, async (ids) => {
     const request = new cms.DescribeMetricLastRequest({
       namespace: "acs_ecs_dashboard",
       metricName: "CPUUtilization",
@@ -56,9 +56,7 @@ async function load(
     const body = await api.call((config) => new cms.default(config).describeMetricLast(request));
     return Datapoints.parse(JSON.parse(body?.datapoints || "[]"));
   });
-  return Object.fromEntries(
-    (await Promise.all(pages)).flat().map(({ instanceId, Average }) => [instanceId, Average]),
-  );
+  return Object.fromEntries(points.map(({ instanceId, Average }) => [instanceId, Average]));
 }
 
 function spotPrices(api: AlibabaApi, instanceType: string, { from, to }: Period): Promise<SpotPrice[]> {
@@ -98,21 +96,19 @@ function spotPrices(api: AlibabaApi, instanceType: string, { from, to }: Period)
 
 async function spotRisks(api: AlibabaApi, types: string[]): Promise<SpotRisk[]> {
   const ecs = sdks.ecs();
-  const pages = chunk(types, 10).map(async (instanceTypes) => {
+  const zones = await allChunks(types, 10, async (instanceTypes) => {
     const request = new ecs.DescribeSpotAdviceRequest({ regionId: api.region, instanceTypes });
     return (
       (await api.call((config) => new ecs.default(config).describeSpotAdvice(request)))?.availableSpotZones
         ?.availableSpotZone ?? []
     );
   });
-  return (await Promise.all(pages))
-    .flat()
-    .flatMap(({ zoneId: zone = "", availableSpotResources }) =>
-      (availableSpotResources?.availableSpotResource ?? []).flatMap(
-        ({ instanceType = "", interruptionRate }) =>
-          interruptionRate === undefined ? [] : [{ instanceType, zone, interruptionRate }],
-      ),
-    );
+  return zones.flatMap(({ zoneId: zone = "", availableSpotResources }) =>
+    (availableSpotResources?.availableSpotResource ?? []).flatMap(
+      ({ instanceType = "", interruptionRate }) =>
+        interruptionRate === undefined ? [] : [{ instanceType, zone, interruptionRate }],
+    ),
+  );
 }
 
 export function regionMonitor(api: AlibabaApi): RegionMonitor {

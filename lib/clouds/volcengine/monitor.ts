@@ -1,7 +1,8 @@
 import { getUnixTime } from "date-fns";
-import { attempt, chunk, mapValues, meanBy } from "es-toolkit";
+import { attempt, mapValues, meanBy } from "es-toolkit";
 import * as z from "zod";
 import { monthOf } from "@/lib/calendar";
+import { allChunks } from "@/lib/clouds/calls";
 import { billingOf } from "../billing";
 import { allPages } from "../calls";
 import { apiTime, type BillLine, type Period, type RegionMonitor, type SpotPrice } from "../monitor";
@@ -104,17 +105,9 @@ export function spotPricesOf(
 }
 
 export function regionMonitor(api: VolcengineApi): RegionMonitor {
-  async function inBatches<T>(
-    ids: string[],
-    size: number,
-    load: (ids: string[]) => Promise<T[]>,
-  ): Promise<T[]> {
-    return (await Promise.all(chunk(ids, size).map(load))).flat();
-  }
-
   return {
     async fleet({ ids }) {
-      const instances = await inBatches(ids, 100, (some) =>
+      const instances = await allChunks(ids, 100, (some) =>
         api.all("ecs", "DescribeInstances", numbered("InstanceIds", some), "Instances", Instance),
       );
       const nodes = instances
@@ -147,7 +140,7 @@ export function regionMonitor(api: VolcengineApi): RegionMonitor {
       ),
 
     async load(nodeIds, { from, to }) {
-      const series = await inBatches(nodeIds, 10, async (some) => {
+      const series = await allChunks(nodeIds, 10, async (some) => {
         const body = {
           Namespace: "VCM_ECS",
           SubNamespace: "Instance",
@@ -169,7 +162,7 @@ export function regionMonitor(api: VolcengineApi): RegionMonitor {
     spotPrices: (instanceType, period) => spotPricesOf(api, instanceType, period),
 
     spotRisks: (instanceTypes) =>
-      inBatches(instanceTypes, 5, (some) =>
+      allChunks(instanceTypes, 5, (some) =>
         api.all(
           "ecs",
           "DescribeSpotAdvice",

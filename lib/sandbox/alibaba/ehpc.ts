@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type Json, type JsonObject, objectsIn } from "@/lib/json";
+import { words } from "@/lib/sandbox/resource-type";
 import { Refusal } from "../refusal";
 import type { ResourceType } from "../resource-type";
 import type { Place } from "../tenant";
@@ -10,10 +11,10 @@ import { FILE_SYSTEM, MOUNT_TARGET, requireSameVpc, SECURITY_GROUP, VPC, VSWITCH
 export const EHPC_CLUSTER = "alicloud:ehpc/cluster:Cluster";
 
 /** Sent with the create call alone. */
-const CREATE_ONLY = `autoRenew autoRenewPeriod clusterVersion computeEnableHt computeSpotPriceLimit
+const CREATE_ONLY = words`autoRenew autoRenewPeriod clusterVersion computeEnableHt computeSpotPriceLimit
   computeSpotStrategy domain ehpcVersion inputFileUrl isComputeEss jobQueue period periodUnit plugin
   ramNodeTypes ramRoleName releaseInstance remoteVisEnable resourceGroupId securityGroupName
-  systemDiskLevel systemDiskSize systemDiskType volumeMountOption withoutAgent withoutElasticIp`.split(/\s+/);
+  systemDiskLevel systemDiskSize systemDiskType volumeMountOption withoutAgent withoutElasticIp`;
 
 export function admitLogin(keyPairName: Json | undefined, password: Json | undefined): void {
   if (!keyPairName && !password) throw new Refusal("MissingParameter", "Give a password or a key pair.");
@@ -83,18 +84,14 @@ export const EHPC_TYPES: Record<string, ResourceType> = {
     idPrefix: "ehpc-",
     seconds: 6,
     launches: true,
-    replaces: `accountType additionalVolumes applications clientVersion computeCount computeInstanceType
+    replaces: words`accountType additionalVolumes applications clientVersion computeCount computeInstanceType
       deployMode ecsChargeType haEnable keyPairName loginCount loginInstanceType managerCount
       managerInstanceType osTag password postInstallScripts remoteDirectory sccClusterId schedulerType
-      securityGroupId volumeId volumeMountpoint volumeProtocol volumeType vpcId vswitchId zoneId`.split(
-      /\s+/,
-    ),
+      securityGroupId volumeId volumeMountpoint volumeProtocol volumeType vpcId vswitchId zoneId`,
     ignores: CREATE_ONLY,
     unread: [...CREATE_ONLY, "additionalVolumes", "password", "zoneId"],
-    sticky: `accountType applications clientVersion clusterVersion deployMode description ecsChargeType
-      ehpcVersion haEnable imageId imageOwnerAlias managerCount remoteDirectory sccClusterId schedulerType`.split(
-      /\s+/,
-    ),
+    sticky: words`accountType applications clientVersion clusterVersion deployMode description ecsChargeType
+      ehpcVersion haEnable imageId imageOwnerAlias managerCount remoteDirectory sccClusterId schedulerType`,
     secrets: ["password"],
     limits: {
       accountType: z.enum(["nis", "ldap"]),
