@@ -1,10 +1,10 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
-import { constants, getPriority, setPriority, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ENGINE_CHILD } from "@/lib/paths";
-import { signalGroup, untilGroupEnds } from "./process-group";
+import { lowerPriority, signalGroup, untilGroupEnds } from "./process-group";
 import { createRedactor } from "./redact";
 import {
   type EngineResult,
@@ -49,8 +49,7 @@ export async function startChild(environmentIn: (scratch: string) => NodeJS.Proc
   });
   await once(child, "spawn");
   const pid = Number(child.pid);
-  // Pages come first when the processors are full.
-  setPriority(pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+  lowerPriority(pid);
   const closed = once(child, "close").finally(() =>
     rm(scratch, { recursive: true, force: true, maxRetries: 3 }),
   );

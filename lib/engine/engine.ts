@@ -20,8 +20,9 @@ const INHERITED = [
   "SSL_CERT_DIR",
 ];
 
-/** Long enough for the last task's result to reach its page. */
-const REFILL_AFTER_MS = 250;
+// Loading the next child would slow down a task that has just begun, or a result on its way to the page.
+const REFILL_AFTER_START_MS = 3000;
+const REFILL_AFTER_END_MS = 250;
 
 export interface EngineSettings {
   cli: string;
@@ -78,29 +79,30 @@ export async function createEngine(settings: EngineSettings): Promise<Engine> {
   const oneAtATime = pLimit(1);
   let spare: Promise<Child> | undefined;
   let warm = false;
-  let working = 0;
+  let refilling: NodeJS.Timeout | undefined;
 
-  /** Not while a task works, which the loading would slow down. */
-  function refill(): void {
-    if (warm && working === 0) (spare ??= startChild(environmentIn)).catch(() => (spare = undefined));
+  function refillIn(milliseconds: number): void {
+    clearTimeout(refilling);
+    refilling = setTimeout(() => {
+      if (warm) (spare ??= startChild(environmentIn)).catch(() => (spare = undefined));
+    }, milliseconds).unref();
   }
 
   return {
     async run(task, hooks = { env: {} }) {
       const taken = spare;
       spare = undefined;
-      working++;
+      refillIn(REFILL_AFTER_START_MS);
       try {
         const child = await taken;
         return await (child?.isUsable() ? child : await startChild(environmentIn)).run(task, hooks);
       } finally {
-        working--;
-        setTimeout(refill, REFILL_AFTER_MS).unref();
+        refillIn(REFILL_AFTER_END_MS);
       }
     },
     keepWarm() {
       warm = true;
-      refill();
+      refillIn(0);
     },
     newStackKey: stackKeys(),
     async close() {
