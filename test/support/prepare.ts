@@ -1,8 +1,9 @@
 import { cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { KEY_CHECK, openVault, setFact } from "@/lib/cli/key";
+import { KEY_CHECK, openVault } from "@/lib/cli/key";
 import { withStorage } from "@/lib/cli/storage";
+import { setFact } from "@/lib/db/facts";
 import { migrate } from "@/lib/db/migrate";
 import { locateCli } from "@/lib/engine/locate-cli";
 import { PACKAGE_ROOT } from "@/lib/paths";
