@@ -1,5 +1,5 @@
-import { execFile } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { execFile, spawn } from "node:child_process";
+import { mkdtempSync, readdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -36,7 +36,11 @@ test.runIf(process.env.CI).each(Object.keys(SOURCES))(
   async (source) => {
     const folder = mkdtempSync(join(tmpdir(), "slipway-install-"));
     const server = Object.assign(new Server(UNATTENDED), { cli: join(folder, "node_modules/.bin/slipway") });
-    onTestFinished(() => server.remove().then(() => rmSync(folder, { recursive: true })));
+    onTestFinished(async () => {
+      await server.remove();
+      // A busy disk takes minutes to delete this many files, and nothing needs to wait for that.
+      spawn("rm", ["-rf", folder], { detached: true, stdio: "ignore" }).unref();
+    });
     writeFileSync(join(folder, "package.json"), "{}");
     await run(
       folder,
