@@ -5,8 +5,10 @@ import { type EngineTask, type FromChild, LEASE_LOST, type ToChild } from "@/lib
 import { loadProviders } from "./inline-program";
 import { runTask } from "./run-task";
 
+const LEASE_CHECK_MS = 250;
+
 const cancelled = new AbortController();
-let lease: NodeJS.Timeout | undefined;
+let leaseEnd = Infinity;
 
 // However this process ends, the pipe closes, and the shell kills the CLI and its plugins and removes the secrets on disk.
 spawn("sh", ["-c", 'read -r _; kill -s KILL -- "-$0"; rm -rf "$1"', String(process.pid), process.cwd()], {
@@ -35,16 +37,19 @@ async function work(task: EngineTask): Promise<void> {
   process.exit();
 }
 
+/** A process that was kept waiting runs its timers before it reads the renewals that came meanwhile. */
+function endIfLeaseLost(): void {
+  setImmediate(() => Date.now() >= leaseEnd && process.exit(LEASE_LOST));
+}
+
 process.on("message", (message: ToChild) => {
   if (message.type === "cancel") cancelled.abort();
   if (message.type === "task") {
     Object.assign(process.env, message.env);
+    setInterval(endIfLeaseLost, LEASE_CHECK_MS);
     void work(message.task);
   }
-  if (message.type === "lease") {
-    clearTimeout(lease);
-    lease = setTimeout(() => process.exit(LEASE_LOST), message.until - Date.now());
-  }
+  if (message.type === "lease") leaseEnd = message.until;
 });
 process.on("disconnect", () => process.exit(1));
 // When a step fails, the SDK rejects the outputs of every resource that waited for it. The engine reports the cause.
