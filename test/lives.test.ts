@@ -8,6 +8,7 @@ import { getFleet } from "@/lib/spot/get-fleet";
 import { LIVES } from "./support/lives";
 import { previewWithPlainCli, unzipped } from "./support/plain-cli";
 import { filesHolding } from "./support/planted";
+import { expectRecordsCanBeRebuilt } from "./support/rebuilt-records";
 import { actionsOf, causesOf, problemOf, useSlipway } from "./support/slipway";
 
 const slipway = useSlipway();
@@ -31,6 +32,7 @@ test.concurrent.each(BLUEPRINT_IDS)(
     let deployment = await team.deploy(id, "lab", { ...values, ...Object.fromEntries(picked) });
     expect(deployment.resources.map(({ name }) => name).sort()).toEqual(names.toSorted());
     expect(actionsOf(await team.planEdit(deployment.id))).toEqual({});
+    await expectRecordsCanBeRebuilt(team.ctx, deployment.id);
 
     await collectAccount(team.ctx, deployment.account.id, { bills: false });
     const { wanted, running } = await getFleet(team.ctx, { deploymentId: deployment.id });

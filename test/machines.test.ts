@@ -1,10 +1,11 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import getPort from "get-port";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { isGroupAlive } from "@/lib/engine/process-group";
-import { engineOf } from "./support/faults";
+import { engineOf, stateOf } from "./support/faults";
 import { FIXTURES, unpackFixture } from "./support/fixtures";
 import { Server } from "./support/server";
 import { LACKS_SERVICES, startSharedServices } from "./support/services";
@@ -57,17 +58,20 @@ describe.skipIf(LACKS_SERVICES)("two web processes and two workers on PostgreSQL
     const recovery = (await other.api("GET", `/deployments/${run.deployment.id}/runs`)).data.find(
       ({ kind }) => kind === "recover",
     );
-    expect((await other.rested(recovery.id)).recovered).toMatchObject([
-      { name: "cluster", outcome: "adopted" },
-    ]);
+    expect(await other.rested(recovery.id)).toMatchObject({
+      failure: null,
+      recovered: [{ name: "cluster", outcome: "adopted" }],
+    });
   }
 
-  test("a log reaches a viewer on the other web process, and SIGTERM lets its run finish", async () => {
+  test("a log reaches a viewer on the other web process, and neither a pause nor SIGTERM ends its run", async () => {
     const run = await stalled("drained");
     const stream = await other.fetch(`/api/runs/${run.id}/events`);
     expect((await other.fetch(`/api/runs/${run.id}/events`)).status).toBe(429);
-    const { worker } = engineOf(workers);
-    await worker.stop();
+    const { worker, child } = engineOf(workers);
+    // Past the engine's half of the lease, while the renewals wait for it.
+    process.kill(child, "SIGSTOP");
+    await Promise.all([worker.stop(), sleep(9000).then(() => process.kill(child, "SIGCONT"))]);
     expect(await stream.text()).toMatch(/cluster created[^]*"status":"succeeded","last":true/);
     await worker.start();
     expect(
@@ -78,7 +82,11 @@ describe.skipIf(LACKS_SERVICES)("two web processes and two workers on PostgreSQL
   test("a killed worker's engine dies, and the other worker adopts what it made", async () => {
     const run = await stalled("orphaned");
     const { worker, child } = engineOf(workers);
+    // The worst order: the CLI sees the Sandbox's provider go with the worker, and drops the pending creation.
+    process.kill(child, "SIGSTOP");
     await worker.stop("SIGKILL");
+    await poll(async () => (await stateOf(webs[0], run.deployment.id)).pending).toEqual([]);
+    process.kill(child, "SIGCONT");
     await poll(() => isGroupAlive(child)).toBe(false);
     await expectAdopted(run, "interrupted");
     await worker.start();

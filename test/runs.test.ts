@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eq } from "drizzle-orm";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { runs } from "@/lib/db/schema";
 import { planDeployment } from "@/lib/deployments/plan-deployment";
 import { isGroupAlive } from "@/lib/engine/process-group";
@@ -9,6 +9,8 @@ import { cancelRun } from "@/lib/runs/cancel-run";
 import { confirmRun } from "@/lib/runs/confirm-run";
 import { getRun } from "@/lib/runs/get-run";
 import { retryRun } from "@/lib/runs/retry-run";
+import { LIVES } from "./support/lives";
+import { filesHolding } from "./support/planted";
 import { actionsOf, problemOf, useSlipway } from "./support/slipway";
 
 const slipway = useSlipway({ SLIPWAY_SANDBOX_PACE: "0.3" });
@@ -35,6 +37,7 @@ test("a failure names resource, code and request id, and a retry makes only what
   });
 
   const retry = await team.settled(await retryRun(team.ctx, failed.id));
+  expect(retry).toMatchObject({ number: 2, recovered: [] });
   expect(actionsOf(retry)).toEqual({ cluster: "create" });
   expect((await team.succeed(retry)).status).toBe("ready");
   expect(await team.cloudResources()).toHaveLength(6);
@@ -142,4 +145,38 @@ test("after the engine is killed, what it made is adopted and what only shares i
   });
   expect(actionsOf(retry)).toEqual({});
   expect((await team.succeed(retry)).outputs.clusterId).toBe(made.id);
+});
+
+test("what a provider made before it died is adopted, with its password, as a creation and as a replacement", async () => {
+  const team = await slipway.newTeam();
+  const password = "Planted-Secret-9";
+  const attaching = vi.spyOn(slipway.services.clouds, "engineAccess");
+  onTestFinished(() => attaching.mockRestore());
+
+  async function loseProviderDuring(run) {
+    const earlier = await clusters(team);
+    const isNew = ({ id }) => !earlier.some((old) => old.id === id);
+    await team.fault("slow");
+    await team.confirm(run);
+    await expect.poll(async () => (await clusters(team)).some(isNew), { timeout: 60_000 }).toBe(true);
+    attaching.mock.settledResults.at(-1).value.close();
+    expect(await team.settled({ runId: run.id })).toMatchObject({ status: "failed" });
+
+    const { id } = (await clusters(team)).find(isNew);
+    const [recovery] = (await team.deployment(run.deployment.id)).runs;
+    expect(await team.settled({ runId: recovery.id })).toMatchObject({
+      kind: "recover",
+      failure: null,
+      recovered: [{ name: "cluster", outcome: "adopted", ids: [id] }],
+    });
+    expect(filesHolding(slipway.folder, password)).toEqual([]);
+    const retry = await team.settled(await retryRun(team.ctx, run.id));
+    expect(Object.values(actionsOf(retry)).filter((action) => action !== "delete")).toEqual([]);
+    await team.succeed(retry);
+    expect((await clusters(team)).map((cluster) => cluster.id)).toEqual([id]);
+  }
+
+  const run = await team.plan("ehpc-cluster", "lab", { ...LIVES["ehpc-cluster"].values, password });
+  await loseProviderDuring(run);
+  await loseProviderDuring(await team.planEdit(run.deployment.id, LIVES["ehpc-cluster"].replace));
 });

@@ -12,8 +12,7 @@ export interface DeclarationOptions {
   replaceOnChanges?: string[];
   deleteBeforeReplace?: boolean;
   ignoreChanges?: string[];
-
-  customTimeouts?: { create?: string; update?: string; delete?: string };
+  customTimeouts?: Partial<Record<"create" | "update" | "delete", `${number}m`>>;
   /** Inputs that are encrypted in state and masked in plans. */
   secretInputs?: string[];
 }

@@ -3,6 +3,15 @@ import { isObject, type Json, type JsonObject } from "@/lib/json";
 
 /** The key by which Pulumi marks an object as a secret or another special value. */
 const SIGNATURE = "4dabf18193072939515e22adb298388d";
+const SECRET = "1b47061264138c4ac30d75fd1eb44270";
+
+/** A secret as a state file holds it. */
+export function encryptedSecret(
+  value: Json | undefined,
+  encrypt: (text: string) => string,
+): Record<string, string> {
+  return { [SIGNATURE]: SECRET, ciphertext: encrypt(JSON.stringify(value)) };
+}
 
 export function isSecret(value: Json | undefined): boolean {
   return value === "[secret]" || (isObject(value) && SIGNATURE in value);

@@ -27,12 +27,22 @@ export function stackKeys(): () => Promise<StackKey> {
  * Made here, it is stored before any engine uses it, and saves a start of the CLI.
  */
 export async function newEncryptionSalt(passphrase: string): Promise<string> {
-  const [salt, nonce] = [randomBytes(8), randomBytes(12)];
-  const cipher = createCipheriv(
-    "aes-256-gcm",
-    await promisify(pbkdf2)(passphrase, salt, 1_000_000, 32, "sha256"),
-    nonce,
-  );
-  const check = Buffer.concat([cipher.update("pulumi"), cipher.final(), cipher.getAuthTag()]);
-  return ["v1", salt.toString("base64"), "v1", nonce.toString("base64"), check.toString("base64")].join(":");
+  const encryptionSalt = `v1:${randomBytes(8).toString("base64")}`;
+  const encrypt = await encrypterOf({ passphrase, encryptionSalt });
+  return `${encryptionSalt}:${encrypt("pulumi")}`;
+}
+
+/** Encrypts as the CLI's passphrase provider does. */
+export async function encrypterOf({
+  passphrase,
+  encryptionSalt,
+}: StackKey): Promise<(text: string) => string> {
+  const [, salt = ""] = encryptionSalt.split(":");
+  const key = await promisify(pbkdf2)(passphrase, Buffer.from(salt, "base64"), 1_000_000, 32, "sha256");
+  return (text) => {
+    const nonce = randomBytes(12);
+    const cipher = createCipheriv("aes-256-gcm", key, nonce);
+    const sealed = Buffer.concat([cipher.update(text), cipher.final(), cipher.getAuthTag()]);
+    return ["v1", nonce.toString("base64"), sealed.toString("base64")].join(":");
+  };
 }

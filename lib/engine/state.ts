@@ -65,6 +65,10 @@ export class State {
     return new State({ ...this.exported, deployment });
   }
 
+  withPending(more: PendingOperation[]): State {
+    return more.length > 0 ? this.with(this.resources, [...this.pending, ...more]) : this;
+  }
+
   get encryptionSalt(): string | undefined {
     return this.exported.deployment?.secrets_providers?.state?.salt;
   }
@@ -73,13 +77,16 @@ export class State {
     return createHash("sha256").update(JSON.stringify(this.snapshot)).digest("hex");
   }
 
+  get root(): StateResource | undefined {
+    return this.resources.find(({ urn }) => nameOf(urn).type === "pulumi:pulumi:Stack");
+  }
+
   get summary(): StackSummary {
-    const root = this.resources.find(({ urn }) => nameOf(urn).type === "pulumi:pulumi:Stack");
     return {
       resources: this.resources
         .filter(({ urn, pendingReplacement }) => isCloudResource(urn) && !pendingReplacement)
         .map(({ urn, id }) => ({ ...nameOf(urn), id })),
-      outputs: omitBy(root?.outputs ?? {}, isSecret),
+      outputs: omitBy(this.root?.outputs ?? {}, isSecret),
     };
   }
 

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "@/lib/json";
 import type { Issue } from "@/lib/spec/issues";
 import type { Program } from "./program";
+import type { PendingOperation } from "./state";
 
 export type Action = "create" | "update" | "replace" | "delete" | "import" | "same";
 
@@ -129,6 +130,8 @@ export interface EngineTask {
   refresh?: boolean;
   /** Inputs that an autoscaler owns, which a refresh leaves as they were. */
   autoscaled?: string[];
+  /** Creations that may have begun, although the state has them neither as pending nor as done. */
+  doubtful?: PendingOperation[];
   /** By URN, the ids that a resource with a pending creation might have. */
   candidates?: Record<string, string[]>;
   /** Values that must not appear in anything that the run reports. */

@@ -10,6 +10,7 @@ import { updateDeployment } from "@/lib/deployments/store";
 import type { EngineResult, ResourceRecord } from "@/lib/engine/types";
 import { expiring } from "@/lib/lifecycle/expiry";
 import { asTimer } from "@/lib/lifecycle/timer";
+import { leavesDoubt } from "./doubt";
 import { startRun } from "./start-run";
 import { changesAnything } from "./status";
 import { bindingOwner, finishRun, lockRun, updateRun } from "./store";
@@ -141,8 +142,10 @@ export async function recordResult(
     const changes = afterApply(run, deployment, result);
     await updateDeployment(tx, deployment.id, changes);
     await tx.delete(drifts).where(eq(drifts.deploymentId, deployment.id));
-    await finishRun(services, tx, run, { status: result.outcome, failure: result.failure });
-    if (changes.status === "incomplete" && (result.unsettled || result.outcome === "interrupted")) {
+    const ending = { status: result.outcome, failure: result.failure ?? null };
+    await finishRun(services, tx, run, ending);
+    const unsure = result.unsettled || result.outcome === "interrupted" || leavesDoubt({ ...run, ...ending });
+    if (changes.status === "incomplete" && unsure) {
       await startRun(asTimer(services, teamId, run.createdBy), tx, {
         deploymentId: deployment.id,
         kind: "recover",

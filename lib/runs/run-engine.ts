@@ -12,6 +12,7 @@ import type { Settings } from "@/lib/settings";
 import { snapshot } from "@/lib/snapshots/store";
 import { callEngine } from "./call-engine";
 import { candidatesFor } from "./candidates";
+import { doubtfulCreations } from "./doubt";
 import { bindingOf, type Work } from "./engine-task";
 import { type EventWriter, openEventWriter } from "./event-writer";
 import type { Hold } from "./execute-run";
@@ -41,13 +42,15 @@ async function runWithLog(
   // A run ends only once its engine is known to be dead, so a lock that an earlier one left is stale.
   const unclean = and(eq(runs.deploymentId, run.deploymentId), isNotNull(runs.enginePid));
   const applying = run.status === "applying";
+  const doubtful = applying ? [] : await doubtfulCreations(services, work, state, encryptionSalt);
   const task = {
     goal,
     encryptionSalt,
     binding: bindingOf(vault, run),
     breakLock: (await db.$count(runs, unclean)) > 0,
     refresh: run.refresh,
-    candidates: applying ? undefined : await candidatesFor(services, work, state),
+    doubtful,
+    candidates: applying ? undefined : await candidatesFor(services, work, state.withPending(doubtful)),
   };
   const result = await callEngine(services, work, task, {
     ...hold,

@@ -42,6 +42,11 @@ export function engineOf(servers) {
   }
 }
 
+export async function stateOf(server, deploymentId) {
+  const store = stateStore(backendOf(readSettings(await server.settings())));
+  return State.fromCheckpoint(await store.read(deploymentId));
+}
+
 /** What the Sandbox holds, read past Slipway. */
 async function inCloud({ env, folder }) {
   let contents;
@@ -72,7 +77,6 @@ export async function injectFaults({ webs, workers, runs, seed }) {
   const random = (limit) => numbers.next().value % limit;
   const [web] = webs;
   const admin = new Caller(web, ADMIN_TOKEN);
-  const store = stateStore(backendOf(readSettings(await web.settings())));
   const tally = { runs: 0 };
   const count = (name) => (tally[name] = (tally[name] ?? 0) + 1);
 
@@ -110,7 +114,7 @@ export async function injectFaults({ webs, workers, runs, seed }) {
         failure: null,
       });
     }
-    const state = State.fromCheckpoint(await store.read(deploymentId));
+    const state = await stateOf(web, deploymentId);
     const {
       resources,
       runs: [latest],

@@ -85,6 +85,7 @@ async function pursue(task: EngineTask, observer: Observer, result: EngineResult
   }
   // The engine would notice only on reaching the changed resource, with earlier ones already made.
   if (binding && binding.stateDigest !== state.digest) return fail(result, "stateChanged");
+  state = state.withPending(task.doubtful ?? []);
   if (!binding && (task.refresh || state.pending.length > 0)) {
     ({ state, recovered: result.recovered } = await recover(task, state, observer));
     await writeState(stack, state);
@@ -120,13 +121,13 @@ export async function runTask(
     await pursue(task, observer, result);
   } catch (error) {
     const failure = observer.failure(error);
-    const cloudRefused = failure.code !== undefined;
+    const stepFailed = failure.code !== undefined || failure.resource !== undefined;
     if (/Command was killed with SIG(?!INT)/.test(messageOf(error)))
       Object.assign(result, interrupted("The Pulumi CLI was killed."));
     else
       Object.assign(
         result,
-        cancelled.aborted && !cloudRefused ? { outcome: "cancelled" } : { outcome: "failed", failure },
+        cancelled.aborted && !stepFailed ? { outcome: "cancelled" } : { outcome: "failed", failure },
       );
   }
   observer.flush();

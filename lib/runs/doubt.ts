@@ -1,0 +1,49 @@
+import { and, desc, eq, isNotNull, or } from "drizzle-orm";
+import type { Services } from "@/lib/context";
+import { type Run, runs } from "@/lib/db/schema";
+import { revisionOf } from "@/lib/deployments/revisions";
+import { encrypterOf } from "@/lib/engine/stack-key";
+import type { PendingOperation, State } from "@/lib/engine/state";
+import { makesResource, unrecordedCreations } from "@/lib/engine/unrecorded-creations";
+import { fullProgramOf, stackOf, type Work } from "./engine-task";
+
+/**
+ * Whether an apply may have made something that its state does not mention. A refusal leaves no doubt,
+ * and searching after one could adopt the very namesake that caused it.
+ */
+export function leavesDoubt({
+  kind,
+  status,
+  failure,
+  plan,
+}: Pick<Run, "kind" | "status" | "failure" | "plan">): boolean {
+  if (kind !== "deploy" || !plan?.steps.some(makesResource)) return false;
+  const unanswered = failure?.resource && !failure.code && ["unknown", "timeout"].includes(failure.reason);
+  return status === "interrupted" || Boolean(unanswered);
+}
+
+/** What the last apply may have made, until a recovery or a plan has searched for it. */
+export async function doubtfulCreations(
+  { db, vault }: Services,
+  work: Work,
+  state: State,
+  encryptionSalt: string,
+): Promise<PendingOperation[]> {
+  const { deployment } = work;
+  if (deployment.status !== "incomplete") return [];
+  const recovered = and(eq(runs.kind, "recover"), eq(runs.status, "succeeded"));
+  const [last] = await db
+    .select()
+    .from(runs)
+    .where(and(eq(runs.deploymentId, deployment.id), or(isNotNull(runs.plan), recovered)))
+    .orderBy(desc(runs.number))
+    .limit(1);
+  if (!last?.plan || !last.confirmedAt || !leavesDoubt(last)) return [];
+  const revision = await revisionOf(db, deployment.id, last.revision);
+  return unrecordedCreations(
+    last.plan,
+    fullProgramOf(vault, { ...work, revision }),
+    state,
+    await encrypterOf({ ...stackOf(vault, deployment), encryptionSalt }),
+  );
+}

@@ -1,0 +1,40 @@
+import { cloneDeepWith, omit, pick, pickBy } from "es-toolkit";
+import { expect } from "vitest";
+import { teamDeployment } from "@/lib/deployments/store";
+import { nameOf } from "@/lib/engine/names";
+import { State } from "@/lib/engine/state";
+import { unrecordedCreations } from "@/lib/engine/unrecorded-creations";
+import { fullProgramOf, loadWork } from "@/lib/runs/engine-task";
+
+function comparable(resource) {
+  return {
+    ...pick(resource, ["urn", "type", "custom", "parent", "provider"]),
+    customTimeouts: resource.customTimeouts ?? {},
+    // The SDK encrypts an E-HPC cluster's addons of its own accord. Slipway puts no secret in them.
+    inputs: cloneDeepWith(
+      omit(resource.inputs, resource.type.endsWith(":ClusterV2") ? ["addons"] : []),
+      (_value, key) => (key === "ciphertext" ? "" : undefined),
+    ),
+    dependencies: new Set(resource.dependencies),
+    dependentInputs: new Set(
+      Object.keys(pickBy(resource.propertyDependencies ?? {}, (urns) => urns?.length)),
+    ),
+  };
+}
+
+/** Takes each resource out of the state in turn, and holds what a recovery would presume against what the engine wrote. */
+export async function expectRecordsCanBeRebuilt({ db, actor, vault, state: store }, deploymentId) {
+  const deployment = await teamDeployment(db, actor.teamId, deploymentId);
+  const program = fullProgramOf(vault, await loadWork(db, deployment, deployment.appliedRevision));
+  const state = State.fromCheckpoint(await store.read(deploymentId));
+  for (const { name, type } of program.resources) {
+    const written = state.resources.find(({ urn }) => nameOf(urn).name === name);
+    const rebuilt = unrecordedCreations(
+      { steps: [{ name, type, action: "create" }] },
+      program,
+      state.with(state.resources.filter((resource) => resource !== written)),
+      () => "",
+    );
+    expect(rebuilt.map(({ resource }) => comparable(resource))).toEqual([comparable(written)]);
+  }
+}
