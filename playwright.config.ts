@@ -10,6 +10,11 @@ export default defineConfig({
   fullyParallel: true,
   forbidOnly: true,
   reporter: "list",
+  // Left to itself, the longest test would start last and finish alone.
+  projects: [
+    { name: "longest", testMatch: "monitoring.spec.ts" },
+    { name: "others", testIgnore: "monitoring.spec.ts" },
+  ],
   use: {
     viewport: { width: 1280, height: 860 },
     actionTimeout: 40_000,

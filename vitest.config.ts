@@ -1,4 +1,13 @@
+import { sortBy } from "es-toolkit";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
+
+/** Vitest takes a large file for a slow one. These are small, and would start last and finish alone. */
+class SlowestFirst extends BaseSequencer {
+  async sort(files) {
+    return sortBy(await super.sort(files), [({ moduleId }) => !/\/(install|lives)\.test/.test(moduleId)]);
+  }
+}
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
@@ -8,7 +17,7 @@ export default defineConfig({
     globalSetup: "test/support/global-setup.ts",
     testTimeout: 400_000,
     hookTimeout: 120_000,
-
+    sequence: { sequencer: SlowestFirst },
     maxWorkers: 3,
     maxConcurrency: 2,
   },

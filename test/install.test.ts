@@ -1,11 +1,11 @@
 import { execFile, spawn } from "node:child_process";
-import { mkdtempSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { omitBy, uniq } from "es-toolkit";
-import { expect, onTestFinished, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { PACKAGE_ROOT } from "@/lib/paths";
 import { Server } from "./support/server";
 import { ADMIN, ADMIN_TOKEN, Caller, UNATTENDED } from "./support/web";
@@ -29,18 +29,23 @@ const SOURCES = {
   "a git URL": async () => `git+${pathToFileURL(PACKAGE_ROOT).href.replace(/\/$/, "")}`,
 };
 
+// Both installs go into one folder, so that the second need not unpack the same dependencies again.
+let folder;
+beforeAll(() => {
+  folder = mkdtempSync(join(tmpdir(), "slipway-install-"));
+  // A busy disk takes minutes to delete this many files, and nothing needs to wait for that.
+  return () => spawn("rm", ["-rf", folder], { detached: true, stdio: "ignore" }).unref();
+});
+
 // It takes minutes and the registry, so it is CI's alone.
 test.runIf(process.env.CI).each(Object.keys(SOURCES))(
   "installed from %s, `slipway serve` deploys a cluster",
   { timeout: 700_000 },
   async (source) => {
-    const folder = mkdtempSync(join(tmpdir(), "slipway-install-"));
     const server = Object.assign(new Server(UNATTENDED), { cli: join(folder, "node_modules/.bin/slipway") });
-    onTestFinished(async () => {
-      await server.remove();
-      // A busy disk takes minutes to delete this many files, and nothing needs to wait for that.
-      spawn("rm", ["-rf", folder], { detached: true, stdio: "ignore" }).unref();
-    });
+    onTestFinished(() => server.remove());
+    for (const earlier of ["node_modules/slipway", "package-lock.json"])
+      rmSync(join(folder, earlier), { recursive: true, force: true });
     writeFileSync(join(folder, "package.json"), "{}");
     await run(
       folder,

@@ -1,6 +1,7 @@
 import { cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { KEY_CHECK, openVault } from "@/lib/cli/key";
 import { withStorage } from "@/lib/cli/storage";
 import { setFact } from "@/lib/db/facts";
@@ -11,6 +12,10 @@ import { readSettings } from "@/lib/settings";
 
 const CACHE = join(PACKAGE_ROOT, ".cache");
 const TEMPLATE = join(CACHE, "data-template");
+
+/** The embedded database is WebAssembly. Optimising it takes seconds that a test's process never wins back. */
+export const SHORT_LIVED = ["--no-wasm-tier-up", "--no-wasm-dynamic-tiering"];
+for (const flag of SHORT_LIVED) setFlagsFromString(flag);
 
 export function pulumiCli() {
   return locateCli({

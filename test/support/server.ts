@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import getPort from "get-port";
 import { PACKAGE_ROOT } from "@/lib/paths";
-import { newDataFolder, pulumiCli } from "./prepare";
+import { newDataFolder, pulumiCli, SHORT_LIVED } from "./prepare";
 
 /** `slipway serve` in a process of its own. */
 export class Server {
@@ -46,12 +46,16 @@ export class Server {
 
   /** Another `slipway` command with the same settings. */
   async command(...args) {
-    return promisify(execFile)(process.execPath, [this.cli, ...args], { env: await this.settings() });
+    return promisify(execFile)(process.execPath, [...SHORT_LIVED, this.cli, ...args], {
+      env: await this.settings(),
+    });
   }
 
   /** Resolves to the exit code if the server ends before it is ready. */
   async start() {
-    this.process = spawn(process.execPath, [this.cli, ...this.role], { env: await this.settings() });
+    this.process = spawn(process.execPath, [...SHORT_LIVED, this.cli, ...this.role], {
+      env: await this.settings(),
+    });
     return new Promise((resolve) => {
       this.process.on("close", resolve);
       for (const stream of [this.process.stdout, this.process.stderr]) {
