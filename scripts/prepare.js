@@ -15,6 +15,7 @@ const BUILD_INPUTS = [
   "instrumentation-client.ts",
   "next.config.js",
   "package-lock.json",
+  "scripts",
 ];
 
 function runWith(stdio, command, ...args) {

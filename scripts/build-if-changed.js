@@ -1,0 +1,4 @@
+import { build } from "./prepare.js";
+
+// Installing from a git URL, npm runs `prepare` twice.
+build();
