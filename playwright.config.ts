@@ -1,6 +1,11 @@
 import { defineConfig } from "@playwright/test";
 import which from "which";
 
+// The shell is the same engine without the browser's own windows, which each test would start anew.
+const executablePath = ["chromium-headless-shell", "chromium"]
+  .map((name) => which.sync(name, { nothrow: true }))
+  .find(Boolean);
+
 export default defineConfig({
   testDir: "e2e",
   globalSetup: "./e2e/support/global-setup.ts",
@@ -19,6 +24,8 @@ export default defineConfig({
     viewport: { width: 1280, height: 860 },
     actionTimeout: 40_000,
     screenshot: "only-on-failure",
-    launchOptions: { executablePath: which.sync("chromium", { nothrow: true }) ?? undefined },
+    // With no graphics card, a spinner keeps a processor busy.
+    contextOptions: { reducedMotion: "reduce" },
+    launchOptions: { executablePath },
   },
 });

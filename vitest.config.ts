@@ -18,6 +18,10 @@ export default defineConfig({
     testTimeout: 400_000,
     hookTimeout: 120_000,
     sequence: { sequencer: SlowestFirst },
+    // Loading the clouds' SDKs and the embedded database anew for each file would take minutes in all.
+    isolate: false,
+    unstubEnvs: true,
+    execArgv: ["--max-semi-space-size=64"],
     maxWorkers: 3,
     maxConcurrency: 2,
   },
