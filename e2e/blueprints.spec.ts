@@ -81,7 +81,7 @@ test("an Elastigroup on Google Cloud", async ({ page }) => {
   await expect(card(page, "Plan")).toContainText("desiredCapacity27");
 });
 
-test("an Elastigroup on AWS", async ({ page }) => {
+test("an Elastigroup on AWS @full", async ({ page }) => {
   await deploy(page, "elastigroup-aws", "on-aws", async () => {
     await goToStep(page, "Machines");
     await field(page, "AMI").fill("ami-0123456789abcdef0");
@@ -100,7 +100,7 @@ test("an Elastigroup on AWS", async ({ page }) => {
   await expect(card(page, "Outputs")).toContainText("sig-");
 });
 
-test("an Elastigroup on Azure", async ({ page }) => {
+test("an Elastigroup on Azure @full", async ({ page }) => {
   await deploy(page, "elastigroup-azure", "on-azure", async () => {
     await field(page, "Resource group").fill("lab");
     await field(page, "SSH public key").fill("ssh-ed25519 AAAAC3Nz");
@@ -111,7 +111,7 @@ test("an Elastigroup on Azure", async ({ page }) => {
   await expect(card(page, "Layout")).toContainText("lab-net/default");
 });
 
-test("Volcengine instances", async ({ page }) => {
+test("Volcengine instances @full", async ({ page }) => {
   await deploy(page, "volcengine-ecs", "render", async () => {
     await pick(page, "Key pair", "lab-key");
     await goToStep(page, "Machines");

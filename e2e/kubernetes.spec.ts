@@ -77,7 +77,7 @@ test("an ACK cluster gets a pool from a pasted request, and is destroyed only af
   await apply(page, "platform");
 });
 
-test("a pool with values that no picker lists is imported, edited, cloned and forgotten", async ({
+test("a pool with values that no picker lists is imported, edited, cloned and forgotten @full", async ({
   page,
 }) => {
   await page.goto("/new/ack-node-pool");

@@ -25,7 +25,7 @@ test("a failure is explained, and Retry makes only what is missing", async ({ pa
   await apply(page);
 });
 
-test("Cancel waits for the step in flight, and the run can be taken up again", async ({ page }) => {
+test("Cancel waits for the step in flight, and the run can be taken up again @full", async ({ page }) => {
   await startCluster(page, "hesitant", "Slow launch");
   await expect(card(page, "Progress")).toContainText(/E-HPC cluster.*Creating/);
   await button(page, "Cancel run").click();

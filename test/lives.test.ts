@@ -1,3 +1,4 @@
+import { difference } from "es-toolkit";
 import { expect, test } from "vitest";
 import { accessTo, teamAccount } from "@/lib/accounts/access";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
@@ -17,30 +18,53 @@ test("every blueprint has a life to live", () => {
   expect(Object.keys(LIVES).sort()).toEqual(BLUEPRINT_IDS.toSorted());
 });
 
-test.concurrent.each(BLUEPRINT_IDS)(
+// The rest of a life takes most of its time, and runs the same code for each blueprint.
+const WHOLE_LIVES = process.env.FULL_TESTS ? BLUEPRINT_IDS : ["ehpc-cluster-v2"];
+
+const mainIdOf = (id, { resources }) => resources.find(({ name }) => name === LIVES[id].names[0]).id;
+
+async function createAndEdit(id) {
+  const { values, pick = {}, names, nodes, update } = LIVES[id];
+  const [main] = names;
+  const team = await slipway.newTeam();
+  const picked = await Promise.all(
+    Object.entries(pick).map(async ([name, list]) => [name, (await team.options(list))[0].value]),
+  );
+
+  const deployment = await team.deploy(id, "lab", { ...values, ...Object.fromEntries(picked) });
+  expect(deployment.resources.map(({ name }) => name).sort()).toEqual(names.toSorted());
+  expect(actionsOf(await team.planEdit(deployment.id))).toEqual({});
+  await expectRecordsCanBeRebuilt(team.ctx, deployment.id);
+
+  await collectAccount(team.ctx, deployment.account.id, { bills: false });
+  const { wanted, running } = await getFleet(team.ctx, { deploymentId: deployment.id });
+  expect({ wanted, running }).toEqual({ wanted: nodes, running: nodes });
+
+  const updating = await team.planEdit(deployment.id, update);
+  expect(actionsOf(updating)).toEqual({ [main]: "update" });
+  expect(mainIdOf(id, await team.succeed(updating))).toBe(mainIdOf(id, deployment));
+  return { team, created: deployment };
+}
+
+test.concurrent.each(difference(BLUEPRINT_IDS, WHOLE_LIVES))(
+  "%s is created, edited and destroyed",
+  async (id) => {
+    const { team, created } = await createAndEdit(id);
+    expect(filesHolding(slipway.folder, "Planted-Secret-9")).toEqual([]);
+    await team.succeed(await team.planDestroy(created.id));
+    expect(await team.cloudResources((await loadBlueprint(id)).cloud)).toEqual([]);
+  },
+);
+
+test.concurrent.each(WHOLE_LIVES)(
   "%s is created, edited, replaced, exported, imported and destroyed",
   async (id) => {
-    const { values, pick = {}, names, nodes, update, replace } = LIVES[id];
+    const { names, replace } = LIVES[id];
     const [main] = names;
     const { cloud } = await loadBlueprint(id);
-    const team = await slipway.newTeam();
-    const picked = await Promise.all(
-      Object.entries(pick).map(async ([name, list]) => [name, (await team.options(list))[0].value]),
-    );
-    const idIn = (deployment) => deployment.resources.find(({ name }) => name === main).id;
-
-    let deployment = await team.deploy(id, "lab", { ...values, ...Object.fromEntries(picked) });
-    expect(deployment.resources.map(({ name }) => name).sort()).toEqual(names.toSorted());
-    expect(actionsOf(await team.planEdit(deployment.id))).toEqual({});
-    await expectRecordsCanBeRebuilt(team.ctx, deployment.id);
-
-    await collectAccount(team.ctx, deployment.account.id, { bills: false });
-    const { wanted, running } = await getFleet(team.ctx, { deploymentId: deployment.id });
-    expect({ wanted, running }).toEqual({ wanted: nodes, running: nodes });
-
-    const updating = await team.planEdit(deployment.id, update);
-    expect(actionsOf(updating)).toEqual({ [main]: "update" });
-    expect(idIn(await team.succeed(updating))).toBe(idIn(deployment));
+    const idIn = (deployment) => mainIdOf(id, deployment);
+    const { team, created } = await createAndEdit(id);
+    let deployment = created;
 
     if (replace) {
       const replacing = await team.planEdit(deployment.id, replace);

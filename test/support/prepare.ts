@@ -13,7 +13,7 @@ import { readSettings } from "@/lib/settings";
 const CACHE = join(PACKAGE_ROOT, ".cache");
 const TEMPLATE = join(CACHE, "data-template");
 
-/** The embedded database is WebAssembly. Optimising it takes seconds that a test's process never wins back. */
+/** The embedded database is WebAssembly. Optimising it takes seconds that a short-lived process does not win back. */
 export const SHORT_LIVED = ["--no-wasm-tier-up", "--no-wasm-dynamic-tiering"];
 for (const flag of SHORT_LIVED) setFlagsFromString(flag);
 

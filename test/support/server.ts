@@ -12,6 +12,7 @@ export class Server {
   output = "";
   port = 0;
   cli = join(PACKAGE_ROOT, "dist/cli.js");
+  nodeFlags = SHORT_LIVED;
   private role = ["serve"];
   private process;
 
@@ -53,7 +54,7 @@ export class Server {
 
   /** Resolves to the exit code if the server ends before it is ready. */
   async start() {
-    this.process = spawn(process.execPath, [...SHORT_LIVED, this.cli, ...this.role], {
+    this.process = spawn(process.execPath, [...this.nodeFlags, this.cli, ...this.role], {
       env: await this.settings(),
     });
     return new Promise((resolve) => {
