@@ -2,6 +2,7 @@ import type { Catalog, CloudId, Option } from "@/lib/clouds/types";
 import type { Declaration } from "@/lib/engine/program";
 import type { ResourceRecord } from "@/lib/engine/types";
 import type { JsonObject } from "@/lib/json";
+import type { Edit } from "@/lib/spec/edits";
 import type { Change, Field } from "@/lib/spec/field";
 import type { Issue } from "@/lib/spec/issues";
 import type { Reading } from "@/lib/spec/read";
@@ -45,6 +46,8 @@ export interface ConnectHint {
   command?: string;
   /** Offers a kubeconfig for this cluster. */
   kubeconfigOf?: string;
+  /** That cluster has no public endpoint. */
+  privateOnly?: boolean;
   /** Offers to start this blueprint on top of the deployment. */
   next?: string;
 }
@@ -104,8 +107,6 @@ export interface Translation {
 /** Functions that take a `Draft` run as the user types, and see only the fields that are valid so far. */
 export interface Essentials<Spec, Draft> {
   cloud: CloudId;
-  /** Raised, with a migration, when stored specs no longer fit the schema. */
-  specVersion: number;
   /** What a change does to a field that does not say. */
   change: Change;
   presets: Record<string, Draft>;
@@ -126,6 +127,10 @@ export interface Essentials<Spec, Draft> {
 
 /** What a blueprint may leave out. */
 export interface Extras<Draft> {
+  /** Why its owner could not log in to what the spec makes, as keys under `loginGaps` in the messages. */
+  loginGaps(spec: Draft): string[];
+  /** The ids of the account's readiness checks that the spec depends on, beyond those that every spec does. */
+  needs(spec: Draft): string[];
   /** Rules that need the account. That each picked value exists and is in stock is checked for every blueprint. */
   check(spec: Draft, surroundings: Surroundings): Promise<Issue[]>;
   /** Values for empty fields that only the account can tell, such as a zone with stock. */
@@ -133,7 +138,7 @@ export interface Extras<Draft> {
   /** What the spec leaves room for, by key under `capacity` in the messages. */
   capacity(spec: Draft, catalog: Catalog): Promise<Record<string, number | undefined>>;
   scalable(spec: Draft): ScalableSize[];
-  /** The main resource's inputs that something in the cloud changes by itself, and that are no drift. */
+  /** Inputs that the provider reads back as something else than was declared, such as an autoscaler's size. They are no drift. */
   autoscaled(spec: Draft): string[];
   /** The field whose rows of key and value become tags in the cloud. It is `tags`, if there is one. */
   tagField: string | undefined;
@@ -150,6 +155,12 @@ export interface Extras<Draft> {
 export interface Blueprint extends Essentials<JsonObject, JsonObject>, Extras<JsonObject> {
   fields: Record<string, Field>;
   steps: Record<string, Record<string, Field>>;
-  read(raw: JsonObject): Reading;
+  /** One more than the number of its migrations. */
+  specVersion: number;
+  /** A spec that was stored at an earlier version, in today's terms. */
+  migrate(spec: JsonObject, version: number): JsonObject;
+  /** With the spec that runs, it refuses edits that the cloud would ignore, and only warns of what is wrong in both. */
+  read(raw: JsonObject, running?: JsonObject): Reading;
+  edits(running: JsonObject, spec: JsonObject): Edit[];
   tags(spec: JsonObject): Record<string, string>;
 }

@@ -1,9 +1,20 @@
-import { difference, mapValues, omit, omitBy } from "es-toolkit";
+import { difference, isEqual, mapValues, omit, omitBy, pickBy } from "es-toolkit";
+import { get } from "es-toolkit/compat";
 import * as z from "zod";
 import type { Declaration } from "@/lib/engine/program";
 import { type JsonObject, objectsIn } from "@/lib/json";
 import { toggle } from "@/lib/spec/controls";
-import { changeOf, type Field, fieldsOf, isWithheld } from "@/lib/spec/field";
+import { editsOf } from "@/lib/spec/edits";
+import {
+  type Change,
+  changeOf,
+  type Field,
+  fieldsOf,
+  FORCED_REPLACEMENTS,
+  isWithheld,
+} from "@/lib/spec/field";
+import { isError, type Issue, rootOf } from "@/lib/spec/issues";
+import { WITHOUT_LIMITS } from "@/lib/spec/limits";
 import { readFields } from "@/lib/spec/read";
 import type { Blueprint, Coverage, Essentials, Extras } from "./blueprint";
 
@@ -16,6 +27,13 @@ interface Definition<Spec, Typed, Draft = Partial<Typed> & { imported?: boolean 
   schema: z.ZodType<Spec, Typed>;
   /** The schema's fields by wizard step, in order. */
   steps: Record<string, z.ZodRawShape>;
+  /** What a change does to a step's fields, where that differs from the blueprint's `change`. */
+  changeByStep?: Record<string, Change>;
+  /**
+   * The first takes a stored spec from version 1 to 2, and so on. None may change what the spec builds.
+   * A tightened limit needs none; a field that is renamed, removed or newly required does.
+   */
+  migrations?: ((spec: JsonObject) => JsonObject)[];
 }
 
 /** Makes the engine do what the fields promise where the provider by itself would not. */
@@ -33,9 +51,7 @@ function withFieldOptions(
   const withheld = spec.imported
     ? [...namesWhere((field) => isWithheld(field, scope)), ...(coverage.unread ?? [])]
     : [];
-  const forced = namesWhere((field) =>
-    ["ignored", "destructive", "refused"].includes(changeOf(field, scope, "update")),
-  );
+  const forced = namesWhere((field) => FORCED_REPLACEMENTS.includes(changeOf(field, scope, "update")));
   const { replaceOnChanges = [], ignoreChanges = [] } = resource.options;
   return {
     ...resource,
@@ -54,16 +70,43 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     imported: toggle().optional(),
     ...Object.fromEntries(Object.values(definition.steps).flatMap(Object.entries<z.core.$ZodType>)),
   };
-  const fields = fieldsOf(shape);
+  const steps = mapValues(definition.steps, (step, name) =>
+    mapValues(fieldsOf(step), (field) => ({
+      ...field,
+      change: field.change ?? definition.changeByStep?.[name],
+    })),
+  );
+  const fields: Record<string, Field> = Object.assign(fieldsOf(shape), ...Object.values(steps));
   const partial = z.object(shape).partial();
-  const isDraft = (values: unknown): values is Partial<Typed> => partial.safeParse(values).success;
+  const isDraft = (values: unknown): values is Partial<Typed> =>
+    partial.safeParse(values, WITHOUT_LIMITS).success;
 
+  /** Leaves out what is not of its field's type, so that no stored spec can stop a page or a destroy. */
   function draft(values: JsonObject): Partial<Typed> {
-    if (!isDraft(values)) throw new Error("A blueprint was given values that had not been read");
-    return values;
+    if (isDraft(values)) return values;
+    const fitting = pickBy(values, (value, name) => isDraft({ [name]: value }));
+    return isDraft(fitting) ? fitting : {};
   }
 
-  const { advisable, tagField = fields.tags && "tags" } = definition;
+  const edits: Blueprint["edits"] = (running, spec) => editsOf(fields, definition.change, running, spec);
+
+  /** A field with an error has no value here, which is not the same as being cleared. */
+  function refusals(running: JsonObject, values: JsonObject, issues: Issue[]): Issue[] {
+    const unread = issues.filter(isError).map(({ path }) => rootOf(path));
+    return edits(omit(running, unread), values).flatMap(({ path, refusal }) =>
+      refusal ? [{ path, ...refusal }] : [],
+    );
+  }
+
+  /** A rule that the running spec breaks with the same value must not block an unrelated edit. */
+  function excused(broken: Issue[], running: JsonObject, values: JsonObject): Issue[] {
+    const known = definition.rules(draft(running));
+    const isOld = (issue: Issue): boolean =>
+      known.some((one) => isEqual(one, issue)) && isEqual(get(running, issue.path), get(values, issue.path));
+    return broken.map((issue) => (isOld(issue) ? { ...issue, warning: true } : issue));
+  }
+
+  const { advisable, tagField = fields.tags && "tags", migrations = [] } = definition;
 
   return {
     ...definition,
@@ -80,16 +123,26 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
       zonesOf: (spec, catalog) => advisable.zonesOf(draft(spec), catalog),
       apply: (spec, ...rest) => advisable.apply(draft(spec), ...rest),
     },
-    steps: mapValues(definition.steps, fieldsOf),
-    read(raw) {
-      const { values, issues, filled, dropped } = readFields(fields, raw);
-      return { values, filled, dropped, issues: [...issues, ...definition.rules(draft(values))] };
+    steps,
+    specVersion: migrations.length + 1,
+    migrate: (spec, version) => migrations.slice(version - 1).reduce((older, step) => step(older), spec),
+    edits,
+    read(raw, running) {
+      const { values, issues, filled, dropped } = readFields(fields, raw, running);
+      const broken = definition.rules(draft(values));
+      const judged = running
+        ? [...refusals(running, values, issues), ...excused(broken, running, values)]
+        : broken;
+      return { values, filled, dropped, issues: [...issues, ...judged] };
     },
     program(spec, target) {
-      const { resources, outputs } = definition.program(definition.schema.parse(omit(spec, ["imported"])), {
-        ...target,
-        imported: spec.imported === true,
-      });
+      const { resources, outputs } = definition.program(
+        definition.schema.parse(omit(spec, ["imported"]), WITHOUT_LIMITS),
+        {
+          ...target,
+          imported: spec.imported === true,
+        },
+      );
       const coverageOf = ({ type }: Declaration): Coverage | undefined =>
         definition.coverage.find((one) => one.type === type);
       return {
@@ -111,6 +164,8 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
         (value) => value === undefined,
       ),
     capacity: async (spec, catalog) => definition.capacity?.(draft(spec), catalog) ?? {},
+    loginGaps: (spec) => definition.loginGaps?.(draft(spec)) ?? [],
+    needs: (spec) => definition.needs?.(draft(spec)) ?? [],
     scalable: (spec) => definition.scalable?.(draft(spec)) ?? [],
     autoscaled: (spec) => definition.autoscaled?.(draft(spec)) ?? [],
     occupants: async (resourceIds, catalog) => definition.occupants?.(resourceIds, catalog) ?? [],

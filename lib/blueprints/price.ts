@@ -38,6 +38,7 @@ export interface Amounts {
 export interface PriceLine extends Omit<PriceItem, "machine"> {
   instanceType?: string;
   spot?: boolean;
+  term?: Term;
   /** Absent means unknown, never zero. */
   amounts?: Amounts;
   atMost?: Amounts;
@@ -53,6 +54,10 @@ export interface Price {
   fullScale?: Amounts[];
   /** When the oldest quote was given. */
   quotedAt?: string;
+  /** For an edit that reaches new nodes only: the totals while the nodes that run now are still there. */
+  atFirst?: Amounts[];
+  /** The subscriptions that an edit orders for machines that already run. */
+  purchases?: PriceLine[];
 }
 
 export const NO_COST: Price = { lines: [], totals: [] };
@@ -80,7 +85,12 @@ async function quoteItem(
   { machine, ...item }: PriceItem,
   catalog: Catalog,
 ): Promise<{ line: PriceLine; at?: string }> {
-  const line: PriceLine = { ...item, instanceType: machine?.instanceType, spot: machine?.spot };
+  const line: PriceLine = {
+    ...item,
+    instanceType: machine?.instanceType,
+    spot: machine?.spot,
+    term: machine?.term,
+  };
   if (!machine || item.quantity === undefined) return { line };
   try {
     const quote = await catalog.quote(machine);

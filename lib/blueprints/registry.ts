@@ -1,4 +1,5 @@
 import { AppError } from "@/lib/errors";
+import type { JsonObject } from "@/lib/json";
 import type { Blueprint } from "./blueprint";
 
 // An id is also its folder's name. Each loads on demand, so that a page carries only the blueprint it shows.
@@ -19,4 +20,16 @@ export async function loadBlueprint(id: string): Promise<Blueprint> {
   const load = REGISTRY.get(id);
   if (!load) throw new AppError("notFound");
   return (await load()).blueprint;
+}
+
+/** A stored revision or template, with its spec in today's terms. The stored row stays as it was written. */
+export function migrated<Stored extends { spec: JsonObject; specVersion: number }>(
+  blueprint: Blueprint,
+  stored: Stored,
+): Stored {
+  return {
+    ...stored,
+    spec: blueprint.migrate(stored.spec, stored.specVersion),
+    specVersion: blueprint.specVersion,
+  };
 }

@@ -111,7 +111,9 @@ function readDocument(kind: Kind, content: JsonObject): FileReading {
     };
   if (data.specVersion > kind.blueprint.specVersion)
     return { issues: [{ path: "specVersion", code: "newerSpec" }] };
-  const { spec, issues } = readSpec(kind, data.spec, (path) => joinPath("spec", path));
+  const { spec, issues } = readSpec(kind, kind.blueprint.migrate(data.spec, data.specVersion), (path) =>
+    joinPath("spec", path),
+  );
   return { file: { name: data.name, region: data.region, spec }, issues };
 }
 

@@ -38,3 +38,7 @@ export function subrange(block: string, bits: number, index: number): string {
     index * 2 ** (32 - length);
   return `${ipaddr.IPv4.parse(String(start % 2 ** 32)).toString()}/${length}`;
 }
+
+export function isPrivate(block: string): boolean {
+  return ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"].some((range) => contains(range, block));
+}

@@ -144,9 +144,19 @@ export function toggle(options: Traits = {}): z.ZodBoolean {
 
 export function choice<const V extends readonly (string | number)[]>(
   values: V,
-  options: Traits & { cards?: boolean } = {},
+  options: Traits & { cards?: boolean; withdrawn?: V[number][] } = {},
 ): z.ZodLiteral<V[number]> {
-  return register(z.literal(values), { kind: "choice", values, cards: options.cards }, options);
+  // A withdrawn value fails as a limit does, so a deployment that has it can keep it.
+  const offered = values.filter((value) => !options.withdrawn?.includes(value));
+  const schema = z
+    .literal(values)
+    .refine((value) => offered.includes(value), { error: "oneOf", params: { values: offered.join(", ") } })
+    .meta({ enum: offered });
+  return register(
+    options.withdrawn ? schema : z.literal(values),
+    { kind: "choice", values: offered, cards: options.cards },
+    options,
+  );
 }
 
 interface PickerOptions extends Traits {
@@ -187,5 +197,6 @@ export function list<Item extends z.ZodType>(item: Item, options: ListOptions = 
       const value = keys.find((key, index) => keys.indexOf(key) !== index);
       if (value !== undefined) context.addIssue({ code: "custom", message: "duplicate", params: { value } });
     });
-  return register(schema, { kind: "list", item: fieldOf(item), max }, options);
+  const key = distinct === true ? undefined : distinct;
+  return register(schema, { kind: "list", item: fieldOf(item), max, key }, options);
 }

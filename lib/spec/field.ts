@@ -2,11 +2,18 @@ import { mapValues, pick } from "es-toolkit";
 import * as z from "zod";
 import type { CatalogQuery } from "@/lib/clouds/types";
 import type { Json, JsonObject } from "@/lib/json";
+import type { Issue } from "./issues";
 
 /** What happens to a deployed resource when a field changes. */
 export type Change =
-  /** It is updated in place. */
+  /** It is updated in place, at once. */
   | "update"
+  /** Nodes that start later get it. Those that run stay as they are. */
+  | "newNodes"
+  /** The machine is stopped, changed and started again. */
+  | "restart"
+  /** It orders a subscription, or more of one, which is paid at once. */
+  | "term"
   /** The provider replaces it. */
   | "replace"
   /** The provider would update it and wipe its data, so Slipway replaces it openly. */
@@ -14,7 +21,18 @@ export type Change =
   /** The provider would plan an update and then fail, so Slipway replaces it. */
   | "refused"
   /** The provider would report success and do nothing, so Slipway locks the field, or replaces. */
-  | "ignored";
+  | "ignored"
+  /** The provider would not even plan it, so Slipway refuses it unless something else replaces the resource. */
+  | "fixed";
+
+export const IN_PLACE: Change[] = ["update", "newNodes", "restart", "term"];
+
+/** The provider would not replace the resource for these, so the program tells the engine to. */
+export const FORCED_REPLACEMENTS: Change[] = ["destructive", "refused", "ignored"];
+
+export function replaces(change: Change): boolean {
+  return change === "replace" || FORCED_REPLACEMENTS.includes(change);
+}
 
 /** The values around a field, as far as they have been filled in. */
 export interface Scope {
@@ -41,11 +59,17 @@ export type Control =
   | { kind: "choice"; values: readonly (string | number)[]; cards?: boolean }
   | { kind: "picker"; source: Source; table?: boolean; open?: boolean }
   | { kind: "group"; fields: Record<string, Field> }
-  | { kind: "list"; item: Field; max?: number };
+  | { kind: "list"; item: Field; max?: number; key?: string };
 
 export interface Traits {
   /** Left out, a field behaves like the group around it. */
   change?: Change | ((scope: Scope) => Change);
+  /** Once set, it cannot be cleared: the provider would send nothing, and the cloud keep the old value. */
+  sticky?: boolean;
+  /** Why the cloud cannot go from one value to the other, if it cannot. */
+  forbids?(before: Json, after: Json | undefined): Omit<Issue, "path"> | false;
+  /** It does not work in the cloud. It is still read, and shown only where it has a value. */
+  retired?: boolean;
   /** Shown under "Advanced". */
   advanced?: boolean;
   /** What the field holds until someone sets it. */
@@ -73,9 +97,23 @@ export interface Field extends Traits {
 /** For a field that few people need. */
 export const rare = { advanced: true } as const;
 export const update = { change: "update" } as const;
+export const newNodes = { change: "newNodes" } as const;
 export const replace = { change: "replace" } as const;
 export const rareUpdate = { ...rare, ...update };
 export const rareReplace = { ...rare, ...replace };
+
+const TRAITS = [
+  "change",
+  "sticky",
+  "forbids",
+  "retired",
+  "advanced",
+  "initial",
+  "suggested",
+  "unread",
+  "unique",
+  "usual",
+] as const;
 
 const fields = new WeakMap<z.core.$ZodType, Field>();
 
@@ -84,7 +122,7 @@ export function register<S extends z.ZodType>(schema: S, control: Control, trait
     control,
     schema,
     optional: false,
-    ...pick(traits, ["change", "advanced", "initial", "suggested", "unread", "unique", "usual"]),
+    ...pick(traits, TRAITS),
   });
   return schema;
 }
@@ -110,6 +148,16 @@ export function fieldsOf(shape: z.ZodRawShape): Record<string, Field> {
 export function when<S extends z.ZodType>(condition: Condition, schema: S): z.ZodOptional<S> {
   const { when: inner } = fieldOf(schema);
   return derive(schema, schema.optional(), { when: (scope) => condition(scope) && (inner?.(scope) ?? true) });
+}
+
+/** A copy of a field with other traits, since blueprints share fields. */
+export function withTraits<S extends z.ZodType>(traits: Traits, schema: S): S {
+  return derive(schema, schema.clone(), traits);
+}
+
+/** Once set, the field cannot be cleared. Nor can the fields of a group. */
+export function sticky<S extends z.ZodType>(schema: S): S {
+  return withTraits({ sticky: true }, schema);
 }
 
 /** For a required field that the cloud never reports: an imported deployment does without it. */
@@ -138,7 +186,9 @@ export function changeOf({ change }: Field, scope: Scope, inherited: Change): Ch
 /** Setting what the cloud never reported could only replace an imported resource, so it is hidden and ignored. */
 export function isWithheld(field: Field, scope: Scope): boolean {
   return (
-    scope.spec.imported === true && field.unread === true && changeOf(field, scope, "replace") !== "update"
+    scope.spec.imported === true &&
+    field.unread === true &&
+    !IN_PLACE.includes(changeOf(field, scope, "replace"))
   );
 }
 

@@ -8,6 +8,8 @@ export interface Issue {
   params?: Record<string, string | number>;
   /** A warning is shown and does not block. */
   warning?: boolean;
+  /** A plan that deletes the machines repeats it. */
+  atDeletion?: boolean;
 }
 
 export function isError(issue: Issue): boolean {

@@ -1,6 +1,9 @@
+import { isEqual } from "es-toolkit";
+import { get } from "es-toolkit/compat";
 import { isObject, type Json, type JsonObject } from "@/lib/json";
 import { isVisible, type Control, type Field, type Scope } from "./field";
-import { joinPath, toIssues, type Issue } from "./issues";
+import { isError, joinPath, toIssues, type Issue } from "./issues";
+import { WITHOUT_LIMITS } from "./limits";
 import { foldNumber, foldText, splitList } from "./typing";
 
 /** A visible field with a valid value. */
@@ -40,7 +43,9 @@ function cleanText(control: Control, typed: string): Json {
       return TRUTH[foldText(typed).toLowerCase()] ?? typed.trim();
     case "choice": {
       const folded = foldText(typed);
-      return control.values.find((value) => String(value).toLowerCase() === folded.toLowerCase()) ?? folded;
+      const word = (value: string | number): string => String(value).toLowerCase().replaceAll("_", "");
+      const typedAs = /^\d+$/.test(folded) ? Number(folded) : folded;
+      return control.values.find((value) => word(value) === word(folded)) ?? typedAs;
     }
     case "list":
       return control.item.control.kind === "group" ? typed.trim() : splitList(typed);
@@ -76,7 +81,10 @@ class Reader implements Reading {
   readonly filled: Filled[] = [];
   readonly dropped: string[] = [];
 
-  constructor(readonly values: JsonObject = {}) {}
+  constructor(
+    readonly values: JsonObject = {},
+    private readonly running: JsonObject = {},
+  ) {}
 
   /** Fields are read in order, so a condition sees the clean values of those before it. */
   group(fields: Record<string, Field>, raw: JsonObject, at: string, siblings: JsonObject): JsonObject {
@@ -121,14 +129,20 @@ class Reader implements Reading {
 
     const issuesBefore = this.issues.length;
     const value = this.inside(control, isGroup && given === "" ? {} : given, path, scope);
-    if (this.issues.length > issuesBefore) return undefined;
-    const { error } = field.schema.safeParse(value);
-    if (error) {
-      this.issues.push(...toIssues(error, path).slice(0, 1));
-      return undefined;
-    }
+    if (this.issues.slice(issuesBefore).some(isError) || !this.admits(field, value, path)) return undefined;
     this.filled.push({ path, field, value, scope });
     return value;
+  }
+
+  /** A value that already runs may stay, although a limit has been tightened since. */
+  private admits({ schema }: Field, value: Json, path: string): boolean {
+    const { error } = schema.safeParse(value);
+    // The fields inside it have had their own turn.
+    const issue = error && toIssues(error, path).find((one) => one.path === path);
+    if (!issue) return true;
+    const runs = isEqual(value, get(this.running, path)) && schema.safeParse(value, WITHOUT_LIMITS).success;
+    this.issues.push(runs ? { ...issue, warning: true } : issue);
+    return runs;
   }
 
   private inside(control: Control, given: Json, path: string, scope: Scope): Json {
@@ -143,8 +157,8 @@ class Reader implements Reading {
 }
 
 /** Reads values as people type or paste them. The wizard and the server both call this. */
-export function readFields(fields: Record<string, Field>, raw: JsonObject): Reading {
-  const reader = new Reader();
+export function readFields(fields: Record<string, Field>, raw: JsonObject, running?: JsonObject): Reading {
+  const reader = new Reader({}, running);
   reader.group(fields, raw, "", reader.values);
   return reader;
 }

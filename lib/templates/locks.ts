@@ -38,7 +38,10 @@ export function withinLock(
   asked: Pick<TemplateLock, "accountId" | "region" | "spec">,
 ): JsonObject {
   const spec = { ...omit(lock.spec, lock.open), ...pick(asked.spec, lock.open) };
-  const [allowed, wanted] = [blueprint.read(spec).values, blueprint.read({ ...spec, ...asked.spec }).values];
+  const [allowed, wanted] = [
+    blueprint.read(spec, spec).values,
+    blueprint.read({ ...spec, ...asked.spec }, spec).values,
+  ];
   const paths = [
     ...(["accountId", "region"] as const).filter((name) => asked[name] !== lock[name]),
     ...Object.keys(asked.spec).filter(

@@ -1,4 +1,5 @@
 import { and, eq } from "drizzle-orm";
+import { loadBlueprint, migrated } from "@/lib/blueprints/registry";
 import type { Context } from "@/lib/context";
 import { type Template, templates } from "@/lib/db/schema";
 import { found } from "@/lib/errors";
@@ -19,5 +20,5 @@ export async function teamTemplate(
         eq(templates.blueprintId, blueprintId),
       ),
     );
-  return found(template);
+  return migrated(await loadBlueprint(blueprintId), found(template));
 }

@@ -3,7 +3,9 @@ import { subrange } from "@/lib/spec/cidr";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
 import { sourceOf } from "../fleet";
+import { kubeconfigHint } from "../shared/kubeconfig";
 import { loginMethodOf } from "../shared/login";
+import { ACK_NEEDS } from "../shared/needs";
 import { program } from "./program";
 import { capacity, check, masterMachines, rules } from "./rules";
 import { schema, steps } from "./spec";
@@ -20,7 +22,6 @@ const excluded = {
 
 export const blueprint = defineBlueprint({
   cloud: "alibaba",
-  specVersion: 1,
   change: "replace",
   schema,
   steps,
@@ -132,8 +133,13 @@ export const blueprint = defineBlueprint({
       )
     ).flat(),
 
-  connect: async (_spec, { clusterId }) => [
-    { label: "kubeconfig", kubeconfigOf: String(clusterId) },
+  needs: () => [...ACK_NEEDS, "quota:ackClusters"],
+  loginGaps: ({ slbInternetEnabled, imported }) =>
+    slbInternetEnabled || imported ? [] : ["privateEndpoint"],
+  autoscaled: ({ operationPolicy }) => (operationPolicy?.clusterAutoUpgrade.enabled ? ["version"] : []),
+
+  connect: async (_spec, { clusterId }, catalog) => [
+    await kubeconfigHint(String(clusterId), catalog),
     { label: "addPool", next: "ack-node-pool" },
   ],
 });

@@ -6,7 +6,9 @@ import {
   is,
   not,
   rare,
+  replace,
   type Scope,
+  sticky,
   unlessImported,
   when,
 } from "@/lib/spec/field";
@@ -37,10 +39,15 @@ export const network = {
     list(
       group({
         zoneId: picker(from("zones")),
-        cidrBlock: cidr({ prefix: [16, 29] }),
+        cidrBlock: cidr({ ...replace, prefix: [16, 29] }),
         podCidrBlock: when(terway, cidr({ prefix: [16, 29] })),
       }),
-      { max: 5, distinct: "zoneId", suggested: true },
+      {
+        max: 5,
+        distinct: "zoneId",
+        suggested: true,
+        change: (scope) => (terway(scope) ? "replace" : ifManaged("update")(scope)),
+      },
     ),
   ),
   vswitchIds: when(existing, when(managed, list(vswitch, { max: 5, distinct: true, change: "update" }))),
@@ -52,35 +59,41 @@ export const network = {
   serviceCidr: cidr({ initial: "192.168.0.0/16", prefix: [16, 24] }),
   newNatGateway: unlessImported(toggle({ ...atCreation, initial: true })),
   slbInternetEnabled: unlessImported(toggle({ ...atCreation, initial: false })),
-  securityGroupId: when(
-    existing,
-    picker(
-      from("securityGroups", ({ spec }) => ({ vpcId: spec.vpcId })),
-      { ...rare, change: ifManaged("update") },
-    ).optional(),
+  securityGroupId: sticky(
+    when(
+      existing,
+      picker(
+        from("securityGroups", ({ spec }) => ({ vpcId: spec.vpcId })),
+        { ...rare, change: ifManaged("update") },
+      ).optional(),
+    ),
   ),
-  isEnterpriseSecurityGroup: when(
-    not(has("securityGroupId")),
-    toggle({ ...rare, initial: true, unread: true, change: ifManaged("ignored") }).optional(),
+  isEnterpriseSecurityGroup: sticky(
+    when(
+      not(has("securityGroupId")),
+      toggle({ ...rare, initial: true, unread: true, change: ifManaged("ignored") }).optional(),
+    ),
   ),
   proxyMode: choice(["ipvs", "iptables", "nftables"], { ...rare, initial: "ipvs" }).optional(),
-  ipStack: when(managed, choice(["ipv4", "dual"], rare).optional()),
+  ipStack: sticky(when(managed, choice(["ipv4", "dual"], rare).optional())),
   clusterDomain: token({ ...rare, placeholder: "cluster.local" }).optional(),
   customSan: text({ ...rare, max: 1024, change: ifManaged("update") }).optional(),
-  controlPlaneEndpointsConfig: when(
-    managed,
-    group(
-      {
-        internalDnsConfig: group({
-          enabled: toggle({ initial: true }),
-          bindVpcs: list(picker(from("vpcs")), { distinct: true }).optional(),
-        }).optional(),
-        loadBalancersConfigs: list(
-          group({ endpointType: choice(["private", "public"]), loadBalancerId: token().optional() }),
-          { max: 2, distinct: "endpointType" },
-        ).optional(),
-      },
-      { ...rare, change: "update" },
-    ).optional(),
+  controlPlaneEndpointsConfig: sticky(
+    when(
+      managed,
+      group(
+        {
+          internalDnsConfig: group({
+            enabled: toggle({ initial: true }),
+            bindVpcs: list(picker(from("vpcs")), { distinct: true }).optional(),
+          }).optional(),
+          loadBalancersConfigs: list(
+            group({ endpointType: choice(["private", "public"]), loadBalancerId: token().optional() }),
+            { max: 2, distinct: "endpointType" },
+          ).optional(),
+        },
+        { ...rare, change: "update" },
+      ).optional(),
+    ),
   ),
 };

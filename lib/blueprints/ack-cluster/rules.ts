@@ -1,9 +1,9 @@
 import { sumBy } from "es-toolkit";
-import type { Catalog, Option, QuoteRequest } from "@/lib/clouds/types";
-import { addressCount, contains, overlaps, prefixLength } from "@/lib/spec/cidr";
+import type { Catalog, CatalogQuery, Option, QuoteRequest } from "@/lib/clouds/types";
+import { addressCount, contains, isPrivate, overlaps, prefixLength } from "@/lib/spec/cidr";
 import type { Issue } from "@/lib/spec/issues";
 import type { Surroundings } from "../blueprint";
-import { checkSystemDisk, diskRules, termRules } from "../shared/machines";
+import { checkSystemDisk, diskRules, subscriptionWarning, termRules } from "../shared/machines";
 import { RESERVED_ADDRESSES } from "../shared/network";
 import { broken } from "../shared/rules";
 import { PLUGIN_ADDONS } from "./program";
@@ -53,6 +53,11 @@ export function rules(spec: Draft): Issue[] {
   return [
     ...switchRules(spec),
     ...clusterRangeRules(spec, [spec.vpcCidr]),
+    ...(["serviceCidr", "podCidr"] as const).flatMap((path) => {
+      const range = spec[path];
+      return broken(range && !isPrivate(range) && { path, code: "privateRange" });
+    }),
+    ...subscriptionWarning("masterInstanceChargeType", spec.masterInstanceChargeType),
     ...termRules("masterPeriod", unit && count ? { unit, count } : undefined),
     ...diskRules("masterDiskPerformanceLevel", {
       level: spec.masterDiskPerformanceLevel,
@@ -116,7 +121,36 @@ async function checkMaster(machine: QuoteRequest, index: number, catalog: Catalo
     : [{ path, code: "soldOut", params: { value } }];
 }
 
-export async function check(spec: Draft, { catalog, running }: Surroundings): Promise<Issue[]> {
+/** A new cluster takes a version that can be created, and a running one only a version that it can go to in one step. */
+async function checkVersion(
+  { version, kind }: Draft,
+  { catalog, owned, running }: Surroundings,
+): Promise<Issue[]> {
+  if (!version || version === running?.version) return [];
+  const clusterType = kind === "dedicated" ? "Kubernetes" : "ManagedKubernetes";
+  const present =
+    running &&
+    (await catalog.list({ list: "ackClusters" })).find(({ value }) => owned.some(({ id }) => id === value))
+      ?.detail;
+  if (version === present) return [];
+  const query: CatalogQuery = present
+    ? { list: "ackUpgrades", params: { clusterType, version: present } }
+    : { list: "ackVersions", params: { clusterType } };
+  const values = (await catalog.list(query)).map(({ value }) => value);
+  if (values.includes(version)) return [];
+  return present
+    ? [
+        {
+          path: "version",
+          code: "upgradeStep",
+          params: { present, count: values.length, values: values.join(", ") },
+        },
+      ]
+    : [{ path: "version", code: "notOffered", params: { value: version } }];
+}
+
+export async function check(spec: Draft, surroundings: Surroundings): Promise<Issue[]> {
+  const { catalog } = surroundings;
   const vpc = spec.vpcId && (await catalog.list({ list: "vpcs" })).find(({ value }) => value === spec.vpcId);
   const { nodes, pods } = await pickedSwitches(spec, catalog);
   const bare =
@@ -128,14 +162,13 @@ export async function check(spec: Draft, { catalog, running }: Surroundings): Pr
   return [
     ...(vpc ? clusterRangeRules(spec, String(vpc.facts?.cidrBlocks).split(",")) : []),
     ...masters.flat(),
+    ...(await checkVersion(spec, surroundings)),
     ...broken(
       bare && {
         path: "podVswitchIds",
         code: "noPodSwitchInZone",
         params: { zone: String(bare.facts?.zoneId) },
       },
-      spec.clusterSpec === "ack.standard" &&
-        String(running?.clusterSpec).startsWith("ack.pro") && { path: "clusterSpec", code: "cannotGoBack" },
     ),
   ];
 }

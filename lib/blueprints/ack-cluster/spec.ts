@@ -1,7 +1,18 @@
+import { pick } from "es-toolkit";
 import * as z from "zod";
 import { billingOf } from "@/lib/clouds/billing";
 import { choice, group, integer, list, picker, script, secret, toggle, token } from "@/lib/spec/controls";
-import { has, is, rare, rareUpdate, type Source, unlessImported, update, when } from "@/lib/spec/field";
+import {
+  has,
+  is,
+  rare,
+  rareUpdate,
+  type Source,
+  sticky,
+  unlessImported,
+  update,
+  when,
+} from "@/lib/spec/field";
 import { asText, map } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
 import { keyPair, rootPassword } from "../shared/login";
@@ -15,31 +26,38 @@ function ofThisKind(list: string): Source {
   return from(
     list,
     (scope) => ({ clusterType: managed(scope) ? "ManagedKubernetes" : "Kubernetes" }),
-    ({ spec }) => ({ clusterSpec: spec.clusterSpec }),
+    ({ spec }) => ({
+      clusterSpec: spec.clusterSpec,
+      ...(list === "ackAddons" && pick(spec, ["version", "profile"])),
+    }),
   );
 }
 
 const basics = {
   kind: choice(["managed", "dedicated"], { initial: "managed", cards: true }),
-  clusterSpec: when(
-    managed,
-    choice(["ack.standard", "ack.pro.small", "ack.pro.xlarge", "ack.pro.2xlarge", "ack.pro.4xlarge"], {
-      ...update,
-      initial: "ack.pro.small",
-    }).optional(),
+  clusterSpec: sticky(
+    when(
+      managed,
+      choice(["ack.standard", "ack.pro.small", "ack.pro.xlarge", "ack.pro.2xlarge", "ack.pro.4xlarge"], {
+        ...update,
+        initial: "ack.pro.small",
+        // The provider migrates a Basic cluster to Pro, and passes over any other change.
+        forbids: (before) => before !== "ack.standard" && { code: "tierIsFinal" },
+      }).optional(),
+    ),
   ),
-  version: picker(ofThisKind("ackVersions"), update).optional(),
-  deletionProtection: toggle(update).optional(),
+  version: sticky(picker(ofThisKind("ackVersions"), { ...update, open: true }).optional()),
+  deletionProtection: sticky(toggle(update).optional()),
   name: token({
     max: 63,
     rules: [[/^[\p{L}\d][\p{L}\d_-]*$/u, "wordCharacters"]],
     unique: true,
     ...rareUpdate,
   }).optional(),
-  profile: when(managed, choice(["Default", "Edge", "Serverless", "Acs"], rare).optional()),
+  profile: sticky(when(managed, choice(["Default", "Edge", "Serverless", "Acs"], rare).optional())),
   autoMode: when(managed, group({ enabled: toggle({ initial: true }) }, rare).optional()),
-  timezone: token({ ...rare, placeholder: "Asia/Shanghai", change: ifManaged("update") }).optional(),
-  resourceGroupId: token({ ...rareUpdate, placeholder: "rg-…" }).optional(),
+  timezone: sticky(token({ ...rare, placeholder: "Asia/Shanghai", change: ifManaged("update") }).optional()),
+  resourceGroupId: sticky(token({ ...rareUpdate, placeholder: "rg-…" }).optional()),
   tags: map({ ...rareUpdate, max: 19 }).optional(),
 };
 
@@ -80,10 +98,10 @@ const masters = {
   ),
   masterDiskSnapshotPolicyId: when(dedicated, token(rare).optional()),
   enableSsh: when(dedicated, toggle({ ...rare, change: "ignored" }).optional()),
-  imageId: when(dedicated, picker(from("images"), { ...rare, open: true }).optional()),
+  imageId: sticky(when(dedicated, picker(from("images"), { ...rare, open: true }).optional())),
   osType: when(dedicated, choice(["Linux", "Windows"], rare).optional()),
-  platform: when(dedicated, token({ ...rare, unread: true }).optional()),
-  nodeNameMode: when(dedicated, token({ ...rare, placeholder: "customized,node,5,lab" }).optional()),
+  platform: sticky(when(dedicated, token({ ...rare, unread: true }).optional())),
+  nodeNameMode: sticky(when(dedicated, token({ ...rare, placeholder: "customized,node,5,lab" }).optional())),
   runtime: when(
     dedicated,
     group(
@@ -102,10 +120,18 @@ const addon = {
 };
 
 const addons = {
-  laterAddons: list(group({ ...addon, cleanupCloudResources: toggle(rare).optional() }), {
-    ...update,
-    distinct: "name",
-  }).optional(),
+  laterAddons: list(
+    group({
+      ...addon,
+      version: sticky(addon.version),
+      config: sticky(addon.config),
+      cleanupCloudResources: toggle(rare).optional(),
+    }),
+    {
+      ...update,
+      distinct: "name",
+    },
+  ).optional(),
   addons: list(group({ ...addon, disabled: toggle().optional() }), {
     ...atCreation,
     distinct: "name",
@@ -115,35 +141,39 @@ const addons = {
 const logs = has("controlPlaneLogComponents");
 
 const operations = {
-  maintenanceWindow: when(
-    managed,
-    group(
-      {
-        enable: toggle({ initial: true }),
-        weeklyPeriod: token({
-          placeholder: "Monday,Friday",
-          rules: [[/^((Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day(,|$))+$/, "weekdays"]],
-        }).optional(),
-        maintenanceTime: token({
-          placeholder: "2027-01-04T02:00:00+08:00",
-          rules: [[(value) => z.iso.datetime({ offset: true }).safeParse(value).success, "timestamp"]],
-        }).optional(),
-        duration: token({ placeholder: "3h", rules: [[/^([1-9]|1\d|2[0-4])h$/, "hours"]] }).optional(),
-      },
-      update,
-    ).optional(),
+  maintenanceWindow: sticky(
+    when(
+      managed,
+      group(
+        {
+          enable: toggle({ initial: true }),
+          weeklyPeriod: token({
+            placeholder: "Monday,Friday",
+            rules: [[/^((Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day(,|$))+$/, "weekdays"]],
+          }).optional(),
+          maintenanceTime: token({
+            placeholder: "2027-01-04T02:00:00+08:00",
+            rules: [[(value) => z.iso.datetime({ offset: true }).safeParse(value).success, "timestamp"]],
+          }).optional(),
+          duration: token({ placeholder: "3h", rules: [[/^([1-9]|1\d|2[0-4])h$/, "hours"]] }).optional(),
+        },
+        update,
+      ).optional(),
+    ),
   ),
-  operationPolicy: when(
-    managed,
-    group(
-      {
-        clusterAutoUpgrade: group({
-          enabled: toggle({ initial: true }),
-          channel: choice(["patch", "stable", "rapid"], { initial: "patch" }).optional(),
-        }),
-      },
-      update,
-    ).optional(),
+  operationPolicy: sticky(
+    when(
+      managed,
+      group(
+        {
+          clusterAutoUpgrade: group({
+            enabled: toggle({ initial: true }),
+            channel: choice(["patch", "stable", "rapid"], { initial: "patch" }).optional(),
+          }),
+        },
+        update,
+      ).optional(),
+    ),
   ),
   controlPlaneLogComponents: when(
     managed,
@@ -153,22 +183,26 @@ const operations = {
       unread: true,
     }).optional(),
   ),
-  controlPlaneLogTtl: when(
-    logs,
-    asText(integer({ ...update, min: 1, max: 3650, unit: "d", unread: true })).optional(),
+  controlPlaneLogTtl: sticky(
+    when(logs, asText(integer({ ...update, min: 1, max: 3650, unit: "d", unread: true })).optional()),
   ),
-  controlPlaneLogProject: when(logs, token({ ...update, unread: true }).optional()),
-  auditLogConfig: when(
+  controlPlaneLogProject: sticky(when(logs, token({ ...update, unread: true }).optional())),
+  auditLogConfig: sticky(
+    when(
+      managed,
+      group(
+        { enabled: toggle({ initial: true }), slsProjectName: token().optional() },
+        { ...update, unread: true },
+      ).optional(),
+    ),
+  ),
+  enableRrsa: when(
     managed,
-    group(
-      { enabled: toggle({ initial: true }), slsProjectName: token().optional() },
-      { ...update, unread: true },
-    ).optional(),
+    toggle({ ...update, forbids: (on) => on === true && { code: "cannotTurnOff" } }).optional(),
   ),
-  enableRrsa: when(managed, toggle(update).optional()),
   upgradePolicy: when(managed, group({ controlPlaneOnly: toggle({ initial: true }) }, rareUpdate).optional()),
-  encryptionProviderKey: when(managed, token(rareUpdate).optional()),
-  disableEncryption: when(managed, toggle(rareUpdate).optional()),
+  encryptionProviderKey: sticky(when(managed, token(rareUpdate).optional())),
+  disableEncryption: sticky(when(managed, toggle(rareUpdate).optional())),
   serviceAccountIssuer: token({
     ...rare,
     unread: true,

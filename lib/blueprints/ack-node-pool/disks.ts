@@ -1,5 +1,5 @@
 import { choice, group, integer, list, toggle, token } from "@/lib/spec/controls";
-import { is, rare, when } from "@/lib/spec/field";
+import { is, rare, sticky, when } from "@/lib/spec/field";
 import { directory } from "../shared/file-system";
 import { DISK_LEVELS } from "../shared/machines";
 
@@ -42,13 +42,12 @@ const dataDisk = group({
 });
 
 export const disks = {
-  systemDiskCategory: choice(CATEGORIES, { initial: "cloud_essd" }).optional(),
-  systemDiskSize: integer({ min: 20, max: 2048, unit: "GiB", initial: 120 }).optional(),
+  systemDiskCategory: sticky(choice(CATEGORIES, { initial: "cloud_essd" }).optional()),
+  systemDiskSize: sticky(integer({ min: 20, max: 2048, unit: "GiB", initial: 120 }).optional()),
   dataDisks: list(dataDisk, { max: 16 }).optional(),
-  systemDiskCategories: list(choice(CATEGORIES), { ...rare, distinct: true }).optional(),
-  systemDiskPerformanceLevel: when(
-    is("systemDiskCategory", "cloud_essd"),
-    choice(DISK_LEVELS, rare).optional(),
+  systemDiskCategories: sticky(list(choice(CATEGORIES), { ...rare, distinct: true }).optional()),
+  systemDiskPerformanceLevel: sticky(
+    when(is("systemDiskCategory", "cloud_essd"), choice(DISK_LEVELS, rare).optional()),
   ),
   systemDiskProvisionedIops: when(
     is("systemDiskCategory", "cloud_auto"),
@@ -56,7 +55,9 @@ export const disks = {
   ),
   systemDiskBurstingEnabled: when(is("systemDiskCategory", "cloud_auto"), toggle(rare).optional()),
   systemDiskEncrypted: toggle(rare).optional(),
-  systemDiskKmsKey: when(is("systemDiskEncrypted", true), token(rare).optional()),
-  systemDiskEncryptAlgorithm: when(is("systemDiskEncrypted", true), choice(["aes-256"], rare).optional()),
-  systemDiskSnapshotPolicyId: token(rare).optional(),
+  systemDiskKmsKey: sticky(when(is("systemDiskEncrypted", true), token(rare).optional())),
+  systemDiskEncryptAlgorithm: sticky(
+    when(is("systemDiskEncrypted", true), choice(["aes-256"], rare).optional()),
+  ),
+  systemDiskSnapshotPolicyId: sticky(token(rare).optional()),
 };

@@ -1,10 +1,12 @@
-import { omit } from "es-toolkit";
+import { compact, omit } from "es-toolkit";
 import { isSpot } from "@/lib/clouds/billing";
 import { ref } from "@/lib/engine/program";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
 import { nodePool } from "../resources/alicloud";
 import { tagMap } from "../resources/declare";
+import { kubeconfigHint } from "../shared/kubeconfig";
+import { ACK_NEEDS } from "../shared/needs";
 import { shellWord } from "../shared/ssh";
 import { advisable, fleet } from "./fleet";
 import { price } from "./price";
@@ -16,8 +18,8 @@ const NODE_POOL = "alicloud:cs/nodePool:NodePool";
 
 export const blueprint = defineBlueprint({
   cloud: "alibaba",
-  specVersion: 1,
   change: "update",
+  changeByStep: { nodes: "newNodes", supply: "newNodes", disks: "newNodes", system: "newNodes" },
   schema,
   steps,
   rules,
@@ -146,8 +148,18 @@ export const blueprint = defineBlueprint({
       attached: [],
     })[sizing ?? "attached"].map((path) => ({ path })),
 
-  connect: async (_spec, { clusterId, nodePoolId }) => [
-    { label: "kubeconfig", kubeconfigOf: String(clusterId) },
+  needs: ({ sizing, management }) => [
+    ...ACK_NEEDS,
+    ...compact([
+      sizing === "autoscaling" && "role:ackAutoscaling",
+      management?.enable && "role:ackManagedPools",
+    ]),
+  ],
+  loginGaps: ({ internetMaxBandwidthOut, scalingConfig }) =>
+    internetMaxBandwidthOut || scalingConfig?.isBondEip ? [] : ["privateNodes"],
+
+  connect: async (_spec, { clusterId, nodePoolId }, catalog) => [
+    await kubeconfigHint(String(clusterId), catalog),
     {
       label: "listNodes",
       command: `kubectl get nodes -l alibabacloud.com/nodepool-id=${shellWord(String(nodePoolId))}`,

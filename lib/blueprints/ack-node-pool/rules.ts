@@ -1,4 +1,3 @@
-import { objectOrEmpty } from "@/lib/json";
 import type { Issue } from "@/lib/spec/issues";
 import type { Surroundings } from "../blueprint";
 import { checkSpotLimit, checkSystemDisk, diskRules } from "../shared/machines";
@@ -56,6 +55,7 @@ export function rules(spec: Draft): Issue[] {
         path: "instanceChargeType",
         code: "subscriptionOutlivesPool",
         warning: true,
+        atDeletion: true,
       },
       mixesOnDemand &&
         spec.multiAzPolicy !== "COST_OPTIMIZED" && {
@@ -68,9 +68,8 @@ export function rules(spec: Draft): Issue[] {
   ];
 }
 
-export async function check(spec: Draft, { catalog, running }: Surroundings): Promise<Issue[]> {
-  const { instanceTypes = [], spotPriceLimits = [], scalingConfig } = spec;
-  const formerType = objectOrEmpty(running?.scalingConfig).type;
+export async function check(spec: Draft, { catalog }: Surroundings): Promise<Issue[]> {
+  const { instanceTypes = [], spotPriceLimits = [] } = spec;
   const results = await Promise.all([
     // With a list of disk types, the cloud picks one that fits.
     ...(spec.systemDiskCategories ? [] : instanceTypes).map(async (type, index) =>
@@ -85,9 +84,5 @@ export async function check(spec: Draft, { catalog, running }: Surroundings): Pr
       ),
     ),
   ]);
-  const retyped = typeof formerType === "string" && scalingConfig && scalingConfig.type !== formerType;
-  return [
-    ...results.flat(),
-    ...broken(retyped && { path: "scalingConfig.type", code: "cannotChange", params: { value: formerType } }),
-  ];
+  return results.flat();
 }

@@ -13,7 +13,20 @@ import {
   toggle,
   token,
 } from "@/lib/spec/controls";
-import { is, not, rare, rareReplace, unlessImported, when } from "@/lib/spec/field";
+import {
+  type Change,
+  is,
+  newNodes,
+  not,
+  rare,
+  rareReplace,
+  rareUpdate,
+  type Scope,
+  sticky,
+  unlessImported,
+  update,
+  when,
+} from "@/lib/spec/field";
 import { asBase64, asText, map } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
 import { keyPair, rootPassword } from "../shared/login";
@@ -58,20 +71,25 @@ const instanceType = picker(
 
 const basics = {
   clusterId: picker(from("ackClusters"), { change: "replace" }),
-  loginMethod: choice(["keyPair", "password", "kms"], { initial: "keyPair", cards: true }),
-  keyName: keyPair(),
-  password: when(is("loginMethod", "password"), rootPassword()),
-  kmsEncryptedPassword: when(is("loginMethod", "kms"), unlessImported(secret({ max: 4096 }))),
-  kmsEncryptionContext: when(is("loginMethod", "kms"), map().optional()),
+  loginMethod: choice(["keyPair", "password", "kms"], {
+    ...newNodes,
+    initial: "keyPair",
+    cards: true,
+    forbids: (before) => before === "keyPair" && { code: "keyStays" },
+  }),
+  keyName: keyPair(newNodes),
+  password: when(is("loginMethod", "password"), rootPassword(newNodes)),
+  kmsEncryptedPassword: when(is("loginMethod", "kms"), unlessImported(secret({ ...newNodes, max: 4096 }))),
+  kmsEncryptionContext: when(is("loginMethod", "kms"), map(newNodes).optional()),
   nodePoolName: token({ ...rare, max: 63, unique: true }).optional(),
-  type: choice(["ess", "edge", "lingjun"], rareReplace).optional(),
+  type: sticky(choice(["ess", "edge", "lingjun"], rareReplace).optional()),
   efloNodeGroup: when(
     is("type", "lingjun"),
     group({ clusterId: token(), groupId: token() }, { ...rare, change: "ignored", unread: true }).optional(),
   ),
-  autoMode: group({ enabled: toggle({ initial: true }) }, rareReplace).optional(),
-  resourceGroupId: token({ ...rare, placeholder: "rg-…" }).optional(),
-  tags: map({ ...rare, max: 19 }).optional(),
+  autoMode: sticky(group({ enabled: toggle({ initial: true }) }, rareReplace).optional()),
+  resourceGroupId: sticky(token({ ...rare, placeholder: "rg-…" }).optional()),
+  tags: map({ ...rare, ...newNodes, max: 19 }).optional(),
 };
 
 const subscription = is("instanceChargeType", "PrePaid");
@@ -97,29 +115,36 @@ const instancePattern = group({
 });
 
 const nodes = {
-  sizing: choice(["fixed", "autoscaling", "attached"], { initial: "fixed", cards: true }),
-  desiredSize: when(is("sizing", "fixed"), asText(integer({ max: 2000, initial: 2 })).optional()),
+  sizing: choice(["fixed", "autoscaling", "attached"], { ...update, initial: "fixed", cards: true }),
+  desiredSize: when(is("sizing", "fixed"), asText(integer({ ...update, max: 2000, initial: 2 })).optional()),
   scalingConfig: when(
     is("sizing", "autoscaling"),
-    group({
-      minSize: integer({ max: 1000, initial: 0 }),
-      maxSize: integer({ max: 2000, initial: 10 }),
-      type: choice(["cpu", "gpu", "gpushare", "spot"], { ...rare, initial: "cpu" }).optional(),
-      isBondEip: toggle(rare).optional(),
-      eipInternetChargeType: when(bonded, choice(NETWORK_BILLING, rare).optional()),
-      eipBandwidth: when(bonded, integer({ ...rare, min: 1, max: 500, unit: "Mbit/s" }).optional()),
-    }),
+    group(
+      {
+        minSize: integer({ max: 1000, initial: 0 }),
+        maxSize: integer({ max: 2000, initial: 10 }),
+        type: choice(["cpu", "gpu", "gpushare", "spot"], {
+          ...rare,
+          initial: "cpu",
+          change: "fixed",
+        }).optional(),
+        isBondEip: toggle(rare).optional(),
+        eipInternetChargeType: when(bonded, choice(NETWORK_BILLING, rare).optional()),
+        eipBandwidth: when(bonded, integer({ ...rare, min: 1, max: 500, unit: "Mbit/s" }).optional()),
+      },
+      update,
+    ),
   ),
-  scalingPolicy: choice(["release", "recycle"], rare).optional(),
-  instances: when(attached, list(token({ placeholder: "i-…" }), { distinct: true, unique: true })),
-  keepInstanceName: when(attached, toggle({ initial: true }).optional()),
-  formatDisk: when(attached, toggle().optional()),
+  scalingPolicy: sticky(choice(["release", "recycle"], rareUpdate).optional()),
+  instances: when(attached, list(token({ placeholder: "i-…" }), { ...update, distinct: true, unique: true })),
+  keepInstanceName: sticky(when(attached, toggle({ initial: true }).optional())),
+  formatDisk: sticky(when(attached, toggle().optional())),
   vswitchIds: list(inCluster("vswitches"), { max: 8, distinct: true, suggested: true }),
   instanceChargeType: choice(["PostPaid", "PrePaid"], { initial: "PostPaid" }),
   period: when(subscription, choice(MONTHS, { initial: 1 })),
   autoRenew: when(subscription, toggle().optional()),
   autoRenewPeriod: when(is("autoRenew", true), choice(MONTHS, { initial: 1 })),
-  spotStrategy: when(not(subscription), choice(SPOT_STRATEGIES, { initial: "NoSpot" }).optional()),
+  spotStrategy: sticky(when(not(subscription), choice(SPOT_STRATEGIES, { initial: "NoSpot" }).optional())),
   instanceTypes: list(instanceType, { max: 10, distinct: true, usual: true }).optional(),
   spotPriceLimits: when(
     is("spotStrategy", "SpotWithPriceLimit"),
@@ -130,18 +155,20 @@ const nodes = {
 
 const supply = {
   multiAzPolicy: choice(["PRIORITY", "BALANCE", "COST_OPTIMIZED"], { initial: "BALANCE", cards: true }),
-  onDemandBaseCapacity: asText(integer({ max: 1000 })).optional(),
-  onDemandPercentageAboveBaseCapacity: asText(integer({ max: 100, unit: "%" })).optional(),
-  spotInstancePools: when(spot, integer({ min: 1, max: 10 }).optional()),
+  onDemandBaseCapacity: sticky(asText(integer({ max: 1000 })).optional()),
+  onDemandPercentageAboveBaseCapacity: sticky(asText(integer({ max: 100, unit: "%" })).optional()),
+  spotInstancePools: sticky(when(spot, integer({ min: 1, max: 10 }).optional())),
   compensateWithOnDemand: toggle().optional(),
   spotInstanceRemedy: when(spot, toggle().optional()),
-  privatePoolOptions: group(
-    {
-      privatePoolOptionsMatchCriteria: choice(["Open", "Target", "None"], { initial: "Open" }),
-      privatePoolOptionsId: when(is("privatePoolOptionsMatchCriteria", "Target"), token()),
-    },
-    rare,
-  ).optional(),
+  privatePoolOptions: sticky(
+    group(
+      {
+        privatePoolOptionsMatchCriteria: choice(["Open", "Target", "None"], { initial: "Open" }),
+        privatePoolOptionsId: when(is("privatePoolOptionsMatchCriteria", "Target"), token()),
+      },
+      rare,
+    ).optional(),
+  ),
   resourcePoolOptions: group(
     {
       strategy: choice(["PrivatePoolFirst", "PrivatePoolOnly", "None"], { initial: "PrivatePoolFirst" }),
@@ -157,77 +184,87 @@ const label = {
   value: token({ max: 63, rules: [[/^[A-Za-z\d]([\w.-]*[A-Za-z\d])?$/, "labelKey"]] }).optional(),
 };
 
+const onNodes = ({ spec }: Scope): Change => (spec.updateNodes ? "update" : "newNodes");
+
 const kubernetes = {
-  labels: list(group(label), { distinct: "key" }).optional(),
+  labels: list(group(label), { distinct: "key", change: onNodes }).optional(),
   taints: list(
     group({
       ...label,
       effect: choice(["NoSchedule", "PreferNoSchedule", "NoExecute"], { initial: "NoSchedule" }),
     }),
+    { change: onNodes },
   ).optional(),
   updateNodes: toggle({ initial: true }).optional(),
-  unschedulable: toggle().optional(),
-  nodeNameMode: token({
-    ...rareReplace,
-    placeholder: "customized,node-,ip,",
-    suggestions: ["nodeip", "hostname"],
-  }).optional(),
-  cpuPolicy: choice(["none", "static"], rare).optional(),
-  runtimeName: token({ ...rare, suggestions: ["containerd", "Sandboxed-Container.runv"] }).optional(),
-  runtimeVersion: token(rare).optional(),
+  unschedulable: toggle(newNodes).optional(),
+  nodeNameMode: sticky(
+    token({
+      ...rareReplace,
+      placeholder: "customized,node-,ip,",
+      suggestions: ["nodeip", "hostname"],
+    }).optional(),
+  ),
+  cpuPolicy: sticky(choice(["none", "static"], { ...rare, ...newNodes }).optional()),
+  runtimeName: sticky(
+    token({ ...rare, ...newNodes, suggestions: ["containerd", "Sandboxed-Container.runv"] }).optional(),
+  ),
+  runtimeVersion: sticky(token({ ...rare, ...newNodes }).optional()),
   containerdConfig: containerdConfig.optional(),
-  kubeletConfiguration: kubeletConfiguration.optional(),
+  kubeletConfiguration: sticky(kubeletConfiguration.optional()),
 };
 
 const system = {
-  imageType: choice(IMAGE_TYPES, { initial: "AliyunLinux3ContainerOptimized" }).optional(),
-  imageId: picker(from("images"), { open: true }).optional(),
+  imageType: sticky(choice(IMAGE_TYPES, { initial: "AliyunLinux3ContainerOptimized" }).optional()),
+  imageId: sticky(picker(from("images"), { open: true }).optional()),
   userData: asBase64(script()).optional(),
   preUserData: asBase64(script(rare)).optional(),
-  securityGroupIds: list(inCluster("securityGroups"), { ...rareReplace, max: 5, distinct: true }).optional(),
+  securityGroupIds: sticky(
+    list(inCluster("securityGroups"), { ...rareReplace, max: 5, distinct: true }).optional(),
+  ),
   internetMaxBandwidthOut: integer({ ...rare, min: 1, max: 100, unit: "Mbit/s" }).optional(),
-  internetChargeType: choice(NETWORK_BILLING, rare).optional(),
-  ramRoleName: token(rareReplace).optional(),
+  internetChargeType: sticky(choice(NETWORK_BILLING, rare).optional()),
+  ramRoleName: sticky(token(rareReplace).optional()),
   loginAsNonRoot: toggle(rareReplace).optional(),
   securityHardeningOs: toggle(rareReplace).optional(),
   socEnabled: toggle(rareReplace).optional(),
-  teeConfig: group({ teeEnable: toggle({ initial: true }) }, rareReplace).optional(),
-  instanceMetadataOptions: group(
-    { httpTokens: choice(["required", "optional"], { initial: "required" }) },
-    rareReplace,
-  ).optional(),
+  teeConfig: sticky(group({ teeEnable: toggle({ initial: true }) }, rareReplace).optional()),
+  instanceMetadataOptions: sticky(
+    group({ httpTokens: choice(["required", "optional"], { initial: "required" }) }, rareReplace).optional(),
+  ),
   installCloudMonitor: toggle({ ...rare, initial: true }).optional(),
-  rdsInstances: list(token(), { ...rare, distinct: true }).optional(),
+  rdsInstances: list(token(), { ...rareUpdate, distinct: true }).optional(),
 };
 
 const restartNode = toggle().optional();
 
 const upkeep = {
-  management: group({
-    enable: toggle({ initial: true }),
-    autoRepair: toggle({ initial: true }).optional(),
-    autoRepairPolicy: when(is("autoRepair", true), group({ restartNode }, rare).optional()),
-    autoUpgrade: toggle().optional(),
-    autoUpgradePolicy: when(
-      is("autoUpgrade", true),
-      group({ autoUpgradeKubelet: toggle({ initial: true }) }, rare).optional(),
-    ),
-    autoVulFix: toggle().optional(),
-    autoVulFixPolicy: when(
-      is("autoVulFix", true),
-      group(
-        {
-          vulLevel: token({
-            initial: "asap",
-            suggestions: ["asap", "asap,later", "asap,later,nntf"],
-          }).optional(),
-          restartNode,
-        },
-        rare,
-      ).optional(),
-    ),
-    maxUnavailable: integer({ min: 1, max: 1000 }).optional(),
-  }).optional(),
+  management: sticky(
+    group({
+      enable: toggle({ initial: true }),
+      autoRepair: toggle({ initial: true }).optional(),
+      autoRepairPolicy: when(is("autoRepair", true), group({ restartNode }, rare).optional()),
+      autoUpgrade: toggle().optional(),
+      autoUpgradePolicy: when(
+        is("autoUpgrade", true),
+        group({ autoUpgradeKubelet: toggle({ initial: true }) }, rare).optional(),
+      ),
+      autoVulFix: toggle().optional(),
+      autoVulFixPolicy: when(
+        is("autoVulFix", true),
+        group(
+          {
+            vulLevel: token({
+              initial: "asap",
+              suggestions: ["asap", "asap,later", "asap,later,nntf"],
+            }).optional(),
+            restartNode,
+          },
+          rare,
+        ).optional(),
+      ),
+      maxUnavailable: integer({ min: 1, max: 1000 }).optional(),
+    }).optional(),
+  ),
   rollingPolicy: group({
     maxParallelism: integer({ min: 1, max: 1000 }).optional(),
     pausePolicy: choice(["NotPause", "FirstBatch", "EveryBatch"]).optional(),
@@ -242,7 +279,7 @@ const upkeep = {
       runtimeVersion: token().optional(),
       useReplace: toggle().optional(),
     },
-    rare,
+    { ...rare, change: "restart" },
   ).optional(),
   forceDelete: toggle(rare).optional(),
 };

@@ -2,12 +2,14 @@ import { sumBy } from "es-toolkit";
 import { worldwide } from "@/lib/blueprints/shared/ssh";
 import { defineBlueprint } from "../define";
 import { fileSystemDiagram } from "../shared/file-system";
-import { machineDiagram, zoneWithStock } from "../shared/machines";
+import { hasGpu, machineDiagram, zoneWithStock } from "../shared/machines";
+import { EHPC_NEEDS } from "../shared/needs";
 import { networkDiagram } from "../shared/network";
-import { sshHints } from "../shared/ssh";
+import { sshGaps, sshHints } from "../shared/ssh";
 import { adoption } from "./adoption";
 import { advisable, fleet } from "./fleet";
 import { machinesOf, nodeRoles, requestOf } from "./machines";
+import { migrations } from "./migrations";
 import { LOGIN_DISK, program } from "./program";
 import { check, rules } from "./rules";
 import { type Draft, type Machine, schema, steps } from "./spec";
@@ -42,10 +44,10 @@ function preset(queueName: string, minCount: number, maxCount: number, ...comput
 
 export const blueprint = defineBlueprint({
   cloud: "alibaba",
-  specVersion: 1,
   change: "replace",
   schema,
   steps,
+  migrations,
   rules,
   check,
   program,
@@ -61,7 +63,10 @@ export const blueprint = defineBlueprint({
       machine("ecs.c7.4xlarge", "SpotAsPriceGo"),
       machine("ecs.c8a.4xlarge", "SpotAsPriceGo"),
     ),
-    gpu: preset("gpu", 0, 4, machine("ecs.gn7i-c16g1.4xlarge")),
+    gpu: preset("gpu", 0, 4, {
+      ...machine("ecs.gn7i-c16g1.4xlarge"),
+      systemDisk: { ...LOGIN_DISK, size: 120 },
+    }),
   },
   coverage: [
     {
@@ -93,10 +98,21 @@ export const blueprint = defineBlueprint({
   async suggest(spec, catalog) {
     const machines = machinesOf(spec).map(([, one]) => requestOf(one, undefined));
     const images = spec.imageId ? [] : await catalog.list({ list: "images" });
+    const newest = (family: RegExp): string | undefined =>
+      images
+        .map(({ value }) => value)
+        .filter((id) => family.test(id))
+        .sort()
+        .at(-1);
+    // Every node must run one system, and CentOS has no public image with drivers.
+    const gpuImageId = machines.some(({ instanceType }) => hasGpu(instanceType))
+      ? newest(/^aliyun_3_x64_\d+G_with_gpu_driver/)
+      : undefined;
     return {
+      gpuImageId,
       zoneId: spec.zoneId ? undefined : await zoneWithStock(machines, catalog),
-      // The family of images that the provider's own example uses.
-      imageId: images.find(({ value }) => /^centos_7_\d+_x64_20G_alibase/.test(value))?.value,
+      // CentOS is what the provider's own example uses.
+      imageId: newest(gpuImageId ? /^aliyun_3_x64_20G_alibase/ : /^centos_7_\d+_x64_20G_alibase/),
     };
   },
 
@@ -110,6 +126,13 @@ export const blueprint = defineBlueprint({
     networkDiagram(spec, nodeRoles(spec).map(machineDiagram).toReversed(), [fileSystemDiagram(spec)]),
   ],
 
+  needs: () => EHPC_NEEDS,
+  loginGaps: ({ loginNode, securityGroupId, sshSources, imported }) =>
+    loginNode
+      ? sshGaps(loginNode.publicIp, !securityGroupId && !sshSources)
+      : imported
+        ? []
+        : ["noLoginNode"],
   reach: (spec) => ({
     instanceTypes: machinesOf(spec).map(([, { instanceType }]) => instanceType),
     mostNodes: sumBy(nodeRoles(spec), ({ quantity = 0, most = 0 }) => Math.max(quantity, most)),

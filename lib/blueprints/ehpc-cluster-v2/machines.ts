@@ -1,7 +1,7 @@
 import { isSpot } from "@/lib/clouds/billing";
 import type { QuoteRequest } from "@/lib/clouds/types";
 import type { PriceItem } from "../price";
-import { LOGIN_DISK } from "./program";
+import { LOGIN_DISK, protectedHoursOf } from "./program";
 import type { Draft, Machine } from "./spec";
 
 export function requestOf(machine: Machine, zoneId: string | undefined): QuoteRequest {
@@ -11,6 +11,7 @@ export function requestOf(machine: Machine, zoneId: string | undefined): QuoteRe
     zoneId,
     systemDisk,
     spot: isSpot(spotStrategy),
+    protectedHours: protectedHoursOf(machine),
     term: periodUnit && period ? { unit: periodUnit, count: period } : undefined,
   };
 }

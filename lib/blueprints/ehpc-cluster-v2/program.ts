@@ -1,11 +1,13 @@
 import { omit } from "es-toolkit";
+import { isSpot } from "@/lib/clouds/billing";
 import { ref, type Program } from "@/lib/engine/program";
 import type { Target } from "../blueprint";
 import { ehpcClusterV2, ehpcQueue } from "../resources/alicloud";
 import { tagMap } from "../resources/declare";
 import { declareFileSystem, FILE_SYSTEM_FIELDS } from "../shared/file-system";
+import { hasGpu } from "../shared/machines";
 import { declareNetwork, NETWORK_FIELDS } from "../shared/network";
-import type { Spec } from "./spec";
+import type { Draft, Machine, Spec } from "./spec";
 
 /** Fields that are no input of the cluster under their own name. */
 const REARRANGED = [
@@ -19,10 +21,39 @@ const REARRANGED = [
   "managerNode",
   "loginNode",
   "imageId",
+  "gpuImageId",
   "scheduler",
   "dns",
   "directoryService",
 ] as const;
+
+/**
+ * The provider sends all of these together, and zero or false for one that is left out.
+ * The intervals are the cloud's defaults. The limits are its highest, which leaves it to each queue's own.
+ */
+const SCALING = {
+  enableScaleOut: true,
+  enableScaleIn: true,
+  growInterval: 2,
+  idleInterval: 6,
+  maxCount: 5000,
+  maxCoreCount: 100_000,
+};
+
+/** Left out, the provider would send zero. An hour is the cloud's default, and what its price history is for. */
+export function protectedHoursOf({
+  spotStrategy,
+  duration,
+}: Pick<Machine, "spotStrategy" | "duration">): number | undefined {
+  return duration ?? (isSpot(spotStrategy) ? 1 : undefined);
+}
+
+export function imageOf(
+  node: { instanceType: string; imageId?: string },
+  spec: Pick<Draft, "imageId" | "gpuImageId">,
+): string | undefined {
+  return node.imageId ?? (hasGpu(node.instanceType) ? spec.gpuImageId : undefined) ?? spec.imageId;
+}
 
 export const LOGIN_DISK = { category: "cloud_essd", size: 40, level: "PL0" } as const;
 
@@ -57,13 +88,19 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
   const { resources: networkResources, ...network } = declareNetwork(spec, target);
   const { resources: storageResources, ...storage } = declareFileSystem(spec, network, target);
   const cluster = ehpcClusterV2("cluster", {
+    ...(target.imported ? {} : SCALING),
     ...omit(spec, REARRANGED),
     clusterName: spec.clusterName ?? target.name,
     clusterVpcId: network.vpcId,
     clusterVswitchId: network.vswitchId,
     securityGroupId: network.securityGroupId,
     clusterCredentials: { keyPairName: spec.keyPairName, password: spec.password },
-    manager: { managerNode: { ...spec.managerNode, imageId }, scheduler, dns, directoryService },
+    manager: {
+      managerNode: { ...spec.managerNode, imageId, duration: protectedHoursOf(spec.managerNode) },
+      scheduler,
+      dns,
+      directoryService,
+    },
     addons: loginNode && [loginAddon(loginNode, imageId)],
     sharedStorages: spec.sharedStorages.map((mount) => ({
       ...storage,
@@ -74,12 +111,20 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
   });
   // Any change to the cluster's own `queues` input would replace it, so each queue is a resource.
   const queues = (spec.queues ?? []).map((queue) =>
-    ehpcQueue(`queue-${queue.queueName}`, {
-      ...queue,
-      clusterId: ref(cluster),
-      vswitchIds: queue.vswitchIds ?? [network.vswitchId],
-      computeNodes: queue.computeNodes?.map((node) => ({ imageId, ...node })),
-    }),
+    ehpcQueue(
+      `queue-${queue.queueName}`,
+      {
+        ...queue,
+        clusterId: ref(cluster),
+        vswitchIds: queue.vswitchIds ?? (target.imported ? undefined : [network.vswitchId]),
+        computeNodes: queue.computeNodes?.map((node) => ({
+          ...node,
+          imageId: imageOf(node, spec),
+          duration: protectedHoursOf(node),
+        })),
+      },
+      { deletedWith: cluster.name },
+    ),
   );
   return {
     resources: [...networkResources, ...storageResources, cluster, ...queues],

@@ -2,11 +2,21 @@ import { sumBy } from "es-toolkit";
 import type { Issue } from "@/lib/spec/issues";
 import type { Surroundings } from "../blueprint";
 import { checkFileSystem } from "../shared/file-system";
-import { checkSpotLimit, checkSystemDisk, diskRules, termRules } from "../shared/machines";
+import {
+  checkImageFits,
+  checkSpotLimit,
+  checkSystemDisk,
+  diskRules,
+  driverRules,
+  monthRules,
+  subscriptionWarning,
+  termRules,
+} from "../shared/machines";
 import { checkNetwork, networkRules } from "../shared/network";
 import { broken, notAbove } from "../shared/rules";
 import { machinesOf, nodeRoles, requestOf } from "./machines";
-import type { Draft } from "./spec";
+import { imageOf } from "./program";
+import { type Draft, SLURM_VERSION } from "./spec";
 
 /** Those in the cluster's own vSwitch, at full scale. */
 export function mostNodes(spec: Draft): number {
@@ -19,7 +29,13 @@ export function rules(spec: Draft): Issue[] {
   return [
     ...networkRules(spec, mostNodes(spec)),
     ...machinesOf(spec).flatMap(([path, machine]) => [
-      ...termRules(`${path}.period`, requestOf(machine, undefined).term),
+      ...(machine.periodUnit === "Month"
+        ? monthRules(`${path}.period`, machine.period ?? 1)
+        : termRules(`${path}.period`, requestOf(machine, undefined).term)),
+      ...subscriptionWarning(`${path}.instanceChargeType`, machine.instanceChargeType),
+      ...(spec.imageId
+        ? driverRules(`${path}.instanceType`, machine.instanceType, imageOf(machine, spec))
+        : []),
       ...diskRules(`${path}.systemDisk.level`, machine.systemDisk),
     ]),
     ...queues.flatMap(({ minCount, maxCount, initialCount, computeNodes, vswitchIds }, index) =>
@@ -32,6 +48,8 @@ export function rules(spec: Draft): Issue[] {
       ),
     ),
     ...broken(
+      spec.scheduler?.type !== "SLURM" &&
+        spec.scheduler?.version === SLURM_VERSION && { path: "scheduler.version", code: "slurmVersion" },
       vpcSource === "new" &&
         sharedStorages.some(({ fileSystemId }) => fileSystemId) && {
           path: "sharedStorages",
@@ -60,6 +78,12 @@ export async function check(spec: Draft, surroundings: Surroundings): Promise<Is
         catalog,
       ),
       checkSystemDisk(`${path}.instanceType`, requestOf(machine, spec.zoneId), catalog),
+      checkImageFits(
+        path === "loginNode" ? "imageId" : `${path}.systemDisk.size`,
+        machine.systemDisk.size,
+        imageOf(machine, spec),
+        catalog,
+      ),
     ]),
   ]);
   return results.flat();

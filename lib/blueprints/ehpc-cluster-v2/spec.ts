@@ -1,7 +1,18 @@
 import * as z from "zod";
 import { billingOf } from "@/lib/clouds/billing";
 import { amount, choice, group, integer, list, picker, text, toggle, token, url } from "@/lib/spec/controls";
-import { has, is, not, rare, rareUpdate, unlessImported, update, when } from "@/lib/spec/field";
+import {
+  has,
+  is,
+  newNodes,
+  not,
+  rare,
+  rareUpdate,
+  sticky,
+  unlessImported,
+  update,
+  when,
+} from "@/lib/spec/field";
 import { asNumber, map } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
 import { directory, fileSystemFields } from "../shared/file-system";
@@ -13,12 +24,16 @@ import { from } from "../shared/sources";
 // Change behaviour follows resource_alicloud_ehpc_cluster_v2.go and resource_alicloud_ehpc_queue.go in the Terraform provider.
 
 const NFS_OPTIONS = "-t nfs -o vers=3,nolock,proto=tcp,noresvport";
+export const SLURM_VERSION = "22.05.8";
 const subscription = is("instanceChargeType", "PrePaid");
 
 const machine = {
   instanceChargeType: choice(["PostPaid", "PrePaid"], { ...rare, initial: "PostPaid" }).optional(),
-  periodUnit: when(subscription, choice(["Week", "Month", "Year"], { ...rare, initial: "Month" })),
-  period: when(subscription, integer({ ...rare, min: 1, max: 9, initial: 1 })),
+  periodUnit: when(
+    subscription,
+    choice(["Week", "Month", "Year"], { ...rare, initial: "Month", withdrawn: ["Year"] }),
+  ),
+  period: when(subscription, integer({ ...rare, min: 1, max: 60, initial: 1 })),
   autoRenew: when(subscription, toggle(rare).optional()),
   autoRenewPeriod: when(is("autoRenew", true), integer({ ...rare, min: 1, max: 12, initial: 1 })),
   spotStrategy: when(not(subscription), choice(SPOT_STRATEGIES, { initial: "NoSpot" }).optional()),
@@ -47,23 +62,31 @@ export const managerNode = group(machine);
 
 export const queue = group({
   queueName: token({ max: 15, rules: [[/^[\p{L}\d.]+$/u, "queueName"]], change: "replace" }),
-  initialCount: integer({ max: 5000, initial: 0, change: "replace", ...rare }).optional(),
+  initialCount: sticky(integer({ max: 5000, initial: 0, change: "replace", ...rare }).optional()),
   minCount: integer({ max: 5000, initial: 0 }),
   maxCount: integer({ max: 5000, initial: 10 }),
   enableScaleOut: toggle({ initial: true }),
   enableScaleIn: toggle({ initial: true }),
-  computeNodes: list(group({ ...machine, imageId: picker(images, { ...rare, open: true }).optional() }), {
-    max: 10,
-    usual: true,
-  }).optional(),
+  computeNodes: sticky(
+    list(group({ ...machine, imageId: picker(images, { ...rare, open: true }).optional() }), {
+      ...newNodes,
+      max: 10,
+      usual: true,
+    }).optional(),
+  ),
   vswitchIds: list(picker(from("vswitches", ({ spec }) => ({ vpcId: spec.vpcId }))), {
     max: 5,
     distinct: true,
+    ...newNodes,
     ...rare,
   }).optional(),
-  interConnect: choice(["vpc", "eRDMA"], rare).optional(),
-  hostnamePrefix: token({ max: 32, rules: [[/^[a-z\d-]+$/, "hostName"]], ...rare }).optional(),
-  hostnameSuffix: token({ max: 32, rules: [[/^[a-z\d-]+$/, "hostName"]], ...rare }).optional(),
+  interConnect: sticky(choice(["vpc", "eRDMA"], { ...rare, ...newNodes }).optional()),
+  hostnamePrefix: sticky(
+    token({ max: 32, rules: [[/^[a-z\d-]+$/, "hostName"]], ...rare, ...newNodes }).optional(),
+  ),
+  hostnameSuffix: sticky(
+    token({ max: 32, rules: [[/^[a-z\d-]+$/, "hostName"]], ...rare, ...newNodes }).optional(),
+  ),
 });
 
 const basics = {
@@ -73,16 +96,18 @@ const basics = {
   zoneId: picker(from("zones"), { suggested: true }),
   deletionProtection: toggle(update).optional(),
   clusterName: text({ min: 2, max: 128, unique: true, ...rareUpdate }).optional(),
-  clusterDescription: token({
-    min: 2,
-    max: 128,
-    rules: [[/^[\p{L}\d_-]+$/u, "wordCharacters"]],
-    unread: true,
-    ...rareUpdate,
-  }).optional(),
+  clusterDescription: sticky(
+    token({
+      min: 2,
+      max: 128,
+      rules: [[/^[\p{L}\d_-]+$/u, "wordCharacters"]],
+      unread: true,
+      ...rareUpdate,
+    }).optional(),
+  ),
   clusterCategory: choice(["Standard", "Serverless"], { ...rare, initial: "Standard" }).optional(),
   clusterMode: choice(["Integrated", "Hybrid", "Custom"], { ...rare, initial: "Integrated" }).optional(),
-  resourceGroupId: token({ ...rare, placeholder: "rg-…" }).optional(),
+  resourceGroupId: sticky(token({ ...rare, placeholder: "rg-…" }).optional()),
   tags: map({ ...rare, max: 19, change: "ignored", unread: true }).optional(),
 };
 
@@ -117,24 +142,30 @@ const services = {
 
 const software = {
   imageId: picker(images, { suggested: true, open: true }),
+  gpuImageId: picker(images, { ...newNodes, suggested: true, open: true }).optional(),
   scheduler: group({
     type: choice(["SLURM", "PBS", "OPENGRIDSCHEDULER", "LSF_PLUGIN", "PBS_PLUGIN"], { initial: "SLURM" }),
-    version: token({ initial: "22.05.8" }).optional(),
+    version: token({ initial: SLURM_VERSION }).optional(),
   }),
-  additionalPackages: list(group({ name: token(), version: token() }), {
-    max: 10,
-    distinct: "name",
-    unread: true,
-  }).optional(),
-  clusterCustomConfiguration: group(
-    { script: url(), args: text({ max: 1024 }).optional() },
-    update,
+  additionalPackages: list(
+    group({
+      name: picker(from("ehpcPackages")),
+      version: picker(from("ehpcPackageVersions", ({ siblings }) => ({ name: siblings.name }))),
+    }),
+    {
+      max: 10,
+      distinct: "name",
+      unread: true,
+    },
   ).optional(),
+  clusterCustomConfiguration: sticky(
+    group({ script: url(), args: text({ max: 1024 }).optional() }, newNodes).optional(),
+  ),
   directoryService: group(accountService, rare),
   dns: group(accountService, rare),
-  clientVersion: token(rareUpdate).optional(),
-  monitorSpec: group({ enableComputeLoadMonitor: toggle({ initial: true }) }, rareUpdate).optional(),
-  schedulerSpec: group({ enableTopologyAwareness: toggle({ initial: true }) }, rareUpdate).optional(),
+  clientVersion: sticky(token(rareUpdate).optional()),
+  monitorSpec: sticky(group({ enableComputeLoadMonitor: toggle({ initial: true }) }, rareUpdate).optional()),
+  schedulerSpec: sticky(group({ enableTopologyAwareness: toggle({ initial: true }) }, rareUpdate).optional()),
 };
 
 const sharedStorage = group({

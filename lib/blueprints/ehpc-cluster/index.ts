@@ -7,8 +7,9 @@ import { sourceOf, spotTypeOf } from "../fleet";
 import { fileSystemDiagram } from "../shared/file-system";
 import { loginMethodOf } from "../shared/login";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
+import { EHPC_NEEDS } from "../shared/needs";
 import { existingNetwork, networkDiagram } from "../shared/network";
-import { sshHints } from "../shared/ssh";
+import { sshGaps, sshHints } from "../shared/ssh";
 import { nodeRoles, price } from "./price";
 import { program } from "./program";
 import { check, rules } from "./rules";
@@ -20,7 +21,6 @@ const serviceNodes = { managerInstanceType: "ecs.c7.xlarge", loginInstanceType: 
 
 export const blueprint = defineBlueprint({
   cloud: "alibaba",
-  specVersion: 1,
   change: "replace",
   schema,
   steps,
@@ -89,6 +89,8 @@ export const blueprint = defineBlueprint({
           ),
         },
 
+  needs: () => EHPC_NEEDS,
+  loginGaps: (spec) => sshGaps(!spec.withoutElasticIp, !spec.securityGroupId && !spec.sshSources),
   reach: (spec) => ({
     instanceTypes: compact([spec.managerInstanceType, spec.loginInstanceType, spec.computeInstanceType]),
     mostNodes: sumBy(nodeRoles(spec), ({ quantity = 0 }) => quantity),

@@ -13,23 +13,27 @@ const OWN_FIELDS = [...NETWORK_FIELDS, "loginMethod", "volumeSource", "storageTy
 export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
   const { resources: networkResources, ...networkIds } = declareNetwork(spec, target);
   const storage = declareFileSystem(spec, networkIds, target);
-  const cluster = ehpcCluster("cluster", {
-    ...omit(spec, OWN_FIELDS),
-    ...networkIds,
-    clusterName: spec.clusterName ?? target.name,
-    loginCount: 1,
-    // The provider requires a type even in Tiny mode, which has no login node.
-    loginInstanceType: spec.loginInstanceType ?? spec.managerInstanceType,
-    volumeType: "nas",
-    volumeId: storage.fileSystemId,
-    volumeMountpoint: storage.mountTargetDomain,
-    additionalVolumes: spec.additionalVolumes?.map((volume) => ({
-      ...volume,
+  const cluster = ehpcCluster(
+    "cluster",
+    {
+      ...omit(spec, OWN_FIELDS),
+      ...networkIds,
+      clusterName: spec.clusterName ?? target.name,
+      // The provider requires these even in Tiny mode, where the cloud has no login node and reports none.
+      loginCount: 1,
+      loginInstanceType: spec.loginInstanceType ?? spec.managerInstanceType,
       volumeType: "nas",
-      location: "PublicCloud",
-    })),
-    releaseInstance: true,
-  });
+      volumeId: storage.fileSystemId,
+      volumeMountpoint: storage.mountTargetDomain,
+      additionalVolumes: spec.additionalVolumes?.map((volume) => ({
+        ...volume,
+        volumeType: "nas",
+        location: "PublicCloud",
+      })),
+      releaseInstance: true,
+    },
+    { ignoreChanges: target.imported && !spec.loginInstanceType ? ["loginCount", "loginInstanceType"] : [] },
+  );
   return {
     resources: [...networkResources, ...storage.resources, cluster],
     outputs: {

@@ -3,7 +3,14 @@ import type { Catalog } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/spec/issues";
 import type { Surroundings } from "../blueprint";
 import { checkFileSystem } from "../shared/file-system";
-import { checkSpotLimit, checkSystemDisk, diskRules, termRules } from "../shared/machines";
+import {
+  checkSpotLimit,
+  checkSystemDisk,
+  diskRules,
+  driverRules,
+  subscriptionWarning,
+  termRules,
+} from "../shared/machines";
 import { checkNetwork, networkRules } from "../shared/network";
 import { broken } from "../shared/rules";
 import { nodeRoles, termOf } from "./price";
@@ -17,6 +24,8 @@ export function rules(spec: Draft): Issue[] {
   const issues = [
     ...networkRules(spec, nodeCount(spec)),
     ...termRules("period", termOf(spec)),
+    ...subscriptionWarning("ecsChargeType", spec.ecsChargeType),
+    ...driverRules("computeInstanceType", spec.computeInstanceType, spec.imageId),
     ...diskRules("systemDiskLevel", { level: spec.systemDiskLevel, size: spec.systemDiskSize }),
     ...broken(
       spec.additionalVolumes &&

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { billingOf } from "@/lib/clouds/billing";
 import { amount, choice, group, integer, list, picker, text, toggle, token, url } from "@/lib/spec/controls";
-import { is, type Source, unlessImported, when } from "@/lib/spec/field";
+import { is, not, type Source, sticky, unlessImported, when } from "@/lib/spec/field";
 import type { DraftOf } from "../define";
 import { directory, fileSystemFields } from "../shared/file-system";
 import { loginFields } from "../shared/login";
@@ -25,12 +25,14 @@ const basics = {
   ...loginFields,
   zoneId: picker(from("zones"), { suggested: true }),
   clusterName: text({ min: 2, max: 64, change: "update", advanced: true, unique: true }).optional(),
-  description: text({
-    min: 2,
-    rules: [[/^(?!https?:\/\/)/, "noUrlScheme"]],
-    change: "update",
-    advanced: true,
-  }).optional(),
+  description: sticky(
+    text({
+      min: 2,
+      rules: [[/^(?!https?:\/\/)/, "noUrlScheme"]],
+      change: "update",
+      advanced: true,
+    }).optional(),
+  ),
   resourceGroupId: token({ ...rare, placeholder: "rg-…" }).optional(),
 };
 
@@ -39,7 +41,7 @@ const nodes = {
   ecsChargeType: choice(["PostPaid", "PrePaid"], { initial: "PostPaid" }),
   periodUnit: when(
     is("ecsChargeType", "PrePaid"),
-    choice(["Week", "Month", "Year"], { ...ignored, initial: "Month" }),
+    choice(["Week", "Month", "Year"], { ...ignored, initial: "Month", withdrawn: ["Week"] }),
   ),
   period: when(is("ecsChargeType", "PrePaid"), integer({ ...ignored, min: 1, max: 9, initial: 1 })),
   autoRenew: when(is("ecsChargeType", "PrePaid"), toggle(ignored).optional()),
@@ -53,15 +55,12 @@ const nodes = {
   computeSpotPriceLimit: when(is("computeSpotStrategy", "SpotWithPriceLimit"), amount(ignored)),
   managerInstanceType: picker(instanceTypes(), { table: true }),
   managerCount: choice([1, 2], { initial: 1 }),
-  loginInstanceType: when(
-    ({ spec }) => spec.deployMode !== "Tiny" || spec.imported === true,
-    picker(instanceTypes(), { table: true }),
-  ),
-  haEnable: toggle({ advanced: true }).optional(),
+  loginInstanceType: when(not(is("deployMode", "Tiny")), picker(instanceTypes(), { table: true })),
+  haEnable: sticky(toggle({ advanced: true }).optional()),
   computeEnableHt: toggle({ ...rare, initial: true }).optional(),
   isComputeEss: toggle(rare).optional(),
   jobQueue: token(rare).optional(),
-  sccClusterId: token({ advanced: true }).optional(),
+  sccClusterId: sticky(token({ advanced: true }).optional()),
   ramRoleName: token({ ...rare, max: 64 }).optional(),
   ramNodeTypes: when(
     ({ spec }) => spec.ramRoleName !== undefined,
@@ -74,28 +73,31 @@ const software = {
   schedulerType: choice(["slurm", "pbs", "opengridscheduler", "deadline"], { initial: "slurm" }),
   accountType: choice(["nis", "ldap"], { initial: "nis" }),
   domain: when(is("accountType", "ldap"), token(ignored).optional()),
-  applications: list(
-    group({ tag: picker(from("ehpcApplications", ({ spec }) => ({ osTag: spec.osTag }))) }),
-    { max: 100 },
-  ).optional(),
+  applications: sticky(
+    list(group({ tag: picker(from("ehpcApplications", ({ spec }) => ({ osTag: spec.osTag }))) }), {
+      max: 100,
+    }).optional(),
+  ),
   postInstallScripts: list(group({ url: url(), args: text({ max: 1024 }).optional() }), {
     max: 16,
   }).optional(),
   imageOwnerAlias: choice(["system", "self", "others", "marketplace"], {
     initial: "system",
-    change: "update",
+    change: "newNodes",
     advanced: true,
   }),
-  imageId: picker(
-    from("images", ({ spec }) => ({ owner: spec.imageOwnerAlias })),
-    { change: "update", advanced: true },
-  ).optional(),
+  imageId: sticky(
+    picker(
+      from("images", ({ spec }) => ({ owner: spec.imageOwnerAlias })),
+      { change: "newNodes", advanced: true },
+    ).optional(),
+  ),
   remoteVisEnable: toggle(rare).optional(),
   withoutAgent: toggle(rare).optional(),
   inputFileUrl: url(rare).optional(),
-  clientVersion: token({ advanced: true }).optional(),
-  clusterVersion: token({ ...rare, placeholder: "1.0" }).optional(),
-  ehpcVersion: token(rare).optional(),
+  clientVersion: sticky(token({ advanced: true }).optional()),
+  clusterVersion: sticky(token({ ...rare, placeholder: "1.0" }).optional()),
+  ehpcVersion: sticky(token(rare).optional()),
 };
 
 const network = { ...networkFields, withoutElasticIp: toggle(rare).optional() };
@@ -128,7 +130,7 @@ const storage = {
   systemDiskSize: unlessImported(integer({ ...ignored, min: 40, max: 500, unit: "GB", initial: 40 })),
   systemDiskLevel: when(is("systemDiskType", "cloud_essd"), choice(DISK_LEVELS, { ...rare, initial: "PL1" })),
   additionalVolumes: list(additionalVolume, { max: 10, distinct: "localDirectory", unread: true }).optional(),
-  remoteDirectory: directory({ advanced: true }).optional(),
+  remoteDirectory: sticky(directory({ advanced: true }).optional()),
   volumeMountOption: text(rare).optional(),
 };
 

@@ -1,5 +1,6 @@
-import { omit } from "es-toolkit";
+import { compact, omit } from "es-toolkit";
 import { groupReach } from "@/lib/blueprints/shared/elastigroup";
+import { type JsonObject, objectsIn } from "@/lib/json";
 import { defineBlueprint } from "../define";
 import { tagRows } from "../resources/declare";
 import { awsGroup } from "../resources/spotinst";
@@ -10,6 +11,7 @@ import {
   groupFleet,
   groupProgram,
   sizeRules,
+  withShare,
 } from "../shared/elastigroup";
 import { among, broken, notAbove } from "../shared/rules";
 import { schema, steps } from "./spec";
@@ -33,10 +35,20 @@ const common = {
   instanceTypesSpots: ["m6i.xlarge", "m6a.xlarge", "m5.xlarge"],
 };
 
+function withTaskName(task: JsonObject): JsonObject {
+  return task.taskType === "backupAmi" ? { ...task, taskType: "backup_ami" } : task;
+}
+
 export const blueprint = defineBlueprint({
   ...everyGroup,
   schema,
   steps,
+  migrations: [
+    (spec) => ({
+      ...withShare(spec, "spotPercentage", 0),
+      ...(spec.scheduledTasks ? { scheduledTasks: objectsIn(spec.scheduledTasks).map(withTaskName) } : {}),
+    }),
+  ],
   regions: [
     "us-east-1",
     "us-east-2",
@@ -85,6 +97,15 @@ export const blueprint = defineBlueprint({
           path: "preferredAvailabilityZones",
           code: "noPreferenceWhenEqual",
         },
+      spec.revertToSpot &&
+        spec.revertToSpot.performAt !== "always" &&
+        spec.orientation !== "availabilityOriented" &&
+        !(spec.persistRootDevice || spec.persistBlockDevices || spec.persistPrivateIp) && {
+          path: "revertToSpot.performAt",
+          code: "revertNeedsAvailability",
+        },
+      spec.ephemeralBlockDevices &&
+        !spec.ebsBlockDevices && { path: "ephemeralBlockDevices", code: "needsEbsDevice" },
       notAbove("ondemandCount", spec.ondemandCount, spec.maxSize),
       notAbove("waitForCapacity", spec.waitForCapacity, spec.desiredCapacity),
     ),
@@ -96,10 +117,19 @@ export const blueprint = defineBlueprint({
         ...omit(spec, ["shareBy"]),
         name: spec.name ?? target.name,
         region: target.region,
+        // Beside instance store, the provider crashes as it reads a volume type that is not in capitals.
+        ebsBlockDevices: spec.ebsBlockDevices?.map((device) =>
+          spec.ephemeralBlockDevices ? { ...device, volumeType: device.volumeType?.toUpperCase() } : device,
+        ),
         tags: tagRows(target, spec.tags),
       }),
     ),
 
+  loginGaps: ({ keyName, networkInterfaces, elasticIps }) =>
+    compact([
+      !keyName && "noKey",
+      !elasticIps && !networkInterfaces?.some((one) => one.associatePublicIpAddress) && "addressBySubnet",
+    ]),
   reach: (spec) =>
     groupReach(
       spec,

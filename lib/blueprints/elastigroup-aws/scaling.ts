@@ -18,7 +18,7 @@ const TASKS = [
   "percentageScaleUp",
   "percentageScaleDown",
   "roll",
-  "backupAmi",
+  "backup_ami",
   "statefulUpdateCapacity",
 ] as const;
 

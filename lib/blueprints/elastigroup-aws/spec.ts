@@ -12,7 +12,7 @@ import {
   toggle,
   token,
 } from "@/lib/spec/controls";
-import { has, is, not, rare, when } from "@/lib/spec/field";
+import { has, is, not, rare, sticky, update, when, withTraits } from "@/lib/spec/field";
 import { asBase64, asText } from "@/lib/spec/wire";
 import {
   fallback,
@@ -38,6 +38,8 @@ const HEALTH_CHECKS = [
   "ECS_CLUSTER_INSTANCE",
 ] as const;
 
+const TARGET_GROUP = /^arn:aws:elasticloadbalancing:.*:\d{12}:targetgroup\/.+\//;
+
 const type = picker(from("awsSpotTypes"), { open: true });
 const types = list(type, { distinct: true });
 const flag = toggle(rare).optional();
@@ -48,7 +50,8 @@ const imageId = token({ placeholder: "ami-0123456789abcdef0", rules: [[/^ami-[\d
 
 const basics = {
   ...groupBasics,
-  capacityUnit: choice(["instance", "weight"], { ...rare, change: "refused" }).optional(),
+  description: sticky(groupBasics.description),
+  capacityUnit: sticky(choice(["instance", "weight"], { ...rare, change: "refused" }).optional()),
 };
 
 const strategy = {
@@ -63,7 +66,7 @@ const strategy = {
     performAt,
     timeWindows: when(is("performAt", "timeWindow"), timeWindows),
   }).optional(),
-  drainingTimeout: seconds(),
+  drainingTimeout: sticky(seconds()),
   lifetimePeriod: token(rare).optional(),
   minimumInstanceLifetime: integer({ ...rare, min: 1, unit: "h" }).optional(),
   maxReplacementsPercentage: integer({ ...rare, min: 1, max: 100, unit: "%" }).optional(),
@@ -141,14 +144,24 @@ const machines = {
 };
 
 const network = {
-  availabilityZones: list(token({ placeholder: "us-east-1a" }), { ...rare, distinct: true }).optional(),
+  availabilityZones: list(
+    token({ placeholder: "us-east-1a:subnet-…", rules: [[/^[a-z\d-]+:subnet-\w+(:.+)?$/, "zoneAndSubnet"]] }),
+    { ...rare, distinct: true, unread: true },
+  ).optional(),
   subnetIds: when(
     not(has("availabilityZones")),
     list(token({ placeholder: "subnet-…" }), { distinct: true }),
   ),
   securityGroups: list(token({ placeholder: "sg-…" }), { distinct: true }),
-  targetGroupArns: list(token({ max: 512 }), { distinct: true }).optional(),
-  elasticLoadBalancers: names,
+  targetGroupArns: list(
+    token({
+      max: 512,
+      placeholder: "arn:aws:elasticloadbalancing:us-east-1:123456789012:targetgroup/web/1a2b",
+      rules: [[TARGET_GROUP, "targetGroupArn"]],
+    }),
+    { ...update, distinct: true },
+  ).optional(),
+  elasticLoadBalancers: withTraits(update, names),
   preferredAvailabilityZones: names,
   elasticIps: names,
   networkInterfaces: list(
@@ -202,7 +215,7 @@ const disks = {
     group({ deviceName: token(), virtualName: token({ placeholder: "ephemeral0" }) }),
     rare,
   ).optional(),
-  ebsOptimized: flag,
+  ebsOptimized: sticky(flag),
   persistRootDevice: flag,
   persistBlockDevices: flag,
   blockDevicesMode: choice(["reattach", "onLaunch"], rare).optional(),

@@ -1,4 +1,4 @@
-import { omit } from "es-toolkit";
+import { compact, omit } from "es-toolkit";
 import { groupReach } from "@/lib/blueprints/shared/elastigroup";
 import { objectOrEmpty } from "@/lib/json";
 import { defineBlueprint } from "../define";
@@ -11,6 +11,7 @@ import {
   groupFleet,
   groupProgram,
   sizeRules,
+  withShare,
 } from "../shared/elastigroup";
 import { among, broken, notAbove } from "../shared/rules";
 import { schema, steps } from "./spec";
@@ -31,6 +32,10 @@ export const blueprint = defineBlueprint({
   ...everyGroup,
   schema,
   steps,
+  // The cloud's defaults, which it reads back.
+  migrations: [
+    (spec) => ({ revertToSpot: { performAt: "always" }, ...withShare(spec, "spotPercentage", 100) }),
+  ],
   regions: ["eastus", "eastus2", "westus2", "westeurope", "northeurope", "southeastasia", "japaneast"],
   presets: {
     batch: { ...common, shareBy: "percentage", spotPercentage: 100 },
@@ -70,6 +75,10 @@ export const blueprint = defineBlueprint({
       spec.vmSizes?.spotSizes &&
         among("vmSizes.preferredSpotSizes", spec.vmSizes.preferredSpotSizes, spec.vmSizes.spotSizes),
       among("preferredZones", spec.preferredZones, spec.zones),
+      // The provider's SDK cannot write a certificate's address as JSON.
+      spec.secrets && { path: "secrets", code: "providerFails" },
+      // The provider reads a missing size as another value than its default, so no plan would be empty.
+      spec.osDisk && !spec.osDisk.sizeGb && !spec.imported && { path: "osDisk.sizeGb", code: "required" },
       notAbove("onDemandCount", spec.onDemandCount, spec.maxSize),
       spec.os === "Windows" &&
         spec.loginMethod === "publicKey" && { path: "loginMethod", code: "passwordOnly" },
@@ -89,6 +98,11 @@ export const blueprint = defineBlueprint({
     );
   },
 
+  loginGaps: ({ userName, network }) =>
+    compact([
+      !userName && "noKey",
+      network?.networkInterfaces.every(({ assignPublicIp }) => !assignPublicIp) && "noPublicAddress",
+    ]),
   reach: (spec) =>
     groupReach(spec, [spec.vmSizes?.odSizes, spec.vmSizes?.spotSizes], spec.vmSizes?.spotSizeAttributes),
   fleet: (spec, resources) =>

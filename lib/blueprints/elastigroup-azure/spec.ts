@@ -15,7 +15,7 @@ import {
   token,
   url,
 } from "@/lib/spec/controls";
-import { has, is, not, rare, unlessImported, when } from "@/lib/spec/field";
+import { has, is, newNodes, not, rare, sticky, unlessImported, when } from "@/lib/spec/field";
 import { asBase64, asListOfOne, asText, map } from "@/lib/spec/wire";
 import {
   fallback,
@@ -48,16 +48,26 @@ const diskSize = integer({ min: 1, max: 1023, unit: "GB", initial: 64 });
 
 const basics = {
   resourceGroupName: token({ change: "refused" }),
-  userName: token({ initial: "azureuser" }).optional(),
+  userName: sticky(token({ ...newNodes, initial: "azureuser" }).optional()),
   loginMethod: when(
     has("userName"),
-    choice(["publicKey", "password"], { initial: "publicKey", cards: true }),
+    choice(["publicKey", "password"], {
+      ...newNodes,
+      initial: "publicKey",
+      cards: true,
+      forbids: () => ({ code: "keyStays" }),
+    }),
   ),
   sshPublicKey: when(
     is("loginMethod", "publicKey"),
-    text({ max: 8192, placeholder: "ssh-ed25519 AAAA…", rules: [[/^(ssh|ecdsa)-\S+ \S+/, "publicKey"]] }),
+    text({
+      ...newNodes,
+      max: 8192,
+      placeholder: "ssh-ed25519 AAAA…",
+      rules: [[/^(ssh|ecdsa)-\S+ \S+/, "publicKey"]],
+    }),
   ),
-  password: when(is("loginMethod", "password"), unlessImported(secret({ min: 12, max: 72 }))),
+  password: when(is("loginMethod", "password"), unlessImported(secret({ ...newNodes, min: 12, max: 72 }))),
   ...groupBasics,
 };
 
@@ -66,13 +76,13 @@ const strategy = {
   spotPercentage: spotShare,
   onDemandCount,
   fallbackToOnDemand: fallback,
-  revertToSpot: group({ performAt }).optional(),
+  revertToSpot: group({ performAt }),
   optimizationWindows: when(
     ({ spec }) => objectOrEmpty(spec.revertToSpot).performAt === "timeWindow",
     timeWindows,
   ),
   availabilityVsCost: integer({ ...rare, max: 100 }).optional(),
-  drainingTimeout: seconds(),
+  drainingTimeout: sticky(seconds()),
   capacityReservation: group(
     {
       shouldUtilize: toggle({ initial: true }),
@@ -143,17 +153,17 @@ const machines = {
   vmNamePrefix: token(rare).optional(),
   managedServiceIdentities: list(group(named), rare).optional(),
   proximityPlacementGroups: list(group(named), rare).optional(),
-  extensions: list(extension, { ...rare, distinct: "name" }).optional(),
+  extensions: sticky(list(extension, { ...rare, distinct: "name" }).optional()),
   secrets: list(
     group({
       sourceVaults: list(group(named)),
       vaultCertificates: list(group({ certificateUrl: url(), certificateStore: token() })),
     }),
-    rare,
+    { ...rare, retired: true },
   ).optional(),
   security: group(
     {
-      securityType: choice(["Standard", "TrustedLaunch", "ConfidentialVM"]).optional(),
+      securityType: sticky(choice(["Standard", "TrustedLaunch", "ConfidentialVM"]).optional()),
       secureBootEnabled: tick,
       vtpmEnabled: tick,
       encryptionAtHost: tick,
@@ -202,7 +212,7 @@ const network = {
 const disks = {
   osDisk: group({
     type: choice(DISK_TYPES, { initial: "StandardSSD_LRS" }),
-    sizeGb: diskSize.optional(),
+    sizeGb: sticky(diskSize.optional()),
   }).optional(),
   dataDisks: list(
     group({
@@ -212,16 +222,18 @@ const disks = {
     }),
     { distinct: "lun" },
   ).optional(),
-  bootDiagnostics: asListOfOne(
-    group(
-      {
-        isEnabled: toggle({ initial: true }),
-        type: choice(["managed", "unmanaged"], { initial: "managed" }),
-        storageUrl: when(is("type", "unmanaged"), url()),
-      },
-      rare,
-    ),
-  ).optional(),
+  bootDiagnostics: sticky(
+    asListOfOne(
+      group(
+        {
+          isEnabled: toggle({ initial: true }),
+          type: choice(["managed", "unmanaged"], { initial: "managed" }),
+          storageUrl: when(is("type", "unmanaged"), url()),
+        },
+        rare,
+      ),
+    ).optional(),
+  ),
 };
 
 const size = asText(integer({ max: 10_000 }));
@@ -273,10 +285,12 @@ const scaling = {
     }),
   ).optional(),
   health: group({
-    healthCheckTypes: list(choice(["vmState", "applicationGateway"]), {
-      distinct: true,
-      initial: ["vmState"],
-    }).optional(),
+    healthCheckTypes: sticky(
+      list(choice(["vmState", "applicationGateway"]), {
+        distinct: true,
+        initial: ["vmState"],
+      }).optional(),
+    ),
     autoHealing: tick,
     gracePeriod: seconds({}),
     unhealthyDuration: seconds({}),

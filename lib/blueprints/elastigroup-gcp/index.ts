@@ -1,4 +1,4 @@
-import { omit } from "es-toolkit";
+import { compact, omit } from "es-toolkit";
 import { groupReach } from "@/lib/blueprints/shared/elastigroup";
 import { defineBlueprint } from "../define";
 import { tagRows } from "../resources/declare";
@@ -10,6 +10,7 @@ import {
   groupFleet,
   groupProgram,
   sizeRules,
+  withShare,
 } from "../shared/elastigroup";
 import { among, broken, notAbove } from "../shared/rules";
 import { schema, steps } from "./spec";
@@ -25,7 +26,6 @@ const common = {
       autoDelete: true,
       initializeParams: {
         sourceImage: "projects/debian-cloud/global/images/family/debian-12",
-        diskSizeGb: 50,
       },
     },
   ],
@@ -36,6 +36,7 @@ export const blueprint = defineBlueprint({
   ...everyGroup,
   schema,
   steps,
+  migrations: [(spec) => withShare(spec, "preemptiblePercentage", 100)],
   regions: [
     "us-central1",
     "us-east1",
@@ -52,8 +53,6 @@ export const blueprint = defineBlueprint({
       shareBy: "count",
       ondemandCount: 1,
       revertToPreemptibles: { performAt: "always" },
-      autoHealing: true,
-      healthCheckType: "INSTANCE_STATE",
     },
   },
   coverage: [{ type: TYPE, excluded: {} }],
@@ -70,6 +69,25 @@ export const blueprint = defineBlueprint({
       !spec.imported && !spec.availabilityZones && { path: "availabilityZones", code: "required" },
       among("preferredAvailabilityZones", spec.preferredAvailabilityZones, spec.availabilityZones),
       notAbove("ondemandCount", spec.ondemandCount, spec.maxSize),
+      ...(spec.disks ?? []).map(
+        ({ initializeParams }, index) =>
+          initializeParams?.diskSizeGb && {
+            path: `disks.${index}.initializeParams.diskSizeGb`,
+            code: "diskSizeNotSent",
+            warning: true,
+          },
+      ),
+      // The provider crashes without it.
+      ...(spec.backendServices ?? []).map(
+        ({ backendBalancing }, index) =>
+          !backendBalancing && { path: `backendServices.${index}.backendBalancing`, code: "required" },
+      ),
+      // Without it the provider sends no action, and reads back none of the policy's numbers.
+      ...(["scalingUpPolicies", "scalingDownPolicies"] as const).flatMap((name) =>
+        (spec[name] ?? []).map(
+          ({ actionType }, index) => !actionType && { path: `${name}.${index}.actionType`, code: "required" },
+        ),
+      ),
       ...(spec.scheduledTasks ?? []).map((task, index) =>
         notAbove(`scheduledTasks.${index}.minCapacity`, task.minCapacity, task.maxCapacity),
       ),
@@ -96,6 +114,11 @@ export const blueprint = defineBlueprint({
       }),
     ),
 
+  loginGaps: ({ metadatas, networkInterfaces }) =>
+    compact([
+      !metadatas?.some(({ key }) => ["ssh-keys", "enable-oslogin"].includes(key)) && "projectKeysOnly",
+      networkInterfaces?.every(({ accessConfigs }) => !accessConfigs) && "noPublicAddress",
+    ]),
   tagField: "labels",
   reach: (spec) =>
     groupReach(spec, [spec.instanceTypesOndemand, spec.instanceTypesPreemptibles], spec.instanceTypesCustoms),

@@ -1,5 +1,6 @@
+import { compact, difference } from "es-toolkit";
 import * as z from "zod";
-import { objectOrEmpty } from "@/lib/json";
+import { type Json, objectOrEmpty, objectsIn } from "@/lib/json";
 import {
   choice,
   cidr,
@@ -13,7 +14,7 @@ import {
   toggle,
   token,
 } from "@/lib/spec/controls";
-import { is, rare, when } from "@/lib/spec/field";
+import { is, rare, sticky, type Traits, update, when } from "@/lib/spec/field";
 import { asBase64, asListOfOne, asText } from "@/lib/spec/wire";
 import {
   fallback,
@@ -60,7 +61,7 @@ const disk = group({
   initializeParams: asListOfOne(
     group({
       sourceImage: token({ max: 512, placeholder: "projects/debian-cloud/global/images/family/debian-12" }),
-      diskSizeGb: asText(integer({ min: 10, max: 65_536, unit: "GB", initial: 50 })).optional(),
+      diskSizeGb: asText(integer({ min: 10, max: 65_536, unit: "GB", retired: true })).optional(),
       diskType: token({ suggestions: ["pd-balanced", "pd-ssd", "pd-standard", "local-ssd"] }).optional(),
     }),
   ).optional(),
@@ -71,9 +72,18 @@ const disk = group({
   interface: choice(["SCSI", "NVME"], rare).optional(),
 });
 
+function diskSizes(disks: Json | undefined): number[] {
+  return compact(
+    objectsIn(disks).map(({ initializeParams }) => Number(objectOrEmpty(initializeParams).diskSizeGb)),
+  );
+}
+
+const resizing: Traits["forbids"] = (before, after) =>
+  difference(diskSizes(after), diskSizes(before)).length > 0 && { code: "diskSizeNotSent" };
+
 const machines = {
-  instanceTypesOndemand: machineType.optional(),
-  instanceTypesPreemptibles: list(machineType, { distinct: true }).optional(),
+  instanceTypesOndemand: sticky(machineType.optional()),
+  instanceTypesPreemptibles: sticky(list(machineType, { distinct: true }).optional()),
   instanceTypesCustoms: list(
     group({ vcpu: integer({ min: 1, max: 416 }), memoryGib: integer({ min: 1, unit: "GiB" }) }),
   ).optional(),
@@ -86,7 +96,7 @@ const machines = {
       unread,
     ),
   ).optional(),
-  disks: list(disk, { ...unread, usual: true }).optional(),
+  disks: sticky(list(disk, { ...unread, usual: true, forbids: resizing }).optional()),
   startupScript: asBase64(script()).optional(),
   shutdownScript: asBase64(script(rare)).optional(),
   instanceNamePrefix: token({
@@ -117,28 +127,30 @@ const backendService = group({
       backendBalancingMode: choice(["UTILIZATION", "RATE"]),
       maxRatePerInstance: when(is("backendBalancingMode", "RATE"), integer({ min: 1 })),
     },
-    rare,
+    { usual: true, initial: { backendBalancingMode: "UTILIZATION" } },
   ).optional(),
 });
 
 const network = {
-  availabilityZones: list(zone, { distinct: true, usual: true, suggested: true }).optional(),
-  preferredAvailabilityZones: list(zone, { distinct: true }).optional(),
-  networkInterfaces: list(
-    group({
-      network: token({ initial: "default" }),
-      accessConfigs: list(
-        group({
-          name: text({ initial: "External NAT" }),
-          type: choice(["ONE_TO_ONE_NAT"], { initial: "ONE_TO_ONE_NAT" }),
-        }),
-      ).optional(),
-      aliasIpRanges: list(group({ ipCidrRange: cidr(), subnetworkRangeName: token() }), rare).optional(),
-    }),
-    { ...unread, usual: true },
-  ).optional(),
+  availabilityZones: sticky(list(zone, { distinct: true, usual: true, suggested: true }).optional()),
+  preferredAvailabilityZones: sticky(list(zone, { distinct: true }).optional()),
+  networkInterfaces: sticky(
+    list(
+      group({
+        network: token({ initial: "default" }),
+        accessConfigs: list(
+          group({
+            name: text({ initial: "External NAT" }),
+            type: choice(["ONE_TO_ONE_NAT"], { initial: "ONE_TO_ONE_NAT" }),
+          }),
+        ).optional(),
+        aliasIpRanges: list(group({ ipCidrRange: cidr(), subnetworkRangeName: token() }), rare).optional(),
+      }),
+      { ...unread, usual: true },
+    ).optional(),
+  ),
   subnets: list(group({ region: token(), subnetNames: list(token()) }), unread).optional(),
-  backendServices: list(backendService, unread).optional(),
+  backendServices: list(backendService, { ...unread, ...update }).optional(),
   tags: list(token(), { ...rare, distinct: true }).optional(),
   ipForwarding: toggle(rare).optional(),
 };
@@ -155,6 +167,7 @@ const policies = list(
     unit: token({ initial: "percent" }),
     actionType: choice(["adjustment", "percentageAdjustment", "setMinTarget", "updateCapacity"], {
       initial: "adjustment",
+      usual: true,
     }).optional(),
     adjustment: integer({ min: 1, initial: 1 }).optional(),
     source: token({ ...rare, suggestions: ["stackdriver", "spectrum"] }).optional(),
@@ -182,8 +195,13 @@ const scaling = {
   ).optional(),
 };
 
+const HEALTH_CHECKS = ["BACKEND_SERVICE", "K8S_NODE"];
+
 const operations = {
-  healthCheckType: token({ suggestions: ["INSTANCE_STATE", "BACKEND_SERVICE", "K8S_NODE"] }).optional(),
+  healthCheckType: token({
+    suggestions: HEALTH_CHECKS,
+    rules: [[(type) => HEALTH_CHECKS.includes(type), "gcpHealthCheck"]],
+  }).optional(),
   autoHealing: toggle().optional(),
   healthCheckGracePeriod: seconds({}),
   unhealthyDuration: seconds({}),
@@ -194,17 +212,19 @@ const operations = {
       autoUpdate: toggle().optional(),
       autoscaleIsEnabled: toggle().optional(),
       autoscaleIsAutoConfig: toggle(rare).optional(),
-      autoscaleCooldown: seconds(),
-      autoscaleDown: group({ evaluationPeriods: integer({ min: 1 }) }, rare).optional(),
-      autoscaleHeadroom: group(
-        {
-          cpuPerUnit: integer().optional(),
-          memoryPerUnit: integer({ unit: "MiB" }).optional(),
-          numOfUnits: integer(),
-        },
-        rare,
-      ).optional(),
-      autoscaleLabels: list(keyValue, rare).optional(),
+      autoscaleCooldown: sticky(seconds()),
+      autoscaleDown: sticky(group({ evaluationPeriods: integer({ min: 1 }) }, rare).optional()),
+      autoscaleHeadroom: sticky(
+        group(
+          {
+            cpuPerUnit: integer().optional(),
+            memoryPerUnit: integer({ unit: "MiB" }).optional(),
+            numOfUnits: integer(),
+          },
+          rare,
+        ).optional(),
+      ),
+      autoscaleLabels: sticky(list(keyValue, rare).optional()),
     },
     unread,
   ).optional(),

@@ -4,7 +4,7 @@ import type { Reach } from "@/lib/blueprints/blueprint";
 import type { NodeSource } from "@/lib/clouds/monitor";
 import { type Declaration, type Program, ref } from "@/lib/engine/program";
 import type { ResourceRecord } from "@/lib/engine/types";
-import { type JsonObject, leaves } from "@/lib/json";
+import { type JsonObject, leaves, objectsIn } from "@/lib/json";
 import { choice, group, integer, list, text, toggle, token } from "@/lib/spec/controls";
 import { is, rare, type Traits, when } from "@/lib/spec/field";
 import type { Issue } from "@/lib/spec/issues";
@@ -29,10 +29,7 @@ export const groupBasics = {
 };
 
 export const shareBy = choice(["percentage", "count"], { initial: "percentage", cards: true });
-export const spotShare = when(
-  is("shareBy", "percentage"),
-  integer({ max: 100, unit: "%", initial: 100 }).optional(),
-);
+export const spotShare = when(is("shareBy", "percentage"), integer({ max: 100, unit: "%", initial: 100 }));
 export const onDemandCount = when(is("shareBy", "count"), integer({ max: 10_000, initial: 1 }));
 export const fallback = toggle({ initial: true });
 export const performAt = choice(["always", "timeWindow", "never"], { initial: "always" });
@@ -166,10 +163,16 @@ export function groupReach(
   };
 }
 
+/** Version 1 let the spot share be left out. `share` is what the group then got. */
+export function withShare(spec: JsonObject, field: string, share: number): JsonObject {
+  return spec.shareBy === "percentage" ? { [field]: share, ...spec } : spec;
+}
+
 export const everyGroup = {
   cloud: "spot",
-  specVersion: 1,
   change: "update",
+  // Spot launches later instances from a changed group, and leaves those that run.
+  changeByStep: { machines: "newNodes", network: "newNodes", disks: "newNodes" },
   // Spot's API has no prices.
   price: ({ desiredCapacity }: Sizes): PriceItem[] => [{ label: "spotInstances", quantity: desiredCapacity }],
   scalable: (): ScalableSize[] => ["desiredCapacity", "minSize", "maxSize"].map((path) => ({ path })),
@@ -178,6 +181,11 @@ export const everyGroup = {
       ? ["desiredCapacity"]
       : []),
     ...(spec.scheduledTasks || spec.schedulingTasks ? ["minSize", "maxSize"] : []),
+    // The provider reads neither a log bucket nor the periods of a policy with steps.
+    ...(spec.logging ? ["logging"] : []),
+    ...["scalingUpPolicies", "scalingDownPolicies"].filter((name) =>
+      objectsIn(spec[name]).some((policy) => policy.stepAdjustments),
+    ),
   ],
   connect: async (): Promise<ConnectHint[]> => [{ label: "spotConsole" }],
 } as const;

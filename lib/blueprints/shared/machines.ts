@@ -14,6 +14,9 @@ const LONGEST_TERM: Record<Term["unit"], number> = { Week: 4, Month: 9, Year: 3 
 /** The smallest ESSD that reaches each performance level, in GiB. */
 const SMALLEST_AT_LEVEL: Record<string, number> = { PL2: 461, PL3: 1261 };
 
+/** The subscriptions that ECS sells by the month. */
+export const MONTHS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 24, 36, 48, 60];
+
 export function termRules(path: string, term: Term | undefined): Issue[] {
   const limit = term && LONGEST_TERM[term.unit];
   return limit && term.count > limit ? [{ path, code: "maxValue", params: { limit } }] : [];
@@ -23,6 +26,29 @@ export function diskRules(path: string, { level = "", size }: Partial<Disk>): Is
   const limit = SMALLEST_AT_LEVEL[level];
   return limit && size && size < limit
     ? [{ path, code: "diskTooSmallForLevel", params: { level, limit } }]
+    : [];
+}
+
+export function monthRules(path: string, months: number): Issue[] {
+  return MONTHS.includes(months) ? [] : [{ path, code: "oneOf", params: { values: MONTHS.join(", ") } }];
+}
+
+/** The cloud releases no subscription machine before its term ends. */
+export function subscriptionWarning(path: string, chargeType: string | undefined): Issue[] {
+  return chargeType === "PrePaid"
+    ? [{ path, code: "subscriptionHeld", warning: true, atDeletion: true }]
+    : [];
+}
+
+/** ECS's families with GPUs, such as `gn7i`, `ebmgn7` and `sccgn7ex`. */
+export function hasGpu(instanceType: string | undefined): boolean {
+  return /^ecs\.[a-z]*gn\d/.test(instanceType ?? "");
+}
+
+/** A public image says in its id that it has GPU drivers. What an account's own image (`m-…`) holds is not known. */
+export function driverRules(path: string, instanceType: string | undefined, imageId = ""): Issue[] {
+  return hasGpu(instanceType) && !/^m-|gpu_driver/.test(imageId)
+    ? [{ path, code: "noGpuDrivers", warning: true }]
     : [];
 }
 
@@ -52,6 +78,17 @@ export async function checkSystemDisk(
   // An empty answer means that the zone lacks the type, which its own field reports.
   if (offered.length === 0 || offered.includes(systemDisk.category)) return [];
   return [{ path, code: "diskNotSupported", params: { instanceType, values: offered.join(", ") } }];
+}
+
+export async function checkImageFits(
+  path: string,
+  diskSize: number,
+  imageId: string | undefined,
+  catalog: Catalog,
+): Promise<Issue[]> {
+  const image = imageId && (await catalog.list({ list: "images" })).find(({ value }) => value === imageId);
+  const limit = Number((image && image.facts?.size) || 0);
+  return diskSize < limit ? [{ path, code: "diskSmallerThanImage", params: { limit } }] : [];
 }
 
 /** The first zone that has every machine in stock, or else the first zone. */

@@ -1,3 +1,4 @@
+import { compact } from "es-toolkit";
 import * as z from "zod";
 import type { Option } from "@/lib/clouds/types";
 import { contains, prefixLength } from "@/lib/spec/cidr";
@@ -34,4 +35,9 @@ export function worldwide(sources: string[] = []): string[] {
       prefixLength(range) < 16 &&
       !["10.0.0.0/8", "172.16.0.0/12", "100.64.0.0/10"].some((inner) => contains(inner, range)),
   );
+}
+
+/** Why nobody could reach a machine over SSH from outside. An existing security group's rules are not known. */
+export function sshGaps(isPublic: boolean, portClosed: boolean): string[] {
+  return compact([!isPublic && "noPublicAddress", portClosed && "portClosed"]);
 }

@@ -7,7 +7,7 @@ import { sourceOf, spotTypeOf } from "../fleet";
 import { loginMethodOf } from "../shared/login";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
 import { existingNetwork, networkDiagram } from "../shared/network";
-import { sshHints } from "../shared/ssh";
+import { sshGaps, sshHints } from "../shared/ssh";
 import { program } from "./program";
 import { asNetwork, check, machineOf, rules } from "./rules";
 import { schema, steps } from "./spec";
@@ -16,7 +16,6 @@ const INSTANCE = "volcengine:ecs/instance:Instance";
 
 export const blueprint = defineBlueprint({
   cloud: "volcengine",
-  specVersion: 1,
   change: "update",
   schema,
   steps,
@@ -111,6 +110,9 @@ export const blueprint = defineBlueprint({
     mostNodes: spec.instanceCount ?? 1,
     exposed: worldwide(spec.sshSources),
   }),
+  // The provider reads every attached volume as an inline one, and the term as all that was ever bought.
+  autoscaled: () => ["dataVolumes", "period"],
+  loginGaps: (spec) => sshGaps(spec.publicAddress !== "none", !spec.securityGroupIds && !spec.sshSources),
   scalable: () => [{ path: "instanceCount" }],
 
   async connect(spec, { instanceIds }, catalog) {

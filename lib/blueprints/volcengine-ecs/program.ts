@@ -100,7 +100,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
           keepImageCredential: spec.loginMethod === "image" || undefined,
           tags: tagRows(target, spec.tags),
         },
-        { replaceOnChanges: ["keepImageCredential"], deleteBeforeReplace: holdsFixedAddress !== undefined },
+        { deleteBeforeReplace: holdsFixedAddress !== undefined },
       ),
     );
 

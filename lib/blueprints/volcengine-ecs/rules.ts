@@ -1,13 +1,12 @@
 import { isSpot } from "@/lib/clouds/billing";
-import type { QuoteRequest } from "@/lib/clouds/types";
-import { objectsIn } from "@/lib/json";
+import type { QuoteRequest, Term } from "@/lib/clouds/types";
 import { contains, withHostMask } from "@/lib/spec/cidr";
 import type { Issue } from "@/lib/spec/issues";
 import type { Surroundings } from "../blueprint";
-import { checkSpotLimit } from "../shared/machines";
+import { checkSpotLimit, monthRules } from "../shared/machines";
 import { checkNetwork, networkRules, type NetworkSpec } from "../shared/network";
 import { broken, notAbove, notBelow } from "../shared/rules";
-import type { Draft } from "./spec";
+import { type Draft, isBareMetal } from "./spec";
 
 /** The shared network rules say "vSwitch" for a subnet. */
 export function asNetwork(spec: Draft): NetworkSpec {
@@ -24,8 +23,9 @@ function inOwnWords(issues: Issue[]): Issue[] {
   return issues.map((issue) => ({ ...issue, path: issue.path.replace("vswitch", "subnet") }));
 }
 
-export function machineOf({ instanceType, zoneId, spotStrategy }: Draft): QuoteRequest | undefined {
-  return instanceType ? { instanceType, zoneId, spot: isSpot(spotStrategy) } : undefined;
+export function machineOf({ instanceType, zoneId, spotStrategy, period }: Draft): QuoteRequest | undefined {
+  const term: Term | undefined = period ? { unit: "Month", count: period } : undefined;
+  return instanceType ? { instanceType, zoneId, spot: isSpot(spotStrategy), term } : undefined;
 }
 
 function outsideSubnet(address: string | undefined, range: string | number | undefined): Issue[] {
@@ -56,6 +56,9 @@ export function rules(spec: Draft): Issue[] {
       },
       spec.publicAddress === "existing" &&
         instanceCount > 1 && { path: "publicAddress", code: "singleInstanceOnly" },
+      spec.cpuOptions &&
+        spec.instanceType &&
+        !isBareMetal(spec.instanceType) && { path: "cpuOptions", code: "bareMetalOnly" },
       // The provider would take that for twelve months.
       spec.instanceChargeType === "PrePaid" &&
         !spec.period &&
@@ -76,19 +79,21 @@ export async function check(spec: Draft, surroundings: Surroundings): Promise<Is
       : undefined;
   const isTaken = (facts: Record<string, string | number> | undefined): boolean =>
     Boolean(facts?.holder) && !owned.some(({ id }) => id === facts?.holder);
-  const [image, subnet, address, ...volumes] = await Promise.all([
+  const imageName = (await catalog.list({ list: "images" })).find(
+    ({ value }) => value === spec.imageId,
+  )?.label;
+  const [type, image, subnet, address, ...volumes] = await Promise.all([
+    find("instanceTypes", spec.instanceType, spec.zoneId ? { zoneId: spec.zoneId } : {}),
     find("images", spec.imageId),
     find("vswitches", spec.subnetId),
     find("addresses", spec.allocationId),
     ...(spec.volumeIds ?? []).map((id) => find("volumes", id)),
   ]);
-  const formerSize = (name: string): number =>
-    Number(objectsIn(running?.volumes).find((volume) => volume.name === name)?.size ?? 0);
-  const shrinks = (path: string, size = Infinity, limit: number): Issue | false =>
-    size < limit && { path, code: "cannotShrink", params: { limit } };
+  const ordersAfresh = spec.period && running?.instanceChargeType !== "PrePaid";
   return [
     ...inOwnWords(await checkNetwork(asNetwork(spec), spec.instanceCount ?? 1, surroundings)),
     ...(await checkSpotLimit("spotPriceLimit", spec.spotPriceLimit, machineOf(spec), catalog)),
+    ...(ordersAfresh ? monthRules("period", Number(spec.period)) : []),
     ...outsideSubnet(spec.primaryIpAddress, subnet?.cidrBlock),
     ...broken(
       spec.loginMethod === "image" &&
@@ -103,10 +108,9 @@ export async function check(spec: Draft, surroundings: Surroundings): Promise<Is
         (spec.ipv6AddressCount ?? spec.ipv6Addresses) && { path: "subnetId", code: "noIpv6" },
       isTaken(address) && { path: "allocationId", code: "inUse" },
       ...volumes.map((facts, index) => isTaken(facts) && { path: `volumeIds.${index}`, code: "inUse" }),
-      shrinks("systemVolumeSize", spec.systemVolumeSize, Number(running?.systemVolumeSize ?? 0)),
-      ...(spec.volumes ?? []).map(({ name, size }, index) =>
-        shrinks(`volumes.${index}.size`, size, formerSize(name)),
-      ),
+      type?.gpu &&
+        image?.visibility === "public" &&
+        !/GPU/i.test(imageName ?? "") && { path: "imageId", code: "noGpuDrivers", warning: true },
     ),
   ];
 }

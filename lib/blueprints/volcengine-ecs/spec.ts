@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { billingOf } from "@/lib/clouds/billing";
+import type { Json } from "@/lib/json";
 import {
   amount,
   choice,
@@ -14,20 +15,35 @@ import {
   toggle,
   token,
 } from "@/lib/spec/controls";
-import { has, is, not, rare, rareReplace, replace, when } from "@/lib/spec/field";
+import { onlyGrows } from "@/lib/spec/edits";
+import {
+  type Change,
+  type Condition,
+  has,
+  is,
+  not,
+  rare,
+  rareReplace,
+  replace,
+  type Scope,
+  sticky,
+  type Traits,
+  when,
+} from "@/lib/spec/field";
 import { asBase64, asNumber } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
 import { keyPair, rootPassword } from "../shared/login";
-import { SPOT_STRATEGIES } from "../shared/machines";
+import { MONTHS, SPOT_STRATEGIES } from "../shared/machines";
 import { networkFields } from "../shared/network";
 import { from } from "../shared/sources";
 
 // Limits and change behaviour follow volcengine/ecs/ecs_instance in the Terraform provider.
 
-const MONTHS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 24, 36, 48, 60] as const;
 const VOLUME_TYPES = ["ESSD_PL0", "ESSD_FlexPL", "ESSD_PL1", "ESSD_PL2", "PTSSD"] as const;
 
 const subscription = is("instanceChargeType", "PrePaid");
+const fixed = { change: "fixed" } as const;
+const restart = { change: "restart" } as const;
 const single = is("instanceCount", 1);
 const existingVpc = is("vpcSource", "existing");
 const subnet = picker(
@@ -39,22 +55,38 @@ const securityGroups = list(picker(from("securityGroups", ({ spec }) => ({ vpcId
   distinct: true,
 });
 
+export function isBareMetal(instanceType: Json | undefined): boolean {
+  return String(instanceType).includes("ebm");
+}
+
+function termIf(prepaid: Condition): (scope: Scope) => Change {
+  return (scope) => (prepaid(scope) ? "term" : "update");
+}
+
+const renewal: Traits["forbids"] = (before, after) =>
+  !MONTHS.includes(Number(after) - Number(before)) && {
+    code: "renewal",
+    params: { before: Number(before), values: MONTHS.join(", ") },
+  };
+
 const basics = {
-  loginMethod: choice(["keyPair", "password", "image"], { ...replace, initial: "keyPair", cards: true }),
-  keyPairName: keyPair({ change: "ignored" }),
-  password: when(is("loginMethod", "password"), rootPassword()),
+  loginMethod: choice(["keyPair", "password", "image"], { ...fixed, initial: "keyPair", cards: true }),
+  keyPairName: keyPair(fixed),
+  password: when(is("loginMethod", "password"), rootPassword(restart)),
   zoneId: picker(from("zones"), { ...replace, suggested: true }),
   instanceCount: integer({ min: 1, max: 50, initial: 1 }),
   instanceName: text({ ...rare, max: 120, unique: true }).optional(),
-  hostName: token({
-    ...rareReplace,
-    min: 2,
-    max: 60,
-    rules: [[/^[A-Za-z][A-Za-z\d.-]*$/, "hostName"]],
-    unique: true,
-  }).optional(),
-  description: text({ ...rare, max: 255 }).optional(),
-  projectName: token(rare).optional(),
+  hostName: sticky(
+    token({
+      ...rareReplace,
+      min: 2,
+      max: 60,
+      rules: [[/^[A-Za-z][A-Za-z\d.-]*$/, "hostName"]],
+      unique: true,
+    }).optional(),
+  ),
+  description: sticky(text({ ...rare, max: 255 }).optional()),
+  projectName: sticky(token(rare).optional()),
   tags: list(group({ key: token(), value: text().optional() }), {
     ...rare,
     max: 19,
@@ -63,12 +95,16 @@ const basics = {
 };
 
 const machines = {
-  instanceChargeType: choice(["PostPaid", "PrePaid"], { initial: "PostPaid" }),
-  period: when(subscription, choice(MONTHS, { initial: 1, unread: true }).optional()),
-  autoRenew: when(subscription, toggle({ change: "ignored", unread: true, initial: false })),
+  instanceChargeType: choice(["PostPaid", "PrePaid"], { initial: "PostPaid", change: termIf(subscription) }),
+  // It counts from the instance's creation, and the provider renews by the difference.
+  period: when(
+    subscription,
+    integer({ min: 1, max: 600, initial: 1, change: "term", forbids: renewal }).optional(),
+  ),
+  autoRenew: when(subscription, toggle({ ...fixed, unread: true, initial: false })),
   autoRenewPeriod: when(
     is("autoRenew", true),
-    choice([1, 2, 3, 6, 12], { change: "ignored", unread: true, initial: 1 }),
+    choice([1, 2, 3, 6, 12], { ...fixed, unread: true, initial: 1 }),
   ),
   includeDataVolumes: toggle(rare).optional(),
   spotStrategy: when(
@@ -81,21 +117,23 @@ const machines = {
       zoneId: spec.zoneId,
       billing: billingOf(spec.instanceChargeType, spec.spotStrategy),
     })),
-    { table: true },
+    { ...restart, table: true },
   ),
   imageId: picker(from("images"), { change: "destructive", suggested: true }),
-  userData: asBase64(script()).optional(),
+  userData: sticky(asBase64(script()).optional()),
   hpcClusterId: picker(
     from("hpcClusters", ({ spec }) => ({ zoneId: spec.zoneId })),
     rareReplace,
   ).optional(),
-  deploymentSetId: picker(from("deploymentSets"), rare).optional(),
-  cpuOptions: group(
-    { threadsPerCore: choice([1, 2]).optional(), numaPerSocket: choice([1, 2, 4]).optional() },
-    rareReplace,
-  ).optional(),
+  deploymentSetId: picker(from("deploymentSets"), { ...rare, ...restart }).optional(),
+  cpuOptions: sticky(
+    group(
+      { threadsPerCore: choice([1, 2]).optional(), numaPerSocket: choice([1, 2, 4]).optional() },
+      { ...rare, change: ({ spec }) => (isBareMetal(spec.instanceType) ? "replace" : "fixed") },
+    ).optional(),
+  ),
   securityEnhancementStrategy: choice(["Active", "InActive"], { ...rareReplace, unread: true }).optional(),
-  installRunCommandAgent: toggle({ ...rareReplace, unread: true }).optional(),
+  installRunCommandAgent: toggle({ ...rare, ...fixed, unread: true }).optional(),
 };
 
 const bandwidth = integer({ min: 1, max: 500, unit: "Mbit/s", initial: 10 });
@@ -124,10 +162,14 @@ const network = {
     group({
       billingType: choice(["PostPaidByTraffic", "PostPaidByBandwidth", "PrePaid"], {
         initial: "PostPaidByTraffic",
+        change: termIf(is("billingType", "PrePaid")),
       }),
-      period: when(is("billingType", "PrePaid"), choice(MONTHS, { initial: 1 })),
+      period: when(
+        is("billingType", "PrePaid"),
+        choice(MONTHS, { ...fixed, initial: 1, withdrawn: [24, 48, 60] }),
+      ),
       bandwidth,
-      isp,
+      isp: sticky(isp),
     }),
   ),
   allocationId: when(is("publicAddress", "existing"), picker(from("addresses"), { unique: true })),
@@ -143,42 +185,48 @@ const network = {
       { ...replace, unread: true },
     ),
   ),
-  primaryIpAddress: when(single, ipv4({ ...rareReplace, unique: true }).optional()),
-  ipv6Addresses: when(
-    single,
+  primaryIpAddress: sticky(when(single, ipv4({ ...rareReplace, unique: true }).optional())),
+  ipv6Addresses: sticky(
     when(
-      has("subnetId"),
-      list(
-        token({
-          placeholder: "2001:db8::10",
-          rules: [[(value) => z.ipv6().safeParse(value).success, "malformed"]],
-        }),
-        { ...rareReplace, max: 10, distinct: true, unique: true },
-      ).optional(),
+      single,
+      when(
+        has("subnetId"),
+        list(
+          token({
+            placeholder: "2001:db8::10",
+            rules: [[(value) => z.ipv6().safeParse(value).success, "malformed"]],
+          }),
+          { ...rareReplace, max: 10, distinct: true, unique: true },
+        ).optional(),
+      ),
     ),
   ),
-  ipv6AddressCount: when(not(has("ipv6Addresses")), integer({ ...rareReplace, min: 1, max: 10 }).optional()),
-  secondaryNetworkInterfaces: when(
-    existingVpc,
-    list(
-      group({
-        subnetId: subnet,
-        securityGroupIds: securityGroups,
-        primaryIpAddress: when(({ spec }) => spec.instanceCount === 1, ipv4().optional()),
-      }),
-      { ...rareReplace, max: 7 },
-    ).optional(),
+  ipv6AddressCount: sticky(
+    when(not(has("ipv6Addresses")), integer({ ...rareReplace, min: 1, max: 10 }).optional()),
+  ),
+  secondaryNetworkInterfaces: sticky(
+    when(
+      existingVpc,
+      list(
+        group({
+          subnetId: subnet,
+          securityGroupIds: securityGroups,
+          primaryIpAddress: when(({ spec }) => spec.instanceCount === 1, ipv4().optional()),
+        }),
+        { ...rareReplace, max: 7 },
+      ).optional(),
+    ),
   ),
 };
 
 const volume = {
   volumeType: choice(VOLUME_TYPES, { initial: "ESSD_PL0" }),
-  size: integer({ min: 10, max: 32_768, unit: "GiB", initial: 100 }),
+  size: integer({ min: 10, max: 32_768, unit: "GiB", initial: 100, forbids: onlyGrows }),
 };
 
 const storage = {
   systemVolumeType: choice(VOLUME_TYPES, { ...replace, initial: "ESSD_PL0" }),
-  systemVolumeSize: integer({ min: 10, max: 2048, unit: "GiB", initial: 40 }),
+  systemVolumeSize: integer({ min: 10, max: 2048, unit: "GiB", initial: 40, forbids: onlyGrows }),
   volumes: list(
     group({
       name: token({ max: 32, rules: [[/^[a-z\d-]+$/, "hostName"]], initial: "data", ...replace }),
@@ -194,10 +242,12 @@ const storage = {
       unique: true,
     }).optional(),
   ),
-  dataVolumes: list(group({ ...volume, deleteWithInstance: toggle({ initial: true }).optional() }), {
-    ...rareReplace,
-    max: 15,
-  }).optional(),
+  dataVolumes: sticky(
+    list(group({ ...volume, deleteWithInstance: toggle({ initial: true }).optional() }), {
+      ...rareReplace,
+      max: 15,
+    }).optional(),
+  ),
 };
 
 export const steps = { basics, machines, network, storage };

@@ -1,0 +1,99 @@
+import { isEqual } from "es-toolkit";
+import { isObject, type Json, type JsonObject, leaves, objectOrEmpty, objectsIn } from "@/lib/json";
+import { type Change, changeOf, type Field, isVisible, replaces, type Scope } from "./field";
+import { type Issue, joinPath } from "./issues";
+
+/** One field whose value differs from the one that runs. */
+export interface Edit {
+  path: string;
+  change: Change;
+  /** Why the cloud would not carry it out. */
+  refusal?: Omit<Issue, "path">;
+}
+
+/** To a provider, false and zero are the same as unset. */
+function isSet(value: Json | undefined): boolean {
+  return leaves(value).some(([, leaf]) => leaf);
+}
+
+interface Inherited {
+  path: string;
+  change: Change;
+  sticky: boolean;
+}
+
+function refusalOf(
+  { forbids }: Field,
+  { change, sticky }: Inherited,
+  before?: Json,
+  after?: Json,
+): Edit["refusal"] {
+  if (change === "fixed" && (isSet(before) || isSet(after))) return { code: "fixedAtCreation" };
+  if (sticky && isSet(before) && after === undefined) return { code: "cannotClear" };
+  return (before !== undefined && forbids?.(before, after)) || undefined;
+}
+
+function editsIn(fields: Record<string, Field>, before: Scope, after: Scope, outer: Inherited): Edit[] {
+  return Object.entries(fields).flatMap(([name, field]): Edit[] => {
+    const [was, now] = [before.siblings[name], after.siblings[name]];
+    if (isEqual(was, now)) return [];
+    const own = {
+      path: joinPath(outer.path, name),
+      change: changeOf(field, after, outer.change),
+      sticky: field.sticky ?? outer.sticky,
+    };
+    // A field that comes or goes with another is that one's edit.
+    if (!isVisible(field, before) || !isVisible(field, after)) return [];
+    const inside = (
+      inner: Record<string, Field>,
+      old: Json | undefined,
+      fresh: Json,
+      at: Inherited,
+    ): Edit[] =>
+      editsIn(
+        inner,
+        { ...before, siblings: objectOrEmpty(old) },
+        { ...after, siblings: objectOrEmpty(fresh) },
+        at,
+      );
+
+    const { control } = field;
+    if (control.kind === "group" && isObject(was) && isObject(now) && !replaces(own.change))
+      return inside(control.fields, was, now, own);
+    const edit = { path: own.path, change: own.change, refusal: refusalOf(field, own, was, now) };
+    if (control.kind !== "list" || control.item.control.kind !== "group" || !control.key) return [edit];
+
+    // Rows with a key keep their identity, so each is held against its own earlier self.
+    const { key } = control;
+    const { fields: columns } = control.item.control;
+    const rows = objectsIn(now).flatMap((row, index) => {
+      const earlier = objectsIn(was).find((one) => one[key] === row[key]);
+      return earlier
+        ? inside(columns, earlier, row, { ...own, path: joinPath(own.path, index), sticky: false })
+        : [];
+    });
+    return [edit, ...rows.filter(({ change, refusal }) => refusal || change !== own.change)];
+  });
+}
+
+/** What going from one spec to another does, field by field. `change` is that of a field that does not say. */
+export function editsOf(
+  fields: Record<string, Field>,
+  change: Change,
+  before: JsonObject,
+  after: JsonObject,
+): Edit[] {
+  const scopeOf = (spec: JsonObject): Scope => ({ spec, siblings: spec });
+  const edits = editsIn(fields, scopeOf(before), scopeOf(after), { path: "", change, sticky: false });
+  // A replacement starts afresh, so it takes any value. Rows may be resources of their own, which stay.
+  const replaced = edits.some(
+    (edit) => Object.hasOwn(fields, edit.path) && replaces(edit.change) && !edit.refusal,
+  );
+  if (!replaced) return edits;
+  return edits.flatMap(({ refusal, ...edit }) =>
+    /\.\d+\./.test(edit.path) && refusal ? [{ ...edit, refusal }] : replaces(edit.change) ? [edit] : [],
+  );
+}
+
+export const onlyGrows: Field["forbids"] = (before, after) =>
+  Number(after) < Number(before) && { code: "cannotShrink", params: { limit: Number(before) } };
