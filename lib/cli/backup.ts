@@ -7,7 +7,7 @@ import { sql } from "drizzle-orm";
 import type { Db } from "@/lib/db/connection";
 import { schemaVersionOf } from "@/lib/db/migrate";
 import { deployments } from "@/lib/db/schema";
-import type { StateStore } from "@/lib/engine/state-store";
+import type { StateStore } from "@/lib/engine/internals/state-store";
 import { messageOf, StartError } from "@/lib/errors";
 import { readSettings, type Settings } from "@/lib/settings";
 import { BACKUP_FORMAT, type BackupEntry } from "./backup-format";

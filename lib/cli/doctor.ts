@@ -8,10 +8,12 @@ import semver from "semver";
 import { requireKnownSchema, SCHEMA_VERSION, schemaVersionOf } from "@/lib/db/migrate";
 import { deployments } from "@/lib/db/schema";
 import { createEngine } from "@/lib/engine/engine";
+import { hasPlugin } from "@/lib/engine/internals/plugin-folder";
+import { TESTED_CLI, untestedCliWarning } from "@/lib/engine/internals/versions";
 import { versionOf } from "@/lib/engine/locate-cli";
-import { archiveOf, hasPlugin } from "@/lib/engine/plugins";
-import { State } from "@/lib/engine/state";
-import { stateStore } from "@/lib/engine/state-store";
+import { archiveOf } from "@/lib/engine/plugins";
+import { State } from "@/lib/engine/internals/state";
+import { stateStore } from "@/lib/engine/internals/state-store";
 import { messageOf } from "@/lib/errors";
 import { PACKAGE_NAMES, PACKAGES } from "@/lib/providers/packages";
 import { readSettings, type Settings } from "@/lib/settings";
@@ -19,15 +21,19 @@ import { FolderInUse } from "./data-folder";
 import { openVault, requireKey } from "./key";
 import { backendOf, engineSettingsOf, prepareState, type Storage, withStorage } from "./storage";
 
-const OLDEST_CLI = "3.125.0";
-
 /** Something to know that is no fault. */
 class Remark extends Error {}
+
+/** Something that may go wrong. */
+class Warning extends Error {}
 
 async function report(name: string, check: () => Promise<string>): Promise<void> {
   const [verdict, text] = await check().then(
     (said) => ["ok", said],
-    (error) => [error instanceof Remark ? "note" : "FAIL", messageOf(error)],
+    (error) => [
+      error instanceof Remark ? "note" : error instanceof Warning ? "warn" : "FAIL",
+      messageOf(error),
+    ],
   );
   console.log(`${verdict?.padEnd(5)}${name.padEnd(11)}${text}`);
   if (verdict === "FAIL") process.exitCode = 1;
@@ -36,7 +42,8 @@ async function report(name: string, check: () => Promise<string>): Promise<void>
 async function checkEngine(settings: Settings, install: boolean): Promise<string> {
   const engineSettings = await engineSettingsOf(settings, console.log);
   const version = await versionOf(engineSettings.cli);
-  if (semver.lt(version, OLDEST_CLI)) throw new Error(`${version} is older than ${OLDEST_CLI}.`);
+  if (semver.lt(version, TESTED_CLI.oldest))
+    throw new Error(`${version} is older than ${TESTED_CLI.oldest}.`);
   const engine = await createEngine(engineSettings);
   for (const name of PACKAGE_NAMES) {
     await report(name, async () => {
@@ -45,6 +52,8 @@ async function checkEngine(settings: Settings, install: boolean): Promise<string
       throw new Remark(`${archiveOf(name)} is fetched by the first real run, or by --install-plugins.`);
     });
   }
+  const warning = untestedCliWarning(version);
+  if (warning) throw new Warning(warning);
   return `${version} at ${engineSettings.cli}`;
 }
 

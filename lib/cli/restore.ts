@@ -10,7 +10,7 @@ import type { Db } from "@/lib/db/connection";
 import { migrate, requireKnownSchema, schemaVersionOf } from "@/lib/db/migrate";
 import { inBatches } from "@/lib/db/rows";
 import { sandboxTenants } from "@/lib/db/schema";
-import type { StateStore } from "@/lib/engine/state-store";
+import type { StateStore } from "@/lib/engine/internals/state-store";
 import { messageOf, StartError } from "@/lib/errors";
 import { readSettings, SecretKey, type Settings } from "@/lib/settings";
 import { createVault } from "@/lib/vault";

@@ -9,6 +9,7 @@ import { startJobs } from "@/lib/db/jobs";
 import { migrate } from "@/lib/db/migrate";
 import { createSignals } from "@/lib/db/signals";
 import { createEngine } from "@/lib/engine/engine";
+import { untestedCliWarning } from "@/lib/engine/internals/versions";
 import { startSandbox } from "@/lib/sandbox/sandbox";
 import type { Settings } from "@/lib/settings";
 import { startWorker } from "@/lib/worker/worker";
@@ -50,6 +51,8 @@ async function assemble(
       jobs: await startJobs(storage, signals, log),
     };
   });
+  const warning = untestedCliWarning(engine.cliVersion);
+  if (warning) log.warn(warning);
   await mkdir(settings.SLIPWAY_DATA_DIR, { recursive: true, mode: 0o700 });
   const sandbox = await startSandbox({
     folder: join(settings.SLIPWAY_DATA_DIR, "sandbox"),

@@ -5,7 +5,7 @@ import type { Connection } from "@/lib/db/connection";
 import { openPostgres } from "@/lib/db/postgres";
 import type { EngineSettings } from "@/lib/engine/engine";
 import { locateCli } from "@/lib/engine/locate-cli";
-import { stateStore, type StateStore } from "@/lib/engine/state-store";
+import { stateStore, type StateStore } from "@/lib/engine/internals/state-store";
 import { messageOf, StartError } from "@/lib/errors";
 import type { Settings } from "@/lib/settings";
 import { claimDataFolder, openEmbeddedDatabase } from "./data-folder";

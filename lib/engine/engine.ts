@@ -3,9 +3,10 @@ import { pick } from "es-toolkit";
 import pLimit from "p-limit";
 import type { PackageName } from "@/lib/providers/packages";
 import { type Child, type RunHooks, startChild } from "./child-process";
+import { hasPlugin } from "./internals/plugin-folder";
 import { versionOf } from "./locate-cli";
-import { hasPlugin, installPlugin } from "./plugins";
-import { type StackKey, stackKeys } from "./stack-key";
+import { installPlugin } from "./plugins";
+import { type StackKey, stackKeys } from "./internals/stack-key";
 import type { EngineResult, EngineTask } from "./types";
 
 /** All that a run inherits from the server: how to reach the network. */
@@ -35,6 +36,7 @@ export interface EngineSettings {
 }
 
 export interface Engine {
+  cliVersion: string;
   run(task: EngineTask, hooks?: RunHooks): Promise<EngineResult>;
   /** From now on, keeps a child loaded for the next task. It has no credentials until it gets one. */
   keepWarm(): void;
@@ -89,6 +91,7 @@ export async function createEngine(settings: EngineSettings): Promise<Engine> {
   }
 
   return {
+    cliVersion: version,
     async run(task, hooks = { env: {} }) {
       const taken = spare;
       spare = undefined;

@@ -1,11 +1,12 @@
 import { execFile } from "node:child_process";
 import { basename, join, resolve } from "node:path";
 import { promisify } from "node:util";
+import { SemVer } from "semver";
 import which from "which";
 import { StartError } from "@/lib/errors";
+import { TESTED_CLI } from "./internals/versions";
 
-const HOW_TO_INSTALL =
-  "Install it (https://www.pulumi.com/docs/install/) and put it on PATH, or set SLIPWAY_PULUMI_PATH.";
+const HOW_TO_INSTALL = `Install version ${TESTED_CLI.newest} (https://www.pulumi.com/docs/install/) and put it on PATH, or set SLIPWAY_PULUMI_PATH.`;
 
 interface Search {
   configured?: string;
@@ -28,16 +29,16 @@ async function fromCondaForge(ownDir: string): Promise<void> {
     "--override-channels",
     "--channel",
     "conda-forge",
-    "pulumi-core",
+    `pulumi-core=${TESTED_CLI.oldest}`,
   ]);
 }
 
 async function fromPulumi(ownDir: string): Promise<void> {
   const { PulumiCommand } = await import("@pulumi/pulumi/automation/index.js");
-  await PulumiCommand.install({ root: ownDir });
+  await PulumiCommand.install({ root: ownDir, version: new SemVer(TESTED_CLI.newest) });
 }
 
-/** Finds the Pulumi CLI, or fetches one. */
+/** Finds the Pulumi CLI, or fetches a tested one. */
 export async function locateCli({ configured, ownDir, onProgress }: Search): Promise<string> {
   if (configured) {
     const cli = basename(configured) === "pulumi" && (await executable(resolve(configured)));

@@ -1,5 +1,4 @@
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
 import { mkdtemp, readdir, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -7,13 +6,9 @@ import { promisify } from "node:util";
 import { sum } from "es-toolkit";
 import { type PackageName, PACKAGES } from "@/lib/providers/packages";
 import type { EngineSettings } from "./engine";
+import { hasPlugin } from "./internals/plugin-folder";
 
 const PROGRESS_EVERY_MS = 3000;
-
-export function hasPlugin({ pulumiHome }: Pick<EngineSettings, "pulumiHome">, name: PackageName): boolean {
-  const folder = join(pulumiHome, "plugins", `resource-${name}-v${PACKAGES[name].version}`);
-  return existsSync(folder) && !existsSync(`${folder}.partial`);
-}
 
 /** The name of the release's archive, which a mirror or a folder must keep. */
 export function archiveOf(name: PackageName): string {

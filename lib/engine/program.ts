@@ -12,6 +12,8 @@ export interface DeclarationOptions {
   replaceOnChanges?: string[];
   deleteBeforeReplace?: boolean;
   ignoreChanges?: string[];
+  /** The logical name of the resource whose deletion takes this one with it. */
+  deletedWith?: string;
   customTimeouts?: Partial<Record<"create" | "update" | "delete", `${number}m`>>;
   /** Inputs that are encrypted in state and masked in plans. */
   secretInputs?: string[];

@@ -1,7 +1,9 @@
+import type { ReadinessCheck } from "@/lib/clouds/readiness";
 import type { Json, JsonObject } from "@/lib/json";
+import type { Change } from "@/lib/spec/field";
 import type { Issue } from "@/lib/spec/issues";
 import type { Program } from "./program";
-import type { PendingOperation } from "./state";
+import type { PendingOperation } from "./internals/state";
 
 export type Action = "create" | "update" | "replace" | "delete" | "import" | "same";
 
@@ -25,17 +27,30 @@ export interface PlanStep extends ResourceName {
   id?: string;
   /** For a replacement: the old one goes before the new one is made. */
   deleteFirst: boolean;
+  broken?: boolean;
   changes: PropertyChange[];
+}
+
+export interface PlanNotes {
+  /** The edited fields that do something else than apply at once or replace. */
+  effects: { path: string; change: Change }[];
+  warnings: Issue[];
+  loginGaps: string[];
+  unready: ReadinessCheck[];
 }
 
 export interface Plan {
   steps: PlanStep[];
   /** Operations that a killed engine began and never recorded. They may have happened in the cloud. */
   unrecorded: ResourceName[];
+  /** What the steps do not show. Slipway adds it to the engine's plan. */
+  notes?: PlanNotes;
 }
 
 export interface ResourceRecord extends ResourceName {
   id: string;
+  /** Its creation failed after the cloud had given it this id. */
+  broken?: boolean;
 }
 
 export type FailureReason =
@@ -59,6 +74,9 @@ export type FailureReason =
   | "importDiffers"
   | "importUnfit"
   | "serviceRole"
+  | "serviceClosed"
+  | "failedInCloud"
+  | "notEmptied"
   | "locked"
   | "diskFull"
   | "databaseLost"
@@ -128,7 +146,9 @@ export interface EngineTask {
   breakLock?: boolean;
   /** Before planning, the state takes in what has changed in the cloud. */
   refresh?: boolean;
-  /** Inputs that an autoscaler owns, which a refresh leaves as they were. */
+  /** What the deployment was last known to have. */
+  known?: ResourceRecord[];
+  /** Inputs that the cloud owns, such as an autoscaler's size. Their values there are neither drift nor undone. */
   autoscaled?: string[];
   /** Creations that may have begun, although the state has them neither as pending nor as done. */
   doubtful?: PendingOperation[];

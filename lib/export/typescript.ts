@@ -62,7 +62,7 @@ export function toTypeScript({ provider, resources, outputs }: Program): string 
     type,
     name,
     inputs,
-    options: { secretInputs = [], ignoreChanges = [], replaceOnChanges = [], ...options },
+    options: { secretInputs = [], ignoreChanges = [], replaceOnChanges = [], deletedWith, ...options },
   }: Declaration): string {
     const secrets = secretInputs.filter((input) => inputs[input] !== undefined);
     const filled = (names: string[]): string[] | undefined =>
@@ -70,6 +70,7 @@ export function toTypeScript({ provider, resources, outputs }: Program): string 
     const allOptions = {
       provider: new Code("provider"),
       ...options,
+      deletedWith: deletedWith && new Code(`${variables.get(deletedWith)}`),
       replaceOnChanges: filled(replaceOnChanges.filter((input) => !secrets.includes(input))),
       ignoreChanges: filled([...ignoreChanges, ...secrets]),
       additionalSecretOutputs: filled(secrets),

@@ -8,7 +8,7 @@ import { type Deployment, snapshots } from "@/lib/db/schema";
 import { requireTypedName } from "@/lib/deployments/name";
 import { revisionOf } from "@/lib/deployments/revisions";
 import { teamDeployment, updateDeployment } from "@/lib/deployments/store";
-import { State } from "@/lib/engine/state";
+import { State } from "@/lib/engine/internals/state";
 import type { ResourceRecord } from "@/lib/engine/types";
 import { found } from "@/lib/errors";
 import { parseId, parseInput } from "@/lib/input";

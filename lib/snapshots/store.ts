@@ -1,7 +1,7 @@
 import { desc, eq, inArray } from "drizzle-orm";
 import type { Db } from "@/lib/db/connection";
 import { snapshots } from "@/lib/db/schema";
-import type { State } from "@/lib/engine/state";
+import type { State } from "@/lib/engine/internals/state";
 
 const KEPT_SNAPSHOTS = 30;
 

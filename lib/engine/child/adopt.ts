@@ -1,15 +1,19 @@
 import type { Stack } from "@pulumi/pulumi/automation/index.js";
-import { omit, pick } from "es-toolkit";
-import { isCloudResource, nameOf } from "@/lib/engine/names";
-import type { Program } from "@/lib/engine/program";
-import type { State } from "@/lib/engine/state";
+import { asOwnedBy } from "@/lib/engine/internals/records";
+import type { State } from "@/lib/engine/internals/state";
 import type { StackSummary } from "@/lib/engine/types";
 import type { JsonObject } from "@/lib/json";
 import type { EngineTask, Goal, Plan } from "../types";
 import { inlineProgram, readingProgram } from "./inline-program";
 import type { Observer } from "./observer";
 import { planSteps } from "./plan";
-import { openScratchStack, PLAN_FILE, readOpenedState, readState, writeState } from "./stacks";
+import {
+  openScratchStack,
+  PLAN_FILE,
+  readOpenedState,
+  readState,
+  writeState,
+} from "@/lib/engine/internals/stacks";
 
 // The engine's own import option cannot adopt a resource with a required input that is never read back, and on
 // newer CLIs it updates a resource that differs. So an import is rehearsed in a scratch stack, whose state is
@@ -39,26 +43,6 @@ async function readIntoScratch(
 export async function inspect(task: EngineTask, goal: Reading, observer: Observer): Promise<JsonObject[]> {
   const { state } = await readIntoScratch(task, goal, observer);
   return goal.resources.map(({ name }) => state.propertiesOf(name));
-}
-
-/** Turns resources that were only read into the program's own. What the cloud never reports is taken as declared. */
-function asOwnedBy(state: State, program: Program): State {
-  return state.with(
-    state.resources.map((resource) => {
-      const declared =
-        isCloudResource(resource.urn) &&
-        program.resources.find(({ name }) => name === nameOf(resource.urn).name);
-      if (!declared) return resource;
-      const given = Object.keys(declared.inputs).filter((name) => declared.inputs[name] !== undefined);
-      const assumed = pick(
-        declared.inputs,
-        given.filter((name) => declared.options.ignoreChanges?.includes(name)),
-      );
-      // An ACK cluster is read with its admin certificate.
-      const outputs = { ...omit(resource.outputs, ["certificateAuthority"]), ...assumed };
-      return { ...resource, external: false, outputs, inputs: pick(outputs, given) };
-    }),
-  );
 }
 
 export async function rehearseImport(

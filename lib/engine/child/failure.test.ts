@@ -24,3 +24,11 @@ test("recognises a missing service role", () => {
     "serviceRole",
   );
 });
+
+test.each([
+  ["alicloud:cs/managedKubernetes:ManagedKubernetes", "outOfStock", "OperationDenied.NoStock"],
+  ["alicloud:cs/nodePool:NodePool", "outOfStock", "OperationDenied.NoStock"],
+  ["alicloud:ehpc/clusterV2:ClusterV2", "failedInCloud", undefined],
+])("finds the cause when %s fails while the provider waits", (type, reason, code) => {
+  expect(readFailure(SANDBOX_PACKAGES.alibaba.describeHalfMade("c1", type))).toMatchObject({ reason, code });
+});

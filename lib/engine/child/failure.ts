@@ -5,6 +5,7 @@ const MAX_MESSAGE_LENGTH = 2000;
 /** By the cloud's error code. The first match wins. */
 const CODE_REASONS: [RegExp, FailureReason][] = [
   [/RoleNotExist|EntityNotExist\.Role|MissingAuth|ServiceRole/i, "serviceRole"],
+  [/NotEnabled|User\.Disabled/i, "serviceClosed"],
   [/DeletionProtection/i, "protected"],
   [/NoStock|InsufficientStock|SoldOut|NotOnSale|ResourceNotAvailable/i, "outOfStock"],
   [/SpotPriceLimit/i, "spotPriceTooLow"],
@@ -28,6 +29,7 @@ const TEXT_REASONS: [RegExp, FailureReason][] = [
   [/violates plan|not allowed by the plan/i, "planViolated"],
   [/stack is currently locked/i, "locked"],
   [/no resource plugin|(download|install)\w* .*(plugin|provider)/i, "pluginMissing"],
+  [/failed to reach target status|status +error/i, "failedInCloud"],
   [/timeout|timed out/i, "timeout"],
   [/has a problem/i, "invalidInput"],
 ];
@@ -37,6 +39,9 @@ const CLOUD_ERRORS = [
   /^\s*(?:Error)?Code: (?<code>[A-Za-z][\w.]*)(?:[^]*?^\s*Message: (?:code: \d+, )?(?<said>.*?)(?: request id: .*)?$)?/m,
   /\(request: "[\w-]*"\) (?<code>\w+): (?<said>.*)/,
   /\b(?<code>[A-Z][\w.]+): (?<said>.*)\n\s*status code: \d+/,
+  // While the Alibaba Cloud provider waits, it prints a failed task's error: a cluster's as JSON, a pool's as a Go map.
+  /"code": "(?<code>[A-Za-z][\w.]*)",\s*"message": "(?<said>(?:[^"\\]|\\.)*)"/,
+  /map\[code:(?<code>[A-Za-z][\w.]*) message:(?<said>.*)\]\)/,
 ];
 
 function firstMatch(table: [RegExp, FailureReason][], text: string): FailureReason | undefined {
@@ -48,10 +53,10 @@ export function readFailure(text: string): Failure {
   const { code, said: cloudMessage } =
     CLOUD_ERRORS.map((pattern) => pattern.exec(text)?.groups).find(Boolean) ?? {};
   const requestId = /request(?: ?id)?"?: ?"?([\w-]+)/i.exec(text)?.[1];
-  const reason = /AliyunCSManaged\w+Role/.test(text)
+  const reason = /Aliyun(CS|ECSInstanceFor)\w+Role|AliyunServiceRoleFor/.test(text)
     ? "serviceRole"
     : code
-      ? firstMatch(CODE_REASONS, code)
+      ? (firstMatch(CODE_REASONS, code) ?? firstMatch(TEXT_REASONS, text))
       : firstMatch(TEXT_REASONS, text);
   const message = (cloudMessage ?? text).trim().slice(0, MAX_MESSAGE_LENGTH);
   return { reason: reason ?? "unknown", message, code, requestId };

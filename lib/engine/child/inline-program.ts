@@ -53,12 +53,17 @@ export function inlineProgram(program: Program): PulumiFn {
     }
 
     function register({ type, name, inputs, options }: Declaration): pulumi.CustomResource {
-      const { secretInputs = [], ...engineOptions } = options;
+      const { secretInputs = [], deletedWith, ...engineOptions } = options;
       const [, module = "", className = ""] = type.split(":");
       const args = mapValues(resolve(inputs), (value, key) =>
         value !== undefined && secretInputs.includes(key) ? pulumi.secret(value) : value,
       );
-      const allOptions = { ...engineOptions, provider, additionalSecretOutputs: secretInputs };
+      const allOptions = {
+        ...engineOptions,
+        provider,
+        deletedWith: deletedWith ? named(deletedWith) : undefined,
+        additionalSecretOutputs: secretInputs,
+      };
       return sdk
         ? new (sdkClass<pulumi.CustomResource>(sdk, module, className))(name, args, allOptions)
         : new TokenResource(type, name, args, { ...allOptions, ...plugin });

@@ -1,4 +1,4 @@
-import "./skip-closures";
+import "@/lib/engine/internals/skip-closures";
 import { spawn } from "node:child_process";
 import { createRedactor } from "@/lib/engine/redact";
 import { type EngineTask, type FromChild, LEASE_LOST, type ToChild } from "@/lib/engine/types";

@@ -6,11 +6,11 @@ import type {
   UpOptions,
 } from "@pulumi/pulumi/automation/index.js";
 import stripAnsi from "strip-ansi";
-import { isCloudResource, nameOf } from "@/lib/engine/names";
+import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
 import { messageOf } from "@/lib/errors";
 import type { Failure, Operation, ResourceName, RunEvent } from "../types";
 import { readFailure } from "./failure";
-import { PLAN_FILE } from "./stacks";
+import { PLAN_FILE } from "@/lib/engine/internals/stacks";
 
 const OPERATION_OF: Partial<Record<OpType, Operation>> = {
   create: "create",
@@ -95,7 +95,7 @@ export class Observer {
     for (const line of lines) this.log(line);
   }
 
-  private log(line: string): void {
+  log(line: string): void {
     const text = stripAnsi(line).trimEnd();
     // The CLI's advice on its plan file is for a terminal; the file is gone when the run ends.
     if (text && !text.includes(PLAN_FILE)) this.emit({ type: "log", text, at: new Date().toISOString() });

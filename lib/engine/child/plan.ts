@@ -1,13 +1,10 @@
 import type { OpType, StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
-import { groupBy, isEqual, union } from "es-toolkit";
-import { isCloudResource, nameOf } from "@/lib/engine/names";
-import { isSecret } from "@/lib/engine/secrets";
+import { groupBy, isEqual, union, uniq } from "es-toolkit";
+import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
+import { isBookkeeping, isSecret, UNKNOWN } from "@/lib/engine/internals/values";
 import { isObject, type Json, type JsonObject } from "@/lib/json";
 import { rootOf } from "@/lib/spec/issues";
 import type { Action, PlanStep, PlanValue, PropertyChange, ResourceRecord } from "../types";
-
-/** How the engine writes a value that exists only after an earlier step. */
-const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
 const ACTION_OF: Partial<Record<OpType, Action>> = {
   same: "same",
@@ -25,9 +22,8 @@ function flatten(value: Json | undefined, path: string): [string, PlanValue][] {
   if (value === UNKNOWN) return [[path, { hidden: "unknown" }]];
   if (Array.isArray(value)) return value.flatMap((item, index) => flatten(item, `${path}[${index}]`));
   if (!isObject(value)) return [[path, value]];
-  // Bridged providers add bookkeeping such as `__defaults`.
   return Object.entries(value).flatMap(([key, item]) =>
-    key.startsWith("__") ? [] : flatten(item, `${path}.${key}`),
+    isBookkeeping(key) ? [] : flatten(item, `${path}.${key}`),
   );
 }
 
@@ -50,6 +46,23 @@ function changesOf(
   return changed.length > 0 ? changed : all;
 }
 
+/** The top-level inputs that differ, and those of them that replace the resource. */
+export function differencesOf({
+  keys,
+  diffs,
+  detailedDiff,
+}: StepEventMetadata): Record<"differing" | "causes", string[]> {
+  const detailed = Object.entries(detailedDiff ?? {});
+  const causes = [
+    ...(keys ?? []),
+    ...detailed.filter(([, diff]) => diff.diffKind.endsWith("replace")).map(([path]) => path),
+  ].map(rootOf);
+  return {
+    causes,
+    differing: uniq([...causes, ...(diffs ?? []), ...detailed.map(([path]) => path)].map(rootOf)),
+  };
+}
+
 function toStep(events: StepEventMetadata[]): PlanStep[] {
   const actions = events.map(({ op }) => ACTION_OF[op]);
   const action = actions.includes("replace")
@@ -60,14 +73,8 @@ function toStep(events: StepEventMetadata[]): PlanStep[] {
 
   const before: JsonObject = action === "create" ? {} : { ...main.old?.outputs, ...main.old?.inputs };
   const after: JsonObject = main.new?.inputs ?? {};
-  const detailed = Object.entries(main.detailedDiff ?? {});
-  const causes = [
-    ...(main.keys ?? []),
-    ...detailed.filter(([, diff]) => diff.diffKind.endsWith("replace")).map(([path]) => path),
-  ].map(rootOf);
-  const differing = [...causes, ...(main.diffs ?? []), ...detailed.map(([path]) => path)].map(rootOf);
-  const keys =
-    action === "create" ? Object.keys(after).filter((key) => !key.startsWith("__")) : [...new Set(differing)];
+  const { differing, causes } = differencesOf(main);
+  const keys = action === "create" ? Object.keys(after).filter((key) => !isBookkeeping(key)) : differing;
   return [
     {
       ...nameOf(main.urn),

@@ -1,5 +1,6 @@
-import { isCloudResource, nameOf } from "@/lib/engine/names";
-import type { PendingOperation, State, StateResource } from "@/lib/engine/state";
+import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
+import { withAdopted } from "@/lib/engine/internals/records";
+import type { PendingOperation, State, StateResource } from "@/lib/engine/internals/state";
 import type { EngineTask, Recovered } from "@/lib/engine/types";
 import { type JsonObject, leaves } from "@/lib/json";
 import type { Observer } from "./observer";
@@ -21,15 +22,6 @@ function isOurs({ outputs }: StateResource, { inputs }: StateResource, stack: st
       ([name, value]) => !name.endsWith("Id") || !value || !outputs[name] || outputs[name] === value,
     )
   );
-}
-
-/** The engine wants a replacement listed before the resource that it replaces, and that one marked for deletion. */
-function withAdopted(resources: StateResource[], adopted: StateResource): StateResource[] {
-  const position = resources.findIndex(({ urn }) => urn === adopted.urn);
-  const others = resources.map((resource) =>
-    resource.urn === adopted.urn ? { ...resource, delete: true } : resource,
-  );
-  return others.toSpliced(position < 0 ? others.length : position, 0, adopted);
 }
 
 /** Settles every pending operation by asking the cloud. One with several matches stays pending. */

@@ -1,34 +1,12 @@
-import { isEqual, omit, pick } from "es-toolkit";
+import { isEqual } from "es-toolkit";
 import type { Program } from "@/lib/engine/program";
-import { isSecret } from "@/lib/engine/secrets";
-import type { State, StateResource } from "@/lib/engine/state";
+import { withCloudValues } from "@/lib/engine/internals/records";
+import type { State, StateResource } from "@/lib/engine/internals/state";
 import type { Drifted, EngineTask, PropertyChange } from "@/lib/engine/types";
-import { type Json, leaves } from "@/lib/json";
-import { inlineProgram } from "./inline-program";
 import type { Observer } from "./observer";
 import { planSteps } from "./plan";
-import { openScratchStack, readState } from "./stacks";
-
-/** To a provider, zero, false and the empty string are the same as unset. */
-function isAlike(one: Json | undefined, other: Json | undefined): boolean {
-  const set = (value: Json | undefined): object =>
-    Object.fromEntries(leaves(value).filter(([, leaf]) => leaf));
-  return isEqual(set(one), set(other));
-}
-
-/** An input that has changed in the cloud takes that value, so that a plan shows what it would overwrite. */
-function settled(now: StateResource, before: StateResource | undefined, autoscaled: string[]): object {
-  if (!before) return now;
-  const outputs = { ...now.outputs, ...pick(before.outputs, autoscaled) };
-  const moved = Object.keys(now.inputs).filter(
-    (name) => !isSecret(outputs[name]) && !isAlike(outputs[name], before.outputs[name]),
-  );
-  return {
-    ...now,
-    outputs,
-    inputs: { ...omit(now.inputs, moved), ...pick(outputs, moved), ...pick(before.inputs, autoscaled) },
-  };
-}
+import { openScratchStack, readState } from "@/lib/engine/internals/stacks";
+import { preview } from "./preview";
 
 /** The state as the cloud has it now, apart from what autoscalers own. The stack's own state is not touched. */
 export async function refreshed(task: EngineTask, state: State, observer: Observer): Promise<State> {
@@ -40,7 +18,7 @@ export async function refreshed(task: EngineTask, state: State, observer: Observ
   const before = ({ urn, id }: StateResource): StateResource | undefined =>
     state.resources.find((one) => one.urn === urn && one.id === id);
   return state.with(
-    resources.map((resource) => settled(resource, before(resource), task.autoscaled ?? [])),
+    resources.map((resource) => withCloudValues(resource, before(resource), task.autoscaled ?? [])),
     state.pending,
   );
 }
@@ -54,7 +32,7 @@ export async function findDrift(
 ): Promise<Drifted[]> {
   const actual = await refreshed(task, state, observer);
   const scratch = await openScratchStack(task, actual);
-  await scratch.preview({ ...observer.options({ quiet: true }), program: inlineProgram(program) });
+  await preview(scratch, actual, { program, autoscaled: task.autoscaled, quiet: true }, observer);
   const isKnown = ({ after }: PropertyChange): boolean => !isEqual(after, { hidden: "unknown" });
   return (
     planSteps(observer.steps, [])

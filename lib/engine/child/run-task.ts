@@ -1,6 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import type { Stack } from "@pulumi/pulumi/automation/index.js";
-import type { State } from "@/lib/engine/state";
+import type { State } from "@/lib/engine/internals/state";
 import {
   type EngineResult,
   type EngineTask,
@@ -9,41 +9,52 @@ import {
   interrupted,
   type Plan,
   type PlanBinding,
+  type ResourceRecord,
   type RunEvent,
+  type StackSummary,
 } from "@/lib/engine/types";
 import { messageOf } from "@/lib/errors";
 import { completeImport, inspect, rehearseImport } from "./adopt";
+import { replacingBroken, withBroken } from "./broken";
 import { inlineProgram } from "./inline-program";
 import { Observer } from "./observer";
 import { planSteps } from "./plan";
+import { preview } from "./preview";
 import { recover } from "./recover";
 import { findDrift } from "./refresh";
-import { openStack, PLAN_FILE, readOpenedState, readState, writeState } from "./stacks";
+import { openStack, PLAN_FILE, readOpenedState, readState, writeState } from "@/lib/engine/internals/stacks";
 
 type Change = Extract<Goal, { kind: "deploy" | "destroy" }>;
 
+/** A stack as a task finds it. */
+interface Opened {
+  stack: Stack;
+  state: State;
+  known: ResourceRecord[];
+}
+
 async function plan(
-  stack: Stack,
-  state: State,
+  { stack, state, known }: Opened,
   goal: Change,
+  autoscaled: string[] | undefined,
   observer: Observer,
 ): Promise<{ plan: Plan; binding: PlanBinding }> {
   const binding: PlanBinding = { stateDigest: state.digest };
   if (goal.kind === "deploy") {
-    await stack.preview({ ...observer.options(), program: inlineProgram(goal.program), plan: PLAN_FILE });
+    const wanted = { ...replacingBroken(goal.program, state, known), autoscaled };
+    binding.stateDigest = (await preview(stack, state, wanted, observer)).digest;
     binding.savedPlan = await readFile(PLAN_FILE, "utf8");
   } else if (state.hasMoreThan(goal.keepTypes)) {
     await stack.previewDestroy({ ...observer.options(), target: state.allBut(goal.keepTypes) });
   }
-  return {
-    plan: { steps: planSteps(observer.steps, state.summary.resources), unrecorded: state.unrecorded },
-    binding,
-  };
+  const steps = planSteps(observer.steps, state.summary.resources).map((step) =>
+    known.some(({ id, broken }) => broken && id === step.id) ? { ...step, broken: true } : step,
+  );
+  return { plan: { steps, unrecorded: state.unrecorded }, binding };
 }
 
 async function apply(
-  stack: Stack,
-  state: State,
+  { stack, state, known }: Opened,
   goal: Change,
   binding: PlanBinding,
   observer: Observer,
@@ -51,11 +62,13 @@ async function apply(
   // The plan named these, and the user confirmed it. Left in state, they would be reported for ever.
   if (state.pending.length > 0) await writeState(stack, state.with(state.resources));
   if (goal.kind === "deploy") {
+    const { program, replace } = replacingBroken(goal.program, state, known);
     await writeFile(PLAN_FILE, binding.savedPlan ?? "");
     await stack.up({
       ...observer.options(),
-      program: inlineProgram(goal.program),
+      program: inlineProgram(program),
       plan: PLAN_FILE,
+      replace,
       showSecrets: false,
     });
   } else if (state.hasMoreThan(goal.keepTypes)) {
@@ -85,12 +98,14 @@ async function pursue(task: EngineTask, observer: Observer, result: EngineResult
   }
   // The engine would notice only on reaching the changed resource, with earlier ones already made.
   if (binding && binding.stateDigest !== state.digest) return fail(result, "stateChanged");
+  const known = withBroken(state, task.known ?? []);
+  const summaryOf = (one: State): StackSummary => ({ ...one.summary, resources: withBroken(one, known) });
   state = state.withPending(task.doubtful ?? []);
   if (!binding && (task.refresh || state.pending.length > 0)) {
     ({ state, recovered: result.recovered } = await recover(task, state, observer));
     await writeState(stack, state);
   }
-  if (!binding) result.stack = state.summary;
+  if (!binding) result.stack = summaryOf(state);
   if (goal.kind === "recover") return;
 
   if (goal.kind === "import") {
@@ -99,13 +114,13 @@ async function pursue(task: EngineTask, observer: Observer, result: EngineResult
     if (!matches) return fail(result, "importDiffers");
     if (binding) result.stack = await completeImport(scratch, stack, goal, observer);
   } else if (!binding) {
-    result.planned = await plan(stack, state, goal, observer);
+    result.planned = await plan({ stack, state, known }, goal, task.autoscaled, observer);
   } else {
     // Until the state has been read again, nobody knows what exists.
     result.unsettled = true;
-    await apply(stack, state, goal, binding, observer).finally(async () => {
+    await apply({ stack, state, known }, goal, binding, observer).finally(async () => {
       const left = await readState(stack);
-      Object.assign(result, { stack: left.summary, unsettled: left.pending.length > 0 });
+      Object.assign(result, { stack: summaryOf(left), unsettled: left.pending.length > 0 });
     });
   }
 }

@@ -2,10 +2,10 @@ import { minutesToSeconds } from "date-fns";
 import { mapValues, uniq } from "es-toolkit";
 import type { Json } from "@/lib/json";
 import { nameOf } from "./names";
-import { type Declaration, type Program, PROJECT, PROVIDER_NAME, resolveRefs } from "./program";
-import { encryptedSecret } from "./secrets";
+import { type Declaration, type Program, PROJECT, PROVIDER_NAME, resolveRefs } from "../program";
+import { encryptedSecret } from "./values";
 import type { PendingOperation, State, StateResource } from "./state";
-import type { Plan, PlanStep } from "./types";
+import type { Plan, PlanStep } from "../types";
 
 // When a provider dies during a creation, the engine takes that as a failure and drops its pending operation,
 // although the cloud may have accepted the call. The plan and the program say what that operation was.
@@ -74,6 +74,7 @@ export function unrecordedCreations(
       provider: `${provider.urn}::${provider.id}`,
       dependencies: urnsUsedBy(declaration.inputs),
       propertyDependencies: mapValues(declaration.inputs, urnsUsedBy),
+      deletedWith: ready(declaration.options.deletedWith ?? "")?.urn,
       additionalSecretOutputs: declaration.options.secretInputs,
       customTimeouts: mapValues(declaration.options.customTimeouts ?? {}, (minutes) =>
         minutesToSeconds(parseFloat(minutes ?? "0")),

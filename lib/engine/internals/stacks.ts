@@ -3,8 +3,8 @@ import { pathToFileURL } from "node:url";
 import { LocalWorkspace, PulumiCommand, Stack } from "@pulumi/pulumi/automation/index.js";
 import { SemVer } from "semver";
 import { PROJECT } from "@/lib/engine/program";
-import { State } from "@/lib/engine/state";
-import { stateStore, type StateStore } from "@/lib/engine/state-store";
+import { State } from "./state";
+import { stateStore, type StateStore } from "./state-store";
 import type { EngineTask } from "@/lib/engine/types";
 import { found } from "@/lib/errors";
 

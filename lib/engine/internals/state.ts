@@ -3,9 +3,9 @@ import { omit, omitBy } from "es-toolkit";
 import * as z from "zod";
 import type { Json, JsonObject } from "@/lib/json";
 import { isCloudResource, nameOf } from "./names";
-import { PROJECT } from "./program";
-import { isSecret, withoutSecrets } from "./secrets";
-import type { ResourceName, StackSummary } from "./types";
+import { PROJECT } from "../program";
+import { isSecret, withoutSecrets } from "./values";
+import type { ResourceName, ResourceRecord, StackSummary } from "../types";
 
 const Resource = z.looseObject({
   urn: z.string(),
@@ -14,6 +14,10 @@ const Resource = z.looseObject({
   outputs: z.record(z.string(), z.json()).default({}),
   /** Deleted ahead of its replacement, which was never made. */
   pendingReplacement: z.boolean().optional(),
+  /** Its last create or update failed part-way. */
+  initErrors: z.array(z.string()).optional(),
+  /** The URN of the resource whose deletion takes this one with it. */
+  deletedWith: z.string().optional(),
 });
 
 export type StateResource = z.infer<typeof Resource>;
@@ -88,6 +92,19 @@ export class State {
         .map(({ urn, id }) => ({ ...nameOf(urn), id })),
       outputs: omitBy(this.root?.outputs ?? {}, isSecret),
     };
+  }
+
+  /**
+   * The ids of what failed after the cloud had given it one. A failed update leaves the same mark on a healthy
+   * resource, and a refresh wipes it, so only a newcomer's mark counts and `known` carries it from then on.
+   */
+  brokenIds(known: ResourceRecord[]): string[] {
+    return this.resources
+      .filter(({ id, initErrors }) => {
+        const record = known.find((one) => one.id === id);
+        return record ? record.broken : initErrors?.length;
+      })
+      .map(({ id }) => id);
   }
 
   get unrecorded(): ResourceName[] {

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { AwsClient } from "aws4fetch";
 import writeFileAtomic from "write-file-atomic";
 import { messageOf } from "@/lib/errors";
-import { PROJECT } from "./program";
+import { PROJECT } from "../program";
 
 /** The files of the CLI's self-managed backend. The secrets in them stay encrypted. */
 export interface StateStore {

@@ -1,4 +1,4 @@
-import type { ResourceName } from "./types";
+import type { ResourceName } from "../types";
 
 /** Reads `urn:pulumi:stack::project::parent$type::name`. */
 export function nameOf(urn: string): ResourceName {

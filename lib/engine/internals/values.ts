@@ -1,5 +1,20 @@
-import { mapValues } from "es-toolkit";
-import { isObject, type Json, type JsonObject } from "@/lib/json";
+import { isEqual, mapValues } from "es-toolkit";
+import { isObject, type Json, type JsonObject, leaves } from "@/lib/json";
+
+/** How the engine writes a value that exists only after an earlier step. */
+export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+
+/** Bridged providers add bookkeeping such as `__defaults`. */
+export function isBookkeeping(key: string): boolean {
+  return key.startsWith("__");
+}
+
+/** To a provider, zero, false and the empty string are the same as unset. */
+export function isAlike(one: Json | undefined, other: Json | undefined): boolean {
+  const set = (value: Json | undefined): object =>
+    Object.fromEntries(leaves(value).filter(([path, leaf]) => leaf && !path.split(".").some(isBookkeeping)));
+  return isEqual(set(one), set(other));
+}
 
 /** The key by which Pulumi marks an object as a secret or another special value. */
 const SIGNATURE = "4dabf18193072939515e22adb298388d";
@@ -15,6 +30,10 @@ export function encryptedSecret(
 
 export function isSecret(value: Json | undefined): boolean {
   return value === "[secret]" || (isObject(value) && SIGNATURE in value);
+}
+
+export function holdsSecret(value: Json | undefined): boolean {
+  return isSecret(value) || (typeof value === "object" && Object.values(value ?? {}).some(holdsSecret));
 }
 
 function scrub(value: Json | undefined, known: string[]): Json | undefined {

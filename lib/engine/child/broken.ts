@@ -1,0 +1,35 @@
+import { nameOf } from "@/lib/engine/internals/names";
+import type { State } from "@/lib/engine/internals/state";
+import type { Program } from "@/lib/engine/program";
+import type { ResourceRecord } from "@/lib/engine/types";
+
+// Left to itself, the engine would send a half-made resource an empty update and call it healthy.
+
+/** The state's resources, with those marked that `known` has as broken or that have failed since. */
+export function withBroken(state: State, known: ResourceRecord[]): ResourceRecord[] {
+  const ids = state.brokenIds(known);
+  return state.summary.resources.map((record) =>
+    ids.includes(record.id) ? { ...record, broken: true } : record,
+  );
+}
+
+/** What makes the engine replace each broken resource. It is of no use, so it goes before its successor is billed. */
+export function replacingBroken(
+  program: Program,
+  state: State,
+  known: ResourceRecord[],
+): { program: Program; replace: string[] } {
+  const ids = state.brokenIds(known);
+  const doomed = state.resources.filter(({ id, urn, outputs, pendingReplacement }) => {
+    const declared = program.resources.find(({ name }) => name === nameOf(urn).name);
+    // The cloud deletes nothing that is protected, so a run that lifts the protection does only that.
+    const unprotecting = outputs.deletionProtection && !declared?.inputs.deletionProtection;
+    return ids.includes(id) && declared && !unprotecting && !pendingReplacement;
+  });
+  const resources = program.resources.map((resource) =>
+    doomed.some(({ urn }) => nameOf(urn).name === resource.name)
+      ? { ...resource, options: { ...resource.options, deleteBeforeReplace: true } }
+      : resource,
+  );
+  return { program: { ...program, resources }, replace: doomed.map(({ urn }) => urn) };
+}

@@ -1,0 +1,68 @@
+import type { Stack, StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
+import { isCloudResource } from "@/lib/engine/internals/names";
+import { asDeclared } from "@/lib/engine/internals/records";
+import { PLAN_FILE, writeState } from "@/lib/engine/internals/stacks";
+import type { State } from "@/lib/engine/internals/state";
+import { holdsSecret, isAlike } from "@/lib/engine/internals/values";
+import type { Program } from "@/lib/engine/program";
+import { inlineProgram } from "./inline-program";
+import type { Observer } from "./observer";
+import { differencesOf } from "./plan";
+
+interface Preview {
+  program: Program;
+  autoscaled?: string[];
+  /** The URNs to replace whatever their inputs. */
+  replace?: string[];
+  quiet?: boolean;
+}
+
+/**
+ * The inputs that differ only because the provider read back something else than was declared: a default that the
+ * cloud filled in, or a value that it owns. Nobody asked for those to change, least of all by a replacement.
+ */
+function misread(step: StepEventMetadata, autoscaled: string[]): string[] {
+  if (!step.old || !step.new || !isCloudResource(step.urn)) return [];
+  const { inputs: declared, outputs: read } = step.old;
+  const wanted = step.new.inputs;
+  const { differing, causes } = differencesOf(step);
+  return differing.filter(
+    (name) =>
+      !holdsSecret(declared[name]) &&
+      !isAlike(read[name], declared[name]) &&
+      (autoscaled.includes(name) || (causes.includes(name) && isAlike(wanted[name], declared[name]))),
+  );
+}
+
+/** Leaves the steps with the observer and the plan in its file. Returns the state that they start from. */
+export async function preview(
+  stack: Stack,
+  state: State,
+  { program, autoscaled = [], replace, quiet }: Preview,
+  observer: Observer,
+): Promise<State> {
+  const run = (): Promise<unknown> =>
+    stack.preview({
+      ...observer.options({ quiet }),
+      program: inlineProgram(program),
+      plan: PLAN_FILE,
+      replace,
+    });
+  await run();
+  const names = new Map(
+    observer.steps
+      .map((step) => [step.urn, misread(step, autoscaled)] as const)
+      .filter(([, some]) => some.length > 0),
+  );
+  if (names.size === 0) return state;
+
+  const corrected = asDeclared(state, names);
+  await writeState(stack, corrected);
+  observer.steps.length = 0;
+  if (!quiet)
+    observer.log(
+      `The cloud reports its own value for ${[...names.values()].flat().join(", ")}. Planning again without it.`,
+    );
+  await run();
+  return corrected;
+}

@@ -1,0 +1,71 @@
+import { mapValues, omit, pick } from "es-toolkit";
+import { objectOrEmpty } from "@/lib/json";
+import type { Program } from "../program";
+import { isCloudResource, nameOf } from "./names";
+import type { State, StateResource } from "./state";
+import { isAlike, isSecret } from "./values";
+
+// Changes to the engine's records of resources that no command of the CLI makes.
+
+/** An ACK cluster is read with its admin certificate. The provider wants the map there, and itself leaves it blank. */
+function withoutCertificate(outputs: StateResource["outputs"]): StateResource["outputs"] {
+  const { certificateAuthority: parts } = outputs;
+  return parts ? { ...outputs, certificateAuthority: mapValues(objectOrEmpty(parts), () => "") } : outputs;
+}
+
+/** Turns resources that were only read into the program's own. What the cloud never reports is taken as declared. */
+export function asOwnedBy(state: State, program: Program): State {
+  return state.with(
+    state.resources.map((resource) => {
+      const declared =
+        isCloudResource(resource.urn) &&
+        program.resources.find(({ name }) => name === nameOf(resource.urn).name);
+      if (!declared) return resource;
+      const given = Object.keys(declared.inputs).filter((name) => declared.inputs[name] !== undefined);
+      const assumed = pick(
+        declared.inputs,
+        given.filter((name) => declared.options.ignoreChanges?.includes(name)),
+      );
+      const outputs = { ...withoutCertificate(resource.outputs), ...assumed };
+      return { ...resource, external: false, outputs, inputs: pick(outputs, given) };
+    }),
+  );
+}
+
+/** The engine wants a replacement listed before the resource that it replaces, and that one marked for deletion. */
+export function withAdopted(resources: StateResource[], adopted: StateResource): StateResource[] {
+  const position = resources.findIndex(({ urn }) => urn === adopted.urn);
+  const others = resources.map((resource) =>
+    resource.urn === adopted.urn ? { ...resource, delete: true } : resource,
+  );
+  return others.toSpliced(position < 0 ? others.length : position, 0, adopted);
+}
+
+/** An input that has changed in the cloud takes that value, so that a plan shows what it would overwrite. */
+export function withCloudValues(
+  now: StateResource,
+  before: StateResource | undefined,
+  autoscaled: string[],
+): object {
+  if (!before) return now;
+  const outputs = { ...now.outputs, ...pick(before.outputs, autoscaled) };
+  const moved = Object.keys(now.inputs).filter(
+    (name) => !isSecret(outputs[name]) && !isAlike(outputs[name], before.outputs[name]),
+  );
+  return {
+    ...now,
+    outputs,
+    inputs: { ...omit(now.inputs, moved), ...pick(outputs, moved), ...pick(before.inputs, autoscaled) },
+  };
+}
+
+/** Takes back what the provider read for some inputs, by URN, so that it compares the program with what was declared. */
+export function asDeclared(state: State, names: Map<string, string[]>): State {
+  return state.with(
+    state.resources.map((resource) => {
+      const own = names.get(resource.urn) ?? [];
+      return { ...resource, outputs: { ...omit(resource.outputs, own), ...pick(resource.inputs, own) } };
+    }),
+    state.pending,
+  );
+}
