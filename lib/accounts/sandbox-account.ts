@@ -52,7 +52,9 @@ async function sandboxCredentials(
 export async function setSandboxFault(ctx: Context, raw: unknown): Promise<void> {
   authorize(ctx.actor, "deploy");
   const { accountId, fault } = parseInput(FaultRequest, raw);
+  const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
   await ctx.clouds.sandbox.setFault(await sandboxCredentials(ctx, accountId, { fault }), fault);
+  ctx.clouds.forget(accessTo(ctx.vault, account));
 }
 
 /** Changes resources behind Slipway's back, so that people can see what drift looks like. */

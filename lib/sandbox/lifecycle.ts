@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isEqual, pick } from "es-toolkit";
+import { difference, pick } from "es-toolkit";
 import { omit } from "es-toolkit/compat";
-import { type Json, type JsonObject, leaves } from "@/lib/json";
+import { type JsonObject, leaves } from "@/lib/json";
 import { propertiesOf, type Property } from "@/lib/providers/shape";
-import { Refusal } from "./refusal";
+import { HalfMade, Refusal } from "./refusal";
 import type { ProviderPackage, ResourceType } from "./resource-type";
-import { shapeFaults, UNKNOWN, zeroOf } from "./shape";
+import { isAlike, limitFaults, shapeFaults, zeroOf } from "./shape";
 import type { Place, Resource } from "./tenant";
 
 const SLOW_FAULT_MS = 12_000;
@@ -30,13 +30,6 @@ function referencesOf(
   });
 }
 
-/** To a Terraform provider, zero, false and the empty string are the same as unset. */
-function isAlike(one: Json | undefined, other: Json | undefined): boolean {
-  const set = (value: Json | undefined): object =>
-    Object.fromEntries(leaves(value).filter(([, leaf]) => leaf));
-  return isEqual(set(one), set(other));
-}
-
 /** Creates, reads, updates and deletes resources by the rules in a package's tables. */
 export class Lifecycle {
   constructor(
@@ -47,67 +40,83 @@ export class Lifecycle {
     private readonly visit: Visit = async (step) => step(),
   ) {}
 
-  check(type: string, inputs: JsonObject): string[] {
+  /** What an earlier Sandbox accepted stays valid, although no real provider would have made it. */
+  check(type: string, inputs: JsonObject, olds: JsonObject = {}): string[] {
     const { limits = {}, conflicts = [] } = this.typeOf(type);
     return [
       ...shapeFaults(this.pkg.shapes[type] ?? {}, inputs),
       ...conflicts
         .filter((names) => names.filter((name) => inputs[name] !== undefined).length > 1)
         .map((names) => `only one of ${names.join(", ")} can be set`),
-      ...Object.entries(limits).flatMap(([name, limit]) => {
-        const value = inputs[name];
-        const skipped = value === undefined || leaves(value).some(([, leaf]) => leaf === UNKNOWN);
-        return skipped
-          ? []
-          : (limit.safeParse(value).error?.issues.map(({ message }) => `${name}: ${message}`) ?? []);
-      }),
+      ...limitFaults(limits, inputs, olds),
     ];
   }
 
   /** Compares the inputs with the recorded state, as a Terraform provider does. */
-  diff(type: string, state: JsonObject, inputs: JsonObject): Difference {
-    const { replaces, sticky = [] } = this.typeOf(type);
-    const changed = this.inputsOf(type)
-      .map(({ name }) => name)
-      .filter(
-        (name) =>
-          !isAlike(inputs[name], state[name]) && (inputs[name] !== undefined || !sticky.includes(name)),
-      );
-    return { changed, replacing: changed.filter((name) => replaces.includes(name)) };
+  diff(type: string, state: JsonObject, inputs: JsonObject, id?: string): Difference {
+    const { replaces, sticky = [], suppresses, expects = [] } = this.typeOf(type);
+    const changed = difference(
+      this.inputsOf(type).map(({ name }) => name),
+      suppresses?.(inputs) ?? [],
+    ).filter(
+      (name) => !isAlike(inputs[name], state[name]) && (inputs[name] !== undefined || !sticky.includes(name)),
+    );
+    const lacking = expects.filter((name) => this.place.find(type, id)?.properties[name] && !state[name]);
+    return {
+      changed: [...changed, ...lacking],
+      replacing: changed.filter((name) => replaces.includes(name)),
+    };
   }
 
   /** As in a real cloud, the resource exists from the moment that the call is accepted, long before it returns. */
   async create(type: string, inputs: JsonObject): Promise<{ id: string; state: JsonObject }> {
     const rules = this.typeOf(type);
     const { place } = this;
-    const { slow, ...made } = await this.visit(() => {
+    const { slow, failed, ...made } = await this.visit(() => {
       if (rules.launches && place.tenant.strikes("outOfStock")) throw this.pkg.refusals.outOfStock();
+      if (rules.role && place.tenant.isFresh)
+        throw new Refusal("EntityNotExist.Role", `The role ${rules.role(inputs)} does not exist.`, 404);
       this.admit(type, inputs);
       const fresh = rules.idPrefix + randomBytes(8).toString("hex");
       const own = rules.idOf?.(inputs, fresh, place) ?? fresh;
       const id = rules.parent ? `${inputs[rules.parent]}:${own}` : own;
       if (place.find(type, id)) throw new Refusal("InvalidParameter.AlreadyExists", `${id} exists.`, 409);
-      const state = { ...rules.outputs?.(id, inputs, place), ...inputs };
-      this.keep({
+      const properties = { ...rules.outputs?.(id, inputs, place), ...inputs, ...rules.sends?.(inputs) };
+      const failed = rules.launches && place.tenant.strikes("halfMade");
+      const resource = {
         id,
         type,
         region: place.region,
-        properties: state,
+        properties,
         createdAt: place.tenant.now.toISOString(),
-      });
-      return { id, state, slow: rules.launches && place.tenant.strikes("slow") };
+        failed,
+      };
+      this.keep(resource);
+      const state = {
+        ...properties,
+        ...pick(inputs, rules.unread ?? []),
+        ...rules.reads?.(resource, place, inputs),
+      };
+      return { id, state, failed, slow: rules.launches && place.tenant.strikes("slow") };
     });
     await this.wait(rules.seconds);
     if (slow) await sleep(SLOW_FAULT_MS);
+    if (failed) throw new HalfMade(this.pkg.describeHalfMade(made.id, type), made.id, made.state);
     return made;
   }
 
   /** What the cloud does not report stays as the state had it. */
   read(type: string, id: string, state: JsonObject): JsonObject | undefined {
-    const { unread = [] } = this.typeOf(type);
+    const { unread = [], reads } = this.typeOf(type);
     const resource = this.place.find(type, id);
     const zeroes = Object.fromEntries(this.inputsOf(type).map(({ name, shape }) => [name, zeroOf(shape)]));
-    return resource && { ...omit({ ...zeroes, ...resource.properties }, unread), ...pick(state, unread) };
+    return (
+      resource && {
+        ...omit({ ...zeroes, ...resource.properties }, unread),
+        ...pick(state, unread),
+        ...reads?.(resource, this.place, state),
+      }
+    );
   }
 
   /** The state after an update, which records even what the cloud ignored. */
@@ -116,9 +125,13 @@ export class Lifecycle {
   }
 
   async update(type: string, id: string, state: JsonObject, inputs: JsonObject): Promise<JsonObject> {
-    await this.visit(() => this.change(type, id, state, inputs));
-    await this.wait(this.typeOf(type).seconds / 3);
-    return this.updatedState(type, state, inputs);
+    const { seconds, reads } = this.typeOf(type);
+    const read = await this.visit(() => {
+      const resource = this.change(type, id, state, inputs);
+      return reads?.(resource, this.place, inputs);
+    });
+    await this.wait(seconds / 3);
+    return { ...this.updatedState(type, state, inputs), ...read };
   }
 
   async delete(type: string, id: string): Promise<void> {
@@ -126,23 +139,27 @@ export class Lifecycle {
     await this.wait(this.typeOf(type).seconds / 2);
   }
 
-  private change(type: string, id: string, state: JsonObject, inputs: JsonObject): void {
-    const { ignores = [], refuses = [] } = this.typeOf(type);
+  private change(type: string, id: string, state: JsonObject, inputs: JsonObject): Resource {
+    const { ignores = [], refuses = [], keeps = [], sends } = this.typeOf(type);
     const resource = this.place.find(type, id);
     if (!resource) throw new Refusal("InvalidResourceId.NotFound", `The resource ${id} does not exist.`, 404);
-    const changed = this.diff(type, state, inputs).changed.filter((name) => !ignores.includes(name));
+    const changed = this.diff(type, state, inputs).changed.filter(
+      (name) => !ignores.includes(name) && (inputs[name] !== undefined || !keeps.includes(name)),
+    );
     const fixed = changed.find((name) => refuses.includes(name));
     if (fixed) throw new Error(`field [${fixed}] is immutable, cannot be changed`);
     this.admit(type, inputs, resource);
-    this.keep({
-      ...resource,
-      properties: { ...omit(resource.properties, changed), ...pick(inputs, changed) },
-    });
+    const sent = { ...pick(inputs, changed), ...sends?.(inputs, resource) };
+    const updated = { ...resource, properties: { ...omit(resource.properties, changed), ...sent } };
+    this.keep(updated);
+    return updated;
   }
 
   private remove(type: string, id: string): void {
     this.strike();
-    if (this.place.find(type, id)?.properties.deletionProtection)
+    const resource = this.place.find(type, id);
+    if (resource) this.typeOf(type).admitDelete?.(resource, this.place);
+    if (resource?.properties.deletionProtection)
       throw new Refusal("OperationDenied.DeletionProtection", `${id} is protected from deletion.`);
     const isChild = (other: Resource): boolean =>
       Boolean(this.pkg.types[other.type]?.parent) && other.id.startsWith(`${id}:`);
@@ -192,6 +209,8 @@ export class Lifecycle {
       if (![type].flat().some((one) => this.place.find(one, id)))
         throw new Refusal("InvalidParameter.NotFound", `The ${path} "${id}" does not exist.`, 404);
     }
+    const [fault] = limitFaults(rules.cloudLimits ?? {}, inputs, previous?.properties ?? {});
+    if (fault) throw new Refusal("InvalidParameter", fault);
     const { unique } = rules;
     const twin =
       unique &&

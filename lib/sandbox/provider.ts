@@ -3,13 +3,16 @@ import * as grpc from "@grpc/grpc-js";
 import plugin from "@pulumi/pulumi/proto/plugin_pb.js";
 import services from "@pulumi/pulumi/proto/provider_grpc_pb.js";
 import proto from "@pulumi/pulumi/proto/provider_pb.js";
+import status from "@pulumi/pulumi/proto/status_pb.js";
+import { difference } from "es-toolkit";
+import any from "google-protobuf/google/protobuf/any_pb.js";
 import empty from "google-protobuf/google/protobuf/empty_pb.js";
 import struct from "google-protobuf/google/protobuf/struct_pb.js";
 import { messageOf } from "@/lib/errors";
 import type { JsonObject } from "@/lib/json";
 import { PACKAGES } from "@/lib/providers/packages";
 import { Lifecycle, type Visit } from "./lifecycle";
-import { Refusal } from "./refusal";
+import { HalfMade, Refusal } from "./refusal";
 import type { ProviderPackage } from "./resource-type";
 import type { Tenant } from "./tenant";
 
@@ -20,6 +23,22 @@ function toStruct(value: JsonObject): struct.Struct {
 
 function toJson(value: struct.Struct | undefined): JsonObject {
   return JSON.parse(JSON.stringify(value?.toJavaScript() ?? {}));
+}
+
+/** A provider hands over the id and state of a failed creation in the error's details. */
+function partialState(error: unknown): grpc.Metadata {
+  const metadata = new grpc.Metadata();
+  if (!(error instanceof HalfMade)) return metadata;
+  const { id, state, message } = error;
+  const failure = new proto.ErrorResourceInitFailed()
+    .setId(id)
+    .setProperties(toStruct(state))
+    .setReasonsList([message]);
+  const detail = new any.Any();
+  detail.pack(failure.serializeBinary(), "pulumirpc.ErrorResourceInitFailed");
+  const whole = new status.Status().setCode(grpc.status.UNKNOWN).setMessage(message).setDetailsList([detail]);
+  metadata.set("grpc-status-details-bin", Buffer.from(whole.serializeBinary()));
+  return metadata;
 }
 
 function typeOf(request: { getUrn(): string }): string {
@@ -46,7 +65,8 @@ function implementation(
         .then(answer)
         .then(
           (response) => respond(null, response),
-          (error) => respond({ code: grpc.status.UNKNOWN, details: messageOf(error) }),
+          (error) =>
+            respond({ code: grpc.status.UNKNOWN, details: messageOf(error), metadata: partialState(error) }),
         );
     };
   }
@@ -72,17 +92,20 @@ function implementation(
       return new proto.ConfigureResponse().setSupportspreview(true);
     }),
     check: handle((request) => {
-      const faults = cloud().check(typeOf(request), toJson(request.getNews()));
+      const faults = cloud().check(typeOf(request), toJson(request.getNews()), toJson(request.getOlds()));
       return new proto.CheckResponse()
         .setInputs(request.getNews())
         .setFailuresList(faults.map((fault) => new proto.CheckFailure().setReason(fault)));
     }),
     diff: handle((request) => {
-      const { changed, replacing } = cloud().diff(
+      const all = cloud().diff(
         typeOf(request),
         toJson(request.getOlds()),
         toJson(request.getNews()),
+        request.getId(),
       );
+      const changed = difference(all.changed, request.getIgnorechangesList());
+      const replacing = difference(all.replacing, request.getIgnorechangesList());
       const { DIFF_NONE, DIFF_SOME } = proto.DiffResponse.DiffChanges;
       return new proto.DiffResponse()
         .setChanges(changed.length > 0 ? DIFF_SOME : DIFF_NONE)

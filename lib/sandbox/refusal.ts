@@ -1,3 +1,5 @@
+import type { JsonObject } from "@/lib/json";
+
 /** A cloud's way of saying no. */
 export class Refusal extends Error {
   readonly requestId = crypto.randomUUID().toUpperCase();
@@ -13,4 +15,15 @@ export class Refusal extends Error {
 
 export function refuseIf(condition: unknown, code: string, message: string): void {
   if (condition) throw new Refusal(code, message);
+}
+
+/** A creation that failed after the cloud had given it an id. The provider reports both. */
+export class HalfMade extends Error {
+  constructor(
+    message: string,
+    readonly id: string,
+    readonly state: JsonObject,
+  ) {
+    super(message);
+  }
 }

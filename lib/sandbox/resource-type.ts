@@ -24,10 +24,22 @@ export interface ResourceType {
   refuses?: string[];
   /** A change to one of these is an update that erases the resource's data. */
   wipes?: string[];
+  /** The provider does not even plan a change to one of these. */
+  suppresses?(inputs: JsonObject): string[];
+  /** A change to one of these is for the machines that start later. */
+  newNodes?: string[];
+  /** A change to one of these stops and starts the machine. */
+  restarts?: string[];
+  /** A change to one of these orders a subscription. */
+  buys?: string[];
   /** The cloud never reports these. */
   unread?: string[];
   /** Once set, these keep their value when the input is removed. */
   sticky?: string[];
+  /** Removing one of these plans an update, which sends nothing. */
+  keeps?: string[];
+  /** Computed outputs that the provider plans an update for if the state lacks them. */
+  expects?: string[];
   /** No two resources of the type may agree in all of these. */
   unique?: string[];
   /** Of each set, at most one may be given. */
@@ -36,10 +48,20 @@ export interface ResourceType {
   secrets?: string[];
   /** The provider's own limits on inputs, checked when it plans. */
   limits?: Record<string, z.ZodType>;
+  /** The cloud's limits on inputs, checked when they are sent. */
+  cloudLimits?: Record<string, z.ZodType>;
+  /** The service role that creating it needs. */
+  role?(inputs: JsonObject): string;
   /** Inputs that hold the id of another resource, by path without indexes, and that resource's type. */
   references?: Record<string, string | string[]>;
   /** The cloud's own checks, which throw a `Refusal`. `previous` is given for an update. */
   admit?(inputs: JsonObject, place: Place, previous?: Resource): void;
+  /** The same for a deletion. */
+  admitDelete?(resource: Resource, place: Place): void;
+  /** Where the provider sends something else than it was given. */
+  sends?(inputs: JsonObject, previous?: Resource): JsonObject;
+  /** Where the provider reads back something else than it sent, after every create and update too. */
+  reads?(resource: Resource, place: Place, state: JsonObject): JsonObject;
   /** What the cloud adds, or fills in for inputs that were left out. */
   outputs?(id: string, inputs: JsonObject, place: Place): JsonObject;
 }
@@ -54,6 +76,8 @@ export interface ProviderPackage {
   refusals: Record<"outOfStock" | "denied" | "throttled", () => Refusal>;
   /** Words a refusal as the real provider's error does. */
   describe(refusal: Refusal, type: string, operation: string): string;
+  /** Words a creation that failed while the provider waited for it. */
+  describeHalfMade(id: string, type: string): string;
 }
 
 export function words([text = ""]: TemplateStringsArray): string[] {

@@ -1,4 +1,6 @@
-import { isObject, type Json } from "@/lib/json";
+import { isEqual } from "es-toolkit";
+import type * as z from "zod";
+import { isObject, type Json, type JsonObject, leaves } from "@/lib/json";
 import { isListShape, propertiesOf, type Shape } from "@/lib/providers/shape";
 
 /** How the engine writes, in a preview, a value that does not exist yet. */
@@ -33,6 +35,31 @@ export function shapeFaults(shape: Shape, value: Json | undefined, path = ""): s
         : shapeFaults(shape, value[name], at(name)),
     ),
   ];
+}
+
+/** To a Terraform provider, zero, false and the empty string are the same as unset. */
+export function isAlike(one: Json | undefined, other: Json | undefined): boolean {
+  const set = (value: Json | undefined): object =>
+    Object.fromEntries(leaves(value).filter(([, leaf]) => leaf));
+  return isEqual(set(one), set(other));
+}
+
+/** Holds the inputs that differ from `olds` against their limits. */
+export function limitFaults(
+  limits: Record<string, z.ZodType>,
+  inputs: JsonObject,
+  olds: JsonObject,
+): string[] {
+  return Object.entries(limits).flatMap(([name, limit]) => {
+    const value = inputs[name];
+    if (
+      value === undefined ||
+      isEqual(value, olds[name]) ||
+      leaves(value).some(([, leaf]) => leaf === UNKNOWN)
+    )
+      return [];
+    return limit.safeParse(value).error?.issues.map(({ message }) => `${name}: ${message}`) ?? [];
+  });
 }
 
 const ZEROES: Record<string, Json> = { string: "", number: 0, boolean: false, map: {} };

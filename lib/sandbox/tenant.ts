@@ -12,6 +12,8 @@ export interface Resource {
   createdAt: string;
   /** It was there before Slipway made anything, for the pickers to offer. */
   sample?: boolean;
+  /** Its creation failed. It runs no machines, and no update mends it. */
+  failed?: boolean;
 }
 
 interface Shock {
@@ -116,6 +118,11 @@ export class Tenant {
   setFault(fault: SandboxFault | undefined): void {
     this.stored.fault = fault;
     this.save();
+  }
+
+  /** Nobody has opened a service or granted a service role yet. */
+  get isFresh(): boolean {
+    return this.fault === "freshAccount";
   }
 
   /** While it is silent, the account refuses every call. */

@@ -36,6 +36,13 @@ function stsActions(keys: Keys): Record<string, Action> {
   };
 }
 
+const RAM_ACTIONS: Record<string, Action> = {
+  GetRole(params, { tenant }) {
+    if (tenant.isFresh) throw new Refusal("EntityNotExist.Role", "The role does not exist.", 404);
+    return { Role: { RoleName: required(params, "RoleName") } };
+  },
+};
+
 /** Checks a request's V3 signature, as the cloud's gateway does. */
 function authenticate(request: ApiRequest, keys: Keys): Tenant {
   const [, keyId = "", signedHeaders = "", signature] =
@@ -61,6 +68,7 @@ function dispatch(request: ApiRequest, keys: Keys): Json {
   const products: Record<string, Record<string, (params: Params, place: Place) => Json>> = {
     "2014-05-26": ECS_ACTIONS,
     "2015-04-01": stsActions(keys),
+    "2015-05-01": RAM_ACTIONS,
     "2015-12-15": KUBERNETES_ACTIONS,
     "2016-04-28": VPC_ACTIONS,
     "2017-06-26": NAS_ACTIONS,
@@ -71,11 +79,16 @@ function dispatch(request: ApiRequest, keys: Keys): Json {
   };
   const action =
     products[String(request.headers["x-acs-version"])]?.[String(request.headers["x-acs-action"])];
+  if (tenant.isFresh && request.headers["x-acs-version"] === "2017-06-26")
+    throw new Refusal("User.Disabled", "The account has not opened NAS.", 403);
   if (!action) throw new Refusal("InvalidAction.NotFound", "The specified action is not found.", 404);
   const params = Object.fromEntries([...request.url.searchParams, ...new URLSearchParams(request.body)]);
   // The real cloud knows the region from the host name.
   const region = params.RegionId ?? /slipway\/([\w-]+)/.exec(request.headers["user-agent"] ?? "")?.[1];
-  return action({ ...params, path: request.url.pathname }, enterRegion(tenant, String(region)));
+  return action(
+    { ...params, path: request.url.pathname, body: request.body },
+    enterRegion(tenant, String(region)),
+  );
 }
 
 export function answerAlibaba(request: ApiRequest, keys: Keys): ApiResponse {

@@ -1,23 +1,38 @@
-import { range, sum } from "es-toolkit";
+import { range, sum, sumBy } from "es-toolkit";
 import * as z from "zod";
-import { isSpot } from "@/lib/clouds/billing";
+import { type Billing, isSpot } from "@/lib/clouds/billing";
 import { apiTime } from "@/lib/clouds/monitor";
 import type { JsonObject } from "@/lib/json";
 import { runningIn } from "../fleet/machines";
 import { hasSpotStock, spotPrice } from "../fleet/spot-market";
 import { idFrom } from "../noise";
-import { Refusal } from "../refusal";
+import { Refusal, refuseIf } from "../refusal";
 import { Place, Tenant } from "../tenant";
 import { publicAddress } from "./ehpc-actions";
 import { EHPC_CLUSTER_V2, loginNodeOf } from "./ehpc-v2";
 import { IMAGES, KEY_PAIRS } from "./images";
-import { diskPrice, INSTANCE_TYPES, instanceType, REGIONS, stockOf, zonesOf } from "./market";
+import {
+  diskPrice,
+  INSTANCE_TYPES,
+  instanceType,
+  REGIONS,
+  stockOf,
+  UNPROTECTED_SHARE,
+  zonesOf,
+} from "./market";
 import { chargeFields, SPOT_ACTIONS } from "./monitor-actions";
 import { hostIn, SECURITY_GROUP, VSWITCH } from "./network";
 import { type Action, byNumber, byToken, matches, type Params, required } from "./paging";
 
 /** Hours charged for each unit of a term: a subscription costs less than the hours in it. */
 const CHARGED_HOURS: Record<string, number> = { Hour: 1, Week: 135, Month: 480, Year: 4900 };
+
+/** It is reported, and no launch is refused for it. */
+const VCPU_QUOTA = 10_000;
+
+function vcpusOf(typeId: string): number {
+  return INSTANCE_TYPES.find(({ id }) => id === typeId)?.cpu ?? 0;
+}
 
 function offers(params: Params, tenant: Tenant, zone: string): JsonObject[] {
   if (params.DestinationResource === "SystemDisk") {
@@ -47,8 +62,15 @@ function describePrice(params: Params, { tenant }: Place): JsonObject {
       params[`${name}.PerformanceLevel`] ?? "PL1",
       Number(params[`${name}.Size`] ?? size),
     );
+  const category = params["SystemDisk.Category"] ?? "cloud_efficiency";
+  refuseIf(
+    !type.disks.includes(category),
+    "InvalidSystemDiskCategory.ValueNotSupported",
+    `${type.id} does not support ${category}.`,
+  );
+  const share = params.SpotDuration === "0" ? UNPROTECTED_SHARE : 1;
   const hourly = {
-    instanceType: spot ? spotPrice(tenant, type, required(params, "ZoneId")) : type.hourly,
+    instanceType: spot ? share * spotPrice(tenant, type, required(params, "ZoneId")) : type.hourly,
     systemDisk: disk("SystemDisk", 20),
     dataDisk: sum(range(1, 17).map((number) => disk(`DataDisk.${number}`, 0))),
   };
@@ -63,6 +85,22 @@ function describePrice(params: Params, { tenant }: Place): JsonObject {
 export const ECS_ACTIONS: Record<string, Action> = {
   ...SPOT_ACTIONS,
   DescribePrice: describePrice,
+  DescribeAccountAttributes(_params, place) {
+    const used = (kind: Billing): number =>
+      sumBy(runningIn(place), ({ billing, type }) => (billing === kind ? vcpusOf(type.id) : 0));
+    const attributes = {
+      "max-postpaid-instance-vcpu-count": VCPU_QUOTA,
+      "used-postpaid-instance-vcpu-count": used("onDemand"),
+      "max-spot-instance-vcpu-count": VCPU_QUOTA,
+      "used-spot-instance-vcpu-count": used("spot"),
+      "real-name-authentication": !place.tenant.isFresh,
+    };
+    const AccountAttributeItem = Object.entries(attributes).map(([AttributeName, value]) => ({
+      AttributeName,
+      AttributeValues: { ValueItem: [{ Value: String(value) }] },
+    }));
+    return { AccountAttributeItems: { AccountAttributeItem } };
+  },
   DescribeRegions: () => ({
     Regions: {
       Region: Object.entries(REGIONS).map(([RegionId, { name }]) => ({ RegionId, LocalName: name })),

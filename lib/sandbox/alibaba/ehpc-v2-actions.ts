@@ -1,10 +1,23 @@
+import * as z from "zod";
+import type { JsonObject } from "@/lib/json";
 import { runningIn } from "../fleet/machines";
+import { Refusal, refuseIf } from "../refusal";
 import { Place } from "../tenant";
 import { EHPC_CLUSTER_V2, EHPC_QUEUE, loginNodeOf } from "./ehpc-v2";
+import { EHPC_PACKAGES } from "./images";
 import { type Action, byNumber, required } from "./paging";
 
 function serviceNodeId(place: Place, clusterId: string, pool: string): string | undefined {
   return runningIn(place).find((machine) => machine.owner === clusterId && machine.pool === pool)?.id;
+}
+
+const Names = z.array(z.string());
+const QueueChange = z.object({ QueueName: z.string(), MinCount: z.number(), EnableScaleOut: z.boolean() });
+
+function changeQueue(place: Place, id: string, changes: JsonObject): void {
+  const queue = place.find(EHPC_QUEUE, id);
+  if (!queue) throw new Refusal("QueueNotFound", "The queue does not exist.", 404);
+  place.tenant.put({ ...queue, properties: { ...queue.properties, ...changes } });
 }
 
 export const EHPC_V2_ACTIONS: Record<string, Action> = {
@@ -33,7 +46,41 @@ export const EHPC_V2_ACTIONS: Record<string, Action> = {
       ["Nodes"],
       runningIn(place)
         .filter(({ owner }) => owner.startsWith(`${required(params, "ClusterId")}:`))
+        .filter(({ pool }) => !params.QueueNames || Names.parse(JSON.parse(params.QueueNames)).includes(pool))
         .map(({ id }) => ({ Id: id })),
+    ),
+
+  UpdateQueue(params, place) {
+    const { QueueName, MinCount, EnableScaleOut } = QueueChange.parse(JSON.parse(required(params, "Queue")));
+    changeQueue(place, `${required(params, "ClusterId")}:${QueueName}`, {
+      minCount: MinCount,
+      enableScaleOut: EnableScaleOut,
+    });
+    return { Success: true };
+  },
+
+  DeleteNodes(params, place) {
+    const ids = Names.parse(JSON.parse(required(params, "InstanceIds")));
+    for (const { id, owner, billing } of runningIn(place).filter(({ id }) => ids.includes(id))) {
+      refuseIf(
+        billing === "subscription",
+        "InvalidOperation.PrePaid",
+        `${id} is a subscription that has not ended.`,
+      );
+      changeQueue(place, owner, { nodesDeleted: true });
+    }
+    return { Success: true };
+  },
+
+  ListSoftwares: (params) =>
+    byNumber(
+      params,
+      100,
+      ["AdditionalPackages", "AdditionalPackageInfos"],
+      Object.entries(EHPC_PACKAGES).map(([Name, versions]) => ({
+        Name,
+        Versions: { VersionInfos: versions.map((Version) => ({ Version })) },
+      })),
     ),
 
   ListQueues: (params, place) => ({

@@ -1,10 +1,12 @@
+import { isEqual, omitBy } from "es-toolkit";
 import * as z from "zod";
 import { type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/json";
 import { refuseIf } from "../refusal";
 import { type ResourceType, words } from "../resource-type";
 import type { Place } from "../tenant";
 import { admitImage, admitLogin, admitMount } from "./ehpc";
-import { admitLaunch } from "./market";
+import { EHPC_PACKAGES, IMAGES } from "./images";
+import { admitLaunch, UNPROTECTED_SHARE } from "./market";
 import { FILE_SYSTEM, requireSameVpc, SECURITY_GROUP, VPC, VSWITCH } from "./network";
 
 export const EHPC_CLUSTER_V2 = "alicloud:ehpc/clusterV2:ClusterV2";
@@ -20,6 +22,35 @@ export function loginNodeOf({ addons }: JsonObject): z.infer<typeof LoginResourc
   return addon && LoginResources.parse(JSON.parse(String(addon.resourcesSpec)));
 }
 
+/** A node's limit in terms of the market price, which is that of a protected hour. The provider sends 0 hours if none are given. */
+export function spotLimitOf({ spotPriceLimit, duration }: JsonObject): number | undefined {
+  return Number(spotPriceLimit) / (duration ? 1 : UNPROTECTED_SHARE) || undefined;
+}
+
+const SCALING_ZEROES = {
+  maxCount: 0,
+  maxCoreCount: 0,
+  growInterval: 0,
+  idleInterval: 0,
+  enableScaleOut: false,
+  enableScaleIn: false,
+};
+const SENT_AFTER_CREATION = words`growInterval idleInterval enableScaleOut enableScaleIn monitorSpec schedulerSpec`;
+
+const Node = z.looseObject({ periodUnit: z.enum(["Week", "Month"]).optional() });
+const Manager = z.looseObject({
+  managerNode: Node,
+  scheduler: z
+    .looseObject({ type: z.string(), version: z.string().optional() })
+    .refine(
+      ({ type, version }) => type === "SLURM" || version !== "22.05.8",
+      "The scheduler has no such version.",
+    ),
+});
+const Package = z
+  .object({ name: z.string(), version: z.string() })
+  .refine(({ name, version }) => EHPC_PACKAGES[name]?.includes(version), "The package is not offered.");
+
 function admitNode(
   place: Place,
   {
@@ -28,6 +59,7 @@ function admitNode(
     systemDisk,
     spotStrategy = "NoSpot",
     spotPriceLimit,
+    duration,
     instanceChargeType,
   }: JsonObject,
   zone: unknown,
@@ -39,12 +71,22 @@ function admitNode(
     "Subscription nodes cannot be spot instances.",
   );
   admitImage(imageId);
+  refuseIf(
+    Number(objectOrEmpty(systemDisk).size) < (IMAGES.find(({ id }) => id === imageId)?.size ?? 0),
+    "InvalidSystemDiskSize.LessThanImageSize",
+    "The system disk is smaller than the image.",
+  );
   admitLaunch(place, {
     type: instanceType,
     zone: String(zone),
     disk: objectOrEmpty(systemDisk).category,
-    spotLimit: spotPriceLimit,
+    spotLimit: spotLimitOf({ spotPriceLimit, duration }),
   });
+}
+
+/** The nodes at creation stay until someone deletes them. */
+export function queueSize({ minCount = 0, initialCount = 0, nodesDeleted }: JsonObject): number {
+  return Math.max(Number(minCount), nodesDeleted ? 0 : Number(initialCount));
 }
 
 export const EHPC_V2_TYPES: Record<string, ResourceType> = {
@@ -58,7 +100,15 @@ export const EHPC_V2_TYPES: Record<string, ResourceType> = {
     unread: words`additionalPackages addons clusterCredentials clusterDescription isEnterpriseSecurityGroup queues tags`,
     sticky: words`clientVersion clusterCustomConfiguration enableScaleIn enableScaleOut growInterval idleInterval maxCoreCount
       maxCount monitorSpec resourceGroupId schedulerSpec`,
+    keeps: ["clusterDescription"],
+    newNodes: ["clusterCustomConfiguration"],
     secrets: ["clusterCredentials.password"],
+    role: () => "AliyunServiceRoleForEHPC",
+    cloudLimits: { manager: Manager, additionalPackages: z.array(Package) },
+    sends: (inputs, previous) =>
+      !previous && SENT_AFTER_CREATION.some((name) => name in inputs)
+        ? omitBy(SCALING_ZEROES, (_zero, name) => name in inputs)
+        : {},
     limits: {
       additionalPackages: z.array(z.unknown()).max(10),
       addons: z.array(z.unknown()).max(1),
@@ -86,6 +136,8 @@ export const EHPC_V2_TYPES: Record<string, ResourceType> = {
     },
     outputs: () => ({
       clusterStatus: "running",
+      clusterCategory: "Standard",
+      clusterMode: "Integrated",
       ehpcVersion: "2.0.0",
       clientVersion: "2.1.0",
       growInterval: 2,
@@ -99,7 +151,11 @@ export const EHPC_V2_TYPES: Record<string, ResourceType> = {
     seconds: 1.5,
     replaces: ["clusterId", "initialCount", "queueName"],
     sticky: words`computeNodes enableScaleIn enableScaleOut hostnamePrefix hostnameSuffix initialCount interConnect maxCount minCount`,
+    newNodes: words`computeNodes vswitchIds interConnect hostnamePrefix hostnameSuffix`,
     unique: ["clusterId", "queueName"],
+    cloudLimits: { computeNodes: z.array(Node) },
+    admitDelete: ({ properties }) =>
+      refuseIf(queueSize(properties) > 0, "InvalidQueue.InUse", "Delete the queue's compute nodes first."),
     limits: {
       queueName: z.string().regex(/^[\p{L}\d.]{1,15}$/u),
       computeNodes: z.array(z.unknown()).max(10),
@@ -107,10 +163,11 @@ export const EHPC_V2_TYPES: Record<string, ResourceType> = {
       interConnect: z.enum(["vpc", "eRDMA"]),
     },
     references: { clusterId: EHPC_CLUSTER_V2, vswitchIds: VSWITCH },
-    admit({ clusterId, minCount, maxCount, computeNodes, vswitchIds }, place) {
+    admit({ clusterId, minCount, maxCount, computeNodes, vswitchIds }, place, previous) {
       const cluster = place.find(EHPC_CLUSTER_V2, clusterId)?.properties ?? {};
       refuseIf(Number(minCount) > Number(maxCount), "InvalidParams", "MinCount is above MaxCount.");
       requireSameVpc(cluster.clusterVpcId, ...listOrEmpty(vswitchIds).map((id) => place.find(VSWITCH, id)));
+      if (isEqual(computeNodes, previous?.properties.computeNodes)) return;
       for (const node of objectsIn(computeNodes))
         admitNode(place, node, place.find(VSWITCH, cluster.clusterVswitchId)?.properties.zoneId);
     },

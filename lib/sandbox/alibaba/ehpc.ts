@@ -92,7 +92,12 @@ export const EHPC_TYPES: Record<string, ResourceType> = {
     unread: [...CREATE_ONLY, "additionalVolumes", "password", "zoneId"],
     sticky: words`accountType applications clientVersion clusterVersion deployMode description ecsChargeType
       ehpcVersion haEnable imageId imageOwnerAlias managerCount remoteDirectory sccClusterId schedulerType`,
+    newNodes: ["imageId", "imageOwnerAlias"],
     secrets: ["password"],
+    role: () => "AliyunServiceRoleForEHPC",
+    cloudLimits: { periodUnit: z.enum(["Year", "Month", "Hour"]) },
+    reads: ({ properties }) =>
+      properties.deployMode === "Tiny" ? { loginCount: 0, loginInstanceType: "" } : {},
     limits: {
       accountType: z.enum(["nis", "ldap"]),
       additionalVolumes: z.array(z.unknown()).max(10),

@@ -1,10 +1,10 @@
 import { addMinutes } from "date-fns";
 import { stringify } from "yaml";
-import { type Json, objectOrEmpty } from "@/lib/json";
+import { type Json, objectOrEmpty, objectsIn } from "@/lib/json";
 import { runningIn } from "../fleet/machines";
 import { Refusal, refuseIf } from "../refusal";
 import type { Place, Resource } from "../tenant";
-import { DEDICATED, findCluster, MANAGED, NODE_POOL, VERSIONS } from "./kubernetes";
+import { DEDICATED, findCluster, MANAGED, NODE_POOL, upgradesFrom, VERSIONS } from "./kubernetes";
 import { byNumber, type Params, required } from "./paging";
 
 const ADDONS = [
@@ -24,6 +24,10 @@ function clusterInPath({ path = "" }: Params, place: Place): Resource {
   return cluster;
 }
 
+function endpointOf(clusterId: string, kind: "public" | "private"): string {
+  return `https://${clusterId}.${kind}.sandbox.invalid:6443`;
+}
+
 export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) => Json> = {
   DescribeClustersV1({ page_number = "1", page_size = "10" }, place) {
     const clusters = [...place.all(MANAGED), ...place.all(DEDICATED)].map(({ id, type, properties }) => ({
@@ -32,6 +36,10 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
       cluster_type: type === MANAGED ? "ManagedKubernetes" : "Kubernetes",
       current_version: properties.version,
       vpc_id: properties.vpcId,
+      master_url: JSON.stringify({
+        api_server_endpoint: properties.slbInternetEnabled ? endpointOf(id, "public") : "",
+        intranet_api_server_endpoint: endpointOf(id, "private"),
+      }),
       vswitch_ids: properties.vswitchIds ?? properties.masterVswitchIds,
     }));
     const end = Number(page_number) * Number(page_size);
@@ -82,9 +90,23 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
 
   DescribeKubernetesVersionMetadata(params) {
     required(params, "ClusterType");
-    return VERSIONS.map((version) => ({ version, creatable: true }));
+    const { KubernetesVersion: version } = params;
+    return version
+      ? [{ version, upgradable_versions: upgradesFrom(version) }]
+      : VERSIONS.map((one) => ({ version: one, creatable: true }));
   },
-  ListAddons: () => ({ addons: ADDONS.map((name) => ({ name })) }),
+  ListAddons(params) {
+    for (const name of ["region_id", "cluster_type", "profile", "cluster_spec", "cluster_version"])
+      required(params, name);
+    return { addons: ADDONS.map((name) => ({ name })) };
+  },
+  CheckServiceRole: (params, { tenant }) => ({
+    roles: objectsIn(JSON.parse(required(params, "body")).roles).map(({ name }) => ({
+      name,
+      granted: !tenant.isFresh,
+    })),
+  }),
+  DescribeUserQuota: () => ({ cluster_quota: 50 }),
   DescribeClusterUserKubeconfig(params, place) {
     const { id, properties } = clusterInPath(params, place);
     const minutes = Number(params.TemporaryDurationMinutes ?? 3 * 365 * 24 * 60);
@@ -93,7 +115,12 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
       "InvalidParameter",
       "The duration must be 15 to 4320 minutes.",
     );
-    const isPublic = params.PrivateIpAddress !== "true" && properties.slbInternetEnabled;
+    const isPublic = params.PrivateIpAddress !== "true";
+    refuseIf(
+      isPublic && !properties.slbInternetEnabled,
+      "InvalidParameter",
+      "The cluster has no public endpoint.",
+    );
     const expiration = addMinutes(new Date(), minutes).toISOString();
     const config = {
       apiVersion: "v1",
@@ -101,7 +128,7 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
       clusters: [
         {
           name: id,
-          cluster: { server: `https://${id}.${isPublic ? "public" : "private"}.sandbox.invalid:6443` },
+          cluster: { server: endpointOf(id, isPublic ? "public" : "private") },
         },
       ],
       users: [{ name: "sandbox", user: { token: `sandbox-until-${expiration}` } }],

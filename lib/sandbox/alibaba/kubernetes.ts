@@ -1,3 +1,4 @@
+import { mapValues } from "es-toolkit";
 import * as z from "zod";
 import { type Json, type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/json";
 import { refuseIf } from "../refusal";
@@ -5,12 +6,26 @@ import { type ResourceType, words } from "../resource-type";
 import type { Place, Resource } from "../tenant";
 import { admitImage, admitLogin } from "./ehpc";
 import { admitLaunch, instanceType, stockOf } from "./market";
-import { collide, requireSameVpc, SECURITY_GROUP, VPC, VSWITCH } from "./network";
+import { collide, isInside, requireSameVpc, SECURITY_GROUP, VPC, VSWITCH } from "./network";
 
 export const MANAGED = "alicloud:cs/managedKubernetes:ManagedKubernetes";
 export const DEDICATED = "alicloud:cs/kubernetes:Kubernetes";
 export const NODE_POOL = "alicloud:cs/nodePool:NodePool";
 export const VERSIONS = ["1.34.1-aliyun.1", "1.33.3-aliyun.1", "1.32.7-aliyun.1"];
+
+/** No longer created, and still stepped through by an upgrade. ACK never had 1.29. */
+const OLDER_VERSIONS = ["1.31.9-aliyun.1", "1.30.7-aliyun.1", "1.28.15-aliyun.1"];
+
+export function upgradesFrom(version: unknown): string[] {
+  const all = [...VERSIONS, ...OLDER_VERSIONS];
+  return all.filter((_one, index) => all[index + 1] === version);
+}
+
+export const CERTIFICATE = {
+  clusterCert: "sandbox-ca",
+  clientCert: "sandbox-admin-cert",
+  clientKey: "sandbox-admin-key",
+};
 
 export function findCluster(place: Place, id: unknown): Resource | undefined {
   return place.find(MANAGED, id) ?? place.find(DEDICATED, id);
@@ -24,6 +39,7 @@ function clusterOutputs(_id: string, { vswitchIds, masterVswitchIds }: JsonObjec
   return {
     vpcId: switchesOf(place, vswitchIds ?? masterVswitchIds)[0]?.properties.vpcId,
     version: VERSIONS[0],
+    certificateAuthority: CERTIFICATE,
   };
 }
 
@@ -33,11 +49,14 @@ function admitCluster(inputs: JsonObject, place: Place, previous?: Resource): vo
   const pods = switchesOf(place, inputs.podVswitchIds);
   const vpcId = nodes[0]?.properties.vpcId;
   requireSameVpc(vpcId, ...nodes, ...pods, place.find(SECURITY_GROUP, inputs.securityGroupId));
+  const reachable = previous ? upgradesFrom(previous.properties.version) : VERSIONS;
   refuseIf(
-    version && version !== previous?.properties.version && !VERSIONS.includes(String(version)),
+    version && version !== previous?.properties.version && !reachable.includes(String(version)),
     "InvalidKubernetesVersion",
     `${version} is not offered.`,
   );
+  if (previous?.properties.enableRrsa && !inputs.enableRrsa)
+    throw new Error("It is not supported to disable RRSA.");
   if (previous) return;
   const terway = objectsIn(addons).some(({ name }) => name === "terway-eniip");
   const ranges = [place.find(VPC, vpcId)?.properties.cidrBlock, serviceCidr, ...(podCidr ? [podCidr] : [])];
@@ -125,7 +144,14 @@ const MASTER_SETTINGS = words`masterVswitchIds masterInstanceTypes masterDiskSiz
   masterDiskSnapshotPolicyId masterInstanceChargeType masterPeriodUnit masterPeriod masterAutoRenew masterAutoRenewPeriod`;
 const NETWORK_SETTINGS = words`podCidr serviceCidr nodeCidrMask proxyMode clusterDomain serviceAccountIssuer apiAudiences`;
 const AT_CREATION = words`addons podVswitchIds newNatGateway slbInternetEnabled`;
-const NEVER_READ = words`addons serviceAccountIssuer apiAudiences isEnterpriseSecurityGroup retainResources deleteOptions`;
+const NEVER_READ = words`skipSetCertificateAuthority addons serviceAccountIssuer apiAudiences isEnterpriseSecurityGroup retainResources deleteOptions`;
+
+const PrivateRange = z
+  .string()
+  .refine(
+    (range) => ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"].some((outer) => isInside(range, outer)),
+    "The range must be private.",
+  );
 
 const cluster = {
   idPrefix: "c",
@@ -139,7 +165,15 @@ const cluster = {
     securityGroupId: SECURITY_GROUP,
   },
   outputs: clusterOutputs,
-};
+  role: () => "AliyunCSDefaultRole",
+  expects: ["certificateAuthority"],
+  cloudLimits: { serviceCidr: PrivateRange, podCidr: PrivateRange },
+  // The map is always there. Told to skip the certificate, the provider leaves its members blank.
+  reads: ({ properties }, _place, state) =>
+    properties.certificateAuthority && state.skipSetCertificateAuthority
+      ? { certificateAuthority: mapValues(CERTIFICATE, () => "") }
+      : {},
+} satisfies Partial<ResourceType>;
 const clusterLimits = {
   name: z.string().min(1).max(63),
   nodeCidrMask: z.int().min(24).max(28),
@@ -163,6 +197,12 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     ],
     sticky: words`name profile version ipStack deletionProtection disableEncryption securityGroupId isEnterpriseSecurityGroup resourceGroupId
       clusterSpec maintenanceWindow operationPolicy controlPlaneLogTtl controlPlaneLogProject auditLogConfig controlPlaneEndpointsConfig`,
+    keeps: ["timezone"],
+    // Only a Basic cluster is migrated.
+    sends: (_inputs, previous) =>
+      String(previous?.properties.clusterSpec).includes("pro")
+        ? { clusterSpec: previous?.properties.clusterSpec }
+        : {},
     limits: { ...clusterLimits, vswitchIds: z.array(z.string()).min(1).max(5) },
     conflicts: [["securityGroupId", "isEnterpriseSecurityGroup"]],
     admit: admitCluster,
@@ -215,6 +255,21 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     sticky: words`autoMode cpuPolicy imageId imageType instanceChargeType instanceMetadataOptions management multiAzPolicy nodeNameMode
       ramRoleName resourceGroupId runtimeName runtimeVersion scalingConfig scalingPolicy securityGroupIds spotStrategy
       systemDiskCategories systemDiskCategory teeConfig type keepInstanceName formatDisk`,
+    keeps: words`keyName internetChargeType onDemandBaseCapacity onDemandPercentageAboveBaseCapacity systemDiskKmsKey
+      systemDiskSnapshotPolicyId systemDiskPerformanceLevel systemDiskEncryptAlgorithm privatePoolOptions kubeletConfiguration`,
+    newNodes: [
+      ...LOGINS,
+      ...words`kmsEncryptionContext tags vswitchIds instanceChargeType period autoRenew autoRenewPeriod spotStrategy instanceTypes
+        spotPriceLimits instancePatterns multiAzPolicy onDemandBaseCapacity onDemandPercentageAboveBaseCapacity spotInstancePools
+        compensateWithOnDemand spotInstanceRemedy privatePoolOptions resourcePoolOptions dataDisks systemDiskCategory systemDiskSize
+        systemDiskCategories systemDiskPerformanceLevel systemDiskProvisionedIops systemDiskBurstingEnabled systemDiskEncrypted
+        systemDiskKmsKey systemDiskEncryptAlgorithm systemDiskSnapshotPolicyId labels taints unschedulable cpuPolicy runtimeName
+        runtimeVersion imageType imageId userData preUserData internetMaxBandwidthOut internetChargeType installCloudMonitor
+        keepInstanceName formatDisk`,
+    ],
+    restarts: ["upgradePolicy"],
+    role: ({ scalingConfig }) =>
+      objectOrEmpty(scalingConfig).enable ? "AliyunCSManagedAutoScalerRole" : "AliyunCSDefaultRole",
     secrets: PASSWORDS,
     unique: ["clusterId", "nodePoolName"],
     limits: {

@@ -107,6 +107,9 @@ export function diskPrice(category: string, level: string, size: number): number
   return size * (DISK_HOURLY_PER_GIB[category === "cloud_essd" ? level : category] ?? 0.0005);
 }
 
+/** A spot instance with no protection period costs this share of the market price. */
+export const UNPROTECTED_SHARE = 0.9;
+
 export interface Launch {
   type: unknown;
   zone: string;

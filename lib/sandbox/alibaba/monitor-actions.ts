@@ -93,6 +93,10 @@ export const CLOUD_MONITOR_ACTIONS: Record<string, Action> = {
 };
 
 export const BILLING_ACTIONS: Record<string, Action> = {
+  QueryAccountBalance: (_params, { tenant }) => ({
+    Success: true,
+    Data: { AvailableAmount: tenant.isFresh ? "0.00" : "100,000.00", Currency: "CNY" },
+  }),
   DescribeInstanceBill(params, { tenant }) {
     const day = required(params, "BillingDate");
     if (monthOf(day) !== params.BillingCycle)

@@ -3,7 +3,8 @@ import { Refusal } from "../refusal";
 import type { ProviderPackage } from "../resource-type";
 import { EHPC_TYPES } from "./ehpc";
 import { EHPC_V2_TYPES } from "./ehpc-v2";
-import { KUBERNETES_TYPES } from "./kubernetes";
+import { KUBERNETES_TYPES, NODE_POOL } from "./kubernetes";
+import { REGIONS } from "./market";
 import { NETWORK_TYPES } from "./network";
 import { enterRegion } from "./samples";
 
@@ -12,7 +13,12 @@ export const alicloud: ProviderPackage = {
 
   types: { ...NETWORK_TYPES, ...EHPC_TYPES, ...EHPC_V2_TYPES, ...KUBERNETES_TYPES },
   shapes,
-  place: (config, tenant) => enterRegion(tenant, String(config.region)),
+  place({ region, skipRegionValidation }, tenant) {
+    // The provider knows the Sandbox's regions. One that it does not know never reaches the cloud.
+    if (!Object.hasOwn(REGIONS, String(region)) && String(skipRegionValidation) !== "true")
+      throw new Error(`Invalid Alibaba Cloud region: ${region}.`);
+    return enterRegion(tenant, String(region));
+  },
   refusals: {
     outOfStock: () =>
       new Refusal(
@@ -32,4 +38,13 @@ export const alicloud: ProviderPackage = {
       `   Code: ${code}`,
       `   Message: code: ${status}, ${message} request id: ${requestId}`,
     ].join("\n"),
+  describeHalfMade(id, type) {
+    const error = { code: "OperationDenied.NoStock", message: "The nodes could not be launched." };
+    const wait = (status: string): string => `Failed to reach target status. Last status: ${status}.`;
+    if (type === NODE_POOL)
+      return `Resource id：${id} %!(EXTRA map[string]interface {}=map[code:${error.code} message:${error.message}]): ${wait("failed")}`;
+    if (type.startsWith("alicloud:cs/"))
+      return `Resource ${id} createCluster Failed!!! ${JSON.stringify(error, undefined, 3)}: ${wait("failed")}`;
+    return `Resource id：${id} : ${wait("exception")}`;
+  },
 };

@@ -2,7 +2,7 @@ import type { JsonObject } from "@/lib/json";
 import { idFrom } from "../noise";
 import { Refusal } from "../refusal";
 import { Place, type Resource, type Tenant } from "../tenant";
-import { MANAGED, NODE_POOL } from "./kubernetes";
+import { CERTIFICATE, MANAGED, NODE_POOL } from "./kubernetes";
 import { REGIONS, zonesOf } from "./market";
 import { FILE_SYSTEM, MOUNT_TARGET, SECURITY_GROUP, VPC, VSWITCH } from "./network";
 
@@ -41,6 +41,7 @@ function samples(region: string, createdAt: string): Resource[] {
     serviceCidr: "192.168.0.0/16",
     podCidr: "10.64.0.0/16",
     nodeCidrMask: 25,
+    certificateAuthority: CERTIFICATE,
   });
   // Its type and key pair are ones that no list offers any more, as happens with old pools.
   const pool = sample(NODE_POOL, `${cluster.id}:np`, {

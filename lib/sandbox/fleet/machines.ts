@@ -5,12 +5,14 @@ import { dayOf } from "@/lib/calendar";
 import type { Billing } from "@/lib/clouds/billing";
 import { isObject, objectsIn } from "@/lib/json";
 import { idFrom, noise } from "../noise";
+import { refuseIf } from "../refusal";
 import { Place, type Resource, Tenant } from "../tenant";
 import { type Pool, POOLS } from "./pools";
 import { hasSpotStock, type PricedType, spotPrice, turningPoints } from "./spot-market";
 
 const LARGEST_POOL = 500;
 const REMEMBERED_DAYS = 70;
+const EVENT_DAYS = 7;
 
 export interface Machine {
   id: string;
@@ -22,6 +24,8 @@ export interface Machine {
   type: PricedType;
   zone: string;
   billing: Billing;
+  /** How its pool bought machines when it started. An edit to that is for later ones. */
+  ordered?: Billing;
   product?: string;
   tags: Record<string, string>;
   startedAt: number;
@@ -66,9 +70,10 @@ function tend(tenant: Tenant, resource: Resource, pool: Pool, own: Machine[], at
     if (machine.id === resource.id) machine.type = pool.types[0] ?? machine.type;
     const reclaimed = machine.billing === "spot" && !isOpen(machine);
     const misbilled =
-      machine.billing === "spot"
+      (machine.ordered ?? pool.billing) === pool.billing &&
+      (machine.billing === "spot"
         ? running.length - steadyCount() >= size - steady
-        : steadyCount() >= steady && open.length > 0;
+        : steadyCount() >= steady && open.length > 0);
     if (reclaimed || misbilled || running.length >= size) Object.assign(machine, { endedAt: +at, reclaimed });
     else running.push(machine);
   }
@@ -101,6 +106,7 @@ function tend(tenant: Tenant, resource: Resource, pool: Pool, own: Machine[], at
       pool: pool.name,
       region: resource.region,
       billing: pool.billing === "spot" && !spot ? "onDemand" : pool.billing,
+      ordered: pool.billing,
       product: pool.product,
       tags: tagsOf(resource),
       startedAt: +at,
@@ -123,7 +129,7 @@ export function machinesOf(tenant: Tenant): Machine[] {
   );
   const machines = tenant.machines.filter(({ endedAt = Infinity }) => endedAt > +forgotten);
 
-  for (const resource of resources) {
+  for (const resource of resources.filter(({ failed }) => !failed)) {
     for (const pool of POOLS[resource.type]?.(resource, new Place(tenant, resource.region)) ?? []) {
       const own = machines.filter((machine) => machine.owner === resource.id && machine.pool === pool.name);
       for (const at of [...times.filter((time) => time >= new Date(resource.createdAt)), now]) {
@@ -149,6 +155,11 @@ export function runningIn({ tenant, region }: Place): Machine[] {
 }
 
 export function reclaimedIn({ tenant, region }: Place, from: number, to: number): Machine[] {
+  refuseIf(
+    from < +subDays(tenant.now, EVENT_DAYS),
+    "InvalidParameter",
+    `Events reach back ${EVENT_DAYS} days.`,
+  );
   return machinesOf(tenant).filter(
     ({ reclaimed, endedAt = 0, ...machine }) =>
       machine.region === region && reclaimed && endedAt >= from && endedAt <= to,

@@ -2,7 +2,7 @@ import { range, round } from "es-toolkit";
 import { type Billing, billingOf } from "@/lib/clouds/billing";
 import { type Json, type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/json";
 import { EHPC_CLUSTER } from "../alibaba/ehpc";
-import { EHPC_CLUSTER_V2, EHPC_QUEUE, loginNodeOf } from "../alibaba/ehpc-v2";
+import { EHPC_CLUSTER_V2, EHPC_QUEUE, loginNodeOf, queueSize, spotLimitOf } from "../alibaba/ehpc-v2";
 import { DEDICATED, NODE_POOL } from "../alibaba/kubernetes";
 import { INSTANCE_TYPES as ALIBABA_TYPES } from "../alibaba/market";
 import { FILE_SYSTEM, VSWITCH } from "../alibaba/network";
@@ -90,7 +90,9 @@ function elastigroup(
       name: "node",
       size: Number(group.desiredCapacity ?? 0),
       types: typesOf(types ?? "custom"),
-      zones: listOrEmpty(zones ?? [`${group.region}a`, `${group.region}b`]).map(String),
+      zones: listOrEmpty(zones ?? [`${group.region}a`, `${group.region}b`]).map((zone) =>
+        String(zone).replace(/:.*/, ""),
+      ),
       billing: "spot",
       onDemand: (size) =>
         Number(group.ondemandCount ?? group.onDemandCount ?? Math.ceil(size * (1 - spotShare))),
@@ -196,12 +198,15 @@ export const POOLS: Record<string, (resource: Resource, place: Place) => Pool[]>
     return [
       {
         name: String(queue.queueName),
-        size: Math.max(Number(queue.minCount ?? 0), Number(queue.initialCount ?? 0)),
+        size: queueSize(queue),
         most: queue.enableScaleOut ? Number(queue.maxCount) : undefined,
         types: typesOf(alike.map(({ instanceType }) => instanceType ?? "")),
-        zones: zonesIn(place, queue.vswitchIds),
+        zones: zonesIn(
+          place,
+          queue.vswitchIds ?? place.find(EHPC_CLUSTER_V2, queue.clusterId)?.properties.clusterVswitchId,
+        ),
         billing,
-        limits: Object.fromEntries(alike.map((node) => [node.instanceType, limitOf(node.spotPriceLimit)])),
+        limits: Object.fromEntries(alike.map((node) => [node.instanceType, spotLimitOf(node)])),
         fallback: alike.length < nodes.length,
       },
     ];

@@ -25,9 +25,10 @@ export function spotCredentials(keyId: string, keys: Keys): JsonObject {
 }
 
 function itemsAt({ pathname, searchParams }: URL, tenant: Tenant): Json[] {
-  if (pathname === "/setup/account") return [{ accountId: accountIdOf(tenant.id), name: "Sandbox" }];
+  if (pathname === "/setup/account")
+    throw new Refusal("UNAUTHORIZED", "Only an admin of the organisation lists accounts.", 401);
   if (pathname === "/aws/ec2/spotType") return AWS_TYPES.map((instanceType) => ({ instanceType }));
-  const [, base = "", groupId, below] = /^(.+?\/group)(?:\/([^/]+))?(?:\/(\w+))?$/.exec(pathname) ?? [];
+  const [, base = "", groupId, below] = /^(.+?\/group)(?:\/([^/]+))?(?:\/([\w/]+))?$/.exec(pathname) ?? [];
   const type = GROUP_TYPES[base];
   const route = GROUP_ROUTES[type ?? ""]?.[below ?? ""];
   if (!type || (below && !route)) throw new Refusal("NOT_FOUND", "There is no such route.", 404);
@@ -40,10 +41,11 @@ function itemsAt({ pathname, searchParams }: URL, tenant: Tenant): Json[] {
   const groups = place.all(type).filter(({ id }) => matches(groupId, id));
   refuseIf(groupId && groups.length === 0, "GROUP_DOESNT_EXIST", "The group does not exist.");
   if (route) return groups.flatMap((group) => route(group, place, searchParams));
-  return groups.map(({ id, properties: { name, region, desiredCapacity = 0 } }) => ({
+  return groups.map(({ id, createdAt, properties: { name, region, desiredCapacity = 0 } }) => ({
     id,
     name,
     region,
+    createdAt,
     capacity: { target: desiredCapacity },
   }));
 }

@@ -1,7 +1,7 @@
 import { round, sumBy, uniq } from "es-toolkit";
-import type { Json } from "@/lib/json";
+import type { Json, JsonObject } from "@/lib/json";
 import { required } from "../alibaba/paging";
-import { chargesBetween } from "../fleet/charges";
+import { type Charge, chargesBetween } from "../fleet/charges";
 import { type Machine, machinesOf, runningIn } from "../fleet/machines";
 import { Place, type Resource } from "../tenant";
 import { AWS_GROUP, AZURE_GROUP, GCP_GROUP } from "./package";
@@ -23,25 +23,18 @@ function periodOf(query: URLSearchParams): [Date, Date] {
   return [new Date(required(params, "fromDate")), new Date(required(params, "toDate"))];
 }
 
-const costs: Route = (group, { tenant }, query) => {
-  const charges = chargesBetween(tenant, ...periodOf(query)).filter(
-    ({ machine }) => machine.owner === group.id,
-  );
-  return [
-    {
-      costs: {
-        actual: round(
-          sumBy(charges, ({ amount }) => amount),
-          4,
-        ),
-        potential: round(
-          sumBy(charges, ({ onDemand }) => onDemand),
-          4,
-        ),
-      },
-    },
-  ];
-};
+function chargesOf(group: Resource, { tenant }: Place, query: URLSearchParams): Charge[] {
+  return chargesBetween(tenant, ...periodOf(query)).filter(({ machine }) => machine.owner === group.id);
+}
+
+function costsOf(charges: Charge[]): JsonObject {
+  const total = (key: "amount" | "onDemand"): number =>
+    round(
+      sumBy(charges, (charge) => charge[key]),
+      4,
+    );
+  return { costs: { actual: total("amount"), potential: total("onDemand") } };
+}
 
 function launches(group: Resource, { tenant }: Place, query: URLSearchParams): string[] {
   const [from] = periodOf(query);
@@ -57,7 +50,9 @@ const events: Route = (...call) =>
 /** What lies below a group's own path, by cloud. As in the real API, Azure has no costs. */
 export const GROUP_ROUTES: Record<string, Record<string, Route>> = {
   [AWS_GROUP]: {
-    costs,
+    costs: (...call) => [costsOf(chargesOf(...call).filter(({ machine }) => machine.billing === "spot"))],
+    "costs/detailed": (...call) =>
+      chargesOf(...call).map((charge) => ({ instanceId: charge.machine.id, ...costsOf([charge]) })),
     events,
     status: (group, place) =>
       nodesOf(group, place).map(({ id, type, zone, spot, createdAt }) => ({
@@ -69,7 +64,7 @@ export const GROUP_ROUTES: Record<string, Record<string, Route>> = {
       })),
   },
   [GCP_GROUP]: {
-    costs,
+    costs: (...call) => [costsOf(chargesOf(...call))],
     events,
     status: (group, place) =>
       nodesOf(group, place).map(({ id, type, zone, spot, createdAt }) => ({

@@ -1,3 +1,4 @@
+import { isEqual, omit } from "es-toolkit";
 import * as z from "zod";
 import { listOrEmpty, objectOrEmpty, objectsIn, type Json, type JsonObject } from "@/lib/json";
 import { shapes } from "@/lib/providers/spotinst.generated";
@@ -48,10 +49,28 @@ function admitGroup(
 const elastigroup = { idPrefix: "sig-", seconds: 3, launches: true, replaces: [] };
 const share = z.int().min(0).max(100);
 
+const AWS_TASKS = words`backup_ami scale scaleUp percentageScaleUp scaleDown percentageScaleDown roll clusterRoll statefulUpdateCapacity statefulRecycle`;
+
 const types: Record<string, ResourceType> = {
   [GCP_GROUP]: {
     ...elastigroup,
     unread: words`subnets disks gpu integrationDockerSwarm integrationGke backendServices networkInterfaces`,
+    keeps: words`availabilityZones preferredAvailabilityZones instanceTypesOndemand instanceTypesPreemptibles disks networkInterfaces`,
+    newNodes: words`instanceTypesOndemand instanceTypesPreemptibles instanceTypesCustoms gpu disks startupScript shutdownScript
+      instanceNamePrefix minCpuPlatform serviceAccount shieldedInstanceConfig labels metadatas availabilityZones
+      preferredAvailabilityZones networkInterfaces subnets tags ipForwarding`,
+    cloudLimits: {
+      healthCheckType: z.enum(["K8S_NODE", "BACKEND_SERVICE"]),
+      // Here the real provider crashes.
+      backendServices: z.array(z.looseObject({ backendBalancing: z.looseObject({}) })),
+    },
+    // The provider takes a disk's size as a string and then looks for a number.
+    sends: ({ disks }) => ({
+      disks: objectsIn(disks).map((disk) => ({
+        ...disk,
+        initializeParams: objectsIn(disk.initializeParams).map((params) => omit(params, ["diskSizeGb"])),
+      })),
+    }),
     conflicts: [["preemptiblePercentage", "ondemandCount"]],
     limits: {
       preemptiblePercentage: share,
@@ -76,7 +95,27 @@ const types: Record<string, ResourceType> = {
   [AWS_GROUP]: {
     ...elastigroup,
     refuses: ["product", "capacityUnit"],
-    unread: words`updatePolicy waitForCapacity waitForCapacityTimeout instanceTypesWeights statefulDeallocation`,
+    unread: words`updatePolicy waitForCapacity waitForCapacityTimeout instanceTypesWeights statefulDeallocation availabilityZones`,
+    sticky: words`capacityUnit drainingTimeout ebsOptimized`,
+    keeps: ["description"],
+    newNodes: words`images imageId keyName onDemandTypes instanceTypesOndemand resourceRequirements instanceTypesSpots
+      instanceTypesPreferredSpots instanceTypesWeights userData shutdownScript iamInstanceProfile cpuCredits cpuOptions
+      placementTenancy enableMonitoring metadataOptions tags resourceTagSpecifications availabilityZones subnetIds securityGroups
+      preferredAvailabilityZones elasticIps networkInterfaces ebsBlockDevices ephemeralBlockDevices ebsOptimized persistRootDevice
+      persistBlockDevices blockDevicesMode persistPrivateIp privateIps statefulDeallocation`,
+    cloudLimits: {
+      availabilityZones: z.array(z.string().includes(":subnet-")),
+      targetGroupArns: z.array(z.string().regex(/arn:aws:elasticloadbalancing:.*:\d{12}:targetgroup\/.+\//)),
+      scheduledTasks: z.array(z.looseObject({ taskType: z.enum(AWS_TASKS) })),
+    },
+    sends: ({ spotPercentage = 0, ebsBlockDevices, ephemeralBlockDevices }) => ({
+      spotPercentage,
+      ephemeralBlockDevices: ebsBlockDevices && ephemeralBlockDevices,
+    }),
+    reads: ({ properties: { availabilityZones } }, _place, state) =>
+      availabilityZones && !state.availabilityZones
+        ? { subnetIds: listOrEmpty(availabilityZones).flatMap((zone) => String(zone).split(":")[1] ?? []) }
+        : {},
     conflicts: [
       ["spotPercentage", "ondemandCount"],
       ["subnetIds", "availabilityZones"],
@@ -84,7 +123,16 @@ const types: Record<string, ResourceType> = {
       ["instanceTypesOndemand", "onDemandTypes"],
     ],
     limits: { spotPercentage: share, userData: z.base64(), shutdownScript: z.base64() },
-    admit(inputs) {
+    admit(inputs, _place, previous) {
+      const { performAt = "always" } = objectOrEmpty(inputs.revertToSpot);
+      const persists = inputs.persistRootDevice || inputs.persistBlockDevices || inputs.persistPrivateIp;
+      invalidIf(
+        !isEqual(inputs.revertToSpot, previous?.properties.revertToSpot) &&
+          performAt !== "always" &&
+          inputs.orientation !== "availabilityOriented" &&
+          !persists,
+        "Only a group that is availability oriented or stateful can put off reverting.",
+      );
       admitGroup(inputs, inputs.revertToSpot, objectOrEmpty(inputs.revertToSpot).timeWindows);
       requireSubset(inputs.instanceTypesPreferredSpots, inputs.instanceTypesSpots, "Preferred types");
       invalidIf(inputs.subnetIds && !inputs.region, "Subnets need a region.");
@@ -98,6 +146,13 @@ const types: Record<string, ResourceType> = {
   [AZURE_GROUP]: {
     ...elastigroup,
     refuses: ["os", "resourceGroupName"],
+    sticky: words`drainingTimeout bootDiagnostics extensions`,
+    keeps: ["login"],
+    newNodes: words`vmSizes images customData userData shutdownScript vmNamePrefix managedServiceIdentities proximityPlacementGroups
+      extensions secrets security tags network zones preferredZones loadBalancers osDisk dataDisks bootDiagnostics`,
+    // The provider's SDK cannot write them as JSON.
+    cloudLimits: { secrets: z.never() },
+    outputs: () => ({ revertToSpot: { performAt: "always" } }),
     secrets: ["login.password"],
     conflicts: [
       ["spotPercentage", "onDemandCount"],
@@ -132,4 +187,5 @@ export const spotinst: ProviderPackage = {
   },
   describe: ({ code, message, status, requestId }, _type, operation) =>
     `[ERROR] failed to ${operation.toLowerCase()} group: POST https://spot.sandbox.invalid/group: ${status} (request: "${requestId}") ${code}: ${message}`,
+  describeHalfMade: (id) => `[ERROR] Timed out when creating group: ${id} has no healthy instances`,
 };

@@ -1,5 +1,6 @@
+import { objectsIn } from "@/lib/json";
 import { listParam } from "../alibaba/monitor-actions";
-import { type Action, byNumber, byToken, matches, required } from "../alibaba/paging";
+import { type Action, byNumber, byToken, matches, type Params, required } from "../alibaba/paging";
 import { chargesOn } from "../fleet/charges";
 import { cpuUseOf, reclaimedIn, runningIn } from "../fleet/machines";
 import { historyPoints, interruptionRate, spotPrice } from "../fleet/spot-market";
@@ -48,8 +49,20 @@ export const SPOT_ACTIONS: Record<string, Action> = {
   },
 };
 
+/** An entry's dimensions together name one instance. */
+function nodesAskedFor(params: Params): string[] {
+  return objectsIn(JSON.parse(required(params, "Instances"))).flatMap(({ Dimensions }) => {
+    const [node, second] = objectsIn(Dimensions);
+    return second ? [] : [String(node?.Value)];
+  });
+}
+
 export const MONITOR_SERVICES: Record<string, Record<string, Action>> = {
   billing: {
+    QueryBalanceAcct: (_params, { tenant }) => ({
+      AvailableBalance: tenant.isFresh ? "0" : "100000",
+      ArrearsBalance: "0",
+    }),
     ListBillDetail(params, { tenant }) {
       const details = chargesOn(tenant, required(params, "ExpenseDate")).map(
         ({ machine, amount, correction }) => ({
@@ -78,7 +91,7 @@ export const MONITOR_SERVICES: Record<string, Record<string, Action>> = {
     GetMetricData: (params, place) => ({
       Data: {
         MetricDataResults: runningIn(place)
-          .filter(({ id }) => required(params, "Instances").includes(`"${id}"`))
+          .filter(({ id }) => nodesAskedFor(params).includes(id))
           .map((machine) => ({
             Dimensions: [{ Name: "ResourceID", Value: machine.id }],
             DataPoints: [{ Value: cpuUseOf(machine) }],

@@ -58,6 +58,11 @@ function admitInstance(inputs: JsonObject, place: Place, previous?: Resource): v
     inputs.instanceChargeType === "PrePaid" && spotStrategy !== "NoSpot",
     "A subscription cannot be a spot instance.",
   );
+  if (
+    inputs.instanceChargeType === previous?.properties.instanceChargeType &&
+    Number(inputs.period) < Number(previous?.properties.period)
+  )
+    throw new Error("period must set and more than 0");
   if (previous) return;
   refuseIf(!image, "InvalidImage.NotFound", "The image does not exist.");
   invalidIf(inputs.zoneId !== subnet.zoneId, "The subnet is in another zone.");
@@ -85,6 +90,16 @@ function admitInstance(inputs: JsonObject, place: Place, previous?: Resource): v
     "InvalidSpotPriceLimit.TooLow",
     "The limit is below the market price.",
   );
+}
+
+/** Every data volume on an instance is read as an inline one, whoever attached it. */
+function readInstance({ id, properties }: Resource, place: Place): JsonObject {
+  const attached = place
+    .all(ATTACH)
+    .filter((attachment) => attachment.properties.instanceId === id)
+    .map((attachment) => place.find(VOLUME, attachment.properties.volumeId)?.properties ?? {})
+    .map(({ volumeType, size }) => ({ volumeType, size, deleteWithInstance: false }));
+  return { dataVolumes: [...listOrEmpty(properties.dataVolumes), ...attached] };
 }
 
 const types: Record<string, ResourceType> = {
@@ -136,7 +151,10 @@ const types: Record<string, ResourceType> = {
     seconds: 0.6,
     replaces: ["isp", "securityProtectionTypes"],
     sticky: words`bandwidth isp name projectName`,
-    limits: { billingType: z.enum(["PrePaid", "PostPaidByBandwidth", "PostPaidByTraffic"]) },
+    limits: {
+      billingType: z.enum(["PrePaid", "PostPaidByBandwidth", "PostPaidByTraffic"]),
+      period: z.literal([1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 36]),
+    },
     outputs: (id) => ({ eipAddress: publicAddress(id) }),
   },
   [ASSOCIATE]: {
@@ -174,10 +192,16 @@ const types: Record<string, ResourceType> = {
     seconds: 3,
     launches: true,
     replaces: words`zoneId hostName spotStrategy spotPriceLimit securityEnhancementStrategy hpcClusterId subnetId primaryIpAddress eipId
-      eipAddress systemVolumeType ipv6AddressCount ipv6Addresses cpuOptions dataVolumes secondaryNetworkInterfaces installRunCommandAgent`,
-    ignores: words`keyPairName keepImageCredential autoRenew autoRenewPeriod`,
+      eipAddress systemVolumeType ipv6AddressCount ipv6Addresses cpuOptions dataVolumes secondaryNetworkInterfaces`,
+    suppresses: ({ instanceType }) => [
+      ...words`keyPairName keepImageCredential autoRenew autoRenewPeriod installRunCommandAgent`,
+      ...(String(instanceType).includes("ebm") ? [] : ["cpuOptions"]),
+    ],
+    restarts: words`instanceType password deploymentSetId`,
+    buys: ["period"],
+    reads: readInstance,
     wipes: ["imageId"],
-    unread: words`password keepImageCredential period autoRenew autoRenewPeriod eipAddress securityEnhancementStrategy installRunCommandAgent`,
+    unread: words`password keepImageCredential autoRenew autoRenewPeriod eipAddress securityEnhancementStrategy installRunCommandAgent`,
     sticky: words`zoneId instanceName description hostName instanceChargeType spotStrategy userData primaryIpAddress ipv6AddressCount
       ipv6Addresses cpuOptions dataVolumes secondaryNetworkInterfaces projectName`,
     secrets: ["password"],
@@ -221,4 +245,6 @@ export const volcengine: ProviderPackage = {
   },
   describe: ({ code, message, status, requestId }, _type, operation) =>
     `error on ${operation.toLowerCase()}, ${code}: ${message}\n\tstatus code: ${status}, request id: ${requestId}`,
+  describeHalfMade: (id) =>
+    `error on creating ecs instance "${id}", Ecs Instance  status  error, status:ERROR`,
 };
