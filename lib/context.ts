@@ -4,7 +4,7 @@ import type { Db } from "@/lib/db/connection";
 import type { Jobs } from "@/lib/db/jobs";
 import type { Signals } from "@/lib/db/signals";
 import type { Engine } from "@/lib/engine/engine";
-import type { StateStore } from "@/lib/engine/state-store";
+import type { StateStore } from "@/lib/engine/internals/state-store";
 import type { Actor } from "@/lib/teams/roles";
 import type { Vault } from "@/lib/vault";
 import type { Settings } from "./settings";

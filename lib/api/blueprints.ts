@@ -28,14 +28,14 @@ function objectSchema(fields: Record<string, Field>): object {
   };
 }
 
-function fieldSchema({ control, schema, initial }: Field): object {
+function fieldSchema({ control, schema, initial, retired }: Field): object {
   const inner =
     control.kind === "group"
       ? objectSchema(control.fields)
       : control.kind === "list"
         ? { items: fieldSchema(control.item) }
         : {};
-  return { ...jsonSchemaOf(schema), ...inner, default: initial };
+  return { ...jsonSchemaOf(schema), ...inner, default: initial, deprecated: retired };
 }
 
 export async function describeBlueprints({ actor }: Context): Promise<z.infer<typeof BlueprintResource>[]> {

@@ -1,4 +1,5 @@
 import { listAccounts } from "@/lib/accounts/list-accounts";
+import { ReadinessRequest } from "@/lib/accounts/readiness";
 import { removeAccount } from "@/lib/accounts/remove-account";
 import {
   FaultRequest,
@@ -17,13 +18,14 @@ import { CostsRequest, getCosts } from "@/lib/costs/get-costs";
 import { getShowback, ShowbackRequest } from "@/lib/costs/get-showback";
 import { getOverview } from "@/lib/costs/overview";
 import { parseInput } from "@/lib/input";
-import { PageLimit } from "@/lib/paging";
+import { CursorRequest, PageLimit } from "@/lib/paging";
 import { addSampleFleet, removeSampleFleet } from "@/lib/sample/sample-fleet";
 import { AdviceRequest, getAdvice } from "@/lib/spot/get-advice";
 import { FleetRequest, getFleet } from "@/lib/spot/get-fleet";
 import { getMarket, MarketRequest } from "@/lib/spot/get-market";
 import { WatchRequest, watchTypes } from "@/lib/spot/watches";
 import { byId, listed, type Operation } from "./operation";
+import { describeReadiness, ReadinessResource } from "./readiness";
 import { AccountResource, Item, pageSchema } from "./resources";
 
 const AlertsPage = AlertsRequest.omit({ page: true }).extend({ limit: PageLimit });
@@ -37,6 +39,10 @@ export const CLOUD_OPERATIONS: Record<string, Operation> = {
     call: replaceAccountKey,
   },
   "DELETE /accounts/{accountId}": byId("Remove a cloud account", removeAccount),
+  "GET /accounts/{accountId}/readiness": {
+    ...listed("Check what the cloud needs of an account before a run", describeReadiness, ReadinessResource),
+    input: ReadinessRequest.extend(CursorRequest.shape),
+  },
   "GET /accounts/{accountId}/catalog/{list}": {
     summary: "List what an account offers, such as regions, zones or keyPairs",
     input: ListRequest,

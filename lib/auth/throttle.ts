@@ -1,7 +1,6 @@
 import { eq } from "drizzle-orm";
-import { RateLimiterPostgres, RateLimiterRes } from "rate-limiter-flexible";
 import type { Db } from "@/lib/db/connection";
-import { runText } from "@/lib/db/rows";
+import { rateLimiter, waitFor } from "@/lib/db/rate-limit";
 import { users } from "@/lib/db/schema";
 import { AppError } from "@/lib/errors";
 import { digest } from "./codes";
@@ -17,29 +16,14 @@ export async function isRightPassword(
   db: Db,
   { email, password, address = "" }: { email: string; password: string; address?: string },
 ): Promise<boolean> {
-  const store = {
-    storeType: "client",
-    tableName: "attempts",
-    tableCreated: true,
-    clearExpiredByTimeout: false,
-    storeClient: {
-      query: ({ text, values }: { text: string; values: unknown[] }) => runText(db, text, values),
-    },
-  };
   const limits = (["pair", "address", "email"] as const).map((keyPrefix) => ({
     key: digest({ pair: `${address} ${email}`, address, email }[keyPrefix]),
-    limiter: new RateLimiterPostgres({
-      ...store,
-      keyPrefix,
-      points: MOST_FAILURES[keyPrefix],
-      duration: WINDOW_SECONDS,
-    }),
+    limiter: rateLimiter(db, { keyPrefix, points: MOST_FAILURES[keyPrefix], duration: WINDOW_SECONDS }),
   }));
   for (const { limiter, key } of limits) {
-    await limiter.consume(key).catch((refusal) => {
-      if (!(refusal instanceof RateLimiterRes)) throw refusal;
-      throw new AppError("throttled", { params: { minutes: Math.ceil(refusal.msBeforeNext / 60_000) } });
-    });
+    const wait = await waitFor(limiter, key);
+    if (wait !== undefined)
+      throw new AppError("throttled", { params: { minutes: Math.ceil(wait / 60_000) } });
   }
   const [user] = await db.select().from(users).where(eq(users.email, email));
   if (!(await verifyPassword(password, user?.passwordHash))) return false;

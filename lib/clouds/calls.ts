@@ -1,6 +1,7 @@
 import { chunk } from "es-toolkit";
 import pLimit from "p-limit";
 import pRetry from "p-retry";
+import * as z from "zod";
 import { AppError, found, isAppError } from "@/lib/errors";
 
 const CALLS_AT_ONCE = 6;
@@ -23,22 +24,29 @@ export function pathSafe(id: string | undefined): string {
   return found(/^[\w-]+$/.exec(id ?? "")?.[0]);
 }
 
+/** The cloud did answer, so this is no outage, and asking again would bring the same. */
+function unexpectedAnswer({ issues: [issue] }: z.ZodError): CloudFault {
+  return { code: "UnexpectedAnswer", message: `${issue?.path.join(".")}: ${issue?.message}`, passing: false };
+}
+
 export type Caller = <T>(call: () => Promise<T>) => Promise<T>;
 
 /** Limits and retries one account's calls. What it throws holds none of the request, so none of the key. */
 export function createCaller(readFault: (error: unknown) => CloudFault): Caller {
   const limit = pLimit(CALLS_AT_ONCE);
+  const faultOf = (error: unknown): CloudFault =>
+    error instanceof z.ZodError ? unexpectedAnswer(error) : readFault(error);
   return async (call) => {
     try {
       return await pRetry(() => limit(call), {
         retries: 3,
         minTimeout: 250,
         randomize: true,
-        shouldRetry: ({ error }) => !isAppError(error) && readFault(error).passing,
+        shouldRetry: ({ error }) => !isAppError(error) && faultOf(error).passing,
       });
     } catch (error) {
       if (isAppError(error)) throw error;
-      throw cloudError(readFault(error));
+      throw cloudError(faultOf(error));
     }
   };
 }

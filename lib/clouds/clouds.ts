@@ -4,7 +4,8 @@ import { AppError, found } from "@/lib/errors";
 import { splitSecrets } from "@/lib/spec/secrets";
 import { alibaba } from "./alibaba/driver";
 import { CLOUD_PROFILES } from "./credentials";
-import { type CloudClient, type Driver, STATIC_SECONDS, STOCK_SECONDS } from "./driver";
+import { type CloudClient, type Driver, OWNED_SECONDS, STATIC_SECONDS, STOCK_SECONDS } from "./driver";
+import type { ReadinessCheck } from "./readiness";
 import { spot } from "./spot/driver";
 import type { Access, Catalog, CloudId, Clouds, Option, Quote, Sandbox } from "./types";
 import { volcengine } from "./volcengine/driver";
@@ -27,9 +28,10 @@ interface Session {
   client: CloudClient;
   lists: Cache<Option[]>;
   quotes: Cache<{ quote: Quote | undefined }>;
+  checks: Cache<ReadinessCheck[]>;
 }
 
-function catalogOf({ client, lists, quotes }: Session, region: string, stock = lists): Catalog {
+function catalogOf({ client, lists, quotes, checks }: Session, region: string, stock = lists): Catalog {
   const available = new Map(Object.entries(client.lists(region)));
   const catalog: Catalog = {
     region,
@@ -44,6 +46,12 @@ function catalogOf({ client, lists, quotes }: Session, region: string, stock = l
         },
       );
     },
+    readiness: () =>
+      checks.forceFetch(region, {
+        forceRefresh: stock !== lists,
+        ttl: OWNED_SECONDS * 1000,
+        context: () => client.readiness(region, (list) => catalog.list({ list })),
+      }),
     kubeconfig: async (request) => found(await client.kubeconfig?.(region, request)),
     async quote(request) {
       const context = async (): Promise<{ quote: Quote | undefined }> => ({
@@ -74,6 +82,7 @@ export function createClouds(sandbox: Sandbox, endpoints: Partial<Record<CloudId
       client: connect(access),
       lists: createCache(),
       quotes: createCache(),
+      checks: createCache(),
     };
     sessions.set(key, session);
     return session;
@@ -85,6 +94,7 @@ export function createClouds(sandbox: Sandbox, endpoints: Partial<Record<CloudId
     catalog: (access, region, options) =>
       catalogOf(sessionOf(access), region, options?.freshStock ? createCache() : undefined),
     monitor: (access) => sessionOf(access).client.monitor,
+    empty: async (access, ...rest) => sessionOf(access).client.empty?.(...rest),
     now: async (access) => (access.sandbox ? sandbox.now(access.credentials) : new Date()),
     forget: (access) => void sessions.delete(keyOf(access)),
     secretsOf: ({ cloud, credentials }) =>

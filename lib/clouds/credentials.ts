@@ -64,6 +64,8 @@ export const CLOUD_PROFILES: Record<CloudId, CloudProfile> = {
       inputs: {
         region,
         accountType: site === "international" ? "International" : "Domestic",
+        // The provider refuses a region that is newer than its own list.
+        skipRegionValidation: true,
         // The provider ignores ALIBABA_CLOUD_ROLE_ARN without this block. With it, it renews the role's
         // token by itself, which a 90-minute create needs.
         assumeRole: roleArn ? { roleArn, sessionName: "slipway" } : undefined,

@@ -1,6 +1,7 @@
 import type { JsonObject } from "@/lib/json";
 import type { Monitor } from "./monitor";
-import type { KubeconfigRequest, Option, Quote, QuoteRequest } from "./types";
+import type { ReadinessCheck } from "./readiness";
+import type { KubeconfigRequest, Option, Progress, Quote, QuoteRequest } from "./types";
 
 export interface CatalogList {
   maxAgeSeconds: number;
@@ -13,10 +14,12 @@ export interface CloudClient {
   lists(region: string): Record<string, CatalogList>;
   quote(region: string, request: QuoteRequest): Promise<Quote | undefined>;
   monitor: Monitor;
+  readiness(region: string, list: (name: string) => Promise<Option[]>): Promise<ReadinessCheck[]>;
+  empty?(region: string, resource: { type: string; id: string }, progress: Progress): Promise<void>;
   kubeconfig?(region: string, request: KubeconfigRequest): Promise<string>;
 }
 
-/** One cloud's read-only client, and how its Pulumi provider is given credentials. */
+/** One cloud's client, and how its Pulumi provider is given credentials. */
 export interface Driver {
   connect(credentials: JsonObject, endpoint: URL | undefined): CloudClient;
   engineEnv(credentials: JsonObject): Record<string, string>;

@@ -1,3 +1,4 @@
+import type { Problem } from "@/lib/errors";
 import type { Billing } from "./billing";
 
 export interface BillLine {
@@ -83,7 +84,8 @@ export interface RegionMonitor {
 }
 
 export interface Monitor {
-  bill(day: string): Promise<BillLine[]>;
+  /** `onFault` hears of a resource whose line is missing. The other lines still come. */
+  bill(day: string, onFault: (problem: Problem) => void): Promise<BillLine[]>;
   /** Its bills are asked for resource by resource, so a deleted one is missing from them. */
   forgetsDeleted?: boolean;
   region(region: string): RegionMonitor;

@@ -9,12 +9,17 @@ const ACTIONS: Record<CloudId, Record<string, string>> = {
       ModifyVSwitchAttribute DeleteVSwitch`,
     nas: `Describe* GetRecycleBinAttribute ListTagResources TagResources UntagResources CreateFileSystem ModifyFileSystem
       DeleteFileSystem CreateMountTarget ModifyMountTarget DeleteMountTarget`,
-    ehpc: `List* Get* Describe* CreateCluster UpdateCluster ModifyClusterAttributes DeleteCluster CreateQueue UpdateQueue DeleteQueues`,
-    cs: `Describe* Get* List* CheckControlPlaneLogEnable CancelTask CreateCluster ModifyCluster* MigrateCluster Upgrade* Update* DeleteCluster* CreateClusterNodePool
+    ehpc: `List* Get* Describe* CreateCluster UpdateCluster ModifyClusterAttributes DeleteCluster CreateQueue UpdateQueue DeleteQueues DeleteNodes`,
+    cs: `Describe* Get* List* CheckControlPlaneLogEnable CheckServiceRole CancelTask CreateCluster ModifyCluster* MigrateCluster Upgrade* Update* DeleteCluster* CreateClusterNodePool
       ModifyNodePoolNodeConfig InstallClusterAddons UnInstallClusterAddons AttachInstancesToNodePool RemoveNodePoolNodes
       TagResources UntagResources`,
     slb: "DescribeLoadBalancers",
-    bss: "DescribeInstanceBill",
+    bssapi: "DescribeInstanceBill",
+    // The cloud spells it so.
+    bss: "DescribeAcccount",
+    ram: "GetRole",
+    kms: "Decrypt",
+    sts: "AssumeRole",
     cms: "DescribeSystemEventAttribute DescribeMetricLast QueryMetricLast",
   },
   volcengine: {
@@ -22,8 +27,9 @@ const ACTIONS: Record<CloudId, Record<string, string>> = {
     vpc: `Describe* TagResources UntagResources CreateVpc ModifyVpcAttributes DeleteVpc CreateSubnet ModifySubnetAttributes
       DeleteSubnet CreateSecurityGroup ModifySecurityGroup* DeleteSecurityGroup AuthorizeSecurityGroupIngress
       RevokeSecurityGroupIngress ModifyNetworkInterfaceAttributes AllocateEipAddress ModifyEipAddressAttributes
-      ConvertEipAddressBillingType ReleaseEipAddress AssociateEipAddress DisassociateEipAddress`,
-    billing: "ListBillDetail",
+      ConvertEipAddressBillingType ReleaseEipAddress AssociateEipAddress DisassociateEipAddress AssignIpv6Addresses`,
+    billing: "ListBillDetail QueryBalanceAcct UnsubscribeInstance",
+    iam: "MoveProjectResource",
     Volc_Observe: "GetMetricData",
     storage_ebs:
       "Describe* CreateTags DeleteTags CreateVolume ModifyVolume* ExtendVolume DeleteVolume AttachVolume DetachVolume",

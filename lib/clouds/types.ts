@@ -1,5 +1,6 @@
 import type { JsonObject } from "@/lib/json";
 import type { Monitor } from "./monitor";
+import type { ReadinessCheck } from "./readiness";
 
 export const CLOUD_IDS = ["alibaba", "spot", "volcengine"] as const;
 export type CloudId = (typeof CLOUD_IDS)[number];
@@ -37,6 +38,8 @@ export interface QuoteRequest {
   instanceType: string;
   zoneId?: string;
   spot?: boolean;
+  /** For how long a spot machine is not taken back. The cloud's default is one hour. */
+  protectedHours?: number;
   systemDisk?: Disk;
   dataDisks?: Disk[];
   term?: Term;
@@ -62,6 +65,7 @@ export interface Catalog {
   list(query: CatalogQuery): Promise<Option[]>;
   /** Nothing where the cloud has no price for the request. */
   quote(request: QuoteRequest): Promise<Quote | undefined>;
+  readiness(): Promise<ReadinessCheck[]>;
   /** Issued afresh each time, and never cached. */
   kubeconfig(request: KubeconfigRequest): Promise<string>;
 }
@@ -81,7 +85,16 @@ export interface EngineAccess {
   close(): void;
 }
 
-export const SANDBOX_FAULTS = ["outOfStock", "denied", "throttled", "expired", "slow", "silent"] as const;
+export const SANDBOX_FAULTS = [
+  "outOfStock",
+  "halfMade",
+  "denied",
+  "throttled",
+  "expired",
+  "slow",
+  "silent",
+  "freshAccount",
+] as const;
 export type SandboxFault = (typeof SANDBOX_FAULTS)[number];
 
 /** What can be made to happen to one type's spot market for an hour. */
@@ -105,6 +118,11 @@ export interface Sandbox {
   meddle(credentials: JsonObject): Promise<void>;
 }
 
+export interface Progress {
+  signal: AbortSignal;
+  log(text: string): void;
+}
+
 export interface Clouds {
   sandbox: Sandbox;
   /** Asks the cloud whose credentials these are, and returns that account's id. */
@@ -112,6 +130,13 @@ export interface Clouds {
   /** With `freshStock`, what changes by the minute is asked for anew instead of taken from the cache. */
   catalog(access: Access, region: string, options?: { freshStock: boolean }): Catalog;
   monitor(access: Access): Monitor;
+  /** Removes what keeps the cloud from deleting a resource, and waits until that is gone. It is the clients' only write. */
+  empty(
+    access: Access,
+    region: string,
+    resource: { type: string; id: string },
+    progress: Progress,
+  ): Promise<void>;
   /** The time in that cloud. */
   now(access: Access): Promise<Date>;
   /** Drops what is cached for an account, after a run has changed it. */

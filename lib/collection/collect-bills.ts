@@ -90,7 +90,9 @@ export async function collectBills(round: Round): Promise<void> {
   const { db, account, monitor } = round;
   if ((await twinsOf(db, account)).find(({ removedAt }) => !removedAt)?.id !== account.id) return;
   for (const day of await dueDays(round)) {
-    const lines = await round.ask("bills", () => monitor.bill(day));
+    const lines = await round.ask("bills", () =>
+      monitor.bill(day, (problem) => round.note("bills", problem)),
+    );
     if (!lines) return;
     await storeBill(round, day, lines);
   }

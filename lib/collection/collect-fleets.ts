@@ -10,6 +10,8 @@ import type { Round } from "./round";
 import { type SeenNode, storeFleet } from "./store-fleet";
 
 const LOAD_MINUTES = 30;
+/** ECS keeps its events for seven days. The last hour is left for the call to arrive. */
+const EVENT_HOURS = 7 * 24 - 1;
 const ACTIVITY_DAYS = 7;
 const ACTIVITY_ENTRIES = 50;
 
@@ -21,7 +23,7 @@ export interface Planned {
 
 export async function liveDeployments({ db, account }: Round): Promise<Planned[]> {
   const rows = await db
-    .select({ deployment: deployments, spec: revisions.spec })
+    .select({ deployment: deployments, stored: revisions.spec, specVersion: revisions.specVersion })
     .from(deployments)
     .innerJoin(
       revisions,
@@ -42,11 +44,12 @@ export async function liveDeployments({ db, account }: Round): Promise<Planned[]
       ),
     );
   return Promise.all(
-    rows.map(async ({ deployment, spec }) => {
+    rows.map(async ({ deployment, stored, specVersion }) => {
       const blueprint = await loadBlueprint(deployment.blueprintId);
+      const spec = blueprint.migrate(stored, specVersion);
       const plan =
         deployment.liveRevision && !deployment.removedAt
-          ? blueprint.fleet(blueprint.read(spec).values, deployment.resources)
+          ? blueprint.fleet(spec, deployment.resources)
           : undefined;
       return { deployment, plan: plan?.source.ids.length ? plan : undefined, tags: blueprint.tags(spec) };
     }),
@@ -102,7 +105,7 @@ export async function collectRegion(
   if (seen.length === 0) return;
 
   // Events can be published late, so each window overlaps the last.
-  const from = subHours(max([round.lastSuccess("interruptions") ?? at, subDays(at, ACTIVITY_DAYS)]), 1);
+  const from = max([subHours(round.lastSuccess("interruptions") ?? at, 1), subHours(at, EVENT_HOURS)]);
   const interruptions =
     (await round.ask("interruptions", () => cloud.interruptions?.({ from, to: at }))) ?? [];
   const workers = all.filter(({ service }) => !service).map(({ id }) => id);

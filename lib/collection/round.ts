@@ -23,6 +23,8 @@ export interface Round extends Services {
   lastSuccess(kind: CollectionKind): Date | undefined;
   /** Gives nothing if the cloud refuses. The refusal is noted, and the round goes on. */
   ask<T>(kind: CollectionKind, call: () => Promise<T> | undefined): Promise<T | undefined>;
+  /** Notes that a part of this kind is missing. */
+  note(kind: CollectionKind, problem: Problem): void;
   /** Stores how each kind went. */
   close(): Promise<void>;
 }
@@ -34,6 +36,7 @@ export async function openRound(services: Services, account: Account): Promise<R
   const ofAccount = eq(collections.accountId, account.id);
   const earlier = await db.select().from(collections).where(ofAccount);
   const problems = new Map<CollectionKind, Problem>();
+  const down = new Set<CollectionKind>();
 
   const lastSuccess: Round["lastSuccess"] = (kind) =>
     earlier.find((one) => one.kind === kind)?.succeededAt ?? undefined;
@@ -46,16 +49,18 @@ export async function openRound(services: Services, account: Account): Promise<R
     catalog: memoize((region: string) => clouds.catalog(access, region, { freshStock: true })),
     lastSuccess,
     async ask(kind, call) {
-      if (DOWN.test(String(problems.get(kind)?.params?.code))) return undefined;
+      if (down.has(kind)) return undefined;
       try {
         return await call();
       } catch (error) {
         if (!isAppError(error))
           services.log.error({ err: error, accountId: account.id, kind }, "A collection failed unexpectedly");
         problems.set(kind, isAppError(error) ? error.problem : { code: "unexpected" });
+        if (DOWN.test(String(problems.get(kind)?.params?.code))) down.add(kind);
         return undefined;
       }
     },
+    note: (kind, problem) => void problems.set(kind, problem),
     async close() {
       const rows = COLLECTION_KINDS.map((kind) => ({
         accountId: account.id,

@@ -56,8 +56,8 @@ export async function checkAgainstAccount(
   const { running } = surroundings;
   const verdict = await verdictOn(blueprint, reading, surroundings);
   if (!running || verdict.issues.length === 0) return verdict;
-  const known = (await verdictOn(blueprint, blueprint.read(running), surroundings)).issues.map((issue) =>
-    JSON.stringify(issue),
+  const known = (await verdictOn(blueprint, blueprint.read(running, running), surroundings)).issues.map(
+    (issue) => JSON.stringify(issue),
   );
   const issues = verdict.issues.map((issue) =>
     known.includes(JSON.stringify(issue)) ? { ...issue, warning: true } : issue,

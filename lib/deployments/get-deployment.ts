@@ -2,7 +2,7 @@ import { desc, eq } from "drizzle-orm";
 import * as z from "zod";
 import { teamAccount } from "@/lib/accounts/access";
 import type { ConnectHint } from "@/lib/blueprints/blueprint";
-import { loadBlueprint } from "@/lib/blueprints/registry";
+import { loadBlueprint, migrated } from "@/lib/blueprints/registry";
 import { catalogFor } from "@/lib/catalog/catalog";
 import type { Context } from "@/lib/context";
 import { revisions, users } from "@/lib/db/schema";
@@ -49,11 +49,16 @@ export interface Editable {
   lock: TemplateLock | null;
 }
 
-async function listRevisions({ db }: Context, deploymentId: string): Promise<RevisionView[]> {
-  const rows = await db
+async function listRevisions(
+  { db }: Context,
+  { id: deploymentId, blueprintId }: DeploymentSummary,
+): Promise<RevisionView[]> {
+  const blueprint = await loadBlueprint(blueprintId);
+  const stored = await db
     .select({
       number: revisions.number,
       spec: revisions.spec,
+      specVersion: revisions.specVersion,
       createdAt: revisions.createdAt,
       author: users.name,
     })
@@ -61,8 +66,10 @@ async function listRevisions({ db }: Context, deploymentId: string): Promise<Rev
     .innerJoin(users, eq(users.id, revisions.createdBy))
     .where(eq(revisions.deploymentId, deploymentId))
     .orderBy(desc(revisions.number));
-  return rows.map(({ spec, createdAt, ...row }, index) => ({
-    ...row,
+  const rows = stored.map((row) => migrated(blueprint, row));
+  return rows.map(({ number, author, spec, createdAt }, index) => ({
+    number,
+    author,
     createdAt: createdAt.toISOString(),
     changes: diffSpecs(rows[index + 1]?.spec ?? {}, spec),
   }));
@@ -81,7 +88,7 @@ export async function getDeployment(ctx: Context, id: unknown): Promise<Deployme
     outputs,
     resources,
     spec: (await revisionOf(ctx.db, summary.id, appliedRevision)).spec,
-    revisions: await listRevisions(ctx, summary.id),
+    revisions: await listRevisions(ctx, summary),
     runs: await listRuns(ctx, summary.id),
   };
 }

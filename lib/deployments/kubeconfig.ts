@@ -21,7 +21,9 @@ export async function issueKubeconfig(ctx: Context, raw: unknown): Promise<strin
   authorize(ctx.actor, "deploy");
   const { deploymentId, ...request } = parseInput(KubeconfigRequest, raw);
   const { id, accountId, region } = await teamDeployment(ctx.db, ctx.actor.teamId, deploymentId);
-  const clusterId = found((await getConnectHints(ctx, id)).find((hint) => hint.kubeconfigOf)?.kubeconfigOf);
+  const hint = (await getConnectHints(ctx, id)).find(({ kubeconfigOf }) => kubeconfigOf);
+  const clusterId = found(hint?.kubeconfigOf);
+  request.privateAddress ||= Boolean(hint?.privateOnly);
   const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
   const kubeconfig = await catalogFor(ctx, account, region).kubeconfig({ clusterId, ...request });
   await audit(ctx.db, ctx.actor, "deployment.kubeconfig", id, { clusterId, ...request });

@@ -47,11 +47,15 @@ async function placeDeployment(
 /** Saves a spec as a new or changed deployment and starts planning it. Nothing is applied until the run is confirmed. */
 export async function planDeployment(ctx: Context, raw: unknown): Promise<StartedRun> {
   const request = parseInput(PlanRequest, raw);
-  const { blueprint, catalog, deployment, spec, terms, check, guard } = await openProposal(ctx, request);
+  const { blueprint, catalog, deployment, spec, running, terms, check, guard } = await openProposal(
+    ctx,
+    request,
+  );
   const base =
     deployment && (await revisionOf(ctx.db, deployment.id, request.basedOn ?? deployment.appliedRevision));
   const reading = blueprint.read(
     restoreSecrets(blueprint.fields, spec, base ? secretsOf(ctx.vault, base) : {}),
+    running,
   );
   const issues = reading.issues.some(isError) ? reading.issues : (await check(reading)).issues;
   if (issues.some(isError)) throw invalid(issues.filter(isError));

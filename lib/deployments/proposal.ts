@@ -41,6 +41,8 @@ export interface OpenedProposal {
   catalog: Catalog;
   deployment?: Deployment;
   spec: JsonObject;
+  /** The spec of the machines that run now, if any do. */
+  running?: JsonObject;
   /** What the deployment's row is to hold. */
   terms: Pick<Deployment, "expiresAt" | "lock">;
   check(reading: Reading): Promise<AccountVerdict>;
@@ -76,6 +78,7 @@ export async function openProposal(
     blueprint,
     catalog,
     deployment,
+    running,
     terms,
     spec: withOrigin(
       lock && !(deployment && governs(actor)) ? withinLock(blueprint, lock, proposal) : proposal.spec,

@@ -2,9 +2,10 @@ import { and, desc, eq } from "drizzle-orm";
 import { isEqual, omit } from "es-toolkit";
 import { audit } from "@/lib/audit/audit";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { loadBlueprint, migrated } from "@/lib/blueprints/registry";
 import type { Context } from "@/lib/context";
 import type { Db } from "@/lib/db/connection";
-import { type Deployment, type Revision, revisions } from "@/lib/db/schema";
+import { type Deployment, deployments, type Revision, revisions } from "@/lib/db/schema";
 import { found } from "@/lib/errors";
 import type { JsonObject } from "@/lib/json";
 import { diffSpecs } from "@/lib/spec/diff";
@@ -16,13 +17,14 @@ async function findRevision(
   deploymentId: string,
   number?: number | null,
 ): Promise<Revision | undefined> {
-  const [revision] = await db
-    .select()
+  const [row] = await db
+    .select({ revision: revisions, blueprintId: deployments.blueprintId })
     .from(revisions)
+    .innerJoin(deployments, eq(deployments.id, revisions.deploymentId))
     .where(and(eq(revisions.deploymentId, deploymentId), number ? eq(revisions.number, number) : undefined))
     .orderBy(desc(revisions.number))
     .limit(1);
-  return revision;
+  return row && migrated(await loadBlueprint(row.blueprintId), row.revision);
 }
 
 /** Without a number, the newest. The caller has checked that the deployment is the team's. */

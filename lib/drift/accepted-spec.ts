@@ -36,6 +36,7 @@ export function acceptedSpec(
     for (const input of changes.map(({ path }) => rootOf(path)))
       if (target && fields[input] && fields[input].control.kind !== "secret") target[input] = actual[input];
   }
-  const { values, issues } = blueprint.read(accepted);
+  // The cloud has these values already, so they are not an edit that it could refuse.
+  const { values, issues } = blueprint.read(accepted, accepted);
   return issues.some(isError) || isEqual(values, spec) ? undefined : values;
 }

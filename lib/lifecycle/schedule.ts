@@ -31,13 +31,11 @@ export interface Schedule extends Weekly {
 }
 
 function scaled(blueprint: Blueprint, spec: JsonObject, sizes: WeeklyEntry["sizes"]): Reading {
-  const paths = new Map(
-    blueprint.scalable(blueprint.read(spec).values).map((size) => [sizeKey(size), size.path]),
-  );
+  const paths = new Map(blueprint.scalable(spec).map((size) => [sizeKey(size), size.path]));
   const next = cloneDeep(spec);
   const unknown = Object.keys(sizes).filter((key) => !paths.has(key));
   for (const [key, path] of paths) if (sizes[key] !== undefined) set(next, path, sizes[key]);
-  const reading = blueprint.read(next);
+  const reading = blueprint.read(next, spec);
   return {
     ...reading,
     issues: [...unknown.map((path) => ({ path, code: "unknownField" })), ...reading.issues.filter(isError)],

@@ -1,16 +1,23 @@
-import { addMinutes } from "date-fns";
+import { addMilliseconds, addMinutes } from "date-fns";
 import { and, eq, lte, sql } from "drizzle-orm";
 import { createTransport } from "nodemailer";
+import { digest } from "@/lib/auth/codes";
 import type { Services } from "@/lib/context";
+import { rateLimiter, waitFor } from "@/lib/db/rate-limit";
 import { channels, deliveries, notifications, users } from "@/lib/db/schema";
 import { AppError, isAppError } from "@/lib/errors";
 import { publicUrl, type Settings } from "@/lib/settings";
 import { roleOf } from "@/lib/teams/members";
+import type { ChannelKind } from "./kinds";
 import { type Message, notDelivered, post, type Target } from "./webhooks";
 import { wordingOf } from "./wording";
 
 /** The wait after each failed try. */
 const RETRY_MINUTES = [1, 5, 30, 120, 360];
+
+/** These take 20 messages a minute. Half of that in each minute keeps within it over any 60 seconds. */
+const PACED: ChannelKind[] = ["dingtalk", "wecom"];
+const PACE = { keyPrefix: "chat", points: 10, duration: 60 };
 
 export function targetOwner(channelId: string): string {
   return `channel:${channelId}`;
@@ -53,6 +60,16 @@ export async function deliver({ db, vault, settings }: Services, deliveryId: str
   const target: Target = channel
     ? JSON.parse(vault.open(channel.sealedTarget, targetOwner(channel.id)))
     : { address: user?.email };
+  const pause =
+    channel && PACED.includes(channel.kind)
+      ? await waitFor(rateLimiter(db, PACE), digest(target.address))
+      : undefined;
+  // Waiting for its turn is no failed try.
+  if (pause !== undefined)
+    return void (await db
+      .update(deliveries)
+      .set({ tries: claimed.tries - 1, dueAt: addMilliseconds(new Date(), pause) })
+      .where(own));
   try {
     await (!channel || channel.kind === "email"
       ? mail(settings, target.address, message)

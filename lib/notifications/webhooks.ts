@@ -10,6 +10,7 @@ import type { ChannelKind } from "./kinds";
 import type { Wording } from "./wording";
 
 const TIMEOUT_MS = 10_000;
+const WECOM_BYTES = 2048;
 const MOST_ANSWER_BYTES = 64 * 1024;
 
 export interface Target {
@@ -35,8 +36,12 @@ function hmac(key: string, text: string): string {
 }
 
 /** All four chats read angle brackets as mentions and links, and a comment is a user's text. */
-function plain({ title, text, link }: Message): string {
-  return `${`${title}\n${text}`.replaceAll("<", "‹").replaceAll(">", "›")}\n${link}`;
+function plain({ title, text, link }: Message, mostBytes?: number): string {
+  const words = `${title}\n${text}`.replaceAll("<", "‹").replaceAll(">", "›");
+  if (!mostBytes || Buffer.byteLength(`${words}\n${link}`) <= mostBytes) return `${words}\n${link}`;
+  const ending = `…\n${link}`;
+  const { read } = new TextEncoder().encodeInto(words, new Uint8Array(mostBytes - Buffer.byteLength(ending)));
+  return words.slice(0, read) + ending;
 }
 
 const FORMATS: Record<
@@ -44,7 +49,9 @@ const FORMATS: Record<
   (message: Message, secret: string | undefined, now: Date) => Post
 > = {
   slack: (message) => ({ body: JSON.stringify({ text: plain(message).replaceAll("&", "&amp;") }) }),
-  wecom: (message) => ({ body: JSON.stringify({ msgtype: "text", text: { content: plain(message) } }) }),
+  wecom: (message) => ({
+    body: JSON.stringify({ msgtype: "text", text: { content: plain(message, WECOM_BYTES) } }),
+  }),
   dingtalk: (message, secret, now) => ({
     body: JSON.stringify({ msgtype: "text", text: { content: plain(message) } }),
     query: secret ? { timestamp: String(+now), sign: hmac(secret, `${+now}\n${secret}`) } : undefined,

@@ -26,7 +26,13 @@ export async function callEngine(
     }
     const secrets = [...clouds.secretsOf(access), ...Object.values(secretsOf(vault, revision))];
     return await engine.run(
-      { ...stackOf(vault, deployment), secrets, autoscaled: blueprint.autoscaled(revision.spec), ...task },
+      {
+        ...stackOf(vault, deployment),
+        secrets,
+        known: deployment.resources,
+        autoscaled: blueprint.autoscaled(revision.spec),
+        ...task,
+      },
       { ...hooks, env: cloud.env },
     );
   } finally {

@@ -5,8 +5,8 @@ import { possibleIds } from "@/lib/blueprints/resources/finders";
 import { catalogFor } from "@/lib/catalog/catalog";
 import type { Services } from "@/lib/context";
 import { claims } from "@/lib/db/schema";
-import { isCloudResource, nameOf } from "@/lib/engine/names";
-import type { State } from "@/lib/engine/state";
+import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
+import type { State } from "@/lib/engine/internals/state";
 import type { Work } from "./engine-task";
 
 /** For each resource whose creation was never recorded, the ids in the cloud that could be it and that nobody else has had. */

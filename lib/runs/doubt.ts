@@ -2,9 +2,9 @@ import { and, desc, eq, isNotNull, or } from "drizzle-orm";
 import type { Services } from "@/lib/context";
 import { type Run, runs } from "@/lib/db/schema";
 import { revisionOf } from "@/lib/deployments/revisions";
-import { encrypterOf } from "@/lib/engine/stack-key";
-import type { PendingOperation, State } from "@/lib/engine/state";
-import { makesResource, unrecordedCreations } from "@/lib/engine/unrecorded-creations";
+import { encrypterOf } from "@/lib/engine/internals/stack-key";
+import type { PendingOperation, State } from "@/lib/engine/internals/state";
+import { makesResource, unrecordedCreations } from "@/lib/engine/internals/unrecorded-creations";
 import { fullProgramOf, stackOf, type Work } from "./engine-task";
 
 /**

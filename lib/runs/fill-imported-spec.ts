@@ -30,7 +30,10 @@ export async function fillImportedSpec(
   const unfit = issues.filter(isError);
   if (unfit.length > 0) return { failure: { reason: "importUnfit", message: "", issues: unfit } };
   await services.db.transaction(async (tx) => {
-    await tx.update(revisions).set({ spec }).where(eq(revisions.id, revision.id));
+    await tx
+      .update(revisions)
+      .set({ spec, specVersion: blueprint.specVersion })
+      .where(eq(revisions.id, revision.id));
     await audit(tx, { teamId: run.teamId }, "revision.fill", deployment.id, {
       number: revision.number,
       changes: diffSpecs({}, spec),

@@ -3,8 +3,8 @@ import { attempt } from "es-toolkit";
 import type { Services } from "@/lib/context";
 import { type Deployment, deployments } from "@/lib/db/schema";
 import { passphraseOwner } from "@/lib/deployments/store";
-import { newEncryptionSalt } from "@/lib/engine/stack-key";
-import { State } from "@/lib/engine/state";
+import { newEncryptionSalt } from "@/lib/engine/internals/stack-key";
+import { State } from "@/lib/engine/internals/state";
 import type { FailureReason } from "@/lib/engine/types";
 import { messageOf } from "@/lib/errors";
 

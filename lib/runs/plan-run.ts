@@ -1,3 +1,4 @@
+import { priceOfEdit } from "@/lib/blueprints/edit-price";
 import { NO_COST, type Price, priceOf } from "@/lib/blueprints/price";
 import { KEEPABLE_TYPES } from "@/lib/blueprints/resources/types";
 import { catalogFor } from "@/lib/catalog/catalog";
@@ -9,6 +10,7 @@ import { goalOf, providerOf, type Work } from "./engine-task";
 import type { Hold } from "./execute-run";
 import { fillImportedSpec } from "./fill-imported-spec";
 import { objectionTo } from "./plan-guards";
+import { notesOn } from "./plan-notes";
 import type { Prices } from "./record-result";
 import { runEngine } from "./run-engine";
 
@@ -42,13 +44,16 @@ export async function planRun(
   // Both sides are quoted now, so that their difference is the change and not the market's drift.
   const quoting = Promise.all([
     running ? priceOf(blueprint, running, catalog) : NO_COST,
-    run.kind === "destroy" ? leftAfterDestroy(work) : priceOf(blueprint, work.revision.spec, catalog),
+    run.kind === "destroy"
+      ? leftAfterDestroy(work)
+      : priceOfEdit(blueprint, running, work.revision.spec, catalog),
   ]);
   await Promise.allSettled([planning, quoting]);
   const [result, [priceBefore, priceAfter]] = [await planning, await quoting];
 
   const failure =
     result.outcome === "succeeded" && result.planned && objectionTo(result.planned.plan, work, running);
+  if (result.planned) result.planned.plan.notes = await notesOn(services, work, result.planned.plan);
   // What is imported was already being paid for.
   return {
     result: failure ? { ...result, outcome: "failed", failure } : result,

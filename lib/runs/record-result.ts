@@ -54,7 +54,12 @@ function afterApply(
   // An import takes effect in one write, and makes nothing that could be left over.
   if (run.kind === "import")
     return outcome === "succeeded" ? { ...applied, ...running, status: "ready", imported: true } : {};
-  if (outcome === "succeeded" && run.kind === "deploy") return { ...applied, ...running, status: "ready" };
+  if (outcome === "succeeded" && run.kind === "deploy")
+    return {
+      ...applied,
+      ...running,
+      status: resources.some(({ broken }) => broken) ? "incomplete" : "ready",
+    };
   if (outcome === "succeeded") {
     return {
       ...applied,

@@ -5,7 +5,7 @@ import { mapValues } from "es-toolkit";
 import { accessTo } from "@/lib/accounts/access";
 import type { Services } from "@/lib/context";
 import { runs } from "@/lib/db/schema";
-import { State } from "@/lib/engine/state";
+import { State } from "@/lib/engine/internals/state";
 import type { EngineResult, Goal } from "@/lib/engine/types";
 import { found, isAppError } from "@/lib/errors";
 import type { Settings } from "@/lib/settings";
@@ -13,6 +13,7 @@ import { snapshot } from "@/lib/snapshots/store";
 import { callEngine } from "./call-engine";
 import { candidatesFor } from "./candidates";
 import { doubtfulCreations } from "./doubt";
+import { emptyBeforeDeletion } from "./empty-before-deletion";
 import { bindingOf, type Work } from "./engine-task";
 import { type EventWriter, openEventWriter } from "./event-writer";
 import type { Hold } from "./execute-run";
@@ -52,6 +53,11 @@ async function runWithLog(
     doubtful,
     candidates: applying ? undefined : await candidatesFor(services, work, state.withPending(doubtful)),
   };
+  // With another state the engine will refuse the plan, so nothing may be touched for it.
+  if (task.binding?.stateDigest === state.digest) {
+    const log = (text: string): void => events.write({ type: "log", text, at: new Date().toISOString() });
+    await emptyBeforeDeletion(services, work, state, { signal: hold.signal, log });
+  }
   const result = await callEngine(services, work, task, {
     ...hold,
     onEvent: events.write,

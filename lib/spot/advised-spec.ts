@@ -49,6 +49,6 @@ export async function advisedSpec(
 ): Promise<JsonObject> {
   return {
     ...spec,
-    ...(await advisableOf(blueprint).apply(blueprint.read(spec).values, choice, nodes, catalog)),
+    ...(await advisableOf(blueprint).apply(blueprint.read(spec, spec).values, choice, nodes, catalog)),
   };
 }

@@ -165,7 +165,7 @@ export async function getAdvice(ctx: Context, raw: unknown): Promise<Advice> {
   const parents = parentSource && !editable ? await catalog.list({ list: parentSource.list }) : undefined;
   const parent = (parents?.find(({ value }) => value === request.parent) ?? parents?.[0])?.value;
   const spec = editable?.spec ?? freshSpec(blueprint, parent);
-  const { values } = blueprint.read(spec);
+  const { values } = blueprint.read(spec, spec);
   const present = editable && (await choiceOf(values, catalog));
   const types = await catalog.list({ list: "instanceTypes", params: { billing: "spot" } });
   const model = types.find(({ value }) => value === present?.choice.instanceTypes[0])?.facts;

@@ -5,20 +5,23 @@ import { billOf } from "./bills";
 import { computeLists } from "./compute";
 import { ehpcLists } from "./ehpc";
 import { ehpcV2Lists } from "./ehpc-v2";
+import { emptyQueue } from "./empty-queue";
 import { fetchKubeconfig, kubernetesLists } from "./kubernetes";
 import { regionMonitor } from "./monitor";
 import { networkLists } from "./network";
 import { quoteInstance } from "./quote";
+import { alibabaReadiness } from "./readiness";
 import { sdks } from "./sdks";
 import { storageLists } from "./storage";
 
 export const alibaba: Driver = {
   connect(credentials, endpoint) {
-    const inRegion = connectAlibaba(AlibabaCredentials.parse(credentials), endpoint);
+    const parsed = AlibabaCredentials.parse(credentials);
+    const inRegion = connectAlibaba(parsed, endpoint);
+    const home = inRegion(CLOUD_PROFILES.alibaba.defaultRegion(credentials));
     return {
       async identify() {
-        const api = inRegion(CLOUD_PROFILES.alibaba.defaultRegion(credentials));
-        const identity = await api.call((config) => new (sdks.sts().default)(config).getCallerIdentity());
+        const identity = await home.call((config) => new (sdks.sts().default)(config).getCallerIdentity());
         return identity?.accountId ?? "";
       },
       lists(region) {
@@ -33,10 +36,14 @@ export const alibaba: Driver = {
         };
       },
       monitor: {
-        bill: (day) => billOf(inRegion(CLOUD_PROFILES.alibaba.defaultRegion(credentials)), day),
+        bill: (day) => billOf(home, day),
         region: (region) => regionMonitor(inRegion(region)),
       },
       quote: (region, request) => quoteInstance(inRegion(region), request),
+      readiness: (region, list) => alibabaReadiness(inRegion(region), home, parsed.site, list),
+      async empty(region, { type, id }, progress) {
+        if (type === "alicloud:ehpc/queue:Queue") await emptyQueue(inRegion(region), id, progress);
+      },
       kubeconfig: (region, request) => fetchKubeconfig(inRegion(region), request),
     };
   },

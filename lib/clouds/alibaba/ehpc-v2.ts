@@ -1,7 +1,7 @@
 import { compact } from "es-toolkit";
 import * as z from "zod";
 import { allPages } from "../calls";
-import { type CatalogList, OWNED_SECONDS } from "../driver";
+import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
 import type { AlibabaApi, RpcCall } from "./api";
 
 const Addon = z.object({
@@ -17,21 +17,32 @@ const Cluster = z.object({
 const Clusters = z.object({ TotalCount: z.number(), Clusters: z.array(Cluster).optional() });
 const Queues = z.object({ Queues: z.array(z.object({ QueueName: z.string() })).default([]) });
 
-const Nodes = z.object({ TotalCount: z.number(), Nodes: z.array(z.object({ Id: z.string() })).optional() });
+const Software = z.object({
+  Name: z.string(),
+  Versions: z.object({ VersionInfos: z.array(z.object({ Version: z.string() })).default([]) }).optional(),
+});
+const Softwares = z.object({
+  TotalCount: z.coerce.number(),
+  AdditionalPackages: z.object({ AdditionalPackageInfos: z.array(Software).optional() }).optional(),
+});
+
+const Node = z.object({ Id: z.string(), Status: z.string().optional() });
+const Nodes = z.object({ TotalCount: z.number(), Nodes: z.array(Node).optional() });
 const Managed = z.object({
   Manager: z.object({ ManagerNode: z.object({ InstanceId: z.string().optional() }).optional() }).optional(),
 });
 
-function call<T>(
+export function callEhpc<T>(
   api: AlibabaApi,
   action: string,
   query: RpcCall<T>["query"],
   response: z.ZodType<T>,
+  method: RpcCall<T>["method"] = "POST",
 ): Promise<T> {
   return api.rpc({
     host: `ehpc.${api.region}.aliyuncs.com`,
     version: "2024-07-30",
-    method: "POST",
+    method,
     action,
     query,
     response,
@@ -40,7 +51,7 @@ function call<T>(
 
 function clustersIn(api: AlibabaApi): Promise<z.infer<typeof Cluster>[]> {
   return allPages(async (PageNumber) => {
-    const page = await call(api, "ListClusters", { PageNumber, PageSize: 100 }, Clusters);
+    const page = await callEhpc(api, "ListClusters", { PageNumber, PageSize: 100 }, Clusters);
     return { items: page.Clusters, total: page.TotalCount };
   });
 }
@@ -49,17 +60,31 @@ function loginInstanceOf(cluster: z.infer<typeof Cluster> | undefined): string |
   return cluster?.Addons?.find(({ Name }) => Name === "Login")?.ResourcesSpec?.EcsInstanceId;
 }
 
+export function computeNodesOf(
+  api: AlibabaApi,
+  ClusterId: string,
+  queueName?: string,
+): Promise<z.infer<typeof Node>[]> {
+  const QueueNames = queueName && JSON.stringify([queueName]);
+  return allPages(async (PageNumber) => {
+    const page = await callEhpc(
+      api,
+      "ListNodes",
+      { ClusterId, QueueNames, PageNumber, PageSize: 100 },
+      Nodes,
+    );
+    return { items: page.Nodes, total: page.TotalCount };
+  });
+}
+
 /** A cluster's instances, and whether each is a service node. Only compute nodes are in its node list. */
 export async function ehpcV2Roles(
   api: AlibabaApi,
   ClusterId: string,
 ): Promise<[id: string, service: boolean][]> {
   const [compute, { Manager }, clusters] = await Promise.all([
-    allPages(async (PageNumber) => {
-      const page = await call(api, "ListNodes", { ClusterId, PageNumber, PageSize: 100 }, Nodes);
-      return { items: page.Nodes, total: page.TotalCount };
-    }),
-    call(api, "GetCluster", { ClusterId }, Managed),
+    computeNodesOf(api, ClusterId),
+    callEhpc(api, "GetCluster", { ClusterId }, Managed),
     clustersIn(api),
   ]);
   const service = compact([
@@ -83,10 +108,30 @@ export function ehpcV2Lists(api: AlibabaApi): Record<string, CatalogList> {
           }));
       },
     },
+    ehpcPackages: {
+      maxAgeSeconds: STATIC_SECONDS,
+      async load() {
+        const packages = await allPages(async (PageNumber) => {
+          const page = await callEhpc(api, "ListSoftwares", { PageNumber, PageSize: 50 }, Softwares, "GET");
+          return { items: page.AdditionalPackages?.AdditionalPackageInfos, total: page.TotalCount };
+        });
+        return packages.map(({ Name, Versions }) => ({
+          value: Name,
+          facts: { versions: (Versions?.VersionInfos ?? []).map(({ Version }) => Version).join(",") },
+        }));
+      },
+    },
+    ehpcPackageVersions: {
+      maxAgeSeconds: STATIC_SECONDS,
+      async load({ name }, list) {
+        const versions = (await list("ehpcPackages")).find(({ value }) => value === name)?.facts?.versions;
+        return compact(String(versions ?? "").split(",")).map((value) => ({ value }));
+      },
+    },
     ehpcQueues: {
       maxAgeSeconds: OWNED_SECONDS,
       load: async ({ clusterId }) =>
-        (await call(api, "ListQueues", { ClusterId: clusterId }, Queues)).Queues.map(({ QueueName }) => ({
+        (await callEhpc(api, "ListQueues", { ClusterId: clusterId }, Queues)).Queues.map(({ QueueName }) => ({
           value: `${clusterId}:${QueueName}`,
           label: QueueName,
         })),

@@ -1,3 +1,6 @@
+import { attempt } from "es-toolkit";
+import semver from "semver";
+import * as z from "zod";
 import { found } from "@/lib/errors";
 import { allPages, pathSafe } from "../calls";
 import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
@@ -5,8 +8,26 @@ import type { KubeconfigRequest } from "../types";
 import type { AlibabaApi } from "./api";
 import { sdks } from "./sdks";
 
+const Endpoints = z.object({ api_server_endpoint: z.string() });
+
+/** The addresses come as JSON in a string, which is empty while the cluster is being made. */
+function publicEndpointIn(masterUrl = ""): string {
+  return (
+    Endpoints.safeParse(attempt((): unknown => JSON.parse(masterUrl))[1]).data?.api_server_endpoint ?? ""
+  );
+}
+
 export function kubernetesLists(api: AlibabaApi): Record<string, CatalogList> {
   const regionId = api.region;
+
+  async function versionsOf(query: object): Promise<{ version?: string; upgradableVersions?: string[] }[]> {
+    const cs = sdks.cs();
+    const request = new cs.DescribeKubernetesVersionMetadataRequest({ region: regionId, ...query });
+    return (
+      (await api.call((config) => new cs.default(config).describeKubernetesVersionMetadata(request))) ?? []
+    );
+  }
+
   return {
     ackClusters: {
       maxAgeSeconds: OWNED_SECONDS,
@@ -19,12 +40,27 @@ export function kubernetesLists(api: AlibabaApi): Record<string, CatalogList> {
         });
         return clusters
           .filter(({ clusterType }) => clusterType !== "ExternalKubernetes")
-          .map(({ clusterId = "", name, currentVersion, clusterType = "", vpcId = "", vswitchIds = [] }) => ({
-            value: clusterId,
-            label: name,
-            detail: currentVersion,
-            facts: { clusterType, vpcId, vswitchIds: vswitchIds.join(",") },
-          }));
+          .map(
+            ({
+              clusterId = "",
+              name,
+              currentVersion,
+              clusterType = "",
+              vpcId = "",
+              vswitchIds = [],
+              masterUrl,
+            }) => ({
+              value: clusterId,
+              label: name,
+              detail: currentVersion,
+              facts: {
+                clusterType,
+                vpcId,
+                vswitchIds: vswitchIds.join(","),
+                publicEndpoint: publicEndpointIn(masterUrl),
+              },
+            }),
+          );
       },
     },
     /** One cluster's pools, or those of every cluster. A value is the provider's id, `cluster:pool`. */
@@ -51,24 +87,38 @@ export function kubernetesLists(api: AlibabaApi): Record<string, CatalogList> {
     },
     ackVersions: {
       maxAgeSeconds: STATIC_SECONDS,
-      async load({ clusterType }) {
-        const cs = sdks.cs();
-        const request = new cs.DescribeKubernetesVersionMetadataRequest({
-          region: regionId,
-          clusterType,
-          mode: "creatable",
-        });
-        const versions = await api.call((config) =>
-          new cs.default(config).describeKubernetesVersionMetadata(request),
-        );
-        return (versions ?? []).map(({ version = "" }) => ({ value: version }));
+      load: async ({ clusterType }) =>
+        (await versionsOf({ clusterType, mode: "creatable" })).map(({ version = "" }) => ({
+          value: version,
+        })),
+    },
+    /** The versions that a cluster of this one can go to in one step. */
+    ackUpgrades: {
+      maxAgeSeconds: STATIC_SECONDS,
+      async load({ clusterType, version: kubernetesVersion }) {
+        const [present] = await versionsOf({ clusterType, kubernetesVersion, queryUpgradableVersion: true });
+        return (present?.upgradableVersions ?? []).map((value) => ({ value }));
       },
     },
+    /** The cloud wants all five parameters together. Without a version, a cluster gets the newest. */
     ackAddons: {
       maxAgeSeconds: STATIC_SECONDS,
-      async load({ clusterType, clusterSpec }) {
+      async load({ clusterType, clusterSpec = "ack.standard", profile = "Default", version }) {
         const cs = sdks.cs();
-        const request = new cs.ListAddonsRequest({ regionId, clusterType, clusterSpec, profile: "Default" });
+        const newest = async (): Promise<string | undefined> =>
+          semver.rsort(
+            (await versionsOf({ clusterType, mode: "creatable" })).flatMap(
+              (one) => semver.valid(one.version) ?? [],
+            ),
+          )[0];
+        const clusterVersion = version ?? (await newest());
+        const request = new cs.ListAddonsRequest({
+          regionId,
+          clusterType,
+          clusterSpec,
+          profile,
+          clusterVersion,
+        });
         const body = await api.call((config) => new cs.default(config).listAddons(request));
         return (body?.addons ?? []).map(({ name = "", category }) => ({ value: name, detail: category }));
       },

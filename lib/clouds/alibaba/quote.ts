@@ -1,3 +1,4 @@
+import { isAppError } from "@/lib/errors";
 import type { Disk, Quote, QuoteRequest } from "../types";
 import type { AlibabaApi } from "./api";
 import { sdks } from "./sdks";
@@ -6,7 +7,7 @@ function diskOf({ category, size, level }: Disk): object {
   return { category, size, performanceLevel: level };
 }
 
-export async function quoteInstance(api: AlibabaApi, wanted: QuoteRequest): Promise<Quote | undefined> {
+async function quoteWithDisk(api: AlibabaApi, wanted: QuoteRequest): Promise<Quote | undefined> {
   const ecs = sdks.ecs();
   const request = new ecs.DescribePriceRequest({
     regionId: api.region,
@@ -15,6 +16,7 @@ export async function quoteInstance(api: AlibabaApi, wanted: QuoteRequest): Prom
     instanceType: wanted.instanceType,
     zoneId: wanted.zoneId,
     spotStrategy: wanted.spot ? "SpotAsPriceGo" : "NoSpot",
+    spotDuration: wanted.spot ? wanted.protectedHours : undefined,
     priceUnit: wanted.term?.unit ?? "Hour",
     period: wanted.term?.count ?? 1,
     systemDisk: wanted.systemDisk && new ecs.DescribePriceRequestSystemDisk(diskOf(wanted.systemDisk)),
@@ -30,4 +32,15 @@ export async function quoteInstance(api: AlibabaApi, wanted: QuoteRequest): Prom
     instanceAmount: machine?.tradePrice?.toString(),
     at: new Date().toISOString(),
   };
+}
+
+/** Every quote includes a system disk. The cloud's default kind is one that newer types refuse, and older ones need. */
+export async function quoteInstance(api: AlibabaApi, wanted: QuoteRequest): Promise<Quote | undefined> {
+  if (wanted.systemDisk) return quoteWithDisk(api, wanted);
+  const on = (category: string): Promise<Quote | undefined> =>
+    quoteWithDisk(api, { ...wanted, systemDisk: { category, size: 20 } });
+  return on("cloud_essd").catch((error) => {
+    if (!isAppError(error) || !/DiskCategory/.test(String(error.problem.params?.code))) throw error;
+    return on("cloud_efficiency");
+  });
 }

@@ -1,8 +1,13 @@
+import { attempt } from "es-toolkit";
 import * as z from "zod";
 import { messageOf } from "@/lib/errors";
 import { type CloudFault, createCaller } from "../calls";
 
 const TIMEOUT_MS = 15_000;
+
+/** Spot counts calls by the minute, refused ones too, so a retry would only prolong the wait. */
+const THROTTLE_MS = 60_000;
+export const THROTTLED = "RequestLimitExceeded";
 
 export const GROUP_PATHS = {
   gcpGroup: "/gcp/gce/group",
@@ -14,6 +19,7 @@ export const Group = z.object({
   id: z.string(),
   name: z.string().nullish(),
   region: z.string().nullish(),
+  createdAt: z.coerce.date().optional().catch(undefined),
   capacity: z.object({ target: z.number(), unit: z.string().nullish() }).nullish(),
 });
 
@@ -38,10 +44,10 @@ async function refusalOf(response: Response): Promise<SpotError> {
   const body = Refused.safeParse(await response.json().catch(() => undefined)).data;
   const { code = `HTTP${response.status}`, message = response.statusText } = body?.response.errors?.[0] ?? {};
   return new SpotError({
-    code,
+    code: response.status === 429 ? THROTTLED : code,
     message,
     requestId: body?.request?.id,
-    passing: response.status === 429 || response.status >= 500,
+    passing: response.status >= 500,
   });
 }
 
@@ -50,15 +56,22 @@ export type SpotApi = <T>(path: string, query: Record<string, string>, item: z.Z
 
 export function connectSpot(token: string, endpoint: URL): SpotApi {
   const caller = createCaller(readFault);
+  let throttle: { until: number; refusal: SpotError } | undefined;
   return (path, query, item) =>
     caller(async () => {
+      if (throttle && Date.now() < throttle.until) throw throttle.refusal;
       const response = await fetch(new URL(`${path}?${new URLSearchParams(query)}`, endpoint), {
         headers: { authorization: `Bearer ${token.trim()}` },
         signal: AbortSignal.timeout(TIMEOUT_MS),
       });
-      if (!response.ok) throw await refusalOf(response);
+      if (!response.ok) {
+        const refusal = await refusalOf(response);
+        if (response.status === 429) throttle = { until: Date.now() + THROTTLE_MS, refusal };
+        throw refusal;
+      }
+      const text = await response.text();
       return z
         .object({ response: z.object({ items: z.array(item).default([]) }) })
-        .parse(await response.json()).response.items;
+        .parse(attempt((): unknown => JSON.parse(text))[1]).response.items;
     });
 }

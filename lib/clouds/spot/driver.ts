@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { cloudError } from "../calls";
 import { SpotCredentials } from "../credentials";
 import { type CatalogList, type Driver, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
+import { permissionProbe, runProbes } from "../readiness";
 import { connectSpot, Group, GROUP_PATHS } from "./api";
 import { spotMonitor } from "./monitor";
 
-const Account = z.object({ accountId: z.string() });
+const PERMISSIONS = "https://console.spotinst.com/settings/v2/";
 const SpotType = z.object({ instanceType: z.string() });
 
 export const spot: Driver = {
@@ -21,12 +21,16 @@ export const spot: Driver = {
           .map(({ id, name }) => ({ value: id, label: name ?? undefined })),
     });
 
+    // An account belongs to one cloud, and may refuse the lists of the others.
+    const groups = (): Promise<unknown> =>
+      Promise.any(Object.values(GROUP_PATHS).map((path) => items(path, { accountId }, z.unknown()))).catch(
+        ({ errors }: AggregateError) => Promise.reject(errors[0]),
+      );
+
     return {
-      async identify() {
-        if ((await items("/setup/account", {}, Account)).some((account) => account.accountId === accountId))
-          return accountId;
-        throw cloudError({ code: "AccountNotListed", message: `The token does not reach ${accountId}.` });
-      },
+      // Listing the accounts would need an admin of the whole organisation.
+      identify: () => groups().then(() => accountId),
+      readiness: () => runProbes([permissionProbe("elastigroup:*", PERMISSIONS, groups, true)], PERMISSIONS),
       monitor: spotMonitor(items, accountId),
       lists: (region) => ({
         gcpGroups: groupsAt(GROUP_PATHS.gcpGroup, region),

@@ -1,11 +1,12 @@
 import { compact, uniq } from "es-toolkit";
 import * as z from "zod";
 import { shiftDay, startOf } from "@/lib/calendar";
+import { isAppError } from "@/lib/errors";
 import { isKeyOf } from "@/lib/json";
 import { total } from "@/lib/money";
 import { pathSafe } from "../calls";
 import type { BillLine, CloudNode, Monitor, NodeSource, Period } from "../monitor";
-import { Group, GROUP_PATHS, type SpotApi } from "./api";
+import { Group, GROUP_PATHS, type SpotApi, THROTTLED } from "./api";
 
 const Text = z.string();
 const Created = z.coerce.date();
@@ -68,6 +69,15 @@ const Entry = z
 
 const Costs = z.object({ costs: z.object({ actual: z.number(), potential: z.number() }) });
 
+/** AWS's plain `costs` leaves out on-demand instances. An Azure group has no costs of its own. */
+const BILLED = [
+  { kind: "awsGroup", costs: "costs/detailed" },
+  { kind: "gcpGroup", costs: "costs" },
+] as const;
+
+/** After one of these, the next group would fare no better. */
+const OF_WHOLE_ACCOUNT = [THROTTLED, "Unreachable", "ServiceUnavailable", "UNAUTHORIZED"];
+
 export function spotMonitor(items: SpotApi, accountId: string): Monitor {
   function locate({ kind, ids: [id = ""] }: NodeSource): { path: string; status: z.ZodType<CloudNode[]> } {
     if (!isKeyOf(GROUP_PATHS, kind)) throw new Error(`Spot has no ${kind}`);
@@ -80,33 +90,48 @@ export function spotMonitor(items: SpotApi, accountId: string): Monitor {
     toDate: to.toISOString(),
   });
 
+  // Spot names no currency; its console shows US dollars.
+  async function lineOf(
+    { id, name }: z.infer<typeof Group>,
+    path: string,
+    period: Period,
+  ): Promise<BillLine[]> {
+    const costs = (await items(path, during(period), Costs)).map((item) => item.costs);
+    return [
+      {
+        resourceId: id,
+        name: name ?? "",
+        product: "elastigroup",
+        currency: "USD",
+        amount: total(costs.map(({ actual }) => actual)),
+        saved: total(costs.flatMap(({ actual, potential }) => [potential, -actual])),
+        oneOff: false,
+        tags: {},
+      },
+    ];
+  }
+
   return {
     forgetsDeleted: true,
 
-    // Spot reports no costs for Azure. It names no currency; its console shows US dollars.
-    async bill(day) {
-      const period = during({ from: startOf(day), to: startOf(shiftDay(day, 1)) });
-      const lines = (["awsGroup", "gcpGroup"] as const).map(async (kind) =>
-        Promise.all(
-          (await items(GROUP_PATHS[kind], { accountId }, Group)).map(
-            async ({ id, name }): Promise<BillLine> => {
-              const costs = (await items(`${locate({ kind, ids: [id] }).path}/costs`, period, Costs)).map(
-                (item) => item.costs,
-              );
-              return {
-                resourceId: id,
-                name: name ?? "",
-                product: "elastigroup",
-                currency: "USD",
-                amount: total(costs.map(({ actual }) => actual)),
-                saved: total(costs.flatMap(({ actual, potential }) => [potential, -actual])),
-                oneOff: false,
-                tags: {},
-              };
-            },
-          ),
-        ),
-      );
+    async bill(day, onFault) {
+      const period = { from: startOf(day), to: startOf(shiftDay(day, 1)) };
+      const orNothing = <T>(work: Promise<T[]>): Promise<T[]> =>
+        work.catch((error) => {
+          if (!isAppError(error) || OF_WHOLE_ACCOUNT.includes(String(error.problem.params?.code)))
+            throw error;
+          onFault(error.problem);
+          return [];
+        });
+      const lines = BILLED.map(async ({ kind, costs }) => {
+        const groups = await orNothing(items(GROUP_PATHS[kind], { accountId }, Group));
+        const own = groups
+          .filter(({ createdAt }) => !createdAt || createdAt < period.to)
+          .map(async (group) =>
+            orNothing(lineOf(group, `${GROUP_PATHS[kind]}/${pathSafe(group.id)}/${costs}`, period)),
+          );
+        return (await Promise.all(own)).flat();
+      });
       return (await Promise.all(lines)).flat();
     },
 

@@ -8,6 +8,7 @@ import { connectVolcengine, type VolcengineApi } from "./api";
 import { computeLists } from "./compute";
 import { billOf, regionMonitor, spotPricesOf } from "./monitor";
 import { networkLists } from "./network";
+import { volcengineReadiness } from "./readiness";
 
 /** ECS publishes only spot prices. The billing API's quotes need charge item codes that the SDK does not give. */
 async function quoteInstance(
@@ -37,6 +38,8 @@ export const volcengine: Driver = {
         bill: (day) => billOf(inRegion(CLOUD_PROFILES.volcengine.defaultRegion(credentials)), day),
         region: (region) => regionMonitor(inRegion(region)),
       },
+      readiness: (_region, list) =>
+        volcengineReadiness(inRegion(CLOUD_PROFILES.volcengine.defaultRegion(credentials)), list),
       quote: (region, request) => quoteInstance(inRegion(region), request),
     };
   },

@@ -148,7 +148,7 @@ export function regionMonitor(api: VolcengineApi): RegionMonitor {
           Period: "5m",
           StartTime: getUnixTime(from),
           EndTime: getUnixTime(to),
-          Instances: [{ Dimensions: some.map((Value) => ({ Name: "ResourceID", Value })) }],
+          Instances: some.map((Value) => ({ Dimensions: [{ Name: "ResourceID", Value }] })),
         };
         return (await api.post("volc_observe", "GetMetricData", body, Metric)).Data.MetricDataResults;
       });

@@ -1,0 +1,207 @@
+import { once } from "es-toolkit";
+import * as z from "zod";
+import { dayOf, monthOf } from "@/lib/calendar";
+import { permissionProbe, type Probe, type ReadinessCheck, runProbes, VCPU_QUOTAS } from "../readiness";
+import type { Option } from "../types";
+import type { AlibabaApi } from "./api";
+import { sdks } from "./sdks";
+
+type Site = "china" | "international";
+
+const CONSOLES: Record<Site, { domain: string; billing: string }> = {
+  china: { domain: "console.aliyun.com", billing: "https://billing-cost.console.aliyun.com/" },
+  international: {
+    domain: "console.alibabacloud.com",
+    billing: "https://billing-cost.console.alibabacloud.com/",
+  },
+};
+
+const EHPC_ROLES = ["AliyunServiceRoleForEHPC", "AliyunECSInstanceForEHPCRole"];
+
+/** By check, the roles that ACK assumes for any cluster, for autoscaling and for managed pools. */
+const ACK_ROLES = {
+  "role:ack": [
+    "AliyunCSDefaultRole",
+    "AliyunCSManagedKubernetesRole",
+    "AliyunCSManagedNetworkRole",
+    "AliyunCSManagedCsiRole",
+    "AliyunCSManagedCmsRole",
+    "AliyunCSManagedLogRole",
+  ],
+  "role:ackAutoscaling": ["AliyunCSManagedAutoScalerRole"],
+  "role:ackManagedPools": ["AliyunCSManagedNlcRole"],
+};
+
+type ConsoleOf = (product: string) => string;
+
+function roleProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
+  const cs = sdks.cs();
+  const granted = once(async () => {
+    const roles = Object.values(ACK_ROLES).flatMap((names) =>
+      names.map((name) => new cs.CheckServiceRoleRequestRoles({ name })),
+    );
+    const body = await api.call((config) =>
+      new cs.default(config).checkServiceRole(new cs.CheckServiceRoleRequest({ roles })),
+    );
+    return (body?.roles ?? []).flatMap(({ name, granted }) => (granted ? [name] : []));
+  });
+  return [
+    ...EHPC_ROLES.map((RoleName): Probe => ({
+      id: `role:${RoleName}`,
+      remedy: "role",
+      subject: RoleName,
+      link: consoleOf("ehpc"),
+      action: "ram:GetRole",
+      refusedBy: /EntityNotExist/,
+      ask: () =>
+        api.rpc({
+          host: "ram.aliyuncs.com",
+          version: "2015-05-01",
+          method: "POST",
+          action: "GetRole",
+          query: { RoleName },
+          response: z.object({}),
+        }),
+    })),
+    ...Object.entries(ACK_ROLES).map(([id, names]): Probe => {
+      const Roles = names.map((RoleName) => ({ RoleName, TemplateId: RoleName }));
+      const request = JSON.stringify({ Services: [{ Service: "CS", Roles }], ReturnUrl: consoleOf("cs") });
+      return {
+        id,
+        remedy: "role",
+        subject: names.join(", "),
+        // No call tells whether ACK is opened. Its console opens it and grants the default roles in one go.
+        link:
+          names.length > 1
+            ? consoleOf("cs")
+            : `${consoleOf("ram")}role/authorization?${new URLSearchParams({ request })}`,
+        action: "cs:CheckServiceRole",
+        async ask() {
+          const held = await granted();
+          const missing = names.filter((name) => !held.includes(name));
+          return missing.length > 0 ? { ok: false, subject: missing.join(", ") } : undefined;
+        },
+      };
+    }),
+  ];
+}
+
+function limitProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
+  const [ecs, cs] = [sdks.ecs(), sdks.cs()];
+  const attributes = once(async () => {
+    const request = new ecs.DescribeAccountAttributesRequest({ regionId: api.region });
+    const body = await api.call((config) => new ecs.default(config).describeAccountAttributes(request));
+    return new Map(
+      body?.accountAttributeItems?.accountAttributeItem?.map(({ attributeName, attributeValues }) => [
+        attributeName,
+        attributeValues?.valueItem?.[0]?.value,
+      ]),
+    );
+  });
+  const action = "ecs:DescribeAccountAttributes";
+  const vcpus = (id: string, kind: string): Probe => ({
+    id,
+    remedy: "quota",
+    subject: `max-${kind}-instance-vcpu-count`,
+    link: consoleOf("quotas"),
+    action,
+    async ask() {
+      const all = await attributes();
+      const left =
+        Number(all.get(`max-${kind}-instance-vcpu-count`)) -
+        Number(all.get(`used-${kind}-instance-vcpu-count`));
+      return Number.isNaN(left) ? undefined : { ok: left > 0, left: Math.max(0, left) };
+    },
+  });
+  return [
+    vcpus(VCPU_QUOTAS.onDemand, "postpaid"),
+    vcpus(VCPU_QUOTAS.spot, "spot"),
+    {
+      id: "quota:ackClusters",
+      remedy: "quota",
+      subject: "cluster_quota",
+      link: consoleOf("quotas"),
+      action: "cs:DescribeUserQuota",
+      onlyForNew: true,
+      async ask() {
+        const everywhere = new cs.DescribeClustersV1Request({ pageNumber: 1, pageSize: 1 });
+        const quota = await api.call((config) => new cs.default(config).describeUserQuota());
+        const clusters = await api.call((config) => new cs.default(config).describeClustersV1(everywhere));
+        return { ok: (clusters?.pageInfo?.totalCount ?? 0) < (quota?.clusterQuota ?? Infinity) };
+      },
+    },
+    {
+      id: "identity",
+      remedy: "identity",
+      subject: api.region,
+      link: consoleOf("account"),
+      action,
+      always: true,
+      // Only the regions of the Chinese mainland ask for it.
+      ask: async () => ({
+        ok:
+          !/^cn-(?!hongkong)/.test(api.region) ||
+          (await attributes()).get("real-name-authentication") !== "false",
+      }),
+    },
+  ];
+}
+
+/** `list` reaches the region's catalog, whose calls are those that a wizard makes. */
+export function alibabaReadiness(
+  api: AlibabaApi,
+  billing: AlibabaApi,
+  site: Site,
+  list: (name: string) => Promise<Option[]>,
+): Promise<ReadinessCheck[]> {
+  const consoleOf: ConsoleOf = (product) => `https://${product}.${CONSOLES[site].domain}/`;
+  const policies = `${consoleOf("ram")}policies`;
+  const bss = sdks.bss();
+  const today = dayOf(new Date());
+  const bill = new bss.DescribeInstanceBillRequest({
+    billingCycle: monthOf(today),
+    billingDate: today,
+    granularity: "DAILY",
+    maxResults: 1,
+  });
+  return runProbes(
+    [
+      permissionProbe("ecs:DescribeKeyPairs", policies, () => list("keyPairs"), true),
+      permissionProbe("vpc:DescribeVpcs", policies, () => list("vpcs"), true),
+      permissionProbe("ehpc:ListClusters", policies, () => list("ehpcV2Clusters")),
+      permissionProbe("bssapi:DescribeInstanceBill", policies, () =>
+        billing.call((config) => new bss.default(config).describeInstanceBill(bill)),
+      ),
+      permissionProbe("cs:DescribeClustersV1", policies, () => list("ackClusters")),
+      {
+        ...permissionProbe("nas:DescribeFileSystems", consoleOf("nas"), () => list("fileSystems")),
+        id: "service:nas",
+        remedy: "service",
+        subject: "NAS",
+        refusedBy: /User\.Disabled/,
+      },
+      ...roleProbes(api, consoleOf),
+      ...limitProbes(api, consoleOf),
+      {
+        id: "balance",
+        remedy: "balance",
+        subject: "",
+        link: CONSOLES[site].billing,
+        // The cloud spells it so.
+        action: "bss:DescribeAcccount",
+        always: true,
+        async ask() {
+          const body = await billing.call((config) => new bss.default(config).queryAccountBalance());
+          const { availableAmount = "0", currency = "" } = body?.data ?? {};
+          const amount = Number(availableAmount.replaceAll(",", ""));
+          // The international site charges a card afterwards, so its balance is usually zero.
+          return {
+            ok: site === "china" ? amount > 0 : amount >= 0,
+            subject: `${availableAmount} ${currency}`,
+          };
+        },
+      },
+    ],
+    policies,
+  );
+}

@@ -1,0 +1,83 @@
+import { isAppError } from "@/lib/errors";
+
+/** One thing that the cloud needs of an account before a run can succeed. */
+export interface ReadinessCheck {
+  id: string;
+  ok: boolean;
+  /** A key under `readiness.fixes` in the messages. */
+  remedy: "permission" | "role" | "service" | "quota" | "balance" | "identity" | "unchecked";
+  /** What is missing: an action, a role, a service or a quota, in the cloud's words. */
+  subject: string;
+  /** Where to put it right. */
+  link: string;
+  /** Every spec needs it. A blueprint names the others in its `needs`. */
+  always?: boolean;
+  onlyForNew?: boolean;
+  /** What a quota has left, and what a spec would take of it. */
+  left?: number;
+  needed?: number;
+  /** The cloud's error code, where it gave no verdict. */
+  cause?: string;
+}
+
+export const VCPU_QUOTAS = { onDemand: "quota:onDemandVcpus", spot: "quota:spotVcpus" };
+
+export interface Probe extends Pick<
+  ReadinessCheck,
+  "id" | "remedy" | "subject" | "link" | "always" | "onlyForNew"
+> {
+  /** The permission that asking needs. */
+  action: string;
+  /** The error codes that mean no. */
+  refusedBy?: RegExp;
+  /** An answer that says nothing more means yes. */
+  ask(): Promise<Partial<ReadinessCheck> | undefined>;
+}
+
+const DENIED = /Forbidden|NoPermission|NotAuthorized|AccessDenied|Unauthorized|HTTP40[13]/i;
+
+/** Asks each question with a call that changes nothing. `permissionsLink` is where the key's policy is edited. */
+export function runProbes(probes: Probe[], permissionsLink: string): Promise<ReadinessCheck[]> {
+  return Promise.all(
+    probes.map(async ({ action, refusedBy, ask, ...check }): Promise<ReadinessCheck> => {
+      try {
+        return { ...check, ok: true, ...(await ask()) };
+      } catch (error) {
+        if (!isAppError(error)) throw error;
+        const cause = String(error.problem.params?.code);
+        if (refusedBy?.test(cause)) return { ...check, ok: false };
+        return DENIED.test(cause)
+          ? { ...check, ok: false, remedy: "permission", subject: action, link: permissionsLink }
+          : { ...check, ok: false, remedy: "unchecked", cause };
+      }
+    }),
+  );
+}
+
+/** Asks only whether the key may make a call. */
+export function permissionProbe(
+  action: string,
+  link: string,
+  call: () => Promise<unknown>,
+  always = false,
+): Probe {
+  const ask = (): Promise<undefined> => call().then(() => undefined);
+  return {
+    id: `permission:${action.split(":")[0]}`,
+    remedy: "permission",
+    subject: action,
+    action,
+    link,
+    always,
+    ask,
+  };
+}
+
+export function fixArguments({
+  subject,
+  cause = "",
+  left = 0,
+  needed = 0,
+}: ReadinessCheck): Record<string, string | number> {
+  return { subject, cause, left, needed };
+}

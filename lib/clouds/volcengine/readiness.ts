@@ -1,0 +1,47 @@
+import * as z from "zod";
+import { dayOf, monthOf } from "@/lib/calendar";
+import { permissionProbe, type ReadinessCheck, runProbes } from "../readiness";
+import type { Option } from "../types";
+import type { VolcengineApi } from "./api";
+
+const POLICIES = "https://console.volcengine.com/iam/policymanage";
+const Balance = z.object({ AvailableBalance: z.string(), ArrearsBalance: z.string().default("0") });
+
+export function volcengineReadiness(
+  billing: VolcengineApi,
+  list: (name: string) => Promise<Option[]>,
+): Promise<ReadinessCheck[]> {
+  const today = dayOf(new Date());
+  const bill = { BillPeriod: monthOf(today), ExpenseDate: today, GroupPeriod: 1, Limit: 1 };
+  return runProbes(
+    [
+      permissionProbe("ecs:DescribeKeyPairs", POLICIES, () => list("keyPairs"), true),
+      permissionProbe("vpc:DescribeVpcs", POLICIES, () => list("vpcs"), true),
+      permissionProbe("storage_ebs:DescribeVolumes", POLICIES, () => list("volumes"), true),
+      permissionProbe("billing:ListBillDetail", POLICIES, () =>
+        billing.post("billing", "ListBillDetail", bill, z.unknown()),
+      ),
+      {
+        id: "balance",
+        remedy: "balance",
+        subject: "",
+        link: "https://console.volcengine.com/finance/",
+        action: "billing:QueryBalanceAcct",
+        always: true,
+        async ask() {
+          const { AvailableBalance, ArrearsBalance } = await billing.post(
+            "billing",
+            "QueryBalanceAcct",
+            {},
+            Balance,
+          );
+          return {
+            ok: Number(AvailableBalance) > 0 && Number(ArrearsBalance) === 0,
+            subject: `${AvailableBalance} CNY`,
+          };
+        },
+      },
+    ],
+    POLICIES,
+  );
+}
