@@ -31,9 +31,15 @@ function Credentials({ error, ...props }: CredentialsProps): ReactNode {
   );
 }
 
-export function AddAccountDialog({ onClose }: { onClose(): void }): ReactNode {
+export function AddAccountDialog({
+  onAdded,
+  onClose,
+}: {
+  onAdded(accountId: string): void;
+  onClose(): void;
+}): ReactNode {
   const t = useTranslations("accounts");
-  const action = useAction(addAccountAction, onClose);
+  const action = useAction(addAccountAction, ({ accountId }) => onAdded(accountId));
   const [form, setForm] = useState<{ name: string; cloud: CloudId; credentials: JsonObject }>({
     name: "",
     cloud: CLOUD_IDS[0],

@@ -1,6 +1,6 @@
 "use client";
 
-import { Ellipsis, KeyRound, Plus, Trash2 } from "lucide-react";
+import { Ellipsis, KeyRound, ListChecks, Plus, Trash2 } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { setSandboxFaultAction } from "@/app/actions";
@@ -21,6 +21,7 @@ import type { AccountView } from "@/lib/accounts/list-accounts";
 import { CLOUD_IDS, SANDBOX_FAULTS } from "@/lib/clouds/types";
 import { AddAccountDialog, RemoveAccountDialog, ReplaceKeyDialog } from "./account-dialogs";
 import { Permissions } from "./permissions";
+import { ReadinessDialog } from "./readiness";
 
 function FaultPicker({ account }: { account: AccountView }): ReactNode {
   const t = useTranslations("accounts");
@@ -84,6 +85,9 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
                 </td>
                 <td className="w-0 text-right">
                   <Menu small variant="quiet" icon={Ellipsis} aria-label={t("actionsFor", { name })}>
+                    <MenuItem icon={ListChecks} onSelect={() => setDialog(`readiness:${id}`)}>
+                      {t("checkReadiness")}
+                    </MenuItem>
                     <MenuItem icon={KeyRound} blocked={blocked} onSelect={() => setDialog(`key:${id}`)}>
                       {t("replaceKey")}
                     </MenuItem>
@@ -91,6 +95,7 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
                       {t("remove")}
                     </MenuItem>
                   </Menu>
+                  {dialog === `readiness:${id}` && <ReadinessDialog {...{ account, onClose }} />}
                   {dialog === `key:${id}` && <ReplaceKeyDialog {...{ account, onClose }} />}
                   {dialog === `remove:${id}` && <RemoveAccountDialog {...{ account, onClose }} />}
                 </td>
@@ -114,7 +119,9 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
             ))}
         </div>
       </Card>
-      {dialog === "add" && <AddAccountDialog onClose={onClose} />}
+      {dialog === "add" && (
+        <AddAccountDialog onAdded={(id) => setDialog(`readiness:${id}`)} onClose={onClose} />
+      )}
     </>
   );
 }

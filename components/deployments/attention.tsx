@@ -3,7 +3,9 @@ import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { extendExpiryAction, recoverAction } from "@/app/actions";
 import { useAction, useRunStarter } from "@/components/data/use-action";
+import { ResourceTitle } from "@/components/runs/resource-title";
 import { useDenial } from "@/components/shell/viewer";
+import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Moment } from "@/components/ui/figures";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
@@ -11,7 +13,7 @@ import type { DeploymentView } from "@/lib/deployments/get-deployment";
 
 const SOON_MS = 72 * millisecondsInHour;
 
-function Incomplete({ deployment: { id, runs } }: { deployment: DeploymentView }): ReactNode {
+function Incomplete({ deployment: { id, runs, resources } }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("deployment");
   const denial = useDenial("deploy");
   const recover = useRunStarter(recoverAction);
@@ -39,7 +41,16 @@ function Incomplete({ deployment: { id, runs } }: { deployment: DeploymentView }
           </>
         }
       >
-        {t("attention.incomplete")}
+        <p>{t("attention.incomplete")}</p>
+        {resources
+          .filter(({ broken }) => broken)
+          .map((resource) => (
+            <p key={resource.id} className="flex flex-wrap items-center gap-x-2">
+              <Badge tone="bad">{t("broken")}</Badge>
+              <ResourceTitle resource={resource} />
+              {t("attention.broken")}
+            </p>
+          ))}
       </Notice>
       <ProblemNotice error={recover.error} />
     </>

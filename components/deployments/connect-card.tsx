@@ -17,7 +17,13 @@ import type { DeploymentView } from "@/lib/deployments/get-deployment";
 
 const LIFETIMES_IN_HOURS = [1, 8, 24, 72];
 
-function Kubeconfig({ deployment: { id, name } }: { deployment: DeploymentView }): ReactNode {
+function Kubeconfig({
+  deployment: { id, name },
+  privateOnly,
+}: {
+  deployment: DeploymentView;
+  privateOnly?: boolean;
+}): ReactNode {
   const t = useTranslations("kubeconfig");
   const denial = useDenial("deploy");
   const [request, setRequest] = useState({ deploymentId: id, minutes: 60, privateAddress: false });
@@ -45,12 +51,15 @@ function Kubeconfig({ deployment: { id, name } }: { deployment: DeploymentView }
             </option>
           ))}
         </select>
-        <CheckField
-          label={t("privateAddress")}
-          checked={request.privateAddress}
-          onChange={(privateAddress) => setRequest({ ...request, privateAddress })}
-        />
+        {!privateOnly && (
+          <CheckField
+            label={t("privateAddress")}
+            checked={request.privateAddress}
+            onChange={(privateAddress) => setRequest({ ...request, privateAddress })}
+          />
+        )}
       </div>
+      {privateOnly && <p className="text-dim">{t("privateOnly")}</p>}
       <ProblemNotice error={action.error} />
     </>
   );
@@ -66,11 +75,11 @@ export function ConnectCard({ deployment }: { deployment: DeploymentView }): Rea
     <Card title={t("deployment.connect")}>
       {isPending && <Skeleton rows={2} />}
       <ProblemNotice error={error} />
-      {hints?.map(({ label, command, kubeconfigOf, next }) => (
+      {hints?.map(({ label, command, kubeconfigOf, privateOnly, next }) => (
         <div key={label} className="space-y-1.5">
           <p>{words.word("connect", label)}</p>
           {command && <CodeBlock>{command}</CodeBlock>}
-          {kubeconfigOf && <Kubeconfig deployment={deployment} />}
+          {kubeconfigOf && <Kubeconfig {...{ deployment, privateOnly }} />}
           {next && (
             <ButtonLink icon={Plus} blocked={denial} href={`/new/${next}?from=${deployment.id}`}>
               {t("nav.newOf", { title: blueprints[next]?.title ?? next })}

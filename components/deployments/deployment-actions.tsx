@@ -47,7 +47,7 @@ export function DeploymentActions({ deployment }: { deployment: DeploymentView }
   const onClose = (): void => setDialog(undefined);
   const { id, name, region, blueprintId, account, status, spec } = deployment;
   const { data: blueprint } = useBlueprint(blueprintId);
-  const sizes = blueprint?.scalable(blueprint.read(spec).values) ?? [];
+  const sizes = blueprint?.scalable(spec) ?? [];
   const needsReady = denial ?? (status === "ready" ? undefined : t("deployment.notReady"));
   return (
     <>

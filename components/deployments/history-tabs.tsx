@@ -34,7 +34,10 @@ export function ResourcesTab({ deployment: { resources } }: Props): ReactNode {
           {resources.map((resource) => (
             <tr key={resource.id}>
               <td>
-                <ResourceTitle resource={resource} />
+                <span className="flex items-center gap-2">
+                  <ResourceTitle resource={resource} />
+                  {resource.broken && <Badge tone="bad">{t("broken")}</Badge>}
+                </span>
               </td>
               <td className="font-mono text-xs text-dim">{resource.type}</td>
               <td className="[&_code]:wrap-normal">

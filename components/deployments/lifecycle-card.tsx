@@ -66,7 +66,7 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
   const protect = useAction(setProtectionAction);
   const { id, expiresAt, schedule, nextScaling, protected: isProtected, spec } = deployment;
   const { data: blueprint } = useBlueprint(deployment.blueprintId);
-  const sizes = blueprint?.scalable(blueprint.read(spec).values) ?? [];
+  const sizes = blueprint?.scalable(spec) ?? [];
   return (
     <Card title={t("title")}>
       <Line

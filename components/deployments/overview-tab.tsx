@@ -55,7 +55,7 @@ export function OverviewTab({ deployment }: { deployment: DeploymentView }): Rea
         {blueprint && (
           <Diagram
             title={t(status === "ready" ? "layout" : "intendedLayout")}
-            nodes={blueprint.diagram(blueprint.read(spec).values)}
+            nodes={blueprint.diagram(spec)}
           />
         )}
       </div>

@@ -23,7 +23,7 @@ export function ScaleDialog({
   const action = useRunStarter(planDeploymentAction);
   const { name, appliedRevision } = deployment;
   const [spec, setSpec] = useState(deployment.spec);
-  const { issues } = blueprint.read(spec);
+  const { issues } = blueprint.read(spec, deployment.spec);
   const request = editRequest({ deployment, revision: appliedRevision }, spec);
   return (
     <FormDialog

@@ -32,7 +32,9 @@ function Choice({
     help: words.about("help", path, one),
   }));
   if (cards) return <RadioCards {...{ options, value, onChange, control }} />;
-  const chosen = values.find((one) => String(one) === String(value));
+  // A deployment may still run a value that is no longer on offer.
+  const withdrawn = typeof value === "string" || typeof value === "number" ? value || undefined : undefined;
+  const chosen = values.find((one) => String(one) === String(value)) ?? withdrawn;
   return (
     <select
       className="control"
@@ -43,6 +45,7 @@ function Choice({
       {(field.optional || chosen === undefined) && (
         <option value="">{t(field.optional ? "unset" : "choose")}</option>
       )}
+      {chosen !== undefined && !values.includes(chosen) && <option disabled>{chosen}</option>}
       {options.map((option) => (
         <option key={option.value} value={option.value}>
           {option.label}

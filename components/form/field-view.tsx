@@ -6,6 +6,7 @@ import { useState, type ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Labelled } from "@/components/ui/labelled";
+import { IN_PLACE } from "@/lib/spec/field";
 import { Control } from "./control";
 import { isWithin, useForm, type FieldProps } from "./form-state";
 import { useFormWords } from "./form-words";
@@ -25,13 +26,22 @@ export function FieldView(props: FieldProps): ReactNode {
   const changed = judged && !isEqual(scope.siblings[name], get(running, path));
   const locked =
     judged && change === "ignored" && !unlocked && !changed && !issues.some((issue) => isWithin(issue, path));
-  const tone = !changed ? "neutral" : change === "update" ? "accent" : "bad";
+  const tone = !changed
+    ? "neutral"
+    : change === "update"
+      ? "accent"
+      : IN_PLACE.includes(change)
+        ? "warn"
+        : "bad";
   const shown = change === "ignored" && !locked ? "replace" : change;
   const aside = judged && (
     <>
       <Badge tone={tone} title={t(`changeHelp.${change}`)}>
         {t(`change.${shown}`)}
       </Badge>
+      {field.sticky && get(running, path) !== undefined && change !== "fixed" && (
+        <Badge title={t("changeHelp.sticky")}>{t("change.sticky")}</Badge>
+      )}
       {locked && (
         <Button
           small

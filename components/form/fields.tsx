@@ -26,7 +26,9 @@ function isWide({ control }: Field): boolean {
 export function Fields({ fields, values, scope, at = "", change = "update", onChange }: Props): ReactNode {
   const t = useTranslations("wizard");
   const { issues } = useForm();
-  const visible = Object.entries(fields).filter(([, field]) => isVisible(field, scope));
+  const visible = Object.entries(fields).filter(
+    ([name, field]) => isVisible(field, scope) && (!field.retired || values[name] !== undefined),
+  );
   const [rare, common] = partition(visible, ([, field]) => Boolean(field.advanced));
   const [opened, setOpened] = useState(false);
   const open = opened || rare.some(([name]) => issues.some((issue) => isWithin(issue, joinPath(at, name))));

@@ -12,6 +12,7 @@ import type { Dependent } from "@/lib/deployments/dependents";
 import type { Plan } from "@/lib/engine/types";
 import type { RunView } from "@/lib/runs/get-run";
 import type { Impact } from "@/lib/runs/impact";
+import { PlanNotesView } from "./plan-notes";
 import { ResourceTitle } from "./resource-title";
 
 function Dependents({ dependents }: { dependents: Dependent[] }): ReactNode {
@@ -94,6 +95,7 @@ export function PlanNotices({
           <p>{t("unrecordedHelp")}</p>
         </Notice>
       )}
+      {plan.notes && <PlanNotesView notes={plan.notes} />}
     </>
   );
 }

@@ -52,7 +52,10 @@ function Step({ step }: { step: PlanStep }): ReactNode {
         <>
           <div className="flex min-h-11 items-center gap-2">{title}</div>
           <div className="space-y-2 pb-3 empty:hidden">
-            {destructive && loses && <p className="font-medium text-bad">{loses}</p>}
+            {step.broken && (
+              <p className="font-medium">{t(action === "replace" ? "replacesBroken" : "broken")}</p>
+            )}
+            {destructive && loses && !step.broken && <p className="font-medium text-bad">{loses}</p>}
             {action === "replace" && (
               <p className="text-dim">{t(deleteFirst ? "deleteFirst" : "createFirst")}</p>
             )}

@@ -1,5 +1,6 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { EditPrice } from "@/components/deployments/edit-price";
 import { PriceCard, PriceTotal } from "@/components/deployments/price-card";
 import { Money } from "@/components/ui/figures";
 import { Facts } from "@/components/ui/table";
@@ -22,7 +23,7 @@ export function PriceChange({
         <Facts
           rows={[
             [t("before"), <PriceTotal key="before" price={before} per="month" />],
-            [t("after"), <PriceTotal key="after" price={after} per="month" />],
+            [t(after.atFirst ? "eventually" : "after"), <PriceTotal key="after" price={after} per="month" />],
             [
               t("change"),
               change ? (
@@ -36,6 +37,7 @@ export function PriceChange({
           ]}
         />
       </div>
+      <EditPrice price={after} />
     </PriceCard>
   );
 }

@@ -63,7 +63,7 @@ export function useWizard(props: WizardProps): Wizard {
   const outdated = assessment.isPlaceholderData || JSON.stringify(asked) !== JSON.stringify(proposal);
   const suggested = assessment.data?.suggested ?? {};
   const values = { ...suggested, ...draft.spec };
-  const reading = blueprint.read(values);
+  const reading = blueprint.read(values, editing?.running);
 
   const plan = useRunStarter(planDeploymentAction, state.forget);
   const refused =
@@ -85,7 +85,7 @@ export function useWizard(props: WizardProps): Wizard {
     const current =
       outdated || !assessment.data ? await read("assess", proposal).catch(() => undefined) : assessment.data;
     const spec = { ...current?.suggested, ...draft.spec };
-    const blocking = [...placeIssues(draft), ...blueprint.read(spec).issues].find(isError);
+    const blocking = [...placeIssues(draft), ...blueprint.read(spec, editing?.running).issues].find(isError);
     if (blocking) return blocking;
     const request: PlanRequest = { ...target, name: draft.name, basedOn: editing?.revision, spec };
     return plan.mutateAsync(request).then(

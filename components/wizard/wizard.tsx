@@ -2,9 +2,11 @@ import { useMutation } from "@tanstack/react-query";
 import { ArrowRight } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect } from "react";
+import { Unready } from "@/components/accounts/readiness";
 import { problemOf } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
 import { Diagram } from "@/components/deployments/diagram";
+import { EditPrice } from "@/components/deployments/edit-price";
 import { PriceCard } from "@/components/deployments/price-card";
 import { Fields } from "@/components/form/fields";
 import { FormContext } from "@/components/form/form-state";
@@ -154,9 +156,12 @@ export function WizardForm(props: WizardProps): ReactNode {
               <ProblemText problem={assessment.data.unchecked} />
             </Notice>
           )}
+          <Unready checks={assessment.data?.unready ?? []} />
           <Findings findings={assessment.data?.findings ?? []} />
           {!assessment.error && (
-            <PriceCard price={assessment.data?.price} sandbox={sandbox} outdated={wizard.outdated} />
+            <PriceCard price={assessment.data?.price} sandbox={sandbox} outdated={wizard.outdated}>
+              <EditPrice price={assessment.data?.price} />
+            </PriceCard>
           )}
           <CapacityCard capacity={assessment.data?.capacity ?? {}} />
           <Diagram title={t("diagram")} nodes={blueprint.diagram(reading.values)} />

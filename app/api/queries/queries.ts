@@ -1,4 +1,5 @@
 import { listAccounts } from "@/lib/accounts/list-accounts";
+import { checkReadiness } from "@/lib/accounts/readiness";
 import { type AlertsRequest, listAlerts } from "@/lib/alerts/list-alerts";
 import { type AuditRequest, listAudit } from "@/lib/audit/list-audit";
 import { getProfile } from "@/lib/auth/profile";
@@ -32,6 +33,7 @@ import { listTemplates } from "@/lib/templates/templates";
 /** What the pages read. These are not server actions, because Next runs a page's actions one at a time. */
 export const QUERIES = {
   accounts: listAccounts,
+  readiness: checkReadiness,
   assess,
   connectHints: getConnectHints,
   deployment: getDeployment,
@@ -68,6 +70,7 @@ export const QUERIES = {
 
 export interface QueryInputs {
   accounts: null;
+  readiness: { accountId: string; region?: string };
   assess: AssessRequest;
   connectHints: string;
   deployment: string;

@@ -1,0 +1,62 @@
+import { groupBy, uniq } from "es-toolkit";
+import { useFormatter, useMessages, useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { Unready } from "@/components/accounts/readiness";
+import { useFormWords } from "@/components/form/form-words";
+import { IssueText } from "@/components/ui/labelled";
+import { Notice } from "@/components/ui/notice";
+import type { PlanNotes } from "@/lib/engine/types";
+import { isKeyOf } from "@/lib/json";
+
+function LoginGaps({ gaps }: { gaps: string[] }): ReactNode {
+  const t = useTranslations("plan");
+  const { loginGaps: words } = useMessages();
+  return (
+    gaps.length > 0 && (
+      <Notice tone="accent" title={t("loginGaps")}>
+        {gaps.map((gap) => (
+          <p key={gap}>{isKeyOf(words, gap) ? words[gap] : gap}</p>
+        ))}
+      </Notice>
+    )
+  );
+}
+
+export function PlanNotesView({
+  notes: { effects, warnings, loginGaps, unready },
+}: {
+  notes: PlanNotes;
+}): ReactNode {
+  const t = useTranslations();
+  const words = useFormWords();
+  const format = useFormatter();
+  const byChange = groupBy(effects, ({ change }) => change);
+  return (
+    <>
+      <Unready checks={unready} />
+      {uniq(effects.map(({ change }) => change)).map((change) => (
+        <Notice
+          key={change}
+          tone="warn"
+          title={t("plan.effect", {
+            effect: t(`wizard.change.${change}`),
+            fields: format.list(uniq(byChange[change].map(({ path }) => words.label(path)))),
+          })}
+        >
+          {t(`wizard.changeHelp.${change}`)}
+        </Notice>
+      ))}
+      {warnings.length > 0 && (
+        <Notice tone="warn" title={t("plan.warnings")}>
+          {warnings.map((issue, index) => (
+            <p key={index}>
+              <span className="font-medium">{t("plan.field", { label: words.label(issue.path) })}</span>
+              <IssueText issue={issue} />
+            </p>
+          ))}
+        </Notice>
+      )}
+      <LoginGaps gaps={loginGaps} />
+    </>
+  );
+}
