@@ -145,6 +145,7 @@ const OPERATIONS = [
     () => f.runId,
   ],
   ["viewer", ["fleet", "GET /deployments/{deploymentId}/fleet", "advice", "GET /advice"], onDeployment()],
+  ["viewer", ["readiness", "GET /accounts/{accountId}/readiness"], ids("accountId")],
   ["viewer", ["options", "GET /accounts/{accountId}/catalog/{list}"], onAccount({ list: "zones" })],
   ["viewer", ["quotes", "POST /accounts/{accountId}/quotes"], onAccount({ machines: [], spot: false })],
   ["viewer", ["endSignInAction"], () => f.signInId],

@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
-import { mapValues } from "es-toolkit";
+import { cloneDeep, mapValues } from "es-toolkit";
+import { unset } from "es-toolkit/compat";
 import fc from "fast-check";
 import { NextIntlClientProvider } from "next-intl";
 import { createElement as h } from "react";
@@ -19,7 +20,9 @@ import { checkAgainstAccount } from "@/lib/deployments/account-checks";
 import { resolveRefs } from "@/lib/engine/program";
 import { Lifecycle } from "@/lib/sandbox/lifecycle";
 import { SANDBOX_PACKAGES, startSandbox } from "@/lib/sandbox/sandbox";
+import { isAlike } from "@/lib/sandbox/shape";
 import { readSpecText, writeSpecFile } from "@/lib/spec-files/spec-file";
+import { replaces } from "@/lib/spec/field";
 import { isError, isLeftOpen } from "@/lib/spec/issues";
 import { reusable, shareable } from "@/lib/spec/reusable";
 import { splitSecrets } from "@/lib/spec/secrets";
@@ -115,6 +118,25 @@ async function reimport(blueprint, cloud, catalog, made, target) {
   return values;
 }
 
+/** Clearing a field is refused, or else changes no input that the cloud would keep. */
+function expectNoIdleEdit(blueprint, { types }, running, target) {
+  const before = blueprint.program(running, target).resources;
+  for (const { path, field } of blueprint.read(running).filled.filter(({ field }) => field.optional)) {
+    const cleared = cloneDeep(running);
+    unset(cleared, path);
+    const { values, issues } = blueprint.read(cleared, running);
+    if (issues.some(isError) || blueprint.edits(running, values).some(({ change }) => replaces(change))) continue;
+    const idle = blueprint.program(values, target).resources.flatMap(({ name, type, inputs }) => {
+      const { sticky = [], keeps = [], suppresses } = types[type];
+      const olds = before.find((one) => one.name === name)?.inputs ?? {};
+      return [...sticky, ...keeps, ...(suppresses?.(inputs) ?? [])].filter(
+        (input) => inputs[input] === undefined && !isAlike(olds[input], undefined),
+      );
+    });
+    expect(idle, `clearing ${path}, a ${field.control.kind}`).toEqual([]);
+  }
+}
+
 test.each(BLUEPRINT_IDS)(
   "%s: any spec that the wizard accepts deploys, reopens, travels as a file and imports again",
   async (id) => {
@@ -146,7 +168,8 @@ test.each(BLUEPRINT_IDS)(
         const { values } = blueprint.read(typed);
         context.log(JSON.stringify(values));
 
-        const made = await create(cloud, blueprint.program(values, target));
+        const program = blueprint.program(values, target);
+        const made = await create(cloud, program);
         clouds.forget(access);
         for (const [name, { resourceType, id: madeId, ...state }] of made) {
           expect(
@@ -155,7 +178,10 @@ test.each(BLUEPRINT_IDS)(
           ).toContain(madeId);
         }
         const imported = await reimport(blueprint, cloud, clouds.catalog(access, region), made, target);
-        for (const { resourceType, id, ...state } of [...made.values()].reverse()) {
+        expectNoIdleEdit(blueprint, pkg, values, target);
+        for (const { name, options } of program.resources.toReversed()) {
+          const { resourceType, id, ...state } = made.get(name);
+          if (options.deletedWith) continue;
           if (state.deletionProtection)
             await cloud.update(resourceType, id, state, { ...state, deletionProtection: false });
           await cloud.delete(resourceType, id);

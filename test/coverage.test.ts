@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
 import { isListShape, propertiesOf } from "@/lib/providers/shape";
 import { SANDBOX_PACKAGES } from "@/lib/sandbox/sandbox";
-import { changeOf, isVisible } from "@/lib/spec/field";
+import { changeOf, IN_PLACE, isVisible } from "@/lib/spec/field";
 import { alicloudShape } from "../scripts/provider-shapes";
 import { flatFields } from "./support/fields";
 
@@ -55,10 +55,14 @@ describe.each(BLUEPRINT_IDS)("%s", async (id) => {
         .map(({ name }) => name)
         .filter((name) => fields[name] && !excluded[name] && name !== renamed[""]);
       const kinds = {
+        fixed: table.suppresses?.(given),
         replace: table.replaces,
         ignored: table.ignores,
         refused: table.refuses,
         destructive: table.wipes,
+        newNodes: table.newNodes,
+        restart: table.restarts,
+        term: table.buys,
       };
       const actual = (name) => Object.keys(kinds).find((kind) => kinds[kind]?.includes(name)) ?? "update";
       const declared = (name) => changeOf(fields[name], scope, holder?.change ?? blueprint.change);
@@ -73,7 +77,7 @@ describe.each(BLUEPRINT_IDS)("%s", async (id) => {
       const exposed = inputs.filter(
         (name) =>
           table.unread?.includes(name) &&
-          actual(name) !== "update" &&
+          !IN_PLACE.includes(actual(name)) &&
           !unread.includes(name) &&
           isVisible({ ...fields[name], when: undefined }, imported),
       );

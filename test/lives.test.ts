@@ -1,4 +1,3 @@
-import { difference } from "es-toolkit";
 import { expect, test } from "vitest";
 import { accessTo, teamAccount } from "@/lib/accounts/access";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
@@ -17,9 +16,6 @@ const slipway = useSlipway();
 test("every blueprint has a life to live", () => {
   expect(Object.keys(LIVES).sort()).toEqual(BLUEPRINT_IDS.toSorted());
 });
-
-// The rest of a life takes most of its time, and runs the same code for each blueprint.
-const WHOLE_LIVES = process.env.FULL_TESTS ? BLUEPRINT_IDS : ["ehpc-cluster-v2"];
 
 const mainIdOf = (id, { resources }) => resources.find(({ name }) => name === LIVES[id].names[0]).id;
 
@@ -43,21 +39,12 @@ async function createAndEdit(id) {
   const updating = await team.planEdit(deployment.id, update);
   expect(actionsOf(updating)).toEqual({ [main]: "update" });
   expect(mainIdOf(id, await team.succeed(updating))).toBe(mainIdOf(id, deployment));
+  expect(actionsOf(await team.planRefreshed(deployment.id))).toEqual({});
   return { team, created: deployment };
 }
 
-test.concurrent.each(difference(BLUEPRINT_IDS, WHOLE_LIVES))(
-  "%s is created, edited and destroyed",
-  async (id) => {
-    const { team, created } = await createAndEdit(id);
-    expect(filesHolding(slipway.folder, "Planted-Secret-9")).toEqual([]);
-    await team.succeed(await team.planDestroy(created.id));
-    expect(await team.cloudResources((await loadBlueprint(id)).cloud)).toEqual([]);
-  },
-);
-
-test.concurrent.each(WHOLE_LIVES)(
-  "%s is created, edited, replaced, exported, imported and destroyed",
+test.concurrent.each(BLUEPRINT_IDS)(
+  "%s is created, edited, refreshed, replaced, exported, imported and destroyed",
   async (id) => {
     const { names, replace } = LIVES[id];
     const [main] = names;

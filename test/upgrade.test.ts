@@ -1,18 +1,25 @@
 import { rmSync } from "node:fs";
 import { sql } from "drizzle-orm";
+import { difference } from "es-toolkit";
+import pLimit from "p-limit";
 import { expect, onTestFinished, test } from "vitest";
 import { signInWithPassword, viewerOf } from "@/lib/auth/sign-ins";
+import { loadBlueprint } from "@/lib/blueprints/registry";
 import { startServices } from "@/lib/cli/services";
 import { withStorage } from "@/lib/cli/storage";
+import { CLOUD_IDS } from "@/lib/clouds/types";
 import { migrate } from "@/lib/db/migrate";
 import { deployments } from "@/lib/db/schema";
 import { listDeployments } from "@/lib/deployments/summaries";
 import { readSettings } from "@/lib/settings";
+import { isError } from "@/lib/spec/issues";
 import { listTemplates } from "@/lib/templates/templates";
 import { FIXTURES, unpackFixture } from "./support/fixtures";
 import { pulumiCli } from "./support/prepare";
-import { actionsOf, Team } from "./support/slipway";
+import { Team } from "./support/slipway";
 import { ADMIN } from "./support/web";
+
+const PRESETS = "schema-5-presets.tar.br";
 
 async function rowsOf(db) {
   const { rows: tables } = await db.execute(sql`select tablename from pg_tables where schemaname = 'public'`);
@@ -24,7 +31,7 @@ async function rowsOf(db) {
   return all;
 }
 
-test.each(FIXTURES)("%s opens whole, and plans no change", async (name) => {
+async function open(name) {
   const folder = unpackFixture(name);
   const settings = readSettings({
     SLIPWAY_DATA_DIR: folder,
@@ -52,10 +59,53 @@ test.each(FIXTURES)("%s opens whole, and plans no change", async (name) => {
     { services },
     await viewerOf(services.db, await signInWithPassword(services.db, ADMIN, {})),
   );
-  const { items } = await listDeployments(team.ctx, {});
+  return { team, items: (await listDeployments(team.ctx, {})).items };
+}
+
+/** What a plan changes, as `resource: action of inputs`. */
+function changesOf(run) {
+  expect(run.failure).toBeNull();
+  return run.plan.steps
+    .filter(({ action }) => action !== "same")
+    .map(({ name, action, changes }) => `${name}: ${action} of ${changes.map(({ path }) => path).sort().join(", ")}`);
+}
+
+/** Those releases left E-HPC's limits to be sent as zero. The next apply puts that right. */
+function expectedChanges({ blueprintId }) {
+  return blueprintId === "ehpc-cluster-v2" ? ["cluster: update of maxCoreCount, maxCount"] : [];
+}
+
+test.each(difference(FIXTURES, [PRESETS]))("%s opens whole, and plans no replacement", async (name) => {
+  const { team, items } = await open(name);
   expect(items).toHaveLength(8);
   await Promise.all(
-    items.map(async ({ id, name }) => expect(actionsOf(await team.planEdit(id)), name).toEqual({})),
+    items.map(async (item) => expect(changesOf(await team.planEdit(item.id)), item.name).toEqual(expectedChanges(item))),
   );
   expect(await listTemplates(team.ctx)).toHaveLength(1);
+});
+
+test("a deployment from any released preset plans no replacement and is destroyed, also with a spec that is no longer valid", async () => {
+  const { team, items } = await open(PRESETS);
+  expect(items).toHaveLength(23);
+  const outdated = {};
+  const limit = pLimit(3);
+  const live = async (item) => {
+    const { spec } = await team.deployment(item.id);
+    const errors = (await loadBlueprint(item.blueprintId)).read(spec).issues.filter(isError);
+    if (errors.length > 0) outdated[item.name] = errors.map(({ path }) => path);
+    const renamed = item.name === "elastigroup-aws-outdated" ? ["elastigroup: update of scheduledTasks[0].taskType"] : [];
+    const azure = item.name === "elastigroup-azure-batch" ? ["elastigroup: update of revertToSpot.performAt"] : [];
+    expect(changesOf(await team.planEdit(item.id)), item.name).toEqual([...expectedChanges(item), ...renamed, ...azure]);
+    await team.succeed(await team.planDestroy(item.id));
+  };
+  await Promise.all(items.map((item) => limit(() => live(item))));
+
+  expect(outdated).toEqual({
+    "ack-cluster-outdated": ["serviceCidr"],
+    "ehpc-cluster-v2-outdated": ["managerNode.periodUnit", "scheduler.version"],
+    "elastigroup-aws-outdated": ["availabilityZones.0", "subnetIds", "revertToSpot.performAt"],
+    "elastigroup-gcp-service": ["healthCheckType"],
+    "volcengine-ecs-outdated": ["address.period", "cpuOptions"],
+  });
+  for (const cloud of CLOUD_IDS) expect(await team.cloudResources(cloud)).toEqual([]);
 });

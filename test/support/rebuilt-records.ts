@@ -1,9 +1,9 @@
 import { cloneDeepWith, omit, pick, pickBy } from "es-toolkit";
 import { expect } from "vitest";
 import { teamDeployment } from "@/lib/deployments/store";
-import { nameOf } from "@/lib/engine/names";
-import { State } from "@/lib/engine/state";
-import { unrecordedCreations } from "@/lib/engine/unrecorded-creations";
+import { nameOf } from "@/lib/engine/internals/names";
+import { State } from "@/lib/engine/internals/state";
+import { unrecordedCreations } from "@/lib/engine/internals/unrecorded-creations";
 import { fullProgramOf, loadWork } from "@/lib/runs/engine-task";
 
 function comparable(resource) {

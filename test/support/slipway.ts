@@ -7,6 +7,7 @@ import { setSandboxFault } from "@/lib/accounts/sandbox-account";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { listOptions } from "@/lib/catalog/catalog";
 import { startServices } from "@/lib/cli/services";
+import { collectAccount } from "@/lib/collection/collect-account";
 import { deployments, users } from "@/lib/db/schema";
 import { assess } from "@/lib/deployments/assess";
 import { getDeployment, getEditable } from "@/lib/deployments/get-deployment";
@@ -95,6 +96,10 @@ export class Team {
     return (await this.tenant(cloud)).resources.filter((resource) => !resource.sample);
   }
 
+  async collect(cloud?) {
+    await collectAccount(this.ctx, (await this.account(cloud)).id, { bills: false });
+  }
+
   async fault(fault, cloud?) {
     await setSandboxFault(this.ctx, { accountId: (await this.account(cloud)).id, fault });
   }
@@ -154,6 +159,17 @@ export class Team {
 
   async planEdit(deploymentId, changes?) {
     return this.settled(await planDeployment(this.ctx, await this.editRequest(deploymentId, changes)));
+  }
+
+  /** Plans the same spec from what the cloud has now. */
+  async planRefreshed(deploymentId) {
+    return this.settled(await planDeployment(this.ctx, { ...(await this.editRequest(deploymentId)), refresh: true }));
+  }
+
+  /** The issues for which an edit is refused, as `path: code`. */
+  async refusals(deploymentId, changes) {
+    const { issues } = await problemOf(planDeployment(this.ctx, await this.editRequest(deploymentId, changes)));
+    return issues.map(({ path, code }) => `${path}: ${code}`);
   }
 
   async planDestroy(deploymentId, keepStorage = false) {
