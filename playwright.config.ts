@@ -14,7 +14,6 @@ export default defineConfig({
   workers: 2,
   fullyParallel: true,
   forbidOnly: true,
-  grepInvert: process.env.FULL_TESTS ? undefined : /@full/,
   reporter: "list",
   // Left to itself, the longest test would start last and finish alone.
   projects: [

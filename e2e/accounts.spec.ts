@@ -35,6 +35,8 @@ test("an account is saved only once the cloud accepts its key, which is never sh
 
     await field(page, "Access key secret").fill(key.accessKeySecret);
     await button(page, "Check and save").click();
+    await expect(page.getByRole("dialog")).toContainText("Every check passed.");
+    await page.keyboard.press("Escape");
     await expect(page.getByRole("row", { name: /Research <b>/ })).toContainText(key.accessKeyId);
     await page.getByText("Least permissions for Volcengine").click();
     await expect(page.getByText("ecs:RunInstances")).toBeVisible();

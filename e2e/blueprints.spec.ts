@@ -4,7 +4,9 @@ import {
   apply,
   button,
   card,
+  destroy,
   downloaded,
+  expectSettled,
   field,
   goToStep,
   inspect,
@@ -12,6 +14,7 @@ import {
   openDeployment,
   pick,
   review,
+  scale,
   test,
   visitSteps,
 } from "./support/console";
@@ -24,20 +27,18 @@ async function deploy(page, id, name, fillIn) {
   await review(page);
   await apply(page);
   await openDeployment(page);
+  await expectSettled(page);
 }
 
-async function scale(page, label, size) {
-  await button(page, "Scale").click();
-  await field(page.getByRole("dialog"), label).fill(size);
-  await review(page);
-}
-
-test("an E-HPC cluster is scaled, exported, saved as a template and carried in a file", async ({ page }) => {
+test("an E-HPC cluster is scaled, exported, saved as a template, carried in a file, and destroyed with nodes in its queue", async ({
+  page,
+}) => {
   await deploy(page, "ehpc-cluster-v2", "folding", async () => {
     await pick(page, "Key pair", "lab-key");
     await goToStep(page, "Queues");
     await expect(card(page, "Price")).toContainText("At full scaleCN¥4.652/h");
     await inspect(page, "queues");
+    await field(page, "Minimum nodes").fill("2");
   });
   await expect(card(page, "How to connect")).toContainText("ssh -i lab-key.pem root@203.0.113.");
   const deploymentPage = page.url();
@@ -69,6 +70,8 @@ test("an E-HPC cluster is scaled, exported, saved as a template and carried in a
   await page.goto(deploymentPage);
   await scale(page, "Maximum nodes of compute", "30");
   await expect(card(page, "Plan")).toContainText(/1 to update6 unchanged.*maxCount430/);
+  await apply(page);
+  await destroy(page, "folding");
 });
 
 test("an Elastigroup on Google Cloud", async ({ page }) => {
@@ -79,9 +82,11 @@ test("an Elastigroup on Google Cloud", async ({ page }) => {
   });
   await scale(page, "Target capacity", "7");
   await expect(card(page, "Plan")).toContainText("desiredCapacity27");
+  await apply(page);
+  await destroy(page, "on-gcp");
 });
 
-test("an Elastigroup on AWS @full", async ({ page }) => {
+test("an Elastigroup on AWS", async ({ page }) => {
   await deploy(page, "elastigroup-aws", "on-aws", async () => {
     await goToStep(page, "Machines");
     await field(page, "AMI").fill("ami-0123456789abcdef0");
@@ -98,9 +103,12 @@ test("an Elastigroup on AWS @full", async ({ page }) => {
     await inspect(page, "aws-scaling");
   });
   await expect(card(page, "Outputs")).toContainText("sig-");
+  await scale(page, "Target capacity", "3");
+  await apply(page);
+  await destroy(page, "on-aws");
 });
 
-test("an Elastigroup on Azure @full", async ({ page }) => {
+test("an Elastigroup on Azure", async ({ page }) => {
   await deploy(page, "elastigroup-azure", "on-azure", async () => {
     await field(page, "Resource group").fill("lab");
     await field(page, "SSH public key").fill("ssh-ed25519 AAAAC3Nz");
@@ -109,9 +117,12 @@ test("an Elastigroup on Azure @full", async ({ page }) => {
     await field(page, "Its resource group").fill("lab");
   });
   await expect(card(page, "Layout")).toContainText("lab-net/default");
+  await scale(page, "Target capacity", "3");
+  await apply(page);
+  await destroy(page, "on-azure");
 });
 
-test("Volcengine instances @full", async ({ page }) => {
+test("Volcengine instances", async ({ page }) => {
   await deploy(page, "volcengine-ecs", "render", async () => {
     await pick(page, "Key pair", "lab-key");
     await goToStep(page, "Machines");
@@ -120,6 +131,20 @@ test("Volcengine instances @full", async ({ page }) => {
     await inspect(page, "volcengine");
   });
   await expect(card(page, "How to connect")).toContainText("root@203.0.113.");
+  const deploymentPage = page.url();
   await scale(page, "Instances", "2");
   await expect(card(page, "Plan")).toContainText("5 to create8 unchanged");
+
+  await page.goto(`${deploymentPage}/edit`);
+  await pick(page, "Key pair", "ci-key");
+  await expect(page.getByText("This counts only at creation")).toBeVisible();
+  await inspect(page, "refused-edit");
+  await pick(page, "Key pair", "lab-key");
+  await goToStep(page, "Machines");
+  await pick(page, "Instance type", "ecs.g3i.2xlarge");
+  await review(page);
+  await expect(page.getByText("Each machine is stopped, changed and started again.")).toBeVisible();
+  await inspect(page, "restart-plan");
+  await apply(page);
+  await destroy(page, "render");
 });

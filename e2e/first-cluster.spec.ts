@@ -8,6 +8,7 @@ import {
   card,
   collectErrors,
   downloaded,
+  expectSettled,
   field,
   goToStep,
   inspect,
@@ -123,13 +124,10 @@ test("a new user goes from the printed link to a cluster, edits it and destroys 
     await page.reload();
     await expect(card(page, "How to connect")).toContainText("ssh root@203.0.113.");
     await inspect(page, "deployment");
-    await page.getByRole("link", { name: "Edit" }).click();
-    await review(page);
-    await expect(page.getByText("No changes.")).toBeVisible();
+    await expectSettled(page);
   });
 
   await test.step("an edit says what each field does, and a replacement needs the name", async () => {
-    await openDeployment(page);
     await page.getByRole("link", { name: "Edit" }).click();
     await goToStep(page, "Storage");
     await expect(field(page, "System disk size")).toBeDisabled();

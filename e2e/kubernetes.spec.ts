@@ -5,6 +5,7 @@ import {
   button,
   card,
   downloaded,
+  expectSettled,
   field,
   goToStep,
   inspect,
@@ -36,6 +37,12 @@ test("an ACK cluster gets a pool from a pasted request, and is destroyed only af
   const clusterPage = page.url();
   expect((await downloaded(page, button(page, "Download kubeconfig"))).toString()).toContain("kind: Config");
   await inspect(page, "ack-deployment");
+  await expectSettled(page);
+  await page.getByRole("link", { name: "Edit" }).click();
+  await field(page, "Cluster name in the cloud").fill("platform-2");
+  await review(page);
+  await apply(page);
+  await openDeployment(page);
 
   await page.getByRole("link", { name: "New ACK node pool" }).click();
   await expect(field(page, "Cluster")).toContainText("platform");
@@ -61,6 +68,16 @@ test("an ACK cluster gets a pool from a pasted request, and is destroyed only af
   await visitSteps(page, "ack-node-pool");
   await review(page);
   await apply(page);
+  await openDeployment(page);
+  await expectSettled(page);
+  await page.getByRole("link", { name: "Edit" }).click();
+  await goToStep(page, "Nodes");
+  await pick(page, "Instance types, in order of preference 1", "ecs.g7.4xlarge");
+  await review(page);
+  await expect(page.getByText("Nodes that start later get the change.")).toBeVisible();
+  await expect(card(page, "Price")).toContainText("Right after this run");
+  await inspect(page, "new-nodes-plan");
+  await apply(page);
 
   await page.goto(clusterPage);
   await button(page, "Destroy").click();
@@ -77,7 +94,7 @@ test("an ACK cluster gets a pool from a pasted request, and is destroyed only af
   await apply(page, "platform");
 });
 
-test("a pool with values that no picker lists is imported, edited, cloned and forgotten @full", async ({
+test("a pool with values that no picker lists is imported, edited, cloned and forgotten", async ({
   page,
 }) => {
   await page.goto("/new/ack-node-pool");

@@ -1,5 +1,16 @@
 import { expect } from "@playwright/test";
-import { apply, button, card, field, inspect, pick, review, setFault, test } from "./support/console";
+import {
+  apply,
+  button,
+  card,
+  field,
+  inspect,
+  openDeployment,
+  pick,
+  review,
+  setFault,
+  test,
+} from "./support/console";
 
 async function startCluster(page, name, fault) {
   await setFault(page, fault);
@@ -25,7 +36,37 @@ test("a failure is explained, and Retry makes only what is missing", async ({ pa
   await apply(page);
 });
 
-test("Cancel waits for the step in flight, and the run can be taken up again @full", async ({ page }) => {
+test("a cluster that fails half made shows as broken, and Retry replaces it", async ({ page }) => {
+  await startCluster(page, "half", "Fails half made");
+  await expect(page.getByRole("alert").filter({ hasText: "Applying failed" })).toBeVisible();
+  const runPage = page.url();
+  await openDeployment(page);
+  await expect(page.getByText("failed after the cloud had made it")).toBeVisible();
+  await inspect(page, "broken");
+
+  await page.goto(runPage);
+  await button(page, "Retry").click();
+  await expect(card(page, "Plan")).toContainText("1 to replace5 unchanged");
+  await inspect(page, "broken-plan");
+  await apply(page, "half");
+  await openDeployment(page);
+  await expect(page.getByText("Ready", { exact: true })).toBeVisible();
+});
+
+test("a fresh account is told what it lacks, by its check and by the wizard", async ({ page }) => {
+  await setFault(page, "A fresh account");
+  await button(page, "Actions for Sandbox").click();
+  await page.getByRole("menuitem", { name: "Check readiness" }).click();
+  await expect(page.getByRole("dialog")).toContainText("8 checks need your attention.");
+  await inspect(page, "readiness");
+  await page.goto("/new/ehpc-cluster-v2");
+  await expect(page.getByText("authorise AliyunServiceRoleForEHPC")).toBeVisible();
+  await expect(page.getByText("AliyunCSManagedAutoScalerRole")).toBeHidden();
+  await inspect(page, "unready-wizard");
+  await setFault(page, "None");
+});
+
+test("Cancel waits for the step in flight, and the run can be taken up again", async ({ page }) => {
   await startCluster(page, "hesitant", "Slow launch");
   await expect(card(page, "Progress")).toContainText(/E-HPC cluster.*Creating/);
   await button(page, "Cancel run").click();

@@ -125,7 +125,8 @@ function expectNoIdleEdit(blueprint, { types }, running, target) {
     const cleared = cloneDeep(running);
     unset(cleared, path);
     const { values, issues } = blueprint.read(cleared, running);
-    if (issues.some(isError) || blueprint.edits(running, values).some(({ change }) => replaces(change))) continue;
+    if (issues.some(isError) || blueprint.edits(running, values).some(({ change }) => replaces(change)))
+      continue;
     const idle = blueprint.program(values, target).resources.flatMap(({ name, type, inputs }) => {
       const { sticky = [], keeps = [], suppresses } = types[type];
       const olds = before.find((one) => one.name === name)?.inputs ?? {};

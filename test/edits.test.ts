@@ -10,7 +10,9 @@ import { actionsOf, useSlipway } from "./support/slipway";
 const slipway = useSlipway();
 
 const typesRunning = async (team) =>
-  (await team.tenant()).machines.filter(({ endedAt, name }) => !endedAt && name.startsWith("lab-")).map(({ type }) => type.id);
+  (await team.tenant()).machines
+    .filter(({ endedAt, name }) => !endedAt && name.startsWith("lab-"))
+    .map(({ type }) => type.id);
 
 test.concurrent("a pool's new type is for new nodes only, in the plan, the price and the cloud", async () => {
   const team = await slipway.newTeam();
@@ -27,55 +29,82 @@ test.concurrent("a pool's new type is for new nodes only, in the plan, the price
   await team.collect();
   expect(await typesRunning(team)).toEqual(["ecs.g7.xlarge", "ecs.g7.xlarge", "ecs.g7.2xlarge"]);
 
-  expect(await team.refusals(id, { onDemandBaseCapacity: undefined })).toEqual(["onDemandBaseCapacity: cannotClear"]);
-  expect(await team.refusals(id, { loginMethod: "password", password: "Planted-Secret-9" })).toEqual(["loginMethod: keyStays"]);
-});
-
-test.concurrent("an ACK cluster keeps its tier and RRSA, upgrades step by step, and has only a private kubeconfig", async () => {
-  const team = await slipway.newTeam();
-  const { id } = await team.deploy("ack-cluster", "lab", { version: "1.32.7-aliyun.1", enableRrsa: true });
-  expect(await team.refusals(id, { clusterSpec: "ack.pro.xlarge", enableRrsa: false })).toEqual([
-    "clusterSpec: tierIsFinal",
-    "enableRrsa: cannotTurnOff",
+  expect(await team.refusals(id, { onDemandBaseCapacity: undefined })).toEqual([
+    "onDemandBaseCapacity: cannotClear",
   ]);
-  expect(await team.refusals(id, { version: "1.34.1-aliyun.1" })).toEqual(["version: upgradeStep"]);
-  await team.succeed(await team.planEdit(id, { version: "1.33.3-aliyun.1" }));
-  expect(await issueKubeconfig(team.ctx, { deploymentId: id, minutes: 60, privateAddress: false })).toContain(".private.");
-});
-
-test.concurrent("a Volcengine edit says that it restarts or renews, and no read of the cloud replaces the instance", async () => {
-  const team = await slipway.newTeam();
-  const dataVolumes = [{ volumeType: "ESSD_PL0", size: 20 }];
-  const values = { keyPairName: "lab-key", instanceChargeType: "PrePaid", period: 1, dataVolumes };
-  const { id } = await team.deploy("volcengine-ecs", "lab", values);
-  expect(await team.refusals(id, { keyPairName: "ci-key", autoRenew: true, installRunCommandAgent: true })).toEqual(
-    ["keyPairName", "autoRenew", "installRunCommandAgent"].map((path) => `${path}: fixedAtCreation`),
-  );
-  expect(await team.refusals(id, { period: 12 })).toEqual(["period: renewal"]);
-
-  const run = await team.planEdit(id, { period: 4, instanceType: "ecs.g3i.2xlarge" });
-  expect(run.plan.notes.effects).toEqual([
-    { path: "period", change: "term" },
-    { path: "instanceType", change: "restart" },
+  expect(await team.refusals(id, { loginMethod: "password", password: "Planted-Secret-9" })).toEqual([
+    "loginMethod: keyStays",
   ]);
-  expect(run.priceAfter.purchases).toMatchObject([{ quantity: 1, term: { unit: "Month", count: 3 } }]);
-  await team.succeed(run);
-
-  // The cloud has renewed it by itself since.
-  const tenant = await team.tenant("volcengine");
-  const instance = tenant.resources.find(({ properties }) => properties.instanceName === "lab");
-  tenant.put({ ...instance, properties: { ...instance.properties, period: 5 } });
-  expect(actionsOf(await team.planRefreshed(id))).toEqual({});
-  expect(actionsOf(await team.planEdit(id, { imageId: "image-sandboxvelinux", keyPairName: "ci-key" }))["instance-1"]).toBe("replace");
 });
+
+test.concurrent(
+  "an ACK cluster keeps its tier and RRSA, upgrades step by step, and has only a private kubeconfig",
+  async () => {
+    const team = await slipway.newTeam();
+    const { id } = await team.deploy("ack-cluster", "lab", { version: "1.32.7-aliyun.1", enableRrsa: true });
+    expect(await team.refusals(id, { clusterSpec: "ack.pro.xlarge", enableRrsa: false })).toEqual([
+      "clusterSpec: tierIsFinal",
+      "enableRrsa: cannotTurnOff",
+    ]);
+    expect(await team.refusals(id, { version: "1.34.1-aliyun.1" })).toEqual(["version: upgradeStep"]);
+    await team.succeed(await team.planEdit(id, { version: "1.33.3-aliyun.1" }));
+    expect(
+      await issueKubeconfig(team.ctx, { deploymentId: id, minutes: 60, privateAddress: false }),
+    ).toContain(".private.");
+  },
+);
+
+test.concurrent(
+  "a Volcengine edit says that it restarts or renews, and no read of the cloud replaces the instance",
+  async () => {
+    const team = await slipway.newTeam();
+    const dataVolumes = [{ volumeType: "ESSD_PL0", size: 20 }];
+    const values = { keyPairName: "lab-key", instanceChargeType: "PrePaid", period: 1, dataVolumes };
+    const { id } = await team.deploy("volcengine-ecs", "lab", values);
+    expect(
+      await team.refusals(id, { keyPairName: "ci-key", autoRenew: true, installRunCommandAgent: true }),
+    ).toEqual(
+      ["keyPairName", "autoRenew", "installRunCommandAgent"].map((path) => `${path}: fixedAtCreation`),
+    );
+    expect(await team.refusals(id, { period: 12 })).toEqual(["period: renewal"]);
+
+    const run = await team.planEdit(id, { period: 4, instanceType: "ecs.g3i.2xlarge" });
+    expect(run.plan.notes.effects).toEqual([
+      { path: "period", change: "term" },
+      { path: "instanceType", change: "restart" },
+    ]);
+    expect(run.priceAfter.purchases).toMatchObject([{ quantity: 1, term: { unit: "Month", count: 3 } }]);
+    await team.succeed(run);
+
+    // The cloud has renewed it by itself since.
+    const tenant = await team.tenant("volcengine");
+    const instance = tenant.resources.find(({ properties }) => properties.instanceName === "lab");
+    tenant.put({ ...instance, properties: { ...instance.properties, period: 5 } });
+    expect(actionsOf(await team.planRefreshed(id))).toEqual({});
+    expect(
+      actionsOf(await team.planEdit(id, { imageId: "image-sandboxvelinux", keyPairName: "ci-key" }))[
+        "instance-1"
+      ],
+    ).toBe("replace");
+  },
+);
 
 test.concurrent("E-HPC gets no zeroes, keeps its own defaults, and lets a queue with nodes go", async () => {
   const team = await slipway.newTeam();
   const computeNodes = [{ instanceType: "ecs.c7.xlarge", spotStrategy: "SpotAsPriceGo" }];
   const queues = ["a", "b"].map((queueName) => ({ queueName, minCount: 1, initialCount: 2, computeNodes }));
-  const { id } = await team.deploy("ehpc-cluster-v2", "lab", { keyPairName: "lab-key", queues, clusterMode: undefined });
-  const inCloud = async (type) => (await team.cloudResources()).filter((one) => one.type.endsWith(type)).map(({ properties }) => properties);
-  expect(await inCloud("ClusterV2")).toMatchObject([{ growInterval: 2, idleInterval: 6, maxCount: 5000, maxCoreCount: 100_000 }]);
+  const { id } = await team.deploy("ehpc-cluster-v2", "lab", {
+    keyPairName: "lab-key",
+    queues,
+    clusterMode: undefined,
+  });
+  const inCloud = async (type) =>
+    (await team.cloudResources())
+      .filter((one) => one.type.endsWith(type))
+      .map(({ properties }) => properties);
+  expect(await inCloud("ClusterV2")).toMatchObject([
+    { growInterval: 2, idleInterval: 6, maxCount: 5000, maxCoreCount: 100_000 },
+  ]);
   expect((await inCloud("Queue"))[0].computeNodes[0].duration).toBe(1);
 
   const removing = await team.planEdit(id, { queues: queues.slice(1) });
@@ -86,46 +115,76 @@ test.concurrent("E-HPC gets no zeroes, keeps its own defaults, and lets a queue 
   const destroying = await team.planDestroy(id, true);
   await team.succeed(destroying);
   expect(JSON.stringify(await team.events(destroying.id))).not.toContain("Releasing the nodes");
-  expect((await team.cloudResources()).map(({ type }) => type)).toEqual(["alicloud:nas/fileSystem:FileSystem"]);
+  expect((await team.cloudResources()).map(({ type }) => type)).toEqual([
+    "alicloud:nas/fileSystem:FileSystem",
+  ]);
 });
 
-test.concurrent("subscription machines are warned of at creation and deletion, and keep their queue", async () => {
-  const team = await slipway.newTeam();
-  const node = { instanceType: "ecs.c7.xlarge", instanceChargeType: "PrePaid", periodUnit: "Month", period: 12 };
-  const queues = [{ queueName: "held", minCount: 1, computeNodes: [node] }];
-  const plan = await team.plan("ehpc-cluster-v2", "lab", { keyPairName: "lab-key", managerNode: node, queues });
-  const held = ["queues.0.computeNodes.0.instanceChargeType", "managerNode.instanceChargeType"].map((path) => ({ path, code: "subscriptionHeld" }));
-  expect(plan.plan.notes.warnings).toMatchObject(held);
-  const { id } = await team.succeed(plan);
-  expect((await team.planDestroy(id)).plan.notes.warnings).toMatchObject(held);
-  expect((await team.apply(await team.planEdit(id, { queues: undefined }))).failure.reason).toBe("notEmptied");
-});
+test.concurrent(
+  "subscription machines are warned of at creation and deletion, and keep their queue",
+  async () => {
+    const team = await slipway.newTeam();
+    const node = {
+      instanceType: "ecs.c7.xlarge",
+      instanceChargeType: "PrePaid",
+      periodUnit: "Month",
+      period: 12,
+    };
+    const queues = [{ queueName: "held", minCount: 1, computeNodes: [node] }];
+    const plan = await team.plan("ehpc-cluster-v2", "lab", {
+      keyPairName: "lab-key",
+      managerNode: node,
+      queues,
+    });
+    const held = ["queues.0.computeNodes.0.instanceChargeType", "managerNode.instanceChargeType"].map(
+      (path) => ({ path, code: "subscriptionHeld" }),
+    );
+    expect(plan.plan.notes.warnings).toMatchObject(held);
+    const { id } = await team.succeed(plan);
+    expect((await team.planDestroy(id)).plan.notes.warnings).toMatchObject(held);
+    expect((await team.apply(await team.planEdit(id, { queues: undefined }))).failure.reason).toBe(
+      "notEmptied",
+    );
+  },
+);
 
-test.concurrent("an ACK cluster and a queue with no vSwitch of its own are imported, without the admin certificate", async () => {
-  const team = await slipway.newTeam();
-  const cluster = await team.succeed(await team.planImport("ack-cluster", "k8s", (await team.options("ackClusters"))[0].value));
-  expect(await team.ctx.state.read(cluster.id)).not.toContain("sandbox-admin-key");
+test.concurrent(
+  "an ACK cluster and a queue with no vSwitch of its own are imported, without the admin certificate",
+  async () => {
+    const team = await slipway.newTeam();
+    const cluster = await team.succeed(
+      await team.planImport("ack-cluster", "k8s", (await team.options("ackClusters"))[0].value),
+    );
+    expect(await team.ctx.state.read(cluster.id)).not.toContain("sandbox-admin-key");
 
-  const made = await team.deploy("ehpc-cluster-v2", "lab", { keyPairName: "lab-key" });
-  const tenant = await team.tenant();
-  const queue = tenant.resources.find(({ type }) => type.endsWith("Queue"));
-  tenant.put({ ...queue, properties: { ...queue.properties, vswitchIds: undefined } });
-  await forgetDeployment(team.ctx, { deploymentId: made.id, typedName: "lab" });
-  expect(actionsOf(await team.planImport("ehpc-cluster-v2", "again", made.outputs.clusterId))).toEqual({
-    cluster: "import",
-    "queue-compute": "import",
-  });
-});
+    const made = await team.deploy("ehpc-cluster-v2", "lab", { keyPairName: "lab-key" });
+    const tenant = await team.tenant();
+    const queue = tenant.resources.find(({ type }) => type.endsWith("Queue"));
+    tenant.put({ ...queue, properties: { ...queue.properties, vswitchIds: undefined } });
+    await forgetDeployment(team.ctx, { deploymentId: made.id, typedName: "lab" });
+    expect(actionsOf(await team.planImport("ehpc-cluster-v2", "again", made.outputs.clusterId))).toEqual({
+      cluster: "import",
+      "queue-compute": "import",
+    });
+  },
+);
 
-test.concurrent("a stored spec that breaks today's limits is edited around, and one that fits no field is still destroyed", async () => {
-  const team = await slipway.newTeam();
-  const { id, spec } = await team.deploy("elastigroup-gcp", "lab");
-  const store = (changes) => team.ctx.db.update(revisions).set({ spec: { ...spec, ...changes } }).where(eq(revisions.deploymentId, id));
-  await store({ maxSize: 20_000 });
-  const run = await team.planEdit(id, { desiredCapacity: 3 });
-  expect(run.plan.notes.warnings).toMatchObject([{ path: "maxSize", code: "maxValue" }]);
-  expect(await team.refusals(id, { maxSize: 20_001 })).toEqual(["maxSize: maxValue"]);
+test.concurrent(
+  "a stored spec that breaks today's limits is edited around, and one that fits no field is still destroyed",
+  async () => {
+    const team = await slipway.newTeam();
+    const { id, spec } = await team.deploy("elastigroup-gcp", "lab");
+    const store = (changes) =>
+      team.ctx.db
+        .update(revisions)
+        .set({ spec: { ...spec, ...changes } })
+        .where(eq(revisions.deploymentId, id));
+    await store({ maxSize: 20_000 });
+    const run = await team.planEdit(id, { desiredCapacity: 3 });
+    expect(run.plan.notes.warnings).toMatchObject([{ path: "maxSize", code: "maxValue" }]);
+    expect(await team.refusals(id, { maxSize: 20_001 })).toEqual(["maxSize: maxValue"]);
 
-  await store({ maxSize: "many", provisioningModel: "GONE", retiredField: 1 });
-  expect((await team.succeed(await team.planDestroy(id))).status).toBe("destroyed");
-});
+    await store({ maxSize: "many", provisioningModel: "GONE", retiredField: 1 });
+    expect((await team.succeed(await team.planDestroy(id))).status).toBe("destroyed");
+  },
+);

@@ -2,6 +2,8 @@ import { createHmac } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { and, eq, isNotNull } from "drizzle-orm";
+import { countBy } from "es-toolkit";
 import { SMTPServer } from "smtp-server";
 import { afterAll, expect, test } from "vitest";
 import { deliveries } from "@/lib/db/schema";
@@ -124,6 +126,34 @@ test("a refused delivery shows why, and is tried again when due, six times at mo
   expect(postTo("/elsewhere")).toBeUndefined();
   await redeliver(team.ctx, (await latest()).id);
   await poll(latest).toMatchObject({ status: "delivered", problem: null });
+});
+
+test("WeCom gets at most 2,048 bytes with the link whole, and ten messages a minute", async () => {
+  const team = await slipway.newTeam();
+  await addChannel(team.ctx, { name: "bot", kind: "wecom", topics: ["approvals"], address: `${hook}/busy` });
+  const params = { by: "Guest", number: 1, comment: "集".repeat(1000) };
+  for (let count = 0; count < 12; count++)
+    await notify(team.ctx, team.ctx.db, {
+      teamId: team.actor.teamId,
+      kind: "commented",
+      path: "/runs/1",
+      params,
+    });
+  const toBot = () =>
+    team.ctx.db
+      .select()
+      .from(deliveries)
+      .where(and(eq(deliveries.teamId, team.actor.teamId), isNotNull(deliveries.channelId)));
+  const waits = ({ status, tries, dueAt }) => status === "pending" && tries === 0 && dueAt > new Date();
+  await poll(async () => countBy(await toBot(), (row) => (waits(row) ? "waiting" : row.status))).toEqual({
+    delivered: 10,
+    waiting: 2,
+  });
+  await team.ctx.db.delete(deliveries).where(eq(deliveries.teamId, team.actor.teamId));
+
+  const { content } = JSON.parse(postTo("/busy").body).text;
+  expect(Buffer.byteLength(content)).toSatisfy((bytes) => bytes > 2040 && bytes <= 2048);
+  expect(content).toMatch(/集…\nhttp:.*\/runs\/1$/);
 });
 
 test.each(["127.0.0.1", "localhost", "2130706433", "[::ffff:127.0.0.1]"])(

@@ -14,6 +14,7 @@ import { archiveOf } from "@/lib/engine/plugins";
 import { PACKAGE_NAMES } from "@/lib/providers/packages";
 import { readSettings } from "@/lib/settings";
 import { FIXTURES, unpackFixture } from "./support/fixtures";
+import { pulumiCli } from "./support/prepare";
 import { Server } from "./support/server";
 import { ADMIN_TOKEN, Caller } from "./support/web";
 
@@ -98,6 +99,21 @@ test("the doctor installs plugins from a mirror or a folder, and names a lost st
   await expect(server.command("doctor")).rejects.toMatchObject({
     stdout: expect.stringMatching(/FAIL stacks +The state of .*ack-cluster/),
   });
+});
+
+test("the start and the doctor warn of a CLI that was not tested", async () => {
+  const cli = join(scratch, "pulumi");
+  writeFileSync(cli, `#!/bin/sh\n[ "$1" = version ] && echo v3.200.0 || exec "${await pulumiCli()}" "$@"\n`, {
+    mode: 0o755,
+  });
+  const other = new Server({ SLIPWAY_PULUMI_PATH: cli });
+  onTestFinished(() => other.remove());
+  await other.start();
+  await other.stop();
+  expect(other.output).toContain("3.200.0 has not been tested");
+  expect((await other.command("doctor")).stdout).toMatch(
+    /warn +\w+ +Pulumi CLI v?3.200.0 has not been tested/,
+  );
 });
 
 test("a newer schema stops the start", async () => {

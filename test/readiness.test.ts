@@ -9,29 +9,50 @@ import { useSlipway } from "./support/slipway";
 
 const slipway = useSlipway();
 
-const checksOf = async (team, cloud?) => describeReadiness(team.as("viewer"), { accountId: (await team.account(cloud)).id });
+const checksOf = async (team, cloud?) =>
+  describeReadiness(team.as("viewer"), { accountId: (await team.account(cloud)).id });
 const failing = (checks) => checks.filter(({ ok }) => !ok).map(({ id }) => id);
-const unready = async (team, ...proposal) => (await assess(team.ctx, await team.proposal(...proposal))).unready;
+const unready = async (team, ...proposal) =>
+  (await assess(team.ctx, await team.proposal(...proposal))).unready;
 
-test.each(CLOUD_IDS)("a %s account that has everything passes, and one that does not answer does not", async (cloud) => {
-  const team = await slipway.newTeam();
-  const checks = await checksOf(team, cloud);
-  expect(checks.length).toBeGreaterThan(0);
-  expect(failing(checks)).toEqual([]);
-  await team.fault("silent", cloud);
-  expect((await checksOf(team, cloud)).map(({ fix }) => fix)).toEqual(checks.map(() => expect.stringContaining("(ServiceUnavailable)")));
-});
+test.each(CLOUD_IDS)(
+  "a %s account that has everything passes, and one that does not answer does not",
+  async (cloud) => {
+    const team = await slipway.newTeam();
+    const checks = await checksOf(team, cloud);
+    expect(checks.length).toBeGreaterThan(0);
+    expect(failing(checks)).toEqual([]);
+    await team.fault("silent", cloud);
+    expect((await checksOf(team, cloud)).map(({ fix }) => fix)).toEqual(
+      checks.map(() => expect.stringContaining("(ServiceUnavailable)")),
+    );
+  },
+);
 
 test("a fresh account is told what it lacks, by the account's check and by each wizard, before its first apply fails", async () => {
   const team = await slipway.newTeam();
   await team.fault("freshAccount");
   const checks = await checksOf(team);
   const ehpc = ["service:nas", "role:AliyunServiceRoleForEHPC", "role:AliyunECSInstanceForEHPCRole"];
-  expect(failing(checks)).toEqual([...ehpc, "role:ack", "role:ackAutoscaling", "role:ackManagedPools", "identity", "balance"]);
-  expect(checks.find(({ id }) => id === "role:ackAutoscaling").fix).toMatch(/authorise AliyunCSManagedAutoScalerRole\. https:\/\/ram\./);
+  expect(failing(checks)).toEqual([
+    ...ehpc,
+    "role:ack",
+    "role:ackAutoscaling",
+    "role:ackManagedPools",
+    "identity",
+    "balance",
+  ]);
+  expect(checks.find(({ id }) => id === "role:ackAutoscaling").fix).toMatch(
+    /authorise AliyunCSManagedAutoScalerRole\. https:\/\/ram\./,
+  );
 
   expect(failing(await unready(team, "ehpc-cluster-v2"))).toEqual([...ehpc, "identity", "balance"]);
-  expect(failing(await unready(team, "ack-node-pool", { sizing: "autoscaling" }))).toEqual(["role:ack", "role:ackAutoscaling", "identity", "balance"]);
+  expect(failing(await unready(team, "ack-node-pool", { sizing: "autoscaling" }))).toEqual([
+    "role:ack",
+    "role:ackAutoscaling",
+    "identity",
+    "balance",
+  ]);
   const plan = await team.plan("ack-cluster", "lab");
   expect(failing(plan.plan.notes.unready)).toEqual(["role:ack", "identity", "balance"]);
   expect((await team.apply(plan)).failure.reason).toBe("serviceRole");
@@ -39,7 +60,8 @@ test("a fresh account is told what it lacks, by the account's check and by each 
 
 test("a wizard holds the vCPUs that a spec starts with against what the quota has left", async () => {
   const team = await slipway.newTeam();
-  const pool = (desiredSize) => unready(team, "ack-node-pool", { instanceTypes: ["ecs.g7.4xlarge"], desiredSize });
+  const pool = (desiredSize) =>
+    unready(team, "ack-node-pool", { instanceTypes: ["ecs.g7.4xlarge"], desiredSize });
   expect(await pool(600)).toEqual([]);
   expect(await pool(700)).toMatchObject([{ id: "quota:onDemandVcpus", needed: 11_200, left: 10_000 }]);
 });
@@ -48,12 +70,20 @@ test("every check that a blueprint needs exists", async () => {
   const team = await slipway.newTeam();
   for (const blueprint of await Promise.all(BLUEPRINT_IDS.map(loadBlueprint))) {
     const ids = (await checksOf(team, blueprint.cloud)).map(({ id }) => id);
-    expect(ids).toEqual(expect.arrayContaining(blueprint.needs({ sizing: "autoscaling", management: { enable: true } })));
+    expect(ids).toEqual(
+      expect.arrayContaining(blueprint.needs({ sizing: "autoscaling", management: { enable: true } })),
+    );
   }
 });
 
 test("the printed policies name the actions as the clouds do", () => {
-  for (const action of ["bssapi:DescribeInstanceBill", "kms:Decrypt", "sts:AssumeRole", "ehpc:DeleteNodes", "ram:GetRole"])
+  for (const action of [
+    "bssapi:DescribeInstanceBill",
+    "kms:Decrypt",
+    "sts:AssumeRole",
+    "ehpc:DeleteNodes",
+    "ram:GetRole",
+  ])
     expect(leastPolicy("alibaba")).toContain(`"${action}"`);
   for (const action of ["billing:UnsubscribeInstance", "vpc:AssignIpv6Addresses", "iam:MoveProjectResource"])
     expect(leastPolicy("volcengine")).toContain(`"${action}"`);
@@ -65,22 +95,55 @@ test.each([
   ["volcengine-ecs", ["portClosed"], { sshSources: ["203.0.113.0/24"] }],
   ["ack-cluster", ["privateEndpoint"], { slbInternetEnabled: true }],
   ["ack-node-pool", ["privateNodes"], { internetMaxBandwidthOut: 5 }],
-  ["elastigroup-aws", ["noKey", "addressBySubnet"], { keyName: "k", networkInterfaces: [{ deviceIndex: 0, associatePublicIpAddress: true }] }],
-  ["elastigroup-gcp", ["projectKeysOnly", "noPublicAddress"], { metadatas: [{ key: "ssh-keys", value: "k" }], networkInterfaces: [{ accessConfigs: [{ name: "nat" }] }] }],
-  ["elastigroup-azure", ["noPublicAddress"], { network: { virtualNetworkName: "a", resourceGroupName: "a", networkInterfaces: [{ assignPublicIp: true }] } }],
-])("the first preset of %s says why its owner could not log in, until that is put right", async (id, gaps, fix) => {
-  const { fields, presets, read, loginGaps } = await loadBlueprint(id);
-  const network = { virtualNetworkName: "a", resourceGroupName: "a" };
-  const spec = { ...initialValues(fields), ...Object.values(presets)[0], ...(fields.network && { network }) };
-  expect(loginGaps(read(spec).values)).toEqual(gaps);
-  expect(loginGaps(read({ ...spec, ...fix }).values)).toEqual([]);
-});
+  [
+    "elastigroup-aws",
+    ["noKey", "addressBySubnet"],
+    { keyName: "k", networkInterfaces: [{ deviceIndex: 0, associatePublicIpAddress: true }] },
+  ],
+  [
+    "elastigroup-gcp",
+    ["projectKeysOnly", "noPublicAddress"],
+    {
+      metadatas: [{ key: "ssh-keys", value: "k" }],
+      networkInterfaces: [{ accessConfigs: [{ name: "nat" }] }],
+    },
+  ],
+  [
+    "elastigroup-azure",
+    ["noPublicAddress"],
+    {
+      network: {
+        virtualNetworkName: "a",
+        resourceGroupName: "a",
+        networkInterfaces: [{ assignPublicIp: true }],
+      },
+    },
+  ],
+])(
+  "the first preset of %s says why its owner could not log in, until that is put right",
+  async (id, gaps, fix) => {
+    const { fields, presets, read, loginGaps } = await loadBlueprint(id);
+    const network = { virtualNetworkName: "a", resourceGroupName: "a" };
+    const spec = {
+      ...initialValues(fields),
+      ...Object.values(presets)[0],
+      ...(fields.network && { network }),
+    };
+    expect(loginGaps(read(spec).values)).toEqual(gaps);
+    expect(loginGaps(read({ ...spec, ...fix }).values)).toEqual([]);
+  },
+);
 
 test("E-HPC's GPU preset gets an image with drivers, and another image is warned of", async () => {
   const team = await slipway.newTeam();
   const { presets, read } = await loadBlueprint("ehpc-cluster-v2");
   const { spec } = await team.proposal("ehpc-cluster-v2", { ...presets.gpu, keyPairName: "lab-key" });
-  expect([spec.imageId, spec.gpuImageId]).toEqual([expect.stringMatching(/^aliyun_3/), expect.stringContaining("gpu_driver")]);
+  expect([spec.imageId, spec.gpuImageId]).toEqual([
+    expect.stringMatching(/^aliyun_3/),
+    expect.stringContaining("gpu_driver"),
+  ]);
   expect(read(spec).issues).toEqual([]);
-  expect(read({ ...spec, gpuImageId: undefined }).issues).toMatchObject([{ code: "noGpuDrivers", warning: true }]);
+  expect(read({ ...spec, gpuImageId: undefined }).issues).toMatchObject([
+    { code: "noGpuDrivers", warning: true },
+  ]);
 });

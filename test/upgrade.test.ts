@@ -67,7 +67,13 @@ function changesOf(run) {
   expect(run.failure).toBeNull();
   return run.plan.steps
     .filter(({ action }) => action !== "same")
-    .map(({ name, action, changes }) => `${name}: ${action} of ${changes.map(({ path }) => path).sort().join(", ")}`);
+    .map(
+      ({ name, action, changes }) =>
+        `${name}: ${action} of ${changes
+          .map(({ path }) => path)
+          .sort()
+          .join(", ")}`,
+    );
 }
 
 /** Those releases left E-HPC's limits to be sent as zero. The next apply puts that right. */
@@ -79,7 +85,9 @@ test.each(difference(FIXTURES, [PRESETS]))("%s opens whole, and plans no replace
   const { team, items } = await open(name);
   expect(items).toHaveLength(8);
   await Promise.all(
-    items.map(async (item) => expect(changesOf(await team.planEdit(item.id)), item.name).toEqual(expectedChanges(item))),
+    items.map(async (item) =>
+      expect(changesOf(await team.planEdit(item.id)), item.name).toEqual(expectedChanges(item)),
+    ),
   );
   expect(await listTemplates(team.ctx)).toHaveLength(1);
 });
@@ -93,9 +101,15 @@ test("a deployment from any released preset plans no replacement and is destroye
     const { spec } = await team.deployment(item.id);
     const errors = (await loadBlueprint(item.blueprintId)).read(spec).issues.filter(isError);
     if (errors.length > 0) outdated[item.name] = errors.map(({ path }) => path);
-    const renamed = item.name === "elastigroup-aws-outdated" ? ["elastigroup: update of scheduledTasks[0].taskType"] : [];
-    const azure = item.name === "elastigroup-azure-batch" ? ["elastigroup: update of revertToSpot.performAt"] : [];
-    expect(changesOf(await team.planEdit(item.id)), item.name).toEqual([...expectedChanges(item), ...renamed, ...azure]);
+    const renamed =
+      item.name === "elastigroup-aws-outdated" ? ["elastigroup: update of scheduledTasks[0].taskType"] : [];
+    const azure =
+      item.name === "elastigroup-azure-batch" ? ["elastigroup: update of revertToSpot.performAt"] : [];
+    expect(changesOf(await team.planEdit(item.id)), item.name).toEqual([
+      ...expectedChanges(item),
+      ...renamed,
+      ...azure,
+    ]);
     await team.succeed(await team.planDestroy(item.id));
   };
   await Promise.all(items.map((item) => limit(() => live(item))));

@@ -119,6 +119,31 @@ export async function openDeployment(page) {
   await expect(card(page, "Details")).toBeVisible();
 }
 
+export async function scale(page, label, size) {
+  await button(page, "Scale").click();
+  await field(page.getByRole("dialog"), label).fill(size);
+  await review(page);
+}
+
+/** From a deployment's page and back to it: neither reading the cloud nor a second plan finds anything to do. */
+export async function expectSettled(page) {
+  await page.getByRole("tab", { name: "State" }).click();
+  await button(page, "Check now").click();
+  await expect(card(page, "Drift")).toContainText("The cloud matched the spec");
+  await page.getByRole("link", { name: "Edit" }).click();
+  await review(page);
+  await expect(page.getByText("No changes.")).toBeVisible();
+  await openDeployment(page);
+}
+
+/** From the page of a run that has ended. */
+export async function destroy(page, name) {
+  await openDeployment(page);
+  await button(page, "Destroy").click();
+  await button(page, "Review the plan").click();
+  await apply(page, name);
+}
+
 export async function setFault(page, label) {
   await page.goto("/accounts");
   const select = field(page, "Next fault in Sandbox");

@@ -30,7 +30,14 @@ const clouds = createClouds(sandbox);
 const deadEnd = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
 await once(deadEnd, "listening");
 const proxy = `http://127.0.0.1:${deadEnd.address().port}`;
-const OFFLINE = { HTTPS_PROXY: proxy, HTTP_PROXY: proxy, https_proxy: proxy, http_proxy: proxy, NO_PROXY: "", no_proxy: "" };
+const OFFLINE = {
+  HTTPS_PROXY: proxy,
+  HTTP_PROXY: proxy,
+  https_proxy: proxy,
+  http_proxy: proxy,
+  NO_PROXY: "",
+  no_proxy: "",
+};
 
 afterAll(() => {
   sandbox.close();
@@ -38,7 +45,10 @@ afterAll(() => {
   rmSync(folder, { recursive: true });
 });
 
-const HOMES = [join(readSettings(process.env).SLIPWAY_DATA_DIR, "pulumi-home"), process.env.PULUMI_HOME ?? join(homedir(), ".pulumi")];
+const HOMES = [
+  join(readSettings(process.env).SLIPWAY_DATA_DIR, "pulumi-home"),
+  process.env.PULUMI_HOME ?? join(homedir(), ".pulumi"),
+];
 
 async function planWithPulumi(pulumiHome, program, env) {
   const backend = { PULUMI_BACKEND_URL: pathToFileURL(mkdtempSync(join(folder, "state-"))).href };
@@ -60,8 +70,11 @@ async function plan(program, cloud) {
   const env = { ...OFFLINE, ...Object.fromEntries(dummies), ALIBABA_CLOUD_ECS_METADATA_DISABLED: "true" };
   const pulumiHome = HOMES.find((home) => hasPlugin({ pulumiHome: home }, name));
   if (pulumiHome) return planWithPulumi(pulumiHome, program, env);
-  const [tofu, binary] = await Promise.all(["tofu", `terraform-provider-${name}`].map((one) => which(one, { nothrow: true })));
-  if (tofu && binary) return planWithOpenTofu(await openTofu(name, binary, mkdtempSync(join(folder, "tofu-")), env), program);
+  const [tofu, binary] = await Promise.all(
+    ["tofu", `terraform-provider-${name}`].map((one) => which(one, { nothrow: true })),
+  );
+  if (tofu && binary)
+    return planWithOpenTofu(await openTofu(name, binary, mkdtempSync(join(folder, "tofu-")), env), program);
   throw new Error(
     `The plugin ${name} ${PACKAGES[name].version} is not installed in ${HOMES.join(" or ")}. ` +
       `Run "slipway doctor --install-plugins", or put tofu and terraform-provider-${name} on PATH.`,
@@ -79,14 +92,18 @@ describe.each(BLUEPRINT_IDS)("%s", async (id) => {
 
   test.each(Object.keys(blueprint.presets))("the real provider plans the preset %s", async (preset) => {
     const program = await programOf(preset);
-    expect((await plan(program, blueprint.cloud)).sort()).toEqual(program.resources.map(({ name }) => name).sort());
+    expect((await plan(program, blueprint.cloud)).sort()).toEqual(
+      program.resources.map(({ name }) => name).sort(),
+    );
   });
 
   test("the real provider refuses an input that it does not have", async () => {
     const program = await programOf(Object.keys(blueprint.presets)[0]);
     const { resources, provider } = program;
     // An installed SDK would drop the input before the provider saw it, so there a required one goes instead.
-    resources.at(-1).inputs = PACKAGES[provider.package].sdk ? {} : { ...resources.at(-1).inputs, misspelt: "1" };
+    resources.at(-1).inputs = PACKAGES[provider.package].sdk
+      ? {}
+      : { ...resources.at(-1).inputs, misspelt: "1" };
     await expect(plan(program, blueprint.cloud)).rejects.toThrow(/misspelt|required/i);
   });
 });

@@ -163,12 +163,16 @@ export class Team {
 
   /** Plans the same spec from what the cloud has now. */
   async planRefreshed(deploymentId) {
-    return this.settled(await planDeployment(this.ctx, { ...(await this.editRequest(deploymentId)), refresh: true }));
+    return this.settled(
+      await planDeployment(this.ctx, { ...(await this.editRequest(deploymentId)), refresh: true }),
+    );
   }
 
   /** The issues for which an edit is refused, as `path: code`. */
   async refusals(deploymentId, changes) {
-    const { issues } = await problemOf(planDeployment(this.ctx, await this.editRequest(deploymentId, changes)));
+    const { issues } = await problemOf(
+      planDeployment(this.ctx, await this.editRequest(deploymentId, changes)),
+    );
     return issues.map(({ path, code }) => `${path}: ${code}`);
   }
 
