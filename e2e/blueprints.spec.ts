@@ -13,6 +13,7 @@ import {
   menuItem,
   openDeployment,
   pick,
+  pickType,
   review,
   scale,
   test,
@@ -141,7 +142,7 @@ test("Volcengine instances", async ({ page }) => {
   await inspect(page, "refused-edit");
   await pick(page, "Key pair", "lab-key");
   await goToStep(page, "Machines");
-  await pick(page, "Instance type", "ecs.g3i.2xlarge");
+  await pickType(page, "Instance type", "ecs.g3i.2xlarge");
   await review(page);
   await expect(page.getByText("Each machine is stopped, changed and started again.")).toBeVisible();
   await inspect(page, "restart-plan");

@@ -12,6 +12,7 @@ import {
   menuItem,
   openDeployment,
   pick,
+  pickType,
   review,
   test,
   visitSteps,
@@ -72,7 +73,7 @@ test("an ACK cluster gets a pool from a pasted request, and is destroyed only af
   await expectSettled(page);
   await page.getByRole("link", { name: "Edit" }).click();
   await goToStep(page, "Nodes");
-  await pick(page, "Instance types, in order of preference 1", "ecs.g7.4xlarge");
+  await pickType(page, "Instance types, in order of preference 1", "ecs.g7.4xlarge");
   await review(page);
   await expect(page.getByText("Nodes that start later get the change.")).toBeVisible();
   await expect(card(page, "Price")).toContainText("Right after this run");

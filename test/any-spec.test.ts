@@ -127,11 +127,14 @@ function expectNoIdleEdit(blueprint, { types }, running, target) {
     const { values, issues } = blueprint.read(cleared, running);
     if (issues.some(isError) || blueprint.edits(running, values).some(({ change }) => replaces(change)))
       continue;
+    // What the cloud keeps of a feature that is switched off, such as the key of a plain disk, does nothing.
+    const switchedOff = Object.keys(running).filter((name) => name !== path && !(name in values));
     const idle = blueprint.program(values, target).resources.flatMap(({ name, type, inputs }) => {
       const { sticky = [], keeps = [], suppresses } = types[type];
       const olds = before.find((one) => one.name === name)?.inputs ?? {};
       return [...sticky, ...keeps, ...(suppresses?.(inputs) ?? [])].filter(
-        (input) => inputs[input] === undefined && !isAlike(olds[input], undefined),
+        (input) =>
+          inputs[input] === undefined && !isAlike(olds[input], undefined) && !switchedOff.includes(input),
       );
     });
     expect(idle, `clearing ${path}, a ${field.control.kind}`).toEqual([]);

@@ -13,13 +13,13 @@ import * as schema from "@/lib/db/schema";
 import { archiveOf } from "@/lib/engine/plugins";
 import { PACKAGE_NAMES } from "@/lib/providers/packages";
 import { readSettings } from "@/lib/settings";
-import { FIXTURES, unpackFixture } from "./support/fixtures";
+import { unpackFixture } from "./support/fixtures";
 import { pulumiCli } from "./support/prepare";
 import { Server } from "./support/server";
 import { ADMIN_TOKEN, Caller } from "./support/web";
 
 const scratch = mkdtempSync(join(tmpdir(), "slipway-operator-"));
-const server = new Server({ SLIPWAY_SANDBOX_PACE: "0" }, unpackFixture(FIXTURES.at(-1)));
+const server = new Server({ SLIPWAY_SANDBOX_PACE: "0" }, unpackFixture("schema-5.tar.br"));
 const admin = new Caller(server, ADMIN_TOKEN);
 const emptyServer = (name, env = {}) => new Server(env, join(scratch, name));
 afterAll(() => server.remove().then(() => rmSync(scratch, { recursive: true })));

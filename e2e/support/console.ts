@@ -72,6 +72,13 @@ export async function pick(page, label, option) {
   await page.getByRole("dialog").getByRole("option", { name: option }).first().click();
 }
 
+export async function pickType(page, label, type) {
+  await page.getByRole("combobox", { name: label, exact: true }).click();
+  const table = page.getByRole("dialog");
+  await table.getByRole("textbox").first().fill(type);
+  await button(table, type).click();
+}
+
 export async function goToStep(page, name) {
   await page.getByRole("navigation", { name: "Steps" }).getByRole("button", { name }).click();
 }

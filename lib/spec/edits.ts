@@ -12,8 +12,10 @@ export interface Edit {
 }
 
 /** To a provider, false and zero are the same as unset. */
-function isSet(value: Json | undefined): boolean {
-  return leaves(value).some(([, leaf]) => leaf);
+function isSet({ schema }: Field, value: Json | undefined): boolean {
+  // Some are sent as text just so that they differ.
+  const sent = schema.safeParse(value).data;
+  return leaves(typeof sent === "string" ? sent : value).some(([, leaf]) => leaf);
 }
 
 interface Inherited {
@@ -23,14 +25,14 @@ interface Inherited {
 }
 
 function refusalOf(
-  { forbids }: Field,
+  field: Field,
   { change, sticky }: Inherited,
   before?: Json,
   after?: Json,
 ): Edit["refusal"] {
-  if (change === "fixed" && (isSet(before) || isSet(after))) return { code: "fixedAtCreation" };
-  if (sticky && isSet(before) && after === undefined) return { code: "cannotClear" };
-  return (before !== undefined && forbids?.(before, after)) || undefined;
+  if (change === "fixed" && (isSet(field, before) || isSet(field, after))) return { code: "fixedAtCreation" };
+  if (sticky && isSet(field, before) && after === undefined) return { code: "cannotClear" };
+  return (before !== undefined && field.forbids?.(before, after)) || undefined;
 }
 
 function editsIn(fields: Record<string, Field>, before: Scope, after: Scope, outer: Inherited): Edit[] {

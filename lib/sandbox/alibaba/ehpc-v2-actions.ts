@@ -3,7 +3,7 @@ import type { JsonObject } from "@/lib/json";
 import { runningIn } from "../fleet/machines";
 import { Refusal, refuseIf } from "../refusal";
 import { Place } from "../tenant";
-import { EHPC_CLUSTER_V2, EHPC_QUEUE, loginNodeOf } from "./ehpc-v2";
+import { EHPC_CLUSTER_V2, EHPC_QUEUE, loginNodeOf, queueSize } from "./ehpc-v2";
 import { EHPC_PACKAGES } from "./images";
 import { type Action, byNumber, required } from "./paging";
 
@@ -17,7 +17,9 @@ const QueueChange = z.object({ QueueName: z.string(), MinCount: z.number(), Enab
 function changeQueue(place: Place, id: string, changes: JsonObject): void {
   const queue = place.find(EHPC_QUEUE, id);
   if (!queue) throw new Refusal("QueueNotFound", "The queue does not exist.", 404);
-  place.tenant.put({ ...queue, properties: { ...queue.properties, ...changes } });
+  // A lower minimum releases no node.
+  const nodesLeft = queueSize(queue.properties);
+  place.tenant.put({ ...queue, properties: { ...queue.properties, nodesLeft, ...changes } });
 }
 
 export const EHPC_V2_ACTIONS: Record<string, Action> = {
@@ -67,7 +69,7 @@ export const EHPC_V2_ACTIONS: Record<string, Action> = {
         "InvalidOperation.PrePaid",
         `${id} is a subscription that has not ended.`,
       );
-      changeQueue(place, owner, { nodesDeleted: true });
+      changeQueue(place, owner, { nodesLeft: 0 });
     }
     return { Success: true };
   },

@@ -85,8 +85,8 @@ function admitNode(
 }
 
 /** The nodes at creation stay until someone deletes them. */
-export function queueSize({ minCount = 0, initialCount = 0, nodesDeleted }: JsonObject): number {
-  return Math.max(Number(minCount), nodesDeleted ? 0 : Number(initialCount));
+export function queueSize({ minCount = 0, initialCount = 0, nodesLeft }: JsonObject): number {
+  return Math.max(Number(minCount), Number(nodesLeft ?? initialCount));
 }
 
 export const EHPC_V2_TYPES: Record<string, ResourceType> = {

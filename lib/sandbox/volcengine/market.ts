@@ -86,7 +86,7 @@ export function enterRegion(tenant: Tenant, region: string): Place {
         cidrBlock: `172.16.${index * 16}.0/20`,
         enableIpv6: index === 0,
       }),
-      sample(VOLUME, "vol-", { volumeName: "datasets", zoneId, size: 500 }),
+      sample(VOLUME, "vol-", { volumeName: "datasets", zoneId, volumeType: "ESSD_PL0", size: 500 }),
     ]),
   );
   return place;
