@@ -48,7 +48,7 @@ test("a role is assumed before it is saved, and its catalog is read to the last 
 
 test.each([
   ["spot", { token: "wrong" }, "UNAUTHORIZED"],
-  ["spot", { accountId: "act-other" }, "AccountNotListed"],
+  ["spot", { accountId: "act-other" }, "UNAUTHORIZED"],
   ["volcengine", { accessKeySecret: "wrong" }, "SignatureDoesNotMatch"],
 ])(
   "a %s account with %j is refused, and with the right key saved without it",

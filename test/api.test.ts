@@ -31,6 +31,7 @@ test("the manual's commands provision a cluster, and the answers fit their schem
   const [{ id: deploymentId }] = (await admin.api("GET", "/deployments")).data;
   const values = {
     deploymentId,
+    accountId: (await admin.account()).id,
     runId: (await admin.api("GET", `/deployments/${deploymentId}/runs`)).data[0].id,
   };
   for (const { path, output } of ROUTES.filter(({ method, output }) => method === "GET" && output)) {

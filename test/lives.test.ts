@@ -39,7 +39,8 @@ async function createAndEdit(id) {
   const updating = await team.planEdit(deployment.id, update);
   expect(actionsOf(updating)).toEqual({ [main]: "update" });
   expect(mainIdOf(id, await team.succeed(updating))).toBe(mainIdOf(id, deployment));
-  expect(actionsOf(await team.planRefreshed(deployment.id))).toEqual({});
+  const { plan } = await team.planRefreshed(deployment.id);
+  expect(plan.steps.filter(({ action }) => action !== "same")).toEqual([]);
   return { team, created: deployment };
 }
 

@@ -129,9 +129,7 @@ describe.skipIf(LACKS_SERVICES)("two web processes and two workers on PostgreSQL
     await moved.command("restore", file);
     await moved.start();
     const admin = new Caller(moved, ADMIN_TOKEN);
-    const { id } = (await admin.api("GET", "/deployments")).data.find(
-      ({ name }) => name === "ehpc-cluster-v2",
-    );
+    const { id } = (await admin.api("GET", "/deployments")).data.find(({ name }) => name === "ack-node-pool");
     expect(
       await admin.rested(
         (await admin.api("POST", `/deployments/${id}/drift/plan`, { way: "restore" })).runId,

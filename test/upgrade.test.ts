@@ -76,9 +76,10 @@ function changesOf(run) {
     );
 }
 
-/** Those releases left E-HPC's limits to be sent as zero. The next apply puts that right. */
-function expectedChanges({ blueprintId }) {
-  return blueprintId === "ehpc-cluster-v2" ? ["cluster: update of maxCoreCount, maxCount"] : [];
+/** Those releases sent E-HPC's limits as zero, and left Azure's default unsaid. The next apply puts both right. */
+function expectedChanges({ blueprintId, name }) {
+  if (blueprintId === "ehpc-cluster-v2") return ["cluster: update of maxCoreCount, maxCount"];
+  return /^elastigroup-azure(-batch)?$/.test(name) ? ["elastigroup: update of revertToSpot.performAt"] : [];
 }
 
 test.each(difference(FIXTURES, [PRESETS]))("%s opens whole, and plans no replacement", async (name) => {
@@ -103,12 +104,9 @@ test("a deployment from any released preset plans no replacement and is destroye
     if (errors.length > 0) outdated[item.name] = errors.map(({ path }) => path);
     const renamed =
       item.name === "elastigroup-aws-outdated" ? ["elastigroup: update of scheduledTasks[0].taskType"] : [];
-    const azure =
-      item.name === "elastigroup-azure-batch" ? ["elastigroup: update of revertToSpot.performAt"] : [];
     expect(changesOf(await team.planEdit(item.id)), item.name).toEqual([
       ...expectedChanges(item),
       ...renamed,
-      ...azure,
     ]);
     await team.succeed(await team.planDestroy(item.id));
   };

@@ -12,10 +12,8 @@ export interface Edit {
 }
 
 /** To a provider, false and zero are the same as unset. */
-function isSet({ schema }: Field, value: Json | undefined): boolean {
-  // Some are sent as text just so that they differ.
-  const sent = schema.safeParse(value).data;
-  return leaves(typeof sent === "string" ? sent : value).some(([, leaf]) => leaf);
+function isSet({ sentAsText }: Field, value: Json | undefined): boolean {
+  return leaves(value).some(([, leaf]) => leaf || sentAsText);
 }
 
 interface Inherited {

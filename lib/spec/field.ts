@@ -66,6 +66,8 @@ export interface Traits {
   change?: Change | ((scope: Scope) => Change);
   /** Once set, it cannot be cleared: the provider would send nothing, and the cloud keep the old value. */
   sticky?: boolean;
+  /** The provider gets it as text, so that zero and false differ from unset. */
+  sentAsText?: boolean;
   /** Why the cloud cannot go from one value to the other, if it cannot. */
   forbids?(before: Json, after: Json | undefined): Omit<Issue, "path"> | false;
   /** It does not work in the cloud. It is still read, and shown only where it has a value. */

@@ -13,6 +13,7 @@ export function asText<S extends z.ZodType>(schema: S): Sent<S, string> {
   return derive(
     schema,
     schema.transform((value) => String(value)),
+    { sentAsText: true },
   );
 }
 

@@ -11,7 +11,7 @@ import { EHPC_NEEDS } from "../shared/needs";
 import { existingNetwork, networkDiagram } from "../shared/network";
 import { sshGaps, sshHints } from "../shared/ssh";
 import { nodeRoles, price } from "./price";
-import { program } from "./program";
+import { program, unreportedInputs } from "./program";
 import { check, rules } from "./rules";
 import { schema, steps } from "./spec";
 
@@ -91,6 +91,8 @@ export const blueprint = defineBlueprint({
 
   needs: () => EHPC_NEEDS,
   loginGaps: (spec) => sshGaps(!spec.withoutElasticIp, !spec.securityGroupId && !spec.sshSources),
+  autoscaled: unreportedInputs,
+
   reach: (spec) => ({
     instanceTypes: compact([spec.managerInstanceType, spec.loginInstanceType, spec.computeInstanceType]),
     mostNodes: sumBy(nodeRoles(spec), ({ quantity = 0 }) => quantity),

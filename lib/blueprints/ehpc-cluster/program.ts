@@ -10,6 +10,11 @@ import type { Spec } from "./spec";
 /** Fields that steer Slipway's own resources. Every other field is an input of the cluster, under its own name. */
 const OWN_FIELDS = [...NETWORK_FIELDS, "loginMethod", "volumeSource", "storageType"] as const;
 
+/** The provider requires a login node even in Tiny mode, where the cloud has none and reports none. */
+export function unreportedInputs({ loginInstanceType }: { loginInstanceType?: string }): string[] {
+  return loginInstanceType ? [] : ["loginCount", "loginInstanceType"];
+}
+
 export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
   const { resources: networkResources, ...networkIds } = declareNetwork(spec, target);
   const storage = declareFileSystem(spec, networkIds, target);
@@ -19,7 +24,6 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
       ...omit(spec, OWN_FIELDS),
       ...networkIds,
       clusterName: spec.clusterName ?? target.name,
-      // The provider requires these even in Tiny mode, where the cloud has no login node and reports none.
       loginCount: 1,
       loginInstanceType: spec.loginInstanceType ?? spec.managerInstanceType,
       volumeType: "nas",
@@ -32,7 +36,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
       })),
       releaseInstance: true,
     },
-    { ignoreChanges: target.imported && !spec.loginInstanceType ? ["loginCount", "loginInstanceType"] : [] },
+    { ignoreChanges: unreportedInputs(spec) },
   );
   return {
     resources: [...networkResources, ...storage.resources, cluster],

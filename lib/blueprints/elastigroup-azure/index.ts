@@ -98,6 +98,12 @@ export const blueprint = defineBlueprint({
     );
   },
 
+  // The cloud never reports a password, so the login would always read as changed.
+  autoscaled: (spec) => [
+    ...everyGroup.autoscaled(spec),
+    ...(spec.loginMethod === "password" ? ["login"] : []),
+  ],
+
   loginGaps: ({ userName, network }) =>
     compact([
       !userName && "noKey",
