@@ -40,6 +40,7 @@ test("an ACK cluster gets a pool from a pasted request, and is destroyed only af
   await inspect(page, "ack-deployment");
   await expectSettled(page);
   await page.getByRole("link", { name: "Edit" }).click();
+  await page.getByText(/^Advanced/).click();
   await field(page, "Cluster name in the cloud").fill("platform-2");
   await review(page);
   await apply(page);

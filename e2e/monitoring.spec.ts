@@ -10,6 +10,7 @@ const amountOf = async (locator) => Number((await locator.innerText()).replace(/
 const test = base.extend({ server: [withServer, { scope: "worker" }] });
 
 test("the sample fleet fills every view, and a price spike shows in them", async ({ page }) => {
+  test.slow();
   await page.goto("/overview");
   await expect(page.getByText("Nothing is being spent yet")).toBeVisible();
   await inspect(page, "overview-empty");

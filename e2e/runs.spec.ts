@@ -40,7 +40,7 @@ test("a cluster that fails half made shows as broken, and Retry replaces it", as
   await startCluster(page, "half", "Fails half made");
   await expect(page.getByRole("alert").filter({ hasText: "Applying failed" })).toBeVisible();
   const runPage = page.url();
-  await openDeployment(page);
+  await page.getByRole("link", { name: "half", exact: true }).click();
   await expect(page.getByText("failed after the cloud had made it")).toBeVisible();
   await inspect(page, "broken");
 
