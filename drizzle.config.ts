@@ -2,7 +2,7 @@ import { defineConfig } from "drizzle-kit";
 
 export default defineConfig({
   dialect: "postgresql",
-  schema: "./lib/db/schema/index.ts",
-  out: "./lib/db/migrations",
+  schema: "./lib/**/tables.ts",
+  out: "./lib/platform/db/migrations",
   casing: "snake_case",
 });

@@ -1,6 +1,6 @@
 import createNextIntlPlugin from "next-intl/plugin";
 
-export default createNextIntlPlugin("./i18n/request.ts")({
+export default createNextIntlPlugin("./app/_server/locale.ts")({
   poweredByHeader: false,
 
   // `npm test` checks types; doing it again would slow every first start.

@@ -13,7 +13,11 @@ export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   oxc: { jsx: { runtime: "automatic" } },
   test: {
-    include: ["{lib,test,i18n,components}/**/*.test.ts"],
+    projects: [
+      // Units, and the domain's rules with a fake engine. They need no build.
+      { extends: true, test: { name: "quick", include: ["{lib,i18n,components,test/domain}/**/*.test.ts"] } },
+      { extends: true, test: { name: "system", include: ["test/*.test.ts"] } },
+    ],
     globalSetup: "test/support/global-setup.ts",
     testTimeout: 400_000,
     hookTimeout: 120_000,

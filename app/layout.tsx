@@ -6,11 +6,15 @@ import { getLocale } from "next-intl/server";
 import { headers } from "next/headers";
 import type { PropsWithChildren, ReactNode } from "react";
 import { Providers } from "@/components/shell/providers";
-import { NONCE_HEADER } from "@/lib/headers";
+import { NONCE_HEADER } from "@/lib/platform/headers";
+import { perform } from "./actions";
 import "./globals.css";
 
 export const dynamic = "force-dynamic";
-export const metadata: Metadata = { title: { default: "Slipway", template: "%s · Slipway" } };
+export const metadata: Metadata = {
+  title: { default: "Slipway", template: "%s · Slipway" },
+  icons: "/icon.svg",
+};
 
 export default async function RootLayout({ children }: PropsWithChildren): Promise<ReactNode> {
   return (
@@ -21,7 +25,9 @@ export default async function RootLayout({ children }: PropsWithChildren): Promi
     >
       <body>
         <NextIntlClientProvider>
-          <Providers nonce={(await headers()).get(NONCE_HEADER) ?? ""}>{children}</Providers>
+          <Providers perform={perform} nonce={(await headers()).get(NONCE_HEADER) ?? ""}>
+            {children}
+          </Providers>
         </NextIntlClientProvider>
       </body>
     </html>

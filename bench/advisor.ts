@@ -1,4 +1,5 @@
 import { memoize, uniq } from "es-toolkit";
+import type { Choice } from "@/lib/blueprints/fleet";
 import {
   advise,
   cheapestWithin,
@@ -8,9 +9,9 @@ import {
   rate,
   type Rated,
   shortfallOf,
-} from "@/lib/advisor/advise";
-import { backtest, type Strategy } from "@/lib/advisor/backtest";
-import { between, type Choice, type History } from "@/lib/advisor/replay";
+} from "@/lib/monitoring/advisor/advise";
+import { backtest, type Strategy } from "@/lib/monitoring/advisor/backtest";
+import { between, type History } from "@/lib/monitoring/advisor/replay";
 import type { BenchOptions, Report } from "./report";
 import { FLEET, readRegions } from "./traces";
 

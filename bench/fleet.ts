@@ -1,9 +1,9 @@
 import { sql } from "drizzle-orm";
-import { dayOf } from "@/lib/calendar";
-import { refreshReports } from "@/lib/collection/refresh-reports";
-import type { Db } from "@/lib/db/connection";
-import { deployments } from "@/lib/db/schema";
-import { found } from "@/lib/errors";
+import { refreshReports } from "@/lib/monitoring/collection/refresh-reports";
+import { dayOf } from "@/lib/platform/calendar";
+import type { Db } from "@/lib/platform/db/connection";
+import { found } from "@/lib/platform/errors";
+import { deployments } from "@/lib/provisioning/tables";
 
 /** Copies the one deployment there is, with a fleet, a bill line a day for a year and two months of estimates. */
 export async function multiply(db: Db, count: number): Promise<void> {

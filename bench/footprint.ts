@@ -4,7 +4,7 @@ import { delay, median, range, sumBy } from "es-toolkit";
 import pLimit from "p-limit";
 import { PAGES } from "@/components/shell/sections";
 import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
-import { found } from "@/lib/errors";
+import { found } from "@/lib/platform/errors";
 import { withPage } from "./browser";
 import { multiply } from "./fleet";
 import { type Installation, withInstallation } from "./installation";

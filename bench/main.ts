@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { difference, mapValues, pick, round } from "es-toolkit";
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/platform/errors";
 import { benchAdvisor } from "./advisor";
 import { benchFootprint, benchMemory } from "./footprint";
 import { benchLogDelay, benchLongLog } from "./logs";

@@ -1,8 +1,8 @@
 import { delay, median, range } from "es-toolkit";
-import type { QueryInputs } from "@/app/api/queries/queries";
-import { dayOf } from "@/lib/calendar";
-import { usualRange } from "@/lib/costs/dimensions";
-import { found } from "@/lib/errors";
+import type { QueryInput, QueryName } from "@/components/data/use-read";
+import { usualRange } from "@/lib/monitoring/costs/dimensions";
+import { dayOf } from "@/lib/platform/calendar";
+import { found } from "@/lib/platform/errors";
 import { multiply } from "./fleet";
 import { type Installation, withInstallation } from "./installation";
 import { type BenchOptions, interleaved, p95, type Report, timed } from "./report";
@@ -14,7 +14,9 @@ const RUN_SLOTS = 4;
 const today = dayOf(new Date());
 
 /** Each page, and the queries that it makes when it opens. */
-const VISITED: Record<string, Partial<QueryInputs>> = {
+type QueryInputs = { [Name in QueryName]?: QueryInput<Name> };
+
+const VISITED: Record<string, QueryInputs> = {
   "/overview": { overview: null, freshness: null, alerts: {} },
   "/deployments": { deployments: {} },
   "/costs": { costs: usualRange(today), accounts: null, freshness: null },
@@ -23,7 +25,7 @@ const VISITED: Record<string, Partial<QueryInputs>> = {
 
 type Visit = Record<string, number>;
 
-async function open(slipway: Installation, path: string, queries: Partial<QueryInputs>): Promise<void> {
+async function open(slipway: Installation, path: string, queries: QueryInputs): Promise<void> {
   await (await slipway.fetch(path)).arrayBuffer();
   for (const [name, input] of Object.entries({ ...queries, unread: null }))
     await (await slipway.fetch(`/api/queries/${name}`, "POST", input)).arrayBuffer();

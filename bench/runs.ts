@@ -6,14 +6,14 @@ import { promisify } from "node:util";
 import type { Page } from "@playwright/test";
 import { delay, medianBy } from "es-toolkit";
 import { build } from "esbuild";
-import { newCode } from "@/lib/auth/codes";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { createClouds } from "@/lib/clouds/clouds";
-import { CLOUD_PROFILES } from "@/lib/clouds/credentials";
+import { providerOf } from "@/lib/clouds/registry";
 import type { Access } from "@/lib/clouds/types";
-import type { DeploymentView } from "@/lib/deployments/get-deployment";
 import { childEnvironment } from "@/lib/engine/engine";
-import { PACKAGE_ROOT } from "@/lib/paths";
+import { newCode } from "@/lib/identity/auth/codes";
+import { PACKAGE_ROOT } from "@/lib/platform/paths";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { startSandbox } from "@/lib/sandbox/sandbox";
 import { fromPressTo, withPage } from "./browser";
 import { benchCli, CLUSTER, freshName, type Installation, withInstallation } from "./installation";
@@ -72,9 +72,9 @@ async function startBaseline(
   return {
     close: sandbox.close,
     async run(mode, stack) {
-      const cloud = await createClouds(sandbox).engineAccess(access);
+      const cloud = await (await createClouds(sandbox)).engineAccess(access);
       const program = {
-        provider: CLOUD_PROFILES.alibaba.provider({}, CLUSTER.region),
+        provider: providerOf("alibaba", {}, CLUSTER.region),
         ...blueprint.program(spec, { ...deployment, name: stack }),
       };
       // The floor gets Slipway's tuning of the CLI too.

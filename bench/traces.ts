@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { groupBy, mapValues, uniq, uniqBy } from "es-toolkit";
 import * as z from "zod";
-import type { History } from "@/lib/advisor/replay";
-import { messageOf } from "@/lib/errors";
+import type { History } from "@/lib/monitoring/advisor/replay";
+import { messageOf } from "@/lib/platform/errors";
 
 const SPOT_PRICE = 1 / 3;
 export const FLEET = 16;

@@ -26,7 +26,6 @@ test("a new user goes from the printed link to a cluster, edits it and destroys 
   context,
 }) => {
   test.slow();
-  test.slow();
   const errors = collectErrors(page);
   const received = [];
   page.on(

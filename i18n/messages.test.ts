@@ -3,13 +3,12 @@ import { mapValues } from "es-toolkit";
 import { IntlMessageFormat } from "intl-messageformat";
 import { createTranslator } from "next-intl";
 import { describe, expect, test } from "vitest";
-import { AUDIT_ACTIONS } from "@/lib/audit/audit";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
-import { RESOURCE_CATEGORIES } from "@/lib/blueprints/resources/types";
-import { leaves } from "@/lib/json";
-import { LOCALES } from "@/lib/locales";
+import { AUDIT_ACTIONS } from "@/lib/identity/core/audit-actions";
+import { appMessages, blueprintMessages, policyFormMessages } from "@/lib/identity/core/messages";
+import { leaves } from "@/lib/platform/json";
+import { LOCALES } from "@/lib/platform/locales";
 import { flatFields } from "@/test/support/fields";
-import { appMessages, blueprintMessages, policyFormMessages } from "./messages";
 
 const messages = await appMessages("en");
 
@@ -44,10 +43,13 @@ test("every issue that the code can raise has a message", () => {
   ).toEqual([]);
 });
 
-test("every resource type has a name, and says what is lost unless it is part of a network", () => {
-  const lacking = [...RESOURCE_CATEGORIES].filter(
-    ([type, category]) => !messages.resourceTypes[type]?.[category === "network" ? "name" : "loses"],
-  );
+test("every resource type has a name, and says what is lost unless it is part of a network", async () => {
+  const blueprints = await Promise.all(BLUEPRINT_IDS.map(loadBlueprint));
+  const lacking = blueprints
+    .flatMap(({ resourceTypes }) => Object.values(resourceTypes))
+    .filter(
+      ({ type, category }) => !messages.resourceTypes[type]?.[category === "network" ? "name" : "loses"],
+    );
   expect(lacking).toEqual([]);
 });
 

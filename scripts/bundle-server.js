@@ -3,23 +3,26 @@ import { root } from "./prepare.js";
 
 const common = { absWorkingDir: root, bundle: true, platform: "node", target: "node20", sourcemap: true };
 
-/** The two entry points that Next does not build: the command line and a run's child process. */
+// The two entry points that Next does not build.
+export const COMMAND_LINE = {
+  ...common,
+  entryPoints: ["lib/entry/cli/main.ts"],
+  outfile: "dist/cli.js",
+  packages: "external",
+  banner: { js: "#!/usr/bin/env node" },
+  format: "esm",
+};
+
+// The child starts for every run. CommonJS loads the SDK faster, and in the order of the imports.
+export const ENGINE_CHILD = {
+  ...common,
+  entryPoints: ["lib/engine/child/main.ts"],
+  outfile: "dist/engine-child.cjs",
+  external: ["@pulumi/*", "semver"],
+  format: "cjs",
+  define: { "import.meta.url": "__filename" },
+};
+
 export async function bundleServer() {
-  await build({
-    ...common,
-    entryPoints: ["lib/cli/main.ts"],
-    outfile: "dist/cli.js",
-    packages: "external",
-    banner: { js: "#!/usr/bin/env node" },
-    format: "esm",
-  });
-  // The child starts for every run. CommonJS loads the SDK faster, and in the order of the imports.
-  await build({
-    ...common,
-    entryPoints: ["lib/engine/child/main.ts"],
-    outfile: "dist/engine-child.cjs",
-    external: ["@pulumi/*", "semver"],
-    format: "cjs",
-    define: { "import.meta.url": "__filename" },
-  });
+  await Promise.all([build(COMMAND_LINE), build(ENGINE_CHILD)]);
 }

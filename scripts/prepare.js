@@ -1,12 +1,13 @@
 // Runs before anything is installed, so it uses Node's own modules alone.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const root = join(dirname(fileURLToPath(import.meta.url)), "..");
 
+const BUILD_STAMP = "dist/.built";
 const BUILD_INPUTS = [
   "app",
   "components",
@@ -15,6 +16,7 @@ const BUILD_INPUTS = [
   "instrumentation-client.ts",
   "next.config.js",
   "package-lock.json",
+  "public",
   "scripts",
 ];
 
@@ -70,8 +72,13 @@ export function install() {
 }
 
 export function build() {
-  whenChanged(BUILD_INPUTS, "dist/.built", () => {
+  whenChanged(BUILD_INPUTS, BUILD_STAMP, () => {
     console.error("Building…");
     runAside(process.execPath, "scripts/build.js");
   });
+}
+
+/** For whatever writes to dist/ by itself. */
+export function forgetBuild() {
+  rmSync(join(root, BUILD_STAMP), { force: true });
 }

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { memoize } from "es-toolkit";
 import ts from "typescript";
-import { PACKAGE_ROOT } from "../lib/paths";
-import type { Shape, ShapeObject } from "../lib/providers/shape";
+import { PACKAGE_ROOT } from "@/lib/platform/paths";
+import type { Shape, ShapeObject } from "@/lib/spec/shape";
 
 export type ShapeReader = (type: string) => ShapeObject;
 

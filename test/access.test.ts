@@ -1,17 +1,23 @@
-import { readdirSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { pick } from "es-toolkit";
+import { compact, pick } from "es-toolkit";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { QUERIES } from "@/app/api/queries/queries";
-import { ROUTES } from "@/lib/api/routes";
-import { PACKAGE_ROOT } from "@/lib/paths";
-import { ROLES } from "@/lib/role-names";
+import * as operations from "@/lib/entry/api/operations";
+import { ROUTES } from "@/lib/entry/api/routes";
+import { ROLES } from "@/lib/identity/core/role-names";
+import { PACKAGE_ROOT } from "@/lib/platform/paths";
+import { startSandbox } from "@/lib/sandbox/sandbox";
 import { Server } from "./support/server";
 import { ADMIN, ADMIN_TOKEN, Caller, serverActions, UNATTENDED } from "./support/web";
 
 // Every way in is found in the build or the source, and tried over HTTP by five people.
 
-const server = new Server(UNATTENDED);
+// A second Sandbox stands where the real cloud's API would, for what only a real account allows.
+const gatewayFolder = mkdtempSync(join(tmpdir(), "slipway-gateway-"));
+const gateway = await startSandbox({ folder: gatewayFolder, signingKey: "gateway", pace: 0 });
+const server = new Server({ ...UNATTENDED, SLIPWAY_ALIBABA_ENDPOINT: gateway.url });
+const admin = new Caller(server, ADMIN_TOKEN);
 const stranger = new Caller(server);
 const people = {};
 let foreigner, f;
@@ -22,10 +28,9 @@ const SECRET = "Planted-Secret-1";
 
 beforeAll(async () => {
   await server.start();
-  const admin = new Caller(server, ADMIN_TOKEN);
   for (const role of ROLES) people[role] = await admin.invite(role);
   foreigner = await admin.invite("admin");
-  const { teamId } = (await foreigner.action("addTeamAction", { name: "Other" })).data;
+  const { teamId } = (await foreigner.action("addTeam", { name: "Other" })).data;
   await admin.api("DELETE", `/members/${foreigner.id}`);
   await foreigner.makeToken("admin");
 
@@ -34,15 +39,11 @@ beforeAll(async () => {
   );
   const where = { blueprintId: "ehpc-cluster", accountId: run.deployment.account.id, region: "cn-hangzhou" };
   const proposal = { ...where, spec: (await admin.api("GET", `/deployments/${run.deployment.id}`)).spec };
-  const channel = await admin.api("POST", "/channels", {
-    name: MARK,
-    kind: "slack",
-    topics: ["drift"],
-    address: `${server.url}/${SECRET}`,
+  const cluster = await admin.api("POST", "/deployments", {
+    ...(await admin.lifeOf("ack-cluster")),
+    name: "kubernetes",
   });
-  await admin.api("POST", `/channels/${channel.id}/test`);
-  await admin.api("PUT", "/budgets", { deploymentId: run.deployment.id, currency: "CNY", monthly: 10 });
-  const first = async (path) => (await admin.api("GET", path)).data[0].id;
+  await admin.apply(await admin.rested(cluster.runId));
   f = {
     where,
     proposal,
@@ -50,274 +51,140 @@ beforeAll(async () => {
     runId: run.id,
     deploymentId: run.deployment.id,
     accountId: where.accountId,
-    userId: (await admin.invite("viewer", `${MARK}@example.com`)).id,
-    templateId: (await admin.api("POST", "/templates", { ...proposal, name: MARK })).templateId,
-    invitationId: (
-      await admin.api("POST", "/invitations", { email: `${MARK}-2@example.com`, role: "viewer" })
-    ).id,
-    groupId: (await admin.api("PUT", "/groups", { provider: "oidc", name: MARK, role: "viewer" })).id,
-    snapshotId: await first(`/deployments/${run.deployment.id}/snapshots`),
-    channelId: channel.id,
-    deliveryId: await first("/deliveries"),
-    budgetId: await first("/budgets"),
+    clusterId: cluster.deploymentId,
   };
-  await admin.signIn(ADMIN);
-  f.signInId = (await admin.query("signIns")).data[0].id;
-  f.tokenId = (await admin.query("tokens")).data[0].id;
 });
-afterAll(() => server.remove());
+afterAll(async () => {
+  await server.remove();
+  gateway.close();
+  rmSync(gatewayFolder, { recursive: true });
+});
 
-const ids =
-  (...names) =>
-  () =>
-    pick(f, names);
+const marked = () => `${MARK}-${crypto.randomUUID().slice(0, 8)}`;
+const first = async (path) => (await admin.api("GET", path)).data[0].id;
+const made = async (method, path, body, key = "id") => (await admin.api(method, path, body))[key];
+
+// Each try gets its own, since it may remove it.
+const newAccount = () =>
+  made(
+    "POST",
+    "/accounts",
+    { name: marked(), cloud: "alibaba", credentials: gateway.issueCredentials("alibaba") },
+    "accountId",
+  );
+const newChannel = () =>
+  made("POST", "/channels", {
+    name: marked(),
+    kind: "slack",
+    topics: ["drift"],
+    address: `${server.url}/${SECRET}`,
+  });
+const newMember = async () => (await admin.invite("viewer", `${marked()}@example.com`)).id;
+const newInvitation = () =>
+  made("POST", "/invitations", { email: `${marked()}@example.com`, role: "viewer" });
+const newToken = async (owner) =>
+  (await owner.action("createToken", { name: marked(), days: 1, scopes: [] })).data.id;
+
+async function newSignIn({ email }) {
+  const elsewhere = new Caller(server);
+  await elsewhere.signIn({ email, password: ADMIN.password });
+  return (await elsewhere.query("signIns")).data.find(({ current }) => current).id;
+}
+
+async function newBudget() {
+  await admin.api("PUT", "/budgets", { deploymentId: f.deploymentId, currency: "CNY", monthly: 10 });
+  return first("/budgets");
+}
+
+async function newDelivery() {
+  await admin.api("POST", `/channels/${await newChannel()}/test`);
+  return first("/deliveries");
+}
+
+const snapshotId = () => first(`/deployments/${f.deploymentId}/snapshots`);
 const onDeployment = (more) => () => ({ deploymentId: f.deploymentId, ...more });
 const onAccount = (more) => () => ({ ...f.where, ...more });
 
 /**
- * Each operation: the least role, the ways to reach it (an action, a query, an API route), and, if it names something
- * of the team, its input. Another team's admin must then be told that there is no such thing.
+ * The least role of each operation, written down apart from its declaration. Where it names something of the team,
+ * its input follows: the team must find that thing, and another team must not.
  */
-const OPERATIONS = [
+const EXPECTED = [
   [
     "viewer",
-    [
-      "accounts",
-      "GET /accounts",
-      "templates",
-      "GET /templates",
-      "overview",
-      "GET /overview",
-      "freshness",
-      "GET /collections",
-      "budgets",
-      "GET /budgets",
-      "members",
-      "GET /members",
-      "GET /policy",
-      "GET /blueprints",
-      "unread",
-      "profile",
-      "tokens",
-      "signIns",
-      "markReadAction",
-      "POST /inbox/read",
-    ],
+    "listAccounts listTemplates getOverview listFreshness listBudgets listMembers getPolicy describeBlueprints countUnread",
   ],
   [
     "viewer",
-    [
-      "deployments",
-      "GET /deployments",
-      "alerts",
-      "GET /alerts",
-      "inbox",
-      "GET /inbox",
-      "market",
-      "GET /market",
-      "updateProfileAction",
-      "changePasswordAction",
-      "createTokenAction",
-    ],
-    undefined,
-    {},
+    "getProfile listTokens listSignIns markRead listDeployments pageDeployments listAlerts pageAlerts listInbox getMarket",
   ],
+  ["viewer", "updateProfile changePassword createToken"],
+  ["viewer", "getCosts getShowback", undefined, { from: "2026-12-01", to: "2026-12-31", month: "2026-12" }],
+  ["viewer", "getDeployment getConnectHints listRuns getDrift", () => f.deploymentId],
+  ["viewer", "getRun getImpact", () => f.runId],
+  ["viewer", "awaitRun pageEvents readEvents", () => ({ runId: f.runId, after: 0, limit: 10 })],
+  ["viewer", "getFleet getAdvice", onDeployment()],
   [
     "viewer",
-    ["costs", "GET /costs", "showback", "GET /showback"],
-    undefined,
-    { from: "2026-12-01", to: "2026-12-31", month: "2026-12" },
+    "checkReadiness describeReadiness listOptions quoteInstanceTypes",
+    onAccount({ list: "zones", machines: [], spot: false }),
   ],
+  ["viewer", "endOwnSignIn", newSignIn],
+  ["viewer", "revokeToken", newToken],
+
+  ["operator", "collectNow"],
+  ["operator", "assess saveTemplate planDeployment planFromPreset", () => ({ ...f.proposal, name: MARK })],
+  ["operator", "editDeployment", onDeployment({ spec: { computeCount: -1 } })],
+  ["operator", "planImport setSandboxFault", onAccount({ name: "lab", resourceId: "ehpc-1" })],
+  ["operator", "shockSandboxMarket", onAccount({ instanceType: "ecs.c7.large", shock: "calm" })],
+  ["operator", "watchTypes", onAccount({ instanceTypes: ["ecs.c7.large"], watch: false })],
   [
-    "viewer",
-    [
-      "deployment",
-      "GET /deployments/{deploymentId}",
-      "connectHints",
-      "GET /deployments/{deploymentId}/connect",
-      "GET /deployments/{deploymentId}/runs",
-    ],
+    "operator",
+    "exportDeployment removeDeployment recoverDeployment requestDriftCheck extendExpiry",
     () => f.deploymentId,
   ],
-  [
-    "viewer",
-    ["run", "GET /runs/{runId}", "impact", "GET /runs/{runId}/impact", "GET /runs/{runId}/events"],
-    () => f.runId,
-  ],
-  ["viewer", ["fleet", "GET /deployments/{deploymentId}/fleet", "advice", "GET /advice"], onDeployment()],
-  ["viewer", ["readiness", "GET /accounts/{accountId}/readiness"], ids("accountId")],
-  ["viewer", ["options", "GET /accounts/{accountId}/catalog/{list}"], onAccount({ list: "zones" })],
-  ["viewer", ["quotes", "POST /accounts/{accountId}/quotes"], onAccount({ machines: [], spot: false })],
-  ["viewer", ["endSignInAction"], () => f.signInId],
-  ["viewer", ["revokeTokenAction"], () => f.tokenId],
-  ["operator", ["collectNowAction", "POST /collections"]],
+  ["operator", "issueKubeconfig", () => ({ deploymentId: f.clusterId, minutes: 60, privateAddress: false })],
+  ["operator", "forgetDeployment planDestroy", onDeployment({ typedName: "wrong", keepStorage: false })],
+  ["operator", "confirmRun reviewRun", () => ({ runId: f.runId, kind: "approve" })],
+  ["operator", "cancelRun retryRun", () => f.runId],
+  ["operator", "planRollBack settleDrift", onDeployment({ revision: 1, way: "accept" })],
   [
     "operator",
-    [
-      "assess",
-      "POST /assessments",
-      "saveTemplateAction",
-      "POST /templates",
-      "planDeploymentAction",
-      "POST /deployments",
-    ],
-    () => ({ ...f.proposal, name: MARK }),
-  ],
-  ["operator", ["PATCH /deployments/{deploymentId}"], onDeployment({ spec: { computeCount: -1 } })],
-  ["operator", ["planImportAction", "POST /imports"], onAccount({ name: "lab", resourceId: "ehpc-1" })],
-  ["operator", ["setSandboxFaultAction", "PUT /accounts/{accountId}/fault"], ids("accountId")],
-  [
-    "operator",
-    ["shockSandboxMarketAction", "POST /accounts/{accountId}/shocks"],
-    onAccount({ instanceType: "ecs.c7.large", shock: "calm" }),
-  ],
-  [
-    "operator",
-    ["watchTypesAction", "POST /accounts/{accountId}/watches"],
-    onAccount({ instanceTypes: ["ecs.c7.large"], watch: false }),
-  ],
-  [
-    "operator",
-    [
-      "exportDeploymentAction",
-      "GET /deployments/{deploymentId}/export",
-      "removeDeploymentAction",
-      "DELETE /deployments/{deploymentId}",
-    ],
-    () => f.deploymentId,
-  ],
-  [
-    "operator",
-    ["issueKubeconfigAction", "POST /deployments/{deploymentId}/kubeconfig"],
-    onDeployment({ minutes: 60, privateAddress: false }),
-  ],
-  [
-    "operator",
-    ["forgetDeploymentAction", "POST /deployments/{deploymentId}/forget"],
-    onDeployment({ typedName: "wrong" }),
-  ],
-  [
-    "operator",
-    ["planDestroyAction", "POST /deployments/{deploymentId}/destroy"],
-    onDeployment({ keepStorage: false }),
-  ],
-  [
-    "operator",
-    ["confirmRunAction", "POST /runs/{runId}/confirm", "reviewRunAction", "POST /runs/{runId}/reviews"],
-    () => ({ runId: f.runId, kind: "approve" }),
-  ],
-  [
-    "operator",
-    ["cancelRunAction", "POST /runs/{runId}/cancel", "retryRunAction", "POST /runs/{runId}/retry"],
-    () => f.runId,
-  ],
-  ["viewer", ["events"], () => ({ runId: f.runId, after: 0, limit: 10 })],
-  ["viewer", ["drift", "GET /deployments/{deploymentId}/drift"], () => f.deploymentId],
-  [
-    "operator",
-    [
-      "recoverAction",
-      "POST /deployments/{deploymentId}/recover",
-      "checkDriftAction",
-      "POST /deployments/{deploymentId}/drift",
-      "extendExpiryAction",
-      "POST /deployments/{deploymentId}/extend",
-    ],
-    () => f.deploymentId,
-  ],
-  [
-    "operator",
-    [
-      "planRollBackAction",
-      "POST /deployments/{deploymentId}/rollback",
-      "settleDriftAction",
-      "POST /deployments/{deploymentId}/drift/plan",
-    ],
-    onDeployment({ revision: 9, way: "accept" }),
-  ],
-  [
-    "operator",
-    [
-      "setExpiryAction",
-      "PUT /deployments/{deploymentId}/expiry",
-      "setProtectionAction",
-      "PUT /deployments/{deploymentId}/protection",
-      "saveScheduleAction",
-      "PUT /deployments/{deploymentId}/schedule",
-    ],
+    "setExpiry setProtection saveSchedule",
     onDeployment({ days: 9, protect: false, timeZone: "UTC", entries: [] }),
   ],
-  ["operator", ["meddleInSandboxAction", "POST /accounts/{accountId}/meddle"], () => f.accountId],
-  ["admin", ["snapshots", "GET /deployments/{deploymentId}/snapshots"], () => f.deploymentId],
-  ["admin", ["downloadSnapshotAction", "GET /snapshots/{snapshotId}"], () => f.snapshotId],
+  ["operator", "simulateDrift", () => f.accountId],
+  [
+    "operator",
+    "removeTemplate",
+    () => made("POST", "/templates", { ...f.proposal, name: marked() }, "templateId"),
+  ],
+
   [
     "admin",
-    ["restoreSnapshotAction", "POST /snapshots/{snapshotId}/restore"],
-    () => ({ snapshotId: f.snapshotId, typedName: "wrong" }),
+    "listInvitations listGroupMappings listChannels listDeliveries removeSampleFleet addSampleFleet listAudit",
   ],
-  ["operator", ["removeTemplateAction", "DELETE /templates/{id}"], () => f.templateId],
+  ["admin", "addAccount addTeam renameTeam invite saveGroupMapping savePolicy addChannel"],
+  ["admin", "listSnapshots", () => f.deploymentId],
+  ["admin", "downloadSnapshot", snapshotId],
+  ["admin", "restoreSnapshot", async () => ({ snapshotId: await snapshotId(), typedName: "wrong" })],
+  ["admin", "replaceAccountKey", async () => ({ accountId: await newAccount(), credentials: {} })],
+  ["admin", "removeAccount", newAccount],
+  ["admin", "saveBudget", onDeployment({ currency: "CNY", monthly: 10 })],
+  ["admin", "removeBudget", newBudget],
+  ["admin", "changeRole", async () => ({ userId: await newMember(), role: "viewer" })],
+  ["admin", "issuePasswordReset removeMember", newMember],
+  ["admin", "revokeInvitation", newInvitation],
   [
     "admin",
-    [
-      "invitations",
-      "GET /invitations",
-      "groups",
-      "GET /groups",
-      "channels",
-      "GET /channels",
-      "deliveries",
-      "GET /deliveries",
-      "removeSampleFleetAction",
-      "DELETE /sample",
-    ],
+    "removeGroupMapping",
+    () => made("PUT", "/groups", { provider: "oidc", name: marked(), role: "viewer" }),
   ],
-  [
-    "admin",
-    [
-      "audit",
-      "GET /audit",
-      "addAccountAction",
-      "POST /accounts",
-      "addTeamAction",
-      "renameTeamAction",
-      "PATCH /team",
-      "inviteAction",
-      "POST /invitations",
-      "saveGroupMappingAction",
-      "PUT /groups",
-      "savePolicyAction",
-      "PUT /policy",
-      "addChannelAction",
-      "POST /channels",
-    ],
-    undefined,
-    {},
-  ],
-  ["admin", ["replaceAccountKeyAction", "PUT /accounts/{accountId}/key"], onAccount({ credentials: {} })],
-  ["admin", ["removeAccountAction", "DELETE /accounts/{accountId}"], () => f.accountId],
-  ["admin", ["saveBudgetAction", "PUT /budgets"], onDeployment({ currency: "CNY", monthly: 10 })],
-  ["admin", ["removeBudgetAction", "DELETE /budgets/{id}"], () => f.budgetId],
-  ["admin", ["changeRoleAction", "PATCH /members/{userId}"], () => ({ userId: f.userId, role: "viewer" })],
-  [
-    "admin",
-    [
-      "issuePasswordResetAction",
-      "POST /members/{userId}/reset",
-      "removeMemberAction",
-      "DELETE /members/{userId}",
-    ],
-    () => f.userId,
-  ],
-  ["admin", ["revokeInvitationAction", "DELETE /invitations/{id}"], () => f.invitationId],
-  ["admin", ["removeGroupMappingAction", "DELETE /groups/{id}"], () => f.groupId],
-  ["admin", ["redeliverAction", "POST /deliveries/{id}/retry"], () => f.deliveryId],
-  [
-    "admin",
-    ["testChannelAction", "POST /channels/{id}/test", "removeChannelAction", "DELETE /channels/{id}"],
-    () => f.channelId,
-  ],
-  ["admin", ["addSampleFleetAction", "POST /sample"]],
-];
+  ["admin", "redeliver", newDelivery],
+  ["admin", "testChannel removeChannel", newChannel],
+].flatMap(([least, names, owned, plain = {}]) =>
+  names.split(" ").map((name) => ({ name, least, owned, input: owned ?? (() => plain) })),
+);
 
 /** These take the code of a link in place of a sign-in. */
 const BY_LINK = {
@@ -338,9 +205,13 @@ const ROUTE_FILES = [
 ];
 const OPEN_PAGES = ["", "/sign-in", "/setup", "/join", "/reset"];
 
-const WAYS = OPERATIONS.flatMap(([least, ways, owned, plain]) =>
-  ways.map((way) => ({ way, least, owned, input: owned ?? (() => plain) })),
-);
+const WAYS = EXPECTED.flatMap((entry) => {
+  const { query, route } = operations[entry.name];
+  return compact([`action:${entry.name}`, query && `query:${query}`, route]).map((way) => ({
+    ...entry,
+    way,
+  }));
+});
 
 function filesNamed(name) {
   return readdirSync(join(PACKAGE_ROOT, "app"), { recursive: true })
@@ -348,10 +219,9 @@ function filesNamed(name) {
     .map(dirname);
 }
 
-async function attemptAs(caller, { way, input }) {
-  const value = input();
-  if (!way.includes(" "))
-    return way.endsWith("Action") ? caller.action(way, value) : caller.query(way, value);
+async function attemptAs(caller, way, value) {
+  const [kind, name] = way.split(":");
+  if (name) return caller[kind](name, value);
   const route = ROUTES.find(({ method, path }) => `${method} ${path}` === way);
   const path = route.path.replace(/\{(\w+)\}/g, (_match, name) =>
     typeof value === "string" ? value : value[name],
@@ -363,27 +233,24 @@ async function attemptAs(caller, { way, input }) {
   return { [response.ok ? "data" : "problem"]: await response.json() };
 }
 
-test("every server action, query, API route and route file is listed", () => {
-  const existing = [
-    ...Object.keys(serverActions()),
-    ...Object.keys(QUERIES),
-    ...ROUTES.map(({ method, path }) => `${method} ${path}`),
-  ];
-  expect([...WAYS.map(({ way }) => way), ...Object.keys(BY_LINK)].sort()).toEqual(existing.sort());
+test("every operation, server action and route file is listed", () => {
+  expect(EXPECTED.map(({ name }) => name).sort()).toEqual(Object.keys(operations).sort());
+  expect(Object.keys(serverActions()).sort()).toEqual(["perform", ...Object.keys(BY_LINK)].sort());
   expect(filesNamed("route.ts").sort()).toEqual(ROUTE_FILES.toSorted());
 });
 
 test.each(WAYS)("$way is closed to a stranger and to every role below $least", async (entry) => {
-  expect((await attemptAs(stranger, entry)).problem?.code).toMatch(/^(unauthenticated|badToken)$/);
+  const value = await entry.input(people[entry.least]);
+  expect((await attemptAs(stranger, entry.way, value)).problem?.code).toMatch(/^(unauthenticated|badToken)$/);
   for (const role of ROLES.slice(0, ROLES.indexOf(entry.least)))
-    expect((await attemptAs(people[role], entry)).problem?.code).toBe("forbidden");
+    expect((await attemptAs(people[role], entry.way, value)).problem?.code).toBe("forbidden");
 });
 
 // Building the sample takes a minute, and names nothing of another team.
-const cheap = WAYS.filter(({ way }) => !/addSample|POST \/sample/.test(way));
+const cheap = WAYS.filter(({ name }) => name !== "addSampleFleet");
 
 test.each(cheap)("$way shows and does nothing of ours for another team's admin", async (entry) => {
-  const outcome = await attemptAs(foreigner, entry);
+  const outcome = await attemptAs(foreigner, entry.way, await entry.input(people[entry.least]));
   if (entry.owned) expect(outcome.problem?.code).toBe("notFound");
   else expect(outcome.problem?.code ?? "invalid").toBe("invalid");
   for (const text of [MARK, f.accountId, f.deploymentId]) expect(JSON.stringify(outcome)).not.toContain(text);
@@ -424,12 +291,12 @@ test("a log stream is the team's own, and a link opens only a team that one is i
   expect(JSON.stringify(await people.admin.query("deployments", {}))).toContain(MARK);
 });
 
-// Last, because these take effect. The second way to remove something then finds it gone.
+// Last, because these take effect. That the team finds each thing gives the checks above their meaning.
 test.each(cheap)("$way admits $least and above, and gives away no secret", async (entry) => {
   for (const role of ROLES.slice(ROLES.indexOf(entry.least))) {
-    const outcome = await attemptAs(people[role], entry);
+    const outcome = await attemptAs(people[role], entry.way, await entry.input(people[role]));
     expect(outcome.problem?.code ?? "").not.toMatch(
-      /forbidden|outOfScope|unauthenticated|badToken|unexpected/,
+      /forbidden|outOfScope|unauthenticated|badToken|unexpected|notFound/,
     );
     expect(JSON.stringify(outcome)).not.toContain(SECRET);
   }

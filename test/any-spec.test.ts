@@ -11,19 +11,18 @@ import { renderToString } from "react-dom/server";
 import { afterAll, expect, test } from "vitest";
 import { Fields } from "@/components/form/fields";
 import { FormContext } from "@/components/form/form-state";
-import { appMessages, blueprintMessages } from "@/i18n/messages";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
-import { possibleIds } from "@/lib/blueprints/resources/finders";
+import { readSpecText, writeSpecFile } from "@/lib/blueprints/spec-files/spec-file";
 import { createClouds } from "@/lib/clouds/clouds";
-import { CLOUD_PROFILES } from "@/lib/clouds/credentials";
-import { checkAgainstAccount } from "@/lib/deployments/account-checks";
+import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { resolveRefs } from "@/lib/engine/program";
+import { appMessages, blueprintMessages } from "@/lib/identity/core/messages";
+import { isError, isLeftOpen } from "@/lib/platform/issues";
+import { checkAgainstAccount } from "@/lib/provisioning/deployments/account-checks";
 import { Lifecycle } from "@/lib/sandbox/lifecycle";
-import { SANDBOX_PACKAGES, startSandbox } from "@/lib/sandbox/sandbox";
+import { sandboxCloud, startSandbox } from "@/lib/sandbox/sandbox";
 import { isAlike } from "@/lib/sandbox/shape";
-import { readSpecText, writeSpecFile } from "@/lib/spec-files/spec-file";
 import { replaces } from "@/lib/spec/field";
-import { isError, isLeftOpen } from "@/lib/spec/issues";
 import { reusable, shareable } from "@/lib/spec/reusable";
 import { splitSecrets } from "@/lib/spec/secrets";
 import { fromProvider } from "@/lib/spec/wire";
@@ -33,7 +32,7 @@ const SPECS_PER_BLUEPRINT = Number(process.env.SPECS_PER_BLUEPRINT ?? 12);
 
 const folder = mkdtempSync(join(tmpdir(), "slipway-any-spec-"));
 const sandbox = await startSandbox({ folder, signingKey: "any", pace: 0 });
-const clouds = createClouds(sandbox);
+const clouds = await createClouds(sandbox);
 afterAll(() => {
   sandbox.close();
   rmSync(folder, { recursive: true });
@@ -152,7 +151,7 @@ test.each(BLUEPRINT_IDS)(
       credentials: sandbox.issueCredentials(blueprint.cloud),
     };
     const region = blueprint.regions?.[0] ?? CLOUD_PROFILES[blueprint.cloud].defaultRegion({});
-    const pkg = SANDBOX_PACKAGES[blueprint.cloud];
+    const pkg = sandboxCloud(blueprint.cloud).provider;
     const cloud = new Lifecycle(pkg, pkg.place({ region }, sandbox.tenant(access.credentials)), 0);
     const catalog = clouds.catalog(access, region);
     const target = { id: "any", name: "any", region };
@@ -177,7 +176,7 @@ test.each(BLUEPRINT_IDS)(
         clouds.forget(access);
         for (const [name, { resourceType, id: madeId, ...state }] of made) {
           expect(
-            await possibleIds(resourceType, state, clouds.catalog(access, region)),
+            await blueprint.resourceTypes[resourceType].find(state, clouds.catalog(access, region)),
             `a recovery finds ${name}`,
           ).toContain(madeId);
         }

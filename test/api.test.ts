@@ -5,8 +5,8 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import Ajv from "ajv/dist/2020";
 import { uniq } from "es-toolkit";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { ROUTES } from "@/lib/api/routes";
 import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
+import { ROUTES } from "@/lib/entry/api/routes";
 import { filesHolding } from "./support/planted";
 import { Server } from "./support/server";
 import { ADMIN, ADMIN_TOKEN, Caller, UNATTENDED } from "./support/web";
@@ -140,13 +140,12 @@ test("a token does what both its scopes and its owner's role allow, and is store
   const operator = await admin.invite("operator");
   const reader = new Caller(
     server,
-    (await operator.action("createTokenAction", { name: "reader", days: "７", scopes: [] })).data.secret,
+    (await operator.action("createToken", { name: "reader", days: "７", scopes: [] })).data.secret,
   );
   expect((await reader.request("GET", "/deployments")).status).toBe(200);
   expect((await (await reader.request("POST", "/collections")).json()).code).toBe("outOfScope");
   expect(
-    (await operator.action("createTokenAction", { name: "more", days: 7, scopes: ["manageTeam"] })).problem
-      .code,
+    (await operator.action("createToken", { name: "more", days: 7, scopes: ["manageTeam"] })).problem.code,
   ).toBe("forbidden");
   await admin.api("PATCH", `/members/${operator.id}`, { role: "viewer" });
   expect((await (await operator.request("POST", "/collections")).json()).code).toBe("forbidden");

@@ -1,25 +1,19 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { addHours, differenceInDays, differenceInHours, subDays, subHours } from "date-fns";
-import { and, eq } from "drizzle-orm";
-import { pick, range } from "es-toolkit";
+import { subDays, subHours } from "date-fns";
+import { eq } from "drizzle-orm";
+import { pick } from "es-toolkit";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { deployments, fleetSamples, runs } from "@/lib/db/schema";
-import { forgetDeployment } from "@/lib/deployments/forget-deployment";
-import { planDeployment } from "@/lib/deployments/plan-deployment";
-import { planRollBack } from "@/lib/deployments/roll-back";
-import { queueDueDriftChecks } from "@/lib/drift/check-drift";
-import { getDrift, requestDriftCheck, settleDrift } from "@/lib/drift/drift";
-import { savePolicy } from "@/lib/guardrails/store";
-import { expiring, extendExpiry, runExpiries, setExpiry, setProtection } from "@/lib/lifecycle/expiry";
-import { runSchedules, saveSchedule } from "@/lib/lifecycle/schedule";
-import { listInbox } from "@/lib/notifications/inbox";
-import { getRun } from "@/lib/runs/get-run";
-import { claimRun, interruptAbandoned, renewLeases } from "@/lib/runs/queue";
-import { downloadSnapshot, listSnapshots, restoreSnapshot } from "@/lib/snapshots/snapshots";
-import { prune } from "@/lib/worker/prune";
+import { prune } from "@/lib/entry/worker/prune";
+import { listInbox } from "@/lib/identity/notifications/inbox";
+import { fleetSamples } from "@/lib/monitoring/tables";
+import { planRollBack } from "@/lib/provisioning/deployments/roll-back";
+import { getDrift, requestDriftCheck, settleDrift } from "@/lib/provisioning/drift/drift";
+import { queueDueDriftChecks } from "@/lib/provisioning/drift/queue";
+import { downloadSnapshot, listSnapshots, restoreSnapshot } from "@/lib/provisioning/snapshots/snapshots";
+import { deployments, runs } from "@/lib/provisioning/tables";
 import { filesHolding } from "./support/planted";
-import { actionsOf, problemOf, stepOf, useSlipway } from "./support/slipway";
+import { actionsOf, stepOf, useSlipway } from "./support/slipway";
 
 const slipway = useSlipway();
 const login = { keyPairName: "lab-key" };
@@ -47,11 +41,6 @@ async function driftOf(team, id) {
       missing ? "missing" : changes.map(({ path, before, after }) => [path, after, before]),
     ]),
   );
-}
-
-async function restedLatest(team, id) {
-  const [latest] = (await team.deployment(id)).runs;
-  return team.settled({ runId: latest.id });
 }
 
 describe("drift", () => {
@@ -112,97 +101,6 @@ describe("drift", () => {
     ).toMatchObject({ appliedRevision: 1 });
     expect(actual()).toMatchObject({ description: "Ours", desiredCapacity: 7 });
   });
-});
-
-test("an expiry warns, is extended, yields to protection, and then destroys all but the storage, once", async () => {
-  const team = await slipway.newTeam();
-  const waiting = await team.settled(
-    await planDeployment(team.ctx, {
-      ...(await team.proposal("ehpc-cluster", login)),
-      name: "lab",
-      expiresInDays: 2,
-    }),
-  );
-  // Its plan waits for three days, which must not use up its two.
-  await team.ctx.db
-    .update(runs)
-    .set({ createdAt: subDays(new Date(), 3) })
-    .where(eq(runs.id, waiting.id));
-  await setRow(team, waiting.deployment.id, expiring(subDays(new Date(), 1)));
-  const { id } = await team.succeed(waiting);
-  await runExpiries(team.ctx);
-  expect(await titles(team)).toEqual([]);
-  await setRow(team, id, { expiresAt: addHours(new Date(), 23), expiryDueAt: subHours(new Date(), 1) });
-  await Promise.all([runExpiries(team.ctx), runExpiries(team.ctx)]);
-  expect(await titles(team)).toEqual(["expiresSoon"]);
-  await extendExpiry(team.ctx, id);
-  expect(differenceInDays((await team.deployment(id)).expiresAt, new Date())).toBe(7);
-
-  const destroy = await team.planDestroy(id);
-  await setProtection(team.ctx, { deploymentId: id, protect: true });
-  for (const refused of [
-    () => team.confirm(destroy),
-    () => team.planDestroy(id),
-    () => forgetDeployment(team.ctx, { deploymentId: id, typedName: "lab" }),
-  ])
-    expect((await problemOf(refused())).code).toBe("protected");
-  await setRow(team, id, expiring(subHours(new Date(), 50)));
-  await runExpiries(team.ctx);
-  expect(await titles(team)).toEqual(["expiryBlocked", "expiresSoon"]);
-
-  await savePolicy(team.ctx, { everyRun: true });
-  await setProtection(team.ctx, { deploymentId: id, protect: false });
-  await Promise.all([runExpiries(team.ctx), runExpiries(team.ctx)]);
-  expect(await restedLatest(team, id)).toMatchObject({
-    number: 3,
-    trigger: "expiry",
-    status: "succeeded",
-    deployment: { status: "storageKept", expiresAt: null },
-  });
-  expect((await team.cloudResources()).map(({ type }) => type)).toEqual([
-    "alicloud:nas/fileSystem:FileSystem",
-  ]);
-});
-
-test("a schedule's missed entries make one run, and no timer takes an operator round the policy", async () => {
-  const admin = await slipway.newTeam();
-  const operator = await admin.join("operator");
-  const { id: deploymentId } = await operator.deploy("elastigroup-gcp", "lab");
-  const hourAgo = (hours) => subHours(new Date(), hours).toISOString().slice(11, 16);
-  const entry = (hours, sizes) => ({ days: range(1, 8), time: hourAgo(hours), sizes });
-  const save = (person, ...entries) => saveSchedule(person.ctx, { deploymentId, timeZone: " utc", entries });
-  const afterDowntime = async () => {
-    await setRow(admin, deploymentId, { scheduleDueAt: subHours(new Date(), 70) });
-    await Promise.all([runSchedules(admin.ctx), runSchedules(admin.ctx)]);
-    return restedLatest(admin, deploymentId);
-  };
-  expect((await problemOf(save(operator, entry(1, { desiredCapacity: 11 })))).issues).toMatchObject([
-    { path: "entries.0.desiredCapacity", code: "maxValue" },
-  ]);
-  await save(operator, entry(5, { desiredCapacity: 8, maxSize: 20 }), entry(1, { desiredCapacity: "０" }));
-  expect(await afterDowntime()).toMatchObject({ number: 2, trigger: "schedule", status: "succeeded" });
-  expect((await admin.cloudResources("spot"))[0].properties).toMatchObject({
-    desiredCapacity: 0,
-    maxSize: 20,
-  });
-
-  await savePolicy(admin.ctx, { everyRun: true, expiry: { effect: "block", days: 3 } });
-  await setExpiry(admin.ctx, { deploymentId, days: 2 });
-  await save(operator, entry(1, { desiredCapacity: 9 }));
-  expect((await afterDowntime()).status).toBe("planned");
-  expect((await titles(admin))[0]).toBe("timerWaits");
-  const codes = [
-    () => setExpiry(operator.ctx, { deploymentId, days: null }),
-    () => setExpiry(operator.ctx, { deploymentId, days: 1 }),
-    () => setProtection(operator.ctx, { deploymentId, protect: true }),
-  ];
-  expect(await Promise.all(codes.map(async (call) => (await problemOf(call())).code))).toEqual([
-    "guardrail",
-    "forbidden",
-    "forbidden",
-  ]);
-  await extendExpiry(operator.ctx, deploymentId);
-  expect(differenceInHours((await admin.deployment(deploymentId)).expiresAt, new Date())).toBe(71);
 });
 
 test("a lost state stops every run, until a snapshot is restored", async () => {
@@ -273,33 +171,5 @@ describe("limits", () => {
     expect(
       (await db.select().from(fleetSamples).orderBy(fleetSamples.at)).map(({ wanted }) => wanted),
     ).toEqual([40, 10]);
-  });
-
-  test("a long queue is refused, and one team's cannot starve another's", async () => {
-    await slipway.services.drain();
-    withSettings({ SLIPWAY_MAX_QUEUED_RUNS: 3 });
-    const [eager, modest] = [await slipway.newTeam(), await slipway.newTeam()];
-    const queue = async (team, name) =>
-      planDeployment(team.ctx, { ...(await team.proposal("elastigroup-gcp")), name });
-    for (const name of ["one", "two", "three"]) await queue(eager, name);
-    expect((await problemOf(queue(eager, "four"))).code).toBe("tooManyRuns");
-    const claimed = async (lastSlot) => (await claimRun(slipway.services, lastSlot))?.teamId;
-    expect([await claimed(false), await claimed(true)]).toEqual([eager.actor.teamId, undefined]);
-    await queue(modest, "one");
-    expect([await claimed(false), await claimed(false)]).toEqual([modest.actor.teamId, eager.actor.teamId]);
-
-    // However long ago a run began, it is its worker's for as long as that renews it.
-    const { db } = slipway.services;
-    const [alive, dead] = await db
-      .update(runs)
-      .set({ createdAt: subHours(new Date(), 30), heartbeatAt: subHours(new Date(), 1) })
-      .where(and(eq(runs.teamId, eager.actor.teamId), eq(runs.status, "planning")))
-      .returning();
-    await renewLeases(db, [alive.id]);
-    await interruptAbandoned(slipway.services, 120);
-    expect([(await getRun(eager.ctx, alive.id)).status, (await getRun(eager.ctx, dead.id)).status]).toEqual([
-      "planning",
-      "interrupted",
-    ]);
   });
 });

@@ -1,8 +1,8 @@
 import { eq } from "drizzle-orm";
 import { expect, test } from "vitest";
-import { revisions } from "@/lib/db/schema";
-import { forgetDeployment } from "@/lib/deployments/forget-deployment";
-import { issueKubeconfig } from "@/lib/deployments/kubeconfig";
+import { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployment";
+import { issueKubeconfig } from "@/lib/provisioning/deployments/kubeconfig";
+import { revisions } from "@/lib/provisioning/tables";
 import { actionsOf, useSlipway } from "./support/slipway";
 
 // What an edit does in the real clouds, where that is not what it seems to.
@@ -49,7 +49,7 @@ test.concurrent(
     expect(await team.refusals(id, { version: "1.34.1-aliyun.1" })).toEqual(["version: upgradeStep"]);
     await team.succeed(await team.planEdit(id, { version: "1.33.3-aliyun.1" }));
     expect(
-      await issueKubeconfig(team.ctx, { deploymentId: id, minutes: 60, privateAddress: false }),
+      (await issueKubeconfig(team.ctx, { deploymentId: id, minutes: 60, privateAddress: false })).kubeconfig,
     ).toContain(".private.");
   },
 );

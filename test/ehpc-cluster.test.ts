@@ -1,10 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-
-import { getConnectHints } from "@/lib/deployments/get-deployment";
-import { removeDeployment } from "@/lib/deployments/remove-deployment";
-import { confirmRun } from "@/lib/runs/confirm-run";
+import { getConnectHints } from "@/lib/provisioning/deployments/get-deployment";
+import { removeDeployment } from "@/lib/provisioning/deployments/remove-deployment";
+import { confirmRun } from "@/lib/provisioning/runs/confirm-run";
 import { actionsOf, causesOf, problemOf, stepOf, useSlipway } from "./support/slipway";
 
 const slipway = useSlipway();

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { injectFaults } from "./support/faults";
 import { Server } from "./support/server";
-import { startSharedServices } from "./support/services";
+import { LACKS_SERVICES, startSharedServices } from "./support/services";
 import { UNATTENDED } from "./support/web";
 
 const runs = Number(process.env.FAULT_RUNS ?? 3);
@@ -21,7 +21,7 @@ test(
   },
 );
 
-test.runIf(process.env.FAULT_RUNS)("and on several", { timeout: runs * 100_000 }, async () => {
+test.skipIf(LACKS_SERVICES)("and on several", { timeout: runs * 100_000 }, async () => {
   const shared = await startSharedServices();
   const settings = { ...env, ...shared.installation("faults"), SLIPWAY_LEASE_SECONDS: "8" };
   const [webs, workers] = [

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { recoverDeployment } from "@/lib/runs/recover-deployment";
-import { retryRun } from "@/lib/runs/retry-run";
+import { recoverDeployment } from "@/lib/provisioning/runs/recover-deployment";
+import { retryRun } from "@/lib/provisioning/runs/retry-run";
 import { actionsOf, stepOf, useSlipway } from "./support/slipway";
 
 const slipway = useSlipway();

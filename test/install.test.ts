@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { omitBy, uniq } from "es-toolkit";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { PACKAGE_ROOT } from "@/lib/paths";
+import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import { Server } from "./support/server";
 import { ADMIN, ADMIN_TOKEN, Caller, UNATTENDED } from "./support/web";
 
@@ -64,7 +64,7 @@ test.runIf(process.env.CI).each(Object.keys(SOURCES))(
     for (const asset of uniq(page.match(/\/_next\/static\/[\w./~-]+/g)))
       expect((await admin.fetch(asset)).status, asset).toBe(200);
     const planned = await admin.planCluster("lab");
-    await admin.action("confirmRunAction", { runId: planned.id });
+    await admin.action("confirmRun", { runId: planned.id });
     expect(await admin.rested(planned.id)).toMatchObject({
       status: "succeeded",
       deployment: { status: "ready" },

@@ -1,13 +1,13 @@
 import { and, eq } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { auditEntries } from "@/lib/db/schema";
-import { assess } from "@/lib/deployments/assess";
-import { issueKubeconfig } from "@/lib/deployments/kubeconfig";
-import { confirmRun } from "@/lib/runs/confirm-run";
-import { getImpact } from "@/lib/runs/impact";
-import { actionsOf, problemOf, stepOf, useSlipway } from "./support/slipway";
+import { auditEntries } from "@/lib/identity/tables";
+import { assess } from "@/lib/provisioning/deployments/assess";
+import { issueKubeconfig } from "@/lib/provisioning/deployments/kubeconfig";
+import { confirmRun } from "@/lib/provisioning/runs/confirm-run";
+import { getImpact } from "@/lib/provisioning/runs/impact";
 import { filesHolding } from "./support/planted";
+import { actionsOf, problemOf, stepOf, useSlipway } from "./support/slipway";
 
 const slipway = useSlipway();
 const keyName = "lab-key";
@@ -96,7 +96,7 @@ test("a cluster is destroyed only after its pools and its protection, and its ku
   });
 
   const request = { deploymentId: cluster.id, minutes: 60, privateAddress: true };
-  const [{ user }] = parse(await issueKubeconfig(team.ctx, request)).users;
+  const [{ user }] = parse((await issueKubeconfig(team.ctx, request)).kubeconfig).users;
   expect(Date.parse(user.token.replace("sandbox-until-", "")) - Date.now()).toBeLessThanOrEqual(3_600_000);
   expect(filesHolding(slipway.folder, user.token)).toEqual([]);
   const audited = and(

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { accessTo, teamAccount } from "@/lib/accounts/access";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
-import { collectAccount } from "@/lib/collection/collect-account";
-import { forgetDeployment } from "@/lib/deployments/forget-deployment";
-import { exportDeployment } from "@/lib/export/export-deployment";
-import { getFleet } from "@/lib/spot/get-fleet";
+import { accessTo, teamAccount } from "@/lib/identity/accounts/access";
+import { collectAccount } from "@/lib/monitoring/collection/collect-account";
+import { getFleet } from "@/lib/monitoring/spot/get-fleet";
+import { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployment";
+import { exportDeployment } from "@/lib/provisioning/export/export-deployment";
 import { LIVES } from "./support/lives";
 import { previewWithPlainCli, unzipped } from "./support/plain-cli";
 import { filesHolding } from "./support/planted";
@@ -50,7 +50,6 @@ test.concurrent.each(BLUEPRINT_IDS)(
     const { names, replace } = LIVES[id];
     const [main] = names;
     const { cloud } = await loadBlueprint(id);
-    const idIn = (deployment) => mainIdOf(id, deployment);
     const { team, created } = await createAndEdit(id);
     let deployment = created;
 
@@ -59,7 +58,7 @@ test.concurrent.each(BLUEPRINT_IDS)(
       expect(causesOf(replacing, main)).toEqual(Object.keys(replace));
       const storage = deployment.resources.filter(({ name }) => /^(file-system|volume|address)/.test(name));
       const replaced = await team.succeed(replacing);
-      expect(idIn(replaced)).not.toBe(idIn(deployment));
+      expect(mainIdOf(id, replaced)).not.toBe(mainIdOf(id, deployment));
       expect(replaced.resources).toEqual(expect.arrayContaining(storage));
       deployment = replaced;
     }
@@ -82,14 +81,16 @@ test.concurrent.each(BLUEPRINT_IDS)(
     ).toEqual({ same: names.length + 2 });
 
     // A second deployment of the same resources, made by forgetting the first and importing its main one.
-    expect((await problemOf(team.planImport(id, "twin", idIn(deployment)))).code).toBe("alreadyManaged");
+    expect((await problemOf(team.planImport(id, "twin", mainIdOf(id, deployment)))).code).toBe(
+      "alreadyManaged",
+    );
     const before = await team.cloudResources(cloud);
     const forgotten = deployment;
     await forgetDeployment(team.ctx, { deploymentId: forgotten.id, typedName: "lab" });
-    const importing = await team.planImport(id, "adopted", idIn(forgotten));
+    const importing = await team.planImport(id, "adopted", mainIdOf(id, forgotten));
     expect(new Set(Object.values(actionsOf(importing)))).toEqual(new Set(["import"]));
     const adopted = await team.succeed(importing);
-    expect(idIn(adopted)).toBe(idIn(forgotten));
+    expect(mainIdOf(id, adopted)).toBe(mainIdOf(id, forgotten));
 
     expect(await team.cloudResources(cloud)).toEqual(before);
 

@@ -2,22 +2,23 @@ import { addMinutes } from "date-fns";
 import { and, eq, gte } from "drizzle-orm";
 import { range, sumBy, uniq } from "es-toolkit";
 import { expect, test } from "vitest";
-import { teamAccount } from "@/lib/accounts/access";
-import { reviewBudgetAlerts } from "@/lib/alerts/budget-alerts";
-import { listAlerts } from "@/lib/alerts/list-alerts";
 import { loadBlueprint } from "@/lib/blueprints/registry";
-import { dayOf, shiftDay, startOf } from "@/lib/calendar";
-import { catalogFor } from "@/lib/catalog/catalog";
-import { collectAccount } from "@/lib/collection/collect-account";
-import { storeBill } from "@/lib/collection/collect-bills";
-import { listFreshness } from "@/lib/collection/freshness";
-import { saveBudget } from "@/lib/costs/budgets";
-import { getCosts } from "@/lib/costs/get-costs";
+import { teamAccount } from "@/lib/identity/accounts/access";
+import { catalogFor } from "@/lib/identity/accounts/catalog";
+import { listAlerts } from "@/lib/monitoring/alerts/list-alerts";
+import { reviewBudgetAlerts } from "@/lib/monitoring/budgets/budget-alerts";
+import { saveBudget } from "@/lib/monitoring/budgets/budgets";
+import { collectAccount } from "@/lib/monitoring/collection/collect-account";
+import { storeBill } from "@/lib/monitoring/collection/collect-bills";
+import { listFreshness } from "@/lib/monitoring/collection/freshness";
+import { getCosts } from "@/lib/monitoring/costs/get-costs";
+import { getAdvice } from "@/lib/monitoring/spot/get-advice";
+import { getFleet } from "@/lib/monitoring/spot/get-fleet";
+import { getMarket } from "@/lib/monitoring/spot/get-market";
 import {
   alerts,
   billDays,
   billLines,
-  claims,
   dailyUsage,
   fleets,
   fleetSamples,
@@ -26,15 +27,14 @@ import {
   spotPrices,
   spotStock,
   watches,
-} from "@/lib/db/schema";
-import { planDeployment } from "@/lib/deployments/plan-deployment";
-import { getStartingPoint } from "@/lib/deployments/starting-point";
-import { total } from "@/lib/money";
+} from "@/lib/monitoring/tables";
+import { dayOf, shiftDay, startOf } from "@/lib/platform/calendar";
+import { isLeftOpen } from "@/lib/platform/issues";
+import { total } from "@/lib/platform/money";
+import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
+import { getStartingPoint } from "@/lib/provisioning/deployments/starting-point";
+import { claims } from "@/lib/provisioning/tables";
 import { chargesOn } from "@/lib/sandbox/fleet/charges";
-import { isLeftOpen } from "@/lib/spec/issues";
-import { getAdvice } from "@/lib/spot/get-advice";
-import { getFleet } from "@/lib/spot/get-fleet";
-import { getMarket } from "@/lib/spot/get-market";
 import { LIVES } from "./support/lives";
 import { actionsOf, problemOf, useSlipway } from "./support/slipway";
 

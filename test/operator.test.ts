@@ -7,12 +7,11 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { getTableColumns, isTable, sql } from "drizzle-orm";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { SEALED } from "@/lib/cli/rotate-key";
-import { withStorage } from "@/lib/cli/storage";
-import * as schema from "@/lib/db/schema";
+import { PROVIDER_PACKAGES } from "@/lib/clouds/registry";
 import { archiveOf } from "@/lib/engine/plugins";
-import { PACKAGE_NAMES } from "@/lib/providers/packages";
-import { readSettings } from "@/lib/settings";
+import { SEALED } from "@/lib/entry/cli/rotate-key";
+import { withStorage } from "@/lib/entry/cli/storage";
+import { readSettings } from "@/lib/platform/settings";
 import { unpackFixture } from "./support/fixtures";
 import { pulumiCli } from "./support/prepare";
 import { Server } from "./support/server";
@@ -50,7 +49,8 @@ test("a backup holds the key only when asked, and restores only whole, with its 
 });
 
 test("a rotation covers every sealed column", () => {
-  const sealed = Object.values(schema)
+  const sealed = Object.values(import.meta.glob("../lib/**/tables.ts", { eager: true }))
+    .flatMap(Object.values)
     .filter(isTable)
     .flatMap((table) => Object.keys(getTableColumns(table)).filter((name) => name.startsWith("sealed")));
   expect(SEALED.map(([, column]) => column.name).sort()).toEqual(sealed.sort());
@@ -74,9 +74,10 @@ test("after a rotation everything opens with the new key, and nothing with the o
 test("the doctor installs plugins from a mirror or a folder, and names a lost state", async () => {
   const mirror = join(scratch, "mirror");
   mkdirSync(mirror);
-  for (const name of PACKAGE_NAMES) {
+  for (const pkg of PROVIDER_PACKAGES) {
+    const { name } = pkg;
     writeFileSync(join(scratch, `pulumi-resource-${name}`), "#!/bin/sh\n", { mode: 0o755 });
-    execFileSync("tar", ["-czf", join(mirror, archiveOf(name)), "-C", scratch, `pulumi-resource-${name}`]);
+    execFileSync("tar", ["-czf", join(mirror, archiveOf(pkg)), "-C", scratch, `pulumi-resource-${name}`]);
   }
   const site = createServer(({ url }, response) => response.end(readFileSync(join(mirror, url)))).listen(
     0,

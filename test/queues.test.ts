@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { hasUnknownLines } from "@/lib/blueprints/price";
-import { assess } from "@/lib/deployments/assess";
+import { assess } from "@/lib/provisioning/deployments/assess";
 import { actionsOf, useSlipway } from "./support/slipway";
 
 const slipway = useSlipway();

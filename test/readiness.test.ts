@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
-import { describeReadiness } from "@/lib/api/readiness";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
-import { leastPolicy } from "@/lib/clouds/permissions";
-import { CLOUD_IDS } from "@/lib/clouds/types";
-import { assess } from "@/lib/deployments/assess";
+import { CLOUD_IDS, CLOUD_PROFILES } from "@/lib/clouds/registry";
+import { describeReadiness } from "@/lib/entry/api/rest-operations";
+import { assess } from "@/lib/provisioning/deployments/assess";
 import { initialValues } from "@/lib/spec/read";
 import { useSlipway } from "./support/slipway";
 
@@ -84,9 +83,9 @@ test("the printed policies name the actions as the clouds do", () => {
     "ehpc:DeleteNodes",
     "ram:GetRole",
   ])
-    expect(leastPolicy("alibaba")).toContain(`"${action}"`);
+    expect(JSON.stringify(CLOUD_PROFILES.alibaba.leastPolicy)).toContain(`"${action}"`);
   for (const action of ["billing:UnsubscribeInstance", "vpc:AssignIpv6Addresses", "iam:MoveProjectResource"])
-    expect(leastPolicy("volcengine")).toContain(`"${action}"`);
+    expect(JSON.stringify(CLOUD_PROFILES.volcengine.leastPolicy)).toContain(`"${action}"`);
 });
 
 test.each([

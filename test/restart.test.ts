@@ -2,9 +2,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eq } from "drizzle-orm";
 import { expect, test } from "vitest";
-import { runs } from "@/lib/db/schema";
-import { getRun } from "@/lib/runs/get-run";
-import { retryRun } from "@/lib/runs/retry-run";
+import { getRun } from "@/lib/provisioning/runs/get-run";
+import { retryRun } from "@/lib/provisioning/runs/retry-run";
+import { runs } from "@/lib/provisioning/tables";
 import { actionsOf, useSlipway } from "./support/slipway";
 
 const slipway = useSlipway();

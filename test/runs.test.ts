@@ -2,13 +2,13 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eq } from "drizzle-orm";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { runs } from "@/lib/db/schema";
-import { planDeployment } from "@/lib/deployments/plan-deployment";
 import { isGroupAlive } from "@/lib/engine/process-group";
-import { cancelRun } from "@/lib/runs/cancel-run";
-import { confirmRun } from "@/lib/runs/confirm-run";
-import { getRun } from "@/lib/runs/get-run";
-import { retryRun } from "@/lib/runs/retry-run";
+import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
+import { cancelRun } from "@/lib/provisioning/runs/cancel-run";
+import { confirmRun } from "@/lib/provisioning/runs/confirm-run";
+import { getRun } from "@/lib/provisioning/runs/get-run";
+import { retryRun } from "@/lib/provisioning/runs/retry-run";
+import { runs } from "@/lib/provisioning/tables";
 import { LIVES } from "./support/lives";
 import { filesHolding } from "./support/planted";
 import { actionsOf, problemOf, useSlipway } from "./support/slipway";
@@ -134,8 +134,10 @@ test("after the engine is killed, what it made is adopted and what only shares i
   expect((await team.settled({ runId: recovery.id })).recovered).toMatchObject([
     { name: "cluster", outcome: "ambiguous", ids: [made.id, "ehpc-twin"] },
   ]);
-  const doubtful = await team.settled(await retryRun(team.ctx, run.id));
-  expect((await problemOf(confirmRun(team.ctx, { runId: doubtful.id }))).issues[0].code).toBe("typeName");
+  const possiblyUnrecorded = await team.settled(await retryRun(team.ctx, run.id));
+  expect((await problemOf(confirmRun(team.ctx, { runId: possiblyUnrecorded.id }))).issues[0].code).toBe(
+    "typeName",
+  );
 
   tenant.remove("ehpc-twin");
   const retry = await team.planEdit(run.deployment.id);

@@ -5,9 +5,15 @@ import Credentials from "next-auth/providers/credentials";
 import { headers } from "next/headers";
 import { NextRequest } from "next/server";
 import { cache } from "react";
-import { SIGN_IN_SECONDS, signInWithPassword, signOut, type Viewer, viewerOf } from "@/lib/auth/sign-ins";
-import { signInWithProvider, type SsoProfile } from "@/lib/auth/single-sign-on";
-import { messageOf } from "@/lib/errors";
+import {
+  SIGN_IN_SECONDS,
+  signInWithPassword,
+  signOut,
+  type Viewer,
+  viewerOf,
+} from "@/lib/identity/auth/sign-ins";
+import { signInWithProvider, type SsoProfile } from "@/lib/identity/auth/single-sign-on";
+import { messageOf } from "@/lib/platform/errors";
 import { currentClient } from "./client";
 import { ssoProviders } from "./providers";
 import { services, toProblem } from "./services";

@@ -1,6 +1,6 @@
 import { notFound, redirect } from "next/navigation";
-import type { Context } from "@/lib/context";
-import { AppError, ERROR_STATUS, type Outcome } from "@/lib/errors";
+import type { Context } from "@/lib/identity/core/context";
+import { AppError, ERROR_STATUS, type Outcome } from "@/lib/platform/errors";
 import { currentViewer } from "./auth";
 import { currentClient } from "./client";
 import { services, toProblem } from "./services";

@@ -1,6 +1,6 @@
 import { headers } from "next/headers";
-import type { Client } from "@/lib/auth/sign-ins";
-import { ADDRESS_HEADER } from "@/lib/headers";
+import type { Client } from "@/lib/identity/auth/sign-ins";
+import { ADDRESS_HEADER } from "@/lib/platform/headers";
 
 export async function currentClient(): Promise<Client> {
   const sent = await headers();

@@ -1,5 +1,5 @@
 import { getLocale } from "next-intl/server";
-import { blueprintMessages, type FormMessages, policyFormMessages } from "@/i18n/messages";
+import { blueprintMessages, type FormMessages, policyFormMessages } from "@/lib/identity/core/messages";
 
 export async function formMessages(blueprintId?: string): Promise<FormMessages> {
   return blueprintMessages(await getLocale(), blueprintId);

@@ -4,10 +4,12 @@ import got from "got";
 import type { OAuthConfig } from "next-auth/providers/oauth";
 import { TokenSet } from "openid-client";
 import * as z from "zod";
-import type { SsoProfile } from "@/lib/auth/single-sign-on";
-import type { Settings } from "@/lib/settings";
+import type { SsoChoice } from "@/components/auth/sso-buttons";
+import type { SsoProfile } from "@/lib/identity/auth/single-sign-on";
+import type { SsoProvider } from "@/lib/identity/core/role-names";
+import type { Settings } from "@/lib/platform/settings";
 
-type Provider = OAuthConfig<SsoProfile>;
+type Provider = OAuthConfig<SsoProfile> & { id: SsoProvider };
 
 const Claims = z.looseObject({
   sub: z.string(),
@@ -112,6 +114,6 @@ export function ssoProviders(settings: Settings): Provider[] {
 }
 
 /** What the pages may know of them. */
-export function ssoChoices(settings: Settings): { id: string; name: string }[] {
+export function ssoChoices(settings: Settings): SsoChoice[] {
   return ssoProviders(settings).map(({ id, name }) => ({ id, name }));
 }

@@ -1,6 +1,6 @@
-import type { Services } from "@/lib/context";
-import { isAppError, type Problem } from "@/lib/errors";
-import { outageOf } from "@/lib/outage";
+import type { Services } from "@/lib/identity/core/context";
+import { isAppError, type Problem } from "@/lib/platform/errors";
+import { outageOf } from "@/lib/platform/outage";
 
 export function services(): Services {
   if (!globalThis.slipwayServices)

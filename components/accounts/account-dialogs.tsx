@@ -1,6 +1,5 @@
 import { useTranslations } from "next-intl";
-import { useState, type ReactNode } from "react";
-import { addAccountAction, removeAccountAction, replaceAccountKeyAction } from "@/app/actions";
+import { type ReactNode, useState } from "react";
 import { issueAt, useAction } from "@/components/data/use-action";
 import { problemOf } from "@/components/data/use-read";
 import { Fields } from "@/components/form/fields";
@@ -8,10 +7,9 @@ import { FormContext } from "@/components/form/form-state";
 import { FormDialog } from "@/components/ui/dialog";
 import { Labelled, TextField } from "@/components/ui/labelled";
 import { RadioCards } from "@/components/ui/radio-cards";
-import type { AccountView } from "@/lib/accounts/list-accounts";
-import { CLOUD_PROFILES } from "@/lib/clouds/credentials";
-import { CLOUD_IDS, type CloudId } from "@/lib/clouds/types";
-import type { JsonObject } from "@/lib/json";
+import { CLOUD_IDS, CLOUD_PROFILES, type CloudId, DEFAULT_CLOUD } from "@/lib/clouds/registry";
+import type { AccountView } from "@/lib/identity/accounts/list-accounts";
+import type { JsonObject } from "@/lib/platform/json";
 import type { Field } from "@/lib/spec/field";
 import { scopeInside } from "@/lib/spec/read";
 import { Permissions } from "./permissions";
@@ -39,10 +37,10 @@ export function AddAccountDialog({
   onClose(): void;
 }): ReactNode {
   const t = useTranslations("accounts");
-  const action = useAction(addAccountAction, ({ accountId }) => onAdded(accountId));
+  const action = useAction("addAccount", ({ accountId }) => onAdded(accountId));
   const [form, setForm] = useState<{ name: string; cloud: CloudId; credentials: JsonObject }>({
     name: "",
-    cloud: CLOUD_IDS[0],
+    cloud: DEFAULT_CLOUD,
     credentials: {},
   });
   return (
@@ -86,7 +84,7 @@ interface AccountDialogProps {
 
 export function ReplaceKeyDialog({ account: { id, name, cloud }, onClose }: AccountDialogProps): ReactNode {
   const t = useTranslations("accounts");
-  const action = useAction(replaceAccountKeyAction, onClose);
+  const action = useAction("replaceAccountKey", onClose);
   const [credentials, setCredentials] = useState<JsonObject>({});
   const fields = Object.fromEntries(
     Object.entries(CLOUD_PROFILES[cloud].credentialFields).filter(([, field]) => field.change !== "replace"),
@@ -105,7 +103,7 @@ export function ReplaceKeyDialog({ account: { id, name, cloud }, onClose }: Acco
 
 export function RemoveAccountDialog({ account: { id, name }, onClose }: AccountDialogProps): ReactNode {
   const t = useTranslations("accounts");
-  const action = useAction(removeAccountAction, onClose);
+  const action = useAction("removeAccount", onClose);
   return (
     <FormDialog
       danger

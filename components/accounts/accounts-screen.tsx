@@ -3,7 +3,6 @@
 import { Ellipsis, KeyRound, ListChecks, Plus, Trash2 } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { setSandboxFaultAction } from "@/app/actions";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
@@ -17,8 +16,9 @@ import { Menu, MenuItem } from "@/components/ui/menu";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { Table } from "@/components/ui/table";
-import type { AccountView } from "@/lib/accounts/list-accounts";
-import { CLOUD_IDS, SANDBOX_FAULTS } from "@/lib/clouds/types";
+import { CLOUD_IDS } from "@/lib/clouds/registry";
+import { SANDBOX_FAULTS } from "@/lib/clouds/types";
+import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 import { AddAccountDialog, RemoveAccountDialog, ReplaceKeyDialog } from "./account-dialogs";
 import { Permissions } from "./permissions";
 import { ReadinessDialog } from "./readiness";
@@ -26,7 +26,7 @@ import { ReadinessDialog } from "./readiness";
 function FaultPicker({ account }: { account: AccountView }): ReactNode {
   const t = useTranslations("accounts");
   const denial = useDenial("deploy");
-  const action = useAction(setSandboxFaultAction);
+  const action = useAction("setSandboxFault");
   return (
     <div className="space-y-2">
       <SelectField

@@ -1,8 +1,7 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { CodeBlock } from "@/components/ui/copy";
-import { leastPolicy } from "@/lib/clouds/permissions";
-import type { CloudId } from "@/lib/clouds/types";
+import { CLOUD_PROFILES, type CloudId } from "@/lib/clouds/registry";
 
 export function Permissions({ cloud }: { cloud: CloudId }): ReactNode {
   const t = useTranslations("accounts");
@@ -12,7 +11,7 @@ export function Permissions({ cloud }: { cloud: CloudId }): ReactNode {
       <div className="space-y-2 pt-2">
         <p className="text-dim">{t(`policyHelp.${cloud}`)}</p>
         <div className="max-h-72 overflow-y-auto">
-          <CodeBlock>{leastPolicy(cloud)}</CodeBlock>
+          <CodeBlock>{JSON.stringify(CLOUD_PROFILES[cloud].leastPolicy, null, 2)}</CodeBlock>
         </div>
       </div>
     </details>

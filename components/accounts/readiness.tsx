@@ -7,9 +7,9 @@ import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Skeleton } from "@/components/ui/empty";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
-import type { AccountView } from "@/lib/accounts/list-accounts";
 import { fixArguments, type ReadinessCheck } from "@/lib/clouds/readiness";
-import { isKeyOf } from "@/lib/json";
+import type { AccountView } from "@/lib/identity/accounts/list-accounts";
+import { isKeyOf } from "@/lib/platform/json";
 
 function Check({ check }: { check: ReadinessCheck }): ReactNode {
   const t = useTranslations("readiness");

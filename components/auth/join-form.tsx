@@ -3,12 +3,14 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { acceptInvitationAction, openInvitationAction } from "@/app/actions";
 import { issueAt } from "@/components/data/use-action";
 import { unwrap } from "@/components/data/use-read";
 import { Fetched } from "@/components/ui/fetched";
 import { TextField } from "@/components/ui/labelled";
-import { DoorForm } from "./door-form";
+import type { OpenedInvitation } from "@/lib/identity/auth/invitations";
+import type { ServerAction } from "@/lib/platform/errors";
+import type { FormValues } from "@/lib/platform/input";
+import { AuthForm } from "./auth-form";
 import { NewPasswordField } from "./new-password-field";
 import { signInAndEnter } from "./sign-in";
 import { SsoButtons, type SsoChoice } from "./sso-buttons";
@@ -17,9 +19,13 @@ import { useLinkCode } from "./use-link-code";
 export function JoinForm({
   minPasswordLength,
   providers,
+  openInvitationAction,
+  acceptInvitationAction,
 }: {
   minPasswordLength: number;
   providers: SsoChoice[];
+  openInvitationAction: ServerAction<string, OpenedInvitation>;
+  acceptInvitationAction: ServerAction<FormValues, { email: string }>;
 }): ReactNode {
   const t = useTranslations("auth");
   const code = useLinkCode();
@@ -30,7 +36,7 @@ export function JoinForm({
     staleTime: "static",
   });
   const action = useMutation({
-    async mutationFn(values: Record<string, unknown>) {
+    async mutationFn(values: FormValues) {
       await signInAndEnter({ ...values, ...unwrap(await acceptInvitationAction({ ...values, code })) });
     },
   });
@@ -38,7 +44,7 @@ export function JoinForm({
     <Fetched query={query}>
       {({ teamName, role, email, known }) => (
         <>
-          <DoorForm title={t("joinTitle", { team: teamName })} submit={t("join")} action={action}>
+          <AuthForm title={t("joinTitle", { team: teamName })} submit={t("join")} action={action}>
             <p className="wrap-anywhere text-dim">{t("invitedAs", { email, role })}</p>
             {known ? (
               <TextField
@@ -61,7 +67,7 @@ export function JoinForm({
                 <NewPasswordField label={t("password")} length={minPasswordLength} error={action.error} />
               </>
             )}
-          </DoorForm>
+          </AuthForm>
           <SsoButtons providers={providers} />
         </>
       )}

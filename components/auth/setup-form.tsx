@@ -3,21 +3,28 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { completeSetupAction } from "@/app/actions";
 import { issueAt } from "@/components/data/use-action";
 import { unwrap } from "@/components/data/use-read";
 import { TextField } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
-import { DoorForm } from "./door-form";
+import type { ServerAction } from "@/lib/platform/errors";
+import type { FormValues } from "@/lib/platform/input";
+import { AuthForm } from "./auth-form";
 import { NewPasswordField } from "./new-password-field";
 import { signInAndEnter } from "./sign-in";
 import { useLinkCode } from "./use-link-code";
 
-export function SetupForm({ minPasswordLength }: { minPasswordLength: number }): ReactNode {
+export function SetupForm({
+  minPasswordLength,
+  completeSetupAction,
+}: {
+  minPasswordLength: number;
+  completeSetupAction: ServerAction<FormValues, void>;
+}): ReactNode {
   const t = useTranslations("auth");
   const code = useLinkCode();
   const action = useMutation({
-    async mutationFn(values: Record<string, unknown>) {
+    async mutationFn(values: FormValues) {
       unwrap(await completeSetupAction({ ...values, code }));
       await signInAndEnter(values);
     },
@@ -29,7 +36,7 @@ export function SetupForm({ minPasswordLength }: { minPasswordLength: number }):
       </Notice>
     );
   return (
-    <DoorForm title={t("setupTitle")} submit={t("setupSubmit")} action={action}>
+    <AuthForm title={t("setupTitle")} submit={t("setupSubmit")} action={action}>
       <TextField
         name="name"
         label={t("name")}
@@ -51,6 +58,6 @@ export function SetupForm({ minPasswordLength }: { minPasswordLength: number }):
         autoComplete="username"
       />
       <NewPasswordField label={t("password")} length={minPasswordLength} error={action.error} />
-    </DoorForm>
+    </AuthForm>
   );
 }

@@ -5,7 +5,8 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { TextField } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
-import { DoorForm } from "./door-form";
+import type { FormValues } from "@/lib/platform/input";
+import { AuthForm } from "./auth-form";
 import { refusalOf, signInAndEnter } from "./sign-in";
 import { SsoButtons, type SsoChoice } from "./sso-buttons";
 
@@ -20,11 +21,11 @@ export function SignInForm({
 }): ReactNode {
   const t = useTranslations("auth");
   const action = useMutation({
-    mutationFn: (typed: Record<string, unknown>) => signInAndEnter(typed, destination),
+    mutationFn: (typed: FormValues) => signInAndEnter(typed, destination),
   });
   return (
     <>
-      <DoorForm title={t("signIn")} submit={t("signIn")} action={action}>
+      <AuthForm title={t("signIn")} submit={t("signIn")} action={action}>
         {refusal && action.isIdle && <ProblemNotice error={refusalOf(String(refusal))} />}
         <TextField name="email" label={t("email")} inputMode="email" autoComplete="username" autoFocus />
         <TextField
@@ -34,7 +35,7 @@ export function SignInForm({
           type="password"
           autoComplete="current-password"
         />
-      </DoorForm>
+      </AuthForm>
       <SsoButtons {...{ providers, destination }} />
     </>
   );

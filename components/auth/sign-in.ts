@@ -1,5 +1,6 @@
 import { signIn } from "next-auth/react";
-import { AppError } from "@/lib/errors";
+import { AppError } from "@/lib/platform/errors";
+import type { FormValues } from "@/lib/platform/input";
 
 /** next-auth passes on only a string: a problem's code and, after a colon, its minutes. */
 export function refusalOf(text: string): AppError {
@@ -10,10 +11,7 @@ export function refusalOf(text: string): AppError {
   return new AppError(known ?? "ssoFailed", { params: { minutes: Number(minutes) } });
 }
 
-export async function signInAndEnter(
-  typed: Record<string, unknown>,
-  destination = "/deployments",
-): Promise<void> {
+export async function signInAndEnter(typed: FormValues, destination = "/deployments"): Promise<void> {
   const result = await signIn("credentials", {
     email: typed.email,
     password: typed.password,

@@ -2,9 +2,10 @@ import { signIn } from "next-auth/react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
+import type { SsoProvider } from "@/lib/identity/core/role-names";
 
 export interface SsoChoice {
-  id: string;
+  id: SsoProvider;
   name: string;
 }
 

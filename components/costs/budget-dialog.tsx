@@ -2,14 +2,13 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { compact, uniq, uniqBy } from "es-toolkit";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { saveBudgetAction } from "@/app/actions";
 import { issueAt, useAction } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
 import { useRead } from "@/components/data/use-read";
 import { FormDialog } from "@/components/ui/dialog";
 import { CheckField, SelectField, TextField } from "@/components/ui/labelled";
 import { CURRENCIES } from "@/lib/clouds/billing";
-import type { BudgetView } from "@/lib/costs/budgets";
+import type { BudgetView } from "@/lib/monitoring/budgets/budget-status";
 
 export function BudgetDialog({
   budget,
@@ -21,18 +20,18 @@ export function BudgetDialog({
   onClose(): void;
 }): ReactNode {
   const t = useTranslations("budgets");
-  const action = useAction(saveBudgetAction, onClose);
+  const action = useAction("saveBudget", onClose);
   const [search, setSearch] = useState("");
   const { data: page } = useRead(
     "deployments",
     { search: useDebounced(search) },
     { placeholderData: keepPreviousData },
   );
-  const [firstPurse] = useRead("overview", null).data?.purses ?? [];
+  const [firstCurrency] = useRead("overview", null).data?.purses ?? [];
   const [typed, setTyped] = useState<
     Partial<Record<"deploymentId" | "currency" | "monthly" | "warnAtPercent", string> & { sandbox: boolean }>
   >({});
-  const { currency = "CNY", sandbox = false } = firstPurse ?? {};
+  const { currency = "CNY", sandbox = false } = firstCurrency ?? {};
   const form = { currency, sandbox, deploymentId, monthly: "", warnAtPercent: 80, ...budget, ...typed };
   const { data: chosen } = useRead("deployment", form.deploymentId || undefined);
   const scopes = uniqBy(compact([chosen, ...(page?.items ?? [])]), ({ id }) => id).map(

@@ -3,7 +3,6 @@
 import { Ellipsis, Pencil, PiggyBank, Plus, Trash2 } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { removeBudgetAction } from "@/app/actions";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useFilters } from "@/components/data/use-search-param";
@@ -26,7 +25,7 @@ export function BudgetsScreen(): ReactNode {
   const denial = useDenial("manageBudgets");
   const [{ dialog, deployment }, setFilters] = useFilters();
   const query = useRead("budgets", null);
-  const remove = useAction(removeBudgetAction);
+  const remove = useAction("removeBudget");
   const editing = query.data?.find(({ id }) => id === dialog);
   return (
     <>

@@ -21,11 +21,11 @@ import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { FilterBar } from "@/components/ui/stat";
 import { Table } from "@/components/ui/table";
-import { dayOf } from "@/lib/calendar";
-import { type Dimension, DIMENSIONS, usualRange } from "@/lib/costs/dimensions";
-import type { Costs } from "@/lib/costs/get-costs";
-import { inCents, type Purse, total } from "@/lib/money";
-import { NoSpend, purseOf, SpendFilters, useGroupName } from "./spend-filters";
+import { type Dimension, DIMENSIONS, usualRange } from "@/lib/monitoring/costs/dimensions";
+import type { Costs } from "@/lib/monitoring/costs/get-costs";
+import { dayOf } from "@/lib/platform/calendar";
+import { inCents, type SpendCurrency, total } from "@/lib/platform/money";
+import { NoSpend, currencyOf, SpendFilters, useGroupName } from "./spend-filters";
 
 function Breakdown({
   costs: { groups, others, billed },
@@ -34,7 +34,7 @@ function Breakdown({
 }: {
   costs: Costs;
   by: Dimension;
-  purse: Purse;
+  purse: SpendCurrency;
 }): ReactNode {
   const t = useTranslations("costs");
   const nameOf = useGroupName(by);
@@ -91,7 +91,7 @@ function Breakdown({
   );
 }
 
-function Spend({ costs, by, purse }: { costs: Costs; by: Dimension; purse: Purse }): ReactNode {
+function Spend({ costs, by, purse }: { costs: Costs; by: Dimension; purse: SpendCurrency }): ReactNode {
   const t = useTranslations("costs");
   const nameOf = useGroupName(by);
   const { charted, days, groups, unmatched } = costs;
@@ -154,7 +154,7 @@ export function CostsScreen(): ReactNode {
   const by = DIMENSIONS.find((dimension) => dimension === filters.by) ?? "deployment";
   const query = useRead(
     "costs",
-    { from, to, by, tag, accountId, deploymentId, purse: purseOf(filters.purse) },
+    { from, to, by, tag, accountId, deploymentId, purse: currencyOf(filters.purse) },
     { placeholderData: keepPreviousData },
   );
   const { data: accounts = [] } = useRead("accounts", null);

@@ -17,12 +17,12 @@ import { Money } from "@/components/ui/figures";
 import { SelectField } from "@/components/ui/labelled";
 import { FilterBar } from "@/components/ui/stat";
 import { Table } from "@/components/ui/table";
-import { dayOf, monthOf, shiftMonth } from "@/lib/calendar";
-import type { Dimension } from "@/lib/costs/dimensions";
-import type { Showback } from "@/lib/costs/get-showback";
-import { found } from "@/lib/errors";
-import { inCents, type Purse, total } from "@/lib/money";
-import { NoSpend, purseOf, SpendFilters, useGroupName } from "./spend-filters";
+import type { Dimension } from "@/lib/monitoring/costs/dimensions";
+import type { Showback } from "@/lib/monitoring/costs/get-showback";
+import { dayOf, monthOf, shiftMonth } from "@/lib/platform/calendar";
+import { found } from "@/lib/platform/errors";
+import { inCents, type SpendCurrency, total } from "@/lib/platform/money";
+import { NoSpend, currencyOf, SpendFilters, useGroupName } from "./spend-filters";
 
 const MONTHS = 13;
 
@@ -35,7 +35,7 @@ function Report({
   rows: Showback["rows"];
   by: Dimension;
   month: string;
-  purse: Purse;
+  purse: SpendCurrency;
 }): ReactNode {
   const t = useTranslations("costs");
   const nameOf = useGroupName(by);
@@ -108,7 +108,7 @@ export function ShowbackScreen(): ReactNode {
   const by = filters.by === "tag" ? "tag" : "owner";
   const query = useRead(
     "showback",
-    { month, by, tag, purse: purseOf(filters.purse) },
+    { month, by, tag, purse: currencyOf(filters.purse) },
     { placeholderData: keepPreviousData },
   );
   const months = range(MONTHS).map((ago) => shiftMonth(current, -ago));

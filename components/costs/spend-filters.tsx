@@ -6,21 +6,21 @@ import { useFilters } from "@/components/data/use-search-param";
 import { ButtonLink } from "@/components/ui/button";
 import { Empty } from "@/components/ui/empty";
 import { SelectField } from "@/components/ui/labelled";
-import type { Dimension, SpendGroup } from "@/lib/costs/dimensions";
-import type { SpendChoices } from "@/lib/costs/spend";
-import type { Purse } from "@/lib/money";
+import type { Dimension, SpendGroup } from "@/lib/monitoring/costs/dimensions";
+import type { SpendChoices } from "@/lib/monitoring/costs/spend";
+import type { SpendCurrency } from "@/lib/platform/money";
 
-export function purseKey({ currency, sandbox }: Purse): string {
+export function currencyKey({ currency, sandbox }: SpendCurrency): string {
   return sandbox ? `${currency}-sandbox` : currency;
 }
 
-export function purseOf(key: string | undefined): Purse | undefined {
+export function currencyOf(key: string | undefined): SpendCurrency | undefined {
   return key && /^[A-Z]{3}/.test(key)
     ? { currency: key.slice(0, 3), sandbox: key.endsWith("-sandbox") }
     : undefined;
 }
 
-/** Grouping and purse. `by` in the address is a dimension, or `tag` with the key in `tag`. */
+/** Grouping and currency. `by` in the address is a dimension, or `tag` with the key in `tag`. */
 export function SpendFilters({
   by,
   dimensions,
@@ -54,9 +54,9 @@ export function SpendFilters({
       {purse && (
         <SelectField
           label={t("currency")}
-          value={purseKey(purse)}
-          options={uniqBy([...purses, purse], purseKey).map((one) => [
-            purseKey(one),
+          value={currencyKey(purse)}
+          options={uniqBy([...purses, purse], currencyKey).map((one) => [
+            currencyKey(one),
             t("purse", { currency: one.currency, sandbox: String(one.sandbox) }),
           ])}
           onChange={(purse) => setFilters({ purse })}

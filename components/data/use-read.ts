@@ -1,7 +1,13 @@
 import { queryOptions, useQuery, type UseQueryOptions, type UseQueryResult } from "@tanstack/react-query";
-import type { QueryInputs, QueryName, QueryOutput } from "@/app/api/queries/queries";
-import { AppError, isAppError, messageOf, type Outcome, type Problem } from "@/lib/errors";
-import { TOO_LARGE } from "@/lib/headers";
+import type { InputOf, OutputOf, Queries } from "@/lib/entry/api/calls";
+import { AppError, isAppError, messageOf, type Outcome, type Problem } from "@/lib/platform/errors";
+import { TOO_LARGE } from "@/lib/platform/headers";
+
+export type QueryName = keyof Queries;
+export type QueryOutput<Name extends QueryName> = OutputOf<Queries[Name]>;
+/** Null for a query that takes nothing. */
+export type QueryInput<Name extends QueryName> =
+  undefined extends InputOf<Queries[Name]> ? null : InputOf<Queries[Name]>;
 
 export function unwrap<T>(outcome: Outcome<T>): T {
   if (!outcome.problem) return outcome.data;
@@ -18,7 +24,7 @@ export function problemOf(error: unknown): Problem {
 
 export async function read<Name extends QueryName>(
   name: Name,
-  input: QueryInputs[Name] | undefined,
+  input: QueryInput<Name> | undefined,
 ): Promise<QueryOutput<Name>> {
   const response = await fetch(`/api/queries/${name}`, { method: "POST", body: JSON.stringify(input) });
   return unwrap(await response.json());
@@ -29,7 +35,7 @@ type Options<Name extends QueryName> = Omit<UseQueryOptions<QueryOutput<Name>>, 
 /** Waits while `input` is undefined. */
 export function useRead<Name extends QueryName>(
   name: Name,
-  input: QueryInputs[Name] | undefined,
+  input: QueryInput<Name> | undefined,
   options?: Options<Name>,
 ): UseQueryResult<QueryOutput<Name>> {
   return useQuery(

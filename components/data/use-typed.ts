@@ -1,5 +1,5 @@
 import { type ChangeEvent, useState } from "react";
-import type { Issue } from "@/lib/spec/issues";
+import type { Issue } from "@/lib/platform/issues";
 import { issueAt } from "./use-action";
 
 interface Typed<Values> {

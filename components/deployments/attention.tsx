@@ -1,7 +1,6 @@
 import { millisecondsInHour } from "date-fns/constants";
 import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { extendExpiryAction, recoverAction } from "@/app/actions";
 import { useAction, useRunStarter } from "@/components/data/use-action";
 import { ResourceTitle } from "@/components/runs/resource-title";
 import { useDenial } from "@/components/shell/viewer";
@@ -9,14 +8,14 @@ import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Moment } from "@/components/ui/figures";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
-import type { DeploymentView } from "@/lib/deployments/get-deployment";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 
 const SOON_MS = 72 * millisecondsInHour;
 
 function Incomplete({ deployment: { id, runs, resources } }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("deployment");
   const denial = useDenial("deploy");
-  const recover = useRunStarter(recoverAction);
+  const recover = useRunStarter("recoverDeployment");
   const last = runs.find(({ confirmedAt }) => confirmedAt);
   return (
     <>
@@ -60,7 +59,7 @@ function Incomplete({ deployment: { id, runs, resources } }: { deployment: Deplo
 function Expiring({ id, expiresAt }: { id: string; expiresAt: string }): ReactNode {
   const t = useTranslations("lifecycle");
   const denial = useDenial("deploy");
-  const extend = useAction(extendExpiryAction);
+  const extend = useAction("extendExpiry");
   const now = useNow();
   if (Date.parse(expiresAt) - now.getTime() > SOON_MS) return null;
   return (

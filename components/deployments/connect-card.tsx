@@ -1,7 +1,6 @@
 import { Download, Plus } from "lucide-react";
 import { useMessages, useTranslations } from "next-intl";
-import { useState, type ReactNode } from "react";
-import { issueKubeconfigAction } from "@/app/actions";
+import { type ReactNode, useState } from "react";
 import { download } from "@/components/data/download";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
@@ -13,7 +12,7 @@ import { CodeBlock } from "@/components/ui/copy";
 import { Skeleton } from "@/components/ui/empty";
 import { CheckField } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
-import type { DeploymentView } from "@/lib/deployments/get-deployment";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 
 const LIFETIMES_IN_HOURS = [1, 8, 24, 72];
 
@@ -27,7 +26,7 @@ function Kubeconfig({
   const t = useTranslations("kubeconfig");
   const denial = useDenial("deploy");
   const [request, setRequest] = useState({ deploymentId: id, minutes: 60, privateAddress: false });
-  const action = useAction(issueKubeconfigAction, (config) => download(`${name}.kubeconfig`, config));
+  const action = useAction("issueKubeconfig", ({ kubeconfig }) => download(`${name}.kubeconfig`, kubeconfig));
   return (
     <>
       <div className="flex flex-wrap items-center gap-3">

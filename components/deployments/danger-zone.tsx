@@ -1,7 +1,6 @@
 import { useTranslations } from "next-intl";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { forgetDeploymentAction, planDestroyAction, removeDeploymentAction } from "@/app/actions";
 import { issueAt, useAction, useRunStarter } from "@/components/data/use-action";
 import { useSearchParam } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/shell/viewer";
@@ -9,17 +8,15 @@ import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { FormDialog } from "@/components/ui/dialog";
 import { CheckField, TextField } from "@/components/ui/labelled";
-import { KEEPABLE_TYPES } from "@/lib/blueprints/resources/types";
-import type { DeploymentView } from "@/lib/deployments/get-deployment";
-import { mayHaveResources } from "@/lib/deployments/status";
-import { isBusy } from "@/lib/runs/status";
-import type { DialogProps } from "./deployment-actions";
+import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
+import { isBusy } from "@/lib/provisioning/core/run-states";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
+import type { DialogProps } from "./dialog-props";
 
-function DestroyDialog({ deployment: { id, name, resources, status }, onClose }: DialogProps): ReactNode {
+function DestroyDialog({ deployment: { id, name, hasStorage, status }, onClose }: DialogProps): ReactNode {
   const t = useTranslations("danger");
-  const action = useRunStarter(planDestroyAction);
-  const asksAboutStorage =
-    status !== "storageKept" && resources.some(({ type }) => KEEPABLE_TYPES.includes(type));
+  const action = useRunStarter("planDestroy");
+  const asksAboutStorage = status !== "storageKept" && hasStorage;
   const [keepStorage, setKeepStorage] = useState(asksAboutStorage);
   return (
     <FormDialog
@@ -44,7 +41,7 @@ function DestroyDialog({ deployment: { id, name, resources, status }, onClose }:
 function RemoveDialog({ deployment: { id, name }, onClose }: DialogProps): ReactNode {
   const t = useTranslations("danger.remove");
   const router = useRouter();
-  const action = useAction(removeDeploymentAction, () => router.push("/deployments"));
+  const action = useAction("removeDeployment", () => router.push("/deployments"));
   return (
     <FormDialog
       danger
@@ -62,7 +59,7 @@ function ForgetDialog({ deployment: { id, name }, onClose }: DialogProps): React
   const t = useTranslations();
   const router = useRouter();
   const [typedName, setTypedName] = useState("");
-  const action = useAction(forgetDeploymentAction, () => router.push("/deployments"));
+  const action = useAction("forgetDeployment", () => router.push("/deployments"));
   return (
     <FormDialog
       danger

@@ -1,8 +1,7 @@
 import { BookmarkPlus, ChevronDown, Copy, PackageOpen, Pencil, Scaling } from "lucide-react";
-import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
+import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
-import { exportDeploymentAction } from "@/app/actions";
 import { download } from "@/components/data/download";
 import { useAction } from "@/components/data/use-action";
 import { useBlueprint } from "@/components/data/use-blueprint";
@@ -13,18 +12,17 @@ import { SaveTemplateDialog } from "@/components/specs/save-template-dialog";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { Menu, MenuItem } from "@/components/ui/menu";
-import type { DeploymentView } from "@/lib/deployments/get-deployment";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
+import type { DialogProps } from "./dialog-props";
 import { ScaleDialog } from "./scale-dialog";
-
-export interface DialogProps {
-  deployment: DeploymentView;
-  onClose(): void;
-}
 
 function ExportDialog({ deployment: { id }, onClose }: DialogProps): ReactNode {
   const t = useTranslations("exporting");
-  const action = useAction(exportDeploymentAction, ({ fileName, zip }) => {
-    download(fileName, Uint8Array.from(zip));
+  const action = useAction("exportDeployment", ({ fileName, zip }) => {
+    download(
+      fileName,
+      Uint8Array.from(atob(zip), (character) => character.charCodeAt(0)),
+    );
     onClose();
   });
   return (

@@ -10,7 +10,7 @@ import { useSearchParam } from "@/components/data/use-search-param";
 import { SandboxBadge } from "@/components/ui/badge";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
-import type { DeploymentView } from "@/lib/deployments/get-deployment";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { Attention } from "./attention";
 import { DeploymentActions } from "./deployment-actions";
 import { ResourcesTab, RevisionsTab, RunsTab } from "./history-tabs";

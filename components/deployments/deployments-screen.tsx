@@ -8,6 +8,7 @@ import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { useDebounced } from "@/components/data/use-debounced";
 import { useRead } from "@/components/data/use-read";
 import { usePage, useSearchParam } from "@/components/data/use-search-param";
+import { PriceTotal } from "@/components/price/price-card";
 import { useDenial } from "@/components/shell/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
@@ -17,9 +18,8 @@ import { Link } from "@/components/ui/link";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { Pager, Table } from "@/components/ui/table";
-import type { DeploymentSummary } from "@/lib/deployments/summaries";
+import type { DeploymentSummary } from "@/lib/provisioning/store/summaries";
 import { pollInterval } from "./polling";
-import { PriceTotal } from "./price-card";
 import { StatusBadges } from "./status-badge";
 
 const COLUMNS = ["name", "status", "blueprint", "account", "region", "price", "owner", "updated"] as const;

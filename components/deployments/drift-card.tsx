@@ -1,7 +1,6 @@
 import { FlaskConical, RefreshCw } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { checkDriftAction, meddleInSandboxAction, settleDriftAction } from "@/app/actions";
 import { useAction, useRunStarter } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { ChangeList } from "@/components/runs/change-list";
@@ -14,8 +13,8 @@ import { Card } from "@/components/ui/card";
 import { Fetched } from "@/components/ui/fetched";
 import { Ago } from "@/components/ui/figures";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
-import type { DeploymentView } from "@/lib/deployments/get-deployment";
-import type { DriftedResource } from "@/lib/drift/check-drift";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
+import type { DriftedResource } from "@/lib/provisioning/tables";
 
 function Difference({ resource }: { resource: DriftedResource }): ReactNode {
   const t = useTranslations("drift");
@@ -42,9 +41,9 @@ export function DriftCard({
   const query = useRead("drift", id, {
     refetchInterval: ({ state }) => (state.data?.checking ? 1000 : 15_000),
   });
-  const check = useAction(checkDriftAction);
-  const meddle = useAction(meddleInSandboxAction, () => check.mutate(id));
-  const settle = useRunStarter(settleDriftAction);
+  const check = useAction("requestDriftCheck");
+  const meddle = useAction("simulateDrift", () => check.mutate(id));
+  const settle = useRunStarter("settleDrift");
   return (
     <Card
       title={t("drift.title")}

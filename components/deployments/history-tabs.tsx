@@ -1,7 +1,6 @@
 import { Boxes } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { planRollBackAction } from "@/app/actions";
 import { useRunStarter } from "@/components/data/use-action";
 import { ChangeList } from "@/components/runs/change-list";
 import { ResourceTitle } from "@/components/runs/resource-title";
@@ -17,7 +16,7 @@ import { Ago, Elapsed } from "@/components/ui/figures";
 import { Link } from "@/components/ui/link";
 import { ProblemNotice } from "@/components/ui/notice";
 import { Table } from "@/components/ui/table";
-import type { DeploymentView } from "@/lib/deployments/get-deployment";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 
 interface Props {
   deployment: DeploymentView;
@@ -54,7 +53,7 @@ export function ResourcesTab({ deployment: { resources } }: Props): ReactNode {
 export function RevisionsTab({ deployment: { id, revisions, appliedRevision } }: Props): ReactNode {
   const t = useTranslations("deployment");
   const denial = useDenial("deploy");
-  const rollBack = useRunStarter(planRollBackAction);
+  const rollBack = useRunStarter("planRollBack");
   return (
     <div className="space-y-4">
       <ProblemNotice error={rollBack.error} />

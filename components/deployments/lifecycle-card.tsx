@@ -1,7 +1,6 @@
 import { Shield, ShieldOff } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { extendExpiryAction, setExpiryAction, setProtectionAction } from "@/app/actions";
 import { useAction } from "@/components/data/use-action";
 import { useBlueprint } from "@/components/data/use-blueprint";
 import { useSearchParam } from "@/components/data/use-search-param";
@@ -13,13 +12,13 @@ import { FormDialog } from "@/components/ui/dialog";
 import { Moment } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
-import type { DeploymentView } from "@/lib/deployments/get-deployment";
-import type { DialogProps } from "./deployment-actions";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
+import type { DialogProps } from "./dialog-props";
 import { ScheduleDialog } from "./schedule-dialog";
 
 function ExpiryDialog({ deployment: { id }, onClose }: DialogProps): ReactNode {
   const t = useTranslations("lifecycle");
-  const action = useAction(setExpiryAction, onClose);
+  const action = useAction("setExpiry", onClose);
   const {
     values: { days },
     text,
@@ -62,8 +61,8 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
   const denial = useDenial("deploy");
   const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
   const onClose = (): void => setDialog(undefined);
-  const extend = useAction(extendExpiryAction);
-  const protect = useAction(setProtectionAction);
+  const extend = useAction("extendExpiry");
+  const protect = useAction("setProtection");
   const { id, expiresAt, schedule, nextScaling, protected: isProtected, spec } = deployment;
   const { data: blueprint } = useBlueprint(deployment.blueprintId);
   const sizes = blueprint?.scalable(spec) ?? [];

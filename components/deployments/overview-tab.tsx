@@ -2,18 +2,18 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useBlueprint } from "@/components/data/use-blueprint";
 import { useFormWords } from "@/components/form/form-words";
+import { PriceCard } from "@/components/price/price-card";
+import { Diagram } from "@/components/specs/diagram";
 import { Card } from "@/components/ui/card";
 import { Copyable } from "@/components/ui/copy";
 import { Ago } from "@/components/ui/figures";
 import { Facts } from "@/components/ui/table";
-import type { DeploymentView } from "@/lib/deployments/get-deployment";
-import { mayHaveResources } from "@/lib/deployments/status";
-import { leaves } from "@/lib/json";
+import { leaves } from "@/lib/platform/json";
+import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { ConnectCard } from "./connect-card";
 import { DangerZone } from "./danger-zone";
-import { Diagram } from "./diagram";
 import { LifecycleCard } from "./lifecycle-card";
-import { PriceCard } from "./price-card";
 
 export function OverviewTab({ deployment }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("deployment");

@@ -1,5 +1,5 @@
-import type { DeploymentSummary } from "@/lib/deployments/summaries";
-import { isBusy } from "@/lib/runs/status";
+import { isBusy } from "@/lib/provisioning/core/run-states";
+import type { DeploymentSummary } from "@/lib/provisioning/store/summaries";
 
 /** Quick while something is changing, slow otherwise. */
 export function pollInterval(deployments: DeploymentSummary[]): number {

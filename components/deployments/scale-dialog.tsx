@@ -2,15 +2,14 @@ import { cloneDeep } from "es-toolkit";
 import { get, set } from "es-toolkit/compat";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { planDeploymentAction } from "@/app/actions";
 import { issueAt, useRunStarter } from "@/components/data/use-action";
 import { useFormWords } from "@/components/form/form-words";
 import { OtherIssues } from "@/components/specs/issue-list";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";
 import type { Blueprint, ScalableSize } from "@/lib/blueprints/blueprint";
-import { editRequest } from "@/lib/deployments/edit-request";
-import type { DialogProps } from "./deployment-actions";
+import { editRequest } from "@/lib/provisioning/deployments/edit-request";
+import type { DialogProps } from "./dialog-props";
 
 export function ScaleDialog({
   deployment,
@@ -20,7 +19,7 @@ export function ScaleDialog({
 }: DialogProps & { blueprint: Blueprint; sizes: ScalableSize[] }): ReactNode {
   const t = useTranslations("scaling");
   const words = useFormWords();
-  const action = useRunStarter(planDeploymentAction);
+  const action = useRunStarter("planDeployment");
   const { name, appliedRevision } = deployment;
   const [spec, setSpec] = useState(deployment.spec);
   const { issues } = blueprint.read(spec, deployment.spec);

@@ -2,7 +2,6 @@ import { xor } from "es-toolkit";
 import { Plus, Trash2 } from "lucide-react";
 import { useFormatter, useTranslations } from "next-intl";
 import { type ReactNode, useId } from "react";
-import { saveScheduleAction } from "@/app/actions";
 import { issueAt, useAction } from "@/components/data/use-action";
 import { useTyped } from "@/components/data/use-typed";
 import { useFormWords } from "@/components/form/form-words";
@@ -11,8 +10,8 @@ import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { CheckField, TextField } from "@/components/ui/labelled";
 import type { ScalableSize } from "@/lib/blueprints/blueprint";
-import { sizeKey, type WeeklyEntry } from "@/lib/lifecycle/weekly";
-import type { DialogProps } from "./deployment-actions";
+import { sizeKey, type WeeklyEntry } from "@/lib/provisioning/core/weekly";
+import type { DialogProps } from "./dialog-props";
 
 interface TypedEntry extends Pick<WeeklyEntry, "days" | "time"> {
   sizes: Record<string, string | number>;
@@ -29,7 +28,7 @@ export function ScheduleDialog({
   const format = useFormatter();
   const words = useFormWords();
   const zones = useId();
-  const action = useAction(saveScheduleAction, onClose);
+  const action = useAction("saveSchedule", onClose);
   const fresh: TypedEntry = { days: WEEKDAYS.slice(0, 5), time: "08:00", sizes: {} };
   const {
     values: { timeZone, entries },

@@ -1,6 +1,5 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { downloadSnapshotAction, restoreSnapshotAction } from "@/app/actions";
 import { download } from "@/components/data/download";
 import { useAction, useRunStarter } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
@@ -14,9 +13,9 @@ import { Moment } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
-import type { DeploymentView } from "@/lib/deployments/get-deployment";
-import type { SnapshotView } from "@/lib/snapshots/snapshots";
-import type { DialogProps } from "./deployment-actions";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
+import type { SnapshotView } from "@/lib/provisioning/snapshots/snapshots";
+import type { DialogProps } from "./dialog-props";
 import { DriftCard } from "./drift-card";
 
 function RestoreDialog({
@@ -25,7 +24,7 @@ function RestoreDialog({
   onClose,
 }: DialogProps & { snapshot: SnapshotView }): ReactNode {
   const t = useTranslations();
-  const action = useRunStarter(restoreSnapshotAction);
+  const action = useRunStarter("restoreSnapshot");
   const { values, text } = useTyped({ typedName: "" }, action);
   return (
     <FormDialog
@@ -54,7 +53,7 @@ export function StateTab({ deployment }: { deployment: DeploymentView }): ReactN
   const t = useTranslations("snapshots");
   const denial = useDenial("manageTeam");
   const query = useRead("snapshots", denial ? undefined : deployment.id);
-  const save = useAction(downloadSnapshotAction, ({ fileName, state }) => download(fileName, state));
+  const save = useAction("downloadSnapshot", ({ fileName, state }) => download(fileName, state));
   const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
   const chosen = query.data?.find(({ id }) => id === dialog);
   return (

@@ -2,8 +2,8 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { RunBadge } from "@/components/runs/run-badge";
 import { Badge, type Tone } from "@/components/ui/badge";
-import type { DeploymentStatus } from "@/lib/deployments/status";
-import type { DeploymentSummary } from "@/lib/deployments/summaries";
+import type { DeploymentStatus } from "@/lib/provisioning/core/deployment-status";
+import type { DeploymentSummary } from "@/lib/provisioning/store/summaries";
 
 const TONES: Record<DeploymentStatus, Tone> = {
   draft: "neutral",

@@ -1,19 +1,18 @@
 import { ArrowUp, Plus, Trash2 } from "lucide-react";
 import { useTranslations } from "next-intl";
-import type { ClipboardEvent, ReactNode } from "react";
+import type { ClipboardEvent, ComponentType, ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { IssueText } from "@/components/ui/labelled";
-import { listOrEmpty, objectOrEmpty, type Json } from "@/lib/json";
+import { joinPath } from "@/lib/platform/issues";
+import { type Json, listOrEmpty, objectOrEmpty } from "@/lib/platform/json";
+import { splitList } from "@/lib/platform/typing";
 import type { Field } from "@/lib/spec/field";
-import { joinPath } from "@/lib/spec/issues";
 import { initialValues, scopeInside } from "@/lib/spec/read";
-import { splitList } from "@/lib/spec/typing";
-import { Control, type BoundProps } from "./control";
-import { Fields } from "./fields";
-import { useForm } from "./form-state";
+import { type BoundProps, useForm } from "./form-state";
 import { useFormWords } from "./form-words";
 
 export function GroupControl({
+  Fields,
   field,
   fields,
   path,
@@ -67,10 +66,11 @@ export function GroupControl({
 }
 
 export function ListControl({
+  Control,
   item,
   max = Infinity,
   ...props
-}: BoundProps & { item: Field; max?: number }): ReactNode {
+}: BoundProps & { Control: ComponentType<BoundProps>; item: Field; max?: number }): ReactNode {
   const { field, path, value, onChange, control } = props;
   const t = useTranslations("wizard");
   const label = useFormWords().label(path);

@@ -2,18 +2,13 @@ import { get } from "es-toolkit/compat";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
-import type { ControlProps } from "@/components/ui/labelled";
 import { RadioCards } from "@/components/ui/radio-cards";
 import { STORED_SECRET } from "@/lib/spec/secrets";
 import { GroupControl, ListControl } from "./containers";
-import { useForm, type FieldProps } from "./form-state";
+import { type BoundProps, useForm } from "./form-state";
 import { useFormWords } from "./form-words";
 import { InstancePicker } from "./instance-picker";
 import { Picker } from "./picker";
-
-export interface BoundProps extends FieldProps {
-  control: ControlProps;
-}
 
 function Choice({
   field,
@@ -156,6 +151,6 @@ export function Control(props: BoundProps): ReactNode {
     case "group":
       return <GroupControl {...props} fields={kind.fields} />;
     case "list":
-      return <ListControl {...props} item={kind.item} max={kind.max} />;
+      return <ListControl {...props} Control={Control} item={kind.item} max={kind.max} />;
   }
 }

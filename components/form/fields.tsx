@@ -1,20 +1,10 @@
 import { partition } from "es-toolkit";
 import { useTranslations } from "next-intl";
-import { useState, type ReactNode } from "react";
-import type { JsonObject } from "@/lib/json";
-import { changeOf, isVisible, type Change, type Field, type Scope } from "@/lib/spec/field";
-import { joinPath } from "@/lib/spec/issues";
+import { type ReactNode, useState } from "react";
+import { joinPath } from "@/lib/platform/issues";
+import { changeOf, type Field, isVisible } from "@/lib/spec/field";
 import { FieldView } from "./field-view";
-import { isWithin, useForm } from "./form-state";
-
-interface Props {
-  fields: Record<string, Field>;
-  values: JsonObject;
-  scope: Scope;
-  at?: string;
-  change?: Change;
-  onChange(values: JsonObject): void;
-}
+import { type FieldsProps, isWithin, useForm } from "./form-state";
 
 function isWide({ control }: Field): boolean {
   if (control.kind === "choice") return Boolean(control.cards);
@@ -23,7 +13,14 @@ function isWide({ control }: Field): boolean {
 }
 
 /** The controls for some fields of a spec, with the rare ones folded away. */
-export function Fields({ fields, values, scope, at = "", change = "update", onChange }: Props): ReactNode {
+export function Fields({
+  fields,
+  values,
+  scope,
+  at = "",
+  change = "update",
+  onChange,
+}: FieldsProps): ReactNode {
   const t = useTranslations("wizard");
   const { issues } = useForm();
   const visible = Object.entries(fields).filter(
@@ -38,6 +35,7 @@ export function Fields({ fields, values, scope, at = "", change = "update", onCh
       {entries.map(([name, field]) => (
         <div key={name} className={isWide(field) ? "col-span-full min-w-0" : "min-w-0"}>
           <FieldView
+            Fields={Fields}
             field={field}
             path={joinPath(at, name)}
             value={values[name] ?? (field.optional ? undefined : field.initial)}

@@ -1,7 +1,8 @@
-import { createContext, use } from "react";
-import type { Json, JsonObject } from "@/lib/json";
+import { type ComponentType, createContext, use } from "react";
+import type { ControlProps } from "@/components/ui/labelled";
+import type { Issue } from "@/lib/platform/issues";
+import type { Json, JsonObject } from "@/lib/platform/json";
 import type { Change, Field, Scope } from "@/lib/spec/field";
-import type { Issue } from "@/lib/spec/issues";
 
 export interface Where {
   accountId: string;
@@ -28,6 +29,8 @@ export function isWithin(issue: Issue, path: string): boolean {
 }
 
 export interface FieldProps {
+  /** Fields nest, so a group is handed what draws them. */
+  Fields: ComponentType<FieldsProps>;
   field: Field;
   path: string;
   /** As typed. */
@@ -36,4 +39,17 @@ export interface FieldProps {
   /** What a change does to the field, or to the group around it. */
   change: Change;
   onChange(value: Json | undefined): void;
+}
+
+export interface BoundProps extends FieldProps {
+  control: ControlProps;
+}
+
+export interface FieldsProps {
+  fields: Record<string, Field>;
+  values: JsonObject;
+  scope: Scope;
+  at?: string;
+  change?: Change;
+  onChange(values: JsonObject): void;
 }

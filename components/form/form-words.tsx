@@ -1,8 +1,8 @@
 "use client";
 
 import { NextIntlClientProvider, useLocale, useMessages, useTranslations } from "next-intl";
-import { useMemo, type ReactNode } from "react";
-import type { FormMessages } from "@/i18n/messages";
+import { type ReactNode, useMemo } from "react";
+import type { FormMessages } from "@/lib/identity/core/messages";
 
 /** Adds one form's words to the page's, so that no page carries those of every blueprint. */
 export function FormWords({

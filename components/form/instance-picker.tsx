@@ -1,6 +1,7 @@
 import { sortBy } from "es-toolkit";
 import { useTranslations } from "next-intl";
-import { useState, type ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { useDebounced } from "@/components/data/use-debounced";
 import { useRead } from "@/components/data/use-read";
 import { Badge, SandboxBadge } from "@/components/ui/badge";
 import { Spinner } from "@/components/ui/button";
@@ -10,10 +11,9 @@ import { Money } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
 import { Pager, Table } from "@/components/ui/table";
 import type { Option } from "@/lib/clouds/types";
-import { foldNumber } from "@/lib/spec/typing";
-import { useDebounced } from "@/components/data/use-debounced";
+import { foldNumber } from "@/lib/platform/typing";
 import { useForm } from "./form-state";
-import { matchesSearch, OptionsFailure, Picker, PickerButton, useOptions, type PickerProps } from "./picker";
+import { matchesSearch, OptionsFailure, Picker, PickerButton, type PickerProps, useOptions } from "./picker";
 
 const PAGE_SIZE = 8;
 const MEASURES = ["cpu", "memory", "gpu"] as const;

@@ -3,13 +3,14 @@ import { Command } from "cmdk";
 import { Check, ChevronsUpDown } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { Popover } from "radix-ui";
-import { useState, type ComponentProps, type ReactNode } from "react";
+import { type ComponentProps, type ReactNode, useState } from "react";
 import { useRead } from "@/components/data/use-read";
 import { Button, Spinner } from "@/components/ui/button";
 import type { ControlProps } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
-import type { CatalogQuery, Option } from "@/lib/clouds/types";
-import { foldText } from "@/lib/spec/typing";
+import type { Option } from "@/lib/clouds/types";
+import { foldText } from "@/lib/platform/typing";
+import type { CatalogQuery } from "@/lib/spec/field";
 import { useForm } from "./form-state";
 
 const MOST_SHOWN = 100;

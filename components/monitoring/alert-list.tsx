@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { Badge, SandboxBadge } from "@/components/ui/badge";
 import { Ago } from "@/components/ui/figures";
 import { Link } from "@/components/ui/link";
-import type { AlertView } from "@/lib/alerts/list-alerts";
-import type { AlertKind } from "@/lib/alerts/reconcile";
+import type { AlertKind } from "@/lib/identity/core/notification-kinds";
+import type { AlertView } from "@/lib/monitoring/alerts/list-alerts";
 
 const GRAVE: AlertKind[] = ["belowTarget", "budgetSpent", "accountFailing"];
 

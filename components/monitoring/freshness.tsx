@@ -3,15 +3,14 @@ import { compact, groupBy } from "es-toolkit";
 import { RefreshCw } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect, useRef } from "react";
-import { collectNowAction } from "@/app/actions";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useDenial } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Ago } from "@/components/ui/figures";
 import { Notice, ProblemNotice, ProblemText } from "@/components/ui/notice";
-import type { CollectionKind } from "@/lib/collection/round";
-import { found } from "@/lib/errors";
+import type { CollectionKind } from "@/lib/monitoring/collection/collection-pass";
+import { found } from "@/lib/platform/errors";
 
 export const LIVE = { refetchInterval: 5000, placeholderData: keepPreviousData };
 
@@ -19,7 +18,7 @@ export const LIVE = { refetchInterval: 5000, placeholderData: keepPreviousData }
 export function DataAge({ kinds, accountId }: { kinds: CollectionKind[]; accountId?: string }): ReactNode {
   const t = useTranslations("freshness");
   const client = useQueryClient();
-  const collect = useAction(collectNowAction);
+  const collect = useAction("collectNow");
   const denial = useDenial("deploy");
   const { data } = useRead("freshness", null, LIVE);
   const seen = useRef(data);
@@ -54,7 +53,7 @@ export function DataAge({ kinds, accountId }: { kinds: CollectionKind[]; account
           icon={RefreshCw}
           blocked={denial}
           busy={collect.isPending}
-          onClick={() => collect.mutate(null)}
+          onClick={() => collect.mutate()}
         >
           {t("refresh")}
         </Button>

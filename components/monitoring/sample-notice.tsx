@@ -1,22 +1,21 @@
 import { FlaskConical } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { addSampleFleetAction, removeSampleFleetAction } from "@/app/actions";
 import { useAction } from "@/components/data/use-action";
 import { useDenial } from "@/components/shell/viewer";
 import { Button, Spinner } from "@/components/ui/button";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
-import type { Overview } from "@/lib/costs/overview";
+import type { Overview } from "@/lib/monitoring/costs/overview";
 
 export function SampleButton(): ReactNode {
-  const add = useAction(addSampleFleetAction);
+  const add = useAction("addSampleFleet");
   return (
     <>
       <Button
         icon={FlaskConical}
         blocked={useDenial("manageAccounts")}
         busy={add.isPending}
-        onClick={() => add.mutate(null)}
+        onClick={() => add.mutate()}
       >
         {useTranslations("sample")("add")}
       </Button>
@@ -27,10 +26,10 @@ export function SampleButton(): ReactNode {
 
 export function SampleNotice({ state }: { state: NonNullable<Overview["sample"]> }): ReactNode {
   const t = useTranslations("sample");
-  const remove = useAction(removeSampleFleetAction);
+  const remove = useAction("removeSampleFleet");
   const denial = useDenial("manageAccounts");
   const button = (
-    <Button small blocked={denial} busy={remove.isPending} onClick={() => remove.mutate(null)}>
+    <Button small blocked={denial} busy={remove.isPending} onClick={() => remove.mutate()}>
       {t("remove")}
     </Button>
   );

@@ -1,18 +1,17 @@
 import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { addChannelAction } from "@/app/actions";
 import { issueAt, useAction } from "@/components/data/use-action";
 import { useTyped } from "@/components/data/use-typed";
 import { CheckList } from "@/components/ui/check-list";
 import { FormDialog } from "@/components/ui/dialog";
 import { SelectField, TextField } from "@/components/ui/labelled";
-import { LOCALE_NAMES, LOCALES } from "@/lib/locales";
-import type { ChannelView } from "@/lib/notifications/channels";
-import { CHANNEL_KINDS, TOPICS } from "@/lib/notifications/kinds";
+import { CHANNEL_KINDS, TOPICS } from "@/lib/identity/core/notification-kinds";
+import type { ChannelView } from "@/lib/identity/notifications/channels";
+import { LOCALE_NAMES, LOCALES } from "@/lib/platform/locales";
 
 export function ChannelDialog({ onClose }: { onClose(): void }): ReactNode {
   const t = useTranslations("channels");
-  const action = useAction(addChannelAction, onClose);
+  const action = useAction("addChannel", onClose);
   const { values, set, text } = useTyped<
     Pick<ChannelView, "name" | "kind" | "topics" | "locale"> & { address: string; secret: string }
   >({ name: "", kind: "slack", topics: [...TOPICS], locale: useLocale(), address: "", secret: "" }, action);

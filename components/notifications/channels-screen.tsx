@@ -3,7 +3,6 @@
 import { Plus } from "lucide-react";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { redeliverAction, removeChannelAction, testChannelAction } from "@/app/actions";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
@@ -15,7 +14,7 @@ import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Ago, Moment } from "@/components/ui/figures";
 import { ListCard } from "@/components/ui/list-card";
 import { ProblemNotice, ProblemText } from "@/components/ui/notice";
-import { isAlertKind } from "@/lib/notifications/kinds";
+import { isAlertKind } from "@/lib/identity/core/notification-kinds";
 import { ChannelDialog } from "./channel-dialog";
 
 const TONES = { pending: "warn", delivered: "good", failed: "bad" } as const;
@@ -23,7 +22,7 @@ const TONES = { pending: "warn", delivered: "good", failed: "bad" } as const;
 function Deliveries({ denial }: { denial?: string }): ReactNode {
   const t = useTranslations();
   const query = useRead("deliveries", denial ? undefined : null, { refetchInterval: 3000 });
-  const retry = useAction(redeliverAction);
+  const retry = useAction("redeliver");
   return (
     <>
       <ProblemNotice error={retry.error} />
@@ -70,7 +69,7 @@ export function ChannelsScreen(): ReactNode {
   const query = useRead("channels", denial ? undefined : null);
   const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
   const onClose = (): void => setDialog(undefined);
-  const test = useAction(testChannelAction);
+  const test = useAction("testChannel");
   const doomed = query.data?.find(({ id }) => id === dialog);
   return (
     <>
@@ -114,7 +113,7 @@ export function ChannelsScreen(): ReactNode {
         <ConfirmDialog
           title={doomed.name}
           submit={t("remove")}
-          action={removeChannelAction}
+          operation="removeChannel"
           input={doomed.id}
           onClose={onClose}
         >

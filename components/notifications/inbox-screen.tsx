@@ -3,7 +3,6 @@
 import { BellOff, CheckCheck } from "lucide-react";
 import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { markReadAction } from "@/app/actions";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
@@ -21,11 +20,11 @@ export function InboxScreen(): ReactNode {
   const t = useTranslations("inbox");
   const [cursor] = useSearchParam("cursor");
   const query = useRead("inbox", { locale: useLocale(), cursor }, { refetchInterval: 15_000 });
-  const mark = useAction(markReadAction);
+  const mark = useAction("markRead");
   return (
     <>
       <PageHeader title={t("title")}>
-        <Button icon={CheckCheck} onClick={() => mark.mutate(null)}>
+        <Button icon={CheckCheck} onClick={() => mark.mutate({})}>
           {t("markAll")}
         </Button>
       </PageHeader>
@@ -39,7 +38,7 @@ export function InboxScreen(): ReactNode {
                 {data.map(({ id, title, text, path, unread, createdAt }) => (
                   <li key={id} className="space-y-1 px-4 py-2.5 wrap-anywhere">
                     <div className="flex flex-wrap items-center gap-2">
-                      <Link href={path} className="link" onClick={() => mark.mutate(id)}>
+                      <Link href={path} className="link" onClick={() => mark.mutate({ id })}>
                         {title}
                       </Link>
                       {unread && <Badge tone="accent">{t("unread")}</Badge>}

@@ -4,7 +4,6 @@ import { Check, KeyRound } from "lucide-react";
 import { useLocale, useTranslations } from "next-intl";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
-import { changePasswordAction, endSignInAction, updateProfileAction } from "@/app/actions";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
@@ -20,12 +19,12 @@ import { CheckField, TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
-import type { Profile } from "@/lib/auth/profile";
+import type { Profile } from "@/lib/identity/auth/profile";
 import { TokensCard } from "./tokens-card";
 
 function PasswordDialog({ length, onClose }: { length: number; onClose(): void }): ReactNode {
   const t = useTranslations();
-  const action = useAction(changePasswordAction);
+  const action = useAction("changePassword");
   const { values, text } = useTyped({ current: "", password: "" }, action);
   if (action.isSuccess)
     return (
@@ -61,7 +60,7 @@ function Preferences({ profile: { name, wantsEmail, emailWorks } }: { profile: P
   const t = useTranslations("profile");
   const router = useRouter();
   const locale = useLocale();
-  const action = useAction(updateProfileAction, () => router.refresh());
+  const action = useAction("updateProfile", () => router.refresh());
   const { values, set, text } = useTyped({ name, wantsEmail, locale }, action);
   return (
     <form
@@ -93,7 +92,7 @@ function Preferences({ profile: { name, wantsEmail, emailWorks } }: { profile: P
 
 function SignIns(): ReactNode {
   const t = useTranslations("profile");
-  const end = useAction(endSignInAction);
+  const end = useAction("endOwnSignIn");
   return (
     <>
       <ProblemNotice error={end.error} />

@@ -1,7 +1,6 @@
 import { Plus } from "lucide-react";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { createTokenAction, revokeTokenAction } from "@/app/actions";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
@@ -15,12 +14,12 @@ import { Ago, Moment } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
 import { ShownOnce } from "@/components/ui/shown-once";
-import { can, type Scope, SCOPES } from "@/lib/teams/roles";
+import { can, type Scope, SCOPES } from "@/lib/identity/core/roles";
 
 function TokenDialog({ onClose }: { onClose(): void }): ReactNode {
   const t = useTranslations("profile");
   const { role } = useViewer();
-  const action = useAction(createTokenAction);
+  const action = useAction("createToken");
   const { values, set, text } = useTyped<{ name: string; days: string; scopes: Scope[] }>(
     { name: "", days: "30", scopes: [] },
     action,
@@ -96,7 +95,7 @@ export function TokensCard(): ReactNode {
         <ConfirmDialog
           title={doomed.name}
           submit={t("revoke")}
-          action={revokeTokenAction}
+          operation="revokeToken"
           input={doomed.id}
           onClose={onClose}
         >

@@ -1,6 +1,5 @@
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { reviewRunAction } from "@/app/actions";
 import { useAction } from "@/components/data/use-action";
 import { useTyped } from "@/components/data/use-typed";
 import { useDenial, useViewer } from "@/components/shell/viewer";
@@ -10,9 +9,9 @@ import { Card } from "@/components/ui/card";
 import { Ago } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
-import type { ReviewView } from "@/lib/approvals/clearance";
-import type { RunView } from "@/lib/runs/get-run";
-import { isAtLeast } from "@/lib/teams/roles";
+import { isAtLeast } from "@/lib/identity/core/roles";
+import type { ReviewView } from "@/lib/provisioning/approvals/clearance";
+import type { RunView } from "@/lib/provisioning/runs/get-run";
 
 const TONES = { request: "accent", comment: "neutral", approve: "good", reject: "bad" } as const;
 
@@ -20,7 +19,7 @@ function ReviewForm({ run: { id, authorId, clearance } }: { run: RunView }): Rea
   const t = useTranslations();
   const { userId, role } = useViewer();
   const denial = useDenial("deploy");
-  const action = useAction(reviewRunAction);
+  const action = useAction("reviewRun");
   const { values, set, text } = useTyped({ comment: "" }, action);
   const undecided = clearance.reasons.length > 0 && !clearance.approved;
   const cannotDecide =

@@ -1,39 +1,34 @@
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { cancelRunAction, confirmRunAction } from "@/app/actions";
 import { issueAt, useAction } from "@/components/data/use-action";
 import { useDenial } from "@/components/shell/viewer";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { TextField } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
-import { isSameName } from "@/lib/deployments/name";
 import type { Plan } from "@/lib/engine/types";
-import type { RunView } from "@/lib/runs/get-run";
-import { needsTypedName } from "@/lib/runs/status";
+import { isKeyOf } from "@/lib/platform/json";
+import { isSameName } from "@/lib/provisioning/core/deployment-name";
+import { needsTypedName } from "@/lib/provisioning/core/plan";
+import type { RunView } from "@/lib/provisioning/runs/get-run";
 
-export function ConfirmPanel({
-  run,
-  plan,
-  hasDependents,
-}: {
-  run: RunView;
-  plan: Plan;
-  hasDependents: boolean;
-}): ReactNode {
+/** The rest of the page explains these, so the button needs only a few words. */
+const HINTS = { guardrail: "blocked", needsApproval: "awaitsApproval", hasDependents: "dependents" } as const;
+
+export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): ReactNode {
   const t = useTranslations("run");
   const denial = useDenial("deploy");
-  const confirm = useAction(confirmRunAction);
-  const discard = useAction(cancelRunAction);
+  const confirm = useAction("confirmRun");
+  const discard = useAction("cancelRun");
   const [typedName, setTypedName] = useState("");
   const { id, name, account } = run.deployment;
   const risky = needsTypedName(plan);
-  const { findings, reasons, approved } = run.clearance;
+  const errors = useTranslations("errors");
+  const [blocker] = run.clearance.blockers;
   const blocked =
     denial ??
-    (findings.some(({ effect }) => effect === "block") ? t("blocked") : undefined) ??
-    (reasons.length > 0 && !approved ? t("awaitsApproval") : undefined) ??
-    (hasDependents ? t("dependents") : undefined) ??
+    (blocker &&
+      (isKeyOf(HINTS, blocker.code) ? t(HINTS[blocker.code]) : errors(blocker.code, blocker.params))) ??
     (risky && !isSameName(typedName, name) ? t("typeName", { name }) : undefined);
   return (
     <Card title={t("confirm")}>

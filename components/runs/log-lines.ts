@@ -1,4 +1,4 @@
-import type { NumberedEvent } from "@/lib/runs/events";
+import type { NumberedEvent } from "@/lib/provisioning/runs/events";
 
 export interface LogLine {
   /** From 1. */

@@ -5,8 +5,8 @@ import { Unready } from "@/components/accounts/readiness";
 import { useFormWords } from "@/components/form/form-words";
 import { IssueText } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
-import type { PlanNotes } from "@/lib/engine/types";
-import { isKeyOf } from "@/lib/json";
+import { isKeyOf } from "@/lib/platform/json";
+import type { PlanNotes } from "@/lib/provisioning/core/plan";
 
 function LoginGaps({ gaps }: { gaps: string[] }): ReactNode {
   const t = useTranslations("plan");

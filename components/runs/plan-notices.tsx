@@ -1,6 +1,5 @@
 import { useFormatter, useMessages, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { planDestroyAction } from "@/app/actions";
 import { useRunStarter } from "@/components/data/use-action";
 import { useBlueprint } from "@/components/data/use-blueprint";
 import { useFormWords } from "@/components/form/form-words";
@@ -8,10 +7,10 @@ import { useDenial } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Link } from "@/components/ui/link";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
-import type { Dependent } from "@/lib/deployments/dependents";
-import type { Plan } from "@/lib/engine/types";
-import type { RunView } from "@/lib/runs/get-run";
-import type { Impact } from "@/lib/runs/impact";
+import type { RunPlan } from "@/lib/provisioning/core/plan";
+import type { RunView } from "@/lib/provisioning/runs/get-run";
+import type { Impact } from "@/lib/provisioning/runs/impact";
+import type { Dependent } from "@/lib/provisioning/store/dependents";
 import { PlanNotesView } from "./plan-notes";
 import { ResourceTitle } from "./resource-title";
 
@@ -19,7 +18,7 @@ function Dependents({ dependents }: { dependents: Dependent[] }): ReactNode {
   const t = useTranslations("run");
   const { blueprints } = useMessages();
   const denial = useDenial("deploy");
-  const destroy = useRunStarter(planDestroyAction);
+  const destroy = useRunStarter("planDestroy");
   return (
     <Notice tone="bad" title={t("dependents")}>
       <p>{t("dependentsHelp")}</p>
@@ -68,7 +67,7 @@ export function PlanNotices({
   impact,
 }: {
   run: RunView;
-  plan: Plan;
+  plan: RunPlan;
   impact: Impact | undefined;
 }): ReactNode {
   const t = useTranslations("run");

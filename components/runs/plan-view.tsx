@@ -5,9 +5,9 @@ import { useMessages, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
-import { RESOURCE_CATEGORIES } from "@/lib/blueprints/resources/types";
 import type { Action, Plan, PlanStep } from "@/lib/engine/types";
-import { isDestructive } from "@/lib/runs/status";
+import { isDestructive } from "@/lib/provisioning/core/plan";
+import type { RunView } from "@/lib/provisioning/runs/get-run";
 import { ChangeList } from "./change-list";
 import { ResourceTitle } from "./resource-title";
 
@@ -69,7 +69,10 @@ function Step({ step }: { step: PlanStep }): ReactNode {
   );
 }
 
-export function PlanView({ plan: { steps } }: { plan: Plan }): ReactNode {
+export function PlanView({
+  plan: { steps },
+  categories,
+}: { plan: Plan } & Pick<RunView, "categories">): ReactNode {
   const t = useTranslations("plan");
   const counts = countBy(steps, ({ action }) => action);
   return (
@@ -88,7 +91,7 @@ export function PlanView({ plan: { steps } }: { plan: Plan }): ReactNode {
       <ul className="divide-y">
         {sortBy(steps, [
           ({ action }) => ORDER.indexOf(action),
-          (step) => [...RESOURCE_CATEGORIES.keys()].indexOf(step.type) * (isDestructive(step) ? -1 : 1),
+          (step) => Object.keys(categories).indexOf(step.type) * (isDestructive(step) ? -1 : 1),
           "name",
         ]).map((step) => (
           <Step key={`${step.type} ${step.name}`} step={step} />

@@ -1,8 +1,8 @@
-import type { Operation, PlanStep, RunEvent } from "@/lib/engine/types";
+import type { StepOperation, PlanStep, RunEvent } from "@/lib/engine/types";
 
 export interface Progress {
   state: "waiting" | "started" | "done" | "failed" | "halfway" | "skipped" | "unconfirmed";
-  operation?: Operation;
+  operation?: StepOperation;
   from?: string;
   to?: string;
 }

@@ -3,9 +3,10 @@ import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Elapsed } from "@/components/ui/figures";
-import { CATEGORIES, RESOURCE_CATEGORIES } from "@/lib/blueprints/resources/types";
+import { CATEGORIES } from "@/lib/blueprints/resource-type";
 import type { Plan, RunEvent } from "@/lib/engine/types";
-import { progressOf, type Progress, type RunEnd } from "./progress";
+import type { RunView } from "@/lib/provisioning/runs/get-run";
+import { type Progress, progressOf, type RunEnd } from "./progress";
 import { ResourceTitle } from "./resource-title";
 
 const TONES: Record<Progress["state"], Tone> = {
@@ -20,10 +21,12 @@ const TONES: Record<Progress["state"], Tone> = {
 
 export function ResourceTree({
   plan,
+  categories,
   events,
   end,
 }: {
   plan: Plan;
+  categories: RunView["categories"];
   events: RunEvent[];
   end?: RunEnd;
 }): ReactNode {
@@ -44,7 +47,7 @@ export function ResourceTree({
     >
       <ul className="space-y-3">
         {CATEGORIES.map((category) => {
-          const members = rows.filter(({ step }) => RESOURCE_CATEGORIES.get(step.type) === category);
+          const members = rows.filter(({ step }) => categories[step.type] === category);
           return (
             members.length > 0 && (
               <li key={category}>

@@ -1,7 +1,7 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
-import { isBusy, type RunStatus } from "@/lib/runs/status";
+import { isBusy, type RunStatus } from "@/lib/provisioning/core/run-states";
 
 const TONES: Partial<Record<RunStatus, Tone>> = {
   succeeded: "good",

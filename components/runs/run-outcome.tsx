@@ -1,22 +1,21 @@
 import { RotateCw } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { retryRunAction } from "@/app/actions";
 import { useRunStarter } from "@/components/data/use-action";
 import { useDenial } from "@/components/shell/viewer";
 import { IssueList } from "@/components/specs/issue-list";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Copyable } from "@/components/ui/copy";
-import { Notice, ProblemNotice } from "@/components/ui/notice";
+import { Notice, ProblemNotice, ProblemText } from "@/components/ui/notice";
 import { Facts } from "@/components/ui/table";
 import type { Failure } from "@/lib/engine/types";
-import type { RunView } from "@/lib/runs/get-run";
+import type { RunView } from "@/lib/provisioning/runs/get-run";
 import { ResourceTitle } from "./resource-title";
 
 function NextSteps({ run }: { run: RunView }): ReactNode {
   const t = useTranslations("run");
   const denial = useDenial("deploy");
-  const retry = useRunStarter(retryRunAction);
+  const retry = useRunStarter("retryRun");
   if (!run.canRetry) return <p className="text-dim">{t("superseded")}</p>;
   return (
     <>
@@ -46,7 +45,7 @@ function NextSteps({ run }: { run: RunView }): ReactNode {
 }
 
 function FailureFacts({
-  failure: { reason, resource, code, requestId, message, issues },
+  failure: { reason, resource, code, requestId, message, issues, problem },
 }: {
   failure: Failure;
 }): ReactNode {
@@ -56,6 +55,7 @@ function FailureFacts({
     [t("run.code"), code && <Copyable>{code}</Copyable>],
     [t("run.requestId"), requestId && <Copyable>{requestId}</Copyable>],
     [t("run.message"), message && <span className="whitespace-pre-wrap">{message}</span>],
+    [t("run.cause"), problem && <ProblemText problem={problem} />],
     [t("run.values"), issues && <IssueList issues={issues} />],
     [t("run.nextStep"), t(`failures.${reason}.next`)],
   ];

@@ -3,9 +3,9 @@
 import { CircleStop } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { cancelRunAction } from "@/app/actions";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
+import { PriceChange } from "@/components/price/price-change";
 import { useDenial } from "@/components/shell/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -14,15 +14,15 @@ import { Skeleton } from "@/components/ui/empty";
 import { Ago, Elapsed } from "@/components/ui/figures";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
-import type { RunView } from "@/lib/runs/get-run";
-import { doomedIds, isBusy } from "@/lib/runs/status";
+import { deletedIds } from "@/lib/provisioning/core/plan";
+import { isBusy } from "@/lib/provisioning/core/run-states";
+import type { RunView } from "@/lib/provisioning/runs/get-run";
 import { ApprovalCard } from "./approval-card";
 import { ConfirmPanel } from "./confirm-panel";
 import { Findings } from "./findings";
 import { LogView } from "./log-view";
 import { PlanNotices } from "./plan-notices";
 import { PlanView } from "./plan-view";
-import { PriceChange } from "./price-change";
 import { RecoveredCard } from "./recovered-card";
 import { ResourceTree } from "./resource-tree";
 import { RunBadge } from "./run-badge";
@@ -42,10 +42,10 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
   const { id, kind, number, status, plan, deployment, confirmedAt, finishedAt, priceBefore, priceAfter } =
     run;
   const stream = useRunEvents(id, status);
-  const cancel = useAction(cancelRunAction);
+  const cancel = useAction("cancelRun");
   const { data: impact } = useRead(
     "impact",
-    status === "planned" && plan && doomedIds(plan).length > 0 ? id : undefined,
+    status === "planned" && plan && deletedIds(plan).length > 0 ? id : undefined,
     { gcTime: 0, refetchInterval: 5000 },
   );
   const { sandbox } = deployment.account;
@@ -104,10 +104,11 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
               <Skeleton rows={4} />
             </Card>
           )}
-          {plan && !confirmedAt && <PlanView plan={plan} />}
+          {plan && !confirmedAt && <PlanView plan={plan} categories={run.categories} />}
           {plan && confirmedAt && (
             <>
               <ResourceTree
+                categories={run.categories}
                 plan={plan}
                 events={stream.events.map(({ event }) => event)}
                 end={
@@ -126,11 +127,11 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
           )}
           <Findings findings={run.clearance.findings} />
           <ApprovalCard run={run} />
-          {status === "planned" && plan && (
-            <ConfirmPanel run={run} plan={plan} hasDependents={Boolean(impact?.dependents.length)} />
-          )}
+          {status === "planned" && plan && <ConfirmPanel run={run} plan={plan} />}
         </div>
-        <div className="min-w-0 lg:col-start-1">{plan && confirmedAt ? <PlanView plan={plan} /> : log}</div>
+        <div className="min-w-0 lg:col-start-1">
+          {plan && confirmedAt ? <PlanView plan={plan} categories={run.categories} /> : log}
+        </div>
       </div>
     </>
   );

@@ -2,7 +2,7 @@ import { useQueries, useQueryClient } from "@tanstack/react-query";
 import { range, uniq } from "es-toolkit";
 import { useMemo } from "react";
 import { read } from "@/components/data/use-read";
-import type { NumberedEvent } from "@/lib/runs/events";
+import type { NumberedEvent } from "@/lib/provisioning/runs/events";
 import { linesAmong, type LogLine, seqOfLine } from "./log-lines";
 import type { RunStream } from "./use-run-events";
 

@@ -1,8 +1,8 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
-import type { NumberedEvent } from "@/lib/runs/events";
-import type { RunUpdate } from "@/lib/runs/follow-run";
-import type { RunStatus } from "@/lib/runs/status";
+import type { RunStatus } from "@/lib/provisioning/core/run-states";
+import type { NumberedEvent } from "@/lib/provisioning/runs/events";
+import type { RunUpdate } from "@/lib/provisioning/runs/follow-run";
 
 const RECONNECT_MS = 1000;
 /** How much of a long log comes at first. The rest is fetched when someone looks at it. */

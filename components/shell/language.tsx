@@ -4,7 +4,7 @@ import { Languages } from "lucide-react";
 import { useLocale } from "next-intl";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
-import { type Locale, LOCALE_COOKIE, LOCALE_NAMES, LOCALES } from "@/lib/locales";
+import { type Locale, LOCALE_COOKIE, LOCALE_NAMES, LOCALES } from "@/lib/platform/locales";
 
 export function chooseLocale(locale: Locale): void {
   document.cookie = `${LOCALE_COOKIE}=${locale}; path=/; max-age=31536000; samesite=lax`;

@@ -5,7 +5,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { Empty } from "@/components/ui/empty";
-import type { Problem } from "@/lib/errors";
+import type { Problem } from "@/lib/platform/errors";
 
 export function Outage({ problem }: { problem: Problem }): ReactNode {
   const t = useTranslations();

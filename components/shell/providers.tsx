@@ -4,7 +4,9 @@ import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { setNonce } from "get-nonce";
 import { ThemeProvider } from "next-themes";
 import { type PropsWithChildren, type ReactNode, useEffect, useState } from "react";
-import { isAppError } from "@/lib/errors";
+import { PerformContext } from "@/components/data/use-action";
+import type { Perform } from "@/lib/entry/api/calls";
+import { isAppError } from "@/lib/platform/errors";
 
 function createClient(): QueryClient {
   return new QueryClient({
@@ -17,13 +19,19 @@ function createClient(): QueryClient {
   });
 }
 
-export function Providers({ nonce, children }: PropsWithChildren<{ nonce: string }>): ReactNode {
+export function Providers({
+  nonce,
+  perform,
+  children,
+}: PropsWithChildren<{ nonce: string; perform: Perform }>): ReactNode {
   // For the style with which a dialog stops the page from scrolling.
   useEffect(() => setNonce(document.querySelector<HTMLElement>("script[nonce]")?.nonce ?? ""), []);
   const [client] = useState(createClient);
   return (
     <ThemeProvider attribute="class" disableTransitionOnChange nonce={nonce}>
-      <QueryClientProvider client={client}>{children}</QueryClientProvider>
+      <QueryClientProvider client={client}>
+        <PerformContext value={perform}>{children}</PerformContext>
+      </QueryClientProvider>
     </ThemeProvider>
   );
 }

@@ -2,7 +2,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Link } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
-import { found } from "@/lib/errors";
+import { found } from "@/lib/platform/errors";
 import { PAGES } from "./sections";
 
 /** The title of a section with several pages, and its tabs. */

@@ -4,7 +4,7 @@ import { useTranslations } from "next-intl";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { Link } from "@/components/ui/link";
-import type { Viewer } from "@/lib/auth/sign-ins";
+import type { Viewer } from "@/lib/identity/auth/sign-ins";
 import { InboxLink } from "./inbox-link";
 import { Logo } from "./logo";
 import { Palette } from "./palette";

@@ -4,9 +4,9 @@ import { useTheme } from "next-themes";
 import { useRouter } from "next/navigation";
 import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
-import { updateProfileAction } from "@/app/actions";
+import { useAction } from "@/components/data/use-action";
 import { Menu, MenuItem } from "@/components/ui/menu";
-import { LOCALE_NAMES, LOCALES } from "@/lib/locales";
+import { LOCALE_NAMES, LOCALES } from "@/lib/platform/locales";
 import { chooseLocale } from "./language";
 import { enterTeam } from "./team-change";
 import { useViewer } from "./viewer";
@@ -47,6 +47,7 @@ async function signOut(): Promise<void> {
 }
 
 export function UserMenu(): ReactNode {
+  const saveProfile = useAction("updateProfile");
   const t = useTranslations("nav");
   const router = useRouter();
   const { name, email, teamId, teamName, teams, role } = useViewer();
@@ -77,7 +78,7 @@ export function UserMenu(): ReactNode {
       <Choices
         value={useLocale()}
         options={LOCALES.map((locale) => [locale, LOCALE_NAMES[locale]])}
-        onChange={(locale) => void updateProfileAction({ locale }).finally(() => chooseLocale(locale))}
+        onChange={(locale) => saveProfile.mutate({ locale }, { onSettled: () => chooseLocale(locale) })}
       />
       <MenuItem icon={UserCog} onSelect={() => router.push("/profile")}>
         {t("profile")}

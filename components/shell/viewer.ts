@@ -1,7 +1,7 @@
 import { useTranslations } from "next-intl";
 import { createContext, use } from "react";
-import type { Viewer } from "@/lib/auth/sign-ins";
-import { can, type Permission } from "@/lib/teams/roles";
+import type { Viewer } from "@/lib/identity/auth/sign-ins";
+import { can, type Permission } from "@/lib/identity/core/roles";
 
 export const ViewerContext = createContext<Viewer | undefined>(undefined);
 

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { download } from "@/components/data/download";
 import { MenuItem } from "@/components/ui/menu";
 import { loadBlueprint } from "@/lib/blueprints/registry";
-import type { SpecFile } from "@/lib/spec-files/spec-file";
+import type { SpecFile } from "@/lib/blueprints/spec-files/spec-file";
 
 const SPEC_FORMATS = ["yaml", "json"] as const;
 
@@ -15,7 +15,7 @@ async function downloadSpec(
 ): Promise<void> {
   // The YAML library is large, so it loads when someone needs it.
   const [{ writeSpecFile }, blueprint] = await Promise.all([
-    import("@/lib/spec-files/spec-file"),
+    import("@/lib/blueprints/spec-files/spec-file"),
     loadBlueprint(id),
   ]);
   download(`${file.name || id}.${format}`, writeSpecFile({ id, blueprint }, file, format));

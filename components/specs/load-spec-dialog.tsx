@@ -1,13 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import { useState, type ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useFormWords } from "@/components/form/form-words";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Labelled } from "@/components/ui/labelled";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
-import type { SpecFile } from "@/lib/spec-files/spec-file";
+import type { SpecFile } from "@/lib/blueprints/spec-files/spec-file";
 import { IssueList } from "./issue-list";
 
 interface Props {
@@ -23,7 +23,7 @@ export function LoadSpecDialog({ id, blueprint, onLoad, onClose }: Props): React
   const [text, setText] = useState("");
   const reading = useMutation({
     async mutationFn(source: File | string) {
-      const { readSpecFile, readSpecText } = await import("@/lib/spec-files/spec-file");
+      const { readSpecFile, readSpecText } = await import("@/lib/blueprints/spec-files/spec-file");
       return typeof source === "string"
         ? readSpecText({ id, blueprint }, source)
         : readSpecFile({ id, blueprint }, source);

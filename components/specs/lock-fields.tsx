@@ -6,7 +6,7 @@ import { useFormWords } from "@/components/form/form-words";
 import { useDenial } from "@/components/shell/viewer";
 import { CheckList } from "@/components/ui/check-list";
 import { CheckField } from "@/components/ui/labelled";
-import type { AssessRequest } from "@/lib/deployments/assess";
+import type { InputOf } from "@/lib/entry/api/calls";
 import { isVisible } from "@/lib/spec/field";
 
 /** `open` is undefined while the template locks nothing. */
@@ -15,7 +15,7 @@ export function LockFields({
   open,
   onChange,
 }: {
-  proposal: AssessRequest;
+  proposal: InputOf<"assess">;
   open: string[] | undefined;
   onChange(open: string[] | undefined): void;
 }): ReactNode {

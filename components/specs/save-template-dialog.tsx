@@ -1,12 +1,11 @@
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { saveTemplateAction } from "@/app/actions";
 import { issueAt, useAction } from "@/components/data/use-action";
 import { ButtonLink } from "@/components/ui/button";
 import { Dialog, FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
-import type { AssessRequest } from "@/lib/deployments/assess";
+import type { InputOf } from "@/lib/entry/api/calls";
 import { OtherIssues } from "./issue-list";
 import { LockFields } from "./lock-fields";
 
@@ -14,11 +13,11 @@ export function SaveTemplateDialog({
   proposal,
   onClose,
 }: {
-  proposal: AssessRequest;
+  proposal: InputOf<"assess">;
   onClose(): void;
 }): ReactNode {
   const t = useTranslations("templates");
-  const action = useAction(saveTemplateAction);
+  const action = useAction("saveTemplate");
   const [name, setName] = useState("");
   const [openFields, setOpenFields] = useState<string[]>();
   if (action.isSuccess) {

@@ -1,7 +1,6 @@
 import { round } from "es-toolkit";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { planDeploymentAction } from "@/app/actions";
 import { CsvButton } from "@/components/charts/csv-button";
 import { type Cell, exportName } from "@/components/data/csv";
 import { useRunStarter } from "@/components/data/use-action";
@@ -14,13 +13,13 @@ import { Moment, Money, Percent } from "@/components/ui/figures";
 import { ProblemNotice } from "@/components/ui/notice";
 import { Facts, Table } from "@/components/ui/table";
 import { limitText } from "@/lib/blueprints/fleet";
-import type { Advice } from "@/lib/spot/get-advice";
+import type { Advice } from "@/lib/monitoring/spot/get-advice";
 
 export function AdviceView({ advice }: { advice: Advice }): ReactNode {
   const t = useTranslations("advisor");
   const format = useFormatter();
   const denial = useDenial("deploy");
-  const plan = useRunStarter(planDeploymentAction);
+  const plan = useRunStarter("planDeployment");
   const { rows, asked, link, change, proof, sandbox, currency = "", stockSince } = advice;
   const [advised] = rows;
   if (!advised || !link) return null;

@@ -4,7 +4,6 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { Lightbulb } from "lucide-react";
 import { useMessages, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { watchTypesAction } from "@/app/actions";
 import { issueAt, useAction } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
 import { useRead } from "@/components/data/use-read";
@@ -19,7 +18,7 @@ import { Fetched } from "@/components/ui/fetched";
 import { SelectField, TextField } from "@/components/ui/labelled";
 import { Link } from "@/components/ui/link";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
-import type { AccountView } from "@/lib/accounts/list-accounts";
+import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 import { AdviceView } from "./advice-view";
 import { whereAmong, WhereFields } from "./where-fields";
 
@@ -27,7 +26,7 @@ const NEEDS = ["cpu", "memory", "gpu", "nodes", "tolerance"] as const;
 const OWN = ["ownTypes", "ownZones", "ownBase"] as const;
 
 export function AdvisorScreen({
-  accounts: all,
+  accounts,
   blueprintIds,
 }: {
   accounts: AccountView[];
@@ -37,12 +36,11 @@ export function AdvisorScreen({
   const { blueprints } = useMessages();
   const denial = useDenial("deploy");
   const [filters, setFilters] = useFilters();
-  const accounts = all.filter(({ cloud }) => cloud === "alibaba");
   const known = useRead("market", { days: 1 });
   const where = whereAmong(accounts, filters, known.data?.place);
   const request = useDebounced(known.isPending ? null : { ...filters, ...where }, 400);
   const query = useRead("advice", request ?? undefined, { placeholderData: keepPreviousData });
-  const watch = useAction(watchTypesAction);
+  const watch = useAction("watchTypes");
   const { data: deployment } = useRead("deployment", filters.deploymentId);
   const { asked, parents } = query.data ?? {};
 

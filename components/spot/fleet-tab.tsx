@@ -5,7 +5,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ChartCard } from "@/components/charts/chart-card";
 import { type Series, seriesColor } from "@/components/charts/series";
-import { purseKey } from "@/components/costs/spend-filters";
+import { currencyKey } from "@/components/costs/spend-filters";
 import { useBlueprint } from "@/components/data/use-blueprint";
 import { useRead } from "@/components/data/use-read";
 import { AlertList } from "@/components/monitoring/alert-list";
@@ -18,8 +18,9 @@ import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { Ago, Money, Percent } from "@/components/ui/figures";
 import { Stat, Stats, Unknown } from "@/components/ui/stat";
-import type { DeploymentView } from "@/lib/deployments/get-deployment";
-import type { FleetView } from "@/lib/spot/get-fleet";
+import { CLOUD_PROFILES } from "@/lib/clouds/registry";
+import type { FleetView } from "@/lib/monitoring/spot/get-fleet";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { DaysFilter, useDays } from "./days-filter";
 import { ActivityCard, NodesCard, TimelineCard } from "./fleet-tables";
 import { ShockButton } from "./shock-dialog";
@@ -96,8 +97,8 @@ export function FleetTab({
   const { data: blueprint } = useBlueprint(blueprintId);
   const { nodes = [], limits = {}, currency } = query.data ?? {};
   const types = uniq([...Object.keys(limits), ...nodes.map(({ instanceType }) => instanceType)]).sort();
-  const purse = purseKey({
-    currency: currency ?? (blueprint?.cloud === "spot" ? "USD" : "CNY"),
+  const purse = currencyKey({
+    currency: currency ?? (blueprint ? CLOUD_PROFILES[blueprint.cloud].currency : ""),
     sandbox: account.sandbox,
   });
   return (

@@ -7,8 +7,8 @@ import { Card } from "@/components/ui/card";
 import { Ago, Moment, Money, Percent } from "@/components/ui/figures";
 import { Unknown } from "@/components/ui/stat";
 import { PagedTable } from "@/components/ui/table";
-import type { FleetView } from "@/lib/spot/get-fleet";
-import type { FleetEvent } from "@/lib/spot/timeline";
+import type { FleetView } from "@/lib/monitoring/spot/get-fleet";
+import type { FleetEvent } from "@/lib/monitoring/spot/timeline";
 
 const EVENT_TONES: Record<FleetEvent["kind"], Tone> = {
   interrupted: "bad",

@@ -8,8 +8,8 @@ import { SandboxBadge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Table } from "@/components/ui/table";
 import type { Stock } from "@/lib/clouds/types";
-import { isKeyOf } from "@/lib/json";
-import type { MarketView } from "@/lib/spot/get-market";
+import type { MarketView } from "@/lib/monitoring/spot/get-market";
+import { isKeyOf } from "@/lib/platform/json";
 
 type Row = MarketView["markets"][number];
 

@@ -5,7 +5,6 @@ import { groupBy, uniq } from "es-toolkit";
 import { ChartLine, Eye, EyeOff } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { watchTypesAction } from "@/app/actions";
 import { ChartCard } from "@/components/charts/chart-card";
 import { type Series, seriesColor } from "@/components/charts/series";
 import { issueAt, useAction } from "@/components/data/use-action";
@@ -21,8 +20,9 @@ import { Fetched } from "@/components/ui/fetched";
 import { Labelled } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
 import { isSandbox } from "@/components/wizard/place-fields";
-import type { AccountView } from "@/lib/accounts/list-accounts";
-import type { MarketView } from "@/lib/spot/get-market";
+import { CLOUD_PROFILES } from "@/lib/clouds/registry";
+import type { AccountView } from "@/lib/identity/accounts/list-accounts";
+import type { MarketView } from "@/lib/monitoring/spot/get-market";
 import { DaysFilter, useDays } from "./days-filter";
 import { HeatMap } from "./heat-map";
 import { ShockButton } from "./shock-dialog";
@@ -77,7 +77,7 @@ export function MarketScreen({ accounts: all }: { accounts: AccountView[] }): Re
   const t = useTranslations("market");
   const denial = useDenial("deploy");
   const [filters, setFilters] = useFilters();
-  const accounts = all.filter(({ cloud }) => cloud !== "spot");
+  const accounts = all.filter(({ cloud }) => !CLOUD_PROFILES[cloud].gaps.includes("prices"));
   const query = useRead(
     "market",
     { accountId: filters.accountId, region: filters.region, instanceType: filters.type, days: useDays() },
@@ -85,10 +85,11 @@ export function MarketScreen({ accounts: all }: { accounts: AccountView[] }): Re
   );
   const where = whereAmong(accounts, filters, query.data?.place);
   const sandbox = isSandbox(accounts, where?.accountId);
-  const action = useAction(watchTypesAction);
+  const action = useAction("watchTypes");
   const types = uniq(query.data?.markets.map(({ instanceType }) => instanceType) ?? []);
 
   function watch(type: string, watch: boolean): void {
+    if (!where) return;
     action.mutate({ ...where, instanceTypes: [type], watch });
     if (watch) setFilters({ ...where, type });
   }

@@ -1,7 +1,6 @@
 import { Zap } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { shockSandboxMarketAction } from "@/app/actions";
 import { useAction } from "@/components/data/use-action";
 import { useSearchParam } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/shell/viewer";
@@ -20,7 +19,7 @@ export function ShockButton({
   const t = useTranslations("shock");
   const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
   const onClose = (): void => setDialog(undefined);
-  const action = useAction(shockSandboxMarketAction, onClose);
+  const action = useAction("shockSandboxMarket", onClose);
   const [instanceType = instanceTypes[0], setInstanceType] = useState<string>();
   const [shock, setShock] = useState<MarketShock>("priceSpike");
   return (
@@ -33,7 +32,7 @@ export function ShockButton({
           title={t("title")}
           submit={t("submit")}
           {...{ action, onClose }}
-          onSubmit={() => action.mutate({ accountId, instanceType, shock })}
+          onSubmit={() => instanceType && action.mutate({ accountId, instanceType, shock })}
         >
           <p className="text-dim">{t("help")}</p>
           <SelectField

@@ -2,7 +2,7 @@ import type { PropsWithChildren, ReactNode } from "react";
 import { type Filters, useFilters } from "@/components/data/use-search-param";
 import { FormContext, type Where } from "@/components/form/form-state";
 import { isSandbox, PlaceFields } from "@/components/wizard/place-fields";
-import type { AccountView } from "@/lib/accounts/list-accounts";
+import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 
 /** Account and region, kept in the address. Children may use pickers that ask that account. */
 export function WhereFields({

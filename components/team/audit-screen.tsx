@@ -21,14 +21,15 @@ import { Notice } from "@/components/ui/notice";
 import { OlderPager } from "@/components/ui/older-pager";
 import { FilterBar } from "@/components/ui/stat";
 import { Table } from "@/components/ui/table";
-import type { AuditRequest, AuditView } from "@/lib/audit/list-audit";
-import { AppError } from "@/lib/errors";
-import { type JsonObject, leaves, objectsIn } from "@/lib/json";
+import type { AuditView } from "@/lib/entry/administration/list-audit";
+import type { InputOf } from "@/lib/entry/api/calls";
+import { AppError } from "@/lib/platform/errors";
+import { type JsonObject, leaves, objectsIn } from "@/lib/platform/json";
 
 const MOST_EXPORTED = 50_000;
 const COLUMNS = ["time", "who", "what", "target", "from", "details"] as const;
 
-async function allEntries(filter: AuditRequest): Promise<AuditView[]> {
+async function allEntries(filter: InputOf<"listAudit">): Promise<AuditView[]> {
   const entries: AuditView[] = [];
   let cursor: string | undefined;
   do {

@@ -1,7 +1,6 @@
 import { Plus } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { removeGroupMappingAction, saveGroupMappingAction } from "@/app/actions";
 import type { SsoChoice } from "@/components/auth/sso-buttons";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
@@ -13,14 +12,14 @@ import { FormDialog } from "@/components/ui/dialog";
 import { SelectField, TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
 import { ProblemNotice } from "@/components/ui/notice";
-import type { Role } from "@/lib/role-names";
+import type { Role, SsoProvider } from "@/lib/identity/core/role-names";
 import { RoleField } from "./role-field";
 
 function GroupDialog({ providers, onClose }: { providers: SsoChoice[]; onClose(): void }): ReactNode {
   const t = useTranslations("members");
-  const action = useAction(saveGroupMappingAction, onClose);
-  const { values, set, text } = useTyped<{ provider?: string; name: string; role: Role }>(
-    { provider: providers[0]?.id, name: "", role: "operator" },
+  const action = useAction("saveGroupMapping", onClose);
+  const { values, set, text } = useTyped<{ provider: SsoProvider; name: string; role: Role }>(
+    { provider: providers[0]?.id ?? "oidc", name: "", role: "operator" },
     action,
   );
   return (
@@ -50,7 +49,7 @@ export function GroupsCard({ providers }: { providers: SsoChoice[] }): ReactNode
   const t = useTranslations("members");
   const denial = useDenial("manageTeam");
   const query = useRead("groups", denial ? undefined : null);
-  const remove = useAction(removeGroupMappingAction);
+  const remove = useAction("removeGroupMapping");
   const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
   const missing = providers.length === 0 ? t("noProvider") : undefined;
   return (

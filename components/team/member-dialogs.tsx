@@ -1,13 +1,5 @@
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import {
-  addTeamAction,
-  changeRoleAction,
-  inviteAction,
-  issuePasswordResetAction,
-  removeMemberAction,
-  renameTeamAction,
-} from "@/app/actions";
 import { useAction } from "@/components/data/use-action";
 import { useTyped } from "@/components/data/use-typed";
 import { enterTeam } from "@/components/shell/team-change";
@@ -16,8 +8,8 @@ import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";
 import { ShownOnce } from "@/components/ui/shown-once";
-import type { Role } from "@/lib/role-names";
-import type { MemberView } from "@/lib/teams/members";
+import type { Role } from "@/lib/identity/core/role-names";
+import type { MemberView } from "@/lib/identity/teams/members";
 import { RoleField } from "./role-field";
 
 interface Props {
@@ -27,7 +19,7 @@ interface Props {
 
 export function InviteDialog({ onClose }: { onClose(): void }): ReactNode {
   const t = useTranslations("members");
-  const action = useAction(inviteAction);
+  const action = useAction("invite");
   const { values, set, text } = useTyped<{ email: string; role: Role }>(
     { email: "", role: "operator" },
     action,
@@ -57,7 +49,7 @@ export function InviteDialog({ onClose }: { onClose(): void }): ReactNode {
 export function RoleDialog({ member, onClose }: Props): ReactNode {
   const t = useTranslations("members");
   const own = useViewer().userId === member.id;
-  const action = useAction(changeRoleAction, own ? () => location.assign("/team") : onClose);
+  const action = useAction("changeRole", own ? () => location.assign("/team") : onClose);
   const [role, setRole] = useState(member.role);
   return (
     <FormDialog
@@ -74,7 +66,7 @@ export function RoleDialog({ member, onClose }: Props): ReactNode {
 
 export function ResetDialog({ member: { id, name }, onClose }: Props): ReactNode {
   const t = useTranslations("members");
-  const action = useAction(issuePasswordResetAction);
+  const action = useAction("issuePasswordReset");
   if (action.data)
     return (
       <ShownOnce
@@ -103,7 +95,7 @@ export function RemoveMemberDialog({ member: { id, name, provider }, onClose }: 
     <ConfirmDialog
       title={name}
       submit={t(own ? "leave" : "remove")}
-      action={removeMemberAction}
+      operation="removeMember"
       input={id}
       onDone={own ? () => location.assign("/") : onClose}
       onClose={onClose}
@@ -116,8 +108,8 @@ export function RemoveMemberDialog({ member: { id, name, provider }, onClose }: 
 export function TeamDialog({ fresh, onClose }: { fresh: boolean; onClose(): void }): ReactNode {
   const t = useTranslations("members");
   const { teamName } = useViewer();
-  const add = useAction(addTeamAction, ({ teamId }) => enterTeam(teamId));
-  const rename = useAction(renameTeamAction, () => location.assign("/team"));
+  const add = useAction("addTeam", ({ teamId }) => enterTeam(teamId));
+  const rename = useAction("renameTeam", () => location.assign("/team"));
   const action = fresh ? add : rename;
   const { values, text } = useTyped({ name: fresh ? "" : teamName }, action);
   return (

@@ -3,7 +3,6 @@
 import { Ellipsis, KeyRound, Pencil, UserMinus, UserPlus } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { revokeInvitationAction } from "@/app/actions";
 import type { SsoChoice } from "@/components/auth/sso-buttons";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
@@ -22,7 +21,7 @@ import { InviteDialog, RemoveMemberDialog, ResetDialog, RoleDialog, TeamDialog }
 function Invitations({ denial }: { denial?: string }): ReactNode {
   const t = useTranslations("members");
   const query = useRead("invitations", denial ? undefined : null);
-  const revoke = useAction(revokeInvitationAction);
+  const revoke = useAction("revokeInvitation");
   return (
     <>
       <ProblemNotice error={revoke.error} />

@@ -2,7 +2,6 @@
 
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { savePolicyAction } from "@/app/actions";
 import { useAction } from "@/components/data/use-action";
 import { Fields } from "@/components/form/fields";
 import { FormContext } from "@/components/form/form-state";
@@ -11,15 +10,15 @@ import { useDenial } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
-import { approvalShape, guardrailShape, type Policy, POLICY_FIELDS } from "@/lib/guardrails/policy";
-import type { JsonObject } from "@/lib/json";
+import type { JsonObject } from "@/lib/platform/json";
+import { approvalShape, guardrailShape, type Policy, POLICY_FIELDS } from "@/lib/provisioning/core/policy";
 import { fieldsOf } from "@/lib/spec/field";
 import { readFields } from "@/lib/spec/read";
 
 export function PolicyScreen({ initial }: { initial: Policy }): ReactNode {
   const t = useTranslations("policy");
   const denial = useDenial("manageTeam");
-  const action = useAction(savePolicyAction);
+  const action = useAction("savePolicy");
   const [values, setValues] = useState<JsonObject>(initial);
   const reading = readFields(POLICY_FIELDS, values);
   const scope = { spec: reading.values, siblings: reading.values };

@@ -1,6 +1,6 @@
 import { xor } from "es-toolkit";
 import type { ReactNode } from "react";
-import type { Issue } from "@/lib/spec/issues";
+import type { Issue } from "@/lib/platform/issues";
 import { CheckField, Labelled } from "./labelled";
 
 export function CheckList<Value extends string>({

@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
 import { useAction } from "@/components/data/use-action";
-import type { Outcome } from "@/lib/errors";
+import type { InputOf, OperationName } from "@/lib/entry/api/calls";
 import { FormDialog } from "./dialog";
 
-/** Asks before a server action that cannot be undone. */
-export function ConfirmDialog({
+/** Asks before an operation that cannot be undone. */
+export function ConfirmDialog<Name extends OperationName>({
   title,
   submit,
-  action: call,
+  operation,
   input,
   onDone,
   onClose,
@@ -15,13 +15,13 @@ export function ConfirmDialog({
 }: {
   title: string;
   submit: string;
-  action(input: unknown): Promise<Outcome<unknown>>;
-  input: unknown;
+  operation: Name;
+  input: InputOf<Name>;
   onDone?(): void;
   onClose(): void;
   children: string;
 }): ReactNode {
-  const action = useAction(call, onDone ?? onClose);
+  const action = useAction(operation, onDone ?? onClose);
   return (
     <FormDialog danger {...{ title, submit, action, onClose }} onSubmit={() => action.mutate(input)}>
       <p>{children}</p>

@@ -1,9 +1,9 @@
 import clsx from "clsx";
 import { useMessages, useTranslations } from "next-intl";
 import { type ComponentProps, type ReactNode, useId } from "react";
-import { found } from "@/lib/errors";
-import { isKeyOf } from "@/lib/json";
-import type { Issue } from "@/lib/spec/issues";
+import { found } from "@/lib/platform/errors";
+import type { Issue } from "@/lib/platform/issues";
+import { isKeyOf } from "@/lib/platform/json";
 
 /** What ties a control to its label, help and error. */
 export interface ControlProps {

@@ -3,7 +3,7 @@ import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { problemOf } from "@/components/data/use-read";
-import type { Problem } from "@/lib/errors";
+import type { Problem } from "@/lib/platform/errors";
 import { type Tone, TONES } from "./badge";
 import { IssueText } from "./labelled";
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
-import { JsonObjectInput } from "@/lib/input";
+import { JsonObjectInput } from "@/lib/platform/input";
 import { mapSecrets, STORED_SECRET } from "@/lib/spec/secrets";
 
 const Stored = z.object({

@@ -3,7 +3,6 @@
 import { Trash2 } from "lucide-react";
 import { useMessages, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { removeTemplateAction } from "@/app/actions";
 import { useRead } from "@/components/data/use-read";
 import { useDenial } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
@@ -13,7 +12,7 @@ import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Link } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
 import { Table } from "@/components/ui/table";
-import type { TemplateView } from "@/lib/templates/templates";
+import type { TemplateView } from "@/lib/provisioning/templates/templates";
 
 function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
   const t = useTranslations("templates");
@@ -56,7 +55,7 @@ function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
         <ConfirmDialog
           title={t("removeNamed", { name: doomed.name })}
           submit={t("remove")}
-          action={removeTemplateAction}
+          operation="removeTemplate"
           input={doomed.id}
           onClose={onClose}
         >

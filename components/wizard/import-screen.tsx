@@ -2,7 +2,6 @@
 
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { planImportAction } from "@/app/actions";
 import { issueAt, useRunStarter } from "@/components/data/use-action";
 import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { FormContext } from "@/components/form/form-state";
@@ -12,14 +11,14 @@ import { Button } from "@/components/ui/button";
 import { Labelled, TextField } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
-import type { AccountView } from "@/lib/accounts/list-accounts";
+import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 import { isSandbox, PlaceFields, placeIn } from "./place-fields";
 import { type Loaded, WithBlueprint } from "./with-blueprint";
 
 function ImportForm({ blueprintId, blueprint, accounts }: Loaded): ReactNode {
   const t = useTranslations();
   const denial = useDenial("deploy");
-  const action = useRunStarter(planImportAction);
+  const action = useRunStarter("planImport");
   const [form, setForm] = useState({ ...placeIn(accounts[0], blueprint), resourceId: "", name: "" });
   const sandbox = isSandbox(accounts, form.accountId);
   return (

@@ -4,9 +4,9 @@ import type { ReactNode } from "react";
 import { ChangeList } from "@/components/runs/change-list";
 import { IssueList } from "@/components/specs/issue-list";
 import { Notice } from "@/components/ui/notice";
+import { type Issue, rootOf } from "@/lib/platform/issues";
+import type { TemplateLock } from "@/lib/provisioning/store/template-locks";
 import { diffSpecs } from "@/lib/spec/diff";
-import { type Issue, rootOf } from "@/lib/spec/issues";
-import type { TemplateLock } from "@/lib/templates/locks";
 
 /** What a template has fixed, and what is wrong with it that its user cannot mend. */
 export function LockedValues({

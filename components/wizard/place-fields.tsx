@@ -3,9 +3,9 @@ import type { ReactNode } from "react";
 import type { Where } from "@/components/form/form-state";
 import { Picker } from "@/components/form/picker";
 import { Labelled, SelectField } from "@/components/ui/labelled";
-import type { AccountView } from "@/lib/accounts/list-accounts";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
-import type { Issue } from "@/lib/spec/issues";
+import type { AccountView } from "@/lib/identity/accounts/list-accounts";
+import type { Issue } from "@/lib/platform/issues";
 
 export function isSandbox(accounts: AccountView[], accountId: string | undefined): boolean {
   return accounts.some(({ id, sandbox }) => sandbox && id === accountId);

@@ -3,18 +3,16 @@ import { isEqual, omitBy, uniqBy } from "es-toolkit";
 import { get } from "es-toolkit/compat";
 import { useState } from "react";
 import * as z from "zod";
-import { planDeploymentAction } from "@/app/actions";
 import { type Action, useRunStarter } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
 import { problemOf, read, useRead } from "@/components/data/use-read";
 import { Region } from "@/lib/clouds/region";
-import type { Assessment } from "@/lib/deployments/assess";
-import { DeploymentName } from "@/lib/deployments/name";
-import type { PlanRequest } from "@/lib/deployments/plan-deployment";
-import { LifetimeDays } from "@/lib/input";
-import type { JsonObject } from "@/lib/json";
-import type { StartedRun } from "@/lib/runs/start-run";
-import { isError, type Issue, toIssues } from "@/lib/spec/issues";
+import { LifetimeDays } from "@/lib/platform/input";
+import { isError, type Issue, toIssues } from "@/lib/platform/issues";
+import type { JsonObject } from "@/lib/platform/json";
+import { DeploymentName } from "@/lib/provisioning/core/deployment-name";
+import type { Assessment } from "@/lib/provisioning/deployments/assess";
+import type { PlanRequest } from "@/lib/provisioning/deployments/plan-deployment";
 import type { Reading } from "@/lib/spec/read";
 import { splitSecrets } from "@/lib/spec/secrets";
 import type { Draft } from "./draft";
@@ -29,7 +27,7 @@ export interface Wizard extends DraftState {
   outdated: boolean;
   /** Those to show: an empty field is no fault until someone has cleared it or asked for the review. */
   issues: Issue[];
-  plan: Action<StartedRun>;
+  plan: Action<"planDeployment">;
   setValues(values: JsonObject): void;
   /** Starts the plan, or returns the first issue that stands in its way. */
   review(): Promise<Issue | undefined>;
@@ -65,7 +63,7 @@ export function useWizard(props: WizardProps): Wizard {
   const values = { ...suggested, ...draft.spec };
   const reading = blueprint.read(values, editing?.running);
 
-  const plan = useRunStarter(planDeploymentAction, state.forget);
+  const plan = useRunStarter("planDeployment", state.forget);
   const refused =
     plan.error && isEqual(reviewed, draft)
       ? (problemOf(plan.error).issues ?? []).filter(({ path }) => path)

@@ -5,8 +5,8 @@ import { useBlueprint } from "@/components/data/use-blueprint";
 import { ButtonLink } from "@/components/ui/button";
 import { Empty, Skeleton } from "@/components/ui/empty";
 import { ProblemNotice } from "@/components/ui/notice";
-import type { AccountView } from "@/lib/accounts/list-accounts";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
+import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 
 export interface Loaded {
   blueprintId: string;

@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import type { AccountView } from "@/lib/accounts/list-accounts";
+import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 import type { WizardProps } from "./use-draft";
 import { WithBlueprint } from "./with-blueprint";
 import { WizardForm } from "./wizard";

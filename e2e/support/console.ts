@@ -13,7 +13,6 @@ export async function withServer({}, use) {
     SLIPWAY_SANDBOX_PACE: "0.1",
   });
   // This one lives for minutes.
-  server.nodeFlags = [];
   expect(await server.start(), server.output).toBeUndefined();
   await use(server);
   await server.remove();

@@ -1,14 +1,15 @@
-import type { Catalog, CloudId, Option } from "@/lib/clouds/types";
+import type { CloudId } from "@/lib/clouds/registry";
+import type { Catalog, Option } from "@/lib/clouds/types";
 import type { Declaration } from "@/lib/engine/program";
 import type { ResourceRecord } from "@/lib/engine/types";
-import type { JsonObject } from "@/lib/json";
+import type { Issue } from "@/lib/platform/issues";
+import type { JsonObject } from "@/lib/platform/json";
 import type { Edit } from "@/lib/spec/edits";
 import type { Change, Field } from "@/lib/spec/field";
-import type { Issue } from "@/lib/spec/issues";
 import type { Reading } from "@/lib/spec/read";
 import type { Advisable, FleetPlan } from "./fleet";
 import type { PriceItem } from "./price";
-import type { ResourceType } from "./resources/types";
+import type { ResourceType } from "./resource-type";
 
 /** Which deployment a program is for. */
 export interface Target {
@@ -20,7 +21,7 @@ export interface Target {
 }
 
 /** What a rule may consult beyond the spec. */
-export interface Surroundings {
+export interface CheckContext {
   catalog: Catalog;
   /** What the deployment already has, so that it is not taken for a clash. */
   owned: ResourceRecord[];
@@ -54,7 +55,7 @@ export interface ConnectHint {
 
 /** A provider resource that the wizard stands for. A test holds this against the provider's input type. */
 export interface Coverage {
-  type: ResourceType;
+  type: string;
   /** Input path to the reason why no field offers it. */
   excluded: Record<string, string>;
   /** Input path to the path of its field, where they differ. The empty path is the resource itself. */
@@ -79,7 +80,7 @@ export interface Adoption {
 }
 
 /** The most that a spec can come to, for the guardrails. */
-export interface Reach {
+export interface SpecLimits {
   instanceTypes: string[];
   /** It also lets the cloud pick types by their attributes. */
   anyType?: boolean;
@@ -118,7 +119,7 @@ export interface Essentials<Spec, Draft> {
   rules(spec: Draft): Issue[];
   price(spec: Draft, catalog: Catalog): PriceItem[] | Promise<PriceItem[]>;
   diagram(spec: Draft): DiagramNode[];
-  reach(spec: Draft): Reach;
+  reach(spec: Draft): SpecLimits;
   /** Nothing for a spec that has no machines of its own. */
   fleet(spec: Draft, resources: ResourceRecord[]): FleetPlan | undefined;
   program(spec: Spec, target: Target): { resources: Declaration[]; outputs: JsonObject };
@@ -132,14 +133,14 @@ export interface Extras<Draft> {
   /** The ids of the account's readiness checks that the spec depends on, beyond those that every spec does. */
   needs(spec: Draft): string[];
   /** Rules that need the account. That each picked value exists and is in stock is checked for every blueprint. */
-  check(spec: Draft, surroundings: Surroundings): Promise<Issue[]>;
+  check(spec: Draft, context: CheckContext): Promise<Issue[]>;
   /** Values for empty fields that only the account can tell, such as a zone with stock. */
   suggest(spec: Draft, catalog: Catalog): Promise<Draft>;
   /** What the spec leaves room for, by key under `capacity` in the messages. */
   capacity(spec: Draft, catalog: Catalog): Promise<Record<string, number | undefined>>;
   scalable(spec: Draft): ScalableSize[];
   /** Inputs that the provider reads back as something else than was declared, such as an autoscaler's size. They are no drift. */
-  autoscaled(spec: Draft): string[];
+  cloudOwned(spec: Draft): string[];
   /** The field whose rows of key and value become tags in the cloud. It is `tags`, if there is one. */
   tagField: string | undefined;
   advisable: Advisable<Draft> | undefined;
@@ -153,6 +154,8 @@ export interface Extras<Draft> {
 
 /** A blueprint as the rest of Slipway sees it, with its spec as plain JSON. */
 export interface Blueprint extends Essentials<JsonObject, JsonObject>, Extras<JsonObject> {
+  /** By type, in the order in which they are made. */
+  resourceTypes: Record<string, ResourceType>;
   fields: Record<string, Field>;
   steps: Record<string, Record<string, Field>>;
   /** One more than the number of its migrations. */

@@ -1,8 +1,9 @@
-import { difference, isEqual, mapValues, omit, omitBy, pickBy } from "es-toolkit";
+import { difference, isEqual, keyBy, mapValues, omit, omitBy, pickBy } from "es-toolkit";
 import { get } from "es-toolkit/compat";
 import * as z from "zod";
 import type { Declaration } from "@/lib/engine/program";
-import { type JsonObject, objectsIn } from "@/lib/json";
+import { isError, type Issue, rootOf } from "@/lib/platform/issues";
+import { type JsonObject, objectsIn } from "@/lib/platform/json";
 import { toggle } from "@/lib/spec/controls";
 import { editsOf } from "@/lib/spec/edits";
 import {
@@ -13,10 +14,10 @@ import {
   FORCED_REPLACEMENTS,
   isWithheld,
 } from "@/lib/spec/field";
-import { isError, type Issue, rootOf } from "@/lib/spec/issues";
 import { WITHOUT_LIMITS } from "@/lib/spec/limits";
 import { readFields } from "@/lib/spec/read";
 import type { Blueprint, Coverage, Essentials, Extras } from "./blueprint";
+import type { ResourceType } from "./resource-type";
 
 /** A spec in the making. Slipway sets `imported`; no wizard step shows it. */
 export type DraftOf<Schema extends z.ZodType> = Partial<z.input<Schema>> & { imported?: boolean };
@@ -27,6 +28,8 @@ interface Definition<Spec, Typed, Draft = Partial<Typed> & { imported?: boolean 
   schema: z.ZodType<Spec, Typed>;
   /** The schema's fields by wizard step, in order. */
   steps: Record<string, z.ZodRawShape>;
+  /** Every type that the program can declare, in the order in which they are made. */
+  resourceTypes: ResourceType[];
   /** What a change does to a step's fields, where that differs from the blueprint's `change`. */
   changeByStep?: Record<string, Change>;
   /**
@@ -110,6 +113,7 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
 
   return {
     ...definition,
+    resourceTypes: keyBy(definition.resourceTypes, ({ type }) => type),
     fields,
     tagField,
     tags: (spec) =>
@@ -157,7 +161,7 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     price: (spec, catalog) => definition.price(draft(spec), catalog),
     diagram: (spec) => definition.diagram(draft(spec)),
     connect: (spec, outputs, catalog) => definition.connect(draft(spec), outputs, catalog),
-    check: async (spec, surroundings) => definition.check?.(draft(spec), surroundings) ?? [],
+    check: async (spec, context) => definition.check?.(draft(spec), context) ?? [],
     suggest: async (spec, catalog) =>
       omitBy<JsonObject>(
         (await definition.suggest?.(draft(spec), catalog)) ?? {},
@@ -167,7 +171,7 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     loginGaps: (spec) => definition.loginGaps?.(draft(spec)) ?? [],
     needs: (spec) => definition.needs?.(draft(spec)) ?? [],
     scalable: (spec) => definition.scalable?.(draft(spec)) ?? [],
-    autoscaled: (spec) => definition.autoscaled?.(draft(spec)) ?? [],
+    cloudOwned: (spec) => definition.cloudOwned?.(draft(spec)) ?? [],
     occupants: async (resourceIds, catalog) => definition.occupants?.(resourceIds, catalog) ?? [],
     translate: (document) => definition.translate?.(document),
     builtOn: (outputs) => definition.builtOn?.(outputs) ?? {},

@@ -1,6 +1,6 @@
 import { groupBy, isEqual, sumBy } from "es-toolkit";
 import type { Catalog } from "@/lib/clouds/types";
-import type { JsonObject } from "@/lib/json";
+import type { JsonObject } from "@/lib/platform/json";
 import type { Blueprint } from "./blueprint";
 import { hasUnknownLines, type Price, type PriceItem, priceOf } from "./price";
 

@@ -1,5 +1,4 @@
 import { Decimal } from "decimal.js";
-import type { Choice } from "@/lib/advisor/replay";
 import { isSpot } from "@/lib/clouds/billing";
 import type { NodeSource } from "@/lib/clouds/monitor";
 import type { Catalog } from "@/lib/clouds/types";
@@ -50,4 +49,16 @@ export function limitsOf(spotTypes: FleetPlan["spotTypes"]): Record<string, stri
 /** As a spec holds a limit: to three decimals. */
 export function limitText({ limits }: Choice, instanceType: string): string {
   return new Decimal(limits?.[instanceType] ?? 0).toDecimalPlaces(3, Decimal.ROUND_DOWN).toFixed();
+}
+
+/** How a fleet is bought. It uses every type in every zone, as a node pool does. */
+export interface Choice {
+  instanceTypes: string[];
+  zones: string[];
+  /** Nodes that are always on demand. */
+  base: number;
+  /** By type. Without one, the limit is the on-demand price. */
+  limits?: Record<string, number>;
+  /** The fleet stays short while there is no spot capacity. */
+  noFallback?: boolean;
 }

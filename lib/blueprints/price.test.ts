@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { AppError } from "@/lib/errors";
+import { AppError } from "@/lib/platform/errors";
 import { monthlyChange, NO_COST, quotePrice } from "./price";
 
 const QUOTES = { tenth: ["0.1", "CNY"], term: ["1460", "CNY"], dollar: ["1", "USD"] };

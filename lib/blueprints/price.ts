@@ -1,9 +1,8 @@
 import { Decimal } from "decimal.js";
 import { groupBy } from "es-toolkit";
 import type { Catalog, Quote, QuoteRequest, Term } from "@/lib/clouds/types";
-import { isAppError } from "@/lib/errors";
-import type { JsonObject } from "@/lib/json";
-import type { Blueprint } from "./blueprint";
+import { isAppError } from "@/lib/platform/errors";
+import type { JsonObject } from "@/lib/platform/json";
 
 export const HOURS_PER_MONTH = 730;
 const HOURS_IN: Record<Term["unit"], number> = {
@@ -120,7 +119,7 @@ export async function quotePrice(items: PriceItem[], catalog: Catalog): Promise<
 
 /** A spec's price. If the account cannot even say which machines it means, the whole of it is unknown. */
 export async function priceOf(
-  blueprint: Pick<Blueprint, "price">,
+  blueprint: { price(spec: JsonObject, catalog: Catalog): PriceItem[] | Promise<PriceItem[]> },
   spec: JsonObject,
   catalog: Catalog,
 ): Promise<Price> {

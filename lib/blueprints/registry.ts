@@ -1,5 +1,5 @@
-import { AppError } from "@/lib/errors";
-import type { JsonObject } from "@/lib/json";
+import { AppError } from "@/lib/platform/errors";
+import type { JsonObject } from "@/lib/platform/json";
 import type { Blueprint } from "./blueprint";
 
 // An id is also its folder's name. Each loads on demand, so that a page carries only the blueprint it shows.

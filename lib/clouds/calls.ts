@@ -2,7 +2,7 @@ import { chunk } from "es-toolkit";
 import pLimit from "p-limit";
 import pRetry from "p-retry";
 import * as z from "zod";
-import { AppError, found, isAppError } from "@/lib/errors";
+import { AppError, found, isAppError } from "@/lib/platform/errors";
 
 const CALLS_AT_ONCE = 6;
 const MAX_PAGES = 200;

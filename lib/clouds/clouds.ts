@@ -1,16 +1,11 @@
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { AppError, found } from "@/lib/errors";
+import { AppError, found } from "@/lib/platform/errors";
 import { splitSecrets } from "@/lib/spec/secrets";
-import { alibaba } from "./alibaba/driver";
-import { CLOUD_PROFILES } from "./credentials";
 import { type CloudClient, type Driver, OWNED_SECONDS, STATIC_SECONDS, STOCK_SECONDS } from "./driver";
 import type { ReadinessCheck } from "./readiness";
-import { spot } from "./spot/driver";
-import type { Access, Catalog, CloudId, Clouds, Option, Quote, Sandbox } from "./types";
-import { volcengine } from "./volcengine/driver";
-
-const DRIVERS: Record<CloudId, Driver> = { alibaba, spot, volcengine };
+import { CLOUD_PROFILES, type CloudId, ofEveryCloud } from "./registry";
+import type { Access, Catalog, Clouds, Option, Quote, Sandbox } from "./types";
 
 type Cache<T extends object> = LRUCache<string, T, () => Promise<T>>;
 
@@ -64,7 +59,11 @@ function catalogOf({ client, lists, quotes, checks }: Session, region: string, s
 }
 
 /** `endpoints` sends a cloud's API calls to a gateway instead of its public hosts. */
-export function createClouds(sandbox: Sandbox, endpoints: Partial<Record<CloudId, URL>> = {}): Clouds {
+export async function createClouds(
+  sandbox: Sandbox,
+  endpoints: Partial<Record<CloudId, URL>> = {},
+): Promise<Clouds> {
+  const driverOf = await ofEveryCloud<Driver>(async (id) => (await import(`./${id}/driver.ts`)).driver);
   const sessions = new LRUCache<string, Session>({ max: 200 });
   const keyOf = ({ cloud, sandbox, credentials }: Access): string =>
     createHash("sha256")
@@ -73,7 +72,7 @@ export function createClouds(sandbox: Sandbox, endpoints: Partial<Record<CloudId
 
   function connect(access: Access): CloudClient {
     const endpoint = access.sandbox ? new URL(sandbox.url) : endpoints[access.cloud];
-    return DRIVERS[access.cloud].connect(access.credentials, endpoint);
+    return driverOf(access.cloud).connect(access.credentials, endpoint);
   }
 
   function sessionOf(access: Access): Session {
@@ -102,7 +101,7 @@ export function createClouds(sandbox: Sandbox, endpoints: Partial<Record<CloudId
     async engineAccess({ cloud, credentials, sandbox: isSandbox }) {
       const attached = isSandbox ? await sandbox.attachEngine(cloud, credentials) : undefined;
       return {
-        env: { ...DRIVERS[cloud].engineEnv(credentials), ...attached?.env },
+        env: { ...driverOf(cloud).engineEnv(credentials), ...attached?.env },
 
         needsPlugin: attached?.needsPlugin ?? true,
         close: () => attached?.close(),

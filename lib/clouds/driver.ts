@@ -1,4 +1,4 @@
-import type { JsonObject } from "@/lib/json";
+import type { JsonObject } from "@/lib/platform/json";
 import type { Monitor } from "./monitor";
 import type { ReadinessCheck } from "./readiness";
 import type { KubeconfigRequest, Option, Progress, Quote, QuoteRequest } from "./types";

@@ -1,4 +1,4 @@
-import type { Problem } from "@/lib/errors";
+import type { Problem } from "@/lib/platform/errors";
 import type { Billing } from "./billing";
 
 export interface BillLine {
@@ -17,8 +17,8 @@ export interface BillLine {
 
 /** Where the cloud lists a deployment's machines. */
 export interface NodeSource {
-  kind:
-    "ackNodePool" | "ackMasters" | "ehpc" | "ehpcV2" | "awsGroup" | "gcpGroup" | "azureGroup" | "instances";
+  /** A name that the cloud's monitor knows. */
+  kind: string;
   ids: string[];
 }
 

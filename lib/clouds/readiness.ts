@@ -1,4 +1,4 @@
-import { isAppError } from "@/lib/errors";
+import { isAppError } from "@/lib/platform/errors";
 
 /** One thing that the cloud needs of an account before a run can succeed. */
 export interface ReadinessCheck {

@@ -1,14 +1,8 @@
-import type { JsonObject } from "@/lib/json";
+import type { JsonObject } from "@/lib/platform/json";
+import type { CatalogQuery } from "@/lib/spec/field";
 import type { Monitor } from "./monitor";
 import type { ReadinessCheck } from "./readiness";
-
-export const CLOUD_IDS = ["alibaba", "spot", "volcengine"] as const;
-export type CloudId = (typeof CLOUD_IDS)[number];
-
-export interface CatalogQuery {
-  list: string;
-  params?: Record<string, string>;
-}
+import type { CloudId } from "./registry";
 
 export type Stock = "available" | "low" | "soldOut";
 
@@ -113,9 +107,9 @@ export interface Sandbox {
   setClock(credentials: JsonObject, time: Date | undefined): Promise<void>;
   now(credentials: JsonObject): Promise<Date>;
   /** From now on, its spot markets sell out by themselves now and then. */
-  stir(credentials: JsonObject): Promise<void>;
+  enableStockouts(credentials: JsonObject): Promise<void>;
   /** Renames its clusters, pools, groups and instances, as someone at the cloud's console would. */
-  meddle(credentials: JsonObject): Promise<void>;
+  renameResources(credentials: JsonObject): Promise<void>;
 }
 
 export interface Progress {

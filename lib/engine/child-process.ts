@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ENGINE_CHILD } from "@/lib/paths";
+import { ENGINE_CHILD } from "@/lib/platform/paths";
 import { lowerPriority, signalGroup, untilGroupEnds } from "./process-group";
 import { createRedactor } from "./redact";
 import {

@@ -1,13 +1,12 @@
 import { delimiter, dirname } from "node:path";
 import { pick } from "es-toolkit";
 import pLimit from "p-limit";
-import type { PackageName } from "@/lib/providers/packages";
 import { type Child, type RunHooks, startChild } from "./child-process";
 import { hasPlugin } from "./internals/plugin-folder";
 import { versionOf } from "./locate-cli";
 import { installPlugin } from "./plugins";
-import { type StackKey, stackKeys } from "./internals/stack-key";
-import type { EngineResult, EngineTask } from "./types";
+import type { ProviderPackage } from "./program";
+import type { EngineResult, EngineSettings, EngineTask } from "./types";
 
 /** All that a run inherits from the server: how to reach the network. */
 const INHERITED = [
@@ -25,26 +24,15 @@ const INHERITED = [
 const REFILL_AFTER_START_MS = 3000;
 const REFILL_AFTER_END_MS = 250;
 
-export interface EngineSettings {
-  cli: string;
-  /** Where state is kept, and the keys to it, as the CLI's own variables. */
-  backend: Record<string, string>;
-  /** Where the CLI keeps provider plugins. */
-  pulumiHome: string;
-  /** A mirror's address or a folder, in place of each plugin's own server. */
-  pluginSource?: string;
-}
-
 export interface Engine {
   cliVersion: string;
   run(task: EngineTask, hooks?: RunHooks): Promise<EngineResult>;
   /** From now on, keeps a child loaded for the next task. It has no credentials until it gets one. */
   keepWarm(): void;
-  newStackKey(): Promise<StackKey>;
   close(): Promise<void>;
   /** Does nothing if the plugin is there. */
   installPlugin(
-    name: PackageName,
+    pkg: ProviderPackage,
     onProgress: (message: string) => void,
     signal?: AbortSignal,
   ): Promise<void>;
@@ -77,6 +65,7 @@ export async function createEngine(settings: EngineSettings): Promise<Engine> {
   const environmentIn = (scratch: string): NodeJS.ProcessEnv => ({
     ...childEnvironment(settings, scratch),
     SLIPWAY_CLI_VERSION: version,
+    SLIPWAY_SDKS: settings.sdks?.join(),
   });
   const oneAtATime = pLimit(1);
   let spare: Promise<Child> | undefined;
@@ -107,14 +96,13 @@ export async function createEngine(settings: EngineSettings): Promise<Engine> {
       warm = true;
       refillIn(0);
     },
-    newStackKey: stackKeys(),
     async close() {
       warm = false;
       (await spare)?.discard();
     },
-    async installPlugin(name, onProgress, signal) {
-      if (!hasPlugin(settings, name))
-        await oneAtATime(() => installPlugin(settings, environmentIn, name, onProgress, signal));
+    async installPlugin(pkg, onProgress, signal) {
+      if (!hasPlugin(settings, pkg))
+        await oneAtATime(() => installPlugin(settings, environmentIn, pkg, onProgress, signal));
     },
   };
 }

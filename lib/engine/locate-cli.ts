@@ -3,7 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { SemVer } from "semver";
 import which from "which";
-import { StartError } from "@/lib/errors";
+import { StartError } from "@/lib/platform/errors";
 import { TESTED_CLI } from "./internals/versions";
 
 const HOW_TO_INSTALL = `Install version ${TESTED_CLI.newest} (https://www.pulumi.com/docs/install/) and put it on PATH, or set SLIPWAY_PULUMI_PATH.`;

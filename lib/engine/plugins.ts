@@ -4,20 +4,20 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { sum } from "es-toolkit";
-import { type PackageName, PACKAGES } from "@/lib/providers/packages";
-import type { EngineSettings } from "./engine";
 import { hasPlugin } from "./internals/plugin-folder";
+import type { ProviderPackage } from "./program";
+import type { EngineSettings } from "./types";
 
 const PROGRESS_EVERY_MS = 3000;
 
 /** The name of the release's archive, which a mirror or a folder must keep. */
-export function archiveOf(name: PackageName): string {
-  return `pulumi-resource-${name}-v${PACKAGES[name].version}-${process.platform}-${process.arch.replace("x64", "amd64")}.tar.gz`;
+export function archiveOf(pkg: ProviderPackage): string {
+  return `pulumi-resource-${pkg.name}-v${pkg.version}-${process.platform}-${process.arch.replace("x64", "amd64")}.tar.gz`;
 }
 
-function sourceArguments(name: PackageName, source = PACKAGES[name].pluginDownloadURL): string[] {
+function sourceArguments(pkg: ProviderPackage, source = pkg.pluginDownloadURL): string[] {
   if (!source) return [];
-  return source.includes("://") ? ["--server", source] : ["--file", resolve(source, archiveOf(name))];
+  return source.includes("://") ? ["--server", source] : ["--file", resolve(source, archiveOf(pkg))];
 }
 
 async function megabytesIn(folder: string): Promise<string> {
@@ -31,17 +31,17 @@ async function megabytesIn(folder: string): Promise<string> {
 export async function installPlugin(
   settings: EngineSettings,
   environmentIn: (scratch: string) => NodeJS.ProcessEnv,
-  name: PackageName,
+  pkg: ProviderPackage,
   onProgress: (message: string) => void,
   signal?: AbortSignal,
 ): Promise<void> {
-  if (hasPlugin(settings, name)) return;
+  if (hasPlugin(settings, pkg)) return;
   const scratch = await mkdtemp(join(tmpdir(), "slipway-plugin-"));
-  onProgress(`Fetching ${archiveOf(name)}…`);
+  onProgress(`Fetching ${archiveOf(pkg)}…`);
   const watch = setInterval(
     () =>
       void megabytesIn(scratch).then(
-        (size) => onProgress(`${name}: ${size} MB`),
+        (size) => onProgress(`${pkg.name}: ${size} MB`),
         () => {},
       ),
     PROGRESS_EVERY_MS,
@@ -51,11 +51,11 @@ export async function installPlugin(
       "plugin",
       "install",
       "resource",
-      name,
-      PACKAGES[name].version,
+      pkg.name,
+      pkg.version,
       "--exact",
       "--reinstall",
-      ...sourceArguments(name, settings.pluginSource),
+      ...sourceArguments(pkg, settings.pluginSource),
     ];
     await promisify(execFile)(settings.cli, command, {
       env: environmentIn(scratch),
@@ -64,9 +64,9 @@ export async function installPlugin(
     }).catch((error) => {
       const said = /error: (.*)/.exec(String(error.stderr))?.[1] ?? String(error.code);
       // A mirror's address can hold its password.
-      throw new Error(`Could not install the plugin ${name}: ${said.replace(/\/\/[^/@\s]+@/g, "//")}`);
+      throw new Error(`Could not install the plugin ${pkg.name}: ${said.replace(/\/\/[^/@\s]+@/g, "//")}`);
     });
-    onProgress(`Installed the plugin ${name}.`);
+    onProgress(`Installed the plugin ${pkg.name}.`);
   } finally {
     clearInterval(watch);
     await rm(scratch, { recursive: true, force: true });

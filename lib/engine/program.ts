@@ -1,5 +1,4 @@
-import { isObject, type Json, type JsonObject } from "@/lib/json";
-import type { PackageName } from "@/lib/providers/packages";
+import { isObject, type Json, type JsonObject } from "@/lib/platform/json";
 
 // These two are part of every resource's URN or provider reference, and so of stored state.
 export const PROJECT = "slipway";
@@ -27,9 +26,18 @@ export interface Declaration {
   options: DeclarationOptions;
 }
 
+/** A Pulumi provider, at one version. */
+export interface ProviderPackage {
+  name: string;
+  version: string;
+  /** The npm package of its SDK, if Slipway has it. Without one, resources are registered by their type token. */
+  sdk?: string;
+  pluginDownloadURL?: string;
+}
+
 /** A Pulumi program as data, so that the process that runs it needs no blueprint code. Resources follow those they refer to. */
 export interface Program {
-  provider: { package: PackageName; inputs: JsonObject };
+  provider: { package: ProviderPackage; inputs: JsonObject };
   resources: Declaration[];
   outputs: JsonObject;
 }

@@ -1,9 +1,8 @@
-import type { ReadinessCheck } from "@/lib/clouds/readiness";
-import type { Json, JsonObject } from "@/lib/json";
-import type { Change } from "@/lib/spec/field";
-import type { Issue } from "@/lib/spec/issues";
+import type { Problem } from "@/lib/platform/errors";
+import type { Issue } from "@/lib/platform/issues";
+import type { JsonObject } from "@/lib/platform/json";
+import type { PendingOperation } from "./internals/state-format";
 import type { Program } from "./program";
-import type { PendingOperation } from "./internals/state";
 
 export type Action = "create" | "update" | "replace" | "delete" | "import" | "same";
 
@@ -31,20 +30,10 @@ export interface PlanStep extends ResourceName {
   changes: PropertyChange[];
 }
 
-export interface PlanNotes {
-  /** The edited fields that do something else than apply at once or replace. */
-  effects: { path: string; change: Change }[];
-  warnings: Issue[];
-  loginGaps: string[];
-  unready: ReadinessCheck[];
-}
-
 export interface Plan {
   steps: PlanStep[];
   /** Operations that a killed engine began and never recorded. They may have happened in the cloud. */
   unrecorded: ResourceName[];
-  /** What the steps do not show. Slipway adds it to the engine's plan. */
-  notes?: PlanNotes;
 }
 
 export interface ResourceRecord extends ResourceName {
@@ -77,6 +66,7 @@ export type FailureReason =
   | "serviceClosed"
   | "failedInCloud"
   | "notEmptied"
+  | "blocked"
   | "locked"
   | "diskFull"
   | "databaseLost"
@@ -93,6 +83,8 @@ export interface Failure {
   code?: string;
   requestId?: string;
   issues?: Issue[];
+  /** For `blocked`: what stood in the way. */
+  problem?: Problem;
 }
 
 /** What became of an operation that a killed engine left pending. */
@@ -110,11 +102,11 @@ export interface Drifted extends ResourceName {
   properties: JsonObject;
 }
 
-export type Operation = "create" | "update" | "delete" | "import";
+export type StepOperation = "create" | "update" | "delete" | "import";
 
 export type RunEvent = { at: string } & (
   | { type: "log"; text: string }
-  | { type: "step"; resource: ResourceName; operation: Operation; state: "started" | "done" | "failed" }
+  | { type: "step"; resource: ResourceName; operation: StepOperation; state: "started" | "done" | "failed" }
 );
 
 /** What makes an apply do what was confirmed, or nothing. */
@@ -131,8 +123,7 @@ export type Goal =
   /** Reads resources that no stack owns. */
   | { kind: "inspect"; provider: Program["provider"]; resources: ResourceRecord[] }
   | { kind: "drift"; program: Program }
-  | { kind: "recover" }
-  | { kind: "export" };
+  | { kind: "recover" };
 
 export interface EngineTask {
   stack: string;
@@ -149,9 +140,9 @@ export interface EngineTask {
   /** What the deployment was last known to have. */
   known?: ResourceRecord[];
   /** Inputs that the cloud owns, such as an autoscaler's size. Their values there are neither drift nor undone. */
-  autoscaled?: string[];
+  cloudOwned?: string[];
   /** Creations that may have begun, although the state has them neither as pending nor as done. */
-  doubtful?: PendingOperation[];
+  possiblyUnrecorded?: PendingOperation[];
   /** By URN, the ids that a resource with a pending creation might have. */
   candidates?: Record<string, string[]>;
   /** Values that must not appear in anything that the run reports. */
@@ -171,8 +162,6 @@ export interface EngineResult {
   stack?: StackSummary;
   /** What an inspection read, in the order asked. */
   found?: JsonObject[];
-  /** The state, without secrets. */
-  exported?: Json;
   recovered?: Recovered[];
   drifted?: Drifted[];
   /** The state may lack something that was made. */
@@ -191,3 +180,15 @@ export type ToChild =
   | { type: "cancel" }
   | { type: "lease"; until: number };
 export type FromChild = { type: "event"; event: RunEvent } | { type: "result"; result: EngineResult };
+
+export interface EngineSettings {
+  cli: string;
+  /** Where state is kept, and the keys to it, as the CLI's own variables. */
+  backend: Record<string, string>;
+  /** Where the CLI keeps provider plugins. */
+  pulumiHome: string;
+  /** A mirror's address or a folder, in place of each plugin's own server. */
+  pluginSource?: string;
+  /** The SDKs that a child loads while it waits for its task. */
+  sdks?: string[];
+}

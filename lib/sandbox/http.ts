@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders } from "node:http";
 import { text } from "node:stream/consumers";
-import { messageOf } from "@/lib/errors";
-import type { Json } from "@/lib/json";
+import { messageOf } from "@/lib/platform/errors";
+import type { Json } from "@/lib/platform/json";
 
 export interface ApiRequest {
   method: string;

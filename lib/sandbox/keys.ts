@@ -3,9 +3,18 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { eq } from "drizzle-orm";
 import writeFileAtomic from "write-file-atomic";
-import { sandboxTenants } from "@/lib/db/schema";
-import type { SandboxSettings } from "./sandbox";
-import { Tenant } from "./tenant";
+import type { Db } from "@/lib/platform/db/connection";
+import { sandboxTenants } from "./tables";
+import { type PoolTable, Tenant } from "./tenant";
+
+export interface SandboxSettings {
+  folder: string;
+  /** In place of the folder, where several machines must see one cloud. */
+  sharedDb?: Db;
+  signingKey: string;
+  /** Multiplies every delay; 0 removes them. */
+  pace: number;
+}
 
 const KEY_ID = /^(?:STS\.)?(SBX[0-9A-F]{20})$/;
 
@@ -13,7 +22,10 @@ const KEY_ID = /^(?:STS\.)?(SBX[0-9A-F]{20})$/;
 export class Keys {
   private readonly tenants = new Map<string, Tenant>();
 
-  constructor(private readonly settings: Pick<SandboxSettings, "folder" | "sharedDb" | "signingKey">) {}
+  constructor(
+    private readonly settings: SandboxSettings,
+    private readonly pools: PoolTable,
+  ) {}
 
   newKeyId(): string {
     return `SBX${randomBytes(10).toString("hex").toUpperCase()}`;
@@ -52,9 +64,11 @@ export class Keys {
   }
 
   private open(id: string): Tenant {
-    if (this.settings.sharedDb) return new Tenant(id, () => {});
+    if (this.settings.sharedDb) return new Tenant(id, this.pools, () => {});
     const file = join(this.settings.folder, `${id}.json`);
-    const tenant = new Tenant(id, (content) => writeFileAtomic.sync(file, content, { fsync: false }));
+    const tenant = new Tenant(id, this.pools, (content) =>
+      writeFileAtomic.sync(file, content, { fsync: false }),
+    );
     if (existsSync(file)) tenant.load(readFileSync(file, "utf8"));
     return tenant;
   }

@@ -2,10 +2,10 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { difference, pick } from "es-toolkit";
 import { omit } from "es-toolkit/compat";
-import { type JsonObject, leaves } from "@/lib/json";
-import { propertiesOf, type Property } from "@/lib/providers/shape";
+import { type JsonObject, leaves } from "@/lib/platform/json";
+import { propertiesOf, type Property } from "@/lib/spec/shape";
 import { HalfMade, Refusal } from "./refusal";
-import type { ProviderPackage, ResourceType } from "./resource-type";
+import type { SandboxProvider, ResourceType } from "./resource-type";
 import { isAlike, limitFaults, shapeFaults, zeroOf } from "./shape";
 import type { Place, Resource } from "./tenant";
 
@@ -33,7 +33,7 @@ function referencesOf(
 /** Creates, reads, updates and deletes resources by the rules in a package's tables. */
 export class Lifecycle {
   constructor(
-    private readonly pkg: ProviderPackage,
+    private readonly pkg: SandboxProvider,
     private readonly place: Place,
     /** Multiplies every delay; 0 removes them. */
     private readonly pace: number,

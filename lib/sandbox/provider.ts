@@ -8,12 +8,11 @@ import { difference } from "es-toolkit";
 import any from "google-protobuf/google/protobuf/any_pb.js";
 import empty from "google-protobuf/google/protobuf/empty_pb.js";
 import struct from "google-protobuf/google/protobuf/struct_pb.js";
-import { messageOf } from "@/lib/errors";
-import type { JsonObject } from "@/lib/json";
-import { PACKAGES } from "@/lib/providers/packages";
+import { messageOf } from "@/lib/platform/errors";
+import type { JsonObject } from "@/lib/platform/json";
 import { Lifecycle, type Visit } from "./lifecycle";
 import { HalfMade, Refusal } from "./refusal";
-import type { ProviderPackage } from "./resource-type";
+import type { SandboxProvider } from "./resource-type";
 import type { Tenant } from "./tenant";
 
 function toStruct(value: JsonObject): struct.Struct {
@@ -46,7 +45,8 @@ function typeOf(request: { getUrn(): string }): string {
 }
 
 function implementation(
-  pkg: ProviderPackage,
+  pkg: SandboxProvider,
+  version: string,
   tenant: Tenant,
   pace: number,
   visit: Visit,
@@ -80,7 +80,7 @@ function implementation(
   return {
     attach: handle(() => new empty.Empty()),
     cancel: handle(() => new empty.Empty()),
-    getPluginInfo: handle(() => new plugin.PluginInfo().setVersion(PACKAGES[pkg.name].version)),
+    getPluginInfo: handle(() => new plugin.PluginInfo().setVersion(version)),
     checkConfig: handle((request) => new proto.CheckResponse().setInputs(request.getNews())),
     configure: handle(async (request) => {
       configured = new Lifecycle(
@@ -148,14 +148,15 @@ function implementation(
 
 /** Serves one provider on loopback for one run: a provider's configuration belongs to its instance. */
 export async function serveProvider(
-  pkg: ProviderPackage,
+  pkg: SandboxProvider,
+  version: string,
   tenant: Tenant,
   pace: number,
   visit: Visit,
 ): Promise<{ port: number; close(): void }> {
   const server = new grpc.Server();
-  const handlers = Object.entries(implementation(pkg, tenant, pace, visit)).flatMap(([name, handler]) =>
-    handler ? [[name, handler]] : [],
+  const handlers = Object.entries(implementation(pkg, version, tenant, pace, visit)).flatMap(
+    ([name, handler]) => (handler ? [[name, handler]] : []),
   );
   server.addService(services.ResourceProviderService, Object.fromEntries(handlers));
   const port = await promisify(server.bindAsync.bind(server))(

@@ -1,4 +1,4 @@
-import type { JsonObject } from "@/lib/json";
+import type { JsonObject } from "@/lib/platform/json";
 
 /** A cloud's way of saying no. */
 export class Refusal extends Error {

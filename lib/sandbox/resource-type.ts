@@ -1,7 +1,6 @@
 import type * as z from "zod";
-import type { JsonObject } from "@/lib/json";
-import type { PackageName } from "@/lib/providers/packages";
-import type { ShapeObject } from "@/lib/providers/shape";
+import type { JsonObject } from "@/lib/platform/json";
+import type { ShapeObject } from "@/lib/spec/shape";
 import type { Refusal } from "./refusal";
 import type { Place, Resource } from "./tenant";
 
@@ -67,8 +66,7 @@ export interface ResourceType {
 }
 
 /** One provider package that the Sandbox answers for. */
-export interface ProviderPackage {
-  name: PackageName;
+export interface SandboxProvider {
   types: Record<string, ResourceType>;
   shapes: Record<string, ShapeObject>;
   /** Checks the provider's configuration and returns where its resources go. */

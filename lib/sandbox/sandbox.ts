@@ -1,46 +1,31 @@
 import { mkdir } from "node:fs/promises";
-import type { CloudId, Sandbox } from "@/lib/clouds/types";
-import type { Db } from "@/lib/db/connection";
-import type { JsonObject } from "@/lib/json";
-import { answerAlibaba } from "./alibaba/api";
-import { alicloud } from "./alibaba/package";
+import { CLOUD_IDS, CLOUD_PROFILES, ofEveryCloud } from "@/lib/clouds/registry";
+import type { Sandbox } from "@/lib/clouds/types";
+import { found } from "@/lib/platform/errors";
+import type { JsonObject } from "@/lib/platform/json";
+import type { SandboxCloud } from "./cloud";
 import { machinesOf } from "./fleet/machines";
 import { serveApi } from "./http";
-import { Keys } from "./keys";
+import { Keys, type SandboxSettings } from "./keys";
 import { serveProvider } from "./provider";
-import type { ProviderPackage } from "./resource-type";
-import { answerSpot, spotCredentials } from "./spot/api";
-import { spotinst } from "./spot/package";
 import type { Tenant } from "./tenant";
-import { answerVolcengine } from "./volcengine/api";
-import { volcengine } from "./volcengine/package";
 
-export const SANDBOX_PACKAGES: Record<CloudId, ProviderPackage> = {
-  alibaba: alicloud,
-  spot: spotinst,
-  volcengine,
-};
-
-export interface SandboxSettings {
-  folder: string;
-  /** In place of the folder, where several machines must see one cloud. */
-  sharedDb?: Db;
-  signingKey: string;
-  /** Multiplies every delay; 0 removes them. */
-  pace: number;
-}
+export const sandboxCloud = await ofEveryCloud<SandboxCloud>(
+  async (id) => (await import(`./${id}/index.ts`)).cloud,
+);
+const CLOUDS = CLOUD_IDS.map(sandboxCloud);
 
 export interface RunningSandbox extends Sandbox {
   tenant(credentials: JsonObject): Tenant;
   close(): void;
 }
 
-function meddle(tenant: Tenant): void {
+function renameResources(tenant: Tenant): void {
   for (const resource of tenant.resources.filter(({ sample }) => !sample)) {
     const name = ["clusterName", "nodePoolName", "instanceName", "name"].find(
       (input) => resource.properties[input],
     );
-    const launches = Object.values(SANDBOX_PACKAGES).some(({ types }) => types[resource.type]?.launches);
+    const launches = CLOUDS.some(({ provider }) => provider.types[resource.type]?.launches);
     if (name && launches)
       tenant.put({
         ...resource,
@@ -51,22 +36,17 @@ function meddle(tenant: Tenant): void {
 
 export async function startSandbox(settings: SandboxSettings): Promise<RunningSandbox> {
   await mkdir(settings.folder, { recursive: true });
-  const keys = new Keys(settings);
+  const keys = new Keys(settings, Object.assign({}, ...CLOUDS.map(({ pools }) => pools)));
   const api = await serveApi((request) => {
-    // One host serves every cloud, and each has its own way of signing.
     const { authorization = "" } = request.headers;
-    const answer = authorization.startsWith("Bearer")
-      ? answerSpot
-      : authorization.startsWith("HMAC-SHA256")
-        ? answerVolcengine
-        : answerAlibaba;
+    const { answer } = found(CLOUDS.find(({ signs }) => signs(authorization)));
     return keys.visit(keys.tenantOf(/SBX\w{20}/.exec(authorization)?.[0] ?? ""), () => answer(request, keys));
   });
 
   function tenant(credentials: JsonObject): Tenant {
-    const found = keys.tenantOf(String(credentials.accessKeyId ?? credentials.token).replace(/\.\w+$/, ""));
-    if (!found) throw new Error("These are not Sandbox credentials");
-    return found;
+    const own = keys.tenantOf(String(credentials.accessKeyId ?? credentials.token).replace(/\.\w+$/, ""));
+    if (!own) throw new Error("These are not Sandbox credentials");
+    return own;
   }
 
   function visit<T>(credentials: JsonObject, step: (tenant: Tenant) => T): Promise<T> {
@@ -76,23 +56,19 @@ export async function startSandbox(settings: SandboxSettings): Promise<RunningSa
   return {
     ...api,
     tenant,
-    issueCredentials(cloud) {
-      const accessKeyId = keys.newKeyId();
-      const key = { accessKeyId, accessKeySecret: keys.secretOf(accessKeyId) };
-      return {
-        alibaba: { site: "china", ...key },
-        spot: spotCredentials(accessKeyId, keys),
-        volcengine: key,
-      }[cloud];
-    },
+    issueCredentials: (cloud) => sandboxCloud(cloud).credentials(keys.newKeyId(), keys),
     async attachEngine(cloud, credentials) {
-      const pkg = SANDBOX_PACKAGES[cloud];
-      const { port, close } = await serveProvider(pkg, tenant(credentials), settings.pace, (step) =>
-        visit(credentials, step),
+      const { name, version } = CLOUD_PROFILES[cloud].package;
+      const { port, close } = await serveProvider(
+        sandboxCloud(cloud).provider,
+        version,
+        tenant(credentials),
+        settings.pace,
+        (step) => visit(credentials, step),
       );
       return {
         env: {
-          PULUMI_DEBUG_PROVIDERS: `${pkg.name}:${port}`,
+          PULUMI_DEBUG_PROVIDERS: `${name}:${port}`,
           PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
         },
         close,
@@ -110,7 +86,7 @@ export async function startSandbox(settings: SandboxSettings): Promise<RunningSa
       }),
     setClock: (credentials, time) => visit(credentials, (own) => void (own.clock = time)),
     now: (credentials) => visit(credentials, (own) => own.now),
-    stir: (credentials) => visit(credentials, (own) => own.stir()),
-    meddle: (credentials) => visit(credentials, meddle),
+    enableStockouts: (credentials) => visit(credentials, (own) => own.enableStockouts()),
+    renameResources: (credentials) => visit(credentials, renameResources),
   };
 }

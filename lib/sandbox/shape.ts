@@ -1,7 +1,7 @@
 import { isEqual } from "es-toolkit";
 import type * as z from "zod";
-import { isObject, type Json, type JsonObject, leaves } from "@/lib/json";
-import { isListShape, propertiesOf, type Shape } from "@/lib/providers/shape";
+import { isObject, type Json, type JsonObject, leaves } from "@/lib/platform/json";
+import { isListShape, propertiesOf, type Shape } from "@/lib/spec/shape";
 
 /** How the engine writes, in a preview, a value that does not exist yet. */
 export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";

@@ -1,7 +1,7 @@
 import { addHours, startOfSecond } from "date-fns";
 import type { MarketShock, SandboxFault } from "@/lib/clouds/types";
-import type { JsonObject } from "@/lib/json";
-import type { Machine } from "./fleet/machines";
+import type { JsonObject } from "@/lib/platform/json";
+import type { Machine, Pool } from "./machine";
 import { Refusal } from "./refusal";
 
 export interface Resource {
@@ -36,6 +36,9 @@ interface Stored {
 /** A clock that nobody has moved for this long was left behind by a crash. */
 const CLOCK_HOLDS_MS = 10 * 60_000;
 
+/** By resource type, the machines that a resource keeps running. */
+export type PoolTable = Record<string, (resource: Resource, place: Place) => Pool[]>;
+
 /** One Sandbox account's part of the cloud, kept as one text. */
 export class Tenant {
   content = "";
@@ -44,6 +47,7 @@ export class Tenant {
 
   constructor(
     readonly id: string,
+    readonly pools: PoolTable,
     private readonly persist: (content: string) => void,
   ) {}
 
@@ -89,7 +93,7 @@ export class Tenant {
     return this.stored.stirred ?? false;
   }
 
-  stir(): void {
+  enableStockouts(): void {
     this.stored.stirred = true;
     this.save();
   }

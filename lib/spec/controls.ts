@@ -1,10 +1,10 @@
 import { isValidCron } from "cron-validator";
 import { get } from "es-toolkit/compat";
 import * as z from "zod";
+import { foldNumber, foldText } from "@/lib/platform/typing";
 import { isCidr, isNetworkAddress, prefixLength, withHostMask } from "./cidr";
 import { fieldOf, fieldsOf, register, type Source, type Traits } from "./field";
 import { STORED_SECRET } from "./secrets";
-import { foldNumber, foldText } from "./typing";
 
 /** A test that a value must pass, and the key under `issues` that explains it. */
 type Rule = [test: RegExp | ((value: string) => boolean), code: string];

@@ -1,5 +1,5 @@
 import { union } from "es-toolkit";
-import { leaves, type JsonObject } from "@/lib/json";
+import { type JsonObject, leaves } from "@/lib/platform/json";
 
 export type SpecChange = {
   path: string;

@@ -1,7 +1,7 @@
 import { isEqual } from "es-toolkit";
-import { isObject, type Json, type JsonObject, leaves, objectOrEmpty, objectsIn } from "@/lib/json";
+import { type Issue, joinPath } from "@/lib/platform/issues";
+import { isObject, type Json, type JsonObject, leaves, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { type Change, changeOf, type Field, isVisible, replaces, type Scope } from "./field";
-import { type Issue, joinPath } from "./issues";
 
 /** One field whose value differs from the one that runs. */
 export interface Edit {

@@ -1,8 +1,7 @@
 import { mapValues, pick } from "es-toolkit";
 import * as z from "zod";
-import type { CatalogQuery } from "@/lib/clouds/types";
-import type { Json, JsonObject } from "@/lib/json";
-import type { Issue } from "./issues";
+import type { Issue } from "@/lib/platform/issues";
+import type { Json, JsonObject } from "@/lib/platform/json";
 
 /** What happens to a deployed resource when a field changes. */
 export type Change =
@@ -41,6 +40,12 @@ export interface Scope {
 }
 
 export type Condition = (scope: Scope) => boolean;
+
+/** One of an account's lists, such as the zones of a region. */
+export interface CatalogQuery {
+  list: string;
+  params?: Record<string, string>;
+}
 
 /** Which catalog list a picker offers; nothing while a field that it depends on is empty. */
 export type Source = (scope: Scope) => CatalogQuery | undefined;

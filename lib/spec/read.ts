@@ -1,10 +1,10 @@
 import { isEqual } from "es-toolkit";
 import { get } from "es-toolkit/compat";
-import { isObject, type Json, type JsonObject } from "@/lib/json";
-import { isVisible, type Control, type Field, type Scope } from "./field";
-import { isError, joinPath, toIssues, type Issue } from "./issues";
+import { isError, type Issue, joinPath, toIssues } from "@/lib/platform/issues";
+import { isObject, type Json, type JsonObject } from "@/lib/platform/json";
+import { foldNumber, foldText, splitList } from "@/lib/platform/typing";
+import { type Control, type Field, isVisible, type Scope } from "./field";
 import { WITHOUT_LIMITS } from "./limits";
-import { foldNumber, foldText, splitList } from "./typing";
 
 /** A visible field with a valid value. */
 export interface Filled {

@@ -1,5 +1,5 @@
 import { omitBy } from "es-toolkit";
-import type { JsonObject } from "@/lib/json";
+import type { JsonObject } from "@/lib/platform/json";
 import type { Field } from "./field";
 import { mapSecrets } from "./secrets";
 

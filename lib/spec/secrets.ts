@@ -1,6 +1,6 @@
-import { isObject, type JsonObject } from "@/lib/json";
+import { joinPath } from "@/lib/platform/issues";
+import { isObject, type JsonObject } from "@/lib/platform/json";
 import type { Field } from "./field";
-import { joinPath } from "./issues";
 
 /** Stands in a spec for a secret that the server holds. Sent back, it means "keep it". */
 export const STORED_SECRET = "(stored secret)";

@@ -1,8 +1,8 @@
 import { decode, encode, isValid } from "js-base64";
 import type * as z from "zod";
-import { isObject, listOrEmpty, type Json, type JsonObject } from "@/lib/json";
+import { isObject, type Json, type JsonObject, listOrEmpty } from "@/lib/platform/json";
 import { group, list, text, toggle, token } from "./controls";
-import { derive, fieldOf, type Field, type Traits } from "./field";
+import { derive, type Field, fieldOf, type Traits } from "./field";
 
 // A spec holds what people mean. Parsing it with its schema gives what the provider wants.
 

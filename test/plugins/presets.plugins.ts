@@ -8,14 +8,14 @@ import { afterAll, describe, expect, test } from "vitest";
 import which from "which";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
 import { createClouds } from "@/lib/clouds/clouds";
-import { CLOUD_PROFILES } from "@/lib/clouds/credentials";
+import { CLOUD_PROFILES, providerOf } from "@/lib/clouds/registry";
 import { createEngine } from "@/lib/engine/engine";
 import { hasPlugin } from "@/lib/engine/internals/plugin-folder";
+import { stackKeys } from "@/lib/engine/internals/stack-key";
 import { State } from "@/lib/engine/internals/state";
 import { stateStore } from "@/lib/engine/internals/state-store";
-import { PACKAGES } from "@/lib/providers/packages";
+import { readSettings } from "@/lib/platform/settings";
 import { startSandbox } from "@/lib/sandbox/sandbox";
-import { readSettings } from "@/lib/settings";
 import { pulumiCli } from "../support/prepare";
 import { presetSpec } from "../support/presets";
 import { openTofu, planWithOpenTofu } from "./opentofu";
@@ -24,7 +24,7 @@ import { openTofu, planWithOpenTofu } from "./opentofu";
 
 const folder = mkdtempSync(join(tmpdir(), "slipway-plugins-"));
 const sandbox = await startSandbox({ folder, signingKey: "any", pace: 0 });
-const clouds = createClouds(sandbox);
+const clouds = await createClouds(sandbox);
 
 // The credentials are made up, and whatever a provider would send ends at this proxy.
 const deadEnd = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
@@ -56,7 +56,7 @@ async function planWithPulumi(pulumiHome, program, env) {
   await stateStore(backend).prepare();
   await stateStore(backend).write("lab", new State().toCheckpoint("lab"));
   const { failure, planned } = await engine.run(
-    { stack: "lab", ...(await engine.newStackKey()), goal: { kind: "deploy", program }, secrets: [] },
+    { stack: "lab", ...(await stackKeys()()), goal: { kind: "deploy", program }, secrets: [] },
     { env: { ...env, PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true" } },
   );
   if (failure) throw new Error(failure.message);
@@ -65,10 +65,10 @@ async function planWithPulumi(pulumiHome, program, env) {
 
 /** The names of what the real provider plans to create. */
 async function plan(program, cloud) {
-  const name = program.provider.package;
+  const { name, version } = program.provider.package;
   const dummies = CLOUD_PROFILES[cloud].credentialVariables.map((variable) => [variable, "dummy"]);
   const env = { ...OFFLINE, ...Object.fromEntries(dummies), ALIBABA_CLOUD_ECS_METADATA_DISABLED: "true" };
-  const pulumiHome = HOMES.find((home) => hasPlugin({ pulumiHome: home }, name));
+  const pulumiHome = HOMES.find((home) => hasPlugin({ pulumiHome: home }, { name, version }));
   if (pulumiHome) return planWithPulumi(pulumiHome, program, env);
   const [tofu, binary] = await Promise.all(
     ["tofu", `terraform-provider-${name}`].map((one) => which(one, { nothrow: true })),
@@ -76,7 +76,7 @@ async function plan(program, cloud) {
   if (tofu && binary)
     return planWithOpenTofu(await openTofu(name, binary, mkdtempSync(join(folder, "tofu-")), env), program);
   throw new Error(
-    `The plugin ${name} ${PACKAGES[name].version} is not installed in ${HOMES.join(" or ")}. ` +
+    `The plugin ${name} ${version} is not installed in ${HOMES.join(" or ")}. ` +
       `Run "slipway doctor --install-plugins", or put tofu and terraform-provider-${name} on PATH.`,
   );
 }
@@ -86,7 +86,7 @@ describe.each(BLUEPRINT_IDS)("%s", async (id) => {
 
   async function programOf(preset) {
     const { spec, target } = await presetSpec(clouds, id, preset);
-    const provider = CLOUD_PROFILES[blueprint.cloud].provider({}, target.region);
+    const provider = providerOf(blueprint.cloud, {}, target.region);
     return { provider, ...blueprint.program(blueprint.read(spec).values, target) };
   }
 
@@ -101,9 +101,7 @@ describe.each(BLUEPRINT_IDS)("%s", async (id) => {
     const program = await programOf(Object.keys(blueprint.presets)[0]);
     const { resources, provider } = program;
     // An installed SDK would drop the input before the provider saw it, so there a required one goes instead.
-    resources.at(-1).inputs = PACKAGES[provider.package].sdk
-      ? {}
-      : { ...resources.at(-1).inputs, misspelt: "1" };
+    resources.at(-1).inputs = provider.package.sdk ? {} : { ...resources.at(-1).inputs, misspelt: "1" };
     await expect(plan(program, blueprint.cloud)).rejects.toThrow(/misspelt|required/i);
   });
 });

@@ -7,11 +7,11 @@ import fc from "fast-check";
 import pg from "pg";
 import { expect } from "vitest";
 import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
-import { backendOf } from "@/lib/cli/storage";
 import { State } from "@/lib/engine/internals/state";
 import { stateStore } from "@/lib/engine/internals/state-store";
-import { isBusy } from "@/lib/runs/status";
-import { readSettings } from "@/lib/settings";
+import { backendOf } from "@/lib/entry/cli/storage";
+import { readSettings } from "@/lib/platform/settings";
+import { isBusy } from "@/lib/provisioning/core/run-states";
 import { LIVES } from "./lives";
 import { ADMIN_TOKEN, Caller } from "./web";
 
@@ -115,13 +115,17 @@ export async function injectFaults({ webs, workers, runs, seed }) {
       });
     }
     const state = await stateOf(web, deploymentId);
-    const {
-      resources,
-      runs: [latest],
-    } = await admin.api("GET", `/deployments/${deploymentId}`);
+    const { resources, runs: history } = await admin.api("GET", `/deployments/${deploymentId}`);
     expect(state.unrecorded).toEqual([]);
     expect(state.summary.resources.map(({ id }) => id).sort(), "none is lost").toEqual(await inCloud(web));
-    expect(latest.kind === "recover" ? latest.status : "succeeded").toBe("succeeded");
+    const recoveries = history.filter(({ kind }) => kind === "recover");
+    const interruptedApplies = history.filter(
+      ({ status, confirmedAt }) => status === "interrupted" && confirmedAt,
+    );
+    expect(
+      recoveries.map(({ number, status }) => [number, status]),
+      "a recovery follows each interrupted apply",
+    ).toEqual(interruptedApplies.map(({ number }) => [number + 1, "succeeded"]));
     expect(resources).toEqual(state.summary.resources);
     return resources;
   }

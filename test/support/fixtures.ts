@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { brotliDecompressSync } from "node:zlib";
-import { PACKAGE_ROOT } from "@/lib/paths";
+import { PACKAGE_ROOT } from "@/lib/platform/paths";
 
 const FOLDER = join(PACKAGE_ROOT, "test/fixtures/releases");
 

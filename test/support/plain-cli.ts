@@ -4,13 +4,12 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { strFromU8, unzipSync } from "fflate";
-
-import { PACKAGE_ROOT } from "@/lib/paths";
+import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import { pulumiCli } from "./prepare";
 
 export function unzipped(zip) {
   return Object.fromEntries(
-    Object.entries(unzipSync(zip))
+    Object.entries(unzipSync(Buffer.from(zip, "base64")))
       .filter(([path]) => !path.endsWith("/"))
       .map(([path, bytes]) => [path.split("/")[1], strFromU8(bytes)]),
   );

@@ -1,21 +1,16 @@
 import { cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setFlagsFromString } from "node:v8";
-import { KEY_CHECK, openVault } from "@/lib/cli/key";
-import { withStorage } from "@/lib/cli/storage";
-import { setFact } from "@/lib/db/facts";
-import { migrate } from "@/lib/db/migrate";
 import { locateCli } from "@/lib/engine/locate-cli";
-import { PACKAGE_ROOT } from "@/lib/paths";
-import { readSettings } from "@/lib/settings";
+import { KEY_CHECK, openVault } from "@/lib/entry/cli/key";
+import { withStorage } from "@/lib/entry/cli/storage";
+import { setFact } from "@/lib/platform/db/facts";
+import { migrate } from "@/lib/platform/db/migrate";
+import { PACKAGE_ROOT } from "@/lib/platform/paths";
+import { readSettings } from "@/lib/platform/settings";
 
 const CACHE = join(PACKAGE_ROOT, ".cache");
 const TEMPLATE = join(CACHE, "data-template");
-
-/** The embedded database is WebAssembly. Optimising it takes seconds that a short-lived process does not win back. */
-export const SHORT_LIVED = ["--no-wasm-tier-up", "--no-wasm-dynamic-tiering"];
-for (const flag of SHORT_LIVED) setFlagsFromString(flag);
 
 export function pulumiCli() {
   return locateCli({

@@ -1,5 +1,5 @@
 import { loadBlueprint } from "@/lib/blueprints/registry";
-import { CLOUD_PROFILES } from "@/lib/clouds/credentials";
+import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { initialValues } from "@/lib/spec/read";
 import { LIVES } from "./lives";
 

@@ -1,6 +1,6 @@
 import { omit } from "es-toolkit";
+import { isError } from "@/lib/platform/issues";
 import { isVisible } from "@/lib/spec/field";
-import { isError } from "@/lib/spec/issues";
 
 const NUMBERS = [0, 1, 2, 3, 5, 10, 30, 60, 120, 500, 1300, 65_536];
 const TEXTS = [

@@ -1,10 +1,10 @@
 import { cloneDeepWith, omit, pick, pickBy } from "es-toolkit";
 import { expect } from "vitest";
-import { teamDeployment } from "@/lib/deployments/store";
 import { nameOf } from "@/lib/engine/internals/names";
 import { State } from "@/lib/engine/internals/state";
 import { unrecordedCreations } from "@/lib/engine/internals/unrecorded-creations";
-import { fullProgramOf, loadWork } from "@/lib/runs/engine-task";
+import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import { fullProgramOf, loadDeployment } from "@/lib/provisioning/store/loaded-deployment";
 
 function comparable(resource) {
   return {
@@ -25,7 +25,7 @@ function comparable(resource) {
 /** Takes each resource out of the state in turn, and holds what a recovery would presume against what the engine wrote. */
 export async function expectRecordsCanBeRebuilt({ db, actor, vault, state: store }, deploymentId) {
   const deployment = await teamDeployment(db, actor.teamId, deploymentId);
-  const program = fullProgramOf(vault, await loadWork(db, deployment, deployment.appliedRevision));
+  const program = fullProgramOf(vault, await loadDeployment(db, deployment, deployment.appliedRevision));
   const state = State.fromCheckpoint(await store.read(deploymentId));
   for (const { name, type } of program.resources) {
     const written = state.resources.find(({ urn }) => nameOf(urn).name === name);

@@ -4,15 +4,14 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import getPort from "get-port";
-import { PACKAGE_ROOT } from "@/lib/paths";
-import { newDataFolder, pulumiCli, SHORT_LIVED } from "./prepare";
+import { PACKAGE_ROOT } from "@/lib/platform/paths";
+import { newDataFolder, pulumiCli } from "./prepare";
 
 /** `slipway serve` in a process of its own. */
 export class Server {
   output = "";
   port = 0;
   cli = join(PACKAGE_ROOT, "dist/cli.js");
-  nodeFlags = SHORT_LIVED;
   private role = ["serve"];
   private process;
 
@@ -47,14 +46,14 @@ export class Server {
 
   /** Another `slipway` command with the same settings. */
   async command(...args) {
-    return promisify(execFile)(process.execPath, [...SHORT_LIVED, this.cli, ...args], {
+    return promisify(execFile)(process.execPath, [this.cli, ...args], {
       env: await this.settings(),
     });
   }
 
   /** Resolves to the exit code if the server ends before it is ready. */
   async start() {
-    this.process = spawn(process.execPath, [...this.nodeFlags, this.cli, ...this.role], {
+    this.process = spawn(process.execPath, [this.cli, ...this.role], {
       env: await this.settings(),
     });
     return new Promise((resolve) => {

@@ -17,14 +17,11 @@ const weed = which.sync("weed", { nothrow: true });
 
 export const LACKS_SERVICES = !process.env.CI && !(weed && existsSync(join(postgresBin, "initdb")));
 
-/** A real PostgreSQL and a real S3 server on loopback. */
-export async function startSharedServices() {
-  const folder = mkdtempSync(join(tmpdir(), "slipway-services-"));
+/** A real PostgreSQL on loopback. */
+export async function startPostgres() {
+  const folder = mkdtempSync(join(tmpdir(), "slipway-postgres-"));
   chmodSync(folder, 0o777);
-  const ports = [];
-  while (ports.length < 9) ports.push(await getPort());
-  const [pgPort, s3Port, ...others] = ports;
-
+  const pgPort = await getPort();
   // PostgreSQL refuses to run as root.
   const options = {
     cwd: folder,
@@ -46,6 +43,29 @@ export async function startSharedServices() {
     );
   pg("initdb", "-D", "pg", "-U", "slipway", "--auth=trust", "--encoding=UTF8", "--no-sync");
   postgres("start");
+
+  return {
+    control: postgres,
+    /** Returns the new database's address. */
+    create(name) {
+      pg("createdb", "-h", "127.0.0.1", "-p", String(pgPort), "-U", "slipway", name);
+      return `postgres://slipway@127.0.0.1:${pgPort}/${name}`;
+    },
+    stop() {
+      postgres("stop", "-m", "immediate");
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+/** A real PostgreSQL and a real S3 server on loopback. */
+export async function startSharedServices() {
+  const folder = mkdtempSync(join(tmpdir(), "slipway-services-"));
+  const ports = [];
+  while (ports.length < 8) ports.push(await getPort());
+  const [s3Port, ...others] = ports;
+
+  const database = await startPostgres();
 
   const keys = { AWS_ACCESS_KEY_ID: "test", AWS_SECRET_ACCESS_KEY: "planted-s3-secret" };
   writeFileSync(
@@ -105,19 +125,18 @@ export async function startSharedServices() {
   );
 
   return {
-    postgres,
+    postgres: database.control,
     /** The settings of an installation with a database and a prefix of its own. */
     installation(name) {
-      pg("createdb", "-h", "127.0.0.1", "-p", String(pgPort), "-U", "slipway", name);
       return {
         ...keys,
-        DATABASE_URL: `postgres://slipway@127.0.0.1:${pgPort}/${name}`,
+        DATABASE_URL: database.create(name),
         SLIPWAY_STATE_URL: `s3://state/${name}?endpoint=127.0.0.1:${s3Port}&region=us-east-1&s3ForcePathStyle=true&disableSSL=true`,
         SLIPWAY_SECRET_KEY: "1".repeat(64),
       };
     },
     async stop() {
-      postgres("stop", "-m", "immediate");
+      database.stop();
       s3.kill("SIGKILL");
       await once(s3, "close");
       rmSync(folder, { recursive: true, force: true });

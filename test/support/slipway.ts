@@ -1,42 +1,45 @@
 import { rmSync } from "node:fs";
 import { eq } from "drizzle-orm";
 import { afterAll, beforeAll, expect } from "vitest";
-import { accessTo, teamAccount } from "@/lib/accounts/access";
-import { listAccounts } from "@/lib/accounts/list-accounts";
-import { setSandboxFault } from "@/lib/accounts/sandbox-account";
 import { loadBlueprint } from "@/lib/blueprints/registry";
-import { listOptions } from "@/lib/catalog/catalog";
-import { startServices } from "@/lib/cli/services";
-import { collectAccount } from "@/lib/collection/collect-account";
-import { deployments, users } from "@/lib/db/schema";
-import { assess } from "@/lib/deployments/assess";
-import { getDeployment, getEditable } from "@/lib/deployments/get-deployment";
-import { planDeployment } from "@/lib/deployments/plan-deployment";
-import { planDestroy } from "@/lib/deployments/plan-destroy";
-import { planImport } from "@/lib/deployments/plan-import";
-import { confirmRun } from "@/lib/runs/confirm-run";
-import { followRun } from "@/lib/runs/follow-run";
-import { getRun } from "@/lib/runs/get-run";
-import { readSettings } from "@/lib/settings";
+import { startServices } from "@/lib/entry/cli/services";
+import { accessTo, teamAccount } from "@/lib/identity/accounts/access";
+import { listOptions } from "@/lib/identity/accounts/catalog";
+import { listAccounts } from "@/lib/identity/accounts/list-accounts";
+import { setSandboxFault } from "@/lib/identity/accounts/sandbox-account";
+import { users } from "@/lib/identity/tables";
+import { setMembership } from "@/lib/identity/teams/members";
+import { createTeam } from "@/lib/identity/teams/teams";
+import { collectAccount } from "@/lib/monitoring/collection/collect-account";
+import { readSettings } from "@/lib/platform/settings";
+import { assess } from "@/lib/provisioning/deployments/assess";
+import { getDeployment, getEditable } from "@/lib/provisioning/deployments/get-deployment";
+import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
+import { planDestroy } from "@/lib/provisioning/deployments/plan-destroy";
+import { planImport } from "@/lib/provisioning/deployments/plan-import";
+import { confirmRun } from "@/lib/provisioning/runs/confirm-run";
+import { followRun } from "@/lib/provisioning/runs/follow-run";
+import { getRun } from "@/lib/provisioning/runs/get-run";
+import { deployments } from "@/lib/provisioning/tables";
 import { initialValues } from "@/lib/spec/read";
-import { setMembership } from "@/lib/teams/members";
-import { createTeam } from "@/lib/teams/teams";
+import { fakeEngine } from "./fake-engine";
 import { newDataFolder, pulumiCli } from "./prepare";
 
 /** A whole Slipway without its pages, on a data folder of its own, for the tests of one file. */
-export function useSlipway(env = {}) {
+export function useSlipway(env = {}, engine = undefined) {
   const slipway = {
+    engine,
     folder: "",
     services: undefined,
     async start() {
       const settings = {
         SLIPWAY_DATA_DIR: slipway.folder,
-        SLIPWAY_PULUMI_PATH: await pulumiCli(),
+        SLIPWAY_PULUMI_PATH: engine ? undefined : await pulumiCli(),
         SLIPWAY_SANDBOX_PACE: "0",
         SLIPWAY_COLLECT_MINUTES: "0",
         SLIPWAY_LOG_LEVEL: "warn",
       };
-      slipway.services = await startServices(readSettings({ ...settings, ...env }), () => {});
+      slipway.services = await startServices(readSettings({ ...settings, ...env }), () => {}, { engine });
     },
     async newTeam() {
       const { services } = slipway;
@@ -55,6 +58,11 @@ export function useSlipway(env = {}) {
     rmSync(slipway.folder, { recursive: true, force: true });
   });
   return slipway;
+}
+
+/** The same without Pulumi, for rules that do not depend on what a provider does. */
+export function useSlipwayWithFakeEngine(env = {}) {
+  return useSlipway(env, fakeEngine());
 }
 
 /** What a team's admin does in the browser, as calls to the same domain functions. */

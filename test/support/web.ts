@@ -1,8 +1,8 @@
 import { readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { loadBlueprint } from "@/lib/blueprints/registry";
-import { PACKAGE_ROOT } from "@/lib/paths";
-import { can, SCOPES } from "@/lib/teams/roles";
+import { can, SCOPES } from "@/lib/identity/core/roles";
+import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import { LIVES } from "./lives";
 
 export const ADMIN = { email: "admin@example.com", password: "a long test password" };
@@ -23,7 +23,7 @@ export function serverActions(root = PACKAGE_ROOT) {
   return Object.fromEntries(
     Object.entries(node).map(([id, action]) => [
       action.exportedName ?? Object.values(action.workers)[0].exportedName,
-      { id, page: Object.keys(action.workers)[0] },
+      { id },
     ]),
   );
 }
@@ -63,14 +63,16 @@ export class Caller {
     return new URL(url).searchParams.get("error");
   }
 
+  /** An operation by name, or one of the actions that need no sign-in. */
   async action(name, input) {
-    const { id, page } = serverActions(join(realpathSync(this.server.cli), "../.."))[name];
-    const path = page.replace(/^app|\/\(\w+\)|\/page$/g, "").replace(/\[\w+\]/g, "x");
+    const actions = serverActions(join(realpathSync(this.server.cli), "../.."));
+    const { id } = actions[name] ?? actions.perform;
+    const args = actions[name] ? [input] : [name, input ?? null];
     const text = await (
-      await this.fetch(path, {
+      await this.fetch("/join", {
         method: "POST",
         headers: { "next-action": id },
-        body: JSON.stringify([input ?? null]),
+        body: JSON.stringify(args),
       })
     ).text();
     return JSON.parse(/\w:(\{"(?:data|problem)":.*)\n$/.exec(text)[1]);
@@ -157,7 +159,7 @@ export class Caller {
 
   async makeToken(role) {
     this.token = (
-      await this.action("createTokenAction", {
+      await this.action("createToken", {
         name: "test",
         days: 1,
         scopes: SCOPES.filter((scope) => can(role, scope)),

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { brotliCompressSync, constants } from "node:zlib";
 import { delay, omit } from "es-toolkit";
-import { PACKAGE_ROOT } from "@/lib/paths";
+import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import { Server } from "./server";
 import { ADMIN_TOKEN, Caller, UNATTENDED } from "./web";
 

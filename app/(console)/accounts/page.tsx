@@ -4,7 +4,7 @@ import { formMessages } from "@/app/_server/form-messages";
 import { titled } from "@/app/_server/title";
 import { AccountsScreen } from "@/components/accounts/accounts-screen";
 import { FormWords } from "@/components/form/form-words";
-import { listAccounts } from "@/lib/accounts/list-accounts";
+import { listAccounts } from "@/lib/identity/accounts/list-accounts";
 
 export const generateMetadata = titled("accounts");
 

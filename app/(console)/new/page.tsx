@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
 import { titled } from "@/app/_server/title";
 import { GalleryScreen } from "@/components/wizard/gallery-screen";
-import { listTemplates } from "@/lib/templates/templates";
+import { listTemplates } from "@/lib/provisioning/templates/templates";
 
 export const generateMetadata = titled("new");
 

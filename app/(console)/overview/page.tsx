@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { titled } from "@/app/_server/title";
-import { OverviewScreen } from "@/components/monitoring/overview-screen";
+import { OverviewScreen } from "@/components/overview/overview-screen";
 
 export const generateMetadata = titled("overview");
 

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
 import { titled } from "@/app/_server/title";
 import { MarketScreen } from "@/components/spot/market-screen";
-import { listAccounts } from "@/lib/accounts/list-accounts";
+import { listAccounts } from "@/lib/identity/accounts/list-accounts";
 
 export const generateMetadata = titled("market");
 

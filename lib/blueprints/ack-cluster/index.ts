@@ -6,7 +6,9 @@ import { sourceOf } from "../fleet";
 import { kubeconfigHint } from "../shared/kubeconfig";
 import { loginMethodOf } from "../shared/login";
 import { ACK_NEEDS } from "../shared/needs";
+import { vpc, vswitch } from "../shared/network-resources";
 import { program } from "./program";
+import { dedicatedKubernetes, kubernetesAddon, managedKubernetes } from "./resources";
 import { capacity, check, masterMachines, rules } from "./rules";
 import { schema, steps } from "./spec";
 
@@ -25,6 +27,7 @@ export const blueprint = defineBlueprint({
   change: "replace",
   schema,
   steps,
+  resourceTypes: [vpc, vswitch, managedKubernetes, dedicatedKubernetes, kubernetesAddon],
   rules,
   check,
   capacity,
@@ -136,7 +139,7 @@ export const blueprint = defineBlueprint({
   needs: () => [...ACK_NEEDS, "quota:ackClusters"],
   loginGaps: ({ slbInternetEnabled, imported }) =>
     slbInternetEnabled || imported ? [] : ["privateEndpoint"],
-  autoscaled: ({ operationPolicy }) => (operationPolicy?.clusterAutoUpgrade.enabled ? ["version"] : []),
+  cloudOwned: ({ operationPolicy }) => (operationPolicy?.clusterAutoUpgrade.enabled ? ["version"] : []),
 
   connect: async (_spec, { clusterId }, catalog) => [
     await kubeconfigHint(String(clusterId), catalog),

@@ -1,8 +1,9 @@
+import * as network from "../shared/network-resources";
 import { omit } from "es-toolkit";
-import { ref, type Declaration, type Program, type Ref } from "@/lib/engine/program";
+import { type Declaration, type Program, ref, type Ref } from "@/lib/engine/program";
 import type { Target } from "../blueprint";
-import * as alicloud from "../resources/alicloud";
-import { ownerTags, tagMap } from "../resources/declare";
+import { ownerTags, tagMap } from "../tags";
+import * as resource from "./resources";
 import type { Spec } from "./spec";
 
 const OWN_FIELDS = [
@@ -30,9 +31,9 @@ function declareSwitches(spec: Spec, target: Target): Switches {
   if (!spec.newVswitches)
     return { resources: [], nodes: spec.vswitchIds ?? spec.masterVswitchIds ?? [], pods: spec.podVswitchIds };
   const tags = ownerTags(target);
-  const vpc = alicloud.vpc("vpc", { vpcName: target.name, cidrBlock: spec.vpcCidr, tags });
+  const vpc = network.vpc("vpc", { vpcName: target.name, cidrBlock: spec.vpcCidr, tags });
   const vswitch = (use: string, zoneId: string, cidrBlock: string): Declaration =>
-    alicloud.vswitch(`${use}-${zoneId}`, {
+    network.vswitch(`${use}-${zoneId}`, {
       vswitchName: `${target.name}-${use}-${zoneId}`,
       vpcId: ref(vpc),
       zoneId,
@@ -63,14 +64,14 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
   };
   const { masterInstanceTypes } = spec;
   const cluster = masterInstanceTypes
-    ? alicloud.dedicatedKubernetes("cluster", {
+    ? resource.dedicatedKubernetes("cluster", {
         ...inputs,
         masterInstanceTypes,
         masterVswitchIds: masterInstanceTypes.flatMap((_type, index) => nodes[index % nodes.length] ?? []),
       })
-    : alicloud.managedKubernetes("cluster", { ...inputs, vswitchIds: nodes });
+    : resource.managedKubernetes("cluster", { ...inputs, vswitchIds: nodes });
   const addons = (spec.laterAddons ?? []).map((addon) =>
-    alicloud.kubernetesAddon(`addon-${addon.name}`, { ...addon, clusterId: ref(cluster) }),
+    resource.kubernetesAddon(`addon-${addon.name}`, { ...addon, clusterId: ref(cluster) }),
   );
   return {
     resources: [...resources, cluster, ...addons],

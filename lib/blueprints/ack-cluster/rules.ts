@@ -1,8 +1,9 @@
 import { sumBy } from "es-toolkit";
-import type { Catalog, CatalogQuery, Option, QuoteRequest } from "@/lib/clouds/types";
+import type { Catalog, Option, QuoteRequest } from "@/lib/clouds/types";
+import type { Issue } from "@/lib/platform/issues";
 import { addressCount, contains, isPrivate, overlaps, prefixLength } from "@/lib/spec/cidr";
-import type { Issue } from "@/lib/spec/issues";
-import type { Surroundings } from "../blueprint";
+import type { CatalogQuery } from "@/lib/spec/field";
+import type { CheckContext } from "../blueprint";
 import { checkSystemDisk, diskRules, subscriptionWarning, termRules } from "../shared/machines";
 import { RESERVED_ADDRESSES } from "../shared/network";
 import { broken } from "../shared/rules";
@@ -124,7 +125,7 @@ async function checkMaster(machine: QuoteRequest, index: number, catalog: Catalo
 /** A new cluster takes a version that can be created, and a running one only a version that it can go to in one step. */
 async function checkVersion(
   { version, kind }: Draft,
-  { catalog, owned, running }: Surroundings,
+  { catalog, owned, running }: CheckContext,
 ): Promise<Issue[]> {
   if (!version || version === running?.version) return [];
   const clusterType = kind === "dedicated" ? "Kubernetes" : "ManagedKubernetes";
@@ -149,8 +150,8 @@ async function checkVersion(
     : [{ path: "version", code: "notOffered", params: { value: version } }];
 }
 
-export async function check(spec: Draft, surroundings: Surroundings): Promise<Issue[]> {
-  const { catalog } = surroundings;
+export async function check(spec: Draft, context: CheckContext): Promise<Issue[]> {
+  const { catalog } = context;
   const vpc = spec.vpcId && (await catalog.list({ list: "vpcs" })).find(({ value }) => value === spec.vpcId);
   const { nodes, pods } = await pickedSwitches(spec, catalog);
   const bare =
@@ -162,7 +163,7 @@ export async function check(spec: Draft, surroundings: Surroundings): Promise<Is
   return [
     ...(vpc ? clusterRangeRules(spec, String(vpc.facts?.cidrBlocks).split(",")) : []),
     ...masters.flat(),
-    ...(await checkVersion(spec, surroundings)),
+    ...(await checkVersion(spec, context)),
     ...broken(
       bare && {
         path: "podVswitchIds",

@@ -3,14 +3,14 @@ import { isSpot } from "@/lib/clouds/billing";
 import { ref } from "@/lib/engine/program";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
-import { nodePool } from "../resources/alicloud";
-import { tagMap } from "../resources/declare";
 import { kubeconfigHint } from "../shared/kubeconfig";
 import { ACK_NEEDS } from "../shared/needs";
 import { shellWord } from "../shared/ssh";
+import { tagMap } from "../tags";
 import { advisable, fleet } from "./fleet";
 import { price } from "./price";
 import { modesOf, translate } from "./request-body";
+import { nodePool } from "./resources";
 import { check, rules } from "./rules";
 import { schema, steps } from "./spec";
 
@@ -22,6 +22,7 @@ export const blueprint = defineBlueprint({
   changeByStep: { nodes: "newNodes", supply: "newNodes", disks: "newNodes", system: "newNodes" },
   schema,
   steps,
+  resourceTypes: [nodePool],
   rules,
   check,
   price,
@@ -78,7 +79,7 @@ export const blueprint = defineBlueprint({
     anyType: instancePatterns.some(({ instanceTypeFamilies }) => !instanceTypeFamilies),
     mostNodes: scalingConfig?.maxSize ?? desiredSize ?? instances?.length ?? 0,
   }),
-  autoscaled: ({ sizing }) => (sizing === "autoscaling" ? ["desiredSize"] : []),
+  cloudOwned: ({ sizing }) => (sizing === "autoscaling" ? ["desiredSize"] : []),
   builtOn: ({ clusterId }) => ({ clusterId }),
 
   async suggest({ clusterId, vswitchIds }, catalog) {

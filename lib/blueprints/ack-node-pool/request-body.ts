@@ -1,7 +1,7 @@
 import { set } from "es-toolkit/compat";
-import { isObject, objectOrEmpty, type Json, type JsonObject } from "@/lib/json";
-import { fieldsOf, type Field } from "@/lib/spec/field";
-import { joinPath } from "@/lib/spec/issues";
+import { joinPath } from "@/lib/platform/issues";
+import { isObject, type Json, type JsonObject, objectOrEmpty } from "@/lib/platform/json";
+import { type Field, fieldsOf } from "@/lib/spec/field";
 import { fromProvider } from "@/lib/spec/wire";
 import type { Translation } from "../blueprint";
 import { loginMethodOf } from "../shared/login";

@@ -1,5 +1,5 @@
-import type { Issue } from "@/lib/spec/issues";
-import type { Surroundings } from "../blueprint";
+import type { Issue } from "@/lib/platform/issues";
+import type { CheckContext } from "../blueprint";
 import { checkSpotLimit, checkSystemDisk, diskRules } from "../shared/machines";
 import { among, broken, notAbove } from "../shared/rules";
 import { machineOf } from "./price";
@@ -68,7 +68,7 @@ export function rules(spec: Draft): Issue[] {
   ];
 }
 
-export async function check(spec: Draft, { catalog }: Surroundings): Promise<Issue[]> {
+export async function check(spec: Draft, { catalog }: CheckContext): Promise<Issue[]> {
   const { instanceTypes = [], spotPriceLimits = [] } = spec;
   const results = await Promise.all([
     // With a list of disk types, the cloud picks one that fits.

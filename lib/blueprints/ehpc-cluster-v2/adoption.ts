@@ -1,5 +1,5 @@
 import { omit } from "es-toolkit";
-import { objectOrEmpty, objectsIn } from "@/lib/json";
+import { objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { fieldsOf } from "@/lib/spec/field";
 import { fromProvider, groupFromProvider } from "@/lib/spec/wire";
 import type { Adoption } from "../blueprint";

@@ -2,15 +2,18 @@ import { sumBy } from "es-toolkit";
 import { worldwide } from "@/lib/blueprints/shared/ssh";
 import { defineBlueprint } from "../define";
 import { fileSystemDiagram } from "../shared/file-system";
+import { FILE_SYSTEM_RESOURCES } from "../shared/file-system-resources";
 import { hasGpu, machineDiagram, zoneWithStock } from "../shared/machines";
 import { EHPC_NEEDS } from "../shared/needs";
 import { networkDiagram } from "../shared/network";
+import { NETWORK_RESOURCES } from "../shared/network-resources";
 import { sshGaps, sshHints } from "../shared/ssh";
 import { adoption } from "./adoption";
 import { advisable, fleet } from "./fleet";
 import { machinesOf, nodeRoles, requestOf } from "./machines";
 import { migrations } from "./migrations";
 import { LOGIN_DISK, program } from "./program";
+import { ehpcClusterV2, ehpcQueue } from "./resources";
 import { check, rules } from "./rules";
 import { type Draft, type Machine, schema, steps } from "./spec";
 
@@ -47,6 +50,7 @@ export const blueprint = defineBlueprint({
   change: "replace",
   schema,
   steps,
+  resourceTypes: [...NETWORK_RESOURCES, ...FILE_SYSTEM_RESOURCES, ehpcClusterV2, ehpcQueue],
   migrations,
   rules,
   check,

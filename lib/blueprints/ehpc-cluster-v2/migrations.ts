@@ -1,5 +1,5 @@
 import { isSpot } from "@/lib/clouds/billing";
-import { type JsonObject, objectOrEmpty, objectsIn } from "@/lib/json";
+import { type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 
 function unprotected(machine: JsonObject): JsonObject {
   return isSpot(machine.spotStrategy) ? { duration: 0, ...machine } : machine;

@@ -1,12 +1,12 @@
 import { omit } from "es-toolkit";
 import { isSpot } from "@/lib/clouds/billing";
-import { ref, type Program } from "@/lib/engine/program";
+import { type Program, ref } from "@/lib/engine/program";
 import type { Target } from "../blueprint";
-import { ehpcClusterV2, ehpcQueue } from "../resources/alicloud";
-import { tagMap } from "../resources/declare";
 import { declareFileSystem, FILE_SYSTEM_FIELDS } from "../shared/file-system";
 import { hasGpu } from "../shared/machines";
 import { declareNetwork, NETWORK_FIELDS } from "../shared/network";
+import { tagMap } from "../tags";
+import { ehpcClusterV2, ehpcQueue } from "./resources";
 import type { Draft, Machine, Spec } from "./spec";
 
 /** Fields that are no input of the cluster under their own name. */

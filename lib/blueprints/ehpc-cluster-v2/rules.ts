@@ -1,6 +1,6 @@
 import { sumBy } from "es-toolkit";
-import type { Issue } from "@/lib/spec/issues";
-import type { Surroundings } from "../blueprint";
+import type { Issue } from "@/lib/platform/issues";
+import type { CheckContext } from "../blueprint";
 import { checkFileSystem } from "../shared/file-system";
 import {
   checkImageFits,
@@ -65,10 +65,10 @@ export function rules(spec: Draft): Issue[] {
   ];
 }
 
-export async function check(spec: Draft, surroundings: Surroundings): Promise<Issue[]> {
-  const { catalog } = surroundings;
+export async function check(spec: Draft, context: CheckContext): Promise<Issue[]> {
+  const { catalog } = context;
   const results = await Promise.all([
-    checkNetwork(spec, mostNodes(spec), surroundings),
+    checkNetwork(spec, mostNodes(spec), context),
     checkFileSystem(spec, catalog),
     ...machinesOf(spec).flatMap(([path, machine]) => [
       checkSpotLimit(

@@ -5,13 +5,16 @@ import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
 import { sourceOf, spotTypeOf } from "../fleet";
 import { fileSystemDiagram } from "../shared/file-system";
+import { FILE_SYSTEM_RESOURCES } from "../shared/file-system-resources";
 import { loginMethodOf } from "../shared/login";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
 import { EHPC_NEEDS } from "../shared/needs";
 import { existingNetwork, networkDiagram } from "../shared/network";
+import { NETWORK_RESOURCES } from "../shared/network-resources";
 import { sshGaps, sshHints } from "../shared/ssh";
 import { nodeRoles, price } from "./price";
 import { program, unreportedInputs } from "./program";
+import { ehpcCluster } from "./resources";
 import { check, rules } from "./rules";
 import { schema, steps } from "./spec";
 
@@ -24,6 +27,7 @@ export const blueprint = defineBlueprint({
   change: "replace",
   schema,
   steps,
+  resourceTypes: [...NETWORK_RESOURCES, ...FILE_SYSTEM_RESOURCES, ehpcCluster],
   rules,
   check,
   price,
@@ -91,7 +95,7 @@ export const blueprint = defineBlueprint({
 
   needs: () => EHPC_NEEDS,
   loginGaps: (spec) => sshGaps(!spec.withoutElasticIp, !spec.securityGroupId && !spec.sshSources),
-  autoscaled: unreportedInputs,
+  cloudOwned: unreportedInputs,
 
   reach: (spec) => ({
     instanceTypes: compact([spec.managerInstanceType, spec.loginInstanceType, spec.computeInstanceType]),

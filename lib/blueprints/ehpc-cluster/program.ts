@@ -1,10 +1,9 @@
 import { omit } from "es-toolkit";
-import { ref, type Program } from "@/lib/engine/program";
-
+import { type Program, ref } from "@/lib/engine/program";
 import type { Target } from "../blueprint";
-import { ehpcCluster } from "../resources/alicloud";
 import { declareFileSystem } from "../shared/file-system";
 import { declareNetwork, NETWORK_FIELDS } from "../shared/network";
+import { ehpcCluster } from "./resources";
 import type { Spec } from "./spec";
 
 /** Fields that steer Slipway's own resources. Every other field is an input of the cluster, under its own name. */

@@ -1,7 +1,7 @@
 import { sumBy } from "es-toolkit";
 import type { Catalog } from "@/lib/clouds/types";
-import type { Issue } from "@/lib/spec/issues";
-import type { Surroundings } from "../blueprint";
+import type { Issue } from "@/lib/platform/issues";
+import type { CheckContext } from "../blueprint";
 import { checkFileSystem } from "../shared/file-system";
 import {
   checkSpotLimit,
@@ -69,12 +69,12 @@ async function checkImage(
     : [];
 }
 
-export async function check(spec: Draft, surroundings: Surroundings): Promise<Issue[]> {
-  const { catalog } = surroundings;
+export async function check(spec: Draft, context: CheckContext): Promise<Issue[]> {
+  const { catalog } = context;
   const roles = nodeRoles(spec);
   const compute = roles.find(({ label }) => label === "compute")?.machine;
   const results = await Promise.all([
-    checkNetwork(spec, nodeCount(spec), surroundings),
+    checkNetwork(spec, nodeCount(spec), context),
     checkFileSystem(spec, catalog),
     checkSoftware(spec, catalog),
     checkImage(spec, catalog),

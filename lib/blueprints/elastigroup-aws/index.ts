@@ -1,9 +1,7 @@
 import { compact, omit } from "es-toolkit";
 import { groupReach } from "@/lib/blueprints/shared/elastigroup";
-import { type JsonObject, objectsIn } from "@/lib/json";
+import { type JsonObject, objectsIn } from "@/lib/platform/json";
 import { defineBlueprint } from "../define";
-import { tagRows } from "../resources/declare";
-import { awsGroup } from "../resources/spotinst";
 import {
   everyGroup,
   groupAdoption,
@@ -14,9 +12,10 @@ import {
   withShare,
 } from "../shared/elastigroup";
 import { among, broken, notAbove } from "../shared/rules";
+import { tagRows } from "../tags";
+import { awsGroup } from "./resources";
 import { schema, steps } from "./spec";
 
-const TYPE = "spotinst:aws/elastigroup:Elastigroup";
 const INTEGRATIONS = [
   "Beanstalk",
   "Codedeploy",
@@ -43,6 +42,7 @@ export const blueprint = defineBlueprint({
   ...everyGroup,
   schema,
   steps,
+  resourceTypes: [awsGroup],
   migrations: [
     (spec) => ({
       ...withShare(spec, "spotPercentage", 0),
@@ -72,7 +72,7 @@ export const blueprint = defineBlueprint({
   },
   coverage: [
     {
-      type: TYPE,
+      type: awsGroup.type,
       excluded: {
         ...Object.fromEntries(
           INTEGRATIONS.map((name) => [`integration${name}`, "An integration with a third party."]),
@@ -84,7 +84,7 @@ export const blueprint = defineBlueprint({
       },
     },
   ],
-  adoption: groupAdoption("awsGroups", TYPE, ({ subnetIds }) =>
+  adoption: groupAdoption("awsGroups", awsGroup.type, ({ subnetIds }) =>
     Array.isArray(subnetIds) && subnetIds.length > 0 ? { availabilityZones: undefined } : {},
   ),
 

@@ -1,9 +1,7 @@
 import { compact, omit } from "es-toolkit";
 import { groupReach } from "@/lib/blueprints/shared/elastigroup";
-import { objectOrEmpty } from "@/lib/json";
+import { objectOrEmpty } from "@/lib/platform/json";
 import { defineBlueprint } from "../define";
-import { tagRows } from "../resources/declare";
-import { azureGroup } from "../resources/spotinst";
 import {
   everyGroup,
   groupAdoption,
@@ -14,9 +12,9 @@ import {
   withShare,
 } from "../shared/elastigroup";
 import { among, broken, notAbove } from "../shared/rules";
+import { tagRows } from "../tags";
+import { azureGroup } from "./resources";
 import { schema, steps } from "./spec";
-
-const TYPE = "spotinst:index/elastigroupAzureV3:ElastigroupAzureV3";
 
 const common = {
   vmSizes: {
@@ -32,6 +30,7 @@ export const blueprint = defineBlueprint({
   ...everyGroup,
   schema,
   steps,
+  resourceTypes: [azureGroup],
   // The cloud's defaults, which it reads back.
   migrations: [
     (spec) => ({ revertToSpot: { performAt: "always" }, ...withShare(spec, "spotPercentage", 100) }),
@@ -49,7 +48,7 @@ export const blueprint = defineBlueprint({
   },
   coverage: [
     {
-      type: TYPE,
+      type: azureGroup.type,
       renamed: { login: "" },
       excluded: {
         region: "It is the deployment's region.",
@@ -58,7 +57,7 @@ export const blueprint = defineBlueprint({
       },
     },
   ],
-  adoption: groupAdoption("azureGroups", TYPE, ({ login }) => {
+  adoption: groupAdoption("azureGroups", azureGroup.type, ({ login }) => {
     const { userName, sshPublicKey } = objectOrEmpty(login);
     return { userName, sshPublicKey, loginMethod: sshPublicKey ? "publicKey" : "password" };
   }),
@@ -99,8 +98,8 @@ export const blueprint = defineBlueprint({
   },
 
   // The cloud never reports a password, so the login would always read as changed.
-  autoscaled: (spec) => [
-    ...everyGroup.autoscaled(spec),
+  cloudOwned: (spec) => [
+    ...everyGroup.cloudOwned(spec),
     ...(spec.loginMethod === "password" ? ["login"] : []),
   ],
 

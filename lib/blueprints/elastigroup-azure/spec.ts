@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { objectOrEmpty } from "@/lib/json";
+import { objectOrEmpty } from "@/lib/platform/json";
 import {
   choice,
   cron,

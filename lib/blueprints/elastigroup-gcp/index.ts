@@ -1,8 +1,6 @@
 import { compact, omit } from "es-toolkit";
 import { groupReach } from "@/lib/blueprints/shared/elastigroup";
 import { defineBlueprint } from "../define";
-import { tagRows } from "../resources/declare";
-import { gcpGroup } from "../resources/spotinst";
 import {
   everyGroup,
   groupAdoption,
@@ -13,9 +11,9 @@ import {
   withShare,
 } from "../shared/elastigroup";
 import { among, broken, notAbove } from "../shared/rules";
+import { tagRows } from "../tags";
+import { gcpGroup } from "./resources";
 import { schema, steps } from "./spec";
-
-const TYPE = "spotinst:gcp/elastigroup:Elastigroup";
 
 const common = {
   instanceTypesOndemand: "n2-standard-4",
@@ -36,6 +34,7 @@ export const blueprint = defineBlueprint({
   ...everyGroup,
   schema,
   steps,
+  resourceTypes: [gcpGroup],
   migrations: [(spec) => withShare(spec, "preemptiblePercentage", 100)],
   regions: [
     "us-central1",
@@ -55,8 +54,8 @@ export const blueprint = defineBlueprint({
       revertToPreemptibles: { performAt: "always" },
     },
   },
-  coverage: [{ type: TYPE, excluded: {} }],
-  adoption: groupAdoption("gcpGroups", TYPE),
+  coverage: [{ type: gcpGroup.type, excluded: {} }],
+  adoption: groupAdoption("gcpGroups", gcpGroup.type),
 
   rules: (spec) => [
     ...sizeRules(spec),

@@ -1,6 +1,6 @@
 import { compact, difference } from "es-toolkit";
 import * as z from "zod";
-import { type Json, objectOrEmpty, objectsIn } from "@/lib/json";
+import { type Json, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import {
   choice,
   cidr,

@@ -1,17 +1,16 @@
 import { compact } from "es-toolkit";
 import type * as z from "zod";
-import type { Reach } from "@/lib/blueprints/blueprint";
+import type { SpecLimits } from "@/lib/blueprints/blueprint";
 import type { NodeSource } from "@/lib/clouds/monitor";
 import { type Declaration, type Program, ref } from "@/lib/engine/program";
 import type { ResourceRecord } from "@/lib/engine/types";
-import { type JsonObject, leaves, objectsIn } from "@/lib/json";
+import type { Issue } from "@/lib/platform/issues";
+import { type JsonObject, leaves, objectsIn } from "@/lib/platform/json";
 import { choice, group, integer, list, text, toggle, token } from "@/lib/spec/controls";
 import { is, rare, type Traits, when } from "@/lib/spec/field";
-import type { Issue } from "@/lib/spec/issues";
 import type { Adoption, ConnectHint, DiagramNode, ScalableSize } from "../blueprint";
 import { type FleetPlan, sourceOf } from "../fleet";
 import type { PriceItem } from "../price";
-import type { ResourceType } from "../resources/types";
 import { broken, notAbove, notBelow } from "./rules";
 
 // What Spot's Elastigroups have in common, whichever cloud they run in.
@@ -121,7 +120,7 @@ export function groupProgram(elastigroup: Declaration): Omit<Program, "provider"
 
 export function groupAdoption(
   list: string,
-  type: ResourceType,
+  type: string,
   more: (properties: JsonObject) => JsonObject = () => ({}),
 ): Adoption {
   return {
@@ -154,7 +153,7 @@ export function groupReach(
   spec: JsonObject,
   types: (string | string[] | undefined)[],
   byAttributes: unknown,
-): Reach {
+): SpecLimits {
   const maxima = leaves(spec).filter(([path]) => /(maxSize|[mM]axCapacity|\.maximum)$/.test(path));
   return {
     instanceTypes: compact(types.flat()),
@@ -176,7 +175,7 @@ export const everyGroup = {
   // Spot's API has no prices.
   price: ({ desiredCapacity }: Sizes): PriceItem[] => [{ label: "spotInstances", quantity: desiredCapacity }],
   scalable: (): ScalableSize[] => ["desiredCapacity", "minSize", "maxSize"].map((path) => ({ path })),
-  autoscaled: (spec: JsonObject): string[] => [
+  cloudOwned: (spec: JsonObject): string[] => [
     ...(Object.keys(spec).some((name) => /^scaling\w+Policies$|^integration|Tasks$/.test(name))
       ? ["desiredCapacity"]
       : []),

@@ -1,13 +1,13 @@
 import type * as z from "zod";
 import type { Catalog } from "@/lib/clouds/types";
-import { ref, type Declaration, type Ref } from "@/lib/engine/program";
+import { type Declaration, ref, type Ref } from "@/lib/engine/program";
+import type { Issue } from "@/lib/platform/issues";
 import { choice, picker, token } from "@/lib/spec/controls";
-import { is, when, type Traits } from "@/lib/spec/field";
-import type { Issue } from "@/lib/spec/issues";
+import { is, type Traits, when } from "@/lib/spec/field";
 import type { DiagramNode, Target } from "../blueprint";
-import * as alicloud from "../resources/alicloud";
-import { ownerTags } from "../resources/declare";
-import { newOrExisting, type Network } from "./network";
+import { ownerTags } from "../tags";
+import * as resource from "./file-system-resources";
+import { type Network, newOrExisting } from "./network";
 import { from } from "./sources";
 
 /** A NAS file system and its mount target, each new or existing. */
@@ -61,14 +61,14 @@ export interface SharedStorage {
 
 export function declareFileSystem(spec: FileSystemSpec, network: Network, target: Target): SharedStorage {
   // It is given no zone or network, so that no change to the cluster around it can replace it.
-  const system = alicloud.fileSystem("file-system", {
+  const system = resource.fileSystem("file-system", {
     description: target.name,
     protocolType: spec.volumeProtocol === "smb" ? "SMB" : "NFS",
     storageType: spec.storageType ?? "Performance",
     tags: ownerTags(target),
   });
   const fileSystemId = spec.volumeId ?? ref(system);
-  const mount = alicloud.mountTarget("mount-target", {
+  const mount = resource.mountTarget("mount-target", {
     fileSystemId,
     accessGroupName: "DEFAULT_VPC_GROUP_NAME",
     networkType: "Vpc",

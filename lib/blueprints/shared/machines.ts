@@ -1,7 +1,7 @@
 import { Decimal } from "decimal.js";
 import type { Billing } from "@/lib/clouds/billing";
 import type { Catalog, Disk, QuoteRequest, Term } from "@/lib/clouds/types";
-import type { Issue } from "@/lib/spec/issues";
+import type { Issue } from "@/lib/platform/issues";
 import type { DiagramNode } from "../blueprint";
 import type { PriceItem } from "../price";
 

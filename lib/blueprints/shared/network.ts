@@ -1,14 +1,14 @@
 import type * as z from "zod";
 import type { Catalog } from "@/lib/clouds/types";
-import { ref, type Declaration, type Ref } from "@/lib/engine/program";
-import type { Json, JsonObject } from "@/lib/json";
+import { type Declaration, ref, type Ref } from "@/lib/engine/program";
+import type { Issue } from "@/lib/platform/issues";
+import type { Json, JsonObject } from "@/lib/platform/json";
 import { addressCount, contains, overlaps } from "@/lib/spec/cidr";
 import { choice, cidr, list, picker } from "@/lib/spec/controls";
-import { is, when, type Condition } from "@/lib/spec/field";
-import type { Issue } from "@/lib/spec/issues";
-import type { DiagramNode, Surroundings, Target } from "../blueprint";
-import * as alicloud from "../resources/alicloud";
-import { ownerTags } from "../resources/declare";
+import { type Condition, is, when } from "@/lib/spec/field";
+import type { DiagramNode, CheckContext, Target } from "../blueprint";
+import { ownerTags } from "../tags";
+import * as resource from "./network-resources";
 import { from } from "./sources";
 
 /** A vSwitch keeps its first address and its last three. */
@@ -90,7 +90,7 @@ export function networkRules({ vpcCidr, vswitchCidr, sshSources }: NetworkSpec, 
 export async function checkNetwork(
   spec: NetworkSpec,
   nodes: number,
-  { catalog, owned }: Surroundings,
+  { catalog, owned }: CheckContext,
 ): Promise<Issue[]> {
   const { vpcId, vswitchId, vswitchCidr } = spec;
   const vpc = vpcId && (await catalog.list({ list: "vpcs" })).find(({ value }) => value === vpcId);
@@ -136,11 +136,11 @@ export function declareNetwork(spec: NetworkSpec, target: Target): Network & { r
   };
 
   const vpcId =
-    spec.vpcId ?? create(alicloud.vpc("vpc", { vpcName: target.name, cidrBlock: spec.vpcCidr, tags }));
+    spec.vpcId ?? create(resource.vpc("vpc", { vpcName: target.name, cidrBlock: spec.vpcCidr, tags }));
   const vswitchId =
     spec.vswitchId ??
     create(
-      alicloud.vswitch("vswitch", {
+      resource.vswitch("vswitch", {
         vswitchName: target.name,
         vpcId,
         zoneId: spec.zoneId,
@@ -150,11 +150,11 @@ export function declareNetwork(spec: NetworkSpec, target: Target): Network & { r
     );
   const securityGroupId =
     spec.securityGroupId ??
-    create(alicloud.securityGroup("security-group", { securityGroupName: target.name, vpcId, tags }));
+    create(resource.securityGroup("security-group", { securityGroupName: target.name, vpcId, tags }));
   // Named by range, so that removing one leaves the others alone.
   for (const cidrIp of new Set(spec.sshSources)) {
     create(
-      alicloud.securityGroupRule(`ssh-${cidrIp}`, {
+      resource.securityGroupRule(`ssh-${cidrIp}`, {
         securityGroupId,
         type: "ingress",
         ipProtocol: "tcp",

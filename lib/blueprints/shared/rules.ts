@@ -1,4 +1,4 @@
-import type { Issue } from "@/lib/spec/issues";
+import type { Issue } from "@/lib/platform/issues";
 
 /** Keeps the issues whose condition held, so that a blueprint's rules read as a list of `condition && issue`. */
 export function broken(...rules: (Issue | false | undefined | 0 | "")[]): Issue[] {

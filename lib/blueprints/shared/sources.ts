@@ -1,5 +1,5 @@
 import { pickBy } from "es-toolkit";
-import { isObject, type Json } from "@/lib/json";
+import { isObject, type Json } from "@/lib/platform/json";
 import type { Scope, Source } from "@/lib/spec/field";
 
 type Params = Record<string, Json | undefined>;

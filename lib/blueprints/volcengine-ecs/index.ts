@@ -1,6 +1,6 @@
 import { compact } from "es-toolkit";
 import { worldwide } from "@/lib/blueprints/shared/ssh";
-import { listOrEmpty } from "@/lib/json";
+import { listOrEmpty } from "@/lib/platform/json";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
 import { sourceOf, spotTypeOf } from "../fleet";
@@ -9,6 +9,17 @@ import { machineDiagram, zoneWithStock } from "../shared/machines";
 import { existingNetwork, networkDiagram } from "../shared/network";
 import { sshGaps, sshHints } from "../shared/ssh";
 import { program } from "./program";
+import {
+  address,
+  associate,
+  instance,
+  securityGroup,
+  securityGroupRule,
+  subnet,
+  volume,
+  volumeAttach,
+  vpc,
+} from "./resources";
 import { asNetwork, check, machineOf, rules } from "./rules";
 import { schema, steps } from "./spec";
 
@@ -19,6 +30,17 @@ export const blueprint = defineBlueprint({
   change: "update",
   schema,
   steps,
+  resourceTypes: [
+    vpc,
+    subnet,
+    securityGroup,
+    securityGroupRule,
+    address,
+    associate,
+    volume,
+    volumeAttach,
+    instance,
+  ],
   rules,
   check,
   program,
@@ -111,7 +133,7 @@ export const blueprint = defineBlueprint({
     exposed: worldwide(spec.sshSources),
   }),
   // The provider reads every attached volume as an inline one, and the term as all that was ever bought.
-  autoscaled: () => ["dataVolumes", "period"],
+  cloudOwned: () => ["dataVolumes", "period"],
   loginGaps: (spec) => sshGaps(spec.publicAddress !== "none", !spec.securityGroupIds && !spec.sshSources),
   scalable: () => [{ path: "instanceCount" }],
 

@@ -1,8 +1,8 @@
 import { omit, range } from "es-toolkit";
-import { ref, type Declaration, type Program, type Ref } from "@/lib/engine/program";
+import { type Declaration, type Program, ref, type Ref } from "@/lib/engine/program";
 import type { Target } from "../blueprint";
-import { tagRows } from "../resources/declare";
-import * as volcengine from "../resources/volcengine";
+import { tagRows } from "../tags";
+import * as resource from "./resources";
 import type { Spec } from "./spec";
 
 /** Fields that steer the resources around the instances. */
@@ -36,7 +36,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
   const vpcId =
     spec.vpcId ??
     create(
-      volcengine.vpc("vpc", {
+      resource.vpc("vpc", {
         vpcName: target.name,
         cidrBlock: spec.vpcCidr ?? "",
         enableIpv6,
@@ -47,7 +47,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
   const subnetId =
     spec.subnetId ??
     create(
-      volcengine.subnet("subnet", {
+      resource.subnet("subnet", {
         subnetName: target.name,
         vpcId,
         zoneId,
@@ -59,7 +59,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
     );
   const securityGroupIds = spec.securityGroupIds ?? [
     create(
-      volcengine.securityGroup("security-group", {
+      resource.securityGroup("security-group", {
         securityGroupName: target.name,
         vpcId,
         projectName,
@@ -69,7 +69,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
   ];
   for (const cidrIp of new Set(spec.sshSources)) {
     create(
-      volcengine.securityGroupRule(`ssh-${cidrIp}`, {
+      resource.securityGroupRule(`ssh-${cidrIp}`, {
         securityGroupId: securityGroupIds[0] ?? "",
         direction: "ingress",
         protocol: "tcp",
@@ -89,7 +89,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
       spec.ipv6Addresses ??
       spec.secondaryNetworkInterfaces?.find((one) => one.primaryIpAddress);
     const instanceId = create(
-      volcengine.instance(
+      resource.instance(
         `instance-${number}`,
         {
           ...omit(spec, OWN_FIELDS),
@@ -106,7 +106,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
 
     const attach = (key: string, volumeId: string | Ref): Ref =>
       create(
-        volcengine.volumeAttach(`attach-${number}-${key}`, {
+        resource.volumeAttach(`attach-${number}-${key}`, {
           instanceId,
           volumeId,
           deleteWithInstance: false,
@@ -117,7 +117,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
       attach(
         key,
         create(
-          volcengine.volume(`volume-${number}-${key}`, {
+          resource.volume(`volume-${number}-${key}`, {
             ...size,
             volumeName: `${name}-${key}`,
             kind: "data",
@@ -129,11 +129,11 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
       );
     }
     const allocationId = spec.address
-      ? create(volcengine.address(`address-${number}`, { ...spec.address, name, projectName, tags }))
+      ? create(resource.address(`address-${number}`, { ...spec.address, name, projectName, tags }))
       : spec.allocationId;
     if (allocationId)
       create(
-        volcengine.associate(`associate-${number}`, {
+        resource.associate(`associate-${number}`, {
           allocationId,
           instanceId,
           instanceType: "EcsInstance",

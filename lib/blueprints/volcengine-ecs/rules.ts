@@ -1,8 +1,8 @@
 import { isSpot } from "@/lib/clouds/billing";
 import type { QuoteRequest, Term } from "@/lib/clouds/types";
+import type { Issue } from "@/lib/platform/issues";
 import { contains, withHostMask } from "@/lib/spec/cidr";
-import type { Issue } from "@/lib/spec/issues";
-import type { Surroundings } from "../blueprint";
+import type { CheckContext } from "../blueprint";
 import { checkSpotLimit, monthRules } from "../shared/machines";
 import { checkNetwork, networkRules, type NetworkSpec } from "../shared/network";
 import { broken, notAbove, notBelow } from "../shared/rules";
@@ -67,8 +67,8 @@ export function rules(spec: Draft): Issue[] {
   ];
 }
 
-export async function check(spec: Draft, surroundings: Surroundings): Promise<Issue[]> {
-  const { catalog, running, owned } = surroundings;
+export async function check(spec: Draft, context: CheckContext): Promise<Issue[]> {
+  const { catalog, running, owned } = context;
   const find = async (
     list: string,
     value: string | undefined,
@@ -91,7 +91,7 @@ export async function check(spec: Draft, surroundings: Surroundings): Promise<Is
   ]);
   const ordersAfresh = spec.period && running?.instanceChargeType !== "PrePaid";
   return [
-    ...inOwnWords(await checkNetwork(asNetwork(spec), spec.instanceCount ?? 1, surroundings)),
+    ...inOwnWords(await checkNetwork(asNetwork(spec), spec.instanceCount ?? 1, context)),
     ...(await checkSpotLimit("spotPriceLimit", spec.spotPriceLimit, machineOf(spec), catalog)),
     ...(ordersAfresh ? monthRules("period", Number(spec.period)) : []),
     ...outsideSubnet(spec.primaryIpAddress, subnet?.cidrBlock),

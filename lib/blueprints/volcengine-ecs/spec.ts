@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { billingOf } from "@/lib/clouds/billing";
-import type { Json } from "@/lib/json";
+import type { Json } from "@/lib/platform/json";
 import {
   amount,
   choice,

@@ -1,9 +1,9 @@
 import type { $OpenApiUtil } from "@alicloud/openapi-core";
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/platform/errors";
 import { type CloudFault, createCaller } from "../calls";
-import type { AlibabaCredentials } from "../credentials";
+import type { AlibabaCredentials } from "./profile";
 import { sdks } from "./sdks";
 
 const ROLE_SECONDS = 3600;

@@ -1,5 +1,5 @@
 import { Decimal } from "decimal.js";
-import { monthOf } from "@/lib/calendar";
+import { monthOf } from "@/lib/platform/calendar";
 import { allPages } from "../calls";
 import type { BillLine } from "../monitor";
 import type { AlibabaApi } from "./api";

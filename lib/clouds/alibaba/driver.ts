@@ -1,4 +1,3 @@
-import { AlibabaCredentials, CLOUD_PROFILES } from "../credentials";
 import type { Driver } from "../driver";
 import { connectAlibaba } from "./api";
 import { billOf } from "./bills";
@@ -9,16 +8,17 @@ import { emptyQueue } from "./empty-queue";
 import { fetchKubeconfig, kubernetesLists } from "./kubernetes";
 import { regionMonitor } from "./monitor";
 import { networkLists } from "./network";
+import { alibaba, AlibabaCredentials } from "./profile";
 import { quoteInstance } from "./quote";
 import { alibabaReadiness } from "./readiness";
 import { sdks } from "./sdks";
 import { storageLists } from "./storage";
 
-export const alibaba: Driver = {
+export const driver: Driver = {
   connect(credentials, endpoint) {
     const parsed = AlibabaCredentials.parse(credentials);
     const inRegion = connectAlibaba(parsed, endpoint);
-    const home = inRegion(CLOUD_PROFILES.alibaba.defaultRegion(credentials));
+    const home = inRegion(alibaba.defaultRegion(credentials));
     return {
       async identify() {
         const identity = await home.call((config) => new (sdks.sts().default)(config).getCallerIdentity());

@@ -1,7 +1,7 @@
 import { attempt } from "es-toolkit";
 import semver from "semver";
 import * as z from "zod";
-import { found } from "@/lib/errors";
+import { found } from "@/lib/platform/errors";
 import { allPages, pathSafe } from "../calls";
 import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
 import type { KubeconfigRequest } from "../types";

@@ -1,4 +1,4 @@
-import { isAppError } from "@/lib/errors";
+import { isAppError } from "@/lib/platform/errors";
 import type { Disk, Quote, QuoteRequest } from "../types";
 import type { AlibabaApi } from "./api";
 import { sdks } from "./sdks";

@@ -1,6 +1,6 @@
 import { once } from "es-toolkit";
 import * as z from "zod";
-import { dayOf, monthOf } from "@/lib/calendar";
+import { dayOf, monthOf } from "@/lib/platform/calendar";
 import { permissionProbe, type Probe, type ReadinessCheck, runProbes, VCPU_QUOTAS } from "../readiness";
 import type { Option } from "../types";
 import type { AlibabaApi } from "./api";

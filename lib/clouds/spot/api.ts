@@ -1,6 +1,6 @@
 import { attempt } from "es-toolkit";
 import * as z from "zod";
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/platform/errors";
 import { type CloudFault, createCaller } from "../calls";
 
 const TIMEOUT_MS = 15_000;

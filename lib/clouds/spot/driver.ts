@@ -1,14 +1,14 @@
 import * as z from "zod";
-import { SpotCredentials } from "../credentials";
 import { type CatalogList, type Driver, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
 import { permissionProbe, runProbes } from "../readiness";
 import { connectSpot, Group, GROUP_PATHS } from "./api";
 import { spotMonitor } from "./monitor";
+import { SpotCredentials } from "./profile";
 
 const PERMISSIONS = "https://console.spotinst.com/settings/v2/";
 const SpotType = z.object({ instanceType: z.string() });
 
-export const spot: Driver = {
+export const driver: Driver = {
   connect(credentials, endpoint = new URL("https://api.spotinst.io")) {
     const { token, accountId } = SpotCredentials.parse(credentials);
     const items = connectSpot(token, endpoint);

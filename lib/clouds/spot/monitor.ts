@@ -1,9 +1,9 @@
 import { compact, uniq } from "es-toolkit";
 import * as z from "zod";
-import { shiftDay, startOf } from "@/lib/calendar";
-import { isAppError } from "@/lib/errors";
-import { isKeyOf } from "@/lib/json";
-import { total } from "@/lib/money";
+import { shiftDay, startOf } from "@/lib/platform/calendar";
+import { isAppError } from "@/lib/platform/errors";
+import { isKeyOf } from "@/lib/platform/json";
+import { total } from "@/lib/platform/money";
 import { pathSafe } from "../calls";
 import type { BillLine, CloudNode, Monitor, NodeSource, Period } from "../monitor";
 import { Group, GROUP_PATHS, type SpotApi, THROTTLED } from "./api";

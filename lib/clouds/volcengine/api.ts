@@ -1,10 +1,10 @@
 import { createRequire } from "node:module";
 import { omitBy } from "es-toolkit";
 import * as z from "zod";
-import { messageOf } from "@/lib/errors";
-import type { JsonObject } from "@/lib/json";
+import { messageOf } from "@/lib/platform/errors";
+import type { JsonObject } from "@/lib/platform/json";
 import { allPages, type CloudFault, createCaller } from "../calls";
-import type { VolcengineCredentials } from "../credentials";
+import type { VolcengineCredentials } from "./profile";
 
 const require = createRequire(import.meta.url);
 

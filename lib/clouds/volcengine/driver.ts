@@ -1,13 +1,13 @@
 import { subDays } from "date-fns";
 import { maxBy } from "es-toolkit";
 import * as z from "zod";
-import { CLOUD_PROFILES, VolcengineCredentials } from "../credentials";
 import type { Driver } from "../driver";
 import type { Quote, QuoteRequest } from "../types";
 import { connectVolcengine, type VolcengineApi } from "./api";
 import { computeLists } from "./compute";
 import { billOf, regionMonitor, spotPricesOf } from "./monitor";
 import { networkLists } from "./network";
+import { volcengine, VolcengineCredentials } from "./profile";
 import { volcengineReadiness } from "./readiness";
 
 /** ECS publishes only spot prices. The billing API's quotes need charge item codes that the SDK does not give. */
@@ -24,22 +24,22 @@ async function quoteInstance(
     : { amount, instanceAmount: amount, currency: "CNY", at: now.toISOString() };
 }
 
-export const volcengine: Driver = {
+export const driver: Driver = {
   connect(credentials, endpoint) {
     const inRegion = connectVolcengine(VolcengineCredentials.parse(credentials), endpoint);
     return {
       async identify() {
-        const api = inRegion(CLOUD_PROFILES.volcengine.defaultRegion(credentials));
+        const api = inRegion(volcengine.defaultRegion(credentials));
         return (await api.call("sts", "GetCallerIdentity", {}, z.object({ AccountId: z.coerce.string() })))
           .AccountId;
       },
       lists: (region) => ({ ...computeLists(inRegion(region)), ...networkLists(inRegion(region)) }),
       monitor: {
-        bill: (day) => billOf(inRegion(CLOUD_PROFILES.volcengine.defaultRegion(credentials)), day),
+        bill: (day) => billOf(inRegion(volcengine.defaultRegion(credentials)), day),
         region: (region) => regionMonitor(inRegion(region)),
       },
       readiness: (_region, list) =>
-        volcengineReadiness(inRegion(CLOUD_PROFILES.volcengine.defaultRegion(credentials)), list),
+        volcengineReadiness(inRegion(volcengine.defaultRegion(credentials)), list),
       quote: (region, request) => quoteInstance(inRegion(region), request),
     };
   },

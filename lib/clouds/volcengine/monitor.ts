@@ -1,8 +1,8 @@
 import { getUnixTime } from "date-fns";
 import { attempt, mapValues, meanBy } from "es-toolkit";
 import * as z from "zod";
-import { monthOf } from "@/lib/calendar";
 import { allChunks } from "@/lib/clouds/calls";
+import { monthOf } from "@/lib/platform/calendar";
 import { billingOf } from "../billing";
 import { allPages } from "../calls";
 import { apiTime, type BillLine, type Period, type RegionMonitor, type SpotPrice } from "../monitor";

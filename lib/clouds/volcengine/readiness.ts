@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { dayOf, monthOf } from "@/lib/calendar";
+import { dayOf, monthOf } from "@/lib/platform/calendar";
 import { permissionProbe, type ReadinessCheck, runProbes } from "../readiness";
 import type { Option } from "../types";
 import type { VolcengineApi } from "./api";

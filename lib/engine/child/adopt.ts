@@ -1,12 +1,5 @@
 import type { Stack } from "@pulumi/pulumi/automation/index.js";
 import { asOwnedBy } from "@/lib/engine/internals/records";
-import type { State } from "@/lib/engine/internals/state";
-import type { StackSummary } from "@/lib/engine/types";
-import type { JsonObject } from "@/lib/json";
-import type { EngineTask, Goal, Plan } from "../types";
-import { inlineProgram, readingProgram } from "./inline-program";
-import type { Observer } from "./observer";
-import { planSteps } from "./plan";
 import {
   openScratchStack,
   PLAN_FILE,
@@ -14,6 +7,13 @@ import {
   readState,
   writeState,
 } from "@/lib/engine/internals/stacks";
+import type { State } from "@/lib/engine/internals/state";
+import type { StackSummary } from "@/lib/engine/types";
+import type { JsonObject } from "@/lib/platform/json";
+import type { EngineTask, Goal, Plan } from "../types";
+import { inlineProgram, readingProgram } from "./inline-program";
+import type { Observer } from "./observer";
+import { planSteps } from "./plan";
 
 // The engine's own import option cannot adopt a resource with a required input that is never read back, and on
 // newer CLIs it updates a resource that differs. So an import is rehearsed in a scratch stack, whose state is
@@ -45,7 +45,7 @@ export async function inspect(task: EngineTask, goal: Reading, observer: Observe
   return goal.resources.map(({ name }) => state.propertiesOf(name));
 }
 
-export async function rehearseImport(
+export async function trialImport(
   task: EngineTask,
   goal: Import,
   observer: Observer,

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
+import { CLOUD_IDS } from "@/lib/clouds/registry";
 import { Refusal } from "@/lib/sandbox/refusal";
-import { SANDBOX_PACKAGES } from "@/lib/sandbox/sandbox";
+import { sandboxCloud } from "@/lib/sandbox/sandbox";
 import { readFailure } from "./failure";
 
-const cases = Object.entries(SANDBOX_PACKAGES).flatMap(([cloud, pkg]) =>
+const cases = CLOUD_IDS.map((id) => [id, sandboxCloud(id).provider]).flatMap(([cloud, pkg]) =>
   ["denied", "throttled"].map((reason) => ({ cloud, pkg, reason })),
 );
 
@@ -20,7 +21,7 @@ test.each(cases)("finds code, message and request id when $cloud says $reason", 
 
 test("recognises a missing service role", () => {
   const refusal = new Refusal("InvalidParameter", "The role AliyunCSManagedAutoScalerRole does not exist.");
-  expect(readFailure(SANDBOX_PACKAGES.alibaba.describe(refusal, "a:b/c:D", "Create")).reason).toBe(
+  expect(readFailure(sandboxCloud("alibaba").provider.describe(refusal, "a:b/c:D", "Create")).reason).toBe(
     "serviceRole",
   );
 });
@@ -30,5 +31,8 @@ test.each([
   ["alicloud:cs/nodePool:NodePool", "outOfStock", "OperationDenied.NoStock"],
   ["alicloud:ehpc/clusterV2:ClusterV2", "failedInCloud", undefined],
 ])("finds the cause when %s fails while the provider waits", (type, reason, code) => {
-  expect(readFailure(SANDBOX_PACKAGES.alibaba.describeHalfMade("c1", type))).toMatchObject({ reason, code });
+  expect(readFailure(sandboxCloud("alibaba").provider.describeHalfMade("c1", type))).toMatchObject({
+    reason,
+    code,
+  });
 });

@@ -2,8 +2,7 @@ import { createRequire } from "node:module";
 import * as pulumi from "@pulumi/pulumi";
 import type { PulumiFn } from "@pulumi/pulumi/automation/index.js";
 import { mapValues } from "es-toolkit";
-import type { JsonObject } from "@/lib/json";
-import { PACKAGES } from "@/lib/providers/packages";
+import type { JsonObject } from "@/lib/platform/json";
 import { type Declaration, type Program, PROVIDER_NAME, resolveRefs } from "../program";
 import type { ResourceRecord } from "../types";
 
@@ -24,11 +23,12 @@ function sdkClass<T>(
 
 /** What every program of a provider needs is loaded while the child waits for its task. */
 export function loadProviders(): void {
-  for (const { sdk } of Object.values(PACKAGES)) if (sdk) sdkClass(sdk, "provider", "Provider");
+  for (const sdk of process.env.SLIPWAY_SDKS?.split(",") ?? [])
+    if (sdk) sdkClass(sdk, "provider", "Provider");
 }
 
-function registerProvider({ package: name, inputs }: Program["provider"]): pulumi.ProviderResource {
-  const { sdk, ...plugin } = PACKAGES[name];
+function registerProvider({ package: pkg, inputs }: Program["provider"]): pulumi.ProviderResource {
+  const { name, sdk, ...plugin } = pkg;
   return sdk
     ? new (sdkClass<pulumi.ProviderResource>(sdk, "provider", "Provider"))(PROVIDER_NAME, inputs)
     : new TokenProvider(name, PROVIDER_NAME, inputs, plugin);
@@ -36,7 +36,7 @@ function registerProvider({ package: name, inputs }: Program["provider"]): pulum
 
 export function inlineProgram(program: Program): PulumiFn {
   return async () => {
-    const { sdk, ...plugin } = PACKAGES[program.provider.package];
+    const { name: _name, sdk, ...plugin } = program.provider.package;
     const provider = registerProvider(program.provider);
     const made = new Map<string, pulumi.CustomResource>();
 

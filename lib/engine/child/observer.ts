@@ -7,12 +7,12 @@ import type {
 } from "@pulumi/pulumi/automation/index.js";
 import stripAnsi from "strip-ansi";
 import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
-import { messageOf } from "@/lib/errors";
-import type { Failure, Operation, ResourceName, RunEvent } from "../types";
-import { readFailure } from "./failure";
 import { PLAN_FILE } from "@/lib/engine/internals/stacks";
+import { messageOf } from "@/lib/platform/errors";
+import type { Failure, StepOperation, ResourceName, RunEvent } from "../types";
+import { readFailure } from "./failure";
 
-const OPERATION_OF: Partial<Record<OpType, Operation>> = {
+const OPERATION_OF: Partial<Record<OpType, StepOperation>> = {
   create: "create",
   "create-replacement": "create",
   update: "update",

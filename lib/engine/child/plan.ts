@@ -2,8 +2,8 @@ import type { OpType, StepEventMetadata } from "@pulumi/pulumi/automation/index.
 import { groupBy, isEqual, union, uniq } from "es-toolkit";
 import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
 import { isBookkeeping, isSecret, UNKNOWN } from "@/lib/engine/internals/values";
-import { isObject, type Json, type JsonObject } from "@/lib/json";
-import { rootOf } from "@/lib/spec/issues";
+import { rootOf } from "@/lib/platform/issues";
+import { isObject, type Json, type JsonObject } from "@/lib/platform/json";
 import type { Action, PlanStep, PlanValue, PropertyChange, ResourceRecord } from "../types";
 
 const ACTION_OF: Partial<Record<OpType, Action>> = {

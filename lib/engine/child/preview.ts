@@ -11,7 +11,7 @@ import { differencesOf } from "./plan";
 
 interface Preview {
   program: Program;
-  autoscaled?: string[];
+  cloudOwned?: string[];
   /** The URNs to replace whatever their inputs. */
   replace?: string[];
   quiet?: boolean;
@@ -21,7 +21,7 @@ interface Preview {
  * The inputs that differ only because the provider read back something else than was declared: a default that the
  * cloud filled in, or a value that it owns. Nobody asked for those to change, least of all by a replacement.
  */
-function misread(step: StepEventMetadata, autoscaled: string[]): string[] {
+function misread(step: StepEventMetadata, cloudOwned: string[]): string[] {
   if (!step.old || !step.new || !isCloudResource(step.urn)) return [];
   const { inputs: declared, outputs: read } = step.old;
   const wanted = step.new.inputs;
@@ -30,7 +30,7 @@ function misread(step: StepEventMetadata, autoscaled: string[]): string[] {
     (name) =>
       !holdsSecret(declared[name]) &&
       !isAlike(read[name], declared[name]) &&
-      (autoscaled.includes(name) || (causes.includes(name) && isAlike(wanted[name], declared[name]))),
+      (cloudOwned.includes(name) || (causes.includes(name) && isAlike(wanted[name], declared[name]))),
   );
 }
 
@@ -38,7 +38,7 @@ function misread(step: StepEventMetadata, autoscaled: string[]): string[] {
 export async function preview(
   stack: Stack,
   state: State,
-  { program, autoscaled = [], replace, quiet }: Preview,
+  { program, cloudOwned = [], replace, quiet }: Preview,
   observer: Observer,
 ): Promise<State> {
   const run = (): Promise<unknown> =>
@@ -51,7 +51,7 @@ export async function preview(
   await run();
   const names = new Map(
     observer.steps
-      .map((step) => [step.urn, misread(step, autoscaled)] as const)
+      .map((step) => [step.urn, misread(step, cloudOwned)] as const)
       .filter(([, some]) => some.length > 0),
   );
   if (names.size === 0) return state;

@@ -1,11 +1,12 @@
 import { isEqual } from "es-toolkit";
-import type { Program } from "@/lib/engine/program";
 import { withCloudValues } from "@/lib/engine/internals/records";
-import type { State, StateResource } from "@/lib/engine/internals/state";
+import { openScratchStack, readState } from "@/lib/engine/internals/stacks";
+import type { State } from "@/lib/engine/internals/state";
+import type { Program } from "@/lib/engine/program";
 import type { Drifted, EngineTask, PropertyChange } from "@/lib/engine/types";
+import type { StateResource } from "../internals/state-format";
 import type { Observer } from "./observer";
 import { planSteps } from "./plan";
-import { openScratchStack, readState } from "@/lib/engine/internals/stacks";
 import { preview } from "./preview";
 
 /** The state as the cloud has it now, apart from what autoscalers own. The stack's own state is not touched. */
@@ -18,7 +19,7 @@ export async function refreshed(task: EngineTask, state: State, observer: Observ
   const before = ({ urn, id }: StateResource): StateResource | undefined =>
     state.resources.find((one) => one.urn === urn && one.id === id);
   return state.with(
-    resources.map((resource) => withCloudValues(resource, before(resource), task.autoscaled ?? [])),
+    resources.map((resource) => withCloudValues(resource, before(resource), task.cloudOwned ?? [])),
     state.pending,
   );
 }
@@ -32,7 +33,7 @@ export async function findDrift(
 ): Promise<Drifted[]> {
   const actual = await refreshed(task, state, observer);
   const scratch = await openScratchStack(task, actual);
-  await preview(scratch, actual, { program, autoscaled: task.autoscaled, quiet: true }, observer);
+  await preview(scratch, actual, { program, cloudOwned: task.cloudOwned, quiet: true }, observer);
   const isKnown = ({ after }: PropertyChange): boolean => !isEqual(after, { hidden: "unknown" });
   return (
     planSteps(observer.steps, [])

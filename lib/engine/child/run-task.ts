@@ -1,5 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import type { Stack } from "@pulumi/pulumi/automation/index.js";
+import { openStack, PLAN_FILE, readState, writeState } from "@/lib/engine/internals/stacks";
 import type { State } from "@/lib/engine/internals/state";
 import {
   type EngineResult,
@@ -13,8 +14,8 @@ import {
   type RunEvent,
   type StackSummary,
 } from "@/lib/engine/types";
-import { messageOf } from "@/lib/errors";
-import { completeImport, inspect, rehearseImport } from "./adopt";
+import { messageOf } from "@/lib/platform/errors";
+import { completeImport, inspect, trialImport } from "./adopt";
 import { replacingBroken, withBroken } from "./broken";
 import { inlineProgram } from "./inline-program";
 import { Observer } from "./observer";
@@ -22,7 +23,6 @@ import { planSteps } from "./plan";
 import { preview } from "./preview";
 import { recover } from "./recover";
 import { findDrift } from "./refresh";
-import { openStack, PLAN_FILE, readOpenedState, readState, writeState } from "@/lib/engine/internals/stacks";
 
 type Change = Extract<Goal, { kind: "deploy" | "destroy" }>;
 
@@ -36,12 +36,12 @@ interface Opened {
 async function plan(
   { stack, state, known }: Opened,
   goal: Change,
-  autoscaled: string[] | undefined,
+  cloudOwned: string[] | undefined,
   observer: Observer,
 ): Promise<{ plan: Plan; binding: PlanBinding }> {
   const binding: PlanBinding = { stateDigest: state.digest };
   if (goal.kind === "deploy") {
-    const wanted = { ...replacingBroken(goal.program, state, known), autoscaled };
+    const wanted = { ...replacingBroken(goal.program, state, known), cloudOwned };
     binding.stateDigest = (await preview(stack, state, wanted, observer)).digest;
     binding.savedPlan = await readFile(PLAN_FILE, "utf8");
   } else if (state.hasMoreThan(goal.keepTypes)) {
@@ -81,12 +81,10 @@ function fail(result: EngineResult, reason: FailureReason): void {
 }
 
 /** Fills in the result as it goes, so that what is known survives a failure. */
-async function pursue(task: EngineTask, observer: Observer, result: EngineResult): Promise<void> {
+async function executeGoal(task: EngineTask, observer: Observer, result: EngineResult): Promise<void> {
   const { goal, binding } = task;
   if (goal.kind === "inspect") return void (result.found = await inspect(task, goal, observer));
   const stack = await openStack(task);
-  if (goal.kind === "export")
-    return void (result.exported = (await readOpenedState(stack)).withoutSecrets(task.secrets));
   let state = await readState(stack);
   if (goal.kind === "drift")
     return void (result.drifted = await findDrift(task, state, goal.program, observer));
@@ -100,7 +98,7 @@ async function pursue(task: EngineTask, observer: Observer, result: EngineResult
   if (binding && binding.stateDigest !== state.digest) return fail(result, "stateChanged");
   const known = withBroken(state, task.known ?? []);
   const summaryOf = (one: State): StackSummary => ({ ...one.summary, resources: withBroken(one, known) });
-  state = state.withPending(task.doubtful ?? []);
+  state = state.withPending(task.possiblyUnrecorded ?? []);
   if (!binding && (task.refresh || state.pending.length > 0)) {
     ({ state, recovered: result.recovered } = await recover(task, state, observer));
     await writeState(stack, state);
@@ -109,12 +107,12 @@ async function pursue(task: EngineTask, observer: Observer, result: EngineResult
   if (goal.kind === "recover") return;
 
   if (goal.kind === "import") {
-    const { scratch, plan, matches } = await rehearseImport(task, goal, observer);
+    const { scratch, plan, matches } = await trialImport(task, goal, observer);
     result.planned = { plan, binding: { stateDigest: state.digest } };
     if (!matches) return fail(result, "importDiffers");
     if (binding) result.stack = await completeImport(scratch, stack, goal, observer);
   } else if (!binding) {
-    result.planned = await plan({ stack, state, known }, goal, task.autoscaled, observer);
+    result.planned = await plan({ stack, state, known }, goal, task.cloudOwned, observer);
   } else {
     // Until the state has been read again, nobody knows what exists.
     result.unsettled = true;
@@ -133,7 +131,7 @@ export async function runTask(
   const observer = new Observer(cancelled, emit, task.binding !== undefined && task.goal.kind !== "import");
   const result: EngineResult = { outcome: "succeeded" };
   try {
-    await pursue(task, observer, result);
+    await executeGoal(task, observer, result);
   } catch (error) {
     const failure = observer.failure(error);
     const stepFailed = failure.code !== undefined || failure.resource !== undefined;

@@ -1,8 +1,9 @@
 import { mapValues, omit, pick } from "es-toolkit";
-import { objectOrEmpty } from "@/lib/json";
+import { objectOrEmpty } from "@/lib/platform/json";
 import type { Program } from "../program";
 import { isCloudResource, nameOf } from "./names";
-import type { State, StateResource } from "./state";
+import type { State } from "./state";
+import type { StateResource } from "./state-format";
 import { isAlike, isSecret } from "./values";
 
 // Changes to the engine's records of resources that no command of the CLI makes.
@@ -45,17 +46,17 @@ export function withAdopted(resources: StateResource[], adopted: StateResource):
 export function withCloudValues(
   now: StateResource,
   before: StateResource | undefined,
-  autoscaled: string[],
+  cloudOwned: string[],
 ): object {
   if (!before) return now;
-  const outputs = { ...now.outputs, ...pick(before.outputs, autoscaled) };
+  const outputs = { ...now.outputs, ...pick(before.outputs, cloudOwned) };
   const moved = Object.keys(now.inputs).filter(
     (name) => !isSecret(outputs[name]) && !isAlike(outputs[name], before.outputs[name]),
   );
   return {
     ...now,
     outputs,
-    inputs: { ...omit(now.inputs, moved), ...pick(outputs, moved), ...pick(before.inputs, autoscaled) },
+    inputs: { ...omit(now.inputs, moved), ...pick(outputs, moved), ...pick(before.inputs, cloudOwned) },
   };
 }
 

@@ -1,4 +1,4 @@
-import { createCipheriv, pbkdf2, randomBytes } from "node:crypto";
+import { createCipheriv, createDecipheriv, pbkdf2, randomBytes } from "node:crypto";
 import { promisify } from "node:util";
 
 export interface StackKey {
@@ -32,17 +32,30 @@ export async function newEncryptionSalt(passphrase: string): Promise<string> {
   return `${encryptionSalt}:${encrypt("pulumi")}`;
 }
 
-/** Encrypts as the CLI's passphrase provider does. */
-export async function encrypterOf({
-  passphrase,
-  encryptionSalt,
-}: StackKey): Promise<(text: string) => string> {
+function derive({ passphrase, encryptionSalt }: StackKey): Promise<Buffer> {
   const [, salt = ""] = encryptionSalt.split(":");
-  const key = await promisify(pbkdf2)(passphrase, Buffer.from(salt, "base64"), 1_000_000, 32, "sha256");
+  return promisify(pbkdf2)(passphrase, Buffer.from(salt, "base64"), 1_000_000, 32, "sha256");
+}
+
+/** Encrypts as the CLI's passphrase provider does. */
+export async function encrypterOf(stackKey: StackKey): Promise<(text: string) => string> {
+  const key = await derive(stackKey);
   return (text) => {
     const nonce = randomBytes(12);
     const cipher = createCipheriv("aes-256-gcm", key, nonce);
     const sealed = Buffer.concat([cipher.update(text), cipher.final(), cipher.getAuthTag()]);
     return ["v1", nonce.toString("base64"), sealed.toString("base64")].join(":");
+  };
+}
+
+export async function decrypterOf(stackKey: StackKey): Promise<(ciphertext: string) => string> {
+  const key = await derive(stackKey);
+  return (ciphertext) => {
+    const [, nonce = "", body = ""] = ciphertext.split(":");
+    const sealed = Buffer.from(body, "base64");
+    const decipher = createDecipheriv("aes-256-gcm", key, Buffer.from(nonce, "base64")).setAuthTag(
+      sealed.subarray(-16),
+    );
+    return Buffer.concat([decipher.update(sealed.subarray(0, -16)), decipher.final()]).toString();
   };
 }

@@ -3,10 +3,10 @@ import { pathToFileURL } from "node:url";
 import { LocalWorkspace, PulumiCommand, Stack } from "@pulumi/pulumi/automation/index.js";
 import { SemVer } from "semver";
 import { PROJECT } from "@/lib/engine/program";
+import type { EngineTask } from "@/lib/engine/types";
+import { found } from "@/lib/platform/errors";
 import { State } from "./state";
 import { stateStore, type StateStore } from "./state-store";
-import type { EngineTask } from "@/lib/engine/types";
-import { found } from "@/lib/errors";
 
 export const PLAN_FILE = resolve("plan.json");
 

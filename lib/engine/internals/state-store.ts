@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { AwsClient } from "aws4fetch";
 import writeFileAtomic from "write-file-atomic";
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/platform/errors";
 import { PROJECT } from "../program";
 
 /** The files of the CLI's self-managed backend. The secrets in them stay encrypted. */

@@ -1,33 +1,12 @@
 import { createHash } from "node:crypto";
 import { omit, omitBy } from "es-toolkit";
 import * as z from "zod";
-import type { Json, JsonObject } from "@/lib/json";
-import { isCloudResource, nameOf } from "./names";
+import type { Json, JsonObject } from "@/lib/platform/json";
 import { PROJECT } from "../program";
-import { isSecret, withoutSecrets } from "./values";
 import type { ResourceName, ResourceRecord, StackSummary } from "../types";
-
-const Resource = z.looseObject({
-  urn: z.string(),
-  id: z.string().default(""),
-  inputs: z.record(z.string(), z.json()).default({}),
-  outputs: z.record(z.string(), z.json()).default({}),
-  /** Deleted ahead of its replacement, which was never made. */
-  pendingReplacement: z.boolean().optional(),
-  /** Its last create or update failed part-way. */
-  initErrors: z.array(z.string()).optional(),
-  /** The URN of the resource whose deletion takes this one with it. */
-  deletedWith: z.string().optional(),
-});
-
-export type StateResource = z.infer<typeof Resource>;
-
-const Snapshot = z.object({
-  resources: z.array(Resource).default([]),
-  pending_operations: z.array(z.object({ resource: Resource, type: z.string() })).default([]),
-});
-
-export type PendingOperation = z.infer<typeof Snapshot>["pending_operations"][number];
+import { isCloudResource, nameOf } from "./names";
+import { type PendingOperation, Snapshot, type StateResource } from "./state-format";
+import { isSecret, withOpenedSecrets, withoutSecrets } from "./values";
 
 interface Exported {
   version: number;
@@ -122,12 +101,12 @@ export class State {
   }
 
   /** State that any stack can import, because nothing in it needs this one's key. */
-  withoutSecrets(known: string[]): Json {
+  withoutSecrets(known: string[], decrypt: (ciphertext: string) => string): Json {
     const resources = this.resources.map((resource) => ({
       // These two name files on the server.
       ...omit(resource, ["sourcePosition", "stackTrace"]),
-      inputs: withoutSecrets(resource.inputs, known),
-      outputs: withoutSecrets(resource.outputs, known),
+      inputs: withoutSecrets(withOpenedSecrets(resource.inputs, decrypt), known),
+      outputs: withoutSecrets(withOpenedSecrets(resource.outputs, decrypt), known),
     }));
     return JSON.parse(
       JSON.stringify({

@@ -1,11 +1,12 @@
 import { minutesToSeconds } from "date-fns";
 import { mapValues, uniq } from "es-toolkit";
-import type { Json } from "@/lib/json";
-import { nameOf } from "./names";
+import type { Json } from "@/lib/platform/json";
 import { type Declaration, type Program, PROJECT, PROVIDER_NAME, resolveRefs } from "../program";
-import { encryptedSecret } from "./values";
-import type { PendingOperation, State, StateResource } from "./state";
 import type { Plan, PlanStep } from "../types";
+import { nameOf } from "./names";
+import type { State } from "./state";
+import type { PendingOperation, StateResource } from "./state-format";
+import { encryptedSecret } from "./values";
 
 // When a provider dies during a creation, the engine takes that as a failure and drops its pending operation,
 // although the cloud may have accepted the call. The plan and the program say what that operation was.

@@ -1,5 +1,5 @@
 import { isEqual, mapValues } from "es-toolkit";
-import { isObject, type Json, type JsonObject, leaves } from "@/lib/json";
+import { isObject, type Json, type JsonObject, leaves } from "@/lib/platform/json";
 
 /** How the engine writes a value that exists only after an earlier step. */
 export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
@@ -34,6 +34,18 @@ export function isSecret(value: Json | undefined): boolean {
 
 export function holdsSecret(value: Json | undefined): boolean {
   return isSecret(value) || (typeof value === "object" && Object.values(value ?? {}).some(holdsSecret));
+}
+
+/** Gives each secret its `plaintext`, as `pulumi stack export --show-secrets` does. */
+export function withOpenedSecrets(
+  properties: JsonObject,
+  decrypt: (ciphertext: string) => string,
+): JsonObject {
+  return JSON.parse(JSON.stringify(properties), (_key, value: Json) =>
+    isSecret(value) && isObject(value) && value.ciphertext
+      ? { ...value, plaintext: decrypt(String(value.ciphertext)) }
+      : value,
+  );
 }
 
 function scrub(value: Json | undefined, known: string[]): Json | undefined {

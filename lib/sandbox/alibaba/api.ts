@@ -1,8 +1,9 @@
 import { createHmac } from "node:crypto";
-import { isObject, type Json } from "@/lib/json";
+import { isObject, type Json } from "@/lib/platform/json";
 import type { ApiRequest, ApiResponse } from "../http";
 import type { Keys } from "../keys";
 import { noise } from "../noise";
+import { type Action, type Params, required } from "../paging";
 import { Refusal } from "../refusal";
 import { canonicalDigest } from "../signing";
 import type { Place, Tenant } from "../tenant";
@@ -12,7 +13,6 @@ import { EHPC_V2_ACTIONS } from "./ehpc-v2-actions";
 import { KUBERNETES_ACTIONS } from "./kubernetes-actions";
 import { BILLING_ACTIONS, CLOUD_MONITOR_ACTIONS } from "./monitor-actions";
 import { NAS_ACTIONS, VPC_ACTIONS } from "./network-actions";
-import { type Action, type Params, required } from "./paging";
 import { enterRegion } from "./samples";
 
 const SIGNED = /^ACS3-HMAC-SHA256 Credential=([^,]+),SignedHeaders=([^,]+),Signature=(\w+)$/;

@@ -2,10 +2,11 @@ import { range, sum, sumBy } from "es-toolkit";
 import * as z from "zod";
 import { type Billing, isSpot } from "@/lib/clouds/billing";
 import { apiTime } from "@/lib/clouds/monitor";
-import type { JsonObject } from "@/lib/json";
+import type { JsonObject } from "@/lib/platform/json";
 import { runningIn } from "../fleet/machines";
 import { hasSpotStock, spotPrice } from "../fleet/spot-market";
 import { idFrom } from "../noise";
+import { type Action, byNumber, byToken, matches, type Params, required } from "../paging";
 import { Refusal, refuseIf } from "../refusal";
 import { Place, Tenant } from "../tenant";
 import { publicAddress } from "./ehpc-actions";
@@ -22,7 +23,6 @@ import {
 } from "./market";
 import { chargeFields, SPOT_ACTIONS } from "./monitor-actions";
 import { hostIn, SECURITY_GROUP, VSWITCH } from "./network";
-import { type Action, byNumber, byToken, matches, type Params, required } from "./paging";
 
 /** Hours charged for each unit of a term: a subscription costs less than the hours in it. */
 const CHARGED_HOURS: Record<string, number> = { Hour: 1, Week: 135, Month: 480, Year: 4900 };

@@ -1,10 +1,10 @@
 import { runningIn } from "../fleet/machines";
 import { noise } from "../noise";
+import { type Action, byNumber, matches, required } from "../paging";
 import { Refusal } from "../refusal";
 import { EHPC_CLUSTER } from "./ehpc";
 import { EHPC_APPLICATIONS, EHPC_SYSTEMS } from "./images";
 import { hostIn, VSWITCH } from "./network";
-import { type Action, byNumber, matches, required } from "./paging";
 
 /** From a range kept for documentation, so that it is nobody's machine. */
 export function publicAddress(seed: string): string {

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import type { JsonObject } from "@/lib/json";
+import type { JsonObject } from "@/lib/platform/json";
 import { runningIn } from "../fleet/machines";
+import { type Action, byNumber, required } from "../paging";
 import { Refusal, refuseIf } from "../refusal";
 import { Place } from "../tenant";
 import { EHPC_CLUSTER_V2, EHPC_QUEUE, loginNodeOf, queueSize } from "./ehpc-v2";
 import { EHPC_PACKAGES } from "./images";
-import { type Action, byNumber, required } from "./paging";
 
 function serviceNodeId(place: Place, clusterId: string, pool: string): string | undefined {
   return runningIn(place).find((machine) => machine.owner === clusterId && machine.pool === pool)?.id;

@@ -1,6 +1,6 @@
 import { isEqual, omitBy } from "es-toolkit";
 import * as z from "zod";
-import { type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/json";
+import { type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { refuseIf } from "../refusal";
 import { type ResourceType, words } from "../resource-type";
 import type { Place } from "../tenant";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Json, type JsonObject, objectsIn } from "@/lib/json";
+import { type Json, type JsonObject, objectsIn } from "@/lib/platform/json";
 import { words } from "@/lib/sandbox/resource-type";
 import { Refusal } from "../refusal";
 import type { ResourceType } from "../resource-type";

@@ -1,11 +1,11 @@
 import { addMinutes } from "date-fns";
 import { stringify } from "yaml";
-import { type Json, objectOrEmpty, objectsIn } from "@/lib/json";
+import { type Json, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { runningIn } from "../fleet/machines";
+import { byNumber, type Params, required } from "../paging";
 import { Refusal, refuseIf } from "../refusal";
 import type { Place, Resource } from "../tenant";
 import { DEDICATED, findCluster, MANAGED, NODE_POOL, upgradesFrom, VERSIONS } from "./kubernetes";
-import { byNumber, type Params, required } from "./paging";
 
 const ADDONS = [
   "ack-node-problem-detector",

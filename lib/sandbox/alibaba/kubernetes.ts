@@ -1,6 +1,6 @@
 import { mapValues } from "es-toolkit";
 import * as z from "zod";
-import { type Json, type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/json";
+import { type Json, type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { refuseIf } from "../refusal";
 import { type ResourceType, words } from "../resource-type";
 import type { Place, Resource } from "../tenant";
@@ -111,7 +111,7 @@ function admitPool(inputs: JsonObject, place: Place, previous?: Resource): void 
   refuseIf(
     inputs.instanceChargeType === "PrePaid" && (spotStrategy !== "NoSpot" || scaling.enable),
     "InvalidParameter",
-    "Subscription nodes are neither spot nor autoscaled.",
+    "Subscription nodes are neither spot nor cloudOwned.",
   );
   refuseIf(
     spotStrategy === "SpotWithPriceLimit" &&

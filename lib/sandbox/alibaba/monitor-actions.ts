@@ -1,13 +1,14 @@
 import { pick, round } from "es-toolkit";
-import { monthOf } from "@/lib/calendar";
 import { apiTime } from "@/lib/clouds/monitor";
-import type { JsonObject } from "@/lib/json";
+import { monthOf } from "@/lib/platform/calendar";
+import type { JsonObject } from "@/lib/platform/json";
 import { chargesOn } from "../fleet/charges";
-import { cpuUseOf, type Machine, reclaimedIn, runningIn } from "../fleet/machines";
+import { cpuUseOf, reclaimedIn, runningIn } from "../fleet/machines";
 import { historyPoints, interruptionRate, spotPrice } from "../fleet/spot-market";
+import type { Machine } from "../machine";
+import { type Action, byNumber, byToken, type Params, required } from "../paging";
 import { refuseIf } from "../refusal";
 import { instanceType, stockOf, zonesOf } from "./market";
-import { type Action, byNumber, byToken, type Params, required } from "./paging";
 
 const HISTORY_PAGE = 1000;
 

@@ -1,6 +1,6 @@
+import { type Action, byNumber, matches, required } from "../paging";
 import { Refusal } from "../refusal";
 import { FILE_SYSTEM, freeAddresses, MOUNT_TARGET, VPC, VSWITCH } from "./network";
-import { byNumber, matches, required, type Action } from "./paging";
 
 export const VPC_ACTIONS: Record<string, Action> = {
   DescribeVpcs: (params, place) =>

@@ -1,6 +1,6 @@
 import ipaddr from "ipaddr.js";
 import * as z from "zod";
-import type { Json } from "@/lib/json";
+import type { Json } from "@/lib/platform/json";
 import { Refusal } from "../refusal";
 import type { ResourceType } from "../resource-type";
 import type { Place, Resource } from "../tenant";

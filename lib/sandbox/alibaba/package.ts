@@ -1,6 +1,6 @@
-import { shapes } from "@/lib/providers/alicloud.generated";
+import { shapes } from "@/lib/clouds/alibaba/shapes.generated";
 import { Refusal } from "../refusal";
-import type { ProviderPackage } from "../resource-type";
+import type { SandboxProvider } from "../resource-type";
 import { EHPC_TYPES } from "./ehpc";
 import { EHPC_V2_TYPES } from "./ehpc-v2";
 import { KUBERNETES_TYPES, NODE_POOL } from "./kubernetes";
@@ -8,9 +8,7 @@ import { REGIONS } from "./market";
 import { NETWORK_TYPES } from "./network";
 import { enterRegion } from "./samples";
 
-export const alicloud: ProviderPackage = {
-  name: "alicloud",
-
+export const alicloud: SandboxProvider = {
   types: { ...NETWORK_TYPES, ...EHPC_TYPES, ...EHPC_V2_TYPES, ...KUBERNETES_TYPES },
   shapes,
   place({ region, skipRegionValidation }, tenant) {

@@ -1,4 +1,4 @@
-import type { JsonObject } from "@/lib/json";
+import type { JsonObject } from "@/lib/platform/json";
 import { idFrom } from "../noise";
 import { Refusal } from "../refusal";
 import { Place, type Resource, type Tenant } from "../tenant";

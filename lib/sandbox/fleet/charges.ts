@@ -1,10 +1,11 @@
 import { min } from "date-fns";
 import { millisecondsInHour } from "date-fns/constants";
 import { round, sumBy } from "es-toolkit";
-import { hoursBetween, shiftDay, startOf } from "@/lib/calendar";
+import { hoursBetween, shiftDay, startOf } from "@/lib/platform/calendar";
+import type { Machine } from "../machine";
 import { noise } from "../noise";
 import { Tenant } from "../tenant";
-import { type Machine, machinesOf } from "./machines";
+import { machinesOf } from "./machines";
 import { spotPrice, turningPoints } from "./spot-market";
 
 /** A day's bill appears this long after the day, and some are corrected after the second delay. */

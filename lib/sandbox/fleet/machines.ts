@@ -1,37 +1,17 @@
 import { max, min, subDays } from "date-fns";
 import { millisecondsInDay } from "date-fns/constants";
 import { difference, minBy, range, sortBy } from "es-toolkit";
-import { dayOf } from "@/lib/calendar";
-import type { Billing } from "@/lib/clouds/billing";
-import { isObject, objectsIn } from "@/lib/json";
+import { dayOf } from "@/lib/platform/calendar";
+import { isObject, objectsIn } from "@/lib/platform/json";
+import type { Machine, Pool } from "../machine";
 import { idFrom, noise } from "../noise";
 import { refuseIf } from "../refusal";
 import { Place, type Resource, Tenant } from "../tenant";
-import { type Pool, POOLS } from "./pools";
-import { hasSpotStock, type PricedType, spotPrice, turningPoints } from "./spot-market";
+import { hasSpotStock, spotPrice, turningPoints } from "./spot-market";
 
 const LARGEST_POOL = 500;
 const REMEMBERED_DAYS = 70;
 const EVENT_DAYS = 7;
-
-export interface Machine {
-  id: string;
-  name: string;
-  /** The resource that launched it, and which of its pools. */
-  owner: string;
-  pool: string;
-  region: string;
-  type: PricedType;
-  zone: string;
-  billing: Billing;
-  /** How its pool bought machines when it started. An edit to that is for later ones. */
-  ordered?: Billing;
-  product?: string;
-  tags: Record<string, string>;
-  startedAt: number;
-  endedAt?: number;
-  reclaimed?: boolean;
-}
 
 function nameOf({ id, properties }: Resource): string {
   const { name, nodePoolName, clusterName, instanceName, queueName, volumeName, description } = properties;
@@ -130,7 +110,7 @@ export function machinesOf(tenant: Tenant): Machine[] {
   const machines = tenant.machines.filter(({ endedAt = Infinity }) => endedAt > +forgotten);
 
   for (const resource of resources.filter(({ failed }) => !failed)) {
-    for (const pool of POOLS[resource.type]?.(resource, new Place(tenant, resource.region)) ?? []) {
+    for (const pool of tenant.pools[resource.type]?.(resource, new Place(tenant, resource.region)) ?? []) {
       const own = machines.filter((machine) => machine.owner === resource.id && machine.pool === pool.name);
       for (const at of [...times.filter((time) => time >= new Date(resource.createdAt)), now]) {
         const launched = tend(tenant, resource, pool, own, at);

@@ -2,17 +2,12 @@ import { min, subDays, subHours } from "date-fns";
 import { millisecondsInHour } from "date-fns/constants";
 import { range, round, uniq } from "es-toolkit";
 import type { MarketShock } from "@/lib/clouds/types";
+import type { PricedType } from "../machine";
 import { noise } from "../noise";
 import { refuseIf } from "../refusal";
 import { Tenant } from "../tenant";
 
 const OUTAGE_HOURS = 6;
-
-export interface PricedType {
-  id: string;
-  /** On demand. */
-  hourly: number;
-}
 
 function isShocked({ shocks }: Tenant, typeId: string, kind: MarketShock, at: Date): boolean {
   return shocks.some(

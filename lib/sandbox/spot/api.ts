@@ -1,7 +1,7 @@
-import type { Json, JsonObject } from "@/lib/json";
-import { matches } from "../alibaba/paging";
+import type { Json, JsonObject } from "@/lib/platform/json";
 import type { ApiRequest, ApiResponse } from "../http";
 import type { Keys } from "../keys";
+import { matches } from "../paging";
 import { Refusal, refuseIf } from "../refusal";
 import { Place, type Tenant } from "../tenant";
 import { GROUP_ROUTES } from "./group-routes";

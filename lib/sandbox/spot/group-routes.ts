@@ -1,8 +1,9 @@
 import { round, sumBy, uniq } from "es-toolkit";
-import type { Json, JsonObject } from "@/lib/json";
-import { required } from "../alibaba/paging";
+import type { Json, JsonObject } from "@/lib/platform/json";
 import { type Charge, chargesBetween } from "../fleet/charges";
-import { type Machine, machinesOf, runningIn } from "../fleet/machines";
+import { machinesOf, runningIn } from "../fleet/machines";
+import type { Machine } from "../machine";
+import { required } from "../paging";
 import { Place, type Resource } from "../tenant";
 import { AWS_GROUP, AZURE_GROUP, GCP_GROUP } from "./package";
 

@@ -1,9 +1,9 @@
 import { isEqual, omit } from "es-toolkit";
 import * as z from "zod";
-import { listOrEmpty, objectOrEmpty, objectsIn, type Json, type JsonObject } from "@/lib/json";
-import { shapes } from "@/lib/providers/spotinst.generated";
+import { shapes } from "@/lib/clouds/spot/shapes.generated";
+import { type Json, type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { Refusal, refuseIf } from "../refusal";
-import { words, type ProviderPackage, type ResourceType } from "../resource-type";
+import { type SandboxProvider, type ResourceType, words } from "../resource-type";
 import { Place } from "../tenant";
 
 export const GCP_GROUP = "spotinst:gcp/elastigroup:Elastigroup";
@@ -175,8 +175,7 @@ const types: Record<string, ResourceType> = {
   },
 };
 
-export const spotinst: ProviderPackage = {
-  name: "spotinst",
+export const spotinst: SandboxProvider = {
   types,
   shapes,
   place: (_config, tenant) => new Place(tenant, EVERYWHERE),

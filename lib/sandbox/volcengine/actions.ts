@@ -1,12 +1,12 @@
 import { isSpot } from "@/lib/clouds/billing";
-import type { Json, JsonObject } from "@/lib/json";
+import type { Json, JsonObject } from "@/lib/platform/json";
 import { publicAddress } from "../alibaba/ehpc-actions";
 import { KEY_PAIRS } from "../alibaba/images";
 import { chargeFields, listParam } from "../alibaba/monitor-actions";
 import { freeAddresses } from "../alibaba/network";
-import { type Action, byNumber, byToken, matches, required } from "../alibaba/paging";
 import { runningIn } from "../fleet/machines";
 import { hasSpotStock } from "../fleet/spot-market";
+import { type Action, byNumber, byToken, matches, required } from "../paging";
 import type { Place, Resource } from "../tenant";
 import {
   ADDRESS,

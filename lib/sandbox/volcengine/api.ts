@@ -1,9 +1,9 @@
 import { createHmac } from "node:crypto";
 import { mapValues } from "es-toolkit";
-import type { JsonObject } from "@/lib/json";
-import type { Params } from "../alibaba/paging";
+import type { JsonObject } from "@/lib/platform/json";
 import type { ApiRequest, ApiResponse } from "../http";
 import type { Keys } from "../keys";
+import type { Params } from "../paging";
 import { Refusal } from "../refusal";
 import { canonicalDigest } from "../signing";
 import { ACTIONS } from "./actions";

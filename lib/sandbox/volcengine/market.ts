@@ -1,4 +1,4 @@
-import type { JsonObject } from "@/lib/json";
+import type { JsonObject } from "@/lib/platform/json";
 import type { InstanceType } from "../alibaba/market";
 import { idFrom } from "../noise";
 import { Refusal } from "../refusal";

@@ -1,9 +1,9 @@
-import { objectsIn } from "@/lib/json";
+import { objectsIn } from "@/lib/platform/json";
 import { listParam } from "../alibaba/monitor-actions";
-import { type Action, byNumber, byToken, matches, type Params, required } from "../alibaba/paging";
 import { chargesOn } from "../fleet/charges";
 import { cpuUseOf, reclaimedIn, runningIn } from "../fleet/machines";
 import { historyPoints, interruptionRate, spotPrice } from "../fleet/spot-market";
+import { type Action, byNumber, byToken, matches, type Params, required } from "../paging";
 import { instanceType, zonesOf } from "./market";
 
 export const SPOT_ACTIONS: Record<string, Action> = {

@@ -1,13 +1,13 @@
 import * as z from "zod";
-import { type JsonObject, listOrEmpty, objectsIn } from "@/lib/json";
-import { shapes } from "@/lib/providers/volcengine.generated";
+import { shapes } from "@/lib/clouds/volcengine/shapes.generated";
+import { type JsonObject, listOrEmpty, objectsIn } from "@/lib/platform/json";
 import { admitLogin } from "../alibaba/ehpc";
 import { publicAddress } from "../alibaba/ehpc-actions";
 import { collide, hostIn, isInside, requireSameVpc } from "../alibaba/network";
 import { spotPrice } from "../fleet/spot-market";
 import { noise } from "../noise";
 import { Refusal, refuseIf } from "../refusal";
-import { type ProviderPackage, type ResourceType, words } from "../resource-type";
+import { type SandboxProvider, type ResourceType, words } from "../resource-type";
 import type { Place, Resource } from "../tenant";
 import {
   ADDRESS,
@@ -233,8 +233,7 @@ const types: Record<string, ResourceType> = {
   },
 };
 
-export const volcengine: ProviderPackage = {
-  name: "volcengine",
+export const volcengine: SandboxProvider = {
   types,
   shapes,
   place: (config, tenant) => enterRegion(tenant, String(config.region)),

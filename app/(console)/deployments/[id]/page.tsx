@@ -4,7 +4,7 @@ import { forPage } from "@/app/_server/calls";
 import { formMessages } from "@/app/_server/form-messages";
 import { DeploymentScreen } from "@/components/deployments/deployment-screen";
 import { FormWords } from "@/components/form/form-words";
-import { getDeployment } from "@/lib/deployments/get-deployment";
+import { getDeployment } from "@/lib/provisioning/deployments/get-deployment";
 
 interface Props {
   params: Promise<{ id: string }>;

@@ -4,8 +4,8 @@ import { formMessages } from "@/app/_server/form-messages";
 import { titled } from "@/app/_server/title";
 import { FormWords } from "@/components/form/form-words";
 import { WizardScreen } from "@/components/wizard/wizard-screen";
-import { listAccounts } from "@/lib/accounts/list-accounts";
-import { getStartingPoint } from "@/lib/deployments/starting-point";
+import { listAccounts } from "@/lib/identity/accounts/list-accounts";
+import { getStartingPoint } from "@/lib/provisioning/deployments/starting-point";
 
 export const generateMetadata = titled("new");
 

@@ -4,7 +4,7 @@ import { forPage } from "@/app/_server/calls";
 import { formMessages } from "@/app/_server/form-messages";
 import { FormWords } from "@/components/form/form-words";
 import { RunScreen } from "@/components/runs/run-screen";
-import { getRun } from "@/lib/runs/get-run";
+import { getRun } from "@/lib/provisioning/runs/get-run";
 
 /** The title and the page ask within one request. */
 const runOf = cache((id: string) => forPage((ctx) => getRun(ctx, id)));

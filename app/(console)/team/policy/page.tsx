@@ -4,7 +4,7 @@ import { policyMessages } from "@/app/_server/form-messages";
 import { titled } from "@/app/_server/title";
 import { FormWords } from "@/components/form/form-words";
 import { PolicyScreen } from "@/components/team/policy-screen";
-import { getPolicy } from "@/lib/guardrails/store";
+import { getPolicy } from "@/lib/provisioning/guardrails/team-policy";
 
 export const generateMetadata = titled("policy");
 

@@ -1,6 +1,6 @@
 import { currentClient } from "@/app/_server/client";
 import { services, toProblem } from "@/app/_server/services";
-import { answer, problemResponse } from "@/lib/api/answer";
+import { answer, problemResponse } from "@/lib/entry/api/answer";
 
 async function handle(
   request: Request,

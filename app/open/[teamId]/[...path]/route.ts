@@ -1,7 +1,7 @@
 import { redirect } from "next/navigation";
 import type { NextRequest } from "next/server";
 import { forAction } from "@/app/_server/calls";
-import { switchTeam } from "@/lib/teams/teams";
+import { switchTeam } from "@/lib/identity/teams/teams";
 
 /** Where a notification's link leads: to its page, in its team, after signing in if need be. */
 export async function GET(

@@ -4,8 +4,8 @@ import { formMessages } from "@/app/_server/form-messages";
 import { titled } from "@/app/_server/title";
 import { FormWords } from "@/components/form/form-words";
 import { WizardScreen } from "@/components/wizard/wizard-screen";
-import { listAccounts } from "@/lib/accounts/list-accounts";
-import { getEditable } from "@/lib/deployments/get-deployment";
+import { listAccounts } from "@/lib/identity/accounts/list-accounts";
+import { getEditable } from "@/lib/provisioning/deployments/get-deployment";
 
 export const generateMetadata = titled("edit");
 

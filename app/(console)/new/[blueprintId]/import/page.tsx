@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
 import { titled } from "@/app/_server/title";
 import { ImportScreen } from "@/components/wizard/import-screen";
-import { listAccounts } from "@/lib/accounts/list-accounts";
 import { loadBlueprint } from "@/lib/blueprints/registry";
+import { listAccounts } from "@/lib/identity/accounts/list-accounts";
 
 export const generateMetadata = titled("import");
 

@@ -2,10 +2,10 @@ import type { NextRequest } from "next/server";
 import * as z from "zod";
 import { forRoute } from "@/app/_server/calls";
 import { toProblem } from "@/app/_server/services";
-import type { Context } from "@/lib/context";
-import { AppError } from "@/lib/errors";
-import { parseInput } from "@/lib/input";
-import { followRun, type RunUpdate } from "@/lib/runs/follow-run";
+import type { Context } from "@/lib/identity/core/context";
+import { AppError } from "@/lib/platform/errors";
+import { parseInput } from "@/lib/platform/input";
+import { followRun, type RunUpdate } from "@/lib/provisioning/runs/follow-run";
 
 const Position = z.coerce.number().pipe(z.int32().min(0));
 

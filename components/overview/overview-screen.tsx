@@ -1,0 +1,170 @@
+"use client";
+
+import { Gauge, Plus } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { BudgetBar } from "@/components/costs/budget-bar";
+import { currencyKey } from "@/components/costs/spend-filters";
+import { useRead } from "@/components/data/use-read";
+import { StatusBadges } from "@/components/deployments/status-badge";
+import { AlertList } from "@/components/monitoring/alert-list";
+import { DataAge, LIVE } from "@/components/monitoring/freshness";
+import { SampleButton, SampleNotice } from "@/components/monitoring/sample-notice";
+import { SectionHeader } from "@/components/shell/section-header";
+import { useDenial } from "@/components/shell/viewer";
+import { SandboxBadge } from "@/components/ui/badge";
+import { ButtonLink } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Empty } from "@/components/ui/empty";
+import { Fetched } from "@/components/ui/fetched";
+import { Money, Percent } from "@/components/ui/figures";
+import { Link } from "@/components/ui/link";
+import { Stat, Stats, Unknown } from "@/components/ui/stat";
+import type { Headcount, Overview } from "@/lib/monitoring/costs/overview";
+
+const SHOWN_ALERTS = 6;
+
+function CurrencyCard({
+  purse,
+  nodes,
+}: {
+  purse: Overview["purses"][number];
+  nodes: Headcount | undefined;
+}): ReactNode {
+  const t = useTranslations("overview");
+  const { currency, sandbox, hourly, billed, forecast, saved, budget } = purse;
+  const money = (amount: string): ReactNode => <Money {...{ amount, currency }} />;
+  return (
+    <Card
+      title={t("purse", { currency, sandbox: String(sandbox) })}
+      aside={
+        <>
+          {sandbox && <SandboxBadge />}
+          <ButtonLink small href={`/costs?purse=${currencyKey(purse)}`}>
+            {t("breakDown")}
+          </ButtonLink>
+        </>
+      }
+    >
+      <Stats>
+        <Stat
+          label={t("burn")}
+          note={t(hourly === null ? "burnUnknown" : "burnNote", { unpriced: nodes?.unpriced ?? 0 })}
+        >
+          {hourly === null ? <Unknown /> : <Money amount={hourly} currency={currency} per="hour" />}
+        </Stat>
+        <Stat label={t("billed")} note={t("billedNote")}>
+          {money(billed)}
+        </Stat>
+        <Stat
+          label={t("forecast")}
+          note={
+            budget ? (
+              <BudgetBar {...{ billed, forecast, budget, currency }} />
+            ) : (
+              <Link href="/costs/budgets" className="link">
+                {t("setBudget")}
+              </Link>
+            )
+          }
+        >
+          {money(forecast)}
+        </Stat>
+        <Stat label={t("saved")} note={t("savedNote")}>
+          {money(saved)}
+        </Stat>
+      </Stats>
+    </Card>
+  );
+}
+
+function Work({ nodes, active }: Overview): ReactNode {
+  const t = useTranslations("overview");
+  return (
+    <Card title={t("running")}>
+      {nodes.map(({ sandbox, running, spot }) => (
+        <Stats key={String(sandbox)}>
+          <Stat label={t("nodes")} note={sandbox && <SandboxBadge />}>
+            {running}
+          </Stat>
+          <Stat label={t("spotShare")}>{running > 0 ? <Percent share={spot / running} /> : "–"}</Stat>
+        </Stats>
+      ))}
+      <ul className="space-y-2 border-t pt-3 first:border-0 first:pt-0">
+        {active.length === 0 && <li className="text-dim">{t("noRuns")}</li>}
+        {active.map((deployment) => (
+          <li key={deployment.id} className="flex flex-wrap items-center justify-between gap-2">
+            <Link
+              href={deployment.openRun ? `/runs/${deployment.openRun.id}` : `/deployments/${deployment.id}`}
+              className="link"
+            >
+              {deployment.name}
+            </Link>
+            <StatusBadges deployment={deployment} />
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function OverviewScreen(): ReactNode {
+  const t = useTranslations("overview");
+  const query = useRead("overview", null, LIVE);
+  const alerts = useRead("alerts", {}, LIVE);
+  const denial = useDenial("deploy");
+  return (
+    <>
+      <SectionHeader page="overview">
+        {query.data?.sample === null && query.data.purses.length > 0 && <SampleButton />}
+      </SectionHeader>
+      <DataAge kinds={["fleet", "bills", "market", "interruptions", "load"]} />
+      <Fetched query={query}>
+        {(overview) => (
+          <>
+            {overview.sample && <SampleNotice state={overview.sample} />}
+            {overview.purses.map((purse) => (
+              <CurrencyCard
+                key={currencyKey(purse)}
+                purse={purse}
+                nodes={overview.nodes.find(({ sandbox }) => sandbox === purse.sandbox)}
+              />
+            ))}
+            {overview.purses.length === 0 && !overview.sample && (
+              <div className="rounded-lg border bg-surface">
+                <Empty icon={Gauge} title={t("empty")} text={t("emptyHelp")}>
+                  <ButtonLink href="/new" variant="primary" icon={Plus} blocked={denial}>
+                    {t("deploy")}
+                  </ButtonLink>
+                  <SampleButton />
+                </Empty>
+              </div>
+            )}
+            <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_25rem]">
+              <Card
+                flush
+                title={t("attention")}
+                aside={
+                  <ButtonLink small href="/alerts">
+                    {t("allAlerts")}
+                  </ButtonLink>
+                }
+              >
+                <Fetched query={alerts}>
+                  {({ items }) =>
+                    items.length > 0 ? (
+                      <AlertList alerts={items.slice(0, SHOWN_ALERTS)} />
+                    ) : (
+                      <p className="p-4 text-dim">{t("calm")}</p>
+                    )
+                  }
+                </Fetched>
+              </Card>
+              <Work {...overview} />
+            </div>
+          </>
+        )}
+      </Fetched>
+    </>
+  );
+}

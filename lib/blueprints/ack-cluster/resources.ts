@@ -1,0 +1,25 @@
+import type * as alicloud from "@pulumi/alicloud";
+import { named, resourceType } from "../resource-type";
+
+// The names of clusters are unique, so the old one has to go first.
+export const managedKubernetes = resourceType<alicloud.cs.ManagedKubernetesArgs>(
+  "alicloud:cs/managedKubernetes:ManagedKubernetes",
+  { category: "compute", find: named("ackClusters", "name"), options: { deleteBeforeReplace: true } },
+);
+
+export const dedicatedKubernetes = resourceType<alicloud.cs.KubernetesArgs>(
+  "alicloud:cs/kubernetes:Kubernetes",
+  {
+    category: "compute",
+    find: named("ackClusters", "name"),
+    options: {
+      deleteBeforeReplace: true,
+      secretInputs: ["password"],
+    },
+  },
+);
+
+export const kubernetesAddon = resourceType<alicloud.cs.KubernetesAddonArgs>(
+  "alicloud:cs/kubernetesAddon:KubernetesAddon",
+  { category: "software", find: ({ clusterId, name }) => [`${clusterId}:${name}`] },
+);

@@ -1,0 +1,33 @@
+import { and, eq, isNull } from "drizzle-orm";
+import { lockAccount } from "@/lib/identity/accounts/access";
+import { audit } from "@/lib/identity/audit/audit";
+import { Id, operation } from "@/lib/identity/core/operation";
+import { accounts } from "@/lib/identity/tables";
+import { resolveAll } from "@/lib/monitoring/alerts/reconcile";
+import { AppError } from "@/lib/platform/errors";
+import { deployments } from "@/lib/provisioning/tables";
+
+export const removeAccount = operation({
+  route: "DELETE /accounts/{accountId}",
+  summary: "Remove a cloud account",
+  permission: "manageAccounts",
+  input: Id,
+  async run(ctx, accountId): Promise<void> {
+    await ctx.db.transaction(async (tx) => {
+      const account = await lockAccount(tx, ctx.actor.teamId, accountId);
+      if (account.sandbox) throw new AppError("notFound");
+      // The row stays for the history that points at it; the credentials go.
+      await tx
+        .update(accounts)
+        .set({ removedAt: new Date(), sealedCredentials: "" })
+        .where(eq(accounts.id, account.id));
+      const count = await tx.$count(
+        deployments,
+        and(eq(deployments.accountId, account.id), isNull(deployments.removedAt)),
+      );
+      if (count > 0) throw new AppError("accountInUse", { params: { count } });
+      await resolveAll(tx, account.id);
+      await audit(tx, ctx.actor, "account.remove", account.id, { name: account.name });
+    });
+  },
+});

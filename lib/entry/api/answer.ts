@@ -1,0 +1,72 @@
+import { STATUS_CODES } from "node:http";
+import { difference, omit } from "es-toolkit";
+import { actorOfToken } from "@/lib/identity/auth/tokens";
+import type { Context, Services } from "@/lib/identity/core/context";
+import { appMessages } from "@/lib/identity/core/messages";
+import { translatorFor } from "@/lib/identity/notifications/wording";
+import { ERROR_STATUS, invalid, type Problem } from "@/lib/platform/errors";
+import { JsonObjectInput, parseInput } from "@/lib/platform/input";
+import { isKeyOf } from "@/lib/platform/json";
+import { onceForKey } from "./idempotency";
+import { openApiDocument } from "./openapi";
+import { readJson } from "./read-json";
+import { findRoute, readQuery } from "./routes";
+
+/** The reply to one request under `/api/v1`. It throws what is to become a problem. */
+export async function answer(
+  services: Services,
+  request: Request,
+  path: string,
+  address: string | undefined,
+): Promise<Response> {
+  if (request.method === "GET" && path === "/openapi.json") return Response.json(openApiDocument());
+  const [, secret = ""] = /^Bearer +(\S+)$/i.exec(request.headers.get("authorization") ?? "") ?? [];
+  const ctx: Context = { ...services, actor: { ...(await actorOfToken(services.db, secret)), address } };
+  const { route, params } = findRoute(request.method, path);
+  const reads = route.method === "GET";
+  const given = reads
+    ? readQuery(route, new URL(request.url).searchParams)
+    : parseInput(JsonObjectInput, (await readJson(request)) ?? {});
+  // A misspelt `expiresInDays` that was ignored would cost money.
+  const unknown = reads ? [] : difference(Object.keys(given), Object.keys(route.shape.properties ?? {}));
+  if (unknown.length > 0) throw invalid(unknown.map((name) => ({ path: name, code: "unknownField" })));
+  const input = { ...omit(given, route.parameters), ...params };
+
+  async function work(): Promise<{ answer: string; replay: string }> {
+    const text = JSON.stringify((await route.call(ctx, input)) ?? {});
+    return { answer: text, replay: route.secret ? JSON.stringify({ replayed: true }) : text };
+  }
+  const key = !reads && request.headers.get("idempotency-key");
+  const body = key ? await onceForKey(ctx, key, [route.method, path, input], work) : (await work()).answer;
+  return new Response(body, { headers: { "content-type": "application/json", "cache-control": "no-store" } });
+}
+
+/** RFC 9457, with the sentences that the pages show. */
+export async function problemResponse({ code, params, issues }: Problem): Promise<Response> {
+  const t = await translatorFor("en");
+  const known = (await appMessages("en")).issues;
+  const status = ERROR_STATUS[code];
+  const worded = issues?.map((issue) => ({
+    ...issue,
+    message: t(`issues.${isKeyOf(known, issue.code) ? issue.code : "malformed"}`, issue.params),
+  }));
+  return Response.json(
+    {
+      type: "about:blank",
+      title: STATUS_CODES[status],
+      status,
+      detail: t(`errors.${code}`, params),
+      code,
+      params,
+      issues: worded,
+    },
+    {
+      status,
+      headers: {
+        "content-type": "application/problem+json",
+        ...(status === 401 && { "www-authenticate": "Bearer" }),
+        ...(status === 405 && { allow: String(params?.methods) }),
+      },
+    },
+  );
+}

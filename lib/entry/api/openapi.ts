@@ -1,0 +1,74 @@
+import { camelCase, difference, groupBy, mapValues } from "es-toolkit";
+import * as z from "zod";
+import { ERROR_STATUS } from "@/lib/platform/errors";
+import { IssueResource } from "@/lib/provisioning/core/api-outputs";
+import { jsonSchemaOf } from "./json-schema";
+import { type Route, ROUTES } from "./routes";
+
+const ProblemResource = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  detail: z.string(),
+  code: z.enum(Object.keys(ERROR_STATUS)),
+  issues: z.array(IssueResource).optional(),
+});
+
+const IDEMPOTENCY_KEY = {
+  name: "Idempotency-Key",
+  in: "header",
+  schema: { type: "string", maxLength: 200 },
+  description: "Within a day, the same key and request get the first answer and change nothing more.",
+};
+
+function describe({ method, path, summary, parameters, shape, output }: Route): object {
+  const properties = Object.fromEntries(
+    Object.entries(shape.properties ?? {}).filter(([name]) => !parameters.includes(name)),
+  );
+  const required = difference(shape.required ?? [], parameters);
+  const inPath = parameters.map((name) => ({ name, in: "path", required: true, schema: { type: "string" } }));
+  const inQuery = Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: "query",
+    required: required.includes(name),
+    ...(typeof schema === "object" && schema.type === "object"
+      ? { content: { "application/json": { schema } } }
+      : { schema }),
+  }));
+  const hasBody = method !== "GET" && inQuery.length > 0;
+  return {
+    operationId: camelCase(`${method} ${path.replaceAll("{", "by ")}`),
+    summary,
+    parameters: [...inPath, ...(method === "GET" ? inQuery : [IDEMPOTENCY_KEY])],
+    requestBody: hasBody
+      ? { content: { "application/json": { schema: { ...shape, properties, required } } } }
+      : undefined,
+    responses: {
+      200: {
+        description: "Done",
+        content: { "application/json": { schema: output ? jsonSchemaOf(output) : {} } },
+      },
+      default: {
+        description: "Refused",
+        content: { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } },
+      },
+    },
+  };
+}
+
+export function openApiDocument(): object {
+  return {
+    openapi: "3.1.0",
+    info: { title: "Slipway", version: "1" },
+    servers: [{ url: "/api/v1" }],
+    security: [{ token: [] }],
+    paths: mapValues(
+      groupBy(ROUTES, ({ path }) => path),
+      (routes) => Object.fromEntries(routes.map((route) => [route.method.toLowerCase(), describe(route)])),
+    ),
+    components: {
+      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+      schemas: { Problem: jsonSchemaOf(ProblemResource) },
+    },
+  };
+}

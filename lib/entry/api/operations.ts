@@ -1,0 +1,66 @@
+// Every operation that a browser or a script can reach. The server action, the queries, REST and OpenAPI all read this.
+export { listAudit } from "@/lib/entry/administration/list-audit";
+export { removeAccount } from "@/lib/entry/administration/remove-account";
+export { describeBlueprints } from "./blueprints";
+export { addSampleFleet, removeSampleFleet } from "@/lib/entry/sample/sample-fleet";
+export { listOptions, quoteInstanceTypes } from "@/lib/identity/accounts/catalog";
+export { listAccounts } from "@/lib/identity/accounts/list-accounts";
+export { checkReadiness } from "@/lib/identity/accounts/readiness";
+export { simulateDrift, setSandboxFault } from "@/lib/identity/accounts/sandbox-account";
+export { addAccount, replaceAccountKey } from "@/lib/identity/accounts/save-account";
+export { changePassword, issuePasswordReset } from "@/lib/identity/auth/change-password";
+export { invite, listInvitations, revokeInvitation } from "@/lib/identity/auth/invitations";
+export { getProfile, updateProfile } from "@/lib/identity/auth/profile";
+export { endOwnSignIn, listSignIns } from "@/lib/identity/auth/sign-ins";
+export { createToken, listTokens, revokeToken } from "@/lib/identity/auth/tokens";
+export {
+  addChannel,
+  listChannels,
+  listDeliveries,
+  redeliver,
+  removeChannel,
+  testChannel,
+} from "@/lib/identity/notifications/channels";
+export { countUnread, listInbox, markRead } from "@/lib/identity/notifications/inbox";
+export { listGroupMappings, removeGroupMapping, saveGroupMapping } from "@/lib/identity/teams/groups";
+export { changeRole, listMembers, removeMember } from "@/lib/identity/teams/members";
+export { addTeam, renameTeam } from "@/lib/identity/teams/teams";
+export { listAlerts } from "@/lib/monitoring/alerts/list-alerts";
+export { listBudgets, removeBudget, saveBudget } from "@/lib/monitoring/budgets/budgets";
+export { listFreshness } from "@/lib/monitoring/collection/freshness";
+export { collectNow } from "@/lib/monitoring/collection/schedule";
+export { getCosts } from "@/lib/monitoring/costs/get-costs";
+export { getShowback } from "@/lib/monitoring/costs/get-showback";
+export { getOverview } from "@/lib/monitoring/costs/overview";
+export { getAdvice } from "@/lib/monitoring/spot/get-advice";
+export { getFleet } from "@/lib/monitoring/spot/get-fleet";
+export { getMarket } from "@/lib/monitoring/spot/get-market";
+export { shockSandboxMarket } from "@/lib/monitoring/spot/market-shock";
+export { watchTypes } from "@/lib/monitoring/spot/watches";
+export { reviewRun } from "@/lib/provisioning/approvals/review-run";
+export { assess } from "@/lib/provisioning/deployments/assess";
+export { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployment";
+export { getConnectHints, getDeployment } from "@/lib/provisioning/deployments/get-deployment";
+export { issueKubeconfig } from "@/lib/provisioning/deployments/kubeconfig";
+export { listDeployments, pageDeployments } from "@/lib/provisioning/deployments/list-deployments";
+export { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
+export { planDestroy } from "@/lib/provisioning/deployments/plan-destroy";
+export { planFromPreset } from "@/lib/provisioning/deployments/plan-from-preset";
+export { planImport } from "@/lib/provisioning/deployments/plan-import";
+export { removeDeployment } from "@/lib/provisioning/deployments/remove-deployment";
+export { planRollBack } from "@/lib/provisioning/deployments/roll-back";
+export { getDrift, requestDriftCheck, settleDrift } from "@/lib/provisioning/drift/drift";
+export { exportDeployment } from "@/lib/provisioning/export/export-deployment";
+export { getPolicy, savePolicy } from "@/lib/provisioning/guardrails/team-policy";
+export { extendExpiry, setExpiry, setProtection } from "@/lib/provisioning/lifecycle/expiry";
+export { saveSchedule } from "@/lib/provisioning/lifecycle/schedule";
+export { cancelRun } from "@/lib/provisioning/runs/cancel-run";
+export { confirmRun } from "@/lib/provisioning/runs/confirm-run";
+export { readEvents } from "@/lib/provisioning/runs/events";
+export { getRun, listRuns } from "@/lib/provisioning/runs/get-run";
+export { getImpact } from "@/lib/provisioning/runs/impact";
+export { recoverDeployment } from "@/lib/provisioning/runs/recover-deployment";
+export { retryRun } from "@/lib/provisioning/runs/retry-run";
+export { downloadSnapshot, listSnapshots, restoreSnapshot } from "@/lib/provisioning/snapshots/snapshots";
+export { listTemplates, removeTemplate, saveTemplate } from "@/lib/provisioning/templates/templates";
+export * from "./rest-operations";

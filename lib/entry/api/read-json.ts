@@ -1,0 +1,23 @@
+import { AppError, invalid } from "@/lib/platform/errors";
+import { MAX_INPUT_BYTES } from "@/lib/platform/input";
+
+/** An empty body is nothing. Reading stops at the limit, whatever length was declared. */
+export async function readJson(request: Request): Promise<unknown> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  await request.body?.pipeTo(
+    new WritableStream({
+      write(chunk: Uint8Array) {
+        if ((size += chunk.length) > MAX_INPUT_BYTES) throw new AppError("tooLarge");
+        chunks.push(chunk);
+      },
+    }),
+    { preventCancel: true },
+  );
+  try {
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+    return text.trim() ? JSON.parse(text) : undefined;
+  } catch {
+    throw invalid([{ path: "", code: "notJson" }]);
+  }
+}

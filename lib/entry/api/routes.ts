@@ -1,0 +1,73 @@
+import { attempt, mapValues } from "es-toolkit";
+import * as z from "zod";
+import type { Context } from "@/lib/identity/core/context";
+import { Id, type Operation, type OperationDeclaration } from "@/lib/identity/core/operation";
+import { AppError, found } from "@/lib/platform/errors";
+import type { Json, JsonObject } from "@/lib/platform/json";
+import { CursorRequest, Item, pageOf } from "@/lib/platform/paging";
+import { OPERATIONS } from "./calls";
+import { jsonSchemaOf } from "./json-schema";
+
+/** An operation as REST shows it. */
+export interface Route extends Pick<OperationDeclaration, "summary" | "output" | "secret"> {
+  method: string;
+  path: string;
+  parameters: string[];
+  /** The JSON Schema of its input. */
+  shape: z.core.JSONSchema.JSONSchema;
+  call(ctx: Context, input: JsonObject): Promise<unknown>;
+}
+
+const PARAMETER = /\{(\w+)\}/g;
+
+function routeOf({
+  route,
+  summary,
+  input,
+  documentedInput = input,
+  output,
+  secret,
+  withRawInput,
+}: Operation<never, unknown>): Route {
+  const [method = "", path = ""] = found(route).split(" ");
+  const parameters = [...path.matchAll(PARAMETER)].map(([, name = ""]) => name);
+  const fields = documentedInput instanceof z.ZodObject ? documentedInput : undefined;
+  const call: Route["call"] = (ctx, given) =>
+    withRawInput(ctx, input === Id ? given[parameters[0] ?? ""] : given);
+  const described = { method, path, parameters, summary, secret };
+  if (!(output instanceof z.ZodArray))
+    return { ...described, output, call, shape: fields ? jsonSchemaOf(fields) : {} };
+  return {
+    ...described,
+    output: z.object({ data: output, nextCursor: z.string().nullable() }),
+    shape: jsonSchemaOf(z.object({ ...fields?.shape, ...CursorRequest.shape })),
+    call: async (ctx, given) => pageOf(z.array(Item.loose()).parse(await call(ctx, given)), given),
+  };
+}
+
+export const ROUTES = OPERATIONS.filter(({ route }) => route).map(routeOf);
+
+export function findRoute(method: string, path: string): { route: Route; params: Record<string, string> } {
+  const matches = ROUTES.flatMap((route) => {
+    const match = new RegExp(`^${route.path.replace(PARAMETER, "(?<$1>[^/]+)")}$`).exec(path);
+    return match ? [{ route, params: { ...match.groups } }] : [];
+  });
+  const match = matches.find(({ route }) => route.method === method);
+  if (match) return match;
+  throw matches.length > 0
+    ? new AppError("wrongMethod", {
+        params: { methods: matches.map(({ route }) => route.method).join(", ") },
+      })
+    : new AppError("notFound");
+}
+
+/** A query's values are text. Where the schema wants something else, they are read as JSON. */
+export function readQuery({ shape }: Route, query: URLSearchParams): JsonObject {
+  return mapValues(Object.fromEntries(query), (text, name) => {
+    const property = shape.properties?.[name];
+    const isText =
+      typeof property !== "object" ||
+      !["integer", "number", "boolean", "object"].includes(String(property.type));
+    return isText ? text : (attempt((): Json => JSON.parse(text))[1] ?? text);
+  });
+}

@@ -1,0 +1,40 @@
+import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { tryLock } from "fs-native-extensions";
+import type { Connection } from "@/lib/platform/db/connection";
+import { openEmbedded } from "@/lib/platform/db/embedded";
+import { messageOf, StartError } from "@/lib/platform/errors";
+
+export class FolderInUse extends StartError {}
+
+/** Creates the folder and keeps every other server out of it. Returns the function that lets go. */
+export function claimDataFolder(folder: string): () => void {
+  let lock: number;
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    lock = openSync(join(folder, "lock"), "a");
+  } catch (error) {
+    throw new StartError(`The data folder ${folder} cannot be written (${messageOf(error)}).`);
+  }
+  if (tryLock(lock)) return () => closeSync(lock);
+  closeSync(lock);
+  throw new FolderInUse(
+    `The data folder ${folder} is in use by another Slipway. Stop that one, or set SLIPWAY_DATA_DIR.`,
+  );
+}
+
+export async function openEmbeddedDatabase(
+  folder: string,
+  onProgress: (message: string) => void,
+): Promise<Connection> {
+  const database = join(folder, "database");
+  if (!existsSync(database)) {
+    onProgress("Creating the database…");
+    // Made aside, so that a first start that is stopped halfway leaves no broken database.
+    const unfinished = `${database}.new`;
+    rmSync(unfinished, { recursive: true, force: true });
+    await (await openEmbedded(unfinished)).close();
+    renameSync(unfinished, database);
+  }
+  return openEmbedded(database);
+}

@@ -1,0 +1,109 @@
+import { existsSync } from "node:fs";
+import { statfs } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { and, isNotNull, isNull } from "drizzle-orm";
+import { attempt } from "es-toolkit";
+import semver from "semver";
+import { PROVIDER_PACKAGES } from "@/lib/clouds/registry";
+import { createEngine } from "@/lib/engine/engine";
+import { hasPlugin } from "@/lib/engine/internals/plugin-folder";
+import { State } from "@/lib/engine/internals/state";
+import { stateStore } from "@/lib/engine/internals/state-store";
+import { TESTED_CLI, untestedCliWarning } from "@/lib/engine/internals/versions";
+import { versionOf } from "@/lib/engine/locate-cli";
+import { archiveOf } from "@/lib/engine/plugins";
+import { requireKnownSchema, SCHEMA_VERSION, schemaVersionOf } from "@/lib/platform/db/migrate";
+import { messageOf } from "@/lib/platform/errors";
+import { readSettings, type Settings } from "@/lib/platform/settings";
+import { deployments } from "@/lib/provisioning/tables";
+import { FolderInUse } from "./data-folder";
+import { openVault, requireKey } from "./key";
+import { backendOf, engineSettingsOf, prepareState, type Storage, withStorage } from "./storage";
+
+/** Something to know that is no fault. */
+class Remark extends Error {}
+
+/** Something that may go wrong. */
+class Warning extends Error {}
+
+async function report(name: string, check: () => Promise<string>): Promise<void> {
+  const [verdict, text] = await check().then(
+    (said) => ["ok", said],
+    (error) => [
+      error instanceof Remark ? "note" : error instanceof Warning ? "warn" : "FAIL",
+      messageOf(error),
+    ],
+  );
+  console.log(`${verdict?.padEnd(5)}${name.padEnd(11)}${text}`);
+  if (verdict === "FAIL") process.exitCode = 1;
+}
+
+async function checkEngine(settings: Settings, install: boolean): Promise<string> {
+  const engineSettings = await engineSettingsOf(settings, console.log);
+  const version = await versionOf(engineSettings.cli);
+  if (semver.lt(version, TESTED_CLI.oldest))
+    throw new Error(`${version} is older than ${TESTED_CLI.oldest}.`);
+  const engine = await createEngine(engineSettings);
+  for (const pkg of PROVIDER_PACKAGES) {
+    await report(pkg.name, async () => {
+      if (install) await engine.installPlugin(pkg, console.log);
+      if (hasPlugin(engineSettings, pkg)) return `plugin ${pkg.version}`;
+      throw new Remark(`${archiveOf(pkg)} is fetched by the first real run, or by --install-plugins.`);
+    });
+  }
+  const warning = untestedCliWarning(version);
+  if (warning) throw new Warning(warning);
+  return `${version} at ${engineSettings.cli}`;
+}
+
+async function checkData(settings: Settings, { db, state }: Storage): Promise<string> {
+  const version = await schemaVersionOf(db);
+  requireKnownSchema(version);
+  if (version === 0) throw new Remark("It is empty. The first start sets it up.");
+  await report("key", async () => {
+    requireKey(settings);
+    await openVault(db, settings);
+    return "It opens the data.";
+  });
+  await report("stacks", async () => {
+    const used = await db
+      .select({ id: deployments.id, name: deployments.name })
+      .from(deployments)
+      .where(and(isNotNull(deployments.appliedRevision), isNull(deployments.removedAt)));
+    const lost: string[] = [];
+    for (const { id, name } of used) {
+      const text = await state.read(id);
+      if (attempt(() => State.fromCheckpoint(text ?? ""))[0]) lost.push(name);
+    }
+    if (lost.length > 0)
+      throw new Error(
+        `The state of ${lost.join(", ")} is missing or damaged. Restore a snapshot on the State tab.`,
+      );
+    return `${used.length} readable`;
+  });
+  return `schema ${version} of ${SCHEMA_VERSION}`;
+}
+
+export async function doctor({ installPlugins = false }): Promise<void> {
+  const settings = readSettings(process.env);
+  const folder = settings.SLIPWAY_DATA_DIR;
+  await report("pulumi", () => checkEngine(settings, installPlugins));
+  await report("state", () => prepareState(stateStore(backendOf(settings))).then(() => "It can be written."));
+  await report("disk", async () => {
+    const { bavail, bsize } = await statfs(existsSync(folder) ? folder : tmpdir());
+    const free = Math.floor((bavail * bsize) / 1e6);
+    if (free < settings.SLIPWAY_MIN_FREE_MB)
+      throw new Error(`Only ${free} MB are free, so runs are refused.`);
+    return `${free} MB free`;
+  });
+  await report("database", async () => {
+    if (!settings.DATABASE_URL && !existsSync(join(folder, "database")))
+      throw new Remark("There is none yet. The first start makes it.");
+    return withStorage(settings, (storage) => checkData(settings, storage)).catch((error) => {
+      throw error instanceof FolderInUse
+        ? new Remark("A running server holds it. Stop that to check the database, key and stacks.")
+        : error;
+    });
+  });
+}

@@ -1,0 +1,80 @@
+import { createServer, type ServerResponse } from "node:http";
+import { sql, type SQL } from "drizzle-orm";
+import { mapValues } from "es-toolkit";
+import { collectDefaultMetrics, Gauge, Histogram, register } from "prom-client";
+import type { Services } from "@/lib/identity/core/context";
+import { QUEUED } from "@/lib/provisioning/core/run-states";
+import { listen } from "./process";
+
+/** Each is a query that gives `value`, and a column for each label. */
+const GAUGES: [name: string, help: string, labels: string[], query: SQL][] = [
+  ["runs", "Runs by status", ["status"], sql`select status, count(*) as value from runs group by 1`],
+  [
+    "deployments",
+    "Deployments by status",
+    ["status"],
+    sql`select status, count(*) as value from deployments where removed_at is null group by 1`,
+  ],
+  [
+    "run_queue_seconds",
+    "How long the oldest queued run has waited",
+    [],
+    sql`select coalesce(extract(epoch from now() - min(coalesce(confirmed_at, created_at))), 0) as value from runs where finished_at is null and status in ${QUEUED}`,
+  ],
+  [
+    "expired_deployments",
+    "Deployments that outlive their expiry",
+    [],
+    sql`select count(*) as value from deployments where removed_at is null and status in ('ready', 'incomplete') and expires_at < now()`,
+  ],
+  [
+    "failing_collections",
+    "Kinds of data that an account does not give",
+    [],
+    sql`select count(*) as value from collections join accounts on id = account_id where problem is not null and removed_at is null`,
+  ],
+  [
+    "deliveries",
+    "Notification deliveries by status",
+    ["status"],
+    sql`select status, count(*) as value from deliveries group by 1`,
+  ],
+];
+
+/** On a port of its own, so that the proxy need not hide it. Returns the function that times a response. */
+export async function serveMetrics({ db, settings }: Services): Promise<(response: ServerResponse) => void> {
+  if (!settings.SLIPWAY_METRICS_PORT) return () => {};
+  collectDefaultMetrics();
+  for (const [name, help, labelNames, query] of GAUGES) {
+    new Gauge({
+      name: `slipway_${name}`,
+      help,
+      labelNames,
+      async collect() {
+        const { rows } = await db.execute(query);
+        this.reset();
+        for (const { value, ...labels } of rows) this.set(mapValues(labels, String), Number(value));
+      },
+    });
+  }
+  const durations = new Histogram({
+    name: "slipway_http_seconds",
+    help: "Time to answer a request",
+    labelNames: ["status"],
+  });
+  const server = createServer((_request, response) => {
+    register.metrics().then(
+      (text) => response.writeHead(200, { "content-type": register.contentType }).end(text),
+      () => response.writeHead(503).end(),
+    );
+  });
+  await listen(server, settings.HOST, settings.SLIPWAY_METRICS_PORT, "SLIPWAY_METRICS_PORT");
+  return (response) => {
+    const end = durations.startTimer();
+    response.on(
+      "finish",
+      () =>
+        response.getHeader("content-type") !== "text/event-stream" && end({ status: response.statusCode }),
+    );
+  };
+}

@@ -1,0 +1,61 @@
+import { randomBytes } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import proxyAddress from "proxy-addr";
+import { ADDRESS_HEADER, NONCE_HEADER, TOO_LARGE } from "@/lib/platform/headers";
+import { MAX_INPUT_BYTES } from "@/lib/platform/input";
+import { publicUrl, type Settings } from "@/lib/platform/settings";
+
+function contentPolicy(nonce: string, dev: boolean): string {
+  return [
+    "default-src 'none'",
+    // React's and Next's development tools evaluate code and write styles.
+    `script-src 'nonce-${nonce}' 'strict-dynamic'${dev ? " 'unsafe-eval'" : ""}`,
+    dev ? "style-src 'self' 'unsafe-inline'" : `style-src 'self' 'nonce-${nonce}'`,
+    // Charts, popovers and the log place their parts with style attributes.
+    "style-src-attr 'unsafe-inline'",
+    "img-src 'self' data:",
+    "font-src 'self'",
+    "connect-src 'self'",
+    "form-action 'self'",
+    "base-uri 'none'",
+    "frame-ancestors 'none'",
+  ].join("; ");
+}
+
+/** What every request passes before Next sees it. The function that it returns says whether the request may go on. */
+export function requestFilter(
+  settings: Settings,
+  dev: boolean,
+): (request: IncomingMessage, response: ServerResponse) => boolean {
+  const site = new URL(publicUrl(settings));
+  const isTrusted = proxyAddress.compile(settings.SLIPWAY_TRUSTED_PROXIES);
+  const fixed = {
+    "x-content-type-options": "nosniff",
+    "x-frame-options": "DENY",
+    "referrer-policy": "same-origin",
+    "cross-origin-opener-policy": "same-origin",
+    "permissions-policy": "camera=(), microphone=(), geolocation=()",
+    ...(site.protocol === "https:" && { "strict-transport-security": "max-age=31536000" }),
+  };
+  return (request, response) => {
+    const nonce = randomBytes(16).toString("base64");
+    const policy = { "content-security-policy": contentPolicy(nonce, dev) };
+    response.setHeaders(new Map(Object.entries({ ...fixed, ...policy })));
+    // Next takes the nonce for its scripts from the request's copy of the policy.
+    Object.assign(request.headers, policy, {
+      [NONCE_HEADER]: nonce,
+      [ADDRESS_HEADER]: (proxyAddress(request, isTrusted) ?? "").replace(/^::ffff:/, ""),
+    });
+    // Next accepts an action only from its own host, which a proxy may have rewritten.
+    if (request.headers.origin === site.origin) request.headers["x-forwarded-host"] = site.host;
+    // The API, the queries and Next's actions count a body as it comes. next-auth would read one of any length.
+    const { url = "", headers } = request;
+    const length =
+      url.startsWith("/api/auth") && headers["transfer-encoding"]
+        ? Infinity
+        : Number(headers["content-length"] ?? 0);
+    const fits = length <= MAX_INPUT_BYTES || /^\/api\/(v1|queries)\//.test(url);
+    if (!fits) response.writeHead(413, { "content-type": "text/plain" }).end(TOO_LARGE);
+    return fits;
+  };
+}

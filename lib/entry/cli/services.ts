@@ -1,0 +1,108 @@
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { once } from "es-toolkit";
+import pino from "pino";
+import { createClouds } from "@/lib/clouds/clouds";
+import { createEngine, type Engine } from "@/lib/engine/engine";
+import { stackKeys } from "@/lib/engine/internals/stack-key";
+import { untestedCliWarning } from "@/lib/engine/internals/versions";
+import type { WorkerServices } from "@/lib/identity/core/context";
+import { spentBudgets } from "@/lib/monitoring/budgets/budget-status";
+import { setFact } from "@/lib/platform/db/facts";
+import { startJobs } from "@/lib/platform/db/jobs";
+import { migrate } from "@/lib/platform/db/migrate";
+import { createSignals } from "@/lib/platform/db/signals";
+import type { Settings } from "@/lib/platform/settings";
+import { startSandbox } from "@/lib/sandbox/sandbox";
+import { startWorker } from "../worker/worker";
+import { KEY_CHECK, openVault, sandboxKeyOf } from "./key";
+import { engineSettingsOf, openStorage, prepareState, type Storage } from "./storage";
+
+export interface RunningServices extends WorkerServices {
+  /** Stops taking work, and waits for what is in hand. */
+  drain(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** A failed query's message quotes its parameters, such as a password's hash. Its cause does not. */
+function loggable(error: unknown): object {
+  const cause =
+    error instanceof Error && "query" in error && error.cause instanceof Error ? error.cause : error;
+  return cause instanceof Error
+    ? { type: cause.name, message: cause.message, stack: cause.stack }
+    : { message: String(cause) };
+}
+
+async function assemble(
+  settings: Settings,
+  storage: Storage,
+  onProgress: (message: string) => void,
+  standIn: Engine | undefined,
+): Promise<WorkerServices & { close(): void }> {
+  const { db, state } = storage;
+  const log = pino({ level: settings.SLIPWAY_LOG_LEVEL, serializers: { err: loggable } });
+  const signals = await createSignals(storage);
+  const { vault, jobs, engine } = await storage.exclusively(async () => {
+    // The key is checked first, so that a refused start has changed nothing.
+    const vault = await openVault(db, settings);
+    await migrate(db);
+    await setFact(db, KEY_CHECK, vault.derive("key-check"));
+    await prepareState(state);
+    return {
+      vault,
+      engine: standIn ?? (await createEngine(await engineSettingsOf(settings, onProgress))),
+      jobs: await startJobs(storage, signals, log),
+    };
+  });
+  const warning = untestedCliWarning(engine.cliVersion);
+  if (warning) log.warn(warning);
+  await mkdir(settings.SLIPWAY_DATA_DIR, { recursive: true, mode: 0o700 });
+  const sandbox = await startSandbox({
+    folder: join(settings.SLIPWAY_DATA_DIR, "sandbox"),
+    sharedDb: settings.DATABASE_URL ? db : undefined,
+    signingKey: await sandboxKeyOf(db, vault),
+    pace: settings.SLIPWAY_SANDBOX_PACE,
+  });
+  const clouds = await createClouds(sandbox, settings.endpoints);
+  return {
+    settings,
+    db,
+    state,
+    jobs,
+    signals,
+    vault,
+    clouds,
+    engine,
+    log,
+    newStackKey: stackKeys(),
+    spentBudgets,
+    close: sandbox.close,
+  };
+}
+
+/** Everything but the web server. Tests of domain rules give an engine of their own. */
+export async function startServices(
+  settings: Settings,
+  onProgress: (message: string) => void,
+  { worker = true, engine }: { worker?: boolean; engine?: Engine } = {},
+): Promise<RunningServices> {
+  const storage = await openStorage(settings, onProgress);
+  const { close, ...services } = await assemble(settings, storage, onProgress, engine).catch((error) =>
+    storage.close().then(() => Promise.reject(error)),
+  );
+  const drainRuns = worker ? await startWorker(services) : undefined;
+  const drain = once(async () => {
+    // The sample fleet's job waits for runs, so it is not waited for long.
+    await Promise.all([services.jobs.stop(), drainRuns?.()]);
+  });
+  return {
+    ...services,
+    drain,
+    async stop() {
+      await drain();
+      close();
+      await services.engine.close();
+      await storage.close();
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import { and, eq, inArray, isNull, lt } from "drizzle-orm";
+import { CLOUD_PROFILES } from "@/lib/clouds/registry";
+import { addSandboxAccounts } from "@/lib/identity/accounts/sandbox-account";
+import { sampleAccounts } from "@/lib/identity/accounts/store";
+import { audit } from "@/lib/identity/audit/audit";
+import { NoInput, operation } from "@/lib/identity/core/operation";
+import { accounts } from "@/lib/identity/tables";
+import { reviewBudgetAlerts } from "@/lib/monitoring/budgets/budget-alerts";
+import { refreshReports } from "@/lib/monitoring/collection/refresh-reports";
+import {
+  alerts,
+  billLines,
+  budgets,
+  dailyUsage,
+  fleets,
+  fleetSamples,
+  nodes,
+  spotMarkets,
+  spotPrices,
+  spotStock,
+  watches,
+} from "@/lib/monitoring/tables";
+import { nameTaken } from "@/lib/platform/db/conflicts";
+import type { Db } from "@/lib/platform/db/connection";
+import { AppError } from "@/lib/platform/errors";
+import { discardOpenPlan } from "@/lib/provisioning/runs/start-run";
+import { deployments } from "@/lib/provisioning/tables";
+
+/** The sample lives in Sandbox accounts of its own, whose clocks can be turned back without disturbing anyone. */
+export const addSampleFleet = operation({
+  route: "POST /sample",
+  summary: "Add the sample fleet",
+  permission: "manageAccounts",
+  input: NoInput,
+  async run(ctx): Promise<void> {
+    const { db, actor, jobs } = ctx;
+    await db
+      .transaction(async (tx) => {
+        if ((await sampleAccounts(tx, actor.teamId)).length > 0) throw new AppError("sampleExists");
+        const ids = await addSandboxAccounts(ctx, tx, (cloud) => `Sample (${CLOUD_PROFILES[cloud].title})`);
+        await tx.update(accounts).set({ sample: "building" }).where(inArray(accounts.id, ids));
+        await jobs.enqueue(tx, "samples", { teamId: actor.teamId, userId: actor.userId });
+      })
+      .catch(nameTaken("accounts_name"));
+  },
+});
+
+/** For builds whose worker has gone. */
+export async function failSamplesBefore(db: Db, time: Date): Promise<void> {
+  await db
+    .update(accounts)
+    .set({ sample: "failed" })
+    .where(and(eq(accounts.sample, "building"), lt(accounts.createdAt, time)));
+}
+
+/** Nothing in it is real, so nothing needs destroying. */
+export const removeSampleFleet = operation({
+  route: "DELETE /sample",
+  summary: "Remove the sample fleet",
+  permission: "manageAccounts",
+  input: NoInput,
+  async run(ctx): Promise<void> {
+    const { db, actor } = ctx;
+    await db.transaction(async (tx) => {
+      const samples = await sampleAccounts(tx, actor.teamId);
+      if (samples.some(({ sample }) => sample === "building")) throw new AppError("sampleBuilding");
+      const accountIds = samples.map(({ id }) => id);
+      const own = await tx.select().from(deployments).where(inArray(deployments.accountId, accountIds));
+      const ids = own.map(({ id }) => id);
+      for (const id of ids) await discardOpenPlan(ctx, tx, id);
+      for (const table of [billLines, spotPrices, spotStock, spotMarkets, watches])
+        await tx.delete(table).where(inArray(table.accountId, accountIds));
+      for (const table of [fleets, fleetSamples, dailyUsage, nodes, budgets, alerts])
+        await tx.delete(table).where(inArray(table.deploymentId, ids));
+      await tx.delete(alerts).where(inArray(alerts.scope, accountIds));
+      await tx
+        .update(deployments)
+        .set({ removedAt: new Date() })
+        .where(and(inArray(deployments.id, ids), isNull(deployments.removedAt)));
+      await tx.update(accounts).set({ removedAt: new Date() }).where(inArray(accounts.id, accountIds));
+      for (const { id, name } of samples) await audit(tx, actor, "account.remove", id, { name });
+    });
+    await refreshReports(db, actor.teamId);
+    await reviewBudgetAlerts(ctx, actor.teamId, new Date());
+  },
+});

@@ -1,0 +1,72 @@
+import { subDays, subMinutes } from "date-fns";
+import { and, eq, inArray, lt, ne, sql } from "drizzle-orm";
+import type { Services } from "@/lib/identity/core/context";
+import { invitations, notifications, signIns } from "@/lib/identity/tables";
+import { fleetSamples, nodes, spotPrices, spotStock } from "@/lib/monitoring/tables";
+import { dayOf } from "@/lib/platform/calendar";
+import type { Db } from "@/lib/platform/db/connection";
+import { attempts, installation } from "@/lib/platform/db/tables";
+import { runEvents, runs } from "@/lib/provisioning/tables";
+import { failSamplesBefore } from "../sample/sample-fleet";
+
+const SAMPLE_BUILD_MINUTES = 20;
+const RUNS_PER_TICK = 50;
+
+/** The embedded database has no autovacuum. Without this, it would only grow, and plan its queries blind. */
+async function vacuumEmbedded(db: Db): Promise<void> {
+  const today = { name: "tidiedOn", value: dayOf(new Date()) };
+  const [due] = await db
+    .insert(installation)
+    .values(today)
+    .onConflictDoUpdate({
+      target: installation.name,
+      set: today,
+      setWhere: ne(installation.value, today.value),
+    })
+    .returning();
+  if (due) await db.execute(sql`vacuum analyze`);
+}
+
+/** Removes what has lapsed and, if the settings say so, what is old. Bills, daily totals and the audit trail always stay. */
+export async function prune({ db, settings }: Services): Promise<void> {
+  const now = new Date();
+  const { SLIPWAY_KEEP_LOG_DAYS: logDays, SLIPWAY_KEEP_SAMPLE_DAYS: sampleDays } = settings;
+  await db.delete(signIns).where(lt(signIns.expiresAt, now));
+  await db.delete(invitations).where(lt(invitations.expiresAt, now));
+  await db.delete(attempts).where(lt(attempts.expire, +now));
+  await failSamplesBefore(db, subMinutes(now, SAMPLE_BUILD_MINUTES));
+  if (!settings.DATABASE_URL) await vacuumEmbedded(db);
+  if (logDays > 0) {
+    const old = db
+      .select({ id: runs.id })
+      .from(runs)
+      .where(and(lt(runs.finishedAt, subDays(now, logDays)), eq(runs.logPruned, false)))
+      .limit(RUNS_PER_TICK);
+    await db.transaction(async (tx) => {
+      const ids = (
+        await tx.update(runs).set({ logPruned: true }).where(inArray(runs.id, old)).returning({ id: runs.id })
+      ).map(({ id }) => id);
+      await tx.delete(runEvents).where(and(inArray(runEvents.runId, ids), sql`event ->> 'type' = 'log'`));
+    });
+    await db.delete(notifications).where(lt(notifications.createdAt, subDays(now, logDays)));
+  }
+  if (sampleDays > 0) {
+    const before = subDays(now, sampleDays);
+    await db.delete(nodes).where(lt(nodes.goneAt, before));
+    // A row holds until the next, so the last one before the cut stays.
+    for (const [table, series] of [
+      [fleetSamples, sql`deployment_id`],
+      [spotPrices, sql`account_id, region, instance_type, zone`],
+      [spotStock, sql`account_id, region, instance_type, zone`],
+    ] as const) {
+      await db
+        .delete(table)
+        .where(
+          and(
+            lt(table.at, before),
+            sql`(${series}, at) not in (select ${series}, max(at) from ${table} where ${lt(table.at, before)} group by ${series})`,
+          ),
+        );
+    }
+  }
+}

@@ -1,0 +1,79 @@
+import { eq, inArray } from "drizzle-orm";
+import { untilGroupEnds } from "@/lib/engine/process-group";
+import type { Services, WorkerServices } from "@/lib/identity/core/context";
+import { deliver, queueDueDeliveries } from "@/lib/identity/notifications/deliver";
+import { accounts } from "@/lib/identity/tables";
+import { collectAccount } from "@/lib/monitoring/collection/collect-account";
+import { queueCollections, queueDueCollections } from "@/lib/monitoring/collection/schedule";
+import { WORKING } from "@/lib/provisioning/core/run-states";
+import { queueDueDriftChecks } from "@/lib/provisioning/drift/queue";
+import { checkDrift } from "@/lib/provisioning/execution/check-drift";
+import { interruptAbandoned } from "@/lib/provisioning/execution/queue";
+import { runExpiries } from "@/lib/provisioning/lifecycle/expiry";
+import { runSchedules } from "@/lib/provisioning/lifecycle/schedule";
+import { deployments, type Run, runs } from "@/lib/provisioning/tables";
+import { buildSample } from "../sample/build-sample";
+import { failSamplesBefore } from "../sample/sample-fleet";
+import { prune } from "./prune";
+import { startRunSlots } from "./run-slots";
+
+const COLLECTION_SLOTS = 4;
+const DELIVERY_SLOTS = 3;
+
+/** An embedded database admits one server, so whatever is marked as working at start-up has lost it. */
+async function settleLeftovers(services: Services): Promise<void> {
+  const { db, settings } = services;
+  const deadline = AbortSignal.timeout(settings.SLIPWAY_LEASE_SECONDS * 1000);
+  // After a reboot the number may be another program's, so the wait has an end.
+  for (const { enginePid } of await db.select().from(runs).where(inArray(runs.status, WORKING)))
+    if (enginePid) await untilGroupEnds(enginePid, deadline);
+  await interruptAbandoned(services, 0);
+  await failSamplesBefore(db, new Date());
+}
+
+/** What is due each minute. Each part finds its work in the database, so work that was missed is done once. */
+export async function tick(services: Services): Promise<void> {
+  const parts = [
+    runExpiries,
+    runSchedules,
+    queueDueDeliveries,
+    queueDueCollections,
+    queueDueDriftChecks,
+    prune,
+  ];
+  for (const part of parts)
+    await part(services).catch((err) =>
+      services.log.error({ err, part: part.name }, "Timed work failed unexpectedly"),
+    );
+}
+
+/** What a run has made or found is looked at without waiting for the account's turn. */
+async function collectAfter(services: Services, { deploymentId, status, kind }: Run): Promise<void> {
+  const { db, settings } = services;
+  if (settings.SLIPWAY_COLLECT_MINUTES === 0 || (status !== "applying" && kind !== "recover")) return;
+  const account = db
+    .select({ id: deployments.accountId })
+    .from(deployments)
+    .where(eq(deployments.id, deploymentId));
+  await queueCollections(services, inArray(accounts.id, account));
+}
+
+/** Returns the function that drains the runs. */
+export async function startWorker(services: WorkerServices): Promise<() => Promise<void>> {
+  const { db, jobs, settings } = services;
+  if (!settings.DATABASE_URL) await settleLeftovers(services);
+  await jobs.work("collections", COLLECTION_SLOTS, ({ accountId }) => collectAccount(services, accountId));
+  await jobs.work("samples", 1, (requester) => buildSample(services, requester));
+  await jobs.work("deliveries", DELIVERY_SLOTS, ({ deliveryId }) => deliver(services, deliveryId));
+  await jobs.work("drifts", 1, ({ deploymentId }) => checkDrift(services, deploymentId));
+  await jobs.work("ticks", 1, () => tick(services));
+  await jobs.enqueue(db, "ticks", {});
+  services.engine.keepWarm();
+  const { SLIPWAY_RUN_SLOTS: applySlots, SLIPWAY_PLAN_SLOTS: planSlots = applySlots } = settings;
+  const afterRun = (run: Run): Promise<void> => collectAfter(services, run);
+  const drains = [
+    startRunSlots(services, "plan", planSlots, afterRun),
+    startRunSlots(services, "apply", applySlots, afterRun),
+  ];
+  return async () => void (await Promise.all(drains.map((drain) => drain())));
+}

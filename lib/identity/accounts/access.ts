@@ -1,0 +1,33 @@
+import { and, eq, isNull, type SQL } from "drizzle-orm";
+import type { Access } from "@/lib/clouds/types";
+import type { Db } from "@/lib/platform/db/connection";
+import { found } from "@/lib/platform/errors";
+import { parseId } from "@/lib/platform/input";
+import type { JsonObject } from "@/lib/platform/json";
+import type { Vault } from "@/lib/platform/vault";
+import { type Account, accounts } from "../tables";
+
+function ofTeam(teamId: string, id: string | undefined): SQL | undefined {
+  return and(eq(accounts.id, parseId(id)), eq(accounts.teamId, teamId), isNull(accounts.removedAt));
+}
+
+export async function teamAccount(db: Db, teamId: string, id: string | undefined): Promise<Account> {
+  return found((await db.select().from(accounts).where(ofTeam(teamId, id)))[0]);
+}
+
+/** Keeps the account from being removed, until the transaction ends. */
+export async function lockAccount(tx: Db, teamId: string, id: string): Promise<Account> {
+  return found((await tx.select().from(accounts).where(ofTeam(teamId, id)).for("share"))[0]);
+}
+
+export function credentialsOwner(accountId: string): string {
+  return `account:${accountId}`;
+}
+
+export function sealCredentials(vault: Vault, accountId: string, credentials: JsonObject): string {
+  return vault.seal(JSON.stringify(credentials), credentialsOwner(accountId));
+}
+
+export function accessTo(vault: Vault, { id, cloud, sandbox, sealedCredentials }: Account): Access {
+  return { cloud, sandbox, credentials: JSON.parse(vault.open(sealedCredentials, credentialsOwner(id))) };
+}

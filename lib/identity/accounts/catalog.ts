@@ -1,0 +1,55 @@
+import * as z from "zod";
+import { Region } from "@/lib/clouds/region";
+import type { Catalog, Option, Quote } from "@/lib/clouds/types";
+import { isAppError } from "@/lib/platform/errors";
+import type { Context, Services } from "../core/context";
+import { operation } from "../core/operation";
+import type { Account } from "../tables";
+import { accessTo, teamAccount } from "./access";
+
+const Where = z.object({ accountId: z.string(), region: Region });
+const Word = z.string().max(512);
+export const ListRequest = Where.extend({ list: Word, params: z.record(Word, Word).optional() });
+export const QuotesRequest = Where.extend({
+  machines: z.array(z.object({ instanceType: Word, zoneId: Word })).max(20),
+  spot: z.boolean(),
+});
+
+export function catalogFor({ clouds, vault }: Services, account: Account, region: string): Catalog {
+  return clouds.catalog(accessTo(vault, account), region);
+}
+
+async function openCatalog(ctx: Context, { accountId, region }: z.infer<typeof Where>): Promise<Catalog> {
+  return catalogFor(ctx, await teamAccount(ctx.db, ctx.actor.teamId, accountId), region);
+}
+
+export const listOptions = operation({
+  route: "GET /accounts/{accountId}/catalog/{list}",
+  summary: "List what an account offers, such as regions, zones or keyPairs",
+  query: "options",
+  permission: "read",
+  input: ListRequest,
+  async run(ctx, request): Promise<Option[]> {
+    return (await openCatalog(ctx, request)).list(request);
+  },
+});
+
+/** Hourly prices for one page of the instance type table. A type that the cloud will not quote is left out. */
+export const quoteInstanceTypes = operation({
+  route: "POST /accounts/{accountId}/quotes",
+  summary: "Quote instance types",
+  query: "quotes",
+  permission: "read",
+  input: QuotesRequest,
+  async run(ctx, { machines, spot, ...where }): Promise<Record<string, Quote | undefined>> {
+    const catalog = await openCatalog(ctx, where);
+    const quotes = machines.map(async ({ instanceType, zoneId }) => {
+      const quote = await catalog.quote({ instanceType, zoneId, spot }).catch((error) => {
+        if (!isAppError(error)) throw error;
+        return undefined;
+      });
+      return [instanceType, quote] as const;
+    });
+    return Object.fromEntries(await Promise.all(quotes));
+  },
+});

@@ -1,0 +1,59 @@
+import { and, eq, isNull } from "drizzle-orm";
+import * as z from "zod";
+import { CLOUD_IDS, CLOUD_PROFILES, type CloudId } from "@/lib/clouds/registry";
+import type { SandboxFault } from "@/lib/clouds/types";
+import type { JsonObject } from "@/lib/platform/json";
+import { Item } from "@/lib/platform/paging";
+import { NoInput, operation } from "../core/operation";
+import { accounts } from "../tables";
+import { accessTo } from "./access";
+
+export interface AccountView {
+  id: string;
+  name: string;
+  cloud: CloudId;
+  sandbox: boolean;
+  cloudAccountId: string;
+  details: JsonObject;
+  defaultRegion: string;
+  checkedAt: string;
+  fault?: SandboxFault;
+}
+
+const AccountResource = Item.extend({
+  name: z.string(),
+  cloud: z.enum(CLOUD_IDS),
+  sandbox: z.boolean(),
+  defaultRegion: z.string(),
+});
+
+export const listAccounts = operation({
+  route: "GET /accounts",
+  summary: "List cloud accounts",
+  query: "accounts",
+  permission: "read",
+  input: NoInput,
+  output: z.array(AccountResource),
+  async run(ctx): Promise<AccountView[]> {
+    const rows = await ctx.db
+      .select()
+      .from(accounts)
+      .where(and(eq(accounts.teamId, ctx.actor.teamId), isNull(accounts.removedAt)))
+      .orderBy(accounts.createdAt, accounts.name);
+    return Promise.all(
+      rows.map(async (account) => ({
+        id: account.id,
+        name: account.name,
+        cloud: account.cloud,
+        sandbox: account.sandbox,
+        cloudAccountId: account.cloudAccountId,
+        details: account.details,
+        defaultRegion: CLOUD_PROFILES[account.cloud].defaultRegion(account.details),
+        checkedAt: account.checkedAt.toISOString(),
+        fault: account.sandbox
+          ? await ctx.clouds.sandbox.fault(accessTo(ctx.vault, account).credentials)
+          : undefined,
+      })),
+    );
+  },
+});

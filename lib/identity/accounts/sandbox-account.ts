@@ -1,0 +1,64 @@
+import * as z from "zod";
+import { CLOUD_IDS, CLOUD_PROFILES, type CloudId, DEFAULT_CLOUD } from "@/lib/clouds/registry";
+import { type Access, SANDBOX_FAULTS } from "@/lib/clouds/types";
+import type { Db } from "@/lib/platform/db/connection";
+import { AppError } from "@/lib/platform/errors";
+import type { JsonObject } from "@/lib/platform/json";
+import { audit } from "../audit/audit";
+import type { Context } from "../core/context";
+import { Id, operation } from "../core/operation";
+import { authorize } from "../core/roles";
+import { accessTo, teamAccount } from "./access";
+import { insertAccount } from "./store";
+
+export const FaultRequest = z.object({ accountId: z.string(), fault: z.enum(SANDBOX_FAULTS).optional() });
+
+/** The first cloud's is the one that most people try, so it has the short name. */
+function sandboxName(cloud: CloudId): string {
+  return cloud === DEFAULT_CLOUD ? "Sandbox" : `Sandbox (${CLOUD_PROFILES[cloud].title})`;
+}
+
+export async function addSandboxAccounts(ctx: Context, tx: Db, nameOf = sandboxName): Promise<string[]> {
+  authorize(ctx.actor, "manageAccounts");
+  const ids = [];
+  for (const cloud of CLOUD_IDS) {
+    const access: Access = { cloud, sandbox: true, credentials: ctx.clouds.sandbox.issueCredentials(cloud) };
+    ids.push(await insertAccount(ctx, tx, nameOf(cloud), access, await ctx.clouds.identify(access)));
+  }
+  return ids;
+}
+
+export async function sandboxCredentials(
+  ctx: Context,
+  accountId: string,
+  details: JsonObject,
+): Promise<JsonObject> {
+  const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
+  if (!account.sandbox) throw new AppError("notFound");
+  await audit(ctx.db, ctx.actor, "account.fault", account.id, details);
+  return accessTo(ctx.vault, account).credentials;
+}
+
+/** Makes the Sandbox fail once, so that people can see what a failure looks like. */
+export const setSandboxFault = operation({
+  route: "PUT /accounts/{accountId}/fault",
+  summary: "Set the Sandbox's next fault",
+  permission: "deploy",
+  input: FaultRequest,
+  async run(ctx, { accountId, fault }): Promise<void> {
+    const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
+    await ctx.clouds.sandbox.setFault(await sandboxCredentials(ctx, accountId, { fault }), fault);
+    ctx.clouds.forget(accessTo(ctx.vault, account));
+  },
+});
+
+/** Changes resources behind Slipway's back, so that people can see what drift looks like. */
+export const simulateDrift = operation({
+  route: "POST /accounts/{accountId}/meddle",
+  summary: "Change Sandbox resources behind Slipway's back",
+  permission: "deploy",
+  input: Id,
+  async run(ctx, accountId): Promise<void> {
+    await ctx.clouds.sandbox.renameResources(await sandboxCredentials(ctx, accountId, { meddle: true }));
+  },
+});

@@ -1,0 +1,83 @@
+import { eq } from "drizzle-orm";
+import { pickBy } from "es-toolkit";
+import * as z from "zod";
+import { CLOUD_IDS, CLOUD_PROFILES, type CloudId } from "@/lib/clouds/registry";
+import type { Access } from "@/lib/clouds/types";
+import { nameTaken } from "@/lib/platform/db/conflicts";
+import { AppError, invalid, isAppError } from "@/lib/platform/errors";
+import { DisplayName, JsonObjectInput } from "@/lib/platform/input";
+import type { JsonObject } from "@/lib/platform/json";
+import { readFields } from "@/lib/spec/read";
+import { audit } from "../audit/audit";
+import type { Context } from "../core/context";
+import { operation } from "../core/operation";
+import { accounts } from "../tables";
+import { sealCredentials, teamAccount } from "./access";
+import { insertAccount, publicDetails } from "./store";
+
+export const AddRequest = z.object({
+  name: DisplayName,
+  cloud: z.enum(CLOUD_IDS),
+  credentials: JsonObjectInput,
+});
+export const KeyRequest = z.object({ accountId: z.string(), credentials: JsonObjectInput });
+
+/** Credentials are saved only after the cloud has said whose they are. */
+async function verify(
+  ctx: Context,
+  cloud: CloudId,
+  typed: JsonObject,
+): Promise<{ access: Access; cloudAccountId: string }> {
+  const { values, issues } = readFields(CLOUD_PROFILES[cloud].credentialFields, typed);
+  if (issues.length > 0) throw invalid(issues);
+  const access: Access = { cloud, sandbox: false, credentials: values };
+  try {
+    return { access, cloudAccountId: await ctx.clouds.identify(access) };
+  } catch (error) {
+    if (!isAppError(error) || error.problem.params?.code === "Unreachable") throw error;
+    throw new AppError("credentialsRejected", { params: error.problem.params });
+  }
+}
+
+export const addAccount = operation({
+  route: "POST /accounts",
+  summary: "Add a cloud account",
+  permission: "manageAccounts",
+  input: AddRequest,
+  async run(ctx, { name, cloud, credentials }): Promise<{ accountId: string }> {
+    const { access, cloudAccountId } = await verify(ctx, cloud, credentials);
+    const accountId = await ctx.db
+      .transaction((tx) => insertAccount(ctx, tx, name, access, cloudAccountId))
+      .catch(nameTaken("accounts_name"));
+    return { accountId };
+  },
+});
+
+/** The new key must open the same cloud account, or every deployment in it would seem to have vanished. */
+export const replaceAccountKey = operation({
+  route: "PUT /accounts/{accountId}/key",
+  summary: "Replace an account's key",
+  permission: "manageAccounts",
+  input: KeyRequest,
+  async run(ctx, { accountId, credentials }): Promise<void> {
+    const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
+    if (account.sandbox) throw new AppError("notFound");
+    const fields = CLOUD_PROFILES[account.cloud].credentialFields;
+    const key = pickBy(credentials, (_value, name) => fields[name]?.change !== "replace");
+    const { access, cloudAccountId } = await verify(ctx, account.cloud, { ...account.details, ...key });
+    if (cloudAccountId !== account.cloudAccountId) {
+      throw new AppError("otherCloudAccount", {
+        params: { found: cloudAccountId, expected: account.cloudAccountId },
+      });
+    }
+    await ctx.db.transaction(async (tx) => {
+      const sealedCredentials = sealCredentials(ctx.vault, account.id, access.credentials);
+      const details = publicDetails(access);
+      await tx
+        .update(accounts)
+        .set({ sealedCredentials, details, checkedAt: new Date() })
+        .where(eq(accounts.id, account.id));
+      await audit(tx, ctx.actor, "account.update", account.id, details);
+    });
+  },
+});

@@ -1,0 +1,39 @@
+import { eq } from "drizzle-orm";
+import type { Db } from "@/lib/platform/db/connection";
+import type { JsonObject } from "@/lib/platform/json";
+import type { AuditAction } from "../core/audit-actions";
+import type { Actor } from "../core/roles";
+import { auditEntries, members } from "../tables";
+
+/** Without a `userId`, Slipway itself acted. */
+export type AuditActor = Pick<Actor, "teamId"> & Partial<Actor>;
+
+/** Call it in the transaction that makes the change. */
+export async function audit(
+  tx: Db,
+  { teamId, userId, address, token, timer }: AuditActor,
+  action: AuditAction,
+  targetId: string,
+  details: JsonObject = {},
+): Promise<void> {
+  await tx.insert(auditEntries).values({
+    teamId,
+    userId: timer ? null : userId,
+    address,
+    token: token?.name,
+    action,
+    targetId,
+    details,
+  });
+}
+
+/** For what concerns a person and no one team. */
+export async function auditInEveryTeam(
+  tx: Db,
+  by: Pick<Actor, "userId" | "address">,
+  action: AuditAction,
+  details?: JsonObject,
+): Promise<void> {
+  for (const { teamId } of await tx.select().from(members).where(eq(members.userId, by.userId)))
+    await audit(tx, { ...by, teamId }, action, by.userId, details);
+}

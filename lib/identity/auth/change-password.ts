@@ -1,0 +1,111 @@
+import { addHours } from "date-fns";
+import { and, eq, ne } from "drizzle-orm";
+import { attempt } from "es-toolkit";
+import * as z from "zod";
+import type { Db } from "@/lib/platform/db/connection";
+import { AppError, found, invalid } from "@/lib/platform/errors";
+import { type FormValues, NewPassword, parseInput } from "@/lib/platform/input";
+import type { Settings } from "@/lib/platform/settings";
+import type { Vault } from "@/lib/platform/vault";
+import { audit, auditInEveryTeam } from "../audit/audit";
+import type { Services } from "../core/context";
+import { Id, operation } from "../core/operation";
+import type { Actor } from "../core/roles";
+import { identities, members, signIns, users } from "../tables";
+import { roleOf, teamMember } from "../teams/members";
+import { linkWithCode } from "./codes";
+import { hashPassword } from "./passwords";
+import { type Client, endSignIns } from "./sign-ins";
+import { isRightPassword } from "./throttle";
+
+const RESET_HOURS = 24;
+const RESET_OWNER = "password-reset";
+
+const ChangeRequest = z.object({ current: z.string().max(200), password: NewPassword });
+const ResetRequest = z.object({ code: z.string().max(2000), password: NewPassword });
+/** What a reset link carries. Without `adminId`, it came from the command line. */
+const Grant = z.object({ email: z.string(), at: z.number(), adminId: z.string().optional() });
+
+async function storePassword(
+  services: Services,
+  tx: Db,
+  by: Pick<Actor, "userId" | "address" | "signInId">,
+  passwordHash: string,
+): Promise<void> {
+  await tx.update(users).set({ passwordHash, passwordChangedAt: new Date() }).where(eq(users.id, by.userId));
+  await auditInEveryTeam(tx, by, "user.password");
+  await endSignIns(
+    services,
+    tx,
+    and(eq(signIns.userId, by.userId), by.signInId ? ne(signIns.id, by.signInId) : undefined),
+    by.address,
+  );
+}
+
+/** Also ends the person's other sign-ins. */
+export const changePassword = operation({
+  permission: "self",
+  input: ChangeRequest,
+  async run(ctx, { current, password }): Promise<void> {
+    const { db, actor } = ctx;
+    const [user] = await db.select().from(users).where(eq(users.id, actor.userId));
+    if (!(await isRightPassword(db, { email: found(user).email, password: current, address: actor.address })))
+      throw invalid([{ path: "current", code: "notYourPassword" }]);
+    const hash = await hashPassword(password);
+    await db.transaction((tx) => storePassword(ctx, tx, actor, hash));
+  },
+});
+
+/** It needs only the key, so the command line can make one while a server holds the database. */
+export function resetLink(vault: Vault, settings: Settings, email: string, adminId?: string): string {
+  const sealed = vault.seal(JSON.stringify({ email, at: Date.now(), adminId }), RESET_OWNER);
+  return linkWithCode(settings, "/reset", Buffer.from(sealed).toString("base64url"));
+}
+
+/** Whoever holds the link becomes the person, so it must open no team, now or by a later group, that the admin does not run. */
+async function mayReset(db: Db, adminId: string, userId: string): Promise<boolean> {
+  const theirs = await db.select().from(members).where(eq(members.userId, userId));
+  const roles = await Promise.all(theirs.map(({ teamId }) => roleOf(db, teamId, adminId)));
+  return (
+    roles.length > 0 &&
+    roles.every((role) => role === "admin") &&
+    (await db.$count(identities, eq(identities.userId, userId))) === 0
+  );
+}
+
+export const issuePasswordReset = operation({
+  route: "POST /members/{userId}/reset",
+  summary: "Issue a link that sets a member's password",
+  permission: "manageTeam",
+  input: Id,
+  output: z.object({ link: z.string() }),
+  secret: true,
+  async run(ctx, userId): Promise<{ link: string }> {
+    const { db, actor } = ctx;
+    const { id, email } = await teamMember(db, actor.teamId, userId);
+    if (!(await mayReset(db, actor.userId, id))) throw new AppError("cannotReset");
+    await audit(db, actor, "member.reset", id, { email });
+    return { link: resetLink(ctx.vault, ctx.settings, email, actor.userId) };
+  },
+});
+
+/** A link works once, because it must be newer than the password. */
+export async function resetPassword(
+  services: Services,
+  raw: FormValues,
+  { address }: Client,
+): Promise<{ email: string }> {
+  const { code, password } = parseInput(ResetRequest, raw);
+  const [, grant] = attempt(() =>
+    Grant.parse(JSON.parse(services.vault.open(Buffer.from(code, "base64url").toString(), RESET_OWNER))),
+  );
+  if (!grant || addHours(grant.at, RESET_HOURS) < new Date()) throw new AppError("linkSpent");
+  const hash = await hashPassword(password);
+  await services.db.transaction(async (tx) => {
+    const [user] = await tx.select().from(users).where(eq(users.email, grant.email)).for("no key update");
+    if (!user || Number(user.passwordChangedAt ?? user.createdAt) > grant.at) throw new AppError("linkSpent");
+    if (grant.adminId && !(await mayReset(tx, grant.adminId, user.id))) throw new AppError("linkSpent");
+    await storePassword(services, tx, { userId: user.id, address }, hash);
+  });
+  return { email: grant.email };
+}

@@ -1,0 +1,166 @@
+import { addDays } from "date-fns";
+import { and, eq, gt, sql, type SQL } from "drizzle-orm";
+import * as z from "zod";
+import type { Db } from "@/lib/platform/db/connection";
+import { AppError, found, invalid } from "@/lib/platform/errors";
+import { DisplayName, Email, type FormValues, NewPassword, parseId, parseInput } from "@/lib/platform/input";
+import { Item } from "@/lib/platform/paging";
+import { audit } from "../audit/audit";
+import type { Services } from "../core/context";
+import { Id, NoInput, operation } from "../core/operation";
+import { type Role, ROLES } from "../core/role-names";
+import type { Actor } from "../core/roles";
+import { invitations, members, teams, users } from "../tables";
+import { membersWhere, roleOf, setMembership } from "../teams/members";
+import { digest, linkWithCode, newCode } from "./codes";
+import { hashPassword } from "./passwords";
+import type { Client } from "./sign-ins";
+import { isRightPassword } from "./throttle";
+
+const VALID_DAYS = 7;
+
+export const InviteRequest = z.object({ email: Email, role: z.enum(ROLES) });
+const Code = z.string().trim().max(200);
+const Acceptance = z.object({ code: Code, password: z.string().max(200).default("") });
+const Newcomer = z.object({ name: DisplayName, password: NewPassword });
+
+export interface InvitationView {
+  id: string;
+  email: string;
+  role: Role;
+  expiresAt: string;
+}
+
+export interface OpenedInvitation {
+  teamName: string;
+  email: string;
+  role: Role;
+  /** The address has an account already. */
+  known: boolean;
+}
+
+/** Inviting an address again voids its earlier link. */
+export const invite = operation({
+  route: "POST /invitations",
+  summary: "Invite someone",
+  permission: "manageTeam",
+  input: InviteRequest,
+  output: z.object({ link: z.string() }),
+  secret: true,
+  async run({ db, actor, settings }, { email, role }): Promise<{ id: string; link: string }> {
+    const { teamId, userId: createdBy } = actor;
+    const [id, code] = [crypto.randomUUID(), newCode()];
+    await db.transaction(async (tx) => {
+      const [member] = await membersWhere(tx, and(eq(members.teamId, teamId), eq(users.email, email)));
+      if (member) throw invalid([{ path: "email", code: "alreadyMember" }]);
+      const set = { id, role, createdBy, codeHash: digest(code), expiresAt: addDays(new Date(), VALID_DAYS) };
+      await tx
+        .insert(invitations)
+        .values({ ...set, teamId, email })
+        .onConflictDoUpdate({ target: [invitations.teamId, invitations.email], set });
+      await audit(tx, actor, "invitation.create", id, { email, role });
+    });
+    return { id, link: linkWithCode(settings, "/join", code) };
+  },
+});
+
+export const listInvitations = operation({
+  route: "GET /invitations",
+  summary: "List open invitations",
+  query: "invitations",
+  permission: "manageTeam",
+  input: NoInput,
+  output: z.array(Item),
+  async run({ db, actor }): Promise<InvitationView[]> {
+    const rows = await db
+      .select()
+      .from(invitations)
+      .where(and(eq(invitations.teamId, actor.teamId), gt(invitations.expiresAt, new Date())))
+      .orderBy(invitations.email);
+    return rows.map(({ id, email, role, expiresAt }) => ({
+      id,
+      email,
+      role,
+      expiresAt: expiresAt.toISOString(),
+    }));
+  },
+});
+
+export const revokeInvitation = operation({
+  route: "DELETE /invitations/{id}",
+  summary: "Revoke an invitation",
+  permission: "manageTeam",
+  input: Id,
+  async run({ db, actor }, id): Promise<void> {
+    await db.transaction(async (tx) => {
+      const [gone] = await tx
+        .delete(invitations)
+        .where(and(eq(invitations.id, parseId(id)), eq(invitations.teamId, actor.teamId)))
+        .returning();
+      await audit(tx, actor, "invitation.revoke", found(gone).id, { email: gone?.email });
+    });
+  },
+});
+
+export async function openInvitation({ db }: Services, code: string): Promise<OpenedInvitation> {
+  const [invitation] = await db
+    .select({
+      teamName: teams.name,
+      email: invitations.email,
+      role: invitations.role,
+      known: sql<boolean>`${users.id} is not null`,
+    })
+    .from(invitations)
+    .innerJoin(teams, eq(teams.id, invitations.teamId))
+    .leftJoin(users, eq(users.email, invitations.email))
+    .where(
+      and(eq(invitations.codeHash, digest(parseInput(Code, code))), gt(invitations.expiresAt, new Date())),
+    );
+  if (!invitation) throw new AppError("linkSpent");
+  return invitation;
+}
+
+/** Returns how many there were. */
+export async function acceptInvitations(
+  tx: Db,
+  filter: SQL,
+  by: Pick<Actor, "userId" | "address">,
+): Promise<number> {
+  const accepted = await tx
+    .delete(invitations)
+    .where(and(filter, gt(invitations.expiresAt, new Date())))
+    .returning();
+  for (const { teamId, role } of accepted) {
+    if (!(await roleOf(tx, teamId, by.userId))) await setMembership(tx, { ...by, teamId }, by.userId, role);
+  }
+  return accepted.length;
+}
+
+/** A new address chooses a password. A known one must give its own, so that a link never opens someone's account. */
+export async function acceptInvitation(
+  services: Services,
+  raw: FormValues,
+  { address }: Client,
+): Promise<{ email: string }> {
+  const { db } = services;
+  const { code, password } = parseInput(Acceptance, raw);
+  const { email, known } = await openInvitation(services, code);
+  if (known && !(await isRightPassword(db, { email, password, address })))
+    throw new AppError("wrongPassword");
+  const newcomer = !known && {
+    email,
+    name: parseInput(Newcomer, raw).name,
+    passwordHash: await hashPassword(password),
+  };
+  await db.transaction(async (tx) => {
+    const [user] = await (newcomer
+      ? tx.insert(users).values(newcomer).onConflictDoNothing().returning()
+      : tx.select().from(users).where(eq(users.email, email)));
+    if (
+      !user ||
+      !(await acceptInvitations(tx, eq(invitations.codeHash, digest(code)), { userId: user.id, address }))
+    )
+      throw new AppError("linkSpent");
+  });
+  return { email };
+}

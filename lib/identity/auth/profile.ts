@@ -1,0 +1,49 @@
+import { eq } from "drizzle-orm";
+import * as z from "zod";
+import { found } from "@/lib/platform/errors";
+import { DisplayName } from "@/lib/platform/input";
+import { LOCALES } from "@/lib/platform/locales";
+import { auditInEveryTeam } from "../audit/audit";
+import { NoInput, operation } from "../core/operation";
+import { users } from "../tables";
+
+const ProfileRequest = z
+  .object({ name: DisplayName, locale: z.enum(LOCALES), wantsEmail: z.boolean() })
+  .partial();
+
+export interface Profile {
+  name: string;
+  wantsEmail: boolean;
+  hasPassword: boolean;
+  emailWorks: boolean;
+}
+
+export const getProfile = operation({
+  query: "profile",
+  permission: "self",
+  input: NoInput,
+  async run({ db, actor, settings }): Promise<Profile> {
+    const [user] = await db.select().from(users).where(eq(users.id, actor.userId));
+    const { name, wantsEmail, passwordHash } = found(user);
+    return {
+      name,
+      wantsEmail,
+      hasPassword: passwordHash !== null,
+      emailWorks: settings.SLIPWAY_SMTP_URL !== undefined,
+    };
+  },
+});
+
+export const updateProfile = operation({
+  permission: "self",
+  input: ProfileRequest,
+  async run({ db, actor }, changes): Promise<void> {
+    await db.transaction(async (tx) => {
+      await tx
+        .update(users)
+        .set({ id: actor.userId, ...changes })
+        .where(eq(users.id, actor.userId));
+      if (changes.name) await auditInEveryTeam(tx, actor, "user.rename", { name: changes.name });
+    });
+  },
+});

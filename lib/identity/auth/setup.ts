@@ -1,0 +1,56 @@
+import { and, eq } from "drizzle-orm";
+import * as z from "zod";
+import type { Db } from "@/lib/platform/db/connection";
+import { setFact } from "@/lib/platform/db/facts";
+import { installation } from "@/lib/platform/db/tables";
+import { AppError } from "@/lib/platform/errors";
+import { DisplayName, Email, type FormValues, NewPassword, parseInput } from "@/lib/platform/input";
+import type { Services } from "../core/context";
+import { users } from "../tables";
+import { createTeam } from "../teams/teams";
+import { digest, newCode } from "./codes";
+import { hashPassword } from "./passwords";
+import type { Client } from "./sign-ins";
+
+const SETUP_CODE = "setupCodeHash";
+
+const SetupRequest = z.object({
+  code: z.string().trim(),
+  name: DisplayName,
+  teamName: DisplayName,
+  email: Email,
+  password: NewPassword,
+});
+
+export async function firstAdminId(db: Db): Promise<string | undefined> {
+  return (await db.select().from(users).orderBy(users.createdAt).limit(1))[0]?.id;
+}
+
+export async function needsSetup(db: Db): Promise<boolean> {
+  return (await db.$count(users)) === 0;
+}
+
+/** Makes the one-time code for the first admin, and voids any earlier one. */
+export async function issueSetupCode(db: Db): Promise<string> {
+  const code = newCode();
+  await setFact(db, SETUP_CODE, digest(code));
+  return code;
+}
+
+export async function completeSetup(
+  services: Services,
+  raw: FormValues,
+  { address }: Client = {},
+): Promise<void> {
+  const { code, name, teamName, email, password } = parseInput(SetupRequest, raw);
+  return services.db.transaction(async (tx) => {
+    const spent = await tx
+      .delete(installation)
+      .where(and(eq(installation.name, SETUP_CODE), eq(installation.value, digest(code))))
+      .returning();
+    if (spent.length === 0 || !(await needsSetup(tx))) throw new AppError("setupCode");
+    const id = crypto.randomUUID();
+    await tx.insert(users).values({ id, name, email, passwordHash: await hashPassword(password) });
+    await createTeam(services, tx, teamName, id, address);
+  });
+}

@@ -1,0 +1,152 @@
+import { addSeconds } from "date-fns";
+import { and, desc, eq, gt, type SQL } from "drizzle-orm";
+import { omit, uniq } from "es-toolkit";
+import * as z from "zod";
+import type { Db } from "@/lib/platform/db/connection";
+import { AppError, found } from "@/lib/platform/errors";
+import { Email, parseId } from "@/lib/platform/input";
+import { auditInEveryTeam } from "../audit/audit";
+import type { Services } from "../core/context";
+import { Id, NoInput, operation } from "../core/operation";
+import type { SsoProvider } from "../core/role-names";
+import type { Actor } from "../core/roles";
+import { members, signIns, teams, users } from "../tables";
+import { isRightPassword } from "./throttle";
+
+export const SIGN_IN_SECONDS = 14 * 24 * 60 * 60;
+
+const Attempt = z.object({ email: Email, password: z.string().max(200) });
+
+/** Where a request came from. */
+export interface Client {
+  address?: string;
+  userAgent?: string;
+}
+
+export interface Viewer extends Actor {
+  name: string;
+  email: string;
+  teamName: string;
+  teams: { id: string; name: string }[];
+}
+
+export interface SignInView extends Pick<
+  typeof signIns.$inferSelect,
+  "id" | "method" | "address" | "userAgent"
+> {
+  createdAt: string;
+  current: boolean;
+}
+
+export async function startSignIn(
+  tx: Db,
+  userId: string,
+  method: "password" | SsoProvider,
+  { address, userAgent }: Client,
+): Promise<string> {
+  const [joined] = await tx
+    .select()
+    .from(members)
+    .where(eq(members.userId, userId))
+    .orderBy(desc(members.joinedAt));
+  if (!joined) throw new AppError("noTeam");
+  const id = crypto.randomUUID();
+  await tx.insert(signIns).values({
+    id,
+    userId,
+    teamId: joined.teamId,
+    method,
+    address,
+    userAgent: userAgent?.slice(0, 300),
+    expiresAt: addSeconds(new Date(), SIGN_IN_SECONDS),
+  });
+  await auditInEveryTeam(tx, { userId, address }, "user.signIn", { method });
+  return id;
+}
+
+/** Returns the id of a new sign-in. */
+export async function signInWithPassword(db: Db, raw: unknown, client: Client): Promise<string> {
+  const attempt = Attempt.safeParse(raw).data;
+  if (!attempt || !(await isRightPassword(db, { ...attempt, ...client })))
+    throw new AppError("wrongPassword");
+  const [user] = await db.select().from(users).where(eq(users.email, attempt.email));
+  return db.transaction((tx) => startSignIn(tx, found(user).id, "password", client));
+}
+
+/** Ends the sign-ins that match, with their open streams. Returns how many there were. */
+export async function endSignIns(
+  { signals }: Services,
+  tx: Db,
+  filter: SQL | undefined,
+  address?: string,
+): Promise<number> {
+  const ended = await tx.delete(signIns).where(filter).returning();
+  for (const userId of uniq(ended.map((signIn) => signIn.userId))) {
+    await auditInEveryTeam(tx, { userId, address }, "user.signOut");
+    await signals.send(tx, `access:${userId}`);
+  }
+  return ended.length;
+}
+
+export async function signOut(services: Services, signInId: string, { address }: Client): Promise<void> {
+  await services.db.transaction((tx) => endSignIns(services, tx, eq(signIns.id, signInId), address));
+}
+
+export const endOwnSignIn = operation({
+  permission: "self",
+  input: Id,
+  async run(ctx, id): Promise<void> {
+    const own = and(eq(signIns.id, parseId(id)), eq(signIns.userId, ctx.actor.userId));
+    if ((await ctx.db.transaction((tx) => endSignIns(ctx, tx, own, ctx.actor.address))) === 0)
+      throw new AppError("notFound");
+  },
+});
+
+export const listSignIns = operation({
+  query: "signIns",
+  permission: "self",
+  input: NoInput,
+  async run({ db, actor }): Promise<SignInView[]> {
+    const rows = await db
+      .select()
+      .from(signIns)
+      .where(and(eq(signIns.userId, actor.userId), gt(signIns.expiresAt, new Date())))
+      .orderBy(desc(signIns.createdAt));
+    return rows.map(({ id, method, address, userAgent, createdAt }) => ({
+      id,
+      method,
+      address,
+      userAgent,
+      createdAt: createdAt.toISOString(),
+      current: id === actor.signInId,
+    }));
+  },
+});
+
+/** Read on every request, so that a cookie is worth nothing once its sign-in or membership has ended. */
+export async function viewerOf(db: Db, signInId: string): Promise<Viewer | undefined> {
+  const rows = await db
+    .select({
+      userId: users.id,
+      name: users.name,
+      email: users.email,
+      teamId: teams.id,
+      teamName: teams.name,
+      role: members.role,
+      chosenId: signIns.teamId,
+    })
+    .from(signIns)
+    .innerJoin(users, eq(users.id, signIns.userId))
+    .innerJoin(members, eq(members.userId, users.id))
+    .innerJoin(teams, eq(teams.id, members.teamId))
+    .where(and(eq(signIns.id, signInId), gt(signIns.expiresAt, new Date())))
+    .orderBy(teams.createdAt);
+  const chosen = rows.find(({ teamId, chosenId }) => teamId === chosenId) ?? rows[0];
+  return (
+    chosen && {
+      ...omit(chosen, ["chosenId"]),
+      signInId,
+      teams: rows.map(({ teamId, teamName }) => ({ id: teamId, name: teamName })),
+    }
+  );
+}

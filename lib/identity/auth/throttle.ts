@@ -1,0 +1,33 @@
+import { eq } from "drizzle-orm";
+import type { Db } from "@/lib/platform/db/connection";
+import { rateLimiter, waitFor } from "@/lib/platform/db/rate-limit";
+import { AppError } from "@/lib/platform/errors";
+import { users } from "../tables";
+import { digest } from "./codes";
+import { verifyPassword } from "./passwords";
+
+const WINDOW_SECONDS = 15 * 60;
+
+/** The tightest limit is on the pair, so that a stranger cannot cheaply lock a person out from everywhere. */
+const MOST_FAILURES = { pair: 5, address: 50, email: 50 };
+
+/** Checks a password, unless too many have been wrong. An attempt counts before it is judged, so parallel guesses do too. */
+export async function isRightPassword(
+  db: Db,
+  { email, password, address = "" }: { email: string; password: string; address?: string },
+): Promise<boolean> {
+  const limits = (["pair", "address", "email"] as const).map((keyPrefix) => ({
+    key: digest({ pair: `${address} ${email}`, address, email }[keyPrefix]),
+    limiter: rateLimiter(db, { keyPrefix, points: MOST_FAILURES[keyPrefix], duration: WINDOW_SECONDS }),
+  }));
+  for (const { limiter, key } of limits) {
+    const wait = await waitFor(limiter, key);
+    if (wait !== undefined)
+      throw new AppError("throttled", { params: { minutes: Math.ceil(wait / 60_000) } });
+  }
+  const [user] = await db.select().from(users).where(eq(users.email, email));
+  if (!(await verifyPassword(password, user?.passwordHash))) return false;
+  for (const [index, { limiter, key }] of limits.entries())
+    await (index === 0 ? limiter.delete(key) : limiter.reward(key));
+  return true;
+}

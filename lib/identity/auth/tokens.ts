@@ -1,0 +1,134 @@
+import { addDays, addMinutes } from "date-fns";
+import { and, desc, eq, gt, type SQL } from "drizzle-orm";
+import { union } from "es-toolkit";
+import * as z from "zod";
+import type { Db } from "@/lib/platform/db/connection";
+import { installation } from "@/lib/platform/db/tables";
+import { AppError, found } from "@/lib/platform/errors";
+import { DisplayName, parseId, typedNumber } from "@/lib/platform/input";
+import { audit } from "../audit/audit";
+import { Id, NoInput, operation } from "../core/operation";
+import { type Actor, authorize, type Scope, SCOPES } from "../core/roles";
+import { members, tokens } from "../tables";
+import { digest, newCode } from "./codes";
+
+const LONGEST_DAYS = 366;
+const MOST_TOKENS = 50;
+
+const TokenRequest = z.object({
+  name: DisplayName,
+  scopes: z.array(z.enum(SCOPES)).max(20),
+  days: typedNumber(z.int().min(1).max(LONGEST_DAYS)),
+});
+
+export interface TokenView {
+  id: string;
+  name: string;
+  scopes: Scope[];
+  expiresAt: string;
+  usedAt: string | undefined;
+}
+
+async function storeToken(
+  tx: Db,
+  actor: Actor,
+  secret: string,
+  { name, scopes, days }: z.infer<typeof TokenRequest>,
+): Promise<string> {
+  const token = { id: crypto.randomUUID(), name, scopes: union<Scope>(["read"], scopes) };
+  await tx.insert(tokens).values({
+    ...token,
+    teamId: actor.teamId,
+    userId: actor.userId,
+    hash: digest(secret),
+    expiresAt: addDays(new Date(), days),
+  });
+  await audit(tx, actor, "token.create", token.id, { name, scopes: token.scopes, days });
+  return token.id;
+}
+
+function ownTokens({ userId, teamId }: Actor): SQL | undefined {
+  return and(eq(tokens.userId, userId), eq(tokens.teamId, teamId));
+}
+
+/** The secret is returned this once. */
+export const createToken = operation({
+  permission: "self",
+  input: TokenRequest,
+  async run({ db, actor }, request): Promise<{ id: string; secret: string }> {
+    for (const scope of request.scopes) authorize(actor, scope);
+    if ((await db.$count(tokens, ownTokens(actor))) >= MOST_TOKENS)
+      throw new AppError("tooMany", { params: { limit: MOST_TOKENS } });
+    const secret = `slw_${newCode()}`;
+    return { id: await db.transaction((tx) => storeToken(tx, actor, secret, request)), secret };
+  },
+});
+
+/** Gives the first admin the token from the settings. Each value is taken once, so that a revoked one stays so. */
+export async function adoptAdminToken(db: Db, secret: string): Promise<void> {
+  await db.transaction(async (tx) => {
+    const [admin] = await tx
+      .select()
+      .from(members)
+      .where(eq(members.role, "admin"))
+      .orderBy(members.joinedAt);
+    if (!admin) return;
+    const [fresh] = await tx
+      .insert(installation)
+      .values({ name: `adminToken:${digest(secret)}`, value: "" })
+      .onConflictDoNothing()
+      .returning();
+    if (fresh)
+      await storeToken(tx, admin, secret, {
+        name: "SLIPWAY_ADMIN_TOKEN",
+        scopes: [...SCOPES],
+        days: LONGEST_DAYS,
+      });
+  });
+}
+
+export const listTokens = operation({
+  query: "tokens",
+  permission: "self",
+  input: NoInput,
+  async run({ db, actor }): Promise<TokenView[]> {
+    const rows = await db.select().from(tokens).where(ownTokens(actor)).orderBy(desc(tokens.createdAt));
+    return rows.map(({ id, name, scopes, expiresAt, usedAt }) => ({
+      id,
+      name,
+      scopes,
+      expiresAt: expiresAt.toISOString(),
+      usedAt: usedAt?.toISOString(),
+    }));
+  },
+});
+
+export const revokeToken = operation({
+  permission: "self",
+  input: Id,
+  async run({ db, actor, signals }, id): Promise<void> {
+    await db.transaction(async (tx) => {
+      const [token] = await tx
+        .delete(tokens)
+        .where(and(eq(tokens.id, parseId(id)), ownTokens(actor)))
+        .returning();
+      await audit(tx, actor, "token.revoke", found(token).id, { name: token?.name });
+      await signals.send(tx, `access:${actor.userId}`);
+    });
+  },
+});
+
+/** A token can do what both its scopes and its owner's present role allow. */
+export async function actorOfToken(db: Db, secret: string): Promise<Actor> {
+  const now = new Date();
+  const [row] = await db
+    .select()
+    .from(tokens)
+    .innerJoin(members, and(eq(members.userId, tokens.userId), eq(members.teamId, tokens.teamId)))
+    .where(and(eq(tokens.hash, digest(secret)), gt(tokens.expiresAt, now)));
+  if (!row) throw new AppError("badToken");
+  const { id, name, scopes, userId, teamId, usedAt } = row.tokens;
+  if (!usedAt || addMinutes(usedAt, 1) < now)
+    await db.update(tokens).set({ usedAt: now }).where(eq(tokens.id, id));
+  return { userId, teamId, role: row.members.role, token: { id, name, scopes } };
+}

@@ -1,0 +1,21 @@
+export const AUDIT_ACTIONS = {
+  team: ["create", "rename", "policy"],
+  user: ["signIn", "signOut", "password", "rename"],
+  member: ["role", "remove", "reset"],
+  invitation: ["create", "revoke"],
+  group: ["save", "remove"],
+  token: ["create", "revoke"],
+  channel: ["save", "remove", "test"],
+  account: ["add", "update", "remove", "fault", "watch"],
+  budget: ["save", "remove"],
+  deployment: ["create", "update", "remove", "forget", "export", "kubeconfig", "snapshot", "restore"],
+  revision: ["create", "fill"],
+  template: ["save", "remove"],
+  run: ["plan", "confirm", "cancel", "finish", "request", "comment", "approve", "reject"],
+} as const;
+
+export type AuditSubject = keyof typeof AUDIT_ACTIONS;
+
+export type AuditAction = {
+  [Subject in AuditSubject]: `${Subject}.${(typeof AUDIT_ACTIONS)[Subject][number]}`;
+}[AuditSubject];

@@ -1,0 +1,47 @@
+import type { Logger } from "pino";
+import type { Clouds } from "@/lib/clouds/types";
+import type { Engine } from "@/lib/engine/engine";
+import type { StackKey } from "@/lib/engine/internals/stack-key";
+import type { StateStore } from "@/lib/engine/internals/state-store";
+import type { Db } from "@/lib/platform/db/connection";
+import type { Jobs } from "@/lib/platform/db/jobs";
+import type { Signals } from "@/lib/platform/db/signals";
+import type { SpendCurrency } from "@/lib/platform/money";
+import type { Settings } from "@/lib/platform/settings";
+import type { Vault } from "@/lib/platform/vault";
+import type { Actor } from "./roles";
+
+/** The long-lived parts, made once at start-up. */
+export interface Services {
+  settings: Settings;
+  db: Db;
+  state: StateStore;
+  jobs: Jobs;
+  signals: Signals;
+  vault: Vault;
+  clouds: Clouds;
+  newStackKey(): Promise<StackKey>;
+  /** Budgets belong to the layer above the guardrails, so start-up hands this in. */
+  spentBudgets(db: Db, teamId: string): Promise<(SpendCurrency & { deploymentId: string | null })[]>;
+  log: Logger;
+}
+
+/** Only the worker starts engines. */
+export interface WorkerServices extends Services {
+  engine: Engine;
+}
+
+/** What a domain function needs to act for one person in one team. */
+export interface Context extends Services {
+  actor: Actor;
+}
+
+declare global {
+  /** Set by `slipway serve`. Next bundles a module more than once, so a module variable would not be shared. */
+  var slipwayServices: Services | undefined;
+}
+
+/** What a timer's run is done as. The audit trail names Slipway, and the person counts as the run's author. */
+export function asTimer(services: Services, teamId: string, userId: string): Context {
+  return { ...services, actor: { teamId, userId, role: "operator", timer: true } };
+}

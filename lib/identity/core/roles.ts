@@ -1,0 +1,48 @@
+import { AppError } from "@/lib/platform/errors";
+import { type Role, ROLES } from "./role-names";
+
+/** What a token can be given. None reaches a person's own password, tokens or sign-ins. */
+export const SCOPES = ["read", "deploy", "approve", "manageAccounts", "manageBudgets", "manageTeam"] as const;
+export type Scope = (typeof SCOPES)[number];
+export type Permission = Scope | "self";
+
+export interface Actor {
+  userId: string;
+  teamId: string;
+  role: Role;
+  /** Where the request came from. */
+  address?: string;
+  signInId?: string;
+  /** Slipway acts by itself, on what this person set up. */
+  timer?: boolean;
+  token?: { id: string; name: string; scopes: Scope[] };
+}
+
+const LEAST_ROLE: Record<Permission, Role> = {
+  read: "viewer",
+  self: "viewer",
+  deploy: "operator",
+  approve: "operator",
+  manageAccounts: "admin",
+  manageBudgets: "admin",
+  manageTeam: "admin",
+};
+
+export function isAtLeast(role: Role, least: Role): boolean {
+  return ROLES.indexOf(role) >= ROLES.indexOf(least);
+}
+
+export function can(role: Role, permission: Permission): boolean {
+  return isAtLeast(role, LEAST_ROLE[permission]);
+}
+
+export function authorize({ role, token }: Actor, permission: Permission): void {
+  if (!can(role, permission)) throw new AppError("forbidden", { params: { permission } });
+  if (token && !token.scopes.some((scope) => scope === permission))
+    throw new AppError("outOfScope", { params: { permission } });
+}
+
+/** Whether the actor may set aside what binds the team's operators, such as a template's locks. */
+export function canOverrideRules({ role, token }: Actor): boolean {
+  return can(role, "manageTeam") && (token?.scopes.includes("manageTeam") ?? true);
+}

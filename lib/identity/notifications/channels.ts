@@ -1,0 +1,190 @@
+import { and, desc, eq, sql, type SQL } from "drizzle-orm";
+import * as z from "zod";
+import { nameTaken } from "@/lib/platform/db/conflicts";
+import { AppError, found } from "@/lib/platform/errors";
+import { DisplayName, Email, parseId, parseInput, TypedText } from "@/lib/platform/input";
+import { LOCALES } from "@/lib/platform/locales";
+import { Item } from "@/lib/platform/paging";
+import { audit } from "../audit/audit";
+import { CHANNEL_KINDS, type NotificationKind, TOPICS } from "../core/notification-kinds";
+import { Id, NoInput, operation } from "../core/operation";
+import type { Actor } from "../core/roles";
+import { type Channel, channels, deliveries, notifications, users } from "../tables";
+import { targetOwner } from "./deliver";
+import { queueDeliveries } from "./notify";
+import type { Target } from "./webhooks";
+
+const MOST_CHANNELS = 50;
+const LISTED_DELIVERIES = 100;
+
+export const ChannelRequest = z.object({
+  name: DisplayName,
+  kind: z.enum(CHANNEL_KINDS),
+  topics: z.array(z.enum(TOPICS)).min(1).max(20),
+  locale: z.enum(LOCALES).default("en"),
+  /** An email address, or a webhook's URL. */
+  address: TypedText.min(1, "required").max(2048),
+  secret: z.string().trim().max(200).default(""),
+});
+const EmailTarget = z.object({ address: Email });
+const ChatTarget = z.object({ address: z.url({ protocol: /^https?$/, error: "url" }), secret: z.string() });
+const SignedTarget = ChatTarget.extend({ secret: z.string().min(16) });
+
+export type ChannelView = Pick<Channel, "id" | "name" | "kind" | "topics" | "locale" | "shownTarget">;
+
+export interface DeliveryView extends Pick<
+  typeof deliveries.$inferSelect,
+  "id" | "status" | "tries" | "problem"
+> {
+  to: string;
+  kind: NotificationKind;
+  createdAt: string;
+  dueAt: string;
+}
+
+export const addChannel = operation({
+  route: "POST /channels",
+  summary: "Add a channel",
+  permission: "manageTeam",
+  input: ChannelRequest,
+  output: Item,
+  async run({ db, actor, vault, settings }, { address, secret, ...channel }): Promise<{ id: string }> {
+    const isEmail = channel.kind === "email";
+    const target: Target = parseInput(
+      isEmail ? EmailTarget : channel.kind === "webhook" ? SignedTarget : ChatTarget,
+      { address, secret },
+    );
+    if (isEmail && !settings.SLIPWAY_SMTP_URL) throw new AppError("noMailServer");
+    const id = crypto.randomUUID();
+    const shownTarget = isEmail ? target.address : new URL(address).host;
+    await db
+      .transaction(async (tx) => {
+        if ((await tx.$count(channels, eq(channels.teamId, actor.teamId))) >= MOST_CHANNELS)
+          throw new AppError("tooMany", { params: { limit: MOST_CHANNELS } });
+        await tx.insert(channels).values({
+          ...channel,
+          id,
+          teamId: actor.teamId,
+          shownTarget,
+          sealedTarget: vault.seal(JSON.stringify(target), targetOwner(id)),
+        });
+        await audit(tx, actor, "channel.save", id, { ...channel, shownTarget });
+      })
+      .catch(nameTaken("channels_name"));
+    return { id };
+  },
+});
+
+export const listChannels = operation({
+  route: "GET /channels",
+  summary: "List notification channels",
+  query: "channels",
+  permission: "manageTeam",
+  input: NoInput,
+  output: z.array(Item),
+  async run({ db, actor }): Promise<ChannelView[]> {
+    const { id, name, kind, topics, locale, shownTarget } = channels;
+    return db
+      .select({ id, name, kind, topics, locale, shownTarget })
+      .from(channels)
+      .where(eq(channels.teamId, actor.teamId))
+      .orderBy(name);
+  },
+});
+
+function teamChannel({ teamId }: Actor, id: string): SQL | undefined {
+  return and(eq(channels.id, parseId(id)), eq(channels.teamId, teamId));
+}
+
+export const removeChannel = operation({
+  route: "DELETE /channels/{id}",
+  summary: "Remove a channel",
+  permission: "manageTeam",
+  input: Id,
+  async run({ db, actor }, id): Promise<void> {
+    await db.transaction(async (tx) => {
+      const [gone] = await tx.delete(channels).where(teamChannel(actor, id)).returning();
+      await audit(tx, actor, "channel.remove", found(gone).id, { name: gone?.name });
+    });
+  },
+});
+
+export const testChannel = operation({
+  route: "POST /channels/{id}/test",
+  summary: "Send a test message",
+  permission: "manageTeam",
+  input: Id,
+  async run(ctx, id): Promise<void> {
+    const { actor } = ctx;
+    await ctx.db.transaction(async (tx) => {
+      const {
+        id: channelId,
+        teamId,
+        name,
+      } = found((await tx.select().from(channels).where(teamChannel(actor, id)))[0]);
+      const notificationId = crypto.randomUUID();
+      await tx.insert(notifications).values({
+        id: notificationId,
+        teamId,
+        kind: "test",
+        params: {},
+        path: "/team/channels",
+        sandbox: false,
+      });
+      await queueDeliveries(ctx, tx, [{ teamId, notificationId, channelId }]);
+      await audit(tx, actor, "channel.test", channelId, { name });
+    });
+  },
+});
+
+export const listDeliveries = operation({
+  route: "GET /deliveries",
+  summary: "List the latest deliveries",
+  query: "deliveries",
+  permission: "manageTeam",
+  input: NoInput,
+  output: z.array(Item),
+  async run({ db, actor }): Promise<DeliveryView[]> {
+    const { id, status, tries, problem, createdAt, dueAt } = deliveries;
+    const rows = await db
+      .select({
+        id,
+        status,
+        tries,
+        problem,
+        createdAt,
+        dueAt,
+        kind: notifications.kind,
+        to: sql<string>`coalesce(${channels.name}, ${users.email})`,
+      })
+      .from(deliveries)
+      .innerJoin(notifications, eq(notifications.id, deliveries.notificationId))
+      .leftJoin(channels, eq(channels.id, deliveries.channelId))
+      .leftJoin(users, eq(users.id, deliveries.userId))
+      .where(eq(deliveries.teamId, actor.teamId))
+      .orderBy(desc(createdAt))
+      .limit(LISTED_DELIVERIES);
+    return rows.map((row) => ({
+      ...row,
+      createdAt: row.createdAt.toISOString(),
+      dueAt: row.dueAt.toISOString(),
+    }));
+  },
+});
+
+export const redeliver = operation({
+  route: "POST /deliveries/{id}/retry",
+  summary: "Try a delivery again now",
+  permission: "manageTeam",
+  input: Id,
+  async run({ db, actor, jobs }, id): Promise<void> {
+    await db.transaction(async (tx) => {
+      const [payload] = await tx
+        .update(deliveries)
+        .set({ status: "pending", dueAt: sql`now()` })
+        .where(and(eq(deliveries.id, parseId(id)), eq(deliveries.teamId, actor.teamId)))
+        .returning({ deliveryId: deliveries.id });
+      await jobs.enqueue(tx, "deliveries", found(payload));
+    });
+  },
+});

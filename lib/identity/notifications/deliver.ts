@@ -1,0 +1,98 @@
+import { addMilliseconds, addMinutes } from "date-fns";
+import { and, eq, lte, sql } from "drizzle-orm";
+import { createTransport } from "nodemailer";
+import { rateLimiter, waitFor } from "@/lib/platform/db/rate-limit";
+import { AppError, isAppError } from "@/lib/platform/errors";
+import { publicUrl, type Settings } from "@/lib/platform/settings";
+import { digest } from "../auth/codes";
+import type { Services } from "../core/context";
+import type { ChannelKind } from "../core/notification-kinds";
+import { channels, deliveries, notifications, users } from "../tables";
+import { roleOf } from "../teams/members";
+import { type Message, notDelivered, post, type Target } from "./webhooks";
+import { wordingOf } from "./wording";
+
+/** The wait after each failed try. */
+const RETRY_MINUTES = [1, 5, 30, 120, 360];
+
+/** These take 20 messages a minute. Half of that in each minute keeps within it over any 60 seconds. */
+const PACED: ChannelKind[] = ["dingtalk", "wecom"];
+const PACE = { keyPrefix: "chat", points: 10, duration: 60 };
+
+export function targetOwner(channelId: string): string {
+  return `channel:${channelId}`;
+}
+
+async function mail(settings: Settings, to: string, { title, text, link }: Message): Promise<void> {
+  if (!settings.SLIPWAY_SMTP_URL) throw new AppError("noMailServer");
+  const from = settings.SLIPWAY_SMTP_FROM ?? `Slipway <slipway@${new URL(publicUrl(settings)).hostname}>`;
+  await createTransport(settings.SLIPWAY_SMTP_URL)
+    .sendMail({ from, to: { name: "", address: to }, subject: title, text: `${text}\n\n${link}\n` })
+    .catch((error) => Promise.reject(notDelivered(String(error.response ?? error.code))));
+}
+
+/** Makes one try of a delivery that is due. */
+export async function deliver({ db, vault, settings }: Services, deliveryId: string): Promise<void> {
+  const own = eq(deliveries.id, deliveryId);
+  // Claiming it sets the next try, so one that is cut short by a crash comes round again.
+  const [claimed] = await db
+    .update(deliveries)
+    .set({ tries: sql`tries + 1`, dueAt: addMinutes(new Date(), 15) })
+    .where(and(own, eq(deliveries.status, "pending"), lte(deliveries.dueAt, sql`now()`)))
+    .returning();
+  const [row] = await db
+    .select()
+    .from(deliveries)
+    .innerJoin(notifications, eq(notifications.id, deliveries.notificationId))
+    .leftJoin(channels, eq(channels.id, deliveries.channelId))
+    .leftJoin(users, eq(users.id, deliveries.userId))
+    .where(own);
+  if (!claimed || !row) return;
+  const { notifications: notification, channels: channel, users: user } = row;
+  if (user && !(await roleOf(db, claimed.teamId, user.id)))
+    return void (await db.delete(deliveries).where(own));
+  const message: Message = {
+    ...(await wordingOf(notification, channel?.locale ?? user?.locale ?? "en")),
+    id: deliveryId,
+    notification,
+    link: `${publicUrl(settings)}/open/${notification.teamId}${notification.path}`,
+  };
+  const target: Target = channel
+    ? JSON.parse(vault.open(channel.sealedTarget, targetOwner(channel.id)))
+    : { address: user?.email };
+  const pause =
+    channel && PACED.includes(channel.kind)
+      ? await waitFor(rateLimiter(db, PACE), digest(target.address))
+      : undefined;
+  // Waiting for its turn is no failed try.
+  if (pause !== undefined)
+    return void (await db
+      .update(deliveries)
+      .set({ tries: claimed.tries - 1, dueAt: addMilliseconds(new Date(), pause) })
+      .where(own));
+  try {
+    await (!channel || channel.kind === "email"
+      ? mail(settings, target.address, message)
+      : post(channel.kind, target, message, settings.SLIPWAY_WEBHOOK_ALLOWED));
+    await db.update(deliveries).set({ status: "delivered", problem: null }).where(own);
+  } catch (error) {
+    if (!isAppError(error)) throw error;
+    const wait = RETRY_MINUTES[claimed.tries - 1];
+    await db
+      .update(deliveries)
+      .set({
+        problem: error.problem,
+        status: wait ? "pending" : "failed",
+        dueAt: addMinutes(new Date(), wait ?? 0),
+      })
+      .where(own);
+  }
+}
+
+export async function queueDueDeliveries({ db, jobs }: Services): Promise<void> {
+  const due = await db
+    .select({ deliveryId: deliveries.id })
+    .from(deliveries)
+    .where(and(eq(deliveries.status, "pending"), lte(deliveries.dueAt, sql`now()`)));
+  for (const payload of due) await jobs.enqueue(db, "deliveries", payload);
+}

@@ -1,0 +1,136 @@
+import { createHmac } from "node:crypto";
+import { getUnixTime } from "date-fns";
+import { attempt } from "es-toolkit";
+import got from "got";
+import { RequestFilteringHttpAgent, RequestFilteringHttpsAgent } from "request-filtering-agent";
+import * as z from "zod";
+import { AppError, messageOf } from "@/lib/platform/errors";
+import type { ChannelKind } from "../core/notification-kinds";
+import type { Notification } from "../tables";
+import type { Wording } from "./wording";
+
+const TIMEOUT_MS = 10_000;
+const WECOM_BYTES = 2048;
+const MOST_ANSWER_BYTES = 64 * 1024;
+
+export interface Target {
+  address: string;
+  secret?: string;
+}
+
+export interface Message extends Wording {
+  /** The same in every try, so that a receiver can drop repeats. */
+  id: string;
+  link: string;
+  notification: Notification;
+}
+
+interface Post {
+  body: string;
+  query?: Record<string, string>;
+  headers?: Record<string, string>;
+}
+
+function hmac(key: string, text: string): string {
+  return createHmac("sha256", key).update(text).digest("base64");
+}
+
+/** All four chats read angle brackets as mentions and links, and a comment is a user's text. */
+function plain({ title, text, link }: Message, mostBytes?: number): string {
+  const words = `${title}\n${text}`.replaceAll("<", "‹").replaceAll(">", "›");
+  if (!mostBytes || Buffer.byteLength(`${words}\n${link}`) <= mostBytes) return `${words}\n${link}`;
+  const ending = `…\n${link}`;
+  const { read } = new TextEncoder().encodeInto(words, new Uint8Array(mostBytes - Buffer.byteLength(ending)));
+  return words.slice(0, read) + ending;
+}
+
+const FORMATS: Record<
+  Exclude<ChannelKind, "email">,
+  (message: Message, secret: string | undefined, now: Date) => Post
+> = {
+  slack: (message) => ({ body: JSON.stringify({ text: plain(message).replaceAll("&", "&amp;") }) }),
+  wecom: (message) => ({
+    body: JSON.stringify({ msgtype: "text", text: { content: plain(message, WECOM_BYTES) } }),
+  }),
+  dingtalk: (message, secret, now) => ({
+    body: JSON.stringify({ msgtype: "text", text: { content: plain(message) } }),
+    query: secret ? { timestamp: String(+now), sign: hmac(secret, `${+now}\n${secret}`) } : undefined,
+  }),
+  feishu(message, secret, now) {
+    const timestamp = String(getUnixTime(now));
+    const signed = secret ? { timestamp, sign: hmac(`${timestamp}\n${secret}`, "") } : {};
+    return { body: JSON.stringify({ ...signed, msg_type: "text", content: { text: plain(message) } }) };
+  },
+  // The headers and signature of the Standard Webhooks specification.
+  webhook(
+    { id, title, text, link, notification: { kind, params, sandbox, teamId, createdAt } },
+    secret = "",
+    now,
+  ) {
+    const body = JSON.stringify({
+      type: kind,
+      timestamp: createdAt,
+      data: { teamId, title, text, link, sandbox, params },
+    });
+    const timestamp = String(getUnixTime(now));
+    return {
+      body,
+      headers: {
+        "webhook-id": id,
+        "webhook-timestamp": timestamp,
+        "webhook-signature": `v1,${hmac(secret, `${id}.${timestamp}.${body}`)}`,
+      },
+    };
+  },
+};
+
+/** DingTalk, WeCom and Feishu refuse with status 200. */
+const ChatAnswer = z.object({
+  errcode: z.number().optional(),
+  code: z.number().optional(),
+  errmsg: z.string().optional(),
+  msg: z.string().optional(),
+});
+
+export function notDelivered(cause: string): AppError {
+  return new AppError("notDelivered", { params: { cause: cause.slice(0, 200) } });
+}
+
+/** The agents check the address that is connected to, so no DNS answer gets round them. No redirect is followed. */
+export async function post(
+  kind: keyof typeof FORMATS,
+  { address, secret }: Target,
+  message: Message,
+  allowedRanges: string[],
+): Promise<void> {
+  const { body, query = {}, headers } = FORMATS[kind](message, secret, new Date());
+  const url = new URL(address);
+  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
+  const filter = { allowIPAddressList: allowedRanges };
+  const request = got.post(url, {
+    body,
+    headers: { "content-type": "application/json", "user-agent": "Slipway", ...headers },
+    agent: { http: new RequestFilteringHttpAgent(filter), https: new RequestFilteringHttpsAgent(filter) },
+    followRedirect: false,
+    throwHttpErrors: false,
+    decompress: false,
+    timeout: { request: TIMEOUT_MS },
+  });
+  const response = await request
+    .on("downloadProgress", ({ transferred }) => transferred > MOST_ANSWER_BYTES && request.cancel())
+    // An error's own message can hold the address, which is a secret.
+    .catch((error) =>
+      Promise.reject(
+        /is not allowed/.test(messageOf(error))
+          ? new AppError("privateAddress")
+          : notDelivered(String(error.code)),
+      ),
+    );
+  if (response.statusCode >= 300) throw notDelivered(`HTTP ${response.statusCode}`);
+  const answer =
+    kind === "webhook"
+      ? undefined
+      : ChatAnswer.safeParse(attempt((): unknown => JSON.parse(response.body))[1]).data;
+  if (answer?.errcode || answer?.code)
+    throw notDelivered(`${answer.errcode ?? answer.code} ${answer.errmsg ?? answer.msg ?? ""}`);
+}

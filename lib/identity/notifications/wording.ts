@@ -1,0 +1,29 @@
+import { compact } from "es-toolkit";
+import { createTranslator } from "use-intl/core";
+import type { Locale } from "@/lib/platform/locales";
+import { appMessages, type AppMessages } from "../core/messages";
+import { isAlertKind } from "../core/notification-kinds";
+import type { Notification } from "../tables";
+
+export interface Wording {
+  title: string;
+  text: string;
+}
+
+/** For words that are put together on the server. */
+export async function translatorFor(
+  locale: Locale,
+): Promise<ReturnType<typeof createTranslator<AppMessages>>> {
+  return createTranslator({ locale, messages: await appMessages(locale), timeZone: "UTC" });
+}
+
+export async function wordingOf({ kind, params, sandbox }: Notification, locale: Locale): Promise<Wording> {
+  const t = await translatorFor(locale);
+  const [headline, text] = isAlertKind(kind)
+    ? [t(`alerts.kinds.${kind}`), t(`alerts.texts.${kind}`, params)]
+    : [t(`notices.${kind}.title`), t(`notices.${kind}.text`, params)];
+  return {
+    title: compact([headline, params.name, sandbox && t("common.sandbox")]).join(" · "),
+    text: text.trim(),
+  };
+}

@@ -1,0 +1,259 @@
+import { sql } from "drizzle-orm";
+import {
+  bigserial,
+  boolean,
+  index,
+  integer,
+  jsonb,
+  pgTable,
+  primaryKey,
+  text,
+  timestamp,
+  uniqueIndex,
+  uuid,
+} from "drizzle-orm/pg-core";
+import type { CloudId } from "@/lib/clouds/registry";
+import { idAndCreatedAt, withTimeZone } from "@/lib/platform/db/tables";
+import type { Problem } from "@/lib/platform/errors";
+import type { JsonObject } from "@/lib/platform/json";
+import type { Locale } from "@/lib/platform/locales";
+import type { AuditAction } from "./core/audit-actions";
+import type { ChannelKind, NotificationKind, NotificationTopic } from "./core/notification-kinds";
+import type { Role, SsoProvider } from "./core/role-names";
+import type { Scope } from "./core/roles";
+
+export const teams = pgTable("teams", { ...idAndCreatedAt, name: text().notNull() });
+
+export const users = pgTable("users", {
+  ...idAndCreatedAt,
+  email: text().notNull().unique(),
+  name: text().notNull(),
+  passwordHash: text(),
+  passwordChangedAt: timestamp(withTimeZone),
+  /** The language of their email. */
+  locale: text().$type<Locale>().notNull().default("en"),
+  wantsEmail: boolean().notNull().default(true),
+});
+
+export const ownedByTeam = {
+  teamId: uuid()
+    .notNull()
+    .references(() => teams.id),
+};
+
+export const ownedByUser = {
+  userId: uuid()
+    .notNull()
+    .references(() => users.id),
+};
+
+export const authored = {
+  createdBy: uuid()
+    .notNull()
+    .references(() => users.id),
+};
+
+export const signIns = pgTable("sign_ins", {
+  ...idAndCreatedAt,
+  ...ownedByUser,
+  expiresAt: timestamp(withTimeZone).notNull(),
+  /** The team that it shows. */
+  teamId: uuid().references(() => teams.id),
+  method: text().$type<"password" | SsoProvider>().notNull().default("password"),
+  address: text(),
+  userAgent: text(),
+});
+
+export const members = pgTable(
+  "members",
+  {
+    ...ownedByTeam,
+    ...ownedByUser,
+    role: text().$type<Role>().notNull(),
+    /** Set while the membership follows that provider's groups. */
+    provider: text().$type<SsoProvider>(),
+    joinedAt: timestamp(withTimeZone).notNull().defaultNow(),
+  },
+  (table) => [primaryKey({ columns: [table.userId, table.teamId] })],
+);
+
+export const accounts = pgTable(
+  "accounts",
+  {
+    ...idAndCreatedAt,
+    ...ownedByTeam,
+    name: text().notNull(),
+    cloud: text().$type<CloudId>().notNull(),
+    sandbox: boolean().notNull().default(false),
+    /** Set on the accounts of the sample fleet. */
+    sample: text({ enum: ["building", "ready", "failed"] }),
+    /** Who the cloud said the credentials belong to. */
+    cloudAccountId: text().notNull(),
+    /** The credentials' fields that are no secret. */
+    details: jsonb().$type<JsonObject>().notNull(),
+    sealedCredentials: text().notNull(),
+    checkedAt: timestamp(withTimeZone).notNull().defaultNow(),
+    /** When its data was last queued for collection. */
+    queuedAt: timestamp(withTimeZone),
+    removedAt: timestamp(withTimeZone),
+  },
+  (table) => [
+    uniqueIndex("accounts_name")
+      .on(table.teamId, sql`lower(name)`)
+      .where(sql`removed_at is null`),
+  ],
+);
+
+export const ownedByAccount = {
+  accountId: uuid()
+    .notNull()
+    .references(() => accounts.id),
+};
+
+export const auditEntries = pgTable(
+  "audit_entries",
+  {
+    id: bigserial({ mode: "number" }).primaryKey(),
+    ...ownedByTeam,
+    at: timestamp(withTimeZone).notNull().defaultNow(),
+    /** Null when Slipway itself acted. */
+    userId: uuid().references(() => users.id),
+    address: text(),
+    /** The name of the token, if one was used. */
+    token: text(),
+    action: text().$type<AuditAction>().notNull(),
+    targetId: uuid().notNull(),
+    details: jsonb().$type<JsonObject>().notNull(),
+  },
+  (table) => [index("audit_by_team").on(table.teamId, table.id)],
+);
+
+export type Account = typeof accounts.$inferSelect;
+
+/** Who a user is to a single sign-on provider. */
+export const identities = pgTable(
+  "identities",
+  { provider: text().$type<SsoProvider>().notNull(), subject: text().notNull(), ...ownedByUser },
+  (table) => [primaryKey({ columns: [table.provider, table.subject] })],
+);
+
+export const groupMappings = pgTable(
+  "group_mappings",
+  {
+    ...idAndCreatedAt,
+    ...ownedByTeam,
+    provider: text().$type<SsoProvider>().notNull(),
+    /** In lower case. */
+    name: text().notNull(),
+    role: text().$type<Role>().notNull(),
+  },
+  (table) => [uniqueIndex("group_mappings_name").on(table.teamId, table.provider, table.name)],
+);
+
+export const invitations = pgTable(
+  "invitations",
+  {
+    ...idAndCreatedAt,
+    ...ownedByTeam,
+    ...authored,
+    email: text().notNull(),
+    role: text().$type<Role>().notNull(),
+    codeHash: text().notNull().unique(),
+    expiresAt: timestamp(withTimeZone).notNull(),
+  },
+  (table) => [uniqueIndex("invitations_email").on(table.teamId, table.email)],
+);
+
+export const tokens = pgTable("tokens", {
+  ...idAndCreatedAt,
+  ...ownedByTeam,
+  ...ownedByUser,
+  name: text().notNull(),
+  hash: text().notNull().unique(),
+  scopes: jsonb().$type<Scope[]>().notNull(),
+  expiresAt: timestamp(withTimeZone).notNull(),
+  usedAt: timestamp(withTimeZone),
+});
+
+export const idempotencyKeys = pgTable(
+  "idempotency_keys",
+  {
+    ...idAndCreatedAt,
+    ...ownedByTeam,
+    ...ownedByUser,
+    key: text().notNull(),
+    fingerprint: text().notNull(),
+    /** Null while the first request is at work. */
+    response: text(),
+  },
+  (table) => [uniqueIndex("idempotency_keys_key").on(table.teamId, table.userId, table.key)],
+);
+
+export const notifications = pgTable(
+  "notifications",
+  {
+    ...idAndCreatedAt,
+    ...ownedByTeam,
+    kind: text().$type<NotificationKind>().notNull(),
+    params: jsonb().$type<Record<string, string | number>>().notNull(),
+    /** The page that it is about. */
+    path: text().notNull(),
+    sandbox: boolean().notNull(),
+  },
+  (table) => [index("notifications_team").on(table.teamId, table.createdAt)],
+);
+
+const ofNotification = {
+  notificationId: uuid()
+    .notNull()
+    .references(() => notifications.id, { onDelete: "cascade" }),
+};
+
+export const inbox = pgTable(
+  "inbox",
+  { ...ownedByUser, ...ofNotification, readAt: timestamp(withTimeZone) },
+  (table) => [primaryKey({ columns: [table.userId, table.notificationId] })],
+);
+
+export const channels = pgTable(
+  "channels",
+  {
+    ...idAndCreatedAt,
+    ...ownedByTeam,
+    name: text().notNull(),
+    kind: text().$type<ChannelKind>().notNull(),
+    topics: jsonb().$type<NotificationTopic[]>().notNull(),
+    locale: text().$type<Locale>().notNull(),
+    /** An email address, or the host of a webhook. The rest of a webhook's address is a secret. */
+    shownTarget: text().notNull(),
+    sealedTarget: text().notNull(),
+  },
+  (table) => [uniqueIndex("channels_name").on(table.teamId, sql`lower(name)`)],
+);
+
+/** One notification on its way to a channel, or to one person's email. */
+export const deliveries = pgTable(
+  "deliveries",
+  {
+    ...idAndCreatedAt,
+    ...ownedByTeam,
+    ...ofNotification,
+    channelId: uuid().references(() => channels.id, { onDelete: "cascade" }),
+    userId: uuid().references(() => users.id),
+    status: text({ enum: ["pending", "delivered", "failed"] })
+      .notNull()
+      .default("pending"),
+    tries: integer().notNull().default(0),
+    dueAt: timestamp(withTimeZone).notNull().defaultNow(),
+    problem: jsonb().$type<Problem>(),
+  },
+  (table) => [
+    index("deliveries_team").on(table.teamId, table.createdAt),
+    index("deliveries_due")
+      .on(table.dueAt)
+      .where(sql`status = 'pending'`),
+  ],
+);
+
+export type Channel = typeof channels.$inferSelect;
+export type Notification = typeof notifications.$inferSelect;

@@ -1,0 +1,105 @@
+import { and, eq, inArray } from "drizzle-orm";
+import { uniq } from "es-toolkit";
+import * as z from "zod";
+import type { Db } from "@/lib/platform/db/connection";
+import { found } from "@/lib/platform/errors";
+import { parseId, TypedText } from "@/lib/platform/input";
+import { Item } from "@/lib/platform/paging";
+import { audit } from "../audit/audit";
+import type { Services } from "../core/context";
+import { Id, NoInput, operation } from "../core/operation";
+import { ROLES, SSO_PROVIDERS, type SsoProvider } from "../core/role-names";
+import type { Actor } from "../core/roles";
+import { groupMappings, members } from "../tables";
+import { isLastAdmin, setMembership } from "./members";
+
+export const MappingRequest = z.object({
+  provider: z.enum(SSO_PROVIDERS),
+  name: TypedText.toLowerCase().min(1, "required").max(256),
+  role: z.enum(ROLES),
+});
+
+export type GroupMapping = z.infer<typeof MappingRequest> & { id: string };
+
+export const listGroupMappings = operation({
+  route: "GET /groups",
+  summary: "List single sign-on groups",
+  query: "groups",
+  permission: "manageTeam",
+  input: NoInput,
+  output: z.array(Item),
+  async run({ db, actor }): Promise<GroupMapping[]> {
+    const { id, provider, name, role } = groupMappings;
+    return db
+      .select({ id, provider, name, role })
+      .from(groupMappings)
+      .where(eq(groupMappings.teamId, actor.teamId))
+      .orderBy(name);
+  },
+});
+
+export const saveGroupMapping = operation({
+  route: "PUT /groups",
+  summary: "Give a group a role",
+  permission: "manageTeam",
+  input: MappingRequest,
+  output: Item,
+  async run({ db, actor }, mapping): Promise<{ id: string }> {
+    return db.transaction(async (tx) => {
+      const [saved] = await tx
+        .insert(groupMappings)
+        .values({ ...mapping, teamId: actor.teamId })
+        .onConflictDoUpdate({
+          target: [groupMappings.teamId, groupMappings.provider, groupMappings.name],
+          set: mapping,
+        })
+        .returning({ id: groupMappings.id });
+      await audit(tx, actor, "group.save", found(saved).id, mapping);
+      return found(saved);
+    });
+  },
+});
+
+export const removeGroupMapping = operation({
+  route: "DELETE /groups/{id}",
+  summary: "Remove a group",
+  permission: "manageTeam",
+  input: Id,
+  async run({ db, actor }, id): Promise<void> {
+    await db.transaction(async (tx) => {
+      const [gone] = await tx
+        .delete(groupMappings)
+        .where(and(eq(groupMappings.id, parseId(id)), eq(groupMappings.teamId, actor.teamId)))
+        .returning();
+      await audit(tx, actor, "group.remove", found(gone).id, { name: gone?.name });
+    });
+  },
+});
+
+/** Makes the memberships that a provider gave match the person's groups. Those set by hand stay, and so does a last admin. */
+export async function followGroups(
+  { signals }: Services,
+  tx: Db,
+  by: Pick<Actor, "userId" | "address">,
+  provider: SsoProvider,
+  groups: string[],
+): Promise<void> {
+  const { userId } = by;
+  const names = groups.map((group) => group.normalize("NFKC").toLowerCase());
+  const mapped = await tx
+    .select()
+    .from(groupMappings)
+    .where(and(eq(groupMappings.provider, provider), inArray(groupMappings.name, names)));
+  const present = await tx.select().from(members).where(eq(members.userId, userId));
+  for (const teamId of uniq([...mapped, ...present].map((row) => row.teamId)).sort()) {
+    const member = present.find((row) => row.teamId === teamId);
+    const role = ROLES.findLast((one) => mapped.some((row) => row.teamId === teamId && row.role === one));
+    if (
+      member &&
+      (member.provider !== provider || member.role === role || (await isLastAdmin(tx, teamId, userId)))
+    )
+      continue;
+    await setMembership(tx, { ...by, teamId }, userId, role, provider);
+  }
+  await signals.send(tx, `access:${userId}`);
+}

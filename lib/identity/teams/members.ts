@@ -1,0 +1,126 @@
+import { and, eq, type SQL } from "drizzle-orm";
+import * as z from "zod";
+import type { Db } from "@/lib/platform/db/connection";
+import { AppError, found } from "@/lib/platform/errors";
+import { parseId } from "@/lib/platform/input";
+import { Item } from "@/lib/platform/paging";
+import { audit, type AuditActor } from "../audit/audit";
+import { Id, NoInput, operation } from "../core/operation";
+import { type Role, ROLES, type SsoProvider } from "../core/role-names";
+import { invitations, members, signIns, teams, tokens, users } from "../tables";
+
+export const RoleRequest = z.object({ userId: z.string(), role: z.enum(ROLES) });
+
+export interface MemberView {
+  id: string;
+  name: string;
+  email: string;
+  role: Role;
+  /** Set if a provider's group gave the membership. */
+  provider: SsoProvider | null;
+}
+
+function membership(teamId: string, userId: string): SQL | undefined {
+  return and(eq(members.teamId, teamId), eq(members.userId, userId));
+}
+
+export function membersWhere(db: Db, filter: SQL | undefined): Promise<MemberView[]> {
+  return db
+    .select({
+      id: users.id,
+      name: users.name,
+      email: users.email,
+      role: members.role,
+      provider: members.provider,
+    })
+    .from(members)
+    .innerJoin(users, eq(users.id, members.userId))
+    .where(filter)
+    .orderBy(users.name, users.email);
+}
+
+export async function teamMember(db: Db, teamId: string, userId: string): Promise<MemberView> {
+  return found((await membersWhere(db, membership(teamId, parseId(userId))))[0]);
+}
+
+export async function roleOf(db: Db, teamId: string, userId: string): Promise<Role | undefined> {
+  return (await db.select().from(members).where(membership(teamId, userId)))[0]?.role;
+}
+
+export const listMembers = operation({
+  route: "GET /members",
+  summary: "List members",
+  query: "members",
+  permission: "read",
+  input: NoInput,
+  output: z.array(Item),
+  async run({ db, actor }): Promise<MemberView[]> {
+    return membersWhere(db, eq(members.teamId, actor.teamId));
+  },
+});
+
+/** It locks the team, so that two admins cannot each count on the other to stay. */
+export async function isLastAdmin(tx: Db, teamId: string, userId: string): Promise<boolean> {
+  await tx.select().from(teams).where(eq(teams.id, teamId)).for("no key update");
+  const admins = await tx
+    .select()
+    .from(members)
+    .where(and(eq(members.teamId, teamId), eq(members.role, "admin")));
+  return admins.length === 1 && admins[0]?.userId === userId;
+}
+
+/** Gives, changes or, without a role, ends a membership. What it allowed ends with it. */
+export async function setMembership(
+  tx: Db,
+  by: AuditActor,
+  userId: string,
+  role: Role | undefined,
+  provider: SsoProvider | null = null,
+): Promise<void> {
+  const { teamId } = by;
+  if (role !== "admin") {
+    if (await isLastAdmin(tx, teamId, userId)) throw new AppError("lastAdmin");
+    await tx
+      .delete(invitations)
+      .where(and(eq(invitations.teamId, teamId), eq(invitations.createdBy, userId)));
+  }
+  if (role) {
+    await tx
+      .insert(members)
+      .values({ teamId, userId, role, provider })
+      .onConflictDoUpdate({ target: [members.userId, members.teamId], set: { role, provider } });
+  } else {
+    await tx.delete(members).where(membership(teamId, userId));
+    await tx.delete(tokens).where(and(eq(tokens.teamId, teamId), eq(tokens.userId, userId)));
+    if (!(await tx.$count(members, eq(members.userId, userId))))
+      await tx.delete(signIns).where(eq(signIns.userId, userId));
+  }
+  await audit(tx, by, role ? "member.role" : "member.remove", userId, { role, provider });
+}
+
+export const changeRole = operation({
+  route: "PATCH /members/{userId}",
+  summary: "Change a member's role",
+  permission: "manageTeam",
+  input: RoleRequest,
+  async run({ db, actor }, { userId, role }): Promise<void> {
+    await db.transaction(async (tx) =>
+      setMembership(tx, actor, (await teamMember(tx, actor.teamId, userId)).id, role),
+    );
+  },
+});
+
+/** Anyone may remove themselves. */
+export const removeMember = operation({
+  route: "DELETE /members/{userId}",
+  summary: "Remove a member",
+  permission: (userId, actor) => (userId === actor.userId ? "self" : "manageTeam"),
+  input: Id,
+  async run({ db, actor, signals }, userId): Promise<void> {
+    await db.transaction(async (tx) => {
+      const { id } = await teamMember(tx, actor.teamId, userId);
+      await setMembership(tx, actor, id, undefined);
+      await signals.send(tx, `access:${id}`);
+    });
+  },
+});

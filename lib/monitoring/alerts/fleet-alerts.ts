@@ -1,0 +1,85 @@
+import { Decimal } from "decimal.js";
+import { and, eq, isNotNull, sql } from "drizzle-orm";
+import { compact, maxBy } from "es-toolkit";
+import type { Services } from "@/lib/identity/core/context";
+import type { AlertKind } from "@/lib/identity/core/notification-kinds";
+import type { Account } from "@/lib/identity/tables";
+import { deployments } from "@/lib/provisioning/tables";
+import { collections, fleets, spotMarkets } from "../tables";
+import { type Condition, reconcile } from "./reconcile";
+
+/** Average CPU use, in percent, below which a node counts as idle. */
+export const IDLE_BELOW = 5;
+
+const NEAR_LIMIT = 0.9;
+
+/** Judged from what is stored, so an account that stops answering resolves nothing. */
+export async function reviewFleetAlerts(services: Services, account: Account, at: Date): Promise<void> {
+  const { db } = services;
+  const { sandbox } = account;
+  const rows = await db
+    .select({
+      fleet: fleets,
+      region: deployments.region,
+      zones: sql<string[]>`array(select distinct zone from nodes where nodes.deployment_id = deployments.id)`,
+      idleHourly: sql<
+        string | null
+      >`(select sum(hourly)::text from nodes where nodes.deployment_id = deployments.id and gone_at is null and cpu_use < ${IDLE_BELOW})`,
+    })
+    .from(fleets)
+    .innerJoin(deployments, eq(deployments.id, fleets.deploymentId))
+    .where(eq(deployments.accountId, account.id));
+  const markets = await db.select().from(spotMarkets).where(eq(spotMarkets.accountId, account.id));
+  const failing = await db
+    .select()
+    .from(collections)
+    .where(and(eq(collections.accountId, account.id), isNotNull(collections.problem)));
+
+  const conditions = rows.flatMap(({ fleet, region, zones, idleHourly }) => {
+    const { deploymentId, wanted, running, fallbacks, idle } = fleet;
+    const condition = (kind: AlertKind, params: Condition["params"], about?: string): Condition => ({
+      kind,
+      deploymentId,
+      sandbox,
+      params,
+      about,
+    });
+    const prices = Object.entries(fleet.limits).map(([instanceType, limit]) => {
+      const own = markets.filter(
+        (one) =>
+          one.region === region &&
+          one.instanceType === instanceType &&
+          (zones.length === 0 || zones.includes(one.zone)),
+      );
+      const dearest = maxBy(own, ({ price }) => Number(price));
+      const isNear = dearest && new Decimal(limit).times(NEAR_LIMIT).lte(dearest.price);
+      return (
+        isNear &&
+        condition(
+          "priceNearLimit",
+          { instanceType, limit, price: dearest.price, zone: dearest.zone, currency: dearest.currency },
+          instanceType,
+        )
+      );
+    });
+    return compact([
+      ...prices,
+      running < wanted && condition("belowTarget", { running, wanted }),
+      fallbacks > 0 && condition("stuckOnDemand", { count: fallbacks }),
+      idle > 0 &&
+        condition("idleNodes", {
+          count: idle,
+          hourly: idleHourly ?? "",
+          currency: (idleHourly && fleet.currency) ?? "none",
+        }),
+    ]);
+  });
+  if (failing.length > 0)
+    conditions.push({
+      kind: "accountFailing",
+      deploymentId: null,
+      sandbox,
+      params: { account: account.name },
+    });
+  await reconcile(services, account.teamId, account.id, conditions, at);
+}

@@ -1,0 +1,41 @@
+import { Decimal } from "decimal.js";
+import { compact } from "es-toolkit";
+import type { Services } from "@/lib/identity/core/context";
+import type { AlertKind } from "@/lib/identity/core/notification-kinds";
+import { dayOf, monthOf } from "@/lib/platform/calendar";
+import { type Condition, reconcile } from "../alerts/reconcile";
+import { budgetsOf, type BudgetView } from "./budget-status";
+
+const SUDDEN_RISE = 1.5;
+/** A rise of less than this share of the monthly budget in a day is not worth an alert. */
+const NOTABLE_SHARE = 0.02;
+
+function conditionsOf(
+  { id, deploymentId, sandbox, currency, monthly, warnAtPercent, outlook }: BudgetView,
+  month: string,
+): Condition[] {
+  const limit = new Decimal(monthly);
+  const { billed, forecast, latestDay, usualDay } = outlook;
+  const condition = (kind: AlertKind, amount: string, against = monthly): Condition => ({
+    ...{ kind, deploymentId, sandbox, about: `${id} ${month}` },
+    params: { amount: new Decimal(amount).toFixed(2), against: new Decimal(against).toFixed(2), currency },
+  });
+  const spent = limit.lte(billed);
+  const rose =
+    usualDay &&
+    new Decimal(usualDay).times(SUDDEN_RISE).lte(latestDay) &&
+    limit.times(NOTABLE_SHARE).plus(usualDay).lte(latestDay);
+  return compact([
+    spent && condition("budgetSpent", billed),
+    !spent && limit.times(warnAtPercent / 100).lte(billed) && condition("budgetNear", billed),
+    !spent && limit.lt(forecast) && condition("budgetForecast", forecast),
+    rose && condition("suddenRise", latestDay, usualDay),
+  ]);
+}
+
+export async function reviewBudgetAlerts(services: Services, teamId: string, at: Date): Promise<void> {
+  const conditions = (await budgetsOf(services.db, teamId, at)).flatMap((budget) =>
+    conditionsOf(budget, monthOf(dayOf(at))),
+  );
+  await reconcile(services, teamId, teamId, conditions, at);
+}

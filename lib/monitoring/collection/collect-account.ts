@@ -1,0 +1,52 @@
+import { and, eq, gte, isNull } from "drizzle-orm";
+import { uniq } from "es-toolkit";
+import type { Services } from "@/lib/identity/core/context";
+import { accounts } from "@/lib/identity/tables";
+import { dayOf, monthOf, shiftMonth } from "@/lib/platform/calendar";
+import { reviewFleetAlerts } from "../alerts/fleet-alerts";
+import { reviewBudgetAlerts } from "../budgets/budget-alerts";
+import { billLines, watches } from "../tables";
+import { attribute } from "./attribution";
+import { collectBills } from "./collect-bills";
+import { collectRegion, liveDeployments } from "./collect-fleets";
+import { startCollectionPass } from "./collection-pass";
+import { refreshReports } from "./refresh-reports";
+
+/** Reads an account's fleets, markets and due bills, then brings its alerts up to date. */
+export async function collectAccount(
+  services: Services,
+  accountId: string,
+  { bills = true } = {},
+): Promise<void> {
+  const { db } = services;
+  const [account] = await db
+    .select()
+    .from(accounts)
+    .where(and(eq(accounts.id, accountId), isNull(accounts.removedAt)));
+  if (!account) return;
+  const pass = await startCollectionPass(services, account);
+  const planned = await liveDeployments(pass);
+  const watched = await db.select().from(watches).where(eq(watches.accountId, accountId));
+
+  for (const region of uniq(
+    [...planned.map(({ deployment }) => deployment), ...watched].map((one) => one.region),
+  )) {
+    const types = watched.filter((watch) => watch.region === region).map(({ instanceType }) => instanceType);
+    await collectRegion(
+      pass,
+      region,
+      planned.filter(({ deployment }) => deployment.region === region),
+      types,
+    );
+  }
+  if (bills) {
+    await collectBills(pass);
+    // An import or a newly seen node can explain lines that are already stored.
+    await attribute(db, accountId, gte(billLines.day, `${shiftMonth(monthOf(dayOf(pass.at)), -1)}-01`));
+  }
+  // The sample's past is collected without bills, many times over, and nobody looks at it meanwhile.
+  if (account.sample !== "building" || bills) await refreshReports(db, account.teamId);
+  await pass.close();
+  await reviewFleetAlerts(services, account, pass.at);
+  if (bills) await reviewBudgetAlerts(services, account.teamId, new Date());
+}

@@ -1,0 +1,101 @@
+import { and, eq, gte, inArray } from "drizzle-orm";
+import { groupBy } from "es-toolkit";
+import type { BillLine } from "@/lib/clouds/monitor";
+import { type Account, accounts } from "@/lib/identity/tables";
+import { dayOf, eachDay, hoursBetween, monthOf, shiftMonth } from "@/lib/platform/calendar";
+import type { Db } from "@/lib/platform/db/connection";
+import { inBatches } from "@/lib/platform/db/rows";
+import { total } from "@/lib/platform/money";
+import { billDays, billLines } from "../tables";
+import { attribute } from "./attribution";
+import type { CollectionPass } from "./collection-pass";
+
+/** The last days come late, so they are read hourly. Older ones are read daily, for their corrections. */
+const RECENT_DAYS = 3;
+
+/** This month and the last, newest first. */
+async function dueDays({ db, account, at }: CollectionPass): Promise<string[]> {
+  const today = dayOf(at);
+  const from = `${shiftMonth(monthOf(today), -1)}-01`;
+  const rows = await db
+    .select()
+    .from(billDays)
+    .where(and(eq(billDays.accountId, account.id), gte(billDays.day, from)));
+  const readAt = new Map(rows.map((row) => [row.day, row.readAt]));
+  return eachDay({ from, to: today })
+    .toReversed()
+    .filter((day, age) => hoursBetween(readAt.get(day) ?? new Date(0), at) >= (age < RECENT_DAYS ? 1 : 24));
+}
+
+/** The team's accounts that open the same cloud account, oldest first. They share one bill. */
+function accountsSharingBill(
+  db: Db,
+  { teamId, cloud, sandbox, cloudAccountId }: Account,
+): Promise<Account[]> {
+  return db
+    .select()
+    .from(accounts)
+    .where(
+      and(
+        eq(accounts.teamId, teamId),
+        eq(accounts.cloud, cloud),
+        eq(accounts.sandbox, sandbox),
+        eq(accounts.cloudAccountId, cloudAccountId),
+      ),
+    )
+    .orderBy(accounts.createdAt);
+}
+
+function merged(lines: BillLine[]): BillLine[] {
+  const groups = groupBy(lines, ({ resourceId, product, currency, oneOff }) =>
+    JSON.stringify([resourceId, product, currency, oneOff]),
+  );
+  return Object.values(groups).map((group) =>
+    group.reduce((sum, line) => ({
+      ...sum,
+      amount: total([sum.amount, line.amount]),
+      saved: total([sum.saved, line.saved]),
+      tags: { ...sum.tags, ...line.tags },
+    })),
+  );
+}
+
+/** A day is replaced whole, so a correction takes effect and a repeat changes nothing. */
+export async function storeBill(
+  { db, account, monitor, at }: Pick<CollectionPass, "db" | "account" | "monitor" | "at">,
+  day: string,
+  lines: BillLine[],
+): Promise<void> {
+  const { id: accountId, teamId, sandbox } = account;
+  await db.transaction(async (tx) => {
+    await tx
+      .insert(billDays)
+      .values({ accountId, day, readAt: at })
+      .onConflictDoUpdate({ target: [billDays.accountId, billDays.day], set: { readAt: at } });
+    const twins = (await accountsSharingBill(tx, account)).map(({ id }) => id);
+    const answered = monitor.forgetsDeleted
+      ? inArray(
+          billLines.resourceId,
+          lines.map(({ resourceId }) => resourceId),
+        )
+      : undefined;
+    await tx
+      .delete(billLines)
+      .where(and(inArray(billLines.accountId, twins), eq(billLines.day, day), answered));
+    const rows = merged(lines).filter(({ amount }) => Number(amount) !== 0);
+    await inBatches(rows, (batch) =>
+      tx.insert(billLines).values(batch.map((line) => ({ ...line, teamId, accountId, sandbox, day }))),
+    );
+    await attribute(tx, accountId, eq(billLines.day, day));
+  });
+}
+
+export async function collectBills(pass: CollectionPass): Promise<void> {
+  const { db, account, monitor } = pass;
+  if ((await accountsSharingBill(db, account)).find(({ removedAt }) => !removedAt)?.id !== account.id) return;
+  for (const day of await dueDays(pass)) {
+    const lines = await pass.ask("bills", () => monitor.bill(day, (problem) => pass.note("bills", problem)));
+    if (!lines) return;
+    await storeBill(pass, day, lines);
+  }
+}

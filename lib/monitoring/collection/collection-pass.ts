@@ -1,0 +1,81 @@
+import { eq } from "drizzle-orm";
+import { memoize } from "es-toolkit";
+import type { Monitor } from "@/lib/clouds/monitor";
+import type { Catalog } from "@/lib/clouds/types";
+import { accessTo } from "@/lib/identity/accounts/access";
+import type { Services } from "@/lib/identity/core/context";
+import type { Account } from "@/lib/identity/tables";
+import { fromNewRow } from "@/lib/platform/db/rows";
+import { isAppError, type Problem } from "@/lib/platform/errors";
+import { COLLECTION_KINDS, collections } from "../tables";
+
+export type CollectionKind = (typeof COLLECTION_KINDS)[number];
+
+/** Asking again in the same pass would only wait for the same answer. */
+const DOWN = /Unreachable|ServiceUnavailable|HTTP5/;
+
+/** One visit to one account. */
+export interface CollectionPass extends Services {
+  account: Account;
+  monitor: Monitor;
+  at: Date;
+  catalog(region: string): Catalog;
+  /** When this kind last came whole. */
+  lastSuccess(kind: CollectionKind): Date | undefined;
+  /** Gives nothing if the cloud refuses. The refusal is noted, and the pass goes on. */
+  ask<T>(kind: CollectionKind, call: () => Promise<T> | undefined): Promise<T | undefined>;
+  /** Notes that a part of this kind is missing. */
+  note(kind: CollectionKind, problem: Problem): void;
+  /** Stores how each kind went. */
+  close(): Promise<void>;
+}
+
+export async function startCollectionPass(services: Services, account: Account): Promise<CollectionPass> {
+  const { db, clouds, vault } = services;
+  const access = accessTo(vault, account);
+  const at = await clouds.now(access);
+  const ofAccount = eq(collections.accountId, account.id);
+  const earlier = await db.select().from(collections).where(ofAccount);
+  const problems = new Map<CollectionKind, Problem>();
+  const down = new Set<CollectionKind>();
+
+  const lastSuccess: CollectionPass["lastSuccess"] = (kind) =>
+    earlier.find((one) => one.kind === kind)?.succeededAt ?? undefined;
+
+  return {
+    ...services,
+    account,
+    at,
+    monitor: clouds.monitor(access),
+    catalog: memoize((region: string) => clouds.catalog(access, region, { freshStock: true })),
+    lastSuccess,
+    async ask(kind, call) {
+      if (down.has(kind)) return undefined;
+      try {
+        return await call();
+      } catch (error) {
+        if (!isAppError(error))
+          services.log.error({ err: error, accountId: account.id, kind }, "A collection failed unexpectedly");
+        problems.set(kind, isAppError(error) ? error.problem : { code: "unexpected" });
+        if (DOWN.test(String(problems.get(kind)?.params?.code))) down.add(kind);
+        return undefined;
+      }
+    },
+    note: (kind, problem) => void problems.set(kind, problem),
+    async close() {
+      const rows = COLLECTION_KINDS.map((kind) => ({
+        accountId: account.id,
+        kind,
+        problem: problems.get(kind) ?? null,
+        succeededAt: problems.has(kind) ? lastSuccess(kind) : at,
+      }));
+      await db
+        .insert(collections)
+        .values(rows)
+        .onConflictDoUpdate({
+          target: [collections.accountId, collections.kind],
+          set: fromNewRow("problem", "succeededAt"),
+        });
+    },
+  };
+}

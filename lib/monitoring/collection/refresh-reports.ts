@@ -1,0 +1,42 @@
+import { eq, sql } from "drizzle-orm";
+import { dayOf } from "@/lib/platform/calendar";
+import type { Db } from "@/lib/platform/db/connection";
+import { deployments } from "@/lib/provisioning/tables";
+import { usualRange } from "../costs/dimensions";
+import { costsOf, costsReportName, CostsRequest } from "../costs/get-costs";
+import { outlooksOf } from "../costs/outlook";
+import { headcountsOf } from "../costs/overview";
+import { storeReports } from "../costs/reports";
+import { fleets } from "../tables";
+
+export async function refreshReports(db: Db, teamId: string): Promise<void> {
+  const at = new Date();
+  const usual = CostsRequest.parse(usualRange(dayOf(at)));
+  await storeReports(db, teamId, at, {
+    outlooks: await outlooksOf(db, teamId, at),
+    headcounts: await headcountsOf(db, teamId),
+    limits: await spotLimitsOf(db, teamId),
+    [costsReportName(usual)]: await costsOf(db, teamId, usual),
+  });
+}
+
+/** Each price limit that the team has set, with one deployment that has it. */
+export function spotLimitsOf(
+  db: Db,
+  teamId: string,
+): Promise<Record<"accountId" | "region" | "instanceType" | "limit" | "deployment", string>[]> {
+  return db
+    .select({
+      accountId: deployments.accountId,
+      region: deployments.region,
+      instanceType: sql<string>`key`,
+      limit: sql<string>`value`,
+      deployment: sql<string>`min(${deployments.name})`,
+    })
+    .from(fleets)
+    .innerJoin(deployments, eq(deployments.id, fleets.deploymentId))
+    .crossJoin(sql`jsonb_each_text(${fleets.limits})`)
+    .where(eq(fleets.teamId, teamId))
+    .groupBy(sql`1, 2, 3, 4`)
+    .orderBy(sql`4`);
+}

@@ -1,0 +1,193 @@
+import { min } from "date-fns";
+import { Decimal } from "decimal.js";
+import { and, eq, inArray, isNotNull, isNull, notInArray, sql } from "drizzle-orm";
+import { isEqual, pick, sortBy } from "es-toolkit";
+import { type FleetPlan, limitsOf } from "@/lib/blueprints/fleet";
+import type { Activity, CloudNode, Interruption } from "@/lib/clouds/monitor";
+import type { Services } from "@/lib/identity/core/context";
+import { hoursByDay } from "@/lib/platform/calendar";
+import type { Db } from "@/lib/platform/db/connection";
+import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
+import { total } from "@/lib/platform/money";
+import { claimResources } from "@/lib/provisioning/store/claims";
+import { notifyAbout } from "@/lib/provisioning/store/notify";
+import { type Deployment, deployments } from "@/lib/provisioning/tables";
+import { IDLE_BELOW } from "../alerts/fleet-alerts";
+import { dailyUsage, type Fleet, fleets, fleetSamples, nodes } from "../tables";
+
+export interface Planned {
+  deployment: Deployment;
+  plan: FleetPlan | undefined;
+  tags: Record<string, string>;
+}
+
+export interface ObservedNode extends CloudNode {
+  hourly?: string;
+  onDemand?: string;
+  currency?: string;
+  cpuUse?: number;
+}
+
+export interface FleetObservation extends Planned {
+  at: Date;
+  sandbox: boolean;
+  nodes: ObservedNode[];
+  wanted: number;
+  /** Absent where the cloud reports none. */
+  interruptions?: Interruption[];
+  activity?: Activity[];
+}
+
+/** A fleet is taken to have stayed as it was seen until it is seen again. */
+async function accrue(tx: Db, fleet: Fleet, until: Date): Promise<void> {
+  const { teamId, deploymentId, sandbox, currency, hourly, saving, wanted, running } = fleet;
+  if (wanted + running === 0) return;
+  const over = (rate: string | null, hours: number): string => new Decimal(rate ?? 0).times(hours).toFixed(8);
+  const rows = hoursByDay(fleet.at, until).map(([day, hours]) => ({
+    ...{ teamId, deploymentId, day, sandbox, currency, hours },
+    estimate: over(hourly, hours),
+    saved: over(saving, hours),
+    missingNodeHours: Math.max(0, wanted - running) * hours,
+  }));
+  const sums = Object.fromEntries(
+    (["estimate", "saved", "hours", "missingNodeHours"] as const).map((name) => [
+      name,
+      sql`${dailyUsage[name]} + ${fromNewRow(name)[name]}`,
+    ]),
+  );
+  await inBatches(rows, (batch) =>
+    tx
+      .insert(dailyUsage)
+      .values(batch)
+      .onConflictDoUpdate({
+        target: [dailyUsage.deploymentId, dailyUsage.day],
+        set: { ...sums, currency: sql`coalesce(excluded.currency, ${dailyUsage.currency})` },
+      }),
+  );
+}
+
+async function storeNodes(
+  tx: Db,
+  { deployment, at, nodes: seen, wanted, interruptions }: FleetObservation,
+  previous: Fleet | undefined,
+  fallbacks: ObservedNode[],
+): Promise<void> {
+  const own = eq(nodes.deploymentId, deployment.id);
+  const ids = seen.map(({ id }) => id);
+  const rows = seen.map((node) => ({
+    ...node,
+    deploymentId: deployment.id,
+    fallback: fallbacks.includes(node),
+    ending: node.doomed ? ("interrupted" as const) : null,
+  }));
+  await inBatches(rows, (batch) =>
+    tx
+      .insert(nodes)
+      .values(batch)
+      .onConflictDoUpdate({
+        target: [nodes.deploymentId, nodes.id],
+        set: fromNewRow("name", "instanceType", "billing", "hourly", "cpuUse", "goneAt", "ending"),
+      }),
+  );
+
+  // A node went no later than the first newcomer came.
+  const goneAt = min([
+    at,
+    ...seen.map(({ startedAt }) => startedAt).filter((time) => previous && time > previous.at),
+  ]);
+  const unexplained = !interruptions && wanted >= (previous?.wanted ?? 0);
+  const ending = sql`coalesce(${nodes.ending}, case when ${unexplained} and ${nodes.billing} = 'spot' then 'lost' else 'removed' end)`;
+  await tx
+    .update(nodes)
+    .set({ goneAt, ending })
+    .where(and(own, isNull(nodes.goneAt), notInArray(nodes.id, ids)));
+
+  const named = await tx
+    .select({ id: nodes.id })
+    .from(nodes)
+    .where(
+      and(
+        own,
+        isNotNull(nodes.goneAt),
+        inArray(
+          nodes.id,
+          (interruptions ?? []).map(({ nodeId }) => nodeId),
+        ),
+      ),
+    );
+  for (const event of interruptions?.filter(({ nodeId }) => named.some(({ id }) => id === nodeId)) ?? []) {
+    await tx
+      .update(nodes)
+      .set({ goneAt: event.at, ending: "interrupted" })
+      .where(and(own, eq(nodes.id, event.nodeId)));
+  }
+  await claimResources(tx, deployment.id, [...ids, ...deployment.resources.map(({ id }) => id)]);
+}
+
+export async function storeFleet(services: Services, observation: FleetObservation): Promise<void> {
+  const {
+    deployment: { id: deploymentId, teamId },
+    plan,
+    tags,
+    at,
+    sandbox,
+    nodes: seen,
+    wanted,
+    activity,
+  } = observation;
+  const steady = sortBy(
+    seen.filter(({ billing }) => billing !== "spot"),
+    [({ service }) => Number(!service), "startedAt"],
+  );
+  const fallbacks = steady
+    .slice(plan?.onDemand(seen.length) ?? 0)
+    .filter(({ billing }) => billing === "onDemand");
+  const priced = seen.filter(({ hourly }) => hourly !== undefined);
+  const headcount = { wanted, running: seen.length, spot: seen.length - steady.length };
+
+  await services.db.transaction(async (tx) => {
+    await tx
+      .select({ id: deployments.id })
+      .from(deployments)
+      .where(eq(deployments.id, deploymentId))
+      .for("no key update");
+    const [previous] = await tx.select().from(fleets).where(eq(fleets.deploymentId, deploymentId));
+    // Two passes can overlap, and the later observation wins.
+    if (previous && previous.at > at) return;
+    if (previous) await accrue(tx, previous, at);
+    const reclaimed = and(
+      eq(nodes.deploymentId, deploymentId),
+      inArray(nodes.ending, ["interrupted", "lost"]),
+    );
+    const before = await tx.$count(nodes, reclaimed);
+    await storeNodes(tx, observation, previous, fallbacks);
+    const count = (await tx.$count(nodes, reclaimed)) - before;
+    if (count > 0)
+      await notifyAbout(services, tx, {
+        teamId,
+        deploymentId,
+        kind: "interrupted",
+        params: { count },
+        path: `/deployments/${deploymentId}?tab=fleet`,
+      });
+    const fleet: Fleet = {
+      ...{ deploymentId, teamId, at, sandbox, tags, ...headcount },
+      fallbacks: fallbacks.length,
+      idle: seen.filter(({ cpuUse = Infinity }) => cpuUse < IDLE_BELOW).length,
+      unpriced: seen.filter(({ hourly, billing }) => hourly === undefined && billing !== "subscription")
+        .length,
+      currency: priced[0]?.currency ?? null,
+      hourly: priced.length > 0 ? total(priced.map(({ hourly }) => hourly)) : null,
+      saving: total(priced.flatMap(({ onDemand, hourly }) => (onDemand ? [onDemand, `-${hourly}`] : []))),
+      limits: limitsOf(plan?.spotTypes ?? {}),
+      activity: activity ?? previous?.activity ?? [],
+    };
+    await tx.insert(fleets).values(fleet).onConflictDoUpdate({ target: fleets.deploymentId, set: fleet });
+    if (!previous || !isEqual(pick(previous, ["wanted", "running", "spot"]), headcount)) {
+      await tx
+        .insert(fleetSamples)
+        .values({ deploymentId, at, ...headcount })
+        .onConflictDoNothing();
+    }
+  });
+}

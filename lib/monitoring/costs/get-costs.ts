@@ -1,0 +1,116 @@
+import { sql } from "drizzle-orm";
+import { compact, difference, groupBy, partition } from "es-toolkit";
+import type * as z from "zod";
+import { operation } from "@/lib/identity/core/operation";
+import { eachDay, shiftDay } from "@/lib/platform/calendar";
+import type { Db } from "@/lib/platform/db/connection";
+import { total } from "@/lib/platform/money";
+import type { SpendGroup } from "./dimensions";
+import { Day } from "./inputs";
+import { reported } from "./reports";
+import { GROUP_COLUMNS, spendChoices, type SpendChoices, SpendFilter, spendRows } from "./spend";
+
+const LONGEST_RANGE_DAYS = 366;
+const CHARTED_GROUPS = 6;
+const LISTED_GROUPS = 100;
+const LISTED_RESOURCES = 20;
+
+export const CostsRequest = SpendFilter.extend({ from: Day, to: Day })
+  .refine(({ from, to }) => from <= to, { path: ["to"], error: "rangeOrder", abort: true })
+  .refine(({ from, to }) => to < shiftDay(from, LONGEST_RANGE_DAYS), {
+    path: ["to"],
+    error: "rangeLength",
+    params: { limit: LONGEST_RANGE_DAYS },
+  });
+
+export interface Costs extends SpendChoices {
+  billed: string;
+  /** The largest, and always the one without a key. With `others`, they add up to the bill. */
+  groups: SpendGroup[];
+  others: { count: number; billed: string };
+  /** `parts` follows `charted`, and its last entry is everything else. */
+  charted: SpendGroup[];
+  days: { day: string; parts: string[]; estimate: string | null }[];
+  /** The dearest resources that match no deployment. */
+  unmatched: { resourceId: string; name: string; product: string; billed: string }[];
+}
+
+function largest(groups: SpendGroup[], count: number): SpendGroup[] {
+  const [named, unnamed] = partition(groups, ({ key }) => key !== null);
+  return [...named.slice(0, count), ...unnamed];
+}
+
+type Request = z.infer<typeof CostsRequest>;
+
+export function costsReportName({ from, to, by, tag, purse, accountId, deploymentId }: Request): string {
+  return JSON.stringify(["costs", from, to, by, tag, purse, accountId, deploymentId]);
+}
+
+export const getCosts = operation({
+  route: "GET /costs",
+  summary: "Get daily spend",
+  query: "costs",
+  permission: "read",
+  input: CostsRequest,
+  async run({ db, actor }, request): Promise<Costs> {
+    return reported(db, actor.teamId, costsReportName(request), () => costsOf(db, actor.teamId, request));
+  },
+});
+
+export async function costsOf(db: Db, teamId: string, request: Request): Promise<Costs> {
+  const choices = await spendChoices(db, teamId, request, request.purse);
+  const rows = spendRows({ ...request, teamId, purse: choices.purse });
+
+  const all = await db
+    .select(GROUP_COLUMNS)
+    .from(rows)
+    .groupBy(sql`key, label`)
+    .orderBy(sql`sum(amount) desc, sum(estimate) desc, label`);
+  const groups = largest(all, LISTED_GROUPS);
+  const charted = largest(all, CHARTED_GROUPS);
+  const part = sql<
+    number | null
+  >`array_position(array(select jsonb_array_elements_text(${JSON.stringify(charted.map(({ key }) => key))}::text::jsonb)), key)`;
+  const daily = await db
+    .select({
+      day: sql<string>`day::text`,
+      part,
+      billed: GROUP_COLUMNS.billed,
+      estimate: GROUP_COLUMNS.estimate,
+    })
+    .from(rows)
+    .groupBy(sql`1, 2`);
+  const unmatched = await db
+    .select({
+      resourceId: sql<string>`resource_id`,
+      name: sql<string>`max(name)`,
+      product: sql<string>`product`,
+      billed: GROUP_COLUMNS.billed,
+    })
+    .from(rows)
+    .where(sql`deployment_id is null`)
+    .groupBy(sql`resource_id, product`)
+    .orderBy(sql`sum(amount) desc, resource_id`)
+    .limit(LISTED_RESOURCES);
+
+  const byDay = groupBy(daily, ({ day }) => day);
+  const days = eachDay(request).map((day) => {
+    const own = byDay[day] ?? [];
+    const estimates = compact(own.map(({ estimate }) => estimate));
+    const parts = [...charted.map((_group, index) => index + 1), null].map(
+      (part) => own.find((row) => row.part === part)?.billed ?? "0",
+    );
+    return { day, parts, estimate: estimates.length > 0 ? total(estimates) : null };
+  });
+  const billedFor = (some: SpendGroup[]): string => total(some.map(({ billed }) => billed));
+  const others = difference(all, groups);
+  return {
+    ...choices,
+    billed: billedFor(all),
+    groups,
+    others: { count: others.length, billed: billedFor(others) },
+    charted,
+    days,
+    unmatched,
+  };
+}

@@ -1,0 +1,39 @@
+import { sql } from "drizzle-orm";
+import * as z from "zod";
+import { operation } from "@/lib/identity/core/operation";
+import { daysOfMonth } from "@/lib/platform/calendar";
+import type { SpendGroup } from "./dimensions";
+import { Month } from "./inputs";
+import { GROUP_COLUMNS, spendChoices, type SpendChoices, SpendFilter, spendRows } from "./spend";
+
+export const ShowbackRequest = SpendFilter.pick({ tag: true, purse: true }).extend({
+  month: Month,
+  by: z.enum(["owner", "tag"]).default("owner"),
+});
+
+export interface Showback extends SpendChoices {
+  /** Each owner's or tag value's deployments. Together they are the month's whole bill. */
+  rows: (SpendGroup & { deploymentId: string | null; deployment: string | null })[];
+}
+
+export const getShowback = operation({
+  route: "GET /showback",
+  summary: "Get a month's showback",
+  query: "showback",
+  permission: "read",
+  input: ShowbackRequest,
+  async run({ db, actor }, request): Promise<Showback> {
+    const range = daysOfMonth(request.month);
+    const choices = await spendChoices(db, actor.teamId, range, request.purse);
+    const rows = await db
+      .select({
+        ...GROUP_COLUMNS,
+        deploymentId: sql<string | null>`deployment_id`,
+        deployment: sql<string | null>`deployment`,
+      })
+      .from(spendRows({ ...request, ...range, teamId: actor.teamId, purse: choices.purse }))
+      .groupBy(sql`key, label, deployment_id, deployment`)
+      .orderBy(sql`label nulls last, key, sum(amount) desc, deployment`);
+    return { ...choices, rows };
+  },
+});

@@ -1,0 +1,25 @@
+import * as z from "zod";
+import { foldNumber } from "@/lib/platform/typing";
+
+// Apart from the money and calendar helpers, which pages use without Zod.
+
+export const Day = z.iso.date();
+
+export const Month = z.string().regex(/^\d{4}-(0[1-9]|1[0-2])$/, "malformed");
+
+export const SpendCurrencyInput = z.object({
+  currency: z.string().regex(/^[A-Z]{3}$/),
+  sandbox: z.boolean(),
+});
+
+/** A sum of money as people type it. */
+export const TypedAmount = z
+  .union([z.string().max(40), z.number()])
+  .transform((typed) => foldNumber(String(typed)).replace(/(?<=\d)\s(?=\d{3})/g, ""))
+  .pipe(
+    z
+      .string()
+      .min(1, { error: "required", abort: true })
+      .refine((value) => !value.includes(","), { error: "ambiguousNumber", abort: true })
+      .refine((value) => /^\d{1,12}(\.\d{1,2})?$/.test(value) && Number(value) > 0, { error: "money" }),
+  );

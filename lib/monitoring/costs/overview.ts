@@ -1,0 +1,72 @@
+import { and, eq, isNull, sql } from "drizzle-orm";
+import { sampleAccounts } from "@/lib/identity/accounts/store";
+import { NoInput, operation } from "@/lib/identity/core/operation";
+import type { Account } from "@/lib/identity/tables";
+import type { Db } from "@/lib/platform/db/connection";
+import { countOf } from "@/lib/platform/db/rows";
+import { isSameCurrency } from "@/lib/platform/money";
+import { type DeploymentSummary, summariesWhere } from "@/lib/provisioning/store/summaries";
+import { deployments } from "@/lib/provisioning/tables";
+import { budgets, fleets } from "../tables";
+import { type Outlook, teamOutlooks } from "./outlook";
+import { reported } from "./reports";
+
+const OPEN_RUNS = 10;
+
+export interface Headcount {
+  sandbox: boolean;
+  running: number;
+  spot: number;
+  unpriced: number;
+}
+
+export interface Overview {
+  purses: (Outlook & { budget?: string })[];
+  nodes: Headcount[];
+  /** Those with an open run, or left incomplete by one. */
+  active: DeploymentSummary[];
+  sample: Account["sample"];
+}
+
+export function headcountsOf(db: Db, teamId: string): Promise<Headcount[]> {
+  const { sandbox, running, spot, unpriced } = fleets;
+  return db
+    .select({ sandbox, running: countOf(running), spot: countOf(spot), unpriced: countOf(unpriced) })
+    .from(fleets)
+    .where(eq(fleets.teamId, teamId))
+    .groupBy(sandbox)
+    .orderBy(sandbox);
+}
+
+export const getOverview = operation({
+  route: "GET /overview",
+  summary: "Get burn rate, month to date and forecast",
+  query: "overview",
+  permission: "read",
+  input: NoInput,
+  async run(ctx): Promise<Overview> {
+    const { db, actor } = ctx;
+    const limits = await db
+      .select()
+      .from(budgets)
+      .where(and(eq(budgets.teamId, actor.teamId), isNull(budgets.deploymentId)));
+    const outlooks = await teamOutlooks(db, actor.teamId);
+    const active = await summariesWhere(
+      ctx,
+      sql`${deployments.id} = any(array(
+  select deployment_id from runs where finished_at is null and team_id = ${actor.teamId}
+  union select id from deployments where status = 'incomplete' and team_id = ${actor.teamId}))`,
+      1,
+      OPEN_RUNS,
+    );
+    return {
+      purses: outlooks.map((outlook) => ({
+        ...outlook,
+        budget: limits.find((limit) => isSameCurrency(limit, outlook))?.monthly,
+      })),
+      nodes: await reported(db, actor.teamId, "headcounts", () => headcountsOf(db, actor.teamId)),
+      active,
+      sample: (await sampleAccounts(db, actor.teamId))[0]?.sample ?? null,
+    };
+  },
+});

@@ -1,0 +1,51 @@
+import { and, eq, gte, lte } from "drizzle-orm";
+import { dayOf, startOf } from "@/lib/platform/calendar";
+import type { Db } from "@/lib/platform/db/connection";
+import { fromNewRow } from "@/lib/platform/db/rows";
+import { reports } from "../tables";
+
+// The views that a team opens most take longer the more it runs, and change only when something is collected.
+// So each collection ends by computing them, and a page reads the result.
+
+/** Today's stored report of this name, or else one computed now. */
+export async function reported<T>(
+  db: Db,
+  teamId: string,
+  name: string,
+  compute: () => Promise<T>,
+): Promise<T> {
+  const [row] = await db
+    .select()
+    .from(reports)
+    .where(
+      and(eq(reports.teamId, teamId), eq(reports.name, name), gte(reports.at, startOf(dayOf(new Date())))),
+    );
+  return row ? JSON.parse(row.content) : compute();
+}
+
+/** `at` is when the computing began. Of two passes that overlap, the one that began later wins. */
+export async function storeReports(
+  db: Db,
+  teamId: string,
+  at: Date,
+  contents: Record<string, unknown>,
+): Promise<void> {
+  await db.transaction(async (tx) => {
+    await tx.delete(reports).where(and(eq(reports.teamId, teamId), lte(reports.at, at)));
+    await tx
+      .insert(reports)
+      .values(
+        Object.entries(contents).map(([name, content]) => ({
+          teamId,
+          name,
+          at,
+          content: JSON.stringify(content),
+        })),
+      )
+      .onConflictDoUpdate({
+        target: [reports.teamId, reports.name],
+        set: fromNewRow("at", "content"),
+        setWhere: lte(reports.at, at),
+      });
+  });
+}

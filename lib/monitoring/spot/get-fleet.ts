@@ -1,0 +1,75 @@
+import { max, subDays } from "date-fns";
+import { and, desc, eq, gt, gte, isNull, lt, lte, or } from "drizzle-orm";
+import { omit } from "es-toolkit";
+import * as z from "zod";
+import { loadBlueprint } from "@/lib/blueprints/registry";
+import type { DataGap } from "@/lib/clouds/profile";
+import { CLOUD_PROFILES } from "@/lib/clouds/registry";
+import { operation } from "@/lib/identity/core/operation";
+import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import { type Fleet, type FleetNode, fleets, fleetSamples, nodes } from "../tables";
+import { type FleetEvent, timelineOf } from "./timeline";
+
+export const HistoryDays = z.int().min(1).max(90).default(7);
+export const FleetRequest = z.object({ deploymentId: z.string(), days: HistoryDays });
+
+export interface FleetView extends Omit<Fleet, "at" | "teamId"> {
+  at: string;
+  nodes: (Pick<
+    FleetNode,
+    "id" | "name" | "instanceType" | "zone" | "billing" | "hourly" | "cpuUse" | "fallback" | "ending"
+  > & { startedAt: string })[];
+  samples: { at: string; wanted: number; running: number; spot: number }[];
+  events: FleetEvent[];
+  /** What this cloud does not tell. */
+  gaps: DataGap[];
+}
+
+/** Null until the deployment's machines have been seen once. */
+export const getFleet = operation({
+  route: "GET /deployments/{deploymentId}/fleet",
+  summary: "Get a deployment's nodes and their timeline",
+  query: "fleet",
+  permission: "read",
+  input: FleetRequest,
+  async run({ db, actor }, { deploymentId, days }): Promise<FleetView | null> {
+    const { id, blueprintId } = await teamDeployment(db, actor.teamId, deploymentId);
+    const [fleet] = await db.select().from(fleets).where(eq(fleets.deploymentId, id));
+    if (!fleet) return null;
+
+    const from = subDays(fleet.at, days);
+    const known = await db
+      .select()
+      .from(nodes)
+      .where(and(eq(nodes.deploymentId, id), or(isNull(nodes.goneAt), gte(nodes.goneAt, subDays(from, 1)))))
+      .orderBy(nodes.name);
+    const own = eq(fleetSamples.deploymentId, id);
+    const before = await db
+      .select()
+      .from(fleetSamples)
+      .where(and(own, lte(fleetSamples.at, from)))
+      .orderBy(desc(fleetSamples.at))
+      .limit(1);
+    const during = await db
+      .select()
+      .from(fleetSamples)
+      .where(and(own, gt(fleetSamples.at, from), lt(fleetSamples.at, fleet.at)))
+      .orderBy(fleetSamples.at);
+
+    return {
+      ...omit(fleet, ["teamId"]),
+      at: fleet.at.toISOString(),
+      nodes: known
+        .filter(({ goneAt }) => !goneAt)
+        .map((node) => ({ ...node, startedAt: node.startedAt.toISOString() })),
+      samples: [...before, ...during, fleet].map(({ at, wanted, running, spot }) => ({
+        at: max([at, from]).toISOString(),
+        wanted,
+        running,
+        spot,
+      })),
+      events: timelineOf(known).filter(({ at }) => new Date(at) >= from),
+      gaps: CLOUD_PROFILES[(await loadBlueprint(blueprintId)).cloud].gaps,
+    };
+  },
+});

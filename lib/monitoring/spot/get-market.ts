@@ -1,0 +1,98 @@
+import { subDays } from "date-fns";
+import { and, eq, gte, isNull } from "drizzle-orm";
+import * as z from "zod";
+import { Region } from "@/lib/clouds/region";
+import { teamAccount } from "@/lib/identity/accounts/access";
+import { operation } from "@/lib/identity/core/operation";
+import { accounts } from "@/lib/identity/tables";
+import { inRegion } from "../collection/collect-markets";
+import { spotLimitsOf } from "../collection/refresh-reports";
+import { reported } from "../costs/reports";
+import { type SpotMarket, spotMarkets, spotPrices, watches } from "../tables";
+import { HistoryDays } from "./get-fleet";
+
+export const MarketRequest = z.object({
+  accountId: z.string().optional(),
+  region: Region.optional(),
+  instanceType: z.string().max(128).optional(),
+  days: HistoryDays,
+});
+
+export interface MarketView {
+  /** Absent if no market has been collected and none was asked for. */
+  place?: { accountId: string; region: string };
+  markets: (Omit<SpotMarket, "at"> & { at: string })[];
+  watched: string[];
+  instanceType?: string;
+  prices: { at: string; zone: string; price: string }[];
+  /** The limits that deployments in this place have set for the type. */
+  limits: { deployment: string; limit: string }[];
+}
+
+const CHARTED_LIMITS = 3;
+
+export const getMarket = operation({
+  route: "GET /market",
+  summary: "Get spot prices and stock",
+  query: "market",
+  permission: "read",
+  input: MarketRequest,
+  async run({ db, actor }, request): Promise<MarketView> {
+    const [place] =
+      request.accountId && request.region
+        ? [{ accountId: (await teamAccount(db, actor.teamId, request.accountId)).id, region: request.region }]
+        : await db
+            .select({ accountId: spotMarkets.accountId, region: spotMarkets.region })
+            .from(spotMarkets)
+            .innerJoin(accounts, eq(accounts.id, spotMarkets.accountId))
+            .where(and(eq(accounts.teamId, actor.teamId), isNull(accounts.removedAt)))
+            .orderBy(accounts.sandbox, accounts.cloud, accounts.createdAt, spotMarkets.region)
+            .limit(1);
+    if (!place) return { markets: [], watched: [], prices: [], limits: [] };
+
+    const { accountId, region } = place;
+    const markets = await db
+      .select()
+      .from(spotMarkets)
+      .where(inRegion(spotMarkets, accountId, region))
+      .orderBy(spotMarkets.instanceType, spotMarkets.zone);
+    const instanceType =
+      (markets.find((market) => market.instanceType === request.instanceType) ?? markets[0])?.instanceType ??
+      "";
+    const prices = await db
+      .select({ at: spotPrices.at, zone: spotPrices.zone, price: spotPrices.price })
+      .from(spotPrices)
+      .where(
+        and(
+          inRegion(spotPrices, accountId, region),
+          eq(spotPrices.instanceType, instanceType),
+          gte(spotPrices.at, subDays(new Date(), request.days)),
+        ),
+      )
+      .orderBy(spotPrices.at);
+    const limits = (await reported(db, actor.teamId, "limits", () => spotLimitsOf(db, actor.teamId)))
+      .filter(
+        (one) => one.accountId === accountId && one.region === region && one.instanceType === instanceType,
+      )
+      .slice(0, CHARTED_LIMITS)
+      .map(({ deployment, limit }) => ({ deployment, limit }));
+    const withTime = <Row extends { at: Date }>(row: Row): Omit<Row, "at"> & { at: string } => ({
+      ...row,
+      at: row.at.toISOString(),
+    });
+    const watched = (
+      await db
+        .select()
+        .from(watches)
+        .where(inRegion(watches, accountId, region))
+    ).map((watch) => watch.instanceType);
+    return {
+      place,
+      instanceType,
+      limits,
+      watched,
+      markets: markets.map(withTime),
+      prices: prices.map(withTime),
+    };
+  },
+});

@@ -1,0 +1,256 @@
+import { sql } from "drizzle-orm";
+import {
+  boolean,
+  date,
+  doublePrecision,
+  index,
+  integer,
+  jsonb,
+  numeric,
+  pgTable,
+  primaryKey,
+  text,
+  timestamp,
+  unique,
+  uniqueIndex,
+  uuid,
+} from "drizzle-orm/pg-core";
+import type { Billing } from "@/lib/clouds/billing";
+import type { Activity } from "@/lib/clouds/monitor";
+import type { Stock } from "@/lib/clouds/types";
+import type { AlertKind } from "@/lib/identity/core/notification-kinds";
+import { ownedByAccount, ownedByTeam } from "@/lib/identity/tables";
+import { idAndCreatedAt, withTimeZone } from "@/lib/platform/db/tables";
+import type { Problem } from "@/lib/platform/errors";
+import { deployments, ownedByDeployment } from "@/lib/provisioning/tables";
+
+export const COLLECTION_KINDS = ["fleet", "market", "interruptions", "load", "bills"] as const;
+
+const currencyScope = { currency: text().notNull(), sandbox: boolean().notNull() };
+
+/** When each kind of data last came from an account, and why it did not come again. */
+export const collections = pgTable(
+  "collections",
+  {
+    ...ownedByAccount,
+    kind: text({ enum: COLLECTION_KINDS }).notNull(),
+    succeededAt: timestamp(withTimeZone),
+    problem: jsonb().$type<Problem>(),
+  },
+  (table) => [primaryKey({ columns: [table.accountId, table.kind] })],
+);
+
+export const billDays = pgTable(
+  "bill_days",
+  { ...ownedByAccount, day: date().notNull(), readAt: timestamp(withTimeZone).notNull() },
+  (table) => [primaryKey({ columns: [table.accountId, table.day] })],
+);
+
+export const billLines = pgTable(
+  "bill_lines",
+  {
+    ...ownedByTeam,
+    ...ownedByAccount,
+    day: date().notNull(),
+    resourceId: text().notNull(),
+    product: text().notNull(),
+    oneOff: boolean().notNull(),
+    name: text().notNull(),
+    ...currencyScope,
+    amount: numeric().notNull(),
+    saved: numeric(),
+    tags: jsonb().$type<Record<string, string>>().notNull(),
+    /** Null for spend that matches no deployment. */
+    deploymentId: uuid().references(() => deployments.id),
+  },
+  (table) => [
+    primaryKey({
+      name: "bill_lines_key",
+      columns: [table.accountId, table.day, table.resourceId, table.product, table.currency, table.oneOff],
+    }),
+    index("bill_lines_team").on(table.teamId, table.day),
+    index("bill_lines_deployment").on(table.deploymentId, table.day),
+  ],
+);
+
+const headcount = { wanted: integer().notNull(), running: integer().notNull(), spot: integer().notNull() };
+
+/** A deployment's machines as last seen. */
+export const fleets = pgTable(
+  "fleets",
+  {
+    deploymentId: uuid()
+      .primaryKey()
+      .references(() => deployments.id),
+    ...ownedByTeam,
+    at: timestamp(withTimeZone).notNull(),
+    ...headcount,
+    /** Nodes that run on demand although the spec asks for spot. */
+    fallbacks: integer().notNull(),
+    idle: integer().notNull(),
+    unpriced: integer().notNull(),
+    sandbox: boolean().notNull(),
+    currency: text(),
+    hourly: numeric(),
+    /** What the spot nodes cost less than on demand, per hour. */
+    saving: numeric(),
+    limits: jsonb().$type<Record<string, string>>().notNull(),
+    tags: jsonb().$type<Record<string, string>>().notNull(),
+    activity: jsonb().$type<Activity[]>().notNull(),
+  },
+  (table) => [index("fleets_team").on(table.teamId)],
+);
+
+/** A row for each change. */
+export const fleetSamples = pgTable(
+  "fleet_samples",
+  { ...ownedByDeployment, at: timestamp(withTimeZone).notNull(), ...headcount },
+  (table) => [primaryKey({ columns: [table.deploymentId, table.at] })],
+);
+
+/** What a fleet came to in a day, at the prices of the time. */
+export const dailyUsage = pgTable(
+  "daily_usage",
+  {
+    ...ownedByTeam,
+    ...ownedByDeployment,
+    day: date().notNull(),
+    sandbox: boolean().notNull(),
+    currency: text(),
+    estimate: numeric().notNull(),
+    saved: numeric().notNull(),
+    hours: doublePrecision().notNull(),
+    missingNodeHours: doublePrecision().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.deploymentId, table.day] }),
+    index("daily_usage_team").on(table.teamId, table.day),
+  ],
+);
+
+export const nodes = pgTable(
+  "nodes",
+  {
+    ...ownedByDeployment,
+    id: text().notNull(),
+    name: text().notNull(),
+    instanceType: text().notNull(),
+    zone: text().notNull(),
+    billing: text().$type<Billing>().notNull(),
+    service: boolean().notNull(),
+    fallback: boolean().notNull(),
+    hourly: numeric(),
+    cpuUse: doublePrecision(),
+    startedAt: timestamp(withTimeZone).notNull(),
+    goneAt: timestamp(withTimeZone),
+    /** `lost`: it vanished unasked, in a cloud that does not report interruptions. */
+    ending: text({ enum: ["interrupted", "lost", "removed"] }),
+  },
+  (table) => [primaryKey({ columns: [table.deploymentId, table.id] })],
+);
+
+const typeInRegion = { ...ownedByAccount, region: text().notNull(), instanceType: text().notNull() };
+const market = { ...typeInRegion, zone: text().notNull(), at: timestamp(withTimeZone).notNull() };
+
+/** Types whose markets are collected although no deployment uses them. */
+export const watches = pgTable("watches", typeInRegion, (table) => [
+  primaryKey({ columns: [table.accountId, table.region, table.instanceType] }),
+]);
+
+/** One type in one zone, as last seen. */
+export const spotMarkets = pgTable(
+  "spot_markets",
+  {
+    ...market,
+    currency: text().notNull(),
+    price: numeric().notNull(),
+    onDemand: numeric(),
+    stock: text().$type<Stock>().notNull(),
+    interruptionRate: doublePrecision(),
+    cpu: doublePrecision().notNull(),
+    memory: doublePrecision().notNull(),
+    gpu: doublePrecision().notNull(),
+  },
+  (table) => [
+    primaryKey({
+      name: "spot_markets_key",
+      columns: [table.accountId, table.region, table.instanceType, table.zone],
+    }),
+  ],
+);
+
+export const spotPrices = pgTable("spot_prices", { ...market, price: numeric().notNull() }, (table) => [
+  primaryKey({
+    name: "spot_prices_key",
+    columns: [table.accountId, table.region, table.instanceType, table.at, table.zone],
+  }),
+]);
+
+/** A row for each change. No cloud keeps a history of stock. */
+export const spotStock = pgTable("spot_stock", { ...market, available: boolean().notNull() }, (table) => [
+  primaryKey({
+    name: "spot_stock_key",
+    columns: [table.accountId, table.region, table.instanceType, table.at, table.zone],
+  }),
+]);
+
+export const budgets = pgTable(
+  "budgets",
+  {
+    ...idAndCreatedAt,
+    ...ownedByTeam,
+    /** Null for the whole team. */
+    deploymentId: uuid().references(() => deployments.id),
+    ...currencyScope,
+    monthly: numeric().notNull(),
+    warnAtPercent: integer().notNull(),
+  },
+  (table) => [
+    unique("budgets_scope")
+      .on(table.teamId, table.deploymentId, table.currency, table.sandbox)
+      .nullsNotDistinct(),
+  ],
+);
+
+export const alerts = pgTable(
+  "alerts",
+  {
+    id: uuid().primaryKey().defaultRandom(),
+    ...ownedByTeam,
+    /** Who decides whether it still holds: an account, or the team's budgets. */
+    scope: text().notNull(),
+    key: text().notNull(),
+    kind: text().$type<AlertKind>().notNull(),
+    deploymentId: uuid().references(() => deployments.id),
+    sandbox: boolean().notNull(),
+    params: jsonb().$type<Record<string, string | number>>().notNull(),
+    since: timestamp(withTimeZone).notNull(),
+    /** Null while its condition has not yet lasted long enough. */
+    firedAt: timestamp(withTimeZone),
+    resolvedAt: timestamp(withTimeZone),
+  },
+  (table) => [
+    uniqueIndex("alerts_open")
+      .on(table.scope, table.key)
+      .where(sql`resolved_at is null`),
+    index("alerts_team").on(table.teamId, table.firedAt),
+  ],
+);
+
+/** What is computed from the tables above after each collection. It can be deleted at any time. */
+export const reports = pgTable(
+  "reports",
+  {
+    ...ownedByTeam,
+    name: text().notNull(),
+    at: timestamp(withTimeZone).notNull(),
+    content: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.teamId, table.name] })],
+);
+
+export type Fleet = typeof fleets.$inferSelect;
+export type FleetNode = typeof nodes.$inferSelect;
+export type SpotMarket = typeof spotMarkets.$inferSelect;
+export type Budget = typeof budgets.$inferSelect;
+export type Alert = typeof alerts.$inferSelect;

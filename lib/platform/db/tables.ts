@@ -1,0 +1,21 @@
+import { bigint, integer, pgTable, text, timestamp, uuid } from "drizzle-orm/pg-core";
+
+export const withTimeZone = { withTimezone: true };
+
+export const idAndCreatedAt = {
+  id: uuid().primaryKey().defaultRandom(),
+  createdAt: timestamp(withTimeZone).notNull().defaultNow(),
+};
+
+/** Facts about this installation, by name. */
+export const installation = pgTable("installation", {
+  name: text().primaryKey(),
+  value: text().notNull(),
+});
+
+/** In the form that rate-limiter-flexible asks for. */
+export const attempts = pgTable("attempts", {
+  key: text().primaryKey(),
+  points: integer().notNull(),
+  expire: bigint({ mode: "number" }),
+});

@@ -1,0 +1,108 @@
+import type { Issue } from "./issues";
+
+/** Each code has its HTTP status here and its sentence under `errors` in the messages. */
+export const ERROR_STATUS = {
+  unauthenticated: 401,
+  wrongPassword: 401,
+  forbidden: 403,
+  outOfScope: 403,
+  badToken: 401,
+  throttled: 429,
+  noTeam: 403,
+  unverifiedEmail: 403,
+  otherIdentity: 403,
+  ssoFailed: 502,
+  linkSpent: 403,
+  cannotReset: 409,
+  lastAdmin: 409,
+  tooMany: 422,
+  guardrail: 422,
+  needsApproval: 409,
+  noApprovalNeeded: 409,
+  ownRun: 403,
+  notDelivered: 502,
+  privateAddress: 502,
+  noMailServer: 409,
+  keyInUse: 409,
+  keyReused: 422,
+  wrongMethod: 405,
+  notFound: 404,
+  invalid: 422,
+  tooLarge: 413,
+  setupCode: 403,
+  credentialsRejected: 422,
+  otherCloudAccount: 422,
+  accountInUse: 409,
+  wrongCloud: 422,
+  cloudError: 502,
+  runInProgress: 409,
+  runNotPlanned: 409,
+  runFinished: 409,
+  nothingToDestroy: 409,
+  nothingToRetry: 409,
+  hasResources: 409,
+  hasDependents: 409,
+  alreadyManaged: 409,
+  notExportable: 409,
+  placementFixed: 409,
+  notAdvisable: 422,
+  tooManyWatches: 422,
+  sampleExists: 409,
+  sampleBuilding: 409,
+  protected: 409,
+  expiryExtended: 409,
+  losesData: 409,
+  notReady: 409,
+  nothingToAccept: 409,
+  nothingToRecover: 409,
+  tooManyRuns: 429,
+  tooManyStreams: 429,
+  databaseLost: 503,
+  diskFull: 507,
+  unreachable: 503,
+  unexpected: 500,
+} as const;
+
+export type ErrorCode = keyof typeof ERROR_STATUS;
+
+/** An expected failure, in a form that can cross to the browser. */
+export interface Problem {
+  code: ErrorCode;
+  params?: Record<string, string | number>;
+  issues?: Issue[];
+}
+
+export type Outcome<T> = { data: T; problem?: undefined } | { problem: Problem };
+
+export type ServerAction<Input, Output> = (input: Input) => Promise<Outcome<Output>>;
+
+export class AppError extends Error {
+  override readonly name = "AppError";
+  readonly problem: Problem;
+
+  constructor(code: ErrorCode, details: Omit<Problem, "code"> = {}) {
+    super(`${code} ${JSON.stringify(details)}`);
+    this.problem = { code, ...details };
+  }
+}
+
+/** Goes by name because Next's bundle and the server's each hold a copy of the class. */
+export function isAppError(error: unknown): error is AppError {
+  return error instanceof Error && error.name === "AppError";
+}
+
+export function invalid(issues: Issue[]): AppError {
+  return new AppError("invalid", { issues });
+}
+
+export function found<T>(row: T | undefined): T {
+  if (row === undefined) throw new AppError("notFound");
+  return row;
+}
+
+/** Stops a command. Its message is the one line that the operator sees. */
+export class StartError extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,74 @@
+import * as z from "zod";
+import { AppError, invalid } from "./errors";
+import { toIssues } from "./issues";
+import type { Json } from "./json";
+import { foldNumber, foldText } from "./typing";
+
+export const MAX_INPUT_BYTES = 1024 * 1024;
+
+const MAX_NESTING = 16;
+
+function jsonUpTo(depth: number): z.ZodType<Json, Json> {
+  const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+  if (depth === 0) return scalar;
+  const inner = jsonUpTo(depth - 1);
+  return z.union([scalar, z.array(inner), z.record(z.string(), inner.optional())]);
+}
+
+/** A server action, unlike JSON, delivers the undefined members of a cleared form. */
+export const JsonObjectInput = z.record(z.string(), jsonUpTo(MAX_NESTING).optional());
+
+/** Parses what a caller sent, or throws its faults by field. */
+export function parseInput<Schema extends z.ZodType>(schema: Schema, raw: unknown): z.output<Schema> {
+  // PostgreSQL stores no NUL in text.
+  if (
+    JSON.stringify(raw ?? null)
+      .replaceAll("\\\\", "")
+      .includes("\\u0000")
+  )
+    throw invalid([{ path: "", code: "malformed" }]);
+  const result = schema.safeParse(raw);
+  if (!result.success) throw invalid(toIssues(result.error));
+  return result.data;
+}
+
+/** A malformed id is answered like an unknown one. */
+export function parseId(raw: unknown): string {
+  const result = z.uuid().safeParse(raw);
+  if (!result.success) throw new AppError("notFound");
+  return result.data;
+}
+
+/** One line of text as people type it: full-width forms are folded and the ends trimmed. */
+export const TypedText = z.string().normalize("NFKC").trim();
+
+export const DisplayName = z.string().trim().min(1, "required").max(80);
+
+export const PageNumber = z.int().min(1).max(100_000).default(1);
+
+export const LifetimeDays = typedNumber(z.int().min(1).max(3650));
+
+export interface Paged<Item> {
+  items: Item[];
+  pageCount: number;
+}
+
+/** A number, or text that people typed for one. */
+export function typedNumber(schema: z.ZodNumber): z.ZodType<number> {
+  const text = z
+    .string()
+    .transform((typed) => foldNumber(foldText(typed).replace(/\s*%$/, "")))
+    .refine((folded) => !folded.includes(","), { error: "ambiguousNumber", abort: true })
+    .transform((folded) => (/^-?\d+(\.\d+)?$/.test(folded) ? Number(folded) : NaN));
+  return z.preprocess((raw) => (typeof raw === "number" ? String(raw) : raw), text).pipe(schema);
+}
+
+export const MIN_PASSWORD_LENGTH = 12;
+
+export const NewPassword = z.string().min(MIN_PASSWORD_LENGTH).max(200);
+
+/** The browser's own rule, which also allows a host with no dot, such as `admin@localhost`. */
+export const Email = TypedText.toLowerCase().max(254).regex(z.regexes.html5Email, "email");
+
+/** The fields of a form, by name. */
+export type FormValues = Record<string, FormDataEntryValue | null | undefined>;

@@ -1,0 +1,142 @@
+import { resolve } from "node:path";
+import { pickBy, uniq } from "es-toolkit";
+import * as z from "zod";
+import { StartError } from "./errors";
+import { Email, MIN_PASSWORD_LENGTH, NewPassword } from "./input";
+import { splitList } from "./typing";
+
+const Text = z.string().trim();
+const Origin = Text.pipe(z.url({ protocol: /^https?$/ }))
+  .transform((value) => new URL(value))
+  .refine((url) => url.href === `${url.origin}/`);
+
+export const SecretKey = Text.regex(/^[\da-f]{64}$|^[\w+/-]{43}=?$/i).transform((key) =>
+  Buffer.from(key, key.length === 64 ? "hex" : "base64"),
+);
+
+const Ranges = Text.transform((text) => splitList(text).map((range) => range.toLowerCase()))
+  .pipe(z.array(z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()])))
+  .default([])
+  .describe("IP addresses or ranges, separated by commas");
+const WebAddress = Text.pipe(z.url({ protocol: /^https?$/ }));
+
+function whole(least: number, most: number, usual: number): z.ZodType<number> {
+  return z.coerce
+    .number()
+    .int()
+    .min(least)
+    .max(most)
+    .default(usual)
+    .describe(`a number from ${least} to ${most}`);
+}
+
+/** Each of these needs the others. */
+const TOGETHER = [
+  ["SLIPWAY_ADMIN_EMAIL", "SLIPWAY_ADMIN_PASSWORD"],
+  ["SLIPWAY_OIDC_ISSUER", "SLIPWAY_OIDC_CLIENT_ID", "SLIPWAY_OIDC_CLIENT_SECRET"],
+  ["SLIPWAY_GITHUB_CLIENT_ID", "SLIPWAY_GITHUB_CLIENT_SECRET"],
+] as const;
+
+// Each description completes the sentence "NAME must be …".
+const Settings = z.object({
+  PORT: whole(1, 65_535, 3000),
+  HOST: Text.regex(/^[\w.:-]+$/)
+    .default("127.0.0.1")
+    .describe("a host name or IP address"),
+  SLIPWAY_URL: Origin.optional().describe(
+    "an http or https address with no path, such as https://slipway.example.com",
+  ),
+  SLIPWAY_DATA_DIR: Text.default("slipway-data").transform((path) => resolve(path)),
+  SLIPWAY_SECRET_KEY: SecretKey.optional().describe(
+    "32 bytes in hex or base64, as `openssl rand -hex 32` prints",
+  ),
+  SLIPWAY_ADMIN_EMAIL: Email.optional().describe("an email address"),
+  SLIPWAY_ADMIN_PASSWORD: NewPassword.optional().describe(`${MIN_PASSWORD_LENGTH} to 200 characters long`),
+  SLIPWAY_ADMIN_TOKEN: Text.regex(/^[!-~]{12,200}$/)
+    .optional()
+    .describe("12 to 200 ASCII characters without spaces"),
+  SLIPWAY_TRUSTED_PROXIES: Ranges,
+  SLIPWAY_OIDC_ISSUER: WebAddress.optional().describe("an http or https address"),
+  SLIPWAY_OIDC_CLIENT_ID: Text.optional(),
+  SLIPWAY_OIDC_CLIENT_SECRET: Text.optional(),
+  SLIPWAY_OIDC_NAME: Text.optional(),
+  SLIPWAY_OIDC_SCOPES: Text.default("openid email profile"),
+  SLIPWAY_OIDC_GROUPS_CLAIM: Text.default("groups"),
+  SLIPWAY_OIDC_TRUST_EMAIL: Text.pipe(z.stringbool()).default(false).describe("true or false"),
+  SLIPWAY_GITHUB_CLIENT_ID: Text.optional(),
+  SLIPWAY_GITHUB_CLIENT_SECRET: Text.optional(),
+  SLIPWAY_GITHUB_URL: Origin.optional().describe("an http or https address with no path"),
+  SLIPWAY_SMTP_URL: Text.pipe(z.url({ protocol: /^smtps?$/ }))
+    .optional()
+    .describe("an smtp or smtps address"),
+  SLIPWAY_SMTP_FROM: Text.optional(),
+  SLIPWAY_WEBHOOK_ALLOWED: Ranges,
+  SLIPWAY_PULUMI_PATH: Text.optional(),
+  SLIPWAY_RUN_SLOTS: whole(1, 64, 4),
+  SLIPWAY_PLAN_SLOTS: z.coerce.number().int().min(1).max(64).optional().describe("a number from 1 to 64"),
+  SLIPWAY_COLLECT_MINUTES: whole(0, 1440, 5),
+  SLIPWAY_SANDBOX_PACE: z.coerce.number().min(0).max(100).default(1).describe("a number from 0 to 100"),
+  DATABASE_URL: Text.regex(/^postgres(ql)?:\/\//)
+    .optional()
+    .describe("a postgres:// address"),
+  SLIPWAY_STATE_URL: Text.pipe(z.url({ protocol: /^s3$/ }))
+    .optional()
+    .describe("an s3:// address"),
+  AWS_ACCESS_KEY_ID: Text.optional(),
+  AWS_SECRET_ACCESS_KEY: Text.optional(),
+  AWS_SESSION_TOKEN: Text.optional(),
+  AWS_REGION: Text.optional(),
+  SLIPWAY_NEW_SECRET_KEY: SecretKey.optional().describe("32 bytes in hex or base64"),
+  SLIPWAY_PLUGIN_SOURCE: Text.optional(),
+  SLIPWAY_LEASE_SECONDS: whole(6, 3600, 120),
+  SLIPWAY_DRIFT_HOURS: whole(0, 8760, 24),
+  SLIPWAY_MIN_FREE_MB: whole(0, 1e9, 100),
+  SLIPWAY_MAX_LOG_LINES: whole(10, 1e7, 250_000),
+  SLIPWAY_MAX_QUEUED_RUNS: whole(1, 10_000, 50),
+  SLIPWAY_MAX_STREAMS: whole(2, 100_000, 1000),
+  SLIPWAY_KEEP_LOG_DAYS: whole(0, 36_500, 0),
+  SLIPWAY_KEEP_SAMPLE_DAYS: whole(0, 36_500, 0),
+  SLIPWAY_METRICS_PORT: whole(0, 65_535, 0),
+  SLIPWAY_LOG_LEVEL: Text.toLowerCase()
+    .pipe(z.enum(["debug", "info", "warn", "error"]))
+    .default("info")
+    .describe("debug, info, warn or error"),
+});
+
+export type Settings = z.infer<typeof Settings> & {
+  /** From each `SLIPWAY_<CLOUD>_ENDPOINT`, by the cloud's id. */
+  endpoints: Record<string, URL>;
+};
+
+function endpointsIn(env: NodeJS.ProcessEnv): Settings["endpoints"] {
+  const entries = Object.entries(env).flatMap(([name, value]) => {
+    const cloud = /^SLIPWAY_(\w+)_ENDPOINT$/.exec(name)?.[1];
+    if (!cloud || !value?.trim()) return [];
+    const url = Origin.safeParse(value).data;
+    if (!url) throw new StartError(`${name} must be an http or https address with no path.`);
+    return [[cloud.toLowerCase(), url]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** A message never repeats the value, which may be a secret. */
+export function readSettings(env: NodeJS.ProcessEnv): Settings {
+  const result = Settings.safeParse(pickBy(env, (value) => Boolean(value?.trim())));
+  if (!result.success) {
+    const name = Settings.keyof().parse(result.error.issues[0]?.path[0]);
+    throw new StartError(`${name} must be ${Settings.shape[name].description}.`);
+  }
+  for (const names of TOGETHER) {
+    if (uniq(names.map((name) => !result.data[name])).length > 1)
+      throw new StartError(`${names.join(" and ")} must be set together.`);
+  }
+  if (result.data.SLIPWAY_STATE_URL && !(result.data.AWS_ACCESS_KEY_ID && result.data.AWS_SECRET_ACCESS_KEY))
+    throw new StartError("SLIPWAY_STATE_URL needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.");
+  return { ...result.data, endpoints: endpointsIn(env) };
+}
+
+/** The address that people open. */
+export function publicUrl({ SLIPWAY_URL, HOST, PORT }: Settings): string {
+  const host = ["0.0.0.0", "::"].includes(HOST) ? "localhost" : HOST;
+  return SLIPWAY_URL?.origin ?? `http://${host.includes(":") ? `[${host}]` : host}:${PORT}`;
+}

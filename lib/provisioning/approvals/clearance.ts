@@ -1,0 +1,151 @@
+import { and, eq } from "drizzle-orm";
+import { compact, isSubset, uniq } from "es-toolkit";
+import { NO_COST } from "@/lib/blueprints/price";
+import { loadBlueprint } from "@/lib/blueprints/registry";
+import type { PlanStep } from "@/lib/engine/types";
+import { teamAccount } from "@/lib/identity/accounts/access";
+import type { Services } from "@/lib/identity/core/context";
+import type { Role } from "@/lib/identity/core/role-names";
+import { isAtLeast } from "@/lib/identity/core/roles";
+import { members, users } from "@/lib/identity/tables";
+import type { Db } from "@/lib/platform/db/connection";
+import { found, type Problem } from "@/lib/platform/errors";
+import { deletesMachinesOrData, deletedIds, isDestructive } from "../core/plan";
+import type { ApprovalReason, REVIEW_KINDS } from "../core/policy";
+import { canMove } from "../core/run-states";
+import { type Finding, priceBreach } from "../guardrails/findings";
+import { judge, type Judgement } from "../guardrails/judge";
+import { deploymentManaging } from "../store/claims";
+import { dependentsOf } from "../store/dependents";
+import { revisionOf, runningSpec } from "../store/revisions";
+import { type Deployment, reviews, type Run } from "../tables";
+
+export interface ReviewView {
+  id: string;
+  kind: (typeof REVIEW_KINDS)[number];
+  author: string;
+  comment: string;
+  createdAt: string;
+}
+
+/** What stands between a plan and its apply. */
+export interface Clearance {
+  /** Why it cannot be applied now. Empty if it can. */
+  blockers: Problem[];
+  findings: Finding[];
+  /** Why it needs a second person. Empty if it does not. */
+  reasons: ApprovalReason[];
+  approved: boolean;
+  /** The least role that may approve. */
+  approvers: Role;
+  reviews: ReviewView[];
+}
+
+async function judgeRun(services: Services, db: Db, run: Run, deployment: Deployment): Promise<Judgement> {
+  const account = await teamAccount(db, run.teamId, deployment.accountId);
+  const { spec } = await revisionOf(db, deployment.id, run.revision);
+  const runningNow = run.kind === "deploy" ? await runningSpec(db, deployment) : spec;
+  const price = run.priceAfter ?? NO_COST;
+  const judgement = await judge(services, db, {
+    blueprint: await loadBlueprint(deployment.blueprintId),
+    account,
+    deployment,
+    next: { spec, price },
+    // Only a deploy makes anything new, so the others are held against themselves and can only warn.
+    running: runningNow && {
+      spec: runningNow,
+      price: run.kind === "deploy" ? (run.priceBefore ?? NO_COST) : price,
+    },
+  });
+  return run.kind === "destroy" ? { ...judgement, findings: [] } : judgement;
+}
+
+function reasonsFor({ plan, priceAfter }: Run, { policy, findings, growing }: Judgement): ApprovalReason[] {
+  return uniq(
+    compact<ApprovalReason | false | undefined>([
+      policy.everyRun && "everyRun",
+      policy.destructive && plan?.steps.some(isDestructive) && "destructive",
+      policy.abovePrice && growing && priceBreach(priceAfter ?? NO_COST, policy.abovePrice) && "abovePrice",
+      ...findings.map(({ effect, guardrail }) => effect === "approve" && guardrail),
+    ]),
+  );
+}
+
+/** Who confirms a plan. A timer acts only on what a person set up, so it has less leeway and needs no second person. */
+export type Confirmer = "person" | "timer";
+
+async function blockersOf(
+  db: Db,
+  run: Run,
+  deployment: Deployment,
+  { findings, reasons, approved }: Omit<Clearance, "blockers">,
+  confirmer: Confirmer,
+): Promise<Problem[]> {
+  const plan = found(run.plan ?? undefined);
+  const blueprint = await loadBlueprint(deployment.blueprintId);
+  const issues = findings.filter(({ effect }) => effect === "block");
+  const names = (await dependentsOf(db, deployment, deletedIds(plan))).map(({ name }) => name).join(", ");
+  const name =
+    run.kind === "import" && (await deploymentManaging(db, run.teamId, run.imports, deployment.id));
+  const trigger = confirmer === "timer" && run.trigger;
+  const preapproved = trigger === "expiry" || (trigger === "schedule" && deployment.schedule?.approved);
+  const losesData = ({ action, type }: PlanStep): boolean | undefined =>
+    action === "replace" || (action === "delete" && blueprint.resourceTypes[type]?.holdsData);
+  return compact<Problem | false | "" | null | undefined>([
+    trigger === "expiry" &&
+      Number(deployment.expiresAt ?? Infinity) > Date.now() && { code: "expiryExtended" },
+    deployment.protected && deletesMachinesOrData(plan, blueprint) && { code: "protected" },
+    issues.length > 0 && { code: "guardrail", issues },
+    reasons.length > 0 &&
+      !approved &&
+      !preapproved && { code: "needsApproval", params: { reasons: reasons.join(", ") } },
+    names && { code: "hasDependents", params: { names } },
+    name && { code: "alreadyManaged", params: { name } },
+    trigger && (plan.unrecorded.length > 0 || plan.steps.some(losesData)) && { code: "losesData" },
+  ]);
+}
+
+/**
+ * Whether a run may be applied, judged afresh each time. The page, the confirmation, reviews, timers and the worker
+ * all ask here. An approval counts while it covers every present reason and its giver may still approve.
+ */
+export async function clearanceOf(
+  services: Services,
+  db: Db,
+  run: Run,
+  deployment: Deployment,
+  confirmer: Confirmer = "person",
+): Promise<Clearance> {
+  const said = await db
+    .select({ review: reviews, author: users.name, role: members.role })
+    .from(reviews)
+    .innerJoin(users, eq(users.id, reviews.userId))
+    .leftJoin(members, and(eq(members.userId, reviews.userId), eq(members.teamId, run.teamId)))
+    .where(eq(reviews.runId, run.id))
+    .orderBy(reviews.createdAt);
+  const judgement = canMove(run.status, "applyQueued")
+    ? await judgeRun(services, db, run, deployment)
+    : undefined;
+  const reasons = judgement ? reasonsFor(run, judgement) : [];
+  const approvers = judgement?.policy.approvers ?? "admin";
+  const clearance = {
+    findings: judgement?.findings ?? [],
+    reasons,
+    approvers,
+    approved: said.some(
+      ({ review, role }) =>
+        review.kind === "approve" && role && isAtLeast(role, approvers) && isSubset(review.reasons, reasons),
+    ),
+    reviews: said.map(({ review: { id, kind, comment, createdAt }, author }) => ({
+      id,
+      kind,
+      comment,
+      author,
+      createdAt: createdAt.toISOString(),
+    })),
+  };
+  return {
+    ...clearance,
+    blockers: judgement ? await blockersOf(db, run, deployment, clearance, confirmer) : [],
+  };
+}

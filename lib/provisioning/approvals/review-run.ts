@@ -1,0 +1,64 @@
+import { eq } from "drizzle-orm";
+import * as z from "zod";
+import { audit } from "@/lib/identity/audit/audit";
+import { operation } from "@/lib/identity/core/operation";
+import { isAtLeast } from "@/lib/identity/core/roles";
+import { teamMember } from "@/lib/identity/teams/members";
+import { AppError } from "@/lib/platform/errors";
+import { REVIEW_KINDS } from "../core/policy";
+import { canMove } from "../core/run-states";
+import { notifyAbout } from "../store/notify";
+import { lockRun, moveRun } from "../store/runs";
+import { reviews } from "../tables";
+import { clearanceOf } from "./clearance";
+
+export const ReviewRequest = z
+  .object({ runId: z.string(), kind: z.enum(REVIEW_KINDS), comment: z.string().trim().max(2000).default("") })
+  .refine(({ kind, comment }) => kind !== "comment" || comment, { path: ["comment"], error: "required" });
+
+const NOTICES = {
+  request: "approvalRequested",
+  comment: "commented",
+  approve: "approved",
+  reject: "rejected",
+} as const;
+
+/** Asks for approval of a plan, comments on it, approves it or rejects it. A rejected plan is discarded. */
+export const reviewRun = operation({
+  route: "POST /runs/{runId}/reviews",
+  summary: "Request approval, comment, approve or reject",
+  permission: ({ kind }) => (kind === "approve" || kind === "reject" ? "approve" : "deploy"),
+  input: ReviewRequest,
+  async run(ctx, { runId, kind, comment }): Promise<void> {
+    const { actor } = ctx;
+    const decides = kind === "approve" || kind === "reject";
+    await ctx.db.transaction(async (tx) => {
+      const { run, deployment } = await lockRun(tx, actor.teamId, runId);
+      if (!canMove(run.status, "applyQueued")) throw new AppError("runNotPlanned");
+      const { reasons, approvers } = await clearanceOf(ctx, tx, run, deployment);
+      if (kind !== "comment" && reasons.length === 0) throw new AppError("noApprovalNeeded");
+      if (decides && run.createdBy === actor.userId) throw new AppError("ownRun");
+      if (decides && !isAtLeast(actor.role, approvers))
+        throw new AppError("forbidden", { params: { permission: "manageTeam" } });
+      await tx.insert(reviews).values({ runId: run.id, userId: actor.userId, kind, comment, reasons });
+      await audit(tx, actor, `run.${kind}`, run.id, { comment, reasons });
+      const involved = await tx
+        .select({ userId: reviews.userId })
+        .from(reviews)
+        .where(eq(reviews.runId, run.id));
+      await notifyAbout(ctx, tx, {
+        teamId: run.teamId,
+        deploymentId: deployment.id,
+        kind: NOTICES[kind],
+        path: `/runs/${run.id}`,
+        params: { number: run.number, by: (await teamMember(tx, actor.teamId, actor.userId)).name, comment },
+        audience: {
+          people: [run.createdBy, ...involved.map(({ userId }) => userId)],
+          role: kind === "request" ? approvers : undefined,
+          except: actor.userId,
+        },
+      });
+      if (kind === "reject") await moveRun(ctx, tx, run, "discarded");
+    });
+  },
+});

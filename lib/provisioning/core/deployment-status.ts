@@ -1,0 +1,7 @@
+export const DEPLOYMENT_STATUSES = ["draft", "ready", "incomplete", "storageKept", "destroyed"] as const;
+
+export type DeploymentStatus = (typeof DEPLOYMENT_STATUSES)[number];
+
+export function mayHaveResources(status: DeploymentStatus): boolean {
+  return status !== "draft" && status !== "destroyed";
+}

@@ -1,0 +1,41 @@
+import type { Blueprint } from "@/lib/blueprints/blueprint";
+import type { ReadinessCheck } from "@/lib/clouds/readiness";
+import type { Plan, PlanStep } from "@/lib/engine/types";
+import type { Issue } from "@/lib/platform/issues";
+import type { Change } from "@/lib/spec/field";
+
+/** What the steps do not show. */
+export interface PlanNotes {
+  /** The edited fields that do something else than apply at once or replace. */
+  effects: { path: string; change: Change }[];
+  warnings: Issue[];
+  loginGaps: string[];
+  unready: ReadinessCheck[];
+}
+
+export interface RunPlan extends Plan {
+  notes?: PlanNotes;
+}
+
+export function changesAnything(plan: Plan): boolean {
+  return plan.unrecorded.length > 0 || plan.steps.some(({ action }) => action !== "same");
+}
+
+export function isDestructive({ action }: PlanStep): boolean {
+  return action === "replace" || action === "delete";
+}
+
+export function deletesMachinesOrData({ steps }: Plan, { resourceTypes }: Blueprint): boolean {
+  return steps
+    .filter(isDestructive)
+    .some(({ type }) => resourceTypes[type]?.category === "compute" || resourceTypes[type]?.holdsData);
+}
+
+export function deletedIds({ steps }: Plan): string[] {
+  return steps.filter(isDestructive).flatMap(({ id }) => id ?? []);
+}
+
+/** Whatever can lose data or double a bill is confirmed by typing the deployment's name. */
+export function needsTypedName(plan: Plan): boolean {
+  return plan.unrecorded.length > 0 || plan.steps.some(isDestructive);
+}

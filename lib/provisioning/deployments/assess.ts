@@ -1,0 +1,66 @@
+import { omitBy } from "es-toolkit";
+import { priceOfEdit } from "@/lib/blueprints/edit-price";
+import type { Price } from "@/lib/blueprints/price";
+import type { ReadinessCheck } from "@/lib/clouds/readiness";
+import { operation } from "@/lib/identity/core/operation";
+import { isAppError } from "@/lib/platform/errors";
+import { rootOf } from "@/lib/platform/issues";
+import type { JsonObject } from "@/lib/platform/json";
+import { AssessmentResource } from "../core/api-outputs";
+import type { Finding } from "../guardrails/findings";
+import type { AccountCheck } from "./account-checks";
+import { openProposal, Proposal } from "./proposal";
+import { failedChecksFor } from "./unready";
+
+export interface Assessment extends AccountCheck {
+  price: Price;
+  findings: Finding[];
+  /** Values for fields that are still empty. The price and issues already assume them. */
+  suggested: JsonObject;
+  capacity: Record<string, number | undefined>;
+  /** What the account lacks for this spec. */
+  unready: ReadinessCheck[];
+}
+
+/** The checks report an account that does not answer. */
+function nothingIfRefused(error: unknown): Record<string, never> {
+  if (!isAppError(error)) throw error;
+  return {};
+}
+
+/** What only the account can say about a spec in the making. It stores nothing. */
+export const assess = operation({
+  route: "POST /assessments",
+  summary: "Price and check a spec without storing it",
+  query: "assess",
+  permission: "deploy",
+  input: Proposal,
+  output: AssessmentResource,
+  async run(ctx, request): Promise<Assessment> {
+    const { blueprint, catalog, spec, running, check, guard } = await openProposal(ctx, request);
+    const proposed = await blueprint
+      .suggest(blueprint.read(spec, running).values, catalog)
+      .catch(nothingIfRefused);
+    // A value that was typed stays, even a wrong one.
+    const suggested = omitBy(proposed, (_value, name) => spec[name] !== undefined);
+    const reading = blueprint.read({ ...spec, ...suggested }, running);
+    const [verdict, price, capacity, unready] = await Promise.all([
+      check(reading),
+      priceOfEdit(blueprint, running, reading.values, catalog),
+      blueprint.capacity(reading.values, catalog).catch(nothingIfRefused),
+      failedChecksFor(blueprint, running, reading.values, catalog),
+    ]);
+    // A list with one unfinished row is left out whole, and the price must not look the lower for it.
+    const unfinished = reading.issues.some(
+      ({ path }) => path.includes(".") && reading.values[rootOf(path)] === undefined,
+    );
+    return {
+      ...verdict,
+      findings: await guard({ spec: reading.values, price }),
+      price: unfinished ? { ...price, lines: [...price.lines, { label: "unfinished" }] } : price,
+      suggested,
+      capacity,
+      unready,
+    };
+  },
+});

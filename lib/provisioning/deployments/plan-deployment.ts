@@ -1,0 +1,83 @@
+import { isEqual, pick } from "es-toolkit";
+import * as z from "zod";
+import { priceOf } from "@/lib/blueprints/price";
+import { lockAccount } from "@/lib/identity/accounts/access";
+import { audit } from "@/lib/identity/audit/audit";
+import type { Context } from "@/lib/identity/core/context";
+import { operation } from "@/lib/identity/core/operation";
+import { nameTaken } from "@/lib/platform/db/conflicts";
+import type { Db } from "@/lib/platform/db/connection";
+import { AppError, invalid } from "@/lib/platform/errors";
+import { isError } from "@/lib/platform/issues";
+import { restoreSecrets } from "@/lib/spec/secrets";
+import { DeploymentName } from "../core/deployment-name";
+import { expiring } from "../core/expiry-times";
+import { requireUnblocked } from "../guardrails/findings";
+import { type StartedRun, startRun } from "../runs/start-run";
+import { lockDeployment, updateDeployment } from "../store/deployments";
+import { revisionOf, saveRevision, secretsOf } from "../store/revisions";
+import { createDeployment, type Placement, PLACEMENT } from "./create-deployment";
+import { openProposal, Proposal } from "./proposal";
+
+export const PlanRequest = Proposal.extend({
+  name: DeploymentName,
+  /** Plans from the cloud's present values, not from those last recorded. */
+  refresh: z.boolean().optional(),
+  /** The revision that the wizard opened. Its secrets are kept where the spec holds their placeholder. */
+  basedOn: z.int32().positive().optional(),
+});
+
+export type PlanRequest = z.input<typeof PlanRequest>;
+
+/** Name, account and region can change only until something has been applied. */
+async function placeDeployment(
+  { actor }: Context,
+  tx: Db,
+  id: string,
+  placement: Placement,
+): Promise<string> {
+  const deployment = await lockDeployment(tx, actor.teamId, id);
+  if (isEqual(pick(deployment, PLACEMENT), placement)) return id;
+  if (deployment.status !== "draft") throw new AppError("placementFixed");
+  await updateDeployment(tx, id, placement);
+  await audit(tx, actor, "deployment.update", id, placement);
+  return id;
+}
+
+/** Saves a spec as a new or changed deployment and starts planning it. Nothing is applied until the run is confirmed. */
+export const planDeployment = operation({
+  permission: "deploy",
+  input: PlanRequest,
+  async run(ctx, request): Promise<StartedRun> {
+    const { blueprint, catalog, deployment, spec, running, terms, check, guard } = await openProposal(
+      ctx,
+      request,
+    );
+    const base =
+      deployment && (await revisionOf(ctx.db, deployment.id, request.basedOn ?? deployment.appliedRevision));
+    const reading = blueprint.read(
+      restoreSecrets(blueprint.fields, spec, base ? secretsOf(ctx.vault, base) : {}),
+      running,
+    );
+    const issues = reading.issues.some(isError) ? reading.issues : (await check(reading)).issues;
+    if (issues.some(isError)) throw invalid(issues.filter(isError));
+
+    requireUnblocked(
+      await guard({ spec: reading.values, price: await priceOf(blueprint, reading.values, catalog) }),
+    );
+
+    const placement = pick(request, PLACEMENT);
+    return ctx.db
+      .transaction(async (tx) => {
+        await lockAccount(tx, ctx.actor.teamId, request.accountId);
+        const deploymentId = deployment
+          ? await placeDeployment(ctx, tx, deployment.id, placement)
+          : await createDeployment(ctx, tx, request.blueprintId, placement);
+        if (!deployment?.liveRevision)
+          await updateDeployment(tx, deploymentId, { ...terms, ...expiring(terms.expiresAt) });
+        const revision = await saveRevision(ctx, tx, deploymentId, blueprint, reading.values, base);
+        return startRun(ctx, tx, { deploymentId, kind: "deploy", revision, refresh: request.refresh });
+      })
+      .catch(nameTaken("deployments_name"));
+  },
+});

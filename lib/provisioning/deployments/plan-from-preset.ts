@@ -1,0 +1,38 @@
+import * as z from "zod";
+import { loadBlueprint } from "@/lib/blueprints/registry";
+import { operation } from "@/lib/identity/core/operation";
+import { invalid } from "@/lib/platform/errors";
+import { JsonObjectInput } from "@/lib/platform/input";
+import { initialValues } from "@/lib/spec/read";
+import { StartedResource } from "../core/api-outputs";
+import type { StartedRun } from "../runs/start-run";
+import { teamTemplate } from "../store/templates";
+import { assess } from "./assess";
+import { planDeployment, PlanRequest } from "./plan-deployment";
+
+export const PresetRequest = PlanRequest.omit({ deploymentId: true, basedOn: true, refresh: true }).extend({
+  preset: z.string().max(100).optional(),
+  spec: JsonObjectInput.default({}),
+});
+
+/** Plans a new deployment as the wizard would: a preset or template, then the given values, then the account's suggestions. */
+export const planFromPreset = operation({
+  route: "POST /deployments",
+  summary: "Plan a new deployment",
+  permission: "deploy",
+  input: PresetRequest,
+  output: StartedResource,
+  async run(ctx, { preset, ...request }): Promise<StartedRun> {
+    const { presets, fields } = await loadBlueprint(request.blueprintId);
+    if (preset && !Object.hasOwn(presets, preset))
+      throw invalid([{ path: "preset", code: "oneOf", params: { values: Object.keys(presets).join(", ") } }]);
+    const base = request.templateId
+      ? (await teamTemplate(ctx, request.templateId, request.blueprintId)).spec
+      : preset && { ...initialValues(fields), ...presets[preset] };
+    const proposal = { ...request, spec: { ...(base || {}), ...request.spec } };
+    return planDeployment(ctx, {
+      ...proposal,
+      spec: { ...proposal.spec, ...(await assess(ctx, proposal)).suggested },
+    });
+  },
+});

@@ -1,0 +1,46 @@
+import { pick } from "es-toolkit";
+import { lockAccount } from "@/lib/identity/accounts/access";
+import { operation } from "@/lib/identity/core/operation";
+import { nameTaken } from "@/lib/platform/db/conflicts";
+import { AppError, invalid } from "@/lib/platform/errors";
+import { TypedText } from "@/lib/platform/input";
+import { StartedResource } from "../core/api-outputs";
+import { DeploymentName } from "../core/deployment-name";
+import { type StartedRun, startRun } from "../runs/start-run";
+import { deploymentManaging } from "../store/claims";
+import { saveRevision } from "../store/revisions";
+import { createDeployment, PLACEMENT } from "./create-deployment";
+import { openProposal, Proposal } from "./proposal";
+
+export const ImportRequest = Proposal.pick({ blueprintId: true, accountId: true, region: true }).extend({
+  name: DeploymentName,
+  resourceId: TypedText.min(1, "required").max(512),
+});
+
+/** Starts reading something that exists into a new deployment. It is adopted only when the run is confirmed. */
+export const planImport = operation({
+  route: "POST /imports",
+  summary: "Plan adopting what exists",
+  permission: "deploy",
+  input: ImportRequest,
+  output: StartedResource,
+  async run(ctx, request): Promise<StartedRun> {
+    const { blueprint, catalog } = await openProposal(ctx, { ...request, spec: {} });
+    const picked = (await catalog.list({ list: blueprint.adoption.list })).find(
+      ({ value }) => value === request.resourceId,
+    );
+    if (!picked)
+      throw invalid([{ path: "resourceId", code: "notOffered", params: { value: request.resourceId } }]);
+    const imports = await blueprint.adoption.resources(picked, catalog);
+    return ctx.db
+      .transaction(async (tx) => {
+        await lockAccount(tx, ctx.actor.teamId, request.accountId);
+        const name = await deploymentManaging(tx, ctx.actor.teamId, imports);
+        if (name) throw new AppError("alreadyManaged", { params: { name } });
+        const deploymentId = await createDeployment(ctx, tx, request.blueprintId, pick(request, PLACEMENT));
+        const revision = await saveRevision(ctx, tx, deploymentId, blueprint, {}, undefined);
+        return startRun(ctx, tx, { deploymentId, kind: "import", revision, imports });
+      })
+      .catch(nameTaken("deployments_name"));
+  },
+});

@@ -1,0 +1,101 @@
+import { addHours } from "date-fns";
+import * as z from "zod";
+import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { priceOf } from "@/lib/blueprints/price";
+import { loadBlueprint } from "@/lib/blueprints/registry";
+import { Region } from "@/lib/clouds/region";
+import type { Catalog } from "@/lib/clouds/types";
+import { teamAccount } from "@/lib/identity/accounts/access";
+import { catalogFor } from "@/lib/identity/accounts/catalog";
+import type { Context } from "@/lib/identity/core/context";
+import { canOverrideRules } from "@/lib/identity/core/roles";
+import { AppError } from "@/lib/platform/errors";
+import { JsonObjectInput, LifetimeDays } from "@/lib/platform/input";
+import type { JsonObject } from "@/lib/platform/json";
+import type { Reading } from "@/lib/spec/read";
+import { mayHaveResources } from "../core/deployment-status";
+import type { Finding } from "../guardrails/findings";
+import { judge, type Priced } from "../guardrails/judge";
+import { teamDeployment } from "../store/deployments";
+import { runningSpec, withOrigin } from "../store/revisions";
+import { lockOf, lockOn, withinLock } from "../store/template-locks";
+import { teamTemplate } from "../store/templates";
+import type { Deployment } from "../tables";
+import { type AccountCheck, checkAgainstAccount } from "./account-checks";
+
+/** What a wizard holds: a spec, and where it is to go. */
+export const Proposal = z.object({
+  blueprintId: z.string(),
+  accountId: z.string(),
+  region: Region,
+  spec: JsonObjectInput,
+  /** Given when an existing deployment is edited. */
+  deploymentId: z.string().optional(),
+  templateId: z.string().optional(),
+  /** Counts only while nothing runs. The expiry of a running deployment is changed on its own. */
+  expiresInDays: LifetimeDays.optional(),
+});
+
+export interface OpenedProposal {
+  blueprint: Blueprint;
+  catalog: Catalog;
+  deployment?: Deployment;
+  spec: JsonObject;
+  /** The spec of the machines that run now, if any do. */
+  running?: JsonObject;
+  /** What the deployment's row is to hold. */
+  terms: Pick<Deployment, "expiresAt" | "lock">;
+  check(reading: Reading): Promise<AccountCheck>;
+  guard(next: Priced): Promise<Finding[]>;
+}
+
+export async function openProposal(
+  ctx: Context,
+  proposal: z.infer<typeof Proposal>,
+): Promise<OpenedProposal> {
+  const { db, actor } = ctx;
+  const { deploymentId, templateId, region, expiresInDays } = proposal;
+  const deployment = deploymentId ? await teamDeployment(db, actor.teamId, deploymentId) : undefined;
+  const blueprintId = deployment?.blueprintId ?? proposal.blueprintId;
+  const blueprint = await loadBlueprint(blueprintId);
+  const account = await teamAccount(db, actor.teamId, proposal.accountId);
+  if (account.cloud !== blueprint.cloud) throw new AppError("wrongCloud");
+  const catalog = catalogFor(ctx, account, region);
+  const running = deployment && (await runningSpec(db, deployment));
+  const lock = deployment
+    ? await lockOn(db, deployment)
+    : templateId
+      ? lockOf(await teamTemplate(ctx, templateId, blueprintId))
+      : null;
+  const asked = expiresInDays ? addHours(new Date(), expiresInDays * 24) : undefined;
+  const kept = deployment && mayHaveResources(deployment.status) ? deployment.expiresAt : null;
+  const terms = {
+    lock: lock && { template: lock.template, open: lock.open },
+    expiresAt: running ? kept : (asked ?? kept),
+  };
+  return {
+    blueprint,
+    catalog,
+    deployment,
+    running,
+    terms,
+    spec: withOrigin(
+      lock && !(deployment && canOverrideRules(actor))
+        ? withinLock(blueprint, lock, proposal)
+        : proposal.spec,
+      deployment,
+    ),
+    check: (reading) =>
+      checkAgainstAccount(blueprint, reading, { catalog, owned: deployment?.resources ?? [], running }),
+    guard: async (next) =>
+      (
+        await judge(ctx, db, {
+          blueprint,
+          account,
+          next,
+          deployment: { id: deployment?.id, region, ...terms },
+          running: running && { spec: running, price: await priceOf(blueprint, running, catalog) },
+        })
+      ).findings,
+  };
+}

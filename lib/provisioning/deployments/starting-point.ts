@@ -1,0 +1,61 @@
+import { attempt } from "es-toolkit";
+import * as z from "zod";
+import { AdviceLink, advisedSpec, freshSpec } from "@/lib/blueprints/advised-spec";
+import { loadBlueprint } from "@/lib/blueprints/registry";
+import { teamAccount } from "@/lib/identity/accounts/access";
+import { catalogFor } from "@/lib/identity/accounts/catalog";
+import { operation } from "@/lib/identity/core/operation";
+import type { JsonObject } from "@/lib/platform/json";
+import { reusable } from "@/lib/spec/reusable";
+import { teamDeployment } from "../store/deployments";
+import { revisionOf } from "../store/revisions";
+import { lockOf, type TemplateLock } from "../store/template-locks";
+import { teamTemplate } from "../store/templates";
+
+const Request = z.object({
+  blueprintId: z.string(),
+  from: z.string().optional(),
+  template: z.string().optional(),
+  advice: z
+    .string()
+    .transform((json) => attempt((): unknown => JSON.parse(json))[1])
+    .pipe(AdviceLink)
+    .optional(),
+});
+
+/** What a new deployment's wizard opens with instead of the first preset. */
+export interface StartingPoint {
+  kind: "clone" | "template" | "builtOn" | "advice";
+  id: string;
+  name: string;
+  accountId?: string;
+  region: string;
+  spec: JsonObject;
+  lock?: TemplateLock | null;
+}
+
+export const getStartingPoint = operation({
+  permission: "read",
+  input: Request,
+  async run(ctx, { blueprintId, from, template, advice }): Promise<StartingPoint | undefined> {
+    const blueprint = await loadBlueprint(blueprintId);
+    if (advice) {
+      const { accountId, region, parent } = advice;
+      const catalog = catalogFor(ctx, await teamAccount(ctx.db, ctx.actor.teamId, accountId), region);
+      const spec = await advisedSpec(blueprint, freshSpec(blueprint, parent), advice, catalog);
+      return { kind: "advice", id: JSON.stringify(advice), name: "", accountId, region, spec };
+    }
+    if (template) {
+      const saved = await teamTemplate(ctx, template, blueprintId);
+      const { id, name, accountId, region, spec } = saved;
+      return { kind: "template", id, name, accountId, region, spec, lock: lockOf(saved) };
+    }
+    if (!from) return undefined;
+    const source = await teamDeployment(ctx.db, ctx.actor.teamId, from);
+    const { id, name, accountId, region } = source;
+    if (source.blueprintId !== blueprintId)
+      return { kind: "builtOn", id, name, accountId, region, spec: blueprint.builtOn(source.outputs) };
+    const { spec } = await revisionOf(ctx.db, id, source.appliedRevision);
+    return { kind: "clone", id, name, accountId, region, spec: reusable(blueprint.fields, spec) };
+  },
+});

@@ -1,0 +1,39 @@
+import { and, inArray, ne } from "drizzle-orm";
+import { difference } from "es-toolkit";
+import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
+import type { State } from "@/lib/engine/internals/state";
+import { accessTo } from "@/lib/identity/accounts/access";
+import { catalogFor } from "@/lib/identity/accounts/catalog";
+import type { Services } from "@/lib/identity/core/context";
+import { found } from "@/lib/platform/errors";
+import type { LoadedRun } from "../store/loaded-deployment";
+import { claims } from "../tables";
+
+/** For each resource whose creation was never recorded, the ids in the cloud that could be it and that nobody else has had. */
+export async function candidatesFor(
+  services: Services,
+  { account, deployment, blueprint }: LoadedRun,
+  state: State,
+): Promise<Record<string, string[]>> {
+  const candidates: Record<string, string[]> = {};
+  for (const {
+    resource: { urn, inputs },
+    type,
+  } of state.pending) {
+    if (type !== "creating" || !isCloudResource(urn)) continue;
+    services.clouds.forget(accessTo(services.vault, account));
+    const ids = await found(blueprint.resourceTypes[nameOf(urn).type]).find(
+      inputs,
+      catalogFor(services, account, deployment.region),
+    );
+    const taken = await services.db
+      .select()
+      .from(claims)
+      .where(and(inArray(claims.resourceId, ids), ne(claims.deploymentId, deployment.id)));
+    candidates[urn] = difference(ids, [
+      ...taken.map(({ resourceId }) => resourceId),
+      ...state.summary.resources.map(({ id }) => id),
+    ]);
+  }
+  return candidates;
+}

@@ -1,0 +1,30 @@
+import { nameOf } from "@/lib/engine/internals/names";
+import type { State } from "@/lib/engine/internals/state";
+import { accessTo } from "@/lib/identity/accounts/access";
+import type { Services } from "@/lib/identity/core/context";
+import { isAppError } from "@/lib/platform/errors";
+import { isDestructive } from "../core/plan";
+import type { LoadedRun } from "../store/loaded-deployment";
+import { RunRefused } from "./open-stack";
+
+/** The cloud deletes some resources only once they are empty, and their provider does not empty them. */
+export async function emptyBeforeDeletion(
+  { clouds, vault }: Services,
+  { run, account, deployment }: LoadedRun,
+  state: State,
+  hooks: { signal: AbortSignal; log(text: string): void },
+): Promise<void> {
+  const steps = run.plan?.steps.filter(isDestructive) ?? [];
+  for (const { type, id } of steps) {
+    const parent = state.resources.find((resource) => resource.id === id)?.deletedWith;
+    const goesWithParent = steps.some(
+      ({ name, action }) => action === "delete" && parent && name === nameOf(parent).name,
+    );
+    if (!id || goesWithParent) continue;
+    await clouds.empty(accessTo(vault, account), deployment.region, { type, id }, hooks).catch((error) => {
+      if (hooks.signal.aborted) throw new RunRefused("notEmptied");
+      if (!isAppError(error)) throw error;
+      throw new RunRefused("notEmptied", `${error.problem.params?.code}: ${error.problem.params?.message}`);
+    });
+  }
+}

@@ -1,0 +1,49 @@
+import { isEqual, uniqWith } from "es-toolkit";
+import type { Plan } from "@/lib/engine/types";
+import { catalogFor } from "@/lib/identity/accounts/catalog";
+import type { Services } from "@/lib/identity/core/context";
+import type { JsonObject } from "@/lib/platform/json";
+import { IN_PLACE } from "@/lib/spec/field";
+import { restoreSecrets } from "@/lib/spec/secrets";
+import { deletesMachinesOrData, type PlanNotes } from "../core/plan";
+import { checkAgainstAccount } from "../deployments/account-checks";
+import { failedChecksFor } from "../deployments/unready";
+import type { LoadedRun } from "../store/loaded-deployment";
+import { revisionOf, secretsOf } from "../store/revisions";
+import type { Revision } from "../tables";
+
+/** What someone who confirms a plan should know, and its steps do not say. */
+export async function notesOn(services: Services, loaded: LoadedRun, plan: Plan): Promise<PlanNotes> {
+  const { run, deployment, revision, blueprint, account } = loaded;
+  const live = deployment.liveRevision
+    ? await revisionOf(services.db, deployment.id, deployment.liveRevision)
+    : undefined;
+  const running = live?.spec;
+  const atDeletion =
+    running && deletesMachinesOrData(plan, blueprint)
+      ? blueprint.rules(running).filter((issue) => issue.atDeletion)
+      : [];
+  if (run.kind !== "deploy") return { effects: [], warnings: atDeletion, loginGaps: [], unready: [] };
+
+  // A new password is an edit too, and only the secrets themselves show it.
+  const whole = (one: Revision): JsonObject =>
+    restoreSecrets(blueprint.fields, one.spec, secretsOf(services.vault, one));
+  const reading = blueprint.read(revision.spec, running);
+  const catalog = catalogFor(services, account, deployment.region);
+  const checked = await checkAgainstAccount(blueprint, reading, {
+    catalog,
+    owned: deployment.resources,
+    running,
+  });
+  return {
+    effects: (live ? blueprint.edits(whole(live), whole(revision)) : [])
+      .filter(({ change }) => change !== "update" && IN_PLACE.includes(change))
+      .map(({ path, change }) => ({ path, change })),
+    warnings: uniqWith(
+      [...atDeletion, ...reading.issues, ...checked.issues].filter(({ warning }) => warning),
+      isEqual,
+    ),
+    loginGaps: blueprint.loginGaps(revision.spec),
+    unready: await failedChecksFor(blueprint, running, revision.spec, catalog),
+  };
+}

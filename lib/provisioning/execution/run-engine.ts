@@ -1,0 +1,123 @@
+import { statfs } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { and, eq, isNotNull } from "drizzle-orm";
+import { mapValues } from "es-toolkit";
+import type { RunHooks } from "@/lib/engine/child-process";
+import { State } from "@/lib/engine/internals/state";
+import type { EngineResult, EngineTask, Goal } from "@/lib/engine/types";
+import { accessTo } from "@/lib/identity/accounts/access";
+import type { WorkerServices } from "@/lib/identity/core/context";
+import { found, isAppError } from "@/lib/platform/errors";
+import type { Settings } from "@/lib/platform/settings";
+import type { Vault } from "@/lib/platform/vault";
+import type { LoadedRun } from "../store/loaded-deployment";
+import { bindingOwner, updateRun } from "../store/runs";
+import { snapshot } from "../store/snapshots";
+import { type Run, runs } from "../tables";
+import { callEngine } from "./call-engine";
+import { candidatesFor } from "./candidates";
+import { emptyBeforeDeletion } from "./empty-before-deletion";
+import { type EventWriter, openEventWriter } from "./event-writer";
+import { openStackOf, RunRefused } from "./open-stack";
+import { possiblyUnrecordedCreations } from "./unrecorded-resources";
+
+/** A worker's hold on a run. */
+export interface Lease extends Pick<RunHooks, "leaseEnd"> {
+  /** Someone has cancelled the run. */
+  signal: AbortSignal;
+}
+
+/** An engine that cannot write its state makes resources that it cannot record. */
+async function requireDiskSpace({ SLIPWAY_DATA_DIR, SLIPWAY_MIN_FREE_MB }: Settings): Promise<void> {
+  for (const folder of [SLIPWAY_DATA_DIR, tmpdir()]) {
+    const { bavail, bsize } = await statfs(folder);
+    if (bavail * bsize < SLIPWAY_MIN_FREE_MB * 1e6) throw new RunRefused("diskFull");
+  }
+}
+
+function bindingOf(vault: Vault, run: Run): EngineTask["binding"] {
+  return run.status === "applying"
+    ? JSON.parse(vault.open(run.sealedBinding ?? "", bindingOwner(run.id)))
+    : undefined;
+}
+
+async function runWithLog(
+  services: WorkerServices,
+  loaded: LoadedRun,
+  goal: Goal,
+  lease: Lease,
+  events: EventWriter,
+): Promise<EngineResult> {
+  const { db, clouds, vault, settings } = services;
+  const { run, deployment, account } = loaded;
+  await requireDiskSpace(settings);
+  const { state, encryptionSalt } = await openStackOf(services, deployment);
+  await snapshot(db, run, state, "before");
+  // A run ends only once its engine is known to be dead, so a lock that an earlier one left is stale.
+  const unclean = and(eq(runs.deploymentId, run.deploymentId), isNotNull(runs.enginePid));
+  const applying = run.status === "applying";
+  const possiblyUnrecorded = applying
+    ? []
+    : await possiblyUnrecordedCreations(services, loaded, state, encryptionSalt);
+  const task = {
+    goal,
+    encryptionSalt,
+    binding: bindingOf(vault, run),
+    breakLock: (await db.$count(runs, unclean)) > 0,
+    refresh: run.refresh,
+    possiblyUnrecorded,
+    candidates: applying
+      ? undefined
+      : await candidatesFor(services, loaded, state.withPending(possiblyUnrecorded)),
+  };
+  // With another state the engine will refuse the plan, so nothing may be touched for it.
+  if (task.binding?.stateDigest === state.digest) {
+    const log = (text: string): void => events.write({ type: "log", text, at: new Date().toISOString() });
+    await emptyBeforeDeletion(services, loaded, state, { signal: lease.signal, log });
+  }
+  const result = await callEngine(services, loaded, task, {
+    ...lease,
+    onEvent: events.write,
+    onStart: (enginePid) => updateRun(services, db, run.id, { enginePid }),
+  });
+  if (applying) clouds.forget(accessTo(vault, account));
+  // An inspection does not open the deployment's stack, so it says nothing of that stack's lock.
+  // Neither of these may cost the result: the next run makes up for both.
+  await Promise.allSettled([
+    result.outcome === "succeeded" &&
+      db
+        .update(runs)
+        .set({ enginePid: null })
+        .where(goal.kind === "inspect" ? eq(runs.id, run.id) : unclean),
+    (applying || result.recovered) &&
+      services.state
+        .read(deployment.id)
+        .then((text) => snapshot(db, run, State.fromCheckpoint(found(text)), "after")),
+  ]);
+  return result;
+}
+
+/** Runs the engine once for a run, and stores its log. */
+export async function runEngine(
+  services: WorkerServices,
+  loaded: LoadedRun,
+  goal: Goal,
+  lease: Lease,
+): Promise<EngineResult> {
+  const events = await openEventWriter(services, loaded.run.id);
+  try {
+    return await runWithLog(services, loaded, goal, lease, events);
+  } catch (error) {
+    if (lease.signal.aborted && error instanceof RunRefused) return { outcome: "cancelled" };
+    if (error instanceof RunRefused)
+      return { outcome: "failed", failure: { reason: error.reason, message: error.message } };
+    if (!isAppError(error) || error.problem.code !== "cloudError") throw error;
+    const { code, message, requestId } = mapValues(error.problem.params ?? {}, String);
+    return {
+      outcome: "failed",
+      failure: { reason: "searchFailed", message: message ?? "", code, requestId },
+    };
+  } finally {
+    await events.flush();
+  }
+}

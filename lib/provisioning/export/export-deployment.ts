@@ -1,0 +1,63 @@
+import { mapValues } from "es-toolkit";
+import { strToU8, zipSync } from "fflate";
+import * as z from "zod";
+import { CLOUD_PROFILES } from "@/lib/clouds/registry";
+import { decrypterOf } from "@/lib/engine/internals/stack-key";
+import { State } from "@/lib/engine/internals/state";
+import { accessTo } from "@/lib/identity/accounts/access";
+import { audit } from "@/lib/identity/audit/audit";
+import type { Context } from "@/lib/identity/core/context";
+import { Id, operation } from "@/lib/identity/core/operation";
+import { AppError } from "@/lib/platform/errors";
+import { CONFIRMED } from "../core/run-states";
+import { teamDeployment } from "../store/deployments";
+import { loadDeployment, programOf, stackOf } from "../store/loaded-deployment";
+import { secretsOf } from "../store/revisions";
+import { summaryOf } from "../store/summaries";
+import { projectFiles } from "./project";
+
+/** Only then do the state and the applied revision describe the same thing. */
+async function requireAtRest(ctx: Context, id: string): Promise<void> {
+  const { status, openRun } = await summaryOf(ctx, id);
+  if (status !== "ready" || (openRun && CONFIRMED.includes(openRun.status)))
+    throw new AppError("notExportable");
+}
+
+/** A zip, in base64, of a standalone Pulumi project with its state. */
+export const exportDeployment = operation({
+  route: "GET /deployments/{deploymentId}/export",
+  summary: "Export a Pulumi project",
+  permission: "deploy",
+  input: Id,
+  output: z.object({ fileName: z.string(), zip: z.base64() }),
+  async run(ctx, id): Promise<{ fileName: string; zip: string }> {
+    const { db, actor, vault, clouds } = ctx;
+    await requireAtRest(ctx, id);
+    const deployment = await teamDeployment(db, actor.teamId, id);
+    const loaded = await loadDeployment(db, deployment, deployment.appliedRevision);
+    const { account, revision } = loaded;
+    const secrets = [
+      ...clouds.secretsOf(accessTo(vault, account)),
+      ...Object.values(secretsOf(vault, revision)),
+    ];
+    const stored = State.fromCheckpoint((await ctx.state.read(deployment.id)) ?? "");
+    const { passphrase, encryptionSalt = stored.encryptionSalt ?? "" } = stackOf(vault, deployment);
+    const state = stored.withoutSecrets(secrets, await decrypterOf({ passphrase, encryptionSalt }));
+    await requireAtRest(ctx, id);
+
+    const program = programOf(loaded, revision.spec);
+    const files = projectFiles({
+      ...deployment,
+      program,
+      state,
+      credentialVariables: CLOUD_PROFILES[account.cloud].credentialVariables,
+    });
+    await audit(db, actor, "deployment.export", deployment.id, { revision: revision.number });
+    return {
+      fileName: `${deployment.name}.zip`,
+      zip: Buffer.from(zipSync({ [deployment.name]: mapValues(files, (text) => strToU8(text)) })).toString(
+        "base64",
+      ),
+    };
+  },
+});

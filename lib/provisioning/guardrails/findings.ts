@@ -1,0 +1,137 @@
+import { Decimal } from "decimal.js";
+import { compact, difference, uniq } from "es-toolkit";
+import type { SpecLimits } from "@/lib/blueprints/blueprint";
+import { type Amounts, hasUnknownLines, type Price } from "@/lib/blueprints/price";
+import { AppError } from "@/lib/platform/errors";
+import type { Issue } from "@/lib/platform/issues";
+import { isKeyOf } from "@/lib/platform/json";
+import type { Effect, Guardrail, MonthlyLimits, Policy } from "../core/policy";
+
+/** A guardrail that a spec crosses. As an issue, it says how. */
+export interface Finding extends Issue {
+  guardrail: Guardrail;
+  effect: Effect;
+}
+
+/** A spec with all that the guardrails ask about it. */
+export interface Subject {
+  region: string;
+  reach: SpecLimits;
+  price: Price;
+  /** Absent where the blueprint cannot carry tags. */
+  tags: Record<string, string> | undefined;
+  daysToLive: number | undefined;
+  fromLockedTemplate: boolean;
+  budgetSpent: boolean;
+}
+
+type Breach = Pick<Issue, "code" | "params">;
+
+/** `ecs.g7` holds `ecs.g7.large` but not `ecs.g7a.large`, which `ecs.g7*` does. */
+function isInFamily(instanceType: string, family: string): boolean {
+  const type = instanceType.toLowerCase();
+  if (family.endsWith("*")) return type.startsWith(family.slice(0, -1));
+  return type.startsWith(family) && /^($|[._-])/.test(type.slice(family.length));
+}
+
+function fullScale(price: Price): Amounts[] {
+  return price.fullScale ?? price.totals;
+}
+
+/** A price that is partly unknown, or in a currency without a limit, cannot be shown to be within it. */
+export function priceBreach(price: Price, limits: MonthlyLimits): Breach | undefined {
+  const totals = fullScale(price).map((total) => ({
+    ...total,
+    limit: limits.find(({ currency }) => currency === total.currency)?.monthly,
+  }));
+  const over = totals.find(({ monthly, limit }) => limit && new Decimal(monthly).gt(limit));
+  if (over)
+    return {
+      code: "overPrice",
+      params: { amount: over.monthly, limit: Number(over.limit), currency: over.currency },
+    };
+  return hasUnknownLines(price) || totals.some(({ limit }) => !limit) ? { code: "priceUnknown" } : undefined;
+}
+
+const CHECKS: {
+  [Name in Guardrail]: (rule: Policy[Name], subject: Subject) => (Breach | false | undefined)[];
+} = {
+  regions: ({ allowed = [] }, { region }) => [
+    !allowed.includes(region) && {
+      code: "regionNotAllowed",
+      params: { value: region, values: allowed.join(", ") },
+    },
+  ],
+  families: ({ allowed = [] }, { reach }) => [
+    ...uniq(reach.instanceTypes).map(
+      (value) =>
+        !allowed.some((family) => isInFamily(value, family)) && {
+          code: "familyNotAllowed",
+          params: { value, values: allowed.join(", ") },
+        },
+    ),
+    reach.anyType && { code: "familyOpen" },
+  ],
+  nodes: ({ most = 0 }, { reach }) => [
+    reach.mostNodes > most && { code: "tooManyNodes", params: { count: reach.mostNodes, limit: most } },
+  ],
+  price: ({ limits = [] }, { price }) => [priceBreach(price, limits)],
+  tags: ({ keys = [] }, { tags }) =>
+    keys.map(
+      (value) =>
+        tags && !(Object.hasOwn(tags, value) && tags[value]) && { code: "tagMissing", params: { value } },
+    ),
+  expiry: ({ days = 0 }, { daysToLive = Infinity }) => [
+    daysToLive > days && { code: "expiryRequired", params: { limit: days } },
+  ],
+  openPorts: (_rule, { reach }) =>
+    (reach.exposed ?? []).map((value) => ({ code: "portsOpen", params: { value } })),
+  budget: (_rule, { budgetSpent }) => [budgetSpent && { code: "budgetExhausted" }],
+  template: (_rule, { fromLockedTemplate }) => [!fromLockedTemplate && { code: "templateRequired" }],
+};
+
+function check<Name extends Guardrail>(
+  guardrail: Name,
+  policy: Pick<Policy, Guardrail>,
+  subject: Subject,
+): Finding[] {
+  const { effect } = policy[guardrail];
+  if (effect === "off") return [];
+  return compact(CHECKS[guardrail](policy[guardrail], subject)).map((breach) => ({
+    ...breach,
+    path: "",
+    guardrail,
+    // Some blueprints never have a whole price. A block would rule them out for good.
+    effect: breach.code === "priceUnknown" && effect === "block" ? "approve" : effect,
+  }));
+}
+
+function crossed(policy: Policy, subject: Subject): Finding[] {
+  return Object.keys(CHECKS).flatMap((name) => (isKeyOf(CHECKS, name) ? check(name, policy, subject) : []));
+}
+
+/** Whether a change can cost more than what runs now. Where a price is unknown, any new type can. */
+export function grows(next: Subject, running: Subject | undefined): boolean {
+  if (!running || next.reach.mostNodes > running.reach.mostNodes) return true;
+  const before = (currency: string): string =>
+    fullScale(running.price).find((total) => total.currency === currency)?.monthly ?? "0";
+  return (
+    fullScale(next.price).some(({ currency, monthly }) => new Decimal(monthly).gt(before(currency))) ||
+    (hasUnknownLines(next.price) &&
+      difference(next.reach.instanceTypes, running.reach.instanceTypes).length > 0)
+  );
+}
+
+/** What the running spec crosses too only warns, unless the change grows it: no guardrail stops a scaling down. */
+export function findingsOf(policy: Policy, next: Subject, running: Subject | undefined): Finding[] {
+  const keyOf = ({ code, params }: Finding): string => `${code} ${params?.value}`;
+  const inherited = running && !grows(next, running) ? crossed(policy, running).map(keyOf) : [];
+  return crossed(policy, next).map((finding) =>
+    inherited.includes(keyOf(finding)) ? { ...finding, effect: "warn" } : finding,
+  );
+}
+
+export function requireUnblocked(findings: Finding[]): void {
+  const issues = findings.filter(({ effect }) => effect === "block");
+  if (issues.length > 0) throw new AppError("guardrail", { issues });
+}

@@ -1,0 +1,72 @@
+import { differenceInMinutes } from "date-fns";
+import type { Blueprint } from "@/lib/blueprints/blueprint";
+import type { Price } from "@/lib/blueprints/price";
+import type { Services } from "@/lib/identity/core/context";
+import type { Account } from "@/lib/identity/tables";
+import type { Db } from "@/lib/platform/db/connection";
+import type { JsonObject } from "@/lib/platform/json";
+import { initialValues } from "@/lib/spec/read";
+import { Policy, POLICY_FIELDS } from "../core/policy";
+import type { Deployment } from "../tables";
+import { type Finding, findingsOf, grows, type Subject } from "./findings";
+import { policyOf } from "./team-policy";
+
+/** A spec and its price. */
+export interface Priced {
+  spec: JsonObject;
+  price: Price;
+}
+
+export interface Case {
+  blueprint: Blueprint;
+  account: Account;
+  deployment: Pick<Deployment, "region" | "expiresAt" | "lock"> & { id?: string };
+  next: Priced;
+  running: Priced | undefined;
+}
+
+export interface Judgement {
+  policy: Policy;
+  findings: Finding[];
+  growing: boolean;
+}
+
+async function isBudgetSpent(
+  { spentBudgets }: Services,
+  db: Db,
+  { account, deployment, next }: Case,
+): Promise<boolean> {
+  const currencies = next.price.totals.map(({ currency }) => currency);
+  return (await spentBudgets(db, account.teamId)).some(
+    ({ deploymentId, sandbox, currency }) =>
+      (!deploymentId || deploymentId === deployment.id) &&
+      sandbox === account.sandbox &&
+      (currencies.length === 0 || currencies.includes(currency)),
+  );
+}
+
+/** Holds a spec against the team's guardrails as they are now. It asks no cloud, so it can run in a transaction. */
+export async function judge(services: Services, db: Db, judged: Case): Promise<Judgement> {
+  const {
+    blueprint,
+    account,
+    deployment: { region, expiresAt, lock },
+  } = judged;
+  // The sample fleet is made up, and has to build unattended.
+  const policy =
+    account.sample === "building"
+      ? Policy.parse(initialValues(POLICY_FIELDS))
+      : await policyOf(db, account.teamId);
+  const budgetSpent = policy.budget.effect !== "off" && (await isBudgetSpent(services, db, judged));
+  const subjectOf = ({ spec, price }: Priced): Subject => ({
+    region,
+    price,
+    budgetSpent,
+    reach: blueprint.reach(spec),
+    tags: blueprint.tagField ? blueprint.tags(spec) : undefined,
+    daysToLive: expiresAt ? differenceInMinutes(expiresAt, new Date()) / (24 * 60) : undefined,
+    fromLockedTemplate: lock !== null,
+  });
+  const [next, running] = [subjectOf(judged.next), judged.running && subjectOf(judged.running)];
+  return { policy, findings: findingsOf(policy, next, running), growing: grows(next, running) };
+}

@@ -1,0 +1,105 @@
+import { eq } from "drizzle-orm";
+import { cloneDeep, intersection } from "es-toolkit";
+import { set } from "es-toolkit/compat";
+import * as z from "zod";
+import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { audit } from "@/lib/identity/audit/audit";
+import { asTimer, type Services } from "@/lib/identity/core/context";
+import { operation } from "@/lib/identity/core/operation";
+import { canOverrideRules } from "@/lib/identity/core/roles";
+import { invalid } from "@/lib/platform/errors";
+import { isError } from "@/lib/platform/issues";
+import type { JsonObject } from "@/lib/platform/json";
+import type { Reading } from "@/lib/spec/read";
+import { restoreSecrets } from "@/lib/spec/secrets";
+import { nextAfter, occurrences, sizeKey, Weekly, type WeeklyEntry } from "../core/weekly";
+import { startRun } from "../runs/start-run";
+import { lockDeployment, updateDeployment } from "../store/deployments";
+import { loadDeployment } from "../store/loaded-deployment";
+import { notifyAbout } from "../store/notify";
+import { saveRevision, secretsOf } from "../store/revisions";
+import { lockOn, withinLock } from "../store/template-locks";
+import { deployments } from "../tables";
+import { forEachDue } from "./timer";
+
+export const ScheduleRequest = Weekly.extend({ deploymentId: z.string() });
+
+function scaled(blueprint: Blueprint, spec: JsonObject, sizes: WeeklyEntry["sizes"]): Reading {
+  const paths = new Map(blueprint.scalable(spec).map((size) => [sizeKey(size), size.path]));
+  const next = cloneDeep(spec);
+  const unknown = Object.keys(sizes).filter((key) => !paths.has(key));
+  for (const [key, path] of paths) if (sizes[key] !== undefined) set(next, path, sizes[key]);
+  const reading = blueprint.read(next, spec);
+  return {
+    ...reading,
+    issues: [...unknown.map((path) => ({ path, code: "unknownField" })), ...reading.issues.filter(isError)],
+  };
+}
+
+/** Without entries, it takes the schedule away. */
+export const saveSchedule = operation({
+  route: "PUT /deployments/{deploymentId}/schedule",
+  summary: "Set the weekly schedule",
+  permission: "deploy",
+  input: ScheduleRequest,
+  async run(ctx, { deploymentId, ...weekly }): Promise<void> {
+    const { actor } = ctx;
+    await ctx.db.transaction(async (tx) => {
+      const deployment = await lockDeployment(tx, actor.teamId, deploymentId);
+      const { blueprint, revision } = await loadDeployment(tx, deployment, deployment.appliedRevision);
+      const lock = canOverrideRules(actor) ? null : await lockOn(tx, deployment);
+      for (const [index, { sizes, days, time }] of weekly.entries.entries()) {
+        const { values, issues } = scaled(blueprint, revision.spec, sizes);
+        if (Object.keys(sizes).length === 0) issues.push({ path: "sizes", code: "required" });
+        if (
+          weekly.entries
+            .slice(0, index)
+            .some((other) => other.time === time && intersection(other.days, days).length > 0)
+        )
+          issues.push({ path: "time", code: "duplicate", params: { value: time } });
+        if (issues.length > 0)
+          throw invalid(issues.map((issue) => ({ ...issue, path: `entries.${index}.${issue.path}` })));
+        if (lock) withinLock(blueprint, lock, { ...deployment, spec: values });
+      }
+      const schedule =
+        weekly.entries.length > 0
+          ? { ...weekly, setBy: actor.userId, approved: canOverrideRules(actor) }
+          : null;
+      await updateDeployment(tx, deployment.id, { schedule, scheduleDueAt: nextAfter(weekly, new Date()) });
+      await audit(tx, actor, "deployment.update", deployment.id, { schedule: weekly });
+    });
+  },
+});
+
+/** Entries that were missed are folded into one run, in which the latest value of each size wins. */
+export function runSchedules(services: Services): Promise<void> {
+  return forEachDue(services, "scheduleDueAt", async (tx, deployment, now) => {
+    const { id: deploymentId, teamId, schedule, scheduleDueAt, status, appliedRevision } = deployment;
+    await tx
+      .update(deployments)
+      .set({ scheduleDueAt: schedule && nextAfter(schedule, now) })
+      .where(eq(deployments.id, deploymentId));
+    if (!schedule || (status !== "ready" && status !== "incomplete")) return;
+    const { blueprint, revision: base } = await loadDeployment(tx, deployment, appliedRevision);
+    const due = occurrences(schedule, now).filter(({ at }) => +at >= Number(scheduleDueAt) && at <= now);
+    const spec = restoreSecrets(blueprint.fields, base.spec, secretsOf(services.vault, base));
+    const { values, issues } = scaled(
+      blueprint,
+      spec,
+      Object.assign({}, ...due.map(({ entry }) => entry.sizes)),
+    );
+    // On an incomplete deployment, it would also finish whatever run was stopped.
+    if (status === "incomplete" || issues.length > 0)
+      return notifyAbout(services, tx, {
+        teamId,
+        deploymentId,
+        kind: "scheduleSkipped",
+        params: { status },
+        path: `/deployments/${deploymentId}`,
+      });
+    const ctx = asTimer(services, teamId, schedule.setBy);
+    const revision = await saveRevision(ctx, tx, deploymentId, blueprint, values, base);
+    if (revision !== base.number)
+      await startRun(ctx, tx, { deploymentId, kind: "deploy", revision, trigger: "schedule" });
+  });
+}

@@ -1,0 +1,29 @@
+import * as z from "zod";
+import { operation } from "@/lib/identity/core/operation";
+import { AppError } from "@/lib/platform/errors";
+import { clearanceOf } from "../approvals/clearance";
+import { requireTypedName } from "../core/deployment-name";
+import { needsTypedName } from "../core/plan";
+import { canMove } from "../core/run-states";
+import { lockRun, queueApply } from "../store/runs";
+import { requireRoomInQueue } from "./start-run";
+
+export const ConfirmRequest = z.object({ runId: z.string(), typedName: z.string().max(200).default("") });
+
+export const confirmRun = operation({
+  route: "POST /runs/{runId}/confirm",
+  summary: "Apply a plan",
+  permission: "deploy",
+  input: ConfirmRequest,
+  async run(ctx, { runId, typedName }): Promise<void> {
+    await ctx.db.transaction(async (tx) => {
+      const { run, deployment } = await lockRun(tx, ctx.actor.teamId, runId);
+      if (!canMove(run.status, "applyQueued") || !run.plan) throw new AppError("runNotPlanned");
+      const [blocker] = (await clearanceOf(ctx, tx, run, deployment)).blockers;
+      if (blocker) throw new AppError(blocker.code, blocker);
+      if (needsTypedName(run.plan)) requireTypedName(typedName, deployment.name);
+      await requireRoomInQueue(ctx, tx);
+      await queueApply(ctx, tx, run, ctx.actor);
+    });
+  },
+});

@@ -1,0 +1,66 @@
+import { and, desc, eq, gt, lte, sql } from "drizzle-orm";
+import * as z from "zod";
+import type { RunEvent } from "@/lib/engine/types";
+import { operation } from "@/lib/identity/core/operation";
+import type { Db } from "@/lib/platform/db/connection";
+import { teamRun } from "../store/runs";
+import { runEvents } from "../tables";
+
+const EventRange = z.object({
+  runId: z.string(),
+  after: z.int32().min(0),
+  limit: z.int().min(1).max(20_000),
+});
+
+export interface NumberedEvent {
+  seq: number;
+  event: RunEvent;
+}
+
+const NUMBERED = { seq: runEvents.seq, event: runEvents.event };
+
+export function eventsAfter(db: Db, runId: string, after: number, limit: number): Promise<NumberedEvent[]> {
+  return db
+    .select(NUMBERED)
+    .from(runEvents)
+    .where(and(eq(runEvents.runId, runId), gt(runEvents.seq, after)))
+    .orderBy(runEvents.seq)
+    .limit(limit);
+}
+
+export function stepsBetween(db: Db, runId: string, after: number, upTo: number): Promise<NumberedEvent[]> {
+  return db
+    .select(NUMBERED)
+    .from(runEvents)
+    .where(
+      and(
+        eq(runEvents.runId, runId),
+        gt(runEvents.seq, after),
+        lte(runEvents.seq, upTo),
+        sql`event ->> 'type' = 'step'`,
+      ),
+    )
+    .orderBy(runEvents.seq);
+}
+
+export async function lastSeqOf(db: Db, runId: string): Promise<number> {
+  return (
+    (
+      await db
+        .select({ seq: runEvents.seq })
+        .from(runEvents)
+        .where(eq(runEvents.runId, runId))
+        .orderBy(desc(runEvents.seq))
+        .limit(1)
+    )[0]?.seq ?? 0
+  );
+}
+
+export const readEvents = operation({
+  query: "events",
+  permission: "read",
+  input: EventRange,
+  async run({ db, actor }, { runId, after, limit }): Promise<NumberedEvent[]> {
+    return eventsAfter(db, (await teamRun(db, actor.teamId, runId)).id, after, limit);
+  },
+});

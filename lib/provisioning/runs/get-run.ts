@@ -1,0 +1,103 @@
+import { and, desc, eq, type SQL } from "drizzle-orm";
+import { mapValues, pick } from "es-toolkit";
+import * as z from "zod";
+import { loadBlueprint } from "@/lib/blueprints/registry";
+import type { Category } from "@/lib/blueprints/resource-type";
+import type { Context } from "@/lib/identity/core/context";
+import { Id, operation } from "@/lib/identity/core/operation";
+import { users } from "@/lib/identity/tables";
+import { found } from "@/lib/platform/errors";
+import { type Clearance, clearanceOf } from "../approvals/clearance";
+import { RunResource } from "../core/api-outputs";
+import { teamDeployment } from "../store/deployments";
+import { teamRun } from "../store/runs";
+import { type DeploymentSummary, summaryOf } from "../store/summaries";
+import { type Run, runs } from "../tables";
+import { canRetry } from "./retry-run";
+
+export interface RunSummary extends Pick<Run, "id" | "number" | "kind" | "status" | "revision" | "trigger"> {
+  author: string;
+  createdAt: string;
+  confirmedAt?: string;
+  finishedAt?: string;
+  cancelling: boolean;
+}
+
+export interface RunView
+  extends
+    RunSummary,
+    Pick<Run, "plan" | "priceBefore" | "priceAfter" | "failure" | "recovered" | "logPruned"> {
+  deployment: DeploymentSummary;
+  canRetry: boolean;
+  authorId: string;
+  clearance: Clearance;
+  /** By resource type, in the order in which resources are made. */
+  categories: Record<string, Category>;
+}
+
+async function summariesWhere({ db, actor }: Context, filter: SQL): Promise<RunSummary[]> {
+  const { id, number, kind, status, revision, createdAt, confirmedAt, finishedAt, cancelRequestedAt } = runs;
+  const rows = await db
+    .select({
+      id,
+      number,
+      kind,
+      status,
+      revision,
+      createdAt,
+      confirmedAt,
+      finishedAt,
+      cancelRequestedAt,
+      author: users.name,
+      trigger: runs.trigger,
+    })
+    .from(runs)
+    .innerJoin(users, eq(users.id, runs.createdBy))
+    .where(and(eq(runs.teamId, actor.teamId), filter))
+    .orderBy(desc(runs.number));
+  return rows.map(({ cancelRequestedAt, ...run }) => ({
+    ...run,
+    createdAt: run.createdAt.toISOString(),
+    confirmedAt: run.confirmedAt?.toISOString(),
+    finishedAt: run.finishedAt?.toISOString(),
+    cancelling: cancelRequestedAt !== null && run.finishedAt === null,
+  }));
+}
+
+export const listRuns = operation({
+  route: "GET /deployments/{deploymentId}/runs",
+  summary: "List a deployment's runs",
+  permission: "read",
+  input: Id,
+  output: z.array(RunResource),
+  async run(ctx, deploymentId): Promise<RunSummary[]> {
+    const { id } = await teamDeployment(ctx.db, ctx.actor.teamId, deploymentId);
+    return summariesWhere(ctx, eq(runs.deploymentId, id));
+  },
+});
+
+export const getRun = operation({
+  query: "run",
+  permission: "read",
+  input: Id,
+  async run(ctx, id): Promise<RunView> {
+    // From one snapshot, so that a status never arrives without the plan or failure that goes with it.
+    return ctx.db.transaction(
+      async (db) => {
+        const run = await teamRun(db, ctx.actor.teamId, id);
+        const deployment = await teamDeployment(db, run.teamId, run.deploymentId);
+        const { resourceTypes } = await loadBlueprint(deployment.blueprintId);
+        return {
+          ...found((await summariesWhere({ ...ctx, db }, eq(runs.id, run.id)))[0]),
+          ...pick(run, ["plan", "priceBefore", "priceAfter", "failure", "recovered", "logPruned"]),
+          deployment: await summaryOf({ ...ctx, db }, run.deploymentId),
+          canRetry: await canRetry(db, run),
+          authorId: run.createdBy,
+          clearance: await clearanceOf(ctx, db, run, deployment),
+          categories: mapValues(resourceTypes, ({ category }) => category),
+        };
+      },
+      { isolationLevel: "repeatable read", accessMode: "read only" },
+    );
+  },
+});

@@ -1,0 +1,42 @@
+import { and, eq, gt, ne } from "drizzle-orm";
+import { pick } from "es-toolkit";
+import { Id, operation } from "@/lib/identity/core/operation";
+import type { Db } from "@/lib/platform/db/connection";
+import { AppError } from "@/lib/platform/errors";
+import { StartedResource } from "../core/api-outputs";
+import { RUN_STATES } from "../core/run-states";
+import { lockRun } from "../store/runs";
+import { type Run, runs } from "../tables";
+import { type StartedRun, startRun } from "./start-run";
+
+/** Once a later run has started, trying an old one again would undo that. */
+export async function canRetry(db: Db, run: Run): Promise<boolean> {
+  const later = and(
+    eq(runs.deploymentId, run.deploymentId),
+    gt(runs.number, run.number),
+    ne(runs.status, "discarded"),
+    ne(runs.kind, "recover"),
+  );
+  return Boolean(RUN_STATES[run.status].retryable) && (await db.$count(runs, later)) === 0;
+}
+
+/** Plans the same goal again from what exists now. */
+export const retryRun = operation({
+  route: "POST /runs/{runId}/retry",
+  summary: "Plan a failed run again",
+  permission: "deploy",
+  input: Id,
+  output: StartedResource,
+  async run(ctx, runId): Promise<StartedRun> {
+    return ctx.db.transaction(async (tx) => {
+      const { run, deployment } = await lockRun(tx, ctx.actor.teamId, runId);
+      if (!(await canRetry(tx, run))) throw new AppError("nothingToRetry");
+      if (deployment.protected && run.kind === "destroy") throw new AppError("protected");
+      return startRun(
+        ctx,
+        tx,
+        pick(run, ["deploymentId", "kind", "revision", "keepStorage", "imports", "refresh"]),
+      );
+    });
+  },
+});

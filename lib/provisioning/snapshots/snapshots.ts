@@ -1,0 +1,119 @@
+import { desc, eq } from "drizzle-orm";
+import { attempt, differenceBy } from "es-toolkit";
+import * as z from "zod";
+import { State } from "@/lib/engine/internals/state";
+import type { ResourceRecord } from "@/lib/engine/types";
+import { audit } from "@/lib/identity/audit/audit";
+import { Id, operation } from "@/lib/identity/core/operation";
+import type { Db } from "@/lib/platform/db/connection";
+import { found } from "@/lib/platform/errors";
+import { parseId } from "@/lib/platform/input";
+import { Item } from "@/lib/platform/paging";
+import { StartedResource } from "../core/api-outputs";
+import { requireTypedName } from "../core/deployment-name";
+import { type StartedRun, startRun } from "../runs/start-run";
+import { lockDeployment, teamDeployment, updateDeployment } from "../store/deployments";
+import { revisionOf } from "../store/revisions";
+import { snapshot } from "../store/snapshots";
+import { type Deployment, snapshots } from "../tables";
+
+export const RestoreRequest = z.object({ snapshotId: z.string(), typedName: z.string().max(200) });
+
+export interface SnapshotView extends Pick<typeof snapshots.$inferSelect, "id" | "runNumber" | "moment"> {
+  createdAt: string;
+  resourceCount: number;
+  /** What the deployment has now and the snapshot lacks. Restoring it leaves these running, unmanaged. */
+  forgets: ResourceRecord[];
+}
+
+export const listSnapshots = operation({
+  route: "GET /deployments/{deploymentId}/snapshots",
+  summary: "List state snapshots",
+  query: "snapshots",
+  permission: "manageTeam",
+  input: Id,
+  output: z.array(Item),
+  async run({ db, actor }, deploymentId): Promise<SnapshotView[]> {
+    const deployment = await teamDeployment(db, actor.teamId, deploymentId);
+    const { id, runNumber, moment, createdAt, resources } = snapshots;
+    const rows = await db
+      .select({ id, runNumber, moment, createdAt, resources })
+      .from(snapshots)
+      .where(eq(snapshots.deploymentId, deployment.id))
+      .orderBy(desc(createdAt));
+    return rows.map(({ resources, ...row }) => ({
+      ...row,
+      createdAt: row.createdAt.toISOString(),
+      resourceCount: resources.length,
+      forgets: differenceBy(deployment.resources, resources, (resource) => resource.id),
+    }));
+  },
+});
+
+async function teamSnapshot(
+  db: Db,
+  teamId: string,
+  id: string,
+): Promise<{ checkpoint: string; deployment: Deployment; id: string }> {
+  const kept = found(
+    (
+      await db
+        .select()
+        .from(snapshots)
+        .where(eq(snapshots.id, parseId(id)))
+    )[0],
+  );
+  return { ...kept, deployment: await teamDeployment(db, teamId, kept.deploymentId) };
+}
+
+/** In the form of `pulumi stack export`. Its secrets stay encrypted. */
+export const downloadSnapshot = operation({
+  route: "GET /snapshots/{snapshotId}",
+  summary: "Download a state snapshot",
+  permission: "manageTeam",
+  input: Id,
+  async run({ db, actor }, snapshotId): Promise<{ fileName: string; state: string }> {
+    const { id, checkpoint, deployment } = await teamSnapshot(db, actor.teamId, snapshotId);
+    await audit(db, actor, "deployment.snapshot", deployment.id, { snapshotId: id });
+    return {
+      fileName: `${deployment.name}-state.json`,
+      state: JSON.stringify(State.fromCheckpoint(checkpoint).exported, undefined, 2),
+    };
+  },
+});
+
+/** Puts a state back, keeping the one that it replaces, then has it held against the cloud. */
+export const restoreSnapshot = operation({
+  route: "POST /snapshots/{snapshotId}/restore",
+  summary: "Restore a state snapshot",
+  permission: "manageTeam",
+  input: RestoreRequest,
+  output: StartedResource,
+  async run(ctx, { snapshotId, typedName }): Promise<StartedRun> {
+    const { actor, state: store } = ctx;
+    return ctx.db.transaction(async (tx) => {
+      const {
+        id,
+        checkpoint,
+        deployment: { id: deploymentId },
+      } = await teamSnapshot(tx, actor.teamId, snapshotId);
+      const deployment = await lockDeployment(tx, actor.teamId, deploymentId);
+      requireTypedName(typedName, deployment.name);
+      const { number } = await revisionOf(tx, deploymentId, deployment.appliedRevision);
+      const started = await startRun(ctx, tx, {
+        deploymentId,
+        kind: "recover",
+        revision: number,
+        refresh: true,
+      });
+      const text = await store.read(deploymentId);
+      const [, present] = attempt(() => State.fromCheckpoint(text ?? ""));
+      if (present) await snapshot(tx, { deploymentId }, present, "replaced");
+      await audit(tx, actor, "deployment.restore", deploymentId, { snapshotId: id });
+      await updateDeployment(tx, deploymentId, { status: "incomplete" });
+      await store.prepare();
+      await store.write(deploymentId, checkpoint);
+      return started;
+    });
+  },
+});

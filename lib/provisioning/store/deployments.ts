@@ -1,0 +1,34 @@
+import { and, eq, isNull, type SQL } from "drizzle-orm";
+import type { Db } from "@/lib/platform/db/connection";
+import { AppError, found } from "@/lib/platform/errors";
+import { parseId } from "@/lib/platform/input";
+import { type Deployment, deployments } from "../tables";
+
+function ofTeam(teamId: string, id: string): SQL | undefined {
+  return and(eq(deployments.id, parseId(id)), eq(deployments.teamId, teamId), isNull(deployments.removedAt));
+}
+
+export async function teamDeployment(db: Db, teamId: string, id: string): Promise<Deployment> {
+  return found((await db.select().from(deployments).where(ofTeam(teamId, id)))[0]);
+}
+
+/** Makes changes to the deployment and its runs take turns, until the transaction ends. */
+export async function lockDeployment(tx: Db, teamId: string, id: string): Promise<Deployment> {
+  return found((await tx.select().from(deployments).where(ofTeam(teamId, id)).for("no key update"))[0]);
+}
+
+export function unprotected(deployment: Deployment): Deployment {
+  if (deployment.protected) throw new AppError("protected");
+  return deployment;
+}
+
+export async function updateDeployment(tx: Db, id: string, changes: Partial<Deployment>): Promise<void> {
+  await tx
+    .update(deployments)
+    .set({ ...changes, updatedAt: new Date() })
+    .where(eq(deployments.id, id));
+}
+
+export function passphraseOwner(deploymentId: string): string {
+  return `passphrase:${deploymentId}`;
+}

@@ -1,0 +1,82 @@
+import { and, desc, eq } from "drizzle-orm";
+import { isEqual, omit } from "es-toolkit";
+import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { loadBlueprint, migrated } from "@/lib/blueprints/registry";
+import { audit } from "@/lib/identity/audit/audit";
+import type { Context } from "@/lib/identity/core/context";
+import type { Db } from "@/lib/platform/db/connection";
+import { found } from "@/lib/platform/errors";
+import type { JsonObject } from "@/lib/platform/json";
+import type { Vault } from "@/lib/platform/vault";
+import { diffSpecs } from "@/lib/spec/diff";
+import { type Secrets, splitSecrets } from "@/lib/spec/secrets";
+import { type Deployment, deployments, type Revision, revisions } from "../tables";
+
+async function findRevision(
+  db: Db,
+  deploymentId: string,
+  number?: number | null,
+): Promise<Revision | undefined> {
+  const [row] = await db
+    .select({ revision: revisions, blueprintId: deployments.blueprintId })
+    .from(revisions)
+    .innerJoin(deployments, eq(deployments.id, revisions.deploymentId))
+    .where(and(eq(revisions.deploymentId, deploymentId), number ? eq(revisions.number, number) : undefined))
+    .orderBy(desc(revisions.number))
+    .limit(1);
+  return row && migrated(await loadBlueprint(row.blueprintId), row.revision);
+}
+
+/** Without a number, the newest. The caller has checked that the deployment is the team's. */
+export async function revisionOf(db: Db, deploymentId: string, number?: number | null): Promise<Revision> {
+  return found(await findRevision(db, deploymentId, number));
+}
+
+/** The spec of the machines that run now, if any do. */
+export async function runningSpec(db: Db, { id, liveRevision }: Deployment): Promise<JsonObject | undefined> {
+  return liveRevision ? (await revisionOf(db, id, liveRevision)).spec : undefined;
+}
+
+/** Whether a spec is that of an imported deployment is Slipway's to say, not the sender's. */
+export function withOrigin(spec: JsonObject, deployment: Deployment | undefined): JsonObject {
+  return deployment?.imported ? { ...spec, imported: true } : omit(spec, ["imported"]);
+}
+
+export function secretsOwner(revisionId: string): string {
+  return `revision:${revisionId}`;
+}
+
+export function secretsOf(vault: Vault, revision: Revision): Secrets {
+  return JSON.parse(vault.open(revision.sealedSecrets, secretsOwner(revision.id)));
+}
+
+/** Returns the number of the revision that holds these values: that of `base` if nothing changed. */
+export async function saveRevision(
+  { actor, vault }: Context,
+  tx: Db,
+  deploymentId: string,
+  blueprint: Blueprint,
+  values: JsonObject,
+  base: Revision | undefined,
+): Promise<number> {
+  const { spec, secrets } = splitSecrets(blueprint.fields, values);
+  if (base && isEqual(base.spec, spec) && isEqual(secretsOf(vault, base), secrets)) return base.number;
+
+  const id = crypto.randomUUID();
+  const number = ((await findRevision(tx, deploymentId))?.number ?? 0) + 1;
+  await tx.insert(revisions).values({
+    id,
+    teamId: actor.teamId,
+    deploymentId,
+    createdBy: actor.userId,
+    number,
+    specVersion: blueprint.specVersion,
+    spec,
+    sealedSecrets: vault.seal(JSON.stringify(secrets), secretsOwner(id)),
+  });
+  await audit(tx, actor, "revision.create", deploymentId, {
+    number,
+    changes: diffSpecs(base?.spec ?? {}, spec),
+  });
+  return number;
+}

@@ -1,0 +1,87 @@
+import { and, eq } from "drizzle-orm";
+import { compact } from "es-toolkit";
+import { audit, type AuditActor } from "@/lib/identity/audit/audit";
+import type { Services } from "@/lib/identity/core/context";
+import type { Db } from "@/lib/platform/db/connection";
+import { found } from "@/lib/platform/errors";
+import { parseId } from "@/lib/platform/input";
+import { canMove, RUN_STATES, type RunStatus } from "../core/run-states";
+import { type Deployment, type Run, runs } from "../tables";
+import { lockDeployment } from "./deployments";
+import { notifyAbout } from "./notify";
+
+/** A status changes only through `moveRun`, or when a worker claims the run. */
+type RunChanges = Partial<Omit<Run, "status" | "finishedAt">>;
+
+export async function teamRun(db: Db, teamId: string, id: string): Promise<Run> {
+  const [run] = await db
+    .select()
+    .from(runs)
+    .where(and(eq(runs.id, parseId(id)), eq(runs.teamId, teamId)));
+  return found(run);
+}
+
+/** Takes the deployment's lock, then reads the run as it is under that lock. */
+export async function lockRun(
+  tx: Db,
+  teamId: string,
+  id: string,
+): Promise<{ run: Run; deployment: Deployment }> {
+  const deployment = await lockDeployment(tx, teamId, (await teamRun(tx, teamId, id)).deploymentId);
+  // A worker claims a run without the deployment's lock, and passes over one whose row is held.
+  const [run] = await tx
+    .select()
+    .from(runs)
+    .where(eq(runs.id, parseId(id)))
+    .for("no key update");
+  return { run: found(run), deployment };
+}
+
+export async function updateRun(
+  { signals }: Services,
+  tx: Db,
+  id: string,
+  changes: RunChanges,
+): Promise<void> {
+  await tx.update(runs).set(changes).where(eq(runs.id, id));
+  await signals.send(tx, `run:${id}`);
+}
+
+export async function moveRun(
+  services: Services,
+  tx: Db,
+  run: Run,
+  status: RunStatus,
+  changes: RunChanges = {},
+): Promise<void> {
+  if (!canMove(run.status, status)) throw new Error(`A run cannot go from ${run.status} to ${status}`);
+  const { id, teamId, deploymentId, number, createdBy } = run;
+  const { stage } = RUN_STATES[status];
+  const ending = stage === "finished" && { sealedBinding: null, finishedAt: new Date() };
+  await tx
+    .update(runs)
+    .set({ ...changes, ...ending, status })
+    .where(eq(runs.id, id));
+  await services.signals.send(tx, `run:${id}`);
+  if (stage === "queued") await services.signals.send(tx, "jobs:runs");
+  if (ending) await audit(tx, { teamId }, "run.finish", id, { status });
+  if (status === "interrupted" || (status === "failed" && (run.confirmedAt || run.trigger))) {
+    await notifyAbout(services, tx, {
+      teamId,
+      deploymentId,
+      kind: "runFailed",
+      path: `/runs/${id}`,
+      params: { number, reason: changes.failure?.code ?? changes.failure?.reason ?? "unknown" },
+      audience: { people: compact([createdBy, run.confirmedBy]), role: "admin" },
+    });
+  }
+}
+
+export async function queueApply(services: Services, tx: Db, run: Run, by: AuditActor): Promise<void> {
+  await moveRun(services, tx, run, "applyQueued", { confirmedBy: by.userId, confirmedAt: new Date() });
+  await audit(tx, by, "run.confirm", run.id);
+}
+
+export function bindingOwner(runId: string): string {
+  return `binding:${runId}`;
+}

@@ -1,0 +1,63 @@
+import { and, desc, eq, isNull, sql, type SQL } from "drizzle-orm";
+import type { Price } from "@/lib/blueprints/price";
+import type { Context } from "@/lib/identity/core/context";
+import { accounts, users } from "@/lib/identity/tables";
+import { found } from "@/lib/platform/errors";
+import { parseId } from "@/lib/platform/input";
+import type { DeploymentStatus } from "../core/deployment-status";
+import { deployments, type Run, runs } from "../tables";
+
+export const DEPLOYMENTS_PER_PAGE = 25;
+
+export interface DeploymentSummary {
+  id: string;
+  name: string;
+  blueprintId: string;
+  region: string;
+  status: DeploymentStatus;
+  price: Price | null;
+  owner: string;
+  drifted: boolean;
+  updatedAt: string;
+  expiresAt: string | null;
+  account: { id: string; name: string; sandbox: boolean };
+  openRun: Pick<Run, "id" | "kind" | "status"> | null;
+}
+
+export function teamDeploymentsWhere({ actor }: Context, filter: SQL | undefined): SQL | undefined {
+  return and(eq(deployments.teamId, actor.teamId), isNull(deployments.removedAt), filter);
+}
+
+export async function summariesWhere(
+  ctx: Context,
+  filter: SQL | undefined,
+  page = 1,
+  size = DEPLOYMENTS_PER_PAGE,
+): Promise<DeploymentSummary[]> {
+  const { id, name, blueprintId, region, status, price, updatedAt, expiresAt } = deployments;
+  const rows = await ctx.db
+    .select({
+      ...{ id, name, blueprintId, region, status, price, updatedAt, expiresAt },
+      owner: users.name,
+      drifted: sql<boolean>`exists (select from drifts where drifts.deployment_id = deployments.id and drifts.resources <> '[]')`,
+      account: { id: accounts.id, name: accounts.name, sandbox: accounts.sandbox },
+      openRun: { id: runs.id, kind: runs.kind, status: runs.status },
+    })
+    .from(deployments)
+    .innerJoin(accounts, eq(accounts.id, deployments.accountId))
+    .innerJoin(users, eq(users.id, deployments.createdBy))
+    .leftJoin(runs, and(eq(runs.deploymentId, deployments.id), isNull(runs.finishedAt)))
+    .where(teamDeploymentsWhere(ctx, filter))
+    .orderBy(desc(deployments.createdAt), desc(deployments.id))
+    .limit(size)
+    .offset((page - 1) * size);
+  return rows.map((row) => ({
+    ...row,
+    updatedAt: row.updatedAt.toISOString(),
+    expiresAt: row.expiresAt?.toISOString() ?? null,
+  }));
+}
+
+export async function summaryOf(ctx: Context, id: string): Promise<DeploymentSummary> {
+  return found((await summariesWhere(ctx, eq(deployments.id, parseId(id))))[0]);
+}

@@ -1,0 +1,242 @@
+import { sql } from "drizzle-orm";
+import {
+  boolean,
+  index,
+  integer,
+  jsonb,
+  pgTable,
+  primaryKey,
+  text,
+  timestamp,
+  uniqueIndex,
+  uuid,
+} from "drizzle-orm/pg-core";
+import type { Price } from "@/lib/blueprints/price";
+import type { Drifted, Failure, Recovered, ResourceRecord, RunEvent } from "@/lib/engine/types";
+import { authored, ownedByAccount, ownedByTeam, ownedByUser, teams, users } from "@/lib/identity/tables";
+import { idAndCreatedAt, withTimeZone } from "@/lib/platform/db/tables";
+import type { JsonObject } from "@/lib/platform/json";
+import type { DeploymentStatus } from "./core/deployment-status";
+import type { RunPlan } from "./core/plan";
+import type { ApprovalReason, Policy, REVIEW_KINDS } from "./core/policy";
+import type { RunKind, RunStatus } from "./core/run-states";
+import type { Schedule } from "./core/weekly";
+
+export const deployments = pgTable(
+  "deployments",
+  {
+    ...idAndCreatedAt,
+    ...ownedByTeam,
+    ...authored,
+    name: text().notNull(),
+    blueprintId: text().notNull(),
+    ...ownedByAccount,
+    region: text().notNull(),
+    /** What the last applied run left behind. */
+    status: text().$type<DeploymentStatus>().notNull().default("draft"),
+    /** The number of the revision that was last applied, whole or in part. */
+    appliedRevision: integer(),
+    /** The number of the revision whose machines are running, if any are. */
+    liveRevision: integer(),
+    /** Its present resources were adopted, not created. */
+    imported: boolean().notNull().default(false),
+    sealedPassphrase: text().notNull(),
+    encryptionSalt: text(),
+    resources: jsonb().$type<ResourceRecord[]>().notNull().default([]),
+    outputs: jsonb().$type<JsonObject>().notNull().default({}),
+    price: jsonb().$type<Price>(),
+    lock: jsonb().$type<StoredLock>(),
+    expiresAt: timestamp(withTimeZone),
+    /** When the timer next warns of the expiry, or acts on it. */
+    expiryDueAt: timestamp(withTimeZone),
+    schedule: jsonb().$type<Schedule>(),
+    scheduleDueAt: timestamp(withTimeZone),
+    protected: boolean().notNull().default(false),
+    updatedAt: timestamp(withTimeZone).notNull().defaultNow(),
+    removedAt: timestamp(withTimeZone),
+  },
+  (table) => [
+    uniqueIndex("deployments_name")
+      .on(table.teamId, table.name)
+      .where(sql`removed_at is null`),
+    index("deployments_account").on(table.accountId),
+    index("deployments_newest")
+      .on(table.teamId, table.createdAt, table.id)
+      .where(sql`removed_at is null`),
+    index("deployments_incomplete")
+      .on(table.teamId)
+      .where(sql`status = 'incomplete'`),
+  ],
+);
+
+export const ownedByDeployment = {
+  deploymentId: uuid()
+    .notNull()
+    .references(() => deployments.id),
+};
+
+export const revisions = pgTable(
+  "revisions",
+  {
+    ...idAndCreatedAt,
+    ...ownedByTeam,
+    ...ownedByDeployment,
+    ...authored,
+    number: integer().notNull(),
+    specVersion: integer().notNull(),
+    /** Holds a placeholder where a secret belongs. */
+    spec: jsonb().$type<JsonObject>().notNull(),
+    sealedSecrets: text().notNull(),
+  },
+  (table) => [uniqueIndex("revisions_number").on(table.deploymentId, table.number)],
+);
+
+export const runs = pgTable(
+  "runs",
+  {
+    ...idAndCreatedAt,
+    ...ownedByTeam,
+    ...ownedByDeployment,
+    ...authored,
+    number: integer().notNull(),
+    kind: text().$type<RunKind>().notNull(),
+    status: text().$type<RunStatus>().notNull().default("planQueued"),
+    revision: integer().notNull(),
+    /** For a destroy: leave the resources that hold users' files. */
+    keepStorage: boolean().notNull().default(false),
+    /** Set if no person started it. */
+    trigger: text({ enum: ["expiry", "schedule", "interruption"] }),
+    /** It plans from the cloud's present values, not from those last recorded. */
+    refresh: boolean().notNull().default(false),
+    recovered: jsonb().$type<Recovered[]>().notNull().default([]),
+    logPruned: boolean().notNull().default(false),
+    /** When its worker last said that it lives. */
+    heartbeatAt: timestamp(withTimeZone),
+    /** For an import: what to adopt. */
+    imports: jsonb().$type<ResourceRecord[]>().notNull().default([]),
+    plan: jsonb().$type<RunPlan>(),
+    priceBefore: jsonb().$type<Price>(),
+    priceAfter: jsonb().$type<Price>(),
+    /** What ties the apply to the plan; see `PlanBinding`. */
+    sealedBinding: text(),
+    failure: jsonb().$type<Failure>(),
+    /** The process group of the engine, until it is known to have ended in order. */
+    enginePid: integer(),
+    confirmedBy: uuid().references(() => users.id),
+    confirmedAt: timestamp(withTimeZone),
+    cancelRequestedAt: timestamp(withTimeZone),
+    finishedAt: timestamp(withTimeZone),
+  },
+  (table) => [
+    uniqueIndex("runs_number").on(table.deploymentId, table.number),
+    uniqueIndex("runs_one_open")
+      .on(table.deploymentId)
+      .where(sql`finished_at is null`),
+  ],
+);
+
+export const runEvents = pgTable(
+  "run_events",
+  {
+    runId: uuid()
+      .notNull()
+      .references(() => runs.id),
+    seq: integer().notNull(),
+    event: jsonb().$type<RunEvent>().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.runId, table.seq] }),
+    index("run_events_steps")
+      .on(table.runId, table.seq)
+      .where(sql`event ->> 'type' = 'step'`),
+  ],
+);
+
+export const templates = pgTable(
+  "templates",
+  {
+    ...idAndCreatedAt,
+    ...ownedByTeam,
+    ...authored,
+    name: text().notNull(),
+    blueprintId: text().notNull(),
+    ...ownedByAccount,
+    region: text().notNull(),
+    specVersion: integer().notNull(),
+    spec: jsonb().$type<JsonObject>().notNull(),
+    /** If set, every other field is locked. */
+    openFields: jsonb().$type<string[]>(),
+  },
+  (table) => [uniqueIndex("templates_name").on(table.teamId, sql`lower(name)`)],
+);
+
+export type Deployment = typeof deployments.$inferSelect;
+export type Revision = typeof revisions.$inferSelect;
+export type Template = typeof templates.$inferSelect;
+export type Run = typeof runs.$inferSelect;
+
+export const policies = pgTable("policies", {
+  teamId: uuid()
+    .primaryKey()
+    .references(() => teams.id),
+  policy: jsonb().$type<Policy>().notNull(),
+});
+
+/** What people said of one plan. A run is planned once, so an approval cannot outlive its plan. */
+export const reviews = pgTable(
+  "reviews",
+  {
+    ...idAndCreatedAt,
+    ...ownedByUser,
+    runId: uuid()
+      .notNull()
+      .references(() => runs.id),
+    kind: text().$type<(typeof REVIEW_KINDS)[number]>().notNull(),
+    comment: text().notNull(),
+    /** Why approval was needed at the time. */
+    reasons: jsonb().$type<ApprovalReason[]>().notNull(),
+  },
+  (table) => [index("reviews_run").on(table.runId)],
+);
+
+/** Copies of a stack's state. They are in the database so that they do not share the state store's fate. */
+export const snapshots = pgTable(
+  "snapshots",
+  {
+    ...idAndCreatedAt,
+    ...ownedByDeployment,
+    runNumber: integer(),
+    moment: text({ enum: ["before", "after", "replaced"] }).notNull(),
+    digest: text().notNull(),
+    resources: jsonb().$type<ResourceRecord[]>().notNull(),
+    checkpoint: text().notNull(),
+  },
+  (table) => [index("snapshots_deployment").on(table.deploymentId, table.createdAt)],
+);
+
+/** The last check of a deployment against the cloud. */
+export const drifts = pgTable("drifts", {
+  deploymentId: uuid()
+    .primaryKey()
+    .references(() => deployments.id),
+  askedAt: timestamp(withTimeZone).notNull(),
+  checkedAt: timestamp(withTimeZone),
+  resources: jsonb().$type<DriftedResource[]>().notNull().default([]),
+  /** The spec with the cloud's values, if it can hold any of them. */
+  accepted: jsonb().$type<JsonObject>(),
+  failure: jsonb().$type<Failure>(),
+});
+
+/** Every resource and node that a deployment has had. Bills come after they have gone. */
+export const claims = pgTable("claims", { resourceId: text().notNull(), ...ownedByDeployment }, (table) => [
+  primaryKey({ columns: [table.resourceId, table.deploymentId] }),
+]);
+
+/** What a deployment keeps of a locked template, even once that is removed. */
+export interface StoredLock {
+  template: string;
+  /** The fields that its user fills in. */
+  open: string[];
+}
+
+export type DriftedResource = Omit<Drifted, "properties">;

@@ -1,0 +1,119 @@
+import { and, eq } from "drizzle-orm";
+import { difference, pickBy, union } from "es-toolkit";
+import * as z from "zod";
+import { lockAccount } from "@/lib/identity/accounts/access";
+import { audit } from "@/lib/identity/audit/audit";
+import { Id, NoInput, operation } from "@/lib/identity/core/operation";
+import { authorize } from "@/lib/identity/core/roles";
+import { users } from "@/lib/identity/tables";
+import { nameTaken } from "@/lib/platform/db/conflicts";
+import { found, invalid } from "@/lib/platform/errors";
+import { DisplayName, parseId } from "@/lib/platform/input";
+import { isError, isLeftOpen } from "@/lib/platform/issues";
+import { Item } from "@/lib/platform/paging";
+import { reusable } from "@/lib/spec/reusable";
+import { openProposal, Proposal } from "../deployments/proposal";
+import { type Template, templates } from "../tables";
+
+export const TemplateRequest = Proposal.pick({
+  blueprintId: true,
+  accountId: true,
+  region: true,
+  spec: true,
+}).extend({
+  name: DisplayName,
+  /** If given, every other field is locked. */
+  openFields: z.array(z.string()).max(200).optional(),
+});
+
+export interface TemplateView extends Pick<
+  Template,
+  "id" | "name" | "blueprintId" | "accountId" | "region" | "openFields"
+> {
+  author: string;
+}
+
+export const listTemplates = operation({
+  route: "GET /templates",
+  summary: "List templates",
+  query: "templates",
+  permission: "read",
+  input: NoInput,
+  output: z.array(Item),
+  async run({ db, actor }): Promise<TemplateView[]> {
+    const { id, name, blueprintId, accountId, region, openFields } = templates;
+    return db
+      .select({ id, name, blueprintId, accountId, region, openFields, author: users.name })
+      .from(templates)
+      .innerJoin(users, eq(users.id, templates.createdBy))
+      .where(eq(templates.teamId, actor.teamId))
+      .orderBy(name);
+  },
+});
+
+/** A template may leave fields open for whoever uses it, but what it holds must be valid. */
+export const saveTemplate = operation({
+  route: "POST /templates",
+  summary: "Save a template",
+  permission: "deploy",
+  input: TemplateRequest,
+  async run(ctx, { name, openFields, ...proposal }): Promise<{ templateId: string }> {
+    if (openFields) authorize(ctx.actor, "manageTeam");
+    const { blueprint } = await openProposal(ctx, proposal);
+    const { values, issues } = blueprint.read(reusable(blueprint.fields, proposal.spec));
+    const faults = issues.filter((issue) => isError(issue) && !isLeftOpen(issue));
+    for (const field of difference(openFields ?? [], Object.keys(blueprint.fields)))
+      faults.push({ path: field, code: "unknownField" });
+    if (faults.length > 0) throw invalid(faults);
+    // A lock cannot hold what the template does not have.
+    const lacking = [
+      ...issues.filter(isLeftOpen).map(({ path }) => path),
+      ...Object.keys(
+        pickBy(
+          blueprint.fields,
+          ({ control, suggested }, field) =>
+            control.kind === "secret" || (suggested === true && values[field] === undefined),
+        ),
+      ),
+    ];
+    const { blueprintId, accountId, region } = proposal;
+    const { teamId, userId: createdBy } = ctx.actor;
+    const id = crypto.randomUUID();
+    await ctx.db
+      .transaction(async (tx) => {
+        await lockAccount(tx, teamId, accountId);
+        await tx.insert(templates).values({
+          id,
+          teamId,
+          createdBy,
+          name,
+          blueprintId,
+          accountId,
+          region,
+          specVersion: blueprint.specVersion,
+          spec: reusable(blueprint.fields, values),
+          openFields: openFields && union(openFields, lacking),
+        });
+        await audit(tx, ctx.actor, "template.save", id, { name, blueprintId, openFields });
+      })
+      .catch(nameTaken("templates_name"));
+    return { templateId: id };
+  },
+});
+
+export const removeTemplate = operation({
+  route: "DELETE /templates/{id}",
+  summary: "Remove a template",
+  permission: "deploy",
+  input: Id,
+  async run({ db, actor }, id): Promise<void> {
+    await db.transaction(async (tx) => {
+      const [removed] = await tx
+        .delete(templates)
+        .where(and(eq(templates.id, parseId(id)), eq(templates.teamId, actor.teamId)))
+        .returning();
+      if (removed?.openFields) authorize(actor, "manageTeam");
+      await audit(tx, actor, "template.remove", found(removed).id, { name: removed?.name });
+    });
+  },
+});

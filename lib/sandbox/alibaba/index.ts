@@ -1,0 +1,16 @@
+import type { SandboxCloud } from "../cloud";
+import { answerAlibaba } from "./api";
+import { alicloud } from "./package";
+import { POOLS } from "./pools";
+
+export const cloud: SandboxCloud = {
+  provider: alicloud,
+  pools: POOLS,
+  signs: (authorization) => authorization.startsWith("ACS3"),
+  answer: answerAlibaba,
+  credentials: (accessKeyId, keys) => ({
+    site: "china",
+    accessKeyId,
+    accessKeySecret: keys.secretOf(accessKeyId),
+  }),
+};

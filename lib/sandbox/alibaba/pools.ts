@@ -1,0 +1,141 @@
+import { range } from "es-toolkit";
+import { type Billing, billingOf } from "@/lib/clouds/billing";
+import { type Json, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/platform/json";
+import { limitOf, metered, typesOf } from "../fleet/pools";
+import type { Pool } from "../machine";
+import { idFrom } from "../noise";
+import type { Place, PoolTable, Resource } from "../tenant";
+import { EHPC_CLUSTER } from "./ehpc";
+import { EHPC_CLUSTER_V2, EHPC_QUEUE, loginNodeOf, queueSize, spotLimitOf } from "./ehpc-v2";
+import { DEDICATED, NODE_POOL } from "./kubernetes";
+import { INSTANCE_TYPES } from "./market";
+import { FILE_SYSTEM, VSWITCH } from "./network";
+
+function zonesIn(place: Place, vswitchIds: Json | undefined): string[] {
+  return [vswitchIds ?? []].flat().map((id) => String(place.find(VSWITCH, id)?.properties.zoneId));
+}
+
+function fixedPool(
+  { id }: Resource,
+  name: string,
+  size: Json | undefined,
+  type: Json | undefined,
+  zones: string[],
+  billing: Billing,
+): Pool {
+  const ids = range(Number(size)).map((index) => idFrom("i-", id, `${name.toLowerCase()}${index}`));
+  return { name, size: ids.length, ids, types: typesOf(INSTANCE_TYPES, type), zones, billing };
+}
+
+export const POOLS: PoolTable = {
+  [FILE_SYSTEM]: metered("nas", () => 0.24),
+  [NODE_POOL]({ properties: pool }, place) {
+    const scaling = objectOrEmpty(pool.scalingConfig);
+    const mixes = pool.multiAzPolicy === "COST_OPTIMIZED";
+    const base = Number(pool.onDemandBaseCapacity ?? 0);
+    return [
+      {
+        name: "node",
+        size: Number((scaling.enable ? scaling.minSize : pool.desiredSize) ?? 0),
+        most: scaling.enable ? Number(scaling.maxSize) : undefined,
+        types: typesOf(INSTANCE_TYPES, pool.instanceTypes ?? "ecs.g7.xlarge"),
+        zones: zonesIn(place, pool.vswitchIds),
+        billing: billingOf(pool.instanceChargeType, pool.spotStrategy),
+        limits: Object.fromEntries(
+          objectsIn(pool.spotPriceLimits).map((limit) => [limit.instanceType, limitOf(limit.priceLimit)]),
+        ),
+        onDemand: (size) =>
+          mixes
+            ? base +
+              Math.ceil(
+                (Math.max(0, size - base) * Number(pool.onDemandPercentageAboveBaseCapacity ?? 0)) / 100,
+              )
+            : 0,
+        fallback: mixes && Boolean(pool.compensateWithOnDemand),
+      },
+    ];
+  },
+
+  [DEDICATED]: (cluster, place) => {
+    const { masterInstanceTypes: types, masterVswitchIds, masterInstanceChargeType } = cluster.properties;
+    return [
+      fixedPool(
+        cluster,
+        "Master",
+        listOrEmpty(types).length,
+        types,
+        zonesIn(place, masterVswitchIds),
+        billingOf(masterInstanceChargeType),
+      ),
+    ];
+  },
+
+  [EHPC_CLUSTER](cluster, place) {
+    const { properties: inputs } = cluster;
+    const zones = zonesIn(place, inputs.vswitchId);
+    const billing = billingOf(inputs.ecsChargeType);
+    return [
+      fixedPool(cluster, "Manager", inputs.managerCount ?? 1, inputs.managerInstanceType, zones, billing),
+      fixedPool(
+        cluster,
+        "Login",
+        inputs.deployMode === "Tiny" ? 0 : 1,
+        inputs.loginInstanceType,
+        zones,
+        billing,
+      ),
+      {
+        ...fixedPool(
+          cluster,
+          "Compute",
+          inputs.computeCount,
+          inputs.computeInstanceType,
+          zones,
+          billingOf(inputs.ecsChargeType, inputs.computeSpotStrategy),
+        ),
+        limits: { [String(inputs.computeInstanceType)]: limitOf(inputs.computeSpotPriceLimit) },
+      },
+    ];
+  },
+
+  [EHPC_CLUSTER_V2](cluster, place) {
+    const zones = zonesIn(place, cluster.properties.clusterVswitchId);
+    const manager = objectOrEmpty(objectOrEmpty(cluster.properties.manager).managerNode);
+    const login = loginNodeOf(cluster.properties)?.EcsResources[0];
+    return [
+      fixedPool(
+        cluster,
+        "Manager",
+        1,
+        manager.instanceType,
+        zones,
+        billingOf(manager.instanceChargeType, manager.spotStrategy),
+      ),
+      fixedPool(cluster, "Login", login ? 1 : 0, login?.InstanceType, zones, "onDemand"),
+    ];
+  },
+
+  [EHPC_QUEUE]({ properties: queue }, place) {
+    const nodes = objectsIn(queue.computeNodes);
+    const billing = billingOf(nodes[0]?.instanceChargeType, nodes[0]?.spotStrategy);
+    const alike = nodes.filter((node) => billingOf(node.instanceChargeType, node.spotStrategy) === billing);
+    return [
+      {
+        name: String(queue.queueName),
+        size: queueSize(queue),
+        most: queue.enableScaleOut ? Number(queue.maxCount) : undefined,
+        types: typesOf(
+          INSTANCE_TYPES,
+          alike.map(({ instanceType }) => instanceType ?? ""),
+        ),
+        zones: zonesIn(
+          place,
+          queue.vswitchIds ?? place.find(EHPC_CLUSTER_V2, queue.clusterId)?.properties.clusterVswitchId,
+        ),
+        billing,
+        limits: Object.fromEntries(alike.map((node) => [node.instanceType, spotLimitOf(node)])),
+        fallback: alike.length < nodes.length,
+      },
+    ];
+  },
+};

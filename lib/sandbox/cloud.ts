@@ -1,0 +1,15 @@
+import type { JsonObject } from "@/lib/platform/json";
+import type { ApiRequest, ApiResponse } from "./http";
+import type { Keys } from "./keys";
+import type { SandboxProvider } from "./resource-type";
+import type { PoolTable } from "./tenant";
+
+/** What the Sandbox needs to stand in for one cloud. Each is the export `cloud` of the index of its folder. */
+export interface SandboxCloud {
+  provider: SandboxProvider;
+  pools: PoolTable;
+  /** One host serves every cloud, and each has its own way of signing. */
+  signs(authorization: string): boolean;
+  answer(request: ApiRequest, keys: Keys): ApiResponse;
+  credentials(keyId: string, keys: Keys): JsonObject;
+}

@@ -1,0 +1,45 @@
+import type { Billing } from "@/lib/clouds/billing";
+
+/** Machines that a resource keeps running. */
+export interface Pool {
+  name: string;
+  size: number;
+  /** What an autoscaler may grow it to. */
+  most?: number;
+  types: PricedType[];
+  zones: string[];
+  billing: Billing;
+  limits?: Record<string, number | undefined>;
+  /** How many nodes of a spot pool of this size run on demand. */
+  onDemand?(size: number): number;
+  fallback?: boolean;
+  /** Machines with ids of their own are never replaced. */
+  ids?: string[];
+  /** What the bill calls it, if it is no instance. */
+  product?: string;
+}
+
+export interface PricedType {
+  id: string;
+  /** On demand. */
+  hourly: number;
+}
+
+export interface Machine {
+  id: string;
+  name: string;
+  /** The resource that launched it, and which of its pools. */
+  owner: string;
+  pool: string;
+  region: string;
+  type: PricedType;
+  zone: string;
+  billing: Billing;
+  /** How its pool bought machines when it started. An edit to that is for later ones. */
+  ordered?: Billing;
+  product?: string;
+  tags: Record<string, string>;
+  startedAt: number;
+  endedAt?: number;
+  reclaimed?: boolean;
+}

@@ -1,0 +1,46 @@
+import type { Json, JsonObject } from "@/lib/platform/json";
+import { Refusal } from "./refusal";
+import type { Place } from "./tenant";
+
+export type Params = Record<string, string | undefined>;
+export type Action = (params: Params, place: Place) => JsonObject;
+
+const DEFAULT_PAGE_SIZE = 10;
+
+function sizeOf(asked: string | undefined, largest: number): number {
+  const size = Number(asked ?? DEFAULT_PAGE_SIZE);
+  if (!(size >= 1 && size <= largest))
+    throw new Refusal("InvalidParameter", `The page size must be 1 to ${largest}.`);
+  return size;
+}
+
+/** The keys that a list sits under. Alibaba Cloud's older APIs have two, as in `{ Vpcs: { Vpc: [...] } }`. */
+type Wrapping = [outer: string, inner?: string];
+
+function wrap([outer, inner]: Wrapping, items: Json[]): JsonObject {
+  return { [outer]: inner ? { [inner]: items } : items };
+}
+
+export function byNumber(params: Params, largest: number, wrapping: Wrapping, items: Json[]): JsonObject {
+  const PageSize = sizeOf(params.PageSize, largest);
+  const PageNumber = Number(params.PageNumber ?? 1);
+  const page = items.slice((PageNumber - 1) * PageSize, PageNumber * PageSize);
+  return { ...wrap(wrapping, page), PageNumber, PageSize, TotalCount: items.length };
+}
+
+/** A page may hold fewer items than were asked for, so a client that stops at a short page is caught out. */
+export function byToken(params: Params, largest: number, wrapping: Wrapping, items: Json[]): JsonObject {
+  const start = Number(params.NextToken ?? 0);
+  const end = start + Math.min(sizeOf(params.MaxResults, largest), 100);
+  return { ...wrap(wrapping, items.slice(start, end)), NextToken: end < items.length ? String(end) : "" };
+}
+
+export function required(params: Params, name: string): string {
+  const value = params[name];
+  if (!value) throw new Refusal("MissingParameter", `The parameter ${name} is required.`);
+  return value;
+}
+
+export function matches(wanted: string | undefined, actual: Json | undefined): boolean {
+  return !wanted || wanted === actual;
+}

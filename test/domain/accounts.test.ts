@@ -1,0 +1,83 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { mapValues } from "es-toolkit";
+import { afterAll, expect, test } from "vitest";
+import { listOptions } from "@/lib/identity/accounts/catalog";
+import { listAccounts } from "@/lib/identity/accounts/list-accounts";
+import { addAccount, replaceAccountKey } from "@/lib/identity/accounts/save-account";
+import { startSandbox } from "@/lib/sandbox/sandbox";
+import { problemOf, useSlipwayWithFakeEngine } from "../support/slipway";
+
+// A second Sandbox stands where the real cloud's API would.
+const folder = mkdtempSync(join(tmpdir(), "slipway-gateway-"));
+const gateway = await startSandbox({ folder, signingKey: "gateway", pace: 0 });
+const slipway = useSlipwayWithFakeEngine({
+  SLIPWAY_ALIBABA_ENDPOINT: gateway.url,
+  SLIPWAY_SPOT_ENDPOINT: gateway.url,
+  SLIPWAY_VOLCENGINE_ENDPOINT: gateway.url,
+});
+afterAll(() => {
+  gateway.close();
+  rmSync(folder, { recursive: true });
+});
+
+const add = (team, name, credentials) => addAccount(team.ctx, { name, cloud: "alibaba", credentials });
+const realAccounts = async (team) => (await listAccounts(team.ctx)).filter(({ sandbox }) => !sandbox);
+
+test("a role is assumed before it is saved, and its catalog is read to the last page", async () => {
+  const team = await slipway.newTeam();
+  const key = gateway.issueCredentials("alibaba");
+  const refused = await problemOf(add(team, "Role", { ...key, roleArn: "acs:ram::1:role/other" }));
+  expect(refused).toMatchObject({ code: "credentialsRejected", params: { code: "NoPermission" } });
+  expect(await realAccounts(team)).toEqual([]);
+
+  await add(team, "Key", key);
+  const roleArn = `acs:ram::${(await realAccounts(team))[0].cloudAccountId}:role/slipway`;
+  const { accountId } = await add(team, "Role", { ...key, site: "international", roleArn });
+  expect((await realAccounts(team))[1]).toMatchObject({
+    defaultRegion: "ap-southeast-1",
+    details: { roleArn },
+  });
+  // The Sandbox sends at most 100 a page.
+  expect(
+    await listOptions(team.ctx, { accountId, region: "ap-southeast-1", list: "allInstanceTypes" }),
+  ).toHaveLength(127);
+  expect((await problemOf(add(team, " role ", key))).issues).toEqual([{ path: "name", code: "nameTaken" }]);
+});
+
+test.each([
+  ["spot", { token: "wrong" }, "UNAUTHORIZED"],
+  ["spot", { accountId: "act-other" }, "UNAUTHORIZED"],
+  ["volcengine", { accessKeySecret: "wrong" }, "SignatureDoesNotMatch"],
+])(
+  "a %s account with %j is refused, and with the right key saved without it",
+  async (cloud, mistake, code) => {
+    const team = await slipway.newTeam();
+    const key = gateway.issueCredentials(cloud);
+    const save = (credentials) => addAccount(team.ctx, { name: "Lab", cloud, credentials });
+    expect(await problemOf(save({ ...key, ...mistake }))).toMatchObject({
+      code: "credentialsRejected",
+      params: { code },
+    });
+    await save(mapValues(key, (value) => ` ${value}\n`));
+    expect(await realAccounts(team)).toMatchObject([{ cloud }]);
+    expect(JSON.stringify(await realAccounts(team))).not.toContain(key.token ?? key.accessKeySecret);
+  },
+);
+
+test("a replacement key must open the same cloud account", async () => {
+  const team = await slipway.newTeam();
+  const key = gateway.issueCredentials("alibaba");
+  const { accountId } = await add(team, "Lab", key);
+  const replace = (credentials) => replaceAccountKey(team.ctx, { accountId, credentials });
+  expect((await problemOf(replace(gateway.issueCredentials("alibaba")))).code).toBe("otherCloudAccount");
+  await replace({ ...key, site: "international" });
+  expect((await realAccounts(team))[0].details).toEqual({ site: "china", accessKeyId: key.accessKeyId });
+});
+
+test("a region that could name another host is refused", async () => {
+  const team = await slipway.newTeam();
+  const request = { accountId: (await team.account()).id, region: "x.invalid/", list: "zones" };
+  expect((await problemOf(listOptions(team.ctx, request))).issues).toMatchObject([{ path: "region" }]);
+});

@@ -1,0 +1,54 @@
+import { compact, uniq } from "es-toolkit";
+import { expect, test } from "vitest";
+import { callByName, OPERATIONS } from "@/lib/entry/api/calls";
+import { lockDeployment } from "@/lib/provisioning/store/deployments";
+import { useSlipwayWithFakeEngine } from "../support/slipway";
+
+const slipway = useSlipwayWithFakeEngine();
+
+test("no two operations share a route or a query", () => {
+  for (const names of [OPERATIONS.map(({ route }) => route), OPERATIONS.map(({ query }) => query)].map(
+    compact,
+  ))
+    expect(names).toEqual(uniq(names));
+});
+
+test("a browser reaches nothing but operations by name", async () => {
+  const { ctx } = await slipway.newTeam();
+  expect(await callByName(ctx, "countUnread", null)).toBe(0);
+  for (const name of ["constructor", "__esModule", "switchTeam"])
+    expect(() => callByName(ctx, name, null)).toThrow("notFound");
+});
+
+test("no query writes or locks", async () => {
+  const team = await slipway.newTeam();
+  const { id: deploymentId, account, region } = await team.deploy("elastigroup-gcp", "lab");
+  const { id: runId } = await team.planDestroy(deploymentId);
+  const where = { accountId: account.id, region };
+  const inputs = {
+    ...Object.fromEntries(
+      ["deployment", "connectHints", "drift", "snapshots"].map((name) => [name, deploymentId]),
+    ),
+    run: runId,
+    impact: runId,
+    events: { runId, after: 0, limit: 10 },
+    assess: await team.editRequest(deploymentId),
+    fleet: { deploymentId },
+    advice: { accountId: (await team.account()).id },
+    costs: { from: "2026-12-01", to: "2026-12-31" },
+    showback: { month: "2026-12" },
+    options: { ...where, list: "gcpGroups" },
+    quotes: { ...where, machines: [], spot: false },
+    readiness: where,
+    market: where,
+  };
+  // PostgreSQL refuses row locks in such a transaction too.
+  const readOnly = (work) =>
+    team.ctx.db.transaction((db) => work({ ...team.ctx, db }), { accessMode: "read only" });
+  await expect(readOnly(({ db, actor }) => lockDeployment(db, actor.teamId, deploymentId))).rejects.toThrow();
+  for (const operation of OPERATIONS.filter(({ query }) => query))
+    await expect(
+      readOnly((ctx) => operation(ctx, inputs[operation.query] ?? {})),
+      operation.query,
+    ).resolves.not.toBeUndefined();
+});
