@@ -70,7 +70,7 @@ export function ChannelsScreen(): ReactNode {
   const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
   const onClose = (): void => setDialog(undefined);
   const test = useAction("testChannel");
-  const doomed = query.data?.find(({ id }) => id === dialog);
+  const toRemove = query.data?.find(({ id }) => id === dialog);
   return (
     <>
       <SectionHeader page="channels">
@@ -109,12 +109,12 @@ export function ChannelsScreen(): ReactNode {
       </ListCard>
       <Deliveries denial={denial} />
       {dialog === "add" && <ChannelDialog onClose={onClose} />}
-      {doomed && (
+      {toRemove && (
         <ConfirmDialog
-          title={doomed.name}
+          title={toRemove.name}
           submit={t("remove")}
           operation="removeChannel"
-          input={doomed.id}
+          input={toRemove.id}
           onClose={onClose}
         >
           {t("removeHelp")}

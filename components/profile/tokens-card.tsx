@@ -55,7 +55,7 @@ export function TokensCard(): ReactNode {
   const query = useRead("tokens", null);
   const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
   const onClose = (): void => setDialog(undefined);
-  const doomed = query.data?.find(({ id }) => id === dialog);
+  const toRemove = query.data?.find(({ id }) => id === dialog);
   return (
     <>
       <ListCard
@@ -91,12 +91,12 @@ export function TokensCard(): ReactNode {
         )}
       </ListCard>
       {dialog === "token" && <TokenDialog onClose={onClose} />}
-      {doomed && (
+      {toRemove && (
         <ConfirmDialog
-          title={doomed.name}
+          title={toRemove.name}
           submit={t("revoke")}
           operation="revokeToken"
-          input={doomed.id}
+          input={toRemove.id}
           onClose={onClose}
         >
           {t("revokeHelp")}

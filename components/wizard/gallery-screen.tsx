@@ -20,7 +20,7 @@ function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
   const denial = useDenial("deploy");
   const adminsOnly = useDenial("manageTeam");
   const { data: templates = initial } = useRead("templates", null, { initialData: initial, gcTime: 0 });
-  const [doomed, setDoomed] = useState<TemplateView>();
+  const [toRemove, setDoomed] = useState<TemplateView>();
   const onClose = (): void => setDoomed(undefined);
 
   if (templates.length === 0) return <p className="text-dim">{t("none")}</p>;
@@ -51,12 +51,12 @@ function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
           </tr>
         ))}
       </Table>
-      {doomed && (
+      {toRemove && (
         <ConfirmDialog
-          title={t("removeNamed", { name: doomed.name })}
+          title={t("removeNamed", { name: toRemove.name })}
           submit={t("remove")}
           operation="removeTemplate"
-          input={doomed.id}
+          input={toRemove.id}
           onClose={onClose}
         >
           {t("removeHelp")}

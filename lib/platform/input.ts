@@ -16,7 +16,10 @@ function jsonUpTo(depth: number): z.ZodType<Json, Json> {
 }
 
 /** A server action, unlike JSON, delivers the undefined members of a cleared form. */
-export const JsonObjectInput = z.record(z.string(), jsonUpTo(MAX_NESTING).optional());
+export const JsonObjectInput = z
+  .record(z.string(), jsonUpTo(MAX_NESTING).optional())
+  // Spelt out in OpenAPI, the nesting would double the document with each level.
+  .meta({ additionalProperties: true });
 
 /** Parses what a caller sent, or throws its faults by field. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, raw: unknown): z.output<Schema> {

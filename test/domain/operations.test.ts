@@ -1,6 +1,7 @@
 import { compact, uniq } from "es-toolkit";
 import { expect, test } from "vitest";
 import { callByName, OPERATIONS } from "@/lib/entry/api/calls";
+import { openApiDocument } from "@/lib/entry/api/openapi";
 import { lockDeployment } from "@/lib/provisioning/store/deployments";
 import { useSlipwayWithFakeEngine } from "../support/slipway";
 
@@ -11,6 +12,10 @@ test("no two operations share a route or a query", () => {
     compact,
   ))
     expect(names).toEqual(uniq(names));
+});
+
+test("the OpenAPI document does not spell out the nesting of a spec", () => {
+  expect(JSON.stringify(openApiDocument()).length).toBeLessThan(300_000);
 });
 
 test("a browser reaches nothing but operations by name", async () => {

@@ -8,21 +8,6 @@ import { TypedText } from "@/lib/platform/input";
 import { cursorPage, type CursorPage, Item, PageLimit, pageSchema } from "@/lib/platform/paging";
 import { deployments, runs } from "@/lib/provisioning/tables";
 
-export const AuditRequest = z.object({
-  /** An action such as `run.confirm`, or its first word. */
-  action: TypedText.max(60).optional(),
-  userId: z.uuid().optional(),
-  /** Part of the name of what was acted on. */
-  search: TypedText.toLowerCase().max(200).optional(),
-  from: z.iso.datetime({ offset: true }).optional(),
-  to: z.iso.datetime({ offset: true }).optional(),
-  cursor: z
-    .string()
-    .regex(/^\d{1,15}$/)
-    .optional(),
-  limit: PageLimit,
-});
-
 export interface AuditView extends Pick<
   typeof auditEntries.$inferSelect,
   "action" | "address" | "token" | "targetId" | "details"
@@ -39,7 +24,20 @@ export const listAudit = operation({
   summary: "Read the audit trail, newest first",
   query: "audit",
   permission: "manageTeam",
-  input: AuditRequest,
+  input: z.object({
+    /** An action such as `run.confirm`, or its first word. */
+    action: TypedText.max(60).optional(),
+    userId: z.uuid().optional(),
+    /** Part of the name of what was acted on. */
+    search: TypedText.toLowerCase().max(200).optional(),
+    from: z.iso.datetime({ offset: true }).optional(),
+    to: z.iso.datetime({ offset: true }).optional(),
+    cursor: z
+      .string()
+      .regex(/^\d{1,15}$/)
+      .optional(),
+    limit: PageLimit,
+  }),
   output: pageSchema(Item),
   async run({ db, actor }, request): Promise<CursorPage<AuditView>> {
     const { id, at, action, address, token, targetId, details } = auditEntries;

@@ -9,11 +9,6 @@ import { accessTo, teamAccount } from "./access";
 
 const Where = z.object({ accountId: z.string(), region: Region });
 const Word = z.string().max(512);
-export const ListRequest = Where.extend({ list: Word, params: z.record(Word, Word).optional() });
-export const QuotesRequest = Where.extend({
-  machines: z.array(z.object({ instanceType: Word, zoneId: Word })).max(20),
-  spot: z.boolean(),
-});
 
 export function catalogFor({ clouds, vault }: Services, account: Account, region: string): Catalog {
   return clouds.catalog(accessTo(vault, account), region);
@@ -28,7 +23,7 @@ export const listOptions = operation({
   summary: "List what an account offers, such as regions, zones or keyPairs",
   query: "options",
   permission: "read",
-  input: ListRequest,
+  input: Where.extend({ list: Word, params: z.record(Word, Word).optional() }),
   async run(ctx, request): Promise<Option[]> {
     return (await openCatalog(ctx, request)).list(request);
   },
@@ -40,7 +35,10 @@ export const quoteInstanceTypes = operation({
   summary: "Quote instance types",
   query: "quotes",
   permission: "read",
-  input: QuotesRequest,
+  input: Where.extend({
+    machines: z.array(z.object({ instanceType: Word, zoneId: Word })).max(20),
+    spot: z.boolean(),
+  }),
   async run(ctx, { machines, spot, ...where }): Promise<Record<string, Quote | undefined>> {
     const catalog = await openCatalog(ctx, where);
     const quotes = machines.map(async ({ instanceType, zoneId }) => {

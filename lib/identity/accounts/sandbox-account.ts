@@ -11,8 +11,6 @@ import { authorize } from "../core/roles";
 import { accessTo, teamAccount } from "./access";
 import { insertAccount } from "./store";
 
-export const FaultRequest = z.object({ accountId: z.string(), fault: z.enum(SANDBOX_FAULTS).optional() });
-
 /** The first cloud's is the one that most people try, so it has the short name. */
 function sandboxName(cloud: CloudId): string {
   return cloud === DEFAULT_CLOUD ? "Sandbox" : `Sandbox (${CLOUD_PROFILES[cloud].title})`;
@@ -44,7 +42,7 @@ export const setSandboxFault = operation({
   route: "PUT /accounts/{accountId}/fault",
   summary: "Set the Sandbox's next fault",
   permission: "deploy",
-  input: FaultRequest,
+  input: z.object({ accountId: z.string(), fault: z.enum(SANDBOX_FAULTS).optional() }),
   async run(ctx, { accountId, fault }): Promise<void> {
     const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
     await ctx.clouds.sandbox.setFault(await sandboxCredentials(ctx, accountId, { fault }), fault);

@@ -15,13 +15,6 @@ import { accounts } from "../tables";
 import { sealCredentials, teamAccount } from "./access";
 import { insertAccount, publicDetails } from "./store";
 
-export const AddRequest = z.object({
-  name: DisplayName,
-  cloud: z.enum(CLOUD_IDS),
-  credentials: JsonObjectInput,
-});
-export const KeyRequest = z.object({ accountId: z.string(), credentials: JsonObjectInput });
-
 /** Credentials are saved only after the cloud has said whose they are. */
 async function verify(
   ctx: Context,
@@ -43,7 +36,11 @@ export const addAccount = operation({
   route: "POST /accounts",
   summary: "Add a cloud account",
   permission: "manageAccounts",
-  input: AddRequest,
+  input: z.object({
+    name: DisplayName,
+    cloud: z.enum(CLOUD_IDS),
+    credentials: JsonObjectInput,
+  }),
   async run(ctx, { name, cloud, credentials }): Promise<{ accountId: string }> {
     const { access, cloudAccountId } = await verify(ctx, cloud, credentials);
     const accountId = await ctx.db
@@ -58,7 +55,7 @@ export const replaceAccountKey = operation({
   route: "PUT /accounts/{accountId}/key",
   summary: "Replace an account's key",
   permission: "manageAccounts",
-  input: KeyRequest,
+  input: z.object({ accountId: z.string(), credentials: JsonObjectInput }),
   async run(ctx, { accountId, credentials }): Promise<void> {
     const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
     if (account.sandbox) throw new AppError("notFound");

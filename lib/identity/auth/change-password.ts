@@ -21,7 +21,6 @@ import { isRightPassword } from "./throttle";
 const RESET_HOURS = 24;
 const RESET_OWNER = "password-reset";
 
-const ChangeRequest = z.object({ current: z.string().max(200), password: NewPassword });
 const ResetRequest = z.object({ code: z.string().max(2000), password: NewPassword });
 /** What a reset link carries. Without `adminId`, it came from the command line. */
 const Grant = z.object({ email: z.string(), at: z.number(), adminId: z.string().optional() });
@@ -45,7 +44,7 @@ async function storePassword(
 /** Also ends the person's other sign-ins. */
 export const changePassword = operation({
   permission: "self",
-  input: ChangeRequest,
+  input: z.object({ current: z.string().max(200), password: NewPassword }),
   async run(ctx, { current, password }): Promise<void> {
     const { db, actor } = ctx;
     const [user] = await db.select().from(users).where(eq(users.id, actor.userId));

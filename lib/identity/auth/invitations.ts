@@ -19,7 +19,6 @@ import { isRightPassword } from "./throttle";
 
 const VALID_DAYS = 7;
 
-export const InviteRequest = z.object({ email: Email, role: z.enum(ROLES) });
 const Code = z.string().trim().max(200);
 const Acceptance = z.object({ code: Code, password: z.string().max(200).default("") });
 const Newcomer = z.object({ name: DisplayName, password: NewPassword });
@@ -44,7 +43,7 @@ export const invite = operation({
   route: "POST /invitations",
   summary: "Invite someone",
   permission: "manageTeam",
-  input: InviteRequest,
+  input: z.object({ email: Email, role: z.enum(ROLES) }),
   output: z.object({ link: z.string() }),
   secret: true,
   async run({ db, actor, settings }, { email, role }): Promise<{ id: string; link: string }> {

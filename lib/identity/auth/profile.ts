@@ -7,10 +7,6 @@ import { auditInEveryTeam } from "../audit/audit";
 import { NoInput, operation } from "../core/operation";
 import { users } from "../tables";
 
-const ProfileRequest = z
-  .object({ name: DisplayName, locale: z.enum(LOCALES), wantsEmail: z.boolean() })
-  .partial();
-
 export interface Profile {
   name: string;
   wantsEmail: boolean;
@@ -36,7 +32,7 @@ export const getProfile = operation({
 
 export const updateProfile = operation({
   permission: "self",
-  input: ProfileRequest,
+  input: z.object({ name: DisplayName, locale: z.enum(LOCALES), wantsEmail: z.boolean() }).partial(),
   async run({ db, actor }, changes): Promise<void> {
     await db.transaction(async (tx) => {
       await tx

@@ -17,15 +17,6 @@ import type { Target } from "./webhooks";
 const MOST_CHANNELS = 50;
 const LISTED_DELIVERIES = 100;
 
-export const ChannelRequest = z.object({
-  name: DisplayName,
-  kind: z.enum(CHANNEL_KINDS),
-  topics: z.array(z.enum(TOPICS)).min(1).max(20),
-  locale: z.enum(LOCALES).default("en"),
-  /** An email address, or a webhook's URL. */
-  address: TypedText.min(1, "required").max(2048),
-  secret: z.string().trim().max(200).default(""),
-});
 const EmailTarget = z.object({ address: Email });
 const ChatTarget = z.object({ address: z.url({ protocol: /^https?$/, error: "url" }), secret: z.string() });
 const SignedTarget = ChatTarget.extend({ secret: z.string().min(16) });
@@ -46,7 +37,15 @@ export const addChannel = operation({
   route: "POST /channels",
   summary: "Add a channel",
   permission: "manageTeam",
-  input: ChannelRequest,
+  input: z.object({
+    name: DisplayName,
+    kind: z.enum(CHANNEL_KINDS),
+    topics: z.array(z.enum(TOPICS)).min(1).max(20),
+    locale: z.enum(LOCALES).default("en"),
+    /** An email address, or a webhook's URL. */
+    address: TypedText.min(1, "required").max(2048),
+    secret: z.string().trim().max(200).default(""),
+  }),
   output: Item,
   async run({ db, actor, vault, settings }, { address, secret, ...channel }): Promise<{ id: string }> {
     const isEmail = channel.kind === "email";

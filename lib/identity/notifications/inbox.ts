@@ -9,11 +9,6 @@ import type { Actor } from "../core/roles";
 import { inbox, type Notification, notifications } from "../tables";
 import { type Wording, wordingOf } from "./wording";
 
-export const InboxRequest = CursorRequest.extend({
-  cursor: z.uuid().optional(),
-  locale: z.enum(LOCALES).default("en"),
-});
-
 export interface InboxItem extends Wording, Pick<Notification, "id" | "kind" | "path"> {
   createdAt: string;
   unread: boolean;
@@ -34,7 +29,10 @@ export const listInbox = operation({
   summary: "Read your inbox",
   query: "inbox",
   permission: "read",
-  input: InboxRequest,
+  input: CursorRequest.extend({
+    cursor: z.uuid().optional(),
+    locale: z.enum(LOCALES).default("en"),
+  }),
   output: pageSchema(Item),
   async run({ db, actor }, { cursor, limit, locale }): Promise<CursorPage<InboxItem>> {
     const rows = await db

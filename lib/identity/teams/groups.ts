@@ -13,7 +13,7 @@ import type { Actor } from "../core/roles";
 import { groupMappings, members } from "../tables";
 import { isLastAdmin, setMembership } from "./members";
 
-export const MappingRequest = z.object({
+const MappingRequest = z.object({
   provider: z.enum(SSO_PROVIDERS),
   name: TypedText.toLowerCase().min(1, "required").max(256),
   role: z.enum(ROLES),

@@ -9,8 +9,6 @@ import { Id, NoInput, operation } from "../core/operation";
 import { type Role, ROLES, type SsoProvider } from "../core/role-names";
 import { invitations, members, signIns, teams, tokens, users } from "../tables";
 
-export const RoleRequest = z.object({ userId: z.string(), role: z.enum(ROLES) });
-
 export interface MemberView {
   id: string;
   name: string;
@@ -102,7 +100,7 @@ export const changeRole = operation({
   route: "PATCH /members/{userId}",
   summary: "Change a member's role",
   permission: "manageTeam",
-  input: RoleRequest,
+  input: z.object({ userId: z.string(), role: z.enum(ROLES) }),
   async run({ db, actor }, { userId, role }): Promise<void> {
     await db.transaction(async (tx) =>
       setMembership(tx, actor, (await teamMember(tx, actor.teamId, userId)).id, role),

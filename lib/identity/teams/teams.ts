@@ -11,7 +11,7 @@ import { type Actor, authorize } from "../core/roles";
 import { members, signIns, teams } from "../tables";
 import { roleOf } from "./members";
 
-export const TeamRequest = z.object({ name: DisplayName });
+const TeamRequest = z.object({ name: DisplayName });
 
 /** A team starts with one admin and a Sandbox account for each cloud. */
 export async function createTeam(

@@ -11,14 +11,6 @@ import { budgets } from "../tables";
 import { reviewBudgetAlerts } from "./budget-alerts";
 import { budgetsOf, type BudgetView } from "./budget-status";
 
-export const BudgetRequest = z.object({
-  deploymentId: z.string().nullish(),
-  currency: TypedText.toUpperCase().pipe(SpendCurrencyInput.shape.currency),
-  sandbox: z.boolean().default(false),
-  monthly: TypedAmount,
-  warnAtPercent: typedNumber(z.int().min(1).max(100)).default(80),
-});
-
 export const listBudgets = operation({
   route: "GET /budgets",
   summary: "List budgets",
@@ -36,7 +28,13 @@ export const saveBudget = operation({
   route: "PUT /budgets",
   summary: "Set a budget",
   permission: "manageBudgets",
-  input: BudgetRequest,
+  input: z.object({
+    deploymentId: z.string().nullish(),
+    currency: TypedText.toUpperCase().pipe(SpendCurrencyInput.shape.currency),
+    sandbox: z.boolean().default(false),
+    monthly: TypedAmount,
+    warnAtPercent: typedNumber(z.int().min(1).max(100)).default(80),
+  }),
   async run(ctx, { deploymentId, ...request }): Promise<void> {
     const { db, actor } = ctx;
     const sandbox = deploymentId ? (await summaryOf(ctx, deploymentId)).account.sandbox : request.sandbox;

@@ -6,11 +6,6 @@ import type { SpendGroup } from "./dimensions";
 import { Month } from "./inputs";
 import { GROUP_COLUMNS, spendChoices, type SpendChoices, SpendFilter, spendRows } from "./spend";
 
-export const ShowbackRequest = SpendFilter.pick({ tag: true, purse: true }).extend({
-  month: Month,
-  by: z.enum(["owner", "tag"]).default("owner"),
-});
-
 export interface Showback extends SpendChoices {
   /** Each owner's or tag value's deployments. Together they are the month's whole bill. */
   rows: (SpendGroup & { deploymentId: string | null; deployment: string | null })[];
@@ -21,7 +16,10 @@ export const getShowback = operation({
   summary: "Get a month's showback",
   query: "showback",
   permission: "read",
-  input: ShowbackRequest,
+  input: SpendFilter.pick({ tag: true, purse: true }).extend({
+    month: Month,
+    by: z.enum(["owner", "tag"]).default("owner"),
+  }),
   async run({ db, actor }, request): Promise<Showback> {
     const range = daysOfMonth(request.month);
     const choices = await spendChoices(db, actor.teamId, range, request.purse);

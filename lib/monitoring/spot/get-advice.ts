@@ -32,23 +32,6 @@ const RECORD_DAYS = 28;
 const size = (most: number): z.ZodOptional<z.ZodType<number>> =>
   typedNumber(z.number().min(0).max(most)).optional();
 
-/** With a deployment, whatever is left out is taken from it. */
-export const AdviceRequest = z.object({
-  deploymentId: z.string().optional(),
-  blueprintId: z.string().default("ack-node-pool"),
-  accountId: z.string().optional(),
-  region: Region.optional(),
-  parent: z.string().max(128).optional(),
-  cpu: size(1024),
-  memory: size(32_768),
-  gpu: size(16),
-  nodes: typedNumber(z.int().min(1).max(1000)).optional(),
-  tolerance: typedNumber(z.number().min(0.01).max(50)).default(1),
-  ownTypes: z.string().max(1000).default(""),
-  ownZones: z.string().max(1000).default(""),
-  ownBase: typedNumber(z.int().min(0).max(1000)).default(0),
-});
-
 export interface AdviceRow extends Replay {
   name: "advised" | "own" | "onDemand";
   choice: Choice;
@@ -151,7 +134,22 @@ export const getAdvice = operation({
   summary: "Ask the spot advisor",
   query: "advice",
   permission: "read",
-  input: AdviceRequest,
+  /** With a deployment, whatever is left out is taken from it. */
+  input: z.object({
+    deploymentId: z.string().optional(),
+    blueprintId: z.string().default("ack-node-pool"),
+    accountId: z.string().optional(),
+    region: Region.optional(),
+    parent: z.string().max(128).optional(),
+    cpu: size(1024),
+    memory: size(32_768),
+    gpu: size(16),
+    nodes: typedNumber(z.int().min(1).max(1000)).optional(),
+    tolerance: typedNumber(z.number().min(0.01).max(50)).default(1),
+    ownTypes: z.string().max(1000).default(""),
+    ownZones: z.string().max(1000).default(""),
+    ownBase: typedNumber(z.int().min(0).max(1000)).default(0),
+  }),
   async run(ctx, request): Promise<Advice> {
     const { db, actor } = ctx;
     const editable = request.deploymentId ? await getEditable(ctx, { id: request.deploymentId }) : undefined;

@@ -11,7 +11,6 @@ import { type Fleet, type FleetNode, fleets, fleetSamples, nodes } from "../tabl
 import { type FleetEvent, timelineOf } from "./timeline";
 
 export const HistoryDays = z.int().min(1).max(90).default(7);
-export const FleetRequest = z.object({ deploymentId: z.string(), days: HistoryDays });
 
 export interface FleetView extends Omit<Fleet, "at" | "teamId"> {
   at: string;
@@ -31,7 +30,7 @@ export const getFleet = operation({
   summary: "Get a deployment's nodes and their timeline",
   query: "fleet",
   permission: "read",
-  input: FleetRequest,
+  input: z.object({ deploymentId: z.string(), days: HistoryDays }),
   async run({ db, actor }, { deploymentId, days }): Promise<FleetView | null> {
     const { id, blueprintId } = await teamDeployment(db, actor.teamId, deploymentId);
     const [fleet] = await db.select().from(fleets).where(eq(fleets.deploymentId, id));

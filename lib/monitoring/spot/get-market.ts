@@ -11,13 +11,6 @@ import { reported } from "../costs/reports";
 import { type SpotMarket, spotMarkets, spotPrices, watches } from "../tables";
 import { HistoryDays } from "./get-fleet";
 
-export const MarketRequest = z.object({
-  accountId: z.string().optional(),
-  region: Region.optional(),
-  instanceType: z.string().max(128).optional(),
-  days: HistoryDays,
-});
-
 export interface MarketView {
   /** Absent if no market has been collected and none was asked for. */
   place?: { accountId: string; region: string };
@@ -36,7 +29,12 @@ export const getMarket = operation({
   summary: "Get spot prices and stock",
   query: "market",
   permission: "read",
-  input: MarketRequest,
+  input: z.object({
+    accountId: z.string().optional(),
+    region: Region.optional(),
+    instanceType: z.string().max(128).optional(),
+    days: HistoryDays,
+  }),
   async run({ db, actor }, request): Promise<MarketView> {
     const [place] =
       request.accountId && request.region

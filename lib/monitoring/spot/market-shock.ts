@@ -6,17 +6,15 @@ import { operation } from "@/lib/identity/core/operation";
 import { accounts } from "@/lib/identity/tables";
 import { queueCollections } from "../collection/schedule";
 
-export const ShockRequest = z.object({
-  accountId: z.string(),
-  instanceType: z.string().min(1).max(128),
-  shock: z.enum(MARKET_SHOCKS),
-});
-
 export const shockSandboxMarket = operation({
   route: "POST /accounts/{accountId}/shocks",
   summary: "Move a Sandbox spot market",
   permission: "deploy",
-  input: ShockRequest,
+  input: z.object({
+    accountId: z.string(),
+    instanceType: z.string().min(1).max(128),
+    shock: z.enum(MARKET_SHOCKS),
+  }),
   async run(ctx, { accountId, instanceType, shock }): Promise<void> {
     await ctx.clouds.sandbox.shock(
       await sandboxCredentials(ctx, accountId, { instanceType, shock }),

@@ -15,19 +15,18 @@ import { watches } from "../tables";
 
 /** Each type costs a call in every pass. */
 const MOST_WATCHES = 50;
-export const WatchRequest = z.object({
-  accountId: z.string(),
-  region: Region,
-  instanceTypes: z.array(TypedText.toLowerCase().max(128)).min(1).max(MOST_WATCHES),
-  watch: z.boolean(),
-});
 
 /** Starts or stops collecting types that no deployment uses. What was collected stays. */
 export const watchTypes = operation({
   route: "POST /accounts/{accountId}/watches",
   summary: "Start or stop watching spot markets",
   permission: "deploy",
-  input: WatchRequest,
+  input: z.object({
+    accountId: z.string(),
+    region: Region,
+    instanceTypes: z.array(TypedText.toLowerCase().max(128)).min(1).max(MOST_WATCHES),
+    watch: z.boolean(),
+  }),
   async run(ctx, { accountId, region, instanceTypes, watch }): Promise<void> {
     const { db, actor } = ctx;
     const account = await teamAccount(db, actor.teamId, accountId);

@@ -12,10 +12,6 @@ import { lockRun, moveRun } from "../store/runs";
 import { reviews } from "../tables";
 import { clearanceOf } from "./clearance";
 
-export const ReviewRequest = z
-  .object({ runId: z.string(), kind: z.enum(REVIEW_KINDS), comment: z.string().trim().max(2000).default("") })
-  .refine(({ kind, comment }) => kind !== "comment" || comment, { path: ["comment"], error: "required" });
-
 const NOTICES = {
   request: "approvalRequested",
   comment: "commented",
@@ -28,7 +24,13 @@ export const reviewRun = operation({
   route: "POST /runs/{runId}/reviews",
   summary: "Request approval, comment, approve or reject",
   permission: ({ kind }) => (kind === "approve" || kind === "reject" ? "approve" : "deploy"),
-  input: ReviewRequest,
+  input: z
+    .object({
+      runId: z.string(),
+      kind: z.enum(REVIEW_KINDS),
+      comment: z.string().trim().max(2000).default(""),
+    })
+    .refine(({ kind, comment }) => kind !== "comment" || comment, { path: ["comment"], error: "required" }),
   async run(ctx, { runId, kind, comment }): Promise<void> {
     const { actor } = ctx;
     const decides = kind === "approve" || kind === "reject";

@@ -5,14 +5,12 @@ import { requireTypedName } from "../core/deployment-name";
 import { discardOpenPlan } from "../runs/start-run";
 import { lockDeployment, unprotected, updateDeployment } from "../store/deployments";
 
-export const ForgetRequest = z.object({ deploymentId: z.string(), typedName: z.string().max(200) });
-
 /** Takes a deployment off the list and leaves its resources running. The audit entry keeps their ids. */
 export const forgetDeployment = operation({
   route: "POST /deployments/{deploymentId}/forget",
   summary: "Stop managing a deployment",
   permission: "deploy",
-  input: ForgetRequest,
+  input: z.object({ deploymentId: z.string(), typedName: z.string().max(200) }),
   async run(ctx, { deploymentId, typedName }): Promise<void> {
     await ctx.db.transaction(async (tx) => {
       const { id, name, resources } = unprotected(await lockDeployment(tx, ctx.actor.teamId, deploymentId));

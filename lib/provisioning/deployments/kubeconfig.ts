@@ -7,19 +7,17 @@ import { found } from "@/lib/platform/errors";
 import { teamDeployment } from "../store/deployments";
 import { getConnectHints } from "./get-deployment";
 
-// The duration is required because without one the cloud issues a certificate that lasts for years.
-export const KubeconfigRequest = z.object({
-  deploymentId: z.string(),
-  minutes: z.int().min(15).max(4320),
-  privateAddress: z.boolean(),
-});
-
 /** It goes to the caller alone, and is stored nowhere. */
 export const issueKubeconfig = operation({
   route: "POST /deployments/{deploymentId}/kubeconfig",
   summary: "Issue a short-lived kubeconfig",
   permission: "deploy",
-  input: KubeconfigRequest,
+  // The duration is required because without one the cloud issues a certificate that lasts for years.
+  input: z.object({
+    deploymentId: z.string(),
+    minutes: z.int().min(15).max(4320),
+    privateAddress: z.boolean(),
+  }),
   output: z.object({ kubeconfig: z.string() }),
   secret: true,
   async run(ctx, { deploymentId, ...request }): Promise<{ kubeconfig: string }> {

@@ -13,15 +13,13 @@ import {
 } from "../store/summaries";
 import { deployments } from "../tables";
 
-const ListRequest = z.object({
-  search: TypedText.toLowerCase().max(200).default(""),
-  page: PageNumber,
-});
-
 export const listDeployments = operation({
   query: "deployments",
   permission: "read",
-  input: ListRequest,
+  input: z.object({
+    search: TypedText.toLowerCase().max(200).default(""),
+    page: PageNumber,
+  }),
   async run(ctx, { search, page }): Promise<Paged<DeploymentSummary>> {
     // Unlike LIKE, strpos gives no character a meaning of its own.
     const filter = given(

@@ -6,13 +6,11 @@ import { mayHaveResources } from "../core/deployment-status";
 import { type StartedRun, startRun } from "../runs/start-run";
 import { lockDeployment, unprotected } from "../store/deployments";
 
-export const DestroyRequest = z.object({ deploymentId: z.string(), keepStorage: z.boolean() });
-
 export const planDestroy = operation({
   route: "POST /deployments/{deploymentId}/destroy",
   summary: "Plan destroying a deployment",
   permission: "deploy",
-  input: DestroyRequest,
+  input: z.object({ deploymentId: z.string(), keepStorage: z.boolean() }),
   output: StartedResource,
   async run(ctx, { deploymentId, keepStorage }): Promise<StartedRun> {
     return ctx.db.transaction(async (tx) => {

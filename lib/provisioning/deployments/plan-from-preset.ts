@@ -10,17 +10,15 @@ import { teamTemplate } from "../store/templates";
 import { assess } from "./assess";
 import { planDeployment, PlanRequest } from "./plan-deployment";
 
-export const PresetRequest = PlanRequest.omit({ deploymentId: true, basedOn: true, refresh: true }).extend({
-  preset: z.string().max(100).optional(),
-  spec: JsonObjectInput.default({}),
-});
-
 /** Plans a new deployment as the wizard would: a preset or template, then the given values, then the account's suggestions. */
 export const planFromPreset = operation({
   route: "POST /deployments",
   summary: "Plan a new deployment",
   permission: "deploy",
-  input: PresetRequest,
+  input: PlanRequest.omit({ deploymentId: true, basedOn: true, refresh: true }).extend({
+    preset: z.string().max(100).optional(),
+    spec: JsonObjectInput.default({}),
+  }),
   output: StartedResource,
   async run(ctx, { preset, ...request }): Promise<StartedRun> {
     const { presets, fields } = await loadBlueprint(request.blueprintId);

@@ -12,17 +12,15 @@ import { saveRevision } from "../store/revisions";
 import { createDeployment, PLACEMENT } from "./create-deployment";
 import { openProposal, Proposal } from "./proposal";
 
-export const ImportRequest = Proposal.pick({ blueprintId: true, accountId: true, region: true }).extend({
-  name: DeploymentName,
-  resourceId: TypedText.min(1, "required").max(512),
-});
-
 /** Starts reading something that exists into a new deployment. It is adopted only when the run is confirmed. */
 export const planImport = operation({
   route: "POST /imports",
   summary: "Plan adopting what exists",
   permission: "deploy",
-  input: ImportRequest,
+  input: Proposal.pick({ blueprintId: true, accountId: true, region: true }).extend({
+    name: DeploymentName,
+    resourceId: TypedText.min(1, "required").max(512),
+  }),
   output: StartedResource,
   async run(ctx, request): Promise<StartedRun> {
     const { blueprint, catalog } = await openProposal(ctx, { ...request, spec: {} });

@@ -6,14 +6,12 @@ import { editRequest } from "./edit-request";
 import { getEditable } from "./get-deployment";
 import { planDeployment } from "./plan-deployment";
 
-export const RollBackRequest = z.object({ deploymentId: z.string(), revision: z.int32().positive() });
-
 /** Plans an earlier revision as it was, secrets included. */
 export const planRollBack = operation({
   route: "POST /deployments/{deploymentId}/rollback",
   summary: "Plan an earlier revision",
   permission: "deploy",
-  input: RollBackRequest,
+  input: z.object({ deploymentId: z.string(), revision: z.int32().positive() }),
   output: StartedResource,
   async run(ctx, { deploymentId: id, revision }): Promise<StartedRun> {
     const editable = await getEditable(ctx, { id, revision });

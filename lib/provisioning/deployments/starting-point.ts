@@ -12,17 +12,6 @@ import { revisionOf } from "../store/revisions";
 import { lockOf, type TemplateLock } from "../store/template-locks";
 import { teamTemplate } from "../store/templates";
 
-const Request = z.object({
-  blueprintId: z.string(),
-  from: z.string().optional(),
-  template: z.string().optional(),
-  advice: z
-    .string()
-    .transform((json) => attempt((): unknown => JSON.parse(json))[1])
-    .pipe(AdviceLink)
-    .optional(),
-});
-
 /** What a new deployment's wizard opens with instead of the first preset. */
 export interface StartingPoint {
   kind: "clone" | "template" | "builtOn" | "advice";
@@ -36,7 +25,16 @@ export interface StartingPoint {
 
 export const getStartingPoint = operation({
   permission: "read",
-  input: Request,
+  input: z.object({
+    blueprintId: z.string(),
+    from: z.string().optional(),
+    template: z.string().optional(),
+    advice: z
+      .string()
+      .transform((json) => attempt((): unknown => JSON.parse(json))[1])
+      .pipe(AdviceLink)
+      .optional(),
+  }),
   async run(ctx, { blueprintId, from, template, advice }): Promise<StartingPoint | undefined> {
     const blueprint = await loadBlueprint(blueprintId);
     if (advice) {

@@ -13,8 +13,6 @@ import { lockDeployment, teamDeployment } from "../store/deployments";
 import { type DriftedResource, drifts } from "../tables";
 import { queueDriftCheck } from "./queue";
 
-export const SettleRequest = z.object({ deploymentId: z.string(), way: z.enum(["restore", "accept"]) });
-
 /** A check that takes longer has been lost. */
 const LOST_AFTER_MINUTES = 20;
 
@@ -70,7 +68,7 @@ export const settleDrift = operation({
   route: "POST /deployments/{deploymentId}/drift/plan",
   summary: "Plan restoring the spec, or accepting the change",
   permission: "deploy",
-  input: SettleRequest,
+  input: z.object({ deploymentId: z.string(), way: z.enum(["restore", "accept"]) }),
   output: StartedResource,
   async run(ctx, { deploymentId, way }): Promise<StartedRun> {
     const editable = await getEditable(ctx, { id: deploymentId });

@@ -21,12 +21,6 @@ const EXTENSION_DAYS = 7;
 const RETRY_HOURS = 1;
 const REMIND_HOURS = 24;
 
-export const ExpiryRequest = z.object({
-  deploymentId: z.string(),
-  days: LifetimeDays.nullable().describe("From now. Null takes the expiry away"),
-});
-export const ProtectionRequest = z.object({ deploymentId: z.string(), protect: z.boolean() });
-
 /** The latest expiry that the guardrails let this person set without a plan. */
 async function latestExpiry(tx: Db, actor: Actor): Promise<Date | undefined> {
   const { effect, days } = (await policyOf(tx, actor.teamId)).expiry;
@@ -53,7 +47,10 @@ export const setExpiry = operation({
   route: "PUT /deployments/{deploymentId}/expiry",
   summary: "Set the expiry",
   permission: "deploy",
-  input: ExpiryRequest,
+  input: z.object({
+    deploymentId: z.string(),
+    days: LifetimeDays.nullable().describe("From now. Null takes the expiry away"),
+  }),
   async run(ctx, { deploymentId, days }): Promise<void> {
     const { actor } = ctx;
     await change(ctx, deploymentId, async (tx, deployment) => {
@@ -95,7 +92,7 @@ export const setProtection = operation({
   route: "PUT /deployments/{deploymentId}/protection",
   summary: "Turn deletion protection on or off",
   permission: "deploy",
-  input: ProtectionRequest,
+  input: z.object({ deploymentId: z.string(), protect: z.boolean() }),
   async run(ctx, { deploymentId, protect }): Promise<void> {
     await change(ctx, deploymentId, async (tx, { expiresAt }) => {
       // It stops the expiry that a guardrail requires.

@@ -22,8 +22,6 @@ import { lockOn, withinLock } from "../store/template-locks";
 import { deployments } from "../tables";
 import { forEachDue } from "./timer";
 
-export const ScheduleRequest = Weekly.extend({ deploymentId: z.string() });
-
 function scaled(blueprint: Blueprint, spec: JsonObject, sizes: WeeklyEntry["sizes"]): Reading {
   const paths = new Map(blueprint.scalable(spec).map((size) => [sizeKey(size), size.path]));
   const next = cloneDeep(spec);
@@ -41,7 +39,7 @@ export const saveSchedule = operation({
   route: "PUT /deployments/{deploymentId}/schedule",
   summary: "Set the weekly schedule",
   permission: "deploy",
-  input: ScheduleRequest,
+  input: Weekly.extend({ deploymentId: z.string() }),
   async run(ctx, { deploymentId, ...weekly }): Promise<void> {
     const { actor } = ctx;
     await ctx.db.transaction(async (tx) => {

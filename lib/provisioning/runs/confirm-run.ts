@@ -8,13 +8,11 @@ import { canMove } from "../core/run-states";
 import { lockRun, queueApply } from "../store/runs";
 import { requireRoomInQueue } from "./start-run";
 
-export const ConfirmRequest = z.object({ runId: z.string(), typedName: z.string().max(200).default("") });
-
 export const confirmRun = operation({
   route: "POST /runs/{runId}/confirm",
   summary: "Apply a plan",
   permission: "deploy",
-  input: ConfirmRequest,
+  input: z.object({ runId: z.string(), typedName: z.string().max(200).default("") }),
   async run(ctx, { runId, typedName }): Promise<void> {
     await ctx.db.transaction(async (tx) => {
       const { run, deployment } = await lockRun(tx, ctx.actor.teamId, runId);

@@ -6,12 +6,6 @@ import type { Db } from "@/lib/platform/db/connection";
 import { teamRun } from "../store/runs";
 import { runEvents } from "../tables";
 
-const EventRange = z.object({
-  runId: z.string(),
-  after: z.int32().min(0),
-  limit: z.int().min(1).max(20_000),
-});
-
 export interface NumberedEvent {
   seq: number;
   event: RunEvent;
@@ -59,7 +53,11 @@ export async function lastSeqOf(db: Db, runId: string): Promise<number> {
 export const readEvents = operation({
   query: "events",
   permission: "read",
-  input: EventRange,
+  input: z.object({
+    runId: z.string(),
+    after: z.int32().min(0),
+    limit: z.int().min(1).max(20_000),
+  }),
   async run({ db, actor }, { runId, after, limit }): Promise<NumberedEvent[]> {
     return eventsAfter(db, (await teamRun(db, actor.teamId, runId)).id, after, limit);
   },

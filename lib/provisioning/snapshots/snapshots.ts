@@ -17,8 +17,6 @@ import { revisionOf } from "../store/revisions";
 import { snapshot } from "../store/snapshots";
 import { type Deployment, snapshots } from "../tables";
 
-export const RestoreRequest = z.object({ snapshotId: z.string(), typedName: z.string().max(200) });
-
 export interface SnapshotView extends Pick<typeof snapshots.$inferSelect, "id" | "runNumber" | "moment"> {
   createdAt: string;
   resourceCount: number;
@@ -87,7 +85,7 @@ export const restoreSnapshot = operation({
   route: "POST /snapshots/{snapshotId}/restore",
   summary: "Restore a state snapshot",
   permission: "manageTeam",
-  input: RestoreRequest,
+  input: z.object({ snapshotId: z.string(), typedName: z.string().max(200) }),
   output: StartedResource,
   async run(ctx, { snapshotId, typedName }): Promise<StartedRun> {
     const { actor, state: store } = ctx;

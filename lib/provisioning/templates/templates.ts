@@ -15,17 +15,6 @@ import { reusable } from "@/lib/spec/reusable";
 import { openProposal, Proposal } from "../deployments/proposal";
 import { type Template, templates } from "../tables";
 
-export const TemplateRequest = Proposal.pick({
-  blueprintId: true,
-  accountId: true,
-  region: true,
-  spec: true,
-}).extend({
-  name: DisplayName,
-  /** If given, every other field is locked. */
-  openFields: z.array(z.string()).max(200).optional(),
-});
-
 export interface TemplateView extends Pick<
   Template,
   "id" | "name" | "blueprintId" | "accountId" | "region" | "openFields"
@@ -56,7 +45,16 @@ export const saveTemplate = operation({
   route: "POST /templates",
   summary: "Save a template",
   permission: "deploy",
-  input: TemplateRequest,
+  input: Proposal.pick({
+    blueprintId: true,
+    accountId: true,
+    region: true,
+    spec: true,
+  }).extend({
+    name: DisplayName,
+    /** If given, every other field is locked. */
+    openFields: z.array(z.string()).max(200).optional(),
+  }),
   async run(ctx, { name, openFields, ...proposal }): Promise<{ templateId: string }> {
     if (openFields) authorize(ctx.actor, "manageTeam");
     const { blueprint } = await openProposal(ctx, proposal);
