@@ -99,7 +99,7 @@ test("only the newest plan can be confirmed, once, and only against the state it
   const stateFile = join(slipway.folder, "state/.pulumi/stacks/slipway", `${id}.json`);
   writeFileSync(
     stateFile,
-    readFileSync(stateFile, "utf8").replaceAll('"status": "running"', '"status": "stopped"'),
+    readFileSync(stateFile, "utf8").replaceAll('"running"', '"stopped"'),
   );
   await team.confirm(newer);
   expect((await problemOf(confirmRun(team.ctx, { runId: newer.id }))).code).toBe("runNotPlanned");

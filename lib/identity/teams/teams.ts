@@ -30,11 +30,11 @@ export async function createTeam(
 }
 
 export const addTeam = operation({
-  permission: "self",
+  permission: "manageTeam",
   input: TeamRequest,
   async run(ctx, { name }): Promise<{ teamId: string }> {
     const { actor } = ctx;
-    authorize(actor, "manageTeam");
+    authorize(actor, "self");
     const { teamId } = await ctx.db.transaction((tx) =>
       createTeam(ctx, tx, name, actor.userId, actor.address),
     );
