@@ -45,7 +45,7 @@ export function NodesCard({ fleet: { nodes, currency, sandbox } }: { fleet: Flee
             <td className="space-x-1">
               <Badge tone={billing === "spot" ? "accent" : "neutral"}>{t(`billings.${billing}`)}</Badge>
               {fallback && <Badge tone="warn">{t("events.fallback")}</Badge>}
-              {ending && <Badge tone="bad">{t("toRemove")}</Badge>}
+              {ending && <Badge tone="bad">{t("doomed")}</Badge>}
             </td>
             <td>{instanceType}</td>
             <td>{zone}</td>
