@@ -20,8 +20,8 @@ function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
   const denial = useDenial("deploy");
   const adminsOnly = useDenial("manageTeam");
   const { data: templates = initial } = useRead("templates", null, { initialData: initial, gcTime: 0 });
-  const [toRemove, setDoomed] = useState<TemplateView>();
-  const onClose = (): void => setDoomed(undefined);
+  const [toRemove, setToRemove] = useState<TemplateView>();
+  const onClose = (): void => setToRemove(undefined);
 
   if (templates.length === 0) return <p className="text-dim">{t("none")}</p>;
   return (
@@ -45,7 +45,7 @@ function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
                 icon={Trash2}
                 blocked={template.openFields ? adminsOnly : denial}
                 aria-label={t("removeNamed", { name: template.name })}
-                onClick={() => setDoomed(template)}
+                onClick={() => setToRemove(template)}
               />
             </td>
           </tr>

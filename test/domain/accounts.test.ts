@@ -3,9 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { mapValues } from "es-toolkit";
 import { afterAll, expect, test } from "vitest";
+import { removeAccount } from "@/lib/entry/administration/remove-account";
 import { listOptions } from "@/lib/identity/accounts/catalog";
 import { listAccounts } from "@/lib/identity/accounts/list-accounts";
 import { addAccount, replaceAccountKey } from "@/lib/identity/accounts/save-account";
+import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
+import { removeDeployment } from "@/lib/provisioning/deployments/remove-deployment";
 import { startSandbox } from "@/lib/sandbox/sandbox";
 import { problemOf, useSlipwayWithFakeEngine } from "../support/slipway";
 
@@ -74,6 +77,22 @@ test("a replacement key must open the same cloud account", async () => {
   expect((await problemOf(replace(gateway.issueCredentials("alibaba")))).code).toBe("otherCloudAccount");
   await replace({ ...key, site: "international" });
   expect((await realAccounts(team))[0].details).toEqual({ site: "china", accessKeyId: key.accessKeyId });
+});
+
+test("an account is removed only once it has no deployment", async () => {
+  const team = await slipway.newTeam();
+  const { accountId } = await addAccount(team.ctx, {
+    name: "Lab",
+    cloud: "spot",
+    credentials: gateway.issueCredentials("spot"),
+  });
+  const request = { ...(await team.proposal("elastigroup-gcp")), accountId, name: "lab" };
+  const { deployment } = await team.settled(await planDeployment(team.ctx, request));
+  expect((await problemOf(removeAccount(team.ctx, accountId))).code).toBe("accountInUse");
+  expect(await realAccounts(team)).toHaveLength(1);
+  await removeDeployment(team.ctx, deployment.id);
+  await removeAccount(team.ctx, accountId);
+  expect(await realAccounts(team)).toEqual([]);
 });
 
 test("a region that could name another host is refused", async () => {

@@ -30,6 +30,7 @@ export function fakeEngine() {
     cliVersion: TESTED_CLI.oldest,
     keepWarm() {},
     async close() {},
+    async installPlugin() {},
 
     failNextApply(next) {
       failure = next;
