@@ -1,10 +1,14 @@
 import { addHours, subHours } from "date-fns";
 import { eq } from "drizzle-orm";
-import { withTimeout } from "es-toolkit";
+import { delay, withTimeout } from "es-toolkit";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { removeAccount } from "@/lib/entry/administration/remove-account";
+import { lockAccount } from "@/lib/identity/accounts/access";
+import { insertAccount } from "@/lib/identity/accounts/store";
 import { countUnread } from "@/lib/identity/notifications/inbox";
 import { removeMember } from "@/lib/identity/teams/members";
 import { reviewRun } from "@/lib/provisioning/approvals/review-run";
+import { createDeployment } from "@/lib/provisioning/deployments/create-deployment";
 import { getDeployment } from "@/lib/provisioning/deployments/get-deployment";
 import { savePolicy } from "@/lib/provisioning/guardrails/team-policy";
 import { runExpiries } from "@/lib/provisioning/lifecycle/expiry";
@@ -60,8 +64,27 @@ describe.skipIf(LACKS_SERVICES)("two requests at once, on PostgreSQL", () => {
     expect(await codesOf(author.confirm(run), review("reject"))).toEqual(["done", "runNotPlanned"]);
   });
 
-  test("two workers warn of an expiry once", OFTEN, async () => {
-    const team = await slipway.newTeam();
+  test("an account is not removed from under a new deployment", async () => {
+    const { ctx } = await slipway.newTeam();
+    const accountId = await insertAccount(
+      ctx,
+      ctx.db,
+      "Lab",
+      { cloud: "spot", sandbox: false, credentials: {} },
+      "act-1",
+    );
+    let removal;
+    await ctx.db.transaction(async (tx) => {
+      await lockAccount(tx, ctx.actor.teamId, accountId);
+      removal = codesOf(removeAccount(ctx, accountId));
+      await createDeployment(ctx, tx, GROUP, { name: "lab", accountId, region: "us-central1" });
+      await Promise.race([removal, delay(500)]);
+    });
+    expect(await removal).toEqual(["accountInUse"]);
+  });
+
+  test("two workers warn the owner of an expiry once", OFTEN, async () => {
+    const team = await (await slipway.newTeam()).join("operator");
     const { id } = await team.deploy(GROUP, "lab");
     await setRow(team, id, { expiresAt: addHours(new Date(), 23), expiryDueAt: subHours(new Date(), 1) });
     await Promise.all([runExpiries(team.ctx), runExpiries(team.ctx)]);
