@@ -97,10 +97,7 @@ test("only the newest plan can be confirmed, once, and only against the state it
   expect((await problemOf(confirmRun(team.ctx, { runId: older.id }))).code).toBe("runNotPlanned");
 
   const stateFile = join(slipway.folder, "state/.pulumi/stacks/slipway", `${id}.json`);
-  writeFileSync(
-    stateFile,
-    readFileSync(stateFile, "utf8").replaceAll('"running"', '"stopped"'),
-  );
+  writeFileSync(stateFile, readFileSync(stateFile, "utf8").replaceAll('"running"', '"stopped"'));
   await team.confirm(newer);
   expect((await problemOf(confirmRun(team.ctx, { runId: newer.id }))).code).toBe("runNotPlanned");
   expect(await team.settled({ runId: newer.id })).toMatchObject({
