@@ -66,6 +66,7 @@ test("an ACK cluster gets a pool from a pasted request, and is destroyed only af
   await goToStep(page, "Nodes");
   await expect(field(page, "Maximum nodes")).toHaveValue("12");
   await expect(card(page, "Price")).toContainText("At full scale");
+  await field(page, "Minimum nodes").fill("1");
   await inspect(page, "pool-nodes");
   await visitSteps(page, "ack-node-pool");
   await review(page);
@@ -75,6 +76,7 @@ test("an ACK cluster gets a pool from a pasted request, and is destroyed only af
   await page.getByRole("link", { name: "Edit" }).click();
   await goToStep(page, "Nodes");
   await pickType(page, "Instance types, in order of preference 1", "ecs.g7.4xlarge");
+  await page.getByRole("combobox").filter({ hasText: "Spot with a limit" }).selectOption("SpotAsPriceGo");
   await review(page);
   await expect(page.getByText("Nodes that start later get the change.")).toBeVisible();
   await expect(card(page, "Price")).toContainText("Right after this run");

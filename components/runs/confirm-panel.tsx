@@ -73,7 +73,9 @@ export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): React
             {t("discard")}
           </Button>
         </div>
-        {!risky && <p className="text-xs text-dim empty:hidden">{blocked}</p>}
+        {(!risky || (blocker && !isKeyOf(HINTS, blocker.code))) && (
+          <p className="text-xs text-dim empty:hidden">{blocked}</p>
+        )}
       </form>
     </Card>
   );
