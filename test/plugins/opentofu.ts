@@ -84,7 +84,7 @@ export async function planWithOpenTofu({ tofu, write, schema }, { provider, reso
   const typeOf = (name) => terraformType(resources.find((one) => one.name === name).type, schemas);
   const refer = (name, property) => `\${${typeOf(name)}.${label(name)}.${snakeCase(property)}}`;
   write({
-    provider: { [provider.package]: terraformBlock(provider.inputs, schema.provider.block) },
+    provider: { [provider.package.name]: terraformBlock(provider.inputs, schema.provider.block) },
     resource: resources.map(({ name, inputs }) => ({
       [typeOf(name)]: { [label(name)]: terraformBlock(inputs, schemas[typeOf(name)].block, refer) },
     })),
