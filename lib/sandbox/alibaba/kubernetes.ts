@@ -111,7 +111,7 @@ function admitPool(inputs: JsonObject, place: Place, previous?: Resource): void 
   refuseIf(
     inputs.instanceChargeType === "PrePaid" && (spotStrategy !== "NoSpot" || scaling.enable),
     "InvalidParameter",
-    "Subscription nodes are neither spot nor cloudOwned.",
+    "Subscription nodes are neither spot nor autoscaled.",
   );
   refuseIf(
     spotStrategy === "SpotWithPriceLimit" &&
