@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { removeAccount } from "@/lib/entry/administration/remove-account";
 import { lockAccount } from "@/lib/identity/accounts/access";
 import { insertAccount } from "@/lib/identity/accounts/store";
+import { inTransaction } from "@/lib/identity/core/context";
 import { countUnread } from "@/lib/identity/notifications/inbox";
 import { removeMember } from "@/lib/identity/teams/members";
 import { reviewRun } from "@/lib/provisioning/approvals/review-run";
@@ -68,16 +69,15 @@ describe.skipIf(LACKS_SERVICES)("two requests at once, on PostgreSQL", () => {
     const { ctx } = await slipway.newTeam();
     const accountId = await insertAccount(
       ctx,
-      ctx.db,
       "Lab",
       { cloud: "spot", sandbox: false, credentials: {} },
       "act-1",
     );
     let removal;
-    await ctx.db.transaction(async (tx) => {
-      await lockAccount(tx, ctx.actor.teamId, accountId);
+    await inTransaction(ctx, async (holder) => {
+      await lockAccount(holder, accountId);
       removal = codesOf(removeAccount(ctx, accountId));
-      await createDeployment(ctx, tx, GROUP, { name: "lab", accountId, region: "us-central1" });
+      await createDeployment(holder, GROUP, { name: "lab", accountId, region: "us-central1" });
       await Promise.race([removal, delay(500)]);
     });
     expect(await removal).toEqual(["accountInUse"]);
@@ -95,8 +95,8 @@ describe.skipIf(LACKS_SERVICES)("two requests at once, on PostgreSQL", () => {
     const team = await slipway.newTeam();
     const run = await team.plan(GROUP, "lab");
     const { ctx } = team;
-    await ctx.db.transaction(async (tx) => {
-      await lockRun(tx, ctx.actor.teamId, run.id);
+    await inTransaction(ctx, async (holder) => {
+      await lockRun(holder, run.id);
       const reads = Promise.all([getRun(ctx, run.id), getDeployment(ctx, run.deployment.id)]);
       expect(await withTimeout(() => reads, 20_000)).toMatchObject([
         { status: "planned" },

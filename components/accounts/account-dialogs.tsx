@@ -4,6 +4,7 @@ import { issueAt, useAction } from "@/components/data/use-action";
 import { problemOf } from "@/components/data/use-read";
 import { Fields } from "@/components/form/fields";
 import { FormContext } from "@/components/form/form-state";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { FormDialog } from "@/components/ui/dialog";
 import { Labelled, TextField } from "@/components/ui/labelled";
 import { RadioCards } from "@/components/ui/radio-cards";
@@ -103,16 +104,15 @@ export function ReplaceKeyDialog({ account: { id, name, cloud }, onClose }: Acco
 
 export function RemoveAccountDialog({ account: { id, name }, onClose }: AccountDialogProps): ReactNode {
   const t = useTranslations("accounts");
-  const action = useAction("removeAccount", onClose);
   return (
-    <FormDialog
-      danger
+    <ConfirmDialog
       title={t("removeNamed", { name })}
       submit={t("remove")}
-      {...{ action, onClose }}
-      onSubmit={() => action.mutate(id)}
+      operation="removeAccount"
+      input={id}
+      onClose={onClose}
     >
-      <p>{t("removeHelp")}</p>
-    </FormDialog>
+      {t("removeHelp")}
+    </ConfirmDialog>
   );
 }

@@ -2,6 +2,7 @@ import type { Unwrap } from "@pulumi/pulumi";
 import type { Catalog, Option } from "@/lib/clouds/types";
 import type { Declaration, DeclarationOptions, Ref } from "@/lib/engine/program";
 import type { JsonObject } from "@/lib/platform/json";
+import type { ArgsOf, Shape } from "@/lib/spec/shape";
 
 export const CATEGORIES = ["network", "storage", "compute", "software"] as const;
 
@@ -60,4 +61,12 @@ export function listed(
 
 export function named(list: string, input: string, parent?: string): Finder {
   return listed(list, ({ label }, inputs) => label === inputs[input], parent);
+}
+
+/** `resourceType` for a provider whose inputs are typed by a table of shapes. */
+export function resourceTypeIn<Shapes extends Record<string, Shape>>(): <Type extends keyof Shapes & string>(
+  type: Type,
+  traits: Omit<ResourceType, "type">,
+) => Declare<ArgsOf<Shapes[Type]>> {
+  return resourceType;
 }

@@ -30,7 +30,3 @@ export function pageOf<Item extends { id: string }>(items: Item[], raw: unknown)
 }
 
 export const Item = z.object({ id: z.string() });
-
-export function pageSchema<Item>(item: z.ZodType<Item>): z.ZodType<CursorPage<Item>> {
-  return z.object({ data: z.array(item), nextCursor: z.string().nullable() });
-}

@@ -1,7 +1,6 @@
 import { mkdir } from "node:fs/promises";
-import { CLOUD_IDS, CLOUD_PROFILES, ofEveryCloud } from "@/lib/clouds/registry";
+import { CLOUD_IDS, CLOUD_PROFILES, DEFAULT_CLOUD, ofEveryCloud } from "@/lib/clouds/registry";
 import type { Sandbox } from "@/lib/clouds/types";
-import { found } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import type { SandboxCloud } from "./cloud";
 import { machinesOf } from "./fleet/machines";
@@ -39,7 +38,7 @@ export async function startSandbox(settings: SandboxSettings): Promise<RunningSa
   const keys = new Keys(settings, Object.assign({}, ...CLOUDS.map(({ pools }) => pools)));
   const api = await serveApi((request) => {
     const { authorization = "" } = request.headers;
-    const { answer } = found(CLOUDS.find(({ signs }) => signs(authorization)));
+    const { answer } = CLOUDS.find(({ signs }) => signs(authorization)) ?? sandboxCloud(DEFAULT_CLOUD);
     return keys.visit(keys.tenantOf(/SBX\w{20}/.exec(authorization)?.[0] ?? ""), () => answer(request, keys));
   });
 

@@ -26,7 +26,7 @@ async function setUp() {
   const { ctx } = team;
   const account = await teamAccount(ctx.db, ctx.actor.teamId, (await team.account()).id);
   const add = (name) =>
-    createDeployment(ctx, ctx.db, "ack-node-pool", { name, accountId: account.id, region: "cn-hangzhou" });
+    createDeployment(ctx, "ack-node-pool", { name, accountId: account.id, region: "cn-hangzhou" });
   const store = (day, lines) => storeBill({ db: ctx.db, account, monitor: {}, at: new Date() }, day, lines);
   const costs = (more) => getCosts(ctx, { from: DAYS[0], to: DAYS.at(-1), ...more });
   return { team, ctx, account, add, store, costs };

@@ -63,7 +63,7 @@ test("each channel gets its topics in its own format, signed, with a user's text
     });
   }
   await addChannel(team.ctx, { name: "deaf", kind: "slack", topics: ["budgets"], address: `${hook}/deaf` });
-  await notify(team.ctx, team.ctx.db, {
+  await notify(team.ctx, {
     teamId: team.actor.teamId,
     kind: "commented",
     sandbox: false,
@@ -134,7 +134,7 @@ test("WeCom gets at most 2,048 bytes with the link whole, and ten messages a min
   await addChannel(team.ctx, { name: "bot", kind: "wecom", topics: ["approvals"], address: `${hook}/busy` });
   const params = { by: "Guest", number: 1, comment: "集".repeat(1000) };
   for (let count = 0; count < 12; count++)
-    await notify(team.ctx, team.ctx.db, {
+    await notify(team.ctx, {
       teamId: team.actor.teamId,
       kind: "commented",
       sandbox: false,

@@ -50,7 +50,7 @@ test("no query writes or locks", async () => {
   // PostgreSQL refuses row locks in such a transaction too.
   const readOnly = (work) =>
     team.ctx.db.transaction((db) => work({ ...team.ctx, db }), { accessMode: "read only" });
-  await expect(readOnly(({ db, actor }) => lockDeployment(db, actor.teamId, deploymentId))).rejects.toThrow();
+  await expect(readOnly((ctx) => lockDeployment(ctx, deploymentId))).rejects.toThrow();
   for (const operation of OPERATIONS.filter(({ query }) => query))
     await expect(
       readOnly((ctx) => operation(ctx, inputs[operation.query] ?? {})),

@@ -7,6 +7,7 @@ import { accessTo, teamAccount } from "@/lib/identity/accounts/access";
 import { listOptions } from "@/lib/identity/accounts/catalog";
 import { listAccounts } from "@/lib/identity/accounts/list-accounts";
 import { setSandboxFault } from "@/lib/identity/accounts/sandbox-account";
+import { inTransaction } from "@/lib/identity/core/context";
 import { users } from "@/lib/identity/tables";
 import { setMembership } from "@/lib/identity/teams/members";
 import { createTeam } from "@/lib/identity/teams/teams";
@@ -45,7 +46,7 @@ export function useSlipway(env = {}, engine = undefined) {
       const { services } = slipway;
       const id = crypto.randomUUID();
       await services.db.insert(users).values({ id, email: `${id}@example.com`, name: "Test admin" });
-      const actor = await services.db.transaction((tx) => createTeam(services, tx, "Test team", id));
+      const actor = await inTransaction(services, (services) => createTeam(services, "Test team", id));
       return new Team(slipway, actor);
     },
   };

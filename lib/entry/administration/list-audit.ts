@@ -5,7 +5,7 @@ import { operation } from "@/lib/identity/core/operation";
 import { accounts, auditEntries, users } from "@/lib/identity/tables";
 import { given } from "@/lib/platform/db/rows";
 import { TypedText } from "@/lib/platform/input";
-import { cursorPage, type CursorPage, Item, PageLimit, pageSchema } from "@/lib/platform/paging";
+import { cursorPage, type CursorPage, PageLimit } from "@/lib/platform/paging";
 import { deployments, runs } from "@/lib/provisioning/tables";
 
 export interface AuditView extends Pick<
@@ -38,7 +38,6 @@ export const listAudit = operation({
       .optional(),
     limit: PageLimit,
   }),
-  output: pageSchema(Item),
   async run({ db, actor }, request): Promise<CursorPage<AuditView>> {
     const { id, at, action, address, token, targetId, details } = auditEntries;
     const person = alias(users, "person");

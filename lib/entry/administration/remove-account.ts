@@ -12,22 +12,21 @@ export const removeAccount = operation({
   summary: "Remove a cloud account",
   permission: "manageAccounts",
   input: Id,
+  atomic: true,
   async run(ctx, accountId): Promise<void> {
-    await ctx.db.transaction(async (tx) => {
-      const account = await lockAccount(tx, ctx.actor.teamId, accountId);
-      if (account.sandbox) throw new AppError("notFound");
-      // The row stays for the history that points at it; the credentials go.
-      await tx
-        .update(accounts)
-        .set({ removedAt: new Date(), sealedCredentials: "" })
-        .where(eq(accounts.id, account.id));
-      const count = await tx.$count(
-        deployments,
-        and(eq(deployments.accountId, account.id), isNull(deployments.removedAt)),
-      );
-      if (count > 0) throw new AppError("accountInUse", { params: { count } });
-      await resolveAll(tx, account.id);
-      await audit(tx, ctx.actor, "account.remove", account.id, { name: account.name });
-    });
+    const account = await lockAccount(ctx, accountId);
+    if (account.sandbox) throw new AppError("notFound");
+    // The row stays for the history that points at it; the credentials go.
+    await ctx.db
+      .update(accounts)
+      .set({ removedAt: new Date(), sealedCredentials: "" })
+      .where(eq(accounts.id, account.id));
+    const count = await ctx.db.$count(
+      deployments,
+      and(eq(deployments.accountId, account.id), isNull(deployments.removedAt)),
+    );
+    if (count > 0) throw new AppError("accountInUse", { params: { count } });
+    await resolveAll(ctx.db, account.id);
+    await audit(ctx.db, ctx.actor, "account.remove", account.id, { name: account.name });
   },
 });

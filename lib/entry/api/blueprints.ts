@@ -1,28 +1,28 @@
-import * as z from "zod";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
-import { CLOUD_IDS } from "@/lib/clouds/registry";
+import type { CloudId } from "@/lib/clouds/registry";
 import { appMessages } from "@/lib/identity/core/messages";
 import { NoInput, operation } from "@/lib/identity/core/operation";
 import { found } from "@/lib/platform/errors";
-import { Item } from "@/lib/platform/paging";
-import { AnyObject } from "@/lib/provisioning/core/api-outputs";
+import type { JsonObject } from "@/lib/platform/json";
 import { objectSchema } from "./json-schema";
 
-const BlueprintResource = Item.extend({
-  title: z.string(),
-  cloud: z.enum(CLOUD_IDS),
-  specVersion: z.int(),
-  schema: AnyObject,
-  presets: z.record(z.string(), AnyObject),
-});
+interface BlueprintView {
+  id: string;
+  title: string;
+  summary: string;
+  cloud: CloudId;
+  specVersion: number;
+  /** The JSON Schema of its spec. */
+  schema: object;
+  presets: Record<string, JsonObject>;
+}
 
 export const describeBlueprints = operation({
   route: "GET /blueprints",
   summary: "List blueprints, with the JSON Schema of their spec and their presets",
   permission: "read",
   input: NoInput,
-  output: z.array(BlueprintResource),
-  async run(_ctx): Promise<z.infer<typeof BlueprintResource>[]> {
+  async run(): Promise<BlueprintView[]> {
     const words = (await appMessages("en")).blueprints;
     return Promise.all(
       BLUEPRINT_IDS.map(async (id) => {

@@ -1,7 +1,7 @@
 import { camelCase, difference, groupBy, mapValues } from "es-toolkit";
 import * as z from "zod";
 import { ERROR_STATUS } from "@/lib/platform/errors";
-import { IssueResource } from "@/lib/provisioning/core/api-outputs";
+import generated from "./answers.generated.json";
 import { jsonSchemaOf } from "./json-schema";
 import { type Route, ROUTES } from "./routes";
 
@@ -11,7 +11,7 @@ const ProblemResource = z.object({
   status: z.int(),
   detail: z.string(),
   code: z.enum(Object.keys(ERROR_STATUS)),
-  issues: z.array(IssueResource).optional(),
+  issues: z.array(z.object({ path: z.string(), code: z.string(), message: z.string() })).optional(),
 });
 
 const IDEMPOTENCY_KEY = {
@@ -46,7 +46,7 @@ function describe({ method, path, summary, parameters, shape, output }: Route): 
     responses: {
       200: {
         description: "Done",
-        content: { "application/json": { schema: output ? jsonSchemaOf(output) : {} } },
+        content: { "application/json": { schema: output } },
       },
       default: {
         description: "Refused",
@@ -68,7 +68,7 @@ export function openApiDocument(): object {
     ),
     components: {
       securitySchemes: { token: { type: "http", scheme: "bearer" } },
-      schemas: { Problem: jsonSchemaOf(ProblemResource) },
+      schemas: { ...generated.schemas, Problem: jsonSchemaOf(ProblemResource) },
     },
   };
 }

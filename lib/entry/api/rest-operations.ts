@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { fixArguments } from "@/lib/clouds/readiness";
+import { fixArguments, type ReadinessCheck } from "@/lib/clouds/readiness";
 import type { RunEvent } from "@/lib/engine/types";
 import { checkReadiness, ReadinessRequest } from "@/lib/identity/accounts/readiness";
 import { isStillAllowed } from "@/lib/identity/auth/still-allowed";
@@ -8,8 +8,7 @@ import { translatorFor } from "@/lib/identity/notifications/wording";
 import { AlertsRequest, type AlertView, listAlerts } from "@/lib/monitoring/alerts/list-alerts";
 import { AppError } from "@/lib/platform/errors";
 import { JsonObjectInput } from "@/lib/platform/input";
-import { cursorPage, type CursorPage, Item, PageLimit, pageSchema } from "@/lib/platform/paging";
-import { RunDetail, StartedResource } from "@/lib/provisioning/core/api-outputs";
+import { cursorPage, type CursorPage, PageLimit } from "@/lib/platform/paging";
 import { editRequest } from "@/lib/provisioning/deployments/edit-request";
 import { getEditable } from "@/lib/provisioning/deployments/get-deployment";
 import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
@@ -29,7 +28,6 @@ export const editDeployment = operation({
     spec: JsonObjectInput,
     basedOn: z.int32().positive().optional(),
   }),
-  output: StartedResource,
   async run(ctx, { deploymentId, spec, basedOn }): Promise<StartedRun> {
     const editable = await getEditable(ctx, { id: deploymentId, revision: basedOn });
     return planDeployment(ctx, editRequest(editable, { ...editable.spec, ...spec }));
@@ -44,7 +42,6 @@ export const awaitRun = operation({
     runId: z.string(),
     wait: z.int().min(0).max(300).default(0).describe("Seconds to wait while a worker has the run"),
   }),
-  output: RunDetail,
   async run(ctx, { runId, wait }): Promise<RunView> {
     if (wait) await untilIdle(ctx, runId, AbortSignal.timeout(wait * 1000));
     if (!(await isStillAllowed(ctx.db, ctx.actor))) throw new AppError("badToken");
@@ -64,7 +61,6 @@ export const pageEvents = operation({
       .default("0"),
     limit: PageLimit,
   }),
-  output: pageSchema(Item),
   async run(ctx, { runId, cursor, limit }): Promise<CursorPage<RunEvent & { id: string }>> {
     const events = await readEvents(ctx, { runId, after: Number(cursor), limit: limit + 1 });
     return cursorPage(
@@ -79,17 +75,10 @@ export const pageAlerts = operation({
   summary: "List alerts",
   permission: "read",
   input: AlertsRequest.omit({ page: true }).extend({ limit: PageLimit }),
-  output: pageSchema(Item),
   async run(ctx, request): Promise<CursorPage<AlertView>> {
     const { items, pageCount } = await listAlerts(ctx, request);
     return { data: items, nextCursor: pageCount > 1 ? (items.at(-1)?.id ?? null) : null };
   },
-});
-
-const ReadinessResource = Item.extend({
-  ok: z.boolean(),
-  fix: z.string().describe("Empty for a check that passed"),
-  link: z.string(),
 });
 
 export const describeReadiness = operation({
@@ -97,8 +86,7 @@ export const describeReadiness = operation({
   summary: "Check what the cloud needs of an account before a run",
   permission: "read",
   input: ReadinessRequest,
-  output: z.array(ReadinessResource),
-  async run(ctx, request): Promise<z.infer<typeof ReadinessResource>[]> {
+  async run(ctx, request): Promise<(Pick<ReadinessCheck, "id" | "ok" | "link"> & { fix: string })[]> {
     const t = await translatorFor("en");
     return (await checkReadiness(ctx, request)).map((check) => {
       const { id, ok, remedy, link } = check;

@@ -5,47 +5,48 @@ import { Id, type Operation, type OperationDeclaration } from "@/lib/identity/co
 import { AppError, found } from "@/lib/platform/errors";
 import type { Json, JsonObject } from "@/lib/platform/json";
 import { CursorRequest, Item, pageOf } from "@/lib/platform/paging";
-import { OPERATIONS } from "./calls";
+import generated from "./answers.generated.json";
 import { jsonSchemaOf } from "./json-schema";
+import * as operations from "./operations";
 
 /** An operation as REST shows it. */
-export interface Route extends Pick<OperationDeclaration, "summary" | "output" | "secret"> {
+export interface Route extends Pick<OperationDeclaration, "summary" | "secret"> {
   method: string;
   path: string;
   parameters: string[];
   /** The JSON Schema of its input. */
   shape: z.core.JSONSchema.JSONSchema;
+  /** The JSON Schema of its answer. */
+  output: object;
   call(ctx: Context, input: JsonObject): Promise<unknown>;
 }
 
 const PARAMETER = /\{(\w+)\}/g;
 
-function routeOf({
-  route,
-  summary,
-  input,
-  documentedInput = input,
-  output,
-  secret,
-  withRawInput,
-}: Operation<never, unknown>): Route {
+const ANSWERS: Record<string, { schema: object; paged: boolean }> = generated.answers;
+
+function routeOf([name, operation]: [string, Operation<never, unknown>]): Route {
+  const { route, summary, input, documentedInput = input, secret, withRawInput } = operation;
   const [method = "", path = ""] = found(route).split(" ");
   const parameters = [...path.matchAll(PARAMETER)].map(([, name = ""]) => name);
   const fields = documentedInput instanceof z.ZodObject ? documentedInput : undefined;
   const call: Route["call"] = (ctx, given) =>
     withRawInput(ctx, input === Id ? given[parameters[0] ?? ""] : given);
   const described = { method, path, parameters, summary, secret };
-  if (!(output instanceof z.ZodArray))
-    return { ...described, output, call, shape: fields ? jsonSchemaOf(fields) : {} };
+  const { schema, paged } = found(ANSWERS[name]);
+  if (!paged) return { ...described, output: schema, call, shape: fields ? jsonSchemaOf(fields) : {} };
+  const properties = { data: schema, nextCursor: { type: ["string", "null"] } };
   return {
     ...described,
-    output: z.object({ data: output, nextCursor: z.string().nullable() }),
+    output: { type: "object", properties, required: Object.keys(properties) },
     shape: jsonSchemaOf(z.object({ ...fields?.shape, ...CursorRequest.shape })),
     call: async (ctx, given) => pageOf(z.array(Item.loose()).parse(await call(ctx, given)), given),
   };
 }
 
-export const ROUTES = OPERATIONS.filter(({ route }) => route).map(routeOf);
+export const ROUTES = Object.entries(operations)
+  .filter(([, { route }]) => route)
+  .map(routeOf);
 
 export function findRoute(method: string, path: string): { route: Route; params: Record<string, string> } {
   const matches = ROUTES.flatMap((route) => {

@@ -44,7 +44,7 @@ async function deploy(
   await untilIdle(ctx, runId);
   await confirmRun(ctx, { runId });
   await untilIdle(ctx, runId);
-  const { status } = await teamRun(ctx.db, ctx.actor.teamId, runId);
+  const { status } = await teamRun(ctx, runId);
   if (status !== "succeeded") throw new Error(`The run of ${name} ended as ${status}`);
   if (!steady) await ctx.clouds.sandbox.enableStockouts(accessTo(ctx.vault, account).credentials);
   if (budget) await saveBudget(ctx, { deploymentId, currency: "CNY", monthly: budget });

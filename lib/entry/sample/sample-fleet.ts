@@ -20,7 +20,6 @@ import {
   spotStock,
   watches,
 } from "@/lib/monitoring/tables";
-import { nameTaken } from "@/lib/platform/db/conflicts";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
 import { discardOpenPlan } from "@/lib/provisioning/runs/start-run";
@@ -32,16 +31,14 @@ export const addSampleFleet = operation({
   summary: "Add the sample fleet",
   permission: "manageAccounts",
   input: NoInput,
+  atomic: true,
   async run(ctx): Promise<void> {
     const { db, actor, jobs } = ctx;
-    await db
-      .transaction(async (tx) => {
-        if ((await sampleAccounts(tx, actor.teamId)).length > 0) throw new AppError("sampleExists");
-        const ids = await addSandboxAccounts(ctx, tx, (cloud) => `Sample (${CLOUD_PROFILES[cloud].title})`);
-        await tx.update(accounts).set({ sample: "building" }).where(inArray(accounts.id, ids));
-        await jobs.enqueue(tx, "samples", { teamId: actor.teamId, userId: actor.userId });
-      })
-      .catch(nameTaken("accounts_name"));
+
+    if ((await sampleAccounts(db, actor.teamId)).length > 0) throw new AppError("sampleExists");
+    const ids = await addSandboxAccounts(ctx, (cloud) => `Sample (${CLOUD_PROFILES[cloud].title})`);
+    await db.update(accounts).set({ sample: "building" }).where(inArray(accounts.id, ids));
+    await jobs.enqueue(db, "samples", { teamId: actor.teamId, userId: actor.userId });
   },
 });
 
@@ -59,27 +56,28 @@ export const removeSampleFleet = operation({
   summary: "Remove the sample fleet",
   permission: "manageAccounts",
   input: NoInput,
+  atomic: true,
   async run(ctx): Promise<void> {
     const { db, actor } = ctx;
-    await db.transaction(async (tx) => {
-      const samples = await sampleAccounts(tx, actor.teamId);
-      if (samples.some(({ sample }) => sample === "building")) throw new AppError("sampleBuilding");
-      const accountIds = samples.map(({ id }) => id);
-      const own = await tx.select().from(deployments).where(inArray(deployments.accountId, accountIds));
-      const ids = own.map(({ id }) => id);
-      for (const id of ids) await discardOpenPlan(ctx, tx, id);
-      for (const table of [billLines, spotPrices, spotStock, spotMarkets, watches])
-        await tx.delete(table).where(inArray(table.accountId, accountIds));
-      for (const table of [fleets, fleetSamples, dailyUsage, nodes, budgets, alerts])
-        await tx.delete(table).where(inArray(table.deploymentId, ids));
-      await tx.delete(alerts).where(inArray(alerts.scope, accountIds));
-      await tx
-        .update(deployments)
-        .set({ removedAt: new Date() })
-        .where(and(inArray(deployments.id, ids), isNull(deployments.removedAt)));
-      await tx.update(accounts).set({ removedAt: new Date() }).where(inArray(accounts.id, accountIds));
-      for (const { id, name } of samples) await audit(tx, actor, "account.remove", id, { name });
-    });
+
+    const samples = await sampleAccounts(db, actor.teamId);
+    if (samples.some(({ sample }) => sample === "building")) throw new AppError("sampleBuilding");
+    const accountIds = samples.map(({ id }) => id);
+    const own = await db.select().from(deployments).where(inArray(deployments.accountId, accountIds));
+    const ids = own.map(({ id }) => id);
+    for (const id of ids) await discardOpenPlan(ctx, id);
+    for (const table of [billLines, spotPrices, spotStock, spotMarkets, watches])
+      await db.delete(table).where(inArray(table.accountId, accountIds));
+    for (const table of [fleets, fleetSamples, dailyUsage, nodes, budgets, alerts])
+      await db.delete(table).where(inArray(table.deploymentId, ids));
+    await db.delete(alerts).where(inArray(alerts.scope, accountIds));
+    await db
+      .update(deployments)
+      .set({ removedAt: new Date() })
+      .where(and(inArray(deployments.id, ids), isNull(deployments.removedAt)));
+    await db.update(accounts).set({ removedAt: new Date() }).where(inArray(accounts.id, accountIds));
+    for (const { id, name } of samples) await audit(db, actor, "account.remove", id, { name });
+
     await refreshReports(db, actor.teamId);
     await reviewBudgetAlerts(ctx, actor.teamId, new Date());
   },

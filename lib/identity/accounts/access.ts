@@ -5,6 +5,7 @@ import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Vault } from "@/lib/platform/vault";
+import type { InTeam } from "../core/context";
 import { type Account, accounts } from "../tables";
 
 function ofTeam(teamId: string, id: string | undefined): SQL | undefined {
@@ -16,8 +17,8 @@ export async function teamAccount(db: Db, teamId: string, id: string | undefined
 }
 
 /** Keeps the account from being removed, until the transaction ends. */
-export async function lockAccount(tx: Db, teamId: string, id: string): Promise<Account> {
-  return found((await tx.select().from(accounts).where(ofTeam(teamId, id)).for("share"))[0]);
+export async function lockAccount({ db, actor }: InTeam, id: string): Promise<Account> {
+  return found((await db.select().from(accounts).where(ofTeam(actor.teamId, id)).for("share"))[0]);
 }
 
 export function credentialsOwner(accountId: string): string {

@@ -14,7 +14,11 @@ export function catalogFor({ clouds, vault }: Services, account: Account, region
   return clouds.catalog(accessTo(vault, account), region);
 }
 
-async function openCatalog(ctx: Context, { accountId, region }: z.infer<typeof Where>): Promise<Catalog> {
+/** Of whatever names an account and a region, such as a deployment. */
+export async function openCatalog(
+  ctx: Context,
+  { accountId, region }: z.infer<typeof Where>,
+): Promise<Catalog> {
   return catalogFor(ctx, await teamAccount(ctx.db, ctx.actor.teamId, accountId), region);
 }
 

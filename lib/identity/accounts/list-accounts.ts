@@ -1,9 +1,7 @@
 import { and, eq, isNull } from "drizzle-orm";
-import * as z from "zod";
-import { CLOUD_IDS, CLOUD_PROFILES, type CloudId } from "@/lib/clouds/registry";
+import { CLOUD_PROFILES, type CloudId } from "@/lib/clouds/registry";
 import type { SandboxFault } from "@/lib/clouds/types";
 import type { JsonObject } from "@/lib/platform/json";
-import { Item } from "@/lib/platform/paging";
 import { NoInput, operation } from "../core/operation";
 import { accounts } from "../tables";
 import { accessTo } from "./access";
@@ -20,20 +18,12 @@ export interface AccountView {
   fault?: SandboxFault;
 }
 
-const AccountResource = Item.extend({
-  name: z.string(),
-  cloud: z.enum(CLOUD_IDS),
-  sandbox: z.boolean(),
-  defaultRegion: z.string(),
-});
-
 export const listAccounts = operation({
   route: "GET /accounts",
   summary: "List cloud accounts",
   query: "accounts",
   permission: "read",
   input: NoInput,
-  output: z.array(AccountResource),
   async run(ctx): Promise<AccountView[]> {
     const rows = await ctx.db
       .select()

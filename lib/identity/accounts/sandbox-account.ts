@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { CLOUD_IDS, CLOUD_PROFILES, type CloudId, DEFAULT_CLOUD } from "@/lib/clouds/registry";
 import { type Access, SANDBOX_FAULTS } from "@/lib/clouds/types";
-import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import { audit } from "../audit/audit";
@@ -16,12 +15,12 @@ function sandboxName(cloud: CloudId): string {
   return cloud === DEFAULT_CLOUD ? "Sandbox" : `Sandbox (${CLOUD_PROFILES[cloud].title})`;
 }
 
-export async function addSandboxAccounts(ctx: Context, tx: Db, nameOf = sandboxName): Promise<string[]> {
+export async function addSandboxAccounts(ctx: Context, nameOf = sandboxName): Promise<string[]> {
   authorize(ctx.actor, "manageAccounts");
   const ids = [];
   for (const cloud of CLOUD_IDS) {
     const access: Access = { cloud, sandbox: true, credentials: ctx.clouds.sandbox.issueCredentials(cloud) };
-    ids.push(await insertAccount(ctx, tx, nameOf(cloud), access, await ctx.clouds.identify(access)));
+    ids.push(await insertAccount(ctx, nameOf(cloud), access, await ctx.clouds.identify(access)));
   }
   return ids;
 }

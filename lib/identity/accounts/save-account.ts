@@ -3,13 +3,12 @@ import { pickBy } from "es-toolkit";
 import * as z from "zod";
 import { CLOUD_IDS, CLOUD_PROFILES, type CloudId } from "@/lib/clouds/registry";
 import type { Access } from "@/lib/clouds/types";
-import { nameTaken } from "@/lib/platform/db/conflicts";
 import { AppError, invalid, isAppError } from "@/lib/platform/errors";
 import { DisplayName, JsonObjectInput } from "@/lib/platform/input";
 import type { JsonObject } from "@/lib/platform/json";
 import { readFields } from "@/lib/spec/read";
 import { audit } from "../audit/audit";
-import type { Context } from "../core/context";
+import { type Context, inTransaction } from "../core/context";
 import { operation } from "../core/operation";
 import { accounts } from "../tables";
 import { sealCredentials, teamAccount } from "./access";
@@ -43,9 +42,7 @@ export const addAccount = operation({
   }),
   async run(ctx, { name, cloud, credentials }): Promise<{ accountId: string }> {
     const { access, cloudAccountId } = await verify(ctx, cloud, credentials);
-    const accountId = await ctx.db
-      .transaction((tx) => insertAccount(ctx, tx, name, access, cloudAccountId))
-      .catch(nameTaken("accounts_name"));
+    const accountId = await inTransaction(ctx, (ctx) => insertAccount(ctx, name, access, cloudAccountId));
     return { accountId };
   },
 });

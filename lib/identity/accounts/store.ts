@@ -14,15 +14,14 @@ export function publicDetails({ cloud, credentials }: Access): JsonObject {
 }
 
 export async function insertAccount(
-  { actor, vault }: Context,
-  tx: Db,
+  { db, actor, vault }: Context,
   name: string,
   access: Access,
   cloudAccountId: string,
 ): Promise<string> {
   const id = crypto.randomUUID();
   const { cloud, sandbox, credentials } = access;
-  await tx.insert(accounts).values({
+  await db.insert(accounts).values({
     id,
     teamId: actor.teamId,
     name,
@@ -32,7 +31,7 @@ export async function insertAccount(
     details: publicDetails(access),
     sealedCredentials: sealCredentials(vault, id, credentials),
   });
-  await audit(tx, actor, "account.add", id, { name, cloud, sandbox, cloudAccountId });
+  await audit(db, actor, "account.add", id, { name, cloud, sandbox, cloudAccountId });
   return id;
 }
 

@@ -8,7 +8,7 @@ import { type FormValues, NewPassword, parseInput } from "@/lib/platform/input";
 import type { Settings } from "@/lib/platform/settings";
 import type { Vault } from "@/lib/platform/vault";
 import { audit, auditInEveryTeam } from "../audit/audit";
-import type { Services } from "../core/context";
+import { inTransaction, type Services } from "../core/context";
 import { Id, operation } from "../core/operation";
 import type { Actor } from "../core/roles";
 import { identities, members, signIns, users } from "../tables";
@@ -27,15 +27,16 @@ const Grant = z.object({ email: z.string(), at: z.number(), adminId: z.string().
 
 async function storePassword(
   services: Services,
-  tx: Db,
   by: Pick<Actor, "userId" | "address" | "signInId">,
   passwordHash: string,
 ): Promise<void> {
-  await tx.update(users).set({ passwordHash, passwordChangedAt: new Date() }).where(eq(users.id, by.userId));
-  await auditInEveryTeam(tx, by, "user.password");
+  await services.db
+    .update(users)
+    .set({ passwordHash, passwordChangedAt: new Date() })
+    .where(eq(users.id, by.userId));
+  await auditInEveryTeam(services.db, by, "user.password");
   await endSignIns(
     services,
-    tx,
     and(eq(signIns.userId, by.userId), by.signInId ? ne(signIns.id, by.signInId) : undefined),
     by.address,
   );
@@ -51,7 +52,7 @@ export const changePassword = operation({
     if (!(await isRightPassword(db, { email: found(user).email, password: current, address: actor.address })))
       throw invalid([{ path: "current", code: "notYourPassword" }]);
     const hash = await hashPassword(password);
-    await db.transaction((tx) => storePassword(ctx, tx, actor, hash));
+    await inTransaction(ctx, (ctx) => storePassword(ctx, actor, hash));
   },
 });
 
@@ -77,7 +78,6 @@ export const issuePasswordReset = operation({
   summary: "Issue a link that sets a member's password",
   permission: "manageTeam",
   input: Id,
-  output: z.object({ link: z.string() }),
   secret: true,
   async run(ctx, userId): Promise<{ link: string }> {
     const { db, actor } = ctx;
@@ -100,11 +100,16 @@ export async function resetPassword(
   );
   if (!grant || addHours(grant.at, RESET_HOURS) < new Date()) throw new AppError("linkSpent");
   const hash = await hashPassword(password);
-  await services.db.transaction(async (tx) => {
-    const [user] = await tx.select().from(users).where(eq(users.email, grant.email)).for("no key update");
+  await inTransaction(services, async (services) => {
+    const [user] = await services.db
+      .select()
+      .from(users)
+      .where(eq(users.email, grant.email))
+      .for("no key update");
     if (!user || Number(user.passwordChangedAt ?? user.createdAt) > grant.at) throw new AppError("linkSpent");
-    if (grant.adminId && !(await mayReset(tx, grant.adminId, user.id))) throw new AppError("linkSpent");
-    await storePassword(services, tx, { userId: user.id, address }, hash);
+    if (grant.adminId && !(await mayReset(services.db, grant.adminId, user.id)))
+      throw new AppError("linkSpent");
+    await storePassword(services, { userId: user.id, address }, hash);
   });
   return { email: grant.email };
 }

@@ -4,7 +4,6 @@ import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found, invalid } from "@/lib/platform/errors";
 import { DisplayName, Email, type FormValues, NewPassword, parseId, parseInput } from "@/lib/platform/input";
-import { Item } from "@/lib/platform/paging";
 import { audit } from "../audit/audit";
 import type { Services } from "../core/context";
 import { Id, NoInput, operation } from "../core/operation";
@@ -44,21 +43,21 @@ export const invite = operation({
   summary: "Invite someone",
   permission: "manageTeam",
   input: z.object({ email: Email, role: z.enum(ROLES) }),
-  output: z.object({ link: z.string() }),
   secret: true,
+  atomic: true,
   async run({ db, actor, settings }, { email, role }): Promise<{ id: string; link: string }> {
     const { teamId, userId: createdBy } = actor;
     const [id, code] = [crypto.randomUUID(), newCode()];
-    await db.transaction(async (tx) => {
-      const [member] = await membersWhere(tx, and(eq(members.teamId, teamId), eq(users.email, email)));
-      if (member) throw invalid([{ path: "email", code: "alreadyMember" }]);
-      const set = { id, role, createdBy, codeHash: digest(code), expiresAt: addDays(new Date(), VALID_DAYS) };
-      await tx
-        .insert(invitations)
-        .values({ ...set, teamId, email })
-        .onConflictDoUpdate({ target: [invitations.teamId, invitations.email], set });
-      await audit(tx, actor, "invitation.create", id, { email, role });
-    });
+
+    const [member] = await membersWhere(db, and(eq(members.teamId, teamId), eq(users.email, email)));
+    if (member) throw invalid([{ path: "email", code: "alreadyMember" }]);
+    const set = { id, role, createdBy, codeHash: digest(code), expiresAt: addDays(new Date(), VALID_DAYS) };
+    await db
+      .insert(invitations)
+      .values({ ...set, teamId, email })
+      .onConflictDoUpdate({ target: [invitations.teamId, invitations.email], set });
+    await audit(db, actor, "invitation.create", id, { email, role });
+
     return { id, link: linkWithCode(settings, "/join", code) };
   },
 });
@@ -69,7 +68,6 @@ export const listInvitations = operation({
   query: "invitations",
   permission: "manageTeam",
   input: NoInput,
-  output: z.array(Item),
   async run({ db, actor }): Promise<InvitationView[]> {
     const rows = await db
       .select()
@@ -90,14 +88,13 @@ export const revokeInvitation = operation({
   summary: "Revoke an invitation",
   permission: "manageTeam",
   input: Id,
+  atomic: true,
   async run({ db, actor }, id): Promise<void> {
-    await db.transaction(async (tx) => {
-      const [gone] = await tx
-        .delete(invitations)
-        .where(and(eq(invitations.id, parseId(id)), eq(invitations.teamId, actor.teamId)))
-        .returning();
-      await audit(tx, actor, "invitation.revoke", found(gone).id, { email: gone?.email });
-    });
+    const [gone] = await db
+      .delete(invitations)
+      .where(and(eq(invitations.id, parseId(id)), eq(invitations.teamId, actor.teamId)))
+      .returning();
+    await audit(db, actor, "invitation.revoke", found(gone).id, { email: gone?.email });
   },
 });
 

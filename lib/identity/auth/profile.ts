@@ -33,13 +33,12 @@ export const getProfile = operation({
 export const updateProfile = operation({
   permission: "self",
   input: z.object({ name: DisplayName, locale: z.enum(LOCALES), wantsEmail: z.boolean() }).partial(),
+  atomic: true,
   async run({ db, actor }, changes): Promise<void> {
-    await db.transaction(async (tx) => {
-      await tx
-        .update(users)
-        .set({ id: actor.userId, ...changes })
-        .where(eq(users.id, actor.userId));
-      if (changes.name) await auditInEveryTeam(tx, actor, "user.rename", { name: changes.name });
-    });
+    await db
+      .update(users)
+      .set({ id: actor.userId, ...changes })
+      .where(eq(users.id, actor.userId));
+    if (changes.name) await auditInEveryTeam(db, actor, "user.rename", { name: changes.name });
   },
 });

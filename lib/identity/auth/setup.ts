@@ -5,7 +5,7 @@ import { setFact } from "@/lib/platform/db/facts";
 import { installation } from "@/lib/platform/db/tables";
 import { AppError } from "@/lib/platform/errors";
 import { DisplayName, Email, type FormValues, NewPassword, parseInput } from "@/lib/platform/input";
-import type { Services } from "../core/context";
+import { inTransaction, type Services } from "../core/context";
 import { users } from "../tables";
 import { createTeam } from "../teams/teams";
 import { digest, newCode } from "./codes";
@@ -43,14 +43,14 @@ export async function completeSetup(
   { address }: Client = {},
 ): Promise<void> {
   const { code, name, teamName, email, password } = parseInput(SetupRequest, raw);
-  return services.db.transaction(async (tx) => {
-    const spent = await tx
+  return inTransaction(services, async (services) => {
+    const spent = await services.db
       .delete(installation)
       .where(and(eq(installation.name, SETUP_CODE), eq(installation.value, digest(code))))
       .returning();
-    if (spent.length === 0 || !(await needsSetup(tx))) throw new AppError("setupCode");
+    if (spent.length === 0 || !(await needsSetup(services.db))) throw new AppError("setupCode");
     const id = crypto.randomUUID();
-    await tx.insert(users).values({ id, name, email, passwordHash: await hashPassword(password) });
-    await createTeam(services, tx, teamName, id, address);
+    await services.db.insert(users).values({ id, name, email, passwordHash: await hashPassword(password) });
+    await createTeam(services, teamName, id, address);
   });
 }

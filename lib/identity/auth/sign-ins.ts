@@ -6,7 +6,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found } from "@/lib/platform/errors";
 import { Email, parseId } from "@/lib/platform/input";
 import { auditInEveryTeam } from "../audit/audit";
-import type { Services } from "../core/context";
+import { inTransaction, type Services } from "../core/context";
 import { Id, NoInput, operation } from "../core/operation";
 import type { SsoProvider } from "../core/role-names";
 import type { Actor } from "../core/roles";
@@ -75,30 +75,29 @@ export async function signInWithPassword(db: Db, raw: unknown, client: Client): 
 
 /** Ends the sign-ins that match, with their open streams. Returns how many there were. */
 export async function endSignIns(
-  { signals }: Services,
-  tx: Db,
+  { db, signals }: Services,
   filter: SQL | undefined,
   address?: string,
 ): Promise<number> {
-  const ended = await tx.delete(signIns).where(filter).returning();
+  const ended = await db.delete(signIns).where(filter).returning();
   for (const userId of uniq(ended.map((signIn) => signIn.userId))) {
-    await auditInEveryTeam(tx, { userId, address }, "user.signOut");
-    await signals.send(tx, `access:${userId}`);
+    await auditInEveryTeam(db, { userId, address }, "user.signOut");
+    await signals.send(db, `access:${userId}`);
   }
   return ended.length;
 }
 
 export async function signOut(services: Services, signInId: string, { address }: Client): Promise<void> {
-  await services.db.transaction((tx) => endSignIns(services, tx, eq(signIns.id, signInId), address));
+  await inTransaction(services, (services) => endSignIns(services, eq(signIns.id, signInId), address));
 }
 
 export const endOwnSignIn = operation({
   permission: "self",
   input: Id,
+  atomic: true,
   async run(ctx, id): Promise<void> {
     const own = and(eq(signIns.id, parseId(id)), eq(signIns.userId, ctx.actor.userId));
-    if ((await ctx.db.transaction((tx) => endSignIns(ctx, tx, own, ctx.actor.address))) === 0)
-      throw new AppError("notFound");
+    if ((await endSignIns(ctx, own, ctx.actor.address)) === 0) throw new AppError("notFound");
   },
 });
 

@@ -1,8 +1,7 @@
 import { and, eq } from "drizzle-orm";
-import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
 import { Email } from "@/lib/platform/input";
-import type { Services } from "../core/context";
+import { inTransaction, type Services } from "../core/context";
 import type { SsoProvider } from "../core/role-names";
 import { identities, invitations, members, signIns, tokens, users } from "../tables";
 import { followGroups } from "../teams/groups";
@@ -22,26 +21,30 @@ export interface SsoProfile {
 
 async function link(
   services: Services,
-  tx: Db,
   { provider, subject, name }: SsoProfile,
   email: string,
 ): Promise<string> {
-  const [known] = await tx.select().from(users).where(eq(users.email, email));
+  const [known] = await services.db.select().from(users).where(eq(users.email, email));
   const userId = known?.id ?? crypto.randomUUID();
   if (!known)
-    await tx.insert(users).values({ id: userId, email, name: (name?.trim() || email).slice(0, 80) });
+    await services.db.insert(users).values({ id: userId, email, name: (name?.trim() || email).slice(0, 80) });
   // The address has passed to another person.
-  if (await tx.$count(identities, and(eq(identities.userId, userId), eq(identities.provider, provider))))
+  if (
+    await services.db.$count(
+      identities,
+      and(eq(identities.userId, userId), eq(identities.provider, provider)),
+    )
+  )
     throw new AppError("otherIdentity");
-  await tx.insert(identities).values({ provider, subject, userId });
+  await services.db.insert(identities).values({ provider, subject, userId });
   // Any team's admin can make an account for any address by invitation. Its password must not open what the groups will.
-  if (known?.passwordHash && known.id !== (await firstAdminId(tx))) {
-    await tx
+  if (known?.passwordHash && known.id !== (await firstAdminId(services.db))) {
+    await services.db
       .update(users)
       .set({ passwordHash: null, passwordChangedAt: new Date() })
       .where(eq(users.id, userId));
-    await tx.delete(tokens).where(eq(tokens.userId, userId));
-    await endSignIns(services, tx, eq(signIns.userId, userId));
+    await services.db.delete(tokens).where(eq(tokens.userId, userId));
+    await endSignIns(services, eq(signIns.userId, userId));
   }
   return userId;
 }
@@ -54,18 +57,18 @@ export async function signInWithProvider(
 ): Promise<string> {
   const { provider, subject } = profile;
   const email = Email.safeParse(profile.email).data;
-  const id = await services.db.transaction(async (tx) => {
-    const [identity] = await tx
+  const id = await inTransaction(services, async (services) => {
+    const [identity] = await services.db
       .select()
       .from(identities)
       .where(and(eq(identities.provider, provider), eq(identities.subject, subject)));
-    const userId = identity?.userId ?? (email && (await link(services, tx, profile, email)));
+    const userId = identity?.userId ?? (email && (await link(services, profile, email)));
     if (!userId) throw new AppError("unverifiedEmail");
-    if (email) await acceptInvitations(tx, eq(invitations.email, email), { userId, ...client });
-    await followGroups(services, tx, { userId, ...client }, provider, profile.groups);
+    if (email) await acceptInvitations(services.db, eq(invitations.email, email), { userId, ...client });
+    await followGroups(services, { userId, ...client }, provider, profile.groups);
     // A stranger leaves no account behind, but a known person's lost memberships must be committed.
-    if (identity && !(await tx.$count(members, eq(members.userId, userId)))) return undefined;
-    return startSignIn(tx, userId, provider, client);
+    if (identity && !(await services.db.$count(members, eq(members.userId, userId)))) return undefined;
+    return startSignIn(services.db, userId, provider, client);
   });
   if (!id) throw new AppError("noTeam");
   return id;

@@ -55,12 +55,13 @@ function ownTokens({ userId, teamId }: Actor): SQL | undefined {
 export const createToken = operation({
   permission: "self",
   input: TokenRequest,
+  atomic: true,
   async run({ db, actor }, request): Promise<{ id: string; secret: string }> {
     for (const scope of request.scopes) authorize(actor, scope);
     if ((await db.$count(tokens, ownTokens(actor))) >= MOST_TOKENS)
       throw new AppError("tooMany", { params: { limit: MOST_TOKENS } });
     const secret = `slw_${newCode()}`;
-    return { id: await db.transaction((tx) => storeToken(tx, actor, secret, request)), secret };
+    return { id: await storeToken(db, actor, secret, request), secret };
   },
 });
 
@@ -106,15 +107,14 @@ export const listTokens = operation({
 export const revokeToken = operation({
   permission: "self",
   input: Id,
+  atomic: true,
   async run({ db, actor, signals }, id): Promise<void> {
-    await db.transaction(async (tx) => {
-      const [token] = await tx
-        .delete(tokens)
-        .where(and(eq(tokens.id, parseId(id)), ownTokens(actor)))
-        .returning();
-      await audit(tx, actor, "token.revoke", found(token).id, { name: token?.name });
-      await signals.send(tx, `access:${actor.userId}`);
-    });
+    const [token] = await db
+      .delete(tokens)
+      .where(and(eq(tokens.id, parseId(id)), ownTokens(actor)))
+      .returning();
+    await audit(db, actor, "token.revoke", found(token).id, { name: token?.name });
+    await signals.send(db, `access:${actor.userId}`);
   },
 });
 

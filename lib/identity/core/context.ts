@@ -45,3 +45,17 @@ declare global {
 export function asTimer(services: Services, teamId: string, userId: string): Context {
   return { ...services, actor: { teamId, userId, role: "operator", timer: true } };
 }
+
+/** Enough to find a team's rows. */
+export interface InTeam {
+  db: Db;
+  actor: Pick<Actor, "teamId">;
+}
+
+/** The work gets the same context, with the transaction as its `db`. */
+export function inTransaction<Given extends Services, T>(
+  ctx: Given,
+  work: (ctx: Given) => Promise<T>,
+): Promise<T> {
+  return ctx.db.transaction((db) => work({ ...ctx, db }));
+}

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { nameTaken } from "@/lib/platform/db/conflicts";
 import { parseInput } from "@/lib/platform/input";
-import type { Context } from "./context";
+import { type Context, inTransaction } from "./context";
 import { type Actor, authorize, type Permission } from "./roles";
 
 /** For an operation on one thing. In REST, it is the path's parameter. */
@@ -19,10 +20,11 @@ export interface OperationDeclaration<Input extends z.ZodType = z.ZodType, Outpu
   input: Input;
   /** What OpenAPI shows instead, where `run` reads what people typed by itself. */
   documentedInput?: z.ZodType;
-  /** What the API promises of the answer, which may hold more. REST gives an array in pages. */
-  output?: z.ZodType;
   /** Its answer holds a secret, which is never kept for a replay. */
   secret?: boolean;
+  /** All of `run` is one transaction. Not for one that waits for a cloud. */
+  atomic?: boolean;
+  /** Its return type is the schema of the answer in OpenAPI. */
   run(ctx: Context, input: z.output<Input>): Promise<Output>;
 }
 
@@ -32,24 +34,19 @@ export interface Operation<Input, Output> extends Omit<OperationDeclaration, "pe
   withRawInput(ctx: Context, raw: unknown): Promise<Output>;
 }
 
-export function operation<
-  Input extends z.ZodType,
-  Output extends Promised,
-  Promised = unknown,
-  const Query extends string = never,
->({
+export function operation<Input extends z.ZodType, Output, const Query extends string = never>({
   permission,
   run,
   ...description
-}: OperationDeclaration<Input, Output> & { query?: Query; output?: z.ZodType<Promised> }): Operation<
-  z.input<Input>,
-  Output
-> & { query?: Query } {
+}: OperationDeclaration<Input, Output> & { query?: Query }): Operation<z.input<Input>, Output> & {
+  query?: Query;
+} {
   async function withRawInput(ctx: Context, raw: unknown): Promise<Output> {
     if (typeof permission === "string") authorize(ctx.actor, permission);
     const input = parseInput(description.input, raw);
     if (typeof permission !== "string") authorize(ctx.actor, permission(input, ctx.actor));
-    return run(ctx, input);
+    const running = description.atomic ? inTransaction(ctx, (ctx) => run(ctx, input)) : run(ctx, input);
+    return running.catch(nameTaken);
   }
   return Object.assign((ctx: Context, input: z.input<Input>) => withRawInput(ctx, input), description, {
     withRawInput,

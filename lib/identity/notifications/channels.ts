@@ -1,10 +1,8 @@
 import { and, desc, eq, sql, type SQL } from "drizzle-orm";
 import * as z from "zod";
-import { nameTaken } from "@/lib/platform/db/conflicts";
 import { AppError, found } from "@/lib/platform/errors";
 import { DisplayName, Email, parseId, parseInput, TypedText } from "@/lib/platform/input";
 import { LOCALES } from "@/lib/platform/locales";
-import { Item } from "@/lib/platform/paging";
 import { audit } from "../audit/audit";
 import { CHANNEL_KINDS, type NotificationKind, TOPICS } from "../core/notification-kinds";
 import { Id, NoInput, operation } from "../core/operation";
@@ -46,7 +44,7 @@ export const addChannel = operation({
     address: TypedText.min(1, "required").max(2048),
     secret: z.string().trim().max(200).default(""),
   }),
-  output: Item,
+  atomic: true,
   async run({ db, actor, vault, settings }, { address, secret, ...channel }): Promise<{ id: string }> {
     const isEmail = channel.kind === "email";
     const target: Target = parseInput(
@@ -56,20 +54,18 @@ export const addChannel = operation({
     if (isEmail && !settings.SLIPWAY_SMTP_URL) throw new AppError("noMailServer");
     const id = crypto.randomUUID();
     const shownTarget = isEmail ? target.address : new URL(address).host;
-    await db
-      .transaction(async (tx) => {
-        if ((await tx.$count(channels, eq(channels.teamId, actor.teamId))) >= MOST_CHANNELS)
-          throw new AppError("tooMany", { params: { limit: MOST_CHANNELS } });
-        await tx.insert(channels).values({
-          ...channel,
-          id,
-          teamId: actor.teamId,
-          shownTarget,
-          sealedTarget: vault.seal(JSON.stringify(target), targetOwner(id)),
-        });
-        await audit(tx, actor, "channel.save", id, { ...channel, shownTarget });
-      })
-      .catch(nameTaken("channels_name"));
+
+    if ((await db.$count(channels, eq(channels.teamId, actor.teamId))) >= MOST_CHANNELS)
+      throw new AppError("tooMany", { params: { limit: MOST_CHANNELS } });
+    await db.insert(channels).values({
+      ...channel,
+      id,
+      teamId: actor.teamId,
+      shownTarget,
+      sealedTarget: vault.seal(JSON.stringify(target), targetOwner(id)),
+    });
+    await audit(db, actor, "channel.save", id, { ...channel, shownTarget });
+
     return { id };
   },
 });
@@ -80,7 +76,6 @@ export const listChannels = operation({
   query: "channels",
   permission: "manageTeam",
   input: NoInput,
-  output: z.array(Item),
   async run({ db, actor }): Promise<ChannelView[]> {
     const { id, name, kind, topics, locale, shownTarget } = channels;
     return db
@@ -100,11 +95,10 @@ export const removeChannel = operation({
   summary: "Remove a channel",
   permission: "manageTeam",
   input: Id,
+  atomic: true,
   async run({ db, actor }, id): Promise<void> {
-    await db.transaction(async (tx) => {
-      const [gone] = await tx.delete(channels).where(teamChannel(actor, id)).returning();
-      await audit(tx, actor, "channel.remove", found(gone).id, { name: gone?.name });
-    });
+    const [gone] = await db.delete(channels).where(teamChannel(actor, id)).returning();
+    await audit(db, actor, "channel.remove", found(gone).id, { name: gone?.name });
   },
 });
 
@@ -113,26 +107,26 @@ export const testChannel = operation({
   summary: "Send a test message",
   permission: "manageTeam",
   input: Id,
+  atomic: true,
   async run(ctx, id): Promise<void> {
     const { actor } = ctx;
-    await ctx.db.transaction(async (tx) => {
-      const {
-        id: channelId,
-        teamId,
-        name,
-      } = found((await tx.select().from(channels).where(teamChannel(actor, id)))[0]);
-      const notificationId = crypto.randomUUID();
-      await tx.insert(notifications).values({
-        id: notificationId,
-        teamId,
-        kind: "test",
-        params: {},
-        path: "/team/channels",
-        sandbox: false,
-      });
-      await queueDeliveries(ctx, tx, [{ teamId, notificationId, channelId }]);
-      await audit(tx, actor, "channel.test", channelId, { name });
+
+    const {
+      id: channelId,
+      teamId,
+      name,
+    } = found((await ctx.db.select().from(channels).where(teamChannel(actor, id)))[0]);
+    const notificationId = crypto.randomUUID();
+    await ctx.db.insert(notifications).values({
+      id: notificationId,
+      teamId,
+      kind: "test",
+      params: {},
+      path: "/team/channels",
+      sandbox: false,
     });
+    await queueDeliveries(ctx, [{ teamId, notificationId, channelId }]);
+    await audit(ctx.db, actor, "channel.test", channelId, { name });
   },
 });
 
@@ -142,7 +136,6 @@ export const listDeliveries = operation({
   query: "deliveries",
   permission: "manageTeam",
   input: NoInput,
-  output: z.array(Item),
   async run({ db, actor }): Promise<DeliveryView[]> {
     const { id, status, tries, problem, createdAt, dueAt } = deliveries;
     const rows = await db
@@ -176,14 +169,13 @@ export const redeliver = operation({
   summary: "Try a delivery again now",
   permission: "manageTeam",
   input: Id,
+  atomic: true,
   async run({ db, actor, jobs }, id): Promise<void> {
-    await db.transaction(async (tx) => {
-      const [payload] = await tx
-        .update(deliveries)
-        .set({ status: "pending", dueAt: sql`now()` })
-        .where(and(eq(deliveries.id, parseId(id)), eq(deliveries.teamId, actor.teamId)))
-        .returning({ deliveryId: deliveries.id });
-      await jobs.enqueue(tx, "deliveries", found(payload));
-    });
+    const [payload] = await db
+      .update(deliveries)
+      .set({ status: "pending", dueAt: sql`now()` })
+      .where(and(eq(deliveries.id, parseId(id)), eq(deliveries.teamId, actor.teamId)))
+      .returning({ deliveryId: deliveries.id });
+    await jobs.enqueue(db, "deliveries", found(payload));
   },
 });

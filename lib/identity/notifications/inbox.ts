@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
 import { olderThan } from "@/lib/platform/db/rows";
 import { LOCALES } from "@/lib/platform/locales";
-import { cursorPage, type CursorPage, CursorRequest, Item, pageSchema } from "@/lib/platform/paging";
+import { cursorPage, type CursorPage, CursorRequest } from "@/lib/platform/paging";
 import { NoInput, operation } from "../core/operation";
 import type { Actor } from "../core/roles";
 import { inbox, type Notification, notifications } from "../tables";
@@ -33,7 +33,6 @@ export const listInbox = operation({
     cursor: z.uuid().optional(),
     locale: z.enum(LOCALES).default("en"),
   }),
-  output: pageSchema(Item),
   async run({ db, actor }, { cursor, limit, locale }): Promise<CursorPage<InboxItem>> {
     const rows = await db
       .select()

@@ -1,5 +1,4 @@
 import { eq } from "drizzle-orm";
-import type { Db } from "@/lib/platform/db/connection";
 import { inBatches } from "@/lib/platform/db/rows";
 import type { Services } from "../core/context";
 import { TOPIC_OF } from "../core/notification-kinds";
@@ -13,27 +12,22 @@ export interface Announcement extends Pick<Notification, "teamId" | "kind" | "pa
 }
 
 export async function queueDeliveries(
-  { jobs }: Services,
-  tx: Db,
+  { db, jobs }: Services,
   rows: (typeof deliveries.$inferInsert)[],
 ): Promise<void> {
   if (rows.length === 0) return;
-  for (const payload of await tx.insert(deliveries).values(rows).returning({ deliveryId: deliveries.id }))
-    await jobs.enqueue(tx, "deliveries", payload);
+  for (const payload of await db.insert(deliveries).values(rows).returning({ deliveryId: deliveries.id }))
+    await jobs.enqueue(db, "deliveries", payload);
 }
 
 /** Call it in the transaction that makes the change, so that nothing is announced that did not happen. */
-export async function notify(
-  services: Services,
-  tx: Db,
-  { audience, ...notice }: Announcement,
-): Promise<void> {
+export async function notify(services: Services, { audience, ...notice }: Announcement): Promise<void> {
   const { teamId } = notice;
   const notificationId = crypto.randomUUID();
-  await tx.insert(notifications).values({ ...notice, id: notificationId });
+  await services.db.insert(notifications).values({ ...notice, id: notificationId });
 
   const { people, role, except } = audience ?? { people: [], role: "admin" };
-  const team = await tx
+  const team = await services.db
     .select({ userId: users.id, role: members.role, wantsEmail: users.wantsEmail })
     .from(members)
     .innerJoin(users, eq(users.id, members.userId))
@@ -43,14 +37,14 @@ export async function notify(
       member.userId !== except && (people.includes(member.userId) || (role && isAtLeast(member.role, role))),
   );
   await inBatches(readers, (batch) =>
-    tx.insert(inbox).values(batch.map(({ userId }) => ({ userId, notificationId }))),
+    services.db.insert(inbox).values(batch.map(({ userId }) => ({ userId, notificationId }))),
   );
 
-  const listening = (await tx.select().from(channels).where(eq(channels.teamId, teamId))).filter(
+  const listening = (await services.db.select().from(channels).where(eq(channels.teamId, teamId))).filter(
     ({ topics }) => topics.some((topic) => topic === TOPIC_OF[notice.kind]),
   );
   const mailed = services.settings.SLIPWAY_SMTP_URL ? readers.filter(({ wantsEmail }) => wantsEmail) : [];
-  await queueDeliveries(services, tx, [
+  await queueDeliveries(services, [
     ...listening.map(({ id }) => ({ teamId, notificationId, channelId: id })),
     ...mailed.map(({ userId }) => ({ teamId, notificationId, userId })),
   ]);

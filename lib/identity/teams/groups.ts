@@ -1,10 +1,8 @@
 import { and, eq, inArray } from "drizzle-orm";
 import { uniq } from "es-toolkit";
 import * as z from "zod";
-import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { parseId, TypedText } from "@/lib/platform/input";
-import { Item } from "@/lib/platform/paging";
 import { audit } from "../audit/audit";
 import type { Services } from "../core/context";
 import { Id, NoInput, operation } from "../core/operation";
@@ -27,7 +25,6 @@ export const listGroupMappings = operation({
   query: "groups",
   permission: "manageTeam",
   input: NoInput,
-  output: z.array(Item),
   async run({ db, actor }): Promise<GroupMapping[]> {
     const { id, provider, name, role } = groupMappings;
     return db
@@ -43,20 +40,18 @@ export const saveGroupMapping = operation({
   summary: "Give a group a role",
   permission: "manageTeam",
   input: MappingRequest,
-  output: Item,
+  atomic: true,
   async run({ db, actor }, mapping): Promise<{ id: string }> {
-    return db.transaction(async (tx) => {
-      const [saved] = await tx
-        .insert(groupMappings)
-        .values({ ...mapping, teamId: actor.teamId })
-        .onConflictDoUpdate({
-          target: [groupMappings.teamId, groupMappings.provider, groupMappings.name],
-          set: mapping,
-        })
-        .returning({ id: groupMappings.id });
-      await audit(tx, actor, "group.save", found(saved).id, mapping);
-      return found(saved);
-    });
+    const [saved] = await db
+      .insert(groupMappings)
+      .values({ ...mapping, teamId: actor.teamId })
+      .onConflictDoUpdate({
+        target: [groupMappings.teamId, groupMappings.provider, groupMappings.name],
+        set: mapping,
+      })
+      .returning({ id: groupMappings.id });
+    await audit(db, actor, "group.save", found(saved).id, mapping);
+    return found(saved);
   },
 });
 
@@ -65,41 +60,39 @@ export const removeGroupMapping = operation({
   summary: "Remove a group",
   permission: "manageTeam",
   input: Id,
+  atomic: true,
   async run({ db, actor }, id): Promise<void> {
-    await db.transaction(async (tx) => {
-      const [gone] = await tx
-        .delete(groupMappings)
-        .where(and(eq(groupMappings.id, parseId(id)), eq(groupMappings.teamId, actor.teamId)))
-        .returning();
-      await audit(tx, actor, "group.remove", found(gone).id, { name: gone?.name });
-    });
+    const [gone] = await db
+      .delete(groupMappings)
+      .where(and(eq(groupMappings.id, parseId(id)), eq(groupMappings.teamId, actor.teamId)))
+      .returning();
+    await audit(db, actor, "group.remove", found(gone).id, { name: gone?.name });
   },
 });
 
 /** Makes the memberships that a provider gave match the person's groups. Those set by hand stay, and so does a last admin. */
 export async function followGroups(
-  { signals }: Services,
-  tx: Db,
+  { db, signals }: Services,
   by: Pick<Actor, "userId" | "address">,
   provider: SsoProvider,
   groups: string[],
 ): Promise<void> {
   const { userId } = by;
   const names = groups.map((group) => group.normalize("NFKC").toLowerCase());
-  const mapped = await tx
+  const mapped = await db
     .select()
     .from(groupMappings)
     .where(and(eq(groupMappings.provider, provider), inArray(groupMappings.name, names)));
-  const present = await tx.select().from(members).where(eq(members.userId, userId));
+  const present = await db.select().from(members).where(eq(members.userId, userId));
   for (const teamId of uniq([...mapped, ...present].map((row) => row.teamId)).sort()) {
     const member = present.find((row) => row.teamId === teamId);
     const role = ROLES.findLast((one) => mapped.some((row) => row.teamId === teamId && row.role === one));
     if (
       member &&
-      (member.provider !== provider || member.role === role || (await isLastAdmin(tx, teamId, userId)))
+      (member.provider !== provider || member.role === role || (await isLastAdmin(db, teamId, userId)))
     )
       continue;
-    await setMembership(tx, { ...by, teamId }, userId, role, provider);
+    await setMembership(db, { ...by, teamId }, userId, role, provider);
   }
-  await signals.send(tx, `access:${userId}`);
+  await signals.send(db, `access:${userId}`);
 }

@@ -3,7 +3,6 @@ import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
-import { Item } from "@/lib/platform/paging";
 import { audit, type AuditActor } from "../audit/audit";
 import { Id, NoInput, operation } from "../core/operation";
 import { type Role, ROLES, type SsoProvider } from "../core/role-names";
@@ -51,7 +50,6 @@ export const listMembers = operation({
   query: "members",
   permission: "read",
   input: NoInput,
-  output: z.array(Item),
   async run({ db, actor }): Promise<MemberView[]> {
     return membersWhere(db, eq(members.teamId, actor.teamId));
   },
@@ -101,10 +99,9 @@ export const changeRole = operation({
   summary: "Change a member's role",
   permission: "manageTeam",
   input: z.object({ userId: z.string(), role: z.enum(ROLES) }),
+  atomic: true,
   async run({ db, actor }, { userId, role }): Promise<void> {
-    await db.transaction(async (tx) =>
-      setMembership(tx, actor, (await teamMember(tx, actor.teamId, userId)).id, role),
-    );
+    await setMembership(db, actor, (await teamMember(db, actor.teamId, userId)).id, role);
   },
 });
 
@@ -114,11 +111,10 @@ export const removeMember = operation({
   summary: "Remove a member",
   permission: (userId, actor) => (userId === actor.userId ? "self" : "manageTeam"),
   input: Id,
+  atomic: true,
   async run({ db, actor, signals }, userId): Promise<void> {
-    await db.transaction(async (tx) => {
-      const { id } = await teamMember(tx, actor.teamId, userId);
-      await setMembership(tx, actor, id, undefined);
-      await signals.send(tx, `access:${id}`);
-    });
+    const { id } = await teamMember(db, actor.teamId, userId);
+    await setMembership(db, actor, id, undefined);
+    await signals.send(db, `access:${id}`);
   },
 });

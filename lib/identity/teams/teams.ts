@@ -1,6 +1,5 @@
 import { eq } from "drizzle-orm";
 import * as z from "zod";
-import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { DisplayName, parseId } from "@/lib/platform/input";
 import { addSandboxAccounts } from "../accounts/sandbox-account";
@@ -16,28 +15,26 @@ const TeamRequest = z.object({ name: DisplayName });
 /** A team starts with one admin and a Sandbox account for each cloud. */
 export async function createTeam(
   services: Services,
-  tx: Db,
   name: string,
   adminId: string,
   address?: string,
 ): Promise<Actor> {
   const admin: Actor = { teamId: crypto.randomUUID(), userId: adminId, role: "admin", address };
-  await tx.insert(teams).values({ id: admin.teamId, name });
-  await tx.insert(members).values(admin);
-  await audit(tx, admin, "team.create", admin.teamId, { name });
-  await addSandboxAccounts({ ...services, actor: admin }, tx);
+  await services.db.insert(teams).values({ id: admin.teamId, name });
+  await services.db.insert(members).values(admin);
+  await audit(services.db, admin, "team.create", admin.teamId, { name });
+  await addSandboxAccounts({ ...services, actor: admin });
   return admin;
 }
 
 export const addTeam = operation({
   permission: "manageTeam",
   input: TeamRequest,
+  atomic: true,
   async run(ctx, { name }): Promise<{ teamId: string }> {
     const { actor } = ctx;
     authorize(actor, "self");
-    const { teamId } = await ctx.db.transaction((tx) =>
-      createTeam(ctx, tx, name, actor.userId, actor.address),
-    );
+    const { teamId } = await createTeam(ctx, name, actor.userId, actor.address);
     return { teamId };
   },
 });
@@ -47,11 +44,10 @@ export const renameTeam = operation({
   summary: "Rename the team",
   permission: "manageTeam",
   input: TeamRequest,
+  atomic: true,
   async run({ db, actor }, { name }): Promise<void> {
-    await db.transaction(async (tx) => {
-      await tx.update(teams).set({ name }).where(eq(teams.id, actor.teamId));
-      await audit(tx, actor, "team.rename", actor.teamId, { name });
-    });
+    await db.update(teams).set({ name }).where(eq(teams.id, actor.teamId));
+    await audit(db, actor, "team.rename", actor.teamId, { name });
   },
 });
 

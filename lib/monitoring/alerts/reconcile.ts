@@ -1,7 +1,7 @@
 import { addMinutes } from "date-fns";
 import { and, eq, isNull, notInArray, sql } from "drizzle-orm";
 import { compact, pick } from "es-toolkit";
-import type { Services } from "@/lib/identity/core/context";
+import { inTransaction, type Services } from "@/lib/identity/core/context";
 import type { AlertKind } from "@/lib/identity/core/notification-kinds";
 import { notify } from "@/lib/identity/notifications/notify";
 import type { Db } from "@/lib/platform/db/connection";
@@ -53,15 +53,15 @@ export async function reconcile(
     since: at,
     key: compact([condition.kind, condition.deploymentId, about]).join(" "),
   }));
-  await services.db.transaction(async (tx) => {
+  await inTransaction(services, async (services) => {
     await resolveAll(
-      tx,
+      services.db,
       scope,
       at,
       rows.map(({ key }) => key),
     );
     await inBatches(rows, (batch) =>
-      tx
+      services.db
         .insert(alerts)
         .values(batch)
         .onConflictDoUpdate({
@@ -70,19 +70,17 @@ export async function reconcile(
           set: fromNewRow("params"),
         }),
     );
-    const waiting = await tx
+    const waiting = await services.db
       .select()
       .from(alerts)
       .where(and(open, isNull(alerts.firedAt)));
     for (const alert of waiting.filter(
       ({ kind, since }) => addMinutes(since, MINUTES_BEFORE_FIRING[kind]) <= at,
     )) {
-      await tx.update(alerts).set({ firedAt: at }).where(eq(alerts.id, alert.id));
+      await services.db.update(alerts).set({ firedAt: at }).where(eq(alerts.id, alert.id));
       const { deploymentId } = alert;
       const notice = { ...pick(alert, ["kind", "params", "sandbox"]), teamId, path: "/alerts" };
-      await (deploymentId
-        ? notifyAbout(services, tx, { ...notice, deploymentId })
-        : notify(services, tx, notice));
+      await (deploymentId ? notifyAbout(services, { ...notice, deploymentId }) : notify(services, notice));
     }
   });
 }

@@ -4,7 +4,6 @@ import { audit } from "@/lib/identity/audit/audit";
 import { Id, NoInput, operation } from "@/lib/identity/core/operation";
 import { found } from "@/lib/platform/errors";
 import { parseId, typedNumber, TypedText } from "@/lib/platform/input";
-import { Item } from "@/lib/platform/paging";
 import { summaryOf } from "@/lib/provisioning/store/summaries";
 import { SpendCurrencyInput, TypedAmount } from "../costs/inputs";
 import { budgets } from "../tables";
@@ -17,7 +16,6 @@ export const listBudgets = operation({
   query: "budgets",
   permission: "read",
   input: NoInput,
-  output: z.array(Item),
   async run({ db, actor }): Promise<BudgetView[]> {
     return budgetsOf(db, actor.teamId, new Date());
   },
@@ -35,21 +33,22 @@ export const saveBudget = operation({
     monthly: TypedAmount,
     warnAtPercent: typedNumber(z.int().min(1).max(100)).default(80),
   }),
+  atomic: true,
   async run(ctx, { deploymentId, ...request }): Promise<void> {
     const { db, actor } = ctx;
     const sandbox = deploymentId ? (await summaryOf(ctx, deploymentId)).account.sandbox : request.sandbox;
     const budget = { ...request, sandbox, deploymentId: deploymentId || null };
-    await db.transaction(async (tx) => {
-      const [saved] = await tx
-        .insert(budgets)
-        .values({ ...budget, teamId: actor.teamId })
-        .onConflictDoUpdate({
-          target: [budgets.teamId, budgets.deploymentId, budgets.currency, budgets.sandbox],
-          set: budget,
-        })
-        .returning();
-      await audit(tx, actor, "budget.save", found(saved).id, budget);
-    });
+
+    const [saved] = await db
+      .insert(budgets)
+      .values({ ...budget, teamId: actor.teamId })
+      .onConflictDoUpdate({
+        target: [budgets.teamId, budgets.deploymentId, budgets.currency, budgets.sandbox],
+        set: budget,
+      })
+      .returning();
+    await audit(db, actor, "budget.save", found(saved).id, budget);
+
     await reviewBudgetAlerts(ctx, actor.teamId, new Date());
   },
 });
@@ -59,16 +58,17 @@ export const removeBudget = operation({
   summary: "Remove a budget",
   permission: "manageBudgets",
   input: Id,
+  atomic: true,
   async run(ctx, id): Promise<void> {
     const { db, actor } = ctx;
-    await db.transaction(async (tx) => {
-      const [removed] = await tx
-        .delete(budgets)
-        .where(and(eq(budgets.id, parseId(id)), eq(budgets.teamId, actor.teamId)))
-        .returning();
-      const { deploymentId, currency, monthly } = found(removed);
-      await audit(tx, actor, "budget.remove", found(removed).id, { deploymentId, currency, monthly });
-    });
+
+    const [removed] = await db
+      .delete(budgets)
+      .where(and(eq(budgets.id, parseId(id)), eq(budgets.teamId, actor.teamId)))
+      .returning();
+    const { deploymentId, currency, monthly } = found(removed);
+    await audit(db, actor, "budget.remove", found(removed).id, { deploymentId, currency, monthly });
+
     await reviewBudgetAlerts(ctx, actor.teamId, new Date());
   },
 });

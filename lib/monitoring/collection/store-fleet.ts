@@ -4,7 +4,7 @@ import { and, eq, inArray, isNotNull, isNull, notInArray, sql } from "drizzle-or
 import { isEqual, pick, sortBy } from "es-toolkit";
 import { type FleetPlan, limitsOf } from "@/lib/blueprints/fleet";
 import type { Activity, CloudNode, Interruption } from "@/lib/clouds/monitor";
-import type { Services } from "@/lib/identity/core/context";
+import { inTransaction, type Services } from "@/lib/identity/core/context";
 import { hoursByDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
@@ -145,25 +145,25 @@ export async function storeFleet(services: Services, observation: FleetObservati
   const priced = seen.filter(({ hourly }) => hourly !== undefined);
   const headcount = { wanted, running: seen.length, spot: seen.length - steady.length };
 
-  await services.db.transaction(async (tx) => {
-    await tx
+  await inTransaction(services, async (services) => {
+    await services.db
       .select({ id: deployments.id })
       .from(deployments)
       .where(eq(deployments.id, deploymentId))
       .for("no key update");
-    const [previous] = await tx.select().from(fleets).where(eq(fleets.deploymentId, deploymentId));
+    const [previous] = await services.db.select().from(fleets).where(eq(fleets.deploymentId, deploymentId));
     // Two passes can overlap, and the later observation wins.
     if (previous && previous.at > at) return;
-    if (previous) await accrue(tx, previous, at);
+    if (previous) await accrue(services.db, previous, at);
     const reclaimed = and(
       eq(nodes.deploymentId, deploymentId),
       inArray(nodes.ending, ["interrupted", "lost"]),
     );
-    const before = await tx.$count(nodes, reclaimed);
-    await storeNodes(tx, observation, previous, fallbacks);
-    const count = (await tx.$count(nodes, reclaimed)) - before;
+    const before = await services.db.$count(nodes, reclaimed);
+    await storeNodes(services.db, observation, previous, fallbacks);
+    const count = (await services.db.$count(nodes, reclaimed)) - before;
     if (count > 0)
-      await notifyAbout(services, tx, {
+      await notifyAbout(services, {
         teamId,
         deploymentId,
         kind: "interrupted",
@@ -182,9 +182,12 @@ export async function storeFleet(services: Services, observation: FleetObservati
       limits: limitsOf(plan?.spotTypes ?? {}),
       activity: activity ?? previous?.activity ?? [],
     };
-    await tx.insert(fleets).values(fleet).onConflictDoUpdate({ target: fleets.deploymentId, set: fleet });
+    await services.db
+      .insert(fleets)
+      .values(fleet)
+      .onConflictDoUpdate({ target: fleets.deploymentId, set: fleet });
     if (!previous || !isEqual(pick(previous, ["wanted", "running", "spot"]), headcount)) {
-      await tx
+      await services.db
         .insert(fleetSamples)
         .values({ deploymentId, at, ...headcount })
         .onConflictDoNothing();

@@ -32,7 +32,7 @@ export const getFleet = operation({
   permission: "read",
   input: z.object({ deploymentId: z.string(), days: HistoryDays }),
   async run({ db, actor }, { deploymentId, days }): Promise<FleetView | null> {
-    const { id, blueprintId } = await teamDeployment(db, actor.teamId, deploymentId);
+    const { id, blueprintId } = await teamDeployment({ db, actor }, deploymentId);
     const [fleet] = await db.select().from(fleets).where(eq(fleets.deploymentId, id));
     if (!fleet) return null;
 

@@ -41,12 +41,12 @@ export interface Clearance {
   reviews: ReviewView[];
 }
 
-async function judgeRun(services: Services, db: Db, run: Run, deployment: Deployment): Promise<Judgement> {
-  const account = await teamAccount(db, run.teamId, deployment.accountId);
-  const { spec } = await revisionOf(db, deployment.id, run.revision);
-  const runningNow = run.kind === "deploy" ? await runningSpec(db, deployment) : spec;
+async function judgeRun(services: Services, run: Run, deployment: Deployment): Promise<Judgement> {
+  const account = await teamAccount(services.db, run.teamId, deployment.accountId);
+  const { spec } = await revisionOf(services.db, deployment.id, run.revision);
+  const runningNow = run.kind === "deploy" ? await runningSpec(services.db, deployment) : spec;
   const price = run.priceAfter ?? NO_COST;
-  const judgement = await judge(services, db, {
+  const judgement = await judge(services, {
     blueprint: await loadBlueprint(deployment.blueprintId),
     account,
     deployment,
@@ -111,12 +111,11 @@ async function blockersOf(
  */
 export async function clearanceOf(
   services: Services,
-  db: Db,
   run: Run,
   deployment: Deployment,
   confirmer: Confirmer = "person",
 ): Promise<Clearance> {
-  const said = await db
+  const said = await services.db
     .select({ review: reviews, author: users.name, role: members.role })
     .from(reviews)
     .innerJoin(users, eq(users.id, reviews.userId))
@@ -124,7 +123,7 @@ export async function clearanceOf(
     .where(eq(reviews.runId, run.id))
     .orderBy(reviews.createdAt);
   const judgement = canMove(run.status, "applyQueued")
-    ? await judgeRun(services, db, run, deployment)
+    ? await judgeRun(services, run, deployment)
     : undefined;
   const reasons = judgement ? reasonsFor(run, judgement) : [];
   const approvers = judgement?.policy.approvers ?? "admin";
@@ -146,6 +145,6 @@ export async function clearanceOf(
   };
   return {
     ...clearance,
-    blockers: judgement ? await blockersOf(db, run, deployment, clearance, confirmer) : [],
+    blockers: judgement ? await blockersOf(services.db, run, deployment, clearance, confirmer) : [],
   };
 }

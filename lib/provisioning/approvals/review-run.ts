@@ -31,36 +31,40 @@ export const reviewRun = operation({
       comment: z.string().trim().max(2000).default(""),
     })
     .refine(({ kind, comment }) => kind !== "comment" || comment, { path: ["comment"], error: "required" }),
+  atomic: true,
   async run(ctx, { runId, kind, comment }): Promise<void> {
     const { actor } = ctx;
     const decides = kind === "approve" || kind === "reject";
-    await ctx.db.transaction(async (tx) => {
-      const { run, deployment } = await lockRun(tx, actor.teamId, runId);
-      if (!canMove(run.status, "applyQueued")) throw new AppError("runNotPlanned");
-      const { reasons, approvers } = await clearanceOf(ctx, tx, run, deployment);
-      if (kind !== "comment" && reasons.length === 0) throw new AppError("noApprovalNeeded");
-      if (decides && run.createdBy === actor.userId) throw new AppError("ownRun");
-      if (decides && !isAtLeast(actor.role, approvers))
-        throw new AppError("forbidden", { params: { permission: "manageTeam" } });
-      await tx.insert(reviews).values({ runId: run.id, userId: actor.userId, kind, comment, reasons });
-      await audit(tx, actor, `run.${kind}`, run.id, { comment, reasons });
-      const involved = await tx
-        .select({ userId: reviews.userId })
-        .from(reviews)
-        .where(eq(reviews.runId, run.id));
-      await notifyAbout(ctx, tx, {
-        teamId: run.teamId,
-        deploymentId: deployment.id,
-        kind: NOTICES[kind],
-        path: `/runs/${run.id}`,
-        params: { number: run.number, by: (await teamMember(tx, actor.teamId, actor.userId)).name, comment },
-        audience: {
-          people: [run.createdBy, ...involved.map(({ userId }) => userId)],
-          role: kind === "request" ? approvers : undefined,
-          except: actor.userId,
-        },
-      });
-      if (kind === "reject") await moveRun(ctx, tx, run, "discarded");
+
+    const { run, deployment } = await lockRun(ctx, runId);
+    if (!canMove(run.status, "applyQueued")) throw new AppError("runNotPlanned");
+    const { reasons, approvers } = await clearanceOf(ctx, run, deployment);
+    if (kind !== "comment" && reasons.length === 0) throw new AppError("noApprovalNeeded");
+    if (decides && run.createdBy === actor.userId) throw new AppError("ownRun");
+    if (decides && !isAtLeast(actor.role, approvers))
+      throw new AppError("forbidden", { params: { permission: "manageTeam" } });
+    await ctx.db.insert(reviews).values({ runId: run.id, userId: actor.userId, kind, comment, reasons });
+    await audit(ctx.db, actor, `run.${kind}`, run.id, { comment, reasons });
+    const involved = await ctx.db
+      .select({ userId: reviews.userId })
+      .from(reviews)
+      .where(eq(reviews.runId, run.id));
+    await notifyAbout(ctx, {
+      teamId: run.teamId,
+      deploymentId: deployment.id,
+      kind: NOTICES[kind],
+      path: `/runs/${run.id}`,
+      params: {
+        number: run.number,
+        by: (await teamMember(ctx.db, actor.teamId, actor.userId)).name,
+        comment,
+      },
+      audience: {
+        people: [run.createdBy, ...involved.map(({ userId }) => userId)],
+        role: kind === "request" ? approvers : undefined,
+        except: actor.userId,
+      },
     });
+    if (kind === "reject") await moveRun(ctx, run, "discarded");
   },
 });

@@ -6,7 +6,6 @@ import { operation } from "@/lib/identity/core/operation";
 import { isAppError } from "@/lib/platform/errors";
 import { rootOf } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
-import { AssessmentResource } from "../core/api-outputs";
 import type { Finding } from "../guardrails/findings";
 import type { AccountCheck } from "./account-checks";
 import { openProposal, Proposal } from "./proposal";
@@ -35,7 +34,6 @@ export const assess = operation({
   query: "assess",
   permission: "deploy",
   input: Proposal,
-  output: AssessmentResource,
   async run(ctx, request): Promise<Assessment> {
     const { blueprint, catalog, spec, running, check, guard } = await openProposal(ctx, request);
     const proposed = await blueprint

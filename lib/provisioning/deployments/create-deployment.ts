@@ -1,6 +1,5 @@
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
-import type { Db } from "@/lib/platform/db/connection";
 import { passphraseOwner } from "../store/deployments";
 import { deployments } from "../tables";
 
@@ -8,15 +7,14 @@ export const PLACEMENT = ["name", "accountId", "region"] as const;
 export type Placement = Record<(typeof PLACEMENT)[number], string>;
 
 export async function createDeployment(
-  { actor, vault, newStackKey }: Context,
-  tx: Db,
+  { db, actor, vault, newStackKey }: Context,
   blueprintId: string,
   placement: Placement,
 ): Promise<string> {
   const id = crypto.randomUUID();
   const { passphrase, encryptionSalt } = await newStackKey();
   const sealedPassphrase = vault.seal(passphrase, passphraseOwner(id));
-  await tx.insert(deployments).values({
+  await db.insert(deployments).values({
     id,
     teamId: actor.teamId,
     createdBy: actor.userId,
@@ -25,6 +23,6 @@ export async function createDeployment(
     encryptionSalt,
     ...placement,
   });
-  await audit(tx, actor, "deployment.create", id, { blueprintId, ...placement });
+  await audit(db, actor, "deployment.create", id, { blueprintId, ...placement });
   return id;
 }

@@ -11,16 +11,15 @@ export const forgetDeployment = operation({
   summary: "Stop managing a deployment",
   permission: "deploy",
   input: z.object({ deploymentId: z.string(), typedName: z.string().max(200) }),
+  atomic: true,
   async run(ctx, { deploymentId, typedName }): Promise<void> {
-    await ctx.db.transaction(async (tx) => {
-      const { id, name, resources } = unprotected(await lockDeployment(tx, ctx.actor.teamId, deploymentId));
-      requireTypedName(typedName, name);
-      await discardOpenPlan(ctx, tx, id);
-      await updateDeployment(tx, id, { removedAt: new Date() });
-      await audit(tx, ctx.actor, "deployment.forget", id, {
-        name,
-        resources: resources.map((resource) => ({ ...resource })),
-      });
+    const { id, name, resources } = unprotected(await lockDeployment(ctx, deploymentId));
+    requireTypedName(typedName, name);
+    await discardOpenPlan(ctx, id);
+    await updateDeployment(ctx.db, id, { removedAt: new Date() });
+    await audit(ctx.db, ctx.actor, "deployment.forget", id, {
+      name,
+      resources: resources.map((resource) => ({ ...resource })),
     });
   },
 });

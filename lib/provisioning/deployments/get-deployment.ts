@@ -3,22 +3,20 @@ import * as z from "zod";
 import type { ConnectHint } from "@/lib/blueprints/blueprint";
 import { loadBlueprint, migrated } from "@/lib/blueprints/registry";
 import type { ResourceRecord } from "@/lib/engine/types";
-import { teamAccount } from "@/lib/identity/accounts/access";
-import { catalogFor } from "@/lib/identity/accounts/catalog";
+import { openCatalog } from "@/lib/identity/accounts/catalog";
 import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { canOverrideRules } from "@/lib/identity/core/roles";
 import { users } from "@/lib/identity/tables";
 import type { JsonObject } from "@/lib/platform/json";
 import { diffSpecs, type SpecChange } from "@/lib/spec/diff";
-import { DeploymentDetail } from "../core/api-outputs";
 import type { Weekly } from "../core/weekly";
-import { listRuns, type RunSummary } from "../runs/get-run";
+import { type RunSummary, runsWhere } from "../runs/get-run";
 import { teamDeployment } from "../store/deployments";
 import { revisionOf, runningSpec, withOrigin } from "../store/revisions";
 import { type DeploymentSummary, summaryOf } from "../store/summaries";
 import { lockOn, type TemplateLock } from "../store/template-locks";
-import { revisions } from "../tables";
+import { revisions, runs } from "../tables";
 
 export interface RevisionView {
   number: number;
@@ -85,10 +83,9 @@ export const getDeployment = operation({
   query: "deployment",
   permission: "read",
   input: Id,
-  output: DeploymentDetail,
   async run(ctx, id): Promise<DeploymentView> {
     const summary = await summaryOf(ctx, id);
-    const row = await teamDeployment(ctx.db, ctx.actor.teamId, id);
+    const row = await teamDeployment(ctx, id);
     const { appliedRevision, outputs, resources, schedule } = row;
     const { resourceTypes } = await loadBlueprint(row.blueprintId);
     return {
@@ -102,7 +99,7 @@ export const getDeployment = operation({
       resources,
       spec: (await revisionOf(ctx.db, summary.id, appliedRevision)).spec,
       revisions: await listRevisions(ctx, summary),
-      runs: await listRuns(ctx, summary.id),
+      runs: await runsWhere(ctx, eq(runs.deploymentId, row.id)),
     };
   },
 });
@@ -112,7 +109,7 @@ export const getEditable = operation({
   input: z.object({ id: z.string(), revision: z.int32().positive().optional() }),
   async run(ctx, request): Promise<Editable> {
     const deployment = await summaryOf(ctx, request.id);
-    const row = await teamDeployment(ctx.db, ctx.actor.teamId, deployment.id);
+    const row = await teamDeployment(ctx, deployment.id);
 
     const { number, spec } = await revisionOf(ctx.db, deployment.id, request.revision ?? row.appliedRevision);
     const running = await runningSpec(ctx.db, row);
@@ -134,11 +131,10 @@ export const getConnectHints = operation({
   permission: "read",
   input: Id,
   async run(ctx, id): Promise<ConnectHint[]> {
-    const deployment = await teamDeployment(ctx.db, ctx.actor.teamId, id);
+    const deployment = await teamDeployment(ctx, id);
     if (deployment.status !== "ready") return [];
-    const account = await teamAccount(ctx.db, ctx.actor.teamId, deployment.accountId);
     const blueprint = await loadBlueprint(deployment.blueprintId);
     const { spec } = await revisionOf(ctx.db, deployment.id, deployment.appliedRevision);
-    return blueprint.connect(spec, deployment.outputs, catalogFor(ctx, account, deployment.region));
+    return blueprint.connect(spec, deployment.outputs, await openCatalog(ctx, deployment));
   },
 });

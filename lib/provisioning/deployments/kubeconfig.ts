@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { teamAccount } from "@/lib/identity/accounts/access";
-import { catalogFor } from "@/lib/identity/accounts/catalog";
+import { openCatalog } from "@/lib/identity/accounts/catalog";
 import { audit } from "@/lib/identity/audit/audit";
 import { operation } from "@/lib/identity/core/operation";
 import { found } from "@/lib/platform/errors";
@@ -18,15 +17,15 @@ export const issueKubeconfig = operation({
     minutes: z.int().min(15).max(4320),
     privateAddress: z.boolean(),
   }),
-  output: z.object({ kubeconfig: z.string() }),
   secret: true,
   async run(ctx, { deploymentId, ...request }): Promise<{ kubeconfig: string }> {
-    const { id, accountId, region } = await teamDeployment(ctx.db, ctx.actor.teamId, deploymentId);
+    const { id, accountId, region } = await teamDeployment(ctx, deploymentId);
     const hint = (await getConnectHints(ctx, id)).find(({ kubeconfigOf }) => kubeconfigOf);
     const clusterId = found(hint?.kubeconfigOf);
     request.privateAddress ||= Boolean(hint?.privateOnly);
-    const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
-    const kubeconfig = await catalogFor(ctx, account, region).kubeconfig({ clusterId, ...request });
+    const kubeconfig = await (
+      await openCatalog(ctx, { accountId, region })
+    ).kubeconfig({ clusterId, ...request });
     await audit(ctx.db, ctx.actor, "deployment.kubeconfig", id, { clusterId, ...request });
     return { kubeconfig };
   },

@@ -3,8 +3,7 @@ import * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
 import { given, olderThan } from "@/lib/platform/db/rows";
 import { type Paged, PageNumber, TypedText } from "@/lib/platform/input";
-import { cursorPage, type CursorPage, CursorRequest, pageSchema } from "@/lib/platform/paging";
-import { DeploymentResource } from "../core/api-outputs";
+import { cursorPage, type CursorPage, CursorRequest } from "@/lib/platform/paging";
 import {
   DEPLOYMENTS_PER_PAGE,
   type DeploymentSummary,
@@ -41,7 +40,6 @@ export const pageDeployments = operation({
   summary: "List deployments, newest first",
   permission: "read",
   input: CursorRequest.extend({ cursor: z.uuid().optional() }),
-  output: pageSchema(DeploymentResource),
   async run(ctx, { cursor, limit }): Promise<CursorPage<DeploymentSummary>> {
     return cursorPage(
       await summariesWhere(ctx, olderThan(deployments, deployments.createdAt, cursor), 1, limit + 1),

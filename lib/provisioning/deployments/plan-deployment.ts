@@ -3,10 +3,8 @@ import * as z from "zod";
 import { priceOf } from "@/lib/blueprints/price";
 import { lockAccount } from "@/lib/identity/accounts/access";
 import { audit } from "@/lib/identity/audit/audit";
-import type { Context } from "@/lib/identity/core/context";
+import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
-import { nameTaken } from "@/lib/platform/db/conflicts";
-import type { Db } from "@/lib/platform/db/connection";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { isError } from "@/lib/platform/issues";
 import { restoreSecrets } from "@/lib/spec/secrets";
@@ -30,17 +28,12 @@ export const PlanRequest = Proposal.extend({
 export type PlanRequest = z.input<typeof PlanRequest>;
 
 /** Name, account and region can change only until something has been applied. */
-async function placeDeployment(
-  { actor }: Context,
-  tx: Db,
-  id: string,
-  placement: Placement,
-): Promise<string> {
-  const deployment = await lockDeployment(tx, actor.teamId, id);
+async function placeDeployment({ db, actor }: Context, id: string, placement: Placement): Promise<string> {
+  const deployment = await lockDeployment({ db, actor }, id);
   if (isEqual(pick(deployment, PLACEMENT), placement)) return id;
   if (deployment.status !== "draft") throw new AppError("placementFixed");
-  await updateDeployment(tx, id, placement);
-  await audit(tx, actor, "deployment.update", id, placement);
+  await updateDeployment(db, id, placement);
+  await audit(db, actor, "deployment.update", id, placement);
   return id;
 }
 
@@ -67,17 +60,15 @@ export const planDeployment = operation({
     );
 
     const placement = pick(request, PLACEMENT);
-    return ctx.db
-      .transaction(async (tx) => {
-        await lockAccount(tx, ctx.actor.teamId, request.accountId);
-        const deploymentId = deployment
-          ? await placeDeployment(ctx, tx, deployment.id, placement)
-          : await createDeployment(ctx, tx, request.blueprintId, placement);
-        if (!deployment?.liveRevision)
-          await updateDeployment(tx, deploymentId, { ...terms, ...expiring(terms.expiresAt) });
-        const revision = await saveRevision(ctx, tx, deploymentId, blueprint, reading.values, base);
-        return startRun(ctx, tx, { deploymentId, kind: "deploy", revision, refresh: request.refresh });
-      })
-      .catch(nameTaken("deployments_name"));
+    return inTransaction(ctx, async (ctx) => {
+      await lockAccount(ctx, request.accountId);
+      const deploymentId = deployment
+        ? await placeDeployment(ctx, deployment.id, placement)
+        : await createDeployment(ctx, request.blueprintId, placement);
+      if (!deployment?.liveRevision)
+        await updateDeployment(ctx.db, deploymentId, { ...terms, ...expiring(terms.expiresAt) });
+      const revision = await saveRevision(ctx, deploymentId, blueprint, reading.values, base);
+      return startRun(ctx, { deploymentId, kind: "deploy", revision, refresh: request.refresh });
+    });
   },
 });

@@ -4,7 +4,6 @@ import { operation } from "@/lib/identity/core/operation";
 import { invalid } from "@/lib/platform/errors";
 import { JsonObjectInput } from "@/lib/platform/input";
 import { initialValues } from "@/lib/spec/read";
-import { StartedResource } from "../core/api-outputs";
 import type { StartedRun } from "../runs/start-run";
 import { teamTemplate } from "../store/templates";
 import { assess } from "./assess";
@@ -19,7 +18,6 @@ export const planFromPreset = operation({
     preset: z.string().max(100).optional(),
     spec: JsonObjectInput.default({}),
   }),
-  output: StartedResource,
   async run(ctx, { preset, ...request }): Promise<StartedRun> {
     const { presets, fields } = await loadBlueprint(request.blueprintId);
     if (preset && !Object.hasOwn(presets, preset))

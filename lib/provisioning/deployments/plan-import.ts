@@ -1,10 +1,9 @@
 import { pick } from "es-toolkit";
 import { lockAccount } from "@/lib/identity/accounts/access";
+import { inTransaction } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
-import { nameTaken } from "@/lib/platform/db/conflicts";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { TypedText } from "@/lib/platform/input";
-import { StartedResource } from "../core/api-outputs";
 import { DeploymentName } from "../core/deployment-name";
 import { type StartedRun, startRun } from "../runs/start-run";
 import { deploymentManaging } from "../store/claims";
@@ -21,7 +20,6 @@ export const planImport = operation({
     name: DeploymentName,
     resourceId: TypedText.min(1, "required").max(512),
   }),
-  output: StartedResource,
   async run(ctx, request): Promise<StartedRun> {
     const { blueprint, catalog } = await openProposal(ctx, { ...request, spec: {} });
     const picked = (await catalog.list({ list: blueprint.adoption.list })).find(
@@ -30,15 +28,13 @@ export const planImport = operation({
     if (!picked)
       throw invalid([{ path: "resourceId", code: "notOffered", params: { value: request.resourceId } }]);
     const imports = await blueprint.adoption.resources(picked, catalog);
-    return ctx.db
-      .transaction(async (tx) => {
-        await lockAccount(tx, ctx.actor.teamId, request.accountId);
-        const name = await deploymentManaging(tx, ctx.actor.teamId, imports);
-        if (name) throw new AppError("alreadyManaged", { params: { name } });
-        const deploymentId = await createDeployment(ctx, tx, request.blueprintId, pick(request, PLACEMENT));
-        const revision = await saveRevision(ctx, tx, deploymentId, blueprint, {}, undefined);
-        return startRun(ctx, tx, { deploymentId, kind: "import", revision, imports });
-      })
-      .catch(nameTaken("deployments_name"));
+    return inTransaction(ctx, async (ctx) => {
+      await lockAccount(ctx, request.accountId);
+      const name = await deploymentManaging(ctx.db, ctx.actor.teamId, imports);
+      if (name) throw new AppError("alreadyManaged", { params: { name } });
+      const deploymentId = await createDeployment(ctx, request.blueprintId, pick(request, PLACEMENT));
+      const revision = await saveRevision(ctx, deploymentId, blueprint, {}, undefined);
+      return startRun(ctx, { deploymentId, kind: "import", revision, imports });
+    });
   },
 });

@@ -55,7 +55,7 @@ export async function openProposal(
 ): Promise<OpenedProposal> {
   const { db, actor } = ctx;
   const { deploymentId, templateId, region, expiresInDays } = proposal;
-  const deployment = deploymentId ? await teamDeployment(db, actor.teamId, deploymentId) : undefined;
+  const deployment = deploymentId ? await teamDeployment(ctx, deploymentId) : undefined;
   const blueprintId = deployment?.blueprintId ?? proposal.blueprintId;
   const blueprint = await loadBlueprint(blueprintId);
   const account = await teamAccount(db, actor.teamId, proposal.accountId);
@@ -89,7 +89,7 @@ export async function openProposal(
       checkAgainstAccount(blueprint, reading, { catalog, owned: deployment?.resources ?? [], running }),
     guard: async (next) =>
       (
-        await judge(ctx, db, {
+        await judge(ctx, {
           blueprint,
           account,
           next,

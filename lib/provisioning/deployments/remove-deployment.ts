@@ -11,13 +11,12 @@ export const removeDeployment = operation({
   summary: "Take a deployment without resources off the list",
   permission: "deploy",
   input: Id,
+  atomic: true,
   async run(ctx, deploymentId): Promise<void> {
-    await ctx.db.transaction(async (tx) => {
-      const { id, name, status } = await lockDeployment(tx, ctx.actor.teamId, deploymentId);
-      if (mayHaveResources(status)) throw new AppError("hasResources");
-      await discardOpenPlan(ctx, tx, id);
-      await updateDeployment(tx, id, { removedAt: new Date() });
-      await audit(tx, ctx.actor, "deployment.remove", id, { name });
-    });
+    const { id, name, status } = await lockDeployment(ctx, deploymentId);
+    if (mayHaveResources(status)) throw new AppError("hasResources");
+    await discardOpenPlan(ctx, id);
+    await updateDeployment(ctx.db, id, { removedAt: new Date() });
+    await audit(ctx.db, ctx.actor, "deployment.remove", id, { name });
   },
 });

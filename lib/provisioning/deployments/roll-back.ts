@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
-import { StartedResource } from "../core/api-outputs";
 import type { StartedRun } from "../runs/start-run";
 import { editRequest } from "./edit-request";
 import { getEditable } from "./get-deployment";
@@ -12,7 +11,6 @@ export const planRollBack = operation({
   summary: "Plan an earlier revision",
   permission: "deploy",
   input: z.object({ deploymentId: z.string(), revision: z.int32().positive() }),
-  output: StartedResource,
   async run(ctx, { deploymentId: id, revision }): Promise<StartedRun> {
     const editable = await getEditable(ctx, { id, revision });
     return planDeployment(ctx, editRequest(editable, editable.spec));

@@ -2,8 +2,7 @@ import { attempt } from "es-toolkit";
 import * as z from "zod";
 import { AdviceLink, advisedSpec, freshSpec } from "@/lib/blueprints/advised-spec";
 import { loadBlueprint } from "@/lib/blueprints/registry";
-import { teamAccount } from "@/lib/identity/accounts/access";
-import { catalogFor } from "@/lib/identity/accounts/catalog";
+import { openCatalog } from "@/lib/identity/accounts/catalog";
 import { operation } from "@/lib/identity/core/operation";
 import type { JsonObject } from "@/lib/platform/json";
 import { reusable } from "@/lib/spec/reusable";
@@ -39,7 +38,7 @@ export const getStartingPoint = operation({
     const blueprint = await loadBlueprint(blueprintId);
     if (advice) {
       const { accountId, region, parent } = advice;
-      const catalog = catalogFor(ctx, await teamAccount(ctx.db, ctx.actor.teamId, accountId), region);
+      const catalog = await openCatalog(ctx, advice);
       const spec = await advisedSpec(blueprint, freshSpec(blueprint, parent), advice, catalog);
       return { kind: "advice", id: JSON.stringify(advice), name: "", accountId, region, spec };
     }
@@ -49,7 +48,7 @@ export const getStartingPoint = operation({
       return { kind: "template", id, name, accountId, region, spec, lock: lockOf(saved) };
     }
     if (!from) return undefined;
-    const source = await teamDeployment(ctx.db, ctx.actor.teamId, from);
+    const source = await teamDeployment(ctx, from);
     const { id, name, accountId, region } = source;
     if (source.blueprintId !== blueprintId)
       return { kind: "builtOn", id, name, accountId, region, spec: blueprint.builtOn(source.outputs) };

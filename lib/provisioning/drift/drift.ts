@@ -4,7 +4,6 @@ import * as z from "zod";
 import type { Failure } from "@/lib/engine/types";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
-import { StartedResource } from "../core/api-outputs";
 import { editRequest } from "../deployments/edit-request";
 import { getEditable } from "../deployments/get-deployment";
 import { planDeployment } from "../deployments/plan-deployment";
@@ -32,7 +31,7 @@ export const getDrift = operation({
   permission: "read",
   input: Id,
   async run({ db, actor }, deploymentId): Promise<DriftView> {
-    const { id } = await teamDeployment(db, actor.teamId, deploymentId);
+    const { id } = await teamDeployment({ db, actor }, deploymentId);
     const [drift] = await db.select().from(drifts).where(eq(drifts.deploymentId, id));
     const { askedAt, checkedAt, resources = [], accepted, failure = null } = drift ?? {};
     const checking =
@@ -54,12 +53,11 @@ export const requestDriftCheck = operation({
   summary: "Check for drift now",
   permission: "deploy",
   input: Id,
+  atomic: true,
   async run(ctx, deploymentId): Promise<void> {
-    await ctx.db.transaction(async (tx) => {
-      const { id, status } = await lockDeployment(tx, ctx.actor.teamId, deploymentId);
-      if (status !== "ready") throw new AppError("notReady");
-      await queueDriftCheck(ctx, tx, id);
-    });
+    const { id, status } = await lockDeployment(ctx, deploymentId);
+    if (status !== "ready") throw new AppError("notReady");
+    await queueDriftCheck(ctx, id);
   },
 });
 
@@ -69,7 +67,6 @@ export const settleDrift = operation({
   summary: "Plan restoring the spec, or accepting the change",
   permission: "deploy",
   input: z.object({ deploymentId: z.string(), way: z.enum(["restore", "accept"]) }),
-  output: StartedResource,
   async run(ctx, { deploymentId, way }): Promise<StartedRun> {
     const editable = await getEditable(ctx, { id: deploymentId });
     const [drift] = await ctx.db.select().from(drifts).where(eq(drifts.deploymentId, editable.deployment.id));

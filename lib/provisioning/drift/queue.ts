@@ -1,18 +1,17 @@
 import { subHours } from "date-fns";
 import { and, eq, isNull, sql } from "drizzle-orm";
 import type { Services } from "@/lib/identity/core/context";
-import type { Db } from "@/lib/platform/db/connection";
 import { deployments, drifts } from "../tables";
 
 const CHECKS_PER_TICK = 5;
 
-export async function queueDriftCheck({ jobs }: Services, tx: Db, deploymentId: string): Promise<void> {
+export async function queueDriftCheck({ db, jobs }: Services, deploymentId: string): Promise<void> {
   const askedAt = new Date();
-  await tx
+  await db
     .insert(drifts)
     .values({ deploymentId, askedAt })
     .onConflictDoUpdate({ target: drifts.deploymentId, set: { askedAt } });
-  await jobs.enqueue(tx, "drifts", { deploymentId });
+  await jobs.enqueue(db, "drifts", { deploymentId });
 }
 
 export async function queueDueDriftChecks(services: Services): Promise<void> {
@@ -35,5 +34,5 @@ export async function queueDueDriftChecks(services: Services): Promise<void> {
     )
     .orderBy(last)
     .limit(CHECKS_PER_TICK);
-  for (const { id } of due) await queueDriftCheck(services, db, id);
+  for (const { id } of due) await queueDriftCheck(services, id);
 }

@@ -1,7 +1,7 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { isEqual, memoize, omit } from "es-toolkit";
 import { interrupted } from "@/lib/engine/types";
-import type { WorkerServices } from "@/lib/identity/core/context";
+import { asTimer, inTransaction, type WorkerServices } from "@/lib/identity/core/context";
 import { messageOf } from "@/lib/platform/errors";
 import { lockDeployment } from "../store/deployments";
 import { fullProgramOf, loadDeployment } from "../store/loaded-deployment";
@@ -37,24 +37,25 @@ export async function checkDrift(services: WorkerServices, deploymentId: string)
     )
     .catch((error) => interrupted(messageOf(error), error instanceof RunRefused ? error.reason : "unknown"));
 
-  await db.transaction(async (tx) => {
-    const { teamId } = await lockDeployment(tx, deployment.teamId, deploymentId);
-    const [earlier] = await tx.select().from(drifts).where(own);
+  await inTransaction(asTimer(services, deployment.teamId, deployment.createdBy), async (ctx) => {
+    const { db } = ctx;
+    const { teamId } = await lockDeployment(ctx, deploymentId);
+    const [earlier] = await db.select().from(drifts).where(own);
     // An apply removes the row when it ends. What was seen while one worked is its doing.
     if (
       !earlier ||
-      (await tx.$count(runs, and(eq(runs.deploymentId, deploymentId), eq(runs.status, "applying"))))
+      (await db.$count(runs, and(eq(runs.deploymentId, deploymentId), eq(runs.status, "applying"))))
     )
       return;
     const checkedAt = new Date();
-    if (!drifted) return void (await tx.update(drifts).set({ checkedAt, failure }).where(own));
+    if (!drifted) return void (await db.update(drifts).set({ checkedAt, failure }).where(own));
     const resources: DriftedResource[] = JSON.parse(
       JSON.stringify(drifted.map((resource) => omit(resource, ["properties"]))),
     );
     const accepted = acceptedSpec(loaded.blueprint, loaded.revision.spec, program, drifted) ?? null;
-    await tx.update(drifts).set({ checkedAt, resources, accepted, failure: null }).where(own);
+    await db.update(drifts).set({ checkedAt, resources, accepted, failure: null }).where(own);
     if (resources.length > 0 && !isEqual(resources, earlier.resources)) {
-      await notifyAbout(services, tx, {
+      await notifyAbout(ctx, {
         teamId,
         deploymentId,
         kind: "drifted",

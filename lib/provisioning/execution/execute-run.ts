@@ -1,6 +1,6 @@
 import pRetry from "p-retry";
 import { type EngineResult, interrupted } from "@/lib/engine/types";
-import type { WorkerServices } from "@/lib/identity/core/context";
+import { asTimer, type WorkerServices } from "@/lib/identity/core/context";
 import { messageOf } from "@/lib/platform/errors";
 import { outageOf } from "@/lib/platform/outage";
 import { clearanceOf } from "../approvals/clearance";
@@ -17,13 +17,7 @@ async function refusalToApply(
   { run, deployment }: LoadedRun,
 ): Promise<EngineResult | undefined> {
   const confirmer = run.confirmedBy ? "person" : "timer";
-  const { blockers } = await clearanceOf(
-    services,
-    services.db,
-    { ...run, status: "planned" },
-    deployment,
-    confirmer,
-  );
+  const { blockers } = await clearanceOf(services, { ...run, status: "planned" }, deployment, confirmer);
   const [problem] = blockers;
   if (problem?.code === "expiryExtended") return { outcome: "cancelled" };
   return (
@@ -39,14 +33,8 @@ async function perform(
   run: Run,
   lease: Lease,
 ): Promise<{ result: EngineResult; prices?: Prices }> {
-  const loaded = {
-    run,
-    ...(await loadDeployment(
-      services.db,
-      await teamDeployment(services.db, run.teamId, run.deploymentId),
-      run.revision,
-    )),
-  };
+  const deployment = await teamDeployment(asTimer(services, run.teamId, run.createdBy), run.deploymentId);
+  const loaded = { run, ...(await loadDeployment(services.db, deployment, run.revision)) };
   if (run.status === "planning" && run.kind !== "recover") return planRun(services, loaded, lease);
   const refusal = run.status === "applying" ? await refusalToApply(services, loaded) : undefined;
   return { result: refusal ?? (await runEngine(services, loaded, goalOf(services.vault, loaded), lease)) };

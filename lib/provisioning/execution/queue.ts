@@ -1,6 +1,6 @@
 import { and, eq, inArray, isNull, notInArray, sql } from "drizzle-orm";
 import { interrupted } from "@/lib/engine/types";
-import type { Services } from "@/lib/identity/core/context";
+import { asTimer, inTransaction, type Services } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
 import { type RunPhase, statusesWhere, WORKING } from "../core/run-states";
 import { lockRun } from "../store/runs";
@@ -64,15 +64,15 @@ export async function interruptAbandoned(
     sql`coalesce(${runs.heartbeatAt}, '-infinity') <= now() - make_interval(secs => ${silentSeconds})`,
   );
   for (const run of await services.db.select().from(runs).where(abandoned)) {
-    await services.db.transaction(async (tx) => {
-      await lockRun(tx, run.teamId, run.id);
+    await inTransaction(asTimer(services, run.teamId, run.createdBy), async (ctx) => {
+      await lockRun(ctx, run.id);
       // Its worker may have come back meanwhile.
-      const [still] = await tx
+      const [still] = await ctx.db
         .select()
         .from(runs)
         .where(and(eq(runs.id, run.id), abandoned))
         .for("update");
-      if (still) await recordResult({ ...services, db: tx }, still, interrupted(""));
+      if (still) await recordResult(ctx, still, interrupted(""));
     });
   }
 }

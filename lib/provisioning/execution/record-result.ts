@@ -3,7 +3,7 @@ import { and, desc, eq, isNotNull } from "drizzle-orm";
 import type { Price } from "@/lib/blueprints/price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { EngineResult, ResourceRecord } from "@/lib/engine/types";
-import { asTimer, type Services } from "@/lib/identity/core/context";
+import { asTimer, inTransaction, type Services } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
 import { expiring } from "../core/expiry-times";
 import { changesAnything } from "../core/plan";
@@ -98,63 +98,62 @@ async function afterPlan(
 
 async function recordPlan(
   services: Services,
-  tx: Db,
   run: Run,
   deployment: Deployment,
   result: EngineResult,
   prices?: Prices,
 ): Promise<void> {
   const { planned, outcome, failure, recovered = [] } = result;
-  await updateDeployment(tx, deployment.id, await afterPlan(tx, deployment, result));
-  if (recovered.length > 0) await updateRun(services, tx, run.id, { recovered });
+  await updateDeployment(services.db, deployment.id, await afterPlan(services.db, deployment, result));
+  if (recovered.length > 0) await updateRun(services, run.id, { recovered });
   if (!planned || outcome !== "succeeded")
-    return moveRun(services, tx, run, outcome, { failure, plan: planned?.plan });
-  if (run.cancelRequestedAt) return moveRun(services, tx, run, "cancelled");
+    return moveRun(services, run, outcome, { failure, plan: planned?.plan });
+  if (run.cancelRequestedAt) return moveRun(services, run, "cancelled");
 
   const { plan, binding } = planned;
   if (deployment.status === "ready" && run.kind === "deploy" && !changesAnything(plan)) {
-    await updateDeployment(tx, deployment.id, {
+    await updateDeployment(services.db, deployment.id, {
       appliedRevision: run.revision,
       liveRevision: run.revision,
       price: prices?.priceAfter,
     });
-    if (run.refresh) await tx.delete(drifts).where(eq(drifts.deploymentId, deployment.id));
-    return moveRun(services, tx, run, "succeeded", { plan, ...prices });
+    if (run.refresh) await services.db.delete(drifts).where(eq(drifts.deploymentId, deployment.id));
+    return moveRun(services, run, "succeeded", { plan, ...prices });
   }
   const sealedBinding = services.vault.seal(JSON.stringify(binding), bindingOwner(run.id));
-  await moveRun(services, tx, run, "planned", { plan, sealedBinding, ...prices });
+  await moveRun(services, run, "planned", { plan, sealedBinding, ...prices });
   if (run.trigger)
-    await settleTimedPlan(services, tx, { ...run, ...prices, status: "planned", plan }, deployment);
+    await settleTimedPlan(services, { ...run, ...prices, status: "planned", plan }, deployment);
 }
 
 /** Ends the phase that the run is in, and brings the deployment up to date with it. */
 export async function recordResult(
   services: Services,
-  { id, teamId, status }: Run,
+  { id, teamId, createdBy, status }: Run,
   result: EngineResult,
   prices?: Prices,
 ): Promise<void> {
-  await services.db.transaction(async (tx) => {
-    const { run, deployment } = await lockRun(tx, teamId, id);
+  await inTransaction(asTimer(services, teamId, createdBy), async (ctx) => {
+    const { run, deployment } = await lockRun(ctx, id);
     // Another worker has given this one up for dead.
     if (run.status !== status) return;
     await claimResources(
-      tx,
+      ctx.db,
       deployment.id,
       (result.stack?.resources ?? []).map(({ id }) => id),
     );
-    if (run.status === "planning") return recordPlan(services, tx, run, deployment, result, prices);
+    if (run.status === "planning") return recordPlan(ctx, run, deployment, result, prices);
     const changes = await afterApply(run, deployment, result);
-    await updateDeployment(tx, deployment.id, changes);
-    await tx.delete(drifts).where(eq(drifts.deploymentId, deployment.id));
+    await updateDeployment(ctx.db, deployment.id, changes);
+    await ctx.db.delete(drifts).where(eq(drifts.deploymentId, deployment.id));
     const ending = { status: result.outcome, failure: result.failure ?? null };
-    await moveRun(services, tx, run, ending.status, { failure: ending.failure });
+    await moveRun(ctx, run, ending.status, { failure: ending.failure });
     const unsure =
       result.unsettled ||
       result.outcome === "interrupted" ||
       mayHaveUnrecordedResources({ ...run, ...ending });
     if (changes.status === "incomplete" && unsure) {
-      await startRun(asTimer(services, teamId, run.createdBy), tx, {
+      await startRun(ctx, {
         deploymentId: deployment.id,
         kind: "recover",
         revision: run.revision,

@@ -78,7 +78,7 @@ async function runWithLog(
   const result = await callEngine(services, loaded, task, {
     ...lease,
     onEvent: events.write,
-    onStart: (enginePid) => updateRun(services, db, run.id, { enginePid }),
+    onStart: (enginePid) => updateRun(services, run.id, { enginePid }),
   });
   if (applying) clouds.forget(accessTo(vault, account));
   // An inspection does not open the deployment's stack, so it says nothing of that stack's lock.

@@ -1,5 +1,4 @@
 import type { Services } from "@/lib/identity/core/context";
-import type { Db } from "@/lib/platform/db/connection";
 import type { ErrorCode } from "@/lib/platform/errors";
 import { clearanceOf } from "../approvals/clearance";
 import { notifyAbout } from "../store/notify";
@@ -14,20 +13,15 @@ const CAUSES: [ErrorCode, string][] = [
 ];
 
 /** Confirms a timer's plan, or leaves it waiting and says why. */
-export async function settleTimedPlan(
-  services: Services,
-  tx: Db,
-  run: Run,
-  deployment: Deployment,
-): Promise<void> {
+export async function settleTimedPlan(services: Services, run: Run, deployment: Deployment): Promise<void> {
   const { id, teamId, deploymentId, number, trigger } = run;
-  const codes = (await clearanceOf(services, tx, run, deployment, "timer")).blockers.map(({ code }) => code);
-  if (codes.includes("expiryExtended")) return moveRun(services, tx, run, "discarded");
+  const codes = (await clearanceOf(services, run, deployment, "timer")).blockers.map(({ code }) => code);
+  if (codes.includes("expiryExtended")) return moveRun(services, run, "discarded");
   const about = { teamId, deploymentId, path: `/runs/${id}` };
   if (codes.length > 0) {
     const cause = CAUSES.find(([code]) => codes.includes(code))?.[1] ?? "policy";
-    return notifyAbout(services, tx, { ...about, kind: "timerWaits", params: { number, cause } });
+    return notifyAbout(services, { ...about, kind: "timerWaits", params: { number, cause } });
   }
-  await queueApply(services, tx, run, { teamId });
-  if (trigger === "expiry") await notifyAbout(services, tx, { ...about, kind: "expired", params: {} });
+  await queueApply(services, run, { teamId });
+  if (trigger === "expiry") await notifyAbout(services, { ...about, kind: "expired", params: {} });
 }

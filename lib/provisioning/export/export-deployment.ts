@@ -1,6 +1,5 @@
 import { mapValues } from "es-toolkit";
 import { strToU8, zipSync } from "fflate";
-import * as z from "zod";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { decrypterOf } from "@/lib/engine/internals/stack-key";
 import { State } from "@/lib/engine/internals/state";
@@ -29,11 +28,10 @@ export const exportDeployment = operation({
   summary: "Export a Pulumi project",
   permission: "deploy",
   input: Id,
-  output: z.object({ fileName: z.string(), zip: z.base64() }),
   async run(ctx, id): Promise<{ fileName: string; zip: string }> {
     const { db, actor, vault, clouds } = ctx;
     await requireAtRest(ctx, id);
-    const deployment = await teamDeployment(db, actor.teamId, id);
+    const deployment = await teamDeployment(ctx, id);
     const loaded = await loadDeployment(db, deployment, deployment.appliedRevision);
     const { account, revision } = loaded;
     const secrets = [

@@ -3,7 +3,6 @@ import type { Blueprint } from "@/lib/blueprints/blueprint";
 import type { Price } from "@/lib/blueprints/price";
 import type { Services } from "@/lib/identity/core/context";
 import type { Account } from "@/lib/identity/tables";
-import type { Db } from "@/lib/platform/db/connection";
 import type { JsonObject } from "@/lib/platform/json";
 import { initialValues } from "@/lib/spec/read";
 import { Policy, POLICY_FIELDS } from "../core/policy";
@@ -32,8 +31,7 @@ export interface Judgement {
 }
 
 async function isBudgetSpent(
-  { spentBudgets }: Services,
-  db: Db,
+  { db, spentBudgets }: Services,
   { account, deployment, next }: Case,
 ): Promise<boolean> {
   const currencies = next.price.totals.map(({ currency }) => currency);
@@ -46,7 +44,7 @@ async function isBudgetSpent(
 }
 
 /** Holds a spec against the team's guardrails as they are now. It asks no cloud, so it can run in a transaction. */
-export async function judge(services: Services, db: Db, judged: Case): Promise<Judgement> {
+export async function judge(services: Services, judged: Case): Promise<Judgement> {
   const {
     blueprint,
     account,
@@ -56,8 +54,8 @@ export async function judge(services: Services, db: Db, judged: Case): Promise<J
   const policy =
     account.sample === "building"
       ? Policy.parse(initialValues(POLICY_FIELDS))
-      : await policyOf(db, account.teamId);
-  const budgetSpent = policy.budget.effect !== "off" && (await isBudgetSpent(services, db, judged));
+      : await policyOf(services.db, account.teamId);
+  const budgetSpent = policy.budget.effect !== "off" && (await isBudgetSpent(services, judged));
   const subjectOf = ({ spec, price }: Priced): Subject => ({
     region,
     price,

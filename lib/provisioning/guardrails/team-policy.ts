@@ -20,7 +20,6 @@ export const getPolicy = operation({
   summary: "Get approvals and guardrails",
   permission: "read",
   input: NoInput,
-  output: Policy,
   async run({ db, actor }): Promise<Policy> {
     return policyOf(db, actor.teamId);
   },
@@ -32,18 +31,18 @@ export const savePolicy = operation({
   permission: "manageTeam",
   input: JsonObjectInput,
   documentedInput: Policy.partial(),
+  atomic: true,
   async run({ db, actor }, typed): Promise<void> {
     const { values, issues } = readFields(POLICY_FIELDS, typed);
     if (issues.length > 0) throw invalid(issues);
     const policy = Policy.parse(values);
-    await db.transaction(async (tx) => {
-      await audit(tx, actor, "team.policy", actor.teamId, {
-        changes: diffSpecs(await policyOf(tx, actor.teamId), policy),
-      });
-      await tx
-        .insert(policies)
-        .values({ teamId: actor.teamId, policy })
-        .onConflictDoUpdate({ target: policies.teamId, set: { policy } });
+
+    await audit(db, actor, "team.policy", actor.teamId, {
+      changes: diffSpecs(await policyOf(db, actor.teamId), policy),
     });
+    await db
+      .insert(policies)
+      .values({ teamId: actor.teamId, policy })
+      .onConflictDoUpdate({ target: policies.teamId, set: { policy } });
   },
 });

@@ -5,8 +5,7 @@ import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
 import { asTimer, type Context, type Services } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
-import { type Actor, authorize, canOverrideRules } from "@/lib/identity/core/roles";
-import type { Db } from "@/lib/platform/db/connection";
+import { authorize, canOverrideRules } from "@/lib/identity/core/roles";
 import { AppError } from "@/lib/platform/errors";
 import { LifetimeDays } from "@/lib/platform/input";
 import { expiring } from "../core/expiry-times";
@@ -22,25 +21,15 @@ const RETRY_HOURS = 1;
 const REMIND_HOURS = 24;
 
 /** The latest expiry that the guardrails let this person set without a plan. */
-async function latestExpiry(tx: Db, actor: Actor): Promise<Date | undefined> {
-  const { effect, days } = (await policyOf(tx, actor.teamId)).expiry;
+async function latestExpiry({ db, actor }: Context): Promise<Date | undefined> {
+  const { effect, days } = (await policyOf(db, actor.teamId)).expiry;
   return days && effect !== "warn" && !canOverrideRules(actor) ? addHours(new Date(), days * 24) : undefined;
 }
 
-async function change(
-  ctx: Context,
-  deploymentId: string,
-  changesOf: (tx: Db, deployment: Deployment) => Promise<Partial<Deployment>>,
-): Promise<void> {
-  await ctx.db.transaction(async (tx) => {
-    const deployment = await lockDeployment(tx, ctx.actor.teamId, deploymentId);
-    const changes = await changesOf(tx, deployment);
-    await updateDeployment(tx, deployment.id, changes);
-    await audit(tx, ctx.actor, "deployment.update", deployment.id, {
-      expiresAt: changes.expiresAt && changes.expiresAt.toISOString(),
-      protected: changes.protected,
-    });
-  });
+async function change({ db, actor }: Context, id: string, changes: Partial<Deployment>): Promise<void> {
+  await updateDeployment(db, id, changes);
+  const expiresAt = changes.expiresAt && changes.expiresAt.toISOString();
+  await audit(db, actor, "deployment.update", id, { expiresAt, protected: changes.protected });
 }
 
 export const setExpiry = operation({
@@ -51,24 +40,21 @@ export const setExpiry = operation({
     deploymentId: z.string(),
     days: LifetimeDays.nullable().describe("From now. Null takes the expiry away"),
   }),
+  atomic: true,
   async run(ctx, { deploymentId, days }): Promise<void> {
     const { actor } = ctx;
-    await change(ctx, deploymentId, async (tx, deployment) => {
-      const expiresAt = days ? addHours(new Date(), days * 24) : null;
-      const { destructive, everyRun, expiry } = await policyOf(tx, actor.teamId);
-      if (Number(expiresAt ?? Infinity) > Number((await latestExpiry(tx, actor)) ?? Infinity)) {
-        throw new AppError("guardrail", {
-          issues: [{ path: "days", code: "expiryRequired", params: { limit: expiry.days ?? 0 } }],
-        });
-      }
-      // An expiry destroys without an approval, so it must not be a way round one.
-      if (
-        (destructive || everyRun) &&
-        Number(expiresAt ?? Infinity) < Number(deployment.expiresAt ?? Infinity)
-      )
-        authorize(actor, "manageTeam");
-      return expiring(expiresAt);
-    });
+    const deployment = await lockDeployment(ctx, deploymentId);
+    const expiresAt = days ? addHours(new Date(), days * 24) : null;
+    const { destructive, everyRun, expiry } = await policyOf(ctx.db, actor.teamId);
+    if (Number(expiresAt ?? Infinity) > Number((await latestExpiry(ctx)) ?? Infinity)) {
+      throw new AppError("guardrail", {
+        issues: [{ path: "days", code: "expiryRequired", params: { limit: expiry.days ?? 0 } }],
+      });
+    }
+    // An expiry destroys without an approval, so it must not be a way round one.
+    if ((destructive || everyRun) && Number(expiresAt ?? Infinity) < Number(deployment.expiresAt ?? Infinity))
+      authorize(actor, "manageTeam");
+    await change(ctx, deploymentId, expiring(expiresAt));
   },
 });
 
@@ -77,14 +63,16 @@ export const extendExpiry = operation({
   summary: "Put the expiry off by a week",
   permission: "deploy",
   input: Id,
+  atomic: true,
   async run(ctx, deploymentId): Promise<void> {
-    await change(ctx, deploymentId, async (tx, { expiresAt }) => {
-      if (!expiresAt) return {};
-      const wanted = addHours(Math.max(+expiresAt, Date.now()), EXTENSION_DAYS * 24);
-      return expiring(
-        new Date(clamp(Number((await latestExpiry(tx, ctx.actor)) ?? wanted), +expiresAt, +wanted)),
-      );
-    });
+    const { expiresAt } = await lockDeployment(ctx, deploymentId);
+    if (!expiresAt) return;
+    const wanted = addHours(Math.max(+expiresAt, Date.now()), EXTENSION_DAYS * 24);
+    await change(
+      ctx,
+      deploymentId,
+      expiring(new Date(clamp(Number((await latestExpiry(ctx)) ?? wanted), +expiresAt, +wanted))),
+    );
   },
 });
 
@@ -93,23 +81,23 @@ export const setProtection = operation({
   summary: "Turn deletion protection on or off",
   permission: "deploy",
   input: z.object({ deploymentId: z.string(), protect: z.boolean() }),
+  atomic: true,
   async run(ctx, { deploymentId, protect }): Promise<void> {
-    await change(ctx, deploymentId, async (tx, { expiresAt }) => {
-      // It stops the expiry that a guardrail requires.
-      if (protect && (await latestExpiry(tx, ctx.actor))) authorize(ctx.actor, "manageTeam");
-      return { protected: protect, expiryDueAt: expiring(expiresAt).expiryDueAt };
-    });
+    const { expiresAt } = await lockDeployment(ctx, deploymentId);
+    // It stops the expiry that a guardrail requires.
+    if (protect && (await latestExpiry(ctx))) authorize(ctx.actor, "manageTeam");
+    await change(ctx, deploymentId, { protected: protect, expiryDueAt: expiring(expiresAt).expiryDueAt });
   },
 });
 
 /** Warns ahead of an expiry, then destroys all but the storage, and tries again until that has worked. */
 export function runExpiries(services: Services): Promise<void> {
-  return forEachDue(services, "expiryDueAt", async (tx, deployment, now) => {
+  return forEachDue(services, "expiryDueAt", async (services, deployment, now) => {
     const { id: deploymentId, teamId, expiresAt, status, appliedRevision, createdBy } = deployment;
     const setDue = (expiryDueAt: Date | null): Promise<unknown> =>
-      tx.update(deployments).set({ expiryDueAt }).where(eq(deployments.id, deploymentId));
+      services.db.update(deployments).set({ expiryDueAt }).where(eq(deployments.id, deploymentId));
     const tell = (kind: "expiresSoon" | "expiryBlocked", params = {}): Promise<void> =>
-      notifyAbout(services, tx, { teamId, deploymentId, kind, params, path: `/deployments/${deploymentId}` });
+      notifyAbout(services, { teamId, deploymentId, kind, params, path: `/deployments/${deploymentId}` });
     if (!expiresAt || !appliedRevision || (status !== "ready" && status !== "incomplete"))
       return void (await setDue(null));
     if (expiresAt > now) {
@@ -118,7 +106,7 @@ export function runExpiries(services: Services): Promise<void> {
     }
     await setDue(addHours(now, deployment.protected ? REMIND_HOURS : RETRY_HOURS));
     if (deployment.protected) return tell("expiryBlocked");
-    await startRun(asTimer(services, teamId, createdBy), tx, {
+    await startRun(asTimer(services, teamId, createdBy), {
       deploymentId,
       kind: "destroy",
       revision: appliedRevision,

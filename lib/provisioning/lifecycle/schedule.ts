@@ -40,45 +40,45 @@ export const saveSchedule = operation({
   summary: "Set the weekly schedule",
   permission: "deploy",
   input: Weekly.extend({ deploymentId: z.string() }),
+  atomic: true,
   async run(ctx, { deploymentId, ...weekly }): Promise<void> {
     const { actor } = ctx;
-    await ctx.db.transaction(async (tx) => {
-      const deployment = await lockDeployment(tx, actor.teamId, deploymentId);
-      const { blueprint, revision } = await loadDeployment(tx, deployment, deployment.appliedRevision);
-      const lock = canOverrideRules(actor) ? null : await lockOn(tx, deployment);
-      for (const [index, { sizes, days, time }] of weekly.entries.entries()) {
-        const { values, issues } = scaled(blueprint, revision.spec, sizes);
-        if (Object.keys(sizes).length === 0) issues.push({ path: "sizes", code: "required" });
-        if (
-          weekly.entries
-            .slice(0, index)
-            .some((other) => other.time === time && intersection(other.days, days).length > 0)
-        )
-          issues.push({ path: "time", code: "duplicate", params: { value: time } });
-        if (issues.length > 0)
-          throw invalid(issues.map((issue) => ({ ...issue, path: `entries.${index}.${issue.path}` })));
-        if (lock) withinLock(blueprint, lock, { ...deployment, spec: values });
-      }
-      const schedule =
-        weekly.entries.length > 0
-          ? { ...weekly, setBy: actor.userId, approved: canOverrideRules(actor) }
-          : null;
-      await updateDeployment(tx, deployment.id, { schedule, scheduleDueAt: nextAfter(weekly, new Date()) });
-      await audit(tx, actor, "deployment.update", deployment.id, { schedule: weekly });
-    });
+
+    const deployment = await lockDeployment(ctx, deploymentId);
+    const { blueprint, revision } = await loadDeployment(ctx.db, deployment, deployment.appliedRevision);
+    const lock = canOverrideRules(actor) ? null : await lockOn(ctx.db, deployment);
+    for (const [index, { sizes, days, time }] of weekly.entries.entries()) {
+      const { values, issues } = scaled(blueprint, revision.spec, sizes);
+      if (Object.keys(sizes).length === 0) issues.push({ path: "sizes", code: "required" });
+      if (
+        weekly.entries
+          .slice(0, index)
+          .some((other) => other.time === time && intersection(other.days, days).length > 0)
+      )
+        issues.push({ path: "time", code: "duplicate", params: { value: time } });
+      if (issues.length > 0)
+        throw invalid(issues.map((issue) => ({ ...issue, path: `entries.${index}.${issue.path}` })));
+      if (lock) withinLock(blueprint, lock, { ...deployment, spec: values });
+    }
+    const schedule =
+      weekly.entries.length > 0
+        ? { ...weekly, setBy: actor.userId, approved: canOverrideRules(actor) }
+        : null;
+    await updateDeployment(ctx.db, deployment.id, { schedule, scheduleDueAt: nextAfter(weekly, new Date()) });
+    await audit(ctx.db, actor, "deployment.update", deployment.id, { schedule: weekly });
   },
 });
 
 /** Entries that were missed are folded into one run, in which the latest value of each size wins. */
 export function runSchedules(services: Services): Promise<void> {
-  return forEachDue(services, "scheduleDueAt", async (tx, deployment, now) => {
+  return forEachDue(services, "scheduleDueAt", async (services, deployment, now) => {
     const { id: deploymentId, teamId, schedule, scheduleDueAt, status, appliedRevision } = deployment;
-    await tx
+    await services.db
       .update(deployments)
       .set({ scheduleDueAt: schedule && nextAfter(schedule, now) })
       .where(eq(deployments.id, deploymentId));
     if (!schedule || (status !== "ready" && status !== "incomplete")) return;
-    const { blueprint, revision: base } = await loadDeployment(tx, deployment, appliedRevision);
+    const { blueprint, revision: base } = await loadDeployment(services.db, deployment, appliedRevision);
     const due = occurrences(schedule, now).filter(({ at }) => +at >= Number(scheduleDueAt) && at <= now);
     const spec = restoreSecrets(blueprint.fields, base.spec, secretsOf(services.vault, base));
     const { values, issues } = scaled(
@@ -88,7 +88,7 @@ export function runSchedules(services: Services): Promise<void> {
     );
     // On an incomplete deployment, it would also finish whatever run was stopped.
     if (status === "incomplete" || issues.length > 0)
-      return notifyAbout(services, tx, {
+      return notifyAbout(services, {
         teamId,
         deploymentId,
         kind: "scheduleSkipped",
@@ -96,8 +96,8 @@ export function runSchedules(services: Services): Promise<void> {
         path: `/deployments/${deploymentId}`,
       });
     const ctx = asTimer(services, teamId, schedule.setBy);
-    const revision = await saveRevision(ctx, tx, deploymentId, blueprint, values, base);
+    const revision = await saveRevision(ctx, deploymentId, blueprint, values, base);
     if (revision !== base.number)
-      await startRun(ctx, tx, { deploymentId, kind: "deploy", revision, trigger: "schedule" });
+      await startRun(ctx, { deploymentId, kind: "deploy", revision, trigger: "schedule" });
   });
 }

@@ -1,6 +1,5 @@
 import { and, eq, inArray, isNull, lte } from "drizzle-orm";
-import type { Services } from "@/lib/identity/core/context";
-import type { Db } from "@/lib/platform/db/connection";
+import { inTransaction, type Services } from "@/lib/identity/core/context";
 import { QUEUED, WORKING } from "../core/run-states";
 import { type Deployment, deployments, runs } from "../tables";
 
@@ -8,25 +7,20 @@ import { type Deployment, deployments, runs } from "../tables";
 export async function forEachDue(
   services: Services,
   dueAt: "expiryDueAt" | "scheduleDueAt",
-  work: (tx: Db, deployment: Deployment, now: Date) => Promise<void>,
+  work: (services: Services, deployment: Deployment, now: Date) => Promise<void>,
 ): Promise<void> {
-  const { db, log } = services;
   const now = new Date();
   const isDue = and(lte(deployments[dueAt], now), isNull(deployments.removedAt));
-  for (const { id } of await db.select({ id: deployments.id }).from(deployments).where(isDue)) {
-    await db
-      .transaction(async (tx) => {
-        const [deployment] = await tx
-          .select()
-          .from(deployments)
-          .where(and(eq(deployments.id, id), isDue))
-          .for("no key update");
-        const busy = await tx.$count(
-          runs,
-          and(eq(runs.deploymentId, id), inArray(runs.status, [...QUEUED, ...WORKING])),
-        );
-        if (deployment && !busy) await work(tx, deployment, now);
-      })
-      .catch((err) => log.error({ err, deploymentId: id }, "A timer failed unexpectedly"));
+  for (const { id } of await services.db.select({ id: deployments.id }).from(deployments).where(isDue)) {
+    await inTransaction(services, async (services) => {
+      const { db } = services;
+      const [deployment] = await db
+        .select()
+        .from(deployments)
+        .where(and(eq(deployments.id, id), isDue))
+        .for("no key update");
+      const busy = and(eq(runs.deploymentId, id), inArray(runs.status, [...QUEUED, ...WORKING]));
+      if (deployment && !(await db.$count(runs, busy))) await work(services, deployment, now);
+    }).catch((err) => services.log.error({ err, deploymentId: id }, "A timer failed unexpectedly"));
   }
 }

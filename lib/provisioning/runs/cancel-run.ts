@@ -10,17 +10,16 @@ export const cancelRun = operation({
   summary: "Cancel a run, or discard its plan",
   permission: "deploy",
   input: Id,
+  atomic: true,
   async run(ctx, runId): Promise<void> {
-    await ctx.db.transaction(async (tx) => {
-      const { run } = await lockRun(tx, ctx.actor.teamId, runId);
-      if (run.finishedAt) throw new AppError("runFinished");
-      await audit(tx, ctx.actor, "run.cancel", run.id);
-      if (WORKING.includes(run.status)) {
-        await updateRun(ctx, tx, run.id, { cancelRequestedAt: new Date() });
-        await ctx.signals.send(tx, `cancel:${run.id}`);
-      } else {
-        await moveRun(ctx, tx, run, canMove(run.status, "discarded") ? "discarded" : "cancelled");
-      }
-    });
+    const { run } = await lockRun(ctx, runId);
+    if (run.finishedAt) throw new AppError("runFinished");
+    await audit(ctx.db, ctx.actor, "run.cancel", run.id);
+    if (WORKING.includes(run.status)) {
+      await updateRun(ctx, run.id, { cancelRequestedAt: new Date() });
+      await ctx.signals.send(ctx.db, `cancel:${run.id}`);
+    } else {
+      await moveRun(ctx, run, canMove(run.status, "discarded") ? "discarded" : "cancelled");
+    }
   },
 });

@@ -13,15 +13,14 @@ export const confirmRun = operation({
   summary: "Apply a plan",
   permission: "deploy",
   input: z.object({ runId: z.string(), typedName: z.string().max(200).default("") }),
+  atomic: true,
   async run(ctx, { runId, typedName }): Promise<void> {
-    await ctx.db.transaction(async (tx) => {
-      const { run, deployment } = await lockRun(tx, ctx.actor.teamId, runId);
-      if (!canMove(run.status, "applyQueued") || !run.plan) throw new AppError("runNotPlanned");
-      const [blocker] = (await clearanceOf(ctx, tx, run, deployment)).blockers;
-      if (blocker) throw new AppError(blocker.code, blocker);
-      if (needsTypedName(run.plan)) requireTypedName(typedName, deployment.name);
-      await requireRoomInQueue(ctx, tx);
-      await queueApply(ctx, tx, run, ctx.actor);
-    });
+    const { run, deployment } = await lockRun(ctx, runId);
+    if (!canMove(run.status, "applyQueued") || !run.plan) throw new AppError("runNotPlanned");
+    const [blocker] = (await clearanceOf(ctx, run, deployment)).blockers;
+    if (blocker) throw new AppError(blocker.code, blocker);
+    if (needsTypedName(run.plan)) requireTypedName(typedName, deployment.name);
+    await requireRoomInQueue(ctx);
+    await queueApply(ctx, run, ctx.actor);
   },
 });

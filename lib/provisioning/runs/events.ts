@@ -59,6 +59,6 @@ export const readEvents = operation({
     limit: z.int().min(1).max(20_000),
   }),
   async run({ db, actor }, { runId, after, limit }): Promise<NumberedEvent[]> {
-    return eventsAfter(db, (await teamRun(db, actor.teamId, runId)).id, after, limit);
+    return eventsAfter(db, (await teamRun({ db, actor }, runId)).id, after, limit);
   },
 });

@@ -101,7 +101,7 @@ export async function followRun(
   tail?: number,
 ): Promise<AsyncGenerator<RunUpdate>> {
   authorize(ctx.actor, "read");
-  const run = await teamRun(ctx.db, ctx.actor.teamId, id);
+  const run = await teamRun(ctx, id);
   const start = tail ? Math.max(after, (await lastSeqOf(ctx.db, run.id)) - tail) : after;
   return updates(
     ctx,

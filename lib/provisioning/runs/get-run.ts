@@ -1,6 +1,5 @@
-import { and, desc, eq, type SQL } from "drizzle-orm";
-import { mapValues, pick } from "es-toolkit";
-import * as z from "zod";
+import { and, desc, eq, getTableColumns, type SQL } from "drizzle-orm";
+import { mapValues, omit, pick } from "es-toolkit";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { Category } from "@/lib/blueprints/resource-type";
 import type { Context } from "@/lib/identity/core/context";
@@ -8,7 +7,6 @@ import { Id, operation } from "@/lib/identity/core/operation";
 import { users } from "@/lib/identity/tables";
 import { found } from "@/lib/platform/errors";
 import { type Clearance, clearanceOf } from "../approvals/clearance";
-import { RunResource } from "../core/api-outputs";
 import { teamDeployment } from "../store/deployments";
 import { teamRun } from "../store/runs";
 import { type DeploymentSummary, summaryOf } from "../store/summaries";
@@ -35,32 +33,20 @@ export interface RunView
   categories: Record<string, Category>;
 }
 
-async function summariesWhere({ db, actor }: Context, filter: SQL): Promise<RunSummary[]> {
-  const { id, number, kind, status, revision, createdAt, confirmedAt, finishedAt, cancelRequestedAt } = runs;
+export async function runsWhere({ db, actor }: Context, filter: SQL): Promise<RunSummary[]> {
   const rows = await db
-    .select({
-      id,
-      number,
-      kind,
-      status,
-      revision,
-      createdAt,
-      confirmedAt,
-      finishedAt,
-      cancelRequestedAt,
-      author: users.name,
-      trigger: runs.trigger,
-    })
+    .select({ run: omit(getTableColumns(runs), ["plan", "sealedBinding"]), author: users.name })
     .from(runs)
     .innerJoin(users, eq(users.id, runs.createdBy))
     .where(and(eq(runs.teamId, actor.teamId), filter))
     .orderBy(desc(runs.number));
-  return rows.map(({ cancelRequestedAt, ...run }) => ({
-    ...run,
+  return rows.map(({ run, author }) => ({
+    ...pick(run, ["id", "number", "kind", "status", "revision", "trigger"]),
+    author,
     createdAt: run.createdAt.toISOString(),
     confirmedAt: run.confirmedAt?.toISOString(),
     finishedAt: run.finishedAt?.toISOString(),
-    cancelling: cancelRequestedAt !== null && run.finishedAt === null,
+    cancelling: run.cancelRequestedAt !== null && run.finishedAt === null,
   }));
 }
 
@@ -69,12 +55,26 @@ export const listRuns = operation({
   summary: "List a deployment's runs",
   permission: "read",
   input: Id,
-  output: z.array(RunResource),
   async run(ctx, deploymentId): Promise<RunSummary[]> {
-    const { id } = await teamDeployment(ctx.db, ctx.actor.teamId, deploymentId);
-    return summariesWhere(ctx, eq(runs.deploymentId, id));
+    const { id } = await teamDeployment(ctx, deploymentId);
+    return runsWhere(ctx, eq(runs.deploymentId, id));
   },
 });
+
+async function viewOf(ctx: Context, id: string): Promise<RunView> {
+  const run = await teamRun(ctx, id);
+  const deployment = await teamDeployment(ctx, run.deploymentId);
+  const { resourceTypes } = await loadBlueprint(deployment.blueprintId);
+  return {
+    ...found((await runsWhere(ctx, eq(runs.id, run.id)))[0]),
+    ...pick(run, ["plan", "priceBefore", "priceAfter", "failure", "recovered", "logPruned"]),
+    deployment: await summaryOf(ctx, run.deploymentId),
+    canRetry: await canRetry(ctx.db, run),
+    authorId: run.createdBy,
+    clearance: await clearanceOf(ctx, run, deployment),
+    categories: mapValues(resourceTypes, ({ category }) => category),
+  };
+}
 
 export const getRun = operation({
   query: "run",
@@ -82,22 +82,9 @@ export const getRun = operation({
   input: Id,
   async run(ctx, id): Promise<RunView> {
     // From one snapshot, so that a status never arrives without the plan or failure that goes with it.
-    return ctx.db.transaction(
-      async (db) => {
-        const run = await teamRun(db, ctx.actor.teamId, id);
-        const deployment = await teamDeployment(db, run.teamId, run.deploymentId);
-        const { resourceTypes } = await loadBlueprint(deployment.blueprintId);
-        return {
-          ...found((await summariesWhere({ ...ctx, db }, eq(runs.id, run.id)))[0]),
-          ...pick(run, ["plan", "priceBefore", "priceAfter", "failure", "recovered", "logPruned"]),
-          deployment: await summaryOf({ ...ctx, db }, run.deploymentId),
-          canRetry: await canRetry(db, run),
-          authorId: run.createdBy,
-          clearance: await clearanceOf(ctx, db, run, deployment),
-          categories: mapValues(resourceTypes, ({ category }) => category),
-        };
-      },
-      { isolationLevel: "repeatable read", accessMode: "read only" },
-    );
+    return ctx.db.transaction((db) => viewOf({ ...ctx, db }, id), {
+      isolationLevel: "repeatable read",
+      accessMode: "read only",
+    });
   },
 });

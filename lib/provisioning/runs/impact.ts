@@ -1,6 +1,5 @@
 import { loadBlueprint } from "@/lib/blueprints/registry";
-import { teamAccount } from "@/lib/identity/accounts/access";
-import { catalogFor } from "@/lib/identity/accounts/catalog";
+import { openCatalog } from "@/lib/identity/accounts/catalog";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { isAppError } from "@/lib/platform/errors";
 import { deletedIds } from "../core/plan";
@@ -23,16 +22,11 @@ export const getImpact = operation({
   permission: "read",
   input: Id,
   async run(ctx, runId): Promise<Impact> {
-    const { db, actor } = ctx;
-    const run = await teamRun(db, actor.teamId, runId);
-    const deployment = await teamDeployment(db, actor.teamId, run.deploymentId);
+    const run = await teamRun(ctx, runId);
+    const deployment = await teamDeployment(ctx, run.deploymentId);
     const doomed = run.plan ? deletedIds(run.plan) : [];
-    const dependents = await dependentsOf(db, deployment, doomed);
-    const catalog = catalogFor(
-      ctx,
-      await teamAccount(db, actor.teamId, deployment.accountId),
-      deployment.region,
-    );
+    const dependents = await dependentsOf(ctx.db, deployment, doomed);
+    const catalog = await openCatalog(ctx, deployment);
     try {
       const inside = await (await loadBlueprint(deployment.blueprintId)).occupants(doomed, catalog);
       const unmanaged = inside.filter(

@@ -1,6 +1,5 @@
 import { Id, operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
-import { StartedResource } from "../core/api-outputs";
 import { lockDeployment } from "../store/deployments";
 import { type StartedRun, startRun } from "./start-run";
 
@@ -10,12 +9,10 @@ export const recoverDeployment = operation({
   summary: "Find and adopt what an interrupted run made",
   permission: "deploy",
   input: Id,
-  output: StartedResource,
+  atomic: true,
   async run(ctx, id): Promise<StartedRun> {
-    return ctx.db.transaction(async (tx) => {
-      const { id: deploymentId, status, appliedRevision } = await lockDeployment(tx, ctx.actor.teamId, id);
-      if (status !== "incomplete" || !appliedRevision) throw new AppError("nothingToRecover");
-      return startRun(ctx, tx, { deploymentId, kind: "recover", revision: appliedRevision, refresh: true });
-    });
+    const { id: deploymentId, status, appliedRevision } = await lockDeployment(ctx, id);
+    if (status !== "incomplete" || !appliedRevision) throw new AppError("nothingToRecover");
+    return startRun(ctx, { deploymentId, kind: "recover", revision: appliedRevision, refresh: true });
   },
 });

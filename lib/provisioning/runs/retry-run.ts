@@ -3,7 +3,6 @@ import { pick } from "es-toolkit";
 import { Id, operation } from "@/lib/identity/core/operation";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
-import { StartedResource } from "../core/api-outputs";
 import { RUN_STATES } from "../core/run-states";
 import { lockRun } from "../store/runs";
 import { type Run, runs } from "../tables";
@@ -26,17 +25,14 @@ export const retryRun = operation({
   summary: "Plan a failed run again",
   permission: "deploy",
   input: Id,
-  output: StartedResource,
+  atomic: true,
   async run(ctx, runId): Promise<StartedRun> {
-    return ctx.db.transaction(async (tx) => {
-      const { run, deployment } = await lockRun(tx, ctx.actor.teamId, runId);
-      if (!(await canRetry(tx, run))) throw new AppError("nothingToRetry");
-      if (deployment.protected && run.kind === "destroy") throw new AppError("protected");
-      return startRun(
-        ctx,
-        tx,
-        pick(run, ["deploymentId", "kind", "revision", "keepStorage", "imports", "refresh"]),
-      );
-    });
+    const { run, deployment } = await lockRun(ctx, runId);
+    if (!(await canRetry(ctx.db, run))) throw new AppError("nothingToRetry");
+    if (deployment.protected && run.kind === "destroy") throw new AppError("protected");
+    return startRun(
+      ctx,
+      pick(run, ["deploymentId", "kind", "revision", "keepStorage", "imports", "refresh"]),
+    );
   },
 });

@@ -1,7 +1,6 @@
 import { and, eq, inArray, isNull } from "drizzle-orm";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
-import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
 import { canMove, QUEUED } from "../core/run-states";
 import { moveRun } from "../store/runs";
@@ -16,42 +15,43 @@ type RunRequest = Pick<Run, "deploymentId" | "kind" | "revision"> &
   Partial<Pick<Run, "keepStorage" | "imports" | "refresh" | "trigger">>;
 
 /** A plan that nobody confirmed gives way. A run that a worker holds does not. */
-export async function discardOpenPlan(ctx: Context, tx: Db, deploymentId: string): Promise<void> {
-  const [open] = await tx
+export async function discardOpenPlan(ctx: Context, deploymentId: string): Promise<void> {
+  const [open] = await ctx.db
     .select()
     .from(runs)
     .where(and(eq(runs.deploymentId, deploymentId), isNull(runs.finishedAt)));
   if (!open) return;
   if (!canMove(open.status, "discarded"))
     throw new AppError("runInProgress", { params: { number: open.number } });
-  await moveRun(ctx, tx, open, "discarded");
+  await moveRun(ctx, open, "discarded");
 }
 
 /** A timer's run is never refused: it may be the one that stops a bill. */
-export async function requireRoomInQueue(
-  { actor, settings: { SLIPWAY_MAX_QUEUED_RUNS: limit } }: Context,
-  tx: Db,
-): Promise<void> {
+export async function requireRoomInQueue({
+  db,
+  actor,
+  settings: { SLIPWAY_MAX_QUEUED_RUNS: limit },
+}: Context): Promise<void> {
   const waiting = and(eq(runs.teamId, actor.teamId), isNull(runs.finishedAt), inArray(runs.status, QUEUED));
-  if (!actor.timer && (await tx.$count(runs, waiting)) >= limit)
+  if (!actor.timer && (await db.$count(runs, waiting)) >= limit)
     throw new AppError("tooManyRuns", { params: { limit } });
 }
 
 /** The caller has authorised the actor and holds the deployment's lock. */
-export async function startRun(ctx: Context, tx: Db, request: RunRequest): Promise<StartedRun> {
+export async function startRun(ctx: Context, request: RunRequest): Promise<StartedRun> {
   const { deploymentId } = request;
-  await discardOpenPlan(ctx, tx, deploymentId);
-  await requireRoomInQueue(ctx, tx);
+  await discardOpenPlan(ctx, deploymentId);
+  await requireRoomInQueue(ctx);
   const id = crypto.randomUUID();
-  const number = (await tx.$count(runs, eq(runs.deploymentId, deploymentId))) + 1;
-  await tx
+  const number = (await ctx.db.$count(runs, eq(runs.deploymentId, deploymentId))) + 1;
+  await ctx.db
     .insert(runs)
     .values({ ...request, id, number, teamId: ctx.actor.teamId, createdBy: ctx.actor.userId });
-  await audit(tx, ctx.actor, "run.plan", id, {
+  await audit(ctx.db, ctx.actor, "run.plan", id, {
     ...request,
     number,
     imports: request.imports?.map(({ id }) => id),
   });
-  await ctx.signals.send(tx, "jobs:runs");
+  await ctx.signals.send(ctx.db, "jobs:runs");
   return { runId: id, deploymentId };
 }

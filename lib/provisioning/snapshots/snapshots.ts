@@ -4,12 +4,10 @@ import * as z from "zod";
 import { State } from "@/lib/engine/internals/state";
 import type { ResourceRecord } from "@/lib/engine/types";
 import { audit } from "@/lib/identity/audit/audit";
+import type { InTeam } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
-import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
-import { Item } from "@/lib/platform/paging";
-import { StartedResource } from "../core/api-outputs";
 import { requireTypedName } from "../core/deployment-name";
 import { type StartedRun, startRun } from "../runs/start-run";
 import { lockDeployment, teamDeployment, updateDeployment } from "../store/deployments";
@@ -30,9 +28,8 @@ export const listSnapshots = operation({
   query: "snapshots",
   permission: "manageTeam",
   input: Id,
-  output: z.array(Item),
   async run({ db, actor }, deploymentId): Promise<SnapshotView[]> {
-    const deployment = await teamDeployment(db, actor.teamId, deploymentId);
+    const deployment = await teamDeployment({ db, actor }, deploymentId);
     const { id, runNumber, moment, createdAt, resources } = snapshots;
     const rows = await db
       .select({ id, runNumber, moment, createdAt, resources })
@@ -49,19 +46,15 @@ export const listSnapshots = operation({
 });
 
 async function teamSnapshot(
-  db: Db,
-  teamId: string,
+  ctx: InTeam,
   id: string,
-): Promise<{ checkpoint: string; deployment: Deployment; id: string }> {
-  const kept = found(
-    (
-      await db
-        .select()
-        .from(snapshots)
-        .where(eq(snapshots.id, parseId(id)))
-    )[0],
-  );
-  return { ...kept, deployment: await teamDeployment(db, teamId, kept.deploymentId) };
+): Promise<{ checkpoint: string; deployment: Deployment }> {
+  const [kept] = await ctx.db
+    .select()
+    .from(snapshots)
+    .where(eq(snapshots.id, parseId(id)));
+  const { checkpoint, deploymentId } = found(kept);
+  return { checkpoint, deployment: await teamDeployment(ctx, deploymentId) };
 }
 
 /** In the form of `pulumi stack export`. Its secrets stay encrypted. */
@@ -71,8 +64,8 @@ export const downloadSnapshot = operation({
   permission: "manageTeam",
   input: Id,
   async run({ db, actor }, snapshotId): Promise<{ fileName: string; state: string }> {
-    const { id, checkpoint, deployment } = await teamSnapshot(db, actor.teamId, snapshotId);
-    await audit(db, actor, "deployment.snapshot", deployment.id, { snapshotId: id });
+    const { checkpoint, deployment } = await teamSnapshot({ db, actor }, snapshotId);
+    await audit(db, actor, "deployment.snapshot", deployment.id, { snapshotId });
     return {
       fileName: `${deployment.name}-state.json`,
       state: JSON.stringify(State.fromCheckpoint(checkpoint).exported, undefined, 2),
@@ -86,32 +79,30 @@ export const restoreSnapshot = operation({
   summary: "Restore a state snapshot",
   permission: "manageTeam",
   input: z.object({ snapshotId: z.string(), typedName: z.string().max(200) }),
-  output: StartedResource,
+  atomic: true,
   async run(ctx, { snapshotId, typedName }): Promise<StartedRun> {
     const { actor, state: store } = ctx;
-    return ctx.db.transaction(async (tx) => {
-      const {
-        id,
-        checkpoint,
-        deployment: { id: deploymentId },
-      } = await teamSnapshot(tx, actor.teamId, snapshotId);
-      const deployment = await lockDeployment(tx, actor.teamId, deploymentId);
-      requireTypedName(typedName, deployment.name);
-      const { number } = await revisionOf(tx, deploymentId, deployment.appliedRevision);
-      const started = await startRun(ctx, tx, {
-        deploymentId,
-        kind: "recover",
-        revision: number,
-        refresh: true,
-      });
-      const text = await store.read(deploymentId);
-      const [, present] = attempt(() => State.fromCheckpoint(text ?? ""));
-      if (present) await snapshot(tx, { deploymentId }, present, "replaced");
-      await audit(tx, actor, "deployment.restore", deploymentId, { snapshotId: id });
-      await updateDeployment(tx, deploymentId, { status: "incomplete" });
-      await store.prepare();
-      await store.write(deploymentId, checkpoint);
-      return started;
+
+    const {
+      checkpoint,
+      deployment: { id: deploymentId },
+    } = await teamSnapshot(ctx, snapshotId);
+    const deployment = await lockDeployment(ctx, deploymentId);
+    requireTypedName(typedName, deployment.name);
+    const { number } = await revisionOf(ctx.db, deploymentId, deployment.appliedRevision);
+    const started = await startRun(ctx, {
+      deploymentId,
+      kind: "recover",
+      revision: number,
+      refresh: true,
     });
+    const text = await store.read(deploymentId);
+    const [, present] = attempt(() => State.fromCheckpoint(text ?? ""));
+    if (present) await snapshot(ctx.db, { deploymentId }, present, "replaced");
+    await audit(ctx.db, actor, "deployment.restore", deploymentId, { snapshotId });
+    await updateDeployment(ctx.db, deploymentId, { status: "incomplete" });
+    await store.prepare();
+    await store.write(deploymentId, checkpoint);
+    return started;
   },
 });

@@ -1,4 +1,5 @@
 import { and, eq, isNull, type SQL } from "drizzle-orm";
+import type { InTeam } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
@@ -8,13 +9,13 @@ function ofTeam(teamId: string, id: string): SQL | undefined {
   return and(eq(deployments.id, parseId(id)), eq(deployments.teamId, teamId), isNull(deployments.removedAt));
 }
 
-export async function teamDeployment(db: Db, teamId: string, id: string): Promise<Deployment> {
-  return found((await db.select().from(deployments).where(ofTeam(teamId, id)))[0]);
+export async function teamDeployment({ db, actor }: InTeam, id: string): Promise<Deployment> {
+  return found((await db.select().from(deployments).where(ofTeam(actor.teamId, id)))[0]);
 }
 
 /** Makes changes to the deployment and its runs take turns, until the transaction ends. */
-export async function lockDeployment(tx: Db, teamId: string, id: string): Promise<Deployment> {
-  return found((await tx.select().from(deployments).where(ofTeam(teamId, id)).for("no key update"))[0]);
+export async function lockDeployment({ db, actor }: InTeam, id: string): Promise<Deployment> {
+  return found((await db.select().from(deployments).where(ofTeam(actor.teamId, id)).for("no key update"))[0]);
 }
 
 export function unprotected(deployment: Deployment): Deployment {

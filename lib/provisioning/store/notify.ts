@@ -2,17 +2,15 @@ import { eq } from "drizzle-orm";
 import type { Services } from "@/lib/identity/core/context";
 import { type Announcement, notify } from "@/lib/identity/notifications/notify";
 import { accounts } from "@/lib/identity/tables";
-import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { deployments } from "../tables";
 
 /** Announces what happened to a deployment: by default, to its owner and the admins. */
 export async function notifyAbout(
   services: Services,
-  tx: Db,
   { deploymentId, ...notice }: Omit<Announcement, "sandbox"> & { deploymentId: string },
 ): Promise<void> {
-  const [about] = await tx
+  const [about] = await services.db
     .select({
       name: deployments.name,
       ownerId: deployments.createdBy,
@@ -26,5 +24,5 @@ export async function notifyAbout(
   // Nobody should be woken by made-up history.
   if (sample === "building") return;
   const audience: Announcement["audience"] = { people: [ownerId], role: "admin" };
-  await notify(services, tx, { audience, ...notice, sandbox, params: { ...notice.params, name } });
+  await notify(services, { audience, ...notice, sandbox, params: { ...notice.params, name } });
 }

@@ -52,8 +52,7 @@ export function secretsOf(vault: Vault, revision: Revision): Secrets {
 
 /** Returns the number of the revision that holds these values: that of `base` if nothing changed. */
 export async function saveRevision(
-  { actor, vault }: Context,
-  tx: Db,
+  { db, actor, vault }: Context,
   deploymentId: string,
   blueprint: Blueprint,
   values: JsonObject,
@@ -63,8 +62,8 @@ export async function saveRevision(
   if (base && isEqual(base.spec, spec) && isEqual(secretsOf(vault, base), secrets)) return base.number;
 
   const id = crypto.randomUUID();
-  const number = ((await findRevision(tx, deploymentId))?.number ?? 0) + 1;
-  await tx.insert(revisions).values({
+  const number = ((await findRevision(db, deploymentId))?.number ?? 0) + 1;
+  await db.insert(revisions).values({
     id,
     teamId: actor.teamId,
     deploymentId,
@@ -74,7 +73,7 @@ export async function saveRevision(
     spec,
     sealedSecrets: vault.seal(JSON.stringify(secrets), secretsOwner(id)),
   });
-  await audit(tx, actor, "revision.create", deploymentId, {
+  await audit(db, actor, "revision.create", deploymentId, {
     number,
     changes: diffSpecs(base?.spec ?? {}, spec),
   });

@@ -1,8 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { compact } from "es-toolkit";
 import { audit, type AuditActor } from "@/lib/identity/audit/audit";
-import type { Services } from "@/lib/identity/core/context";
-import type { Db } from "@/lib/platform/db/connection";
+import type { InTeam, Services } from "@/lib/identity/core/context";
 import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import { canMove, RUN_STATES, type RunStatus } from "../core/run-states";
@@ -13,23 +12,19 @@ import { notifyAbout } from "./notify";
 /** A status changes only through `moveRun`, or when a worker claims the run. */
 type RunChanges = Partial<Omit<Run, "status" | "finishedAt">>;
 
-export async function teamRun(db: Db, teamId: string, id: string): Promise<Run> {
+export async function teamRun({ db, actor }: InTeam, id: string): Promise<Run> {
   const [run] = await db
     .select()
     .from(runs)
-    .where(and(eq(runs.id, parseId(id)), eq(runs.teamId, teamId)));
+    .where(and(eq(runs.id, parseId(id)), eq(runs.teamId, actor.teamId)));
   return found(run);
 }
 
 /** Takes the deployment's lock, then reads the run as it is under that lock. */
-export async function lockRun(
-  tx: Db,
-  teamId: string,
-  id: string,
-): Promise<{ run: Run; deployment: Deployment }> {
-  const deployment = await lockDeployment(tx, teamId, (await teamRun(tx, teamId, id)).deploymentId);
+export async function lockRun(ctx: InTeam, id: string): Promise<{ run: Run; deployment: Deployment }> {
+  const deployment = await lockDeployment(ctx, (await teamRun(ctx, id)).deploymentId);
   // A worker claims a run without the deployment's lock, and passes over one whose row is held.
-  const [run] = await tx
+  const [run] = await ctx.db
     .select()
     .from(runs)
     .where(eq(runs.id, parseId(id)))
@@ -37,19 +32,13 @@ export async function lockRun(
   return { run: found(run), deployment };
 }
 
-export async function updateRun(
-  { signals }: Services,
-  tx: Db,
-  id: string,
-  changes: RunChanges,
-): Promise<void> {
-  await tx.update(runs).set(changes).where(eq(runs.id, id));
-  await signals.send(tx, `run:${id}`);
+export async function updateRun({ db, signals }: Services, id: string, changes: RunChanges): Promise<void> {
+  await db.update(runs).set(changes).where(eq(runs.id, id));
+  await signals.send(db, `run:${id}`);
 }
 
 export async function moveRun(
   services: Services,
-  tx: Db,
   run: Run,
   status: RunStatus,
   changes: RunChanges = {},
@@ -58,15 +47,15 @@ export async function moveRun(
   const { id, teamId, deploymentId, number, createdBy } = run;
   const { stage } = RUN_STATES[status];
   const ending = stage === "finished" && { sealedBinding: null, finishedAt: new Date() };
-  await tx
+  await services.db
     .update(runs)
     .set({ ...changes, ...ending, status })
     .where(eq(runs.id, id));
-  await services.signals.send(tx, `run:${id}`);
-  if (stage === "queued") await services.signals.send(tx, "jobs:runs");
-  if (ending) await audit(tx, { teamId }, "run.finish", id, { status });
+  await services.signals.send(services.db, `run:${id}`);
+  if (stage === "queued") await services.signals.send(services.db, "jobs:runs");
+  if (ending) await audit(services.db, { teamId }, "run.finish", id, { status });
   if (status === "interrupted" || (status === "failed" && (run.confirmedAt || run.trigger))) {
-    await notifyAbout(services, tx, {
+    await notifyAbout(services, {
       teamId,
       deploymentId,
       kind: "runFailed",
@@ -77,9 +66,9 @@ export async function moveRun(
   }
 }
 
-export async function queueApply(services: Services, tx: Db, run: Run, by: AuditActor): Promise<void> {
-  await moveRun(services, tx, run, "applyQueued", { confirmedBy: by.userId, confirmedAt: new Date() });
-  await audit(tx, by, "run.confirm", run.id);
+export async function queueApply(services: Services, run: Run, by: AuditActor): Promise<void> {
+  await moveRun(services, run, "applyQueued", { confirmedBy: by.userId, confirmedAt: new Date() });
+  await audit(services.db, by, "run.confirm", run.id);
 }
 
 export function bindingOwner(runId: string): string {

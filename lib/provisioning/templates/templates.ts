@@ -3,14 +3,13 @@ import { difference, pickBy, union } from "es-toolkit";
 import * as z from "zod";
 import { lockAccount } from "@/lib/identity/accounts/access";
 import { audit } from "@/lib/identity/audit/audit";
+import { inTransaction } from "@/lib/identity/core/context";
 import { Id, NoInput, operation } from "@/lib/identity/core/operation";
 import { authorize } from "@/lib/identity/core/roles";
 import { users } from "@/lib/identity/tables";
-import { nameTaken } from "@/lib/platform/db/conflicts";
 import { found, invalid } from "@/lib/platform/errors";
 import { DisplayName, parseId } from "@/lib/platform/input";
 import { isError, isLeftOpen } from "@/lib/platform/issues";
-import { Item } from "@/lib/platform/paging";
 import { reusable } from "@/lib/spec/reusable";
 import { openProposal, Proposal } from "../deployments/proposal";
 import { type Template, templates } from "../tables";
@@ -28,7 +27,6 @@ export const listTemplates = operation({
   query: "templates",
   permission: "read",
   input: NoInput,
-  output: z.array(Item),
   async run({ db, actor }): Promise<TemplateView[]> {
     const { id, name, blueprintId, accountId, region, openFields } = templates;
     return db
@@ -77,24 +75,22 @@ export const saveTemplate = operation({
     const { blueprintId, accountId, region } = proposal;
     const { teamId, userId: createdBy } = ctx.actor;
     const id = crypto.randomUUID();
-    await ctx.db
-      .transaction(async (tx) => {
-        await lockAccount(tx, teamId, accountId);
-        await tx.insert(templates).values({
-          id,
-          teamId,
-          createdBy,
-          name,
-          blueprintId,
-          accountId,
-          region,
-          specVersion: blueprint.specVersion,
-          spec: reusable(blueprint.fields, values),
-          openFields: openFields && union(openFields, lacking),
-        });
-        await audit(tx, ctx.actor, "template.save", id, { name, blueprintId, openFields });
-      })
-      .catch(nameTaken("templates_name"));
+    await inTransaction(ctx, async ({ db, actor }) => {
+      await lockAccount({ db, actor }, accountId);
+      await db.insert(templates).values({
+        id,
+        teamId,
+        createdBy,
+        name,
+        blueprintId,
+        accountId,
+        region,
+        specVersion: blueprint.specVersion,
+        spec: reusable(blueprint.fields, values),
+        openFields: openFields && union(openFields, lacking),
+      });
+      await audit(db, actor, "template.save", id, { name, blueprintId, openFields });
+    });
     return { templateId: id };
   },
 });
@@ -104,14 +100,13 @@ export const removeTemplate = operation({
   summary: "Remove a template",
   permission: "deploy",
   input: Id,
+  atomic: true,
   async run({ db, actor }, id): Promise<void> {
-    await db.transaction(async (tx) => {
-      const [removed] = await tx
-        .delete(templates)
-        .where(and(eq(templates.id, parseId(id)), eq(templates.teamId, actor.teamId)))
-        .returning();
-      if (removed?.openFields) authorize(actor, "manageTeam");
-      await audit(tx, actor, "template.remove", found(removed).id, { name: removed?.name });
-    });
+    const [removed] = await db
+      .delete(templates)
+      .where(and(eq(templates.id, parseId(id)), eq(templates.teamId, actor.teamId)))
+      .returning();
+    if (removed?.openFields) authorize(actor, "manageTeam");
+    await audit(db, actor, "template.remove", found(removed).id, { name: removed?.name });
   },
 });
