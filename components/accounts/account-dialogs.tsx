@@ -1,14 +1,15 @@
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { issueAt, useAction } from "@/components/data/use-action";
+import { useAction } from "@/components/data/use-action";
 import { problemOf } from "@/components/data/use-read";
+import { useTyped } from "@/components/data/use-typed";
 import { Fields } from "@/components/form/fields";
 import { FormContext } from "@/components/form/form-state";
-import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { FormDialog } from "@/components/ui/dialog";
 import { Labelled, TextField } from "@/components/ui/labelled";
 import { RadioCards } from "@/components/ui/radio-cards";
-import { CLOUD_IDS, CLOUD_PROFILES, type CloudId, DEFAULT_CLOUD } from "@/lib/clouds/registry";
+import { CLOUD_IDS, CLOUD_PROFILES, DEFAULT_CLOUD } from "@/lib/clouds/registry";
+import type { InputOf } from "@/lib/entry/api/calls";
 import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Field } from "@/lib/spec/field";
@@ -39,30 +40,17 @@ export function AddAccountDialog({
 }): ReactNode {
   const t = useTranslations("accounts");
   const action = useAction("addAccount", ({ accountId }) => onAdded(accountId));
-  const [form, setForm] = useState<{ name: string; cloud: CloudId; credentials: JsonObject }>({
-    name: "",
-    cloud: DEFAULT_CLOUD,
-    credentials: {},
-  });
+  const blank = { name: "", cloud: DEFAULT_CLOUD, credentials: {} };
+  const { values: form, set, text } = useTyped<InputOf<"addAccount">>(blank, action);
   return (
-    <FormDialog
-      title={t("add")}
-      submit={t("checkAndSave")}
-      {...{ action, onClose }}
-      onSubmit={() => action.mutate(form)}
-    >
-      <TextField
-        label={t("name")}
-        value={form.name}
-        issue={issueAt(action.error, "name")}
-        onChange={(event) => setForm({ ...form, name: event.target.value })}
-      />
+    <FormDialog title={t("add")} submit={t("checkAndSave")} {...{ action, onClose }} input={form}>
+      <TextField label={t("name")} {...text("name")} />
       <Labelled label={t("cloud")}>
         {(control) => (
           <RadioCards
             options={CLOUD_IDS.map((value) => ({ value, label: t(`clouds.${value}`) }))}
             value={form.cloud}
-            onChange={(cloud) => setForm({ ...form, cloud, credentials: {} })}
+            onChange={(cloud) => set({ cloud, credentials: {} })}
             control={control}
           />
         )}
@@ -71,7 +59,7 @@ export function AddAccountDialog({
         fields={CLOUD_PROFILES[form.cloud].credentialFields}
         values={form.credentials}
         error={action.error}
-        onChange={(credentials) => setForm({ ...form, credentials })}
+        onChange={(credentials) => set({ credentials })}
       />
       <Permissions cloud={form.cloud} />
     </FormDialog>
@@ -95,24 +83,9 @@ export function ReplaceKeyDialog({ account: { id, name, cloud }, onClose }: Acco
       title={t("replaceKeyOf", { name })}
       submit={t("checkAndSave")}
       {...{ action, onClose }}
-      onSubmit={() => action.mutate({ accountId: id, credentials })}
+      input={{ accountId: id, credentials }}
     >
       <Credentials fields={fields} values={credentials} error={action.error} onChange={setCredentials} />
     </FormDialog>
-  );
-}
-
-export function RemoveAccountDialog({ account: { id, name }, onClose }: AccountDialogProps): ReactNode {
-  const t = useTranslations("accounts");
-  return (
-    <ConfirmDialog
-      title={t("removeNamed", { name })}
-      submit={t("remove")}
-      operation="removeAccount"
-      input={id}
-      onClose={onClose}
-    >
-      {t("removeHelp")}
-    </ConfirmDialog>
   );
 }

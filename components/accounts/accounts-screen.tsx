@@ -3,10 +3,11 @@
 import { Ellipsis, KeyRound, ListChecks, Plus, Trash2 } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { ConfirmDialog } from "@/components/actions/confirm-dialog";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
-import { useSearchParam } from "@/components/data/use-search-param";
-import { useDenial } from "@/components/shell/viewer";
+import { useDialog } from "@/components/data/use-search-param";
+import { useDenial } from "@/components/data/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -19,7 +20,7 @@ import { Table } from "@/components/ui/table";
 import { CLOUD_IDS } from "@/lib/clouds/registry";
 import { SANDBOX_FAULTS } from "@/lib/clouds/types";
 import type { AccountView } from "@/lib/identity/accounts/list-accounts";
-import { AddAccountDialog, RemoveAccountDialog, ReplaceKeyDialog } from "./account-dialogs";
+import { AddAccountDialog, ReplaceKeyDialog } from "./account-dialogs";
 import { Permissions } from "./permissions";
 import { ReadinessDialog } from "./readiness";
 
@@ -49,8 +50,7 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
   const t = useTranslations("accounts");
   const denial = useDenial("manageAccounts");
   const { data: accounts = initial, error } = useRead("accounts", null, { initialData: initial, gcTime: 0 });
-  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
-  const onClose = (): void => setDialog(undefined);
+  const [dialog, setDialog, onClose] = useDialog();
   return (
     <>
       <PageHeader title={t("title")} detail={t("detail")}>
@@ -59,51 +59,59 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
         </Button>
       </PageHeader>
       <ProblemNotice error={error} />
-      <div className="rounded-lg border bg-surface">
-        <Table
-          label={t("title")}
-          columns={[t("name"), t("cloud"), t("cloudAccountId"), t("key"), t("checked"), t("actions")]}
-        >
-          {accounts.map((account) => {
-            const { id, name, cloud, sandbox, cloudAccountId, details, checkedAt } = account;
-            const blocked = sandbox ? t("sandboxFixed") : denial;
-            return (
-              <tr key={id}>
-                <td className="font-medium">{name}</td>
-                <td>
-                  <span className="flex items-center gap-2">
-                    {t(`clouds.${cloud}`)}
-                    {sandbox && <SandboxBadge />}
-                  </span>
-                </td>
-                <td className="font-mono text-xs">{cloudAccountId}</td>
-                <td className="font-mono text-xs text-dim">
-                  {String(details.roleArn ?? details.accessKeyId ?? "")}
-                </td>
-                <td className="text-dim">
-                  <Ago time={checkedAt} />
-                </td>
-                <td className="w-0 text-right">
-                  <Menu small variant="quiet" icon={Ellipsis} aria-label={t("actionsFor", { name })}>
-                    <MenuItem icon={ListChecks} onSelect={() => setDialog(`readiness:${id}`)}>
-                      {t("checkReadiness")}
-                    </MenuItem>
-                    <MenuItem icon={KeyRound} blocked={blocked} onSelect={() => setDialog(`key:${id}`)}>
-                      {t("replaceKey")}
-                    </MenuItem>
-                    <MenuItem icon={Trash2} blocked={blocked} onSelect={() => setDialog(`remove:${id}`)}>
-                      {t("remove")}
-                    </MenuItem>
-                  </Menu>
-                  {dialog === `readiness:${id}` && <ReadinessDialog {...{ account, onClose }} />}
-                  {dialog === `key:${id}` && <ReplaceKeyDialog {...{ account, onClose }} />}
-                  {dialog === `remove:${id}` && <RemoveAccountDialog {...{ account, onClose }} />}
-                </td>
-              </tr>
-            );
-          })}
-        </Table>
-      </div>
+      <Table
+        framed
+        label={t("title")}
+        columns={[t("name"), t("cloud"), t("cloudAccountId"), t("key"), t("checked"), t("actions")]}
+      >
+        {accounts.map((account) => {
+          const { id, name, cloud, sandbox, cloudAccountId, details, checkedAt } = account;
+          const blocked = sandbox ? t("sandboxFixed") : denial;
+          return (
+            <tr key={id}>
+              <td className="font-medium">{name}</td>
+              <td>
+                <span className="flex items-center gap-2">
+                  {t(`clouds.${cloud}`)}
+                  {sandbox && <SandboxBadge />}
+                </span>
+              </td>
+              <td className="font-mono text-xs">{cloudAccountId}</td>
+              <td className="font-mono text-xs text-dim">
+                {String(details.roleArn ?? details.accessKeyId ?? "")}
+              </td>
+              <td className="text-dim">
+                <Ago time={checkedAt} />
+              </td>
+              <td className="w-0 text-right">
+                <Menu small variant="quiet" icon={Ellipsis} aria-label={t("actionsFor", { name })}>
+                  <MenuItem icon={ListChecks} onSelect={() => setDialog(`readiness:${id}`)}>
+                    {t("checkReadiness")}
+                  </MenuItem>
+                  <MenuItem icon={KeyRound} blocked={blocked} onSelect={() => setDialog(`key:${id}`)}>
+                    {t("replaceKey")}
+                  </MenuItem>
+                  <MenuItem icon={Trash2} blocked={blocked} onSelect={() => setDialog(`remove:${id}`)}>
+                    {t("remove")}
+                  </MenuItem>
+                </Menu>
+                {dialog === `readiness:${id}` && <ReadinessDialog {...{ account, onClose }} />}
+                {dialog === `key:${id}` && <ReplaceKeyDialog {...{ account, onClose }} />}
+                {dialog === `remove:${id}` && (
+                  <ConfirmDialog
+                    title={t("removeNamed", { name })}
+                    submit={t("remove")}
+                    help={t("removeHelp")}
+                    operation="removeAccount"
+                    input={id}
+                    onClose={onClose}
+                  />
+                )}
+              </td>
+            </tr>
+          );
+        })}
+      </Table>
       <Card title={t("permissions")}>
         {CLOUD_IDS.map((cloud) => (
           <Permissions key={cloud} cloud={cloud} />

@@ -3,14 +3,12 @@ import { ChartColumn, Table2 } from "lucide-react";
 import { useTranslations } from "next-intl";
 import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
-import { exportName, numberCell } from "@/components/data/csv";
+import { numberCell } from "@/components/data/csv";
 import { useSearchParam } from "@/components/data/use-search-param";
-import { SandboxBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Card } from "@/components/ui/card";
 import { Moment, Money } from "@/components/ui/figures";
 import { PagedTable } from "@/components/ui/table";
-import { CsvButton } from "./csv-button";
+import { FigureCard } from "./figure-card";
 import type { ChartData } from "./series";
 
 const Plot = dynamic(async () => (await import("./plot")).Plot, { ssr: false });
@@ -68,24 +66,19 @@ export function ChartCard({ title, fileName, data, sandbox, children }: Props): 
     ...data.series.map(({ label }) => (data.currency ? `${label} (${data.currency})` : label)),
   ];
   return (
-    <Card
-      flush
+    <FigureCard
       title={title}
+      fileName={fileName}
+      sandbox={sandbox}
+      csv={() => [heading, ...data.rows.map(({ x, values }) => [x, ...values.map(numberCell)])]}
       aside={
-        <>
-          {sandbox && <SandboxBadge />}
-          <Button
-            small
-            icon={asTable ? ChartColumn : Table2}
-            onClick={() => setView(asTable ? undefined : "table")}
-          >
-            {t(asTable ? "chart" : "table")}
-          </Button>
-          <CsvButton
-            name={exportName(fileName, sandbox)}
-            rows={() => [heading, ...data.rows.map(({ x, values }) => [x, ...values.map(numberCell)])]}
-          />
-        </>
+        <Button
+          small
+          icon={asTable ? ChartColumn : Table2}
+          onClick={() => setView(asTable ? undefined : "table")}
+        >
+          {t(asTable ? "chart" : "table")}
+        </Button>
       }
     >
       {asTable ? (
@@ -118,6 +111,6 @@ export function ChartCard({ title, fileName, data, sandbox, children }: Props): 
         </div>
       )}
       {children && <p className="border-t px-4 py-2 text-xs text-dim">{children}</p>}
-    </Card>
+    </FigureCard>
   );
 }

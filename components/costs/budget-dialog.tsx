@@ -2,9 +2,10 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { compact, uniq, uniqBy } from "es-toolkit";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { issueAt, useAction } from "@/components/data/use-action";
+import { useAction } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
 import { useRead } from "@/components/data/use-read";
+import { useTyped } from "@/components/data/use-typed";
 import { FormDialog } from "@/components/ui/dialog";
 import { CheckField, SelectField, TextField } from "@/components/ui/labelled";
 import { CURRENCIES } from "@/lib/clouds/billing";
@@ -28,23 +29,15 @@ export function BudgetDialog({
     { placeholderData: keepPreviousData },
   );
   const [firstCurrency] = useRead("overview", null).data?.purses ?? [];
-  const [typed, setTyped] = useState<
-    Partial<Record<"deploymentId" | "currency" | "monthly" | "warnAtPercent", string> & { sandbox: boolean }>
-  >({});
   const { currency = "CNY", sandbox = false } = firstCurrency ?? {};
-  const form = { currency, sandbox, deploymentId, monthly: "", warnAtPercent: 80, ...budget, ...typed };
+  const initial = { currency, sandbox, deploymentId, monthly: "", warnAtPercent: 80, ...budget };
+  const { values: form, set: change, text } = useTyped(initial, action);
   const { data: chosen } = useRead("deployment", form.deploymentId || undefined);
   const scopes = uniqBy(compact([chosen, ...(page?.items ?? [])]), ({ id }) => id).map(
     ({ id, name }) => [id, name] as const,
   );
-  const change = (changes: typeof typed): void => setTyped({ ...typed, ...changes });
   return (
-    <FormDialog
-      title={t(budget ? "edit" : "add")}
-      submit={t("save")}
-      {...{ action, onClose }}
-      onSubmit={() => action.mutate(form)}
-    >
+    <FormDialog title={t(budget ? "edit" : "add")} submit={t("save")} {...{ action, onClose }} input={form}>
       {!budget && (
         <>
           {(search || (page?.pageCount ?? 0) > 1) && (
@@ -77,21 +70,8 @@ export function BudgetDialog({
           )}
         </>
       )}
-      <TextField
-        label={t("monthly")}
-        inputMode="decimal"
-        value={form.monthly}
-        issue={issueAt(action.error, "monthly")}
-        onChange={(event) => change({ monthly: event.target.value })}
-      />
-      <TextField
-        label={t("warnAt")}
-        help={t("warnAtHelp")}
-        inputMode="numeric"
-        value={form.warnAtPercent}
-        issue={issueAt(action.error, "warnAtPercent")}
-        onChange={(event) => change({ warnAtPercent: event.target.value })}
-      />
+      <TextField label={t("monthly")} inputMode="decimal" {...text("monthly")} />
+      <TextField label={t("warnAt")} help={t("warnAtHelp")} inputMode="numeric" {...text("warnAtPercent")} />
     </FormDialog>
   );
 }

@@ -8,7 +8,6 @@ import { useRead } from "@/components/data/use-read";
 import { useFilters } from "@/components/data/use-search-param";
 import { DataAge } from "@/components/monitoring/freshness";
 import { SectionHeader } from "@/components/shell/section-header";
-import { useDenial } from "@/components/shell/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Empty } from "@/components/ui/empty";
@@ -22,7 +21,6 @@ import { BudgetDialog } from "./budget-dialog";
 
 export function BudgetsScreen(): ReactNode {
   const t = useTranslations("budgets");
-  const denial = useDenial("manageBudgets");
   const [{ dialog, deployment }, setFilters] = useFilters();
   const query = useRead("budgets", null);
   const remove = useAction("removeBudget");
@@ -30,62 +28,66 @@ export function BudgetsScreen(): ReactNode {
   return (
     <>
       <SectionHeader page="budgets">
-        <Button variant="primary" icon={Plus} blocked={denial} onClick={() => setFilters({ dialog: "add" })}>
+        <Button
+          variant="primary"
+          icon={Plus}
+          needs="manageBudgets"
+          onClick={() => setFilters({ dialog: "add" })}
+        >
           {t("add")}
         </Button>
       </SectionHeader>
       <DataAge kinds={["bills"]} />
       <ProblemNotice error={remove.error} />
       <Fetched query={query}>
-        {(budgets) => (
-          <div className="rounded-lg border bg-surface">
-            {budgets.length === 0 ? (
-              <Empty icon={PiggyBank} title={t("empty")} text={t("emptyHelp")} />
-            ) : (
-              <Table
-                label={t("title")}
-                columns={[t("scope"), t("monthly"), t("billed"), t("forecast"), t("use"), t("actions")]}
-              >
-                {budgets.map(
-                  ({ id, deploymentName, sandbox, currency, monthly, outlook: { billed, forecast } }) => (
-                    <tr key={id}>
-                      <td>
-                        {deploymentName ?? t("team")} {sandbox && <SandboxBadge />}
+        {(budgets) =>
+          budgets.length === 0 ? (
+            <Empty framed icon={PiggyBank} title={t("empty")} text={t("emptyHelp")} />
+          ) : (
+            <Table
+              framed
+              label={t("title")}
+              columns={[t("scope"), t("monthly"), t("billed"), t("forecast"), t("use"), t("actions")]}
+            >
+              {budgets.map(
+                ({ id, deploymentName, sandbox, currency, monthly, outlook: { billed, forecast } }) => (
+                  <tr key={id}>
+                    <td>
+                      {deploymentName ?? t("team")} {sandbox && <SandboxBadge />}
+                    </td>
+                    {[monthly, billed, forecast].map((amount, index) => (
+                      <td key={index}>
+                        <Money {...{ amount, currency }} />
                       </td>
-                      {[monthly, billed, forecast].map((amount, index) => (
-                        <td key={index}>
-                          <Money {...{ amount, currency }} />
-                        </td>
-                      ))}
-                      <td>
-                        <BudgetBar {...{ billed, forecast, currency }} budget={monthly} />
-                      </td>
-                      <td>
-                        <Menu
-                          small
-                          variant="quiet"
-                          icon={Ellipsis}
-                          aria-label={t("actionsFor", { name: deploymentName ?? t("team") })}
+                    ))}
+                    <td>
+                      <BudgetBar {...{ billed, forecast, currency }} budget={monthly} />
+                    </td>
+                    <td>
+                      <Menu
+                        small
+                        variant="quiet"
+                        icon={Ellipsis}
+                        aria-label={t("actionsFor", { name: deploymentName ?? t("team") })}
+                      >
+                        <MenuItem
+                          icon={Pencil}
+                          needs="manageBudgets"
+                          onSelect={() => setFilters({ dialog: id })}
                         >
-                          <MenuItem
-                            icon={Pencil}
-                            blocked={denial}
-                            onSelect={() => setFilters({ dialog: id })}
-                          >
-                            {t("edit")}
-                          </MenuItem>
-                          <MenuItem icon={Trash2} blocked={denial} onSelect={() => remove.mutate(id)}>
-                            {t("remove")}
-                          </MenuItem>
-                        </Menu>
-                      </td>
-                    </tr>
-                  ),
-                )}
-              </Table>
-            )}
-          </div>
-        )}
+                          {t("edit")}
+                        </MenuItem>
+                        <MenuItem icon={Trash2} needs="manageBudgets" onSelect={() => remove.mutate(id)}>
+                          {t("remove")}
+                        </MenuItem>
+                      </Menu>
+                    </td>
+                  </tr>
+                ),
+              )}
+            </Table>
+          )
+        }
       </Fetched>
       {(dialog === "add" || editing) && (
         <BudgetDialog

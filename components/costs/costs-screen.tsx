@@ -4,9 +4,9 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ChartCard } from "@/components/charts/chart-card";
-import { CsvButton } from "@/components/charts/csv-button";
+import { FigureCard } from "@/components/charts/figure-card";
 import { type Series, seriesColor } from "@/components/charts/series";
-import { exportName, numberCell } from "@/components/data/csv";
+import { numberCell } from "@/components/data/csv";
 import { issueAt } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useFilters } from "@/components/data/use-search-param";
@@ -25,7 +25,7 @@ import { type Dimension, DIMENSIONS, usualRange } from "@/lib/monitoring/costs/d
 import type { Costs } from "@/lib/monitoring/costs/get-costs";
 import { dayOf } from "@/lib/platform/calendar";
 import { inCents, type SpendCurrency, total } from "@/lib/platform/money";
-import { NoSpend, currencyOf, SpendFilters, useGroupName } from "./spend-filters";
+import { currencyOf, NoSpend, SpendFilters, useGroupName } from "./spend-filters";
 
 function Breakdown({
   costs: { groups, others, billed },
@@ -44,18 +44,14 @@ function Breakdown({
   const cents = inCents(rows.map((row) => row.billed));
   const columns = [t(`dimensions.${by}`), t("bill"), t("estimate"), t("share")];
   return (
-    <Card
-      flush
+    <FigureCard
       title={t("breakdown")}
-      aside={
-        <CsvButton
-          name={exportName(`spend-by-${by}`, sandbox)}
-          rows={() => [
-            [...columns.slice(0, 3), t("currency")],
-            ...rows.map((row) => [row.name, Number(row.billed), numberCell(row.estimate), currency]),
-          ]}
-        />
-      }
+      fileName={`spend-by-${by}`}
+      sandbox={sandbox}
+      csv={() => [
+        [...columns.slice(0, 3), t("currency")],
+        ...rows.map((row) => [row.name, Number(row.billed), numberCell(row.estimate), currency]),
+      ]}
     >
       <Table label={t("breakdown")} columns={columns}>
         {rows.map(({ key, name, estimate, ...row }, index) => (
@@ -87,7 +83,7 @@ function Breakdown({
           </td>
         </tr>
       </Table>
-    </Card>
+    </FigureCard>
   );
 }
 

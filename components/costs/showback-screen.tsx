@@ -4,14 +4,12 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { groupBy, range } from "es-toolkit";
 import { useFormatter, useNow, useTranslations } from "next-intl";
 import { Fragment, type ReactNode } from "react";
-import { CsvButton } from "@/components/charts/csv-button";
-import { type Cell, exportName } from "@/components/data/csv";
+import { FigureCard } from "@/components/charts/figure-card";
+import type { Cell } from "@/components/data/csv";
 import { useRead } from "@/components/data/use-read";
 import { useFilters } from "@/components/data/use-search-param";
 import { DataAge } from "@/components/monitoring/freshness";
 import { SectionHeader } from "@/components/shell/section-header";
-import { SandboxBadge } from "@/components/ui/badge";
-import { Card } from "@/components/ui/card";
 import { Fetched } from "@/components/ui/fetched";
 import { Money } from "@/components/ui/figures";
 import { SelectField } from "@/components/ui/labelled";
@@ -22,7 +20,7 @@ import type { Showback } from "@/lib/monitoring/costs/get-showback";
 import { dayOf, monthOf, shiftMonth } from "@/lib/platform/calendar";
 import { found } from "@/lib/platform/errors";
 import { inCents, type SpendCurrency, total } from "@/lib/platform/money";
-import { NoSpend, currencyOf, SpendFilters, useGroupName } from "./spend-filters";
+import { currencyOf, NoSpend, SpendFilters, useGroupName } from "./spend-filters";
 
 const MONTHS = 13;
 
@@ -58,16 +56,7 @@ function Report({
     ]),
   ];
   return (
-    <Card
-      flush
-      title={t("report", { month })}
-      aside={
-        <>
-          {sandbox && <SandboxBadge />}
-          <CsvButton name={exportName(`showback-${month}`, sandbox)} rows={csv} />
-        </>
-      }
-    >
+    <FigureCard title={t("report", { month })} fileName={`showback-${month}`} sandbox={sandbox} csv={csv}>
       <Table label={t("report", { month })} columns={columns}>
         {groups.map((own, position) => (
           <Fragment key={position}>
@@ -95,7 +84,7 @@ function Report({
           </td>
         </tr>
       </Table>
-    </Card>
+    </FigureCard>
   );
 }
 

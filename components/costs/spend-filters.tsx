@@ -78,10 +78,8 @@ export function useGroupName(by: Dimension): (group: Pick<SpendGroup, "label">) 
 export function NoSpend(): ReactNode {
   const t = useTranslations("costs");
   return (
-    <div className="rounded-lg border bg-surface">
-      <Empty icon={Receipt} title={t("empty")} text={t("emptyHelp")}>
-        <ButtonLink href="/overview">{t("toOverview")}</ButtonLink>
-      </Empty>
-    </div>
+    <Empty framed icon={Receipt} title={t("empty")} text={t("emptyHelp")}>
+      <ButtonLink href="/overview">{t("toOverview")}</ButtonLink>
+    </Empty>
   );
 }

@@ -15,8 +15,3 @@ export async function toCsv(rows: Cell[][]): Promise<string> {
 export function numberCell(value: string | number | null): Cell {
   return value === null ? null : Number(value);
 }
-
-/** A file of Sandbox figures says so in its name. */
-export function exportName(name: string, sandbox: boolean): string {
-  return sandbox ? `sandbox-${name}` : name;
-}

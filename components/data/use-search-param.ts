@@ -28,3 +28,9 @@ export function usePage(): [number, (page: number) => void] {
   const [page, setPage] = useSearchParam("page", "replaceState");
   return [Math.max(1, Math.trunc(Number(page)) || 1), (next) => setPage(next > 1 ? String(next) : undefined)];
 }
+
+/** The name of the open dialog, how to open one, and how to close it. */
+export function useDialog(): [string | undefined, (name: string) => void, () => void] {
+  const [dialog, open] = useSearchParam("dialog", "replaceState");
+  return [dialog, open, () => open(undefined)];
+}

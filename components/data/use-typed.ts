@@ -13,19 +13,20 @@ interface Typed<Values> {
   };
 }
 
-/** The values of a small form. */
+/** The values of a small form. Those that nobody has touched follow `initial`. */
 export function useTyped<Values extends object>(
   initial: Values,
   { error }: { error: Error | null },
 ): Typed<Values> {
-  const [values, setValues] = useState(initial);
+  const [typed, setTyped] = useState<Partial<Values>>({});
+  const values = { ...initial, ...typed };
   return {
     values,
-    set: (changes) => setValues({ ...values, ...changes }),
+    set: (changes) => setTyped({ ...typed, ...changes }),
     text: (name) => ({
       value: String(values[name]),
       issue: issueAt(error, name),
-      onChange: (event) => setValues({ ...values, [name]: event.target.value }),
+      onChange: (event) => setTyped({ ...typed, [name]: event.target.value }),
     }),
   };
 }

@@ -1,13 +1,13 @@
 import { millisecondsInHour } from "date-fns/constants";
 import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useAction, useRunStarter } from "@/components/data/use-action";
+import { ActionButton } from "@/components/actions/action-button";
+import { useDenial } from "@/components/data/viewer";
 import { ResourceTitle } from "@/components/runs/resource-title";
-import { useDenial } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
-import { Button, ButtonLink } from "@/components/ui/button";
+import { ButtonLink } from "@/components/ui/button";
 import { Moment } from "@/components/ui/figures";
-import { Notice, ProblemNotice } from "@/components/ui/notice";
+import { Notice } from "@/components/ui/notice";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 
 const SOON_MS = 72 * millisecondsInHour;
@@ -15,64 +15,57 @@ const SOON_MS = 72 * millisecondsInHour;
 function Incomplete({ deployment: { id, runs, resources } }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("deployment");
   const denial = useDenial("deploy");
-  const recover = useRunStarter("recoverDeployment");
   const last = runs.find(({ confirmedAt }) => confirmedAt);
   return (
-    <>
-      <Notice
-        tone="bad"
-        action={
-          <>
-            {last && (
-              <ButtonLink small href={`/runs/${last.id}`}>
-                {t("openRun")}
-              </ButtonLink>
-            )}
-            <Button
-              small
-              blocked={denial}
-              title={denial ?? t("recoverHelp")}
-              busy={recover.isPending}
-              onClick={() => recover.mutate(id)}
-            >
-              {t("recover")}
-            </Button>
-          </>
-        }
-      >
-        <p>{t("attention.incomplete")}</p>
-        {resources
-          .filter(({ broken }) => broken)
-          .map((resource) => (
-            <p key={resource.id} className="flex flex-wrap items-center gap-x-2">
-              <Badge tone="bad">{t("broken")}</Badge>
-              <ResourceTitle resource={resource} />
-              {t("attention.broken")}
-            </p>
-          ))}
-      </Notice>
-      <ProblemNotice error={recover.error} />
-    </>
+    <Notice
+      tone="bad"
+      action={
+        <>
+          {last && (
+            <ButtonLink small href={`/runs/${last.id}`}>
+              {t("openRun")}
+            </ButtonLink>
+          )}
+          <ActionButton
+            small
+            blocked={denial}
+            title={denial ?? t("recoverHelp")}
+            operation="recoverDeployment"
+            input={id}
+          >
+            {t("recover")}
+          </ActionButton>
+        </>
+      }
+    >
+      <p>{t("attention.incomplete")}</p>
+      {resources
+        .filter(({ broken }) => broken)
+        .map((resource) => (
+          <p key={resource.id} className="flex flex-wrap items-center gap-x-2">
+            <Badge tone="bad">{t("broken")}</Badge>
+            <ResourceTitle resource={resource} />
+            {t("attention.broken")}
+          </p>
+        ))}
+    </Notice>
   );
 }
 
 function Expiring({ id, expiresAt }: { id: string; expiresAt: string }): ReactNode {
   const t = useTranslations("lifecycle");
-  const denial = useDenial("deploy");
-  const extend = useAction("extendExpiry");
   const now = useNow();
   if (Date.parse(expiresAt) - now.getTime() > SOON_MS) return null;
   return (
     <Notice
       tone="warn"
       action={
-        <Button small blocked={denial} busy={extend.isPending} onClick={() => extend.mutate(id)}>
+        <ActionButton small needs="deploy" operation="extendExpiry" input={id}>
           {t("extend")}
-        </Button>
+        </ActionButton>
       }
     >
       <p>{t.rich("expires", { at: () => <Moment time={expiresAt} /> })}</p>
-      <ProblemNotice error={extend.error} />
     </Notice>
   );
 }

@@ -1,12 +1,11 @@
 import { Download, Plus } from "lucide-react";
 import { useMessages, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { ActionButton } from "@/components/actions/action-button";
 import { download } from "@/components/data/download";
-import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useFormWords } from "@/components/form/form-words";
-import { useDenial } from "@/components/shell/viewer";
-import { Button, ButtonLink } from "@/components/ui/button";
+import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { CodeBlock } from "@/components/ui/copy";
 import { Skeleton } from "@/components/ui/empty";
@@ -24,20 +23,19 @@ function Kubeconfig({
   privateOnly?: boolean;
 }): ReactNode {
   const t = useTranslations("kubeconfig");
-  const denial = useDenial("deploy");
   const [request, setRequest] = useState({ deploymentId: id, minutes: 60, privateAddress: false });
-  const action = useAction("issueKubeconfig", ({ kubeconfig }) => download(`${name}.kubeconfig`, kubeconfig));
   return (
     <>
       <div className="flex flex-wrap items-center gap-3">
-        <Button
+        <ActionButton
           icon={Download}
-          blocked={denial}
-          busy={action.isPending}
-          onClick={() => action.mutate(request)}
+          needs="deploy"
+          operation="issueKubeconfig"
+          input={request}
+          onDone={({ kubeconfig }) => download(`${name}.kubeconfig`, kubeconfig)}
         >
           {t("download")}
-        </Button>
+        </ActionButton>
         <select
           aria-label={t("lifetime")}
           className="control w-auto"
@@ -59,7 +57,6 @@ function Kubeconfig({
         )}
       </div>
       {privateOnly && <p className="text-dim">{t("privateOnly")}</p>}
-      <ProblemNotice error={action.error} />
     </>
   );
 }
@@ -67,7 +64,6 @@ function Kubeconfig({
 export function ConnectCard({ deployment }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations();
   const words = useFormWords();
-  const denial = useDenial("deploy");
   const { blueprints } = useMessages();
   const { data: hints, error, isPending } = useRead("connectHints", deployment.id, { gcTime: 0 });
   return (
@@ -80,7 +76,7 @@ export function ConnectCard({ deployment }: { deployment: DeploymentView }): Rea
           {command && <CodeBlock>{command}</CodeBlock>}
           {kubeconfigOf && <Kubeconfig {...{ deployment, privateOnly }} />}
           {next && (
-            <ButtonLink icon={Plus} blocked={denial} href={`/new/${next}?from=${deployment.id}`}>
+            <ButtonLink icon={Plus} needs="deploy" href={`/new/${next}?from=${deployment.id}`}>
               {t("nav.newOf", { title: blueprints[next]?.title ?? next })}
             </ButtonLink>
           )}

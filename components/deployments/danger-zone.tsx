@@ -1,9 +1,10 @@
 import { useTranslations } from "next-intl";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { issueAt, useAction, useRunStarter } from "@/components/data/use-action";
-import { useSearchParam } from "@/components/data/use-search-param";
-import { useDenial } from "@/components/shell/viewer";
+import { useAction } from "@/components/data/use-action";
+import { useDialog } from "@/components/data/use-search-param";
+import { useTyped } from "@/components/data/use-typed";
+import { useDenial } from "@/components/data/viewer";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { FormDialog } from "@/components/ui/dialog";
@@ -15,7 +16,7 @@ import type { DialogProps } from "./dialog-props";
 
 function DestroyDialog({ deployment: { id, name, hasStorage, status }, onClose }: DialogProps): ReactNode {
   const t = useTranslations("danger");
-  const action = useRunStarter("planDestroy");
+  const action = useAction("planDestroy");
   const asksAboutStorage = status !== "storageKept" && hasStorage;
   const [keepStorage, setKeepStorage] = useState(asksAboutStorage);
   return (
@@ -23,7 +24,7 @@ function DestroyDialog({ deployment: { id, name, hasStorage, status }, onClose }
       title={t("destroy.title", { name })}
       submit={t("destroy.submit")}
       {...{ action, onClose }}
-      onSubmit={() => action.mutate({ deploymentId: id, keepStorage })}
+      input={{ deploymentId: id, keepStorage }}
     >
       <p>{t("destroy.explanation")}</p>
       {asksAboutStorage && (
@@ -43,13 +44,7 @@ function RemoveDialog({ deployment: { id, name }, onClose }: DialogProps): React
   const router = useRouter();
   const action = useAction("removeDeployment", () => router.push("/deployments"));
   return (
-    <FormDialog
-      danger
-      title={t("title", { name })}
-      submit={t("submit")}
-      {...{ action, onClose }}
-      onSubmit={() => action.mutate(id)}
-    >
+    <FormDialog danger title={t("title", { name })} submit={t("submit")} {...{ action, onClose }} input={id}>
       <p>{t("explanation")}</p>
     </FormDialog>
   );
@@ -58,24 +53,18 @@ function RemoveDialog({ deployment: { id, name }, onClose }: DialogProps): React
 function ForgetDialog({ deployment: { id, name }, onClose }: DialogProps): ReactNode {
   const t = useTranslations();
   const router = useRouter();
-  const [typedName, setTypedName] = useState("");
   const action = useAction("forgetDeployment", () => router.push("/deployments"));
+  const { values, text } = useTyped({ deploymentId: id, typedName: "" }, action);
   return (
     <FormDialog
       danger
       title={t("danger.forget.title", { name })}
       submit={t("danger.forget.button")}
       {...{ action, onClose }}
-      onSubmit={() => action.mutate({ deploymentId: id, typedName })}
+      input={values}
     >
       <p>{t("danger.forget.explanation")}</p>
-      <TextField
-        label={t("run.typeName", { name })}
-        autoComplete="off"
-        value={typedName}
-        issue={issueAt(action.error, "typedName")}
-        onChange={(event) => setTypedName(event.target.value)}
-      />
+      <TextField label={t("run.typeName", { name })} autoComplete="off" {...text("typedName")} />
     </FormDialog>
   );
 }
@@ -90,7 +79,7 @@ export function DangerZone({ deployment }: { deployment: DeploymentView }): Reac
   const t = useTranslations("danger");
   const errors = useTranslations("errors");
   const denial = useDenial("deploy");
-  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
+  const [dialog, setDialog, onClose] = useDialog();
   const busy = deployment.openRun && isBusy(deployment.openRun.status) ? t("busy") : undefined;
   return (
     <Card title={t("title")}>
@@ -106,7 +95,7 @@ export function DangerZone({ deployment }: { deployment: DeploymentView }): Reac
             <Button className="w-24 enabled:text-bad" blocked={blocked} onClick={() => setDialog(name)}>
               {t(`${name}.button`)}
             </Button>
-            {dialog === name && <View deployment={deployment} onClose={() => setDialog(undefined)} />}
+            {dialog === name && <View deployment={deployment} onClose={onClose} />}
           </div>
         );
       })}

@@ -5,8 +5,8 @@ import type { ReactNode } from "react";
 import { download } from "@/components/data/download";
 import { useAction } from "@/components/data/use-action";
 import { useBlueprint } from "@/components/data/use-blueprint";
-import { useSearchParam } from "@/components/data/use-search-param";
-import { useDenial } from "@/components/shell/viewer";
+import { useDialog } from "@/components/data/use-search-param";
+import { useDenial } from "@/components/data/viewer";
 import { SpecDownloadItems } from "@/components/specs/download-items";
 import { SaveTemplateDialog } from "@/components/specs/save-template-dialog";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -26,12 +26,7 @@ function ExportDialog({ deployment: { id }, onClose }: DialogProps): ReactNode {
     onClose();
   });
   return (
-    <FormDialog
-      title={t("title")}
-      submit={t("submit")}
-      {...{ action, onClose }}
-      onSubmit={() => action.mutate(id)}
-    >
+    <FormDialog title={t("title")} submit={t("submit")} {...{ action, onClose }} input={id}>
       <p>{t("explanation")}</p>
     </FormDialog>
   );
@@ -41,8 +36,7 @@ export function DeploymentActions({ deployment }: { deployment: DeploymentView }
   const t = useTranslations();
   const router = useRouter();
   const denial = useDenial("deploy");
-  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
-  const onClose = (): void => setDialog(undefined);
+  const [dialog, setDialog, onClose] = useDialog();
   const { id, name, region, blueprintId, account, status, spec } = deployment;
   const { data: blueprint } = useBlueprint(blueprintId);
   const sizes = blueprint?.scalable(spec) ?? [];

@@ -9,7 +9,6 @@ import { useDebounced } from "@/components/data/use-debounced";
 import { useRead } from "@/components/data/use-read";
 import { usePage, useSearchParam } from "@/components/data/use-search-param";
 import { PriceTotal } from "@/components/price/price-card";
-import { useDenial } from "@/components/shell/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Empty, Skeleton } from "@/components/ui/empty";
@@ -51,7 +50,6 @@ function Row({ deployment }: { deployment: DeploymentSummary }): ReactNode {
 
 export function DeploymentsScreen(): ReactNode {
   const t = useTranslations("deployments");
-  const denial = useDenial("deploy");
   const [search = "", setSearch] = useSearchParam("search", "replaceState");
   const [page, setPage] = usePage();
   const { data, error } = useRead(
@@ -64,7 +62,7 @@ export function DeploymentsScreen(): ReactNode {
   );
   const none = data?.pageCount === 0;
   const create = (
-    <ButtonLink href="/new" variant="primary" icon={Plus} blocked={denial}>
+    <ButtonLink href="/new" variant="primary" icon={Plus} needs="deploy">
       {t("new")}
     </ButtonLink>
   );
@@ -86,23 +84,21 @@ export function DeploymentsScreen(): ReactNode {
       />
       <ProblemNotice error={error} />
       {!data && !error && <Skeleton rows={5} />}
-      {data && (
-        <div className="rounded-lg border bg-surface">
-          {none && search && <Empty icon={SearchX} title={t("noMatch", { search })} />}
-          {none && !search && (
-            <Empty icon={Boxes} title={t("empty")} text={t("emptyHelp")}>
-              {create}
-            </Empty>
-          )}
-          {!none && (
-            <Table label={t("title")} columns={COLUMNS.map((column) => t(`columns.${column}`))}>
-              {data.items.map((deployment) => (
-                <Row key={deployment.id} deployment={deployment} />
-              ))}
-            </Table>
-          )}
-        </div>
+
+      {none && search && <Empty framed icon={SearchX} title={t("noMatch", { search })} />}
+      {none && !search && (
+        <Empty framed icon={Boxes} title={t("empty")} text={t("emptyHelp")}>
+          {create}
+        </Empty>
       )}
+      {data && !none && (
+        <Table framed label={t("title")} columns={COLUMNS.map((column) => t(`columns.${column}`))}>
+          {data.items.map((deployment) => (
+            <Row key={deployment.id} deployment={deployment} />
+          ))}
+        </Table>
+      )}
+
       {data && <Pager page={page} pageCount={data.pageCount} onChange={setPage} />}
     </>
   );

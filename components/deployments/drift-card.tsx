@@ -1,12 +1,11 @@
 import { FlaskConical, RefreshCw } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useAction, useRunStarter } from "@/components/data/use-action";
+import { ActionButton } from "@/components/actions/action-button";
+import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { ChangeList } from "@/components/runs/change-list";
 import { ResourceTitle } from "@/components/runs/resource-title";
-import { useDenial } from "@/components/shell/viewer";
-import { OtherIssues } from "@/components/specs/issue-list";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -37,13 +36,10 @@ export function DriftCard({
   deployment: DeploymentView;
 }): ReactNode {
   const t = useTranslations();
-  const denial = useDenial("deploy");
   const query = useRead("drift", id, {
     refetchInterval: ({ state }) => (state.data?.checking ? 1000 : 15_000),
   });
   const check = useAction("requestDriftCheck");
-  const meddle = useAction("simulateDrift", () => check.mutate(id));
-  const settle = useRunStarter("settleDrift");
   return (
     <Card
       title={t("drift.title")}
@@ -51,7 +47,8 @@ export function DriftCard({
         <Button
           small
           icon={RefreshCw}
-          blocked={denial ?? (status === "ready" ? undefined : t("deployment.notReady"))}
+          needs="deploy"
+          blocked={status === "ready" ? undefined : t("deployment.notReady")}
           busy={check.isPending || query.data?.checking}
           onClick={() => check.mutate(id)}
         >
@@ -59,8 +56,7 @@ export function DriftCard({
         </Button>
       }
     >
-      <ProblemNotice error={check.error ?? settle.error} />
-      {settle.error && <OtherIssues error={settle.error} shown={[]} />}
+      <ProblemNotice error={check.error} />
       <Fetched query={query}>
         {({ checkedAt, resources, canAccept, failure }) => (
           <>
@@ -86,20 +82,21 @@ export function DriftCard({
             </ul>
             {resources.length > 0 && (
               <div className="flex flex-wrap items-center gap-2">
-                <Button
-                  blocked={denial}
-                  disabled={settle.isPending}
-                  onClick={() => settle.mutate({ deploymentId: id, way: "restore" })}
+                <ActionButton
+                  needs="deploy"
+                  operation="settleDrift"
+                  input={{ deploymentId: id, way: "restore" }}
                 >
                   {t("drift.restore")}
-                </Button>
-                <Button
-                  blocked={denial ?? (canAccept ? undefined : t("errors.nothingToAccept"))}
-                  disabled={settle.isPending}
-                  onClick={() => settle.mutate({ deploymentId: id, way: "accept" })}
+                </ActionButton>
+                <ActionButton
+                  needs="deploy"
+                  blocked={canAccept ? undefined : t("errors.nothingToAccept")}
+                  operation="settleDrift"
+                  input={{ deploymentId: id, way: "accept" }}
                 >
                   {t("drift.accept")}
-                </Button>
+                </ActionButton>
                 <span className="text-xs text-dim">{t("drift.help")}</span>
               </div>
             )}
@@ -107,16 +104,17 @@ export function DriftCard({
         )}
       </Fetched>
       {account.sandbox && status === "ready" && (
-        <Button
+        <ActionButton
           small
           variant="quiet"
           icon={FlaskConical}
-          blocked={denial}
-          busy={meddle.isPending}
-          onClick={() => meddle.mutate(account.id)}
+          needs="deploy"
+          operation="simulateDrift"
+          input={account.id}
+          onDone={() => check.mutate(id)}
         >
           {t("drift.meddle")}
-        </Button>
+        </ActionButton>
       )}
     </Card>
   );

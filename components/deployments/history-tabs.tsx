@@ -1,20 +1,17 @@
 import { Boxes } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useRunStarter } from "@/components/data/use-action";
+import { ActionButton } from "@/components/actions/action-button";
 import { ChangeList } from "@/components/runs/change-list";
 import { ResourceTitle } from "@/components/runs/resource-title";
 import { RunBadge } from "@/components/runs/run-badge";
-import { useDenial } from "@/components/shell/viewer";
-import { OtherIssues } from "@/components/specs/issue-list";
 import { Badge } from "@/components/ui/badge";
-import { Button, ButtonLink } from "@/components/ui/button";
+import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Copyable } from "@/components/ui/copy";
 import { Empty } from "@/components/ui/empty";
 import { Ago, Elapsed } from "@/components/ui/figures";
 import { Link } from "@/components/ui/link";
-import { ProblemNotice } from "@/components/ui/notice";
 import { Table } from "@/components/ui/table";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 
@@ -24,40 +21,32 @@ interface Props {
 
 export function ResourcesTab({ deployment: { resources } }: Props): ReactNode {
   const t = useTranslations("deployment");
-  return (
-    <div className="rounded-lg border bg-surface">
-      {resources.length === 0 ? (
-        <Empty icon={Boxes} title={t("noResources")} />
-      ) : (
-        <Table label={t("tabs.resources")} columns={[t("resource"), t("type"), t("id")]}>
-          {resources.map((resource) => (
-            <tr key={resource.id}>
-              <td>
-                <span className="flex items-center gap-2">
-                  <ResourceTitle resource={resource} />
-                  {resource.broken && <Badge tone="bad">{t("broken")}</Badge>}
-                </span>
-              </td>
-              <td className="font-mono text-xs text-dim">{resource.type}</td>
-              <td className="[&_code]:wrap-normal">
-                <Copyable>{resource.id}</Copyable>
-              </td>
-            </tr>
-          ))}
-        </Table>
-      )}
-    </div>
+  return resources.length === 0 ? (
+    <Empty framed icon={Boxes} title={t("noResources")} />
+  ) : (
+    <Table framed label={t("tabs.resources")} columns={[t("resource"), t("type"), t("id")]}>
+      {resources.map((resource) => (
+        <tr key={resource.id}>
+          <td>
+            <span className="flex items-center gap-2">
+              <ResourceTitle resource={resource} />
+              {resource.broken && <Badge tone="bad">{t("broken")}</Badge>}
+            </span>
+          </td>
+          <td className="font-mono text-xs text-dim">{resource.type}</td>
+          <td className="[&_code]:wrap-normal">
+            <Copyable>{resource.id}</Copyable>
+          </td>
+        </tr>
+      ))}
+    </Table>
   );
 }
 
 export function RevisionsTab({ deployment: { id, revisions, appliedRevision } }: Props): ReactNode {
   const t = useTranslations("deployment");
-  const denial = useDenial("deploy");
-  const rollBack = useRunStarter("planRollBack");
   return (
     <div className="space-y-4">
-      <ProblemNotice error={rollBack.error} />
-      <OtherIssues error={rollBack.error} shown={[]} />
       {revisions.map(({ number, author, createdAt, changes }) => (
         <Card
           key={number}
@@ -69,16 +58,16 @@ export function RevisionsTab({ deployment: { id, revisions, appliedRevision } }:
                 {author} · <Ago time={createdAt} />
               </span>
               {appliedRevision && number !== appliedRevision && (
-                <Button
+                <ActionButton
                   small
-                  blocked={denial}
-                  disabled={rollBack.isPending}
-                  onClick={() => rollBack.mutate({ deploymentId: id, revision: number })}
+                  needs="deploy"
+                  operation="planRollBack"
+                  input={{ deploymentId: id, revision: number }}
                 >
                   {t(number < appliedRevision ? "rollBack" : "planRevision")}
-                </Button>
+                </ActionButton>
               )}
-              <ButtonLink small href={`/deployments/${id}/edit?revision=${number}`} blocked={denial}>
+              <ButtonLink small href={`/deployments/${id}/edit?revision=${number}`} needs="deploy">
                 {t("editFrom")}
               </ButtonLink>
             </>
@@ -99,32 +88,31 @@ export function RunsTab({ deployment: { runs } }: Props): ReactNode {
   const t = useTranslations("deployment");
   const run = useTranslations("run");
   return (
-    <div className="rounded-lg border bg-surface">
-      <Table
-        label={t("tabs.runs")}
-        columns={[t("run"), t("status"), t("revision"), t("startedBy"), t("started"), t("applyTime")]}
-      >
-        {runs.map((one) => (
-          <tr key={one.id}>
-            <td>
-              <Link href={`/runs/${one.id}`} className="link">
-                {run("title", { kind: one.kind, number: one.number })}
-              </Link>
-            </td>
-            <td>
-              <RunBadge run={one} />
-            </td>
-            <td>{one.revision}</td>
-            <td>{one.trigger ? run(`triggers.${one.trigger}`) : one.author}</td>
-            <td className="text-dim">
-              <Ago time={one.createdAt} />
-            </td>
-            <td className="text-dim">
-              {one.confirmedAt && <Elapsed from={one.confirmedAt} to={one.finishedAt} />}
-            </td>
-          </tr>
-        ))}
-      </Table>
-    </div>
+    <Table
+      framed
+      label={t("tabs.runs")}
+      columns={[t("run"), t("status"), t("revision"), t("startedBy"), t("started"), t("applyTime")]}
+    >
+      {runs.map((one) => (
+        <tr key={one.id}>
+          <td>
+            <Link href={`/runs/${one.id}`} className="link">
+              {run("title", { kind: one.kind, number: one.number })}
+            </Link>
+          </td>
+          <td>
+            <RunBadge run={one} />
+          </td>
+          <td>{one.revision}</td>
+          <td>{one.trigger ? run(`triggers.${one.trigger}`) : one.author}</td>
+          <td className="text-dim">
+            <Ago time={one.createdAt} />
+          </td>
+          <td className="text-dim">
+            {one.confirmedAt && <Elapsed from={one.confirmedAt} to={one.finishedAt} />}
+          </td>
+        </tr>
+      ))}
+    </Table>
   );
 }

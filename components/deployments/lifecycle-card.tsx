@@ -1,17 +1,16 @@
 import { Shield, ShieldOff } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { ActionButton } from "@/components/actions/action-button";
 import { useAction } from "@/components/data/use-action";
 import { useBlueprint } from "@/components/data/use-blueprint";
-import { useSearchParam } from "@/components/data/use-search-param";
+import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import { useDenial } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { FormDialog } from "@/components/ui/dialog";
 import { Moment } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
-import { ProblemNotice } from "@/components/ui/notice";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { DialogProps } from "./dialog-props";
 import { ScheduleDialog } from "./schedule-dialog";
@@ -28,7 +27,7 @@ function ExpiryDialog({ deployment: { id }, onClose }: DialogProps): ReactNode {
       title={t("changeExpiry")}
       submit={t("save")}
       {...{ action, onClose }}
-      onSubmit={() => action.mutate({ deploymentId: id, days: days.trim() || null })}
+      input={{ deploymentId: id, days: days.trim() || null }}
     >
       <TextField label={t("days")} help={t("daysHelp")} optional inputMode="numeric" {...text("days")} />
     </FormDialog>
@@ -58,11 +57,7 @@ function Line({
 export function LifecycleCard({ deployment }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("lifecycle");
   const scaling = useTranslations("scaling");
-  const denial = useDenial("deploy");
-  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
-  const onClose = (): void => setDialog(undefined);
-  const extend = useAction("extendExpiry");
-  const protect = useAction("setProtection");
+  const [dialog, setDialog, onClose] = useDialog();
   const { id, expiresAt, schedule, nextScaling, protected: isProtected, spec } = deployment;
   const { data: blueprint } = useBlueprint(deployment.blueprintId);
   const sizes = blueprint?.scalable(spec) ?? [];
@@ -73,11 +68,11 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
         buttons={
           <>
             {expiresAt && (
-              <Button small blocked={denial} busy={extend.isPending} onClick={() => extend.mutate(id)}>
+              <ActionButton small needs="deploy" operation="extendExpiry" input={id}>
                 {t("extend")}
-              </Button>
+              </ActionButton>
             )}
-            <Button small blocked={denial} onClick={() => setDialog("expiry")}>
+            <Button small needs="deploy" onClick={() => setDialog("expiry")}>
               {t("changeExpiry")}
             </Button>
           </>
@@ -92,7 +87,8 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
         buttons={
           <Button
             small
-            blocked={denial ?? (sizes.length > 0 || schedule ? undefined : scaling("unavailable"))}
+            needs="deploy"
+            blocked={sizes.length > 0 || schedule ? undefined : scaling("unavailable")}
             onClick={() => setDialog("schedule")}
           >
             {t("changeSchedule")}
@@ -110,20 +106,19 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
       <Line
         label={t("protection")}
         buttons={
-          <Button
+          <ActionButton
             small
             icon={isProtected ? ShieldOff : Shield}
-            blocked={denial}
-            busy={protect.isPending}
-            onClick={() => protect.mutate({ deploymentId: id, protect: !isProtected })}
+            needs="deploy"
+            operation="setProtection"
+            input={{ deploymentId: id, protect: !isProtected }}
           >
             {t(isProtected ? "unprotect" : "protect")}
-          </Button>
+          </ActionButton>
         }
       >
         {t(isProtected ? "protected" : "unprotected")}
       </Line>
-      <ProblemNotice error={extend.error ?? protect.error} />
       {dialog === "expiry" && <ExpiryDialog {...{ deployment, onClose }} />}
       {dialog === "schedule" && blueprint && <ScheduleDialog {...{ deployment, sizes, onClose }} />}
     </Card>

@@ -2,7 +2,7 @@ import { cloneDeep } from "es-toolkit";
 import { get, set } from "es-toolkit/compat";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { issueAt, useRunStarter } from "@/components/data/use-action";
+import { issueAt, useAction } from "@/components/data/use-action";
 import { useFormWords } from "@/components/form/form-words";
 import { OtherIssues } from "@/components/specs/issue-list";
 import { FormDialog } from "@/components/ui/dialog";
@@ -19,18 +19,13 @@ export function ScaleDialog({
 }: DialogProps & { blueprint: Blueprint; sizes: ScalableSize[] }): ReactNode {
   const t = useTranslations("scaling");
   const words = useFormWords();
-  const action = useRunStarter("planDeployment");
+  const action = useAction("planDeployment");
   const { name, appliedRevision } = deployment;
   const [spec, setSpec] = useState(deployment.spec);
   const { issues } = blueprint.read(spec, deployment.spec);
   const request = editRequest({ deployment, revision: appliedRevision }, spec);
   return (
-    <FormDialog
-      title={t("title", { name })}
-      submit={t("submit")}
-      {...{ action, onClose }}
-      onSubmit={() => action.mutate(request)}
-    >
+    <FormDialog title={t("title", { name })} submit={t("submit")} {...{ action, onClose }} input={request}>
       <div className="grid gap-4 sm:grid-cols-2">
         {sizes.map(({ path, of }) => (
           <TextField

@@ -51,13 +51,11 @@ export function ScheduleDialog({
       title={t("lifecycle.schedule")}
       submit={t("lifecycle.save")}
       {...{ action, onClose }}
-      onSubmit={() =>
-        action.mutate({
-          deploymentId: id,
-          timeZone,
-          entries: entries.map((entry) => ({ ...entry, sizes: given(entry) })),
-        })
-      }
+      input={{
+        deploymentId: id,
+        timeZone,
+        entries: entries.map((entry) => ({ ...entry, sizes: given(entry) })),
+      }}
     >
       <TextField
         label={t("lifecycle.timeZone")}

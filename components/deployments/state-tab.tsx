@@ -1,18 +1,19 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { ActionButton } from "@/components/actions/action-button";
 import { download } from "@/components/data/download";
-import { useAction, useRunStarter } from "@/components/data/use-action";
+import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
-import { useSearchParam } from "@/components/data/use-search-param";
+import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
+import { useDenial } from "@/components/data/viewer";
 import { ResourceTitle } from "@/components/runs/resource-title";
-import { useDenial } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { Moment } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
-import { Notice, ProblemNotice } from "@/components/ui/notice";
+import { Notice } from "@/components/ui/notice";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { SnapshotView } from "@/lib/provisioning/snapshots/snapshots";
 import type { DialogProps } from "./dialog-props";
@@ -24,7 +25,7 @@ function RestoreDialog({
   onClose,
 }: DialogProps & { snapshot: SnapshotView }): ReactNode {
   const t = useTranslations();
-  const action = useRunStarter("restoreSnapshot");
+  const action = useAction("restoreSnapshot");
   const { values, text } = useTyped({ typedName: "" }, action);
   return (
     <FormDialog
@@ -32,7 +33,7 @@ function RestoreDialog({
       title={t("snapshots.restoreTitle")}
       submit={t("snapshots.restore")}
       {...{ action, onClose }}
-      onSubmit={() => action.mutate({ snapshotId: id, ...values })}
+      input={{ snapshotId: id, ...values }}
     >
       <p>{t("snapshots.restoreHelp")}</p>
       {forgets.length > 0 && (
@@ -53,13 +54,11 @@ export function StateTab({ deployment }: { deployment: DeploymentView }): ReactN
   const t = useTranslations("snapshots");
   const denial = useDenial("manageTeam");
   const query = useRead("snapshots", denial ? undefined : deployment.id);
-  const save = useAction("downloadSnapshot", ({ fileName, state }) => download(fileName, state));
-  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
+  const [dialog, setDialog, onClose] = useDialog();
   const chosen = query.data?.find(({ id }) => id === dialog);
   return (
     <div className="space-y-5">
       <DriftCard deployment={deployment} />
-      <ProblemNotice error={save.error} />
       <ListCard
         title={t("title")}
         {...{ query, denial }}
@@ -74,9 +73,14 @@ export function StateTab({ deployment }: { deployment: DeploymentView }): ReactN
             </td>
             <td>{resourceCount}</td>
             <td className="w-0 space-x-2">
-              <Button small onClick={() => save.mutate(id)}>
+              <ActionButton
+                small
+                operation="downloadSnapshot"
+                input={id}
+                onDone={({ fileName, state }) => download(fileName, state)}
+              >
                 {t("download")}
-              </Button>
+              </ActionButton>
               <Button small onClick={() => setDialog(id)}>
                 {t("restore")}
               </Button>
@@ -84,9 +88,7 @@ export function StateTab({ deployment }: { deployment: DeploymentView }): ReactN
           </tr>
         )}
       </ListCard>
-      {chosen && (
-        <RestoreDialog snapshot={chosen} deployment={deployment} onClose={() => setDialog(undefined)} />
-      )}
+      {chosen && <RestoreDialog snapshot={chosen} deployment={deployment} onClose={onClose} />}
     </div>
   );
 }

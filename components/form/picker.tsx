@@ -126,7 +126,7 @@ export function Picker({ query, known, value, optional, open, onChange, control 
           sideOffset={4}
           collisionPadding={8}
           aria-labelledby={control["aria-labelledby"]}
-          className="z-40 w-(--radix-popover-trigger-width) min-w-72 rounded-lg border bg-surface p-1 shadow-lg"
+          className="z-40 w-(--radix-popover-trigger-width) min-w-72 panel p-1 shadow-lg"
         >
           <Command shouldFilter={false} label={t("search")}>
             <Command.Input

@@ -36,7 +36,7 @@ export function AlertsScreen(): ReactNode {
       <Fetched query={query}>
         {({ items, pageCount }) => (
           <>
-            <div className="rounded-lg border bg-surface">
+            <div className="panel">
               {items.length > 0 ? (
                 <AlertList alerts={items} />
               ) : (

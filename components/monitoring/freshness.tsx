@@ -3,12 +3,10 @@ import { compact, groupBy } from "es-toolkit";
 import { RefreshCw } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect, useRef } from "react";
-import { useAction } from "@/components/data/use-action";
+import { ActionButton } from "@/components/actions/action-button";
 import { useRead } from "@/components/data/use-read";
-import { useDenial } from "@/components/shell/viewer";
-import { Button } from "@/components/ui/button";
 import { Ago } from "@/components/ui/figures";
-import { Notice, ProblemNotice, ProblemText } from "@/components/ui/notice";
+import { Notice, ProblemText } from "@/components/ui/notice";
 import type { CollectionKind } from "@/lib/monitoring/collection/collection-pass";
 import { found } from "@/lib/platform/errors";
 
@@ -18,8 +16,6 @@ export const LIVE = { refetchInterval: 5000, placeholderData: keepPreviousData }
 export function DataAge({ kinds, accountId }: { kinds: CollectionKind[]; accountId?: string }): ReactNode {
   const t = useTranslations("freshness");
   const client = useQueryClient();
-  const collect = useAction("collectNow");
-  const denial = useDenial("deploy");
   const { data } = useRead("freshness", null, LIVE);
   const seen = useRef(data);
   useEffect(() => {
@@ -48,17 +44,10 @@ export function DataAge({ kinds, accountId }: { kinds: CollectionKind[]; account
             ? t.rich("collected", { ago: () => <Ago time={oldest} /> })
             : data && failures.length === 0 && t("never")}
         </span>
-        <Button
-          small
-          icon={RefreshCw}
-          blocked={denial}
-          busy={collect.isPending}
-          onClick={() => collect.mutate()}
-        >
+        <ActionButton small icon={RefreshCw} needs="deploy" operation="collectNow" input={undefined}>
           {t("refresh")}
-        </Button>
+        </ActionButton>
       </div>
-      <ProblemNotice error={collect.error} />
       {failures.map((alike) => {
         const { accountId, account, kind, problem, succeededAt } = found(alike[0]);
         return (

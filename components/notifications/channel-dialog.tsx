@@ -17,12 +17,7 @@ export function ChannelDialog({ onClose }: { onClose(): void }): ReactNode {
   >({ name: "", kind: "slack", topics: [...TOPICS], locale: useLocale(), address: "", secret: "" }, action);
   const { kind } = values;
   return (
-    <FormDialog
-      title={t("add")}
-      submit={t("save")}
-      {...{ action, onClose }}
-      onSubmit={() => action.mutate(values)}
-    >
+    <FormDialog title={t("add")} submit={t("save")} {...{ action, onClose }} input={values}>
       <TextField label={t("name")} {...text("name")} />
       <SelectField
         label={t("kind")}

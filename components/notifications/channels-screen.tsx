@@ -3,17 +3,17 @@
 import { Plus } from "lucide-react";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useAction } from "@/components/data/use-action";
+import { ActionButton } from "@/components/actions/action-button";
+import { ConfirmButton } from "@/components/actions/confirm-dialog";
 import { useRead } from "@/components/data/use-read";
-import { useSearchParam } from "@/components/data/use-search-param";
+import { useDialog } from "@/components/data/use-search-param";
+import { useDenial } from "@/components/data/viewer";
 import { SectionHeader } from "@/components/shell/section-header";
-import { useDenial } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Ago, Moment } from "@/components/ui/figures";
 import { ListCard } from "@/components/ui/list-card";
-import { ProblemNotice, ProblemText } from "@/components/ui/notice";
+import { ProblemText } from "@/components/ui/notice";
 import { isAlertKind } from "@/lib/identity/core/notification-kinds";
 import { ChannelDialog } from "./channel-dialog";
 
@@ -22,43 +22,39 @@ const TONES = { pending: "warn", delivered: "good", failed: "bad" } as const;
 function Deliveries({ denial }: { denial?: string }): ReactNode {
   const t = useTranslations();
   const query = useRead("deliveries", denial ? undefined : null, { refetchInterval: 3000 });
-  const retry = useAction("redeliver");
   return (
-    <>
-      <ProblemNotice error={retry.error} />
-      <ListCard
-        title={t("channels.deliveries")}
-        {...{ query, denial }}
-        empty={t("channels.noDeliveries")}
-        columns={(["about", "to", "time", "result"] as const).map((column) => t(`channels.${column}`))}
-      >
-        {({ id, kind, to, createdAt, status, tries, problem, dueAt }) => (
-          <tr key={id}>
-            <td>{isAlertKind(kind) ? t(`alerts.kinds.${kind}`) : t(`notices.${kind}.title`)}</td>
-            <td>{to}</td>
-            <td className="text-dim">
-              <Ago time={createdAt} />
-            </td>
-            <td className="min-w-64 whitespace-normal">
-              <Badge tone={TONES[status]}>{t(`channels.statuses.${status}`)}</Badge>{" "}
-              {problem && (
-                <span className="text-xs">
-                  <ProblemText problem={problem} />{" "}
-                  {t.rich("channels.tries", { tries, status, next: () => <Moment time={dueAt} /> })}
-                </span>
-              )}
-            </td>
-            <td className="w-0">
-              {problem && (
-                <Button small onClick={() => retry.mutate(id)}>
-                  {t("common.tryAgain")}
-                </Button>
-              )}
-            </td>
-          </tr>
-        )}
-      </ListCard>
-    </>
+    <ListCard
+      title={t("channels.deliveries")}
+      {...{ query, denial }}
+      empty={t("channels.noDeliveries")}
+      columns={(["about", "to", "time", "result"] as const).map((column) => t(`channels.${column}`))}
+    >
+      {({ id, kind, to, createdAt, status, tries, problem, dueAt }) => (
+        <tr key={id}>
+          <td>{isAlertKind(kind) ? t(`alerts.kinds.${kind}`) : t(`notices.${kind}.title`)}</td>
+          <td>{to}</td>
+          <td className="text-dim">
+            <Ago time={createdAt} />
+          </td>
+          <td className="min-w-64 whitespace-normal">
+            <Badge tone={TONES[status]}>{t(`channels.statuses.${status}`)}</Badge>{" "}
+            {problem && (
+              <span className="text-xs">
+                <ProblemText problem={problem} />{" "}
+                {t.rich("channels.tries", { tries, status, next: () => <Moment time={dueAt} /> })}
+              </span>
+            )}
+          </td>
+          <td className="w-0">
+            {problem && (
+              <ActionButton small operation="redeliver" input={id}>
+                {t("common.tryAgain")}
+              </ActionButton>
+            )}
+          </td>
+        </tr>
+      )}
+    </ListCard>
   );
 }
 
@@ -67,10 +63,7 @@ export function ChannelsScreen(): ReactNode {
   const format = useFormatter();
   const denial = useDenial("manageTeam");
   const query = useRead("channels", denial ? undefined : null);
-  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
-  const onClose = (): void => setDialog(undefined);
-  const test = useAction("testChannel");
-  const toRemove = query.data?.find(({ id }) => id === dialog);
+  const [dialog, setDialog, onClose] = useDialog();
   return (
     <>
       <SectionHeader page="channels">
@@ -78,7 +71,6 @@ export function ChannelsScreen(): ReactNode {
           {t("add")}
         </Button>
       </SectionHeader>
-      <ProblemNotice error={test.error} />
       <ListCard
         title={t("title")}
         {...{ query, denial }}
@@ -97,29 +89,22 @@ export function ChannelsScreen(): ReactNode {
               )}
             </td>
             <td className="w-0 space-x-2">
-              <Button small onClick={() => test.mutate(id)}>
+              <ActionButton small operation="testChannel" input={id}>
                 {t("test")}
-              </Button>
-              <Button small onClick={() => setDialog(id)}>
-                {t("remove")}
-              </Button>
+              </ActionButton>
+              <ConfirmButton
+                title={name}
+                submit={t("remove")}
+                help={t("removeHelp")}
+                operation="removeChannel"
+                input={id}
+              />
             </td>
           </tr>
         )}
       </ListCard>
       <Deliveries denial={denial} />
       {dialog === "add" && <ChannelDialog onClose={onClose} />}
-      {toRemove && (
-        <ConfirmDialog
-          title={toRemove.name}
-          submit={t("remove")}
-          operation="removeChannel"
-          input={toRemove.id}
-          onClose={onClose}
-        >
-          {t("removeHelp")}
-        </ConfirmDialog>
-      )}
     </>
   );
 }

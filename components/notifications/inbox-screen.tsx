@@ -32,7 +32,7 @@ export function InboxScreen(): ReactNode {
       <Fetched query={query}>
         {({ data, nextCursor }) => (
           <>
-            <div className="rounded-lg border bg-surface">
+            <div className="panel">
               {data.length === 0 && <Empty icon={BellOff} title={t("empty")} text={t("emptyHelp")} />}
               <ul className="divide-y empty:hidden">
                 {data.map(({ id, title, text, path, unread, createdAt }) => (

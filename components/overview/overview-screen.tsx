@@ -11,7 +11,6 @@ import { AlertList } from "@/components/monitoring/alert-list";
 import { DataAge, LIVE } from "@/components/monitoring/freshness";
 import { SampleButton, SampleNotice } from "@/components/monitoring/sample-notice";
 import { SectionHeader } from "@/components/shell/section-header";
-import { useDenial } from "@/components/shell/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -112,7 +111,6 @@ export function OverviewScreen(): ReactNode {
   const t = useTranslations("overview");
   const query = useRead("overview", null, LIVE);
   const alerts = useRead("alerts", {}, LIVE);
-  const denial = useDenial("deploy");
   return (
     <>
       <SectionHeader page="overview">
@@ -131,14 +129,12 @@ export function OverviewScreen(): ReactNode {
               />
             ))}
             {overview.purses.length === 0 && !overview.sample && (
-              <div className="rounded-lg border bg-surface">
-                <Empty icon={Gauge} title={t("empty")} text={t("emptyHelp")}>
-                  <ButtonLink href="/new" variant="primary" icon={Plus} blocked={denial}>
-                    {t("deploy")}
-                  </ButtonLink>
-                  <SampleButton />
-                </Empty>
-              </div>
+              <Empty framed icon={Gauge} title={t("empty")} text={t("emptyHelp")}>
+                <ButtonLink href="/new" variant="primary" icon={Plus} needs="deploy">
+                  {t("deploy")}
+                </ButtonLink>
+                <SampleButton />
+              </Empty>
             )}
             <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_25rem]">
               <Card

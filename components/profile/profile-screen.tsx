@@ -4,17 +4,19 @@ import { Check, KeyRound } from "lucide-react";
 import { useLocale, useTranslations } from "next-intl";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
+import { ActionButton } from "@/components/actions/action-button";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
-import { useSearchParam } from "@/components/data/use-search-param";
+import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import { useViewer } from "@/components/shell/viewer";
+import { useViewer } from "@/components/data/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { Dialog, FormDialog } from "@/components/ui/dialog";
+import { FormDialog } from "@/components/ui/dialog";
 import { Fetched } from "@/components/ui/fetched";
 import { Moment } from "@/components/ui/figures";
+import { Form } from "@/components/ui/form";
 import { CheckField, TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
@@ -26,18 +28,13 @@ function PasswordDialog({ length, onClose }: { length: number; onClose(): void }
   const t = useTranslations();
   const action = useAction("changePassword");
   const { values, text } = useTyped({ current: "", password: "" }, action);
-  if (action.isSuccess)
-    return (
-      <Dialog title={t("profile.changePassword")} onClose={onClose}>
-        <Notice tone="good">{t("profile.passwordChanged")}</Notice>
-      </Dialog>
-    );
+  const result = action.isSuccess && <Notice tone="good">{t("profile.passwordChanged")}</Notice>;
   return (
     <FormDialog
       title={t("profile.changePassword")}
       submit={t("profile.save")}
-      {...{ action, onClose }}
-      onSubmit={() => action.mutate(values)}
+      {...{ action, result, onClose }}
+      input={values}
     >
       <TextField
         label={t("profile.currentPassword")}
@@ -63,14 +60,7 @@ function Preferences({ profile: { name, wantsEmail, emailWorks } }: { profile: P
   const action = useAction("updateProfile", () => router.refresh());
   const { values, set, text } = useTyped({ name, wantsEmail, locale }, action);
   return (
-    <form
-      noValidate
-      className="max-w-md space-y-3"
-      onSubmit={(event) => {
-        event.preventDefault();
-        action.mutate(values);
-      }}
-    >
+    <Form className="max-w-md space-y-3" onSubmit={() => action.mutate(values)}>
       <TextField label={t("name")} autoComplete="name" {...text("name")} />
       <CheckField
         label={t("wantsEmail")}
@@ -86,46 +76,42 @@ function Preferences({ profile: { name, wantsEmail, emailWorks } }: { profile: P
       >
         {t("save")}
       </Button>
-    </form>
+    </Form>
   );
 }
 
 function SignIns(): ReactNode {
   const t = useTranslations("profile");
-  const end = useAction("endOwnSignIn");
   return (
-    <>
-      <ProblemNotice error={end.error} />
-      <ListCard
-        title={t("signIns")}
-        query={useRead("signIns", null)}
-        empty=""
-        columns={[t("since"), t("method"), t("address"), t("browser")]}
-      >
-        {({ id, createdAt, method, address, userAgent, current }) => (
-          <tr key={id}>
-            <td>
-              <Moment time={createdAt} /> {current && <Badge tone="good">{t("current")}</Badge>}
-            </td>
-            <td>{t(`methods.${method}`)}</td>
-            <td className="font-mono text-xs">{address}</td>
-            <td className="min-w-64 text-xs whitespace-normal text-dim">{userAgent}</td>
-            <td className="w-0">
-              <Button small onClick={() => end.mutate(id)}>
-                {t("end")}
-              </Button>
-            </td>
-          </tr>
-        )}
-      </ListCard>
-    </>
+    <ListCard
+      title={t("signIns")}
+      query={useRead("signIns", null)}
+      empty=""
+      columns={[t("since"), t("method"), t("address"), t("browser")]}
+    >
+      {({ id, createdAt, method, address, userAgent, current }) => (
+        <tr key={id}>
+          <td>
+            <Moment time={createdAt} /> {current && <Badge tone="good">{t("current")}</Badge>}
+          </td>
+          <td>{t(`methods.${method}`)}</td>
+          <td className="font-mono text-xs">{address}</td>
+          <td className="min-w-64 text-xs whitespace-normal text-dim">{userAgent}</td>
+          <td className="w-0">
+            <ActionButton small operation="endOwnSignIn" input={id}>
+              {t("end")}
+            </ActionButton>
+          </td>
+        </tr>
+      )}
+    </ListCard>
   );
 }
 
 export function ProfileScreen({ minPasswordLength }: { minPasswordLength: number }): ReactNode {
   const t = useTranslations("profile");
   const query = useRead("profile", null);
-  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
+  const [dialog, setDialog, onClose] = useDialog();
   return (
     <>
       <PageHeader title={t("title")} detail={useViewer().email}>
@@ -142,9 +128,7 @@ export function ProfileScreen({ minPasswordLength }: { minPasswordLength: number
       </Card>
       <TokensCard />
       <SignIns />
-      {dialog === "password" && (
-        <PasswordDialog length={minPasswordLength} onClose={() => setDialog(undefined)} />
-      )}
+      {dialog === "password" && <PasswordDialog length={minPasswordLength} onClose={onClose} />}
     </>
   );
 }

@@ -1,19 +1,19 @@
 import { Plus } from "lucide-react";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { ConfirmButton } from "@/components/actions/confirm-dialog";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
-import { useSearchParam } from "@/components/data/use-search-param";
+import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import { useViewer } from "@/components/shell/viewer";
+import { useViewer } from "@/components/data/viewer";
 import { Button } from "@/components/ui/button";
 import { CheckList } from "@/components/ui/check-list";
-import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { ShownOnce } from "@/components/ui/copy";
 import { FormDialog } from "@/components/ui/dialog";
 import { Ago, Moment } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
-import { ShownOnce } from "@/components/ui/shown-once";
 import { can, type Scope, SCOPES } from "@/lib/identity/core/roles";
 
 function TokenDialog({ onClose }: { onClose(): void }): ReactNode {
@@ -25,17 +25,9 @@ function TokenDialog({ onClose }: { onClose(): void }): ReactNode {
     action,
   );
   const scopes = SCOPES.filter((scope) => scope !== "read" && can(role, scope));
-  if (action.data)
-    return (
-      <ShownOnce title={t("newToken")} help={t("tokenShown")} secret={action.data.secret} onClose={onClose} />
-    );
+  const result = action.data && <ShownOnce help={t("tokenShown")} secret={action.data.secret} />;
   return (
-    <FormDialog
-      title={t("newToken")}
-      submit={t("create")}
-      {...{ action, onClose }}
-      onSubmit={() => action.mutate(values)}
-    >
+    <FormDialog title={t("newToken")} submit={t("create")} {...{ action, result, onClose }} input={values}>
       <TextField label={t("tokenName")} {...text("name")} />
       <TextField label={t("days")} inputMode="numeric" {...text("days")} />
       <CheckList
@@ -53,9 +45,7 @@ export function TokensCard(): ReactNode {
   const t = useTranslations("profile");
   const format = useFormatter();
   const query = useRead("tokens", null);
-  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
-  const onClose = (): void => setDialog(undefined);
-  const toRemove = query.data?.find(({ id }) => id === dialog);
+  const [dialog, setDialog, onClose] = useDialog();
   return (
     <>
       <ListCard
@@ -83,25 +73,18 @@ export function TokensCard(): ReactNode {
             </td>
             <td className="text-dim">{usedAt && <Ago time={usedAt} />}</td>
             <td className="w-0">
-              <Button small onClick={() => setDialog(id)}>
-                {t("revoke")}
-              </Button>
+              <ConfirmButton
+                title={name}
+                submit={t("revoke")}
+                help={t("revokeHelp")}
+                operation="revokeToken"
+                input={id}
+              />
             </td>
           </tr>
         )}
       </ListCard>
       {dialog === "token" && <TokenDialog onClose={onClose} />}
-      {toRemove && (
-        <ConfirmDialog
-          title={toRemove.name}
-          submit={t("revoke")}
-          operation="revokeToken"
-          input={toRemove.id}
-          onClose={onClose}
-        >
-          {t("revokeHelp")}
-        </ConfirmDialog>
-      )}
     </>
   );
 }

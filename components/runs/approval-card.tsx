@@ -2,7 +2,7 @@ import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useAction } from "@/components/data/use-action";
 import { useTyped } from "@/components/data/use-typed";
-import { useDenial, useViewer } from "@/components/shell/viewer";
+import { useDenial, useViewer } from "@/components/data/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";

@@ -1,9 +1,12 @@
 import { useTranslations } from "next-intl";
-import { type ReactNode, useState } from "react";
-import { issueAt, useAction } from "@/components/data/use-action";
-import { useDenial } from "@/components/shell/viewer";
+import type { ReactNode } from "react";
+import { ActionButton } from "@/components/actions/action-button";
+import { useAction } from "@/components/data/use-action";
+import { useTyped } from "@/components/data/use-typed";
+import { useDenial } from "@/components/data/viewer";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
+import { Form } from "@/components/ui/form";
 import { TextField } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
 import type { Plan } from "@/lib/engine/types";
@@ -19,8 +22,7 @@ export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): React
   const t = useTranslations("run");
   const denial = useDenial("deploy");
   const confirm = useAction("confirmRun");
-  const discard = useAction("cancelRun");
-  const [typedName, setTypedName] = useState("");
+  const { values, text } = useTyped({ runId: run.id, typedName: "" }, confirm);
   const { id, name, account } = run.deployment;
   const risky = needsTypedName(plan);
   const errors = useTranslations("errors");
@@ -29,31 +31,17 @@ export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): React
     denial ??
     (blocker &&
       (isKeyOf(HINTS, blocker.code) ? t(HINTS[blocker.code]) : errors(blocker.code, blocker.params))) ??
-    (risky && !isSameName(typedName, name) ? t("typeName", { name }) : undefined);
+    (risky && !isSameName(values.typedName, name) ? t("typeName", { name }) : undefined);
   return (
     <Card title={t("confirm")}>
-      <form
-        className="space-y-3"
-        onSubmit={(event) => {
-          event.preventDefault();
-          confirm.mutate({ runId: run.id, typedName });
-        }}
-      >
+      <Form className="space-y-3" onSubmit={() => confirm.mutate(values)}>
         <p className="text-dim">
           {t(run.kind === "import" ? "confirmImport" : account.sandbox ? "confirmSandbox" : "confirmReal", {
             account: account.name,
           })}
         </p>
-        {risky && (
-          <TextField
-            label={t("typeName", { name })}
-            autoComplete="off"
-            value={typedName}
-            issue={issueAt(confirm.error, "typedName")}
-            onChange={(event) => setTypedName(event.target.value)}
-          />
-        )}
-        <ProblemNotice error={confirm.error ?? discard.error} />
+        {risky && <TextField label={t("typeName", { name })} autoComplete="off" {...text("typedName")} />}
+        <ProblemNotice error={confirm.error} />
         <div className="flex flex-wrap gap-2">
           <Button
             type="submit"
@@ -69,14 +57,14 @@ export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): React
               {t("edit")}
             </ButtonLink>
           )}
-          <Button blocked={denial} busy={discard.isPending} onClick={() => discard.mutate(run.id)}>
+          <ActionButton blocked={denial} operation="cancelRun" input={run.id}>
             {t("discard")}
-          </Button>
+          </ActionButton>
         </div>
         {(!risky || (blocker && !isKeyOf(HINTS, blocker.code))) && (
           <p className="text-xs text-dim empty:hidden">{blocked}</p>
         )}
-      </form>
+      </Form>
     </Card>
   );
 }

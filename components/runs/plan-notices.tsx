@@ -1,12 +1,10 @@
 import { useFormatter, useMessages, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useRunStarter } from "@/components/data/use-action";
+import { ActionButton } from "@/components/actions/action-button";
 import { useBlueprint } from "@/components/data/use-blueprint";
 import { useFormWords } from "@/components/form/form-words";
-import { useDenial } from "@/components/shell/viewer";
-import { Button } from "@/components/ui/button";
 import { Link } from "@/components/ui/link";
-import { Notice, ProblemNotice } from "@/components/ui/notice";
+import { Notice } from "@/components/ui/notice";
 import type { RunPlan } from "@/lib/provisioning/core/plan";
 import type { RunView } from "@/lib/provisioning/runs/get-run";
 import type { Impact } from "@/lib/provisioning/runs/impact";
@@ -17,8 +15,6 @@ import { ResourceTitle } from "./resource-title";
 function Dependents({ dependents }: { dependents: Dependent[] }): ReactNode {
   const t = useTranslations("run");
   const { blueprints } = useMessages();
-  const denial = useDenial("deploy");
-  const destroy = useRunStarter("planDestroy");
   return (
     <Notice tone="bad" title={t("dependents")}>
       <p>{t("dependentsHelp")}</p>
@@ -29,18 +25,17 @@ function Dependents({ dependents }: { dependents: Dependent[] }): ReactNode {
               {name}
             </Link>
             <span className="text-dim">{blueprints[blueprintId]?.title}</span>
-            <Button
+            <ActionButton
               small
-              blocked={denial}
-              busy={destroy.isPending}
-              onClick={() => destroy.mutate({ deploymentId: id, keepStorage: true })}
+              needs="deploy"
+              operation="planDestroy"
+              input={{ deploymentId: id, keepStorage: true }}
             >
               {t("destroyFirst", { name })}
-            </Button>
+            </ActionButton>
           </li>
         ))}
       </ul>
-      <ProblemNotice error={destroy.error} />
     </Notice>
   );
 }

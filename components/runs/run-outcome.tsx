@@ -1,12 +1,11 @@
 import { RotateCw } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useRunStarter } from "@/components/data/use-action";
-import { useDenial } from "@/components/shell/viewer";
+import { ActionButton } from "@/components/actions/action-button";
 import { IssueList } from "@/components/specs/issue-list";
-import { Button, ButtonLink } from "@/components/ui/button";
+import { ButtonLink } from "@/components/ui/button";
 import { Copyable } from "@/components/ui/copy";
-import { Notice, ProblemNotice, ProblemText } from "@/components/ui/notice";
+import { Notice, ProblemText } from "@/components/ui/notice";
 import { Facts } from "@/components/ui/table";
 import type { Failure } from "@/lib/engine/types";
 import type { RunView } from "@/lib/provisioning/runs/get-run";
@@ -14,33 +13,19 @@ import { ResourceTitle } from "./resource-title";
 
 function NextSteps({ run }: { run: RunView }): ReactNode {
   const t = useTranslations("run");
-  const denial = useDenial("deploy");
-  const retry = useRunStarter("retryRun");
   if (!run.canRetry) return <p className="text-dim">{t("superseded")}</p>;
   return (
-    <>
-      <ProblemNotice error={retry.error} />
-      <div className="flex flex-wrap items-center gap-2 pt-1">
-        <Button
-          variant="primary"
-          icon={RotateCw}
-          blocked={denial}
-          busy={retry.isPending || retry.isSuccess}
-          onClick={() => retry.mutate(run.id)}
-        >
-          {t("retry")}
-        </Button>
-        {run.kind === "deploy" && (
-          <ButtonLink
-            href={`/deployments/${run.deployment.id}/edit?revision=${run.revision}`}
-            blocked={denial}
-          >
-            {t("edit")}
-          </ButtonLink>
-        )}
-        <span className="text-xs text-dim">{t("retryHelp")}</span>
-      </div>
-    </>
+    <div className="flex flex-wrap items-center gap-2 pt-1">
+      <ActionButton variant="primary" icon={RotateCw} needs="deploy" operation="retryRun" input={run.id}>
+        {t("retry")}
+      </ActionButton>
+      {run.kind === "deploy" && (
+        <ButtonLink href={`/deployments/${run.deployment.id}/edit?revision=${run.revision}`} needs="deploy">
+          {t("edit")}
+        </ButtonLink>
+      )}
+      <span className="text-xs text-dim">{t("retryHelp")}</span>
+    </div>
   );
 }
 

@@ -3,12 +3,10 @@
 import { CircleStop } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useAction } from "@/components/data/use-action";
+import { ActionButton } from "@/components/actions/action-button";
 import { useRead } from "@/components/data/use-read";
 import { PriceChange } from "@/components/price/price-change";
-import { useDenial } from "@/components/shell/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Skeleton } from "@/components/ui/empty";
 import { Ago, Elapsed } from "@/components/ui/figures";
@@ -31,7 +29,6 @@ import { useRunEvents } from "./use-run-events";
 
 export function RunScreen({ initial }: { initial: RunView }): ReactNode {
   const t = useTranslations("run");
-  const denial = useDenial("deploy");
   // The stream reports this run's own progress. Polling shows what other people do to it.
   const { data: run = initial, error } = useRead("run", initial.id, {
     initialData: initial,
@@ -42,7 +39,6 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
   const { id, kind, number, status, plan, deployment, confirmedAt, finishedAt, priceBefore, priceAfter } =
     run;
   const stream = useRunEvents(id, status);
-  const cancel = useAction("cancelRun");
   const { data: impact } = useRead(
     "impact",
     status === "planned" && plan && deletedIds(plan).length > 0 ? id : undefined,
@@ -81,17 +77,18 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
         }
       >
         {isBusy(status) && (
-          <Button
+          <ActionButton
             icon={CircleStop}
-            blocked={denial}
-            busy={cancel.isPending || run.cancelling}
-            onClick={() => cancel.mutate(id)}
+            needs="deploy"
+            busy={run.cancelling}
+            operation="cancelRun"
+            input={id}
           >
             {t("cancel")}
-          </Button>
+          </ActionButton>
         )}
       </PageHeader>
-      <ProblemNotice error={error ?? cancel.error} />
+      <ProblemNotice error={error} />
       {run.cancelling && <Notice tone="warn">{t("cancelling")}</Notice>}
       <RunOutcome run={run} />
       {run.recovered.length > 0 && <RecoveredCard recovered={run.recovered} />}

@@ -3,6 +3,7 @@
 import { useTranslations } from "next-intl";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
+import { ViewerContext } from "@/components/data/viewer";
 import { Link } from "@/components/ui/link";
 import type { Viewer } from "@/lib/identity/auth/sign-ins";
 import { InboxLink } from "./inbox-link";
@@ -11,7 +12,6 @@ import { Palette } from "./palette";
 import { SECTIONS } from "./sections";
 import { useSameTeamInEveryTab } from "./team-change";
 import { UserMenu } from "./user-menu";
-import { ViewerContext } from "./viewer";
 
 export function Shell({ viewer, children }: { viewer: Viewer; children: ReactNode }): ReactNode {
   const t = useTranslations("nav");

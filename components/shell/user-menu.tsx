@@ -5,11 +5,11 @@ import { useRouter } from "next/navigation";
 import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
 import { useAction } from "@/components/data/use-action";
+import { useViewer } from "@/components/data/viewer";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { LOCALE_NAMES, LOCALES } from "@/lib/platform/locales";
 import { chooseLocale } from "./language";
 import { enterTeam } from "./team-change";
-import { useViewer } from "./viewer";
 
 const THEMES = ["system", "light", "dark"] as const;
 

@@ -1,8 +1,9 @@
 import { useTranslations } from "next-intl";
-import { type ReactNode, useState } from "react";
-import { issueAt, useAction } from "@/components/data/use-action";
+import type { ReactNode } from "react";
+import { useAction } from "@/components/data/use-action";
+import { useTyped } from "@/components/data/use-typed";
 import { ButtonLink } from "@/components/ui/button";
-import { Dialog, FormDialog } from "@/components/ui/dialog";
+import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
 import type { InputOf } from "@/lib/entry/api/calls";
@@ -18,38 +19,31 @@ export function SaveTemplateDialog({
 }): ReactNode {
   const t = useTranslations("templates");
   const action = useAction("saveTemplate");
-  const [name, setName] = useState("");
-  const [openFields, setOpenFields] = useState<string[]>();
-  if (action.isSuccess) {
-    return (
-      <Dialog title={t("save")} onClose={onClose}>
-        <Notice
-          tone="good"
-          title={t("saved", { name })}
-          action={
-            <ButtonLink small href="/new">
-              {t("see")}
-            </ButtonLink>
-          }
-        />
-      </Dialog>
-    );
-  }
+  const { values, set, text } = useTyped<{ name: string; openFields?: string[] }>({ name: "" }, action);
+  const result = action.isSuccess && (
+    <Notice
+      tone="good"
+      title={t("saved", { name: values.name })}
+      action={
+        <ButtonLink small href="/new">
+          {t("see")}
+        </ButtonLink>
+      }
+    />
+  );
   return (
     <FormDialog
       title={t("save")}
       submit={t("submit")}
-      {...{ action, onClose }}
-      onSubmit={() => action.mutate({ ...proposal, name, openFields })}
+      {...{ action, result, onClose }}
+      input={{ ...proposal, ...values }}
     >
-      <TextField
-        label={t("name")}
-        help={t("help")}
-        value={name}
-        issue={issueAt(action.error, "name")}
-        onChange={(event) => setName(event.target.value)}
+      <TextField label={t("name")} help={t("help")} {...text("name")} />
+      <LockFields
+        proposal={proposal}
+        open={values.openFields}
+        onChange={(openFields) => set({ openFields })}
       />
-      <LockFields proposal={proposal} open={openFields} onChange={setOpenFields} />
       <OtherIssues error={action.error} shown={["name"]} />
     </FormDialog>
   );

@@ -1,16 +1,13 @@
 import { round } from "es-toolkit";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { CsvButton } from "@/components/charts/csv-button";
-import { type Cell, exportName } from "@/components/data/csv";
-import { useRunStarter } from "@/components/data/use-action";
-import { useDenial } from "@/components/shell/viewer";
-import { OtherIssues } from "@/components/specs/issue-list";
+import { ActionButton } from "@/components/actions/action-button";
+import { FigureCard } from "@/components/charts/figure-card";
+import type { Cell } from "@/components/data/csv";
 import { Badge, SandboxBadge } from "@/components/ui/badge";
-import { Button, ButtonLink } from "@/components/ui/button";
+import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Moment, Money, Percent } from "@/components/ui/figures";
-import { ProblemNotice } from "@/components/ui/notice";
 import { Facts, Table } from "@/components/ui/table";
 import { limitText } from "@/lib/blueprints/fleet";
 import type { Advice } from "@/lib/monitoring/spot/get-advice";
@@ -18,8 +15,6 @@ import type { Advice } from "@/lib/monitoring/spot/get-advice";
 export function AdviceView({ advice }: { advice: Advice }): ReactNode {
   const t = useTranslations("advisor");
   const format = useFormatter();
-  const denial = useDenial("deploy");
-  const plan = useRunStarter("planDeployment");
   const { rows, asked, link, change, proof, sandbox, currency = "", stockSince } = advice;
   const [advised] = rows;
   if (!advised || !link) return null;
@@ -60,37 +55,21 @@ export function AdviceView({ advice }: { advice: Advice }): ReactNode {
           ]}
         />
         <p className="text-xs text-dim">{t("why")}</p>
-        <ProblemNotice error={plan.error} />
-        <OtherIssues error={plan.error} shown={[]} />
         {change ? (
-          <Button
-            variant="primary"
-            blocked={denial}
-            busy={plan.isPending}
-            onClick={() => plan.mutate(change)}
-          >
+          <ActionButton variant="primary" needs="deploy" operation="planDeployment" input={change}>
             {t("plan")}
-          </Button>
+          </ActionButton>
         ) : (
           <ButtonLink
             variant="primary"
-            blocked={denial}
+            needs="deploy"
             href={`/new/${asked.blueprintId}?${new URLSearchParams({ advice: JSON.stringify(link) })}`}
           >
             {t("fill")}
           </ButtonLink>
         )}
       </Card>
-      <Card
-        flush
-        title={t("replay", { days })}
-        aside={
-          <>
-            {sandbox && <SandboxBadge />}
-            <CsvButton name={exportName("advice", sandbox)} rows={csv} />
-          </>
-        }
-      >
+      <FigureCard title={t("replay", { days })} fileName="advice" sandbox={sandbox} csv={csv}>
         <Table label={t("replay", { days })} columns={columns}>
           {rows.map(({ name, cost, missing, hoursUnderCapacity, worstLoss }) => (
             <tr key={name}>
@@ -120,7 +99,7 @@ export function AdviceView({ advice }: { advice: Advice }): ReactNode {
           </p>
           {stockSince && <p>{t.rich("stockSince", { since: () => <Moment time={stockSince} /> })}</p>}
         </div>
-      </Card>
+      </FigureCard>
     </>
   );
 }

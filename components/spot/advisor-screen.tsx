@@ -4,20 +4,19 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { Lightbulb } from "lucide-react";
 import { useMessages, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { issueAt, useAction } from "@/components/data/use-action";
+import { ActionButton } from "@/components/actions/action-button";
+import { issueAt } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
 import { useRead } from "@/components/data/use-read";
 import { useFilters } from "@/components/data/use-search-param";
 import { DataAge } from "@/components/monitoring/freshness";
 import { SectionHeader } from "@/components/shell/section-header";
-import { useDenial } from "@/components/shell/viewer";
-import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { SelectField, TextField } from "@/components/ui/labelled";
 import { Link } from "@/components/ui/link";
-import { Notice, ProblemNotice } from "@/components/ui/notice";
+import { Notice } from "@/components/ui/notice";
 import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 import { AdviceView } from "./advice-view";
 import { whereAmong, WhereFields } from "./where-fields";
@@ -34,13 +33,11 @@ export function AdvisorScreen({
 }): ReactNode {
   const t = useTranslations("advisor");
   const { blueprints } = useMessages();
-  const denial = useDenial("deploy");
   const [filters, setFilters] = useFilters();
   const known = useRead("market", { days: 1 });
   const where = whereAmong(accounts, filters, known.data?.place);
   const request = useDebounced(known.isPending ? null : { ...filters, ...where }, 400);
   const query = useRead("advice", request ?? undefined, { placeholderData: keepPreviousData });
-  const watch = useAction("watchTypes");
   const { data: deployment } = useRead("deployment", filters.deploymentId);
   const { asked, parents } = query.data ?? {};
 
@@ -103,7 +100,6 @@ export function AdvisorScreen({
         </div>
         <div className="min-w-0 space-y-5" aria-busy={query.isFetching}>
           <DataAge kinds={["market"]} accountId={asked?.accountId} />
-          <ProblemNotice error={watch.error} />
           <Fetched query={query}>
             {(advice) => (
               <>
@@ -112,16 +108,14 @@ export function AdvisorScreen({
                   <Notice
                     tone="accent"
                     action={
-                      <Button
+                      <ActionButton
                         small
-                        blocked={denial}
-                        busy={watch.isPending}
-                        onClick={() =>
-                          watch.mutate({ ...advice.asked, instanceTypes: advice.unwatched, watch: true })
-                        }
+                        needs="deploy"
+                        operation="watchTypes"
+                        input={{ ...advice.asked, instanceTypes: advice.unwatched, watch: true }}
                       >
                         {t("collect")}
-                      </Button>
+                      </ActionButton>
                     }
                   >
                     {t("unwatched", { types: advice.unwatched.join(", ") })}

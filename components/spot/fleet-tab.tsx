@@ -10,7 +10,6 @@ import { useBlueprint } from "@/components/data/use-blueprint";
 import { useRead } from "@/components/data/use-read";
 import { AlertList } from "@/components/monitoring/alert-list";
 import { DataAge, LIVE } from "@/components/monitoring/freshness";
-import { useDenial } from "@/components/shell/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -114,7 +113,7 @@ export function FleetTab({
         <ButtonLink
           icon={PiggyBank}
           href={`/costs/budgets?dialog=add&deployment=${id}`}
-          blocked={useDenial("manageBudgets")}
+          needs="manageBudgets"
         >
           {t("budget")}
         </ButtonLink>

@@ -1,7 +1,7 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { CsvButton } from "@/components/charts/csv-button";
-import { type Cell, exportName, numberCell } from "@/components/data/csv";
+import { FigureCard } from "@/components/charts/figure-card";
+import { type Cell, numberCell } from "@/components/data/csv";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Ago, Moment, Money, Percent } from "@/components/ui/figures";
@@ -37,7 +37,7 @@ export function NodesCard({ fleet: { nodes, currency, sandbox } }: { fleet: Flee
     ]),
   ];
   return (
-    <Card flush title={t("nodes")} aside={<CsvButton name={exportName("nodes", sandbox)} rows={csv} />}>
+    <FigureCard title={t("nodes")} fileName="nodes" sandbox={sandbox} csv={csv}>
       <PagedTable label={t("nodes")} columns={columns} rows={nodes} empty={t("noNodes")}>
         {({ id, name, billing, fallback, ending, instanceType, zone, hourly, cpuUse, startedAt }) => (
           <tr key={id}>
@@ -65,7 +65,7 @@ export function NodesCard({ fleet: { nodes, currency, sandbox } }: { fleet: Flee
           </tr>
         )}
       </PagedTable>
-    </Card>
+    </FigureCard>
   );
 }
 
@@ -79,7 +79,7 @@ export function TimelineCard({ fleet: { events, sandbox } }: { fleet: FleetView 
     ),
   ];
   return (
-    <Card flush title={t("timeline")} aside={<CsvButton name={exportName("timeline", sandbox)} rows={csv} />}>
+    <FigureCard title={t("timeline")} fileName="timeline" sandbox={sandbox} csv={csv}>
       <PagedTable label={t("timeline")} columns={columns} rows={events} empty={t("noEvents")}>
         {({ at, kind, nodes, instanceType, zone }, position) => (
           <tr key={position}>
@@ -97,7 +97,7 @@ export function TimelineCard({ fleet: { events, sandbox } }: { fleet: FleetView 
           </tr>
         )}
       </PagedTable>
-    </Card>
+    </FigureCard>
   );
 }
 

@@ -1,11 +1,9 @@
 import { uniq, uniqBy } from "es-toolkit";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { CsvButton } from "@/components/charts/csv-button";
-import { type Cell, exportName, numberCell } from "@/components/data/csv";
+import { FigureCard } from "@/components/charts/figure-card";
+import { type Cell, numberCell } from "@/components/data/csv";
 import { useFilters } from "@/components/data/use-search-param";
-import { SandboxBadge } from "@/components/ui/badge";
-import { Card } from "@/components/ui/card";
 import { Table } from "@/components/ui/table";
 import type { Stock } from "@/lib/clouds/types";
 import type { MarketView } from "@/lib/monitoring/spot/get-market";
@@ -102,26 +100,24 @@ export function HeatMap({
     ]),
   ];
   return (
-    <Card
-      flush
+    <FigureCard
       title={t("heatMap")}
+      fileName="spot-markets"
+      sandbox={sandbox}
+      csv={csv}
       aside={
-        <>
-          {sandbox && <SandboxBadge />}
-          <select
-            aria-label={t("measure")}
-            className="control min-h-7 w-auto text-xs"
-            value={name}
-            onChange={(event) => setFilters({ measure: event.target.value })}
-          >
-            {NAMES.map((one) => (
-              <option key={one} value={one}>
-                {t(`measures.${one}`)}
-              </option>
-            ))}
-          </select>
-          <CsvButton name={exportName("spot-markets", sandbox)} rows={csv} />
-        </>
+        <select
+          aria-label={t("measure")}
+          className="control min-h-7 w-auto text-xs"
+          value={name}
+          onChange={(event) => setFilters({ measure: event.target.value })}
+        >
+          {NAMES.map((one) => (
+            <option key={one} value={one}>
+              {t(`measures.${one}`)}
+            </option>
+          ))}
+        </select>
       }
     >
       <Table label={t("heatMap")} columns={[t("type"), t("size"), ...zones, t("collection")]}>
@@ -144,6 +140,6 @@ export function HeatMap({
         ))}
       </Table>
       <p className="border-t px-4 py-2 text-xs text-dim">{t("heatMapNote")}</p>
-    </Card>
+    </FigureCard>
   );
 }

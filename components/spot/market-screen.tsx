@@ -10,10 +10,10 @@ import { type Series, seriesColor } from "@/components/charts/series";
 import { issueAt, useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useFilters } from "@/components/data/use-search-param";
+import { useDenial } from "@/components/data/viewer";
 import { Picker } from "@/components/form/picker";
 import { DataAge } from "@/components/monitoring/freshness";
 import { SectionHeader } from "@/components/shell/section-header";
-import { useDenial } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
@@ -123,7 +123,7 @@ export function MarketScreen({ accounts: all }: { accounts: AccountView[] }): Re
       <Fetched query={query}>
         {(view) =>
           view.markets.length === 0 ? (
-            <div className="rounded-lg border bg-surface">
+            <div className="panel">
               <Empty
                 icon={ChartLine}
                 title={t(view.watched.length > 0 ? "waiting" : "empty")}

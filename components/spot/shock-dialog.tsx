@@ -2,8 +2,7 @@ import { Zap } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { useAction } from "@/components/data/use-action";
-import { useSearchParam } from "@/components/data/use-search-param";
-import { useDenial } from "@/components/shell/viewer";
+import { useDialog } from "@/components/data/use-search-param";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { SelectField } from "@/components/ui/labelled";
@@ -17,14 +16,13 @@ export function ShockButton({
   instanceTypes: string[];
 }): ReactNode {
   const t = useTranslations("shock");
-  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
-  const onClose = (): void => setDialog(undefined);
+  const [dialog, setDialog, onClose] = useDialog();
   const action = useAction("shockSandboxMarket", onClose);
-  const [instanceType = instanceTypes[0], setInstanceType] = useState<string>();
+  const [instanceType = instanceTypes[0] ?? "", setInstanceType] = useState<string>();
   const [shock, setShock] = useState<MarketShock>("priceSpike");
   return (
     <>
-      <Button icon={Zap} blocked={useDenial("deploy")} onClick={() => setDialog("shock")}>
+      <Button icon={Zap} needs="deploy" onClick={() => setDialog("shock")}>
         {t("title")}
       </Button>
       {dialog === "shock" && (
@@ -32,7 +30,7 @@ export function ShockButton({
           title={t("title")}
           submit={t("submit")}
           {...{ action, onClose }}
-          onSubmit={() => instanceType && action.mutate({ accountId, instanceType, shock })}
+          input={{ accountId, instanceType, shock }}
         >
           <p className="text-dim">{t("help")}</p>
           <SelectField

@@ -3,15 +3,15 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { SearchX } from "lucide-react";
 import { useMessages, useTranslations } from "next-intl";
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { CsvButton } from "@/components/charts/csv-button";
 import type { Cell } from "@/components/data/csv";
 import { useDebounced } from "@/components/data/use-debounced";
 import { read, useRead } from "@/components/data/use-read";
 import { type Filters, useFilters } from "@/components/data/use-search-param";
+import { useDenial } from "@/components/data/viewer";
 import { ChangeList } from "@/components/runs/change-list";
 import { SectionHeader } from "@/components/shell/section-header";
-import { useDenial } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
@@ -41,6 +41,10 @@ async function allEntries(filter: InputOf<"listAudit">): Promise<AuditView[]> {
   return entries;
 }
 
+function cellsOf({ at, user, token, address, action, target, targetId, details }: AuditView): Cell[] {
+  return [at, user?.name, user?.email, token, address, action, target, targetId, JSON.stringify(details)];
+}
+
 function Details({ details: { changes, ...rest } }: { details: JsonObject }): ReactNode {
   const t = useTranslations("audit");
   const facts = leaves(rest).flatMap(([path, after]) => (after === "" ? [] : [{ path, after }]));
@@ -64,8 +68,13 @@ function Details({ details: { changes, ...rest } }: { details: JsonObject }): Re
 export function AuditScreen(): ReactNode {
   const t = useTranslations("audit");
   const denial = useDenial("manageTeam");
-  const [{ action, userId, search, from, to, cursor }, setFilters] = useFilters();
+  const [filters, setFilters] = useFilters();
+  const { action, userId, search, from, to, cursor } = filters;
   const set = (changes: Filters): void => setFilters({ ...changes, cursor: undefined });
+  const text = (name: string): ComponentProps<"input"> => ({
+    defaultValue: filters[name],
+    onChange: (event) => set({ [name]: event.target.value }),
+  });
   // The days are the reader's own.
   const moment = (day: string | undefined, time: string): string | undefined =>
     day ? (new Date(`${day}T${time}`).toJSON() ?? undefined) : undefined;
@@ -83,17 +92,7 @@ export function AuditScreen(): ReactNode {
   const { subjects } = useMessages().audit;
   const rows = async (): Promise<Cell[][]> => [
     ["time", "name", "email", "token", "address", "action", "target", "targetId", "details"],
-    ...(await allEntries(filter)).map((entry) => [
-      entry.at,
-      entry.user?.name,
-      entry.user?.email,
-      entry.token,
-      entry.address,
-      entry.action,
-      entry.target,
-      entry.targetId,
-      JSON.stringify(entry.details),
-    ]),
+    ...(await allEntries(filter)).map(cellsOf),
   ];
   if (denial)
     return (
@@ -120,53 +119,35 @@ export function AuditScreen(): ReactNode {
           options={[["", t("anything")], ...Object.entries(subjects)]}
           onChange={(action) => set({ action })}
         />
-        <TextField
-          type="search"
-          label={t("target")}
-          maxLength={200}
-          defaultValue={search}
-          onChange={(event) => set({ search: event.target.value })}
-        />
-        <TextField
-          type="date"
-          label={t("since")}
-          defaultValue={from}
-          onChange={(event) => set({ from: event.target.value })}
-        />
-        <TextField
-          type="date"
-          label={t("until")}
-          defaultValue={to}
-          onChange={(event) => set({ to: event.target.value })}
-        />
+        <TextField type="search" label={t("target")} maxLength={200} {...text("search")} />
+        <TextField type="date" label={t("since")} {...text("from")} />
+        <TextField type="date" label={t("until")} {...text("to")} />
       </FilterBar>
       <Fetched query={query}>
         {({ data, nextCursor }) => (
           <>
-            <div className="rounded-lg border bg-surface">
-              {data.length === 0 ? (
-                <Empty icon={SearchX} title={t("empty")} />
-              ) : (
-                <Table label={t("title")} columns={COLUMNS.map((column) => t(column))}>
-                  {data.map((entry) => (
-                    <tr key={entry.id}>
-                      <td className="text-dim">
-                        <Moment time={entry.at} />
-                      </td>
-                      <td title={entry.user?.email}>
-                        {entry.user?.name ?? "Slipway"} {entry.token && <Badge>{entry.token}</Badge>}
-                      </td>
-                      <td>{t(`actions.${entry.action}`)}</td>
-                      <td>{entry.target}</td>
-                      <td className="font-mono text-xs">{entry.address}</td>
-                      <td>
-                        <Details details={entry.details} />
-                      </td>
-                    </tr>
-                  ))}
-                </Table>
-              )}
-            </div>
+            {data.length === 0 ? (
+              <Empty framed icon={SearchX} title={t("empty")} />
+            ) : (
+              <Table framed label={t("title")} columns={COLUMNS.map((column) => t(column))}>
+                {data.map((entry) => (
+                  <tr key={entry.id}>
+                    <td className="text-dim">
+                      <Moment time={entry.at} />
+                    </td>
+                    <td title={entry.user?.email}>
+                      {entry.user?.name ?? "Slipway"} {entry.token && <Badge>{entry.token}</Badge>}
+                    </td>
+                    <td>{t(`actions.${entry.action}`)}</td>
+                    <td>{entry.target}</td>
+                    <td className="font-mono text-xs">{entry.address}</td>
+                    <td>
+                      <Details details={entry.details} />
+                    </td>
+                  </tr>
+                ))}
+              </Table>
+            )}
             <OlderPager nextCursor={nextCursor} />
           </>
         )}

@@ -1,17 +1,17 @@
 import { Plus } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { ActionButton } from "@/components/actions/action-button";
 import type { SsoChoice } from "@/components/auth/sso-buttons";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
-import { useSearchParam } from "@/components/data/use-search-param";
+import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import { useDenial } from "@/components/shell/viewer";
+import { useDenial } from "@/components/data/viewer";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { SelectField, TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
-import { ProblemNotice } from "@/components/ui/notice";
 import type { Role, SsoProvider } from "@/lib/identity/core/role-names";
 import { RoleField } from "./role-field";
 
@@ -23,12 +23,7 @@ function GroupDialog({ providers, onClose }: { providers: SsoChoice[]; onClose()
     action,
   );
   return (
-    <FormDialog
-      title={t("addGroup")}
-      submit={t("save")}
-      {...{ action, onClose }}
-      onSubmit={() => action.mutate(values)}
-    >
+    <FormDialog title={t("addGroup")} submit={t("save")} {...{ action, onClose }} input={values}>
       <SelectField
         label={t("provider")}
         value={values.provider}
@@ -49,12 +44,10 @@ export function GroupsCard({ providers }: { providers: SsoChoice[] }): ReactNode
   const t = useTranslations("members");
   const denial = useDenial("manageTeam");
   const query = useRead("groups", denial ? undefined : null);
-  const remove = useAction("removeGroupMapping");
-  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
+  const [dialog, setDialog, onClose] = useDialog();
   const missing = providers.length === 0 ? t("noProvider") : undefined;
   return (
     <>
-      <ProblemNotice error={remove.error} />
       <ListCard
         title={t("groups")}
         {...{ query, denial }}
@@ -72,14 +65,14 @@ export function GroupsCard({ providers }: { providers: SsoChoice[] }): ReactNode
             <td>{providers.find((one) => one.id === provider)?.name ?? provider}</td>
             <td>{t(`roles.${role}`)}</td>
             <td className="w-0">
-              <Button small onClick={() => remove.mutate(id)}>
+              <ActionButton small operation="removeGroupMapping" input={id}>
                 {t("remove")}
-              </Button>
+              </ActionButton>
             </td>
           </tr>
         )}
       </ListCard>
-      {dialog === "group" && <GroupDialog providers={providers} onClose={() => setDialog(undefined)} />}
+      {dialog === "group" && <GroupDialog providers={providers} onClose={onClose} />}
     </>
   );
 }

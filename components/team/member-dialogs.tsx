@@ -1,13 +1,13 @@
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { ConfirmDialog } from "@/components/actions/confirm-dialog";
 import { useAction } from "@/components/data/use-action";
 import { useTyped } from "@/components/data/use-typed";
+import { useViewer } from "@/components/data/viewer";
 import { enterTeam } from "@/components/shell/team-change";
-import { useViewer } from "@/components/shell/viewer";
-import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { ShownOnce } from "@/components/ui/copy";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";
-import { ShownOnce } from "@/components/ui/shown-once";
 import type { Role } from "@/lib/identity/core/role-names";
 import type { MemberView } from "@/lib/identity/teams/members";
 import { RoleField } from "./role-field";
@@ -24,22 +24,11 @@ export function InviteDialog({ onClose }: { onClose(): void }): ReactNode {
     { email: "", role: "operator" },
     action,
   );
-  if (action.data)
-    return (
-      <ShownOnce
-        title={t("invite")}
-        help={t("invited", { email: values.email })}
-        secret={action.data.link}
-        onClose={onClose}
-      />
-    );
+  const result = action.data && (
+    <ShownOnce help={t("invited", { email: values.email })} secret={action.data.link} />
+  );
   return (
-    <FormDialog
-      title={t("invite")}
-      submit={t("createLink")}
-      {...{ action, onClose }}
-      onSubmit={() => action.mutate(values)}
-    >
+    <FormDialog title={t("invite")} submit={t("createLink")} {...{ action, result, onClose }} input={values}>
       <TextField label={t("email")} inputMode="email" autoComplete="off" {...text("email")} />
       <RoleField value={values.role} onChange={(role) => set({ role })} />
     </FormDialog>
@@ -56,7 +45,7 @@ export function RoleDialog({ member, onClose }: Props): ReactNode {
       title={member.name}
       submit={t("save")}
       {...{ action, onClose }}
-      onSubmit={() => action.mutate({ userId: member.id, role })}
+      input={{ userId: member.id, role }}
     >
       <RoleField value={role} onChange={setRole} />
       {member.provider && <p className="text-dim">{t("stopsFollowing")}</p>}
@@ -67,22 +56,9 @@ export function RoleDialog({ member, onClose }: Props): ReactNode {
 export function ResetDialog({ member: { id, name }, onClose }: Props): ReactNode {
   const t = useTranslations("members");
   const action = useAction("issuePasswordReset");
-  if (action.data)
-    return (
-      <ShownOnce
-        title={t("reset")}
-        help={t("resetHelp", { name })}
-        secret={action.data.link}
-        onClose={onClose}
-      />
-    );
+  const result = action.data && <ShownOnce help={t("resetHelp", { name })} secret={action.data.link} />;
   return (
-    <FormDialog
-      title={t("reset")}
-      submit={t("createLink")}
-      {...{ action, onClose }}
-      onSubmit={() => action.mutate(id)}
-    >
+    <FormDialog title={t("reset")} submit={t("createLink")} {...{ action, result, onClose }} input={id}>
       <p>{t("resetHelp", { name })}</p>
     </FormDialog>
   );
@@ -99,9 +75,8 @@ export function RemoveMemberDialog({ member: { id, name, provider }, onClose }: 
       input={id}
       onDone={own ? () => location.assign("/") : onClose}
       onClose={onClose}
-    >
-      {t("removeHelp", { follows: String(provider !== null) })}
-    </ConfirmDialog>
+      help={t("removeHelp", { follows: String(provider !== null) })}
+    />
   );
 }
 
@@ -117,7 +92,7 @@ export function TeamDialog({ fresh, onClose }: { fresh: boolean; onClose(): void
       title={t(fresh ? "newTeam" : "rename")}
       submit={t("save")}
       {...{ action, onClose }}
-      onSubmit={() => action.mutate(values)}
+      input={values}
     >
       <TextField label={t("teamName")} help={fresh ? t("newTeamHelp") : undefined} {...text("name")} />
     </FormDialog>

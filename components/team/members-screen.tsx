@@ -3,50 +3,45 @@
 import { Ellipsis, KeyRound, Pencil, UserMinus, UserPlus } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { ActionButton } from "@/components/actions/action-button";
 import type { SsoChoice } from "@/components/auth/sso-buttons";
-import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useFilters } from "@/components/data/use-search-param";
+import { useDenial, useViewer } from "@/components/data/viewer";
 import { SectionHeader } from "@/components/shell/section-header";
-import { useDenial, useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Moment } from "@/components/ui/figures";
 import { ListCard } from "@/components/ui/list-card";
 import { Menu, MenuItem } from "@/components/ui/menu";
-import { ProblemNotice } from "@/components/ui/notice";
 import { GroupsCard } from "./groups-card";
 import { InviteDialog, RemoveMemberDialog, ResetDialog, RoleDialog, TeamDialog } from "./member-dialogs";
 
 function Invitations({ denial }: { denial?: string }): ReactNode {
   const t = useTranslations("members");
   const query = useRead("invitations", denial ? undefined : null);
-  const revoke = useAction("revokeInvitation");
   return (
-    <>
-      <ProblemNotice error={revoke.error} />
-      <ListCard
-        title={t("invitations")}
-        {...{ query, denial }}
-        empty={t("noInvitations")}
-        columns={[t("email"), t("role"), t("expires")]}
-      >
-        {({ id, email, role, expiresAt }) => (
-          <tr key={id}>
-            <td>{email}</td>
-            <td>{t(`roles.${role}`)}</td>
-            <td>
-              <Moment time={expiresAt} />
-            </td>
-            <td className="w-0">
-              <Button small onClick={() => revoke.mutate(id)}>
-                {t("revoke")}
-              </Button>
-            </td>
-          </tr>
-        )}
-      </ListCard>
-    </>
+    <ListCard
+      title={t("invitations")}
+      {...{ query, denial }}
+      empty={t("noInvitations")}
+      columns={[t("email"), t("role"), t("expires")]}
+    >
+      {({ id, email, role, expiresAt }) => (
+        <tr key={id}>
+          <td>{email}</td>
+          <td>{t(`roles.${role}`)}</td>
+          <td>
+            <Moment time={expiresAt} />
+          </td>
+          <td className="w-0">
+            <ActionButton small operation="revokeInvitation" input={id}>
+              {t("revoke")}
+            </ActionButton>
+          </td>
+        </tr>
+      )}
+    </ListCard>
   );
 }
 

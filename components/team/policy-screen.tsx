@@ -3,12 +3,13 @@
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { useAction } from "@/components/data/use-action";
+import { useDenial } from "@/components/data/viewer";
 import { Fields } from "@/components/form/fields";
 import { FormContext } from "@/components/form/form-state";
 import { SectionHeader } from "@/components/shell/section-header";
-import { useDenial } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
+import { Form } from "@/components/ui/form";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import type { JsonObject } from "@/lib/platform/json";
 import { approvalShape, guardrailShape, type Policy, POLICY_FIELDS } from "@/lib/provisioning/core/policy";
@@ -27,14 +28,7 @@ export function PolicyScreen({ initial }: { initial: Policy }): ReactNode {
     <FormContext value={{ issues }}>
       <SectionHeader page="policy" />
       {denial && <Notice tone="neutral">{denial}</Notice>}
-      <form
-        noValidate
-        className="max-w-3xl space-y-5"
-        onSubmit={(event) => {
-          event.preventDefault();
-          action.mutate(values);
-        }}
-      >
+      <Form className="max-w-3xl space-y-5" onSubmit={() => action.mutate(values)}>
         <fieldset disabled={Boolean(denial)} className="space-y-5">
           {(
             [
@@ -48,7 +42,7 @@ export function PolicyScreen({ initial }: { initial: Policy }): ReactNode {
             </Card>
           ))}
         </fieldset>
-        <div className="sticky bottom-0 space-y-2 rounded-lg border bg-surface p-3">
+        <div className="sticky bottom-0 space-y-2 panel p-3">
           <ProblemNotice error={action.error} />
           <div className="flex items-center justify-end gap-3">
             <p role="status" className="text-dim">
@@ -59,7 +53,7 @@ export function PolicyScreen({ initial }: { initial: Policy }): ReactNode {
             </Button>
           </div>
         </div>
-      </form>
+      </Form>
     </FormContext>
   );
 }

@@ -1,6 +1,8 @@
 import clsx from "clsx";
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
+import { useDenial } from "@/components/data/viewer";
+import type { Permission } from "@/lib/identity/core/roles";
 import { Link } from "./link";
 
 const VARIANTS = {
@@ -16,6 +18,8 @@ interface Look {
   icon?: LucideIcon;
   /** Why the action is not available. It stays visible, disabled. */
   blocked?: string;
+  /** Blocks it for a role without this. */
+  needs?: Permission;
 }
 
 function classesOf({ variant = "plain", small }: Look, extra?: string): string {
@@ -35,13 +39,15 @@ export function Button({
   variant,
   small,
   icon: Icon,
-  blocked,
+  blocked: reason,
+  needs,
   busy,
   disabled,
   className,
   children,
   ...rest
 }: Look & ComponentProps<"button"> & { busy?: boolean }): ReactNode {
+  const blocked = useDenial(needs) ?? reason;
   return (
     <button
       type="button"
@@ -61,7 +67,7 @@ export function ButtonLink({
   children,
   ...look
 }: Look & { href: string; children: ReactNode }): ReactNode {
-  if (look.blocked) return <Button {...look}>{children}</Button>;
+  if (useDenial(look.needs) ?? look.blocked) return <Button {...look}>{children}</Button>;
   return (
     <Link href={href} className={classesOf(look)}>
       {look.icon && <look.icon aria-hidden className="size-3.5" />}

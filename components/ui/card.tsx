@@ -12,7 +12,7 @@ interface Props {
 export function Card({ title, aside, flush, children }: Props): ReactNode {
   const id = useId();
   return (
-    <section aria-labelledby={id} className="min-w-0 overflow-hidden rounded-lg border bg-surface">
+    <section aria-labelledby={id} className="min-w-0 overflow-hidden panel">
       <div className="flex min-h-11 flex-wrap items-center justify-between gap-2 border-b px-4 py-1.5">
         <h2 id={id} className="font-medium">
           {title}

@@ -50,3 +50,12 @@ export function CodeBlock({ children }: { children: string }): ReactNode {
     </div>
   );
 }
+
+export function ShownOnce({ help, secret }: { help: string; secret: string }): ReactNode {
+  return (
+    <>
+      <p>{help}</p>
+      <CodeBlock>{secret}</CodeBlock>
+    </>
+  );
+}

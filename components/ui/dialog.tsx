@@ -4,8 +4,9 @@ import clsx from "clsx";
 import { X } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { Dialog as Primitive } from "radix-ui";
-import { useState, type ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Button } from "./button";
+import { Form } from "./form";
 import { ProblemNotice } from "./notice";
 
 interface DialogProps {
@@ -27,7 +28,7 @@ export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNo
             aria-describedby={undefined}
             onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
             className={clsx(
-              "relative mx-auto space-y-4 rounded-lg border bg-surface p-5 shadow-xl",
+              "relative mx-auto space-y-4 panel p-5 shadow-xl",
               wide ? "max-w-3xl" : "max-w-lg",
             )}
           >
@@ -48,33 +49,29 @@ export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNo
   );
 }
 
-interface FormDialogProps extends DialogProps {
+interface FormDialogProps<Input> extends DialogProps {
   submit: string;
   danger?: boolean;
-  action: { isPending: boolean; error: Error | null };
-  onSubmit(): void;
+  action: { isPending: boolean; error: Error | null; mutate(input: Input): void };
+  input: NoInfer<Input>;
+  /** Takes the place of the form, once there is any. */
+  result?: ReactNode;
 }
 
-export function FormDialog({
+export function FormDialog<Input>({
   submit,
   danger,
   action,
-  onSubmit,
+  input,
+  result,
   children,
   ...dialog
-}: FormDialogProps): ReactNode {
+}: FormDialogProps<Input>): ReactNode {
   const t = useTranslations("common");
+  if (result) return <Dialog {...dialog}>{result}</Dialog>;
   return (
     <Dialog {...dialog}>
-      <form
-        noValidate
-        className="space-y-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          event.stopPropagation();
-          onSubmit();
-        }}
-      >
+      <Form className="space-y-4" onSubmit={() => action.mutate(input)}>
         {children}
         <ProblemNotice error={action.error} />
         <div className="flex justify-end gap-2">
@@ -83,7 +80,7 @@ export function FormDialog({
             {submit}
           </Button>
         </div>
-      </form>
+      </Form>
     </Dialog>
   );
 }

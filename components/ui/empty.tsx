@@ -1,23 +1,23 @@
+import clsx from "clsx";
 import type { LucideIcon } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 
-export function Empty({
-  icon: Icon,
-  title,
-  text,
-  children,
-}: {
+interface Props {
   icon: LucideIcon;
   title: string;
   text?: string;
+  /** It stands by itself, not inside a card. */
+  framed?: boolean;
   children?: ReactNode;
-}): ReactNode {
+}
+
+export function Empty({ icon: Icon, title, text, framed, children }: Props): ReactNode {
   return (
-    <div className="mx-auto flex max-w-md flex-col items-center gap-3 px-4 py-14 text-center">
+    <div className={clsx("flex flex-col items-center gap-3 px-4 py-14 text-center", framed && "panel")}>
       <Icon aria-hidden className="size-7 text-dim" />
-      <p className="font-medium wrap-anywhere">{title}</p>
-      {text && <p className="text-dim">{text}</p>}
+      <p className="max-w-md font-medium wrap-anywhere">{title}</p>
+      {text && <p className="max-w-md text-dim">{text}</p>}
       {children}
     </div>
   );

@@ -1,6 +1,7 @@
 import type { LucideIcon } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import type { ComponentProps, ReactNode } from "react";
+import { useDenial } from "@/components/data/viewer";
 import { Button } from "./button";
 
 export function Menu({
@@ -18,7 +19,7 @@ export function Menu({
           align="end"
           sideOffset={4}
           collisionPadding={8}
-          className="z-40 max-w-72 min-w-52 rounded-lg border bg-surface p-1 shadow-lg"
+          className="z-40 max-w-72 min-w-52 panel p-1 shadow-lg"
         >
           {children}
         </DropdownMenu.Content>
@@ -27,17 +28,13 @@ export function Menu({
   );
 }
 
-export function MenuItem({
-  icon: Icon,
-  blocked,
-  onSelect,
-  children,
-}: {
+interface ItemProps extends Pick<ComponentProps<typeof Button>, "blocked" | "needs" | "children"> {
   icon: LucideIcon;
-  blocked?: string;
   onSelect(): void;
-  children: string;
-}): ReactNode {
+}
+
+export function MenuItem({ icon: Icon, onSelect, children, ...item }: ItemProps): ReactNode {
+  const blocked = useDenial(item.needs) ?? item.blocked;
   return (
     <DropdownMenu.Item
       className="menu-item data-disabled:cursor-default data-disabled:text-dim"

@@ -40,10 +40,10 @@ export function ProblemText({ problem }: { problem: Problem }): ReactNode {
   return useTranslations("errors")(problem.code, problem.params);
 }
 
-export function ProblemNotice({ error }: { error: Error | null }): ReactNode {
+export function ProblemNotice({ error, action }: { error: Error | null; action?: ReactNode }): ReactNode {
   return (
     error && (
-      <Notice tone="bad">
+      <Notice tone="bad" action={action}>
         <ProblemText problem={problemOf(error)} />
         {problemOf(error).code === "guardrail" &&
           problemOf(error).issues?.map((issue, index) => (

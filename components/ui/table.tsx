@@ -1,19 +1,20 @@
+import clsx from "clsx";
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useState } from "react";
+import { type PropsWithChildren, type ReactNode, useState } from "react";
 import { Button } from "./button";
 
-export function Table({
-  label,
-  columns,
-  children,
-}: {
+interface TableProps {
   label: string;
   columns: string[];
-  children: ReactNode;
-}): ReactNode {
+  /** It stands by itself, not inside a card. */
+  framed?: boolean;
+}
+
+export function Table({ label, columns, framed, children }: PropsWithChildren<TableProps>): ReactNode {
+  const look = clsx("relative overflow-x-auto -outline-offset-2", framed && "panel");
   return (
-    <div tabIndex={0} role="group" aria-label={label} className="relative overflow-x-auto -outline-offset-2">
+    <div tabIndex={0} role="group" aria-label={label} className={look}>
       <table
         aria-label={label}
         className="w-full text-left whitespace-nowrap [&_td]:h-11 [&_td]:border-t [&_td]:px-4 [&_td]:py-1"
@@ -73,9 +74,7 @@ export function PagedTable<Row>({
   empty,
   children,
   ...table
-}: {
-  label: string;
-  columns: string[];
+}: TableProps & {
   rows: Row[];
   empty?: string;
   children(row: Row, position: number): ReactNode;

@@ -1,13 +1,14 @@
 "use client";
 
 import { useTranslations } from "next-intl";
-import { type ReactNode, useState } from "react";
-import { issueAt, useRunStarter } from "@/components/data/use-action";
+import type { ReactNode } from "react";
+import { issueAt, useAction } from "@/components/data/use-action";
 import { useBlueprintTitle } from "@/components/data/use-blueprint";
+import { useTyped } from "@/components/data/use-typed";
 import { FormContext } from "@/components/form/form-state";
 import { Picker } from "@/components/form/picker";
-import { useDenial } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
+import { Form } from "@/components/ui/form";
 import { Labelled, TextField } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
@@ -17,24 +18,24 @@ import { type Loaded, WithBlueprint } from "./with-blueprint";
 
 function ImportForm({ blueprintId, blueprint, accounts }: Loaded): ReactNode {
   const t = useTranslations();
-  const denial = useDenial("deploy");
-  const action = useRunStarter("planImport");
-  const [form, setForm] = useState({ ...placeIn(accounts[0], blueprint), resourceId: "", name: "" });
+  const action = useAction("planImport");
+  const {
+    values: form,
+    set,
+    text,
+  } = useTyped({ ...placeIn(accounts[0], blueprint), resourceId: "", name: "" }, action);
   const sandbox = isSandbox(accounts, form.accountId);
   return (
     <FormContext value={{ issues: [], where: { ...form, sandbox } }}>
-      <form
-        className="grid max-w-3xl gap-4 rounded-lg border bg-surface p-4 sm:grid-cols-2"
-        onSubmit={(event) => {
-          event.preventDefault();
-          action.mutate({ ...form, blueprintId });
-        }}
+      <Form
+        className="grid max-w-3xl gap-4 panel p-4 sm:grid-cols-2"
+        onSubmit={() => action.mutate({ ...form, blueprintId })}
       >
         <PlaceFields
           {...{ blueprint, accounts }}
           where={form}
           issue={issueAt(action.error, "region")}
-          onChange={(where) => setForm({ ...form, ...where, resourceId: "" })}
+          onChange={(where) => set({ ...where, resourceId: "" })}
         />
         <Labelled
           label={t("importing.resource")}
@@ -45,7 +46,7 @@ function ImportForm({ blueprintId, blueprint, accounts }: Loaded): ReactNode {
             <Picker
               query={{ list: blueprint.adoption.list }}
               value={form.resourceId}
-              onChange={(resourceId) => setForm({ ...form, resourceId })}
+              onChange={(resourceId) => set({ resourceId })}
               control={control}
             />
           )}
@@ -54,24 +55,17 @@ function ImportForm({ blueprintId, blueprint, accounts }: Loaded): ReactNode {
           label={t("wizard.name")}
           help={t("importing.nameHelp")}
           autoComplete="off"
-          value={form.name}
-          issue={issueAt(action.error, "name")}
-          onChange={(event) => setForm({ ...form, name: event.target.value })}
+          {...text("name")}
         />
         <div className="col-span-full space-y-3 text-right">
           <div className="text-left">
             <ProblemNotice error={action.error} />
           </div>
-          <Button
-            type="submit"
-            variant="primary"
-            blocked={denial}
-            busy={action.isPending || action.isSuccess}
-          >
+          <Button type="submit" variant="primary" needs="deploy" busy={action.isPending || action.isSuccess}>
             {t("wizard.review")}
           </Button>
         </div>
-      </form>
+      </Form>
     </FormContext>
   );
 }

@@ -2,8 +2,7 @@ import { pickBy } from "es-toolkit";
 import { BookmarkPlus, ChevronDown, FileUp, Import } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useSearchParam } from "@/components/data/use-search-param";
-import { useDenial } from "@/components/shell/viewer";
+import { useDialog } from "@/components/data/use-search-param";
 import { SpecDownloadItems } from "@/components/specs/download-items";
 import { LoadSpecDialog } from "@/components/specs/load-spec-dialog";
 import { SaveTemplateDialog } from "@/components/specs/save-template-dialog";
@@ -22,9 +21,7 @@ export function SpecTools({
   wizard,
 }: WizardProps & { wizard: Wizard }): ReactNode {
   const t = useTranslations();
-  const denial = useDenial("deploy");
-  const [dialog, setDialog] = useSearchParam("dialog", "replaceState");
-  const onClose = (): void => setDialog(undefined);
+  const [dialog, setDialog, onClose] = useDialog();
   const { draft, values, reading } = wizard;
   const { name, accountId, region } = draft;
   // A value that is still wrong is written as typed, so that a download loses nothing.
@@ -52,7 +49,7 @@ export function SpecTools({
   return (
     <>
       {!editing && (
-        <ButtonLink icon={Import} href={`/new/${blueprintId}/import`} blocked={denial}>
+        <ButtonLink icon={Import} href={`/new/${blueprintId}/import`} needs="deploy">
           {t("importing.link")}
         </ButtonLink>
       )}
@@ -61,7 +58,7 @@ export function SpecTools({
           {t("specFiles.load")}
         </MenuItem>
         <SpecDownloadItems blueprintId={blueprintId} file={{ name, region, spec }} />
-        <MenuItem icon={BookmarkPlus} blocked={denial} onSelect={() => setDialog("template")}>
+        <MenuItem icon={BookmarkPlus} needs="deploy" onSelect={() => setDialog("template")}>
           {t("templates.save")}
         </MenuItem>
       </Menu>

@@ -1,7 +1,7 @@
 import { millisecondsInDay } from "date-fns/constants";
 import { omitBy } from "es-toolkit";
 import { useState } from "react";
-import { useViewer } from "@/components/shell/viewer";
+import { useViewer } from "@/components/data/viewer";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Editable } from "@/lib/provisioning/deployments/get-deployment";

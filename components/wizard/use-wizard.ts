@@ -3,7 +3,7 @@ import { isEqual, omitBy, uniqBy } from "es-toolkit";
 import { get } from "es-toolkit/compat";
 import { useState } from "react";
 import * as z from "zod";
-import { type Action, useRunStarter } from "@/components/data/use-action";
+import { type Action, useAction } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
 import { problemOf, read, useRead } from "@/components/data/use-read";
 import { Region } from "@/lib/clouds/region";
@@ -63,7 +63,7 @@ export function useWizard(props: WizardProps): Wizard {
   const values = { ...suggested, ...draft.spec };
   const reading = blueprint.read(values, editing?.running);
 
-  const plan = useRunStarter("planDeployment", state.forget);
+  const plan = useAction("planDeployment", state.forget);
   const refused =
     plan.error && isEqual(reviewed, draft)
       ? (problemOf(plan.error).issues ?? []).filter(({ path }) => path)

@@ -11,10 +11,10 @@ import { useFormWords } from "@/components/form/form-words";
 import { EditPrice } from "@/components/price/edit-price";
 import { PriceCard } from "@/components/price/price-card";
 import { Findings } from "@/components/runs/findings";
-import { useDenial } from "@/components/shell/viewer";
 import { Diagram } from "@/components/specs/diagram";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
+import { Form } from "@/components/ui/form";
 import { Notice, ProblemNotice, ProblemText } from "@/components/ui/notice";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { isError, type Issue, rootOf } from "@/lib/platform/issues";
@@ -32,7 +32,6 @@ export function WizardForm(props: WizardProps): ReactNode {
   const { blueprint, accounts, editing } = props;
   const t = useTranslations("wizard");
   const words = useFormWords();
-  const denial = useDenial("deploy");
   const wizard = useWizard(props);
   const { draft, values, reading, assessment, issues, plan } = wizard;
   const sandbox = isSandbox(accounts, draft.accountId);
@@ -78,7 +77,7 @@ export function WizardForm(props: WizardProps): ReactNode {
         <SpecTools {...props} wizard={wizard} />
       </WizardHeader>
       <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_23rem]">
-        <div className="min-w-0 rounded-lg border bg-surface">
+        <div className="min-w-0 panel">
           <nav aria-label={t("steps")} className="flex flex-wrap gap-x-5 border-b px-4">
             {steps.map((name, index) => {
               const count = errors.filter((issue) => stepOf(issue) === name).length;
@@ -99,12 +98,11 @@ export function WizardForm(props: WizardProps): ReactNode {
               );
             })}
           </nav>
-          <form
+          <Form
             key={step}
-            noValidate
+
             aria-label={words.word("steps", step)}
             className="space-y-4 p-4"
-            onSubmit={(event) => event.preventDefault()}
           >
             {position === 0 && <Placement {...props} wizard={wizard} />}
             <Fields
@@ -115,7 +113,7 @@ export function WizardForm(props: WizardProps): ReactNode {
               onChange={wizard.setValues}
             />
             {lock && <LockedValues lock={lock} issues={errors} />}
-          </form>
+          </Form>
           <div className="sticky bottom-0 space-y-2 rounded-b-lg border-t bg-surface p-3">
             {plan.error && (errors.length > 0 || problemOf(plan.error).code !== "invalid") && (
               <ProblemNotice error={plan.error} />
@@ -140,7 +138,7 @@ export function WizardForm(props: WizardProps): ReactNode {
               )}
               <Button
                 variant="primary"
-                blocked={denial}
+                needs="deploy"
                 busy={review.isPending || plan.isSuccess}
                 onClick={() => review.mutate()}
               >

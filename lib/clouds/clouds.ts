@@ -58,11 +58,12 @@ function catalogOf({ client, lists, quotes, checks }: Session, region: string, s
   return catalog;
 }
 
-/** `endpoints` sends a cloud's API calls to a gateway instead of its public hosts. */
+/** `endpointOf` sends a cloud's API calls to a gateway instead of its public hosts. */
 export async function createClouds(
   sandbox: Sandbox,
-  endpoints: Partial<Record<CloudId, URL>> = {},
+  endpointOf: (cloud: CloudId) => URL | undefined = () => undefined,
 ): Promise<Clouds> {
+  const endpoints = await ofEveryCloud(async (id) => ({ url: endpointOf(id) }));
   const driverOf = await ofEveryCloud<Driver>(async (id) => (await import(`./${id}/driver.ts`)).driver);
   const sessions = new LRUCache<string, Session>({ max: 200 });
   const keyOf = ({ cloud, sandbox, credentials }: Access): string =>
@@ -71,7 +72,7 @@ export async function createClouds(
       .digest("hex");
 
   function connect(access: Access): CloudClient {
-    const endpoint = access.sandbox ? new URL(sandbox.url) : endpoints[access.cloud];
+    const endpoint = access.sandbox ? new URL(sandbox.url) : endpoints(access.cloud).url;
     return driverOf(access.cloud).connect(access.credentials, endpoint);
   }
 

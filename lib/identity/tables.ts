@@ -13,7 +13,7 @@ import {
   uuid,
 } from "drizzle-orm/pg-core";
 import type { CloudId } from "@/lib/clouds/registry";
-import { idAndCreatedAt, withTimeZone } from "@/lib/platform/db/tables";
+import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
 import type { Problem } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Locale } from "@/lib/platform/locales";
@@ -35,30 +35,18 @@ export const users = pgTable("users", {
   wantsEmail: boolean().notNull().default(true),
 });
 
-export const ownedByTeam = {
-  teamId: uuid()
-    .notNull()
-    .references(() => teams.id),
-};
+export const ownedByTeam = { teamId: idOf(teams).notNull() };
 
-export const ownedByUser = {
-  userId: uuid()
-    .notNull()
-    .references(() => users.id),
-};
+export const ownedByUser = { userId: idOf(users).notNull() };
 
-export const authored = {
-  createdBy: uuid()
-    .notNull()
-    .references(() => users.id),
-};
+export const authored = { createdBy: idOf(users).notNull() };
 
 export const signIns = pgTable("sign_ins", {
   ...idAndCreatedAt,
   ...ownedByUser,
   expiresAt: timestamp(withTimeZone).notNull(),
   /** The team that it shows. */
-  teamId: uuid().references(() => teams.id),
+  teamId: idOf(teams),
   method: text().$type<"password" | SsoProvider>().notNull().default("password"),
   address: text(),
   userAgent: text(),
@@ -104,11 +92,7 @@ export const accounts = pgTable(
   ],
 );
 
-export const ownedByAccount = {
-  accountId: uuid()
-    .notNull()
-    .references(() => accounts.id),
-};
+export const ownedByAccount = { accountId: idOf(accounts).notNull() };
 
 export const auditEntries = pgTable(
   "audit_entries",
@@ -117,7 +101,7 @@ export const auditEntries = pgTable(
     ...ownedByTeam,
     at: timestamp(withTimeZone).notNull().defaultNow(),
     /** Null when Slipway itself acted. */
-    userId: uuid().references(() => users.id),
+    userId: idOf(users),
     address: text(),
     /** The name of the token, if one was used. */
     token: text(),
@@ -239,7 +223,7 @@ export const deliveries = pgTable(
     ...ownedByTeam,
     ...ofNotification,
     channelId: uuid().references(() => channels.id, { onDelete: "cascade" }),
-    userId: uuid().references(() => users.id),
+    userId: idOf(users),
     status: text({ enum: ["pending", "delivered", "failed"] })
       .notNull()
       .default("pending"),

@@ -20,7 +20,7 @@ import type { Activity } from "@/lib/clouds/monitor";
 import type { Stock } from "@/lib/clouds/types";
 import type { AlertKind } from "@/lib/identity/core/notification-kinds";
 import { ownedByAccount, ownedByTeam } from "@/lib/identity/tables";
-import { idAndCreatedAt, withTimeZone } from "@/lib/platform/db/tables";
+import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
 import type { Problem } from "@/lib/platform/errors";
 import { deployments, ownedByDeployment } from "@/lib/provisioning/tables";
 
@@ -61,7 +61,7 @@ export const billLines = pgTable(
     saved: numeric(),
     tags: jsonb().$type<Record<string, string>>().notNull(),
     /** Null for spend that matches no deployment. */
-    deploymentId: uuid().references(() => deployments.id),
+    deploymentId: idOf(deployments),
   },
   (table) => [
     primaryKey({
@@ -79,9 +79,7 @@ const headcount = { wanted: integer().notNull(), running: integer().notNull(), s
 export const fleets = pgTable(
   "fleets",
   {
-    deploymentId: uuid()
-      .primaryKey()
-      .references(() => deployments.id),
+    deploymentId: idOf(deployments).primaryKey(),
     ...ownedByTeam,
     at: timestamp(withTimeZone).notNull(),
     ...headcount,
@@ -200,7 +198,7 @@ export const budgets = pgTable(
     ...idAndCreatedAt,
     ...ownedByTeam,
     /** Null for the whole team. */
-    deploymentId: uuid().references(() => deployments.id),
+    deploymentId: idOf(deployments),
     ...currencyScope,
     monthly: numeric().notNull(),
     warnAtPercent: integer().notNull(),
@@ -221,7 +219,7 @@ export const alerts = pgTable(
     scope: text().notNull(),
     key: text().notNull(),
     kind: text().$type<AlertKind>().notNull(),
-    deploymentId: uuid().references(() => deployments.id),
+    deploymentId: idOf(deployments),
     sandbox: boolean().notNull(),
     params: jsonb().$type<Record<string, string | number>>().notNull(),
     since: timestamp(withTimeZone).notNull(),

@@ -106,3 +106,11 @@ export class StartError extends Error {}
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** For `.catch`: handles an expected failure, and lets any other through. */
+export function ifRefused<T>(handle: (problem: Problem) => T): (error: unknown) => T {
+  return (error) => {
+    if (!isAppError(error)) throw error;
+    return handle(error.problem);
+  };
+}

@@ -104,19 +104,14 @@ const Settings = z.object({
 });
 
 export type Settings = z.infer<typeof Settings> & {
-  /** From each `SLIPWAY_<CLOUD>_ENDPOINT`, by the cloud's id. */
-  endpoints: Record<string, URL>;
+  /** From `SLIPWAY_<CLOUD>_ENDPOINT`. */
+  endpointOf(cloud: string): URL | undefined;
 };
 
-function endpointsIn(env: NodeJS.ProcessEnv): Settings["endpoints"] {
-  const entries = Object.entries(env).flatMap(([name, value]) => {
-    const cloud = /^SLIPWAY_(\w+)_ENDPOINT$/.exec(name)?.[1];
-    if (!cloud || !value?.trim()) return [];
-    const url = Origin.safeParse(value).data;
-    if (!url) throw new StartError(`${name} must be an http or https address with no path.`);
-    return [[cloud.toLowerCase(), url]];
-  });
-  return Object.fromEntries(entries);
+function originIn(env: NodeJS.ProcessEnv, name: string): URL | undefined {
+  const { data, error } = Origin.optional().safeParse(env[name]?.trim() || undefined);
+  if (error) throw new StartError(`${name} must be an http or https address with no path.`);
+  return data;
 }
 
 /** A message never repeats the value, which may be a secret. */
@@ -132,7 +127,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
   }
   if (result.data.SLIPWAY_STATE_URL && !(result.data.AWS_ACCESS_KEY_ID && result.data.AWS_SECRET_ACCESS_KEY))
     throw new StartError("SLIPWAY_STATE_URL needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.");
-  return { ...result.data, endpoints: endpointsIn(env) };
+  return { ...result.data, endpointOf: (cloud) => originIn(env, `SLIPWAY_${cloud.toUpperCase()}_ENDPOINT`) };
 }
 
 /** The address that people open. */

@@ -9,12 +9,11 @@ import {
   text,
   timestamp,
   uniqueIndex,
-  uuid,
 } from "drizzle-orm/pg-core";
 import type { Price } from "@/lib/blueprints/price";
 import type { Drifted, Failure, Recovered, ResourceRecord, RunEvent } from "@/lib/engine/types";
 import { authored, ownedByAccount, ownedByTeam, ownedByUser, teams, users } from "@/lib/identity/tables";
-import { idAndCreatedAt, withTimeZone } from "@/lib/platform/db/tables";
+import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
 import type { JsonObject } from "@/lib/platform/json";
 import type { DeploymentStatus } from "./core/deployment-status";
 import type { RunPlan } from "./core/plan";
@@ -69,11 +68,7 @@ export const deployments = pgTable(
   ],
 );
 
-export const ownedByDeployment = {
-  deploymentId: uuid()
-    .notNull()
-    .references(() => deployments.id),
-};
+export const ownedByDeployment = { deploymentId: idOf(deployments).notNull() };
 
 export const revisions = pgTable(
   "revisions",
@@ -122,7 +117,7 @@ export const runs = pgTable(
     failure: jsonb().$type<Failure>(),
     /** The process group of the engine, until it is known to have ended in order. */
     enginePid: integer(),
-    confirmedBy: uuid().references(() => users.id),
+    confirmedBy: idOf(users),
     confirmedAt: timestamp(withTimeZone),
     cancelRequestedAt: timestamp(withTimeZone),
     finishedAt: timestamp(withTimeZone),
@@ -138,9 +133,7 @@ export const runs = pgTable(
 export const runEvents = pgTable(
   "run_events",
   {
-    runId: uuid()
-      .notNull()
-      .references(() => runs.id),
+    runId: idOf(runs).notNull(),
     seq: integer().notNull(),
     event: jsonb().$type<RunEvent>().notNull(),
   },
@@ -176,9 +169,7 @@ export type Template = typeof templates.$inferSelect;
 export type Run = typeof runs.$inferSelect;
 
 export const policies = pgTable("policies", {
-  teamId: uuid()
-    .primaryKey()
-    .references(() => teams.id),
+  teamId: idOf(teams).primaryKey(),
   policy: jsonb().$type<Policy>().notNull(),
 });
 
@@ -188,9 +179,7 @@ export const reviews = pgTable(
   {
     ...idAndCreatedAt,
     ...ownedByUser,
-    runId: uuid()
-      .notNull()
-      .references(() => runs.id),
+    runId: idOf(runs).notNull(),
     kind: text().$type<(typeof REVIEW_KINDS)[number]>().notNull(),
     comment: text().notNull(),
     /** Why approval was needed at the time. */
@@ -216,9 +205,7 @@ export const snapshots = pgTable(
 
 /** The last check of a deployment against the cloud. */
 export const drifts = pgTable("drifts", {
-  deploymentId: uuid()
-    .primaryKey()
-    .references(() => deployments.id),
+  deploymentId: idOf(deployments).primaryKey(),
   askedAt: timestamp(withTimeZone).notNull(),
   checkedAt: timestamp(withTimeZone),
   resources: jsonb().$type<DriftedResource[]>().notNull().default([]),

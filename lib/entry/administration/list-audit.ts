@@ -3,7 +3,7 @@ import { alias } from "drizzle-orm/pg-core";
 import * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
 import { accounts, auditEntries, users } from "@/lib/identity/tables";
-import { given } from "@/lib/platform/db/rows";
+import { given, iso } from "@/lib/platform/db/rows";
 import { TypedText } from "@/lib/platform/input";
 import { cursorPage, type CursorPage, PageLimit } from "@/lib/platform/paging";
 import { deployments, runs } from "@/lib/provisioning/tables";
@@ -46,14 +46,7 @@ export const listAudit = operation({
     >`coalesce(${deployments.name} || coalesce(' #' || ${runs.number}, ''), ${person.email}, ${accounts.name}, ${details} ->> 'name', ${details} ->> 'email')`;
     const rows = await db
       .select({
-        id,
-        at,
-        action,
-        address,
-        token,
-        targetId,
-        details,
-        target,
+        ...{ id: sql<string>`${id}::text`, at: iso(at), action, address, token, targetId, details, target },
         user: { name: users.name, email: users.email },
       })
       .from(auditEntries)
@@ -75,9 +68,6 @@ export const listAudit = operation({
       )
       .orderBy(desc(id))
       .limit(request.limit + 1);
-    return cursorPage(
-      rows.map((row) => ({ ...row, id: String(row.id), at: row.at.toISOString() })),
-      request.limit,
-    );
+    return cursorPage(rows, request.limit);
   },
 });

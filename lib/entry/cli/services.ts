@@ -63,7 +63,7 @@ async function assemble(
     signingKey: await sandboxKeyOf(db, vault),
     pace: settings.SLIPWAY_SANDBOX_PACE,
   });
-  const clouds = await createClouds(sandbox, settings.endpoints);
+  const clouds = await createClouds(sandbox, settings.endpointOf);
   return {
     settings,
     db,

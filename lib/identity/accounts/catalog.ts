@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Region } from "@/lib/clouds/region";
 import type { Catalog, Option, Quote } from "@/lib/clouds/types";
-import { isAppError } from "@/lib/platform/errors";
+import { ifRefused } from "@/lib/platform/errors";
 import type { Context, Services } from "../core/context";
 import { operation } from "../core/operation";
 import type { Account } from "../tables";
@@ -46,10 +46,7 @@ export const quoteInstanceTypes = operation({
   async run(ctx, { machines, spot, ...where }): Promise<Record<string, Quote | undefined>> {
     const catalog = await openCatalog(ctx, where);
     const quotes = machines.map(async ({ instanceType, zoneId }) => {
-      const quote = await catalog.quote({ instanceType, zoneId, spot }).catch((error) => {
-        if (!isAppError(error)) throw error;
-        return undefined;
-      });
+      const quote = await catalog.quote({ instanceType, zoneId, spot }).catch(ifRefused(() => undefined));
       return [instanceType, quote] as const;
     });
     return Object.fromEntries(await Promise.all(quotes));

@@ -1,4 +1,5 @@
 import { and, eq, isNull } from "drizzle-orm";
+import { pick } from "es-toolkit";
 import { CLOUD_PROFILES, type CloudId } from "@/lib/clouds/registry";
 import type { SandboxFault } from "@/lib/clouds/types";
 import type { JsonObject } from "@/lib/platform/json";
@@ -32,12 +33,7 @@ export const listAccounts = operation({
       .orderBy(accounts.createdAt, accounts.name);
     return Promise.all(
       rows.map(async (account) => ({
-        id: account.id,
-        name: account.name,
-        cloud: account.cloud,
-        sandbox: account.sandbox,
-        cloudAccountId: account.cloudAccountId,
-        details: account.details,
+        ...pick(account, ["id", "name", "cloud", "sandbox", "cloudAccountId", "details"]),
         defaultRegion: CLOUD_PROFILES[account.cloud].defaultRegion(account.details),
         checkedAt: account.checkedAt.toISOString(),
         fault: account.sandbox

@@ -2,8 +2,9 @@ import { addDays } from "date-fns";
 import { and, eq, gt, sql, type SQL } from "drizzle-orm";
 import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
-import { AppError, found, invalid } from "@/lib/platform/errors";
-import { DisplayName, Email, type FormValues, NewPassword, parseId, parseInput } from "@/lib/platform/input";
+import { deleteOwn, iso } from "@/lib/platform/db/rows";
+import { AppError, invalid } from "@/lib/platform/errors";
+import { DisplayName, Email, type FormValues, NewPassword, parseInput } from "@/lib/platform/input";
 import { audit } from "../audit/audit";
 import type { Services } from "../core/context";
 import { Id, NoInput, operation } from "../core/operation";
@@ -69,17 +70,12 @@ export const listInvitations = operation({
   permission: "manageTeam",
   input: NoInput,
   async run({ db, actor }): Promise<InvitationView[]> {
-    const rows = await db
-      .select()
+    const { id, email, role, expiresAt } = invitations;
+    return db
+      .select({ id, email, role, expiresAt: iso(expiresAt) })
       .from(invitations)
       .where(and(eq(invitations.teamId, actor.teamId), gt(invitations.expiresAt, new Date())))
       .orderBy(invitations.email);
-    return rows.map(({ id, email, role, expiresAt }) => ({
-      id,
-      email,
-      role,
-      expiresAt: expiresAt.toISOString(),
-    }));
   },
 });
 
@@ -90,11 +86,8 @@ export const revokeInvitation = operation({
   input: Id,
   atomic: true,
   async run({ db, actor }, id): Promise<void> {
-    const [gone] = await db
-      .delete(invitations)
-      .where(and(eq(invitations.id, parseId(id)), eq(invitations.teamId, actor.teamId)))
-      .returning();
-    await audit(db, actor, "invitation.revoke", found(gone).id, { email: gone?.email });
+    const gone = await deleteOwn(db, invitations, actor.teamId, id);
+    await audit(db, actor, "invitation.revoke", gone.id, { email: gone.email });
   },
 });
 

@@ -3,6 +3,7 @@ import { and, desc, eq, gt, type SQL } from "drizzle-orm";
 import { omit, uniq } from "es-toolkit";
 import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
+import { iso } from "@/lib/platform/db/rows";
 import { AppError, found } from "@/lib/platform/errors";
 import { Email, parseId } from "@/lib/platform/input";
 import { auditInEveryTeam } from "../audit/audit";
@@ -106,19 +107,13 @@ export const listSignIns = operation({
   permission: "self",
   input: NoInput,
   async run({ db, actor }): Promise<SignInView[]> {
+    const { id, method, address, userAgent, createdAt } = signIns;
     const rows = await db
-      .select()
+      .select({ id, method, address, userAgent, createdAt: iso(createdAt) })
       .from(signIns)
       .where(and(eq(signIns.userId, actor.userId), gt(signIns.expiresAt, new Date())))
       .orderBy(desc(signIns.createdAt));
-    return rows.map(({ id, method, address, userAgent, createdAt }) => ({
-      id,
-      method,
-      address,
-      userAgent,
-      createdAt: createdAt.toISOString(),
-      current: id === actor.signInId,
-    }));
+    return rows.map((row) => ({ ...row, current: row.id === actor.signInId }));
   },
 });
 

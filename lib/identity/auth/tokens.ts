@@ -3,6 +3,7 @@ import { and, desc, eq, gt, type SQL } from "drizzle-orm";
 import { union } from "es-toolkit";
 import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
+import { iso } from "@/lib/platform/db/rows";
 import { installation } from "@/lib/platform/db/tables";
 import { AppError, found } from "@/lib/platform/errors";
 import { DisplayName, parseId, typedNumber } from "@/lib/platform/input";
@@ -26,7 +27,7 @@ export interface TokenView {
   name: string;
   scopes: Scope[];
   expiresAt: string;
-  usedAt: string | undefined;
+  usedAt: string | null;
 }
 
 async function storeToken(
@@ -93,14 +94,12 @@ export const listTokens = operation({
   permission: "self",
   input: NoInput,
   async run({ db, actor }): Promise<TokenView[]> {
-    const rows = await db.select().from(tokens).where(ownTokens(actor)).orderBy(desc(tokens.createdAt));
-    return rows.map(({ id, name, scopes, expiresAt, usedAt }) => ({
-      id,
-      name,
-      scopes,
-      expiresAt: expiresAt.toISOString(),
-      usedAt: usedAt?.toISOString(),
-    }));
+    const { id, name, scopes, expiresAt, usedAt } = tokens;
+    return db
+      .select({ id, name, scopes, expiresAt: iso(expiresAt), usedAt: iso(usedAt) })
+      .from(tokens)
+      .where(ownTokens(actor))
+      .orderBy(desc(tokens.createdAt));
   },
 });
 

@@ -1,5 +1,6 @@
 import { and, desc, eq, sql, type SQL } from "drizzle-orm";
 import * as z from "zod";
+import { iso } from "@/lib/platform/db/rows";
 import { AppError, found } from "@/lib/platform/errors";
 import { DisplayName, Email, parseId, parseInput, TypedText } from "@/lib/platform/input";
 import { LOCALES } from "@/lib/platform/locales";
@@ -138,14 +139,9 @@ export const listDeliveries = operation({
   input: NoInput,
   async run({ db, actor }): Promise<DeliveryView[]> {
     const { id, status, tries, problem, createdAt, dueAt } = deliveries;
-    const rows = await db
+    return db
       .select({
-        id,
-        status,
-        tries,
-        problem,
-        createdAt,
-        dueAt,
+        ...{ id, status, tries, problem, createdAt: iso(createdAt), dueAt: iso(dueAt) },
         kind: notifications.kind,
         to: sql<string>`coalesce(${channels.name}, ${users.email})`,
       })
@@ -156,11 +152,6 @@ export const listDeliveries = operation({
       .where(eq(deliveries.teamId, actor.teamId))
       .orderBy(desc(createdAt))
       .limit(LISTED_DELIVERIES);
-    return rows.map((row) => ({
-      ...row,
-      createdAt: row.createdAt.toISOString(),
-      dueAt: row.dueAt.toISOString(),
-    }));
   },
 });
 

@@ -1,8 +1,9 @@
 import { and, eq, inArray } from "drizzle-orm";
 import { uniq } from "es-toolkit";
 import * as z from "zod";
+import { deleteOwn } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
-import { parseId, TypedText } from "@/lib/platform/input";
+import { TypedText } from "@/lib/platform/input";
 import { audit } from "../audit/audit";
 import type { Services } from "../core/context";
 import { Id, NoInput, operation } from "../core/operation";
@@ -62,11 +63,8 @@ export const removeGroupMapping = operation({
   input: Id,
   atomic: true,
   async run({ db, actor }, id): Promise<void> {
-    const [gone] = await db
-      .delete(groupMappings)
-      .where(and(eq(groupMappings.id, parseId(id)), eq(groupMappings.teamId, actor.teamId)))
-      .returning();
-    await audit(db, actor, "group.remove", found(gone).id, { name: gone?.name });
+    const gone = await deleteOwn(db, groupMappings, actor.teamId, id);
+    await audit(db, actor, "group.remove", gone.id, { name: gone.name });
   },
 });
 

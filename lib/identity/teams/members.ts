@@ -22,14 +22,9 @@ function membership(teamId: string, userId: string): SQL | undefined {
 }
 
 export function membersWhere(db: Db, filter: SQL | undefined): Promise<MemberView[]> {
+  const { id, name, email } = users;
   return db
-    .select({
-      id: users.id,
-      name: users.name,
-      email: users.email,
-      role: members.role,
-      provider: members.provider,
-    })
+    .select({ id, name, email, role: members.role, provider: members.provider })
     .from(members)
     .innerJoin(users, eq(users.id, members.userId))
     .where(filter)

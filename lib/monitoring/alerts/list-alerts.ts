@@ -35,16 +35,9 @@ export const listAlerts = operation({
       (resolved ? isNotNull : isNull)(resolvedAt),
       deploymentId ? eq(alerts.deploymentId, deploymentId) : undefined,
     );
+    const deployment = { id: deployments.id, name: deployments.name };
     const rows = await db
-      .select({
-        id,
-        kind,
-        params,
-        sandbox,
-        firedAt,
-        resolvedAt,
-        deployment: { id: deployments.id, name: deployments.name },
-      })
+      .select({ id, kind, params, sandbox, firedAt, resolvedAt, deployment })
       .from(alerts)
       .leftJoin(deployments, eq(deployments.id, alerts.deploymentId))
       .where(filter)

@@ -80,7 +80,7 @@ export async function reconcile(
       await services.db.update(alerts).set({ firedAt: at }).where(eq(alerts.id, alert.id));
       const { deploymentId } = alert;
       const notice = { ...pick(alert, ["kind", "params", "sandbox"]), teamId, path: "/alerts" };
-      await (deploymentId ? notifyAbout(services, { ...notice, deploymentId }) : notify(services, notice));
+      await (deploymentId ? notifyAbout(services, deploymentId, notice) : notify(services, notice));
     }
   });
 }

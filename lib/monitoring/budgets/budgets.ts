@@ -1,9 +1,9 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
 import { Id, NoInput, operation } from "@/lib/identity/core/operation";
+import { deleteOwn } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
-import { parseId, typedNumber, TypedText } from "@/lib/platform/input";
+import { typedNumber, TypedText } from "@/lib/platform/input";
 import { summaryOf } from "@/lib/provisioning/store/summaries";
 import { SpendCurrencyInput, TypedAmount } from "../costs/inputs";
 import { budgets } from "../tables";
@@ -62,12 +62,9 @@ export const removeBudget = operation({
   async run(ctx, id): Promise<void> {
     const { db, actor } = ctx;
 
-    const [removed] = await db
-      .delete(budgets)
-      .where(and(eq(budgets.id, parseId(id)), eq(budgets.teamId, actor.teamId)))
-      .returning();
-    const { deploymentId, currency, monthly } = found(removed);
-    await audit(db, actor, "budget.remove", found(removed).id, { deploymentId, currency, monthly });
+    const removed = await deleteOwn(db, budgets, actor.teamId, id);
+    const { deploymentId, currency, monthly } = removed;
+    await audit(db, actor, "budget.remove", removed.id, { deploymentId, currency, monthly });
 
     await reviewBudgetAlerts(ctx, actor.teamId, new Date());
   },

@@ -163,9 +163,7 @@ export async function storeFleet(services: Services, observation: FleetObservati
     await storeNodes(services.db, observation, previous, fallbacks);
     const count = (await services.db.$count(nodes, reclaimed)) - before;
     if (count > 0)
-      await notifyAbout(services, {
-        teamId,
-        deploymentId,
+      await notifyAbout(services, deploymentId, {
         kind: "interrupted",
         params: { count },
         path: `/deployments/${deploymentId}?tab=fleet`,

@@ -1,6 +1,8 @@
-import { sql, type SQL, type SQLWrapper } from "drizzle-orm";
+import { and, eq, sql, type SQL, type SQLWrapper } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { chunk, snakeCase } from "es-toolkit";
+import { found } from "../errors";
+import { parseId } from "../input";
 import type { Db } from "./connection";
 
 const ROWS_PER_INSERT = 500;
@@ -55,4 +57,26 @@ export function runText(
     .split(/\$(\d+)/)
     .map((part, at) => (at % 2 ? sql.param(values[Number(part) - 1] ?? null) : sql.raw(part)));
   return db.execute(sql.join(chunks));
+}
+
+/** A time as answers give it. */
+export function iso<Column extends PgColumn>(
+  column: Column,
+): SQL<Column["_"]["notNull"] extends true ? string : string | null>;
+export function iso(column: PgColumn): SQL<string | null> {
+  return sql`to_char(${column} at time zone 'utc', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+}
+
+/** Deletes one of a team's rows, and returns it. */
+export async function deleteOwn<Table extends PgTable & Record<"id" | "teamId", PgColumn>>(
+  db: Db,
+  table: Table,
+  teamId: string,
+  id: string,
+): Promise<Table["$inferSelect"]> {
+  const [row] = await db
+    .delete(table)
+    .where(and(eq(table.id, parseId(id)), eq(table.teamId, teamId)))
+    .returning();
+  return found(row);
 }

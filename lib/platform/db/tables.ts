@@ -1,4 +1,13 @@
-import { bigint, integer, pgTable, text, timestamp, uuid } from "drizzle-orm/pg-core";
+import {
+  bigint,
+  integer,
+  type PgColumn,
+  pgTable,
+  type PgUUIDBuilderInitial,
+  text,
+  timestamp,
+  uuid,
+} from "drizzle-orm/pg-core";
 
 export const withTimeZone = { withTimezone: true };
 
@@ -19,3 +28,7 @@ export const attempts = pgTable("attempts", {
   points: integer().notNull(),
   expire: bigint({ mode: "number" }),
 });
+
+export function idOf(table: { id: PgColumn }): PgUUIDBuilderInitial<""> {
+  return uuid().references(() => table.id);
+}

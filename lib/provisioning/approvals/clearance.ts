@@ -1,5 +1,5 @@
 import { and, eq } from "drizzle-orm";
-import { compact, isSubset, uniq } from "es-toolkit";
+import { compact, isSubset, pick, uniq } from "es-toolkit";
 import { NO_COST } from "@/lib/blueprints/price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { PlanStep } from "@/lib/engine/types";
@@ -10,7 +10,7 @@ import { isAtLeast } from "@/lib/identity/core/roles";
 import { members, users } from "@/lib/identity/tables";
 import type { Db } from "@/lib/platform/db/connection";
 import { found, type Problem } from "@/lib/platform/errors";
-import { deletesMachinesOrData, deletedIds, isDestructive } from "../core/plan";
+import { deletedIds, deletesMachinesOrData, isDestructive } from "../core/plan";
 import type { ApprovalReason, REVIEW_KINDS } from "../core/policy";
 import { canMove } from "../core/run-states";
 import { type Finding, priceBreach } from "../guardrails/findings";
@@ -135,12 +135,10 @@ export async function clearanceOf(
       ({ review, role }) =>
         review.kind === "approve" && role && isAtLeast(role, approvers) && isSubset(review.reasons, reasons),
     ),
-    reviews: said.map(({ review: { id, kind, comment, createdAt }, author }) => ({
-      id,
-      kind,
-      comment,
+    reviews: said.map(({ review, author }) => ({
+      ...pick(review, ["id", "kind", "comment"]),
       author,
-      createdAt: createdAt.toISOString(),
+      createdAt: review.createdAt.toISOString(),
     })),
   };
   return {

@@ -49,9 +49,7 @@ export const reviewRun = operation({
       .select({ userId: reviews.userId })
       .from(reviews)
       .where(eq(reviews.runId, run.id));
-    await notifyAbout(ctx, {
-      teamId: run.teamId,
-      deploymentId: deployment.id,
+    await notifyAbout(ctx, deployment.id, {
       kind: NOTICES[kind],
       path: `/runs/${run.id}`,
       params: {

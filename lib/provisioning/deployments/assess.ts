@@ -3,7 +3,7 @@ import { priceOfEdit } from "@/lib/blueprints/edit-price";
 import type { Price } from "@/lib/blueprints/price";
 import type { ReadinessCheck } from "@/lib/clouds/readiness";
 import { operation } from "@/lib/identity/core/operation";
-import { isAppError } from "@/lib/platform/errors";
+import { ifRefused } from "@/lib/platform/errors";
 import { rootOf } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Finding } from "../guardrails/findings";
@@ -22,10 +22,7 @@ export interface Assessment extends AccountCheck {
 }
 
 /** The checks report an account that does not answer. */
-function nothingIfRefused(error: unknown): Record<string, never> {
-  if (!isAppError(error)) throw error;
-  return {};
-}
+const nothingIfRefused = ifRefused((): Record<string, never> => ({}));
 
 /** What only the account can say about a spec in the making. It stores nothing. */
 export const assess = operation({
@@ -46,7 +43,7 @@ export const assess = operation({
       check(reading),
       priceOfEdit(blueprint, running, reading.values, catalog),
       blueprint.capacity(reading.values, catalog).catch(nothingIfRefused),
-      failedChecksFor(blueprint, running, reading.values, catalog),
+      failedChecksFor(blueprint, running, reading.values, catalog).catch(ifRefused(() => [])),
     ]);
     // A list with one unfinished row is left out whole, and the price must not look the lower for it.
     const unfinished = reading.issues.some(

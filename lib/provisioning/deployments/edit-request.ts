@@ -7,9 +7,9 @@ export function editRequest(
   { deployment, revision }: { deployment: DeploymentSummary; revision: number | null },
   spec: JsonObject,
 ): PlanRequest {
-  const { id, name, blueprintId, account, region } = deployment;
+  const { id: deploymentId, name, blueprintId, account, region } = deployment;
   return {
-    deploymentId: id,
+    deploymentId,
     name,
     blueprintId,
     accountId: account.id,

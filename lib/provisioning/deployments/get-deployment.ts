@@ -8,6 +8,7 @@ import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { canOverrideRules } from "@/lib/identity/core/roles";
 import { users } from "@/lib/identity/tables";
+import { iso } from "@/lib/platform/db/rows";
 import type { JsonObject } from "@/lib/platform/json";
 import { diffSpecs, type SpecChange } from "@/lib/spec/diff";
 import type { Weekly } from "../core/weekly";
@@ -56,14 +57,9 @@ async function listRevisions(
   { id: deploymentId, blueprintId }: DeploymentSummary,
 ): Promise<RevisionView[]> {
   const blueprint = await loadBlueprint(blueprintId);
+  const { number, spec, specVersion, createdAt } = revisions;
   const stored = await db
-    .select({
-      number: revisions.number,
-      spec: revisions.spec,
-      specVersion: revisions.specVersion,
-      createdAt: revisions.createdAt,
-      author: users.name,
-    })
+    .select({ number, spec, specVersion, createdAt: iso(createdAt), author: users.name })
     .from(revisions)
     .innerJoin(users, eq(users.id, revisions.createdBy))
     .where(eq(revisions.deploymentId, deploymentId))
@@ -72,7 +68,7 @@ async function listRevisions(
   return rows.map(({ number, author, spec, createdAt }, index) => ({
     number,
     author,
-    createdAt: createdAt.toISOString(),
+    createdAt,
     changes: diffSpecs(rows[index + 1]?.spec ?? {}, spec),
   }));
 }

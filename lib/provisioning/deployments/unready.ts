@@ -2,7 +2,6 @@ import { sumBy } from "es-toolkit";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { type ReadinessCheck, VCPU_QUOTAS } from "@/lib/clouds/readiness";
 import type { Catalog } from "@/lib/clouds/types";
-import { isAppError } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 
 /** The vCPUs that a spec starts with, by the quota that they count against. Subscriptions count against neither. */
@@ -31,21 +30,15 @@ export async function failedChecksFor(
   spec: JsonObject,
   catalog: Catalog,
 ): Promise<ReadinessCheck[]> {
-  try {
-    const checks = await catalog.readiness();
-    const needs = blueprint.needs(spec);
-    const counts = checks.some(({ left }) => left !== undefined);
-    const wanted = counts ? await vcpusOf(blueprint, spec, catalog) : {};
-    const held = counts && running ? await vcpusOf(blueprint, running, catalog) : {};
-    return checks.flatMap((check) => {
-      const { id, ok, left, always, onlyForNew } = check;
-      const needed = (wanted[id] ?? 0) - (held[id] ?? 0);
-      if (left !== undefined) return needed > left ? [{ ...check, ok: false, needed }] : [];
-      return !ok && (always || needs.includes(id)) && !(running && onlyForNew) ? [check] : [];
-    });
-  } catch (error) {
-    // The other checks report an account that does not answer.
-    if (!isAppError(error)) throw error;
-    return [];
-  }
+  const checks = await catalog.readiness();
+  const needs = blueprint.needs(spec);
+  const counts = checks.some(({ left }) => left !== undefined);
+  const wanted = counts ? await vcpusOf(blueprint, spec, catalog) : {};
+  const held = counts && running ? await vcpusOf(blueprint, running, catalog) : {};
+  return checks.flatMap((check) => {
+    const { id, ok, left, always, onlyForNew } = check;
+    const needed = (wanted[id] ?? 0) - (held[id] ?? 0);
+    if (left !== undefined) return needed > left ? [{ ...check, ok: false, needed }] : [];
+    return !ok && (always || needs.includes(id)) && !(running && onlyForNew) ? [check] : [];
+  });
 }

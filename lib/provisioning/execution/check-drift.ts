@@ -39,7 +39,7 @@ export async function checkDrift(services: WorkerServices, deploymentId: string)
 
   await inTransaction(asTimer(services, deployment.teamId, deployment.createdBy), async (ctx) => {
     const { db } = ctx;
-    const { teamId } = await lockDeployment(ctx, deploymentId);
+    await lockDeployment(ctx, deploymentId);
     const [earlier] = await db.select().from(drifts).where(own);
     // An apply removes the row when it ends. What was seen while one worked is its doing.
     if (
@@ -55,9 +55,7 @@ export async function checkDrift(services: WorkerServices, deploymentId: string)
     const accepted = acceptedSpec(loaded.blueprint, loaded.revision.spec, program, drifted) ?? null;
     await db.update(drifts).set({ checkedAt, resources, accepted, failure: null }).where(own);
     if (resources.length > 0 && !isEqual(resources, earlier.resources)) {
-      await notifyAbout(ctx, {
-        teamId,
-        deploymentId,
+      await notifyAbout(ctx, deploymentId, {
         kind: "drifted",
         params: { count: resources.length },
         path: `/deployments/${deploymentId}?tab=state`,

@@ -2,14 +2,14 @@ import { isEqual, uniqWith } from "es-toolkit";
 import type { Plan } from "@/lib/engine/types";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";
+import { ifRefused } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import { IN_PLACE } from "@/lib/spec/field";
-import { restoreSecrets } from "@/lib/spec/secrets";
 import { deletesMachinesOrData, type PlanNotes } from "../core/plan";
 import { checkAgainstAccount } from "../deployments/account-checks";
 import { failedChecksFor } from "../deployments/unready";
 import type { LoadedRun } from "../store/loaded-deployment";
-import { revisionOf, secretsOf } from "../store/revisions";
+import { revisionOf, specWithSecrets } from "../store/revisions";
 import type { Revision } from "../tables";
 
 /** What someone who confirms a plan should know, and its steps do not say. */
@@ -26,8 +26,7 @@ export async function notesOn(services: Services, loaded: LoadedRun, plan: Plan)
   if (run.kind !== "deploy") return { effects: [], warnings: atDeletion, loginGaps: [], unready: [] };
 
   // A new password is an edit too, and only the secrets themselves show it.
-  const whole = (one: Revision): JsonObject =>
-    restoreSecrets(blueprint.fields, one.spec, secretsOf(services.vault, one));
+  const whole = (one: Revision): JsonObject => specWithSecrets(services.vault, blueprint, one);
   const reading = blueprint.read(revision.spec, running);
   const catalog = catalogFor(services, account, deployment.region);
   const checked = await checkAgainstAccount(blueprint, reading, {
@@ -44,6 +43,6 @@ export async function notesOn(services: Services, loaded: LoadedRun, plan: Plan)
       isEqual,
     ),
     loginGaps: blueprint.loginGaps(revision.spec),
-    unready: await failedChecksFor(blueprint, running, revision.spec, catalog),
+    unready: await failedChecksFor(blueprint, running, revision.spec, catalog).catch(ifRefused(() => [])),
   };
 }

@@ -17,11 +17,11 @@ export async function settleTimedPlan(services: Services, run: Run, deployment: 
   const { id, teamId, deploymentId, number, trigger } = run;
   const codes = (await clearanceOf(services, run, deployment, "timer")).blockers.map(({ code }) => code);
   if (codes.includes("expiryExtended")) return moveRun(services, run, "discarded");
-  const about = { teamId, deploymentId, path: `/runs/${id}` };
+  const path = `/runs/${id}`;
   if (codes.length > 0) {
     const cause = CAUSES.find(([code]) => codes.includes(code))?.[1] ?? "policy";
-    return notifyAbout(services, { ...about, kind: "timerWaits", params: { number, cause } });
+    return notifyAbout(services, deploymentId, { path, kind: "timerWaits", params: { number, cause } });
   }
   await queueApply(services, run, { teamId });
-  if (trigger === "expiry") await notifyAbout(services, { ...about, kind: "expired", params: {} });
+  if (trigger === "expiry") await notifyAbout(services, deploymentId, { path, kind: "expired" });
 }

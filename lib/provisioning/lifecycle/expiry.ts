@@ -96,16 +96,17 @@ export function runExpiries(services: Services): Promise<void> {
     const { id: deploymentId, teamId, expiresAt, status, appliedRevision, createdBy } = deployment;
     const setDue = (expiryDueAt: Date | null): Promise<unknown> =>
       services.db.update(deployments).set({ expiryDueAt }).where(eq(deployments.id, deploymentId));
-    const tell = (kind: "expiresSoon" | "expiryBlocked", params = {}): Promise<void> =>
-      notifyAbout(services, { teamId, deploymentId, kind, params, path: `/deployments/${deploymentId}` });
     if (!expiresAt || !appliedRevision || (status !== "ready" && status !== "incomplete"))
       return void (await setDue(null));
     if (expiresAt > now) {
       await setDue(expiring(expiresAt, now).expiryDueAt);
-      return tell("expiresSoon", { hours: differenceInHours(expiresAt, now, { roundingMethod: "ceil" }) });
+      return notifyAbout(services, deploymentId, {
+        kind: "expiresSoon",
+        params: { hours: differenceInHours(expiresAt, now, { roundingMethod: "ceil" }) },
+      });
     }
     await setDue(addHours(now, deployment.protected ? REMIND_HOURS : RETRY_HOURS));
-    if (deployment.protected) return tell("expiryBlocked");
+    if (deployment.protected) return notifyAbout(services, deploymentId, { kind: "expiryBlocked" });
     await startRun(asTimer(services, teamId, createdBy), {
       deploymentId,
       kind: "destroy",

@@ -11,13 +11,12 @@ import { invalid } from "@/lib/platform/errors";
 import { isError } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Reading } from "@/lib/spec/read";
-import { restoreSecrets } from "@/lib/spec/secrets";
 import { nextAfter, occurrences, sizeKey, Weekly, type WeeklyEntry } from "../core/weekly";
 import { startRun } from "../runs/start-run";
 import { lockDeployment, updateDeployment } from "../store/deployments";
 import { loadDeployment } from "../store/loaded-deployment";
 import { notifyAbout } from "../store/notify";
-import { saveRevision, secretsOf } from "../store/revisions";
+import { saveRevision, specWithSecrets } from "../store/revisions";
 import { lockOn, withinLock } from "../store/template-locks";
 import { deployments } from "../tables";
 import { forEachDue } from "./timer";
@@ -80,7 +79,7 @@ export function runSchedules(services: Services): Promise<void> {
     if (!schedule || (status !== "ready" && status !== "incomplete")) return;
     const { blueprint, revision: base } = await loadDeployment(services.db, deployment, appliedRevision);
     const due = occurrences(schedule, now).filter(({ at }) => +at >= Number(scheduleDueAt) && at <= now);
-    const spec = restoreSecrets(blueprint.fields, base.spec, secretsOf(services.vault, base));
+    const spec = specWithSecrets(services.vault, blueprint, base);
     const { values, issues } = scaled(
       blueprint,
       spec,
@@ -88,13 +87,7 @@ export function runSchedules(services: Services): Promise<void> {
     );
     // On an incomplete deployment, it would also finish whatever run was stopped.
     if (status === "incomplete" || issues.length > 0)
-      return notifyAbout(services, {
-        teamId,
-        deploymentId,
-        kind: "scheduleSkipped",
-        params: { status },
-        path: `/deployments/${deploymentId}`,
-      });
+      return notifyAbout(services, deploymentId, { kind: "scheduleSkipped", params: { status } });
     const ctx = asTimer(services, teamId, schedule.setBy);
     const revision = await saveRevision(ctx, deploymentId, blueprint, values, base);
     if (revision !== base.number)

@@ -1,4 +1,4 @@
-import { and, desc, eq, gt, lte, sql } from "drizzle-orm";
+import { and, desc, eq, gt, lte, sql, type SQL } from "drizzle-orm";
 import * as z from "zod";
 import type { RunEvent } from "@/lib/engine/types";
 import { operation } from "@/lib/identity/core/operation";
@@ -11,43 +11,29 @@ export interface NumberedEvent {
   event: RunEvent;
 }
 
-const NUMBERED = { seq: runEvents.seq, event: runEvents.event };
-
-export function eventsAfter(db: Db, runId: string, after: number, limit: number): Promise<NumberedEvent[]> {
+export function eventsAfter(
+  db: Db,
+  runId: string,
+  after: number,
+  limit: number,
+  filter?: SQL,
+): Promise<NumberedEvent[]> {
   return db
-    .select(NUMBERED)
+    .select({ seq: runEvents.seq, event: runEvents.event })
     .from(runEvents)
-    .where(and(eq(runEvents.runId, runId), gt(runEvents.seq, after)))
+    .where(and(eq(runEvents.runId, runId), gt(runEvents.seq, after), filter))
     .orderBy(runEvents.seq)
     .limit(limit);
 }
 
 export function stepsBetween(db: Db, runId: string, after: number, upTo: number): Promise<NumberedEvent[]> {
-  return db
-    .select(NUMBERED)
-    .from(runEvents)
-    .where(
-      and(
-        eq(runEvents.runId, runId),
-        gt(runEvents.seq, after),
-        lte(runEvents.seq, upTo),
-        sql`event ->> 'type' = 'step'`,
-      ),
-    )
-    .orderBy(runEvents.seq);
+  return eventsAfter(db, runId, after, upTo, and(lte(runEvents.seq, upTo), sql`event ->> 'type' = 'step'`));
 }
 
 export async function lastSeqOf(db: Db, runId: string): Promise<number> {
-  return (
-    (
-      await db
-        .select({ seq: runEvents.seq })
-        .from(runEvents)
-        .where(eq(runEvents.runId, runId))
-        .orderBy(desc(runEvents.seq))
-        .limit(1)
-    )[0]?.seq ?? 0
-  );
+  const own = eq(runEvents.runId, runId);
+  const [last] = await db.select().from(runEvents).where(own).orderBy(desc(runEvents.seq)).limit(1);
+  return last?.seq ?? 0;
 }
 
 export const readEvents = operation({

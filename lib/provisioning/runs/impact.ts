@@ -1,7 +1,7 @@
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { openCatalog } from "@/lib/identity/accounts/catalog";
 import { Id, operation } from "@/lib/identity/core/operation";
-import { isAppError } from "@/lib/platform/errors";
+import { ifRefused } from "@/lib/platform/errors";
 import { deletedIds } from "../core/plan";
 import { type Dependent, dependentsOf } from "../store/dependents";
 import { teamDeployment } from "../store/deployments";
@@ -27,15 +27,10 @@ export const getImpact = operation({
     const doomed = run.plan ? deletedIds(run.plan) : [];
     const dependents = await dependentsOf(ctx.db, deployment, doomed);
     const catalog = await openCatalog(ctx, deployment);
-    try {
-      const inside = await (await loadBlueprint(deployment.blueprintId)).occupants(doomed, catalog);
-      const unmanaged = inside.filter(
-        ({ value }) => !dependents.some(({ resourceIds }) => resourceIds.includes(value)),
-      );
-      return { dependents, occupants: unmanaged.map(({ label, value }) => label ?? value) };
-    } catch (error) {
-      if (!isAppError(error)) throw error;
-      return { dependents };
-    }
+    const { occupants } = await loadBlueprint(deployment.blueprintId);
+    const inside = await occupants(doomed, catalog).catch(ifRefused(() => undefined));
+    const managed = dependents.flatMap(({ resourceIds }) => resourceIds);
+    const unmanaged = inside?.filter(({ value }) => !managed.includes(value));
+    return { dependents, occupants: unmanaged?.map(({ label, value }) => label ?? value) };
   },
 });

@@ -6,6 +6,7 @@ import type { ResourceRecord } from "@/lib/engine/types";
 import { audit } from "@/lib/identity/audit/audit";
 import type { InTeam } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
+import { iso } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import { requireTypedName } from "../core/deployment-name";
@@ -32,13 +33,12 @@ export const listSnapshots = operation({
     const deployment = await teamDeployment({ db, actor }, deploymentId);
     const { id, runNumber, moment, createdAt, resources } = snapshots;
     const rows = await db
-      .select({ id, runNumber, moment, createdAt, resources })
+      .select({ id, runNumber, moment, createdAt: iso(createdAt), resources })
       .from(snapshots)
       .where(eq(snapshots.deploymentId, deployment.id))
       .orderBy(desc(createdAt));
     return rows.map(({ resources, ...row }) => ({
       ...row,
-      createdAt: row.createdAt.toISOString(),
       resourceCount: resources.length,
       forgets: differenceBy(deployment.resources, resources, (resource) => resource.id),
     }));

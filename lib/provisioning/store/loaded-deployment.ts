@@ -8,10 +8,9 @@ import type { Account } from "@/lib/identity/tables";
 import type { Db } from "@/lib/platform/db/connection";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Vault } from "@/lib/platform/vault";
-import { restoreSecrets } from "@/lib/spec/secrets";
 import type { Deployment, Revision, Run } from "../tables";
 import { passphraseOwner } from "./deployments";
-import { revisionOf, secretsOf } from "./revisions";
+import { revisionOf, specWithSecrets } from "./revisions";
 
 /** A deployment at one revision, with its account and blueprint. */
 export interface LoadedDeployment {
@@ -59,6 +58,5 @@ export function stackOf(
 
 /** With the revision's secrets in it. */
 export function fullProgramOf(vault: Vault, loaded: LoadedDeployment): Program {
-  const { revision, blueprint } = loaded;
-  return programOf(loaded, restoreSecrets(blueprint.fields, revision.spec, secretsOf(vault, revision)));
+  return programOf(loaded, specWithSecrets(vault, loaded.blueprint, loaded.revision));
 }

@@ -5,24 +5,20 @@ import { accounts } from "@/lib/identity/tables";
 import { found } from "@/lib/platform/errors";
 import { deployments } from "../tables";
 
-/** Announces what happened to a deployment: by default, to its owner and the admins. */
-export async function notifyAbout(
-  services: Services,
-  { deploymentId, ...notice }: Omit<Announcement, "sandbox"> & { deploymentId: string },
-): Promise<void> {
+type Notice = Pick<Announcement, "kind"> & Partial<Pick<Announcement, "params" | "path" | "audience">>;
+
+/** Announces what happened to a deployment: by default, to its owner and the admins, with a link to its page. */
+export async function notifyAbout(services: Services, deploymentId: string, notice: Notice): Promise<void> {
   const [about] = await services.db
-    .select({
-      name: deployments.name,
-      ownerId: deployments.createdBy,
-      sandbox: accounts.sandbox,
-      sample: accounts.sample,
-    })
+    .select()
     .from(deployments)
     .innerJoin(accounts, eq(accounts.id, deployments.accountId))
     .where(eq(deployments.id, deploymentId));
-  const { name, ownerId, sandbox, sample } = found(about);
+  const { teamId, name, createdBy } = found(about).deployments;
+  const { sandbox, sample } = found(about).accounts;
   // Nobody should be woken by made-up history.
   if (sample === "building") return;
-  const audience: Announcement["audience"] = { people: [ownerId], role: "admin" };
-  await notify(services, { audience, ...notice, sandbox, params: { ...notice.params, name } });
+  const audience: Announcement["audience"] = { people: [createdBy], role: "admin" };
+  const usual = { teamId, sandbox, audience, path: `/deployments/${deploymentId}` };
+  await notify(services, { ...usual, ...notice, params: { ...notice.params, name } });
 }

@@ -9,7 +9,7 @@ import { found } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Vault } from "@/lib/platform/vault";
 import { diffSpecs } from "@/lib/spec/diff";
-import { type Secrets, splitSecrets } from "@/lib/spec/secrets";
+import { restoreSecrets, type Secrets, splitSecrets } from "@/lib/spec/secrets";
 import { type Deployment, deployments, type Revision, revisions } from "../tables";
 
 async function findRevision(
@@ -78,4 +78,8 @@ export async function saveRevision(
     changes: diffSpecs(base?.spec ?? {}, spec),
   });
   return number;
+}
+
+export function specWithSecrets(vault: Vault, { fields }: Blueprint, revision: Revision): JsonObject {
+  return restoreSecrets(fields, revision.spec, secretsOf(vault, revision));
 }

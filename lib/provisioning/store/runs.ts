@@ -55,9 +55,7 @@ export async function moveRun(
   if (stage === "queued") await services.signals.send(services.db, "jobs:runs");
   if (ending) await audit(services.db, { teamId }, "run.finish", id, { status });
   if (status === "interrupted" || (status === "failed" && (run.confirmedAt || run.trigger))) {
-    await notifyAbout(services, {
-      teamId,
-      deploymentId,
+    await notifyAbout(services, deploymentId, {
       kind: "runFailed",
       path: `/runs/${id}`,
       params: { number, reason: changes.failure?.code ?? changes.failure?.reason ?? "unknown" },

@@ -2,6 +2,7 @@ import { and, desc, eq, isNull, sql, type SQL } from "drizzle-orm";
 import type { Price } from "@/lib/blueprints/price";
 import type { Context } from "@/lib/identity/core/context";
 import { accounts, users } from "@/lib/identity/tables";
+import { iso } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import type { DeploymentStatus } from "../core/deployment-status";
@@ -28,16 +29,25 @@ export function teamDeploymentsWhere({ actor }: Context, filter: SQL | undefined
   return and(eq(deployments.teamId, actor.teamId), isNull(deployments.removedAt), filter);
 }
 
-export async function summariesWhere(
+export function summariesWhere(
   ctx: Context,
   filter: SQL | undefined,
   page = 1,
   size = DEPLOYMENTS_PER_PAGE,
 ): Promise<DeploymentSummary[]> {
   const { id, name, blueprintId, region, status, price, updatedAt, expiresAt } = deployments;
-  const rows = await ctx.db
+  return ctx.db
     .select({
-      ...{ id, name, blueprintId, region, status, price, updatedAt, expiresAt },
+      ...{
+        id,
+        name,
+        blueprintId,
+        region,
+        status,
+        price,
+        updatedAt: iso(updatedAt),
+        expiresAt: iso(expiresAt),
+      },
       owner: users.name,
       drifted: sql<boolean>`exists (select from drifts where drifts.deployment_id = deployments.id and drifts.resources <> '[]')`,
       account: { id: accounts.id, name: accounts.name, sandbox: accounts.sandbox },
@@ -51,11 +61,6 @@ export async function summariesWhere(
     .orderBy(desc(deployments.createdAt), desc(deployments.id))
     .limit(size)
     .offset((page - 1) * size);
-  return rows.map((row) => ({
-    ...row,
-    updatedAt: row.updatedAt.toISOString(),
-    expiresAt: row.expiresAt?.toISOString() ?? null,
-  }));
 }
 
 export async function summaryOf(ctx: Context, id: string): Promise<DeploymentSummary> {

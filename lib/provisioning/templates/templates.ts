@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { difference, pickBy, union } from "es-toolkit";
 import * as z from "zod";
 import { lockAccount } from "@/lib/identity/accounts/access";
@@ -7,8 +7,9 @@ import { inTransaction } from "@/lib/identity/core/context";
 import { Id, NoInput, operation } from "@/lib/identity/core/operation";
 import { authorize } from "@/lib/identity/core/roles";
 import { users } from "@/lib/identity/tables";
-import { found, invalid } from "@/lib/platform/errors";
-import { DisplayName, parseId } from "@/lib/platform/input";
+import { deleteOwn } from "@/lib/platform/db/rows";
+import { invalid } from "@/lib/platform/errors";
+import { DisplayName } from "@/lib/platform/input";
 import { isError, isLeftOpen } from "@/lib/platform/issues";
 import { reusable } from "@/lib/spec/reusable";
 import { openProposal, Proposal } from "../deployments/proposal";
@@ -102,11 +103,8 @@ export const removeTemplate = operation({
   input: Id,
   atomic: true,
   async run({ db, actor }, id): Promise<void> {
-    const [removed] = await db
-      .delete(templates)
-      .where(and(eq(templates.id, parseId(id)), eq(templates.teamId, actor.teamId)))
-      .returning();
-    if (removed?.openFields) authorize(actor, "manageTeam");
-    await audit(db, actor, "template.remove", found(removed).id, { name: removed?.name });
+    const removed = await deleteOwn(db, templates, actor.teamId, id);
+    if (removed.openFields) authorize(actor, "manageTeam");
+    await audit(db, actor, "template.remove", removed.id, { name: removed.name });
   },
 });

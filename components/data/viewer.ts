@@ -12,7 +12,8 @@ export function useViewer(): Viewer {
 }
 
 /** The reason to show on an action that the viewer's role does not allow. The server decides for itself. */
-export function useDenial(permission: Permission): string | undefined {
+export function useDenial(permission: Permission | undefined): string | undefined {
   const t = useTranslations("errors");
-  return can(useViewer().role, permission) ? undefined : t("forbidden", { permission });
+  const role = use(ViewerContext)?.role;
+  return !permission || (role && can(role, permission)) ? undefined : t("forbidden", { permission });
 }
