@@ -34,16 +34,24 @@ test("the manual's commands provision a cluster, and the answers fit their schem
     accountId: (await admin.account()).id,
     runId: (await admin.api("GET", `/deployments/${deploymentId}/runs`)).data[0].id,
   };
-  for (const { path, output } of ROUTES.filter(({ method, output }) => method === "GET" && output)) {
-    expect(
-      output.safeParse(
-        await admin.api(
-          "GET",
-          path.replace(/\{(\w+)\}/, (_match, name) => values[name]),
-        ),
-      ).error,
-      path,
-    ).toBeUndefined();
+  const { components } = await (await fetch(`${server.url}/api/v1/openapi.json`)).json();
+  const ajv = new Ajv({ strict: false, validateFormats: false });
+  values.list = "zones";
+  values.snapshotId = (await admin.api("GET", `/deployments/${deploymentId}/snapshots`)).data[0].id;
+  const queries = {
+    "/accounts/{accountId}/catalog/{list}": "region=cn-hangzhou",
+    "/advice": `accountId=${values.accountId}`,
+    "/costs": "from=2026-12-01&to=2026-12-31",
+    "/showback": "month=2026-12",
+  };
+  await admin.api("POST", "/collections");
+  await expect
+    .poll(() => admin.api("GET", `/deployments/${deploymentId}/fleet`), { timeout: 60_000 })
+    .toHaveProperty("nodes");
+  for (const { path, output } of ROUTES.filter(({ method }) => method === "GET")) {
+    const filled = path.replace(/\{(\w+)\}/g, (_match, name) => values[name]);
+    const answer = await admin.api("GET", `${filled}?${queries[path] ?? ""}`);
+    expect(ajv.validate({ ...output, components }, answer), `${path}: ${ajv.errorsText()}`).toBe(true);
   }
   const edit = await admin.rested(
     (await admin.api("PATCH", `/deployments/${deploymentId}`, { spec: { idleInterval: 15 } })).runId,

@@ -43,8 +43,7 @@ test("the diagram in the docs has the table's transitions", () => {
 
 test("a run takes no step that the table lacks", async () => {
   const team = await slipway.newTeam();
-  const { db, actor } = team.ctx;
-  const run = await teamRun(ctx, (await team.plan(GROUP, "lab")).id);
+  const run = await teamRun(team.ctx, (await team.plan(GROUP, "lab")).id);
   await expect(moveRun(team.ctx, run, "succeeded")).rejects.toThrow("cannot go from planned to succeeded");
   await cancelRun(team.ctx, run.id);
   expect(await statusOf(team, run)).toBe("discarded");

@@ -24,7 +24,7 @@ function comparable(resource) {
 
 /** Takes each resource out of the state in turn, and holds what a recovery would presume against what the engine wrote. */
 export async function expectRecordsCanBeRebuilt({ db, actor, vault, state: store }, deploymentId) {
-  const deployment = await teamDeployment(ctx, deploymentId);
+  const deployment = await teamDeployment({ db, actor }, deploymentId);
   const program = fullProgramOf(vault, await loadDeployment(db, deployment, deployment.appliedRevision));
   const state = State.fromCheckpoint(await store.read(deploymentId));
   for (const { name, type } of program.resources) {
