@@ -12,7 +12,8 @@ import type { ServerAction } from "@/lib/platform/errors";
 
 // Pages hand these to their components.
 
-export const perform: Perform = async (name, input) => forAction((ctx) => callByName(ctx, name, input));
+export const perform: Perform = async (name, input, teamId) =>
+  forAction((ctx) => callByName(ctx, name, input, teamId));
 
 /** These need no sign-in: the code of a one-time link is their authority. */
 function byLink<Input, Output>(

@@ -162,7 +162,7 @@ const EXPECTED = [
 
   [
     "admin",
-    "listInvitations listGroupMappings listChannels listDeliveries removeSampleFleet addSampleFleet listAudit",
+    "listInvitations listGroupMappings listChannels listDeliveries removeSampleFleet addSampleFleet listAudit listAuditPeople",
   ],
   ["admin", "addAccount addTeam renameTeam invite saveGroupMapping savePolicy addChannel"],
   ["admin", "listSnapshots", () => f.deploymentId],

@@ -1,15 +1,19 @@
+import { join } from "node:path";
+import openapiTS, { astToString } from "openapi-typescript";
+import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import Ajv from "ajv/dist/2020";
 import { uniq } from "es-toolkit";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
 import { ROUTES } from "@/lib/entry/api/routes";
+import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import { filesHolding } from "./support/planted";
 import { Server } from "./support/server";
-import { ADMIN, ADMIN_TOKEN, Caller, UNATTENDED } from "./support/web";
+import { ADMIN, ADMIN_TOKEN, Caller, serverActions, UNATTENDED } from "./support/web";
 
 const server = new Server({ ...UNATTENDED, SLIPWAY_TRUSTED_PROXIES: "127.0.0.1" });
 const admin = new Caller(server, ADMIN_TOKEN);
@@ -59,6 +63,9 @@ test("the manual's commands provision a cluster, and the answers fit their schem
   expect(edit.plan.steps.filter(({ action }) => action !== "same")).toMatchObject([
     { name: "cluster", action: "update" },
   ]);
+  expect(
+    (await admin.api("GET", `/deployments/${deploymentId}/runs`)).data.map(({ number }) => number),
+  ).toEqual([2, 1]);
   expect((await admin.api("GET", "/audit?action=revision&limit=1")).data).toMatchObject([
     {
       token: "SLIPWAY_ADMIN_TOKEN",
@@ -70,9 +77,56 @@ test("the manual's commands provision a cluster, and the answers fit their schem
   ]);
 });
 
+test("a client that is generated from the document passes the type checker, and deploys", async () => {
+  const folder = mkdtempSync(join(PACKAGE_ROOT, ".cache/client-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const node = (...args) =>
+    promisify(execFile)(process.execPath, args, {
+      cwd: folder,
+      env: { SLIPWAY_URL: server.url, TOKEN: ADMIN_TOKEN },
+    });
+  writeFileSync(
+    join(folder, "api.d.ts"),
+    astToString(
+      await openapiTS(await (await fetch(`${server.url}/api/v1/openapi.json`)).text(), {
+        defaultNonNullable: false,
+      }),
+    ),
+  );
+  copyFileSync(join(PACKAGE_ROOT, "test/support/api-client.ts"), join(folder, "main.ts"));
+  await node(
+    join(PACKAGE_ROOT, "node_modules/typescript/bin/tsc"),
+    "--strict",
+    "--skipLibCheck",
+    "--types",
+    "node",
+    "--module",
+    "esnext",
+    "--target",
+    "es2023",
+    "--moduleResolution",
+    "bundler",
+    "main.ts",
+  );
+  expect((await node("main.js")).stdout).toBe("succeeded ready\n");
+});
+
+test("an action refuses deep nesting too", async () => {
+  const body = `["planDeployment",{"spec":{"a":${"[".repeat(50_000)}${"]".repeat(50_000)}}}]`;
+  const browser = new Caller(server);
+  await browser.signIn(ADMIN);
+  const response = await browser.fetch("/join", {
+    method: "POST",
+    headers: { "next-action": serverActions().perform.id },
+    body,
+  });
+  expect(response.status).toBeLessThan(500);
+  expect(await response.text()).toContain("tooDeep");
+});
+
 test("each blueprint's schema takes its presets and no unknown field", async () => {
   const { data } = await admin.api("GET", "/blueprints");
-  expect(data.map(({ id }) => id)).toEqual(BLUEPRINT_IDS.toSorted());
+  expect(data.map(({ id }) => id)).toEqual(BLUEPRINT_IDS);
   for (const { schema, presets } of data) {
     const fits = new Ajv({ strict: false }).compile({ ...schema, required: [] });
     for (const preset of Object.values(presets)) {
@@ -125,7 +179,8 @@ test.each([
     422,
     { issues: [{ path: "emial", code: "unknownField" }] },
   ],
-  ["PATCH", "/team", '{"name":"a\\u0000"}', 422, { code: "invalid" }],
+  ["PATCH", "/team", '{"name":"a\\u0000"}', 422, { issues: [{ path: "name", code: "notText" }] }],
+  ["POST", "/deployments", '{"spec":{"userData":"\\ud800"}}', 422, { issues: [{ path: "spec.userData" }] }],
   ["POST", "/invitations", "{", 422, { issues: [{ code: "notJson" }] }],
   ["POST", "/invitations", "a large body", 413, { code: "tooLarge" }],
   ["GET", "/deployments?limit=many", undefined, 422, { issues: [{ path: "limit" }] }],
@@ -193,6 +248,7 @@ test("the command line's link resets a password once, while the server runs", as
   const input = { code: stdout.trim().split("#code=")[1], password: "another long password" };
   const browser = new Caller(server);
   await browser.signIn(ADMIN);
+  for (let guess = 0; guess < 6; guess++) await new Caller(server).signIn({ ...ADMIN, password: "a guess" });
   expect(await admin.action("resetPasswordAction", input)).toEqual({ data: { email: ADMIN.email } });
   expect((await admin.action("resetPasswordAction", input)).problem.code).toBe("linkSpent");
   expect((await browser.query("accounts")).problem.code).toBe("unauthenticated");

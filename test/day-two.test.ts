@@ -5,13 +5,12 @@ import { eq } from "drizzle-orm";
 import { pick } from "es-toolkit";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { prune } from "@/lib/entry/worker/prune";
-import { listInbox } from "@/lib/identity/notifications/inbox";
 import { fleetSamples } from "@/lib/monitoring/tables";
 import { planRollBack } from "@/lib/provisioning/deployments/roll-back";
 import { getDrift, requestDriftCheck, settleDrift } from "@/lib/provisioning/drift/drift";
 import { queueDueDriftChecks } from "@/lib/provisioning/drift/queue";
 import { downloadSnapshot, listSnapshots, restoreSnapshot } from "@/lib/provisioning/snapshots/snapshots";
-import { deployments, runs } from "@/lib/provisioning/tables";
+import { runs } from "@/lib/provisioning/tables";
 import { filesHolding } from "./support/planted";
 import { actionsOf, stepOf, useSlipway } from "./support/slipway";
 
@@ -19,9 +18,6 @@ const slipway = useSlipway();
 const login = { keyPairName: "lab-key" };
 const stateFileOf = (id) => join(slipway.folder, "state/.pulumi/stacks/slipway", `${id}.json`);
 const poll = (read) => expect.poll(read, { timeout: 120_000, interval: 100 });
-const titles = async (team) => (await listInbox(team.ctx, {})).data.map(({ kind }) => kind);
-const setRow = (team, id, changes) =>
-  team.ctx.db.update(deployments).set(changes).where(eq(deployments.id, id));
 
 async function reshape(team, cloud, id, changes) {
   const tenant = await team.tenant(cloud);
@@ -60,7 +56,7 @@ describe("drift", () => {
       "ssh-198.51.100.7/32": "missing",
     });
     expect(readFileSync(stateFileOf(id), "utf8")).toBe(state);
-    expect(await titles(team)).toEqual(["drifted"]);
+    expect(await team.notices()).toEqual(["drifted"]);
 
     const accepting = await team.settled(await settleDrift(team.ctx, { deploymentId: id, way: "accept" }));
     expect(actionsOf(accepting)).toEqual({ "ssh-198.51.100.7/32": "create" });
@@ -82,7 +78,7 @@ describe("drift", () => {
       resources: [group],
     } = await team.deploy("elastigroup-gcp", "lab", { description: "Ours", scheduledTasks });
     const actual = await reshape(team, "spot", group.id, { desiredCapacity: 7, description: "Theirs" });
-    await setRow(team, id, { updatedAt: subHours(new Date(), 25) });
+    await team.setRow(id, { updatedAt: subHours(new Date(), 25) });
     await queueDueDriftChecks(team.ctx);
     await poll(async () => (await getDrift(team.ctx, id)).resources).toMatchObject([
       { changes: [{ path: "description" }] },

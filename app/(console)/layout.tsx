@@ -1,6 +1,6 @@
-import { redirect } from "next/navigation";
 import type { PropsWithChildren, ReactNode } from "react";
 import { currentViewer } from "@/app/_server/auth";
+import { toSignIn } from "@/app/_server/calls";
 import { toProblem } from "@/app/_server/services";
 import { Outage } from "@/components/shell/outage";
 import { Shell } from "@/components/shell/shell";
@@ -8,6 +8,6 @@ import { Shell } from "@/components/shell/shell";
 export default async function ConsoleLayout({ children }: PropsWithChildren): Promise<ReactNode> {
   const viewer = await currentViewer().catch(toProblem);
   if (viewer && "code" in viewer) return <Outage problem={viewer} />;
-  if (!viewer) redirect("/sign-in");
+  if (!viewer) return toSignIn();
   return <Shell viewer={viewer}>{children}</Shell>;
 }

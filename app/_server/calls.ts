@@ -1,6 +1,9 @@
+import { headers } from "next/headers";
 import { notFound, redirect } from "next/navigation";
 import type { Context } from "@/lib/identity/core/context";
 import { AppError, ERROR_STATUS, type Outcome } from "@/lib/platform/errors";
+import { URL_HEADER } from "@/lib/platform/headers";
+import { HOME, signInLink } from "@/lib/platform/sign-in-link";
 import { currentViewer } from "./auth";
 import { currentClient } from "./client";
 import { services, toProblem } from "./services";
@@ -35,7 +38,12 @@ export async function forRoute(call: (ctx: Context) => Promise<Response>): Promi
 export async function forPage<T>(call: (ctx: Context) => Promise<T>): Promise<T> {
   const outcome = await forAction(call);
   if (!outcome.problem) return outcome.data;
-  if (outcome.problem.code === "unauthenticated") redirect("/sign-in");
+  if (outcome.problem.code === "unauthenticated") return toSignIn();
   if (["notFound", "invalid"].includes(outcome.problem.code)) notFound();
   throw new AppError(outcome.problem.code);
+}
+
+/** Sends a stranger to sign in, and from there back to the page that they asked for. */
+export async function toSignIn(): Promise<never> {
+  redirect(signInLink((await headers()).get(URL_HEADER) ?? HOME));
 }

@@ -1,4 +1,5 @@
-import { type ReactNode, useSyncExternalStore } from "react";
+import type { ReactNode } from "react";
+import { useHydrated } from "@/components/data/use-hydrated";
 import { Button } from "@/components/ui/button";
 import { ProblemNotice } from "@/components/ui/notice";
 import type { FormValues } from "@/lib/platform/input";
@@ -16,11 +17,7 @@ interface Props {
 }
 
 export function AuthForm({ title, submit, action, children }: Props): ReactNode {
-  const hydrated = useSyncExternalStore(
-    () => () => {},
-    () => true,
-    () => false,
-  );
+  const hydrated = useHydrated();
   return (
     // POST, so that no password can reach the address bar before the script has loaded.
     <form

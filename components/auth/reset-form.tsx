@@ -2,8 +2,10 @@
 
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { unwrap } from "@/components/data/use-read";
+import { ButtonLink } from "@/components/ui/button";
+import { Notice, ProblemNotice } from "@/components/ui/notice";
 import type { ServerAction } from "@/lib/platform/errors";
 import type { FormValues } from "@/lib/platform/input";
 import { AuthForm } from "./auth-form";
@@ -20,11 +22,22 @@ export function ResetForm({
 }): ReactNode {
   const t = useTranslations("auth");
   const code = useLinkCode() ?? "";
+  const [saved, setSaved] = useState(false);
   const action = useMutation({
     async mutationFn(values: FormValues) {
-      await signInAndEnter({ ...values, ...unwrap(await resetPasswordAction({ ...values, code })) });
+      const { email } = unwrap(await resetPasswordAction({ ...values, code }));
+      setSaved(true);
+      await signInAndEnter({ ...values, email });
     },
   });
+  if (saved && action.error)
+    return (
+      <div className="space-y-4">
+        <Notice tone="good" title={t("resetSaved")} />
+        <ProblemNotice error={action.error} />
+        <ButtonLink href="/sign-in">{t("signIn")}</ButtonLink>
+      </div>
+    );
   return (
     <AuthForm title={t("resetTitle")} submit={t("resetSubmit")} action={action}>
       <NewPasswordField label={t("newPassword")} length={minPasswordLength} error={action.error} />

@@ -1,6 +1,7 @@
 import { signIn } from "next-auth/react";
 import { AppError } from "@/lib/platform/errors";
 import type { FormValues } from "@/lib/platform/input";
+import { HOME } from "@/lib/platform/sign-in-link";
 
 /** next-auth passes on only a string: a problem's code and, after a colon, its minutes. */
 export function refusalOf(text: string): AppError {
@@ -11,7 +12,7 @@ export function refusalOf(text: string): AppError {
   return new AppError(known ?? "ssoFailed", { params: { minutes: Number(minutes) } });
 }
 
-export async function signInAndEnter(typed: FormValues, destination = "/deployments"): Promise<void> {
+export async function signInAndEnter(typed: FormValues, destination = HOME): Promise<void> {
   const result = await signIn("credentials", {
     email: typed.email,
     password: typed.password,

@@ -3,6 +3,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import type { SsoProvider } from "@/lib/identity/core/role-names";
+import { HOME } from "@/lib/platform/sign-in-link";
 
 export interface SsoChoice {
   id: SsoProvider;
@@ -11,7 +12,7 @@ export interface SsoChoice {
 
 export function SsoButtons({
   providers,
-  destination = "/deployments",
+  destination = HOME,
 }: {
   providers: SsoChoice[];
   destination?: string;

@@ -1,11 +1,12 @@
 import { useMutation, type UseMutationResult, useQueryClient } from "@tanstack/react-query";
 import { isPlainObject } from "es-toolkit";
 import { useRouter } from "next/navigation";
-import { createContext, use } from "react";
+import { createContext, use, useState } from "react";
 import type { InputOf, OperationName, OutputOf, Perform } from "@/lib/entry/api/calls";
 import { found } from "@/lib/platform/errors";
 import type { Issue } from "@/lib/platform/issues";
 import { problemOf, unwrap } from "./use-read";
+import { useViewer } from "./viewer";
 
 export type Action<Name extends OperationName> = UseMutationResult<OutputOf<Name>, Error, InputOf<Name>>;
 
@@ -21,10 +22,11 @@ export function useAction<Name extends OperationName>(
   onSuccess?: (data: OutputOf<Name>) => unknown,
 ): Action<Name> {
   const perform = found(use(PerformContext));
+  const [teamId] = useState(useViewer().teamId);
   const client = useQueryClient();
   const router = useRouter();
   return useMutation({
-    mutationFn: async (input) => unwrap(await perform(name, input)),
+    mutationFn: async (input) => unwrap(await perform(name, input, teamId)),
     onSuccess,
     onSettled(data) {
       const runId = startedRunId(data);

@@ -2,6 +2,7 @@ import { queryOptions, useQuery, type UseQueryOptions, type UseQueryResult } fro
 import type { InputOf, OutputOf, Queries } from "@/lib/entry/api/calls";
 import { AppError, isAppError, messageOf, type Outcome, type Problem } from "@/lib/platform/errors";
 import { TOO_LARGE } from "@/lib/platform/headers";
+import { signInLink } from "@/lib/platform/sign-in-link";
 
 export type QueryName = keyof Queries;
 export type QueryOutput<Name extends QueryName> = OutputOf<Queries[Name]>;
@@ -11,7 +12,8 @@ export type QueryInput<Name extends QueryName> =
 
 export function unwrap<T>(outcome: Outcome<T>): T {
   if (!outcome.problem) return outcome.data;
-  if (outcome.problem.code === "unauthenticated") location.assign("/sign-in");
+  if (outcome.problem.code === "unauthenticated")
+    location.assign(signInLink(location.pathname + location.search));
   throw new AppError(outcome.problem.code, outcome.problem);
 }
 

@@ -38,7 +38,7 @@ function Incomplete({ deployment: { id, runs, resources } }: { deployment: Deplo
         </>
       }
     >
-      <p>{t("attention.incomplete")}</p>
+      <p>{t("attention.incomplete", { count: resources.length })}</p>
       {resources
         .filter(({ broken }) => broken)
         .map((resource) => (
@@ -73,7 +73,15 @@ function Expiring({ id, expiresAt }: { id: string; expiresAt: string }): ReactNo
 /** What someone who opens a deployment should know first. */
 export function Attention({ deployment }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("deployment");
-  const { id, openRun, status, expiresAt, drifted, protected: isProtected } = deployment;
+  const {
+    id,
+    openRun,
+    status,
+    expiresAt,
+    drifted,
+    protected: isProtected,
+    runs: [latest],
+  } = deployment;
   return (
     <>
       {openRun && (
@@ -89,8 +97,34 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
         </Notice>
       )}
       {!openRun && status === "incomplete" && <Incomplete deployment={deployment} />}
+      {!openRun && status === "draft" && latest?.kind === "import" && (
+        <Notice
+          tone="accent"
+          action={
+            <ActionButton small needs="deploy" operation="retryRun" input={latest.id}>
+              {t("resumeImport")}
+            </ActionButton>
+          }
+        >
+          {t("attention.notImported")}
+        </Notice>
+      )}
+      {deployment.scheduleOrphaned && (
+        <Notice
+          tone="warn"
+          action={
+            <ButtonLink small needs="deploy" href={`/deployments/${id}?dialog=schedule`}>
+              {t("takeSchedule")}
+            </ButtonLink>
+          }
+        >
+          {t("attention.scheduleOrphaned")}
+        </Notice>
+      )}
       {!openRun && status === "storageKept" && <Notice tone="warn">{t("attention.storageKept")}</Notice>}
-      {expiresAt && !isProtected && status !== "draft" && <Expiring {...{ id, expiresAt }} />}
+      {expiresAt && !isProtected && (status === "ready" || status === "incomplete") && (
+        <Expiring {...{ id, expiresAt }} />
+      )}
       {drifted && (
         <Notice
           tone="warn"

@@ -47,17 +47,18 @@ export function RevisionsTab({ deployment: { id, revisions, appliedRevision } }:
   const t = useTranslations("deployment");
   return (
     <div className="space-y-4">
-      {revisions.map(({ number, author, createdAt, changes }) => (
+      {revisions.map(({ number, follows, applied, author, createdAt, changes }) => (
         <Card
           key={number}
           title={t("revisionNumber", { number })}
           aside={
             <>
-              {number === appliedRevision && <Badge tone="good">{t("applied")}</Badge>}
+              {number === appliedRevision && <Badge tone="good">{t("applied")}</Badge>}{" "}
+              {!applied && <Badge>{t("neverApplied")}</Badge>}
               <span className="px-1 text-xs text-dim">
                 {author} · <Ago time={createdAt} />
               </span>
-              {appliedRevision && number !== appliedRevision && (
+              {appliedRevision && applied && number !== appliedRevision && (
                 <ActionButton
                   small
                   needs="deploy"
@@ -73,8 +74,9 @@ export function RevisionsTab({ deployment: { id, revisions, appliedRevision } }:
             </>
           }
         >
+          {follows && <p className="text-xs text-dim">{t("against", { number: follows })}</p>}
           {changes.length > 0 ? (
-            <ChangeList changes={changes} fresh={number === 1} />
+            <ChangeList changes={changes} fresh={!follows} />
           ) : (
             <p className="text-dim">{t("noVisibleChange")}</p>
           )}

@@ -1,7 +1,9 @@
+import { millisecondsInDay } from "date-fns/constants";
 import { Shield, ShieldOff } from "lucide-react";
-import { useTranslations } from "next-intl";
+import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
+import { ConfirmDialog } from "@/components/actions/confirm-dialog";
 import { useAction } from "@/components/data/use-action";
 import { useBlueprint } from "@/components/data/use-blueprint";
 import { useDialog } from "@/components/data/use-search-param";
@@ -11,6 +13,7 @@ import { Card } from "@/components/ui/card";
 import { FormDialog } from "@/components/ui/dialog";
 import { Moment } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
+import { GRACE_DAYS } from "@/lib/provisioning/core/expiry-times";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { DialogProps } from "./dialog-props";
 import { ScheduleDialog } from "./schedule-dialog";
@@ -60,6 +63,7 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
   const [dialog, setDialog, onClose] = useDialog();
   const { id, expiresAt, schedule, nextScaling, protected: isProtected, spec } = deployment;
   const { data: blueprint } = useBlueprint(deployment.blueprintId);
+  const overdue = Date.parse(expiresAt ?? "") < useNow().getTime() + GRACE_DAYS * millisecondsInDay;
   const sizes = blueprint?.scalable(spec) ?? [];
   return (
     <Card title={t("title")}>
@@ -106,19 +110,35 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
       <Line
         label={t("protection")}
         buttons={
-          <ActionButton
-            small
-            icon={isProtected ? ShieldOff : Shield}
-            needs="deploy"
-            operation="setProtection"
-            input={{ deploymentId: id, protect: !isProtected }}
-          >
-            {t(isProtected ? "unprotect" : "protect")}
-          </ActionButton>
+          isProtected && overdue ? (
+            <Button small icon={ShieldOff} needs="deploy" onClick={() => setDialog("unprotect")}>
+              {t("unprotect")}
+            </Button>
+          ) : (
+            <ActionButton
+              small
+              icon={isProtected ? ShieldOff : Shield}
+              needs="deploy"
+              operation="setProtection"
+              input={{ deploymentId: id, protect: !isProtected }}
+            >
+              {t(isProtected ? "unprotect" : "protect")}
+            </ActionButton>
+          )
         }
       >
         {t(isProtected ? "protected" : "unprotected")}
       </Line>
+      {dialog === "unprotect" && (
+        <ConfirmDialog
+          title={t("unprotect")}
+          submit={t("unprotect")}
+          help={t("unprotectOverdue")}
+          operation="setProtection"
+          input={{ deploymentId: id, protect: false }}
+          onClose={onClose}
+        />
+      )}
       {dialog === "expiry" && <ExpiryDialog {...{ deployment, onClose }} />}
       {dialog === "schedule" && blueprint && <ScheduleDialog {...{ deployment, sizes, onClose }} />}
     </Card>

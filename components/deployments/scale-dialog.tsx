@@ -12,7 +12,7 @@ import { editRequest } from "@/lib/provisioning/deployments/edit-request";
 import type { DialogProps } from "./dialog-props";
 
 export function ScaleDialog({
-  deployment,
+  deployment: latest,
   blueprint,
   sizes,
   onClose,
@@ -20,6 +20,8 @@ export function ScaleDialog({
   const t = useTranslations("scaling");
   const words = useFormWords();
   const action = useAction("planDeployment");
+  // The page goes on polling, and the edit must name the revision that it began from.
+  const [deployment] = useState(latest);
   const { name, appliedRevision } = deployment;
   const [spec, setSpec] = useState(deployment.spec);
   const { issues } = blueprint.read(spec, deployment.spec);

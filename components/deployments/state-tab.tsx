@@ -14,6 +14,7 @@ import { Moment } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
 import { Notice } from "@/components/ui/notice";
+import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { SnapshotView } from "@/lib/provisioning/snapshots/snapshots";
 import type { DialogProps } from "./dialog-props";
@@ -52,6 +53,7 @@ function RestoreDialog({
 
 export function StateTab({ deployment }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("snapshots");
+  const errors = useTranslations("errors");
   const denial = useDenial("manageTeam");
   const query = useRead("snapshots", denial ? undefined : deployment.id);
   const [dialog, setDialog, onClose] = useDialog();
@@ -81,7 +83,11 @@ export function StateTab({ deployment }: { deployment: DeploymentView }): ReactN
               >
                 {t("download")}
               </ActionButton>
-              <Button small onClick={() => setDialog(id)}>
+              <Button
+                small
+                blocked={mayHaveResources(deployment.status) ? undefined : errors("nothingToRestore")}
+                onClick={() => setDialog(id)}
+              >
                 {t("restore")}
               </Button>
             </td>

@@ -1,8 +1,9 @@
-import { useTranslations } from "next-intl";
+import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Badge, SandboxBadge } from "@/components/ui/badge";
 import { Ago } from "@/components/ui/figures";
 import { Link } from "@/components/ui/link";
+import { shownParams } from "@/lib/identity/core/notice-params";
 import type { AlertKind } from "@/lib/identity/core/notification-kinds";
 import type { AlertView } from "@/lib/monitoring/alerts/list-alerts";
 
@@ -10,6 +11,7 @@ const GRAVE: AlertKind[] = ["belowTarget", "budgetSpent", "accountFailing"];
 
 export function AlertList({ alerts }: { alerts: AlertView[] }): ReactNode {
   const t = useTranslations("alerts");
+  const locale = useLocale();
   return (
     <ul className="divide-y">
       {alerts.map(({ id, kind, params, deployment, sandbox, firedAt, resolvedAt }) => (
@@ -32,7 +34,7 @@ export function AlertList({ alerts }: { alerts: AlertView[] }): ReactNode {
                 })}
             </span>
           </div>
-          <p className="wrap-anywhere">{t(`texts.${kind}`, params)}</p>
+          <p className="wrap-anywhere">{t(`texts.${kind}`, shownParams(params, locale))}</p>
         </li>
       ))}
     </ul>

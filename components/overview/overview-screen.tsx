@@ -1,7 +1,7 @@
 "use client";
 
 import { Gauge, Plus } from "lucide-react";
-import { useTranslations } from "next-intl";
+import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { BudgetBar } from "@/components/costs/budget-bar";
 import { currencyKey } from "@/components/costs/spend-filters";
@@ -20,6 +20,7 @@ import { Money, Percent } from "@/components/ui/figures";
 import { Link } from "@/components/ui/link";
 import { Stat, Stats, Unknown } from "@/components/ui/stat";
 import type { Headcount, Overview } from "@/lib/monitoring/costs/overview";
+import { dayOf, monthOf } from "@/lib/platform/calendar";
 
 const SHOWN_ALERTS = 6;
 
@@ -39,7 +40,7 @@ function CurrencyCard({
       aside={
         <>
           {sandbox && <SandboxBadge />}
-          <ButtonLink small href={`/costs?purse=${currencyKey(purse)}`}>
+          <ButtonLink small href={`/costs?purse=${currencyKey(purse)}&from=${monthOf(dayOf(useNow()))}-01`}>
             {t("breakDown")}
           </ButtonLink>
         </>

@@ -2,6 +2,7 @@ import { RotateCw } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
+import { PriceTotal } from "@/components/price/price-card";
 import { IssueList } from "@/components/specs/issue-list";
 import { ButtonLink } from "@/components/ui/button";
 import { Copyable } from "@/components/ui/copy";
@@ -65,9 +66,17 @@ export function RunOutcome({ run }: { run: RunView }): ReactNode {
       </Notice>
     );
   }
+  const left = Boolean(confirmedAt) && (deployment.status === "incomplete" || !run.canRetry);
   if (status === "cancelled")
     return (
-      <Notice tone="warn" title={t("run.cancelled", { phase })}>
+      <Notice tone="warn" title={t("run.cancelled", { left: String(left) })} action={open}>
+        {left && deployment.price && (
+          <p>
+            {t.rich("run.stillBilled", {
+              price: () => deployment.price && <PriceTotal price={deployment.price} per="month" />,
+            })}
+          </p>
+        )}
         <NextSteps run={run} />
       </Notice>
     );
@@ -77,7 +86,12 @@ export function RunOutcome({ run }: { run: RunView }): ReactNode {
         {t("run.unrecordedHelp")}
       </Notice>
     );
-  if (status === "discarded") return <Notice tone="neutral" title={t("run.discarded")} action={open} />;
+  if (status === "discarded")
+    return (
+      <Notice tone="neutral" title={t("run.discarded")} action={open}>
+        {run.canRetry && <NextSteps run={run} />}
+      </Notice>
+    );
   return (
     status === "succeeded" && (
       <Notice

@@ -18,6 +18,7 @@ import type { RunView } from "@/lib/provisioning/runs/get-run";
 import { ApprovalCard } from "./approval-card";
 import { ConfirmPanel } from "./confirm-panel";
 import { Findings } from "./findings";
+import { Lifetime } from "./lifetime";
 import { LogView } from "./log-view";
 import { PlanNotices } from "./plan-notices";
 import { PlanView } from "./plan-view";
@@ -122,6 +123,7 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
           {priceBefore && priceAfter && (
             <PriceChange before={priceBefore} after={priceAfter} sandbox={sandbox} />
           )}
+          {status === "planned" && kind !== "destroy" && <Lifetime deployment={deployment} />}
           <Findings findings={run.clearance.findings} />
           <ApprovalCard run={run} />
           {status === "planned" && plan && <ConfirmPanel run={run} plan={plan} />}

@@ -12,13 +12,14 @@ import { Facts, Table } from "@/components/ui/table";
 import { limitText } from "@/lib/blueprints/fleet";
 import type { Advice } from "@/lib/monitoring/spot/get-advice";
 
-export function AdviceView({ advice }: { advice: Advice }): ReactNode {
+export function AdviceView({ advice, outdated }: { advice: Advice; outdated: boolean }): ReactNode {
   const t = useTranslations("advisor");
   const format = useFormatter();
   const { rows, asked, link, change, proof, sandbox, currency = "", stockSince } = advice;
   const [advised] = rows;
   if (!advised || !link) return null;
   const { choice } = advised;
+  const blocked = outdated ? t("outdated") : undefined;
   const days = Math.round(advised.hours / 24);
   const columns = [t("choice"), t("cost"), t("missing"), t("underCapacity"), t("worstLoss")];
   const csv = (): Cell[][] => [
@@ -46,7 +47,15 @@ export function AdviceView({ advice }: { advice: Advice }): ReactNode {
   ));
   return (
     <>
-      <Card title={t("advice")} aside={sandbox && <SandboxBadge />}>
+      <Card
+        title={t("advice")}
+        aside={
+          <>
+            {blocked && <Badge busy>{blocked}</Badge>}
+            {sandbox && <SandboxBadge />}
+          </>
+        }
+      >
         <Facts
           rows={[
             [t("types"), limits],
@@ -56,12 +65,19 @@ export function AdviceView({ advice }: { advice: Advice }): ReactNode {
         />
         <p className="text-xs text-dim">{t("why")}</p>
         {change ? (
-          <ActionButton variant="primary" needs="deploy" operation="planDeployment" input={change}>
+          <ActionButton
+            variant="primary"
+            blocked={blocked}
+            needs="deploy"
+            operation="planDeployment"
+            input={change}
+          >
             {t("plan")}
           </ActionButton>
         ) : (
           <ButtonLink
             variant="primary"
+            blocked={blocked}
             needs="deploy"
             href={`/new/${asked.blueprintId}?${new URLSearchParams({ advice: JSON.stringify(link) })}`}
           >
@@ -97,6 +113,7 @@ export function AdviceView({ advice }: { advice: Advice }): ReactNode {
                 })
               : t("noProof")}
           </p>
+          <p>{t("nodesOnly")}</p>
           {stockSince && <p>{t.rich("stockSince", { since: () => <Moment time={stockSince} /> })}</p>}
         </div>
       </FigureCard>

@@ -36,7 +36,8 @@ export function AdvisorScreen({
   const [filters, setFilters] = useFilters();
   const known = useRead("market", { days: 1 });
   const where = whereAmong(accounts, filters, known.data?.place);
-  const request = useDebounced(known.isPending ? null : { ...filters, ...where }, 400);
+  const wanted = known.isPending ? null : { ...filters, ...where };
+  const request = useDebounced(wanted, 400);
   const query = useRead("advice", request ?? undefined, { placeholderData: keepPreviousData });
   const { data: deployment } = useRead("deployment", filters.deploymentId);
   const { asked, parents } = query.data ?? {};
@@ -124,7 +125,10 @@ export function AdvisorScreen({
                 {advice.fits && advice.rows.length === 0 && (
                   <Empty icon={Lightbulb} title={t("empty")} text={t("emptyHelp")} />
                 )}
-                <AdviceView advice={advice} />
+                <AdviceView
+                  advice={advice}
+                  outdated={query.isPlaceholderData || JSON.stringify(request) !== JSON.stringify(wanted)}
+                />
               </>
             )}
           </Fetched>

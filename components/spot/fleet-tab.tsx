@@ -17,7 +17,6 @@ import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { Ago, Money, Percent } from "@/components/ui/figures";
 import { Stat, Stats, Unknown } from "@/components/ui/stat";
-import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { FleetView } from "@/lib/monitoring/spot/get-fleet";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { DaysFilter, useDays } from "./days-filter";
@@ -96,8 +95,9 @@ export function FleetTab({
   const { data: blueprint } = useBlueprint(blueprintId);
   const { nodes = [], limits = {}, currency } = query.data ?? {};
   const types = uniq([...Object.keys(limits), ...nodes.map(({ instanceType }) => instanceType)]).sort();
+  const usual = useRead("accounts", null).data?.find((one) => one.id === account.id)?.currency;
   const purse = currencyKey({
-    currency: currency ?? (blueprint ? CLOUD_PROFILES[blueprint.cloud].currency : ""),
+    currency: currency ?? usual ?? "",
     sandbox: account.sandbox,
   });
   return (

@@ -88,7 +88,7 @@ export function AuditScreen(): ReactNode {
   const query = useRead("audit", denial ? undefined : { ...filter, cursor }, {
     placeholderData: keepPreviousData,
   });
-  const people = useRead("members", null).data ?? [];
+  const people = useRead("auditPeople", denial ? undefined : null).data ?? [];
   const { subjects } = useMessages().audit;
   const rows = async (): Promise<Cell[][]> => [
     ["time", "name", "email", "token", "address", "action", "target", "targetId", "details"],

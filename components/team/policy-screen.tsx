@@ -19,8 +19,12 @@ import { readFields } from "@/lib/spec/read";
 export function PolicyScreen({ initial }: { initial: Policy }): ReactNode {
   const t = useTranslations("policy");
   const denial = useDenial("manageTeam");
-  const action = useAction("savePolicy");
+  const [basedOn, setBasedOn] = useState(initial);
   const [values, setValues] = useState<JsonObject>(initial);
+  const action = useAction("savePolicy", (saved) => {
+    setBasedOn(saved);
+    setValues(saved);
+  });
   const reading = readFields(POLICY_FIELDS, values);
   const scope = { spec: reading.values, siblings: reading.values };
   const issues = reading.issues.filter(({ code }) => code !== "required" || action.isError);
@@ -28,7 +32,7 @@ export function PolicyScreen({ initial }: { initial: Policy }): ReactNode {
     <FormContext value={{ issues }}>
       <SectionHeader page="policy" />
       {denial && <Notice tone="neutral">{denial}</Notice>}
-      <Form className="max-w-3xl space-y-5" onSubmit={() => action.mutate(values)}>
+      <Form className="max-w-3xl space-y-5" onSubmit={() => action.mutate({ ...values, basedOn })}>
         <fieldset disabled={Boolean(denial)} className="space-y-5">
           {(
             [
@@ -46,7 +50,7 @@ export function PolicyScreen({ initial }: { initial: Policy }): ReactNode {
           <ProblemNotice error={action.error} />
           <div className="flex items-center justify-end gap-3">
             <p role="status" className="text-dim">
-              {action.isSuccess && action.variables === values && t("saved")}
+              {action.isSuccess && basedOn === values && t("saved")}
             </p>
             <Button type="submit" variant="primary" blocked={denial} busy={action.isPending}>
               {t("save")}

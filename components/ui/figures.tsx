@@ -2,6 +2,7 @@
 
 import { useFormatter, useLocale, useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { useHydrated } from "@/components/data/use-hydrated";
 
 interface MoneyProps {
   amount: string;
@@ -36,10 +37,25 @@ export function Percent({ share, digits = 0 }: { share: number; digits?: number 
   );
 }
 
+/** In the reader's own zone, and named. The server does not know that zone, so it writes UTC. */
+function useMoment(time: string): string {
+  const timeZone = useHydrated() ? undefined : "UTC";
+  return new Date(time).toLocaleString(useLocale(), {
+    year: "numeric",
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+    timeZoneName: "short",
+    timeZone,
+  });
+}
+
 export function Moment({ time }: { time: string }): ReactNode {
+  // Node and the browser can differ in their spaces.
   return (
     <time dateTime={time} className="tabular-nums" suppressHydrationWarning>
-      {new Date(time).toLocaleString(useLocale(), { dateStyle: "medium", timeStyle: "short" })}
+      {useMoment(time)}
     </time>
   );
 }
@@ -47,15 +63,11 @@ export function Moment({ time }: { time: string }): ReactNode {
 export function Ago({ time }: { time: string }): ReactNode {
   const t = useTranslations("common");
   const format = useFormatter();
-  const locale = useLocale();
+
   const now = useNow({ updateInterval: 30_000 });
   const date = new Date(time);
   return (
-    <time
-      dateTime={time}
-      title={date.toLocaleString(locale, { timeZoneName: "short" })}
-      suppressHydrationWarning
-    >
+    <time dateTime={time} title={useMoment(time)} suppressHydrationWarning>
       {now.getTime() - date.getTime() < 60_000 ? t("justNow") : format.relativeTime(date, now)}
     </time>
   );

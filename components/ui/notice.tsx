@@ -45,9 +45,10 @@ export function ProblemNotice({ error, action }: { error: Error | null; action?:
     error && (
       <Notice tone="bad" action={action}>
         <ProblemText problem={problemOf(error)} />
-        {problemOf(error).code === "guardrail" &&
+        {["guardrail", "editConflict"].includes(problemOf(error).code) &&
           problemOf(error).issues?.map((issue, index) => (
             <p key={index}>
+              {issue.code === "changedMeanwhile" && <code className="text-xs">{issue.path}: </code>}{" "}
               <IssueText issue={issue} />
             </p>
           ))}

@@ -23,13 +23,15 @@ function ImportForm({ blueprintId, blueprint, accounts }: Loaded): ReactNode {
     values: form,
     set,
     text,
-  } = useTyped({ ...placeIn(accounts[0], blueprint), resourceId: "", name: "" }, action);
+  } = useTyped({ ...placeIn(accounts[0], blueprint), resourceId: "", name: "", expiresInDays: "" }, action);
   const sandbox = isSandbox(accounts, form.accountId);
   return (
     <FormContext value={{ issues: [], where: { ...form, sandbox } }}>
       <Form
         className="grid max-w-3xl gap-4 panel p-4 sm:grid-cols-2"
-        onSubmit={() => action.mutate({ ...form, blueprintId })}
+        onSubmit={() =>
+          action.mutate({ ...form, blueprintId, expiresInDays: form.expiresInDays.trim() || undefined })
+        }
       >
         <PlaceFields
           {...{ blueprint, accounts }}
@@ -56,6 +58,13 @@ function ImportForm({ blueprintId, blueprint, accounts }: Loaded): ReactNode {
           help={t("importing.nameHelp")}
           autoComplete="off"
           {...text("name")}
+        />{" "}
+        <TextField
+          label={t("wizard.expiresInDays")}
+          help={t("wizard.expiryHelp")}
+          optional
+          inputMode="numeric"
+          {...text("expiresInDays")}
         />
         <div className="col-span-full space-y-3 text-right">
           <div className="text-left">

@@ -1,6 +1,10 @@
-import { omit } from "es-toolkit";
+import { Undo2 } from "lucide-react";
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import type { Draft } from "./draft";
+import { isEqual, omit } from "es-toolkit";
 import { useTranslations } from "next-intl";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useFormWords } from "@/components/form/form-words";
 import { Labelled, TextField } from "@/components/ui/labelled";
 import { RadioCards } from "@/components/ui/radio-cards";
@@ -22,10 +26,17 @@ export function Placement({
   const { draft, update, issues } = wizard;
   const fixed = editing !== undefined && editing.deployment.status !== "draft";
   const locked = lockIn({ editing, startingPoint }) !== undefined;
+  const [replaced, setReplaced] = useState<Pick<Draft, "preset" | "spec">>();
   const unplaced = withoutSuggested(blueprint, draft.spec);
 
   function choosePreset(preset: string): void {
     const ofAnyPreset = Object.values(blueprint.presets).flatMap(Object.keys);
+    const untouched = { ...initialValues(blueprint.fields), ...blueprint.presets[draft.preset ?? ""] };
+    if (ofAnyPreset.some((name) => !isEqual(draft.spec[name], untouched[name])))
+      setReplaced({
+        preset: draft.preset,
+        spec: Object.fromEntries(ofAnyPreset.map((name) => [name, draft.spec[name]])),
+      });
     update({
       preset,
       spec: {
@@ -34,6 +45,11 @@ export function Placement({
         ...blueprint.presets[preset],
       },
     });
+  }
+
+  function undo({ preset, spec }: Pick<Draft, "preset" | "spec">): void {
+    update({ preset, spec: { ...draft.spec, ...spec } });
+    setReplaced(undefined);
   }
 
   return (
@@ -81,6 +97,18 @@ export function Placement({
               />
             )}
           </Labelled>
+          {replaced && (
+            <Notice
+              tone="warn"
+              action={
+                <Button small icon={Undo2} onClick={() => undo(replaced)}>
+                  {t("undo")}
+                </Button>
+              }
+            >
+              {t("presetReplaced")}
+            </Notice>
+          )}
         </div>
       )}
     </div>

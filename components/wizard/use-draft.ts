@@ -1,5 +1,4 @@
-import { millisecondsInDay } from "date-fns/constants";
-import { omitBy } from "es-toolkit";
+import { omitBy, uniq } from "es-toolkit";
 import { useState } from "react";
 import { useViewer } from "@/components/data/viewer";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
@@ -39,10 +38,8 @@ export function withoutSuggested({ fields }: Blueprint, spec: JsonObject): JsonO
 
 function freshDraft({ blueprint, accounts, editing, startingPoint }: WizardProps): Draft {
   if (editing) {
-    const { name, region, account, expiresAt } = editing.deployment;
-    const expiresInDays = expiresAt
-      ? String(Math.max(1, Math.round((Date.parse(expiresAt) - Date.now()) / millisecondsInDay)))
-      : undefined;
+    const { name, region, account, lifetimeDays } = editing.deployment;
+    const expiresInDays = lifetimeDays?.toString();
     return { name, region, accountId: account.id, spec: editing.spec, expiresInDays };
   }
   const [preset, values] = Object.entries(blueprint.presets)[0] ?? [];
@@ -71,7 +68,9 @@ export function useDraft(props: WizardProps): DraftState {
     "slipway-draft",
     teamId,
     userId,
-    editing ? `${editing.deployment.id}@${editing.revision}` : blueprintId,
+    editing
+      ? `${editing.deployment.id}@${uniq([editing.revision, editing.replaces]).join("-")}`
+      : blueprintId,
     startingPoint?.id,
   ].join(":");
   const [state, setState] = useState((): Pick<DraftState, "draft" | "storage"> => {

@@ -6,6 +6,7 @@ import * as z from "zod";
 import { type Action, useAction } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
 import { problemOf, read, useRead } from "@/components/data/use-read";
+import { useSearchParam } from "@/components/data/use-search-param";
 import { Region } from "@/lib/clouds/region";
 import { LifetimeDays } from "@/lib/platform/input";
 import { isError, type Issue, toIssues } from "@/lib/platform/issues";
@@ -53,7 +54,7 @@ export function useWizard(props: WizardProps): Wizard {
     region: draft.region,
     deploymentId: editing?.deployment.id,
     templateId: startingPoint?.kind === "template" && startingPoint.lock ? startingPoint.id : undefined,
-    expiresInDays: LifetimeDays.safeParse(draft.expiresInDays).data,
+    expiresInDays: LifetimeDays.safeParse(draft.expiresInDays).data ?? null,
   };
   const proposal = { ...target, spec: splitSecrets(blueprint.fields, draft.spec).spec };
   const asked = useDebounced(proposal);
@@ -63,7 +64,11 @@ export function useWizard(props: WizardProps): Wizard {
   const values = { ...suggested, ...draft.spec };
   const reading = blueprint.read(values, editing?.running);
 
-  const plan = useAction("planDeployment", state.forget);
+  const [, setPlanned] = useSearchParam("planned", "replaceState");
+  const plan = useAction("planDeployment", ({ deploymentId, revision }) => {
+    state.forget();
+    setPlanned(`${deploymentId}.${revision}`);
+  });
   const refused =
     plan.error && isEqual(reviewed, draft)
       ? (problemOf(plan.error).issues ?? []).filter(({ path }) => path)
@@ -85,7 +90,13 @@ export function useWizard(props: WizardProps): Wizard {
     const spec = { ...current?.suggested, ...draft.spec };
     const blocking = [...placeIssues(draft), ...blueprint.read(spec, editing?.running).issues].find(isError);
     if (blocking) return blocking;
-    const request: PlanRequest = { ...target, name: draft.name, basedOn: editing?.revision, spec };
+    const request: PlanRequest = {
+      ...target,
+      name: draft.name,
+      basedOn: editing?.revision,
+      replaces: editing?.replaces,
+      spec,
+    };
     return plan.mutateAsync(request).then(
       () => undefined,
       (error) => problemOf(error).issues?.find(({ path }) => path),

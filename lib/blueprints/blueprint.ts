@@ -62,6 +62,8 @@ export interface Coverage {
   renamed?: Record<string, string>;
   /** Inputs that the cloud never reports and that no hidden field of the same name stands for. */
   unread?: string[];
+  /** Inputs that differ between the resources of this type, each with the list field that holds them in order. */
+  perResource?: Record<string, string>;
   /** The values under which the blueprint declares this type. */
   given?: JsonObject;
 }

@@ -27,7 +27,7 @@ function whileOldNodesRun(before: PriceItem[], after: PriceItem[]): PriceItem[] 
 
 /** A term that grows is extended by the difference. Machines that the edit adds are in the price's own lines. */
 function ordered(before: PriceItem[], after: PriceItem[]): PriceItem[] {
-  return after.flatMap(({ machine, ...item }) => {
+  return after.flatMap(({ machine, alternatives: _others, ...item }) => {
     const earlier = before.find((one) => keyOf(one) === keyOf(item));
     if (!machine?.term || !earlier) return [];
     const count = machine.term.count - (earlier.machine?.term?.count ?? 0);

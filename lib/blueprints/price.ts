@@ -1,7 +1,7 @@
 import { Decimal } from "decimal.js";
-import { groupBy } from "es-toolkit";
+import { compact, groupBy, mapValues, maxBy, omit } from "es-toolkit";
 import type { Catalog, Quote, QuoteRequest, Term } from "@/lib/clouds/types";
-import { isAppError } from "@/lib/platform/errors";
+import { ifRefused, isAppError } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 
 export const HOURS_PER_MONTH = 730;
@@ -22,6 +22,10 @@ export interface PriceItem {
   most?: number;
   /** Left out while the spec does not yet say enough, or where the cloud gives no quotes. */
   machine?: QuoteRequest;
+  /** What the cloud may start in its place. */
+  alternatives?: QuoteRequest[];
+  /** The logical names of the resources that can go by themselves, each with an equal share of the line. */
+  resources?: string[];
   /** Billed by what is stored or sent, which no spec tells. */
   byUsage?: boolean;
 }
@@ -34,12 +38,13 @@ export interface Amounts {
   upfront: string;
 }
 
-export interface PriceLine extends Omit<PriceItem, "machine"> {
+export interface PriceLine extends Omit<PriceItem, "machine" | "alternatives"> {
   instanceType?: string;
   spot?: boolean;
   term?: Term;
   /** Absent means unknown, never zero. */
   amounts?: Amounts;
+  /** At its largest, and all of the dearest type. */
   atMost?: Amounts;
   /** The cloud's reason for giving no quote. */
   problem?: string;
@@ -60,6 +65,7 @@ export interface Price {
 }
 
 export const NO_COST: Price = { lines: [], totals: [] };
+export const KEPT_STORAGE: Price = { lines: [{ label: "keptStorage", byUsage: true }], totals: [] };
 
 function amountsOf(quote: Quote, quantity: number, term: Term | undefined): Amounts {
   const total = new Decimal(quote.amount).times(quantity);
@@ -81,7 +87,7 @@ function totalsOf(known: Amounts[]): Amounts[] {
 }
 
 async function quoteItem(
-  { machine, ...item }: PriceItem,
+  { machine, alternatives = [], ...item }: PriceItem,
   catalog: Catalog,
 ): Promise<{ line: PriceLine; at?: string }> {
   const line: PriceLine = {
@@ -95,7 +101,15 @@ async function quoteItem(
     const quote = await catalog.quote(machine);
     if (!quote) return { line };
     const { quantity, most = quantity } = item;
-    const atMost = most > quantity ? amountsOf(quote, most, machine.term) : undefined;
+    // The cloud starts no type that it refuses to quote.
+    const others = await Promise.all(
+      alternatives.map((one) => catalog.quote(one).catch(ifRefused(() => undefined))),
+    );
+    const dearest = maxBy([quote, ...compact(others)], ({ amount }) => Number(amount)) ?? quote;
+    const atMost =
+      most > quantity || dearest !== quote
+        ? amountsOf(dearest, Math.max(most, quantity), machine.term)
+        : undefined;
     return { line: { ...line, amounts: amountsOf(quote, quantity, machine.term), atMost }, at: quote.at };
   } catch (error) {
     if (!isAppError(error)) throw error;
@@ -103,18 +117,49 @@ async function quoteItem(
   }
 }
 
-export async function quotePrice(items: PriceItem[], catalog: Catalog): Promise<Price> {
-  const quoted = await Promise.all(items.map((item) => quoteItem(item, catalog)));
-  const lines = quoted.map(({ line }) => line);
+function priceOfLines(lines: PriceLine[], quotedAt: string | undefined): Price {
   const fullScale = lines.some(({ atMost }) => atMost)
     ? totalsOf(lines.flatMap((line) => line.atMost ?? line.amounts ?? []))
     : undefined;
+  return { lines, totals: totalsOf(lines.flatMap((line) => line.amounts ?? [])), fullScale, quotedAt };
+}
+
+export async function quotePrice(items: PriceItem[], catalog: Catalog): Promise<Price> {
+  const quoted = await Promise.all(items.map((item) => quoteItem(item, catalog)));
+  return priceOfLines(
+    quoted.map(({ line }) => line),
+    quoted.flatMap(({ at }) => at ?? []).sort()[0],
+  );
+}
+
+function partOf(line: PriceLine, resources: string[]): PriceLine {
+  const share = (value: Decimal.Value): Decimal =>
+    new Decimal(value).times(resources.length).div(line.resources?.length ?? 1);
+  const scaled = (amounts: Amounts | undefined): Amounts | undefined =>
+    amounts && {
+      ...amounts,
+      ...mapValues(omit(amounts, ["currency"]), (amount) => share(amount).toDecimalPlaces(6).toFixed()),
+    };
   return {
-    lines,
-    totals: totalsOf(lines.flatMap((line) => line.amounts ?? [])),
-    fullScale,
-    quotedAt: quoted.flatMap(({ at }) => at ?? []).sort()[0],
+    ...line,
+    resources,
+    quantity: line.quantity && share(line.quantity).toNumber(),
+    amounts: scaled(line.amounts),
+    atMost: scaled(line.atMost),
   };
+}
+
+/** For a run that stopped part way: each resource that exists, at the first of these prices that has it. */
+export function priceOfResources(names: string[], prices: Price[]): Price {
+  const unpriced = new Set(names);
+  const lines = prices.flatMap((price, index) =>
+    price.lines.flatMap((line) => {
+      if (!line.resources) return index === 0 ? [line] : [];
+      const present = line.resources.filter((name) => unpriced.delete(name));
+      return present.length > 0 ? [partOf(line, present)] : [];
+    }),
+  );
+  return priceOfLines(lines, prices[0]?.quotedAt);
 }
 
 /** A spec's price. If the account cannot even say which machines it means, the whole of it is unknown. */

@@ -15,7 +15,7 @@ export interface CloudClient {
   quote(region: string, request: QuoteRequest): Promise<Quote | undefined>;
   monitor: Monitor;
   readiness(region: string, list: (name: string) => Promise<Option[]>): Promise<ReadinessCheck[]>;
-  empty?(region: string, resource: { type: string; id: string }, progress: Progress): Promise<void>;
+  empty?(region: string, resource: { type: string; id: string }, progress: Progress): Promise<boolean>;
   kubeconfig?(region: string, request: KubeconfigRequest): Promise<string>;
 }
 

@@ -9,8 +9,8 @@ export type DataGap = "prices" | "onDemandPrices" | "interruptions" | "load" | "
 export interface CloudProfile {
   /** In English, for the names of the accounts that Slipway makes. */
   title: string;
-  /** What it usually bills in. */
-  currency: string;
+  /** What an account with these details is usually billed in. */
+  currency(details: JsonObject): string;
   /** Its Pulumi provider, at the version that its shapes were taken from. */
   package: ProviderPackage;
   /** Those marked "replace" are recorded in each stack's state, so they stay fixed when a key is rotated. */

@@ -124,13 +124,13 @@ export interface Clouds {
   /** With `freshStock`, what changes by the minute is asked for anew instead of taken from the cache. */
   catalog(access: Access, region: string, options?: { freshStock: boolean }): Catalog;
   monitor(access: Access): Monitor;
-  /** Removes what keeps the cloud from deleting a resource, and waits until that is gone. It is the clients' only write. */
+  /** Removes what keeps the cloud from deleting a resource, and waits until that is gone. Returns whether there was any. */
   empty(
     access: Access,
     region: string,
     resource: { type: string; id: string },
     progress: Progress,
-  ): Promise<void>;
+  ): Promise<boolean>;
   /** The time in that cloud. */
   now(access: Access): Promise<Date>;
   /** Drops what is cached for an account, after a run has changed it. */

@@ -66,6 +66,7 @@ export type FailureReason =
   | "serviceClosed"
   | "failedInCloud"
   | "notEmptied"
+  | "unfinished"
   | "blocked"
   | "locked"
   | "diskFull"
@@ -166,6 +167,8 @@ export interface EngineResult {
   drifted?: Drifted[];
   /** The state may lack something that was made. */
   unsettled?: boolean;
+  /** An apply stopped with no step done, and no update begun. */
+  untouched?: boolean;
 }
 
 export function interrupted(message: string, reason: FailureReason = "interrupted"): EngineResult {

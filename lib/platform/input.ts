@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { AppError, invalid } from "./errors";
-import { toIssues } from "./issues";
+import { type Issue, joinPath, toIssues } from "./issues";
 import type { Json } from "./json";
 import { foldNumber, foldText } from "./typing";
 
@@ -21,15 +21,24 @@ export const JsonObjectInput = z
   // Spelt out in OpenAPI, the nesting would double the document with each level.
   .meta({ additionalProperties: true });
 
+/** What no schema may meet: nesting that would overflow its stack, and text that PostgreSQL cannot store. */
+function unreadableIn(value: unknown, path: string, depth: number): Issue | undefined {
+  if (typeof value === "string")
+    return value.includes("\0") || !value.isWellFormed() ? { path, code: "notText" } : undefined;
+  if (typeof value !== "object" || value === null) return undefined;
+  if (depth > MAX_NESTING) return { path, code: "tooDeep", params: { limit: MAX_NESTING } };
+  for (const [key, item] of Object.entries(value)) {
+    const at = joinPath(path, key);
+    const issue = unreadableIn(key, at, depth) ?? unreadableIn(item, at, depth + 1);
+    if (issue) return issue;
+  }
+  return undefined;
+}
+
 /** Parses what a caller sent, or throws its faults by field. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, raw: unknown): z.output<Schema> {
-  // PostgreSQL stores no NUL in text.
-  if (
-    JSON.stringify(raw ?? null)
-      .replaceAll("\\\\", "")
-      .includes("\\u0000")
-  )
-    throw invalid([{ path: "", code: "malformed" }]);
+  const unreadable = unreadableIn(raw, "", 1);
+  if (unreadable) throw invalid([unreadable]);
   const result = schema.safeParse(raw);
   if (!result.success) throw invalid(toIssues(result.error));
   return result.data;

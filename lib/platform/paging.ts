@@ -1,9 +1,9 @@
-import { sortBy } from "es-toolkit";
 import * as z from "zod";
+import { invalid } from "./errors";
 import { parseInput } from "./input";
 
 export const PageLimit = z.int().min(1).max(500).default(50);
-export const CursorRequest = z.object({ cursor: z.string().max(100).optional(), limit: PageLimit });
+export const CursorRequest = z.object({ cursor: z.string().max(300).optional(), limit: PageLimit });
 
 export interface CursorPage<Item> {
   data: Item[];
@@ -17,16 +17,14 @@ export function cursorPage<Item extends { id: string }>(rows: Item[], limit: num
   return { data, nextCursor: rows.length > limit ? (data.at(-1)?.id ?? null) : null };
 }
 
-/** For a short list that is all at hand. In the order of the ids, a removed item shifts no other. */
+/** For a short list that is all at hand. Its cursor names the items on both sides, so that either may be removed. */
 export function pageOf<Item extends { id: string }>(items: Item[], raw: unknown): CursorPage<Item> {
   const { cursor = "", limit } = parseInput(CursorRequest, raw);
-  return cursorPage(
-    sortBy(
-      items.filter(({ id }) => id > cursor),
-      ["id"],
-    ),
-    limit,
-  );
+  const [last = -1, next = -1] = cursor.split("~").map((id) => items.findIndex((item) => item.id === id));
+  if (cursor && last < 0 && next < 0) throw invalid([{ path: "cursor", code: "staleCursor" }]);
+  const rest = items.slice(last < 0 && cursor ? next : last + 1);
+  const { data, nextCursor } = cursorPage(rest, limit);
+  return { data, nextCursor: nextCursor && `${nextCursor}~${rest[limit]?.id}` };
 }
 
 export const Item = z.object({ id: z.string() });

@@ -9,6 +9,7 @@ import {
   text,
   timestamp,
   uniqueIndex,
+  uuid,
 } from "drizzle-orm/pg-core";
 import type { Price } from "@/lib/blueprints/price";
 import type { Drifted, Failure, Recovered, ResourceRecord, RunEvent } from "@/lib/engine/types";
@@ -46,6 +47,8 @@ export const deployments = pgTable(
     price: jsonb().$type<Price>(),
     lock: jsonb().$type<StoredLock>(),
     expiresAt: timestamp(withTimeZone),
+    /** Until an apply has succeeded: how long it is to live from then. */
+    lifetimeDays: integer(),
     /** When the timer next warns of the expiry, or acts on it. */
     expiryDueAt: timestamp(withTimeZone),
     schedule: jsonb().$type<Schedule>(),
@@ -78,6 +81,8 @@ export const revisions = pgTable(
     ...ownedByDeployment,
     ...authored,
     number: integer().notNull(),
+    /** The revision that was applied when this one was saved. */
+    follows: integer(),
     specVersion: integer().notNull(),
     /** Holds a placeholder where a secret belongs. */
     spec: jsonb().$type<JsonObject>().notNull(),
@@ -103,6 +108,8 @@ export const runs = pgTable(
     trigger: text({ enum: ["expiry", "schedule", "interruption"] }),
     /** It plans from the cloud's present values, not from those last recorded. */
     refresh: boolean().notNull().default(false),
+    /** For a recovery: the snapshot to put back first. */
+    snapshotId: uuid(),
     recovered: jsonb().$type<Recovered[]>().notNull().default([]),
     logPruned: boolean().notNull().default(false),
     /** When its worker last said that it lives. */

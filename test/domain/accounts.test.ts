@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { mapValues } from "es-toolkit";
 import { afterAll, expect, test } from "vitest";
 import { removeAccount } from "@/lib/entry/administration/remove-account";
+import { teamAccount } from "@/lib/identity/accounts/access";
 import { listOptions } from "@/lib/identity/accounts/catalog";
 import { listAccounts } from "@/lib/identity/accounts/list-accounts";
 import { addAccount, replaceAccountKey } from "@/lib/identity/accounts/save-account";
@@ -69,31 +70,41 @@ test.each([
   },
 );
 
-test("a replacement key must open the same cloud account", async () => {
-  const team = await slipway.newTeam();
-  const key = gateway.issueCredentials("alibaba");
-  const { accountId } = await add(team, "Lab", key);
-  const replace = (credentials) => replaceAccountKey(team.ctx, { accountId, credentials });
-  expect((await problemOf(replace(gateway.issueCredentials("alibaba")))).code).toBe("otherCloudAccount");
-  await replace({ ...key, site: "international" });
-  expect((await realAccounts(team))[0].details).toEqual({ site: "china", accessKeyId: key.accessKeyId });
-});
+test.each([
+  ["alibaba", "ehpc-cluster"],
+  ["spot", "elastigroup-gcp"],
+  ["volcengine", "volcengine-ecs"],
+])(
+  "a %s account is connected, given a new key, and removed once it has no deployment",
+  async (cloud, blueprintId) => {
+    const team = await slipway.newTeam();
+    const key = gateway.issueCredentials(cloud);
+    const { accountId } = await addAccount(team.ctx, { name: "Lab", cloud, credentials: key });
+    const stored = () => teamAccount(team.ctx.db, team.actor.teamId, accountId);
+    const replace = (credentials) => replaceAccountKey(team.ctx, { accountId, credentials });
+    const before = await stored();
 
-test("an account is removed only once it has no deployment", async () => {
-  const team = await slipway.newTeam();
-  const { accountId } = await addAccount(team.ctx, {
-    name: "Lab",
-    cloud: "spot",
-    credentials: gateway.issueCredentials("spot"),
-  });
-  const request = { ...(await team.proposal("elastigroup-gcp")), accountId, name: "lab" };
-  const { deployment } = await team.settled(await planDeployment(team.ctx, request));
-  expect((await problemOf(removeAccount(team.ctx, accountId))).code).toBe("accountInUse");
-  expect(await realAccounts(team)).toHaveLength(1);
-  await removeDeployment(team.ctx, deployment.id);
-  await removeAccount(team.ctx, accountId);
-  expect(await realAccounts(team)).toEqual([]);
-});
+    // A Spot token is tried against the stored account id, so it is the cloud that refuses another's.
+    expect((await problemOf(replace(gateway.issueCredentials(cloud)))).code).toBe(
+      cloud === "spot" ? "credentialsRejected" : "otherCloudAccount",
+    );
+    expect(await stored()).toEqual(before);
+    await replace({ ...key, ...(cloud === "alibaba" && { site: "international" }) });
+    expect((await stored()).sealedCredentials).not.toBe(before.sealedCredentials);
+    expect((await stored()).details).toEqual(before.details);
+
+    const request = {
+      ...(await team.proposal(blueprintId, cloud === "spot" ? {} : { keyPairName: "lab-key" })),
+      accountId,
+      name: "lab",
+    };
+    const { deployment } = await team.settled(await planDeployment(team.ctx, request));
+    expect((await problemOf(removeAccount(team.ctx, accountId))).code).toBe("accountInUse");
+    await removeDeployment(team.ctx, deployment.id);
+    await removeAccount(team.ctx, accountId);
+    expect(await realAccounts(team)).toEqual([]);
+  },
+);
 
 test("a region that could name another host is refused", async () => {
   const team = await slipway.newTeam();

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { and, eq, isNotNull } from "drizzle-orm";
-import { countBy } from "es-toolkit";
+import { countBy, without } from "es-toolkit";
 import { SMTPServer } from "smtp-server";
 import { afterAll, expect, test } from "vitest";
 import { CHANNEL_KINDS } from "@/lib/identity/core/notification-kinds";
@@ -13,6 +13,9 @@ import { countUnread, listInbox, markRead } from "@/lib/identity/notifications/i
 import { notify } from "@/lib/identity/notifications/notify";
 import { post } from "@/lib/identity/notifications/webhooks";
 import { deliveries } from "@/lib/identity/tables";
+import { saveBudget } from "@/lib/monitoring/budgets/budgets";
+import { billLines } from "@/lib/monitoring/tables";
+import { dayOf } from "@/lib/platform/calendar";
 import { filesHolding } from "../support/planted";
 import { problemOf, useSlipwayWithFakeEngine } from "../support/slipway";
 
@@ -96,6 +99,46 @@ test("each channel gets its topics in its own format, signed, with a user's text
   expect(filesHolding(slipway.folder, "planted-token")).toEqual([]);
 });
 
+test("an alert reaches mail and each chat, with its budget named and its sums as money", async () => {
+  const team = await slipway.newTeam();
+  for (const kind of CHANNEL_KINDS)
+    await addChannel(team.ctx, {
+      name: kind,
+      kind,
+      secret,
+      topics: ["budgets"],
+      address: kind === "email" ? "money@example.com" : `${hook}/alert-${kind}`,
+    });
+  const { id: accountId } = await team.account();
+  await team.ctx.db
+    .insert(billLines)
+    .values({
+      teamId: team.actor.teamId,
+      accountId,
+      day: dayOf(new Date()),
+      resourceId: "i-1",
+      product: "ecs",
+      oneOff: true,
+      name: "",
+      currency: "USD",
+      sandbox: true,
+      amount: "12345.678",
+      tags: {},
+    });
+  await saveBudget(team.ctx, { currency: "USD", sandbox: true, monthly: 3000 });
+  await poll(async () => (await listDeliveries(team.ctx)).map(({ status }) => status)).toEqual(
+    Array(7).fill("delivered"),
+  );
+
+  const sentence = "$12,345.68 is billed, which uses up the team’s budget of $3,000.00.";
+  for (const kind of without(CHANNEL_KINDS, "email"))
+    expect(postTo(`/alert-${kind}`).body, kind).toContain(sentence);
+  const { raw } = mails.find(({ to }) => to.includes("money@example.com"));
+  expect(decodeURIComponent(raw.replaceAll("=\r\n", "").replace(/=([\dA-F]{2})/g, "%$1"))).toContain(
+    sentence,
+  );
+});
+
 test("a refused delivery shows why, and is tried again when due, six times at most", async () => {
   const team = await slipway.newTeam();
   const { id } = await addChannel(team.ctx, {
@@ -175,7 +218,7 @@ test("a failed apply reaches its author and the admins, and no one else", async 
   slipway.engine.failNextApply({ reason: "outOfStock", code: "OperationDenied.NoStock", message: "" });
   const run = await operator.apply(await operator.plan("ehpc-cluster", "lab", { keyPairName: "lab-key" }));
   expect((await listInbox(operator.ctx, {})).data).toMatchObject([
-    { path: `/runs/${run.id}`, text: expect.stringContaining("OperationDenied.NoStock") },
+    { path: `/runs/${run.id}`, text: "Run #1 did not finish (OperationDenied.NoStock)." },
   ]);
   await markRead(operator.ctx, {});
   expect(await Promise.all([admin, operator, bystander].map(({ ctx }) => countUnread(ctx)))).toEqual([

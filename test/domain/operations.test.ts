@@ -2,8 +2,9 @@ import { compact, uniq } from "es-toolkit";
 import { expect, test } from "vitest";
 import { callByName, OPERATIONS } from "@/lib/entry/api/calls";
 import { openApiDocument } from "@/lib/entry/api/openapi";
+import { pageOf } from "@/lib/platform/paging";
 import { lockDeployment } from "@/lib/provisioning/store/deployments";
-import { useSlipwayWithFakeEngine } from "../support/slipway";
+import { problemOf, useSlipwayWithFakeEngine } from "../support/slipway";
 
 const slipway = useSlipwayWithFakeEngine();
 
@@ -56,4 +57,29 @@ test("no query writes or locks", async () => {
       readOnly((ctx) => operation(ctx, inputs[operation.query] ?? {})),
       operation.query,
     ).resolves.not.toBeUndefined();
+});
+
+test.each(
+  [
+    ["a NUL", { userData: "a\0" }, { path: "spec.userData", code: "notText" }],
+    ["half a character", { tags: [{ value: "\ud800" }] }, { path: "spec.tags.0.value", code: "notText" }],
+    ["half a character in a name", { "\ud800": 1 }, { code: "notText" }],
+    [
+      "deep nesting",
+      JSON.parse(`{"a":${"[".repeat(50_000)}${"]".repeat(50_000)}}`),
+      { path: expect.stringMatching(/^spec\.a\.0/), code: "tooDeep", params: { limit: 16 } },
+    ],
+  ].map(([name, spec, issue]) => [name, () => spec, issue]),
+)("every operation refuses %s, and names the field", async (_name, spec, issue) => {
+  const { ctx } = await slipway.newTeam();
+  for (const operation of OPERATIONS)
+    expect((await problemOf(operation.withRawInput(ctx, { spec: spec() }))).issues).toMatchObject([issue]);
+});
+
+test("a short list pages in its own order, also when the item at the cursor is removed", () => {
+  const items = ["c", "a", "d", "b"].map((id) => ({ id }));
+  const { data, nextCursor: cursor } = pageOf(items, { limit: 2 });
+  expect(data).toEqual(items.slice(0, 2));
+  for (const now of [items, items.toSpliced(1, 1)])
+    expect(pageOf(now, { cursor })).toEqual({ data: items.slice(2), nextCursor: null });
 });

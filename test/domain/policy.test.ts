@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { listInbox } from "@/lib/identity/notifications/inbox";
 import { removeMember } from "@/lib/identity/teams/members";
 import { saveBudget } from "@/lib/monitoring/budgets/budgets";
@@ -193,4 +193,70 @@ test("a locked template launches from its open fields, and binds later edits", a
   ]);
   expect((await admin.planEdit(deploymentId, { systemDiskSize: 80 })).status).toBe("planned");
   expect((await operator.planEdit(deploymentId, { computeCount: 2 })).status).toBe("planned");
+});
+
+describe("a rule stops only what it says", () => {
+  const queue = (minCount, maxCount, ...types) => ({
+    queues: [
+      {
+        queueName: "compute",
+        minCount,
+        maxCount,
+        enableScaleOut: true,
+        enableScaleIn: true,
+        computeNodes: types.map((instanceType) => ({
+          instanceType,
+          systemDisk: { category: "cloud_essd", size: 40 },
+        })),
+      },
+    ],
+  });
+  const cluster = (team, values) =>
+    team.deploy("ehpc-cluster-v2", "lab", { keyPairName: "lab-key", ...values });
+
+  test("a minimum may rise up to the node limit, under a maximum that was already beyond it", async () => {
+    const team = await slipway.newTeam();
+    const { id } = await cluster(team, queue(1, 20, "ecs.c7.xlarge"));
+    await savePolicy(team.ctx, { nodes: { effect: "block", most: 6 } });
+    expect((await team.planEdit(id, queue(4, 20, "ecs.c7.xlarge"))).clearance.blockers).toEqual([]);
+    expect(await team.refusals(id, queue(7, 20, "ecs.c7.xlarge"))).toEqual([": tooManyNodes"]);
+  });
+
+  test("the price at full scale is that of the dearest type, wherever it is listed", async () => {
+    const team = await slipway.newTeam();
+    const clusterId = (await team.options("ackClusters"))[0].value;
+    const priceOfTypes = async (blueprintId, values) =>
+      (await assess(team.ctx, await team.proposal(blueprintId, values))).price;
+    for (const [blueprintId, values] of [
+      ["ehpc-cluster-v2", (...types) => queue(2, 2, ...types)],
+      ["ack-node-pool", (...instanceTypes) => ({ clusterId, instanceTypes })],
+    ]) {
+      const mixed = await priceOfTypes(blueprintId, values("ecs.c7.xlarge", "ecs.c7.4xlarge"));
+      expect(mixed.fullScale).toEqual((await priceOfTypes(blueprintId, values("ecs.c7.4xlarge"))).totals);
+    }
+  });
+
+  test("under a locked template, a size goes down and back up, and no further", async () => {
+    const admin = await slipway.newTeam();
+    const operator = await admin.join("operator");
+    const proposal = await admin.proposal("elastigroup-gcp");
+    const { templateId } = await saveTemplate(admin.ctx, { ...proposal, name: "Locked", openFields: [] });
+    const { id } = await operator.succeed(
+      await operator.settled(
+        await planFromPreset(operator.ctx, { ...proposal, spec: {}, templateId, name: "lab" }),
+      ),
+    );
+    for (const maxSize of [4, 10])
+      expect((await operator.succeed(await operator.planEdit(id, { maxSize }))).spec.maxSize).toBe(maxSize);
+    expect(await operator.refusals(id, { maxSize: 11 })).toEqual(["maxSize: lockedByTemplate"]);
+  });
+
+  test("nothing is built on what is being destroyed", async () => {
+    const team = await slipway.newTeam();
+    const { id, resources } = await team.deploy("elastigroup-gcp", "base");
+    const onTop = await team.plan("elastigroup-gcp", "on-top", { description: resources[0].id });
+    onTestFinished(slipway.engine.holdApplies());
+    await team.confirm(await team.planDestroy(id));
+    expect(await problemOf(team.confirm(onTop))).toEqual({ code: "parentGoing", params: { name: "base" } });
+  });
 });

@@ -98,7 +98,10 @@ describe("what stands in a run's way", () => {
     );
   });
 
-  test("an expiry's queued destroy stops when the expiry is put off", async () => {
+  test.each([
+    ["an extension", (team, id) => extendExpiry(team.ctx, id)],
+    ["protection", (team, id) => setProtection(team.ctx, { deploymentId: id, protect: true })],
+  ])("%s stops an expiry's queued destroy", async (_name, holdOff) => {
     const team = await slipway.newTeam();
     const { id } = await team.deploy(GROUP, "lab");
     const release = await busyWorker();
@@ -109,7 +112,7 @@ describe("what stands in a run's way", () => {
     await runExpiries(team.ctx);
     const { openRun } = await team.deployment(id);
     await expect.poll(() => statusOf(team, openRun), { timeout: 20_000 }).toBe("applyQueued");
-    await extendExpiry(team.ctx, id);
+    await holdOff(team, id);
     release();
     expect(await team.settled({ runId: openRun.id })).toMatchObject({
       status: "cancelled",
@@ -155,6 +158,17 @@ test("a long queue is refused, and one team's cannot starve another's", async ()
     .where(and(eq(runs.teamId, eager.actor.teamId), eq(runs.status, "planning")))
     .returning();
   await renewLeases(db, [alive.id]);
+  // One that cannot be ended comes first, and must not hold up the other.
+  const [bad] = await db
+    .update(runs)
+    .set({ heartbeatAt: subHours(new Date(), 1) })
+    .where(eq(runs.teamId, modest.actor.teamId))
+    .returning();
+  await modest.setRow(bad.deploymentId, { removedAt: new Date() });
+  await db
+    .update(runs)
+    .set({ heartbeatAt: subHours(new Date(), 2) })
+    .where(eq(runs.id, dead.id));
   await interruptAbandoned(slipway.services, 120);
   expect([(await getRun(eager.ctx, alive.id)).status, (await getRun(eager.ctx, dead.id)).status]).toEqual([
     "planning",

@@ -32,8 +32,12 @@ export function fakeEngine() {
     async close() {},
     async installPlugin() {},
 
-    failNextApply(next) {
-      failure = next;
+    /** What the stacks hold, as a cloud would list it. */
+    resources: () =>
+      [...stacks.values()].flat().map(({ inputs, ...resource }) => ({ ...resource, properties: inputs })),
+    /** The apply fails after this many steps. */
+    failNextApply(next, steps = 0) {
+      failure = { next, steps };
     },
 
     /** Keeps applies at work, until the returned function is called. */
@@ -43,8 +47,9 @@ export function fakeEngine() {
       return release;
     },
 
-    async run({ stack, goal, binding }) {
+    async run({ stack, goal, binding }, { signal, onEvent }) {
       const present = stacks.get(stack) ?? [];
+      if (goal.kind === "recover" || goal.kind === "drift") return { outcome: "succeeded", drifted: [] };
       const wanted =
         goal.kind === "destroy"
           ? present.filter(({ type }) => goal.keepTypes.includes(type))
@@ -54,14 +59,33 @@ export function fakeEngine() {
         return { outcome: "succeeded", planned: { plan, binding: { stateDigest: "" } } };
       }
       await applying;
-      if (failure) {
-        const result = { outcome: "failed", failure };
-        failure = undefined;
-        return result;
+      const steps = stepsOf(present, wanted).filter(({ action }) => action !== "same");
+      const { next, steps: most = Infinity } = failure ?? {};
+      failure = undefined;
+      const done = [];
+      while (done.length < Math.min(most, steps.length) && !signal?.aborted) {
+        done.push(steps[done.length].name);
+        await onEvent?.({
+          type: "step",
+          resource: pick(steps[done.length - 1], ["name", "type"]),
+          operation: "update",
+          state: "done",
+          at: new Date().toISOString(),
+        });
       }
-      stacks.set(stack, wanted);
-      const resources = wanted.map((resource) => pick(resource, ["name", "type", "id"]));
-      return { outcome: "succeeded", stack: { resources, outputs: {} } };
+      stacks.set(stack, [
+        ...present.filter(({ name }) => !done.includes(name)),
+        ...wanted.filter(({ name }) => done.includes(name)),
+      ]);
+      const left = steps.slice(done.length);
+      // Like the CLI, it reports success when a cancel leaves only deletions undone.
+      const outcome = next
+        ? "failed"
+        : left.some(({ action }) => action !== "delete")
+          ? "cancelled"
+          : "succeeded";
+      const resources = stacks.get(stack).map((resource) => pick(resource, ["name", "type", "id"]));
+      return { outcome, failure: next, untouched: done.length === 0, stack: { resources, outputs: {} } };
     },
   };
 }

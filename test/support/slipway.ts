@@ -8,6 +8,7 @@ import { listOptions } from "@/lib/identity/accounts/catalog";
 import { listAccounts } from "@/lib/identity/accounts/list-accounts";
 import { setSandboxFault } from "@/lib/identity/accounts/sandbox-account";
 import { inTransaction } from "@/lib/identity/core/context";
+import { listInbox } from "@/lib/identity/notifications/inbox";
 import { users } from "@/lib/identity/tables";
 import { setMembership } from "@/lib/identity/teams/members";
 import { createTeam } from "@/lib/identity/teams/teams";
@@ -145,6 +146,20 @@ export class Team {
   async planImport(blueprintId, name, resourceId) {
     const { accountId, region } = await this.proposal(blueprintId);
     return this.settled(await planImport(this.ctx, { blueprintId, accountId, region, name, resourceId }));
+  }
+
+  /** The kinds of the notices in this person's inbox, newest first. */
+  async notices() {
+    return (await listInbox(this.ctx, {})).data.map(({ kind }) => kind);
+  }
+
+  /** Stands for the passing of time. */
+  setRow(id, changes) {
+    return this.ctx.db.update(deployments).set(changes).where(eq(deployments.id, id));
+  }
+
+  async latestRun(id) {
+    return this.settled({ runId: (await this.deployment(id)).runs[0].id });
   }
 
   /** No page can do this. */

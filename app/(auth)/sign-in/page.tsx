@@ -6,6 +6,7 @@ import { services } from "@/app/_server/services";
 import { titled } from "@/app/_server/title";
 import { SignInForm } from "@/components/auth/sign-in-form";
 import { needsSetup } from "@/lib/identity/auth/setup";
+import { destinationOf } from "@/lib/platform/sign-in-link";
 
 export const generateMetadata = titled("signIn");
 
@@ -15,7 +16,7 @@ export default async function SignInPage({
   searchParams: Promise<{ error?: string; next?: string }>;
 }): Promise<ReactNode> {
   const { error, next } = await searchParams;
-  const destination = /^\/open\/[\w/?=&-]+$/.test(next ?? "") && next ? next : "/deployments";
+  const destination = destinationOf(next);
   if (await needsSetup(services().db)) redirect("/setup");
   if (await currentViewer()) redirect(destination);
   return <SignInForm providers={ssoChoices(services().settings)} refusal={error} destination={destination} />;

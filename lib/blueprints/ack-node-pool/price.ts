@@ -36,21 +36,29 @@ export function onDemandNodes(spec: Draft, size: number): number {
     : 0;
 }
 
-/** The pool is priced as its first instance type. */
+/** The pool is priced as its first instance type, and at full scale as its dearest. */
 export async function price(spec: Draft, catalog: Catalog): Promise<PriceItem[]> {
   if (spec.sizing === "attached") return [];
-  const [instanceType] = spec.instanceTypes ?? [];
+  const [instanceType, ...others] = spec.instanceTypes ?? [];
   const size = spec.scalingConfig?.minSize ?? spec.desiredSize;
   if (!instanceType || size === undefined) return [{ label: "nodes" }];
   const machine = await machineOf(spec, instanceType, catalog);
+  const alternatives = await Promise.all(others.map((type) => machineOf(spec, type, catalog)));
   const most = spec.scalingConfig?.maxSize ?? size;
   const onDemand = {
     label: "nodes",
     quantity: onDemandNodes(spec, size),
     most: onDemandNodes(spec, most),
     machine: { ...machine, spot: false },
+    alternatives: alternatives.map((one) => ({ ...one, spot: false })),
   };
-  const spot = { label: "nodes", quantity: size - onDemand.quantity, most: most - onDemand.most, machine };
+  const spot = {
+    label: "nodes",
+    quantity: size - onDemand.quantity,
+    most: most - onDemand.most,
+    machine,
+    alternatives,
+  };
   return [
     ...[onDemand, spot].filter((line) => line.most > 0),
     ...(spec.internetMaxBandwidthOut || spec.scalingConfig?.isBondEip

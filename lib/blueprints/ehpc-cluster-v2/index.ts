@@ -10,7 +10,7 @@ import { NETWORK_RESOURCES } from "../shared/network-resources";
 import { sshGaps, sshHints } from "../shared/ssh";
 import { adoption } from "./adoption";
 import { advisable, fleet } from "./fleet";
-import { machinesOf, nodeRoles, requestOf } from "./machines";
+import { importedLoginNode, machinesOf, nodeRoles, requestOf } from "./machines";
 import { migrations } from "./migrations";
 import { LOGIN_DISK, program } from "./program";
 import { ehpcClusterV2, ehpcQueue } from "./resources";
@@ -120,8 +120,9 @@ export const blueprint = defineBlueprint({
     };
   },
 
-  price: (spec) => [
+  price: async (spec, catalog) => [
     ...nodeRoles(spec),
+    ...(spec.imported ? await importedLoginNode(spec, catalog) : []),
     ...(spec.volumeSource === "new" ? [{ label: "fileSystem", byUsage: true }] : []),
     ...(spec.loginNode?.publicIp ? [{ label: "elasticIp", byUsage: true }] : []),
   ],

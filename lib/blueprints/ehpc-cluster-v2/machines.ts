@@ -1,5 +1,5 @@
 import { isSpot } from "@/lib/clouds/billing";
-import type { QuoteRequest } from "@/lib/clouds/types";
+import type { Catalog, QuoteRequest } from "@/lib/clouds/types";
 import type { PriceItem } from "../price";
 import { LOGIN_DISK, protectedHoursOf } from "./program";
 import type { Draft, Machine } from "./spec";
@@ -31,16 +31,25 @@ export function machinesOf({
   return machines;
 }
 
-/** A queue is priced as its first instance type, which E-HPC tries first. */
+/** A queue is priced as its first instance type, which E-HPC tries first, and at full scale as its dearest. */
 export function nodeRoles({ managerNode, loginNode, queues = [], zoneId }: Draft): PriceItem[] {
   return [
     ...queues.map(
-      ({ queueName, minCount, maxCount, initialCount = 0, enableScaleOut, computeNodes: [node] = [] }) => ({
+      ({
+        queueName,
+        minCount,
+        maxCount,
+        initialCount = 0,
+        enableScaleOut,
+        computeNodes: [node, ...others] = [],
+      }) => ({
         label: "queue",
         name: queueName,
         quantity: Math.max(minCount, initialCount),
         most: enableScaleOut ? maxCount : undefined,
         machine: node && requestOf(node, zoneId),
+        alternatives: others.map((other) => requestOf(other, zoneId)),
+        resources: [`queue-${queueName}`],
       }),
     ),
     { label: "manager", quantity: 1, machine: managerNode && requestOf(managerNode, zoneId) },
@@ -53,5 +62,31 @@ export function nodeRoles({ managerNode, loginNode, queues = [], zoneId }: Draft
           },
         ]
       : []),
+  ];
+}
+
+/** The cloud never reports a cluster's addons, so an imported spec lacks its login node. */
+export async function importedLoginNode(
+  { clusterName, zoneId }: Draft,
+  catalog: Catalog,
+): Promise<PriceItem[]> {
+  const [cluster, namesake] = (await catalog.list({ list: "ehpcV2Clusters" })).filter(
+    ({ label }) => label === clusterName,
+  );
+  if (!cluster || namesake) return [{ label: "login" }];
+  if (!cluster.facts?.loginInstanceId) return [];
+  const [node] = await catalog.list({
+    list: "instance",
+    params: { instanceId: String(cluster.facts.loginInstanceId) },
+  });
+  const instanceType = node?.facts?.instanceType;
+  return [
+    {
+      label: "login",
+      quantity: 1,
+      machine: instanceType
+        ? { instanceType: String(instanceType), zoneId, systemDisk: LOGIN_DISK }
+        : undefined,
+    },
   ];
 }

@@ -1,4 +1,4 @@
-import { compact } from "es-toolkit";
+import { compact, range } from "es-toolkit";
 import { worldwide } from "@/lib/blueprints/shared/ssh";
 import { listOrEmpty } from "@/lib/platform/json";
 import type { DiagramNode } from "../blueprint";
@@ -64,6 +64,7 @@ export const blueprint = defineBlueprint({
       type: INSTANCE,
       renamed: { keepImageCredential: "loginMethod" },
       unread: ["keepImageCredential", "eipId"],
+      perResource: { instanceName: "instanceNames" },
       excluded: {
         eipId: "The provider advises an Associate resource instead, which the `allocationId` field makes.",
       },
@@ -92,7 +93,12 @@ export const blueprint = defineBlueprint({
   }),
 
   price: (spec) => [
-    { label: "instances", quantity: spec.instanceCount, machine: machineOf(spec) },
+    {
+      label: "instances",
+      quantity: spec.instanceCount,
+      machine: machineOf(spec),
+      resources: range(spec.instanceCount ?? 0).map((index) => `instance-${index + 1}`),
+    },
     { label: "volumes" },
     ...(spec.address || spec.eipAddress ? [{ label: "elasticIp", byUsage: true }] : []),
   ],

@@ -9,6 +9,7 @@ import type { Spec } from "./spec";
 const OWN_FIELDS = [
   "loginMethod",
   "instanceCount",
+  "instanceNames",
   "vpcSource",
   "vpcCidr",
   "vpcId",
@@ -95,7 +96,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
           ...omit(spec, OWN_FIELDS),
           subnetId,
           securityGroupIds,
-          instanceName: name,
+          instanceName: spec.instanceNames?.[number - 1] ?? name,
           hostName: spec.hostName && numbered(spec.hostName),
           keepImageCredential: spec.loginMethod === "image" || undefined,
           tags: tagRows(target, spec.tags),

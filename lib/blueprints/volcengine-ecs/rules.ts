@@ -89,6 +89,13 @@ export async function check(spec: Draft, context: CheckContext): Promise<Issue[]
     find("addresses", spec.allocationId),
     ...(spec.volumeIds ?? []).map((id) => find("volumes", id)),
   ]);
+  // A volume outlives its instance, so no running spec need say how large it is.
+  const kept = owned.length > 0 ? await catalog.list({ list: "volumes" }) : [];
+  const sizeOf = (name: string): number =>
+    Number(
+      kept.find(({ value }) => value === owned.find((one) => one.name === `volume-1-${name}`)?.id)?.facts
+        ?.size ?? 0,
+    );
   const ordersAfresh = spec.period && running?.instanceChargeType !== "PrePaid";
   return [
     ...inOwnWords(await checkNetwork(asNetwork(spec), spec.instanceCount ?? 1, context)),
@@ -106,6 +113,14 @@ export async function check(spec: Draft, context: CheckContext): Promise<Issue[]
       subnet &&
         !subnet.ipv6 &&
         (spec.ipv6AddressCount ?? spec.ipv6Addresses) && { path: "subnetId", code: "noIpv6" },
+      ...(running ? [] : (spec.volumes ?? [])).map(
+        ({ name, size }, index) =>
+          size < sizeOf(name) && {
+            path: `volumes.${index}.size`,
+            code: "cannotShrink",
+            params: { limit: sizeOf(name) },
+          },
+      ),
       isTaken(address) && { path: "allocationId", code: "inUse" },
       ...volumes.map((facts, index) => isTaken(facts) && { path: `volumeIds.${index}`, code: "inUse" }),
       type?.gpu &&

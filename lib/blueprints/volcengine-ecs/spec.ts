@@ -76,6 +76,7 @@ const basics = {
   zoneId: picker(from("zones"), { ...replace, suggested: true }),
   instanceCount: integer({ min: 1, max: 50, initial: 1 }),
   instanceName: text({ ...rare, max: 120, unique: true }).optional(),
+  instanceNames: list(text({ max: 128 }), { ...rare, max: 50, unique: true }).optional(),
   hostName: sticky(
     token({
       ...rareReplace,

@@ -123,6 +123,7 @@ export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
         return (body?.instances?.instance ?? []).map((instance) => ({
           value: instance.instanceId ?? "",
           facts: {
+            instanceType: instance.instanceType ?? "",
             publicIp: instance.eipAddress?.ipAddress || (instance.publicIpAddress?.ipAddress?.[0] ?? ""),
             privateIp: instance.vpcAttributes?.privateIpAddress?.ipAddress?.[0] ?? "",
           },

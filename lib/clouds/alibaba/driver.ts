@@ -42,7 +42,7 @@ export const driver: Driver = {
       quote: (region, request) => quoteInstance(inRegion(region), request),
       readiness: (region, list) => alibabaReadiness(inRegion(region), home, parsed.site, list),
       async empty(region, { type, id }, progress) {
-        if (type === "alicloud:ehpc/queue:Queue") await emptyQueue(inRegion(region), id, progress);
+        return type === "alicloud:ehpc/queue:Queue" && emptyQueue(inRegion(region), id, progress);
       },
       kubeconfig: (region, request) => fetchKubeconfig(inRegion(region), request),
     };

@@ -10,10 +10,10 @@ const POLL_MS = 5000;
 const WAIT_MINUTES = 20;
 
 /** `DeleteQueues` refuses a queue that has nodes. `id` is the provider's, `cluster:queue`. */
-export async function emptyQueue(api: AlibabaApi, id: string, { signal, log }: Progress): Promise<void> {
+export async function emptyQueue(api: AlibabaApi, id: string, { signal, log }: Progress): Promise<boolean> {
   const [ClusterId = "", QueueName = ""] = id.split(":");
   const nodes = (): ReturnType<typeof computeNodesOf> => computeNodesOf(api, ClusterId, QueueName);
-  if ((await nodes()).length === 0) return;
+  if ((await nodes()).length === 0) return false;
 
   log(`Releasing the nodes of the queue ${QueueName}…`);
   // Otherwise the autoscaler would bring them back.
@@ -35,4 +35,5 @@ export async function emptyQueue(api: AlibabaApi, id: string, { signal, log }: P
     for (const one of fresh) released.add(one);
     if (fresh.length === 0) await sleep(POLL_MS, undefined, { signal });
   }
+  return true;
 }

@@ -37,7 +37,7 @@ const ACTIONS = actionsOf({
 
 export const alibaba: CloudProfile = {
   title: "Alibaba Cloud",
-  currency: "CNY",
+  currency: ({ site }) => (site === "international" ? "USD" : "CNY"),
   package: { name: "alicloud", version: "3.108.0", sdk: "@pulumi/alicloud" },
   credentialFields: fieldsOf(AlibabaCredentials.shape),
   credentialVariables: ["ALIBABA_CLOUD_ACCESS_KEY_ID", "ALIBABA_CLOUD_ACCESS_KEY_SECRET"],

@@ -18,7 +18,7 @@ const ACTIONS = actionsOf({ elastigroup: "*" });
 
 export const spot: CloudProfile = {
   title: "Spot",
-  currency: "USD",
+  currency: () => "USD",
   package: { name: "spotinst", version: "3.137.0" },
   credentialFields: fieldsOf(SpotCredentials.shape),
   credentialVariables: ["SPOTINST_TOKEN", "SPOTINST_ACCOUNT"],

@@ -142,12 +142,17 @@ export function computeLists(api: VolcengineApi): Record<string, CatalogList> {
             "DescribeVolumes",
             { ZoneId: zoneId, Kind: "data" },
             "Volumes",
-            z.object({ VolumeId: Text, VolumeName: Text, InstanceId: Text.nullish() }),
+            z.object({
+              VolumeId: Text,
+              VolumeName: Text,
+              InstanceId: Text.nullish(),
+              Size: z.coerce.number().default(0),
+            }),
           )
-        ).map(({ VolumeId, VolumeName, InstanceId }) => ({
+        ).map(({ VolumeId, VolumeName, InstanceId, Size }) => ({
           value: VolumeId,
           label: VolumeName,
-          facts: { holder: InstanceId ?? "" },
+          facts: { holder: InstanceId ?? "", size: Size },
         })),
     },
     instances: paged(OWNED_SECONDS, "DescribeInstances", "Instances", Instance, (instance) => ({

@@ -23,7 +23,7 @@ const ACTIONS = actionsOf({
 
 export const volcengine: CloudProfile = {
   title: "Volcengine",
-  currency: "CNY",
+  currency: () => "CNY",
   package: { name: "volcengine", version: "0.0.47", pluginDownloadURL: "github://api.github.com/volcengine" },
   credentialFields: fieldsOf(VolcengineCredentials.shape),
   credentialVariables: ["VOLCENGINE_ACCESS_KEY", "VOLCENGINE_SECRET_KEY"],

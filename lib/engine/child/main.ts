@@ -2,6 +2,7 @@ import "@/lib/engine/internals/skip-closures";
 import { spawn } from "node:child_process";
 import { createRedactor } from "@/lib/engine/redact";
 import { type EngineTask, type FromChild, LEASE_LOST, type ToChild } from "@/lib/engine/types";
+import { messageOf } from "@/lib/platform/errors";
 import { loadProviders } from "./inline-program";
 import { runTask } from "./run-task";
 
@@ -9,6 +10,7 @@ const LEASE_CHECK_MS = 250;
 
 const cancelled = new AbortController();
 let leaseEnd = Infinity;
+const rejections: string[] = [];
 
 // However this process ends, the pipe closes, and the shell kills the CLI and its plugins and removes the secrets on disk.
 spawn("sh", ["-c", 'read -r _; kill -s KILL -- "-$0"; rm -rf "$1"', String(process.pid), process.cwd()], {
@@ -30,6 +32,9 @@ async function work(task: EngineTask): Promise<void> {
     cancelled.signal,
     (event) => void send({ type: "event", event: redact(event) }),
   );
+  // When a step fails, the SDK rejects the outputs of every resource that waited for it, and the engine reports the cause.
+  for (const text of rest.outcome === "succeeded" ? rejections : [])
+    await send({ type: "event", event: redact({ type: "log", text, at: new Date().toISOString() }) });
   await send({
     type: "result",
     result: { ...redact(rest), planned: planned && { ...planned, plan: redact(planned.plan) } },
@@ -47,10 +52,14 @@ process.on("message", (message: ToChild) => {
   if (message.type === "task") {
     Object.assign(process.env, message.env);
     setInterval(endIfLeaseLost, LEASE_CHECK_MS);
-    void work(message.task);
+    work(message.task).catch((error) => process.stderr.write(messageOf(error), () => process.exit(1)));
   }
   if (message.type === "lease") leaseEnd = message.until;
 });
 process.on("disconnect", () => process.exit(1));
-// When a step fails, the SDK rejects the outputs of every resource that waited for it. The engine reports the cause.
-process.on("unhandledRejection", () => {});
+process.on("unhandledRejection", (error) => {
+  const text = `error: unhandled rejection: ${messageOf(error)}`;
+  rejections.push(text);
+  // The worker shows this if the process ends without a result.
+  process.stderr.write(`${text}\n`);
+});

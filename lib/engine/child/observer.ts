@@ -31,6 +31,9 @@ export class Observer {
   private readonly errors: DiagnosticEvent[] = [];
   private readonly unfinishedLine = { stdout: "", stderr: "" };
   private stderr = "";
+  /** A step has ended, or an update has begun, which can fail half done. */
+  changedAnything = false;
+  stepFailed = false;
 
   constructor(
     private readonly cancelled: AbortSignal,
@@ -120,6 +123,8 @@ export class Observer {
   private step({ op, urn }: StepEventMetadata, state: "started" | "done" | "failed"): void {
     const operation = OPERATION_OF[op];
     if (!this.applying || !operation || !isCloudResource(urn)) return;
+    this.changedAnything ||= state === "done" || operation === "update";
+    this.stepFailed ||= state === "failed";
     this.emit({ type: "step", resource: nameOf(urn), operation, state, at: new Date().toISOString() });
   }
 }

@@ -1,5 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import type { Stack } from "@pulumi/pulumi/automation/index.js";
+import { isEqual } from "es-toolkit";
 import { openStack, PLAN_FILE, readState, writeState } from "@/lib/engine/internals/stacks";
 import type { State } from "@/lib/engine/internals/state";
 import {
@@ -118,7 +119,10 @@ async function executeGoal(task: EngineTask, observer: Observer, result: EngineR
     result.unsettled = true;
     await apply({ stack, state, known }, goal, binding, observer).finally(async () => {
       const left = await readState(stack);
-      Object.assign(result, { stack: summaryOf(left), unsettled: left.pending.length > 0 });
+      result.stack = summaryOf(left);
+      result.unsettled = left.pending.length > 0;
+      result.untouched =
+        !result.unsettled && !observer.changedAnything && isEqual(result.stack.resources, known);
     });
   }
 }
@@ -134,7 +138,8 @@ export async function runTask(
     await executeGoal(task, observer, result);
   } catch (error) {
     const failure = observer.failure(error);
-    const stepFailed = failure.code !== undefined || failure.resource !== undefined;
+    // After a cancel, the engine also reports an error for each resource that it never came to.
+    const stepFailed = failure.code !== undefined || observer.stepFailed;
     if (/Command was killed with SIG(?!INT)/.test(messageOf(error)))
       Object.assign(result, interrupted("The Pulumi CLI was killed."));
     else

@@ -1,7 +1,7 @@
-import { and, desc, eq, gte, lt, lte, sql } from "drizzle-orm";
+import { and, desc, eq, gte, inArray, lt, lte, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import * as z from "zod";
-import { operation } from "@/lib/identity/core/operation";
+import { NoInput, operation } from "@/lib/identity/core/operation";
 import { accounts, auditEntries, users } from "@/lib/identity/tables";
 import { given, iso } from "@/lib/platform/db/rows";
 import { TypedText } from "@/lib/platform/input";
@@ -69,5 +69,23 @@ export const listAudit = operation({
       .orderBy(desc(id))
       .limit(request.limit + 1);
     return cursorPage(rows, request.limit);
+  },
+});
+
+/** Everyone who is in the trail, whether or not they are still in the team. */
+export const listAuditPeople = operation({
+  query: "auditPeople",
+  permission: "manageTeam",
+  input: NoInput,
+  async run({ db, actor }): Promise<{ id: string; name: string }[]> {
+    const acted = db
+      .select({ id: auditEntries.userId })
+      .from(auditEntries)
+      .where(eq(auditEntries.teamId, actor.teamId));
+    return db
+      .select({ id: users.id, name: users.name })
+      .from(users)
+      .where(inArray(users.id, acted))
+      .orderBy(users.name);
   },
 });

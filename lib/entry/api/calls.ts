@@ -18,10 +18,11 @@ export type Queries = {
   ]: Name;
 };
 
-/** The one server action. */
+/** The one server action. `teamId` is the team that the page shows. */
 export type Perform = <Name extends OperationName>(
   name: Name,
   input: InputOf<Name>,
+  teamId?: string,
 ) => Promise<Outcome<OutputOf<Name>>>;
 
 const BY_NAME: { [Name in OperationName]: Pick<Operation<never, OutputOf<Name>>, "withRawInput"> } =
@@ -34,7 +35,10 @@ export function callByName<Name extends OperationName>(
   ctx: Context,
   name: Name,
   raw: unknown,
+  teamId = ctx.actor.teamId,
 ): Promise<OutputOf<Name>> {
+  // A sign-in moves on to another team when its own is left, and an open form must not follow it there.
+  if (teamId !== ctx.actor.teamId) throw new AppError("teamChanged");
   if (!Object.keys(BY_NAME).includes(name)) throw new AppError("notFound");
   return BY_NAME[name].withRawInput(ctx, raw);
 }

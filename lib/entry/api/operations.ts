@@ -1,5 +1,5 @@
 // Every operation that a browser or a script can reach. The server action, the queries, REST and OpenAPI all read this.
-export { listAudit } from "@/lib/entry/administration/list-audit";
+export { listAudit, listAuditPeople } from "@/lib/entry/administration/list-audit";
 export { removeAccount } from "@/lib/entry/administration/remove-account";
 export { describeBlueprints } from "./blueprints";
 export { addSampleFleet, removeSampleFleet } from "@/lib/entry/sample/sample-fleet";

@@ -1,3 +1,4 @@
+import { omit } from "es-toolkit";
 import * as z from "zod";
 import { fixArguments, type ReadinessCheck } from "@/lib/clouds/readiness";
 import type { RunEvent } from "@/lib/engine/types";
@@ -26,11 +27,18 @@ export const editDeployment = operation({
   input: z.object({
     deploymentId: z.string(),
     spec: JsonObjectInput,
-    basedOn: z.int32().positive().optional(),
+    basedOn: z
+      .int32()
+      .positive()
+      .optional()
+      .describe(
+        "The revision that you read. What has been applied since is kept; changing the same field is a conflict",
+      ),
   }),
   async run(ctx, { deploymentId, spec, basedOn }): Promise<StartedRun> {
     const editable = await getEditable(ctx, { id: deploymentId, revision: basedOn });
-    return planDeployment(ctx, editRequest(editable, { ...editable.spec, ...spec }));
+    // A script that names a revision knows of no later one.
+    return planDeployment(ctx, editRequest(omit(editable, ["replaces"]), { ...editable.spec, ...spec }));
   },
 });
 

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import proxyAddress from "proxy-addr";
-import { ADDRESS_HEADER, NONCE_HEADER, TOO_LARGE } from "@/lib/platform/headers";
+import { ADDRESS_HEADER, NONCE_HEADER, TOO_LARGE, URL_HEADER } from "@/lib/platform/headers";
 import { MAX_INPUT_BYTES } from "@/lib/platform/input";
 import { publicUrl, type Settings } from "@/lib/platform/settings";
 
@@ -44,6 +44,7 @@ export function requestFilter(
     // Next takes the nonce for its scripts from the request's copy of the policy.
     Object.assign(request.headers, policy, {
       [NONCE_HEADER]: nonce,
+      [URL_HEADER]: request.url,
       [ADDRESS_HEADER]: (proxyAddress(request, isTrusted) ?? "").replace(/^::ffff:/, ""),
     });
     // Next accepts an action only from its own host, which a proxy may have rewritten.

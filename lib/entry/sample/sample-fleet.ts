@@ -1,10 +1,11 @@
-import { and, eq, inArray, isNull, lt } from "drizzle-orm";
+import { and, eq, gte, inArray, isNull, lt, lte, sql } from "drizzle-orm";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { addSandboxAccounts } from "@/lib/identity/accounts/sandbox-account";
 import { sampleAccounts } from "@/lib/identity/accounts/store";
 import { audit } from "@/lib/identity/audit/audit";
+import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { NoInput, operation } from "@/lib/identity/core/operation";
-import { accounts } from "@/lib/identity/tables";
+import { accounts, notifications } from "@/lib/identity/tables";
 import { reviewBudgetAlerts } from "@/lib/monitoring/budgets/budget-alerts";
 import { refreshReports } from "@/lib/monitoring/collection/refresh-reports";
 import {
@@ -24,6 +25,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
 import { discardOpenPlan } from "@/lib/provisioning/runs/start-run";
 import { deployments } from "@/lib/provisioning/tables";
+import { SAMPLE_DEPLOYMENTS } from "./deployments";
 
 /** The sample lives in Sandbox accounts of its own, whose clocks can be turned back without disturbing anyone. */
 export const addSampleFleet = operation({
@@ -50,35 +52,62 @@ export async function failSamplesBefore(db: Db, time: Date): Promise<void> {
     .where(and(eq(accounts.sample, "building"), lt(accounts.createdAt, time)));
 }
 
+async function deleteSample(ctx: Context): Promise<void> {
+  const { db, actor } = ctx;
+  const samples = await sampleAccounts(db, actor.teamId);
+  if (samples.some(({ sample }) => sample === "building")) throw new AppError("sampleBuilding");
+  const accountIds = samples.map(({ id }) => id);
+  // First, so that a collection or a new deployment has either ended or finds the accounts gone.
+  await db.update(accounts).set({ removedAt: new Date() }).where(inArray(accounts.id, accountIds));
+
+  const own = await db
+    .select()
+    .from(deployments)
+    .where(inArray(deployments.accountId, accountIds))
+    .for("no key update");
+  const kept = own.filter(
+    ({ name, status, removedAt, protected: isProtected }) =>
+      !removedAt &&
+      status !== "destroyed" &&
+      (isProtected || !SAMPLE_DEPLOYMENTS.some((sample) => sample.name === name)),
+  );
+  if (kept.length > 0)
+    throw new AppError("sampleInUse", { params: { names: kept.map(({ name }) => name).join(", ") } });
+
+  const ids = own.map(({ id }) => id);
+  for (const id of ids) await discardOpenPlan(ctx, id);
+  for (const table of [billLines, spotPrices, spotStock, spotMarkets, watches])
+    await db.delete(table).where(inArray(table.accountId, accountIds));
+  for (const table of [fleets, fleetSamples, dailyUsage, nodes, budgets, alerts])
+    await db.delete(table).where(inArray(table.deploymentId, ids));
+  await db.delete(alerts).where(inArray(alerts.scope, accountIds));
+  const subject = sql`coalesce(${notifications.params} ->> 'name', ${notifications.params} ->> 'account')`;
+  for (const { name, createdAt, removedAt } of [...own, ...samples]) {
+    const during = and(
+      gte(notifications.createdAt, createdAt),
+      lte(notifications.createdAt, removedAt ?? new Date()),
+    );
+    await db
+      .delete(notifications)
+      .where(and(eq(notifications.teamId, actor.teamId), notifications.sandbox, eq(subject, name), during));
+  }
+  await db
+    .update(deployments)
+    .set({ removedAt: new Date() })
+    .where(and(inArray(deployments.id, ids), isNull(deployments.removedAt)));
+  for (const { id, name } of samples) await audit(db, actor, "account.remove", id, { name });
+}
+
 /** Nothing in it is real, so nothing needs destroying. */
 export const removeSampleFleet = operation({
   route: "DELETE /sample",
   summary: "Remove the sample fleet",
   permission: "manageAccounts",
   input: NoInput,
-  atomic: true,
   async run(ctx): Promise<void> {
-    const { db, actor } = ctx;
-
-    const samples = await sampleAccounts(db, actor.teamId);
-    if (samples.some(({ sample }) => sample === "building")) throw new AppError("sampleBuilding");
-    const accountIds = samples.map(({ id }) => id);
-    const own = await db.select().from(deployments).where(inArray(deployments.accountId, accountIds));
-    const ids = own.map(({ id }) => id);
-    for (const id of ids) await discardOpenPlan(ctx, id);
-    for (const table of [billLines, spotPrices, spotStock, spotMarkets, watches])
-      await db.delete(table).where(inArray(table.accountId, accountIds));
-    for (const table of [fleets, fleetSamples, dailyUsage, nodes, budgets, alerts])
-      await db.delete(table).where(inArray(table.deploymentId, ids));
-    await db.delete(alerts).where(inArray(alerts.scope, accountIds));
-    await db
-      .update(deployments)
-      .set({ removedAt: new Date() })
-      .where(and(inArray(deployments.id, ids), isNull(deployments.removedAt)));
-    await db.update(accounts).set({ removedAt: new Date() }).where(inArray(accounts.id, accountIds));
-    for (const { id, name } of samples) await audit(db, actor, "account.remove", id, { name });
-
-    await refreshReports(db, actor.teamId);
-    await reviewBudgetAlerts(ctx, actor.teamId, new Date());
+    await inTransaction(ctx, deleteSample);
+    // After the commit, so that no report that was begun earlier can outlast this one.
+    await refreshReports(ctx.db, ctx.actor.teamId);
+    await reviewBudgetAlerts(ctx, ctx.actor.teamId, new Date());
   },
 });

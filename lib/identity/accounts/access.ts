@@ -5,7 +5,7 @@ import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Vault } from "@/lib/platform/vault";
-import type { InTeam } from "../core/context";
+import { type InTeam, inTransaction, type Services } from "../core/context";
 import { type Account, accounts } from "../tables";
 
 function ofTeam(teamId: string, id: string | undefined): SQL | undefined {
@@ -31,4 +31,16 @@ export function sealCredentials(vault: Vault, accountId: string, credentials: Js
 
 export function accessTo(vault: Vault, { id, cloud, sandbox, sealedCredentials }: Account): Access {
   return { cloud, sandbox, credentials: JSON.parse(vault.open(sealedCredentials, credentialsOwner(id))) };
+}
+
+/** One transaction, which the account's removal waits for. Once the account is gone, the work is skipped. */
+export function whileAccountExists(
+  services: Services,
+  { id, teamId }: Pick<Account, "id" | "teamId">,
+  work: (services: Services) => Promise<unknown>,
+): Promise<void> {
+  return inTransaction(services, async (services) => {
+    const [account] = await services.db.select().from(accounts).where(ofTeam(teamId, id)).for("share");
+    if (account) await work(services);
+  });
 }

@@ -15,6 +15,7 @@ export interface AccountView {
   cloudAccountId: string;
   details: JsonObject;
   defaultRegion: string;
+  currency: string;
   checkedAt: string;
   fault?: SandboxFault;
 }
@@ -35,6 +36,7 @@ export const listAccounts = operation({
       rows.map(async (account) => ({
         ...pick(account, ["id", "name", "cloud", "sandbox", "cloudAccountId", "details"]),
         defaultRegion: CLOUD_PROFILES[account.cloud].defaultRegion(account.details),
+        currency: CLOUD_PROFILES[account.cloud].currency(account.details),
         checkedAt: account.checkedAt.toISOString(),
         fault: account.sandbox
           ? await ctx.clouds.sandbox.fault(accessTo(ctx.vault, account).credentials)

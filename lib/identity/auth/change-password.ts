@@ -16,7 +16,7 @@ import { roleOf, teamMember } from "../teams/members";
 import { linkWithCode } from "./codes";
 import { hashPassword } from "./passwords";
 import { type Client, endSignIns } from "./sign-ins";
-import { isRightPassword } from "./throttle";
+import { forgetFailures, isRightPassword } from "./throttle";
 
 const RESET_HOURS = 24;
 const RESET_OWNER = "password-reset";
@@ -110,6 +110,7 @@ export async function resetPassword(
     if (grant.adminId && !(await mayReset(services.db, grant.adminId, user.id)))
       throw new AppError("linkSpent");
     await storePassword(services, { userId: user.id, address }, hash);
+    await forgetFailures(services.db, user.email, address);
   });
   return { email: grant.email };
 }

@@ -1,4 +1,5 @@
 import { eq } from "drizzle-orm";
+import { RateLimiterPostgres } from "rate-limiter-flexible";
 import type { Db } from "@/lib/platform/db/connection";
 import { rateLimiter, waitFor } from "@/lib/platform/db/rate-limit";
 import { AppError } from "@/lib/platform/errors";
@@ -11,15 +12,25 @@ const WINDOW_SECONDS = 15 * 60;
 /** The tightest limit is on the pair, so that a stranger cannot cheaply lock a person out from everywhere. */
 const MOST_FAILURES = { pair: 5, address: 50, email: 50 };
 
+function limitsOf(db: Db, email: string, address: string): { key: string; limiter: RateLimiterPostgres }[] {
+  return (["pair", "address", "email"] as const).map((keyPrefix) => ({
+    key: digest({ pair: `${address} ${email}`, address, email }[keyPrefix]),
+    limiter: rateLimiter(db, { keyPrefix, points: MOST_FAILURES[keyPrefix], duration: WINDOW_SECONDS }),
+  }));
+}
+
+/** Guesses at the old password say nothing of the new. An address that guesses at many people's stays limited. */
+export async function forgetFailures(db: Db, email: string, address = ""): Promise<void> {
+  for (const { limiter, key } of limitsOf(db, email, address))
+    if (limiter.keyPrefix !== "address") await limiter.delete(key);
+}
+
 /** Checks a password, unless too many have been wrong. An attempt counts before it is judged, so parallel guesses do too. */
 export async function isRightPassword(
   db: Db,
   { email, password, address = "" }: { email: string; password: string; address?: string },
 ): Promise<boolean> {
-  const limits = (["pair", "address", "email"] as const).map((keyPrefix) => ({
-    key: digest({ pair: `${address} ${email}`, address, email }[keyPrefix]),
-    limiter: rateLimiter(db, { keyPrefix, points: MOST_FAILURES[keyPrefix], duration: WINDOW_SECONDS }),
-  }));
+  const limits = limitsOf(db, email, address);
   for (const { limiter, key } of limits) {
     const wait = await waitFor(limiter, key);
     if (wait !== undefined)

@@ -23,6 +23,7 @@ export const TOPIC_OF = {
   commented: "approvals",
   approved: "approvals",
   rejected: "approvals",
+  planDiscarded: "approvals",
   runFailed: "failures",
   scheduleSkipped: "failures",
   timerWaits: "approvals",

@@ -1,5 +1,6 @@
 import { compact } from "es-toolkit";
 import { createTranslator } from "use-intl/core";
+import { shownParams } from "@/lib/identity/core/notice-params";
 import type { Locale } from "@/lib/platform/locales";
 import { appMessages, type AppMessages } from "../core/messages";
 import { isAlertKind } from "../core/notification-kinds";
@@ -17,8 +18,12 @@ export async function translatorFor(
   return createTranslator({ locale, messages: await appMessages(locale), timeZone: "UTC" });
 }
 
-export async function wordingOf({ kind, params, sandbox }: Notification, locale: Locale): Promise<Wording> {
+export async function wordingOf(
+  { kind, sandbox, ...stored }: Notification,
+  locale: Locale,
+): Promise<Wording> {
   const t = await translatorFor(locale);
+  const params = shownParams(stored.params, locale);
   const [headline, text] = isAlertKind(kind)
     ? [t(`alerts.kinds.${kind}`), t(`alerts.texts.${kind}`, params)]
     : [t(`notices.${kind}.title`), t(`notices.${kind}.text`, params)];

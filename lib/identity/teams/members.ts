@@ -50,9 +50,13 @@ export const listMembers = operation({
   },
 });
 
+export async function lockTeam(tx: Db, teamId: string): Promise<void> {
+  await tx.select().from(teams).where(eq(teams.id, teamId)).for("no key update");
+}
+
 /** It locks the team, so that two admins cannot each count on the other to stay. */
 export async function isLastAdmin(tx: Db, teamId: string, userId: string): Promise<boolean> {
-  await tx.select().from(teams).where(eq(teams.id, teamId)).for("no key update");
+  await lockTeam(tx, teamId);
   const admins = await tx
     .select()
     .from(members)

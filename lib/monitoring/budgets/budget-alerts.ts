@@ -11,14 +11,20 @@ const SUDDEN_RISE = 1.5;
 const NOTABLE_SHARE = 0.02;
 
 function conditionsOf(
-  { id, deploymentId, sandbox, currency, monthly, warnAtPercent, outlook }: BudgetView,
+  { id, deploymentId, deploymentName, sandbox, currency, monthly, warnAtPercent, outlook }: BudgetView,
   month: string,
 ): Condition[] {
   const limit = new Decimal(monthly);
   const { billed, forecast, latestDay, usualDay } = outlook;
   const condition = (kind: AlertKind, amount: string, against = monthly): Condition => ({
     ...{ kind, deploymentId, sandbox, about: `${id} ${month}` },
-    params: { amount: new Decimal(amount).toFixed(2), against: new Decimal(against).toFixed(2), currency },
+    params: {
+      amount: new Decimal(amount).toFixed(2),
+      against: new Decimal(against).toFixed(2),
+      currency,
+      scope: deploymentId ? "deployment" : "team",
+      budget: deploymentName ?? "",
+    },
   });
   const spent = limit.lte(billed);
   const rose =

@@ -1,5 +1,6 @@
 import { and, eq, gte, isNull } from "drizzle-orm";
 import { uniq } from "es-toolkit";
+import { whileAccountExists } from "@/lib/identity/accounts/access";
 import type { Services } from "@/lib/identity/core/context";
 import { accounts } from "@/lib/identity/tables";
 import { dayOf, monthOf, shiftMonth } from "@/lib/platform/calendar";
@@ -47,6 +48,6 @@ export async function collectAccount(
   // The sample's past is collected without bills, many times over, and nobody looks at it meanwhile.
   if (account.sample !== "building" || bills) await refreshReports(db, account.teamId);
   await pass.close();
-  await reviewFleetAlerts(services, account, pass.at);
+  await whileAccountExists(services, account, (services) => reviewFleetAlerts(services, account, pass.at));
   if (bills) await reviewBudgetAlerts(services, account.teamId, new Date());
 }

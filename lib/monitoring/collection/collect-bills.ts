@@ -1,6 +1,7 @@
 import { and, eq, gte, inArray } from "drizzle-orm";
 import { groupBy } from "es-toolkit";
 import type { BillLine } from "@/lib/clouds/monitor";
+import { whileAccountExists } from "@/lib/identity/accounts/access";
 import { type Account, accounts } from "@/lib/identity/tables";
 import { dayOf, eachDay, hoursBetween, monthOf, shiftMonth } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
@@ -96,6 +97,8 @@ export async function collectBills(pass: CollectionPass): Promise<void> {
   for (const day of await dueDays(pass)) {
     const lines = await pass.ask("bills", () => monitor.bill(day, (problem) => pass.note("bills", problem)));
     if (!lines) return;
-    await storeBill(pass, day, lines);
+    await pass.ask("bills", () =>
+      whileAccountExists(pass, account, ({ db }) => storeBill({ ...pass, db }, day, lines)),
+    );
   }
 }

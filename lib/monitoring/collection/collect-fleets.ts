@@ -120,7 +120,7 @@ export async function collectRegion(
         cpuUse: load[node.id],
       })),
     );
-    await storeFleet(pass, {
+    const observation = {
       ...one,
       at,
       sandbox: pass.account.sandbox,
@@ -128,6 +128,7 @@ export async function collectRegion(
       wanted: fleet.wanted ?? plan?.wanted ?? 0,
       interruptions: cloud.interruptions && interruptions,
       activity: activity && sortBy(activity, ["at"]).slice(-ACTIVITY_ENTRIES),
-    });
+    };
+    await storeFleet(pass, observation).catch((error) => pass.fail("fleet", error));
   }
 }

@@ -3,6 +3,7 @@ import { and, eq, type SQL } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { maxBy, uniq, uniqBy } from "es-toolkit";
 import type { SpotRisk } from "@/lib/clouds/monitor";
+import { whileAccountExists } from "@/lib/identity/accounts/access";
 import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
 import { type SpotMarket, spotMarkets, spotPrices, spotStock, watches } from "../tables";
 import type { CollectionPass } from "./collection-pass";
@@ -26,7 +27,7 @@ async function collectType(
   known: SpotMarket[],
   risks: SpotRisk[],
 ): Promise<void> {
-  const { db, account, monitor, at } = pass;
+  const { account, monitor, at } = pass;
   const from = max([
     subHours(at, BACKFILL_HOURS),
     ...known.map((market) => subHours(market.at, OVERLAP_HOURS)),
@@ -74,7 +75,7 @@ async function collectType(
     (market) => isAvailable(market) !== isAvailable(known.find(({ zone }) => zone === market.zone)),
   );
 
-  await db.transaction(async (tx) => {
+  await whileAccountExists(pass, account, async ({ db: tx }) => {
     const prices = uniqBy(points, (point) => `${point.zone} ${+point.at}`).map(({ zone, at, price }) => ({
       ...where,
       zone,

@@ -14,6 +14,9 @@ export type CollectionKind = (typeof COLLECTION_KINDS)[number];
 /** Asking again in the same pass would only wait for the same answer. */
 const DOWN = /Unreachable|ServiceUnavailable|HTTP5/;
 
+/** A retired type has no price, which says nothing of the account's others. Its nodes count as unpriced. */
+const UNKNOWN_TYPE = /^InvalidInstanceType/;
+
 /** One visit to one account. */
 export interface CollectionPass extends Services {
   account: Account;
@@ -24,6 +27,8 @@ export interface CollectionPass extends Services {
   lastSuccess(kind: CollectionKind): Date | undefined;
   /** Gives nothing if the cloud refuses. The refusal is noted, and the pass goes on. */
   ask<T>(kind: CollectionKind, call: () => Promise<T> | undefined): Promise<T | undefined>;
+  /** Notes an error, and lets the pass go on. */
+  fail(kind: CollectionKind, error: unknown): undefined;
   /** Notes that a part of this kind is missing. */
   note(kind: CollectionKind, problem: Problem): void;
   /** Stores how each kind went. */
@@ -42,10 +47,20 @@ export async function startCollectionPass(services: Services, account: Account):
   const lastSuccess: CollectionPass["lastSuccess"] = (kind) =>
     earlier.find((one) => one.kind === kind)?.succeededAt ?? undefined;
 
+  function fail(kind: CollectionKind, error: unknown): undefined {
+    if (!isAppError(error))
+      services.log.error({ err: error, accountId: account.id, kind }, "A collection failed unexpectedly");
+    const problem: Problem = isAppError(error) ? error.problem : { code: "unexpected" };
+    const code = String(problem.params?.code);
+    if (!UNKNOWN_TYPE.test(code)) problems.set(kind, problem);
+    if (DOWN.test(code)) down.add(kind);
+  }
+
   return {
     ...services,
     account,
     at,
+    fail,
     monitor: clouds.monitor(access),
     catalog: memoize((region: string) => clouds.catalog(access, region, { freshStock: true })),
     lastSuccess,
@@ -54,11 +69,7 @@ export async function startCollectionPass(services: Services, account: Account):
       try {
         return await call();
       } catch (error) {
-        if (!isAppError(error))
-          services.log.error({ err: error, accountId: account.id, kind }, "A collection failed unexpectedly");
-        problems.set(kind, isAppError(error) ? error.problem : { code: "unexpected" });
-        if (DOWN.test(String(problems.get(kind)?.params?.code))) down.add(kind);
-        return undefined;
+        return fail(kind, error);
       }
     },
     note: (kind, problem) => void problems.set(kind, problem),

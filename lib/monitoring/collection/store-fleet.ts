@@ -4,7 +4,8 @@ import { and, eq, inArray, isNotNull, isNull, notInArray, sql } from "drizzle-or
 import { isEqual, pick, sortBy } from "es-toolkit";
 import { type FleetPlan, limitsOf } from "@/lib/blueprints/fleet";
 import type { Activity, CloudNode, Interruption } from "@/lib/clouds/monitor";
-import { inTransaction, type Services } from "@/lib/identity/core/context";
+import { whileAccountExists } from "@/lib/identity/accounts/access";
+import type { Services } from "@/lib/identity/core/context";
 import { hoursByDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
@@ -126,7 +127,7 @@ async function storeNodes(
 
 export async function storeFleet(services: Services, observation: FleetObservation): Promise<void> {
   const {
-    deployment: { id: deploymentId, teamId },
+    deployment: { id: deploymentId, teamId, accountId },
     plan,
     tags,
     at,
@@ -145,7 +146,7 @@ export async function storeFleet(services: Services, observation: FleetObservati
   const priced = seen.filter(({ hourly }) => hourly !== undefined);
   const headcount = { wanted, running: seen.length, spot: seen.length - steady.length };
 
-  await inTransaction(services, async (services) => {
+  await whileAccountExists(services, { id: accountId, teamId }, async (services) => {
     await services.db
       .select({ id: deployments.id })
       .from(deployments)

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { OWNER_TAG } from "@/lib/blueprints/tags";
 import type { DayRange } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
-import { sumOf } from "@/lib/platform/db/rows";
+import { given, sumOf } from "@/lib/platform/db/rows";
 import { type SpendCurrency, currenciesAmong } from "@/lib/platform/money";
 import { billLines, dailyUsage, fleets } from "../tables";
 import { DIMENSIONS } from "./dimensions";
@@ -66,7 +66,7 @@ export interface SpendChoices {
 export async function spendChoices(
   db: Db,
   teamId: string,
-  { from, to }: DayRange,
+  { from, to, accountId, deploymentId }: DayRange & Pick<SpendFilter, "accountId" | "deploymentId">,
   asked: SpendCurrency | undefined,
 ): Promise<SpendChoices> {
   const inRange = (table: typeof billLines | typeof dailyUsage): SQL | undefined =>
@@ -74,7 +74,20 @@ export async function spendChoices(
   const currenciesIn = (
     table: typeof billLines | typeof dailyUsage,
   ): Promise<{ currency: string | null; sandbox: boolean }[]> =>
-    db.selectDistinct({ currency: table.currency, sandbox: table.sandbox }).from(table).where(inRange(table));
+    db
+      .selectDistinct({ currency: table.currency, sandbox: table.sandbox })
+      .from(table)
+      .where(
+        and(
+          inRange(table),
+          given(deploymentId, (id) => eq(table.deploymentId, id)),
+          given(accountId, (id) =>
+            "accountId" in table
+              ? eq(table.accountId, id)
+              : sql`deployment_id in (select id from deployments where account_id = ${id})`,
+          ),
+        ),
+      );
   const purses = currenciesAmong([...(await currenciesIn(billLines)), ...(await currenciesIn(dailyUsage))]);
   const tags = [
     ...(await db

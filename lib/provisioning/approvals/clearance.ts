@@ -10,13 +10,14 @@ import { isAtLeast } from "@/lib/identity/core/roles";
 import { members, users } from "@/lib/identity/tables";
 import type { Db } from "@/lib/platform/db/connection";
 import { found, type Problem } from "@/lib/platform/errors";
+import { isScheduleOrphaned } from "@/lib/provisioning/store/schedule-owner";
 import { deletedIds, deletesMachinesOrData, isDestructive } from "../core/plan";
 import type { ApprovalReason, REVIEW_KINDS } from "../core/policy";
 import { canMove } from "../core/run-states";
 import { type Finding, priceBreach } from "../guardrails/findings";
 import { judge, type Judgement } from "../guardrails/judge";
 import { deploymentManaging } from "../store/claims";
-import { dependentsOf } from "../store/dependents";
+import { dependentsOf, parentBeingDeleted } from "../store/dependents";
 import { revisionOf, runningSpec } from "../store/revisions";
 import { type Deployment, reviews, type Run } from "../tables";
 
@@ -56,16 +57,17 @@ async function judgeRun(services: Services, run: Run, deployment: Deployment): P
       spec: runningNow,
       price: run.kind === "deploy" ? (run.priceBefore ?? NO_COST) : price,
     },
+    imports: run.kind === "import",
   });
   return run.kind === "destroy" ? { ...judgement, findings: [] } : judgement;
 }
 
-function reasonsFor({ plan, priceAfter }: Run, { policy, findings, growing }: Judgement): ApprovalReason[] {
+function reasonsFor({ plan }: Run, { policy, findings, grownPrice }: Judgement): ApprovalReason[] {
   return uniq(
     compact<ApprovalReason | false | undefined>([
       policy.everyRun && "everyRun",
       policy.destructive && plan?.steps.some(isDestructive) && "destructive",
-      policy.abovePrice && growing && priceBreach(priceAfter ?? NO_COST, policy.abovePrice) && "abovePrice",
+      policy.abovePrice && grownPrice && priceBreach(grownPrice, policy.abovePrice) && "abovePrice",
       ...findings.map(({ effect, guardrail }) => effect === "approve" && guardrail),
     ]),
   );
@@ -87,6 +89,7 @@ async function blockersOf(
   const names = (await dependentsOf(db, deployment, deletedIds(plan))).map(({ name }) => name).join(", ");
   const name =
     run.kind === "import" && (await deploymentManaging(db, run.teamId, run.imports, deployment.id));
+  const going = run.kind === "deploy" && (await parentBeingDeleted(db, run));
   const trigger = confirmer === "timer" && run.trigger;
   const preapproved = trigger === "expiry" || (trigger === "schedule" && deployment.schedule?.approved);
   const losesData = ({ action, type }: PlanStep): boolean | undefined =>
@@ -99,6 +102,8 @@ async function blockersOf(
     reasons.length > 0 &&
       !approved &&
       !preapproved && { code: "needsApproval", params: { reasons: reasons.join(", ") } },
+    trigger === "schedule" && (await isScheduleOrphaned(db, deployment)) && { code: "ownerGone" },
+    going && { code: "parentGoing", params: { name: going } },
     names && { code: "hasDependents", params: { names } },
     name && { code: "alreadyManaged", params: { name } },
     trigger && (plan.unrecorded.length > 0 || plan.steps.some(losesData)) && { code: "losesData" },

@@ -1,4 +1,5 @@
-import { eq } from "drizzle-orm";
+import { desc, eq } from "drizzle-orm";
+import { isEqual, pick } from "es-toolkit";
 import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
 import { operation } from "@/lib/identity/core/operation";
@@ -43,6 +44,23 @@ export const reviewRun = operation({
     if (decides && run.createdBy === actor.userId) throw new AppError("ownRun");
     if (decides && !isAtLeast(actor.role, approvers))
       throw new AppError("forbidden", { params: { permission: "manageTeam" } });
+    const [last] = await ctx.db
+      .select()
+      .from(reviews)
+      .where(eq(reviews.runId, run.id))
+      .orderBy(desc(reviews.createdAt))
+      .limit(1);
+    // A double click says nothing new.
+    if (
+      last &&
+      isEqual(pick(last, ["userId", "kind", "comment", "reasons"]), {
+        userId: actor.userId,
+        kind,
+        comment,
+        reasons,
+      })
+    )
+      return;
     await ctx.db.insert(reviews).values({ runId: run.id, userId: actor.userId, kind, comment, reasons });
     await audit(ctx.db, actor, `run.${kind}`, run.id, { comment, reasons });
     const involved = await ctx.db

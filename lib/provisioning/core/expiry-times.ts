@@ -1,6 +1,8 @@
-import { subHours } from "date-fns";
+import { addHours, subHours } from "date-fns";
 
 const WARN_HOURS_BEFORE = [72, 24, 1];
+/** The least time between a warning and an expiry that had been held off. */
+export const GRACE_DAYS = 1;
 
 /** The columns for an expiry, with the next moment at which its timer has something to do. */
 export function expiring(
@@ -13,4 +15,9 @@ export function expiring(
       expiresAt &&
       (WARN_HOURS_BEFORE.map((hours) => subHours(expiresAt, hours)).find((time) => time > now) ?? expiresAt),
   };
+}
+
+/** A day is 24 hours, whatever the server's clocks do. */
+export function daysFromNow(days: number): Date {
+  return addHours(new Date(), days * 24);
 }

@@ -1,3 +1,4 @@
+import { and, eq, isNull, sql } from "drizzle-orm";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
 import { passphraseOwner } from "../store/deployments";
@@ -14,6 +15,20 @@ export async function createDeployment(
   const id = crypto.randomUUID();
   const { passphrase, encryptionSalt } = await newStackKey();
   const sealedPassphrase = vault.seal(passphrase, passphraseOwner(id));
+  // An import that was given up holds nothing but its name.
+  const abandoned = sql`not exists (select from runs where deployment_id = deployments.id and (kind <> 'import' or finished_at is null))`;
+  await db
+    .update(deployments)
+    .set({ removedAt: new Date() })
+    .where(
+      and(
+        eq(deployments.teamId, actor.teamId),
+        eq(deployments.name, placement.name),
+        eq(deployments.status, "draft"),
+        isNull(deployments.removedAt),
+        abandoned,
+      ),
+    );
   await db.insert(deployments).values({
     id,
     teamId: actor.teamId,

@@ -4,7 +4,11 @@ import type { PlanRequest } from "./plan-deployment";
 
 /** What plans another spec for a deployment where it is. */
 export function editRequest(
-  { deployment, revision }: { deployment: DeploymentSummary; revision: number | null },
+  {
+    deployment,
+    revision,
+    replaces,
+  }: { deployment: DeploymentSummary; revision: number | null; replaces?: number },
   spec: JsonObject,
 ): PlanRequest {
   const { id: deploymentId, name, blueprintId, account, region } = deployment;
@@ -15,6 +19,7 @@ export function editRequest(
     accountId: account.id,
     region,
     basedOn: revision ?? undefined,
+    replaces,
     spec,
   };
 }

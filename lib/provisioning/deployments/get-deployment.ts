@@ -10,20 +10,26 @@ import { canOverrideRules } from "@/lib/identity/core/roles";
 import { users } from "@/lib/identity/tables";
 import { iso } from "@/lib/platform/db/rows";
 import type { JsonObject } from "@/lib/platform/json";
+import { isScheduleOrphaned } from "@/lib/provisioning/store/schedule-owner";
 import { diffSpecs, type SpecChange } from "@/lib/spec/diff";
 import type { Weekly } from "../core/weekly";
 import { type RunSummary, runsWhere } from "../runs/get-run";
 import { teamDeployment } from "../store/deployments";
-import { revisionOf, runningSpec, withOrigin } from "../store/revisions";
+import { appliedRevisions, revisionOf, runningSpec, withOrigin } from "../store/revisions";
 import { type DeploymentSummary, summaryOf } from "../store/summaries";
 import { lockOn, type TemplateLock } from "../store/template-locks";
-import { revisions, runs } from "../tables";
+import { type Deployment, revisions, runs } from "../tables";
+import { knownTo } from "./rebase";
 
 export interface RevisionView {
   number: number;
   author: string;
   createdAt: string;
-  /** Against the revision before it. */
+  /** It has been in effect, whole or in part. */
+  applied: boolean;
+  /** The revision that was applied when it was saved. */
+  follows: number | null;
+  /** Against that one. */
   changes: SpecChange[];
 }
 
@@ -39,12 +45,16 @@ export interface DeploymentView extends DeploymentSummary {
   protected: boolean;
   schedule: Weekly | null;
   nextScaling: string | undefined;
+  /** Whoever set the schedule may no longer, so its plans wait for a person. */
+  scheduleOrphaned: boolean;
 }
 
 /** What the Edit wizard opens with. */
 export interface Editable {
   deployment: DeploymentSummary;
   revision: number;
+  /** The applied revision that this edit sets out to replace. Later ones are merged with it. */
+  replaces: number;
   spec: JsonObject;
   /** The spec of the machines that run now, against which a change is judged. */
   running?: JsonObject;
@@ -52,24 +62,26 @@ export interface Editable {
   lock: TemplateLock | null;
 }
 
-async function listRevisions(
-  { db }: Context,
-  { id: deploymentId, blueprintId }: DeploymentSummary,
-): Promise<RevisionView[]> {
+async function listRevisions({ db }: Context, deployment: Deployment): Promise<RevisionView[]> {
+  const { id: deploymentId, blueprintId } = deployment;
+  const applied = await appliedRevisions(db, deployment);
   const blueprint = await loadBlueprint(blueprintId);
-  const { number, spec, specVersion, createdAt } = revisions;
+  const { number, follows, spec, specVersion, createdAt } = revisions;
   const stored = await db
-    .select({ number, spec, specVersion, createdAt: iso(createdAt), author: users.name })
+    .select({ number, follows, spec, specVersion, createdAt: iso(createdAt), author: users.name })
     .from(revisions)
     .innerJoin(users, eq(users.id, revisions.createdBy))
     .where(eq(revisions.deploymentId, deploymentId))
     .orderBy(desc(revisions.number));
   const rows = stored.map((row) => migrated(blueprint, row));
-  return rows.map(({ number, author, spec, createdAt }, index) => ({
+  const specs = new Map<number | null, JsonObject>(rows.map(({ number, spec }) => [number, spec]));
+  return rows.map(({ number, follows, author, spec, createdAt }) => ({
     number,
+    follows,
     author,
     createdAt,
-    changes: diffSpecs(rows[index + 1]?.spec ?? {}, spec),
+    applied: applied.includes(number),
+    changes: diffSpecs(specs.get(follows) ?? {}, spec),
   }));
 }
 
@@ -91,10 +103,11 @@ export const getDeployment = operation({
       protected: row.protected,
       schedule: schedule && { timeZone: schedule.timeZone, entries: schedule.entries },
       nextScaling: row.scheduleDueAt?.toISOString(),
+      scheduleOrphaned: await isScheduleOrphaned(ctx.db, row),
       outputs,
       resources,
       spec: (await revisionOf(ctx.db, summary.id, appliedRevision)).spec,
-      revisions: await listRevisions(ctx, summary),
+      revisions: await listRevisions(ctx, row),
       runs: await runsWhere(ctx, eq(runs.deploymentId, row.id)),
     };
   },
@@ -107,12 +120,15 @@ export const getEditable = operation({
     const deployment = await summaryOf(ctx, request.id);
     const row = await teamDeployment(ctx, deployment.id);
 
-    const { number, spec } = await revisionOf(ctx.db, deployment.id, request.revision ?? row.appliedRevision);
+    const revision = await revisionOf(ctx.db, deployment.id, request.revision ?? row.appliedRevision);
+    const known = await knownTo(ctx.db, row, revision);
     const running = await runningSpec(ctx.db, row);
     return {
       deployment,
-      revision: number,
-      spec: withOrigin(spec, row),
+      revision: revision.number,
+      // Whoever opens a revision that was once applied means to go back to it.
+      replaces: known === revision.number ? (row.appliedRevision ?? known) : known,
+      spec: withOrigin(revision.spec, row),
       running,
       lock: canOverrideRules(ctx.actor) ? null : await lockOn(ctx.db, row),
     };

@@ -7,29 +7,37 @@ import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { isError } from "@/lib/platform/issues";
+import type { Deployment } from "@/lib/provisioning/tables";
 import { restoreSecrets } from "@/lib/spec/secrets";
 import { DeploymentName } from "../core/deployment-name";
-import { expiring } from "../core/expiry-times";
 import { requireUnblocked } from "../guardrails/findings";
 import { type StartedRun, startRun } from "../runs/start-run";
-import { lockDeployment, updateDeployment } from "../store/deployments";
-import { revisionOf, saveRevision, secretsOf } from "../store/revisions";
+import { lockDeployment, teamDeployment, updateDeployment } from "../store/deployments";
+import { saveRevision } from "../store/revisions";
 import { createDeployment, type Placement, PLACEMENT } from "./create-deployment";
 import { openProposal, Proposal } from "./proposal";
+import { rebased } from "./rebase";
 
 export const PlanRequest = Proposal.extend({
   name: DeploymentName,
   /** Plans from the cloud's present values, not from those last recorded. */
   refresh: z.boolean().optional(),
-  /** The revision that the wizard opened. Its secrets are kept where the spec holds their placeholder. */
+  /** The revision that was edited. Its secrets are kept where the spec holds their placeholder. */
   basedOn: z.int32().positive().optional(),
+  /** The revision that was applied when the edit began, where that is a later one. */
+  replaces: z.int32().positive().optional(),
 });
 
 export type PlanRequest = z.input<typeof PlanRequest>;
 
 /** Name, account and region can change only until something has been applied. */
-async function placeDeployment({ db, actor }: Context, id: string, placement: Placement): Promise<string> {
+async function placeDeployment(
+  { db, actor }: Context,
+  { id, appliedRevision }: Deployment,
+  placement: Placement,
+): Promise<string> {
   const deployment = await lockDeployment({ db, actor }, id);
+  if (deployment.appliedRevision !== appliedRevision) throw new AppError("editConflict");
   if (isEqual(pick(deployment, PLACEMENT), placement)) return id;
   if (deployment.status !== "draft") throw new AppError("placementFixed");
   await updateDeployment(db, id, placement);
@@ -42,16 +50,13 @@ export const planDeployment = operation({
   permission: "deploy",
   input: PlanRequest,
   async run(ctx, request): Promise<StartedRun> {
-    const { blueprint, catalog, deployment, spec, running, terms, check, guard } = await openProposal(
-      ctx,
-      request,
-    );
-    const base =
-      deployment && (await revisionOf(ctx.db, deployment.id, request.basedOn ?? deployment.appliedRevision));
-    const reading = blueprint.read(
-      restoreSecrets(blueprint.fields, spec, base ? secretsOf(ctx.vault, base) : {}),
-      running,
-    );
+    const deployment = request.deploymentId ? await teamDeployment(ctx, request.deploymentId) : undefined;
+    const edit = deployment && (await rebased(ctx, deployment, request));
+    const { blueprint, catalog, spec, running, terms, check, guard } = await openProposal(ctx, {
+      ...request,
+      spec: edit?.spec ?? request.spec,
+    });
+    const reading = blueprint.read(restoreSecrets(blueprint.fields, spec, {}), running);
     const issues = reading.issues.some(isError) ? reading.issues : (await check(reading)).issues;
     if (issues.some(isError)) throw invalid(issues.filter(isError));
 
@@ -63,11 +68,10 @@ export const planDeployment = operation({
     return inTransaction(ctx, async (ctx) => {
       await lockAccount(ctx, request.accountId);
       const deploymentId = deployment
-        ? await placeDeployment(ctx, deployment.id, placement)
+        ? await placeDeployment(ctx, deployment, placement)
         : await createDeployment(ctx, request.blueprintId, placement);
-      if (!deployment?.liveRevision)
-        await updateDeployment(ctx.db, deploymentId, { ...terms, ...expiring(terms.expiresAt) });
-      const revision = await saveRevision(ctx, deploymentId, blueprint, reading.values, base);
+      if (!deployment?.liveRevision) await updateDeployment(ctx.db, deploymentId, terms);
+      const revision = await saveRevision(ctx, deploymentId, blueprint, reading.values, edit?.base);
       return startRun(ctx, { deploymentId, kind: "deploy", revision, refresh: request.refresh });
     });
   },

@@ -14,7 +14,7 @@ export const planFromPreset = operation({
   route: "POST /deployments",
   summary: "Plan a new deployment",
   permission: "deploy",
-  input: PlanRequest.omit({ deploymentId: true, basedOn: true, refresh: true }).extend({
+  input: PlanRequest.omit({ deploymentId: true, basedOn: true, replaces: true, refresh: true }).extend({
     preset: z.string().max(100).optional(),
     spec: JsonObjectInput.default({}),
   }),

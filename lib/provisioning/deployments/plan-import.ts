@@ -1,12 +1,16 @@
+import { differenceInDays } from "date-fns";
 import { pick } from "es-toolkit";
 import { lockAccount } from "@/lib/identity/accounts/access";
 import { inTransaction } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { TypedText } from "@/lib/platform/input";
+import { expiring, GRACE_DAYS } from "@/lib/provisioning/core/expiry-times";
+import { policyOf } from "@/lib/provisioning/guardrails/team-policy";
+import { updateDeployment } from "@/lib/provisioning/store/deployments";
 import { DeploymentName } from "../core/deployment-name";
 import { type StartedRun, startRun } from "../runs/start-run";
-import { deploymentManaging } from "../store/claims";
+import { deploymentManaging, forgottenHolder } from "../store/claims";
 import { saveRevision } from "../store/revisions";
 import { createDeployment, PLACEMENT } from "./create-deployment";
 import { openProposal, Proposal } from "./proposal";
@@ -16,12 +20,12 @@ export const planImport = operation({
   route: "POST /imports",
   summary: "Plan adopting what exists",
   permission: "deploy",
-  input: Proposal.pick({ blueprintId: true, accountId: true, region: true }).extend({
+  input: Proposal.pick({ blueprintId: true, accountId: true, region: true, expiresInDays: true }).extend({
     name: DeploymentName,
     resourceId: TypedText.min(1, "required").max(512),
   }),
   async run(ctx, request): Promise<StartedRun> {
-    const { blueprint, catalog } = await openProposal(ctx, { ...request, spec: {} });
+    const { blueprint, catalog, terms } = await openProposal(ctx, { ...request, spec: {} });
     const picked = (await catalog.list({ list: blueprint.adoption.list })).find(
       ({ value }) => value === request.resourceId,
     );
@@ -33,6 +37,16 @@ export const planImport = operation({
       const name = await deploymentManaging(ctx.db, ctx.actor.teamId, imports);
       if (name) throw new AppError("alreadyManaged", { params: { name } });
       const deploymentId = await createDeployment(ctx, request.blueprintId, pick(request, PLACEMENT));
+      // Forgetting a deployment and importing it again must not shed the team's rules.
+      const former = await forgottenHolder(ctx.db, ctx.actor.teamId, imports);
+      const required = (await policyOf(ctx.db, ctx.actor.teamId)).expiry.effect !== "off";
+      const expiry = required &&
+        !terms.expiresAt &&
+        former?.expiresAt && {
+          ...expiring(former.expiresAt),
+          lifetimeDays: Math.max(GRACE_DAYS, differenceInDays(former.expiresAt, new Date())),
+        };
+      await updateDeployment(ctx.db, deploymentId, { ...terms, ...expiry, lock: former?.lock ?? null });
       const revision = await saveRevision(ctx, deploymentId, blueprint, {}, undefined);
       return startRun(ctx, { deploymentId, kind: "import", revision, imports });
     });

@@ -1,4 +1,4 @@
-import { addHours } from "date-fns";
+import { pick } from "es-toolkit";
 import * as z from "zod";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { priceOf } from "@/lib/blueprints/price";
@@ -12,8 +12,8 @@ import { canOverrideRules } from "@/lib/identity/core/roles";
 import { AppError } from "@/lib/platform/errors";
 import { JsonObjectInput, LifetimeDays } from "@/lib/platform/input";
 import type { JsonObject } from "@/lib/platform/json";
+import { daysFromNow, expiring } from "@/lib/provisioning/core/expiry-times";
 import type { Reading } from "@/lib/spec/read";
-import { mayHaveResources } from "../core/deployment-status";
 import type { Finding } from "../guardrails/findings";
 import { judge, type Priced } from "../guardrails/judge";
 import { teamDeployment } from "../store/deployments";
@@ -32,9 +32,11 @@ export const Proposal = z.object({
   /** Given when an existing deployment is edited. */
   deploymentId: z.string().optional(),
   templateId: z.string().optional(),
-  /** Counts only while nothing runs. The expiry of a running deployment is changed on its own. */
-  expiresInDays: LifetimeDays.optional(),
+  /** Counts only while nothing runs. Left out, it stays as it was; null takes it away. */
+  expiresInDays: LifetimeDays.nullish(),
 });
+
+type Terms = Pick<Deployment, "expiresAt" | "expiryDueAt" | "lifetimeDays" | "lock">;
 
 export interface OpenedProposal {
   blueprint: Blueprint;
@@ -44,9 +46,17 @@ export interface OpenedProposal {
   /** The spec of the machines that run now, if any do. */
   running?: JsonObject;
   /** What the deployment's row is to hold. */
-  terms: Pick<Deployment, "expiresAt" | "lock">;
+  terms: Terms;
   check(reading: Reading): Promise<AccountCheck>;
   guard(next: Priced): Promise<Finding[]>;
+}
+
+/** The expiry of what exists is changed on its own, where the rules for that apply. */
+function expiryOf(deployment: Deployment | undefined, asked: number | null | undefined): Omit<Terms, "lock"> {
+  if (deployment && (deployment.liveRevision || (deployment.status === "incomplete" && !asked)))
+    return pick(deployment, ["expiresAt", "expiryDueAt", "lifetimeDays"]);
+  const lifetimeDays = asked === undefined ? (deployment?.lifetimeDays ?? null) : asked;
+  return { lifetimeDays, ...expiring(lifetimeDays ? daysFromNow(lifetimeDays) : null) };
 }
 
 export async function openProposal(
@@ -67,11 +77,9 @@ export async function openProposal(
     : templateId
       ? lockOf(await teamTemplate(ctx, templateId, blueprintId))
       : null;
-  const asked = expiresInDays ? addHours(new Date(), expiresInDays * 24) : undefined;
-  const kept = deployment && mayHaveResources(deployment.status) ? deployment.expiresAt : null;
   const terms = {
     lock: lock && { template: lock.template, open: lock.open },
-    expiresAt: running ? kept : (asked ?? kept),
+    ...expiryOf(deployment, expiresInDays),
   };
   return {
     blueprint,

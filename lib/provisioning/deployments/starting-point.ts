@@ -14,6 +14,7 @@ import { teamTemplate } from "../store/templates";
 /** What a new deployment's wizard opens with instead of the first preset. */
 export interface StartingPoint {
   kind: "clone" | "template" | "builtOn" | "advice";
+  /** Tells apart the drafts that start from it. */
   id: string;
   name: string;
   accountId?: string;
@@ -52,7 +53,14 @@ export const getStartingPoint = operation({
     const { id, name, accountId, region } = source;
     if (source.blueprintId !== blueprintId)
       return { kind: "builtOn", id, name, accountId, region, spec: blueprint.builtOn(source.outputs) };
-    const { spec } = await revisionOf(ctx.db, id, source.appliedRevision);
-    return { kind: "clone", id, name, accountId, region, spec: reusable(blueprint.fields, spec) };
+    const { spec, number } = await revisionOf(ctx.db, id, source.appliedRevision);
+    return {
+      kind: "clone",
+      id: `${id}@${number}`,
+      name,
+      accountId,
+      region,
+      spec: reusable(blueprint.fields, spec),
+    };
   },
 });

@@ -31,10 +31,11 @@ export const getDrift = operation({
   permission: "read",
   input: Id,
   async run({ db, actor }, deploymentId): Promise<DriftView> {
-    const { id } = await teamDeployment({ db, actor }, deploymentId);
+    const { id, status } = await teamDeployment({ db, actor }, deploymentId);
     const [drift] = await db.select().from(drifts).where(eq(drifts.deploymentId, id));
     const { askedAt, checkedAt, resources = [], accepted, failure = null } = drift ?? {};
     const checking =
+      status === "ready" &&
       askedAt !== undefined &&
       Number(checkedAt) < +askedAt &&
       addMinutes(askedAt, LOST_AFTER_MINUTES) > new Date();

@@ -1,7 +1,7 @@
 import { subHours } from "date-fns";
 import { and, eq, isNull, sql } from "drizzle-orm";
 import type { Services } from "@/lib/identity/core/context";
-import { deployments, drifts } from "../tables";
+import { type Deployment, deployments, drifts } from "../tables";
 
 const CHECKS_PER_TICK = 5;
 
@@ -35,4 +35,17 @@ export async function queueDueDriftChecks(services: Services): Promise<void> {
     .orderBy(last)
     .limit(CHECKS_PER_TICK);
   for (const { id } of due) await queueDriftCheck(services, id);
+}
+
+/** After a run, known drift stays on show until a new check has looked, unless the run has settled it. */
+export async function outdateDrift(
+  services: Services,
+  { id, status }: Deployment,
+  settled: boolean,
+): Promise<void> {
+  const own = eq(drifts.deploymentId, id);
+  const over = settled || (status !== "ready" && status !== "incomplete");
+  await services.db.delete(drifts).where(and(own, over ? undefined : sql`${drifts.resources} = '[]'`));
+  const [open] = await services.db.update(drifts).set({ accepted: null }).where(own).returning();
+  if (open && status === "ready") await queueDriftCheck(services, id);
 }

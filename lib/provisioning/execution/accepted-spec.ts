@@ -1,4 +1,4 @@
-import { cloneDeep, isEqual, mapValues, omit } from "es-toolkit";
+import { cloneDeep, isEqual, mapValues, omit, uniqWith } from "es-toolkit";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { OWNER_TAG } from "@/lib/blueprints/tags";
 import type { Program } from "@/lib/engine/program";
@@ -26,15 +26,26 @@ export function acceptedSpec(
     // A resource stands for the whole spec, or for one row of a list.
     const listName = coverage.renamed?.[""];
     const control = listName ? blueprint.fields[listName]?.control : undefined;
-    const row = program.resources.filter((one) => one.type === type).findIndex((one) => one.name === name);
+    const alike = program.resources.filter((one) => one.type === type);
+    const row = alike.findIndex((one) => one.name === name);
+    const inCloud = (input: string): Json[] =>
+      alike.map(
+        (one) => (drifted.find((other) => other.name === one.name)?.properties ?? one.inputs)[input] ?? null,
+      );
     const fields =
       control?.kind === "list" && control.item.control.kind === "group"
         ? control.item.control.fields
         : blueprint.fields;
     const target = listName ? objectsIn(accepted[listName])[row] : accepted;
     const actual = fromProvider(fields, mapValues(properties, withoutOwnerTag));
-    for (const input of changes.map(({ path }) => rootOf(path)))
-      if (target && fields[input] && fields[input].control.kind !== "secret") target[input] = actual[input];
+    for (const input of changes.map(({ path }) => rootOf(path))) {
+      const perResource = coverage.perResource?.[input];
+      // One field cannot hold what only some of its resources have.
+      const agree = listName || uniqWith(inCloud(input), isEqual).length === 1;
+      if (perResource) accepted[perResource] = inCloud(input);
+      else if (target && agree && fields[input] && fields[input].control.kind !== "secret")
+        target[input] = actual[input];
+    }
   }
   // The cloud has these values already, so they are not an edit that it could refuse.
   const { values, issues } = blueprint.read(accepted, accepted);

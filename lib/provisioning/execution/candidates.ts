@@ -1,11 +1,12 @@
 import { and, inArray, ne } from "drizzle-orm";
-import { difference } from "es-toolkit";
+import { differenceBy } from "es-toolkit";
 import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
 import type { State } from "@/lib/engine/internals/state";
 import { accessTo } from "@/lib/identity/accounts/access";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";
 import { found } from "@/lib/platform/errors";
+import { claimedId } from "@/lib/provisioning/store/claims";
 import type { LoadedRun } from "../store/loaded-deployment";
 import { claims } from "../tables";
 
@@ -29,11 +30,12 @@ export async function candidatesFor(
     const taken = await services.db
       .select()
       .from(claims)
-      .where(and(inArray(claims.resourceId, ids), ne(claims.deploymentId, deployment.id)));
-    candidates[urn] = difference(ids, [
-      ...taken.map(({ resourceId }) => resourceId),
-      ...state.summary.resources.map(({ id }) => id),
-    ]);
+      .where(and(inArray(claims.resourceId, ids.map(claimedId)), ne(claims.deploymentId, deployment.id)));
+    candidates[urn] = differenceBy(
+      ids,
+      [...taken.map(({ resourceId }) => resourceId), ...state.summary.resources.map(({ id }) => id)],
+      claimedId,
+    );
   }
   return candidates;
 }

@@ -23,7 +23,8 @@ export async function checkDrift(services: WorkerServices, deploymentId: string)
     .where(
       and(eq(deployments.id, deploymentId), eq(deployments.status, "ready"), isNull(deployments.removedAt)),
     );
-  if (!deployment) return void (await db.delete(drifts).where(own));
+  if (!deployment) return;
+  const startedAt = new Date();
   const loaded = await loadDeployment(db, deployment, deployment.appliedRevision);
   const program = fullProgramOf(vault, loaded);
   const { drifted, failure } = await openStackOf(services, deployment)
@@ -41,9 +42,10 @@ export async function checkDrift(services: WorkerServices, deploymentId: string)
     const { db } = ctx;
     await lockDeployment(ctx, deploymentId);
     const [earlier] = await db.select().from(drifts).where(own);
-    // An apply removes the row when it ends. What was seen while one worked is its doing.
+    // An apply ends by removing the row or asking anew. What was seen while one worked is its doing.
     if (
       !earlier ||
+      earlier.askedAt > startedAt ||
       (await db.$count(runs, and(eq(runs.deploymentId, deploymentId), eq(runs.status, "applying"))))
     )
       return;

@@ -7,13 +7,14 @@ import { isDestructive } from "../core/plan";
 import type { LoadedRun } from "../store/loaded-deployment";
 import { RunRefused } from "./open-stack";
 
-/** The cloud deletes some resources only once they are empty, and their provider does not empty them. */
+/** The cloud deletes some resources only once they are empty, and their provider does not empty them. Returns whether any needed it. */
 export async function emptyBeforeDeletion(
   { clouds, vault }: Services,
   { run, account, deployment }: LoadedRun,
   state: State,
   hooks: { signal: AbortSignal; log(text: string): void },
-): Promise<void> {
+): Promise<boolean> {
+  let emptied = false;
   const steps = run.plan?.steps.filter(isDestructive) ?? [];
   for (const { type, id } of steps) {
     const parent = state.resources.find((resource) => resource.id === id)?.deletedWith;
@@ -21,10 +22,14 @@ export async function emptyBeforeDeletion(
       ({ name, action }) => action === "delete" && parent && name === nameOf(parent).name,
     );
     if (!id || goesWithParent) continue;
-    await clouds.empty(accessTo(vault, account), deployment.region, { type, id }, hooks).catch((error) => {
-      if (hooks.signal.aborted) throw new RunRefused("notEmptied");
-      if (!isAppError(error)) throw error;
-      throw new RunRefused("notEmptied", `${error.problem.params?.code}: ${error.problem.params?.message}`);
-    });
+    const held = await clouds
+      .empty(accessTo(vault, account), deployment.region, { type, id }, hooks)
+      .catch((error) => {
+        if (hooks.signal.aborted) throw new RunRefused("notEmptied");
+        if (!isAppError(error)) throw error;
+        throw new RunRefused("notEmptied", `${error.problem.params?.code}: ${error.problem.params?.message}`);
+      });
+    emptied ||= held;
   }
+  return emptied;
 }

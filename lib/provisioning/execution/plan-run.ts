@@ -1,5 +1,5 @@
 import { priceOfEdit } from "@/lib/blueprints/edit-price";
-import { NO_COST, type Price, priceOf } from "@/lib/blueprints/price";
+import { KEPT_STORAGE, NO_COST, type Price, priceOf } from "@/lib/blueprints/price";
 import { providerOf } from "@/lib/clouds/registry";
 import type { EngineResult, Goal } from "@/lib/engine/types";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
@@ -29,7 +29,7 @@ export function goalOf(vault: Vault, loaded: LoadedRun): Goal {
 function leftAfterDestroy({ run, deployment, blueprint }: LoadedRun): Price {
   const keeps =
     run.keepStorage && deployment.resources.some(({ type }) => blueprint.resourceTypes[type]?.holdsData);
-  return keeps ? { lines: [{ label: "keptStorage", byUsage: true }], totals: [] } : NO_COST;
+  return keeps ? KEPT_STORAGE : NO_COST;
 }
 
 export async function planRun(

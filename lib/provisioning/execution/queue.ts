@@ -73,6 +73,6 @@ export async function interruptAbandoned(
         .where(and(eq(runs.id, run.id), abandoned))
         .for("update");
       if (still) await recordResult(ctx, still, interrupted(""));
-    });
+    }).catch((err) => services.log.error({ err, runId: run.id }, "An abandoned run could not be ended"));
   }
 }

@@ -1,99 +1,20 @@
-import { addMilliseconds } from "date-fns";
-import { and, desc, eq, isNotNull } from "drizzle-orm";
 import type { Price } from "@/lib/blueprints/price";
-import { loadBlueprint } from "@/lib/blueprints/registry";
-import type { EngineResult, ResourceRecord } from "@/lib/engine/types";
-import { asTimer, inTransaction, type Services } from "@/lib/identity/core/context";
-import type { Db } from "@/lib/platform/db/connection";
-import { expiring } from "../core/expiry-times";
+import type { EngineResult } from "@/lib/engine/types";
+import { asTimer, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
+import { outdateDrift } from "@/lib/provisioning/drift/queue";
 import { changesAnything } from "../core/plan";
 import { startRun } from "../runs/start-run";
 import { claimResources } from "../store/claims";
 import { updateDeployment } from "../store/deployments";
 import { bindingOwner, lockRun, moveRun, updateRun } from "../store/runs";
-import { type Deployment, drifts, type Run, runs } from "../tables";
+import type { Deployment, Run } from "../tables";
+import { isUncertain, judgedByState } from "./apply-outcome";
+import { afterApply, afterPlan } from "./deployment-changes";
 import { settleTimedPlan } from "./timed-plan";
-import { mayHaveUnrecordedResources } from "./unrecorded-resources";
 
 export interface Prices {
   priceBefore: Price;
   priceAfter: Price;
-}
-
-const stopped = { liveRevision: null, price: null };
-
-/** Machines that a run made before it stopped are billed like any others. */
-async function partlyMade(
-  deployment: Deployment,
-  resources: ResourceRecord[],
-  running: Partial<Deployment>,
-): Promise<Partial<Deployment>> {
-  const { resourceTypes } = await loadBlueprint(deployment.blueprintId);
-  const hasMachines = resources.some(({ type }) => resourceTypes[type]?.category === "compute");
-  return { ...(hasMachines ? !deployment.liveRevision && running : stopped), status: "incomplete" };
-}
-
-/** What an apply leaves of the deployment. */
-async function afterApply(
-  run: Run,
-  deployment: Deployment,
-  { outcome, stack, unsettled }: EngineResult,
-): Promise<Partial<Deployment>> {
-  if (!stack && !unsettled && outcome !== "interrupted") return {};
-  const { resources } = stack ?? deployment;
-  const { expiresAt, status } = deployment;
-  // A lifetime counts from the apply, however long its plan waited for approval.
-  const begins = expiresAt && status !== "ready" && status !== "incomplete";
-  const applied = {
-    ...stack,
-    appliedRevision: run.revision,
-    ...(begins && expiring(addMilliseconds(expiresAt, Number(run.confirmedAt) - +run.createdAt))),
-  };
-  const running = { liveRevision: run.revision, price: run.priceAfter };
-
-  // An import takes effect in one write, and makes nothing that could be left over.
-  if (run.kind === "import")
-    return outcome === "succeeded" ? { ...applied, ...running, status: "ready", imported: true } : {};
-  if (outcome === "succeeded" && run.kind === "deploy")
-    return {
-      ...applied,
-      ...running,
-      status: resources.some(({ broken }) => broken) ? "incomplete" : "ready",
-    };
-  if (outcome === "succeeded") {
-    return {
-      ...applied,
-      ...stopped,
-      outputs: {},
-      imported: false,
-      ...expiring(null),
-      status: resources.length > 0 ? "storageKept" : "destroyed",
-    };
-  }
-  return { ...applied, ...(await partlyMade(deployment, resources, running)) };
-}
-
-/** A plan can learn from the cloud what an earlier apply left. */
-async function afterPlan(
-  tx: Db,
-  deployment: Deployment,
-  { stack }: EngineResult,
-): Promise<Partial<Deployment>> {
-  if (!stack || deployment.status !== "incomplete")
-    return { resources: stack?.resources ?? deployment.resources };
-  const [last] = await tx
-    .select()
-    .from(runs)
-    .where(and(eq(runs.deploymentId, deployment.id), eq(runs.kind, "deploy"), isNotNull(runs.confirmedAt)))
-    .orderBy(desc(runs.number))
-    .limit(1);
-  return {
-    ...stack,
-    ...(await partlyMade(deployment, stack.resources, {
-      liveRevision: deployment.appliedRevision,
-      price: last?.priceAfter,
-    })),
-  };
 }
 
 async function recordPlan(
@@ -117,13 +38,33 @@ async function recordPlan(
       liveRevision: run.revision,
       price: prices?.priceAfter,
     });
-    if (run.refresh) await services.db.delete(drifts).where(eq(drifts.deploymentId, deployment.id));
+    await outdateDrift(services, deployment, run.refresh);
     return moveRun(services, run, "succeeded", { plan, ...prices });
   }
   const sealedBinding = services.vault.seal(JSON.stringify(binding), bindingOwner(run.id));
   await moveRun(services, run, "planned", { plan, sealedBinding, ...prices });
   if (run.trigger)
     await settleTimedPlan(services, { ...run, ...prices, status: "planned", plan }, deployment);
+}
+
+async function recordApply(
+  ctx: Context,
+  run: Run,
+  deployment: Deployment,
+  result: EngineResult,
+): Promise<void> {
+  const changes = await afterApply(ctx.db, run, deployment, result);
+  await updateDeployment(ctx.db, deployment.id, changes);
+  await outdateDrift(ctx, { ...deployment, ...changes }, run.refresh && result.outcome === "succeeded");
+  await moveRun(ctx, run, result.outcome, { failure: result.failure ?? null });
+  if (changes.status === "incomplete" && isUncertain(run, result))
+    await startRun(ctx, {
+      deploymentId: deployment.id,
+      kind: "recover",
+      revision: run.revision,
+      refresh: true,
+      trigger: "interruption",
+    });
 }
 
 /** Ends the phase that the run is in, and brings the deployment up to date with it. */
@@ -143,23 +84,6 @@ export async function recordResult(
       (result.stack?.resources ?? []).map(({ id }) => id),
     );
     if (run.status === "planning") return recordPlan(ctx, run, deployment, result, prices);
-    const changes = await afterApply(run, deployment, result);
-    await updateDeployment(ctx.db, deployment.id, changes);
-    await ctx.db.delete(drifts).where(eq(drifts.deploymentId, deployment.id));
-    const ending = { status: result.outcome, failure: result.failure ?? null };
-    await moveRun(ctx, run, ending.status, { failure: ending.failure });
-    const unsure =
-      result.unsettled ||
-      result.outcome === "interrupted" ||
-      mayHaveUnrecordedResources({ ...run, ...ending });
-    if (changes.status === "incomplete" && unsure) {
-      await startRun(ctx, {
-        deploymentId: deployment.id,
-        kind: "recover",
-        revision: run.revision,
-        refresh: true,
-        trigger: "interruption",
-      });
-    }
+    await recordApply(ctx, run, deployment, judgedByState(run, result));
   });
 }

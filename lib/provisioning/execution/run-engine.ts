@@ -19,6 +19,7 @@ import { candidatesFor } from "./candidates";
 import { emptyBeforeDeletion } from "./empty-before-deletion";
 import { type EventWriter, openEventWriter } from "./event-writer";
 import { openStackOf, RunRefused } from "./open-stack";
+import { putSnapshotBack } from "./put-snapshot-back";
 import { possiblyUnrecordedCreations } from "./unrecorded-resources";
 
 /** A worker's hold on a run. */
@@ -51,6 +52,7 @@ async function runWithLog(
   const { db, clouds, vault, settings } = services;
   const { run, deployment, account } = loaded;
   await requireDiskSpace(settings);
+  if (run.snapshotId) await putSnapshotBack(services, deployment, run.snapshotId);
   const { state, encryptionSalt } = await openStackOf(services, deployment);
   await snapshot(db, run, state, "before");
   // A run ends only once its engine is known to be dead, so a lock that an earlier one left is stale.
@@ -71,10 +73,10 @@ async function runWithLog(
       : await candidatesFor(services, loaded, state.withPending(possiblyUnrecorded)),
   };
   // With another state the engine will refuse the plan, so nothing may be touched for it.
-  if (task.binding?.stateDigest === state.digest) {
-    const log = (text: string): void => events.write({ type: "log", text, at: new Date().toISOString() });
-    await emptyBeforeDeletion(services, loaded, state, { signal: lease.signal, log });
-  }
+  const log = (text: string): void => events.write({ type: "log", text, at: new Date().toISOString() });
+  const emptied =
+    task.binding?.stateDigest === state.digest &&
+    (await emptyBeforeDeletion(services, loaded, state, { signal: lease.signal, log }));
   const result = await callEngine(services, loaded, task, {
     ...lease,
     onEvent: events.write,
@@ -94,7 +96,7 @@ async function runWithLog(
         .read(deployment.id)
         .then((text) => snapshot(db, run, State.fromCheckpoint(found(text)), "after")),
   ]);
-  return result;
+  return emptied ? { ...result, untouched: false } : result;
 }
 
 /** Runs the engine once for a run, and stores its log. */

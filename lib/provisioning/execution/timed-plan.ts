@@ -10,6 +10,7 @@ const CAUSES: [ErrorCode, string][] = [
   ["protected", "protection"],
   ["hasDependents", "dependents"],
   ["losesData", "losesData"],
+  ["ownerGone", "owner"],
 ];
 
 /** Confirms a timer's plan, or leaves it waiting and says why. */

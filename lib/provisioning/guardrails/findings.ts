@@ -17,6 +17,8 @@ export interface Finding extends Issue {
 export interface Subject {
   region: string;
   reach: SpecLimits;
+  /** What runs, and is paid for, with no autoscaling. */
+  fewestNodes: number;
   price: Price;
   /** Absent where the blueprint cannot carry tags. */
   tags: Record<string, string> | undefined;
@@ -111,7 +113,7 @@ function crossed(policy: Policy, subject: Subject): Finding[] {
 }
 
 /** Whether a change can cost more than what runs now. Where a price is unknown, any new type can. */
-export function grows(next: Subject, running: Subject | undefined): boolean {
+function grows(next: Subject, running: Subject | undefined): boolean {
   if (!running || next.reach.mostNodes > running.reach.mostNodes) return true;
   const before = (currency: string): string =>
     fullScale(running.price).find((total) => total.currency === currency)?.monthly ?? "0";
@@ -122,12 +124,29 @@ export function grows(next: Subject, running: Subject | undefined): boolean {
   );
 }
 
-/** What the running spec crosses too only warns, unless the change grows it: no guardrail stops a scaling down. */
+function atSmallest(subject: Subject): Subject {
+  return {
+    ...subject,
+    reach: { ...subject.reach, mostNodes: subject.fewestNodes },
+    price: { ...subject.price, fullScale: undefined },
+  };
+}
+
+/** The spec at full scale if the change raises that, or else at its smallest if it raises that. */
+export function grownScale(next: Subject, running: Subject | undefined): Subject | undefined {
+  if (grows(next, running)) return next;
+  return running && grows(atSmallest(next), atSmallest(running)) ? atSmallest(next) : undefined;
+}
+
+/** What the running spec crosses too only warns, unless the change grows across it: no guardrail stops a scaling down. */
 export function findingsOf(policy: Policy, next: Subject, running: Subject | undefined): Finding[] {
-  const keyOf = ({ code, params }: Finding): string => `${code} ${params?.value}`;
-  const inherited = running && !grows(next, running) ? crossed(policy, running).map(keyOf) : [];
-  return crossed(policy, next).map((finding) =>
-    inherited.includes(keyOf(finding)) ? { ...finding, effect: "warn" } : finding,
+  const among = (subject: Subject | undefined, { code, params }: Finding): Finding | undefined =>
+    subject &&
+    crossed(policy, subject).find((one) => one.code === code && one.params?.value === params?.value);
+  const grown = grownScale(next, running);
+  return crossed(policy, next).map(
+    (finding) =>
+      among(grown, finding) ?? (among(running, finding) ? { ...finding, effect: "warn" } : finding),
   );
 }
 

@@ -7,7 +7,7 @@ import type { JsonObject } from "@/lib/platform/json";
 import { initialValues } from "@/lib/spec/read";
 import { Policy, POLICY_FIELDS } from "../core/policy";
 import type { Deployment } from "../tables";
-import { type Finding, findingsOf, grows, type Subject } from "./findings";
+import { type Finding, findingsOf, grownScale, type Subject } from "./findings";
 import { policyOf } from "./team-policy";
 
 /** A spec and its price. */
@@ -19,15 +19,18 @@ export interface Priced {
 export interface Case {
   blueprint: Blueprint;
   account: Account;
-  deployment: Pick<Deployment, "region" | "expiresAt" | "lock"> & { id?: string };
+  deployment: Pick<Deployment, "region" | "expiresAt" | "lifetimeDays" | "lock"> & { id?: string };
   next: Priced;
   running: Priced | undefined;
+  /** What runs already comes under Slipway now, so its expiry is a new choice. */
+  imports?: boolean;
 }
 
 export interface Judgement {
   policy: Policy;
   findings: Finding[];
-  growing: boolean;
+  /** The price to hold against a limit, if the change can cost more than what runs now. */
+  grownPrice: Price | undefined;
 }
 
 async function isBudgetSpent(
@@ -48,7 +51,7 @@ export async function judge(services: Services, judged: Case): Promise<Judgement
   const {
     blueprint,
     account,
-    deployment: { region, expiresAt, lock },
+    deployment: { region, expiresAt, lifetimeDays, lock },
   } = judged;
   // The sample fleet is made up, and has to build unattended.
   const policy =
@@ -61,10 +64,21 @@ export async function judge(services: Services, judged: Case): Promise<Judgement
     price,
     budgetSpent,
     reach: blueprint.reach(spec),
+    fewestNodes: blueprint.fleet(spec, [])?.wanted ?? 0,
     tags: blueprint.tagField ? blueprint.tags(spec) : undefined,
-    daysToLive: expiresAt ? differenceInMinutes(expiresAt, new Date()) / (24 * 60) : undefined,
+    daysToLive: expiresAt
+      ? Math.max(lifetimeDays ?? 0, differenceInMinutes(expiresAt, new Date()) / (24 * 60))
+      : undefined,
     fromLockedTemplate: lock !== null,
   });
-  const [next, running] = [subjectOf(judged.next), judged.running && subjectOf(judged.running)];
-  return { policy, findings: findingsOf(policy, next, running), growing: grows(next, running) };
+  const next = subjectOf(judged.next);
+  const running = judged.running && {
+    ...subjectOf(judged.running),
+    ...(judged.imports && { daysToLive: 0 }),
+  };
+  return {
+    policy,
+    findings: findingsOf(policy, next, running),
+    grownPrice: grownScale(next, running)?.price,
+  };
 }

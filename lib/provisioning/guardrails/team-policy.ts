@@ -1,10 +1,13 @@
 import { eq } from "drizzle-orm";
 import { audit } from "@/lib/identity/audit/audit";
 import { NoInput, operation } from "@/lib/identity/core/operation";
+import { lockTeam } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
 import { invalid } from "@/lib/platform/errors";
 import { JsonObjectInput } from "@/lib/platform/input";
+import { objectOrEmpty } from "@/lib/platform/json";
 import { diffSpecs } from "@/lib/spec/diff";
+import { mergeEdits } from "@/lib/spec/merge";
 import { initialValues, readFields } from "@/lib/spec/read";
 import { Policy, POLICY_FIELDS } from "../core/policy";
 import { policies } from "../tables";
@@ -30,19 +33,24 @@ export const savePolicy = operation({
   summary: "Set approvals and guardrails; what is left out is off",
   permission: "manageTeam",
   input: JsonObjectInput,
-  documentedInput: Policy.partial(),
+  documentedInput: Policy.partial().extend({
+    basedOn: Policy.optional().describe("The policy as you read it. What others have changed since is kept"),
+  }),
   atomic: true,
-  async run({ db, actor }, typed): Promise<void> {
+  async run({ db, actor }, { basedOn, ...typed }): Promise<Policy> {
     const { values, issues } = readFields(POLICY_FIELDS, typed);
     if (issues.length > 0) throw invalid(issues);
-    const policy = Policy.parse(values);
+    await lockTeam(db, actor.teamId);
+    const present = await policyOf(db, actor.teamId);
+    const policy = Policy.parse(basedOn ? mergeEdits(objectOrEmpty(basedOn), values, present) : values);
 
     await audit(db, actor, "team.policy", actor.teamId, {
-      changes: diffSpecs(await policyOf(db, actor.teamId), policy),
+      changes: diffSpecs(present, policy),
     });
     await db
       .insert(policies)
       .values({ teamId: actor.teamId, policy })
       .onConflictDoUpdate({ target: policies.teamId, set: { policy } });
+    return policy;
   },
 });

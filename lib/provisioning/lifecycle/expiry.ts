@@ -8,7 +8,10 @@ import { Id, operation } from "@/lib/identity/core/operation";
 import { authorize, canOverrideRules } from "@/lib/identity/core/roles";
 import { AppError } from "@/lib/platform/errors";
 import { LifetimeDays } from "@/lib/platform/input";
-import { expiring } from "../core/expiry-times";
+import { clearanceOf } from "@/lib/provisioning/approvals/clearance";
+import { isDestructive } from "@/lib/provisioning/core/plan";
+import { lockOpenRun, stopRun } from "@/lib/provisioning/store/runs";
+import { daysFromNow, expiring, GRACE_DAYS } from "../core/expiry-times";
 import { policyOf } from "../guardrails/team-policy";
 import { startRun } from "../runs/start-run";
 import { lockDeployment, updateDeployment } from "../store/deployments";
@@ -23,10 +26,17 @@ const REMIND_HOURS = 24;
 /** The latest expiry that the guardrails let this person set without a plan. */
 async function latestExpiry({ db, actor }: Context): Promise<Date | undefined> {
   const { effect, days } = (await policyOf(db, actor.teamId)).expiry;
-  return days && effect !== "warn" && !canOverrideRules(actor) ? addHours(new Date(), days * 24) : undefined;
+  return days && effect !== "warn" && !canOverrideRules(actor) ? daysFromNow(days) : undefined;
 }
 
-async function change({ db, actor }: Context, id: string, changes: Partial<Deployment>): Promise<void> {
+/** A destroy that the old expiry set off ends with it. One that is at work can no longer be promised away. */
+async function change(ctx: Context, id: string, changes: Partial<Deployment>): Promise<void> {
+  const { db, actor } = ctx;
+  const run = await lockOpenRun(db, id);
+  const expiry = run?.trigger === "expiry";
+  if (run?.status === "applying" && (expiry || (changes.protected && run.plan?.steps.some(isDestructive))))
+    throw new AppError("runInProgress", { params: { number: run.number } });
+  if (run && expiry) await stopRun(ctx, run);
   await updateDeployment(db, id, changes);
   const expiresAt = changes.expiresAt && changes.expiresAt.toISOString();
   await audit(db, actor, "deployment.update", id, { expiresAt, protected: changes.protected });
@@ -44,7 +54,7 @@ export const setExpiry = operation({
   async run(ctx, { deploymentId, days }): Promise<void> {
     const { actor } = ctx;
     const deployment = await lockDeployment(ctx, deploymentId);
-    const expiresAt = days ? addHours(new Date(), days * 24) : null;
+    const expiresAt = days ? daysFromNow(days) : null;
     const { destructive, everyRun, expiry } = await policyOf(ctx.db, actor.teamId);
     if (Number(expiresAt ?? Infinity) > Number((await latestExpiry(ctx)) ?? Infinity)) {
       throw new AppError("guardrail", {
@@ -54,7 +64,8 @@ export const setExpiry = operation({
     // An expiry destroys without an approval, so it must not be a way round one.
     if ((destructive || everyRun) && Number(expiresAt ?? Infinity) < Number(deployment.expiresAt ?? Infinity))
       authorize(actor, "manageTeam");
-    await change(ctx, deploymentId, expiring(expiresAt));
+    const begun = deployment.lifetimeDays === null && ["ready", "incomplete"].includes(deployment.status);
+    await change(ctx, deploymentId, { ...expiring(expiresAt), lifetimeDays: begun ? null : days });
   },
 });
 
@@ -83,10 +94,17 @@ export const setProtection = operation({
   input: z.object({ deploymentId: z.string(), protect: z.boolean() }),
   atomic: true,
   async run(ctx, { deploymentId, protect }): Promise<void> {
-    const { expiresAt } = await lockDeployment(ctx, deploymentId);
+    const { expiresAt, protected: was } = await lockDeployment(ctx, deploymentId);
     // It stops the expiry that a guardrail requires.
     if (protect && (await latestExpiry(ctx))) authorize(ctx.actor, "manageTeam");
-    await change(ctx, deploymentId, { protected: protect, expiryDueAt: expiring(expiresAt).expiryDueAt });
+    if (protect === was) return;
+    // Nobody was warned while it was protected, so the warning comes now, with time to act on it.
+    const soonest = daysFromNow(GRACE_DAYS);
+    const overdue = !protect && expiresAt && expiresAt < soonest;
+    await change(ctx, deploymentId, {
+      protected: protect,
+      ...(overdue && { expiresAt: soonest, expiryDueAt: new Date() }),
+    });
   },
 });
 
@@ -100,6 +118,7 @@ export function runExpiries(services: Services): Promise<void> {
       return void (await setDue(null));
     if (expiresAt > now) {
       await setDue(expiring(expiresAt, now).expiryDueAt);
+      if (deployment.protected) return;
       return notifyAbout(services, deploymentId, {
         kind: "expiresSoon",
         params: { hours: differenceInHours(expiresAt, now, { roundingMethod: "ceil" }) },
@@ -107,6 +126,13 @@ export function runExpiries(services: Services): Promise<void> {
     }
     await setDue(addHours(now, deployment.protected ? REMIND_HOURS : RETRY_HOURS));
     if (deployment.protected) return notifyAbout(services, deploymentId, { kind: "expiryBlocked" });
+    // A plan that still waits for the same reason has been announced already.
+    const open = await lockOpenRun(services.db, deploymentId);
+    if (
+      open?.trigger === "expiry" &&
+      (await clearanceOf(services, open, deployment, "timer")).blockers.length > 0
+    )
+      return;
     await startRun(asTimer(services, teamId, createdBy), {
       deploymentId,
       kind: "destroy",

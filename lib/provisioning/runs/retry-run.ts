@@ -1,6 +1,7 @@
 import { and, eq, gt, ne } from "drizzle-orm";
 import { pick } from "es-toolkit";
 import { Id, operation } from "@/lib/identity/core/operation";
+import { authorize } from "@/lib/identity/core/roles";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
 import { RUN_STATES } from "../core/run-states";
@@ -14,9 +15,11 @@ export async function canRetry(db: Db, run: Run): Promise<boolean> {
     eq(runs.deploymentId, run.deploymentId),
     gt(runs.number, run.number),
     ne(runs.status, "discarded"),
-    ne(runs.kind, "recover"),
+    run.snapshotId ? undefined : ne(runs.kind, "recover"),
   );
-  return Boolean(RUN_STATES[run.status].retryable) && (await db.$count(runs, later)) === 0;
+  // An import has no spec to edit, so this is the only way to take it up again.
+  const resumable = run.kind === "import" && run.status === "discarded";
+  return (resumable || Boolean(RUN_STATES[run.status].retryable)) && (await db.$count(runs, later)) === 0;
 }
 
 /** Plans the same goal again from what exists now. */
@@ -30,9 +33,10 @@ export const retryRun = operation({
     const { run, deployment } = await lockRun(ctx, runId);
     if (!(await canRetry(ctx.db, run))) throw new AppError("nothingToRetry");
     if (deployment.protected && run.kind === "destroy") throw new AppError("protected");
+    if (run.snapshotId) authorize(ctx.actor, "manageTeam");
     return startRun(
       ctx,
-      pick(run, ["deploymentId", "kind", "revision", "keepStorage", "imports", "refresh"]),
+      pick(run, ["deploymentId", "kind", "revision", "keepStorage", "imports", "refresh", "snapshotId"]),
     );
   },
 });

@@ -3,27 +3,25 @@ import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
 import { AppError } from "@/lib/platform/errors";
 import { canMove, QUEUED } from "../core/run-states";
-import { moveRun } from "../store/runs";
+import { lockOpenRun, stopRun } from "../store/runs";
 import { type Run, runs } from "../tables";
 
 export interface StartedRun {
   runId: string;
   deploymentId: string;
+  revision: number;
 }
 
 type RunRequest = Pick<Run, "deploymentId" | "kind" | "revision"> &
-  Partial<Pick<Run, "keepStorage" | "imports" | "refresh" | "trigger">>;
+  Partial<Pick<Run, "keepStorage" | "imports" | "refresh" | "trigger" | "snapshotId">>;
 
 /** A plan that nobody confirmed gives way. A run that a worker holds does not. */
 export async function discardOpenPlan(ctx: Context, deploymentId: string): Promise<void> {
-  const [open] = await ctx.db
-    .select()
-    .from(runs)
-    .where(and(eq(runs.deploymentId, deploymentId), isNull(runs.finishedAt)));
+  const open = await lockOpenRun(ctx.db, deploymentId);
   if (!open) return;
   if (!canMove(open.status, "discarded"))
     throw new AppError("runInProgress", { params: { number: open.number } });
-  await moveRun(ctx, open, "discarded");
+  await stopRun(ctx, open);
 }
 
 /** A timer's run is never refused: it may be the one that stops a bill. */
@@ -53,5 +51,5 @@ export async function startRun(ctx: Context, request: RunRequest): Promise<Start
     imports: request.imports?.map(({ id }) => id),
   });
   await ctx.signals.send(ctx.db, "jobs:runs");
-  return { runId: id, deploymentId };
+  return { runId: id, deploymentId, revision: request.revision };
 }

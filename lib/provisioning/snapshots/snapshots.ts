@@ -1,5 +1,5 @@
 import { desc, eq } from "drizzle-orm";
-import { attempt, differenceBy } from "es-toolkit";
+import { differenceBy } from "es-toolkit";
 import * as z from "zod";
 import { State } from "@/lib/engine/internals/state";
 import type { ResourceRecord } from "@/lib/engine/types";
@@ -7,13 +7,12 @@ import { audit } from "@/lib/identity/audit/audit";
 import type { InTeam } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { iso } from "@/lib/platform/db/rows";
-import { found } from "@/lib/platform/errors";
+import { AppError, found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
+import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
 import { requireTypedName } from "../core/deployment-name";
 import { type StartedRun, startRun } from "../runs/start-run";
-import { lockDeployment, teamDeployment, updateDeployment } from "../store/deployments";
-import { revisionOf } from "../store/revisions";
-import { snapshot } from "../store/snapshots";
+import { lockDeployment, teamDeployment } from "../store/deployments";
 import { type Deployment, snapshots } from "../tables";
 
 export interface SnapshotView extends Pick<typeof snapshots.$inferSelect, "id" | "runNumber" | "moment"> {
@@ -73,7 +72,7 @@ export const downloadSnapshot = operation({
   },
 });
 
-/** Puts a state back, keeping the one that it replaces, then has it held against the cloud. */
+/** Starts a recovery that first puts a state back, keeping the one that it replaces. */
 export const restoreSnapshot = operation({
   route: "POST /snapshots/{snapshotId}/restore",
   summary: "Restore a state snapshot",
@@ -81,28 +80,11 @@ export const restoreSnapshot = operation({
   input: z.object({ snapshotId: z.string(), typedName: z.string().max(200) }),
   atomic: true,
   async run(ctx, { snapshotId, typedName }): Promise<StartedRun> {
-    const { actor, state: store } = ctx;
-
-    const {
-      checkpoint,
-      deployment: { id: deploymentId },
-    } = await teamSnapshot(ctx, snapshotId);
-    const deployment = await lockDeployment(ctx, deploymentId);
-    requireTypedName(typedName, deployment.name);
-    const { number } = await revisionOf(ctx.db, deploymentId, deployment.appliedRevision);
-    const started = await startRun(ctx, {
-      deploymentId,
-      kind: "recover",
-      revision: number,
-      refresh: true,
-    });
-    const text = await store.read(deploymentId);
-    const [, present] = attempt(() => State.fromCheckpoint(text ?? ""));
-    if (present) await snapshot(ctx.db, { deploymentId }, present, "replaced");
-    await audit(ctx.db, actor, "deployment.restore", deploymentId, { snapshotId });
-    await updateDeployment(ctx.db, deploymentId, { status: "incomplete" });
-    await store.prepare();
-    await store.write(deploymentId, checkpoint);
-    return started;
+    const deployment = await lockDeployment(ctx, (await teamSnapshot(ctx, snapshotId)).deployment.id);
+    const { id: deploymentId, name, status, appliedRevision: revision } = deployment;
+    requireTypedName(typedName, name);
+    if (!mayHaveResources(status) || !revision) throw new AppError("nothingToRestore");
+    await audit(ctx.db, ctx.actor, "deployment.restore", deploymentId, { snapshotId });
+    return startRun(ctx, { deploymentId, kind: "recover", revision, refresh: true, snapshotId });
   },
 });

@@ -1,14 +1,24 @@
-import { and, eq, isNull, ne, or, sql } from "drizzle-orm";
+import { and, desc, eq, isNotNull, isNull, ne, or, sql, type SQL } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
+import { difference } from "es-toolkit";
 import type { ResourceRecord } from "@/lib/engine/types";
 import type { Db } from "@/lib/platform/db/connection";
 import { inBatches } from "@/lib/platform/db/rows";
-import { claims, deployments, runs } from "../tables";
+import { claims, type Deployment, deployments, runs } from "../tables";
+
+/** A bill names a node pool by its own id, without its cluster's. */
+export function claimedId(resourceId: string): string {
+  return resourceId.replace(/.*:(?=np)/, "");
+}
 
 /** Records whose these resources are, so that their bills find their deployment. */
 export async function claimResources(tx: Db, deploymentId: string, resourceIds: string[]): Promise<void> {
-  // A bill names a node pool by its own id, without its cluster's.
-  const rows = resourceIds.map((id) => ({ deploymentId, resourceId: id.replace(/.*:(?=np)/, "") }));
+  const rows = resourceIds.map((id) => ({ deploymentId, resourceId: claimedId(id) }));
   await inBatches(rows, (batch) => tx.insert(claims).values(batch).onConflictDoNothing());
+}
+
+function holdsAny(column: PgColumn, resources: ResourceRecord[]): SQL | undefined {
+  return or(...resources.map(({ id }) => sql`${column} @> ${JSON.stringify([{ id }])}::jsonb`));
 }
 
 /** Its name, if there is one. Two stacks that own one resource would each undo the other's changes. */
@@ -18,11 +28,6 @@ export async function deploymentManaging(
   resources: ResourceRecord[],
   exceptId?: string,
 ): Promise<string | undefined> {
-  const holds = resources.flatMap(({ id }) =>
-    [deployments.resources, runs.imports].map(
-      (column) => sql`${column} @> ${JSON.stringify([{ id }])}::jsonb`,
-    ),
-  );
   const [holder] = await tx
     .select({ name: deployments.name })
     .from(deployments)
@@ -32,8 +37,42 @@ export async function deploymentManaging(
         eq(deployments.teamId, teamId),
         isNull(deployments.removedAt),
         exceptId ? ne(deployments.id, exceptId) : undefined,
-        or(...holds),
+        or(holdsAny(deployments.resources, resources), holdsAny(runs.imports, resources)),
       ),
     );
   return holder?.name;
+}
+
+/** What the deployment has had, apart from these. */
+export async function formerResourceIds(
+  db: Db,
+  deploymentId: string,
+  present: ResourceRecord[],
+): Promise<string[]> {
+  const rows = await db.select().from(claims).where(eq(claims.deploymentId, deploymentId));
+  return difference(
+    rows.map(({ resourceId }) => resourceId),
+    present.map(({ id }) => claimedId(id)),
+  );
+}
+
+/** The deployment that last had one of these resources, and was forgotten. */
+export async function forgottenHolder(
+  db: Db,
+  teamId: string,
+  resources: ResourceRecord[],
+): Promise<Deployment | undefined> {
+  const [holder] = await db
+    .select()
+    .from(deployments)
+    .where(
+      and(
+        eq(deployments.teamId, teamId),
+        isNotNull(deployments.removedAt),
+        holdsAny(deployments.resources, resources),
+      ),
+    )
+    .orderBy(desc(deployments.removedAt))
+    .limit(1);
+  return holder;
 }

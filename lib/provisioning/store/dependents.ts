@@ -1,7 +1,10 @@
 import { and, eq, inArray, isNull, ne, or, sql } from "drizzle-orm";
 import type { Db } from "@/lib/platform/db/connection";
+import { leaves } from "@/lib/platform/json";
+import { deletedIds } from "@/lib/provisioning/core/plan";
 import { CONFIRMED } from "../core/run-states";
-import { type Deployment, deployments, revisions, runs } from "../tables";
+import { type Deployment, deployments, revisions, type Run, runs } from "../tables";
+import { revisionOf } from "./revisions";
 
 export interface Dependent {
   id: string;
@@ -43,4 +46,25 @@ export async function dependentsOf(
     ...row,
     resourceIds: resources.map((resource) => resource.id),
   }));
+}
+
+/** The name of another deployment whose confirmed run deletes something that this run's spec stands on. */
+export async function parentBeingDeleted(
+  db: Db,
+  { teamId, deploymentId, revision }: Run,
+): Promise<string | undefined> {
+  const named = leaves((await revisionOf(db, deploymentId, revision)).spec).map(([, value]) => value);
+  const others = await db
+    .select({ name: deployments.name, plan: runs.plan })
+    .from(runs)
+    .innerJoin(deployments, eq(deployments.id, runs.deploymentId))
+    .where(
+      and(
+        eq(runs.teamId, teamId),
+        ne(runs.deploymentId, deploymentId),
+        isNull(runs.finishedAt),
+        inArray(runs.status, CONFIRMED),
+      ),
+    );
+  return others.find(({ plan }) => plan && deletedIds(plan).some((id) => named.includes(id)))?.name;
 }

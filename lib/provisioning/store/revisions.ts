@@ -1,5 +1,5 @@
-import { and, desc, eq } from "drizzle-orm";
-import { isEqual, omit } from "es-toolkit";
+import { and, desc, eq, sql } from "drizzle-orm";
+import { compact, isEqual, omit, uniq } from "es-toolkit";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { loadBlueprint, migrated } from "@/lib/blueprints/registry";
 import { audit } from "@/lib/identity/audit/audit";
@@ -10,7 +10,7 @@ import type { JsonObject } from "@/lib/platform/json";
 import type { Vault } from "@/lib/platform/vault";
 import { diffSpecs } from "@/lib/spec/diff";
 import { restoreSecrets, type Secrets, splitSecrets } from "@/lib/spec/secrets";
-import { type Deployment, deployments, type Revision, revisions } from "../tables";
+import { type Deployment, deployments, type Revision, revisions, runs } from "../tables";
 
 async function findRevision(
   db: Db,
@@ -69,6 +69,7 @@ export async function saveRevision(
     deploymentId,
     createdBy: actor.userId,
     number,
+    follows: sql`(select applied_revision from deployments where id = ${deploymentId})`,
     specVersion: blueprint.specVersion,
     spec,
     sealedSecrets: vault.seal(JSON.stringify(secrets), secretsOwner(id)),
@@ -82,4 +83,17 @@ export async function saveRevision(
 
 export function specWithSecrets(vault: Vault, { fields }: Blueprint, revision: Revision): JsonObject {
   return restoreSecrets(fields, revision.spec, secretsOf(vault, revision));
+}
+
+/** The numbers of the revisions that have been in effect, whole or in part. */
+export async function appliedRevisions(db: Db, { id, appliedRevision }: Deployment): Promise<number[]> {
+  const succeeded = await db
+    .selectDistinct({ number: runs.revision })
+    .from(runs)
+    .where(and(eq(runs.deploymentId, id), eq(runs.status, "succeeded")));
+  const followed = await db
+    .selectDistinct({ number: revisions.follows })
+    .from(revisions)
+    .where(eq(revisions.deploymentId, id));
+  return uniq(compact([appliedRevision, ...[...succeeded, ...followed].map(({ number }) => number)]));
 }

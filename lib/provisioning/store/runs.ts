@@ -1,11 +1,13 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, isNull, sql } from "drizzle-orm";
 import { compact } from "es-toolkit";
 import { audit, type AuditActor } from "@/lib/identity/audit/audit";
-import type { InTeam, Services } from "@/lib/identity/core/context";
+import type { Context, InTeam, Services } from "@/lib/identity/core/context";
+import { teamMember } from "@/lib/identity/teams/members";
+import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
-import { canMove, RUN_STATES, type RunStatus } from "../core/run-states";
-import { type Deployment, type Run, runs } from "../tables";
+import { canMove, RUN_STATES, type RunStatus, WORKING } from "../core/run-states";
+import { type Deployment, deployments, type Run, runs } from "../tables";
 import { lockDeployment } from "./deployments";
 import { notifyAbout } from "./notify";
 
@@ -55,10 +57,23 @@ export async function moveRun(
   if (stage === "queued") await services.signals.send(services.db, "jobs:runs");
   if (ending) await audit(services.db, { teamId }, "run.finish", id, { status });
   if (status === "interrupted" || (status === "failed" && (run.confirmedAt || run.trigger))) {
+    const holding = and(
+      eq(deployments.id, deploymentId),
+      eq(deployments.status, "incomplete"),
+      sql`resources <> '[]'`,
+    );
+    const billed =
+      status === "interrupted"
+        ? Boolean(run.confirmedAt)
+        : (await services.db.$count(deployments, holding)) > 0;
     await notifyAbout(services, deploymentId, {
       kind: "runFailed",
       path: `/runs/${id}`,
-      params: { number, reason: changes.failure?.code ?? changes.failure?.reason ?? "unknown" },
+      params: {
+        number,
+        reason: changes.failure?.code ?? changes.failure?.reason ?? "unknown",
+        billed: String(billed),
+      },
       audience: { people: compact([createdBy, run.confirmedBy]), role: "admin" },
     });
   }
@@ -71,4 +86,32 @@ export async function queueApply(services: Services, run: Run, by: AuditActor): 
 
 export function bindingOwner(runId: string): string {
   return `binding:${runId}`;
+}
+
+/** The caller holds the deployment's lock. */
+export async function lockOpenRun(db: Db, deploymentId: string): Promise<Run | undefined> {
+  const open = and(eq(runs.deploymentId, deploymentId), isNull(runs.finishedAt));
+  return (await db.select().from(runs).where(open).for("no key update"))[0];
+}
+
+/** A running engine is only asked to stop: it first finishes and records the step in flight. */
+export async function stopRun(ctx: Context, run: Run): Promise<void> {
+  if (WORKING.includes(run.status)) {
+    await updateRun(ctx, run.id, { cancelRequestedAt: new Date() });
+    return ctx.signals.send(ctx.db, `cancel:${run.id}`);
+  }
+  if (!canMove(run.status, "discarded")) return moveRun(ctx, run, "cancelled");
+  await moveRun(ctx, run, "discarded");
+  const { timer, userId, teamId } = ctx.actor;
+  if (run.trigger || (!timer && userId === run.createdBy)) return;
+  await notifyAbout(ctx, run.deploymentId, {
+    kind: "planDiscarded",
+    path: `/runs/${run.id}`,
+    params: {
+      number: run.number,
+      timer: String(Boolean(timer)),
+      by: timer ? "" : (await teamMember(ctx.db, teamId, userId)).name,
+    },
+    audience: { people: [run.createdBy] },
+  });
 }

@@ -1,5 +1,5 @@
 import { and, desc, eq, isNull, sql, type SQL } from "drizzle-orm";
-import type { Price } from "@/lib/blueprints/price";
+import { KEPT_STORAGE, type Price } from "@/lib/blueprints/price";
 import type { Context } from "@/lib/identity/core/context";
 import { accounts, users } from "@/lib/identity/tables";
 import { iso } from "@/lib/platform/db/rows";
@@ -21,6 +21,8 @@ export interface DeploymentSummary {
   drifted: boolean;
   updatedAt: string;
   expiresAt: string | null;
+  /** Until an apply has succeeded: how long it is to live from then. */
+  lifetimeDays: number | null;
   account: { id: string; name: string; sandbox: boolean };
   openRun: Pick<Run, "id" | "kind" | "status"> | null;
 }
@@ -35,7 +37,7 @@ export function summariesWhere(
   page = 1,
   size = DEPLOYMENTS_PER_PAGE,
 ): Promise<DeploymentSummary[]> {
-  const { id, name, blueprintId, region, status, price, updatedAt, expiresAt } = deployments;
+  const { id, name, blueprintId, region, status, price, updatedAt, expiresAt, lifetimeDays } = deployments;
   return ctx.db
     .select({
       ...{
@@ -44,10 +46,14 @@ export function summariesWhere(
         blueprintId,
         region,
         status,
-        price,
+        lifetimeDays,
         updatedAt: iso(updatedAt),
         expiresAt: iso(expiresAt),
       },
+      price:
+        sql`case when ${status} = 'storageKept' then ${JSON.stringify(KEPT_STORAGE)}::text::jsonb else ${price} end`.mapWith(
+          (stored): Price | null => stored,
+        ),
       owner: users.name,
       drifted: sql<boolean>`exists (select from drifts where drifts.deployment_id = deployments.id and drifts.resources <> '[]')`,
       account: { id: accounts.id, name: accounts.name, sandbox: accounts.sandbox },

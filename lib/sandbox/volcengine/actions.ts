@@ -164,6 +164,7 @@ export const ACTIONS: Record<string, Record<string, Action>> = {
     DescribeVolumes: owned("Volumes", VOLUME, ({ id, properties }, place) => ({
       VolumeId: id,
       VolumeName: properties.volumeName,
+      Size: properties.size,
       InstanceId: linkOf(place, ATTACH, "volumeId", id)?.instanceId,
     })),
   },

@@ -1,6 +1,6 @@
 import { redirect } from "next/navigation";
 import type { NextRequest } from "next/server";
-import { forAction } from "@/app/_server/calls";
+import { forAction, toSignIn } from "@/app/_server/calls";
 import { switchTeam } from "@/lib/identity/teams/teams";
 
 /** Where a notification's link leads: to its page, in its team, after signing in if need be. */
@@ -10,7 +10,6 @@ export async function GET(
 ): Promise<never> {
   const { teamId, path } = await params;
   const { problem } = await forAction((ctx) => switchTeam(ctx, teamId));
-  if (problem?.code === "unauthenticated")
-    redirect(`/sign-in?${new URLSearchParams({ next: nextUrl.pathname + nextUrl.search })}`);
+  if (problem?.code === "unauthenticated") return toSignIn();
   redirect(`/${path.filter(Boolean).map(encodeURIComponent).join("/")}${nextUrl.search}`);
 }

@@ -1,0 +1,10 @@
+export const HOME = "/deployments";
+
+export function signInLink(destination: string): string {
+  return `/sign-in?${new URLSearchParams({ next: destination })}`;
+}
+
+/** Only a path of this site: a browser reads a second slash or a backslash as the start of a host, and skips tabs. */
+export function destinationOf(next: unknown): string {
+  return typeof next === "string" && /^\/(?![/\\])[!-~]*$/.test(next) ? next : HOME;
+}
