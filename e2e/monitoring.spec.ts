@@ -61,8 +61,11 @@ test("the sample fleet fills every view, and a price spike shows in them", async
     await button(page, "Save").click();
     await expect(page.getByRole("row", { name: /The whole team/ })).toContainText("1.50");
     await inspect(page, "budgets");
+    await button(page, "Add a budget").click();
+    await expect(page.getByRole("dialog")).toContainText("There is a budget of CN¥1.50 for this already.");
+    await inspect(page, "budget-exists");
     await page.goto("/alerts");
-    await expect(page.getByText(/against a budget of 1\.50/)).toBeVisible();
+    await expect(page.getByText(/uses up the team’s budget of CN¥1\.50/)).toBeVisible();
     await inspect(page, "alerts");
   });
 
@@ -120,7 +123,7 @@ test("the sample fleet fills every view, and a price spike shows in them", async
       .toEqual(expect.arrayContaining([`Interrupted ${first}`, `Replacement ${second}`]));
     await moveMarket(second, "The price rises to 95% of on-demand");
     await expect(stat(now, "Spot share")).toHaveText("0%");
-    await expect(card(page, "Open alerts").getByText(/costs 1\.\d+ CNY an hour .* The limit is/)).toHaveCount(
+    await expect(card(page, "Open alerts").getByText(/costs CN¥1\.\d+ an hour .* The limit is/)).toHaveCount(
       2,
     );
     await expect(card(page, "Nodes")).toContainText("Fallback");
@@ -129,7 +132,7 @@ test("the sample fleet fills every view, and a price spike shows in them", async
     );
     await inspect(page, "fleet");
     for (const type of [first, second]) await moveMarket(type, "The market calms down");
-    await expect(page.getByText(/costs 1\.\d+ CNY an hour/)).toHaveCount(0);
+    await expect(page.getByText(/costs CN¥1\.\d+ an hour/)).toHaveCount(0);
     await expect(stat(now, "Spot share")).not.toHaveText("0%");
   });
 

@@ -71,7 +71,7 @@ test("Cancel waits for the step in flight, and the run can be taken up again", a
   await expect(card(page, "Progress")).toContainText(/E-HPC cluster.*Creating/);
   await button(page, "Cancel run").click();
   await expect(page.getByText("Cancelling", { exact: true })).toBeVisible();
-  await expect(page.getByText("Cancelled. What was made so far exists")).toBeVisible();
+  await expect(page.getByText("Cancelled. What was made or not yet deleted exists")).toBeVisible();
   await inspect(page, "cancelled");
 
   await button(page, "Retry").click();
