@@ -145,7 +145,10 @@ describe("the life of a cluster, through the real engine", () => {
     const run = await team.planDestroy(deployment.id, true);
     expect(stepOf(run, "file-system").action).toBe("same");
     expect(run.priceAfter.lines).toEqual([{ label: "keptStorage", byUsage: true }]);
-    expect(await team.succeed(run)).toMatchObject({ status: "storageKept", price: null });
+    expect(await team.succeed(run)).toMatchObject({
+      status: "storageKept",
+      price: { lines: [{ label: "keptStorage" }] },
+    });
     expect((await team.cloudResources()).map(({ id }) => id)).toEqual([idOf(deployment, "file-system")]);
     expect((await problemOf(removeDeployment(team.ctx, deployment.id))).code).toBe("hasResources");
 

@@ -1,5 +1,5 @@
-import { pick } from "es-toolkit";
-import { expect, test } from "vitest";
+import { delay, pick } from "es-toolkit";
+import { beforeAll, expect, test, vi } from "vitest";
 import { simulateDrift } from "@/lib/identity/accounts/sandbox-account";
 import { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployment";
 import { getConnectHints } from "@/lib/provisioning/deployments/get-deployment";
@@ -10,20 +10,32 @@ import { cancelRun } from "@/lib/provisioning/runs/cancel-run";
 import { retryRun } from "@/lib/provisioning/runs/retry-run";
 import { listSnapshots, restoreSnapshot } from "@/lib/provisioning/snapshots/snapshots";
 import { saveTemplate } from "@/lib/provisioning/templates/templates";
+import { Lifecycle } from "@/lib/sandbox/lifecycle";
 import { LIVES } from "./support/lives";
 import { actionsOf, problemOf, useSlipway } from "./support/slipway";
 
-const slipway = useSlipway({ SLIPWAY_SANDBOX_PACE: "0.1" });
+const slipway = useSlipway();
 const login = { keyPairName: "lab-key" };
 const namesOf = ({ resources }) => resources.map(({ name }) => name);
 
-async function cancelAt(team, run, name) {
+// A step of these accounts takes long enough for a cancel to arrive during it.
+const slowed = new Set();
+beforeAll(() => {
+  const wait = vi.spyOn(Lifecycle.prototype, "wait").mockImplementation(function () {
+    return delay(slowed.has(this.place.tenant) ? 4000 : 0);
+  });
+  return () => wait.mockRestore();
+});
+
+async function cancelAt(team, run, name, cloud?) {
+  const tenant = await team.tenant(cloud);
+  slowed.add(tenant);
   await team.confirm(run);
   await team.events(run.id, {
     until: ({ type, resource }) => type === "step" && resource.name.startsWith(name),
   });
   await cancelRun(team.ctx, run.id);
-  return team.settled({ runId: run.id });
+  return team.settled({ runId: run.id }).finally(() => slowed.delete(tenant));
 }
 
 async function expectRecorded(team, id, cloud?) {
@@ -50,8 +62,11 @@ test.concurrent(
     expect((await cancelAt(team, await team.planDestroy(id, true), "queue")).status).toBe("cancelled");
     const left = await expectRecorded(team, id);
     expect(left).toMatchObject({ status: "incomplete", hasStorage: true });
-    expect(namesOf(left)).toContain("cluster");
-    expect(left.price.lines).toEqual(price.lines.filter(({ label }) => label !== "queue"));
+    expect(namesOf(left)).toContain("vpc");
+    // The cluster's deletion may have begun before the cancel arrived.
+    expect(left.price?.lines).toEqual(
+      namesOf(left).includes("cluster") ? price.lines.filter(({ label }) => label !== "queue") : undefined,
+    );
 
     expect(await team.succeed(await team.planDestroy(id, true))).toMatchObject({
       status: "storageKept",
@@ -76,9 +91,9 @@ test.concurrent(
       instanceCount: 3,
       volumes: volumes(200),
     });
-    expect((await cancelAt(team, await team.planEdit(id, { instanceCount: 1 }), "a")).status).toBe(
-      "cancelled",
-    );
+    expect(
+      (await cancelAt(team, await team.planEdit(id, { instanceCount: 1 }), "a", "volcengine")).status,
+    ).toBe("cancelled");
     const left = await expectRecorded(team, id, "volcengine");
     expect(left.status).toBe("incomplete");
     expect(left.price.lines[0].quantity).toBe(3);

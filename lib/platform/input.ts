@@ -22,7 +22,7 @@ export const JsonObjectInput = z
   .meta({ additionalProperties: true });
 
 /** What no schema may meet: nesting that would overflow its stack, and text that PostgreSQL cannot store. */
-function unreadableIn(value: unknown, path: string, depth: number): Issue | undefined {
+export function unreadableIn(value: unknown, path = "", depth = 1): Issue | undefined {
   if (typeof value === "string")
     return value.includes("\0") || !value.isWellFormed() ? { path, code: "notText" } : undefined;
   if (typeof value !== "object" || value === null) return undefined;
@@ -37,7 +37,7 @@ function unreadableIn(value: unknown, path: string, depth: number): Issue | unde
 
 /** Parses what a caller sent, or throws its faults by field. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, raw: unknown): z.output<Schema> {
-  const unreadable = unreadableIn(raw, "", 1);
+  const unreadable = unreadableIn(raw);
   if (unreadable) throw invalid([unreadable]);
   const result = schema.safeParse(raw);
   if (!result.success) throw invalid(toIssues(result.error));

@@ -227,6 +227,7 @@ export async function runModel(slipway, { seed, steps, blueprintIds, inCloud, fa
       "schedule",
       "schedule",
       "forget",
+      ...(canImport && life.blueprintId === "elastigroup-gcp" ? ["forget", "forget"] : []),
       "remove",
       "removeScheduler",
       ...whenever,

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { attempt } from "es-toolkit";
 
 /** The files under a folder that hold the text, as it is or in base64. */
 export function filesHolding(folder, text) {
@@ -7,5 +8,9 @@ export function filesHolding(folder, text) {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name))
-    .filter((file) => needles.some((needle) => readFileSync(file).includes(needle)));
+    .filter((file) => {
+      // A run beside this test can remove its lock meanwhile.
+      const [, content] = attempt(() => readFileSync(file));
+      return needles.some((needle) => content?.includes(needle));
+    });
 }

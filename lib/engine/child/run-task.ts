@@ -1,6 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import type { Stack } from "@pulumi/pulumi/automation/index.js";
-import { isEqual } from "es-toolkit";
+import { isEqual, sortBy } from "es-toolkit";
 import { openStack, PLAN_FILE, readState, writeState } from "@/lib/engine/internals/stacks";
 import type { State } from "@/lib/engine/internals/state";
 import {
@@ -121,8 +121,11 @@ async function executeGoal(task: EngineTask, observer: Observer, result: EngineR
       const left = await readState(stack);
       result.stack = summaryOf(left);
       result.unsettled = left.pending.length > 0;
-      result.untouched =
-        !result.unsettled && !observer.changedAnything && isEqual(result.stack.resources, known);
+      // The engine writes its resources in the order in which they answered.
+      const [before, after] = [known, result.stack.resources].map((resources) =>
+        sortBy(resources, ["name", "id"]),
+      );
+      result.untouched = !result.unsettled && !observer.changedAnything && isEqual(before, after);
     });
   }
 }

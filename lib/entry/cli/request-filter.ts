@@ -1,8 +1,11 @@
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { attempt } from "es-toolkit";
 import proxyAddress from "proxy-addr";
+import type { Problem } from "@/lib/platform/errors";
 import { ADDRESS_HEADER, NONCE_HEADER, TOO_LARGE, URL_HEADER } from "@/lib/platform/headers";
-import { MAX_INPUT_BYTES } from "@/lib/platform/input";
+import { MAX_INPUT_BYTES, unreadableIn } from "@/lib/platform/input";
 import { publicUrl, type Settings } from "@/lib/platform/settings";
 
 function contentPolicy(nonce: string, dev: boolean): string {
@@ -22,11 +25,29 @@ function contentPolicy(nonce: string, dev: boolean): string {
   ].join("; ");
 }
 
+/** Reads the body, and leaves it for the next reader. */
+async function peek(request: IncomingMessage, length: number): Promise<string> {
+  let body: Buffer | null;
+  while (!(body = request.read(length))) await once(request, "readable");
+  request.unshift(body);
+  return body.toString();
+}
+
+/** React decodes an action's arguments by recursion, before Slipway sees them, and would overflow its stack. */
+async function nestingProblem(request: IncomingMessage, length: number): Promise<Problem | undefined> {
+  const text = await peek(request, length);
+  const [, args] = attempt((): unknown => JSON.parse(text));
+  const issue = (Array.isArray(args) ? args : [args])
+    .map((input) => unreadableIn(input))
+    .find((one) => one?.code === "tooDeep");
+  return issue && { code: "invalid", issues: [issue] };
+}
+
 /** What every request passes before Next sees it. The function that it returns says whether the request may go on. */
 export function requestFilter(
   settings: Settings,
   dev: boolean,
-): (request: IncomingMessage, response: ServerResponse) => boolean {
+): (request: IncomingMessage, response: ServerResponse) => Promise<boolean> {
   const site = new URL(publicUrl(settings));
   const isTrusted = proxyAddress.compile(settings.SLIPWAY_TRUSTED_PROXIES);
   const fixed = {
@@ -37,7 +58,7 @@ export function requestFilter(
     "permissions-policy": "camera=(), microphone=(), geolocation=()",
     ...(site.protocol === "https:" && { "strict-transport-security": "max-age=31536000" }),
   };
-  return (request, response) => {
+  return async (request, response) => {
     const nonce = randomBytes(16).toString("base64");
     const policy = { "content-security-policy": contentPolicy(nonce, dev) };
     response.setHeaders(new Map(Object.entries({ ...fixed, ...policy })));
@@ -57,6 +78,9 @@ export function requestFilter(
         : Number(headers["content-length"] ?? 0);
     const fits = length <= MAX_INPUT_BYTES || /^\/api\/(v1|queries)\//.test(url);
     if (!fits) response.writeHead(413, { "content-type": "text/plain" }).end(TOO_LARGE);
-    return fits;
+    const problem = fits && headers["next-action"] && length > 0 && (await nestingProblem(request, length));
+    if (problem)
+      response.writeHead(422, { "content-type": "application/json" }).end(JSON.stringify({ problem }));
+    return fits && !problem;
   };
 }

@@ -26,7 +26,10 @@ async function startPages(services: Services, settings: Settings, dev: boolean):
   const time = await serveMetrics(services);
   return (request, response) => {
     time(response);
-    if (admit(request, response)) void handle(request, response);
+    admit(request, response).then(
+      (admitted) => admitted && void handle(request, response),
+      () => response.destroy(),
+    );
   };
 }
 
