@@ -1,6 +1,7 @@
 // A layer imports only from those after it. docs/architecture.md says what each is for.
 const LAYERS = [
   "entry",
+  "workloads",
   "monitoring",
   "provisioning",
   "identity",
@@ -64,7 +65,7 @@ export default {
     forbid(
       "only-clouds-call-a-cloud",
       { pathNot: "^lib/(clouds|sandbox)/" },
-      { path: packages("@alicloud", "@volcengine") },
+      { path: packages("@alicloud", "@volcengine", "@kubernetes") },
     ),
     forbid(
       "only-the-registry-names-a-cloud",

@@ -3,6 +3,7 @@ import { difference, mapValues, pick, round } from "es-toolkit";
 import { messageOf } from "@/lib/platform/errors";
 import { benchAdvisor } from "./advisor";
 import { benchFootprint, benchMemory } from "./footprint";
+import { benchJobs } from "./jobs";
 import { benchLogDelay, benchLongLog } from "./logs";
 import { benchPages } from "./pages";
 import type { BenchOptions, Report } from "./report";
@@ -13,6 +14,7 @@ const SUITES: { names: string[]; run(options: BenchOptions): Report | Promise<Re
   { names: ["plan", "plan-floor", "apply"], run: benchRuns },
   { names: ["log-delay"], run: benchLogDelay },
   { names: ["pages", "pages-regrouped", "busy"], run: benchPages },
+  { names: ["jobs"], run: benchJobs },
   { names: ["long-log"], run: benchLongLog },
   { names: ["memory"], run: benchMemory },
   { names: ["start-seconds", "idle-mb", "run-mb", "script-kb"], run: benchFootprint },

@@ -49,6 +49,22 @@ test("the sample fleet fills every view, and a price spike shows in them", async
     await inspect(page, "showback");
   });
 
+  await test.step("the sample has a month of jobs, and their cost", async () => {
+    await page.goto("/deployments");
+    await page.getByRole("link", { name: "sample-folding" }).click();
+    await page.getByRole("tab", { name: "Usage" }).click();
+    await expect(card(page, "Where the bill went")).toContainText(
+      /docking.*Idle.*Manager and login nodes.*Storage/,
+    );
+    await inspect(page, "usage");
+    await page.getByRole("tab", { name: "Jobs" }).click();
+    await field(page, "User").selectOption("docking");
+    await button(page, "Older").click();
+    await expect(card(page, "Jobs").getByRole("row", { name: /docking/ })).toHaveCount(25);
+    await inspect(page, "sample-jobs");
+    await page.goto("/costs");
+  });
+
   await test.step("a budget alerts", async () => {
     await page.getByRole("link", { name: "Budgets" }).click();
     await button(page, "Add a budget").click();

@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { compact, pick } from "es-toolkit";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import * as operations from "@/lib/entry/api/operations";
 import { ROUTES } from "@/lib/entry/api/routes";
 import { ROLES } from "@/lib/identity/core/role-names";
@@ -53,6 +53,10 @@ beforeAll(async () => {
     accountId: where.accountId,
     clusterId: cluster.deploymentId,
   };
+  const path = `/deployments/${f.deploymentId}`;
+  await admin.api("POST", `${path}/users`, { name: "worker", password: SECRET });
+  await admin.api("POST", `${path}/jobs`, { name: MARK, script: "ls", user: "worker" });
+  f.jobId = await vi.waitFor(() => first(`${path}/jobs`), 60_000);
 });
 afterAll(async () => {
   await server.remove();
@@ -132,6 +136,20 @@ const EXPECTED = [
   ["viewer", "endOwnSignIn", newSignIn],
   ["viewer", "revokeToken", newToken],
 
+  ["viewer", "listNodes getWorkload listClusterUsers requestRefresh", () => f.deploymentId],
+  ["viewer", "listJobs getUsage getQueueHistory", onDeployment({ queue: "workq" })],
+  ["operator", "submitJob addClusterUser", onDeployment({ name: "access", script: "ls", password: SECRET })],
+  ["operator", "removeClusterUser", onDeployment({ name: "nobody" })],
+  ["operator", "cancelJob getJobOutput", () => ({ deploymentId: f.deploymentId, jobId: f.jobId })],
+  ["operator", "addNodes", onDeployment({ count: 99 })],
+  [
+    "operator",
+    "removeNode cordonNode drainNode detachNode powerNode rollNodes",
+    () => ({ deploymentId: f.clusterId, nodeId: "i-1", cordoned: true, action: "stop" }),
+  ],
+  ["operator", "steerTask", onDeployment({ action: "pause" })],
+  ["operator", "setTimersEndJobs", onDeployment({ endJobs: false })],
+  ["admin", "linkClusterUser", onDeployment({ name: "worker", memberId: null })],
   ["operator", "collectNow"],
   ["operator", "assess saveTemplate planDeployment planFromPreset", () => ({ ...f.proposal, name: MARK })],
   ["operator", "editDeployment", onDeployment({ spec: { computeCount: -1 } })],

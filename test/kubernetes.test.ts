@@ -58,9 +58,9 @@ test("prices a pool's on-demand base apart from its spot nodes, now and at full 
     [false, 3, 7],
     [true, 3, 15],
   ]);
-  // An ecs.g7.xlarge at 1.04 with 120 GiB at 0.252.
-  expect([price.lines[0].amounts.hourly, price.lines[0].atMost.hourly]).toEqual(["3.876", "9.044"]);
-  expect(Number(price.fullScale[0].hourly)).toBeGreaterThan(9.044);
+  // An ecs.g7.xlarge at 1.04 with 120 GiB at 0.252. At most, each is the dearer ecs.g8i.xlarge at 1.1232.
+  expect([price.lines[0].amounts.hourly, price.lines[0].atMost.hourly]).toEqual(["3.876", "9.6264"]);
+  expect(Number(price.fullScale[0].hourly)).toBeGreaterThan(9.6264);
 });
 
 test("a cluster is destroyed only after its pools and its protection, and its kubeconfig is audited", async () => {
@@ -97,7 +97,7 @@ test("a cluster is destroyed only after its pools and its protection, and its ku
 
   const request = { deploymentId: cluster.id, minutes: 60, privateAddress: true };
   const [{ user }] = parse((await issueKubeconfig(team.ctx, request)).kubeconfig).users;
-  expect(Date.parse(user.token.replace("sandbox-until-", "")) - Date.now()).toBeLessThanOrEqual(3_600_000);
+  expect(Date.parse(user.token.replace(/.*-until-/, "")) - Date.now()).toBeLessThanOrEqual(3_600_000);
   expect(filesHolding(slipway.folder, user.token)).toEqual([]);
   const audited = and(
     eq(auditEntries.targetId, cluster.id),

@@ -4,10 +4,10 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ChartCard } from "@/components/charts/chart-card";
+import { DayRangeFields } from "@/components/charts/day-range-fields";
 import { FigureCard } from "@/components/charts/figure-card";
 import { type Series, seriesColor } from "@/components/charts/series";
 import { numberCell } from "@/components/data/csv";
-import { issueAt } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useFilters } from "@/components/data/use-search-param";
 import { DataAge } from "@/components/monitoring/freshness";
@@ -16,7 +16,7 @@ import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Fetched } from "@/components/ui/fetched";
 import { Money, Percent } from "@/components/ui/figures";
-import { SelectField, TextField } from "@/components/ui/labelled";
+import { SelectField } from "@/components/ui/labelled";
 import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { FilterBar } from "@/components/ui/stat";
@@ -158,16 +158,7 @@ export function CostsScreen(): ReactNode {
     <>
       <SectionHeader page="spend" />
       <FilterBar>
-        {Object.entries({ from, to }).map(([name, value]) => (
-          <TextField
-            key={name}
-            type="date"
-            label={t(name === "from" ? "from" : "to")}
-            defaultValue={value}
-            issue={issueAt(query.error, name)}
-            onChange={(event) => setFilters({ [name]: event.target.value })}
-          />
-        ))}
+        <DayRangeFields {...{ from, to }} error={query.error} />
         <SpendFilters by={by} dimensions={DIMENSIONS} choices={query.data} />
         <SelectField
           label={t("dimensions.account")}

@@ -3,13 +3,15 @@
 import { useTranslations } from "next-intl";
 import dynamic from "next/dynamic";
 import { Tabs } from "radix-ui";
-import type { ReactNode } from "react";
+import type { ComponentType, ReactNode } from "react";
 import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { useRead } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
 import { SandboxBadge } from "@/components/ui/badge";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
+import type { WorkloadKind } from "@/lib/blueprints/blueprint";
+import type { AppMessages } from "@/lib/identity/core/messages";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { Attention } from "./attention";
 import { DeploymentActions } from "./deployment-actions";
@@ -19,14 +21,46 @@ import { pollInterval } from "./polling";
 import { StateTab } from "./state-tab";
 import { StatusBadges } from "./status-badge";
 
-const TABS = [
+interface Tab {
+  name: keyof AppMessages["deployment"]["tabs"];
+  View: ComponentType<{ deployment: DeploymentView }>;
+  /** Only these have it. */
+  kinds?: WorkloadKind[];
+}
+
+const TABS: Tab[] = [
   { name: "overview", View: OverviewTab },
+  {
+    name: "jobs",
+    View: dynamic(async () => (await import("../workloads/jobs-tab")).JobsTab),
+    kinds: ["jobs"],
+  },
+  {
+    name: "nodes",
+    View: dynamic(async () => (await import("../workloads/nodes-tab")).NodesTab),
+    kinds: ["jobs", "pods", "group", "instances"],
+  },
+  {
+    name: "pools",
+    View: dynamic(async () => (await import("../workloads/pools-tab")).PoolsTab),
+    kinds: ["pools"],
+  },
+  {
+    name: "users",
+    View: dynamic(async () => (await import("../workloads/users-tab")).UsersTab),
+    kinds: ["jobs"],
+  },
+  {
+    name: "usage",
+    View: dynamic(async () => (await import("../workloads/usage-tab")).UsageTab),
+    kinds: ["jobs", "pods"],
+  },
   { name: "fleet", View: dynamic(async () => (await import("../spot/fleet-tab")).FleetTab) },
   { name: "resources", View: ResourcesTab },
   { name: "revisions", View: RevisionsTab },
   { name: "runs", View: RunsTab },
   { name: "state", View: StateTab },
-] as const;
+];
 
 export function DeploymentScreen({ initial }: { initial: DeploymentView }): ReactNode {
   const t = useTranslations();
@@ -37,7 +71,8 @@ export function DeploymentScreen({ initial }: { initial: DeploymentView }): Reac
     gcTime: 0,
     refetchInterval: ({ state }) => pollInterval([state.data ?? initial]),
   });
-  const { name, blueprintId, account, region } = deployment;
+  const { name, blueprintId, account, region, workload } = deployment;
+  const tabs = TABS.filter(({ kinds }) => !kinds || (workload && kinds.includes(workload)));
   return (
     <>
       <PageHeader
@@ -56,12 +91,12 @@ export function DeploymentScreen({ initial }: { initial: DeploymentView }): Reac
       <ProblemNotice error={error} />
       <Attention deployment={deployment} />
       <Tabs.Root
-        value={(TABS.find((tab) => tab.name === asked) ?? TABS[0]).name}
+        value={tabs.find((tab) => tab.name === asked)?.name ?? "overview"}
         onValueChange={setTab}
         className="space-y-5"
       >
         <Tabs.List className="flex flex-wrap gap-x-3 border-b sm:gap-x-5">
-          {TABS.map((tab) => (
+          {tabs.map((tab) => (
             <Tabs.Trigger
               key={tab.name}
               value={tab.name}
@@ -71,7 +106,7 @@ export function DeploymentScreen({ initial }: { initial: DeploymentView }): Reac
             </Tabs.Trigger>
           ))}
         </Tabs.List>
-        {TABS.map(({ name, View }) => (
+        {tabs.map(({ name, View }) => (
           <Tabs.Content key={name} value={name}>
             <View deployment={deployment} />
           </Tabs.Content>

@@ -61,7 +61,7 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
   const t = useTranslations("lifecycle");
   const scaling = useTranslations("scaling");
   const [dialog, setDialog, onClose] = useDialog();
-  const { id, expiresAt, schedule, nextScaling, protected: isProtected, spec } = deployment;
+  const { id, expiresAt, schedule, nextScaling, protected: isProtected, spec, timersEndJobs } = deployment;
   const { data: blueprint } = useBlueprint(deployment.blueprintId);
   const overdue = Date.parse(expiresAt ?? "") < useNow().getTime() + GRACE_DAYS * millisecondsInDay;
   const sizes = blueprint?.scalable(spec) ?? [];
@@ -107,6 +107,23 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
             })
           : t("noSchedule")}
       </Line>
+      {deployment.workload === "jobs" && (
+        <Line
+          label={t("runningJobs")}
+          buttons={
+            <ActionButton
+              small
+              needs="deploy"
+              operation="setTimersEndJobs"
+              input={{ deploymentId: id, endJobs: !timersEndJobs }}
+            >
+              {t(timersEndJobs ? "letWait" : "letEnd")}
+            </ActionButton>
+          }
+        >
+          {t(timersEndJobs ? "timersEnd" : "timersWait")}
+        </Line>
+      )}
       <Line
         label={t("protection")}
         buttons={

@@ -7,7 +7,7 @@ import { useDenial } from "@/components/data/viewer";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Form } from "@/components/ui/form";
-import { TextField } from "@/components/ui/labelled";
+import { CheckField, TextField } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
 import type { Plan } from "@/lib/engine/types";
 import { isKeyOf } from "@/lib/platform/json";
@@ -22,11 +22,11 @@ export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): React
   const t = useTranslations("run");
   const denial = useDenial("deploy");
   const confirm = useAction("confirmRun");
-  const { values, text } = useTyped({ runId: run.id, typedName: "" }, confirm);
+  const { values, set, text } = useTyped({ runId: run.id, typedName: "", endJobs: false }, confirm);
   const { id, name, account } = run.deployment;
   const risky = needsTypedName(plan);
   const errors = useTranslations("errors");
-  const [blocker] = run.clearance.blockers;
+  const blocker = run.clearance.blockers.find(({ code }) => code !== "jobsRunning" || !values.endJobs);
   const blocked =
     denial ??
     (blocker &&
@@ -41,6 +41,13 @@ export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): React
           })}
         </p>
         {risky && <TextField label={t("typeName", { name })} autoComplete="off" {...text("typedName")} />}
+        {run.clearance.jobs.length > 0 && (
+          <CheckField
+            label={t("endJobs", { count: run.clearance.jobs.length })}
+            checked={values.endJobs}
+            onChange={(endJobs) => set({ endJobs })}
+          />
+        )}
         <ProblemNotice error={confirm.error} />
         <div className="flex flex-wrap gap-2">
           <Button

@@ -9,6 +9,7 @@ import type { RunPlan } from "@/lib/provisioning/core/plan";
 import type { RunView } from "@/lib/provisioning/runs/get-run";
 import type { Impact } from "@/lib/provisioning/runs/impact";
 import type { Dependent } from "@/lib/provisioning/store/dependents";
+import { EndedJobs } from "./ended-jobs";
 import { PlanNotesView } from "./plan-notes";
 import { ResourceTitle } from "./resource-title";
 
@@ -70,6 +71,7 @@ export function PlanNotices({
   return (
     <>
       {run.kind === "import" && <Unread blueprintId={run.deployment.blueprintId} />}
+      {run.clearance.jobs.length > 0 && <EndedJobs jobs={run.clearance.jobs} />}
       {impact && impact.dependents.length > 0 && <Dependents dependents={impact.dependents} />}
       {impact && !impact.occupants && <Notice tone="warn">{t("occupantsUnknown")}</Notice>}
       {impact?.occupants?.[0] && (

@@ -9,11 +9,18 @@ interface MoneyProps {
   currency: string;
   per?: "hour" | "month";
   signed?: boolean;
+  digits?: number;
 }
 
-export function Money({ amount, currency, per, signed }: MoneyProps): ReactNode {
+export function Money({
+  amount,
+  currency,
+  per,
+  signed,
+  digits = per === "hour" ? 3 : 2,
+}: MoneyProps): ReactNode {
   const t = useTranslations("common");
-  const digits = per === "hour" ? 3 : 2;
+
   const text = useFormatter().number(Number(amount), {
     style: "currency",
     currency,
@@ -80,7 +87,9 @@ export function Elapsed({ from, to }: { from: string; to?: string }): ReactNode 
   const seconds = Math.max(0, Math.round(((to ? Date.parse(to) : now.getTime()) - Date.parse(from)) / 1000));
   return (
     <span className="whitespace-nowrap tabular-nums" suppressHydrationWarning>
-      {t("duration", { minutes: Math.floor(seconds / 60), seconds: seconds % 60 })}
+      {seconds < 3600
+        ? t("duration", { minutes: Math.floor(seconds / 60), seconds: seconds % 60 })
+        : t("longDuration", { hours: Math.floor(seconds / 3600), minutes: Math.floor(seconds / 60) % 60 })}
     </span>
   );
 }

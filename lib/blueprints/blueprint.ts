@@ -125,11 +125,25 @@ export interface Essentials<Spec, Draft> {
   /** Nothing for a spec that has no machines of its own. */
   fleet(spec: Draft, resources: ResourceRecord[]): FleetPlan | undefined;
   program(spec: Spec, target: Target): { resources: Declaration[]; outputs: JsonObject };
-  connect(spec: Draft, outputs: JsonObject, catalog: Catalog): Promise<ConnectHint[]>;
+  /** `login` is the reader's own account in the cluster, if they have one. */
+  connect(spec: Draft, outputs: JsonObject, catalog: Catalog, login?: string): Promise<ConnectHint[]>;
+}
+
+/** What people work with inside a deployment. `pools` is a cluster whose nodes belong to other deployments. */
+export type WorkloadKind = "jobs" | "pods" | "pools" | "group" | "instances";
+
+export interface QueueLimit {
+  name: string; /** The logical name of the resource that it is. */
+  resource: string;
+  most: number;
 }
 
 /** What a blueprint may leave out. */
 export interface Extras<Draft> {
+  workload: WorkloadKind | undefined;
+  queues(spec: Draft): QueueLimit[];
+  /** The field that the provider reads the number of worker nodes into. It must follow when one is added or removed by hand. */
+  sizeField(spec: Draft): string | undefined;
   /** Why its owner could not log in to what the spec makes, as keys under `loginGaps` in the messages. */
   loginGaps(spec: Draft): string[];
   /** The ids of the account's readiness checks that the spec depends on, beyond those that every spec does. */

@@ -160,7 +160,10 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     rules: (spec) => definition.rules(draft(spec)),
     price: (spec, catalog) => definition.price(draft(spec), catalog),
     diagram: (spec) => definition.diagram(draft(spec)),
-    connect: (spec, outputs, catalog) => definition.connect(draft(spec), outputs, catalog),
+    connect: (spec, ...rest) => definition.connect(draft(spec), ...rest),
+    workload: definition.workload,
+    queues: (spec) => definition.queues?.(draft(spec)) ?? [],
+    sizeField: (spec) => definition.sizeField?.(draft(spec)),
     check: async (spec, context) => definition.check?.(draft(spec), context) ?? [],
     suggest: async (spec, catalog) =>
       omitBy<JsonObject>(

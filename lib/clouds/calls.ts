@@ -5,7 +5,7 @@ import * as z from "zod";
 import { AppError, found, isAppError } from "@/lib/platform/errors";
 
 const CALLS_AT_ONCE = 6;
-const MAX_PAGES = 200;
+export const MAX_PAGES = 200;
 
 export interface CloudFault {
   code: string;
@@ -29,17 +29,21 @@ function unexpectedAnswer({ issues: [issue] }: z.ZodError): CloudFault {
   return { code: "UnexpectedAnswer", message: `${issue?.path.join(".")}: ${issue?.message}`, passing: false };
 }
 
-export type Caller = <T>(call: () => Promise<T>) => Promise<T>;
+/** For a call that changes something: a failure does not say that it had no effect, so it is not repeated. */
+export const ONCE = { retries: 0 };
+
+export type Caller = <T>(call: () => Promise<T>, options?: typeof ONCE) => Promise<T>;
 
 /** Limits and retries one account's calls. What it throws holds none of the request, so none of the key. */
 export function createCaller(readFault: (error: unknown) => CloudFault): Caller {
   const limit = pLimit(CALLS_AT_ONCE);
   const faultOf = (error: unknown): CloudFault =>
     error instanceof z.ZodError ? unexpectedAnswer(error) : readFault(error);
-  return async (call) => {
+  return async (call, options) => {
     try {
       return await pRetry(() => limit(call), {
         retries: 3,
+        ...options,
         minTimeout: 250,
         randomize: true,
         shouldRetry: ({ error }) => !isAppError(error) && faultOf(error).passing,

@@ -94,6 +94,7 @@ export async function createClouds(
     catalog: (access, region, options) =>
       catalogOf(sessionOf(access), region, options?.freshStock ? createCache() : undefined),
     monitor: (access) => sessionOf(access).client.monitor,
+    controls: (access, ...rest) => sessionOf(access).client.controls(...rest),
     empty: async (access, ...rest) => sessionOf(access).client.empty?.(...rest) ?? false,
     now: async (access) => (access.sandbox ? sandbox.now(access.credentials) : new Date()),
     forget: (access) => void sessions.delete(keyOf(access)),

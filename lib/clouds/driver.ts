@@ -1,5 +1,6 @@
 import type { JsonObject } from "@/lib/platform/json";
-import type { Monitor } from "./monitor";
+import type { Controls } from "./controls";
+import type { Monitor, NodeSource } from "./monitor";
 import type { ReadinessCheck } from "./readiness";
 import type { KubeconfigRequest, Option, Progress, Quote, QuoteRequest } from "./types";
 
@@ -14,6 +15,7 @@ export interface CloudClient {
   lists(region: string): Record<string, CatalogList>;
   quote(region: string, request: QuoteRequest): Promise<Quote | undefined>;
   monitor: Monitor;
+  controls(region: string, source: NodeSource): Controls;
   readiness(region: string, list: (name: string) => Promise<Option[]>): Promise<ReadinessCheck[]>;
   empty?(region: string, resource: { type: string; id: string }, progress: Progress): Promise<boolean>;
   kubeconfig?(region: string, request: KubeconfigRequest): Promise<string>;

@@ -22,6 +22,8 @@ export interface CloudProfile {
   providerInputs(details: JsonObject, region: string): JsonObject;
   /** What Slipway's clients and the provider need of a key, in the form that the cloud's console takes. */
   leastPolicy: JsonObject;
+  /** What it needs besides, to work with jobs, nodes and cluster users. */
+  optionalPolicy?: JsonObject;
   gaps: DataGap[];
 }
 

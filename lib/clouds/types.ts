@@ -1,6 +1,7 @@
 import type { JsonObject } from "@/lib/platform/json";
 import type { CatalogQuery } from "@/lib/spec/field";
-import type { Monitor } from "./monitor";
+import type { Controls } from "./controls";
+import type { Monitor, NodeSource } from "./monitor";
 import type { ReadinessCheck } from "./readiness";
 import type { CloudId } from "./registry";
 
@@ -87,6 +88,7 @@ export const SANDBOX_FAULTS = [
   "expired",
   "slow",
   "silent",
+  "noRoute",
   "freshAccount",
 ] as const;
 export type SandboxFault = (typeof SANDBOX_FAULTS)[number];
@@ -124,6 +126,7 @@ export interface Clouds {
   /** With `freshStock`, what changes by the minute is asked for anew instead of taken from the cache. */
   catalog(access: Access, region: string, options?: { freshStock: boolean }): Catalog;
   monitor(access: Access): Monitor;
+  controls(access: Access, region: string, source: NodeSource): Controls;
   /** Removes what keeps the cloud from deleting a resource, and waits until that is gone. Returns whether there was any. */
   empty(
     access: Access,

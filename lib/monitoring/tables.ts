@@ -137,6 +137,8 @@ export const nodes = pgTable(
     billing: text().$type<Billing>().notNull(),
     service: boolean().notNull(),
     fallback: boolean().notNull(),
+    /** Someone asked for its end, so that is no interruption. */
+    dismissed: boolean().notNull().default(false),
     hourly: numeric(),
     cpuUse: doublePrecision(),
     startedAt: timestamp(withTimeZone).notNull(),

@@ -54,6 +54,8 @@ export const deployments = pgTable(
     schedule: jsonb().$type<Schedule>(),
     scheduleDueAt: timestamp(withTimeZone),
     protected: boolean().notNull().default(false),
+    /** Its expiry and schedule do not wait for running jobs. */
+    timersEndJobs: boolean().notNull().default(false),
     updatedAt: timestamp(withTimeZone).notNull().defaultNow(),
     removedAt: timestamp(withTimeZone),
   },
@@ -110,6 +112,8 @@ export const runs = pgTable(
     refresh: boolean().notNull().default(false),
     /** For a recovery: the snapshot to put back first. */
     snapshotId: uuid(),
+    /** `end`: someone has agreed that it ends running jobs. `wait`: a timer confirms it once they are over. */
+    onJobs: text({ enum: ["end", "wait"] }),
     recovered: jsonb().$type<Recovered[]>().notNull().default([]),
     logPruned: boolean().notNull().default(false),
     /** When its worker last said that it lives. */
@@ -234,3 +238,13 @@ export interface StoredLock {
 }
 
 export type DriftedResource = Omit<Drifted, "properties">;
+
+/** Whose account in a cluster is whose. */
+export const logins = pgTable(
+  "logins",
+  { ...ownedByDeployment, ...ownedByUser, name: text().notNull() },
+  (table) => [
+    primaryKey({ columns: [table.deploymentId, table.userId] }),
+    uniqueIndex("logins_owner").on(table.deploymentId, table.name),
+  ],
+);

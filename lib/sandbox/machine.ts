@@ -17,6 +17,13 @@ export interface Pool {
   ids?: string[];
   /** What the bill calls it, if it is no instance. */
   product?: string;
+  /** What its machines get when they start, and then keep. */
+  software?: Software;
+}
+
+interface Software {
+  image: string;
+  version: string;
 }
 
 export interface PricedType {
@@ -42,4 +49,8 @@ export interface Machine {
   startedAt: number;
   endedAt?: number;
   reclaimed?: boolean;
+  software?: Software;
+  stopped?: boolean;
+  /** When it was stopped and not billed. */
+  pauses?: { from: number; until?: number }[];
 }

@@ -1,3 +1,5 @@
+import { attempt } from "es-toolkit";
+import * as z from "zod";
 import type { Json, JsonObject } from "@/lib/platform/json";
 import { Refusal } from "./refusal";
 import type { Place } from "./tenant";
@@ -43,4 +45,12 @@ export function required(params: Params, name: string): string {
 
 export function matches(wanted: string | undefined, actual: Json | undefined): boolean {
   return !wanted || wanted === actual;
+}
+
+/** A parameter that holds JSON. */
+export function jsonParam<T>(params: Params, name: string, schema: z.ZodType<T>): T {
+  const text = required(params, name);
+  const { data, error } = schema.safeParse(attempt((): unknown => JSON.parse(text))[1]);
+  if (error) throw new Refusal("InvalidParameter", `${name}: ${z.prettifyError(error)}`);
+  return data;
 }

@@ -14,6 +14,8 @@ export interface Resource {
   sample?: boolean;
   /** Its creation failed. It runs no machines, and no update mends it. */
   failed?: boolean;
+  /** What lives in it and no provider sees, such as jobs. */
+  contents?: JsonObject;
 }
 
 interface Shock {

@@ -4,6 +4,7 @@ import { callByName, OPERATIONS } from "@/lib/entry/api/calls";
 import { openApiDocument } from "@/lib/entry/api/openapi";
 import { pageOf } from "@/lib/platform/paging";
 import { lockDeployment } from "@/lib/provisioning/store/deployments";
+import { batchJobs } from "@/lib/workloads/tables";
 import { problemOf, useSlipwayWithFakeEngine } from "../support/slipway";
 
 const slipway = useSlipwayWithFakeEngine();
@@ -30,16 +31,37 @@ test("no query writes or locks", async () => {
   const team = await slipway.newTeam();
   const { id: deploymentId, account, region } = await team.deploy("elastigroup-gcp", "lab");
   const { id: runId } = await team.planDestroy(deploymentId);
+  const cluster = await team.deploy("ehpc-cluster", "cluster", { keyPairName: "lab-key" });
+  const queued = {
+    number: "1",
+    name: "",
+    user: "",
+    queue: "",
+    state: "queued",
+    hosts: [],
+    cores: 1,
+    submittedAt: new Date(),
+  };
+  const [job] = await team.ctx.db
+    .insert(batchJobs)
+    .values({ ...queued, deploymentId: cluster.id, clusterId: `${cluster.id}-cluster` })
+    .returning();
   const where = { accountId: account.id, region };
   const inputs = {
     ...Object.fromEntries(
-      ["deployment", "connectHints", "drift", "snapshots"].map((name) => [name, deploymentId]),
+      ["deployment", "connectHints", "drift", "snapshots", "nodes", "workload", "clusterUsers"].map(
+        (name) => [name, deploymentId],
+      ),
     ),
     run: runId,
     impact: runId,
     events: { runId, after: 0, limit: 10 },
     assess: await team.editRequest(deploymentId),
     fleet: { deploymentId },
+    jobs: { deploymentId },
+    queueHistory: { deploymentId, queue: "any" },
+    usage: { deploymentId: cluster.id },
+    jobOutput: { deploymentId: cluster.id, jobId: job.id },
     advice: { accountId: (await team.account()).id },
     costs: { from: "2026-12-01", to: "2026-12-31" },
     showback: { month: "2026-12" },

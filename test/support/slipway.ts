@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { eq } from "drizzle-orm";
-import { afterAll, beforeAll, expect } from "vitest";
+import { afterAll, beforeAll, expect, vi } from "vitest";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { startServices } from "@/lib/entry/cli/services";
 import { accessTo, teamAccount } from "@/lib/identity/accounts/access";
@@ -24,6 +24,10 @@ import { followRun } from "@/lib/provisioning/runs/follow-run";
 import { getRun } from "@/lib/provisioning/runs/get-run";
 import { deployments } from "@/lib/provisioning/tables";
 import { initialValues } from "@/lib/spec/read";
+import { collectWorkload } from "@/lib/workloads/collection/collect-workload";
+import { getWorkload } from "@/lib/workloads/nodes/get-workload";
+import { listNodes } from "@/lib/workloads/nodes/list-nodes";
+import { queueOpenTasks } from "@/lib/workloads/tasks/advance-task";
 import { fakeEngine } from "./fake-engine";
 import { newDataFolder, pulumiCli } from "./prepare";
 
@@ -108,6 +112,30 @@ export class Team {
 
   async collect(cloud?) {
     await collectAccount(this.ctx, (await this.account(cloud)).id, { bills: false });
+  }
+
+  /** Holds the Sandbox's time still at this moment. */
+  async setClock(time, cloud?) {
+    (await this.tenant(cloud)).clock = time;
+  }
+
+  /** Its nodes, read afresh. */
+  async nodes(deploymentId) {
+    await collectWorkload(this.ctx, deploymentId);
+    return listNodes(this.ctx, deploymentId);
+  }
+
+  /** Lets the worker step through a node task until `done` holds of it. */
+  async taskUntil(deploymentId, done = (task) => task.finished) {
+    return vi.waitFor(
+      async () => {
+        await queueOpenTasks(this.ctx);
+        const { task } = await getWorkload(this.ctx, deploymentId);
+        expect(done(task), JSON.stringify(task)).toBeTruthy();
+        return task;
+      },
+      { timeout: 60_000, interval: 300 },
+    );
   }
 
   async fault(fault, cloud?) {

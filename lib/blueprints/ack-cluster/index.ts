@@ -116,13 +116,13 @@ export const blueprint = defineBlueprint({
   },
 
   // Each node pool has a fleet of its own.
-  fleet: ({ masterInstanceTypes: masters }, resources) =>
-    masters && {
-      source: sourceOf("ackMasters", resources, /^cluster$/),
-      wanted: masters.length,
-      onDemand: (running) => running,
-      spotTypes: {},
-    },
+  fleet: ({ masterInstanceTypes: masters = [] }, resources) => ({
+    source: sourceOf("ackMasters", resources, /^cluster$/),
+    wanted: masters.length,
+    onDemand: (running) => running,
+    spotTypes: {},
+  }),
+  workload: "pools",
 
   reach: ({ masterInstanceTypes = [], slbInternetEnabled, enableSsh }) => ({
     instanceTypes: masterInstanceTypes,

@@ -80,6 +80,9 @@ export const blueprint = defineBlueprint({
     mostNodes: scalingConfig?.maxSize ?? desiredSize ?? instances?.length ?? 0,
   }),
   cloudOwned: ({ sizing }) => (sizing === "autoscaling" ? ["desiredSize"] : []),
+  workload: "pods",
+  sizeField: ({ sizing, desiredSize }) =>
+    sizing === "fixed" && desiredSize !== undefined ? "desiredSize" : undefined,
   builtOn: ({ clusterId }) => ({ clusterId }),
 
   async suggest({ clusterId, vswitchIds }, catalog) {

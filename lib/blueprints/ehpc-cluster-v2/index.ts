@@ -148,12 +148,20 @@ export const blueprint = defineBlueprint({
       ["minCount", "maxCount"].map((size) => ({ path: `queues.${index}.${size}`, of: queueName })),
     ),
 
-  async connect(spec, { clusterId }, catalog) {
+  workload: "jobs",
+  queues: ({ queues = [] }) =>
+    queues.map(({ queueName, maxCount }) => ({
+      name: queueName,
+      resource: `queue-${queueName}`,
+      most: maxCount,
+    })),
+
+  async connect(spec, { clusterId }, catalog, login) {
     const instanceId = (await catalog.list({ list: "ehpcV2Clusters" })).find(
       ({ value }) => value === clusterId,
     )?.facts?.loginInstanceId;
     if (!instanceId) return [{ label: "noLoginNode" }];
     const [node] = await catalog.list({ list: "instance", params: { instanceId: String(instanceId) } });
-    return sshHints([node], spec.keyPairName, !spec.securityGroupId && !spec.sshSources);
+    return sshHints([node], spec.keyPairName, !spec.securityGroupId && !spec.sshSources, login);
   },
 });

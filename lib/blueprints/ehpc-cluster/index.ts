@@ -124,9 +124,12 @@ export const blueprint = defineBlueprint({
     return [networkDiagram(spec, nodes.toReversed(), [fileSystemDiagram(spec), ...volumes])];
   },
 
-  async connect(spec, { clusterId }, catalog) {
+  workload: "jobs",
+  sizeField: () => "computeCount",
+
+  async connect(spec, { clusterId }, catalog, login) {
     const role = spec.deployMode === "Tiny" ? "Manager" : "Login";
     const [node] = await catalog.list({ list: "ehpcNodes", params: { clusterId: String(clusterId), role } });
-    return sshHints([node], spec.keyPairName, !spec.securityGroupId && !spec.sshSources);
+    return sshHints([node], spec.keyPairName, !spec.securityGroupId && !spec.sshSources, login);
   },
 });

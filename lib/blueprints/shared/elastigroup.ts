@@ -169,6 +169,7 @@ export function withShare(spec: JsonObject, field: string, share: number): JsonO
 
 export const everyGroup = {
   cloud: "spot",
+  workload: "group",
   change: "update",
   // Spot launches later instances from a changed group, and leaves those that run.
   changeByStep: { machines: "newNodes", network: "newNodes", disks: "newNodes" },

@@ -1,9 +1,13 @@
 import type * as z from "zod";
 import { choice, picker, secret } from "@/lib/spec/controls";
-import { is, unlessImported, when, type Traits } from "@/lib/spec/field";
+import { is, type Traits, unlessImported, when } from "@/lib/spec/field";
 import { from } from "./sources";
 
 const CHARACTER_KINDS = [/[A-Z]/, /[a-z]/, /\d/, /[^A-Za-z\d]/];
+
+export function hasThreeKinds(password: string): boolean {
+  return CHARACTER_KINDS.filter((kind) => kind.test(password)).length >= 3;
+}
 
 /** No cloud reports a password back. */
 export function rootPassword(options: Traits & { max?: number } = {}): z.ZodOptional<z.ZodString> {
@@ -13,7 +17,7 @@ export function rootPassword(options: Traits & { max?: number } = {}): z.ZodOpti
       max: 30,
       rules: [
         [(value) => /^[A-Za-z\d()~!@#$%^&*\-_+=|{}[\]:;'<>,.?/]*$/.test(value), "passwordCharacters"],
-        [(value) => CHARACTER_KINDS.filter((kind) => kind.test(value)).length >= 3, "passwordKinds"],
+        [hasThreeKinds, "passwordKinds"],
       ],
       ...options,
     }),

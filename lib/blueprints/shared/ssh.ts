@@ -13,13 +13,14 @@ export function sshHints(
   nodes: (Option | undefined)[],
   keyPairName: string | undefined,
   portClosed: boolean,
+  login?: string,
 ): ConnectHint[] {
   const addresses = (fact: string): string[] =>
     nodes.flatMap((node) => z.ipv4().safeParse(node?.facts?.[fact]).data ?? []);
   const isPublic = addresses("publicIp").length > 0;
-  const identity = keyPairName ? `-i ${shellWord(`${keyPairName}.pem`)} ` : "";
+  const identity = keyPairName && !login ? `-i ${shellWord(`${keyPairName}.pem`)} ` : "";
   const command = addresses(isPublic ? "publicIp" : "privateIp")
-    .map((address) => `ssh ${identity}root@${address}`)
+    .map((address) => `ssh ${identity}${shellWord(login ?? "root")}@${address}`)
     .join("\n");
   if (!command) return [{ label: "noAddress" }];
   return [

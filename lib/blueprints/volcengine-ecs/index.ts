@@ -27,6 +27,7 @@ const INSTANCE = "volcengine:ecs/instance:Instance";
 
 export const blueprint = defineBlueprint({
   cloud: "volcengine",
+  workload: "instances",
   change: "update",
   schema,
   steps,

@@ -2,7 +2,7 @@ import type { $OpenApiUtil } from "@alicloud/openapi-core";
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { messageOf } from "@/lib/platform/errors";
-import { type CloudFault, createCaller } from "../calls";
+import { type CloudFault, createCaller, ONCE } from "../calls";
 import type { AlibabaCredentials } from "./profile";
 import { sdks } from "./sdks";
 
@@ -25,13 +25,17 @@ export interface RpcCall<T> {
   action: string;
   query: Record<string, string | number | undefined>;
   response: z.ZodType<T>;
+  options?: typeof ONCE;
 }
 
 /** Calls in one region, signed as the account's user or role. */
 export interface AlibabaApi {
   region: string;
   /** `send` builds an SDK client from the configuration and makes one call with it. */
-  call<Body>(send: (config: Config) => Promise<{ body?: Body }>): Promise<Body | undefined>;
+  call<Body>(
+    send: (config: Config) => Promise<{ body?: Body }>,
+    options?: typeof ONCE,
+  ): Promise<Body | undefined>;
   rpc<T>(call: RpcCall<T>): Promise<T>;
 }
 
@@ -43,7 +47,8 @@ const ApiError = z.object({
 
 function readFault(error: unknown): CloudFault {
   const fault = ApiError.safeParse(error).data;
-  if (!fault) return { code: "Unreachable", message: messageOf(error), passing: true };
+  // A broken connection's error quotes the address, whose query can hold a password.
+  if (!fault) return { code: "Unreachable", message: messageOf(error).replace(/\?\S*/g, ""), passing: true };
   const { code, statusCode, data } = fault;
   // The rest of a signature error quotes the request, security token included.
   const [message = ""] = (data?.Message ?? "").split(/\s*server (?:string to sign|StringToSign)/i);
@@ -115,9 +120,9 @@ export function connectAlibaba(
 
   return (region) => ({
     region,
-    call: (send) =>
-      caller(async () => accepted((await send(configure(await currentKey(region), region))).body)),
-    rpc: ({ host, version, method = "GET", action, query, response }) =>
+    call: (send, options) =>
+      caller(async () => accepted((await send(configure(await currentKey(region), region))).body), options),
+    rpc: ({ host, version, method = "GET", action, query, response, options }) =>
       caller(async () => {
         const { default: Client, $OpenApiUtil: models, OpenApiUtil } = sdks.core();
         const { body } = await new Client(configure(await currentKey(region), region, host)).callApi(
@@ -136,6 +141,6 @@ export function connectAlibaba(
           new (sdks.dara().RuntimeOptions)({}),
         );
         return response.parse(body);
-      }),
+      }, options),
   });
 }

@@ -1,9 +1,12 @@
 import type { Driver } from "../driver";
+import { ackControls } from "./ack-controls";
 import { connectAlibaba } from "./api";
 import { billOf } from "./bills";
 import { computeLists } from "./compute";
 import { ehpcLists } from "./ehpc";
+import { ehpcControls } from "./ehpc-controls";
 import { ehpcV2Lists } from "./ehpc-v2";
+import { ehpcV2Controls } from "./ehpc-v2-controls";
 import { emptyQueue } from "./empty-queue";
 import { fetchKubeconfig, kubernetesLists } from "./kubernetes";
 import { regionMonitor } from "./monitor";
@@ -38,6 +41,10 @@ export const driver: Driver = {
       monitor: {
         bill: (day) => billOf(home, day),
         region: (region) => regionMonitor(inRegion(region)),
+      },
+      controls(region, { kind, ids: [id = ""] }) {
+        const controlsOf = kind === "ehpcV2" ? ehpcV2Controls : kind === "ehpc" ? ehpcControls : ackControls;
+        return controlsOf(inRegion(region), id);
       },
       quote: (region, request) => quoteInstance(inRegion(region), request),
       readiness: (region, list) => alibabaReadiness(inRegion(region), home, parsed.site, list),

@@ -26,7 +26,15 @@ const Softwares = z.object({
   AdditionalPackages: z.object({ AdditionalPackageInfos: z.array(Software).optional() }).optional(),
 });
 
-const Node = z.object({ Id: z.string(), Status: z.string().optional() });
+const Node = z.object({
+  Id: z.string(),
+  Status: z.string().optional(),
+  Hostname: z.string().optional(),
+  QueueName: z.string().optional(),
+  InstanceType: z.string().optional(),
+  AddTime: z.string().optional(),
+  TotalResources: z.object({ Cpu: z.number().optional() }).optional(),
+});
 const Nodes = z.object({ TotalCount: z.number(), Nodes: z.array(Node).optional() });
 const Managed = z.object({
   Manager: z.object({ ManagerNode: z.object({ InstanceId: z.string().optional() }).optional() }).optional(),
@@ -37,15 +45,16 @@ export function callEhpc<T>(
   action: string,
   query: RpcCall<T>["query"],
   response: z.ZodType<T>,
-  method: RpcCall<T>["method"] = "POST",
+  more: Pick<RpcCall<T>, "method" | "options"> = {},
 ): Promise<T> {
   return api.rpc({
     host: `ehpc.${api.region}.aliyuncs.com`,
     version: "2024-07-30",
-    method,
+    method: "POST",
     action,
     query,
     response,
+    ...more,
   });
 }
 
@@ -112,7 +121,9 @@ export function ehpcV2Lists(api: AlibabaApi): Record<string, CatalogList> {
       maxAgeSeconds: STATIC_SECONDS,
       async load() {
         const packages = await allPages(async (PageNumber) => {
-          const page = await callEhpc(api, "ListSoftwares", { PageNumber, PageSize: 50 }, Softwares, "GET");
+          const page = await callEhpc(api, "ListSoftwares", { PageNumber, PageSize: 50 }, Softwares, {
+            method: "GET",
+          });
           return { items: page.AdditionalPackages?.AdditionalPackageInfos, total: page.TotalCount };
         });
         return packages.map(({ Name, Versions }) => ({

@@ -1,6 +1,6 @@
 import { uniqBy } from "es-toolkit";
 import * as z from "zod";
-import { allPages } from "../calls";
+import { allPages, ONCE } from "../calls";
 import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
 import type { AlibabaApi, RpcCall } from "./api";
 
@@ -30,13 +30,21 @@ const Clusters = z.object({
   Clusters: z.object({ ClusterInfoSimple: z.array(z.object({ Id: z.string(), Name: z.string() })) }),
 });
 
-function call<T>(
+export function callEhpcV1<T>(
   api: AlibabaApi,
   action: string,
   query: RpcCall<T>["query"],
   response: z.ZodType<T>,
+  options?: typeof ONCE,
 ): Promise<T> {
-  return api.rpc({ host: `ehpc.${api.region}.aliyuncs.com`, version: "2018-04-12", action, query, response });
+  return api.rpc({
+    host: `ehpc.${api.region}.aliyuncs.com`,
+    version: "2018-04-12",
+    action,
+    query,
+    response,
+    options,
+  });
 }
 
 export function ehpcNodes(
@@ -45,14 +53,14 @@ export function ehpcNodes(
   Role?: string,
 ): Promise<z.infer<typeof Node>[]> {
   return allPages(async (PageNumber) => {
-    const page = await call(api, "ListNodes", { ClusterId, Role, PageNumber, PageSize: 50 }, Nodes);
+    const page = await callEhpcV1(api, "ListNodes", { ClusterId, Role, PageNumber, PageSize: 50 }, Nodes);
     return { items: page.Nodes.NodeInfo, total: page.TotalCount };
   });
 }
 
 export function ehpcLists(api: AlibabaApi): Record<string, CatalogList> {
   async function softwareFor(osTag: string | undefined): Promise<z.infer<typeof Software>[]> {
-    return (await call(api, "ListSoftwares", { OsTag: osTag }, Softwares)).Softwares.SoftwareInfo;
+    return (await callEhpcV1(api, "ListSoftwares", { OsTag: osTag }, Softwares)).Softwares.SoftwareInfo;
   }
 
   return {
@@ -60,7 +68,7 @@ export function ehpcLists(api: AlibabaApi): Record<string, CatalogList> {
       maxAgeSeconds: OWNED_SECONDS,
       async load() {
         const clusters = await allPages(async (PageNumber) => {
-          const page = await call(api, "ListClusters", { PageNumber, PageSize: 50 }, Clusters);
+          const page = await callEhpcV1(api, "ListClusters", { PageNumber, PageSize: 50 }, Clusters);
           return { items: page.Clusters.ClusterInfoSimple, total: page.TotalCount };
         });
         return clusters.map(({ Id, Name }) => ({ value: Id, label: Name }));
@@ -69,7 +77,7 @@ export function ehpcLists(api: AlibabaApi): Record<string, CatalogList> {
     ehpcSystems: {
       maxAgeSeconds: STATIC_SECONDS,
       async load() {
-        const { OsTags } = await call(api, "ListImages", {}, Images);
+        const { OsTags } = await callEhpcV1(api, "ListImages", {}, Images);
         return OsTags.OsInfo.map((system) => ({ value: system.OsTag, detail: system.Architecture }));
       },
     },

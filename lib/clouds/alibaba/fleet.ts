@@ -1,7 +1,8 @@
 import { allChunks } from "@/lib/clouds/calls";
 import { billingOf } from "../billing";
-import { allPages, pathSafe } from "../calls";
+import { pathSafe } from "../calls";
 import type { CloudFleet, CloudNode, NodeSource } from "../monitor";
+import { ackNodes } from "./ack-controls";
 import type { AlibabaApi } from "./api";
 import { ehpcNodes } from "./ehpc";
 import { ehpcV2Roles } from "./ehpc-v2";
@@ -17,15 +18,7 @@ async function ackMembers(api: AlibabaApi, id: string): Promise<Members> {
   const cs = sdks.cs();
   const [cluster, nodepoolId] = id.split(":");
   const clusterId = pathSafe(cluster);
-  const nodes = await allPages(async (page) => {
-    const request = new cs.DescribeClusterNodesRequest({
-      nodepoolId,
-      pageNumber: String(page),
-      pageSize: "100",
-    });
-    const body = await api.call((config) => new cs.default(config).describeClusterNodes(clusterId, request));
-    return { items: body?.nodes, total: body?.page?.totalCount };
-  });
+  const nodes = await ackNodes(api, clusterId, nodepoolId);
   if (!nodepoolId)
     return {
       roles: nodes

@@ -11,23 +11,35 @@ import { sdks } from "./sdks";
 const Endpoints = z.object({ api_server_endpoint: z.string() });
 
 /** The addresses come as JSON in a string, which is empty while the cluster is being made. */
-function publicEndpointIn(masterUrl = ""): string {
+export function publicEndpointIn(masterUrl = ""): string {
   return (
     Endpoints.safeParse(attempt((): unknown => JSON.parse(masterUrl))[1]).data?.api_server_endpoint ?? ""
   );
 }
 
+async function versionsOf(
+  api: AlibabaApi,
+  query: object,
+): Promise<{ version?: string; upgradableVersions?: string[] }[]> {
+  const cs = sdks.cs();
+  const request = new cs.DescribeKubernetesVersionMetadataRequest({ region: api.region, ...query });
+  return (
+    (await api.call((config) => new cs.default(config).describeKubernetesVersionMetadata(request))) ?? []
+  );
+}
+
+/** The versions that a cluster of this one can go to in one step. */
+export async function upgradesOf(
+  api: AlibabaApi,
+  clusterType: string | undefined,
+  kubernetesVersion: string | undefined,
+): Promise<string[]> {
+  const [present] = await versionsOf(api, { clusterType, kubernetesVersion, queryUpgradableVersion: true });
+  return present?.upgradableVersions ?? [];
+}
+
 export function kubernetesLists(api: AlibabaApi): Record<string, CatalogList> {
   const regionId = api.region;
-
-  async function versionsOf(query: object): Promise<{ version?: string; upgradableVersions?: string[] }[]> {
-    const cs = sdks.cs();
-    const request = new cs.DescribeKubernetesVersionMetadataRequest({ region: regionId, ...query });
-    return (
-      (await api.call((config) => new cs.default(config).describeKubernetesVersionMetadata(request))) ?? []
-    );
-  }
-
   return {
     ackClusters: {
       maxAgeSeconds: OWNED_SECONDS,
@@ -88,17 +100,14 @@ export function kubernetesLists(api: AlibabaApi): Record<string, CatalogList> {
     ackVersions: {
       maxAgeSeconds: STATIC_SECONDS,
       load: async ({ clusterType }) =>
-        (await versionsOf({ clusterType, mode: "creatable" })).map(({ version = "" }) => ({
+        (await versionsOf(api, { clusterType, mode: "creatable" })).map(({ version = "" }) => ({
           value: version,
         })),
     },
-    /** The versions that a cluster of this one can go to in one step. */
     ackUpgrades: {
       maxAgeSeconds: STATIC_SECONDS,
-      async load({ clusterType, version: kubernetesVersion }) {
-        const [present] = await versionsOf({ clusterType, kubernetesVersion, queryUpgradableVersion: true });
-        return (present?.upgradableVersions ?? []).map((value) => ({ value }));
-      },
+      load: async ({ clusterType, version }) =>
+        (await upgradesOf(api, clusterType, version)).map((value) => ({ value })),
     },
     /** The cloud wants all five parameters together. Without a version, a cluster gets the newest. */
     ackAddons: {
@@ -107,7 +116,7 @@ export function kubernetesLists(api: AlibabaApi): Record<string, CatalogList> {
         const cs = sdks.cs();
         const newest = async (): Promise<string | undefined> =>
           semver.rsort(
-            (await versionsOf({ clusterType, mode: "creatable" })).flatMap(
+            (await versionsOf(api, { clusterType, mode: "creatable" })).flatMap(
               (one) => semver.valid(one.version) ?? [],
             ),
           )[0];

@@ -35,6 +35,10 @@ const ACTIONS = actionsOf({
   cms: "DescribeSystemEventAttribute DescribeMetricLast QueryMetricLast",
 });
 
+const OPTIONAL_ACTIONS = actionsOf({
+  ehpc: "CreateJob SubmitJob CreateJobFile StopJobs CreateNodes AddNodes CreateUsers AddUsers DeleteUsers",
+});
+
 export const alibaba: CloudProfile = {
   title: "Alibaba Cloud",
   currency: ({ site }) => (site === "international" ? "USD" : "CNY"),
@@ -52,5 +56,6 @@ export const alibaba: CloudProfile = {
     assumeRole: roleArn ? { roleArn, sessionName: "slipway" } : undefined,
   }),
   leastPolicy: { Version: "1", Statement: [{ Effect: "Allow", Action: ACTIONS, Resource: "*" }] },
+  optionalPolicy: { Version: "1", Statement: [{ Effect: "Allow", Action: OPTIONAL_ACTIONS, Resource: "*" }] },
   gaps: [],
 };

@@ -1,7 +1,8 @@
 import { attempt } from "es-toolkit";
 import * as z from "zod";
 import { messageOf } from "@/lib/platform/errors";
-import { type CloudFault, createCaller } from "../calls";
+import type { JsonObject } from "@/lib/platform/json";
+import { type CloudFault, createCaller, ONCE } from "../calls";
 
 const TIMEOUT_MS = 15_000;
 
@@ -51,17 +52,24 @@ async function refusalOf(response: Response): Promise<SpotError> {
   });
 }
 
-/** Gets the items at a path. */
-export type SpotApi = <T>(path: string, query: Record<string, string>, item: z.ZodType<T>) => Promise<T[]>;
+/** Gets the items at a path, or those that a change answers with. */
+export type SpotApi = <T>(
+  path: string,
+  query: Record<string, string>,
+  item: z.ZodType<T>,
+  change?: { method: "PUT" | "POST"; body: JsonObject },
+) => Promise<T[]>;
 
 export function connectSpot(token: string, endpoint: URL): SpotApi {
   const caller = createCaller(readFault);
   let throttle: { until: number; refusal: SpotError } | undefined;
-  return (path, query, item) =>
+  return (path, query, item, change) =>
     caller(async () => {
       if (throttle && Date.now() < throttle.until) throw throttle.refusal;
       const response = await fetch(new URL(`${path}?${new URLSearchParams(query)}`, endpoint), {
-        headers: { authorization: `Bearer ${token.trim()}` },
+        method: change?.method,
+        body: change && JSON.stringify(change.body),
+        headers: { authorization: `Bearer ${token.trim()}`, "content-type": "application/json" },
         signal: AbortSignal.timeout(TIMEOUT_MS),
       });
       if (!response.ok) {
@@ -73,5 +81,5 @@ export function connectSpot(token: string, endpoint: URL): SpotApi {
       return z
         .object({ response: z.object({ items: z.array(item).default([]) }) })
         .parse(attempt((): unknown => JSON.parse(text))[1]).response.items;
-    });
+    }, change && ONCE);
 }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { type CatalogList, type Driver, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
 import { permissionProbe, runProbes } from "../readiness";
 import { connectSpot, Group, GROUP_PATHS } from "./api";
+import { groupControls } from "./controls";
 import { spotMonitor } from "./monitor";
 import { SpotCredentials } from "./profile";
 
@@ -32,6 +33,7 @@ export const driver: Driver = {
       identify: () => groups().then(() => accountId),
       readiness: () => runProbes([permissionProbe("elastigroup:*", PERMISSIONS, groups, true)], PERMISSIONS),
       monitor: spotMonitor(items, accountId),
+      controls: (_region, source) => groupControls(items, accountId, source),
       lists: (region) => ({
         gcpGroups: groupsAt(GROUP_PATHS.gcpGroup, region),
         awsGroups: groupsAt(GROUP_PATHS.awsGroup, region),

@@ -78,12 +78,15 @@ const BILLED = [
 /** After one of these, the next group would fare no better. */
 const OF_WHOLE_ACCOUNT = [THROTTLED, "Unreachable", "ServiceUnavailable", "UNAUTHORIZED"];
 
-export function spotMonitor(items: SpotApi, accountId: string): Monitor {
-  function locate({ kind, ids: [id = ""] }: NodeSource): { path: string; status: z.ZodType<CloudNode[]> } {
-    if (!isKeyOf(GROUP_PATHS, kind)) throw new Error(`Spot has no ${kind}`);
-    return { path: `${GROUP_PATHS[kind]}/${pathSafe(id)}`, status: STATUS[kind] };
-  }
+export function locate({ kind, ids: [id = ""] }: NodeSource): {
+  path: string;
+  status: z.ZodType<CloudNode[]>;
+} {
+  if (!isKeyOf(GROUP_PATHS, kind)) throw new Error(`Spot has no ${kind}`);
+  return { path: `${GROUP_PATHS[kind]}/${pathSafe(id)}`, status: STATUS[kind] };
+}
 
+export function spotMonitor(items: SpotApi, accountId: string): Monitor {
   const during = ({ from, to }: Period): Record<string, string> => ({
     accountId,
     fromDate: from.toISOString(),

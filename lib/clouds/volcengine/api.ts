@@ -3,7 +3,7 @@ import { omitBy } from "es-toolkit";
 import * as z from "zod";
 import { messageOf } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
-import { allPages, type CloudFault, createCaller } from "../calls";
+import { allPages, type CloudFault, createCaller, ONCE } from "../calls";
 import type { VolcengineCredentials } from "./profile";
 
 const require = createRequire(import.meta.url);
@@ -22,7 +22,13 @@ type Query = Record<string, string | number | undefined>;
 
 /** Volcengine has no ECS package for Node, so calls go through its SDK's generic, signing client. */
 export interface VolcengineApi {
-  call<T>(service: ServiceName, action: string, query: Query, result: z.ZodType<T>): Promise<T>;
+  call<T>(
+    service: ServiceName,
+    action: string,
+    query: Query,
+    result: z.ZodType<T>,
+    options?: typeof ONCE,
+  ): Promise<T>;
   /** For the services that take JSON. */
   post<T>(service: ServiceName, action: string, body: JsonObject, result: z.ZodType<T>): Promise<T>;
   /** Every item of the list `key`. ECS pages by token and the others by number. */
@@ -73,6 +79,7 @@ export function connectVolcengine(
       method: "GET" | "POST",
       data: JsonObject,
       result: z.ZodType<T>,
+      options?: typeof ONCE,
     ): Promise<T> =>
       caller(async () => {
         const client = new Service({
@@ -87,9 +94,8 @@ export function connectVolcengine(
         const answer = Answer.parse(await api(omitBy(data, (value) => value === undefined)));
         if (answer.ResponseMetadata.Error) throw new Error("The call was refused", { cause: answer });
         return result.parse(answer.Result);
-      });
-    const call: VolcengineApi["call"] = (service, action, query, result) =>
-      send(service, action, "GET", query, result);
+      }, options);
+    const call: VolcengineApi["call"] = (service, action, ...rest) => send(service, action, "GET", ...rest);
 
     return {
       call,

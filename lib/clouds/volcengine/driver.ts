@@ -5,6 +5,7 @@ import type { Driver } from "../driver";
 import type { Quote, QuoteRequest } from "../types";
 import { connectVolcengine, type VolcengineApi } from "./api";
 import { computeLists } from "./compute";
+import { instanceControls } from "./controls";
 import { billOf, regionMonitor, spotPricesOf } from "./monitor";
 import { networkLists } from "./network";
 import { volcengine, VolcengineCredentials } from "./profile";
@@ -40,6 +41,7 @@ export const driver: Driver = {
       },
       readiness: (_region, list) =>
         volcengineReadiness(inRegion(volcengine.defaultRegion(credentials)), list),
+      controls: (region, { ids }) => instanceControls(inRegion(region), ids),
       quote: (region, request) => quoteInstance(inRegion(region), request),
     };
   },

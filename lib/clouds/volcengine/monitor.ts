@@ -104,12 +104,16 @@ export function spotPricesOf(
   );
 }
 
+export function instancesOf(api: VolcengineApi, ids: string[]): Promise<z.infer<typeof Instance>[]> {
+  return allChunks(ids, 100, (some) =>
+    api.all("ecs", "DescribeInstances", numbered("InstanceIds", some), "Instances", Instance),
+  );
+}
+
 export function regionMonitor(api: VolcengineApi): RegionMonitor {
   return {
     async fleet({ ids }) {
-      const instances = await allChunks(ids, 100, (some) =>
-        api.all("ecs", "DescribeInstances", numbered("InstanceIds", some), "Instances", Instance),
-      );
+      const instances = await instancesOf(api, ids);
       const nodes = instances
         .filter(({ Status }) => Status === "RUNNING")
         .map((instance) => ({
@@ -121,7 +125,11 @@ export function regionMonitor(api: VolcengineApi): RegionMonitor {
           service: false,
           startedAt: instance.CreatedAt,
         }));
-      return { nodes };
+      // Someone has stopped these on purpose.
+      return {
+        nodes,
+        wanted: ids.length - instances.filter(({ Status }) => Status.startsWith("STOP")).length,
+      };
     },
 
     interruptions: ({ from, to }) =>

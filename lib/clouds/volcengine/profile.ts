@@ -30,5 +30,6 @@ export const volcengine: CloudProfile = {
   defaultRegion: () => "cn-beijing",
   providerInputs: (_details, region) => ({ region }),
   leastPolicy: { Statement: [{ Effect: "Allow", Action: ACTIONS, Resource: ["*"] }] },
+  optionalPolicy: { Statement: [{ Effect: "Allow", Action: ["ecs:RebootInstance"], Resource: ["*"] }] },
   gaps: ["onDemandPrices"],
 };

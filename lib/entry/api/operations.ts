@@ -52,7 +52,12 @@ export { planRollBack } from "@/lib/provisioning/deployments/roll-back";
 export { getDrift, requestDriftCheck, settleDrift } from "@/lib/provisioning/drift/drift";
 export { exportDeployment } from "@/lib/provisioning/export/export-deployment";
 export { getPolicy, savePolicy } from "@/lib/provisioning/guardrails/team-policy";
-export { extendExpiry, setExpiry, setProtection } from "@/lib/provisioning/lifecycle/expiry";
+export {
+  extendExpiry,
+  setExpiry,
+  setProtection,
+  setTimersEndJobs,
+} from "@/lib/provisioning/lifecycle/expiry";
 export { saveSchedule } from "@/lib/provisioning/lifecycle/schedule";
 export { cancelRun } from "@/lib/provisioning/runs/cancel-run";
 export { confirmRun } from "@/lib/provisioning/runs/confirm-run";
@@ -63,4 +68,27 @@ export { recoverDeployment } from "@/lib/provisioning/runs/recover-deployment";
 export { retryRun } from "@/lib/provisioning/runs/retry-run";
 export { downloadSnapshot, listSnapshots, restoreSnapshot } from "@/lib/provisioning/snapshots/snapshots";
 export { listTemplates, removeTemplate, saveTemplate } from "@/lib/provisioning/templates/templates";
+export { requestRefresh } from "@/lib/workloads/collection/collect-workload";
+export { cancelJob, getJobOutput, submitJob } from "@/lib/workloads/jobs/job-actions";
+export { listJobs } from "@/lib/workloads/jobs/list-jobs";
+export { getQueueHistory, getWorkload } from "@/lib/workloads/nodes/get-workload";
+export { listNodes } from "@/lib/workloads/nodes/list-nodes";
+export {
+  addNodes,
+  cordonNode,
+  detachNode,
+  drainNode,
+  powerNode,
+  removeNode,
+  rollNodes,
+} from "@/lib/workloads/nodes/node-actions";
+export { steerTask } from "@/lib/workloads/tasks/tasks";
+export { getUsage } from "@/lib/workloads/usage/get-usage";
+export {
+  addClusterUser,
+  linkClusterUser,
+  listClusterUsers,
+  removeClusterUser,
+} from "@/lib/workloads/users/cluster-users";
+
 export * from "./rest-operations";

@@ -14,6 +14,8 @@ import { migrate } from "@/lib/platform/db/migrate";
 import { createSignals } from "@/lib/platform/db/signals";
 import type { Settings } from "@/lib/platform/settings";
 import { startSandbox } from "@/lib/sandbox/sandbox";
+import { collectWorkload } from "@/lib/workloads/collection/collect-workload";
+import { runningJobs } from "@/lib/workloads/store/running-jobs";
 import { startWorker } from "../worker/worker";
 import { KEY_CHECK, openVault, sandboxKeyOf } from "./key";
 import { engineSettingsOf, openStorage, prepareState, type Storage } from "./storage";
@@ -76,6 +78,8 @@ async function assemble(
     log,
     newStackKey: stackKeys(),
     spentBudgets,
+    runningJobs,
+    collectWorkload,
     close: sandbox.close,
   };
 }

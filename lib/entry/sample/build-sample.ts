@@ -16,6 +16,7 @@ import { planFromPreset } from "@/lib/provisioning/deployments/plan-from-preset"
 import { confirmRun } from "@/lib/provisioning/runs/confirm-run";
 import { untilIdle } from "@/lib/provisioning/runs/follow-run";
 import { teamRun } from "@/lib/provisioning/store/runs";
+import { collectWorkloads } from "@/lib/workloads/collection/collect-workload";
 import { SAMPLE_DEPLOYMENTS } from "./deployments";
 
 /** Hours before now at which the sample is visited: about daily at first, then every six hours. */
@@ -63,7 +64,11 @@ export async function buildSample(services: Services, requester: Omit<Actor, "ro
       keys.map((key) => clouds.sandbox.setClock(key, hoursAgo ? subHours(today, hoursAgo) : undefined)),
     );
   const collect = (bills: boolean): Promise<unknown> =>
-    Promise.all(samples.map(({ id }) => collectAccount(services, id, { bills })));
+    Promise.all(
+      samples.map(({ id }) =>
+        collectAccount(services, id, { bills }).then(() => collectWorkloads(services, id)),
+      ),
+    );
 
   let sample: Account["sample"] = "failed";
   try {

@@ -25,6 +25,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
 import { discardOpenPlan } from "@/lib/provisioning/runs/start-run";
 import { deployments } from "@/lib/provisioning/tables";
+import { batchJobs, hosts, nodeUse, queueSamples, workloads } from "@/lib/workloads/tables";
 import { SAMPLE_DEPLOYMENTS } from "./deployments";
 
 /** The sample lives in Sandbox accounts of its own, whose clocks can be turned back without disturbing anyone. */
@@ -78,7 +79,19 @@ async function deleteSample(ctx: Context): Promise<void> {
   for (const id of ids) await discardOpenPlan(ctx, id);
   for (const table of [billLines, spotPrices, spotStock, spotMarkets, watches])
     await db.delete(table).where(inArray(table.accountId, accountIds));
-  for (const table of [fleets, fleetSamples, dailyUsage, nodes, budgets, alerts])
+  for (const table of [
+    fleets,
+    fleetSamples,
+    dailyUsage,
+    nodes,
+    budgets,
+    alerts,
+    workloads,
+    hosts,
+    batchJobs,
+    nodeUse,
+    queueSamples,
+  ])
     await db.delete(table).where(inArray(table.deploymentId, ids));
   await db.delete(alerts).where(inArray(alerts.scope, accountIds));
   const subject = sql`coalesce(${notifications.params} ->> 'name', ${notifications.params} ->> 'account')`;

@@ -7,6 +7,7 @@ import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { attempts, installation } from "@/lib/platform/db/tables";
 import { runEvents, runs } from "@/lib/provisioning/tables";
+import { queueSamples } from "@/lib/workloads/tables";
 import { failSamplesBefore } from "../sample/sample-fleet";
 
 const SAMPLE_BUILD_MINUTES = 20;
@@ -56,6 +57,7 @@ export async function prune({ db, settings }: Services): Promise<void> {
     // A row holds until the next, so the last one before the cut stays.
     for (const [table, series] of [
       [fleetSamples, sql`deployment_id`],
+      [queueSamples, sql`deployment_id, queue`],
       [spotPrices, sql`account_id, region, instance_type, zone`],
       [spotStock, sql`account_id, region, instance_type, zone`],
     ] as const) {

@@ -1,4 +1,4 @@
-import { eq, inArray } from "drizzle-orm";
+import { eq, inArray, isNull } from "drizzle-orm";
 import { untilGroupEnds } from "@/lib/engine/process-group";
 import type { Services, WorkerServices } from "@/lib/identity/core/context";
 import { deliver, queueDueDeliveries } from "@/lib/identity/notifications/deliver";
@@ -9,9 +9,13 @@ import { WORKING } from "@/lib/provisioning/core/run-states";
 import { queueDueDriftChecks } from "@/lib/provisioning/drift/queue";
 import { checkDrift } from "@/lib/provisioning/execution/check-drift";
 import { interruptAbandoned } from "@/lib/provisioning/execution/queue";
+import { resumeTimedPlans } from "@/lib/provisioning/execution/timed-plan";
 import { runExpiries } from "@/lib/provisioning/lifecycle/expiry";
 import { runSchedules } from "@/lib/provisioning/lifecycle/schedule";
 import { deployments, type Run, runs } from "@/lib/provisioning/tables";
+import { collectWorkloads, refreshWorkload } from "@/lib/workloads/collection/collect-workload";
+import { nodeTasks } from "@/lib/workloads/tables";
+import { advanceTask, queueOpenTasks } from "@/lib/workloads/tasks/advance-task";
 import { buildSample } from "../sample/build-sample";
 import { failSamplesBefore } from "../sample/sample-fleet";
 import { prune } from "./prune";
@@ -19,6 +23,7 @@ import { startRunSlots } from "./run-slots";
 
 const COLLECTION_SLOTS = 4;
 const DELIVERY_SLOTS = 3;
+const WORKLOAD_SLOTS = 2;
 
 /** An embedded database admits one server, so whatever is marked as working at start-up has lost it. */
 async function settleLeftovers(services: Services): Promise<void> {
@@ -29,11 +34,14 @@ async function settleLeftovers(services: Services): Promise<void> {
     if (enginePid) await untilGroupEnds(enginePid, deadline);
   await interruptAbandoned(services, 0);
   await failSamplesBefore(db, new Date());
+  await db.update(nodeTasks).set({ heldUntil: null }).where(isNull(nodeTasks.finishedAt));
 }
 
 /** What is due each minute. Each part finds its work in the database, so work that was missed is done once. */
 export async function tick(services: Services): Promise<void> {
   const parts = [
+    resumeTimedPlans,
+    queueOpenTasks,
     runExpiries,
     runSchedules,
     queueDueDeliveries,
@@ -62,7 +70,14 @@ async function collectAfter(services: Services, { deploymentId, status, kind }: 
 export async function startWorker(services: WorkerServices): Promise<() => Promise<void>> {
   const { db, jobs, settings } = services;
   if (!settings.DATABASE_URL) await settleLeftovers(services);
-  await jobs.work("collections", COLLECTION_SLOTS, ({ accountId }) => collectAccount(services, accountId));
+  await jobs.work("collections", COLLECTION_SLOTS, async ({ accountId }) => {
+    await collectAccount(services, accountId);
+    await collectWorkloads(services, accountId);
+  });
+  await jobs.work("workloads", WORKLOAD_SLOTS, async ({ deploymentId }) => {
+    await advanceTask(services, deploymentId);
+    await refreshWorkload(services, deploymentId);
+  });
   await jobs.work("samples", 1, (requester) => buildSample(services, requester));
   await jobs.work("deliveries", DELIVERY_SLOTS, ({ deliveryId }) => deliver(services, deliveryId));
   await jobs.work("drifts", 1, ({ deploymentId }) => checkDrift(services, deploymentId));

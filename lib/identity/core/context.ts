@@ -11,6 +11,14 @@ import type { Settings } from "@/lib/platform/settings";
 import type { Vault } from "@/lib/platform/vault";
 import type { Actor } from "./roles";
 
+export interface RunningJob {
+  number: string;
+  name: string;
+  user: string;
+  queue: string;
+  hosts: string[];
+}
+
 /** The long-lived parts, made once at start-up. */
 export interface Services {
   settings: Settings;
@@ -21,8 +29,12 @@ export interface Services {
   vault: Vault;
   clouds: Clouds;
   newStackKey(): Promise<StackKey>;
-  /** Budgets belong to the layer above the guardrails, so start-up hands this in. */
+  // What a run is judged by, and layers above this one know. Start-up hands them in.
   spentBudgets(db: Db, teamId: string): Promise<(SpendCurrency & { deploymentId: string | null })[]>;
+  runningJobs(db: Db, deploymentId: string): Promise<RunningJob[]>;
+  /** Asks the cloud for them anew. */
+  collectWorkload(services: Services, deploymentId: string): Promise<void>;
+
   log: Logger;
 }
 

@@ -1,10 +1,11 @@
 import { mapValues } from "es-toolkit";
-import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
-import type { Locale } from "@/lib/platform/locales";
 import type monitoring from "@/i18n/en/monitoring.json";
 import type problems from "@/i18n/en/problems.json";
 import type screens from "@/i18n/en/screens.json";
 import type team from "@/i18n/en/team.json";
+import type workloads from "@/i18n/en/workloads.json";
+import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
+import type { Locale } from "@/lib/platform/locales";
 
 type Section =
   | "steps"
@@ -32,7 +33,8 @@ type ResourceTypeWords = Record<string, { name: string; loses?: string }>;
 export type AppMessages = typeof screens &
   typeof monitoring &
   typeof problems &
-  typeof team & {
+  typeof team &
+  typeof workloads & {
     resourceTypes: ResourceTypeWords;
     blueprints: Record<string, BlueprintCard>;
   };
@@ -64,7 +66,7 @@ export async function appMessages(locale: Locale): Promise<AppMessages> {
     blueprints[id] = { title, summary, badge };
   }
   const parts = await Promise.all(
-    ["screens", "monitoring", "problems", "team"].map((name) => load(locale, name)),
+    ["screens", "monitoring", "problems", "team", "workloads"].map((name) => load(locale, name)),
   );
   return Object.assign({ blueprints, resourceTypes }, ...parts);
 }

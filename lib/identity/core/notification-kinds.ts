@@ -27,6 +27,7 @@ export const TOPIC_OF = {
   runFailed: "failures",
   scheduleSkipped: "failures",
   timerWaits: "approvals",
+  waitsForJobs: "expiry",
   drifted: "drift",
   expiresSoon: "expiry",
   expiryBlocked: "expiry",

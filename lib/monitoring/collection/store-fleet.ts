@@ -97,7 +97,7 @@ async function storeNodes(
     ...seen.map(({ startedAt }) => startedAt).filter((time) => previous && time > previous.at),
   ]);
   const unexplained = !interruptions && wanted >= (previous?.wanted ?? 0);
-  const ending = sql`coalesce(${nodes.ending}, case when ${unexplained} and ${nodes.billing} = 'spot' then 'lost' else 'removed' end)`;
+  const ending = sql`coalesce(${nodes.ending}, case when ${unexplained} and ${nodes.billing} = 'spot' and not ${nodes.dismissed} then 'lost' else 'removed' end)`;
   await tx
     .update(nodes)
     .set({ goneAt, ending })

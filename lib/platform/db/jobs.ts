@@ -7,6 +7,7 @@ import type { Signals } from "./signals";
 interface Payloads {
   drifts: { deploymentId: string };
   collections: { accountId: string };
+  workloads: { deploymentId: string };
   samples: { teamId: string; userId: string };
   deliveries: { deliveryId: string };
   ticks: object;
@@ -17,6 +18,7 @@ type Queue = keyof Payloads;
 const QUEUES: Record<Queue, Omit<PgBoss.Queue, "name">> = {
   drifts: { policy: "short" },
   collections: { policy: "short" },
+  workloads: { policy: "short" },
   samples: {},
   deliveries: { policy: "short" },
   ticks: { policy: "short" },

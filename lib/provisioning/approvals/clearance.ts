@@ -4,7 +4,7 @@ import { NO_COST } from "@/lib/blueprints/price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { PlanStep } from "@/lib/engine/types";
 import { teamAccount } from "@/lib/identity/accounts/access";
-import type { Services } from "@/lib/identity/core/context";
+import type { RunningJob, Services } from "@/lib/identity/core/context";
 import type { Role } from "@/lib/identity/core/role-names";
 import { isAtLeast } from "@/lib/identity/core/roles";
 import { members, users } from "@/lib/identity/tables";
@@ -20,6 +20,7 @@ import { deploymentManaging } from "../store/claims";
 import { dependentsOf, parentBeingDeleted } from "../store/dependents";
 import { revisionOf, runningSpec } from "../store/revisions";
 import { type Deployment, reviews, type Run } from "../tables";
+import { jobsEndedBy } from "./ended-jobs";
 
 export interface ReviewView {
   id: string;
@@ -40,6 +41,8 @@ export interface Clearance {
   /** The least role that may approve. */
   approvers: Role;
   reviews: ReviewView[];
+  /** The running jobs that it would end. Confirming then needs `endJobs`. */
+  jobs: RunningJob[];
 }
 
 async function judgeRun(services: Services, run: Run, deployment: Deployment): Promise<Judgement> {
@@ -80,7 +83,7 @@ async function blockersOf(
   db: Db,
   run: Run,
   deployment: Deployment,
-  { findings, reasons, approved }: Omit<Clearance, "blockers">,
+  { findings, reasons, approved, jobs }: Omit<Clearance, "blockers">,
   confirmer: Confirmer,
 ): Promise<Problem[]> {
   const plan = found(run.plan ?? undefined);
@@ -107,6 +110,10 @@ async function blockersOf(
     names && { code: "hasDependents", params: { names } },
     name && { code: "alreadyManaged", params: { name } },
     trigger && (plan.unrecorded.length > 0 || plan.steps.some(losesData)) && { code: "losesData" },
+    // Last, because a person can overrule it when nothing else stands in the way.
+    jobs.length > 0 &&
+      run.onJobs !== "end" &&
+      !(trigger && deployment.timersEndJobs) && { code: "jobsRunning", params: { count: jobs.length } },
   ]);
 }
 
@@ -134,6 +141,7 @@ export async function clearanceOf(
   const approvers = judgement?.policy.approvers ?? "admin";
   const clearance = {
     findings: judgement?.findings ?? [],
+    jobs: judgement ? await jobsEndedBy(services, run, deployment) : [],
     reasons,
     approvers,
     approved: said.some(

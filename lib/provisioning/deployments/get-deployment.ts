@@ -1,6 +1,6 @@
 import { desc, eq } from "drizzle-orm";
 import * as z from "zod";
-import type { ConnectHint } from "@/lib/blueprints/blueprint";
+import type { ConnectHint, WorkloadKind } from "@/lib/blueprints/blueprint";
 import { loadBlueprint, migrated } from "@/lib/blueprints/registry";
 import type { ResourceRecord } from "@/lib/engine/types";
 import { openCatalog } from "@/lib/identity/accounts/catalog";
@@ -15,6 +15,7 @@ import { diffSpecs, type SpecChange } from "@/lib/spec/diff";
 import type { Weekly } from "../core/weekly";
 import { type RunSummary, runsWhere } from "../runs/get-run";
 import { teamDeployment } from "../store/deployments";
+import { ownLogin } from "../store/logins";
 import { appliedRevisions, revisionOf, runningSpec, withOrigin } from "../store/revisions";
 import { type DeploymentSummary, summaryOf } from "../store/summaries";
 import { lockOn, type TemplateLock } from "../store/template-locks";
@@ -43,6 +44,8 @@ export interface DeploymentView extends DeploymentSummary {
   /** A destroy can keep some of its resources. */
   hasStorage: boolean;
   protected: boolean;
+  timersEndJobs: boolean;
+  workload?: WorkloadKind;
   schedule: Weekly | null;
   nextScaling: string | undefined;
   /** Whoever set the schedule may no longer, so its plans wait for a person. */
@@ -95,12 +98,14 @@ export const getDeployment = operation({
     const summary = await summaryOf(ctx, id);
     const row = await teamDeployment(ctx, id);
     const { appliedRevision, outputs, resources, schedule } = row;
-    const { resourceTypes } = await loadBlueprint(row.blueprintId);
+    const { resourceTypes, workload } = await loadBlueprint(row.blueprintId);
     return {
       ...summary,
       appliedRevision,
       hasStorage: resources.some(({ type }) => resourceTypes[type]?.holdsData),
       protected: row.protected,
+      timersEndJobs: row.timersEndJobs,
+      workload,
       schedule: schedule && { timeZone: schedule.timeZone, entries: schedule.entries },
       nextScaling: row.scheduleDueAt?.toISOString(),
       scheduleOrphaned: await isScheduleOrphaned(ctx.db, row),
@@ -147,6 +152,11 @@ export const getConnectHints = operation({
     if (deployment.status !== "ready") return [];
     const blueprint = await loadBlueprint(deployment.blueprintId);
     const { spec } = await revisionOf(ctx.db, deployment.id, deployment.appliedRevision);
-    return blueprint.connect(spec, deployment.outputs, await openCatalog(ctx, deployment));
+    return blueprint.connect(
+      spec,
+      deployment.outputs,
+      await openCatalog(ctx, deployment),
+      await ownLogin(ctx, deployment.id),
+    );
   },
 });

@@ -35,6 +35,8 @@ async function perform(
 ): Promise<{ result: EngineResult; prices?: Prices }> {
   const deployment = await teamDeployment(asTimer(services, run.teamId, run.createdBy), run.deploymentId);
   const loaded = { run, ...(await loadDeployment(services.db, deployment, run.revision)) };
+  if (loaded.blueprint.workload === "jobs" && deployment.liveRevision)
+    await services.collectWorkload(services, deployment.id);
   if (run.status === "planning" && run.kind !== "recover") return planRun(services, loaded, lease);
   const refusal = run.status === "applying" ? await refusalToApply(services, loaded) : undefined;
   return { result: refusal ?? (await runEngine(services, loaded, goalOf(services.vault, loaded), lease)) };

@@ -142,3 +142,17 @@ export function runExpiries(services: Services): Promise<void> {
     });
   });
 }
+
+export const setTimersEndJobs = operation({
+  route: "PUT /deployments/{deploymentId}/timers",
+  summary: "Say whether the expiry and the schedule may end running jobs",
+  permission: "deploy",
+  input: z.object({ deploymentId: z.string(), endJobs: z.boolean() }),
+  atomic: true,
+  async run(ctx, { deploymentId, endJobs }): Promise<void> {
+    const { id, createdBy } = await lockDeployment(ctx, deploymentId);
+    if (endJobs && createdBy !== ctx.actor.userId) authorize(ctx.actor, "manageTeam");
+    await updateDeployment(ctx.db, id, { timersEndJobs: endJobs });
+    await audit(ctx.db, ctx.actor, "deployment.update", id, { timersEndJobs: endJobs });
+  },
+});

@@ -12,15 +12,20 @@ export const confirmRun = operation({
   route: "POST /runs/{runId}/confirm",
   summary: "Apply a plan",
   permission: "deploy",
-  input: z.object({ runId: z.string(), typedName: z.string().max(200).default("") }),
+  input: z.object({
+    runId: z.string(),
+    typedName: z.string().max(200).default(""),
+    endJobs: z.boolean().default(false).describe("Agrees that the plan ends running jobs"),
+  }),
   atomic: true,
-  async run(ctx, { runId, typedName }): Promise<void> {
+  async run(ctx, { runId, typedName, endJobs }): Promise<void> {
     const { run, deployment } = await lockRun(ctx, runId);
     if (!canMove(run.status, "applyQueued") || !run.plan) throw new AppError("runNotPlanned");
-    const [blocker] = (await clearanceOf(ctx, run, deployment)).blockers;
+    const onJobs = endJobs ? "end" : null;
+    const [blocker] = (await clearanceOf(ctx, { ...run, onJobs }, deployment)).blockers;
     if (blocker) throw new AppError(blocker.code, blocker);
     if (needsTypedName(run.plan)) requireTypedName(typedName, deployment.name);
     await requireRoomInQueue(ctx);
-    await queueApply(ctx, run, ctx.actor);
+    await queueApply(ctx, run, ctx.actor, onJobs);
   },
 });

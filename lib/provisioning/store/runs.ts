@@ -79,9 +79,14 @@ export async function moveRun(
   }
 }
 
-export async function queueApply(services: Services, run: Run, by: AuditActor): Promise<void> {
-  await moveRun(services, run, "applyQueued", { confirmedBy: by.userId, confirmedAt: new Date() });
-  await audit(services.db, by, "run.confirm", run.id);
+export async function queueApply(
+  services: Services,
+  run: Run,
+  by: AuditActor,
+  onJobs: Run["onJobs"] = null,
+): Promise<void> {
+  await moveRun(services, run, "applyQueued", { confirmedBy: by.userId, confirmedAt: new Date(), onJobs });
+  await audit(services.db, by, "run.confirm", run.id, onJobs ? { endJobs: true } : {});
 }
 
 export function bindingOwner(runId: string): string {

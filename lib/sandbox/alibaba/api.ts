@@ -7,6 +7,7 @@ import { type Action, type Params, required } from "../paging";
 import { Refusal } from "../refusal";
 import { canonicalDigest } from "../signing";
 import type { Place, Tenant } from "../tenant";
+import { answerKubernetes } from "./api-server";
 import { ECS_ACTIONS } from "./ecs-actions";
 import { EHPC_ACTIONS } from "./ehpc-actions";
 import { EHPC_V2_ACTIONS } from "./ehpc-v2-actions";
@@ -86,12 +87,13 @@ function dispatch(request: ApiRequest, keys: Keys): Json {
   // The real cloud knows the region from the host name.
   const region = params.RegionId ?? /slipway\/([\w-]+)/.exec(request.headers["user-agent"] ?? "")?.[1];
   return action(
-    { ...params, path: request.url.pathname, body: request.body },
+    { ...params, path: request.url.pathname, origin: `http://${request.headers.host}`, body: request.body },
     enterRegion(tenant, String(region)),
   );
 }
 
 export function answerAlibaba(request: ApiRequest, keys: Keys): ApiResponse {
+  if (request.url.pathname.startsWith("/kubernetes/")) return answerKubernetes(request, keys);
   try {
     const body = dispatch(request, keys);
     return { status: 200, body: isObject(body) ? { RequestId: crypto.randomUUID(), ...body } : body };

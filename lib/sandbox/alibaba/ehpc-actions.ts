@@ -3,6 +3,7 @@ import { noise } from "../noise";
 import { type Action, byNumber, matches, required } from "../paging";
 import { Refusal } from "../refusal";
 import { EHPC_CLUSTER } from "./ehpc";
+import { EHPC_JOB_ACTIONS } from "./ehpc-jobs";
 import { EHPC_APPLICATIONS, EHPC_SYSTEMS } from "./images";
 import { hostIn, VSWITCH } from "./network";
 
@@ -19,6 +20,8 @@ export const EHPC_ACTIONS: Record<string, Action> = {
       ["Clusters", "ClusterInfoSimple"],
       place.all(EHPC_CLUSTER).map(({ id, properties }) => ({ Id: id, Name: properties.clusterName })),
     ),
+  ...EHPC_JOB_ACTIONS,
+
   ListImages: () => ({
     OsTags: { OsInfo: Object.keys(EHPC_SYSTEMS).map((OsTag) => ({ OsTag, Architecture: "x86_64" })) },
   }),

@@ -1,17 +1,17 @@
 import * as z from "zod";
 import type { JsonObject } from "@/lib/platform/json";
 import { runningIn } from "../fleet/machines";
-import { type Action, byNumber, required } from "../paging";
-import { Refusal, refuseIf } from "../refusal";
+import { type Action, byNumber, jsonParam, required } from "../paging";
+import { Refusal } from "../refusal";
 import { Place } from "../tenant";
 import { EHPC_CLUSTER_V2, EHPC_QUEUE, loginNodeOf, queueSize } from "./ehpc-v2";
+import { EHPC_V2_JOB_ACTIONS } from "./ehpc-v2-jobs";
 import { EHPC_PACKAGES } from "./images";
 
 function serviceNodeId(place: Place, clusterId: string, pool: string): string | undefined {
   return runningIn(place).find((machine) => machine.owner === clusterId && machine.pool === pool)?.id;
 }
 
-const Names = z.array(z.string());
 const QueueChange = z.object({ QueueName: z.string(), MinCount: z.number(), EnableScaleOut: z.boolean() });
 
 function changeQueue(place: Place, id: string, changes: JsonObject): void {
@@ -41,36 +41,14 @@ export const EHPC_V2_ACTIONS: Record<string, Action> = {
     Manager: { ManagerNode: { InstanceId: serviceNodeId(place, required(params, "ClusterId"), "Manager") } },
   }),
 
-  ListNodes: (params, place) =>
-    byNumber(
-      params,
-      100,
-      ["Nodes"],
-      runningIn(place)
-        .filter(({ owner }) => owner.startsWith(`${required(params, "ClusterId")}:`))
-        .filter(({ pool }) => !params.QueueNames || Names.parse(JSON.parse(params.QueueNames)).includes(pool))
-        .map(({ id }) => ({ Id: id })),
-    ),
+  ...EHPC_V2_JOB_ACTIONS,
 
   UpdateQueue(params, place) {
-    const { QueueName, MinCount, EnableScaleOut } = QueueChange.parse(JSON.parse(required(params, "Queue")));
+    const { QueueName, MinCount, EnableScaleOut } = jsonParam(params, "Queue", QueueChange);
     changeQueue(place, `${required(params, "ClusterId")}:${QueueName}`, {
       minCount: MinCount,
       enableScaleOut: EnableScaleOut,
     });
-    return { Success: true };
-  },
-
-  DeleteNodes(params, place) {
-    const ids = Names.parse(JSON.parse(required(params, "InstanceIds")));
-    for (const { id, owner, billing } of runningIn(place).filter(({ id }) => ids.includes(id))) {
-      refuseIf(
-        billing === "subscription",
-        "InvalidOperation.PrePaid",
-        `${id} is a subscription that has not ended.`,
-      );
-      changeQueue(place, owner, { nodesLeft: 0 });
-    }
     return { Success: true };
   },
 
@@ -84,11 +62,4 @@ export const EHPC_V2_ACTIONS: Record<string, Action> = {
         Versions: { VersionInfos: versions.map((Version) => ({ Version })) },
       })),
     ),
-
-  ListQueues: (params, place) => ({
-    Queues: place
-      .all(EHPC_QUEUE)
-      .filter(({ properties }) => properties.clusterId === required(params, "ClusterId"))
-      .map(({ properties }) => ({ QueueName: properties.queueName })),
-  }),
 };

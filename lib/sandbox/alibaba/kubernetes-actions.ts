@@ -1,11 +1,14 @@
 import { addMinutes } from "date-fns";
 import { stringify } from "yaml";
-import { type Json, objectOrEmpty, objectsIn } from "@/lib/platform/json";
-import { runningIn } from "../fleet/machines";
-import { byNumber, type Params, required } from "../paging";
+import * as z from "zod";
+import { type Json, type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
+import { release, runningIn } from "../fleet/machines";
+import { byNumber, jsonParam, type Params, required } from "../paging";
 import { Refusal, refuseIf } from "../refusal";
 import type { Place, Resource } from "../tenant";
-import { DEDICATED, findCluster, MANAGED, NODE_POOL, upgradesFrom, VERSIONS } from "./kubernetes";
+import { nodeNameOf, tokenFor } from "./api-server";
+import { DEDICATED, findCluster, imageOf, MANAGED, NODE_POOL, upgradesFrom, VERSIONS } from "./kubernetes";
+import { chargeFields } from "./monitor-actions";
 
 const ADDONS = [
   "ack-node-problem-detector",
@@ -28,45 +31,84 @@ function endpointOf(clusterId: string, kind: "public" | "private"): string {
   return `https://${clusterId}.${kind}.sandbox.invalid:6443`;
 }
 
+function poolInPath(params: Params, place: Place): Resource {
+  const pool = place.find(NODE_POOL, `${clusterInPath(params, place).id}:${params.path?.split("/")[4]}`);
+  if (!pool) throw new Refusal("ErrorNodePoolNotFound", "The node pool does not exist.", 404);
+  return pool;
+}
+
+function resize({ tenant }: Place, pool: Resource, size: number): void {
+  tenant.put({ ...pool, properties: { ...pool.properties, desiredSize: String(size) } });
+}
+
+function describeCluster({ id, type, properties }: Resource): JsonObject {
+  return {
+    cluster_id: id,
+    name: properties.name,
+    cluster_type: type === MANAGED ? "ManagedKubernetes" : "Kubernetes",
+    current_version: properties.version,
+    vpc_id: properties.vpcId,
+    master_url: JSON.stringify({
+      api_server_endpoint: properties.slbInternetEnabled ? endpointOf(id, "public") : "",
+      intranet_api_server_endpoint: endpointOf(id, "private"),
+    }),
+    vswitch_ids: properties.vswitchIds ?? properties.masterVswitchIds,
+  };
+}
+
 export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) => Json> = {
   DescribeClustersV1({ page_number = "1", page_size = "10" }, place) {
-    const clusters = [...place.all(MANAGED), ...place.all(DEDICATED)].map(({ id, type, properties }) => ({
-      cluster_id: id,
-      name: properties.name,
-      cluster_type: type === MANAGED ? "ManagedKubernetes" : "Kubernetes",
-      current_version: properties.version,
-      vpc_id: properties.vpcId,
-      master_url: JSON.stringify({
-        api_server_endpoint: properties.slbInternetEnabled ? endpointOf(id, "public") : "",
-        intranet_api_server_endpoint: endpointOf(id, "private"),
-      }),
-      vswitch_ids: properties.vswitchIds ?? properties.masterVswitchIds,
-    }));
+    const clusters = [...place.all(MANAGED), ...place.all(DEDICATED)].map(describeCluster);
     const end = Number(page_number) * Number(page_size);
     return {
       clusters: clusters.slice(end - Number(page_size), end),
       page_info: { total_count: clusters.length },
     };
   },
+  DescribeClusterDetail: (params, place) => describeCluster(clusterInPath(params, place)),
+
   DescribeClusterNodePools(params, place) {
     const { id } = clusterInPath(params, place);
     const pools = place.all(NODE_POOL).filter(({ properties }) => properties.clusterId === id);
     return {
       nodepools: pools.map(({ properties }) => ({
         nodepool_info: { nodepool_id: properties.nodePoolId, name: properties.nodePoolName },
+        scaling_group: { image_id: imageOf(properties) },
       })),
     };
   },
   DescribeClusterNodePoolDetail(params, place) {
-    const pool = place.find(
-      NODE_POOL,
-      `${clusterInPath(params, place).id}:${params.path?.split("/")[4]}`,
-    )?.properties;
-    if (!pool) throw new Refusal("ErrorNodePoolNotFound", "The node pool does not exist.", 404);
+    const pool = poolInPath(params, place).properties;
     return {
       auto_scaling: { enable: objectOrEmpty(pool.scalingConfig).enable },
       scaling_group: { desired_size: pool.desiredSize && Number(pool.desiredSize) },
     };
+  },
+
+  ModifyClusterNodePool(params, place) {
+    const { scaling_group } = jsonParam(
+      params,
+      "body",
+      z.object({ scaling_group: z.object({ desired_size: z.int() }) }),
+    );
+    const pool = poolInPath(params, place);
+    refuseIf(
+      objectOrEmpty(pool.properties.scalingConfig).enable,
+      "InvalidParameter",
+      "The autoscaler owns the size of this pool.",
+    );
+    resize(place, pool, scaling_group.desired_size);
+    return {};
+  },
+
+  RemoveNodePoolNodes(params, place) {
+    const pool = poolInPath(params, place);
+    const ids = jsonParam(params, "instance_ids", z.array(z.string()));
+    const nodes = runningIn(place).filter(({ id, owner }) => owner === pool.id && ids.includes(id));
+    refuseIf(nodes.length < ids.length, "ErrorNodeNotFound", "A node is not in the pool.");
+    if (pool.properties.desiredSize) resize(place, pool, Number(pool.properties.desiredSize) - nodes.length);
+    release(place, nodes);
+    return {};
   },
 
   DescribeClusterNodes(params, place) {
@@ -77,6 +119,14 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
       )
       .map((machine) => ({
         instance_id: machine.id,
+        node_name: nodeNameOf(machine),
+        node_status: "Ready",
+        state: "running",
+        instance_type: machine.type.id,
+        instance_charge_type: chargeFields(machine).InstanceChargeType,
+        image_id: machine.software?.image,
+        nodepool_id: machine.owner.split(":")[1],
+        creation_time: new Date(machine.startedAt).toISOString(),
         instance_role: machine.owner === id ? "Master" : "Worker",
       }));
     const page = byNumber(
@@ -122,16 +172,21 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
       "The cluster has no public endpoint.",
     );
     const expiration = addMinutes(new Date(), minutes).toISOString();
+    const path = `/kubernetes/${place.region}/${id}/${isPublic ? "public" : "private"}`;
+    const server =
+      place.tenant.fault === "noRoute"
+        ? endpointOf(id, isPublic ? "public" : "private")
+        : params.origin + path;
     const config = {
       apiVersion: "v1",
       kind: "Config",
       clusters: [
         {
           name: id,
-          cluster: { server: endpointOf(id, isPublic ? "public" : "private") },
+          cluster: { server },
         },
       ],
-      users: [{ name: "sandbox", user: { token: `sandbox-until-${expiration}` } }],
+      users: [{ name: "sandbox", user: { token: tokenFor(place.tenant, expiration) } }],
       contexts: [{ name: id, context: { cluster: id, user: "sandbox" } }],
       "current-context": id,
     };

@@ -298,3 +298,8 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     references: { clusterId: [MANAGED, DEDICATED] },
   },
 };
+
+/** A pool that names no image gets the newest of its kind. */
+export function imageOf({ imageId, imageType = "AliyunLinux3" }: JsonObject): string {
+  return String(imageId ?? `${imageType}_x64_20G_alibase.vhd`).toLowerCase();
+}

@@ -7,7 +7,7 @@ import { idFrom } from "../noise";
 import type { Place, PoolTable, Resource } from "../tenant";
 import { EHPC_CLUSTER } from "./ehpc";
 import { EHPC_CLUSTER_V2, EHPC_QUEUE, loginNodeOf, queueSize, spotLimitOf } from "./ehpc-v2";
-import { DEDICATED, NODE_POOL } from "./kubernetes";
+import { DEDICATED, findCluster, imageOf, NODE_POOL } from "./kubernetes";
 import { INSTANCE_TYPES } from "./market";
 import { FILE_SYSTEM, VSWITCH } from "./network";
 
@@ -36,6 +36,10 @@ export const POOLS: PoolTable = {
     return [
       {
         name: "node",
+        software: {
+          image: imageOf(pool),
+          version: String(findCluster(place, pool.clusterId)?.properties.version),
+        },
         size: Number((scaling.enable ? scaling.minSize : pool.desiredSize) ?? 0),
         most: scaling.enable ? Number(scaling.maxSize) : undefined,
         types: typesOf(INSTANCE_TYPES, pool.instanceTypes ?? "ecs.g7.xlarge"),
@@ -88,7 +92,7 @@ export const POOLS: PoolTable = {
         ...fixedPool(
           cluster,
           "Compute",
-          inputs.computeCount,
+          Number(inputs.computeCount) + Number(inputs.releasedNodes ?? 0),
           inputs.computeInstanceType,
           zones,
           billingOf(inputs.ecsChargeType, inputs.computeSpotStrategy),

@@ -23,12 +23,14 @@ export function chargesBetween(tenant: Tenant, from: Date, until: Date): Charge[
   const to = min([until, tenant.now]);
   const points = turningPoints(tenant, from, to);
   return machinesOf(tenant).flatMap((machine) => {
-    const { type, zone, startedAt, endedAt = Infinity } = machine;
+    const { type, zone, startedAt, endedAt = Infinity, pauses = [] } = machine;
     if (startedAt >= +to || endedAt <= +from) return [];
     const parts = points.map((at, index) => {
-      const hours =
-        Math.max(0, Math.min(+(points[index + 1] ?? to), endedAt) - Math.max(+at, +from, startedAt)) /
-        millisecondsInHour;
+      const [start, end] = [Math.max(+at, +from, startedAt), Math.min(+(points[index + 1] ?? to), endedAt)];
+      const paused = sumBy(pauses, ({ from, until = Infinity }) =>
+        Math.max(0, Math.min(end, until) - Math.max(start, from)),
+      );
+      const hours = (Math.max(0, end - start) - paused) / millisecondsInHour;
       return {
         hours,
         price: hours > 0 && machine.billing === "spot" ? spotPrice(tenant, type, zone, at) : type.hourly,

@@ -88,6 +88,7 @@ function tend(tenant: Tenant, resource: Resource, pool: Pool, own: Machine[], at
       billing: pool.billing === "spot" && !spot ? "onDemand" : pool.billing,
       ordered: pool.billing,
       product: pool.product,
+      software: pool.software,
       tags: tagsOf(resource),
       startedAt: +at,
     };
@@ -132,6 +133,12 @@ export function runningIn({ tenant, region }: Place): Machine[] {
   return machinesOf(tenant).filter(
     (machine) => machine.region === region && !machine.endedAt && !machine.product,
   );
+}
+
+/** Their pool starts others, unless the caller has lowered its size. */
+export function release({ tenant }: Place, machines: Machine[]): void {
+  for (const machine of machines) machine.endedAt = +tenant.now;
+  machinesOf(tenant);
 }
 
 export function reclaimedIn({ tenant, region }: Place, from: number, to: number): Machine[] {

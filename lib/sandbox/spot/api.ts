@@ -24,13 +24,13 @@ export function spotCredentials(keyId: string, keys: Keys): JsonObject {
   return { accountId: accountIdOf(keyId), token: `${keyId}.${keys.secretOf(keyId)}` };
 }
 
-function itemsAt({ pathname, searchParams }: URL, tenant: Tenant): Json[] {
+function itemsAt({ method, url: { pathname, searchParams }, body }: ApiRequest, tenant: Tenant): Json[] {
   if (pathname === "/setup/account")
     throw new Refusal("UNAUTHORIZED", "Only an admin of the organisation lists accounts.", 401);
   if (pathname === "/aws/ec2/spotType") return AWS_TYPES.map((instanceType) => ({ instanceType }));
   const [, base = "", groupId, below] = /^(.+?\/group)(?:\/([^/]+))?(?:\/([\w/]+))?$/.exec(pathname) ?? [];
   const type = GROUP_TYPES[base];
-  const route = GROUP_ROUTES[type ?? ""]?.[below ?? ""];
+  const route = GROUP_ROUTES[type ?? ""]?.[method === "GET" ? (below ?? "") : `${method} ${below}`];
   if (!type || (below && !route)) throw new Refusal("NOT_FOUND", "There is no such route.", 404);
   refuseIf(
     searchParams.get("accountId") !== accountIdOf(tenant.id),
@@ -40,7 +40,7 @@ function itemsAt({ pathname, searchParams }: URL, tenant: Tenant): Json[] {
   const place = new Place(tenant, EVERYWHERE);
   const groups = place.all(type).filter(({ id }) => matches(groupId, id));
   refuseIf(groupId && groups.length === 0, "GROUP_DOESNT_EXIST", "The group does not exist.");
-  if (route) return groups.flatMap((group) => route(group, place, searchParams));
+  if (route) return groups.flatMap((group) => route(group, place, searchParams, body));
   return groups.map(({ id, createdAt, properties: { name, region, desiredCapacity = 0 } }) => ({
     id,
     name,
@@ -50,16 +50,16 @@ function itemsAt({ pathname, searchParams }: URL, tenant: Tenant): Json[] {
   }));
 }
 
-export function answerSpot({ url, headers }: ApiRequest, keys: Keys): ApiResponse {
+export function answerSpot(request: ApiRequest, keys: Keys): ApiResponse {
   try {
-    const [keyId = "", secret] = String(headers.authorization).replace("Bearer ", "").split(".");
+    const [keyId = "", secret] = String(request.headers.authorization).replace("Bearer ", "").split(".");
     const tenant = keys.tenantOf(keyId);
     if (!tenant || secret !== keys.secretOf(keyId))
       throw new Refusal("UNAUTHORIZED", "The token is not valid.", 401);
     tenant.requireAnswering();
     return {
       status: 200,
-      body: { request: { id: crypto.randomUUID() }, response: { items: itemsAt(url, tenant) } },
+      body: { request: { id: crypto.randomUUID() }, response: { items: itemsAt(request, tenant) } },
     };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -1,13 +1,15 @@
 import { round, sumBy, uniq } from "es-toolkit";
-import type { Json, JsonObject } from "@/lib/platform/json";
+import * as z from "zod";
+import { type Json, type JsonObject, listOrEmpty } from "@/lib/platform/json";
 import { type Charge, chargesBetween } from "../fleet/charges";
-import { machinesOf, runningIn } from "../fleet/machines";
+import { machinesOf, release, runningIn } from "../fleet/machines";
 import type { Machine } from "../machine";
-import { required } from "../paging";
+import { jsonParam, required } from "../paging";
+import { refuseIf } from "../refusal";
 import { Place, type Resource } from "../tenant";
 import { AWS_GROUP, AZURE_GROUP, GCP_GROUP } from "./package";
 
-type Route = (group: Resource, place: Place, query: URLSearchParams) => Json[];
+type Route = (group: Resource, place: Place, query: URLSearchParams, body: string) => Json[];
 
 function nodesOf(group: Resource, place: Place): (Machine & { createdAt: string; spot: boolean })[] {
   return runningIn(place)
@@ -24,7 +26,7 @@ function periodOf(query: URLSearchParams): [Date, Date] {
   return [new Date(required(params, "fromDate")), new Date(required(params, "toDate"))];
 }
 
-function chargesOf(group: Resource, { tenant }: Place, query: URLSearchParams): Charge[] {
+function chargesOf(...[group, { tenant }, query]: Parameters<Route>): Charge[] {
   return chargesBetween(tenant, ...periodOf(query)).filter(({ machine }) => machine.owner === group.id);
 }
 
@@ -37,7 +39,7 @@ function costsOf(charges: Charge[]): JsonObject {
   return { costs: { actual: total("amount"), potential: total("onDemand") } };
 }
 
-function launches(group: Resource, { tenant }: Place, query: URLSearchParams): string[] {
+function launches(...[group, { tenant }, query]: Parameters<Route>): string[] {
   const [from] = periodOf(query);
   const machines = machinesOf(tenant).filter(
     ({ owner, startedAt }) => owner === group.id && startedAt >= +from,
@@ -48,9 +50,60 @@ function launches(group: Resource, { tenant }: Place, query: URLSearchParams): s
 const events: Route = (...call) =>
   launches(...call).map((createdAt) => ({ eventType: "Scale", createdAt, subEvents: [{ type: "scaleUp" }] }));
 
+const Roll = z.object({ batchSizePercentage: z.int().min(1).max(100), gracePeriod: z.int() });
+
+/** Here a roll replaces every instance at once, whatever its batches. */
+function roll(schema: z.ZodType): Route {
+  return (group, place, _query, body) => {
+    jsonParam({ body }, "body", schema);
+    const started = {
+      id: `sbgd-${crypto.randomUUID().slice(0, 8)}`,
+      status: "FINISHED",
+      progress: { unit: "percent", value: 100 },
+    };
+    place.tenant.put({ ...group, contents: { rolls: [started, ...listOrEmpty(group.contents?.rolls)] } });
+    release(
+      place,
+      runningIn(place).filter(({ owner }) => owner === group.id),
+    );
+    return [started];
+  };
+}
+
+function detach(list: string): Route {
+  return (group, place, _query, body) => {
+    const request = jsonParam(
+      { body },
+      "body",
+      z.looseObject({ shouldDecrementTargetCapacity: z.boolean() }),
+    );
+    const ids = z.array(z.string()).parse(request[list]);
+    const nodes = runningIn(place).filter(({ id, owner }) => owner === group.id && ids.includes(id));
+    refuseIf(nodes.length < ids.length, "CANT_DETACH_INSTANCES", "An instance is not in the group.");
+    const desiredCapacity =
+      Number(group.properties.desiredCapacity) - (request.shouldDecrementTargetCapacity ? nodes.length : 0);
+    place.tenant.put({ ...group, properties: { ...group.properties, desiredCapacity } });
+    release(place, nodes);
+    return [];
+  };
+}
+
+const rolls: Route = ({ contents }) => listOrEmpty(contents?.rolls);
+const INSTANCE_CHANGES = {
+  roll: rolls,
+  "PUT roll": roll(Roll),
+  "PUT detachInstances": detach("instancesToDetach"),
+};
+const VM_CHANGES = {
+  deployment: rolls,
+  "POST deployment": roll(z.object({ deployment: Roll })),
+  "PUT detachVms": detach("vmsToDetach"),
+};
+
 /** What lies below a group's own path, by cloud. As in the real API, Azure has no costs. */
 export const GROUP_ROUTES: Record<string, Record<string, Route>> = {
   [AWS_GROUP]: {
+    ...INSTANCE_CHANGES,
     costs: (...call) => [costsOf(chargesOf(...call).filter(({ machine }) => machine.billing === "spot"))],
     "costs/detailed": (...call) =>
       chargesOf(...call).map((charge) => ({ instanceId: charge.machine.id, ...costsOf([charge]) })),
@@ -65,6 +118,7 @@ export const GROUP_ROUTES: Record<string, Record<string, Route>> = {
       })),
   },
   [GCP_GROUP]: {
+    ...INSTANCE_CHANGES,
     costs: (...call) => [costsOf(chargesOf(...call))],
     events,
     status: (group, place) =>
@@ -77,6 +131,7 @@ export const GROUP_ROUTES: Record<string, Record<string, Route>> = {
       })),
   },
   [AZURE_GROUP]: {
+    ...VM_CHANGES,
     logs: (...call) =>
       launches(...call).map((createdAt) => ({ message: "Launched VMs", severity: "INFO", createdAt })),
     status: (group, place) => [

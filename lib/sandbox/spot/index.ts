@@ -6,7 +6,7 @@ import { POOLS } from "./pools";
 export const cloud: SandboxCloud = {
   provider: spotinst,
   pools: POOLS,
-  signs: (authorization) => authorization.startsWith("Bearer"),
+  signs: (authorization) => /^Bearer [^-]*$/.test(authorization),
   answer: answerSpot,
   credentials: spotCredentials,
 };

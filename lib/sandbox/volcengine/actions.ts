@@ -26,6 +26,7 @@ import {
   zonesOf,
 } from "./market";
 import { MONITOR_SERVICES, SPOT_ACTIONS } from "./monitor-actions";
+import { POWER_ACTIONS } from "./power-actions";
 
 function fixed(key: string, items: Json[]): Action {
   return (params) => byToken(params, 100, [key], items);
@@ -108,6 +109,7 @@ export const ACTIONS: Record<string, Record<string, Action>> = {
         })),
     }),
     ...SPOT_ACTIONS,
+    ...POWER_ACTIONS,
     DescribeInstances(params, place) {
       const ids = listParam(params, "InstanceIds");
       const instances = runningIn(place)
@@ -124,7 +126,7 @@ export const ACTIONS: Record<string, Record<string, Action>> = {
             InstanceName: instanceName,
             InstanceTypeId: machine.type.id,
             ZoneId: machine.zone,
-            Status: "RUNNING",
+            Status: machine.stopped ? "STOPPED" : "RUNNING",
             CreatedAt: new Date(machine.startedAt).toISOString(),
             ...chargeFields(machine),
             EipAddress: IpAddress ? { IpAddress } : null,

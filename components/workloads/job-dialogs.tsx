@@ -1,0 +1,149 @@
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import stripAnsi from "strip-ansi";
+import { issueAt, useAction } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { useTyped } from "@/components/data/use-typed";
+import { useDenial, useViewer } from "@/components/data/viewer";
+import type { DialogProps } from "@/components/deployments/dialog-props";
+import { Button } from "@/components/ui/button";
+import { CodeBlock } from "@/components/ui/copy";
+import { Dialog, FormDialog } from "@/components/ui/dialog";
+import { Fetched } from "@/components/ui/fetched";
+import { Labelled, SelectField, TextField } from "@/components/ui/labelled";
+import { Notice, ProblemText } from "@/components/ui/notice";
+import type { JobView } from "@/lib/workloads/jobs/list-jobs";
+import type { QueueView } from "@/lib/workloads/nodes/get-workload";
+import type { ClusterUserView } from "@/lib/workloads/users/cluster-users";
+
+export function SubmitDialog({
+  deployment: { id, account },
+  queues,
+  users,
+  onClose,
+}: DialogProps & { queues: QueueView[]; users: ClusterUserView[] }): ReactNode {
+  const t = useTranslations("jobs");
+  const { userId } = useViewer();
+  const onlyOwn = useDenial("manageTeam");
+  const action = useAction("submitJob", onClose);
+  const own = users.filter(({ member }) => member?.id === userId);
+  const choices = onlyOwn ? own : users;
+  const { values, set, text } = useTyped(
+    {
+      name: "",
+      script: "#!/bin/bash\n",
+      queue: queues[0]?.name,
+      user: (own[0] ?? choices[0])?.name,
+      nodes: "1",
+      coresPerNode: "1",
+      minutes: "",
+      password: "",
+    },
+    action,
+  );
+
+  return (
+    <FormDialog
+      wide
+      title={t("submit")}
+      submit={t("send")}
+      {...{ action, onClose }}
+      input={{ ...values, deploymentId: id, minutes: values.minutes.trim() || undefined }}
+    >
+      {choices.length === 0 && (
+        <Notice tone="warn">
+          <ProblemText problem={{ code: "noLogin" }} />
+        </Notice>
+      )}
+      <div className="grid gap-x-4 gap-y-2 sm:grid-cols-3">
+        <TextField label={t("name")} {...text("name")} />
+        <SelectField
+          label={t("columns.queue")}
+          issue={issueAt(action.error, "queue")}
+          value={values.queue}
+          options={queues.map(({ name }) => [name, name])}
+          onChange={(queue) => set({ queue })}
+        />
+        <SelectField
+          label={t("runAs")}
+          value={values.user}
+          options={choices.map(({ name }) => [name, name])}
+          onChange={(user) => set({ user })}
+        />
+        <TextField label={t("columns.nodes")} inputMode="numeric" {...text("nodes")} />
+        <TextField label={t("coresPerNode")} inputMode="numeric" {...text("coresPerNode")} />
+        <TextField label={t("minutes")} optional inputMode="numeric" {...text("minutes")} />
+      </div>
+      <Labelled
+        label={t("script")}
+        issue={issueAt(action.error, "script")}
+        help={account.sandbox ? t("sandboxScript") : undefined}
+      >
+        {(control) => (
+          <textarea
+            rows={9}
+            spellCheck={false}
+            className="control block py-2 font-mono text-xs"
+            value={values.script}
+            onChange={(event) => set({ script: event.target.value })}
+            {...control}
+          />
+        )}
+      </Labelled>
+      <TextField
+        type="password"
+        autoComplete="off"
+        optional
+        label={t("password")}
+        help={t("passwordHelp")}
+        {...text("password")}
+      />
+    </FormDialog>
+  );
+}
+
+export function OutputDialog({
+  deploymentId,
+  job: { id: jobId, number, name },
+  onClose,
+}: {
+  deploymentId: string;
+  job: JobView;
+  onClose(): void;
+}): ReactNode {
+  const t = useTranslations("jobs");
+  const [offset, setOffset] = useState(0);
+  const query = useRead("jobOutput", { deploymentId, jobId, offset });
+  return (
+    <Dialog wide title={`${number} ${name}`} onClose={onClose}>
+      <Fetched query={query}>
+        {({ nextOffset, ...streams }) => (
+          <>
+            {(["stdout", "stderr"] as const).map((stream) => (
+              <section key={stream} className="space-y-1.5">
+                <h3 className="caption">{t(stream)}</h3>
+                {streams[stream] ? (
+                  <CodeBlock>{stripAnsi(streams[stream])}</CodeBlock>
+                ) : (
+                  <p className="text-dim">{t("nothing")}</p>
+                )}
+              </section>
+            ))}
+            <div className="flex justify-end gap-2 empty:hidden">
+              {offset > 0 && (
+                <Button small onClick={() => setOffset(0)}>
+                  {t("fromStart")}
+                </Button>
+              )}
+              {nextOffset && (
+                <Button small onClick={() => setOffset(nextOffset)}>
+                  {t("more")}
+                </Button>
+              )}
+            </div>
+          </>
+        )}
+      </Fetched>
+    </Dialog>
+  );
+}

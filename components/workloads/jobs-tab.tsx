@@ -1,0 +1,217 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { compact, uniq } from "es-toolkit";
+import { CircleStop, Ellipsis, ListChecks, Plus, ScrollText } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { ConfirmDialog } from "@/components/actions/confirm-dialog";
+import { useRead } from "@/components/data/use-read";
+import { useDialog, useFilters } from "@/components/data/use-search-param";
+import { Badge, SandboxBadge, type Tone } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Empty } from "@/components/ui/empty";
+import { Fetched } from "@/components/ui/fetched";
+import { Ago, Elapsed, Money } from "@/components/ui/figures";
+import { SelectField } from "@/components/ui/labelled";
+import { Menu, MenuItem } from "@/components/ui/menu";
+import { OlderPager } from "@/components/ui/older-pager";
+import { FilterBar } from "@/components/ui/stat";
+import { Table } from "@/components/ui/table";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
+import { JOB_STATES, type JobState } from "@/lib/workloads/core/names";
+import type { JobView } from "@/lib/workloads/jobs/list-jobs";
+import { OutputDialog, SubmitDialog } from "./job-dialogs";
+import { WithWorkload } from "./with-workload";
+
+const TONES: Record<JobState, Tone> = {
+  queued: "neutral",
+  running: "accent",
+  finished: "good",
+  failed: "bad",
+  cancelled: "neutral",
+  interrupted: "bad",
+};
+const COLUMNS = [
+  "job",
+  "state",
+  "user",
+  "queue",
+  "submitted",
+  "waited",
+  "ran",
+  "nodes",
+  "cost",
+  "actions",
+] as const;
+const JOBS_PER_PAGE = 25;
+
+function Row({ deploymentId, job }: { deploymentId: string; job: JobView }): ReactNode {
+  const t = useTranslations("jobs");
+  const [dialog, open, onClose] = useDialog();
+  const { id, number, name, state, user, queue, hosts, submittedAt, startedAt, endedAt, estimate, currency } =
+    job;
+  return (
+    <tr>
+      <td>
+        <span className="font-mono text-xs text-dim">{number}</span>{" "}
+        <span className="inline-block max-w-56 truncate align-bottom" title={name}>
+          {name}
+        </span>
+      </td>
+      <td>
+        <Badge tone={TONES[state]} busy={state === "running"}>
+          {t(`states.${state}`)}
+        </Badge>
+      </td>
+      <td>{user}</td>
+      <td>{queue}</td>
+      <td className="text-dim">
+        <Ago time={submittedAt} />
+      </td>
+      <td>
+        <Elapsed from={submittedAt} to={startedAt ?? endedAt ?? undefined} />
+      </td>
+      <td>{startedAt && <Elapsed from={startedAt} to={endedAt ?? undefined} />}</td>
+      <td title={hosts.join(", ")}>
+        {hosts.length > 1 ? t("nodeCount", { count: hosts.length }) : hosts[0]}
+      </td>
+      <td>
+        {estimate && currency ? (
+          <Money amount={estimate} currency={currency} digits={Number(estimate) < 1 ? 4 : 2} />
+        ) : (
+          "–"
+        )}
+      </td>
+      <td className="w-0">
+        <Menu small variant="quiet" icon={Ellipsis} aria-label={t("actionsFor", { number })}>
+          <MenuItem
+            icon={ScrollText}
+            needs="deploy"
+            blocked={startedAt ? undefined : t("notStarted")}
+            onSelect={() => open(`output:${id}`)}
+          >
+            {t("output")}
+          </MenuItem>
+          <MenuItem
+            icon={CircleStop}
+            needs="deploy"
+            blocked={endedAt ? t("over") : undefined}
+            onSelect={() => open(`cancel:${id}`)}
+          >
+            {t("cancel")}
+          </MenuItem>
+        </Menu>
+        {dialog === `output:${id}` && <OutputDialog {...{ deploymentId, job, onClose }} />}
+        {dialog === `cancel:${id}` && (
+          <ConfirmDialog
+            title={`${number} ${name}`}
+            submit={t("cancel")}
+            help={t("cancelHelp", { user })}
+            operation="cancelJob"
+            input={{ deploymentId, jobId: id }}
+            onClose={onClose}
+          />
+        )}
+      </td>
+    </tr>
+  );
+}
+
+export function JobsTab({ deployment }: { deployment: DeploymentView }): ReactNode {
+  const t = useTranslations("jobs");
+  const errors = useTranslations("errors");
+  const { id: deploymentId, status, account } = deployment;
+  const [{ user, queue, cursor, dialog, ...filters }, setFilters] = useFilters();
+  const state = JOB_STATES.find((one) => one === filters.state);
+  const query = useRead(
+    "jobs",
+    { deploymentId, state, user, queue, cursor, limit: JOBS_PER_PAGE },
+    { placeholderData: keepPreviousData },
+  );
+  const users = useRead("clusterUsers", deploymentId).data ?? [];
+  const listed = query.data?.data ?? [];
+
+  const filter = (name: "user" | "queue", value: string | undefined, known: string[]): ReactNode => (
+    <SelectField
+      label={t(`columns.${name}`)}
+      value={value}
+      options={[
+        ["", t("any")],
+        ...uniq(compact([...known, ...listed.map((job) => job[name]), value]))
+          .sort()
+          .map((one) => [one, one] as const),
+      ]}
+      onChange={(picked) => setFilters({ [name]: picked, cursor: undefined })}
+    />
+  );
+
+  return (
+    <WithWorkload deployment={deployment}>
+      {({ queues }) => (
+        <>
+          <FilterBar>
+            <SelectField
+              label={t("columns.state")}
+              value={state}
+              options={[["", t("any")], ...JOB_STATES.map((one) => [one, t(`states.${one}`)] as const)]}
+              onChange={(state) => setFilters({ state, cursor: undefined })}
+            />
+            {filter(
+              "user",
+              user,
+              users.map(({ name }) => name),
+            )}
+            {filter(
+              "queue",
+              queue,
+              queues.map(({ name }) => name),
+            )}
+          </FilterBar>
+          <Card
+            flush
+            title={t("title")}
+            aside={
+              <>
+                {account.sandbox && <SandboxBadge />}
+                <Button
+                  small
+                  variant="primary"
+                  icon={Plus}
+                  needs="deploy"
+                  blocked={status === "ready" ? undefined : errors("notReady")}
+                  onClick={() => setFilters({ dialog: "submit" })}
+                >
+                  {t("submit")}
+                </Button>
+              </>
+            }
+          >
+            <Fetched query={query}>
+              {({ data }) =>
+                data.length === 0 ? (
+                  <Empty icon={ListChecks} title={t((state ?? user ?? queue) ? "noMatch" : "empty")} />
+                ) : (
+                  <>
+                    <Table label={t("title")} columns={COLUMNS.map((column) => t(`columns.${column}`))}>
+                      {data.map((job) => (
+                        <Row key={job.id} {...{ deploymentId, job }} />
+                      ))}
+                    </Table>
+                    <p className="border-t px-4 py-2 text-xs text-dim">{t("costHelp")}</p>
+                  </>
+                )
+              }
+            </Fetched>
+          </Card>
+          <OlderPager nextCursor={query.data?.nextCursor ?? null} />
+          {dialog === "submit" && (
+            <SubmitDialog
+              {...{ deployment, queues, users }}
+              onClose={() => setFilters({ dialog: undefined })}
+            />
+          )}
+        </>
+      )}
+    </WithWorkload>
+  );
+}

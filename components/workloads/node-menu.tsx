@@ -1,0 +1,161 @@
+import { Ban, Ellipsis, LogOut, type LucideIcon, Play, RotateCw, Square, Trash2, Unlink } from "lucide-react";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { ConfirmDialog } from "@/components/actions/confirm-dialog";
+import { useAction } from "@/components/data/use-action";
+import { useDialog } from "@/components/data/use-search-param";
+import type { DialogProps } from "@/components/deployments/dialog-props";
+import { EndedJobs } from "@/components/runs/ended-jobs";
+import { FormDialog } from "@/components/ui/dialog";
+import { Money } from "@/components/ui/figures";
+import { CheckField } from "@/components/ui/labelled";
+import { Menu, MenuItem } from "@/components/ui/menu";
+import { Unknown } from "@/components/ui/stat";
+import { Facts } from "@/components/ui/table";
+import type { InputOf } from "@/lib/entry/api/calls";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
+import type { NodeView } from "@/lib/workloads/nodes/list-nodes";
+
+interface Props {
+  deployment: DeploymentView;
+  node: NodeView;
+  currency: string | null;
+}
+
+function RemoveDialog({
+  deployment: { id, workload },
+  node,
+  onClose,
+}: DialogProps & { node: NodeView }): ReactNode {
+  const t = useTranslations("nodes");
+  const action = useAction("removeNode", onClose);
+  const [endJobs, setEndJobs] = useState(false);
+  return (
+    <FormDialog
+      danger
+      title={node.name}
+      submit={t("remove")}
+      {...{ action, onClose }}
+      input={{ deploymentId: id, nodeId: node.id, endJobs }}
+    >
+      <p>{t(workload === "jobs" ? "removeHelp" : "removePoolHelp")}</p>
+      {node.jobs.length > 0 && (
+        <>
+          <EndedJobs jobs={node.jobs} />
+          <CheckField label={t("endJobs")} checked={endJobs} onChange={setEndJobs} />
+        </>
+      )}
+    </FormDialog>
+  );
+}
+
+function DetachDialog({ deployment: { id }, node, onClose }: DialogProps & { node: NodeView }): ReactNode {
+  const t = useTranslations("nodes");
+  const action = useAction("detachNode", onClose);
+  const [terminate, setTerminate] = useState(true);
+  return (
+    <FormDialog
+      danger
+      title={node.name}
+      submit={t("detach")}
+      {...{ action, onClose }}
+      input={{ deploymentId: id, nodeId: node.id, terminate }}
+    >
+      <p>{t("detachHelp")}</p>
+      <CheckField
+        label={t("terminate")}
+        help={t("terminateHelp")}
+        checked={terminate}
+        onChange={setTerminate}
+      />
+    </FormDialog>
+  );
+}
+
+function PowerDialog({
+  deployment: { id },
+  node: { id: nodeId, name, hourly, prepaid },
+  currency,
+  power,
+  onClose,
+}: Props & { power: InputOf<"powerNode">["action"]; onClose(): void }): ReactNode {
+  const t = useTranslations("nodes");
+  const action = useAction("powerNode", onClose);
+  const change =
+    power === "reboot" || prepaid ? (
+      t("samePrice")
+    ) : hourly && currency ? (
+      <Money signed amount={power === "stop" ? `-${hourly}` : hourly} currency={currency} per="hour" />
+    ) : (
+      <Unknown />
+    );
+  return (
+    <FormDialog
+      title={name}
+      submit={t(power)}
+      {...{ action, onClose }}
+      input={{ deploymentId: id, nodeId, action: power }}
+    >
+      <p>{t(`${power}Help`)}</p>
+      <Facts rows={[[t("priceChange"), change]]} />
+    </FormDialog>
+  );
+}
+
+export function NodeMenu({ deployment, node, currency }: Props): ReactNode {
+  const t = useTranslations("nodes");
+  const [dialog, open, onClose] = useDialog();
+  const { workload } = deployment;
+  const input = { deploymentId: deployment.id, nodeId: node.id };
+  const cordon = node.kubernetes?.cordoned ? "uncordon" : "cordon";
+  const asked = (name: string): boolean => dialog === `${name}:${node.id}`;
+  const item = (
+    name: "remove" | "cordon" | "uncordon" | "drain" | "detach" | "start" | "stop" | "reboot",
+    icon: LucideIcon,
+    blocked?: string,
+  ): ReactNode => (
+    <MenuItem key={name} needs="deploy" {...{ icon, blocked }} onSelect={() => open(`${name}:${node.id}`)}>
+      {t(name)}
+    </MenuItem>
+  );
+  const needsApiServer = node.kubernetes ? undefined : t("needsApiServer");
+  const power = (["start", "stop", "reboot"] as const).find(asked);
+
+  return (
+    <>
+      <Menu small variant="quiet" icon={Ellipsis} aria-label={t("actionsFor", { name: node.name })}>
+        {workload === "jobs" && item("remove", Trash2)}
+        {workload === "pods" && [
+          item(cordon, Ban, needsApiServer),
+          item("drain", LogOut, needsApiServer),
+          item("remove", Trash2, needsApiServer),
+        ]}
+        {workload === "group" && item("detach", Unlink)}
+        {workload === "instances" &&
+          (node.state === "stopped" ? item("start", Play) : [item("stop", Square), item("reboot", RotateCw)])}
+      </Menu>
+      {asked("remove") && <RemoveDialog {...{ deployment, node, onClose }} />}
+      {asked("detach") && <DetachDialog {...{ deployment, node, onClose }} />}
+      {asked("drain") && (
+        <ConfirmDialog
+          title={node.name}
+          submit={t("drain")}
+          help={t("drainHelp")}
+          operation="drainNode"
+          {...{ input, onClose }}
+        />
+      )}
+      {asked(cordon) && (
+        <ConfirmDialog
+          title={node.name}
+          submit={t(cordon)}
+          help={t(`${cordon}Help`)}
+          operation="cordonNode"
+          input={{ ...input, cordoned: cordon === "cordon" }}
+          onClose={onClose}
+        />
+      )}
+      {power && <PowerDialog {...{ deployment, node, currency, power, onClose }} />}
+    </>
+  );
+}

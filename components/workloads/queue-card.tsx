@@ -1,0 +1,101 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { Plus } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { ChartCard } from "@/components/charts/chart-card";
+import { type Series, seriesColor } from "@/components/charts/series";
+import { useAction } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { useDialog } from "@/components/data/use-search-param";
+import { useTyped } from "@/components/data/use-typed";
+import type { DialogProps } from "@/components/deployments/dialog-props";
+import { useDays } from "@/components/spot/days-filter";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { FormDialog } from "@/components/ui/dialog";
+import { TextField } from "@/components/ui/labelled";
+import { Stat, Stats, Unknown } from "@/components/ui/stat";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
+import type { QueueView } from "@/lib/workloads/nodes/get-workload";
+
+const PARTS = ["busy", "idle", "starting"] as const;
+
+function AddDialog({ deployment: { id }, queue, onClose }: DialogProps & { queue: QueueView }): ReactNode {
+  const t = useTranslations("nodes");
+  const action = useAction("addNodes", onClose);
+  const { values, text } = useTyped({ deploymentId: id, queue: queue.name, count: "1" }, action);
+  return (
+    <FormDialog
+      title={t("addTo", { queue: queue.name })}
+      submit={t("add")}
+      {...{ action, onClose }}
+      input={values}
+    >
+      <TextField
+        label={t("count")}
+        help={t(queue.most === undefined ? "addFixedHelp" : "addHelp")}
+        inputMode="numeric"
+        {...text("count")}
+      />
+    </FormDialog>
+  );
+}
+
+export function QueueCard({
+  deployment,
+  queue,
+}: {
+  deployment: DeploymentView;
+  queue: QueueView;
+}): ReactNode {
+  const t = useTranslations("nodes");
+  const [dialog, open, onClose] = useDialog();
+  const { name, least = 0, most } = queue;
+  const history =
+    useRead(
+      "queueHistory",
+      { deploymentId: deployment.id, queue: name, days: useDays() },
+      { placeholderData: keepPreviousData },
+    ).data ?? [];
+  const series: Series[] = [
+    ...PARTS.map((part, index): Series => ({
+      label: t(`states.${part}`),
+      kind: "area",
+      color: seriesColor(index),
+    })),
+    ...(most === undefined ? [] : [{ label: t("limit"), kind: "mark", color: "var(--ink)" } as const]),
+  ];
+  const rows = history.map((sample) => ({
+    x: sample.at,
+    values: [...PARTS.map((part) => sample[part]), sample.most].slice(0, series.length),
+  }));
+
+  return (
+    <div className="grid items-start gap-5 lg:grid-cols-[22rem_minmax(0,1fr)]">
+      <Card
+        title={t("queue", { name })}
+        aside={
+          <Button small icon={Plus} needs="deploy" onClick={() => open(`add:${name}`)}>
+            {t("add")}
+          </Button>
+        }
+      >
+        <Stats>
+          {PARTS.map((part) => (
+            <Stat key={part} label={t(`states.${part}`)}>
+              {queue[part]}
+            </Stat>
+          ))}
+          <Stat label={t("limits")}>{most === undefined ? <Unknown /> : `${least}–${most}`}</Stat>
+        </Stats>
+        {dialog === `add:${name}` && <AddDialog {...{ deployment, queue, onClose }} />}
+      </Card>
+      <ChartCard
+        title={t("history", { name })}
+        fileName={`queue-${name}`}
+        sandbox={deployment.account.sandbox}
+        data={{ series, rows }}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,104 @@
+import type { DescribeClusterNodesResponseBodyNodes } from "@alicloud/cs20151215";
+import { allPages, ONCE, pathSafe } from "../calls";
+import type { ControlPlane, Controls, NodePool, WorkerNode } from "../controls";
+import { connectKubernetes } from "../kubernetes";
+import type { AlibabaApi } from "./api";
+import { fetchKubeconfig, publicEndpointIn, upgradesOf } from "./kubernetes";
+import { sdks } from "./sdks";
+
+const STATES: Record<string, WorkerNode["state"]> = {
+  pending: "starting",
+  starting: "starting",
+  initial: "starting",
+  stopping: "stopping",
+  removing: "stopping",
+  stopped: "stopped",
+};
+
+/** Of one pool, or of the whole cluster. */
+export function ackNodes(
+  api: AlibabaApi,
+  clusterId: string,
+  nodepoolId?: string,
+): Promise<DescribeClusterNodesResponseBodyNodes[]> {
+  const cs = sdks.cs();
+  return allPages(async (page) => {
+    const request = new cs.DescribeClusterNodesRequest({
+      nodepoolId,
+      pageNumber: String(page),
+      pageSize: "100",
+    });
+    const body = await api.call((config) => new cs.default(config).describeClusterNodes(clusterId, request));
+    return { items: body?.nodes, total: body?.page?.totalCount };
+  });
+}
+
+async function controlPlaneOf(api: AlibabaApi, clusterId: string): Promise<ControlPlane> {
+  const cs = sdks.cs();
+  const { currentVersion: version = "", clusterType = "" } =
+    (await api.call((config) => new cs.default(config).describeClusterDetail(clusterId))) ?? {};
+  const body = await api.call((config) =>
+    new cs.default(config).describeClusterNodePools(clusterId, new cs.DescribeClusterNodePoolsRequest({})),
+  );
+  return {
+    version,
+    upgrades: await upgradesOf(api, clusterType, version),
+    pools: (body?.nodepools ?? []).map(({ nodepoolInfo, scalingGroup }) => ({
+      id: nodepoolInfo?.nodepoolId ?? "",
+      name: nodepoolInfo?.name ?? "",
+      image: scalingGroup?.imageId || (scalingGroup?.imageType ?? ""),
+    })),
+  };
+}
+
+function poolOf(api: AlibabaApi, clusterId: string, poolId: string): NodePool {
+  const cs = sdks.cs();
+  return {
+    async remove(instanceIds) {
+      // Slipway has drained them already.
+      const request = new cs.RemoveNodePoolNodesRequest({ instanceIds, drainNode: false, releaseNode: true });
+      await api.call(
+        (config) => new cs.default(config).removeNodePoolNodes(clusterId, poolId, request),
+        ONCE,
+      );
+    },
+    async resize(desiredSize) {
+      const request = new cs.ModifyClusterNodePoolRequest({
+        scalingGroup: new cs.ModifyClusterNodePoolRequestScalingGroup({ desiredSize }),
+      });
+      await api.call((config) => new cs.default(config).modifyClusterNodePool(clusterId, poolId, request));
+    },
+  };
+}
+
+/** `id` is a cluster's, or the provider's `cluster:pool`. */
+export function ackControls(api: AlibabaApi, id: string): Controls {
+  const [clusterId = "", poolId] = id.split(":").map(pathSafe);
+
+  async function kubeconfig(): Promise<string> {
+    const cs = sdks.cs();
+    const cluster = await api.call((config) => new cs.default(config).describeClusterDetail(clusterId));
+    return fetchKubeconfig(api, {
+      clusterId,
+      minutes: 15,
+      privateAddress: !publicEndpointIn(cluster?.masterUrl),
+    });
+  }
+
+  return {
+    nodes: async () =>
+      (await ackNodes(api, clusterId, poolId)).map(({ instanceId = "", state = "", ...node }) => ({
+        id: instanceId,
+        name: node.nodeName || instanceId,
+        state: STATES[state] ?? (node.nodeStatus === "Ready" ? "up" : "down"),
+        instanceType: node.instanceType,
+        startedAt: new Date(node.creationTime || 0).toISOString(),
+        group: node.nodepoolId,
+        image: node.imageId,
+        prepaid: node.instanceChargeType === "PrePaid",
+      })),
+    kubernetes: connectKubernetes(kubeconfig),
+    controlPlane: () => controlPlaneOf(api, clusterId),
+    pool: poolId ? poolOf(api, clusterId, poolId) : undefined,
+  };
+}

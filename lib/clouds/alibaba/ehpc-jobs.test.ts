@@ -1,0 +1,27 @@
+import { expect, test } from "vitest";
+import { hostsIn, jobOf, Submitted, Text } from "./ehpc-jobs";
+
+test.each([
+  ["compute[002,005]", ["compute002", "compute005"]],
+  ["gpu[08-10,7]-a,login", ["gpu08-a", "gpu09-a", "gpu10-a", "gpu7-a", "login"]],
+  ["a1/0*4+a1/1*4+b2/0", ["a1", "b2"]],
+  ['["compute2", "compute3"]', ["compute2", "compute3"]],
+  ["[]", []],
+  ["", []],
+])("the nodes %s are read", (text, hosts) => expect(hostsIn(text)).toEqual(hosts));
+
+test("a waiting job has neither the start nor the nodes that Slurm expects for it", () => {
+  const times = { SubmitTime: new Date(1000), StartTime: new Date(9000), LastModifyTime: new Date(2000) };
+  expect(jobOf({ State: "Pending", NodeList: "a", ...times })).toMatchObject({
+    state: "queued",
+    hosts: [],
+    startedAt: undefined,
+    endedAt: undefined,
+  });
+});
+
+test("what the cluster says becomes a number and text that can be stored", () => {
+  expect(Submitted.parse({ JobId: "Submitted batch job 10\n" })).toBe("10");
+  expect(Submitted.safeParse({ Success: false, JobId: "" }).success).toBe(false);
+  expect(Text.parse("a\0b\ud800")).toBe("ab\ufffd");
+});

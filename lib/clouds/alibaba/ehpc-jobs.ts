@@ -1,0 +1,122 @@
+import { fromUnixTime, getUnixTime } from "date-fns";
+import { attempt, pick, range, uniq } from "es-toolkit";
+import * as z from "zod";
+import { MAX_PAGES } from "../calls";
+import type { CloudJob, Scheduler, WorkerNode } from "../controls";
+
+// What both versions of E-HPC have in common about jobs.
+
+export const JOBS_PER_PAGE = 50;
+
+/** E-HPC can refuse a change with status 200. */
+export const Done = z.object({ Success: z.literal(true, "The cluster refused the call").optional() });
+
+export const Count = z.coerce.number().catch(0);
+
+/** Seconds since 1970, as text. A job that has not started has none, or zero. */
+export const UnixTime = Count.transform((seconds) => (seconds > 0 ? fromUnixTime(seconds) : undefined));
+
+/** Users name their jobs, and the database stores neither a NUL nor half a character. */
+export const Text = z
+  .string()
+  .default("")
+  .transform((text) => text.replaceAll("\0", "").toWellFormed());
+
+export const Log = z
+  .string()
+  .default("")
+  .transform((encoded) => Buffer.from(encoded, "base64").toString());
+
+export const NODE_STATES: Record<string, WorkerNode["state"]> = {
+  uninit: "starting",
+  initing: "starting",
+  init: "starting",
+  installing: "starting",
+  running: "up",
+  releasing: "stopping",
+  stopped: "stopped",
+};
+
+/** Reads Slurm's `gpu[01-03,7],login`, PBS's `a/0*4+b/0*4` and a list in JSON. */
+export function hostsIn(text: string): string[] {
+  const listed = z.array(z.string()).safeParse(attempt((): unknown => JSON.parse(text))[1]).data;
+  const hosts = [
+    ...(listed?.join(",") ?? text).matchAll(/([\w.-]+)(?:\[([\d,-]+)\]([\w.-]*))?(?:\/[\d*]+)?/g),
+  ].flatMap(([, prefix = "", ranges, suffix]) =>
+    ranges
+      ? ranges.split(",").flatMap((span) => {
+          const [first = "", last = first] = span.split("-");
+          return range(Number(first), Number(last) + 1).map(
+            (number) => prefix + String(number).padStart(first.length, "0") + suffix,
+          );
+        })
+      : [prefix],
+  );
+  return uniq(hosts);
+}
+
+/** Slurm and PBS each have their own words. */
+function stateOf(word: string): CloudJob["state"] {
+  if (/^(queued|pending|held|waiting|configuring|requeued|q|h|w)$/i.test(word)) return "queued";
+  if (/^(running|completing|exiting|suspended|r|e|s)$/i.test(word)) return "running";
+  return /fail|timeout|memory|preempt/i.test(word) ? "failed" : "finished";
+}
+
+interface Listed extends Pick<CloudJob, "number" | "name" | "user" | "queue" | "cores"> {
+  State: string;
+  NodeList: string;
+  SubmitTime?: Date;
+  StartTime?: Date;
+  LastModifyTime?: Date;
+}
+
+export const LISTED = {
+  State: Text,
+  NodeList: Text,
+  SubmitTime: UnixTime,
+  StartTime: UnixTime,
+  LastModifyTime: UnixTime,
+};
+
+/** Neither version gives an end, so the last change of a job that is over stands for it. */
+export function jobOf({ State, NodeList, SubmitTime, StartTime, LastModifyTime, ...job }: Listed): CloudJob {
+  const state = stateOf(State);
+  const waits = state === "queued";
+  return {
+    ...pick(job, ["number", "name", "user", "queue", "cores"]),
+    state,
+    hosts: waits ? [] : hostsIn(NodeList),
+    submittedAt: SubmitTime ?? StartTime ?? new Date(0),
+    // Slurm gives a waiting job the start that it expects.
+    startedAt: waits ? undefined : StartTime,
+    endedAt: waits || state === "running" ? undefined : (LastModifyTime ?? StartTime ?? SubmitTime),
+  };
+}
+
+type JobPage = (status: "finished" | "notfinish", page: number, from?: string) => Promise<CloudJob[]>;
+
+/** `load` gives a page in order of submission. */
+export function jobLists(load: JobPage): Pick<Scheduler, "openJobs" | "endedJobs"> {
+  async function read(status: "finished" | "notfinish", from?: Date, until?: Date): Promise<CloudJob[]> {
+    const jobs: CloudJob[] = [];
+    for (let page = 1; page <= MAX_PAGES; page++) {
+      const items = await load(status, page, from && String(getUnixTime(from)));
+      jobs.push(...items);
+      if (items.length < JOBS_PER_PAGE || (until && items.some(({ submittedAt }) => submittedAt > until)))
+        break;
+    }
+    return jobs;
+  }
+  return { openJobs: () => read("notfinish"), endedJobs: (from, until) => read("finished", from, until) };
+}
+
+export function wallTime(minutes: number | undefined): string | undefined {
+  return minutes
+    ? `${String(Math.floor(minutes / 60)).padStart(2, "0")}:${String(minutes % 60).padStart(2, "0")}:00`
+    : undefined;
+}
+
+/** Slurm's answer is passed on whole, as in "Submitted batch job 10". */
+export const Submitted = Done.extend({ JobId: z.string() }).transform(({ JobId }) =>
+  JobId.trim().replace(/.*\s/, ""),
+);

@@ -1,0 +1,141 @@
+import * as z from "zod";
+import { found } from "@/lib/platform/errors";
+import { allPages, ONCE } from "../calls";
+import type { Controls } from "../controls";
+import type { AlibabaApi, RpcCall } from "./api";
+import {
+  Count,
+  Done,
+  jobLists,
+  jobOf,
+  JOBS_PER_PAGE,
+  LISTED,
+  Log,
+  NODE_STATES,
+  Submitted,
+  Text,
+  wallTime,
+} from "./ehpc-jobs";
+import { callEhpc, computeNodesOf } from "./ehpc-v2";
+
+const Job = z
+  .object({
+    JobName: Text,
+    JobSpec: z.object({
+      Id: z.string(),
+      JobQueue: Text,
+      RunasUser: Text,
+      Resources: z.object({ Cores: Count }).optional(),
+      ...LISTED,
+    }),
+  })
+  .transform(({ JobName, JobSpec: spec }) =>
+    jobOf({
+      ...spec,
+      number: spec.Id,
+      name: JobName,
+      user: spec.RunasUser,
+      queue: spec.JobQueue,
+      cores: spec.Resources?.Cores ?? 0,
+    }),
+  );
+const Jobs = Done.extend({ Jobs: z.array(Job).default([]) });
+const Queue = z.object({
+  QueueName: z.string(),
+  MinCount: z.number().optional(),
+  MaxCount: z.number().optional(),
+  ComputeNodes: z.array(z.looseObject({})).default([]),
+  VSwitchIds: z.array(z.string()).default([]),
+});
+const Users = z.object({
+  TotalCount: Count,
+  Users: z.object({ UserInfo: z.array(z.object({ UserName: Text, Group: Text })).default([]) }).optional(),
+});
+
+export function ehpcV2Controls(api: AlibabaApi, ClusterId: string): Controls {
+  const ask = <T>(
+    action: string,
+    query: RpcCall<T>["query"],
+    response: z.ZodType<T>,
+    more?: Pick<RpcCall<T>, "method" | "options">,
+  ): Promise<T> => callEhpc(api, action, { ClusterId, ...query }, response, more);
+  const change = async (
+    action: string,
+    query: RpcCall<unknown>["query"],
+    method: "GET" | "POST" = "POST",
+  ): Promise<void> => void (await ask(action, query, Done, { method, options: ONCE }));
+  const queues = async (): Promise<z.infer<typeof Queue>[]> =>
+    (await ask("ListQueues", {}, z.object({ Queues: z.array(Queue).default([]) }))).Queues;
+
+  return {
+    nodes: async () =>
+      (await computeNodesOf(api, ClusterId)).map((node) => ({
+        id: node.Id,
+        name: node.Hostname ?? node.Id,
+        state: NODE_STATES[node.Status ?? ""] ?? "down",
+        instanceType: node.InstanceType,
+        startedAt: new Date(node.AddTime ?? 0).toISOString(),
+        group: node.QueueName,
+        cores: node.TotalResources?.Cpu,
+      })),
+    scheduler: {
+      gaps: ["exitCodes", "directives"],
+      ...jobLists(async (JobStatus, PageNumber, CreateTimeStart) => {
+        const JobFilter = JSON.stringify({ JobStatus, CreateTimeStart, SortBy: { SubmitOrder: "asc" } });
+        return (await ask("ListJobs", { JobFilter, PageNumber, PageSize: JOBS_PER_PAGE }, Jobs)).Jobs;
+      }),
+      queues: async () =>
+        (await queues()).map(({ QueueName, MinCount, MaxCount }) => ({
+          name: QueueName,
+          least: MinCount,
+          most: MaxCount,
+        })),
+      users: () =>
+        allPages(async (PageNumber) => {
+          const page = await ask("ListUsers", { PageNumber, PageSize: 50 }, Users, { method: "GET" });
+          return {
+            items: page.Users?.UserInfo.map(({ UserName, Group }) => ({
+              name: UserName,
+              sudo: Group === "wheel",
+            })),
+            total: page.TotalCount,
+          };
+        }),
+      async output({ number: JobId }, { offset: Offset, size: Size }) {
+        const logs = await ask(
+          "GetJobLog",
+          { JobId, LogType: "all", Offset, Size },
+          z.object({ StdoutLog: Log, StderrLog: Log }),
+        );
+        return { stdout: logs.StdoutLog, stderr: logs.StderrLog };
+      },
+      submit({ name: JobName, script, user, password, queue, nodes, coresPerNode, minutes }) {
+        // This version uploads no file. In base64, nothing of the script is read by the shell that submits it.
+        const unpack = `echo ${Buffer.from(script).toString("base64")} | base64 -d`;
+        const JobSpec = JSON.stringify({
+          CommandLine: `-- /bin/bash -c 'exec bash <(${unpack})'`,
+          JobQueue: queue,
+          RunasUser: user,
+          RunasUserPassword: password,
+          Resources: { Nodes: nodes, Cores: coresPerNode },
+          WallTime: wallTime(minutes),
+        });
+        return ask("CreateJob", { JobName, JobSpec }, Submitted, { options: ONCE });
+      },
+      cancel: (number) => change("StopJobs", { JobIds: JSON.stringify([number]) }),
+      async addNodes(QueueName, Count) {
+        const {
+          ComputeNodes: [node],
+          VSwitchIds: [VSwitchId],
+        } = found((await queues()).find((queue) => queue.QueueName === QueueName));
+        await change("CreateNodes", { QueueName, Count, VSwitchId, ComputeNode: JSON.stringify(node) });
+      },
+      removeNode: (id) => change("DeleteNodes", { InstanceIds: JSON.stringify([id]) }),
+      addUser: ({ name, password, sudo }) =>
+        change("CreateUsers", {
+          User: JSON.stringify([{ UserName: name, Password: password, Group: sudo ? "wheel" : "users" }]),
+        }),
+      removeUser: (UserName) => change("DeleteUsers", { User: JSON.stringify([{ UserName }]) }, "GET"),
+    },
+  };
+}

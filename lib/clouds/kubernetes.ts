@@ -1,0 +1,204 @@
+import type { CoreV1Api, V1Container, V1Node, V1Pod } from "@kubernetes/client-node";
+import { quantityToScalar } from "@kubernetes/client-node/dist/util.js";
+import { attempt, compact, groupBy, once, partition, sumBy, uniq } from "es-toolkit";
+import { parse } from "yaml";
+import * as z from "zod";
+import { found, messageOf } from "@/lib/platform/errors";
+import { allPages, type CloudFault, createCaller } from "./calls";
+import type { Capacity, Kubernetes, KubernetesNode } from "./controls";
+
+type Library = typeof import("@kubernetes/client-node");
+
+const TIMEOUT_MS = 10_000;
+const KEYS = ["cpu", "memory", "gpu"] as const;
+
+/** Only these are taken from it. A kubeconfig can also name files to read and programs to run. */
+const Kubeconfig = z.object({
+  clusters: z.array(
+    z.object({ cluster: z.object({ server: z.url(), "certificate-authority-data": z.string().optional() }) }),
+  ),
+  users: z.array(
+    z.object({
+      user: z
+        .object({ token: z.string(), "client-certificate-data": z.string(), "client-key-data": z.string() })
+        .partial(),
+    }),
+  ),
+});
+
+const Refused = z.object({ code: z.number(), body: z.unknown() });
+const Status = z.object({ message: z.string() });
+
+function readFault(error: unknown): CloudFault {
+  const refusal = Refused.safeParse(error).data;
+  if (!refusal) return { code: "ApiServerUnreachable", message: messageOf(error), passing: false };
+  const { message = "" } =
+    Status.safeParse(attempt((): unknown => JSON.parse(String(refusal.body)))[1]).data ?? {};
+  return { code: `ApiServer${refusal.code}`, message, passing: false };
+}
+
+function clientOf(
+  { KubeConfig, CoreV1Api, ServerConfiguration, createConfiguration }: Library,
+  text: string,
+): CoreV1Api {
+  const { clusters, users } = Kubeconfig.parse(parse(text));
+  const [{ cluster }, { user }] = [found(clusters[0]), found(users[0])];
+  const config = new KubeConfig();
+  config.loadFromClusterAndUser(
+    // The client wants this flag for plain HTTP, which only the Sandbox speaks.
+    {
+      name: "cluster",
+      server: cluster.server,
+      caData: cluster["certificate-authority-data"],
+      skipTLSVerify: cluster.server.startsWith("http:"),
+    },
+    {
+      name: "user",
+      token: user.token,
+      certData: user["client-certificate-data"],
+      keyData: user["client-key-data"],
+    },
+  );
+  return new CoreV1Api(
+    createConfiguration({
+      baseServer: new ServerConfiguration(cluster.server, {}),
+      authMethods: { default: config },
+      promiseMiddleware: [
+        {
+          async pre(request) {
+            request.setSignal(AbortSignal.timeout(TIMEOUT_MS));
+            return request;
+          },
+          post: async (response) => response,
+        },
+      ],
+    }),
+  );
+}
+
+function capacityOf(quantities: Record<string, string> = {}): Capacity {
+  const of = (name: string): number => Number(quantityToScalar(quantities[name] ?? "0"));
+  return { cpu: of("cpu"), memory: of("memory") / 2 ** 30, gpu: of("nvidia.com/gpu") };
+}
+
+function eachKey(value: (key: keyof Capacity) => number): Capacity {
+  return { cpu: value("cpu"), memory: value("memory"), gpu: value("gpu") };
+}
+
+/** As the scheduler counts: containers and sidecars together, or the largest init container if that is more. */
+function requestOf({ spec }: V1Pod): Capacity {
+  const requests = (containers: V1Container[]): Capacity[] =>
+    containers.map(({ resources }) => capacityOf(resources?.requests));
+  const [sidecars, inits] = partition(
+    spec?.initContainers ?? [],
+    ({ restartPolicy }) => restartPolicy === "Always",
+  );
+  const lasting = requests([...(spec?.containers ?? []), ...sidecars]);
+  return eachKey((key) =>
+    Math.max(
+      sumBy(lasting, (one) => one[key]),
+      ...requests(inits).map((one) => one[key]),
+    ),
+  );
+}
+
+function describe({ spec, status }: V1Node, pods: V1Pod[]): KubernetesNode {
+  const allocatable = capacityOf(status?.allocatable);
+  const sum = (some: V1Pod[]): Capacity => {
+    const requests = some.map((pod) => requestOf(pod));
+    return eachKey((key) => sumBy(requests, (one) => one[key]));
+  };
+  const namespaceOf = ({ metadata }: V1Pod): string => metadata?.namespace ?? "";
+  // What a namespace takes most of is what keeps others off the node.
+  const shareOf = (requested: Capacity): number =>
+    Math.max(...KEYS.map((key) => (allocatable[key] > 0 ? requested[key] / allocatable[key] : 0)));
+  return {
+    ready: status?.conditions?.some((one) => one.type === "Ready" && one.status === "True") ?? false,
+    cordoned: spec?.unschedulable ?? false,
+    version: status?.nodeInfo?.kubeletVersion.replace(/^v/, "") ?? "",
+    pods: pods.length,
+    allocatable,
+    requested: sum(pods),
+    shares: Object.fromEntries(
+      uniq(pods.map(namespaceOf)).map((name) => [
+        name,
+        shareOf(sum(pods.filter((pod) => namespaceOf(pod) === name))),
+      ]),
+    ),
+  };
+}
+
+/** A DaemonSet would put its pod back at once, and the node itself owns a static one. */
+function belongsToNode({ metadata }: V1Pod): boolean {
+  return Boolean(
+    metadata?.ownerReferences?.some(({ kind }) => kind === "DaemonSet") ||
+    metadata?.annotations?.["kubernetes.io/config.mirror"],
+  );
+}
+
+export function connectKubernetes(kubeconfig: () => Promise<string>): Kubernetes {
+  const caller = createCaller(readFault);
+  const open = once(async () => {
+    // It is large, so it loads on first use.
+    const library = await import("@kubernetes/client-node");
+    return caller(async () => clientOf(library, await kubeconfig()));
+  });
+
+  async function podsOn(nodeName?: string): Promise<V1Pod[]> {
+    const client = await open();
+    const fieldSelector = compact([
+      "status.phase!=Succeeded",
+      "status.phase!=Failed",
+      nodeName && `spec.nodeName=${nodeName}`,
+    ]).join();
+    return allPages(async (_page, _continue) => {
+      const { items, metadata } = await caller(() =>
+        client.listPodForAllNamespaces({ fieldSelector, limit: 500, _continue }),
+      );
+      return { items, nextToken: metadata?._continue };
+    });
+  }
+
+  return {
+    async nodes() {
+      const client = await open();
+      const nodes = await allPages(async (_page, _continue) => {
+        const { items, metadata } = await caller(() => client.listNode({ limit: 500, _continue }));
+        return { items, nextToken: metadata?._continue };
+      });
+      const pods = groupBy(await podsOn(), ({ spec }) => spec?.nodeName ?? "");
+      return new Map(
+        nodes.map((node) => {
+          const name = node.metadata?.name ?? "";
+          return [name, describe(node, pods[name] ?? [])];
+        }),
+      );
+    },
+
+    async cordon(name, cordoned) {
+      const client = await open();
+      await caller(() =>
+        client.patchNode({ name, body: [{ op: "add", path: "/spec/unschedulable", value: cordoned }] }),
+      );
+    },
+
+    async evict(nodeName) {
+      const client = await open();
+      const movable = async (): Promise<V1Pod[]> =>
+        (await podsOn(nodeName)).filter((pod) => !belongsToNode(pod));
+      const refused: string[] = [];
+      for (const { metadata: { name = "", namespace = "", deletionTimestamp } = {} } of await movable()) {
+        if (deletionTimestamp) continue;
+        const body = { apiVersion: "policy/v1", kind: "Eviction", metadata: { name, namespace } };
+        await caller(() =>
+          client.createNamespacedPodEviction({ name, namespace, body }).catch((error) => {
+            const code = Refused.safeParse(error).data?.code;
+            if (code === 429) refused.push(`${namespace}/${name}`);
+            else if (code !== 404) throw error;
+          }),
+        );
+      }
+      return { left: (await movable()).length, refused };
+    },
+  };
+}

@@ -1,0 +1,33 @@
+import * as z from "zod";
+import { ONCE } from "../calls";
+import type { Controls, WorkerNode } from "../controls";
+import type { VolcengineApi } from "./api";
+import { instancesOf } from "./monitor";
+
+const STATES: Record<string, WorkerNode["state"]> = {
+  CREATING: "starting",
+  STARTING: "starting",
+  REBOOTING: "starting",
+  RUNNING: "up",
+  STOPPING: "stopping",
+  STOPPED: "stopped",
+};
+const ACTIONS = { start: "StartInstance", stop: "StopInstance", reboot: "RebootInstance" };
+
+export function instanceControls(api: VolcengineApi, ids: string[]): Controls {
+  return {
+    nodes: async () =>
+      (await instancesOf(api, ids)).map((instance) => ({
+        id: instance.InstanceId,
+        name: instance.InstanceName,
+        state: STATES[instance.Status] ?? "down",
+        instanceType: instance.InstanceTypeId,
+        startedAt: instance.CreatedAt.toISOString(),
+        prepaid: instance.InstanceChargeType === "PrePaid",
+      })),
+    async power({ id: InstanceId, prepaid }, action) {
+      const mode = action === "stop" && { StoppedMode: prepaid ? "KeepCharging" : "StopCharging" };
+      await api.call("ecs", ACTIONS[action], { InstanceId, ...mode }, z.unknown(), ONCE);
+    },
+  };
+}

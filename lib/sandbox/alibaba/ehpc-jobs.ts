@@ -1,0 +1,162 @@
+import * as z from "zod";
+import { found } from "@/lib/platform/errors";
+import type { JsonObject } from "@/lib/platform/json";
+import { release } from "../fleet/machines";
+import type { Machine } from "../machine";
+import { type Action, byNumber, jsonParam, type Params, required } from "../paging";
+import { Refusal, refuseIf } from "../refusal";
+import { Place } from "../tenant";
+import { admitLogin, EHPC_CLUSTER } from "./ehpc";
+import { listParam } from "./monitor-actions";
+import { BatchCluster, coresOf, hostNameOf, type SandboxJob } from "./scheduler";
+
+function clusterOf(params: Params, place: Place): BatchCluster {
+  return new BatchCluster(place, required(params, "ClusterId"), EHPC_CLUSTER);
+}
+
+export function timesOf({ submittedAt, startedAt, endedAt }: SandboxJob): JsonObject {
+  const seconds = (time = 0): string => String(Math.floor(time / 1000));
+  return {
+    SubmitTime: seconds(submittedAt),
+    StartTime: seconds(startedAt),
+    LastModifyTime: seconds(endedAt ?? startedAt ?? submittedAt),
+  };
+}
+
+export function describeNode(cluster: BatchCluster, node: Machine): JsonObject {
+  return {
+    Id: node.id,
+    Status: cluster.isBooting(node) ? "initing" : "running",
+    AddTime: new Date(node.startedAt).toISOString(),
+    TotalResources: { Cpu: coresOf(node) },
+  };
+}
+
+/** The provider reads the number of compute nodes back, however they came or went. */
+function recount({ resource }: BatchCluster, place: Place, added: number, removed: number): void {
+  const { computeCount, releasedNodes = 0 } = resource.properties;
+  const counts = {
+    computeCount: Number(computeCount) + added - removed,
+    releasedNodes: Number(releasedNodes) + removed,
+  };
+  place.tenant.put({ ...resource, properties: { ...resource.properties, ...counts } });
+}
+
+function requireName(name: string): string {
+  refuseIf(name.length < 6 || name.length > 30, "InvalidParams", "A name must be 6 to 30 characters long.");
+  return name;
+}
+
+export const EHPC_JOB_ACTIONS: Record<string, Action> = {
+  DescribeCluster(params, place) {
+    const { computeInstanceType, computeSpotStrategy, computeSpotPriceLimit } = clusterOf(params, place)
+      .resource.properties;
+    return {
+      ClusterInfo: {
+        ComputeSpotStrategy: computeSpotStrategy,
+        ComputeSpotPriceLimit: computeSpotPriceLimit,
+        EcsInfo: { Compute: { InstanceType: computeInstanceType } },
+      },
+    };
+  },
+
+  ListJobsWithFilters(params, place) {
+    const jobs = clusterOf(params, place)
+      .jobs(params.JobStatus, params.CreateTimeStart)
+      .map((job) => ({
+        Id: `${job.id}.scheduler`,
+        Name: job.name,
+        Owner: `${job.user}@scheduler`,
+        Queue: job.queue,
+        State: job.endedAt ? "FINISHED" : job.startedAt ? "RUNNING" : "QUEUED",
+        NodeList: JSON.stringify(job.machines.map(hostNameOf)),
+        Resources: { Cores: job.nodes * job.coresPerNode, Nodes: job.nodes },
+        ...timesOf(job),
+      }));
+    return { Success: true, ...byNumber(params, 50, ["Jobs"], jobs) };
+  },
+
+  GetJobLog(params, place) {
+    const cluster = clusterOf(params, place);
+    if (!cluster.job(required(params, "JobId")).endedAt) required(params, "ExecHost");
+    const { stdout, stderr } = cluster.log(params, 1024);
+    return { OutputLog: stdout, ErrorLog: stderr };
+  },
+
+  CreateJobFile(params, place) {
+    const cluster = clusterOf(params, place);
+    cluster.files[`./${required(params, "TargetFile")}`] = Buffer.from(
+      required(params, "Content"),
+      "base64",
+    ).toString();
+    cluster.save();
+    return {};
+  },
+
+  SubmitJob(params, place) {
+    const cluster = clusterOf(params, place);
+    const script = cluster.files[required(params, "CommandLine")];
+    if (script === undefined) throw new Refusal("InvalidParams", "The job's file does not exist.");
+    const id = cluster.submit({
+      script,
+      name: requireName(required(params, "Name")),
+      user: required(params, "RunasUser"),
+      queue: params.JobQueue ?? found(cluster.queueNames[0]),
+      nodes: Number(params.Node ?? 1),
+      coresPerNode: Number(params.Cpu ?? 1),
+    });
+    return { JobId: `${id}.scheduler` };
+  },
+
+  StopJobs(params, place) {
+    for (const { Id } of jsonParam(params, "Jobs", z.array(z.object({ Id: z.string() }))))
+      clusterOf(params, place).stop(Id);
+    return {};
+  },
+
+  ListQueues: (params, place) => ({
+    Queues: {
+      QueueInfo: clusterOf(params, place).queueNames.map((QueueName) => ({ QueueName, Type: "Execution" })),
+    },
+  }),
+
+  ListNodesByQueue(params, place) {
+    const cluster = clusterOf(params, place);
+    const nodes = cluster
+      .nodes(required(params, "QueueName"))
+      .map((node) => ({ ...describeNode(cluster, node), HostName: hostNameOf(node.id) }));
+    return byNumber(params, 50, ["Nodes", "NodeInfo"], nodes);
+  },
+
+  AddNodes(params, place) {
+    recount(clusterOf(params, place), place, Number(required(params, "Count")), 0);
+    return {};
+  },
+
+  DeleteNodes(params, place) {
+    const cluster = clusterOf(params, place);
+    const nodes = cluster.nodes().filter(({ id }) => listParam(params, "Instance").includes(id));
+    recount(cluster, place, 0, nodes.length);
+    release(place, nodes);
+    return {};
+  },
+
+  ListUsers: (params, place) =>
+    byNumber(
+      params,
+      50,
+      ["Users", "UserInfo"],
+      clusterOf(params, place).users.map(({ name, group }) => ({ Name: name, Group: group })),
+    ),
+
+  AddUsers(params, place) {
+    admitLogin(undefined, required(params, "User.1.Password"));
+    clusterOf(params, place).addUser(requireName(required(params, "User.1.Name")), params["User.1.Group"]);
+    return {};
+  },
+
+  DeleteUsers(params, place) {
+    clusterOf(params, place).removeUser(required(params, "User.1.Name"));
+    return {};
+  },
+};

@@ -1,0 +1,152 @@
+import { addMinutes, max, min, subDays, subMinutes } from "date-fns";
+import { and, eq, gt, inArray, isNull, sql, type SQL } from "drizzle-orm";
+import { groupBy, uniqBy } from "es-toolkit";
+import type { CloudJob, Scheduler } from "@/lib/clouds/controls";
+import { hoursByDay } from "@/lib/platform/calendar";
+import type { Db } from "@/lib/platform/db/connection";
+import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
+import { found } from "@/lib/platform/errors";
+import type { OpenWorkload } from "../store/open-workload";
+import { type BatchJob, batchJobs, hosts, nodeUse } from "../tables";
+
+const BACKFILL_DAYS = 30;
+/** Against clocks that differ. */
+const OVERLAP_MINUTES = 2;
+/** The cloud announces a reclaim five minutes ahead, and the scheduler notices it some minutes after. */
+const RECLAIM_MINUTES = 15;
+
+export interface JobReading {
+  clusterId: string;
+  jobs: CloudJob[];
+  upTo: Date;
+}
+
+function openJobsOf(deploymentId: string): SQL | undefined {
+  return and(eq(batchJobs.deploymentId, deploymentId), isNull(batchJobs.endedAt));
+}
+
+/** The open jobs, the newly ended ones, and those that were open last time and are in neither list. */
+export async function readJobs(
+  db: Db,
+  scheduler: Scheduler,
+  { deployment, plan }: OpenWorkload,
+  upTo: Date | null | undefined,
+  at: Date,
+): Promise<JobReading> {
+  const from = upTo ?? subDays(at, BACKFILL_DAYS);
+  // In this order, so that a job which ends meanwhile is in one of them.
+  const open = await scheduler.openJobs();
+  const ended = await scheduler.endedJobs(from);
+  const listed = new Set([...open, ...ended].map(({ number }) => number));
+  const missing = (await db.select().from(batchJobs).where(openJobsOf(deployment.id)))
+    .filter(({ number }) => !listed.has(number))
+    .map(({ submittedAt }) => submittedAt);
+  const older =
+    missing.length > 0
+      ? await scheduler.endedJobs(subMinutes(min(missing), OVERLAP_MINUTES), max(missing))
+      : [];
+  return {
+    clusterId: found(plan.source.ids[0]),
+    jobs: uniqBy([...older, ...ended, ...open], ({ number }) => number),
+    upTo: max([from, subMinutes(min([at, ended.at(-1)?.submittedAt ?? at]), OVERLAP_MINUTES)]),
+  };
+}
+
+/** A job holds each of its nodes by its share of the cores. */
+async function storeUse(tx: Db, deploymentId: string, jobs: BatchJob[], at: Date): Promise<void> {
+  const known = await tx
+    .select()
+    .from(hosts)
+    .where(eq(hosts.deploymentId, deploymentId))
+    .orderBy(hosts.startedAt);
+  const byName = new Map(Object.entries(groupBy(known, ({ name }) => name)));
+  const rows = jobs.flatMap(({ id: holder, startedAt, endedAt, cores, hosts: names }) =>
+    names.flatMap((name) => {
+      const host =
+        startedAt && byName.get(name)?.findLast((one) => one.startedAt <= addMinutes(startedAt, 1));
+      if (!host) return [];
+      const share = cores && host.cores ? Math.min(1, cores / names.length / host.cores) : 1;
+      return hoursByDay(startedAt, endedAt ?? at).map(([day, hours]) => ({
+        deploymentId,
+        holder,
+        nodeId: host.id,
+        day,
+        hours: hours * share,
+      }));
+    }),
+  );
+  await inBatches(jobs, (batch) =>
+    tx.delete(nodeUse).where(
+      and(
+        eq(nodeUse.deploymentId, deploymentId),
+        inArray(
+          nodeUse.holder,
+          batch.map(({ id }) => id),
+        ),
+      ),
+    ),
+  );
+  await inBatches(rows, (batch) => tx.insert(nodeUse).values(batch));
+}
+
+/** The scheduler does not say why a job ended, but the cloud says which nodes it took back, and when. */
+async function markInterrupted(tx: Db, deploymentId: string, at: Date): Promise<void> {
+  await tx
+    .update(batchJobs)
+    .set({ state: "interrupted" })
+    .where(
+      and(
+        eq(batchJobs.deploymentId, deploymentId),
+        gt(batchJobs.endedAt, subDays(at, 7)),
+        inArray(batchJobs.state, ["finished", "failed"]),
+        sql`exists (select from node_use u join nodes n on (n.deployment_id, n.id) = (u.deployment_id, u.node_id)
+          where u.deployment_id = batch_jobs.deployment_id and u.holder = batch_jobs.id::text and n.ending = 'interrupted'
+          and batch_jobs.ended_at between n.gone_at - interval '1 second' and n.gone_at + make_interval(mins => ${RECLAIM_MINUTES}))`,
+      ),
+    );
+}
+
+/** Without a reading, the cluster has gone, and its open jobs with it. */
+export async function storeJobs(
+  tx: Db,
+  deploymentId: string,
+  reading: JobReading | undefined,
+  at: Date,
+): Promise<void> {
+  const stored: BatchJob[] = [];
+  const { clusterId = "", jobs = [] } = reading ?? {};
+  await inBatches(jobs, async (batch) => {
+    const state = sql`case when batch_jobs.cancelled and excluded.ended_at is not null then 'cancelled'
+      when batch_jobs.state = 'interrupted' and batch_jobs.ended_at = excluded.ended_at then 'interrupted' else excluded.state end`;
+    const rows = await tx
+      .insert(batchJobs)
+      .values(batch.map((job) => ({ ...job, deploymentId, clusterId })))
+      .onConflictDoUpdate({
+        target: [batchJobs.deploymentId, batchJobs.clusterId, batchJobs.number],
+        set: { ...fromNewRow("queue", "hosts", "cores", "startedAt", "endedAt"), state },
+      })
+      .returning();
+    stored.push(...rows);
+  });
+
+  const listed = new Set(stored.map(({ id }) => id));
+  const vanished = (await tx.select().from(batchJobs).where(openJobsOf(deploymentId))).filter(
+    ({ id }) => !listed.has(id),
+  );
+  await inBatches(vanished, (batch) =>
+    tx
+      .update(batchJobs)
+      .set({
+        endedAt: at,
+        state: sql`case when cancelled or cluster_id <> ${clusterId} then 'cancelled' else 'finished' end`,
+      })
+      .where(
+        inArray(
+          batchJobs.id,
+          batch.map(({ id }) => id),
+        ),
+      ),
+  );
+  await storeUse(tx, deploymentId, [...stored, ...vanished], at);
+  await markInterrupted(tx, deploymentId, at);
+}

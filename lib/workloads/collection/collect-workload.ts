@@ -1,0 +1,140 @@
+import { subSeconds } from "date-fns";
+import { and, eq, inArray, isNotNull, isNull, or, sql } from "drizzle-orm";
+import { isEqual, sortBy } from "es-toolkit";
+import type { WorkloadKind } from "@/lib/blueprints/blueprint";
+import { accessTo, whileAccountExists } from "@/lib/identity/accounts/access";
+import type { Services } from "@/lib/identity/core/context";
+import { Id, operation } from "@/lib/identity/core/operation";
+import { accounts } from "@/lib/identity/tables";
+import { queueCollections } from "@/lib/monitoring/collection/schedule";
+import type { Db } from "@/lib/platform/db/connection";
+import { found, ifRefused, isAppError, type Problem } from "@/lib/platform/errors";
+import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import { type Deployment, deployments } from "@/lib/provisioning/tables";
+import { lastSighting, type OpenWorkload, openWorkload } from "../store/open-workload";
+import { type Sighting, workloads } from "../tables";
+import { type JobReading, readJobs, storeJobs } from "./collect-jobs";
+import { accrueNamespaces, sampleQueues, storeHosts } from "./store-use";
+
+async function look({ controls }: OpenWorkload): Promise<Sighting> {
+  const { scheduler, kubernetes, group } = controls;
+  let apiServerProblem: Problem | undefined;
+  const [nodes, inside, queues, users, rolls, controlPlane] = await Promise.all([
+    controls.nodes(),
+    kubernetes?.nodes().catch(ifRefused((problem) => void (apiServerProblem = problem))),
+    scheduler?.queues(),
+    scheduler?.users(),
+    group?.rolls(),
+    controls.controlPlane?.(),
+  ]);
+  return {
+    ...{ queues, users, rolls, controlPlane, apiServerProblem },
+    gaps: scheduler?.gaps,
+    nodes: sortBy(nodes, ["group", "name"]).map((node) => ({ ...node, kubernetes: inside?.get(node.name) })),
+  };
+}
+
+async function store(
+  tx: Db,
+  { id: deploymentId }: Deployment,
+  kind: WorkloadKind | undefined,
+  seen: Sighting,
+  jobs: JobReading | undefined,
+  at: Date,
+): Promise<void> {
+  await tx
+    .insert(workloads)
+    .values({ deploymentId, seen: { nodes: [] } })
+    .onConflictDoNothing();
+  const own = eq(workloads.deploymentId, deploymentId);
+  const [previous] = await tx.select().from(workloads).where(own).for("update");
+  // Two collections can overlap, and the later one wins.
+  if (previous?.seenAt && previous.seenAt > at) return;
+
+  if (kind === "pods") await accrueNamespaces(tx, deploymentId, seen.nodes, previous?.seenAt, at);
+  if (kind === "jobs") await storeHosts(tx, deploymentId, seen.nodes);
+  if (kind === "jobs" || !kind) await storeJobs(tx, deploymentId, jobs, at);
+  await sampleQueues(tx, deploymentId, seen, at);
+  await tx.update(workloads).set({ seen, seenAt: at, problem: null, jobsUpTo: jobs?.upTo }).where(own);
+}
+
+/** Reads what is inside a deployment. If the cloud refuses, what was stored stays, with the reason beside it. */
+export async function collectWorkload(services: Services, deploymentId: string): Promise<void> {
+  const { db, clouds, vault } = services;
+  const deployment = found((await db.select().from(deployments).where(eq(deployments.id, deploymentId)))[0]);
+  const [workload, previous] = [
+    await openWorkload(services, deployment),
+    await lastSighting(db, deploymentId),
+  ];
+  if (!workload && !previous) return;
+
+  try {
+    const at = workload ? await clouds.now(accessTo(vault, workload.account)) : new Date();
+    const scheduler = workload?.controls.scheduler;
+    const jobs = scheduler && (await readJobs(db, scheduler, workload, previous?.jobsUpTo, at));
+    const seen = workload ? await look(workload) : { nodes: [] };
+    await whileAccountExists(services, { id: deployment.accountId, teamId: deployment.teamId }, ({ db }) =>
+      store(db, deployment, workload?.blueprint.workload, seen, jobs, at),
+    );
+  } catch (error) {
+    if (!isAppError(error)) throw error;
+    const { problem } = error;
+    await db
+      .insert(workloads)
+      .values({ deploymentId, seen: { nodes: [] }, problem })
+      .onConflictDoUpdate({ target: workloads.deploymentId, set: { problem } });
+  }
+}
+
+/** One that has stopped is visited once more, to close its record. */
+export async function collectWorkloads(services: Services, accountId: string): Promise<void> {
+  const rows = await services.db
+    .select({ id: deployments.id })
+    .from(deployments)
+    .leftJoin(workloads, eq(workloads.deploymentId, deployments.id))
+    .where(
+      and(
+        eq(deployments.accountId, accountId),
+        isNull(deployments.removedAt),
+        or(isNotNull(deployments.liveRevision), sql`${workloads.seen} <> '{"nodes":[]}'`),
+      ),
+    );
+  for (const { id } of rows)
+    await collectWorkload(services, id).catch((err) =>
+      services.log.error({ err, deploymentId: id }, "A collection failed unexpectedly"),
+    );
+}
+
+/** The job that follows an action or an open page. Nodes that have come or gone are priced at once. */
+export async function refreshWorkload(services: Services, deploymentId: string): Promise<void> {
+  const { db, settings } = services;
+  const running = async (): Promise<string[]> =>
+    ((await lastSighting(db, deploymentId))?.seen.nodes ?? []).flatMap(({ id, state }) =>
+      state === "up" ? [id] : [],
+    );
+  const before = await running();
+  await collectWorkload(services, deploymentId);
+  if (settings.SLIPWAY_COLLECT_MINUTES === 0 || isEqual(before, await running())) return;
+  await queueCollections(
+    services,
+    inArray(
+      accounts.id,
+      db.select({ id: deployments.accountId }).from(deployments).where(eq(deployments.id, deploymentId)),
+    ),
+  );
+}
+
+const FRESH_SECONDS = 3;
+
+export const requestRefresh = operation({
+  route: "POST /deployments/{deploymentId}/refresh",
+  summary: "Have its jobs, nodes and users read again",
+  permission: "read",
+  input: Id,
+  async run(ctx, id): Promise<void> {
+    const { id: deploymentId } = await teamDeployment(ctx, id);
+    const seenAt = (await lastSighting(ctx.db, deploymentId))?.seenAt;
+    if (!seenAt || seenAt < subSeconds(new Date(), FRESH_SECONDS))
+      await ctx.jobs.enqueue(ctx.db, "workloads", { deploymentId });
+  },
+});

@@ -1,0 +1,92 @@
+import { max, subDays } from "date-fns";
+import { and, desc, eq, sql } from "drizzle-orm";
+import { isEqual, pick, sumBy } from "es-toolkit";
+import type { WorkerNode } from "@/lib/clouds/controls";
+import { hoursByDay } from "@/lib/platform/calendar";
+import type { Db } from "@/lib/platform/db/connection";
+import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
+import { claimResources } from "@/lib/provisioning/store/claims";
+import { queueCounts, runningJobs } from "../store/running-jobs";
+import { hosts, nodeUse, queueSamples, type SeenNode, type Sighting } from "../tables";
+
+const BILLED_DAYS = 62;
+
+export async function storeHosts(tx: Db, deploymentId: string, nodes: WorkerNode[]): Promise<void> {
+  await inBatches(nodes, (batch) =>
+    tx
+      .insert(hosts)
+      .values(
+        batch.map(({ id, name, cores, startedAt }) => ({
+          deploymentId,
+          id,
+          name,
+          cores,
+          startedAt: new Date(startedAt),
+        })),
+      )
+      .onConflictDoUpdate({ target: [hosts.deploymentId, hosts.id], set: fromNewRow("name", "cores") }),
+  );
+  await claimResources(
+    tx,
+    deploymentId,
+    nodes.map(({ id }) => id),
+  );
+}
+
+export async function sampleQueues(
+  tx: Db,
+  deploymentId: string,
+  { queues = [], nodes }: Sighting,
+  at: Date,
+): Promise<void> {
+  const jobs = await runningJobs(tx, deploymentId);
+  for (const { name: queue, most = null } of queues) {
+    const counts = { ...queueCounts(queue, nodes, jobs), most };
+    const [last] = await tx
+      .select()
+      .from(queueSamples)
+      .where(and(eq(queueSamples.deploymentId, deploymentId), eq(queueSamples.queue, queue)))
+      .orderBy(desc(queueSamples.at))
+      .limit(1);
+    if (last && isEqual(pick(last, ["busy", "idle", "starting", "most"]), counts)) continue;
+    await tx
+      .insert(queueSamples)
+      .values({ deploymentId, queue, at, ...counts })
+      .onConflictDoNothing();
+  }
+}
+
+/** Kubernetes keeps no history, so what a node holds now is taken to have been there since it was last seen. */
+export async function accrueNamespaces(
+  tx: Db,
+  deploymentId: string,
+  nodes: SeenNode[],
+  since: Date | null | undefined,
+  at: Date,
+): Promise<void> {
+  const rows = nodes.flatMap(({ id: nodeId, startedAt, kubernetes }) => {
+    const shares = Object.entries(since && kubernetes ? kubernetes.shares : { "": 1 });
+    const whole = Math.max(
+      1,
+      sumBy(shares, ([, share]) => share),
+    );
+    return hoursByDay(max([startedAt, since ?? subDays(at, BILLED_DAYS)]), at).flatMap(([day, hours]) =>
+      shares.map(([holder, share]) => ({
+        deploymentId,
+        holder,
+        nodeId,
+        day,
+        hours: (hours * share) / whole,
+      })),
+    );
+  });
+  await inBatches(rows, (batch) =>
+    tx
+      .insert(nodeUse)
+      .values(batch)
+      .onConflictDoUpdate({
+        target: [nodeUse.deploymentId, nodeUse.holder, nodeUse.nodeId, nodeUse.day],
+        set: { hours: sql`node_use.hours + excluded.hours` },
+      }),
+  );
+}

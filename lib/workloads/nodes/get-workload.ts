@@ -1,0 +1,134 @@
+import { max, subDays } from "date-fns";
+import { and, desc, eq, gte, inArray, lte, sql } from "drizzle-orm";
+import { compact, pick, uniq } from "es-toolkit";
+import * as z from "zod";
+import type { CloudQueue } from "@/lib/clouds/controls";
+import { Id, operation } from "@/lib/identity/core/operation";
+import { HistoryDays } from "@/lib/monitoring/spot/get-fleet";
+import { fleets } from "@/lib/monitoring/tables";
+import type { Problem } from "@/lib/platform/errors";
+import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import { teamDeploymentsWhere } from "@/lib/provisioning/store/summaries";
+import { claims, deployments } from "@/lib/provisioning/tables";
+import { lastSighting } from "../store/open-workload";
+import { queueCounts, runningJobs } from "../store/running-jobs";
+import { type NodeTask, nodeTasks, queueSamples, type Sighting } from "../tables";
+
+export interface QueueView extends CloudQueue {
+  busy: number;
+  idle: number;
+  starting: number;
+}
+
+export interface PoolView {
+  id: string;
+  name: string;
+  image: string;
+  nodes: number;
+  /** Of its nodes' kubelets. */
+  versions: string[];
+  /** The deployment that manages it. */
+  deploymentId: string | null;
+}
+
+export interface TaskView extends Pick<NodeTask, "id" | "kind" | "state" | "nodes" | "problem"> {
+  finished: boolean;
+}
+
+export interface WorkloadView extends Pick<Sighting, "gaps" | "rolls" | "apiServerProblem"> {
+  seenAt: string | undefined;
+  /** Why the data is no newer. */
+  problem: Problem | null;
+  currency: string | null;
+  queues: QueueView[];
+  version?: string;
+  upgrades: string[];
+  pools: PoolView[];
+  /** The latest. */
+  task: TaskView | null;
+}
+
+export const getWorkload = operation({
+  route: "GET /deployments/{deploymentId}/workload",
+  summary: "Get its queues, pools and node task, and the age of that data",
+  query: "workload",
+  permission: "read",
+  input: Id,
+  async run(ctx, deploymentId): Promise<WorkloadView> {
+    const { db } = ctx;
+    const { id, accountId } = await teamDeployment(ctx, deploymentId);
+    const { seen, seenAt, problem = null } = (await lastSighting(db, id)) ?? {};
+    const { nodes = [], queues = [], controlPlane, gaps, rolls, apiServerProblem } = seen ?? {};
+    const jobs = await runningJobs(db, id);
+    const [task] = await db
+      .select()
+      .from(nodeTasks)
+      .where(eq(nodeTasks.deploymentId, id))
+      .orderBy(desc(nodeTasks.createdAt))
+      .limit(1);
+    const [fleet] = await db.select().from(fleets).where(eq(fleets.deploymentId, id));
+    const pools = controlPlane?.pools ?? [];
+    const managers = await db
+      .select({ id: deployments.id, poolId: claims.resourceId })
+      .from(claims)
+      .innerJoin(deployments, eq(deployments.id, claims.deploymentId))
+      .where(
+        and(
+          inArray(
+            claims.resourceId,
+            pools.map((pool) => pool.id),
+          ),
+          teamDeploymentsWhere(ctx, eq(deployments.accountId, accountId)),
+        ),
+      );
+
+    return {
+      ...{ problem, gaps, rolls, apiServerProblem },
+      seenAt: seenAt?.toISOString(),
+      currency: fleet?.currency ?? null,
+      queues: queues.map((queue) => ({ ...queue, ...queueCounts(queue.name, nodes, jobs) })),
+      version: controlPlane?.version,
+      upgrades: controlPlane?.upgrades ?? [],
+      pools: pools.map((pool) => {
+        const own = nodes.filter(({ group }) => group === pool.id);
+        return {
+          ...pool,
+          nodes: own.length,
+          versions: uniq(compact(own.map(({ kubernetes }) => kubernetes?.version))).sort(),
+          deploymentId: managers.find(({ poolId }) => poolId === pool.id)?.id ?? null,
+        };
+      }),
+      task: task
+        ? { ...pick(task, ["id", "kind", "state", "nodes", "problem"]), finished: task.finishedAt !== null }
+        : null,
+    };
+  },
+});
+
+export const getQueueHistory = operation({
+  route: "GET /deployments/{deploymentId}/queues/{queue}/history",
+  summary: "Get a queue's busy, idle and starting nodes over time",
+  query: "queueHistory",
+  permission: "read",
+  input: z.object({ deploymentId: z.string(), queue: z.string().max(100), days: HistoryDays }),
+  async run(
+    ctx,
+    { deploymentId, queue, days },
+  ): Promise<{ at: string; busy: number; idle: number; starting: number; most: number | null }[]> {
+    const { id } = await teamDeployment(ctx, deploymentId);
+    const seenAt = (await lastSighting(ctx.db, id))?.seenAt ?? new Date();
+    const from = subDays(seenAt, days);
+    const own = and(eq(queueSamples.deploymentId, id), eq(queueSamples.queue, queue));
+    // A sample holds until the next one.
+    const first = sql`coalesce((select max(at) from ${queueSamples} where ${and(own, lte(queueSamples.at, from))}), '-infinity')`;
+    const samples = await ctx.db
+      .select()
+      .from(queueSamples)
+      .where(and(own, gte(queueSamples.at, first)))
+      .orderBy(queueSamples.at);
+    return [...samples, ...samples.slice(-1).map((last) => ({ ...last, at: seenAt }))].map((sample) => ({
+      ...pick(sample, ["busy", "idle", "starting", "most"]),
+      at: max([sample.at, from]).toISOString(),
+    }));
+  },
+});

@@ -1,0 +1,83 @@
+import { and, desc, eq, inArray, isNotNull, sql } from "drizzle-orm";
+import { compact, keyBy, pick } from "es-toolkit";
+import type { RunningJob } from "@/lib/identity/core/context";
+import { Id, operation } from "@/lib/identity/core/operation";
+import { nodes } from "@/lib/monitoring/tables";
+import type { Db } from "@/lib/platform/db/connection";
+import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import { runs } from "@/lib/provisioning/tables";
+import { lastSighting } from "../store/open-workload";
+import { runningJobs } from "../store/running-jobs";
+import type { SeenNode } from "../tables";
+
+export type OutdatedBy = "version" | "spec";
+
+export interface NodeView extends SeenNode {
+  /** The jobs that run on it. */
+  jobs: Pick<RunningJob, "number" | "name" | "user">[];
+  /** Why a node that started now would differ. */
+  outdated: OutdatedBy[];
+  /** What it costs while it runs, without its disks. */
+  hourly: string | null;
+}
+
+/** When the last edit that reaches only new nodes was applied. */
+async function specChangedAt(db: Db, deploymentId: string): Promise<Date | undefined> {
+  const [run] = await db
+    .select({ at: runs.confirmedAt })
+    .from(runs)
+    .where(
+      and(
+        eq(runs.deploymentId, deploymentId),
+        eq(runs.status, "succeeded"),
+        isNotNull(runs.confirmedAt),
+        sql`${runs.plan} -> 'notes' -> 'effects' @> '[{"change":"newNodes"}]'`,
+      ),
+    )
+    .orderBy(desc(runs.number))
+    .limit(1);
+  return run?.at ?? undefined;
+}
+
+export async function nodesOf(db: Db, deploymentId: string): Promise<NodeView[]> {
+  const { nodes: seen = [], controlPlane } = (await lastSighting(db, deploymentId))?.seen ?? {};
+  const jobs = await runningJobs(db, deploymentId);
+  const changedAt = await specChangedAt(db, deploymentId);
+  const prices = await db
+    .select()
+    .from(nodes)
+    .where(
+      and(
+        eq(nodes.deploymentId, deploymentId),
+        inArray(
+          nodes.id,
+          seen.map(({ id }) => id),
+        ),
+      ),
+    );
+  const priced = keyBy(prices, ({ id }) => id);
+
+  return seen.map((node) => ({
+    ...node,
+    instanceType: node.instanceType ?? priced[node.id]?.instanceType,
+    hourly: priced[node.id]?.hourly ?? null,
+    jobs: jobs
+      .filter(({ hosts }) => hosts.includes(node.name))
+      .map((job) => pick(job, ["number", "name", "user"])),
+    outdated: compact<OutdatedBy | false | undefined>([
+      node.kubernetes && node.kubernetes.version !== controlPlane?.version && "version",
+      changedAt && new Date(node.startedAt) < changedAt && "spec",
+    ]),
+  }));
+}
+
+export const listNodes = operation({
+  route: "GET /deployments/{deploymentId}/nodes",
+  summary: "List a deployment's worker nodes, as last seen",
+  query: "nodes",
+  permission: "read",
+  input: Id,
+  async run(ctx, id): Promise<NodeView[]> {
+    return nodesOf(ctx.db, (await teamDeployment(ctx, id)).id);
+  },
+});

@@ -1,0 +1,169 @@
+import { sql } from "drizzle-orm";
+import {
+  boolean,
+  date,
+  doublePrecision,
+  index,
+  integer,
+  jsonb,
+  pgTable,
+  primaryKey,
+  text,
+  timestamp,
+  uniqueIndex,
+  uuid,
+} from "drizzle-orm/pg-core";
+import type {
+  CloudQueue,
+  ClusterUser,
+  ControlPlane,
+  GroupRoll,
+  KubernetesNode,
+  SchedulerGap,
+  WorkerNode,
+} from "@/lib/clouds/controls";
+import { authored } from "@/lib/identity/tables";
+import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
+import type { Problem } from "@/lib/platform/errors";
+import { deployments, ownedByDeployment } from "@/lib/provisioning/tables";
+import type { JobState } from "./core/names";
+
+export interface SeenNode extends WorkerNode {
+  kubernetes?: KubernetesNode;
+}
+
+/** What a deployment held when it was last seen. */
+export interface Sighting {
+  nodes: SeenNode[];
+  queues?: CloudQueue[];
+  users?: ClusterUser[];
+  gaps?: SchedulerGap[];
+  controlPlane?: ControlPlane;
+  rolls?: GroupRoll[];
+  /** Why the Kubernetes API server told nothing. */
+  apiServerProblem?: Problem;
+}
+
+export const workloads = pgTable("workloads", {
+  deploymentId: idOf(deployments).primaryKey(),
+  seenAt: timestamp(withTimeZone),
+  seen: jsonb().$type<Sighting>().notNull(),
+  /** Why it has not been seen since. */
+  problem: jsonb().$type<Problem>(),
+  /** The ended jobs that were submitted before this are stored. */
+  jobsUpTo: timestamp(withTimeZone),
+});
+
+/** Jobs name their nodes by host name, which a later node can have again. */
+export const hosts = pgTable(
+  "hosts",
+  {
+    ...ownedByDeployment,
+    id: text().notNull(),
+    name: text().notNull(),
+    cores: integer(),
+    startedAt: timestamp(withTimeZone).notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.deploymentId, table.id] })],
+);
+
+export const batchJobs = pgTable(
+  "batch_jobs",
+  {
+    id: uuid().primaryKey().defaultRandom(),
+    ...ownedByDeployment,
+    /** A cluster that replaces another numbers its jobs afresh. */
+    clusterId: text().notNull(),
+    number: text().notNull(),
+    name: text().notNull(),
+    user: text("user_name").notNull(),
+    queue: text().notNull(),
+    state: text().$type<JobState>().notNull(),
+    /** Someone has asked for its end. E-HPC reports that as any other end. */
+    cancelled: boolean().notNull().default(false),
+    hosts: jsonb().$type<string[]>().notNull(),
+    cores: integer().notNull(),
+    submittedAt: timestamp(withTimeZone).notNull(),
+    startedAt: timestamp(withTimeZone),
+    endedAt: timestamp(withTimeZone),
+  },
+  ({ deploymentId, submittedAt, id, ...table }) => [
+    uniqueIndex("batch_jobs_number").on(deploymentId, table.clusterId, table.number),
+    index("batch_jobs_newest").on(deploymentId, submittedAt, id),
+    index("batch_jobs_user").on(deploymentId, table.user, submittedAt, id),
+    index("batch_jobs_queue").on(deploymentId, table.queue, submittedAt, id),
+    index("batch_jobs_state").on(deploymentId, table.state, submittedAt, id),
+    index("batch_jobs_ended").on(deploymentId, table.endedAt),
+  ],
+);
+
+/** How much of a node a job or namespace held on a day, in hours of the whole node. */
+export const nodeUse = pgTable(
+  "node_use",
+  {
+    ...ownedByDeployment,
+    /** A job's id or a namespace. Empty for time in which the API server told nothing. */
+    holder: text().notNull(),
+    nodeId: text().notNull(),
+    day: date().notNull(),
+    hours: doublePrecision().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.deploymentId, table.holder, table.nodeId, table.day] }),
+    index("node_use_day").on(table.deploymentId, table.day),
+  ],
+);
+
+/** A row for each change. */
+export const queueSamples = pgTable(
+  "queue_samples",
+  {
+    ...ownedByDeployment,
+    queue: text().notNull(),
+    at: timestamp(withTimeZone).notNull(),
+    busy: integer().notNull(),
+    idle: integer().notNull(),
+    starting: integer().notNull(),
+    most: integer(),
+  },
+  (table) => [primaryKey({ columns: [table.deploymentId, table.queue, table.at] })],
+);
+
+export interface TaskNode {
+  id: string;
+  name: string;
+  stage: "waiting" | "draining" | "removing" | "replacing" | "done";
+  /** The pods that a disruption budget keeps on it. */
+  refused?: string[];
+}
+
+/** Work on nodes that takes many steps. All of its progress is here, so a restart loses none. */
+export const nodeTasks = pgTable(
+  "node_tasks",
+  {
+    ...idAndCreatedAt,
+    ...ownedByDeployment,
+    ...authored,
+    /** `resize` only waits for the cloud to have `size` nodes. */
+    kind: text({ enum: ["drain", "remove", "roll", "resize"] }).notNull(),
+    state: text({ enum: ["running", "paused", "stopped"] })
+      .notNull()
+      .default("running"),
+    nodes: jsonb().$type<TaskNode[]>().notNull(),
+    batchSize: integer().notNull().default(1),
+    size: integer(),
+    problem: jsonb().$type<Problem>(),
+    /** While a worker takes a step. */
+    heldUntil: timestamp(withTimeZone),
+    finishedAt: timestamp(withTimeZone),
+  },
+  (table) => [
+    uniqueIndex("node_tasks_one_open")
+      .on(table.deploymentId)
+      .where(sql`finished_at is null`),
+  ],
+);
+
+export type BatchJob = typeof batchJobs.$inferSelect;
+export type NodeTask = typeof nodeTasks.$inferSelect;
+export type Workload = typeof workloads.$inferSelect;

@@ -1,0 +1,125 @@
+import { and, eq, or } from "drizzle-orm";
+import { sortBy } from "es-toolkit";
+import * as z from "zod";
+import { hasThreeKinds } from "@/lib/blueprints/shared/login";
+import type { ClusterUser } from "@/lib/clouds/controls";
+import { Id, operation } from "@/lib/identity/core/operation";
+import { users } from "@/lib/identity/tables";
+import { teamMember } from "@/lib/identity/teams/members";
+import type { Db } from "@/lib/platform/db/connection";
+import { found } from "@/lib/platform/errors";
+import { TypedText } from "@/lib/platform/input";
+import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import { logins } from "@/lib/provisioning/tables";
+import { audited, lastSighting, supported, workloadToChange } from "../store/open-workload";
+
+export interface ClusterUserView extends ClusterUser {
+  /** The member whose account it is. */
+  member: { id: string; name: string } | null;
+}
+
+const OfUser = z.object({ deploymentId: z.string(), name: z.string().max(100) });
+
+export const listClusterUsers = operation({
+  route: "GET /deployments/{deploymentId}/users",
+  summary: "List a cluster's users",
+  query: "clusterUsers",
+  permission: "read",
+  input: Id,
+  async run(ctx, deploymentId): Promise<(ClusterUserView & { id: string })[]> {
+    const { id } = await teamDeployment(ctx, deploymentId);
+    const linked = await ctx.db
+      .select({ login: logins.name, member: { id: users.id, name: users.name } })
+      .from(logins)
+      .innerJoin(users, eq(users.id, logins.userId))
+      .where(eq(logins.deploymentId, id));
+    return sortBy((await lastSighting(ctx.db, id))?.seen.users ?? [], ["name"]).map((user) => ({
+      ...user,
+      id: user.name,
+      member: linked.find(({ login }) => login === user.name)?.member ?? null,
+    }));
+  },
+});
+
+/** A member has one account in a cluster, and an account one member. */
+async function link(
+  db: Db,
+  deploymentId: string,
+  name: string,
+  userId: string | null | undefined,
+): Promise<void> {
+  await db.transaction(async (tx) => {
+    await tx
+      .delete(logins)
+      .where(
+        and(
+          eq(logins.deploymentId, deploymentId),
+          or(eq(logins.name, name), userId ? eq(logins.userId, userId) : undefined),
+        ),
+      );
+    if (userId) await tx.insert(logins).values({ deploymentId, userId, name });
+  });
+}
+
+export const addClusterUser = operation({
+  route: "POST /deployments/{deploymentId}/users",
+  summary: "Add a user to a cluster",
+  permission: "deploy",
+  // What both versions of E-HPC accept.
+  input: z.object({
+    deploymentId: z.string(),
+    name: TypedText.toLowerCase().regex(/^[a-z][a-z\d.]{0,29}$/, "loginName"),
+    password: z
+      .string()
+      .min(8)
+      .max(30)
+      .refine(hasThreeKinds, "passwordKinds")
+      .describe("Passed to the cluster, and not stored"),
+    sudo: z.boolean().default(false),
+    memberId: z.string().nullish().describe("The member whose account it is"),
+  }),
+  async run(ctx, { deploymentId, memberId, ...user }): Promise<void> {
+    const workload = await workloadToChange(ctx, deploymentId);
+    const member = memberId ? await teamMember(ctx.db, ctx.actor.teamId, memberId) : undefined;
+    await audited(
+      ctx,
+      workload,
+      "login.add",
+      { login: user.name, sudo: user.sudo, member: member?.email },
+      async () => {
+        await supported(workload.controls.scheduler).addUser(user);
+        await link(ctx.db, workload.deployment.id, user.name, member?.id);
+      },
+    );
+  },
+});
+
+/** Whoever is linked to an account can run jobs as it, so this is for admins. */
+export const linkClusterUser = operation({
+  route: "PUT /deployments/{deploymentId}/users/{name}",
+  summary: "Link a cluster's user to a member, or to nobody",
+  permission: "manageTeam",
+  input: OfUser.extend({ memberId: z.string().nullable() }),
+  async run(ctx, { deploymentId, name, memberId }): Promise<void> {
+    const workload = await workloadToChange(ctx, deploymentId);
+    const member = memberId ? await teamMember(ctx.db, ctx.actor.teamId, memberId) : undefined;
+    found((await supported(workload.controls.scheduler).users()).find((user) => user.name === name));
+    await audited(ctx, workload, "login.link", { login: name, member: member?.email }, () =>
+      link(ctx.db, workload.deployment.id, name, member?.id),
+    );
+  },
+});
+
+export const removeClusterUser = operation({
+  route: "DELETE /deployments/{deploymentId}/users/{name}",
+  summary: "Remove a user from a cluster",
+  permission: "deploy",
+  input: OfUser,
+  async run(ctx, { deploymentId, name }): Promise<void> {
+    const workload = await workloadToChange(ctx, deploymentId);
+    await audited(ctx, workload, "login.remove", { login: name }, async () => {
+      await supported(workload.controls.scheduler).removeUser(name);
+      await link(ctx.db, workload.deployment.id, name, null);
+    });
+  },
+});
