@@ -49,6 +49,35 @@ test("the sample fleet fills every view, and a price spike shows in them", async
     await inspect(page, "showback");
   });
 
+  await test.step("each cost centre's CSV adds up, with the unassigned rest, to the bill", async () => {
+    const showback = page.url();
+    await page.goto("/costs/centres");
+    await button(page, "Add a cost centre").click();
+    await field(page, "Name").fill("Grant");
+    await button(page, "Save").click();
+    await button(page.getByRole("row", { name: /Sample \(Alibaba/ }), "Assign").click();
+    await field(page, "Grant (%)").fill("33,3");
+    await field(page, "From").fill("2020-01-01");
+    await inspect(page, "assign");
+    await button(page, "Save").click();
+    await expect(page.getByRole("dialog")).toBeHidden();
+
+    await page.goto(showback);
+    await field(page, "Group by").selectOption("Cost centre");
+    await expect(page.getByRole("row", { name: /^Grant/ })).toBeVisible();
+    const amounts = [];
+    for (const name of [/^Grant/, /^Unassigned/])
+      amounts.push(
+        ...String(await downloaded(page, button(page.getByRole("row", { name }), "CSV")))
+          .trim()
+          .split("\r\n")
+          .slice(1)
+          .map((line) => Number(line.split(",").at(-2))),
+      );
+    expect(sum(amounts)).toBeCloseTo(await amountOf(page.getByRole("row", { name: /^Total/ })), 1);
+    await inspect(page, "showback-by-centre");
+  });
+
   await test.step("the sample has a month of jobs, and their cost", async () => {
     await page.goto("/deployments");
     await page.getByRole("link", { name: "sample-folding" }).click();

@@ -33,7 +33,7 @@ async function createAndEdit(id) {
   await expectRecordsCanBeRebuilt(team.ctx, deployment.id);
 
   await collectAccount(team.ctx, deployment.account.id, { bills: false });
-  const { wanted, running } = await getFleet(team.ctx, { deploymentId: deployment.id });
+  const { wanted, running } = (await getFleet(team.ctx, { deploymentId: deployment.id })) ?? {};
   expect({ wanted, running }).toEqual({ wanted: nodes, running: nodes });
 
   const updating = await team.planEdit(deployment.id, update);

@@ -3,11 +3,11 @@ import { eq } from "drizzle-orm";
 import { delay, withTimeout } from "es-toolkit";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { removeAccount } from "@/lib/entry/administration/remove-account";
+import { removeMember } from "@/lib/entry/administration/remove-member";
 import { lockAccount } from "@/lib/identity/accounts/access";
 import { insertAccount } from "@/lib/identity/accounts/store";
 import { inTransaction } from "@/lib/identity/core/context";
 import { countUnread } from "@/lib/identity/notifications/inbox";
-import { removeMember } from "@/lib/identity/teams/members";
 import { reviewRun } from "@/lib/provisioning/approvals/review-run";
 import { createDeployment } from "@/lib/provisioning/deployments/create-deployment";
 import { getDeployment } from "@/lib/provisioning/deployments/get-deployment";
@@ -43,10 +43,9 @@ describe.skipIf(LACKS_SERVICES)("two requests at once, on PostgreSQL", () => {
   test("one of two admins must stay", OFTEN, async () => {
     const first = await slipway.newTeam();
     const admins = [first, await first.join("admin")];
-    expect(await codesOf(...admins.map(({ ctx }) => removeMember(ctx, ctx.actor.userId)))).toEqual([
-      "done",
-      "lastAdmin",
-    ]);
+    expect(
+      await codesOf(...admins.map(({ ctx }) => removeMember(ctx, { userId: ctx.actor.userId }))),
+    ).toEqual(["done", "lastAdmin"]);
   });
 
   test("a plan is confirmed once", OFTEN, async () => {

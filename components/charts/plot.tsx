@@ -1,4 +1,5 @@
 import { millisecondsInDay } from "date-fns/constants";
+import { groupBy } from "es-toolkit";
 import { useLocale } from "next-intl";
 import type { ReactNode } from "react";
 import {
@@ -7,6 +8,7 @@ import {
   CartesianGrid,
   ComposedChart,
   Line,
+  ReferenceLine,
   ResponsiveContainer,
   Tooltip,
   XAxis,
@@ -18,7 +20,7 @@ const AXIS = { stroke: "var(--edge)", tick: { fill: "var(--dim)", fontSize: 11 }
 
 export function Plot({
   title,
-  data: { series, rows, daily, currency },
+  data: { series, rows, daily, currency, marks = [] },
 }: {
   title: string;
   data: ChartData;
@@ -77,6 +79,20 @@ export function Plot({
           labelFormatter={(x) => full.format(Number(x))}
           formatter={(value) => number.format(Number(value))}
         />
+        {Object.entries(groupBy(marks, ({ x }) => x)).map(([x, own]) => (
+          <ReferenceLine
+            key={x}
+            x={Date.parse(x)}
+            stroke="var(--dim)"
+            strokeDasharray="2 2"
+            label={{
+              value: `${own[0]?.label}${own.length > 1 ? ` +${own.length - 1}` : ""}`,
+              position: "insideTopRight",
+              fill: "var(--dim)",
+              fontSize: 11,
+            }}
+          />
+        ))}
         {series.map(({ label, kind, color }, index) => {
           const shared = { name: label, dataKey: `values.${index}`, isAnimationActive: false };
           if (kind === "bar")

@@ -10,6 +10,8 @@ export interface ChartData {
   /** `x` is a day or a time. A value follows its series, and is null where unknown. */
   rows: { x: string; values: (string | number | null)[] }[];
   daily?: boolean;
+  /** Things that happened, each at one of the rows. */
+  marks?: { x: string; label: string }[];
   currency?: string;
 }
 

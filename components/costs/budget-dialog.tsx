@@ -4,6 +4,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { useAction } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
+import { useDeployers } from "@/components/data/use-deployers";
 import { useRead } from "@/components/data/use-read";
 import { useTyped } from "@/components/data/use-typed";
 import { FormDialog } from "@/components/ui/dialog";
@@ -13,13 +14,32 @@ import { Notice } from "@/components/ui/notice";
 import { CURRENCIES } from "@/lib/clouds/billing";
 import type { BudgetView } from "@/lib/monitoring/budgets/budget-status";
 
+const SCOPES = ["deploymentId", "costCentreId", "userId"] as const;
+type Scope = Pick<BudgetView, (typeof SCOPES)[number]>;
+
+/** As a value of the list, such as `userId:…`. Empty for the team. */
+function keyOf(scope: Partial<Scope>): string {
+  const name = SCOPES.find((one) => scope[one]);
+  return name ? `${name}:${scope[name]}` : "";
+}
+
+function scopeOf(key: string): Scope {
+  const idFor = (name: keyof Scope): string | null =>
+    key.startsWith(name) ? key.slice(name.length + 1) : null;
+  return {
+    deploymentId: idFor("deploymentId"),
+    costCentreId: idFor("costCentreId"),
+    userId: idFor("userId"),
+  };
+}
+
 export function BudgetDialog({
   budget,
-  deploymentId,
+  about,
   onClose,
 }: {
   budget?: BudgetView;
-  deploymentId?: string;
+  about: Partial<Scope>;
   onClose(): void;
 }): ReactNode {
   const t = useTranslations("budgets");
@@ -30,36 +50,64 @@ export function BudgetDialog({
     { search: useDebounced(search) },
     { placeholderData: keepPreviousData },
   );
+  const centres = useRead("costCentres", null).data ?? [];
+  const people = useDeployers();
   const [firstCurrency] = useRead("overview", null).data?.purses ?? [];
   const { currency = "CNY", sandbox = false } = firstCurrency ?? {};
-  const { values: scope, set: change } = useTyped(
+
+  const {
+    values: picked,
+    set: change,
+    text: day,
+  } = useTyped(
     {
-      deploymentId: budget?.deploymentId ?? deploymentId,
+      key: keyOf(budget ?? about),
       sandbox: budget?.sandbox ?? sandbox,
       currency: budget?.currency ?? "",
+      firstDay: budget?.firstDay ?? "",
+      lastDay: budget?.lastDay ?? "",
     },
     action,
   );
-  const { data: chosen } = useRead("deployment", scope.deploymentId || undefined);
+  const scope = scopeOf(picked.key);
+  const { data: chosen } = useRead("deployment", scope.deploymentId ?? undefined);
   const account = useRead("accounts", null).data?.find(({ id }) => id === chosen?.account.id);
   const target = {
-    deploymentId: scope.deploymentId || null,
-    sandbox: account?.sandbox ?? scope.sandbox,
-    currency: scope.currency || (chosen?.price?.totals[0]?.currency ?? account?.currency ?? currency),
+    ...scope,
+    firstDay: picked.firstDay || null,
+    sandbox: account?.sandbox ?? picked.sandbox,
+    currency: picked.currency || (chosen?.price?.totals[0]?.currency ?? account?.currency ?? currency),
   };
   const existing = useRead("budgets", null).data?.find((one) =>
-    isEqual(pick(one, ["deploymentId", "sandbox", "currency"]), target),
+    isEqual(pick(one, [...SCOPES, "firstDay", "sandbox", "currency"]), target),
   );
-  const { values, text } = useTyped(
-    { monthly: existing?.monthly ?? "", warnAtPercent: existing?.warnAtPercent ?? 80 },
+  const { values, set, text } = useTyped(
+    {
+      monthly: existing?.amount ?? "",
+      warnAtPercent: existing?.warnAtPercent ?? 80,
+      blocks: existing?.blocks ?? false,
+    },
     action,
   );
-  const form = { ...target, ...values };
-  const scopes = uniqBy(compact([chosen, ...(page?.items ?? [])]), ({ id }) => id).map(
-    ({ id, name }) => [id, name] as const,
-  );
+
+  const options: [string, string][] = [
+    ["", t("team")],
+    ...centres
+      .filter(({ closed }) => !closed)
+      .map(({ id, name }): [string, string] => [keyOf({ costCentreId: id }), t("ofCostCentre", { name })]),
+    ...people.map(([userId, name]): [string, string] => [keyOf({ userId }), t("ofPerson", { name })]),
+    ...uniqBy(compact([chosen, ...(page?.items ?? [])]), ({ id }) => id).map(
+      ({ id, name }): [string, string] => [keyOf({ deploymentId: id }), name],
+    ),
+  ];
+
   return (
-    <FormDialog title={t(existing ? "edit" : "add")} submit={t("save")} {...{ action, onClose }} input={form}>
+    <FormDialog
+      title={t(existing ? "edit" : "add")}
+      submit={t("save")}
+      {...{ action, onClose }}
+      input={{ ...target, ...values, lastDay: picked.lastDay || null }}
+    >
       {!budget && (
         <>
           {(search || (page?.pageCount ?? 0) > 1) && (
@@ -72,37 +120,56 @@ export function BudgetDialog({
           )}
           <SelectField
             label={t("scope")}
-            value={form.deploymentId ?? ""}
-            options={[["", t("team")], ...scopes]}
-            onChange={(deploymentId) => change({ deploymentId })}
+            value={picked.key}
+            options={options}
+            onChange={(key) => change({ key })}
           />
           <SelectField
             label={t("currency")}
-            value={form.currency}
+            value={target.currency}
             options={uniq([...CURRENCIES, currency]).map((code) => [code, code])}
             onChange={(currency) => change({ currency })}
           />
-          {!form.deploymentId && (
+          {!scope.deploymentId && (
             <CheckField
               label={t("sandbox")}
               help={t("sandboxHelp")}
-              checked={form.sandbox}
+              checked={target.sandbox}
               onChange={(sandbox) => change({ sandbox })}
             />
           )}
         </>
       )}
+      {(!budget || budget.firstDay) && (
+        <div className="grid grid-cols-2 gap-4">
+          <TextField
+            type="date"
+            optional
+            label={t("firstDay")}
+            help={t("daysHelp")}
+            disabled={Boolean(budget)}
+            {...day("firstDay")}
+          />
+          <TextField type="date" optional label={t("lastDay")} {...day("lastDay")} />
+        </div>
+      )}
       {existing && !budget && (
         <Notice tone="accent">
           <p>
             {t.rich("exists", {
-              amount: () => <Money amount={existing.monthly} currency={existing.currency} />,
+              amount: () => <Money amount={existing.amount} currency={existing.currency} />,
             })}
           </p>
         </Notice>
       )}
-      <TextField label={t("monthly")} inputMode="decimal" {...text("monthly")} />
+      <TextField label={t(picked.firstDay ? "total" : "monthly")} inputMode="decimal" {...text("monthly")} />
       <TextField label={t("warnAt")} help={t("warnAtHelp")} inputMode="numeric" {...text("warnAtPercent")} />
+      <CheckField
+        label={t("blocks")}
+        help={t("blocksHelp")}
+        checked={values.blocks}
+        onChange={(blocks) => set({ blocks })}
+      />
     </FormDialog>
   );
 }

@@ -8,7 +8,7 @@ import { useRead } from "@/components/data/use-read";
 import { useFilters } from "@/components/data/use-search-param";
 import { DataAge } from "@/components/monitoring/freshness";
 import { SectionHeader } from "@/components/shell/section-header";
-import { SandboxBadge } from "@/components/ui/badge";
+import { Badge, SandboxBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
@@ -21,7 +21,7 @@ import { BudgetDialog } from "./budget-dialog";
 
 export function BudgetsScreen(): ReactNode {
   const t = useTranslations("budgets");
-  const [{ dialog, deployment }, setFilters] = useFilters();
+  const [{ dialog, deployment, costCentre }, setFilters] = useFilters();
   const query = useRead("budgets", null);
   const remove = useAction("removeBudget");
   const editing = query.data?.find(({ id }) => id === dialog);
@@ -47,14 +47,34 @@ export function BudgetsScreen(): ReactNode {
             <Table
               framed
               label={t("title")}
-              columns={[t("scope"), t("monthly"), t("billed"), t("forecast"), t("use"), t("actions")]}
+              columns={[
+                t("scope"),
+                t("period"),
+                t("amount"),
+                t("billed"),
+                t("forecast"),
+                t("use"),
+                t("actions"),
+              ]}
             >
               {budgets.map(
-                ({ id, deploymentName, sandbox, currency, monthly, outlook: { billed, forecast } }) => (
+                ({
+                  id,
+                  name,
+                  firstDay,
+                  lastDay,
+                  blocks,
+                  sandbox,
+                  currency,
+                  monthly,
+                  outlook: { billed, forecast },
+                }) => (
                   <tr key={id}>
                     <td>
-                      {deploymentName ?? t("team")} {sandbox && <SandboxBadge />}
+                      {name || t("team")} {sandbox && <SandboxBadge />}{" "}
+                      {blocks && <Badge>{t("blocking")}</Badge>}
                     </td>
+                    <td>{firstDay ? `${firstDay} – ${lastDay}` : t("eachMonth")}</td>
                     {[monthly, billed, forecast].map((amount, index) => (
                       <td key={index}>
                         <Money {...{ amount, currency }} />
@@ -68,7 +88,7 @@ export function BudgetsScreen(): ReactNode {
                         small
                         variant="quiet"
                         icon={Ellipsis}
-                        aria-label={t("actionsFor", { name: deploymentName ?? t("team") })}
+                        aria-label={t("actionsFor", { name: name || t("team") })}
                       >
                         <MenuItem
                           icon={Pencil}
@@ -92,8 +112,8 @@ export function BudgetsScreen(): ReactNode {
       {(dialog === "add" || editing) && (
         <BudgetDialog
           budget={editing}
-          deploymentId={deployment}
-          onClose={() => setFilters({ dialog: undefined, deployment: undefined })}
+          about={{ deploymentId: deployment, costCentreId: costCentre }}
+          onClose={() => setFilters({ dialog: undefined, deployment: undefined, costCentre: undefined })}
         />
       )}
     </>

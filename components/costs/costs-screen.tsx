@@ -9,7 +9,7 @@ import { FigureCard } from "@/components/charts/figure-card";
 import { type Series, seriesColor } from "@/components/charts/series";
 import { numberCell } from "@/components/data/csv";
 import { useRead } from "@/components/data/use-read";
-import { useFilters } from "@/components/data/use-search-param";
+import { useDialog, useFilters } from "@/components/data/use-search-param";
 import { DataAge } from "@/components/monitoring/freshness";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Button } from "@/components/ui/button";
@@ -25,6 +25,8 @@ import { type Dimension, DIMENSIONS, usualRange } from "@/lib/monitoring/costs/d
 import type { Costs } from "@/lib/monitoring/costs/get-costs";
 import { dayOf } from "@/lib/platform/calendar";
 import { inCents, type SpendCurrency, total } from "@/lib/platform/money";
+import { AssignDialog } from "./assign-dialog";
+import { ComparisonCard } from "./comparison-card";
 import { currencyOf, NoSpend, SpendFilters, useGroupName } from "./spend-filters";
 
 function Breakdown({
@@ -38,11 +40,14 @@ function Breakdown({
 }): ReactNode {
   const t = useTranslations("costs");
   const nameOf = useGroupName(by);
+  const [filters] = useFilters();
   const rest =
-    others.count > 0 ? [{ key: null, name: t("others", others), billed: others.billed, estimate: null }] : [];
+    others.count > 0
+      ? [{ key: null, name: t("others", others), billed: others.billed, estimate: null, before: undefined }]
+      : [];
   const rows = [...groups.map((group) => ({ ...group, name: nameOf(group) })), ...rest];
   const cents = inCents(rows.map((row) => row.billed));
-  const columns = [t(`dimensions.${by}`), t("bill"), t("estimate"), t("share")];
+  const columns = [t(`dimensions.${by}`), t("bill"), t("estimate"), t("share"), t("change")];
   return (
     <FigureCard
       title={t("breakdown")}
@@ -58,7 +63,10 @@ function Breakdown({
           <tr key={index}>
             <td>
               {by === "deployment" && key ? (
-                <Link href={`/deployments/${key}?tab=fleet`} className="link">
+                <Link
+                  href={`/costs?${new URLSearchParams({ ...filters, deployment: key, by: "queue" })}`}
+                  className="link"
+                >
                   {name}
                 </Link>
               ) : (
@@ -74,11 +82,14 @@ function Breakdown({
             <td className="text-dim">
               {Number(billed) > 0 && <Percent share={Number(row.billed) / Number(billed)} />}
             </td>
+            <td className="text-dim">
+              {row.before && <Money signed amount={total([row.billed, -row.before])} currency={currency} />}
+            </td>
           </tr>
         ))}
         <tr className="font-medium">
           <td>{t("total")}</td>
-          <td colSpan={3}>
+          <td colSpan={4}>
             <Money amount={total(cents)} currency={currency} />
           </td>
         </tr>
@@ -90,6 +101,7 @@ function Breakdown({
 function Spend({ costs, by, purse }: { costs: Costs; by: Dimension; purse: SpendCurrency }): ReactNode {
   const t = useTranslations("costs");
   const nameOf = useGroupName(by);
+  const [dialog, open, onClose] = useDialog();
   const { charted, days, groups, unmatched } = costs;
   const hasRest = groups.length > charted.length;
   const series: Series[] = [
@@ -107,18 +119,31 @@ function Spend({ costs, by, purse }: { costs: Costs; by: Dimension; purse: Spend
   }));
   return (
     <>
+      <ComparisonCard {...{ costs, by }} currency={purse.currency} />{" "}
       <ChartCard
         title={t("daily")}
         fileName="daily-spend"
         sandbox={purse.sandbox}
-        data={{ series, rows, daily: true, currency: purse.currency }}
+        data={{
+          series,
+          rows,
+          marks: costs.runs.map(({ day, deployment, number }) => ({
+            x: day,
+            label: `${deployment} #${number}`,
+          })),
+          daily: true,
+          currency: purse.currency,
+        }}
       >
         {t("source")}
       </ChartCard>
       <Breakdown {...{ costs, by, purse }} />
       {unmatched.length > 0 && (
         <Card flush title={t("unmatchedResources")}>
-          <Table label={t("unmatchedResources")} columns={[t("resource"), t("id"), t("product"), t("bill")]}>
+          <Table
+            label={t("unmatchedResources")}
+            columns={[t("resource"), t("id"), t("product"), t("bill"), t("dimensions.costCentre")]}
+          >
             {unmatched.map(({ resourceId, name, product, billed }) => (
               <tr key={resourceId + product}>
                 <td>{name}</td>
@@ -127,10 +152,18 @@ function Spend({ costs, by, purse }: { costs: Costs; by: Dimension; purse: Spend
                 <td>
                   <Money amount={billed} currency={purse.currency} />
                 </td>
+                <td className="w-0">
+                  <Button small needs="manageBudgets" onClick={() => open(resourceId)}>
+                    {t("assign")}
+                  </Button>
+                </td>
               </tr>
             ))}
-          </Table>
+          </Table>{" "}
         </Card>
+      )}{" "}
+      {unmatched.some(({ resourceId }) => resourceId === dialog) && (
+        <AssignDialog name={dialog ?? ""} subject={{ resourceId: dialog }} onClose={onClose} />
       )}
     </>
   );
@@ -176,7 +209,9 @@ export function CostsScreen(): ReactNode {
             </Button>
           }
         >
-          {t("oneDeployment")}
+          <Link className="link" href={`/deployments/${deploymentId}`}>
+            {t("oneDeployment")}
+          </Link>
         </Notice>
       )}
       <DataAge kinds={["bills"]} accountId={accountId} />

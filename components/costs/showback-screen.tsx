@@ -1,9 +1,10 @@
 "use client";
 
 import { keepPreviousData } from "@tanstack/react-query";
-import { groupBy, range } from "es-toolkit";
+import { compact, groupBy, range } from "es-toolkit";
 import { useFormatter, useNow, useTranslations } from "next-intl";
 import { Fragment, type ReactNode } from "react";
+import { CsvButton } from "@/components/charts/csv-button";
 import { FigureCard } from "@/components/charts/figure-card";
 import type { Cell } from "@/components/data/csv";
 import { useRead } from "@/components/data/use-read";
@@ -45,9 +46,9 @@ function Report({
     ),
   );
   const columns = [t(`dimensions.${by}`), t("dimensions.deployment"), t("bill")];
-  const csv = (): Cell[][] => [
+  const csv = (some = rows): Cell[][] => [
     [t("month"), ...columns, t("currency")],
-    ...rows.map((row) => [
+    ...some.map((row) => [
       month,
       nameOf(row),
       row.deployment ?? t("unmatched"),
@@ -61,7 +62,13 @@ function Report({
         {groups.map((own, position) => (
           <Fragment key={position}>
             <tr className="bg-sunken font-medium">
-              <td colSpan={2}>{nameOf(found(own[0]))}</td>
+              <td>{nameOf(found(own[0]))}</td>
+              <td>
+                <CsvButton
+                  name={compact([sandbox && "sandbox", "showback", month, nameOf(found(own[0]))]).join("-")}
+                  rows={() => csv(own)}
+                />
+              </td>
               <td>
                 <Money amount={total(own.map((row) => row.cents))} currency={currency} />
               </td>
@@ -94,7 +101,7 @@ export function ShowbackScreen(): ReactNode {
   const [filters, setFilters] = useFilters();
   const current = monthOf(dayOf(useNow()));
   const { month = current, tag } = filters;
-  const by = filters.by === "tag" ? "tag" : "owner";
+  const by = filters.by === "tag" || filters.by === "costCentre" ? filters.by : "owner";
   const query = useRead(
     "showback",
     { month, by, tag, purse: currencyOf(filters.purse) },
@@ -114,7 +121,7 @@ export function ShowbackScreen(): ReactNode {
           ])}
           onChange={(month) => setFilters({ month })}
         />
-        <SpendFilters by={by} dimensions={["owner"]} choices={query.data} />
+        <SpendFilters by={by} dimensions={["owner", "costCentre"]} choices={query.data} />
       </FilterBar>
       <DataAge kinds={["bills"]} />
       {month === current && <p className="text-dim">{t("monthOpen")}</p>}

@@ -6,8 +6,10 @@ import { useFilters } from "@/components/data/use-search-param";
 import { ButtonLink } from "@/components/ui/button";
 import { Empty } from "@/components/ui/empty";
 import { SelectField } from "@/components/ui/labelled";
+import { BILLINGS } from "@/lib/clouds/billing";
 import type { Dimension, SpendGroup } from "@/lib/monitoring/costs/dimensions";
 import type { SpendChoices } from "@/lib/monitoring/costs/spend";
+import { isKeyOf } from "@/lib/platform/json";
 import type { SpendCurrency } from "@/lib/platform/money";
 
 export function currencyKey({ currency, sandbox }: SpendCurrency): string {
@@ -66,11 +68,23 @@ export function SpendFilters({
   );
 }
 
+const WITHOUT_KEY = {
+  tag: "untagged",
+  costCentre: "unassigned",
+  queue: "noNode",
+  billing: "noNode",
+  product: "notBilled",
+} as const;
+
 export function useGroupName(by: Dimension): (group: Pick<SpendGroup, "label">) => string {
   const t = useTranslations("costs");
   const { blueprints } = useMessages();
+  const billings = useTranslations("fleet.billings");
   return ({ label }) => {
-    if (label === null) return t(by === "tag" ? "untagged" : "unmatched");
+    if (label === null) return t(isKeyOf(WITHOUT_KEY, by) ? WITHOUT_KEY[by] : "unmatched");
+    if (by === "queue" && label === "(service)") return t("serviceNodes");
+    const billing = by === "billing" && BILLINGS.find((one) => one === label);
+    if (billing) return billings(billing);
     return (by === "blueprint" ? blueprints[label]?.title : label) || t("emptyTag");
   };
 }

@@ -79,6 +79,8 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
     status,
     expiresAt,
     drifted,
+    degraded,
+    scaleBack,
     protected: isProtected,
     runs: [latest],
   } = deployment;
@@ -107,6 +109,34 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
           }
         >
           {t("attention.notImported")}
+        </Notice>
+      )}
+      {degraded && (
+        <Notice
+          tone="warn"
+          title={t("attention.degraded", { running: degraded.running, wanted: degraded.wanted })}
+          action={
+            <ButtonLink small needs="deploy" href={`/deployments/${id}/edit`}>
+              {t("edit")}
+            </ButtonLink>
+          }
+        >
+          <p>{t(`attention.causes.${degraded.cause}`, { types: degraded.types.join(", ") })}</p>
+          {degraded.equivalents.length > 0 && (
+            <p>{t("attention.equivalents", { types: degraded.equivalents.join(", ") })}</p>
+          )}
+        </Notice>
+      )}
+      {scaleBack && (
+        <Notice tone="neutral">
+          <p>
+            {t.rich("attention.scalesBack", {
+              at: () => <Moment time={scaleBack.at} />,
+              sizes: Object.entries(scaleBack.sizes)
+                .map(([name, size]) => `${name} ${size}`)
+                .join(", "),
+            })}
+          </p>
         </Notice>
       )}
       {deployment.scheduleOrphaned && (

@@ -1,10 +1,11 @@
 import { useTranslations } from "next-intl";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
+import type { DialogProps } from "@/components/data/dialog-props";
 import { useAction } from "@/components/data/use-action";
 import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import { useDenial } from "@/components/data/viewer";
+import { useDenial, useOperatorDenial } from "@/components/data/viewer";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { FormDialog } from "@/components/ui/dialog";
@@ -12,7 +13,6 @@ import { CheckField, TextField } from "@/components/ui/labelled";
 import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
 import { isBusy } from "@/lib/provisioning/core/run-states";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
-import type { DialogProps } from "./dialog-props";
 
 function DestroyDialog({ deployment: { id, name, hasStorage, status }, onClose }: DialogProps): ReactNode {
   const t = useTranslations("danger");
@@ -79,6 +79,7 @@ export function DangerZone({ deployment }: { deployment: DeploymentView }): Reac
   const t = useTranslations("danger");
   const errors = useTranslations("errors");
   const denial = useDenial("deploy");
+  const onlyOperators = useOperatorDenial();
   const [dialog, setDialog, onClose] = useDialog();
   const busy = deployment.openRun && isBusy(deployment.openRun.status) ? t("busy") : undefined;
   return (
@@ -86,6 +87,7 @@ export function DangerZone({ deployment }: { deployment: DeploymentView }): Reac
       {DANGERS.map(({ name, View, needsResources }) => {
         const blocked =
           denial ??
+          (name === "forget" ? onlyOperators : undefined) ??
           busy ??
           (needsResources && deployment.protected ? errors("protected") : undefined) ??
           (needsResources === mayHaveResources(deployment.status) ? undefined : t(`${name}.unavailable`));

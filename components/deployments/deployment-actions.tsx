@@ -13,7 +13,7 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
-import type { DialogProps } from "./dialog-props";
+import type { DialogProps } from "@/components/data/dialog-props";
 import { ScaleDialog } from "./scale-dialog";
 
 function ExportDialog({ deployment: { id }, onClose }: DialogProps): ReactNode {

@@ -7,6 +7,7 @@ import type { ComponentType, ReactNode } from "react";
 import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { useRead } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
+import { MayChangeContext } from "@/components/data/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
@@ -74,7 +75,8 @@ export function DeploymentScreen({ initial }: { initial: DeploymentView }): Reac
   const { name, blueprintId, account, region, workload } = deployment;
   const tabs = TABS.filter(({ kinds }) => !kinds || (workload && kinds.includes(workload)));
   return (
-    <>
+    <MayChangeContext value={deployment.mayChange}>
+      {" "}
       <PageHeader
         title={name}
         back={{ href: "/deployments", label: t("nav.deployments") }}
@@ -111,7 +113,7 @@ export function DeploymentScreen({ initial }: { initial: DeploymentView }): Reac
             <View deployment={deployment} />
           </Tabs.Content>
         ))}
-      </Tabs.Root>
-    </>
+      </Tabs.Root>{" "}
+    </MayChangeContext>
   );
 }

@@ -4,6 +4,7 @@ import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { ConfirmDialog } from "@/components/actions/confirm-dialog";
+import type { DialogProps } from "@/components/data/dialog-props";
 import { useAction } from "@/components/data/use-action";
 import { useBlueprint } from "@/components/data/use-blueprint";
 import { useDialog } from "@/components/data/use-search-param";
@@ -13,9 +14,9 @@ import { Card } from "@/components/ui/card";
 import { FormDialog } from "@/components/ui/dialog";
 import { Moment } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
+import { Setting } from "@/components/ui/setting";
 import { GRACE_DAYS } from "@/lib/provisioning/core/expiry-times";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
-import type { DialogProps } from "./dialog-props";
 import { ScheduleDialog } from "./schedule-dialog";
 
 function ExpiryDialog({ deployment: { id }, onClose }: DialogProps): ReactNode {
@@ -37,26 +38,6 @@ function ExpiryDialog({ deployment: { id }, onClose }: DialogProps): ReactNode {
   );
 }
 
-function Line({
-  label,
-  children,
-  buttons,
-}: {
-  label: string;
-  children: ReactNode;
-  buttons: ReactNode;
-}): ReactNode {
-  return (
-    <div className="flex flex-wrap items-center justify-between gap-2">
-      <div className="min-w-40 flex-1">
-        <p className="font-medium">{label}</p>
-        <p className="text-dim">{children}</p>
-      </div>
-      <div className="flex flex-wrap gap-2">{buttons}</div>
-    </div>
-  );
-}
-
 export function LifecycleCard({ deployment }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("lifecycle");
   const scaling = useTranslations("scaling");
@@ -67,7 +48,7 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
   const sizes = blueprint?.scalable(spec) ?? [];
   return (
     <Card title={t("title")}>
-      <Line
+      <Setting
         label={t("expiry")}
         buttons={
           <>
@@ -85,8 +66,8 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
         {expiresAt
           ? t.rich(isProtected ? "expiresProtected" : "expires", { at: () => <Moment time={expiresAt} /> })
           : t("never")}
-      </Line>
-      <Line
+      </Setting>
+      <Setting
         label={t("schedule")}
         buttons={
           <Button
@@ -106,9 +87,9 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
               at: () => <Moment time={nextScaling} />,
             })
           : t("noSchedule")}
-      </Line>
+      </Setting>
       {deployment.workload === "jobs" && (
-        <Line
+        <Setting
           label={t("runningJobs")}
           buttons={
             <ActionButton
@@ -122,9 +103,9 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
           }
         >
           {t(timersEndJobs ? "timersEnd" : "timersWait")}
-        </Line>
+        </Setting>
       )}
-      <Line
+      <Setting
         label={t("protection")}
         buttons={
           isProtected && overdue ? (
@@ -145,7 +126,7 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
         }
       >
         {t(isProtected ? "protected" : "unprotected")}
-      </Line>
+      </Setting>
       {dialog === "unprotect" && (
         <ConfirmDialog
           title={t("unprotect")}

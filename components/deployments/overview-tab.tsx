@@ -14,12 +14,13 @@ import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployme
 import { ConnectCard } from "./connect-card";
 import { DangerZone } from "./danger-zone";
 import { LifecycleCard } from "./lifecycle-card";
+import { PeopleCard } from "./people-card";
 
 export function OverviewTab({ deployment }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("deployment");
   const words = useFormWords();
   const { data: blueprint } = useBlueprint(deployment.blueprintId);
-  const { id, owner, updatedAt, appliedRevision, price, status, spec } = deployment;
+  const { id, updatedAt, appliedRevision, price, status, spec } = deployment;
   const outputs = Object.entries(deployment.outputs).map(([name, value]): [string, ReactNode] => [
     words.word("outputs", name),
     leaves(value).map(([path, leaf]) => (
@@ -38,11 +39,12 @@ export function OverviewTab({ deployment }: { deployment: DeploymentView }): Rea
           </Card>
         )}
         {mayHaveResources(status) && <LifecycleCard deployment={deployment} />}
+        <PeopleCard deployment={deployment} />{" "}
         <Card title={t("details")}>
           <Facts
             rows={[
               [t("id"), <Copyable key="id">{id}</Copyable>],
-              [t("owner"), owner],
+
               [t("appliedRevision"), appliedRevision ?? t("noneYet")],
               [t("updated"), <Ago key="updated" time={updatedAt} />],
             ]}

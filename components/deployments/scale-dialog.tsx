@@ -9,7 +9,7 @@ import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";
 import type { Blueprint, ScalableSize } from "@/lib/blueprints/blueprint";
 import { editRequest } from "@/lib/provisioning/deployments/edit-request";
-import type { DialogProps } from "./dialog-props";
+import type { DialogProps } from "@/components/data/dialog-props";
 
 export function ScaleDialog({
   deployment: latest,
@@ -25,7 +25,11 @@ export function ScaleDialog({
   const { name, appliedRevision } = deployment;
   const [spec, setSpec] = useState(deployment.spec);
   const { issues } = blueprint.read(spec, deployment.spec);
-  const request = editRequest({ deployment, revision: appliedRevision }, spec);
+  const [until, setUntil] = useState("");
+  const request = {
+    ...editRequest({ deployment, revision: appliedRevision }, spec),
+    until: new Date(until).toJSON() ?? undefined,
+  };
   return (
     <FormDialog title={t("title", { name })} submit={t("submit")} {...{ action, onClose }} input={request}>
       <div className="grid gap-4 sm:grid-cols-2">
@@ -40,7 +44,16 @@ export function ScaleDialog({
           />
         ))}
       </div>
-      <OtherIssues error={action.error} shown={sizes.map(({ path }) => path)} />
+      <TextField
+        type="datetime-local"
+        optional
+        label={t("until")}
+        help={t("untilHelp")}
+        value={until}
+        issue={issueAt(action.error, "until")}
+        onChange={(event) => setUntil(event.target.value)}
+      />
+      <OtherIssues error={action.error} shown={["until", ...sizes.map(({ path }) => path)]} />
     </FormDialog>
   );
 }

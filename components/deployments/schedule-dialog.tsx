@@ -11,7 +11,7 @@ import { FormDialog } from "@/components/ui/dialog";
 import { CheckField, TextField } from "@/components/ui/labelled";
 import type { ScalableSize } from "@/lib/blueprints/blueprint";
 import { sizeKey, type WeeklyEntry } from "@/lib/provisioning/core/weekly";
-import type { DialogProps } from "./dialog-props";
+import type { DialogProps } from "@/components/data/dialog-props";
 
 interface TypedEntry extends Pick<WeeklyEntry, "days" | "time"> {
   sizes: Record<string, string | number>;

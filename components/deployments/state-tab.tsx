@@ -17,7 +17,7 @@ import { Notice } from "@/components/ui/notice";
 import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { SnapshotView } from "@/lib/provisioning/snapshots/snapshots";
-import type { DialogProps } from "./dialog-props";
+import type { DialogProps } from "@/components/data/dialog-props";
 import { DriftCard } from "./drift-card";
 
 function RestoreDialog({

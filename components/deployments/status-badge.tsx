@@ -14,14 +14,16 @@ const TONES: Record<DeploymentStatus, Tone> = {
 };
 
 export function StatusBadges({
-  deployment: { status, openRun, drifted },
+  deployment: { status, openRun, drifted, degraded },
 }: {
   deployment: DeploymentSummary;
 }): ReactNode {
   const t = useTranslations("deployment.statuses");
   return (
     <span className="inline-flex gap-1.5">
-      {!(openRun && status === "draft") && <Badge tone={TONES[status]}>{t(status)}</Badge>}
+      {!(openRun && status === "draft") && (
+        <Badge tone={degraded ? "warn" : TONES[status]}>{t(degraded ? "degraded" : status)}</Badge>
+      )}
       {drifted && <Badge tone="warn">{t("drifted")}</Badge>}
       {openRun && <RunBadge run={openRun} />}
     </span>

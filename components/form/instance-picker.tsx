@@ -10,6 +10,7 @@ import { Skeleton } from "@/components/ui/empty";
 import { Money } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
 import { Pager, Table } from "@/components/ui/table";
+import { equivalentsOf } from "@/lib/clouds/equivalents";
 import type { Option } from "@/lib/clouds/types";
 import { foldNumber } from "@/lib/platform/typing";
 import { useForm } from "./form-state";
@@ -107,6 +108,17 @@ function InstanceTable({ query, value, onChange }: PickerProps): ReactNode {
                 </td>
                 <td>
                   {row.stock && <Badge tone={STOCK_TONES[row.stock]}>{t(`stocks.${row.stock}`)}</Badge>}
+                  {row.stock === "soldOut" &&
+                    equivalentsOf(row.value, options.data ?? []).map((other) => (
+                      <button
+                        key={other}
+                        type="button"
+                        className="link block font-mono text-xs"
+                        onClick={() => onChange(other)}
+                      >
+                        {t("instead", { type: other })}
+                      </button>
+                    ))}
                 </td>
                 <td>
                   {quote ? (

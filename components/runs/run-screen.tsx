@@ -5,13 +5,16 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { useRead } from "@/components/data/use-read";
+import { MayChangeContext } from "@/components/data/viewer";
+import { BudgetChecks } from "@/components/price/budget-checks";
 import { PriceChange } from "@/components/price/price-change";
 import { SandboxBadge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Skeleton } from "@/components/ui/empty";
-import { Ago, Elapsed } from "@/components/ui/figures";
+import { Ago, Elapsed, Moment } from "@/components/ui/figures";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
+import { found } from "@/lib/platform/errors";
 import { deletedIds } from "@/lib/provisioning/core/plan";
 import { isBusy } from "@/lib/provisioning/core/run-states";
 import type { RunView } from "@/lib/provisioning/runs/get-run";
@@ -51,7 +54,8 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
   );
 
   return (
-    <>
+    <MayChangeContext value={deployment.mayChange}>
+      {" "}
       <PageHeader
         title={t("title", { kind, number })}
         back={{ href: `/deployments/${deployment.id}`, label: deployment.name }}
@@ -124,14 +128,19 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
             <PriceChange before={priceBefore} after={priceAfter} sandbox={sandbox} />
           )}
           {status === "planned" && kind !== "destroy" && <Lifetime deployment={deployment} />}
-          <Findings findings={run.clearance.findings} />
+          {run.until && (
+            <Notice tone="neutral">
+              <p>{t.rich("until", { at: () => <Moment time={found(run.until)} /> })}</p>
+            </Notice>
+          )}
+          <Findings findings={run.clearance.findings} /> <BudgetChecks budgets={run.clearance.budgets} />
           <ApprovalCard run={run} />
           {status === "planned" && plan && <ConfirmPanel run={run} plan={plan} />}
         </div>
         <div className="min-w-0 lg:col-start-1">
           {plan && confirmedAt ? <PlanView plan={plan} categories={run.categories} /> : log}
-        </div>
-      </div>
-    </>
+        </div>{" "}
+      </div>{" "}
+    </MayChangeContext>
   );
 }

@@ -8,6 +8,7 @@ import { TextField } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
 import type { InputOf } from "@/lib/entry/api/calls";
 import { OtherIssues } from "./issue-list";
+import { LimitFields, limitsOf, type TypedLimit } from "./limit-fields";
 import { LockFields } from "./lock-fields";
 
 export function SaveTemplateDialog({
@@ -19,7 +20,10 @@ export function SaveTemplateDialog({
 }): ReactNode {
   const t = useTranslations("templates");
   const action = useAction("saveTemplate");
-  const { values, set, text } = useTyped<{ name: string; openFields?: string[] }>({ name: "" }, action);
+  const { values, set, text } = useTyped<{ name: string; openFields?: string[]; limits: TypedLimit[] }>(
+    { name: "", limits: [] },
+    action,
+  );
   const result = action.isSuccess && (
     <Notice
       tone="good"
@@ -36,7 +40,7 @@ export function SaveTemplateDialog({
       title={t("save")}
       submit={t("submit")}
       {...{ action, result, onClose }}
-      input={{ ...proposal, ...values }}
+      input={{ ...proposal, ...values, limits: values.openFields && limitsOf(values.limits) }}
     >
       <TextField label={t("name")} help={t("help")} {...text("name")} />
       <LockFields
@@ -44,6 +48,9 @@ export function SaveTemplateDialog({
         open={values.openFields}
         onChange={(openFields) => set({ openFields })}
       />
+      {values.openFields && (
+        <LimitFields proposal={proposal} limits={values.limits} onChange={(limits) => set({ limits })} />
+      )}{" "}
       <OtherIssues error={action.error} shown={["name"]} />
     </FormDialog>
   );

@@ -1,6 +1,5 @@
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { ConfirmDialog } from "@/components/actions/confirm-dialog";
 import { useAction } from "@/components/data/use-action";
 import { useTyped } from "@/components/data/use-typed";
 import { useViewer } from "@/components/data/viewer";
@@ -61,22 +60,6 @@ export function ResetDialog({ member: { id, name }, onClose }: Props): ReactNode
     <FormDialog title={t("reset")} submit={t("createLink")} {...{ action, result, onClose }} input={id}>
       <p>{t("resetHelp", { name })}</p>
     </FormDialog>
-  );
-}
-
-export function RemoveMemberDialog({ member: { id, name, provider }, onClose }: Props): ReactNode {
-  const t = useTranslations("members");
-  const own = useViewer().userId === id;
-  return (
-    <ConfirmDialog
-      title={name}
-      submit={t(own ? "leave" : "remove")}
-      operation="removeMember"
-      input={id}
-      onDone={own ? () => location.assign("/") : onClose}
-      onClose={onClose}
-      help={t("removeHelp", { follows: String(provider !== null) })}
-    />
   );
 }
 

@@ -15,7 +15,8 @@ import { Moment } from "@/components/ui/figures";
 import { ListCard } from "@/components/ui/list-card";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { GroupsCard } from "./groups-card";
-import { InviteDialog, RemoveMemberDialog, ResetDialog, RoleDialog, TeamDialog } from "./member-dialogs";
+import { InviteDialog, ResetDialog, RoleDialog, TeamDialog } from "./member-dialogs";
+import { RemoveMemberDialog } from "./remove-member-dialog";
 
 function Invitations({ denial }: { denial?: string }): ReactNode {
   const t = useTranslations("members");

@@ -9,6 +9,7 @@ const Stored = z.object({
   region: z.string(),
   preset: z.string().optional(),
   expiresInDays: z.string().optional(),
+  costCentreId: z.string().optional(),
   spec: JsonObjectInput,
 });
 

@@ -3,6 +3,7 @@ import { BookmarkPlus, ChevronDown, FileUp, Import } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useDialog } from "@/components/data/use-search-param";
+import { useOperatorDenial } from "@/components/data/viewer";
 import { SpecDownloadItems } from "@/components/specs/download-items";
 import { LoadSpecDialog } from "@/components/specs/load-spec-dialog";
 import { SaveTemplateDialog } from "@/components/specs/save-template-dialog";
@@ -21,6 +22,7 @@ export function SpecTools({
   wizard,
 }: WizardProps & { wizard: Wizard }): ReactNode {
   const t = useTranslations();
+  const onlyOperators = useOperatorDenial();
   const [dialog, setDialog, onClose] = useDialog();
   const { draft, values, reading } = wizard;
   const { name, accountId, region } = draft;
@@ -49,7 +51,7 @@ export function SpecTools({
   return (
     <>
       {!editing && (
-        <ButtonLink icon={Import} href={`/new/${blueprintId}/import`} needs="deploy">
+        <ButtonLink icon={Import} href={`/new/${blueprintId}/import`} blocked={onlyOperators}>
           {t("importing.link")}
         </ButtonLink>
       )}

@@ -53,6 +53,7 @@ export function useWizard(props: WizardProps): Wizard {
     accountId: draft.accountId,
     region: draft.region,
     deploymentId: editing?.deployment.id,
+    costCentreId: draft.costCentreId,
     templateId: startingPoint?.kind === "template" && startingPoint.lock ? startingPoint.id : undefined,
     expiresInDays: LifetimeDays.safeParse(draft.expiresInDays).data ?? null,
   };

@@ -8,6 +8,7 @@ import { useSearchParam } from "@/components/data/use-search-param";
 import { Fields } from "@/components/form/fields";
 import { FormContext } from "@/components/form/form-state";
 import { useFormWords } from "@/components/form/form-words";
+import { BudgetChecks } from "@/components/price/budget-checks";
 import { EditPrice } from "@/components/price/edit-price";
 import { PriceCard } from "@/components/price/price-card";
 import { Findings } from "@/components/runs/findings";
@@ -20,6 +21,7 @@ import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { isError, type Issue, rootOf } from "@/lib/platform/issues";
 import { isVisible } from "@/lib/spec/field";
 import { CapacityCard } from "./capacity-card";
+import { LimitedFields } from "./limited-fields";
 import { LockedValues } from "./locked-values";
 import { isSandbox } from "./place-fields";
 import { Placement } from "./placement";
@@ -112,6 +114,7 @@ export function WizardForm(props: WizardProps): ReactNode {
               change={blueprint.change}
               onChange={wizard.setValues}
             />
+            {lock && <LimitedFields {...{ lock, wizard }} />}{" "}
             {lock && <LockedValues lock={lock} issues={errors} />}
           </Form>
           <div className="sticky bottom-0 space-y-2 rounded-b-lg border-t bg-surface p-3">
@@ -161,6 +164,7 @@ export function WizardForm(props: WizardProps): ReactNode {
               <EditPrice price={assessment.data?.price} />
             </PriceCard>
           )}
+          <BudgetChecks budgets={assessment.data?.budgets ?? []} />{" "}
           <CapacityCard capacity={assessment.data?.capacity ?? {}} />
           <Diagram title={t("diagram")} nodes={blueprint.diagram(reading.values)} />
         </aside>

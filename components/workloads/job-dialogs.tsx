@@ -5,7 +5,7 @@ import { issueAt, useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useTyped } from "@/components/data/use-typed";
 import { useDenial, useViewer } from "@/components/data/viewer";
-import type { DialogProps } from "@/components/deployments/dialog-props";
+import type { DialogProps } from "@/components/data/dialog-props";
 import { Button } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/copy";
 import { Dialog, FormDialog } from "@/components/ui/dialog";

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "@/components/actions/confirm-dialog";
 import { useAction } from "@/components/data/use-action";
 import { useDialog } from "@/components/data/use-search-param";
-import type { DialogProps } from "@/components/deployments/dialog-props";
+import type { DialogProps } from "@/components/data/dialog-props";
 import { EndedJobs } from "@/components/runs/ended-jobs";
 import { FormDialog } from "@/components/ui/dialog";
 import { Money } from "@/components/ui/figures";

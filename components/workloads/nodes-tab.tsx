@@ -6,7 +6,7 @@ import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import type { DialogProps } from "@/components/deployments/dialog-props";
+import type { DialogProps } from "@/components/data/dialog-props";
 import { DaysFilter } from "@/components/spot/days-filter";
 import { Badge, SandboxBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";

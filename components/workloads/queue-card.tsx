@@ -8,7 +8,7 @@ import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import type { DialogProps } from "@/components/deployments/dialog-props";
+import type { DialogProps } from "@/components/data/dialog-props";
 import { useDays } from "@/components/spot/days-filter";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -71,7 +71,7 @@ export function QueueCard({
   }));
 
   return (
-    <div className="grid items-start gap-5 lg:grid-cols-[22rem_minmax(0,1fr)]">
+    <div className="grid items-start gap-5 lg:grid-cols-[24rem_minmax(0,1fr)]">
       <Card
         title={t("queue", { name })}
         aside={

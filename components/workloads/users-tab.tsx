@@ -7,7 +7,7 @@ import { useRead } from "@/components/data/use-read";
 import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { useViewer } from "@/components/data/viewer";
-import type { DialogProps } from "@/components/deployments/dialog-props";
+import type { DialogProps } from "@/components/data/dialog-props";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { CheckField, SelectField, TextField } from "@/components/ui/labelled";

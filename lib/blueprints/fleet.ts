@@ -13,6 +13,8 @@ export interface FleetPlan {
   onDemand(running: number): number;
   /** Its spot types, each with its price limit if it has one. */
   spotTypes: Record<string, string | undefined>;
+  /** What narrows the catalog's types to where its nodes go. */
+  place?: Record<string, string>;
 }
 
 /** Whether the advisor can fill this blueprint, and how. */
@@ -61,4 +63,14 @@ export interface Choice {
   limits?: Record<string, number>;
   /** The fleet stays short while there is no spot capacity. */
   noFallback?: boolean;
+}
+
+/** Why fewer nodes run than should. */
+export interface Shortfall {
+  running: number;
+  wanted: number;
+  cause: "soldOut" | "priceAboveLimit" | "unknown";
+  /** The types that the cause is about, and those in stock that are as good. */
+  types: string[];
+  equivalents: string[];
 }

@@ -7,6 +7,7 @@ const REGISTRY = new Map<string, () => Promise<{ blueprint: Blueprint }>>([
   ["ehpc-cluster-v2", () => import("./ehpc-cluster-v2")],
   ["ack-cluster", () => import("./ack-cluster")],
   ["ack-node-pool", () => import("./ack-node-pool")],
+  ["shared-storage", () => import("./shared-storage")],
   ["elastigroup-aws", () => import("./elastigroup-aws")],
   ["elastigroup-gcp", () => import("./elastigroup-gcp")],
   ["elastigroup-azure", () => import("./elastigroup-azure")],

@@ -48,6 +48,7 @@ function catalogOf({ client, lists, quotes, checks }: Session, region: string, s
         context: () => client.readiness(region, (list) => catalog.list({ list })),
       }),
     kubeconfig: async (request) => found(await client.kubeconfig?.(region, request)),
+    revokeKubeconfigs: async (clusterId) => client.revokeKubeconfigs?.(region, clusterId),
     async quote(request) {
       const context = async (): Promise<{ quote: Quote | undefined }> => ({
         quote: await client.quote(region, request),

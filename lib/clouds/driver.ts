@@ -19,6 +19,7 @@ export interface CloudClient {
   readiness(region: string, list: (name: string) => Promise<Option[]>): Promise<ReadinessCheck[]>;
   empty?(region: string, resource: { type: string; id: string }, progress: Progress): Promise<boolean>;
   kubeconfig?(region: string, request: KubeconfigRequest): Promise<string>;
+  revokeKubeconfigs?(region: string, clusterId: string): Promise<void>;
 }
 
 /** One cloud's client, and how its Pulumi provider is given credentials. */

@@ -30,6 +30,7 @@ export interface CloudNode {
   billing: Billing;
   /** A manager, login or master node, which is meant to be mostly idle. */
   service: boolean;
+  queue?: string;
   startedAt: Date;
   /** The cloud has announced that it will take the node back. */
   doomed?: boolean;

@@ -63,6 +63,8 @@ export interface Catalog {
   readiness(): Promise<ReadinessCheck[]>;
   /** Issued afresh each time, and never cached. */
   kubeconfig(request: KubeconfigRequest): Promise<string>;
+  /** Voids all that were issued for the cluster with this key. */
+  revokeKubeconfigs(clusterId: string): Promise<void>;
 }
 
 /** An account's opened credentials. */

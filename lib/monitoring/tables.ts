@@ -15,14 +15,15 @@ import {
   uniqueIndex,
   uuid,
 } from "drizzle-orm/pg-core";
+import type { Shortfall } from "@/lib/blueprints/fleet";
 import type { Billing } from "@/lib/clouds/billing";
 import type { Activity } from "@/lib/clouds/monitor";
 import type { Stock } from "@/lib/clouds/types";
 import type { AlertKind } from "@/lib/identity/core/notification-kinds";
-import { ownedByAccount, ownedByTeam } from "@/lib/identity/tables";
+import { ownedByAccount, ownedByTeam, users } from "@/lib/identity/tables";
 import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
 import type { Problem } from "@/lib/platform/errors";
-import { deployments, ownedByDeployment } from "@/lib/provisioning/tables";
+import { costCentres, deployments, ownedByDeployment } from "@/lib/provisioning/tables";
 
 export const COLLECTION_KINDS = ["fleet", "market", "interruptions", "load", "bills"] as const;
 
@@ -95,6 +96,7 @@ export const fleets = pgTable(
     limits: jsonb().$type<Record<string, string>>().notNull(),
     tags: jsonb().$type<Record<string, string>>().notNull(),
     activity: jsonb().$type<Activity[]>().notNull(),
+    shortfall: jsonb().$type<Shortfall>(),
   },
   (table) => [index("fleets_team").on(table.teamId)],
 );
@@ -137,6 +139,7 @@ export const nodes = pgTable(
     billing: text().$type<Billing>().notNull(),
     service: boolean().notNull(),
     fallback: boolean().notNull(),
+    queue: text(),
     /** Someone asked for its end, so that is no interruption. */
     dismissed: boolean().notNull().default(false),
     hourly: numeric(),
@@ -199,15 +202,30 @@ export const budgets = pgTable(
   {
     ...idAndCreatedAt,
     ...ownedByTeam,
-    /** Null for the whole team. */
+    /** With none of these three, it is the whole team's. */
     deploymentId: idOf(deployments),
+    costCentreId: idOf(costCentres),
+    userId: idOf(users),
+    /** Without them, it is for each month. */
+    firstDay: date(),
+    lastDay: date(),
+    /** It refuses a plan that does not fit, whatever the policy says. */
+    blocks: boolean().notNull().default(false),
     ...currencyScope,
-    monthly: numeric().notNull(),
+    amount: numeric("monthly").notNull(),
     warnAtPercent: integer().notNull(),
   },
   (table) => [
     unique("budgets_scope")
-      .on(table.teamId, table.deploymentId, table.currency, table.sandbox)
+      .on(
+        table.teamId,
+        table.deploymentId,
+        table.costCentreId,
+        table.userId,
+        table.currency,
+        table.sandbox,
+        table.firstDay,
+      )
       .nullsNotDistinct(),
   ],
 );

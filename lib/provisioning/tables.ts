@@ -1,9 +1,11 @@
 import { sql } from "drizzle-orm";
 import {
   boolean,
+  date,
   index,
   integer,
   jsonb,
+  numeric,
   pgTable,
   primaryKey,
   text,
@@ -17,9 +19,11 @@ import { authored, ownedByAccount, ownedByTeam, ownedByUser, teams, users } from
 import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
 import type { JsonObject } from "@/lib/platform/json";
 import type { DeploymentStatus } from "./core/deployment-status";
+import type { FieldLimit } from "./core/field-limits";
 import type { RunPlan } from "./core/plan";
-import type { ApprovalReason, Policy, REVIEW_KINDS } from "./core/policy";
+import type { ApprovalReason, Exemption, Policy, REVIEW_KINDS } from "./core/policy";
 import type { RunKind, RunStatus } from "./core/run-states";
+import type { ScaleBack } from "./core/scale-back";
 import type { Schedule } from "./core/weekly";
 
 export const deployments = pgTable(
@@ -27,7 +31,13 @@ export const deployments = pgTable(
   {
     ...idAndCreatedAt,
     ...ownedByTeam,
-    ...authored,
+    /** Its creator, until it is handed over. */
+    ownerId: uuid("created_by")
+      .notNull()
+      .references(() => users.id),
+    /** The other members who may change it. */
+    sharedWith: jsonb().$type<string[]>().notNull().default([]),
+    exemption: jsonb().$type<Exemption>(),
     name: text().notNull(),
     blueprintId: text().notNull(),
     ...ownedByAccount,
@@ -53,6 +63,9 @@ export const deployments = pgTable(
     expiryDueAt: timestamp(withTimeZone),
     schedule: jsonb().$type<Schedule>(),
     scheduleDueAt: timestamp(withTimeZone),
+    /** The sizes to go back to, after a scaling with an end. */
+    scaleBack: jsonb().$type<ScaleBack>(),
+    scaleBackDueAt: timestamp(withTimeZone),
     protected: boolean().notNull().default(false),
     /** Its expiry and schedule do not wait for running jobs. */
     timersEndJobs: boolean().notNull().default(false),
@@ -107,11 +120,13 @@ export const runs = pgTable(
     /** For a destroy: leave the resources that hold users' files. */
     keepStorage: boolean().notNull().default(false),
     /** Set if no person started it. */
-    trigger: text({ enum: ["expiry", "schedule", "interruption"] }),
+    trigger: text({ enum: ["expiry", "schedule", "scaleBack", "interruption"] }),
     /** It plans from the cloud's present values, not from those last recorded. */
     refresh: boolean().notNull().default(false),
     /** For a recovery: the snapshot to put back first. */
     snapshotId: uuid(),
+    /** When the sizes that it changes are to go back. */
+    until: timestamp(withTimeZone),
     /** `end`: someone has agreed that it ends running jobs. `wait`: a timer confirms it once they are over. */
     onJobs: text({ enum: ["end", "wait"] }),
     recovered: jsonb().$type<Recovered[]>().notNull().default([]),
@@ -170,6 +185,8 @@ export const templates = pgTable(
     spec: jsonb().$type<JsonObject>().notNull(),
     /** If set, every other field is locked. */
     openFields: jsonb().$type<string[]>(),
+    /** Single values that are open within bounds. */
+    limits: jsonb().$type<FieldLimit[]>().notNull().default([]),
   },
   (table) => [uniqueIndex("templates_name").on(table.teamId, sql`lower(name)`)],
 );
@@ -235,6 +252,7 @@ export interface StoredLock {
   template: string;
   /** The fields that its user fills in. */
   open: string[];
+  limits?: FieldLimit[];
 }
 
 export type DriftedResource = Omit<Drifted, "properties">;
@@ -247,4 +265,40 @@ export const logins = pgTable(
     primaryKey({ columns: [table.deploymentId, table.userId] }),
     uniqueIndex("logins_owner").on(table.deploymentId, table.name),
   ],
+);
+
+/** Whose spend a deployment's was before it was handed over. */
+export const formerOwners = pgTable(
+  "former_owners",
+  { ...ownedByDeployment, ...ownedByUser, until: date().notNull() },
+  (table) => [primaryKey({ columns: [table.deploymentId, table.until] })],
+);
+
+export const costCentres = pgTable(
+  "cost_centres",
+  {
+    ...idAndCreatedAt,
+    ...ownedByTeam,
+    name: text().notNull(),
+    /** The people whose new deployments go to it. */
+    memberIds: jsonb().$type<string[]>().notNull(),
+    closedAt: timestamp(withTimeZone),
+  },
+  (table) => [uniqueIndex("cost_centres_name").on(table.teamId, sql`lower(name)`)],
+);
+
+/** A share of some spend, from one day to the day before another. The shares of a day add up to 100. */
+export const allocations = pgTable(
+  "allocations",
+  {
+    ...ownedByTeam,
+    /** The id of a deployment, of a resource that is in none, or of an account for the rest of its bill. */
+    subject: text().notNull(),
+    since: date().notNull(),
+    until: date(),
+    /** Null for the part that goes to none. */
+    costCentreId: idOf(costCentres),
+    percent: numeric().notNull(),
+  },
+  (table) => [index("allocations_subject").on(table.subject, table.teamId)],
 );

@@ -171,7 +171,9 @@ export function scopeInside(fields: Record<string, Field>, raw: JsonObject, spec
 /** What a new form, group or row holds. */
 export function initialValues(fields: Record<string, Field>): JsonObject {
   return Object.fromEntries(
-    Object.entries(fields).flatMap(([name, { initial, control, optional }]) => {
+    Object.entries(fields).flatMap(([name, { initial, control, optional, suggested }]) => {
+      // Its initial value is only for when the account suggests none.
+      if (suggested) return [];
       const value =
         initial ?? (control.kind === "group" && !optional ? initialValues(control.fields) : undefined);
       return value === undefined ? [] : [[name, value]];

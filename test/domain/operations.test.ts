@@ -54,6 +54,7 @@ test("no query writes or locks", async () => {
       ),
     ),
     run: runId,
+    holdings: team.actor.userId,
     impact: runId,
     events: { runId, after: 0, limit: 10 },
     assess: await team.editRequest(deploymentId),

@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { removeMember } from "@/lib/entry/administration/remove-member";
 import { listInbox } from "@/lib/identity/notifications/inbox";
-import { removeMember } from "@/lib/identity/teams/members";
 import { saveBudget } from "@/lib/monitoring/budgets/budgets";
 import { billLines } from "@/lib/monitoring/tables";
 import { dayOf } from "@/lib/platform/calendar";
@@ -130,7 +130,7 @@ describe("approvals", () => {
     expect(await refusal(operator.confirm(first))).toBe("runNotPlanned");
     expect(await refusal(operator.confirm(second))).toBe("needsApproval");
     await review(otherAdmin, second, "approve");
-    await removeMember(admin.ctx, otherAdmin.actor.userId);
+    await removeMember(admin.ctx, { userId: otherAdmin.actor.userId });
     expect(await refusal(operator.confirm(second))).toBe("needsApproval");
     await review(admin, second, "approve");
     await savePolicy(admin.ctx, {

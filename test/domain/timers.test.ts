@@ -1,9 +1,10 @@
 import { addHours, differenceInDays, differenceInHours, subDays, subHours } from "date-fns";
 import { range } from "es-toolkit";
 import { expect, onTestFinished, test } from "vitest";
+import { removeMember } from "@/lib/entry/administration/remove-member";
 import { editDeployment } from "@/lib/entry/api/rest-operations";
 import { listInbox } from "@/lib/identity/notifications/inbox";
-import { changeRole, removeMember } from "@/lib/identity/teams/members";
+import { changeRole } from "@/lib/identity/teams/members";
 import { reviewRun } from "@/lib/provisioning/approvals/review-run";
 import { expiring } from "@/lib/provisioning/core/expiry-times";
 import { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployment";
@@ -199,7 +200,7 @@ test("a schedule that takes the place of an approved plan tells its author", asy
 });
 
 test.each([
-  ["removed", (admin, userId) => removeMember(admin.ctx, userId)],
+  ["removed", (admin, userId) => removeMember(admin.ctx, { userId: userId })],
   ["demoted", (admin, userId) => changeRole(admin.ctx, { userId, role: "operator" })],
 ])("the schedule of an admin who is %s waits until someone takes it over", async (_how, lose) => {
   const admin = await slipway.newTeam();

@@ -42,6 +42,13 @@ export const LIVES = {
     update: { desiredSize: 0 },
     replace: { loginAsNonRoot: true },
   },
+  "shared-storage": {
+    values: {},
+    names: ["file-system", "mount-target", "vpc", "vswitch"],
+    nodes: undefined,
+    update: { description: "Datasets" },
+    replace: undefined,
+  },
   "elastigroup-gcp": {
     values: { availabilityZones: "us-central1-a, us-central1-b", shutdownScript: script },
     names: ["elastigroup"],

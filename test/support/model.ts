@@ -2,7 +2,7 @@ import { subHours } from "date-fns";
 import { differenceBy, pull, range, uniq } from "es-toolkit";
 import fc from "fast-check";
 import { expect, onTestFailed } from "vitest";
-import { removeMember } from "@/lib/identity/teams/members";
+import { removeMember } from "@/lib/entry/administration/remove-member";
 import { ifRefused } from "@/lib/platform/errors";
 import { reviewRun } from "@/lib/provisioning/approvals/review-run";
 import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
@@ -178,7 +178,7 @@ export async function runModel(slipway, { seed, steps, blueprintIds, inCloud, fa
       await runSchedules(admin.ctx);
     },
     async removeScheduler() {
-      if (life.scheduler) await removeMember(admin.ctx, life.scheduler.actor.userId);
+      if (life.scheduler) await removeMember(admin.ctx, { userId: life.scheduler.actor.userId });
       life.scheduler = life.scheduledAtPlan = undefined;
     },
     async forget({ name, resources, account, region }) {

@@ -7,6 +7,7 @@ import { kubeconfigHint } from "../shared/kubeconfig";
 import { loginMethodOf } from "../shared/login";
 import { ACK_NEEDS } from "../shared/needs";
 import { vpc, vswitch } from "../shared/network-resources";
+import { proposeRanges } from "../shared/own-switches";
 import { program } from "./program";
 import { dedicatedKubernetes, kubernetesAddon, managedKubernetes } from "./resources";
 import { capacity, check, masterMachines, rules } from "./rules";
@@ -68,9 +69,23 @@ export const blueprint = defineBlueprint({
   },
 
   /** Nodes share the first eighth of the VPC, and each zone's pods get an eighth of their own. */
-  async suggest({ vpcCidr, newVswitches }, catalog) {
-    if (!vpcCidr || newVswitches) return {};
+  async suggest({ vpcCidr, vpcId, vswitchSource, newVswitches }, catalog) {
+    if (newVswitches || !(vpcCidr || vswitchSource === "new")) return {};
     const zones = (await catalog.list({ list: "zones" })).slice(-SUGGESTED_ZONES);
+    if (!vpcCidr) {
+      const free = vpcId
+        ? await proposeRanges(
+            vpcId,
+            zones.flatMap(() => [22, 20]),
+            catalog,
+          )
+        : [];
+      const rows = zones.flatMap(({ value: zoneId }, index) => {
+        const [cidrBlock, podCidrBlock] = free.slice(2 * index);
+        return cidrBlock && podCidrBlock ? [{ zoneId, cidrBlock, podCidrBlock }] : [];
+      });
+      return rows.length > 0 ? { newVswitches: rows } : {};
+    }
     return {
       newVswitches: zones.map(({ value: zoneId }, index) => ({
         zoneId,
@@ -123,6 +138,8 @@ export const blueprint = defineBlueprint({
     spotTypes: {},
   }),
   workload: "pools",
+  builtOn: ({ vpcId }) => ({ vpcSource: "existing", vpcId, vswitchSource: "new" }),
+  migrations: [(spec) => (spec.vpcSource === "existing" ? { vswitchSource: "existing", ...spec } : spec)],
 
   reach: ({ masterInstanceTypes = [], slbInternetEnabled, enableSsh }) => ({
     instanceTypes: masterInstanceTypes,

@@ -26,6 +26,7 @@ export function ifManaged(change: Change): (scope: Scope) => Change {
 export const atCreation = { change: "ignored", unread: true } as const;
 
 const existing = is("vpcSource", "existing");
+const existingSwitches = is("vswitchSource", "existing");
 const terway: Condition = ({ spec }) => spec.networkPlugin === "terway";
 const vswitch = picker(from("vswitches", ({ spec }) => ({ vpcId: spec.vpcId })));
 
@@ -34,8 +35,9 @@ export const network = {
   vpcSource: newOrExisting,
   vpcCidr: when(not(existing), cidr({ initial: "10.0.0.0/16", prefix: [8, 28] })),
   vpcId: when(existing, picker(from("vpcs"))),
+  vswitchSource: when(existing, choice(["new", "existing"], { initial: "existing" })),
   newVswitches: when(
-    not(existing),
+    not(existingSwitches),
     list(
       group({
         zoneId: picker(from("zones")),
@@ -50,9 +52,15 @@ export const network = {
       },
     ),
   ),
-  vswitchIds: when(existing, when(managed, list(vswitch, { max: 5, distinct: true, change: "update" }))),
-  masterVswitchIds: when(existing, when(dedicated, list(vswitch, { max: 5 }))),
-  podVswitchIds: when(existing, when(terway, list(vswitch, { max: 10, distinct: true, ...atCreation }))),
+  vswitchIds: when(
+    existingSwitches,
+    when(managed, list(vswitch, { max: 5, distinct: true, change: "update" })),
+  ),
+  masterVswitchIds: when(existingSwitches, when(dedicated, list(vswitch, { max: 5 }))),
+  podVswitchIds: when(
+    existingSwitches,
+    when(terway, list(vswitch, { max: 10, distinct: true, ...atCreation })),
+  ),
   // An imported cluster has these if it runs Flannel.
   podCidr: when(not(terway), cidr({ initial: "172.20.0.0/16", prefix: [8, 24] }).optional()),
   nodeCidrMask: when(not(terway), integer({ min: 24, max: 28, initial: 25 }).optional()),

@@ -1,7 +1,7 @@
-import * as network from "../shared/network-resources";
 import { omit } from "es-toolkit";
-import { type Declaration, type Program, ref, type Ref } from "@/lib/engine/program";
+import { type Declaration, type Program, type Ref, ref } from "@/lib/engine/program";
 import type { Target } from "../blueprint";
+import * as network from "../shared/network-resources";
 import { ownerTags, tagMap } from "../tags";
 import * as resource from "./resources";
 import type { Spec } from "./spec";
@@ -12,6 +12,7 @@ const OWN_FIELDS = [
   "vpcSource",
   "vpcCidr",
   "vpcId",
+  "vswitchSource",
   "newVswitches",
   "vswitchIds",
   "masterVswitchIds",
@@ -35,7 +36,7 @@ function declareSwitches(spec: Spec, target: Target): Switches {
   const vswitch = (use: string, zoneId: string, cidrBlock: string): Declaration =>
     network.vswitch(`${use}-${zoneId}`, {
       vswitchName: `${target.name}-${use}-${zoneId}`,
-      vpcId: ref(vpc),
+      vpcId: spec.vpcId ?? ref(vpc),
       zoneId,
       cidrBlock,
       tags,
@@ -45,7 +46,7 @@ function declareSwitches(spec: Spec, target: Target): Switches {
     podCidrBlock ? [vswitch("pods", zoneId, podCidrBlock)] : [],
   );
   return {
-    resources: [vpc, ...nodes, ...pods],
+    resources: [...(spec.vpcId ? [] : [vpc]), ...nodes, ...pods],
     nodes: nodes.map((one) => ref(one)),
     pods: pods.length > 0 ? pods.map((one) => ref(one)) : undefined,
   };

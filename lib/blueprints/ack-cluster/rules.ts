@@ -1,4 +1,5 @@
 import { sumBy } from "es-toolkit";
+import { soldOut } from "@/lib/clouds/equivalents";
 import type { Catalog, Option, QuoteRequest } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/platform/issues";
 import { addressCount, contains, isPrivate, overlaps, prefixLength } from "@/lib/spec/cidr";
@@ -6,6 +7,7 @@ import type { CatalogQuery } from "@/lib/spec/field";
 import type { CheckContext } from "../blueprint";
 import { checkSystemDisk, diskRules, subscriptionWarning, termRules } from "../shared/machines";
 import { RESERVED_ADDRESSES } from "../shared/network";
+import { checkOwnRanges } from "../shared/own-switches";
 import { broken } from "../shared/rules";
 import { PLUGIN_ADDONS } from "./program";
 import type { Draft } from "./spec";
@@ -22,13 +24,18 @@ function clusterRangeRules({ podCidr, serviceCidr }: Draft, vpcRanges: (string |
   );
 }
 
-function switchRules({ newVswitches = [], vpcCidr }: Draft): Issue[] {
-  const ranges = newVswitches.flatMap((row, index) =>
+function switchRanges({ newVswitches = [] }: Draft): { path: string; range: string | undefined }[] {
+  return newVswitches.flatMap((row, index) =>
     (["cidrBlock", "podCidrBlock"] as const).map((name) => ({
       path: `newVswitches.${index}.${name}`,
       range: row[name],
     })),
   );
+}
+
+function switchRules(spec: Draft): Issue[] {
+  const { vpcCidr } = spec;
+  const ranges = switchRanges(spec);
   return ranges.flatMap(({ path, range }, index) =>
     broken(
       range && vpcCidr && !contains(vpcCidr, range) && { path, code: "outsideVpc", params: { vpc: vpcCidr } },
@@ -119,7 +126,7 @@ async function checkMaster(machine: QuoteRequest, index: number, catalog: Catalo
   const path = `masterInstanceTypes.${index}`;
   return types.some((type) => type.value === value && type.stock !== "soldOut")
     ? checkSystemDisk(path, machine, catalog)
-    : [{ path, code: "soldOut", params: { value } }];
+    : [soldOut(path, value, types)];
 }
 
 /** A new cluster takes a version that can be created, and a running one only a version that it can go to in one step. */
@@ -163,6 +170,11 @@ export async function check(spec: Draft, context: CheckContext): Promise<Issue[]
   return [
     ...(vpc ? clusterRangeRules(spec, String(vpc.facts?.cidrBlocks).split(",")) : []),
     ...masters.flat(),
+    ...(await checkOwnRanges(
+      spec.vpcId,
+      switchRanges(spec).map(({ path, range }) => [path, range]),
+      context,
+    )),
     ...(await checkVersion(spec, context)),
     ...broken(
       bare && {

@@ -3,7 +3,7 @@ import type { Catalog } from "@/lib/clouds/types";
 import type { ResourceRecord } from "@/lib/engine/types";
 import { type Advisable, type FleetPlan, limitsOf, limitText, sourceOf, spotTypeOf } from "../fleet";
 import { onDemandNodes } from "./price";
-import type { Draft } from "./spec";
+import { type Draft, placeOf } from "./spec";
 
 function spotTypesOf({ instanceTypes = [], spotStrategy, spotPriceLimits }: Draft): FleetPlan["spotTypes"] {
   const limitOf = (type: string): string | undefined =>
@@ -19,6 +19,7 @@ export function fleet(spec: Draft, resources: ResourceRecord[]): FleetPlan {
   return {
     source: sourceOf("ackNodePool", resources, /^node-pool$/),
     wanted: sizeOf(spec),
+    place: placeOf(spec),
     onDemand: (running) => onDemandNodes(spec, running),
     spotTypes: spotTypesOf(spec),
   };
@@ -41,9 +42,11 @@ export const advisable: Advisable<Draft> = {
 
   async choiceOf(spec, catalog) {
     const nodes = Math.max(1, sizeOf(spec) || (spec.scalingConfig?.maxSize ?? 0));
-    const zones = (await switchesOf(spec, catalog))
-      .filter(({ id }) => spec.vswitchIds?.includes(id))
-      .map(({ zone }) => zone);
+    const zones =
+      spec.newVswitches?.map(({ zoneId }) => zoneId) ??
+      (await switchesOf(spec, catalog))
+        .filter(({ id }) => spec.vswitchIds?.includes(id))
+        .map(({ zone }) => zone);
     const limits = mapValues(limitsOf(spotTypesOf(spec)), Number);
     const noFallback = !(spec.compensateWithOnDemand && spec.multiAzPolicy === "COST_OPTIMIZED");
     return (
@@ -61,7 +64,8 @@ export const advisable: Advisable<Draft> = {
   },
 
   zonesOf: async (spec, catalog) =>
-    spec.clusterId ? uniq((await switchesOf(spec, catalog)).map(({ zone }) => zone)) : undefined,
+    spec.newVswitches?.map(({ zoneId }) => zoneId) ??
+    (spec.clusterId ? uniq((await switchesOf(spec, catalog)).map(({ zone }) => zone)) : undefined),
 
   async apply(spec, choice, nodes, catalog) {
     const switches = uniqBy(await switchesOf(spec, catalog), ({ zone }) => zone).filter(({ zone }) =>

@@ -1,13 +1,16 @@
-import { compact, omit } from "es-toolkit";
+import { compact, omit, uniq } from "es-toolkit";
 import { isSpot } from "@/lib/clouds/billing";
 import { ref } from "@/lib/engine/program";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
 import { kubeconfigHint } from "../shared/kubeconfig";
 import { ACK_NEEDS } from "../shared/needs";
+import { vswitch } from "../shared/network-resources";
+import { proposeRanges } from "../shared/own-switches";
 import { shellWord } from "../shared/ssh";
-import { tagMap } from "../tags";
+import { ownerTags, tagMap } from "../tags";
 import { advisable, fleet } from "./fleet";
+import { withMount } from "./mount";
 import { price } from "./price";
 import { modesOf, translate } from "./request-body";
 import { nodePool } from "./resources";
@@ -22,7 +25,7 @@ export const blueprint = defineBlueprint({
   changeByStep: { nodes: "newNodes", supply: "newNodes", disks: "newNodes", system: "newNodes" },
   schema,
   steps,
-  resourceTypes: [nodePool],
+  resourceTypes: [vswitch, nodePool],
   rules,
   check,
   price,
@@ -85,23 +88,50 @@ export const blueprint = defineBlueprint({
     sizing === "fixed" && desiredSize !== undefined ? "desiredSize" : undefined,
   builtOn: ({ clusterId }) => ({ clusterId }),
 
-  async suggest({ clusterId, vswitchIds }, catalog) {
+  async suggest({ clusterId, vswitchIds, ownVswitches }, catalog) {
     const cluster =
       clusterId &&
       !vswitchIds &&
       (await catalog.list({ list: "ackClusters" })).find(({ value }) => value === clusterId);
-    return cluster && cluster.facts?.vswitchIds
-      ? { vswitchIds: [...new Set(String(cluster.facts.vswitchIds).split(","))] }
-      : {};
+    if (!cluster || !cluster.facts?.vswitchIds) return {};
+    const ids = uniq(String(cluster.facts.vswitchIds).split(","));
+    if (!ownVswitches) return { vswitchIds: ids };
+
+    // Its pods need vSwitches too, so it keeps to the cluster's zones.
+    const vpcId = String(cluster.facts.vpcId);
+    const switches = await catalog.list({ list: "vswitches", params: { vpcId } });
+    const zones = uniq(
+      switches.filter(({ value }) => ids.includes(value)).map(({ facts }) => String(facts?.zoneId)),
+    );
+    const free = await proposeRanges(
+      vpcId,
+      zones.map(() => 24),
+      catalog,
+    );
+    return {
+      vpcId,
+      newVswitches: compact(zones.map((zoneId, index) => free[index] && { zoneId, cidrBlock: free[index] })),
+    };
   },
 
   program(spec, target) {
     const fixed = spec.sizing === "fixed";
+    const switches = (spec.newVswitches ?? []).map(({ zoneId, cidrBlock }) =>
+      vswitch(`nodes-${zoneId}`, {
+        vswitchName: `${target.name}-${zoneId}`,
+        vpcId: spec.vpcId,
+        zoneId,
+        cidrBlock,
+        tags: ownerTags(target),
+      }),
+    );
     const pool = nodePool(
       "node-pool",
       {
         // An autoscaling pool has no `desiredSize`, so no edit can reset the size that the autoscaler chose.
-        ...omit(spec, ["loginMethod", "sizing"]),
+        ...omit(spec, ["loginMethod", "sizing", "ownVswitches", "vpcId", "newVswitches", "sharedStorage"]),
+        vswitchIds: spec.vswitchIds ?? switches.map((one) => ref(one)),
+        userData: spec.sharedStorage ? withMount(spec.sharedStorage, spec.userData) : spec.userData,
         nodePoolName: spec.nodePoolName ?? target.name,
         // Leaving the block out would not turn autoscaling off.
         scalingConfig: fixed
@@ -112,7 +142,10 @@ export const blueprint = defineBlueprint({
       },
       { ignoreChanges: fixed ? ["scalingConfig.type"] : [] },
     );
-    return { resources: [pool], outputs: { clusterId: spec.clusterId, nodePoolId: ref(pool, "nodePoolId") } };
+    return {
+      resources: [...switches, pool],
+      outputs: { clusterId: spec.clusterId, nodePoolId: ref(pool, "nodePoolId") },
+    };
   },
 
   diagram({

@@ -1,15 +1,13 @@
 import { billingOf, isSpot } from "@/lib/clouds/billing";
 import type { Catalog, QuoteRequest } from "@/lib/clouds/types";
 import type { PriceItem } from "../price";
-import type { Draft } from "./spec";
+import { type Draft, placeOf } from "./spec";
 
 /** One node of a type, in the chosen zone that has most of it. */
 export async function machineOf(spec: Draft, instanceType: string, catalog: Catalog): Promise<QuoteRequest> {
-  const { vswitchIds, systemDiskCategory: category, systemDiskSize: size = 120, period } = spec;
-  const params = vswitchIds && {
-    vswitchIds: vswitchIds.join(","),
-    billing: billingOf(spec.instanceChargeType, spec.spotStrategy),
-  };
+  const place = placeOf(spec);
+  const { systemDiskCategory: category, systemDiskSize: size = 120, period } = spec;
+  const params = place && { ...place, billing: billingOf(spec.instanceChargeType, spec.spotStrategy) };
   const offer =
     params &&
     (await catalog.list({ list: "instanceTypes", params })).find(({ value }) => value === instanceType);

@@ -1,6 +1,8 @@
+import type { Catalog } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/platform/issues";
 import type { CheckContext } from "../blueprint";
 import { checkSpotLimit, checkSystemDisk, diskRules } from "../shared/machines";
+import { checkOwnRanges } from "../shared/own-switches";
 import { among, broken, notAbove } from "../shared/rules";
 import { machineOf } from "./price";
 import type { Draft } from "./spec";
@@ -68,9 +70,34 @@ export function rules(spec: Draft): Issue[] {
   ];
 }
 
-export async function check(spec: Draft, { catalog }: CheckContext): Promise<Issue[]> {
+/** A node reaches only the mount targets and vSwitches of its cluster's VPC. */
+async function checkSameVpc({ clusterId, vpcId, sharedStorage }: Draft, catalog: Catalog): Promise<Issue[]> {
+  if (!clusterId || !(vpcId || sharedStorage)) return [];
+  const vpc = (await catalog.list({ list: "ackClusters" })).find(({ value }) => value === clusterId)?.facts
+    ?.vpcId;
+  const targets = sharedStorage
+    ? await catalog.list({ list: "mountTargets", params: { fileSystemId: sharedStorage.fileSystemId } })
+    : [];
+  const target = targets.find(({ value }) => value === sharedStorage?.mountTargetDomain);
+  const stray = (path: string): Issue => ({ path, code: "otherVpc", params: { vpc: String(vpc) } });
+  return vpc
+    ? broken(
+        vpcId && vpcId !== vpc && stray("vpcId"),
+        target && target.detail !== vpc && stray("sharedStorage.mountTargetDomain"),
+      )
+    : [];
+}
+
+export async function check(spec: Draft, context: CheckContext): Promise<Issue[]> {
+  const { catalog } = context;
   const { instanceTypes = [], spotPriceLimits = [] } = spec;
   const results = await Promise.all([
+    checkSameVpc(spec, catalog),
+    checkOwnRanges(
+      spec.vpcId,
+      (spec.newVswitches ?? []).map(({ cidrBlock }, index) => [`newVswitches.${index}.cidrBlock`, cidrBlock]),
+      context,
+    ),
     // With a list of disk types, the cloud picks one that fits.
     ...(spec.systemDiskCategories ? [] : instanceTypes).map(async (type, index) =>
       checkSystemDisk(`instanceTypes.${index}`, await machineOf(spec, type, catalog), catalog),

@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { billingOf } from "@/lib/clouds/billing";
+import { type JsonObject, listOrEmpty, objectsIn } from "@/lib/platform/json";
 import {
   amount,
   choice,
+  cidr,
   decimal,
   group,
   integer,
@@ -29,6 +31,7 @@ import {
 } from "@/lib/spec/field";
 import { asBase64, asText, map } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
+import { directory } from "../shared/file-system";
 import { keyPair, rootPassword } from "../shared/login";
 import { SPOT_STRATEGIES } from "../shared/machines";
 import { from } from "../shared/sources";
@@ -59,11 +62,22 @@ const IMAGE_TYPES = [
   "Custom",
 ] as const;
 
+/** What narrows the catalog's types to the pool's zones. */
+export function placeOf({ vswitchIds, newVswitches }: JsonObject): Record<string, string> | undefined {
+  if (newVswitches)
+    return {
+      zoneIds: objectsIn(newVswitches)
+        .map(({ zoneId }) => zoneId)
+        .join(),
+    };
+  return vswitchIds ? { vswitchIds: listOrEmpty(vswitchIds).join() } : undefined;
+}
+
 const inCluster = (name: string): z.ZodString =>
   picker(from(name, ({ spec }) => ({ clusterId: spec.clusterId })));
 const instanceType = picker(
   from("instanceTypes", ({ spec }) => ({
-    vswitchIds: spec.vswitchIds,
+    ...(placeOf(spec) ?? { vswitchIds: undefined }),
     billing: billingOf(spec.instanceChargeType, spec.spotStrategy),
   })),
   { table: true },
@@ -95,6 +109,7 @@ const basics = {
 const subscription = is("instanceChargeType", "PrePaid");
 const spot = is("spotStrategy", "SpotAsPriceGo", "SpotWithPriceLimit");
 const attached = is("sizing", "attached");
+const ownSwitches = is("ownVswitches", true);
 const bonded = is("isBondEip", true);
 
 const instancePattern = group({
@@ -139,7 +154,21 @@ const nodes = {
   instances: when(attached, list(token({ placeholder: "i-…" }), { ...update, distinct: true, unique: true })),
   keepInstanceName: sticky(when(attached, toggle({ initial: true }).optional())),
   formatDisk: sticky(when(attached, toggle().optional())),
-  vswitchIds: list(inCluster("vswitches"), { max: 8, distinct: true, suggested: true }),
+  ownVswitches: toggle({ change: "replace" }).optional(),
+  vpcId: when(ownSwitches, picker(from("vpcs"), { ...rareReplace, suggested: true })),
+  newVswitches: when(
+    ownSwitches,
+    list(group({ zoneId: picker(from("zones")), cidrBlock: cidr({ prefix: [16, 29] }) }), {
+      max: 8,
+      distinct: "zoneId",
+      suggested: true,
+      change: "replace",
+    }),
+  ),
+  vswitchIds: when(
+    not(ownSwitches),
+    list(inCluster("vswitches"), { max: 8, distinct: true, suggested: true }),
+  ),
   instanceChargeType: choice(["PostPaid", "PrePaid"], { initial: "PostPaid" }),
   period: when(subscription, choice(MONTHS, { initial: 1 })),
   autoRenew: when(subscription, toggle().optional()),
@@ -218,6 +247,13 @@ const system = {
   imageId: sticky(picker(from("images"), { open: true }).optional()),
   userData: asBase64(script()).optional(),
   preUserData: asBase64(script(rare)).optional(),
+  sharedStorage: group({
+    fileSystemId: picker(from("fileSystems")),
+    mountTargetDomain: picker(
+      from("mountTargets", ({ siblings }) => ({ fileSystemId: siblings.fileSystemId })),
+    ),
+    directory: directory({ initial: "/shared" }),
+  }).optional(),
   securityGroupIds: sticky(
     list(inCluster("securityGroups"), { ...rareReplace, max: 5, distinct: true }).optional(),
   ),

@@ -28,6 +28,7 @@ export function fleet(spec: Draft, resources: ResourceRecord[]): FleetPlan {
   const services = loginNode ? 2 : 1;
   return {
     source: sourceOf("ehpcV2", resources, /^cluster$/),
+    place: { zoneId: spec.zoneId ?? "" },
     wanted: services + sumBy(queues, ({ minCount }) => minCount),
     onDemand: (running) =>
       queues.some(isSpotQueue)

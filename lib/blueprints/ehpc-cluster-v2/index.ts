@@ -5,7 +5,7 @@ import { fileSystemDiagram } from "../shared/file-system";
 import { FILE_SYSTEM_RESOURCES } from "../shared/file-system-resources";
 import { hasGpu, machineDiagram, zoneWithStock } from "../shared/machines";
 import { EHPC_NEEDS } from "../shared/needs";
-import { networkDiagram } from "../shared/network";
+import { inNetworkOf, networkDiagram, suggestNetwork } from "../shared/network";
 import { NETWORK_RESOURCES } from "../shared/network-resources";
 import { sshGaps, sshHints } from "../shared/ssh";
 import { adoption } from "./adoption";
@@ -113,6 +113,7 @@ export const blueprint = defineBlueprint({
       ? newest(/^aliyun_3_x64_\d+G_with_gpu_driver/)
       : undefined;
     return {
+      ...(await suggestNetwork(spec, catalog)),
       gpuImageId,
       zoneId: spec.zoneId ? undefined : await zoneWithStock(machines, catalog),
       // CentOS is what the provider's own example uses.
@@ -149,6 +150,7 @@ export const blueprint = defineBlueprint({
     ),
 
   workload: "jobs",
+  builtOn: inNetworkOf,
   queues: ({ queues = [] }) =>
     queues.map(({ queueName, maxCount }) => ({
       name: queueName,

@@ -9,7 +9,7 @@ import { FILE_SYSTEM_RESOURCES } from "../shared/file-system-resources";
 import { loginMethodOf } from "../shared/login";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
 import { EHPC_NEEDS } from "../shared/needs";
-import { existingNetwork, networkDiagram } from "../shared/network";
+import { existingNetwork, inNetworkOf, networkDiagram, suggestNetwork } from "../shared/network";
 import { NETWORK_RESOURCES } from "../shared/network-resources";
 import { sshGaps, sshHints } from "../shared/ssh";
 import { nodeRoles, price } from "./price";
@@ -83,15 +83,15 @@ export const blueprint = defineBlueprint({
     }),
   },
 
-  suggest: async (spec, catalog) =>
-    spec.zoneId
-      ? {}
-      : {
-          zoneId: await zoneWithStock(
-            nodeRoles(spec).map(({ machine }) => machine),
-            catalog,
-          ),
-        },
+  suggest: async (spec, catalog) => ({
+    ...(await suggestNetwork(spec, catalog)),
+    zoneId: spec.zoneId
+      ? undefined
+      : await zoneWithStock(
+          nodeRoles(spec).map(({ machine }) => machine),
+          catalog,
+        ),
+  }),
 
   needs: () => EHPC_NEEDS,
   loginGaps: (spec) => sshGaps(!spec.withoutElasticIp, !spec.securityGroupId && !spec.sshSources),
@@ -107,6 +107,7 @@ export const blueprint = defineBlueprint({
     const spot = isSpot(spec.computeSpotStrategy) ? (spec.computeCount ?? 0) : 0;
     return {
       source: sourceOf("ehpc", resources, /^cluster$/),
+      place: { zoneId: spec.zoneId ?? "" },
       wanted,
       onDemand: (running) => (spot ? wanted - spot : running),
       spotTypes: spotTypeOf(spec.computeInstanceType, spec.computeSpotStrategy, spec.computeSpotPriceLimit),
@@ -125,6 +126,7 @@ export const blueprint = defineBlueprint({
   },
 
   workload: "jobs",
+  builtOn: inNetworkOf,
   sizeField: () => "computeCount",
 
   async connect(spec, { clusterId }, catalog, login) {

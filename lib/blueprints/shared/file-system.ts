@@ -59,10 +59,15 @@ export interface SharedStorage {
   mountTargetDomain: string | Ref;
 }
 
-export function declareFileSystem(spec: FileSystemSpec, network: Network, target: Target): SharedStorage {
+export function declareFileSystem(
+  spec: FileSystemSpec,
+  network: Pick<Network, "vpcId" | "vswitchId">,
+  target: Target,
+  description = target.name,
+): SharedStorage {
   // It is given no zone or network, so that no change to the cluster around it can replace it.
   const system = resource.fileSystem("file-system", {
-    description: target.name,
+    description,
     protocolType: spec.volumeProtocol === "smb" ? "SMB" : "NFS",
     storageType: spec.storageType ?? "Performance",
     tags: ownerTags(target),

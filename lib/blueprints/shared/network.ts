@@ -1,14 +1,16 @@
+import { compact } from "es-toolkit";
 import type * as z from "zod";
 import type { Catalog } from "@/lib/clouds/types";
 import { type Declaration, ref, type Ref } from "@/lib/engine/program";
 import type { Issue } from "@/lib/platform/issues";
 import type { Json, JsonObject } from "@/lib/platform/json";
-import { addressCount, contains, overlaps } from "@/lib/spec/cidr";
+import { addressCount, contains } from "@/lib/spec/cidr";
 import { choice, cidr, list, picker } from "@/lib/spec/controls";
 import { type Condition, is, when } from "@/lib/spec/field";
-import type { DiagramNode, CheckContext, Target } from "../blueprint";
+import type { CheckContext, DiagramNode, Target } from "../blueprint";
 import { ownerTags } from "../tags";
 import * as resource from "./network-resources";
+import { checkOwnRanges, proposeRanges } from "./own-switches";
 import { from } from "./sources";
 
 /** A vSwitch keeps its first address and its last three. */
@@ -27,7 +29,10 @@ export const networkFields = {
   vpcCidr: when(is("vpcSource", "new"), cidr({ initial: "10.0.0.0/16", prefix: [8, 28] })),
   vpcId: when(is("vpcSource", "existing"), picker(from("vpcs"))),
   vswitchSource: when(is("vpcSource", "existing"), newOrExisting),
-  vswitchCidr: when(isNew("vswitchSource"), cidr({ initial: "10.0.0.0/24", prefix: [16, 29] })),
+  vswitchCidr: when(
+    isNew("vswitchSource"),
+    cidr({ initial: "10.0.0.0/24", suggested: true, prefix: [16, 29] }),
+  ),
   vswitchId: when(
     is("vswitchSource", "existing"),
     picker(from("vswitches", ({ spec }) => ({ vpcId: spec.vpcId, zoneId: spec.zoneId }))),
@@ -88,37 +93,46 @@ export function networkRules({ vpcCidr, vswitchCidr, sshSources }: NetworkSpec, 
 }
 
 export async function checkNetwork(
-  spec: NetworkSpec,
+  { vpcId, vswitchId, vswitchCidr }: NetworkSpec,
   nodes: number,
-  { catalog, owned }: CheckContext,
+  context: CheckContext,
 ): Promise<Issue[]> {
-  const { vpcId, vswitchId, vswitchCidr } = spec;
-  const vpc = vpcId && (await catalog.list({ list: "vpcs" })).find(({ value }) => value === vpcId);
-  if (!vpc) return [];
-  const switches = await catalog.list({ list: "vswitches", params: { vpcId } });
+  if (vswitchCidr || !vpcId) return checkOwnRanges(vpcId, [["vswitchCidr", vswitchCidr]], context);
+  const switches = await context.catalog.list({ list: "vswitches", params: { vpcId } });
+  const free = Number(switches.find(({ value }) => value === vswitchId)?.facts?.freeAddresses ?? Infinity);
+  // Once deployed, the nodes themselves hold some of the addresses.
+  return free < nodes
+    ? [
+        {
+          path: "vswitchId",
+          code: "tooFewAddresses",
+          params: { free, nodes },
+          warning: context.owned.length > 0,
+        },
+      ]
+    : [];
+}
 
-  if (!vswitchCidr) {
-    const free = Number(switches.find(({ value }) => value === vswitchId)?.facts?.freeAddresses ?? Infinity);
-    // Once deployed, the nodes themselves hold some of the addresses.
-    return free < nodes
-      ? [{ path: "vswitchId", code: "tooFewAddresses", params: { free, nodes }, warning: owned.length > 0 }]
-      : [];
-  }
-  const ranges = String(vpc.facts?.cidrBlocks).split(",");
-  if (!ranges.some((range) => contains(range, vswitchCidr))) {
-    return [{ path: "vswitchCidr", code: "outsideVpc", params: { vpc: ranges.join(", ") } }];
-  }
-  return switches
-    .filter(
-      ({ value, facts }) =>
-        !owned.some(({ id }) => id === value) && overlaps(String(facts?.cidrBlock), vswitchCidr),
-    )
-    .slice(0, 1)
-    .map(({ value, facts }) => ({
-      path: "vswitchCidr",
-      code: "overlaps",
-      params: { other: `${value} (${facts?.cidrBlock})` },
-    }));
+export async function suggestNetwork(
+  { vpcId, vswitchSource }: NetworkSpec,
+  catalog: Catalog,
+): Promise<{ vswitchCidr?: string }> {
+  return vpcId && vswitchSource === "new"
+    ? { vswitchCidr: (await proposeRanges(vpcId, [24], catalog))[0] }
+    : {};
+}
+
+/** The values for a cluster in another deployment's VPC, with that one's file system if it has one. */
+export function inNetworkOf({ vpcId, fileSystemId, mountTargetDomain }: JsonObject): JsonObject {
+  return {
+    vpcSource: "existing",
+    vpcId,
+    vswitchSource: "new",
+    securityGroupSource: "new",
+    ...(fileSystemId
+      ? { volumeSource: "existing", volumeId: fileSystemId, volumeMountpoint: mountTargetDomain }
+      : {}),
+  };
 }
 
 export interface Network {
@@ -127,27 +141,35 @@ export interface Network {
   securityGroupId: string | Ref;
 }
 
+export function declareSubnet(
+  spec: NetworkSpec,
+  target: Target,
+): Omit<Network, "securityGroupId"> & { resources: Declaration[] } {
+  const tags = ownerTags(target);
+  const vpc = resource.vpc("vpc", { vpcName: target.name, cidrBlock: spec.vpcCidr, tags });
+  const vpcId = spec.vpcId ?? ref(vpc);
+  const vswitch = resource.vswitch("vswitch", {
+    vswitchName: target.name,
+    vpcId,
+    zoneId: spec.zoneId,
+    cidrBlock: spec.vswitchCidr,
+    tags,
+  });
+  return {
+    resources: compact([!spec.vpcId && vpc, !spec.vswitchId && vswitch]),
+    vpcId,
+    vswitchId: spec.vswitchId ?? ref(vswitch),
+  };
+}
+
 export function declareNetwork(spec: NetworkSpec, target: Target): Network & { resources: Declaration[] } {
-  const resources: Declaration[] = [];
+  const { resources, vpcId, vswitchId } = declareSubnet(spec, target);
   const tags = ownerTags(target);
   const create = (resource: Declaration): Ref => {
     resources.push(resource);
     return ref(resource);
   };
 
-  const vpcId =
-    spec.vpcId ?? create(resource.vpc("vpc", { vpcName: target.name, cidrBlock: spec.vpcCidr, tags }));
-  const vswitchId =
-    spec.vswitchId ??
-    create(
-      resource.vswitch("vswitch", {
-        vswitchName: target.name,
-        vpcId,
-        zoneId: spec.zoneId,
-        cidrBlock: spec.vswitchCidr,
-        tags,
-      }),
-    );
   const securityGroupId =
     spec.securityGroupId ??
     create(resource.securityGroup("security-group", { securityGroupName: target.name, vpcId, tags }));

@@ -128,6 +128,7 @@ export const blueprint = defineBlueprint({
   },
 
   fleet: (spec, resources) => ({
+    place: { zoneId: spec.zoneId ?? "" },
     source: sourceOf("instances", resources, /^instance-\d+$/),
     wanted: spec.instanceCount ?? 1,
     onDemand: (running) => running,

@@ -93,11 +93,11 @@ export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
           offersOf("InstanceType", params),
         ]);
         const switchIds = params.vswitchIds?.split(",");
-        const zones =
-          switchIds &&
-          (await list("vswitches"))
-            .filter(({ value }) => switchIds.includes(value))
-            .map(({ facts }) => facts?.zoneId);
+        const zones = switchIds
+          ? (await list("vswitches"))
+              .filter(({ value }) => switchIds.includes(value))
+              .map(({ facts }) => facts?.zoneId)
+          : params.zoneIds?.split(",");
         const ranked = sortBy(offers.filter(({ zoneId }) => zones?.includes(zoneId) ?? true).toReversed(), [
           ({ stock }) => WORST_FIRST.indexOf(stock),
         ]);

@@ -8,7 +8,7 @@ import { ehpcControls } from "./ehpc-controls";
 import { ehpcV2Lists } from "./ehpc-v2";
 import { ehpcV2Controls } from "./ehpc-v2-controls";
 import { emptyQueue } from "./empty-queue";
-import { fetchKubeconfig, kubernetesLists } from "./kubernetes";
+import { fetchKubeconfig, kubernetesLists, revokeKubeconfigs } from "./kubernetes";
 import { regionMonitor } from "./monitor";
 import { networkLists } from "./network";
 import { alibaba, AlibabaCredentials } from "./profile";
@@ -51,6 +51,7 @@ export const driver: Driver = {
       async empty(region, { type, id }, progress) {
         return type === "alicloud:ehpc/queue:Queue" && emptyQueue(inRegion(region), id, progress);
       },
+      revokeKubeconfigs: (region, clusterId) => revokeKubeconfigs(inRegion(region), clusterId),
       kubeconfig: (region, request) => fetchKubeconfig(inRegion(region), request),
     };
   },

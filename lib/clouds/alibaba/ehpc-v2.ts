@@ -90,7 +90,7 @@ export function computeNodesOf(
 export async function ehpcV2Roles(
   api: AlibabaApi,
   ClusterId: string,
-): Promise<[id: string, service: boolean][]> {
+): Promise<[id: string, service: boolean, queue?: string][]> {
   const [compute, { Manager }, clusters] = await Promise.all([
     computeNodesOf(api, ClusterId),
     callEhpc(api, "GetCluster", { ClusterId }, Managed),
@@ -100,7 +100,11 @@ export async function ehpcV2Roles(
     Manager?.ManagerNode?.InstanceId,
     loginInstanceOf(clusters.find((cluster) => cluster.ClusterId === ClusterId)),
   ]);
-  return [...compute.map(({ Id }) => Id), ...service].map((id) => [id, service.includes(id)]);
+  return [...compute.map(({ Id }) => Id), ...service].map((id, index) => [
+    id,
+    service.includes(id),
+    compute[index]?.QueueName,
+  ]);
 }
 
 export function ehpcV2Lists(api: AlibabaApi): Record<string, CatalogList> {

@@ -10,7 +10,7 @@ import { sdks } from "./sdks";
 
 interface Members {
   /** By instance id, whether it is a service node. */
-  roles: [id: string, service: boolean][];
+  roles: [id: string, service: boolean, queue?: string][];
   wanted?: number;
 }
 
@@ -44,8 +44,8 @@ async function membersOf(api: AlibabaApi, { kind, ids: [id = ""] }: NodeSource):
 export async function fleetOf(api: AlibabaApi, source: NodeSource): Promise<CloudFleet> {
   const ecs = sdks.ecs();
   const { roles, wanted } = await membersOf(api, source);
-  const isService = new Map(roles);
-  const instances = await allChunks([...isService.keys()], 100, async (ids) => {
+  const roleOf = new Map(roles.map(([id, service, queue]) => [id, { service, queue }]));
+  const instances = await allChunks([...roleOf.keys()], 100, async (ids) => {
     const request = new ecs.DescribeInstancesRequest({
       regionId: api.region,
       instanceIds: JSON.stringify(ids),
@@ -64,7 +64,8 @@ export async function fleetOf(api: AlibabaApi, source: NodeSource): Promise<Clou
       instanceType: instance.instanceType ?? "",
       zone: instance.zoneId ?? "",
       billing: billingOf(instance.instanceChargeType, instance.spotStrategy),
-      service: isService.get(instanceId) ?? false,
+      service: false,
+      ...roleOf.get(instanceId),
       startedAt: new Date(instance.creationTime ?? Date.now()),
       doomed: instance.operationLocks?.lockReason?.some(({ lockReason }) => lockReason === "Recycling"),
     }));

@@ -1,7 +1,7 @@
 import { attempt } from "es-toolkit";
 import semver from "semver";
 import * as z from "zod";
-import { found } from "@/lib/platform/errors";
+import { AppError, found, ifRefused } from "@/lib/platform/errors";
 import { allPages, pathSafe } from "../calls";
 import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
 import type { KubeconfigRequest } from "../types";
@@ -151,4 +151,15 @@ export async function fetchKubeconfig(
       )
     )?.config,
   );
+}
+
+/** A cluster that is gone has none left. */
+export async function revokeKubeconfigs(api: AlibabaApi, clusterId: string): Promise<void> {
+  await api
+    .call((config) => new (sdks.cs().default)(config).revokeK8sClusterKubeConfig(pathSafe(clusterId)))
+    .catch(
+      ifRefused((problem) => {
+        if (problem.params?.code !== "ErrorClusterNotFound") throw new AppError(problem.code, problem);
+      }),
+    );
 }

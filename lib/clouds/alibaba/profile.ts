@@ -37,6 +37,7 @@ const ACTIONS = actionsOf({
 
 const OPTIONAL_ACTIONS = actionsOf({
   ehpc: "CreateJob SubmitJob CreateJobFile StopJobs CreateNodes AddNodes CreateUsers AddUsers DeleteUsers",
+  cs: "RevokeK8sClusterKubeConfig",
 });
 
 export const alibaba: CloudProfile = {

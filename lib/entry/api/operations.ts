@@ -1,6 +1,7 @@
 // Every operation that a browser or a script can reach. The server action, the queries, REST and OpenAPI all read this.
 export { listAudit, listAuditPeople } from "@/lib/entry/administration/list-audit";
 export { removeAccount } from "@/lib/entry/administration/remove-account";
+export { getHoldings, removeMember } from "@/lib/entry/administration/remove-member";
 export { describeBlueprints } from "./blueprints";
 export { addSampleFleet, removeSampleFleet } from "@/lib/entry/sample/sample-fleet";
 export { listOptions, quoteInstanceTypes } from "@/lib/identity/accounts/catalog";
@@ -23,10 +24,11 @@ export {
 } from "@/lib/identity/notifications/channels";
 export { countUnread, listInbox, markRead } from "@/lib/identity/notifications/inbox";
 export { listGroupMappings, removeGroupMapping, saveGroupMapping } from "@/lib/identity/teams/groups";
-export { changeRole, listMembers, removeMember } from "@/lib/identity/teams/members";
+export { changeRole, listMembers } from "@/lib/identity/teams/members";
 export { addTeam, renameTeam } from "@/lib/identity/teams/teams";
 export { listAlerts } from "@/lib/monitoring/alerts/list-alerts";
 export { listBudgets, removeBudget, saveBudget } from "@/lib/monitoring/budgets/budgets";
+export { assignSpend, listCostCentres, saveCostCentre } from "@/lib/monitoring/cost-centres/cost-centres";
 export { listFreshness } from "@/lib/monitoring/collection/freshness";
 export { collectNow } from "@/lib/monitoring/collection/schedule";
 export { getCosts } from "@/lib/monitoring/costs/get-costs";
@@ -43,6 +45,7 @@ export { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployme
 export { getConnectHints, getDeployment } from "@/lib/provisioning/deployments/get-deployment";
 export { issueKubeconfig } from "@/lib/provisioning/deployments/kubeconfig";
 export { listDeployments, pageDeployments } from "@/lib/provisioning/deployments/list-deployments";
+export { shareDeployment, transferDeployment } from "@/lib/provisioning/deployments/ownership";
 export { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
 export { planDestroy } from "@/lib/provisioning/deployments/plan-destroy";
 export { planFromPreset } from "@/lib/provisioning/deployments/plan-from-preset";
@@ -51,7 +54,7 @@ export { removeDeployment } from "@/lib/provisioning/deployments/remove-deployme
 export { planRollBack } from "@/lib/provisioning/deployments/roll-back";
 export { getDrift, requestDriftCheck, settleDrift } from "@/lib/provisioning/drift/drift";
 export { exportDeployment } from "@/lib/provisioning/export/export-deployment";
-export { getPolicy, savePolicy } from "@/lib/provisioning/guardrails/team-policy";
+export { exemptDeployment, getPolicy, savePolicy } from "@/lib/provisioning/guardrails/team-policy";
 export {
   extendExpiry,
   setExpiry,

@@ -9,7 +9,8 @@ import { translatorFor } from "@/lib/identity/notifications/wording";
 import { AlertsRequest, type AlertView, listAlerts } from "@/lib/monitoring/alerts/list-alerts";
 import { AppError } from "@/lib/platform/errors";
 import { JsonObjectInput } from "@/lib/platform/input";
-import { cursorPage, type CursorPage, PageLimit } from "@/lib/platform/paging";
+import { type CursorPage, cursorPage, PageLimit } from "@/lib/platform/paging";
+import { Until } from "@/lib/provisioning/core/scale-back";
 import { editRequest } from "@/lib/provisioning/deployments/edit-request";
 import { getEditable } from "@/lib/provisioning/deployments/get-deployment";
 import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
@@ -27,6 +28,7 @@ export const editDeployment = operation({
   input: z.object({
     deploymentId: z.string(),
     spec: JsonObjectInput,
+    until: Until.optional(),
     basedOn: z
       .int32()
       .positive()
@@ -35,10 +37,13 @@ export const editDeployment = operation({
         "The revision that you read. What has been applied since is kept; changing the same field is a conflict",
       ),
   }),
-  async run(ctx, { deploymentId, spec, basedOn }): Promise<StartedRun> {
+  async run(ctx, { deploymentId, spec, basedOn, until }): Promise<StartedRun> {
     const editable = await getEditable(ctx, { id: deploymentId, revision: basedOn });
     // A script that names a revision knows of no later one.
-    return planDeployment(ctx, editRequest(omit(editable, ["replaces"]), { ...editable.spec, ...spec }));
+    return planDeployment(ctx, {
+      ...editRequest(omit(editable, ["replaces"]), { ...editable.spec, ...spec }),
+      until,
+    });
   },
 });
 

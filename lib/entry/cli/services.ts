@@ -7,7 +7,7 @@ import { createEngine, type Engine } from "@/lib/engine/engine";
 import { stackKeys } from "@/lib/engine/internals/stack-key";
 import { untestedCliWarning } from "@/lib/engine/internals/versions";
 import type { WorkerServices } from "@/lib/identity/core/context";
-import { spentBudgets } from "@/lib/monitoring/budgets/budget-status";
+import { checkBudgets } from "@/lib/monitoring/budgets/commitments";
 import { setFact } from "@/lib/platform/db/facts";
 import { startJobs } from "@/lib/platform/db/jobs";
 import { migrate } from "@/lib/platform/db/migrate";
@@ -77,7 +77,7 @@ async function assemble(
     engine,
     log,
     newStackKey: stackKeys(),
-    spentBudgets,
+    checkBudgets,
     runningJobs,
     collectWorkload,
     close: sandbox.close,

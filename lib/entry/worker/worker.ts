@@ -11,6 +11,7 @@ import { checkDrift } from "@/lib/provisioning/execution/check-drift";
 import { interruptAbandoned } from "@/lib/provisioning/execution/queue";
 import { resumeTimedPlans } from "@/lib/provisioning/execution/timed-plan";
 import { runExpiries } from "@/lib/provisioning/lifecycle/expiry";
+import { runScaleBacks } from "@/lib/provisioning/lifecycle/scale-back";
 import { runSchedules } from "@/lib/provisioning/lifecycle/schedule";
 import { deployments, type Run, runs } from "@/lib/provisioning/tables";
 import { collectWorkloads, refreshWorkload } from "@/lib/workloads/collection/collect-workload";
@@ -44,6 +45,7 @@ export async function tick(services: Services): Promise<void> {
     queueOpenTasks,
     runExpiries,
     runSchedules,
+    runScaleBacks,
     queueDueDeliveries,
     queueDueCollections,
     queueDueDriftChecks,

@@ -6,7 +6,7 @@ import type { JsonObject } from "@/lib/platform/json";
 import { audit } from "../audit/audit";
 import type { Context } from "../core/context";
 import { Id, operation } from "../core/operation";
-import { authorize } from "../core/roles";
+import { authorize, requireOperator } from "../core/roles";
 import { accessTo, teamAccount } from "./access";
 import { insertAccount } from "./store";
 
@@ -32,6 +32,7 @@ export async function sandboxCredentials(
 ): Promise<JsonObject> {
   const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
   if (!account.sandbox) throw new AppError("notFound");
+  requireOperator(ctx.actor);
   await audit(ctx.db, ctx.actor, "account.fault", account.id, details);
   return accessTo(ctx.vault, account).credentials;
 }

@@ -6,10 +6,10 @@ import type { StateStore } from "@/lib/engine/internals/state-store";
 import type { Db } from "@/lib/platform/db/connection";
 import type { Jobs } from "@/lib/platform/db/jobs";
 import type { Signals } from "@/lib/platform/db/signals";
-import type { SpendCurrency } from "@/lib/platform/money";
 import type { Settings } from "@/lib/platform/settings";
 import type { Vault } from "@/lib/platform/vault";
 import type { Actor } from "./roles";
+import type { BudgetCheck, Spending } from "./spending";
 
 export interface RunningJob {
   number: string;
@@ -30,7 +30,7 @@ export interface Services {
   clouds: Clouds;
   newStackKey(): Promise<StackKey>;
   // What a run is judged by, and layers above this one know. Start-up hands them in.
-  spentBudgets(db: Db, teamId: string): Promise<(SpendCurrency & { deploymentId: string | null })[]>;
+  checkBudgets(db: Db, spending: Spending): Promise<BudgetCheck[]>;
   runningJobs(db: Db, deploymentId: string): Promise<RunningJob[]>;
   /** Asks the cloud for them anew. */
   collectWorkload(services: Services, deploymentId: string): Promise<void>;
@@ -61,7 +61,7 @@ export function asTimer(services: Services, teamId: string, userId: string): Con
 /** Enough to find a team's rows. */
 export interface InTeam {
   db: Db;
-  actor: Pick<Actor, "teamId">;
+  actor: Actor;
 }
 
 /** The work gets the same context, with the transaction as its `db`. */

@@ -33,6 +33,9 @@ export const TOPIC_OF = {
   expiryBlocked: "expiry",
   expired: "expiry",
   interrupted: "interruptions",
+  changedByOther: undefined,
+  handedOver: undefined,
+  scaleBackSkipped: "failures",
   test: undefined,
 } as const;
 export type NotificationKind = keyof typeof TOPIC_OF;

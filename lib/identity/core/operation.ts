@@ -44,8 +44,10 @@ export function operation<Input extends z.ZodType, Output, const Query extends s
   async function withRawInput(ctx: Context, raw: unknown): Promise<Output> {
     if (typeof permission === "string") authorize(ctx.actor, permission);
     const input = parseInput(description.input, raw);
-    if (typeof permission !== "string") authorize(ctx.actor, permission(input, ctx.actor));
-    const running = description.atomic ? inTransaction(ctx, (ctx) => run(ctx, input)) : run(ctx, input);
+    const needed = typeof permission === "string" ? permission : permission(input, ctx.actor);
+    authorize(ctx.actor, needed);
+    const acting = needed === "deploy" ? { ...ctx, actor: { ...ctx.actor, changes: true } } : ctx;
+    const running = description.atomic ? inTransaction(acting, (ctx) => run(ctx, input)) : run(acting, input);
     return running.catch(nameTaken);
   }
   return Object.assign((ctx: Context, input: z.input<Input>) => withRawInput(ctx, input), description, {

@@ -1,4 +1,4 @@
-export const ROLES = ["viewer", "operator", "admin"] as const;
+export const ROLES = ["viewer", "member", "operator", "admin"] as const;
 export type Role = (typeof ROLES)[number];
 
 export const SSO_PROVIDERS = ["oidc", "github"] as const;

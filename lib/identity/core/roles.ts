@@ -15,13 +15,15 @@ export interface Actor {
   signInId?: string;
   /** Slipway acts by itself, on what this person set up. */
   timer?: boolean;
+  /** The operation changes or connects to what it names, so a member may name only what is theirs. */
+  changes?: boolean;
   token?: { id: string; name: string; scopes: Scope[] };
 }
 
 const LEAST_ROLE: Record<Permission, Role> = {
   read: "viewer",
   self: "viewer",
-  deploy: "operator",
+  deploy: "member",
   approve: "operator",
   manageAccounts: "admin",
   manageBudgets: "admin",
@@ -40,6 +42,11 @@ export function authorize({ role, token }: Actor, permission: Permission): void 
   if (!can(role, permission)) throw new AppError("forbidden", { params: { permission } });
   if (token && !token.scopes.some((scope) => scope === permission))
     throw new AppError("outOfScope", { params: { permission } });
+}
+
+/** For what reaches beyond one's own deployments, and for a token is still part of deploying. */
+export function requireOperator({ role }: Actor): void {
+  if (!isAtLeast(role, "operator")) throw new AppError("forbidden", { params: { permission: "operate" } });
 }
 
 /** Whether the actor may set aside what binds the team's operators, such as a template's locks. */

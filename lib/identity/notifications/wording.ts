@@ -1,4 +1,5 @@
 import { compact } from "es-toolkit";
+import { get } from "es-toolkit/compat";
 import { createTranslator } from "use-intl/core";
 import { shownParams } from "@/lib/identity/core/notice-params";
 import type { Locale } from "@/lib/platform/locales";
@@ -24,6 +25,7 @@ export async function wordingOf(
 ): Promise<Wording> {
   const t = await translatorFor(locale);
   const params = shownParams(stored.params, locale);
+  if (params.action) params.action = String(get((await appMessages(locale)).audit.actions, params.action));
   const [headline, text] = isAlertKind(kind)
     ? [t(`alerts.kinds.${kind}`), t(`alerts.texts.${kind}`, params)]
     : [t(`notices.${kind}.title`), t(`notices.${kind}.text`, params)];

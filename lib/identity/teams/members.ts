@@ -4,7 +4,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import { audit, type AuditActor } from "../audit/audit";
-import { Id, NoInput, operation } from "../core/operation";
+import { NoInput, operation } from "../core/operation";
 import { type Role, ROLES, type SsoProvider } from "../core/role-names";
 import { invitations, members, signIns, teams, tokens, users } from "../tables";
 
@@ -101,19 +101,5 @@ export const changeRole = operation({
   atomic: true,
   async run({ db, actor }, { userId, role }): Promise<void> {
     await setMembership(db, actor, (await teamMember(db, actor.teamId, userId)).id, role);
-  },
-});
-
-/** Anyone may remove themselves. */
-export const removeMember = operation({
-  route: "DELETE /members/{userId}",
-  summary: "Remove a member",
-  permission: (userId, actor) => (userId === actor.userId ? "self" : "manageTeam"),
-  input: Id,
-  atomic: true,
-  async run({ db, actor, signals }, userId): Promise<void> {
-    const { id } = await teamMember(db, actor.teamId, userId);
-    await setMembership(db, actor, id, undefined);
-    await signals.send(db, `access:${id}`);
   },
 });

@@ -11,19 +11,19 @@ const SUDDEN_RISE = 1.5;
 const NOTABLE_SHARE = 0.02;
 
 function conditionsOf(
-  { id, deploymentId, deploymentName, sandbox, currency, monthly, warnAtPercent, outlook }: BudgetView,
+  { id, deploymentId, name, firstDay, sandbox, currency, monthly, warnAtPercent, outlook }: BudgetView,
   month: string,
 ): Condition[] {
   const limit = new Decimal(monthly);
   const { billed, forecast, latestDay, usualDay } = outlook;
   const condition = (kind: AlertKind, amount: string, against = monthly): Condition => ({
-    ...{ kind, deploymentId, sandbox, about: `${id} ${month}` },
+    ...{ kind, deploymentId, sandbox, about: `${id} ${firstDay ?? month}` },
     params: {
       amount: new Decimal(amount).toFixed(2),
       against: new Decimal(against).toFixed(2),
       currency,
-      scope: deploymentId ? "deployment" : "team",
-      budget: deploymentName ?? "",
+      scope: name ? "deployment" : "team",
+      budget: name,
     },
   });
   const spent = limit.lte(billed);
@@ -40,8 +40,8 @@ function conditionsOf(
 }
 
 export async function reviewBudgetAlerts(services: Services, teamId: string, at: Date): Promise<void> {
-  const conditions = (await budgetsOf(services.db, teamId, at)).flatMap((budget) =>
-    conditionsOf(budget, monthOf(dayOf(at))),
-  );
+  const conditions = (await budgetsOf(services.db, teamId, at))
+    .filter(({ lastDay }) => !lastDay || lastDay >= dayOf(at))
+    .flatMap((budget) => conditionsOf(budget, monthOf(dayOf(at))));
   await reconcile(services, teamId, teamId, conditions, at);
 }

@@ -1,39 +1,48 @@
-import { Decimal } from "decimal.js";
-import { and, eq, isNull, sql } from "drizzle-orm";
-import { memoize, omit } from "es-toolkit";
+import { memoize, omit, once } from "es-toolkit";
 import type { Db } from "@/lib/platform/db/connection";
+import { found } from "@/lib/platform/errors";
 import { isSameCurrency, type SpendCurrency } from "@/lib/platform/money";
-import { deployments } from "@/lib/provisioning/tables";
 import { type Outlook, outlooksOf, project, teamOutlooks } from "../costs/outlook";
-import { type Budget, budgets } from "../tables";
-
+import type { Budget } from "../tables";
+import { commitmentsOf, committedIn, namedBudgets, periodsOf, spentIn } from "./commitments";
 export interface BudgetView extends Omit<Budget, "teamId" | "createdAt"> {
+  /** Of its deployment, cost centre or person. Empty for the team's. */
+  name: string;
+  /** The same as `amount`. */
+  monthly: string;
   deploymentName: string | null;
   outlook: Omit<Outlook, keyof SpendCurrency>;
 }
 
 export async function budgetsOf(db: Db, teamId: string, now: Date): Promise<BudgetView[]> {
-  const rows = await db
-    .select({ budget: budgets, deploymentName: deployments.name })
-    .from(budgets)
-    .leftJoin(deployments, eq(deployments.id, budgets.deploymentId))
-    .where(and(eq(budgets.teamId, teamId), isNull(deployments.removedAt)))
-    .orderBy(sql`${deployments.name} nulls first`, budgets.createdAt);
   const outlooksFor = memoize((deploymentId: string | null) =>
     deploymentId ? outlooksOf(db, teamId, now, deploymentId) : teamOutlooks(db, teamId, now),
   );
+  const commitments = once(() => commitmentsOf(db, teamId, now));
+  const nothing = project([], null, "0", now);
+
+  async function outlookOf(budget: Budget): Promise<BudgetView["outlook"]> {
+    if (!budget.costCentreId && !budget.userId && !budget.firstDay)
+      return (
+        (await outlooksFor(budget.deploymentId)).find((outlook) => isSameCurrency(outlook, budget)) ?? nothing
+      );
+    const period = found(periodsOf(budget, now)[0]);
+    const { billed, spent } = await spentIn(db, budget, period, now);
+    return {
+      ...nothing,
+      billed,
+      forecast: committedIn(budget, period, await commitments(), now)
+        .plus(spent)
+        .toFixed(2),
+    };
+  }
+
   return Promise.all(
-    rows.map(async ({ budget, deploymentName }) => ({
+    (await namedBudgets(db, teamId)).map(async (budget) => ({
       ...omit(budget, ["teamId", "createdAt"]),
-      deploymentName,
-      outlook:
-        (await outlooksFor(budget.deploymentId)).find((outlook) => isSameCurrency(outlook, budget)) ??
-        project([], null, "0", now),
+      monthly: budget.amount,
+      deploymentName: budget.deploymentId && budget.name,
+      outlook: await outlookOf(budget),
     })),
   );
-}
-
-export async function spentBudgets(db: Db, teamId: string): Promise<BudgetView[]> {
-  const all = await budgetsOf(db, teamId, new Date());
-  return all.filter(({ monthly, outlook }) => new Decimal(outlook.billed).gte(monthly));
 }

@@ -1,11 +1,14 @@
+import { compact, omit } from "es-toolkit";
 import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
 import { Id, NoInput, operation } from "@/lib/identity/core/operation";
+import { teamMember } from "@/lib/identity/teams/members";
 import { deleteOwn } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import { typedNumber, TypedText } from "@/lib/platform/input";
+import { openCostCentres } from "@/lib/provisioning/store/allocations";
 import { summaryOf } from "@/lib/provisioning/store/summaries";
-import { SpendCurrencyInput, TypedAmount } from "../costs/inputs";
+import { Day, SpendCurrencyInput, TypedAmount } from "../costs/inputs";
 import { budgets } from "../tables";
 import { reviewBudgetAlerts } from "./budget-alerts";
 import { budgetsOf, type BudgetView } from "./budget-status";
@@ -21,29 +24,70 @@ export const listBudgets = operation({
   },
 });
 
-/** A team or deployment has one budget in each currency, so saving another replaces it. */
+const BudgetRequest = z
+  .object({
+    deploymentId: z.string().nullish(),
+    costCentreId: z.string().nullish(),
+    userId: z.string().nullish(),
+    currency: TypedText.toUpperCase().pipe(SpendCurrencyInput.shape.currency),
+    sandbox: z.boolean().default(false),
+    amount: TypedAmount.optional(),
+    monthly: TypedAmount.optional().describe("Another name for `amount`"),
+    firstDay: Day.nullish().describe(
+      "With `lastDay`, the amount is a total for those days. Without, it is for each month",
+    ),
+    lastDay: Day.nullish(),
+    blocks: z.boolean().optional().describe("Refuses a plan that does not fit, whatever the policy says"),
+    warnAtPercent: typedNumber(z.int().min(1).max(100)).default(80),
+  })
+  .refine(({ amount, monthly }) => amount ?? monthly, { path: ["monthly"], error: "required" })
+  .refine(({ firstDay, lastDay }) => !firstDay === !lastDay, { path: ["lastDay"], error: "bothDays" })
+  .refine(({ firstDay, lastDay }) => !firstDay || !lastDay || firstDay <= lastDay, {
+    path: ["lastDay"],
+    error: "rangeOrder",
+  })
+  .refine(
+    ({ deploymentId, costCentreId, userId }) => compact([deploymentId, costCentreId, userId]).length <= 1,
+    { path: ["deploymentId"], error: "oneSubject" },
+  );
+
+/** Saving another for the same spend, currency and first day replaces it. */
 export const saveBudget = operation({
   route: "PUT /budgets",
   summary: "Set a budget",
   permission: "manageBudgets",
-  input: z.object({
-    deploymentId: z.string().nullish(),
-    currency: TypedText.toUpperCase().pipe(SpendCurrencyInput.shape.currency),
-    sandbox: z.boolean().default(false),
-    monthly: TypedAmount,
-    warnAtPercent: typedNumber(z.int().min(1).max(100)).default(80),
-  }),
+  input: BudgetRequest,
   atomic: true,
-  async run(ctx, { deploymentId, ...request }): Promise<void> {
+  async run(
+    ctx,
+    { deploymentId, costCentreId, userId, monthly, amount = monthly, ...request },
+  ): Promise<void> {
     const { db, actor } = ctx;
     const sandbox = deploymentId ? (await summaryOf(ctx, deploymentId)).account.sandbox : request.sandbox;
-    const budget = { ...request, sandbox, deploymentId: deploymentId || null };
+    const budget = {
+      ...request,
+      sandbox,
+      amount: found(amount),
+      deploymentId: deploymentId || null,
+      costCentreId: costCentreId
+        ? found((await openCostCentres(db, actor.teamId)).find(({ id }) => id === costCentreId)).id
+        : null,
+      userId: userId ? (await teamMember(db, actor.teamId, userId)).id : null,
+    };
 
     const [saved] = await db
       .insert(budgets)
       .values({ ...budget, teamId: actor.teamId })
       .onConflictDoUpdate({
-        target: [budgets.teamId, budgets.deploymentId, budgets.currency, budgets.sandbox],
+        target: [
+          budgets.teamId,
+          budgets.deploymentId,
+          budgets.costCentreId,
+          budgets.userId,
+          budgets.currency,
+          budgets.sandbox,
+          budgets.firstDay,
+        ],
         set: budget,
       })
       .returning();
@@ -63,8 +107,8 @@ export const removeBudget = operation({
     const { db, actor } = ctx;
 
     const removed = await deleteOwn(db, budgets, actor.teamId, id);
-    const { deploymentId, currency, monthly } = removed;
-    await audit(db, actor, "budget.remove", removed.id, { deploymentId, currency, monthly });
+
+    await audit(db, actor, "budget.remove", removed.id, omit(removed, ["id", "teamId", "createdAt"]));
 
     await reviewBudgetAlerts(ctx, actor.teamId, new Date());
   },

@@ -7,6 +7,7 @@ import { deployments, revisions } from "@/lib/provisioning/tables";
 import { fleets, type SpotMarket } from "../tables";
 import { collectMarkets } from "./collect-markets";
 import type { CollectionPass } from "./collection-pass";
+import { shortfallOf } from "./shortfall";
 import { type ObservedNode, type Planned, storeFleet } from "./store-fleet";
 
 const LOAD_MINUTES = 30;
@@ -45,7 +46,12 @@ export async function liveDeployments({ db, account }: CollectionPass): Promise<
         deployment.liveRevision && !deployment.removedAt
           ? blueprint.fleet(spec, deployment.resources)
           : undefined;
-      return { deployment, plan: plan?.source.ids.length ? plan : undefined, tags: blueprint.tags(spec) };
+      return {
+        deployment,
+        plan: plan?.source.ids.length ? plan : undefined,
+        tags: blueprint.tags(spec),
+        types: blueprint.reach(spec).instanceTypes,
+      };
     }),
   );
 }
@@ -120,12 +126,14 @@ export async function collectRegion(
         cpuUse: load[node.id],
       })),
     );
+    const wanted = fleet.wanted ?? plan?.wanted ?? 0;
     const observation = {
       ...one,
       at,
       sandbox: pass.account.sandbox,
       nodes,
-      wanted: fleet.wanted ?? plan?.wanted ?? 0,
+      wanted,
+      shortfall: await shortfallOf(pass, one, { running: nodes.length, wanted }, markets),
       interruptions: cloud.interruptions && interruptions,
       activity: activity && sortBy(activity, ["at"]).slice(-ACTIVITY_ENTRIES),
     };

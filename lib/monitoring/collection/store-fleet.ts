@@ -2,7 +2,7 @@ import { min } from "date-fns";
 import { Decimal } from "decimal.js";
 import { and, eq, inArray, isNotNull, isNull, notInArray, sql } from "drizzle-orm";
 import { isEqual, pick, sortBy } from "es-toolkit";
-import { type FleetPlan, limitsOf } from "@/lib/blueprints/fleet";
+import { type FleetPlan, limitsOf, type Shortfall } from "@/lib/blueprints/fleet";
 import type { Activity, CloudNode, Interruption } from "@/lib/clouds/monitor";
 import { whileAccountExists } from "@/lib/identity/accounts/access";
 import type { Services } from "@/lib/identity/core/context";
@@ -19,6 +19,8 @@ import { dailyUsage, type Fleet, fleets, fleetSamples, nodes } from "../tables";
 export interface Planned {
   deployment: Deployment;
   plan: FleetPlan | undefined;
+  /** Every instance type that its spec names. */
+  types: string[];
   tags: Record<string, string>;
 }
 
@@ -37,6 +39,7 @@ export interface FleetObservation extends Planned {
   /** Absent where the cloud reports none. */
   interruptions?: Interruption[];
   activity?: Activity[];
+  shortfall?: Shortfall;
 }
 
 /** A fleet is taken to have stayed as it was seen until it is seen again. */
@@ -87,7 +90,7 @@ async function storeNodes(
       .values(batch)
       .onConflictDoUpdate({
         target: [nodes.deploymentId, nodes.id],
-        set: fromNewRow("name", "instanceType", "billing", "hourly", "cpuUse", "goneAt", "ending"),
+        set: fromNewRow("name", "queue", "instanceType", "billing", "hourly", "cpuUse", "goneAt", "ending"),
       }),
   );
 
@@ -180,6 +183,7 @@ export async function storeFleet(services: Services, observation: FleetObservati
       saving: total(priced.flatMap(({ onDemand, hourly }) => (onDemand ? [onDemand, `-${hourly}`] : []))),
       limits: limitsOf(plan?.spotTypes ?? {}),
       activity: activity ?? previous?.activity ?? [],
+      shortfall: observation.shortfall ?? null,
     };
     await services.db
       .insert(fleets)

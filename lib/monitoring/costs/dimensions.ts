@@ -1,6 +1,16 @@
 import { type DayRange, shiftDay } from "@/lib/platform/calendar";
 
-export const DIMENSIONS = ["deployment", "blueprint", "owner", "account", "tag"] as const;
+export const DIMENSIONS = [
+  "deployment",
+  "blueprint",
+  "owner",
+  "account",
+  "costCentre",
+  "queue",
+  "product",
+  "billing",
+  "tag",
+] as const;
 export type Dimension = (typeof DIMENSIONS)[number];
 
 /** One row of a breakdown. A null key is spend that matches no deployment, or lacks the tag. */

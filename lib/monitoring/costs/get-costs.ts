@@ -1,10 +1,12 @@
+import { Decimal } from "decimal.js";
 import { sql } from "drizzle-orm";
-import { compact, difference, groupBy, partition } from "es-toolkit";
+import { compact, difference, differenceBy, groupBy, partition, sortBy } from "es-toolkit";
 import type * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
-import { eachDay, shiftDay } from "@/lib/platform/calendar";
+import { type DayRange, eachDay, shiftDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { total } from "@/lib/platform/money";
+import { periodBefore, type PriceChangeRun, priceChangesIn } from "./comparison";
 import type { SpendGroup } from "./dimensions";
 import { Day } from "./inputs";
 import { reported } from "./reports";
@@ -14,6 +16,7 @@ const LONGEST_RANGE_DAYS = 366;
 const CHARTED_GROUPS = 6;
 const LISTED_GROUPS = 100;
 const LISTED_RESOURCES = 20;
+const MOVERS = 3;
 
 export const CostsRequest = SpendFilter.extend({ from: Day, to: Day })
   .refine(({ from, to }) => from <= to, { path: ["to"], error: "rangeOrder", abort: true })
@@ -26,7 +29,12 @@ export const CostsRequest = SpendFilter.extend({ from: Day, to: Day })
 export interface Costs extends SpendChoices {
   billed: string;
   /** The largest, and always the one without a key. With `others`, they add up to the bill. */
-  groups: SpendGroup[];
+  groups: (SpendGroup & { before: string })[];
+  /** The period of the same length just before. */
+  before: DayRange & { billed: string };
+  /** The groups that rose or fell most since then. */
+  movers: (Pick<SpendGroup, "key" | "label"> & { change: string })[];
+  runs: PriceChangeRun[];
   others: { count: number; billed: string };
   /** `parts` follows `charted`, and its last entry is everything else. */
   charted: SpendGroup[];
@@ -35,7 +43,7 @@ export interface Costs extends SpendChoices {
   unmatched: { resourceId: string; name: string; product: string; billed: string }[];
 }
 
-function largest(groups: SpendGroup[], count: number): SpendGroup[] {
+function largest<Group extends SpendGroup>(groups: Group[], count: number): Group[] {
   const [named, unnamed] = partition(groups, ({ key }) => key !== null);
   return [...named.slice(0, count), ...unnamed];
 }
@@ -43,7 +51,7 @@ function largest(groups: SpendGroup[], count: number): SpendGroup[] {
 type Request = z.infer<typeof CostsRequest>;
 
 export function costsReportName({ from, to, by, tag, purse, accountId, deploymentId }: Request): string {
-  return JSON.stringify(["costs", from, to, by, tag, purse, accountId, deploymentId]);
+  return JSON.stringify(["compared costs", from, to, by, tag, purse, accountId, deploymentId]);
 }
 
 export const getCosts = operation({
@@ -59,13 +67,32 @@ export const getCosts = operation({
 
 export async function costsOf(db: Db, teamId: string, request: Request): Promise<Costs> {
   const choices = await spendChoices(db, teamId, request, request.purse);
-  const rows = spendRows({ ...request, teamId, purse: choices.purse });
-
-  const all = await db
-    .select(GROUP_COLUMNS)
-    .from(rows)
-    .groupBy(sql`key, label`)
-    .orderBy(sql`sum(amount) desc, sum(estimate) desc, label`);
+  const filter = { ...request, teamId, purse: choices.purse };
+  const rows = spendRows(filter);
+  const groupsIn = (range: DayRange): Promise<SpendGroup[]> =>
+    db
+      .select(GROUP_COLUMNS)
+      .from(spendRows({ ...filter, ...range }))
+      .groupBy(sql`key, label`)
+      .orderBy(sql`sum(amount) desc, sum(estimate) desc, label`);
+  const earlier = periodBefore(request);
+  const before = new Map((await groupsIn(earlier)).map((group) => [group.key, group]));
+  const all = (await groupsIn(request)).map((group) => ({
+    ...group,
+    before: before.get(group.key)?.billed ?? "0",
+  }));
+  const ended = differenceBy([...before.values()], all, ({ key }) => key).map((group) => ({
+    ...group,
+    billed: "0",
+    before: group.billed,
+  }));
+  const movers = [...all, ...ended]
+    .map(({ key, label, billed, before }) => ({
+      key,
+      label,
+      change: new Decimal(billed).minus(before).toFixed(),
+    }))
+    .filter(({ change }) => change !== "0");
   const groups = largest(all, LISTED_GROUPS);
   const charted = largest(all, CHARTED_GROUPS);
   const part = sql<
@@ -108,6 +135,9 @@ export async function costsOf(db: Db, teamId: string, request: Request): Promise
     ...choices,
     billed: billedFor(all),
     groups,
+    before: { ...earlier, billed: billedFor([...before.values()]) },
+    movers: sortBy(movers, [({ change }) => -Math.abs(Number(change))]).slice(0, MOVERS),
+    runs: await priceChangesIn(db, { ...filter, from: earlier.from }),
     others: { count: others.length, billed: billedFor(others) },
     charted,
     days,

@@ -18,7 +18,7 @@ export const getShowback = operation({
   permission: "read",
   input: SpendFilter.pick({ tag: true, purse: true }).extend({
     month: Month,
-    by: z.enum(["owner", "tag"]).default("owner"),
+    by: z.enum(["owner", "costCentre", "tag"]).default("owner"),
   }),
   async run({ db, actor }, request): Promise<Showback> {
     const range = daysOfMonth(request.month);

@@ -49,7 +49,12 @@ export const getOverview = operation({
     const limits = await db
       .select()
       .from(budgets)
-      .where(and(eq(budgets.teamId, actor.teamId), isNull(budgets.deploymentId)));
+      .where(
+        and(
+          eq(budgets.teamId, actor.teamId),
+          ...[budgets.deploymentId, budgets.costCentreId, budgets.userId, budgets.firstDay].map(isNull),
+        ),
+      );
     const outlooks = await teamOutlooks(db, actor.teamId);
     const active = await summariesWhere(
       ctx,
@@ -62,7 +67,7 @@ export const getOverview = operation({
     return {
       purses: outlooks.map((outlook) => ({
         ...outlook,
-        budget: limits.find((limit) => isSameCurrency(limit, outlook))?.monthly,
+        budget: limits.find((limit) => isSameCurrency(limit, outlook))?.amount,
       })),
       nodes: await reported(db, actor.teamId, "headcounts", () => headcountsOf(db, actor.teamId)),
       active,

@@ -101,8 +101,13 @@ function judge(
   own: Choice | undefined,
   record: TrackRecord | undefined,
 ): Pick<Advice, "rows" | "proof"> {
-  const choice = advise(candidates, need, record);
-  if (!choice) return { rows: [] };
+  const advised = advise(candidates, need, record);
+  if (!advised) return { rows: [] };
+  // A type that is sold out in each of the chosen zones adds nothing.
+  const choice = {
+    ...advised,
+    instanceTypes: uniq(marketsOf(candidates, advised).map(({ instanceType }) => instanceType)),
+  };
   // With on-demand to fall back on, a lower limit would only trade a cheaper node for a dearer one.
   const limits = Object.fromEntries(
     marketsOf(history, choice).map(({ instanceType, onDemand }) => [instanceType, onDemand]),
@@ -210,7 +215,12 @@ export const getAdvice = operation({
     const candidates = {
       ...history,
       markets: history.markets.filter(
-        ({ instanceType, zone }) => fit.includes(instanceType) && (reachable?.includes(zone) ?? true),
+        ({ instanceType, zone }) =>
+          fit.includes(instanceType) &&
+          (reachable?.includes(zone) ?? true) &&
+          markets.some(
+            (now) => now.instanceType === instanceType && now.zone === zone && now.stock !== "soldOut",
+          ),
       ),
     };
     const verdict = judge(

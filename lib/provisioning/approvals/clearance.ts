@@ -7,7 +7,9 @@ import { teamAccount } from "@/lib/identity/accounts/access";
 import type { RunningJob, Services } from "@/lib/identity/core/context";
 import type { Role } from "@/lib/identity/core/role-names";
 import { isAtLeast } from "@/lib/identity/core/roles";
+import type { BudgetCheck } from "@/lib/identity/core/spending";
 import { members, users } from "@/lib/identity/tables";
+import { roleOf } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
 import { found, type Problem } from "@/lib/platform/errors";
 import { isScheduleOrphaned } from "@/lib/provisioning/store/schedule-owner";
@@ -16,6 +18,7 @@ import type { ApprovalReason, REVIEW_KINDS } from "../core/policy";
 import { canMove } from "../core/run-states";
 import { type Finding, priceBreach } from "../guardrails/findings";
 import { judge, type Judgement } from "../guardrails/judge";
+import { sharesOf } from "../store/allocations";
 import { deploymentManaging } from "../store/claims";
 import { dependentsOf, parentBeingDeleted } from "../store/dependents";
 import { revisionOf, runningSpec } from "../store/revisions";
@@ -43,6 +46,7 @@ export interface Clearance {
   reviews: ReviewView[];
   /** The running jobs that it would end. Confirming then needs `endJobs`. */
   jobs: RunningJob[];
+  budgets: BudgetCheck[];
 }
 
 async function judgeRun(services: Services, run: Run, deployment: Deployment): Promise<Judgement> {
@@ -54,6 +58,9 @@ async function judgeRun(services: Services, run: Run, deployment: Deployment): P
     blueprint: await loadBlueprint(deployment.blueprintId),
     account,
     deployment,
+    role: await roleOf(services.db, run.teamId, run.createdBy),
+    shares: await sharesOf(services.db, run.teamId, deployment.id),
+    until: run.until,
     next: { spec, price },
     // Only a deploy makes anything new, so the others are held against themselves and can only warn.
     running: runningNow && {
@@ -62,7 +69,7 @@ async function judgeRun(services: Services, run: Run, deployment: Deployment): P
     },
     imports: run.kind === "import",
   });
-  return run.kind === "destroy" ? { ...judgement, findings: [] } : judgement;
+  return run.kind === "destroy" ? { ...judgement, findings: [], budgets: [] } : judgement;
 }
 
 function reasonsFor({ plan }: Run, { policy, findings, grownPrice }: Judgement): ApprovalReason[] {
@@ -94,7 +101,10 @@ async function blockersOf(
     run.kind === "import" && (await deploymentManaging(db, run.teamId, run.imports, deployment.id));
   const going = run.kind === "deploy" && (await parentBeingDeleted(db, run));
   const trigger = confirmer === "timer" && run.trigger;
-  const preapproved = trigger === "expiry" || (trigger === "schedule" && deployment.schedule?.approved);
+  const preapproved =
+    trigger === "expiry" ||
+    trigger === "scaleBack" ||
+    (trigger === "schedule" && deployment.schedule?.approved);
   const losesData = ({ action, type }: PlanStep): boolean | undefined =>
     action === "replace" || (action === "delete" && blueprint.resourceTypes[type]?.holdsData);
   return compact<Problem | false | "" | null | undefined>([
@@ -141,6 +151,7 @@ export async function clearanceOf(
   const approvers = judgement?.policy.approvers ?? "admin";
   const clearance = {
     findings: judgement?.findings ?? [],
+    budgets: judgement?.budgets ?? [],
     jobs: judgement ? await jobsEndedBy(services, run, deployment) : [],
     reasons,
     approvers,

@@ -1,10 +1,13 @@
 import * as z from "zod";
 import { CURRENCIES } from "@/lib/clouds/billing";
+import type { Role } from "@/lib/identity/core/role-names";
+import { isKeyOf } from "@/lib/platform/json";
 import { choice, group, integer, list, toggle, token } from "@/lib/spec/controls";
 import { fieldsOf, is, not, when } from "@/lib/spec/field";
 
 const effect = choice(["off", "warn", "approve", "block"], { initial: "off" });
 const on = not(is("effect", "off"));
+const roles = when(on, list(choice(["member", "operator", "admin"]), { distinct: true }).optional());
 const names = when(on, list(token({ tidy: (typed) => typed.toLowerCase() }), { distinct: true }));
 const monthlyLimits = list(
   group({
@@ -22,15 +25,15 @@ export const approvalShape = {
 };
 
 export const guardrailShape = {
-  regions: group({ effect, allowed: names }),
-  families: group({ effect, allowed: names }),
-  nodes: group({ effect, most: when(on, integer({ min: 1 })) }),
-  price: group({ effect, limits: when(on, monthlyLimits) }),
-  tags: group({ effect, keys: when(on, list(token(), { distinct: true })) }),
-  expiry: group({ effect, days: when(on, integer({ min: 1, max: 3650, initial: 30 })) }),
-  openPorts: group({ effect }),
-  budget: group({ effect }),
-  template: group({ effect }),
+  regions: group({ effect, allowed: names, roles }),
+  families: group({ effect, allowed: names, roles }),
+  nodes: group({ effect, most: when(on, integer({ min: 1 })), roles }),
+  price: group({ effect, limits: when(on, monthlyLimits), roles }),
+  tags: group({ effect, keys: when(on, list(token(), { distinct: true })), roles }),
+  expiry: group({ effect, days: when(on, integer({ min: 1, max: 3650, initial: 30 })), roles }),
+  openPorts: group({ effect, roles }),
+  budget: group({ effect, roles }),
+  template: group({ effect, roles }),
 };
 
 export const Policy = z.object({ ...approvalShape, ...guardrailShape });
@@ -44,3 +47,21 @@ export const POLICY_FIELDS = fieldsOf(Policy.shape);
 export const REVIEW_KINDS = ["request", "comment", "approve", "reject"] as const;
 
 export type ApprovalReason = "everyRun" | "destructive" | "abovePrice" | Guardrail;
+
+export const GUARDRAILS = Object.keys(guardrailShape).filter((name) => isKeyOf(guardrailShape, name));
+
+export interface Exemption {
+  guardrails: Guardrail[];
+  reason: string;
+}
+
+/** The policy with only the guardrails that bind this role on this deployment. All bind someone who has left the team. */
+export function bindingOn(policy: Policy, role: Role | undefined, exemption?: Exemption | null): Policy {
+  const binds = (name: Guardrail): boolean =>
+    !exemption?.guardrails.includes(name) &&
+    (!role || role === "viewer" || (policy[name].roles?.includes(role) ?? true));
+  return {
+    ...policy,
+    ...Object.fromEntries(GUARDRAILS.filter((name) => !binds(name)).map((name) => [name, { effect: "off" }])),
+  };
+}

@@ -1,5 +1,6 @@
 import { uniqBy } from "es-toolkit";
 import type { Blueprint, CheckContext } from "@/lib/blueprints/blueprint";
+import { soldOut } from "@/lib/clouds/equivalents";
 import type { Catalog } from "@/lib/clouds/types";
 import { isAppError, type Problem } from "@/lib/platform/errors";
 import type { Issue } from "@/lib/platform/issues";
@@ -17,9 +18,14 @@ async function checkPicked(
 ): Promise<Issue[]> {
   const query = control.kind === "picker" && !control.open && control.source(scope);
   if (!query) return [];
-  const option = (await catalog.list(query)).find((candidate) => candidate.value === value);
+  const options = await catalog.list(query);
+  const option = options.find((candidate) => candidate.value === value);
   if (option && option.stock !== "soldOut") return [];
-  return [{ path, code: option ? "soldOut" : "notOffered", params: { value: String(value) } }];
+  return [
+    option
+      ? soldOut(path, option.value, options)
+      : { path, code: "notOffered", params: { value: String(value) } },
+  ];
 }
 
 async function checkOnce(

@@ -1,8 +1,9 @@
-import { omitBy } from "es-toolkit";
+import { omitBy, pick } from "es-toolkit";
 import { priceOfEdit } from "@/lib/blueprints/edit-price";
 import type { Price } from "@/lib/blueprints/price";
 import type { ReadinessCheck } from "@/lib/clouds/readiness";
 import { operation } from "@/lib/identity/core/operation";
+import type { BudgetCheck } from "@/lib/identity/core/spending";
 import { ifRefused } from "@/lib/platform/errors";
 import { rootOf } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
@@ -14,6 +15,7 @@ import { failedChecksFor } from "./unready";
 export interface Assessment extends AccountCheck {
   price: Price;
   findings: Finding[];
+  budgets: BudgetCheck[];
   /** Values for fields that are still empty. The price and issues already assume them. */
   suggested: JsonObject;
   capacity: Record<string, number | undefined>;
@@ -51,7 +53,7 @@ export const assess = operation({
     );
     return {
       ...verdict,
-      findings: await guard({ spec: reading.values, price }),
+      ...pick(await guard({ spec: reading.values, price }), ["findings", "budgets"]),
       price: unfinished ? { ...price, lines: [...price.lines, { label: "unfinished" }] } : price,
       suggested,
       capacity,

@@ -1,6 +1,7 @@
 import { and, eq, isNull, sql } from "drizzle-orm";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
+import { isAtLeast } from "@/lib/identity/core/roles";
 import { passphraseOwner } from "../store/deployments";
 import { deployments } from "../tables";
 
@@ -25,6 +26,7 @@ export async function createDeployment(
         eq(deployments.teamId, actor.teamId),
         eq(deployments.name, placement.name),
         eq(deployments.status, "draft"),
+        isAtLeast(actor.role, "operator") ? undefined : eq(deployments.ownerId, actor.userId),
         isNull(deployments.removedAt),
         abandoned,
       ),
@@ -32,7 +34,7 @@ export async function createDeployment(
   await db.insert(deployments).values({
     id,
     teamId: actor.teamId,
-    createdBy: actor.userId,
+    ownerId: actor.userId,
     blueprintId,
     sealedPassphrase,
     encryptionSalt,

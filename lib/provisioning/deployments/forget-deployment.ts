@@ -1,9 +1,10 @@
 import * as z from "zod";
-import { audit } from "@/lib/identity/audit/audit";
 import { operation } from "@/lib/identity/core/operation";
+import { requireOperator } from "@/lib/identity/core/roles";
 import { requireTypedName } from "../core/deployment-name";
 import { discardOpenPlan } from "../runs/start-run";
 import { lockDeployment, unprotected, updateDeployment } from "../store/deployments";
+import { recordChange } from "../store/notify";
 
 /** Takes a deployment off the list and leaves its resources running. The audit entry keeps their ids. */
 export const forgetDeployment = operation({
@@ -13,11 +14,14 @@ export const forgetDeployment = operation({
   input: z.object({ deploymentId: z.string(), typedName: z.string().max(200) }),
   atomic: true,
   async run(ctx, { deploymentId, typedName }): Promise<void> {
-    const { id, name, resources } = unprotected(await lockDeployment(ctx, deploymentId));
+    const deployment = unprotected(await lockDeployment(ctx, deploymentId));
+    const { id, name, resources } = deployment;
+    // Its resources would run on outside every budget.
+    requireOperator(ctx.actor);
     requireTypedName(typedName, name);
     await discardOpenPlan(ctx, id);
     await updateDeployment(ctx.db, id, { removedAt: new Date() });
-    await audit(ctx.db, ctx.actor, "deployment.forget", id, {
+    await recordChange(ctx, deployment, "deployment.forget", {
       name,
       resources: resources.map((resource) => ({ ...resource })),
     });

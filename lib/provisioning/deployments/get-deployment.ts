@@ -12,8 +12,10 @@ import { iso } from "@/lib/platform/db/rows";
 import type { JsonObject } from "@/lib/platform/json";
 import { isScheduleOrphaned } from "@/lib/provisioning/store/schedule-owner";
 import { diffSpecs, type SpecChange } from "@/lib/spec/diff";
+import type { Exemption } from "../core/policy";
 import type { Weekly } from "../core/weekly";
 import { type RunSummary, runsWhere } from "../runs/get-run";
+import { type NamedShare, sharesOf } from "../store/allocations";
 import { teamDeployment } from "../store/deployments";
 import { ownLogin } from "../store/logins";
 import { appliedRevisions, revisionOf, runningSpec, withOrigin } from "../store/revisions";
@@ -45,6 +47,12 @@ export interface DeploymentView extends DeploymentSummary {
   hasStorage: boolean;
   protected: boolean;
   timersEndJobs: boolean;
+  sharedWith: string[];
+  exemption: Exemption | null;
+  /** Those of today. */
+  costCentres: NamedShare[];
+  /** When it goes back to which sizes. */
+  scaleBack: { at: string; sizes: Record<string, number> } | null;
   workload?: WorkloadKind;
   schedule: Weekly | null;
   nextScaling: string | undefined;
@@ -105,6 +113,11 @@ export const getDeployment = operation({
       hasStorage: resources.some(({ type }) => resourceTypes[type]?.holdsData),
       protected: row.protected,
       timersEndJobs: row.timersEndJobs,
+      sharedWith: row.sharedWith,
+      exemption: row.exemption,
+      costCentres: await sharesOf(ctx.db, row.teamId, row.id),
+      scaleBack: row.scaleBack &&
+        row.scaleBackDueAt && { at: row.scaleBackDueAt.toISOString(), sizes: row.scaleBack.sizes },
       workload,
       schedule: schedule && { timeZone: schedule.timeZone, entries: schedule.entries },
       nextScaling: row.scheduleDueAt?.toISOString(),

@@ -1,21 +1,24 @@
-import { isEqual, pick } from "es-toolkit";
+import { isEmptyObject, isEqual, pick } from "es-toolkit";
 import * as z from "zod";
 import { priceOf } from "@/lib/blueprints/price";
 import { lockAccount } from "@/lib/identity/accounts/access";
 import { audit } from "@/lib/identity/audit/audit";
 import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
+import { dayOf } from "@/lib/platform/calendar";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { isError } from "@/lib/platform/issues";
 import type { Deployment } from "@/lib/provisioning/tables";
 import { restoreSecrets } from "@/lib/spec/secrets";
 import { DeploymentName } from "../core/deployment-name";
+import { changedSizes, Until } from "../core/scale-back";
 import { requireUnblocked } from "../guardrails/findings";
 import { type StartedRun, startRun } from "../runs/start-run";
+import { allocate } from "../store/allocations";
 import { lockDeployment, teamDeployment, updateDeployment } from "../store/deployments";
 import { saveRevision } from "../store/revisions";
 import { createDeployment, type Placement, PLACEMENT } from "./create-deployment";
-import { openProposal, Proposal } from "./proposal";
+import { openProposal, Proposal, requireOwnFoundations } from "./proposal";
 import { rebased } from "./rebase";
 
 export const PlanRequest = Proposal.extend({
@@ -26,6 +29,7 @@ export const PlanRequest = Proposal.extend({
   basedOn: z.int32().positive().optional(),
   /** The revision that was applied when the edit began, where that is a later one. */
   replaces: z.int32().positive().optional(),
+  until: Until.optional(),
 });
 
 export type PlanRequest = z.input<typeof PlanRequest>;
@@ -52,16 +56,19 @@ export const planDeployment = operation({
   async run(ctx, request): Promise<StartedRun> {
     const deployment = request.deploymentId ? await teamDeployment(ctx, request.deploymentId) : undefined;
     const edit = deployment && (await rebased(ctx, deployment, request));
-    const { blueprint, catalog, spec, running, terms, check, guard } = await openProposal(ctx, {
-      ...request,
-      spec: edit?.spec ?? request.spec,
-    });
+    const proposal = await openProposal(ctx, { ...request, spec: edit?.spec ?? request.spec });
+    const { blueprint, catalog, spec, running, terms, shares, check, guard } = proposal;
     const reading = blueprint.read(restoreSecrets(blueprint.fields, spec, {}), running);
     const issues = reading.issues.some(isError) ? reading.issues : (await check(reading)).issues;
     if (issues.some(isError)) throw invalid(issues.filter(isError));
 
+    await requireOwnFoundations(ctx, proposal, reading.values);
+    const until = request.until ? new Date(request.until) : undefined;
+    if (until && isEmptyObject(changedSizes(blueprint, running, reading.values)))
+      throw invalid([{ path: "until", code: "noSizeChanges" }]);
     requireUnblocked(
-      await guard({ spec: reading.values, price: await priceOf(blueprint, reading.values, catalog) }),
+      (await guard({ spec: reading.values, price: await priceOf(blueprint, reading.values, catalog) }, until))
+        .findings,
     );
 
     const placement = pick(request, PLACEMENT);
@@ -70,9 +77,10 @@ export const planDeployment = operation({
       const deploymentId = deployment
         ? await placeDeployment(ctx, deployment, placement)
         : await createDeployment(ctx, request.blueprintId, placement);
+      if (!deployment && shares.length > 0) await allocate(ctx, deploymentId, shares, dayOf(new Date()));
       if (!deployment?.liveRevision) await updateDeployment(ctx.db, deploymentId, terms);
       const revision = await saveRevision(ctx, deploymentId, blueprint, reading.values, edit?.base);
-      return startRun(ctx, { deploymentId, kind: "deploy", revision, refresh: request.refresh });
+      return startRun(ctx, { deploymentId, kind: "deploy", revision, refresh: request.refresh, until });
     });
   },
 });

@@ -14,7 +14,13 @@ export const planFromPreset = operation({
   route: "POST /deployments",
   summary: "Plan a new deployment",
   permission: "deploy",
-  input: PlanRequest.omit({ deploymentId: true, basedOn: true, replaces: true, refresh: true }).extend({
+  input: PlanRequest.omit({
+    deploymentId: true,
+    basedOn: true,
+    replaces: true,
+    refresh: true,
+    until: true,
+  }).extend({
     preset: z.string().max(100).optional(),
     spec: JsonObjectInput.default({}),
   }),

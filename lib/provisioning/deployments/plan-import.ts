@@ -3,12 +3,14 @@ import { pick } from "es-toolkit";
 import { lockAccount } from "@/lib/identity/accounts/access";
 import { inTransaction } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
+import { requireOperator } from "@/lib/identity/core/roles";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { TypedText } from "@/lib/platform/input";
 import { expiring, GRACE_DAYS } from "@/lib/provisioning/core/expiry-times";
 import { policyOf } from "@/lib/provisioning/guardrails/team-policy";
 import { updateDeployment } from "@/lib/provisioning/store/deployments";
 import { DeploymentName } from "../core/deployment-name";
+import { bindingOn } from "../core/policy";
 import { type StartedRun, startRun } from "../runs/start-run";
 import { deploymentManaging, forgottenHolder } from "../store/claims";
 import { saveRevision } from "../store/revisions";
@@ -25,6 +27,7 @@ export const planImport = operation({
     resourceId: TypedText.min(1, "required").max(512),
   }),
   async run(ctx, request): Promise<StartedRun> {
+    requireOperator(ctx.actor);
     const { blueprint, catalog, terms } = await openProposal(ctx, { ...request, spec: {} });
     const picked = (await catalog.list({ list: blueprint.adoption.list })).find(
       ({ value }) => value === request.resourceId,
@@ -39,7 +42,8 @@ export const planImport = operation({
       const deploymentId = await createDeployment(ctx, request.blueprintId, pick(request, PLACEMENT));
       // Forgetting a deployment and importing it again must not shed the team's rules.
       const former = await forgottenHolder(ctx.db, ctx.actor.teamId, imports);
-      const required = (await policyOf(ctx.db, ctx.actor.teamId)).expiry.effect !== "off";
+      const required =
+        bindingOn(await policyOf(ctx.db, ctx.actor.teamId), ctx.actor.role).expiry.effect !== "off";
       const expiry = required &&
         !terms.expiresAt &&
         former?.expiresAt && {

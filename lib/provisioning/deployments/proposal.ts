@@ -8,15 +8,18 @@ import type { Catalog } from "@/lib/clouds/types";
 import { teamAccount } from "@/lib/identity/accounts/access";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Context } from "@/lib/identity/core/context";
-import { canOverrideRules } from "@/lib/identity/core/roles";
-import { AppError } from "@/lib/platform/errors";
+import { canOverrideRules, isAtLeast } from "@/lib/identity/core/roles";
+import type { Share } from "@/lib/identity/core/spending";
+import { AppError, invalid } from "@/lib/platform/errors";
 import { JsonObjectInput, LifetimeDays } from "@/lib/platform/input";
-import type { JsonObject } from "@/lib/platform/json";
+import { rootOf } from "@/lib/platform/issues";
+import { type JsonObject, leaves } from "@/lib/platform/json";
 import { daysFromNow, expiring } from "@/lib/provisioning/core/expiry-times";
 import type { Reading } from "@/lib/spec/read";
-import type { Finding } from "../guardrails/findings";
-import { judge, type Priced } from "../guardrails/judge";
-import { teamDeployment } from "../store/deployments";
+import { judge, type Judgement, type Priced } from "../guardrails/judge";
+import { firstShares, sharesOf } from "../store/allocations";
+import { holdersOf } from "../store/claims";
+import { mayChange, teamDeployment } from "../store/deployments";
 import { runningSpec, withOrigin } from "../store/revisions";
 import { lockOf, lockOn, withinLock } from "../store/template-locks";
 import { teamTemplate } from "../store/templates";
@@ -32,6 +35,10 @@ export const Proposal = z.object({
   /** Given when an existing deployment is edited. */
   deploymentId: z.string().optional(),
   templateId: z.string().optional(),
+  costCentreId: z
+    .string()
+    .optional()
+    .describe("For a new deployment. A member has only their own to choose from"),
   /** Counts only while nothing runs. Left out, it stays as it was; null takes it away. */
   expiresInDays: LifetimeDays.nullish(),
 });
@@ -48,7 +55,8 @@ export interface OpenedProposal {
   /** What the deployment's row is to hold. */
   terms: Terms;
   check(reading: Reading): Promise<AccountCheck>;
-  guard(next: Priced): Promise<Finding[]>;
+  shares: Share[];
+  guard(next: Priced, until?: Date): Promise<Judgement>;
 }
 
 /** The expiry of what exists is changed on its own, where the rules for that apply. */
@@ -78,15 +86,19 @@ export async function openProposal(
       ? lockOf(await teamTemplate(ctx, templateId, blueprintId))
       : null;
   const terms = {
-    lock: lock && { template: lock.template, open: lock.open },
+    lock: lock && { template: lock.template, open: lock.open, limits: lock.limits },
     ...expiryOf(deployment, expiresInDays),
   };
+  const shares = deployment
+    ? await sharesOf(db, actor.teamId, deployment.id)
+    : await firstShares(ctx, proposal.costCentreId);
   return {
     blueprint,
     catalog,
     deployment,
     running,
     terms,
+    shares,
     spec: withOrigin(
       lock && !(deployment && canOverrideRules(actor))
         ? withinLock(blueprint, lock, proposal)
@@ -95,15 +107,36 @@ export async function openProposal(
     ),
     check: (reading) =>
       checkAgainstAccount(blueprint, reading, { catalog, owned: deployment?.resources ?? [], running }),
-    guard: async (next) =>
-      (
-        await judge(ctx, {
-          blueprint,
-          account,
-          next,
-          deployment: { id: deployment?.id, region, ...terms },
-          running: running && { spec: running, price: await priceOf(blueprint, running, catalog) },
-        })
-      ).findings,
+    guard: async (next, until) =>
+      judge(ctx, {
+        blueprint,
+        account,
+        next,
+        shares,
+        until,
+        role: actor.role,
+        deployment: { ownerId: actor.userId, ...deployment, region, ...terms },
+        running: running && { spec: running, price: await priceOf(blueprint, running, catalog) },
+      }),
   };
+}
+
+/** A pool would reach into its cluster, and a mount into its file system. Only a locked template lets a member build on what is not theirs. */
+export async function requireOwnFoundations(
+  { db, actor }: Context,
+  { terms: { lock }, running }: OpenedProposal,
+  spec: JsonObject,
+): Promise<void> {
+  if (isAtLeast(actor.role, "operator")) return;
+  const known = leaves(running).map(([, value]) => value);
+  const chosen = leaves(lock ? pick(spec, lock.open) : spec).filter(([, value]) => !known.includes(value));
+  for (const holder of await holdersOf(
+    db,
+    actor.teamId,
+    chosen.map(([, value]) => String(value)),
+  )) {
+    const path = chosen.find(([, value]) => holder.resources.some(({ id }) => id === value))?.[0] ?? "";
+    if (!mayChange(actor, holder))
+      throw invalid([{ path: rootOf(path), code: "notShared", params: { name: holder.name } }]);
+  }
 }

@@ -1,9 +1,9 @@
-import { audit } from "@/lib/identity/audit/audit";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
 import { mayHaveResources } from "../core/deployment-status";
 import { discardOpenPlan } from "../runs/start-run";
 import { lockDeployment, updateDeployment } from "../store/deployments";
+import { recordChange } from "../store/notify";
 
 /** Takes an empty deployment off the list and frees its name. Its history stays in the database. */
 export const removeDeployment = operation({
@@ -13,10 +13,11 @@ export const removeDeployment = operation({
   input: Id,
   atomic: true,
   async run(ctx, deploymentId): Promise<void> {
-    const { id, name, status } = await lockDeployment(ctx, deploymentId);
+    const deployment = await lockDeployment(ctx, deploymentId);
+    const { id, name, status } = deployment;
     if (mayHaveResources(status)) throw new AppError("hasResources");
     await discardOpenPlan(ctx, id);
     await updateDeployment(ctx.db, id, { removedAt: new Date() });
-    await audit(ctx.db, ctx.actor, "deployment.remove", id, { name });
+    await recordChange(ctx, deployment, "deployment.remove", { name });
   },
 });

@@ -38,7 +38,7 @@ export async function checkDrift(services: WorkerServices, deploymentId: string)
     )
     .catch((error) => interrupted(messageOf(error), error instanceof RunRefused ? error.reason : "unknown"));
 
-  await inTransaction(asTimer(services, deployment.teamId, deployment.createdBy), async (ctx) => {
+  await inTransaction(asTimer(services, deployment.teamId, deployment.ownerId), async (ctx) => {
     const { db } = ctx;
     await lockDeployment(ctx, deploymentId);
     const [earlier] = await db.select().from(drifts).where(own);

@@ -3,6 +3,7 @@ import type { EngineResult } from "@/lib/engine/types";
 import { asTimer, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
 import { outdateDrift } from "@/lib/provisioning/drift/queue";
 import { changesAnything } from "../core/plan";
+import { scaleBackAfter } from "../lifecycle/scale-back";
 import { startRun } from "../runs/start-run";
 import { claimResources } from "../store/claims";
 import { updateDeployment } from "../store/deployments";
@@ -54,7 +55,12 @@ async function recordApply(
   result: EngineResult,
 ): Promise<void> {
   const changes = await afterApply(ctx.db, run, deployment, result);
-  await updateDeployment(ctx.db, deployment.id, changes);
+  // What a run leaves half scaled must go back too.
+  const timed = result.outcome === "succeeded" || (run.until && changes.status);
+  await updateDeployment(ctx.db, deployment.id, {
+    ...changes,
+    ...(timed && (await scaleBackAfter(ctx.db, run, deployment))),
+  });
   await outdateDrift(ctx, { ...deployment, ...changes }, run.refresh && result.outcome === "succeeded");
   await moveRun(ctx, run, result.outcome, { failure: result.failure ?? null });
   if (changes.status === "incomplete" && isUncertain(run, result))

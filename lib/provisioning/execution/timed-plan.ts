@@ -1,7 +1,9 @@
 import { and, eq, isNull } from "drizzle-orm";
+import { audit } from "@/lib/identity/audit/audit";
 import { asTimer, inTransaction, type Services } from "@/lib/identity/core/context";
 import type { ErrorCode } from "@/lib/platform/errors";
 import { clearanceOf } from "../approvals/clearance";
+import { lockBudgets } from "../guardrails/spending";
 import { notifyAbout } from "../store/notify";
 import { lockRun, moveRun, queueApply, updateRun } from "../store/runs";
 import { type Deployment, type Run, runs } from "../tables";
@@ -20,6 +22,7 @@ const CAUSES: [ErrorCode, string][] = [
 /** Confirms a timer's plan, or leaves it waiting and says why. */
 export async function settleTimedPlan(services: Services, run: Run, deployment: Deployment): Promise<void> {
   const { id, teamId, deploymentId, number, trigger } = run;
+  await lockBudgets(services.db, teamId);
   const codes = (await clearanceOf(services, run, deployment, "timer")).blockers.map(({ code }) => code);
   if (codes.includes("expiryExtended")) return moveRun(services, run, "discarded");
   const path = `/runs/${id}`;
@@ -32,7 +35,8 @@ export async function settleTimedPlan(services: Services, run: Run, deployment: 
       return notifyAbout(services, deploymentId, { path, kind: "waitsForJobs", params: { number } });
     return notifyAbout(services, deploymentId, { path, kind: "timerWaits", params: { number, cause } });
   }
-  await queueApply(services, run, { teamId });
+  await queueApply(services, run);
+  await audit(services.db, { teamId }, "run.confirm", id);
   if (trigger === "expiry") await notifyAbout(services, deploymentId, { path, kind: "expired" });
 }
 

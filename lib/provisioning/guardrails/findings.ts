@@ -1,11 +1,12 @@
 import { Decimal } from "decimal.js";
-import { compact, difference, uniq } from "es-toolkit";
+import { compact, difference, partition, uniq } from "es-toolkit";
 import type { SpecLimits } from "@/lib/blueprints/blueprint";
 import { type Amounts, hasUnknownLines, type Price } from "@/lib/blueprints/price";
+import type { BudgetCheck } from "@/lib/identity/core/spending";
 import { AppError } from "@/lib/platform/errors";
 import type { Issue } from "@/lib/platform/issues";
-import { isKeyOf } from "@/lib/platform/json";
-import type { Effect, Guardrail, MonthlyLimits, Policy } from "../core/policy";
+import { type Effect, type Guardrail, GUARDRAILS, type MonthlyLimits, type Policy } from "../core/policy";
+import { budgetIssue } from "./spending";
 
 /** A guardrail that a spec crosses. As an issue, it says how. */
 export interface Finding extends Issue {
@@ -24,7 +25,7 @@ export interface Subject {
   tags: Record<string, string> | undefined;
   daysToLive: number | undefined;
   fromLockedTemplate: boolean;
-  budgetSpent: boolean;
+  budgets: BudgetCheck[];
 }
 
 type Breach = Pick<Issue, "code" | "params">;
@@ -53,6 +54,12 @@ export function priceBreach(price: Price, limits: MonthlyLimits): Breach | undef
       params: { amount: over.monthly, limit: Number(over.limit), currency: over.currency },
     };
   return hasUnknownLines(price) || totals.some(({ limit }) => !limit) ? { code: "priceUnknown" } : undefined;
+}
+
+function budgetBreach(budget: BudgetCheck, price: Price): Breach | undefined {
+  if (budget.exhausted) return { code: "budgetExhausted" };
+  if (Number(budget.left) < 0) return budgetIssue(budget);
+  return budget.blocks && hasUnknownLines(price) ? { code: "priceUnknown" } : undefined;
 }
 
 const CHECKS: {
@@ -88,7 +95,7 @@ const CHECKS: {
   ],
   openPorts: (_rule, { reach }) =>
     (reach.exposed ?? []).map((value) => ({ code: "portsOpen", params: { value } })),
-  budget: (_rule, { budgetSpent }) => [budgetSpent && { code: "budgetExhausted" }],
+  budget: (_rule, { budgets, price }) => budgets.map((budget) => budgetBreach(budget, price)),
   template: (_rule, { fromLockedTemplate }) => [!fromLockedTemplate && { code: "templateRequired" }],
 };
 
@@ -109,7 +116,11 @@ function check<Name extends Guardrail>(
 }
 
 function crossed(policy: Policy, subject: Subject): Finding[] {
-  return Object.keys(CHECKS).flatMap((name) => (isKeyOf(CHECKS, name) ? check(name, policy, subject) : []));
+  const [hard, soft] = partition(subject.budgets, ({ blocks }) => blocks);
+  return [
+    ...GUARDRAILS.flatMap((name) => check(name, policy, { ...subject, budgets: soft })),
+    ...check("budget", { ...policy, budget: { effect: "block" } }, { ...subject, budgets: hard }),
+  ];
 }
 
 /** Whether a change can cost more than what runs now. Where a price is unknown, any new type can. */

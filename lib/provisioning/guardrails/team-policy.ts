@@ -1,4 +1,5 @@
 import { eq } from "drizzle-orm";
+import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
 import { NoInput, operation } from "@/lib/identity/core/operation";
 import { lockTeam } from "@/lib/identity/teams/members";
@@ -9,7 +10,9 @@ import { objectOrEmpty } from "@/lib/platform/json";
 import { diffSpecs } from "@/lib/spec/diff";
 import { mergeEdits } from "@/lib/spec/merge";
 import { initialValues, readFields } from "@/lib/spec/read";
-import { Policy, POLICY_FIELDS } from "../core/policy";
+import { GUARDRAILS, Policy, POLICY_FIELDS } from "../core/policy";
+import { lockDeployment, updateDeployment } from "../store/deployments";
+import { recordChange } from "../store/notify";
 import { policies } from "../tables";
 
 /** What a stored policy lacks, because it is older or there is none, is off. */
@@ -52,5 +55,29 @@ export const savePolicy = operation({
       .values({ teamId: actor.teamId, policy })
       .onConflictDoUpdate({ target: policies.teamId, set: { policy } });
     return policy;
+  },
+});
+
+export const exemptDeployment = operation({
+  route: "PUT /deployments/{deploymentId}/exemption",
+  summary: "Exempt a deployment from guardrails; with none, the exemption ends",
+  permission: "manageTeam",
+  input: z
+    .object({
+      deploymentId: z.string(),
+      guardrails: z.array(z.enum(GUARDRAILS)).max(20),
+      reason: z.string().trim().max(500).default(""),
+    })
+    .refine(({ guardrails, reason }) => guardrails.length === 0 || reason, {
+      path: ["reason"],
+      error: "required",
+    }),
+  atomic: true,
+  async run(ctx, { deploymentId, ...exemption }): Promise<void> {
+    const deployment = await lockDeployment(ctx, deploymentId);
+    await updateDeployment(ctx.db, deployment.id, {
+      exemption: exemption.guardrails.length > 0 ? exemption : null,
+    });
+    await recordChange(ctx, deployment, "deployment.exempt", exemption);
   },
 });

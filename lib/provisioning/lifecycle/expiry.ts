@@ -2,7 +2,6 @@ import { addHours, differenceInHours } from "date-fns";
 import { eq } from "drizzle-orm";
 import { clamp } from "es-toolkit";
 import * as z from "zod";
-import { audit } from "@/lib/identity/audit/audit";
 import { asTimer, type Context, type Services } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { authorize, canOverrideRules } from "@/lib/identity/core/roles";
@@ -12,10 +11,12 @@ import { clearanceOf } from "@/lib/provisioning/approvals/clearance";
 import { isDestructive } from "@/lib/provisioning/core/plan";
 import { lockOpenRun, stopRun } from "@/lib/provisioning/store/runs";
 import { daysFromNow, expiring, GRACE_DAYS } from "../core/expiry-times";
+import { bindingOn } from "../core/policy";
+import { requireBudgetFor } from "../guardrails/spending";
 import { policyOf } from "../guardrails/team-policy";
 import { startRun } from "../runs/start-run";
 import { lockDeployment, updateDeployment } from "../store/deployments";
-import { notifyAbout } from "../store/notify";
+import { notifyAbout, recordChange } from "../store/notify";
 import { type Deployment, deployments } from "../tables";
 import { forEachDue } from "./timer";
 
@@ -24,14 +25,22 @@ const RETRY_HOURS = 1;
 const REMIND_HOURS = 24;
 
 /** The latest expiry that the guardrails let this person set without a plan. */
-async function latestExpiry({ db, actor }: Context): Promise<Date | undefined> {
-  const { effect, days } = (await policyOf(db, actor.teamId)).expiry;
-  return days && effect !== "warn" && !canOverrideRules(actor) ? daysFromNow(days) : undefined;
+async function latestExpiry({ db, actor }: Context, deployment: Deployment): Promise<Date | undefined> {
+  const { effect, days } = bindingOn(
+    await policyOf(db, actor.teamId),
+    actor.role,
+    deployment.exemption,
+  ).expiry;
+  return days && effect !== "warn" && effect !== "off" && !canOverrideRules(actor)
+    ? daysFromNow(days)
+    : undefined;
 }
 
 /** A destroy that the old expiry set off ends with it. One that is at work can no longer be promised away. */
-async function change(ctx: Context, id: string, changes: Partial<Deployment>): Promise<void> {
-  const { db, actor } = ctx;
+async function change(ctx: Context, deployment: Deployment, changes: Partial<Deployment>): Promise<void> {
+  const { db } = ctx;
+  const { id } = deployment;
+  await requireBudgetFor(ctx, deployment, { ...deployment, ...changes });
   const run = await lockOpenRun(db, id);
   const expiry = run?.trigger === "expiry";
   if (run?.status === "applying" && (expiry || (changes.protected && run.plan?.steps.some(isDestructive))))
@@ -39,7 +48,7 @@ async function change(ctx: Context, id: string, changes: Partial<Deployment>): P
   if (run && expiry) await stopRun(ctx, run);
   await updateDeployment(db, id, changes);
   const expiresAt = changes.expiresAt && changes.expiresAt.toISOString();
-  await audit(db, actor, "deployment.update", id, { expiresAt, protected: changes.protected });
+  await recordChange(ctx, deployment, "deployment.update", { expiresAt, protected: changes.protected });
 }
 
 export const setExpiry = operation({
@@ -56,7 +65,7 @@ export const setExpiry = operation({
     const deployment = await lockDeployment(ctx, deploymentId);
     const expiresAt = days ? daysFromNow(days) : null;
     const { destructive, everyRun, expiry } = await policyOf(ctx.db, actor.teamId);
-    if (Number(expiresAt ?? Infinity) > Number((await latestExpiry(ctx)) ?? Infinity)) {
+    if (Number(expiresAt ?? Infinity) > Number((await latestExpiry(ctx, deployment)) ?? Infinity)) {
       throw new AppError("guardrail", {
         issues: [{ path: "days", code: "expiryRequired", params: { limit: expiry.days ?? 0 } }],
       });
@@ -65,7 +74,7 @@ export const setExpiry = operation({
     if ((destructive || everyRun) && Number(expiresAt ?? Infinity) < Number(deployment.expiresAt ?? Infinity))
       authorize(actor, "manageTeam");
     const begun = deployment.lifetimeDays === null && ["ready", "incomplete"].includes(deployment.status);
-    await change(ctx, deploymentId, { ...expiring(expiresAt), lifetimeDays: begun ? null : days });
+    await change(ctx, deployment, { ...expiring(expiresAt), lifetimeDays: begun ? null : days });
   },
 });
 
@@ -76,13 +85,14 @@ export const extendExpiry = operation({
   input: Id,
   atomic: true,
   async run(ctx, deploymentId): Promise<void> {
-    const { expiresAt } = await lockDeployment(ctx, deploymentId);
+    const deployment = await lockDeployment(ctx, deploymentId);
+    const { expiresAt } = deployment;
     if (!expiresAt) return;
     const wanted = addHours(Math.max(+expiresAt, Date.now()), EXTENSION_DAYS * 24);
     await change(
       ctx,
-      deploymentId,
-      expiring(new Date(clamp(Number((await latestExpiry(ctx)) ?? wanted), +expiresAt, +wanted))),
+      deployment,
+      expiring(new Date(clamp(Number((await latestExpiry(ctx, deployment)) ?? wanted), +expiresAt, +wanted))),
     );
   },
 });
@@ -94,14 +104,15 @@ export const setProtection = operation({
   input: z.object({ deploymentId: z.string(), protect: z.boolean() }),
   atomic: true,
   async run(ctx, { deploymentId, protect }): Promise<void> {
-    const { expiresAt, protected: was } = await lockDeployment(ctx, deploymentId);
+    const deployment = await lockDeployment(ctx, deploymentId);
+    const { expiresAt, protected: was } = deployment;
     // It stops the expiry that a guardrail requires.
-    if (protect && (await latestExpiry(ctx))) authorize(ctx.actor, "manageTeam");
+    if (protect && (await latestExpiry(ctx, deployment))) authorize(ctx.actor, "manageTeam");
     if (protect === was) return;
     // Nobody was warned while it was protected, so the warning comes now, with time to act on it.
     const soonest = daysFromNow(GRACE_DAYS);
     const overdue = !protect && expiresAt && expiresAt < soonest;
-    await change(ctx, deploymentId, {
+    await change(ctx, deployment, {
       protected: protect,
       ...(overdue && { expiresAt: soonest, expiryDueAt: new Date() }),
     });
@@ -111,7 +122,7 @@ export const setProtection = operation({
 /** Warns ahead of an expiry, then destroys all but the storage, and tries again until that has worked. */
 export function runExpiries(services: Services): Promise<void> {
   return forEachDue(services, "expiryDueAt", async (services, deployment, now) => {
-    const { id: deploymentId, teamId, expiresAt, status, appliedRevision, createdBy } = deployment;
+    const { id: deploymentId, teamId, expiresAt, status, appliedRevision, ownerId } = deployment;
     const setDue = (expiryDueAt: Date | null): Promise<unknown> =>
       services.db.update(deployments).set({ expiryDueAt }).where(eq(deployments.id, deploymentId));
     if (!expiresAt || !appliedRevision || (status !== "ready" && status !== "incomplete"))
@@ -133,7 +144,7 @@ export function runExpiries(services: Services): Promise<void> {
       (await clearanceOf(services, open, deployment, "timer")).blockers.length > 0
     )
       return;
-    await startRun(asTimer(services, teamId, createdBy), {
+    await startRun(asTimer(services, teamId, ownerId), {
       deploymentId,
       kind: "destroy",
       revision: appliedRevision,
@@ -150,9 +161,10 @@ export const setTimersEndJobs = operation({
   input: z.object({ deploymentId: z.string(), endJobs: z.boolean() }),
   atomic: true,
   async run(ctx, { deploymentId, endJobs }): Promise<void> {
-    const { id, createdBy } = await lockDeployment(ctx, deploymentId);
-    if (endJobs && createdBy !== ctx.actor.userId) authorize(ctx.actor, "manageTeam");
+    const deployment = await lockDeployment(ctx, deploymentId);
+    const { id, ownerId } = deployment;
+    if (endJobs && ownerId !== ctx.actor.userId) authorize(ctx.actor, "manageTeam");
     await updateDeployment(ctx.db, id, { timersEndJobs: endJobs });
-    await audit(ctx.db, ctx.actor, "deployment.update", id, { timersEndJobs: endJobs });
+    await recordChange(ctx, deployment, "deployment.update", { timersEndJobs: endJobs });
   },
 });

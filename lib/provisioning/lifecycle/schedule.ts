@@ -3,7 +3,6 @@ import { cloneDeep, intersection } from "es-toolkit";
 import { set } from "es-toolkit/compat";
 import * as z from "zod";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
-import { audit } from "@/lib/identity/audit/audit";
 import { asTimer, type Services } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { canOverrideRules } from "@/lib/identity/core/roles";
@@ -15,13 +14,13 @@ import { nextAfter, occurrences, sizeKey, Weekly, type WeeklyEntry } from "../co
 import { startRun } from "../runs/start-run";
 import { lockDeployment, updateDeployment } from "../store/deployments";
 import { loadDeployment } from "../store/loaded-deployment";
-import { notifyAbout } from "../store/notify";
+import { notifyAbout, recordChange } from "../store/notify";
 import { saveRevision, specWithSecrets } from "../store/revisions";
 import { lockOn, withinLock } from "../store/template-locks";
 import { deployments } from "../tables";
 import { forEachDue } from "./timer";
 
-function scaled(blueprint: Blueprint, spec: JsonObject, sizes: WeeklyEntry["sizes"]): Reading {
+export function scaled(blueprint: Blueprint, spec: JsonObject, sizes: WeeklyEntry["sizes"]): Reading {
   const paths = new Map(blueprint.scalable(spec).map((size) => [sizeKey(size), size.path]));
   const next = cloneDeep(spec);
   const unknown = Object.keys(sizes).filter((key) => !paths.has(key));
@@ -64,7 +63,7 @@ export const saveSchedule = operation({
         ? { ...weekly, setBy: actor.userId, approved: canOverrideRules(actor) }
         : null;
     await updateDeployment(ctx.db, deployment.id, { schedule, scheduleDueAt: nextAfter(weekly, new Date()) });
-    await audit(ctx.db, actor, "deployment.update", deployment.id, { schedule: weekly });
+    await recordChange(ctx, deployment, "deployment.update", { schedule: weekly });
   },
 });
 

@@ -6,7 +6,7 @@ import { type Deployment, deployments, runs } from "../tables";
 /** Does a deployment's timed work under its lock, if it is still due and no worker has the deployment. */
 export async function forEachDue(
   services: Services,
-  dueAt: "expiryDueAt" | "scheduleDueAt",
+  dueAt: "expiryDueAt" | "scheduleDueAt" | "scaleBackDueAt",
   work: (services: Services, deployment: Deployment, now: Date) => Promise<void>,
 ): Promise<void> {
   const now = new Date();

@@ -1,6 +1,7 @@
 import { audit } from "@/lib/identity/audit/audit";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
+import { recordChange } from "../store/notify";
 import { lockRun, stopRun } from "../store/runs";
 
 export const cancelRun = operation({
@@ -10,9 +11,11 @@ export const cancelRun = operation({
   input: Id,
   atomic: true,
   async run(ctx, runId): Promise<void> {
-    const { run } = await lockRun(ctx, runId);
+    const { run, deployment } = await lockRun(ctx, runId);
     if (run.finishedAt) throw new AppError("runFinished");
-    await audit(ctx.db, ctx.actor, "run.cancel", run.id);
+    await (run.confirmedAt || run.trigger
+      ? recordChange(ctx, deployment, "run.cancel", {}, run.id)
+      : audit(ctx.db, ctx.actor, "run.cancel", run.id));
     await stopRun(ctx, run);
   },
 });

@@ -5,6 +5,8 @@ import { clearanceOf } from "../approvals/clearance";
 import { requireTypedName } from "../core/deployment-name";
 import { needsTypedName } from "../core/plan";
 import { canMove } from "../core/run-states";
+import { lockBudgets } from "../guardrails/spending";
+import { recordChange } from "../store/notify";
 import { lockRun, queueApply } from "../store/runs";
 import { requireRoomInQueue } from "./start-run";
 
@@ -21,11 +23,13 @@ export const confirmRun = operation({
   async run(ctx, { runId, typedName, endJobs }): Promise<void> {
     const { run, deployment } = await lockRun(ctx, runId);
     if (!canMove(run.status, "applyQueued") || !run.plan) throw new AppError("runNotPlanned");
+    await lockBudgets(ctx.db, run.teamId);
     const onJobs = endJobs ? "end" : null;
     const [blocker] = (await clearanceOf(ctx, { ...run, onJobs }, deployment)).blockers;
     if (blocker) throw new AppError(blocker.code, blocker);
     if (needsTypedName(run.plan)) requireTypedName(typedName, deployment.name);
     await requireRoomInQueue(ctx);
-    await queueApply(ctx, run, ctx.actor, onJobs);
+    await queueApply(ctx, run, ctx.actor.userId, onJobs);
+    await recordChange(ctx, deployment, "run.confirm", endJobs ? { endJobs } : {}, run.id);
   },
 });

@@ -19,6 +19,8 @@ export interface RunSummary extends Pick<Run, "id" | "number" | "kind" | "status
   confirmedAt?: string;
   finishedAt?: string;
   cancelling: boolean;
+  /** When the sizes that it changes go back. */
+  until?: string;
 }
 
 export interface RunView
@@ -46,6 +48,7 @@ export async function runsWhere({ db, actor }: Context, filter: SQL): Promise<Ru
     createdAt: run.createdAt.toISOString(),
     confirmedAt: run.confirmedAt?.toISOString(),
     finishedAt: run.finishedAt?.toISOString(),
+    until: run.until?.toISOString(),
     cancelling: run.cancelRequestedAt !== null && run.finishedAt === null,
   }));
 }

@@ -36,7 +36,16 @@ export const retryRun = operation({
     if (run.snapshotId) authorize(ctx.actor, "manageTeam");
     return startRun(
       ctx,
-      pick(run, ["deploymentId", "kind", "revision", "keepStorage", "imports", "refresh", "snapshotId"]),
+      pick(run, [
+        "deploymentId",
+        "kind",
+        "revision",
+        "keepStorage",
+        "imports",
+        "refresh",
+        "snapshotId",
+        "until",
+      ]),
     );
   },
 });

@@ -13,7 +13,7 @@ export interface StartedRun {
 }
 
 type RunRequest = Pick<Run, "deploymentId" | "kind" | "revision"> &
-  Partial<Pick<Run, "keepStorage" | "imports" | "refresh" | "trigger" | "snapshotId">>;
+  Partial<Pick<Run, "keepStorage" | "imports" | "refresh" | "trigger" | "snapshotId" | "until">>;
 
 /** A plan that nobody confirmed gives way. A run that a worker holds does not. */
 export async function discardOpenPlan(ctx: Context, deploymentId: string): Promise<void> {
@@ -48,6 +48,7 @@ export async function startRun(ctx: Context, request: RunRequest): Promise<Start
   await audit(ctx.db, ctx.actor, "run.plan", id, {
     ...request,
     number,
+    until: request.until?.toISOString(),
     imports: request.imports?.map(({ id }) => id),
   });
   await ctx.signals.send(ctx.db, "jobs:runs");

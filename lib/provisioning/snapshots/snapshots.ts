@@ -13,6 +13,7 @@ import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
 import { requireTypedName } from "../core/deployment-name";
 import { type StartedRun, startRun } from "../runs/start-run";
 import { lockDeployment, teamDeployment } from "../store/deployments";
+import { recordChange } from "../store/notify";
 import { type Deployment, snapshots } from "../tables";
 
 export interface SnapshotView extends Pick<typeof snapshots.$inferSelect, "id" | "runNumber" | "moment"> {
@@ -84,7 +85,7 @@ export const restoreSnapshot = operation({
     const { id: deploymentId, name, status, appliedRevision: revision } = deployment;
     requireTypedName(typedName, name);
     if (!mayHaveResources(status) || !revision) throw new AppError("nothingToRestore");
-    await audit(ctx.db, ctx.actor, "deployment.restore", deploymentId, { snapshotId });
+    await recordChange(ctx, deployment, "deployment.restore", { snapshotId });
     return startRun(ctx, { deploymentId, kind: "recover", revision, refresh: true, snapshotId });
   },
 });

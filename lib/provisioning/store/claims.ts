@@ -21,6 +21,15 @@ function holdsAny(column: PgColumn, resources: ResourceRecord[]): SQL | undefine
   return or(...resources.map(({ id }) => sql`${column} @> ${JSON.stringify([{ id }])}::jsonb`));
 }
 
+/** The team's deployments that have any of these resources. */
+export function holdersOf(db: Db, teamId: string, ids: string[]): Promise<Deployment[]> {
+  const holds = sql`jsonb_path_exists(${deployments.resources}, '$[*].id ? (@ == $ids[*])', ${JSON.stringify({ ids })}::jsonb)`;
+  return db
+    .select()
+    .from(deployments)
+    .where(and(eq(deployments.teamId, teamId), isNull(deployments.removedAt), holds));
+}
+
 /** Its name, if there is one. Two stacks that own one resource would each undo the other's changes. */
 export async function deploymentManaging(
   tx: Db,

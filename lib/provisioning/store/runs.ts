@@ -1,6 +1,6 @@
 import { and, eq, isNull, sql } from "drizzle-orm";
 import { compact } from "es-toolkit";
-import { audit, type AuditActor } from "@/lib/identity/audit/audit";
+import { audit } from "@/lib/identity/audit/audit";
 import type { Context, InTeam, Services } from "@/lib/identity/core/context";
 import { teamMember } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
@@ -82,11 +82,10 @@ export async function moveRun(
 export async function queueApply(
   services: Services,
   run: Run,
-  by: AuditActor,
+  confirmedBy?: string,
   onJobs: Run["onJobs"] = null,
 ): Promise<void> {
-  await moveRun(services, run, "applyQueued", { confirmedBy: by.userId, confirmedAt: new Date(), onJobs });
-  await audit(services.db, by, "run.confirm", run.id, onJobs ? { endJobs: true } : {});
+  await moveRun(services, run, "applyQueued", { confirmedBy, confirmedAt: new Date(), onJobs });
 }
 
 export function bindingOwner(runId: string): string {

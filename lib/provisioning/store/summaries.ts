@@ -1,6 +1,8 @@
 import { and, desc, eq, isNull, sql, type SQL } from "drizzle-orm";
+import type { Shortfall } from "@/lib/blueprints/fleet";
 import { KEPT_STORAGE, type Price } from "@/lib/blueprints/price";
 import type { Context } from "@/lib/identity/core/context";
+import { isAtLeast } from "@/lib/identity/core/roles";
 import { accounts, users } from "@/lib/identity/tables";
 import { iso } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
@@ -18,6 +20,11 @@ export interface DeploymentSummary {
   status: DeploymentStatus;
   price: Price | null;
   owner: string;
+  ownerId: string;
+  /** The reader may change it. */
+  mayChange: boolean;
+  /** Set while fewer nodes run than should. */
+  degraded: Shortfall | null;
   drifted: boolean;
   updatedAt: string;
   expiresAt: string | null;
@@ -38,6 +45,7 @@ export function summariesWhere(
   size = DEPLOYMENTS_PER_PAGE,
 ): Promise<DeploymentSummary[]> {
   const { id, name, blueprintId, region, status, price, updatedAt, expiresAt, lifetimeDays } = deployments;
+  const { role, userId } = ctx.actor;
   return ctx.db
     .select({
       ...{
@@ -55,13 +63,21 @@ export function summariesWhere(
           (stored): Price | null => stored,
         ),
       owner: users.name,
+      ownerId: users.id,
+      mayChange: sql<boolean>`${isAtLeast(role, "operator")} or (${role === "member"} and (${users.id} = ${userId} or ${deployments.sharedWith} @> ${JSON.stringify([userId])}::text::jsonb))`,
+      // What was seen before the last apply says nothing of it.
+      degraded:
+        sql`(select shortfall from fleets where fleets.deployment_id = deployments.id and deployments.status = 'ready'
+  and not exists (select from runs applied where applied.deployment_id = deployments.id and applied.confirmed_at is not null and coalesce(applied.finished_at, 'infinity') > fleets.at))`.mapWith(
+          (stored): Shortfall | null => stored,
+        ),
       drifted: sql<boolean>`exists (select from drifts where drifts.deployment_id = deployments.id and drifts.resources <> '[]')`,
       account: { id: accounts.id, name: accounts.name, sandbox: accounts.sandbox },
       openRun: { id: runs.id, kind: runs.kind, status: runs.status },
     })
     .from(deployments)
     .innerJoin(accounts, eq(accounts.id, deployments.accountId))
-    .innerJoin(users, eq(users.id, deployments.createdBy))
+    .innerJoin(users, eq(users.id, deployments.ownerId))
     .leftJoin(runs, and(eq(runs.deploymentId, deployments.id), isNull(runs.finishedAt)))
     .where(teamDeploymentsWhere(ctx, filter))
     .orderBy(desc(deployments.createdAt), desc(deployments.id))

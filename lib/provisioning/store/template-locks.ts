@@ -5,8 +5,9 @@ import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { members } from "@/lib/identity/tables";
 import type { Db } from "@/lib/platform/db/connection";
 import { invalid } from "@/lib/platform/errors";
-import type { JsonObject } from "@/lib/platform/json";
+import type { Json, JsonObject } from "@/lib/platform/json";
 import { sizeKey } from "@/lib/provisioning/core/weekly";
+import { limitIssue } from "../core/field-limits";
 import { type Deployment, revisions, type StoredLock, type Template } from "../tables";
 import { appliedRevisions, revisionOf } from "./revisions";
 
@@ -63,8 +64,8 @@ function resized(blueprint: Blueprint, { spec, granted }: TemplateLock, asked: J
   return next;
 }
 
-export function lockOf({ name, accountId, region, spec, openFields }: Template): TemplateLock | null {
-  return openFields && { template: name, accountId, region, spec, open: openFields };
+export function lockOf({ name, accountId, region, spec, openFields, limits }: Template): TemplateLock | null {
+  return openFields && { template: name, accountId, region, spec, open: openFields, limits };
 }
 
 /** Fills in what is locked, so that a request need give only the open fields. Another value for a locked one is refused. */
@@ -73,15 +74,23 @@ export function withinLock(
   lock: TemplateLock,
   asked: Pick<TemplateLock, "accountId" | "region" | "spec">,
 ): JsonObject {
-  const spec = { ...omit(resized(blueprint, lock, asked.spec), lock.open), ...pick(asked.spec, lock.open) };
-  const [allowed, wanted] = [
-    blueprint.read(spec, spec).values,
-    blueprint.read({ ...spec, ...asked.spec }, spec).values,
-  ];
+  const spec = cloneDeep({
+    ...omit(resized(blueprint, lock, asked.spec), lock.open),
+    ...pick(asked.spec, lock.open),
+  });
+  const given = blueprint.read({ ...spec, ...asked.spec }, spec).values;
+  for (const limit of lock.limits ?? []) {
+    const value: Json | undefined = get(given, limit.path) ?? get({ ...spec, ...asked.spec }, limit.path);
+    // What an admin has set stays, also outside the bounds.
+    const issue = !isEqual(value, get(lock.spec, limit.path)) && limitIssue(limit, value);
+    if (issue) throw invalid([issue]);
+    set(spec, limit.path, value);
+  }
+  const allowed = blueprint.read(spec, spec).values;
   const paths = [
     ...(["accountId", "region"] as const).filter((name) => asked[name] !== lock[name]),
     ...Object.keys(asked.spec).filter(
-      (name) => !lock.open.includes(name) && !isEqual(allowed[name], wanted[name]),
+      (name) => !lock.open.includes(name) && !isEqual(allowed[name], given[name]),
     ),
   ];
   if (paths.length > 0)

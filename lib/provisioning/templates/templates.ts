@@ -1,17 +1,19 @@
 import { eq } from "drizzle-orm";
 import { difference, pickBy, union } from "es-toolkit";
+import { get } from "es-toolkit/compat";
 import * as z from "zod";
 import { lockAccount } from "@/lib/identity/accounts/access";
 import { audit } from "@/lib/identity/audit/audit";
 import { inTransaction } from "@/lib/identity/core/context";
 import { Id, NoInput, operation } from "@/lib/identity/core/operation";
-import { authorize } from "@/lib/identity/core/roles";
+import { authorize, requireOperator } from "@/lib/identity/core/roles";
 import { users } from "@/lib/identity/tables";
 import { deleteOwn } from "@/lib/platform/db/rows";
 import { invalid } from "@/lib/platform/errors";
 import { DisplayName } from "@/lib/platform/input";
 import { isError, isLeftOpen } from "@/lib/platform/issues";
 import { reusable } from "@/lib/spec/reusable";
+import { FieldLimit, limitable, limitIssue } from "../core/field-limits";
 import { openProposal, Proposal } from "../deployments/proposal";
 import { type Template, templates } from "../tables";
 
@@ -53,14 +55,29 @@ export const saveTemplate = operation({
     name: DisplayName,
     /** If given, every other field is locked. */
     openFields: z.array(z.string()).max(200).optional(),
+    limits: z
+      .array(FieldLimit)
+      .max(50)
+      .default([])
+      .describe("Single values that stay open within a range or a list. Any of these locks the template"),
   }),
-  async run(ctx, { name, openFields, ...proposal }): Promise<{ templateId: string }> {
+  async run(
+    ctx,
+    { name, limits, openFields = limits.length > 0 ? [] : undefined, ...proposal },
+  ): Promise<{ templateId: string }> {
     if (openFields) authorize(ctx.actor, "manageTeam");
     const { blueprint } = await openProposal(ctx, proposal);
-    const { values, issues } = blueprint.read(reusable(blueprint.fields, proposal.spec));
+    const reading = blueprint.read(reusable(blueprint.fields, proposal.spec));
+    const { values, issues } = reading;
     const faults = issues.filter((issue) => isError(issue) && !isLeftOpen(issue));
     for (const field of difference(openFields ?? [], Object.keys(blueprint.fields)))
       faults.push({ path: field, code: "unknownField" });
+    for (const [index, limit] of limits.entries()) {
+      const issue = limitable(reading).some(({ path }) => path === limit.path)
+        ? limitIssue(limit, get(values, limit.path)) && { code: "outsideLimit" }
+        : { code: "unknownField" };
+      if (issue) faults.push({ ...issue, path: `limits.${index}` });
+    }
     if (faults.length > 0) throw invalid(faults);
     // A lock cannot hold what the template does not have.
     const lacking = [
@@ -89,8 +106,9 @@ export const saveTemplate = operation({
         specVersion: blueprint.specVersion,
         spec: reusable(blueprint.fields, values),
         openFields: openFields && union(openFields, lacking),
+        limits,
       });
-      await audit(db, actor, "template.save", id, { name, blueprintId, openFields });
+      await audit(db, actor, "template.save", id, { name, blueprintId, openFields, limits });
     });
     return { templateId: id };
   },
@@ -105,6 +123,7 @@ export const removeTemplate = operation({
   async run({ db, actor }, id): Promise<void> {
     const removed = await deleteOwn(db, templates, actor.teamId, id);
     if (removed.openFields) authorize(actor, "manageTeam");
+    if (removed.createdBy !== actor.userId) requireOperator(actor);
     await audit(db, actor, "template.remove", removed.id, { name: removed.name });
   },
 });

@@ -7,7 +7,7 @@ import { Keys } from "../keys";
 import type { Machine } from "../machine";
 import { noise } from "../noise";
 import { matches } from "../paging";
-import { Place, Tenant } from "../tenant";
+import { Place } from "../tenant";
 import { findCluster } from "./kubernetes";
 import { INSTANCE_TYPES } from "./market";
 import { coresOf } from "./scheduler";
@@ -15,7 +15,7 @@ import { coresOf } from "./scheduler";
 // The few routes of a cluster's API server that concern nodes. Every node runs the same made-up pods.
 
 const ROUTE = /^\/kubernetes\/([\w-]+)\/(\w+)\/\w+\/api\/v1\/(.+)$/;
-const TOKEN = /(SBX\w{20})-until-(.+)$/;
+const TOKEN = /(SBX\w{20})-(\d+)-until-(.+)$/;
 
 /** Each with the share of a node's cores that it requests. */
 const PODS = [
@@ -25,13 +25,10 @@ const PODS = [
 ];
 
 const Contents = z.object({
+  revocations: z.number().default(0),
   cordoned: z.array(z.string()).default([]),
   evicted: z.array(z.string()).default([]),
 });
-
-export function tokenFor({ id }: Tenant, expiration: string): string {
-  return `${id}-until-${expiration}`;
-}
 
 export function nodeNameOf({ region, id }: Machine): string {
   return `${region}.${id}`;
@@ -77,7 +74,7 @@ function podsOf(machine: Machine): { name: string; pod: JsonObject }[] {
 
 export function answerKubernetes({ method, url, headers, body }: ApiRequest, keys: Keys): ApiResponse {
   const [, region = "", clusterId, route = ""] = ROUTE.exec(url.pathname) ?? [];
-  const [, keyId = "", expiration = ""] = TOKEN.exec(headers.authorization ?? "") ?? [];
+  const [, keyId = "", revocations, expiration = ""] = TOKEN.exec(headers.authorization ?? "") ?? [];
   const tenant = keys.tenantOf(keyId);
   if (!tenant || !(Date.parse(expiration) > Date.now())) return status(401, "Unauthorized");
   const place = new Place(tenant, region);
@@ -85,6 +82,7 @@ export function answerKubernetes({ method, url, headers, body }: ApiRequest, key
   if (!cluster) return status(404, "There is no such cluster.");
 
   const contents = Contents.parse(cluster.contents ?? {});
+  if (Number(revocations) !== contents.revocations) return status(401, "Unauthorized");
   const keep = (changes: Partial<typeof contents>): void =>
     tenant.put({ ...cluster, contents: { ...contents, ...changes } });
   const machines = runningIn(place).filter(({ owner }) => owner.startsWith(cluster.id));

@@ -6,7 +6,7 @@ import { release, runningIn } from "../fleet/machines";
 import { byNumber, jsonParam, type Params, required } from "../paging";
 import { Refusal, refuseIf } from "../refusal";
 import type { Place, Resource } from "../tenant";
-import { nodeNameOf, tokenFor } from "./api-server";
+import { nodeNameOf } from "./api-server";
 import { DEDICATED, findCluster, imageOf, MANAGED, NODE_POOL, upgradesFrom, VERSIONS } from "./kubernetes";
 import { chargeFields } from "./monitor-actions";
 
@@ -156,9 +156,18 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
       granted: !tenant.isFresh,
     })),
   }),
+  RevokeK8sClusterKubeConfig(params, place) {
+    const cluster = clusterInPath(params, place);
+    place.tenant.put({
+      ...cluster,
+      contents: { ...cluster.contents, revocations: Number(cluster.contents?.revocations ?? 0) + 1 },
+    });
+    return {};
+  },
+
   DescribeUserQuota: () => ({ cluster_quota: 50 }),
   DescribeClusterUserKubeconfig(params, place) {
-    const { id, properties } = clusterInPath(params, place);
+    const { id, properties, contents } = clusterInPath(params, place);
     const minutes = Number(params.TemporaryDurationMinutes ?? 3 * 365 * 24 * 60);
     refuseIf(
       params.TemporaryDurationMinutes && (minutes < 15 || minutes > 4320),
@@ -186,7 +195,12 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
           cluster: { server },
         },
       ],
-      users: [{ name: "sandbox", user: { token: tokenFor(place.tenant, expiration) } }],
+      users: [
+        {
+          name: "sandbox",
+          user: { token: `${place.tenant.id}-${contents?.revocations ?? 0}-until-${expiration}` },
+        },
+      ],
       contexts: [{ name: id, context: { cluster: id, user: "sandbox" } }],
       "current-context": id,
     };

@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { JobOutput } from "@/lib/clouds/controls";
 import type { Context } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
-import { authorize } from "@/lib/identity/core/roles";
+import { authorize, requireOperator } from "@/lib/identity/core/roles";
 import { AppError, found, invalid } from "@/lib/platform/errors";
 import { parseId, typedNumber, TypedText } from "@/lib/platform/input";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
@@ -98,6 +98,12 @@ export const cancelJob = operation({
   input: OfJob,
   async run(ctx, request): Promise<void> {
     const { job, workload } = await openJob(ctx, request);
+    // Those with whom a cluster is shared do not end each other's jobs.
+    if (
+      job.user !== (await ownLogin(ctx, job.deploymentId)) &&
+      workload.deployment.ownerId !== ctx.actor.userId
+    )
+      requireOperator(ctx.actor);
     if (job.endedAt) return;
     await audited(
       ctx,

@@ -12,6 +12,7 @@ import type { JsonObject } from "@/lib/platform/json";
 import { CONFIRMED } from "@/lib/provisioning/core/run-states";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { loadDeployment, type LoadedDeployment } from "@/lib/provisioning/store/loaded-deployment";
+import { recordChange } from "@/lib/provisioning/store/notify";
 import { type Deployment, runs } from "@/lib/provisioning/tables";
 import { type Workload, workloads } from "../tables";
 
@@ -77,7 +78,9 @@ export async function audited<T>(
   details: JsonObject,
   change: () => Promise<T>,
 ): Promise<T> {
-  await audit(ctx.db, ctx.actor, action, deployment.id, details);
+  await (action === "job.submit"
+    ? audit(ctx.db, ctx.actor, action, deployment.id, details)
+    : recordChange(ctx, deployment, action, details));
   return change().finally(() => ctx.jobs.enqueue(ctx.db, "workloads", { deploymentId: deployment.id }));
 }
 

@@ -35,7 +35,7 @@ export async function requireAllowedSize(
   if (size <= Number(sizeOf(loaded))) return;
 
   const { catalog, guard } = await openProposal(ctx, { ...deployment, deploymentId: deployment.id, spec });
-  const findings = await guard({ spec: values, price: await priceOf(blueprint, values, catalog) });
+  const { findings } = await guard({ spec: values, price: await priceOf(blueprint, values, catalog) });
   requireUnblocked(findings);
   const { everyRun, abovePrice } = await policyOf(ctx.db, deployment.teamId);
   if (everyRun || abovePrice || findings.some(({ effect }) => effect === "approve"))

@@ -1,0 +1,104 @@
+"use client";
+
+import { compact } from "es-toolkit";
+import { Plus } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { useAction } from "@/components/data/use-action";
+import { useDeployers } from "@/components/data/use-deployers";
+import { useRead } from "@/components/data/use-read";
+import { useDialog } from "@/components/data/use-search-param";
+import { useTyped } from "@/components/data/use-typed";
+import { SectionHeader } from "@/components/shell/section-header";
+import { Badge } from "@/components/ui/badge";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { CheckList } from "@/components/ui/check-list";
+import { FormDialog } from "@/components/ui/dialog";
+import { CheckField, TextField } from "@/components/ui/labelled";
+import { ListCard } from "@/components/ui/list-card";
+import type { CostCentreView } from "@/lib/monitoring/cost-centres/cost-centres";
+import { AssignDialog } from "./assign-dialog";
+
+function CentreDialog({ centre, onClose }: { centre?: CostCentreView; onClose(): void }): ReactNode {
+  const t = useTranslations("costCentres");
+  const action = useAction("saveCostCentre", onClose);
+  const { values, set, text } = useTyped<Omit<CostCentreView, "id">>(
+    centre ?? { name: "", memberIds: [], closed: false },
+    action,
+  );
+  return (
+    <FormDialog title={centre?.name ?? t("add")} submit={t("save")} {...{ action, onClose }} input={values}>
+      <TextField label={t("name")} {...text("name")} />
+      <CheckList
+        label={t("people")}
+        help={t("peopleHelp")}
+        options={useDeployers()}
+        values={values.memberIds}
+        onChange={(memberIds) => set({ memberIds })}
+      />
+      {centre && (
+        <CheckField
+          label={t("closed")}
+          help={t("closedHelp")}
+          checked={values.closed}
+          onChange={(closed) => set({ closed })}
+        />
+      )}
+    </FormDialog>
+  );
+}
+
+export function CostCentresScreen(): ReactNode {
+  const t = useTranslations("costCentres");
+  const query = useRead("costCentres", null);
+  const people = new Map(useDeployers());
+  const accounts = useRead("accounts", null);
+  const [dialog, open, onClose] = useDialog();
+  const centre = query.data?.find(({ id }) => id === dialog);
+  const account = accounts.data?.find(({ id }) => id === dialog);
+
+  return (
+    <>
+      <SectionHeader page="costCentres">
+        <Button variant="primary" icon={Plus} needs="manageBudgets" onClick={() => open("add")}>
+          {t("add")}
+        </Button>
+      </SectionHeader>
+      <ListCard title={t("title")} query={query} empty={t("empty")} columns={[t("name"), t("people")]}>
+        {({ id, name, memberIds, closed }) => (
+          <tr key={id}>
+            <td>
+              {name} {closed && <Badge>{t("closed")}</Badge>}
+            </td>
+            <td className="max-w-md truncate">
+              {compact(memberIds.map((one) => people.get(one))).join(", ")}
+            </td>
+            <td className="w-0 space-x-2">
+              <ButtonLink small needs="manageBudgets" href={`/costs/budgets?dialog=add&costCentre=${id}`}>
+                {t("setBudget")}
+              </ButtonLink>
+              <Button small needs="manageBudgets" onClick={() => open(id)}>
+                {t("edit")}
+              </Button>
+            </td>
+          </tr>
+        )}
+      </ListCard>
+      <ListCard title={t("rest")} query={accounts} empty="" columns={[t("account")]}>
+        {({ id, name }) => (
+          <tr key={id}>
+            <td>{name}</td>
+            <td className="w-0">
+              <Button small needs="manageBudgets" onClick={() => open(id)}>
+                {t("assign")}
+              </Button>
+            </td>
+          </tr>
+        )}
+      </ListCard>
+      <p className="text-xs text-dim">{t("restHelp")}</p>
+      {(dialog === "add" || centre) && <CentreDialog {...{ centre, onClose }} />}
+      {account && <AssignDialog name={account.name} subject={{ accountId: account.id }} onClose={onClose} />}
+    </>
+  );
+}

@@ -1,0 +1,82 @@
+import { pick } from "es-toolkit";
+import * as z from "zod";
+import { choice, picker, text } from "@/lib/spec/controls";
+import { rare, rareUpdate, unlessImported } from "@/lib/spec/field";
+import { defineBlueprint } from "../define";
+import { declareFileSystem, fileSystemDiagram } from "../shared/file-system";
+import { FILE_SYSTEM_RESOURCES, fileSystem } from "../shared/file-system-resources";
+import { zoneWithStock } from "../shared/machines";
+import { checkNetwork, declareSubnet, networkFields, networkRules, suggestNetwork } from "../shared/network";
+import { vpc, vswitch } from "../shared/network-resources";
+import { from } from "../shared/sources";
+import { shellWord } from "../shared/ssh";
+const basics = {
+  storageType: choice(["Performance", "Capacity"], { initial: "Capacity", cards: true }),
+  volumeProtocol: choice(["nfs", "smb"], { ...rare, initial: "nfs" }),
+  description: text({ ...rareUpdate, min: 2, max: 128, unique: true }).optional(),
+  zoneId: unlessImported(picker(from("zones"), { suggested: true })),
+};
+// An imported file system keeps the mount targets that it has.
+const network = {
+  vpcSource: unlessImported(networkFields.vpcSource),
+  ...pick(networkFields, ["vpcCidr", "vpcId", "vswitchSource"]),
+  vswitchCidr: unlessImported(networkFields.vswitchCidr),
+  vswitchId: networkFields.vswitchId,
+};
+
+export const blueprint = defineBlueprint({
+  cloud: "alibaba",
+  change: "replace",
+  schema: z.strictObject({ ...basics, ...network }),
+  steps: { basics, network },
+  resourceTypes: [vpc, vswitch, ...FILE_SYSTEM_RESOURCES],
+  presets: { datasets: { storageType: "Capacity" }, scratch: { storageType: "Performance" } },
+  coverage: [],
+
+  adoption: {
+    list: "fileSystems",
+    resources: ({ value }) => [{ name: "file-system", type: fileSystem.type, id: value }],
+    spec: ({ protocolType }) => ({ volumeProtocol: protocolType }),
+  },
+
+  rules: (spec) => networkRules(spec, 1),
+  check: (spec, context) => checkNetwork(spec, 1, context),
+  suggest: async (spec, catalog) => ({
+    ...(await suggestNetwork(spec, catalog)),
+    zoneId: spec.zoneId ?? (await zoneWithStock([], catalog)),
+  }),
+  needs: () => ["service:nas"],
+  price: () => [{ label: "fileSystem", byUsage: true }],
+  reach: () => ({ instanceTypes: [], mostNodes: 0 }),
+  fleet: () => undefined,
+
+  program(spec, target) {
+    const { resources: around, ...place } = declareSubnet(spec, target);
+    const { resources, ...storage } = declareFileSystem(spec, place, target, spec.description);
+    return target.imported
+      ? { resources: resources.slice(0, 1), outputs: { fileSystemId: storage.fileSystemId } }
+      : { resources: [...around, ...resources], outputs: { ...place, ...storage } };
+  },
+
+  diagram: (spec) => [
+    {
+      label: "vpc",
+      kind: "area",
+      detail: spec.vpcId ?? spec.vpcCidr,
+      existing: spec.vpcSource !== "new",
+      children: [fileSystemDiagram(spec)],
+    },
+  ],
+
+  connect: async (_spec, { mountTargetDomain }) =>
+    mountTargetDomain
+      ? [
+          {
+            label: "mount",
+            command: `sudo mount -t nfs -o vers=3,nolock,noresvport ${shellWord(`${mountTargetDomain}:/`)} /mnt`,
+          },
+          { label: "addEhpc", next: "ehpc-cluster-v2" },
+          { label: "addAck", next: "ack-cluster" },
+        ]
+      : [],
+});

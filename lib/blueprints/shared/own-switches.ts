@@ -1,0 +1,58 @@
+import type { Catalog, Option } from "@/lib/clouds/types";
+import type { Issue } from "@/lib/platform/issues";
+import { contains, freeBlocks, overlaps } from "@/lib/spec/cidr";
+import type { CheckContext } from "../blueprint";
+
+// vSwitches that a deployment adds to a VPC that is not its own.
+
+async function rangesIn(
+  vpcId: string,
+  catalog: Catalog,
+): Promise<{ ranges: string[]; switches: Option[] } | undefined> {
+  const vpc = (await catalog.list({ list: "vpcs" })).find(({ value }) => value === vpcId);
+  return (
+    vpc && {
+      ranges: String(vpc.facts?.cidrBlocks).split(","),
+      switches: await catalog.list({ list: "vswitches", params: { vpcId } }),
+    }
+  );
+}
+
+/** A free range for each of these prefix lengths, as far as there is room. */
+export async function proposeRanges(
+  vpcId: string,
+  lengths: number[],
+  catalog: Catalog,
+): Promise<(string | undefined)[]> {
+  const { ranges = [], switches = [] } = (await rangesIn(vpcId, catalog)) ?? {};
+  const taken = switches.map(({ facts }) => String(facts?.cidrBlock));
+  return lengths.map((length) => {
+    const block = [length, length + 2, length + 4]
+      .map((smaller) => freeBlocks(ranges, taken, smaller, 1)[0])
+      .find(Boolean);
+    if (block) taken.push(block);
+    return block;
+  });
+}
+
+export async function checkOwnRanges(
+  vpcId: string | undefined,
+  own: [path: string, range: string | undefined][],
+  { catalog, owned }: CheckContext,
+): Promise<Issue[]> {
+  const vpc = vpcId && (await rangesIn(vpcId, catalog));
+  if (!vpc) return [];
+  return own.flatMap(([path, range], index): Issue[] => {
+    if (!range) return [];
+    if (!vpc.ranges.some((outer) => contains(outer, range)))
+      return [{ path, code: "outsideVpc", params: { vpc: vpc.ranges.join(", ") } }];
+    const clash = vpc.switches.find(
+      ({ value, facts }) =>
+        !owned.some(({ id }) => id === value) && overlaps(String(facts?.cidrBlock), range),
+    );
+    const other = clash
+      ? `${clash.value} (${clash.facts?.cidrBlock})`
+      : own.slice(0, index).find(([, earlier]) => earlier && overlaps(earlier, range))?.[1];
+    return other ? [{ path, code: "overlaps", params: { other } }] : [];
+  });
+}

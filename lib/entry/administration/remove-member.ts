@@ -1,0 +1,161 @@
+import { and, eq, gt, isNotNull, ne, sql, type SQL } from "drizzle-orm";
+import * as z from "zod";
+import { openCatalog } from "@/lib/identity/accounts/catalog";
+import { type Context, inTransaction } from "@/lib/identity/core/context";
+import { Id, operation } from "@/lib/identity/core/operation";
+import { type Actor, can, type Permission } from "@/lib/identity/core/roles";
+import { auditEntries, members, tokens } from "@/lib/identity/tables";
+import { membersWhere, setMembership, teamMember } from "@/lib/identity/teams/members";
+import { AppError, found, invalid } from "@/lib/platform/errors";
+import { handOver } from "@/lib/provisioning/deployments/ownership";
+import { lockDeployment, updateDeployment } from "@/lib/provisioning/store/deployments";
+import { recordChange } from "@/lib/provisioning/store/notify";
+import { teamDeploymentsWhere } from "@/lib/provisioning/store/summaries";
+import { costCentres, deployments, logins } from "@/lib/provisioning/tables";
+import { removeClusterUser } from "@/lib/workloads/users/cluster-users";
+
+interface Named {
+  id: string;
+  name: string;
+}
+
+/** What goes on after a person has left, unless it is handed over or revoked. */
+export interface Holdings {
+  owned: Named[];
+  scheduled: Named[];
+  tokens: Named[];
+  /** The deployments whose kubeconfigs they fetched, and that have not run out. */
+  kubeconfigs: (Named & { clusterId: string })[];
+  /** The clusters in which they have a user. */
+  logins: (Named & { login: string })[];
+}
+
+async function holdingsOf(ctx: Context, userId: string): Promise<Holdings> {
+  const {
+    db,
+    actor: { teamId },
+  } = ctx;
+  const named = { id: deployments.id, name: deployments.name };
+  const where = (filter: SQL | undefined): SQL | undefined => teamDeploymentsWhere(ctx, filter);
+  const { at, details, action, targetId } = auditEntries;
+  return {
+    owned: await db
+      .select(named)
+      .from(deployments)
+      .where(where(eq(deployments.ownerId, userId))),
+    scheduled: await db
+      .select(named)
+      .from(deployments)
+      .where(where(sql`${deployments.schedule} ->> 'setBy' = ${userId}`)),
+    tokens: await db
+      .select({ id: tokens.id, name: tokens.name })
+      .from(tokens)
+      .where(and(eq(tokens.teamId, teamId), eq(tokens.userId, userId), gt(tokens.expiresAt, new Date()))),
+    kubeconfigs: await db
+      .selectDistinct({ ...named, clusterId: sql<string>`${details} ->> 'clusterId'` })
+      .from(auditEntries)
+      .innerJoin(deployments, eq(deployments.id, targetId))
+      .where(
+        and(
+          eq(auditEntries.teamId, teamId),
+          eq(auditEntries.userId, userId),
+          eq(action, "deployment.kubeconfig"),
+          sql`${at} + (${details} ->> 'minutes')::int * interval '1 minute' > now()`,
+        ),
+      ),
+    logins: await db
+      .select({ ...named, login: logins.name })
+      .from(logins)
+      .innerJoin(deployments, eq(deployments.id, logins.deploymentId))
+      .where(where(and(eq(logins.userId, userId), isNotNull(deployments.liveRevision)))),
+  };
+}
+
+const selfOrAdmin = (userId: string, actor: Actor): Permission =>
+  userId === actor.userId ? "self" : "manageTeam";
+
+export const getHoldings = operation({
+  route: "GET /members/{userId}/holdings",
+  summary: "List what a member owns, schedules and holds",
+  query: "holdings",
+  permission: selfOrAdmin,
+  input: Id,
+  async run(ctx, userId): Promise<Holdings> {
+    return holdingsOf(ctx, (await teamMember(ctx.db, ctx.actor.teamId, userId)).id);
+  },
+});
+
+/** This asks the clouds, so it comes before the transaction. If one refuses, the person stays and it can be tried again. */
+async function revokeAccess(ctx: Context, { kubeconfigs, logins }: Holdings): Promise<void> {
+  for (const { id, clusterId } of kubeconfigs) {
+    const deployment = found((await ctx.db.select().from(deployments).where(eq(deployments.id, id)))[0]);
+    await (await openCatalog(ctx, deployment)).revokeKubeconfigs(clusterId);
+    await recordChange(ctx, deployment, "deployment.revoke", { clusterId });
+  }
+  for (const { id, login } of logins) await removeClusterUser(ctx, { deploymentId: id, name: login });
+}
+
+/** Anyone may remove themselves. */
+export const removeMember = operation({
+  route: "DELETE /members/{userId}",
+  summary: "Remove a member, and hand over what they own",
+  permission: ({ userId, schedules, revoke }, actor) =>
+    schedules === "handOver" || revoke ? "manageTeam" : selfOrAdmin(userId, actor),
+  input: z.object({
+    userId: z.string(),
+    heirId: z
+      .string()
+      .optional()
+      .describe("The new owner of their deployments. By default, you or another admin"),
+    schedules: z
+      .enum(["handOver", "remove"])
+      .optional()
+      .describe("By default, their plans wait for a person"),
+    revoke: z
+      .boolean()
+      .default(false)
+      .describe(
+        "Removes their cluster users, and voids every kubeconfig of the clusters that they hold one for",
+      ),
+  }),
+  async run(ctx, { userId, schedules, revoke, ...request }): Promise<void> {
+    const { teamId } = ctx.actor;
+    const { id } = await teamMember(ctx.db, teamId, userId);
+    const admins = await membersWhere(
+      ctx.db,
+      and(eq(members.teamId, teamId), eq(members.role, "admin"), ne(members.userId, id)),
+    );
+    const heirId = request.heirId ?? (id === ctx.actor.userId ? admins[0]?.id : ctx.actor.userId);
+    if (!heirId) throw new AppError("lastAdmin");
+    const heir = await teamMember(ctx.db, teamId, heirId);
+    if (heir.id === id || !can(heir.role, "deploy"))
+      throw invalid([{ path: "heirId", code: "cannotDeploy", params: { name: heir.name } }]);
+    if (revoke) await revokeAccess(ctx, await holdingsOf(ctx, id));
+
+    await inTransaction(ctx, async (ctx) => {
+      const { db } = ctx;
+      await setMembership(db, ctx.actor, id, undefined);
+      const { owned, scheduled } = await holdingsOf(ctx, id);
+      for (const one of owned) await handOver(ctx, await lockDeployment(ctx, one.id), heir.id);
+      for (const one of schedules ? scheduled : []) {
+        const deployment = await lockDeployment(ctx, one.id);
+        const { schedule: old } = deployment;
+        const schedule =
+          old && schedules === "handOver"
+            ? { ...old, setBy: heir.id, approved: old.approved && heir.role === "admin" }
+            : null;
+        await updateDeployment(db, one.id, { schedule });
+        await recordChange(ctx, deployment, "deployment.update", { schedule: schedule && heir.email });
+      }
+      await db
+        .update(deployments)
+        .set({ sharedWith: sql`${deployments.sharedWith} - ${id}::text` })
+        .where(and(eq(deployments.teamId, teamId), sql`${deployments.sharedWith} <> '[]'`));
+      await db
+        .update(costCentres)
+        .set({ memberIds: sql`${costCentres.memberIds} - ${id}::text` })
+        .where(eq(costCentres.teamId, teamId));
+      await ctx.signals.send(db, `access:${id}`);
+    });
+  },
+});

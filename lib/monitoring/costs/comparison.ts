@@ -1,0 +1,61 @@
+import { and, eq, gte, lt, sql, type SQL } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
+import { accounts } from "@/lib/identity/tables";
+import { type DayRange, eachDay, shiftDay, startOf } from "@/lib/platform/calendar";
+import type { Db } from "@/lib/platform/db/connection";
+import { given } from "@/lib/platform/db/rows";
+import { deployments, runs } from "@/lib/provisioning/tables";
+import type { SpendFilter } from "./spend";
+
+const LISTED_RUNS = 20;
+
+/** An applied run that changed a price. */
+export interface PriceChangeRun {
+  id: string;
+  number: number;
+  day: string;
+  deploymentId: string;
+  deployment: string;
+  monthlyChange: string;
+}
+
+/** As many days, just before. */
+export function periodBefore(range: DayRange): DayRange {
+  return { from: shiftDay(range.from, -eachDay(range).length), to: shiftDay(range.from, -1) };
+}
+
+/** The largest changes first. */
+export function priceChangesIn(
+  db: Db,
+  { teamId, from, to, purse, accountId, deploymentId }: SpendFilter,
+): Promise<PriceChangeRun[]> {
+  const monthly = (price: PgColumn): SQL =>
+    sql`coalesce((select (one ->> 'monthly')::numeric from jsonb_array_elements(${price} -> 'totals') one where one ->> 'currency' = ${purse?.currency ?? ""}), 0)`;
+  const change = sql`${monthly(runs.priceAfter)} - ${monthly(runs.priceBefore)}`;
+  return db
+    .select({
+      id: runs.id,
+      number: runs.number,
+      day: sql<string>`(${runs.finishedAt} at time zone 'Asia/Shanghai')::date::text`,
+      deploymentId: deployments.id,
+      deployment: deployments.name,
+      monthlyChange: sql<string>`(${change})::text`,
+    })
+    .from(runs)
+    .innerJoin(deployments, eq(deployments.id, runs.deploymentId))
+    .innerJoin(accounts, eq(accounts.id, deployments.accountId))
+    .where(
+      and(
+        eq(runs.teamId, teamId),
+        eq(runs.status, "succeeded"),
+        gte(runs.finishedAt, startOf(from)),
+        lt(runs.finishedAt, startOf(shiftDay(to, 1))),
+        eq(accounts.sandbox, purse?.sandbox ?? false),
+        given(accountId, (id) => eq(accounts.id, id)),
+        given(deploymentId, (id) => eq(deployments.id, id)),
+        sql`${change} <> 0`,
+      ),
+    )
+    .orderBy(sql`abs(${change}) desc`, runs.finishedAt)
+    .limit(LISTED_RUNS);
+}

@@ -1,0 +1,67 @@
+import { uniq, without } from "es-toolkit";
+import * as z from "zod";
+import type { Context } from "@/lib/identity/core/context";
+import { operation } from "@/lib/identity/core/operation";
+import { can, requireOperator } from "@/lib/identity/core/roles";
+import { type MemberView, teamMember } from "@/lib/identity/teams/members";
+import { dayOf } from "@/lib/platform/calendar";
+import { invalid } from "@/lib/platform/errors";
+import { parseId } from "@/lib/platform/input";
+import { requireBudgetFor } from "../guardrails/spending";
+import { lockDeployment, updateDeployment } from "../store/deployments";
+import { notifyAbout, recordChange } from "../store/notify";
+import { type Deployment, formerOwners } from "../tables";
+
+async function requireDeployer(ctx: Context, userId: string, path: string): Promise<MemberView> {
+  const member = await teamMember(ctx.db, ctx.actor.teamId, userId);
+  if (!can(member.role, "deploy"))
+    throw invalid([{ path, code: "cannotDeploy", params: { name: member.name } }]);
+  return member;
+}
+
+/** The spend of earlier days stays the former owner's. The caller holds the deployment's lock. */
+export async function handOver(ctx: Context, deployment: Deployment, heirId: string): Promise<void> {
+  const { id, ownerId, sharedWith } = deployment;
+  const heir = await requireDeployer(ctx, heirId, "ownerId");
+  if (heir.id === ownerId) return;
+  await ctx.db
+    .insert(formerOwners)
+    .values({ deploymentId: id, userId: ownerId, until: dayOf(new Date()) })
+    .onConflictDoNothing();
+  await updateDeployment(ctx.db, id, { ownerId: heir.id, sharedWith: without(sharedWith, heir.id) });
+  await recordChange(ctx, deployment, "deployment.transfer", { to: heir.email });
+  await notifyAbout(ctx, id, {
+    kind: "handedOver",
+    audience: { people: [heir.id], except: ctx.actor.userId },
+  });
+}
+
+export const transferDeployment = operation({
+  route: "PUT /deployments/{deploymentId}/owner",
+  summary: "Hand a deployment to a new owner",
+  permission: "deploy",
+  input: z.object({ deploymentId: z.string(), ownerId: z.string() }),
+  atomic: true,
+  async run(ctx, { deploymentId, ownerId }): Promise<void> {
+    const deployment = await lockDeployment(ctx, deploymentId);
+    if (deployment.ownerId !== ctx.actor.userId) requireOperator(ctx.actor);
+    await requireBudgetFor(ctx, deployment, { ...deployment, ownerId: parseId(ownerId) });
+    await handOver(ctx, deployment, ownerId);
+  },
+});
+
+export const shareDeployment = operation({
+  route: "PUT /deployments/{deploymentId}/shares",
+  summary: "Say which other members may change and connect to a deployment",
+  permission: "deploy",
+  input: z.object({ deploymentId: z.string(), userIds: z.array(z.string()).max(200) }),
+  atomic: true,
+  async run(ctx, { deploymentId, userIds }): Promise<void> {
+    const deployment = await lockDeployment(ctx, deploymentId);
+    if (deployment.ownerId !== ctx.actor.userId) requireOperator(ctx.actor);
+    const people = [];
+    for (const userId of uniq(userIds)) people.push(await requireDeployer(ctx, userId, "userIds"));
+    await updateDeployment(ctx.db, deployment.id, { sharedWith: people.map(({ id }) => id) });
+    await recordChange(ctx, deployment, "deployment.share", { with: people.map(({ email }) => email) });
+  },
+});
