@@ -3,7 +3,7 @@ import { forAction } from "@/app/_server/calls";
 import { currentClient } from "@/app/_server/client";
 import { services, toProblem } from "@/app/_server/services";
 import { callByName, type Perform } from "@/lib/entry/api/calls";
-import { resetPassword } from "@/lib/identity/auth/change-password";
+import { requestPasswordReset, resetPassword } from "@/lib/identity/auth/change-password";
 import { acceptInvitation, openInvitation } from "@/lib/identity/auth/invitations";
 import { completeSetup } from "@/lib/identity/auth/setup";
 import type { Client } from "@/lib/identity/auth/sign-ins";
@@ -30,3 +30,5 @@ export const completeSetupAction = byLink(completeSetup);
 export const openInvitationAction = byLink(openInvitation);
 export const acceptInvitationAction = byLink(acceptInvitation);
 export const resetPasswordAction = byLink(resetPassword);
+
+export const requestPasswordResetAction = byLink(requestPasswordReset);

@@ -150,7 +150,13 @@ const EXPECTED = [
   ["operator", "steerTask", onDeployment({ action: "pause" })],
   ["operator", "setTimersEndJobs", onDeployment({ endJobs: false })],
   ["admin", "linkClusterUser", onDeployment({ name: "worker", memberId: null })],
-  ["viewer", "listCostCentres"],
+  ["viewer", "listCostCentres listDeploymentFacets"],
+  ["viewer", "loadSpecs describeSpecs", undefined, { text: "" }],
+  ["member", "planFromFile", undefined, { text: "" }],
+  ["member", "changeDeployments", undefined, { deploymentIds: [], action: "extend" }],
+  ["viewer", "startScan getDiscoveries", () => f.accountId],
+  ["viewer", "pageDiscoveries", onAccount({ wait: 0, maxAge: 3600 })],
+  ["operator", "importDiscoveries", onAccount({ resourceIds: ["none"] })],
   [
     "operator",
     "shareDeployment transferDeployment",
@@ -219,6 +225,8 @@ const BY_LINK = {
   openInvitationAction: "linkSpent",
   acceptInvitationAction: "linkSpent",
   resetPasswordAction: "linkSpent",
+  // It mails such a link, and this server has no mail server.
+  requestPasswordResetAction: "noMailServer",
 };
 
 /** Route files that are tried by a test of their own below, or that lead to the operations above. */
@@ -230,7 +238,7 @@ const ROUTE_FILES = [
   "api/v1/[...path]",
   "open/[teamId]/[...path]",
 ];
-const OPEN_PAGES = ["", "/sign-in", "/setup", "/join", "/reset"];
+const OPEN_PAGES = ["", "/sign-in", "/setup", "/join", "/reset", "/forgot"];
 
 const WAYS = EXPECTED.flatMap((entry) => {
   const { query, route } = operations[entry.name];

@@ -12,7 +12,8 @@ import { afterAll, expect, test } from "vitest";
 import { Fields } from "@/components/form/fields";
 import { FormContext } from "@/components/form/form-state";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
-import { readSpecText, writeSpecFile } from "@/lib/blueprints/spec-files/spec-file";
+import { readSpecs } from "@/lib/blueprints/spec-files/read-file";
+import { writeSpecFile } from "@/lib/blueprints/spec-files/spec-file";
 import { createClouds } from "@/lib/clouds/clouds";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { resolveRefs } from "@/lib/engine/program";
@@ -201,14 +202,10 @@ test.each(BLUEPRINT_IDS)(
             .issues.filter((issue) => isError(issue) && !isLeftOpen(issue)),
         ).toEqual([]);
         for (const format of ["yaml", "json"]) {
-          const { file, issues } = readSpecText(
-            { id, blueprint },
+          const [{ spec, notes }] = await readSpecs(
             writeSpecFile({ id, blueprint }, { spec: values }, format),
           );
-          expect({ spec: file?.spec, issues }).toEqual({
-            spec: shareable(blueprint.fields, values),
-            issues: [],
-          });
+          expect({ spec, notes }).toEqual({ spec: shareable(blueprint.fields, values), notes: [] });
         }
       },
     );

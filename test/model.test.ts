@@ -17,6 +17,6 @@ test("people, timers and the worker in random order keep every status in step wi
     ],
     failNext: async (team, blueprintId) => team.fault("denied", (await loadBlueprint(blueprintId)).cloud),
   });
-  console.log(tally);
+
   expect(Object.keys(tally)).toEqual(expect.arrayContaining(["deploy succeeded", "import succeeded"]));
 }, 0);

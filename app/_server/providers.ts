@@ -19,6 +19,9 @@ const Claims = z.looseObject({
 });
 const Groups = z.union([z.array(z.string()), z.string().transform((one) => [one])]).catch([]);
 
+const TokenHeader = z.object({ alg: z.string() });
+const Algorithms = z.array(z.string()).default(["RS256"]);
+
 function oidc(settings: Settings, issuer: string): Provider {
   return {
     id: "oidc",
@@ -31,6 +34,26 @@ function oidc(settings: Settings, issuer: string): Provider {
     idToken: true,
     checks: ["pkce", "state", "nonce"],
     httpOptions: { timeout: 15_000 },
+    token: {
+      async request({ client, params, checks, provider }) {
+        // The library wants the ID token's algorithm named beforehand, so the token is fetched first and then checked.
+        const tokens = await client.grant({
+          grant_type: "authorization_code",
+          code: params.code,
+          redirect_uri: provider.callbackUrl,
+          code_verifier: checks.code_verifier,
+        });
+        const { alg } = TokenHeader.parse(
+          JSON.parse(Buffer.from(tokens.id_token?.split(".")[0] ?? "", "base64url").toString()),
+        );
+        const supported = Algorithms.parse(client.issuer.metadata.id_token_signing_alg_values_supported);
+        if (alg === "none" || !supported.includes(alg))
+          throw new Error("The ID token is signed with an algorithm that the provider does not list");
+        const checker = new client.issuer.Client({ ...client.metadata, id_token_signed_response_alg: alg });
+        checker.grant = async () => tokens;
+        return { tokens: await checker.callback(provider.callbackUrl, params, checks) };
+      },
+    },
     userinfo: {
       // Providers differ on whether email and groups are in the ID token or behind the user info endpoint.
       async request({ tokens, client }): Promise<SsoProfile> {

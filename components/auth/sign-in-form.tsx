@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { TextField } from "@/components/ui/labelled";
+import { Link } from "@/components/ui/link";
 import { ProblemNotice } from "@/components/ui/notice";
 import type { FormValues } from "@/lib/platform/input";
 import { AuthForm } from "./auth-form";
@@ -14,7 +15,9 @@ export function SignInForm({
   providers,
   refusal,
   destination,
+  canMail,
 }: {
+  canMail: boolean;
   providers: SsoChoice[];
   refusal?: string;
   destination: string;
@@ -31,10 +34,15 @@ export function SignInForm({
         <TextField
           name="password"
           label={t("password")}
-          help={t("forgotten")}
+          help={canMail ? undefined : t("forgotten")}
           type="password"
           autoComplete="current-password"
         />
+        {canMail && (
+          <Link href="/forgot" className="link">
+            {t("forgot")}
+          </Link>
+        )}
       </AuthForm>
       <SsoButtons {...{ providers, destination }} />
     </>

@@ -1,33 +1,38 @@
 "use client";
 
 import { keepPreviousData } from "@tanstack/react-query";
-import { Boxes, Plus, SearchX } from "lucide-react";
+import { pick } from "es-toolkit";
+import { Boxes, ListFilter, Plus, SearchX } from "lucide-react";
 import { useTranslations } from "next-intl";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { useDebounced } from "@/components/data/use-debounced";
 import { useRead } from "@/components/data/use-read";
-import { usePage, useSearchParam } from "@/components/data/use-search-param";
+import { type Filters, useFilters, usePage } from "@/components/data/use-search-param";
 import { PriceTotal } from "@/components/price/price-card";
+import { SectionHeader } from "@/components/shell/section-header";
 import { SandboxBadge } from "@/components/ui/badge";
-import { ButtonLink } from "@/components/ui/button";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { Empty, Skeleton } from "@/components/ui/empty";
 import { Ago } from "@/components/ui/figures";
 import { Link } from "@/components/ui/link";
 import { ProblemNotice } from "@/components/ui/notice";
-import { PageHeader } from "@/components/ui/page-header";
+import { useSelection } from "@/components/ui/selection";
 import { Pager, Table } from "@/components/ui/table";
 import type { DeploymentSummary } from "@/lib/provisioning/store/summaries";
+import { BulkActions } from "./bulk-actions";
+import { FILTERS, ListFilters } from "./list-filters";
 import { pollInterval } from "./polling";
 import { StatusBadges } from "./status-badge";
 
 const COLUMNS = ["name", "status", "blueprint", "account", "region", "price", "owner", "updated"] as const;
 
-function Row({ deployment }: { deployment: DeploymentSummary }): ReactNode {
+function Row({ deployment, box }: { deployment: DeploymentSummary; box: ReactNode }): ReactNode {
   const { id, name, blueprintId, account, region, price, owner, updatedAt } = deployment;
 
   return (
     <tr>
+      <td className="w-0">{box}</td>
       <td>
         <Link href={`/deployments/${id}`} className="link">
           {name}
@@ -50,17 +55,30 @@ function Row({ deployment }: { deployment: DeploymentSummary }): ReactNode {
 
 export function DeploymentsScreen(): ReactNode {
   const t = useTranslations("deployments");
-  const [search = "", setSearch] = useSearchParam("search", "replaceState");
+  const [filters, setFilters] = useFilters();
+  const { search = "" } = filters;
+  const filtered = FILTERS.some((name) => filters[name]);
+  const [showsFilters, setShowsFilters] = useState(filtered || Boolean(filters.sort));
+  const narrow = (changes: Filters): void => setFilters({ ...changes, page: undefined });
+  // The address can hold anything, and the server says what is wrong with it.
+  const asked: object = useDebounced({
+    ...pick(filters, ["search", "sort", ...FILTERS]),
+    descending: filters.order === "desc",
+  });
   const [page, setPage] = usePage();
   const { data, error } = useRead(
     "deployments",
-    { search: useDebounced(search), page },
+    { ...asked, page },
     {
       placeholderData: keepPreviousData,
       refetchInterval: ({ state }) => pollInterval(state.data?.items ?? []),
     },
   );
   const none = data?.pageCount === 0;
+  const narrowed = Boolean(search) || filtered;
+  const selection = useSelection(
+    (data?.items ?? []).filter(({ mayChange }) => mayChange).map(({ id }) => id),
+  );
   const create = (
     <ButtonLink href="/new" variant="primary" icon={Plus} needs="deploy">
       {t("new")}
@@ -69,32 +87,57 @@ export function DeploymentsScreen(): ReactNode {
 
   return (
     <>
-      <PageHeader title={t("title")}>{!(none && !search) && create}</PageHeader>
-      <input
-        type="search"
-        maxLength={200}
-        aria-label={t("search")}
-        placeholder={t("search")}
-        defaultValue={search}
-        className="control max-w-xs"
-        onChange={(event) => {
-          setPage(1);
-          setSearch(event.target.value);
-        }}
-      />
+      <SectionHeader page="deployments">{!(none && !narrowed) && create}</SectionHeader>
+      <div className="flex gap-2">
+        <input
+          type="search"
+          maxLength={200}
+          aria-label={t("search")}
+          placeholder={t("search")}
+          defaultValue={search}
+          className="control max-w-xs"
+          onChange={(event) => narrow({ search: event.target.value })}
+        />
+        <Button icon={ListFilter} aria-expanded={showsFilters} onClick={() => setShowsFilters(!showsFilters)}>
+          {t("filter")}
+        </Button>
+        {filtered && (
+          <Button
+            variant="quiet"
+            onClick={() => {
+              narrow(Object.fromEntries(FILTERS.map((name) => [name, undefined])));
+              setShowsFilters(false);
+            }}
+          >
+            {t("clear")}
+          </Button>
+        )}
+      </div>
+      {showsFilters && <ListFilters {...{ filters, error }} onChange={narrow} />}
+      <BulkActions selection={selection} items={data?.items ?? []} />
       <ProblemNotice error={error} />
       {!data && !error && <Skeleton rows={5} />}
 
-      {none && search && <Empty framed icon={SearchX} title={t("noMatch", { search })} />}
-      {none && !search && (
+      {none && narrowed && (
+        <Empty framed icon={SearchX} title={filtered ? t("noneFiltered") : t("noMatch", { search })} />
+      )}
+      {none && !narrowed && (
         <Empty framed icon={Boxes} title={t("empty")} text={t("emptyHelp")}>
           {create}
         </Empty>
       )}
       {data && !none && (
-        <Table framed label={t("title")} columns={COLUMNS.map((column) => t(`columns.${column}`))}>
+        <Table
+          framed
+          label={t("title")}
+          columns={[selection.allBox, ...COLUMNS.map((column) => t(`columns.${column}`))]}
+        >
           {data.items.map((deployment) => (
-            <Row key={deployment.id} deployment={deployment} />
+            <Row
+              key={deployment.id}
+              deployment={deployment}
+              box={selection.box(deployment.id, deployment.name)}
+            />
           ))}
         </Table>
       )}

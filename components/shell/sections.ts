@@ -15,6 +15,7 @@ export const PAGES = [
   { key: "overview", href: "/overview", section: "overview" },
   { key: "alerts", href: "/alerts", section: "overview" },
   { key: "deployments", href: "/deployments", section: "deployments" },
+  { key: "discover", href: "/deployments/discover", section: "deployments" },
   { key: "spend", href: "/costs", section: "costs" },
   { key: "showback", href: "/costs/showback", section: "costs" },
   { key: "budgets", href: "/costs/budgets", section: "costs" },

@@ -1,5 +1,5 @@
 import { useTranslations } from "next-intl";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { problemOf } from "@/components/data/use-read";
 import { IssueText } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
@@ -9,17 +9,22 @@ const MOST_SHOWN = 20;
 
 export function IssueList({ issues }: { issues: FileIssue[] }): ReactNode {
   const t = useTranslations("specFiles");
+  const [all, setAll] = useState(false);
   return (
     <ul className="space-y-1">
-      {issues.slice(0, MOST_SHOWN).map((issue, index) => (
-        <li key={index}>
+      {(all ? issues : issues.slice(0, MOST_SHOWN)).map((issue, index) => (
+        <li key={index} className="wrap-anywhere">
           {issue.line && <span className="font-medium">{t("line", { line: issue.line })} </span>}
           {issue.path && <code className="text-xs">{issue.path}: </code>}
           <IssueText issue={issue} />
         </li>
       ))}
-      {issues.length > MOST_SHOWN && (
-        <li className="text-dim">{t("more", { count: issues.length - MOST_SHOWN })}</li>
+      {!all && issues.length > MOST_SHOWN && (
+        <li>
+          <button type="button" className="link" onClick={() => setAll(true)}>
+            {t("more", { count: issues.length - MOST_SHOWN })}
+          </button>
+        </li>
       )}
     </ul>
   );

@@ -1,43 +1,56 @@
 import { useMutation } from "@tanstack/react-query";
-import { useTranslations } from "next-intl";
+import { attempt } from "es-toolkit";
+import { useMessages, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { useFormWords } from "@/components/form/form-words";
+import { problemOf, read } from "@/components/data/use-read";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Labelled } from "@/components/ui/labelled";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
-import type { Blueprint } from "@/lib/blueprints/blueprint";
-import type { SpecFile } from "@/lib/blueprints/spec-files/spec-file";
+import type { LoadedSpec } from "@/lib/blueprints/spec-files/spec-file";
+import { AppError, invalid } from "@/lib/platform/errors";
+import { MAX_FILE_BYTES } from "@/lib/platform/input";
 import { IssueList } from "./issue-list";
 
 interface Props {
-  id: string;
-  blueprint: Blueprint;
-  onLoad(file: SpecFile): void;
+  /** The wizard that is open, if one is. */
+  blueprintId?: string;
+  /** `alone`: the file holds nothing else. */
+  onLoad(loaded: LoadedSpec, alone: boolean): void;
   onClose(): void;
 }
 
-export function LoadSpecDialog({ id, blueprint, onLoad, onClose }: Props): ReactNode {
+async function textOf(source: File | string): Promise<string> {
+  if (typeof source === "string") return source;
+  if (source.size > MAX_FILE_BYTES) throw new AppError("fileTooLarge");
+  const bytes = await source.arrayBuffer();
+  const [, text] = attempt(() => new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+  if (text === null) throw invalid([{ path: "", code: "notUtf8" }]);
+  return text;
+}
+
+export function LoadSpecDialog({ blueprintId, onLoad, onClose }: Props): ReactNode {
   const t = useTranslations("specFiles");
-  const words = useFormWords();
+  const { blueprints } = useMessages();
   const [text, setText] = useState("");
   const reading = useMutation({
-    async mutationFn(source: File | string) {
-      const { readSpecFile, readSpecText } = await import("@/lib/blueprints/spec-files/spec-file");
-      return typeof source === "string"
-        ? readSpecText({ id, blueprint }, source)
-        : readSpecFile({ id, blueprint }, source);
-    },
-    onSuccess: ({ file, issues }) => file && issues.length === 0 && onLoad(file),
+    mutationFn: async (source: File | string) => read("specsInFile", { text: await textOf(source) }),
+    onSuccess: ([first, second]) =>
+      first &&
+      !second &&
+      first.notes.length === 0 &&
+      first.blueprintId === (blueprintId ?? first.blueprintId) &&
+      onLoad(first, true),
   });
-  const { file, issues = [] } = reading.data ?? {};
+  const faults = reading.error && problemOf(reading.error).issues;
+  const { data: specs = [] } = reading;
   return (
     <Dialog wide title={t("load")} onClose={onClose}>
       <Labelled label={t("file")} help={t("fileHelp")}>
         {(control) => (
           <input
             type="file"
-            accept=".yaml,.yml,.json,.txt"
+            accept=".yaml,.yml,.json,.jsonc,.txt,.tf,.tfstate"
             className="block w-full file:mr-3 file:h-9 file:rounded-md file:border file:border-edge file:px-3 file:font-medium"
             onChange={({ target }) => {
               if (target.files?.[0]) reading.mutate(target.files[0]);
@@ -48,10 +61,10 @@ export function LoadSpecDialog({ id, blueprint, onLoad, onClose }: Props): React
           />
         )}
       </Labelled>
-      <Labelled label={t("paste")} help={words.about("help", "pastedSpec")}>
+      <Labelled label={t("paste")}>
         {(control) => (
           <textarea
-            rows={9}
+            rows={specs.length > 0 ? 3 : 9}
             spellCheck={false}
             className="control block py-2 font-mono text-xs"
             value={text}
@@ -63,18 +76,33 @@ export function LoadSpecDialog({ id, blueprint, onLoad, onClose }: Props): React
           />
         )}
       </Labelled>
-      <ProblemNotice error={reading.error} />
-      {issues.length > 0 && (
-        <Notice tone={file ? "warn" : "bad"} title={t(file ? "partly" : "refused")}>
-          <IssueList issues={issues} />
+      {faults ? (
+        <Notice tone="bad" title={t("refused")}>
+          <IssueList issues={faults} />
         </Notice>
+      ) : (
+        <ProblemNotice error={reading.error} />
       )}
-      <div className="flex justify-end">
-        {file ? (
-          <Button variant="primary" onClick={() => onLoad(file)}>
-            {t("loadTheRest")}
-          </Button>
-        ) : (
+      {specs.map((loaded, index) => (
+        <section key={index} aria-label={loaded.address || undefined} className="space-y-2 border-t pt-3">
+          <div className="flex flex-wrap items-center justify-between gap-2">
+            <h3 className="min-w-0 font-medium wrap-anywhere">
+              {blueprints[loaded.blueprintId]?.title}{" "}
+              <code className="text-xs text-dim">{loaded.address}</code>
+            </h3>
+            <Button variant="primary" onClick={() => onLoad(loaded, specs.length === 1)}>
+              {t(loaded.blueprintId === blueprintId ? "loadTheRest" : "openInWizard")}
+            </Button>
+          </div>
+          {loaded.notes.length > 0 && (
+            <Notice tone="warn" title={t("partly")}>
+              <IssueList issues={loaded.notes} />
+            </Notice>
+          )}
+        </section>
+      ))}
+      {specs.length === 0 && (
+        <div className="flex justify-end">
           <Button
             variant="primary"
             disabled={!text.trim()}
@@ -83,8 +111,8 @@ export function LoadSpecDialog({ id, blueprint, onLoad, onClose }: Props): React
           >
             {t("loadPasted")}
           </Button>
-        )}
-      </div>
+        </div>
+      )}
     </Dialog>
   );
 }

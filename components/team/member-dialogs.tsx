@@ -7,13 +7,30 @@ import { enterTeam } from "@/components/shell/team-change";
 import { ShownOnce } from "@/components/ui/copy";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";
+import { Notice, ProblemText } from "@/components/ui/notice";
 import type { Role } from "@/lib/identity/core/role-names";
+import type { Mailed } from "@/lib/identity/notifications/mail";
 import type { MemberView } from "@/lib/identity/teams/members";
 import { RoleField } from "./role-field";
 
 interface Props {
   member: MemberView;
   onClose(): void;
+}
+
+function SentLink({ help, link, mailed, mailProblem }: Mailed & { help: string; link: string }): ReactNode {
+  const t = useTranslations("members");
+  return (
+    <>
+      {mailed && <Notice tone="good" title={t("mailed")} />}
+      {mailProblem && (
+        <Notice tone="warn" title={t("notMailed")}>
+          <ProblemText problem={mailProblem} />
+        </Notice>
+      )}
+      <ShownOnce help={help} secret={link} />
+    </>
+  );
 }
 
 export function InviteDialog({ onClose }: { onClose(): void }): ReactNode {
@@ -23,9 +40,7 @@ export function InviteDialog({ onClose }: { onClose(): void }): ReactNode {
     { email: "", role: "operator" },
     action,
   );
-  const result = action.data && (
-    <ShownOnce help={t("invited", { email: values.email })} secret={action.data.link} />
-  );
+  const result = action.data && <SentLink help={t("invited", { email: values.email })} {...action.data} />;
   return (
     <FormDialog title={t("invite")} submit={t("createLink")} {...{ action, result, onClose }} input={values}>
       <TextField label={t("email")} inputMode="email" autoComplete="off" {...text("email")} />
@@ -55,7 +70,7 @@ export function RoleDialog({ member, onClose }: Props): ReactNode {
 export function ResetDialog({ member: { id, name }, onClose }: Props): ReactNode {
   const t = useTranslations("members");
   const action = useAction("issuePasswordReset");
-  const result = action.data && <ShownOnce help={t("resetHelp", { name })} secret={action.data.link} />;
+  const result = action.data && <SentLink help={t("resetHelp", { name })} {...action.data} />;
   return (
     <FormDialog title={t("reset")} submit={t("createLink")} {...{ action, result, onClose }} input={id}>
       <p>{t("resetHelp", { name })}</p>

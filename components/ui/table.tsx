@@ -6,7 +6,7 @@ import { Button } from "./button";
 
 interface TableProps {
   label: string;
-  columns: string[];
+  columns: ReactNode[];
   /** It stands by itself, not inside a card. */
   framed?: boolean;
 }

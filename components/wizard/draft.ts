@@ -11,6 +11,8 @@ const Stored = z.object({
   expiresInDays: z.string().optional(),
   costCentreId: z.string().optional(),
   spec: JsonObjectInput,
+  /** What a loaded file left to be asked. */
+  questions: z.array(z.object({ field: z.string(), dependsOn: z.string() })).optional(),
 });
 
 /** All that a wizard holds, as typed. */
@@ -27,7 +29,11 @@ export function loadDraft(key: string): Draft | undefined {
 }
 
 /** Returns whether it could be kept. */
-export function saveDraft(key: string, draft: Draft | undefined, { fields }: Blueprint): boolean {
+export function saveDraft(
+  key: string,
+  draft: Draft | undefined,
+  { fields }: Pick<Blueprint, "fields">,
+): boolean {
   const spec =
     draft && mapSecrets(fields, draft.spec, (value) => (value === STORED_SECRET ? value : undefined));
   try {
@@ -37,4 +43,13 @@ export function saveDraft(key: string, draft: Draft | undefined, { fields }: Blu
   } catch {
     return false;
   }
+}
+
+/** `subject` is a blueprint, or the revision that is edited. Drafts from different starting points are kept apart. */
+export function draftKey(
+  { teamId, userId }: { teamId: string; userId: string },
+  subject: string,
+  start: string | undefined,
+): string {
+  return ["slipway-draft", teamId, userId, subject, start].join(":");
 }

@@ -1,16 +1,20 @@
 "use client";
 
-import { Trash2 } from "lucide-react";
+import { FileUp, Import, Trash2 } from "lucide-react";
 import { useMessages, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ConfirmButton } from "@/components/actions/confirm-dialog";
 import { useRead } from "@/components/data/use-read";
+import { useDialog } from "@/components/data/use-search-param";
+import { LoadSpecDialog } from "@/components/specs/load-spec-dialog";
 import { Badge } from "@/components/ui/badge";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
 import { Table } from "@/components/ui/table";
 import type { TemplateView } from "@/lib/provisioning/templates/templates";
+import { useOpenSpec } from "./use-open-spec";
 
 function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
   const t = useTranslations("templates");
@@ -57,9 +61,19 @@ function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
 export function GalleryScreen({ templates }: { templates: TemplateView[] }): ReactNode {
   const t = useTranslations();
   const { blueprints } = useMessages();
+  const [dialog, setDialog, onClose] = useDialog();
+  const openSpec = useOpenSpec();
   return (
     <>
-      <PageHeader title={t("nav.new")} back={{ href: "/deployments", label: t("nav.deployments") }} />
+      <PageHeader title={t("nav.new")} back={{ href: "/deployments", label: t("nav.deployments") }}>
+        <ButtonLink href="/deployments/discover" icon={Import}>
+          {t("importing.link")}
+        </ButtonLink>
+        <Button icon={FileUp} onClick={() => setDialog("file")}>
+          {t("specFiles.start")}
+        </Button>
+      </PageHeader>
+      {dialog === "file" && <LoadSpecDialog onLoad={openSpec} onClose={onClose} />}
       <ul className="grid gap-4 sm:grid-cols-2 lg:grid-cols-3">
         {Object.entries(blueprints).map(([id, { title, summary, badge }]) => (
           <li key={id} className="relative space-y-1.5 panel p-4 hover:border-accent">

@@ -9,10 +9,11 @@ import { LoadSpecDialog } from "@/components/specs/load-spec-dialog";
 import { SaveTemplateDialog } from "@/components/specs/save-template-dialog";
 import { ButtonLink } from "@/components/ui/button";
 import { Menu, MenuItem } from "@/components/ui/menu";
-import type { SpecFile } from "@/lib/blueprints/spec-files/spec-file";
+import type { LoadedSpec } from "@/lib/blueprints/spec-files/spec-file";
 import { isLeftOpen, rootOf } from "@/lib/platform/issues";
 import { shareable } from "@/lib/spec/reusable";
 import type { WizardProps } from "./use-draft";
+import { useOpenSpec } from "./use-open-spec";
 import type { Wizard } from "./use-wizard";
 
 export function SpecTools({
@@ -32,16 +33,21 @@ export function SpecTools({
     ...pickBy(values, (_value, field) => reading.issues.some(({ path }) => rootOf(path) === field)),
   };
 
-  function load(file: SpecFile): void {
+  const openSpec = useOpenSpec();
+
+  function load(file: LoadedSpec, alone: boolean): void {
+    if (file.blueprintId !== blueprintId) return openSpec(file, alone);
     // What the file leaves open, such as a password, stays as it was.
     const loaded = { ...file.spec, imported: draft.spec.imported };
     const open = blueprint
       .read(loaded)
       .issues.filter(isLeftOpen)
-      .map(({ path }) => path);
+      .map(({ path }) => path)
+      .filter((path) => !file.questions.some(({ field }) => field === path));
     const kept = pickBy(draft.spec, (_value, field) => open.includes(String(field)));
     wizard.update({
       preset: undefined,
+      questions: file.questions,
       spec: { ...kept, ...loaded },
       ...(!editing && { name: name || (file.name ?? ""), region: file.region ?? region }),
     });
@@ -64,9 +70,7 @@ export function SpecTools({
           {t("templates.save")}
         </MenuItem>
       </Menu>
-      {dialog === "load" && (
-        <LoadSpecDialog id={blueprintId} blueprint={blueprint} onLoad={load} onClose={onClose} />
-      )}
+      {dialog === "load" && <LoadSpecDialog blueprintId={blueprintId} onLoad={load} onClose={onClose} />}
       {dialog === "template" && (
         <SaveTemplateDialog
           proposal={{ blueprintId, accountId, region, spec: shareable(blueprint.fields, spec) }}

@@ -1,5 +1,6 @@
 import { omitBy, uniq } from "es-toolkit";
 import { useState } from "react";
+import { useSearchParam } from "@/components/data/use-search-param";
 import { useViewer } from "@/components/data/viewer";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import type { JsonObject } from "@/lib/platform/json";
@@ -7,7 +8,7 @@ import type { Editable } from "@/lib/provisioning/deployments/get-deployment";
 import type { StartingPoint } from "@/lib/provisioning/deployments/starting-point";
 import type { TemplateLock } from "@/lib/provisioning/store/template-locks";
 import { initialValues } from "@/lib/spec/read";
-import { type Draft, loadDraft, saveDraft } from "./draft";
+import { type Draft, draftKey, loadDraft, saveDraft } from "./draft";
 import { placeIn } from "./place-fields";
 import type { Loaded } from "./with-blueprint";
 
@@ -63,21 +64,19 @@ function freshDraft({ blueprint, accounts, editing, startingPoint }: WizardProps
 
 export function useDraft(props: WizardProps): DraftState {
   const { blueprint, blueprintId, accounts, editing, startingPoint } = props;
-  const { teamId, userId } = useViewer();
-  const key = [
-    "slipway-draft",
-    teamId,
-    userId,
+  const [file] = useSearchParam("file");
+  const key = draftKey(
+    useViewer(),
     editing
       ? `${editing.deployment.id}@${uniq([editing.revision, editing.replaces]).join("-")}`
       : blueprintId,
-    startingPoint?.id,
-  ].join(":");
+    startingPoint?.id ?? file,
+  );
   const [state, setState] = useState((): Pick<DraftState, "draft" | "storage"> => {
     const [stored, fresh] = [loadDraft(key), freshDraft(props)];
     if (!stored) return { draft: fresh, storage: "empty" };
     const accountId = accounts.some(({ id }) => id === stored.accountId) ? stored.accountId : fresh.accountId;
-    return { draft: { ...stored, accountId }, storage: "restored" };
+    return { draft: { ...stored, accountId, region: stored.region || fresh.region }, storage: "restored" };
   });
   const forget = (): void => void saveDraft(key, undefined, blueprint);
   return {

@@ -7,13 +7,15 @@ import { type Action, useAction } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
 import { problemOf, read, useRead } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
+import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { Region } from "@/lib/clouds/region";
 import { LifetimeDays } from "@/lib/platform/input";
-import { isError, type Issue, toIssues } from "@/lib/platform/issues";
+import { isError, type Issue, rootOf, toIssues } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import { DeploymentName } from "@/lib/provisioning/core/deployment-name";
 import type { Assessment } from "@/lib/provisioning/deployments/assess";
 import type { PlanRequest } from "@/lib/provisioning/deployments/plan-deployment";
+import { isVisible } from "@/lib/spec/field";
 import type { Reading } from "@/lib/spec/read";
 import { splitSecrets } from "@/lib/spec/secrets";
 import type { Draft } from "./draft";
@@ -28,6 +30,8 @@ export interface Wizard extends DraftState {
   outdated: boolean;
   /** Those to show: an empty field is no fault until someone has cleared it or asked for the review. */
   issues: Issue[];
+  /** Those that a loaded file left. */
+  questions: Issue[];
   plan: Action<"planDeployment">;
   setValues(values: JsonObject): void;
   /** Starts the plan, or returns the first issue that stands in its way. */
@@ -39,6 +43,15 @@ const Placed = z.object({ name: DeploymentName, region: Region, expiresInDays: L
 function placeIssues(draft: Draft): Issue[] {
   const { error } = Placed.safeParse(draft);
   return error ? toIssues(error) : [];
+}
+
+/** A file's question stands until its field has a value, is hidden, or the user leaves it open. */
+function openQuestions({ questions = [], spec }: Draft, { fields }: Blueprint, { values }: Reading): Issue[] {
+  return questions.flatMap(({ field: path, dependsOn: reference }) => {
+    const field = fields[rootOf(path)];
+    const shown = field && isVisible(field, { spec: values, siblings: values });
+    return shown && get(spec, path) === undefined ? [{ path, code: "dependsOn", params: { reference } }] : [];
+  });
 }
 
 export function useWizard(props: WizardProps): Wizard {
@@ -76,7 +89,9 @@ export function useWizard(props: WizardProps): Wizard {
       : [];
   const isDue = ({ code, path }: Issue): boolean =>
     code !== "required" || reviewed !== undefined || get(values, path) === "";
+  const questions = openQuestions(draft, blueprint, reading);
   const all = [
+    ...questions,
     ...placeIssues(draft),
     ...reading.issues,
     ...refused,
@@ -89,7 +104,11 @@ export function useWizard(props: WizardProps): Wizard {
     const current =
       outdated || !assessment.data ? await read("assess", proposal).catch(() => undefined) : assessment.data;
     const spec = { ...current?.suggested, ...draft.spec };
-    const blocking = [...placeIssues(draft), ...blueprint.read(spec, editing?.running).issues].find(isError);
+    const blocking = [
+      ...placeIssues(draft),
+      ...questions,
+      ...blueprint.read(spec, editing?.running).issues,
+    ].find(isError);
     if (blocking) return blocking;
     const request: PlanRequest = {
       ...target,
@@ -108,5 +127,5 @@ export function useWizard(props: WizardProps): Wizard {
   const setValues = (next: JsonObject): void =>
     state.update({ spec: omitBy(next, (value, name) => Array.isArray(value) && value === suggested[name]) });
 
-  return { ...state, setValues, values, reading, assessment, outdated, issues, plan, review };
+  return { ...state, setValues, values, reading, assessment, outdated, issues, questions, plan, review };
 }

@@ -151,6 +151,22 @@ export function WizardForm(props: WizardProps): ReactNode {
           </div>
         </div>
         <aside className="min-w-0 space-y-4 lg:sticky lg:top-4">
+          {wizard.questions.length > 0 && (
+            <Notice tone="warn" title={t("questions")}>
+              <ul>
+                {wizard.questions.map((question) => (
+                  <li key={question.path}>
+                    <button type="button" className="link" onClick={() => goTo(stepOf(question))}>
+                      {words.label(question.path)}
+                    </button>
+                  </li>
+                ))}
+              </ul>
+              <Button small className="mt-2" onClick={() => wizard.update({ questions: undefined })}>
+                {t("skipQuestions")}
+              </Button>
+            </Notice>
+          )}
           <ProblemNotice error={assessment.error} />
           {assessment.data?.unchecked && (
             <Notice tone="warn" title={t("unchecked")}>

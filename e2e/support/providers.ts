@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import Provider from "oidc-provider";
@@ -15,7 +16,21 @@ export async function startOidc(redirectUri, person) {
   const server = createServer();
   const site = await listening(server);
   const provider = new Provider(site.url, {
-    clients: [{ client_id: "slipway", client_secret: "secret", redirect_uris: [redirectUri] }],
+    clients: [
+      {
+        client_id: "slipway",
+        client_secret: "secret",
+        redirect_uris: [redirectUri],
+        id_token_signed_response_alg: "ES256",
+      },
+    ],
+    // It lists RS256 first, and signs with the other.
+    jwks: {
+      keys: [
+        generateKeyPairSync("rsa", { modulusLength: 2048 }),
+        generateKeyPairSync("ec", { namedCurve: "P-256" }),
+      ].map(({ privateKey }) => privateKey.export({ format: "jwk" })),
+    },
     claims: { email: ["email", "email_verified"], profile: ["name", "groups"] },
     ttl: { Interaction: 600, Grant: 600, Session: 600, AccessToken: 600, IdToken: 600 },
     cookies: { keys: ["for the tests"] },

@@ -3,7 +3,7 @@ import type { Catalog, Option } from "@/lib/clouds/types";
 import type { Declaration } from "@/lib/engine/program";
 import type { ResourceRecord } from "@/lib/engine/types";
 import type { Issue } from "@/lib/platform/issues";
-import type { JsonObject } from "@/lib/platform/json";
+import type { Json, JsonObject } from "@/lib/platform/json";
 import type { Edit } from "@/lib/spec/edits";
 import type { Change, Field } from "@/lib/spec/field";
 import type { Reading } from "@/lib/spec/read";
@@ -56,6 +56,8 @@ export interface ConnectHint {
 /** A provider resource that the wizard stands for. A test holds this against the provider's input type. */
 export interface Coverage {
   type: string;
+  /** Terraform's name for the type. */
+  terraform: string;
   /** Input path to the reason why no field offers it. */
   excluded: Record<string, string>;
   /** Input path to the path of its field, where they differ. The empty path is the resource itself. */
@@ -98,13 +100,22 @@ export interface ScalableSize {
   of?: string;
 }
 
-/** A cloud's own document, put in the terms of a spec. */
+/**
+ * Where a property goes: a field of the group that it is in; the empty text, if its own properties belong to that
+ * group; false, if it says nothing of the spec; or a function that gives the properties to read in its place.
+ */
+export type Move = string | false | ((value: Json) => JsonObject);
+
+/** How other tools' files become a spec. A property goes to the field of its name, in any spelling. */
 export interface Translation {
-  spec: JsonObject;
-  /** For each path in the spec, the path that it came from. */
-  origins: Record<string, string>;
-  /** The paths that no field stands for. */
-  skipped: string[];
+  /** For the others, by `name` or `parent.name`. */
+  moves: Record<string, Move>;
+  /** The values that no property gives, such as the way to log in. */
+  implied(values: JsonObject, properties: JsonObject): JsonObject;
+  /** This blueprint's resources in a request or reply of the cloud's own API, by their paths. */
+  bodiesIn?(document: JsonObject): Record<string, JsonObject>;
+  /** The field that Terraform's `count` goes to. */
+  copies?: string;
 }
 
 /** Functions that take a `Draft` run as the user types, and see only the fields that are valid so far. */
@@ -164,8 +175,7 @@ export interface Extras<Draft> {
   occupants(resourceIds: string[], catalog: Catalog): Promise<Option[]>;
   /** The values to start from when this is built on another deployment, given that one's outputs. */
   builtOn(outputs: JsonObject): JsonObject;
-  /** Reads a document in the cloud's own format, if it is one. */
-  translate(document: JsonObject): Translation | undefined;
+  translation: Translation | undefined;
 }
 
 /** A blueprint as the rest of Slipway sees it, with its spec as plain JSON. */

@@ -176,7 +176,7 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     scalable: (spec) => definition.scalable?.(draft(spec)) ?? [],
     cloudOwned: (spec) => definition.cloudOwned?.(draft(spec)) ?? [],
     occupants: async (resourceIds, catalog) => definition.occupants?.(resourceIds, catalog) ?? [],
-    translate: (document) => definition.translate?.(document),
+    translation: definition.translation,
     builtOn: (outputs) => definition.builtOn?.(outputs) ?? {},
   };
 }

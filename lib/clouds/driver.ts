@@ -32,3 +32,16 @@ export const STATIC_SECONDS = 3600;
 export const STOCK_SECONDS = 120;
 /** For what people make in the cloud's console and then expect to find in a picker. */
 export const OWNED_SECONDS = 20;
+
+/** Each cloud spells a tag's two parts in its own way. */
+export function tagsOf(
+  rows: { key?: string; value?: string | null }[] | null | undefined,
+): Record<string, string> {
+  return Object.fromEntries((rows ?? []).map(({ key = "", value }) => [key, value ?? ""]));
+}
+
+/** What a scan of the account looks through, in a cloud that lists its regions. */
+export const EVERY_REGION: CatalogList = {
+  maxAgeSeconds: STATIC_SECONDS,
+  load: (_params, list) => list("regions"),
+};

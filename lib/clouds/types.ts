@@ -15,6 +15,8 @@ export interface Option {
   stock?: Stock;
   /** What rules and tables need to know, such as `cpu` or `cidrBlock`. */
   facts?: Record<string, string | number>;
+  /** Those of a resource that can be imported. */
+  tags?: Record<string, string>;
 }
 
 export interface Disk {

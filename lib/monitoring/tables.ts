@@ -20,10 +20,10 @@ import type { Billing } from "@/lib/clouds/billing";
 import type { Activity } from "@/lib/clouds/monitor";
 import type { Stock } from "@/lib/clouds/types";
 import type { AlertKind } from "@/lib/identity/core/notification-kinds";
-import { ownedByAccount, ownedByTeam, users } from "@/lib/identity/tables";
+import { accounts, ownedByAccount, ownedByTeam, ownedByUser, users } from "@/lib/identity/tables";
 import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
 import type { Problem } from "@/lib/platform/errors";
-import { costCentres, deployments, ownedByDeployment } from "@/lib/provisioning/tables";
+import { costCentres, deployments, ownedByDeployment, runs } from "@/lib/provisioning/tables";
 
 export const COLLECTION_KINDS = ["fleet", "market", "interruptions", "load", "bills"] as const;
 
@@ -272,3 +272,51 @@ export type FleetNode = typeof nodes.$inferSelect;
 export type SpotMarket = typeof spotMarkets.$inferSelect;
 export type Budget = typeof budgets.$inferSelect;
 export type Alert = typeof alerts.$inferSelect;
+
+/** Something that a scan found in an account. */
+export interface FoundResource {
+  /** The provider's id. */
+  id: string;
+  name: string;
+  region: string;
+  /** Null for a disk or address that no blueprint holds by itself. */
+  blueprintId: string | null;
+  detail?: string;
+  /** The cluster that it is in. */
+  parentId?: string;
+  /** Its running machines. Null if it can have none, or the cloud did not say. */
+  size: { nodes: number; instanceTypes: string[] } | null;
+  /** Null while no quote or bill tells. */
+  monthlyCost: { amount: string; currency: string; source: "quote" | "bill" } | null;
+  /** The tool that its tags name as its manager. */
+  managedBy: "Terraform" | "Pulumi" | "ROS" | null;
+  /** Set if it is billed and attached to nothing. */
+  unused: "disk" | "address" | "fileSystem" | null;
+}
+
+/** The last scan of an account. */
+export const scans = pgTable("scans", {
+  accountId: idOf(accounts).primaryKey(),
+  startedAt: timestamp(withTimeZone).notNull(),
+  finishedAt: timestamp(withTimeZone),
+  regions: integer().notNull(),
+  regionsDone: integer().notNull(),
+  found: jsonb().$type<FoundResource[]>().notNull(),
+  /** What could not be read. The rest still is. */
+  gaps: jsonb().$type<{ region: string; problem: Problem }[]>().notNull(),
+});
+
+/** What someone has ticked for import. It waits until it has a run or a problem. */
+export const pendingImports = pgTable(
+  "pending_imports",
+  {
+    ...ownedByAccount,
+    ...ownedByUser,
+    resource: jsonb().$type<FoundResource>().notNull(),
+    resourceId: text().notNull(),
+    expiresInDays: integer(),
+    runId: idOf(runs),
+    problem: jsonb().$type<Problem>(),
+  },
+  (table) => [primaryKey({ columns: [table.accountId, table.resourceId] })],
+);

@@ -69,7 +69,7 @@ export function flags(
   );
 }
 
-function fromProviderValue(field: Field, reported: Json | undefined): Json | undefined {
+export function valueFromProvider(field: Field, reported: Json | undefined): Json | undefined {
   const value =
     reported === undefined || reported === null
       ? undefined
@@ -80,7 +80,7 @@ function fromProviderValue(field: Field, reported: Json | undefined): Json | und
   if (value === undefined || value === "" || control.kind === "secret") return undefined;
   if (control.kind === "group" && isObject(value)) return fromProvider(control.fields, value);
   if (control.kind === "list" && Array.isArray(value))
-    return value.map((row) => fromProviderValue(control.item, row) ?? null);
+    return value.map((row) => valueFromProvider(control.item, row) ?? null);
   // A provider reports an unset number as zero.
   const isZero = Number(value) === 0 && typeof value !== "boolean" && !isObject(value);
   return isZero && control.kind !== "text" && !field.schema.safeParse(0).success ? undefined : value;
@@ -90,7 +90,7 @@ function fromProviderValue(field: Field, reported: Json | undefined): Json | und
 export function fromProvider(fields: Record<string, Field>, properties: JsonObject): JsonObject {
   return Object.fromEntries(
     Object.entries(fields).flatMap(([name, field]) => {
-      const value = fromProviderValue(field, properties[name]);
+      const value = valueFromProvider(field, properties[name]);
       return value === undefined ? [] : [[name, value]];
     }),
   );
@@ -98,5 +98,5 @@ export function fromProvider(fields: Record<string, Field>, properties: JsonObje
 
 /** The same for one group. */
 export function groupFromProvider(schema: z.ZodType, properties: Json | undefined): Json | undefined {
-  return fromProviderValue(fieldOf(schema), properties);
+  return valueFromProvider(fieldOf(schema), properties);
 }

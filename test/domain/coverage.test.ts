@@ -34,7 +34,8 @@ test("the check itself notices a new input, at any depth, and a stale exclusion"
   ).toEqual({ missing: ["added", "rows.inner", "login.key"], stale: ["gone"] });
 });
 
-describe.each(BLUEPRINT_IDS)("%s", async (id) => {
+// Shared storage stands for no one resource: it is the clusters' own file system and network.
+describe.each(BLUEPRINT_IDS.filter((id) => id !== "shared-storage"))("%s", async (id) => {
   const blueprint = await loadBlueprint(id);
   const { shapes, types } = sandboxCloud(blueprint.cloud).provider;
 

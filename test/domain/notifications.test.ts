@@ -6,6 +6,8 @@ import { and, eq, isNotNull } from "drizzle-orm";
 import { countBy, without } from "es-toolkit";
 import { SMTPServer } from "smtp-server";
 import { afterAll, expect, test } from "vitest";
+import { requestPasswordReset, resetPassword } from "@/lib/identity/auth/change-password";
+import { acceptInvitation, invite } from "@/lib/identity/auth/invitations";
 import { CHANNEL_KINDS } from "@/lib/identity/core/notification-kinds";
 import { addChannel, listDeliveries, redeliver, testChannel } from "@/lib/identity/notifications/channels";
 import { queueDueDeliveries } from "@/lib/identity/notifications/deliver";
@@ -110,21 +112,19 @@ test("an alert reaches mail and each chat, with its budget named and its sums as
       address: kind === "email" ? "money@example.com" : `${hook}/alert-${kind}`,
     });
   const { id: accountId } = await team.account();
-  await team.ctx.db
-    .insert(billLines)
-    .values({
-      teamId: team.actor.teamId,
-      accountId,
-      day: dayOf(new Date()),
-      resourceId: "i-1",
-      product: "ecs",
-      oneOff: true,
-      name: "",
-      currency: "USD",
-      sandbox: true,
-      amount: "12345.678",
-      tags: {},
-    });
+  await team.ctx.db.insert(billLines).values({
+    teamId: team.actor.teamId,
+    accountId,
+    day: dayOf(new Date()),
+    resourceId: "i-1",
+    product: "ecs",
+    oneOff: true,
+    name: "",
+    currency: "USD",
+    sandbox: true,
+    amount: "12345.678",
+    tags: {},
+  });
   await saveBudget(team.ctx, { currency: "USD", sandbox: true, monthly: 3000 });
   await poll(async () => (await listDeliveries(team.ctx)).map(({ status }) => status)).toEqual(
     Array(7).fill("delivered"),
@@ -224,4 +224,22 @@ test("a failed apply reaches its author and the admins, and no one else", async 
   expect(await Promise.all([admin, operator, bystander].map(({ ctx }) => countUnread(ctx)))).toEqual([
     1, 0, 0,
   ]);
+});
+
+test("an invitation and a password reset go by mail, and a stranger's address gets none", async () => {
+  const { ctx } = await slipway.newTeam();
+  const email = "newcomer@example.com";
+  const codes = () =>
+    mails
+      .filter(({ to }) => to.includes(email))
+      .map(({ raw }) => /code=([\w-]+)/.exec(raw.replace(/=\r\n/g, "").replaceAll("=3D", "="))[1]);
+  expect(await invite(ctx, { email, role: "member" })).toMatchObject({ mailed: true });
+  await acceptInvitation(ctx, { code: codes()[0], name: "Newcomer", password: "a long test password" }, {});
+  await requestPasswordReset(ctx, { email: "stranger@example.com" }, {});
+  await requestPasswordReset(ctx, { email: " Newcomer@Example.com " }, {});
+  await poll(() => codes().length).toBe(2);
+  expect(await resetPassword(ctx, { code: codes()[1], password: "another long password" }, {})).toEqual({
+    email,
+  });
+  expect(mails.flatMap(({ to }) => to)).not.toContain("stranger@example.com");
 });

@@ -54,6 +54,8 @@ test("no query writes or locks", async () => {
       ),
     ),
     run: runId,
+    discoveries: account.id,
+    specsInFile: { text: "scaling_group: { desired_size: 1 }" },
     holdings: team.actor.userId,
     impact: runId,
     events: { runId, after: 0, limit: 10 },

@@ -19,5 +19,12 @@ export default async function SignInPage({
   const destination = destinationOf(next);
   if (await needsSetup(services().db)) redirect("/setup");
   if (await currentViewer()) redirect(destination);
-  return <SignInForm providers={ssoChoices(services().settings)} refusal={error} destination={destination} />;
+  return (
+    <SignInForm
+      providers={ssoChoices(services().settings)}
+      refusal={error}
+      canMail={Boolean(services().settings.SLIPWAY_SMTP_URL)}
+      destination={destination}
+    />
+  );
 }

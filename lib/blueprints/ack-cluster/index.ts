@@ -4,7 +4,7 @@ import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
 import { sourceOf } from "../fleet";
 import { kubeconfigHint } from "../shared/kubeconfig";
-import { loginMethodOf } from "../shared/login";
+import { impliedLogin, loginMethodOf } from "../shared/login";
 import { ACK_NEEDS } from "../shared/needs";
 import { vpc, vswitch } from "../shared/network-resources";
 import { proposeRanges } from "../shared/own-switches";
@@ -40,6 +40,7 @@ export const blueprint = defineBlueprint({
   coverage: [
     {
       type: MANAGED,
+      terraform: "alicloud_cs_managed_kubernetes",
       unread,
       excluded: {
         ...excluded,
@@ -48,14 +49,26 @@ export const blueprint = defineBlueprint({
         "controlPlaneEndpointsConfig.loadBalancersConfigs.endpoint": "The cloud assigns it.",
       },
     },
-    { type: DEDICATED, given: { kind: "dedicated" }, unread, excluded },
+    { type: DEDICATED, terraform: "alicloud_cs_kubernetes", given: { kind: "dedicated" }, unread, excluded },
     {
       type: "alicloud:cs/kubernetesAddon:KubernetesAddon",
+      terraform: "alicloud_cs_kubernetes_addon",
       renamed: { "": "laterAddons" },
       excluded: { clusterId: "It is the deployment's own cluster." },
     },
   ],
 
+  translation: {
+    moves: { worker_vswitch_ids: "vswitchIds", name_prefix: "name" },
+    implied: (values) => ({
+      ...((values.vswitchIds ?? values.masterVswitchIds) && {
+        vpcSource: "existing",
+        vswitchSource: values.kind ? undefined : "existing",
+      }),
+      ...(values.kind ? impliedLogin(values) : { kind: "managed" }),
+      networkPlugin: values.podVswitchIds || !values.podCidr ? "terway" : "flannel",
+    }),
+  },
   adoption: {
     list: "ackClusters",
     resources: ({ value, facts }) => [

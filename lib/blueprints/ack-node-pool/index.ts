@@ -1,9 +1,11 @@
 import { compact, omit, uniq } from "es-toolkit";
 import { isSpot } from "@/lib/clouds/billing";
 import { ref } from "@/lib/engine/program";
+import { objectOrEmpty } from "@/lib/platform/json";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
 import { kubeconfigHint } from "../shared/kubeconfig";
+import { loginMethodOf } from "../shared/login";
 import { ACK_NEEDS } from "../shared/needs";
 import { vswitch } from "../shared/network-resources";
 import { proposeRanges } from "../shared/own-switches";
@@ -12,10 +14,10 @@ import { ownerTags, tagMap } from "../tags";
 import { advisable, fleet } from "./fleet";
 import { withMount } from "./mount";
 import { price } from "./price";
-import { modesOf, translate } from "./request-body";
 import { nodePool } from "./resources";
 import { check, rules } from "./rules";
 import { schema, steps } from "./spec";
+import { translation } from "./translation";
 
 const NODE_POOL = "alicloud:cs/nodePool:NodePool";
 
@@ -31,7 +33,7 @@ export const blueprint = defineBlueprint({
   price,
   fleet,
   advisable,
-  translate,
+  translation,
   presets: {
     steady: {
       sizing: "fixed",
@@ -61,6 +63,7 @@ export const blueprint = defineBlueprint({
   coverage: [
     {
       type: NODE_POOL,
+      terraform: "alicloud_cs_kubernetes_node_pool",
       excluded: {
         periodUnit: "Month is the only unit.",
         "scalingConfig.enable": "It follows the `sizing` field.",
@@ -71,7 +74,10 @@ export const blueprint = defineBlueprint({
   adoption: {
     list: "ackNodePools",
     resources: ({ value }) => [{ name: "node-pool", type: NODE_POOL, id: value }],
-    spec: modesOf,
+    spec: ({ keyName, scalingConfig }) => ({
+      loginMethod: loginMethodOf(keyName),
+      sizing: String(objectOrEmpty(scalingConfig).enable) === "true" ? "autoscaling" : "fixed",
+    }),
   },
 
   reach: ({ instanceTypes = [], instancePatterns = [], scalingConfig, desiredSize, instances }) => ({

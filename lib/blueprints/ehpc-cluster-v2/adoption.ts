@@ -1,10 +1,47 @@
 import { omit } from "es-toolkit";
-import { objectOrEmpty, objectsIn } from "@/lib/platform/json";
+import { castArray } from "es-toolkit/compat";
+import { type Json, type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { fieldsOf } from "@/lib/spec/field";
 import { fromProvider, groupFromProvider } from "@/lib/spec/wire";
-import type { Adoption } from "../blueprint";
-import { existingNetwork } from "../shared/network";
+import type { Adoption, Translation } from "../blueprint";
+import { impliedLogin } from "../shared/login";
+import { existingNetwork, impliedNetwork } from "../shared/network";
 import { queue, schema } from "./spec";
+
+/** The first mount names the cluster's own file system, and the others on it need not name it again. */
+function homeOf(sharedStorages: Json | undefined): JsonObject {
+  const mounts = objectsIn(sharedStorages);
+  const [home = {}] = mounts;
+  return {
+    volumeSource: "existing",
+    volumeId: home.fileSystemId,
+    volumeMountpoint: home.mountTargetDomain,
+    volumeProtocol: home.protocolType,
+    sharedStorages: mounts.map((mount) =>
+      mount.mountTargetDomain === home.mountTargetDomain
+        ? omit(mount, ["fileSystemId", "mountTargetDomain", "protocolType"])
+        : mount,
+    ),
+  };
+}
+
+export const translation: Translation = {
+  moves: {
+    manager: (manager) => {
+      const { manager_node: snake, managerNode = snake, ...others } = objectOrEmpty(castArray(manager)[0]);
+      const { image_id: image, imageId = image, ...node } = objectOrEmpty(castArray(managerNode)[0]);
+      return { ...others, managerNode: node, imageId };
+    },
+    cluster_credentials: "",
+    cluster_vpc_id: "vpcId",
+    cluster_vswitch_id: "vswitchId",
+  },
+  implied: (values) => ({
+    ...impliedLogin(values),
+    ...impliedNetwork(values.vswitchId, values.securityGroupId),
+    ...(values.sharedStorages && homeOf(values.sharedStorages)),
+  }),
+};
 
 export const adoption: Adoption = {
   list: "ehpcV2Clusters",
@@ -21,13 +58,7 @@ export const adoption: Adoption = {
   },
   async spec(cluster, queues, catalog) {
     const manager = objectOrEmpty(cluster.manager);
-    const mounts = objectsIn(cluster.sharedStorages);
-    const [home = {}] = mounts;
-    const sharedStorages = mounts.map((mount) =>
-      mount.mountTargetDomain === home.mountTargetDomain
-        ? omit(mount, ["fileSystemId", "mountTargetDomain", "protocolType"])
-        : mount,
-    );
+    const { sharedStorages, ...volume } = homeOf(cluster.sharedStorages);
     return {
       ...fromProvider(fieldsOf(schema.shape), {
         ...manager,
@@ -35,10 +66,7 @@ export const adoption: Adoption = {
         imageId: objectOrEmpty(manager.managerNode).imageId,
       }),
       ...(await existingNetwork(cluster.clusterVpcId, cluster.clusterVswitchId, catalog)),
-      volumeSource: "existing",
-      volumeId: home.fileSystemId,
-      volumeMountpoint: home.mountTargetDomain,
-      volumeProtocol: home.protocolType,
+      ...volume,
       queues: queues.map((properties) => groupFromProvider(queue, properties) ?? {}),
     };
   },

@@ -8,7 +8,7 @@ import { EHPC_NEEDS } from "../shared/needs";
 import { inNetworkOf, networkDiagram, suggestNetwork } from "../shared/network";
 import { NETWORK_RESOURCES } from "../shared/network-resources";
 import { sshGaps, sshHints } from "../shared/ssh";
-import { adoption } from "./adoption";
+import { adoption, translation } from "./adoption";
 import { advisable, fleet } from "./fleet";
 import { importedLoginNode, machinesOf, nodeRoles, requestOf } from "./machines";
 import { migrations } from "./migrations";
@@ -56,6 +56,7 @@ export const blueprint = defineBlueprint({
   check,
   program,
   adoption,
+  translation,
   fleet,
   advisable,
   presets: {
@@ -75,6 +76,7 @@ export const blueprint = defineBlueprint({
   coverage: [
     {
       type: "alicloud:ehpc/clusterV2:ClusterV2",
+      terraform: "alicloud_ehpc_cluster_v2",
       renamed: {
         manager: "",
         clusterCredentials: "",
@@ -94,6 +96,7 @@ export const blueprint = defineBlueprint({
     },
     {
       type: "alicloud:ehpc/queue:Queue",
+      terraform: "alicloud_ehpc_queue",
       renamed: { "": "queues" },
       excluded: { clusterId: "It is the deployment's own cluster." },
     },

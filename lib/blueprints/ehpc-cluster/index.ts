@@ -6,10 +6,16 @@ import { defineBlueprint } from "../define";
 import { sourceOf, spotTypeOf } from "../fleet";
 import { fileSystemDiagram } from "../shared/file-system";
 import { FILE_SYSTEM_RESOURCES } from "../shared/file-system-resources";
-import { loginMethodOf } from "../shared/login";
+import { impliedLogin, loginMethodOf } from "../shared/login";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
 import { EHPC_NEEDS } from "../shared/needs";
-import { existingNetwork, inNetworkOf, networkDiagram, suggestNetwork } from "../shared/network";
+import {
+  existingNetwork,
+  impliedNetwork,
+  inNetworkOf,
+  networkDiagram,
+  suggestNetwork,
+} from "../shared/network";
 import { NETWORK_RESOURCES } from "../shared/network-resources";
 import { sshGaps, sshHints } from "../shared/ssh";
 import { nodeRoles, price } from "./price";
@@ -59,6 +65,7 @@ export const blueprint = defineBlueprint({
   coverage: [
     {
       type: CLUSTER,
+      terraform: "alicloud_ehpc_cluster",
       unread: ["zoneId", "releaseInstance"],
       excluded: {
         loginCount: "The provider accepts only 1.",
@@ -73,6 +80,14 @@ export const blueprint = defineBlueprint({
     },
   ],
 
+  translation: {
+    moves: { login_count: false, volume_type: false },
+    implied: (values) => ({
+      ...impliedLogin(values),
+      ...impliedNetwork(values.vswitchId, values.securityGroupId),
+      volumeSource: values.volumeId ? "existing" : "new",
+    }),
+  },
   adoption: {
     list: "ehpcClusters",
     resources: ({ value }) => [{ name: "cluster", type: CLUSTER, id: value }],

@@ -15,6 +15,7 @@ import { among, broken, notAbove } from "../shared/rules";
 import { tagRows } from "../tags";
 import { awsGroup } from "./resources";
 import { schema, steps } from "./spec";
+import { translation } from "./translation";
 
 const INTEGRATIONS = [
   "Beanstalk",
@@ -73,6 +74,7 @@ export const blueprint = defineBlueprint({
   coverage: [
     {
       type: awsGroup.type,
+      terraform: "spotinst_elastigroup_aws",
       excluded: {
         ...Object.fromEntries(
           INTEGRATIONS.map((name) => [`integration${name}`, "An integration with a third party."]),
@@ -84,6 +86,7 @@ export const blueprint = defineBlueprint({
       },
     },
   ],
+  translation,
   adoption: groupAdoption("awsGroups", awsGroup.type, ({ subnetIds }) =>
     Array.isArray(subnetIds) && subnetIds.length > 0 ? { availabilityZones: undefined } : {},
   ),

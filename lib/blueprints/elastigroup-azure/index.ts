@@ -8,6 +8,7 @@ import {
   groupDiagram,
   groupFleet,
   groupProgram,
+  groupTranslation,
   sizeRules,
   withShare,
 } from "../shared/elastigroup";
@@ -49,6 +50,7 @@ export const blueprint = defineBlueprint({
   coverage: [
     {
       type: azureGroup.type,
+      terraform: "spotinst_elastigroup_azure_v3",
       renamed: { login: "" },
       excluded: {
         region: "It is the deployment's region.",
@@ -57,6 +59,23 @@ export const blueprint = defineBlueprint({
       },
     },
   ],
+  translation: groupTranslation(
+    "azure",
+    {
+      fallbackToOd: "fallbackToOnDemand",
+      login: "",
+      gallery: "galleryImages",
+      "custom.name": "imageName",
+      loadBalancersConfig: "",
+      additionalIpConfigurations: "additionalIpConfigs",
+      privateIpAddressVersion: "privateIpVersion",
+      storageUri: "storageUrl",
+      name: "crgName",
+      resourceGroupName: "crgResourceGroupName",
+      shouldPrioritize: "crgShouldPrioritize",
+    },
+    ({ password }) => ({ loginMethod: password ? "password" : "publicKey" }),
+  ),
   adoption: groupAdoption("azureGroups", azureGroup.type, ({ login }) => {
     const { userName, sshPublicKey } = objectOrEmpty(login);
     return { userName, sshPublicKey, loginMethod: sshPublicKey ? "publicKey" : "password" };

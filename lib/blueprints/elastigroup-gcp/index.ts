@@ -7,6 +7,7 @@ import {
   groupDiagram,
   groupFleet,
   groupProgram,
+  groupTranslation,
   sizeRules,
   withShare,
 } from "../shared/elastigroup";
@@ -54,7 +55,17 @@ export const blueprint = defineBlueprint({
       revertToPreemptibles: { performAt: "always" },
     },
   },
-  coverage: [{ type: gcpGroup.type, excluded: {} }],
+  coverage: [{ type: gcpGroup.type, terraform: "spotinst_elastigroup_gcp", excluded: {} }],
+  translation: groupTranslation("gcp", {
+    fallbackToOd: "fallbackToOndemand",
+    instanceTypes: "",
+    health: "",
+    "health.gracePeriod": "healthCheckGracePeriod",
+    backendServiceConfig: "",
+    backendServiceName: "serviceName",
+    action: "",
+    "scheduling.tasks": "scheduledTasks",
+  }),
   adoption: groupAdoption("gcpGroups", gcpGroup.type),
 
   rules: (spec) => [

@@ -5,10 +5,10 @@ import type { NodeSource } from "@/lib/clouds/monitor";
 import { type Declaration, type Program, ref } from "@/lib/engine/program";
 import type { ResourceRecord } from "@/lib/engine/types";
 import type { Issue } from "@/lib/platform/issues";
-import { type JsonObject, leaves, objectsIn } from "@/lib/platform/json";
+import { isObject, type JsonObject, leaves, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { choice, group, integer, list, text, toggle, token } from "@/lib/spec/controls";
 import { is, rare, type Traits, when } from "@/lib/spec/field";
-import type { Adoption, ConnectHint, DiagramNode, ScalableSize } from "../blueprint";
+import type { Adoption, ConnectHint, DiagramNode, ScalableSize, Translation } from "../blueprint";
 import { type FleetPlan, sourceOf } from "../fleet";
 import type { PriceItem } from "../price";
 import { broken, notAbove, notBelow } from "./rules";
@@ -130,6 +130,64 @@ export function groupAdoption(
       shareBy: properties.ondemandCount || properties.onDemandCount ? "count" : "percentage",
       ...more(properties),
     }),
+  };
+}
+
+/** Where the API's form of a group differs from the provider's in every cloud. */
+const GROUP_MOVES: Translation["moves"] = {
+  capacity: "",
+  "capacity.target": "desiredCapacity",
+  "capacity.minimum": "minSize",
+  "capacity.maximum": "maxSize",
+  strategy: "",
+  compute: "",
+  launchSpecification: "",
+  scaling: "",
+  scheduling: "",
+  "scaling.up": "scalingUpPolicies",
+  "scaling.down": "scalingDownPolicies",
+  tagKey: "key",
+  tagValue: "value",
+  id: false,
+  createdAt: false,
+  updatedAt: false,
+};
+
+function cloudOfGroup({ compute, resourceGroupName, region }: JsonObject): string {
+  const { vmSizes, product, instanceTypes, launchSpecification } = objectOrEmpty(compute);
+  if (vmSizes ?? resourceGroupName) return "azure";
+  return (product ??
+    objectOrEmpty(instanceTypes).spot ??
+    objectOrEmpty(launchSpecification).imageId ??
+    region)
+    ? "aws"
+    : "gcp";
+}
+
+export function groupTranslation(
+  cloud: "aws" | "gcp" | "azure",
+  moves: Translation["moves"],
+  more: (values: JsonObject) => JsonObject = () => ({}),
+): Translation {
+  return {
+    moves: { ...GROUP_MOVES, ...moves },
+    implied: (values) => ({
+      shareBy:
+        (values.ondemandCount || values.onDemandCount) &&
+        !(values.spotPercentage || values.preemptiblePercentage)
+          ? "count"
+          : "percentage",
+      ...more(values),
+    }),
+    /** A request's `group`, or the items of a reply. */
+    bodiesIn({ group, response }) {
+      const items = objectsIn(objectOrEmpty(response).items).map((item, index): [string, JsonObject] => [
+        `response.items.${index}`,
+        item,
+      ]);
+      const groups: [string, JsonObject][] = isObject(group) ? [["group", group]] : items;
+      return Object.fromEntries(groups.filter(([, one]) => cloudOfGroup(one) === cloud));
+    },
   };
 }
 

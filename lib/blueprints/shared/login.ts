@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import type { JsonObject } from "@/lib/platform/json";
 import { choice, picker, secret } from "@/lib/spec/controls";
 import { is, type Traits, unlessImported, when } from "@/lib/spec/field";
 import { from } from "./sources";
@@ -36,4 +37,15 @@ export const loginFields = {
 
 export function loginMethodOf(keyPairName: unknown): "keyPair" | "password" {
   return keyPairName ? "keyPair" : "password";
+}
+
+/** For a file that names a key pair or a password, but not which of them it uses. */
+export function impliedLogin({
+  keyName,
+  keyPairName,
+  password,
+  kmsEncryptedPassword,
+}: JsonObject): JsonObject {
+  if (keyName ?? keyPairName) return { loginMethod: "keyPair" };
+  return { loginMethod: kmsEncryptedPassword ? "kms" : password ? "password" : "keyPair" };
 }

@@ -4,9 +4,9 @@ import { listOrEmpty } from "@/lib/platform/json";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
 import { sourceOf, spotTypeOf } from "../fleet";
-import { loginMethodOf } from "../shared/login";
+import { impliedLogin, loginMethodOf } from "../shared/login";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
-import { existingNetwork, networkDiagram } from "../shared/network";
+import { existingNetwork, impliedNetwork, networkDiagram } from "../shared/network";
 import { sshGaps, sshHints } from "../shared/ssh";
 import { program } from "./program";
 import {
@@ -63,6 +63,7 @@ export const blueprint = defineBlueprint({
   coverage: [
     {
       type: INSTANCE,
+      terraform: "volcengine_ecs_instance",
       renamed: { keepImageCredential: "loginMethod" },
       unread: ["keepImageCredential", "eipId"],
       perResource: { instanceName: "instanceNames" },
@@ -72,6 +73,16 @@ export const blueprint = defineBlueprint({
     },
   ],
 
+  translation: {
+    moves: { keep_image_credential: false, eip_id: "allocationId" },
+    copies: "instanceCount",
+    implied: (values, { keep_image_credential: snake, keepImageCredential = snake }) => ({
+      instanceCount: values.instanceCount ?? 1,
+      ...(keepImageCredential === true ? { loginMethod: "image" } : impliedLogin(values)),
+      ...impliedNetwork(values.subnetId, values.securityGroupIds, "subnetSource"),
+      publicAddress: values.allocationId ? "existing" : values.eipAddress ? "inline" : "none",
+    }),
+  },
   adoption: {
     list: "instances",
     resources: ({ value }) => [{ name: "instance-1", type: INSTANCE, id: value }],

@@ -1,4 +1,4 @@
-import type { Driver } from "../driver";
+import { type Driver, EVERY_REGION } from "../driver";
 import { ackControls } from "./ack-controls";
 import { connectAlibaba } from "./api";
 import { billOf } from "./bills";
@@ -16,6 +16,7 @@ import { quoteInstance } from "./quote";
 import { alibabaReadiness } from "./readiness";
 import { sdks } from "./sdks";
 import { storageLists } from "./storage";
+import { unusedList } from "./unused";
 
 export const driver: Driver = {
   connect(credentials, endpoint) {
@@ -36,6 +37,8 @@ export const driver: Driver = {
           ...ehpcLists(api),
           ...ehpcV2Lists(api),
           ...kubernetesLists(api),
+          unused: unusedList(api),
+          regionsInUse: EVERY_REGION,
         };
       },
       monitor: {

@@ -3,7 +3,7 @@ import semver from "semver";
 import * as z from "zod";
 import { AppError, found, ifRefused } from "@/lib/platform/errors";
 import { allPages, pathSafe } from "../calls";
-import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
+import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS, tagsOf } from "../driver";
 import type { KubeconfigRequest } from "../types";
 import type { AlibabaApi } from "./api";
 import { sdks } from "./sdks";
@@ -61,7 +61,9 @@ export function kubernetesLists(api: AlibabaApi): Record<string, CatalogList> {
               vpcId = "",
               vswitchIds = [],
               masterUrl,
+              tags,
             }) => ({
+              tags: tagsOf(tags),
               value: clusterId,
               label: name,
               detail: currentVersion,
@@ -88,7 +90,9 @@ export function kubernetesLists(api: AlibabaApi): Record<string, CatalogList> {
               new cs.DescribeClusterNodePoolsRequest({}),
             ),
           );
-          return (body?.nodepools ?? []).map(({ nodepoolInfo }) => ({
+          return (body?.nodepools ?? []).map(({ nodepoolInfo, scalingGroup }) => ({
+            tags: tagsOf(scalingGroup?.tags),
+            facts: { parent: value },
             value: `${value}:${nodepoolInfo?.nodepoolId}`,
             label: nodepoolInfo?.name,
             detail: label,

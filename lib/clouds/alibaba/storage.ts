@@ -1,5 +1,5 @@
 import { allPages } from "../calls";
-import { OWNED_SECONDS, type CatalogList } from "../driver";
+import { type CatalogList, OWNED_SECONDS, tagsOf } from "../driver";
 import type { AlibabaApi } from "./api";
 import { sdks } from "./sdks";
 
@@ -14,12 +14,18 @@ export function storageLists(api: AlibabaApi): Record<string, CatalogList> {
           const body = await api.call((config) => new nas.default(config).describeFileSystems(request));
           return { items: body?.fileSystems?.fileSystem, total: body?.totalCount };
         });
-        return systems.map(({ fileSystemId = "", description, storageType, protocolType = "" }) => ({
-          value: fileSystemId,
-          label: description,
-          detail: `${storageType} · ${protocolType}`,
-          facts: { protocol: protocolType.toLowerCase() },
-        }));
+        return systems.map(
+          ({ fileSystemId = "", description, storageType, protocolType = "", tags, mountTargets }) => ({
+            tags: tagsOf(tags?.tag),
+            value: fileSystemId,
+            label: description,
+            detail: `${storageType} · ${protocolType}`,
+            facts: {
+              protocol: protocolType.toLowerCase(),
+              mountTargets: mountTargets?.mountTarget?.length ?? 0,
+            },
+          }),
+        );
       },
     },
     mountTargets: {

@@ -16,7 +16,21 @@ export const GROUP_PATHS = {
   azureGroup: "/azure/compute/group",
 };
 
+const Tag = z.union([
+  z.object({ key: z.string(), value: z.string().nullish() }),
+  z
+    .object({ tagKey: z.string(), tagValue: z.string().nullish() })
+    .transform(({ tagKey, tagValue }) => ({ key: tagKey, value: tagValue })),
+]);
+// Google Cloud's `tags` are plain words for its firewall, and AWS's zones are objects.
+const Tags = z.array(Tag).catch([]);
+const Compute = z.object({
+  availabilityZones: z.array(z.string()).catch([]),
+  launchSpecification: z.object({ tags: Tags, labels: Tags }).nullish(),
+});
+
 export const Group = z.object({
+  compute: Compute.nullish(),
   id: z.string(),
   name: z.string().nullish(),
   region: z.string().nullish(),

@@ -1,5 +1,8 @@
+import { uniq } from "es-toolkit";
 import * as z from "zod";
-import { type CatalogList, type Driver, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
+import type { Option } from "@/lib/clouds/types";
+import { ifRefused } from "@/lib/platform/errors";
+import { type CatalogList, type Driver, OWNED_SECONDS, STATIC_SECONDS, tagsOf } from "../driver";
 import { permissionProbe, runProbes } from "../readiness";
 import { connectSpot, Group, GROUP_PATHS } from "./api";
 import { groupControls } from "./controls";
@@ -8,6 +11,21 @@ import { SpotCredentials } from "./profile";
 
 const PERMISSIONS = "https://console.spotinst.com/settings/v2/";
 const SpotType = z.object({ instanceType: z.string() });
+
+/** A Google Cloud group has zones, and no region of its own. */
+function regionOf({ region, compute }: z.infer<typeof Group>): string {
+  return region ?? compute?.availabilityZones[0]?.replace(/-\w$/, "") ?? "us-central1";
+}
+
+function optionOf(group: z.infer<typeof Group>): Option {
+  const { tags = [], labels = [] } = group.compute?.launchSpecification ?? {};
+  return {
+    value: group.id,
+    label: group.name ?? undefined,
+    facts: { region: regionOf(group) },
+    tags: tagsOf([...tags, ...labels]),
+  };
+}
 
 export const driver: Driver = {
   connect(credentials, endpoint = new URL("https://api.spotinst.io")) {
@@ -19,7 +37,7 @@ export const driver: Driver = {
       load: async () =>
         (await items(path, { accountId }, Group))
           .filter((group) => (group.region ?? region) === region)
-          .map(({ id, name }) => ({ value: id, label: name ?? undefined })),
+          .map(optionOf),
     });
 
     // An account belongs to one cloud, and may refuse the lists of the others.
@@ -35,6 +53,19 @@ export const driver: Driver = {
       monitor: spotMonitor(items, accountId),
       controls: (_region, source) => groupControls(items, accountId, source),
       lists: (region) => ({
+        regionsInUse: {
+          maxAgeSeconds: OWNED_SECONDS,
+          async load() {
+            await groups();
+            const lists = await Promise.all(
+              Object.values(GROUP_PATHS).map((path) =>
+                items(path, { accountId }, Group).catch(ifRefused(() => [])),
+              ),
+            );
+            return uniq(lists.flat().map(regionOf)).map((value) => ({ value }));
+          },
+        },
+        unused: { maxAgeSeconds: STATIC_SECONDS, load: async () => [] },
         gcpGroups: groupsAt(GROUP_PATHS.gcpGroup, region),
         awsGroups: groupsAt(GROUP_PATHS.awsGroup, region),
         azureGroups: groupsAt(GROUP_PATHS.azureGroup, region),

@@ -1,6 +1,6 @@
 import { sumBy } from "es-toolkit";
 import * as z from "zod";
-import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS, STOCK_SECONDS } from "../driver";
+import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS, STOCK_SECONDS, tagsOf } from "../driver";
 import type { Option } from "../types";
 import { listOf, type VolcengineApi } from "./api";
 
@@ -24,6 +24,7 @@ const Stock = z.object({
 const Instance = z.object({
   InstanceId: Text,
   InstanceName: Text.optional(),
+  Tags: listOf(z.object({ Key: Text, Value: Text.nullish() })),
   EipAddress: z.object({ IpAddress: Text.optional() }).nullish(),
   NetworkInterfaces: listOf(z.object({ PrimaryIpAddress: Text })),
 });
@@ -158,6 +159,7 @@ export function computeLists(api: VolcengineApi): Record<string, CatalogList> {
     instances: paged(OWNED_SECONDS, "DescribeInstances", "Instances", Instance, (instance) => ({
       value: instance.InstanceId,
       label: instance.InstanceName,
+      tags: tagsOf(instance.Tags.map(({ Key, Value }) => ({ key: Key, value: Value }))),
       facts: {
         publicIp: instance.EipAddress?.IpAddress ?? "",
         privateIp: instance.NetworkInterfaces[0]?.PrimaryIpAddress ?? "",

@@ -1,7 +1,8 @@
 import { subDays } from "date-fns";
 import { maxBy } from "es-toolkit";
 import * as z from "zod";
-import type { Driver } from "../driver";
+import type { Option } from "@/lib/clouds/types";
+import { type CatalogList, type Driver, EVERY_REGION, OWNED_SECONDS } from "../driver";
 import type { Quote, QuoteRequest } from "../types";
 import { connectVolcengine, type VolcengineApi } from "./api";
 import { computeLists } from "./compute";
@@ -25,6 +26,18 @@ async function quoteInstance(
     : { amount, instanceAmount: amount, currency: "CNY", at: now.toISOString() };
 }
 
+/** What is billed and attached to nothing. */
+const UNUSED: CatalogList = {
+  maxAgeSeconds: OWNED_SECONDS,
+  async load(_params, list) {
+    const unattached = async (name: string, kind: string): Promise<Option[]> =>
+      (await list(name))
+        .filter(({ facts }) => !facts?.holder)
+        .map((option) => ({ ...option, facts: { kind } }));
+    return [...(await unattached("volumes", "disk")), ...(await unattached("addresses", "address"))];
+  },
+};
+
 export const driver: Driver = {
   connect(credentials, endpoint) {
     const inRegion = connectVolcengine(VolcengineCredentials.parse(credentials), endpoint);
@@ -34,7 +47,12 @@ export const driver: Driver = {
         return (await api.call("sts", "GetCallerIdentity", {}, z.object({ AccountId: z.coerce.string() })))
           .AccountId;
       },
-      lists: (region) => ({ ...computeLists(inRegion(region)), ...networkLists(inRegion(region)) }),
+      lists: (region) => ({
+        ...computeLists(inRegion(region)),
+        ...networkLists(inRegion(region)),
+        unused: UNUSED,
+        regionsInUse: EVERY_REGION,
+      }),
       monitor: {
         bill: (day) => billOf(inRegion(volcengine.defaultRegion(credentials)), day),
         region: (region) => regionMonitor(inRegion(region)),

@@ -2,13 +2,12 @@ import { STATUS_CODES } from "node:http";
 import { difference, omit } from "es-toolkit";
 import { actorOfToken } from "@/lib/identity/auth/tokens";
 import type { Context, Services } from "@/lib/identity/core/context";
-import { appMessages } from "@/lib/identity/core/messages";
 import { translatorFor } from "@/lib/identity/notifications/wording";
 import { ERROR_STATUS, invalid, type Problem } from "@/lib/platform/errors";
 import { JsonObjectInput, parseInput } from "@/lib/platform/input";
-import { isKeyOf } from "@/lib/platform/json";
 import { onceForKey } from "./idempotency";
 import { openApiDocument } from "./openapi";
+import { issueWording } from "./problems";
 import { readJson } from "./read-json";
 import { findRoute, readQuery } from "./routes";
 
@@ -26,7 +25,7 @@ export async function answer(
   const reads = route.method === "GET";
   const given = reads
     ? readQuery(route, new URL(request.url).searchParams)
-    : parseInput(JsonObjectInput, (await readJson(request)) ?? {});
+    : parseInput(JsonObjectInput, (await readJson(request, route.mostBytes)) ?? {});
   // A misspelt `expiresInDays` that was ignored would cost money.
   const unknown = reads ? [] : difference(Object.keys(given), Object.keys(route.shape.properties ?? {}));
   if (unknown.length > 0) throw invalid(unknown.map((name) => ({ path: name, code: "unknownField" })));
@@ -44,12 +43,9 @@ export async function answer(
 /** RFC 9457, with the sentences that the pages show. */
 export async function problemResponse({ code, params, issues }: Problem): Promise<Response> {
   const t = await translatorFor("en");
-  const known = (await appMessages("en")).issues;
+  const sentenceOf = await issueWording();
   const status = ERROR_STATUS[code];
-  const worded = issues?.map((issue) => ({
-    ...issue,
-    message: t(`issues.${isKeyOf(known, issue.code) ? issue.code : "malformed"}`, issue.params),
-  }));
+  const worded = issues?.map((issue) => ({ ...issue, message: sentenceOf(issue) }));
   return Response.json(
     {
       type: "about:blank",

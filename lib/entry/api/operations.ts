@@ -95,3 +95,16 @@ export {
 } from "@/lib/workloads/users/cluster-users";
 
 export * from "./rest-operations";
+
+export { describeSpecs, loadSpecs } from "./spec-files";
+
+export {
+  getDiscoveries,
+  importDiscoveries,
+  pageDiscoveries,
+  startScan,
+} from "@/lib/monitoring/discovery/discoveries";
+export { changeDeployments } from "@/lib/provisioning/lifecycle/change-many";
+export { planFromFile } from "./plan-from-file";
+
+export { listDeploymentFacets } from "@/lib/provisioning/deployments/list-deployments";

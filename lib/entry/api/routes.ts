@@ -10,7 +10,7 @@ import { jsonSchemaOf } from "./json-schema";
 import * as operations from "./operations";
 
 /** An operation as REST shows it. */
-export interface Route extends Pick<OperationDeclaration, "summary" | "secret"> {
+export interface Route extends Pick<OperationDeclaration, "summary" | "secret" | "mostBytes"> {
   method: string;
   path: string;
   parameters: string[];
@@ -26,13 +26,13 @@ const PARAMETER = /\{(\w+)\}/g;
 const ANSWERS: Record<string, { schema: object; paged: boolean }> = generated.answers;
 
 function routeOf([name, operation]: [string, Operation<never, unknown>]): Route {
-  const { route, summary, input, documentedInput = input, secret, withRawInput } = operation;
+  const { route, summary, input, documentedInput = input, secret, mostBytes, withRawInput } = operation;
   const [method = "", path = ""] = found(route).split(" ");
   const parameters = [...path.matchAll(PARAMETER)].map(([, name = ""]) => name);
   const fields = documentedInput instanceof z.ZodObject ? documentedInput : undefined;
   const call: Route["call"] = (ctx, given) =>
     withRawInput(ctx, input === Id ? given[parameters[0] ?? ""] : given);
-  const described = { method, path, parameters, summary, secret };
+  const described = { method, path, parameters, summary, secret, mostBytes };
   const { schema, paged } = found(ANSWERS[name]);
   if (!paged) return { ...described, output: schema, call, shape: fields ? jsonSchemaOf(fields) : {} };
   const properties = { data: schema, nextCursor: { type: ["string", "null"] } };

@@ -1,5 +1,8 @@
 import { Command, Option } from "commander";
+import { answer } from "@/lib/entry/client/terminal";
 import { StartError } from "@/lib/platform/errors";
+import { addClientCommands } from "../client/commands";
+import { CommandError } from "../client/connection";
 import { backup } from "./backup";
 import { doctor } from "./doctor";
 import { printResetLink } from "./reset-password";
@@ -44,10 +47,14 @@ slipway
   .argument("<email>")
   .action(printResetLink);
 
+addClientCommands(slipway);
+
 try {
   await slipway.parseAsync();
 } catch (error) {
   const lead = ["serve", "worker"].includes(slipway.args[0] ?? "") ? "Slipway cannot start: " : "";
-  console.error(error instanceof StartError ? lead + error.message : error);
+  if (error instanceof CommandError)
+    answer({ json: process.argv.includes("--json") }, { error: error.message, ...error.details });
+  console.error(error instanceof StartError || error instanceof CommandError ? lead + error.message : error);
   process.exit(1);
 }

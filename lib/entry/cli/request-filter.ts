@@ -27,8 +27,16 @@ function contentPolicy(nonce: string, dev: boolean): string {
 
 /** Reads the body, and leaves it for the next reader. */
 async function peek(request: IncomingMessage, length: number): Promise<string> {
-  let body: Buffer | null;
-  while (!(body = request.read(length))) await once(request, "readable");
+  const chunks: Buffer[] = [];
+  // A wait for more ends at once while any is left unread, so each piece is taken as it comes.
+  for (let size = 0; size < length;) {
+    const chunk: Buffer | null = request.read();
+    if (chunk) {
+      chunks.push(chunk);
+      size += chunk.length;
+    } else await once(request, "readable");
+  }
+  const body = Buffer.concat(chunks);
   request.unshift(body);
   return body.toString();
 }

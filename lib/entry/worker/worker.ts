@@ -5,6 +5,9 @@ import { deliver, queueDueDeliveries } from "@/lib/identity/notifications/delive
 import { accounts } from "@/lib/identity/tables";
 import { collectAccount } from "@/lib/monitoring/collection/collect-account";
 import { queueCollections, queueDueCollections } from "@/lib/monitoring/collection/schedule";
+import { advanceImports, queueOpenImports } from "@/lib/monitoring/discovery/imports";
+import { scanAccount } from "@/lib/monitoring/discovery/scan-account";
+import { scans } from "@/lib/monitoring/tables";
 import { WORKING } from "@/lib/provisioning/core/run-states";
 import { queueDueDriftChecks } from "@/lib/provisioning/drift/queue";
 import { checkDrift } from "@/lib/provisioning/execution/check-drift";
@@ -35,6 +38,7 @@ async function settleLeftovers(services: Services): Promise<void> {
     if (enginePid) await untilGroupEnds(enginePid, deadline);
   await interruptAbandoned(services, 0);
   await failSamplesBefore(db, new Date());
+  await db.delete(scans).where(isNull(scans.finishedAt));
   await db.update(nodeTasks).set({ heldUntil: null }).where(isNull(nodeTasks.finishedAt));
 }
 
@@ -43,6 +47,7 @@ export async function tick(services: Services): Promise<void> {
   const parts = [
     resumeTimedPlans,
     queueOpenTasks,
+    queueOpenImports,
     runExpiries,
     runSchedules,
     runScaleBacks,
@@ -80,6 +85,8 @@ export async function startWorker(services: WorkerServices): Promise<() => Promi
     await advanceTask(services, deploymentId);
     await refreshWorkload(services, deploymentId);
   });
+  await jobs.work("scans", 1, ({ accountId }) => scanAccount(services, accountId));
+  await jobs.work("imports", 1, ({ accountId }) => advanceImports(services, accountId));
   await jobs.work("samples", 1, (requester) => buildSample(services, requester));
   await jobs.work("deliveries", DELIVERY_SLOTS, ({ deliveryId }) => deliver(services, deliveryId));
   await jobs.work("drifts", 1, ({ deploymentId }) => checkDrift(services, deploymentId));
@@ -87,7 +94,10 @@ export async function startWorker(services: WorkerServices): Promise<() => Promi
   await jobs.enqueue(db, "ticks", {});
   services.engine.keepWarm();
   const { SLIPWAY_RUN_SLOTS: applySlots, SLIPWAY_PLAN_SLOTS: planSlots = applySlots } = settings;
-  const afterRun = (run: Run): Promise<void> => collectAfter(services, run);
+  async function afterRun(run: Run): Promise<void> {
+    if (run.kind === "import") await queueOpenImports(services);
+    await collectAfter(services, run);
+  }
   const drains = [
     startRunSlots(services, "plan", planSlots, afterRun),
     startRunSlots(services, "apply", applySlots, afterRun),

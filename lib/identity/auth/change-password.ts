@@ -1,19 +1,21 @@
 import { addHours } from "date-fns";
-import { and, eq, ne } from "drizzle-orm";
+import { and, eq, isNotNull, ne } from "drizzle-orm";
 import { attempt } from "es-toolkit";
 import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
+import { rateLimiter, waitFor } from "@/lib/platform/db/rate-limit";
 import { AppError, found, invalid } from "@/lib/platform/errors";
-import { type FormValues, NewPassword, parseInput } from "@/lib/platform/input";
+import { Email, type FormValues, NewPassword, parseInput } from "@/lib/platform/input";
 import type { Settings } from "@/lib/platform/settings";
 import type { Vault } from "@/lib/platform/vault";
 import { audit, auditInEveryTeam } from "../audit/audit";
 import { inTransaction, type Services } from "../core/context";
 import { Id, operation } from "../core/operation";
 import type { Actor } from "../core/roles";
+import { type Mailed, mailLink } from "../notifications/mail";
 import { identities, members, signIns, users } from "../tables";
 import { roleOf, teamMember } from "../teams/members";
-import { linkWithCode } from "./codes";
+import { digest, linkWithCode } from "./codes";
 import { hashPassword } from "./passwords";
 import { type Client, endSignIns } from "./sign-ins";
 import { forgetFailures, isRightPassword } from "./throttle";
@@ -79,14 +81,43 @@ export const issuePasswordReset = operation({
   permission: "manageTeam",
   input: Id,
   secret: true,
-  async run(ctx, userId): Promise<{ link: string }> {
+  async run(ctx, userId): Promise<{ link: string } & Mailed> {
     const { db, actor } = ctx;
     const { id, email } = await teamMember(db, actor.teamId, userId);
     if (!(await mayReset(db, actor.userId, id))) throw new AppError("cannotReset");
     await audit(db, actor, "member.reset", id, { email });
-    return { link: resetLink(ctx.vault, ctx.settings, email, actor.userId) };
+    const link = resetLink(ctx.vault, ctx.settings, email, actor.userId);
+    const [user] = await db.select().from(users).where(eq(users.id, id));
+    return { link, ...(await mailLink(ctx.settings, found(user), "reset", link)) };
   },
 });
+
+/** The answer is the same, and as quick, whether or not the address has an account. */
+export async function requestPasswordReset(
+  { db, vault, settings, log }: Services,
+  raw: FormValues,
+  { address = "" }: Client,
+): Promise<void> {
+  const { email } = parseInput(z.object({ email: Email }), raw);
+  if (!settings.SLIPWAY_SMTP_URL) throw new AppError("noMailServer");
+  for (const [key, points] of [
+    [`address ${address}`, 20],
+    [`email ${email}`, 3],
+  ] as const) {
+    const wait = await waitFor(rateLimiter(db, { keyPrefix: "reset", points, duration: 3600 }), digest(key));
+    if (wait !== undefined)
+      throw new AppError("throttled", { params: { minutes: Math.ceil(wait / 60_000) } });
+  }
+  // A password would be a way round single sign-on, and whatever that checks.
+  const [user] = await db
+    .select()
+    .from(users)
+    .where(and(eq(users.email, email), isNotNull(users.passwordHash)));
+  if (user)
+    void mailLink(settings, user, "reset", resetLink(vault, settings, email)).then(
+      ({ mailProblem }) => mailProblem && log.warn(mailProblem, "A password reset could not be mailed"),
+    );
+}
 
 /** A link works once, because it must be newer than the password. */
 export async function resetPassword(

@@ -1,5 +1,5 @@
 import { addDays } from "date-fns";
-import { and, eq, gt, sql, type SQL } from "drizzle-orm";
+import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
 import { deleteOwn, iso } from "@/lib/platform/db/rows";
@@ -10,6 +10,7 @@ import type { Services } from "../core/context";
 import { Id, NoInput, operation } from "../core/operation";
 import { type Role, ROLES } from "../core/role-names";
 import type { Actor } from "../core/roles";
+import { type Mailed, mailLink } from "../notifications/mail";
 import { invitations, members, teams, users } from "../tables";
 import { membersWhere, roleOf, setMembership } from "../teams/members";
 import { digest, linkWithCode, newCode } from "./codes";
@@ -43,23 +44,39 @@ export const invite = operation({
   route: "POST /invitations",
   summary: "Invite someone",
   permission: "manageTeam",
-  input: z.object({ email: Email, role: z.enum(ROLES) }),
+  input: z.object({
+    email: Email,
+    role: z.enum(ROLES),
+    mail: z.boolean().default(true).describe("Mails the link, if the server has a mail server"),
+  }),
   secret: true,
-  atomic: true,
-  async run({ db, actor, settings }, { email, role }): Promise<{ id: string; link: string }> {
+  async run({ db, actor, settings }, { email, role, mail }): Promise<{ id: string; link: string } & Mailed> {
     const { teamId, userId: createdBy } = actor;
     const [id, code] = [crypto.randomUUID(), newCode()];
 
     const [member] = await membersWhere(db, and(eq(members.teamId, teamId), eq(users.email, email)));
     if (member) throw invalid([{ path: "email", code: "alreadyMember" }]);
     const set = { id, role, createdBy, codeHash: digest(code), expiresAt: addDays(new Date(), VALID_DAYS) };
-    await db
-      .insert(invitations)
-      .values({ ...set, teamId, email })
-      .onConflictDoUpdate({ target: [invitations.teamId, invitations.email], set });
-    await audit(db, actor, "invitation.create", id, { email, role });
-
-    return { id, link: linkWithCode(settings, "/join", code) };
+    await db.transaction(async (tx) => {
+      await tx
+        .insert(invitations)
+        .values({ ...set, teamId, email })
+        .onConflictDoUpdate({ target: [invitations.teamId, invitations.email], set });
+      await audit(tx, actor, "invitation.create", id, { email, role });
+    });
+    const link = linkWithCode(settings, "/join", code);
+    if (!mail) return { id, link, mailed: false };
+    // The newcomer has no language yet, and most likely shares the sender's.
+    const [sender] = await db
+      .select({ locale: users.locale, team: teams.name })
+      .from(users)
+      .innerJoin(teams, eq(teams.id, teamId))
+      .where(eq(users.id, createdBy));
+    return {
+      id,
+      link,
+      ...(await mailLink(settings, { email, locale: sender?.locale }, "invitation", link, sender?.team)),
+    };
   },
 });
 

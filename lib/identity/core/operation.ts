@@ -22,6 +22,8 @@ export interface OperationDeclaration<Input extends z.ZodType = z.ZodType, Outpu
   documentedInput?: z.ZodType;
   /** Its answer holds a secret, which is never kept for a replay. */
   secret?: boolean;
+  /** For one that takes a file, and so a longer request than others may be. */
+  mostBytes?: number;
   /** All of `run` is one transaction. Not for one that waits for a cloud. */
   atomic?: boolean;
   /** Its return type is the schema of the answer in OpenAPI. */

@@ -1,15 +1,15 @@
 import { addMilliseconds, addMinutes } from "date-fns";
 import { and, eq, lte, sql } from "drizzle-orm";
-import { createTransport } from "nodemailer";
 import { rateLimiter, waitFor } from "@/lib/platform/db/rate-limit";
-import { AppError, isAppError } from "@/lib/platform/errors";
-import { publicUrl, type Settings } from "@/lib/platform/settings";
+import { isAppError } from "@/lib/platform/errors";
+import { publicUrl } from "@/lib/platform/settings";
 import { digest } from "../auth/codes";
 import type { Services } from "../core/context";
 import type { ChannelKind } from "../core/notification-kinds";
 import { channels, deliveries, notifications, users } from "../tables";
 import { roleOf } from "../teams/members";
-import { type Message, notDelivered, post, type Target } from "./webhooks";
+import { mail } from "./mail";
+import { type Message, post, type Target } from "./webhooks";
 import { wordingOf } from "./wording";
 
 /** The wait after each failed try. */
@@ -21,14 +21,6 @@ const PACE = { keyPrefix: "chat", points: 10, duration: 60 };
 
 export function targetOwner(channelId: string): string {
   return `channel:${channelId}`;
-}
-
-async function mail(settings: Settings, to: string, { title, text, link }: Message): Promise<void> {
-  if (!settings.SLIPWAY_SMTP_URL) throw new AppError("noMailServer");
-  const from = settings.SLIPWAY_SMTP_FROM ?? `Slipway <slipway@${new URL(publicUrl(settings)).hostname}>`;
-  await createTransport(settings.SLIPWAY_SMTP_URL)
-    .sendMail({ from, to: { name: "", address: to }, subject: title, text: `${text}\n\n${link}\n` })
-    .catch((error) => Promise.reject(notDelivered(String(error.response ?? error.code))));
 }
 
 /** Makes one try of a delivery that is due. */

@@ -8,6 +8,8 @@ interface Payloads {
   drifts: { deploymentId: string };
   collections: { accountId: string };
   workloads: { deploymentId: string };
+  scans: { accountId: string };
+  imports: { accountId: string };
   samples: { teamId: string; userId: string };
   deliveries: { deliveryId: string };
   ticks: object;
@@ -19,6 +21,8 @@ const QUEUES: Record<Queue, Omit<PgBoss.Queue, "name">> = {
   drifts: { policy: "short" },
   collections: { policy: "short" },
   workloads: { policy: "short" },
+  scans: { policy: "short" },
+  imports: { policy: "short" },
   samples: {},
   deliveries: { policy: "short" },
   ticks: { policy: "short" },

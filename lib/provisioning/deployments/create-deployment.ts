@@ -8,6 +8,9 @@ import { deployments } from "../tables";
 export const PLACEMENT = ["name", "accountId", "region"] as const;
 export type Placement = Record<(typeof PLACEMENT)[number], string>;
 
+/** An import that was given up holds nothing but its name. */
+export const isAbandonedImport = sql`(deployments.status = 'draft' and not exists (select from runs where deployment_id = deployments.id and (kind <> 'import' or finished_at is null)))`;
+
 export async function createDeployment(
   { db, actor, vault, newStackKey }: Context,
   blueprintId: string,
@@ -16,8 +19,7 @@ export async function createDeployment(
   const id = crypto.randomUUID();
   const { passphrase, encryptionSalt } = await newStackKey();
   const sealedPassphrase = vault.seal(passphrase, passphraseOwner(id));
-  // An import that was given up holds nothing but its name.
-  const abandoned = sql`not exists (select from runs where deployment_id = deployments.id and (kind <> 'import' or finished_at is null))`;
+
   await db
     .update(deployments)
     .set({ removedAt: new Date() })
@@ -25,10 +27,10 @@ export async function createDeployment(
       and(
         eq(deployments.teamId, actor.teamId),
         eq(deployments.name, placement.name),
-        eq(deployments.status, "draft"),
+
         isAtLeast(actor.role, "operator") ? undefined : eq(deployments.ownerId, actor.userId),
         isNull(deployments.removedAt),
-        abandoned,
+        isAbandonedImport,
       ),
     );
   await db.insert(deployments).values({

@@ -1,9 +1,11 @@
-import { sql } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
+import { sortBy } from "es-toolkit";
 import * as z from "zod";
-import { operation } from "@/lib/identity/core/operation";
-import { given, olderThan } from "@/lib/platform/db/rows";
-import { type Paged, PageNumber, TypedText } from "@/lib/platform/input";
-import { cursorPage, type CursorPage, CursorRequest } from "@/lib/platform/paging";
+import { NoInput, operation } from "@/lib/identity/core/operation";
+import { accounts, users } from "@/lib/identity/tables";
+import { olderThan } from "@/lib/platform/db/rows";
+import { type Paged, PageNumber } from "@/lib/platform/input";
+import { type CursorPage, cursorPage, CursorRequest } from "@/lib/platform/paging";
 import {
   DEPLOYMENTS_PER_PAGE,
   type DeploymentSummary,
@@ -11,21 +13,25 @@ import {
   teamDeploymentsWhere,
 } from "../store/summaries";
 import { deployments } from "../tables";
+import { DeploymentFilters, matching, orderedBy, SORTS } from "./deployment-filters";
 
 export const listDeployments = operation({
   query: "deployments",
   permission: "read",
-  input: z.object({
-    search: TypedText.toLowerCase().max(200).default(""),
+  input: DeploymentFilters.extend({
     page: PageNumber,
+    sort: z.enum(SORTS).optional(),
+    descending: z.boolean().default(false),
   }),
-  async run(ctx, { search, page }): Promise<Paged<DeploymentSummary>> {
-    // Unlike LIKE, strpos gives no character a meaning of its own.
-    const filter = given(
-      search,
-      () => sql`strpos(${deployments.name} || ' ' || ${deployments.region}, ${search}) > 0`,
+  async run(ctx, { page, sort, descending, ...filters }): Promise<Paged<DeploymentSummary>> {
+    const filter = await matching(filters);
+    const items = await summariesWhere(
+      ctx,
+      filter,
+      page,
+      DEPLOYMENTS_PER_PAGE,
+      sort && (await orderedBy(sort, descending, filters.tag)),
     );
-    const items = await summariesWhere(ctx, filter, page);
     return {
       items,
       pageCount: Math.ceil(
@@ -35,15 +41,42 @@ export const listDeployments = operation({
   },
 });
 
+/** The values that the list can be filtered by, each with its name. */
+export const listDeploymentFacets = operation({
+  query: "deploymentFacets",
+  permission: "read",
+  input: NoInput,
+  async run(ctx): Promise<Record<"accountId" | "region" | "ownerId", [value: string, name: string][]>> {
+    const rows = await ctx.db
+      .selectDistinct({
+        accountId: accounts.id,
+        account: accounts.name,
+        region: deployments.region,
+        ownerId: users.id,
+        owner: users.name,
+      })
+      .from(deployments)
+      .innerJoin(accounts, eq(accounts.id, deployments.accountId))
+      .innerJoin(users, eq(users.id, deployments.ownerId))
+      .where(teamDeploymentsWhere(ctx, undefined));
+    const facet = (value: keyof (typeof rows)[number], name = value): [string, string][] => [
+      ...new Map(sortBy(rows, [name]).map((row) => [row[value], row[name]])),
+    ];
+    return {
+      accountId: facet("accountId", "account"),
+      region: facet("region"),
+      ownerId: facet("ownerId", "owner"),
+    };
+  },
+});
+
 export const pageDeployments = operation({
   route: "GET /deployments",
   summary: "List deployments, newest first",
   permission: "read",
-  input: CursorRequest.extend({ cursor: z.uuid().optional() }),
-  async run(ctx, { cursor, limit }): Promise<CursorPage<DeploymentSummary>> {
-    return cursorPage(
-      await summariesWhere(ctx, olderThan(deployments, deployments.createdAt, cursor), 1, limit + 1),
-      limit,
-    );
+  input: CursorRequest.extend({ cursor: z.uuid().optional(), ...DeploymentFilters.shape }),
+  async run(ctx, { cursor, limit, ...filters }): Promise<CursorPage<DeploymentSummary>> {
+    const filter = and(await matching(filters), olderThan(deployments, deployments.createdAt, cursor));
+    return cursorPage(await summariesWhere(ctx, filter, 1, limit + 1), limit);
   },
 });

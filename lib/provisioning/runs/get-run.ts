@@ -26,7 +26,7 @@ export interface RunSummary extends Pick<Run, "id" | "number" | "kind" | "status
 export interface RunView
   extends
     RunSummary,
-    Pick<Run, "plan" | "priceBefore" | "priceAfter" | "failure" | "recovered" | "logPruned"> {
+    Pick<Run, "keepStorage" | "plan" | "priceBefore" | "priceAfter" | "failure" | "recovered" | "logPruned"> {
   deployment: DeploymentSummary;
   canRetry: boolean;
   authorId: string;
@@ -70,7 +70,7 @@ async function viewOf(ctx: Context, id: string): Promise<RunView> {
   const { resourceTypes } = await loadBlueprint(deployment.blueprintId);
   return {
     ...found((await runsWhere(ctx, eq(runs.id, run.id)))[0]),
-    ...pick(run, ["plan", "priceBefore", "priceAfter", "failure", "recovered", "logPruned"]),
+    ...pick(run, ["keepStorage", "plan", "priceBefore", "priceAfter", "failure", "recovered", "logPruned"]),
     deployment: await summaryOf(ctx, run.deploymentId),
     canRetry: await canRetry(ctx.db, run),
     authorId: run.createdBy,

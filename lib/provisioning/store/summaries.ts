@@ -1,4 +1,5 @@
-import { and, desc, eq, isNull, sql, type SQL } from "drizzle-orm";
+import { and, desc, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { compact } from "es-toolkit";
 import type { Shortfall } from "@/lib/blueprints/fleet";
 import { KEPT_STORAGE, type Price } from "@/lib/blueprints/price";
 import type { Context } from "@/lib/identity/core/context";
@@ -34,6 +35,8 @@ export interface DeploymentSummary {
   openRun: Pick<Run, "id" | "kind" | "status"> | null;
 }
 
+export const isDrifted = sql<boolean>`exists (select from drifts where drifts.deployment_id = deployments.id and drifts.resources <> '[]')`;
+
 export function teamDeploymentsWhere({ actor }: Context, filter: SQL | undefined): SQL | undefined {
   return and(eq(deployments.teamId, actor.teamId), isNull(deployments.removedAt), filter);
 }
@@ -43,6 +46,7 @@ export function summariesWhere(
   filter: SQL | undefined,
   page = 1,
   size = DEPLOYMENTS_PER_PAGE,
+  order?: SQL,
 ): Promise<DeploymentSummary[]> {
   const { id, name, blueprintId, region, status, price, updatedAt, expiresAt, lifetimeDays } = deployments;
   const { role, userId } = ctx.actor;
@@ -71,7 +75,7 @@ export function summariesWhere(
   and not exists (select from runs applied where applied.deployment_id = deployments.id and applied.confirmed_at is not null and coalesce(applied.finished_at, 'infinity') > fleets.at))`.mapWith(
           (stored): Shortfall | null => stored,
         ),
-      drifted: sql<boolean>`exists (select from drifts where drifts.deployment_id = deployments.id and drifts.resources <> '[]')`,
+      drifted: isDrifted,
       account: { id: accounts.id, name: accounts.name, sandbox: accounts.sandbox },
       openRun: { id: runs.id, kind: runs.kind, status: runs.status },
     })
@@ -80,7 +84,7 @@ export function summariesWhere(
     .innerJoin(users, eq(users.id, deployments.ownerId))
     .leftJoin(runs, and(eq(runs.deploymentId, deployments.id), isNull(runs.finishedAt)))
     .where(teamDeploymentsWhere(ctx, filter))
-    .orderBy(desc(deployments.createdAt), desc(deployments.id))
+    .orderBy(...compact([order]), desc(deployments.createdAt), desc(deployments.id))
     .limit(size)
     .offset((page - 1) * size);
 }

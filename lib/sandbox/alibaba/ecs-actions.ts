@@ -101,6 +101,16 @@ export const ECS_ACTIONS: Record<string, Action> = {
     }));
     return { AccountAttributeItems: { AccountAttributeItem } };
   },
+  // The disks of nodes go with them, so the account has one that someone left.
+  DescribeDisks: (params, { region }) =>
+    byToken(
+      params,
+      500,
+      ["Disks", "Disk"],
+      region === "cn-beijing" && matches(params.Status, "Available")
+        ? [{ DiskId: "d-sandboxleftover", DiskName: "old-scratch", Size: 500, Status: "Available" }]
+        : [],
+    ),
   DescribeRegions: () => ({
     Regions: {
       Region: Object.entries(REGIONS).map(([RegionId, { name }]) => ({ RegionId, LocalName: name })),

@@ -41,6 +41,10 @@ function resize({ tenant }: Place, pool: Resource, size: number): void {
   tenant.put({ ...pool, properties: { ...pool.properties, desiredSize: String(size) } });
 }
 
+function tagRows({ tags }: JsonObject): Json {
+  return Object.entries(objectOrEmpty(tags)).map(([key, value]) => ({ key, value }));
+}
+
 function describeCluster({ id, type, properties }: Resource): JsonObject {
   return {
     cluster_id: id,
@@ -48,6 +52,7 @@ function describeCluster({ id, type, properties }: Resource): JsonObject {
     cluster_type: type === MANAGED ? "ManagedKubernetes" : "Kubernetes",
     current_version: properties.version,
     vpc_id: properties.vpcId,
+    tags: tagRows(properties),
     master_url: JSON.stringify({
       api_server_endpoint: properties.slbInternetEnabled ? endpointOf(id, "public") : "",
       intranet_api_server_endpoint: endpointOf(id, "private"),
@@ -73,7 +78,7 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
     return {
       nodepools: pools.map(({ properties }) => ({
         nodepool_info: { nodepool_id: properties.nodePoolId, name: properties.nodePoolName },
-        scaling_group: { image_id: imageOf(properties) },
+        scaling_group: { image_id: imageOf(properties), tags: tagRows(properties) },
       })),
     };
   },

@@ -1,8 +1,26 @@
+import { objectOrEmpty } from "@/lib/platform/json";
 import { type Action, byNumber, matches, required } from "../paging";
 import { Refusal } from "../refusal";
 import { FILE_SYSTEM, freeAddresses, MOUNT_TARGET, VPC, VSWITCH } from "./network";
 
 export const VPC_ACTIONS: Record<string, Action> = {
+  // No blueprint makes an address, so the account has one that someone left.
+  DescribeEipAddresses: (params, { region }) =>
+    byNumber(
+      params,
+      100,
+      ["EipAddresses", "EipAddress"],
+      region === "cn-beijing" && matches(params.Status, "Available")
+        ? [
+            {
+              AllocationId: "eip-sandboxleftover",
+              Name: "old-bastion",
+              IpAddress: "203.0.113.77",
+              Status: "Available",
+            },
+          ]
+        : [],
+    ),
   DescribeVpcs: (params, place) =>
     byNumber(
       params,
@@ -47,6 +65,13 @@ export const NAS_ACTIONS: Record<string, Action> = {
         Description: properties.description,
         StorageType: properties.storageType,
         ProtocolType: properties.protocolType,
+        Tags: { Tag: Object.entries(objectOrEmpty(properties.tags)).map(([Key, Value]) => ({ Key, Value })) },
+        MountTargets: {
+          MountTarget: place
+            .all(MOUNT_TARGET)
+            .filter((target) => target.properties.fileSystemId === id)
+            .map((target) => ({ MountTargetDomain: target.properties.mountTargetDomain })),
+        },
       })),
     ),
   DescribeMountTargets(params, place) {

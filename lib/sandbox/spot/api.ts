@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "@/lib/platform/json";
+import { type Json, type JsonObject, objectsIn } from "@/lib/platform/json";
 import type { ApiRequest, ApiResponse } from "../http";
 import type { Keys } from "../keys";
 import { matches } from "../paging";
@@ -41,13 +41,29 @@ function itemsAt({ method, url: { pathname, searchParams }, body }: ApiRequest, 
   const groups = place.all(type).filter(({ id }) => matches(groupId, id));
   refuseIf(groupId && groups.length === 0, "GROUP_DOESNT_EXIST", "The group does not exist.");
   if (route) return groups.flatMap((group) => route(group, place, searchParams, body));
-  return groups.map(({ id, createdAt, properties: { name, region, desiredCapacity = 0 } }) => ({
-    id,
-    name,
-    region,
-    createdAt,
-    capacity: { target: desiredCapacity },
-  }));
+  return groups.map(
+    ({
+      id,
+      createdAt,
+      properties: { name, region, desiredCapacity = 0, tags, labels, availabilityZones },
+    }) => ({
+      compute: {
+        availabilityZones: type === GCP_GROUP ? availabilityZones : undefined,
+        launchSpecification: {
+          labels,
+          tags:
+            type === GCP_GROUP
+              ? tags
+              : objectsIn(tags).map(({ key, value }) => ({ tagKey: key, tagValue: value })),
+        },
+      },
+      id,
+      name,
+      region,
+      createdAt,
+      capacity: { target: desiredCapacity },
+    }),
+  );
 }
 
 export function answerSpot(request: ApiRequest, keys: Keys): ApiResponse {

@@ -1,5 +1,5 @@
 import { isSpot } from "@/lib/clouds/billing";
-import type { Json, JsonObject } from "@/lib/platform/json";
+import { type Json, type JsonObject, objectsIn } from "@/lib/platform/json";
 import { publicAddress } from "../alibaba/ehpc-actions";
 import { KEY_PAIRS } from "../alibaba/images";
 import { chargeFields, listParam } from "../alibaba/monitor-actions";
@@ -116,7 +116,8 @@ export const ACTIONS: Record<string, Record<string, Action>> = {
         .filter(({ id }) => ids.length === 0 || ids.includes(id))
         .map((machine) => {
           const { id } = machine;
-          const { eipAddress, instanceName, primaryIpAddress } = place.find(INSTANCE, id)?.properties ?? {};
+          const { eipAddress, instanceName, primaryIpAddress, tags } =
+            place.find(INSTANCE, id)?.properties ?? {};
           const IpAddress = eipAddress
             ? publicAddress(id)
             : place.find(ADDRESS, linkOf(place, ASSOCIATE, "instanceId", id)?.allocationId)?.properties
@@ -124,6 +125,7 @@ export const ACTIONS: Record<string, Record<string, Action>> = {
           return {
             InstanceId: id,
             InstanceName: instanceName,
+            Tags: objectsIn(tags).map(({ key, value }) => ({ Key: key, Value: value })),
             InstanceTypeId: machine.type.id,
             ZoneId: machine.zone,
             Status: machine.stopped ? "STOPPED" : "RUNNING",

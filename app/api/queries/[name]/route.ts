@@ -8,6 +8,6 @@ export function POST(request: Request, { params }: { params: Promise<{ name: str
   return forRoute(async (ctx) => {
     const { name } = await params;
     const query = found(OPERATIONS.find((operation) => operation.query === name));
-    return Response.json({ data: await query.withRawInput(ctx, await readJson(request)) });
+    return Response.json({ data: await query.withRawInput(ctx, await readJson(request, query.mostBytes)) });
   });
 }

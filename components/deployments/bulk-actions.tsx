@@ -1,0 +1,85 @@
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { useAction } from "@/components/data/use-action";
+import { useDeployers } from "@/components/data/use-deployers";
+import { useDialog } from "@/components/data/use-search-param";
+import { Button } from "@/components/ui/button";
+import { FormDialog } from "@/components/ui/dialog";
+import { SelectField } from "@/components/ui/labelled";
+import { Notice, ProblemNotice, ProblemText } from "@/components/ui/notice";
+import type { RowSelection } from "@/components/ui/selection";
+import type { DeploymentSummary } from "@/lib/provisioning/store/summaries";
+
+const AT_A_CLICK = ["extend", "protect", "checkDrift"] as const;
+
+/** What can be done to the ticked deployments, and which of them refused. */
+export function BulkActions({
+  selection,
+  items,
+}: {
+  selection: RowSelection;
+  items: DeploymentSummary[];
+}): ReactNode {
+  const t = useTranslations("deployments.bulk");
+  const [dialog, setDialog, onClose] = useDialog();
+  const action = useAction("changeDeployments", () => (selection.clear(), onClose()));
+  const people = useDeployers();
+  const [ownerId = people[0]?.[0], setOwnerId] = useState<string>();
+  const deploymentIds = selection.ids;
+  const { data, variables } = action;
+  return (
+    <>
+      {deploymentIds.length > 0 && (
+        <div
+          role="toolbar"
+          aria-label={t("selected", { count: deploymentIds.length })}
+          className="flex flex-wrap items-center gap-2"
+        >
+          <span className="mr-2 font-medium">{t("selected", { count: deploymentIds.length })}</span>
+          {AT_A_CLICK.map((name) => (
+            <Button
+              key={name}
+              small
+              busy={action.isPending && variables?.action === name}
+              onClick={() => action.mutate({ deploymentIds, action: name })}
+            >
+              {t(name)}
+            </Button>
+          ))}
+          <Button small onClick={() => setDialog("transfer")}>
+            {t("transfer")}
+          </Button>
+        </div>
+      )}
+      {dialog === "transfer" ? (
+        <FormDialog
+          title={t("transfer")}
+          submit={t("handOver", { count: deploymentIds.length })}
+          {...{ action, onClose }}
+          input={{ deploymentIds, action: "transfer", ownerId }}
+        >
+          <SelectField label={t("newOwner")} value={ownerId} options={people} onChange={setOwnerId} />
+        </FormDialog>
+      ) : (
+        <ProblemNotice error={action.error} />
+      )}
+      {data && variables && deploymentIds.length === 0 && (
+        <Notice
+          tone={data.refused.length > 0 ? "warn" : "good"}
+          title={t("done", {
+            done: variables.deploymentIds.length - data.refused.length,
+            count: variables.deploymentIds.length,
+          })}
+        >
+          <ul>
+            {data.refused.map(({ deploymentId, problem }) => (
+              <li key={deploymentId}>
+                {items.find(({ id }) => id === deploymentId)?.name}: <ProblemText problem={problem} />
+              </li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,212 @@
+"use client";
+
+import { Import, KeyRound, Radar, SearchX } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { ActionButton } from "@/components/actions/action-button";
+import { useAction } from "@/components/data/use-action";
+import { useRead } from "@/components/data/use-read";
+import { useDialog, useFilters } from "@/components/data/use-search-param";
+import { useTyped } from "@/components/data/use-typed";
+import { useOperatorDenial } from "@/components/data/viewer";
+import { SectionHeader } from "@/components/shell/section-header";
+import { SandboxBadge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { FormDialog } from "@/components/ui/dialog";
+import { Empty, Skeleton } from "@/components/ui/empty";
+import { Ago } from "@/components/ui/figures";
+import { SelectField, TextField } from "@/components/ui/labelled";
+import { Notice, ProblemNotice, ProblemText } from "@/components/ui/notice";
+import { useSelection } from "@/components/ui/selection";
+import { Table } from "@/components/ui/table";
+import type { AccountView } from "@/lib/identity/accounts/list-accounts";
+import type { Discovery } from "@/lib/monitoring/discovery/discoveries";
+import { DiscoveryRow } from "./discovery-row";
+
+const VIEWS = ["all", "unmanaged", "unused"] as const;
+const COLUMNS = ["resource", "region", "size", "cost", "management"] as const;
+
+function isAtWork({ import: progress }: Discovery): boolean {
+  return progress?.state === "waiting" || progress?.state === "working";
+}
+
+function ImportDialog({
+  accountId,
+  items,
+  onClose,
+  onDone,
+}: {
+  accountId: string;
+  items: Discovery[];
+  onClose(): void;
+  onDone(): void;
+}): ReactNode {
+  const t = useTranslations();
+  const action = useAction("importDiscoveries", onDone);
+  const { values, text } = useTyped({ expiresInDays: "" }, action);
+  const shared = items.filter(({ managedBy }) => managedBy);
+  const title = t("discovery.import", { count: items.length });
+  return (
+    <FormDialog
+      {...{ title, action, onClose }}
+      submit={title}
+      input={{
+        accountId,
+        resourceIds: items.map(({ id }) => id),
+        expiresInDays: values.expiresInDays.trim() || undefined,
+      }}
+    >
+      <p>{t("discovery.importHelp")}</p>
+      {shared.length > 0 && (
+        <Notice tone="warn" title={t("discovery.twoManagers")}>
+          {shared.map(({ name, managedBy }) => `${name} (${managedBy})`).join(", ")}
+        </Notice>
+      )}
+      <TextField
+        label={t("wizard.expiresInDays")}
+        help={t("wizard.expiryHelp")}
+        optional
+        inputMode="numeric"
+        {...text("expiresInDays")}
+      />
+    </FormDialog>
+  );
+}
+
+export function DiscoveryScreen({ accounts }: { accounts: AccountView[] }): ReactNode {
+  const t = useTranslations("discovery");
+  const onlyOperators = useOperatorDenial();
+  const [filters, setFilters] = useFilters();
+  const [dialog, setDialog, onClose] = useDialog();
+  const account = accounts.find(({ id }) => id === filters.account) ?? accounts[0];
+  const { data, error } = useRead("discoveries", account?.id, {
+    refetchInterval: ({ state }) =>
+      state.data?.scan?.finished === false || state.data?.items.some(isAtWork) ? 1000 : false,
+  });
+  const { scan, items = [] } = data ?? {};
+  const shown = items.filter(({ managed, unused }) =>
+    filters.view === "unmanaged" ? !managed : filters.view !== "unused" || unused,
+  );
+  const selection = useSelection(
+    shown.filter((item) => item.blueprintId && !item.managed && !isAtWork(item)).map(({ id }) => id),
+  );
+  const scanning = scan?.finished === false;
+  if (!account)
+    return (
+      <>
+        <SectionHeader page="discover" />
+        <Empty framed icon={KeyRound} title={t("noAccount")} />
+      </>
+    );
+  const scanButton = (
+    <ActionButton
+      operation="startScan"
+      input={account.id}
+      icon={Radar}
+      variant={scan ? undefined : "primary"}
+      busy={scanning}
+    >
+      {t(scan ? "scanAgain" : "scan")}
+    </ActionButton>
+  );
+  return (
+    <>
+      <SectionHeader page="discover" />
+      <div className="flex flex-wrap items-end gap-3">
+        <SelectField
+          label={t("account")}
+          value={account.id}
+          options={accounts.map(({ id, name }) => [id, name])}
+          onChange={(id) => setFilters({ account: id })}
+        />
+        <SelectField
+          label={t("show")}
+          value={filters.view ?? "all"}
+          options={VIEWS.map((view) => [view, t(`views.${view}`)])}
+          onChange={(view) => setFilters({ view })}
+        />
+        {scan && (
+          <div className="ml-auto flex flex-wrap gap-2 pb-1.5">
+            {scanButton}
+            <Button
+              variant="primary"
+              icon={Import}
+              blocked={onlyOperators}
+              disabled={selection.ids.length === 0}
+              onClick={() => setDialog("import")}
+            >
+              {t("import", { count: selection.ids.length })}
+            </Button>
+          </div>
+        )}
+      </div>
+      <ProblemNotice error={error} />
+      {!data && !error && <Skeleton rows={5} />}
+      {data && !scan && (
+        <Empty framed icon={Radar} title={t("empty")} text={t("emptyHelp")}>
+          {scanButton}
+        </Empty>
+      )}
+      {scan && (
+        <p role="status" className="flex flex-wrap items-center gap-2 text-dim">
+          {scanning ? (
+            <>
+              <progress
+                aria-label={t("scan")}
+                className="accent-accent"
+                value={scan.regionsDone}
+                max={scan.regions || 1}
+              />
+              {t("progress", { regions: scan.regions, regionsDone: scan.regionsDone })}
+            </>
+          ) : (
+            <>
+              {t("summary", {
+                count: items.length,
+                unmanaged: items.filter(({ managed }) => !managed).length,
+                regions: scan.regions,
+              })}{" "}
+              <Ago time={scan.startedAt} />
+            </>
+          )}
+          {account.sandbox && <SandboxBadge />}
+        </p>
+      )}
+      {scan && scan.gaps.length > 0 && (
+        <Notice tone="warn" title={t("gaps")}>
+          <ul>
+            {scan.gaps.map(({ region, problem }, index) => (
+              <li key={index}>
+                {region}: <ProblemText problem={problem} />
+              </li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+      {shown.length > 0 && (
+        <Table
+          framed
+          label={t("title")}
+          columns={[selection.allBox, ...COLUMNS.map((column) => t(`columns.${column}`))]}
+        >
+          {shown.map((item) => (
+            <DiscoveryRow
+              key={item.id}
+              item={item}
+              box={selection.box(item.id, `${item.name} (${item.region})`)}
+            />
+          ))}
+        </Table>
+      )}
+      {scan?.finished && shown.length === 0 && <Empty framed icon={SearchX} title={t("nothing")} />}
+      {dialog === "import" && selection.ids.length > 0 && (
+        <ImportDialog
+          accountId={account.id}
+          items={items.filter(({ id }) => selection.ids.includes(id))}
+          onClose={onClose}
+          onDone={() => (selection.clear(), onClose())}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,22 @@
+import { useRouter } from "next/navigation";
+import { useViewer } from "@/components/data/viewer";
+import type { LoadedSpec } from "@/lib/blueprints/spec-files/spec-file";
+import { draftKey, saveDraft } from "./draft";
+
+/** Opens a file's spec in its own wizard, as a draft apart from the usual one. One of many opens in a new tab. */
+export function useOpenSpec(): (loaded: LoadedSpec, alone: boolean) => void {
+  const viewer = useViewer();
+  const router = useRouter();
+  return ({ blueprintId, name = "", region = "", spec, questions }, alone) => {
+    const file = String(Date.now());
+    // The server has taken the secrets out.
+    saveDraft(
+      draftKey(viewer, blueprintId, file),
+      { name, region, spec, questions, accountId: "" },
+      { fields: {} },
+    );
+    const href = `/new/${blueprintId}?file=${file}`;
+    if (alone) router.push(href);
+    else window.open(href);
+  };
+}

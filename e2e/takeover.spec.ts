@@ -1,0 +1,46 @@
+import { expect } from "@playwright/test";
+import { button, field, inspect, test } from "./support/console";
+
+test("a team scans an account, imports a cluster with its pool, works on both at once and opens its Terraform", async ({
+  page,
+}) => {
+  await page.goto("/deployments/discover");
+  await field(page, "Account").selectOption({ label: "Sandbox" });
+  await inspect(page, "discover-empty");
+  await button(page, "Scan the account").click();
+  await expect(page.getByText(/found in 5 regions/)).toBeVisible();
+  for (const name of ["legacy-workers", "shared-k8s"])
+    await field(page, `Select ${name} (eu-central-1)`).check();
+  await inspect(page, "discover");
+  await button(page, "Import 2").click();
+  await button(page.getByRole("dialog"), "Import 2").click();
+  await expect(
+    page.getByRole("row", { name: /eu-central-1/ }).getByRole("link", { name: /^legacy-workers/ }),
+  ).toBeVisible({ timeout: 120_000 });
+
+  await page.goto("/deployments");
+  await button(page, "Filter and sort").click();
+  await field(page, "Region").selectOption("eu-central-1");
+  await field(page, "Sort by").selectOption("name");
+  await page.reload();
+  await expect(page.getByRole("row")).toHaveText([/Name/, /legacy-workers/, /shared-k8s/]);
+  await field(page, "Select all").check();
+  await inspect(page, "list-filters");
+  await button(page, "Extend by a week").click();
+  await expect(page.getByText("It has no expiry to extend.")).toHaveCount(2);
+  await field(page, "Select all").check();
+  await button(page, "Protect").click();
+  await expect(page.getByText("Done for 2 of 2")).toBeVisible();
+
+  await page.goto("/new");
+  await button(page, "Start from a file").click();
+  await field(page, "File").setInputFiles("test/fixtures/main.tf");
+  await expect(page.getByRole("dialog")).toContainText("alicloud_vswitch.main.id");
+  await inspect(page, "terraform");
+  await button(page, "Open in its wizard").click();
+  await expect(field(page, "Name")).toHaveValue("spot-workers");
+  await button(page, "vSwitches").click();
+  await expect(page.getByText("The file takes this from alicloud_vswitch.main.id.")).toBeVisible();
+  await inspect(page, "questions");
+  expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain("Planted");
+});

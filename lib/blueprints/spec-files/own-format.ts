@@ -1,0 +1,46 @@
+import { get } from "es-toolkit/compat";
+import * as z from "zod";
+import { Region } from "@/lib/clouds/region";
+import { invalid } from "@/lib/platform/errors";
+import { JsonObjectInput, parseInput, TypedText } from "@/lib/platform/input";
+import { isError, isLeftOpen, type Issue, joinPath, rootOf } from "@/lib/platform/issues";
+import type { JsonObject } from "@/lib/platform/json";
+import { shareable } from "@/lib/spec/reusable";
+import { BLUEPRINT_IDS, loadBlueprint } from "../registry";
+import type { LoadedSpec } from "./spec-file";
+const Envelope = z.strictObject({
+  blueprint: TypedText.toLowerCase().pipe(z.enum(BLUEPRINT_IDS)),
+  specVersion: z.coerce.number().int().min(1).default(1),
+  name: z.string().optional(),
+  region: Region.optional(),
+  spec: JsonObjectInput,
+});
+
+/** Slipway writes this format itself, so a fault in it is refused and not worked round. */
+export async function readOwnFormat(content: JsonObject): Promise<LoadedSpec> {
+  const { blueprint: blueprintId, specVersion, name, region, spec } = parseInput(Envelope, content);
+  const blueprint = await loadBlueprint(blueprintId);
+  if (specVersion > blueprint.specVersion) throw invalid([{ path: "specVersion", code: "newerSpec" }]);
+  const raw = blueprint.migrate(spec, specVersion);
+  const { values, issues, dropped } = blueprint.read(shareable(blueprint.fields, raw));
+  const inFile = (issue: Issue): Issue => ({ ...issue, path: joinPath("spec", issue.path) });
+  // A rule across fields leaves the values in place, so the wizard can show it at its field.
+  const faults = issues.filter(
+    (issue) => isError(issue) && !isLeftOpen(issue) && get(values, rootOf(issue.path)) === undefined,
+  );
+  if (faults.length > 0) throw invalid(faults.map(inFile));
+  const secrets = Object.keys(raw).filter((field) => blueprint.fields[field]?.control.kind === "secret");
+  const notes = [
+    ...dropped.map((path) => ({ path, code: "doesNotApply" })),
+    ...secrets.map((path) => ({ path, code: "secretLeftOut" })),
+  ];
+  return {
+    blueprintId,
+    address: name ?? blueprintId,
+    name,
+    region,
+    spec: values,
+    notes: notes.map(inFile),
+    questions: [],
+  };
+}

@@ -1,0 +1,52 @@
+import { allPages } from "../calls";
+import { type CatalogList, OWNED_SECONDS } from "../driver";
+import type { AlibabaApi } from "./api";
+import { sdks } from "./sdks";
+
+/** What is billed and attached to nothing. */
+export function unusedList(api: AlibabaApi): CatalogList {
+  const regionId = api.region;
+  return {
+    maxAgeSeconds: OWNED_SECONDS,
+    async load(_params, list) {
+      const [ecs, vpc] = [sdks.ecs(), sdks.vpc()];
+      const disks = await allPages(async (_page, nextToken) => {
+        const request = new ecs.DescribeDisksRequest({
+          regionId,
+          status: "Available",
+          maxResults: 100,
+          nextToken,
+        });
+        const body = await api.call((config) => new ecs.default(config).describeDisks(request));
+        return { items: body?.disks?.disk, nextToken: body?.nextToken };
+      });
+      const addresses = await allPages(async (pageNumber) => {
+        const request = new vpc.DescribeEipAddressesRequest({
+          regionId,
+          status: "Available",
+          pageNumber,
+          pageSize: 100,
+        });
+        const body = await api.call((config) => new vpc.default(config).describeEipAddresses(request));
+        return { items: body?.eipAddresses?.eipAddress, total: body?.totalCount };
+      });
+      return [
+        ...disks.map(({ diskId = "", diskName, size }) => ({
+          value: diskId,
+          label: diskName,
+          detail: `${size} GiB`,
+          facts: { kind: "disk" },
+        })),
+        ...addresses.map(({ allocationId = "", name, ipAddress }) => ({
+          value: allocationId,
+          label: name,
+          detail: ipAddress,
+          facts: { kind: "address" },
+        })),
+        ...(await list("fileSystems"))
+          .filter(({ facts }) => facts?.mountTargets === 0)
+          .map((system) => ({ ...system, facts: { kind: "fileSystem" } })),
+      ];
+    },
+  };
+}

@@ -1,0 +1,159 @@
+import { eq } from "drizzle-orm";
+import { isEqual, pick, pickBy } from "es-toolkit";
+import * as z from "zod";
+import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { loadBlueprint } from "@/lib/blueprints/registry";
+import { readSpecs } from "@/lib/blueprints/spec-files/read-file";
+import type { LoadedSpec } from "@/lib/blueprints/spec-files/spec-file";
+import { Region } from "@/lib/clouds/region";
+import { type AccountView, listAccounts } from "@/lib/identity/accounts/list-accounts";
+import type { Context } from "@/lib/identity/core/context";
+import { operation } from "@/lib/identity/core/operation";
+import { AppError, invalid } from "@/lib/platform/errors";
+import { LifetimeDays, parseInput } from "@/lib/platform/input";
+import { isLeftOpen } from "@/lib/platform/issues";
+import type { JsonObject } from "@/lib/platform/json";
+import { DeploymentName } from "@/lib/provisioning/core/deployment-name";
+import { assess } from "@/lib/provisioning/deployments/assess";
+import { editRequest } from "@/lib/provisioning/deployments/edit-request";
+import { getEditable } from "@/lib/provisioning/deployments/get-deployment";
+import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
+import { planFromPreset } from "@/lib/provisioning/deployments/plan-from-preset";
+import type { StartedRun } from "@/lib/provisioning/runs/start-run";
+import { revisionOf, secretsOf, specWithSecrets } from "@/lib/provisioning/store/revisions";
+import { teamRun } from "@/lib/provisioning/store/runs";
+import { type DeploymentSummary, summariesWhere } from "@/lib/provisioning/store/summaries";
+import { deployments } from "@/lib/provisioning/tables";
+import { restoreSecrets, STORED_SECRET } from "@/lib/spec/secrets";
+import { notesInWords } from "./spec-files";
+
+const FileRequest = z.object({
+  text: z.string(),
+  name: z
+    .string()
+    .optional()
+    .describe("Instead of the file's. In a file of many resources, it picks the one of that name"),
+  account: z
+    .string()
+    .optional()
+    .describe("Its name or id. A new deployment needs it if the team has several of that cloud"),
+  region: Region.optional().describe("Instead of the file's"),
+  secrets: z
+    .record(z.string(), z.string())
+    .default({})
+    .describe("By field. Those that are left out stay as they are"),
+  expiresInDays: LifetimeDays.optional(),
+  costCentreId: z.string().optional(),
+});
+type FileRequest = z.output<typeof FileRequest>;
+
+async function specIn({ text, name }: FileRequest): Promise<LoadedSpec> {
+  const specs = await readSpecs(text);
+  const loaded = specs.length === 1 ? specs[0] : specs.find((one) => one.name === name);
+  if (!loaded)
+    throw invalid([
+      { path: "name", code: "oneOf", params: { values: specs.map((one) => one.name).join(", ") } },
+    ]);
+  // There is nobody to ask.
+  const questions = loaded.notes.filter(({ code }) => code === "dependsOn");
+  if (questions.length > 0) throw invalid(questions);
+  return loaded;
+}
+
+async function accountFor(
+  ctx: Context,
+  { cloud }: Blueprint,
+  wanted: string | undefined,
+): Promise<AccountView> {
+  const possible = (await listAccounts(ctx)).filter((account) => account.cloud === cloud);
+  const [account, another] = possible.filter(
+    ({ id, name }) => !wanted || [id, name.toLowerCase()].includes(wanted.trim().toLowerCase()),
+  );
+  if (!account || another)
+    throw invalid([
+      { path: "account", code: "oneOf", params: { values: possible.map(({ name }) => name).join(", ") } },
+    ]);
+  return account;
+}
+
+async function planAgain(
+  ctx: Context,
+  deployment: DeploymentSummary,
+  blueprint: Blueprint,
+  file: JsonObject,
+  request: FileRequest,
+): Promise<StartedRun> {
+  const editable = await getEditable(ctx, { id: deployment.id });
+  const placed = { ...editRequest(editable, {}), ...pick(request, ["expiresInDays"]) };
+  // What the file leaves open was chosen once, and choosing again could replace the machines.
+  const open = [
+    ...blueprint
+      .read(file)
+      .issues.filter(isLeftOpen)
+      .map(({ path }) => path),
+    ...Object.keys((await assess(ctx, { ...placed, spec: file })).suggested),
+  ];
+  const secrets = pickBy(editable.spec, (value) => value === STORED_SECRET);
+  const spec = { ...secrets, ...pick(editable.spec, [...open, "imported"]), ...file };
+
+  // A plan that waits may have been approved, and a new one would not be.
+  const { openRun } = deployment;
+  const sameLifetime =
+    editable.running || !request.expiresInDays || request.expiresInDays === deployment.lifetimeDays;
+  if (openRun?.status === "planned" && openRun.kind === "deploy" && sameLifetime) {
+    const planned = await revisionOf(ctx.db, deployment.id, (await teamRun(ctx, openRun.id)).revision);
+    const stored = secretsOf(ctx.vault, await revisionOf(ctx.db, deployment.id, editable.revision));
+    const wanted = blueprint.read(restoreSecrets(blueprint.fields, spec, stored), editable.running).values;
+    if (isEqual(wanted, specWithSecrets(ctx.vault, blueprint, planned)))
+      return { runId: openRun.id, deploymentId: deployment.id, revision: planned.number };
+  }
+  return planDeployment(ctx, { ...placed, spec });
+}
+
+export const planFromFile = operation({
+  route: "POST /spec-files/plan",
+  summary: "Plan making the deployment of a file's name match the file",
+  permission: "deploy",
+  input: FileRequest,
+  async run(ctx, request): Promise<StartedRun & { notes: string[] }> {
+    const loaded = await specIn(request);
+    const { blueprintId } = loaded;
+    const blueprint = await loadBlueprint(blueprintId);
+    const { name } = parseInput(z.object({ name: DeploymentName }), {
+      name: request.name ?? loaded.name ?? "",
+    });
+    const region = request.region ?? loaded.region;
+    const spec = { ...loaded.spec, ...request.secrets };
+    const notes = await notesInWords(loaded);
+    const [deployment] = await summariesWhere(ctx, eq(deployments.name, name));
+    if (!deployment) {
+      const account = await accountFor(ctx, blueprint, request.account);
+      if (!region) throw invalid([{ path: "region", code: "required" }]);
+      return {
+        notes,
+        ...(await planFromPreset(ctx, {
+          ...pick(request, ["expiresInDays", "costCentreId"]),
+          blueprintId,
+          accountId: account.id,
+          region,
+          name,
+          spec,
+        })),
+      };
+    }
+    if (deployment.blueprintId !== blueprintId)
+      throw invalid([
+        {
+          path: "name",
+          code: "otherBlueprint",
+          params: { found: blueprintId, expected: deployment.blueprintId },
+        },
+      ]);
+    const accountId = request.account
+      ? (await accountFor(ctx, blueprint, request.account)).id
+      : deployment.account.id;
+    if (accountId !== deployment.account.id || (region ?? deployment.region) !== deployment.region)
+      throw new AppError("placementFixed");
+    return { notes, ...(await planAgain(ctx, deployment, blueprint, spec, request)) };
+  },
+});

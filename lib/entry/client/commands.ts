@@ -1,0 +1,206 @@
+import { isUtf8 } from "node:buffer";
+import { readFile } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import type { Command } from "commander";
+import { messageOf } from "@/lib/platform/errors";
+import type { CursorPage } from "@/lib/platform/paging";
+import { isSameName } from "@/lib/provisioning/core/deployment-name";
+import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
+import type { RunView } from "@/lib/provisioning/runs/get-run";
+import type { StartedRun } from "@/lib/provisioning/runs/start-run";
+import type { DeploymentSummary } from "@/lib/provisioning/store/summaries";
+import { type Api, CommandError, connect, saveLogin } from "./connection";
+import { type ApplyOptions, applyPlan, eventText, follow, showPlan } from "./runs";
+import { answer, ask, type OutputOptions, priceText, say, table } from "./terminal";
+interface FileOptions extends OutputOptions {
+  file: string;
+  name?: string;
+  account?: string;
+  region?: string;
+  secret?: string[];
+  expiresInDays?: string;
+  costCentre?: string;
+}
+
+async function planFile(api: Api, options: FileOptions): Promise<string> {
+  const { file, name, account, region, expiresInDays, costCentre, secret = [] } = options;
+  const bytes = await (file === "-" ? buffer(process.stdin) : readFile(file)).catch((error) =>
+    Promise.reject(new CommandError(`Cannot read the file: ${messageOf(error)}`)),
+  );
+  if (!isUtf8(bytes)) throw new CommandError("The file is not UTF-8 text. Save it as UTF-8 and try again.");
+  const secrets = Object.fromEntries(
+    secret.map((pair) => {
+      const [field, variable = ""] = pair.split("=");
+      if (!process.env[variable])
+        throw new CommandError(`--secret takes FIELD=VARIABLE, and the variable for ${field} is not set.`);
+      return [field, process.env[variable]];
+    }),
+  );
+  const { runId, notes } = await api<{ runId: string; notes: string[] }>("POST", "spec-files/plan", {
+    text: bytes.toString(),
+    name,
+    account,
+    region,
+    expiresInDays,
+    secrets,
+    costCentreId: costCentre,
+  });
+  for (const note of notes) say(options, `Note: ${note}`);
+  return runId;
+}
+
+async function deploymentsOf(
+  api: Api,
+  filters: Record<string, string | undefined>,
+): Promise<DeploymentSummary[]> {
+  const all: DeploymentSummary[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await api<CursorPage<DeploymentSummary>>("GET", "deployments", {
+      ...filters,
+      cursor,
+      limit: 500,
+    });
+    all.push(...page.data);
+    cursor = page.nextCursor ?? undefined;
+  } while (cursor);
+  return all;
+}
+
+async function deploymentNamed(api: Api, name: string): Promise<DeploymentSummary> {
+  const deployment = (await deploymentsOf(api, { search: name })).find((one) => isSameName(name, one.name));
+  if (!deployment) throw new CommandError(`The team has no deployment named ${name}.`);
+  return deployment;
+}
+
+async function login(url: string, options: OutputOptions): Promise<void> {
+  const file = await saveLogin(
+    url,
+    process.env.SLIPWAY_TOKEN || (await ask("API token: ", { hidden: true })),
+  );
+  say(options, `Signed in. The token is kept in ${file}.`);
+  answer(options, { url, file });
+}
+
+async function list(
+  options: OutputOptions & { status?: string; blueprint?: string; region?: string; tag?: string },
+): Promise<void> {
+  const { status, blueprint, region, tag } = options;
+  const deployments = await deploymentsOf((await connect()).api, {
+    status,
+    blueprintId: blueprint,
+    region,
+    tag,
+  });
+  if (options.json) return answer(options, deployments);
+  say(
+    options,
+    table([
+      ["NAME", "STATUS", "BLUEPRINT", "REGION", "OWNER", "PER MONTH"],
+      ...deployments.map((one) => [
+        one.name,
+        one.status,
+        one.blueprintId,
+        one.region,
+        one.owner,
+        priceText(one.price, one.account.sandbox),
+      ]),
+    ]),
+  );
+}
+
+async function plan(options: FileOptions & { detailedExitcode?: boolean }): Promise<void> {
+  const { api } = await connect();
+  const { run } = await showPlan(api, await planFile(api, options), options);
+  const changes = run.status === "planned";
+  answer(options, { changes, run });
+  if (changes && options.detailedExitcode) process.exitCode = 2;
+}
+
+async function apply(options: FileOptions & ApplyOptions): Promise<void> {
+  const connection = await connect();
+  await applyPlan(connection, await planFile(connection.api, options), options);
+}
+
+async function logs(name: string, options: OutputOptions & { run?: string }): Promise<void> {
+  const { api } = await connect();
+  const { runs } = await api<DeploymentView>("GET", `deployments/${(await deploymentNamed(api, name)).id}`);
+  const run = runs.find(({ number }) => !options.run || number === Number(options.run));
+  if (!run) throw new CommandError(`${name} has no such run.`);
+  await follow(api, run.id, (event) =>
+    options.json ? answer(options, event) : say(options, eventText(event)),
+  );
+}
+
+async function destroy(name: string, options: ApplyOptions & { deleteStorage?: boolean }): Promise<void> {
+  const connection = await connect();
+  const { api } = connection;
+  const { id, status, openRun } = await deploymentNamed(api, name);
+  const keepStorage = !options.deleteStorage;
+  if (!mayHaveResources(status) || (status === "storageKept" && keepStorage)) {
+    say(options, "No changes.");
+    return answer(options, { changed: false });
+  }
+  // A plan that waits may have been approved, and a new one would not be.
+  const waiting =
+    openRun?.kind === "destroy" &&
+    openRun.status === "planned" &&
+    (await api<RunView>("GET", `runs/${openRun.id}`));
+  const runId =
+    waiting && waiting.keepStorage === keepStorage
+      ? waiting.id
+      : (await api<StartedRun>("POST", `deployments/${id}/destroy`, { keepStorage })).runId;
+  await applyPlan(connection, runId, options);
+}
+
+function withFile(command: Command): Command {
+  return command
+    .requiredOption(
+      "-f, --file <file>",
+      "a spec file or any format that the wizard reads; - is standard input",
+    )
+    .option("--name <name>", "the deployment's name, instead of the file's")
+    .option("--account <name>", "the cloud account of a new deployment")
+    .option("--region <region>", "instead of the file's")
+    .option("--expires-in-days <days>", "for a new deployment")
+    .option("--cost-centre <id>", "for a new deployment")
+    .option("--secret <field=variable...>", "take a secret field from an environment variable");
+}
+
+function withConfirmation(command: Command): Command {
+  return command
+    .option("--auto-approve", "do not ask; the team's approvals still apply")
+    .option("--wait", "wait for an approval that the policy requires")
+    .option("--end-jobs", "agree that running jobs are ended");
+}
+
+/** The commands that work on a server through its API. As Terraform's, they exit with 1 on any error. */
+export function addClientCommands(slipway: Command): void {
+  const command = (name: string, description: string): Command =>
+    slipway
+      .command(name)
+      .description(description)
+      .option("--json", "print JSON, and the words to standard error");
+  command("login", "keep a server's address and an API token, read from standard input")
+    .argument("<url>")
+    .action(login);
+  command("list", "list the team's deployments")
+    .option("--status <status>")
+    .option("--blueprint <id>")
+    .option("--region <region>")
+    .option("--tag <key[=value]>")
+    .action(list);
+  withFile(command("plan", "show what it takes to make a deployment match a file"))
+    .option("--detailed-exitcode", "exit with 2 if there are changes")
+    .action(plan);
+  withConfirmation(withFile(command("apply", "make a deployment match a file"))).action(apply);
+  command("logs", "print a deployment's last run, and follow it while it works")
+    .argument("<name>")
+    .option("--run <number>", "an earlier run")
+    .action(logs);
+  withConfirmation(command("destroy", "destroy a deployment, but for its storage"))
+    .argument("<name>")
+    .option("--delete-storage", "delete its file system or volumes too")
+    .action(destroy);
+}

@@ -1,0 +1,89 @@
+import { createInterface } from "node:readline";
+import { stripVTControlCharacters } from "node:util";
+import { Decimal } from "decimal.js";
+import { countBy } from "es-toolkit";
+import { hasUnknownLines, type Price } from "@/lib/blueprints/price";
+import type { PlanStep } from "@/lib/engine/types";
+import type { RunView } from "@/lib/provisioning/runs/get-run";
+export interface OutputOptions {
+  json?: boolean;
+}
+
+/** A name or a log line must not be able to steer the terminal. With `--json`, words go to the error stream. */
+export function say({ json }: OutputOptions, text: string): void {
+  (json ? process.stderr : process.stdout).write(
+    `${stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "")}\n`,
+  );
+}
+
+export function answer({ json }: OutputOptions, value: object): void {
+  if (json) console.log(JSON.stringify(value));
+}
+
+export async function ask(question: string, { hidden = false } = {}): Promise<string> {
+  process.stderr.write(question);
+  const lines = createInterface({ input: process.stdin, terminal: hidden && process.stdin.isTTY });
+  for await (const line of lines) {
+    lines.close();
+    return line.trim();
+  }
+  return "";
+}
+
+export function table(rows: string[][]): string {
+  const widths = (rows[0] ?? []).map((_cell, column) =>
+    Math.max(...rows.map((row) => row[column]?.length ?? 0)),
+  );
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
+}
+
+export function priceText(price: Price | null, sandbox: boolean): string {
+  if (!price) return "";
+  const total = price.totals
+    .map(({ monthly, currency }) => `${new Decimal(monthly).toFixed(2)} ${currency}`)
+    .join(" + ");
+  return `${hasUnknownLines(price) ? (total ? `at least ${total}` : "unknown") : total || "0"}${sandbox ? " (Sandbox)" : ""}`;
+}
+
+const SIGNS: Partial<Record<PlanStep["action"], string>> = {
+  create: "+",
+  update: "~",
+  replace: "-/+",
+  delete: "-",
+};
+
+export function planText({
+  plan,
+  priceBefore,
+  priceAfter,
+  deployment: { account },
+  clearance,
+}: RunView): string {
+  const steps = (plan?.steps ?? []).filter(({ action }) => action !== "same");
+  if (steps.length === 0) return "No changes.";
+  const lines = steps.flatMap(({ action, name, type, changes }) => [
+    `${SIGNS[action] ?? " "} ${action} ${name} (${type})`,
+    ...(action === "update" || action === "replace"
+      ? changes.map(
+          ({ path, before, after }) => `    ${path}: ${JSON.stringify(before)} -> ${JSON.stringify(after)}`,
+        )
+      : []),
+  ]);
+  const counts = Object.entries(countBy(steps, ({ action }) => action)).map(
+    ([action, count]) => `${count} to ${action}`,
+  );
+  return [
+    ...lines,
+    "",
+    `Plan: ${counts.join(", ")}.`,
+    `Per month: ${priceText(priceBefore, false)} -> ${priceText(priceAfter, account.sandbox)}`,
+    ...(clearance.jobs.length > 0 ? [`It ends ${clearance.jobs.length} running jobs.`] : []),
+  ].join("\n");
+}

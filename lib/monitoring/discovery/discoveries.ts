@@ -1,0 +1,187 @@
+import { addMinutes, addSeconds } from "date-fns";
+import { and, eq, inArray } from "drizzle-orm";
+import { delay, pick, sortBy } from "es-toolkit";
+import * as z from "zod";
+import { lockAccount, teamAccount } from "@/lib/identity/accounts/access";
+import type { Context } from "@/lib/identity/core/context";
+import { Id, operation } from "@/lib/identity/core/operation";
+import { requireOperator } from "@/lib/identity/core/roles";
+import { found, invalid, type Problem } from "@/lib/platform/errors";
+import { LifetimeDays } from "@/lib/platform/input";
+import { type CursorPage, CursorRequest, PageLimit, pageOf } from "@/lib/platform/paging";
+import { holdersOf } from "@/lib/provisioning/store/claims";
+import { claims, deployments } from "@/lib/provisioning/tables";
+import { type FoundResource, pendingImports, scans } from "../tables";
+import { type ImportProgress, importProgress } from "./imports";
+
+/** A scan that takes longer has lost its worker. */
+const LOST_AFTER_MINUTES = 15;
+
+export interface Discovery extends FoundResource {
+  managed: boolean;
+  /** The deployment that manages it. */
+  deployment: { id: string; name: string } | null;
+  /** For something unused: the deployment that it was part of. */
+  leftBy: string | null;
+  import: ImportProgress | null;
+}
+
+export interface ScanView {
+  startedAt: string;
+  finished: boolean;
+  regions: number;
+  regionsDone: number;
+  gaps: { region: string; problem: Problem }[];
+}
+
+export interface Discoveries {
+  scan: ScanView | null;
+  items: Discovery[];
+}
+
+function isRunning({ startedAt, finishedAt }: typeof scans.$inferSelect): boolean {
+  return !finishedAt && addMinutes(startedAt, LOST_AFTER_MINUTES) > new Date();
+}
+
+export async function lastScan(
+  ctx: Context,
+  accountId: string,
+): Promise<typeof scans.$inferSelect | undefined> {
+  const { id } = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
+  return (await ctx.db.select().from(scans).where(eq(scans.accountId, id)))[0];
+}
+
+export const startScan = operation({
+  route: "POST /accounts/{accountId}/discoveries",
+  summary: "Start a scan of an account's regions",
+  permission: "read",
+  input: Id,
+  atomic: true,
+  async run(ctx, accountId): Promise<void> {
+    await lockAccount(ctx, accountId);
+    const last = await lastScan(ctx, accountId);
+    if (last && isRunning(last)) return;
+    const set = { startedAt: new Date(), finishedAt: null, regions: 0, regionsDone: 0, found: [], gaps: [] };
+    await ctx.db
+      .insert(scans)
+      .values({ accountId, ...set })
+      .onConflictDoUpdate({ target: scans.accountId, set });
+    await ctx.jobs.enqueue(ctx.db, "scans", { accountId });
+  },
+});
+
+export const getDiscoveries = operation({
+  query: "discoveries",
+  permission: "read",
+  input: Id,
+  async run(ctx, accountId): Promise<Discoveries> {
+    const { db, actor } = ctx;
+    const scan = await lastScan(ctx, accountId);
+    if (!scan) return { scan: null, items: [] };
+    const holders = await holdersOf(
+      db,
+      actor.teamId,
+      scan.found.map(({ id }) => id),
+    );
+    const holderOf = new Map(
+      holders.flatMap((holder) => holder.resources.map(({ id }) => [id, holder] as const)),
+    );
+    const former = await db
+      .select({ resourceId: claims.resourceId, name: deployments.name })
+      .from(claims)
+      .innerJoin(deployments, eq(deployments.id, claims.deploymentId))
+      .where(
+        and(
+          eq(deployments.teamId, actor.teamId),
+          inArray(
+            claims.resourceId,
+            scan.found.filter(({ unused }) => unused).map(({ id }) => id),
+          ),
+        ),
+      );
+    const imports = await importProgress(ctx, accountId);
+    const items = sortBy(scan.found, ["region", ({ parentId, id }) => parentId ?? id, "id"]).map(
+      (resource) => {
+        const holder = holderOf.get(resource.id);
+        return {
+          ...resource,
+          managed: Boolean(holder),
+          deployment: holder ? pick(holder, ["id", "name"]) : null,
+          leftBy: former.find(({ resourceId }) => resourceId === resource.id)?.name ?? null,
+          import: holder ? null : (imports.get(resource.id) ?? null),
+        };
+      },
+    );
+    return {
+      items,
+      scan: {
+        ...pick(scan, ["regions", "regionsDone", "gaps"]),
+        startedAt: scan.startedAt.toISOString(),
+        finished: !isRunning(scan),
+      },
+    };
+  },
+});
+
+export const pageDiscoveries = operation({
+  route: "GET /accounts/{accountId}/discoveries",
+  summary: "List what an account holds, managed or not",
+  permission: "read",
+  input: CursorRequest.extend({
+    accountId: z.string(),
+    limit: PageLimit.default(500),
+    maxAge: z
+      .int()
+      .min(0)
+      .default(0)
+      .describe("Seconds. The first page starts a scan if the last one is older"),
+    wait: z
+      .int()
+      .min(0)
+      .max(300)
+      .default(120)
+      .describe("Seconds to wait for the scan. After that, the answer has what is found so far"),
+  }),
+  async run(
+    ctx,
+    { accountId, maxAge, wait, ...page },
+  ): Promise<CursorPage<Discovery> & { scan: ScanView | null }> {
+    const last = await lastScan(ctx, accountId);
+    if (!last || (!page.cursor && addSeconds(last.finishedAt ?? last.startedAt, maxAge) <= new Date()))
+      await startScan(ctx, accountId);
+    const deadline = addSeconds(new Date(), wait);
+    while (isRunning(found(await lastScan(ctx, accountId))) && new Date() < deadline) await delay(250);
+    const { scan, items } = await getDiscoveries(ctx, accountId);
+    return { ...pageOf(items, page), scan };
+  },
+});
+
+export const importDiscoveries = operation({
+  route: "POST /accounts/{accountId}/imports",
+  summary: "Import what a scan found, each as a deployment. Follow it in the discoveries",
+  permission: "deploy",
+  input: z.object({
+    accountId: z.string(),
+    resourceIds: z.array(z.string()).min(1).max(1000),
+    expiresInDays: LifetimeDays.nullish(),
+  }),
+  atomic: true,
+  async run(ctx, { accountId, resourceIds, expiresInDays = null }): Promise<void> {
+    requireOperator(ctx.actor);
+    await lockAccount(ctx, accountId);
+    const { items } = await getDiscoveries(ctx, accountId);
+    for (const [index, resourceId] of resourceIds.entries()) {
+      const item = items.find(({ id, blueprintId }) => id === resourceId && blueprintId);
+      if (!item)
+        throw invalid([{ path: `resourceIds.${index}`, code: "notOffered", params: { value: resourceId } }]);
+      const { managed, import: progress, deployment: _deployment, leftBy: _leftBy, ...resource } = item;
+      if (managed || progress?.state === "waiting" || progress?.state === "working") continue;
+      const set = { resource, expiresInDays, userId: ctx.actor.userId, runId: null, problem: null };
+      await ctx.db
+        .insert(pendingImports)
+        .values({ accountId, resourceId, ...set })
+        .onConflictDoUpdate({ target: [pendingImports.accountId, pendingImports.resourceId], set });
+    }
+    await ctx.jobs.enqueue(ctx.db, "imports", { accountId });
+  },
+});

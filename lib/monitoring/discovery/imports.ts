@@ -1,0 +1,142 @@
+import { and, eq, isNull, like, not, type SQL } from "drizzle-orm";
+import { pick, range } from "es-toolkit";
+import type { Failure } from "@/lib/engine/types";
+import type { Context, Services } from "@/lib/identity/core/context";
+import { accounts } from "@/lib/identity/tables";
+import { roleOf } from "@/lib/identity/teams/members";
+import type { Db } from "@/lib/platform/db/connection";
+import { found, ifRefused, type Problem } from "@/lib/platform/errors";
+import { DeploymentName } from "@/lib/provisioning/core/deployment-name";
+import { RUN_STATES } from "@/lib/provisioning/core/run-states";
+import { isAbandonedImport } from "@/lib/provisioning/deployments/create-deployment";
+import { planImport } from "@/lib/provisioning/deployments/plan-import";
+import { confirmRun } from "@/lib/provisioning/runs/confirm-run";
+import { teamDeploymentsWhere } from "@/lib/provisioning/store/summaries";
+import { deployments, type Run, runs } from "@/lib/provisioning/tables";
+import { type FoundResource, pendingImports } from "../tables";
+
+/** Leaves room in the team's queue for other people's runs. */
+const AT_ONCE = 4;
+
+export interface ImportProgress {
+  /** `held`: its plan waits for a person, such as an approver. */
+  state: "waiting" | "working" | "held" | "failed";
+  runId: string | null;
+  problem: Problem | null;
+  failure: Failure | null;
+}
+
+type Pending = typeof pendingImports.$inferSelect;
+
+function rowsOf(
+  db: Db,
+  accountId: string,
+): Promise<{ pending: Pending; run: Pick<Run, "status" | "failure"> | null }[]> {
+  return db
+    .select({ pending: pendingImports, run: { status: runs.status, failure: runs.failure } })
+    .from(pendingImports)
+    .leftJoin(runs, eq(runs.id, pendingImports.runId))
+    .where(eq(pendingImports.accountId, accountId))
+    .orderBy(pendingImports.resourceId);
+}
+
+function stateOf({ problem }: Pending, run: Pick<Run, "status"> | null): ImportProgress["state"] | "done" {
+  if (!run) return problem ? "failed" : "waiting";
+  if (run.status === "succeeded") return "done";
+  if (RUN_STATES[run.status].stage === "finished") return "failed";
+  return run.status === "planned" && problem ? "held" : "working";
+}
+
+export async function importProgress(
+  { db }: Services,
+  accountId: string,
+): Promise<Map<string, ImportProgress>> {
+  return new Map(
+    (await rowsOf(db, accountId)).flatMap(({ pending, run }) => {
+      const state = stateOf(pending, run);
+      return state === "done"
+        ? []
+        : [
+            [
+              pending.resourceId,
+              { state, ...pick(pending, ["runId", "problem"]), failure: run?.failure ?? null },
+            ] as const,
+          ];
+    }),
+  );
+}
+
+/** The resource's own name as far as a deployment can have it, numbered if that is taken. */
+async function freeName(ctx: Context, { name, blueprintId }: FoundResource): Promise<string> {
+  const plain = name
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, "-")
+    .replace(/^[^a-z]+/, "")
+    .slice(0, 35)
+    .replace(/-$/, "");
+  const base = DeploymentName.safeParse(plain).data ?? String(blueprintId);
+  const rows = await ctx.db
+    .select({ name: deployments.name })
+    .from(deployments)
+
+    .where(teamDeploymentsWhere(ctx, and(like(deployments.name, `${base}%`), not(isAbandonedImport))));
+  const candidates = range(rows.length + 1).map((index) => (index ? `${base}-${index + 1}` : base));
+  return found(candidates.find((candidate) => !rows.some((row) => row.name === candidate)));
+}
+
+/** Starts the next imports and confirms those that are planned, each as the person who asked. Clusters go before their pools. */
+export async function advanceImports(services: Services, accountId: string): Promise<void> {
+  const { db } = services;
+  const [account] = await db.select().from(accounts).where(eq(accounts.id, accountId));
+  if (!account) return;
+  const rows = (await rowsOf(db, accountId)).map((row) => ({ ...row, state: stateOf(row.pending, row.run) }));
+  const open = rows.filter(({ state }) => state === "waiting" || state === "working");
+  const own = ({ resourceId }: Pending): SQL | undefined =>
+    and(eq(pendingImports.accountId, accountId), eq(pendingImports.resourceId, resourceId));
+
+  async function asRequester(pending: Pending, work: (ctx: Context) => Promise<unknown>): Promise<void> {
+    const { teamId } = found(account);
+    const role = (await roleOf(db, teamId, pending.userId)) ?? "viewer";
+    await work({ ...services, actor: { teamId, userId: pending.userId, role } }).catch(
+      ifRefused(async (problem) => {
+        // A full queue empties by itself.
+        if (problem.code === "tooManyRuns") return;
+        await db.update(pendingImports).set({ problem }).where(own(pending));
+        await services.jobs.enqueue(db, "imports", { accountId });
+      }),
+    );
+  }
+
+  for (const { pending, run, state } of rows) {
+    if (state === "done") await db.delete(pendingImports).where(own(pending));
+    if (state === "working" && run?.status === "planned")
+      await asRequester(pending, (ctx) => confirmRun(ctx, { runId: String(pending.runId) }));
+  }
+  const ready = open.filter(
+    ({ state, pending }) =>
+      state === "waiting" && !open.some((other) => other.pending.resourceId === pending.resource.parentId),
+  );
+  const room = AT_ONCE - open.filter(({ state }) => state === "working").length;
+  for (const { pending } of ready.slice(0, Math.max(0, room))) {
+    const { resource, resourceId, expiresInDays } = pending;
+    await asRequester(pending, async (ctx) => {
+      const { runId } = await planImport(ctx, {
+        accountId,
+        resourceId,
+        expiresInDays,
+        blueprintId: String(resource.blueprintId),
+        region: resource.region,
+        name: await freeName(ctx, resource),
+      });
+      await db.update(pendingImports).set({ runId, problem: null }).where(own(pending));
+    });
+  }
+}
+
+export async function queueOpenImports({ db, jobs }: Services): Promise<void> {
+  const open = await db
+    .selectDistinct({ accountId: pendingImports.accountId })
+    .from(pendingImports)
+    .where(isNull(pendingImports.problem));
+  for (const payload of open) await jobs.enqueue(db, "imports", payload);
+}

@@ -1,0 +1,176 @@
+import { and, between, eq, inArray, sql } from "drizzle-orm";
+import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
+import { groupBy, uniq, uniqBy } from "es-toolkit";
+import pLimit from "p-limit";
+import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { hasUnknownLines, HOURS_PER_MONTH, type PriceItem, quotePrice } from "@/lib/blueprints/price";
+import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
+import type { RegionMonitor } from "@/lib/clouds/monitor";
+import { CLOUD_PROFILES } from "@/lib/clouds/registry";
+import type { Catalog, Option } from "@/lib/clouds/types";
+import { accessTo } from "@/lib/identity/accounts/access";
+import type { Services } from "@/lib/identity/core/context";
+import { type Account, accounts } from "@/lib/identity/tables";
+import { dayOf, shiftDay } from "@/lib/platform/calendar";
+import type { Db } from "@/lib/platform/db/connection";
+import { found, ifRefused, isAppError, type Problem } from "@/lib/platform/errors";
+import { claimedId } from "@/lib/provisioning/store/claims";
+import { billLines, type FoundResource, scans } from "../tables";
+const REGIONS_AT_ONCE = 3;
+const BILLED_DAYS = 7;
+const UNUSED_KINDS = ["disk", "address", "fileSystem"] as const;
+
+/** No tool tags by itself but ROS, so this finds what teams write by convention, such as `ManagedBy=terraform`. */
+export function managerIn(tags: Record<string, string> = {}): FoundResource["managedBy"] {
+  const words = Object.entries(tags).flat().join(" ");
+  if (/terraform/i.test(words)) return "Terraform";
+  if (/pulumi/i.test(words)) return "Pulumi";
+  return /\bros:|\bros$|\bros /i.test(words) ? "ROS" : null;
+}
+
+interface Scanner {
+  db: Db;
+  account: Account;
+  catalog: Catalog;
+  monitor: RegionMonitor;
+}
+
+/** The mean of the days that were billed lately. */
+async function billedCost({ db, account }: Scanner, ids: string[]): Promise<FoundResource["monthlyCost"]> {
+  const today = dayOf(new Date());
+  const [billed] = await db
+    .select({
+      currency: billLines.currency,
+      amount: sql<string>`round(sum(${billLines.amount}) / count(distinct ${billLines.day}) * ${HOURS_PER_MONTH} / 24, 2)::text`,
+    })
+    .from(billLines)
+    .where(
+      and(
+        eq(billLines.accountId, account.id),
+        inArray(billLines.resourceId, ids.map(claimedId)),
+        eq(billLines.oneOff, false),
+        between(billLines.day, shiftDay(today, -BILLED_DAYS), shiftDay(today, -1)),
+      ),
+    )
+    .groupBy(billLines.currency);
+  return billed ? { ...billed, source: "bill" } : null;
+}
+
+async function measure(
+  scanner: Scanner,
+  blueprint: Blueprint,
+  option: Option,
+): Promise<Pick<FoundResource, "size" | "monthlyCost">> {
+  const { catalog, monitor } = scanner;
+  const source = blueprint.fleet({}, await blueprint.adoption.resources(option, catalog))?.source;
+  const nodes = source ? (await monitor.fleet(source)).nodes : [];
+  const alike = Object.values(
+    groupBy(nodes, ({ instanceType, zone, billing }) => `${instanceType} ${zone} ${billing}`),
+  );
+  const price = await quotePrice(
+    alike.map((group): PriceItem => {
+      const { instanceType, zone, billing } = found(group[0]);
+      return {
+        label: "instances",
+        quantity: group.length,
+        machine: {
+          instanceType,
+          zoneId: zone,
+          spot: billing === "spot",
+          term: billing === "subscription" ? { unit: "Month", count: 1 } : undefined,
+        },
+      };
+    }),
+    catalog,
+  );
+  const [total] = hasUnknownLines(price) ? [] : price.totals;
+  return {
+    size: source
+      ? { nodes: nodes.length, instanceTypes: uniq(nodes.map(({ instanceType }) => instanceType)) }
+      : null,
+    monthlyCost: total
+      ? { amount: total.monthly, currency: total.currency, source: "quote" }
+      : await billedCost(scanner, [option.value, ...nodes.map(({ id }) => id)]),
+  };
+}
+
+async function scanRegion(scanner: Scanner, onFault: (problem: Problem) => void): Promise<FoundResource[]> {
+  const { catalog, account } = scanner;
+  const { region } = catalog;
+  const list = (name: string): Promise<Option[]> =>
+    catalog.list({ list: name }).catch(ifRefused((problem) => (onFault(problem), [])));
+  const unused = await list("unused");
+  const describe = (
+    { value, label, detail, facts, tags }: Option,
+    blueprintId: string | null,
+  ): Omit<FoundResource, "size" | "monthlyCost"> => ({
+    id: value,
+    name: label || value,
+    region,
+    blueprintId,
+    detail,
+    parentId: facts?.parent?.toString(),
+    managedBy: managerIn(tags),
+    unused:
+      UNUSED_KINDS.find((kind) => unused.some((one) => one.value === value && one.facts?.kind === kind)) ??
+      null,
+  });
+
+  const resources: FoundResource[] = [];
+  for (const id of BLUEPRINT_IDS) {
+    const blueprint = await loadBlueprint(id);
+    if (blueprint.cloud !== account.cloud) continue;
+    for (const option of await list(blueprint.adoption.list)) {
+      if ((option.facts?.region ?? region) !== region) continue;
+      const measured = await measure(scanner, blueprint, option).catch(
+        ifRefused((problem) => (onFault(problem), { size: null, monthlyCost: null })),
+      );
+      resources.push({ ...describe(option, id), ...measured });
+    }
+  }
+  for (const option of unused.filter(({ value }) => !resources.some(({ id }) => id === value)))
+    resources.push({
+      ...describe(option, null),
+      size: null,
+      monthlyCost: await billedCost(scanner, [option.value]),
+    });
+  return resources;
+}
+
+/** Lists all that a blueprint can hold, region by region. It only reads. */
+export async function scanAccount({ db, clouds, vault }: Services, accountId: string): Promise<void> {
+  const [account] = await db.select().from(accounts).where(eq(accounts.id, accountId));
+  if (!account) return;
+  const access = accessTo(vault, account);
+  const catalogIn = (region: string): Catalog => clouds.catalog(access, region, { freshStock: true });
+  const store = (changes: PgUpdateSetSource<typeof scans>): Promise<unknown> =>
+    db.update(scans).set(changes).where(eq(scans.accountId, accountId));
+  const home = CLOUD_PROFILES[account.cloud].defaultRegion(account.details);
+  try {
+    const regions = await catalogIn(home).list({ list: "regionsInUse" });
+    await store({ regions: regions.length, regionsDone: 0, found: [], gaps: [] });
+    await pLimit(REGIONS_AT_ONCE).map(regions, async ({ value: region }) => {
+      const problems: Problem[] = [];
+      const resources = await scanRegion(
+        { db, account, catalog: catalogIn(region), monitor: clouds.monitor(access).region(region) },
+        (problem) => problems.push(problem),
+      );
+      const gaps = uniqBy(problems, ({ code, params }) => params?.code ?? code).map((problem) => ({
+        region,
+        problem,
+      }));
+      await store({
+        regionsDone: sql`${scans.regionsDone} + 1`,
+        found: sql`${scans.found} || ${JSON.stringify(resources)}::text::jsonb`,
+        gaps: sql`${scans.gaps} || ${JSON.stringify(gaps)}::text::jsonb`,
+      });
+    });
+  } catch (error) {
+    await store({
+      gaps: [{ region: home, problem: isAppError(error) ? error.problem : { code: "unexpected" } }],
+    });
+    if (!isAppError(error)) throw error;
+  } finally {
+    await store({ finishedAt: new Date() });
+  }
+}

@@ -1,0 +1,113 @@
+import { and, eq, isNotNull, isNull, lte, not, sql, type SQL } from "drizzle-orm";
+import * as z from "zod";
+import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
+import { accounts, users } from "@/lib/identity/tables";
+import { given } from "@/lib/platform/db/rows";
+import { typedNumber, TypedText } from "@/lib/platform/input";
+import { DEPLOYMENT_STATUSES } from "../core/deployment-status";
+import { daysFromNow } from "../core/expiry-times";
+import { isDrifted } from "../store/summaries";
+import { deployments } from "../tables";
+
+export const SORTS = [
+  "name",
+  "status",
+  "blueprint",
+  "account",
+  "region",
+  "owner",
+  "cost",
+  "expiry",
+  "drift",
+  "tag",
+  "updated",
+] as const;
+
+const Amount = typedNumber(z.number().min(0)).optional();
+
+export const DeploymentFilters = z.object({
+  search: TypedText.toLowerCase().max(200).default("").describe("Part of the name or region"),
+  status: z.enum(DEPLOYMENT_STATUSES).optional(),
+  blueprintId: z.string().max(100).optional(),
+  accountId: z.uuid().optional(),
+  region: z.string().max(100).optional(),
+  ownerId: z.uuid().optional(),
+  tag: TypedText.toLowerCase().max(400).optional().describe("`key` or `key=value`"),
+  minCost: Amount.describe("The quoted price per month, in its own currency"),
+  maxCost: Amount,
+  expiry: z
+    .enum(["day", "week", "set", "none"])
+    .optional()
+    .describe("Within a day, within a week, at any time, or never"),
+  drift: z.enum(["yes", "no"]).optional(),
+});
+export type DeploymentFilters = z.output<typeof DeploymentFilters>;
+
+const monthlyCost = sql`(${deployments.price} #>> '{totals,0,monthly}')::numeric`;
+
+/** A deployment's tags as rows of `tag`, from the spec that is applied. Blueprints keep them in different fields. */
+async function tagRows(): Promise<SQL> {
+  const fields = await Promise.all(BLUEPRINT_IDS.map(async (id) => [id, (await loadBlueprint(id)).tagField]));
+  return sql`revisions, jsonb_array_elements(revisions.spec -> (${JSON.stringify(Object.fromEntries(fields))}::text::jsonb ->> deployments.blueprint_id)) tag
+    where revisions.deployment_id = deployments.id and revisions.number = coalesce(deployments.applied_revision, 1)`;
+}
+
+function splitTag(tag = ""): [key: string, value: string | undefined] {
+  const [, key = "", value] = /^(.*?)(?:\s*=\s*(.*))?$/s.exec(tag) ?? [];
+  return [key, value];
+}
+
+export async function matching(filters: DeploymentFilters): Promise<SQL | undefined> {
+  const { search, status, blueprintId, accountId, region, ownerId, tag, minCost, maxCost, expiry, drift } =
+    filters;
+  const { expiresAt } = deployments;
+  const [key, value] = splitTag(tag);
+  const tags = await tagRows();
+  return and(
+    // Unlike LIKE, strpos gives no character a meaning of its own.
+    given(search, () => sql`strpos(${deployments.name} || ' ' || ${deployments.region}, ${search}) > 0`),
+    given(status, (one) => eq(deployments.status, one)),
+    given(blueprintId, (one) => eq(deployments.blueprintId, one)),
+    given(accountId, (one) => eq(deployments.accountId, one)),
+    given(region, (one) => eq(deployments.region, one)),
+    given(ownerId, (one) => eq(deployments.ownerId, one)),
+    given(
+      tag,
+      () =>
+        sql`exists (select from ${tags} and lower(tag ->> 'key') = ${key} ${given(value, () => sql`and lower(tag ->> 'value') = ${value}`)})`,
+    ),
+    minCost === undefined ? undefined : sql`${monthlyCost} >= ${minCost}`,
+    maxCost === undefined ? undefined : sql`coalesce(${monthlyCost}, 0) <= ${maxCost}`,
+    expiry &&
+      {
+        day: lte(expiresAt, daysFromNow(1)),
+        week: lte(expiresAt, daysFromNow(7)),
+        set: isNotNull(expiresAt),
+        none: isNull(expiresAt),
+      }[expiry],
+    drift && (drift === "yes" ? isDrifted : not(isDrifted)),
+  );
+}
+
+/** By tag, it is the value of the one that is filtered by, or else the first. */
+export async function orderedBy(
+  sort: (typeof SORTS)[number],
+  descending: boolean,
+  tag: string | undefined,
+): Promise<SQL> {
+  const [key] = splitTag(tag);
+  const column = {
+    name: deployments.name,
+    status: deployments.status,
+    blueprint: deployments.blueprintId,
+    account: accounts.name,
+    region: deployments.region,
+    owner: sql`lower(${users.name})`,
+    cost: monthlyCost,
+    expiry: deployments.expiresAt,
+    drift: isDrifted,
+    updated: deployments.updatedAt,
+    tag: sql`(select min(lower(concat(tag ->> 'key', '=', tag ->> 'value'))) from ${await tagRows()} ${given(key, () => sql`and lower(tag ->> 'key') = ${key}`)})`,
+  }[sort];
+  return sql`${column} ${descending ? sql`desc` : sql`asc`} nulls last`;
+}

@@ -1,0 +1,47 @@
+import { uniq } from "es-toolkit";
+import * as z from "zod";
+import { operation } from "@/lib/identity/core/operation";
+import { AppError, ifRefused, type Problem } from "@/lib/platform/errors";
+import { transferDeployment } from "../deployments/ownership";
+import { requestDriftCheck } from "../drift/drift";
+import { teamDeployment } from "../store/deployments";
+import { extendExpiry, setProtection } from "./expiry";
+
+export const BULK_ACTIONS = ["extend", "protect", "unprotect", "checkDrift", "transfer"] as const;
+
+export const changeDeployments = operation({
+  route: "POST /deployment-changes",
+  summary: "Extend, protect, check or hand over many deployments. Each is judged by itself",
+  permission: "deploy",
+  input: z
+    .object({
+      deploymentIds: z.array(z.string().max(100)).min(1).max(500),
+      action: z.enum(BULK_ACTIONS),
+      ownerId: z.string().optional().describe("For a transfer"),
+    })
+    .refine(({ action, ownerId }) => action !== "transfer" || ownerId, {
+      path: ["ownerId"],
+      error: "required",
+    }),
+  async run(
+    ctx,
+    { deploymentIds, action, ownerId = "" },
+  ): Promise<{ refused: { deploymentId: string; problem: Problem }[] }> {
+    const refused = [];
+    for (const deploymentId of uniq(deploymentIds)) {
+      const change = {
+        async extend() {
+          if (!(await teamDeployment(ctx, deploymentId)).expiresAt) throw new AppError("noExpiry");
+          await extendExpiry(ctx, deploymentId);
+        },
+        protect: () => setProtection(ctx, { deploymentId, protect: true }),
+        unprotect: () => setProtection(ctx, { deploymentId, protect: false }),
+        checkDrift: () => requestDriftCheck(ctx, deploymentId),
+        transfer: () => transferDeployment(ctx, { deploymentId, ownerId }),
+      }[action];
+      const problem = await change().catch(ifRefused((reason) => reason));
+      if (problem) refused.push({ deploymentId, problem });
+    }
+    return { refused };
+  },
+});

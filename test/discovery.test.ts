@@ -1,0 +1,98 @@
+import { range } from "es-toolkit";
+import { expect, test, vi } from "vitest";
+import { getDiscoveries, importDiscoveries, pageDiscoveries } from "@/lib/monitoring/discovery/discoveries";
+import { actionsOf, useSlipway } from "./support/slipway";
+
+const slipway = useSlipway();
+const REGIONS = ["cn-hangzhou", "cn-shanghai", "cn-beijing"];
+// Each region starts with a cluster, a pool and a file system. Seven more pools in each make thirty resources.
+const MORE_POOLS = Number(process.env.MORE_POOLS ?? 0);
+
+test("what runs in three regions is imported in one pass, untouched, and one that fails stops no other", async () => {
+  const team = await slipway.newTeam();
+  const { id: accountId } = await team.account();
+  const scan = async () =>
+    (await pageDiscoveries(team.ctx, { accountId })).data.filter(({ region }) => REGIONS.includes(region));
+  await scan();
+  const tenant = await team.tenant();
+  const pools = tenant.resources.filter(
+    ({ type, region }) => type.endsWith(":NodePool") && REGIONS.includes(region),
+  );
+  const copy = (pool, name, more) => ({
+    ...pool,
+    id: pool.id + name,
+    properties: {
+      ...pool.properties,
+      nodePoolId: pool.properties.nodePoolId + name,
+      nodePoolName: name,
+      ...more,
+    },
+  });
+  const doomed = copy(pools[0], "doomed", { tags: { ManagedBy: "Terraform" } });
+  tenant.put(
+    doomed,
+    ...pools.flatMap((pool) => range(MORE_POOLS).map((index) => copy(pool, `pool${index}`))),
+  );
+
+  const found = await scan();
+  expect(found.filter(({ managedBy }) => managedBy)).toMatchObject([
+    { id: doomed.id, managedBy: "Terraform", managed: false, size: { nodes: 3 } },
+  ]);
+  expect(
+    found
+      .filter(({ unused }) => unused)
+      .map(({ unused }) => unused)
+      .sort(),
+  ).toEqual(["address", "disk"]);
+  const resourceIds = found.filter(({ blueprintId }) => blueprintId).map(({ id }) => id);
+  expect(resourceIds).toHaveLength(3 * (3 + MORE_POOLS) + 1);
+  (await team.tenant()).remove(doomed.id);
+  const before = structuredClone((await team.tenant()).resources);
+
+  await importDiscoveries(team.ctx, { accountId, resourceIds: resourceIds.toReversed() });
+  const items = await vi.waitFor(
+    async () => {
+      const asked = (await getDiscoveries(team.ctx, accountId)).items.filter(({ id }) =>
+        resourceIds.includes(id),
+      );
+      expect(asked.filter((item) => !item.managed && item.import?.state !== "failed")).toEqual([]);
+      return asked;
+    },
+    { timeout: 380_000, interval: 1000 },
+  );
+  expect(items.filter(({ managed }) => !managed)).toMatchObject([
+    { id: doomed.id, import: { state: "failed" } },
+  ]);
+  expect((await team.tenant()).resources).toEqual(before);
+
+  const imported = new Map();
+  for (const { id, deployment } of items.filter(({ managed }) => managed)) {
+    imported.set(id, (await team.deployment(deployment.id)).runs[0]);
+    expect(actionsOf(await team.planEdit(deployment.id))).toEqual({});
+  }
+  for (const { id, parentId } of items.filter(({ managed, parentId }) => managed && parentId))
+    expect(imported.get(id).createdAt >= imported.get(parentId).finishedAt).toBe(true);
+});
+
+test("storage that a destroy has left is pointed out, and running machines are priced", async () => {
+  const team = await slipway.newTeam();
+  const { id: accountId } = await team.account("volcengine");
+  const scan = async () => (await pageDiscoveries(team.ctx, { accountId })).data;
+  const { id } = await team.deploy("volcengine-ecs", "render", {
+    keyPairName: "lab-key",
+    instanceCount: 1,
+    publicAddress: "none",
+    spotStrategy: "SpotAsPriceGo",
+    volumes: [{ name: "data", volumeType: "ESSD_PL0", size: 100 }],
+  });
+  expect(await scan()).toMatchObject([
+    {
+      managed: true,
+      deployment: { id },
+      size: { nodes: 1 },
+      monthlyCost: { currency: "CNY", source: "quote" },
+    },
+  ]);
+  await team.succeed(await team.planDestroy(id, true));
+  expect(await scan()).toMatchObject([{ unused: "disk", leftBy: "render", blueprintId: null }]);
+});
