@@ -56,7 +56,13 @@ test("every resource type has a name, and says what is lost unless it is part of
 describe.each(BLUEPRINT_IDS)("%s", async (id) => {
   const [blueprint, form] = await Promise.all([loadBlueprint(id), blueprintMessages("en", id)]);
 
-  test("names every field, step and preset", () => {
+  test("has a sentence of help for every field", () => {
+ const helpAt = (names) => names.map((_name, start) => form.help[names.slice(start).join("/")]).find(Boolean);
+ const paths = flatFields(Object.assign({}, ...Object.values(blueprint.steps))).map(([path]) => path);
+ expect(paths.filter((path) => !helpAt(path.split("."))?.endsWith("."))).toEqual([]);
+});
+
+test("names every field, step and preset", () => {
     const hasLabel = (names) => names.some((_name, start) => names.slice(start).join("/") in form.labels);
     expect(
       flatFields(Object.assign({}, ...Object.values(blueprint.steps)))
