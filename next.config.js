@@ -7,5 +7,7 @@ export default createNextIntlPlugin("./app/_server/locale.ts")({
   typescript: { ignoreBuildErrors: true },
   // Next would leave it outside the bundle, behind a link that a package cannot carry.
   transpilePackages: ["keyv"],
+  // A page that nobody opens then takes no memory.
+  experimental: { preloadEntriesOnStart: false },
   turbopack: { root: import.meta.dirname },
 });

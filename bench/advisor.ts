@@ -15,7 +15,7 @@ import { between, type History } from "@/lib/monitoring/advisor/replay";
 import type { BenchOptions, Report } from "./report";
 import { FLEET, readRegions } from "./traces";
 
-const NEED: Need = { nodes: FLEET, tolerance: 0.01 };
+export const NEED: Need = { nodes: FLEET, tolerance: 0.01 };
 
 function everywhere({ markets }: History): Choice {
   return {
@@ -25,7 +25,7 @@ function everywhere({ markets }: History): Choice {
   };
 }
 
-function bestFixed(history: History): Rated | undefined {
+export function bestFixed(history: History): Rated | undefined {
   const { instanceTypes, zones } = everywhere(history);
   return cheapestWithin(rate(history, NEED, choicesAmong(history, NEED, instanceTypes, zones)), 1);
 }
@@ -39,16 +39,18 @@ const STRATEGIES: Record<string, Strategy> = {
     bestFixed(between(past, (past.edges.at(-1) ?? 0) - HOURS_PER_WEEK, Infinity))?.choice,
 };
 
-export function benchAdvisor({ traces }: BenchOptions): Report {
+export function benchAdvisor({ traces, secondHalf }: BenchOptions): Report {
+  const unscored = ({ edges }: History): number =>
+    Math.max(HOURS_PER_WEEK, secondHalf ? (edges.at(-1) ?? 0) / 2 : 0);
   const rows = Object.entries(readRegions(traces)).flatMap(([region, history]) =>
     Object.entries(STRATEGIES).flatMap(([strategy, choose]) => {
-      const result = backtest(history, NEED, choose);
+      const result = backtest(history, NEED, choose, unscored(history));
       return result ? [{ region, strategy, result, history }] : [];
     }),
   );
   if (rows.length === 0) throw new Error("No trace is longer than the first week, which is not scored.");
   const hindsight = memoize(
-    (history: History) => bestFixed(between(history, HOURS_PER_WEEK, Infinity))?.cost ?? NaN,
+    (history: History) => bestFixed(between(history, unscored(history), Infinity))?.cost ?? NaN,
   );
   const table = rows.map(({ region, strategy, result, history }) => ({
     region,

@@ -1,8 +1,9 @@
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { compact } from "es-toolkit";
 import getPort from "get-port";
 import { locateCli } from "@/lib/engine/locate-cli";
 import { withStorage } from "@/lib/entry/cli/storage";
@@ -159,10 +160,11 @@ export class Installation {
 
   /** Its engine processes that wait for a run or work on one. */
   children(): number[] {
-    return execFileSync("pgrep", ["-P", String(this.pid)], { encoding: "utf8" })
-      .trim()
-      .split("\n")
-      .map(Number);
+    return compact(
+      spawnSync("pgrep", ["-P", String(this.pid)], { encoding: "utf8" })
+        .stdout.split("\n")
+        .map(Number),
+    );
   }
 }
 

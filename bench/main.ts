@@ -3,6 +3,7 @@ import { difference, mapValues, pick, round } from "es-toolkit";
 import { messageOf } from "@/lib/platform/errors";
 import { benchAdvisor } from "./advisor";
 import { benchFootprint, benchMemory } from "./footprint";
+import { benchHealth } from "./health";
 import { benchJobs } from "./jobs";
 import { benchLogDelay, benchLongLog } from "./logs";
 import { benchPages } from "./pages";
@@ -14,6 +15,7 @@ const SUITES: { names: string[]; run(options: BenchOptions): Report | Promise<Re
   { names: ["plan", "plan-floor", "apply"], run: benchRuns },
   { names: ["log-delay"], run: benchLogDelay },
   { names: ["pages", "pages-regrouped", "busy"], run: benchPages },
+  { names: ["health-ms"], run: benchHealth },
   { names: ["jobs"], run: benchJobs },
   { names: ["long-log"], run: benchLongLog },
   { names: ["memory"], run: benchMemory },
@@ -29,8 +31,9 @@ const command = new Command("npm run bench --")
     "spot availability traces, one file per zone",
     "../shared/spot-traces/v100-1-node",
   )
+  .option("--second-half", "score the advisor only on the half of each trace that it was not tuned on")
   .parse();
-const options = command.opts<{ traces: string; json?: boolean }>();
+const options = command.opts<{ traces: string; secondHalf?: boolean; json?: boolean }>();
 const asked = command.args.length > 0 ? command.args : NAMES;
 const unknown = difference(asked, NAMES);
 if (unknown.length > 0)

@@ -17,7 +17,13 @@ const today = dayOf(new Date());
 type QueryInputs = { [Name in QueryName]?: QueryInput<Name> };
 
 const VISITED: Record<string, QueryInputs> = {
-  "/overview": { overview: null, freshness: null, alerts: {} },
+  "/overview": {
+    overview: null,
+    freshness: null,
+    alerts: {},
+    savings: null,
+    costs: { ...usualRange(today), purse: { currency: "CNY", sandbox: true } },
+  },
   "/deployments": { deployments: {} },
   "/costs": { costs: usualRange(today), accounts: null, freshness: null },
   "/spot": { market: {}, freshness: null },

@@ -2,6 +2,7 @@ import { range } from "es-toolkit";
 
 export interface BenchOptions {
   traces: string;
+  secondHalf?: boolean;
   /** The figures that were asked for. */
   names: string[];
 }

@@ -77,7 +77,7 @@ test("an E-HPC cluster is scaled, exported, saved as a template, carried in a fi
 
 test("an Elastigroup on Google Cloud", async ({ page }) => {
   await deploy(page, "elastigroup-gcp", "on-gcp", async () => {
-    await expect(card(page, "Price")).toContainText("Unknown");
+    await expect(card(page, "Price")).toContainText("From the price sheet");
     await pick(page, "Region", "europe-west1");
     await expect(card(page, "What will be built")).toContainText("europe-west1-b");
   });

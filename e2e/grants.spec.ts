@@ -49,7 +49,7 @@ test("a member deploys within a grant, is refused beyond it, and cannot touch pr
     await page.goto("/new/ehpc-cluster-v2");
     await pick(page, "Key pair", "lab-key");
     await expect(card(page, "Price")).toContainText("ecs.c7.xlarge");
-    await (await menuItem(page, /Spec/, "Save as a template")).click();
+    await (await menuItem(page, /Spec/, "Save as a team template")).click();
     await page.getByRole("dialog").getByRole("textbox").first().fill("Students");
     await page.getByRole("dialog").getByRole("checkbox").first().check();
     await field(page, "Open one value within bounds").selectOption("queues.0.maxCount");

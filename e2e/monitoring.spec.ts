@@ -187,6 +187,40 @@ test("the sample fleet fills every view, and a price spike shows in them", async
     await expect(card(page, "Plan")).toContainText("spotPriceLimits");
   });
 
+  await test.step("a rate gives one total, a sheet is uploaded, and an estimate meets its bill", async () => {
+    await page.goto("/costs/prices");
+    await field(page, "Account").selectOption({ label: "Sample (Spot)" });
+    await expect(card(page, "Price sheet")).toContainText("From your bills");
+    await button(page, "Upload a sheet").click();
+    const upload = (csv) =>
+      field(page, "File").setInputFiles({
+        name: "prices.csv",
+        mimeType: "text/csv",
+        buffer: Buffer.from(csv),
+      });
+    await upload("item;price;currency\r\nc4-standard-8;soon;USD\r\n");
+    await expect(page.getByRole("dialog")).toContainText("row 1.price");
+    await upload("item;price;currency\r\nc4-standard-8;0,39;USD\r\n");
+    await expect(card(page, "Price sheet")).toContainText("$0.3900");
+    await button(page, "Add a rate").click();
+    await field(page, "Rate").fill("7,1");
+    await button(page, "Save").click();
+    await expect(card(page, "Exchange rates")).toContainText("7.1 CNY");
+    await inspect(page, "prices");
+    await page.goto("/overview");
+    await expect(card(page, "All Sandbox spend, in CNY")).toContainText("1 USD = 7.1 CNY");
+    await expect(card(page, "This month in CNY").locator(".recharts-line").first()).toBeAttached();
+    await inspect(page, "overview-total");
+    await page.goto("/deployments");
+    await expect(page.getByRole("table")).not.toContainText("Unknown");
+    await page.getByRole("link", { name: "sample-render" }).click();
+    await expect(card(page, "Estimate and bill")).toContainText("Difference");
+    await inspect(page, "accuracy");
+    await page.getByRole("tab", { name: "Fleet" }).click();
+    await page.getByRole("link", { name: "Advice" }).click();
+    await expect(card(page, "Advice")).toContainText("the nodes that the group has lost");
+  });
+
   await test.step("one silent account hides no other", async () => {
     await page.goto("/accounts");
     await field(page, "Next fault in Sample (Spot)").selectOption("Stops answering");

@@ -39,8 +39,24 @@ test("a team scans an account, imports a cluster with its pool, works on both at
   await inspect(page, "terraform");
   await button(page, "Open in its wizard").click();
   await expect(field(page, "Name")).toHaveValue("spot-workers");
-  await button(page, "vSwitches").click();
+  await page.getByRole("status").getByRole("button", { name: "Zones, by vSwitch" }).click();
   await expect(page.getByText("The file takes this from alicloud_vswitch.main.id.")).toBeVisible();
   await inspect(page, "questions");
   expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain("Planted");
+});
+
+test("a price that nobody knows is asked for in the wizard", async ({ page }) => {
+  await page.goto("/new");
+  await button(page, "Start from a file").click();
+  await field(page, "Or paste it").fill(
+    '{ "group": { "capacity": { "target": 2 }, "compute": { "instanceTypes": { "preemptible": ["c4-standard-8"] } } } }',
+  );
+  await button(page, "Load").click();
+  await button(page, "Open in its wizard").click();
+  await expect(card(page, "Price")).toContainText("No spot price for c4-standard-8");
+  await button(page, "Give a price").click();
+  await field(page.getByRole("dialog"), "Price").fill("0,25");
+  await inspect(page, "give-price");
+  await button(page, "Save").click();
+  await expect(card(page, "Price")).toContainText("$0.500");
 });

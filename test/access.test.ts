@@ -150,7 +150,26 @@ const EXPECTED = [
   ["operator", "steerTask", onDeployment({ action: "pause" })],
   ["operator", "setTimersEndJobs", onDeployment({ endJobs: false })],
   ["admin", "linkClusterUser", onDeployment({ name: "worker", memberId: null })],
-  ["viewer", "listCostCentres listDeploymentFacets"],
+  ["viewer", "listCostCentres listDeploymentFacets listExchangeRates listSavings"],
+  ["viewer", "listPrices", () => f.accountId],
+  [
+    "admin",
+    "replacePriceSheet setPrice",
+    onAccount({ csv: "item,price,currency", item: "any", price: 1, currency: "USD" }),
+  ],
+  ["admin", "saveExchangeRate", undefined, { currency: "USD", into: "CNY", since: "2026-01-01", rate: 7 }],
+  [
+    "admin",
+    "removeExchangeRate",
+    async () =>
+      (await admin.api("PUT", "/exchange-rates", {
+        currency: "JPY",
+        into: "CNY",
+        since: "2026-01-01",
+        rate: 0.05,
+      })) && first("/exchange-rates"),
+  ],
+  ["operator", "planAdvice", () => f.deploymentId],
   ["viewer", "loadSpecs describeSpecs", undefined, { text: "" }],
   ["member", "planFromFile", undefined, { text: "" }],
   ["member", "changeDeployments", undefined, { deploymentIds: [], action: "extend" }],

@@ -1,12 +1,11 @@
-import { join } from "node:path";
-import openapiTS, { astToString } from "openapi-typescript";
-import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import Ajv from "ajv/dist/2020";
 import { uniq } from "es-toolkit";
+import openapiTS, { astToString } from "openapi-typescript";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
 import { ROUTES } from "@/lib/entry/api/routes";
@@ -41,6 +40,7 @@ test("the manual's commands provision a cluster, and the answers fit their schem
   const { components } = await (await fetch(`${server.url}/api/v1/openapi.json`)).json();
   const ajv = new Ajv({ strict: false, validateFormats: false });
   values.list = "zones";
+  values.userId = (await admin.api("GET", "/members")).data[0].id;
   values.snapshotId = (await admin.api("GET", `/deployments/${deploymentId}/snapshots`)).data[0].id;
   const queries = {
     "/accounts/{accountId}/catalog/{list}": "region=cn-hangzhou",

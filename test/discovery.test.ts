@@ -77,7 +77,8 @@ test("what runs in three regions is imported in one pass, untouched, and one tha
 test("storage that a destroy has left is pointed out, and running machines are priced", async () => {
   const team = await slipway.newTeam();
   const { id: accountId } = await team.account("volcengine");
-  const scan = async () => (await pageDiscoveries(team.ctx, { accountId })).data;
+  const scan = async () =>
+    (await pageDiscoveries(team.ctx, { accountId })).data.filter(({ name }) => name.startsWith("render"));
   const { id } = await team.deploy("volcengine-ecs", "render", {
     keyPairName: "lab-key",
     instanceCount: 1,

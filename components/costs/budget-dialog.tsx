@@ -86,6 +86,7 @@ export function BudgetDialog({
       monthly: existing?.amount ?? "",
       warnAtPercent: existing?.warnAtPercent ?? 80,
       blocks: existing?.blocks ?? false,
+      converted: existing?.converted ?? false,
     },
     action,
   );
@@ -169,6 +170,12 @@ export function BudgetDialog({
         help={t("blocksHelp")}
         checked={values.blocks}
         onChange={(blocks) => set({ blocks })}
+      />
+      <CheckField
+        label={t("converted")}
+        help={t("convertedHelp")}
+        checked={values.converted}
+        onChange={(converted) => set({ converted })}
       />
     </FormDialog>
   );

@@ -64,6 +64,7 @@ export function BudgetsScreen(): ReactNode {
                   firstDay,
                   lastDay,
                   blocks,
+                  converted,
                   sandbox,
                   currency,
                   monthly,
@@ -72,7 +73,8 @@ export function BudgetsScreen(): ReactNode {
                   <tr key={id}>
                     <td>
                       {name || t("team")} {sandbox && <SandboxBadge />}{" "}
-                      {blocks && <Badge>{t("blocking")}</Badge>}
+                      {blocks && <Badge>{t("blocking")}</Badge>}{" "}
+                      {converted && <Badge>{t("allCurrencies")}</Badge>}
                     </td>
                     <td>{firstDay ? `${firstDay} – ${lastDay}` : t("eachMonth")}</td>
                     {[monthly, billed, forecast].map((amount, index) => (

@@ -27,6 +27,7 @@ import { dayOf } from "@/lib/platform/calendar";
 import { inCents, type SpendCurrency, total } from "@/lib/platform/money";
 import { AssignDialog } from "./assign-dialog";
 import { ComparisonCard } from "./comparison-card";
+import { RatesNote } from "./rates-note";
 import { currencyOf, NoSpend, SpendFilters, useGroupName } from "./spend-filters";
 
 function Breakdown({
@@ -215,6 +216,7 @@ export function CostsScreen(): ReactNode {
         </Notice>
       )}
       <DataAge kinds={["bills"]} accountId={accountId} />
+      <RatesNote purse={query.data?.purse} among={query.data?.purses ?? []} />
       <Fetched query={query}>
         {(costs) =>
           costs.purse && costs.groups.length > 0 ? (

@@ -21,6 +21,7 @@ import type { Showback } from "@/lib/monitoring/costs/get-showback";
 import { dayOf, monthOf, shiftMonth } from "@/lib/platform/calendar";
 import { found } from "@/lib/platform/errors";
 import { inCents, type SpendCurrency, total } from "@/lib/platform/money";
+import { RatesNote } from "./rates-note";
 import { currencyOf, NoSpend, SpendFilters, useGroupName } from "./spend-filters";
 
 const MONTHS = 13;
@@ -124,6 +125,7 @@ export function ShowbackScreen(): ReactNode {
         <SpendFilters by={by} dimensions={["owner", "costCentre"]} choices={query.data} />
       </FilterBar>
       <DataAge kinds={["bills"]} />
+      <RatesNote purse={query.data?.purse} among={query.data?.purses ?? []} />
       {month === current && <p className="text-dim">{t("monthOpen")}</p>}
       <Fetched query={query}>
         {({ rows, purse }) =>

@@ -12,13 +12,13 @@ import type { SpendChoices } from "@/lib/monitoring/costs/spend";
 import { isKeyOf } from "@/lib/platform/json";
 import type { SpendCurrency } from "@/lib/platform/money";
 
-export function currencyKey({ currency, sandbox }: SpendCurrency): string {
-  return sandbox ? `${currency}-sandbox` : currency;
+export function currencyKey({ currency, sandbox, converted }: SpendCurrency): string {
+  return compact([currency, converted && "all", sandbox && "sandbox"]).join("-");
 }
 
 export function currencyOf(key: string | undefined): SpendCurrency | undefined {
   return key && /^[A-Z]{3}/.test(key)
-    ? { currency: key.slice(0, 3), sandbox: key.endsWith("-sandbox") }
+    ? { currency: key.slice(0, 3), sandbox: key.endsWith("-sandbox"), converted: key.includes("-all") }
     : undefined;
 }
 
@@ -59,7 +59,10 @@ export function SpendFilters({
           value={currencyKey(purse)}
           options={uniqBy([...purses, purse], currencyKey).map((one) => [
             currencyKey(one),
-            t("purse", { currency: one.currency, sandbox: String(one.sandbox) }),
+            t(one.converted ? "converted" : "purse", {
+              currency: one.currency,
+              sandbox: String(one.sandbox),
+            }),
           ])}
           onChange={(purse) => setFilters({ purse })}
         />

@@ -2,6 +2,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useBlueprint } from "@/components/data/use-blueprint";
 import { useFormWords } from "@/components/form/form-words";
+import { AccuracyCard } from "@/components/price/accuracy-card";
 import { PriceCard } from "@/components/price/price-card";
 import { Diagram } from "@/components/specs/diagram";
 import { Card } from "@/components/ui/card";
@@ -53,7 +54,10 @@ export function OverviewTab({ deployment }: { deployment: DeploymentView }): Rea
         <DangerZone deployment={deployment} />
       </div>
       <div className="min-w-0 space-y-5">
-        {price && <PriceCard price={price} sandbox={deployment.account.sandbox} />}
+        {price && (
+          <PriceCard price={price} sandbox={deployment.account.sandbox} accountId={deployment.account.id} />
+        )}
+        {appliedRevision && <AccuracyCard deploymentId={id} />}
         {blueprint && (
           <Diagram
             title={t(status === "ready" ? "layout" : "intendedLayout")}

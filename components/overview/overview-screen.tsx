@@ -1,9 +1,11 @@
 "use client";
 
+import { sortBy, without } from "es-toolkit";
 import { Gauge, Plus } from "lucide-react";
 import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { BudgetBar } from "@/components/costs/budget-bar";
+import { RatesNote } from "@/components/costs/rates-note";
 import { currencyKey } from "@/components/costs/spend-filters";
 import { useRead } from "@/components/data/use-read";
 import { StatusBadges } from "@/components/deployments/status-badge";
@@ -21,13 +23,18 @@ import { Link } from "@/components/ui/link";
 import { Stat, Stats, Unknown } from "@/components/ui/stat";
 import type { Headcount, Overview } from "@/lib/monitoring/costs/overview";
 import { dayOf, monthOf } from "@/lib/platform/calendar";
+import type { SpendCurrency } from "@/lib/platform/money";
+import { MoversCard, SavingsCard } from "./insights";
+import { MonthChart } from "./month-chart";
 
 const SHOWN_ALERTS = 6;
 
 function CurrencyCard({
   purse,
   nodes,
+  among,
 }: {
+  among: SpendCurrency[];
   purse: Overview["purses"][number];
   nodes: Headcount | undefined;
 }): ReactNode {
@@ -36,7 +43,7 @@ function CurrencyCard({
   const money = (amount: string): ReactNode => <Money {...{ amount, currency }} />;
   return (
     <Card
-      title={t("purse", { currency, sandbox: String(sandbox) })}
+      title={t(purse.converted ? "total" : "purse", { currency, sandbox: String(sandbox) })}
       aside={
         <>
           {sandbox && <SandboxBadge />}
@@ -74,7 +81,37 @@ function CurrencyCard({
           {money(saved)}
         </Stat>
       </Stats>
+      <RatesNote {...{ purse, among }} />
     </Card>
+  );
+}
+
+function Spend({ totals, purses, nodes }: Overview): ReactNode {
+  const all = [...totals, ...purses];
+  // Real money, and a total where there is one.
+  const [main] = sortBy(all, ["sandbox"]);
+  const card = (purse: Overview["purses"][number]): ReactNode => (
+    <CurrencyCard
+      key={currencyKey(purse)}
+      purse={purse}
+      among={purses}
+      nodes={nodes.find(({ sandbox }) => sandbox === purse.sandbox)}
+    />
+  );
+  return (
+    main && (
+      <>
+        {card(main)}
+        <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_25rem]">
+          <MonthChart purse={main} />
+          <div className="space-y-5">
+            <MoversCard purse={main} />
+            <SavingsCard />
+          </div>
+        </div>
+        {without(all, main).map(card)}
+      </>
+    )
   );
 }
 
@@ -122,13 +159,7 @@ export function OverviewScreen(): ReactNode {
         {(overview) => (
           <>
             {overview.sample && <SampleNotice state={overview.sample} />}
-            {overview.purses.map((purse) => (
-              <CurrencyCard
-                key={currencyKey(purse)}
-                purse={purse}
-                nodes={overview.nodes.find(({ sandbox }) => sandbox === purse.sandbox)}
-              />
-            ))}
+            <Spend {...overview} />
             {overview.purses.length === 0 && !overview.sample && (
               <Empty framed icon={Gauge} title={t("empty")} text={t("emptyHelp")}>
                 <ButtonLink href="/new" variant="primary" icon={Plus} needs="deploy">

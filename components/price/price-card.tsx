@@ -1,4 +1,6 @@
+import clsx from "clsx";
 import { useTranslations } from "next-intl";
+import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
 import { useFormWords } from "@/components/form/form-words";
 import { Badge, SandboxBadge } from "@/components/ui/badge";
@@ -26,12 +28,18 @@ export function PriceTotal({ price, per }: { price: Price; per: "hour" | "month"
   );
 }
 
+const GivePrice = dynamic(async () => (await import("./give-price")).GivePrice);
+
 function Line({
-  line: { label, name, quantity, instanceType, spot, amounts, byUsage, problem },
+  line: { label, name, quantity, instanceType, spot, term, amounts, byUsage, problem, source },
+  accountId,
 }: {
   line: PriceLine;
+  accountId?: string;
 }): ReactNode {
   const t = useTranslations("price");
+  const billing = term ? "subscription" : spot ? "spot" : "onDemand";
+  const missing = instanceType && quantity !== undefined && !problem;
   return (
     <li className="flex justify-between gap-3 py-1.5">
       <span className="min-w-0">
@@ -48,11 +56,18 @@ function Line({
           <span className="block text-xs text-dim">
             <Money amount={amounts.monthly} currency={amounts.currency} per="month" />
           </span>
+          {source && (
+            <span className={clsx("block text-xs", source === "estimate" ? "text-warn" : "text-dim")}>
+              {t(`sources.${source}`)}
+            </span>
+          )}
         </span>
       ) : (
         <span className="text-right wrap-anywhere text-dim">
           {t(byUsage ? "byUsage" : "unknown")}
           {problem && <span className="block text-xs">{problem}</span>}
+          {missing && <span className="block text-xs">{t("missing", { billing, item: instanceType })}</span>}
+          {missing && accountId && <GivePrice {...{ accountId, billing }} item={instanceType} />}
         </span>
       )}
     </li>
@@ -63,11 +78,13 @@ interface Props {
   price: Price | undefined;
   sandbox: boolean;
   outdated?: boolean;
+  /** With it, a missing price can be given here. */
+  accountId?: string;
   /** Stands above the total. */
   children?: ReactNode;
 }
 
-export function PriceCard({ price, sandbox, outdated, children }: Props): ReactNode {
+export function PriceCard({ price, sandbox, outdated, accountId, children }: Props): ReactNode {
   const t = useTranslations("price");
   const quotedAt = price?.quotedAt;
   return (
@@ -105,9 +122,12 @@ export function PriceCard({ price, sandbox, outdated, children }: Props): ReactN
           )}
           <ul className="divide-y border-t empty:hidden">
             {price.lines.map((line, index) => (
-              <Line key={index} line={line} />
+              <Line key={index} {...{ line, accountId }} />
             ))}
           </ul>
+          {!quotedAt && price.totals.length > 0 && (
+            <p className="text-xs text-dim">{t("unquoted", { hours: HOURS_PER_MONTH })}</p>
+          )}
           {quotedAt && (
             <p className="text-xs text-dim">
               {t.rich(sandbox ? "sandboxSource" : "source", {

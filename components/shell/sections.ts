@@ -20,6 +20,7 @@ export const PAGES = [
   { key: "showback", href: "/costs/showback", section: "costs" },
   { key: "budgets", href: "/costs/budgets", section: "costs" },
   { key: "costCentres", href: "/costs/centres", section: "costs" },
+  { key: "prices", href: "/costs/prices", section: "costs" },
   { key: "market", href: "/spot", section: "spot" },
   { key: "advisor", href: "/spot/advisor", section: "spot" },
   { key: "accounts", href: "/accounts", section: "accounts" },

@@ -1,15 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
-import { attempt } from "es-toolkit";
 import { useMessages, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { textOfFile } from "@/components/data/file-text";
 import { problemOf, read } from "@/components/data/use-read";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
+import { FileField } from "@/components/ui/file-field";
 import { Labelled } from "@/components/ui/labelled";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import type { LoadedSpec } from "@/lib/blueprints/spec-files/spec-file";
-import { AppError, invalid } from "@/lib/platform/errors";
-import { MAX_FILE_BYTES } from "@/lib/platform/input";
+import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
 import { IssueList } from "./issue-list";
 
 interface Props {
@@ -20,21 +20,15 @@ interface Props {
   onClose(): void;
 }
 
-async function textOf(source: File | string): Promise<string> {
-  if (typeof source === "string") return source;
-  if (source.size > MAX_FILE_BYTES) throw new AppError("fileTooLarge");
-  const bytes = await source.arrayBuffer();
-  const [, text] = attempt(() => new TextDecoder("utf-8", { fatal: true }).decode(bytes));
-  if (text === null) throw invalid([{ path: "", code: "notUtf8" }]);
-  return text;
-}
-
 export function LoadSpecDialog({ blueprintId, onLoad, onClose }: Props): ReactNode {
   const t = useTranslations("specFiles");
   const { blueprints } = useMessages();
   const [text, setText] = useState("");
   const reading = useMutation({
-    mutationFn: async (source: File | string) => read("specsInFile", { text: await textOf(source) }),
+    mutationFn: async (source: File | string) =>
+      read("specsInFile", {
+        text: typeof source === "string" ? source : await textOfFile(source, MAX_FILE_BYTES),
+      }),
     onSuccess: ([first, second]) =>
       first &&
       !second &&
@@ -46,21 +40,12 @@ export function LoadSpecDialog({ blueprintId, onLoad, onClose }: Props): ReactNo
   const { data: specs = [] } = reading;
   return (
     <Dialog wide title={t("load")} onClose={onClose}>
-      <Labelled label={t("file")} help={t("fileHelp")}>
-        {(control) => (
-          <input
-            type="file"
-            accept=".yaml,.yml,.json,.jsonc,.txt,.tf,.tfstate"
-            className="block w-full file:mr-3 file:h-9 file:rounded-md file:border file:border-edge file:px-3 file:font-medium"
-            onChange={({ target }) => {
-              if (target.files?.[0]) reading.mutate(target.files[0]);
-              // The same file can then be chosen again once it is corrected.
-              target.value = "";
-            }}
-            {...control}
-          />
-        )}
-      </Labelled>
+      <FileField
+        label={t("file")}
+        help={t("fileHelp")}
+        accept=".yaml,.yml,.json,.jsonc,.txt,.tf,.tfstate"
+        onPick={reading.mutate}
+      />
       <Labelled label={t("paste")}>
         {(control) => (
           <textarea
@@ -96,7 +81,12 @@ export function LoadSpecDialog({ blueprintId, onLoad, onClose }: Props): ReactNo
           </div>
           {loaded.notes.length > 0 && (
             <Notice tone="warn" title={t("partly")}>
-              <IssueList issues={loaded.notes} />
+              <IssueList
+                issues={loaded.notes.map((note) => ({
+                  ...note,
+                  path: note.path.replace(`${loaded.address}.`, ""),
+                }))}
+              />
             </Notice>
           )}
         </section>

@@ -58,12 +58,14 @@ export function AdviceView({ advice, outdated }: { advice: Advice; outdated: boo
       >
         <Facts
           rows={[
-            [t("types"), limits],
+            [t("types"), advice.ownHistory || advice.oneMarket ? choice.instanceTypes.join(", ") : limits],
             [t("zones"), choice.zones.join(", ")],
             [t("base"), t("baseOf", { base: choice.base, nodes: asked.nodes })],
           ]}
         />
-        <p className="text-xs text-dim">{t("why")}</p>
+        <p className="text-xs text-dim">
+          {t(advice.ownHistory ? "whyOwn" : advice.oneMarket ? "whyOneMarket" : "why")}
+        </p>
         {change ? (
           <ActionButton
             variant="primary"

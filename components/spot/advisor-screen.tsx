@@ -17,6 +17,7 @@ import { Fetched } from "@/components/ui/fetched";
 import { SelectField, TextField } from "@/components/ui/labelled";
 import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
+import type { CloudId } from "@/lib/clouds/registry";
 import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 import { AdviceView } from "./advice-view";
 import { whereAmong, WhereFields } from "./where-fields";
@@ -26,21 +27,26 @@ const OWN = ["ownTypes", "ownZones", "ownBase"] as const;
 
 export function AdvisorScreen({
   accounts,
-  blueprintIds,
+  advisable,
 }: {
   accounts: AccountView[];
-  blueprintIds: string[];
+  advisable: { id: string; cloud: CloudId }[];
 }): ReactNode {
   const t = useTranslations("advisor");
   const { blueprints } = useMessages();
   const [filters, setFilters] = useFilters();
   const known = useRead("market", { days: 1 });
   const where = whereAmong(accounts, filters, known.data?.place);
-  const wanted = known.isPending ? null : { ...filters, ...where };
+  const cloud = accounts.find(({ id }) => id === where?.accountId)?.cloud;
+  const blueprintIds = advisable.filter((one) => one.cloud === cloud).map(({ id }) => id);
+  const blueprintId = [filters.blueprintId, "ack-node-pool", ...blueprintIds].find(
+    (id) => id && blueprintIds.includes(id),
+  );
+  const wanted = known.isPending ? null : { ...filters, ...where, blueprintId };
   const request = useDebounced(wanted, 400);
   const query = useRead("advice", request ?? undefined, { placeholderData: keepPreviousData });
   const { data: deployment } = useRead("deployment", filters.deploymentId);
-  const { asked, parents } = query.data ?? {};
+  const { asked, parents, queues = [], ownHistory } = query.data ?? {};
 
   const field = (name: (typeof NEEDS | typeof OWN)[number], placeholder?: number): ReactNode => (
     <TextField
@@ -75,7 +81,7 @@ export function AdvisorScreen({
                 <WhereFields {...{ accounts, where }}>
                   <SelectField
                     label={t("blueprint")}
-                    value={filters.blueprintId ?? asked?.blueprintId}
+                    value={blueprintId}
                     options={blueprintIds.map((id) => [id, blueprints[id]?.title ?? id])}
                     onChange={(blueprintId) => setFilters({ blueprintId })}
                   />
@@ -90,14 +96,24 @@ export function AdvisorScreen({
                 </WhereFields>
               )
             )}
+            {queues.length > 1 && (
+              <SelectField
+                label={t("queue")}
+                value={filters.queue}
+                options={[["", t("usualQueue")], ...queues.map((name) => [name, name] as const)]}
+                onChange={(queue) => setFilters({ queue })}
+              />
+            )}
             <div className="grid grid-cols-2 gap-x-3 gap-y-1 [&>:last-child]:col-span-2">
-              {NEEDS.map((name) => field(name, asked?.[name]))}
+              {(ownHistory ? NEEDS.slice(-2) : NEEDS).map((name) => field(name, asked?.[name]))}
             </div>
           </Card>
-          <Card title={t("own")}>
-            <p className="text-xs text-dim">{t(filters.deploymentId ? "ownDeployed" : "ownHelp")}</p>
-            {OWN.map((name) => field(name))}
-          </Card>
+          {!ownHistory && (
+            <Card title={t("own")}>
+              <p className="text-xs text-dim">{t(filters.deploymentId ? "ownDeployed" : "ownHelp")}</p>
+              {OWN.map((name) => field(name))}
+            </Card>
+          )}
         </div>
         <div className="min-w-0 space-y-5" aria-busy={query.isFetching}>
           <DataAge kinds={["market"]} accountId={asked?.accountId} />

@@ -1,4 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
+import { uniq } from "es-toolkit";
 import { ArrowRight } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect } from "react";
@@ -157,7 +158,7 @@ export function WizardForm(props: WizardProps): ReactNode {
                 {wizard.questions.map((question) => (
                   <li key={question.path}>
                     <button type="button" className="link" onClick={() => goTo(stepOf(question))}>
-                      {words.label(question.path)}
+                      {uniq([rootOf(question.path), question.path].map(words.label)).join(": ")}
                     </button>
                   </li>
                 ))}
@@ -176,7 +177,12 @@ export function WizardForm(props: WizardProps): ReactNode {
           <Unready checks={assessment.data?.unready ?? []} />
           <Findings findings={assessment.data?.findings ?? []} />
           {!assessment.error && (
-            <PriceCard price={assessment.data?.price} sandbox={sandbox} outdated={wizard.outdated}>
+            <PriceCard
+              price={assessment.data?.price}
+              sandbox={sandbox}
+              accountId={draft.accountId}
+              outdated={wizard.outdated}
+            >
               <EditPrice price={assessment.data?.price} />
             </PriceCard>
           )}

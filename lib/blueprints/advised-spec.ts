@@ -46,9 +46,10 @@ export async function advisedSpec(
   spec: JsonObject,
   { choice, nodes }: Pick<AdviceLink, "choice" | "nodes">,
   catalog: Catalog,
+  queue?: string,
 ): Promise<JsonObject> {
   return {
     ...spec,
-    ...(await advisableOf(blueprint).apply(blueprint.read(spec, spec).values, choice, nodes, catalog)),
+    ...(await advisableOf(blueprint).apply(blueprint.read(spec, spec).values, choice, nodes, catalog, queue)),
   };
 }

@@ -123,7 +123,8 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     fleet: (spec, resources) => definition.fleet(draft(spec), resources),
     advisable: advisable && {
       ...advisable,
-      choiceOf: (spec, catalog) => advisable.choiceOf(draft(spec), catalog),
+      queues: (spec) => advisable.queues?.(draft(spec)) ?? [],
+      choiceOf: (spec, ...rest) => advisable.choiceOf(draft(spec), ...rest),
       zonesOf: (spec, catalog) => advisable.zonesOf(draft(spec), catalog),
       apply: (spec, ...rest) => advisable.apply(draft(spec), ...rest),
     },

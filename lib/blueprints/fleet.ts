@@ -20,14 +20,24 @@ export interface FleetPlan {
 /** Whether the advisor can fill this blueprint, and how. */
 export interface Advisable<Draft> {
   oneZone?: boolean;
+  /** It takes one type in one zone, all on spot or all on demand, and nothing falls back. */
+  oneMarket?: boolean;
+  /** Its cloud tells nothing of its markets, so only a deployment that has run can be advised. */
+  ownHistory?: boolean;
+  /** The queues that are advised one at a time. Without a name, the other functions take the usual one. */
+  queues?(spec: Draft): string[];
   /** The field that names what it is built in, and the list to pick that from. */
   parent?: { field: string; list: string };
   /** How a spec buys its spot nodes, if it says enough. */
-  choiceOf(spec: Draft, catalog: Catalog): Promise<{ choice: Choice; nodes: number } | undefined>;
+  choiceOf(
+    spec: Draft,
+    catalog: Catalog,
+    queue?: string,
+  ): Promise<{ choice: Choice; nodes: number } | undefined>;
   /** The zones that a spec can reach without being replaced, if it is bound to any. */
   zonesOf(spec: Draft, catalog: Catalog): Promise<string[] | undefined>;
   /** The fields to change so that it buys as chosen. */
-  apply(spec: Draft, choice: Choice, nodes: number, catalog: Catalog): Promise<Draft>;
+  apply(spec: Draft, choice: Choice, nodes: number, catalog: Catalog, queue?: string): Promise<Draft>;
 }
 
 export function sourceOf(kind: NodeSource["kind"], resources: ResourceRecord[], name: RegExp): NodeSource {

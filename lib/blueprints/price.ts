@@ -1,6 +1,6 @@
 import { Decimal } from "decimal.js";
 import { compact, groupBy, mapValues, maxBy, omit } from "es-toolkit";
-import type { Catalog, Quote, QuoteRequest, Term } from "@/lib/clouds/types";
+import type { Catalog, PriceSource, Quote, QuoteRequest, Term } from "@/lib/clouds/types";
 import { ifRefused, isAppError } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 
@@ -42,6 +42,9 @@ export interface PriceLine extends Omit<PriceItem, "machine" | "alternatives"> {
   instanceType?: string;
   spot?: boolean;
   term?: Term;
+  kind?: QuoteRequest["kind"];
+  /** Left out, it is the cloud's quote. */
+  source?: PriceSource;
   /** Absent means unknown, never zero. */
   amounts?: Amounts;
   /** At its largest, and all of the dearest type. */
@@ -95,6 +98,7 @@ async function quoteItem(
     instanceType: machine?.instanceType,
     spot: machine?.spot,
     term: machine?.term,
+    kind: machine?.kind,
   };
   if (!machine || item.quantity === undefined) return { line };
   try {
@@ -110,7 +114,10 @@ async function quoteItem(
       most > quantity || dearest !== quote
         ? amountsOf(dearest, Math.max(most, quantity), machine.term)
         : undefined;
-    return { line: { ...line, amounts: amountsOf(quote, quantity, machine.term), atMost }, at: quote.at };
+    return {
+      line: { ...line, amounts: amountsOf(quote, quantity, machine.term), atMost, source: quote.source },
+      at: quote.source ? undefined : quote.at,
+    };
   } catch (error) {
     if (!isAppError(error)) throw error;
     return { line: { ...line, problem: String(error.problem.params?.code ?? error.problem.code) } };

@@ -1,5 +1,6 @@
 import type { JsonObject } from "@/lib/platform/json";
 import type { CatalogQuery } from "@/lib/spec/field";
+import type { Billing } from "./billing";
 import type { Controls } from "./controls";
 import type { Monitor, NodeSource } from "./monitor";
 import type { ReadinessCheck } from "./readiness";
@@ -33,6 +34,8 @@ export interface Term {
 /** One machine, for an hour or, with a term, for that term. */
 export interface QuoteRequest {
   instanceType: string;
+  /** For what is no machine. `instanceType` is then its edition or type, and a volume is priced by the GiB. */
+  kind?: "controlPlane" | "volume";
   zoneId?: string;
   spot?: boolean;
   /** For how long a spot machine is not taken back. The cloud's default is one hour. */
@@ -42,8 +45,22 @@ export interface QuoteRequest {
   term?: Term;
 }
 
+/** Where a price comes from, most trusted first. */
+export type PriceSource = "quote" | "bill" | "sheet" | "estimate";
+
+/** The price of one machine, or one GiB, for an hour. A subscription's is for a month. */
+export interface UnitPrice {
+  item: string;
+  /** Empty for every region. */ region: string;
+  billing: Billing;
+  amount: string;
+  currency: string;
+}
+
 export interface Quote {
   amount: string;
+  /** Left out, it is the cloud's quote. */
+  source?: PriceSource;
   currency: string;
   /** The part that pays for the machine alone, which is what a spot limit is compared with. */
   instanceAmount?: string;
@@ -105,6 +122,8 @@ export type MarketShock = (typeof MARKET_SHOCKS)[number];
 export interface Sandbox {
   url: string;
   issueCredentials(cloud: CloudId): JsonObject;
+  /** What an admin of a real account would have to supply, because its cloud quotes none of it. */
+  priceSheet(cloud: CloudId): UnitPrice[];
   attachEngine(cloud: CloudId, credentials: JsonObject): Promise<EngineAccess>;
   fault(credentials: JsonObject): Promise<SandboxFault | undefined>;
   setFault(credentials: JsonObject, fault: SandboxFault | undefined): Promise<void>;

@@ -23,11 +23,12 @@ const INHERITED = [
 // Loading the next child would slow down a task that has just begun, or a result on its way to the page.
 const REFILL_AFTER_START_MS = 3000;
 const REFILL_AFTER_END_MS = 250;
+const WARM_MS = 15 * 60_000;
 
 export interface Engine {
   cliVersion: string;
   run(task: EngineTask, hooks?: RunHooks): Promise<EngineResult>;
-  /** From now on, keeps a child loaded for the next task. It has no credentials until it gets one. */
+  /** Keeps a child loaded for the next task, until none has come for a while. It has no credentials until it gets one. */
   keepWarm(): void;
   close(): Promise<void>;
   /** Does nothing if the plugin is there. */
@@ -72,6 +73,14 @@ export async function createEngine(settings: EngineSettings): Promise<Engine> {
   let warm = false;
   let refilling: NodeJS.Timeout | undefined;
 
+  let cooling: NodeJS.Timeout | undefined;
+
+  async function cool(): Promise<void> {
+    const waiting = spare;
+    [warm, spare] = [false, undefined];
+    (await waiting?.catch(() => undefined))?.discard();
+  }
+
   function refillIn(milliseconds: number): void {
     clearTimeout(refilling);
     refilling = setTimeout(() => {
@@ -82,6 +91,7 @@ export async function createEngine(settings: EngineSettings): Promise<Engine> {
   return {
     cliVersion: version,
     async run(task, hooks = { env: {} }) {
+      cooling?.refresh();
       const taken = spare;
       spare = undefined;
       refillIn(REFILL_AFTER_START_MS);
@@ -93,13 +103,12 @@ export async function createEngine(settings: EngineSettings): Promise<Engine> {
       }
     },
     keepWarm() {
+      if (!warm) refillIn(0);
       warm = true;
-      refillIn(0);
+      clearTimeout(cooling);
+      cooling = setTimeout(cool, WARM_MS).unref();
     },
-    async close() {
-      warm = false;
-      (await spare)?.discard();
-    },
+    close: cool,
     async installPlugin(pkg, onProgress, signal) {
       if (!hasPlugin(settings, pkg))
         await oneAtATime(() => installPlugin(settings, environmentIn, pkg, onProgress, signal));

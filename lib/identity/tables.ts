@@ -5,6 +5,7 @@ import {
   index,
   integer,
   jsonb,
+  numeric,
   pgTable,
   primaryKey,
   text,
@@ -12,6 +13,7 @@ import {
   uniqueIndex,
   uuid,
 } from "drizzle-orm/pg-core";
+import type { Billing } from "@/lib/clouds/billing";
 import type { CloudId } from "@/lib/clouds/registry";
 import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
 import type { Problem } from "@/lib/platform/errors";
@@ -241,3 +243,24 @@ export const deliveries = pgTable(
 
 export type Channel = typeof channels.$inferSelect;
 export type Notification = typeof notifications.$inferSelect;
+
+/** Prices for what the account's cloud does not quote: learnt from its bills, or given by an admin. */
+export const unitPrices = pgTable(
+  "unit_prices",
+  {
+    ...ownedByAccount,
+    source: text({ enum: ["bill", "sheet"] }).notNull(),
+    item: text().notNull(),
+    region: text().notNull(),
+    billing: text().$type<Billing>().notNull(),
+    amount: numeric().notNull(),
+    currency: text().notNull(),
+    at: timestamp(withTimeZone).notNull(),
+  },
+  (table) => [
+    primaryKey({
+      name: "unit_prices_key",
+      columns: [table.accountId, table.item, table.billing, table.region, table.source],
+    }),
+  ],
+);

@@ -18,7 +18,7 @@ import {
 import type { Shortfall } from "@/lib/blueprints/fleet";
 import type { Billing } from "@/lib/clouds/billing";
 import type { Activity } from "@/lib/clouds/monitor";
-import type { Stock } from "@/lib/clouds/types";
+import type { PriceSource, Stock } from "@/lib/clouds/types";
 import type { AlertKind } from "@/lib/identity/core/notification-kinds";
 import { accounts, ownedByAccount, ownedByTeam, ownedByUser, users } from "@/lib/identity/tables";
 import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
@@ -212,6 +212,8 @@ export const budgets = pgTable(
     /** It refuses a plan that does not fit, whatever the policy says. */
     blocks: boolean().notNull().default(false),
     ...currencyScope,
+    /** It also counts the other currencies, at the team's exchange rates. */
+    converted: boolean().notNull().default(false),
     amount: numeric("monthly").notNull(),
     warnAtPercent: integer().notNull(),
   },
@@ -287,7 +289,7 @@ export interface FoundResource {
   /** Its running machines. Null if it can have none, or the cloud did not say. */
   size: { nodes: number; instanceTypes: string[] } | null;
   /** Null while no quote or bill tells. */
-  monthlyCost: { amount: string; currency: string; source: "quote" | "bill" } | null;
+  monthlyCost: { amount: string; currency: string; source: PriceSource } | null;
   /** The tool that its tags name as its manager. */
   managedBy: "Terraform" | "Pulumi" | "ROS" | null;
   /** Set if it is billed and attached to nothing. */
@@ -320,3 +322,26 @@ export const pendingImports = pgTable(
   },
   (table) => [primaryKey({ columns: [table.accountId, table.resourceId] })],
 );
+
+/** One `currency` is `rate` of `into`, from that day until a later rate. The first also stands for the days before it. */
+export const exchangeRates = pgTable(
+  "exchange_rates",
+  {
+    id: uuid().primaryKey().defaultRandom(),
+    ...ownedByTeam,
+    currency: text().notNull(),
+    into: text("into_currency").notNull(),
+    since: date().notNull(),
+    rate: numeric().notNull(),
+  },
+  (table) => [uniqueIndex("exchange_rates_day").on(table.teamId, table.into, table.currency, table.since)],
+);
+
+/** What following the advisor would save, as last worked out. */
+export const savings = pgTable("savings", {
+  deploymentId: idOf(deployments).primaryKey(),
+  at: timestamp(withTimeZone).notNull(),
+  revision: integer().notNull(),
+  monthly: numeric().notNull(),
+  currency: text().notNull(),
+});

@@ -42,6 +42,7 @@ export const ERROR_STATUS = {
   nothingToDestroy: 409,
   nothingToRetry: 409,
   noExpiry: 409,
+  noAdvice: 409,
   hasResources: 409,
   hasDependents: 409,
   alreadyManaged: 409,

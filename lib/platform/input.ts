@@ -4,10 +4,6 @@ import { type Issue, joinPath, toIssues } from "./issues";
 import type { Json } from "./json";
 import { foldNumber, foldText } from "./typing";
 
-export const MAX_INPUT_BYTES = 1024 * 1024;
-
-export const MAX_FILE_BYTES = 20 * MAX_INPUT_BYTES;
-
 const MAX_NESTING = 16;
 
 function jsonUpTo(depth: number): z.ZodType<Json, Json> {

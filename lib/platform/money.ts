@@ -5,9 +5,11 @@ import { sortBy, uniqWith } from "es-toolkit";
 export interface SpendCurrency {
   currency: string;
   sandbox: boolean;
+  /** It is a total, with other currencies at the team's exchange rates. */
+  converted?: boolean;
 }
 
-type MaybeCurrency = { currency: string | null; sandbox: boolean };
+type MaybeCurrency = { currency: string | null; sandbox: boolean; converted?: boolean };
 
 /** Real money first. */
 export function currenciesAmong(rows: MaybeCurrency[]): SpendCurrency[] {
@@ -16,7 +18,9 @@ export function currenciesAmong(rows: MaybeCurrency[]): SpendCurrency[] {
 }
 
 export function isSameCurrency(one: MaybeCurrency, other: SpendCurrency): boolean {
-  return one.currency === other.currency && one.sandbox === other.sandbox;
+  return (
+    one.currency === other.currency && one.sandbox === other.sandbox && !one.converted === !other.converted
+  );
 }
 
 export function total(amounts: (Decimal.Value | null | undefined)[]): string {

@@ -1,3 +1,4 @@
+import type { UnitPrice } from "@/lib/clouds/types";
 import type { JsonObject } from "@/lib/platform/json";
 import type { ApiRequest, ApiResponse } from "./http";
 import type { Keys } from "./keys";
@@ -8,6 +9,8 @@ import type { PoolTable } from "./tenant";
 export interface SandboxCloud {
   provider: SandboxProvider;
   pools: PoolTable;
+  /** Its hourly prices that no API gives. */
+  priceSheet?: UnitPrice[];
   /** One host serves every cloud, and each has its own way of signing. */
   signs(authorization: string): boolean;
   answer(request: ApiRequest, keys: Keys): ApiResponse;

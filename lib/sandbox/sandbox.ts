@@ -56,6 +56,7 @@ export async function startSandbox(settings: SandboxSettings): Promise<RunningSa
     ...api,
     tenant,
     issueCredentials: (cloud) => sandboxCloud(cloud).credentials(keys.newKeyId(), keys),
+    priceSheet: (cloud) => sandboxCloud(cloud).priceSheet ?? [],
     async attachEngine(cloud, credentials) {
       const { name, version } = CLOUD_PROFILES[cloud].package;
       const { port, close } = await serveProvider(

@@ -54,6 +54,7 @@ test("no query writes or locks", async () => {
       ),
     ),
     run: runId,
+    prices: account.id,
     discoveries: account.id,
     specsInFile: { text: "scaling_group: { desired_size: 1 }" },
     holdings: team.actor.userId,

@@ -66,7 +66,7 @@ describe("guardrails", () => {
       (await assess(operator.ctx, await operator.proposal("elastigroup-gcp", values))).findings.map(
         ({ code, effect }) => `${code} ${effect}`,
       );
-    expect(await findings({ maxSize: 11 })).toEqual([
+    expect(await findings({ maxSize: 11, instanceTypesPreemptibles: ["unpriced"] })).toEqual([
       "tooManyNodes warn",
       "priceUnknown approve",
       "tagMissing block",

@@ -250,7 +250,8 @@ export async function runModel(slipway, { seed, steps, blueprintIds, inCloud, fa
     if (status === "ready" || status === "incomplete") {
       expect(spec, "no confirmed edit is lost").toMatchObject(life.promised);
       expect(life.sizeIn(actual), "the node limit holds").toBeLessThanOrEqual(NODE_LIMIT);
-      expect(expiresAt, "the required expiry holds").not.toBeNull();
+      // Storage that was kept has none.
+      if (life.sizeIn(actual) > 0) expect(expiresAt, "the required expiry holds").not.toBeNull();
     } else if (!openRun) life.promised = {};
   }
 

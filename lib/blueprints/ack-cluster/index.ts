@@ -110,7 +110,16 @@ export const blueprint = defineBlueprint({
 
   price: async (spec, catalog) => [
     ...(await masterMachines(spec, catalog)).map((machine) => ({ label: "master", quantity: 1, machine })),
-    ...(spec.clusterSpec?.startsWith("ack.pro") ? [{ label: "controlPlane" }] : []),
+    ...(spec.clusterSpec?.startsWith("ack.pro")
+      ? [
+          {
+            label: "controlPlane",
+            quantity: 1,
+            resources: ["cluster"],
+            machine: { kind: "controlPlane" as const, instanceType: spec.clusterSpec },
+          },
+        ]
+      : []),
     { label: "apiLoadBalancer", byUsage: true },
     ...(spec.newNatGateway ? [{ label: "natGateway", byUsage: true }] : []),
     ...(spec.slbInternetEnabled ? [{ label: "elasticIp", byUsage: true }] : []),

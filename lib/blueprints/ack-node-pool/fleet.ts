@@ -37,6 +37,17 @@ async function switchesOf(
   }));
 }
 
+/** The advice is for a pool's minimum or, if it scales to nothing, its maximum. The on-demand base always runs. */
+function boundsFor(
+  { minSize, maxSize }: { minSize: number; maxSize: number },
+  nodes: number,
+  base: number,
+): { minSize: number; maxSize: number } {
+  return minSize > 0
+    ? { minSize: nodes, maxSize: Math.max(nodes, maxSize) }
+    : { minSize: base, maxSize: nodes };
+}
+
 export const advisable: Advisable<Draft> = {
   parent: { field: "clusterId", list: "ackClusters" },
 
@@ -74,7 +85,7 @@ export const advisable: Advisable<Draft> = {
     const { scalingConfig } = spec;
     return {
       ...(scalingConfig
-        ? { scalingConfig: { ...scalingConfig, maxSize: Math.max(nodes, scalingConfig.maxSize) } }
+        ? { scalingConfig: { ...scalingConfig, ...boundsFor(scalingConfig, nodes, choice.base) } }
         : { sizing: "fixed", desiredSize: nodes }),
       vswitchIds: switches.length > 0 ? switches.map(({ id }) => id) : undefined,
       instanceChargeType: "PostPaid",

@@ -38,19 +38,30 @@ export function fleet(spec: Draft, resources: ResourceRecord[]): FleetPlan {
   };
 }
 
-/** The first spot queue, or else the first queue. */
-function advisedQueue({ queues = [] }: Draft): Queue | undefined {
-  return queues.find(isSpotQueue) ?? queues.find(({ queueName }) => queueName !== BASE_QUEUE);
+/** The named queue, or else the first spot queue, or else the first. */
+function advisedQueue({ queues = [] }: Draft, name?: string): Queue | undefined {
+  return (
+    queues.find(({ queueName }) => queueName === name) ??
+    queues.find(isSpotQueue) ??
+    queues.find(({ queueName }) => queueName !== BASE_QUEUE)
+  );
+}
+
+function baseNameOf(spec: Draft, queue: Queue): string {
+  return queue === advisedQueue(spec) ? BASE_QUEUE : `${BASE_QUEUE}${queue.queueName}`.slice(0, 15);
 }
 
 export const advisable: Advisable<Draft> = {
   oneZone: true,
 
-  async choiceOf(spec) {
-    const queue = advisedQueue(spec);
+  queues: ({ queues = [] }) =>
+    queues.map(({ queueName }) => queueName).filter((name) => !name.startsWith(BASE_QUEUE)),
+  async choiceOf(spec, _catalog, name) {
+    const queue = advisedQueue(spec, name);
     if (!queue?.computeNodes || !spec.zoneId) return undefined;
     const base =
-      spec.queues?.find((other) => other !== queue && other.queueName === BASE_QUEUE)?.minCount ?? 0;
+      spec.queues?.find((other) => other !== queue && other.queueName === baseNameOf(spec, queue))
+        ?.minCount ?? 0;
     const nodes = Math.max(1, queue.maxCount + base);
     return {
       nodes,
@@ -66,8 +77,8 @@ export const advisable: Advisable<Draft> = {
 
   zonesOf: async ({ zoneId }) => (zoneId ? [zoneId] : undefined),
 
-  async apply(spec, choice, nodes) {
-    const queue = advisedQueue(spec);
+  async apply(spec, choice, nodes, _catalog, name) {
+    const queue = advisedQueue(spec, name);
     const [model] = queue?.computeNodes ?? [];
     if (!queue || !model) return {};
     const machine = pick(model, ["enableHt", "systemDisk", "imageId"]);
@@ -89,14 +100,16 @@ export const advisable: Advisable<Draft> = {
       computeNodes: [...spot, ...onDemand],
     };
     const base = {
-      queueName: BASE_QUEUE,
+      queueName: baseNameOf(spec, queue),
       minCount: choice.base,
       maxCount: choice.base,
       enableScaleOut: true,
       enableScaleIn: true,
       computeNodes: onDemand,
     };
-    const others = (spec.queues ?? []).filter((other) => other === queue || other.queueName !== BASE_QUEUE);
+    const others = (spec.queues ?? []).filter(
+      (other) => other === queue || other.queueName !== base.queueName,
+    );
     return {
       zoneId: choice.zones[0],
       queues: [

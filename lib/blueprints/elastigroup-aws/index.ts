@@ -1,13 +1,16 @@
 import { compact, omit } from "es-toolkit";
 import { groupReach } from "@/lib/blueprints/shared/elastigroup";
 import { type JsonObject, objectsIn } from "@/lib/platform/json";
-import { defineBlueprint } from "../define";
+import { defineBlueprint, type DraftOf } from "../define";
 import {
   everyGroup,
   groupAdoption,
+  groupAdvice,
   groupDiagram,
   groupFleet,
+  groupPrice,
   groupProgram,
+  type GroupPurchase,
   sizeRules,
   withShare,
 } from "../shared/elastigroup";
@@ -37,6 +40,16 @@ const common = {
 
 function withTaskName(task: JsonObject): JsonObject {
   return task.taskType === "backupAmi" ? { ...task, taskType: "backup_ami" } : task;
+}
+
+function purchaseOf(spec: DraftOf<typeof schema>): GroupPurchase {
+  return {
+    ...spec,
+    spotTypes: spec.instanceTypesSpots,
+    onDemandType: spec.instanceTypesOndemand ?? spec.onDemandTypes?.[0],
+    onDemandCount: spec.ondemandCount,
+    fallback: spec.fallbackToOndemand,
+  };
 }
 
 export const blueprint = defineBlueprint({
@@ -139,6 +152,25 @@ export const blueprint = defineBlueprint({
       [spec.instanceTypesOndemand, spec.onDemandTypes, spec.instanceTypesSpots],
       spec.resourceRequirements,
     ),
+  price: (spec) => groupPrice(purchaseOf(spec)),
+  advisable: groupAdvice(
+    purchaseOf,
+    (
+      { instanceTypesPreferredSpots, instanceTypesWeights, instanceTypesOndemand },
+      instanceTypesSpots,
+      ondemandCount,
+    ) => ({
+      instanceTypesSpots,
+      ondemandCount,
+      fallbackToOndemand: true,
+      instanceTypesPreferredSpots: instanceTypesPreferredSpots?.filter((type) =>
+        instanceTypesSpots.includes(type),
+      ),
+      instanceTypesWeights: instanceTypesWeights?.filter(({ instanceType }) =>
+        [...instanceTypesSpots, instanceTypesOndemand].includes(instanceType),
+      ),
+    }),
+  ),
   fleet: (spec, resources) =>
     groupFleet("awsGroup", resources, spec, spec.spotPercentage, spec.ondemandCount),
 

@@ -1,13 +1,16 @@
 import { compact, omit } from "es-toolkit";
 import { groupReach } from "@/lib/blueprints/shared/elastigroup";
 import { objectOrEmpty } from "@/lib/platform/json";
-import { defineBlueprint } from "../define";
+import { defineBlueprint, type DraftOf } from "../define";
 import {
   everyGroup,
   groupAdoption,
+  groupAdvice,
   groupDiagram,
   groupFleet,
+  groupPrice,
   groupProgram,
+  type GroupPurchase,
   groupTranslation,
   sizeRules,
   withShare,
@@ -26,6 +29,15 @@ const common = {
     marketplaces: { publisher: "Canonical", offer: "ubuntu-24_04-lts", sku: "server", version: "latest" },
   },
 };
+
+function purchaseOf(spec: DraftOf<typeof schema>): GroupPurchase {
+  return {
+    ...spec,
+    spotTypes: spec.vmSizes?.spotSizes,
+    onDemandType: spec.vmSizes?.odSizes[0],
+    fallback: spec.fallbackToOnDemand,
+  };
+}
 
 export const blueprint = defineBlueprint({
   ...everyGroup,
@@ -129,6 +141,16 @@ export const blueprint = defineBlueprint({
     ]),
   reach: (spec) =>
     groupReach(spec, [spec.vmSizes?.odSizes, spec.vmSizes?.spotSizes], spec.vmSizes?.spotSizeAttributes),
+  price: (spec) => groupPrice(purchaseOf(spec)),
+  advisable: groupAdvice(purchaseOf, ({ vmSizes }, spotSizes, onDemandCount) => ({
+    onDemandCount,
+    fallbackToOnDemand: true,
+    vmSizes: vmSizes && {
+      ...vmSizes,
+      spotSizes,
+      preferredSpotSizes: vmSizes.preferredSpotSizes?.filter((size) => spotSizes.includes(size)),
+    },
+  })),
   fleet: (spec, resources) =>
     groupFleet("azureGroup", resources, spec, spec.spotPercentage, spec.onDemandCount),
 

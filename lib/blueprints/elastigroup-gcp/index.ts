@@ -1,12 +1,15 @@
 import { compact, omit } from "es-toolkit";
 import { groupReach } from "@/lib/blueprints/shared/elastigroup";
-import { defineBlueprint } from "../define";
+import { defineBlueprint, type DraftOf } from "../define";
 import {
   everyGroup,
   groupAdoption,
+  groupAdvice,
   groupDiagram,
   groupFleet,
+  groupPrice,
   groupProgram,
+  type GroupPurchase,
   groupTranslation,
   sizeRules,
   withShare,
@@ -30,6 +33,17 @@ const common = {
   ],
   networkInterfaces: [{ network: "default" }],
 };
+
+function purchaseOf(spec: DraftOf<typeof schema>): GroupPurchase {
+  return {
+    ...spec,
+    spotTypes: spec.instanceTypesPreemptibles,
+    onDemandType: spec.instanceTypesOndemand,
+    spotPercentage: spec.preemptiblePercentage,
+    onDemandCount: spec.ondemandCount,
+    fallback: spec.fallbackToOndemand,
+  };
+}
 
 export const blueprint = defineBlueprint({
   ...everyGroup,
@@ -132,6 +146,12 @@ export const blueprint = defineBlueprint({
   tagField: "labels",
   reach: (spec) =>
     groupReach(spec, [spec.instanceTypesOndemand, spec.instanceTypesPreemptibles], spec.instanceTypesCustoms),
+  price: (spec) => groupPrice(purchaseOf(spec)),
+  advisable: groupAdvice(purchaseOf, (_spec, instanceTypesPreemptibles, ondemandCount) => ({
+    instanceTypesPreemptibles,
+    ondemandCount,
+    fallbackToOndemand: true,
+  })),
   fleet: (spec, resources) =>
     groupFleet("gcpGroup", resources, spec, spec.preemptiblePercentage, spec.ondemandCount),
 

@@ -9,7 +9,7 @@ import { isObject, type JsonObject, leaves, objectOrEmpty, objectsIn } from "@/l
 import { choice, group, integer, list, text, toggle, token } from "@/lib/spec/controls";
 import { is, rare, type Traits, when } from "@/lib/spec/field";
 import type { Adoption, ConnectHint, DiagramNode, ScalableSize, Translation } from "../blueprint";
-import { type FleetPlan, sourceOf } from "../fleet";
+import { type Advisable, type FleetPlan, sourceOf } from "../fleet";
 import type { PriceItem } from "../price";
 import { broken, notAbove, notBelow } from "./rules";
 
@@ -225,14 +225,84 @@ export function withShare(spec: JsonObject, field: string, share: number): JsonO
   return spec.shareBy === "percentage" ? { [field]: share, ...spec } : spec;
 }
 
+/** What Elastigroups call by different names in each cloud. */
+export interface GroupPurchase extends Sizes {
+  spotTypes?: string[];
+  onDemandType?: string;
+  spotPercentage?: number;
+  onDemandCount?: number;
+  fallback?: boolean;
+}
+
+function onDemandOf({ spotPercentage = 100, onDemandCount }: GroupPurchase, size: number): number {
+  return Math.min(size, onDemandCount ?? Math.ceil((size * (100 - spotPercentage)) / 100));
+}
+
+/** Where Spot chooses types by their attributes, a price sheet can give one price for `any`. */
+export function groupPrice(group: GroupPurchase): PriceItem[] {
+  const {
+    desiredCapacity: size,
+    maxSize = 0,
+    spotTypes: [first = "any", ...others] = [],
+    onDemandType = first,
+  } = group;
+  if (size === undefined) return [{ label: "spotInstances" }];
+  const [now, most] = [onDemandOf(group, size), onDemandOf(group, maxSize)];
+  return [
+    {
+      label: "spotInstances",
+      quantity: size - now,
+      most: maxSize - most,
+      machine: { instanceType: first, spot: true },
+      alternatives: others.map((instanceType) => ({ instanceType, spot: true })),
+    },
+    { label: "onDemandInstances", quantity: now, most, machine: { instanceType: onDemandType } },
+  ].filter((line) => line.quantity > 0 || line.most > 0);
+}
+
+/** Spot tells nothing of its markets, so a group is advised from what its own nodes have met, in the zones that it has. */
+export function groupAdvice<Draft>(
+  purchaseOf: (spec: Draft) => GroupPurchase,
+  withPurchase: (spec: Draft, spotTypes: string[], onDemandCount: number) => Draft,
+): Advisable<Draft> {
+  return {
+    ownHistory: true,
+    zonesOf: async () => undefined,
+    async choiceOf(spec) {
+      const group = purchaseOf(spec);
+      const nodes = Math.max(1, group.desiredCapacity ?? 0);
+      return (
+        group.spotTypes && {
+          nodes,
+          choice: {
+            instanceTypes: group.spotTypes,
+            zones: [],
+            base: onDemandOf(group, nodes),
+            noFallback: !group.fallback,
+          },
+        }
+      );
+    },
+    async apply(spec, { instanceTypes, base }, nodes) {
+      const { minSize = 0, maxSize = 0 } = purchaseOf(spec);
+      return {
+        ...withPurchase(spec, instanceTypes, base),
+        shareBy: "count",
+        desiredCapacity: nodes,
+        minSize: Math.min(minSize, nodes),
+        maxSize: Math.max(maxSize, nodes),
+      };
+    },
+  };
+}
+
 export const everyGroup = {
   cloud: "spot",
   workload: "group",
   change: "update",
   // Spot launches later instances from a changed group, and leaves those that run.
   changeByStep: { machines: "newNodes", network: "newNodes", disks: "newNodes" },
-  // Spot's API has no prices.
-  price: ({ desiredCapacity }: Sizes): PriceItem[] => [{ label: "spotInstances", quantity: desiredCapacity }],
+
   scalable: (): ScalableSize[] => ["desiredCapacity", "minSize", "maxSize"].map((path) => ({ path })),
   cloudOwned: (spec: JsonObject): string[] => [
     ...(Object.keys(spec).some((name) => /^scaling\w+Policies$|^integration|Tasks$/.test(name))

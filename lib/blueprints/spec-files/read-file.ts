@@ -2,7 +2,7 @@ import { attempt } from "es-toolkit";
 import { parse, type ParseError, printParseErrorCode, stripComments } from "jsonc-parser";
 import { isNode, LineCounter, parseDocument, visit } from "yaml";
 import { AppError, found, ifRefused, invalid, messageOf } from "@/lib/platform/errors";
-import { MAX_FILE_BYTES, MAX_INPUT_BYTES } from "@/lib/platform/input";
+import { MAX_FILE_BYTES, MAX_INPUT_BYTES } from "@/lib/platform/sizes";
 import { type Issue, joinPath } from "@/lib/platform/issues";
 import { isObject, type Json, type JsonObject } from "@/lib/platform/json";
 import { BLUEPRINT_IDS, loadBlueprint } from "../registry";

@@ -6,7 +6,7 @@ import { castArray, get, has } from "es-toolkit/compat";
 import pLimit from "p-limit";
 import { Region } from "@/lib/clouds/region";
 import { invalid } from "@/lib/platform/errors";
-import { MAX_FILE_BYTES } from "@/lib/platform/input";
+import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
 import { isObject, type Json, type JsonObject, objectOrEmpty } from "@/lib/platform/json";
 import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import { type ForeignResource, pending, referenceIn, SECRET } from "./foreign";

@@ -1,9 +1,11 @@
 import { compact, range } from "es-toolkit";
 import { worldwide } from "@/lib/blueprints/shared/ssh";
+import { isSpot } from "@/lib/clouds/billing";
 import { listOrEmpty } from "@/lib/platform/json";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
 import { sourceOf, spotTypeOf } from "../fleet";
+import type { PriceItem } from "../price";
 import { impliedLogin, loginMethodOf } from "../shared/login";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
 import { existingNetwork, impliedNetwork, networkDiagram } from "../shared/network";
@@ -21,9 +23,45 @@ import {
   vpc,
 } from "./resources";
 import { asNetwork, check, machineOf, rules } from "./rules";
-import { schema, steps } from "./spec";
+import { type Draft, schema, steps } from "./spec";
 
 const INSTANCE = "volcengine:ecs/instance:Instance";
+
+/** A line for each kind of volume, by the GiB. */
+function volumePrices({
+  instanceCount,
+  systemVolumeType,
+  systemVolumeSize,
+  volumes = [],
+  dataVolumes = [],
+}: Draft): PriceItem[] {
+  const each = (resource: (number: number) => string): string[] =>
+    range(instanceCount ?? 0).map((index) => resource(index + 1));
+  const line = (
+    label: string,
+    type: string | undefined,
+    size: number | undefined,
+    resources?: string[],
+  ): PriceItem => ({
+    label,
+    resources,
+    quantity: instanceCount && size && instanceCount * size,
+    machine: type ? { kind: "volume", instanceType: type } : undefined,
+  });
+  return [
+    line("systemVolumes", systemVolumeType, systemVolumeSize),
+    ...dataVolumes.map(({ volumeType, size }) => line("volumes", volumeType, size)),
+    ...volumes.map(({ name, volumeType, size }) => ({
+      ...line(
+        "volumes",
+        volumeType,
+        size,
+        each((number) => `volume-${number}-${name}`),
+      ),
+      name,
+    })),
+  ];
+}
 
 export const blueprint = defineBlueprint({
   cloud: "volcengine",
@@ -111,7 +149,7 @@ export const blueprint = defineBlueprint({
       machine: machineOf(spec),
       resources: range(spec.instanceCount ?? 0).map((index) => `instance-${index + 1}`),
     },
-    { label: "volumes" },
+    ...volumePrices(spec),
     ...(spec.address || spec.eipAddress ? [{ label: "elasticIp", byUsage: true }] : []),
   ],
 
@@ -138,6 +176,30 @@ export const blueprint = defineBlueprint({
     return [networkDiagram(asNetwork(spec), [instances], volumes)];
   },
 
+  advisable: {
+    oneMarket: true,
+    choiceOf: async ({ instanceType, zoneId, instanceCount: nodes = 1, spotStrategy, spotPriceLimit }) =>
+      instanceType && zoneId
+        ? {
+            nodes,
+            choice: {
+              instanceTypes: [instanceType],
+              zones: [zoneId],
+              base: isSpot(spotStrategy) ? 0 : nodes,
+              noFallback: true,
+              limits: spotPriceLimit ? { [instanceType]: Number(spotPriceLimit) } : undefined,
+            },
+          }
+        : undefined,
+    zonesOf: async ({ zoneId }) => (zoneId ? [zoneId] : undefined),
+    apply: async (_spec, { instanceTypes: [instanceType], zones: [zoneId], base }, instanceCount) => ({
+      instanceType,
+      zoneId,
+      instanceCount,
+      instanceChargeType: "PostPaid",
+      spotStrategy: base > 0 ? "NoSpot" : "SpotAsPriceGo",
+    }),
+  },
   fleet: (spec, resources) => ({
     place: { zoneId: spec.zoneId ?? "" },
     source: sourceOf("instances", resources, /^instance-\d+$/),

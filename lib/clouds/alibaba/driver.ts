@@ -18,6 +18,12 @@ import { sdks } from "./sdks";
 import { storageLists } from "./storage";
 import { unusedList } from "./unused";
 
+/** For an hour, as ACK's billing pages give it. No API quotes it. */
+const ACK_PRO_LIST_PRICE = {
+  china: { amount: "0.64", currency: "CNY" },
+  international: { amount: "0.09", currency: "USD" },
+};
+
 export const driver: Driver = {
   connect(credentials, endpoint) {
     const parsed = AlibabaCredentials.parse(credentials);
@@ -49,7 +55,10 @@ export const driver: Driver = {
         const controlsOf = kind === "ehpcV2" ? ehpcV2Controls : kind === "ehpc" ? ehpcControls : ackControls;
         return controlsOf(inRegion(region), id);
       },
-      quote: (region, request) => quoteInstance(inRegion(region), request),
+      quote: async (region, request) =>
+        request.kind === "controlPlane"
+          ? { ...ACK_PRO_LIST_PRICE[parsed.site], source: "estimate", at: new Date().toISOString() }
+          : quoteInstance(inRegion(region), request),
       readiness: (region, list) => alibabaReadiness(inRegion(region), home, parsed.site, list),
       async empty(region, { type, id }, progress) {
         return type === "alicloud:ehpc/queue:Queue" && emptyQueue(inRegion(region), id, progress);

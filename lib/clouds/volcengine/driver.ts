@@ -1,30 +1,14 @@
-import { subDays } from "date-fns";
-import { maxBy } from "es-toolkit";
 import * as z from "zod";
 import type { Option } from "@/lib/clouds/types";
 import { type CatalogList, type Driver, EVERY_REGION, OWNED_SECONDS } from "../driver";
-import type { Quote, QuoteRequest } from "../types";
-import { connectVolcengine, type VolcengineApi } from "./api";
+import { connectVolcengine } from "./api";
 import { computeLists } from "./compute";
 import { instanceControls } from "./controls";
-import { billOf, regionMonitor, spotPricesOf } from "./monitor";
+import { billOf, regionMonitor } from "./monitor";
 import { networkLists } from "./network";
 import { volcengine, VolcengineCredentials } from "./profile";
+import { quoteInstance } from "./quote";
 import { volcengineReadiness } from "./readiness";
-
-/** ECS publishes only spot prices. The billing API's quotes need charge item codes that the SDK does not give. */
-async function quoteInstance(
-  api: VolcengineApi,
-  { instanceType, zoneId, spot }: QuoteRequest,
-): Promise<Quote | undefined> {
-  if (!spot || !zoneId) return undefined;
-  const now = new Date();
-  const prices = await spotPricesOf(api, instanceType, { from: subDays(now, 1), to: now }, zoneId);
-  const amount = maxBy(prices, ({ at }) => at.getTime())?.price;
-  return amount === undefined
-    ? undefined
-    : { amount, instanceAmount: amount, currency: "CNY", at: now.toISOString() };
-}
 
 /** What is billed and attached to nothing. */
 const UNUSED: CatalogList = {

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { createCipheriv, createDecipheriv, pbkdf2, randomBytes } from "node:crypto";
 import { promisify } from "node:util";
 
@@ -32,9 +33,14 @@ export async function newEncryptionSalt(passphrase: string): Promise<string> {
   return `${encryptionSalt}:${encrypt("pulumi")}`;
 }
 
+/** Each takes a thread of the pool that also reads files and compresses pages, for a good part of a second. */
+const twoAtATime = pLimit(2);
+
 function derive({ passphrase, encryptionSalt }: StackKey): Promise<Buffer> {
   const [, salt = ""] = encryptionSalt.split(":");
-  return promisify(pbkdf2)(passphrase, Buffer.from(salt, "base64"), 1_000_000, 32, "sha256");
+  return twoAtATime(() =>
+    promisify(pbkdf2)(passphrase, Buffer.from(salt, "base64"), 1_000_000, 32, "sha256"),
+  );
 }
 
 /** Encrypts as the CLI's passphrase provider does. */

@@ -108,3 +108,11 @@ export { changeDeployments } from "@/lib/provisioning/lifecycle/change-many";
 export { planFromFile } from "./plan-from-file";
 
 export { listDeploymentFacets } from "@/lib/provisioning/deployments/list-deployments";
+
+export { listPrices, replacePriceSheet, setPrice } from "@/lib/monitoring/prices/price-sheet";
+export {
+  listExchangeRates,
+  removeExchangeRate,
+  saveExchangeRate,
+} from "@/lib/monitoring/prices/exchange-rates";
+export { listSavings, planAdvice } from "@/lib/monitoring/spot/savings";

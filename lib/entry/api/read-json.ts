@@ -1,5 +1,5 @@
 import { AppError, invalid } from "@/lib/platform/errors";
-import { MAX_INPUT_BYTES } from "@/lib/platform/input";
+import { MAX_INPUT_BYTES } from "@/lib/platform/sizes";
 
 /** An empty body is nothing. Reading stops at the limit, whatever length was declared. */
 export async function readJson(request: Request, mostBytes = MAX_INPUT_BYTES): Promise<unknown> {

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { readSpecs } from "@/lib/blueprints/spec-files/read-file";
 import type { LoadedSpec } from "@/lib/blueprints/spec-files/spec-file";
 import { operation } from "@/lib/identity/core/operation";
-import { MAX_FILE_BYTES } from "@/lib/platform/input";
+import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
 import { issueWording } from "./problems";
 
 /** In JSON, a file's quotes and line ends take twice their room. */

@@ -5,7 +5,8 @@ import { attempt } from "es-toolkit";
 import proxyAddress from "proxy-addr";
 import type { Problem } from "@/lib/platform/errors";
 import { ADDRESS_HEADER, NONCE_HEADER, TOO_LARGE, URL_HEADER } from "@/lib/platform/headers";
-import { MAX_INPUT_BYTES, unreadableIn } from "@/lib/platform/input";
+import { unreadableIn } from "@/lib/platform/input";
+import { MAX_INPUT_BYTES } from "@/lib/platform/sizes";
 import { publicUrl, type Settings } from "@/lib/platform/settings";
 
 function contentPolicy(nonce: string, dev: boolean): string {

@@ -7,6 +7,7 @@ import { collectAccount } from "@/lib/monitoring/collection/collect-account";
 import { queueCollections, queueDueCollections } from "@/lib/monitoring/collection/schedule";
 import { advanceImports, queueOpenImports } from "@/lib/monitoring/discovery/imports";
 import { scanAccount } from "@/lib/monitoring/discovery/scan-account";
+import { reviewSavings } from "@/lib/monitoring/spot/savings";
 import { scans } from "@/lib/monitoring/tables";
 import { WORKING } from "@/lib/provisioning/core/run-states";
 import { queueDueDriftChecks } from "@/lib/provisioning/drift/queue";
@@ -80,6 +81,7 @@ export async function startWorker(services: WorkerServices): Promise<() => Promi
   await jobs.work("collections", COLLECTION_SLOTS, async ({ accountId }) => {
     await collectAccount(services, accountId);
     await collectWorkloads(services, accountId);
+    await reviewSavings(services, accountId);
   });
   await jobs.work("workloads", WORKLOAD_SLOTS, async ({ deploymentId }) => {
     await advanceTask(services, deploymentId);
@@ -92,9 +94,10 @@ export async function startWorker(services: WorkerServices): Promise<() => Promi
   await jobs.work("drifts", 1, ({ deploymentId }) => checkDrift(services, deploymentId));
   await jobs.work("ticks", 1, () => tick(services));
   await jobs.enqueue(db, "ticks", {});
-  services.engine.keepWarm();
+  services.signals.listen("jobs:ahead", () => services.engine.keepWarm());
   const { SLIPWAY_RUN_SLOTS: applySlots, SLIPWAY_PLAN_SLOTS: planSlots = applySlots } = settings;
   async function afterRun(run: Run): Promise<void> {
+    if (!run.trigger) services.engine.keepWarm();
     if (run.kind === "import") await queueOpenImports(services);
     await collectAfter(services, run);
   }

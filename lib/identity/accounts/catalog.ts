@@ -6,12 +6,17 @@ import type { Context, Services } from "../core/context";
 import { operation } from "../core/operation";
 import type { Account } from "../tables";
 import { accessTo, teamAccount } from "./access";
+import { withKnownPrices } from "./known-prices";
 
 const Where = z.object({ accountId: z.string(), region: Region });
 const Word = z.string().max(512);
 
-export function catalogFor({ clouds, vault }: Services, account: Account, region: string): Catalog {
-  return clouds.catalog(accessTo(vault, account), region);
+export function catalogFor(services: Services, account: Account, region: string): Catalog {
+  return withKnownPrices(
+    services,
+    account,
+    services.clouds.catalog(accessTo(services.vault, account), region),
+  );
 }
 
 /** Of whatever names an account and a region, such as a deployment. */

@@ -6,8 +6,8 @@ export const AUDIT_ACTIONS = {
   group: ["save", "remove"],
   token: ["create", "revoke"],
   channel: ["save", "remove", "test"],
-  account: ["add", "update", "remove", "fault", "watch"],
-  budget: ["save", "remove"],
+  account: ["add", "update", "remove", "fault", "watch", "prices"],
+  budget: ["save", "remove", "rate", "removeRate"],
   costCentre: ["save", "assign"],
   deployment: [
     "create",

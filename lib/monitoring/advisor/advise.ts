@@ -7,20 +7,29 @@ const MOST_TYPES = 3;
 const MOST_ZONES = 5;
 const BASE_STEPS = 16;
 
-// docs/advisor.md says where these four come from.
-const HALF_LIFE_HOURS = 2 * HOURS_PER_WEEK;
-/** The share of the tolerance that is aimed at, because next week is never quite the past. */
-const AIM = 0.9;
-/** Shortfall beyond the tolerance is made up for, and unused tolerance spent, over this long. */
-const SETTLING_HOURS = 2 * HOURS_PER_WEEK;
-/** The most that is paid for margin, over the cheapest choice that just meets the tolerance. */
-const PREMIUM = 0.1;
+export interface Tuning {
+  halfLifeHours: number;
+  /** The share of the tolerance that is aimed at, because next week is never quite the past. */
+  aim: number;
+  /** How much lower it aims with one week of history. With two it is half of that, and so on. */
+  caution: number;
+  /** Shortfall beyond the tolerance is made up for, and unused tolerance spent, over this long. */
+  settlingHours: number;
+  /** The most that is paid for margin, over the cheapest choice that just meets the tolerance. */
+  premium: number;
+}
+
+/** What `bench/tune-advisor.ts` chooses. */
+const TUNING: Tuning = { halfLifeHours: 168, aim: 0.85, caution: 0.2, settlingHours: 336, premium: 0.05 };
 
 export interface Need {
   nodes: number;
   /** The share of node-hours that may be missing. */
   tolerance: number;
   oneZone?: boolean;
+  oneMarket?: boolean;
+  /** The zones are not the advisor's to choose. */
+  allZones?: boolean;
 }
 
 /** How the fleet has fared so far. */
@@ -44,14 +53,21 @@ function subsets<T>(items: T[]): T[][] {
 /** Every way to combine these types and zones with an on-demand base. */
 export function choicesAmong(
   history: History,
-  { nodes, oneZone }: Need,
+  { nodes, oneZone, oneMarket, allZones }: Need,
   instanceTypes: string[],
   zones: string[],
 ): Choice[] {
+  if (oneMarket)
+    return marketsOf(history, { instanceTypes, zones }).flatMap(({ instanceType, zone }) =>
+      [0, nodes].map((base) => ({ instanceTypes: [instanceType], zones: [zone], base, noFallback: true })),
+    );
   const bases = uniq(range(BASE_STEPS + 1).map((step) => Math.ceil((nodes * step) / BASE_STEPS)));
   return subsets(instanceTypes)
     .flatMap((instanceTypes) =>
-      (oneZone ? zones.map((zone) => [zone]) : subsets(zones)).map((zones) => ({ instanceTypes, zones })),
+      (allZones ? [zones] : oneZone ? zones.map((zone) => [zone]) : subsets(zones)).map((zones) => ({
+        instanceTypes,
+        zones,
+      })),
     )
     .filter((where) => marketsOf(history, where).length > 0)
     .flatMap((where) => bases.map((base) => ({ ...where, base })));
@@ -81,21 +97,37 @@ function shortlist(history: History, need: Need, key: "instanceType" | "zone", m
   return uniq(sortBy(costs, ["cost"]).map(({ name }) => name)).slice(0, most);
 }
 
-/** What to buy next, judged by the history alone. Nothing if that has no markets. */
-export function advise(history: History, need: Need, record?: TrackRecord): Choice | undefined {
+export function rateCandidates(history: History, need: Need, halfLifeHours: number): Rated[] {
   const types = shortlist(history, need, "instanceType", MOST_TYPES);
-  const zones = shortlist(history, need, "zone", MOST_ZONES);
-  const rated = rate(history, need, choicesAmong(history, need, types, zones), HALF_LIFE_HOURS);
-  // However clean its past, no single market is given the whole fleet. That is paid out of the premium.
-  const spread = rated.filter(({ choice }) => choice.base > 0 || marketsOf(history, choice).length > 1);
+  const zones = shortlist(history, need, "zone", need.allZones ? Infinity : MOST_ZONES);
+  return rate(history, need, choicesAmong(history, need, types, zones), halfLifeHours);
+}
+
+export function choose(
+  rated: Rated[],
+  history: History,
+  need: Need,
+  record: TrackRecord | undefined,
+  { aim, caution, settlingHours, premium }: Tuning,
+): Choice | undefined {
+  // However clean its past, no single market is given a whole fleet that could be spread. That is paid out of the premium.
+  const spread = rated.filter(
+    ({ choice }) => need.oneMarket || choice.base > 0 || marketsOf(history, choice).length > 1,
+  );
   const ceiling = Math.max(
-    (cheapestWithin(rated, 1)?.cost ?? 0) * (1 + PREMIUM),
+    (cheapestWithin(rated, 1)?.cost ?? 0) * (1 + premium),
     cheapestWithin(spread, 1)?.cost ?? 0,
   );
   const affordable = spread.filter(({ cost }) => cost <= ceiling);
-  const debtHours = record ? (shortfallOf(record, need) - 1) * record.hours : 0;
+  const weeks = Math.max(1, ((history.edges.at(-1) ?? 0) - (history.edges[0] ?? 0)) / HOURS_PER_WEEK);
+  const debtHours = record ? (shortfallOf(record, need) - aim) * record.hours : 0;
   const best =
-    cheapestWithin(affordable, AIM - debtHours / SETTLING_HOURS) ??
+    cheapestWithin(affordable, aim - caution / weeks - debtHours / settlingHours) ??
     sortBy(affordable, ["shortfall", "cost"])[0];
   return best?.choice;
+}
+
+/** What to buy next, judged by the history alone. Nothing if that has no markets. */
+export function advise(history: History, need: Need, record?: TrackRecord): Choice | undefined {
+  return choose(rateCandidates(history, need, TUNING.halfLifeHours), history, need, record, TUNING);
 }

@@ -54,7 +54,7 @@ test("advice meets the tolerance on what it saw, and never rests on one market",
       fc.constantFrom(0.0005, 0.002, 0.01),
       (history, nodes, tolerance) => {
         const advice = advise(history, { nodes, tolerance });
-        const [{ shortfall }] = rate(history, { nodes, tolerance }, [advice], 2 * HOURS_PER_WEEK);
+        const [{ shortfall }] = rate(history, { nodes, tolerance }, [advice], HOURS_PER_WEEK);
         expect(shortfall).toBeLessThanOrEqual(1);
         expect(advice.base > 0 || advice.zones.length > 1).toBe(true);
       },

@@ -5,12 +5,17 @@ import { between, type History, replay, type Replay } from "./replay";
 
 export type Strategy = (past: History, need: Need, record?: TrackRecord) => Choice | undefined;
 
-/** Follows a strategy that decides each week from the past alone. The first week is not scored. */
-export function backtest(history: History, need: Need, strategy: Strategy): Replay | undefined {
+/** Follows a strategy that decides each week from the past alone. The time before it starts is not scored. */
+export function backtest(
+  history: History,
+  need: Need,
+  strategy: Strategy,
+  startAfter = HOURS_PER_WEEK,
+): Replay | undefined {
   const [start = 0] = history.edges;
   const holdings = new Map<string, number>();
   let total: Replay | undefined;
-  for (let week = start + HOURS_PER_WEEK; week < (history.edges.at(-1) ?? 0); week += HOURS_PER_WEEK) {
+  for (let week = start + startAfter; week < (history.edges.at(-1) ?? 0); week += HOURS_PER_WEEK) {
     const choice = strategy(between(history, start, week), need, total);
     if (!choice) return undefined;
     const next = replay(between(history, week, week + HOURS_PER_WEEK), need.nodes, choice, { holdings });

@@ -4,7 +4,14 @@ import { found } from "@/lib/platform/errors";
 import { isSameCurrency, type SpendCurrency } from "@/lib/platform/money";
 import { type Outlook, outlooksOf, project, teamOutlooks } from "../costs/outlook";
 import type { Budget } from "../tables";
-import { commitmentsOf, committedIn, namedBudgets, periodsOf, spentIn } from "./commitments";
+import {
+  commitmentsOf,
+  committedIn,
+  namedBudgets,
+  periodsOf,
+  type RatedBudget,
+  spentIn,
+} from "./commitments";
 export interface BudgetView extends Omit<Budget, "teamId" | "createdAt"> {
   /** Of its deployment, cost centre or person. Empty for the team's. */
   name: string;
@@ -21,11 +28,16 @@ export async function budgetsOf(db: Db, teamId: string, now: Date): Promise<Budg
   const commitments = once(() => commitmentsOf(db, teamId, now));
   const nothing = project([], null, "0", now);
 
-  async function outlookOf(budget: Budget): Promise<BudgetView["outlook"]> {
-    if (!budget.costCentreId && !budget.userId && !budget.firstDay)
+  async function outlookOf(budget: RatedBudget): Promise<BudgetView["outlook"]> {
+    if (!budget.costCentreId && !budget.userId && !budget.firstDay) {
+      const outlooks = await outlooksFor(budget.deploymentId);
+      // While nothing is spent in another currency, there is no total apart from its own.
       return (
-        (await outlooksFor(budget.deploymentId)).find((outlook) => isSameCurrency(outlook, budget)) ?? nothing
+        [budget, { ...budget, converted: false }].flatMap((purse) =>
+          outlooks.filter((outlook) => isSameCurrency(outlook, purse)),
+        )[0] ?? nothing
       );
+    }
     const period = found(periodsOf(budget, now)[0]);
     const { billed, spent } = await spentIn(db, budget, period, now);
     return {
@@ -39,7 +51,7 @@ export async function budgetsOf(db: Db, teamId: string, now: Date): Promise<Budg
 
   return Promise.all(
     (await namedBudgets(db, teamId)).map(async (budget) => ({
-      ...omit(budget, ["teamId", "createdAt"]),
+      ...omit(budget, ["teamId", "createdAt", "rateOf"]),
       monthly: budget.amount,
       deploymentName: budget.deploymentId && budget.name,
       outlook: await outlookOf(budget),

@@ -31,6 +31,7 @@ const BudgetRequest = z
     userId: z.string().nullish(),
     currency: TypedText.toUpperCase().pipe(SpendCurrencyInput.shape.currency),
     sandbox: z.boolean().default(false),
+    converted: z.boolean().optional().describe("Also counts other currencies, at the team's exchange rates"),
     amount: TypedAmount.optional(),
     monthly: TypedAmount.optional().describe("Another name for `amount`"),
     firstDay: Day.nullish().describe(

@@ -22,8 +22,15 @@ import { CONFIRMED } from "@/lib/provisioning/core/run-states";
 import { endOf, ratesOf } from "@/lib/provisioning/guardrails/spending";
 import { inEffectOn } from "@/lib/provisioning/store/allocations";
 import { allocations, costCentres, deployments, runs } from "@/lib/provisioning/tables";
-import { GROUP_COLUMNS, spendRows } from "../costs/spend";
+import { exchangeRatesOf, rateInto } from "../costs/exchange";
+import { sumSpend } from "../costs/spend";
 import { type Budget, budgets } from "../tables";
+
+export interface RatedBudget extends Budget {
+  name: string;
+  /** What one of a currency counts for in it today. Nothing if it does not count. */
+  rateOf(currency: string): string | undefined;
+}
 
 type Scope = Pick<Spending, "deploymentId" | "ownerId" | "shares">;
 
@@ -49,7 +56,7 @@ export function periodsOf({ firstDay, lastDay }: Budget, now: Date): DayRange[] 
 
 function costIn(
   period: DayRange,
-  currency: string,
+  budget: RatedBudget,
   { rates, then, endsAt }: Pick<Spending, "rates" | "then" | "endsAt">,
   now: Date,
 ): Decimal {
@@ -57,11 +64,12 @@ function costIn(
     max([now, startOf(period.from)]),
     min(compact([startOf(shiftDay(period.to, 1)), endsAt])),
   ];
-  const rateOf = (some: Rate[]): Partial<Rate> => some.find((one) => one.currency === currency) ?? {};
+  const sum = (some: Rate[], part: "hourly" | "upfront"): Decimal =>
+    new Decimal(total(some.map((one) => new Decimal(one[part]).times(budget.rateOf(one.currency) ?? 0))));
   const over = (some: Rate[], from: Date, to: Date): Decimal =>
-    new Decimal(rateOf(some).hourly ?? 0).times(Math.max(0, hoursBetween(from, to)));
+    sum(some, "hourly").times(Math.max(0, hoursBetween(from, to)));
   const turn = then?.at ?? end;
-  const paidNow = period.from <= dayOf(now) && dayOf(now) <= period.to ? (rateOf(rates).upfront ?? 0) : 0;
+  const paidNow = period.from <= dayOf(now) && dayOf(now) <= period.to ? sum(rates, "upfront") : 0;
   return over(rates, start, min([turn, end]))
     .plus(over(then?.rates ?? [], max([turn, start]), end))
     .plus(paidNow);
@@ -120,15 +128,13 @@ export async function commitmentsOf(
 }
 
 export function committedIn(
-  budget: Budget,
+  budget: RatedBudget,
   period: DayRange,
   commitments: Omit<Spending, "fullScale">[],
   now: Date,
 ): Decimal {
   const own = commitments.filter(({ sandbox }) => sandbox === budget.sandbox);
-  return new Decimal(
-    total(own.map((one) => costIn(period, budget.currency, one, now).times(weightOf(budget, one)))),
-  );
+  return new Decimal(total(own.map((one) => costIn(period, budget, one, now).times(weightOf(budget, one)))));
 }
 
 /** Bills come late, so `spent` takes the nodes' estimate for a recent day where that is more. */
@@ -140,13 +146,12 @@ export async function spentIn(
 ): Promise<{ billed: string; spent: string }> {
   const { teamId, deploymentId, costCentreId, userId } = budget;
   const by = costCentreId ? "costCentre" : userId ? "owner" : "deployment";
-  const days = await db
-    .select({ day: sql<string>`day::text`, billed: GROUP_COLUMNS.billed, estimate: GROUP_COLUMNS.estimate })
-    .from(
-      spendRows({ ...period, teamId, by, tag: "", purse: budget, deploymentId: deploymentId ?? undefined }),
-    )
-    .where(given(costCentreId ?? userId ?? undefined, (key) => sql`key = ${key}`))
-    .groupBy(sql`1`);
+  const days = await sumSpend(
+    db,
+    { ...period, teamId, by, tag: "", purse: budget, deploymentId: deploymentId ?? undefined },
+    { day: sql<string>`day::text` },
+    given(costCentreId ?? userId ?? undefined, (key) => sql`key = ${key}`),
+  );
   const unsettled = shiftDay(dayOf(now), -1);
   return {
     billed: total(days.map(({ billed }) => billed)),
@@ -158,8 +163,9 @@ export async function spentIn(
   };
 }
 
-export async function namedBudgets(db: Db, teamId: string): Promise<(Budget & { name: string })[]> {
-  return db
+export async function namedBudgets(db: Db, teamId: string): Promise<RatedBudget[]> {
+  const rates = await exchangeRatesOf(db, teamId);
+  const rows = await db
     .select({
       ...getTableColumns(budgets),
       name: sql<string>`coalesce(${deployments.name}, ${costCentres.name}, ${users.name}, '')`,
@@ -170,6 +176,10 @@ export async function namedBudgets(db: Db, teamId: string): Promise<(Budget & { 
     .leftJoin(users, eq(users.id, budgets.userId))
     .where(and(eq(budgets.teamId, teamId), isNull(deployments.removedAt)))
     .orderBy(sql`${deployments.name} nulls first`, budgets.createdAt);
+  return rows.map((budget) => ({
+    ...budget,
+    rateOf: (currency) => rateInto(budget, currency, dayOf(new Date()), rates),
+  }));
 }
 
 export async function checkBudgets(db: Db, spending: Spending): Promise<BudgetCheck[]> {
@@ -178,7 +188,7 @@ export async function checkBudgets(db: Db, spending: Spending): Promise<BudgetCh
   const binding = (await namedBudgets(db, teamId)).filter(
     (budget) =>
       budget.sandbox === sandbox &&
-      rates.some(({ currency }) => currency === budget.currency) &&
+      rates.some(({ currency }) => budget.rateOf(currency)) &&
       weightOf(budget, spending) > 0 &&
       (budget.lastDay ?? "9") >= dayOf(now),
   );

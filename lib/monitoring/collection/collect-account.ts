@@ -6,6 +6,7 @@ import { accounts } from "@/lib/identity/tables";
 import { dayOf, monthOf, shiftMonth } from "@/lib/platform/calendar";
 import { reviewFleetAlerts } from "../alerts/fleet-alerts";
 import { reviewBudgetAlerts } from "../budgets/budget-alerts";
+import { learnPrices, reprice } from "../prices/learn-prices";
 import { billLines, watches } from "../tables";
 import { attribute } from "./attribution";
 import { collectBills } from "./collect-bills";
@@ -44,6 +45,13 @@ export async function collectAccount(
     await collectBills(pass);
     // An import or a newly seen node can explain lines that are already stored.
     await attribute(db, accountId, gte(billLines.day, `${shiftMonth(monthOf(dayOf(pass.at)), -1)}-01`));
+    await learnPrices(
+      db,
+      account,
+      pass.at,
+      planned.map(({ deployment }) => deployment),
+    );
+    await reprice(services, account);
   }
   // The sample's past is collected without bills, many times over, and nobody looks at it meanwhile.
   if (account.sample !== "building" || bills) await refreshReports(db, account.teamId);

@@ -55,7 +55,7 @@ function merged(lines: BillLine[]): BillLine[] {
     group.reduce((sum, line) => ({
       ...sum,
       amount: total([sum.amount, line.amount]),
-      saved: total([sum.saved, line.saved]),
+      saved: (sum.saved ?? line.saved) && total([sum.saved, line.saved]),
       tags: { ...sum.tags, ...line.tags },
     })),
   );

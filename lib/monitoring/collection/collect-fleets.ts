@@ -65,14 +65,16 @@ async function priceNode(
   const { instanceType, zone, billing } = node;
   const market = markets.find((one) => one.instanceType === instanceType && one.zone === zone);
   if (billing === "subscription") return node;
-  if (billing === "spot")
+  if (billing === "spot" && pass.monitor.region(region).spotPrices)
     return {
       ...node,
       hourly: market?.price,
       onDemand: market?.onDemand ?? undefined,
       currency: market?.currency,
     };
-  const quote = await pass.ask("market", () => pass.catalog(region).quote({ instanceType, zoneId: zone }));
+  const quote = await pass.ask("market", () =>
+    pass.catalog(region).quote({ instanceType, zoneId: zone, spot: billing === "spot" }),
+  );
   return { ...node, hourly: quote?.instanceAmount ?? quote?.amount, currency: quote?.currency };
 }
 

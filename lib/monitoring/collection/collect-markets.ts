@@ -50,7 +50,13 @@ async function collectType(
       if (!latest || !facts) return [];
       const { interruptionRate = null } =
         risks.find((risk) => risk.instanceType === instanceType && risk.zone === zone) ?? before ?? {};
-      const { price, currency, onDemand = null } = latest;
+      const { price, currency } = latest;
+      // Where the history gives no on-demand price, it is the best that the account knows.
+      const quote =
+        points.some((point) => point.onDemand) || (points.length === 0 && latest.onDemand)
+          ? undefined
+          : await pass.catalog(region).quote({ instanceType, zoneId: zone });
+      const onDemand = (quote?.currency === currency ? quote.amount : latest.onDemand) ?? null;
       return [
         {
           ...where,

@@ -3,6 +3,7 @@ import { memoize } from "es-toolkit";
 import type { Monitor } from "@/lib/clouds/monitor";
 import type { Catalog } from "@/lib/clouds/types";
 import { accessTo } from "@/lib/identity/accounts/access";
+import { withKnownPrices } from "@/lib/identity/accounts/known-prices";
 import type { Services } from "@/lib/identity/core/context";
 import type { Account } from "@/lib/identity/tables";
 import { fromNewRow } from "@/lib/platform/db/rows";
@@ -62,7 +63,9 @@ export async function startCollectionPass(services: Services, account: Account):
     at,
     fail,
     monitor: clouds.monitor(access),
-    catalog: memoize((region: string) => clouds.catalog(access, region, { freshStock: true })),
+    catalog: memoize((region: string) =>
+      withKnownPrices(services, account, clouds.catalog(access, region, { freshStock: true })),
+    ),
     lastSuccess,
     async ask(kind, call) {
       if (down.has(kind)) return undefined;

@@ -3,20 +3,32 @@ import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { deployments } from "@/lib/provisioning/tables";
 import { usualRange } from "../costs/dimensions";
-import { costsOf, costsReportName, CostsRequest } from "../costs/get-costs";
+import { type Costs, costsOf, costsReportName, CostsRequest } from "../costs/get-costs";
 import { outlooksOf } from "../costs/outlook";
 import { headcountsOf } from "../costs/overview";
 import { storeReports } from "../costs/reports";
+import { spendChoices } from "../costs/spend";
 import { fleets } from "../tables";
+
+/** Those that a whole fleet is looked at by. The others are for one deployment, which is quick. */
+const STORED_GROUPINGS = ["deployment", "owner", "costCentre", "blueprint", "account"];
 
 export async function refreshReports(db: Db, teamId: string): Promise<void> {
   const at = new Date();
-  const usual = CostsRequest.parse(usualRange(dayOf(at)));
+  const range = usualRange(dayOf(at));
+  const choices = await spendChoices(db, teamId, range, undefined);
+  const views = [...STORED_GROUPINGS.map((by) => ({ by })), ...choices.purses.map((purse) => ({ purse }))];
+  const costs: Record<string, Costs> = {};
+  for (const request of views.map((view) => CostsRequest.parse({ ...range, ...view })))
+    costs[costsReportName(request)] = await costsOf(db, teamId, request, {
+      ...choices,
+      purse: request.purse ?? choices.purse,
+    });
   await storeReports(db, teamId, at, {
-    outlooks: await outlooksOf(db, teamId, at),
+    "daily outlooks": await outlooksOf(db, teamId, at),
     headcounts: await headcountsOf(db, teamId),
     limits: await spotLimitsOf(db, teamId),
-    [costsReportName(usual)]: await costsOf(db, teamId, usual),
+    ...costs,
   });
 }
 

@@ -1,16 +1,17 @@
 import { Decimal } from "decimal.js";
 import { sql } from "drizzle-orm";
-import { compact, difference, differenceBy, groupBy, partition, sortBy } from "es-toolkit";
+import { compact, difference, differenceBy, groupBy, omit, partition, sortBy } from "es-toolkit";
 import type * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
 import { type DayRange, eachDay, shiftDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
+import { found } from "@/lib/platform/errors";
 import { total } from "@/lib/platform/money";
 import { periodBefore, type PriceChangeRun, priceChangesIn } from "./comparison";
 import type { SpendGroup } from "./dimensions";
 import { Day } from "./inputs";
 import { reported } from "./reports";
-import { GROUP_COLUMNS, spendChoices, type SpendChoices, SpendFilter, spendRows } from "./spend";
+import { GROUP_KEYS, spendChoices, type SpendChoices, SpendFilter, sumSpend } from "./spend";
 
 const LONGEST_RANGE_DAYS = 366;
 const CHARTED_GROUPS = 6;
@@ -51,7 +52,16 @@ function largest<Group extends SpendGroup>(groups: Group[], count: number): Grou
 type Request = z.infer<typeof CostsRequest>;
 
 export function costsReportName({ from, to, by, tag, purse, accountId, deploymentId }: Request): string {
-  return JSON.stringify(["compared costs", from, to, by, tag, purse, accountId, deploymentId]);
+  return JSON.stringify([
+    "compared costs",
+    from,
+    to,
+    by,
+    tag,
+    purse && [purse.currency, purse.sandbox, Boolean(purse.converted)],
+    accountId,
+    deploymentId,
+  ]);
 }
 
 export const getCosts = operation({
@@ -65,16 +75,17 @@ export const getCosts = operation({
   },
 });
 
-export async function costsOf(db: Db, teamId: string, request: Request): Promise<Costs> {
-  const choices = await spendChoices(db, teamId, request, request.purse);
+export async function costsOf(
+  db: Db,
+  teamId: string,
+  request: Request,
+  known?: SpendChoices,
+): Promise<Costs> {
+  const choices = known ?? (await spendChoices(db, teamId, request, request.purse));
   const filter = { ...request, teamId, purse: choices.purse };
-  const rows = spendRows(filter);
+
   const groupsIn = (range: DayRange): Promise<SpendGroup[]> =>
-    db
-      .select(GROUP_COLUMNS)
-      .from(spendRows({ ...filter, ...range }))
-      .groupBy(sql`key, label`)
-      .orderBy(sql`sum(amount) desc, sum(estimate) desc, label`);
+    sumSpend(db, { ...filter, ...range }, GROUP_KEYS);
   const earlier = periodBefore(request);
   const before = new Map((await groupsIn(earlier)).map((group) => [group.key, group]));
   const all = (await groupsIn(request)).map((group) => ({
@@ -98,28 +109,22 @@ export async function costsOf(db: Db, teamId: string, request: Request): Promise
   const part = sql<
     number | null
   >`array_position(array(select jsonb_array_elements_text(${JSON.stringify(charted.map(({ key }) => key))}::text::jsonb)), key)`;
-  const daily = await db
-    .select({
-      day: sql<string>`day::text`,
-      part,
-      billed: GROUP_COLUMNS.billed,
-      estimate: GROUP_COLUMNS.estimate,
-    })
-    .from(rows)
-    .groupBy(sql`1, 2`);
-  const unmatched = await db
-    .select({
-      resourceId: sql<string>`resource_id`,
-      name: sql<string>`max(name)`,
-      product: sql<string>`product`,
-      billed: GROUP_COLUMNS.billed,
-    })
-    .from(rows)
-    .where(sql`deployment_id is null`)
-    .groupBy(sql`resource_id, product`)
-    .orderBy(sql`sum(amount) desc, resource_id`)
-    .limit(LISTED_RESOURCES);
-
+  const daily = await sumSpend(db, filter, { day: sql<string>`day::text`, part });
+  const resources = await sumSpend(
+    db,
+    filter,
+    { resourceId: sql<string>`resource_id`, name: sql<string>`name`, product: sql<string>`product` },
+    sql`deployment_id is null`,
+  );
+  const unmatched = sortBy(
+    Object.values(groupBy(resources, ({ resourceId, product }) => `${resourceId} ${product}`)).map(
+      (renamed) => ({
+        ...omit(found(renamed[0]), ["estimate"]),
+        billed: total(renamed.map(({ billed }) => billed)),
+      }),
+    ),
+    [({ billed }) => -Number(billed)],
+  ).slice(0, LISTED_RESOURCES);
   const byDay = groupBy(daily, ({ day }) => day);
   const days = eachDay(request).map((day) => {
     const own = byDay[day] ?? [];

@@ -1,10 +1,11 @@
 import { sql } from "drizzle-orm";
+import { sortBy } from "es-toolkit";
 import * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
 import { daysOfMonth } from "@/lib/platform/calendar";
 import type { SpendGroup } from "./dimensions";
 import { Month } from "./inputs";
-import { GROUP_COLUMNS, spendChoices, type SpendChoices, SpendFilter, spendRows } from "./spend";
+import { GROUP_KEYS, spendChoices, type SpendChoices, SpendFilter, sumSpend } from "./spend";
 
 export interface Showback extends SpendChoices {
   /** Each owner's or tag value's deployments. Together they are the month's whole bill. */
@@ -23,15 +24,18 @@ export const getShowback = operation({
   async run({ db, actor }, request): Promise<Showback> {
     const range = daysOfMonth(request.month);
     const choices = await spendChoices(db, actor.teamId, range, request.purse);
-    const rows = await db
-      .select({
-        ...GROUP_COLUMNS,
+    const rows = await sumSpend(
+      db,
+      { ...request, ...range, teamId: actor.teamId, purse: choices.purse },
+      {
+        ...GROUP_KEYS,
         deploymentId: sql<string | null>`deployment_id`,
         deployment: sql<string | null>`deployment`,
-      })
-      .from(spendRows({ ...request, ...range, teamId: actor.teamId, purse: choices.purse }))
-      .groupBy(sql`key, label, deployment_id, deployment`)
-      .orderBy(sql`label nulls last, key, sum(amount) desc, deployment`);
-    return { ...choices, rows };
+      },
+    );
+    return {
+      ...choices,
+      rows: sortBy(rows, [({ label }) => Number(label === null), ({ label }) => label?.toLowerCase(), "key"]),
+    };
   },
 });

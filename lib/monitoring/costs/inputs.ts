@@ -10,6 +10,7 @@ export const Month = z.string().regex(/^\d{4}-(0[1-9]|1[0-2])$/, "malformed");
 export const SpendCurrencyInput = z.object({
   currency: z.string().regex(/^[A-Z]{3}$/),
   sandbox: z.boolean(),
+  converted: z.boolean().optional(),
 });
 
 /** A sum of money as people type it. */

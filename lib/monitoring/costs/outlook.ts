@@ -1,5 +1,5 @@
 import { Decimal } from "decimal.js";
-import { and, eq, gte, not, sql, type SQL } from "drizzle-orm";
+import { and, eq, gte, not, type SQL, sql } from "drizzle-orm";
 import {
   dayOf,
   daysOfMonth,
@@ -12,8 +12,9 @@ import {
 } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { sumOf } from "@/lib/platform/db/rows";
-import { isSameCurrency, type SpendCurrency, currenciesAmong, total } from "@/lib/platform/money";
+import { currenciesAmong, type SpendCurrency, total } from "@/lib/platform/money";
 import { billLines, dailyUsage, fleets } from "../tables";
+import { convertedPurses, exchangeRatesOf, rateInto } from "./exchange";
 import { reported } from "./reports";
 
 /** Bills of the last two days may be missing or partial. */
@@ -28,6 +29,8 @@ export interface Outlook extends SpendCurrency {
   hourly: string | null;
   forecast: string;
   saved: string;
+  /** Each day of the month so far. `likely` takes the estimate for a day whose bill has not settled. */
+  days: { day: string; billed: string; likely: string }[];
   /** The dearest of the last three days, by bill or estimate. */
   latestDay: string;
   /** The mean of the week before those, if there is enough of it. */
@@ -77,6 +80,10 @@ export function project(
     billed: total(thisMonth.map(({ billed }) => billed)),
     saved: total(thisMonth.map(({ saved }) => saved)),
     forecast: new Decimal(forecast).toFixed(2),
+    days: thisMonth.map(({ day, billed }) => {
+      const open = unsettled.find((one) => one.day === day);
+      return { day, billed, likely: open ? open.likely.plus(open.oneOff).toFixed(2) : billed };
+    }),
     latestDay: Decimal.max(on(settled).recurring ?? 0, ...unsettled.map(({ likely }) => likely)).toFixed(2),
     usualDay:
       usual.length < FEWEST_USUAL_DAYS
@@ -108,6 +115,7 @@ export async function outlooksOf(
 
   const isRest = sql`not one_off and day = ${settled}
     and not exists (select from nodes where nodes.deployment_id = bill_lines.deployment_id and nodes.id = resource_id and hourly is not null)
+    and not (saved is not null and exists (select from fleets where fleets.deployment_id = bill_lines.deployment_id and hourly is not null))
     and not exists (select from deployments d where d.id = bill_lines.deployment_id and d.status = 'destroyed')`;
   const bills = await db
     .select({
@@ -135,20 +143,36 @@ export async function outlooksOf(
     .where(own(fleets))
     .groupBy(fleets.currency, fleets.sandbox);
 
-  return currenciesAmong([...bills, ...usage, ...burning]).map((currency) => {
-    const inCurrency = <Row extends { currency: string | null; sandbox: boolean }>(rows: Row[]): Row[] =>
-      rows.filter((row) => isSameCurrency(row, currency));
-    const days = eachDay({ from, to: today }).map((day): DaySpend => {
-      const { billed = "0", recurring = "0", saved } = inCurrency(bills).find((row) => row.day === day) ?? {};
-      const used = inCurrency(usage).find((row) => row.day === day);
-      return { day, billed, recurring, estimate: used?.estimate ?? "0", saved: total([saved, used?.saved]) };
-    });
+  const currencies = currenciesAmong([...bills, ...usage, ...burning]);
+  const rates = await exchangeRatesOf(db, teamId);
+  return [...currencies, ...convertedPurses(currencies, rates)].map((purse) => {
+    /** Those of the rows that count towards it, each at its rate. */
+    const amounts = <Row extends { currency: string | null; sandbox: boolean; day?: string }>(
+      rows: Row[],
+      amountOf: (row: Row) => string,
+      day?: string,
+    ): Decimal[] =>
+      rows.flatMap((row) => {
+        const rate =
+          row.sandbox === purse.sandbox &&
+          (!day || row.day === day) &&
+          rateInto(purse, row.currency, row.day ?? today, rates);
+        return rate ? [new Decimal(amountOf(row)).times(rate)] : [];
+      });
+    const days = eachDay({ from, to: today }).map((day): DaySpend => ({
+      day,
+      billed: total(amounts(bills, ({ billed }) => billed, day)),
+      recurring: total(amounts(bills, ({ recurring }) => recurring, day)),
+      estimate: total(amounts(usage, ({ estimate }) => estimate, day)),
+      saved: total(amounts([...bills, ...usage], ({ saved }) => saved, day)),
+    }));
+    const hourly = amounts(burning, (fleet) => fleet.hourly);
     return {
-      ...currency,
+      ...purse,
       ...project(
         days,
-        inCurrency(burning)[0]?.hourly ?? null,
-        total(inCurrency(bills).map(({ rest }) => rest)),
+        hourly.length > 0 ? total(hourly) : null,
+        total(amounts(bills, ({ rest }) => rest)),
         now,
       ),
     };
@@ -157,5 +181,5 @@ export async function outlooksOf(
 
 export function teamOutlooks(db: Db, teamId: string, now = new Date()): Promise<Outlook[]> {
   const compute = (): Promise<Outlook[]> => outlooksOf(db, teamId, now);
-  return dayOf(now) === dayOf(new Date()) ? reported(db, teamId, "outlooks", compute) : compute();
+  return dayOf(now) === dayOf(new Date()) ? reported(db, teamId, "daily outlooks", compute) : compute();
 }

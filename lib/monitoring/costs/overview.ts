@@ -1,3 +1,4 @@
+import { partition } from "es-toolkit";
 import { and, eq, isNull, sql } from "drizzle-orm";
 import { sampleAccounts } from "@/lib/identity/accounts/store";
 import { NoInput, operation } from "@/lib/identity/core/operation";
@@ -22,6 +23,8 @@ export interface Headcount {
 
 export interface Overview {
   purses: (Outlook & { budget?: string })[];
+  /** Across currencies, where the team has exchange rates. */
+  totals: (Outlook & { budget?: string })[];
   nodes: Headcount[];
   /** Those with an open run, or left incomplete by one. */
   active: DeploymentSummary[];
@@ -64,11 +67,16 @@ export const getOverview = operation({
       1,
       OPEN_RUNS,
     );
-    return {
-      purses: outlooks.map((outlook) => ({
+    const [totals, purses] = partition(
+      outlooks.map((outlook) => ({
         ...outlook,
         budget: limits.find((limit) => isSameCurrency(limit, outlook))?.amount,
       })),
+      ({ converted }) => Boolean(converted),
+    );
+    return {
+      purses,
+      totals,
       nodes: await reported(db, actor.teamId, "headcounts", () => headcountsOf(db, actor.teamId)),
       active,
       sample: (await sampleAccounts(db, actor.teamId))[0]?.sample ?? null,

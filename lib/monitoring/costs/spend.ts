@@ -1,14 +1,17 @@
-import { and, eq, gte, lte, sql, type SQL } from "drizzle-orm";
-import { uniq, without } from "es-toolkit";
+import { Decimal } from "decimal.js";
+import { and, eq, type SQL, sql } from "drizzle-orm";
+import { compact, groupBy, sortBy, uniq, without } from "es-toolkit";
 import * as z from "zod";
 import { OWNER_TAG } from "@/lib/blueprints/tags";
-import type { DayRange } from "@/lib/platform/calendar";
+import { type DayRange, eachDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
-import { given, sumOf } from "@/lib/platform/db/rows";
+import { given } from "@/lib/platform/db/rows";
+import { found } from "@/lib/platform/errors";
 import { isKeyOf } from "@/lib/platform/json";
-import { currenciesAmong, type SpendCurrency } from "@/lib/platform/money";
-import { billLines, dailyUsage, fleets } from "../tables";
-import { DIMENSIONS } from "./dimensions";
+import { currenciesAmong, type SpendCurrency, total } from "@/lib/platform/money";
+import { fleets } from "../tables";
+import { DIMENSIONS, type SpendGroup } from "./dimensions";
+import { convertedPurses, exchangeRatesOf, rateOfRow } from "./exchange";
 import { SpendCurrencyInput } from "./inputs";
 
 export const SpendFilter = z.object({
@@ -21,7 +24,10 @@ export const SpendFilter = z.object({
 export type SpendFilter = z.infer<typeof SpendFilter> & DayRange & { teamId: string };
 
 /** Bill lines and estimates as one relation, each row under its group. A node without tags has its deployment's. */
-export function spendRows({ teamId, from, to, by, tag, purse, accountId, deploymentId }: SpendFilter): SQL {
+function spendRows(
+  { teamId, from, to, by, tag, purse, accountId, deploymentId }: SpendFilter,
+  slice: SQL,
+): SQL {
   const tagged = sql`coalesce(s.tags ->> ${tag}::text, f.tags ->> ${tag}::text)`;
   const queue = sql`case when n.service then '(service)' when n.id is not null then coalesce(n.queue, d.name) end`;
   const product = sql`s.product`;
@@ -49,18 +55,21 @@ export function spendRows({ teamId, from, to, by, tag, purse, accountId, deploym
     queue: node,
     billing: node,
   };
-  const share = by === "costCentre" ? sql`coalesce(x.percent * 0.01, 1)` : sql`1`;
+  const rate = purse?.converted ? rateOfRow(teamId, purse) : undefined;
+  const share = sql`${by === "costCentre" ? sql`coalesce(x.percent * 0.01, 1)` : sql`1`} * ${rate ?? sql`1`}`;
   // An estimate is of a whole deployment.
   const estimate = ["queue", "product", "billing"].includes(by)
     ? sql`null::numeric`
     : sql`s.estimate * ${share}`;
   const filter = and(
-    sql`s.team_id = ${teamId} and s.day between ${from} and ${to} and s.currency = ${purse?.currency ?? ""} and s.sandbox = ${purse?.sandbox ?? false}`,
+    sql`s.team_id = ${teamId} and s.day between ${from} and ${to} and s.sandbox = ${purse?.sandbox ?? false}`,
+    slice,
+    rate ? sql`${rate} is not null` : sql`s.currency = ${purse?.currency ?? ""}`,
     accountId ? sql`coalesce(s.account_id, d.account_id) = ${accountId}` : undefined,
     deploymentId ? sql`s.deployment_id = ${deploymentId}` : undefined,
   );
   return sql`(
-    select s.day, ${key}::text as key, ${label} as label, d.id as deployment_id, d.name as deployment, s.amount * ${share} as amount, ${estimate} as estimate, s.resource_id, s.name, s.product
+    select s.day, ${key}::text as key, ${label} as label, s.deployment_id, d.name as deployment, s.amount * ${share} as amount, ${estimate} as estimate, s.resource_id, s.name, s.product
     from (
       select team_id, day, currency, sandbox, account_id, deployment_id, tags, amount, null::numeric as estimate, resource_id, name, product from bill_lines
       union all
@@ -74,12 +83,86 @@ export function spendRows({ teamId, from, to, by, tag, purse, accountId, deploym
   ) spend`;
 }
 
-export const GROUP_COLUMNS = {
-  key: sql<string | null>`key`,
-  label: sql<string | null>`label`,
-  billed: sumOf(sql`amount`),
-  estimate: sql<string | null>`round(sum(estimate), 2)::text`,
-};
+/** About 50 ms of the embedded database, which answers nobody else meanwhile. */
+const DEPLOYMENT_DAYS_AT_ONCE = 4000;
+
+/** Conditions on `s.deployment_id` that together cover the team's spend, each a part small enough for one query. */
+async function slicesOf(db: Db, teamId: string, range: DayRange & { deploymentId?: string }): Promise<SQL[]> {
+  const size = Math.ceil(DEPLOYMENT_DAYS_AT_ONCE / eachDay(range).length);
+  const rows = range.deploymentId
+    ? []
+    : await db
+        .select({ id: sql<string>`id` })
+        .from(
+          sql`(select id, row_number() over (order by id) - 1 as position from deployments where team_id = ${teamId}) numbered`,
+        )
+        .where(sql`position % ${size} = 0`)
+        .orderBy(sql`id`);
+  if (rows.length <= 1) return [sql`true`];
+  // Bounds on both sides tell the planner that the slice is narrow.
+  const edges = [NIL_UUID, ...rows.slice(1).map(({ id }) => id), MAX_UUID];
+  return [
+    sql`s.deployment_id is null`,
+    ...edges
+      .slice(1)
+      .map((end, index) => sql`s.deployment_id >= ${edges[index]}::uuid and s.deployment_id < ${end}::uuid`),
+  ];
+}
+
+const NIL_UUID = "00000000-0000-0000-0000-000000000000";
+const MAX_UUID = "ffffffff-ffff-ffff-ffff-ffffffffffff";
+
+export const GROUP_KEYS = { key: sql<string | null>`key`, label: sql<string | null>`label` };
+
+type Summed<Keys extends Record<string, SQL>> = { [Name in keyof Keys]: Keys[Name]["_"]["type"] } & Pick<
+  SpendGroup,
+  "billed" | "estimate"
+>;
+
+/** Bills and estimates, summed by these expressions over the columns of `spendRows`. The dearest come first. */
+export async function sumSpend<Keys extends Record<string, SQL>>(
+  db: Db,
+  filter: SpendFilter,
+  keys: Keys,
+  where?: SQL,
+): Promise<Summed<Keys>[]> {
+  const names = Object.keys(keys);
+  const parts: { keys: Summed<Keys>; billed: string; estimate: string | null }[] = [];
+  const object = sql`jsonb_build_object(${sql.join(
+    Object.entries(keys).map(([name], index) => sql`${name}::text, ${sql.raw(`k${index}`)}`),
+    sql`, `,
+  )})`;
+  for (const slice of await slicesOf(db, filter.teamId, filter)) {
+    const columns = sql.join(
+      Object.values(keys).map((key, index) => sql`${key} as ${sql.raw(`k${index}`)}`),
+      sql`, `,
+    );
+    parts.push(
+      ...(await db
+        .select({
+          keys: sql<Summed<Keys>>`${object}`,
+          billed: sql<string>`billed`,
+          estimate: sql<string | null>`estimate`,
+        })
+        .from(
+          sql`(select ${columns}, sum(amount)::text as billed, sum(estimate)::text as estimate from ${spendRows(filter, slice)} where ${where ?? sql`true`} group by ${sql.raw(names.map((_name, index) => index + 1).join())}) summed`,
+        )),
+    );
+  }
+  const sums = Object.values(groupBy(parts, (part) => JSON.stringify(part.keys))).map((same) => {
+    const estimates = compact(same.map(({ estimate }) => estimate));
+    return {
+      ...found(same[0]).keys,
+      billed: total(same.map(({ billed }) => billed)),
+      estimate: estimates.length > 0 ? new Decimal(total(estimates)).toFixed(2) : null,
+    };
+  });
+  return sortBy(sums, [
+    ({ billed }) => -Number(billed),
+    ({ estimate }) => -Number(estimate),
+    (row) => String(row.label),
+  ]);
+}
 
 export interface SpendChoices {
   purses: SpendCurrency[];
@@ -94,39 +177,38 @@ export async function spendChoices(
   { from, to, accountId, deploymentId }: DayRange & Pick<SpendFilter, "accountId" | "deploymentId">,
   asked: SpendCurrency | undefined,
 ): Promise<SpendChoices> {
-  const inRange = (table: typeof billLines | typeof dailyUsage): SQL | undefined =>
-    and(eq(table.teamId, teamId), gte(table.day, from), lte(table.day, to));
-  const currenciesIn = (
-    table: typeof billLines | typeof dailyUsage,
-  ): Promise<{ currency: string | null; sandbox: boolean }[]> =>
-    db
-      .selectDistinct({ currency: table.currency, sandbox: table.sandbox })
-      .from(table)
-      .where(
-        and(
-          inRange(table),
-          given(deploymentId, (id) => eq(table.deploymentId, id)),
-          given(accountId, (id) =>
-            "accountId" in table
-              ? eq(table.accountId, id)
-              : sql`deployment_id in (select id from deployments where account_id = ${id})`,
-          ),
-        ),
-      );
-  const purses = currenciesAmong([...(await currenciesIn(billLines)), ...(await currenciesIn(dailyUsage))]);
-  const tags = [
-    ...(await db
-      .selectDistinct({ tag: sql<string>`jsonb_object_keys(tags)` })
-      .from(billLines)
-      .where(inRange(billLines))),
-    ...(await db
-      .selectDistinct({ tag: sql<string>`jsonb_object_keys(tags)` })
-      .from(fleets)
-      .where(eq(fleets.teamId, teamId))),
-  ];
+  const seen: { currency: string | null; sandbox: boolean; tag: string | null; own: boolean }[] = [];
+  const own = and(
+    sql`true`,
+    given(deploymentId, (id) => sql`s.deployment_id = ${id}`),
+    given(
+      accountId,
+      (id) =>
+        sql`coalesce(s.account_id, (select account_id from deployments where id = s.deployment_id)) = ${id}`,
+    ),
+  );
+  for (const slice of await slicesOf(db, teamId, { from, to })) {
+    seen.push(
+      ...(await db.selectDistinct({
+        currency: sql<string | null>`currency`,
+        sandbox: sql<boolean>`sandbox`,
+        own: sql<boolean>`own`,
+        tag: sql<string | null>`tag`,
+      }).from(sql`(select distinct currency, sandbox, tags, coalesce(${own}, false) as own
+        from (select team_id, day, currency, sandbox, account_id, deployment_id, tags - ${OWNER_TAG}::text as tags from bill_lines
+          union all select team_id, day, currency, sandbox, null, deployment_id, null from daily_usage) s
+        where s.team_id = ${teamId} and s.day between ${from} and ${to} and ${slice}) kinds left join jsonb_object_keys(tags) tag on true`)),
+    );
+  }
+  const ofFleets = await db
+    .selectDistinct({ tag: sql<string>`jsonb_object_keys(tags)` })
+    .from(fleets)
+    .where(eq(fleets.teamId, teamId));
+  const currencies = currenciesAmong(seen.filter((row) => row.own));
+  const purses = [...currencies, ...convertedPurses(currencies, await exchangeRatesOf(db, teamId))];
   return {
     purses,
     purse: asked ?? purses[0],
-    tags: without(uniq(tags.map(({ tag }) => tag)), OWNER_TAG).sort(),
+    tags: without(uniq(compact([...seen, ...ofFleets].map(({ tag }) => tag))), OWNER_TAG).sort(),
   };
 }

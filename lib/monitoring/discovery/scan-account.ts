@@ -9,6 +9,7 @@ import type { RegionMonitor } from "@/lib/clouds/monitor";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { Catalog, Option } from "@/lib/clouds/types";
 import { accessTo } from "@/lib/identity/accounts/access";
+import { withKnownPrices } from "@/lib/identity/accounts/known-prices";
 import type { Services } from "@/lib/identity/core/context";
 import { type Account, accounts } from "@/lib/identity/tables";
 import { dayOf, shiftDay } from "@/lib/platform/calendar";
@@ -89,7 +90,11 @@ async function measure(
       ? { nodes: nodes.length, instanceTypes: uniq(nodes.map(({ instanceType }) => instanceType)) }
       : null,
     monthlyCost: total
-      ? { amount: total.monthly, currency: total.currency, source: "quote" }
+      ? {
+          amount: total.monthly,
+          currency: total.currency,
+          source: price.lines.find((line) => line.source)?.source ?? "quote",
+        }
       : await billedCost(scanner, [option.value, ...nodes.map(({ id }) => id)]),
   };
 }
@@ -138,11 +143,13 @@ async function scanRegion(scanner: Scanner, onFault: (problem: Problem) => void)
 }
 
 /** Lists all that a blueprint can hold, region by region. It only reads. */
-export async function scanAccount({ db, clouds, vault }: Services, accountId: string): Promise<void> {
+export async function scanAccount(services: Services, accountId: string): Promise<void> {
+  const { db, clouds, vault } = services;
   const [account] = await db.select().from(accounts).where(eq(accounts.id, accountId));
   if (!account) return;
   const access = accessTo(vault, account);
-  const catalogIn = (region: string): Catalog => clouds.catalog(access, region, { freshStock: true });
+  const catalogIn = (region: string): Catalog =>
+    withKnownPrices(services, account, clouds.catalog(access, region, { freshStock: true }));
   const store = (changes: PgUpdateSetSource<typeof scans>): Promise<unknown> =>
     db.update(scans).set(changes).where(eq(scans.accountId, accountId));
   const home = CLOUD_PROFILES[account.cloud].defaultRegion(account.details);

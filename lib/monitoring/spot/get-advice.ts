@@ -1,5 +1,5 @@
-import { and, eq, gte, isNotNull } from "drizzle-orm";
-import { compact, difference, sortBy, uniq } from "es-toolkit";
+import { and, eq, gte } from "drizzle-orm";
+import { compact, pick, uniq } from "es-toolkit";
 import * as z from "zod";
 import { type AdviceLink, advisableOf, advisedSpec, freshSpec } from "@/lib/blueprints/advised-spec";
 import type { Choice } from "@/lib/blueprints/fleet";
@@ -13,20 +13,17 @@ import { operation } from "@/lib/identity/core/operation";
 import { dayOf, shiftDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { countOf } from "@/lib/platform/db/rows";
-import { AppError, invalid } from "@/lib/platform/errors";
+import { AppError } from "@/lib/platform/errors";
 import { typedNumber } from "@/lib/platform/input";
-import { foldText, splitList } from "@/lib/platform/typing";
 import { editRequest } from "@/lib/provisioning/deployments/edit-request";
 import { getEditable } from "@/lib/provisioning/deployments/get-deployment";
 import type { PlanRequest } from "@/lib/provisioning/deployments/plan-deployment";
 import { advise, type Need, type TrackRecord } from "../advisor/advise";
 import { backtest } from "../advisor/backtest";
-import { type History, marketsOf, replay, type Replay } from "../advisor/replay";
-import { inRegion } from "../collection/collect-markets";
-import { dailyUsage, spotMarkets } from "../tables";
-import { historyOf } from "./history";
+import { marketsOf, replay, type Replay } from "../advisor/replay";
+import { dailyUsage } from "../tables";
+import { type Evidence, marketEvidence, ownEvidence } from "./evidence";
 
-const CANDIDATE_TYPES = 6;
 const RECORD_DAYS = 28;
 
 const size = (most: number): z.ZodOptional<z.ZodType<number>> =>
@@ -54,6 +51,12 @@ export interface Advice {
   };
   sandbox: boolean;
   parents?: Option[];
+  /** Those of the deployment, which are advised one at a time. */
+  queues: string[];
+  /** It rests on the deployment's own nodes, and not on collected markets. */
+  ownHistory?: boolean;
+  /** Nothing falls back to on-demand. */
+  oneMarket?: boolean;
   /** Types that matter here and have no history yet. */
   unwatched: string[];
   fits: boolean;
@@ -80,26 +83,11 @@ async function trackRecordOf(db: Db, deploymentId: string): Promise<TrackRecord 
   return record;
 }
 
-/** The smallest types that are large enough. GPUs are paid for only if they are asked for. */
-function fitting(types: Option[], { cpu, memory, gpu }: Advice["asked"], architecture: unknown): string[] {
-  const fact = (name: string) => (type: Option) => Number(type.facts?.[name]);
-  const enough = types.filter(
-    (type) =>
-      fact("cpu")(type) >= cpu &&
-      fact("memory")(type) >= memory &&
-      fact("gpu")(type) >= gpu &&
-      (gpu > 0 || !type.facts?.gpu) &&
-      type.facts?.architecture === architecture,
-  );
-  return sortBy(enough, ["gpu", "cpu", "memory"].map(fact)).map(({ value }) => value);
-}
-
 function judge(
-  history: History,
-  candidates: History,
+  { history, candidates, own }: Evidence,
   need: Need,
-  own: Choice | undefined,
   record: TrackRecord | undefined,
+  withProof: boolean,
 ): Pick<Advice, "rows" | "proof"> {
   const advised = advise(candidates, need, record);
   if (!advised) return { rows: [] };
@@ -119,7 +107,7 @@ function judge(
     return { name, choice, ...result, missing: missingOf(result) };
   };
   const ceiling = row("onDemand", onDemand);
-  const proof = backtest(candidates, need, advise);
+  const proof = withProof ? backtest(candidates, need, advise) : undefined;
   return {
     rows: compact([
       row("advised", { ...choice, limits }),
@@ -146,6 +134,11 @@ export const getAdvice = operation({
     accountId: z.string().optional(),
     region: Region.optional(),
     parent: z.string().max(128).optional(),
+    queue: z.string().max(128).optional(),
+    proof: z
+      .boolean()
+      .default(true)
+      .describe("Also tries the advisor on days that it has not seen, which takes longer"),
     cpu: size(1024),
     memory: size(32_768),
     gpu: size(16),
@@ -161,7 +154,8 @@ export const getAdvice = operation({
     const { deployment } = editable ?? {};
     const blueprintId = deployment?.blueprintId ?? request.blueprintId;
     const blueprint = await loadBlueprint(blueprintId);
-    const { parent: parentSource, oneZone, choiceOf, zonesOf } = advisableOf(blueprint);
+    const advisable = advisableOf(blueprint);
+    const { parent: parentSource, oneZone, oneMarket, ownHistory, choiceOf, zonesOf } = advisable;
     const account = await teamAccount(db, actor.teamId, deployment?.account.id ?? request.accountId);
     if (account.cloud !== blueprint.cloud) throw new AppError("wrongCloud");
     const region =
@@ -172,83 +166,46 @@ export const getAdvice = operation({
     const parent = (parents?.find(({ value }) => value === request.parent) ?? parents?.[0])?.value;
     const spec = editable?.spec ?? freshSpec(blueprint, parent);
     const { values } = blueprint.read(spec, spec);
-    const present = editable && (await choiceOf(values, catalog));
-    const types = await catalog.list({ list: "instanceTypes", params: { billing: "spot" } });
-    const model = types.find(({ value }) => value === present?.choice.instanceTypes[0])?.facts;
-    const {
-      cpu = Number(model?.cpu ?? 8),
-      memory = Number(model?.memory ?? 0),
-      gpu = Number(model?.gpu ?? 0),
-      nodes = present?.nodes ?? 8,
-      tolerance,
-    } = request;
-    const asked = { blueprintId, accountId: account.id, region, parent, cpu, memory, gpu, nodes, tolerance };
-
-    const markets = await db
-      .select()
-      .from(spotMarkets)
-      .where(and(inRegion(spotMarkets, account.id, region), isNotNull(spotMarkets.onDemand)))
-      .orderBy(spotMarkets.instanceType, spotMarkets.zone);
-    const [ownTypes = [], ownZones = []] = [request.ownTypes, request.ownZones].map((typed) =>
-      splitList(foldText(typed).toLowerCase().replace(/\s+/g, ",")),
-    );
-    const [value] = difference(
-      ownTypes,
-      types.map((type) => type.value),
-    );
-    if (value) throw invalid([{ path: "ownTypes", code: "notOffered", params: { value } }]);
-    const zones = ownZones.length > 0 ? ownZones : uniq(markets.map(({ zone }) => zone));
-    const own =
-      ownTypes.length > 0
-        ? { instanceTypes: ownTypes, zones, base: Math.min(nodes, request.ownBase) }
-        : present?.choice;
-
-    const fit = fitting(types, asked, model?.architecture ?? "X86");
-    const watched = markets.map(({ instanceType }) => instanceType);
-    const reachable = await zonesOf(values, catalog);
-    const { history, stockSince } = await historyOf(
-      db,
-      markets.filter(
-        ({ instanceType }) => fit.includes(instanceType) || own?.instanceTypes.includes(instanceType),
-      ),
-    );
-    const candidates = {
-      ...history,
-      markets: history.markets.filter(
-        ({ instanceType, zone }) =>
-          fit.includes(instanceType) &&
-          (reachable?.includes(zone) ?? true) &&
-          markets.some(
-            (now) => now.instanceType === instanceType && now.zone === zone && now.stock !== "soldOut",
-          ),
-      ),
-    };
+    const present = editable && (await choiceOf(values, catalog, request.queue));
+    const queues = editable ? (advisable.queues?.(values) ?? []) : [];
+    const { tolerance } = request;
+    const nodes = request.nodes ?? present?.nodes ?? 8;
+    const evidence = ownHistory
+      ? await ownEvidence(db, deployment?.id, catalog, present?.choice)
+      : await marketEvidence(
+          db,
+          account.id,
+          catalog,
+          { ...request, nodes },
+          present?.choice,
+          await zonesOf(values, catalog),
+        );
+    const need = { nodes, tolerance: tolerance / 100, oneZone, oneMarket, allZones: ownHistory };
     const verdict = judge(
-      history,
-      candidates,
-      { nodes, tolerance: tolerance / 100, oneZone },
-      own,
+      evidence,
+      need,
       deployment && (await trackRecordOf(db, deployment.id)),
+      request.proof,
     );
     const choice = verdict.rows[0]?.choice;
-
     return {
       ...verdict,
-      asked,
+      ...pick(evidence, ["fits", "unwatched", "currency"]),
       parents,
+      queues,
+      ownHistory,
+      oneMarket,
       sandbox: account.sandbox,
-      fits: fit.length > 0,
-      unwatched: difference(uniq([...fit.slice(0, CANDIDATE_TYPES), ...ownTypes]), watched),
-      currency: markets[0]?.currency,
+      asked: { blueprintId, accountId: account.id, region, parent, nodes, tolerance, ...evidence.size },
       stockSince: choice?.instanceTypes
-        .map((type) => stockSince[type]?.toISOString())
+        .map((type) => evidence.stockSince[type]?.toISOString())
         .sort()
         .at(-1),
       link: choice && { accountId: account.id, region, parent, nodes, choice },
       change:
         choice &&
         editable &&
-        editRequest(editable, await advisedSpec(blueprint, spec, { choice, nodes }, catalog)),
+        editRequest(editable, await advisedSpec(blueprint, spec, { choice, nodes }, catalog, request.queue)),
     };
   },
 });

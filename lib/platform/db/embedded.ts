@@ -1,9 +1,24 @@
-import { PGlite } from "@electric-sql/pglite";
+import { setImmediate } from "node:timers/promises";
+import { PGlite, type Results, type Transaction } from "@electric-sql/pglite";
 import { drizzle } from "drizzle-orm/pglite";
 import type { Connection } from "./connection";
 
+/** PGlite answers without ever leaving the event loop, so a run of queries would keep every request waiting. */
+class YieldingPGlite extends PGlite {
+  override async query<Row>(...call: Parameters<PGlite["query"]>): Promise<Results<Row>> {
+    await setImmediate();
+    return super.query<Row>(...call);
+  }
+
+  override async transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
+    await setImmediate();
+    return super.transaction(work);
+  }
+}
+
 export async function openEmbedded(folder: string): Promise<Connection> {
-  const client = await PGlite.create(folder);
+  const client = new YieldingPGlite(folder);
+  await client.waitReady;
   return {
     db: drizzle({ client, casing: "snake_case" }),
     // Only `exec` takes several statements, and only `query` takes parameters.

@@ -35,6 +35,8 @@ export const assess = operation({
   input: Proposal,
   async run(ctx, request): Promise<Assessment> {
     const { blueprint, catalog, spec, running, check, guard } = await openProposal(ctx, request);
+    // A plan is likely to follow, so a worker loads an engine now.
+    await ctx.signals.send(ctx.db, "jobs:ahead");
     const proposed = await blueprint
       .suggest(blueprint.read(spec, running).values, catalog)
       .catch(nothingIfRefused);
@@ -49,7 +51,10 @@ export const assess = operation({
     ]);
     // A list with one unfinished row is left out whole, and the price must not look the lower for it.
     const unfinished = reading.issues.some(
-      ({ path }) => path.includes(".") && reading.values[rootOf(path)] === undefined,
+      ({ path }) =>
+        path.includes(".") &&
+        blueprint.fields[rootOf(path)]?.control.kind === "list" &&
+        reading.values[rootOf(path)] === undefined,
     );
     return {
       ...verdict,

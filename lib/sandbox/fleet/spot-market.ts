@@ -1,6 +1,7 @@
 import { min, subDays, subHours } from "date-fns";
 import { millisecondsInHour } from "date-fns/constants";
-import { range, round, uniq } from "es-toolkit";
+import { range, rangeRight, round, uniq } from "es-toolkit";
+import { LRUCache } from "lru-cache";
 import type { MarketShock } from "@/lib/clouds/types";
 import type { PricedType } from "../machine";
 import { noise } from "../noise";
@@ -15,13 +16,46 @@ function isShocked({ shocks }: Tenant, typeId: string, kind: MarketShock, at: Da
   );
 }
 
-/** Between a tenth and four tenths of the on-demand price, moving from hour to hour. A spike nearly reaches it. */
+export const USUAL_SPOT_SHARE = 0.25;
+const STEP_HOURS = 6;
+const STEPS_PER_REGIME = 36;
+const SPIKE_HOURS = 3;
+
+/** A market's mean price as a share of the on-demand one, without its spikes. */
+export function meanSpotShare(typeId: string, zone: string): number {
+  return 0.15 + 0.15 * noise("level", typeId, zone);
+}
+
+/** Each price is hashed from those before it, and bills ask for the same ones often. */
+const plateaus = new LRUCache<string, number, [typeId: string, zone: string, step: number]>({
+  max: 20_000,
+  memoMethod(_key, _old, { context: [typeId, zone, step] }) {
+    // A price holds for a day on average. Every nine days, at a time of its own, the market finds a new level.
+    const position = step + Math.floor(STEPS_PER_REGIME * noise("phase", typeId, zone));
+    const regime = Math.floor(position / STEPS_PER_REGIME);
+    const since =
+      rangeRight(regime * STEPS_PER_REGIME, position + 1).find(
+        (one) => noise("moves", typeId, zone, one) < 0.25,
+      ) ?? regime * STEPS_PER_REGIME;
+    return (
+      meanSpotShare(typeId, zone) +
+      0.08 * (noise("regime", typeId, zone, regime) - 0.5) +
+      0.04 * (noise("step", typeId, zone, since) - 0.5)
+    );
+  },
+});
+
+/**
+ * Plateaus, steps between them and a spike about every ten days, the same for every installation.
+ * Only in a stirred account, or on request, does a spike pass four tenths of the on-demand price and reclaim machines.
+ */
 export function spotPrice(tenant: Tenant, type: PricedType, zone: string, at = tenant.now): number {
-  const wave = Math.sin(Math.floor(+at / millisecondsInHour) / 9 + 7 * noise("phase", type.id, zone));
-  const share = isShocked(tenant, type.id, "priceSpike", at)
-    ? 0.95
-    : 0.15 + 0.2 * noise("level", type.id, zone) + 0.05 * wave;
-  return round(type.hourly * share, 3);
+  const hour = Math.floor(+at / millisecondsInHour);
+  const step = Math.floor(hour / STEP_HOURS);
+  const plateau = plateaus.memo(`${type.id} ${zone} ${step}`, { context: [type.id, zone, step] });
+  const spike = noise("spike", type.id, zone, Math.floor(hour / SPIKE_HOURS)) / 0.0125;
+  const natural = spike < 1 ? Math.min(plateau * (1.6 + 1.2 * spike), tenant.stirred ? 0.95 : 0.4) : plateau;
+  return round(type.hourly * (isShocked(tenant, type.id, "priceSpike", at) ? 0.95 : natural), 3);
 }
 
 /** In percent. The cheapest markets are the most crowded. */

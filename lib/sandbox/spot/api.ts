@@ -12,7 +12,7 @@ const GROUP_TYPES: Record<string, string> = {
   "/aws/ec2/group": AWS_GROUP,
   "/azure/compute/group": AZURE_GROUP,
 };
-const AWS_TYPES = ["c5", "c6i", "m5", "m6a", "m6i", "r6i", "g5"].flatMap((family) =>
+export const AWS_TYPES = ["c5", "c6i", "m5", "m6a", "m6i", "r6i", "g5"].flatMap((family) =>
   ["xlarge", "2xlarge", "4xlarge"].map((size) => `${family}.${size}`),
 );
 

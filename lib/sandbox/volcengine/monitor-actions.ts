@@ -2,7 +2,7 @@ import { objectsIn } from "@/lib/platform/json";
 import { listParam } from "../alibaba/monitor-actions";
 import { chargesOn } from "../fleet/charges";
 import { cpuUseOf, reclaimedIn, runningIn } from "../fleet/machines";
-import { historyPoints, interruptionRate, spotPrice } from "../fleet/spot-market";
+import { historyPoints, interruptionRate, meanSpotShare, spotPrice } from "../fleet/spot-market";
 import { type Action, byNumber, byToken, matches, type Params, required } from "../paging";
 import { instanceType, zonesOf } from "./market";
 
@@ -30,6 +30,7 @@ export const SPOT_ACTIONS: Record<string, Action> = {
           InstanceType,
           ZoneId,
           InterruptionRate: interruptionRate(InstanceType, ZoneId),
+          AverageSpotDiscount: Math.round(100 * meanSpotShare(InstanceType, ZoneId)),
         })),
       ),
     ),

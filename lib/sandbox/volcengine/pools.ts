@@ -3,8 +3,10 @@ import { limitOf, metered, typesOf } from "../fleet/pools";
 import type { PoolTable } from "../tenant";
 import { INSTANCE, INSTANCE_TYPES, VOLUME } from "./market";
 
+export const VOLUME_GIB_HOURLY = 0.0007;
+
 export const POOLS: PoolTable = {
-  [VOLUME]: metered("volume", ({ size }) => Number(size) * 0.0007),
+  [VOLUME]: metered("volume", ({ size }) => Number(size) * VOLUME_GIB_HOURLY),
 
   [INSTANCE]: ({ id, properties: instance }) => [
     {

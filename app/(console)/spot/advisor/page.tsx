@@ -1,3 +1,4 @@
+import { pick } from "es-toolkit";
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
 import { formMessages } from "@/app/_server/form-messages";
@@ -6,6 +7,7 @@ import { FormWords } from "@/components/form/form-words";
 import { AdvisorScreen } from "@/components/spot/advisor-screen";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
 import { listAccounts } from "@/lib/identity/accounts/list-accounts";
+import { found } from "@/lib/platform/errors";
 
 export const generateMetadata = titled("advisor");
 
@@ -16,9 +18,14 @@ export default async function AdvisorPage(): Promise<ReactNode> {
     <FormWords messages={await formMessages()}>
       <AdvisorScreen
         accounts={accounts.filter(({ cloud }) =>
-          blueprints.some((one) => one.advisable && one.cloud === cloud),
+          blueprints.some((one) => one.advisable && !one.advisable.ownHistory && one.cloud === cloud),
         )}
-        blueprintIds={BLUEPRINT_IDS.filter((_id, index) => blueprints[index]?.advisable)}
+        advisable={BLUEPRINT_IDS.map((id, index) => ({
+          id,
+          ...pick(found(blueprints[index]), ["cloud", "advisable"]),
+        }))
+          .filter(({ advisable }) => advisable && !advisable.ownHistory)
+          .map(({ id, cloud }) => ({ id, cloud }))}
       />
     </FormWords>
   );

@@ -1,0 +1,11 @@
+import type { ReactNode } from "react";
+import { forPage } from "@/app/_server/calls";
+import { titled } from "@/app/_server/title";
+import { PricesScreen } from "@/components/costs/prices-screen";
+import { listAccounts } from "@/lib/identity/accounts/list-accounts";
+
+export const generateMetadata = titled("prices");
+
+export default async function PricesPage(): Promise<ReactNode> {
+  return <PricesScreen accounts={await forPage(listAccounts)} />;
+}

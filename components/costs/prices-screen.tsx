@@ -1,0 +1,128 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { FileUp } from "lucide-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { FigureCard } from "@/components/charts/figure-card";
+import type { Cell } from "@/components/data/csv";
+import { textOfFile } from "@/components/data/file-text";
+import { useAction } from "@/components/data/use-action";
+import { problemOf, useRead } from "@/components/data/use-read";
+import { useDialog, useFilters } from "@/components/data/use-search-param";
+import { SectionHeader } from "@/components/shell/section-header";
+import { IssueList } from "@/components/specs/issue-list";
+import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
+import { Fetched } from "@/components/ui/fetched";
+import { Ago, Money } from "@/components/ui/figures";
+import { FileField } from "@/components/ui/file-field";
+import { SelectField } from "@/components/ui/labelled";
+import { Notice, ProblemNotice } from "@/components/ui/notice";
+import { FilterBar } from "@/components/ui/stat";
+import { PagedTable } from "@/components/ui/table";
+import type { AccountView } from "@/lib/identity/accounts/list-accounts";
+import { MAX_INPUT_BYTES } from "@/lib/platform/sizes";
+import { ExchangeRatesCard } from "./exchange-rates-card";
+
+function UploadDialog({ accountId, onClose }: { accountId: string; onClose(): void }): ReactNode {
+  const t = useTranslations("prices");
+  const action = useAction("replacePriceSheet", onClose);
+  const upload = useMutation({
+    mutationFn: async (file: File) =>
+      action.mutateAsync({ accountId, csv: await textOfFile(file, MAX_INPUT_BYTES) }),
+  });
+  const faults = upload.error && problemOf(upload.error).issues;
+  return (
+    <Dialog title={t("upload")} onClose={onClose}>
+      <FileField label={t("file")} help={t("uploadHelp")} accept=".csv,.tsv,.txt" onPick={upload.mutate} />
+      {faults ? (
+        <Notice tone="bad" title={t("notUploaded")}>
+          <IssueList issues={faults} />
+        </Notice>
+      ) : (
+        <ProblemNotice error={upload.error} />
+      )}
+    </Dialog>
+  );
+}
+
+export function PricesScreen({ accounts }: { accounts: AccountView[] }): ReactNode {
+  const t = useTranslations();
+  const [{ account: asked }, setFilters] = useFilters();
+  const [dialog, open, onClose] = useDialog();
+  const account = accounts.find(({ id }) => id === asked) ?? accounts[0];
+  const query = useRead("prices", account?.id);
+  const columns = (["item", "region", "billing", "price", "source"] as const).map((column) =>
+    t(`prices.${column}`),
+  );
+  const sheet = (): Cell[][] => [
+    ["item", "region", "billing", "price", "currency"],
+    ...(query.data ?? [])
+      .filter(({ source }) => source === "sheet")
+      .map(({ item, region, billing, amount, currency }) => [
+        item,
+        region,
+        billing,
+        Number(amount),
+        currency,
+      ]),
+  ];
+  return (
+    <>
+      <SectionHeader page="prices" />
+      {account && (
+        <>
+          <FilterBar>
+            <SelectField
+              label={t("prices.account")}
+              value={account.id}
+              options={accounts.map(({ id, name }) => [id, name])}
+              onChange={(id) => setFilters({ account: id })}
+            />
+          </FilterBar>
+          <FigureCard
+            title={t("prices.sheet")}
+            fileName="prices"
+            sandbox={account.sandbox}
+            csv={sheet}
+            aside={
+              <Button small icon={FileUp} needs="manageBudgets" onClick={() => open("upload")}>
+                {t("prices.upload")}
+              </Button>
+            }
+          >
+            <Fetched query={query}>
+              {(rows) => (
+                <PagedTable label={t("prices.sheet")} {...{ columns, rows }} empty={t("prices.empty")}>
+                  {({ id, item, region, billing, amount, currency, source, at }) => (
+                    <tr key={id}>
+                      <td>{item}</td>
+                      <td>{region || t("prices.everywhere")}</td>
+                      <td>{t(`fleet.billings.${billing}`)}</td>
+                      <td>
+                        <Money
+                          {...{ amount, currency }}
+                          digits={4}
+                          per={billing === "subscription" ? "month" : "hour"}
+                        />
+                      </td>
+                      <td>
+                        {t(`price.sources.${source}`)}, <Ago time={at} />
+                      </td>
+                    </tr>
+                  )}
+                </PagedTable>
+              )}
+            </Fetched>
+            <p className="border-t px-4 py-2 text-xs text-dim">
+              {t("prices.sheetHelp")} {account.sandbox && t("prices.sandboxSheet")}
+            </p>
+          </FigureCard>
+          {dialog === "upload" && <UploadDialog accountId={account.id} onClose={onClose} />}
+        </>
+      )}
+      <ExchangeRatesCard />
+    </>
+  );
+}

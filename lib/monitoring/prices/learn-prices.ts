@@ -1,0 +1,164 @@
+import { Decimal } from "decimal.js";
+import { and, between, eq, inArray, isNull, not, sql } from "drizzle-orm";
+import { memoize, uniqBy } from "es-toolkit";
+import { priceOf } from "@/lib/blueprints/price";
+import { loadBlueprint } from "@/lib/blueprints/registry";
+import type { Billing } from "@/lib/clouds/billing";
+import { CLOUD_PROFILES } from "@/lib/clouds/registry";
+import type { UnitPrice } from "@/lib/clouds/types";
+import { catalogFor } from "@/lib/identity/accounts/catalog";
+import type { Services } from "@/lib/identity/core/context";
+import { type Account, unitPrices } from "@/lib/identity/tables";
+import { dayOf, type DayRange, shiftDay } from "@/lib/platform/calendar";
+import type { Db } from "@/lib/platform/db/connection";
+import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
+import { found } from "@/lib/platform/errors";
+import { runningSpec } from "@/lib/provisioning/store/revisions";
+import { type Deployment, deployments } from "@/lib/provisioning/tables";
+import { billLines } from "../tables";
+const LEARNT_DAYS = 14;
+/** With this many billed days, the dearest is a whole one. */
+const FEWEST_DAYS = 3;
+
+/**
+ * Each day's bill of a node, or of a group, over the hours that its nodes ran. A group's bill also says what those hours
+ * would have cost on demand, which tells its two rates apart. They are the mean over the types that ran together.
+ */
+function machinePrices(db: Db, accountId: string, { from, to }: DayRange): Promise<UnitPrice[]> {
+  const hours = sql`extract(epoch from least(coalesce(n.gone_at, now()), (b.day + 1)::timestamp at time zone 'Asia/Shanghai') - greatest(n.started_at, b.day::timestamp at time zone 'Asia/Shanghai')) / 3600`;
+  return db
+    .select({
+      item: sql<string>`item`,
+      region: sql<string>`region`,
+      billing: sql<Billing>`billing`,
+      currency: sql<string>`currency`,
+      amount: sql<string>`round(sum(hours * rate) / sum(hours), 4)::text`,
+    })
+    .from(
+      sql`(select *, case when saved is null then amount / all_hours when billing = 'onDemand' then (amount + saved) / all_hours
+          else (amount + saved) / all_hours - saved / spot_hours end as rate
+        from (select lower(n.instance_type) as item, d.region, n.billing, b.currency, b.amount, b.saved, ${hours} as hours,
+            sum(${hours}) over line as all_hours, sum(${hours}) filter (where n.billing = 'spot') over line as spot_hours
+          from bill_lines b
+          join deployments d on d.id = b.deployment_id
+          join daily_usage watched on (watched.deployment_id, watched.day) = (d.id, b.day) and watched.hours > 23.9
+          join nodes n on n.deployment_id = d.id and (n.id = b.resource_id or b.saved is not null)
+          where b.account_id = ${accountId} and b.day between ${from} and ${to} and not b.one_off and b.amount > 0 and n.billing <> 'subscription' and ${hours} > 0
+          window line as (partition by b.day, b.resource_id, b.product)) ran) rated`,
+    )
+    .groupBy(sql`1, 2, 3, 4`);
+}
+
+/** The same for volumes and control planes, by the lines of the prices that name their resources. */
+async function otherPrices(
+  db: Db,
+  accountId: string,
+  running: Deployment[],
+  { from, to }: DayRange,
+): Promise<UnitPrice[]> {
+  const items = running.flatMap(({ price, resources, region }) =>
+    (price?.lines ?? []).flatMap(({ kind, instanceType, quantity, resources: names = [] }) => {
+      const id = resources.find(({ name }) => name === names[0])?.id;
+      return kind && instanceType && quantity && id
+        ? [{ id, region, item: instanceType.toLowerCase(), units: quantity / names.length }]
+        : [];
+    }),
+  );
+  if (items.length === 0) return [];
+  const billed = await db
+    .select({
+      id: billLines.resourceId,
+      currency: billLines.currency,
+      day: sql<string>`max(${billLines.amount})::text`,
+    })
+    .from(billLines)
+    .where(
+      and(
+        eq(billLines.accountId, accountId),
+        inArray(
+          billLines.resourceId,
+          items.map(({ id }) => id),
+        ),
+        not(billLines.oneOff),
+        between(billLines.day, from, to),
+      ),
+    )
+    .groupBy(billLines.resourceId, billLines.currency)
+    .having(sql`count(distinct ${billLines.day}) >= ${FEWEST_DAYS}`);
+  return billed.map(({ id, currency, day }) => {
+    const { item, region, units } = found(items.find((one) => one.id === id));
+    return {
+      item,
+      region,
+      currency,
+      billing: "onDemand",
+      amount: new Decimal(day)
+        .div(24 * units)
+        .toDecimalPlaces(6)
+        .toFixed(),
+    };
+  });
+}
+
+/** Works out unit prices from the account's settled bills. One that is no longer billed keeps its last price. */
+export async function learnPrices(db: Db, account: Account, at: Date, running: Deployment[]): Promise<void> {
+  const range = { from: shiftDay(dayOf(at), -LEARNT_DAYS), to: shiftDay(dayOf(at), -2) };
+  const quotesMachines = !CLOUD_PROFILES[account.cloud].gaps.some(
+    (gap) => gap === "prices" || gap === "onDemandPrices",
+  );
+  const prices = [
+    ...(quotesMachines ? [] : await machinePrices(db, account.id, range)),
+    ...(await otherPrices(db, account.id, running, range)),
+  ];
+  const rows = uniqBy(
+    prices.filter(({ amount }) => Number(amount) > 0),
+    ({ item, region, billing }) => `${item} ${region} ${billing}`,
+  );
+  await storePrices(
+    db,
+    rows.map((price) => ({ ...price, at, accountId: account.id, source: "bill" })),
+  );
+}
+
+export function storePrices(db: Db, rows: (typeof unitPrices.$inferInsert)[]): Promise<unknown> {
+  const { accountId, item, billing, region, source } = unitPrices;
+  return inBatches(rows, (batch) =>
+    db
+      .insert(unitPrices)
+      .values(batch)
+      .onConflictDoUpdate({
+        target: [accountId, item, billing, region, source],
+        set: fromNewRow("amount", "currency", "at"),
+      }),
+  );
+}
+
+/** A quote stays as the plan gave it. A price that was unknown, or came from elsewhere, follows what is known now. */
+export async function reprice(services: Services, account: Account): Promise<void> {
+  const { db } = services;
+  const unquoted = sql`jsonb_path_exists(${deployments.price}, '$.lines[*] ? (exists(@.source) || (!exists(@.amounts) && !exists(@.byUsage)))')`;
+  const ready = and(
+    eq(deployments.accountId, account.id),
+    eq(deployments.status, "ready"),
+    isNull(deployments.removedAt),
+  );
+  const catalogIn = memoize((region: string) => catalogFor(services, account, region));
+  for (const deployment of await db.select().from(deployments).where(and(ready, unquoted))) {
+    const price = await priceOf(
+      await loadBlueprint(deployment.blueprintId),
+      (await runningSpec(db, deployment)) ?? {},
+      catalogIn(deployment.region),
+    );
+    if (price.lines.some(({ problem }) => problem)) continue;
+    await db
+      .update(deployments)
+      .set({ price })
+      .where(
+        and(
+          ready,
+          eq(deployments.id, deployment.id),
+          eq(deployments.liveRevision, deployment.liveRevision ?? 0),
+        ),
+      );
+  }
+}

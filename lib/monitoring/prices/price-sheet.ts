@@ -1,0 +1,90 @@
+import { Decimal } from "decimal.js";
+import { and, eq } from "drizzle-orm";
+import * as z from "zod";
+import type { UnitPrice } from "@/lib/clouds/types";
+import { teamAccount } from "@/lib/identity/accounts/access";
+import { audit } from "@/lib/identity/audit/audit";
+import type { Context } from "@/lib/identity/core/context";
+import { Id, operation } from "@/lib/identity/core/operation";
+import { unitPrices } from "@/lib/identity/tables";
+import { reprice, storePrices } from "./learn-prices";
+import { readSheet, SheetRow } from "./read-sheet";
+
+export interface KnownPrice extends UnitPrice {
+  id: string;
+  source: "bill" | "sheet";
+  at: string;
+}
+
+export const listPrices = operation({
+  route: "GET /accounts/{accountId}/prices",
+  summary: "List an account's price sheet, and the prices learnt from its bills",
+  query: "prices",
+  permission: "read",
+  input: Id,
+  async run({ db, actor }, accountId): Promise<KnownPrice[]> {
+    const { id } = await teamAccount(db, actor.teamId, accountId);
+    const rows = await db
+      .select()
+      .from(unitPrices)
+      .where(eq(unitPrices.accountId, id))
+      .orderBy(unitPrices.item, unitPrices.billing, unitPrices.region, unitPrices.source);
+    return rows.map(({ accountId: _accountId, at, ...row }) => ({
+      ...row,
+      id: [row.item, row.billing, row.region, row.source].join(" "),
+      at: at.toISOString(),
+    }));
+  },
+});
+
+async function save(
+  ctx: Context,
+  accountId: string,
+  rows: SheetRow[],
+  whole: boolean,
+): Promise<{ rows: number }> {
+  const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
+  await ctx.db.transaction(async (tx) => {
+    if (whole)
+      await tx
+        .delete(unitPrices)
+        .where(and(eq(unitPrices.accountId, account.id), eq(unitPrices.source, "sheet")));
+    await storePrices(
+      tx,
+      rows.map(({ price, ...row }) => ({
+        ...row,
+        amount: new Decimal(price).toFixed(),
+        accountId: account.id,
+        source: "sheet",
+        at: new Date(),
+      })),
+    );
+    await audit(tx, ctx.actor, "account.prices", account.id, whole ? { rows: rows.length } : { ...rows[0] });
+  });
+  await reprice(ctx, account);
+  return { rows: rows.length };
+}
+
+export const replacePriceSheet = operation({
+  route: "PUT /accounts/{accountId}/prices",
+  summary: "Replace an account's price sheet with a CSV file",
+  permission: "manageBudgets",
+  input: z.object({
+    accountId: z.string(),
+    csv: z.string().describe("With the columns item, price and currency, and optionally region and billing"),
+  }),
+  async run(ctx, { accountId, csv }): Promise<{ rows: number }> {
+    await teamAccount(ctx.db, ctx.actor.teamId, accountId);
+    return save(ctx, accountId, readSheet(csv), true);
+  },
+});
+
+export const setPrice = operation({
+  route: "POST /accounts/{accountId}/prices",
+  summary: "Set one row of an account's price sheet",
+  permission: "manageBudgets",
+  input: SheetRow.extend({ accountId: z.string() }),
+  async run(ctx, { accountId, ...row }): Promise<void> {
+    await save(ctx, accountId, [row], false);
+  },
+});
