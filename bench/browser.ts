@@ -8,7 +8,10 @@ export async function withPage<T>(
   work: (page: Page) => Promise<T>,
 ): Promise<T> {
   const browser = await chromium.launch({
-    executablePath: which.sync("chromium", { nothrow: true }) ?? undefined,
+    executablePath:
+      which.sync("chromium", { nothrow: true }) ??
+      which.sync("chromium-headless-shell", { nothrow: true }) ??
+      undefined,
   });
   try {
     const context = await browser.newContext({ baseURL: url, viewport: { width: 1280, height: 860 } });

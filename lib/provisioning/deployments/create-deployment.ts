@@ -1,4 +1,5 @@
 import { and, eq, isNull, sql } from "drizzle-orm";
+import type { StackKey } from "@/lib/engine/internals/stack-key";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
 import { isAtLeast } from "@/lib/identity/core/roles";
@@ -11,13 +12,15 @@ export type Placement = Record<(typeof PLACEMENT)[number], string>;
 /** An import that was given up holds nothing but its name. */
 export const isAbandonedImport = sql`(deployments.status = 'draft' and not exists (select from runs where deployment_id = deployments.id and (kind <> 'import' or finished_at is null)))`;
 
+/** Making the key takes long, so the caller does that before its transaction begins. */
 export async function createDeployment(
-  { db, actor, vault, newStackKey }: Context,
+  { db, actor, vault }: Context,
   blueprintId: string,
   placement: Placement,
+  { passphrase, encryptionSalt }: StackKey,
 ): Promise<string> {
   const id = crypto.randomUUID();
-  const { passphrase, encryptionSalt } = await newStackKey();
+
   const sealedPassphrase = vault.seal(passphrase, passphraseOwner(id));
 
   await db

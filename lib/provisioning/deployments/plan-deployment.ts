@@ -6,7 +6,7 @@ import { audit } from "@/lib/identity/audit/audit";
 import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { dayOf } from "@/lib/platform/calendar";
-import { AppError, invalid } from "@/lib/platform/errors";
+import { AppError, found, invalid } from "@/lib/platform/errors";
 import { isError } from "@/lib/platform/issues";
 import type { Deployment } from "@/lib/provisioning/tables";
 import { restoreSecrets } from "@/lib/spec/secrets";
@@ -17,7 +17,7 @@ import { type StartedRun, startRun } from "../runs/start-run";
 import { allocate } from "../store/allocations";
 import { lockDeployment, teamDeployment, updateDeployment } from "../store/deployments";
 import { saveRevision } from "../store/revisions";
-import { createDeployment, type Placement, PLACEMENT } from "./create-deployment";
+import { createDeployment, PLACEMENT, type Placement } from "./create-deployment";
 import { openProposal, Proposal, requireOwnFoundations } from "./proposal";
 import { rebased } from "./rebase";
 
@@ -72,11 +72,12 @@ export const planDeployment = operation({
     );
 
     const placement = pick(request, PLACEMENT);
+    const key = deployment ? undefined : await ctx.newStackKey();
     return inTransaction(ctx, async (ctx) => {
       await lockAccount(ctx, request.accountId);
       const deploymentId = deployment
         ? await placeDeployment(ctx, deployment, placement)
-        : await createDeployment(ctx, request.blueprintId, placement);
+        : await createDeployment(ctx, request.blueprintId, placement, found(key));
       if (!deployment && shares.length > 0) await allocate(ctx, deploymentId, shares, dayOf(new Date()));
       if (!deployment?.liveRevision) await updateDeployment(ctx.db, deploymentId, terms);
       const revision = await saveRevision(ctx, deploymentId, blueprint, reading.values, edit?.base);

@@ -35,11 +35,12 @@ export const planImport = operation({
     if (!picked)
       throw invalid([{ path: "resourceId", code: "notOffered", params: { value: request.resourceId } }]);
     const imports = await blueprint.adoption.resources(picked, catalog);
+    const key = await ctx.newStackKey();
     return inTransaction(ctx, async (ctx) => {
       await lockAccount(ctx, request.accountId);
       const name = await deploymentManaging(ctx.db, ctx.actor.teamId, imports);
       if (name) throw new AppError("alreadyManaged", { params: { name } });
-      const deploymentId = await createDeployment(ctx, request.blueprintId, pick(request, PLACEMENT));
+      const deploymentId = await createDeployment(ctx, request.blueprintId, pick(request, PLACEMENT), key);
       // Forgetting a deployment and importing it again must not shed the team's rules.
       const former = await forgottenHolder(ctx.db, ctx.actor.teamId, imports);
       const required =
