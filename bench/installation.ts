@@ -8,7 +8,7 @@ import getPort from "get-port";
 import { locateCli } from "@/lib/engine/locate-cli";
 import { withStorage } from "@/lib/entry/cli/storage";
 import type { AccountView } from "@/lib/identity/accounts/list-accounts";
-import { newCode } from "@/lib/identity/auth/codes";
+import { newCode } from "@/lib/identity/core/codes";
 import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import type { CursorPage } from "@/lib/platform/paging";

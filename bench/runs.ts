@@ -11,7 +11,7 @@ import { createClouds } from "@/lib/clouds/clouds";
 import { providerOf } from "@/lib/clouds/registry";
 import type { Access } from "@/lib/clouds/types";
 import { childEnvironment } from "@/lib/engine/engine";
-import { newCode } from "@/lib/identity/auth/codes";
+import { newCode } from "@/lib/identity/core/codes";
 import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { startSandbox } from "@/lib/sandbox/sandbox";

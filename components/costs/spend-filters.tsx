@@ -7,8 +7,8 @@ import { ButtonLink } from "@/components/ui/button";
 import { Empty } from "@/components/ui/empty";
 import { SelectField } from "@/components/ui/labelled";
 import { BILLINGS } from "@/lib/clouds/billing";
+import type { SpendChoices } from "@/lib/monitoring/costs/choices";
 import type { Dimension, SpendGroup } from "@/lib/monitoring/costs/dimensions";
-import type { SpendChoices } from "@/lib/monitoring/costs/spend";
 import { isKeyOf } from "@/lib/platform/json";
 import type { SpendCurrency } from "@/lib/platform/money";
 

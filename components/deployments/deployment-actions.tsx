@@ -1,20 +1,24 @@
 import { BookmarkPlus, ChevronDown, Copy, PackageOpen, Pencil, Scaling } from "lucide-react";
 import { useTranslations } from "next-intl";
+import dynamic from "next/dynamic";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
+import type { DialogProps } from "@/components/data/dialog-props";
 import { download } from "@/components/data/download";
 import { useAction } from "@/components/data/use-action";
 import { useBlueprint } from "@/components/data/use-blueprint";
 import { useDialog } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/data/viewer";
 import { SpecDownloadItems } from "@/components/specs/download-items";
-import { SaveTemplateDialog } from "@/components/specs/save-template-dialog";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
-import type { DialogProps } from "@/components/data/dialog-props";
-import { ScaleDialog } from "./scale-dialog";
+
+const SaveTemplateDialog = dynamic(
+  async () => (await import("@/components/specs/save-template-dialog")).SaveTemplateDialog,
+);
+const ScaleDialog = dynamic(async () => (await import("./scale-dialog")).ScaleDialog);
 
 function ExportDialog({ deployment: { id }, onClose }: DialogProps): ReactNode {
   const t = useTranslations("exporting");

@@ -19,7 +19,7 @@ import { DeploymentActions } from "./deployment-actions";
 import { ResourcesTab, RevisionsTab, RunsTab } from "./history-tabs";
 import { OverviewTab } from "./overview-tab";
 import { pollInterval } from "./polling";
-import { StateTab } from "./state-tab";
+
 import { StatusBadges } from "./status-badge";
 
 interface Tab {
@@ -60,7 +60,7 @@ const TABS: Tab[] = [
   { name: "resources", View: ResourcesTab },
   { name: "revisions", View: RevisionsTab },
   { name: "runs", View: RunsTab },
-  { name: "state", View: StateTab },
+  { name: "state", View: dynamic(async () => (await import("./state-tab")).StateTab) },
 ];
 
 export function DeploymentScreen({ initial }: { initial: DeploymentView }): ReactNode {

@@ -4,6 +4,7 @@ import { issueAt } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import type { Filters } from "@/components/data/use-search-param";
 import { SelectField, TextField } from "@/components/ui/labelled";
+import { SORTS } from "@/lib/provisioning/core/list-sorts";
 
 export const FILTERS = [
   "status",
@@ -16,19 +17,6 @@ export const FILTERS = [
   "tag",
   "minCost",
   "maxCost",
-] as const;
-const SORTS = [
-  "name",
-  "status",
-  "blueprint",
-  "account",
-  "region",
-  "owner",
-  "cost",
-  "expiry",
-  "drift",
-  "tag",
-  "updated",
 ] as const;
 
 export function ListFilters({

@@ -61,6 +61,7 @@ test.each([
     "from a spreadsheet in Europe",
     "\uFEFFInstance type;Billing;Price;Currency\r\n M7i.Large ;Spot;0,05;usd\r\n;;;\r\n",
   ],
+  ["with an exponent and mixed line ends", "item,billing,price,currency\r\n\nm7i.large,spot,5E-02,USD\r"],
   [
     "with tabs and full-width digits",
     "item\tbilling\tprice\tcurrency\n\nm7i.large\tspot\t０．０５\tUSD\nm7i.large\tspot\t0.05\tUSD",
@@ -73,6 +74,7 @@ test.each([
 
 test.each([
   ["item,price\na,1", "columnsMissing"],
+  ["item,price,amount,currency\na,1,2,USD", "columnsTwice"],
   ["item,price,currency\na,0,05,USD", "cellsAmiss"],
   ['item,price,currency\na,"1,500",USD', "ambiguousNumber"],
   ["item,price,currency\na,1,USD\nA,2,USD", "pricedTwice"],

@@ -1,5 +1,5 @@
 import { createServer, type RequestListener } from "node:http";
-import { linkWithCode } from "@/lib/identity/auth/codes";
+import { linkWithCode } from "@/lib/identity/core/codes";
 import { completeSetup, issueSetupCode, needsSetup } from "@/lib/identity/auth/setup";
 import { adoptAdminToken } from "@/lib/identity/auth/tokens";
 import type { Services } from "@/lib/identity/core/context";

@@ -11,6 +11,7 @@ import type { Actor } from "@/lib/identity/core/roles";
 import { type Account, accounts } from "@/lib/identity/tables";
 import { saveBudget } from "@/lib/monitoring/budgets/budgets";
 import { collectAccount } from "@/lib/monitoring/collection/collect-account";
+import { reviewSavings } from "@/lib/monitoring/spot/savings";
 import { found } from "@/lib/platform/errors";
 import { planFromPreset } from "@/lib/provisioning/deployments/plan-from-preset";
 import { confirmRun } from "@/lib/provisioning/runs/confirm-run";
@@ -80,6 +81,7 @@ export async function buildSample(services: Services, requester: Omit<Actor, "ro
     }
     await setClocks();
     await collect(true);
+    for (const { id } of samples) await reviewSavings(services, id);
     sample = "ready";
   } finally {
     await setClocks();

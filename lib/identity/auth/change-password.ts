@@ -15,7 +15,7 @@ import type { Actor } from "../core/roles";
 import { type Mailed, mailLink } from "../notifications/mail";
 import { identities, members, signIns, users } from "../tables";
 import { roleOf, teamMember } from "../teams/members";
-import { digest, linkWithCode } from "./codes";
+import { digest, linkWithCode } from "../core/codes";
 import { hashPassword } from "./passwords";
 import { type Client, endSignIns } from "./sign-ins";
 import { forgetFailures, isRightPassword } from "./throttle";

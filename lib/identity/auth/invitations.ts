@@ -13,7 +13,7 @@ import type { Actor } from "../core/roles";
 import { type Mailed, mailLink } from "../notifications/mail";
 import { invitations, members, teams, users } from "../tables";
 import { membersWhere, roleOf, setMembership } from "../teams/members";
-import { digest, linkWithCode, newCode } from "./codes";
+import { digest, linkWithCode, newCode } from "../core/codes";
 import { hashPassword } from "./passwords";
 import type { Client } from "./sign-ins";
 import { isRightPassword } from "./throttle";

@@ -8,7 +8,7 @@ import { DisplayName, Email, type FormValues, NewPassword, parseInput } from "@/
 import { inTransaction, type Services } from "../core/context";
 import { users } from "../tables";
 import { createTeam } from "../teams/teams";
-import { digest, newCode } from "./codes";
+import { digest, newCode } from "../core/codes";
 import { hashPassword } from "./passwords";
 import type { Client } from "./sign-ins";
 

@@ -4,7 +4,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { rateLimiter, waitFor } from "@/lib/platform/db/rate-limit";
 import { AppError } from "@/lib/platform/errors";
 import { users } from "../tables";
-import { digest } from "./codes";
+import { digest } from "../core/codes";
 import { verifyPassword } from "./passwords";
 
 const WINDOW_SECONDS = 15 * 60;

@@ -11,7 +11,7 @@ import { audit } from "../audit/audit";
 import { Id, NoInput, operation } from "../core/operation";
 import { type Actor, authorize, type Scope, SCOPES } from "../core/roles";
 import { members, tokens } from "../tables";
-import { digest, newCode } from "./codes";
+import { digest, newCode } from "../core/codes";
 
 const LONGEST_DAYS = 366;
 const MOST_TOKENS = 50;

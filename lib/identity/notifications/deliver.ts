@@ -3,7 +3,7 @@ import { and, eq, lte, sql } from "drizzle-orm";
 import { rateLimiter, waitFor } from "@/lib/platform/db/rate-limit";
 import { isAppError } from "@/lib/platform/errors";
 import { publicUrl } from "@/lib/platform/settings";
-import { digest } from "../auth/codes";
+import { digest } from "../core/codes";
 import type { Services } from "../core/context";
 import type { ChannelKind } from "../core/notification-kinds";
 import { channels, deliveries, notifications, users } from "../tables";

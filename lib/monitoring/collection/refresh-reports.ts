@@ -2,12 +2,12 @@ import { eq, sql } from "drizzle-orm";
 import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { deployments } from "@/lib/provisioning/tables";
+import { spendChoices } from "../costs/choices";
 import { usualRange } from "../costs/dimensions";
 import { type Costs, costsOf, costsReportName, CostsRequest } from "../costs/get-costs";
 import { outlooksOf } from "../costs/outlook";
 import { headcountsOf } from "../costs/overview";
 import { storeReports } from "../costs/reports";
-import { spendChoices } from "../costs/spend";
 import { fleets } from "../tables";
 
 /** Those that a whole fleet is looked at by. The others are for one deployment, which is quick. */

@@ -17,6 +17,7 @@ import { recordChange } from "@/lib/provisioning/store/notify";
 import { costCentres } from "@/lib/provisioning/tables";
 import { reviewBudgetAlerts } from "../budgets/budget-alerts";
 import { Day } from "../costs/inputs";
+import { forgetReports } from "../costs/reports";
 
 export interface CostCentreView {
   id: string;
@@ -72,6 +73,7 @@ export const saveCostCentre = operation({
           .insert(costCentres)
           .values({ ...values, teamId })
           .returning());
+    await forgetReports(db, teamId, "costCentre");
     await audit(db, actor, "costCentre.save", found(saved).id, { name, memberIds, closed });
     return { id: found(saved).id };
   },
@@ -127,6 +129,7 @@ export const assignSpend = operation({
         name: found(centres.find(({ id }) => id === costCentreId)).name,
       }));
       await allocate(ctx, found(deployment?.id ?? account?.id ?? resourceId), shares, since);
+      await forgetReports(ctx.db, teamId, "costCentre");
       const details = { name: resourceId, since, shares };
       await (deployment
         ? recordChange(ctx, deployment, "costCentre.assign", details)

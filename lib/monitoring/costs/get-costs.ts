@@ -7,11 +7,12 @@ import { type DayRange, eachDay, shiftDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { total } from "@/lib/platform/money";
+import { spendChoices, type SpendChoices } from "./choices";
 import { periodBefore, type PriceChangeRun, priceChangesIn } from "./comparison";
 import type { SpendGroup } from "./dimensions";
 import { Day } from "./inputs";
 import { reported } from "./reports";
-import { GROUP_KEYS, spendChoices, type SpendChoices, SpendFilter, sumSpend } from "./spend";
+import { GROUP_KEYS, SpendFilter, sumSpend } from "./spend";
 
 const LONGEST_RANGE_DAYS = 366;
 const CHARTED_GROUPS = 6;

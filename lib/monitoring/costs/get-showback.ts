@@ -3,9 +3,10 @@ import { sortBy } from "es-toolkit";
 import * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
 import { daysOfMonth } from "@/lib/platform/calendar";
+import { spendChoices, type SpendChoices } from "./choices";
 import type { SpendGroup } from "./dimensions";
 import { Month } from "./inputs";
-import { GROUP_KEYS, spendChoices, type SpendChoices, SpendFilter, sumSpend } from "./spend";
+import { GROUP_KEYS, SpendFilter, sumSpend } from "./spend";
 
 export interface Showback extends SpendChoices {
   /** Each owner's or tag value's deployments. Together they are the month's whole bill. */

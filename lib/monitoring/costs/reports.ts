@@ -1,4 +1,4 @@
-import { and, eq, gte, lte } from "drizzle-orm";
+import { and, eq, gte, like, lte } from "drizzle-orm";
 import { dayOf, startOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { fromNewRow } from "@/lib/platform/db/rows";
@@ -48,4 +48,9 @@ export async function storeReports(
         setWhere: lte(reports.at, at),
       });
   });
+}
+
+/** For a change that rewrites the past. Until the next collection, they are computed when asked. */
+export async function forgetReports(db: Db, teamId: string, naming = ""): Promise<void> {
+  await db.delete(reports).where(and(eq(reports.teamId, teamId), like(reports.name, `%${naming}%`)));
 }

@@ -1,18 +1,17 @@
 import { Decimal } from "decimal.js";
-import { and, eq, type SQL, sql } from "drizzle-orm";
-import { compact, groupBy, sortBy, uniq, without } from "es-toolkit";
+import { and, sql, type SQL } from "drizzle-orm";
+import { compact, groupBy, sortBy } from "es-toolkit";
 import * as z from "zod";
-import { OWNER_TAG } from "@/lib/blueprints/tags";
-import { type DayRange, eachDay } from "@/lib/platform/calendar";
+import type { DayRange } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
-import { given } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import { isKeyOf } from "@/lib/platform/json";
-import { currenciesAmong, type SpendCurrency, total } from "@/lib/platform/money";
+import { total } from "@/lib/platform/money";
 import { fleets } from "../tables";
 import { DIMENSIONS, type SpendGroup } from "./dimensions";
-import { convertedPurses, exchangeRatesOf, rateOfRow } from "./exchange";
+import { rateOfRow } from "./exchange";
 import { SpendCurrencyInput } from "./inputs";
+import { slicesOf } from "./slices";
 
 export const SpendFilter = z.object({
   by: z.enum(DIMENSIONS).default("deployment"),
@@ -83,35 +82,6 @@ function spendRows(
   ) spend`;
 }
 
-/** About 50 ms of the embedded database, which answers nobody else meanwhile. */
-const DEPLOYMENT_DAYS_AT_ONCE = 4000;
-
-/** Conditions on `s.deployment_id` that together cover the team's spend, each a part small enough for one query. */
-async function slicesOf(db: Db, teamId: string, range: DayRange & { deploymentId?: string }): Promise<SQL[]> {
-  const size = Math.ceil(DEPLOYMENT_DAYS_AT_ONCE / eachDay(range).length);
-  const rows = range.deploymentId
-    ? []
-    : await db
-        .select({ id: sql<string>`id` })
-        .from(
-          sql`(select id, row_number() over (order by id) - 1 as position from deployments where team_id = ${teamId}) numbered`,
-        )
-        .where(sql`position % ${size} = 0`)
-        .orderBy(sql`id`);
-  if (rows.length <= 1) return [sql`true`];
-  // Bounds on both sides tell the planner that the slice is narrow.
-  const edges = [NIL_UUID, ...rows.slice(1).map(({ id }) => id), MAX_UUID];
-  return [
-    sql`s.deployment_id is null`,
-    ...edges
-      .slice(1)
-      .map((end, index) => sql`s.deployment_id >= ${edges[index]}::uuid and s.deployment_id < ${end}::uuid`),
-  ];
-}
-
-const NIL_UUID = "00000000-0000-0000-0000-000000000000";
-const MAX_UUID = "ffffffff-ffff-ffff-ffff-ffffffffffff";
-
 export const GROUP_KEYS = { key: sql<string | null>`key`, label: sql<string | null>`label` };
 
 type Summed<Keys extends Record<string, SQL>> = { [Name in keyof Keys]: Keys[Name]["_"]["type"] } & Pick<
@@ -162,53 +132,4 @@ export async function sumSpend<Keys extends Record<string, SQL>>(
     ({ estimate }) => -Number(estimate),
     (row) => String(row.label),
   ]);
-}
-
-export interface SpendChoices {
-  purses: SpendCurrency[];
-  purse: SpendCurrency | undefined;
-  tags: string[];
-}
-
-/** What a report over these days can be asked for. Without a currency, it is the first. */
-export async function spendChoices(
-  db: Db,
-  teamId: string,
-  { from, to, accountId, deploymentId }: DayRange & Pick<SpendFilter, "accountId" | "deploymentId">,
-  asked: SpendCurrency | undefined,
-): Promise<SpendChoices> {
-  const seen: { currency: string | null; sandbox: boolean; tag: string | null; own: boolean }[] = [];
-  const own = and(
-    sql`true`,
-    given(deploymentId, (id) => sql`s.deployment_id = ${id}`),
-    given(
-      accountId,
-      (id) =>
-        sql`coalesce(s.account_id, (select account_id from deployments where id = s.deployment_id)) = ${id}`,
-    ),
-  );
-  for (const slice of await slicesOf(db, teamId, { from, to })) {
-    seen.push(
-      ...(await db.selectDistinct({
-        currency: sql<string | null>`currency`,
-        sandbox: sql<boolean>`sandbox`,
-        own: sql<boolean>`own`,
-        tag: sql<string | null>`tag`,
-      }).from(sql`(select distinct currency, sandbox, tags, coalesce(${own}, false) as own
-        from (select team_id, day, currency, sandbox, account_id, deployment_id, tags - ${OWNER_TAG}::text as tags from bill_lines
-          union all select team_id, day, currency, sandbox, null, deployment_id, null from daily_usage) s
-        where s.team_id = ${teamId} and s.day between ${from} and ${to} and ${slice}) kinds left join jsonb_object_keys(tags) tag on true`)),
-    );
-  }
-  const ofFleets = await db
-    .selectDistinct({ tag: sql<string>`jsonb_object_keys(tags)` })
-    .from(fleets)
-    .where(eq(fleets.teamId, teamId));
-  const currencies = currenciesAmong(seen.filter((row) => row.own));
-  const purses = [...currencies, ...convertedPurses(currencies, await exchangeRatesOf(db, teamId))];
-  return {
-    purses,
-    purse: asked ?? purses[0],
-    tags: without(uniq(compact([...seen, ...ofFleets].map(({ tag }) => tag))), OWNER_TAG).sort(),
-  };
 }

@@ -1,4 +1,4 @@
-import { and, eq, isNull, like, not, type SQL } from "drizzle-orm";
+import { and, eq, isNull, like, not, sql, type SQL } from "drizzle-orm";
 import { pick, range } from "es-toolkit";
 import type { Failure } from "@/lib/engine/types";
 import type { Context, Services } from "@/lib/identity/core/context";
@@ -101,7 +101,11 @@ export async function advanceImports(services: Services, accountId: string): Pro
       ifRefused(async (problem) => {
         // A full queue empties by itself.
         if (problem.code === "tooManyRuns") return;
-        await db.update(pendingImports).set({ problem }).where(own(pending));
+        await db
+          .update(pendingImports)
+          .set({ problem })
+          // Another worker may have started it meanwhile, and that is what was refused.
+          .where(and(own(pending), sql`run_id is not distinct from ${pending.runId}`));
         await services.jobs.enqueue(db, "imports", { accountId });
       }),
     );
@@ -137,6 +141,7 @@ export async function queueOpenImports({ db, jobs }: Services): Promise<void> {
   const open = await db
     .selectDistinct({ accountId: pendingImports.accountId })
     .from(pendingImports)
-    .where(isNull(pendingImports.problem));
+    .leftJoin(runs, eq(runs.id, pendingImports.runId))
+    .where(and(isNull(pendingImports.problem), isNull(runs.finishedAt)));
   for (const payload of open) await jobs.enqueue(db, "imports", payload);
 }

@@ -1,5 +1,4 @@
 import { Decimal } from "decimal.js";
-import { eq } from "drizzle-orm";
 import { omit } from "es-toolkit";
 import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
@@ -11,7 +10,8 @@ import { typedNumber, TypedText } from "@/lib/platform/input";
 import { reviewBudgetAlerts } from "../budgets/budget-alerts";
 import { type ExchangeRate, exchangeRatesOf } from "../costs/exchange";
 import { Day } from "../costs/inputs";
-import { exchangeRates, reports } from "../tables";
+import { forgetReports } from "../costs/reports";
+import { exchangeRates } from "../tables";
 
 const Currency = TypedText.toUpperCase().pipe(z.string().regex(/^[A-Z]{3}$/, "currencyCode"));
 
@@ -28,7 +28,7 @@ export const listExchangeRates = operation({
 
 /** The stored reports were made at the old rates. */
 async function afterChange(ctx: Context): Promise<void> {
-  await ctx.db.delete(reports).where(eq(reports.teamId, ctx.actor.teamId));
+  await forgetReports(ctx.db, ctx.actor.teamId);
   await reviewBudgetAlerts(ctx, ctx.actor.teamId, new Date());
 }
 

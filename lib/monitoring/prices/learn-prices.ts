@@ -133,7 +133,7 @@ export function storePrices(db: Db, rows: (typeof unitPrices.$inferInsert)[]): P
   );
 }
 
-/** A quote stays as the plan gave it. A price that was unknown, or came from elsewhere, follows what is known now. */
+/** A price that is all quotes stays as the plan gave it. Any other follows what is known now. */
 export async function reprice(services: Services, account: Account): Promise<void> {
   const { db } = services;
   const unquoted = sql`jsonb_path_exists(${deployments.price}, '$.lines[*] ? (exists(@.source) || (!exists(@.amounts) && !exists(@.byUsage)))')`;

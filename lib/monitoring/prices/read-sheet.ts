@@ -1,4 +1,4 @@
-import { difference, uniqBy } from "es-toolkit";
+import { difference, intersection, uniqBy } from "es-toolkit";
 import Papa from "papaparse";
 import * as z from "zod";
 import { type Billing, BILLINGS } from "@/lib/clouds/billing";
@@ -33,20 +33,27 @@ const COLUMN_WORDS: Record<string, string> = {
 
 export const SheetRow = z.object({
   item: TypedText.toLowerCase().min(1, "required").max(128),
-  region: TypedText.toLowerCase().max(64).default(""),
+  region: TypedText.toLowerCase()
+    .regex(/^[a-z\d-]{0,64}$/, "malformed")
+    .default(""),
   billing: z
     .string()
     .default("")
     .transform((typed) => new Map(Object.entries(BILLING_WORDS)).get(word(typed)) ?? typed)
     .pipe(z.enum(BILLINGS)),
-  price: typedNumber(z.number().positive().max(1e9)),
+  // A spreadsheet writes a small price as 7E-04.
+  price: z.preprocess(
+    (raw) =>
+      typeof raw === "string" && /^[\d.]+e[+-]?\d{1,2}$/i.test(raw.trim()) ? Number(raw).toFixed(12) : raw,
+    typedNumber(z.number().positive().max(1e9)),
+  ),
   currency: TypedText.toUpperCase().pipe(z.string().regex(/^[A-Z]{3}$/, "currencyCode")),
 });
 export type SheetRow = z.output<typeof SheetRow>;
 
 /** Reads a price sheet, or throws each fault with its row. */
 export function readSheet(csv: string): SheetRow[] {
-  const { data, errors, meta } = Papa.parse<Record<string, string>>(csv.replace(/^\uFEFF/, "").trim(), {
+  const { data, errors, meta } = Papa.parse<Record<string, string>>(csv.replace(/\r\n?/g, "\n").trim(), {
     header: true,
     skipEmptyLines: "greedy",
     preview: MOST_ROWS + 1,
@@ -55,6 +62,9 @@ export function readSheet(csv: string): SheetRow[] {
   const lacking = difference(["item", "price", "currency"], meta.fields ?? []);
   if (lacking.length > 0)
     throw invalid([{ path: "csv", code: "columnsMissing", params: { columns: lacking.join(", ") } }]);
+  const twice = intersection(Object.values(meta.renamedHeaders ?? {}), Object.keys(SheetRow.shape));
+  if (twice.length > 0)
+    throw invalid([{ path: "csv", code: "columnsTwice", params: { columns: twice.join(", ") } }]);
   if (data.length > MOST_ROWS)
     throw invalid([{ path: "csv", code: "maxItems", params: { limit: MOST_ROWS } }]);
   const at = (index = 0): string => `row ${index + 1}`;

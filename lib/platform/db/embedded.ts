@@ -16,8 +16,11 @@ class YieldingPGlite extends PGlite {
   }
 }
 
+// All of its buffers are resident from the start, and the system caches the files anyway.
+const startParams = [...PGlite.defaultStartParams, "-c", "shared_buffers=32MB"];
+
 export async function openEmbedded(folder: string): Promise<Connection> {
-  const client = new YieldingPGlite(folder);
+  const client = new YieldingPGlite(folder, { startParams });
   await client.waitReady;
   return {
     db: drizzle({ client, casing: "snake_case" }),

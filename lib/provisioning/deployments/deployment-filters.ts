@@ -4,24 +4,11 @@ import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
 import { accounts, users } from "@/lib/identity/tables";
 import { given } from "@/lib/platform/db/rows";
 import { typedNumber, TypedText } from "@/lib/platform/input";
+import { SORTS } from "@/lib/provisioning/core/list-sorts";
 import { DEPLOYMENT_STATUSES } from "../core/deployment-status";
 import { daysFromNow } from "../core/expiry-times";
 import { isDrifted } from "../store/summaries";
 import { deployments } from "../tables";
-
-export const SORTS = [
-  "name",
-  "status",
-  "blueprint",
-  "account",
-  "region",
-  "owner",
-  "cost",
-  "expiry",
-  "drift",
-  "tag",
-  "updated",
-] as const;
 
 const Amount = typedNumber(z.number().min(0)).optional();
 

@@ -6,6 +6,7 @@ import { accounts, users } from "@/lib/identity/tables";
 import { olderThan } from "@/lib/platform/db/rows";
 import { type Paged, PageNumber } from "@/lib/platform/input";
 import { type CursorPage, cursorPage, CursorRequest } from "@/lib/platform/paging";
+import { SORTS } from "@/lib/provisioning/core/list-sorts";
 import {
   DEPLOYMENTS_PER_PAGE,
   type DeploymentSummary,
@@ -13,7 +14,7 @@ import {
   teamDeploymentsWhere,
 } from "../store/summaries";
 import { deployments } from "../tables";
-import { DeploymentFilters, matching, orderedBy, SORTS } from "./deployment-filters";
+import { DeploymentFilters, matching, orderedBy } from "./deployment-filters";
 
 export const listDeployments = operation({
   query: "deployments",

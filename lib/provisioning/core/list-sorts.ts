@@ -1,0 +1,14 @@
+/** What the list of deployments can be sorted by. */
+export const SORTS = [
+  "name",
+  "status",
+  "blueprint",
+  "account",
+  "region",
+  "owner",
+  "cost",
+  "expiry",
+  "drift",
+  "tag",
+  "updated",
+] as const;
