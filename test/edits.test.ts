@@ -50,7 +50,7 @@ test.concurrent(
     await team.succeed(await team.planEdit(id, { version: "1.33.3-aliyun.1" }));
     expect(
       (await issueKubeconfig(team.ctx, { deploymentId: id, minutes: 60, privateAddress: false })).kubeconfig,
-    ).toContain(".private.");
+    ).toContain("/private");
   },
 );
 

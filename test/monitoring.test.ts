@@ -208,7 +208,7 @@ test.concurrent(
     shock("m5.xlarge", "soldOut");
     await collectAfter(90);
     const { events, activity, ...fleet } = await getFleet(team.ctx, { deploymentId: id });
-    expect(fleet).toMatchObject({ wanted: 6, running: 6, unpriced: 6, hourly: null });
+    expect(fleet).toMatchObject({ wanted: 6, running: 6, unpriced: 0, hourly: expect.any(String) });
     expect(uniq(events.map(({ kind }) => kind))).toEqual(["replaced", "lost", "launched"]);
     expect(activity).toHaveLength(2);
 

@@ -76,7 +76,12 @@ describe.skipIf(LACKS_SERVICES)("two requests at once, on PostgreSQL", () => {
     await inTransaction(ctx, async (holder) => {
       await lockAccount(holder, accountId);
       removal = codesOf(removeAccount(ctx, accountId));
-      await createDeployment(holder, GROUP, { name: "lab", accountId, region: "us-central1" });
+      await createDeployment(
+        holder,
+        GROUP,
+        { name: "lab", accountId, region: "us-central1" },
+        await ctx.newStackKey(),
+      );
       await Promise.race([removal, delay(500)]);
     });
     expect(await removal).toEqual(["accountInUse"]);

@@ -45,7 +45,7 @@ export const LIVES = {
   "shared-storage": {
     values: {},
     names: ["file-system", "mount-target", "vpc", "vswitch"],
-    nodes: undefined,
+    nodes: 0,
     update: { description: "Datasets" },
     replace: undefined,
   },

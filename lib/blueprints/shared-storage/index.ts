@@ -54,7 +54,13 @@ export const blueprint = defineBlueprint({
     const { resources: around, ...place } = declareSubnet(spec, target);
     const { resources, ...storage } = declareFileSystem(spec, place, target, spec.description);
     return target.imported
-      ? { resources: resources.slice(0, 1), outputs: { fileSystemId: storage.fileSystemId } }
+      ? {
+          // It keeps its tags too, for which there is no field.
+          resources: resources
+            .slice(0, 1)
+            .map((system) => ({ ...system, options: { ...system.options, ignoreChanges: ["tags"] } })),
+          outputs: { fileSystemId: storage.fileSystemId },
+        }
       : { resources: [...around, ...resources], outputs: { ...place, ...storage } };
   },
 

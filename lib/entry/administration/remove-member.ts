@@ -78,7 +78,7 @@ export const getHoldings = operation({
   route: "GET /members/{userId}/holdings",
   summary: "List what a member owns, schedules and holds",
   query: "holdings",
-  permission: selfOrAdmin,
+  permission: (userId, actor) => (userId === actor.userId ? "read" : "manageTeam"),
   input: Id,
   async run(ctx, userId): Promise<Holdings> {
     return holdingsOf(ctx, (await teamMember(ctx.db, ctx.actor.teamId, userId)).id);

@@ -1,4 +1,4 @@
-import { and, sql, type SQL } from "drizzle-orm";
+import { sql, type SQL } from "drizzle-orm";
 import { type DayRange, eachDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 

@@ -7,7 +7,6 @@ import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { isKeyOf } from "@/lib/platform/json";
 import { total } from "@/lib/platform/money";
-import { fleets } from "../tables";
 import { DIMENSIONS, type SpendGroup } from "./dimensions";
 import { rateOfRow } from "./exchange";
 import { SpendCurrencyInput } from "./inputs";
