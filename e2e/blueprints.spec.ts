@@ -63,7 +63,7 @@ test("an E-HPC cluster is scaled, exported, saved as a template, carried in a fi
     mimeType: "text/yaml",
     buffer: Buffer.alloc(1024 * 1024 + 1, "#"),
   });
-  await expect(page.getByRole("dialog")).toContainText("larger than the limit of 1 MB");
+  await expect(page.getByRole("dialog")).toContainText("YAML is read only up to 1 MB");
   await field(page, "File").setInputFiles({ name: "folding.yaml", mimeType: "text/yaml", buffer: specFile });
   await expect(field(page, "Name")).toHaveValue("folding");
   await expect(page.getByRole("combobox", { name: "Key pair" })).toContainText("lab-key");
@@ -128,7 +128,7 @@ test("Volcengine instances", async ({ page }) => {
     await pick(page, "Key pair", "lab-key");
     await goToStep(page, "Machines");
     await page.getByRole("radio", { name: /^Spot Pay/ }).check();
-    await expect(card(page, "Price")).toContainText(/at leastCN¥0\.\d+\/h/);
+    await expect(card(page, "Price")).toContainText(/SandboxCN¥0\.\d+\/h.*· spot/);
     await inspect(page, "volcengine");
   });
   await expect(card(page, "How to connect")).toContainText("root@203.0.113.");

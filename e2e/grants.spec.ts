@@ -37,7 +37,8 @@ test("a member deploys within a grant, is refused beyond it, and cannot touch pr
     await field(page, "Test member").check();
     await button(page, "Save").click();
     await page.getByRole("link", { name: "Set a budget" }).click();
-    await field(page, "Count Sandbox spend").check();
+    // Its default comes with the overview, perhaps in the middle of the click.
+    await expect(() => field(page, "Count Sandbox spend").check()).toPass();
     await field(page, "First day").fill(new Date(Date.now() - 864e5).toISOString().slice(0, 10));
     await field(page, "Last day").fill("2099-12-31");
     await field(page, "Total budget").fill("1000");

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { button, field, inspect, test } from "./support/console";
+import { button, card, field, inspect, test } from "./support/console";
 
 test("a team scans an account, imports a cluster with its pool, works on both at once and opens its Terraform", async ({
   page,

@@ -84,7 +84,7 @@ export function LoadSpecDialog({ blueprintId, onLoad, onClose }: Props): ReactNo
               <IssueList
                 issues={loaded.notes.map((note) => ({
                   ...note,
-                  path: note.path.replace(`${loaded.address}.`, ""),
+                  path: loaded.address ? note.path.replace(`${loaded.address}.`, "") : note.path,
                 }))}
               />
             </Notice>
