@@ -6,7 +6,7 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import Ajv from "ajv/dist/2020";
 import { uniq } from "es-toolkit";
 import openapiTS, { astToString } from "openapi-typescript";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
 import { ROUTES } from "@/lib/entry/api/routes";
 import { PACKAGE_ROOT } from "@/lib/platform/paths";
@@ -42,6 +42,11 @@ test("the manual's commands provision a cluster, and the answers fit their schem
   values.list = "zones";
   values.userId = (await admin.api("GET", "/members")).data[0].id;
   values.snapshotId = (await admin.api("GET", `/deployments/${deploymentId}/snapshots`)).data[0].id;
+  const path = `/deployments/${deploymentId}`;
+  await admin.api("POST", `${path}/users`, { name: "worker", password: "Planted-Secret-4" });
+  await admin.api("POST", `${path}/jobs`, { name: "greeting", script: "echo hello", user: "worker" });
+  values.jobId = await vi.waitFor(async () => (await admin.api("GET", `${path}/jobs`)).data[0].id, 60_000);
+  values.queue = "compute";
   const queries = {
     "/accounts/{accountId}/catalog/{list}": "region=cn-hangzhou",
     "/advice": `accountId=${values.accountId}`,
