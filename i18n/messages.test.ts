@@ -57,12 +57,13 @@ describe.each(BLUEPRINT_IDS)("%s", async (id) => {
   const [blueprint, form] = await Promise.all([loadBlueprint(id), blueprintMessages("en", id)]);
 
   test("has a sentence of help for every field", () => {
- const helpAt = (names) => names.map((_name, start) => form.help[names.slice(start).join("/")]).find(Boolean);
- const paths = flatFields(Object.assign({}, ...Object.values(blueprint.steps))).map(([path]) => path);
- expect(paths.filter((path) => !helpAt(path.split("."))?.endsWith("."))).toEqual([]);
-});
+    const helpAt = (names) =>
+      names.map((_name, start) => form.help[names.slice(start).join("/")]).find(Boolean);
+    const paths = flatFields(Object.assign({}, ...Object.values(blueprint.steps))).map(([path]) => path);
+    expect(paths.filter((path) => !helpAt(path.split("."))?.endsWith("."))).toEqual([]);
+  });
 
-test("names every field, step and preset", () => {
+  test("names every field, step and preset", () => {
     const hasLabel = (names) => names.some((_name, start) => names.slice(start).join("/") in form.labels);
     expect(
       flatFields(Object.assign({}, ...Object.values(blueprint.steps)))

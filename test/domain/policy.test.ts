@@ -71,7 +71,9 @@ describe("guardrails", () => {
       "priceUnknown approve",
       "tagMissing block",
     ]);
-    expect(await findings({ labels: { project: "folding" } })).toEqual(["priceUnknown approve"]);
+    expect(
+      await findings({ labels: { project: "folding" }, instanceTypesPreemptibles: ["unpriced"] }),
+    ).toEqual(["priceUnknown approve"]);
   });
 
   test("one that comes after the plan stops the apply, and none stops a scaling down or a destroy", async () => {

@@ -54,7 +54,10 @@ export function spotPrice(tenant: Tenant, type: PricedType, zone: string, at = t
   const step = Math.floor(hour / STEP_HOURS);
   const plateau = plateaus.memo(`${type.id} ${zone} ${step}`, { context: [type.id, zone, step] });
   const spike = noise("spike", type.id, zone, Math.floor(hour / SPIKE_HOURS)) / 0.0125;
-  const natural = spike < 1 ? Math.min(plateau * (1.6 + 1.2 * spike), tenant.stirred ? 0.95 : 0.4) : plateau;
+  const natural =
+    spike < 1 && !isShocked(tenant, type.id, "calm", at)
+      ? Math.min(plateau * (1.6 + 1.2 * spike), tenant.stirred ? 0.95 : 0.4)
+      : plateau;
   return round(type.hourly * (isShocked(tenant, type.id, "priceSpike", at) ? 0.95 : natural), 3);
 }
 
