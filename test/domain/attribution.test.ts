@@ -18,6 +18,9 @@ import { claimResources } from "@/lib/provisioning/store/claims";
 import { updateDeployment } from "@/lib/provisioning/store/deployments";
 import { useSlipwayWithFakeEngine } from "../support/slipway";
 
+// No engine opens these stacks.
+const STACK_KEY = { passphrase: "unused", encryptionSalt: "unused" };
+
 const slipway = useSlipwayWithFakeEngine();
 const DAYS = ["2026-03-01", "2026-03-02", "2026-03-03"];
 
@@ -26,7 +29,7 @@ async function setUp() {
   const { ctx } = team;
   const account = await teamAccount(ctx.db, ctx.actor.teamId, (await team.account()).id);
   const add = (name) =>
-    createDeployment(ctx, "ack-node-pool", { name, accountId: account.id, region: "cn-hangzhou" });
+    createDeployment(ctx, "ack-node-pool", { name, accountId: account.id, region: "cn-hangzhou" }, STACK_KEY);
   const store = (day, lines) => storeBill({ db: ctx.db, account, monitor: {}, at: new Date() }, day, lines);
   const costs = (more) => getCosts(ctx, { from: DAYS[0], to: DAYS.at(-1), ...more });
   return { team, ctx, account, add, store, costs };

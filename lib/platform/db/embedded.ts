@@ -1,27 +1,12 @@
-import { setImmediate } from "node:timers/promises";
-import { PGlite, type Results, type Transaction } from "@electric-sql/pglite";
+import { PGlite } from "@electric-sql/pglite";
 import { drizzle } from "drizzle-orm/pglite";
 import type { Connection } from "./connection";
-
-/** PGlite answers without ever leaving the event loop, so a run of queries would keep every request waiting. */
-class YieldingPGlite extends PGlite {
-  override async query<Row>(...call: Parameters<PGlite["query"]>): Promise<Results<Row>> {
-    await setImmediate();
-    return super.query<Row>(...call);
-  }
-
-  override async transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
-    await setImmediate();
-    return super.transaction(work);
-  }
-}
 
 // All of its buffers are resident from the start, and the system caches the files anyway.
 const startParams = [...PGlite.defaultStartParams, "-c", "shared_buffers=32MB"];
 
 export async function openEmbedded(folder: string): Promise<Connection> {
-  const client = new YieldingPGlite(folder, { startParams });
-  await client.waitReady;
+  const client = await PGlite.create(folder, { startParams });
   return {
     db: drizzle({ client, casing: "snake_case" }),
     // Only `exec` takes several statements, and only `query` takes parameters.
