@@ -8,6 +8,7 @@ import { Card } from "@/components/ui/card";
 import { Skeleton } from "@/components/ui/empty";
 import { Ago, Money } from "@/components/ui/figures";
 import { hasUnknownLines, HOURS_PER_MONTH, type Price, type PriceLine } from "@/lib/blueprints/price";
+import { billingOfMachine } from "@/lib/clouds/billing";
 
 export function PriceTotal({ price, per }: { price: Price; per: "hour" | "month" }): ReactNode {
   const t = useTranslations("price");
@@ -38,7 +39,7 @@ function Line({
   accountId?: string;
 }): ReactNode {
   const t = useTranslations("price");
-  const billing = term ? "subscription" : spot ? "spot" : "onDemand";
+  const billing = billingOfMachine({ term, spot });
   const missing = instanceType && quantity !== undefined && !problem;
   return (
     <li className="flex justify-between gap-3 py-1.5">

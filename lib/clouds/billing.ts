@@ -13,3 +13,7 @@ export function billingOf(chargeType: unknown, spotStrategy?: unknown): Billing 
   if (chargeType === "PrePaid") return "subscription";
   return isSpot(spotStrategy) ? "spot" : "onDemand";
 }
+
+export function billingOfMachine({ term, spot }: { term?: object; spot?: boolean }): Billing {
+  return term ? "subscription" : spot ? "spot" : "onDemand";
+}

@@ -1,5 +1,5 @@
 import { Decimal } from "decimal.js";
-import type { Billing } from "@/lib/clouds/billing";
+import { billingOfMachine } from "@/lib/clouds/billing";
 import type { Catalog, Disk, QuoteRequest, Term } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/platform/issues";
 import type { DiagramNode } from "../blueprint";
@@ -99,7 +99,7 @@ export async function zoneWithStock(
   const zones = (await catalog.list({ list: "zones" })).map(({ value }) => value);
   const inStock = async (zoneId: string, machine: QuoteRequest | undefined): Promise<boolean> => {
     if (!machine) return true;
-    const billing: Billing = machine.term ? "subscription" : machine.spot ? "spot" : "onDemand";
+    const billing = billingOfMachine(machine);
     const types = await catalog.list({ list: "instanceTypes", params: { zoneId, billing } });
     return types.some(({ value, stock }) => value === machine.instanceType && stock !== "soldOut");
   };

@@ -1,6 +1,7 @@
 import { Decimal } from "decimal.js";
 import { and, desc, eq, inArray } from "drizzle-orm";
 import { once } from "es-toolkit";
+import { billingOfMachine } from "@/lib/clouds/billing";
 import type { Catalog } from "@/lib/clouds/types";
 import type { Services } from "../core/context";
 import { type Account, unitPrices } from "../tables";
@@ -25,8 +26,8 @@ export function withKnownPrices({ db, clouds }: Services, account: Account, cata
     async quote(request) {
       const quote = await catalog.quote(request);
       if (quote && !quote.source) return quote;
-      const { instanceType, term, spot } = request;
-      const billing = term ? "subscription" : spot ? "spot" : "onDemand";
+      const { instanceType, term } = request;
+      const billing = billingOfMachine(request);
       const known = (await rows()).find(
         (row) => row.billing === billing && row.item.toLowerCase() === instanceType.toLowerCase(),
       );

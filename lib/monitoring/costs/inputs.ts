@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { TypedText } from "@/lib/platform/input";
 import { foldNumber } from "@/lib/platform/typing";
 
 // Apart from the money and calendar helpers, which pages use without Zod.
@@ -24,3 +25,5 @@ export const TypedAmount = z
       .refine((value) => !value.includes(","), { error: "ambiguousNumber", abort: true })
       .refine((value) => /^\d{1,12}(\.\d{1,2})?$/.test(value) && Number(value) > 0, { error: "money" }),
   );
+
+export const TypedCurrency = TypedText.toUpperCase().pipe(z.string().regex(/^[A-Z]{3}$/, "currencyCode"));

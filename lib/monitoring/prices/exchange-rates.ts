@@ -6,14 +6,12 @@ import type { Context } from "@/lib/identity/core/context";
 import { Id, NoInput, operation } from "@/lib/identity/core/operation";
 import { deleteOwn } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
-import { typedNumber, TypedText } from "@/lib/platform/input";
+import { typedNumber } from "@/lib/platform/input";
 import { reviewBudgetAlerts } from "../budgets/budget-alerts";
 import { type ExchangeRate, exchangeRatesOf } from "../costs/exchange";
-import { Day } from "../costs/inputs";
+import { Day, TypedCurrency } from "../costs/inputs";
 import { forgetReports } from "../costs/reports";
 import { exchangeRates } from "../tables";
-
-const Currency = TypedText.toUpperCase().pipe(z.string().regex(/^[A-Z]{3}$/, "currencyCode"));
 
 export const listExchangeRates = operation({
   route: "GET /exchange-rates",
@@ -39,8 +37,8 @@ export const saveExchangeRate = operation({
   atomic: true,
   input: z
     .object({
-      currency: Currency,
-      into: Currency,
+      currency: TypedCurrency,
+      into: TypedCurrency,
       since: Day,
       rate: typedNumber(z.number().min(0.000001).max(1e6)).describe(
         "How much of `into` one of `currency` is",

@@ -6,6 +6,7 @@ import { invalid } from "@/lib/platform/errors";
 import { typedNumber, TypedText } from "@/lib/platform/input";
 import { type Issue, toIssues } from "@/lib/platform/issues";
 import { foldText } from "@/lib/platform/typing";
+import { TypedCurrency } from "../costs/inputs";
 const MOST_ROWS = 5000;
 
 function word(typed: string): string {
@@ -47,7 +48,7 @@ export const SheetRow = z.object({
       typeof raw === "string" && /^[\d.]+e[+-]?\d{1,2}$/i.test(raw.trim()) ? Number(raw).toFixed(12) : raw,
     typedNumber(z.number().positive().max(1e9)),
   ),
-  currency: TypedText.toUpperCase().pipe(z.string().regex(/^[A-Z]{3}$/, "currencyCode")),
+  currency: TypedCurrency,
 });
 export type SheetRow = z.output<typeof SheetRow>;
 

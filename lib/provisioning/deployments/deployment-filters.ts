@@ -49,7 +49,7 @@ export async function matching(filters: DeploymentFilters): Promise<SQL | undefi
     filters;
   const { expiresAt } = deployments;
   const [key, value] = splitTag(tag);
-  const tags = await tagRows();
+  const tags = tag && (await tagRows());
   return and(
     // Unlike LIKE, strpos gives no character a meaning of its own.
     given(search, () => sql`strpos(${deployments.name} || ' ' || ${deployments.region}, ${search}) > 0`),
@@ -76,6 +76,10 @@ export async function matching(filters: DeploymentFilters): Promise<SQL | undefi
   );
 }
 
+async function tagValue(key: string): Promise<SQL> {
+  return sql`(select min(lower(concat(tag ->> 'key', '=', tag ->> 'value'))) from ${await tagRows()} ${given(key, () => sql`and lower(tag ->> 'key') = ${key}`)})`;
+}
+
 /** By tag, it is the value of the one that is filtered by, or else the first. */
 export async function orderedBy(
   sort: (typeof SORTS)[number],
@@ -83,18 +87,20 @@ export async function orderedBy(
   tag: string | undefined,
 ): Promise<SQL> {
   const [key] = splitTag(tag);
-  const column = {
-    name: deployments.name,
-    status: deployments.status,
-    blueprint: deployments.blueprintId,
-    account: accounts.name,
-    region: deployments.region,
-    owner: sql`lower(${users.name})`,
-    cost: monthlyCost,
-    expiry: deployments.expiresAt,
-    drift: isDrifted,
-    updated: deployments.updatedAt,
-    tag: sql`(select min(lower(concat(tag ->> 'key', '=', tag ->> 'value'))) from ${await tagRows()} ${given(key, () => sql`and lower(tag ->> 'key') = ${key}`)})`,
-  }[sort];
+  const column =
+    sort === "tag"
+      ? await tagValue(key)
+      : {
+          name: deployments.name,
+          status: deployments.status,
+          blueprint: deployments.blueprintId,
+          account: accounts.name,
+          region: deployments.region,
+          owner: sql`lower(${users.name})`,
+          cost: monthlyCost,
+          expiry: deployments.expiresAt,
+          drift: isDrifted,
+          updated: deployments.updatedAt,
+        }[sort];
   return sql`${column} ${descending ? sql`desc` : sql`asc`} nulls last`;
 }
