@@ -1,107 +1,99 @@
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
-import { homedir, tmpdir } from "node:os";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { afterAll, describe, expect, test } from "vitest";
-import which from "which";
+import { eq } from "drizzle-orm";
+import { get, set } from "es-toolkit/compat";
+import { describe, expect, test, vi } from "vitest";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
-import { createClouds } from "@/lib/clouds/clouds";
-import { CLOUD_PROFILES, providerOf } from "@/lib/clouds/registry";
-import { createEngine } from "@/lib/engine/engine";
-import { hasPlugin } from "@/lib/engine/internals/plugin-folder";
-import { stackKeys } from "@/lib/engine/internals/stack-key";
-import { State } from "@/lib/engine/internals/state";
-import { stateStore } from "@/lib/engine/internals/state-store";
-import { readSettings } from "@/lib/platform/settings";
-import { startSandbox } from "@/lib/sandbox/sandbox";
-import { pulumiCli } from "../support/prepare";
-import { presetSpec } from "../support/presets";
-import { openTofu, planWithOpenTofu } from "./opentofu";
+import { retryRun } from "@/lib/provisioning/runs/retry-run";
+import { runs } from "@/lib/provisioning/tables";
+import { usePlugins } from "./plugin-team";
 
-// Every preset through the real providers' validation and plan. The Sandbox only fills in the pickers.
+const teamFor = await usePlugins();
 
-const folder = mkdtempSync(join(tmpdir(), "slipway-plugins-"));
-const sandbox = await startSandbox({ folder, signingKey: "any", pace: 0 });
-const clouds = await createClouds(sandbox);
+const PRESETS = (
+  await Promise.all(
+    BLUEPRINT_IDS.map(async (id) => Object.keys((await loadBlueprint(id)).presets).map((preset) => [id, preset])),
+  )
+).flat();
 
-// The credentials are made up, and whatever a provider would send ends at this proxy.
-const deadEnd = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
-await once(deadEnd, "listening");
-const proxy = `http://127.0.0.1:${deadEnd.address().port}`;
-const OFFLINE = {
-  HTTPS_PROXY: proxy,
-  HTTP_PROXY: proxy,
-  https_proxy: proxy,
-  http_proxy: proxy,
-  NO_PROXY: "",
-  no_proxy: "",
-};
+const idsOf = ({ resources }) => resources.map(({ id }) => id).sort();
 
-afterAll(() => {
-  sandbox.close();
-  deadEnd.close();
-  rmSync(folder, { recursive: true });
-});
+/** Applies a plan, and kills the engine each time that the cloud has made or deleted something and not yet said so. */
+async function applyThroughKills(team, first) {
+  const deploymentId = first.deployment.id;
+  let kills = 0;
+  for (let run = first; ; kills++) {
+    const before = team.made.join();
+    team.cloud.afterWrite = async () => {
+      if (team.made.join() === before) return;
+      const [{ enginePid }] = await team.ctx.db.select().from(runs).where(eq(runs.id, run.id));
+      team.cloud.afterWrite = () => {};
+      process.kill(-enginePid, "SIGKILL");
+    };
+    const { status, failure } = await team.apply(run);
+    if (status === "succeeded") return kills;
+    expect(status, JSON.stringify(failure)).toBe("interrupted");
 
-const HOMES = [
-  join(readSettings(process.env).SLIPWAY_DATA_DIR, "pulumi-home"),
-  process.env.PULUMI_HOME ?? join(homedir(), ".pulumi"),
-];
-
-async function planWithPulumi(pulumiHome, program, env) {
-  const backend = { PULUMI_BACKEND_URL: pathToFileURL(mkdtempSync(join(folder, "state-"))).href };
-  const engine = await createEngine({ cli: await pulumiCli(), backend, pulumiHome });
-  await stateStore(backend).prepare();
-  await stateStore(backend).write("lab", new State().toCheckpoint("lab"));
-  const { failure, planned } = await engine.run(
-    { stack: "lab", ...(await stackKeys()()), goal: { kind: "deploy", program }, secrets: [] },
-    { env: { ...env, PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true" } },
-  );
-  if (failure) throw new Error(failure.message);
-  return planned.plan.steps.filter(({ action }) => action === "create").map(({ name }) => name);
-}
-
-/** The names of what the real provider plans to create. */
-async function plan(program, cloud) {
-  const { name, version } = program.provider.package;
-  const dummies = CLOUD_PROFILES[cloud].credentialVariables.map((variable) => [variable, "dummy"]);
-  const env = { ...OFFLINE, ...Object.fromEntries(dummies), ALIBABA_CLOUD_ECS_METADATA_DISABLED: "true" };
-  const pulumiHome = HOMES.find((home) => hasPlugin({ pulumiHome: home }, { name, version }));
-  if (pulumiHome) return planWithPulumi(pulumiHome, program, env);
-  const [tofu, binary] = await Promise.all(
-    ["tofu", `terraform-provider-${name}`].map((one) => which(one, { nothrow: true })),
-  );
-  if (tofu && binary)
-    return planWithOpenTofu(await openTofu(name, binary, mkdtempSync(join(folder, "tofu-")), env), program);
-  throw new Error(
-    `The plugin ${name} ${version} is not installed in ${HOMES.join(" or ")}. ` +
-      `Run "slipway doctor --install-plugins", or put tofu and terraform-provider-${name} on PATH.`,
-  );
-}
-
-describe.each(BLUEPRINT_IDS)("%s", async (id) => {
-  const blueprint = await loadBlueprint(id);
-
-  async function programOf(preset) {
-    const { spec, target } = await presetSpec(clouds, id, preset);
-    const provider = providerOf(blueprint.cloud, {}, target.region);
-    return { provider, ...blueprint.program(blueprint.read(spec).values, target) };
+    await vi.waitUntil(async () => (await team.deployment(deploymentId)).runs[0].kind === "recover", 60_000);
+    expect(await team.latestRun(deploymentId)).toMatchObject({ status: "succeeded", failure: null });
+    const deployment = await team.deployment(deploymentId);
+    expect(idsOf(deployment), "nothing is lost").toEqual(team.made);
+    if (deployment.status === "destroyed") return kills + 1;
+    run = await team.settled(await retryRun(team.ctx, run.id));
   }
+}
 
-  test.each(Object.keys(blueprint.presets))("the real provider plans the preset %s", async (preset) => {
-    const program = await programOf(preset);
-    expect((await plan(program, blueprint.cloud)).sort()).toEqual(
-      program.resources.map(({ name }) => name).sort(),
-    );
+describe.concurrent.each(PRESETS)("%s %s", (id, preset) => {
+  test("deploys, drifts, is imported and is destroyed", async () => {
+    const team = await teamFor(id);
+    const deployment = await team.succeed(await team.planPreset(preset));
+    expect(idsOf(deployment)).toEqual(team.made);
+    await team.expectAtRest(deployment.id);
+
+    const main = team.mainOf(deployment.resources);
+    const { kind, body } = team.cloud.objects.get(main.id);
+    for (const [way, outcome] of Object.entries({ restore: "lab", accept: "renamed" })) {
+      set(body, kind.name, "renamed");
+      expect((await team.drift(deployment.id)).map(({ name }) => name)).toEqual([main.name]);
+      await team.settle(deployment.id, way);
+      expect(get(body, kind.name)).toBe(outcome);
+      await team.expectAtRest(deployment.id);
+    }
+
+    await team.destroyBoth(deployment, await team.forgetAndImport(deployment));
   });
 
-  test("the real provider refuses an input that it does not have", async () => {
-    const program = await programOf(Object.keys(blueprint.presets)[0]);
-    const { resources, provider } = program;
-    // An installed SDK would drop the input before the provider saw it, so there a required one goes instead.
-    resources.at(-1).inputs = provider.package.sdk ? {} : { ...resources.at(-1).inputs, misspelt: "1" };
-    await expect(plan(program, blueprint.cloud)).rejects.toThrow(/misspelt|required/i);
+  test("is restored or destroyed when any of its resources has gone", async () => {
+    const team = await teamFor(id);
+    let deployment = await team.succeed(await team.planPreset(preset));
+    const removeBehindItsBack = (name) =>
+      team.cloud.removeWithUsers(deployment.resources.find((one) => one.name === name).id);
+    const names = deployment.resources.map(({ name }) => name).sort();
+
+    for (const name of names) {
+      removeBehindItsBack(name);
+      const gone = deployment.resources.filter((one) => !team.made.includes(one.id)).map((one) => one.name);
+      const missing = (await team.drift(deployment.id)).filter((one) => one.missing).map((one) => one.name);
+      expect(missing.sort(), `without ${name}`).toEqual(gone.sort());
+      deployment = await team.settle(deployment.id, "restore");
+      expect(deployment.resources.map((one) => one.name).sort()).toEqual(names);
+      expect(idsOf(deployment)).toEqual(team.made);
+      expect(await team.drift(deployment.id), `with ${name} restored`).toEqual([]);
+
+      removeBehindItsBack(name);
+      await team.destroy(deployment.id);
+      if (name !== names.at(-1)) deployment = await team.succeed(await team.planPreset(preset));
+    }
+  });
+
+  test("loses and doubles nothing when runs are killed", async () => {
+    const team = await teamFor(id);
+    const run = await team.planPreset(preset);
+    expect(await applyThroughKills(team, run)).toBeGreaterThan(0);
+    const deployment = await team.deployment(run.deployment.id);
+    expect(idsOf(deployment)).toEqual(team.made);
+    expect(deployment.resources).toHaveLength(run.plan.steps.length);
+    await team.expectAtRest(deployment.id);
+
+    expect(await applyThroughKills(team, await team.planDestroy(deployment.id))).toBeGreaterThan(0);
+    expect(team.made).toEqual([]);
   });
 });

@@ -6,5 +6,14 @@ const root = join(import.meta.dirname, "../..");
 export default defineConfig({
   root,
   resolve: { alias: { "@": root } },
-  test: { include: ["test/plugins/*.plugins.ts"], testTimeout: 300_000 },
+  test: {
+    include: ["test/plugins/*.plugins.ts"],
+    globalSetup: "test/support/global-setup.ts",
+    reporters: ["verbose"],
+    testTimeout: 3_600_000,
+    hookTimeout: 300_000,
+    fileParallelism: false,
+    // The providers sleep for up to a minute after each call, so many lives fit on one core.
+    maxConcurrency: 8,
+  },
 });

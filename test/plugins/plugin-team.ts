@@ -1,0 +1,121 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, expect, vi } from "vitest";
+import { loadBlueprint } from "@/lib/blueprints/registry";
+import { listAccounts } from "@/lib/identity/accounts/list-accounts";
+import { addAccount } from "@/lib/identity/accounts/save-account";
+import { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployment";
+import { getDrift, requestDriftCheck, settleDrift } from "@/lib/provisioning/drift/drift";
+import { LIVES } from "../support/lives";
+import { actionsOf, Team, useSlipway } from "../support/slipway";
+import { pluginFolder } from "./plugin-folder";
+import { startStandIn } from "./stand-in/server";
+
+/** A team whose account is not the Sandbox. `cloud` is that account as the stand-in holds it. */
+class PluginTeam extends Team {
+  blueprint;
+  blueprintId;
+  cloud;
+  effectOf;
+  private furniture;
+
+  async open(blueprintId, standIn) {
+    const blueprint = await loadBlueprint(blueprintId);
+    const { account: cloud, credentials, effectOf } = standIn.openAccount(blueprint.cloud);
+    Object.assign(this, { blueprint, blueprintId, cloud, effectOf, furniture: [...cloud.objects.keys()] });
+    await addAccount(this.ctx, { name: "Stand-in", cloud: blueprint.cloud, credentials });
+    return this;
+  }
+
+  async account() {
+    return (await listAccounts(this.ctx)).find(({ sandbox }) => !sandbox);
+  }
+
+  /** The ids of what the account has gained since it was opened. */
+  get made() {
+    return [...this.cloud.objects.keys()].filter((id) => !this.furniture.includes(id)).sort();
+  }
+
+  async planPreset(preset) {
+    const { values, pick = {} } = LIVES[this.blueprintId];
+    const [first] = Object.values(this.blueprint.presets);
+    const spec = { ...Object.fromEntries(Object.keys(first).map((name) => [name, undefined])) };
+    for (const [name, list] of Object.entries(pick)) spec[name] = (await this.options(list))[0].value;
+    return this.plan(this.blueprintId, "lab", { ...spec, ...this.blueprint.presets[preset], ...values });
+  }
+
+  async drift(id) {
+    await requestDriftCheck(this.ctx, id);
+    const drift = await vi.waitUntil(
+      async () => {
+        const view = await getDrift(this.ctx, id);
+        return !view.checking && view;
+      },
+      { timeout: 900_000, interval: 300 },
+    );
+    expect(drift.failure).toBeNull();
+    return drift.resources;
+  }
+
+  async settle(deploymentId, way) {
+    return this.succeed(await this.settled(await settleDrift(this.ctx, { deploymentId, way })));
+  }
+
+  /** The spec, the state and the cloud agree. */
+  async expectAtRest(id) {
+    const run = await this.planEdit(id);
+    expect(run.failure).toBeNull();
+    expect(run.plan.steps.filter(({ action }) => action !== "same"), "the next plan").toEqual([]);
+    expect(await this.drift(id), "the drift").toEqual([]);
+  }
+
+  /** Returns the new deployment. No write reaches the cloud. */
+  async forgetAndImport({ id, name, resources }) {
+    const { writes } = this.cloud;
+    const before = writes.length;
+    await forgetDeployment(this.ctx, { deploymentId: id, typedName: name });
+    const run = await this.planImport(this.blueprintId, "adopted", this.mainOf(resources).id);
+    expect(new Set(Object.values(actionsOf(run)))).toEqual(new Set(["import"]));
+    const adopted = await this.succeed(run);
+    await this.expectAtRest(adopted.id);
+    expect(writes.slice(before)).toEqual([]);
+    return adopted;
+  }
+
+  /** Only the first deployment owns the network around what was imported, so it is the one to destroy. */
+  async destroyBoth(forgotten, adopted) {
+    await forgetDeployment(this.ctx, { deploymentId: adopted.id, typedName: adopted.name });
+    await this.unforget(forgotten.id);
+    await this.destroy(forgotten.id);
+  }
+
+  async destroy(id) {
+    await this.succeed(await this.planDestroy(id));
+    expect(this.made, "what is left").toEqual([]);
+  }
+
+  mainOf(resources) {
+    return resources.find(({ name }) => name === LIVES[this.blueprintId].names[0]);
+  }
+}
+
+/** A Slipway whose runs load the real plugins. Gives a function that makes a team with an account for a blueprint. */
+export async function usePlugins() {
+  const folder = mkdtempSync(join(tmpdir(), "slipway-stand-in-"));
+  const standIn = await startStandIn(folder);
+  Object.assign(process.env, standIn.env);
+  const slipway = useSlipway({
+    ...standIn.endpoints,
+    SLIPWAY_PLUGIN_SOURCE: pluginFolder(),
+    SLIPWAY_RUN_SLOTS: "16",
+    SLIPWAY_LEASE_SECONDS: "600",
+    SLIPWAY_DRIFT_HOURS: "0",
+  });
+  afterAll(() => {
+    standIn.close();
+    rmSync(folder, { recursive: true });
+    expect([...standIn.unanswered], "calls that the stand-in could not answer").toEqual([]);
+  });
+  return async (blueprintId) => new PluginTeam(slipway, (await slipway.newTeam()).actor).open(blueprintId, standIn);
+}

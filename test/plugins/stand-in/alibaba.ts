@@ -1,0 +1,90 @@
+import { ECS_ACTIONS } from "@/lib/sandbox/alibaba/ecs-actions";
+import { EHPC_ACTIONS } from "@/lib/sandbox/alibaba/ehpc-actions";
+import { EHPC_V2_ACTIONS } from "@/lib/sandbox/alibaba/ehpc-v2-actions";
+import { KUBERNETES_ACTIONS } from "@/lib/sandbox/alibaba/kubernetes-actions";
+import { zonesOf } from "@/lib/sandbox/alibaba/market";
+import { BILLING_ACTIONS, CLOUD_MONITOR_ACTIONS } from "@/lib/sandbox/alibaba/monitor-actions";
+import { VPC_ACTIONS } from "@/lib/sandbox/alibaba/network-actions";
+import { Place } from "@/lib/sandbox/tenant";
+import { ACK } from "./alibaba-ack";
+import { EHPC_V1, EHPC_V2 } from "./alibaba-ehpc";
+import { ECS, NAS, REGION, VPC } from "./alibaba-network";
+import { nested, route } from "./requests";
+
+const ACK_VERSION = "2015-12-15";
+
+/** By API version: the stand-in's own actions, and the Sandbox's for the catalog. */
+const PRODUCTS = {
+  "2014-05-26": [ECS, ECS_ACTIONS],
+  "2015-04-01": [{ GetCallerIdentity: () => ({ AccountId: "1000000000000001", IdentityType: "RAMUser" }) }],
+  "2015-05-01": [{ GetRole: ({ RoleName }) => ({ Role: { RoleName } }) }],
+  [ACK_VERSION]: [{}, KUBERNETES_ACTIONS],
+  "2016-04-28": [VPC, VPC_ACTIONS],
+  "2017-06-26": [NAS],
+  "2017-12-14": [{}, BILLING_ACTIONS],
+  "2018-04-12": [EHPC_V1, EHPC_ACTIONS],
+  "2019-01-01": [{}, CLOUD_MONITOR_ACTIONS],
+  "2024-07-30": [EHPC_V2, EHPC_V2_ACTIONS],
+};
+
+function read({ method, url, headers, body }, account) {
+  const query = Object.fromEntries(url.searchParams);
+  const isRpc = url.pathname === "/";
+  const rest = !isRpc && route(ACK, method, url.pathname);
+  if (rest) {
+    const input = JSON.parse(body || "{}");
+    const handle = () => rest.handler(account, method === "GET" ? query : input, ...rest.ids);
+    return { action: rest.action, input: { ...input, ...query }, writes: method !== "GET", handle };
+  }
+  const params = { ...query, ...(isRpc && Object.fromEntries(new URLSearchParams(body))) };
+  const name = params.Action ?? headers["x-acs-action"];
+  const version = params.Version ?? headers["x-acs-version"];
+  const [own = {}, catalog = {}] = PRODUCTS[version] ?? [];
+  const input = nested(params);
+  const fromCatalog = () =>
+    catalog[name]({ ...params, path: url.pathname, body }, new Place(account.catalog, REGION));
+  return {
+    action: isRpc ? name : `${method} ${url.pathname}`,
+    input,
+    writes: !/^(Describe|List|Get|Query|Check)/.test(name),
+    handle: own[name] ? () => own[name](input, account) : catalog[name] && fromCatalog,
+  };
+}
+
+function furnish(account) {
+  const { VpcId } = VPC.CreateVpc({ VpcName: "shared-lab", CidrBlock: "172.16.0.0/16" }, account);
+  const switches = zonesOf(REGION).map(
+    (ZoneId, index) =>
+      VPC.CreateVSwitch({ VpcId, ZoneId, CidrBlock: `172.16.${index * 16}.0/20` }, account).VSwitchId,
+  );
+  for (const SecurityGroupName of ["shared-lab", "other"])
+    ECS.CreateSecurityGroup({ VpcId, SecurityGroupName }, account);
+  const { FileSystemId } = NAS.CreateFileSystem({ ProtocolType: "NFS", StorageType: "Capacity" }, account);
+  NAS.CreateMountTarget({ FileSystemId, VpcId, VSwitchId: switches[0], NetworkType: "Vpc" }, account);
+  for (const name of ["shared-k8s", "other-k8s"])
+    ACK["POST /clusters"](account, {
+      name,
+      cluster_type: "ManagedKubernetes",
+      cluster_spec: "ack.pro.small",
+      vpcid: VpcId,
+      vswitch_ids: switches,
+      service_cidr: "192.168.0.0/16",
+      container_cidr: "10.64.0.0/16",
+    });
+}
+
+export const alibaba = {
+  hosts: ["*.aliyuncs.com", `*.${REGION}.aliyuncs.com`],
+  credentials: (accessKeyId) => ({ site: "china", accessKeyId, accessKeySecret: "not-a-real-secret" }),
+  furnish,
+  read,
+  effectOf: ({ action }) => (/nodepools.*upgrade$/.test(action) ? "restart" : undefined),
+  reply: (body) => (Array.isArray(body) ? body : { RequestId: crypto.randomUUID(), ...body }),
+  // ACK writes its errors in lower case.
+  refusal: ({ code, message, requestId }) => ({
+    RequestId: requestId,
+    Code: code,
+    Message: message,
+    ...(/^Error|^Addon/.test(code) && { code, message, requestId }),
+  }),
+};
