@@ -27,7 +27,7 @@ import { replaces } from "@/lib/spec/field";
 import { reusable, shareable } from "@/lib/spec/reusable";
 import { splitSecrets } from "@/lib/spec/secrets";
 import { fromProvider } from "@/lib/spec/wire";
-import { randomSpec } from "./support/random-spec";
+import { randomSpec, randomValues } from "./support/random-spec";
 
 const SPECS_PER_BLUEPRINT = Number(process.env.SPECS_PER_BLUEPRINT ?? 12);
 
@@ -167,7 +167,8 @@ test.each(BLUEPRINT_IDS)(
       fc.infiniteStream(fc.noBias(fc.nat())),
       fc.context(),
       async (numbers, context) => {
-        const typed = await randomSpec(blueprint, catalog, (limit) => numbers.next().value % limit, issuesOf);
+        const random = randomValues(catalog, (limit) => numbers.next().value % limit);
+        const typed = await randomSpec(blueprint, random, issuesOf);
         fc.pre(typed !== undefined);
         const { values } = blueprint.read(typed);
         context.log(JSON.stringify(values));

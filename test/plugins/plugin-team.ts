@@ -1,13 +1,19 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import fc from "fast-check";
 import { afterAll, expect, vi } from "vitest";
 import { loadBlueprint } from "@/lib/blueprints/registry";
+import { openCatalog } from "@/lib/identity/accounts/catalog";
 import { listAccounts } from "@/lib/identity/accounts/list-accounts";
 import { addAccount } from "@/lib/identity/accounts/save-account";
+import { isError } from "@/lib/platform/issues";
+import { checkAgainstAccount } from "@/lib/provisioning/deployments/account-checks";
 import { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployment";
+import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
 import { getDrift, requestDriftCheck, settleDrift } from "@/lib/provisioning/drift/drift";
 import { LIVES } from "../support/lives";
+import { randomSpec, randomValues } from "../support/random-spec";
 import { actionsOf, Team, useSlipway } from "../support/slipway";
 import { pluginFolder } from "./plugin-folder";
 import { startStandIn } from "./stand-in/server";
@@ -16,6 +22,7 @@ import { startStandIn } from "./stand-in/server";
 class PluginTeam extends Team {
   blueprint;
   blueprintId;
+  catalog;
   cloud;
   effectOf;
   private furniture;
@@ -43,6 +50,36 @@ class PluginTeam extends Team {
     const spec = { ...Object.fromEntries(Object.keys(first).map((name) => [name, undefined])) };
     for (const [name, list] of Object.entries(pick)) spec[name] = (await this.options(list))[0].value;
     return this.plan(this.blueprintId, "lab", { ...spec, ...this.blueprint.presets[preset], ...values });
+  }
+
+  /** The same seed makes the same choices in any account. */
+  async random(seed, densities?) {
+    const { accountId, region } = await this.proposal(this.blueprintId);
+    this.catalog = await openCatalog(this.ctx, { accountId, region });
+    const numbers = fc.sample(fc.infiniteStream(fc.noBias(fc.nat())), { seed, numRuns: 1 })[0];
+    return randomValues(this.catalog, (limit) => numbers.next().value % limit, densities);
+  }
+
+  /** What the wizard would mark. `running` is given for an edit. */
+  async issuesOf(spec, running?) {
+    const reading = this.blueprint.read(spec, running);
+    if (reading.issues.some(isError)) return reading.issues;
+    return (await checkAgainstAccount(this.blueprint, reading, { catalog: this.catalog, owned: [], running }))
+      .issues;
+  }
+
+  /** Nothing, if the wizard never accepted what was tried. Deletion protection would only add an edit to each life. */
+  async randomSpec(random) {
+    const typed = await randomSpec(this.blueprint, random, (spec) => this.issuesOf(spec));
+    return typed && this.blueprint.read({ ...typed, ...(typed.deletionProtection && { deletionProtection: false }) }).values;
+  }
+
+  /** Plans exactly this spec, for a new deployment or as an edit. */
+  async planSpec(spec, deploymentId?) {
+    const request = deploymentId
+      ? await this.editRequest(deploymentId)
+      : { ...(await this.proposal(this.blueprintId)), name: "lab" };
+    return this.settled(await planDeployment(this.ctx, { ...request, spec }));
   }
 
   async drift(id) {

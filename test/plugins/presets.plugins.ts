@@ -26,6 +26,7 @@ async function applyThroughKills(team, first) {
       if (team.made.join() === before) return;
       const [{ enginePid }] = await team.ctx.db.select().from(runs).where(eq(runs.id, run.id));
       team.cloud.afterWrite = () => {};
+      expect(enginePid).toBeGreaterThan(1);
       process.kill(-enginePid, "SIGKILL");
     };
     const { status, failure } = await team.apply(run);

@@ -29,10 +29,10 @@ const TEXTS = [
 ];
 const REPAIRS = 60;
 
-/** Fills in a wizard at random, as someone would who corrects whatever it marks. `below(n)` gives a number under n. */
-export async function randomSpec(blueprint, catalog, below, issuesOf) {
+/** `below(n)` gives a number under n. `densities` are the shares of optional fields to fill, of which it takes one. */
+export function randomValues(catalog, below, densities = [10, 30, 60]) {
   const oneOf = (items) => items[below(Math.max(1, items.length))];
-  const density = oneOf([10, 30, 60]);
+  const density = oneOf(densities);
   const valid = (field, candidates) =>
     candidates.filter((value) => value !== undefined && field.schema.safeParse(value).success);
 
@@ -78,6 +78,11 @@ export async function randomSpec(blueprint, catalog, below, issuesOf) {
     return siblings;
   }
 
+  return { oneOf, valueOf, fill };
+}
+
+/** Fills in a wizard at random, as someone would who corrects whatever it marks. */
+export async function randomSpec(blueprint, { oneOf, fill }, issuesOf) {
   const order = Object.keys(blueprint.fields);
   let spec = await fill(blueprint.fields, {});
   for (let repair = 0; repair < REPAIRS; repair++) {

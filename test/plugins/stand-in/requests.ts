@@ -22,7 +22,7 @@ export function matching(items, filters) {
 /** Finds `GET /clusters/:id` in a table, and gives its handler with the values in the path. */
 export function route(routes, method, path) {
   for (const [action, handler] of Object.entries(routes)) {
-    const found = new RegExp(`^${action.replace(/:\w+/g, "([^/]+)")}/?$`).exec(`${method} ${path}`);
+    const found = new RegExp(`^${action.replace(/\/:\w+/g, "/([^/]+)")}/?$`).exec(`${method} ${path}`);
     if (found) return { action, handler, ids: found.slice(1) };
   }
 }
