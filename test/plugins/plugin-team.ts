@@ -96,7 +96,9 @@ class PluginTeam extends Team {
   }
 
   async settle(deploymentId, way) {
-    return this.succeed(await this.settled(await settleDrift(this.ctx, { deploymentId, way })));
+    const run = await this.settled(await settleDrift(this.ctx, { deploymentId, way }));
+    // A plan that changes nothing needs no apply.
+    return run.status === "succeeded" ? this.deployment(deploymentId) : this.succeed(run);
   }
 
   /** The spec, the state and the cloud agree. */
