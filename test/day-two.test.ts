@@ -7,7 +7,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { prune } from "@/lib/entry/worker/prune";
 import { fleetSamples } from "@/lib/monitoring/tables";
 import { planRollBack } from "@/lib/provisioning/deployments/roll-back";
-import { getDrift, requestDriftCheck, settleDrift } from "@/lib/provisioning/drift/drift";
+import { getDrift, settleDrift } from "@/lib/provisioning/drift/drift";
 import { queueDueDriftChecks } from "@/lib/provisioning/drift/queue";
 import { downloadSnapshot, listSnapshots, restoreSnapshot } from "@/lib/provisioning/snapshots/snapshots";
 import { runs } from "@/lib/provisioning/tables";
@@ -27,12 +27,8 @@ async function reshape(team, cloud, id, changes) {
 }
 
 async function driftOf(team, id) {
-  await requestDriftCheck(team.ctx, id);
-  await poll(async () => (await getDrift(team.ctx, id)).checking).toBe(false);
-  const { failure, resources } = await getDrift(team.ctx, id);
-  expect(failure).toBeNull();
   return Object.fromEntries(
-    resources.map(({ name, missing, changes }) => [
+    (await team.drift(id)).map(({ name, missing, changes }) => [
       name,
       missing ? "missing" : changes.map(({ path, before, after }) => [path, after, before]),
     ]),

@@ -5,7 +5,7 @@ import type { Declaration } from "@/lib/engine/program";
 import { isError, type Issue, rootOf } from "@/lib/platform/issues";
 import { type JsonObject, objectsIn } from "@/lib/platform/json";
 import { toggle } from "@/lib/spec/controls";
-import { editsOf } from "@/lib/spec/edits";
+import { editsOf, inRunningOrder } from "@/lib/spec/edits";
 import {
   type Change,
   changeOf,
@@ -135,10 +135,10 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     read(raw, running) {
       const { values, issues, filled, dropped } = readFields(fields, raw, running);
       const broken = definition.rules(draft(values));
-      const judged = running
-        ? [...refusals(running, values, issues), ...excused(broken, running, values)]
-        : broken;
-      return { values, filled, dropped, issues: [...issues, ...judged] };
+      if (!running) return { values, filled, dropped, issues: [...issues, ...broken] };
+      const edited = inRunningOrder(fields, running, values);
+      const judged = [...refusals(running, edited, issues), ...excused(broken, running, values)];
+      return { values: edited, filled, dropped, issues: [...issues, ...judged] };
     },
     program(spec, target) {
       const { resources, outputs } = definition.program(

@@ -19,6 +19,14 @@ export function cloudError({ code, message, requestId = "none" }: Omit<CloudFaul
   return new AppError("cloudError", { params: { code, message, requestId } });
 }
 
+export function hasCloudCode(error: unknown, ...codes: string[]): boolean {
+  return (
+    isAppError(error) &&
+    error.problem.code === "cloudError" &&
+    codes.includes(String(error.problem.params?.code))
+  );
+}
+
 /** For an id that goes in a request's path, where `..` would name another call. */
 export function pathSafe(id: string | undefined): string {
   return found(/^[\w-]+$/.exec(id ?? "")?.[0]);

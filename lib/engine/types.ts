@@ -27,6 +27,8 @@ export interface PlanStep extends ResourceName {
   /** For a replacement: the old one goes before the new one is made. */
   deleteFirst: boolean;
   broken?: boolean;
+  /** The cloud is known to have it no longer. Only what was protected from deletion is looked for. */
+  gone?: boolean;
   changes: PropertyChange[];
 }
 
@@ -115,6 +117,8 @@ export interface PlanBinding {
   stateDigest: string;
   /** The engine's own saved plan. A destroy has none: the state alone decides what it does. */
   savedPlan?: string;
+  /** The ids of what the plan deletes or replaces. */
+  deletes?: string[];
 }
 
 export type Goal =

@@ -54,12 +54,14 @@ export class Lifecycle {
 
   /** Compares the inputs with the recorded state, as a Terraform provider does. */
   diff(type: string, state: JsonObject, inputs: JsonObject, id?: string): Difference {
-    const { replaces, sticky = [], suppresses, expects = [] } = this.typeOf(type);
+    const { replaces, sticky = [], suppresses, expects = [], defaults = {} } = this.typeOf(type);
     const changed = difference(
       this.inputsOf(type).map(({ name }) => name),
       suppresses?.(inputs) ?? [],
     ).filter(
-      (name) => !isAlike(inputs[name], state[name]) && (inputs[name] !== undefined || !sticky.includes(name)),
+      (name) =>
+        !isAlike(inputs[name] ?? defaults[name], state[name] ?? defaults[name]) &&
+        (inputs[name] !== undefined || !sticky.includes(name)),
     );
     const lacking = expects.filter((name) => this.place.find(type, id)?.properties[name] && !state[name]);
     return {
@@ -107,12 +109,13 @@ export class Lifecycle {
 
   /** What the cloud does not report stays as the state had it. */
   read(type: string, id: string, state: JsonObject): JsonObject | undefined {
-    const { unread = [], reads } = this.typeOf(type);
+    const { unread = [], reads, defaults, whenGone } = this.typeOf(type);
     const resource = this.place.find(type, id);
+    if (!resource && whenGone?.read) throw whenGone.read(id);
     const zeroes = Object.fromEntries(this.inputsOf(type).map(({ name, shape }) => [name, zeroOf(shape)]));
     return (
       resource && {
-        ...omit({ ...zeroes, ...resource.properties }, unread),
+        ...omit({ ...zeroes, ...defaults, ...resource.properties }, unread),
         ...pick(state, unread),
         ...reads?.(resource, this.place, state),
       }
@@ -158,7 +161,9 @@ export class Lifecycle {
   private remove(type: string, id: string): void {
     this.strike();
     const resource = this.place.find(type, id);
-    if (resource) this.typeOf(type).admitDelete?.(resource, this.place);
+    const { admitDelete, whenGone } = this.typeOf(type);
+    if (!resource && whenGone?.delete) throw whenGone.delete(id);
+    if (resource) admitDelete?.(resource, this.place);
     if (resource?.properties.deletionProtection)
       throw new Refusal("OperationDenied.DeletionProtection", `${id} is protected from deletion.`);
     const isChild = (other: Resource): boolean =>

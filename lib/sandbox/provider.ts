@@ -4,7 +4,7 @@ import plugin from "@pulumi/pulumi/proto/plugin_pb.js";
 import services from "@pulumi/pulumi/proto/provider_grpc_pb.js";
 import proto from "@pulumi/pulumi/proto/provider_pb.js";
 import status from "@pulumi/pulumi/proto/status_pb.js";
-import { difference } from "es-toolkit";
+import { difference, pick } from "es-toolkit";
 import any from "google-protobuf/google/protobuf/any_pb.js";
 import empty from "google-protobuf/google/protobuf/empty_pb.js";
 import struct from "google-protobuf/google/protobuf/struct_pb.js";
@@ -13,6 +13,7 @@ import type { JsonObject } from "@/lib/platform/json";
 import { Lifecycle, type Visit } from "./lifecycle";
 import { HalfMade, Refusal } from "./refusal";
 import type { SandboxProvider } from "./resource-type";
+import { withLayout, withoutLayout } from "./state-layout";
 import type { Tenant } from "./tenant";
 
 function toStruct(value: JsonObject): struct.Struct {
@@ -100,7 +101,7 @@ function implementation(
     diff: handle((request) => {
       const all = cloud().diff(
         typeOf(request),
-        toJson(request.getOlds()),
+        withoutLayout(toJson(request.getOlds())),
         toJson(request.getNews()),
         request.getId(),
       );
@@ -120,26 +121,30 @@ function implementation(
         type,
         "Create",
       );
-      return new proto.CreateResponse().setId(id).setProperties(toStruct(state));
+      return new proto.CreateResponse().setId(id).setProperties(toStruct(withLayout(state)));
     }),
     read: handle(async (request) => {
       const state = await visit(() =>
-        cloud().read(typeOf(request), request.getId(), toJson(request.getProperties())),
+        cloud().read(typeOf(request), request.getId(), withoutLayout(toJson(request.getProperties()))),
       );
-      const response = new proto.ReadResponse();
-      return state
-        ? response.setId(request.getId()).setProperties(toStruct(state)).setInputs(request.getInputs())
-        : response;
+      if (!state) return new proto.ReadResponse();
+      // A bridged provider overwrites each input with what it read.
+      const inputs = pick(state, Object.keys(toJson(request.getInputs())));
+      return new proto.ReadResponse()
+        .setId(request.getId())
+        .setProperties(toStruct(withLayout(state)))
+        .setInputs(toStruct(inputs));
     }),
     update: handle(async (request) => {
       const type = typeOf(request);
-      const change = [toJson(request.getOlds()), toJson(request.getNews())] as const;
+      const change = [withoutLayout(toJson(request.getOlds())), toJson(request.getNews())] as const;
       const state = request.getPreview()
         ? cloud().updatedState(type, ...change)
         : await worded(cloud().update(type, request.getId(), ...change), type, "Modify");
-      return new proto.UpdateResponse().setProperties(toStruct(state));
+      return new proto.UpdateResponse().setProperties(toStruct(withLayout(state)));
     }),
     delete: handle(async (request) => {
+      withoutLayout(toJson(request.getProperties()));
       await worded(cloud().delete(typeOf(request), request.getId()), typeOf(request), "Delete");
       return new empty.Empty();
     }),

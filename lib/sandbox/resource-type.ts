@@ -35,6 +35,10 @@ export interface ResourceType {
   unread?: string[];
   /** Once set, these keep their value when the input is removed. */
   sticky?: string[];
+  /** What the provider takes and reports for an input that is not set, where that is not zero. */
+  defaults?: JsonObject;
+  /** The provider's error for a resource that is gone, where it does not take that calmly. */
+  whenGone?: Partial<Record<"read" | "delete", (id: string) => Error>>;
   /** Removing one of these plans an update, which sends nothing. */
   keeps?: string[];
   /** Computed outputs that the provider plans an update for if the state lacks them. */

@@ -1,6 +1,14 @@
-import { isEqual } from "es-toolkit";
+import { isEqual, mapValues, xorWith } from "es-toolkit";
 import { type Issue, joinPath } from "@/lib/platform/issues";
-import { isObject, type Json, type JsonObject, leaves, objectOrEmpty, objectsIn } from "@/lib/platform/json";
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  leaves,
+  listOrEmpty,
+  objectOrEmpty,
+  objectsIn,
+} from "@/lib/platform/json";
 import { type Change, changeOf, type Field, isVisible, replaces, type Scope } from "./field";
 
 /** One field whose value differs from the one that runs. */
@@ -93,6 +101,23 @@ export function editsOf(
   return edits.flatMap(({ refusal, ...edit }) =>
     /\.\d+\./.test(edit.path) && refusal ? [{ ...edit, refusal }] : replaces(edit.change) ? [edit] : [],
   );
+}
+
+/** A provider compares rows by position, so a list that was only put in another order keeps the one that runs. */
+export function inRunningOrder(
+  fields: Record<string, Field>,
+  running: JsonObject,
+  spec: JsonObject,
+): JsonObject {
+  return mapValues(spec, (value, name) => {
+    const { unordered } = fields[name] ?? {};
+    const [before, after] = [listOrEmpty(running[name]), listOrEmpty(value)];
+    const sameRows =
+      before.length > 0 && before.length === after.length && xorWith(before, after, isEqual).length === 0;
+    return sameRows && (typeof unordered === "function" ? unordered({ spec, siblings: spec }) : unordered)
+      ? before
+      : value;
+  });
 }
 
 export const onlyGrows: Field["forbids"] = (before, after) =>

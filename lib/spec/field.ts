@@ -71,6 +71,8 @@ export interface Traits {
   change?: Change | ((scope: Scope) => Change);
   /** Once set, it cannot be cleared: the provider would send nothing, and the cloud keep the old value. */
   sticky?: boolean;
+  /** The order of its rows means nothing to the cloud, so another order is no edit. */
+  unordered?: boolean | Condition;
   /** The provider gets it as text, so that zero and false differ from unset. */
   sentAsText?: boolean;
   /** Why the cloud cannot go from one value to the other, if it cannot. */
@@ -112,6 +114,7 @@ export const rareReplace = { ...rare, ...replace };
 const TRAITS = [
   "change",
   "sticky",
+  "unordered",
   "forbids",
   "retired",
   "advanced",

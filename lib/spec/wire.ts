@@ -47,6 +47,7 @@ export function map(
 ): z.ZodType<Record<string, string>, { key: string; value?: string }[]> {
   const rows = list(group({ key: token(), value: text({ max: 1024 }).optional() }), {
     distinct: "key",
+    unordered: true,
     ...options,
   });
   return derive(
@@ -69,6 +70,9 @@ export function flags(
   );
 }
 
+/** A provider reports an unset number as 0, or as -1 where 0 means something. */
+const UNSET_NUMBERS = [0, -1];
+
 export function valueFromProvider(field: Field, reported: Json | undefined): Json | undefined {
   const value =
     reported === undefined || reported === null
@@ -81,9 +85,9 @@ export function valueFromProvider(field: Field, reported: Json | undefined): Jso
   if (control.kind === "group" && isObject(value)) return fromProvider(control.fields, value);
   if (control.kind === "list" && Array.isArray(value))
     return value.map((row) => valueFromProvider(control.item, row) ?? null);
-  // A provider reports an unset number as zero.
-  const isZero = Number(value) === 0 && typeof value !== "boolean" && !isObject(value);
-  return isZero && control.kind !== "text" && !field.schema.safeParse(0).success ? undefined : value;
+  const number =
+    typeof value === "boolean" || isObject(value) || control.kind === "text" ? NaN : Number(value);
+  return UNSET_NUMBERS.includes(number) && !field.schema.safeParse(number).success ? undefined : value;
 }
 
 /** The part of a resource's properties that these fields stand for, ready to be read like typed input. */

@@ -106,13 +106,19 @@ async function brokenUpdates(team, batch, run) {
     readBack.includes(`${resource} ${path}`) ||
     (typeof value === "boolean" || value === undefined
       ? sent.replaceAll("_", "").toLowerCase().includes(path.split(".").at(-1).toLowerCase())
-      : [String(value), encode(String(value))].some((text) => sent.includes(JSON.stringify(text).slice(1, -1))));
+      : [String(value), encode(String(value))].some((text) =>
+          sent.includes(JSON.stringify(text).slice(1, -1)),
+        ));
 
   return [
     ...unheard.map((path) => `${path} differs in the cloud after the edit`),
     ...batch.filter(({ inputs }) => !inputs.some(arrived)).map(({ key }) => `${key} reached no request`),
-    ...effects.filter(([effect]) => effect !== change).map(([effect, at]) => `promised ${change}, but ${at} is ${effect}`),
-    ...(effects.length === 0 && ["restart", "term"].includes(change) ? [`${batch[0].key} is no ${change}`] : []),
+    ...effects
+      .filter(([effect]) => effect !== change)
+      .map(([effect, at]) => `promised ${change}, but ${at} is ${effect}`),
+    ...(effects.length === 0 && ["restart", "term"].includes(change)
+      ? [`${batch[0].key} is no ${change}`]
+      : []),
   ];
 }
 
@@ -125,7 +131,10 @@ async function editAll(id, { seed, keys }) {
   let running = spec;
   // A replacement is only planned, so those come first, while the spec is the one that they were chosen for.
   for (const wanted of [(change) => !IN_PLACE.includes(change), (change) => IN_PLACE.includes(change)]) {
-    for (let batch; (batch = await nextBatch(team, random, running, difference(keys, edited), wanted)).length; ) {
+    for (
+      let batch;
+      (batch = await nextBatch(team, random, running, difference(keys, edited), wanted)).length;
+    ) {
       edited.push(...batch.map(({ key }) => key));
       if (batch[0].change === "fixed") continue;
       const run = await team.planSpec(batch.at(-1).spec, deployment.id);
@@ -151,8 +160,21 @@ describe.concurrent.each(BLUEPRINT_IDS)("%s", (id) => {
     const { shares, left } = await shareOut(scout);
     console.log(id, shares.map(({ seed, keys }) => `${seed}:${keys.length}`).join(" "), "LEFT", left);
     if (process.env.SCOUT) return;
-    const results = await Promise.all(shares.map((share) => editAll(id, share).catch((error) => ({edited: share.keys, broken: [`seed ${share.seed}: ${error.message} ${JSON.stringify(error.actual ?? error.problem)}`]}))));
+    const results = await Promise.all(
+      shares.map((share) =>
+        editAll(id, share).catch((error) => ({
+          edited: share.keys,
+          broken: [`seed ${share.seed}: ${error.message} ${JSON.stringify(error.actual ?? error.problem)}`],
+        })),
+      ),
+    );
     expect.soft(uniq(results.flatMap(({ broken }) => broken)), "broken promises").toEqual([]);
-    expect(difference(editableFields(scout.blueprint), results.flatMap(({ edited }) => edited)), "never edited").toEqual([]);
+    expect(
+      difference(
+        editableFields(scout.blueprint),
+        results.flatMap(({ edited }) => edited),
+      ),
+      "never edited",
+    ).toEqual([]);
   });
 });

@@ -13,7 +13,10 @@ export function editableFields({ fields }) {
   const all = flatFields(fields);
   const hidden = ["imported", ...all.filter(([, field]) => field.retired).map(([key]) => key)];
   return all
-    .filter(([key, , control]) => control.kind !== "group" && !hidden.some((one) => `${key}.`.startsWith(`${one}.`)))
+    .filter(
+      ([key, , control]) =>
+        control.kind !== "group" && !hidden.some((one) => `${key}.`.startsWith(`${one}.`)),
+    )
     .map(([key]) => key);
 }
 
@@ -40,7 +43,9 @@ function changedInputs(blueprint, ...specs) {
     Object.fromEntries(
       blueprint
         .program(spec, TARGET)
-        .resources.flatMap(({ name, inputs }) => leaves(inputs).map(([path, value]) => [`${name} ${path}`, value])),
+        .resources.flatMap(({ name, inputs }) =>
+          leaves(inputs).map(([path, value]) => [`${name} ${path}`, value]),
+        ),
     ),
   );
   return union(Object.keys(before), Object.keys(after))
@@ -60,7 +65,8 @@ export async function editField(team, random, key, spec, running = spec) {
   for (let tries = 0; tries < TRIES; tries++) {
     const typed = set(cloneDeep(spec), shown.path, await random.valueOf(shown.field, shown.scope));
     for (const { path, field, scope } of shownIn(typed)) {
-      const isAskedFor = () => blueprint.read(typed).issues.some((issue) => isError(issue) && issue.path === path);
+      const isAskedFor = () =>
+        blueprint.read(typed).issues.some((issue) => isError(issue) && issue.path === path);
       if (get(typed, path) === undefined && !shownIn(spec).some((one) => one.path === path) && isAskedFor())
         set(typed, path, await random.valueOf(field, scope));
     }

@@ -9,6 +9,7 @@ export function pluginFolder() {
   const missing = Object.values(CLOUD_PROFILES)
     .map((profile) => archiveOf(profile.package))
     .filter((archive) => !folder || !existsSync(resolve(folder, archive)));
-  if (missing.length > 0) throw new Error(`Set SLIPWAY_PLUGIN_SOURCE to a folder that has ${missing.join(", ")}.`);
+  if (missing.length > 0)
+    throw new Error(`Set SLIPWAY_PLUGIN_SOURCE to a folder that has ${missing.join(", ")}.`);
   return resolve(folder);
 }

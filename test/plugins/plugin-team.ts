@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { afterAll, expect, vi } from "vitest";
+import { afterAll, expect } from "vitest";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { openCatalog } from "@/lib/identity/accounts/catalog";
 import { listAccounts } from "@/lib/identity/accounts/list-accounts";
@@ -11,7 +11,7 @@ import { isError } from "@/lib/platform/issues";
 import { checkAgainstAccount } from "@/lib/provisioning/deployments/account-checks";
 import { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployment";
 import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
-import { getDrift, requestDriftCheck, settleDrift } from "@/lib/provisioning/drift/drift";
+import { settleDrift } from "@/lib/provisioning/drift/drift";
 import { LIVES } from "../support/lives";
 import { randomSpec, randomValues } from "../support/random-spec";
 import { actionsOf, Team, useSlipway } from "../support/slipway";
@@ -71,7 +71,10 @@ class PluginTeam extends Team {
   /** Nothing, if the wizard never accepted what was tried. Deletion protection would only add an edit to each life. */
   async randomSpec(random) {
     const typed = await randomSpec(this.blueprint, random, (spec) => this.issuesOf(spec));
-    return typed && this.blueprint.read({ ...typed, ...(typed.deletionProtection && { deletionProtection: false }) }).values;
+    return (
+      typed &&
+      this.blueprint.read({ ...typed, ...(typed.deletionProtection && { deletionProtection: false }) }).values
+    );
   }
 
   /** Plans exactly this spec, for a new deployment or as an edit. */
@@ -80,19 +83,6 @@ class PluginTeam extends Team {
       ? await this.editRequest(deploymentId)
       : { ...(await this.proposal(this.blueprintId)), name: "lab" };
     return this.settled(await planDeployment(this.ctx, { ...request, spec }));
-  }
-
-  async drift(id) {
-    await requestDriftCheck(this.ctx, id);
-    const drift = await vi.waitUntil(
-      async () => {
-        const view = await getDrift(this.ctx, id);
-        return !view.checking && view;
-      },
-      { timeout: 900_000, interval: 300 },
-    );
-    expect(drift.failure).toBeNull();
-    return drift.resources;
   }
 
   async settle(deploymentId, way) {
@@ -105,7 +95,10 @@ class PluginTeam extends Team {
   async expectAtRest(id) {
     const run = await this.planEdit(id);
     expect(run.failure).toBeNull();
-    expect(run.plan.steps.filter(({ action }) => action !== "same"), "the next plan").toEqual([]);
+    expect(
+      run.plan.steps.filter(({ action }) => action !== "same"),
+      "the next plan",
+    ).toEqual([]);
     expect(await this.drift(id), "the drift").toEqual([]);
   }
 
@@ -156,5 +149,6 @@ export async function usePlugins() {
     rmSync(folder, { recursive: true });
     expect([...standIn.unanswered], "calls that the stand-in could not answer").toEqual([]);
   });
-  return async (blueprintId) => new PluginTeam(slipway, (await slipway.newTeam()).actor).open(blueprintId, standIn);
+  return async (blueprintId) =>
+    new PluginTeam(slipway, (await slipway.newTeam()).actor).open(blueprintId, standIn);
 }

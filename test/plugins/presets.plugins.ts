@@ -10,7 +10,9 @@ const teamFor = await usePlugins();
 
 const PRESETS = (
   await Promise.all(
-    BLUEPRINT_IDS.map(async (id) => Object.keys((await loadBlueprint(id)).presets).map((preset) => [id, preset])),
+    BLUEPRINT_IDS.map(async (id) =>
+      Object.keys((await loadBlueprint(id)).presets).map((preset) => [id, preset]),
+    ),
   )
 ).flat();
 

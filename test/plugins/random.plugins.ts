@@ -8,14 +8,17 @@ const SPECS_PER_BLUEPRINT = Number(process.env.SPECS_PER_BLUEPRINT ?? 3);
 const teamFor = await usePlugins();
 
 describe.concurrent.each(BLUEPRINT_IDS)("%s", (id) => {
-  test.each(range(SPECS_PER_BLUEPRINT))("random spec %i deploys, is imported and is destroyed", async (seed) => {
-    const team = await teamFor(id);
-    const random = await team.random(seed);
-    let spec;
-    while (!spec) spec = await team.randomSpec(random);
+  test.each(range(SPECS_PER_BLUEPRINT))(
+    "random spec %i deploys, is imported and is destroyed",
+    async (seed) => {
+      const team = await teamFor(id);
+      const random = await team.random(seed);
+      let spec;
+      while (!spec) spec = await team.randomSpec(random);
 
-    const deployment = await team.succeed(await team.planSpec(spec));
-    await team.expectAtRest(deployment.id);
-    await team.destroyBoth(deployment, await team.forgetAndImport(deployment));
-  });
+      const deployment = await team.succeed(await team.planSpec(spec));
+      await team.expectAtRest(deployment.id);
+      await team.destroyBoth(deployment, await team.forgetAndImport(deployment));
+    },
+  );
 });

@@ -19,6 +19,7 @@ import { getDeployment, getEditable } from "@/lib/provisioning/deployments/get-d
 import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
 import { planDestroy } from "@/lib/provisioning/deployments/plan-destroy";
 import { planImport } from "@/lib/provisioning/deployments/plan-import";
+import { getDrift, requestDriftCheck } from "@/lib/provisioning/drift/drift";
 import { confirmRun } from "@/lib/provisioning/runs/confirm-run";
 import { followRun } from "@/lib/provisioning/runs/follow-run";
 import { getRun } from "@/lib/provisioning/runs/get-run";
@@ -211,6 +212,20 @@ export class Team {
 
   async planEdit(deploymentId, changes?) {
     return this.settled(await planDeployment(this.ctx, await this.editRequest(deploymentId, changes)));
+  }
+
+  /** What a drift check finds now. */
+  async drift(id) {
+    await requestDriftCheck(this.ctx, id);
+    const drift = await vi.waitUntil(
+      async () => {
+        const view = await getDrift(this.ctx, id);
+        return !view.checking && view;
+      },
+      { timeout: 900_000, interval: 300 },
+    );
+    expect(drift.failure).toBeNull();
+    return drift.resources;
   }
 
   /** Plans the same spec from what the cloud has now. */

@@ -48,6 +48,8 @@ export const network = {
         max: 5,
         distinct: "zoneId",
         suggested: true,
+        // A dedicated cluster places its masters in this order.
+        unordered: managed,
         change: (scope) => (terway(scope) ? "replace" : ifManaged("update")(scope)),
       },
     ),
@@ -59,7 +61,7 @@ export const network = {
   masterVswitchIds: when(existingSwitches, when(dedicated, list(vswitch, { max: 5 }))),
   podVswitchIds: when(
     existingSwitches,
-    when(terway, list(vswitch, { max: 10, distinct: true, ...atCreation })),
+    when(terway, list(vswitch, { max: 10, distinct: true, unordered: true, ...atCreation })),
   ),
   // An imported cluster has these if it runs Flannel.
   podCidr: when(not(terway), cidr({ initial: "172.20.0.0/16", prefix: [8, 24] }).optional()),

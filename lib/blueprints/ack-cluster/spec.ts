@@ -110,7 +110,7 @@ const masters = {
     ).optional(),
   ),
   installCloudMonitor: when(dedicated, toggle({ ...rare, initial: true }).optional()),
-  rdsInstances: when(dedicated, list(token(), { ...rare, ...atCreation }).optional()),
+  rdsInstances: when(dedicated, list(token(), { ...rare, ...atCreation, unordered: true }).optional()),
 };
 
 const addon = {
@@ -135,6 +135,7 @@ const addons = {
   addons: list(group({ ...addon, disabled: toggle().optional() }), {
     ...atCreation,
     distinct: "name",
+    unordered: true,
   }).optional(),
 };
 

@@ -255,7 +255,7 @@ const system = {
     directory: directory({ initial: "/shared" }),
   }).optional(),
   securityGroupIds: sticky(
-    list(inCluster("securityGroups"), { ...rareReplace, max: 5, distinct: true }).optional(),
+    list(inCluster("securityGroups"), { ...rareReplace, max: 5, distinct: true, unordered: true }).optional(),
   ),
   internetMaxBandwidthOut: integer({ ...rare, min: 1, max: 100, unit: "Mbit/s" }).optional(),
   internetChargeType: sticky(choice(NETWORK_BILLING, rare).optional()),

@@ -155,6 +155,7 @@ const software = {
     {
       max: 10,
       distinct: "name",
+      unordered: true,
       unread: true,
     },
   ).optional(),

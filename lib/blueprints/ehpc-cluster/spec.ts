@@ -64,7 +64,7 @@ const nodes = {
   ramRoleName: token({ ...rare, max: 64 }).optional(),
   ramNodeTypes: when(
     ({ spec }) => spec.ramRoleName !== undefined,
-    list(choice(["manager", "login", "compute"]), { ...rare, max: 3, initial: ["manager"] }),
+    list(choice(["manager", "login", "compute"]), { ...rare, max: 3, unordered: true, initial: ["manager"] }),
   ),
 };
 
@@ -76,6 +76,7 @@ const software = {
   applications: sticky(
     list(group({ tag: picker(from("ehpcApplications", ({ spec }) => ({ osTag: spec.osTag }))) }), {
       max: 100,
+      unordered: true,
     }).optional(),
   ),
   postInstallScripts: list(group({ url: url(), args: text({ max: 1024 }).optional() }), {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { chunk } from "es-toolkit";
 import * as z from "zod";
-import { cloudError } from "../calls";
+import { cloudError, hasCloudCode } from "../calls";
 import type { Progress } from "../types";
 import type { AlibabaApi } from "./api";
 import { callEhpc, computeNodesOf } from "./ehpc-v2";
@@ -12,7 +12,12 @@ const WAIT_MINUTES = 20;
 /** `DeleteQueues` refuses a queue that has nodes. `id` is the provider's, `cluster:queue`. */
 export async function emptyQueue(api: AlibabaApi, id: string, { signal, log }: Progress): Promise<boolean> {
   const [ClusterId = "", QueueName = ""] = id.split(":");
-  const nodes = (): ReturnType<typeof computeNodesOf> => computeNodesOf(api, ClusterId, QueueName);
+  // The provider takes these two codes to mean that the cluster or the queue is gone.
+  const nodes = (): ReturnType<typeof computeNodesOf> =>
+    computeNodesOf(api, ClusterId, QueueName).catch((error) => {
+      if (hasCloudCode(error, "ClusterNotFound", "InvalidParams")) return [];
+      throw error;
+    });
   if ((await nodes()).length === 0) return false;
 
   log(`Releasing the nodes of the queue ${QueueName}…`);

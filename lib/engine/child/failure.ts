@@ -18,7 +18,7 @@ const CODE_REASONS: [RegExp, FailureReason][] = [
   [/Balance|Arrear/i, "balance"],
   [/Forbidden|NoPermission|AccessDenied|Unauthorized/i, "denied"],
   [/DependencyViolation|InUse/i, "inUse"],
-  [/NotFound|NotExist/i, "missing"],
+  [/NotFound|NotExist|DOESNT_EXIST/i, "missing"],
   [/Invalid|Missing|Validation/i, "invalidInput"],
 ];
 

@@ -5,6 +5,7 @@ import type {
   StepEventMetadata,
   UpOptions,
 } from "@pulumi/pulumi/automation/index.js";
+import { remove } from "es-toolkit";
 import stripAnsi from "strip-ansi";
 import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
 import { PLAN_FILE } from "@/lib/engine/internals/stacks";
@@ -75,6 +76,16 @@ export class Observer {
       /^.*error: .*$/m.exec(this.stderr || messageOf(thrown))?.[0] ?? messageOf(thrown).slice(0, 500);
     const resource = diagnostic?.urn && isCloudResource(diagnostic.urn) ? nameOf(diagnostic.urn) : undefined;
     return { ...readFailure(stripAnsi(diagnostic?.message ?? fallback)), resource };
+  }
+
+  /** Removes the errors that one resource has reported and `explains` accounts for. Returns whether there were any. */
+  dismiss(urn: string, explains: (error: string) => boolean): boolean {
+    return remove(this.errors, (error) => error.urn === urn && explains(stripAnsi(error.message))).length > 0;
+  }
+
+  /** For a command whose output and errors are none of the run's. */
+  aside(): Observer {
+    return new Observer(this.cancelled, () => {}, false);
   }
 
   imported({ name, type }: ResourceName): void {

@@ -59,7 +59,8 @@ export async function recover(
     );
     const [match, second] = matches;
     if (second) unsettled.push(operation);
-    else if (match) resources = withAdopted(resources, { ...match, urn: resource.urn });
+    else if (match)
+      resources = withAdopted(resources, { ...match, urn: resource.urn, inputs: resource.inputs });
     return {
       ...about,
       ids: matches.map(({ id }) => id),

@@ -18,6 +18,7 @@ import {
 import { messageOf } from "@/lib/platform/errors";
 import { completeImport, inspect, trialImport } from "./adopt";
 import { replacingBroken, withBroken } from "./broken";
+import { deletedIds, goneAmong, sparingGone } from "./deletions";
 import { inlineProgram } from "./inline-program";
 import { Observer } from "./observer";
 import { planSteps } from "./plan";
@@ -29,39 +30,48 @@ type Change = Extract<Goal, { kind: "deploy" | "destroy" }>;
 
 /** A stack as a task finds it. */
 interface Opened {
+  task: EngineTask;
   stack: Stack;
   state: State;
   known: ResourceRecord[];
 }
 
 async function plan(
-  { stack, state, known }: Opened,
+  { task, stack, state, known }: Opened,
   goal: Change,
-  cloudOwned: string[] | undefined,
   observer: Observer,
 ): Promise<{ plan: Plan; binding: PlanBinding }> {
   const binding: PlanBinding = { stateDigest: state.digest };
   if (goal.kind === "deploy") {
-    const wanted = { ...replacingBroken(goal.program, state, known), cloudOwned };
+    const wanted = { ...replacingBroken(goal.program, state, known), cloudOwned: task.cloudOwned };
     binding.stateDigest = (await preview(stack, state, wanted, observer)).digest;
     binding.savedPlan = await readFile(PLAN_FILE, "utf8");
   } else if (state.hasMoreThan(goal.keepTypes)) {
     await stack.previewDestroy({ ...observer.options(), target: state.allBut(goal.keepTypes) });
   }
-  const steps = planSteps(observer.steps, state.summary.resources).map((step) =>
-    known.some(({ id, broken }) => broken && id === step.id) ? { ...step, broken: true } : step,
+  const deletes = deletedIds(observer);
+  const guarded = state.resources.filter(
+    ({ id, outputs }) => deletes.includes(id) && outputs.deletionProtection,
   );
-  return { plan: { steps, unrecorded: state.unrecorded }, binding };
+  const gone = await goneAmong(task, state, guarded, observer);
+  const steps = planSteps(observer.steps, state.summary.resources).map((step) => ({
+    ...step,
+    ...(known.some(({ id, broken }) => broken && id === step.id) && { broken: true }),
+    ...(gone.some(({ id }) => id === step.id) && { gone: true }),
+  }));
+  return { plan: { steps, unrecorded: state.unrecorded }, binding: { ...binding, deletes } };
 }
 
 async function apply(
-  { stack, state, known }: Opened,
+  { task, stack, state, known }: Opened,
   goal: Change,
   binding: PlanBinding,
   observer: Observer,
 ): Promise<void> {
-  // The plan named these, and the user confirmed it. Left in state, they would be reported for ever.
-  if (state.pending.length > 0) await writeState(stack, state.with(state.resources));
+  // The plan named what is pending, and the user confirmed it. Left in state, it would be reported for ever.
+  const settled = state.pending.length > 0 ? state.with(state.resources) : state;
+  const start = await sparingGone(task, settled, binding.deletes ?? [], observer);
+  if (start !== state) await writeState(stack, start);
   if (goal.kind === "deploy") {
     const { program, replace } = replacingBroken(goal.program, state, known);
     await writeFile(PLAN_FILE, binding.savedPlan ?? "");
@@ -90,11 +100,10 @@ async function executeGoal(task: EngineTask, observer: Observer, result: EngineR
   if (goal.kind === "drift")
     return void (result.drifted = await findDrift(task, state, goal.program, observer));
 
-  if (task.breakLock) {
-    // Writing the state anew mends what a killed CLI left half written beside it.
-    await writeState(stack, state);
-    await stack.cancel();
-  }
+  // Writing the state anew drops the providers' raw state, and mends what a killed CLI left half written beside it.
+  if (state.holdsRawState || task.breakLock)
+    await writeState(stack, state.with(state.resources, state.pending));
+  if (task.breakLock) await stack.cancel();
   // The engine would notice only on reaching the changed resource, with earlier ones already made.
   if (binding && binding.stateDigest !== state.digest) return fail(result, "stateChanged");
   const known = withBroken(state, task.known ?? []);
@@ -113,11 +122,11 @@ async function executeGoal(task: EngineTask, observer: Observer, result: EngineR
     if (!matches) return fail(result, "importDiffers");
     if (binding) result.stack = await completeImport(scratch, stack, goal, observer);
   } else if (!binding) {
-    result.planned = await plan({ stack, state, known }, goal, task.cloudOwned, observer);
+    result.planned = await plan({ task, stack, state, known }, goal, observer);
   } else {
     // Until the state has been read again, nobody knows what exists.
     result.unsettled = true;
-    await apply({ stack, state, known }, goal, binding, observer).finally(async () => {
+    await apply({ task, stack, state, known }, goal, binding, observer).finally(async () => {
       const left = await readState(stack);
       result.stack = summaryOf(left);
       result.unsettled = left.pending.length > 0;

@@ -1,4 +1,4 @@
-import { mapValues, omit, pick } from "es-toolkit";
+import { difference, mapValues, omit, pick } from "es-toolkit";
 import { objectOrEmpty } from "@/lib/platform/json";
 import type { Program } from "../program";
 import { isCloudResource, nameOf } from "./names";
@@ -42,7 +42,33 @@ export function withAdopted(resources: StateResource[], adopted: StateResource):
   return others.toSpliced(position < 0 ? others.length : position, 0, adopted);
 }
 
-/** An input that has changed in the cloud takes that value, so that a plan shows what it would overwrite. */
+/** The engine refuses a state in which a resource refers to one that is not there. */
+export function withoutResources(state: State, dropped: StateResource[]): State {
+  const kept = difference(state.resources, dropped);
+  const isKept = (urn: string): boolean => kept.some((resource) => resource.urn === urn);
+  return state.with(
+    kept.map(({ dependencies, propertyDependencies, deletedWith, ...resource }) => ({
+      ...resource,
+      dependencies: dependencies?.filter(isKept),
+      propertyDependencies: mapValues(propertyDependencies ?? {}, (urns) => urns?.filter(isKept) ?? []),
+      deletedWith: deletedWith && isKept(deletedWith) ? deletedWith : undefined,
+    })),
+  );
+}
+
+/** A saved plan expects a step for each of its deletions, so these stay in the state for the engine to drop. */
+export function withoutDeleteCall(state: State, spared: StateResource[]): State {
+  return state.with(
+    state.resources.map((resource) =>
+      spared.includes(resource) ? { ...resource, retainOnDelete: true } : resource,
+    ),
+  );
+}
+
+/**
+ * An input that has changed in the cloud takes that value, so that a plan shows what it would overwrite. The others
+ * stay as declared, although a read overwrites them all, so that a plan can still tell what the provider misreads.
+ */
 export function withCloudValues(
   now: StateResource,
   before: StateResource | undefined,
@@ -50,13 +76,13 @@ export function withCloudValues(
 ): object {
   if (!before) return now;
   const outputs = { ...now.outputs, ...pick(before.outputs, cloudOwned) };
-  const moved = Object.keys(now.inputs).filter(
+  const moved = Object.keys(before.inputs).filter(
     (name) => !isSecret(outputs[name]) && !isAlike(outputs[name], before.outputs[name]),
   );
   return {
     ...now,
     outputs,
-    inputs: { ...omit(now.inputs, moved), ...pick(outputs, moved), ...pick(before.inputs, cloudOwned) },
+    inputs: { ...omit(before.inputs, moved), ...pick(outputs, moved), ...pick(before.inputs, cloudOwned) },
   };
 }
 

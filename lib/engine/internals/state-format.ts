@@ -1,10 +1,22 @@
+import { omit } from "es-toolkit";
 import * as z from "zod";
+
+/**
+ * The output in which a bridged provider records how to turn the others back into Terraform's state. The provider
+ * panics when the record does not fit them, as after any edit. Without it, the provider goes by its schema.
+ */
+export const RAW_STATE_KEY = "__pulumi_raw_state_delta";
 
 const Resource = z.looseObject({
   urn: z.string(),
   id: z.string().default(""),
   inputs: z.record(z.string(), z.json()).default({}),
-  outputs: z.record(z.string(), z.json()).default({}),
+  outputs: z
+    .record(z.string(), z.json())
+    .default({})
+    .transform((outputs) => omit(outputs, [RAW_STATE_KEY])),
+  dependencies: z.array(z.string()).nullish(),
+  propertyDependencies: z.record(z.string(), z.array(z.string()).nullable()).nullish(),
   /** Deleted ahead of its replacement, which was never made. */
   pendingReplacement: z.boolean().optional(),
   /** Its last create or update failed part-way. */

@@ -5,7 +5,7 @@ import type { Json, JsonObject } from "@/lib/platform/json";
 import { PROJECT } from "../program";
 import type { ResourceName, ResourceRecord, StackSummary } from "../types";
 import { isCloudResource, nameOf } from "./names";
-import { type PendingOperation, Snapshot, type StateResource } from "./state-format";
+import { type PendingOperation, RAW_STATE_KEY, Snapshot, type StateResource } from "./state-format";
 import { isSecret, withOpenedSecrets, withoutSecrets } from "./values";
 
 interface Exported {
@@ -50,6 +50,11 @@ export class State {
 
   withPending(more: PendingOperation[]): State {
     return more.length > 0 ? this.with(this.resources, [...this.pending, ...more]) : this;
+  }
+
+  /** The stored text has a provider's raw state, which `resources` leaves out and `with` therefore drops. */
+  get holdsRawState(): boolean {
+    return JSON.stringify(this.exported).includes(`"${RAW_STATE_KEY}":`);
   }
 
   get encryptionSalt(): string | undefined {

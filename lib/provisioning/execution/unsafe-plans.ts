@@ -16,7 +16,7 @@ export function unsafePlanFailure(
     // Picking one of the deployment's own resources as an "existing" one takes it out of the program.
     ["deletesWhatItUses", ({ action, id }) => action === "delete" && id && named.has(id)],
     // The cloud would refuse only once everything around the resource had gone.
-    ["protected", (step) => running?.deletionProtection && isMain(step) && isDestructive(step)],
+    ["protected", (step) => running?.deletionProtection && isMain(step) && isDestructive(step) && !step.gone],
     // A new one would lack every setting that the cloud never reported of the old.
     [
       "remakesImported",

@@ -103,8 +103,6 @@ export const EHPC_V2_JOB_ACTIONS: Record<string, Action> = {
   },
 
   ListNodes(params, place) {
-    if (!place.find(EHPC_CLUSTER_V2, required(params, "ClusterId")))
-      return byNumber(params, 100, ["Nodes"], []);
     const cluster = clusterOf(params, place);
     const nodes = cluster
       .nodes()

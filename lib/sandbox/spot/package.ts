@@ -46,7 +46,13 @@ function admitGroup(
   }
 }
 
-const elastigroup = { idPrefix: "sig-", seconds: 3, launches: true, replaces: [] };
+const elastigroup: ResourceType = {
+  idPrefix: "sig-",
+  seconds: 3,
+  launches: true,
+  replaces: [],
+  whenGone: { delete: (id) => new Refusal("GROUP_DOESNT_EXIST", `The group ${id} does not exist.`) },
+};
 const share = z.int().min(0).max(100);
 
 const AWS_TASKS = words`backup_ami scale scaleUp percentageScaleUp scaleDown percentageScaleDown roll clusterRoll statefulUpdateCapacity statefulRecycle`;
@@ -98,6 +104,7 @@ const types: Record<string, ResourceType> = {
     unread: words`updatePolicy waitForCapacity waitForCapacityTimeout instanceTypesWeights statefulDeallocation availabilityZones`,
     sticky: words`capacityUnit drainingTimeout ebsOptimized`,
     keeps: ["description"],
+    defaults: { immediateOdRecoverThreshold: -1, maxReplacementsPercentage: -1 },
     newNodes: words`images imageId keyName onDemandTypes instanceTypesOndemand resourceRequirements instanceTypesSpots
       instanceTypesPreferredSpots instanceTypesWeights userData shutdownScript iamInstanceProfile cpuCredits cpuOptions
       placementTenancy enableMonitoring metadataOptions tags resourceTagSpecifications availabilityZones subnetIds securityGroups
@@ -148,6 +155,7 @@ const types: Record<string, ResourceType> = {
     refuses: ["os", "resourceGroupName"],
     sticky: words`drainingTimeout bootDiagnostics extensions`,
     keeps: ["login"],
+    defaults: { spotPercentage: -1, onDemandCount: -1, availabilityVsCost: -1 },
     newNodes: words`vmSizes images customData userData shutdownScript vmNamePrefix managedServiceIdentities proximityPlacementGroups
       extensions secrets security tags network zones preferredZones loadBalancers osDisk dataDisks bootDiagnostics`,
     // The provider's SDK cannot write them as JSON.

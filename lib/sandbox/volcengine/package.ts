@@ -102,14 +102,21 @@ function readInstance({ id, properties }: Resource, place: Place): JsonObject {
   return { dataVolumes: [...listOrEmpty(properties.dataVolumes), ...attached] };
 }
 
+/** Only an instance's read takes it calmly that the resource is gone. */
+function readFails(cause: (id: string) => string): ResourceType["whenGone"] {
+  return { read: (id) => new Error(`error on  reading  resource "${id}", ${cause(id)}`) };
+}
+
 const types: Record<string, ResourceType> = {
   [VPC]: {
+    whenGone: readFails((id) => `Vpc ${id} not exist `),
     idPrefix: "vpc-",
     seconds: 1,
     replaces: ["cidrBlock"],
     sticky: words`vpcName enableIpv6 ipv6CidrBlock projectName`,
   },
   [SUBNET]: {
+    whenGone: readFails((id) => `Subnet ${id} not exist `),
     idPrefix: "subnet-",
     seconds: 1,
     replaces: ["cidrBlock", "vpcId", "zoneId"],
@@ -132,6 +139,7 @@ const types: Record<string, ResourceType> = {
     },
   },
   [SECURITY_GROUP]: {
+    whenGone: readFails((id) => `SecurityGroup ${id} not exist `),
     idPrefix: "sg-",
     seconds: 0.6,
     replaces: ["vpcId", "type"],
@@ -139,6 +147,7 @@ const types: Record<string, ResourceType> = {
     references: { vpcId: VPC },
   },
   "volcengine:vpc/securityGroupRule:SecurityGroupRule": {
+    whenGone: readFails((id) => `SecurityGroupRule ${id} not exist `),
     idPrefix: "",
     idOf: ({ securityGroupId, protocol, portStart, portEnd, cidrIp, direction }) =>
       `${securityGroupId}:${protocol}:${portStart}:${portEnd}:${cidrIp}::${direction}:accept:1`,
@@ -147,6 +156,7 @@ const types: Record<string, ResourceType> = {
     references: { securityGroupId: SECURITY_GROUP },
   },
   [ADDRESS]: {
+    whenGone: readFails((id) => `eip address ${id} not exist `),
     idPrefix: "eip-",
     seconds: 0.6,
     replaces: ["isp", "securityProtectionTypes"],
@@ -158,6 +168,7 @@ const types: Record<string, ResourceType> = {
     outputs: (id) => ({ eipAddress: publicAddress(id) }),
   },
   [ASSOCIATE]: {
+    whenGone: readFails(() => "instance id not exist"),
     idPrefix: "",
     idOf: ({ allocationId, instanceId }) => `${allocationId}:${instanceId}`,
     seconds: 0.6,
@@ -166,6 +177,7 @@ const types: Record<string, ResourceType> = {
     references: { allocationId: ADDRESS, instanceId: INSTANCE },
   },
   [VOLUME]: {
+    whenGone: readFails((id) => `volume ${id} not exist `),
     idPrefix: "vol-",
     seconds: 1,
     replaces: words`zoneId kind instanceId snapshotId`,
@@ -174,6 +186,7 @@ const types: Record<string, ResourceType> = {
       invalidIf(Number(size) < Number(previous?.properties.size), "A volume cannot shrink."),
   },
   [ATTACH]: {
+    whenGone: readFails((id) => `volume ${id.split(":")[0]} does not associate instances`),
     idPrefix: "",
     idOf: ({ volumeId, instanceId }) => `${volumeId}:${instanceId}`,
     seconds: 0.6,

@@ -17,9 +17,12 @@ const POOL: Kind = {
 const words = (text) => text.split(/\s+/);
 const task = (more = {}) => ({ task_id: newId("T-"), ...more });
 
-const CHANGEABLE = words(`deletion_protection resource_group_id maintenance_window operation_policy vswitch_ids
+const CHANGEABLE =
+  words(`deletion_protection resource_group_id maintenance_window operation_policy vswitch_ids
   timezone security_group_id`);
-const SHOWN = words("name cluster_type cluster_spec profile service_cidr proxy_mode ip_stack cluster_domain auto_mode");
+const SHOWN = words(
+  "name cluster_type cluster_spec profile service_cidr proxy_mode ip_stack cluster_domain auto_mode",
+);
 
 /** A dedicated cluster's masters are shown only as the parameters of its template. */
 const PARAMETERS = {
@@ -118,20 +121,28 @@ const changingPool = (changesOf) => (account, input, id, poolId) => {
   return task({ nodepool_id: poolId });
 };
 
-const POOL_PARTS = words(`nodepool_info scaling_group auto_scaling kubernetes_config management node_config tee_config
+const POOL_PARTS =
+  words(`nodepool_info scaling_group auto_scaling kubernetes_config management node_config tee_config
   auto_mode eflo_node_group`);
 
 function createPool(account, input, id) {
   const { security_group_id } = account.get(CLUSTER, id);
   for (const vswitchId of input.scaling_group.vswitch_ids) account.get(SWITCH, vswitchId);
-  const taken = account.all(POOL, id).some(({ nodepool_info }) => nodepool_info.name === input.nodepool_info.name);
+  const taken = account
+    .all(POOL, id)
+    .some(({ nodepool_info }) => nodepool_info.name === input.nodepool_info.name);
   refuseIf(taken, "NodePoolNameAlreadyExist", "The node pool name exists.");
   const nodepool_id = newId("np");
   const defaults = {
     nodepool_info: { nodepool_id, type: "ess", resource_group_id: RESOURCE_GROUP },
     status: { state: "active", total_nodes: 0 },
     auto_scaling: { enable: false, type: "cpu" },
-    kubernetes_config: { runtime: "containerd", runtime_version: "1.6.36", cpu_policy: "none", node_name_mode: "nodeip" },
+    kubernetes_config: {
+      runtime: "containerd",
+      runtime_version: "1.6.36",
+      cpu_policy: "none",
+      node_name_mode: "nodeip",
+    },
     management: { enable: false },
     tee_config: { tee_enable: false },
     scaling_group: {
@@ -157,7 +168,11 @@ export const ACK = {
   },
   "GET /clusters/:id": reading(shown),
   "DELETE /clusters/:id"(account, _input, id) {
-    refuseIf(account.get(CLUSTER, id).deletion_protection, "ErrorClusterDeletionProtection", "It is protected.");
+    refuseIf(
+      account.get(CLUSTER, id).deletion_protection,
+      "ErrorClusterDeletionProtection",
+      "It is protected.",
+    );
     account.remove(CLUSTER, id);
     return task({ cluster_id: id });
   },
@@ -211,7 +226,9 @@ export const ACK = {
   },
 
   "POST /clusters/:id/nodepools": createPool,
-  "GET /clusters/:id/nodepools": reading(({ cluster_id }, account) => ({ nodepools: account.all(POOL, cluster_id) })),
+  "GET /clusters/:id/nodepools": reading(({ cluster_id }, account) => ({
+    nodepools: account.all(POOL, cluster_id),
+  })),
   "GET /clusters/:id/nodepools/:pool": (account, _query, id, poolId) => poolOf(account, id, poolId),
   "PUT /clusters/:id/nodepools/:pool": changingPool((input) => ({
     ...pick(input, POOL_PARTS),

@@ -19,7 +19,8 @@ const QUEUE: Kind = {
 const words = (text) => text.split(/\s+/);
 
 const V1_CHANGEABLE = words("Name Description ImageId ImageOwnerAlias");
-const V1_SHOWN = words(`AccountType ClientVersion DeployMode OsTag KeyPairName EcsChargeType RemoteDirectory SccClusterId
+const V1_SHOWN =
+  words(`AccountType ClientVersion DeployMode OsTag KeyPairName EcsChargeType RemoteDirectory SccClusterId
   SchedulerType SecurityGroupId VSwitchId VpcId VolumeId VolumeMountpoint VolumeProtocol VolumeType`);
 
 export const EHPC_V1 = {
@@ -78,13 +79,16 @@ function storagesIn(input, id) {
   const mounts = groupBy(JSON.parse(input.SharedStorages), ({ FileSystemId }) => FileSystemId);
   return Object.entries(mounts).map(([FileSystemId, rows]) => ({
     FileSystemId,
-    MountInfo: rows.map(({ MountDirectory, MountOptions, MountTargetDomain, NASDirectory, ProtocolType }) => ({
-      MountDirectory,
-      MountOptions,
-      ProtocolType,
-      MountTarget: MountTargetDomain,
-      StorageDirectory: NASDirectory + (["/home", "/opt"].includes(MountDirectory) ? `/${id}${MountDirectory}` : ""),
-    })),
+    MountInfo: rows.map(
+      ({ MountDirectory, MountOptions, MountTargetDomain, NASDirectory, ProtocolType }) => ({
+        MountDirectory,
+        MountOptions,
+        ProtocolType,
+        MountTarget: MountTargetDomain,
+        StorageDirectory:
+          NASDirectory + (["/home", "/opt"].includes(MountDirectory) ? `/${id}${MountDirectory}` : ""),
+      }),
+    ),
   }));
 }
 
@@ -116,7 +120,9 @@ export const EHPC_V2 = {
   },
   ListSharedStorages: ({ ClusterId }, account) => pick(account.get(CLUSTER, ClusterId), ["SharedStorages"]),
   ListClusters(_input, account) {
-    const Clusters = account.all(CLUSTER).map((one) => pick(one, ["ClusterId", "ClusterName", "EhpcVersion"]));
+    const Clusters = account
+      .all(CLUSTER)
+      .map((one) => pick(one, ["ClusterId", "ClusterName", "EhpcVersion"]));
     return { Clusters, TotalCount: Clusters.length };
   },
   UpdateCluster: (input, account) => void patch(account.get(CLUSTER, input.ClusterId), settingsIn(input)),
@@ -132,7 +138,8 @@ export const EHPC_V2 = {
     return { Name: account.add(QUEUE, `${ClusterId}:${queue.QueueName}`, queue, ClusterId).QueueName };
   },
   GetQueue: ({ ClusterId, QueueName }, account) => ({ Queue: queueOf(account, ClusterId, QueueName) }),
-  ListQueues: ({ ClusterId }, account) => account.get(CLUSTER, ClusterId) && { Queues: account.all(QUEUE, ClusterId) },
+  ListQueues: ({ ClusterId }, account) =>
+    account.get(CLUSTER, ClusterId) && { Queues: account.all(QUEUE, ClusterId) },
   UpdateQueue({ ClusterId, Queue }, account) {
     const changes = JSON.parse(Queue);
     patch(queueOf(account, ClusterId, changes.QueueName), changes);

@@ -46,7 +46,11 @@ function actionsOf(kind, { key, prefix, fields, defaults, within }) {
     create(input, account) {
       if (within) account.get(NETWORK, input.VpcId);
       const id = newId(prefix);
-      const common = { Description: "", ResourceGroupId: RESOURCE_GROUP, Tags: { Tag: withTags([], input.Tag) } };
+      const common = {
+        Description: "",
+        ResourceGroupId: RESOURCE_GROUP,
+        Tags: { Tag: withTags([], input.Tag) },
+      };
       account.add(kind, id, { [key]: id, ...common, ...defaults, ...pick(input, fields) });
       return { [key]: id };
     },
@@ -80,7 +84,12 @@ export const VPC = {
   DescribeVpcs: ({ VpcId }, account) => page("Vpcs", "Vpc", matching(account.all(NETWORK), { VpcId })),
   DescribeRouteTableList: ({ VpcId }) =>
     page("RouterTableList", "RouterTableListType", [
-      { VpcId, RouteTableId: `vtb${VpcId.slice(3)}`, RouteTableType: "System", ResourceGroupId: RESOURCE_GROUP },
+      {
+        VpcId,
+        RouteTableId: `vtb${VpcId.slice(3)}`,
+        RouteTableType: "System",
+        ResourceGroupId: RESOURCE_GROUP,
+      },
     ]),
   DescribeNatGateways: () => page("NatGateways", "NatGateway", []),
   CreateVSwitch(input, account) {
@@ -91,7 +100,11 @@ export const VPC = {
   ModifyVSwitchAttribute: switches.modify,
   DeleteVSwitch: switches.delete,
   DescribeVSwitches: (input, account) =>
-    page("VSwitches", "VSwitch", matching(account.all(SWITCH), pick(input, ["VpcId", "ZoneId", "VSwitchId"]))),
+    page(
+      "VSwitches",
+      "VSwitch",
+      matching(account.all(SWITCH), pick(input, ["VpcId", "ZoneId", "VSwitchId"])),
+    ),
 };
 
 const groups = actionsOf(GROUP, {
@@ -112,7 +125,11 @@ export const ECS = {
   ModifySecurityGroupPolicy: groups.modify,
   DeleteSecurityGroup: groups.delete,
   DescribeSecurityGroups: (input, account) =>
-    page("SecurityGroups", "SecurityGroup", matching(account.all(GROUP), pick(input, ["VpcId", "SecurityGroupId"]))),
+    page(
+      "SecurityGroups",
+      "SecurityGroup",
+      matching(account.all(GROUP), pick(input, ["VpcId", "SecurityGroupId"])),
+    ),
   DescribeSecurityGroupAttribute: ({ SecurityGroupId }, account) => ({
     ...account.get(GROUP, SecurityGroupId),
     Permissions: { Permission: account.all(RULE, SecurityGroupId) },
@@ -120,7 +137,12 @@ export const ECS = {
   // Neither minds a rule that is there already, or is not.
   AuthorizeSecurityGroup({ SecurityGroupId, Permissions: [rule] }, account) {
     account.get(GROUP, SecurityGroupId);
-    const shown = { ...rule, Direction: "ingress", IpProtocol: rule.IpProtocol.toUpperCase(), Policy: "Accept" };
+    const shown = {
+      ...rule,
+      Direction: "ingress",
+      IpProtocol: rule.IpProtocol.toUpperCase(),
+      Policy: "Accept",
+    };
     const id = ruleId(SecurityGroupId, rule);
     if (!account.find(RULE, id)) account.add(RULE, id, shown, SecurityGroupId);
   },
@@ -142,7 +164,8 @@ const ofSystem =
   ({ FileSystemId }, account) =>
     account.get(FILES, FileSystemId) && reply;
 
-const mountsOf = (account, FileSystemId) => account.all(MOUNT).filter((one) => one.FileSystemId === FileSystemId);
+const mountsOf = (account, FileSystemId) =>
+  account.all(MOUNT).filter((one) => one.FileSystemId === FileSystemId);
 
 export const NAS = {
   ...TAGGING,

@@ -69,7 +69,9 @@ export async function startStandIn(folder) {
     unanswered,
     /** What sends a server's calls, and those of its plugins, here. */
     env: {
-      ...Object.fromEntries(["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"].map((name) => [name, url])),
+      ...Object.fromEntries(
+        ["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"].map((name) => [name, url]),
+      ),
       NO_PROXY: "127.0.0.1,localhost",
       no_proxy: "127.0.0.1,localhost",
       SSL_CERT_FILE: file,

@@ -13,7 +13,9 @@ const ATTACHMENT: Kind = { missing: ["InvalidVolumeStatus", 400] };
 
 const CREATED = "2027-01-04T12:00:00+08:00";
 const later = (time, months) =>
-  `${addMonths(new Date(time.slice(0, 19) + "Z"), Number(months)).toISOString().slice(0, 19)}+08:00`;
+  `${addMonths(new Date(time.slice(0, 19) + "Z"), Number(months))
+    .toISOString()
+    .slice(0, 19)}+08:00`;
 
 function runInstance(input, account) {
   const InstanceId = newId("i-");
@@ -32,7 +34,14 @@ function runInstance(input, account) {
     CpuOptions: { CoreCount: 2, ThreadsPerCore: 2, ...numbers(input.CpuOptions ?? {}, ["ThreadsPerCore"]) },
     ...common(input),
     ...numbers(input, ["SpotPriceLimit"]),
-    ...pick(input, ["InstanceName", "ImageId", "ZoneId", "InstanceChargeType", "SpotStrategy", "KeyPairName"]),
+    ...pick(input, [
+      "InstanceName",
+      "ImageId",
+      "ZoneId",
+      "InstanceChargeType",
+      "SpotStrategy",
+      "KeyPairName",
+    ]),
     ...pick(input, ["HpcClusterId", "DeploymentSetId", "UserData"]),
     NetworkInterfaces: input.NetworkInterfaces.map((one, index) => ({
       NetworkInterfaceId: newId("eni-"),
@@ -72,7 +81,8 @@ const whenStopped = (changesOf) =>
   });
 
 const interfacesIn = (account) => account.all(INSTANCE).flatMap(({ NetworkInterfaces }) => NetworkInterfaces);
-const interfaceOf = ({ NetworkInterfaceId }, account) => matching(interfacesIn(account), { NetworkInterfaceId })[0];
+const interfaceOf = ({ NetworkInterfaceId }, account) =>
+  matching(interfacesIn(account), { NetworkInterfaceId })[0];
 const ownVolumesIn = (account) => account.all(INSTANCE).flatMap(({ Volumes }) => Volumes);
 const volumeOf = ({ VolumeId }, account) =>
   matching(ownVolumesIn(account), { VolumeId })[0] ?? account.get(VOLUME, VolumeId);
@@ -92,13 +102,17 @@ export const COMPUTE = {
       "Instances",
       matching(account.all(INSTANCE), { InstanceId: InstanceIds }).map((instance) => ({
         ...omit(instance, ["UserData"]),
-        Volumes: matching(volumesIn(account), pick(instance, ["InstanceId"])).map((one) => pick(one, ["VolumeId"])),
+        Volumes: matching(volumesIn(account), pick(instance, ["InstanceId"])).map((one) =>
+          pick(one, ["VolumeId"]),
+        ),
         EipAddress: addressOf(account, instance.InstanceId) ?? null,
       })),
     ),
   DescribeUserData: ({ InstanceId }, account) => pick(account.get(INSTANCE, InstanceId), ["UserData"]),
   ModifyInstanceAttribute: changing((input) => pick(input, ["InstanceName", "Description", "UserData"])),
-  ModifyInstanceSpec: whenStopped((input) => ({ InstanceTypeId: input.InstanceTypeId ?? input.InstanceType })),
+  ModifyInstanceSpec: whenStopped((input) => ({
+    InstanceTypeId: input.InstanceTypeId ?? input.InstanceType,
+  })),
   ModifyInstanceDeployment: whenStopped(({ DeploymentSetId = "" }) => ({ DeploymentSetId })),
   ModifyInstanceChargeType: changing(({ InstanceChargeType, Period = 0 }) => ({
     InstanceChargeType,
@@ -130,14 +144,21 @@ export const COMPUTE = {
   CreateVolume(input, account) {
     const VolumeId = newId("vol-");
     const given = pick(input, ["VolumeName", "VolumeType", "Size", "Kind", "ZoneId"]);
-    account.add(VOLUME, VolumeId, { VolumeId, PayType: "post", DeleteWithInstance: false, ...common(input), ...given });
+    account.add(VOLUME, VolumeId, {
+      VolumeId,
+      PayType: "post",
+      DeleteWithInstance: false,
+      ...common(input),
+      ...given,
+    });
     return { VolumeId };
   },
   DescribeVolumes: ({ VolumeIds, InstanceId, Kind, ZoneId }, account) =>
     page("Volumes", matching(volumesIn(account), { VolumeId: VolumeIds, InstanceId, Kind, ZoneId })),
   ModifyVolumeAttribute: (input, account) =>
     void patch(volumeOf(input, account), pick(input, ["VolumeName", "Description"])),
-  ModifyVolumeSpec: (input, account) => void patch(volumeOf(input, account), { VolumeType: input.TargetVolumeType }),
+  ModifyVolumeSpec: (input, account) =>
+    void patch(volumeOf(input, account), { VolumeType: input.TargetVolumeType }),
   ExtendVolume: (input, account) => void patch(volumeOf(input, account), { Size: input.NewSize }),
   DeleteVolume: ({ VolumeId }, account) => account.remove(VOLUME, VolumeId),
   AttachVolume({ VolumeId, InstanceId }, account) {
@@ -145,5 +166,6 @@ export const COMPUTE = {
     account.get(INSTANCE, InstanceId);
     account.add(ATTACHMENT, `${VolumeId}:${InstanceId}`, { VolumeId, InstanceId }, InstanceId);
   },
-  DetachVolume: ({ VolumeId, InstanceId }, account) => account.remove(ATTACHMENT, `${VolumeId}:${InstanceId}`),
+  DetachVolume: ({ VolumeId, InstanceId }, account) =>
+    account.remove(ATTACHMENT, `${VolumeId}:${InstanceId}`),
 };

@@ -96,7 +96,10 @@ export const NETWORK = {
   }),
   AuthorizeSecurityGroupIngress(input, account) {
     account.get(GROUP, input.SecurityGroupId);
-    const rule = { ...pick(input, ["Protocol", "CidrIp", "Policy"]), ...numbers(input, ["PortStart", "PortEnd", "Priority"]) };
+    const rule = {
+      ...pick(input, ["Protocol", "CidrIp", "Policy"]),
+      ...numbers(input, ["PortStart", "PortEnd", "Priority"]),
+    };
     account.add(RULE, ruleId(input), { ...rule, Direction: "ingress" }, input.SecurityGroupId);
   },
   RevokeSecurityGroupIngress: (input, account) => account.remove(RULE, ruleId(input)),
@@ -121,7 +124,12 @@ export const NETWORK = {
     objectOf(account, InstanceId);
     const { Status } = withHolder(account.get(ADDRESS, AllocationId), account);
     refuseIf(Status !== "Available", "InvalidEip.InvalidStatus", "The address is in use.");
-    account.add(ASSOCIATION, `${AllocationId}:${InstanceId}`, { AllocationId, InstanceId, InstanceType }, InstanceId);
+    account.add(
+      ASSOCIATION,
+      `${AllocationId}:${InstanceId}`,
+      { AllocationId, InstanceId, InstanceType },
+      InstanceId,
+    );
   },
   DisassociateEipAddress: ({ AllocationId, InstanceId }, account) =>
     account.remove(ASSOCIATION, `${AllocationId}:${InstanceId}`),

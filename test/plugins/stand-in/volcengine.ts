@@ -31,14 +31,23 @@ function read({ url, headers, body }, account) {
 }
 
 function furnish(account) {
-  const { VpcId } = OWN.CreateVpc({ VpcName: "shared-lab", CidrBlock: "172.16.0.0/16", EnableIpv6: "true" }, account);
+  const { VpcId } = OWN.CreateVpc(
+    { VpcName: "shared-lab", CidrBlock: "172.16.0.0/16", EnableIpv6: "true" },
+    account,
+  );
   for (const SecurityGroupName of ["shared-lab", "other"])
     OWN.CreateSecurityGroup({ VpcId, SecurityGroupName }, account);
   OWN.AllocateEipAddress({ BillingType: "3", Bandwidth: "10" }, account);
   zonesOf(REGION).forEach((ZoneId, index) => {
     const CidrBlock = `172.16.${index * 16}.0/20`;
-    OWN.CreateSubnet({ SubnetName: "shared-lab", VpcId, ZoneId, CidrBlock, Ipv6CidrBlock: String(index) }, account);
-    OWN.CreateVolume({ VolumeName: "datasets", ZoneId, VolumeType: "ESSD_PL0", Size: "500", Kind: "data" }, account);
+    OWN.CreateSubnet(
+      { SubnetName: "shared-lab", VpcId, ZoneId, CidrBlock, Ipv6CidrBlock: String(index) },
+      account,
+    );
+    OWN.CreateVolume(
+      { VolumeName: "datasets", ZoneId, VolumeType: "ESSD_PL0", Size: "500", Kind: "data" },
+      account,
+    );
   });
 }
 
