@@ -38,16 +38,15 @@ export async function startStandIn(folder) {
     const [key] = /STANDIN[\da-f]{16}/.exec(`${headers.authorization} ${url} ${body}`) ?? [];
     const { account, cloud } = accounts.get(key) ?? {};
     if (!account) return { status: 401, body: { Code: "InvalidAccessKeyId.NotFound" } };
-    const { action, input, writes, handle } = cloud.read(request, account);
-    if (!handle) unanswered.add(action);
     try {
-      if (!handle) throw new Refusal("UnsupportedOperation", `The stand-in has no ${action}.`);
+      const { action, input, writes, handle } = cloud.read(request, account);
+      if (!handle) throw new Error(`The stand-in has no ${action}.`);
       if (writes) account.writes.push({ action, input: structuredClone(input) });
       const reply = structuredClone(cloud.reply(handle() ?? {}));
       if (writes) await account.afterWrite(action);
       return { status: 200, body: reply };
     } catch (error) {
-      if (!(error instanceof Refusal)) unanswered.add(`${action}: ${error.stack}`);
+      if (!(error instanceof Refusal)) unanswered.add(error.stack);
       return { status: error.status ?? 400, body: cloud.refusal(error) };
     }
   }
