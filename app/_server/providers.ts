@@ -1,15 +1,19 @@
 import { compact } from "es-toolkit";
 import { get } from "es-toolkit/compat";
-import got from "got";
 import type { OAuthConfig } from "next-auth/providers/oauth";
 import { TokenSet } from "openid-client";
 import * as z from "zod";
 import type { SsoChoice } from "@/components/auth/sso-buttons";
 import type { SsoProfile } from "@/lib/identity/auth/single-sign-on";
 import type { SsoProvider } from "@/lib/identity/core/role-names";
+import { outboundAgent } from "@/lib/platform/network/agent";
+import { http } from "@/lib/platform/network/http";
 import type { Settings } from "@/lib/platform/settings";
 
 type Provider = OAuthConfig<SsoProfile> & { id: SsoProvider };
+
+const TIMEOUT_MS = 15_000;
+const HTTP_OPTIONS = { timeout: TIMEOUT_MS, agent: outboundAgent };
 
 const Claims = z.looseObject({
   sub: z.string(),
@@ -33,7 +37,7 @@ function oidc(settings: Settings, issuer: string): Provider {
     authorization: { params: { scope: settings.SLIPWAY_OIDC_SCOPES } },
     idToken: true,
     checks: ["pkce", "state", "nonce"],
-    httpOptions: { timeout: 15_000 },
+    httpOptions: HTTP_OPTIONS,
     token: {
       async request({ client, params, checks, provider }) {
         // The library wants the ID token's algorithm named beforehand, so the token is fetched first and then checked.
@@ -102,12 +106,14 @@ function github({
       params: { scope: "read:user user:email read:org" },
     },
     token: `${site}/login/oauth/access_token`,
+    httpOptions: HTTP_OPTIONS,
     userinfo: {
       async request({ tokens }): Promise<SsoProfile> {
-        const api = got.extend({
+        const api = http.extend({
           prefixUrl: own ? `${site}/api/v3` : "https://api.github.com",
           headers: { authorization: `Bearer ${tokens.access_token}` },
-          timeout: { request: 15_000 },
+          timeout: { request: TIMEOUT_MS },
+          retry: { limit: 2 },
         });
         const [user, emails, organizations, teams] = await Promise.all([
           api("user").json().then(GitHubUser.parse),

@@ -4,6 +4,7 @@ import { attempt, compact, groupBy, once, partition, sumBy, uniq } from "es-tool
 import { parse } from "yaml";
 import * as z from "zod";
 import { found, messageOf } from "@/lib/platform/errors";
+import { OutboundAgent } from "@/lib/platform/network/agent";
 import { allPages, type CloudFault, createCaller } from "./calls";
 import type { Capacity, Kubernetes, KubernetesNode } from "./controls";
 
@@ -37,35 +38,23 @@ function readFault(error: unknown): CloudFault {
   return { code: `ApiServer${refusal.code}`, message, passing: false };
 }
 
-function clientOf(
-  { KubeConfig, CoreV1Api, ServerConfiguration, createConfiguration }: Library,
-  text: string,
-): CoreV1Api {
+function clientOf({ CoreV1Api, ServerConfiguration, createConfiguration }: Library, text: string): CoreV1Api {
   const { clusters, users } = Kubeconfig.parse(parse(text));
   const [{ cluster }, { user }] = [found(clusters[0]), found(users[0])];
-  const config = new KubeConfig();
-  config.loadFromClusterAndUser(
-    // The client wants this flag for plain HTTP, which only the Sandbox speaks.
-    {
-      name: "cluster",
-      server: cluster.server,
-      caData: cluster["certificate-authority-data"],
-      skipTLSVerify: cluster.server.startsWith("http:"),
-    },
-    {
-      name: "user",
-      token: user.token,
-      certData: user["client-certificate-data"],
-      keyData: user["client-key-data"],
-    },
-  );
+  const decoded = (data?: string): Buffer | undefined => (data ? Buffer.from(data, "base64") : undefined);
+  const agent = new OutboundAgent({
+    ca: decoded(cluster["certificate-authority-data"]),
+    cert: decoded(user["client-certificate-data"]),
+    key: decoded(user["client-key-data"]),
+  });
   return new CoreV1Api(
     createConfiguration({
       baseServer: new ServerConfiguration(cluster.server, {}),
-      authMethods: { default: config },
       promiseMiddleware: [
         {
           async pre(request) {
+            if (user.token) request.setHeaderParam("Authorization", `Bearer ${user.token}`);
+            request.setAgent(agent);
             request.setSignal(AbortSignal.timeout(TIMEOUT_MS));
             return request;
           },

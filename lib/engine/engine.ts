@@ -1,6 +1,7 @@
 import { delimiter, dirname } from "node:path";
-import { pick } from "es-toolkit";
+import { compact, pick } from "es-toolkit";
 import pLimit from "p-limit";
+import { proxyVariable } from "@/lib/platform/network/proxy";
 import { type Child, type RunHooks, startChild } from "./child-process";
 import { hasPlugin } from "./internals/plugin-folder";
 import { versionOf } from "./locate-cli";
@@ -12,12 +13,11 @@ import type { EngineResult, EngineSettings, EngineTask } from "./types";
 const INHERITED = [
   "HTTPS_PROXY",
   "HTTP_PROXY",
-  "NO_PROXY",
   "https_proxy",
   "http_proxy",
-  "no_proxy",
   "SSL_CERT_FILE",
   "SSL_CERT_DIR",
+  "NODE_EXTRA_CA_CERTS",
 ];
 
 // Loading the next child would slow down a task that has just begun, or a result on its way to the page.
@@ -40,8 +40,12 @@ export interface Engine {
 }
 
 export function childEnvironment(settings: EngineSettings, scratch: string): NodeJS.ProcessEnv {
+  // A run's processes talk to each other over gRPC, whose Node client would send even that to the proxy.
+  const direct = compact([proxyVariable("NO_PROXY"), "127.0.0.1,localhost"]).join();
   return {
     ...pick(process.env, INHERITED),
+    NO_PROXY: direct,
+    no_proxy: direct,
     ...settings.backend,
     NODE_ENV: "production",
     PATH: [dirname(settings.cli), "/usr/bin", "/bin"].join(delimiter),

@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
 import { basename, join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { SemVer } from "semver";
 import which from "which";
 import { StartError } from "@/lib/platform/errors";
+import { http } from "@/lib/platform/network/http";
 import { TESTED_CLI } from "./internals/versions";
 
 const HOW_TO_INSTALL = `Install version ${TESTED_CLI.newest} (https://www.pulumi.com/docs/install/) and put it on PATH, or set SLIPWAY_PULUMI_PATH.`;
@@ -33,9 +33,11 @@ async function fromCondaForge(ownDir: string): Promise<void> {
   ]);
 }
 
+/** The Automation API runs this same installer, but fetches it past the proxy. */
 async function fromPulumi(ownDir: string): Promise<void> {
-  const { PulumiCommand } = await import("@pulumi/pulumi/automation/index.js");
-  await PulumiCommand.install({ root: ownDir, version: new SemVer(TESTED_CLI.newest) });
+  const script = await http("https://get.pulumi.com/install.sh", { timeout: { request: 120_000 } }).text();
+  const options = ["--no-edit-path", "--install-root", ownDir, "--version", TESTED_CLI.newest];
+  await promisify(execFile)("/bin/sh", ["-c", script, "install.sh", ...options]);
 }
 
 /** Finds the Pulumi CLI, or fetches a tested one. */

@@ -1,6 +1,16 @@
 import { createRequire } from "node:module";
+import { outboundAgent } from "@/lib/platform/network/agent";
 
 const require = createRequire(import.meta.url);
+
+/** An ECS instance's own metadata service, which no proxy can reach for it. */
+const METADATA_HOST = "100.100.100.200";
+
+// The SDKs accept proxy settings and never read them, and take no agent. All their requests pass through here.
+const transport: typeof import("httpx") = require("httpx");
+const { request } = transport;
+transport.request = (url, options) =>
+  request(url, new URL(url).host === METADATA_HOST ? options : { ...options, agent: outboundAgent });
 
 /** Each SDK loads on first use: the ECS one alone takes most of a second. */
 export const sdks = {

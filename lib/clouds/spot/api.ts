@@ -1,7 +1,9 @@
 import { attempt } from "es-toolkit";
+import type { Response } from "got";
 import * as z from "zod";
 import { messageOf } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
+import { http } from "@/lib/platform/network/http";
 import { type CloudFault, createCaller, ONCE } from "../calls";
 
 const TIMEOUT_MS = 15_000;
@@ -55,14 +57,19 @@ function readFault(error: unknown): CloudFault {
     : { code: "Unreachable", message: messageOf(error), passing: true };
 }
 
-async function refusalOf(response: Response): Promise<SpotError> {
-  const body = Refused.safeParse(await response.json().catch(() => undefined)).data;
-  const { code = `HTTP${response.status}`, message = response.statusText } = body?.response.errors?.[0] ?? {};
+function jsonOf({ body }: Response<string>): unknown {
+  return attempt((): unknown => JSON.parse(body))[1];
+}
+
+function refusalOf(response: Response<string>): SpotError {
+  const { statusCode, statusMessage = "" } = response;
+  const body = Refused.safeParse(jsonOf(response)).data;
+  const { code = `HTTP${statusCode}`, message = statusMessage } = body?.response.errors?.[0] ?? {};
   return new SpotError({
-    code: response.status === 429 ? THROTTLED : code,
+    code: statusCode === 429 ? THROTTLED : code,
     message,
     requestId: body?.request?.id,
-    passing: response.status >= 500,
+    passing: statusCode >= 500,
   });
 }
 
@@ -80,20 +87,19 @@ export function connectSpot(token: string, endpoint: URL): SpotApi {
   return (path, query, item, change) =>
     caller(async () => {
       if (throttle && Date.now() < throttle.until) throw throttle.refusal;
-      const response = await fetch(new URL(`${path}?${new URLSearchParams(query)}`, endpoint), {
-        method: change?.method,
+      const response = await http(new URL(`${path}?${new URLSearchParams(query)}`, endpoint), {
+        method: change?.method ?? "GET",
         body: change && JSON.stringify(change.body),
         headers: { authorization: `Bearer ${token.trim()}`, "content-type": "application/json" },
-        signal: AbortSignal.timeout(TIMEOUT_MS),
+        timeout: { request: TIMEOUT_MS },
+        throwHttpErrors: false,
       });
       if (!response.ok) {
-        const refusal = await refusalOf(response);
-        if (response.status === 429) throttle = { until: Date.now() + THROTTLE_MS, refusal };
+        const refusal = refusalOf(response);
+        if (response.statusCode === 429) throttle = { until: Date.now() + THROTTLE_MS, refusal };
         throw refusal;
       }
-      const text = await response.text();
-      return z
-        .object({ response: z.object({ items: z.array(item).default([]) }) })
-        .parse(attempt((): unknown => JSON.parse(text))[1]).response.items;
+      return z.object({ response: z.object({ items: z.array(item).default([]) }) }).parse(jsonOf(response))
+        .response.items;
     }, change && ONCE);
 }

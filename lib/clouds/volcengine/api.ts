@@ -1,12 +1,15 @@
 import { createRequire } from "node:module";
-import { omitBy } from "es-toolkit";
+import { attempt } from "es-toolkit";
 import * as z from "zod";
 import { messageOf } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
+import { http } from "@/lib/platform/network/http";
 import { allPages, type CloudFault, createCaller, ONCE } from "../calls";
 import type { VolcengineCredentials } from "./profile";
 
 const require = createRequire(import.meta.url);
+
+const TIMEOUT_MS = 10_000;
 
 const VERSIONS = {
   ecs: "2020-04-01",
@@ -20,7 +23,7 @@ const VERSIONS = {
 type ServiceName = keyof typeof VERSIONS;
 type Query = Record<string, string | number | undefined>;
 
-/** Volcengine has no ECS package for Node, so calls go through its SDK's generic, signing client. */
+/** Volcengine has no ECS package for Node, and its generic client cannot use a proxy, so its SDK only signs the calls. */
 export interface VolcengineApi {
   call<T>(
     service: ServiceName,
@@ -68,8 +71,9 @@ export function connectVolcengine(
   endpoint: URL | undefined,
 ): (region: string) => VolcengineApi {
   const {
-    default: Service,
-  }: typeof import("@volcengine/openapi/lib/base/service") = require("@volcengine/openapi/lib/base/service");
+    default: Signer,
+    queryParamsToString,
+  }: typeof import("@volcengine/openapi/lib/base/sign") = require("@volcengine/openapi/lib/base/sign");
   const caller = createCaller(readFault);
 
   return (region) => {
@@ -82,16 +86,26 @@ export function connectVolcengine(
       options?: typeof ONCE,
     ): Promise<T> =>
       caller(async () => {
-        const client = new Service({
-          serviceName,
-          region,
+        const params = { ...(method === "GET" && data), Action: action, Version: VERSIONS[serviceName] };
+        const body = method === "POST" ? JSON.stringify(data) : undefined;
+        const headers = {
+          "content-type": `application/${body ? "json; charset=utf-8" : "x-www-form-urlencoded"}`,
+        };
+        // The signer adds to the headers that it is given.
+        new Signer({ region, method, params, headers, body }, serviceName).addAuthorization({
           accessKeyId,
           secretKey: accessKeySecret.trim(),
-          host: endpoint?.host ?? (serviceName === "billing" ? "billing.volcengineapi.com" : undefined),
-          protocol: endpoint?.protocol,
         });
-        const api = client.createAPI(action, { Version: VERSIONS[serviceName], method, contentType: "json" });
-        const answer = Answer.parse(await api(omitBy(data, (value) => value === undefined)));
+        const site =
+          endpoint ?? `https://${serviceName === "billing" ? "billing" : "open"}.volcengineapi.com`;
+        const response = await http(new URL(`/?${queryParamsToString(params)}`, site), {
+          method,
+          headers,
+          body,
+          timeout: { request: TIMEOUT_MS },
+          throwHttpErrors: false,
+        });
+        const answer = Answer.parse(attempt((): unknown => JSON.parse(response.body))[1]);
         if (answer.ResponseMetadata.Error) throw new Error("The call was refused", { cause: answer });
         return result.parse(answer.Result);
       }, options);

@@ -1,7 +1,7 @@
 import { mkdir, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { AwsClient } from "aws4fetch";
+import { AwsV4Signer } from "aws4fetch";
 import writeFileAtomic from "write-file-atomic";
 import { messageOf } from "@/lib/platform/errors";
 import { PROJECT } from "../program";
@@ -51,30 +51,32 @@ function inBucket({ host: bucket, pathname, searchParams: options }: URL, env: E
     options.get("s3ForcePathStyle") === "true"
       ? `${site.origin}/${bucket}`
       : `${site.protocol}//${bucket}.${site.host}`;
-  const client = new AwsClient({
+  const credentials = {
     accessKeyId: env.AWS_ACCESS_KEY_ID ?? "",
     secretAccessKey: env.AWS_SECRET_ACCESS_KEY ?? "",
     sessionToken: env.AWS_SESSION_TOKEN,
-    service: "s3",
-    region,
-    retries: 3,
-  });
+  };
 
-  async function send(method: string, key: string, body?: string): Promise<string | undefined> {
-    const response = await client
-      .fetch(`${root}${pathname.replace(/\/$/, "")}/${key}`, {
-        method,
-        body,
-        signal: AbortSignal.timeout(30_000),
-      })
-      .catch((error) =>
-        Promise.reject(new Error(`The state store cannot be reached (${messageOf(error.cause ?? error)}).`)),
-      );
-    const text = await response.text();
-    if (response.ok) return text;
-    const code = /<Code>(\w+)/.exec(text)?.[1];
+  async function send(method: "GET" | "PUT", key: string, body?: string): Promise<string | undefined> {
+    // A child starts for every run, and needs the client only where the state is in a bucket.
+    const { http } = await import("@/lib/platform/network/http");
+    const url = `${root}${pathname.replace(/\/$/, "")}/${key}`;
+    const signed = await new AwsV4Signer({ ...credentials, service: "s3", region, method, url, body }).sign();
+    const response = await http(signed.url, {
+      method,
+      body,
+      headers: Object.fromEntries(signed.headers),
+      timeout: { request: 30_000 },
+      retry: { limit: 3, errorCodes: ["ECONNRESET", "EPIPE"], backoffLimit: 250 },
+      throwHttpErrors: false,
+      followRedirect: false,
+    }).catch((error) =>
+      Promise.reject(new Error(`The state store cannot be reached (${messageOf(error)}).`)),
+    );
+    if (response.statusCode < 300) return response.body;
+    const code = /<Code>(\w+)/.exec(response.body)?.[1];
     if (code === "NoSuchKey") return undefined;
-    throw new Error(`The state store answered ${response.status} ${code ?? ""}.`);
+    throw new Error(`The state store answered ${response.statusCode} ${code ?? ""}.`);
   }
   return { get: (key) => send("GET", key), put: async (key, text) => void (await send("PUT", key, text)) };
 }

@@ -2,11 +2,13 @@ import { mkdir, readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { attempt, compact } from "es-toolkit";
-import got, { HTTPError } from "got";
+import { HTTPError } from "got";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import { messageOf } from "@/lib/platform/errors";
 import type { Json } from "@/lib/platform/json";
+import { http } from "@/lib/platform/network/http";
+
 /** Something to tell the user, without a stack trace. */
 export class CommandError extends Error {
   constructor(
@@ -44,11 +46,12 @@ export type Api = <Answer>(
 ) => Promise<Answer>;
 
 function apiOf({ url, token }: Login): Api {
-  const client = got.extend({
+  const client = http.extend({
     prefixUrl: `${url.replace(/\/+$/, "")}/api/v1`,
     headers: { authorization: `Bearer ${token}` },
     followRedirect: false,
     timeout: { request: 120_000 },
+    retry: { limit: 2 },
   });
   return async <Answer>(method: "GET" | "POST", path: string, input = {}): Promise<Answer> => {
     try {

@@ -1,10 +1,12 @@
 import { createHmac } from "node:crypto";
+import dns from "node:dns/promises";
 import { getUnixTime } from "date-fns";
 import { attempt } from "es-toolkit";
-import got from "got";
-import { RequestFilteringHttpAgent, RequestFilteringHttpsAgent } from "request-filtering-agent";
 import * as z from "zod";
-import { AppError, messageOf } from "@/lib/platform/errors";
+import { AppError } from "@/lib/platform/errors";
+import { isInRange, isPublic, withoutBrackets } from "@/lib/platform/network/addresses";
+import { OutboundAgent } from "@/lib/platform/network/agent";
+import { http } from "@/lib/platform/network/http";
 import type { ChannelKind } from "../core/notification-kinds";
 import type { Notification } from "../tables";
 import type { Wording } from "./wording";
@@ -96,7 +98,18 @@ export function notDelivered(cause: string): AppError {
   return new AppError("notDelivered", { params: { cause: cause.slice(0, 200) } });
 }
 
-/** The agents check the address that is connected to, so no DNS answer gets round them. No redirect is followed. */
+/** The agent connects to the addresses that were checked, so no later DNS answer, here or at a proxy, gets round it. */
+async function guardedAgent({ hostname }: URL, allowedRanges: string[]): Promise<OutboundAgent> {
+  const addresses = await dns
+    .lookup(withoutBrackets(hostname), { all: true })
+    .catch((error) => Promise.reject(notDelivered(String(error.code))));
+  const isAllowed = (address: string): boolean =>
+    isPublic(address) || allowedRanges.some((range) => isInRange(address, range));
+  if (!addresses.every(({ address }) => isAllowed(address))) throw new AppError("privateAddress");
+  return new OutboundAgent({ addresses });
+}
+
+/** No redirect is followed, since its address would not be checked. */
 export async function post(
   kind: keyof typeof FORMATS,
   { address, secret }: Target,
@@ -106,11 +119,11 @@ export async function post(
   const { body, query = {}, headers } = FORMATS[kind](message, secret, new Date());
   const url = new URL(address);
   for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
-  const filter = { allowIPAddressList: allowedRanges };
-  const request = got.post(url, {
+  const agent = await guardedAgent(url, allowedRanges);
+  const request = http.post(url, {
     body,
-    headers: { "content-type": "application/json", "user-agent": "Slipway", ...headers },
-    agent: { http: new RequestFilteringHttpAgent(filter), https: new RequestFilteringHttpsAgent(filter) },
+    headers: { "content-type": "application/json", ...headers },
+    agent: { http: agent, https: agent },
     followRedirect: false,
     throwHttpErrors: false,
     decompress: false,
@@ -119,13 +132,7 @@ export async function post(
   const response = await request
     .on("downloadProgress", ({ transferred }) => transferred > MOST_ANSWER_BYTES && request.cancel())
     // An error's own message can hold the address, which is a secret.
-    .catch((error) =>
-      Promise.reject(
-        /is not allowed/.test(messageOf(error))
-          ? new AppError("privateAddress")
-          : notDelivered(String(error.code)),
-      ),
-    );
+    .catch((error) => Promise.reject(notDelivered(String(error.code))));
   if (response.statusCode >= 300) throw notDelivered(`HTTP ${response.statusCode}`);
   const answer =
     kind === "webhook"
