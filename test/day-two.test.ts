@@ -165,3 +165,13 @@ describe("limits", () => {
     ).toEqual([40, 10]);
   });
 });
+
+test("a file system's description that was changed in the cloud can be accepted", async () => {
+  const team = await slipway.newTeam();
+  const { id, resources } = await team.deploy("shared-storage", "lab");
+  const system = resources.find(({ name }) => name === "file-system");
+  await reshape(team, "alibaba", system.id, { description: "Theirs" });
+  await team.drift(id);
+  await team.settled(await settleDrift(team.ctx, { deploymentId: id, way: "accept" }));
+  expect(await team.deployment(id)).toMatchObject({ drifted: false, spec: { description: "Theirs" } });
+});

@@ -176,6 +176,8 @@ export interface Extras<Draft> {
   /** The values to start from when this is built on another deployment, given that one's outputs. */
   builtOn(outputs: JsonObject): JsonObject;
   translation: Translation | undefined;
+  /** For a blueprint without coverage: the type whose inputs its fields of the same name stand for. */
+  mainType: string | undefined;
 }
 
 /** A blueprint as the rest of Slipway sees it, with its spec as plain JSON. */

@@ -178,6 +178,7 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     cloudOwned: (spec) => definition.cloudOwned?.(draft(spec)) ?? [],
     occupants: async (resourceIds, catalog) => definition.occupants?.(resourceIds, catalog) ?? [],
     translation: definition.translation,
+    mainType: definition.mainType,
     builtOn: (outputs) => definition.builtOn?.(outputs) ?? {},
   };
 }

@@ -42,12 +42,13 @@ export class Lifecycle {
 
   /** What an earlier Sandbox accepted stays valid, although no real provider would have made it. */
   check(type: string, inputs: JsonObject, olds: JsonObject = {}): string[] {
-    const { limits = {}, conflicts = [] } = this.typeOf(type);
+    const { limits = {}, conflicts = [], needsOneOf } = this.typeOf(type);
     return [
       ...shapeFaults(this.pkg.shapes[type] ?? {}, inputs),
       ...conflicts
         .filter((names) => names.filter((name) => inputs[name] !== undefined).length > 1)
         .map((names) => `only one of ${names.join(", ")} can be set`),
+      ...(needsOneOf?.every((name) => inputs[name] === undefined) ? [`one of ${needsOneOf.join(", ")} must be specified`] : []),
       ...limitFaults(limits, inputs, olds),
     ];
   }

@@ -47,6 +47,8 @@ export interface ResourceType {
   unique?: string[];
   /** Of each set, at most one may be given. */
   conflicts?: string[][];
+  /** At least one of these must be given, if only as empty text. */
+  needsOneOf?: string[];
   /** The paths of what is passed to the cloud and never kept by it. */
   secrets?: string[];
   /** The provider's own limits on inputs, checked when it plans. */

@@ -178,7 +178,11 @@ export const blueprint = defineBlueprint({
   needs: () => [...ACK_NEEDS, "quota:ackClusters"],
   loginGaps: ({ slbInternetEnabled, imported }) =>
     slbInternetEnabled || imported ? [] : ["privateEndpoint"],
-  cloudOwned: ({ operationPolicy }) => (operationPolicy?.clusterAutoUpgrade.enabled ? ["version"] : []),
+  cloudOwned: ({ operationPolicy, timezone }) => [
+    ...(operationPolicy?.clusterAutoUpgrade.enabled ? ["version"] : []),
+    // The provider would try for ever to clear a time zone that the cloud has filled in.
+    ...(timezone ? [] : ["timezone"]),
+  ],
 
   connect: async (_spec, { clusterId }, catalog) => [
     await kubeconfigHint(String(clusterId), catalog),

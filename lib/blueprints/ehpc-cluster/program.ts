@@ -23,6 +23,8 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
       ...omit(spec, OWN_FIELDS),
       ...networkIds,
       clusterName: spec.clusterName ?? target.name,
+      // The provider wants a key pair or a password named, and neither an import nor an export knows the password.
+      keyPairName: spec.keyPairName ?? "",
       loginCount: 1,
       loginInstanceType: spec.loginInstanceType ?? spec.managerInstanceType,
       volumeType: "nas",

@@ -32,6 +32,7 @@ export const blueprint = defineBlueprint({
   resourceTypes: [vpc, vswitch, ...FILE_SYSTEM_RESOURCES],
   presets: { datasets: { storageType: "Capacity" }, scratch: { storageType: "Performance" } },
   coverage: [],
+  mainType: fileSystem.type,
 
   adoption: {
     list: "fileSystems",

@@ -23,7 +23,7 @@ import {
   vpc,
 } from "./resources";
 import { asNetwork, check, machineOf, rules } from "./rules";
-import { type Draft, schema, steps } from "./spec";
+import { type Draft, isBareMetal, schema, steps } from "./spec";
 
 const INSTANCE = "volcengine:ecs/instance:Instance";
 
@@ -124,13 +124,21 @@ export const blueprint = defineBlueprint({
   adoption: {
     list: "instances",
     resources: ({ value }) => [{ name: "instance-1", type: INSTANCE, id: value }],
-    spec: async ({ vpcId, subnetId, keyPairName }, _others, catalog) => {
+    spec: async ({ vpcId, subnetId, keyPairName, instanceType }, _others, catalog) => {
       const {
         vswitchSource: subnetSource,
         vswitchId: _subnetId,
         ...network
       } = await existingNetwork(vpcId, subnetId, catalog);
-      return { ...network, subnetSource, loginMethod: loginMethodOf(keyPairName) };
+      return {
+        ...network,
+        subnetSource,
+        loginMethod: loginMethodOf(keyPairName),
+        // The output of this name lists every volume, and the field those that Slipway is to attach.
+        volumeIds: undefined,
+        // Every instance reports its CPU options, but only bare metal takes any.
+        ...(!isBareMetal(instanceType) && { cpuOptions: undefined }),
+      };
     },
   },
 

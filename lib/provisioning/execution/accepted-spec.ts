@@ -22,9 +22,9 @@ export function acceptedSpec(
   const accepted = cloneDeep(spec);
   for (const { name, type, changes, properties } of drifted) {
     const coverage = blueprint.coverage.find((one) => one.type === type);
-    if (!coverage) continue;
+    if (!coverage && type !== blueprint.mainType) continue;
     // A resource stands for the whole spec, or for one row of a list.
-    const listName = coverage.renamed?.[""];
+    const listName = coverage?.renamed?.[""];
     const control = listName ? blueprint.fields[listName]?.control : undefined;
     const alike = program.resources.filter((one) => one.type === type);
     const row = alike.findIndex((one) => one.name === name);
@@ -39,7 +39,7 @@ export function acceptedSpec(
     const target = listName ? objectsIn(accepted[listName])[row] : accepted;
     const actual = fromProvider(fields, mapValues(properties, withoutOwnerTag));
     for (const input of changes.map(({ path }) => rootOf(path))) {
-      const perResource = coverage.perResource?.[input];
+      const perResource = coverage?.perResource?.[input];
       // One field cannot hold what only some of its resources have.
       const agree = listName || uniqWith(inCloud(input), isEqual).length === 1;
       if (perResource) accepted[perResource] = inCloud(input);

@@ -83,6 +83,7 @@ export const EHPC_TYPES: Record<string, ResourceType> = {
   [EHPC_CLUSTER]: {
     idPrefix: "ehpc-",
     seconds: 6,
+    needsOneOf: ["keyPairName", "password"],
     launches: true,
     replaces: words`accountType additionalVolumes applications clientVersion computeCount computeInstanceType
       deployMode ecsChargeType haEnable keyPairName loginCount loginInstanceType managerCount

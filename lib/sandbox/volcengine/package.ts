@@ -240,6 +240,8 @@ const types: Record<string, ResourceType> = {
       return {
         vpcId: subnet?.properties.vpcId,
         status: "RUNNING",
+        cpuOptions: { threadsPerCore: 2 },
+        volumeIds: [id.replace("i-", "vol-")],
         primaryIpAddress: hostIn(subnet, 2 + Math.floor(noise(id) * 250)),
       };
     },

@@ -14,6 +14,8 @@ const POOL: Kind = {
   forNewNodes: /^(scaling_group\.(?!desired_size|scaling_policy|rds_instances)|kubernetes_config\.)/,
 };
 
+export const ADMIN_KEY = btoa("The admin's planted key");
+
 const words = (text) => text.split(/\s+/);
 const task = (more = {}) => ({ task_id: newId("T-"), ...more });
 
@@ -159,6 +161,11 @@ function createPool(account, input, id) {
   return task({ nodepool_id });
 }
 
+const KUBECONFIG = {
+  clusters: [{ name: "kubernetes", cluster: { server: "https://10.0.0.1:6443", "certificate-authority-data": "Q0E=" } }],
+  users: [{ name: "admin", user: { "client-certificate-data": "Q0VSVA==", "client-key-data": ADMIN_KEY } }],
+};
+
 export const ACK = {
   "GET /tasks/:id": (_account, _query, task_id) => ({ task_id, state: "success" }),
   "POST /clusters": createCluster,
@@ -198,7 +205,7 @@ export const ACK = {
   })),
   "GET /clusters/:id/resources": reading(() => [{ resource_type: "SLB", instance_id: "lb-1" }]),
   "GET /clusters/:id/nodes": reading(() => ({ nodes: [], page: { total_count: 0 } })),
-  "GET /k8s/:id/user_config": reading(() => ({ config: "clusters: []\nusers: []\n" })),
+  "GET /k8s/:id/user_config": reading(() => ({ config: JSON.stringify(KUBECONFIG) })),
   "DELETE /k8s/:id/certs": reading(() => ({})),
 
   "GET /addons/:name": (_account, { version }, name) => ({

@@ -13,11 +13,18 @@ import { nested, route } from "./requests";
 
 const ACK_VERSION = "2015-12-15";
 
+/** The location service, which the older SDKs ask for a product's host. */
+const locate = ({ Id, ServiceCode }) => ({
+  Success: true,
+  Endpoints: { Endpoint: [{ Id, Endpoint: `${ServiceCode.toLowerCase()}.${REGION}.aliyuncs.com`, Protocols: { Protocols: ["HTTPS"] } }] },
+});
+
 /** By API version: the stand-in's own actions, and the Sandbox's for the catalog. */
 const PRODUCTS = {
   "2014-05-26": [ECS, ECS_ACTIONS],
   "2015-04-01": [{ GetCallerIdentity: () => ({ AccountId: "1000000000000001", IdentityType: "RAMUser" }) }],
   "2015-05-01": [{ GetRole: ({ RoleName }) => ({ Role: { RoleName } }) }],
+  "2015-06-12": [{ DescribeEndpoints: locate }],
   [ACK_VERSION]: [{}, KUBERNETES_ACTIONS],
   "2016-04-28": [VPC, VPC_ACTIONS],
   "2017-06-26": [NAS],
