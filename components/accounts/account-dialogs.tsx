@@ -1,3 +1,4 @@
+import { pickBy } from "es-toolkit";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { useAction } from "@/components/data/use-action";
@@ -12,7 +13,7 @@ import { CLOUD_IDS, CLOUD_PROFILES, DEFAULT_CLOUD } from "@/lib/clouds/registry"
 import type { InputOf } from "@/lib/entry/api/calls";
 import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 import type { JsonObject } from "@/lib/platform/json";
-import type { Field } from "@/lib/spec/field";
+import { type Field, isVisible } from "@/lib/spec/field";
 import { scopeInside } from "@/lib/spec/read";
 import { Permissions } from "./permissions";
 
@@ -31,6 +32,12 @@ function Credentials({ error, ...props }: CredentialsProps): ReactNode {
   );
 }
 
+/** What was typed into a field that has since been hidden, such as a key, stays in the browser. */
+function shownValues(fields: Record<string, Field>, values: JsonObject): JsonObject {
+  const scope = scopeInside(fields, values, {});
+  return pickBy(values, (_value, name) => Boolean(fields[name] && isVisible(fields[name], scope)));
+}
+
 export function AddAccountDialog({
   onAdded,
   onClose,
@@ -42,8 +49,10 @@ export function AddAccountDialog({
   const action = useAction("addAccount", ({ accountId }) => onAdded(accountId));
   const blank = { name: "", cloud: DEFAULT_CLOUD, credentials: {} };
   const { values: form, set, text } = useTyped<InputOf<"addAccount">>(blank, action);
+  const fields = CLOUD_PROFILES[form.cloud].credentialFields(form.credentials);
+  const input = { ...form, credentials: shownValues(fields, form.credentials) };
   return (
-    <FormDialog title={t("add")} submit={t("checkAndSave")} {...{ action, onClose }} input={form}>
+    <FormDialog title={t("add")} submit={t("checkAndSave")} {...{ action, onClose, input }}>
       <TextField label={t("name")} {...text("name")} />
       <Labelled label={t("cloud")}>
         {(control) => (
@@ -56,7 +65,7 @@ export function AddAccountDialog({
         )}
       </Labelled>
       <Credentials
-        fields={CLOUD_PROFILES[form.cloud].credentialFields}
+        fields={fields}
         values={form.credentials}
         error={action.error}
         onChange={(credentials) => set({ credentials })}
@@ -71,12 +80,17 @@ interface AccountDialogProps {
   onClose(): void;
 }
 
-export function ReplaceKeyDialog({ account: { id, name, cloud }, onClose }: AccountDialogProps): ReactNode {
+export function ReplaceKeyDialog({
+  account: { id, name, cloud, details },
+  onClose,
+}: AccountDialogProps): ReactNode {
   const t = useTranslations("accounts");
   const action = useAction("replaceAccountKey", onClose);
   const [credentials, setCredentials] = useState<JsonObject>({});
   const fields = Object.fromEntries(
-    Object.entries(CLOUD_PROFILES[cloud].credentialFields).filter(([, field]) => field.change !== "replace"),
+    Object.entries(CLOUD_PROFILES[cloud].credentialFields(details)).filter(
+      ([, field]) => field.change !== "replace",
+    ),
   );
   return (
     <FormDialog

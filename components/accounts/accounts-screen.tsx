@@ -17,7 +17,7 @@ import { Menu, MenuItem } from "@/components/ui/menu";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { Table } from "@/components/ui/table";
-import { CLOUD_IDS } from "@/lib/clouds/registry";
+import { CLOUD_IDS, CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { SANDBOX_FAULTS } from "@/lib/clouds/types";
 import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 import { AddAccountDialog, ReplaceKeyDialog } from "./account-dialogs";
@@ -67,6 +67,7 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
         {accounts.map((account) => {
           const { id, name, cloud, sandbox, cloudAccountId, details, checkedAt } = account;
           const blocked = sandbox ? t("sandboxFixed") : denial;
+          const keyless = CLOUD_PROFILES[cloud].borrowedRole?.(details) !== undefined;
           return (
             <tr key={id}>
               <td className="font-medium">{name}</td>
@@ -79,6 +80,7 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
               <td className="font-mono text-xs">{cloudAccountId}</td>
               <td className="font-mono text-xs text-dim">
                 {String(details.roleArn ?? details.accessKeyId ?? "")}
+                {keyless && <span className="ml-2 font-sans">{t("viaServer")}</span>}
               </td>
               <td className="text-dim">
                 <Ago time={checkedAt} />
@@ -88,7 +90,11 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
                   <MenuItem icon={ListChecks} onSelect={() => setDialog(`readiness:${id}`)}>
                     {t("checkReadiness")}
                   </MenuItem>
-                  <MenuItem icon={KeyRound} blocked={blocked} onSelect={() => setDialog(`key:${id}`)}>
+                  <MenuItem
+                    icon={KeyRound}
+                    blocked={keyless ? t("hasNoKey") : blocked}
+                    onSelect={() => setDialog(`key:${id}`)}
+                  >
                     {t("replaceKey")}
                   </MenuItem>
                   <MenuItem icon={Trash2} blocked={blocked} onSelect={() => setDialog(`remove:${id}`)}>
@@ -101,7 +107,7 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
                   <ConfirmDialog
                     title={t("removeNamed", { name })}
                     submit={t("remove")}
-                    help={t("removeHelp")}
+                    help={t(keyless ? "removeKeylessHelp" : "removeHelp")}
                     operation="removeAccount"
                     input={id}
                     onClose={onClose}

@@ -1,10 +1,19 @@
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { AppError, found } from "@/lib/platform/errors";
+import type { Settings } from "@/lib/platform/settings";
 import { splitSecrets } from "@/lib/spec/secrets";
-import { type CloudClient, type Driver, OWNED_SECONDS, STATIC_SECONDS, STOCK_SECONDS } from "./driver";
+import {
+  type CloudClient,
+  type Driver,
+  OWNED_SECONDS,
+  type Route,
+  STATIC_SECONDS,
+  STOCK_SECONDS,
+} from "./driver";
+import { borrowerFor, NO_LENDING } from "./lending";
 import type { ReadinessCheck } from "./readiness";
-import { CLOUD_PROFILES, type CloudId, ofEveryCloud } from "./registry";
+import { CLOUD_PROFILES, ofEveryCloud } from "./registry";
 import type { Access, Catalog, Clouds, Option, Quote, Sandbox } from "./types";
 
 type Cache<T extends object> = LRUCache<string, T, () => Promise<T>>;
@@ -59,22 +68,28 @@ function catalogOf({ client, lists, quotes, checks }: Session, region: string, s
   return catalog;
 }
 
-/** `endpointOf` sends a cloud's API calls to a gateway instead of its public hosts. */
 export async function createClouds(
   sandbox: Sandbox,
-  endpointOf: (cloud: CloudId) => URL | undefined = () => undefined,
+  { endpointOf, lending = NO_LENDING }: Partial<Pick<Settings, "endpointOf" | "lending">> = {},
 ): Promise<Clouds> {
-  const endpoints = await ofEveryCloud(async (id) => ({ url: endpointOf(id) }));
+  const endpoints = await ofEveryCloud(async (id) => ({ url: endpointOf?.(id) }));
   const driverOf = await ofEveryCloud<Driver>(async (id) => (await import(`./${id}/driver.ts`)).driver);
   const sessions = new LRUCache<string, Session>({ max: 200 });
-  const keyOf = ({ cloud, sandbox, credentials }: Access): string =>
+  // Two teams can name the same role, and only one of them be allowed it.
+  const keyOf = ({ cloud, sandbox, credentials, teamId }: Access): string =>
     createHash("sha256")
-      .update(JSON.stringify([cloud, sandbox, credentials]))
+      .update(JSON.stringify([cloud, sandbox, credentials, teamId]))
       .digest("hex");
 
+  function routeOf(access: Access): Route {
+    return {
+      endpoint: access.sandbox ? new URL(sandbox.url) : endpoints(access.cloud).url,
+      borrow: borrowerFor(lending, access.teamId),
+    };
+  }
+
   function connect(access: Access): CloudClient {
-    const endpoint = access.sandbox ? new URL(sandbox.url) : endpoints(access.cloud).url;
-    return driverOf(access.cloud).connect(access.credentials, endpoint);
+    return driverOf(access.cloud).connect(access.credentials, routeOf(access));
   }
 
   function sessionOf(access: Access): Session {
@@ -100,14 +115,15 @@ export async function createClouds(
     now: async (access) => (access.sandbox ? sandbox.now(access.credentials) : new Date()),
     forget: (access) => void sessions.delete(keyOf(access)),
     secretsOf: ({ cloud, credentials }) =>
-      Object.values(splitSecrets(CLOUD_PROFILES[cloud].credentialFields, credentials).secrets),
-    async engineAccess({ cloud, credentials, sandbox: isSandbox }) {
-      const attached = isSandbox ? await sandbox.attachEngine(cloud, credentials) : undefined;
+      Object.values(splitSecrets(CLOUD_PROFILES[cloud].credentialFields(credentials), credentials).secrets),
+    async engineAccess(access, log = () => {}) {
+      const { cloud, credentials } = access;
+      const own = await driverOf(cloud).engineCredentials(credentials, routeOf(access), log);
+      const attached = access.sandbox ? await sandbox.attachEngine(cloud, credentials) : undefined;
       return {
-        env: { ...driverOf(cloud).engineEnv(credentials), ...attached?.env },
-
+        env: { ...own.env, ...attached?.env },
         needsPlugin: attached?.needsPlugin ?? true,
-        close: () => attached?.close(),
+        close: async () => void (await Promise.all([attached?.close(), own.close?.()])),
       };
     },
   };

@@ -1,5 +1,6 @@
 import type { JsonObject } from "@/lib/platform/json";
 import type { Controls } from "./controls";
+import type { Borrow } from "./lending";
 import type { Monitor, NodeSource } from "./monitor";
 import type { ReadinessCheck } from "./readiness";
 import type { KubeconfigRequest, Option, Progress, Quote, QuoteRequest } from "./types";
@@ -22,10 +23,27 @@ export interface CloudClient {
   revokeKubeconfigs?(region: string, clusterId: string): Promise<void>;
 }
 
+/** How one account reaches its cloud. */
+export interface Route {
+  /** A gateway that stands for the cloud's public hosts. */
+  endpoint: URL | undefined;
+  borrow: Borrow;
+}
+
+export interface EngineCredentials {
+  env: Record<string, string>;
+  /** Ends their renewal. */
+  close?(): Promise<void>;
+}
+
 /** One cloud's client, and how its Pulumi provider is given credentials. */
 export interface Driver {
-  connect(credentials: JsonObject, endpoint: URL | undefined): CloudClient;
-  engineEnv(credentials: JsonObject): Record<string, string>;
+  connect(credentials: JsonObject, route: Route): CloudClient;
+  engineCredentials(
+    credentials: JsonObject,
+    route: Route,
+    log: (text: string) => void,
+  ): Promise<EngineCredentials>;
 }
 
 export const STATIC_SECONDS = 3600;

@@ -14,9 +14,11 @@ export interface CloudProfile {
   /** Its Pulumi provider, at the version that its shapes were taken from. */
   package: ProviderPackage;
   /** Those marked "replace" are recorded in each stack's state, so they stay fixed when a key is rotated. */
-  credentialFields: Record<string, Field>;
-  /** Where the provider looks for them. */
-  credentialVariables: string[];
+  credentialFields(details: JsonObject): Record<string, Field>;
+  /** The role of an account that has no key, and borrows the server's identity to assume it. */
+  borrowedRole?(details: JsonObject): string | undefined;
+  /** How to give the provider its credentials, as a clause for an exported project's README. */
+  credentialAdvice(details: JsonObject): string;
   defaultRegion(details: JsonObject): string;
   /** The provider's settings. They are stored in state, so they hold no secret. */
   providerInputs(details: JsonObject, region: string): JsonObject;

@@ -43,7 +43,7 @@ export function runProbes(probes: Probe[], permissionsLink: string): Promise<Rea
       try {
         return { ...check, ok: true, ...(await ask()) };
       } catch (error) {
-        if (!isAppError(error)) throw error;
+        if (!isAppError(error) || error.problem.code === "roleNotAllowed") throw error;
         const cause = String(error.problem.params?.code);
         if (refusedBy?.test(cause)) return { ...check, ok: false };
         return DENIED.test(cause)

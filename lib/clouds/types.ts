@@ -91,6 +91,8 @@ export interface Access {
   cloud: CloudId;
   sandbox: boolean;
   credentials: JsonObject;
+  /** Whose account it is. Without a team, the server lends it no identity. */
+  teamId?: string;
 }
 
 /** What a run's engine needs to reach the cloud. */
@@ -98,7 +100,7 @@ export interface EngineAccess {
   env: Record<string, string>;
   /** False where the provider is attached to the engine instead of started by it. */
   needsPlugin: boolean;
-  close(): void;
+  close(): Promise<void> | void;
 }
 
 export const SANDBOX_FAULTS = [
@@ -163,5 +165,6 @@ export interface Clouds {
   forget(access: Access): void;
   /** The parts of the credentials that must appear nowhere. */
   secretsOf(access: Access): string[];
-  engineAccess(access: Access): Promise<EngineAccess>;
+  /** `log` is told when credentials that expire could not be renewed. */
+  engineAccess(access: Access, log?: (text: string) => void): Promise<EngineAccess>;
 }

@@ -10,3 +10,9 @@ test("masks a secret as it is, in JSON, in a URL and in base64, at any depth", (
     },
   );
 });
+
+test("a role's token is masked in a quoted request, though no one named it", () => {
+  expect(
+    createRedactor([])('Post "https://nas/?SecurityToken=CAIS%2Bx&Version=1" SecurityToken%3DCAIS%26V'),
+  ).toBe('Post "https://nas/?SecurityToken=[secret]&Version=1" SecurityToken%3D[secret]%26V');
+});

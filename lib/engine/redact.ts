@@ -1,6 +1,8 @@
 import { cloneDeepWith } from "es-toolkit";
 
 const MASK = "[secret]";
+/** A role's token changes during a run, so it is known only by its place in a quoted request. */
+const ROLE_TOKEN = /(?<=SecurityToken(?:=|%3D)).+?(?=[&\s"]|%26|$)/g;
 
 function spellings(secret: string): string[] {
   const plain = secret.trim();
@@ -20,6 +22,9 @@ export function createRedactor(secrets: string[]): <T>(value: T) => T {
     .sort((one, other) => other.length - one.length);
   const mask = (text: string): string =>
     // PostgreSQL stores no NUL in JSON.
-    needles.reduce((masked, needle) => masked.replaceAll(needle, MASK), text).replaceAll("\0", "");
+    needles
+      .reduce((masked, needle) => masked.replaceAll(needle, MASK), text)
+      .replace(ROLE_TOKEN, MASK)
+      .replaceAll("\0", "");
   return (value) => cloneDeepWith(value, (part) => (typeof part === "string" ? mask(part) : undefined));
 }

@@ -49,6 +49,8 @@ export type FailureReason =
   | "spotPriceTooLow"
   | "denied"
   | "badCredentials"
+  | "roleNotAllowed"
+  | "roleNotAssumed"
   | "throttled"
   | "quota"
   | "balance"

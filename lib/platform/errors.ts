@@ -32,6 +32,7 @@ export const ERROR_STATUS = {
   fileTooLarge: 413,
   setupCode: 403,
   credentialsRejected: 422,
+  roleNotAllowed: 403,
   otherCloudAccount: 422,
   accountInUse: 409,
   wrongCloud: 422,

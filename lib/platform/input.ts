@@ -82,3 +82,6 @@ export const Email = TypedText.toLowerCase().max(254).regex(z.regexes.html5Email
 
 /** The fields of a form, by name. */
 export type FormValues = Record<string, FormDataEntryValue | null | undefined>;
+
+/** Names a RAM role of Alibaba Cloud. */
+export const ROLE_ARN = /^acs:ram::\d+:role\/[\w.@-]+$/i;

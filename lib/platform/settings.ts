@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { pickBy, uniq } from "es-toolkit";
 import * as z from "zod";
 import { StartError } from "./errors";
-import { Email, MIN_PASSWORD_LENGTH, NewPassword } from "./input";
+import { Email, MIN_PASSWORD_LENGTH, NewPassword, ROLE_ARN } from "./input";
 import { splitList } from "./typing";
 
 const Text = z.string().trim();
@@ -19,6 +19,12 @@ const Ranges = Text.transform((text) => splitList(text).map((range) => range.toL
   .default([])
   .describe("IP addresses or ranges, separated by commas");
 const WebAddress = Text.pipe(z.url({ protocol: /^https?$/ }));
+
+const AllowedRole = z
+  .string()
+  .transform((pair) => pair.split("="))
+  .pipe(z.tuple([z.uuid().toLowerCase(), z.string().regex(ROLE_ARN)]))
+  .transform(([teamId, role]) => ({ teamId, role }));
 
 function whole(least: number, most: number, usual: number): z.ZodType<number> {
   return z.coerce
@@ -71,6 +77,17 @@ const Settings = z.object({
     .describe("an smtp or smtps address"),
   SLIPWAY_SMTP_FROM: Text.optional(),
   SLIPWAY_WEBHOOK_ALLOWED: Ranges,
+  SLIPWAY_ALIBABA_IDENTITY: Text.toLowerCase()
+    .pipe(z.enum(["ecs", "oidc"]))
+    .optional()
+    .describe("ecs or oidc"),
+  SLIPWAY_ALIBABA_ROLES: Text.transform((text) => splitList(text))
+    .pipe(z.array(AllowedRole))
+    .default([])
+    .describe("pairs of TEAM_ID=ROLE_ARN, separated by commas"),
+  ALIBABA_CLOUD_ROLE_ARN: Text.optional(),
+  ALIBABA_CLOUD_OIDC_PROVIDER_ARN: Text.optional(),
+  ALIBABA_CLOUD_OIDC_TOKEN_FILE: Text.optional(),
   SLIPWAY_PULUMI_PATH: Text.optional(),
   SLIPWAY_RUN_SLOTS: whole(1, 64, 4),
   SLIPWAY_PLAN_SLOTS: z.coerce.number().int().min(1).max(64).optional().describe("a number from 1 to 64"),
@@ -103,7 +120,18 @@ const Settings = z.object({
     .describe("debug, info, warn or error"),
 });
 
+/** How the server proves to Alibaba Cloud who it is, without a key. */
+export type ServerIdentity =
+  { kind: "ecs" } | { kind: "oidc"; roleArn: string; providerArn: string; tokenFile: string };
+
+/** The server's identity, and the roles that each team may assume with it. */
+export interface Lending {
+  identity: ServerIdentity | undefined;
+  roles: z.infer<typeof AllowedRole>[];
+}
+
 export type Settings = z.infer<typeof Settings> & {
+  lending: Lending;
   /** From `SLIPWAY_<CLOUD>_ENDPOINT`. */
   endpointOf(cloud: string): URL | undefined;
 };
@@ -112,6 +140,24 @@ function originIn(env: NodeJS.ProcessEnv, name: string): URL | undefined {
   const { data, error } = Origin.optional().safeParse(env[name]?.trim() || undefined);
   if (error) throw new StartError(`${name} must be an http or https address with no path.`);
   return data;
+}
+
+function identityOf(settings: z.infer<typeof Settings>): ServerIdentity | undefined {
+  const {
+    SLIPWAY_ALIBABA_IDENTITY: kind,
+    ALIBABA_CLOUD_ROLE_ARN: roleArn,
+    ALIBABA_CLOUD_OIDC_PROVIDER_ARN: providerArn,
+    ALIBABA_CLOUD_OIDC_TOKEN_FILE: tokenFile,
+  } = settings;
+  if (kind !== "oidc") return kind && { kind };
+  if (!roleArn || !providerArn || !tokenFile) {
+    throw new StartError(
+      "SLIPWAY_ALIBABA_IDENTITY=oidc needs ALIBABA_CLOUD_ROLE_ARN, ALIBABA_CLOUD_OIDC_PROVIDER_ARN and ALIBABA_CLOUD_OIDC_TOKEN_FILE.",
+    );
+  }
+  if (settings.SLIPWAY_ALIBABA_ROLES.some(({ role }) => role.toLowerCase() === roleArn.toLowerCase()))
+    throw new StartError("SLIPWAY_ALIBABA_ROLES must not give a team the server's own role.");
+  return { kind, roleArn, providerArn, tokenFile };
 }
 
 /** A message never repeats the value, which may be a secret. */
@@ -127,7 +173,11 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
   }
   if (result.data.SLIPWAY_STATE_URL && !(result.data.AWS_ACCESS_KEY_ID && result.data.AWS_SECRET_ACCESS_KEY))
     throw new StartError("SLIPWAY_STATE_URL needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.");
-  return { ...result.data, endpointOf: (cloud) => originIn(env, `SLIPWAY_${cloud.toUpperCase()}_ENDPOINT`) };
+  return {
+    ...result.data,
+    lending: { identity: identityOf(result.data), roles: result.data.SLIPWAY_ALIBABA_ROLES },
+    endpointOf: (cloud) => originIn(env, `SLIPWAY_${cloud.toUpperCase()}_ENDPOINT`),
+  };
 }
 
 /** The address that people open. */

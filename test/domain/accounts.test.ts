@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { mapValues } from "es-toolkit";
+import { mapValues, omit } from "es-toolkit";
 import { afterAll, expect, test } from "vitest";
 import { removeAccount } from "@/lib/entry/administration/remove-account";
 import { teamAccount } from "@/lib/identity/accounts/access";
@@ -85,11 +85,17 @@ test.each([
     const before = await stored();
 
     // A Spot token is tried against the stored account id, so it is the cloud that refuses another's.
-    expect((await problemOf(replace(gateway.issueCredentials(cloud)))).code).toBe(
+    const another = omit(gateway.issueCredentials(cloud), ["accountId"]);
+    expect((await problemOf(replace(another))).code).toBe(
       cloud === "spot" ? "credentialsRejected" : "otherCloudAccount",
     );
+    if (cloud === "alibaba") {
+      expect((await problemOf(replace({ ...key, site: "international" }))).issues).toEqual([
+        { path: "site", code: "fixedForAccount" },
+      ]);
+    }
     expect(await stored()).toEqual(before);
-    await replace({ ...key, ...(cloud === "alibaba" && { site: "international" }) });
+    await replace(key);
     expect((await stored()).sealedCredentials).not.toBe(before.sealedCredentials);
     expect((await stored()).details).toEqual(before.details);
 

@@ -33,7 +33,7 @@ test.each([
   ["api.spotinst.io", spot, { accountId: "act-42424242", token: "a-long-enough-token" }, { response: {} }],
 ])("calls to %s go through a tunnel", async (host, driver, credentials, answer) => {
   const proxy = await useProxy([host], () => [200, answer]);
-  expect(await driver.connect(credentials).identify()).toContain("42");
+  expect(await driver.connect(credentials, {}).identify()).toContain("42");
   // Spot asks three clouds' lists at once, and takes the first answer.
   await expect.poll(() => proxy.requests).toHaveLength(driver === spot ? 3 : 1);
   expect(new Set(proxy.tunnels)).toEqual(new Set([`${host}:443`]));
@@ -44,7 +44,7 @@ test.each([
 test("a proxy's refusal is told as the proxy's, without its password", async () => {
   const proxy = await useProxy(["open.volcengineapi.com"]);
   proxy.refusal = 407;
-  expect((await problemOf(volcengine.connect(key).identify())).params).toMatchObject({
+  expect((await problemOf(volcengine.connect(key, {}).identify())).params).toMatchObject({
     code: "Unreachable",
     message: "The proxy refused to connect to open.volcengineapi.com (HTTP 407).",
   });

@@ -16,7 +16,7 @@ function certificateFor(hosts) {
 }
 
 /** A call that goes round the proxy fails here, and does not leave the machine. */
-function keepToLoopback() {
+export function keepToLoopback() {
   const { connect } = Socket.prototype;
   return vi.spyOn(Socket.prototype, "connect").mockImplementation(function (...args) {
     const [{ host = "localhost" }] = args.flat();
@@ -26,7 +26,7 @@ function keepToLoopback() {
   });
 }
 
-function trust(pem) {
+export function trust(pem) {
   const { createSecureContext } = tls;
   return vi
     .spyOn(tls, "createSecureContext")

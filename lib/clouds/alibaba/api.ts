@@ -1,20 +1,22 @@
 import type { $OpenApiUtil } from "@alicloud/openapi-core";
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
-import { messageOf } from "@/lib/platform/errors";
+import { found, messageOf } from "@/lib/platform/errors";
 import { type CloudFault, createCaller, ONCE } from "../calls";
+import type { Route } from "../driver";
 import type { AlibabaCredentials } from "./profile";
 import { sdks } from "./sdks";
+import { type Key, serverKey } from "./server-identity";
 
-const ROLE_SECONDS = 3600;
+/** The longest session that every role allows. */
+export const ROLE_SECONDS = 3600;
 const TIMEOUT_MS = 15_000;
 
 type Config = $OpenApiUtil.Config;
 
-interface Key {
-  accessKeyId?: string;
-  accessKeySecret?: string;
-  securityToken?: string;
+export interface RoleKey extends Key {
+  /** In milliseconds since 1970. */
+  expiresAt: number;
 }
 
 /** A product that has no SDK package of its own, called through the SDKs' common core. */
@@ -75,15 +77,27 @@ function accepted<Body>(body: Body): Body {
   throw Object.assign(new Error(Message), { code, statusCode: 200, data: { Message, RequestId } });
 }
 
+function storedKey({ accessKeyId, accessKeySecret }: { accessKeyId: string; accessKeySecret: string }): Key {
+  return { accessKeyId, accessKeySecret: accessKeySecret.trim() };
+}
+
+interface Connection {
+  inRegion(region: string): AlibabaApi;
+  assumeRole(roleArn: string, region: string, seconds: number): Promise<RoleKey>;
+}
+
+const AssumedRole = z.object({
+  accessKeyId: z.string(),
+  accessKeySecret: z.string(),
+  securityToken: z.string(),
+  expiration: z.coerce.date(),
+});
+
 export function connectAlibaba(
   credentials: z.infer<typeof AlibabaCredentials>,
-  endpoint: URL | undefined,
-): (region: string) => AlibabaApi {
+  { endpoint, borrow }: Route,
+): Connection {
   const caller = createCaller(readFault);
-  const userKey: Key = {
-    accessKeyId: credentials.accessKeyId,
-    accessKeySecret: credentials.accessKeySecret.trim(),
-  };
 
   function configure(key: Key, regionId: string, host?: string): Config {
     return new (sdks.core().$OpenApiUtil.Config)({
@@ -98,27 +112,36 @@ export function connectAlibaba(
     });
   }
 
+  /** Who asks for the role. The session's name shows the team in the cloud's audit trail. */
+  async function principal(roleArn: string): Promise<{ key: Key; roleSessionName: string }> {
+    if (credentials.identity === "accessKey")
+      return { key: storedKey(credentials), roleSessionName: "slipway" };
+    const { identity, teamId } = borrow(roleArn);
+    return { key: await serverKey(identity), roleSessionName: `slipway-${teamId}` };
+  }
+
+  async function assumeRole(roleArn: string, region: string, durationSeconds: number): Promise<RoleKey> {
+    const sts = sdks.sts();
+    const { key, roleSessionName } = await principal(roleArn);
+    const { externalId } = credentials;
+    const request = new sts.AssumeRoleRequest({ roleArn, roleSessionName, externalId, durationSeconds });
+    const { body } = await new sts.default(configure(key, region)).assumeRole(request);
+    const { expiration, ...roleKey } = AssumedRole.parse(body?.credentials);
+    return { ...roleKey, expiresAt: expiration.getTime() };
+  }
+
   const roleKeys = new LRUCache<string, Key, string>({
     max: 1,
     ttl: (ROLE_SECONDS - 300) * 1000,
-    async fetchMethod(roleArn, _stale, { context: region }) {
-      const sts = sdks.sts();
-      const request = new sts.AssumeRoleRequest({
-        roleArn,
-        roleSessionName: "slipway",
-        durationSeconds: ROLE_SECONDS,
-      });
-      const { body } = await new sts.default(configure(userKey, region)).assumeRole(request);
-      const { accessKeyId, accessKeySecret, securityToken } = body?.credentials ?? {};
-      return { accessKeyId, accessKeySecret, securityToken };
-    },
+    fetchMethod: (roleArn, _stale, { context: region }) => assumeRole(roleArn, region, ROLE_SECONDS),
   });
 
   async function currentKey(region: string): Promise<Key> {
-    return credentials.roleArn ? roleKeys.forceFetch(credentials.roleArn, { context: region }) : userKey;
+    if (credentials.identity === "accessKey" && !credentials.roleArn) return storedKey(credentials);
+    return roleKeys.forceFetch(found(credentials.roleArn), { context: region });
   }
 
-  return (region) => ({
+  const inRegion = (region: string): AlibabaApi => ({
     region,
     call: (send, options) =>
       caller(async () => accepted((await send(configure(await currentKey(region), region))).body), options),
@@ -143,4 +166,5 @@ export function connectAlibaba(
         return response.parse(body);
       }, options),
   });
+  return { inRegion, assumeRole: (...request) => caller(() => assumeRole(...request)) };
 }

@@ -14,6 +14,7 @@ import { networkLists } from "./network";
 import { alibaba, AlibabaCredentials } from "./profile";
 import { quoteInstance } from "./quote";
 import { alibabaReadiness } from "./readiness";
+import { openRoleProfile } from "./role-profile";
 import { sdks } from "./sdks";
 import { storageLists } from "./storage";
 import { unusedList } from "./unused";
@@ -24,10 +25,13 @@ const ACK_PRO_LIST_PRICE = {
   international: { amount: "0.09", currency: "USD" },
 };
 
+/** A run must never fall back on the role of the machine that Slipway runs on. */
+const NO_METADATA = { ALIBABA_CLOUD_ECS_METADATA_DISABLED: "true" };
+
 export const driver: Driver = {
-  connect(credentials, endpoint) {
+  connect(credentials, route) {
     const parsed = AlibabaCredentials.parse(credentials);
-    const inRegion = connectAlibaba(parsed, endpoint);
+    const { inRegion } = connectAlibaba(parsed, route);
     const home = inRegion(alibaba.defaultRegion(credentials));
     return {
       async identify() {
@@ -67,13 +71,23 @@ export const driver: Driver = {
       kubeconfig: (region, request) => fetchKubeconfig(inRegion(region), request),
     };
   },
-  engineEnv(credentials) {
-    const { accessKeyId, accessKeySecret } = AlibabaCredentials.parse(credentials);
-    return {
-      ALIBABA_CLOUD_ACCESS_KEY_ID: accessKeyId,
-      ALIBABA_CLOUD_ACCESS_KEY_SECRET: accessKeySecret.trim(),
-      // A run must never fall back on the role of the machine that Slipway runs on.
-      ALIBABA_CLOUD_ECS_METADATA_DISABLED: "true",
-    };
+  async engineCredentials(credentials, route, log) {
+    const parsed = AlibabaCredentials.parse(credentials);
+    if (parsed.identity === "accessKey") {
+      return {
+        env: {
+          ALIBABA_CLOUD_ACCESS_KEY_ID: parsed.accessKeyId,
+          ALIBABA_CLOUD_ACCESS_KEY_SECRET: parsed.accessKeySecret.trim(),
+          ...NO_METADATA,
+        },
+      };
+    }
+    const { assumeRole } = connectAlibaba(parsed, route);
+    const region = alibaba.defaultRegion(credentials);
+    const { env, close } = await openRoleProfile(
+      (seconds) => assumeRole(parsed.roleArn, region, seconds),
+      log,
+    );
+    return { env: { ...env, ...NO_METADATA }, close };
   },
 };

@@ -1,18 +1,42 @@
+import { pick } from "es-toolkit";
 import * as z from "zod";
+import { ROLE_ARN } from "@/lib/platform/input";
+import type { JsonObject } from "@/lib/platform/json";
 import { choice, secret, token } from "@/lib/spec/controls";
-import { fieldsOf } from "@/lib/spec/field";
+import { fieldsOf, has, replace, when } from "@/lib/spec/field";
 import { actionsOf, type CloudProfile } from "../profile";
 
-export const AlibabaCredentials = z.object({
-  site: choice(["china", "international"], { initial: "china", cards: true, change: "replace" }),
+const site = choice(["china", "international"], { initial: "china", cards: true, ...replace });
+const identity = choice(["accessKey", "server"], { initial: "accessKey", cards: true, ...replace });
+const roleArn = token({
+  rules: [[ROLE_ARN, "roleArn"]],
+  placeholder: "acs:ram::123456789012:role/slipway",
+  ...replace,
+});
+const externalId = token({ min: 2, max: 1224, rules: [[/^[\w+=,.@:/-]+$/, "malformed"]], ...replace });
+
+const WithKey = z.object({
+  site,
+  identity,
   accessKeyId: token({ max: 128, rules: [[/^[\w.-]+$/, "malformed"]], placeholder: "LTAI…" }),
   accessKeySecret: secret(),
-  roleArn: token({
-    rules: [[/^acs:ram::\d+:role\/[\w.@-]+$/i, "roleArn"]],
-    placeholder: "acs:ram::123456789012:role/slipway",
-    change: "replace",
-  }).optional(),
+  roleArn: roleArn.optional(),
+  externalId: when(has("roleArn"), externalId.optional()),
 });
+
+/** The role is required, so that no team acts as the server itself. */
+const Keyless = z.object({ site, identity, roleArn, externalId: externalId.optional() });
+
+export const AlibabaCredentials = z.union([
+  Keyless.extend({ identity: z.literal("server") }),
+  WithKey.extend({ identity: z.literal("accessKey").default("accessKey") }),
+]);
+
+const [KEY_FIELDS, KEYLESS_FIELDS] = [fieldsOf(WithKey.shape), fieldsOf(Keyless.shape)];
+
+function isKeyless(details: JsonObject): boolean {
+  return details.identity === "server";
+}
 
 const ACTIONS = actionsOf({
   ecs: `Describe* ListTagResources TagResources UntagResources JoinResourceGroup CreateSecurityGroup DeleteSecurityGroup
@@ -44,17 +68,24 @@ export const alibaba: CloudProfile = {
   title: "Alibaba Cloud",
   currency: ({ site }) => (site === "international" ? "USD" : "CNY"),
   package: { name: "alicloud", version: "3.108.0", sdk: "@pulumi/alicloud" },
-  credentialFields: fieldsOf(AlibabaCredentials.shape),
-  credentialVariables: ["ALIBABA_CLOUD_ACCESS_KEY_ID", "ALIBABA_CLOUD_ACCESS_KEY_SECRET"],
+  credentialFields: (details) => (isKeyless(details) ? KEYLESS_FIELDS : KEY_FIELDS),
+  borrowedRole: (details) => (isKeyless(details) ? String(details.roleArn) : undefined),
+  credentialAdvice: (details) =>
+    isKeyless(details)
+      ? `set \`ALIBABA_CLOUD_PROFILE\` to a profile of the Alibaba Cloud CLI that assumes \`${details.roleArn}\`${details.externalId ? " with its external id" : ""}`
+      : "set `ALIBABA_CLOUD_ACCESS_KEY_ID` and `ALIBABA_CLOUD_ACCESS_KEY_SECRET`",
   defaultRegion: ({ site }) => (site === "international" ? "ap-southeast-1" : "cn-hangzhou"),
-  providerInputs: ({ site, roleArn }, region) => ({
+  providerInputs: (details, region) => ({
     region,
-    accountType: site === "international" ? "International" : "Domestic",
+    accountType: details.site === "international" ? "International" : "Domestic",
     // The provider refuses a region that is newer than its own list.
     skipRegionValidation: true,
-    // The provider ignores ALIBABA_CLOUD_ROLE_ARN without this block. With it, it renews the role's
-    // token by itself, which a 90-minute create needs.
-    assumeRole: roleArn ? { roleArn, sessionName: "slipway" } : undefined,
+    // With this block the provider renews the role's key by itself, from the stored key. Without a stored key,
+    // it is handed the role's.
+    assumeRole:
+      details.roleArn && !isKeyless(details)
+        ? { ...pick(details, ["roleArn", "externalId"]), sessionName: "slipway" }
+        : undefined,
   }),
   leastPolicy: { Version: "1", Statement: [{ Effect: "Allow", Action: ACTIONS, Resource: "*" }] },
   optionalPolicy: { Version: "1", Statement: [{ Effect: "Allow", Action: OPTIONAL_ACTIONS, Resource: "*" }] },

@@ -17,6 +17,7 @@ export const sdks = {
   bss: (): typeof import("@alicloud/bssopenapi20171214") => require("@alicloud/bssopenapi20171214"),
   cms: (): typeof import("@alicloud/cms20190101") => require("@alicloud/cms20190101"),
   core: (): typeof import("@alicloud/openapi-core") => require("@alicloud/openapi-core"),
+  credentials: (): typeof import("@alicloud/credentials") => require("@alicloud/credentials"),
   cs: (): typeof import("@alicloud/cs20151215") => require("@alicloud/cs20151215"),
   dara: (): typeof import("@darabonba/typescript") => require("@darabonba/typescript"),
   ecs: (): typeof import("@alicloud/ecs20140526") => require("@alicloud/ecs20140526"),

@@ -28,7 +28,7 @@ function optionOf(group: z.infer<typeof Group>): Option {
 }
 
 export const driver: Driver = {
-  connect(credentials, endpoint = new URL("https://api.spotinst.io")) {
+  connect(credentials, { endpoint = new URL("https://api.spotinst.io") }) {
     const { token, accountId } = SpotCredentials.parse(credentials);
     const items = connectSpot(token, endpoint);
 
@@ -81,8 +81,8 @@ export const driver: Driver = {
       quote: async () => undefined,
     };
   },
-  engineEnv(credentials) {
+  async engineCredentials(credentials) {
     const { token, accountId } = SpotCredentials.parse(credentials);
-    return { SPOTINST_TOKEN: token.trim(), SPOTINST_ACCOUNT: accountId };
+    return { env: { SPOTINST_TOKEN: token.trim(), SPOTINST_ACCOUNT: accountId } };
   },
 };

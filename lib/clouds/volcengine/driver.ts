@@ -23,7 +23,7 @@ const UNUSED: CatalogList = {
 };
 
 export const driver: Driver = {
-  connect(credentials, endpoint) {
+  connect(credentials, { endpoint }) {
     const inRegion = connectVolcengine(VolcengineCredentials.parse(credentials), endpoint);
     return {
       async identify() {
@@ -47,8 +47,8 @@ export const driver: Driver = {
       quote: (region, request) => quoteInstance(inRegion(region), request),
     };
   },
-  engineEnv(credentials) {
+  async engineCredentials(credentials) {
     const { accessKeyId, accessKeySecret } = VolcengineCredentials.parse(credentials);
-    return { VOLCENGINE_ACCESS_KEY: accessKeyId, VOLCENGINE_SECRET_KEY: accessKeySecret.trim() };
+    return { env: { VOLCENGINE_ACCESS_KEY: accessKeyId, VOLCENGINE_SECRET_KEY: accessKeySecret.trim() } };
   },
 };

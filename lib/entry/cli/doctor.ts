@@ -3,7 +3,7 @@ import { statfs } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { and, isNotNull, isNull } from "drizzle-orm";
-import { attempt } from "es-toolkit";
+import { attempt, compact } from "es-toolkit";
 import semver from "semver";
 import { PROVIDER_PACKAGES } from "@/lib/clouds/registry";
 import { createEngine } from "@/lib/engine/engine";
@@ -13,6 +13,9 @@ import { stateStore } from "@/lib/engine/internals/state-store";
 import { TESTED_CLI, untestedCliWarning } from "@/lib/engine/internals/versions";
 import { versionOf } from "@/lib/engine/locate-cli";
 import { archiveOf } from "@/lib/engine/plugins";
+import { withdrawnRole } from "@/lib/identity/accounts/access";
+import { accounts, teams } from "@/lib/identity/tables";
+import type { Db } from "@/lib/platform/db/connection";
 import { requireKnownSchema, SCHEMA_VERSION, schemaVersionOf } from "@/lib/platform/db/migrate";
 import { messageOf } from "@/lib/platform/errors";
 import { readSettings, type Settings } from "@/lib/platform/settings";
@@ -57,6 +60,29 @@ async function checkEngine(settings: Settings, install: boolean): Promise<string
   return `${version} at ${engineSettings.cli}`;
 }
 
+/** Asks no cloud: an account's readiness check shows whether its role can be assumed. */
+async function checkRoles(settings: Settings, db: Db): Promise<string> {
+  const { identity, roles } = settings.lending;
+  const teamIds = (await db.select({ id: teams.id }).from(teams)).map(({ id }) => id);
+  const { teamId, name, cloud, details } = accounts;
+  const stored = await db
+    .select({ teamId, name, cloud, details })
+    .from(accounts)
+    .where(isNull(accounts.removedAt));
+  const faults = compact([
+    !identity && roles.length > 0 && "SLIPWAY_ALIBABA_ROLES allows nothing without SLIPWAY_ALIBABA_IDENTITY.",
+    ...roles.map(({ teamId }) => !teamIds.includes(teamId) && `No team has the id ${teamId}.`),
+    ...stored.map((account) => {
+      const role = withdrawnRole(settings, account);
+      return role && `The account ${account.name} is not allowed its role: ${account.teamId}=${role}.`;
+    }),
+  ]);
+  if (faults.length > 0) throw new Warning(faults.join(" "));
+  return identity
+    ? `${roles.length} allowed with the server's ${identity.kind} identity`
+    : "The server lends no identity.";
+}
+
 async function checkData(settings: Settings, { db, state }: Storage): Promise<string> {
   const version = await schemaVersionOf(db);
   requireKnownSchema(version);
@@ -82,6 +108,7 @@ async function checkData(settings: Settings, { db, state }: Storage): Promise<st
       );
     return `${used.length} readable`;
   });
+  await report("roles", () => checkRoles(settings, db));
   return `schema ${version} of ${SCHEMA_VERSION}`;
 }
 

@@ -65,7 +65,7 @@ async function assemble(
     signingKey: await sandboxKeyOf(db, vault),
     pace: settings.SLIPWAY_SANDBOX_PACE,
   });
-  const clouds = await createClouds(sandbox, settings.endpointOf);
+  const clouds = await createClouds(sandbox, settings);
   return {
     settings,
     db,

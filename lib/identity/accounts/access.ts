@@ -1,9 +1,12 @@
 import { and, eq, isNull, type SQL } from "drizzle-orm";
+import { isLent } from "@/lib/clouds/lending";
+import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { Access } from "@/lib/clouds/types";
 import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import type { JsonObject } from "@/lib/platform/json";
+import type { Settings } from "@/lib/platform/settings";
 import type { Vault } from "@/lib/platform/vault";
 import { type InTeam, inTransaction, type Services } from "../core/context";
 import { type Account, accounts } from "../tables";
@@ -29,8 +32,22 @@ export function sealCredentials(vault: Vault, accountId: string, credentials: Js
   return vault.seal(JSON.stringify(credentials), credentialsOwner(accountId));
 }
 
-export function accessTo(vault: Vault, { id, cloud, sandbox, sealedCredentials }: Account): Access {
-  return { cloud, sandbox, credentials: JSON.parse(vault.open(sealedCredentials, credentialsOwner(id))) };
+export function accessTo(vault: Vault, { id, teamId, cloud, sandbox, sealedCredentials }: Account): Access {
+  return {
+    teamId,
+    cloud,
+    sandbox,
+    credentials: JSON.parse(vault.open(sealedCredentials, credentialsOwner(id))),
+  };
+}
+
+/** The role of an account without a key, if the server no longer allows its team that role. */
+export function withdrawnRole(
+  { lending }: Settings,
+  { teamId, cloud, details }: Pick<Account, "teamId" | "cloud" | "details">,
+): string | undefined {
+  const role = CLOUD_PROFILES[cloud].borrowedRole?.(details);
+  return role && !isLent(lending, teamId, role) ? role : undefined;
 }
 
 /** One transaction, which the account's removal waits for. Once the account is gone, the work is skipped. */

@@ -1,5 +1,4 @@
 import { eq } from "drizzle-orm";
-import { pickBy } from "es-toolkit";
 import * as z from "zod";
 import { CLOUD_IDS, CLOUD_PROFILES, type CloudId } from "@/lib/clouds/registry";
 import type { Access } from "@/lib/clouds/types";
@@ -10,25 +9,43 @@ import { readFields } from "@/lib/spec/read";
 import { audit } from "../audit/audit";
 import { type Context, inTransaction } from "../core/context";
 import { operation } from "../core/operation";
-import { accounts } from "../tables";
+import { type Account, accounts } from "../tables";
 import { sealCredentials, teamAccount } from "./access";
 import { insertAccount, publicDetails } from "./store";
 
+function readCredentials(cloud: CloudId, typed: JsonObject): JsonObject {
+  const { values, issues, dropped } = readFields(CLOUD_PROFILES[cloud].credentialFields(typed), typed);
+  if (issues.length > 0) throw invalid(issues);
+  if (dropped.length > 0) throw invalid(dropped.map((path) => ({ path, code: "needsRole" })));
+  return values;
+}
+
 /** Credentials are saved only after the cloud has said whose they are. */
 async function verify(
-  ctx: Context,
+  { clouds, actor }: Context,
   cloud: CloudId,
-  typed: JsonObject,
+  credentials: JsonObject,
 ): Promise<{ access: Access; cloudAccountId: string }> {
-  const { values, issues } = readFields(CLOUD_PROFILES[cloud].credentialFields, typed);
-  if (issues.length > 0) throw invalid(issues);
-  const access: Access = { cloud, sandbox: false, credentials: values };
+  const access: Access = { teamId: actor.teamId, cloud, sandbox: false, credentials };
   try {
-    return { access, cloudAccountId: await ctx.clouds.identify(access) };
+    return { access, cloudAccountId: await clouds.identify(access) };
   } catch (error) {
-    if (!isAppError(error) || error.problem.params?.code === "Unreachable") throw error;
+    if (!isAppError(error) || error.problem.code !== "cloudError") throw error;
+    if (error.problem.params?.code === "Unreachable") throw error;
     throw new AppError("credentialsRejected", { params: error.problem.params });
   }
+}
+
+/** The stored details with a new key. Those that the stacks' states record cannot change. */
+function withNewKey({ cloud, details }: Account, typed: JsonObject): JsonObject {
+  const fields = CLOUD_PROFILES[cloud].credentialFields(details);
+  const before = readFields(fields, details).values;
+  const after = readFields(fields, { ...details, ...typed }).values;
+  const changed = Object.keys(fields).filter(
+    (name) => fields[name]?.change === "replace" && before[name] !== after[name],
+  );
+  if (changed.length > 0) throw invalid(changed.map((path) => ({ path, code: "fixedForAccount" })));
+  return readCredentials(cloud, { ...details, ...typed });
 }
 
 export const addAccount = operation({
@@ -41,7 +58,7 @@ export const addAccount = operation({
     credentials: JsonObjectInput,
   }),
   async run(ctx, { name, cloud, credentials }): Promise<{ accountId: string }> {
-    const { access, cloudAccountId } = await verify(ctx, cloud, credentials);
+    const { access, cloudAccountId } = await verify(ctx, cloud, readCredentials(cloud, credentials));
     const accountId = await inTransaction(ctx, (ctx) => insertAccount(ctx, name, access, cloudAccountId));
     return { accountId };
   },
@@ -56,9 +73,7 @@ export const replaceAccountKey = operation({
   async run(ctx, { accountId, credentials }): Promise<void> {
     const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
     if (account.sandbox) throw new AppError("notFound");
-    const fields = CLOUD_PROFILES[account.cloud].credentialFields;
-    const key = pickBy(credentials, (_value, name) => fields[name]?.change !== "replace");
-    const { access, cloudAccountId } = await verify(ctx, account.cloud, { ...account.details, ...key });
+    const { access, cloudAccountId } = await verify(ctx, account.cloud, withNewKey(account, credentials));
     if (cloudAccountId !== account.cloudAccountId) {
       throw new AppError("otherCloudAccount", {
         params: { found: cloudAccountId, expected: account.cloudAccountId },

@@ -10,7 +10,7 @@ import { type Account, accounts } from "../tables";
 import { sealCredentials } from "./access";
 
 export function publicDetails({ cloud, credentials }: Access): JsonObject {
-  return mapSecrets(CLOUD_PROFILES[cloud].credentialFields, credentials, () => undefined);
+  return mapSecrets(CLOUD_PROFILES[cloud].credentialFields(credentials), credentials, () => undefined);
 }
 
 export async function insertAccount(

@@ -14,7 +14,7 @@ import type { LoadedRun } from "../store/loaded-deployment";
 import { bindingOwner, updateRun } from "../store/runs";
 import { snapshot } from "../store/snapshots";
 import { type Run, runs } from "../tables";
-import { callEngine } from "./call-engine";
+import { callEngine, requireAllowedRole } from "./call-engine";
 import { candidatesFor } from "./candidates";
 import { emptyBeforeDeletion } from "./empty-before-deletion";
 import { type EventWriter, openEventWriter } from "./event-writer";
@@ -51,6 +51,7 @@ async function runWithLog(
 ): Promise<EngineResult> {
   const { db, clouds, vault, settings } = services;
   const { run, deployment, account } = loaded;
+  requireAllowedRole(settings, account);
   await requireDiskSpace(settings);
   if (run.snapshotId) await putSnapshotBack(services, deployment, run.snapshotId);
   const { state, encryptionSalt } = await openStackOf(services, deployment);

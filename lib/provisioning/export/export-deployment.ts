@@ -48,7 +48,7 @@ export const exportDeployment = operation({
       ...deployment,
       program,
       state,
-      credentialVariables: CLOUD_PROFILES[account.cloud].credentialVariables,
+      credentialAdvice: CLOUD_PROFILES[account.cloud].credentialAdvice(account.details),
     });
     await audit(db, actor, "deployment.export", deployment.id, { revision: revision.number });
     return {

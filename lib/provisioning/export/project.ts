@@ -10,14 +10,14 @@ interface Source {
   name: string;
   program: Program;
   state: Json;
-  /** The environment variables that the provider takes its credentials from. */
-  credentialVariables: string[];
+  /** How to give the provider its credentials. */
+  credentialAdvice: string;
 }
 
-function readme({ name, credentialVariables }: Source): string {
+function readme({ name, credentialAdvice }: Source): string {
   return `# ${name}
 
-A Pulumi project with the state of resources that already exist. To take them over, set ${credentialVariables.map((variable) => `\`${variable}\``).join(" and ")}, then:
+A Pulumi project with the state of resources that already exist. To take them over, ${credentialAdvice}, then:
 
 \`\`\`sh
 npm install

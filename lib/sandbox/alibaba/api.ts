@@ -31,7 +31,12 @@ function stsActions(keys: Keys): Record<string, Action> {
       }
       const AccessKeyId = `STS.${tenant.id}`;
       return {
-        Credentials: { AccessKeyId, AccessKeySecret: keys.secretOf(AccessKeyId), SecurityToken: "sandbox" },
+        Credentials: {
+          AccessKeyId,
+          AccessKeySecret: keys.secretOf(AccessKeyId),
+          SecurityToken: "sandbox",
+          Expiration: new Date(Date.now() + Number(params.DurationSeconds ?? 3600) * 1000).toISOString(),
+        },
       };
     },
   };

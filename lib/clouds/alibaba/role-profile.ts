@@ -1,0 +1,77 @@
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { clamp } from "es-toolkit";
+import writeFileAtomic from "write-file-atomic";
+import { ifRefused, isAppError, messageOf } from "@/lib/platform/errors";
+import type { EngineCredentials } from "../driver";
+import { ROLE_SECONDS, type RoleKey } from "./api";
+
+/** ACK's resources keep one key for a whole wait, and the longest wait is 90 minutes. */
+const LONG_SECONDS = 7200;
+const RENEWALS_PER_LIFE = 12;
+
+// The provider splits the command at spaces, and the file's path may have some.
+const PROFILES = {
+  profiles: [{ name: "slipway", mode: "External", process_command: 'sh -c cat<"$SLIPWAY_ROLE_KEY_FILE"' }],
+};
+
+/** With no expiry in it, the provider reads the file again before each call. */
+function toAnswer({ accessKeyId, accessKeySecret, securityToken }: RoleKey): string {
+  return JSON.stringify({
+    mode: "StsToken",
+    access_key_id: accessKeyId,
+    access_key_secret: accessKeySecret,
+    sts_token: securityToken,
+  });
+}
+
+function renewalDelay({ expiresAt }: RoleKey): number {
+  return clamp((expiresAt - Date.now()) / RENEWALS_PER_LIFE, 1000, 600_000);
+}
+
+/**
+ * Gives the provider a role's key through a profile, and keeps that key fresh until it is closed.
+ * The provider cannot be left to do this: it reads an OIDC token and a `credentials_uri` only once, and its
+ * `assume_role` renews with the instance role's first key. This way it also never holds the server's own key.
+ */
+export async function openRoleProfile(
+  assumeRole: (seconds: number) => Promise<RoleKey>,
+  log: (text: string) => void,
+): Promise<EngineCredentials> {
+  let seconds = LONG_SECONDS;
+  // A role allows sessions of one hour, unless its owner has raised that.
+  let key = await assumeRole(seconds).catch(ifRefused(() => assumeRole((seconds = ROLE_SECONDS))));
+  const folder = await mkdtemp(join(tmpdir(), "slipway-role-"));
+  const [keyFile, profileFile] = [join(folder, "key.json"), join(folder, "config.json")];
+  await writeFile(keyFile, toAnswer(key));
+  await writeFile(profileFile, JSON.stringify(PROFILES));
+  const closing = new AbortController();
+
+  async function keepFresh(): Promise<void> {
+    while (await sleep(renewalDelay(key), true, { signal: closing.signal }).catch(() => false)) {
+      try {
+        key = await assumeRole(seconds);
+        await writeFileAtomic(keyFile, toAnswer(key));
+      } catch (error) {
+        const cause = isAppError(error) ? error.problem.params?.code : messageOf(error);
+        if (!closing.signal.aborted) log(`The role's key could not be renewed (${cause}). Trying again.`);
+      }
+    }
+  }
+
+  const renewing = keepFresh();
+  return {
+    env: {
+      ALIBABA_CLOUD_PROFILE: "slipway",
+      ALIBABA_CLOUD_CREDENTIALS_FILE: profileFile,
+      SLIPWAY_ROLE_KEY_FILE: keyFile,
+    },
+    async close() {
+      closing.abort();
+      await renewing;
+      await rm(folder, { recursive: true, force: true });
+    },
+  };
+}
