@@ -47,6 +47,7 @@ export async function installPlugin(
     PROGRESS_EVERY_MS,
   );
   try {
+    // Without --reinstall, the CLI leaves alone what another worker has just installed. It still redoes a partial one.
     const command = [
       "plugin",
       "install",
@@ -54,7 +55,6 @@ export async function installPlugin(
       pkg.name,
       pkg.version,
       "--exact",
-      "--reinstall",
       ...sourceArguments(pkg, settings.pluginSource),
     ];
     await promisify(execFile)(settings.cli, command, {
