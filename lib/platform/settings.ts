@@ -3,6 +3,7 @@ import { pickBy, uniq } from "es-toolkit";
 import * as z from "zod";
 import { StartError } from "./errors";
 import { Email, MIN_PASSWORD_LENGTH, NewPassword, ROLE_ARN } from "./input";
+import { StateAddress } from "./state-address";
 import { splitList } from "./typing";
 
 const Text = z.string().trim();
@@ -96,9 +97,9 @@ const Settings = z.object({
   DATABASE_URL: Text.regex(/^postgres(ql)?:\/\//)
     .optional()
     .describe("a postgres:// address"),
-  SLIPWAY_STATE_URL: Text.pipe(z.url({ protocol: /^s3$/ }))
+  SLIPWAY_STATE_URL: Text.pipe(StateAddress)
     .optional()
-    .describe("an s3:// address"),
+    .describe("an s3:// address, in which use_path_style and disable_https are each true or false"),
   AWS_ACCESS_KEY_ID: Text.optional(),
   AWS_SECRET_ACCESS_KEY: Text.optional(),
   AWS_SESSION_TOKEN: Text.optional(),

@@ -38,7 +38,7 @@ function inFolder(folder: string): Files {
   };
 }
 
-/** Reads the address as the CLI does. */
+/** Reads the address as the CLI does. The settings have put its options in one spelling. */
 function inBucket({ host: bucket, pathname, searchParams: options }: URL, env: Environment): Files {
   const region = options.get("region") ?? env.AWS_REGION ?? "us-east-1";
   const endpoint = options.get("endpoint") ?? `s3.${region}.amazonaws.com`;
