@@ -1,10 +1,11 @@
-import { createHmac } from "node:crypto";
+import { createHmac, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { and, eq, isNotNull } from "drizzle-orm";
 import { countBy, without } from "es-toolkit";
 import { SMTPServer } from "smtp-server";
+import { Webhook } from "standardwebhooks";
 import { afterAll, expect, test } from "vitest";
 import { requestPasswordReset, resetPassword } from "@/lib/identity/auth/change-password";
 import { acceptInvitation, invite } from "@/lib/identity/auth/invitations";
@@ -242,4 +243,19 @@ test("an invitation and a password reset go by mail, and a stranger's address ge
     email,
   });
   expect(mails.flatMap(({ to }) => to)).not.toContain("stranger@example.com");
+});
+
+test("a stock Standard Webhooks receiver accepts a whsec_ secret, and one that it could not read is refused", async () => {
+  const team = await slipway.newTeam();
+  const channel = { name: "stock", kind: "webhook", topics: ["budgets"], address: `${hook}/stock` };
+  for (const secret of ["whsec_not base64, though long enough", `whsec_${btoa("too few bytes")}`]) {
+    expect((await problemOf(addChannel(team.ctx, { ...channel, secret }))).issues).toEqual([
+      { path: "secret", code: "webhookSecret" },
+    ]);
+  }
+  const secret = `whsec_${randomBytes(24).toString("base64")}`;
+  await testChannel(team.ctx, (await addChannel(team.ctx, { ...channel, secret })).id);
+  await poll(() => postTo("/stock")).toBeDefined();
+  const { body, headers } = postTo("/stock");
+  expect(new Webhook(secret).verify(body, headers)).toMatchObject({ data: { teamId: team.actor.teamId } });
 });

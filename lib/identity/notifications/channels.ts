@@ -11,14 +11,23 @@ import type { Actor } from "../core/roles";
 import { type Channel, channels, deliveries, notifications, users } from "../tables";
 import { targetOwner } from "./deliver";
 import { queueDeliveries } from "./notify";
-import type { Target } from "./webhooks";
+import { encodedKey, SECRET_PREFIX, type Target } from "./webhooks";
 
 const MOST_CHANNELS = 50;
 const LISTED_DELIVERIES = 100;
 
 const EmailTarget = z.object({ address: Email });
 const ChatTarget = z.object({ address: z.url({ protocol: /^https?$/, error: "url" }), secret: z.string() });
-const SignedTarget = ChatTarget.extend({ secret: z.string().min(16) });
+/** The least that Standard Webhooks allows. */
+const MIN_KEY_BYTES = 24;
+const SigningSecret = z
+  .string()
+  .min(16)
+  .refine(
+    (secret) => !secret.startsWith(SECRET_PREFIX) || (encodedKey(secret)?.length ?? 0) >= MIN_KEY_BYTES,
+    "webhookSecret",
+  );
+const SignedTarget = ChatTarget.extend({ secret: SigningSecret });
 
 export type ChannelView = Pick<Channel, "id" | "name" | "kind" | "topics" | "locale" | "shownTarget">;
 

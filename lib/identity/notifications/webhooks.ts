@@ -33,7 +33,17 @@ interface Post {
   headers?: Record<string, string>;
 }
 
-function hmac(key: string, text: string): string {
+export const SECRET_PREFIX = "whsec_";
+
+/** The key in a secret of the Standard Webhooks form: the prefix, then base64. */
+export function encodedKey(secret: string): Buffer | undefined {
+  const encoded = secret.slice(SECRET_PREFIX.length);
+  return secret.startsWith(SECRET_PREFIX) && /^[A-Za-z\d+/]+={0,2}$/.test(encoded)
+    ? Buffer.from(encoded, "base64")
+    : undefined;
+}
+
+function hmac(key: string | Buffer, text: string): string {
   return createHmac("sha256", key).update(text).digest("base64");
 }
 
@@ -80,7 +90,7 @@ const FORMATS: Record<
       headers: {
         "webhook-id": id,
         "webhook-timestamp": timestamp,
-        "webhook-signature": `v1,${hmac(secret, `${id}.${timestamp}.${body}`)}`,
+        "webhook-signature": `v1,${hmac(encodedKey(secret) ?? secret, `${id}.${timestamp}.${body}`)}`,
       },
     };
   },
