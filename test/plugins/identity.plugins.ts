@@ -34,15 +34,7 @@ class RoleTeam extends Team {
 async function openAccount() {
   const { account, credentials } = standIn.openAccount("alibaba");
   const [sts, calls] = [new Sts(folder, account.key), []];
-  const { read } = alibaba;
-  const spy = vi.spyOn(alibaba, "read").mockImplementation((request, ...rest) => {
-    const issued = sts.answer(request);
-    if (issued) return { action: "AssumeRole", handle: () => issued };
-    const call = read(request, ...rest);
-    calls.push({ action: call.action, writes: call.writes, key: sts.keyOf(request) });
-    return call;
-  });
-  onTestFinished(() => spy.mockRestore());
+  onTestFinished(sts.standBefore(alibaba, (call) => calls.push(call)));
   const team = new RoleTeam(slipway, (await slipway.newTeam()).actor);
   return { account, credentials, sts, calls, team };
 }

@@ -79,6 +79,19 @@ export class Sts {
     return this.issue("role", params);
   }
 
+  /** Answers for the stand-in's Alibaba Cloud too, until the result is called. `onCall` gets each other call and its key. */
+  standBefore(cloud, onCall?) {
+    const { read } = cloud;
+    cloud.read = (request, account) => {
+      const issued = this.answer(request);
+      if (issued) return { action: "AssumeRole", handle: () => issued };
+      const call = read(request, account);
+      onCall?.({ ...call, key: this.keyOf(request) });
+      return call;
+    };
+    return () => void (cloud.read = read);
+  }
+
   private issue(holder, { DurationSeconds, RoleSessionName }) {
     const expiresAt = Date.now() + (this.lifeSeconds ?? DurationSeconds) * 1000;
     const Credentials = {
