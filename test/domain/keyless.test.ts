@@ -2,7 +2,8 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, expect, test, vi } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { sdks } from "@/lib/clouds/alibaba/sdks";
 import { CLOUD_PROFILES, providerOf } from "@/lib/clouds/registry";
 import { accessTo, teamAccount } from "@/lib/identity/accounts/access";
 import { listOptions } from "@/lib/identity/accounts/catalog";
@@ -35,7 +36,7 @@ async function restartWith(settings) {
 }
 
 /** A team that is allowed the role. `signers` gets whose key signed each call that was not for a key. */
-async function allowedTeam() {
+async function allowedTeam(settings = {}) {
   const [sts, signers, team] = [new Sts(folder), [], await slipway.newTeam()];
   const proxy = await useProxy(["*.aliyuncs.com", "*.cn-hangzhou.aliyuncs.com"], (request) => {
     try {
@@ -46,7 +47,11 @@ async function allowedTeam() {
       return [status, { Code: code, Message: message }];
     }
   });
-  await restartWith({ ...sts.settings, SLIPWAY_ALIBABA_ROLES: `${team.actor.teamId}=${sts.role}` });
+  await restartWith({
+    ...sts.settings,
+    SLIPWAY_ALIBABA_ROLES: `${team.actor.teamId}=${sts.role}`,
+    ...settings,
+  });
   return { sts, signers, team, proxy };
 }
 
@@ -105,6 +110,20 @@ test("an account without a key acts as its role, for the one team that is allowe
     expect((await problemOf(attempt())).issues).toEqual([{ path, code }]);
 });
 
+test("on an ECS instance, the instance role's key asks for the role and signs nothing else", async () => {
+  // The library's metadata address is fixed, so its answer is given here and no call is made.
+  const instanceRole = vi
+    .spyOn(sdks.credentials().ECSRAMRoleCredentialsProvider.prototype, "getCredentials")
+    .mockRejectedValueOnce(new Error("The instance has no role."))
+    .mockResolvedValue({ accessKeyId: "STS.instance", accessKeySecret: "secret", securityToken: "token" });
+  onTestFinished(() => instanceRole.mockRestore());
+  const { sts, team, proxy } = await allowedTeam({ SLIPWAY_ALIBABA_IDENTITY: "ecs" });
+  expect((await problemOf(add(team, sts.credentials))).params.code).toBe("ServerIdentityUnavailable");
+  await add(team, sts.credentials);
+  const asInstance = proxy.requests.filter(({ headers }) => headers.authorization.includes("STS.instance"));
+  expect(asInstance.map(({ headers }) => headers["x-acs-action"])).toEqual(["AssumeRole"]);
+});
+
 test("an account with a key sends its external id, and never uses the server's identity", async () => {
   const { sts, team } = await allowedTeam();
   const credentials = {
@@ -114,9 +133,11 @@ test("an account with a key sends its external id, and never uses the server's i
     accessKeySecret: "secret",
   };
   const { accountId } = await add(team, credentials);
+  sts.maxSeconds = 7200;
   const { env: engineEnv } = await team.ctx.clouds.engineAccess(await accessOf(team, accountId));
-  expect(sts.keys.map(({ holder }) => holder)).toEqual(["role"]);
+  expect(sts.keys.map(({ holder }) => holder)).not.toContain("server");
   expect(engineEnv).toEqual({
+    ALICLOUD_ASSUME_ROLE_SESSION_EXPIRATION: "7200",
     ALIBABA_CLOUD_ACCESS_KEY_ID: "key",
     ALIBABA_CLOUD_ACCESS_KEY_SECRET: "secret",
     ALIBABA_CLOUD_ECS_METADATA_DISABLED: "true",
@@ -139,6 +160,7 @@ test("a run gets the role's key for as long as the role allows, kept fresh until
   const log = vi.fn();
   const run = await team.ctx.clouds.engineAccess(access, log);
   const current = () => keyInProfile(run.env).access_key_id;
+  expect(log).toHaveBeenCalledWith(expect.stringContaining("only one hour"));
   const first = current();
   expect(sts.keys.find(({ AccessKeyId }) => AccessKeyId === first).holder).toBe("role");
   sts.maxSeconds = 0;

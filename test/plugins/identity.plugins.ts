@@ -78,14 +78,18 @@ test("the plugin deploys with OIDC and a role with an external id, and outlasts 
   expect(new Set(calls.map(({ key }) => key?.holder))).toEqual(new Set(["role"]));
 });
 
-test("the plugin assumes a role with a stored key and an external id", async () => {
+test("the plugin assumes a role with a stored key and an external id, for two hours", async () => {
   const { credentials, sts, calls, team } = await openAccount();
   await addAccount(team.ctx, {
     name: "Research",
     cloud: "alibaba",
     credentials: { ...credentials, roleArn: sts.role, externalId: sts.externalId },
   });
+  sts.maxSeconds = 7200;
   await expectAtRestThenDestroy(team, (await team.deploy("shared-storage", "data")).id);
+  expect(new Set(calls.filter(({ writes }) => writes).map(({ key }) => key.seconds))).toEqual(
+    new Set([7200]),
+  );
   expect(new Set(calls.map(({ key }) => key?.holder))).toEqual(new Set(["role"]));
   expect(sts.keys.filter(({ holder }) => holder === "server")).toEqual([]);
 });

@@ -8,13 +8,13 @@ import { ehpcControls } from "./ehpc-controls";
 import { ehpcV2Lists } from "./ehpc-v2";
 import { ehpcV2Controls } from "./ehpc-v2-controls";
 import { emptyQueue } from "./empty-queue";
+import { engineCredentials } from "./engine-credentials";
 import { fetchKubeconfig, kubernetesLists, revokeKubeconfigs } from "./kubernetes";
 import { regionMonitor } from "./monitor";
 import { networkLists } from "./network";
 import { alibaba, AlibabaCredentials } from "./profile";
 import { quoteInstance } from "./quote";
 import { alibabaReadiness } from "./readiness";
-import { openRoleProfile } from "./role-profile";
 import { sdks } from "./sdks";
 import { storageLists } from "./storage";
 import { unusedList } from "./unused";
@@ -24,9 +24,6 @@ const ACK_PRO_LIST_PRICE = {
   china: { amount: "0.64", currency: "CNY" },
   international: { amount: "0.09", currency: "USD" },
 };
-
-/** A run must never fall back on the role of the machine that Slipway runs on. */
-const NO_METADATA = { ALIBABA_CLOUD_ECS_METADATA_DISABLED: "true" };
 
 export const driver: Driver = {
   connect(credentials, route) {
@@ -71,23 +68,5 @@ export const driver: Driver = {
       kubeconfig: (region, request) => fetchKubeconfig(inRegion(region), request),
     };
   },
-  async engineCredentials(credentials, route, log) {
-    const parsed = AlibabaCredentials.parse(credentials);
-    if (parsed.identity === "accessKey") {
-      return {
-        env: {
-          ALIBABA_CLOUD_ACCESS_KEY_ID: parsed.accessKeyId,
-          ALIBABA_CLOUD_ACCESS_KEY_SECRET: parsed.accessKeySecret.trim(),
-          ...NO_METADATA,
-        },
-      };
-    }
-    const { assumeRole } = connectAlibaba(parsed, route);
-    const region = alibaba.defaultRegion(credentials);
-    const { env, close } = await openRoleProfile(
-      (seconds) => assumeRole(parsed.roleArn, region, seconds),
-      log,
-    );
-    return { env: { ...env, ...NO_METADATA }, close };
-  },
+  engineCredentials,
 };

@@ -4,12 +4,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { clamp } from "es-toolkit";
 import writeFileAtomic from "write-file-atomic";
-import { ifRefused, isAppError, messageOf } from "@/lib/platform/errors";
+import { isAppError, messageOf } from "@/lib/platform/errors";
 import type { EngineCredentials } from "../driver";
-import { ROLE_SECONDS, type RoleKey } from "./api";
+import type { RoleKey } from "./api";
+import { type AssumeRole, longestSession } from "./role-session";
 
-/** ACK's resources keep one key for a whole wait, and the longest wait is 90 minutes. */
-const LONG_SECONDS = 7200;
 const RENEWALS_PER_LIFE = 12;
 
 // The provider splits the command at spaces, and the file's path may have some.
@@ -37,12 +36,11 @@ function renewalDelay({ expiresAt }: RoleKey): number {
  * `assume_role` renews with the instance role's first key. This way it also never holds the server's own key.
  */
 export async function openRoleProfile(
-  assumeRole: (seconds: number) => Promise<RoleKey>,
+  assumeRole: AssumeRole,
   log: (text: string) => void,
 ): Promise<EngineCredentials> {
-  let seconds = LONG_SECONDS;
-  // A role allows sessions of one hour, unless its owner has raised that.
-  let key = await assumeRole(seconds).catch(ifRefused(() => assumeRole((seconds = ROLE_SECONDS))));
+  const { key: first, seconds } = await longestSession(assumeRole, log);
+  let key = first;
   const folder = await mkdtemp(join(tmpdir(), "slipway-role-"));
   const [keyFile, profileFile] = [join(folder, "key.json"), join(folder, "config.json")];
   await writeFile(keyFile, toAnswer(key));

@@ -16,7 +16,7 @@ export function requireAllowedRole(settings: Settings, account: Account): void {
   if (role) throw new RunRefused("roleNotAllowed", `${account.teamId}=${role}`);
 }
 
-/** Only an account that borrows the server's identity asks the cloud for its credentials. */
+/** Only an account with a role asks the cloud for its credentials. */
 function refuseRun({ params = {} }: Problem): never {
   throw new RunRefused("roleNotAssumed", `${params.code}: ${params.message}`);
 }
