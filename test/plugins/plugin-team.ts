@@ -51,12 +51,12 @@ class PluginTeam extends Team {
     return [...this.cloud.objects.keys()].filter((id) => !this.furniture.includes(id)).sort();
   }
 
-  async planPreset(preset) {
+  async planPreset(preset, name = "lab") {
     const { values, pick = {} } = LIVES[this.blueprintId];
     const [first] = Object.values(this.blueprint.presets);
     const spec = { ...Object.fromEntries(Object.keys(first).map((name) => [name, undefined])) };
     for (const [name, list] of Object.entries(pick)) spec[name] = (await this.options(list))[0].value;
-    return this.plan(this.blueprintId, "lab", { ...spec, ...this.blueprint.presets[preset], ...values });
+    return this.plan(this.blueprintId, name, { ...spec, ...this.blueprint.presets[preset], ...values });
   }
 
   /** The same seed makes the same choices in any account. */

@@ -1,4 +1,5 @@
 import { eq } from "drizzle-orm";
+import { xor } from "es-toolkit";
 import { get, set } from "es-toolkit/compat";
 import { describe, expect, test, vi } from "vitest";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
@@ -38,7 +39,7 @@ async function applyThroughKills(team, first) {
     await vi.waitUntil(async () => (await team.deployment(deploymentId)).runs[0].kind === "recover", 60_000);
     expect(await team.latestRun(deploymentId)).toMatchObject({ status: "succeeded", failure: null });
     const deployment = await team.deployment(deploymentId);
-    expect(idsOf(deployment), "nothing is lost").toEqual(team.made);
+    expect(xor(idsOf(deployment), team.made), "what is lost or made up").toEqual([]);
     if (deployment.status === "destroyed") return kills + 1;
     run = await team.settled(await retryRun(team.ctx, run.id));
   }
@@ -79,11 +80,13 @@ describe.concurrent.each(PRESETS)("%s %s", (id, preset) => {
       deployment = await team.settle(deployment.id, "restore");
       expect(deployment.resources.map((one) => one.name).sort()).toEqual(names);
       expect(idsOf(deployment)).toEqual(team.made);
-      expect(await team.drift(deployment.id), `with ${name} restored`).toEqual([]);
+    }
+    await team.expectAtRest(deployment.id);
 
+    for (const [index, name] of names.entries()) {
+      if (index > 0) deployment = await team.succeed(await team.planPreset(preset, `lab-${index}`));
       removeBehindItsBack(name);
       await team.destroy(deployment.id);
-      if (name !== names.at(-1)) deployment = await team.succeed(await team.planPreset(preset));
     }
   });
 

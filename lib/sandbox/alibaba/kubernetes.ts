@@ -198,6 +198,7 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     sticky: words`name profile version ipStack deletionProtection disableEncryption securityGroupId isEnterpriseSecurityGroup resourceGroupId
       clusterSpec maintenanceWindow operationPolicy controlPlaneLogTtl controlPlaneLogProject auditLogConfig controlPlaneEndpointsConfig`,
     keeps: ["timezone"],
+    outputs: (...made) => ({ ...clusterOutputs(...made), timezone: "Asia/Shanghai" }),
     // Only a Basic cluster is migrated.
     sends: (_inputs, previous) =>
       String(previous?.properties.clusterSpec).includes("pro")
