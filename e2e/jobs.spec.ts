@@ -41,11 +41,11 @@ test("an admin adds a user, submits a job, reads its output and cost, and is sto
   await tab(page, "Jobs");
   await expect(page.getByText("No job has been submitted yet.")).toBeVisible();
   await button(page, "Submit a job").click();
-  await field(page, "Job name").fill("fold");
+  await field(page, "Job name").fill("1st fold");
   await field(page, "Cores per node").fill("4");
   await field(page, "Script").fill("echo '<img src=x> step 1'\nsleep 3600");
   await button(page, "Submit").click();
-  await expect(page.getByText("Use 6 to 30 letters")).toBeVisible();
+  await expect(page.getByText("Use up to 30 letters")).toBeVisible();
   await inspect(page, "submit-job");
   await field(page, "Job name").fill("fold-protein");
   await button(page, "Submit").click();

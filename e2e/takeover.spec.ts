@@ -8,7 +8,7 @@ test("a team scans an account, imports a cluster with its pool, works on both at
   await field(page, "Account").selectOption({ label: "Sandbox" });
   await inspect(page, "discover-empty");
   await button(page, "Scan the account").click();
-  await expect(page.getByText(/found in 5 regions/)).toBeVisible();
+  await expect(page.getByText(/found in 6 regions/)).toBeVisible();
   for (const name of ["legacy-workers", "shared-k8s"])
     await field(page, `Select ${name} (eu-central-1)`).check();
   await inspect(page, "discover");

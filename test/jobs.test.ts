@@ -58,29 +58,29 @@ test.concurrent.for([
   async ([blueprintId, , values, failedState]) => {
     const { team, deploymentId, account, submit, at } = await clusterOf(blueprintId, values);
     await at(addMinutes(START, 1));
-    await submit("half-node", "\uFEFFecho '<b>$(id)</b>'\r\nsleep 7200\r\necho oops >&2\r\nexit 1", {
+    await submit("half.node", "\uFEFFecho '<b>$(id)</b>'\r\nsleep 7200\r\necho oops >&2\r\nexit 1", {
       coresPerNode: "２",
     });
     await submit("unwanted", "sleep 99999");
 
     let jobs = await at(addMinutes(START, 31));
-    expect(jobs["half-node"]).toMatchObject({ state: "running", user: "folding", cores: 2 });
+    expect(jobs["half.node"]).toMatchObject({ state: "running", user: "folding", cores: 2 });
     const [node] = await team.nodes(deploymentId);
-    expect(node.jobs.map(({ name }) => name).sort()).toEqual(["half-node", "unwanted"]);
+    expect(node.jobs.map(({ name }) => name).sort()).toEqual(["half.node", "unwanted"]);
     expect(
       (await problemOf(api.removeNode(team.ctx, { deploymentId, nodeId: node.id }))).params.jobs,
-    ).toContain("half-node (folding)");
+    ).toContain("half.node (folding)");
     await api.cancelJob(team.ctx, { deploymentId, jobId: jobs.unwanted.id });
 
     jobs = await at(addHours(START, 3));
-    expect([jobs["half-node"].state, jobs.unwanted.state]).toEqual([failedState, "cancelled"]);
-    expect(await api.getJobOutput(team.ctx, { deploymentId, jobId: jobs["half-node"].id })).toEqual({
+    expect([jobs["half.node"].state, jobs.unwanted.state]).toEqual([failedState, "cancelled"]);
+    expect(await api.getJobOutput(team.ctx, { deploymentId, jobId: jobs["half.node"].id })).toEqual({
       stdout: "<b>$(id)</b>\n",
       stderr: "oops\n",
       nextOffset: null,
     });
     // Half of an ecs.c7.xlarge at 0.8 an hour, for two hours.
-    expect(Number(jobs["half-node"].estimate)).toBe(0.8);
+    expect(Number(jobs["half.node"].estimate)).toBe(0.8);
 
     await at(undefined);
     await collectAccount(team.ctx, account.id);
@@ -98,7 +98,7 @@ test.concurrent.for([
     expect((await api.getConnectHints(team.ctx, deploymentId))[0].command).toMatch(/^ssh folding@/);
     expect(filesHolding(slipway.folder, PASSWORD)).toEqual([]);
     await team.succeed(await team.planDestroy(deploymentId));
-    expect(Object.keys(await at(undefined)).sort()).toEqual(["half-node", "unwanted"]);
+    expect(Object.keys(await at(undefined)).sort()).toEqual(["half.node", "unwanted"]);
     expect(
       (await problemOf(api.getJobOutput(team.ctx, { deploymentId, jobId: jobs.unwanted.id }))).code,
     ).toBe("clusterGone");

@@ -1,4 +1,4 @@
-import { addHours } from "date-fns";
+import { addHours, addMinutes } from "date-fns";
 import { expect, onTestFinished, test, vi } from "vitest";
 import * as api from "@/lib/entry/api/operations";
 import { collectAccount } from "@/lib/monitoring/collection/collect-account";
@@ -41,9 +41,13 @@ test.skipIf(LACKS_API_SERVER)(
         conditions: [{ type: "Ready", status: "True" }],
       };
       await server.core.createNode({ body: { metadata: { name }, status } });
-      const owner = { apiVersion: "apps/v1", kind: "DaemonSet", name: "agent", uid: "1" };
+      const owner = { apiVersion: "apps/v1", kind: "DaemonSet", name: "agent", uid: "1", controller: true };
       for (const metadata of [
-        { name: `app-${index}`, labels: { app: `app-${index}` } },
+        {
+          name: `app-${index}`,
+          labels: { app: `app-${index}` },
+          ownerReferences: [{ ...owner, kind: "ReplicaSet" }],
+        },
         { name: `agent-${index}`, ownerReferences: [owner] },
       ]) {
         const containers = [
@@ -121,6 +125,69 @@ test.skipIf(LACKS_API_SERVER)(
       (await server.core.listNamespacedPod({ namespace })).items.map(({ metadata }) => metadata.name),
     ).toEqual(["agent-0", "agent-1"]);
     expect(actionsOf(await team.planRefreshed(deploymentId))).toEqual({});
+  },
+);
+
+test.skipIf(LACKS_API_SERVER)(
+  "a drain goes past a pod that cannot be evicted, names those that stay, and does not wait on a dead node",
+  async () => {
+    const server = await startApiServer();
+    const issued = vi
+      .spyOn(KUBERNETES_ACTIONS, "DescribeClusterUserKubeconfig")
+      .mockReturnValue({ config: server.kubeconfig });
+    onTestFinished(() => (issued.mockRestore(), server.stop()));
+    const team = await slipway.newTeam();
+    const { id: deploymentId } = await poolIn(team, (await team.options("ackClusters"))[0].value);
+    const [{ id: nodeId, name: nodeName }] = await team.nodes(deploymentId);
+    const namespace = "default";
+    const statusOf = (ready) => ({ conditions: [{ type: "Ready", status: ready }] });
+    await server.core.createNode({ body: { metadata: { name: nodeName }, status: statusOf("True") } });
+    // With no kubelet to end it, a pod that has a grace period stays terminating.
+    for (const [name, terminationGracePeriodSeconds] of [
+      ["contested", 0],
+      ["lingering", 1],
+      ["willing", 0],
+    ]) {
+      const ownerReferences = [
+        { apiVersion: "apps/v1", kind: "ReplicaSet", name, uid: name, controller: true },
+      ];
+      const pod = await server.core.createNamespacedPod({
+        namespace,
+        body: {
+          metadata: { name, ownerReferences, labels: { name } },
+          spec: { nodeName, terminationGracePeriodSeconds, containers: [{ name, image: "none" }] },
+        },
+      });
+      await server.core.replaceNamespacedPodStatus({
+        namespace,
+        name,
+        body: { ...pod, status: { phase: "Running", ...statusOf("True") } },
+      });
+    }
+    // The API server answers with an error for a pod that has two budgets.
+    const budgets = ["one", "other"];
+    for (const name of budgets)
+      await server.policy.createNamespacedPodDisruptionBudget({
+        namespace,
+        body: {
+          metadata: { name },
+          spec: { minAvailable: 0, selector: { matchLabels: { name: "contested" } } },
+        },
+      });
+
+    await api.drainNode(team.ctx, { deploymentId, nodeId });
+    expect(await team.taskUntil(deploymentId, ({ nodes }) => nodes[0].terminating?.length)).toMatchObject({
+      nodes: [{ terminating: ["default/lingering"] }],
+      problem: { params: { message: expect.stringMatching(/^default\/contested: .*more than one/) } },
+    });
+
+    for (const name of budgets) await server.policy.deleteNamespacedPodDisruptionBudget({ namespace, name });
+    await team.setClock(addMinutes(new Date(), 5));
+    await advanceTask(team.ctx, deploymentId);
+    expect(await team.taskUntil(deploymentId, ({ problem }) => !problem)).toMatchObject({ finished: false });
+    const node = await server.core.readNode({ name: nodeName });
+    await server.core.replaceNodeStatus({ name: nodeName, body: { ...node, status: statusOf("Unknown") } });
+    expect((await team.taskUntil(deploymentId)).failure).toBeNull();
   },
 );
 

@@ -1,7 +1,10 @@
+import { difference, uniq } from "es-toolkit";
 import { expect, test } from "vitest";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
 import { CLOUD_IDS, CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { describeReadiness } from "@/lib/entry/api/rest-operations";
+import { listOptions } from "@/lib/identity/accounts/catalog";
+import { getDiscoveries, pageDiscoveries } from "@/lib/monitoring/discovery/discoveries";
 import { assess } from "@/lib/provisioning/deployments/assess";
 import { initialValues } from "@/lib/spec/read";
 import { useSlipway } from "./support/slipway";
@@ -35,6 +38,7 @@ test("a fresh account is told what it lacks, by the account's check and by each 
   const ehpc = ["service:nas", "role:AliyunServiceRoleForEHPC", "role:AliyunECSInstanceForEHPCRole"];
   expect(failing(checks)).toEqual([
     ...ehpc,
+    "role:ackNodePools",
     "role:ack",
     "role:ackAutoscaling",
     "role:ackManagedPools",
@@ -45,8 +49,13 @@ test("a fresh account is told what it lacks, by the account's check and by each 
     /authorise AliyunCSManagedAutoScalerRole\. https:\/\/ram\./,
   );
 
+  expect(decodeURIComponent(checks.find(({ id }) => id === "role:ackNodePools").link)).toContain(
+    '"Service":"OOS","Roles":[{"RoleName":"AliyunOOSLifecycleHook4CSRole"',
+  );
+
   expect(failing(await unready(team, "ehpc-cluster-v2"))).toEqual([...ehpc, "identity", "balance"]);
   expect(failing(await unready(team, "ack-node-pool", { sizing: "autoscaling" }))).toEqual([
+    "role:ackNodePools",
     "role:ack",
     "role:ackAutoscaling",
     "identity",
@@ -55,6 +64,33 @@ test("a fresh account is told what it lacks, by the account's check and by each 
   const plan = await team.plan("ack-cluster", "lab");
   expect(failing(plan.plan.notes.unready)).toEqual(["role:ack", "identity", "balance"]);
   expect((await team.apply(plan)).failure.reason).toBe("serviceRole");
+});
+
+test.each(["ehpc-cluster", "ehpc-cluster-v2"])("%s is offered only where E-HPC is", async (blueprintId) => {
+  const team = await slipway.newTeam();
+  const regionsIn = async (list) => (await team.options(list)).map(({ value }) => value);
+  const offered = await regionsIn((await loadBlueprint(blueprintId)).regionList);
+  expect(difference(await regionsIn("regions"), offered)).toEqual(["us-east-1"]);
+  const { unready } = await assess(team.ctx, { ...(await team.proposal(blueprintId)), region: "us-east-1" });
+  expect(unready).toMatchObject([{ remedy: "region", subject: "E-HPC" }]);
+});
+
+test("a scan passes over the regions without E-HPC, and finds unused disks in an account without NAS", async () => {
+  const team = await slipway.newTeam();
+  const { id: accountId } = await team.account();
+  await team.fault("freshAccount");
+  const { data } = await pageDiscoveries(team.ctx, { accountId });
+  expect(data.filter(({ unused }) => unused === "disk")).toHaveLength(1);
+  const { scan } = await getDiscoveries(team.ctx, accountId);
+  expect(uniq(scan.gaps.map(({ problem }) => problem.params.code))).toEqual(["User.Disabled"]);
+});
+
+test("Volcengine's regions are listed within its page size", async () => {
+  const team = await slipway.newTeam();
+  const { id: accountId } = await team.account("volcengine");
+  expect(await listOptions(team.ctx, { accountId, region: "cn-beijing", list: "regions" })).toContainEqual({
+    value: "cn-beijing",
+  });
 });
 
 test("a wizard holds the vCPUs that a spec starts with against what the quota has left", async () => {
@@ -84,6 +120,9 @@ test("the printed policies name the actions as the clouds do", () => {
     "ram:GetRole",
   ])
     expect(JSON.stringify(CLOUD_PROFILES.alibaba.leastPolicy)).toContain(`"${action}"`);
+  expect(CLOUD_PROFILES.alibaba.optionalPolicy.Statement).toContainEqual(
+    expect.objectContaining({ Action: ["ram:PassRole"], Resource: expect.not.arrayContaining(["*"]) }),
+  );
   for (const action of ["billing:UnsubscribeInstance", "vpc:AssignIpv6Addresses", "iam:MoveProjectResource"])
     expect(JSON.stringify(CLOUD_PROFILES.volcengine.leastPolicy)).toContain(`"${action}"`);
 });

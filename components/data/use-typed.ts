@@ -2,7 +2,7 @@ import { type ChangeEvent, useState } from "react";
 import type { Issue } from "@/lib/platform/issues";
 import { issueAt } from "./use-action";
 
-interface Typed<Values> {
+export interface Typed<Values> {
   values: Values;
   set(changes: Partial<Values>): void;
   /** What ties a `TextField` to a value and to the server's word on it. */

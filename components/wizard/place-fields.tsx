@@ -16,7 +16,7 @@ export function placeIn({ id, defaultRegion }: AccountView, { regions }: Pick<Bl
 }
 
 interface Props {
-  blueprint: Pick<Blueprint, "regions">;
+  blueprint: Pick<Blueprint, "regions" | "regionList">;
   accounts: AccountView[];
   where: Where;
   issue?: Issue;
@@ -47,7 +47,7 @@ export function PlaceFields({
       <Labelled label={t("region")} issue={issue}>
         {(control) => (
           <Picker
-            query={{ list: "regions" }}
+            query={{ list: blueprint.regionList ?? "regions" }}
             known={known}
             open={Boolean(known)}
             value={region}

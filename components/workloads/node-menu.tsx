@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "@/components/actions/confirm-dialog";
 import { useAction } from "@/components/data/use-action";
 import { useDialog } from "@/components/data/use-search-param";
+import { useTyped } from "@/components/data/use-typed";
 import type { DialogProps } from "@/components/data/dialog-props";
 import { EndedJobs } from "@/components/runs/ended-jobs";
 import { FormDialog } from "@/components/ui/dialog";
@@ -15,6 +16,7 @@ import { Facts } from "@/components/ui/table";
 import type { InputOf } from "@/lib/entry/api/calls";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { NodeView } from "@/lib/workloads/nodes/list-nodes";
+import { DRAIN_DEFAULTS, DrainFields } from "./drain-fields";
 
 interface Props {
   deployment: DeploymentView;
@@ -29,22 +31,33 @@ function RemoveDialog({
 }: DialogProps & { node: NodeView }): ReactNode {
   const t = useTranslations("nodes");
   const action = useAction("removeNode", onClose);
-  const [endJobs, setEndJobs] = useState(false);
+  const form = useTyped({ ...DRAIN_DEFAULTS, deploymentId: id, nodeId: node.id, endJobs: false }, action);
   return (
-    <FormDialog
-      danger
-      title={node.name}
-      submit={t("remove")}
-      {...{ action, onClose }}
-      input={{ deploymentId: id, nodeId: node.id, endJobs }}
-    >
+    <FormDialog danger title={node.name} submit={t("remove")} {...{ action, onClose }} input={form.values}>
       <p>{t(workload === "jobs" ? "removeHelp" : "removePoolHelp")}</p>
+      {workload === "pods" && <DrainFields nodes={[node]} form={form} />}
       {node.jobs.length > 0 && (
         <>
           <EndedJobs jobs={node.jobs} />
-          <CheckField label={t("endJobs")} checked={endJobs} onChange={setEndJobs} />
+          <CheckField
+            label={t("endJobs")}
+            checked={form.values.endJobs}
+            onChange={(endJobs) => form.set({ endJobs })}
+          />
         </>
       )}
+    </FormDialog>
+  );
+}
+
+function DrainDialog({ deployment: { id }, node, onClose }: DialogProps & { node: NodeView }): ReactNode {
+  const t = useTranslations("nodes");
+  const action = useAction("drainNode", onClose);
+  const form = useTyped({ ...DRAIN_DEFAULTS, deploymentId: id, nodeId: node.id }, action);
+  return (
+    <FormDialog danger title={node.name} submit={t("drain")} {...{ action, onClose }} input={form.values}>
+      <p>{t("drainHelp")}</p>
+      <DrainFields nodes={[node]} form={form} />
     </FormDialog>
   );
 }
@@ -74,15 +87,16 @@ function DetachDialog({ deployment: { id }, node, onClose }: DialogProps & { nod
 
 function PowerDialog({
   deployment: { id },
-  node: { id: nodeId, name, hourly, prepaid },
+  node: { id: nodeId, name, hourly, prepaid, keepsCharging },
   currency,
   power,
   onClose,
 }: Props & { power: InputOf<"powerNode">["action"]; onClose(): void }): ReactNode {
   const t = useTranslations("nodes");
   const action = useAction("powerNode", onClose);
+  const [keepCharging, setKeepCharging] = useState(false);
   const change =
-    power === "reboot" || prepaid ? (
+    power === "reboot" || prepaid || keepCharging || keepsCharging ? (
       t("samePrice")
     ) : hourly && currency ? (
       <Money signed amount={power === "stop" ? `-${hourly}` : hourly} currency={currency} per="hour" />
@@ -94,9 +108,17 @@ function PowerDialog({
       title={name}
       submit={t(power)}
       {...{ action, onClose }}
-      input={{ deploymentId: id, nodeId, action: power }}
+      input={{ deploymentId: id, nodeId, action: power, keepCharging }}
     >
       <p>{t(`${power}Help`)}</p>
+      {power === "stop" && !prepaid && (
+        <CheckField
+          label={t("keepCharging")}
+          help={t("keepChargingHelp")}
+          checked={keepCharging}
+          onChange={setKeepCharging}
+        />
+      )}
       <Facts rows={[[t("priceChange"), change]]} />
     </FormDialog>
   );
@@ -136,15 +158,7 @@ export function NodeMenu({ deployment, node, currency }: Props): ReactNode {
       </Menu>
       {asked("remove") && <RemoveDialog {...{ deployment, node, onClose }} />}
       {asked("detach") && <DetachDialog {...{ deployment, node, onClose }} />}
-      {asked("drain") && (
-        <ConfirmDialog
-          title={node.name}
-          submit={t("drain")}
-          help={t("drainHelp")}
-          operation="drainNode"
-          {...{ input, onClose }}
-        />
-      )}
+      {asked("drain") && <DrainDialog {...{ deployment, node, onClose }} />}
       {asked(cordon) && (
         <ConfirmDialog
           title={node.name}

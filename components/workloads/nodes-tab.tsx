@@ -20,6 +20,7 @@ import type { WorkloadKind } from "@/lib/blueprints/blueprint";
 import type { Capacity, KubernetesNode } from "@/lib/clouds/controls";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { NodeView } from "@/lib/workloads/nodes/list-nodes";
+import { DRAIN_DEFAULTS, DrainFields } from "./drain-fields";
 import { NodeMenu } from "./node-menu";
 import { QueueCard } from "./queue-card";
 import { TaskCard } from "./task-card";
@@ -37,21 +38,26 @@ const TONES = {
 
 function RollDialog({
   deployment: { id, workload },
-  outdated,
+  nodes,
   onClose,
-}: DialogProps & { outdated: number }): ReactNode {
+}: DialogProps & { nodes: NodeView[] }): ReactNode {
   const t = useTranslations("nodes");
   const action = useAction("rollNodes", onClose);
-  const { values, set, text } = useTyped(
-    { deploymentId: id, batchSize: "1", graceSeconds: "300", all: outdated === 0 },
+  const outdated = nodes.filter((node) => node.outdated.length > 0);
+  const form = useTyped(
+    { ...DRAIN_DEFAULTS, deploymentId: id, batchSize: "1", graceSeconds: "300", all: outdated.length === 0 },
     action,
   );
+  const { values, set, text } = form;
   return (
     <FormDialog danger title={t("roll")} submit={t("startRoll")} {...{ action, onClose }} input={values}>
-      <p>{workload === "pods" ? t("rollPoolHelp", { outdated }) : t("rollGroupHelp")}</p>
+      <p>{workload === "pods" ? t("rollPoolHelp", { outdated: outdated.length }) : t("rollGroupHelp")}</p>
       <TextField label={t("batchSize")} inputMode="numeric" {...text("batchSize")} />
       {workload === "pods" ? (
-        <CheckField label={t("rollAll")} checked={values.all} onChange={(all) => set({ all })} />
+        <>
+          <CheckField label={t("rollAll")} checked={values.all} onChange={(all) => set({ all })} />
+          <DrainFields nodes={values.all ? nodes : outdated} form={form} />
+        </>
       ) : (
         <TextField label={t("graceSeconds")} inputMode="numeric" {...text("graceSeconds")} />
       )}
@@ -129,9 +135,11 @@ export function NodesTab({ deployment }: { deployment: DeploymentView }): ReactN
 
   return (
     <WithWorkload deployment={deployment}>
-      {({ queues, task, rolls = [], currency }) => (
+      {({ queues, tasks, rolls = [], currency }) => (
         <>
-          {task && <TaskCard deploymentId={id} task={task} />}
+          {tasks.map((task) => (
+            <TaskCard key={task.id} deploymentId={id} task={task} />
+          ))}
           {queues.length > 0 && (
             <div className="w-40">
               <DaysFilter />
@@ -179,7 +187,7 @@ export function NodesTab({ deployment }: { deployment: DeploymentView }): ReactN
                 )}
                 {kind === "pods" && <Requests node={node.kubernetes} />}
                 <td>
-                  {node.hourly && currency && node.state !== "stopped" ? (
+                  {node.hourly && currency && (node.state !== "stopped" || node.keepsCharging) ? (
                     <Money amount={node.hourly} currency={currency} per="hour" />
                   ) : (
                     "–"
@@ -210,7 +218,7 @@ export function NodesTab({ deployment }: { deployment: DeploymentView }): ReactN
               </PagedTable>
             </Card>
           )}
-          {dialog === "roll" && <RollDialog {...{ deployment, outdated, onClose }} />}
+          {dialog === "roll" && <RollDialog nodes={query.data ?? []} {...{ deployment, onClose }} />}
         </>
       )}
     </WithWorkload>

@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { ChartCard } from "@/components/charts/chart-card";
 import { type Series, seriesColor } from "@/components/charts/series";
 import { useAction } from "@/components/data/use-action";
-import { useRead } from "@/components/data/use-read";
+import { problemOf, useRead } from "@/components/data/use-read";
 import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import type { DialogProps } from "@/components/data/dialog-props";
@@ -13,7 +13,7 @@ import { useDays } from "@/components/spot/days-filter";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { FormDialog } from "@/components/ui/dialog";
-import { TextField } from "@/components/ui/labelled";
+import { CheckField, TextField } from "@/components/ui/labelled";
 import { Stat, Stats, Unknown } from "@/components/ui/stat";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { QueueView } from "@/lib/workloads/nodes/get-workload";
@@ -23,7 +23,13 @@ const PARTS = ["busy", "idle", "starting"] as const;
 function AddDialog({ deployment: { id }, queue, onClose }: DialogProps & { queue: QueueView }): ReactNode {
   const t = useTranslations("nodes");
   const action = useAction("addNodes", onClose);
-  const { values, text } = useTyped({ deploymentId: id, queue: queue.name, count: "1" }, action);
+  const { values, set, text } = useTyped(
+    { deploymentId: id, queue: queue.name, count: "1", buySubscription: false },
+    action,
+  );
+  // Only the cloud knows how a queue's nodes are paid for, so its answer brings up the question.
+  const isSubscription =
+    values.buySubscription || (action.error && problemOf(action.error).code === "buysSubscription");
   return (
     <FormDialog
       title={t("addTo", { queue: queue.name })}
@@ -37,6 +43,13 @@ function AddDialog({ deployment: { id }, queue, onClose }: DialogProps & { queue
         inputMode="numeric"
         {...text("count")}
       />
+      {isSubscription && (
+        <CheckField
+          label={t("buySubscription")}
+          checked={values.buySubscription}
+          onChange={(buySubscription) => set({ buySubscription })}
+        />
+      )}
     </FormDialog>
   );
 }

@@ -128,6 +128,8 @@ export interface Essentials<Spec, Draft> {
   adoption: Adoption;
   /** Regions to suggest where the cloud lists none. The first is the default. */
   regions?: string[];
+  /** The catalog list of the regions that have its service, if not all do. */
+  regionList?: string;
   /** Rules across fields that need nothing but the spec. */
   rules(spec: Draft): Issue[];
   price(spec: Draft, catalog: Catalog): PriceItem[] | Promise<PriceItem[]>;

@@ -1,5 +1,6 @@
 import { Decimal } from "decimal.js";
 import { isSpot } from "@/lib/clouds/billing";
+import type { NodeTemplate } from "@/lib/clouds/controls";
 import type { NodeSource } from "@/lib/clouds/monitor";
 import type { Catalog } from "@/lib/clouds/types";
 import type { ResourceRecord } from "@/lib/engine/types";
@@ -15,6 +16,8 @@ export interface FleetPlan {
   spotTypes: Record<string, string | undefined>;
   /** What narrows the catalog's types to where its nodes go. */
   place?: Record<string, string>;
+  /** For the nodes that are added by hand. */
+  template?: NodeTemplate;
 }
 
 /** Whether the advisor can fill this blueprint, and how. */

@@ -1,6 +1,7 @@
 import { Decimal } from "decimal.js";
 import { compact, groupBy, mapValues, maxBy, omit } from "es-toolkit";
-import type { Catalog, PriceSource, Quote, QuoteRequest, Term } from "@/lib/clouds/types";
+import type { Term } from "@/lib/clouds/machine";
+import type { Catalog, PriceSource, Quote, QuoteRequest } from "@/lib/clouds/types";
 import { ifRefused, isAppError } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 

@@ -1,3 +1,6 @@
+import type { Problem } from "@/lib/platform/errors";
+import type { Disk, Term } from "./machine";
+
 // What can be seen and done inside a deployment once it runs. None of it goes through Pulumi.
 
 export interface CloudJob {
@@ -45,8 +48,33 @@ export interface JobOutput {
 /** What one version of a scheduler's API lacks. */
 export type SchedulerGap = "queueLimits" | "failures" | "exitCodes" | "directives";
 
+/** What has become of a call that the cloud accepted and finishes later. */
+export interface CloudTask {
+  state: "running" | "succeeded" | "stopped" | "failed";
+  /** Why it failed, in the cloud's words. */
+  message?: string;
+}
+
+/** What a spec says of a new node, where the cloud keeps no template for one. */
+export interface NodeTemplate {
+  systemDisk?: Disk;
+  hyperThreading?: boolean;
+  term?: Term;
+  /** The period by which a subscription renews itself, if it does. */
+  renewal?: number;
+}
+
+export interface NodeOrder {
+  /** The subscription that each node is bought with. */
+  term?: Term;
+  /** Returns what there is to follow: the cloud's task, or else the new nodes. */
+  place(count: number): Promise<{ taskId?: string; nodeIds?: string[] }>;
+}
+
 export interface Scheduler {
   gaps: SchedulerGap[];
+  /** Where it is stricter than Slipway about the names of jobs and users. `code` is that of the issue. */
+  nameRule?: { pattern: RegExp; code: string };
   queues(): Promise<CloudQueue[]>;
   users(): Promise<ClusterUser[]>;
   openJobs(): Promise<CloudJob[]>;
@@ -56,8 +84,10 @@ export interface Scheduler {
   /** Returns the job's number. */
   submit(request: JobRequest): Promise<string>;
   cancel(number: string): Promise<void>;
-  addNodes(queue: string, count: number): Promise<void>;
-  removeNode(id: string): Promise<void>;
+  /** Finds out what a queue's new nodes would be. It changes nothing. */
+  orderNodes(queue: string, template: NodeTemplate): Promise<NodeOrder>;
+  /** Returns the cloud's task, if it can be asked about. */
+  removeNode(id: string): Promise<string | undefined>;
   addUser(user: ClusterUser & { password: string }): Promise<void>;
   removeUser(name: string): Promise<void>;
 }
@@ -67,6 +97,20 @@ export interface Capacity {
   cpu: number;
   memory: number;
   gpu: number;
+}
+
+/** The pods that an eviction would lose something of, as `namespace/name`. */
+export interface PodsAtRisk {
+  /** No controller would start them again. */
+  unmanaged: string[];
+  /** They have an `emptyDir` volume. */
+  localData: string[];
+}
+
+/** Which of those may go. */
+export interface PodConsent {
+  deleteUnmanagedPods: boolean;
+  deleteLocalData: boolean;
 }
 
 /** What only a cluster's API server knows of a node. */
@@ -79,6 +123,7 @@ export interface KubernetesNode {
   requested: Capacity;
   /** The share of the node that each namespace's pods request. */
   shares: Record<string, number>;
+  atRisk?: PodsAtRisk;
 }
 
 export interface Eviction {
@@ -86,6 +131,14 @@ export interface Eviction {
   left: number;
   /** Those that a disruption budget keeps there, as `namespace/name`. */
   refused: string[];
+  /** Those that have been told to end. */
+  terminating: string[];
+  /** Those that may not go. While there are any, no pod is evicted. */
+  atRisk: PodsAtRisk;
+  /** The ids of the pods' controllers. */
+  controllers: string[];
+  /** The first eviction that failed. */
+  problem?: Problem;
 }
 
 export interface Kubernetes {
@@ -93,13 +146,16 @@ export interface Kubernetes {
   nodes(): Promise<Map<string, KubernetesNode>>;
   cordon(name: string, cordoned: boolean): Promise<void>;
   /** Asks once for each pod to leave. */
-  evict(name: string): Promise<Eviction>;
+  evict(name: string, consent: PodConsent, now: Date): Promise<Eviction>;
+  /** These controllers' pods that have not started yet. */
+  pendingPods(controllers: string[]): Promise<string[]>;
 }
 
+/** Each call returns the cloud's task. A pool takes one at a time. */
 export interface NodePool {
   /** It also lowers the pool's size. */
-  remove(ids: string[]): Promise<void>;
-  resize(size: number): Promise<void>;
+  remove(ids: string[]): Promise<string | undefined>;
+  resize(size: number): Promise<string | undefined>;
 }
 
 export interface ControlPlane {
@@ -117,7 +173,10 @@ export interface GroupRoll {
 
 export interface Group {
   rolls(): Promise<GroupRoll[]>;
-  roll(options: { batchPercent: number; graceSeconds: number }): Promise<void>;
+  minGraceSeconds: number;
+  /** Returns the roll's id, which is its task. */
+  roll(options: { batchPercent: number; graceSeconds: number }): Promise<string | undefined>;
+  stopRoll?(id: string): Promise<void>;
   /** The group keeps its target, so it starts another. */
   detach(id: string, terminate: boolean): Promise<void>;
 }
@@ -136,6 +195,8 @@ export interface WorkerNode {
   cores?: number;
   image?: string;
   prepaid?: boolean;
+  /** It is stopped, and billed by the hour as if it ran. */
+  keepsCharging?: boolean;
 }
 
 /** A member is absent where that kind of deployment has no such thing. */
@@ -146,5 +207,6 @@ export interface Controls {
   pool?: NodePool;
   controlPlane?(): Promise<ControlPlane>;
   group?: Group;
-  power?(node: WorkerNode, action: (typeof POWER_ACTIONS)[number]): Promise<void>;
+  power?(node: WorkerNode, action: (typeof POWER_ACTIONS)[number], keepCharging: boolean): Promise<void>;
+  task?(id: string): Promise<CloudTask>;
 }

@@ -1,3 +1,4 @@
+import { ifRefused } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Controls } from "./controls";
 import type { Borrow } from "./lending";
@@ -56,6 +57,14 @@ export function tagsOf(
   rows: { key?: string; value?: string | null }[] | null | undefined,
 ): Record<string, string> {
   return Object.fromEntries((rows ?? []).map(({ key = "", value }) => [key, value ?? ""]));
+}
+
+/** Whether a list of regions leaves this one out. One that cannot be read leaves out none. */
+export function lacksRegion(regions: Promise<Option[]>, region: string): Promise<boolean> {
+  return regions.then(
+    (all) => !all.some(({ value }) => value === region),
+    ifRefused(() => false),
+  );
 }
 
 /** What a scan of the account looks through, in a cloud that lists its regions. */

@@ -3,10 +3,19 @@ import { quantityToScalar } from "@kubernetes/client-node/dist/util.js";
 import { attempt, compact, groupBy, once, partition, sumBy, uniq } from "es-toolkit";
 import { parse } from "yaml";
 import * as z from "zod";
-import { found, messageOf } from "@/lib/platform/errors";
+import { found, ifRefused, messageOf, type Problem } from "@/lib/platform/errors";
 import { OutboundAgent } from "@/lib/platform/network/agent";
 import { allPages, type CloudFault, createCaller } from "./calls";
 import type { Capacity, Kubernetes, KubernetesNode } from "./controls";
+import {
+  controllerOf,
+  isMovable,
+  isOverdue,
+  isTerminating,
+  nameOf,
+  podsAtRisk,
+  withoutConsent,
+} from "./pods";
 
 type Library = typeof import("@kubernetes/client-node");
 
@@ -91,7 +100,12 @@ function requestOf({ spec }: V1Pod): Capacity {
   );
 }
 
-function describe({ spec, status }: V1Node, pods: V1Pod[]): KubernetesNode {
+function isReady({ status }: V1Node): boolean {
+  return status?.conditions?.some((one) => one.type === "Ready" && one.status === "True") ?? false;
+}
+
+function describe(node: V1Node, pods: V1Pod[]): KubernetesNode {
+  const { spec, status } = node;
   const allocatable = capacityOf(status?.allocatable);
   const sum = (some: V1Pod[]): Capacity => {
     const requests = some.map((pod) => requestOf(pod));
@@ -102,12 +116,13 @@ function describe({ spec, status }: V1Node, pods: V1Pod[]): KubernetesNode {
   const shareOf = (requested: Capacity): number =>
     Math.max(...KEYS.map((key) => (allocatable[key] > 0 ? requested[key] / allocatable[key] : 0)));
   return {
-    ready: status?.conditions?.some((one) => one.type === "Ready" && one.status === "True") ?? false,
+    ready: isReady(node),
     cordoned: spec?.unschedulable ?? false,
     version: status?.nodeInfo?.kubeletVersion.replace(/^v/, "") ?? "",
     pods: pods.length,
     allocatable,
     requested: sum(pods),
+    atRisk: podsAtRisk(pods),
     shares: Object.fromEntries(
       uniq(pods.map(namespaceOf)).map((name) => [
         name,
@@ -115,14 +130,6 @@ function describe({ spec, status }: V1Node, pods: V1Pod[]): KubernetesNode {
       ]),
     ),
   };
-}
-
-/** A DaemonSet would put its pod back at once, and the node itself owns a static one. */
-function belongsToNode({ metadata }: V1Pod): boolean {
-  return Boolean(
-    metadata?.ownerReferences?.some(({ kind }) => kind === "DaemonSet") ||
-    metadata?.annotations?.["kubernetes.io/config.mirror"],
-  );
 }
 
 export function connectKubernetes(kubeconfig: () => Promise<string>): Kubernetes {
@@ -133,13 +140,18 @@ export function connectKubernetes(kubeconfig: () => Promise<string>): Kubernetes
     return caller(async () => clientOf(library, await kubeconfig()));
   });
 
-  async function podsOn(nodeName?: string): Promise<V1Pod[]> {
+  async function listNodes(fieldSelector?: string): Promise<V1Node[]> {
     const client = await open();
-    const fieldSelector = compact([
-      "status.phase!=Succeeded",
-      "status.phase!=Failed",
-      nodeName && `spec.nodeName=${nodeName}`,
-    ]).join();
+    return allPages(async (_page, _continue) => {
+      const { items, metadata } = await caller(() =>
+        client.listNode({ fieldSelector, limit: 500, _continue }),
+      );
+      return { items, nextToken: metadata?._continue };
+    });
+  }
+
+  async function listPods(fieldSelector: string): Promise<V1Pod[]> {
+    const client = await open();
     return allPages(async (_page, _continue) => {
       const { items, metadata } = await caller(() =>
         client.listPodForAllNamespaces({ fieldSelector, limit: 500, _continue }),
@@ -148,13 +160,34 @@ export function connectKubernetes(kubeconfig: () => Promise<string>): Kubernetes
     });
   }
 
+  function podsOn(nodeName?: string): Promise<V1Pod[]> {
+    return listPods(
+      compact([
+        "status.phase!=Succeeded",
+        "status.phase!=Failed",
+        nodeName && `spec.nodeName=${nodeName}`,
+      ]).join(),
+    );
+  }
+
+  /** One pod's refusal is returned, so that it keeps no other from going. */
+  async function evictPod(pod: V1Pod): Promise<{ refused?: string; problem?: Problem }> {
+    const client = await open();
+    const { name = "", namespace = "" } = pod.metadata ?? {};
+    const body = { apiVersion: "policy/v1", kind: "Eviction", metadata: { name, namespace } };
+    return caller(() => client.createNamespacedPodEviction({ name, namespace, body })).then(
+      () => ({}),
+      ifRefused(({ code, params }) => {
+        if (params?.code === "ApiServer404") return {};
+        if (params?.code === "ApiServer429") return { refused: nameOf(pod) };
+        return { problem: { code, params: { ...params, message: `${nameOf(pod)}: ${params?.message}` } } };
+      }),
+    );
+  }
+
   return {
     async nodes() {
-      const client = await open();
-      const nodes = await allPages(async (_page, _continue) => {
-        const { items, metadata } = await caller(() => client.listNode({ limit: 500, _continue }));
-        return { items, nextToken: metadata?._continue };
-      });
+      const nodes = await listNodes();
       const pods = groupBy(await podsOn(), ({ spec }) => spec?.nodeName ?? "");
       return new Map(
         nodes.map((node) => {
@@ -171,23 +204,29 @@ export function connectKubernetes(kubeconfig: () => Promise<string>): Kubernetes
       );
     },
 
-    async evict(nodeName) {
-      const client = await open();
-      const movable = async (): Promise<V1Pod[]> =>
-        (await podsOn(nodeName)).filter((pod) => !belongsToNode(pod));
-      const refused: string[] = [];
-      for (const { metadata: { name = "", namespace = "", deletionTimestamp } = {} } of await movable()) {
-        if (deletionTimestamp) continue;
-        const body = { apiVersion: "policy/v1", kind: "Eviction", metadata: { name, namespace } };
-        await caller(() =>
-          client.createNamespacedPodEviction({ name, namespace, body }).catch((error) => {
-            const code = Refused.safeParse(error).data?.code;
-            if (code === 429) refused.push(`${namespace}/${name}`);
-            else if (code !== 404) throw error;
-          }),
-        );
-      }
-      return { left: (await movable()).length, refused };
+    async evict(nodeName, consent, now) {
+      const pods = (await podsOn(nodeName)).filter(isMovable);
+      const atRisk = withoutConsent(podsAtRisk(pods), consent);
+      const safe = atRisk.unmanaged.length + atRisk.localData.length === 0;
+      const answers = await Promise.all(pods.filter((pod) => safe && !isTerminating(pod)).map(evictPod));
+
+      const alive = (await listNodes(`metadata.name=${nodeName}`)).some(isReady);
+      const left = (await podsOn(nodeName)).filter(
+        (pod) => isMovable(pod) && (alive || !isOverdue(pod, now)),
+      );
+      return {
+        atRisk,
+        left: left.length,
+        refused: compact(answers.map(({ refused }) => refused)),
+        terminating: left.filter(isTerminating).map(nameOf),
+        controllers: uniq(compact(pods.map((pod) => controllerOf(pod)?.uid))),
+        problem: answers.find(({ problem }) => problem)?.problem,
+      };
     },
+
+    pendingPods: async (controllers) =>
+      (await listPods("status.phase=Pending"))
+        .filter((pod) => !isTerminating(pod) && controllers.some((uid) => uid === controllerOf(pod)?.uid))
+        .map(nameOf),
   };
 }

@@ -5,7 +5,7 @@ export interface ReadinessCheck {
   id: string;
   ok: boolean;
   /** A key under `readiness.fixes` in the messages. */
-  remedy: "permission" | "role" | "service" | "quota" | "balance" | "identity" | "unchecked";
+  remedy: "permission" | "role" | "service" | "region" | "quota" | "balance" | "identity" | "unchecked";
   /** What is missing: an action, a role, a service or a quota, in the cloud's words. */
   subject: string;
   /** Where to put it right. */

@@ -2,6 +2,7 @@ import type { JsonObject } from "@/lib/platform/json";
 import type { CatalogQuery } from "@/lib/spec/field";
 import type { Billing } from "./billing";
 import type { Controls } from "./controls";
+import type { Disk, Term } from "./machine";
 import type { Monitor, NodeSource } from "./monitor";
 import type { ReadinessCheck } from "./readiness";
 import type { CloudId } from "./registry";
@@ -18,17 +19,6 @@ export interface Option {
   facts?: Record<string, string | number>;
   /** Those of a resource that can be imported. */
   tags?: Record<string, string>;
-}
-
-export interface Disk {
-  category: string;
-  size: number;
-  level?: string;
-}
-
-export interface Term {
-  unit: "Week" | "Month" | "Year";
-  count: number;
 }
 
 /** One machine, for an hour or, with a term, for that term. */
@@ -110,6 +100,8 @@ export const SANDBOX_FAULTS = [
   "throttled",
   "expired",
   "slow",
+  "taskFails",
+  "taskHangs",
   "silent",
   "noRoute",
   "freshAccount",

@@ -25,12 +25,15 @@ interface Shock {
   until: number;
 }
 
+export type TaskState = "running" | "succeeded" | "failed";
+
 interface Stored {
   resources: Resource[];
   fault?: SandboxFault;
   machines?: Machine[];
   settledAt?: number;
   shocks?: Shock[];
+  tasks?: Record<string, TaskState>;
   stirred?: boolean;
   clock?: { at: number; setAt: number };
 }
@@ -141,6 +144,22 @@ export class Tenant {
     if (this.stored.fault !== fault) return false;
     this.setFault(undefined);
     return true;
+  }
+
+  /** For a call that is accepted now and finishes later. Its work is done at once or, after a fault, never. */
+  startTask(work: () => void): string {
+    const id = `T-${crypto.randomUUID().slice(-12)}`;
+    const state = this.strikes("taskFails") ? "failed" : this.strikes("taskHangs") ? "running" : "succeeded";
+    if (state === "succeeded") work();
+    this.stored.tasks = { ...this.stored.tasks, [id]: state };
+    this.save();
+    return id;
+  }
+
+  task(id: string): TaskState {
+    const state = this.stored.tasks?.[id];
+    if (!state) throw new Refusal("TaskNotFound", "The task does not exist.", 404);
+    return state;
   }
 
   put(...resources: Resource[]): void {

@@ -26,7 +26,7 @@ import { authored } from "@/lib/identity/tables";
 import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
 import type { Problem } from "@/lib/platform/errors";
 import { deployments, ownedByDeployment } from "@/lib/provisioning/tables";
-import type { JobState } from "./core/names";
+import type { JobState, TaskKind } from "./core/names";
 
 export interface SeenNode extends WorkerNode {
   kubernetes?: KubernetesNode;
@@ -135,6 +135,12 @@ export interface TaskNode {
   stage: "waiting" | "draining" | "removing" | "replacing" | "done";
   /** The pods that a disruption budget keeps on it. */
   refused?: string[];
+  /** The pods that have been told to end, and are still on it. */
+  terminating?: string[];
+  /** The ids of its pods' controllers. */
+  controllers?: string[];
+  /** Their pods that wait for room. */
+  pending?: string[];
 }
 
 /** Work on nodes that takes many steps. All of its progress is here, so a restart loses none. */
@@ -144,15 +150,26 @@ export const nodeTasks = pgTable(
     ...idAndCreatedAt,
     ...ownedByDeployment,
     ...authored,
-    /** `resize` only waits for the cloud to have `size` nodes. */
-    kind: text({ enum: ["drain", "remove", "roll", "resize"] }).notNull(),
+    kind: text().$type<TaskKind>().notNull(),
     state: text({ enum: ["running", "paused", "stopped"] })
       .notNull()
       .default("running"),
     nodes: jsonb().$type<TaskNode[]>().notNull(),
     batchSize: integer().notNull().default(1),
+    /** The nodes that a resize leads to, that were ready before a roll, or that an addition asked for. */
     size: integer(),
+    deleteUnmanagedPods: boolean().notNull().default(false),
+    deleteLocalData: boolean().notNull().default(false),
+    /** The cloud's own task that it waits for. */
+    cloudTaskId: text(),
+    /** How long it may go without progress. */
+    timeoutMinutes: integer().notNull().default(60),
+    deadline: timestamp(withTimeZone),
+    /** Why the last step failed. The next one tries again. */
     problem: jsonb().$type<Problem>(),
+    /** Why it was given up. */
+    failure: jsonb().$type<Problem>(),
+    dismissed: boolean().notNull().default(false),
     /** While a worker takes a step. */
     heldUntil: timestamp(withTimeZone),
     finishedAt: timestamp(withTimeZone),
@@ -160,7 +177,7 @@ export const nodeTasks = pgTable(
   (table) => [
     uniqueIndex("node_tasks_one_open")
       .on(table.deploymentId)
-      .where(sql`finished_at is null`),
+      .where(sql`finished_at is null and kind in ('drain', 'remove', 'roll', 'resize')`),
   ],
 );
 

@@ -193,6 +193,7 @@ export const blueprint = defineBlueprint({
 
   needs: ({ sizing, management }) => [
     ...ACK_NEEDS,
+    "role:ackNodePools",
     ...compact([
       sizing === "autoscaling" && "role:ackAutoscaling",
       management?.enable && "role:ackManagedPools",

@@ -135,7 +135,8 @@ export const blueprint = defineBlueprint({
     networkDiagram(spec, nodeRoles(spec).map(machineDiagram).toReversed(), [fileSystemDiagram(spec)]),
   ],
 
-  needs: () => EHPC_NEEDS,
+  regionList: "ehpcV2Regions",
+  needs: () => [...EHPC_NEEDS, "region:ehpcV2"],
   loginGaps: ({ loginNode, securityGroupId, sshSources, imported }) =>
     loginNode
       ? sshGaps(loginNode.publicIp, !securityGroupId && !sshSources)

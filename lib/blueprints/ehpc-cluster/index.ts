@@ -18,7 +18,7 @@ import {
 } from "../shared/network";
 import { NETWORK_RESOURCES } from "../shared/network-resources";
 import { sshGaps, sshHints } from "../shared/ssh";
-import { nodeRoles, price } from "./price";
+import { nodeRoles, price, systemDiskOf, termOf } from "./price";
 import { program, unreportedInputs } from "./program";
 import { ehpcCluster } from "./resources";
 import { check, rules } from "./rules";
@@ -108,7 +108,8 @@ export const blueprint = defineBlueprint({
         ),
   }),
 
-  needs: () => EHPC_NEEDS,
+  regionList: "ehpcRegions",
+  needs: () => [...EHPC_NEEDS, "region:ehpc"],
   loginGaps: (spec) => sshGaps(!spec.withoutElasticIp, !spec.securityGroupId && !spec.sshSources),
   cloudOwned: unreportedInputs,
 
@@ -124,6 +125,12 @@ export const blueprint = defineBlueprint({
       source: sourceOf("ehpc", resources, /^cluster$/),
       place: { zoneId: spec.zoneId ?? "" },
       wanted,
+      template: {
+        systemDisk: systemDiskOf(spec),
+        hyperThreading: spec.computeEnableHt,
+        term: termOf(spec),
+        renewal: spec.autoRenew ? spec.autoRenewPeriod : undefined,
+      },
       onDemand: (running) => (spot ? wanted - spot : running),
       spotTypes: spotTypeOf(spec.computeInstanceType, spec.computeSpotStrategy, spec.computeSpotPriceLimit),
     };

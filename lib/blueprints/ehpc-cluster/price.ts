@@ -1,5 +1,6 @@
 import { isSpot } from "@/lib/clouds/billing";
-import type { QuoteRequest, Term } from "@/lib/clouds/types";
+import type { Disk, Term } from "@/lib/clouds/machine";
+import type { QuoteRequest } from "@/lib/clouds/types";
 import type { PriceItem } from "../price";
 import type { Draft } from "./spec";
 
@@ -13,11 +14,19 @@ export function termOf({ periodUnit, period }: Draft): Term | undefined {
   return periodUnit && period ? { unit: periodUnit, count: period } : undefined;
 }
 
+export function systemDiskOf({
+  systemDiskType: category,
+  systemDiskSize: size,
+  systemDiskLevel: level,
+}: Draft): Disk | undefined {
+  return category && size ? { category, size, level } : undefined;
+}
+
 /** The nodes that the cluster has. In Tiny mode the manager also serves logins. */
 export function nodeRoles(spec: Draft): NodeRole[] {
-  const { zoneId, systemDiskType: category, systemDiskSize: size, systemDiskLevel: level } = spec;
+  const { zoneId } = spec;
   const term = termOf(spec);
-  const systemDisk = category && size ? { category, size, level } : undefined;
+  const systemDisk = systemDiskOf(spec);
   // The cloud reports neither the term nor the spot strategy of an imported cluster.
   const knowable = !spec.imported && systemDisk && (spec.ecsChargeType !== "PrePaid" || term);
   const machine = (instanceType: string | undefined, spot = false): QuoteRequest | undefined =>

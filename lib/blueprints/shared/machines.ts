@@ -1,6 +1,7 @@
 import { Decimal } from "decimal.js";
 import { billingOfMachine } from "@/lib/clouds/billing";
-import type { Catalog, Disk, QuoteRequest, Term } from "@/lib/clouds/types";
+import type { Disk, Term } from "@/lib/clouds/machine";
+import type { Catalog, QuoteRequest } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/platform/issues";
 import type { DiagramNode } from "../blueprint";
 import type { PriceItem } from "../price";

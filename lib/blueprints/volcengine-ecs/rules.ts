@@ -1,5 +1,6 @@
 import { isSpot } from "@/lib/clouds/billing";
-import type { QuoteRequest, Term } from "@/lib/clouds/types";
+import type { Term } from "@/lib/clouds/machine";
+import type { QuoteRequest } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/platform/issues";
 import { contains, withHostMask } from "@/lib/spec/cidr";
 import type { CheckContext } from "../blueprint";

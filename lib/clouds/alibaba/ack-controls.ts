@@ -1,6 +1,7 @@
 import type { DescribeClusterNodesResponseBodyNodes } from "@alicloud/cs20151215";
+import { compact } from "es-toolkit";
 import { allPages, ONCE, pathSafe } from "../calls";
-import type { ControlPlane, Controls, NodePool, WorkerNode } from "../controls";
+import type { CloudTask, ControlPlane, Controls, NodePool, WorkerNode } from "../controls";
 import { connectKubernetes } from "../kubernetes";
 import type { AlibabaApi } from "./api";
 import { fetchKubeconfig, publicEndpointIn, upgradesOf } from "./kubernetes";
@@ -57,17 +58,38 @@ function poolOf(api: AlibabaApi, clusterId: string, poolId: string): NodePool {
     async remove(instanceIds) {
       // Slipway has drained them already.
       const request = new cs.RemoveNodePoolNodesRequest({ instanceIds, drainNode: false, releaseNode: true });
-      await api.call(
+      const body = await api.call(
         (config) => new cs.default(config).removeNodePoolNodes(clusterId, poolId, request),
         ONCE,
       );
+      return body?.taskId;
     },
     async resize(desiredSize) {
       const request = new cs.ModifyClusterNodePoolRequest({
         scalingGroup: new cs.ModifyClusterNodePoolRequestScalingGroup({ desiredSize }),
       });
-      await api.call((config) => new cs.default(config).modifyClusterNodePool(clusterId, poolId, request));
+      const body = await api.call((config) =>
+        new cs.default(config).modifyClusterNodePool(clusterId, poolId, request),
+      );
+      return body?.taskId;
     },
+  };
+}
+
+/** The reference says `fail`, and the provider also expects `failed`. */
+const TASK_STATES: Record<string, CloudTask["state"]> = {
+  success: "succeeded",
+  fail: "failed",
+  failed: "failed",
+  canceled: "failed",
+};
+
+async function taskOf(api: AlibabaApi, id: string): Promise<CloudTask> {
+  const { state = "", error } =
+    (await api.call((config) => new (sdks.cs().default)(config).describeTaskInfo(pathSafe(id)))) ?? {};
+  return {
+    state: TASK_STATES[state] ?? "running",
+    message: compact([error?.code, error?.message]).join(": ") || state,
   };
 }
 
@@ -99,6 +121,7 @@ export function ackControls(api: AlibabaApi, id: string): Controls {
       })),
     kubernetes: connectKubernetes(kubeconfig),
     controlPlane: () => controlPlaneOf(api, clusterId),
+    task: (taskId) => taskOf(api, taskId),
     pool: poolId ? poolOf(api, clusterId, poolId) : undefined,
   };
 }

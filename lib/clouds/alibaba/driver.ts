@@ -5,6 +5,7 @@ import { billOf } from "./bills";
 import { computeLists } from "./compute";
 import { ehpcLists } from "./ehpc";
 import { ehpcControls } from "./ehpc-controls";
+import { ehpcRegionLists } from "./ehpc-regions";
 import { ehpcV2Lists } from "./ehpc-v2";
 import { ehpcV2Controls } from "./ehpc-v2-controls";
 import { emptyQueue } from "./empty-queue";
@@ -43,6 +44,7 @@ export const driver: Driver = {
           ...storageLists(api),
           ...ehpcLists(api),
           ...ehpcV2Lists(api),
+          ...ehpcRegionLists(home),
           ...kubernetesLists(api),
           unused: unusedList(api),
           regionsInUse: EVERY_REGION,

@@ -1,7 +1,7 @@
 import { uniqBy } from "es-toolkit";
 import * as z from "zod";
 import { allPages, ONCE } from "../calls";
-import type { CloudQueue, Controls, WorkerNode } from "../controls";
+import type { CloudQueue, CloudTask, Controls, WorkerNode } from "../controls";
 import type { AlibabaApi, RpcCall } from "./api";
 import { callEhpcV1 } from "./ehpc";
 import {
@@ -17,6 +17,7 @@ import {
   Text,
   wallTime,
 } from "./ehpc-jobs";
+import { Accepted, orderEhpcNodes } from "./ehpc-order";
 
 const Job = z
   .object({
@@ -53,13 +54,12 @@ const Users = z.object({
   TotalCount: Count,
   Users: z.object({ UserInfo: z.array(z.object({ Name: Text, Group: Text })) }),
 });
-const Cluster = z.object({
-  ClusterInfo: z.object({
-    ComputeSpotStrategy: z.string().optional(),
-    ComputeSpotPriceLimit: z.coerce.string().optional(),
-    EcsInfo: z.object({ Compute: z.object({ InstanceType: z.string() }) }),
-  }),
-});
+const Tasks = z.object({ Tasks: z.array(z.object({ Status: Text, Errors: Text })).default([]) });
+const TASK_STATES: Record<string, CloudTask["state"]> = {
+  Success: "succeeded",
+  Failed: "failed",
+  PartialFail: "failed",
+};
 
 export function ehpcControls(api: AlibabaApi, ClusterId: string): Controls {
   const ask = <T>(
@@ -93,8 +93,13 @@ export function ehpcControls(api: AlibabaApi, ClusterId: string): Controls {
 
   return {
     nodes: async () => uniqBy((await Promise.all((await queues()).map(nodesOf))).flat(), ({ id }) => id),
+    async task(TaskId) {
+      const { Status = "", Errors = "" } = (await ask("ListTasks", { TaskId }, Tasks)).Tasks[0] ?? {};
+      return { state: TASK_STATES[Status] ?? "running", message: `${Status}: ${Errors}` };
+    },
     scheduler: {
       gaps: ["queueLimits", "failures"],
+      nameRule: { pattern: /^[a-z][a-z\d.]{5,}$/i, code: "firstEhpcName" },
       queues,
       ...jobLists(
         async (JobStatus, PageNumber, CreateTimeStart) =>
@@ -146,11 +151,9 @@ export function ehpcControls(api: AlibabaApi, ClusterId: string): Controls {
         return ask("SubmitJob", { ...as, ...job }, Submitted, ONCE);
       },
       cancel: (Id) => change("StopJobs", { Jobs: JSON.stringify([{ Id }]) }),
-      async addNodes(JobQueue, Count) {
-        const { EcsInfo, ...spot } = (await ask("DescribeCluster", {}, Cluster)).ClusterInfo;
-        await change("AddNodes", { JobQueue, Count, InstanceType: EcsInfo.Compute.InstanceType, ...spot });
-      },
-      removeNode: (id) => change("DeleteNodes", { "Instance.1.Id": id, ReleaseInstance: "true" }),
+      orderNodes: (queue, template) => orderEhpcNodes(api, ClusterId, queue, template),
+      removeNode: async (id) =>
+        (await ask("DeleteNodes", { "Instance.1.Id": id, ReleaseInstance: "true" }, Accepted, ONCE)).TaskId,
       addUser: ({ name, password, sudo }) =>
         change("AddUsers", {
           "User.1.Name": name,

@@ -8,8 +8,10 @@ import type { CloudJob, Scheduler, WorkerNode } from "../controls";
 
 export const JOBS_PER_PAGE = 50;
 
-/** E-HPC can refuse a change with status 200. */
-export const Done = z.object({ Success: z.literal(true, "The cluster refused the call").optional() });
+/** E-HPC can refuse a call with status 200. Its calls about jobs give the verdict as text. */
+export const Done = z.object({
+  Success: z.literal([true, "true"], "The cluster refused the call").optional(),
+});
 
 export const Count = z.coerce.number().catch(0);
 
@@ -32,6 +34,7 @@ export const NODE_STATES: Record<string, WorkerNode["state"]> = {
   initing: "starting",
   init: "starting",
   installing: "starting",
+  ready: "up",
   running: "up",
   releasing: "stopping",
   stopped: "stopped",

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { found } from "@/lib/platform/errors";
 import { allPages, ONCE } from "../calls";
 import type { Controls } from "../controls";
 import type { AlibabaApi, RpcCall } from "./api";
@@ -17,6 +16,7 @@ import {
   wallTime,
 } from "./ehpc-jobs";
 import { callEhpc, computeNodesOf } from "./ehpc-v2";
+import { orderEhpcV2Nodes } from "./ehpc-v2-order";
 
 const Job = z
   .object({
@@ -44,8 +44,6 @@ const Queue = z.object({
   QueueName: z.string(),
   MinCount: z.number().optional(),
   MaxCount: z.number().optional(),
-  ComputeNodes: z.array(z.looseObject({})).default([]),
-  VSwitchIds: z.array(z.string()).default([]),
 });
 const Users = z.object({
   TotalCount: Count,
@@ -105,7 +103,7 @@ export function ehpcV2Controls(api: AlibabaApi, ClusterId: string): Controls {
         const logs = await ask(
           "GetJobLog",
           { JobId, LogType: "all", Offset, Size },
-          z.object({ StdoutLog: Log, StderrLog: Log }),
+          Done.extend({ StdoutLog: Log, StderrLog: Log }),
         );
         return { stdout: logs.StdoutLog, stderr: logs.StderrLog };
       },
@@ -123,14 +121,9 @@ export function ehpcV2Controls(api: AlibabaApi, ClusterId: string): Controls {
         return ask("CreateJob", { JobName, JobSpec }, Submitted, { options: ONCE });
       },
       cancel: (number) => change("StopJobs", { JobIds: JSON.stringify([number]) }),
-      async addNodes(QueueName, Count) {
-        const {
-          ComputeNodes: [node],
-          VSwitchIds: [VSwitchId],
-        } = found((await queues()).find((queue) => queue.QueueName === QueueName));
-        await change("CreateNodes", { QueueName, Count, VSwitchId, ComputeNode: JSON.stringify(node) });
-      },
-      removeNode: (id) => change("DeleteNodes", { InstanceIds: JSON.stringify([id]) }),
+      orderNodes: (queue) => orderEhpcV2Nodes(api, ClusterId, queue),
+      // It answers with a task, but this version has no call that reports on one.
+      removeNode: (id) => change("DeleteNodes", { InstanceIds: JSON.stringify([id]) }).then(() => undefined),
       addUser: ({ name, password, sudo }) =>
         change("CreateUsers", {
           User: JSON.stringify([{ UserName: name, Password: password, Group: sudo ? "wheel" : "users" }]),

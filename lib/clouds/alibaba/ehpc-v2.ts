@@ -1,7 +1,7 @@
 import { compact } from "es-toolkit";
 import * as z from "zod";
 import { allPages } from "../calls";
-import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
+import { type CatalogList, lacksRegion, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
 import type { AlibabaApi, RpcCall } from "./api";
 
 const Addon = z.object({
@@ -111,7 +111,8 @@ export function ehpcV2Lists(api: AlibabaApi): Record<string, CatalogList> {
   return {
     ehpcV2Clusters: {
       maxAgeSeconds: OWNED_SECONDS,
-      async load() {
+      async load(_params, list) {
+        if (await lacksRegion(list("ehpcV2Regions"), api.region)) return [];
         return (await clustersIn(api))
           .filter(({ EhpcVersion }) => !EhpcVersion?.startsWith("1"))
           .map((cluster) => ({

@@ -1,7 +1,7 @@
 import { uniqBy } from "es-toolkit";
 import * as z from "zod";
 import { allPages, ONCE } from "../calls";
-import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
+import { type CatalogList, lacksRegion, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
 import type { AlibabaApi, RpcCall } from "./api";
 
 const Images = z.object({
@@ -66,7 +66,8 @@ export function ehpcLists(api: AlibabaApi): Record<string, CatalogList> {
   return {
     ehpcClusters: {
       maxAgeSeconds: OWNED_SECONDS,
-      async load() {
+      async load(_params, list) {
+        if (await lacksRegion(list("ehpcRegions"), api.region)) return [];
         const clusters = await allPages(async (PageNumber) => {
           const page = await callEhpcV1(api, "ListClusters", { PageNumber, PageSize: 50 }, Clusters);
           return { items: page.Clusters.ClusterInfoSimple, total: page.TotalCount };

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { chunk } from "es-toolkit";
-import * as z from "zod";
 import { cloudError, hasCloudCode } from "../calls";
 import type { Progress } from "../types";
 import type { AlibabaApi } from "./api";
+import { Done } from "./ehpc-jobs";
 import { callEhpc, computeNodesOf } from "./ehpc-v2";
 
 const POLL_MS = 5000;
@@ -23,20 +23,20 @@ export async function emptyQueue(api: AlibabaApi, id: string, { signal, log }: P
   log(`Releasing the nodes of the queue ${QueueName}…`);
   // Otherwise the autoscaler would bring them back.
   const Queue = JSON.stringify({ QueueName, MinCount: 0, EnableScaleOut: false });
-  await callEhpc(api, "UpdateQueue", { ClusterId, Queue }, z.unknown());
+  await callEhpc(api, "UpdateQueue", { ClusterId, Queue }, Done);
   const released = new Set<string>();
   const deadline = Date.now() + WAIT_MINUTES * 60_000;
   for (let left = await nodes(); left.length > 0; left = await nodes()) {
     if (Date.now() > deadline)
       throw cloudError({
         code: "QueueNotEmpty",
-        message: `${left.length} nodes are left after ${WAIT_MINUTES} minutes.`,
+        message: `After ${WAIT_MINUTES} minutes, these nodes are left: ${left.map(({ Id, Hostname }) => Hostname ?? Id).join(", ")}.`,
       });
     const fresh = left
       .filter(({ Id, Status }) => !released.has(Id) && Status !== "releasing")
       .map(({ Id }) => Id);
     for (const ids of chunk(fresh, 100))
-      await callEhpc(api, "DeleteNodes", { ClusterId, InstanceIds: JSON.stringify(ids) }, z.unknown());
+      await callEhpc(api, "DeleteNodes", { ClusterId, InstanceIds: JSON.stringify(ids) }, Done);
     for (const one of fresh) released.add(one);
     if (fresh.length === 0) await sleep(POLL_MS, undefined, { signal });
   }

@@ -64,6 +64,13 @@ const OPTIONAL_ACTIONS = actionsOf({
   cs: "RevokeK8sClusterKubeConfig",
 });
 
+/** Whoever may give a role to a node can act as that role, so this covers only the roles meant for nodes. */
+const PASS_NODE_ROLES = {
+  Effect: "Allow",
+  Action: ["ram:PassRole"],
+  Resource: ["acs:ram:*:*:role/aliyunecsinstanceforehpcrole", "acs:ram:*:*:role/slipway-node-*"],
+};
+
 export const alibaba: CloudProfile = {
   title: "Alibaba Cloud",
   currency: ({ site }) => (site === "international" ? "USD" : "CNY"),
@@ -88,6 +95,9 @@ export const alibaba: CloudProfile = {
         : undefined,
   }),
   leastPolicy: { Version: "1", Statement: [{ Effect: "Allow", Action: ACTIONS, Resource: "*" }] },
-  optionalPolicy: { Version: "1", Statement: [{ Effect: "Allow", Action: OPTIONAL_ACTIONS, Resource: "*" }] },
+  optionalPolicy: {
+    Version: "1",
+    Statement: [{ Effect: "Allow", Action: OPTIONAL_ACTIONS, Resource: "*" }, PASS_NODE_ROLES],
+  },
   gaps: [],
 };

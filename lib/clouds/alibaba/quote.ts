@@ -1,5 +1,6 @@
 import { isAppError } from "@/lib/platform/errors";
-import type { Disk, Quote, QuoteRequest } from "../types";
+import type { Disk } from "../machine";
+import type { Quote, QuoteRequest } from "../types";
 import type { AlibabaApi } from "./api";
 import { sdks } from "./sdks";
 

@@ -32,6 +32,9 @@ const ACK_ROLES = {
   "role:ackManagedPools": ["AliyunCSManagedNlcRole"],
 };
 
+/** ACK scales a node pool through the service OOS, which assumes this role. */
+const NODE_POOL_ROLE = "AliyunOOSLifecycleHook4CSRole";
+
 type ConsoleOf = (product: string) => string;
 
 function roleProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
@@ -45,44 +48,44 @@ function roleProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
     );
     return (body?.roles ?? []).flatMap(({ name, granted }) => (granted ? [name] : []));
   });
+  const roleProbe = (id: string, RoleName: string, link: string): Probe => ({
+    id,
+    remedy: "role",
+    subject: RoleName,
+    link,
+    action: "ram:GetRole",
+    refusedBy: /EntityNotExist/,
+    ask: () =>
+      api.rpc({
+        host: "ram.aliyuncs.com",
+        version: "2015-05-01",
+        method: "POST",
+        action: "GetRole",
+        query: { RoleName },
+        response: z.object({}),
+      }),
+  });
+  const grantLink = (Service: string, names: string[]): string => {
+    const Roles = names.map((RoleName) => ({ RoleName, TemplateId: RoleName }));
+    const request = JSON.stringify({ Services: [{ Service, Roles }], ReturnUrl: consoleOf("cs") });
+    return `${consoleOf("ram")}role/authorization?${new URLSearchParams({ request })}`;
+  };
   return [
-    ...EHPC_ROLES.map((RoleName): Probe => ({
-      id: `role:${RoleName}`,
+    ...EHPC_ROLES.map((name) => roleProbe(`role:${name}`, name, consoleOf("ehpc"))),
+    roleProbe("role:ackNodePools", NODE_POOL_ROLE, grantLink("OOS", [NODE_POOL_ROLE])),
+    ...Object.entries(ACK_ROLES).map(([id, names]): Probe => ({
+      id,
       remedy: "role",
-      subject: RoleName,
-      link: consoleOf("ehpc"),
-      action: "ram:GetRole",
-      refusedBy: /EntityNotExist/,
-      ask: () =>
-        api.rpc({
-          host: "ram.aliyuncs.com",
-          version: "2015-05-01",
-          method: "POST",
-          action: "GetRole",
-          query: { RoleName },
-          response: z.object({}),
-        }),
+      subject: names.join(", "),
+      // No call tells whether ACK is opened. Its console opens it and grants the default roles in one go.
+      link: names.length > 1 ? consoleOf("cs") : grantLink("CS", names),
+      action: "cs:CheckServiceRole",
+      async ask() {
+        const held = await granted();
+        const missing = names.filter((name) => !held.includes(name));
+        return missing.length > 0 ? { ok: false, subject: missing.join(", ") } : undefined;
+      },
     })),
-    ...Object.entries(ACK_ROLES).map(([id, names]): Probe => {
-      const Roles = names.map((RoleName) => ({ RoleName, TemplateId: RoleName }));
-      const request = JSON.stringify({ Services: [{ Service: "CS", Roles }], ReturnUrl: consoleOf("cs") });
-      return {
-        id,
-        remedy: "role",
-        subject: names.join(", "),
-        // No call tells whether ACK is opened. Its console opens it and grants the default roles in one go.
-        link:
-          names.length > 1
-            ? consoleOf("cs")
-            : `${consoleOf("ram")}role/authorization?${new URLSearchParams({ request })}`,
-        action: "cs:CheckServiceRole",
-        async ask() {
-          const held = await granted();
-          const missing = names.filter((name) => !held.includes(name));
-          return missing.length > 0 ? { ok: false, subject: missing.join(", ") } : undefined;
-        },
-      };
-    }),
   ];
 }
 
@@ -180,6 +183,16 @@ export function alibabaReadiness(
         subject: "NAS",
         refusedBy: /User\.Disabled/,
       },
+      ...["ehpc", "ehpcV2"].map((product): Probe => ({
+        id: `region:${product}`,
+        remedy: "region",
+        subject: "E-HPC",
+        link: consoleOf("ehpc"),
+        action: "ehpc:ListRegions",
+        ask: async () => ({
+          ok: (await list(`${product}Regions`)).some(({ value }) => value === api.region),
+        }),
+      })),
       ...roleProbes(api, consoleOf),
       ...limitProbes(api, consoleOf),
       {

@@ -1,5 +1,7 @@
+import { ifRefused } from "@/lib/platform/errors";
 import { allPages } from "../calls";
 import { type CatalogList, OWNED_SECONDS } from "../driver";
+import type { Option } from "../types";
 import type { AlibabaApi } from "./api";
 import { sdks } from "./sdks";
 
@@ -30,6 +32,8 @@ export function unusedList(api: AlibabaApi): CatalogList {
         const body = await api.call((config) => new vpc.default(config).describeEipAddresses(request));
         return { items: body?.eipAddresses?.eipAddress, total: body?.totalCount };
       });
+      // An account without NAS still has disks. A scan reports this refusal where it lists the file systems themselves.
+      const fileSystems = await list("fileSystems").catch(ifRefused((): Option[] => []));
       return [
         ...disks.map(({ diskId = "", diskName, size }) => ({
           value: diskId,
@@ -43,7 +47,7 @@ export function unusedList(api: AlibabaApi): CatalogList {
           detail: ipAddress,
           facts: { kind: "address" },
         })),
-        ...(await list("fileSystems"))
+        ...fileSystems
           .filter(({ facts }) => facts?.mountTargets === 0)
           .map((system) => ({ ...system, facts: { kind: "fileSystem" } })),
       ];

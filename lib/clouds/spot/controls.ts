@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { JsonObject } from "@/lib/platform/json";
-import type { Controls, GroupRoll } from "../controls";
+import { pathSafe } from "../calls";
+import type { CloudTask, Controls, GroupRoll } from "../controls";
 import type { NodeSource } from "../monitor";
 import type { SpotApi } from "./api";
 import { locate } from "./monitor";
@@ -9,11 +10,20 @@ const Roll = z
   .object({ id: z.string(), status: z.string(), progress: z.object({ value: z.coerce.number() }).nullish() })
   .transform(({ id, status, progress }): GroupRoll => ({ id, status, percent: progress?.value ?? 0 }));
 
+/** Each cloud has its own words, and Spot lists them nowhere in full. */
+function stateOf({ status, percent }: GroupRoll): CloudTask["state"] {
+  if (/fail/i.test(status)) return "failed";
+  if (/stopped/i.test(status)) return "stopped";
+  return /finished/i.test(status) || (percent >= 100 && !/progress/i.test(status)) ? "succeeded" : "running";
+}
+
 export function groupControls(items: SpotApi, accountId: string, source: NodeSource): Controls {
   const { path, status } = locate(source);
   const azure = source.kind === "azureGroup";
-  const change = async (method: "PUT" | "POST", below: string, body: JsonObject): Promise<void> =>
-    void (await items(`${path}/${below}`, { accountId }, z.unknown(), { method, body }));
+  const change = async (below: string, body: JsonObject): Promise<void> =>
+    void (await items(`${path}/${below}`, { accountId }, z.unknown(), { method: "PUT", body }));
+  const rollsPath = `${path}/${azure ? "deployment" : "roll"}`;
+  const rolls = (): Promise<GroupRoll[]> => items(rollsPath, { accountId }, Roll);
 
   return {
     nodes: async () =>
@@ -26,20 +36,32 @@ export function groupControls(items: SpotApi, accountId: string, source: NodeSou
           state: "up",
           startedAt: startedAt.toISOString(),
         })),
+    async task(id) {
+      const roll = (await rolls()).find((one) => one.id === id);
+      return { state: roll ? stateOf(roll) : "running", message: roll?.status };
+    },
     group: {
-      rolls: () => items(`${path}/${azure ? "deployment" : "roll"}`, { accountId }, Roll),
-      roll({ batchPercent, graceSeconds }) {
+      rolls,
+      minGraceSeconds: azure ? 300 : 1,
+      async roll({ batchPercent, graceSeconds }) {
         const roll = { batchSizePercentage: batchPercent, gracePeriod: graceSeconds };
-        return azure ? change("POST", "deployment", { deployment: roll }) : change("PUT", "roll", roll);
+        const [started] = await items(
+          rollsPath,
+          { accountId },
+          z.object({ id: z.string() }),
+          azure ? { method: "POST", body: { deployment: roll } } : { method: "PUT", body: roll },
+        );
+        return started?.id;
       },
+      stopRoll: azure ? undefined : (id) => change(`roll/${pathSafe(id)}`, { roll: { status: "STOPPED" } }),
       detach: (id, terminate) =>
         azure
-          ? change("PUT", "detachVms", {
+          ? change("detachVms", {
               vmsToDetach: [id],
               shouldTerminateVms: terminate,
               shouldDecrementTargetCapacity: false,
             })
-          : change("PUT", "detachInstances", {
+          : change("detachInstances", {
               instancesToDetach: [id],
               shouldTerminateInstances: terminate,
               shouldDecrementTargetCapacity: false,

@@ -52,7 +52,10 @@ const Answer = z.object({
   }),
   Result: z.unknown().optional(),
 });
-const Page = z.looseObject({ NextToken: z.string().nullish(), TotalCount: z.number().optional() });
+const Page = z.looseObject({ NextToken: z.string().nullish(), TotalCount: z.number().nullish() });
+
+/** For the actions that refuse the usual 100 rows. */
+const PAGE_SIZES: Record<string, number> = { DescribeRegions: 10 };
 
 function readFault(error: unknown): CloudFault {
   const metadata = Answer.safeParse(error instanceof Error && error.cause).data?.ResponseMetadata;
@@ -117,15 +120,20 @@ export function connectVolcengine(
       all: (service, action, query, key, item) =>
         allPages(async (PageNumber, NextToken) => {
           const byNumber = service !== "ecs";
-          const page = await call(
+          const { items, ...page } = await call(
             service,
             action,
-            { ...query, ...(byNumber ? { PageNumber, PageSize: 100 } : { NextToken, MaxResults: 100 }) },
-            Page,
+            {
+              ...query,
+              ...(byNumber
+                ? { PageNumber, PageSize: 100 }
+                : { NextToken, MaxResults: PAGE_SIZES[action] ?? 100 }),
+            },
+            // Read within the call, a row that does not fit counts as the cloud's fault.
+            Page.transform((answer) => ({ ...answer, items: listOf(item).parse(answer[key]) })),
           );
-          const items = z.array(item).parse(page[key] ?? []);
           return byNumber
-            ? { items, total: page.TotalCount }
+            ? { items, total: page.TotalCount ?? 0 }
             : { items, nextToken: page.NextToken ?? undefined };
         }),
     };

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { ONCE } from "../calls";
 import type { Controls, WorkerNode } from "../controls";
 import type { VolcengineApi } from "./api";
-import { instancesOf } from "./monitor";
+import { instancesOf, keepsCharging } from "./monitor";
 
 const STATES: Record<string, WorkerNode["state"]> = {
   CREATING: "starting",
@@ -24,9 +24,12 @@ export function instanceControls(api: VolcengineApi, ids: string[]): Controls {
         instanceType: instance.InstanceTypeId,
         startedAt: instance.CreatedAt.toISOString(),
         prepaid: instance.InstanceChargeType === "PrePaid",
+        keepsCharging: keepsCharging(instance),
       })),
-    async power({ id: InstanceId, prepaid }, action) {
-      const mode = action === "stop" && { StoppedMode: prepaid ? "KeepCharging" : "StopCharging" };
+    async power({ id: InstanceId, prepaid }, action, keepCharging) {
+      const mode = action === "stop" && {
+        StoppedMode: prepaid || keepCharging ? "KeepCharging" : "StopCharging",
+      };
       await api.call("ecs", ACTIONS[action], { InstanceId, ...mode }, z.unknown(), ONCE);
     },
   };

@@ -27,6 +27,7 @@ const Instance = z.object({
   Status: Text,
   InstanceChargeType: Text,
   SpotStrategy: Text.nullish(),
+  StoppedMode: Text.nullish(),
   CreatedAt: z.coerce.date(),
 });
 const Metric = z.object({
@@ -110,12 +111,20 @@ export function instancesOf(api: VolcengineApi, ids: string[]): Promise<z.infer<
   );
 }
 
+export function keepsCharging({
+  Status,
+  StoppedMode,
+  InstanceChargeType,
+}: z.infer<typeof Instance>): boolean {
+  return Status === "STOPPED" && StoppedMode === "KeepCharging" && InstanceChargeType !== "PrePaid";
+}
+
 export function regionMonitor(api: VolcengineApi): RegionMonitor {
   return {
     async fleet({ ids }) {
       const instances = await instancesOf(api, ids);
       const nodes = instances
-        .filter(({ Status }) => Status === "RUNNING")
+        .filter((instance) => instance.Status === "RUNNING" || keepsCharging(instance))
         .map((instance) => ({
           id: instance.InstanceId,
           name: instance.InstanceName,
@@ -125,11 +134,11 @@ export function regionMonitor(api: VolcengineApi): RegionMonitor {
           service: false,
           startedAt: instance.CreatedAt,
         }));
-      // Someone has stopped these on purpose.
-      return {
-        nodes,
-        wanted: ids.length - instances.filter(({ Status }) => Status.startsWith("STOP")).length,
-      };
+      // Someone has stopped these on purpose. One that is still billed counts as if it ran.
+      const stopped = instances.filter(
+        (instance) => instance.Status.startsWith("STOP") && !keepsCharging(instance),
+      );
+      return { nodes, wanted: ids.length - stopped.length };
     },
 
     interruptions: ({ from, to }) =>

@@ -85,7 +85,7 @@ export {
   removeNode,
   rollNodes,
 } from "@/lib/workloads/nodes/node-actions";
-export { steerTask } from "@/lib/workloads/tasks/tasks";
+export { steerTask } from "@/lib/workloads/tasks/steer-task";
 export { getUsage } from "@/lib/workloads/usage/get-usage";
 export {
   addClusterUser,

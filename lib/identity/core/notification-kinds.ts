@@ -25,6 +25,7 @@ export const TOPIC_OF = {
   rejected: "approvals",
   planDiscarded: "approvals",
   runFailed: "failures",
+  nodeTaskFailed: "failures",
   scheduleSkipped: "failures",
   timerWaits: "approvals",
   waitsForJobs: "expiry",

@@ -8,7 +8,8 @@ import type { Machine } from "../machine";
 import { noise } from "../noise";
 import { matches } from "../paging";
 import { Place } from "../tenant";
-import { findCluster } from "./kubernetes";
+import { dueScaleUps } from "./autoscaler";
+import { findCluster, NODE_POOL } from "./kubernetes";
 import { INSTANCE_TYPES } from "./market";
 import { coresOf } from "./scheduler";
 
@@ -17,11 +18,33 @@ import { coresOf } from "./scheduler";
 const ROUTE = /^\/kubernetes\/([\w-]+)\/(\w+)\/\w+\/api\/v1\/(.+)$/;
 const TOKEN = /(SBX\w{20})-(\d+)-until-(.+)$/;
 
-/** Each with the share of a node's cores that it requests. */
-const PODS = [
+interface App {
+  namespace: string;
+  app: string;
+  /** Of a node's cores. */
+  share: number;
+  /** That of its controller. */
+  kind?: string;
+  volumes?: JsonObject[];
+}
+
+const TRAINER: App = { namespace: "training", app: "trainer", share: 0.55, kind: "Job" };
+const PODS: App[] = [
   { namespace: "kube-system", app: "kube-proxy", share: 0.02, kind: "DaemonSet" },
-  { namespace: "training", app: "trainer", share: 0.55, kind: "Job" },
+  TRAINER,
   { namespace: "notebooks", app: "jupyter", share: 0.2, kind: "StatefulSet" },
+];
+
+/** What a drain would lose. They run in any pool named `scratch-…`. */
+const SCRATCH_PODS: App[] = [
+  { namespace: "default", app: "debug", share: 0.01 },
+  {
+    namespace: "default",
+    app: "cache",
+    share: 0.01,
+    kind: "ReplicaSet",
+    volumes: [{ name: "data", emptyDir: {} }],
+  },
 ];
 
 const Contents = z.object({
@@ -55,21 +78,40 @@ function describeNode(machine: Machine, cordoned: boolean): JsonObject {
   };
 }
 
+function metadataOf({ namespace, app, kind }: App, name: string): JsonObject {
+  return { name, namespace, ownerReferences: kind ? [{ kind, name: app, uid: app, controller: true }] : [] };
+}
+
+/** The trainers of removed nodes, until the autoscaler has made room for them. */
+function pendingPods(place: Place, clusterId: string): JsonObject[] {
+  return place
+    .all(NODE_POOL)
+    .filter(({ properties }) => properties.clusterId === clusterId)
+    .flatMap((pool) => dueScaleUps(place.tenant, pool))
+    .map((_at, index) => ({ metadata: metadataOf(TRAINER, `trainer-${index}`), spec: { containers: [] } }));
+}
+
 function podsOf(machine: Machine): { name: string; pod: JsonObject }[] {
-  return PODS.filter(({ kind, app }) => kind !== "StatefulSet" || noise(app, machine.id) < 0.6).map(
-    ({ namespace, app, share, kind }) => {
+  const apps = machine.name.startsWith("scratch-") ? [...PODS, ...SCRATCH_PODS] : PODS;
+  return apps
+    .filter(({ kind, app }) => kind !== "StatefulSet" || noise(app, machine.id) < 0.6)
+    .map((one) => {
+      const { app, share, volumes } = one;
       const name = `${app}-${machine.id.slice(-6)}`;
       const requests = {
         cpu: `${Math.round(coresOf(machine) * share * 1000)}m`,
         memory: `${Math.round(coresOf(machine) * share * 1024)}Mi`,
       };
       const pod = {
-        metadata: { name, namespace, ownerReferences: [{ kind, name: app }] },
-        spec: { nodeName: nodeNameOf(machine), containers: [{ name: app, resources: { requests } }] },
+        metadata: metadataOf(one, name),
+        spec: {
+          nodeName: nodeNameOf(machine),
+          volumes,
+          containers: [{ name: app, resources: { requests } }],
+        },
       };
       return { name, pod };
-    },
-  );
+    });
 }
 
 export function answerKubernetes({ method, url, headers, body }: ApiRequest, keys: Keys): ApiResponse {
@@ -88,18 +130,23 @@ export function answerKubernetes({ method, url, headers, body }: ApiRequest, key
   const machines = runningIn(place).filter(({ owner }) => owner.startsWith(cluster.id));
   const [kind, name = "", , podName] = route.split("/");
 
+  const selector = url.searchParams.get("fieldSelector") ?? "";
+  const nodeName = /(?:spec\.nodeName|metadata\.name)=([^,]+)/.exec(selector)?.[1];
+  const selected = machines.filter((machine) => matches(nodeName, nodeNameOf(machine)));
+
   if (route === "nodes")
     return {
       status: 200,
       body: {
-        items: machines.map((machine) =>
+        items: selected.map((machine) =>
           describeNode(machine, contents.cordoned.includes(nodeNameOf(machine))),
         ),
       },
     };
   if (route === "pods") {
-    const nodeName = /spec\.nodeName=([^,]+)/.exec(url.searchParams.get("fieldSelector") ?? "")?.[1];
-    const pods = machines.filter((machine) => matches(nodeName, nodeNameOf(machine))).flatMap(podsOf);
+    if (selector === "status.phase=Pending")
+      return { status: 200, body: { items: pendingPods(place, cluster.id) } };
+    const pods = selected.flatMap(podsOf);
     return {
       status: 200,
       body: { items: pods.filter(({ name }) => !contents.evicted.includes(name)).map(({ pod }) => pod) },

@@ -12,6 +12,7 @@ import { ECS_ACTIONS } from "./ecs-actions";
 import { EHPC_ACTIONS } from "./ehpc-actions";
 import { EHPC_V2_ACTIONS } from "./ehpc-v2-actions";
 import { KUBERNETES_ACTIONS } from "./kubernetes-actions";
+import { EHPC_REGIONS } from "./market";
 import { BILLING_ACTIONS, CLOUD_MONITOR_ACTIONS } from "./monitor-actions";
 import { NAS_ACTIONS, VPC_ACTIONS } from "./network-actions";
 import { enterRegion } from "./samples";
@@ -83,14 +84,17 @@ function dispatch(request: ApiRequest, keys: Keys): Json {
     "2019-01-01": CLOUD_MONITOR_ACTIONS,
     "2024-07-30": EHPC_V2_ACTIONS,
   };
-  const action =
-    products[String(request.headers["x-acs-version"])]?.[String(request.headers["x-acs-action"])];
+  const product = products[String(request.headers["x-acs-version"])];
+  const action = product?.[String(request.headers["x-acs-action"])];
   if (tenant.isFresh && request.headers["x-acs-version"] === "2017-06-26")
     throw new Refusal("User.Disabled", "The account has not opened NAS.", 403);
   if (!action) throw new Refusal("InvalidAction.NotFound", "The specified action is not found.", 404);
   const params = Object.fromEntries([...request.url.searchParams, ...new URLSearchParams(request.body)]);
   // The real cloud knows the region from the host name.
   const region = params.RegionId ?? /slipway\/([\w-]+)/.exec(request.headers["user-agent"] ?? "")?.[1];
+  const isEhpc = [EHPC_ACTIONS, EHPC_V2_ACTIONS].some((actions) => actions === product);
+  if (isEhpc && !EHPC_REGIONS.some(({ RegionId }) => RegionId === region))
+    throw new Refusal("InvalidRegionId.NotFound", `E-HPC has no endpoint in ${region}.`, 404);
   return action(
     { ...params, path: request.url.pathname, origin: `http://${request.headers.host}`, body: request.body },
     enterRegion(tenant, String(region)),

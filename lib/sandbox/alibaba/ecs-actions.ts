@@ -11,6 +11,7 @@ import { Refusal, refuseIf } from "../refusal";
 import { Place, Tenant } from "../tenant";
 import { publicAddress } from "./ehpc-actions";
 import { EHPC_CLUSTER_V2, loginNodeOf } from "./ehpc-v2";
+import { EHPC_CLUSTER } from "./ehpc";
 import { IMAGES, KEY_PAIRS } from "./images";
 import {
   diskPrice,
@@ -102,15 +103,22 @@ export const ECS_ACTIONS: Record<string, Action> = {
     return { AccountAttributeItems: { AccountAttributeItem } };
   },
   // The disks of nodes go with them, so the account has one that someone left.
-  DescribeDisks: (params, { region }) =>
-    byToken(
+  DescribeDisks(params, place) {
+    const owner = runningIn(place).find(({ id }) => id === params.InstanceId)?.owner;
+    const cluster = place.find(EHPC_CLUSTER, owner)?.properties;
+    if (cluster) {
+      const { systemDiskType: Category, systemDiskSize: Size, systemDiskLevel: PerformanceLevel } = cluster;
+      return byToken(params, 500, ["Disks", "Disk"], [{ Type: "system", Category, Size, PerformanceLevel }]);
+    }
+    return byToken(
       params,
       500,
       ["Disks", "Disk"],
-      region === "cn-beijing" && matches(params.Status, "Available")
+      place.region === "cn-beijing" && matches(params.Status, "Available")
         ? [{ DiskId: "d-sandboxleftover", DiskName: "old-scratch", Size: 500, Status: "Available" }]
         : [],
-    ),
+    );
+  },
   DescribeRegions: () => ({
     Regions: {
       Region: Object.entries(REGIONS).map(([RegionId, { name }]) => ({ RegionId, LocalName: name })),

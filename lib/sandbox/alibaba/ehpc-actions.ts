@@ -5,6 +5,7 @@ import { Refusal } from "../refusal";
 import { EHPC_CLUSTER } from "./ehpc";
 import { EHPC_JOB_ACTIONS } from "./ehpc-jobs";
 import { EHPC_APPLICATIONS, EHPC_SYSTEMS } from "./images";
+import { EHPC_REGIONS } from "./market";
 import { hostIn, VSWITCH } from "./network";
 
 /** From a range kept for documentation, so that it is nobody's machine. */
@@ -20,6 +21,7 @@ export const EHPC_ACTIONS: Record<string, Action> = {
       ["Clusters", "ClusterInfoSimple"],
       place.all(EHPC_CLUSTER).map(({ id, properties }) => ({ Id: id, Name: properties.clusterName })),
     ),
+  ListRegions: () => ({ Regions: { RegionInfo: EHPC_REGIONS } }),
   ...EHPC_JOB_ACTIONS,
 
   ListImages: () => ({

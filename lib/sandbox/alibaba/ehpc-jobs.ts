@@ -7,6 +7,7 @@ import { type Action, byNumber, jsonParam, type Params, required } from "../pagi
 import { Refusal, refuseIf } from "../refusal";
 import { Place } from "../tenant";
 import { admitLogin, EHPC_CLUSTER } from "./ehpc";
+import { admitLaunch } from "./market";
 import { listParam } from "./monitor-actions";
 import { BatchCluster, coresOf, hostNameOf, type SandboxJob } from "./scheduler";
 
@@ -23,10 +24,9 @@ export function timesOf({ submittedAt, startedAt, endedAt }: SandboxJob): JsonOb
   };
 }
 
-export function describeNode(cluster: BatchCluster, node: Machine): JsonObject {
+export function describeNode(node: Machine): JsonObject {
   return {
     Id: node.id,
-    Status: cluster.isBooting(node) ? "initing" : "running",
     AddTime: new Date(node.startedAt).toISOString(),
     TotalResources: { Cpu: coresOf(node) },
   };
@@ -43,16 +43,29 @@ function recount({ resource }: BatchCluster, place: Place, added: number, remove
 }
 
 function requireName(name: string): string {
-  refuseIf(name.length < 6 || name.length > 30, "InvalidParams", "A name must be 6 to 30 characters long.");
+  refuseIf(
+    !/^[a-z][a-z\d.]{5,29}$/i.test(name),
+    "InvalidParams",
+    "A name must be 6 to 30 letters, digits or dots.",
+  );
   return name;
 }
 
 export const EHPC_JOB_ACTIONS: Record<string, Action> = {
   DescribeCluster(params, place) {
-    const { computeInstanceType, computeSpotStrategy, computeSpotPriceLimit } = clusterOf(params, place)
-      .resource.properties;
+    const {
+      computeInstanceType,
+      computeSpotStrategy,
+      computeSpotPriceLimit,
+      ecsChargeType,
+      imageId,
+      imageOwnerAlias,
+    } = clusterOf(params, place).resource.properties;
     return {
       ClusterInfo: {
+        EcsChargeType: ecsChargeType,
+        ImageId: imageId,
+        ImageOwnerAlias: imageOwnerAlias,
         ComputeSpotStrategy: computeSpotStrategy,
         ComputeSpotPriceLimit: computeSpotPriceLimit,
         EcsInfo: { Compute: { InstanceType: computeInstanceType } },
@@ -122,23 +135,42 @@ export const EHPC_JOB_ACTIONS: Record<string, Action> = {
 
   ListNodesByQueue(params, place) {
     const cluster = clusterOf(params, place);
-    const nodes = cluster
-      .nodes(required(params, "QueueName"))
-      .map((node) => ({ ...describeNode(cluster, node), HostName: hostNameOf(node.id) }));
+    const nodes = cluster.nodes(required(params, "QueueName")).map((node) => ({
+      ...describeNode(node),
+      HostName: hostNameOf(node.id),
+      Status: cluster.isBooting(node) ? "init" : "ready",
+      HtEnabled: cluster.resource.properties.computeEnableHt ?? true,
+    }));
     return byNumber(params, 50, ["Nodes", "NodeInfo"], nodes);
   },
 
   AddNodes(params, place) {
-    recount(clusterOf(params, place), place, Number(required(params, "Count")), 0);
-    return {};
+    const cluster = clusterOf(params, place);
+    const { computeInstanceType, zoneId } = cluster.resource.properties;
+    const count = Number(required(params, "Count"));
+    admitLaunch(place, {
+      type: params.InstanceType ?? computeInstanceType,
+      zone: String(zoneId),
+      disk: params.SystemDiskType ?? "cloud_efficiency",
+    });
+    return { TaskId: place.tenant.startTask(() => recount(cluster, place, count, 0)) };
   },
 
   DeleteNodes(params, place) {
     const cluster = clusterOf(params, place);
     const nodes = cluster.nodes().filter(({ id }) => listParam(params, "Instance").includes(id));
-    recount(cluster, place, 0, nodes.length);
-    release(place, nodes);
-    return {};
+    const TaskId = place.tenant.startTask(() => {
+      recount(cluster, place, 0, nodes.length);
+      release(place, nodes);
+    });
+    return { TaskId };
+  },
+
+  ListTasks(params, { tenant }) {
+    const TaskId = required(params, "TaskId");
+    const Status = { running: "Processing", succeeded: "Success", failed: "Failed" }[tenant.task(TaskId)];
+    const Errors = JSON.stringify(Status === "Failed" ? ["ECS refused the call."] : []);
+    return byNumber(params, 50, ["Tasks"], [{ TaskId, Status, Errors }]);
   },
 
   ListUsers: (params, place) =>

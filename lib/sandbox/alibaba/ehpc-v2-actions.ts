@@ -1,12 +1,13 @@
 import * as z from "zod";
 import type { JsonObject } from "@/lib/platform/json";
 import { runningIn } from "../fleet/machines";
-import { type Action, byNumber, jsonParam, required } from "../paging";
+import { type Action, byNumber, byToken, jsonParam, required } from "../paging";
 import { Refusal } from "../refusal";
 import { Place } from "../tenant";
 import { EHPC_CLUSTER_V2, EHPC_QUEUE, loginNodeOf, queueSize } from "./ehpc-v2";
 import { EHPC_V2_JOB_ACTIONS } from "./ehpc-v2-jobs";
 import { EHPC_PACKAGES } from "./images";
+import { EHPC_REGIONS } from "./market";
 
 function serviceNodeId(place: Place, clusterId: string, pool: string): string | undefined {
   return runningIn(place).find((machine) => machine.owner === clusterId && machine.pool === pool)?.id;
@@ -37,6 +38,7 @@ export const EHPC_V2_ACTIONS: Record<string, Action> = {
           : [],
       })),
     ),
+  ListRegions: (params) => byToken(params, 100, ["Regions"], EHPC_REGIONS),
   GetCluster: (params, place) => ({
     Manager: { ManagerNode: { InstanceId: serviceNodeId(place, required(params, "ClusterId"), "Manager") } },
   }),

@@ -1,9 +1,11 @@
+import { difference, range } from "es-toolkit";
 import * as z from "zod";
 import { type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { release } from "../fleet/machines";
+import { idFrom } from "../noise";
 import { type Action, byNumber, jsonParam, type Params, required } from "../paging";
 import { Refusal, refuseIf } from "../refusal";
-import { Place } from "../tenant";
+import type { Place, Resource } from "../tenant";
 import { admitLogin } from "./ehpc";
 import { describeNode, timesOf } from "./ehpc-jobs";
 import { EHPC_CLUSTER_V2 } from "./ehpc-v2";
@@ -54,6 +56,22 @@ function describeJob(job: SandboxJob, slurm: boolean): JsonObject {
   };
 }
 
+function describeQueue({ properties: queue }: Resource): JsonObject {
+  return {
+    QueueName: queue.queueName,
+    MinCount: queue.minCount,
+    MaxCount: queue.maxCount,
+    VSwitchIds: queue.vswitchIds,
+    ComputeNodes: objectsIn(queue.computeNodes).map((node) => ({
+      InstanceType: node.instanceType,
+      InstanceChargeType: node.instanceChargeType,
+      Period: node.period,
+      PeriodUnit: node.periodUnit,
+      SpotStrategy: node.spotStrategy,
+    })),
+  };
+}
+
 function isSlurm({ resource }: BatchCluster): boolean {
   return objectOrEmpty(objectOrEmpty(resource.properties.manager).scheduler).type === "SLURM";
 }
@@ -73,7 +91,7 @@ export const EHPC_V2_JOB_ACTIONS: Record<string, Action> = {
 
   GetJobLog(params, place) {
     const { stdout, stderr } = clusterOf(params, place).log(params, 10_240);
-    return { StdoutLog: stdout, StderrLog: stderr };
+    return { Success: "true", StdoutLog: stdout, StderrLog: stderr };
   },
 
   CreateJob(params, place) {
@@ -94,12 +112,12 @@ export const EHPC_V2_JOB_ACTIONS: Record<string, Action> = {
       nodes: Resources.Nodes,
       coresPerNode: Resources.Cores,
     });
-    return { Success: true, JobId: isSlurm(cluster) ? `Submitted batch job ${id}\n` : `${id}.manager\n` };
+    return { Success: "true", JobId: isSlurm(cluster) ? `Submitted batch job ${id}\n` : `${id}.manager\n` };
   },
 
   StopJobs(params, place) {
     for (const id of jsonParam(params, "JobIds", Names)) clusterOf(params, place).stop(id);
-    return { Success: true };
+    return { Success: "true" };
   },
 
   ListNodes(params, place) {
@@ -108,7 +126,8 @@ export const EHPC_V2_JOB_ACTIONS: Record<string, Action> = {
       .nodes()
       .filter(({ pool }) => !params.QueueNames || jsonParam(params, "QueueNames", Names).includes(pool))
       .map((node) => ({
-        ...describeNode(cluster, node),
+        ...describeNode(node),
+        Status: cluster.isBooting(node) ? "initing" : "running",
         Hostname: hostNameOf(node.id),
         QueueName: node.pool,
         InstanceType: node.type.id,
@@ -122,8 +141,16 @@ export const EHPC_V2_JOB_ACTIONS: Record<string, Action> = {
     instanceType(jsonParam(params, "ComputeNode", z.object({ InstanceType: z.string() })).InstanceType);
     if (place.tenant.strikes("outOfStock"))
       throw new Refusal("OperationDenied.NoStock", "The type is sold out.", 403);
-    clusterOf(params, place).resize(required(params, "QueueName"), count, true);
-    return { Success: true };
+    const cluster = clusterOf(params, place);
+    const before = cluster.nodes().map(({ id }) => id);
+    place.tenant.startTask(() => cluster.resize(required(params, "QueueName"), count, true));
+    const started = difference(
+      cluster.nodes().map(({ id }) => id),
+      before,
+    );
+    // The ids are given before the nodes exist, so also for those that never will.
+    const InstanceIds = range(count).map((index) => started[index] ?? idFrom("i-", crypto.randomUUID()));
+    return { Success: true, InstanceIds };
   },
 
   DeleteNodes(params, place) {
@@ -136,23 +163,31 @@ export const EHPC_V2_JOB_ACTIONS: Record<string, Action> = {
         "InvalidOperation.PrePaid",
         `${id} is a subscription that has not ended.`,
       );
-    for (const { pool } of nodes) cluster.resize(pool, -1);
-    release(place, nodes);
-    return { Success: true };
+    const TaskId = place.tenant.startTask(() => {
+      for (const { pool } of nodes) cluster.resize(pool, -1);
+      release(place, nodes);
+    });
+    return { Success: true, TaskId };
   },
 
-  ListQueues: (params, place) => ({
-    Queues: clusterOf(params, place).queues.map(({ properties: queue }) => ({
-      QueueName: queue.queueName,
-      MinCount: queue.minCount,
-      MaxCount: queue.maxCount,
-      VSwitchIds: queue.vswitchIds,
-      ComputeNodes: objectsIn(queue.computeNodes).map((node) => ({
-        InstanceType: node.instanceType,
-        SpotStrategy: node.spotStrategy,
-      })),
-    })),
-  }),
+  ListQueues: (params, place) => ({ Queues: clusterOf(params, place).queues.map(describeQueue) }),
+
+  GetQueue(params, place) {
+    const queue = clusterOf(params, place).queues.find(
+      ({ properties }) => properties.queueName === required(params, "QueueName"),
+    );
+    if (!queue) throw new Refusal("QueueNotFound", "The queue does not exist.", 404);
+    const { interConnect, hostnamePrefix, hostnameSuffix } = queue.properties;
+    return {
+      Queue: {
+        ...describeQueue(queue),
+        InterConnect: String(interConnect ?? "vpc").toLowerCase(),
+        HostnamePrefix: hostnamePrefix,
+        HostnameSuffix: hostnameSuffix,
+        RamRole: "AliyunECSInstanceForEHPCRole",
+      },
+    };
+  },
 
   ListUsers: (params, place) =>
     byNumber(

@@ -7,6 +7,7 @@ import { byNumber, jsonParam, type Params, required } from "../paging";
 import { Refusal, refuseIf } from "../refusal";
 import type { Place, Resource } from "../tenant";
 import { nodeNameOf } from "./api-server";
+import { scaleUpLater } from "./autoscaler";
 import { DEDICATED, findCluster, imageOf, MANAGED, NODE_POOL, upgradesFrom, VERSIONS } from "./kubernetes";
 import { chargeFields } from "./monitor-actions";
 
@@ -102,8 +103,7 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
       "InvalidParameter",
       "The autoscaler owns the size of this pool.",
     );
-    resize(place, pool, scaling_group.desired_size);
-    return {};
+    return { task_id: place.tenant.startTask(() => resize(place, pool, scaling_group.desired_size)) };
   },
 
   RemoveNodePoolNodes(params, place) {
@@ -111,9 +111,21 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
     const ids = jsonParam(params, "instance_ids", z.array(z.string()));
     const nodes = runningIn(place).filter(({ id, owner }) => owner === pool.id && ids.includes(id));
     refuseIf(nodes.length < ids.length, "ErrorNodeNotFound", "A node is not in the pool.");
-    if (pool.properties.desiredSize) resize(place, pool, Number(pool.properties.desiredSize) - nodes.length);
-    release(place, nodes);
-    return {};
+    const task_id = place.tenant.startTask(() => {
+      if (objectOrEmpty(pool.properties.scalingConfig).enable) scaleUpLater(place.tenant, pool, nodes.length);
+      else if (pool.properties.desiredSize)
+        resize(place, pool, Number(pool.properties.desiredSize) - nodes.length);
+      release(place, nodes);
+    });
+    return { task_id };
+  },
+
+  DescribeTaskInfo({ path = "" }, { tenant }) {
+    const task_id = path.split("/")[2] ?? "";
+    const state = { running: "running", succeeded: "success", failed: "fail" }[tenant.task(task_id)];
+    const error =
+      state === "fail" ? { code: "ScalingActivityFailed", message: "The scaling group refused." } : undefined;
+    return { task_id, state, error };
   },
 
   DescribeClusterNodes(params, place) {

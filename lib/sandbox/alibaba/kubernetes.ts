@@ -270,7 +270,7 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     ],
     restarts: ["upgradePolicy"],
     role: ({ scalingConfig }) =>
-      objectOrEmpty(scalingConfig).enable ? "AliyunCSManagedAutoScalerRole" : "AliyunCSDefaultRole",
+      objectOrEmpty(scalingConfig).enable ? "AliyunCSManagedAutoScalerRole" : "AliyunOOSLifecycleHook4CSRole",
     secrets: PASSWORDS,
     unique: ["clusterId", "nodePoolName"],
     limits: {

@@ -11,7 +11,12 @@ export const REGIONS: Record<string, { name: string; zones: string[] }> = {
   "cn-beijing": { name: "China (Beijing)", zones: ["-h", "-i", "-k"] },
   "ap-southeast-1": { name: "Singapore", zones: ["a", "b", "c"] },
   "eu-central-1": { name: "Germany (Frankfurt)", zones: ["a", "b", "c"] },
+  "us-east-1": { name: "US (Virginia)", zones: ["a", "b"] },
 };
+
+export const EHPC_REGIONS = Object.entries(REGIONS)
+  .filter(([RegionId]) => RegionId !== "us-east-1")
+  .map(([RegionId, { name }]) => ({ RegionId, LocalName: name }));
 
 export function zonesOf(region: string): string[] {
   return REGIONS[region]?.zones.map((suffix) => region + suffix) ?? [];

@@ -5,6 +5,7 @@ import { limitOf, metered, typesOf } from "../fleet/pools";
 import type { Pool } from "../machine";
 import { idFrom } from "../noise";
 import type { Place, PoolTable, Resource } from "../tenant";
+import { autoscaledSize } from "./autoscaler";
 import { EHPC_CLUSTER } from "./ehpc";
 import { EHPC_CLUSTER_V2, EHPC_QUEUE, loginNodeOf, queueSize, spotLimitOf } from "./ehpc-v2";
 import { DEDICATED, findCluster, imageOf, NODE_POOL } from "./kubernetes";
@@ -29,7 +30,8 @@ function fixedPool(
 
 export const POOLS: PoolTable = {
   [FILE_SYSTEM]: metered("nas", () => 0.24),
-  [NODE_POOL]({ properties: pool }, place) {
+  [NODE_POOL](resource, place) {
+    const { properties: pool } = resource;
     const scaling = objectOrEmpty(pool.scalingConfig);
     const mixes = pool.multiAzPolicy === "COST_OPTIMIZED";
     const base = Number(pool.onDemandBaseCapacity ?? 0);
@@ -40,7 +42,7 @@ export const POOLS: PoolTable = {
           image: imageOf(pool),
           version: String(findCluster(place, pool.clusterId)?.properties.version),
         },
-        size: Number((scaling.enable ? scaling.minSize : pool.desiredSize) ?? 0),
+        size: scaling.enable ? autoscaledSize(place.tenant, resource) : Number(pool.desiredSize ?? 0),
         most: scaling.enable ? Number(scaling.maxSize) : undefined,
         types: typesOf(INSTANCE_TYPES, pool.instanceTypes ?? "ecs.g7.xlarge"),
         zones: zonesIn(place, pool.vswitchIds),

@@ -28,7 +28,9 @@ function itemsAt({ method, url: { pathname, searchParams }, body }: ApiRequest, 
   if (pathname === "/setup/account")
     throw new Refusal("UNAUTHORIZED", "Only an admin of the organisation lists accounts.", 401);
   if (pathname === "/aws/ec2/spotType") return AWS_TYPES.map((instanceType) => ({ instanceType }));
-  const [, base = "", groupId, below] = /^(.+?\/group)(?:\/([^/]+))?(?:\/([\w/]+))?$/.exec(pathname) ?? [];
+  const [, base = "", groupId, rest] = /^(.+?\/group)(?:\/([^/]+))?(?:\/([\w/-]+))?$/.exec(pathname) ?? [];
+  const rollId = /^roll\/(.+)/.exec(rest ?? "")?.[1];
+  const below = rollId ? "roll/{rollId}" : rest;
   const type = GROUP_TYPES[base];
   const route = GROUP_ROUTES[type ?? ""]?.[method === "GET" ? (below ?? "") : `${method} ${below}`];
   if (!type || (below && !route)) throw new Refusal("NOT_FOUND", "There is no such route.", 404);
@@ -40,7 +42,7 @@ function itemsAt({ method, url: { pathname, searchParams }, body }: ApiRequest, 
   const place = new Place(tenant, EVERYWHERE);
   const groups = place.all(type).filter(({ id }) => matches(groupId, id));
   refuseIf(groupId && groups.length === 0, "GROUP_DOESNT_EXIST", "The group does not exist.");
-  if (route) return groups.flatMap((group) => route(group, place, searchParams, body));
+  if (route) return groups.flatMap((group) => route(group, place, searchParams, body, rollId));
   return groups.map(
     ({
       id,

@@ -1,6 +1,6 @@
 import { round, sumBy, uniq } from "es-toolkit";
 import * as z from "zod";
-import { type Json, type JsonObject, listOrEmpty } from "@/lib/platform/json";
+import { type Json, type JsonObject, listOrEmpty, objectsIn } from "@/lib/platform/json";
 import { type Charge, chargesBetween } from "../fleet/charges";
 import { machinesOf, release, runningIn } from "../fleet/machines";
 import type { Machine } from "../machine";
@@ -9,7 +9,7 @@ import { refuseIf } from "../refusal";
 import { Place, type Resource } from "../tenant";
 import { AWS_GROUP, AZURE_GROUP, GCP_GROUP } from "./package";
 
-type Route = (group: Resource, place: Place, query: URLSearchParams, body: string) => Json[];
+type Route = (group: Resource, place: Place, query: URLSearchParams, body: string, rollId?: string) => Json[];
 
 function nodesOf(group: Resource, place: Place): (Machine & { createdAt: string; spot: boolean })[] {
   return runningIn(place)
@@ -56,19 +56,37 @@ const Roll = z.object({ batchSizePercentage: z.int().min(1).max(100), gracePerio
 function roll(schema: z.ZodType): Route {
   return (group, place, _query, body) => {
     jsonParam({ body }, "body", schema);
+    const { tenant } = place;
+    const own = runningIn(place).filter(({ owner }) => owner === group.id);
+    const state = tenant.task(tenant.startTask(() => release(place, own)));
     const started = {
       id: `sbgd-${crypto.randomUUID().slice(0, 8)}`,
-      status: "FINISHED",
-      progress: { unit: "percent", value: 100 },
+      status: { running: "IN_PROGRESS", succeeded: "FINISHED", failed: "FAILED" }[state],
+      progress: { unit: "percent", value: state === "succeeded" ? 100 : 0 },
     };
-    place.tenant.put({ ...group, contents: { rolls: [started, ...listOrEmpty(group.contents?.rolls)] } });
-    release(
-      place,
-      runningIn(place).filter(({ owner }) => owner === group.id),
-    );
+    tenant.put({ ...group, contents: { rolls: [started, ...listOrEmpty(group.contents?.rolls)] } });
     return [started];
   };
 }
+
+const stopRoll: Route = (group, { tenant }, _query, body, rollId) => {
+  const { roll } = jsonParam(
+    { body },
+    "body",
+    z.object({ roll: z.object({ status: z.literal("STOPPED") }) }),
+  );
+  const rolls = objectsIn(group.contents?.rolls);
+  refuseIf(
+    !rolls.some(({ id }) => id === rollId),
+    "DEPLOYMENT_DOESNT_EXIST",
+    "The deployment does not exist.",
+  );
+  tenant.put({
+    ...group,
+    contents: { rolls: rolls.map((one) => (one.id === rollId ? { ...one, ...roll } : one)) },
+  });
+  return [];
+};
 
 function detach(list: string): Route {
   return (group, place, _query, body) => {
@@ -83,7 +101,7 @@ function detach(list: string): Route {
     const desiredCapacity =
       Number(group.properties.desiredCapacity) - (request.shouldDecrementTargetCapacity ? nodes.length : 0);
     place.tenant.put({ ...group, properties: { ...group.properties, desiredCapacity } });
-    release(place, nodes);
+    place.tenant.startTask(() => release(place, nodes));
     return [];
   };
 }
@@ -92,11 +110,12 @@ const rolls: Route = ({ contents }) => listOrEmpty(contents?.rolls);
 const INSTANCE_CHANGES = {
   roll: rolls,
   "PUT roll": roll(Roll),
+  "PUT roll/{rollId}": stopRoll,
   "PUT detachInstances": detach("instancesToDetach"),
 };
 const VM_CHANGES = {
   deployment: rolls,
-  "POST deployment": roll(z.object({ deployment: Roll })),
+  "POST deployment": roll(z.object({ deployment: Roll.extend({ gracePeriod: z.int().min(300) }) })),
   "PUT detachVms": detach("vmsToDetach"),
 };
 

@@ -26,10 +26,10 @@ import {
   zonesOf,
 } from "./market";
 import { MONITOR_SERVICES, SPOT_ACTIONS } from "./monitor-actions";
-import { POWER_ACTIONS } from "./power-actions";
+import { POWER_ACTIONS, stoppedModeOf } from "./power-actions";
 
-function fixed(key: string, items: Json[]): Action {
-  return (params) => byToken(params, 100, [key], items);
+function fixed(key: string, items: Json[], largest = 100): Action {
+  return (params) => byToken(params, largest, [key], items);
 }
 
 function owned(
@@ -68,6 +68,7 @@ export const ACTIONS: Record<string, Record<string, Action>> = {
     DescribeRegions: fixed(
       "Regions",
       REGIONS.map((RegionId) => ({ RegionId })),
+      20,
     ),
     DescribeZones: (_params, { region }) => ({ Zones: zonesOf(region).map((ZoneId) => ({ ZoneId })) }),
     DescribeImages: fixed("Images", IMAGES),
@@ -129,6 +130,7 @@ export const ACTIONS: Record<string, Record<string, Action>> = {
             InstanceTypeId: machine.type.id,
             ZoneId: machine.zone,
             Status: machine.stopped ? "STOPPED" : "RUNNING",
+            StoppedMode: stoppedModeOf(machine),
             CreatedAt: new Date(machine.startedAt).toISOString(),
             ...chargeFields(machine),
             EipAddress: IpAddress ? { IpAddress } : null,

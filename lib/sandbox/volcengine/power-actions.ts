@@ -2,10 +2,17 @@ import { machinesOf, runningIn } from "../fleet/machines";
 import type { Machine } from "../machine";
 import { type Action, type Params, required } from "../paging";
 import { Refusal, refuseIf } from "../refusal";
+import { INSTANCE_TYPES } from "./market";
 
+export function stoppedModeOf({ stopped, pauses }: Machine): string {
+  if (!stopped) return "NotApplicable";
+  return pauses?.some(({ until }) => !until) ? "StopCharging" : "KeepCharging";
+}
+
+/** `accept` checks the call and returns its work, which the cloud does after it has answered. */
 function onInstance(
   stopped: boolean,
-  change: (machine: Machine, now: number, params: Params) => void,
+  accept: (machine: Machine, now: number, params: Params) => () => void,
 ): Action {
   return (params, place) => {
     const machine = runningIn(place).find(({ id }) => id === required(params, "InstanceId"));
@@ -15,7 +22,7 @@ function onInstance(
       "InvalidInstanceStatus",
       "The instance's status does not allow this.",
     );
-    change(machine, +place.tenant.now, params);
+    place.tenant.startTask(accept(machine, +place.tenant.now, params));
     machinesOf(place.tenant);
     return {};
   };
@@ -29,12 +36,17 @@ export const POWER_ACTIONS: Record<string, Action> = {
       "InvalidStoppedMode",
       "A subscription is always charged.",
     );
-    machine.stopped = true;
-    if (free) machine.pauses = [...(machine.pauses ?? []), { from }];
+    // Only some types can stop their charges. Here, those with a GPU cannot.
+    const hasGpu = INSTANCE_TYPES.some(({ id, gpu }) => id === machine.type.id && gpu > 0);
+    refuseIf(free && hasGpu, "InvalidStoppedMode", "This type does not support StopCharging.");
+    return () => {
+      machine.stopped = true;
+      if (free) machine.pauses = [...(machine.pauses ?? []), { from }];
+    };
   }),
-  StartInstance: onInstance(true, (machine, now) => {
+  StartInstance: onInstance(true, (machine, now) => () => {
     machine.stopped = false;
     for (const pause of machine.pauses ?? []) pause.until ??= now;
   }),
-  RebootInstance: onInstance(false, () => {}),
+  RebootInstance: onInstance(false, () => () => {}),
 };

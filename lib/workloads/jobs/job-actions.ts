@@ -14,6 +14,7 @@ import {
   openWorkload,
   type OpenWorkload,
   queueNamed,
+  requireFitName,
   supported,
   workloadToChange,
 } from "../store/open-workload";
@@ -55,8 +56,9 @@ export const submitJob = operation({
   permission: "deploy",
   input: z.object({
     deploymentId: z.string(),
-    // The first version of E-HPC wants at least six characters.
-    name: TypedText.regex(/^[A-Za-z][\w.-]{5,29}$/, "jobName"),
+    name: TypedText.regex(/^[A-Za-z][\w.-]{0,29}$/, "jobName").describe(
+      "In the first version of E-HPC, at least 6 characters, and no hyphen or underscore",
+    ),
     script: Script,
     queue: TypedText.max(100).optional().describe("By default, the first"),
     nodes: typedNumber(z.int().min(1).max(5000)).default(1),
@@ -74,6 +76,7 @@ export const submitJob = operation({
   async run(ctx, { deploymentId, ...request }): Promise<{ number: string }> {
     const workload = await workloadToChange(ctx, deploymentId);
     const scheduler = supported(workload.controls.scheduler);
+    requireFitName(scheduler, request.name);
     const own = await ownLogin(ctx, workload.deployment.id);
     const user = request.user || own;
     if (!user) throw new AppError("noLogin");

@@ -13,6 +13,7 @@ import { claims, deployments } from "@/lib/provisioning/tables";
 import { lastSighting } from "../store/open-workload";
 import { queueCounts, runningJobs } from "../store/running-jobs";
 import { type NodeTask, nodeTasks, queueSamples, type Sighting } from "../tables";
+import { currentTasks } from "../tasks/tasks";
 
 export interface QueueView extends CloudQueue {
   busy: number;
@@ -31,8 +32,23 @@ export interface PoolView {
   deploymentId: string | null;
 }
 
-export interface TaskView extends Pick<NodeTask, "id" | "kind" | "state" | "nodes" | "problem"> {
+export interface TaskView extends Pick<
+  NodeTask,
+  "id" | "kind" | "state" | "nodes" | "cloudTaskId" | "problem" | "failure"
+> {
   finished: boolean;
+  finishedAt: string | null;
+  /** When it is given up, unless it makes progress. */
+  deadline: string | null;
+}
+
+function viewOf(task: NodeTask): TaskView {
+  return {
+    ...pick(task, ["id", "kind", "state", "nodes", "cloudTaskId", "problem", "failure"]),
+    finished: task.finishedAt !== null,
+    finishedAt: task.finishedAt?.toISOString() ?? null,
+    deadline: task.deadline?.toISOString() ?? null,
+  };
 }
 
 export interface WorkloadView extends Pick<Sighting, "gaps" | "rolls" | "apiServerProblem"> {
@@ -46,11 +62,13 @@ export interface WorkloadView extends Pick<Sighting, "gaps" | "rolls" | "apiServ
   pools: PoolView[];
   /** The latest. */
   task: TaskView | null;
+  /** Those that are open, and those that failed and nobody has dismissed. */
+  tasks: TaskView[];
 }
 
 export const getWorkload = operation({
   route: "GET /deployments/{deploymentId}/workload",
-  summary: "Get its queues, pools and node task, and the age of that data",
+  summary: "Get its queues, pools and node tasks, and the age of that data",
   query: "workload",
   permission: "read",
   input: Id,
@@ -98,9 +116,8 @@ export const getWorkload = operation({
           deploymentId: managers.find(({ poolId }) => poolId === pool.id)?.id ?? null,
         };
       }),
-      task: task
-        ? { ...pick(task, ["id", "kind", "state", "nodes", "problem"]), finished: task.finishedAt !== null }
-        : null,
+      task: task ? viewOf(task) : null,
+      tasks: (await currentTasks(db, id)).map(viewOf),
     };
   },
 });

@@ -1,12 +1,10 @@
 import { clamp } from "es-toolkit";
 import * as z from "zod";
 import { POWER_ACTIONS, type WorkerNode } from "@/lib/clouds/controls";
-import type { AuditAction } from "@/lib/identity/core/audit-actions";
 import type { Context } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { typedNumber, TypedText } from "@/lib/platform/input";
-import type { JsonObject } from "@/lib/platform/json";
 import { collectWorkload } from "../collection/collect-workload";
 import {
   audited,
@@ -18,9 +16,14 @@ import {
   supported,
   workloadToChange,
 } from "../store/open-workload";
+import { DrainOptions, requirePodConsent } from "../tasks/drain-options";
 import { requireAllowedSize, sizeOf } from "../tasks/spec-size";
 import { requireNoTask, startTask } from "../tasks/tasks";
 import { nodesOf } from "./list-nodes";
+
+const POWER_MINUTES = 15;
+/** What a batch of an Elastigroup's roll may take beyond its grace period. */
+const BATCH_MINUTES = 30;
 
 const OfNode = z.object({ deploymentId: z.string(), nodeId: z.string().max(200) });
 
@@ -30,24 +33,13 @@ function requireReplaceable({ blueprint, revision }: OpenWorkload, nodes: Worker
     throw new AppError("notReplaceable");
 }
 
-/** Where the spec counts the nodes, a task waits for the new count and puts it there. */
-async function resized(
-  ctx: Context,
-  workload: OpenWorkload,
-  by: number,
-  action: AuditAction,
-  details: JsonObject,
-  change: () => Promise<void>,
-): Promise<void> {
-  const { id } = workload.deployment;
-  await requireNoTask(ctx.db, id);
+/** Refuses what the spec could not hold. Returns the number of nodes to wait for, where the spec counts them. */
+async function sizeAfter(ctx: Context, workload: OpenWorkload, by: number): Promise<number | undefined> {
+  await requireNoTask(ctx.db, workload.deployment.id);
   const size = sizeOf(workload);
-  if (size !== undefined) await requireAllowedSize(ctx, workload, size + by);
-  await audited(ctx, workload, action, details, async () => {
-    const before = (await workload.controls.nodes()).length;
-    await change();
-    if (size !== undefined) await startTask(ctx, id, { kind: "resize", size: before + by });
-  });
+  if (size === undefined) return undefined;
+  await requireAllowedSize(ctx, workload, size + by);
+  return (await workload.controls.nodes()).length + by;
 }
 
 export const addNodes = operation({
@@ -58,8 +50,12 @@ export const addNodes = operation({
     deploymentId: z.string(),
     queue: TypedText.max(100).optional(),
     count: typedNumber(z.int().min(1).max(99)),
+    buySubscription: z
+      .boolean()
+      .default(false)
+      .describe("Agrees to pay in advance, where the nodes are subscriptions"),
   }),
-  async run(ctx, { deploymentId, count, ...request }): Promise<void> {
+  async run(ctx, { deploymentId, count, buySubscription, ...request }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
     const scheduler = supported(workload.controls.scheduler);
     const { name: queue, most = Infinity } = await queueNamed(scheduler, request.queue);
@@ -69,7 +65,19 @@ export const addNodes = operation({
       most - (await workload.controls.nodes()).filter(({ group }) => group === queue).length,
     );
     if (count > room) throw invalid([{ path: "count", code: "queueFull", params: { room, most } }]);
-    await resized(ctx, workload, count, "node.add", { queue, count }, () => scheduler.addNodes(queue, count));
+    const size = await sizeAfter(ctx, workload, count);
+    const order = await scheduler.orderNodes(queue, workload.plan.template ?? {});
+    if (order.term && !buySubscription) throw new AppError("buysSubscription", { params: { ...order.term } });
+
+    await audited(ctx, workload, "node.add", { queue, count }, async () => {
+      const { taskId: cloudTaskId, nodeIds = [] } = await order.place(count);
+      await startTask(
+        ctx,
+        workload.deployment.id,
+        size === undefined ? { kind: "add", size: count } : { kind: "resize", size, cloudTaskId },
+        nodeIds.map((id) => ({ id, name: id })),
+      );
+    });
   },
 });
 
@@ -77,8 +85,11 @@ export const removeNode = operation({
   route: "POST /deployments/{deploymentId}/nodes/{nodeId}/remove",
   summary: "Release a node. A pool's is drained first",
   permission: "deploy",
-  input: OfNode.extend({ endJobs: z.boolean().default(false).describe("Agrees that its running jobs end") }),
-  async run(ctx, { deploymentId, nodeId, endJobs }): Promise<void> {
+  input: OfNode.extend({
+    ...DrainOptions.shape,
+    endJobs: z.boolean().default(false).describe("Agrees that its running jobs end"),
+  }),
+  async run(ctx, { deploymentId, nodeId, endJobs, ...options }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
     const {
       deployment,
@@ -91,8 +102,9 @@ export const removeNode = operation({
     if (!scheduler) {
       requireReplaceable(workload, [node]);
       await requireNoTask(ctx.db, deployment.id);
-      return audited(ctx, workload, "node.remove", details, () =>
-        startTask(ctx, deployment.id, { kind: "remove" }, [node]),
+      await requirePodConsent(workload, [node], options);
+      return audited(ctx, workload, "node.remove", { ...details, ...options }, () =>
+        startTask(ctx, deployment.id, { kind: "remove", ...options }, [node]),
       );
     }
     const jobs = (await scheduler.openJobs()).filter(({ hosts }) => hosts.includes(node.name));
@@ -100,7 +112,16 @@ export const removeNode = operation({
       throw new AppError("nodeBusy", {
         params: { jobs: jobs.map(({ number, name, user }) => `${number} ${name} (${user})`).join(", ") },
       });
-    await resized(ctx, workload, -1, "node.remove", details, () => scheduler.removeNode(node.id));
+    const size = await sizeAfter(ctx, workload, -1);
+    await audited(ctx, workload, "node.remove", details, async () => {
+      const cloudTaskId = await scheduler.removeNode(node.id);
+      await startTask(
+        ctx,
+        deployment.id,
+        { kind: size === undefined ? "release" : "resize", size, cloudTaskId },
+        [node],
+      );
+    });
   },
 });
 
@@ -123,14 +144,15 @@ export const drainNode = operation({
   route: "POST /deployments/{deploymentId}/nodes/{nodeId}/drain",
   summary: "Cordon a node and evict its pods",
   permission: "deploy",
-  input: OfNode,
-  async run(ctx, { deploymentId, nodeId }): Promise<void> {
+  input: OfNode.extend(DrainOptions.shape),
+  async run(ctx, { deploymentId, nodeId, ...options }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
     supported(workload.controls.pool);
     const node = await nodeOf(workload, nodeId);
     await requireNoTask(ctx.db, workload.deployment.id);
-    await audited(ctx, workload, "node.drain", { node: node.name }, () =>
-      startTask(ctx, workload.deployment.id, { kind: "drain" }, [node]),
+    await requirePodConsent(workload, [node], options);
+    await audited(ctx, workload, "node.drain", { node: node.name, ...options }, () =>
+      startTask(ctx, workload.deployment.id, { kind: "drain", ...options }, [node]),
     );
   },
 });
@@ -145,9 +167,10 @@ export const rollNodes = operation({
     all: z.boolean().default(false).describe("For a pool: also the nodes that are up to date"),
     graceSeconds: typedNumber(z.int().min(1).max(86_400))
       .default(300)
-      .describe("For an Elastigroup: how long a new instance has to become healthy"),
+      .describe("For an Elastigroup: how long a new instance has to become healthy. At least 300 on Azure"),
+    ...DrainOptions.shape,
   }),
-  async run(ctx, { deploymentId, batchSize, all, graceSeconds }): Promise<void> {
+  async run(ctx, { deploymentId, batchSize, all, graceSeconds, ...options }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
     const {
       deployment: { id },
@@ -156,16 +179,26 @@ export const rollNodes = operation({
     supported(group ?? pool);
     await requireNoTask(ctx.db, id);
     await collectWorkload(ctx, id);
-    const nodes = (await nodesOf(ctx.db, id)).filter(({ outdated }) => group || all || outdated.length > 0);
+    const seen = await nodesOf(ctx.db, id);
+    const nodes = seen.filter(({ outdated }) => group || all || outdated.length > 0);
     if (nodes.length === 0) throw new AppError("nothingToRoll");
     requireReplaceable(workload, nodes);
+    const details = { count: nodes.length, batchSize };
 
-    await audited(ctx, workload, "node.roll", { count: nodes.length, batchSize }, async () => {
-      if (!group) return startTask(ctx, id, { kind: "roll", batchSize }, nodes);
-      await group.roll({
-        batchPercent: clamp(Math.floor((100 * batchSize) / nodes.length), 1, 100),
-        graceSeconds,
-      });
+    if (!group) {
+      await requirePodConsent(workload, nodes, options);
+      const size = seen.filter(({ state }) => state === "up").length;
+      return audited(ctx, workload, "node.roll", { ...details, ...options }, () =>
+        startTask(ctx, id, { kind: "roll", batchSize, size, ...options }, nodes),
+      );
+    }
+    const limit = group.minGraceSeconds;
+    if (graceSeconds < limit) throw invalid([{ path: "graceSeconds", code: "minValue", params: { limit } }]);
+    const batchPercent = clamp(Math.floor((100 * batchSize) / nodes.length), 1, 100);
+    const timeoutMinutes = Math.ceil(100 / batchPercent) * (Math.ceil(graceSeconds / 60) + BATCH_MINUTES);
+    await audited(ctx, workload, "node.roll", details, async () => {
+      const cloudTaskId = await group.roll({ batchPercent, graceSeconds });
+      await startTask(ctx, id, { kind: "groupRoll", cloudTaskId, timeoutMinutes });
       await dismiss(
         ctx.db,
         id,
@@ -183,10 +216,12 @@ export const detachNode = operation({
   async run(ctx, { deploymentId, nodeId, terminate }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
     const group = supported(workload.controls.group);
-    const { id } = await nodeOf(workload, nodeId);
+    const node = await nodeOf(workload, nodeId);
+    const { id } = node;
     await audited(ctx, workload, "node.detach", { node: id, terminate }, async () => {
       await group.detach(id, terminate);
       await dismiss(ctx.db, workload.deployment.id, [id]);
+      await startTask(ctx, workload.deployment.id, { kind: "detach" }, [node]);
     });
   },
 });
@@ -195,12 +230,23 @@ export const powerNode = operation({
   route: "POST /deployments/{deploymentId}/nodes/{nodeId}/power",
   summary: "Start, stop or reboot an instance",
   permission: "deploy",
-  input: OfNode.extend({ action: z.enum(POWER_ACTIONS) }),
-  async run(ctx, { deploymentId, nodeId, action }): Promise<void> {
+  input: OfNode.extend({
+    action: z.enum(POWER_ACTIONS),
+    keepCharging: z
+      .boolean()
+      .default(false)
+      .describe(
+        "For a stop: the instance keeps its host and is billed as before. Some accounts and types have no other way",
+      ),
+  }),
+  async run(ctx, { deploymentId, nodeId, action, keepCharging }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
     const power = supported(workload.controls.power);
     await requireNoApply(ctx.db, workload.deployment.id);
     const node = await nodeOf(workload, nodeId);
-    await audited(ctx, workload, "node.power", { node: node.name, action }, () => power(node, action));
+    await audited(ctx, workload, "node.power", { node: node.name, action, keepCharging }, async () => {
+      await power(node, action, keepCharging);
+      await startTask(ctx, workload.deployment.id, { kind: action, timeoutMinutes: POWER_MINUTES }, [node]);
+    });
   },
 });

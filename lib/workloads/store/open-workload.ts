@@ -91,6 +91,11 @@ export async function dismiss(db: Db, deploymentId: string, nodeIds: string[]): 
     .where(and(eq(nodes.deploymentId, deploymentId), inArray(nodes.id, nodeIds)));
 }
 
+/** For the name of a new job or user. */
+export function requireFitName({ nameRule }: Scheduler, name: string): void {
+  if (nameRule && !nameRule.pattern.test(name)) throw invalid([{ path: "name", code: nameRule.code }]);
+}
+
 /** Without a name, the first. */
 export async function queueNamed(scheduler: Scheduler, name: string | undefined): Promise<CloudQueue> {
   const queues = await scheduler.queues();

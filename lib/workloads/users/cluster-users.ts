@@ -11,7 +11,7 @@ import { found } from "@/lib/platform/errors";
 import { TypedText } from "@/lib/platform/input";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { logins } from "@/lib/provisioning/tables";
-import { audited, lastSighting, supported, workloadToChange } from "../store/open-workload";
+import { audited, lastSighting, requireFitName, supported, workloadToChange } from "../store/open-workload";
 
 export interface ClusterUserView extends ClusterUser {
   /** The member whose account it is. */
@@ -65,10 +65,11 @@ export const addClusterUser = operation({
   route: "POST /deployments/{deploymentId}/users",
   summary: "Add a user to a cluster",
   permission: "deploy",
-  // What both versions of E-HPC accept.
   input: z.object({
     deploymentId: z.string(),
-    name: TypedText.toLowerCase().regex(/^[a-z][a-z\d.]{0,29}$/, "loginName"),
+    name: TypedText.toLowerCase()
+      .regex(/^[a-z][a-z\d.]{0,29}$/, "loginName")
+      .describe("In the first version of E-HPC, at least 6 characters"),
     password: z
       .string()
       .min(8)
@@ -80,6 +81,8 @@ export const addClusterUser = operation({
   }),
   async run(ctx, { deploymentId, memberId, ...user }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
+    const scheduler = supported(workload.controls.scheduler);
+    requireFitName(scheduler, user.name);
     const member = memberId ? await teamMember(ctx.db, ctx.actor.teamId, memberId) : undefined;
     await audited(
       ctx,
@@ -87,7 +90,7 @@ export const addClusterUser = operation({
       "login.add",
       { login: user.name, sudo: user.sudo, member: member?.email },
       async () => {
-        await supported(workload.controls.scheduler).addUser(user);
+        await scheduler.addUser(user);
         await link(ctx.db, workload.deployment.id, user.name, member?.id);
       },
     );

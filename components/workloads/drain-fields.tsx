@@ -1,0 +1,53 @@
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import type { Typed } from "@/components/data/use-typed";
+import { CheckField, TextField } from "@/components/ui/labelled";
+import { nameList } from "@/lib/workloads/core/name-list";
+import { DRAIN_MINUTES } from "@/lib/workloads/core/names";
+import type { NodeView } from "@/lib/workloads/nodes/list-nodes";
+
+export const DRAIN_DEFAULTS = {
+  deleteUnmanagedPods: false,
+  deleteLocalData: false,
+  timeoutMinutes: String(DRAIN_MINUTES),
+};
+
+const RISKS = [
+  ["unmanaged", "deleteUnmanagedPods"],
+  ["localData", "deleteLocalData"],
+] as const;
+
+/** Names the pods that draining these nodes would lose, and asks for a yes to each kind. */
+export function DrainFields({
+  nodes,
+  form: { values, set, text },
+}: {
+  nodes: NodeView[];
+  form: Typed<typeof DRAIN_DEFAULTS>;
+}): ReactNode {
+  const t = useTranslations("nodes");
+  return (
+    <>
+      {RISKS.map(([risk, consent]) => {
+        const pods = nodes.flatMap(({ kubernetes }) => kubernetes?.atRisk?.[risk] ?? []);
+        return (
+          pods.length > 0 && (
+            <CheckField
+              key={risk}
+              label={t(consent, { count: pods.length })}
+              help={nameList(pods)}
+              checked={values[consent]}
+              onChange={(agreed) => set({ [consent]: agreed })}
+            />
+          )
+        );
+      })}
+      <TextField
+        label={t("timeoutMinutes")}
+        help={t("timeoutHelp")}
+        inputMode="numeric"
+        {...text("timeoutMinutes")}
+      />
+    </>
+  );
+}

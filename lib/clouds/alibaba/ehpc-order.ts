@@ -1,0 +1,96 @@
+import * as z from "zod";
+import { found } from "@/lib/platform/errors";
+import { ONCE } from "../calls";
+import type { NodeOrder, NodeTemplate } from "../controls";
+import type { Disk, Term } from "../machine";
+import type { AlibabaApi } from "./api";
+import { callEhpcV1, ehpcNodes } from "./ehpc";
+import { sdks } from "./sdks";
+
+// The first version of E-HPC gives a new node none of the cluster's settings, so each is sent again.
+
+/** The cloud gives what is not set as empty text. */
+const Setting = z.coerce
+  .string()
+  .nullish()
+  .transform((text) => text || undefined);
+
+const Cluster = z.object({
+  ClusterInfo: z.object({
+    EcsChargeType: Setting,
+    ComputeSpotStrategy: Setting,
+    ComputeSpotPriceLimit: Setting,
+    ImageId: Setting,
+    ImageOwnerAlias: Setting,
+    VSwitchId: Setting,
+    EcsInfo: z.object({ Compute: z.object({ InstanceType: z.string() }) }),
+  }),
+});
+const Nodes = z.object({
+  Nodes: z.object({ NodeInfo: z.array(z.object({ HtEnabled: z.boolean().optional() })) }),
+});
+export const Accepted = z.object({ TaskId: z.string().optional() });
+
+/** A cluster does not report its disk. All of its nodes were made with the same one. */
+async function systemDiskOf(api: AlibabaApi, clusterId: string): Promise<Disk> {
+  const nodes = await ehpcNodes(api, clusterId);
+  const { Id: instanceId } = found(nodes.find(({ Roles }) => Roles?.Role.includes("Compute")) ?? nodes[0]);
+  const ecs = sdks.ecs();
+  const request = new ecs.DescribeDisksRequest({ regionId: api.region, instanceId, diskType: "system" });
+  const body = await api.call((config) => new ecs.default(config).describeDisks(request));
+  const { category, size, performanceLevel } = found(body?.disks?.disk?.[0]);
+  return { category: found(category), size: found(size), level: performanceLevel || undefined };
+}
+
+async function hyperThreadingOf(
+  api: AlibabaApi,
+  ClusterId: string,
+  QueueName: string,
+): Promise<boolean | undefined> {
+  const page = await callEhpcV1(api, "ListNodesByQueue", { ClusterId, QueueName }, Nodes);
+  return page.Nodes.NodeInfo[0]?.HtEnabled;
+}
+
+/** `AddNodes` takes no years. */
+function withoutYears(term: Term): Term {
+  return term.unit === "Year" ? { unit: "Month", count: 12 * term.count } : term;
+}
+
+export async function orderEhpcNodes(
+  api: AlibabaApi,
+  ClusterId: string,
+  JobQueue: string,
+  template: NodeTemplate,
+): Promise<NodeOrder> {
+  const { EcsInfo, ...settings } = (await callEhpcV1(api, "DescribeCluster", { ClusterId }, Cluster))
+    .ClusterInfo;
+  const disk = template.systemDisk ?? (await systemDiskOf(api, ClusterId));
+  const hyperThreading = template.hyperThreading ?? (await hyperThreadingOf(api, ClusterId, JobQueue));
+  const term =
+    settings.EcsChargeType === "PrePaid"
+      ? withoutYears(template.term ?? { unit: "Month", count: 1 })
+      : undefined;
+  const query = {
+    ...settings,
+    ClusterId,
+    JobQueue,
+    InstanceType: EcsInfo.Compute.InstanceType,
+    SystemDiskType: disk.category,
+    SystemDiskSize: disk.size,
+    SystemDiskLevel: disk.level,
+    ComputeEnableHt: hyperThreading?.toString(),
+    // Left out, `AutoRenew` is on.
+    ...(term && {
+      Period: term.count,
+      PeriodUnit: term.unit,
+      AutoRenew: String(Boolean(template.renewal)),
+      AutoRenewPeriod: template.renewal,
+    }),
+  };
+  return {
+    term,
+    place: async (Count) => ({
+      taskId: (await callEhpcV1(api, "AddNodes", { ...query, Count }, Accepted, ONCE)).TaskId,
+    }),
+  };
+}

@@ -1,0 +1,59 @@
+import { pickBy } from "es-toolkit";
+import * as z from "zod";
+import { ONCE } from "../calls";
+import type { NodeOrder } from "../controls";
+import type { AlibabaApi } from "./api";
+import { Done } from "./ehpc-jobs";
+import { callEhpc } from "./ehpc-v2";
+
+/** It goes back to the cloud whole. */
+const Template = z.looseObject({
+  InstanceChargeType: z.string().optional(),
+  Period: z.number().optional(),
+  PeriodUnit: z.string().optional(),
+});
+const Queue = z.object({
+  Queue: z.object({
+    ComputeNodes: z.array(Template).default([]),
+    VSwitchIds: z.array(z.string()).default([]),
+    InterConnect: z.string().optional(),
+    HostnamePrefix: z.string().optional(),
+    HostnameSuffix: z.string().optional(),
+    RamRole: z.string().optional(),
+    ReservedNodePoolId: z.string().optional(),
+  }),
+});
+const Created = Done.extend({ InstanceIds: z.array(z.string()).default([]) });
+
+/** `CreateNodes` has settings of its own, and does not say that it falls back on the queue's. */
+export async function orderEhpcV2Nodes(
+  api: AlibabaApi,
+  ClusterId: string,
+  QueueName: string,
+): Promise<NodeOrder> {
+  const {
+    ComputeNodes: [node],
+    VSwitchIds: [VSwitchId],
+    InterConnect,
+    ...settings
+  } = (await callEhpc(api, "GetQueue", { ClusterId, QueueName }, Queue)).Queue;
+  const query = {
+    ...pickBy(settings, Boolean),
+    ClusterId,
+    QueueName,
+    VSwitchId,
+    ComputeNode: JSON.stringify(node),
+    // A queue can report it in lower case.
+    HPCInterConnect: InterConnect?.replace(/^erdma$/, "eRDMA") || undefined,
+  };
+  return {
+    term:
+      node?.InstanceChargeType === "PrePaid"
+        ? { unit: node.PeriodUnit === "Week" ? "Week" : "Month", count: node.Period || 1 }
+        : undefined,
+    place: async (Count) => ({
+      nodeIds: (await callEhpc(api, "CreateNodes", { ...query, Count }, Created, { options: ONCE }))
+        .InstanceIds,
+    }),
+  };
+}
