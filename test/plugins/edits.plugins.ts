@@ -1,63 +1,17 @@
-import { difference, groupBy, isEqual, maxBy, range, uniq } from "es-toolkit";
+import { uniq } from "es-toolkit";
 import { encode } from "js-base64";
 import { describe, expect, test } from "vitest";
-import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
+import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
 import { rootOf } from "@/lib/platform/issues";
 import { leaves } from "@/lib/platform/json";
-import { IN_PLACE, replaces } from "@/lib/spec/field";
-import { editableFields, editField } from "./field-edits";
+import { replaces } from "@/lib/spec/field";
+import { rootsOf, writeScript } from "./edit-script";
 import { usePlugins } from "./plugin-team";
+import { editableFields } from "./spec-fields";
 
 const SEEDS = 40;
-const DENSITIES = [50, 75, 100];
-/** Fields that make the same promise are edited together, since a run takes seconds and there are hundreds. */
-const EDITS_PER_RUN = Number(process.env.EDITS_PER_RUN ?? 40);
 
 const teamFor = await usePlugins();
-
-async function start(team, seed) {
-  const random = await team.random(seed, DENSITIES);
-  return { random, spec: await team.randomSpec(random) };
-}
-
-/** A few random specs, by seed, with the fields to edit in each. `left` could be edited in none. */
-async function shareOut(team) {
-  let left = editableFields(team.blueprint);
-  const offers = [];
-  for (const seed of range(SEEDS)) {
-    const { random, spec } = await start(team, seed);
-    const keys = [];
-    for (const key of spec ? left : []) if (await editField(team, random, key, spec)) keys.push(key);
-    offers.push({ seed, keys });
-  }
-  const shares = [];
-  for (;;) {
-    const useful = offers.map(({ seed, keys }) => ({ seed, keys: keys.filter((key) => left.includes(key)) }));
-    const best = maxBy(useful, ({ keys }) => keys.length);
-    if (best.keys.length === 0) return { shares, left };
-    shares.push(best);
-    left = difference(left, best.keys);
-  }
-}
-
-const rootsOf = ({ inputs }) => inputs.map(({ resource, path }) => `${resource} ${rootOf(path)}`);
-
-/** Edits that make one promise and do not hide each other's effect. */
-async function nextBatch(team, random, running, keys, wanted) {
-  const batch = [];
-  for (const key of keys) {
-    const edit = await editField(team, random, key, batch.at(-1)?.spec ?? running, running);
-    if (!edit || !wanted(edit.change) || (batch[0] && batch[0].change !== edit.change)) continue;
-    if (edit.change === "fixed") return [edit];
-    const clashes = replaces(edit.change)
-      ? (other) => rootsOf(other).some((root) => rootsOf(edit).includes(root))
-      : (other) => other.inputs.some(({ path }) => edit.inputs.some((input) => input.path === path));
-    if (batch.some(clashes)) continue;
-    batch.push(edit);
-    if (batch.length >= EDITS_PER_RUN || ["restart", "term"].includes(edit.change)) break;
-  }
-  return batch;
-}
 
 function brokenReplacements(batch, { plan }) {
   const replaced = plan.steps.flatMap(({ name, action, changes }) =>
@@ -122,59 +76,38 @@ async function brokenUpdates(team, batch, run) {
   ];
 }
 
-/** Deploys one random spec and edits these fields of it. Returns those that it edited, and the broken promises. */
-async function editAll(id, { seed, keys }) {
-  const team = await teamFor(id);
-  const { random, spec } = await start(team, seed);
+/** Deploys a script's spec and makes its edits. Returns the broken promises. */
+async function play(team, { spec, batches }) {
   const deployment = await team.succeed(await team.planSpec(spec));
-  const [edited, broken] = [[], []];
-  let running = spec;
-  // A replacement is only planned, so those come first, while the spec is the one that they were chosen for.
-  for (const wanted of [(change) => !IN_PLACE.includes(change), (change) => IN_PLACE.includes(change)]) {
-    for (
-      let batch;
-      (batch = await nextBatch(team, random, running, difference(keys, edited), wanted)).length;
-    ) {
-      edited.push(...batch.map(({ key }) => key));
-      if (batch[0].change === "fixed") continue;
-      const run = await team.planSpec(batch.at(-1).spec, deployment.id);
-      expect(run.plan, JSON.stringify(run.failure)).toBeTruthy();
-      if (replaces(batch[0].change)) {
-        broken.push(...brokenReplacements(batch, run));
-        continue;
-      }
-      const causes = run.plan.steps.flatMap(({ changes }) => changes.filter((one) => one.causesReplacement));
-      if (causes.length > 0) broken.push(...causes.map(({ path }) => `${path} replaces`));
-      else {
-        broken.push(...(await brokenUpdates(team, batch, run)));
-        running = batch.at(-1).spec;
-      }
-    }
+  const broken = [];
+  for (const batch of batches) {
+    const run = await team.planSpec(batch.at(-1).spec, deployment.id);
+    expect(run.plan, JSON.stringify(run.failure)).toBeTruthy();
+    const causes = run.plan.steps.flatMap(({ changes }) => changes.filter((one) => one.causesReplacement));
+    if (replaces(batch[0].change)) broken.push(...brokenReplacements(batch, run));
+    // Later edits build on this one, so the script ends here.
+    else if (causes.length > 0) return [...broken, ...causes.map(({ path }) => `${path} replaces`)];
+    else broken.push(...(await brokenUpdates(team, batch, run)));
   }
-  return { edited, broken };
+  return broken;
 }
 
 describe.concurrent.each(BLUEPRINT_IDS)("%s", (id) => {
   test("an edit of any field does what the field promises", async () => {
-    const scout = await teamFor(id);
-    const { shares, left } = await shareOut(scout);
-    console.log(id, shares.map(({ seed, keys }) => `${seed}:${keys.length}`).join(" "), "LEFT", left);
-    if (process.env.SCOUT) return;
-    const results = await Promise.all(
-      shares.map((share) =>
-        editAll(id, share).catch((error) => ({
-          edited: share.keys,
-          broken: [`seed ${share.seed}: ${error.message} ${JSON.stringify(error.actual ?? error.problem)}`],
-        })),
-      ),
-    );
-    expect.soft(uniq(results.flatMap(({ broken }) => broken)), "broken promises").toEqual([]);
-    expect(
-      difference(
-        editableFields(scout.blueprint),
-        results.flatMap(({ edited }) => edited),
-      ),
-      "never edited",
-    ).toEqual([]);
+    let left = editableFields(await loadBlueprint(id));
+    const broken = [];
+    for (let seed = 0; seed < SEEDS && left.length > 0; seed++) {
+      const team = await teamFor(id);
+      const script = await writeScript(team, seed, left);
+      left = script.left;
+      if (script.batches.length) console.log(id, seed, script.batches.map((b) => `${b[0].change}:${b.length}`).join(" "), left.length); // DEBUG
+      if (process.env.SCOUT) continue; // DEBUG
+      if (script.batches.length === 0) continue;
+      const faults = await play(team, script).catch((error) => [`${error.message} ${JSON.stringify(error.actual ?? error.problem) ?? ""}`]);
+      console.log(id, seed, "BROKEN", faults); // DEBUG
+      broken.push(...faults.map((fault) => `seed ${seed}: ${fault}`));
+    }
+    expect.soft(uniq(broken), "broken promises").toEqual([]);
+    expect(left, "never edited").toEqual([]);
   });
 });

@@ -1,41 +1,15 @@
-import { cloneDeep, isEqual, union, uniq } from "es-toolkit";
+import { cloneDeep, isEqual, union } from "es-toolkit";
 import { get, set } from "es-toolkit/compat";
 import { isError } from "@/lib/platform/issues";
-import { isObject, leaves } from "@/lib/platform/json";
-import { isVisible } from "@/lib/spec/field";
-import { flatFields } from "../support/fields";
+import { leaves } from "@/lib/platform/json";
+import { replaces } from "@/lib/spec/field";
+import { conditionsOf, fieldsIn } from "./spec-fields";
 
 const TRIES = 12;
+const CORRECTIONS = 15;
 const TARGET = { id: "any", name: "lab", region: "any" };
 
-/** Every field that holds a value of its own. */
-export function editableFields({ fields }) {
-  const all = flatFields(fields);
-  const hidden = ["imported", ...all.filter(([, field]) => field.retired).map(([key]) => key)];
-  return all
-    .filter(
-      ([key, , control]) =>
-        control.kind !== "group" && !hidden.some((one) => `${key}.`.startsWith(`${one}.`)),
-    )
-    .map(([key]) => key);
-}
-
-/** The fields that the wizard shows for a spec. `key` is a field's name in `flatFields`, and `path` its place. */
-function shownFields(fields, siblings, spec, at = "") {
-  return Object.entries(fields).flatMap(([name, field]) => {
-    const [scope, path] = [{ spec, siblings }, at + name];
-    if (!isVisible(field, scope)) return [];
-    const isList = field.control.kind === "list";
-    const { control } = isList ? field.control.item : field;
-    const inner = isList ? siblings[name]?.[0] : siblings[name];
-    return [
-      { key: path.replaceAll(".0", ""), path, field, scope },
-      ...(control.kind === "group" && isObject(inner)
-        ? shownFields(control.fields, inner, spec, isList ? `${path}.0.` : `${path}.`)
-        : []),
-    ];
-  });
-}
+const isWithin = (path, outer) => `${path}.`.startsWith(`${outer}.`);
 
 /** The inputs that differ between two specs' programs, each with its new value. */
 function changedInputs(blueprint, ...specs) {
@@ -53,31 +27,88 @@ function changedInputs(blueprint, ...specs) {
     .map((at) => ({ resource: at.split(" ")[0], path: at.slice(at.indexOf(" ") + 1), value: after[at] }));
 }
 
-/**
- * Gives one field of `spec` another value, and fills in what that makes necessary. `change` is what the wizard
- * promises for it, or "fixed" where it refuses. Nothing, if no value was found that the wizard accepts.
- */
-export async function editField(team, random, key, spec, running = spec) {
-  const { blueprint } = team;
-  const shownIn = (values) => shownFields(blueprint.fields, values, values);
-  const shown = shownIn(spec).find((one) => one.key === key);
-  if (!shown) return;
-  for (let tries = 0; tries < TRIES; tries++) {
-    const typed = set(cloneDeep(spec), shown.path, await random.valueOf(shown.field, shown.scope));
-    for (const { path, field, scope } of shownIn(typed)) {
-      const isAskedFor = () =>
-        blueprint.read(typed).issues.some((issue) => isError(issue) && issue.path === path);
-      if (get(typed, path) === undefined && !shownIn(spec).some((one) => one.path === path) && isAskedFor())
-        set(typed, path, await random.valueOf(field, scope));
-    }
-    const { values, issues } = blueprint.read(typed);
-    const [was, now] = [spec, values].map((one) => get(one, shown.path));
-    if (issues.some(isError) || now === undefined || isEqual(was, now) || (!was && !now)) continue;
+/** Changes specs at random, as someone would who corrects whatever the wizard marks. */
+export class Editor {
+  constructor(
+    private readonly team,
+    private readonly random,
+  ) {}
 
-    const changes = uniq(blueprint.edits(spec, values).map(({ change }) => change));
-    if (changes.includes("fixed")) return { key, change: "fixed" };
-    if ((await team.issuesOf(values, running)).some(isError)) continue;
-    // A column of a list makes its own promise after that of the list.
-    return { key, change: changes.at(-1), spec: values, inputs: changedInputs(blueprint, spec, values) };
+  private fieldsOf(spec) {
+    return fieldsIn(this.team.blueprint.fields, spec);
+  }
+
+  shown(spec, key) {
+    return this.fieldsOf(spec).filter((one) => one.shown && one.key === key);
+  }
+
+  private async reroll(spec, { path, field, scope, value }) {
+    const emptied = field.optional && value !== undefined && this.random.oneOf([true, false]);
+    set(spec, path, emptied ? undefined : await this.random.valueOf(field, scope));
+  }
+
+  /** The values that the wizard accepts, once the marked fields other than `kept` are corrected. */
+  private async corrected(typed, kept, running?) {
+    for (let round = 0; round < CORRECTIONS; round++) {
+      const errors = (await this.team.issuesOf(typed, running)).filter(isError);
+      if (errors.length === 0) return this.team.blueprint.read(typed).values;
+      const fields = this.fieldsOf(typed).filter(({ shown }) => shown);
+      for (const { path } of errors) {
+        const marked = fields.findLast((one) => isWithin(path, one.path));
+        // Now and then the cause is a field beside the marked one.
+        const beside = fields.filter(({ at }) => at === marked?.at && at);
+        const chosen = round % 3 === 2 ? (this.random.oneOf(beside) ?? marked) : marked;
+        if (!chosen || isWithin(kept, chosen.path)) return undefined;
+        await this.reroll(typed, chosen);
+      }
+    }
+  }
+
+  /** A spec like this one in which the wizard shows the field. */
+  async reveal(spec, key) {
+    const typed = cloneDeep(spec);
+    for (let tries = 0; tries < TRIES * 4; tries++) {
+      const fields = this.fieldsOf(typed);
+      let next = fields.findLast((one) => isWithin(key, one.key));
+      if (next.shown && next.key === key) return this.corrected(typed, next.path);
+      while (next && !next.shown) {
+        const path = this.random.oneOf(conditionsOf(next).filter((one) => one !== "imported"));
+        next = fields.find((one) => one.path === path);
+      }
+      if (next) await this.reroll(typed, next);
+    }
+  }
+
+  /** Text of a strict form, such as a password or a cron line, has few other values at hand. So one is made from it. */
+  private async otherValue({ field, scope, value }, tries) {
+    return typeof value === "string" && tries % 2 === 1 && ["text", "secret"].includes(field.control.kind)
+      ? value.replace(/\d|$/, (digit) => String((Number(digit) + 1) % 10))
+      : this.random.valueOf(field, scope);
+  }
+
+  /**
+   * Gives one field of `spec` another value. `change` is what the wizard promises for it, or "fixed" where it refuses.
+   * Nothing, if no value was found that the wizard accepts.
+   */
+  async edit(key, spec, running = spec) {
+    const { blueprint } = this.team;
+    const places = this.shown(spec, key);
+    for (let tries = 0; places.length > 0 && tries < TRIES; tries++) {
+      const place = this.random.oneOf(places);
+      const value = await this.otherValue(place, tries);
+      if (value === undefined || isEqual(value, place.value) || (!value && !place.value)) continue;
+      const typed = set(cloneDeep(spec), place.path, value);
+      // A column of a list makes its own promise after that of the list.
+      const promiseIn = (values) =>
+        blueprint.edits(spec, values).findLast(({ path }) => isWithin(place.path, path))?.change;
+      if (promiseIn(typed) === "fixed") return { key, change: "fixed" };
+
+      const values = await this.corrected(typed, place.path, running);
+      if (!values || isEqual(get(values, place.path), place.value)) continue;
+      const [change, others] = [promiseIn(values), blueprint.edits(spec, values)];
+      const hidesOther = ({ path, change: other }) => other !== change && !isWithin(place.path, path);
+      if (change && (replaces(change) || !others.some(hidesOther)))
+        return { key, change, spec: values, inputs: changedInputs(blueprint, spec, values) };
+    }
   }
 }

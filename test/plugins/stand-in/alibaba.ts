@@ -58,23 +58,26 @@ function read({ method, url, headers, body }, account) {
   };
 }
 
-function furnish(account) {
-  const { VpcId } = VPC.CreateVpc({ VpcName: "shared-lab", CidrBlock: "172.16.0.0/16" }, account);
-  const switches = zonesOf(REGION).map(
+/** There are two of each thing, so that an edit has another to choose. */
+function furnishNetwork(account, name) {
+  const { VpcId } = VPC.CreateVpc({ VpcName: `${name}-lab`, CidrBlock: "172.16.0.0/16" }, account);
+  const switches = [...zonesOf(REGION), ...zonesOf(REGION)].map(
     (ZoneId, index) =>
       VPC.CreateVSwitch({ VpcId, ZoneId, CidrBlock: `172.16.${index * 16}.0/20` }, account).VSwitchId,
   );
   for (const SecurityGroupName of ["shared-lab", "other"])
     ECS.CreateSecurityGroup({ VpcId, SecurityGroupName }, account);
-  const { FileSystemId } = NAS.CreateFileSystem({ ProtocolType: "NFS", StorageType: "Capacity" }, account);
-  NAS.CreateMountTarget({ FileSystemId, VpcId, VSwitchId: switches[0], NetworkType: "Vpc" }, account);
-  for (const name of ["shared-k8s", "other-k8s"])
-    ACK["POST /clusters"](account, {
-      name,
+  for (const StorageType of ["Capacity", "Performance"]) {
+    const { FileSystemId } = NAS.CreateFileSystem({ ProtocolType: "NFS", StorageType }, account);
+    for (const VSwitchId of switches.slice(0, 2))
+      NAS.CreateMountTarget({ FileSystemId, VpcId, VSwitchId, NetworkType: "Vpc" }, account);
+  }
+  ACK["POST /clusters"](account, {
+      name: `${name}-k8s`,
       cluster_type: "ManagedKubernetes",
       cluster_spec: "ack.pro.small",
       vpcid: VpcId,
-      vswitch_ids: switches,
+      vswitch_ids: switches.slice(0, 3),
       service_cidr: "192.168.0.0/16",
       container_cidr: "10.64.0.0/16",
     });
@@ -83,7 +86,7 @@ function furnish(account) {
 export const alibaba = {
   hosts: ["*.aliyuncs.com", `*.${REGION}.aliyuncs.com`],
   credentials: (accessKeyId) => ({ site: "china", accessKeyId, accessKeySecret: "not-a-real-secret" }),
-  furnish,
+  furnish: (account) => ["shared", "other"].forEach((name) => furnishNetwork(account, name)),
   read,
   effectOf: ({ action }) => (/nodepools.*upgrade$/.test(action) ? "restart" : undefined),
   reply: (body) => (Array.isArray(body) ? body : { RequestId: crypto.randomUUID(), ...body }),

@@ -30,15 +30,16 @@ function read({ url, headers, body }, account) {
   };
 }
 
-function furnish(account) {
+/** There are two of each thing, so that an edit has another to choose. */
+function furnishNetwork(account, name) {
   const { VpcId } = OWN.CreateVpc(
-    { VpcName: "shared-lab", CidrBlock: "172.16.0.0/16", EnableIpv6: "true" },
+    { VpcName: `${name}-lab`, CidrBlock: "172.16.0.0/16", EnableIpv6: "true" },
     account,
   );
   for (const SecurityGroupName of ["shared-lab", "other"])
     OWN.CreateSecurityGroup({ VpcId, SecurityGroupName }, account);
   OWN.AllocateEipAddress({ BillingType: "3", Bandwidth: "10" }, account);
-  zonesOf(REGION).forEach((ZoneId, index) => {
+  [...zonesOf(REGION), ...zonesOf(REGION)].forEach((ZoneId, index) => {
     const CidrBlock = `172.16.${index * 16}.0/20`;
     OWN.CreateSubnet(
       { SubnetName: "shared-lab", VpcId, ZoneId, CidrBlock, Ipv6CidrBlock: String(index) },
@@ -54,7 +55,7 @@ function furnish(account) {
 export const volcengine = {
   hosts: ["*.volcengineapi.com", `*.${REGION}.volcengineapi.com`],
   credentials: (accessKeyId) => ({ accessKeyId, accessKeySecret: "not-a-real-secret" }),
-  furnish,
+  furnish: (account) => ["shared", "other"].forEach((name) => furnishNetwork(account, name)),
   read,
   effectOf: ({ action, input }) =>
     input.InstanceChargeType === "PrePaid" || input.BillingType === "1" ? "term" : EFFECTS[action],
