@@ -14,6 +14,6 @@ export default defineConfig({
     hookTimeout: 300_000,
     fileParallelism: false,
     // The providers sleep for up to a minute after each call, so many lives fit on one core.
-    maxConcurrency: 12,
+    maxConcurrency: 8,
   },
 });
