@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import getPort from "get-port";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { isGroupAlive } from "@/lib/engine/process-group";
+import { isEngineAlive } from "@/lib/engine/processes";
 import { engineOf, stateOf } from "./support/faults";
 import { FIXTURES, unpackFixture } from "./support/fixtures";
 import { Server } from "./support/server";
@@ -87,7 +87,7 @@ describe.skipIf(LACKS_SERVICES)("two web processes and two workers on PostgreSQL
     await worker.stop("SIGKILL");
     await poll(async () => (await stateOf(webs[0], run.deployment.id)).pending).toEqual([]);
     process.kill(child, "SIGCONT");
-    await poll(() => isGroupAlive(child)).toBe(false);
+    await poll(() => isEngineAlive(child)).toBe(false);
     await expectAdopted(run, "interrupted");
     await worker.start();
   });
@@ -99,7 +99,7 @@ describe.skipIf(LACKS_SERVICES)("two web processes and two workers on PostgreSQL
     expect((await one.fetch("/api/health")).status).toBe(503);
     expect((await other.query("accounts")).problem).toEqual({ code: "databaseLost" });
     expect(await (await other.fetch("/deployments")).text()).toContain("cannot reach its database");
-    await poll(() => isGroupAlive(child)).toBe(false);
+    await poll(() => isEngineAlive(child)).toBe(false);
     shared.postgres("start");
     await expectAdopted(run, "databaseLost");
   });

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eq } from "drizzle-orm";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { isGroupAlive } from "@/lib/engine/process-group";
+import { isEngineAlive } from "@/lib/engine/processes";
 import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
 import { cancelRun } from "@/lib/provisioning/runs/cancel-run";
 import { confirmRun } from "@/lib/provisioning/runs/confirm-run";
@@ -125,7 +125,7 @@ test("after the engine is killed, what it made is adopted and what only shares i
     status: "interrupted",
     deployment: { status: "incomplete" },
   });
-  expect(isGroupAlive(enginePid)).toBe(false);
+  expect(isEngineAlive(enginePid)).toBe(false);
 
   const [recovery] = (await team.deployment(run.deployment.id)).runs;
   expect((await team.settled({ runId: recovery.id })).recovered).toMatchObject([

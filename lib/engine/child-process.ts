@@ -4,7 +4,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ENGINE_CHILD } from "@/lib/platform/paths";
-import { lowerPriority, signalGroup, untilGroupEnds } from "./process-group";
+import { killEngine, lowerPriority } from "./processes";
 import { createRedactor } from "./redact";
 import {
   type EngineResult,
@@ -39,7 +39,7 @@ const LEASE_EVERY_MS = 500;
 
 export async function startChild(environmentIn: (scratch: string) => NodeJS.ProcessEnv): Promise<Child> {
   const scratch = await mkdtemp(join(tmpdir(), "slipway-run-"));
-  // Its own process group keeps a Ctrl+C in the server's terminal from reaching the CLI mid-step.
+  // Its own session keeps a Ctrl+C in the server's terminal from reaching the CLI mid-step.
   const child = fork(ENGINE_CHILD, {
     env: environmentIn(scratch),
     cwd: scratch,
@@ -57,7 +57,7 @@ export async function startChild(environmentIn: (scratch: string) => NodeJS.Proc
   const send = (message: ToChild): void => void child.send(message, () => {});
   let stderr = "";
   child.stderr?.on("data", (chunk: Buffer) => (stderr += chunk.toString()));
-  child.on("exit", () => signalGroup(pid, "SIGKILL"));
+  const ended = once(child, "exit").then(() => killEngine(pid));
 
   async function run(
     task: EngineTask,
@@ -81,7 +81,7 @@ export async function startChild(environmentIn: (scratch: string) => NodeJS.Proc
     const [code, killedBy] = await closed;
     clearInterval(renewing);
     signal?.removeEventListener("abort", cancel);
-    await untilGroupEnds(pid);
+    await ended;
     if (code === LEASE_LOST) return interrupted("", "databaseLost");
     return (
       result ??

@@ -141,7 +141,7 @@ export const runs = pgTable(
     /** What ties the apply to the plan; see `PlanBinding`. */
     sealedBinding: text(),
     failure: jsonb().$type<Failure>(),
-    /** The process group of the engine, until it is known to have ended in order. */
+    /** The engine's process, until it is known to have ended in order. */
     enginePid: integer(),
     confirmedBy: idOf(users),
     confirmedAt: timestamp(withTimeZone),

@@ -5,7 +5,6 @@ import { Editor } from "./field-edits";
 
 /** Fields that make the same promise are edited together, since a run takes seconds and there are hundreds. */
 const EDITS_PER_RUN = Number(process.env.EDITS_PER_RUN ?? 40);
-const DENSITIES = [50, 75, 100];
 
 export const rootsOf = ({ inputs }) => inputs.map(({ resource, path }) => `${resource} ${rootOf(path)}`);
 
@@ -13,8 +12,9 @@ export const rootsOf = ({ inputs }) => inputs.map(({ resource, path }) => `${res
 async function nextBatch(editor, running, keys, wanted) {
   const batch = [];
   for (const key of keys) {
-    const edit = await editor.edit(key, batch.at(-1)?.spec ?? running, running);
-    if (!edit || !wanted(edit.change) || (batch[0] && batch[0].change !== edit.change)) continue;
+    const fits = (change) => wanted(change) && change === (batch[0]?.change ?? change);
+    const edit = await editor.edit(key, batch.at(-1)?.spec ?? running, running, fits);
+    if (!edit) continue;
     if (edit.change === "fixed") return [edit];
     const clashes = replaces(edit.change)
       ? (other) => rootsOf(other).some((root) => rootsOf(edit).includes(root))
@@ -40,7 +40,7 @@ async function specShowing(team, random, editor, keys) {
 
 /** A spec to deploy, and batches of edits to make to it in turn. They cover as many of the fields as they can. */
 export async function writeScript(team, seed, keys) {
-  const random = await team.random(seed, DENSITIES);
+  const random = await team.random(seed);
   const editor = new Editor(team, random);
   const spec = await specShowing(team, random, editor, keys);
   const batches = [];
@@ -48,7 +48,7 @@ export async function writeScript(team, seed, keys) {
   let [running, left] = [spec, keys.toReversed()];
   // A replacement is only planned, so those come first, while the spec is the one that they were chosen for.
   for (const wanted of [(change) => !IN_PLACE.includes(change), (change) => IN_PLACE.includes(change)]) {
-    for (let batch; (batch = await nextBatch(editor, running, left, wanted)).length > 0; ) {
+    for (let batch; (batch = await nextBatch(editor, running, left, wanted)).length > 0;) {
       left = difference(
         left,
         batch.map(({ key }) => key),

@@ -1,4 +1,3 @@
-import { uniq } from "es-toolkit";
 import { encode } from "js-base64";
 import { describe, expect, test } from "vitest";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
@@ -100,14 +99,16 @@ describe.concurrent.each(BLUEPRINT_IDS)("%s", (id) => {
       const team = await teamFor(id);
       const script = await writeScript(team, seed, left);
       left = script.left;
-      if (script.batches.length) console.log(id, seed, script.batches.map((b) => `${b[0].change}:${b.length}`).join(" "), left.length); // DEBUG
+      if (script.batches.length)
+        console.log(id, seed, script.batches.map((b) => `${b[0].change}:${b.length}`).join(" "), left.length); // DEBUG
       if (process.env.SCOUT) continue; // DEBUG
       if (script.batches.length === 0) continue;
-      const faults = await play(team, script).catch((error) => [`${error.message} ${JSON.stringify(error.actual ?? error.problem) ?? ""}`]);
+      const faults = await play(team, script).catch((error) => [
+        `${error.message} ${JSON.stringify(error.actual ?? error.problem) ?? ""}`,
+      ]);
       console.log(id, seed, "BROKEN", faults); // DEBUG
       broken.push(...faults.map((fault) => `seed ${seed}: ${fault}`));
     }
-    expect.soft(uniq(broken), "broken promises").toEqual([]);
-    expect(left, "never edited").toEqual([]);
+    expect([...broken, ...left.map((key) => `${key} was never edited`)]).toEqual([]);
   });
 });

@@ -5,8 +5,8 @@ import { leaves } from "@/lib/platform/json";
 import { replaces } from "@/lib/spec/field";
 import { conditionsOf, fieldsIn } from "./spec-fields";
 
-const TRIES = 12;
-const CORRECTIONS = 15;
+const TRIES = 8;
+const CORRECTIONS = 8;
 const TARGET = { id: "any", name: "lab", region: "any" };
 
 const isWithin = (path, outer) => `${path}.`.startsWith(`${outer}.`);
@@ -88,9 +88,9 @@ export class Editor {
 
   /**
    * Gives one field of `spec` another value. `change` is what the wizard promises for it, or "fixed" where it refuses.
-   * Nothing, if no value was found that the wizard accepts.
+   * Nothing, if no value was found that the wizard accepts and whose promise is `wanted`.
    */
-  async edit(key, spec, running = spec) {
+  async edit(key, spec, running, wanted) {
     const { blueprint } = this.team;
     const places = this.shown(spec, key);
     for (let tries = 0; places.length > 0 && tries < TRIES; tries++) {
@@ -101,13 +101,15 @@ export class Editor {
       // A column of a list makes its own promise after that of the list.
       const promiseIn = (values) =>
         blueprint.edits(spec, values).findLast(({ path }) => isWithin(place.path, path))?.change;
-      if (promiseIn(typed) === "fixed") return { key, change: "fixed" };
+      const expected = promiseIn(typed);
+      if (!wanted(expected)) return undefined;
+      if (expected === "fixed") return { key, change: "fixed" };
 
       const values = await this.corrected(typed, place.path, running);
       if (!values || isEqual(get(values, place.path), place.value)) continue;
       const [change, others] = [promiseIn(values), blueprint.edits(spec, values)];
       const hidesOther = ({ path, change: other }) => other !== change && !isWithin(place.path, path);
-      if (change && (replaces(change) || !others.some(hidesOther)))
+      if (change === expected && (replaces(change) || !others.some(hidesOther)))
         return { key, change, spec: values, inputs: changedInputs(blueprint, spec, values) };
     }
   }

@@ -60,11 +60,11 @@ class PluginTeam extends Team {
   }
 
   /** The same seed makes the same choices in any account. */
-  async random(seed, densities?) {
+  async random(seed) {
     const { accountId, region } = await this.proposal(this.blueprintId);
     this.catalog = await openCatalog(this.ctx, { accountId, region });
     const numbers = fc.sample(fc.infiniteStream(fc.noBias(fc.nat())), { seed, numRuns: 1 })[0];
-    return randomValues(this.catalog, (limit) => numbers.next().value % limit, densities);
+    return randomValues(this.catalog, (limit) => numbers.next().value % limit);
   }
 
   /** What the wizard would mark. `running` is given for an edit. */

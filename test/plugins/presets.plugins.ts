@@ -37,9 +37,13 @@ async function applyThroughKills(team, first) {
     expect(status, JSON.stringify(failure)).toBe("interrupted");
 
     await vi.waitUntil(async () => (await team.deployment(deploymentId)).runs[0].kind === "recover", 60_000);
-    expect(await team.latestRun(deploymentId)).toMatchObject({ status: "succeeded", failure: null });
+    const recovery = await team.latestRun(deploymentId);
+    expect(recovery).toMatchObject({ status: "succeeded", failure: null });
     const deployment = await team.deployment(deploymentId);
-    expect(xor(idsOf(deployment), team.made), "what is lost or made up").toEqual([]);
+    expect(
+      xor(idsOf(deployment), team.made),
+      `lost or made up after ${JSON.stringify(recovery.recovered)}`,
+    ).toEqual([]);
     if (deployment.status === "destroyed") return kills + 1;
     run = await team.settled(await retryRun(team.ctx, run.id));
   }

@@ -20,7 +20,9 @@ export function fieldsIn(fields, siblings, spec = siblings, at = "") {
     const shown = isVisible(field, scope);
     const isList = field.control.kind === "list";
     const { control } = isList ? field.control.item : field;
-    const inner = isList ? (value ?? []).map((row, index) => [row, `${path}.${index}.`]) : [[value, `${path}.`]];
+    const inner = isList
+      ? (value ?? []).map((row, index) => [row, `${path}.${index}.`])
+      : [[value, `${path}.`]];
     return [
       { ...own, shown },
       ...inner.flatMap(([row, place]) =>

@@ -10,6 +10,8 @@ export default defineConfig({
     include: ["test/plugins/*.plugins.ts"],
     globalSetup: "test/support/global-setup.ts",
     reporters: ["verbose"],
+    // A whole check takes long, so the line that reports a failure at once says all of it.
+    chaiConfig: { truncateThreshold: 0 },
     testTimeout: 3_600_000,
     hookTimeout: 300_000,
     fileParallelism: false,

@@ -29,10 +29,10 @@ const TEXTS = [
 ];
 const REPAIRS = 60;
 
-/** `below(n)` gives a number under n. `densities` are the shares of optional fields to fill, of which it takes one. */
-export function randomValues(catalog, below, densities = [10, 30, 60]) {
+/** `below(n)` gives a number under n. */
+export function randomValues(catalog, below) {
   const oneOf = (items) => items[below(Math.max(1, items.length))];
-  const density = oneOf(densities);
+  const density = oneOf([10, 30, 60]);
   const valid = (field, candidates) =>
     candidates.filter((value) => value !== undefined && field.schema.safeParse(value).success);
 

@@ -1,10 +1,10 @@
 import "@/lib/engine/internals/skip-closures";
-import { spawn } from "node:child_process";
 import { createRedactor } from "@/lib/engine/redact";
 import { type EngineTask, type FromChild, LEASE_LOST, type ToChild } from "@/lib/engine/types";
 import { messageOf } from "@/lib/platform/errors";
 import { loadProviders } from "./inline-program";
 import { runTask } from "./run-task";
+import { startWatchdog } from "./watchdog";
 
 const LEASE_CHECK_MS = 250;
 
@@ -12,13 +12,7 @@ const cancelled = new AbortController();
 let leaseEnd = Infinity;
 const rejections: string[] = [];
 
-// However this process ends, the pipe closes, and the shell kills the CLI and its plugins and removes the secrets on disk.
-spawn("sh", ["-c", 'read -r _; kill -s KILL -- "-$0"; rm -rf "$1"', String(process.pid), process.cwd()], {
-  detached: true,
-  cwd: "/",
-  stdio: ["pipe", "ignore", "ignore"],
-});
-
+startWatchdog();
 loadProviders();
 
 function send(message: FromChild): Promise<void> {

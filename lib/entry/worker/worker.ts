@@ -1,5 +1,5 @@
 import { eq, inArray, isNull } from "drizzle-orm";
-import { untilGroupEnds } from "@/lib/engine/process-group";
+import { untilEngineEnds } from "@/lib/engine/processes";
 import type { Services, WorkerServices } from "@/lib/identity/core/context";
 import { deliver, queueDueDeliveries } from "@/lib/identity/notifications/deliver";
 import { accounts } from "@/lib/identity/tables";
@@ -36,7 +36,7 @@ async function settleLeftovers(services: Services): Promise<void> {
   const deadline = AbortSignal.timeout(settings.SLIPWAY_LEASE_SECONDS * 1000);
   // After a reboot the number may be another program's, so the wait has an end.
   for (const { enginePid } of await db.select().from(runs).where(inArray(runs.status, WORKING)))
-    if (enginePid) await untilGroupEnds(enginePid, deadline);
+    if (enginePid) await untilEngineEnds(enginePid, deadline);
   await interruptAbandoned(services, 0);
   await failSamplesBefore(db, new Date());
   await db.delete(scans).where(isNull(scans.finishedAt));

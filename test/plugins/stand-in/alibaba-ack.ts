@@ -162,7 +162,12 @@ function createPool(account, input, id) {
 }
 
 const KUBECONFIG = {
-  clusters: [{ name: "kubernetes", cluster: { server: "https://10.0.0.1:6443", "certificate-authority-data": "Q0E=" } }],
+  clusters: [
+    {
+      name: "kubernetes",
+      cluster: { server: "https://10.0.0.1:6443", "certificate-authority-data": "Q0E=" },
+    },
+  ],
   users: [{ name: "admin", user: { "client-certificate-data": "Q0VSVA==", "client-key-data": ADMIN_KEY } }],
 };
 

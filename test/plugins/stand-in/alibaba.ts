@@ -16,7 +16,15 @@ const ACK_VERSION = "2015-12-15";
 /** The location service, which the older SDKs ask for a product's host. */
 const locate = ({ Id, ServiceCode }) => ({
   Success: true,
-  Endpoints: { Endpoint: [{ Id, Endpoint: `${ServiceCode.toLowerCase()}.${REGION}.aliyuncs.com`, Protocols: { Protocols: ["HTTPS"] } }] },
+  Endpoints: {
+    Endpoint: [
+      {
+        Id,
+        Endpoint: `${ServiceCode.toLowerCase()}.${REGION}.aliyuncs.com`,
+        Protocols: { Protocols: ["HTTPS"] },
+      },
+    ],
+  },
 });
 
 /** By API version: the stand-in's own actions, and the Sandbox's for the catalog. */
@@ -73,14 +81,14 @@ function furnishNetwork(account, name) {
       NAS.CreateMountTarget({ FileSystemId, VpcId, VSwitchId, NetworkType: "Vpc" }, account);
   }
   ACK["POST /clusters"](account, {
-      name: `${name}-k8s`,
-      cluster_type: "ManagedKubernetes",
-      cluster_spec: "ack.pro.small",
-      vpcid: VpcId,
-      vswitch_ids: switches.slice(0, 3),
-      service_cidr: "192.168.0.0/16",
-      container_cidr: "10.64.0.0/16",
-    });
+    name: `${name}-k8s`,
+    cluster_type: "ManagedKubernetes",
+    cluster_spec: "ack.pro.small",
+    vpcid: VpcId,
+    vswitch_ids: switches.slice(0, 3),
+    service_cidr: "192.168.0.0/16",
+    container_cidr: "10.64.0.0/16",
+  });
 }
 
 export const alibaba = {

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { getPriority } from "node:os";
 import { range } from "es-toolkit";
 import { expect, onTestFinished, test } from "vitest";
-import { lowerPriority } from "./process-group";
+import { lowerPriority } from "./processes";
 
 async function startSession() {
   const child = spawn("sleep", ["60"], { detached: true });

@@ -1,0 +1,23 @@
+import { spawn } from "node:child_process";
+
+// It does what `killEngine` does, for when the worker has died too. After its name, a process's line in /proc gives
+// its state, parent, group and session.
+const SCRIPT = `
+engine=$0 scratch=$1
+read -r _
+kill -s KILL -- "-$engine"
+for file in /proc/[0-9]*/stat; do
+  read -r line < "$file" || continue
+  set -- \${line##*) }
+  [ "$4" = "$engine" ] && kill -s KILL -- "-$3"
+done
+rm -rf "$scratch"`;
+
+/** However this process ends, the pipe closes. A shell then kills the CLI and its plugins and removes the secrets on disk. */
+export function startWatchdog(): void {
+  spawn("sh", ["-c", SCRIPT, String(process.pid), process.cwd()], {
+    detached: true,
+    cwd: "/",
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+}
