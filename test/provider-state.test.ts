@@ -30,7 +30,7 @@ test.concurrent(
   },
 );
 
-test.concurrent("a group is imported although its unset numbers are read as -1", async () => {
+test.concurrent("a group is imported although its unset numbers are read as -1, or not at all", async () => {
   const team = await slipway.newTeam();
   const { id, resources } = await team.deploy("elastigroup-aws", "lab", LIVES["elastigroup-aws"].values);
   await forgetDeployment(team.ctx, { deploymentId: id, typedName: "lab" });

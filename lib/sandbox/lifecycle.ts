@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { difference, pick } from "es-toolkit";
+import { difference, mapValues, pick } from "es-toolkit";
 import { omit } from "es-toolkit/compat";
-import { type JsonObject, leaves } from "@/lib/platform/json";
+import { type Json, type JsonObject, leaves } from "@/lib/platform/json";
 import { propertiesOf, type Property } from "@/lib/spec/shape";
 import { HalfMade, Refusal } from "./refusal";
 import type { SandboxProvider, ResourceType } from "./resource-type";
@@ -53,15 +53,23 @@ export class Lifecycle {
     ];
   }
 
+  /** The inputs as the provider hands them back to the engine. */
+  checked(type: string, inputs: JsonObject): JsonObject {
+    return { ...this.typeOf(type).unreadDefaults, ...inputs };
+  }
+
   /** Compares the inputs with the recorded state, as a Terraform provider does. */
   diff(type: string, state: JsonObject, inputs: JsonObject, id?: string): Difference {
-    const { replaces, sticky = [], suppresses, expects = [], defaults = {} } = this.typeOf(type);
+    const { replaces, sticky = [], suppresses, expects = [], defaults, unreadDefaults = {} } = this.typeOf(type);
+    const unset: JsonObject = { ...defaults, ...unreadDefaults };
+    const setIn = (values: JsonObject, name: string): Json | undefined =>
+      values[name] === unset[name] ? undefined : values[name];
     const changed = difference(
       this.inputsOf(type).map(({ name }) => name),
       suppresses?.(inputs) ?? [],
     ).filter(
       (name) =>
-        !isAlike(inputs[name] ?? defaults[name], state[name] ?? defaults[name]) &&
+        (!isAlike(setIn(inputs, name), setIn(state, name)) || (name in unreadDefaults && state[name] === null)) &&
         (inputs[name] !== undefined || !sticky.includes(name)),
     );
     const lacking = expects.filter((name) => this.place.find(type, id)?.properties[name] && !state[name]);
@@ -110,7 +118,7 @@ export class Lifecycle {
 
   /** What the cloud does not report stays as the state had it. */
   read(type: string, id: string, state: JsonObject): JsonObject | undefined {
-    const { unread = [], reads, defaults, whenGone } = this.typeOf(type);
+    const { unread = [], reads, defaults, unreadDefaults = {}, whenGone } = this.typeOf(type);
     const resource = this.place.find(type, id);
     if (!resource && whenGone?.read) throw whenGone.read(id);
     const zeroes = Object.fromEntries(this.inputsOf(type).map(({ name, shape }) => [name, zeroOf(shape)]));
@@ -118,6 +126,10 @@ export class Lifecycle {
       resource && {
         ...omit({ ...zeroes, ...defaults, ...resource.properties }, unread),
         ...pick(state, unread),
+        ...mapValues(unreadDefaults, (unset, name) => {
+          const value = resource.properties[name] ?? unset;
+          return value === unset && Object.keys(state).length === 0 ? null : value;
+        }),
         ...reads?.(resource, this.place, state),
       }
     );

@@ -93,9 +93,10 @@ function implementation(
       return new proto.ConfigureResponse().setSupportspreview(true);
     }),
     check: handle((request) => {
-      const faults = cloud().check(typeOf(request), toJson(request.getNews()), toJson(request.getOlds()));
+      const [type, inputs] = [typeOf(request), toJson(request.getNews())];
+      const faults = cloud().check(type, inputs, toJson(request.getOlds()));
       return new proto.CheckResponse()
-        .setInputs(request.getNews())
+        .setInputs(toStruct(cloud().checked(type, inputs)))
         .setFailuresList(faults.map((fault) => new proto.CheckFailure().setReason(fault)));
     }),
     diff: handle((request) => {

@@ -37,6 +37,8 @@ export interface ResourceType {
   sticky?: string[];
   /** What the provider takes and reports for an input that is not set, where that is not zero. */
   defaults?: JsonObject;
+  /** The same where a read reports nothing, so that an import's state lacks it and the provider plans to set it. */
+  unreadDefaults?: JsonObject;
   /** The provider's error for a resource that is gone, where it does not take that calmly. */
   whenGone?: Partial<Record<"read" | "delete", (id: string) => Error>>;
   /** Removing one of these plans an update, which sends nothing. */

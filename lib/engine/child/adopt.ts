@@ -1,5 +1,7 @@
-import type { Stack } from "@pulumi/pulumi/automation/index.js";
-import { asOwnedBy } from "@/lib/engine/internals/records";
+import type { Stack, StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
+import { isNil, omitBy, pick } from "es-toolkit";
+import { nameOf } from "@/lib/engine/internals/names";
+import { asOwnedBy, withOutputs } from "@/lib/engine/internals/records";
 import {
   openScratchStack,
   PLAN_FILE,
@@ -8,12 +10,14 @@ import {
   writeState,
 } from "@/lib/engine/internals/stacks";
 import type { State } from "@/lib/engine/internals/state";
+import { holdsSecret } from "@/lib/engine/internals/values";
 import type { StackSummary } from "@/lib/engine/types";
 import type { JsonObject } from "@/lib/platform/json";
+import type { Program } from "../program";
 import type { EngineTask, Goal, Plan } from "../types";
 import { inlineProgram, readingProgram } from "./inline-program";
 import type { Observer } from "./observer";
-import { planSteps } from "./plan";
+import { differencesOf, planSteps } from "./plan";
 
 // The engine's own import option cannot adopt a resource with a required input that is never read back, and on
 // newer CLIs it updates a resource that differs. So an import is rehearsed in a scratch stack, whose state is
@@ -35,7 +39,6 @@ async function readIntoScratch(
     program: readingProgram(provider, goal.resources),
     showSecrets: false,
   });
-  observer.steps.length = 0;
   return { scratch, state: await readOpenedState(scratch) };
 }
 
@@ -45,16 +48,39 @@ export async function inspect(task: EngineTask, goal: Reading, observer: Observe
   return goal.resources.map(({ name }) => state.propertiesOf(name));
 }
 
+/**
+ * The inputs that differ only because the provider does not read them: the default that it gives one that is unset,
+ * and what the blueprint knows it to misread. A resource that it had made itself would have them in its state.
+ */
+function unreadIn(step: StepEventMetadata, program: Program, cloudOwned: string[]): JsonObject {
+  const { old, new: wanted } = step;
+  if (!old || !wanted) return {};
+  const declared = program.resources.find(({ name }) => name === nameOf(step.urn).name)?.inputs;
+  const isUnread = (name: string): boolean =>
+    cloudOwned.includes(name) || (isNil(old.outputs[name]) && isNil(declared?.[name]));
+  return omitBy(pick(wanted.inputs, differencesOf(step).differing.filter(isUnread)), holdsSecret);
+}
+
 export async function trialImport(
   task: EngineTask,
   goal: Import,
   observer: Observer,
 ): Promise<{ scratch: Stack; plan: Plan; matches: boolean }> {
   const { scratch, state } = await readIntoScratch(task, goal, observer);
-  // Importing encrypts the opened secrets again.
-  const { version, deployment } = asOwnedBy(state, goal.program).exported;
-  await scratch.importStack({ version, deployment });
-  await scratch.preview({ ...observer.options(), program: inlineProgram(goal.program), plan: PLAN_FILE });
+  async function rehearse({ exported: { version, deployment } }: State): Promise<void> {
+    observer.steps.length = 0;
+    // Importing encrypts the opened secrets again.
+    await scratch.importStack({ version, deployment });
+    await scratch.preview({ ...observer.options(), program: inlineProgram(goal.program), plan: PLAN_FILE });
+  }
+
+  const owned = asOwnedBy(state, goal.program);
+  await rehearse(owned);
+  const unread = new Map(observer.steps.map((step) => [step.urn, unreadIn(step, goal.program, task.cloudOwned ?? [])]));
+  if ([...unread.values()].some((values) => Object.keys(values).length > 0)) {
+    observer.log("The provider does not read every setting back. Planning again with its defaults.");
+    await rehearse(withOutputs(owned, unread));
+  }
   const steps = planSteps(observer.steps, goal.resources);
   return {
     scratch,

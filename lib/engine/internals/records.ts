@@ -1,5 +1,5 @@
-import { difference, mapValues, omit, pick } from "es-toolkit";
-import { objectOrEmpty } from "@/lib/platform/json";
+import { difference, intersection, mapValues, omit, pick } from "es-toolkit";
+import { type JsonObject, objectOrEmpty } from "@/lib/platform/json";
 import type { Program } from "../program";
 import { isCloudResource, nameOf } from "./names";
 import type { State } from "./state";
@@ -23,13 +23,17 @@ export function asOwnedBy(state: State, program: Program): State {
         program.resources.find(({ name }) => name === nameOf(resource.urn).name);
       if (!declared) return resource;
       const given = Object.keys(declared.inputs).filter((name) => declared.inputs[name] !== undefined);
-      const assumed = pick(
-        declared.inputs,
-        given.filter((name) => declared.options.ignoreChanges?.includes(name)),
-      );
+      const assumed = pick(declared.inputs, intersection(given, declared.options.ignoreChanges ?? []));
       const outputs = { ...withoutCertificate(resource.outputs), ...assumed };
       return { ...resource, external: false, outputs, inputs: pick(outputs, given) };
     }),
+  );
+}
+
+/** Records more outputs, by URN. */
+export function withOutputs(state: State, more: Map<string, JsonObject>): State {
+  return state.with(
+    state.resources.map((one) => ({ ...one, outputs: { ...one.outputs, ...more.get(one.urn) } })),
   );
 }
 

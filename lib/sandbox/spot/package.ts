@@ -104,7 +104,8 @@ const types: Record<string, ResourceType> = {
     unread: words`updatePolicy waitForCapacity waitForCapacityTimeout instanceTypesWeights statefulDeallocation availabilityZones`,
     sticky: words`capacityUnit drainingTimeout ebsOptimized`,
     keeps: ["description"],
-    defaults: { immediateOdRecoverThreshold: -1, maxReplacementsPercentage: -1 },
+    defaults: { immediateOdRecoverThreshold: -1 },
+    unreadDefaults: { maxReplacementsPercentage: -1 },
     newNodes: words`images imageId keyName onDemandTypes instanceTypesOndemand resourceRequirements instanceTypesSpots
       instanceTypesPreferredSpots instanceTypesWeights userData shutdownScript iamInstanceProfile cpuCredits cpuOptions
       placementTenancy enableMonitoring metadataOptions tags resourceTagSpecifications availabilityZones subnetIds securityGroups
@@ -155,7 +156,8 @@ const types: Record<string, ResourceType> = {
     refuses: ["os", "resourceGroupName"],
     sticky: words`drainingTimeout bootDiagnostics extensions`,
     keeps: ["login"],
-    defaults: { spotPercentage: -1, onDemandCount: -1, availabilityVsCost: -1 },
+    defaults: { spotPercentage: -1, onDemandCount: -1 },
+    unreadDefaults: { availabilityVsCost: -1 },
     newNodes: words`vmSizes images customData userData shutdownScript vmNamePrefix managedServiceIdentities proximityPlacementGroups
       extensions secrets security tags network zones preferredZones loadBalancers osDisk dataDisks bootDiagnostics`,
     // The provider's SDK cannot write them as JSON.

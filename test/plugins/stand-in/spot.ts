@@ -45,6 +45,13 @@ const ROUTES = {
   "GET /aws/ec2/spotType": () => AWS_TYPES.map((instanceType) => ({ instanceType })),
 };
 
+/** The provider's acceptance tests expect an Azure group's password to be read as empty. */
+function withoutPassword(item) {
+  const shown = structuredClone(item);
+  delete shown.compute?.launchSpecification?.login?.password;
+  return shown;
+}
+
 export const spot = {
   hosts: ["api.spotinst.io"],
   credentials: (token) => ({ accountId: "act-1a2b3c4d", token }),
@@ -58,7 +65,10 @@ export const spot = {
       handle: handler && (() => ({ items: handler(account, input, ...ids) ?? [] })),
     };
   },
-  reply: ({ items }) => ({ request: { id: crypto.randomUUID() }, response: { items, count: items.length } }),
+  reply: ({ items }) => ({
+    request: { id: crypto.randomUUID() },
+    response: { items: items.map(withoutPassword), count: items.length },
+  }),
   refusal: ({ code, message, requestId }) => ({
     request: { id: requestId },
     response: { errors: [{ code, message }] },
