@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployment";
 import { issueKubeconfig } from "@/lib/provisioning/deployments/kubeconfig";
 import { revisions } from "@/lib/provisioning/tables";
+import { LIVES } from "./support/lives";
 import { actionsOf, useSlipway } from "./support/slipway";
 
 // What an edit does in the real clouds, where that is not what it seems to.
@@ -35,6 +36,39 @@ test.concurrent("a pool's new type is for new nodes only, in the plan, the price
   expect(await team.refusals(id, { loginMethod: "password", password: "Planted-Secret-9" })).toEqual([
     "loginMethod: keyStays",
   ]);
+});
+
+test.concurrent("a pool's upgrade reaches its template too, and each later plan says that it runs again", async () => {
+  const team = await slipway.newTeam();
+  const clusterId = (await team.options("ackClusters"))[0].value;
+  const { id } = await team.deploy("ack-node-pool", "lab", { clusterId, keyName: "lab-key" });
+  await team.succeed(await team.planEdit(id, { upgradePolicy: { runtimeVersion: "2.1.5" } }));
+
+  const run = await team.planEdit(id, { desiredSize: 3 });
+  expect(run.plan.notes.effects).toEqual([{ path: "upgradePolicy", change: "restart" }]);
+  expect((await team.planEdit(id)).plan.notes.effects).toEqual([]);
+  expect(await team.refusals(id, { runtimeVersion: "1.6.39" })).toEqual(["runtimeVersion: upgradeDiffers"]);
+});
+
+test.concurrent("an autoscaling pool gets attached nodes only by way of a fixed size", async () => {
+  const team = await slipway.newTeam();
+  const { id } = await team.deploy("ack-node-pool", "lab", {
+    clusterId: (await team.options("ackClusters"))[0].value,
+    keyName: "lab-key",
+    sizing: "autoscaling",
+    desiredSize: undefined,
+    scalingConfig: { minSize: 0, maxSize: 2 },
+  });
+  const attached = { sizing: "attached", scalingConfig: undefined, instances: ["i-1"] };
+  expect(await team.refusals(id, attached)).toEqual(["sizing: fixedSizeFirst"]);
+});
+
+test.concurrent("an edit of a group that rolls on each update says that it reaches what runs", async () => {
+  const team = await slipway.newTeam();
+  const updatePolicy = { shouldRoll: true, rollConfig: { batchSizePercentage: 50 } };
+  const { id } = await team.deploy("elastigroup-aws", "lab", { ...LIVES["elastigroup-aws"].values, updatePolicy });
+  const run = await team.planEdit(id, { maxSize: 12 });
+  expect(run.plan.notes.effects).toEqual([{ path: "updatePolicy", change: "restart" }]);
 });
 
 test.concurrent(

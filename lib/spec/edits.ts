@@ -1,5 +1,5 @@
 import { isEqual, mapValues, xorWith } from "es-toolkit";
-import { type Issue, joinPath } from "@/lib/platform/issues";
+import { type Issue, joinPath, rootOf } from "@/lib/platform/issues";
 import {
   isObject,
   type Json,
@@ -84,6 +84,17 @@ function editsIn(fields: Record<string, Field>, before: Scope, after: Scope, out
   });
 }
 
+/** What the provider does again because something else is edited. */
+function repeatedWith(edits: Edit[], fields: Record<string, Field>, after: Scope, inherited: Change): Edit[] {
+  return Object.entries(edits.length > 0 ? fields : {}).flatMap(([path, field]) => {
+    const change = changeOf(field, after, inherited);
+    const named = edits.some((edit) => rootOf(edit.path) === path);
+    return field.repeats && change !== "update" && isSet(field, after.spec[path]) && !named
+      ? [{ path, change }]
+      : [];
+  });
+}
+
 /** What going from one spec to another does, field by field. `change` is that of a field that does not say. */
 export function editsOf(
   fields: Record<string, Field>,
@@ -97,7 +108,7 @@ export function editsOf(
   const replaced = edits.some(
     (edit) => Object.hasOwn(fields, edit.path) && replaces(edit.change) && !edit.refusal,
   );
-  if (!replaced) return edits;
+  if (!replaced) return [...edits, ...repeatedWith(edits, fields, scopeOf(after), change)];
   return edits.flatMap(({ refusal, ...edit }) =>
     /\.\d+\./.test(edit.path) && refusal ? [{ ...edit, refusal }] : replaces(edit.change) ? [edit] : [],
   );

@@ -73,6 +73,8 @@ export interface Traits {
   sticky?: boolean;
   /** The order of its rows means nothing to the cloud, so another order is no edit. */
   unordered?: boolean | Condition;
+  /** While it has a value, the provider carries it out again with every update. */
+  repeats?: boolean;
   /** The provider gets it as text, so that zero and false differ from unset. */
   sentAsText?: boolean;
   /** Why the cloud cannot go from one value to the other, if it cannot. */
@@ -115,6 +117,7 @@ const TRAITS = [
   "change",
   "sticky",
   "unordered",
+  "repeats",
   "forbids",
   "retired",
   "advanced",

@@ -1,3 +1,4 @@
+import { words } from "es-toolkit";
 import { encode } from "js-base64";
 import { describe, expect, test } from "vitest";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
@@ -35,7 +36,17 @@ function effectsOf({ cloud, effectOf }, before, writes) {
   });
 }
 
-async function brokenUpdates(team, batch, run) {
+/** A truth value is known by its name, whose first words the API may have as an object around it. */
+function isAmong(writes, { path, value }) {
+  const sent = JSON.stringify(writes);
+  if (typeof value !== "boolean" && value !== undefined)
+    return [String(value), encode(String(value))].some((text) => sent.includes(JSON.stringify(text).slice(1, -1)));
+  const name = words(path.split(".").at(-1)).slice(-2).join("");
+  return sent.replaceAll("_", "").toLowerCase().includes(name.toLowerCase());
+}
+
+/** Applies a plan. `unsent` are the edits that neither a read of the cloud nor a request of this run shows. */
+async function applyUpdates(team, batch, run) {
   const { cloud } = team;
   const [{ change }] = batch;
   const [before, firstWrite] = [cloud.snapshot(), cloud.writes.length];
@@ -53,42 +64,53 @@ async function brokenUpdates(team, batch, run) {
   cloud.objects = before;
   const readBack = pathsOf(await team.drift(id));
   cloud.objects = after;
-  const sent = JSON.stringify(writes);
-  const arrived = ({ resource, path, value }) =>
-    readBack.includes(resource) ||
-    readBack.includes(`${resource} ${path}`) ||
-    (typeof value === "boolean" || value === undefined
-      ? sent.replaceAll("_", "").toLowerCase().includes(path.split(".").at(-1).toLowerCase())
-      : [String(value), encode(String(value))].some((text) =>
-          sent.includes(JSON.stringify(text).slice(1, -1)),
-        ));
+  const arrived = (input) =>
+    [input.resource, `${input.resource} ${input.path}`].some((at) => readBack.includes(at)) || isAmong(writes, input);
 
-  return [
-    ...unheard.map((path) => `${path} differs in the cloud after the edit`),
-    ...batch.filter(({ inputs }) => !inputs.some(arrived)).map(({ key }) => `${key} reached no request`),
-    ...effects
-      .filter(([effect]) => effect !== change)
-      .map(([effect, at]) => `promised ${change}, but ${at} is ${effect}`),
-    ...(effects.length === 0 && ["restart", "term"].includes(change)
-      ? [`${batch[0].key} is no ${change}`]
-      : []),
-  ];
+  return {
+    unsent: batch.filter(({ inputs }) => !inputs.some(arrived)),
+    broken: [
+      ...unheard.map((path) => `${path} differs in the cloud after the edit`),
+      ...effects
+        .filter(([effect]) => effect !== change)
+        .map(([effect, at]) => `promised ${change}, but ${at} is ${effect}`),
+      ...(effects.length === 0 && ["restart", "term"].includes(change)
+        ? [`${batch[0].key} is no ${change}`]
+        : []),
+    ],
+  };
 }
 
-/** Deploys a script's spec and makes its edits. Returns the broken promises. */
+/** Deploys a script's spec, makes its edits and destroys it. Returns the broken promises. */
 async function play(team, { spec, batches }) {
-  const deployment = await team.succeed(await team.planSpec(spec));
-  const broken = [];
+  const { id } = await team.succeed(await team.planSpec(spec));
+  const [broken, unsent] = [[], []];
   for (const batch of batches) {
-    const run = await team.planSpec(batch.at(-1).spec, deployment.id);
+    team.at = JSON.stringify(batch.length > 6 ? batch.map(({key}) => key) : batch.map(({ key, inputs }) => [key, inputs])); // DEBUG
+    const run = await team.planSpec(batch.at(-1).spec, id);
     expect(run.plan, JSON.stringify(run.failure)).toBeTruthy();
+    const n = broken.length; // DEBUG
     const causes = run.plan.steps.flatMap(({ changes }) => changes.filter((one) => one.causesReplacement));
     if (replaces(batch[0].change)) broken.push(...brokenReplacements(batch, run));
     // Later edits build on this one, so the script ends here.
     else if (causes.length > 0) return [...broken, ...causes.map(({ path }) => `${path} replaces`)];
-    else broken.push(...(await brokenUpdates(team, batch, run)));
+    else {
+      const outcome = await applyUpdates(team, batch, run);
+      broken.push(...outcome.broken);
+      unsent.push(...outcome.unsent);
+    }
+    if (broken.length > n) console.log("FAULT", team.blueprintId, JSON.stringify(broken.slice(n)), "\n  AT", team.at, "\n  PLAN", JSON.stringify(run.plan.steps.filter(s => s.action !== "same").map(s => [s.name, s.action, s.changes.slice(0,12)]))); // DEBUG
   }
-  return broken;
+
+  team.at = "destroy"; // DEBUG
+  if ((await team.deployment(id)).spec.deletionProtection)
+    await team.succeed(await team.planEdit(id, { deletionProtection: false }));
+  const firstWrite = team.cloud.writes.length;
+  await team.destroy(id);
+  // Some settings are only for the deletion.
+  const deletions = team.cloud.writes.slice(firstWrite);
+  const lost = unsent.filter(({ inputs }) => !inputs.some((input) => isAmong(deletions, input)));
+  return [...broken, ...lost.map(({ key }) => `${key} reached no request`)];
 }
 
 describe.concurrent.each(BLUEPRINT_IDS)("%s", (id) => {
@@ -101,12 +123,10 @@ describe.concurrent.each(BLUEPRINT_IDS)("%s", (id) => {
       left = script.left;
       if (script.batches.length)
         console.log(id, seed, script.batches.map((b) => `${b[0].change}:${b.length}`).join(" "), left.length); // DEBUG
-      if (process.env.SCOUT) continue; // DEBUG
+      if (process.env.ONLY && !process.env.ONLY.split(",").some((o) => o === id || o === `${id}:${seed}`)) continue; // DEBUG
       if (script.batches.length === 0) continue;
-      const faults = await play(team, script).catch((error) => [
-        `${error.message} ${JSON.stringify(error.actual ?? error.problem) ?? ""}`,
-      ]);
-      console.log(id, seed, "BROKEN", faults); // DEBUG
+      const faults = await play(team, script).catch(({ message, problem = "" }) => [message + JSON.stringify(problem)]);
+      console.log(id, seed, "BROKEN", JSON.stringify(faults), faults.length ? team.at : ""); // DEBUG
       broken.push(...faults.map((fault) => `seed ${seed}: ${fault}`));
     }
     expect([...broken, ...left.map((key) => `${key} was never edited`)]).toEqual([]);

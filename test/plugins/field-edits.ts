@@ -109,7 +109,7 @@ export class Editor {
       if (!values || isEqual(get(values, place.path), place.value)) continue;
       const [change, others] = [promiseIn(values), blueprint.edits(spec, values)];
       const hidesOther = ({ path, change: other }) => other !== change && !isWithin(place.path, path);
-      if (change === expected && (replaces(change) || !others.some(hidesOther)))
+      if (change === expected && (replaces(change) || change === "restart" || !others.some(hidesOther)))
         return { key, change, spec: values, inputs: changedInputs(blueprint, spec, values) };
     }
   }

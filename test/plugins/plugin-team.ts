@@ -16,6 +16,7 @@ import { LIVES } from "../support/lives";
 import { randomSpec, randomValues } from "../support/random-spec";
 import { Team, useSlipway } from "../support/slipway";
 import { pluginFolder } from "./plugin-folder";
+import { SKIPPED_FIELDS } from "./spec-fields";
 import { startStandIn } from "./stand-in/server";
 
 /** What a plan would do to the cloud, a line for each resource. */
@@ -69,6 +70,8 @@ class PluginTeam extends Team {
 
   /** What the wizard would mark. `running` is given for an edit. */
   async issuesOf(spec, running?) {
+    const skipped = SKIPPED_FIELDS.filter((path) => spec[path] !== undefined);
+    if (skipped.length > 0) return skipped.map((path) => ({ path, code: "unknownField" }));
     const reading = this.blueprint.read(spec, running);
     if (reading.issues.some(isError)) return reading.issues;
     return (await checkAgainstAccount(this.blueprint, reading, { catalog: this.catalog, owned: [], running }))

@@ -18,6 +18,7 @@ import { nodePool } from "./resources";
 import { check, rules } from "./rules";
 import { schema, steps } from "./spec";
 import { translation } from "./translation";
+import { upgradedInputs } from "./upgrade";
 
 const NODE_POOL = "alicloud:cs/nodePool:NodePool";
 
@@ -143,6 +144,7 @@ export const blueprint = defineBlueprint({
         scalingConfig: fixed
           ? { enable: false }
           : spec.scalingConfig && { ...spec.scalingConfig, enable: true },
+        ...upgradedInputs(spec),
         periodUnit: spec.period ? "Month" : undefined,
         tags: tagMap(target, spec.tags),
       },

@@ -6,6 +6,7 @@ import { checkOwnRanges } from "../shared/own-switches";
 import { among, broken, notAbove } from "../shared/rules";
 import { machineOf } from "./price";
 import type { Draft } from "./spec";
+import { upgradeRules } from "./upgrade";
 
 export function rules(spec: Draft): Issue[] {
   const { instanceTypes, spotPriceLimits, scalingConfig, kubeletConfiguration: kubelet } = spec;
@@ -22,6 +23,7 @@ export function rules(spec: Draft): Issue[] {
     ...(spec.dataDisks ?? []).flatMap(({ performanceLevel: level, size }, index) =>
       diskRules(`dataDisks.${index}.performanceLevel`, { level, size }),
     ),
+    ...upgradeRules(spec),
     ...broken(
       !instanceTypes &&
         !spec.instancePatterns &&

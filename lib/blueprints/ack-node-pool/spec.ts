@@ -130,7 +130,13 @@ const instancePattern = group({
 });
 
 const nodes = {
-  sizing: choice(["fixed", "autoscaling", "attached"], { ...update, initial: "fixed", cards: true }),
+  sizing: choice(["fixed", "autoscaling", "attached"], {
+    ...update,
+    initial: "fixed",
+    cards: true,
+    // The provider takes no setting of the autoscaler beside attached nodes, not even the one that turns it off.
+    forbids: (before, after) => before === "autoscaling" && after === "attached" && { code: "fixedSizeFirst" },
+  }),
   desiredSize: when(is("sizing", "fixed"), asText(integer({ ...update, max: 2000, initial: 2 })).optional()),
   scalingConfig: when(
     is("sizing", "autoscaling"),
@@ -315,7 +321,7 @@ const upkeep = {
       runtimeVersion: token().optional(),
       useReplace: toggle().optional(),
     },
-    { ...rare, change: "restart" },
+    { ...rare, change: "restart", repeats: true },
   ).optional(),
   forceDelete: toggle(rare).optional(),
 };

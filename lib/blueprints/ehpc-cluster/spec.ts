@@ -80,6 +80,7 @@ const software = {
     }).optional(),
   ),
   postInstallScripts: list(group({ url: url(), args: text({ max: 1024 }).optional() }), {
+    change: "ignored",
     max: 16,
   }).optional(),
   imageOwnerAlias: choice(["system", "self", "others", "marketplace"], {
@@ -130,7 +131,7 @@ const storage = {
   ),
   systemDiskSize: unlessImported(integer({ ...ignored, min: 40, max: 500, unit: "GB", initial: 40 })),
   systemDiskLevel: when(is("systemDiskType", "cloud_essd"), choice(DISK_LEVELS, { ...rare, initial: "PL1" })),
-  additionalVolumes: list(additionalVolume, { max: 10, distinct: "localDirectory", unread: true }).optional(),
+  additionalVolumes: list(additionalVolume, { ...ignored, max: 10, distinct: "localDirectory" }).optional(),
   remoteDirectory: sticky(directory({ advanced: true }).optional()),
   volumeMountOption: text(rare).optional(),
 };

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { objectOrEmpty } from "@/lib/platform/json";
 import {
   choice,
   decimal,
@@ -270,7 +271,11 @@ const operations = {
       autoApplyTags: tick,
       rollConfig: when(is("shouldRoll", true), rollConfig),
     },
-    { unread: true },
+    {
+      unread: true,
+      repeats: true,
+      change: ({ spec }) => (objectOrEmpty(spec.updatePolicy).shouldRoll ? "restart" : "update"),
+    },
   ).optional(),
   signals: list(
     group({ name: choice(["INSTANCE_READY", "INSTANCE_READY_TO_SHUTDOWN"]), timeout: seconds({}) }),

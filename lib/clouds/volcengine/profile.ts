@@ -15,7 +15,7 @@ const ACTIONS = actionsOf({
       RevokeSecurityGroupIngress ModifyNetworkInterfaceAttributes AllocateEipAddress ModifyEipAddressAttributes
       ConvertEipAddressBillingType ReleaseEipAddress AssociateEipAddress DisassociateEipAddress AssignIpv6Addresses`,
   billing: "ListBillDetail QueryBalanceAcct UnsubscribeInstance",
-  iam: "MoveProjectResource",
+  iam: "GetProject MoveProjectResource",
   Volc_Observe: "GetMetricData",
   storage_ebs:
     "Describe* CreateTags DeleteTags CreateVolume ModifyVolume* ExtendVolume DeleteVolume AttachVolume DetachVolume",

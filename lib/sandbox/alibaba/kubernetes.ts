@@ -103,6 +103,10 @@ function admitPool(inputs: JsonObject, place: Place, previous?: Resource): void 
     "InvalidParameter",
     "The autoscaling type cannot change.",
   );
+  const upgrade = objectOrEmpty(inputs.upgradePolicy);
+  for (const [name, own] of Object.entries({ imageId: "imageId", runtime: "runtimeName", runtimeVersion: "runtimeVersion" }))
+    if (upgrade[name] && upgrade[name] !== (inputs[own] ?? previous?.properties[own]))
+      throw new Error(`${own} is not equal to upgradePolicy.${name}`);
   refuseIf(
     inputs.socEnabled && inputs.securityHardeningOs,
     "InvalidParameter",

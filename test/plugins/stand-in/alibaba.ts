@@ -12,6 +12,8 @@ import { ECS, NAS, REGION, VPC } from "./alibaba-network";
 import { nested, route } from "./requests";
 
 const ACK_VERSION = "2015-12-15";
+/** The older SDK puts a dedicated cluster's resource group before the path. */
+const IN_RESOURCE_GROUP = /^\/resource_groups\/.+(?=\/clusters$)/;
 
 /** The location service, which the older SDKs ask for a product's host. */
 const locate = ({ Id, ServiceCode }) => ({
@@ -34,6 +36,7 @@ const PRODUCTS = {
   "2015-05-01": [{ GetRole: ({ RoleName }) => ({ Role: { RoleName } }) }],
   "2015-06-12": [{ DescribeEndpoints: locate }],
   [ACK_VERSION]: [{}, KUBERNETES_ACTIONS],
+  "2016-01-20": [{ Decrypt: ({ CiphertextBlob }) => ({ Plaintext: `Opened-1-${CiphertextBlob}` }) }],
   "2016-04-28": [VPC, VPC_ACTIONS],
   "2017-06-26": [NAS],
   "2017-12-14": [{}, BILLING_ACTIONS],
@@ -45,7 +48,7 @@ const PRODUCTS = {
 function read({ method, url, headers, body }, account) {
   const query = Object.fromEntries(url.searchParams);
   const isRpc = url.pathname === "/";
-  const rest = !isRpc && route(ACK, method, url.pathname);
+  const rest = !isRpc && route(ACK, method, url.pathname.replace(IN_RESOURCE_GROUP, ""));
   if (rest) {
     const input = JSON.parse(body || "{}");
     const handle = () => rest.handler(account, method === "GET" ? query : input, ...rest.ids);

@@ -4,15 +4,16 @@ import { route } from "./requests";
 
 // From Spot's OpenAPI reference and the service clients of spotinst-sdk-go.
 
-const group = (): Kind => ({
+/** `compute` is what an instance is launched from, but for the parts in `atOnce`, which act on those that run. */
+const group = (atOnce): Kind => ({
   missing: ["GROUP_DOESNT_EXIST", 400],
   name: "name",
-  // What an instance is launched from. Load balancers and health checks act on those that run.
-  forNewNodes:
-    /^(compute\.(?!health|launchSpecification\.(health|autoHealing|loadBalancersConfig|backendServiceConfig))|strategy\.persistence)/,
+  forNewNodes: new RegExp(
+    `^(compute\\.(?!health|launchSpecification\\.(${["health", "autoHealing", ...atOnce].join("|")}))|strategy\\.persistence)`,
+  ),
 });
 
-/** Every instance has come up, and every roll has ended. */
+/** Every instance has come up, and a roll has ended by the time that anyone asks. */
 const instancesOf = ({ id, capacity }) =>
   Array.from({ length: capacity?.target ?? 0 }, (_, index) => ({
     instanceId: `i-${id.slice(4)}${index}`,
@@ -33,15 +34,15 @@ function groupRoutes(base, kind) {
     [`DELETE ${base}/:id`]: (account, _body, id) => account.remove(kind, id),
     [`GET ${base}/:id/instanceHealthiness`]: ofGroup(instancesOf),
     [`GET ${base}/:id/(?:status|statefulInstance|events|logs)`]: ofGroup(() => []),
-    [`PUT ${base}/:id/roll`]: ofGroup(() => [ROLL]),
+    [`PUT ${base}/:id/roll`]: ofGroup(() => [{ ...ROLL, status: "starting" }]),
     [`GET ${base}/:id/roll/:roll`]: ofGroup(() => [ROLL]),
   };
 }
 
 const ROUTES = {
-  ...groupRoutes("/aws/ec2/group", group()),
-  ...groupRoutes("/gcp/gce/group", group()),
-  ...groupRoutes("/azure/compute/group", group()),
+  ...groupRoutes("/aws/ec2/group", group(["loadBalancersConfig"])),
+  ...groupRoutes("/gcp/gce/group", group(["backendServiceConfig"])),
+  ...groupRoutes("/azure/compute/group", group([])),
   "GET /aws/ec2/spotType": () => AWS_TYPES.map((instanceType) => ({ instanceType })),
 };
 
@@ -65,6 +66,7 @@ export const spot = {
       handle: handler && (() => ({ items: handler(account, input, ...ids) ?? [] })),
     };
   },
+  effectOf: ({ action }) => (action.endsWith("/roll") ? "restart" : undefined),
   reply: ({ items }) => ({
     request: { id: crypto.randomUUID() },
     response: { items: items.map(withoutPassword), count: items.length },

@@ -60,6 +60,7 @@ export const NETWORK = {
   UntagResources: retag,
   CreateTags: retag,
   DeleteTags: retag,
+  GetProject: ({ ProjectName }) => ({ ProjectName, AccountID: 2100000001 }),
   MoveProjectResource({ ResourceTrn: [trn], TargetProjectName }, account) {
     objectOf(account, trn.split("/").at(-1)).ProjectName = TargetProjectName;
   },
