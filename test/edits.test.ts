@@ -71,6 +71,37 @@ test.concurrent("an edit of a group that rolls on each update says that it reach
   expect(run.plan.notes.effects).toEqual([{ path: "updatePolicy", change: "restart" }]);
 });
 
+test.concurrent("a password that the provider reads as empty is no drift, and a new one is still sent", async () => {
+  const team = await slipway.newTeam();
+  const { id } = await team.deploy("elastigroup-azure", "lab", LIVES["elastigroup-azure"].values);
+  expect(await team.drift(id)).toEqual([]);
+  expect(actionsOf(await team.planEdit(id))).toEqual({});
+  const run = await team.planEdit(id, { password: "Another-Secret-7" });
+  expect(actionsOf(run)).toEqual({ elastigroup: "update" });
+  await team.succeed(run);
+  expect(await team.drift(id)).toEqual([]);
+});
+
+test.concurrent("a default that the cloud fills in is no drift after an edit, nor a cause to replace", async () => {
+  const team = await slipway.newTeam();
+  const values = { keyPairName: "lab-key", dns: { type: "NIS" }, tags: [{ key: "lab" }] };
+  const { id, spec } = await team.deploy("ehpc-cluster-v2", "lab", values);
+  await team.succeed(await team.planEdit(id, { queues: [{ ...spec.queues[0], maxCount: 7 }] }));
+  expect(await team.drift(id)).toEqual([]);
+  expect(await team.refusals(id, { tags: [{ key: "batch" }] })).toEqual(["tags: emptyTag"]);
+});
+
+test.concurrent("a vSwitch cannot take the range of one that goes in the same run", async () => {
+  const team = await slipway.newTeam();
+  const row = { zoneId: "cn-hangzhou-j", cidrBlock: "10.0.0.0/22", podCidrBlock: "10.0.32.0/19" };
+  const { id } = await team.deploy("ack-cluster", "lab", { newVswitches: [row] });
+  expect(await team.refusals(id, { newVswitches: [{ ...row, zoneId: "cn-hangzhou-k" }] })).toEqual([
+    "newVswitches: rangeStillInUse",
+  ]);
+  const grown = await team.planEdit(id, { newVswitches: [{ ...row, cidrBlock: "10.0.0.0/21" }] });
+  expect(actionsOf(grown)).toMatchObject({ "nodes-cn-hangzhou-j": "replace" });
+});
+
 test.concurrent(
   "an ACK cluster keeps its tier and RRSA, upgrades step by step, and has only a private kubeconfig",
   async () => {

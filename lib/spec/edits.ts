@@ -9,7 +9,7 @@ import {
   objectOrEmpty,
   objectsIn,
 } from "@/lib/platform/json";
-import { type Change, changeOf, type Field, isVisible, replaces, type Scope } from "./field";
+import { type Change, changeOf, type Condition, type Field, isVisible, replaces, type Scope } from "./field";
 
 /** One field whose value differs from the one that runs. */
 export interface Edit {
@@ -84,15 +84,17 @@ function editsIn(fields: Record<string, Field>, before: Scope, after: Scope, out
   });
 }
 
-/** What the provider does again because something else is edited. */
-function repeatedWith(edits: Edit[], fields: Record<string, Field>, after: Scope, inherited: Change): Edit[] {
-  return Object.entries(edits.length > 0 ? fields : {}).flatMap(([path, field]) => {
-    const change = changeOf(field, after, inherited);
-    const named = edits.some((edit) => rootOf(edit.path) === path);
-    return field.repeats && change !== "update" && isSet(field, after.spec[path]) && !named
-      ? [{ path, change }]
-      : [];
-  });
+function holds(trait: boolean | Condition | undefined, spec: JsonObject): boolean {
+  return typeof trait === "function" ? trait({ spec, siblings: spec }) : trait === true;
+}
+
+/** The restarts that come with these edits, although none of them asks for one. */
+function restartsWith(edits: Edit[], fields: Record<string, Field>, spec: JsonObject): Edit[] {
+  return Object.entries(fields)
+    .filter(([name, field]) => holds(field.restartsAlways, spec) && isSet(field, spec[name]))
+    .filter(([name]) => edits.some(({ path }) => rootOf(path) !== name))
+    .filter(([name]) => !edits.some(({ path, change }) => rootOf(path) === name && change === "restart"))
+    .map(([path]) => ({ path, change: "restart" }));
 }
 
 /** What going from one spec to another does, field by field. `change` is that of a field that does not say. */
@@ -108,7 +110,7 @@ export function editsOf(
   const replaced = edits.some(
     (edit) => Object.hasOwn(fields, edit.path) && replaces(edit.change) && !edit.refusal,
   );
-  if (!replaced) return [...edits, ...repeatedWith(edits, fields, scopeOf(after), change)];
+  if (!replaced) return [...edits, ...restartsWith(edits, fields, after)];
   return edits.flatMap(({ refusal, ...edit }) =>
     /\.\d+\./.test(edit.path) && refusal ? [{ ...edit, refusal }] : replaces(edit.change) ? [edit] : [],
   );
@@ -121,13 +123,10 @@ export function inRunningOrder(
   spec: JsonObject,
 ): JsonObject {
   return mapValues(spec, (value, name) => {
-    const { unordered } = fields[name] ?? {};
     const [before, after] = [listOrEmpty(running[name]), listOrEmpty(value)];
     const sameRows =
       before.length > 0 && before.length === after.length && xorWith(before, after, isEqual).length === 0;
-    return sameRows && (typeof unordered === "function" ? unordered({ spec, siblings: spec }) : unordered)
-      ? before
-      : value;
+    return sameRows && holds(fields[name]?.unordered, spec) ? before : value;
   });
 }
 

@@ -73,8 +73,8 @@ export interface Traits {
   sticky?: boolean;
   /** The order of its rows means nothing to the cloud, so another order is no edit. */
   unordered?: boolean | Condition;
-  /** While it has a value, the provider carries it out again with every update. */
-  repeats?: boolean;
+  /** While it has a value and this holds, the provider restarts the machines with every update of another field. */
+  restartsAlways?: boolean | Condition;
   /** The provider gets it as text, so that zero and false differ from unset. */
   sentAsText?: boolean;
   /** Why the cloud cannot go from one value to the other, if it cannot. */
@@ -117,7 +117,7 @@ const TRAITS = [
   "change",
   "sticky",
   "unordered",
-  "repeats",
+  "restartsAlways",
   "forbids",
   "retired",
   "advanced",

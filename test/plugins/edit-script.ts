@@ -1,4 +1,4 @@
-import { difference } from "es-toolkit";
+import { difference, uniqBy } from "es-toolkit";
 import { rootOf } from "@/lib/platform/issues";
 import { IN_PLACE, replaces } from "@/lib/spec/field";
 import { Editor } from "./field-edits";
@@ -16,8 +16,11 @@ async function nextBatch(editor, running, keys, wanted) {
     const edit = await editor.edit(key, batch.at(-1)?.spec ?? running, running, fits);
     if (!edit) continue;
     if (edit.change === "fixed") return [edit];
+    // The engine gives no cause for a resource that is replaced along with another.
     const clashes = replaces(edit.change)
-      ? (other) => rootsOf(other).some((root) => rootsOf(edit).includes(root))
+      ? (other) =>
+          uniqBy([...other.inputs, ...edit.inputs], ({ resource }) => resource).length > 1 ||
+          rootsOf(other).some((root) => rootsOf(edit).includes(root))
       : (other) => other.inputs.some(({ path }) => edit.inputs.some((input) => input.path === path));
     if (batch.some(clashes)) continue;
     batch.push(edit);
@@ -58,5 +61,5 @@ export async function writeScript(team, seed, keys) {
       if (IN_PLACE.includes(batch[0].change)) running = batch.at(-1).spec;
     }
   }
-  return { spec, batches, left: left.toReversed() };
+  return { spec, batches, left: left.toReversed(), refused: [...editor.refused] };
 }

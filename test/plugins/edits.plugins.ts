@@ -1,4 +1,5 @@
-import { words } from "es-toolkit";
+import { difference, intersection, partition, words } from "es-toolkit";
+import { get } from "es-toolkit/compat";
 import { encode } from "js-base64";
 import { describe, expect, test } from "vitest";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
@@ -10,17 +11,19 @@ import { usePlugins } from "./plugin-team";
 import { editableFields } from "./spec-fields";
 
 const SEEDS = 40;
+/** These only say how the provider goes about a later change, so their own edit has nothing to send. */
+const STEERS_PROVIDER = /^(updatePolicy|rollingPolicy|waitForCapacity)/;
 
 const teamFor = await usePlugins();
 
 function brokenReplacements(batch, { plan }) {
-  const replaced = plan.steps.flatMap(({ name, action, changes }) =>
-    changes
-      .filter(({ causesReplacement }) => causesReplacement || action === "create")
-      .map(({ path }) => `${name} ${rootOf(path)}`),
+  const replaced = plan.steps.flatMap(({ name, changes }) =>
+    changes.filter(({ causesReplacement }) => causesReplacement).map(({ path }) => `${name} ${rootOf(path)}`),
   );
+  const comesOrGoes = ({ resource }) =>
+    plan.steps.some(({ name, action }) => name === resource && ["create", "delete"].includes(action));
   return batch
-    .filter((edit) => !rootsOf(edit).some((root) => replaced.includes(root)))
+    .filter((edit) => !edit.inputs.some(comesOrGoes) && !rootsOf(edit).some((root) => replaced.includes(root)))
     .map(({ key }) => `${key} replaces nothing`);
 }
 
@@ -81,25 +84,35 @@ async function applyUpdates(team, batch, run) {
   };
 }
 
-/** Deploys a script's spec, makes its edits and destroys it. Returns the broken promises. */
+/** Setting what was unset proves nothing if the resource had that value anyway. */
+async function withNewValues(team, id, batch) {
+  const { resources } = JSON.parse(await team.ctx.state.read(id)).checkpoint.latest;
+  const isHeld = ({ resource, path, value }) =>
+    get(resources.find(({ urn }) => urn.endsWith(`::${resource}`))?.outputs, path) === value;
+  return partition(batch, ({ inputs }) => inputs.length === 0 || !inputs.every(isHeld));
+}
+
+/** Deploys a script's spec, makes its edits and destroys it. Returns the broken promises, and the fields to try again. */
 async function play(team, { spec, batches }) {
   const { id } = await team.succeed(await team.planSpec(spec));
-  const [broken, unsent] = [[], []];
-  for (const batch of batches) {
-    team.at = JSON.stringify(batch.length > 6 ? batch.map(({key}) => key) : batch.map(({ key, inputs }) => [key, inputs])); // DEBUG
-    const run = await team.planSpec(batch.at(-1).spec, id);
+  const [broken, unsent, untried] = [[], [], []];
+  for (const all of batches) {
+    team.at = JSON.stringify(all.length > 6 ? all.map(({key}) => key) : all.map(({ key, inputs }) => [key, inputs.slice(0, 5)])); // DEBUG
+    const [batch, idle] = await withNewValues(team, id, all);
+    untried.push(...idle.map(({ key }) => key));
+    if (batch.length === 0) continue;
+    const run = await team.planSpec(all.at(-1).spec, id);
     expect(run.plan, JSON.stringify(run.failure)).toBeTruthy();
     const n = broken.length; // DEBUG
     const causes = run.plan.steps.flatMap(({ changes }) => changes.filter((one) => one.causesReplacement));
     if (replaces(batch[0].change)) broken.push(...brokenReplacements(batch, run));
-    // Later edits build on this one, so the script ends here.
-    else if (causes.length > 0) return [...broken, ...causes.map(({ path }) => `${path} replaces`)];
     else {
+      expect(causes, "what replaces").toEqual([]);
       const outcome = await applyUpdates(team, batch, run);
       broken.push(...outcome.broken);
       unsent.push(...outcome.unsent);
     }
-    if (broken.length > n) console.log("FAULT", team.blueprintId, JSON.stringify(broken.slice(n)), "\n  AT", team.at, "\n  PLAN", JSON.stringify(run.plan.steps.filter(s => s.action !== "same").map(s => [s.name, s.action, s.changes.slice(0,12)]))); // DEBUG
+    if (broken.length > n) console.log("FAULT", team.blueprintId, JSON.stringify(broken.slice(n)), "\n  AT", team.at, "\n  PLAN", JSON.stringify(run.plan.steps.filter(s => s.action !== "same").map(s => [s.name, s.action, s.changes.slice(0,12).map(c => `${c.path} ${JSON.stringify(c.before)}>${JSON.stringify(c.after)}${c.causesReplacement ? "!" : ""}`)]))); // DEBUG
   }
 
   team.at = "destroy"; // DEBUG
@@ -109,26 +122,27 @@ async function play(team, { spec, batches }) {
   await team.destroy(id);
   // Some settings are only for the deletion.
   const deletions = team.cloud.writes.slice(firstWrite);
-  const lost = unsent.filter(({ inputs }) => !inputs.some((input) => isAmong(deletions, input)));
-  return [...broken, ...lost.map(({ key }) => `${key} reached no request`)];
+  const lost = unsent.filter(({ key, inputs }) => !STEERS_PROVIDER.test(key) && !inputs.some((input) => isAmong(deletions, input)));
+  return { untried, broken: [...broken, ...lost.map(({ key }) => `${key} reached no request`)] };
 }
 
 describe.concurrent.each(BLUEPRINT_IDS)("%s", (id) => {
   test("an edit of any field does what the field promises", async () => {
-    let left = editableFields(await loadBlueprint(id));
-    const broken = [];
+    const fields = editableFields(await loadBlueprint(id));
+    const [faults, refused] = [[], []];
+    let left = fields;
     for (let seed = 0; seed < SEEDS && left.length > 0; seed++) {
       const team = await teamFor(id);
       const script = await writeScript(team, seed, left);
-      left = script.left;
-      if (script.batches.length)
-        console.log(id, seed, script.batches.map((b) => `${b[0].change}:${b.length}`).join(" "), left.length); // DEBUG
-      if (process.env.ONLY && !process.env.ONLY.split(",").some((o) => o === id || o === `${id}:${seed}`)) continue; // DEBUG
-      if (script.batches.length === 0) continue;
-      const faults = await play(team, script).catch(({ message, problem = "" }) => [message + JSON.stringify(problem)]);
-      console.log(id, seed, "BROKEN", JSON.stringify(faults), faults.length ? team.at : ""); // DEBUG
-      broken.push(...faults.map((fault) => `seed ${seed}: ${fault}`));
+      refused.push(...script.refused);
+      const { broken = [], untried = [] } =
+        script.batches.length === 0
+          ? {}
+          : await play(team, script).catch(({ message, problem }) => ({ broken: [JSON.stringify(problem) ?? message] }));
+      if (script.batches.length) console.log(id, seed, "BROKEN", JSON.stringify(broken), broken.length ? team.at : "", "untried", untried.join(), "left", script.left.length); // DEBUG
+      faults.push(...broken.map((fault) => `seed ${seed}: ${fault}`));
+      left = intersection(fields, [...script.left, ...untried]);
     }
-    expect([...broken, ...left.map((key) => `${key} was never edited`)]).toEqual([]);
+    expect([...faults, ...difference(left, refused).map((key) => `${key} was never edited`)]).toEqual([]);
   });
 });

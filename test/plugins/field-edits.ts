@@ -3,7 +3,7 @@ import { get, set } from "es-toolkit/compat";
 import { isError } from "@/lib/platform/issues";
 import { leaves } from "@/lib/platform/json";
 import { replaces } from "@/lib/spec/field";
-import { conditionsOf, fieldsIn } from "./spec-fields";
+import { conditionsOf, fieldsIn, keyOf } from "./spec-fields";
 
 const TRIES = 8;
 const CORRECTIONS = 8;
@@ -29,6 +29,9 @@ function changedInputs(blueprint, ...specs) {
 
 /** Changes specs at random, as someone would who corrects whatever the wizard marks. */
 export class Editor {
+  /** The fields of which the wizard has refused an edit, because the cloud would not carry it out. */
+  readonly refused = new Set();
+
   constructor(
     private readonly team,
     private readonly random,
@@ -55,9 +58,12 @@ export class Editor {
       const fields = this.fieldsOf(typed).filter(({ shown }) => shown);
       for (const { path } of errors) {
         const marked = fields.findLast((one) => isWithin(path, one.path));
-        // Now and then the cause is a field beside the marked one.
-        const beside = fields.filter(({ at }) => at === marked?.at && at);
-        const chosen = round % 3 === 2 ? (this.random.oneOf(beside) ?? marked) : marked;
+        // Now and then the cause is a field beside the marked one. A rule about a list may be met in another row.
+        const beside = fields.filter(({ at }) => at && at === marked?.at);
+        const otherRows = fields.filter((one) => one.key === keyOf(kept) && one.path !== kept);
+        const chosen = isWithin(kept, path)
+          ? this.random.oneOf(otherRows)
+          : ((round % 3 === 2 && this.random.oneOf(beside)) || marked);
         if (!chosen || isWithin(kept, chosen.path)) return undefined;
         await this.reroll(typed, chosen);
       }
@@ -99,15 +105,15 @@ export class Editor {
       if (value === undefined || isEqual(value, place.value) || (!value && !place.value)) continue;
       const typed = set(cloneDeep(spec), place.path, value);
       // A column of a list makes its own promise after that of the list.
-      const promiseIn = (values) =>
-        blueprint.edits(spec, values).findLast(({ path }) => isWithin(place.path, path))?.change;
-      const expected = promiseIn(typed);
+      const promiseIn = (values) => blueprint.edits(spec, values).findLast(({ path }) => isWithin(place.path, path));
+      const { change: expected, refusal } = promiseIn(typed) ?? {};
+      if (refusal) this.refused.add(key);
       if (!wanted(expected)) return undefined;
       if (expected === "fixed") return { key, change: "fixed" };
 
       const values = await this.corrected(typed, place.path, running);
       if (!values || isEqual(get(values, place.path), place.value)) continue;
-      const [change, others] = [promiseIn(values), blueprint.edits(spec, values)];
+      const [change, others] = [promiseIn(values)?.change, blueprint.edits(spec, values)];
       const hidesOther = ({ path, change: other }) => other !== change && !isWithin(place.path, path);
       if (change === expected && (replaces(change) || change === "restart" || !others.some(hidesOther)))
         return { key, change, spec: values, inputs: changedInputs(blueprint, spec, values) };

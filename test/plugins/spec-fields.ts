@@ -15,11 +15,14 @@ export function editableFields({ fields }) {
     .filter((key) => !hidden.some((one) => `${key}.`.startsWith(`${one}.`)));
 }
 
-/** A spec's fields, in every row. `key` is a field's name in `flatFields`, and `path` its place. */
+/** A field's name in `flatFields`, which is its path without the numbers of rows. */
+export const keyOf = (path) => path.replaceAll(/\.\d+/g, "");
+
+/** A spec's fields, in every row. */
 export function fieldsIn(fields, siblings, spec = siblings, at = "") {
   return Object.entries(fields).flatMap(([name, field]) => {
     const [scope, path, value] = [{ spec, siblings }, at + name, siblings[name]];
-    const own = { key: path.replaceAll(/\.\d+/g, ""), path, at, field, scope, value };
+    const own = { key: keyOf(path), path, at, field, scope, value };
     const shown = isVisible(field, scope);
     const isList = field.control.kind === "list";
     const { control } = isList ? field.control.item : field;

@@ -20,6 +20,9 @@ import { DISK_LEVELS } from "../shared/machines";
 import { from } from "../shared/sources";
 import { atCreation, dedicated, ifManaged, managed, network } from "./network-fields";
 
+/** What the provider takes for a dedicated cluster. */
+const NODE_NAMES = /^customized,[a-z\d][a-z\d.-]*,([5-9]|1[0-2]),([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)*$/;
+
 // Limits and change behaviour follow resource_alicloud_cs_managed_kubernetes.go and resource_alicloud_cs_kubernetes.go.
 
 function ofThisKind(list: string): Source {
@@ -101,7 +104,7 @@ const masters = {
   imageId: sticky(when(dedicated, picker(from("images"), { ...rare, open: true }).optional())),
   osType: when(dedicated, choice(["Linux", "Windows"], rare).optional()),
   platform: sticky(when(dedicated, token({ ...rare, unread: true }).optional())),
-  nodeNameMode: sticky(when(dedicated, token({ ...rare, placeholder: "customized,node,5,lab" }).optional())),
+  nodeNameMode: sticky(when(dedicated, token({ ...rare, placeholder: "customized,node,5,lab", rules: [[NODE_NAMES, "nodeNameMode"]] }).optional())),
   runtime: when(
     dedicated,
     group(

@@ -148,7 +148,8 @@ export const blueprint = defineBlueprint({
         periodUnit: spec.period ? "Month" : undefined,
         tags: tagMap(target, spec.tags),
       },
-      { ignoreChanges: fixed ? ["scalingConfig.type"] : [] },
+      // The cloud gives every pool a type of scaling, and the provider would plan to take it away.
+      { ignoreChanges: fixed || (spec.scalingConfig && !spec.scalingConfig.type) ? ["scalingConfig.type"] : [] },
     );
     return {
       resources: [...switches, pool],

@@ -34,6 +34,7 @@ import type { DraftOf } from "../define";
 import { directory } from "../shared/file-system";
 import { keyPair, rootPassword } from "../shared/login";
 import { SPOT_STRATEGIES } from "../shared/machines";
+import { takesOldRange } from "../shared/own-switches";
 import { from } from "../shared/sources";
 import { disks } from "./disks";
 import { containerdConfig, kubeletConfiguration } from "./kubelet";
@@ -169,6 +170,7 @@ const nodes = {
       distinct: "zoneId",
       suggested: true,
       change: "replace",
+      forbids: takesOldRange,
     }),
   ),
   vswitchIds: when(
@@ -321,7 +323,7 @@ const upkeep = {
       runtimeVersion: token().optional(),
       useReplace: toggle().optional(),
     },
-    { ...rare, change: "restart", repeats: true },
+    { ...rare, change: "restart", restartsAlways: true },
   ).optional(),
   forceDelete: toggle(rare).optional(),
 };

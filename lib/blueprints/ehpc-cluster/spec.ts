@@ -75,6 +75,7 @@ const software = {
   domain: when(is("accountType", "ldap"), token(ignored).optional()),
   applications: sticky(
     list(group({ tag: picker(from("ehpcApplications", ({ spec }) => ({ osTag: spec.osTag }))) }), {
+      change: "ignored",
       max: 100,
       unordered: true,
     }).optional(),

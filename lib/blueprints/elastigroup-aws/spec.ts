@@ -271,11 +271,7 @@ const operations = {
       autoApplyTags: tick,
       rollConfig: when(is("shouldRoll", true), rollConfig),
     },
-    {
-      unread: true,
-      repeats: true,
-      change: ({ spec }) => (objectOrEmpty(spec.updatePolicy).shouldRoll ? "restart" : "update"),
-    },
+    { unread: true, restartsAlways: ({ spec }) => objectOrEmpty(spec.updatePolicy).shouldRoll === true },
   ).optional(),
   signals: list(
     group({ name: choice(["INSTANCE_READY", "INSTANCE_READY_TO_SHUTDOWN"]), timeout: seconds({}) }),

@@ -1,6 +1,8 @@
 import type { Catalog, Option } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/platform/issues";
+import { type Json, objectsIn } from "@/lib/platform/json";
 import { contains, freeBlocks, overlaps } from "@/lib/spec/cidr";
+import type { Field } from "@/lib/spec/field";
 import type { CheckContext } from "../blueprint";
 
 // vSwitches that a deployment adds to a VPC that is not its own.
@@ -34,6 +36,18 @@ export async function proposeRanges(
     return block;
   });
 }
+
+/** The engine makes a new vSwitch before it deletes one of another name, so the two would overlap. */
+export const takesOldRange: Field["forbids"] = (before, after) => {
+  const rangesOf = (rows: Json | undefined): { name: string; range: string }[] =>
+    objectsIn(rows).flatMap(({ zoneId, ...ranges }) =>
+      Object.entries(ranges).map(([use, range]) => ({ name: `${zoneId} ${use}`, range: String(range) })),
+    );
+  const taken = rangesOf(before).find((old) =>
+    rangesOf(after).some(({ name, range }) => name !== old.name && overlaps(range, old.range)),
+  );
+  return taken !== undefined && { code: "rangeStillInUse", params: { range: taken.range } };
+};
 
 export async function checkOwnRanges(
   vpcId: string | undefined,

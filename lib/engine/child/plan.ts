@@ -27,23 +27,26 @@ function flatten(value: Json | undefined, path: string): [string, PlanValue][] {
   );
 }
 
-function changesOf(
-  key: string,
-  before: JsonObject,
-  after: JsonObject,
-  causesReplacement: boolean,
-): PropertyChange[] {
-  const olds = new Map(flatten(before[key], key));
-  const news = new Map(flatten(after[key], key));
-  const all = union([...olds.keys()], [...news.keys()]).map((path) => ({
+type Pair = Omit<PropertyChange, "causesReplacement">;
+
+function pairsOf(key: string, before: Json | undefined, after: Json | undefined): Pair[] {
+  const [olds, news] = [new Map(flatten(before, key)), new Map(flatten(after, key))];
+  return union([...olds.keys()], [...news.keys()]).map((path) => ({
     path,
     before: olds.get(path),
     after: news.get(path),
-    causesReplacement,
   }));
-  const changed = all.filter((change) => !isEqual(change.before, change.after));
-  // Two secrets look alike, but the engine says that this property differs.
-  return changed.length > 0 ? changed : all;
+}
+
+/** Of a property that the engine says differs. Where it is declared as before, the difference is in what was read. */
+function changesOf(key: string, old: StepEventMetadata["old"], after: JsonObject): Pair[] {
+  const declared = pairsOf(key, { ...old?.outputs, ...old?.inputs }[key], after[key]);
+  const edited = declared.filter((pair) => !isEqual(pair.before, pair.after));
+  const read = pairsOf(key, old?.outputs[key], after[key]).filter(
+    (pair) => (pair.before || pair.after) && !isEqual(pair.before, pair.after),
+  );
+  // Two secrets look alike.
+  return [edited, read].find((pairs) => pairs.length > 0) ?? declared;
 }
 
 /** The top-level inputs that differ, and those of them that replace the resource. */
@@ -71,7 +74,7 @@ function toStep(events: StepEventMetadata[]): PlanStep[] {
   const main = events.find(({ op }) => op === "replace") ?? events[actions.indexOf(action)];
   if (!main || !action) return [];
 
-  const before: JsonObject = action === "create" ? {} : { ...main.old?.outputs, ...main.old?.inputs };
+  const old = action === "create" ? undefined : main.old;
   const after: JsonObject = main.new?.inputs ?? {};
   const { differing, causes } = differencesOf(main);
   const keys = action === "create" ? Object.keys(after).filter((key) => !isBookkeeping(key)) : differing;
@@ -82,7 +85,10 @@ function toStep(events: StepEventMetadata[]): PlanStep[] {
       id: main.old?.id || undefined,
       deleteFirst: action === "replace" && events[0]?.op === "delete-replaced",
       changes: keys.flatMap((key) =>
-        changesOf(key, before, after, action === "replace" && causes.includes(key)),
+        changesOf(key, old, after).map((pair) => ({
+          ...pair,
+          causesReplacement: action === "replace" && causes.includes(key),
+        })),
       ),
     },
   ];

@@ -26,11 +26,12 @@ function misread(step: StepEventMetadata, cloudOwned: string[]): string[] {
   const { inputs: declared, outputs: read } = step.old;
   const wanted = step.new.inputs;
   const { differing, causes } = differencesOf(step);
-  return differing.filter(
-    (name) =>
-      !holdsSecret(declared[name]) &&
-      !isAlike(read[name], declared[name]) &&
-      (cloudOwned.includes(name) || (causes.includes(name) && isAlike(wanted[name], declared[name]))),
+  return differing.filter((name) =>
+    // Events hide a secret, so only the provider can compare it with the one that was declared.
+    holdsSecret(declared[name])
+      ? cloudOwned.includes(name)
+      : !isAlike(read[name], declared[name]) &&
+        (cloudOwned.includes(name) || (causes.includes(name) && isAlike(wanted[name], declared[name]))),
   );
 }
 

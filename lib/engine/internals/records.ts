@@ -4,7 +4,7 @@ import type { Program } from "../program";
 import { isCloudResource, nameOf } from "./names";
 import type { State } from "./state";
 import type { StateResource } from "./state-format";
-import { isAlike, isSecret } from "./values";
+import { isSecret, onlyAdds } from "./values";
 
 // Changes to the engine's records of resources that no command of the CLI makes.
 
@@ -72,6 +72,7 @@ export function withoutDeleteCall(state: State, spared: StateResource[]): State 
 /**
  * An input that has changed in the cloud takes that value, so that a plan shows what it would overwrite. The others
  * stay as declared, although a read overwrites them all, so that a plan can still tell what the provider misreads.
+ * A new member of a block is no change: it may be the cloud's default, which `asDeclared` has taken out of the record.
  */
 export function withCloudValues(
   now: StateResource,
@@ -81,7 +82,7 @@ export function withCloudValues(
   if (!before) return now;
   const outputs = { ...now.outputs, ...pick(before.outputs, cloudOwned) };
   const moved = Object.keys(before.inputs).filter(
-    (name) => !isSecret(outputs[name]) && !isAlike(outputs[name], before.outputs[name]),
+    (name) => !isSecret(outputs[name]) && !onlyAdds(before.outputs[name], outputs[name]),
   );
   return {
     ...now,

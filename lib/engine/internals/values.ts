@@ -16,6 +16,15 @@ export function isAlike(one: Json | undefined, other: Json | undefined): boolean
   return isEqual(set(one), set(other));
 }
 
+/** Whether a later read has all that an earlier one had, in as many rows. It may have more members. */
+export function onlyAdds(before: Json | undefined, now: Json | undefined): boolean {
+  if (Array.isArray(before) && Array.isArray(now))
+    return before.length === now.length && before.every((row, index) => onlyAdds(row, now[index]));
+  if (isObject(before) && isObject(now))
+    return Object.keys(before).every((key) => isBookkeeping(key) || onlyAdds(before[key], now[key]));
+  return isAlike(before, now);
+}
+
 /** The key by which Pulumi marks an object as a secret or another special value. */
 const SIGNATURE = "4dabf18193072939515e22adb298388d";
 const SECRET = "1b47061264138c4ac30d75fd1eb44270";

@@ -85,12 +85,12 @@ export const EHPC_TYPES: Record<string, ResourceType> = {
     seconds: 6,
     needsOneOf: ["keyPairName", "password"],
     launches: true,
-    replaces: words`accountType applications clientVersion computeCount computeInstanceType
+    replaces: words`accountType clientVersion computeCount computeInstanceType
       deployMode ecsChargeType haEnable keyPairName loginCount loginInstanceType managerCount
       managerInstanceType osTag password remoteDirectory sccClusterId schedulerType
       securityGroupId volumeId volumeMountpoint volumeProtocol volumeType vpcId vswitchId zoneId`,
     // Only another number of rows replaces the cluster. An edit inside a row is taken for an update.
-    ignores: [...CREATE_ONLY, "additionalVolumes", "postInstallScripts"],
+    ignores: [...CREATE_ONLY, "additionalVolumes", "applications", "postInstallScripts"],
     unread: [...CREATE_ONLY, "additionalVolumes", "password", "zoneId"],
     sticky: words`accountType applications clientVersion clusterVersion deployMode description ecsChargeType
       ehpcVersion haEnable imageId imageOwnerAlias managerCount remoteDirectory sccClusterId schedulerType`,

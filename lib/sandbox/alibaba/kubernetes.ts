@@ -224,6 +224,7 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     sticky: words`name version imageId platform securityGroupId isEnterpriseSecurityGroup nodeNameMode resourceGroupId`,
     secrets: PASSWORDS,
     limits: {
+      nodeNameMode: z.string().regex(/^customized,[^,]+,\d+,/),
       ...clusterLimits,
       masterDiskSize: z.int().min(40).max(500),
       masterInstanceTypes: z.array(z.string()).refine(({ length }) => length === 3 || length === 5),

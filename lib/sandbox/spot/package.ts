@@ -164,6 +164,7 @@ const types: Record<string, ResourceType> = {
     cloudLimits: { secrets: z.never() },
     outputs: () => ({ revertToSpot: { performAt: "always" } }),
     secrets: ["login.password"],
+    reads: ({ properties: { login } }) => ({ login: login && { ...objectOrEmpty(login), password: "" } }),
     conflicts: [
       ["spotPercentage", "onDemandCount"],
       ["customData", "userData"],
