@@ -88,7 +88,16 @@ test.concurrent("a default that the cloud fills in is no drift after an edit, no
   const { id, spec } = await team.deploy("ehpc-cluster-v2", "lab", values);
   await team.succeed(await team.planEdit(id, { queues: [{ ...spec.queues[0], maxCount: 7 }] }));
   expect(await team.drift(id)).toEqual([]);
-  expect(await team.refusals(id, { tags: [{ key: "batch" }] })).toEqual(["tags: emptyTag"]);
+  expect(await team.refusals(id, { tags: [{ key: "batch" }] })).toEqual(["tags: emptyValue"]);
+});
+
+test.concurrent("an addon's configuration is at rest however its JSON is laid out", async () => {
+  const team = await slipway.newTeam();
+  const laterAddons = [{ name: "metrics-server", config: '{\n  "b": 1,\n  "a": { "on": true }\n}' }];
+  const { id, spec } = await team.deploy("ack-cluster", "lab", { laterAddons });
+  expect(spec.laterAddons).toEqual(laterAddons);
+  expect(actionsOf(await team.planEdit(id))).toEqual({});
+  expect(await team.drift(id)).toEqual([]);
 });
 
 test.concurrent("a vSwitch cannot take the range of one that goes in the same run", async () => {

@@ -1,6 +1,3 @@
-import { isEqual } from "es-toolkit";
-import { type Json, objectsIn } from "@/lib/platform/json";
-import type { Field } from "@/lib/spec/field";
 import type { Target } from "./blueprint";
 
 export const OWNER_TAG = "slipway-deployment";
@@ -15,12 +12,6 @@ export function tagMap(target: Target, own: Record<string, string> = {}): Record
   const tags = { ...own, ...ownerTags(target) };
   return Object.keys(tags).length > 0 ? tags : undefined;
 }
-
-/** Where tags can change only by a replacement: the provider names no difference in one without a value, so none is planned. */
-export const onlyEmptyTags: Field["forbids"] = (before, after) => {
-  const valued = (rows: Json | undefined): Json[] => objectsIn(rows).filter(({ value }) => value);
-  return isEqual(valued(before), valued(after)) && { code: "emptyTag" };
-};
 
 /** The user's own tags and the owner's, for a provider that takes rows. */
 export function tagRows(

@@ -1,6 +1,7 @@
+import { isEqual } from "es-toolkit";
 import { decode, encode, isValid } from "js-base64";
 import type * as z from "zod";
-import { isObject, type Json, type JsonObject, listOrEmpty } from "@/lib/platform/json";
+import { isObject, type Json, type JsonObject, listOrEmpty, objectsIn } from "@/lib/platform/json";
 import { group, list, text, toggle, token } from "./controls";
 import { derive, type Field, fieldOf, type Traits } from "./field";
 
@@ -44,8 +45,9 @@ export function asBase64(schema: z.ZodString): Sent<z.ZodString, string> {
 /** Rows of key and value that the provider takes as a map. */
 export function map(
   options: Traits & { max?: number } = {},
+  keySchema: z.ZodString = token(),
 ): z.ZodType<Record<string, string>, { key: string; value?: string }[]> {
-  const rows = list(group({ key: token(), value: text({ max: 1024 }).optional() }), {
+  const rows = list(group({ key: keySchema, value: text({ max: 1024 }).optional() }), {
     distinct: "key",
     unordered: true,
     ...options,
@@ -56,7 +58,13 @@ export function map(
   );
 }
 
-/** The same for a map of truth values. */
+/** For a map that changes only by a replacement: a provider names no difference in a key without a value, so none is planned. */
+export const onlyEmptyValues: Field["forbids"] = (before, after) => {
+  const valued = (rows: Json | undefined): Json[] => objectsIn(rows).filter(({ value }) => value);
+  return isEqual(valued(before), valued(after)) && { code: "emptyValue" };
+};
+
+/** Rows of key and truth value that the provider takes as a map. */
 export function flags(
   options: Traits = {},
 ): z.ZodType<Record<string, boolean>, { key: string; value: boolean }[]> {

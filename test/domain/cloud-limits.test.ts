@@ -104,6 +104,15 @@ test.each([
     "additionalPackages.0.version",
     /not offered/,
   ],
+  [
+    "elastigroup-aws",
+    { networkInterfaces: [{ deviceIndex: 0, networkInterfaceId: "eni-1", associatePublicIpAddress: true }] },
+    "networkInterfaces.0.associatePublicIpAddress",
+    /network_interface_id/,
+  ],
+  ["ack-cluster", { tags: [{ key: "acs:team", value: "lab" }] }, "tags.0.key", /tags/],
+  ["ack-node-pool", { tags: [{ key: "aliyun-team", value: "lab" }] }, "tags.0.key", /tags/],
+  ["ack-cluster", { laterAddons: [{ name: "metrics-server", config: "a: 1" }] }, "laterAddons.0.config", /config/],
   ["ack-cluster", { serviceCidr: "169.254.0.0/16" }, "serviceCidr", /private/],
   ["ack-cluster", { networkPlugin: "flannel", podCidr: "100.64.0.0/16" }, "podCidr", /private/],
 ])("%s: %j is refused at its field, as the Sandbox refuses it", async (id, values, path, refusal) => {
@@ -132,6 +141,20 @@ test("instance store needs an EBS disk beside it", async () => {
   const alone = { ...spec, ephemeralBlockDevices: [{ deviceName: "/dev/sdb", virtualName: "ephemeral0" }] };
   expect(blueprint.read(alone).issues).toMatchObject([{ code: "needsEbsDevice" }]);
   expect((await send(alone)).get("elastigroup").ephemeralBlockDevices).toBeUndefined();
+});
+
+test("a kubelet setting that the provider drops is refused", async () => {
+  const { blueprint, spec, send } = await open("ack-node-pool");
+  const typed = { ...spec, kubeletConfiguration: { maxPods: 30, serverTlsBootstrap: true } };
+  expect(blueprint.read(typed).issues).toMatchObject([{ code: "neverSent" }]);
+  expect([...(await send(typed)).values()].at(-1).kubeletConfiguration).toEqual({ maxPods: "30" });
+});
+
+test("an addon's configuration is sent as Go would write it", async () => {
+  const { spec, blueprint } = await open("ack-cluster");
+  const laterAddons = [{ name: "metrics-server", config: '{ "url": "a?b&c", "on": [2, 1] }' }];
+  const { resources } = blueprint.program(blueprint.read({ ...spec, laterAddons }).values, { id: "a", name: "a" });
+  expect(resources.at(-1).inputs.config).toBe(String.raw`{"on":[2,1],"url":"a?b\u0026c"}`);
 });
 
 test("a Google Cloud disk's size is warned of, and changing it is refused", async () => {

@@ -13,6 +13,8 @@ import { editableFields } from "./spec-fields";
 const SEEDS = 40;
 /** These only say how the provider goes about a later change, so their own edit has nothing to send. */
 const STEERS_PROVIDER = /^(updatePolicy|rollingPolicy|waitForCapacity)/;
+/** A deletion sends these only if they are on. */
+const FOR_DELETION = /^(statefulDeallocation|forceDelete)/;
 
 const teamFor = await usePlugins();
 
@@ -89,7 +91,7 @@ async function withNewValues(team, id, batch) {
   const { resources } = JSON.parse(await team.ctx.state.read(id)).checkpoint.latest;
   const isHeld = ({ resource, path, value }) =>
     get(resources.find(({ urn }) => urn.endsWith(`::${resource}`))?.outputs, path) === value;
-  return partition(batch, ({ inputs }) => inputs.length === 0 || !inputs.every(isHeld));
+  return partition(batch, ({ inputs }) => !inputs.every(isHeld));
 }
 
 /** Deploys a script's spec, makes its edits and destroys it. Returns the broken promises, and the fields to try again. */
@@ -122,7 +124,8 @@ async function play(team, { spec, batches }) {
   await team.destroy(id);
   // Some settings are only for the deletion.
   const deletions = team.cloud.writes.slice(firstWrite);
-  const lost = unsent.filter(({ key, inputs }) => !STEERS_PROVIDER.test(key) && !inputs.some((input) => isAmong(deletions, input)));
+  const isMet = (input) => isAmong(deletions, input) || (FOR_DELETION.test(input.path) && !input.value);
+  const lost = unsent.filter(({ key, inputs }) => !STEERS_PROVIDER.test(key) && !inputs.some(isMet));
   return { untried, broken: [...broken, ...lost.map(({ key }) => `${key} reached no request`)] };
 }
 

@@ -115,8 +115,10 @@ export class Editor {
       if (!values || isEqual(get(values, place.path), place.value)) continue;
       const [change, others] = [promiseIn(values)?.change, blueprint.edits(spec, values)];
       const hidesOther = ({ path, change: other }) => other !== change && !isWithin(place.path, path);
-      if (change === expected && (replaces(change) || change === "restart" || !others.some(hidesOther)))
-        return { key, change, spec: values, inputs: changedInputs(blueprint, spec, values) };
+      const standsAlone = replaces(change) || change === "restart" || !others.some(hidesOther);
+      const inputs = changedInputs(blueprint, spec, values);
+      if (change !== expected || !standsAlone) continue;
+      if (inputs.length > 0) return { key, change, spec: values, inputs };
     }
   }
 }

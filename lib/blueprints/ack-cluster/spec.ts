@@ -13,11 +13,13 @@ import {
   update,
   when,
 } from "@/lib/spec/field";
-import { asText, map } from "@/lib/spec/wire";
+import { asText, map, onlyEmptyValues } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
+import { alibabaTags } from "../shared/alibaba-tags";
 import { keyPair, rootPassword } from "../shared/login";
 import { DISK_LEVELS } from "../shared/machines";
 import { from } from "../shared/sources";
+import { isAddonConfig } from "./addon-config";
 import { atCreation, dedicated, ifManaged, managed, network } from "./network-fields";
 
 /** What the provider takes for a dedicated cluster. */
@@ -61,10 +63,12 @@ const basics = {
   autoMode: when(managed, group({ enabled: toggle({ initial: true }) }, rare).optional()),
   timezone: sticky(token({ ...rare, placeholder: "Asia/Shanghai", change: ifManaged("update") }).optional()),
   resourceGroupId: sticky(token({ ...rareUpdate, placeholder: "rg-…" }).optional()),
-  tags: map({ ...rareUpdate, max: 19 }).optional(),
+  tags: alibabaTags(rareUpdate).optional(),
 };
 
 const subscription = is("masterInstanceChargeType", "PrePaid");
+/** Once the cluster exists, the provider plans no change to its masters' term. */
+const term = { change: "fixed" } as const;
 const masterTypes = from(
   "instanceTypes",
   ({ spec }) => ({ billing: billingOf(spec.masterInstanceChargeType) }),
@@ -76,12 +80,12 @@ const masters = {
   keyName: keyPair(),
   password: when(is("loginMethod", "password"), rootPassword(atCreation)),
   kmsEncryptedPassword: when(is("loginMethod", "kms"), unlessImported(secret({ max: 4096, ...atCreation }))),
-  kmsEncryptionContext: when(is("loginMethod", "kms"), map(atCreation).optional()),
+  kmsEncryptionContext: when(is("loginMethod", "kms"), map({ ...atCreation, forbids: onlyEmptyValues }).optional()),
   masterInstanceChargeType: when(dedicated, choice(["PostPaid", "PrePaid"], { initial: "PostPaid" })),
-  masterPeriodUnit: when(subscription, choice(["Week", "Month"], { initial: "Month" })),
-  masterPeriod: when(subscription, integer({ min: 1, max: 9, initial: 1 })),
-  masterAutoRenew: when(subscription, toggle().optional()),
-  masterAutoRenewPeriod: when(is("masterAutoRenew", true), choice([1, 2, 3, 6, 12], { initial: 1 })),
+  masterPeriodUnit: when(subscription, choice(["Week", "Month"], { ...term, initial: "Month" })),
+  masterPeriod: when(subscription, integer({ ...term, min: 1, max: 9, initial: 1 })),
+  masterAutoRenew: when(subscription, toggle(term).optional()),
+  masterAutoRenewPeriod: when(is("masterAutoRenew", true), choice([1, 2, 3, 6, 12], { ...term, initial: 1 })),
   masterInstanceTypes: when(
     dedicated,
     list(picker(masterTypes, { table: true }), {
@@ -119,7 +123,7 @@ const masters = {
 const addon = {
   name: picker(ofThisKind("ackAddons"), { open: true }),
   version: token().optional(),
-  config: script(rare).optional(),
+  config: script({ ...rare, placeholder: '{ "Name": "value" }', rules: [[isAddonConfig, "jsonObject"]] }).optional(),
 };
 
 const addons = {

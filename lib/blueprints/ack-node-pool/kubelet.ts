@@ -44,7 +44,7 @@ export const kubeletConfiguration = group(
     kubeApiQps: count({ max: 50 }),
     kubeApiBurst: count({ max: 100 }),
     readOnlyPort: count({ max: 65_535 }),
-    serverTlsBootstrap: toggle(rare).optional(),
+    serverTlsBootstrap: toggle({ ...rare, retired: true }).optional(),
     tracing: group(
       { endpoint: token(), samplingRatePerMillion: count({ advanced: false }) },
       rare,

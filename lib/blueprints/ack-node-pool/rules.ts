@@ -37,6 +37,7 @@ export function rules(spec: Draft): Issue[] {
         kubelet?.imageGcLowThresholdPercent,
         kubelet?.imageGcHighThresholdPercent,
       ),
+      kubelet?.serverTlsBootstrap && { path: "kubeletConfiguration.serverTlsBootstrap", code: "neverSent" },
       unlimited && { path: "spotPriceLimits", code: "noLimitFor", params: { value: unlimited } },
       among(
         "spotPriceLimits",

@@ -32,6 +32,7 @@ import {
 import { asBase64, asText, map } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
 import { directory } from "../shared/file-system";
+import { alibabaTags } from "../shared/alibaba-tags";
 import { keyPair, rootPassword } from "../shared/login";
 import { SPOT_STRATEGIES } from "../shared/machines";
 import { takesOldRange } from "../shared/own-switches";
@@ -104,7 +105,7 @@ const basics = {
   ),
   autoMode: sticky(group({ enabled: toggle({ initial: true }) }, rareReplace).optional()),
   resourceGroupId: sticky(token({ ...rare, placeholder: "rg-…" }).optional()),
-  tags: map({ ...rare, ...newNodes, max: 19 }).optional(),
+  tags: alibabaTags({ ...rare, ...newNodes }).optional(),
 };
 
 const subscription = is("instanceChargeType", "PrePaid");

@@ -13,9 +13,9 @@ import {
   update,
   when,
 } from "@/lib/spec/field";
-import { asNumber, map } from "@/lib/spec/wire";
+import { asNumber, onlyEmptyValues } from "@/lib/spec/wire";
 import type { DraftOf } from "../define";
-import { onlyEmptyTags } from "../tags";
+import { alibabaTags } from "../shared/alibaba-tags";
 import { directory, fileSystemFields } from "../shared/file-system";
 import { loginFields, rootPassword } from "../shared/login";
 import { DISK_LEVELS, SPOT_STRATEGIES } from "../shared/machines";
@@ -109,7 +109,7 @@ const basics = {
   clusterCategory: choice(["Standard", "Serverless"], { ...rare, initial: "Standard" }).optional(),
   clusterMode: choice(["Integrated", "Hybrid", "Custom"], { ...rare, initial: "Integrated" }).optional(),
   resourceGroupId: sticky(token({ ...rare, placeholder: "rg-…" }).optional()),
-  tags: map({ ...rare, max: 19, change: "ignored", unread: true, forbids: onlyEmptyTags }).optional(),
+  tags: alibabaTags({ ...rare, change: "ignored", unread: true, forbids: onlyEmptyValues }).optional(),
 };
 
 const queues = {

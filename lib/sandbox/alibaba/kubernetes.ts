@@ -1,6 +1,7 @@
-import { mapValues } from "es-toolkit";
+import { attempt, mapValues, omit } from "es-toolkit";
+import { stringify } from "safe-stable-stringify";
 import * as z from "zod";
-import { type Json, type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/platform/json";
+import { isObject, type Json, type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { refuseIf } from "../refusal";
 import { type ResourceType, words } from "../resource-type";
 import type { Place, Resource } from "../tenant";
@@ -145,7 +146,7 @@ function admitPool(inputs: JsonObject, place: Place, previous?: Resource): void 
 const LOGINS = ["password", "keyName", "kmsEncryptedPassword"];
 const PASSWORDS = ["password", "kmsEncryptedPassword"];
 const MASTER_SETTINGS = words`masterVswitchIds masterInstanceTypes masterDiskSize masterDiskCategory masterDiskPerformanceLevel
-  masterDiskSnapshotPolicyId masterInstanceChargeType masterPeriodUnit masterPeriod masterAutoRenew masterAutoRenewPeriod`;
+  masterDiskSnapshotPolicyId masterInstanceChargeType`;
 const NETWORK_SETTINGS = words`podCidr serviceCidr nodeCidrMask proxyMode clusterDomain serviceAccountIssuer apiAudiences`;
 const AT_CREATION = words`addons podVswitchIds newNatGateway slbInternetEnabled`;
 const NEVER_READ = words`skipSetCertificateAuthority addons serviceAccountIssuer apiAudiences isEnterpriseSecurityGroup retainResources deleteOptions`;
@@ -156,6 +157,8 @@ const PrivateRange = z
     (range) => ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"].some((outer) => isInside(range, outer)),
     "The range must be private.",
   );
+
+const Tags = z.record(z.string().regex(/^(?!aliyun|acs:|https?:\/\/)/), z.string());
 
 const cluster = {
   idPrefix: "c",
@@ -171,7 +174,7 @@ const cluster = {
   outputs: clusterOutputs,
   role: () => "AliyunCSDefaultRole",
   expects: ["certificateAuthority"],
-  cloudLimits: { serviceCidr: PrivateRange, podCidr: PrivateRange },
+  cloudLimits: { serviceCidr: PrivateRange, podCidr: PrivateRange, tags: Tags },
   // The map is always there. Told to skip the certificate, the provider leaves its members blank.
   reads: ({ properties }, _place, state) =>
     properties.certificateAuthority && state.skipSetCertificateAuthority
@@ -219,6 +222,7 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
       ...MASTER_SETTINGS,
       ...words`keyName imageId installCloudMonitor timezone osType platform customSan securityGroupId isEnterpriseSecurityGroup nodeNameMode`,
     ],
+    suppresses: () => words`masterPeriodUnit masterPeriod masterAutoRenew masterAutoRenewPeriod`,
     ignores: [...AT_CREATION, ...PASSWORDS, ...words`kmsEncryptionContext enableSsh runtime rdsInstances`],
     unread: [...NEVER_READ, ...PASSWORDS, ...words`kmsEncryptionContext platform runtime rdsInstances`],
     sticky: words`name version imageId platform securityGroupId isEnterpriseSecurityGroup nodeNameMode resourceGroupId`,
@@ -290,6 +294,8 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     },
     conflicts: [LOGINS, ["instances", "desiredSize"], ["instances", "scalingConfig"]],
     references: { clusterId: [MANAGED, DEDICATED], vswitchIds: VSWITCH, securityGroupIds: SECURITY_GROUP },
+    cloudLimits: { tags: Tags },
+    sends: ({ kubeletConfiguration: kubelet }) => ({ kubeletConfiguration: kubelet && omit(objectOrEmpty(kubelet), ["serverTlsBootstrap"]) }),
     admit: admitPool,
     outputs: (id) => ({ nodePoolId: id.split(":")[1], runtimeName: "containerd" }),
   },
@@ -301,6 +307,9 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     replaces: ["clusterId", "name"],
     sticky: ["version", "config"],
     unread: ["cleanupCloudResources"],
+    cloudLimits: { config: z.string().refine((text) => isObject(attempt((): Json => JSON.parse(text))[1])) },
+    // The provider parses the configuration and writes it again.
+    reads: ({ properties: { config } }) => ({ config: config && stringify(JSON.parse(String(config))) }),
     references: { clusterId: [MANAGED, DEDICATED] },
   },
 };
