@@ -31,8 +31,7 @@ async function nextBatch(editor, running, keys, wanted) {
 
 /** A random spec that shows as many of the fields as go together. */
 async function specShowing(team, random, editor, keys) {
-  let spec;
-  while (!spec) spec = await team.randomSpec(random);
+  let spec = await team.randomSpec(random);
   const countIn = (values) => keys.filter((key) => editor.shown(values, key).length > 0).length;
   for (const key of keys) {
     const revealed = editor.shown(spec, key).length === 0 && (await editor.reveal(spec, key));

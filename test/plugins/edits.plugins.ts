@@ -10,7 +10,7 @@ import { rootsOf, writeScript } from "./edit-script";
 import { usePlugins } from "./plugin-team";
 import { editableFields } from "./spec-fields";
 
-const SEEDS = 40;
+const SEEDS = 200;
 /** These only say how the provider goes about a later change, so their own edit has nothing to send. */
 const STEERS_PROVIDER = /^(updatePolicy|rollingPolicy|waitForCapacity)/;
 /** A deletion sends these only if they are on. */

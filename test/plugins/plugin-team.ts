@@ -17,7 +17,10 @@ import { randomSpec, randomValues } from "../support/random-spec";
 import { Team, useSlipway } from "../support/slipway";
 import { pluginFolder } from "./plugin-folder";
 import { SKIPPED_FIELDS } from "./spec-fields";
+import { ADMIN_KEY } from "./stand-in/alibaba-ack";
 import { startStandIn } from "./stand-in/server";
+
+const SPEC_TRIES = 50;
 
 /** What a plan would do to the cloud, a line for each resource. */
 function changesOf({ plan }) {
@@ -78,13 +81,14 @@ class PluginTeam extends Team {
       .issues;
   }
 
-  /** Nothing, if the wizard never accepted what was tried. Deletion protection would only add an edit to each life. */
+  /** Deletion protection would only add an edit to each life. */
   async randomSpec(random) {
-    const typed = await randomSpec(this.blueprint, random, (spec) => this.issuesOf(spec));
-    return (
-      typed &&
-      this.blueprint.read({ ...typed, ...(typed.deletionProtection && { deletionProtection: false }) }).values
-    );
+    for (let tries = 0; tries < SPEC_TRIES; tries++) {
+      const typed = await randomSpec(this.blueprint, random, (spec) => this.issuesOf(spec));
+      if (typed)
+        return this.blueprint.read({ ...typed, ...(typed.deletionProtection && { deletionProtection: false }) }).values;
+    }
+    throw new Error("The wizard accepted no random spec.");
   }
 
   /** Plans exactly this spec, for a new deployment or as an edit. */
@@ -107,6 +111,7 @@ class PluginTeam extends Team {
     expect(run.failure).toBeNull();
     expect(changesOf(run), "the next plan").toEqual([]);
     expect(await this.drift(id), "the drift").toEqual([]);
+    expect(await this.ctx.state.read(id)).not.toContain(ADMIN_KEY);
   }
 
   /** Returns the new deployment. No write reaches the cloud. */

@@ -12,10 +12,7 @@ describe.concurrent.each(BLUEPRINT_IDS)("%s", (id) => {
     "random spec %i deploys, is imported and is destroyed",
     async (seed) => {
       const team = await teamFor(id);
-      const random = await team.random(seed);
-      let spec;
-      while (!spec) spec = await team.randomSpec(random);
-
+      const spec = await team.randomSpec(await team.random(seed));
       const deployment = await team.succeed(await team.planSpec(spec));
       await team.expectAtRest(deployment.id);
       await team.destroyBoth(deployment, await team.forgetAndImport(deployment));

@@ -29,20 +29,20 @@ const locate = ({ Id, ServiceCode }) => ({
   },
 });
 
-/** By API version: the stand-in's own actions, and the Sandbox's for the catalog. */
+/** By API version: the prefix of its permissions if it needs any, the stand-in's own actions, and the Sandbox's. */
 const PRODUCTS = {
-  "2014-05-26": [ECS, ECS_ACTIONS],
-  "2015-04-01": [{ GetCallerIdentity: () => ({ AccountId: "1000000000000001", IdentityType: "RAMUser" }) }],
-  "2015-05-01": [{ GetRole: ({ RoleName }) => ({ Role: { RoleName } }) }],
-  "2015-06-12": [{ DescribeEndpoints: locate }],
-  [ACK_VERSION]: [{}, KUBERNETES_ACTIONS],
-  "2016-01-20": [{ Decrypt: ({ CiphertextBlob }) => ({ Plaintext: `Opened-1-${CiphertextBlob}` }) }],
-  "2016-04-28": [VPC, VPC_ACTIONS],
-  "2017-06-26": [NAS],
-  "2017-12-14": [{}, BILLING_ACTIONS],
-  "2018-04-12": [EHPC_V1, EHPC_ACTIONS],
-  "2019-01-01": [{}, CLOUD_MONITOR_ACTIONS],
-  "2024-07-30": [EHPC_V2, EHPC_V2_ACTIONS],
+  "2014-05-26": ["ecs", ECS, ECS_ACTIONS],
+  "2015-04-01": [undefined, { GetCallerIdentity: () => ({ AccountId: "1000000000000001", IdentityType: "RAMUser" }) }],
+  "2015-05-01": ["ram", { GetRole: ({ RoleName }) => ({ Role: { RoleName } }) }],
+  "2015-06-12": [undefined, { DescribeEndpoints: locate }],
+  [ACK_VERSION]: ["cs", {}, KUBERNETES_ACTIONS],
+  "2016-01-20": ["kms", { Decrypt: ({ CiphertextBlob }) => ({ Plaintext: `Opened-1-${CiphertextBlob}` }) }],
+  "2016-04-28": ["vpc", VPC, VPC_ACTIONS],
+  "2017-06-26": ["nas", NAS],
+  "2017-12-14": [undefined, {}, BILLING_ACTIONS],
+  "2018-04-12": ["ehpc", EHPC_V1, EHPC_ACTIONS],
+  "2019-01-01": ["cms", {}, CLOUD_MONITOR_ACTIONS],
+  "2024-07-30": ["ehpc", EHPC_V2, EHPC_V2_ACTIONS],
 };
 
 function read({ method, url, headers, body }, account) {
@@ -52,17 +52,20 @@ function read({ method, url, headers, body }, account) {
   if (rest) {
     const input = JSON.parse(body || "{}");
     const handle = () => rest.handler(account, method === "GET" ? query : input, ...rest.ids);
-    return { action: rest.action, input: { ...input, ...query }, writes: method !== "GET", handle };
+    // The oldest SDK does not name its calls.
+    const permission = headers["x-acs-action"] && `cs:${headers["x-acs-action"]}`;
+    return { action: rest.action, permission, input: { ...input, ...query }, writes: method !== "GET", handle };
   }
   const params = { ...query, ...(isRpc && Object.fromEntries(new URLSearchParams(body))) };
   const name = params.Action ?? headers["x-acs-action"];
   const version = params.Version ?? headers["x-acs-version"];
-  const [own = {}, catalog = {}] = PRODUCTS[version] ?? [];
+  const [prefix, own = {}, catalog = {}] = PRODUCTS[version] ?? [];
   const input = nested(params);
   const fromCatalog = () =>
     catalog[name]({ ...params, path: url.pathname, body }, new Place(account.catalog, REGION));
   return {
     action: isRpc ? name : `${method} ${url.pathname}`,
+    permission: prefix && `${prefix}:${name}`,
     input,
     writes: !/^(Describe|List|Get|Query|Check)/.test(name),
     handle: own[name] ? () => own[name](input, account) : catalog[name] && fromCatalog,

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { TLSSocket } from "node:tls";
-import { CLOUD_IDS } from "@/lib/clouds/registry";
+import { CLOUD_IDS, CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { Refusal } from "@/lib/sandbox/refusal";
 import { Account } from "./account";
 import { alibaba } from "./alibaba";
@@ -13,6 +13,13 @@ import { spot } from "./spot";
 import { volcengine } from "./volcengine";
 
 const CLOUDS = { alibaba, spot, volcengine };
+
+/** Each key has only the policies that Slipway prints for its cloud. */
+function isAllowed({ leastPolicy, optionalPolicy }, permission) {
+  return [leastPolicy, optionalPolicy]
+    .flatMap((policy) => policy.Statement.flatMap(({ Action }) => Action))
+    .some((action) => new RegExp(`^${action.replace("*", ".*")}$`, "i").test(permission));
+}
 
 function makeCertificate(folder) {
   const [key, cert] = ["key.pem", "cert.pem"].map((name) => join(folder, name));
@@ -30,17 +37,18 @@ function makeCertificate(folder) {
  */
 export async function startStandIn(folder) {
   const accounts = new Map();
-  /** Calls that it has no answer for, which a check must not pass over. */
+  /** Calls that it has no answer for or that the policy lacks, which a check must not pass over. */
   const unanswered = new Set();
 
   async function answer({ method, url, headers }, body) {
     const request = { method, url: new URL(url, `http://${headers.host}`), headers, body };
     const [key] = /STANDIN[\da-f]{16}/.exec(`${headers.authorization} ${url} ${body}`) ?? [];
-    const { account, cloud } = accounts.get(key) ?? {};
+    const { account, cloud, profile } = accounts.get(key) ?? {};
     if (!account) return { status: 401, body: { Code: "InvalidAccessKeyId.NotFound" } };
     try {
-      const { action, input, writes, handle } = cloud.read(request, account);
+      const { action, permission, input, writes, handle } = cloud.read(request, account);
       if (!handle) throw new Error(`The stand-in has no ${action}.`);
+      if (permission && !isAllowed(profile, permission)) unanswered.add(`The policy lacks ${permission}.`);
       if (writes) account.writes.push({ action, input: structuredClone(input) });
       const reply = structuredClone(cloud.reply(handle() ?? {}));
       if (writes) await account.afterWrite(action);
@@ -81,7 +89,7 @@ export async function startStandIn(folder) {
     /** A new account, with a network and whatever else a wizard can be asked to use. */
     openAccount(cloudId) {
       const [account, cloud] = [new Account(), CLOUDS[cloudId]];
-      accounts.set(account.key, { account, cloud });
+      accounts.set(account.key, { account, cloud, profile: CLOUD_PROFILES[cloudId] });
       cloud.furnish?.(account);
       return { account, credentials: cloud.credentials(account.key), effectOf: cloud.effectOf };
     },

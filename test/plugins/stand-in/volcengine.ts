@@ -24,6 +24,7 @@ function read({ url, headers, body }, account) {
   const fromCatalog = () => CATALOG[action](params, new Place(account.catalog, REGION));
   return {
     action,
+    permission: `${/(\w+)\/request/.exec(headers.authorization)[1]}:${action}`,
     input,
     writes: !/^(Describe|List|Get|Query)/.test(action),
     handle: OWN[action] ? () => OWN[action](input, account) : CATALOG[action] && fromCatalog,
