@@ -38,17 +38,20 @@ test.concurrent("a pool's new type is for new nodes only, in the plan, the price
   ]);
 });
 
-test.concurrent("a pool's upgrade reaches its template too, and each later plan says that it runs again", async () => {
-  const team = await slipway.newTeam();
-  const clusterId = (await team.options("ackClusters"))[0].value;
-  const { id } = await team.deploy("ack-node-pool", "lab", { clusterId, keyName: "lab-key" });
-  await team.succeed(await team.planEdit(id, { upgradePolicy: { runtimeVersion: "2.1.5" } }));
+test.concurrent(
+  "a pool's upgrade reaches its template too, and each later plan says that it runs again",
+  async () => {
+    const team = await slipway.newTeam();
+    const clusterId = (await team.options("ackClusters"))[0].value;
+    const { id } = await team.deploy("ack-node-pool", "lab", { clusterId, keyName: "lab-key" });
+    await team.succeed(await team.planEdit(id, { upgradePolicy: { runtimeVersion: "2.1.5" } }));
 
-  const run = await team.planEdit(id, { desiredSize: 3 });
-  expect(run.plan.notes.effects).toEqual([{ path: "upgradePolicy", change: "restart" }]);
-  expect((await team.planEdit(id)).plan.notes.effects).toEqual([]);
-  expect(await team.refusals(id, { runtimeVersion: "1.6.39" })).toEqual(["runtimeVersion: upgradeDiffers"]);
-});
+    const run = await team.planEdit(id, { desiredSize: 3 });
+    expect(run.plan.notes.effects).toEqual([{ path: "upgradePolicy", change: "restart" }]);
+    expect((await team.planEdit(id)).plan.notes.effects).toEqual([]);
+    expect(await team.refusals(id, { runtimeVersion: "1.6.39" })).toEqual(["runtimeVersion: upgradeDiffers"]);
+  },
+);
 
 test.concurrent("an autoscaling pool gets attached nodes only by way of a fixed size", async () => {
   const team = await slipway.newTeam();
@@ -66,30 +69,39 @@ test.concurrent("an autoscaling pool gets attached nodes only by way of a fixed 
 test.concurrent("an edit of a group that rolls on each update says that it reaches what runs", async () => {
   const team = await slipway.newTeam();
   const updatePolicy = { shouldRoll: true, rollConfig: { batchSizePercentage: 50 } };
-  const { id } = await team.deploy("elastigroup-aws", "lab", { ...LIVES["elastigroup-aws"].values, updatePolicy });
+  const { id } = await team.deploy("elastigroup-aws", "lab", {
+    ...LIVES["elastigroup-aws"].values,
+    updatePolicy,
+  });
   const run = await team.planEdit(id, { maxSize: 12 });
   expect(run.plan.notes.effects).toEqual([{ path: "updatePolicy", change: "restart" }]);
 });
 
-test.concurrent("a password that the provider reads as empty is no drift, and a new one is still sent", async () => {
-  const team = await slipway.newTeam();
-  const { id } = await team.deploy("elastigroup-azure", "lab", LIVES["elastigroup-azure"].values);
-  expect(await team.drift(id)).toEqual([]);
-  expect(actionsOf(await team.planEdit(id))).toEqual({});
-  const run = await team.planEdit(id, { password: "Another-Secret-7" });
-  expect(actionsOf(run)).toEqual({ elastigroup: "update" });
-  await team.succeed(run);
-  expect(await team.drift(id)).toEqual([]);
-});
+test.concurrent(
+  "a password that the provider reads as empty is no drift, and a new one is still sent",
+  async () => {
+    const team = await slipway.newTeam();
+    const { id } = await team.deploy("elastigroup-azure", "lab", LIVES["elastigroup-azure"].values);
+    expect(await team.drift(id)).toEqual([]);
+    expect(actionsOf(await team.planEdit(id))).toEqual({});
+    const run = await team.planEdit(id, { password: "Another-Secret-7" });
+    expect(actionsOf(run)).toEqual({ elastigroup: "update" });
+    await team.succeed(run);
+    expect(await team.drift(id)).toEqual([]);
+  },
+);
 
-test.concurrent("a default that the cloud fills in is no drift after an edit, nor a cause to replace", async () => {
-  const team = await slipway.newTeam();
-  const values = { keyPairName: "lab-key", dns: { type: "NIS" }, tags: [{ key: "lab" }] };
-  const { id, spec } = await team.deploy("ehpc-cluster-v2", "lab", values);
-  await team.succeed(await team.planEdit(id, { queues: [{ ...spec.queues[0], maxCount: 7 }] }));
-  expect(await team.drift(id)).toEqual([]);
-  expect(await team.refusals(id, { tags: [{ key: "batch" }] })).toEqual(["tags: emptyValue"]);
-});
+test.concurrent(
+  "a default that the cloud fills in is no drift after an edit, nor a cause to replace",
+  async () => {
+    const team = await slipway.newTeam();
+    const values = { keyPairName: "lab-key", dns: { type: "NIS" }, tags: [{ key: "lab" }] };
+    const { id, spec } = await team.deploy("ehpc-cluster-v2", "lab", values);
+    await team.succeed(await team.planEdit(id, { queues: [{ ...spec.queues[0], maxCount: 7 }] }));
+    expect(await team.drift(id)).toEqual([]);
+    expect(await team.refusals(id, { tags: [{ key: "batch" }] })).toEqual(["tags: emptyValue"]);
+  },
+);
 
 test.concurrent("an addon's configuration is at rest however its JSON is laid out", async () => {
   const team = await slipway.newTeam();

@@ -48,7 +48,9 @@ export class Lifecycle {
       ...conflicts
         .filter((names) => names.filter((name) => inputs[name] !== undefined).length > 1)
         .map((names) => `only one of ${names.join(", ")} can be set`),
-      ...(needsOneOf?.every((name) => inputs[name] === undefined) ? [`one of ${needsOneOf.join(", ")} must be specified`] : []),
+      ...(needsOneOf?.every((name) => inputs[name] === undefined)
+        ? [`one of ${needsOneOf.join(", ")} must be specified`]
+        : []),
       ...limitFaults(limits, inputs, olds),
     ];
   }
@@ -60,7 +62,14 @@ export class Lifecycle {
 
   /** Compares the inputs with the recorded state, as a Terraform provider does. */
   diff(type: string, state: JsonObject, inputs: JsonObject, id?: string): Difference {
-    const { replaces, sticky = [], suppresses, expects = [], defaults, unreadDefaults = {} } = this.typeOf(type);
+    const {
+      replaces,
+      sticky = [],
+      suppresses,
+      expects = [],
+      defaults,
+      unreadDefaults = {},
+    } = this.typeOf(type);
     const unset: JsonObject = { ...defaults, ...unreadDefaults };
     const setIn = (values: JsonObject, name: string): Json | undefined =>
       values[name] === unset[name] ? undefined : values[name];
@@ -69,7 +78,8 @@ export class Lifecycle {
       suppresses?.(inputs) ?? [],
     ).filter(
       (name) =>
-        (!isAlike(setIn(inputs, name), setIn(state, name)) || (name in unreadDefaults && state[name] === null)) &&
+        (!isAlike(setIn(inputs, name), setIn(state, name)) ||
+          (name in unreadDefaults && state[name] === null)) &&
         (inputs[name] !== undefined || !sticky.includes(name)),
     );
     const lacking = expects.filter((name) => this.place.find(type, id)?.properties[name] && !state[name]);

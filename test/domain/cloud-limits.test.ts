@@ -112,7 +112,12 @@ test.each([
   ],
   ["ack-cluster", { tags: [{ key: "acs:team", value: "lab" }] }, "tags.0.key", /tags/],
   ["ack-node-pool", { tags: [{ key: "aliyun-team", value: "lab" }] }, "tags.0.key", /tags/],
-  ["ack-cluster", { laterAddons: [{ name: "metrics-server", config: "a: 1" }] }, "laterAddons.0.config", /config/],
+  [
+    "ack-cluster",
+    { laterAddons: [{ name: "metrics-server", config: "a: 1" }] },
+    "laterAddons.0.config",
+    /config/,
+  ],
   ["ack-cluster", { serviceCidr: "169.254.0.0/16" }, "serviceCidr", /private/],
   ["ack-cluster", { networkPlugin: "flannel", podCidr: "100.64.0.0/16" }, "podCidr", /private/],
 ])("%s: %j is refused at its field, as the Sandbox refuses it", async (id, values, path, refusal) => {
@@ -153,7 +158,10 @@ test("a kubelet setting that the provider drops is refused", async () => {
 test("an addon's configuration is sent as Go would write it", async () => {
   const { spec, blueprint } = await open("ack-cluster");
   const laterAddons = [{ name: "metrics-server", config: '{ "url": "a?b&c", "on": [2, 1] }' }];
-  const { resources } = blueprint.program(blueprint.read({ ...spec, laterAddons }).values, { id: "a", name: "a" });
+  const { resources } = blueprint.program(blueprint.read({ ...spec, laterAddons }).values, {
+    id: "a",
+    name: "a",
+  });
   expect(resources.at(-1).inputs.config).toBe(String.raw`{"on":[2,1],"url":"a?b\u0026c"}`);
 });
 

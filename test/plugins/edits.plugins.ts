@@ -25,7 +25,9 @@ function brokenReplacements(batch, { plan }) {
   const comesOrGoes = ({ resource }) =>
     plan.steps.some(({ name, action }) => name === resource && ["create", "delete"].includes(action));
   return batch
-    .filter((edit) => !edit.inputs.some(comesOrGoes) && !rootsOf(edit).some((root) => replaced.includes(root)))
+    .filter(
+      (edit) => !edit.inputs.some(comesOrGoes) && !rootsOf(edit).some((root) => replaced.includes(root)),
+    )
     .map(({ key }) => `${key} replaces nothing`);
 }
 
@@ -45,7 +47,9 @@ function effectsOf({ cloud, effectOf }, before, writes) {
 function isAmong(writes, { path, value }) {
   const sent = JSON.stringify(writes);
   if (typeof value !== "boolean" && value !== undefined)
-    return [String(value), encode(String(value))].some((text) => sent.includes(JSON.stringify(text).slice(1, -1)));
+    return [String(value), encode(String(value))].some((text) =>
+      sent.includes(JSON.stringify(text).slice(1, -1)),
+    );
   const name = words(path.split(".").at(-1)).slice(-2).join("");
   return sent.replaceAll("_", "").toLowerCase().includes(name.toLowerCase());
 }
@@ -70,7 +74,8 @@ async function applyUpdates(team, batch, run) {
   const readBack = pathsOf(await team.drift(id));
   cloud.objects = after;
   const arrived = (input) =>
-    [input.resource, `${input.resource} ${input.path}`].some((at) => readBack.includes(at)) || isAmong(writes, input);
+    [input.resource, `${input.resource} ${input.path}`].some((at) => readBack.includes(at)) ||
+    isAmong(writes, input);
 
   return {
     unsent: batch.filter(({ inputs }) => !inputs.some(arrived)),
@@ -99,7 +104,9 @@ async function play(team, { spec, batches }) {
   const { id } = await team.succeed(await team.planSpec(spec));
   const [broken, unsent, untried] = [[], [], []];
   for (const all of batches) {
-    team.at = JSON.stringify(all.length > 6 ? all.map(({key}) => key) : all.map(({ key, inputs }) => [key, inputs.slice(0, 5)])); // DEBUG
+    team.at = JSON.stringify(
+      all.length > 6 ? all.map(({ key }) => key) : all.map(({ key, inputs }) => [key, inputs.slice(0, 5)]),
+    ); // DEBUG
     const [batch, idle] = await withNewValues(team, id, all);
     untried.push(...idle.map(({ key }) => key));
     if (batch.length === 0) continue;
@@ -114,7 +121,29 @@ async function play(team, { spec, batches }) {
       broken.push(...outcome.broken);
       unsent.push(...outcome.unsent);
     }
-    if (broken.length > n) console.log("FAULT", team.blueprintId, JSON.stringify(broken.slice(n)), "\n  AT", team.at, "\n  PLAN", JSON.stringify(run.plan.steps.filter(s => s.action !== "same").map(s => [s.name, s.action, s.changes.slice(0,12).map(c => `${c.path} ${JSON.stringify(c.before)}>${JSON.stringify(c.after)}${c.causesReplacement ? "!" : ""}`)]))); // DEBUG
+    if (broken.length > n)
+      console.log(
+        "FAULT",
+        team.blueprintId,
+        JSON.stringify(broken.slice(n)),
+        "\n  AT",
+        team.at,
+        "\n  PLAN",
+        JSON.stringify(
+          run.plan.steps
+            .filter((s) => s.action !== "same")
+            .map((s) => [
+              s.name,
+              s.action,
+              s.changes
+                .slice(0, 12)
+                .map(
+                  (c) =>
+                    `${c.path} ${JSON.stringify(c.before)}>${JSON.stringify(c.after)}${c.causesReplacement ? "!" : ""}`,
+                ),
+            ]),
+        ),
+      ); // DEBUG
   }
 
   team.at = "destroy"; // DEBUG
@@ -141,8 +170,21 @@ describe.concurrent.each(BLUEPRINT_IDS)("%s", (id) => {
       const { broken = [], untried = [] } =
         script.batches.length === 0
           ? {}
-          : await play(team, script).catch(({ message, problem }) => ({ broken: [JSON.stringify(problem) ?? message] }));
-      if (script.batches.length) console.log(id, seed, "BROKEN", JSON.stringify(broken), broken.length ? team.at : "", "untried", untried.join(), "left", script.left.length); // DEBUG
+          : await play(team, script).catch(({ message, problem }) => ({
+              broken: [JSON.stringify(problem) ?? message],
+            }));
+      if (script.batches.length)
+        console.log(
+          id,
+          seed,
+          "BROKEN",
+          JSON.stringify(broken),
+          broken.length ? team.at : "",
+          "untried",
+          untried.join(),
+          "left",
+          script.left.length,
+        ); // DEBUG
       faults.push(...broken.map((fault) => `seed ${seed}: ${fault}`));
       left = intersection(fields, [...script.left, ...untried]);
     }

@@ -63,7 +63,7 @@ export class Editor {
         const otherRows = fields.filter((one) => one.key === keyOf(kept) && one.path !== kept);
         const chosen = isWithin(kept, path)
           ? this.random.oneOf(otherRows)
-          : ((round % 3 === 2 && this.random.oneOf(beside)) || marked);
+          : (round % 3 === 2 && this.random.oneOf(beside)) || marked;
         if (!chosen || isWithin(kept, chosen.path)) return undefined;
         await this.reroll(typed, chosen);
       }
@@ -105,7 +105,8 @@ export class Editor {
       if (value === undefined || isEqual(value, place.value) || (!value && !place.value)) continue;
       const typed = set(cloneDeep(spec), place.path, value);
       // A column of a list makes its own promise after that of the list.
-      const promiseIn = (values) => blueprint.edits(spec, values).findLast(({ path }) => isWithin(place.path, path));
+      const promiseIn = (values) =>
+        blueprint.edits(spec, values).findLast(({ path }) => isWithin(place.path, path));
       const { change: expected, refusal } = promiseIn(typed) ?? {};
       if (refusal) this.refused.add(key);
       if (!wanted(expected)) return undefined;

@@ -86,7 +86,10 @@ class PluginTeam extends Team {
     for (let tries = 0; tries < SPEC_TRIES; tries++) {
       const typed = await randomSpec(this.blueprint, random, (spec) => this.issuesOf(spec));
       if (typed)
-        return this.blueprint.read({ ...typed, ...(typed.deletionProtection && { deletionProtection: false }) }).values;
+        return this.blueprint.read({
+          ...typed,
+          ...(typed.deletionProtection && { deletionProtection: false }),
+        }).values;
     }
     throw new Error("The wizard accepted no random spec.");
   }

@@ -73,7 +73,11 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
       })
     : resource.managedKubernetes("cluster", { ...inputs, vswitchIds: nodes });
   const addons = (spec.laterAddons ?? []).map((addon) =>
-    resource.kubernetesAddon(`addon-${addon.name}`, { ...addon, config: addon.config && inProviderSpelling(addon.config), clusterId: ref(cluster) }),
+    resource.kubernetesAddon(`addon-${addon.name}`, {
+      ...addon,
+      config: addon.config && inProviderSpelling(addon.config),
+      clusterId: ref(cluster),
+    }),
   );
   return {
     resources: [...resources, cluster, ...addons],

@@ -23,7 +23,8 @@ import { isAddonConfig } from "./addon-config";
 import { atCreation, dedicated, ifManaged, managed, network } from "./network-fields";
 
 /** What the provider takes for a dedicated cluster. */
-const NODE_NAMES = /^customized,[a-z\d][a-z\d.-]*,([5-9]|1[0-2]),([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)*$/;
+const NODE_NAMES =
+  /^customized,[a-z\d][a-z\d.-]*,([5-9]|1[0-2]),([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)*$/;
 
 // Limits and change behaviour follow resource_alicloud_cs_managed_kubernetes.go and resource_alicloud_cs_kubernetes.go.
 
@@ -80,7 +81,10 @@ const masters = {
   keyName: keyPair(),
   password: when(is("loginMethod", "password"), rootPassword(atCreation)),
   kmsEncryptedPassword: when(is("loginMethod", "kms"), unlessImported(secret({ max: 4096, ...atCreation }))),
-  kmsEncryptionContext: when(is("loginMethod", "kms"), map({ ...atCreation, forbids: onlyEmptyValues }).optional()),
+  kmsEncryptionContext: when(
+    is("loginMethod", "kms"),
+    map({ ...atCreation, forbids: onlyEmptyValues }).optional(),
+  ),
   masterInstanceChargeType: when(dedicated, choice(["PostPaid", "PrePaid"], { initial: "PostPaid" })),
   masterPeriodUnit: when(subscription, choice(["Week", "Month"], { ...term, initial: "Month" })),
   masterPeriod: when(subscription, integer({ ...term, min: 1, max: 9, initial: 1 })),
@@ -108,7 +112,16 @@ const masters = {
   imageId: sticky(when(dedicated, picker(from("images"), { ...rare, open: true }).optional())),
   osType: when(dedicated, choice(["Linux", "Windows"], rare).optional()),
   platform: sticky(when(dedicated, token({ ...rare, unread: true }).optional())),
-  nodeNameMode: sticky(when(dedicated, token({ ...rare, placeholder: "customized,node,5,lab", rules: [[NODE_NAMES, "nodeNameMode"]] }).optional())),
+  nodeNameMode: sticky(
+    when(
+      dedicated,
+      token({
+        ...rare,
+        placeholder: "customized,node,5,lab",
+        rules: [[NODE_NAMES, "nodeNameMode"]],
+      }).optional(),
+    ),
+  ),
   runtime: when(
     dedicated,
     group(
@@ -123,7 +136,11 @@ const masters = {
 const addon = {
   name: picker(ofThisKind("ackAddons"), { open: true }),
   version: token().optional(),
-  config: script({ ...rare, placeholder: '{ "Name": "value" }', rules: [[isAddonConfig, "jsonObject"]] }).optional(),
+  config: script({
+    ...rare,
+    placeholder: '{ "Name": "value" }',
+    rules: [[isAddonConfig, "jsonObject"]],
+  }).optional(),
 };
 
 const addons = {

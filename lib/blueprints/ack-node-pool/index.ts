@@ -149,7 +149,10 @@ export const blueprint = defineBlueprint({
         tags: tagMap(target, spec.tags),
       },
       // The cloud gives every pool a type of scaling, and the provider would plan to take it away.
-      { ignoreChanges: fixed || (spec.scalingConfig && !spec.scalingConfig.type) ? ["scalingConfig.type"] : [] },
+      {
+        ignoreChanges:
+          fixed || (spec.scalingConfig && !spec.scalingConfig.type) ? ["scalingConfig.type"] : [],
+      },
     );
     return {
       resources: [...switches, pool],

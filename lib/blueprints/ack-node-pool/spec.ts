@@ -137,7 +137,8 @@ const nodes = {
     initial: "fixed",
     cards: true,
     // The provider takes no setting of the autoscaler beside attached nodes, not even the one that turns it off.
-    forbids: (before, after) => before === "autoscaling" && after === "attached" && { code: "fixedSizeFirst" },
+    forbids: (before, after) =>
+      before === "autoscaling" && after === "attached" && { code: "fixedSizeFirst" },
   }),
   desiredSize: when(is("sizing", "fixed"), asText(integer({ ...update, max: 2000, initial: 2 })).optional()),
   scalingConfig: when(

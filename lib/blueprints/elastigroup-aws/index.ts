@@ -124,7 +124,11 @@ export const blueprint = defineBlueprint({
         !spec.ebsBlockDevices && { path: "ephemeralBlockDevices", code: "needsEbsDevice" },
       ...(spec.networkInterfaces ?? []).map(
         ({ networkInterfaceId, associatePublicIpAddress }, index) =>
-          networkInterfaceId && associatePublicIpAddress && { path: `networkInterfaces.${index}.associatePublicIpAddress`, code: "interfaceHasAddress" },
+          networkInterfaceId &&
+          associatePublicIpAddress && {
+            path: `networkInterfaces.${index}.associatePublicIpAddress`,
+            code: "interfaceHasAddress",
+          },
       ),
       notAbove("ondemandCount", spec.ondemandCount, spec.maxSize),
       notAbove("waitForCapacity", spec.waitForCapacity, spec.desiredCapacity),

@@ -146,7 +146,10 @@ const machines = {
 
 const network = {
   availabilityZones: list(
-    token({ placeholder: "us-east-1a:subnet-0a1b2c3d", rules: [[/^[a-z\d-]+:subnet-\w+(:.+)?$/, "zoneAndSubnet"]] }),
+    token({
+      placeholder: "us-east-1a:subnet-0a1b2c3d",
+      rules: [[/^[a-z\d-]+:subnet-\w+(:.+)?$/, "zoneAndSubnet"]],
+    }),
     { ...rare, distinct: true, unread: true },
   ).optional(),
   subnetIds: when(

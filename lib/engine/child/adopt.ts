@@ -76,7 +76,9 @@ export async function trialImport(
 
   const owned = asOwnedBy(state, goal.program);
   await rehearse(owned);
-  const unread = new Map(observer.steps.map((step) => [step.urn, unreadIn(step, goal.program, task.cloudOwned ?? [])]));
+  const unread = new Map(
+    observer.steps.map((step) => [step.urn, unreadIn(step, goal.program, task.cloudOwned ?? [])]),
+  );
   if ([...unread.values()].some((values) => Object.keys(values).length > 0)) {
     observer.log("The provider does not read every setting back. Planning again with its defaults.");
     await rehearse(withOutputs(owned, unread));

@@ -106,7 +106,9 @@ export const EHPC_V2_TYPES: Record<string, ResourceType> = {
     // The provider takes the version that the cloud fills in for a change.
     reads({ properties }) {
       const manager = objectOrEmpty(properties.manager);
-      return manager.dns ? { manager: { ...manager, dns: { version: "2.31", ...objectOrEmpty(manager.dns) } } } : {};
+      return manager.dns
+        ? { manager: { ...manager, dns: { version: "2.31", ...objectOrEmpty(manager.dns) } } }
+        : {};
     },
     role: () => "AliyunServiceRoleForEHPC",
     cloudLimits: { manager: Manager, additionalPackages: z.array(Package) },

@@ -1,7 +1,14 @@
 import { attempt, mapValues, omit } from "es-toolkit";
 import { stringify } from "safe-stable-stringify";
 import * as z from "zod";
-import { isObject, type Json, type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/platform/json";
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  listOrEmpty,
+  objectOrEmpty,
+  objectsIn,
+} from "@/lib/platform/json";
 import { refuseIf } from "../refusal";
 import { type ResourceType, words } from "../resource-type";
 import type { Place, Resource } from "../tenant";
@@ -105,7 +112,11 @@ function admitPool(inputs: JsonObject, place: Place, previous?: Resource): void 
     "The autoscaling type cannot change.",
   );
   const upgrade = objectOrEmpty(inputs.upgradePolicy);
-  for (const [name, own] of Object.entries({ imageId: "imageId", runtime: "runtimeName", runtimeVersion: "runtimeVersion" }))
+  for (const [name, own] of Object.entries({
+    imageId: "imageId",
+    runtime: "runtimeName",
+    runtimeVersion: "runtimeVersion",
+  }))
     if (upgrade[name] && upgrade[name] !== (inputs[own] ?? previous?.properties[own]))
       throw new Error(`${own} is not equal to upgradePolicy.${name}`);
   refuseIf(
@@ -295,7 +306,9 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     conflicts: [LOGINS, ["instances", "desiredSize"], ["instances", "scalingConfig"]],
     references: { clusterId: [MANAGED, DEDICATED], vswitchIds: VSWITCH, securityGroupIds: SECURITY_GROUP },
     cloudLimits: { tags: Tags },
-    sends: ({ kubeletConfiguration: kubelet }) => ({ kubeletConfiguration: kubelet && omit(objectOrEmpty(kubelet), ["serverTlsBootstrap"]) }),
+    sends: ({ kubeletConfiguration: kubelet }) => ({
+      kubeletConfiguration: kubelet && omit(objectOrEmpty(kubelet), ["serverTlsBootstrap"]),
+    }),
     admit: admitPool,
     outputs: (id) => ({ nodePoolId: id.split(":")[1], runtimeName: "containerd" }),
   },

@@ -143,7 +143,11 @@ const types: Record<string, ResourceType> = {
       );
       admitGroup(inputs, inputs.revertToSpot, objectOrEmpty(inputs.revertToSpot).timeWindows);
       requireSubset(inputs.instanceTypesPreferredSpots, inputs.instanceTypesSpots, "Preferred types");
-      if (objectsIn(inputs.networkInterfaces).some((one) => one.networkInterfaceId && one.associatePublicIpAddress))
+      if (
+        objectsIn(inputs.networkInterfaces).some(
+          (one) => one.networkInterfaceId && one.associatePublicIpAddress,
+        )
+      )
         throw new Error("associate_public_ip_address must be undefined when using network_interface_id");
       invalidIf(inputs.subnetIds && !inputs.region, "Subnets need a region.");
       invalidIf(!inputs.imageId && !inputs.images, "Give an image.");

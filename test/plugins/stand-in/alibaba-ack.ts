@@ -246,11 +246,14 @@ export const ACK = {
     ...pick(input, POOL_PARTS),
     nodes: input.update_nodes ? pick(input.kubernetes_config ?? {}, ["labels", "taints"]) : undefined,
   })),
-  "PUT /clusters/:id/nodepools/:pool/node_config": changingPool(({ kubelet_config, containerd_config }, pool) => {
-    // A setting that is a map is given whole.
-    for (const name of Object.keys(kubelet_config ?? {})) delete pool.node_config?.kubelet_configuration?.[name];
-    return { node_config: { kubelet_configuration: kubelet_config, containerd_config } };
-  }),
+  "PUT /clusters/:id/nodepools/:pool/node_config": changingPool(
+    ({ kubelet_config, containerd_config }, pool) => {
+      // A setting that is a map is given whole.
+      for (const name of Object.keys(kubelet_config ?? {}))
+        delete pool.node_config?.kubelet_configuration?.[name];
+      return { node_config: { kubelet_configuration: kubelet_config, containerd_config } };
+    },
+  ),
   "POST /clusters/:id/nodepools/:pool/upgrade": changingPool(() => ({})),
   "POST /clusters/:id/nodepools/:pool/attach": changingPool(({ instances }) => ({ nodes: { instances } })),
   "DELETE /clusters/:id/nodepools/:pool"(account, _input, id, poolId) {

@@ -32,7 +32,10 @@ const locate = ({ Id, ServiceCode }) => ({
 /** By API version: the prefix of its permissions if it needs any, the stand-in's own actions, and the Sandbox's. */
 const PRODUCTS = {
   "2014-05-26": ["ecs", ECS, ECS_ACTIONS],
-  "2015-04-01": [undefined, { GetCallerIdentity: () => ({ AccountId: "1000000000000001", IdentityType: "RAMUser" }) }],
+  "2015-04-01": [
+    undefined,
+    { GetCallerIdentity: () => ({ AccountId: "1000000000000001", IdentityType: "RAMUser" }) },
+  ],
   "2015-05-01": ["ram", { GetRole: ({ RoleName }) => ({ Role: { RoleName } }) }],
   "2015-06-12": [undefined, { DescribeEndpoints: locate }],
   [ACK_VERSION]: ["cs", {}, KUBERNETES_ACTIONS],
@@ -54,7 +57,13 @@ function read({ method, url, headers, body }, account) {
     const handle = () => rest.handler(account, method === "GET" ? query : input, ...rest.ids);
     // The oldest SDK does not name its calls.
     const permission = headers["x-acs-action"] && `cs:${headers["x-acs-action"]}`;
-    return { action: rest.action, permission, input: { ...input, ...query }, writes: method !== "GET", handle };
+    return {
+      action: rest.action,
+      permission,
+      input: { ...input, ...query },
+      writes: method !== "GET",
+      handle,
+    };
   }
   const params = { ...query, ...(isRpc && Object.fromEntries(new URLSearchParams(body))) };
   const name = params.Action ?? headers["x-acs-action"];
