@@ -22,14 +22,20 @@ async function poolIn(team, clusterId) {
   });
 }
 
+/** For the rest of the test, the Sandbox's kubeconfigs lead to a real API server. */
+async function useApiServer() {
+  const server = await startApiServer();
+  const issued = vi
+    .spyOn(KUBERNETES_ACTIONS, "DescribeClusterUserKubeconfig")
+    .mockReturnValue({ config: server.kubeconfig });
+  onTestFinished(() => (issued.mockRestore(), server.stop()));
+  return server;
+}
+
 test.skipIf(LACKS_API_SERVER)(
   "a roll waits for a real API server's disruption budget, and goes on after a pause and a restart",
   async () => {
-    const server = await startApiServer();
-    const issued = vi
-      .spyOn(KUBERNETES_ACTIONS, "DescribeClusterUserKubeconfig")
-      .mockReturnValue({ config: server.kubeconfig });
-    onTestFinished(() => (issued.mockRestore(), server.stop()));
+    const server = await useApiServer();
     const team = await slipway.newTeam();
     const { id: deploymentId } = await poolIn(team, (await team.options("ackClusters"))[0].value);
     const old = await team.nodes(deploymentId);
@@ -131,11 +137,7 @@ test.skipIf(LACKS_API_SERVER)(
 test.skipIf(LACKS_API_SERVER)(
   "a drain goes past a pod that cannot be evicted, names those that stay, and does not wait on a dead node",
   async () => {
-    const server = await startApiServer();
-    const issued = vi
-      .spyOn(KUBERNETES_ACTIONS, "DescribeClusterUserKubeconfig")
-      .mockReturnValue({ config: server.kubeconfig });
-    onTestFinished(() => (issued.mockRestore(), server.stop()));
+    const server = await useApiServer();
     const team = await slipway.newTeam();
     const { id: deploymentId } = await poolIn(team, (await team.options("ackClusters"))[0].value);
     const [{ id: nodeId, name: nodeName }] = await team.nodes(deploymentId);

@@ -19,7 +19,7 @@ export const newId = (prefix) => prefix + randomBytes(8).toString("hex");
 /** Objects are merged, lists are replaced, and `null` clears. */
 export function patch(target, changes) {
   for (const [key, value] of Object.entries(changes ?? {})) {
-    if (value === null) delete target[key];
+    if (value === null) Reflect.deleteProperty(target, key);
     else if (isPlainObject(value)) target[key] = patch(isPlainObject(target[key]) ? target[key] : {}, value);
     else if (value !== undefined) target[key] = value;
   }
