@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eq } from "drizzle-orm";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { OWNER_TAG } from "@/lib/blueprints/tags";
 import { isEngineAlive } from "@/lib/engine/processes";
 import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
 import { cancelRun } from "@/lib/provisioning/runs/cancel-run";
@@ -9,6 +10,8 @@ import { confirmRun } from "@/lib/provisioning/runs/confirm-run";
 import { getRun } from "@/lib/provisioning/runs/get-run";
 import { retryRun } from "@/lib/provisioning/runs/retry-run";
 import { runs } from "@/lib/provisioning/tables";
+import { VSWITCH } from "@/lib/sandbox/alibaba/network";
+import { Lifecycle } from "@/lib/sandbox/lifecycle";
 import { LIVES } from "./support/lives";
 import { filesHolding } from "./support/planted";
 import { actionsOf, problemOf, useSlipway } from "./support/slipway";
@@ -144,6 +147,36 @@ test("after the engine is killed, what it made is adopted and what only shares i
   });
   expect(actionsOf(retry)).toEqual({});
   expect((await team.succeed(retry)).outputs.clusterId).toBe(made.id);
+});
+
+test("a vSwitch that the provider had not yet tagged is adopted, and a namesake with another range is not", async () => {
+  const team = await slipway.newTeam();
+  const switches = async () => (await team.cloudResources()).filter(({ type }) => type === VSWITCH);
+  const run = await team.plan("ehpc-cluster", "lab", login);
+  const waiting = vi
+    .spyOn(Lifecycle.prototype, "wait")
+    .mockImplementation(async () => (await switches()).length > 0 && new Promise(() => {}));
+  onTestFinished(() => waiting.mockRestore());
+  await team.confirm(run);
+  await expect.poll(switches, { timeout: 60_000 }).toHaveLength(1);
+  const [made] = await switches();
+  expect(made.properties).not.toHaveProperty("tags");
+  const namesake = { ...made.properties, cidrBlock: "10.0.200.0/24" };
+  (await team.tenant()).put({ ...made, id: "vsw-namesake", properties: namesake });
+  const [{ enginePid }] = await team.ctx.db.select().from(runs).where(eq(runs.id, run.id));
+  process.kill(enginePid, "SIGKILL");
+  await team.settled({ runId: run.id });
+  waiting.mockRestore();
+
+  const [recovery] = (await team.deployment(run.deployment.id)).runs;
+  expect((await team.settled({ runId: recovery.id })).recovered).toContainEqual(
+    expect.objectContaining({ name: "vswitch", outcome: "adopted", ids: [made.id] }),
+  );
+  await team.succeed(await team.settled(await retryRun(team.ctx, run.id)));
+  expect((await switches()).map(({ id, properties }) => [id, properties.tags]).sort()).toEqual([
+    [made.id, { [OWNER_TAG]: run.deployment.id }],
+    ["vsw-namesake", undefined],
+  ]);
 });
 
 test("what a provider made before it died is adopted, with its password, as a creation and as a replacement", async () => {

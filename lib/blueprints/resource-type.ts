@@ -19,6 +19,8 @@ export interface ResourceType {
   holdsData?: boolean;
   /** For a recovery, when a creation was never recorded. */
   find: Finder;
+  /** The provider tags it with a second call, so a recovery cannot count on the tag, and `find` must be strict. */
+  taggedLater?: boolean;
   /** What every resource of the type gets. */
   options?: DeclarationOptions;
 }

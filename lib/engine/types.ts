@@ -132,6 +132,13 @@ export type Goal =
   | { kind: "drift"; program: Program }
   | { kind: "recover" };
 
+/** The ids that a resource whose creation was never recorded might have. */
+export interface Candidates {
+  ids: string[];
+  /** The run may have ended before the provider tagged it. */
+  mayBeUntagged: boolean;
+}
+
 export interface EngineTask {
   stack: string;
   passphrase: string;
@@ -150,8 +157,8 @@ export interface EngineTask {
   cloudOwned?: string[];
   /** Creations that may have begun, although the state has them neither as pending nor as done. */
   possiblyUnrecorded?: PendingOperation[];
-  /** By URN, the ids that a resource with a pending creation might have. */
-  candidates?: Record<string, string[]>;
+  /** For each pending creation, by URN. */
+  candidates?: Record<string, Candidates>;
   /** Values that must not appear in anything that the run reports. */
   secrets: string[];
 }

@@ -93,7 +93,8 @@ export class Lifecycle {
   async create(type: string, inputs: JsonObject): Promise<{ id: string; state: JsonObject }> {
     const rules = this.typeOf(type);
     const { place } = this;
-    const { slow, failed, ...made } = await this.visit(() => {
+    const { setsLater = [] } = rules;
+    const { resource, slow, ...made } = await this.visit(() => {
       if (rules.launches && place.tenant.strikes("outOfStock")) throw this.pkg.refusals.outOfStock();
       if (rules.role && place.tenant.isFresh)
         throw new Refusal("EntityNotExist.Role", `The role ${rules.role(inputs)} does not exist.`, 404);
@@ -112,17 +113,18 @@ export class Lifecycle {
         createdAt: place.tenant.now.toISOString(),
         failed,
       };
-      this.keep(resource);
+      this.keep({ ...resource, properties: omit(properties, setsLater) });
       const state = {
         ...properties,
         ...pick(inputs, rules.unread ?? []),
         ...rules.reads?.(resource, place, inputs),
       };
-      return { id, state, failed, slow: rules.launches && place.tenant.strikes("slow") };
+      return { id, state, resource, slow: rules.launches && place.tenant.strikes("slow") };
     });
     await this.wait(rules.seconds);
     if (slow) await sleep(SLOW_FAULT_MS);
-    if (failed) throw new HalfMade(this.pkg.describeHalfMade(made.id, type), made.id, made.state);
+    if (resource.failed) throw new HalfMade(this.pkg.describeHalfMade(made.id, type), made.id, made.state);
+    if (setsLater.length > 0) await this.visit(() => place.find(type, made.id) && this.keep(resource));
     return made;
   }
 

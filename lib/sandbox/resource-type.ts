@@ -31,6 +31,8 @@ export interface ResourceType {
   restarts?: string[];
   /** A change to one of these orders a subscription. */
   buys?: string[];
+  /** The provider sets these with a second call, once the resource is ready. */
+  setsLater?: string[];
   /** The cloud never reports these. */
   unread?: string[];
   /** Once set, these keep their value when the input is removed. */

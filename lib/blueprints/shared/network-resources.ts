@@ -1,5 +1,5 @@
 import type * as alicloud from "@pulumi/alicloud";
-import { named, resourceType } from "../resource-type";
+import { listed, named, resourceType } from "../resource-type";
 
 // The provider updates a VPC's range in place, which the cloud refuses once a vSwitch falls outside it.
 export const vpc = resourceType<alicloud.vpc.NetworkArgs>("alicloud:vpc/network:Network", {
@@ -13,7 +13,12 @@ export const vpc = resourceType<alicloud.vpc.NetworkArgs>("alicloud:vpc/network:
 // Two vSwitches in one VPC cannot overlap, so the old one has to go first.
 export const vswitch = resourceType<alicloud.vpc.SwitchArgs>("alicloud:vpc/switch:Switch", {
   category: "network",
-  find: named("vswitches", "vswitchName", "vpcId"),
+  find: listed(
+    "vswitches",
+    ({ label, facts }, { vswitchName, cidrBlock }) => label === vswitchName && facts?.cidrBlock === cidrBlock,
+    "vpcId",
+  ),
+  taggedLater: true,
   options: {
     deleteBeforeReplace: true,
   },

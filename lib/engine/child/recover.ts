@@ -14,11 +14,13 @@ function candidateUrn(urn: string, id: string): string {
 }
 
 /** A name can be shared. The owner's tag, which holds the stack's name, and the ids around a resource cannot. */
-function isOurs({ outputs }: StateResource, { inputs }: StateResource, stack: string): boolean {
-  const isTagged = (properties: JsonObject): boolean =>
-    leaves(properties).some(([, value]) => value === stack);
+function isOurs({ outputs }: StateResource, { urn, inputs }: StateResource, task: EngineTask): boolean {
+  const ownerTagIn = (properties: JsonObject): string | undefined =>
+    leaves(properties).find(([, value]) => value === task.stack)?.[0];
+  const tag = ownerTagIn(inputs);
+  const awaitsTag = task.candidates?.[urn]?.mayBeUntagged && !leaves(outputs).some(([path]) => path === tag);
   return (
-    (!isTagged(inputs) || isTagged(outputs)) &&
+    Boolean(!tag || ownerTagIn(outputs) || awaitsTag) &&
     Object.entries(inputs).every(
       ([name, value]) => !name.endsWith("Id") || !value || !outputs[name] || outputs[name] === value,
     )
@@ -33,7 +35,7 @@ export async function recover(
 ): Promise<{ state: State; recovered: Recovered[] }> {
   const pending = state.pending.filter(({ resource }) => isCloudResource(resource.urn));
   const candidatesOf = ({ resource }: PendingOperation): StateResource[] =>
-    (task.candidates?.[resource.urn] ?? []).map((id) => ({
+    (task.candidates?.[resource.urn]?.ids ?? []).map((id) => ({
       ...resource,
       id,
       urn: candidateUrn(resource.urn, id),
@@ -54,8 +56,7 @@ export async function recover(
         outcome: resources.some(({ id }) => id === resource.id) ? "read" : "gone",
       };
     const matches = actual.filter(
-      (one) =>
-        candidatesOf(operation).some(({ urn }) => urn === one.urn) && isOurs(one, resource, task.stack),
+      (one) => candidatesOf(operation).some(({ urn }) => urn === one.urn) && isOurs(one, resource, task),
     );
     const [match, second] = matches;
     if (second) unsettled.push(operation);

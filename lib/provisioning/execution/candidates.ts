@@ -2,6 +2,7 @@ import { and, inArray, ne } from "drizzle-orm";
 import { differenceBy } from "es-toolkit";
 import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
 import type { State } from "@/lib/engine/internals/state";
+import type { Candidates } from "@/lib/engine/types";
 import { accessTo } from "@/lib/identity/accounts/access";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";
@@ -15,27 +16,25 @@ export async function candidatesFor(
   services: Services,
   { account, deployment, blueprint }: LoadedRun,
   state: State,
-): Promise<Record<string, string[]>> {
-  const candidates: Record<string, string[]> = {};
+): Promise<Record<string, Candidates>> {
+  const candidates: Record<string, Candidates> = {};
   for (const {
     resource: { urn, inputs },
     type,
   } of state.pending) {
     if (type !== "creating" || !isCloudResource(urn)) continue;
     services.clouds.forget(accessTo(services.vault, account));
-    const ids = await found(blueprint.resourceTypes[nameOf(urn).type]).find(
-      inputs,
-      catalogFor(services, account, deployment.region),
-    );
+    const { find, taggedLater = false } = found(blueprint.resourceTypes[nameOf(urn).type]);
+    const ids = await find(inputs, catalogFor(services, account, deployment.region));
     const taken = await services.db
       .select()
       .from(claims)
       .where(and(inArray(claims.resourceId, ids.map(claimedId)), ne(claims.deploymentId, deployment.id)));
-    candidates[urn] = differenceBy(
-      ids,
-      [...taken.map(({ resourceId }) => resourceId), ...state.summary.resources.map(({ id }) => id)],
-      claimedId,
-    );
+    const known = [
+      ...taken.map(({ resourceId }) => resourceId),
+      ...state.summary.resources.map(({ id }) => id),
+    ];
+    candidates[urn] = { ids: differenceBy(ids, known, claimedId), mayBeUntagged: taggedLater };
   }
   return candidates;
 }

@@ -68,6 +68,7 @@ export const NETWORK_TYPES: Record<string, ResourceType> = {
     seconds: 1,
     replaces: ["cidrBlock", "vpcId", "zoneId", "isDefault"],
     sticky: ["vswitchName"],
+    setsLater: ["tags"],
     references: { vpcId: VPC },
     admit({ cidrBlock, vpcId, zoneId }, place, previous) {
       block(cidrBlock, 16, 29);
