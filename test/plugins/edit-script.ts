@@ -2,6 +2,7 @@ import { difference, uniqBy } from "es-toolkit";
 import { rootOf } from "@/lib/platform/issues";
 import { IN_PLACE, replaces } from "@/lib/spec/field";
 import { Editor } from "./field-edits";
+import { NEEDED_TO_EDIT } from "./rare-specs";
 
 /** Fields that make the same promise are edited together, since a run takes seconds and there are hundreds. */
 const EDITS_PER_RUN = Number(process.env.EDITS_PER_RUN ?? 40);
@@ -31,7 +32,8 @@ async function nextBatch(editor, running, keys, wanted) {
 
 /** A random spec that shows as many of the fields as go together. */
 async function specShowing(team, random, editor, keys) {
-  let spec = await team.randomSpec(random);
+  const needed = keys.map((key) => NEEDED_TO_EDIT[team.blueprintId]?.[key]?.(team.blueprint.presets));
+  let spec = await team.randomSpec(random, Object.assign({}, ...needed));
   const countIn = (values) => keys.filter((key) => editor.shown(values, key).length > 0).length;
   for (const key of keys) {
     const revealed = editor.shown(spec, key).length === 0 && (await editor.reveal(spec, key));

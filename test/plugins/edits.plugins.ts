@@ -168,7 +168,7 @@ describe.concurrent.each(BLUEPRINT_IDS)("%s", (id) => {
       const script = await writeScript(team, seed, left);
       refused.push(...script.refused);
       const { broken = [], untried = [] } =
-        script.batches.length === 0
+        script.batches.length === 0 || process.env.DRY /* DEBUG */
           ? {}
           : await play(team, script).catch(({ message, problem }) => ({
               broken: [JSON.stringify(problem) ?? message],

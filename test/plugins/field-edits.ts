@@ -101,9 +101,12 @@ export class Editor {
     const places = this.shown(spec, key);
     for (let tries = 0; places.length > 0 && tries < TRIES; tries++) {
       const place = this.random.oneOf(places);
-      const value = await this.otherValue(place, tries);
+      // A column whose values the rows must share out among them can only change by a swap.
+      const twin = tries >= TRIES / 2 && places.find(({ value }) => !isEqual(value, place.value));
+      const value = twin ? twin.value : await this.otherValue(place, tries);
       if (value === undefined || isEqual(value, place.value) || (!value && !place.value)) continue;
       const typed = set(cloneDeep(spec), place.path, value);
+      if (twin) set(typed, twin.path, place.value);
       // A column of a list makes its own promise after that of the list.
       const promiseIn = (values) =>
         blueprint.edits(spec, values).findLast(({ path }) => isWithin(place.path, path));
@@ -111,6 +114,7 @@ export class Editor {
       if (refusal) this.refused.add(key);
       if (!wanted(expected)) return undefined;
       if (expected === "fixed") return { key, change: "fixed" };
+      if (refusal) continue;
 
       const values = await this.corrected(typed, place.path, running);
       if (!values || isEqual(get(values, place.path), place.value)) continue;

@@ -82,9 +82,9 @@ class PluginTeam extends Team {
   }
 
   /** Deletion protection would only add an edit to each life. */
-  async randomSpec(random) {
+  async randomSpec(random, kept?) {
     for (let tries = 0; tries < SPEC_TRIES; tries++) {
-      const typed = await randomSpec(this.blueprint, random, (spec) => this.issuesOf(spec));
+      const typed = await randomSpec(this.blueprint, random, (spec) => this.issuesOf(spec), kept);
       if (typed)
         return this.blueprint.read({
           ...typed,

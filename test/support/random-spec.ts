@@ -81,16 +81,16 @@ export function randomValues(catalog, below) {
   return { oneOf, valueOf, fill };
 }
 
-/** Fills in a wizard at random, as someone would who corrects whatever it marks. */
-export async function randomSpec(blueprint, { oneOf, fill }, issuesOf) {
+/** Fills in a wizard at random, as someone would who corrects whatever it marks, except `kept`. */
+export async function randomSpec(blueprint, { oneOf, fill }, issuesOf, kept = {}) {
   const order = Object.keys(blueprint.fields);
-  let spec = await fill(blueprint.fields, {});
+  let spec = await fill(blueprint.fields, kept);
   for (let repair = 0; repair < REPAIRS; repair++) {
     const wrong = (await issuesOf(spec)).filter(isError).map(({ path }) => path.split(".")[0]);
     if (wrong.length === 0) return spec;
     // Now and then the cause is an earlier field.
     const again = [...wrong, ...(repair % 3 === 2 ? [oneOf(order.slice(0, order.indexOf(wrong[0])))] : [])];
-    spec = await fill(blueprint.fields, omit(spec, again), undefined, 50);
+    spec = await fill(blueprint.fields, { ...omit(spec, again), ...kept }, undefined, 50);
   }
   return undefined;
 }

@@ -16,6 +16,7 @@ const ACTIONS = actionsOf({
       ConvertEipAddressBillingType ReleaseEipAddress AssociateEipAddress DisassociateEipAddress AssignIpv6Addresses`,
   billing: "ListBillDetail QueryBalanceAcct UnsubscribeInstance",
   iam: "GetProject MoveProjectResource",
+  sts: "GetCallerIdentity",
   Volc_Observe: "GetMetricData",
   storage_ebs:
     "Describe* CreateTags DeleteTags CreateVolume ModifyVolume* ExtendVolume DeleteVolume AttachVolume DetachVolume",

@@ -41,6 +41,7 @@ export const INSTANCE_TYPES: InstanceType[] = [
     ),
   ),
   { id: "ecs.gni2.3xlarge", cpu: 14, memory: 56, gpu: 1, gpuModel: "A10", hourly: 9.8, disks: [] },
+  { id: "ecs.ebmg3i.48xlarge", cpu: 192, memory: 768, gpu: 0, gpuModel: "", hourly: 48, disks: [] },
 ];
 
 export function zonesOf(region: string): string[] {

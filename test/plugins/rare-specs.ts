@@ -1,0 +1,37 @@
+import type { BlueprintId } from "@/lib/blueprints/registry";
+
+const POOL_TYPES = ["ecs.g7.xlarge", "ecs.g8i.xlarge"];
+const bareMetal = { instanceType: "ecs.ebmg3i.48xlarge" };
+
+/** For the fields that a random spec seldom lets anyone edit, the values that do. */
+export const NEEDED_TO_EDIT: Partial<Record<BlueprintId, Record<string, (presets) => object>>> = {
+  "ack-cluster": { masterDiskCategory: () => ({ kind: "dedicated", masterDiskPerformanceLevel: undefined }) },
+  "ack-node-pool": {
+    "spotPriceLimits.instanceType": () => ({
+      instanceChargeType: "PostPaid",
+      instanceTypes: POOL_TYPES,
+      spotStrategy: "SpotWithPriceLimit",
+      spotPriceLimits: POOL_TYPES.map((instanceType, index) => ({
+        instanceType,
+        priceLimit: `${index + 2}`,
+      })),
+    }),
+  },
+  "ehpc-cluster-v2": { gpuImageId: ({ gpu }) => ({ queues: gpu.queues }) },
+  "elastigroup-azure": {
+    "network.networkInterfaces.isPrimary": () => ({
+      network: {
+        virtualNetworkName: "lab",
+        resourceGroupName: "lab",
+        networkInterfaces: [
+          { subnetName: "front", isPrimary: true, assignPublicIp: false },
+          { subnetName: "back", isPrimary: false, assignPublicIp: false },
+        ],
+      },
+    }),
+  },
+  "volcengine-ecs": {
+    "cpuOptions.threadsPerCore": () => bareMetal,
+    "cpuOptions.numaPerSocket": () => bareMetal,
+  },
+};
