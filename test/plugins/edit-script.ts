@@ -42,7 +42,7 @@ async function specShowing(team, random, editor, keys) {
   return spec;
 }
 
-/** A spec to deploy, and batches of edits to make to it in turn. They cover as many of the fields as they can. */
+/** A spec to deploy, batches of edits to make to it in turn, and a last one that clears. They cover what they can. */
 export async function writeScript(team, seed, keys) {
   const random = await team.random(seed);
   const editor = new Editor(team, random);
@@ -62,5 +62,6 @@ export async function writeScript(team, seed, keys) {
       if (IN_PLACE.includes(batch[0].change)) running = batch.at(-1).spec;
     }
   }
-  return { spec, batches, left: left.toReversed(), refused: [...editor.refused] };
+  const cleared = batches.length > 0 && (await editor.cleared(running, seed % 2 === 0));
+  return { spec, batches, cleared, left: left.toReversed(), refused: [...editor.refused] };
 }

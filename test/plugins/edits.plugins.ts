@@ -31,6 +31,10 @@ function brokenReplacements(batch, { plan }) {
     .map(({ key }) => `${key} replaces nothing`);
 }
 
+function isForNewNodes({ forNewNodes, onNodes }, body, path) {
+  return forNewNodes?.test(path) && !(onNodes && get(body, onNodes(path)) === get(body, path));
+}
+
 /** What an apply did to the objects that were there before it, as the vendor's reference words it. */
 function effectsOf({ cloud, effectOf }, before, writes) {
   const ofCalls = writes.flatMap((write) => (effectOf?.(write) ? [[effectOf(write), write.action]] : []));
@@ -39,7 +43,7 @@ function effectsOf({ cloud, effectOf }, before, writes) {
     const old = Object.fromEntries(leaves(body));
     return leaves(cloud.objects.get(id)?.body)
       .filter(([path, value]) => (value || old[path]) && value !== old[path])
-      .map(([path]) => [kind.forNewNodes?.test(path) ? "newNodes" : "update", path]);
+      .map(([path]) => [isForNewNodes(kind, cloud.objects.get(id).body, path) ? "newNodes" : "update", path]);
   });
 }
 
@@ -54,6 +58,12 @@ function isAmong(writes, { path, value }) {
   return sent.replaceAll("_", "").toLowerCase().includes(name.toLowerCase());
 }
 
+function pathsOf(drifted) {
+  return drifted.flatMap(({ name, missing, changes }) =>
+    missing ? [name] : changes.map(({ path }) => `${name} ${path}`),
+  );
+}
+
 /** Applies a plan. `unsent` are the edits that neither a read of the cloud nor a request of this run shows. */
 async function applyUpdates(team, batch, run) {
   const { cloud } = team;
@@ -62,10 +72,6 @@ async function applyUpdates(team, batch, run) {
   const { id } = await team.succeed(run);
   const writes = cloud.writes.slice(firstWrite);
   const effects = effectsOf(team, before, writes);
-  const pathsOf = (drifted) =>
-    drifted.flatMap(({ name, missing, changes }) =>
-      missing ? [name] : changes.map(({ path }) => `${name} ${path}`),
-    );
   const unheard = pathsOf(await team.drift(id));
 
   // With the cloud as it was, an input that the provider reads back shows as drift. Any other must be in a request.
@@ -99,18 +105,27 @@ async function withNewValues(team, id, batch) {
   return partition(batch, ({ inputs }) => !inputs.every(isHeld));
 }
 
+/** A script is written before its deployment exists, so it cannot know which versions the cloud will offer for it. */
+function ifRefusedByAccount(error) {
+  if (!error.problem?.issues?.every(({ code }) => code === "upgradeStep")) throw error;
+}
+
 /** Deploys a script's spec, makes its edits and destroys it. Returns the broken promises, and the fields to try again. */
-async function play(team, { spec, batches }) {
+async function play(team, { spec, batches, cleared }) {
   const { id } = await team.succeed(await team.planSpec(spec));
   const [broken, unsent, untried] = [[], [], []];
-  for (const all of batches) {
+  for (const [index, all] of batches.entries()) {
     team.at = JSON.stringify(
       all.length > 6 ? all.map(({ key }) => key) : all.map(({ key, inputs }) => [key, inputs.slice(0, 5)]),
     ); // DEBUG
     const [batch, idle] = await withNewValues(team, id, all);
     untried.push(...idle.map(({ key }) => key));
     if (batch.length === 0) continue;
-    const run = await team.planSpec(all.at(-1).spec, id);
+    const run = await team.planSpec(all.at(-1).spec, id).catch(ifRefusedByAccount);
+    if (!run) {
+      untried.push(...batches.slice(index).flatMap((later) => later.map(({ key }) => key)));
+      break;
+    }
     expect(run.plan, JSON.stringify(run.failure)).toBeTruthy();
     const n = broken.length; // DEBUG
     const causes = run.plan.steps.flatMap(({ changes }) => changes.filter((one) => one.causesReplacement));
@@ -144,6 +159,13 @@ async function play(team, { spec, batches }) {
             ]),
         ),
       ); // DEBUG
+  }
+
+  team.at = "clear"; // DEBUG
+  const clearing = await team.planSpec(cleared, id).catch(ifRefusedByAccount);
+  if (clearing && clearing.status !== "succeeded") {
+    await team.succeed(clearing);
+    broken.push(...pathsOf(await team.drift(id)).map((path) => `${path} stays in the cloud when cleared`));
   }
 
   team.at = "destroy"; // DEBUG
@@ -188,6 +210,7 @@ describe.concurrent.each(BLUEPRINT_IDS)("%s", (id) => {
       faults.push(...broken.map((fault) => `seed ${seed}: ${fault}`));
       left = intersection(fields, [...script.left, ...untried]);
     }
+    console.log(id, "BROKEN? only refused:", intersection(left, refused).join()); // DEBUG
     expect([...faults, ...difference(left, refused).map((key) => `${key} was never edited`)]).toEqual([]);
   });
 });

@@ -1,7 +1,7 @@
 import { cloneDeep, isEqual, union } from "es-toolkit";
 import { get, set } from "es-toolkit/compat";
 import { isError } from "@/lib/platform/issues";
-import { leaves } from "@/lib/platform/json";
+import { isObject, leaves } from "@/lib/platform/json";
 import { replaces } from "@/lib/spec/field";
 import { conditionsOf, fieldsIn, keyOf } from "./spec-fields";
 
@@ -83,6 +83,23 @@ export class Editor {
       }
       if (next) await this.reroll(typed, next);
     }
+  }
+
+  /** The spec without every value that the wizard lets go and that promises no more than an update. */
+  async cleared(running, innerFirst) {
+    const { blueprint } = this.team;
+    const places = this.fieldsOf(running).filter(({ shown, field }) => shown && field.optional);
+    let spec = running;
+    for (const { path } of innerFirst ? places.toReversed() : places) {
+      const value = get(spec, path);
+      if (value === undefined || (innerFirst && isObject(value))) continue;
+      const typed = set(cloneDeep(spec), path, undefined);
+      if ((await this.team.issuesOf(typed, running)).some(isError)) continue;
+      const { values } = blueprint.read(typed);
+      if (blueprint.edits(running, values).every(({ change }) => ["update", "newNodes"].includes(change)))
+        spec = values;
+    }
+    return spec;
   }
 
   /** Text of a strict form, such as a password or a cron line, has few other values at hand. So one is made from it. */

@@ -5,7 +5,10 @@ const bareMetal = { instanceType: "ecs.ebmg3i.48xlarge" };
 
 /** For the fields that a random spec seldom lets anyone edit, the values that do. */
 export const NEEDED_TO_EDIT: Partial<Record<BlueprintId, Record<string, (presets) => object>>> = {
-  "ack-cluster": { masterDiskCategory: () => ({ kind: "dedicated", masterDiskPerformanceLevel: undefined }) },
+  "ack-cluster": {
+    version: () => ({ version: "1.33.3-aliyun.1" }),
+    masterDiskCategory: () => ({ kind: "dedicated", masterDiskPerformanceLevel: undefined }),
+  },
   "ack-node-pool": {
     "spotPriceLimits.instanceType": () => ({
       instanceChargeType: "PostPaid",

@@ -12,6 +12,8 @@ export interface Kind {
   name?: string;
   /** The paths that the vendor's reference says are only for machines that start later. */
   forNewNodes?: RegExp;
+  /** For one of those, the path of the value that the running machines have, which a call may also set. */
+  onNodes?(path: string): string;
 }
 
 export const newId = (prefix) => prefix + randomBytes(8).toString("hex");

@@ -12,6 +12,7 @@ const POOL: Kind = {
   name: "nodepool_info.name",
   // ModifyClusterNodePool changes the scaling configuration. With `update_nodes`, labels and taints reach `nodes`.
   forNewNodes: /^(scaling_group\.(?!desired_size|scaling_policy|rds_instances)|kubernetes_config\.)/,
+  onNodes: (path) => path.replace(/^\w+/, "nodes"),
 };
 
 export const ADMIN_KEY = btoa("The admin's planted key");
