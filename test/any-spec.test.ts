@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
-import { cloneDeep, mapValues } from "es-toolkit";
+import { cloneDeep, isNull, mapValues, omitBy } from "es-toolkit";
 import { unset } from "es-toolkit/compat";
 import fc from "fast-check";
 import { NextIntlClientProvider } from "next-intl";
@@ -23,6 +23,7 @@ import { checkAgainstAccount } from "@/lib/provisioning/deployments/account-chec
 import { Lifecycle } from "@/lib/sandbox/lifecycle";
 import { sandboxCloud, startSandbox } from "@/lib/sandbox/sandbox";
 import { isAlike } from "@/lib/sandbox/shape";
+import { switchedOffIn } from "@/lib/spec/edits";
 import { replaces } from "@/lib/spec/field";
 import { reusable, shareable } from "@/lib/spec/reusable";
 import { splitSecrets } from "@/lib/spec/secrets";
@@ -109,10 +110,10 @@ async function reimport(blueprint, cloud, catalog, made, target) {
   resources.forEach(({ type, inputs, options }, index) => {
     const resolved = plain(resolveRefs(inputs, (other) => records.find(({ name }) => name === other).id));
     expect(cloud.check(type, resolved)).toEqual([]);
+    // The engine fills in the provider's default for an unset input that a read leaves empty.
+    const read = omitBy([main, ...others][index], isNull);
     expect(
-      cloud
-        .diff(type, [main, ...others][index], resolved)
-        .changed.filter((name) => !options.ignoreChanges?.includes(name)),
+      cloud.diff(type, read, resolved).changed.filter((name) => !options.ignoreChanges?.includes(name)),
     ).toEqual([]);
   });
   return values;
@@ -127,9 +128,9 @@ function expectNoIdleEdit(blueprint, { types }, running, target) {
     const { values, issues } = blueprint.read(cleared, running);
     if (issues.some(isError) || blueprint.edits(running, values).some(({ change }) => replaces(change)))
       continue;
-    // What the cloud keeps of a feature that is switched off, such as the key of a plain disk, does nothing.
-    const switchedOff = Object.keys(running).filter((name) => name !== path && !(name in values));
+    const switchedOff = switchedOffIn(blueprint.fields, values);
     const idle = blueprint.program(values, target).resources.flatMap(({ name, type, inputs }) => {
+      expect(switchedOff.filter((input) => inputs[input] !== undefined)).toEqual([]);
       const { sticky = [], keeps = [], suppresses } = types[type];
       const olds = before.find((one) => one.name === name)?.inputs ?? {};
       return [...sticky, ...keeps, ...(suppresses?.(inputs) ?? [])].filter(

@@ -103,6 +103,26 @@ test.concurrent(
   },
 );
 
+test.concurrent("what the cloud keeps of a feature that is switched off is no drift", async () => {
+  const team = await slipway.newTeam();
+  const clusterId = (await team.options("ackClusters"))[0].value;
+  const sizes = { minSize: 0, maxSize: 2 };
+  const { id } = await team.deploy("ack-node-pool", "lab", {
+    clusterId,
+    keyName: "lab-key",
+    sizing: "autoscaling",
+    scalingConfig: { ...sizes, isBondEip: true, eipBandwidth: 30 },
+    systemDiskEncrypted: true,
+    systemDiskKmsKey: "key-1",
+  });
+  expect(await team.refusals(id, { scalingConfig: { ...sizes, isBondEip: true } })).toEqual([
+    "scalingConfig.eipBandwidth: cannotClear",
+  ]);
+  await team.succeed(await team.planEdit(id, { scalingConfig: sizes, systemDiskEncrypted: false }));
+  expect(await team.drift(id)).toEqual([]);
+  expect(actionsOf(await team.planEdit(id))).toEqual({});
+});
+
 test.concurrent("an addon's configuration is at rest however its JSON is laid out", async () => {
   const team = await slipway.newTeam();
   const laterAddons = [{ name: "metrics-server", config: '{\n  "b": 1,\n  "a": { "on": true }\n}' }];

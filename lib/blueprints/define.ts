@@ -5,7 +5,7 @@ import type { Declaration } from "@/lib/engine/program";
 import { isError, type Issue, rootOf } from "@/lib/platform/issues";
 import { type JsonObject, objectsIn } from "@/lib/platform/json";
 import { toggle } from "@/lib/spec/controls";
-import { editsOf, inRunningOrder } from "@/lib/spec/edits";
+import { editsOf, inRunningOrder, switchedOffIn } from "@/lib/spec/edits";
 import {
   type Change,
   changeOf,
@@ -175,7 +175,7 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     loginGaps: (spec) => definition.loginGaps?.(draft(spec)) ?? [],
     needs: (spec) => definition.needs?.(draft(spec)) ?? [],
     scalable: (spec) => definition.scalable?.(draft(spec)) ?? [],
-    cloudOwned: (spec) => definition.cloudOwned?.(draft(spec)) ?? [],
+    cloudOwned: (spec) => [...(definition.cloudOwned?.(draft(spec)) ?? []), ...switchedOffIn(fields, spec)],
     occupants: async (resourceIds, catalog) => definition.occupants?.(resourceIds, catalog) ?? [],
     translation: definition.translation,
     mainType: definition.mainType,

@@ -130,5 +130,12 @@ export function inRunningOrder(
   });
 }
 
+/** The hidden fields whose last value the cloud keeps, such as the key of a disk that is no longer encrypted. */
+export function switchedOffIn(fields: Record<string, Field>, spec: JsonObject): string[] {
+  return Object.entries(fields)
+    .filter(([, field]) => field.sticky && !isVisible(field, { spec, siblings: spec }))
+    .map(([name]) => name);
+}
+
 export const onlyGrows: Field["forbids"] = (before, after) =>
   Number(after) < Number(before) && { code: "cannotShrink", params: { limit: Number(before) } };

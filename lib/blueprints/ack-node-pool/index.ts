@@ -16,11 +16,18 @@ import { withMount } from "./mount";
 import { price } from "./price";
 import { nodePool } from "./resources";
 import { check, rules } from "./rules";
-import { schema, steps } from "./spec";
+import { type Draft, schema, steps } from "./spec";
 import { translation } from "./translation";
 import { upgradedInputs } from "./upgrade";
 
 const NODE_POOL = "alicloud:cs/nodePool:NodePool";
+
+/** The cloud fills these in or keeps their last value, and the provider would plan for ever to take them away. */
+function keptOfScaling({ scalingConfig }: Draft): string[] {
+  return (["type", "eipInternetChargeType", "eipBandwidth"] as const)
+    .filter((name) => !scalingConfig?.[name])
+    .map((name) => `scalingConfig.${name}`);
+}
 
 export const blueprint = defineBlueprint({
   cloud: "alibaba",
@@ -148,11 +155,7 @@ export const blueprint = defineBlueprint({
         periodUnit: spec.period ? "Month" : undefined,
         tags: tagMap(target, spec.tags),
       },
-      // The cloud gives every pool a type of scaling, and the provider would plan to take it away.
-      {
-        ignoreChanges:
-          fixed || (spec.scalingConfig && !spec.scalingConfig.type) ? ["scalingConfig.type"] : [],
-      },
+      { ignoreChanges: fixed || spec.scalingConfig ? keptOfScaling(spec) : [] },
     );
     return {
       resources: [...switches, pool],

@@ -153,8 +153,8 @@ const nodes = {
           change: "fixed",
         }).optional(),
         isBondEip: toggle(rare).optional(),
-        eipInternetChargeType: when(bonded, choice(NETWORK_BILLING, rare).optional()),
-        eipBandwidth: when(bonded, integer({ ...rare, min: 1, max: 500, unit: "Mbit/s" }).optional()),
+        eipInternetChargeType: sticky(when(bonded, choice(NETWORK_BILLING, rare).optional())),
+        eipBandwidth: sticky(when(bonded, integer({ ...rare, min: 1, max: 500, unit: "Mbit/s" }).optional())),
       },
       update,
     ),
@@ -320,7 +320,7 @@ const upkeep = {
   upgradePolicy: group(
     {
       kubernetesVersion: token().optional(),
-      imageId: token().optional(),
+      imageId: picker(from("images"), { open: true }).optional(),
       runtime: token().optional(),
       runtimeVersion: token().optional(),
       useReplace: toggle().optional(),

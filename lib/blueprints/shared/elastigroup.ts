@@ -118,6 +118,12 @@ export function groupProgram(elastigroup: Declaration): Omit<Program, "provider"
   return { resources: [elastigroup], outputs: { groupId: ref(elastigroup) } };
 }
 
+/** Of the count and the percentage, the provider reads the one that is unset as zero, or for Azure as -1. */
+function shareByOf({ ondemandCount, onDemandCount, spotPercentage }: JsonObject): string {
+  const count = Number(ondemandCount ?? onDemandCount);
+  return count > 0 || (count === 0 && spotPercentage === -1) ? "count" : "percentage";
+}
+
 export function groupAdoption(
   list: string,
   type: string,
@@ -126,10 +132,7 @@ export function groupAdoption(
   return {
     list,
     resources: ({ value }) => [{ name: "elastigroup", type, id: value }],
-    spec: (properties) => ({
-      shareBy: properties.ondemandCount || properties.onDemandCount ? "count" : "percentage",
-      ...more(properties),
-    }),
+    spec: (properties) => ({ shareBy: shareByOf(properties), ...more(properties) }),
   };
 }
 

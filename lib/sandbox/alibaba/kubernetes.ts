@@ -1,4 +1,4 @@
-import { attempt, mapValues, omit } from "es-toolkit";
+import { attempt, mapValues, omit, pick } from "es-toolkit";
 import { stringify } from "safe-stable-stringify";
 import * as z from "zod";
 import {
@@ -306,7 +306,11 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     conflicts: [LOGINS, ["instances", "desiredSize"], ["instances", "scalingConfig"]],
     references: { clusterId: [MANAGED, DEDICATED], vswitchIds: VSWITCH, securityGroupIds: SECURITY_GROUP },
     cloudLimits: { tags: Tags },
-    sends: ({ kubeletConfiguration: kubelet }) => ({
+    sends: ({ kubeletConfiguration: kubelet, scalingConfig }, previous) => ({
+      scalingConfig: scalingConfig && {
+        ...pick(objectOrEmpty(previous?.properties.scalingConfig), ["eipBandwidth", "eipInternetChargeType"]),
+        ...objectOrEmpty(scalingConfig),
+      },
       kubeletConfiguration: kubelet && omit(objectOrEmpty(kubelet), ["serverTlsBootstrap"]),
     }),
     admit: admitPool,
