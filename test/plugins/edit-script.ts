@@ -43,9 +43,9 @@ async function specShowing(team, random, editor, keys) {
 }
 
 /** A spec to deploy, batches of edits to make to it in turn, and a last one that clears. They cover what they can. */
-export async function writeScript(team, seed, keys) {
+export async function writeScript(team, seed, keys, { onlySet }) {
   const random = await team.random(seed);
-  const editor = new Editor(team, random);
+  const editor = new Editor(team, random, onlySet);
   const spec = await specShowing(team, random, editor, keys);
   const batches = [];
   // An edit can hide the fields after it, so those come first.
@@ -63,5 +63,5 @@ export async function writeScript(team, seed, keys) {
     }
   }
   const cleared = batches.length > 0 && (await editor.cleared(running, seed % 2 === 0));
-  return { spec, batches, cleared, left: left.toReversed(), refused: [...editor.refused] };
+  return { spec, batches, cleared, left: left.toReversed() };
 }

@@ -1,4 +1,4 @@
-import { difference, intersection, partition, words } from "es-toolkit";
+import { partition, range, words } from "es-toolkit";
 import { get } from "es-toolkit/compat";
 import { encode } from "js-base64";
 import { describe, expect, test } from "vitest";
@@ -10,7 +10,9 @@ import { rootsOf, writeScript } from "./edit-script";
 import { usePlugins } from "./plugin-team";
 import { editableFields } from "./spec-fields";
 
-const SEEDS = 200;
+/** After this many scripts in a row with nothing new, the search for a spec that shows a field ends. */
+const IDLE_SEEDS = 100;
+const ROUNDS = 6;
 /** These only say how the provider goes about a later change, so their own edit has nothing to send. */
 const STEERS_PROVIDER = /^(updatePolicy|rollingPolicy|waitForCapacity)/;
 /** A deletion sends these only if they are on. */
@@ -180,37 +182,45 @@ async function play(team, { spec, batches, cleared }) {
   return { untried, broken: [...broken, ...lost.map(({ key }) => `${key} reached no request`)] };
 }
 
+/** Scripts are written one after another, and played together, because the providers mostly sleep. */
+async function playRound(id, seeds, keys, { again }) {
+  const plays = [];
+  let left = keys;
+  for (let idle = 0; left.length > 0 && idle < IDLE_SEEDS;) {
+    const [team, seed] = [await teamFor(id), seeds.next().value];
+    const script = await writeScript(team, seed, left, { onlySet: again });
+    idle = script.left.length < left.length ? 0 : idle + 1;
+    left = script.left;
+    if (script.batches.length === 0) continue;
+    const outcome = play(team, script).catch(({ message, problem }) => ({
+      untried: [],
+      broken: [JSON.stringify(problem) ?? message],
+    }));
+    outcome.then((o) => console.log(id, seed, "BROKEN", JSON.stringify(o), o.broken.length ? team.at : "")); // DEBUG
+    plays.push(
+      outcome.then(({ untried, broken }) => ({
+        untried,
+        broken: broken.map((one) => `seed ${seed}: ${one}`),
+      })),
+    );
+  }
+  console.log(id, "BROKEN? left:", left.join()); // DEBUG
+  const outcomes = await Promise.all(plays);
+  return {
+    broken: [...outcomes.flatMap(({ broken }) => broken), ...left.map((key) => `${key} was never edited`)],
+    untried: outcomes.flatMap(({ untried }) => untried),
+  };
+}
+
 describe.concurrent.each(BLUEPRINT_IDS)("%s", (id) => {
   test("an edit of any field does what the field promises", async () => {
-    const fields = editableFields(await loadBlueprint(id));
-    const [faults, refused] = [[], []];
-    let left = fields;
-    for (let seed = 0; seed < SEEDS && left.length > 0; seed++) {
-      const team = await teamFor(id);
-      const script = await writeScript(team, seed, left);
-      refused.push(...script.refused);
-      const { broken = [], untried = [] } =
-        script.batches.length === 0 || process.env.DRY /* DEBUG */
-          ? {}
-          : await play(team, script).catch(({ message, problem }) => ({
-              broken: [JSON.stringify(problem) ?? message],
-            }));
-      if (script.batches.length)
-        console.log(
-          id,
-          seed,
-          "BROKEN",
-          JSON.stringify(broken),
-          broken.length ? team.at : "",
-          "untried",
-          untried.join(),
-          "left",
-          script.left.length,
-        ); // DEBUG
-      faults.push(...broken.map((fault) => `seed ${seed}: ${fault}`));
-      left = intersection(fields, [...script.left, ...untried]);
+    const [faults, seeds] = [[], range(10_000).values()];
+    let keys = editableFields(await loadBlueprint(id));
+    for (let round = 0; round < ROUNDS && keys.length > 0; round++) {
+      const { broken, untried } = await playRound(id, seeds, keys, { again: round > 0 });
+      faults.push(...broken);
+      keys = untried;
     }
-    console.log(id, "BROKEN? only refused:", intersection(left, refused).join()); // DEBUG
-    expect([...faults, ...difference(left, refused).map((key) => `${key} was never edited`)]).toEqual([]);
+    expect([...faults, ...keys.map((key) => `${key} was never given a new value`)]).toEqual([]);
   });
 });

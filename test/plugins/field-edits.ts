@@ -29,12 +29,11 @@ function changedInputs(blueprint, ...specs) {
 
 /** Changes specs at random, as someone would who corrects whatever the wizard marks. */
 export class Editor {
-  /** The fields of which the wizard has refused an edit, because the cloud would not carry it out. */
-  readonly refused = new Set();
-
   constructor(
     private readonly team,
     private readonly random,
+    /** It changes only what has a value, since what is unset may have any value in the cloud. */
+    private readonly onlySet,
   ) {}
 
   private fieldsOf(spec) {
@@ -115,7 +114,7 @@ export class Editor {
    */
   async edit(key, spec, running, wanted) {
     const { blueprint } = this.team;
-    const places = this.shown(spec, key);
+    const places = this.shown(spec, key).filter(({ value }) => !this.onlySet || value !== undefined);
     for (let tries = 0; places.length > 0 && tries < TRIES; tries++) {
       const place = this.random.oneOf(places);
       // A column whose values the rows must share out among them can only change by a swap.
@@ -128,7 +127,6 @@ export class Editor {
       const promiseIn = (values) =>
         blueprint.edits(spec, values).findLast(({ path }) => isWithin(place.path, path));
       const { change: expected, refusal } = promiseIn(typed) ?? {};
-      if (refusal) this.refused.add(key);
       if (!wanted(expected)) return undefined;
       if (expected === "fixed") return { key, change: "fixed" };
       if (refusal) continue;

@@ -166,6 +166,7 @@ export const COMPUTE = {
     account.get(INSTANCE, InstanceId);
     account.add(ATTACHMENT, `${VolumeId}:${InstanceId}`, { VolumeId, InstanceId }, InstanceId);
   },
-  DetachVolume: ({ VolumeId, InstanceId }, account) =>
-    account.remove(ATTACHMENT, `${VolumeId}:${InstanceId}`),
+  // The provider spells this one parameter in lower case.
+  DetachVolume: ({ VolumeId, instanceId }, account) =>
+    account.remove(ATTACHMENT, `${VolumeId}:${instanceId}`),
 };
