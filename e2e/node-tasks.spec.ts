@@ -33,7 +33,7 @@ test("a removal asks before it loses pods, says why it failed, and can be left w
   });
 
   await button(page, "Roll").click();
-  await expect(dialog(page)).toContainText(/Lose \d pods that have no controller/);
+  await expect(dialog(page)).toContainText("default/debug-");
   await inspect(page, "roll-at-risk");
   await button(page, "Cancel").click();
 
@@ -44,8 +44,8 @@ test("a removal asks before it loses pods, says why it failed, and can be left w
     "No controller would start these pods again: default/debug-",
   );
   await inspect(page, "remove-at-risk");
-  await field(page, "Lose a pod that has no controller").check();
-  await field(page, "Lose the emptyDir data of a pod").check();
+  await field(page, "Lose pods that have no controller").check();
+  await field(page, "Lose pods’ emptyDir data").check();
   await button(dialog(page), "Remove").click();
   await expect(page.getByText("Removing a node failed.")).toBeVisible();
   await inspect(page, "task-failed");

@@ -75,6 +75,10 @@ test.concurrent("an edit of a group that rolls on each update says that it reach
   });
   const run = await team.planEdit(id, { maxSize: 12 });
   expect(run.plan.notes.effects).toEqual([{ path: "updatePolicy", change: "restart" }]);
+
+  const [group] = await team.cloudResources("spot");
+  (await team.tenant("spot")).put({ ...group, properties: { ...group.properties, name: "renamed" } });
+  expect((await team.planRefreshed(id)).plan.notes.effects).toEqual(run.plan.notes.effects);
 });
 
 test.concurrent(

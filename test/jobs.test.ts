@@ -136,6 +136,16 @@ test.concurrent(
   },
 );
 
+test.concurrent("the jobs of a cluster that has gone do not hold up its destroy", async () => {
+  const { team, deploymentId, submit, at } = await clusterOf("ehpc-cluster-v2");
+  await submit("long", "sleep 9999");
+  await at(addMinutes(START, 5));
+  const [tenant, { resources }] = [await team.tenant(), await team.deployment(deploymentId)];
+  tenant.remove(resources.find(({ name }) => name === "cluster").id);
+  await team.nodes(deploymentId);
+  expect((await team.succeed(await team.planDestroy(deploymentId))).status).toBe("destroyed");
+});
+
 test.concurrent(
   "a job that starts after the plan stops its apply, unless the owner lets timers end jobs",
   async () => {

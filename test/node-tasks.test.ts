@@ -36,6 +36,9 @@ async function deployed(blueprintId, values, { name = "lab", cloud = "alibaba" }
     async outwait() {
       const { deadline } = await until((task) => task.deadline);
       await team.setClock(addMinutes(deadline, 1), cloud);
+      const failed = await until((task) => task.failure);
+      // A removal that has begun gets longer to end in.
+      if (!failed.finished) await team.setClock(addMinutes(failed.deadline, 1), cloud);
       return (await until()).failure;
     },
   };
@@ -180,6 +183,49 @@ test("a roll whose removal is refused tries again, and remembers whose pods it h
   );
   remove.mockRestore();
   expect(await until()).toMatchObject({ problem: null, failure: null });
+});
+
+test("a roll that runs out of time during a removal still gives the pool its size again", async () => {
+  const { team, act, until, nodes } = await pool();
+  const slow = vi.spyOn(KUBERNETES_ACTIONS, "DescribeTaskInfo").mockReturnValue({ state: "running" });
+  onTestFinished(() => slow.mockRestore());
+  await act("rollNodes", { all: true, timeoutMinutes: 10 });
+  await until(({ cloudTaskId }) => cloudTaskId);
+  await team.setClock(addMinutes(new Date(), 15));
+  await until(({ failure }) => failure);
+  const looks = slow.mock.calls.length;
+  await until(({ finished }) => finished || slow.mock.calls.length > looks + 1);
+
+  slow.mockRestore();
+  expect((await until()).failure.code).toBe("taskTimedOut");
+  expect(await nodes()).toHaveLength(2);
+});
+
+test.concurrent("nodes that nobody waited for count against the team's limit", async () => {
+  const { team, deploymentId, act } = await deployed("ehpc-cluster", { keyPairName: "lab-key" });
+  await api.savePolicy(team.ctx, { nodes: { effect: "block", most: 8 } });
+  const { controls } = await openWorkload(team.ctx, await teamDeployment(team.ctx, deploymentId));
+  await (await controls.scheduler.orderNodes("comp", {})).place(3);
+  expect((await problemOf(act("addNodes", { count: 3 }))).issues).toMatchObject([{ code: "tooManyNodes" }]);
+});
+
+test("an addition for which the cloud names no node has failed", async () => {
+  const { act, until } = await deployed("ehpc-cluster-v2", { keyPairName: "lab-key" });
+  const none = vi.spyOn(EHPC_V2_ACTIONS, "CreateNodes").mockReturnValue({ Success: true });
+  onTestFinished(() => none.mockRestore());
+  await act("addNodes", { count: 2 });
+  expect((await until()).failure).toEqual({ code: "fewerNodes", params: { count: 0, wanted: 2 } });
+});
+
+test.concurrent("a stop that names no task is for the roll, and not for a later detachment", async () => {
+  const { team, deploymentId, act, fault, nodes } = await deployed("elastigroup-gcp", {}, { cloud: "spot" });
+  await fault("taskHangs");
+  await act("rollNodes");
+  await fault("taskHangs");
+  await act("detachNode", { nodeId: (await nodes())[0].id });
+  await act("steerTask", { action: "stop" });
+  await nodes();
+  expect((await api.getWorkload(team.ctx, deploymentId)).rolls[0].status).toBe("STOPPED");
 });
 
 test("the first E-HPC adds nodes like the others, buys no subscription unasked, and reports its task", async () => {

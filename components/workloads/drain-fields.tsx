@@ -17,7 +17,7 @@ const RISKS = [
   ["localData", "deleteLocalData"],
 ] as const;
 
-/** Names the pods that draining these nodes would lose, and asks for a yes to each kind. */
+/** Names the pods that draining these nodes would lose, and asks for a yes to each kind, which covers later ones too. */
 export function DrainFields({
   nodes,
   form: { values, set, text },
@@ -31,15 +31,13 @@ export function DrainFields({
       {RISKS.map(([risk, consent]) => {
         const pods = nodes.flatMap(({ kubernetes }) => kubernetes?.atRisk?.[risk] ?? []);
         return (
-          pods.length > 0 && (
-            <CheckField
-              key={risk}
-              label={t(consent, { count: pods.length })}
-              help={nameList(pods)}
-              checked={values[consent]}
-              onChange={(agreed) => set({ [consent]: agreed })}
-            />
-          )
+          <CheckField
+            key={risk}
+            label={t(consent)}
+            help={pods.length > 0 ? nameList(pods) : t("noneAtRisk")}
+            checked={values[consent]}
+            onChange={(agreed) => set({ [consent]: agreed })}
+          />
         );
       })}
       <TextField

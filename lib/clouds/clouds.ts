@@ -11,7 +11,7 @@ import {
   STATIC_SECONDS,
   STOCK_SECONDS,
 } from "./driver";
-import { borrowerFor, NO_LENDING } from "./lending";
+import { identityForTeam, NO_KEYLESS } from "./allowed-roles";
 import type { ReadinessCheck } from "./readiness";
 import { CLOUD_PROFILES, ofEveryCloud } from "./registry";
 import type { Access, Catalog, Clouds, Option, Quote, Sandbox } from "./types";
@@ -70,7 +70,7 @@ function catalogOf({ client, lists, quotes, checks }: Session, region: string, s
 
 export async function createClouds(
   sandbox: Sandbox,
-  { endpointOf, lending = NO_LENDING }: Partial<Pick<Settings, "endpointOf" | "lending">> = {},
+  { endpointOf, keyless = NO_KEYLESS }: Partial<Pick<Settings, "endpointOf" | "keyless">> = {},
 ): Promise<Clouds> {
   const endpoints = await ofEveryCloud(async (id) => ({ url: endpointOf?.(id) }));
   const driverOf = await ofEveryCloud<Driver>(async (id) => (await import(`./${id}/driver.ts`)).driver);
@@ -84,7 +84,7 @@ export async function createClouds(
   function routeOf(access: Access): Route {
     return {
       endpoint: access.sandbox ? new URL(sandbox.url) : endpoints(access.cloud).url,
-      borrow: borrowerFor(lending, access.teamId),
+      identityFor: identityForTeam(keyless, access.teamId),
     };
   }
 

@@ -1,7 +1,7 @@
 import { ifRefused } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Controls } from "./controls";
-import type { Borrow } from "./lending";
+import type { IdentityFor } from "./allowed-roles";
 import type { Monitor, NodeSource } from "./monitor";
 import type { ReadinessCheck } from "./readiness";
 import type { KubeconfigRequest, Option, Progress, Quote, QuoteRequest } from "./types";
@@ -28,7 +28,7 @@ export interface CloudClient {
 export interface Route {
   /** A gateway that stands for the cloud's public hosts. */
   endpoint: URL | undefined;
-  borrow: Borrow;
+  identityFor: IdentityFor;
 }
 
 export interface EngineCredentials {
@@ -59,10 +59,10 @@ export function tagsOf(
   return Object.fromEntries((rows ?? []).map(({ key = "", value }) => [key, value ?? ""]));
 }
 
-/** Whether a list of regions leaves this one out. One that cannot be read leaves out none. */
+/** Whether a list of regions leaves this one out. One that is empty or cannot be read leaves out none. */
 export function lacksRegion(regions: Promise<Option[]>, region: string): Promise<boolean> {
   return regions.then(
-    (all) => !all.some(({ value }) => value === region),
+    (all) => all.length > 0 && !all.some(({ value }) => value === region),
     ifRefused(() => false),
   );
 }

@@ -15,8 +15,8 @@ export interface CloudProfile {
   package: ProviderPackage;
   /** Those marked "replace" are recorded in each stack's state, so they stay fixed when a key is rotated. */
   credentialFields(details: JsonObject): Record<string, Field>;
-  /** The role of an account that has no key, and borrows the server's identity to assume it. */
-  borrowedRole?(details: JsonObject): string | undefined;
+  /** The role of an account that has no key, and uses the server's identity to assume it. */
+  keylessRole?(details: JsonObject): string | undefined;
   /** How to give the provider its credentials, as a clause for an exported project's README. */
   credentialAdvice(details: JsonObject): string;
   defaultRegion(details: JsonObject): string;

@@ -126,13 +126,13 @@ export type ServerIdentity =
   { kind: "ecs" } | { kind: "oidc"; roleArn: string; providerArn: string; tokenFile: string };
 
 /** The server's identity, and the roles that each team may assume with it. */
-export interface Lending {
+export interface KeylessSettings {
   identity: ServerIdentity | undefined;
   roles: z.infer<typeof AllowedRole>[];
 }
 
 export type Settings = z.infer<typeof Settings> & {
-  lending: Lending;
+  keyless: KeylessSettings;
   /** From `SLIPWAY_<CLOUD>_ENDPOINT`. */
   endpointOf(cloud: string): URL | undefined;
 };
@@ -176,7 +176,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     throw new StartError("SLIPWAY_STATE_URL needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.");
   return {
     ...result.data,
-    lending: { identity: identityOf(result.data), roles: result.data.SLIPWAY_ALIBABA_ROLES },
+    keyless: { identity: identityOf(result.data), roles: result.data.SLIPWAY_ALIBABA_ROLES },
     endpointOf: (cloud) => originIn(env, `SLIPWAY_${cloud.toUpperCase()}_ENDPOINT`),
   };
 }

@@ -88,13 +88,19 @@ function holds(trait: boolean | Condition | undefined, spec: JsonObject): boolea
   return typeof trait === "function" ? trait({ spec, siblings: spec }) : trait === true;
 }
 
-/** The restarts that come with these edits, although none of them asks for one. */
-function restartsWith(edits: Edit[], fields: Record<string, Field>, spec: JsonObject): Edit[] {
+/** The fields that make the provider restart the machines with any update. */
+export function alwaysRestarting(fields: Record<string, Field>, spec: JsonObject): string[] {
   return Object.entries(fields)
     .filter(([name, field]) => holds(field.restartsAlways, spec) && isSet(field, spec[name]))
-    .filter(([name]) => edits.some(({ path }) => rootOf(path) !== name))
-    .filter(([name]) => !edits.some(({ path, change }) => rootOf(path) === name && change === "restart"))
-    .map(([path]) => ({ path, change: "restart" }));
+    .map(([name]) => name);
+}
+
+/** The restarts that come with these edits, although none of them asks for one. */
+function restartsWith(edits: Edit[], fields: Record<string, Field>, spec: JsonObject): Edit[] {
+  return alwaysRestarting(fields, spec)
+    .filter((name) => edits.some(({ path }) => rootOf(path) !== name))
+    .filter((name) => !edits.some(({ path, change }) => rootOf(path) === name && change === "restart"))
+    .map((path) => ({ path, change: "restart" }));
 }
 
 /** What going from one spec to another does, field by field. `change` is that of a field that does not say. */

@@ -224,6 +224,6 @@ test.each([
     },
     "the server's own role",
   ],
-])("the server does not start with a loan that it cannot keep to (%#)", (settings, cause) => {
+])("the server does not start with keyless settings that it cannot keep to (%#)", (settings, cause) => {
   expect(() => readSettings(settings)).toThrow(cause);
 });

@@ -95,7 +95,7 @@ const AssumedRole = z.object({
 
 export function connectAlibaba(
   credentials: z.infer<typeof AlibabaCredentials>,
-  { endpoint, borrow }: Route,
+  { endpoint, identityFor }: Route,
 ): Connection {
   const caller = createCaller(readFault);
 
@@ -116,7 +116,7 @@ export function connectAlibaba(
   async function principal(roleArn: string): Promise<{ key: Key; roleSessionName: string }> {
     if (credentials.identity === "accessKey")
       return { key: storedKey(credentials), roleSessionName: "slipway" };
-    const { identity, teamId } = borrow(roleArn);
+    const { identity, teamId } = identityFor(roleArn);
     return { key: await serverKey(identity), roleSessionName: `slipway-${teamId}` };
   }
 

@@ -6,7 +6,7 @@ import type { AlibabaApi } from "./api";
 import { Done } from "./ehpc-jobs";
 import { callEhpc } from "./ehpc-v2";
 
-/** It goes back to the cloud whole. */
+/** A queue's node template is sent back to the cloud whole, so unknown members are kept. */
 const Template = z.looseObject({
   InstanceChargeType: z.string().optional(),
   Period: z.number().optional(),

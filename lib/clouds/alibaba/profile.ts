@@ -76,7 +76,7 @@ export const alibaba: CloudProfile = {
   currency: ({ site }) => (site === "international" ? "USD" : "CNY"),
   package: { name: "alicloud", version: "3.108.0", sdk: "@pulumi/alicloud" },
   credentialFields: (details) => (isKeyless(details) ? KEYLESS_FIELDS : KEY_FIELDS),
-  borrowedRole: (details) => (isKeyless(details) ? String(details.roleArn) : undefined),
+  keylessRole: (details) => (isKeyless(details) ? String(details.roleArn) : undefined),
   credentialAdvice: (details) =>
     isKeyless(details)
       ? `set \`ALIBABA_CLOUD_PROFILE\` to a profile of the Alibaba Cloud CLI that assumes \`${details.roleArn}\`${details.externalId ? " with its external id" : ""}`

@@ -1,4 +1,4 @@
-import { ifRefused } from "@/lib/platform/errors";
+import { hasCloudCode } from "../calls";
 import { ROLE_SECONDS, type RoleKey } from "./api";
 
 /** The provider keeps one key for the whole of a wait for an ACK cluster, which can take 90 minutes. */
@@ -11,7 +11,9 @@ export async function longestSession(
   assumeRole: AssumeRole,
   log: (text: string) => void,
 ): Promise<{ key: RoleKey; seconds: number }> {
-  const long = await assumeRole(LONG_SECONDS).catch(ifRefused(() => undefined));
+  const long = await assumeRole(LONG_SECONDS).catch((error) => {
+    if (!hasCloudCode(error, "InvalidParameter.DurationSeconds")) throw error;
+  });
   if (long) return { key: long, seconds: LONG_SECONDS };
   const key = await assumeRole(ROLE_SECONDS);
   log(

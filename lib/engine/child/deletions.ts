@@ -21,12 +21,12 @@ export async function goneAmong(
   observer: Observer,
 ): Promise<StateResource[]> {
   if (resources.length === 0) return [];
-  const left = await readCloud(task, state, observer.aside(), resources).catch(() => resources);
+  const left = await readCloud(task, state, observer.silent(), resources).catch(() => resources);
   return resources.filter(({ urn, id }) => !left.some((one) => one.urn === urn && one.id === id));
 }
 
 /** The state in which the engine drops what is gone among `ids` without a call to its provider. */
-export async function sparingGone(
+export async function skipDeletesOfMissing(
   task: EngineTask,
   state: State,
   ids: string[],

@@ -84,7 +84,7 @@ export class Observer {
   }
 
   /** For a command whose output and errors are none of the run's. */
-  aside(): Observer {
+  silent(): Observer {
     return new Observer(this.cancelled, () => {}, false);
   }
 

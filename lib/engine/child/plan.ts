@@ -45,7 +45,7 @@ function changesOf(key: string, old: StepEventMetadata["old"], after: JsonObject
   const read = pairsOf(key, old?.outputs[key], after[key]).filter(
     (pair) => (pair.before || pair.after) && !isEqual(pair.before, pair.after),
   );
-  // Two secrets look alike.
+  // A changed secret equals its old self here, since both are hidden, so it is in neither list.
   return [edited, read].find((pairs) => pairs.length > 0) ?? declared;
 }
 

@@ -18,7 +18,7 @@ import {
 import { messageOf } from "@/lib/platform/errors";
 import { completeImport, inspect, trialImport } from "./adopt";
 import { replacingBroken, withBroken } from "./broken";
-import { deletedIds, goneAmong, sparingGone } from "./deletions";
+import { deletedIds, goneAmong, skipDeletesOfMissing } from "./deletions";
 import { inlineProgram } from "./inline-program";
 import { Observer } from "./observer";
 import { planSteps } from "./plan";
@@ -70,7 +70,7 @@ async function apply(
 ): Promise<void> {
   // The plan named what is pending, and the user confirmed it. Left in state, it would be reported for ever.
   const settled = state.pending.length > 0 ? state.with(state.resources) : state;
-  const start = await sparingGone(task, settled, binding.deletes ?? [], observer);
+  const start = await skipDeletesOfMissing(task, settled, binding.deletes ?? [], observer);
   if (start !== state) await writeState(stack, start);
   if (goal.kind === "deploy") {
     const { program, replace } = replacingBroken(goal.program, state, known);

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { stringify } from "safe-stable-stringify";
 import { omit, omitBy } from "es-toolkit";
 import * as z from "zod";
 import type { Json, JsonObject } from "@/lib/platform/json";
@@ -61,8 +62,11 @@ export class State {
     return this.exported.deployment?.secrets_providers?.state?.salt;
   }
 
+  /** The keys are sorted, so that a plan still fits after an upgrade that reads them in another order. */
   get digest(): string {
-    return createHash("sha256").update(JSON.stringify(this.snapshot)).digest("hex");
+    return createHash("sha256")
+      .update(stringify(this.snapshot) ?? "")
+      .digest("hex");
   }
 
   get root(): StateResource | undefined {

@@ -62,7 +62,7 @@ async function checkEngine(settings: Settings, install: boolean): Promise<string
 
 /** Asks no cloud: an account's readiness check shows whether its role can be assumed. */
 async function checkRoles(settings: Settings, db: Db): Promise<string> {
-  const { identity, roles } = settings.lending;
+  const { identity, roles } = settings.keyless;
   const teamIds = (await db.select({ id: teams.id }).from(teams)).map(({ id }) => id);
   const { teamId, name, cloud, details } = accounts;
   const stored = await db

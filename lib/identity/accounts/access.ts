@@ -1,5 +1,5 @@
 import { and, eq, isNull, type SQL } from "drizzle-orm";
-import { isLent } from "@/lib/clouds/lending";
+import { isRoleAllowed } from "@/lib/clouds/allowed-roles";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { Access } from "@/lib/clouds/types";
 import type { Db } from "@/lib/platform/db/connection";
@@ -43,11 +43,11 @@ export function accessTo(vault: Vault, { id, teamId, cloud, sandbox, sealedCrede
 
 /** The role of an account without a key, if the server no longer allows its team that role. */
 export function withdrawnRole(
-  { lending }: Settings,
+  { keyless }: Settings,
   { teamId, cloud, details }: Pick<Account, "teamId" | "cloud" | "details">,
 ): string | undefined {
-  const role = CLOUD_PROFILES[cloud].borrowedRole?.(details);
-  return role && !isLent(lending, teamId, role) ? role : undefined;
+  const role = CLOUD_PROFILES[cloud].keylessRole?.(details);
+  return role && !isRoleAllowed(keyless, teamId, role) ? role : undefined;
 }
 
 /** One transaction, which the account's removal waits for. Once the account is gone, the work is skipped. */

@@ -52,7 +52,8 @@ export class OutboundAgent extends Agent {
       ...tls,
       ...(addresses ? { lookup: lookupIn(addresses) } : { keepAlive: true, timeout: IDLE_MS }),
     });
-    this.pinned = addresses?.[0]?.address;
+    // A tunnel goes to one address, and many proxies have no IPv6.
+    this.pinned = (addresses?.find(({ family }) => family === 4) ?? addresses?.[0])?.address;
   }
 
   async connect(request: ClientRequest, options: AgentConnectOpts): Promise<Socket | http.Agent> {

@@ -4,6 +4,7 @@ import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";
 import { ifRefused } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
+import { alwaysRestarting, type Edit } from "@/lib/spec/edits";
 import { IN_PLACE } from "@/lib/spec/field";
 import { deletesMachinesOrData, type PlanNotes } from "../core/plan";
 import { checkAgainstAccount } from "../deployments/account-checks";
@@ -11,6 +12,16 @@ import { failedChecksFor } from "../deployments/unready";
 import type { LoadedRun } from "../store/loaded-deployment";
 import { revisionOf, specWithSecrets } from "../store/revisions";
 import type { Revision } from "../tables";
+
+/** A plan that undoes drift edits no field, and is an update to the provider all the same. */
+function restartsOfRestore({ blueprint, revision }: LoadedRun, { steps }: Plan): Edit[] {
+  const updatesMachines = steps.some(
+    ({ action, type }) => action === "update" && blueprint.resourceTypes[type]?.category === "compute",
+  );
+  return updatesMachines
+    ? alwaysRestarting(blueprint.fields, revision.spec).map((path) => ({ path, change: "restart" }))
+    : [];
+}
 
 /** What someone who confirms a plan should know, and its steps do not say. */
 export async function notesOn(services: Services, loaded: LoadedRun, plan: Plan): Promise<PlanNotes> {
@@ -34,8 +45,9 @@ export async function notesOn(services: Services, loaded: LoadedRun, plan: Plan)
     owned: deployment.resources,
     running,
   });
+  const edits = live ? blueprint.edits(whole(live), whole(revision)) : [];
   return {
-    effects: (live ? blueprint.edits(whole(live), whole(revision)) : [])
+    effects: (edits.length > 0 ? edits : restartsOfRestore(loaded, plan))
       .filter(({ change }) => change !== "update" && IN_PLACE.includes(change))
       .map(({ path, change }) => ({ path, change })),
     warnings: uniqWith(

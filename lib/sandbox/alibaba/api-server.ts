@@ -23,7 +23,7 @@ interface App {
   app: string;
   /** Of a node's cores. */
   share: number;
-  /** That of its controller. */
+  /** The kind of the pod's controller. */
   kind?: string;
   volumes?: JsonObject[];
 }

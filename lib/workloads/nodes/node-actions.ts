@@ -38,8 +38,10 @@ async function sizeAfter(ctx: Context, workload: OpenWorkload, by: number): Prom
   await requireNoTask(ctx.db, workload.deployment.id);
   const size = sizeOf(workload);
   if (size === undefined) return undefined;
-  await requireAllowedSize(ctx, workload, size + by);
-  return (await workload.controls.nodes()).length + by;
+  const present = (await workload.controls.nodes()).length;
+  // The spec lacks the nodes of an addition that nobody waited for.
+  await requireAllowedSize(ctx, workload, (by > 0 ? Math.max(size, present) : size) + by);
+  return present + by;
 }
 
 export const addNodes = operation({

@@ -6,7 +6,7 @@ import { asTimer, type Context, inTransaction, type Services } from "@/lib/ident
 import { found, ifRefused, type Problem } from "@/lib/platform/errors";
 import { deployments } from "@/lib/provisioning/tables";
 import { nameList } from "../core/name-list";
-import { isExclusive, isPoolTask } from "../core/names";
+import { DRAIN_MINUTES, isExclusive, isPoolTask } from "../core/names";
 import { type OpenWorkload, openWorkload, requireNoApply } from "../store/open-workload";
 import { type NodeTask, nodeTasks } from "../tables";
 import { finishTask, whileOpen } from "./finish-task";
@@ -53,8 +53,8 @@ function timedOut({ kind, nodes, cloudTaskId, timeoutMinutes: minutes }: NodeTas
   };
 }
 
-/** Progress renews the time limit. Past it, a task gets one more step to wind down in. Returns whether to step again now. */
-async function keepTime(ctx: Context, before: NodeTask, task: NodeTask, now: Date): Promise<boolean> {
+/** Progress renews the time limit. Past it, a task winds down. Returns whether to step again now. */
+async function enforceDeadline(ctx: Context, before: NodeTask, task: NodeTask, now: Date): Promise<boolean> {
   const stagesOf = ({ nodes }: NodeTask): string[] => nodes.map(({ stage }) => stage);
   const moved = !isEqual(stagesOf(before), stagesOf(task));
   const update = (changes: Partial<NodeTask>): Promise<unknown> =>
@@ -64,8 +64,10 @@ async function keepTime(ctx: Context, before: NodeTask, task: NodeTask, now: Dat
     await update({ deadline: addMinutes(now, task.timeoutMinutes) });
   else if (task.deadline < now) {
     const failure = task.failure ?? timedOut(task);
+    // Winding down takes one step, unless a removal must end before the pool's size can be put right.
+    const deadline = stagesOf(task).includes("removing") ? addMinutes(now, DRAIN_MINUTES) : task.deadline;
     if (before.state === "stopped") await inTransaction(ctx, (tx) => finishTask(tx, task, { failure }));
-    else await update({ failure, state: "stopped" });
+    else await update({ failure, state: "stopped", deadline });
     return true;
   }
   return moved || task.state !== before.state;
@@ -87,7 +89,7 @@ async function advance(services: Services, task: NodeTask): Promise<boolean> {
     ifRefused((problem) => db.update(nodeTasks).set({ problem }).where(whileOpen(task))),
   );
   const [after] = await db.select().from(nodeTasks).where(whileOpen(task));
-  return after !== undefined && keepTime(ctx, task, after, now);
+  return after !== undefined && enforceDeadline(ctx, task, after, now);
 }
 
 /** Takes one step of each of a deployment's open tasks. What stands in its way is stored, and the next step tries again. */

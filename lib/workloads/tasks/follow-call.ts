@@ -26,7 +26,7 @@ export async function followCall(step: Step): Promise<Progress> {
   });
   if (nodes.some(({ stage }) => stage !== "done")) return { nodes };
   // Short of stock, E-HPC starts what it can.
-  if (task.size && nodes.length > 0 && nodes.length < task.size)
+  if (task.size && nodes.length < task.size)
     return { nodes, failure: { code: "fewerNodes", params: { count: nodes.length, wanted: task.size } } };
   return { nodes, over: true };
 }

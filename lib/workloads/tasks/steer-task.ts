@@ -46,13 +46,18 @@ export const steerTask = operation({
     action: Action.describe(
       "`stop` uncordons what is being drained and sees a removal through. `abandon` ends the task at once, and calls no cloud. `dismiss` takes a failed one off the page",
     ),
-    taskId: z.string().max(100).optional().describe("By default, the newest that the action fits"),
+    taskId: z
+      .string()
+      .max(100)
+      .optional()
+      .describe("By default, a drain, removal or roll, or else the newest"),
   }),
   async run(ctx, { deploymentId, action, taskId }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
-    const task = (await currentTasks(ctx.db, workload.deployment.id)).find(
+    const fitting = (await currentTasks(ctx.db, workload.deployment.id)).filter(
       ({ id, finishedAt }) => (taskId ?? id) === id && (action === "dismiss") === (finishedAt !== null),
     );
+    const task = fitting.find(({ kind }) => isPoolTask(kind) || kind === "groupRoll") ?? fitting[0];
     // It may have finished just now.
     if (task)
       await audited(ctx, workload, "node.steer", { action }, () => steer(ctx, workload, task, action));

@@ -1,0 +1,29 @@
+import { AppError } from "@/lib/platform/errors";
+import type { KeylessSettings, ServerIdentity } from "@/lib/platform/settings";
+
+/** The server's own identity, which one team may use to assume one role. */
+export interface TeamIdentity {
+  identity: ServerIdentity;
+  teamId: string;
+}
+
+/** The only way to the server's identity. It throws unless whoever runs the server allows the team this role. */
+export type IdentityFor = (role: string) => TeamIdentity;
+
+export const NO_KEYLESS: KeylessSettings = { identity: undefined, roles: [] };
+
+/** Teams go by id, since an admin can rename one. RAM ignores the case of a role's name. */
+export function isRoleAllowed({ identity, roles }: KeylessSettings, teamId: string, role: string): boolean {
+  return (
+    identity !== undefined &&
+    roles.some((allowed) => allowed.teamId === teamId && allowed.role.toLowerCase() === role.toLowerCase())
+  );
+}
+
+export function identityForTeam(keyless: KeylessSettings, teamId = ""): IdentityFor {
+  return (role) => {
+    if (!keyless.identity || !isRoleAllowed(keyless, teamId, role))
+      throw new AppError("roleNotAllowed", { params: { role, teamId } });
+    return { identity: keyless.identity, teamId };
+  };
+}
