@@ -18,6 +18,9 @@ const STEERS_PROVIDER = /^(updatePolicy|rollingPolicy|waitForCapacity)/;
 /** A deletion sends these only if they are on. */
 const FOR_DELETION = /^(statefulDeallocation|forceDelete)/;
 
+/** It only joins two resources, so making it anew replaces neither. */
+const LINK = /:Associate$/;
+
 const teamFor = await usePlugins();
 
 function brokenReplacements(batch, { plan }) {
@@ -130,7 +133,9 @@ async function play(team, { spec, batches, cleared }) {
     }
     expect(run.plan, JSON.stringify(run.failure)).toBeTruthy();
     const n = broken.length; // DEBUG
-    const causes = run.plan.steps.flatMap(({ changes }) => changes.filter((one) => one.causesReplacement));
+    const causes = run.plan.steps
+      .filter(({ type }) => !LINK.test(type))
+      .flatMap(({ changes }) => changes.filter((one) => one.causesReplacement));
     if (replaces(batch[0].change)) broken.push(...brokenReplacements(batch, run));
     else {
       expect(causes, "what replaces").toEqual([]);

@@ -2,6 +2,7 @@ import { subSeconds } from "date-fns";
 import { and, eq, inArray, isNotNull, isNull, or, sql } from "drizzle-orm";
 import { isEqual, sortBy } from "es-toolkit";
 import type { WorkloadKind } from "@/lib/blueprints/blueprint";
+import { hasCloudCode } from "@/lib/clouds/calls";
 import { accessTo, whileAccountExists } from "@/lib/identity/accounts/access";
 import type { Services } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
@@ -68,8 +69,9 @@ export async function collectWorkload(services: Services, deploymentId: string):
   ];
   if (!workload && !previous) return;
 
+  let at = new Date();
   try {
-    const at = workload ? await clouds.now(accessTo(vault, workload.account)) : new Date();
+    if (workload) at = await clouds.now(accessTo(vault, workload.account));
     const scheduler = workload?.controls.scheduler;
     const jobs = scheduler && (await readJobs(db, scheduler, workload, previous?.jobsUpTo, at));
     const seen = workload ? await look(workload) : { nodes: [] };
@@ -78,6 +80,8 @@ export async function collectWorkload(services: Services, deploymentId: string):
     );
   } catch (error) {
     if (!isAppError(error)) throw error;
+    // Jobs that stayed open would hold up the destroy of a cluster that has gone.
+    if (hasCloudCode(error, "ClusterNotFound")) await storeJobs(db, deploymentId, undefined, at);
     const { problem } = error;
     await db
       .insert(workloads)
