@@ -1,5 +1,7 @@
 import { eq } from "drizzle-orm";
+import { set } from "es-toolkit/compat";
 import { expect, test } from "vitest";
+import { loadBlueprint } from "@/lib/blueprints/registry";
 import { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployment";
 import { issueKubeconfig } from "@/lib/provisioning/deployments/kubeconfig";
 import { revisions } from "@/lib/provisioning/tables";
@@ -127,6 +129,17 @@ test.concurrent("what the cloud keeps of a feature that is switched off is no dr
   expect(actionsOf(await team.planEdit(id))).toEqual({});
 });
 
+test.each([
+  ["ack-cluster", "controlPlaneLogComponents", ["kcm"]],
+  ["elastigroup-aws", "metadataOptions.instanceMetadataTags", "enabled"],
+  ["elastigroup-azure", "images.galleryImages.spotAccountId", "act-1"],
+])("%s refuses to clear %s, for which its provider would send nothing", async (id, path, value) => {
+  const [before, after] = [value, undefined].map((one) => set({}, path, one));
+  expect((await loadBlueprint(id)).edits(before, after)).toMatchObject([
+    { path, refusal: { code: "cannotClear" } },
+  ]);
+});
+
 test.concurrent("an addon's configuration is at rest however its JSON is laid out", async () => {
   const team = await slipway.newTeam();
   const laterAddons = [{ name: "metrics-server", config: '{\n  "b": 1,\n  "a": { "on": true }\n}' }];
@@ -196,6 +209,27 @@ test.concurrent(
         "instance-1"
       ],
     ).toBe("replace");
+  },
+);
+
+test.concurrent(
+  "an inline address is no drift, and an edit says that it cannot come or go in place",
+  async () => {
+    const team = await slipway.newTeam();
+    const { id, spec } = await team.deploy("volcengine-ecs", "lab", {
+      keyPairName: "lab-key",
+      publicAddress: "inline",
+    });
+    await team.succeed(await team.planEdit(id, { sshSources: ["203.0.113.0/24"] }));
+    expect(await team.drift(id)).toEqual([]);
+
+    const { edits } = await loadBlueprint("volcengine-ecs");
+    const without = { ...spec, publicAddress: "none", eipAddress: undefined };
+    expect([edits(spec, without), edits(without, spec)].flat().map(({ change }) => change)).toEqual([
+      "replace",
+      "replace",
+    ]);
+    expect(actionsOf(await team.planEdit(id, { publicAddress: "none" }))["instance-1"]).toBe("replace");
   },
 );
 

@@ -1,4 +1,5 @@
 import { partition } from "es-toolkit";
+import { get } from "es-toolkit/compat";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { joinPath } from "@/lib/platform/issues";
@@ -22,7 +23,7 @@ export function Fields({
   onChange,
 }: FieldsProps): ReactNode {
   const t = useTranslations("wizard");
-  const { issues } = useForm();
+  const { issues, running } = useForm();
   const visible = Object.entries(fields).filter(
     ([name, field]) => isVisible(field, scope) && (!field.retired || values[name] !== undefined),
   );
@@ -40,7 +41,7 @@ export function Fields({
             path={joinPath(at, name)}
             value={values[name] ?? (field.optional ? undefined : field.initial)}
             scope={scope}
-            change={changeOf(field, scope, change)}
+            change={changeOf(field, scope, change, get(running, joinPath(at, name)))}
             onChange={(value) => onChange({ ...values, [name]: value })}
           />
         </div>

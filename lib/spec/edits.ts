@@ -47,7 +47,7 @@ function editsIn(fields: Record<string, Field>, before: Scope, after: Scope, out
     if (isEqual(was, now)) return [];
     const own = {
       path: joinPath(outer.path, name),
-      change: changeOf(field, after, outer.change),
+      change: changeOf(field, after, outer.change, was),
       sticky: field.sticky ?? outer.sticky,
     };
     // A field that comes or goes with another is that one's edit.

@@ -67,8 +67,8 @@ export type Control =
   | { kind: "list"; item: Field; max?: number; key?: string };
 
 export interface Traits {
-  /** Left out, a field behaves like the group around it. */
-  change?: Change | ((scope: Scope) => Change);
+  /** Left out, a field behaves like the group around it. `was` is the value that runs. */
+  change?: Change | ((scope: Scope, was?: Json) => Change);
   /** Once set, it cannot be cleared: the provider would send nothing, and the cloud keep the old value. */
   sticky?: boolean;
   /** The order of its rows means nothing to the cloud, so another order is no edit. */
@@ -192,8 +192,8 @@ export function is(name: string, ...values: (string | number | boolean)[]): Cond
   return ({ siblings }) => values.some((value) => siblings[name] === value);
 }
 
-export function changeOf({ change }: Field, scope: Scope, inherited: Change): Change {
-  return typeof change === "function" ? change(scope) : (change ?? inherited);
+export function changeOf({ change }: Field, scope: Scope, inherited: Change, was?: Json): Change {
+  return typeof change === "function" ? change(scope, was) : (change ?? inherited);
 }
 
 /** Setting what the cloud never reported could only replace an imported resource, so it is hidden and ignored. */

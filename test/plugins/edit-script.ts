@@ -62,6 +62,6 @@ export async function writeScript(team, seed, keys, { onlySet }) {
       if (IN_PLACE.includes(batch[0].change)) running = batch.at(-1).spec;
     }
   }
-  const cleared = batches.length > 0 && (await editor.cleared(running, seed % 2 === 0));
+  const cleared = (kept) => editor.cleared(running, kept, seed % 2 === 0);
   return { spec, batches, cleared, left: left.toReversed() };
 }

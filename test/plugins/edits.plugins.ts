@@ -1,4 +1,4 @@
-import { partition, range, words } from "es-toolkit";
+import { difference, partition, range, words } from "es-toolkit";
 import { get } from "es-toolkit/compat";
 import { encode } from "js-base64";
 import { describe, expect, test } from "vitest";
@@ -8,13 +8,14 @@ import { leaves } from "@/lib/platform/json";
 import { replaces } from "@/lib/spec/field";
 import { rootsOf, writeScript } from "./edit-script";
 import { usePlugins } from "./plugin-team";
+import { NEVER_ALONE } from "./rare-specs";
 import { editableFields } from "./spec-fields";
 
 /** After this many scripts in a row with nothing new, the search for a spec that shows a field ends. */
 const IDLE_SEEDS = 100;
 const ROUNDS = 6;
 /** These only say how the provider goes about a later change, so their own edit has nothing to send. */
-const STEERS_PROVIDER = /^(updatePolicy|rollingPolicy|waitForCapacity)/;
+const STEERS_PROVIDER = /^(updatePolicy|rollingPolicy|waitForCapacity|formatDisk|keepInstanceName)/;
 /** A deletion sends these only if they are on. */
 const FOR_DELETION = /^(statefulDeallocation|forceDelete)/;
 
@@ -169,7 +170,9 @@ async function play(team, { spec, batches, cleared }) {
   }
 
   team.at = "clear"; // DEBUG
-  const clearing = await team.planSpec(cleared, id).catch(ifRefusedByAccount);
+  const clearing = await team
+    .planSpec(await cleared(unsent.map(({ key }) => key)), id)
+    .catch(ifRefusedByAccount);
   if (clearing && clearing.status !== "succeeded") {
     await team.succeed(clearing);
     broken.push(...pathsOf(await team.drift(id)).map((path) => `${path} stays in the cloud when cleared`));
@@ -220,7 +223,7 @@ async function playRound(id, seeds, keys, { again }) {
 describe.concurrent.each(BLUEPRINT_IDS)("%s", (id) => {
   test("an edit of any field does what the field promises", async () => {
     const [faults, seeds] = [[], range(10_000).values()];
-    let keys = editableFields(await loadBlueprint(id));
+    let keys = difference(editableFields(await loadBlueprint(id)), NEVER_ALONE[id] ?? []);
     for (let round = 0; round < ROUNDS && keys.length > 0; round++) {
       const { broken, untried } = await playRound(id, seeds, keys, { again: round > 0 });
       faults.push(...broken);

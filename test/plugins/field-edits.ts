@@ -84,10 +84,12 @@ export class Editor {
     }
   }
 
-  /** The spec without every value that the wizard lets go and that promises no more than an update. */
-  async cleared(running, innerFirst) {
+  /** The spec without every value that the wizard lets go and that promises no more than an update, but for those in `kept`. */
+  async cleared(running, kept, innerFirst) {
     const { blueprint } = this.team;
-    const places = this.fieldsOf(running).filter(({ shown, field }) => shown && field.optional);
+    const places = this.fieldsOf(running).filter(
+      ({ key, shown, field }) => shown && field.optional && !kept.some((one) => isWithin(one, key)),
+    );
     let spec = running;
     for (const { path } of innerFirst ? places.toReversed() : places) {
       const value = get(spec, path);

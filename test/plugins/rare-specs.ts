@@ -1,15 +1,31 @@
 import type { BlueprintId } from "@/lib/blueprints/registry";
 
 const POOL_TYPES = ["ecs.g7.xlarge", "ecs.g8i.xlarge"];
+const ownSwitches = () => ({
+  ownVswitches: true,
+  newVswitches: [{ zoneId: "cn-hangzhou-j", cidrBlock: "172.16.200.0/24" }],
+});
 const bareMetal = { instanceType: "ecs.ebmg3i.48xlarge" };
+
+/**
+ * The wizard refuses every edit of these by themselves:
+ * a vSwitch moves only with a new range, a pool's VPC is its cluster's, and a login stays.
+ */
+export const NEVER_ALONE: Partial<Record<BlueprintId, string[]>> = {
+  "ack-cluster": ["newVswitches.zoneId"],
+  "ack-node-pool": ["newVswitches.zoneId", "vpcId"],
+  "elastigroup-azure": ["loginMethod"],
+};
 
 /** For the fields that a random spec seldom lets anyone edit, the values that do. */
 export const NEEDED_TO_EDIT: Partial<Record<BlueprintId, Record<string, (presets) => object>>> = {
   "ack-cluster": {
+    password: () => ({ kind: "dedicated", loginMethod: "password" }),
     version: () => ({ version: "1.33.3-aliyun.1" }),
     masterDiskCategory: () => ({ kind: "dedicated", masterDiskPerformanceLevel: undefined }),
   },
   "ack-node-pool": {
+    "newVswitches.cidrBlock": ownSwitches,
     "spotPriceLimits.instanceType": () => ({
       instanceChargeType: "PostPaid",
       instanceTypes: POOL_TYPES,

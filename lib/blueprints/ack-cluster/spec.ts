@@ -200,13 +200,15 @@ const operations = {
       ).optional(),
     ),
   ),
-  controlPlaneLogComponents: when(
-    managed,
-    list(choice(["apiserver", "kcm", "scheduler", "ccm", "controlplane-events"]), {
-      ...update,
-      distinct: true,
-      unread: true,
-    }).optional(),
+  controlPlaneLogComponents: sticky(
+    when(
+      managed,
+      list(choice(["apiserver", "kcm", "scheduler", "ccm", "controlplane-events"]), {
+        ...update,
+        distinct: true,
+        unread: true,
+      }).optional(),
+    ),
   ),
   controlPlaneLogTtl: sticky(
     when(logs, asText(integer({ ...update, min: 1, max: 3650, unit: "d", unread: true })).optional()),

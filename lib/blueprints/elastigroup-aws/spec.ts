@@ -129,7 +129,7 @@ const machines = {
     {
       httpTokens: choice(["required", "optional"], { initial: "required" }),
       httpPutResponseHopLimit: integer({ min: 1, max: 64 }).optional(),
-      instanceMetadataTags: choice(["enabled", "disabled"]).optional(),
+      instanceMetadataTags: sticky(choice(["enabled", "disabled"]).optional()),
     },
     rare,
   ).optional(),

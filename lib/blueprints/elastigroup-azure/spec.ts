@@ -142,7 +142,7 @@ const machines = {
           imageName: token(),
           resourceGroupName: token(),
           version,
-          spotAccountId: token(rare).optional(),
+          spotAccountId: sticky(token(rare).optional()),
         }),
       ).optional(),
     }),

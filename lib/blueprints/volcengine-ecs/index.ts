@@ -221,8 +221,8 @@ export const blueprint = defineBlueprint({
     mostNodes: spec.instanceCount ?? 1,
     exposed: worldwide(spec.sshSources),
   }),
-  // The provider reads every attached volume as an inline one, and the term as all that was ever bought.
-  cloudOwned: () => ["dataVolumes", "period"],
+  // The provider reads every attached volume as an inline one, an inline address as none, and the term as all that was ever bought.
+  cloudOwned: () => ["dataVolumes", "eipAddress", "period"],
   loginGaps: (spec) => sshGaps(spec.publicAddress !== "none", !spec.securityGroupIds && !spec.sshSources),
   scalable: () => [{ path: "instanceCount" }],
 

@@ -157,7 +157,11 @@ const network = {
   securityGroupSource: networkFields.securityGroupSource,
   sshSources: networkFields.sshSources,
   securityGroupIds: when(is("securityGroupSource", "existing"), securityGroups),
-  publicAddress: choice(["none", "separate", "existing", "inline"], { initial: "none", cards: true }),
+  publicAddress: choice(["none", "separate", "existing", "inline"], {
+    initial: "none",
+    cards: true,
+    change: ({ spec }, was) => ([spec.publicAddress, was].includes("inline") ? "replace" : "update"),
+  }),
   address: when(
     is("publicAddress", "separate"),
     group({

@@ -92,14 +92,14 @@ function admitInstance(inputs: JsonObject, place: Place, previous?: Resource): v
   );
 }
 
-/** Every data volume on an instance is read as an inline one, whoever attached it. */
+/** Every data volume on an instance is read as an inline one, whoever attached it. An inline address is read as none. */
 function readInstance({ id, properties }: Resource, place: Place): JsonObject {
   const attached = place
     .all(ATTACH)
     .filter((attachment) => attachment.properties.instanceId === id)
     .map((attachment) => place.find(VOLUME, attachment.properties.volumeId)?.properties ?? {})
     .map(({ volumeType, size }) => ({ volumeType, size, deleteWithInstance: false }));
-  return { dataVolumes: [...listOrEmpty(properties.dataVolumes), ...attached] };
+  return { dataVolumes: [...listOrEmpty(properties.dataVolumes), ...attached], eipAddress: null };
 }
 
 /** Only an instance's read takes it calmly that the resource is gone. */

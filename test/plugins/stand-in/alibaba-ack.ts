@@ -249,7 +249,8 @@ export const ACK = {
   })),
   "PUT /clusters/:id/nodepools/:pool/node_config": changingPool(
     ({ kubelet_config, containerd_config }, pool) => {
-      // A setting that is a map is given whole.
+      // The containerd settings are given whole, and so is each of the kubelet's that is a map.
+      if (containerd_config) delete pool.node_config?.containerd_config;
       for (const name of Object.keys(kubelet_config ?? {}))
         delete pool.node_config?.kubelet_configuration?.[name];
       return { node_config: { kubelet_configuration: kubelet_config, containerd_config } };
