@@ -30,6 +30,21 @@ test.concurrent.each([
   expect(await team.cloudResources(cloud)).toEqual([]);
 });
 
+test.concurrent(
+  "a destroy goes on when the provider waits in vain for a mount target that it has deleted",
+  async () => {
+    const team = await slipway.newTeam();
+    const [{ value: volumeId }] = await team.options("fileSystems");
+    const { id } = await team.deploy("ehpc-cluster", "lab", {
+      keyPairName: "lab-key",
+      volumeSource: "existing",
+      volumeId,
+    });
+    expect((await team.succeed(await team.planDestroy(id))).status).toBe("destroyed");
+    expect(await team.cloudResources()).toEqual([]);
+  },
+);
+
 test.concurrent("a group that has gone is replaced", async () => {
   const { team, id } = await deployWithout("elastigroup-aws", "spot", () => true);
   const run = await team.planEdit(id, LIVES["elastigroup-aws"].replace);

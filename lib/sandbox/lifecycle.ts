@@ -164,7 +164,9 @@ export class Lifecycle {
 
   async delete(type: string, id: string): Promise<void> {
     await this.visit(() => this.remove(type, id));
-    await this.wait(this.typeOf(type).seconds / 2);
+    const { seconds, awaitDeletion } = this.typeOf(type);
+    await this.wait(seconds / 2);
+    if (awaitDeletion) await this.visit(() => awaitDeletion(id, this.place));
   }
 
   private change(type: string, id: string, state: JsonObject, inputs: JsonObject): Resource {

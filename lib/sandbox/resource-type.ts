@@ -67,6 +67,8 @@ export interface ResourceType {
   admit?(inputs: JsonObject, place: Place, previous?: Resource): void;
   /** The same for a deletion. */
   admitDelete?(resource: Resource, place: Place): void;
+  /** The provider's wait once the cloud has deleted it, which throws where it would time out. */
+  awaitDeletion?(id: string, place: Place): void;
   /** Where the provider sends something else than it was given. */
   sends?(inputs: JsonObject, previous?: Resource): JsonObject;
   /** Where the provider reads back something else than it sent, after every create and update too. */

@@ -15,7 +15,8 @@ import { editableFields } from "./spec-fields";
 const IDLE_SEEDS = 100;
 const ROUNDS = 6;
 /** These only say how the provider goes about a later change, so their own edit has nothing to send. */
-const STEERS_PROVIDER = /^(updatePolicy|rollingPolicy|waitForCapacity|formatDisk|keepInstanceName)/;
+const STEERS_PROVIDER =
+  /^(updatePolicy|rollingPolicy|waitForCapacity|upgradePolicy.controlPlaneOnly|formatDisk|keepInstanceName)/;
 /** A deletion sends these only if they are on. */
 const FOR_DELETION = /^(statefulDeallocation|forceDelete)/;
 

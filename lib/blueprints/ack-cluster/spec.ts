@@ -228,8 +228,11 @@ const operations = {
     toggle({ ...update, forbids: (on) => on === true && { code: "cannotTurnOff" } }).optional(),
   ),
   upgradePolicy: when(managed, group({ controlPlaneOnly: toggle({ initial: true }) }, rareUpdate).optional()),
-  encryptionProviderKey: sticky(when(managed, token(rareUpdate).optional())),
   disableEncryption: sticky(when(managed, toggle(rareUpdate).optional())),
+  // While encryption is off, the provider passes over a change of the key.
+  encryptionProviderKey: sticky(
+    when(managed, when(not(is("disableEncryption", true)), token(rareUpdate).optional())),
+  ),
   serviceAccountIssuer: token({
     ...rare,
     unread: true,

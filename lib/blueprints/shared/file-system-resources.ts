@@ -15,6 +15,8 @@ export const mountTarget = resourceType<alicloud.nas.MountTargetArgs>(
       (
         await listed("mountTargets", ({ detail }) => detail === inputs.vpcId, "fileSystemId")(inputs, catalog)
       ).map((domain) => `${inputs.fileSystemId}:${domain}`),
+    // The provider waits until the file system has no mount target at all, by default for 40 minutes.
+    options: { customTimeouts: { delete: "3m" } },
   },
 );
 

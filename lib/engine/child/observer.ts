@@ -78,6 +78,17 @@ export class Observer {
     return { ...readFailure(stripAnsi(diagnostic?.message ?? fallback)), resource };
   }
 
+  /** The cloud's resources that have reported an error. */
+  get failedUrns(): string[] {
+    return this.errors.flatMap(({ urn }) => (urn && isCloudResource(urn) ? [urn] : []));
+  }
+
+  forgetErrors(): void {
+    this.errors.length = 0;
+    this.stderr = "";
+    this.stepFailed = false;
+  }
+
   /** Removes the errors that one resource has reported and `explains` accounts for. Returns whether there were any. */
   dismiss(urn: string, explains: (error: string) => boolean): boolean {
     return remove(this.errors, (error) => error.urn === urn && explains(stripAnsi(error.message))).length > 0;

@@ -1,91 +1,21 @@
-import { readFile, writeFile } from "node:fs/promises";
-import type { Stack } from "@pulumi/pulumi/automation/index.js";
 import { isEqual, sortBy } from "es-toolkit";
-import { openStack, PLAN_FILE, readState, writeState } from "@/lib/engine/internals/stacks";
+import { openStack, readState, writeState } from "@/lib/engine/internals/stacks";
 import type { State } from "@/lib/engine/internals/state";
 import {
   type EngineResult,
   type EngineTask,
   type FailureReason,
-  type Goal,
   interrupted,
-  type Plan,
-  type PlanBinding,
-  type ResourceRecord,
   type RunEvent,
   type StackSummary,
 } from "@/lib/engine/types";
 import { messageOf } from "@/lib/platform/errors";
 import { completeImport, inspect, trialImport } from "./adopt";
-import { replacingBroken, withBroken } from "./broken";
-import { deletedIds, goneAmong, skipDeletesOfMissing } from "./deletions";
-import { inlineProgram } from "./inline-program";
+import { withBroken } from "./broken";
+import { apply, plan } from "./change";
 import { Observer } from "./observer";
-import { planSteps } from "./plan";
-import { preview } from "./preview";
 import { recover } from "./recover";
 import { findDrift } from "./refresh";
-
-type Change = Extract<Goal, { kind: "deploy" | "destroy" }>;
-
-/** A stack as a task finds it. */
-interface Opened {
-  task: EngineTask;
-  stack: Stack;
-  state: State;
-  known: ResourceRecord[];
-}
-
-async function plan(
-  { task, stack, state, known }: Opened,
-  goal: Change,
-  observer: Observer,
-): Promise<{ plan: Plan; binding: PlanBinding }> {
-  const binding: PlanBinding = { stateDigest: state.digest };
-  if (goal.kind === "deploy") {
-    const wanted = { ...replacingBroken(goal.program, state, known), cloudOwned: task.cloudOwned };
-    binding.stateDigest = (await preview(stack, state, wanted, observer)).digest;
-    binding.savedPlan = await readFile(PLAN_FILE, "utf8");
-  } else if (state.hasMoreThan(goal.keepTypes)) {
-    await stack.previewDestroy({ ...observer.options(), target: state.allBut(goal.keepTypes) });
-  }
-  const deletes = deletedIds(observer);
-  const guarded = state.resources.filter(
-    ({ id, outputs }) => deletes.includes(id) && outputs.deletionProtection,
-  );
-  const gone = await goneAmong(task, state, guarded, observer);
-  const steps = planSteps(observer.steps, state.summary.resources).map((step) => ({
-    ...step,
-    ...(known.some(({ id, broken }) => broken && id === step.id) && { broken: true }),
-    ...(gone.some(({ id }) => id === step.id) && { gone: true }),
-  }));
-  return { plan: { steps, unrecorded: state.unrecorded }, binding: { ...binding, deletes } };
-}
-
-async function apply(
-  { task, stack, state, known }: Opened,
-  goal: Change,
-  binding: PlanBinding,
-  observer: Observer,
-): Promise<void> {
-  // The plan named what is pending, and the user confirmed it. Left in state, it would be reported for ever.
-  const settled = state.pending.length > 0 ? state.with(state.resources) : state;
-  const start = await skipDeletesOfMissing(task, settled, binding.deletes ?? [], observer);
-  if (start !== state) await writeState(stack, start);
-  if (goal.kind === "deploy") {
-    const { program, replace } = replacingBroken(goal.program, state, known);
-    await writeFile(PLAN_FILE, binding.savedPlan ?? "");
-    await stack.up({
-      ...observer.options(),
-      program: inlineProgram(program),
-      plan: PLAN_FILE,
-      replace,
-      showSecrets: false,
-    });
-  } else if (state.hasMoreThan(goal.keepTypes)) {
-    await stack.destroy({ ...observer.options(), target: state.allBut(goal.keepTypes), showSecrets: false });
-  }
-}
 
 function fail(result: EngineResult, reason: FailureReason): void {
   Object.assign(result, { outcome: "failed", failure: { reason, message: "" } });

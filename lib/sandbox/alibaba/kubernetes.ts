@@ -215,6 +215,7 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     ],
     sticky: words`name profile version ipStack deletionProtection disableEncryption securityGroupId isEnterpriseSecurityGroup resourceGroupId
       clusterSpec maintenanceWindow operationPolicy controlPlaneLogTtl controlPlaneLogProject auditLogConfig controlPlaneEndpointsConfig`,
+    suppresses: ({ disableEncryption }) => (disableEncryption ? ["encryptionProviderKey"] : []),
     keeps: ["timezone", "controlPlaneLogComponents"],
     outputs: (...made) => ({ ...clusterOutputs(...made), timezone: "Asia/Shanghai" }),
     // Only a Basic cluster is migrated.

@@ -144,6 +144,11 @@ export const NETWORK_TYPES: Record<string, ResourceType> = {
     replaces: ["fileSystemId", "networkType", "vpcId", "vswitchId"],
     references: { fileSystemId: FILE_SYSTEM, vpcId: VPC, vswitchId: VSWITCH },
     admit: ({ vpcId, vswitchId }, place) => requireSameVpc(vpcId, place.find(VSWITCH, vswitchId)),
+    // The provider waits until the file system has no mount target at all.
+    awaitDeletion(id, place) {
+      if (place.all(MOUNT_TARGET).some(({ properties }) => id.startsWith(`${properties.fileSystemId}:`)))
+        throw new Error("timeout while waiting for state to become '[]'");
+    },
     outputs: (id) => ({ mountTargetDomain: id.split(":")[1] }),
   },
 };

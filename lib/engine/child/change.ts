@@ -1,0 +1,110 @@
+import { readFile, writeFile } from "node:fs/promises";
+import type { Stack } from "@pulumi/pulumi/automation/index.js";
+import { PLAN_FILE, readState, writeState } from "@/lib/engine/internals/stacks";
+import type { State } from "@/lib/engine/internals/state";
+import type { EngineTask, Goal, Plan, PlanBinding, PlanStep, ResourceRecord } from "@/lib/engine/types";
+import { replacingBroken } from "./broken";
+import { deletedIds, goneAmong, skipDeletesOfMissing } from "./deletions";
+import { inlineProgram } from "./inline-program";
+import type { Observer } from "./observer";
+import { planSteps } from "./plan";
+import { preview } from "./preview";
+
+type Change = Extract<Goal, { kind: "deploy" | "destroy" }>;
+
+/** A stack as a task finds it. */
+interface Opened {
+  task: EngineTask;
+  stack: Stack;
+  state: State;
+  known: ResourceRecord[];
+}
+
+export async function plan(
+  { task, stack, state, known }: Opened,
+  goal: Change,
+  observer: Observer,
+): Promise<{ plan: Plan; binding: PlanBinding }> {
+  const binding: PlanBinding = { stateDigest: state.digest };
+  if (goal.kind === "deploy") {
+    const wanted = { ...replacingBroken(goal.program, state, known), cloudOwned: task.cloudOwned };
+    binding.stateDigest = (await preview(stack, state, wanted, observer)).digest;
+    binding.savedPlan = await readFile(PLAN_FILE, "utf8");
+  } else if (state.hasMoreThan(goal.keepTypes)) {
+    await stack.previewDestroy({ ...observer.options(), target: state.allBut(goal.keepTypes) });
+  }
+  const deletes = deletedIds(observer);
+  const guarded = state.resources.filter(
+    ({ id, outputs }) => deletes.includes(id) && outputs.deletionProtection,
+  );
+  const gone = await goneAmong(task, state, guarded, observer);
+  const steps = planSteps(observer.steps, state.summary.resources).map((step) => ({
+    ...step,
+    ...(known.some(({ id, broken }) => broken && id === step.id) && { broken: true }),
+    ...(gone.some(({ id }) => id === step.id) && { gone: true }),
+  }));
+  return { plan: { steps, unrecorded: state.unrecorded }, binding: { ...binding, deletes } };
+}
+
+async function carryOut(
+  { task, stack, state, known }: Opened,
+  goal: Change,
+  binding: PlanBinding,
+  observer: Observer,
+): Promise<void> {
+  // The plan named what is pending, and the user confirmed it. Left in state, it would be reported for ever.
+  const settled = state.pending.length > 0 ? state.with(state.resources) : state;
+  const start = await skipDeletesOfMissing(task, settled, binding.deletes ?? [], observer);
+  if (start !== state) await writeState(stack, start);
+  if (goal.kind === "deploy") {
+    const { program, replace } = replacingBroken(goal.program, state, known);
+    await writeFile(PLAN_FILE, binding.savedPlan ?? "");
+    await stack.up({
+      ...observer.options(),
+      program: inlineProgram(program),
+      plan: PLAN_FILE,
+      replace,
+      showSecrets: false,
+    });
+  } else if (state.hasMoreThan(goal.keepTypes)) {
+    await stack.destroy({ ...observer.options(), target: state.allBut(goal.keepTypes), showSecrets: false });
+  }
+}
+
+/** The rest of a plan, if it has failed only at deletions that did happen, and only confirmed deletions are left. */
+async function restOfPlan(
+  opened: Opened,
+  goal: Change,
+  { deletes = [] }: PlanBinding,
+  observer: Observer,
+): Promise<PlanBinding | undefined> {
+  const state = await readState(opened.stack);
+  const { failedUrns } = observer;
+  const failed = state.resources.filter(({ urn, id }) => failedUrns.includes(urn) && deletes.includes(id));
+  if (failed.length === 0 || state.pending.length > 0) return undefined;
+  const gone = await goneAmong(opened.task, state, failed, observer);
+  if (!failedUrns.every((urn) => gone.some((one) => one.urn === urn))) return undefined;
+
+  const rest = await plan({ ...opened, state }, goal, observer.silent());
+  const isConfirmed = ({ action, id = "" }: PlanStep): boolean =>
+    action === "same" || (action === "delete" && deletes.includes(id));
+  return rest.plan.steps.every(isConfirmed) ? rest.binding : undefined;
+}
+
+/** A provider can fail in its wait for a deletion that the cloud has carried out. The run then goes on. */
+export async function apply(
+  opened: Opened,
+  goal: Change,
+  binding: PlanBinding,
+  observer: Observer,
+): Promise<void> {
+  try {
+    await carryOut(opened, goal, binding, observer);
+  } catch (error) {
+    const rest = await restOfPlan(opened, goal, binding, observer).catch(() => undefined);
+    if (!rest) throw error;
+    observer.forgetErrors();
+    observer.log("The cloud has deleted what the provider failed on, so the run goes on.");
+    await apply({ ...opened, state: await readState(opened.stack) }, goal, rest, observer);
+  }
+}
