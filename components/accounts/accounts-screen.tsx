@@ -67,7 +67,7 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
         {accounts.map((account) => {
           const { id, name, cloud, sandbox, cloudAccountId, details, checkedAt } = account;
           const blocked = sandbox ? t("sandboxFixed") : denial;
-          const keyless = CLOUD_PROFILES[cloud].borrowedRole?.(details) !== undefined;
+          const keyless = CLOUD_PROFILES[cloud].keylessRole?.(details) !== undefined;
           return (
             <tr key={id}>
               <td className="font-medium">{name}</td>

@@ -122,9 +122,6 @@ async function play(team, { spec, batches, cleared }) {
   const { id } = await team.succeed(await team.planSpec(spec));
   const [broken, unsent, untried] = [[], [], []];
   for (const [index, all] of batches.entries()) {
-    team.at = JSON.stringify(
-      all.length > 6 ? all.map(({ key }) => key) : all.map(({ key, inputs }) => [key, inputs.slice(0, 5)]),
-    ); // DEBUG
     const [batch, idle] = await withNewValues(team, id, all);
     untried.push(...idle.map(({ key }) => key));
     if (batch.length === 0) continue;
@@ -134,7 +131,6 @@ async function play(team, { spec, batches, cleared }) {
       break;
     }
     expect(run.plan, JSON.stringify(run.failure)).toBeTruthy();
-    const n = broken.length; // DEBUG
     const causes = run.plan.steps
       .filter(({ type }) => !LINK.test(type))
       .flatMap(({ changes }) => changes.filter((one) => one.causesReplacement));
@@ -145,32 +141,8 @@ async function play(team, { spec, batches, cleared }) {
       broken.push(...outcome.broken);
       unsent.push(...outcome.unsent);
     }
-    if (broken.length > n)
-      console.log(
-        "FAULT",
-        team.blueprintId,
-        JSON.stringify(broken.slice(n)),
-        "\n  AT",
-        team.at,
-        "\n  PLAN",
-        JSON.stringify(
-          run.plan.steps
-            .filter((s) => s.action !== "same")
-            .map((s) => [
-              s.name,
-              s.action,
-              s.changes
-                .slice(0, 12)
-                .map(
-                  (c) =>
-                    `${c.path} ${JSON.stringify(c.before)}>${JSON.stringify(c.after)}${c.causesReplacement ? "!" : ""}`,
-                ),
-            ]),
-        ),
-      ); // DEBUG
   }
 
-  team.at = "clear"; // DEBUG
   const clearing = await team
     .planSpec(await cleared(unsent.map(({ key }) => key)), id)
     .catch(ifRefusedByAccount);
@@ -179,7 +151,6 @@ async function play(team, { spec, batches, cleared }) {
     broken.push(...pathsOf(await team.drift(id)).map((path) => `${path} stays in the cloud when cleared`));
   }
 
-  team.at = "destroy"; // DEBUG
   if ((await team.deployment(id)).spec.deletionProtection)
     await team.succeed(await team.planEdit(id, { deletionProtection: false }));
   const firstWrite = team.cloud.writes.length;
@@ -205,7 +176,6 @@ async function playRound(id, seeds, keys, { again }) {
       untried: [],
       broken: [JSON.stringify(problem) ?? message],
     }));
-    outcome.then((o) => console.log(id, seed, "BROKEN", JSON.stringify(o), o.broken.length ? team.at : "")); // DEBUG
     plays.push(
       outcome.then(({ untried, broken }) => ({
         untried,
@@ -213,7 +183,6 @@ async function playRound(id, seeds, keys, { again }) {
       })),
     );
   }
-  console.log(id, "BROKEN? left:", left.join()); // DEBUG
   const outcomes = await Promise.all(plays);
   return {
     broken: [...outcomes.flatMap(({ broken }) => broken), ...left.map((key) => `${key} was never edited`)],

@@ -5,6 +5,7 @@ import { choice, group, integer, list, picker, script, secret, toggle, token } f
 import {
   has,
   is,
+  not,
   rare,
   rareUpdate,
   type Source,

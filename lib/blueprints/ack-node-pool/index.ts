@@ -23,7 +23,10 @@ import { upgradedInputs } from "./upgrade";
 const NODE_POOL = "alicloud:cs/nodePool:NodePool";
 
 /** The cloud fills these in or keeps their last value, and the provider would plan for ever to take them away. */
-function keptOfScaling({ scalingConfig, internetChargeType }: Draft): string[] {
+function keptOfScaling({
+  scalingConfig,
+  internetChargeType,
+}: Pick<Draft, "scalingConfig" | "internetChargeType">): string[] {
   // An ignored input is passed on as it was, and the provider refuses these beside the other kind of public address.
   const ofAddress = internetChargeType ? [] : (["eipInternetChargeType", "eipBandwidth"] as const);
   return (["type", ...ofAddress] as const)
