@@ -113,7 +113,8 @@ test("a recovery leaves another deployment's node pool alone", async () => {
   };
   const state = { pending: [{ type: "creating", resource }], summary: { resources: [] } };
   const candidates = async () =>
-    (await candidatesFor(team.ctx, await loadDeployment(team.ctx.db, deployment, 1), state))[resource.urn];
+    (await candidatesFor(team.ctx, await loadDeployment(team.ctx.db, deployment, 1), state))[resource.urn]
+      .ids;
   expect(await candidates()).toEqual([]);
   await team.ctx.db.delete(claims);
   expect(await candidates()).toEqual([id]);

@@ -19,7 +19,7 @@ async function connect(answers) {
   await once(server, "listening");
   onTestFinished(() => void server.close());
   const endpoint = new URL(`http://127.0.0.1:${server.address().port}`);
-  return { asked, client: driver.connect({ token: "t", accountId: "act-1" }, endpoint) };
+  return { asked, client: driver.connect({ token: "t", accountId: "act-1" }, { endpoint }) };
 }
 
 test("a bill has every instance of a group, and outlasts a group whose answer is not understood", async () => {
