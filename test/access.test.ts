@@ -23,7 +23,7 @@ const people = {};
 let foreigner, f;
 
 /** What the fixtures are named with. Nothing that another team reads may hold it. */
-const MARK = "ours-only";
+const MARK = "oursonly";
 const SECRET = "Planted-Secret-1";
 
 beforeAll(async () => {

@@ -123,6 +123,8 @@ async function reimport(blueprint, cloud, catalog, made, target) {
 function expectNoIdleEdit(blueprint, { types }, running, target) {
   const before = blueprint.program(running, target).resources;
   for (const { path, field } of blueprint.read(running).filled.filter(({ field }) => field.optional)) {
+    // Without an upgrade, the nodes rightly keep what the last one gave them.
+    if (path.startsWith("upgradePolicy")) continue;
     const cleared = cloneDeep(running);
     unset(cleared, path);
     const { values, issues } = blueprint.read(cleared, running);
@@ -190,7 +192,10 @@ test.each(BLUEPRINT_IDS)(
           if (options.deletedWith) continue;
           if (state.deletionProtection)
             await cloud.update(resourceType, id, state, { ...state, deletionProtection: false });
-          await cloud.delete(resourceType, id);
+          // As a run does, it passes over a failed wait for what has gone.
+          await cloud
+            .delete(resourceType, id)
+            .catch((error) => expect(cloud.read(resourceType, id, {}), error.message).toBeUndefined());
         }
 
         for (const stored of [splitSecrets(blueprint.fields, values).spec, imported]) {

@@ -141,7 +141,7 @@ test.concurrent("the jobs of a cluster that has gone do not hold up its destroy"
   await submit("long", "sleep 9999");
   await at(addMinutes(START, 5));
   const [tenant, { resources }] = [await team.tenant(), await team.deployment(deploymentId)];
-  tenant.remove(resources.find(({ name }) => name === "cluster").id);
+  for (const { id, name } of resources) if (/^(cluster|queue)/.test(name)) tenant.remove(id);
   await team.nodes(deploymentId);
   expect((await team.succeed(await team.planDestroy(deploymentId))).status).toBe("destroyed");
 });

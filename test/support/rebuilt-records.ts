@@ -1,4 +1,4 @@
-import { cloneDeepWith, omit, pick, pickBy } from "es-toolkit";
+import { cloneDeepWith, omitBy, pick, pickBy } from "es-toolkit";
 import { expect } from "vitest";
 import { nameOf } from "@/lib/engine/internals/names";
 import { State } from "@/lib/engine/internals/state";
@@ -11,8 +11,12 @@ function comparable(resource) {
     ...pick(resource, ["urn", "type", "custom", "parent", "provider"]),
     customTimeouts: resource.customTimeouts ?? {},
     // The SDK encrypts an E-HPC cluster's addons of its own accord. Slipway puts no secret in them.
+    // Spot's provider adds -1 for a number that is unset.
     inputs: cloneDeepWith(
-      omit(resource.inputs, resource.type.endsWith(":ClusterV2") ? ["addons"] : []),
+      omitBy(
+        resource.inputs,
+        (value, name) => value === -1 || (name === "addons" && resource.type.endsWith(":ClusterV2")),
+      ),
       (_value, key) => (key === "ciphertext" ? "" : undefined),
     ),
     dependencies: new Set(resource.dependencies),

@@ -1,8 +1,9 @@
-import { mapValues } from "es-toolkit";
+import { mapValues, union } from "es-toolkit";
 import { strToU8, zipSync } from "fflate";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { decrypterOf } from "@/lib/engine/internals/stack-key";
 import { State } from "@/lib/engine/internals/state";
+import type { Program } from "@/lib/engine/program";
 import { accessTo } from "@/lib/identity/accounts/access";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
@@ -10,7 +11,7 @@ import { Id, operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
 import { CONFIRMED } from "../core/run-states";
 import { teamDeployment } from "../store/deployments";
-import { loadDeployment, programOf, stackOf } from "../store/loaded-deployment";
+import { loadDeployment, type LoadedDeployment, programOf, stackOf } from "../store/loaded-deployment";
 import { secretsOf } from "../store/revisions";
 import { summaryOf } from "../store/summaries";
 import { projectFiles } from "./project";
@@ -20,6 +21,23 @@ async function requireAtRest(ctx: Context, id: string): Promise<void> {
   const { status, openRun } = await summaryOf(ctx, id);
   if (status !== "ready" || (openRun && CONFIRMED.includes(openRun.status)))
     throw new AppError("notExportable");
+}
+
+/** Pulumi alone would plan to undo what the provider misreads or an autoscaler sets, some of it by a replacement. */
+function ignoringCloudOwned(
+  program: Program,
+  { blueprint, revision }: LoadedDeployment,
+  state: State,
+): Program {
+  const resources = program.resources.map((resource) => {
+    const { name, type, inputs, options } = resource;
+    if (blueprint.resourceTypes[type]?.category !== "compute") return resource;
+    const owned = blueprint
+      .cloudOwned(revision.spec)
+      .filter((input) => inputs[input] ?? state.propertiesOf(name)[input]);
+    return { ...resource, options: { ...options, ignoreChanges: union(options.ignoreChanges ?? [], owned) } };
+  });
+  return { ...program, resources };
 }
 
 /** A zip, in base64, of a standalone Pulumi project with its state. */
@@ -43,7 +61,7 @@ export const exportDeployment = operation({
     const state = stored.withoutSecrets(secrets, await decrypterOf({ passphrase, encryptionSalt }));
     await requireAtRest(ctx, id);
 
-    const program = programOf(loaded, revision.spec);
+    const program = ignoringCloudOwned(programOf(loaded, revision.spec), loaded, stored);
     const files = projectFiles({
       ...deployment,
       program,

@@ -1,4 +1,4 @@
-import { camelCase } from "es-toolkit";
+import { camelCase, union } from "es-toolkit";
 import { type Declaration, isRef, type Program, PROVIDER_NAME } from "@/lib/engine/program";
 import { isObject, type Json, type JsonObject } from "@/lib/platform/json";
 import { STORED_SECRET } from "@/lib/spec/secrets";
@@ -71,7 +71,7 @@ export function toTypeScript({ provider, resources, outputs }: Program): string 
       ...options,
       deletedWith: deletedWith && new Code(`${variables.get(deletedWith)}`),
       replaceOnChanges: filled(replaceOnChanges.filter((input) => !secrets.includes(input))),
-      ignoreChanges: filled([...ignoreChanges, ...secrets]),
+      ignoreChanges: filled(union(ignoreChanges, secrets)),
       additionalSecretOutputs: filled(secrets),
     };
     const [pkg, module = "", className] = type.split(":");
