@@ -57,7 +57,8 @@ test("a fresh account is told what it lacks, by its check and by the wizard", as
   await setFault(page, "A fresh account");
   await button(page, "Actions for Sandbox").click();
   await page.getByRole("menuitem", { name: "Check readiness" }).click();
-  await expect(page.getByRole("dialog")).toContainText("8 checks need your attention.");
+  await expect(page.getByRole("dialog")).toContainText("9 checks need your attention.");
+  await expect(page.getByRole("dialog")).toContainText("ACK’s role for node pools");
   await inspect(page, "readiness");
   await page.goto("/new/ehpc-cluster-v2");
   await expect(page.getByText("authorise AliyunServiceRoleForEHPC")).toBeVisible();
