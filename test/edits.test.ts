@@ -140,6 +140,13 @@ test.each([
   ]);
 });
 
+test.each([
+  ["ack-cluster", "encryptionProviderKey", { disableEncryption: true, encryptionProviderKey: "key-1" }],
+  ["ack-node-pool", "scalingPolicy", { sizing: "attached", scalingPolicy: "recycle" }],
+])("%s does not take %s where its provider would pass over it", async (id, path, spec) => {
+  expect((await loadBlueprint(id)).read(spec).values).not.toHaveProperty(path);
+});
+
 test.concurrent("an addon's configuration is at rest however its JSON is laid out", async () => {
   const team = await slipway.newTeam();
   const laterAddons = [{ name: "metrics-server", config: '{\n  "b": 1,\n  "a": { "on": true }\n}' }];

@@ -168,7 +168,10 @@ export interface Extras<Draft> {
   /** What the spec leaves room for, by key under `capacity` in the messages. */
   capacity(spec: Draft, catalog: Catalog): Promise<Record<string, number | undefined>>;
   scalable(spec: Draft): ScalableSize[];
-  /** Inputs that the provider reads back as something else than was declared, such as an autoscaler's size. They are no drift. */
+  /**
+   * Inputs that the provider reads back as something else than was declared, such as an autoscaler's size. They are no drift.
+   * A path into a block counts only while it is unset.
+   */
   cloudOwned(spec: Draft): string[];
   /** The field whose rows of key and value become tags in the cloud. It is `tags`, if there is one. */
   tagField: string | undefined;

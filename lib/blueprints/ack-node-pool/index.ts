@@ -16,23 +16,11 @@ import { withMount } from "./mount";
 import { price } from "./price";
 import { nodePool } from "./resources";
 import { check, rules } from "./rules";
-import { type Draft, schema, steps } from "./spec";
+import { schema, steps } from "./spec";
 import { translation } from "./translation";
 import { upgradedInputs } from "./upgrade";
 
 const NODE_POOL = "alicloud:cs/nodePool:NodePool";
-
-/** The cloud fills these in or keeps their last value, and the provider would plan for ever to take them away. */
-function keptOfScaling({
-  scalingConfig,
-  internetChargeType,
-}: Pick<Draft, "scalingConfig" | "internetChargeType">): string[] {
-  // An ignored input is passed on as it was, and the provider refuses these beside the other kind of public address.
-  const ofAddress = internetChargeType ? [] : (["eipInternetChargeType", "eipBandwidth"] as const);
-  return (["type", ...ofAddress] as const)
-    .filter((name) => !scalingConfig?.[name])
-    .map((name) => `scalingConfig.${name}`);
-}
 
 export const blueprint = defineBlueprint({
   cloud: "alibaba",
@@ -101,7 +89,12 @@ export const blueprint = defineBlueprint({
     anyType: instancePatterns.some(({ instanceTypeFamilies }) => !instanceTypeFamilies),
     mostNodes: scalingConfig?.maxSize ?? desiredSize ?? instances?.length ?? 0,
   }),
-  cloudOwned: ({ sizing }) => (sizing === "autoscaling" ? ["desiredSize"] : []),
+  cloudOwned: ({ sizing }) => [
+    ...(sizing === "autoscaling" ? ["desiredSize"] : []),
+    // The cloud keeps these when the nodes no longer get an address.
+    "scalingConfig.eipBandwidth",
+    "scalingConfig.eipInternetChargeType",
+  ],
   workload: "pods",
   sizeField: ({ sizing, desiredSize }) =>
     sizing === "fixed" && desiredSize !== undefined ? "desiredSize" : undefined,
@@ -160,7 +153,11 @@ export const blueprint = defineBlueprint({
         periodUnit: spec.period ? "Month" : undefined,
         tags: tagMap(target, spec.tags),
       },
-      { ignoreChanges: fixed || spec.scalingConfig ? keptOfScaling(spec) : [] },
+      // The cloud gives every pool a type of scaling, and the provider would plan to take it away.
+      {
+        ignoreChanges:
+          fixed || (spec.scalingConfig && !spec.scalingConfig.type) ? ["scalingConfig.type"] : [],
+      },
     );
     return {
       resources: [...switches, pool],

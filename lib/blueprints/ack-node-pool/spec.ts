@@ -159,7 +159,7 @@ const nodes = {
       update,
     ),
   ),
-  scalingPolicy: sticky(choice(["release", "recycle"], rareUpdate).optional()),
+  scalingPolicy: sticky(when(not(attached), choice(["release", "recycle"], rareUpdate).optional())),
   instances: when(attached, list(token({ placeholder: "i-…" }), { ...update, distinct: true, unique: true })),
   keepInstanceName: sticky(when(attached, toggle({ initial: true }).optional())),
   formatDisk: sticky(when(attached, toggle().optional())),

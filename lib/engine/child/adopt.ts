@@ -12,6 +12,7 @@ import {
 import type { State } from "@/lib/engine/internals/state";
 import { holdsSecret } from "@/lib/engine/internals/values";
 import type { StackSummary } from "@/lib/engine/types";
+import { rootOf } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Program } from "../program";
 import type { EngineTask, Goal, Plan } from "../types";
@@ -57,7 +58,7 @@ function unreadIn(step: StepEventMetadata, program: Program, cloudOwned: string[
   if (!old || !wanted) return {};
   const declared = program.resources.find(({ name }) => name === nameOf(step.urn).name)?.inputs;
   const isUnread = (name: string): boolean =>
-    cloudOwned.includes(name) || (isNil(old.outputs[name]) && isNil(declared?.[name]));
+    cloudOwned.map(rootOf).includes(name) || (isNil(old.outputs[name]) && isNil(declared?.[name]));
   return omitBy(pick(wanted.inputs, differencesOf(step).differing.filter(isUnread)), holdsSecret);
 }
 

@@ -1,10 +1,12 @@
 import type { Stack, StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
+import { get } from "es-toolkit/compat";
 import { isCloudResource } from "@/lib/engine/internals/names";
 import { asDeclared } from "@/lib/engine/internals/records";
 import { PLAN_FILE, writeState } from "@/lib/engine/internals/stacks";
 import type { State } from "@/lib/engine/internals/state";
 import { holdsSecret, isAlike } from "@/lib/engine/internals/values";
 import type { Program } from "@/lib/engine/program";
+import { rootOf } from "@/lib/platform/issues";
 import { inlineProgram } from "./inline-program";
 import type { Observer } from "./observer";
 import { differencesOf } from "./plan";
@@ -26,13 +28,18 @@ function misread(step: StepEventMetadata, cloudOwned: string[]): string[] {
   const { inputs: declared, outputs: read } = step.old;
   const wanted = step.new.inputs;
   const { differing, causes } = differencesOf(step);
-  return differing.filter((name) =>
+  const leftOver = cloudOwned.filter(
+    (path) =>
+      path !== rootOf(path) && differing.includes(rootOf(path)) && get(read, path) && !get(wanted, path),
+  );
+  const whole = differing.filter((name) =>
     // Events hide a secret, so only the provider can compare it with the one that was declared.
     holdsSecret(declared[name])
       ? cloudOwned.includes(name)
       : !isAlike(read[name], declared[name]) &&
         (cloudOwned.includes(name) || (causes.includes(name) && isAlike(wanted[name], declared[name]))),
   );
+  return [...whole, ...leftOver];
 }
 
 /** Leaves the steps with the observer and the plan in its file. Returns the state that they start from. */

@@ -1,4 +1,5 @@
 import { difference, intersection, mapValues, omit, pick } from "es-toolkit";
+import { omit as omitPaths } from "es-toolkit/compat";
 import { type JsonObject, objectOrEmpty } from "@/lib/platform/json";
 import type { Program } from "../program";
 import { isCloudResource, nameOf } from "./names";
@@ -96,7 +97,7 @@ export function asDeclared(state: State, names: Map<string, string[]>): State {
   return state.with(
     state.resources.map((resource) => {
       const own = names.get(resource.urn) ?? [];
-      return { ...resource, outputs: { ...omit(resource.outputs, own), ...pick(resource.inputs, own) } };
+      return { ...resource, outputs: { ...omitPaths(resource.outputs, own), ...pick(resource.inputs, own) } };
     }),
     state.pending,
   );

@@ -270,6 +270,7 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     replaces: words`autoMode clusterId deploymentSetId instanceMetadataOptions loginAsNonRoot nodeNameMode ramRoleName securityGroupIds
       securityHardeningOs socEnabled teeConfig type`,
     ignores: ["efloNodeGroup"],
+    suppresses: ({ instances }) => (instances ? ["scalingPolicy"] : []),
     unread: [
       ...PASSWORDS,
       ...words`efloNodeGroup forceDelete rollingPolicy updateNodes upgradePolicy instances keepInstanceName formatDisk kmsEncryptionContext`,
