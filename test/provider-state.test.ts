@@ -30,14 +30,26 @@ test.concurrent(
   },
 );
 
-test.concurrent("a group is imported although its unset numbers are read as -1, or not at all", async () => {
-  const team = await slipway.newTeam();
-  const { id, resources } = await team.deploy("elastigroup-aws", "lab", LIVES["elastigroup-aws"].values);
-  await forgetDeployment(team.ctx, { deploymentId: id, typedName: "lab" });
-  const run = await team.planImport("elastigroup-aws", "adopted", resources[0].id);
-  expect(actionsOf(run)).toEqual({ elastigroup: "import" });
-  expect((await team.succeed(run)).spec).not.toHaveProperty("immediateOdRecoverThreshold");
-});
+test.concurrent.for([
+  ["elastigroup-aws", {}, "immediateOdRecoverThreshold"],
+  ["elastigroup-azure", { shareBy: "percentage" }, "onDemandCount"],
+  ["elastigroup-azure", { shareBy: "count", onDemandCount: 0 }, "spotPercentage"],
+])(
+  "%s with %j is imported although its unset numbers are read as -1, or not at all",
+  async ([blueprintId, values, unset]) => {
+    const team = await slipway.newTeam();
+    const { id, resources } = await team.deploy(blueprintId, "lab", {
+      ...LIVES[blueprintId].values,
+      ...values,
+    });
+    await forgetDeployment(team.ctx, { deploymentId: id, typedName: "lab" });
+    const run = await team.planImport(blueprintId, "adopted", resources[0].id);
+    expect(actionsOf(run)).toEqual({ elastigroup: "import" });
+    const { spec } = await team.succeed(run);
+    expect(spec).toMatchObject(values);
+    expect(spec).not.toHaveProperty(unset);
+  },
+);
 
 test.concurrent("listing a Terway cluster's zones in another order changes nothing", async () => {
   const team = await slipway.newTeam();

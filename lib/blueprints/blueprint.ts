@@ -81,6 +81,8 @@ export interface Adoption {
    * `main` holds the first resource's properties, and `others` those of the rest.
    */
   spec?(main: JsonObject, others: JsonObject[], catalog: Catalog): JsonObject | Promise<JsonObject>;
+  /** The provider's defaults for unset inputs, where neither a read nor a plan shows them. */
+  hiddenDefaults?: JsonObject;
 }
 
 /** The most that a spec can come to, for the guardrails. */

@@ -126,7 +126,7 @@ export interface PlanBinding {
 export type Goal =
   | { kind: "deploy"; program: Program }
   | { kind: "destroy"; keepTypes: string[] }
-  | { kind: "import"; program: Program; resources: ResourceRecord[] }
+  | { kind: "import"; program: Program; resources: ResourceRecord[]; hiddenDefaults?: JsonObject }
   /** Reads resources that no stack owns. */
   | { kind: "inspect"; provider: Program["provider"]; resources: ResourceRecord[] }
   | { kind: "drift"; program: Program }

@@ -55,9 +55,10 @@ export class Lifecycle {
     ];
   }
 
-  /** The inputs as the provider hands them back to the engine. */
+  /** The inputs as the provider hands them back to the engine. It adds no default for one that conflicts with another. */
   checked(type: string, inputs: JsonObject): JsonObject {
-    return { ...this.typeOf(type).unreadDefaults, ...inputs };
+    const { unreadDefaults, conflicts = [] } = this.typeOf(type);
+    return { ...omit(unreadDefaults, conflicts.flat()), ...inputs };
   }
 
   /** Compares the inputs with the recorded state, as a Terraform provider does. */

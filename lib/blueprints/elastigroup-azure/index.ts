@@ -88,10 +88,13 @@ export const blueprint = defineBlueprint({
     },
     ({ password }) => ({ loginMethod: password ? "password" : "publicKey" }),
   ),
-  adoption: groupAdoption("azureGroups", azureGroup.type, ({ login }) => {
-    const { userName, sshPublicKey } = objectOrEmpty(login);
-    return { userName, sshPublicKey, loginMethod: sshPublicKey ? "publicKey" : "password" };
-  }),
+  adoption: {
+    ...groupAdoption("azureGroups", azureGroup.type, ({ login }) => {
+      const { userName, sshPublicKey } = objectOrEmpty(login);
+      return { userName, sshPublicKey, loginMethod: sshPublicKey ? "publicKey" : "password" };
+    }),
+    hiddenDefaults: { spotPercentage: -1, onDemandCount: -1 },
+  },
 
   rules: (spec) => [
     ...sizeRules(spec),

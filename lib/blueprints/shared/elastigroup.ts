@@ -118,10 +118,9 @@ export function groupProgram(elastigroup: Declaration): Omit<Program, "provider"
   return { resources: [elastigroup], outputs: { groupId: ref(elastigroup) } };
 }
 
-/** Of the count and the percentage, the provider reads the one that is unset as zero, or for Azure as -1. */
-function shareByOf({ ondemandCount, onDemandCount, spotPercentage }: JsonObject): string {
-  const count = Number(ondemandCount ?? onDemandCount);
-  return count > 0 || (count === 0 && spotPercentage === -1) ? "count" : "percentage";
+/** Of the count and the percentage, the provider reads the one that is unset as zero, or for Azure not at all. */
+function shareByOf({ ondemandCount, onDemandCount }: JsonObject): string {
+  return ondemandCount || Number(onDemandCount ?? -1) >= 0 ? "count" : "percentage";
 }
 
 export function groupAdoption(

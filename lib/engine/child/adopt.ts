@@ -14,7 +14,6 @@ import { holdsSecret } from "@/lib/engine/internals/values";
 import type { StackSummary } from "@/lib/engine/types";
 import { rootOf } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
-import type { Program } from "../program";
 import type { EngineTask, Goal, Plan } from "../types";
 import { inlineProgram, readingProgram } from "./inline-program";
 import type { Observer } from "./observer";
@@ -53,13 +52,20 @@ export async function inspect(task: EngineTask, goal: Reading, observer: Observe
  * The inputs that differ only because the provider does not read them: the default that it gives one that is unset,
  * and what the blueprint knows it to misread. A resource that it had made itself would have them in its state.
  */
-function unreadIn(step: StepEventMetadata, program: Program, cloudOwned: string[]): JsonObject {
+function unreadIn(
+  step: StepEventMetadata,
+  { program, hiddenDefaults }: Import,
+  cloudOwned: string[],
+): JsonObject {
   const { old, new: wanted } = step;
   if (!old || !wanted) return {};
   const declared = program.resources.find(({ name }) => name === nameOf(step.urn).name)?.inputs;
   const isUnread = (name: string): boolean =>
     cloudOwned.map(rootOf).includes(name) || (isNil(old.outputs[name]) && isNil(declared?.[name]));
-  return omitBy(pick(wanted.inputs, differencesOf(step).differing.filter(isUnread)), holdsSecret);
+  return omitBy(
+    pick({ ...hiddenDefaults, ...wanted.inputs }, differencesOf(step).differing.filter(isUnread)),
+    holdsSecret,
+  );
 }
 
 export async function trialImport(
@@ -78,7 +84,7 @@ export async function trialImport(
   const owned = asOwnedBy(state, goal.program);
   await rehearse(owned);
   const unread = new Map(
-    observer.steps.map((step) => [step.urn, unreadIn(step, goal.program, task.cloudOwned ?? [])]),
+    observer.steps.map((step) => [step.urn, unreadIn(step, goal, task.cloudOwned ?? [])]),
   );
   if ([...unread.values()].some((values) => Object.keys(values).length > 0)) {
     observer.log("The provider does not read every setting back. Planning again with its defaults.");

@@ -22,7 +22,12 @@ export function goalOf(vault: Vault, loaded: LoadedRun): Goal {
     return { kind: "destroy", keepTypes: run.keepStorage ? storage.map(({ type }) => type) : [] };
   const program = fullProgramOf(vault, loaded);
   return run.kind === "import"
-    ? { kind: "import", program, resources: run.imports }
+    ? {
+        kind: "import",
+        program,
+        resources: run.imports,
+        hiddenDefaults: loaded.blueprint.adoption.hiddenDefaults,
+      }
     : { kind: "deploy", program };
 }
 

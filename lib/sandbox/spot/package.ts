@@ -162,8 +162,7 @@ const types: Record<string, ResourceType> = {
     refuses: ["os", "resourceGroupName"],
     sticky: words`drainingTimeout bootDiagnostics extensions`,
     keeps: ["login"],
-    defaults: { spotPercentage: -1, onDemandCount: -1 },
-    unreadDefaults: { availabilityVsCost: -1 },
+    unreadDefaults: { availabilityVsCost: -1, spotPercentage: -1, onDemandCount: -1 },
     newNodes: words`vmSizes images customData userData shutdownScript vmNamePrefix managedServiceIdentities proximityPlacementGroups
       extensions secrets security tags network zones preferredZones loadBalancers osDisk dataDisks bootDiagnostics`,
     // The provider's SDK cannot write them as JSON.
