@@ -227,6 +227,7 @@ test.concurrent(
       keyPairName: "lab-key",
       publicAddress: "inline",
     });
+    expect(actionsOf(await team.planEdit(id, { publicAddress: "none" }))["instance-1"]).toBe("replace");
     await team.succeed(await team.planEdit(id, { sshSources: ["203.0.113.0/24"] }));
     expect(await team.drift(id)).toEqual([]);
 

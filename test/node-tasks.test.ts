@@ -185,6 +185,16 @@ test("a roll whose removal is refused tries again, and remembers whose pods it h
   expect(await until()).toMatchObject({ problem: null, failure: null });
 });
 
+test.concurrent("a destroy ends a task, although the deployment is made again at once", async () => {
+  const { team, deploymentId, act, fault, until, nodes } = await pool();
+  await fault("taskHangs");
+  await act("removeNode", { nodeId: (await nodes())[0].id });
+  await until(({ cloudTaskId }) => cloudTaskId);
+  await team.succeed(await team.planDestroy(deploymentId));
+  await team.succeed(await team.planEdit(deploymentId));
+  expect(await until()).toMatchObject({ state: "stopped", failure: null });
+});
+
 test("a roll that runs out of time during a removal still gives the pool its size again", async () => {
   const { team, act, until, nodes } = await pool();
   const slow = vi.spyOn(KUBERNETES_ACTIONS, "DescribeTaskInfo").mockReturnValue({ state: "running" });

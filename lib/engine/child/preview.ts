@@ -39,7 +39,9 @@ function misread(step: StepEventMetadata, cloudOwned: string[]): string[] {
       : !isAlike(read[name], declared[name]) &&
         (cloudOwned.includes(name) || (causes.includes(name) && isAlike(wanted[name], declared[name]))),
   );
-  return [...whole, ...leftOver];
+  // The provider sees no change when an input that it reads as empty is taken away.
+  const removed = cloudOwned.filter((name) => declared[name] && !read[name] && !wanted[name]);
+  return [...whole, ...leftOver, ...removed];
 }
 
 /** Leaves the steps with the observer and the plan in its file. Returns the state that they start from. */

@@ -1,10 +1,11 @@
 import { addMinutes } from "date-fns";
-import { and, eq, isNull, lt, or } from "drizzle-orm";
+import { and, eq, gt, isNull, lt, or } from "drizzle-orm";
 import { compact, isEqual, uniq } from "es-toolkit";
 import { accessTo } from "@/lib/identity/accounts/access";
 import { asTimer, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
+import type { Db } from "@/lib/platform/db/connection";
 import { found, ifRefused, type Problem } from "@/lib/platform/errors";
-import { deployments } from "@/lib/provisioning/tables";
+import { deployments, runs } from "@/lib/provisioning/tables";
 import { nameList } from "../core/name-list";
 import { DRAIN_MINUTES, isExclusive, isPoolTask } from "../core/names";
 import { type OpenWorkload, openWorkload, requireNoApply } from "../store/open-workload";
@@ -73,13 +74,24 @@ async function enforceDeadline(ctx: Context, before: NodeTask, task: NodeTask, n
   return moved || task.state !== before.state;
 }
 
+/** A deployment can be destroyed and made again between two steps. */
+async function outlivedDestroy(db: Db, { deploymentId, createdAt }: NodeTask): Promise<boolean> {
+  const destroyed = and(
+    eq(runs.deploymentId, deploymentId),
+    eq(runs.kind, "destroy"),
+    eq(runs.status, "succeeded"),
+    gt(runs.finishedAt, createdAt),
+  );
+  return (await db.$count(runs, destroyed)) > 0;
+}
+
 async function advance(services: Services, task: NodeTask): Promise<boolean> {
   const { db, clouds, vault } = services;
   const deployment = found(
     (await db.select().from(deployments).where(eq(deployments.id, task.deploymentId)))[0],
   );
   const workload = await openWorkload(services, deployment);
-  if (!workload) {
+  if (!workload || (await outlivedDestroy(db, task))) {
     await db.update(nodeTasks).set({ state: "stopped", finishedAt: new Date() }).where(whileOpen(task));
     return false;
   }
