@@ -2,11 +2,13 @@ import { eq } from "drizzle-orm";
 import { set } from "es-toolkit/compat";
 import { expect, test } from "vitest";
 import { loadBlueprint } from "@/lib/blueprints/registry";
+import { editDeployment } from "@/lib/entry/api/rest-operations";
 import { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployment";
 import { issueKubeconfig } from "@/lib/provisioning/deployments/kubeconfig";
+import { planFromPreset } from "@/lib/provisioning/deployments/plan-from-preset";
 import { revisions } from "@/lib/provisioning/tables";
 import { LIVES } from "./support/lives";
-import { actionsOf, useSlipway } from "./support/slipway";
+import { actionsOf, problemOf, useSlipway } from "./support/slipway";
 
 // What an edit does in the real clouds, where that is not what it seems to.
 
@@ -145,6 +147,28 @@ test.each([
   ["ack-node-pool", "scalingPolicy", { sizing: "attached", scalingPolicy: "recycle" }],
 ])("%s does not take %s where its provider would pass over it", async (id, path, spec) => {
   expect((await loadBlueprint(id)).read(spec).values).not.toHaveProperty(path);
+});
+
+test.concurrent("a script's value for a field that does not apply is refused", async () => {
+  const team = await slipway.newTeam();
+  const { spec: _spec, ...target } = await team.proposal("ack-cluster");
+  const spec = { disableEncryption: true, encryptionProviderKey: "key-1" };
+  const refusal = [{ path: "encryptionProviderKey", code: "doesNotApply" }];
+  const created = planFromPreset(team.ctx, { ...target, name: "lab", preset: "trial", spec });
+  expect((await problemOf(created)).issues).toEqual(refusal);
+
+  const { id: deploymentId } = await team.deploy("elastigroup-aws", "group", LIVES["elastigroup-aws"].values);
+  const edit = (spec) => editDeployment(team.ctx, { deploymentId, spec });
+  expect((await problemOf(edit({ ondemandCount: 0 }))).issues).toEqual([
+    { path: "ondemandCount", code: "doesNotApply" },
+  ]);
+  expect((await problemOf(edit({ shareBy: "cuont", ondemandCount: 1 }))).issues).toMatchObject([
+    { path: "shareBy" },
+  ]);
+  // The percentage that runs comes back with the rest of the spec, and nobody asked for it.
+  const { spec: running } = await team.deployment(deploymentId);
+  const run = await team.settled(await edit({ ...running, shareBy: "count", ondemandCount: 1 }));
+  expect(actionsOf(run)).toEqual({ elastigroup: "update" });
 });
 
 test.concurrent("an addon's configuration is at rest however its JSON is laid out", async () => {

@@ -14,6 +14,7 @@ import { LifetimeDays, parseInput } from "@/lib/platform/input";
 import { isLeftOpen } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import { DeploymentName } from "@/lib/provisioning/core/deployment-name";
+import { requireApplicable } from "@/lib/provisioning/deployments/applicable";
 import { assess } from "@/lib/provisioning/deployments/assess";
 import { editRequest } from "@/lib/provisioning/deployments/edit-request";
 import { getEditable } from "@/lib/provisioning/deployments/get-deployment";
@@ -95,6 +96,7 @@ async function planAgain(
   ];
   const secrets = pickBy(editable.spec, (value) => value === STORED_SECRET);
   const spec = { ...secrets, ...pick(editable.spec, [...open, "imported"]), ...file };
+  requireApplicable(blueprint, spec, editable.spec, editable.running);
 
   // A plan that waits may have been approved, and a new one would not be.
   const { openRun } = deployment;

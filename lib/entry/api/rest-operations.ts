@@ -1,5 +1,6 @@
 import { omit } from "es-toolkit";
 import * as z from "zod";
+import { loadBlueprint } from "@/lib/blueprints/registry";
 import { fixArguments, type ReadinessCheck } from "@/lib/clouds/readiness";
 import type { RunEvent } from "@/lib/engine/types";
 import { checkReadiness, ReadinessRequest } from "@/lib/identity/accounts/readiness";
@@ -11,6 +12,7 @@ import { AppError } from "@/lib/platform/errors";
 import { JsonObjectInput } from "@/lib/platform/input";
 import { type CursorPage, cursorPage, PageLimit } from "@/lib/platform/paging";
 import { Until } from "@/lib/provisioning/core/scale-back";
+import { requireApplicable } from "@/lib/provisioning/deployments/applicable";
 import { editRequest } from "@/lib/provisioning/deployments/edit-request";
 import { getEditable } from "@/lib/provisioning/deployments/get-deployment";
 import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
@@ -39,11 +41,11 @@ export const editDeployment = operation({
   }),
   async run(ctx, { deploymentId, spec, basedOn, until }): Promise<StartedRun> {
     const editable = await getEditable(ctx, { id: deploymentId, revision: basedOn });
+    const edited = { ...editable.spec, ...spec };
+    const blueprint = await loadBlueprint(editable.deployment.blueprintId);
+    requireApplicable(blueprint, edited, editable.spec, editable.running);
     // A script that names a revision knows of no later one.
-    return planDeployment(ctx, {
-      ...editRequest(omit(editable, ["replaces"]), { ...editable.spec, ...spec }),
-      until,
-    });
+    return planDeployment(ctx, { ...editRequest(omit(editable, ["replaces"]), edited), until });
   },
 });
 

@@ -6,6 +6,7 @@ import { JsonObjectInput } from "@/lib/platform/input";
 import { initialValues } from "@/lib/spec/read";
 import type { StartedRun } from "../runs/start-run";
 import { teamTemplate } from "../store/templates";
+import { requireApplicable } from "./applicable";
 import { assess } from "./assess";
 import { planDeployment, PlanRequest } from "./plan-deployment";
 
@@ -25,16 +26,19 @@ export const planFromPreset = operation({
     spec: JsonObjectInput.default({}),
   }),
   async run(ctx, { preset, ...request }): Promise<StartedRun> {
-    const { presets, fields } = await loadBlueprint(request.blueprintId);
+    const blueprint = await loadBlueprint(request.blueprintId);
+    const { presets, fields } = blueprint;
     if (preset && !Object.hasOwn(presets, preset))
       throw invalid([{ path: "preset", code: "oneOf", params: { values: Object.keys(presets).join(", ") } }]);
     const base = request.templateId
       ? (await teamTemplate(ctx, request.templateId, request.blueprintId)).spec
-      : preset && { ...initialValues(fields), ...presets[preset] };
-    const proposal = { ...request, spec: { ...(base || {}), ...request.spec } };
-    return planDeployment(ctx, {
-      ...proposal,
-      spec: { ...proposal.spec, ...(await assess(ctx, proposal)).suggested },
-    });
+      : preset
+        ? { ...initialValues(fields), ...presets[preset] }
+        : {};
+    const proposal = { ...request, spec: { ...base, ...request.spec } };
+    const { suggested } = await assess(ctx, proposal);
+    const spec = { ...proposal.spec, ...suggested };
+    requireApplicable(blueprint, spec, { ...base, ...suggested });
+    return planDeployment(ctx, { ...request, spec });
   },
 });
