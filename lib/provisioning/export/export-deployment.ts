@@ -29,12 +29,12 @@ function ignoringCloudOwned(
   { blueprint, revision }: LoadedDeployment,
   state: State,
 ): Program {
+  const cloudOwned = blueprint.cloudOwned(revision.spec);
   const resources = program.resources.map((resource) => {
     const { name, type, inputs, options } = resource;
     if (blueprint.resourceTypes[type]?.category !== "compute") return resource;
-    const owned = blueprint
-      .cloudOwned(revision.spec)
-      .filter((input) => inputs[input] ?? state.propertiesOf(name)[input]);
+    const recorded = state.propertiesOf(name);
+    const owned = cloudOwned.filter((input) => inputs[input] ?? recorded[input]);
     return { ...resource, options: { ...options, ignoreChanges: union(options.ignoreChanges ?? [], owned) } };
   });
   return { ...program, resources };
