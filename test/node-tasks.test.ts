@@ -75,7 +75,9 @@ test.concurrent(
 
     await fault("taskHangs");
     await act("removeNode", { nodeId, timeoutMinutes: 20 });
-    await until(({ cloudTaskId }) => cloudTaskId);
+    const open = await until(({ cloudTaskId }) => cloudTaskId);
+    const dismissal = act("steerTask", { action: "dismiss", taskId: open.id });
+    expect((await problemOf(dismissal)).code).toBe("taskInProgress");
     expect(await outwait()).toMatchObject({
       code: "taskTimedOut",
       params: { minutes: 20, names: expect.stringContaining(name) },

@@ -54,9 +54,12 @@ export const steerTask = operation({
   }),
   async run(ctx, { deploymentId, action, taskId }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
-    const fitting = (await currentTasks(ctx.db, workload.deployment.id)).filter(
-      ({ id, finishedAt }) => (taskId ?? id) === id && (action === "dismiss") === (finishedAt !== null),
+    const named = (await currentTasks(ctx.db, workload.deployment.id)).filter(
+      ({ id }) => (taskId ?? id) === id,
     );
+    const fitting = named.filter(({ finishedAt }) => (action === "dismiss") === (finishedAt !== null));
+    if (action === "dismiss" && named.length > 0 && fitting.length === 0)
+      throw new AppError("taskInProgress");
     const task = fitting.find(({ kind }) => isPoolTask(kind) || kind === "groupRoll") ?? fitting[0];
     // It may have finished just now.
     if (task)
