@@ -1,5 +1,6 @@
 import dns from "node:dns/promises";
 import { mkdtempSync, rmSync } from "node:fs";
+import { isIP } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Issuer, custom } from "openid-client";
@@ -23,7 +24,7 @@ const message = { title: "", text: "", link: "" };
 function resolveTo(...addresses) {
   const lookup = vi
     .spyOn(dns, "lookup")
-    .mockResolvedValue(addresses.map((address) => ({ address, family: 4 })));
+    .mockResolvedValue(addresses.map((address) => ({ address, family: isIP(address) })));
   onTestFinished(() => lookup.mockRestore());
 }
 
@@ -93,6 +94,13 @@ test("a webhook's tunnel leads to the address that was checked, so the proxy res
     "https://chat.test/secure",
     "http://chat.test/plain",
   ]);
+});
+
+test("a webhook's tunnel takes IPv4 where the name has both kinds of address", async () => {
+  const proxy = await useProxy(["chat.test"]);
+  resolveTo("2001:db8::1", "192.0.2.1");
+  await post("slack", { address: "https://chat.test/" }, message, ["2001:db8::/32", "192.0.2.0/24"]);
+  expect(proxy.tunnels).toEqual(["192.0.2.1:443"]);
 });
 
 test("a webhook whose name has a private address does not reach the proxy", async () => {
