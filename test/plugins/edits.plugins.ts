@@ -16,9 +16,11 @@ const IDLE_SEEDS = 100;
 const ROUNDS = 6;
 /** These only say how the provider goes about a later change, so their own edit has nothing to send. */
 const STEERS_PROVIDER =
-  /^(updatePolicy|rollingPolicy|waitForCapacity|upgradePolicy.controlPlaneOnly|formatDisk|keepInstanceName)/;
+  /^(updatePolicy|rollingPolicy|waitForCapacity|upgradePolicy.controlPlaneOnly|formatDisk)/;
 /** A deletion sends these only if they are on. */
-const FOR_DELETION = /^(statefulDeallocation|forceDelete)/;
+const FOR_DELETION = /^(statefulDeallocation|cleanupCloudResources)/;
+/** The API's names for truth values, where they end otherwise than the provider's. */
+const SENT_AS = { forceDelete: "force" };
 
 /** It only joins two resources, so making it anew replaces neither. */
 const LINK = /:Associate$/;
@@ -61,7 +63,7 @@ function isAmong(writes, { path, value }) {
     return [String(value), encode(String(value))].some((text) =>
       sent.includes(JSON.stringify(text).slice(1, -1)),
     );
-  const name = words(path.split(".").at(-1)).slice(-2).join("");
+  const name = SENT_AS[path] ?? words(path.split(".").at(-1)).slice(-2).join("");
   return sent.replaceAll("_", "").toLowerCase().includes(name.toLowerCase());
 }
 

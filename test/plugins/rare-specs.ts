@@ -21,6 +21,7 @@ export const NEVER_ALONE: Partial<Record<BlueprintId, string[]>> = {
 export const NEEDED_TO_EDIT: Partial<Record<BlueprintId, Record<string, (presets) => object>>> = {
   "ack-cluster": {
     password: () => ({ kind: "dedicated", loginMethod: "password" }),
+    vpcSource: () => ({ vpcSource: "existing", vswitchSource: "new" }),
     version: () => ({ version: "1.33.3-aliyun.1" }),
     masterDiskCategory: () => ({ kind: "dedicated", masterDiskPerformanceLevel: undefined }),
   },

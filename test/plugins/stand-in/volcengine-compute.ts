@@ -1,6 +1,7 @@
 import { addMonths } from "date-fns";
 import { omit, pick, range } from "es-toolkit";
 import { refuseIf } from "@/lib/sandbox/refusal";
+import { DEPLOYMENT_SET_ID } from "@/lib/sandbox/volcengine/market";
 import { type Kind, newId, patch } from "./account";
 import { matching } from "./requests";
 import { addressOf, common, numbers, page, SUBNET } from "./volcengine-network";
@@ -114,6 +115,16 @@ export const COMPUTE = {
     InstanceTypeId: input.InstanceTypeId ?? input.InstanceType,
   })),
   ModifyInstanceDeployment: whenStopped(({ DeploymentSetId = "" }) => ({ DeploymentSetId })),
+  DescribeDeploymentSets: (_input, account) =>
+    page("DeploymentSets", [
+      {
+        DeploymentSetId: DEPLOYMENT_SET_ID,
+        DeploymentSetName: "spread",
+        InstanceIds: matching(account.all(INSTANCE), { DeploymentSetId: DEPLOYMENT_SET_ID }).map(
+          ({ InstanceId }) => InstanceId,
+        ),
+      },
+    ]),
   ModifyInstanceChargeType: changing(({ InstanceChargeType, Period = 0 }) => ({
     InstanceChargeType,
     ExpiredAt: later(CREATED, Period),
