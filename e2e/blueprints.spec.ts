@@ -102,6 +102,11 @@ test("an Elastigroup on AWS", async ({ page }) => {
     await field(page, "Schedule (cron, UTC)").fill("0  8 * * 1-5");
     await field(page, "Scale target capacity").fill("6");
     await inspect(page, "aws-scaling");
+    await goToStep(page, "Operations");
+    // The provider heals unless it is told not to.
+    await expect(field(page, "Auto healing")).toBeChecked();
+    await field(page, "Auto healing").uncheck();
+    await inspect(page, "aws-operations");
   });
   await expect(card(page, "Outputs")).toContainText("sig-");
   await scale(page, "Target capacity", "3");

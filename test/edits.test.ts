@@ -134,6 +134,7 @@ test.concurrent("what the cloud keeps of a feature that is switched off is no dr
 test.each([
   ["ack-cluster", "controlPlaneLogComponents", ["kcm"]],
   ["elastigroup-aws", "metadataOptions.instanceMetadataTags", "enabled"],
+  ["elastigroup-aws", "multipleMetrics.expressions", [{ name: "e1", expression: "m1 / 2" }]],
   ["elastigroup-azure", "images.galleryImages.spotAccountId", "act-1"],
 ])("%s refuses to clear %s, for which its provider would send nothing", async (id, path, value) => {
   const [before, after] = [value, undefined].map((one) => set({}, path, one));

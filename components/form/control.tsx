@@ -72,15 +72,17 @@ function Secret({ value, onChange, control }: BoundProps): ReactNode {
 
 function Toggle({ field, path, value, onChange, control }: BoundProps): ReactNode {
   const { running } = useForm();
+  const { optional, initial, onIfUnset = false } = field;
   // Ticking and unticking a setting that was never set must not count as a change.
-  const off =
-    field.optional && field.initial === undefined && get(running, path) === undefined ? undefined : false;
+  const wasUnset = optional && initial === undefined && get(running, path) === undefined;
   return (
     <input
       type="checkbox"
       className="size-4 accent-accent"
-      checked={value === true}
-      onChange={(event) => onChange(event.target.checked || off)}
+      checked={(value ?? onIfUnset) === true}
+      onChange={({ target: { checked } }) =>
+        onChange(wasUnset && checked === onIfUnset ? undefined : checked)
+      }
       {...control}
     />
   );

@@ -85,6 +85,8 @@ export interface Traits {
   advanced?: boolean;
   /** What the field holds until someone sets it. */
   initial?: Json;
+  /** The provider takes this toggle as on while it is unset, so the form shows it ticked. */
+  onIfUnset?: boolean;
   /** The blueprint's `suggest` fills it while it is empty, so a new region or preset empties it. */
   suggested?: boolean;
   /** The cloud never reports it, so an import cannot fill it. */
@@ -122,6 +124,7 @@ const TRAITS = [
   "retired",
   "advanced",
   "initial",
+  "onIfUnset",
   "suggested",
   "unread",
   "unique",

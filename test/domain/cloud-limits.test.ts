@@ -155,6 +155,16 @@ test("a kubelet setting that the provider drops is refused", async () => {
   expect([...(await send(typed)).values()].at(-1).kubeletConfiguration).toEqual({ maxPods: "30" });
 });
 
+test("attached instances cannot be renamed, since the provider reads false as unset", async () => {
+  const { blueprint, spec } = await open("ack-node-pool");
+  const codesFor = (keepInstanceName) =>
+    blueprint
+      .read({ ...spec, sizing: "attached", keepInstanceName })
+      .issues.filter(({ path }) => path === "keepInstanceName")
+      .map(({ code }) => code);
+  expect([true, undefined, false].map(codesFor)).toEqual([[], [], ["alwaysOn"]]);
+});
+
 test("an addon's configuration is sent as Go would write it", async () => {
   const { spec, blueprint } = await open("ack-cluster");
   const laterAddons = [{ name: "metrics-server", config: '{ "url": "a?b&c", "on": [2, 1] }' }];

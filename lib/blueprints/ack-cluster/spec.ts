@@ -130,7 +130,7 @@ const masters = {
       { ...rare, ...atCreation },
     ).optional(),
   ),
-  installCloudMonitor: when(dedicated, toggle({ ...rare, initial: true }).optional()),
+  installCloudMonitor: when(dedicated, toggle({ ...rare, initial: true, onIfUnset: true }).optional()),
   rdsInstances: when(dedicated, list(token(), { ...rare, ...atCreation, unordered: true }).optional()),
 };
 

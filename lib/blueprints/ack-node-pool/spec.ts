@@ -161,7 +161,7 @@ const nodes = {
   ),
   scalingPolicy: sticky(when(not(attached), choice(["release", "recycle"], rareUpdate).optional())),
   instances: when(attached, list(token({ placeholder: "i-…" }), { ...update, distinct: true, unique: true })),
-  keepInstanceName: sticky(when(attached, toggle({ initial: true }).optional())),
+  keepInstanceName: sticky(when(attached, toggle({ onIfUnset: true, retired: true }).optional())),
   formatDisk: sticky(when(attached, toggle().optional())),
   ownVswitches: toggle({ change: "replace" }).optional(),
   vpcId: when(ownSwitches, picker(from("vpcs"), { ...rareReplace, suggested: true })),
@@ -277,7 +277,7 @@ const system = {
   instanceMetadataOptions: sticky(
     group({ httpTokens: choice(["required", "optional"], { initial: "required" }) }, rareReplace).optional(),
   ),
-  installCloudMonitor: toggle({ ...rare, initial: true }).optional(),
+  installCloudMonitor: toggle({ ...rare, initial: true, onIfUnset: true }).optional(),
   rdsInstances: list(token(), { ...rareUpdate, distinct: true }).optional(),
 };
 
@@ -327,7 +327,7 @@ const upkeep = {
     },
     { ...rare, change: "restart", restartsAlways: true },
   ).optional(),
-  forceDelete: toggle(rare).optional(),
+  forceDelete: toggle({ ...rare, onIfUnset: true }).optional(),
 };
 
 export const steps = { basics, nodes, supply, disks, kubernetes, system, upkeep };

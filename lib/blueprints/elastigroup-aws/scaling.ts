@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { choice, cron, decimal, group, integer, list, text, toggle, token } from "@/lib/spec/controls";
-import { has, is, not, rare, when } from "@/lib/spec/field";
+import { has, is, not, rare, sticky, when } from "@/lib/spec/field";
 import { asText } from "@/lib/spec/wire";
 import { metric, operator, seconds } from "../shared/elastigroup";
 
@@ -79,7 +79,7 @@ const policies = list(
     threshold: when(unstepped, decimal()),
     actionType: when(unstepped, choice(ACTIONS, { initial: "adjustment" })),
     ...amountsFor("actionType"),
-    isEnabled: toggle({ initial: true }).optional(),
+    isEnabled: toggle({ initial: true, onIfUnset: true }).optional(),
   }),
   { distinct: "policyName" },
 ).optional();
@@ -101,7 +101,7 @@ const scheduledTask = group({
   batchSizePercentage: when(is("taskType", "roll"), percent),
   gracePeriod: when(is("taskType", "roll"), asText(integer({ unit: "s" })).optional()),
   startTime: token({ ...rare, placeholder: "2027-01-04T02:00:00Z" }).optional(),
-  isEnabled: toggle({ initial: true }).optional(),
+  isEnabled: toggle({ initial: true, onIfUnset: true }).optional(),
 });
 
 export const scaling = {
@@ -137,7 +137,7 @@ export const scaling = {
           dimensions: metric.dimensions,
         }),
       ),
-      expressions: list(group({ name: token(), expression: text() })).optional(),
+      expressions: sticky(list(group({ name: token(), expression: text() })).optional()),
     },
     rare,
   ).optional(),

@@ -264,7 +264,7 @@ const rollConfig = group({
 
 const operations = {
   healthCheckType: choice(HEALTH_CHECKS).optional(),
-  autoHealing: tick,
+  autoHealing: toggle({ onIfUnset: true }).optional(),
   healthCheckGracePeriod: seconds({}),
   healthCheckUnhealthyDurationBeforeReplacement: seconds({}),
   updatePolicy: group(

@@ -259,7 +259,7 @@ const policies = list(
     evaluationPeriods: integer({ ...rare, min: 1, initial: 2 }),
     cooldown: integer({ ...rare, unit: "s", initial: 300 }),
     source: token(rare).optional(),
-    isEnabled: toggle({ initial: true }).optional(),
+    isEnabled: toggle({ initial: true, onIfUnset: true }).optional(),
   }),
   { distinct: "policyName" },
 ).optional();

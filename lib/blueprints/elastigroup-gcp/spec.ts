@@ -190,7 +190,7 @@ const scaling = {
       targetCapacity: size,
       minCapacity: size,
       maxCapacity: size,
-      isEnabled: toggle({ initial: true }).optional(),
+      isEnabled: toggle({ initial: true, onIfUnset: true }).optional(),
     }),
   ).optional(),
 };

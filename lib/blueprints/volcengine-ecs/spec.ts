@@ -248,7 +248,7 @@ const storage = {
     }).optional(),
   ),
   dataVolumes: sticky(
-    list(group({ ...volume, deleteWithInstance: toggle({ initial: true }).optional() }), {
+    list(group({ ...volume, deleteWithInstance: toggle({ initial: true, onIfUnset: true }).optional() }), {
       ...rareReplace,
       max: 15,
     }).optional(),
