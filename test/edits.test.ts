@@ -1,12 +1,14 @@
 import { eq } from "drizzle-orm";
 import { set } from "es-toolkit/compat";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { editDeployment } from "@/lib/entry/api/rest-operations";
 import { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployment";
 import { issueKubeconfig } from "@/lib/provisioning/deployments/kubeconfig";
 import { planFromPreset } from "@/lib/provisioning/deployments/plan-from-preset";
 import { revisions } from "@/lib/provisioning/tables";
+import { ADDON } from "@/lib/sandbox/alibaba/kubernetes";
+import { KUBERNETES_ACTIONS } from "@/lib/sandbox/alibaba/kubernetes-actions";
 import { LIVES } from "./support/lives";
 import { actionsOf, problemOf, useSlipway } from "./support/slipway";
 
@@ -179,6 +181,39 @@ test.concurrent("an addon's configuration is at rest however its JSON is laid ou
   expect(spec.laterAddons).toEqual(laterAddons);
   expect(actionsOf(await team.planEdit(id))).toEqual({});
   expect(await team.drift(id)).toEqual([]);
+});
+
+test.concurrent("a removed addon is uninstalled, unless ACK installs it by default", async () => {
+  const team = await slipway.newTeam();
+  const uninstall = vi.spyOn(KUBERNETES_ACTIONS, "UnInstallClusterAddons");
+  const [arena, storage, logs] = [
+    { name: "ack-arena", cleanupCloudResources: true },
+    { name: "csi-plugin" },
+    { name: "logtail-ds" },
+  ];
+  const { id } = await team.deploy("ack-cluster", "lab", { laterAddons: [arena, storage, logs] });
+  const installed = async () =>
+    (await team.cloudResources())
+      .filter(({ type }) => type === ADDON)
+      .map(({ properties }) => properties.name)
+      .sort();
+
+  (await team.tenant()).setFault("taskFails");
+  const run = await team.planEdit(id, { laterAddons: [logs] });
+  await team.confirm(run);
+  expect((await team.settled({ runId: run.id })).failure).toMatchObject({
+    reason: "notEmptied",
+    message: expect.stringContaining("ack-arena"),
+  });
+
+  await team.succeed(await team.planEdit(id, { laterAddons: [logs] }));
+  expect(await installed()).toEqual(["csi-plugin", "logtail-ds"]);
+  await team.succeed(await team.planDestroy(id));
+  expect(await team.cloudResources()).toEqual([]);
+  // The last addon went with its cluster.
+  expect(uninstall.mock.calls.map(([{ body }]) => JSON.parse(body))).toEqual(
+    Array(2).fill([{ name: "ack-arena", cleanup_cloud_resources: true }]),
+  );
 });
 
 test.concurrent("a vSwitch cannot take the range of one that goes in the same run", async () => {

@@ -4,7 +4,7 @@ import type { Controls } from "./controls";
 import type { IdentityFor } from "./allowed-roles";
 import type { Monitor, NodeSource } from "./monitor";
 import type { ReadinessCheck } from "./readiness";
-import type { KubeconfigRequest, Option, Progress, Quote, QuoteRequest } from "./types";
+import type { KubeconfigRequest, Option, Progress, Quote, QuoteRequest, ResourceToDelete } from "./types";
 
 export interface CatalogList {
   maxAgeSeconds: number;
@@ -19,7 +19,7 @@ export interface CloudClient {
   monitor: Monitor;
   controls(region: string, source: NodeSource): Controls;
   readiness(region: string, list: (name: string) => Promise<Option[]>): Promise<ReadinessCheck[]>;
-  empty?(region: string, resource: { type: string; id: string }, progress: Progress): Promise<boolean>;
+  empty?(region: string, resource: ResourceToDelete, progress: Progress): Promise<boolean>;
   kubeconfig?(region: string, request: KubeconfigRequest): Promise<string>;
   revokeKubeconfigs?(region: string, clusterId: string): Promise<void>;
 }

@@ -131,6 +131,14 @@ export interface Sandbox {
   renameResources(credentials: JsonObject): Promise<void>;
 }
 
+export interface ResourceToDelete {
+  type: string;
+  id: string;
+  inputs: JsonObject;
+  /** The same plan deletes or replaces the resource that this one is part of. */
+  withParent: boolean;
+}
+
 export interface Progress {
   signal: AbortSignal;
   log(text: string): void;
@@ -144,13 +152,8 @@ export interface Clouds {
   catalog(access: Access, region: string, options?: { freshStock: boolean }): Catalog;
   monitor(access: Access): Monitor;
   controls(access: Access, region: string, source: NodeSource): Controls;
-  /** Removes what keeps the cloud from deleting a resource, and waits until that is gone. Returns whether there was any. */
-  empty(
-    access: Access,
-    region: string,
-    resource: { type: string; id: string },
-    progress: Progress,
-  ): Promise<boolean>;
+  /** Does the part of a deletion that the provider leaves undone, and waits for it. Returns whether there was any. */
+  empty(access: Access, region: string, resource: ResourceToDelete, progress: Progress): Promise<boolean>;
   /** The time in that cloud. */
   now(access: Access): Promise<Date>;
   /** Drops what is cached for an account, after a run has changed it. */

@@ -189,7 +189,8 @@ export class Lifecycle {
   private remove(type: string, id: string): void {
     this.strike();
     const resource = this.place.find(type, id);
-    const { admitDelete, whenGone } = this.typeOf(type);
+    const { admitDelete, whenGone, neverDeleted } = this.typeOf(type);
+    if (neverDeleted) return;
     if (!resource && whenGone?.delete) throw whenGone.delete(id);
     if (resource) admitDelete?.(resource, this.place);
     if (resource?.properties.deletionProtection)

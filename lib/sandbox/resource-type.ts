@@ -43,6 +43,8 @@ export interface ResourceType {
   unreadDefaults?: JsonObject;
   /** The provider's error for a resource that is gone, where it does not take that calmly. */
   whenGone?: Partial<Record<"read" | "delete", (id: string) => Error>>;
+  /** The provider reports its deletion without calling the cloud. */
+  neverDeleted?: boolean;
   /** Removing one of these plans an update, which sends nothing. */
   keeps?: string[];
   /** Computed outputs that the provider plans an update for if the state lacks them. */

@@ -16,7 +16,7 @@ const IDLE_SEEDS = 100;
 const ROUNDS = 6;
 /** These only say how the provider goes about a later change, so their own edit has nothing to send. */
 const STEERS_PROVIDER =
-  /^(updatePolicy|rollingPolicy|waitForCapacity|upgradePolicy.controlPlaneOnly|formatDisk)/;
+  /^(updatePolicy|rollingPolicy|waitForCapacity|upgradePolicy.controlPlaneOnly|formatDisk|includeDataVolumes)/;
 /** A deletion sends these only if they are on. */
 const FOR_DELETION = /^(statefulDeallocation|cleanupCloudResources)/;
 /** The API's names for truth values, where they end otherwise than the provider's. */
@@ -155,11 +155,18 @@ async function play(team, { spec, batches, cleared }) {
 
   if ((await team.deployment(id)).spec.deletionProtection)
     await team.succeed(await team.planEdit(id, { deletionProtection: false }));
+  // With their cluster, addons would go without a request of their own.
+  if ((await team.deployment(id)).spec.laterAddons)
+    await team.succeed(await team.planEdit(id, { laterAddons: undefined }));
   const firstWrite = team.cloud.writes.length;
   await team.destroy(id);
   // Some settings are only for the deletion.
   const deletions = team.cloud.writes.slice(firstWrite);
-  const isMet = (input) => isAmong(deletions, input) || (FOR_DELETION.test(input.path) && !input.value);
+  // A later edit may have deleted the resource already.
+  const isMet = (input) =>
+    FOR_DELETION.test(input.path)
+      ? !input.value || isAmong(team.cloud.writes, input)
+      : isAmong(deletions, input);
   const lost = unsent.filter(({ key, inputs }) => !STEERS_PROVIDER.test(key) && !inputs.some(isMet));
   return { untried, broken: [...broken, ...lost.map(({ key }) => `${key} reached no request`)] };
 }

@@ -84,7 +84,7 @@ const TASK_STATES: Record<string, CloudTask["state"]> = {
   canceled: "failed",
 };
 
-async function taskOf(api: AlibabaApi, id: string): Promise<CloudTask> {
+export async function taskOf(api: AlibabaApi, id: string): Promise<CloudTask> {
   const { state = "", error } =
     (await api.call((config) => new (sdks.cs().default)(config).describeTaskInfo(pathSafe(id)))) ?? {};
   return {

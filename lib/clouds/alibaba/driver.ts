@@ -18,6 +18,7 @@ import { quoteInstance } from "./quote";
 import { alibabaReadiness } from "./readiness";
 import { sdks } from "./sdks";
 import { storageLists } from "./storage";
+import { uninstallAddon } from "./uninstall-addon";
 import { unusedList } from "./unused";
 
 /** For an hour, as ACK's billing pages give it. No API quotes it. */
@@ -63,8 +64,13 @@ export const driver: Driver = {
           ? { ...ACK_PRO_LIST_PRICE[parsed.site], source: "estimate", at: new Date().toISOString() }
           : quoteInstance(inRegion(region), request),
       readiness: (region, list) => alibabaReadiness(inRegion(region), home, parsed.site, list),
-      async empty(region, { type, id }, progress) {
-        return type === "alicloud:ehpc/queue:Queue" && emptyQueue(inRegion(region), id, progress);
+      async empty(region, resource, progress) {
+        const { type, id } = resource;
+        if (type === "alicloud:ehpc/queue:Queue") return emptyQueue(inRegion(region), id, progress);
+        return (
+          type === "alicloud:cs/kubernetesAddon:KubernetesAddon" &&
+          uninstallAddon(inRegion(region), resource, progress)
+        );
       },
       revokeKubeconfigs: (region, clusterId) => revokeKubeconfigs(inRegion(region), clusterId),
       kubeconfig: (region, request) => fetchKubeconfig(inRegion(region), request),

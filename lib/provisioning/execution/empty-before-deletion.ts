@@ -7,7 +7,7 @@ import { isDestructive } from "../core/plan";
 import type { LoadedRun } from "../store/loaded-deployment";
 import { RunRefused } from "./open-stack";
 
-/** The cloud deletes some resources only once they are empty, and their provider does not empty them. Returns whether any needed it. */
+/** The provider neither empties a queue nor uninstalls an addon that it is to delete. Returns whether any resource needed such help. */
 export async function emptyBeforeDeletion(
   { clouds, vault }: Services,
   { run, account, deployment }: LoadedRun,
@@ -17,13 +17,14 @@ export async function emptyBeforeDeletion(
   let emptied = false;
   const steps = run.plan?.steps.filter(isDestructive) ?? [];
   for (const { type, id } of steps) {
-    const parent = state.resources.find((resource) => resource.id === id)?.deletedWith;
+    const { inputs = {}, deletedWith: parent } = state.resources.find((resource) => resource.id === id) ?? {};
     const goesWithParent = steps.some(
       ({ name, action }) => action === "delete" && parent && name === nameOf(parent).name,
     );
     if (!id || goesWithParent) continue;
+    const withParent = steps.some((step) => id.startsWith(`${step.id}:`));
     const held = await clouds
-      .empty(accessTo(vault, account), deployment.region, { type, id }, hooks)
+      .empty(accessTo(vault, account), deployment.region, { type, id, inputs, withParent }, hooks)
       .catch((error) => {
         if (hooks.signal.aborted) throw new RunRefused("notEmptied");
         if (!isAppError(error)) throw error;

@@ -8,7 +8,16 @@ import { Refusal, refuseIf } from "../refusal";
 import type { Place, Resource } from "../tenant";
 import { nodeNameOf } from "./api-server";
 import { scaleUpLater } from "./autoscaler";
-import { DEDICATED, findCluster, imageOf, MANAGED, NODE_POOL, upgradesFrom, VERSIONS } from "./kubernetes";
+import {
+  ADDON,
+  DEDICATED,
+  findCluster,
+  imageOf,
+  MANAGED,
+  NODE_POOL,
+  upgradesFrom,
+  VERSIONS,
+} from "./kubernetes";
 import { chargeFields } from "./monitor-actions";
 
 const ADDONS = [
@@ -36,6 +45,12 @@ function poolInPath(params: Params, place: Place): Resource {
   const pool = place.find(NODE_POOL, `${clusterInPath(params, place).id}:${params.path?.split("/")[4]}`);
   if (!pool) throw new Refusal("ErrorNodePoolNotFound", "The node pool does not exist.", 404);
   return pool;
+}
+
+function addonIn(params: Params, place: Place, name = ""): Resource {
+  const addon = place.find(ADDON, `${clusterInPath(params, place).id}:${name}`);
+  if (!addon) throw new Refusal("AddonNotFound", "The addon is not installed.", 404);
+  return addon;
 }
 
 function resize({ tenant }: Place, pool: Resource, size: number): void {
@@ -166,6 +181,27 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
     for (const name of ["region_id", "cluster_type", "profile", "cluster_spec", "cluster_version"])
       required(params, name);
     return { addons: ADDONS.map((name) => ({ name })) };
+  },
+  DescribeAddon({ path = "" }) {
+    const name = path.split("/")[2] ?? "";
+    return {
+      name,
+      install_by_default: name === "csi-plugin",
+      supported_actions: ["Install", "Upgrade", "Modify", "Uninstall"],
+    };
+  },
+  GetClusterAddonInstance: (params, place) => ({
+    name: addonIn(params, place, params.path?.split("/")[4]).properties.name,
+    state: "active",
+  }),
+  UnInstallClusterAddons(params, place) {
+    const addons = jsonParam(params, "body", z.array(z.object({ name: z.string() }))).map(({ name }) =>
+      addonIn(params, place, name),
+    );
+    const task_id = place.tenant.startTask(() => {
+      for (const { id } of addons) place.tenant.remove(id);
+    });
+    return { task_id };
   },
   CheckServiceRole: (params, { tenant }) => ({
     roles: objectsIn(JSON.parse(required(params, "body")).roles).map(({ name }) => ({

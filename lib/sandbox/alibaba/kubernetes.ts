@@ -17,6 +17,7 @@ import { admitLaunch, instanceType, stockOf } from "./market";
 import { collide, isInside, requireSameVpc, SECURITY_GROUP, VPC, VSWITCH } from "./network";
 
 export const MANAGED = "alicloud:cs/managedKubernetes:ManagedKubernetes";
+export const ADDON = "alicloud:cs/kubernetesAddon:KubernetesAddon";
 export const DEDICATED = "alicloud:cs/kubernetes:Kubernetes";
 export const NODE_POOL = "alicloud:cs/nodePool:NodePool";
 export const VERSIONS = ["1.34.1-aliyun.1", "1.33.3-aliyun.1", "1.32.7-aliyun.1"];
@@ -318,7 +319,7 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     admit: admitPool,
     outputs: (id) => ({ nodePoolId: id.split(":")[1], runtimeName: "containerd" }),
   },
-  "alicloud:cs/kubernetesAddon:KubernetesAddon": {
+  [ADDON]: {
     idPrefix: "",
     parent: "clusterId",
     idOf: ({ name }) => String(name),
@@ -326,6 +327,7 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     replaces: ["clusterId", "name"],
     sticky: ["version", "config"],
     unread: ["cleanupCloudResources"],
+    neverDeleted: true,
     cloudLimits: { config: z.string().refine((text) => isObject(attempt((): Json => JSON.parse(text))[1])) },
     // The provider parses the configuration and writes it again.
     reads: ({ properties: { config } }) => ({ config: config && stringify(JSON.parse(String(config))) }),

@@ -1,0 +1,67 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { cloudError, hasCloudCode, ONCE, pathSafe } from "../calls";
+import type { Progress, ResourceToDelete } from "../types";
+import { taskOf } from "./ack-controls";
+import type { AlibabaApi } from "./api";
+import { sdks } from "./sdks";
+
+const POLL_MS = 5000;
+const WAIT_MINUTES = 20;
+
+function isInstalled(api: AlibabaApi, clusterId: string, name: string): Promise<boolean> {
+  return api
+    .call((config) => new (sdks.cs().default)(config).getClusterAddonInstance(clusterId, name))
+    .then(
+      () => true,
+      (error) => {
+        if (hasCloudCode(error, "AddonNotFound", "ErrorClusterNotFound")) return false;
+        throw error;
+      },
+    );
+}
+
+/** The provider means to spare the same addons. */
+async function mayUninstall(api: AlibabaApi, clusterId: string, name: string): Promise<boolean> {
+  const cs = sdks.cs();
+  const request = new cs.DescribeAddonRequest({ clusterId });
+  const { installByDefault, supportedActions = [] } =
+    (await api.call((config) => new cs.default(config).describeAddon(name, request))) ?? {};
+  return !installByDefault && supportedActions.includes("Uninstall");
+}
+
+/** The provider looks for `Uninstall` in a list that it never loads, so its deletion leaves every addon installed. */
+export async function uninstallAddon(
+  api: AlibabaApi,
+  { id, inputs, withParent }: ResourceToDelete,
+  { signal, log }: Progress,
+): Promise<boolean> {
+  if (withParent) return false;
+  const [clusterId = "", name = ""] = id.split(":").map(pathSafe);
+  if (!(await isInstalled(api, clusterId, name))) return false;
+  if (!(await mayUninstall(api, clusterId, name))) {
+    log(`ACK needs the addon ${name} or installs it by default, so it stays installed.`);
+    return false;
+  }
+
+  log(`Uninstalling the addon ${name}…`);
+  const cs = sdks.cs();
+  const cleanupCloudResources = inputs.cleanupCloudResources === true;
+  const request = new cs.UnInstallClusterAddonsRequest({
+    addons: [new cs.UnInstallClusterAddonsRequestAddons({ name, cleanupCloudResources })],
+  });
+  const { taskId = "" } =
+    (await api.call((config) => new cs.default(config).unInstallClusterAddons(clusterId, request), ONCE)) ??
+    {};
+  const deadline = Date.now() + WAIT_MINUTES * 60_000;
+  let task = await taskOf(api, taskId);
+  while (task.state === "running" && Date.now() < deadline) {
+    await sleep(POLL_MS, undefined, { signal });
+    task = await taskOf(api, taskId);
+  }
+  if (task.state === "succeeded") return true;
+  const cause = task.state === "running" ? `It still runs after ${WAIT_MINUTES} minutes.` : task.message;
+  throw cloudError({
+    code: "AddonNotUninstalled",
+    message: `The task ${taskId} did not uninstall ${name}. ${cause}`,
+  });
+}
