@@ -118,7 +118,7 @@ test.concurrent("a replacement that fails with nothing done leaves the old revis
 
 test.concurrent(
   "drift outlasts an unrelated apply, and four renamed instances are accepted as they are",
-  async () => {
+  async ({ expect }) => {
     const team = await slipway.newTeam();
     const { id, account } = await team.deploy("volcengine-ecs", "lab", {
       ...login,

@@ -4,8 +4,9 @@ import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { invalid } from "@/lib/platform/errors";
 import { isError } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
+import { initialValues } from "@/lib/spec/read";
 
-/** A script cannot see that a field is hidden, so its value is refused, unless it only came along from `base`. */
+/** A script cannot see that a field is hidden, so its value is refused, unless it only came along from `base`, a preset or the defaults. */
 export function requireApplicable(
   blueprint: Blueprint,
   spec: JsonObject,
@@ -15,6 +16,7 @@ export function requireApplicable(
   const { dropped, issues } = blueprint.read(spec, running);
   // A wrong value hides the fields that depend on it, and the plan names that one.
   if (issues.some(isError)) return;
-  const asked = dropped.filter((path) => !isEqual(get(spec, path), get(base, path)));
+  const sources = [base, initialValues(blueprint.fields), ...Object.values(blueprint.presets)];
+  const asked = dropped.filter((path) => !sources.some((one) => isEqual(get(spec, path), get(one, path))));
   if (asked.length > 0) throw invalid(asked.map((path) => ({ path, code: "doesNotApply" })));
 }
