@@ -2,17 +2,18 @@ import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import getPort from "get-port";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { isEngineAlive } from "@/lib/engine/processes";
 import { engineOf, stateOf } from "./support/faults";
 import { FIXTURES, unpackFixture } from "./support/fixtures";
+import { freePort } from "./support/ports";
 import { Server } from "./support/server";
 import { LACKS_SERVICES, startSharedServices } from "./support/services";
 import { ADMIN, ADMIN_TOKEN, Caller, UNATTENDED } from "./support/web";
 
 describe.skipIf(LACKS_SERVICES)("two web processes and two workers on PostgreSQL and S3", () => {
-  let shared, settings, webs, workers, one, other;
+  let shared, settings, one, other;
+  let [webs, workers] = [[], []];
   const poll = (read) => expect.poll(read, { timeout: 120_000, interval: 100 });
 
   beforeAll(async () => {
@@ -26,7 +27,7 @@ describe.skipIf(LACKS_SERVICES)("two web processes and two workers on PostgreSQL
     };
     webs = [new Server(settings).as("serve", "--no-worker"), new Server(settings).as("serve", "--no-worker")];
     workers = [
-      new Server({ ...settings, SLIPWAY_METRICS_PORT: String(await getPort()) }).as("worker"),
+      new Server({ ...settings, SLIPWAY_METRICS_PORT: String(await freePort()) }).as("worker"),
       new Server(settings).as("worker"),
     ];
     for (const outcome of await Promise.all([...webs, ...workers].map((server) => server.start())))
@@ -36,7 +37,7 @@ describe.skipIf(LACKS_SERVICES)("two web processes and two workers on PostgreSQL
   }, 240_000);
   afterAll(async () => {
     await Promise.all([...webs, ...workers].map((server) => server.remove()));
-    await shared.stop();
+    await shared?.stop();
     expect([...webs, ...workers].map(({ output }) => output).join()).not.toMatch(
       /unexpectedly|planted-s3-secret/,
     );

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import getPort from "get-port";
 import { PACKAGE_ROOT } from "@/lib/platform/paths";
+import { freePort } from "./ports";
 import { newDataFolder, pulumiCli } from "./prepare";
 
 /** `slipway serve` in a process of its own. */
@@ -34,7 +34,7 @@ export class Server {
   }
 
   async settings() {
-    this.port ||= await getPort();
+    this.port ||= await freePort();
     return {
       PATH: process.env.PATH,
       PORT: String(this.port),

@@ -1,13 +1,12 @@
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { AwsClient } from "aws4fetch";
-import getPort from "get-port";
-import pRetry from "p-retry";
 import { expect } from "vitest";
 import which from "which";
+import { startDaemon } from "./daemon";
+import { freePort } from "./ports";
 
 const DEBIAN = "/usr/lib/postgresql";
 const postgresBin = existsSync(DEBIAN)
@@ -21,7 +20,7 @@ export const LACKS_SERVICES = !process.env.CI && !(weed && existsSync(join(postg
 export async function startPostgres() {
   const folder = mkdtempSync(join(tmpdir(), "slipway-postgres-"));
   chmodSync(folder, 0o777);
-  const pgPort = await getPort();
+  const pgPort = await freePort();
   // PostgreSQL refuses to run as root.
   const options = {
     cwd: folder,
@@ -62,10 +61,8 @@ export async function startPostgres() {
 export async function startSharedServices() {
   const folder = mkdtempSync(join(tmpdir(), "slipway-services-"));
   const ports = [];
-  while (ports.length < 8) ports.push(await getPort());
+  while (ports.length < 8) ports.push(await freePort());
   const [s3Port, ...others] = ports;
-
-  const database = await startPostgres();
 
   const keys = { AWS_ACCESS_KEY_ID: "test", AWS_SECRET_ACCESS_KEY: "planted-s3-secret" };
   writeFileSync(
@@ -89,8 +86,15 @@ export async function startSharedServices() {
     "filer.port",
     "filer.port.grpc",
   ].map((name, index) => `-${name}=${others[index]}`);
-  const s3 = spawn(
-    weed,
+  const client = new AwsClient({
+    accessKeyId: keys.AWS_ACCESS_KEY_ID,
+    secretAccessKey: keys.AWS_SECRET_ACCESS_KEY,
+    service: "s3",
+    retries: 0,
+  });
+  const put = (path, body?) => client.fetch(`http://127.0.0.1:${s3Port}/${path}`, { method: "PUT", body });
+  const stopS3 = await startDaemon(
+    "weed",
     [
       "server",
       "-s3",
@@ -105,24 +109,15 @@ export async function startSharedServices() {
       "-master.raftHashicorp",
       ...portFlags,
     ],
-    { cwd: folder, stdio: "ignore" },
-  );
-  const client = new AwsClient({
-    accessKeyId: keys.AWS_ACCESS_KEY_ID,
-    secretAccessKey: keys.AWS_SECRET_ACCESS_KEY,
-    service: "s3",
-    retries: 0,
-  });
-  await pRetry(
-    async () => {
-      await client.fetch(`http://127.0.0.1:${s3Port}/state`, { method: "PUT" });
-      expect(
-        (await client.fetch(`http://127.0.0.1:${s3Port}/state/probe`, { method: "PUT", body: "probe" }))
-          .status,
-      ).toBe(200);
+    {
+      cwd: folder,
+      async probe() {
+        await put("state");
+        expect((await put("state/probe", "probe")).status).toBe(200);
+      },
     },
-    { retries: 200, factor: 1, minTimeout: 300 },
   );
+  const database = await startPostgres();
 
   return {
     postgres: database.control,
@@ -137,8 +132,7 @@ export async function startSharedServices() {
     },
     async stop() {
       database.stop();
-      s3.kill("SIGKILL");
-      await once(s3, "close");
+      await stopS3();
       rmSync(folder, { recursive: true, force: true });
     },
   };
