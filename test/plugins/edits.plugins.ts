@@ -19,8 +19,8 @@ const STEERS_PROVIDER =
   /^(updatePolicy|rollingPolicy|waitForCapacity|upgradePolicy.controlPlaneOnly|formatDisk|includeDataVolumes)/;
 /** A deletion sends these only if they are on. */
 const FOR_DELETION = /^(statefulDeallocation|cleanupCloudResources)/;
-/** The API's names for truth values, where they end otherwise than the provider's. */
-const SENT_AS = { forceDelete: "force" };
+/** These truth values are sent whether set or not, so their names prove nothing. */
+const ALWAYS_SENT = { forceDelete: (value = true) => `"force":"${value}"` };
 
 /** It only joins two resources, so making it anew replaces neither. */
 const LINK = /:Associate$/;
@@ -59,11 +59,12 @@ function effectsOf({ cloud, effectOf }, before, writes) {
 /** A truth value is known by its name, whose first words the API may have as an object around it. */
 function isAmong(writes, { path, value }) {
   const sent = JSON.stringify(writes);
+  if (path in ALWAYS_SENT) return sent.includes(ALWAYS_SENT[path](value));
   if (typeof value !== "boolean" && value !== undefined)
     return [String(value), encode(String(value))].some((text) =>
       sent.includes(JSON.stringify(text).slice(1, -1)),
     );
-  const name = SENT_AS[path] ?? words(path.split(".").at(-1)).slice(-2).join("");
+  const name = words(path.split(".").at(-1)).slice(-2).join("");
   return sent.replaceAll("_", "").toLowerCase().includes(name.toLowerCase());
 }
 
