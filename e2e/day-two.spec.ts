@@ -1,4 +1,4 @@
-import { test as base, expect } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { ADMIN_TOKEN, Caller } from "@/test/support/web";
 import {
   apply,
@@ -10,10 +10,8 @@ import {
   inspect,
   openDeployment,
   signIn,
-  withServer,
+  signedOutTest as test,
 } from "./support/console";
-
-const test = base.extend({ server: withServer, baseURL: ({ server }, use) => use(server.url) });
 
 test("a deployment is recovered after a crash, and then drifts, is scheduled, protected and rolled back", async ({
   page,

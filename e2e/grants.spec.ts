@@ -12,12 +12,8 @@ import {
   pick,
   review,
   signIn,
-  test as base,
-  withServer,
+  test,
 } from "./support/console";
-
-// A server of its own, because a budget would bind the other tests.
-const test = base.extend({ server: [withServer, { scope: "worker" }] });
 
 test("a member deploys within a grant, is refused beyond it, and cannot touch production", async ({
   page,

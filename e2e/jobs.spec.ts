@@ -111,5 +111,4 @@ test("a cluster leads through its upgrade, and says when its API server is out o
   await page.goto(url);
   await expect(page.getByText("The cluster’s API server tells nothing.")).toBeVisible({ timeout: 40_000 });
   await inspect(page, "pool-unreachable");
-  await setFault(page, "None");
 });

@@ -1,13 +1,10 @@
 import { expect } from "@playwright/test";
 import { startOfMinute } from "date-fns";
 import { sum } from "es-toolkit";
-import { test as base, button, card, downloaded, field, inspect, withServer } from "./support/console";
+import { button, card, downloaded, field, inspect, test } from "./support/console";
 
 const stat = (scope, label) => scope.locator("dt", { hasText: label }).locator("+ dd");
 const amountOf = async (locator) => Number((await locator.innerText()).replace(/[^\d.]/g, ""));
-
-// A server of its own, so that the pages start empty.
-const test = base.extend({ server: [withServer, { scope: "worker" }] });
 
 test("the sample fleet fills every view, and a price spike shows in them", async ({ page }) => {
   test.slow();

@@ -64,7 +64,11 @@ test("a fresh account is told what it lacks, by its check and by the wizard", as
   await expect(page.getByText("authorise AliyunServiceRoleForEHPC")).toBeVisible();
   await expect(page.getByText("AliyunCSManagedAutoScalerRole")).toBeHidden();
   await inspect(page, "unready-wizard");
+
   await setFault(page, "None");
+  await page.goto("/new/ehpc-cluster-v2");
+  await expect(card(page, "Price")).toContainText("At full scale");
+  await expect(page.getByText("authorise AliyunServiceRoleForEHPC")).toBeHidden();
 });
 
 test("Cancel waits for the step in flight, and the run can be taken up again", async ({ page }) => {

@@ -1,4 +1,4 @@
-import { test as base, expect } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { ADMIN } from "@/test/support/web";
 import {
   apply,
@@ -12,10 +12,8 @@ import {
   pick,
   review,
   signIn,
-  withServer,
+  signedOutTest as test,
 } from "./support/console";
-
-const test = base.extend({ server: withServer, baseURL: ({ server }, use) => use(server.url) });
 
 test("an invited researcher launches a locked template, and an admin approves it", async ({
   page: admin,

@@ -5,24 +5,27 @@ import { ADMIN, ADMIN_TOKEN } from "@/test/support/web";
 import { Server } from "../../test/support/server";
 
 // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
-export async function withServer({}, use) {
+async function withServer({}, use) {
   const server = new Server({
     SLIPWAY_ADMIN_EMAIL: ADMIN.email,
     SLIPWAY_ADMIN_PASSWORD: ADMIN.password,
     SLIPWAY_ADMIN_TOKEN: ADMIN_TOKEN,
     SLIPWAY_SANDBOX_PACE: "0.1",
   });
-  // This one lives for minutes.
   expect(await server.start(), server.output).toBeUndefined();
   await use(server);
   await server.remove();
   expect(server.output).not.toContain("unexpectedly");
 }
 
-/** Each worker has one server, and `page` is signed in to it. A script error on any page fails the test. */
-export const test = base.extend({
-  server: [withServer, { scope: "worker" }],
+/** Each test has its own server. Timing decides which tests share a worker, so they must share no data. */
+export const signedOutTest = base.extend({
+  server: withServer,
   baseURL: ({ server }, use) => use(server.url),
+});
+
+/** `page` is signed in as the admin. A script error on any page fails the test. */
+export const test = signedOutTest.extend({
   async page({ page }, use) {
     const errors = collectErrors(page);
     await page.goto("/");

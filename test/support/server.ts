@@ -1,6 +1,6 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { PACKAGE_ROOT } from "@/lib/platform/paths";
@@ -73,6 +73,7 @@ export class Server {
 
   async remove() {
     await this.stop("SIGKILL");
-    rmSync(this.folder, { recursive: true, force: true });
+    // An engine outlives its killed server by a moment, and may still write here.
+    await rm(this.folder, { recursive: true, force: true, maxRetries: 10 });
   }
 }
