@@ -74,23 +74,22 @@ export async function trialImport(
   observer: Observer,
 ): Promise<{ scratch: Stack; plan: Plan; matches: boolean }> {
   const { scratch, state } = await readIntoScratch(task, goal, observer);
-  async function rehearse({ exported: { version, deployment } }: State): Promise<void> {
-    observer.steps.length = 0;
+  async function rehearse({ exported: { version, deployment } }: State): Promise<StepEventMetadata[]> {
     // Importing encrypts the opened secrets again.
     await scratch.importStack({ version, deployment });
-    await scratch.preview({ ...observer.options(), program: inlineProgram(goal.program), plan: PLAN_FILE });
+    return observer.stepsOf((options) =>
+      scratch.preview({ ...options, program: inlineProgram(goal.program), plan: PLAN_FILE }),
+    );
   }
 
   const owned = asOwnedBy(state, goal.program);
-  await rehearse(owned);
-  const unread = new Map(
-    observer.steps.map((step) => [step.urn, unreadIn(step, goal, task.cloudOwned ?? [])]),
-  );
+  let engineSteps = await rehearse(owned);
+  const unread = new Map(engineSteps.map((step) => [step.urn, unreadIn(step, goal, task.cloudOwned ?? [])]));
   if ([...unread.values()].some((values) => Object.keys(values).length > 0)) {
     observer.log("The provider does not read every setting back. Planning again with its defaults.");
-    await rehearse(withOutputs(owned, unread));
+    engineSteps = await rehearse(withOutputs(owned, unread));
   }
-  const steps = planSteps(observer.steps, goal.resources);
+  const steps = planSteps(engineSteps, goal.resources);
   return {
     scratch,
     matches: steps.every(({ action }) => action === "same"),

@@ -1,5 +1,5 @@
 import { readFile, writeFile } from "node:fs/promises";
-import type { Stack } from "@pulumi/pulumi/automation/index.js";
+import type { Stack, StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
 import { PLAN_FILE, readState, writeState } from "@/lib/engine/internals/stacks";
 import type { State } from "@/lib/engine/internals/state";
 import type { EngineTask, Goal, Plan, PlanBinding, PlanStep, ResourceRecord } from "@/lib/engine/types";
@@ -26,19 +26,23 @@ export async function plan(
   observer: Observer,
 ): Promise<{ plan: Plan; binding: PlanBinding }> {
   const binding: PlanBinding = { stateDigest: state.digest };
+  let engineSteps: StepEventMetadata[] = [];
   if (goal.kind === "deploy") {
     const wanted = { ...replacingBroken(goal.program, state, known), cloudOwned: task.cloudOwned };
-    binding.stateDigest = (await preview(stack, state, wanted, observer)).digest;
+    const { steps, start } = await preview(stack, state, wanted, observer);
+    engineSteps = steps;
+    binding.stateDigest = start.digest;
     binding.savedPlan = await readFile(PLAN_FILE, "utf8");
   } else if (state.hasMoreThan(goal.keepTypes)) {
-    await stack.previewDestroy({ ...observer.options(), target: state.allBut(goal.keepTypes) });
+    const target = state.allBut(goal.keepTypes);
+    engineSteps = await observer.stepsOf((options) => stack.previewDestroy({ ...options, target }));
   }
-  const deletes = deletedIds(observer);
+  const deletes = deletedIds(engineSteps);
   const guarded = state.resources.filter(
     ({ id, outputs }) => deletes.includes(id) && outputs.deletionProtection,
   );
   const gone = await goneAmong(task, state, guarded, observer);
-  const steps = planSteps(observer.steps, state.summary.resources).map((step) => ({
+  const steps = planSteps(engineSteps, state.summary.resources).map((step) => ({
     ...step,
     ...(known.some(({ id, broken }) => broken && id === step.id) && { broken: true }),
     ...(gone.some(({ id }) => id === step.id) && { gone: true }),

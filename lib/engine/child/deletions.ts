@@ -1,3 +1,4 @@
+import type { StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
 import { withoutDeleteCall } from "@/lib/engine/internals/records";
 import type { State } from "@/lib/engine/internals/state";
 import type { StateResource } from "@/lib/engine/internals/state-format";
@@ -9,7 +10,7 @@ import { readCloud } from "./refresh";
 // Some providers fail, or wait until they time out, when they are told to delete what is already gone.
 
 /** The ids of what the steps of a preview delete, for good or to replace it. */
-export function deletedIds({ steps }: Observer): string[] {
+export function deletedIds(steps: StepEventMetadata[]): string[] {
   return steps.flatMap(({ op, old }) => ((op === "delete" || op === "delete-replaced") && old?.id) || []);
 }
 

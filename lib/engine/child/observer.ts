@@ -26,9 +26,8 @@ type WatchOptions = Pick<
   "onEvent" | "onOutput" | "onError" | "signal" | "color" | "suppressProgress"
 >;
 
-/** Turns what one CLI command says into run events, and remembers its steps and errors. */
+/** Turns what one CLI command says into run events, and remembers its errors. */
 export class Observer {
-  readonly steps: StepEventMetadata[] = [];
   private readonly errors: DiagnosticEvent[] = [];
   private readonly unfinishedLine = { stdout: "", stderr: "" };
   private stderr = "";
@@ -67,6 +66,25 @@ export class Observer {
         this.onText("stderr", chunk);
       },
     };
+  }
+
+  /** The steps of a preview. A resource with no step is shown as kept, so a list that may lack some is refused. */
+  async stepsOf(
+    preview: (options: WatchOptions) => Promise<unknown>,
+    { quiet = false } = {},
+  ): Promise<StepEventMetadata[]> {
+    const steps: StepEventMetadata[] = [];
+    let complete = false;
+    await preview({
+      ...this.options({ quiet }),
+      onEvent: (event) => {
+        this.onEvent(event);
+        if (event.resourcePreEvent) steps.push(event.resourcePreEvent.metadata);
+        if (event.summaryEvent) complete = true;
+      },
+    });
+    if (!complete) throw new Error("The engine's report of the plan is incomplete. Plan again.");
+    return steps;
   }
 
   failure(thrown: unknown): Failure {
@@ -134,10 +152,7 @@ export class Observer {
     resOpFailedEvent,
   }: EngineEvent): void {
     if (diagnosticEvent?.severity === "error") this.errors.push(diagnosticEvent);
-    if (resourcePreEvent) {
-      this.steps.push(resourcePreEvent.metadata);
-      this.step(resourcePreEvent.metadata, "started");
-    }
+    if (resourcePreEvent) this.step(resourcePreEvent.metadata, "started");
     if (resOutputsEvent) this.step(resOutputsEvent.metadata, "done");
     if (resOpFailedEvent) this.step(resOpFailedEvent.metadata, "failed");
   }

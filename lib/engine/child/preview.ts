@@ -44,35 +44,29 @@ function misread(step: StepEventMetadata, cloudOwned: string[]): string[] {
   return [...whole, ...leftOver, ...removed];
 }
 
-/** Leaves the steps with the observer and the plan in its file. Returns the state that they start from. */
+/** Leaves the plan in its file. Returns its steps, and the state that they start from. */
 export async function preview(
   stack: Stack,
   state: State,
   { program, cloudOwned = [], replace, quiet }: Preview,
   observer: Observer,
-): Promise<State> {
-  const run = (): Promise<unknown> =>
-    stack.preview({
-      ...observer.options({ quiet }),
-      program: inlineProgram(program),
-      plan: PLAN_FILE,
-      replace,
-    });
-  await run();
+): Promise<{ steps: StepEventMetadata[]; start: State }> {
+  const run = (): Promise<StepEventMetadata[]> =>
+    observer.stepsOf(
+      (options) => stack.preview({ ...options, program: inlineProgram(program), plan: PLAN_FILE, replace }),
+      { quiet },
+    );
+  const steps = await run();
   const names = new Map(
-    observer.steps
-      .map((step) => [step.urn, misread(step, cloudOwned)] as const)
-      .filter(([, some]) => some.length > 0),
+    steps.map((step) => [step.urn, misread(step, cloudOwned)] as const).filter(([, some]) => some.length > 0),
   );
-  if (names.size === 0) return state;
+  if (names.size === 0) return { steps, start: state };
 
   const corrected = asDeclared(state, names);
   await writeState(stack, corrected);
-  observer.steps.length = 0;
   if (!quiet)
     observer.log(
       `The cloud reports its own value for ${[...names.values()].flat().join(", ")}. Planning again without it.`,
     );
-  await run();
-  return corrected;
+  return { steps: await run(), start: corrected };
 }

@@ -29,8 +29,6 @@ export async function readCloud(
     const rest = withoutResources(state, gone);
     const unread = only && difference(only, gone);
     return unread?.length === 0 ? rest.resources : readCloud(task, rest, observer, unread);
-  } finally {
-    observer.steps.length = 0;
   }
 }
 
@@ -55,10 +53,15 @@ export async function findDrift(
 ): Promise<Drifted[]> {
   const actual = await refreshed(task, state, observer);
   const scratch = await openScratchStack(task, actual);
-  await preview(scratch, actual, { program, cloudOwned: task.cloudOwned, quiet: true }, observer);
+  const { steps } = await preview(
+    scratch,
+    actual,
+    { program, cloudOwned: task.cloudOwned, quiet: true },
+    observer,
+  );
   const isKnown = ({ after }: PropertyChange): boolean => !isEqual(after, { hidden: "unknown" });
   return (
-    planSteps(observer.steps, [])
+    planSteps(steps, [])
       // A resource that only refers to a missing one has not drifted itself.
       .map(({ name, type, action, changes }) => ({
         name,

@@ -5,6 +5,7 @@ import { SemVer } from "semver";
 import { PROJECT } from "@/lib/engine/program";
 import type { EngineTask } from "@/lib/engine/types";
 import { found } from "@/lib/platform/errors";
+import { followEventFile } from "./event-file";
 import { State } from "./state";
 import { stateStore, type StateStore } from "./state-store";
 
@@ -25,8 +26,10 @@ export async function openStack(task: EngineTask, env: Record<string, string> = 
   });
   // Every command names its stack and fails if it is missing, so selecting needs no CLI call of its own.
   workspace.selectStack = async () => {};
+  const stack = await Stack.select(task.stack, workspace);
+  Reflect.set(stack, "readLines", followEventFile);
   // After an update the SDK reads outputs and history, in three more CLI calls. Slipway takes both from state.
-  return Object.assign(await Stack.select(task.stack, workspace), {
+  return Object.assign(stack, {
     outputs: async () => ({}),
     info: async () => undefined,
   });
