@@ -64,9 +64,7 @@ test.concurrent(
     expect(left).toMatchObject({ status: "incomplete", hasStorage: true });
     expect(namesOf(left)).toContain("vpc");
     // The cluster's deletion may have begun before the cancel arrived.
-    expect(left.price?.lines).toEqual(
-      namesOf(left).includes("cluster") ? price.lines.filter(({ label }) => label !== "queue") : undefined,
-    );
+    expect(left.price?.lines).toEqual(namesOf(left).includes("cluster") ? price.lines : undefined);
 
     expect(await team.succeed(await team.planDestroy(id, true))).toMatchObject({
       status: "storageKept",

@@ -13,6 +13,7 @@ import { messageOf } from "@/lib/platform/errors";
 import { completeImport, inspect, trialImport } from "./adopt";
 import { withBroken } from "./broken";
 import { apply, plan } from "./change";
+import { restoreUndeleted } from "./deletions";
 import { Observer } from "./observer";
 import { recover } from "./recover";
 import { findDrift } from "./refresh";
@@ -57,7 +58,9 @@ async function executeGoal(task: EngineTask, observer: Observer, result: EngineR
     // Until the state has been read again, nobody knows what exists.
     result.unsettled = true;
     await apply({ task, stack, state, known }, goal, binding, observer).finally(async () => {
-      const left = await readState(stack);
+      const written = await readState(stack);
+      const left = restoreUndeleted(state, written, binding.deletes ?? [], observer);
+      if (left !== written) await writeState(stack, left);
       result.stack = summaryOf(left);
       result.unsettled = left.pending.length > 0;
       // The engine writes its resources in the order in which they answered.

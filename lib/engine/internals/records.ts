@@ -61,6 +61,12 @@ export function withoutResources(state: State, dropped: StateResource[]): State 
   );
 }
 
+/** The state with resources that it once had, less their references to what has gone since. */
+export function withRestored(state: State, restored: StateResource[]): State {
+  const { resources } = withoutResources(state.with([...state.resources, ...restored]), []);
+  return state.with(resources, state.pending);
+}
+
 /** A saved plan expects a step for each of its deletions, so these stay in the state for the engine to drop. */
 export function withoutDeleteCall(state: State, spared: StateResource[]): State {
   return state.with(
