@@ -29,9 +29,9 @@ export async function plan(
   let engineSteps: StepEventMetadata[] = [];
   if (goal.kind === "deploy") {
     const wanted = { ...replacingBroken(goal.program, state, known), cloudOwned: task.cloudOwned };
-    const { steps, start } = await preview(stack, state, wanted, observer);
+    const { steps, startState } = await preview(stack, state, wanted, observer);
     engineSteps = steps;
-    binding.stateDigest = start.digest;
+    binding.stateDigest = startState.digest;
     binding.savedPlan = await readFile(PLAN_FILE, "utf8");
   } else if (state.hasMoreThan(goal.keepTypes)) {
     const target = state.allBut(goal.keepTypes);

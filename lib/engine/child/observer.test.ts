@@ -43,6 +43,12 @@ test("a preview whose events stop early fails, so that a deletion cannot show as
   await expect(stepsFrom((write) => write(deletionOf("queue")))).rejects.toThrow("incomplete");
 });
 
+test("a damaged event fails the preview, and is not quoted", async () => {
+  await expect(stepsFrom((write) => write(`Planted-Secret\n${SUMMARY}`))).rejects.toThrow(
+    "The engine's report of the plan is incomplete. Try again.",
+  );
+});
+
 test("a CLI that is killed in the middle of a line is reported as killed", async () => {
   const killed = (write) => {
     write(deletionOf("queue").slice(0, 20));

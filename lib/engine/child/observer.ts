@@ -83,7 +83,7 @@ export class Observer {
         if (event.summaryEvent) complete = true;
       },
     });
-    if (!complete) throw new Error("The engine's report of the plan is incomplete. Plan again.");
+    if (!complete) throw new Error("The engine's report of the plan is incomplete. Try again.");
     return steps;
   }
 

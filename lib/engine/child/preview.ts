@@ -50,7 +50,7 @@ export async function preview(
   state: State,
   { program, cloudOwned = [], replace, quiet }: Preview,
   observer: Observer,
-): Promise<{ steps: StepEventMetadata[]; start: State }> {
+): Promise<{ steps: StepEventMetadata[]; startState: State }> {
   const run = (): Promise<StepEventMetadata[]> =>
     observer.stepsOf(
       (options) => stack.preview({ ...options, program: inlineProgram(program), plan: PLAN_FILE, replace }),
@@ -60,7 +60,7 @@ export async function preview(
   const names = new Map(
     steps.map((step) => [step.urn, misread(step, cloudOwned)] as const).filter(([, some]) => some.length > 0),
   );
-  if (names.size === 0) return { steps, start: state };
+  if (names.size === 0) return { steps, startState: state };
 
   const corrected = asDeclared(state, names);
   await writeState(stack, corrected);
@@ -68,5 +68,5 @@ export async function preview(
     observer.log(
       `The cloud reports its own value for ${[...names.values()].flat().join(", ")}. Planning again without it.`,
     );
-  return { steps: await run(), start: corrected };
+  return { steps: await run(), startState: corrected };
 }

@@ -1,6 +1,6 @@
 import { open } from "node:fs/promises";
 import type { EngineEvent } from "@pulumi/pulumi/automation/index.js";
-import { delay, noop } from "es-toolkit";
+import { attempt, delay, noop } from "es-toolkit";
 
 const POLL_MS = 200;
 
@@ -10,7 +10,7 @@ interface Follower {
   rl: { close(): void };
 }
 
-/** A line that a killed CLI left unfinished is dropped. */
+/** Drops a last line that is unfinished. After a damaged line it withholds the summary, which would vouch for the rest. */
 async function readEvents(
   path: string,
   onEvent: (event: EngineEvent) => void,
@@ -19,6 +19,7 @@ async function readEvents(
   const file = await open(path);
   const decoder = new TextDecoder();
   let unfinished = "";
+  let damaged = false;
   try {
     for (;;) {
       // Only a read that began after the CLI ended can show that nothing is left.
@@ -27,7 +28,12 @@ async function readEvents(
       const lines = decoder.decode(buffer.subarray(0, bytesRead), { stream: true }).split("\n");
       lines[0] = unfinished + lines[0];
       unfinished = lines.pop() ?? "";
-      for (const line of lines) onEvent(JSON.parse(line));
+      for (const line of lines) {
+        // The parser's error is not passed on, because it quotes the line, which may hold a secret.
+        const [, event] = attempt((): EngineEvent => JSON.parse(line));
+        if (!event) damaged = true;
+        else if (!(damaged && event.summaryEvent)) onEvent(event);
+      }
       if (bytesRead > 0) continue;
       if (hadEnded) return;
       await delay(POLL_MS, { signal: ended }).catch(noop);

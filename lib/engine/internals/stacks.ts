@@ -27,6 +27,7 @@ export async function openStack(task: EngineTask, env: Record<string, string> = 
   // Every command names its stack and fails if it is missing, so selecting needs no CLI call of its own.
   workspace.selectStack = async () => {};
   const stack = await Stack.select(task.stack, workspace);
+  // The SDK's private reader of the event file loses events.
   Reflect.set(stack, "readLines", followEventFile);
   // After an update the SDK reads outputs and history, in three more CLI calls. Slipway takes both from state.
   return Object.assign(stack, {
