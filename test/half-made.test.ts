@@ -52,3 +52,23 @@ test.concurrent(
     expect((await team.succeed(replacing)).status).toBe("ready");
   },
 );
+
+test.concurrent("a destroy lists both clusters that a failed replacement has left", async () => {
+  const team = await slipway.newTeam();
+  const { id } = await team.deploy("ehpc-cluster-v2", "lab", { keyPairName: "lab-key" });
+  const replacing = await team.planEdit(id, { clusterMode: "Custom" });
+  await team.fault("halfMade");
+  await team.apply(replacing);
+  const clustersIn = (list) =>
+    list
+      .filter(({ name }) => name === "cluster")
+      .map(({ id }) => id)
+      .sort();
+  const clusters = clustersIn((await team.deployment(id)).resources);
+  expect(clusters).toHaveLength(2);
+
+  const destroy = await team.planDestroy(id);
+  expect(clustersIn(destroy.plan.steps.filter(({ action }) => action === "delete"))).toEqual(clusters);
+  await team.succeed(destroy);
+  expect(await team.cloudResources()).toEqual([]);
+});

@@ -94,7 +94,7 @@ export function PlanView({
           (step) => Object.keys(categories).indexOf(step.type) * (isDestructive(step) ? -1 : 1),
           "name",
         ]).map((step) => (
-          <Step key={`${step.type} ${step.name}`} step={step} />
+          <Step key={`${step.type} ${step.name} ${step.id}`} step={step} />
         ))}
       </ul>
     </Card>

@@ -55,7 +55,7 @@ export function ResourceTree({
                 <ul className="mt-1 ml-1 border-l">
                   {members.map(({ step, state, operation = "create", from, to }) => (
                     <li
-                      key={step.name}
+                      key={`${step.name} ${step.id}`}
                       className="flex min-h-8 items-center gap-2 before:w-3 before:shrink-0 before:border-t before:border-line"
                     >
                       <ResourceTitle resource={step} />

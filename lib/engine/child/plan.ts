@@ -94,13 +94,16 @@ function toStep(events: StepEventMetadata[]): PlanStep[] {
   ];
 }
 
-/** Folds the engine's steps, of which a replacement has three, into one per resource. */
+/**
+ * Folds the engine's steps, of which a replacement has three, into one per resource. A replacement that failed
+ * can leave two resources with one URN, so the id tells them apart.
+ */
 export function planSteps(events: StepEventMetadata[], existing: ResourceRecord[]): PlanStep[] {
-  const byUrn = groupBy(
+  const byResource = groupBy(
     events.filter(({ urn }) => isCloudResource(urn)),
-    ({ urn }) => urn,
+    ({ urn, old }) => `${urn} ${old?.id ?? ""}`,
   );
-  const steps = Object.values(byUrn).flatMap(toStep);
+  const steps = Object.values(byResource).flatMap(toStep);
   const untouched = existing.filter(
     (resource) => !steps.some(({ name, type }) => name === resource.name && type === resource.type),
   );
