@@ -1,5 +1,5 @@
 import type { StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
-import { withoutDeleteCall, withRestored } from "@/lib/engine/internals/records";
+import { withoutDeleteCall } from "@/lib/engine/internals/records";
 import type { State } from "@/lib/engine/internals/state";
 import type { StateResource } from "@/lib/engine/internals/state-format";
 import { nameOf } from "@/lib/engine/internals/names";
@@ -37,19 +37,4 @@ export async function skipDeletesOfMissing(
   const gone = await goneAmong(task, state, doomed, observer);
   for (const { urn, id } of gone) observer.log(`${nameOf(urn).name} (${id}) is already gone.`);
   return gone.length > 0 ? withoutDeleteCall(state, gone) : state;
-}
-
-/**
- * The engine forgets a resource that is deleted with its parent before it deletes the parent. If the run ends
- * between the two, both still exist, so this puts the resource back into the state that the run has left.
- */
-export function restoreUndeleted(before: State, left: State, deletes: string[], observer: Observer): State {
-  const spared = left.resources.filter(({ id }) => deletes.includes(id)).map(({ urn }) => urn);
-  const undeleted = before.resources.filter(
-    ({ urn, deletedWith = "" }) =>
-      spared.includes(deletedWith) && !left.resources.some((one) => one.urn === urn),
-  );
-  for (const { urn, id } of undeleted)
-    observer.log(`${nameOf(urn).name} (${id}) still exists, as its parent does.`);
-  return undeleted.length > 0 ? withRestored(left, undeleted) : left;
 }

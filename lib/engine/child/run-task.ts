@@ -13,10 +13,10 @@ import { messageOf } from "@/lib/platform/errors";
 import { completeImport, inspect, trialImport } from "./adopt";
 import { withBroken } from "./broken";
 import { apply, plan } from "./change";
-import { restoreUndeleted } from "./deletions";
 import { Observer } from "./observer";
 import { recover } from "./recover";
 import { findDrift } from "./refresh";
+import { restoreUndeleted } from "./undeleted";
 
 function fail(result: EngineResult, reason: FailureReason): void {
   Object.assign(result, { outcome: "failed", failure: { reason, message: "" } });
@@ -59,7 +59,7 @@ async function executeGoal(task: EngineTask, observer: Observer, result: EngineR
     result.unsettled = true;
     await apply({ task, stack, state, known }, goal, binding, observer).finally(async () => {
       const written = await readState(stack);
-      const left = restoreUndeleted(state, written, binding.deletes ?? [], observer);
+      const left = await restoreUndeleted(task, state, written, observer);
       if (left !== written) await writeState(stack, left);
       result.stack = summaryOf(left);
       result.unsettled = left.pending.length > 0;

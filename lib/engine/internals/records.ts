@@ -1,4 +1,4 @@
-import { difference, intersection, mapValues, omit, pick } from "es-toolkit";
+import { difference, intersection, mapValues, omit, pick, union } from "es-toolkit";
 import { omit as omitPaths } from "es-toolkit/compat";
 import { type JsonObject, objectOrEmpty } from "@/lib/platform/json";
 import type { Program } from "../program";
@@ -48,23 +48,26 @@ export function withAdopted(resources: StateResource[], adopted: StateResource):
 }
 
 /** The engine refuses a state in which a resource refers to one that is not there. */
-export function withoutResources(state: State, dropped: StateResource[]): State {
-  const kept = difference(state.resources, dropped);
-  const isKept = (urn: string): boolean => kept.some((resource) => resource.urn === urn);
-  return state.with(
-    kept.map(({ dependencies, propertyDependencies, deletedWith, ...resource }) => ({
-      ...resource,
-      dependencies: dependencies?.filter(isKept),
-      propertyDependencies: mapValues(propertyDependencies ?? {}, (urns) => urns?.filter(isKept) ?? []),
-      deletedWith: deletedWith && isKept(deletedWith) ? deletedWith : undefined,
-    })),
-  );
+function withoutDanglingReferences(resources: StateResource[]): StateResource[] {
+  const exists = (urn: string): boolean => resources.some((resource) => resource.urn === urn);
+  return resources.map(({ dependencies, propertyDependencies, deletedWith, ...resource }) => ({
+    ...resource,
+    dependencies: dependencies?.filter(exists),
+    propertyDependencies: mapValues(propertyDependencies ?? {}, (urns) => urns?.filter(exists) ?? []),
+    deletedWith: deletedWith && exists(deletedWith) ? deletedWith : undefined,
+  }));
 }
 
-/** The state with resources that it once had, less their references to what has gone since. */
+export function withoutResources(state: State, dropped: StateResource[]): State {
+  return state.with(withoutDanglingReferences(difference(state.resources, dropped)));
+}
+
+/** An earlier record takes the place of one that awaits its replacement, or else goes last. */
 export function withRestored(state: State, restored: StateResource[]): State {
-  const { resources } = withoutResources(state.with([...state.resources, ...restored]), []);
-  return state.with(resources, state.pending);
+  const inPlace = state.resources.map(
+    (resource) => restored.find(({ urn }) => urn === resource.urn) ?? resource,
+  );
+  return state.with(withoutDanglingReferences(union(inPlace, restored)), state.pending);
 }
 
 /** A saved plan expects a step for each of its deletions, so these stay in the state for the engine to drop. */

@@ -1,10 +1,11 @@
-import { and, eq, inArray, isNull } from "drizzle-orm";
+import { and, desc, eq, inArray, isNotNull, isNull } from "drizzle-orm";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
 import { AppError } from "@/lib/platform/errors";
+import { isDestructive } from "../core/plan";
 import { canMove, QUEUED } from "../core/run-states";
 import { lockOpenRun, stopRun } from "../store/runs";
-import { type Run, runs } from "../tables";
+import { deployments, type Run, runs } from "../tables";
 
 export interface StartedRun {
   runId: string;
@@ -35,6 +36,24 @@ export async function requireRoomInQueue({
     throw new AppError("tooManyRuns", { params: { limit } });
 }
 
+/** A queue is emptied before the engine deletes it. If that apply ends early, only the cloud knows of the change. */
+async function followsUnfinishedDeletion({ db }: Context, deploymentId: string): Promise<boolean> {
+  const [last] = await db
+    .select({ status: runs.status, plan: runs.plan })
+    .from(runs)
+    .innerJoin(deployments, eq(deployments.id, runs.deploymentId))
+    .where(
+      and(
+        eq(deployments.id, deploymentId),
+        eq(deployments.status, "incomplete"),
+        isNotNull(runs.confirmedAt),
+      ),
+    )
+    .orderBy(desc(runs.number))
+    .limit(1);
+  return last?.status !== "succeeded" && (last?.plan?.steps.some(isDestructive) ?? false);
+}
+
 /** The caller has authorised the actor and holds the deployment's lock. */
 export async function startRun(ctx: Context, request: RunRequest): Promise<StartedRun> {
   const { deploymentId } = request;
@@ -42,9 +61,11 @@ export async function startRun(ctx: Context, request: RunRequest): Promise<Start
   await requireRoomInQueue(ctx);
   const id = crypto.randomUUID();
   const number = (await ctx.db.$count(runs, eq(runs.deploymentId, deploymentId))) + 1;
+  const refresh =
+    request.refresh || (request.kind === "deploy" && (await followsUnfinishedDeletion(ctx, deploymentId)));
   await ctx.db
     .insert(runs)
-    .values({ ...request, id, number, teamId: ctx.actor.teamId, createdBy: ctx.actor.userId });
+    .values({ ...request, refresh, id, number, teamId: ctx.actor.teamId, createdBy: ctx.actor.userId });
   await audit(ctx.db, ctx.actor, "run.plan", id, {
     ...request,
     number,
