@@ -1,5 +1,5 @@
 import { max } from "date-fns";
-import { and, desc, eq, isNotNull } from "drizzle-orm";
+import { and, eq, isNotNull } from "drizzle-orm";
 import { compact, omitBy } from "es-toolkit";
 import { type Price, priceOfResources } from "@/lib/blueprints/price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
@@ -8,6 +8,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { leaves } from "@/lib/platform/json";
 import { daysFromNow, expiring } from "@/lib/provisioning/core/expiry-times";
 import { formerResourceIds } from "@/lib/provisioning/store/claims";
+import { lastRun } from "@/lib/provisioning/store/runs";
 import { type Deployment, type Run, runs } from "@/lib/provisioning/tables";
 import { isUncertain } from "./apply-outcome";
 
@@ -104,11 +105,6 @@ export async function afterPlan(
 ): Promise<Partial<Deployment>> {
   if (!stack || deployment.status !== "incomplete")
     return { resources: stack?.resources ?? deployment.resources };
-  const [last] = await db
-    .select()
-    .from(runs)
-    .where(and(eq(runs.deploymentId, deployment.id), eq(runs.kind, "deploy"), isNotNull(runs.confirmedAt)))
-    .orderBy(desc(runs.number))
-    .limit(1);
+  const last = await lastRun(db, deployment.id, and(eq(runs.kind, "deploy"), isNotNull(runs.confirmedAt)));
   return incomplete(db, deployment, stack, deployment.appliedRevision, last?.priceAfter);
 }

@@ -1,4 +1,4 @@
-import { and, desc, eq, isNotNull, or } from "drizzle-orm";
+import { and, eq, isNotNull, or } from "drizzle-orm";
 import { encrypterOf } from "@/lib/engine/internals/stack-key";
 import type { State } from "@/lib/engine/internals/state";
 import type { PendingOperation } from "@/lib/engine/internals/state-format";
@@ -6,6 +6,7 @@ import { makesResource, unrecordedCreations } from "@/lib/engine/internals/unrec
 import type { Services } from "@/lib/identity/core/context";
 import { fullProgramOf, type LoadedRun, stackOf } from "../store/loaded-deployment";
 import { revisionOf } from "../store/revisions";
+import { lastRun } from "../store/runs";
 import { type Run, runs } from "../tables";
 
 /**
@@ -33,12 +34,7 @@ export async function possiblyUnrecordedCreations(
   const { deployment } = loaded;
   if (deployment.status !== "incomplete") return [];
   const recovered = and(eq(runs.kind, "recover"), eq(runs.status, "succeeded"));
-  const [last] = await db
-    .select()
-    .from(runs)
-    .where(and(eq(runs.deploymentId, deployment.id), or(isNotNull(runs.plan), recovered)))
-    .orderBy(desc(runs.number))
-    .limit(1);
+  const last = await lastRun(db, deployment.id, or(isNotNull(runs.plan), recovered));
   if (!last?.plan || !last.confirmedAt || !mayHaveUnrecordedResources(last)) return [];
   const revision = await revisionOf(db, deployment.id, last.revision);
   return unrecordedCreations(

@@ -1,10 +1,10 @@
-import { and, desc, eq, inArray, isNotNull, isNull } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull } from "drizzle-orm";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
 import { AppError } from "@/lib/platform/errors";
 import { isDestructive } from "../core/plan";
 import { canMove, QUEUED } from "../core/run-states";
-import { lockOpenRun, stopRun } from "../store/runs";
+import { lastRun, lockOpenRun, stopRun } from "../store/runs";
 import { deployments, type Run, runs } from "../tables";
 
 export interface StartedRun {
@@ -38,19 +38,9 @@ export async function requireRoomInQueue({
 
 /** A queue is emptied before the engine deletes it. If that apply ends early, only the cloud knows of the change. */
 async function followsUnfinishedDeletion({ db }: Context, deploymentId: string): Promise<boolean> {
-  const [last] = await db
-    .select({ status: runs.status, plan: runs.plan })
-    .from(runs)
-    .innerJoin(deployments, eq(deployments.id, runs.deploymentId))
-    .where(
-      and(
-        eq(deployments.id, deploymentId),
-        eq(deployments.status, "incomplete"),
-        isNotNull(runs.confirmedAt),
-      ),
-    )
-    .orderBy(desc(runs.number))
-    .limit(1);
+  const incomplete = and(eq(deployments.id, deploymentId), eq(deployments.status, "incomplete"));
+  if ((await db.$count(deployments, incomplete)) === 0) return false;
+  const last = await lastRun(db, deploymentId, isNotNull(runs.confirmedAt));
   return last?.status !== "succeeded" && (last?.plan?.steps.some(isDestructive) ?? false);
 }
 

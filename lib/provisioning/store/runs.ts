@@ -1,4 +1,4 @@
-import { and, eq, isNull, sql } from "drizzle-orm";
+import { and, desc, eq, isNull, sql, type SQL } from "drizzle-orm";
 import { compact } from "es-toolkit";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context, InTeam, Services } from "@/lib/identity/core/context";
@@ -32,6 +32,21 @@ export async function lockRun(ctx: InTeam, id: string): Promise<{ run: Run; depl
     .where(eq(runs.id, parseId(id)))
     .for("no key update");
   return { run: found(run), deployment };
+}
+
+/** The newest of a deployment's runs that meets the condition. */
+export async function lastRun(
+  db: Db,
+  deploymentId: string,
+  condition: SQL | undefined,
+): Promise<Run | undefined> {
+  const [run] = await db
+    .select()
+    .from(runs)
+    .where(and(eq(runs.deploymentId, deploymentId), condition))
+    .orderBy(desc(runs.number))
+    .limit(1);
+  return run;
 }
 
 export async function updateRun({ db, signals }: Services, id: string, changes: RunChanges): Promise<void> {
