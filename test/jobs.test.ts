@@ -172,7 +172,9 @@ test.concurrent(
         )
       ).code,
     ).toBe("forbidden");
-    expect((await problemOf(api.setTimersEndJobs(colleague.ctx, { deploymentId, endJobs: true }))).code).toBe(
+    const editor = await team.join("member");
+    await api.shareDeployment(team.ctx, { deploymentId, userIds: [], editorIds: [editor.actor.userId] });
+    expect((await problemOf(api.setTimersEndJobs(editor.ctx, { deploymentId, endJobs: true }))).code).toBe(
       "forbidden",
     );
     expect((await problemOf(submit("too-long", "#".repeat(8001)))).issues).toMatchObject([

@@ -7,7 +7,7 @@ import { ConfirmDialog } from "@/components/actions/confirm-dialog";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useDialog } from "@/components/data/use-search-param";
-import { useDenial, useOperatorDenial } from "@/components/data/viewer";
+import { useDenial } from "@/components/data/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -26,7 +26,7 @@ import { ReadinessDialog } from "./readiness";
 
 function FaultPicker({ account }: { account: AccountView }): ReactNode {
   const t = useTranslations("accounts");
-  const denial = useOperatorDenial();
+  const denial = useDenial("operate");
   const action = useAction("setSandboxFault");
   return (
     <div className="space-y-2">

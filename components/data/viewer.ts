@@ -1,7 +1,8 @@
 import { useTranslations } from "next-intl";
 import { createContext, use } from "react";
 import type { Viewer } from "@/lib/identity/auth/sign-ins";
-import { can, isAtLeast, type Permission } from "@/lib/identity/core/roles";
+import { can, type Permission } from "@/lib/identity/core/roles";
+import { includes, type Relation, RELATIONS } from "@/lib/provisioning/core/relation";
 
 export const ViewerContext = createContext<Viewer | undefined>(undefined);
 
@@ -11,19 +12,23 @@ export function useViewer(): Viewer {
   return viewer;
 }
 
-/** False inside the page of a deployment that is neither the viewer's nor shared with them. */
-export const MayChangeContext = createContext(true);
+/** What the viewer is to the deployment whose page this is. */
+export const RelationContext = createContext<Relation>("see");
 
-/** The reason to show on an action that the viewer's role does not allow. The server decides for itself. */
-export function useDenial(permission: Permission | undefined): string | undefined {
-  const t = useTranslations("errors");
-  const role = use(ViewerContext)?.role;
-  const mayChange = use(MayChangeContext);
-  if (permission && !(role && can(role, permission))) return t("forbidden", { permission });
-  return permission === "deploy" && !mayChange ? t("forbidden", { permission: "own" }) : undefined;
+/** A permission of the viewer's role, or a relation to the page's deployment. */
+export type Need = Permission | Relation;
+
+function isRelation(need: Need): need is Relation {
+  return RELATIONS.some((relation) => relation === need);
 }
 
-export function useOperatorDenial(): string | undefined {
+/** The reason to show on an action that the viewer may not take. The server decides for itself. */
+export function useDenial(need: Need | undefined): string | undefined {
   const t = useTranslations("errors");
-  return isAtLeast(useViewer().role, "operator") ? undefined : t("forbidden", { permission: "operate" });
+  const role = use(ViewerContext)?.role;
+  const relation = use(RelationContext);
+  if (!need) return undefined;
+  const permission = isRelation(need) ? "deploy" : need;
+  if (!role || !can(role, permission)) return t("forbidden", { permission });
+  return isRelation(need) && !includes(relation, need) ? t("forbidden", { permission: need }) : undefined;
 }

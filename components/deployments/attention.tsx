@@ -14,7 +14,7 @@ const SOON_MS = 72 * millisecondsInHour;
 
 function Incomplete({ deployment: { id, runs, resources } }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("deployment");
-  const denial = useDenial("deploy");
+  const denial = useDenial("edit");
   const last = runs.find(({ confirmedAt }) => confirmedAt);
   return (
     <Notice
@@ -60,7 +60,7 @@ function Expiring({ id, expiresAt }: { id: string; expiresAt: string }): ReactNo
     <Notice
       tone="warn"
       action={
-        <ActionButton small needs="deploy" operation="extendExpiry" input={id}>
+        <ActionButton small needs="edit" operation="extendExpiry" input={id}>
           {t("extend")}
         </ActionButton>
       }
@@ -103,7 +103,7 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
         <Notice
           tone="accent"
           action={
-            <ActionButton small needs="deploy" operation="retryRun" input={latest.id}>
+            <ActionButton small needs="edit" operation="retryRun" input={latest.id}>
               {t("resumeImport")}
             </ActionButton>
           }
@@ -116,7 +116,7 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
           tone="warn"
           title={t("attention.degraded", { running: degraded.running, wanted: degraded.wanted })}
           action={
-            <ButtonLink small needs="deploy" href={`/deployments/${id}/edit`}>
+            <ButtonLink small needs="edit" href={`/deployments/${id}/edit`}>
               {t("edit")}
             </ButtonLink>
           }
@@ -143,7 +143,7 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
         <Notice
           tone="warn"
           action={
-            <ButtonLink small needs="deploy" href={`/deployments/${id}?dialog=schedule`}>
+            <ButtonLink small needs="edit" href={`/deployments/${id}?dialog=schedule`}>
               {t("takeSchedule")}
             </ButtonLink>
           }

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { download } from "@/components/data/download";
 import { useRead } from "@/components/data/use-read";
+import { useDenial } from "@/components/data/viewer";
 import { useFormWords } from "@/components/form/form-words";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -29,7 +30,7 @@ function Kubeconfig({
       <div className="flex flex-wrap items-center gap-3">
         <ActionButton
           icon={Download}
-          needs="deploy"
+          needs="edit"
           operation="issueKubeconfig"
           input={request}
           onDone={({ kubeconfig }) => download(`${name}.kubeconfig`, kubeconfig)}
@@ -65,10 +66,12 @@ export function ConnectCard({ deployment }: { deployment: DeploymentView }): Rea
   const t = useTranslations();
   const words = useFormWords();
   const { blueprints } = useMessages();
-  const { data: hints, error, isPending } = useRead("connectHints", deployment.id, { gcTime: 0 });
+  const denial = useDenial("use");
+  const query = useRead("connectHints", denial ? undefined : deployment.id, { gcTime: 0 });
+  const { data: hints, error, isPending } = query;
   return (
     <Card title={t("deployment.connect")}>
-      {isPending && <Skeleton rows={2} />}
+      {denial ? <p className="text-dim">{denial}</p> : isPending && <Skeleton rows={2} />}
       <ProblemNotice error={error} />
       {hints?.map(({ label, command, kubeconfigOf, privateOnly, next }) => (
         <div key={label} className="space-y-1.5">
@@ -76,13 +79,15 @@ export function ConnectCard({ deployment }: { deployment: DeploymentView }): Rea
           {command && <CodeBlock>{command}</CodeBlock>}
           {kubeconfigOf && <Kubeconfig {...{ deployment, privateOnly }} />}
           {next && (
-            <ButtonLink icon={Plus} needs="deploy" href={`/new/${next}?from=${deployment.id}`}>
+            <ButtonLink icon={Plus} needs="edit" href={`/new/${next}?from=${deployment.id}`}>
               {t("nav.newOf", { title: blueprints[next]?.title ?? next })}
             </ButtonLink>
           )}
         </div>
       ))}
-      {deployment.account.sandbox && <p className="text-xs text-dim">{t("deployment.sandboxAddresses")}</p>}
+      {hints && deployment.account.sandbox && (
+        <p className="text-xs text-dim">{t("deployment.sandboxAddresses")}</p>
+      )}
     </Card>
   );
 }

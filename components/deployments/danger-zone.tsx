@@ -5,7 +5,7 @@ import type { DialogProps } from "@/components/data/dialog-props";
 import { useAction } from "@/components/data/use-action";
 import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import { useDenial, useOperatorDenial } from "@/components/data/viewer";
+import { useDenial } from "@/components/data/viewer";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { FormDialog } from "@/components/ui/dialog";
@@ -78,8 +78,8 @@ const DANGERS = [
 export function DangerZone({ deployment }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("danger");
   const errors = useTranslations("errors");
-  const denial = useDenial("deploy");
-  const onlyOperators = useOperatorDenial();
+  const denial = useDenial("own");
+  const onlyOperators = useDenial("operate");
   const [dialog, setDialog, onClose] = useDialog();
   const busy = deployment.openRun && isBusy(deployment.openRun.status) ? t("busy") : undefined;
   return (

@@ -39,7 +39,7 @@ function ExportDialog({ deployment: { id }, onClose }: DialogProps): ReactNode {
 export function DeploymentActions({ deployment }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations();
   const router = useRouter();
-  const denial = useDenial("deploy");
+  const denial = useDenial("edit");
   const [dialog, setDialog, onClose] = useDialog();
   const { id, name, region, blueprintId, account, status, spec } = deployment;
   const { data: blueprint } = useBlueprint(blueprintId);
@@ -48,10 +48,10 @@ export function DeploymentActions({ deployment }: { deployment: DeploymentView }
   return (
     <>
       <Menu icon={ChevronDown} label={t("deployment.more")}>
-        <MenuItem icon={Copy} blocked={denial} onSelect={() => router.push(`/new/${blueprintId}?from=${id}`)}>
+        <MenuItem icon={Copy} needs="deploy" onSelect={() => router.push(`/new/${blueprintId}?from=${id}`)}>
           {t("deployment.clone")}
         </MenuItem>
-        <MenuItem icon={BookmarkPlus} blocked={denial} onSelect={() => setDialog("template")}>
+        <MenuItem icon={BookmarkPlus} needs="deploy" onSelect={() => setDialog("template")}>
           {t("templates.save")}
         </MenuItem>
         <SpecDownloadItems blueprintId={blueprintId} file={{ name, region, spec }} />

@@ -7,7 +7,7 @@ import type { ComponentType, ReactNode } from "react";
 import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { useRead } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
-import { MayChangeContext } from "@/components/data/viewer";
+import { RelationContext } from "@/components/data/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
@@ -75,7 +75,7 @@ export function DeploymentScreen({ initial }: { initial: DeploymentView }): Reac
   const { name, blueprintId, account, region, workload } = deployment;
   const tabs = TABS.filter(({ kinds }) => !kinds || (workload && kinds.includes(workload)));
   return (
-    <MayChangeContext value={deployment.mayChange}>
+    <RelationContext value={deployment.relation}>
       {" "}
       <PageHeader
         title={name}
@@ -114,6 +114,6 @@ export function DeploymentScreen({ initial }: { initial: DeploymentView }): Reac
           </Tabs.Content>
         ))}
       </Tabs.Root>{" "}
-    </MayChangeContext>
+    </RelationContext>
   );
 }

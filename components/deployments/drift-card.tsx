@@ -47,7 +47,7 @@ export function DriftCard({
         <Button
           small
           icon={RefreshCw}
-          needs="deploy"
+          needs="edit"
           blocked={status === "ready" ? undefined : t("deployment.notReady")}
           busy={check.isPending || query.data?.checking}
           onClick={() => check.mutate(id)}
@@ -83,14 +83,14 @@ export function DriftCard({
             {resources.length > 0 && (
               <div className="flex flex-wrap items-center gap-2">
                 <ActionButton
-                  needs="deploy"
+                  needs="edit"
                   operation="settleDrift"
                   input={{ deploymentId: id, way: "restore" }}
                 >
                   {t("drift.restore")}
                 </ActionButton>
                 <ActionButton
-                  needs="deploy"
+                  needs="edit"
                   blocked={canAccept ? undefined : t("errors.nothingToAccept")}
                   operation="settleDrift"
                   input={{ deploymentId: id, way: "accept" }}
@@ -108,7 +108,7 @@ export function DriftCard({
           small
           variant="quiet"
           icon={FlaskConical}
-          needs="deploy"
+          needs="operate"
           operation="simulateDrift"
           input={account.id}
           onDone={() => check.mutate(id)}

@@ -61,14 +61,14 @@ export function RevisionsTab({ deployment: { id, revisions, appliedRevision } }:
               {appliedRevision && applied && number !== appliedRevision && (
                 <ActionButton
                   small
-                  needs="deploy"
+                  needs="edit"
                   operation="planRollBack"
                   input={{ deploymentId: id, revision: number }}
                 >
                   {t(number < appliedRevision ? "rollBack" : "planRevision")}
                 </ActionButton>
               )}
-              <ButtonLink small href={`/deployments/${id}/edit?revision=${number}`} needs="deploy">
+              <ButtonLink small href={`/deployments/${id}/edit?revision=${number}`} needs="edit">
                 {t("editFrom")}
               </ButtonLink>
             </>

@@ -53,11 +53,11 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
         buttons={
           <>
             {expiresAt && (
-              <ActionButton small needs="deploy" operation="extendExpiry" input={id}>
+              <ActionButton small needs="edit" operation="extendExpiry" input={id}>
                 {t("extend")}
               </ActionButton>
             )}
-            <Button small needs="deploy" onClick={() => setDialog("expiry")}>
+            <Button small needs="own" onClick={() => setDialog("expiry")}>
               {t("changeExpiry")}
             </Button>
           </>
@@ -72,7 +72,7 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
         buttons={
           <Button
             small
-            needs="deploy"
+            needs="edit"
             blocked={sizes.length > 0 || schedule ? undefined : scaling("unavailable")}
             onClick={() => setDialog("schedule")}
           >
@@ -94,7 +94,7 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
           buttons={
             <ActionButton
               small
-              needs="deploy"
+              needs={timersEndJobs ? "edit" : "own"}
               operation="setTimersEndJobs"
               input={{ deploymentId: id, endJobs: !timersEndJobs }}
             >
@@ -109,14 +109,14 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
         label={t("protection")}
         buttons={
           isProtected && overdue ? (
-            <Button small icon={ShieldOff} needs="deploy" onClick={() => setDialog("unprotect")}>
+            <Button small icon={ShieldOff} needs="own" onClick={() => setDialog("unprotect")}>
               {t("unprotect")}
             </Button>
           ) : (
             <ActionButton
               small
               icon={isProtected ? ShieldOff : Shield}
-              needs="deploy"
+              needs={isProtected ? "own" : "edit"}
               operation="setProtection"
               input={{ deploymentId: id, protect: !isProtected }}
             >

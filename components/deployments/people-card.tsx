@@ -1,12 +1,13 @@
+import { without } from "es-toolkit";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useState } from "react";
+import { type ReactNode } from "react";
 import { AssignDialog } from "@/components/costs/assign-dialog";
 import type { DialogProps } from "@/components/data/dialog-props";
 import { useAction } from "@/components/data/use-action";
 import { useDeployers } from "@/components/data/use-deployers";
+import { useRead } from "@/components/data/use-read";
 import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import { useOperatorDenial, useViewer } from "@/components/data/viewer";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { CheckList } from "@/components/ui/check-list";
@@ -33,24 +34,46 @@ function OwnerDialog({ deployment: { id, ownerId }, onClose }: DialogProps): Rea
   );
 }
 
-function ShareDialog({ deployment: { id, ownerId, sharedWith }, onClose }: DialogProps): ReactNode {
+const SHARES = ["see", "use", "edit"] as const;
+
+function ShareDialog({
+  deployment: { id, ownerId, sharedWith, editorIds },
+  onClose,
+}: DialogProps): ReactNode {
   const t = useTranslations("people");
   const action = useAction("shareDeployment", onClose);
-  const [userIds, setUserIds] = useState(sharedWith);
+  const { values, set } = useTyped({ deploymentId: id, userIds: sharedWith, editorIds }, action);
+  const members = useRead("members", null).data ?? [];
+  // Operators and admins own every deployment, and viewers can be given nothing.
+  const others = members.filter((one) => one.id !== ownerId && one.role === "member");
+  const sharable = (ids: string[]): string[] =>
+    ids.filter((userId) => members.find((one) => one.id === userId)?.role !== "viewer");
+  const share = (userId: string, relation: string): void =>
+    set({
+      userIds: [...without(values.userIds, userId), ...(relation === "see" ? [] : [userId])],
+      editorIds: [...without(values.editorIds, userId), ...(relation === "edit" ? [userId] : [])],
+    });
   return (
     <FormDialog
       title={t("share")}
       submit={t("save")}
       {...{ action, onClose }}
-      input={{ deploymentId: id, userIds }}
+      input={{ ...values, userIds: sharable(values.userIds), editorIds: sharable(values.editorIds) }}
     >
-      <CheckList
-        label={t("sharedWith")}
-        help={t("shareHelp")}
-        options={useDeployers().filter(([userId]) => userId !== ownerId)}
-        values={userIds}
-        onChange={setUserIds}
-      />
+      <p className="text-dim">{t(others.length > 0 ? "shareHelp" : "noMembers")}</p>
+      <div className="grid max-h-80 gap-x-4 gap-y-2 overflow-y-auto p-0.5 sm:grid-cols-2">
+        {others.map(({ id: userId, name }) => (
+          <SelectField
+            key={userId}
+            label={name}
+            value={
+              values.editorIds.includes(userId) ? "edit" : values.userIds.includes(userId) ? "use" : "see"
+            }
+            options={SHARES.map((relation) => [relation, t(`relations.${relation}`)] as const)}
+            onChange={(relation) => share(userId, relation)}
+          />
+        ))}
+      </div>
     </FormDialog>
   );
 }
@@ -80,17 +103,17 @@ function ExemptDialog({ deployment: { id, exemption }, onClose }: DialogProps): 
 export function PeopleCard({ deployment }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("people");
   const [dialog, open, onClose] = useDialog();
-  const { id, name, owner, ownerId, sharedWith, costCentres, exemption } = deployment;
-  const onlyOperators = useOperatorDenial();
-  const blocked = useViewer().userId === ownerId ? undefined : onlyOperators;
-  const shared = useDeployers().filter(([userId]) => sharedWith.includes(userId));
+  const { id, name, owner, sharedWith, editorIds, costCentres, exemption } = deployment;
+  const shared = useDeployers()
+    .filter(([userId]) => sharedWith.includes(userId))
+    .map(([userId, name]) => `${name} (${t(`relations.${editorIds.includes(userId) ? "edit" : "use"}`)})`);
 
   return (
     <Card title={t("title")}>
       <Setting
         label={t("owner")}
         buttons={
-          <Button small needs="deploy" blocked={blocked} onClick={() => open("owner")}>
+          <Button small needs="own" onClick={() => open("owner")}>
             {t("handOver")}
           </Button>
         }
@@ -100,12 +123,12 @@ export function PeopleCard({ deployment }: { deployment: DeploymentView }): Reac
       <Setting
         label={t("sharedWith")}
         buttons={
-          <Button small needs="deploy" blocked={blocked} onClick={() => open("share")}>
+          <Button small needs="own" onClick={() => open("share")}>
             {t("share")}
           </Button>
         }
       >
-        {shared.map(([, name]) => name).join(", ") || t("nobody")}
+        {shared.join(", ") || t("nobody")}
       </Setting>
       <Setting
         label={t("costCentres")}

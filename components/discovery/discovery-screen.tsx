@@ -8,7 +8,7 @@ import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useDialog, useFilters } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import { useOperatorDenial } from "@/components/data/viewer";
+import { useDenial } from "@/components/data/viewer";
 import { SectionHeader } from "@/components/shell/section-header";
 import { SandboxBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -75,7 +75,7 @@ function ImportDialog({
 
 export function DiscoveryScreen({ accounts }: { accounts: AccountView[] }): ReactNode {
   const t = useTranslations("discovery");
-  const onlyOperators = useOperatorDenial();
+  const onlyOperators = useDenial("operate");
   const [filters, setFilters] = useFilters();
   const [dialog, setDialog, onClose] = useDialog();
   const account = accounts.find(({ id }) => id === filters.account) ?? accounts[0];

@@ -18,7 +18,7 @@ const TONES = { request: "accent", comment: "neutral", approve: "good", reject: 
 function ReviewForm({ run: { id, authorId, clearance } }: { run: RunView }): ReactNode {
   const t = useTranslations();
   const { userId, role } = useViewer();
-  const denial = useDenial("deploy");
+  const denial = useDenial("edit");
   const action = useAction("reviewRun");
   const { values, set, text } = useTyped({ comment: "" }, action);
   const undecided = clearance.reasons.length > 0 && !clearance.approved;

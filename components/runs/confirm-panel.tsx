@@ -20,7 +20,7 @@ const HINTS = { guardrail: "blocked", needsApproval: "awaitsApproval", hasDepend
 
 export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): ReactNode {
   const t = useTranslations("run");
-  const denial = useDenial("deploy");
+  const denial = useDenial("edit");
   const confirm = useAction("confirmRun");
   const { values, set, text } = useTyped({ runId: run.id, typedName: "", endJobs: false }, confirm);
   const { id, name, account } = run.deployment;

@@ -17,11 +17,11 @@ function NextSteps({ run }: { run: RunView }): ReactNode {
   if (!run.canRetry) return <p className="text-dim">{t("superseded")}</p>;
   return (
     <div className="flex flex-wrap items-center gap-2 pt-1">
-      <ActionButton variant="primary" icon={RotateCw} needs="deploy" operation="retryRun" input={run.id}>
+      <ActionButton variant="primary" icon={RotateCw} needs="edit" operation="retryRun" input={run.id}>
         {t("retry")}
       </ActionButton>
       {run.kind === "deploy" && (
-        <ButtonLink href={`/deployments/${run.deployment.id}/edit?revision=${run.revision}`} needs="deploy">
+        <ButtonLink href={`/deployments/${run.deployment.id}/edit?revision=${run.revision}`} needs="edit">
           {t("edit")}
         </ButtonLink>
       )}

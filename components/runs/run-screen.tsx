@@ -5,7 +5,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { useRead } from "@/components/data/use-read";
-import { MayChangeContext } from "@/components/data/viewer";
+import { RelationContext } from "@/components/data/viewer";
 import { BudgetChecks } from "@/components/price/budget-checks";
 import { PriceChange } from "@/components/price/price-change";
 import { SandboxBadge } from "@/components/ui/badge";
@@ -54,7 +54,7 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
   );
 
   return (
-    <MayChangeContext value={deployment.mayChange}>
+    <RelationContext value={deployment.relation}>
       {" "}
       <PageHeader
         title={t("title", { kind, number })}
@@ -82,13 +82,7 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
         }
       >
         {isBusy(status) && (
-          <ActionButton
-            icon={CircleStop}
-            needs="deploy"
-            busy={run.cancelling}
-            operation="cancelRun"
-            input={id}
-          >
+          <ActionButton icon={CircleStop} needs="edit" busy={run.cancelling} operation="cancelRun" input={id}>
             {t("cancel")}
           </ActionButton>
         )}
@@ -141,6 +135,6 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
           {plan && confirmedAt ? <PlanView plan={plan} categories={run.categories} /> : log}
         </div>{" "}
       </div>{" "}
-    </MayChangeContext>
+    </RelationContext>
   );
 }

@@ -75,7 +75,7 @@ function PriceHistory({
 
 export function MarketScreen({ accounts: all }: { accounts: AccountView[] }): ReactNode {
   const t = useTranslations("market");
-  const denial = useDenial("deploy");
+  const denial = useDenial("operate");
   const [filters, setFilters] = useFilters();
   const accounts = all.filter(({ cloud }) => !CLOUD_PROFILES[cloud].gaps.includes("prices"));
   const query = useRead(

@@ -22,7 +22,7 @@ export function ShockButton({
   const [shock, setShock] = useState<MarketShock>("priceSpike");
   return (
     <>
-      <Button icon={Zap} needs="deploy" onClick={() => setDialog("shock")}>
+      <Button icon={Zap} needs="operate" onClick={() => setDialog("shock")}>
         {t("title")}
       </Button>
       {dialog === "shock" && (

@@ -3,8 +3,7 @@
 import clsx from "clsx";
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
-import { useDenial } from "@/components/data/viewer";
-import type { Permission } from "@/lib/identity/core/roles";
+import { type Need, useDenial } from "@/components/data/viewer";
 import { Link } from "./link";
 
 const VARIANTS = {
@@ -20,8 +19,8 @@ interface Look {
   icon?: LucideIcon;
   /** Why the action is not available. It stays visible, disabled. */
   blocked?: string;
-  /** Blocks it for a role without this. */
-  needs?: Permission;
+  /** Blocks it for a viewer without this. */
+  needs?: Need;
 }
 
 function classesOf({ variant = "plain", small }: Look, extra?: string): string {

@@ -3,7 +3,7 @@ import { BookmarkPlus, ChevronDown, FileUp, Import } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useDialog } from "@/components/data/use-search-param";
-import { useOperatorDenial } from "@/components/data/viewer";
+import { useDenial } from "@/components/data/viewer";
 import { SpecDownloadItems } from "@/components/specs/download-items";
 import { LoadSpecDialog } from "@/components/specs/load-spec-dialog";
 import { SaveTemplateDialog } from "@/components/specs/save-template-dialog";
@@ -23,7 +23,7 @@ export function SpecTools({
   wizard,
 }: WizardProps & { wizard: Wizard }): ReactNode {
   const t = useTranslations();
-  const onlyOperators = useOperatorDenial();
+  const onlyOperators = useDenial("operate");
   const [dialog, setDialog, onClose] = useDialog();
   const { draft, values, reading } = wizard;
   const { name, accountId, region } = draft;

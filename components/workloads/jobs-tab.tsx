@@ -86,7 +86,7 @@ function Row({ deploymentId, job }: { deploymentId: string; job: JobView }): Rea
         <Menu small variant="quiet" icon={Ellipsis} aria-label={t("actionsFor", { number })}>
           <MenuItem
             icon={ScrollText}
-            needs="deploy"
+            needs={job.own ? "use" : "own"}
             blocked={startedAt ? undefined : t("notStarted")}
             onSelect={() => open(`output:${id}`)}
           >
@@ -94,7 +94,7 @@ function Row({ deploymentId, job }: { deploymentId: string; job: JobView }): Rea
           </MenuItem>
           <MenuItem
             icon={CircleStop}
-            needs="deploy"
+            needs={job.own ? "use" : "own"}
             blocked={endedAt ? t("over") : undefined}
             onSelect={() => open(`cancel:${id}`)}
           >
@@ -177,7 +177,7 @@ export function JobsTab({ deployment }: { deployment: DeploymentView }): ReactNo
                   small
                   variant="primary"
                   icon={Plus}
-                  needs="deploy"
+                  needs="use"
                   blocked={status === "ready" ? undefined : errors("notReady")}
                   onClick={() => setFilters({ dialog: "submit" })}
                 >

@@ -136,7 +136,7 @@ export function NodeMenu({ deployment, node, currency }: Props): ReactNode {
     icon: LucideIcon,
     blocked?: string,
   ): ReactNode => (
-    <MenuItem key={name} needs="deploy" {...{ icon, blocked }} onSelect={() => open(`${name}:${node.id}`)}>
+    <MenuItem key={name} needs="edit" {...{ icon, blocked }} onSelect={() => open(`${name}:${node.id}`)}>
       {t(name)}
     </MenuItem>
   );

@@ -163,7 +163,7 @@ export function NodesTab({ deployment }: { deployment: DeploymentView }): ReactN
                     small
                     icon={RefreshCw}
                     variant={outdated > 0 ? "primary" : "plain"}
-                    needs="deploy"
+                    needs="edit"
                     onClick={() => open("roll")}
                   >
                     {t("roll")}

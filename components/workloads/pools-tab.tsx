@@ -31,7 +31,7 @@ export function PoolsTab({ deployment }: { deployment: DeploymentView }): ReactN
                           key={next}
                           small
                           variant={behind.length > 0 ? "plain" : "primary"}
-                          needs="deploy"
+                          needs="edit"
                           operation="editDeployment"
                           input={{ deploymentId: id, spec: { version: next } }}
                         >
@@ -48,7 +48,7 @@ export function PoolsTab({ deployment }: { deployment: DeploymentView }): ReactN
               flush
               title={t("title")}
               aside={
-                <ButtonLink small icon={Plus} needs="deploy" href={`/new/ack-node-pool?from=${id}`}>
+                <ButtonLink small icon={Plus} needs="edit" href={`/new/ack-node-pool?from=${id}`}>
                   {t("add")}
                 </ButtonLink>
               }
@@ -81,7 +81,7 @@ export function PoolsTab({ deployment }: { deployment: DeploymentView }): ReactN
                     <td className="font-mono text-xs">{pool.image}</td>
                     <td className="w-0">
                       {!pool.deploymentId && (
-                        <ButtonLink small needs="deploy" href="/new/ack-node-pool/import">
+                        <ButtonLink small needs="operate" href="/new/ack-node-pool/import">
                           {t("import")}
                         </ButtonLink>
                       )}
@@ -89,7 +89,7 @@ export function PoolsTab({ deployment }: { deployment: DeploymentView }): ReactN
                         <ButtonLink
                           small
                           variant="primary"
-                          needs="deploy"
+                          needs="edit"
                           href={`/deployments/${pool.deploymentId}?tab=nodes&dialog=roll`}
                         >
                           {t("roll")}

@@ -88,7 +88,7 @@ export function QueueCard({
       <Card
         title={t("queue", { name })}
         aside={
-          <Button small icon={Plus} needs="deploy" onClick={() => open(`add:${name}`)}>
+          <Button small icon={Plus} needs="edit" onClick={() => open(`add:${name}`)}>
             {t("add")}
           </Button>
         }

@@ -55,7 +55,7 @@ export function TaskCard({ deploymentId, task }: { deploymentId: string; task: T
     <ActionButton
       key={action}
       small
-      needs="deploy"
+      needs="edit"
       operation="steerTask"
       input={{ deploymentId, taskId, action }}
     >

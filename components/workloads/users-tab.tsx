@@ -6,7 +6,7 @@ import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import { useViewer } from "@/components/data/viewer";
+import { useDenial, useViewer } from "@/components/data/viewer";
 import type { DialogProps } from "@/components/data/dialog-props";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
@@ -33,6 +33,7 @@ function AddDialog({ deployment: { id }, linked, onClose }: DialogProps & { link
   const t = useTranslations("clusterUsers");
   const action = useAction("addClusterUser", onClose);
   const { userId } = useViewer();
+  const onlyOwn = useDenial("own");
   const { values, set, text } = useTyped(
     { deploymentId: id, name: "", password: "", sudo: false, memberId: linked ? "" : userId },
     action,
@@ -47,8 +48,12 @@ function AddDialog({ deployment: { id }, linked, onClose }: DialogProps & { link
         help={t("passwordHelp")}
         {...text("password")}
       />
-      <MemberField value={values.memberId} onChange={(memberId) => set({ memberId })} />
-      <CheckField label={t("sudo")} checked={values.sudo} onChange={(sudo) => set({ sudo })} />
+      {!onlyOwn && (
+        <>
+          <MemberField value={values.memberId} onChange={(memberId) => set({ memberId })} />
+          <CheckField label={t("sudo")} checked={values.sudo} onChange={(sudo) => set({ sudo })} />
+        </>
+      )}
     </FormDialog>
   );
 }
@@ -95,7 +100,7 @@ export function UsersTab({ deployment }: { deployment: DeploymentView }): ReactN
                 small
                 variant="primary"
                 icon={UserPlus}
-                needs="deploy"
+                needs={linked ? "own" : "use"}
                 blocked={deployment.status === "ready" ? undefined : errors("notReady")}
                 onClick={() => open("addUser")}
               >
@@ -112,7 +117,11 @@ export function UsersTab({ deployment }: { deployment: DeploymentView }): ReactN
                   <Button small needs="manageTeam" onClick={() => open(`link:${user.name}`)}>
                     {t("link")}
                   </Button>
-                  <Button small needs="deploy" onClick={() => open(`remove:${user.name}`)}>
+                  <Button
+                    small
+                    needs={user.member?.id === userId ? "use" : "own"}
+                    onClick={() => open(`remove:${user.name}`)}
+                  >
                     {t("remove")}
                   </Button>
                   {dialog === `link:${user.name}` && <LinkDialog {...{ deployment, user, onClose }} />}

@@ -35,8 +35,9 @@ export const deployments = pgTable(
     ownerId: uuid("created_by")
       .notNull()
       .references(() => users.id),
-    /** The other members who may change it. */
-    sharedWith: jsonb().$type<string[]>().notNull().default([]),
+    /** The members with whom it is shared for Edit, and those with whom for Use. */
+    editorIds: jsonb("shared_with").$type<string[]>().notNull().default([]),
+    userIds: jsonb().$type<string[]>().notNull().default([]),
     exemption: jsonb().$type<Exemption>(),
     name: text().notNull(),
     blueprintId: text().notNull(),

@@ -91,6 +91,8 @@ export interface Traits {
   suggested?: boolean;
   /** The cloud never reports it, so an import cannot fill it. */
   unread?: boolean;
+  /** What it names is opened to the deployment's machines, as a cluster or a file system is. */
+  givesAccess?: boolean;
   /** It names one particular thing, so a clone or template leaves it out. */
   unique?: boolean;
   /** It is optional only for the exceptions that a rule allows, so the form does not call it optional. */
@@ -127,6 +129,7 @@ const TRAITS = [
   "onIfUnset",
   "suggested",
   "unread",
+  "givesAccess",
   "unique",
   "usual",
 ] as const;

@@ -22,10 +22,10 @@ import type {
   SchedulerGap,
   WorkerNode,
 } from "@/lib/clouds/controls";
-import { authored } from "@/lib/identity/tables";
+import { authored, users } from "@/lib/identity/tables";
 import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
 import type { Problem } from "@/lib/platform/errors";
-import { deployments, ownedByDeployment } from "@/lib/provisioning/tables";
+import { costCentres, deployments, ownedByDeployment } from "@/lib/provisioning/tables";
 import type { JobState, TaskKind } from "./core/names";
 
 export interface SeenNode extends WorkerNode {
@@ -77,6 +77,9 @@ export const batchJobs = pgTable(
     number: text().notNull(),
     name: text().notNull(),
     user: text("user_name").notNull(),
+    /** Whose job it is, and who pays for it. What is null follows the deployment. */
+    memberId: idOf(users),
+    costCentreId: idOf(costCentres),
     queue: text().notNull(),
     state: text().$type<JobState>().notNull(),
     /** Someone has asked for its end. E-HPC reports that as any other end. */

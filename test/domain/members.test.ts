@@ -24,7 +24,7 @@ test("a member changes only their own and what is shared, and the owner hears of
   expect((await member.deployment(deploymentId)).mayChange).toBe(false);
   expect((await member.deploy("elastigroup-gcp", "own")).mayChange).toBe(true);
 
-  await api.shareDeployment(admin.ctx, { deploymentId, userIds: [member.actor.userId] });
+  await api.shareDeployment(admin.ctx, { deploymentId, userIds: [], editorIds: [member.actor.userId] });
   await member.succeed(await member.planEdit(deploymentId, { desiredCapacity: 3 }));
   expect((await api.listInbox(admin.ctx, {})).data[0]).toMatchObject({
     kind: "changedByOther",

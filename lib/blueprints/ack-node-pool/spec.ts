@@ -86,7 +86,7 @@ const instanceType = picker(
 );
 
 const basics = {
-  clusterId: picker(from("ackClusters"), { change: "replace" }),
+  clusterId: picker(from("ackClusters"), { change: "replace", givesAccess: true }),
   loginMethod: choice(["keyPair", "password", "kms"], {
     ...newNodes,
     initial: "keyPair",
@@ -160,7 +160,10 @@ const nodes = {
     ),
   ),
   scalingPolicy: sticky(when(not(attached), choice(["release", "recycle"], rareUpdate).optional())),
-  instances: when(attached, list(token({ placeholder: "i-…" }), { ...update, distinct: true, unique: true })),
+  instances: when(
+    attached,
+    list(token({ placeholder: "i-…", givesAccess: true }), { ...update, distinct: true, unique: true }),
+  ),
   keepInstanceName: sticky(when(attached, toggle({ onIfUnset: true, retired: true }).optional())),
   formatDisk: sticky(when(attached, toggle().optional())),
   ownVswitches: toggle({ change: "replace" }).optional(),
@@ -258,7 +261,7 @@ const system = {
   userData: asBase64(script()).optional(),
   preUserData: asBase64(script(rare)).optional(),
   sharedStorage: group({
-    fileSystemId: picker(from("fileSystems")),
+    fileSystemId: picker(from("fileSystems"), { givesAccess: true }),
     mountTargetDomain: picker(
       from("mountTargets", ({ siblings }) => ({ fileSystemId: siblings.fileSystemId })),
     ),

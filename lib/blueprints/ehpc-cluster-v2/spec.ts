@@ -174,7 +174,7 @@ const sharedStorage = group({
   mountDirectory: directory(),
   nasDirectory: directory({ initial: "/" }),
   mountOptions: text({ ...rare, initial: NFS_OPTIONS }).optional(),
-  fileSystemId: picker(from("fileSystems"), rare).optional(),
+  fileSystemId: picker(from("fileSystems"), { ...rare, givesAccess: true }).optional(),
   mountTargetDomain: when(
     has("fileSystemId"),
     picker(

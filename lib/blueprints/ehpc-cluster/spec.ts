@@ -106,7 +106,7 @@ const software = {
 const network = { ...networkFields, withoutElasticIp: toggle(rare).optional() };
 
 const additionalVolume = group({
-  volumeId: picker(from("fileSystems")),
+  volumeId: picker(from("fileSystems"), { givesAccess: true }),
   volumeMountpoint: picker(
     from(
       "mountTargets",

@@ -17,7 +17,7 @@ export const fileSystemFields = {
     is("volumeSource", "new"),
     choice(["Performance", "Capacity"], { initial: "Performance", cards: true }),
   ),
-  volumeId: when(is("volumeSource", "existing"), picker(from("fileSystems"))),
+  volumeId: when(is("volumeSource", "existing"), picker(from("fileSystems"), { givesAccess: true })),
   volumeMountpoint: when(
     ({ spec }) => spec.volumeSource === "existing" && spec.vpcSource === "existing",
     picker(

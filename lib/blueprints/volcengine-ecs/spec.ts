@@ -241,11 +241,17 @@ const storage = {
   ).optional(),
   volumeIds: when(
     single,
-    list(picker(from("volumes", ({ spec }) => ({ zoneId: spec.zoneId }))), {
-      max: 15,
-      distinct: true,
-      unique: true,
-    }).optional(),
+    list(
+      picker(
+        from("volumes", ({ spec }) => ({ zoneId: spec.zoneId })),
+        { givesAccess: true },
+      ),
+      {
+        max: 15,
+        distinct: true,
+        unique: true,
+      },
+    ).optional(),
   ),
   dataVolumes: sticky(
     list(group({ ...volume, deleteWithInstance: toggle({ initial: true, onIfUnset: true }).optional() }), {

@@ -147,10 +147,11 @@ export const removeMember = operation({
         await updateDeployment(db, one.id, { schedule });
         await recordChange(ctx, deployment, "deployment.update", { schedule: schedule && heir.email });
       }
+      const { editorIds, userIds } = deployments;
       await db
         .update(deployments)
-        .set({ sharedWith: sql`${deployments.sharedWith} - ${id}::text` })
-        .where(and(eq(deployments.teamId, teamId), sql`${deployments.sharedWith} <> '[]'`));
+        .set({ editorIds: sql`${editorIds} - ${id}::text`, userIds: sql`${userIds} - ${id}::text` })
+        .where(and(eq(deployments.teamId, teamId), sql`${editorIds} || ${userIds} <> '[]'`));
       await db
         .update(costCentres)
         .set({ memberIds: sql`${costCentres.memberIds} - ${id}::text` })

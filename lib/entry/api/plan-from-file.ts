@@ -116,6 +116,8 @@ export const planFromFile = operation({
   route: "POST /spec-files/plan",
   summary: "Plan making the deployment of a file's name match the file",
   permission: "deploy",
+  // Only the file says which deployment it is. `assess` and `planDeployment` check the relation to that one.
+  relation: "none",
   input: FileRequest,
   async run(ctx, request): Promise<StartedRun & { notes: string[] }> {
     const loaded = await specIn(request);

@@ -11,6 +11,7 @@ import { AlertsRequest, type AlertView, listAlerts } from "@/lib/monitoring/aler
 import { AppError } from "@/lib/platform/errors";
 import { JsonObjectInput } from "@/lib/platform/input";
 import { type CursorPage, cursorPage, PageLimit } from "@/lib/platform/paging";
+import { toDeployment } from "@/lib/provisioning/access/relations";
 import { Until } from "@/lib/provisioning/core/scale-back";
 import { requireApplicable } from "@/lib/provisioning/deployments/applicable";
 import { editRequest } from "@/lib/provisioning/deployments/edit-request";
@@ -27,6 +28,7 @@ export const editDeployment = operation({
   route: "PATCH /deployments/{deploymentId}",
   summary: "Plan a change to the given top-level fields; null clears one",
   permission: "deploy",
+  relation: toDeployment("edit"),
   input: z.object({
     deploymentId: z.string(),
     spec: JsonObjectInput,

@@ -1,3 +1,4 @@
+import { omit } from "es-toolkit";
 import * as z from "zod";
 import { Region } from "@/lib/clouds/region";
 import type { Catalog, Option, Quote } from "@/lib/clouds/types";
@@ -27,6 +28,13 @@ export async function openCatalog(
   return catalogFor(ctx, await teamAccount(ctx.db, ctx.actor.teamId, accountId), region);
 }
 
+/** A machine's address is told only to those who may use its deployment. */
+function withoutAddresses({ facts, ...option }: Option): Option {
+  if (!facts) return option;
+  const label = facts.holder && option.label === facts.publicIp ? undefined : option.label;
+  return { ...option, label, facts: omit(facts, ["publicIp", "privateIp"]) };
+}
+
 export const listOptions = operation({
   route: "GET /accounts/{accountId}/catalog/{list}",
   summary: "List what an account offers, such as regions, zones or keyPairs",
@@ -34,7 +42,7 @@ export const listOptions = operation({
   permission: "read",
   input: Where.extend({ list: Word, params: z.record(Word, Word).optional() }),
   async run(ctx, request): Promise<Option[]> {
-    return (await openCatalog(ctx, request)).list(request);
+    return (await (await openCatalog(ctx, request)).list(request)).map(withoutAddresses);
   },
 });
 

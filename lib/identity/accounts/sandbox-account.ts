@@ -6,7 +6,7 @@ import type { JsonObject } from "@/lib/platform/json";
 import { audit } from "../audit/audit";
 import type { Context } from "../core/context";
 import { Id, operation } from "../core/operation";
-import { authorize, requireOperator } from "../core/roles";
+import { authorize } from "../core/roles";
 import { accessTo, teamAccount } from "./access";
 import { insertAccount } from "./store";
 
@@ -32,7 +32,6 @@ export async function sandboxCredentials(
 ): Promise<JsonObject> {
   const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
   if (!account.sandbox) throw new AppError("notFound");
-  requireOperator(ctx.actor);
   await audit(ctx.db, ctx.actor, "account.fault", account.id, details);
   return accessTo(ctx.vault, account).credentials;
 }
@@ -41,7 +40,7 @@ export async function sandboxCredentials(
 export const setSandboxFault = operation({
   route: "PUT /accounts/{accountId}/fault",
   summary: "Set the Sandbox's next fault",
-  permission: "deploy",
+  permission: "operate",
   input: z.object({ accountId: z.string(), fault: z.enum(SANDBOX_FAULTS).optional() }),
   async run(ctx, { accountId, fault }): Promise<void> {
     const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
@@ -54,7 +53,7 @@ export const setSandboxFault = operation({
 export const simulateDrift = operation({
   route: "POST /accounts/{accountId}/meddle",
   summary: "Change Sandbox resources behind Slipway's back",
-  permission: "deploy",
+  permission: "operate",
   input: Id,
   async run(ctx, accountId): Promise<void> {
     await ctx.clouds.sandbox.renameResources(await sandboxCredentials(ctx, accountId, { meddle: true }));

@@ -11,14 +11,14 @@ export type AuditActor = Pick<Actor, "teamId"> & Partial<Actor>;
 /** Call it in the transaction that makes the change. */
 export async function audit(
   tx: Db,
-  { teamId, userId, address, token, timer }: AuditActor,
+  { teamId, userId, address, token, system }: AuditActor,
   action: AuditAction,
   targetId: string,
   details: JsonObject = {},
 ): Promise<void> {
   await tx.insert(auditEntries).values({
     teamId,
-    userId: timer ? null : userId,
+    userId: system ? null : userId,
     address,
     token: token?.name,
     action,

@@ -53,9 +53,12 @@ declare global {
   var slipwayServices: Services | undefined;
 }
 
-/** What a timer's run is done as. The audit trail names Slipway, and the person counts as the run's author. */
-export function asTimer(services: Services, teamId: string, userId: string): Context {
-  return { ...services, actor: { teamId, userId, role: "operator", timer: true } };
+/**
+ * What Slipway's own work is done as. The audit trail names Slipway, and the person counts as a run's author. It can
+ * call no operation that changes anything.
+ */
+export function asSystem(services: Services, teamId: string, userId: string): Context {
+  return { ...services, actor: { teamId, userId, role: "viewer", system: true } };
 }
 
 /** Enough to find a team's rows. */

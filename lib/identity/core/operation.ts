@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { nameTaken } from "@/lib/platform/db/conflicts";
+import { AppError } from "@/lib/platform/errors";
 import { parseInput } from "@/lib/platform/input";
 import { type Context, inTransaction } from "./context";
 import { type Actor, authorize, type Permission } from "./roles";
@@ -7,6 +8,9 @@ import { type Actor, authorize, type Permission } from "./roles";
 /** For an operation on one thing. In REST, it is the path's parameter. */
 export const Id = z.string();
 export const NoInput: z.ZodType<void, void> = z.void().catch(undefined);
+
+/** Throws unless the caller has the needed relation to what the input names. */
+export type RelationCheck<Input> = (ctx: Context, input: Input) => Promise<void>;
 
 export interface OperationDeclaration<Input extends z.ZodType = z.ZodType, Output = unknown> {
   /** Its method and path under `/api/v1`, if scripts can call it. */
@@ -16,6 +20,11 @@ export interface OperationDeclaration<Input extends z.ZodType = z.ZodType, Outpu
   query?: string;
   /** What the caller's role, and their token if they use one, must allow. */
   permission: Permission | ((input: z.output<Input>, actor: Actor) => Permission);
+  /**
+   * What the caller must be to the deployment, or `none` if it names nothing that is anyone's. One with the permission
+   * `deploy` is refused without it. Every other role sees all deployments, or owns them all.
+   */
+  relation?: RelationCheck<NoInfer<z.output<Input>>> | "none";
   /** In REST, the query of a GET or the body of anything else, together with the path's parameters. */
   input: Input;
   /** What OpenAPI shows instead, where `run` reads what people typed by itself. */
@@ -30,14 +39,18 @@ export interface OperationDeclaration<Input extends z.ZodType = z.ZodType, Outpu
   run(ctx: Context, input: z.output<Input>): Promise<Output>;
 }
 
-/** One thing that a person can do. However it is called, the permission and the input are checked first. */
-export interface Operation<Input, Output> extends Omit<OperationDeclaration, "permission" | "run"> {
+/** One thing that a person can do. However it is called, the permission, the input and the relation are checked first. */
+export interface Operation<Input, Output> extends Omit<
+  OperationDeclaration,
+  "permission" | "relation" | "run"
+> {
   (ctx: Context, input: Input): Promise<Output>;
   withRawInput(ctx: Context, raw: unknown): Promise<Output>;
 }
 
 export function operation<Input extends z.ZodType, Output, const Query extends string = never>({
   permission,
+  relation,
   run,
   ...description
 }: OperationDeclaration<Input, Output> & { query?: Query }): Operation<z.input<Input>, Output> & {
@@ -48,8 +61,9 @@ export function operation<Input extends z.ZodType, Output, const Query extends s
     const input = parseInput(description.input, raw);
     const needed = typeof permission === "string" ? permission : permission(input, ctx.actor);
     authorize(ctx.actor, needed);
-    const acting = needed === "deploy" ? { ...ctx, actor: { ...ctx.actor, changes: true } } : ctx;
-    const running = description.atomic ? inTransaction(acting, (ctx) => run(ctx, input)) : run(acting, input);
+    if (needed === "deploy" && !relation) throw new AppError("forbidden", { params: { permission: "none" } });
+    if (relation && relation !== "none") await relation(ctx, input);
+    const running = description.atomic ? inTransaction(ctx, (ctx) => run(ctx, input)) : run(ctx, input);
     return running.catch(nameTaken);
   }
   return Object.assign((ctx: Context, input: z.input<Input>) => withRawInput(ctx, input), description, {

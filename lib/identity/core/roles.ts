@@ -4,7 +4,8 @@ import { type Role, ROLES } from "./role-names";
 /** What a token can be given. None reaches a person's own password, tokens or sign-ins. */
 export const SCOPES = ["read", "deploy", "approve", "manageAccounts", "manageBudgets", "manageTeam"] as const;
 export type Scope = (typeof SCOPES)[number];
-export type Permission = Scope | "self";
+/** `operate` reaches beyond one's own deployments. For a token, it is part of deploying. */
+export type Permission = Scope | "operate" | "self";
 
 export interface Actor {
   userId: string;
@@ -14,9 +15,7 @@ export interface Actor {
   address?: string;
   signInId?: string;
   /** Slipway acts by itself, on what this person set up. */
-  timer?: boolean;
-  /** The operation changes or connects to what it names, so a member may name only what is theirs. */
-  changes?: boolean;
+  system?: boolean;
   token?: { id: string; name: string; scopes: Scope[] };
 }
 
@@ -24,6 +23,7 @@ const LEAST_ROLE: Record<Permission, Role> = {
   read: "viewer",
   self: "viewer",
   deploy: "member",
+  operate: "operator",
   approve: "operator",
   manageAccounts: "admin",
   manageBudgets: "admin",
@@ -40,13 +40,9 @@ export function can(role: Role, permission: Permission): boolean {
 
 export function authorize({ role, token }: Actor, permission: Permission): void {
   if (!can(role, permission)) throw new AppError("forbidden", { params: { permission } });
-  if (token && !token.scopes.some((scope) => scope === permission))
-    throw new AppError("outOfScope", { params: { permission } });
-}
-
-/** For what reaches beyond one's own deployments, and for a token is still part of deploying. */
-export function requireOperator({ role }: Actor): void {
-  if (!isAtLeast(role, "operator")) throw new AppError("forbidden", { params: { permission: "operate" } });
+  const needed = permission === "operate" ? "deploy" : permission;
+  if (token && !token.scopes.some((scope) => scope === needed))
+    throw new AppError("outOfScope", { params: { permission: needed } });
 }
 
 /** Whether the actor may set aside what binds the team's operators, such as a template's locks. */

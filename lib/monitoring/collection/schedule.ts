@@ -42,6 +42,7 @@ export const collectNow = operation({
   route: "POST /collections",
   summary: "Collect now",
   permission: "deploy",
+  relation: "none",
   input: NoInput,
   async run(ctx): Promise<void> {
     await queueCollections(ctx, eq(accounts.teamId, ctx.actor.teamId));

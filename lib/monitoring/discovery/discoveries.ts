@@ -5,7 +5,6 @@ import * as z from "zod";
 import { lockAccount, teamAccount } from "@/lib/identity/accounts/access";
 import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
-import { requireOperator } from "@/lib/identity/core/roles";
 import { found, invalid, type Problem } from "@/lib/platform/errors";
 import { LifetimeDays } from "@/lib/platform/input";
 import { type CursorPage, CursorRequest, PageLimit, pageOf } from "@/lib/platform/paging";
@@ -159,7 +158,7 @@ export const pageDiscoveries = operation({
 export const importDiscoveries = operation({
   route: "POST /accounts/{accountId}/imports",
   summary: "Import what a scan found, each as a deployment. Follow it in the discoveries",
-  permission: "deploy",
+  permission: "operate",
   input: z.object({
     accountId: z.string(),
     resourceIds: z.array(z.string()).min(1).max(1000),
@@ -167,7 +166,6 @@ export const importDiscoveries = operation({
   }),
   atomic: true,
   async run(ctx, { accountId, resourceIds, expiresInDays = null }): Promise<void> {
-    requireOperator(ctx.actor);
     await lockAccount(ctx, accountId);
     const { items } = await getDiscoveries(ctx, accountId);
     for (const [index, resourceId] of resourceIds.entries()) {

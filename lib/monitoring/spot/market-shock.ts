@@ -9,7 +9,7 @@ import { queueCollections } from "../collection/schedule";
 export const shockSandboxMarket = operation({
   route: "POST /accounts/{accountId}/shocks",
   summary: "Move a Sandbox spot market",
-  permission: "deploy",
+  permission: "operate",
   input: z.object({
     accountId: z.string(),
     instanceType: z.string().min(1).max(128),

@@ -2,14 +2,14 @@ import { subHours } from "date-fns";
 import { and, desc, eq, getTableColumns, gt, isNotNull, isNull } from "drizzle-orm";
 import { pick } from "es-toolkit";
 import { HOURS_PER_MONTH } from "@/lib/blueprints/price";
-import { asTimer, type Context, type Services } from "@/lib/identity/core/context";
+import { asSystem, type Context, type Services } from "@/lib/identity/core/context";
 import { Id, NoInput, operation } from "@/lib/identity/core/operation";
 import { accounts } from "@/lib/identity/tables";
 import { AppError, ifRefused } from "@/lib/platform/errors";
 import type { SpendCurrency } from "@/lib/platform/money";
+import { toDeployment } from "@/lib/provisioning/access/relations";
 import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
 import type { StartedRun } from "@/lib/provisioning/runs/start-run";
-import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { teamDeploymentsWhere } from "@/lib/provisioning/store/summaries";
 import { deployments } from "@/lib/provisioning/tables";
 import { fleets, savings } from "../tables";
@@ -76,7 +76,7 @@ export async function reviewSavings(services: Services, accountId: string): Prom
     .limit(REVIEWED_PER_ACCOUNT);
   for (const { id: deploymentId, teamId, ownerId, liveRevision, running, last } of dearest) {
     if (last?.revision === liveRevision && last.at > subHours(new Date(), REVIEW_HOURS)) continue;
-    const saving = await monthlySaving(asTimer(services, teamId, ownerId), deploymentId, running).catch(
+    const saving = await monthlySaving(asSystem(services, teamId, ownerId), deploymentId, running).catch(
       ifRefused(() => ({ monthly: "0", currency: "" })),
     );
     const set = { ...saving, at: new Date(), revision: liveRevision ?? 0 };
@@ -118,9 +118,9 @@ export const planAdvice = operation({
   route: "POST /deployments/{deploymentId}/advice",
   summary: "Plan what the advisor proposes for a deployment",
   permission: "deploy",
+  relation: toDeployment("edit"),
   input: Id,
   async run(ctx, deploymentId): Promise<StartedRun> {
-    await teamDeployment(ctx, deploymentId);
     const { change } = await getAdvice(ctx, { deploymentId, proof: false });
     if (!change) throw new AppError("noAdvice");
     return planDeployment(ctx, change);

@@ -6,7 +6,6 @@ import { teamAccount } from "@/lib/identity/accounts/access";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import { audit } from "@/lib/identity/audit/audit";
 import { operation } from "@/lib/identity/core/operation";
-import { requireOperator } from "@/lib/identity/core/roles";
 import { accounts } from "@/lib/identity/tables";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { TypedText } from "@/lib/platform/input";
@@ -21,7 +20,7 @@ const MOST_WATCHES = 50;
 export const watchTypes = operation({
   route: "POST /accounts/{accountId}/watches",
   summary: "Start or stop watching spot markets",
-  permission: "deploy",
+  permission: "operate",
   input: z.object({
     accountId: z.string(),
     region: Region,
@@ -31,7 +30,6 @@ export const watchTypes = operation({
   async run(ctx, { accountId, region, instanceTypes, watch }): Promise<void> {
     const { db, actor } = ctx;
     const account = await teamAccount(db, actor.teamId, accountId);
-    requireOperator(actor);
     if (watch) {
       const offered = (await catalogFor(ctx, account, region).list({ list: "allInstanceTypes" })).map(
         ({ value }) => value,

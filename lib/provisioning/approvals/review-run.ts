@@ -6,6 +6,7 @@ import { operation } from "@/lib/identity/core/operation";
 import { isAtLeast } from "@/lib/identity/core/roles";
 import { teamMember } from "@/lib/identity/teams/members";
 import { AppError } from "@/lib/platform/errors";
+import { toRun } from "../access/relations";
 import { REVIEW_KINDS } from "../core/policy";
 import { canMove } from "../core/run-states";
 import { notifyAbout } from "../store/notify";
@@ -25,6 +26,7 @@ export const reviewRun = operation({
   route: "POST /runs/{runId}/reviews",
   summary: "Request approval, comment, approve or reject",
   permission: ({ kind }) => (kind === "approve" || kind === "reject" ? "approve" : "deploy"),
+  relation: toRun,
   input: z
     .object({
       runId: z.string(),

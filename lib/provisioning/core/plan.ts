@@ -2,6 +2,7 @@ import type { Blueprint } from "@/lib/blueprints/blueprint";
 import type { ReadinessCheck } from "@/lib/clouds/readiness";
 import type { Plan, PlanStep } from "@/lib/engine/types";
 import type { Issue } from "@/lib/platform/issues";
+import type { JsonObject } from "@/lib/platform/json";
 import type { Change } from "@/lib/spec/field";
 
 /** What the steps do not show. */
@@ -29,6 +30,15 @@ export function deletesMachinesOrData({ steps }: Plan, { resourceTypes }: Bluepr
   return steps
     .filter(isDestructive)
     .some(({ type }) => resourceTypes[type]?.category === "compute" || resourceTypes[type]?.holdsData);
+}
+
+/** Whether it deletes storage, or replaces more than a queue. Deleting some of many machines is scaling. */
+export function needsOwner({ steps }: Plan, blueprint: Blueprint, spec: JsonObject): boolean {
+  const queues = blueprint.queues(spec).map(({ resource }) => resource);
+  return steps.filter(isDestructive).some(({ action, type, name }) => {
+    const { category, holdsData } = blueprint.resourceTypes[type] ?? {};
+    return holdsData || (action === "replace" && category === "compute" && !queues.includes(name));
+  });
 }
 
 export function deletedIds({ steps }: Plan): string[] {

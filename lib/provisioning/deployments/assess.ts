@@ -7,6 +7,7 @@ import type { BudgetCheck } from "@/lib/identity/core/spending";
 import { ifRefused } from "@/lib/platform/errors";
 import { rootOf } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
+import { toProposal } from "../access/foundations";
 import type { Finding } from "../guardrails/findings";
 import type { AccountCheck } from "./account-checks";
 import { openProposal, Proposal } from "./proposal";
@@ -32,6 +33,7 @@ export const assess = operation({
   summary: "Price and check a spec without storing it",
   query: "assess",
   permission: "deploy",
+  relation: toProposal,
   input: Proposal,
   async run(ctx, request): Promise<Assessment> {
     const { blueprint, catalog, spec, running, check, guard } = await openProposal(ctx, request);

@@ -1,23 +1,20 @@
 import * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
-import { requireOperator } from "@/lib/identity/core/roles";
 import { requireTypedName } from "../core/deployment-name";
 import { discardOpenPlan } from "../runs/start-run";
 import { lockDeployment, unprotected, updateDeployment } from "../store/deployments";
 import { recordChange } from "../store/notify";
 
-/** Takes a deployment off the list and leaves its resources running. The audit entry keeps their ids. */
+/** Takes a deployment off the list and leaves its resources running, outside every budget. The audit entry keeps their ids. */
 export const forgetDeployment = operation({
   route: "POST /deployments/{deploymentId}/forget",
   summary: "Stop managing a deployment",
-  permission: "deploy",
+  permission: "operate",
   input: z.object({ deploymentId: z.string(), typedName: z.string().max(200) }),
   atomic: true,
   async run(ctx, { deploymentId, typedName }): Promise<void> {
     const deployment = unprotected(await lockDeployment(ctx, deploymentId));
     const { id, name, resources } = deployment;
-    // Its resources would run on outside every budget.
-    requireOperator(ctx.actor);
     requireTypedName(typedName, name);
     await discardOpenPlan(ctx, id);
     await updateDeployment(ctx.db, id, { removedAt: new Date() });

@@ -12,6 +12,7 @@ import { iso } from "@/lib/platform/db/rows";
 import type { JsonObject } from "@/lib/platform/json";
 import { isScheduleOrphaned } from "@/lib/provisioning/store/schedule-owner";
 import { diffSpecs, type SpecChange } from "@/lib/spec/diff";
+import { toDeployment } from "../access/relations";
 import type { Exemption } from "../core/policy";
 import type { Weekly } from "../core/weekly";
 import { type RunSummary, runsWhere } from "../runs/get-run";
@@ -48,6 +49,8 @@ export interface DeploymentView extends DeploymentSummary {
   protected: boolean;
   timersEndJobs: boolean;
   sharedWith: string[];
+  /** Those of them who have Edit. The others have Use. */
+  editorIds: string[];
   exemption: Exemption | null;
   /** Those of today. */
   costCentres: NamedShare[];
@@ -113,7 +116,8 @@ export const getDeployment = operation({
       hasStorage: resources.some(({ type }) => resourceTypes[type]?.holdsData),
       protected: row.protected,
       timersEndJobs: row.timersEndJobs,
-      sharedWith: row.sharedWith,
+      sharedWith: [...row.editorIds, ...row.userIds],
+      editorIds: row.editorIds,
       exemption: row.exemption,
       costCentres: await sharesOf(ctx.db, row.teamId, row.id),
       scaleBack: row.scaleBack &&
@@ -159,6 +163,7 @@ export const getConnectHints = operation({
   summary: "Say how to connect",
   query: "connectHints",
   permission: "read",
+  relation: toDeployment("use"),
   input: Id,
   async run(ctx, id): Promise<ConnectHint[]> {
     const deployment = await teamDeployment(ctx, id);

@@ -1,18 +1,30 @@
 import * as z from "zod";
 import { openCatalog } from "@/lib/identity/accounts/catalog";
+import type { Context } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
-import { requireOperator } from "@/lib/identity/core/roles";
+import { authorize } from "@/lib/identity/core/roles";
 import { found } from "@/lib/platform/errors";
+import { requireRelation } from "../access/relations";
 import { holdersOf } from "../store/claims";
-import { mayChange, teamDeployment } from "../store/deployments";
+import { teamDeployment } from "../store/deployments";
 import { recordChange } from "../store/notify";
 import { getConnectHints } from "./get-deployment";
+
+/** A kubeconfig has the rights of the account's key, not the caller's, and a pool's opens its whole cluster. */
+async function mayEditCluster(ctx: Context, { deploymentId }: { deploymentId: string }): Promise<void> {
+  const deployment = await teamDeployment(ctx, deploymentId);
+  await requireRelation(ctx, deployment, "edit");
+  const [cluster] = await holdersOf(ctx.db, ctx.actor.teamId, [String(deployment.outputs.clusterId)]);
+  if (cluster) await requireRelation(ctx, cluster, "edit");
+  else authorize(ctx.actor, "operate");
+}
 
 /** It goes to the caller alone, and is stored nowhere. */
 export const issueKubeconfig = operation({
   route: "POST /deployments/{deploymentId}/kubeconfig",
   summary: "Issue a short-lived kubeconfig",
   permission: "deploy",
+  relation: mayEditCluster,
   // The duration is required because without one the cloud issues a certificate that lasts for years.
   input: z.object({
     deploymentId: z.string(),
@@ -25,9 +37,6 @@ export const issueKubeconfig = operation({
     const { id, accountId, region } = deployment;
     const hint = (await getConnectHints(ctx, id)).find(({ kubeconfigOf }) => kubeconfigOf);
     const clusterId = found(hint?.kubeconfigOf);
-    // A pool's kubeconfig opens its whole cluster.
-    const [cluster] = await holdersOf(ctx.db, ctx.actor.teamId, [clusterId]);
-    if (!cluster || !mayChange(ctx.actor, cluster)) requireOperator(ctx.actor);
     request.privateAddress ||= Boolean(hint?.privateOnly);
     const kubeconfig = await (
       await openCatalog(ctx, { accountId, region })

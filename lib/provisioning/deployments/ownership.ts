@@ -1,12 +1,13 @@
-import { uniq, without } from "es-toolkit";
+import { difference, intersection, union, without } from "es-toolkit";
 import * as z from "zod";
 import type { Context } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
-import { can, requireOperator } from "@/lib/identity/core/roles";
+import { can } from "@/lib/identity/core/roles";
 import { type MemberView, teamMember } from "@/lib/identity/teams/members";
 import { dayOf } from "@/lib/platform/calendar";
 import { invalid } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
+import { toDeployment } from "../access/relations";
 import { requireBudgetFor } from "../guardrails/spending";
 import { lockDeployment, updateDeployment } from "../store/deployments";
 import { notifyAbout, recordChange } from "../store/notify";
@@ -21,14 +22,18 @@ async function requireDeployer(ctx: Context, userId: string, path: string): Prom
 
 /** The spend of earlier days stays the former owner's. The caller holds the deployment's lock. */
 export async function handOver(ctx: Context, deployment: Deployment, heirId: string): Promise<void> {
-  const { id, ownerId, sharedWith } = deployment;
+  const { id, ownerId, editorIds, userIds } = deployment;
   const heir = await requireDeployer(ctx, heirId, "ownerId");
   if (heir.id === ownerId) return;
   await ctx.db
     .insert(formerOwners)
     .values({ deploymentId: id, userId: ownerId, until: dayOf(new Date()) })
     .onConflictDoNothing();
-  await updateDeployment(ctx.db, id, { ownerId: heir.id, sharedWith: without(sharedWith, heir.id) });
+  await updateDeployment(ctx.db, id, {
+    ownerId: heir.id,
+    editorIds: without(editorIds, heir.id),
+    userIds: without(userIds, heir.id),
+  });
   await recordChange(ctx, deployment, "deployment.transfer", { to: heir.email });
   await notifyAbout(ctx, id, {
     kind: "handedOver",
@@ -40,11 +45,11 @@ export const transferDeployment = operation({
   route: "PUT /deployments/{deploymentId}/owner",
   summary: "Hand a deployment to a new owner",
   permission: "deploy",
+  relation: toDeployment("own"),
   input: z.object({ deploymentId: z.string(), ownerId: z.string() }),
   atomic: true,
   async run(ctx, { deploymentId, ownerId }): Promise<void> {
     const deployment = await lockDeployment(ctx, deploymentId);
-    if (deployment.ownerId !== ctx.actor.userId) requireOperator(ctx.actor);
     await requireBudgetFor(ctx, deployment, { ...deployment, ownerId: parseId(ownerId) });
     await handOver(ctx, deployment, ownerId);
   },
@@ -52,16 +57,30 @@ export const transferDeployment = operation({
 
 export const shareDeployment = operation({
   route: "PUT /deployments/{deploymentId}/shares",
-  summary: "Say which other members may change and connect to a deployment",
+  summary: "Say which other members may use or edit a deployment",
   permission: "deploy",
-  input: z.object({ deploymentId: z.string(), userIds: z.array(z.string()).max(200) }),
+  relation: toDeployment("own"),
+  input: z.object({
+    deploymentId: z.string(),
+    userIds: z.array(z.string()).max(200).describe("Everyone with whom it is shared"),
+    editorIds: z
+      .array(z.string())
+      .max(200)
+      .optional()
+      .describe("Those who may also edit it. By default, those who may already"),
+  }),
   atomic: true,
-  async run(ctx, { deploymentId, userIds }): Promise<void> {
-    const deployment = await lockDeployment(ctx, deploymentId);
-    if (deployment.ownerId !== ctx.actor.userId) requireOperator(ctx.actor);
-    const people = [];
-    for (const userId of uniq(userIds)) people.push(await requireDeployer(ctx, userId, "userIds"));
-    await updateDeployment(ctx.db, deployment.id, { sharedWith: people.map(({ id }) => id) });
-    await recordChange(ctx, deployment, "deployment.share", { with: people.map(({ email }) => email) });
+  async run(ctx, request): Promise<void> {
+    const deployment = await lockDeployment(ctx, request.deploymentId);
+    const people: MemberView[] = [];
+    for (const userId of union(request.userIds, request.editorIds ?? []))
+      people.push(await requireDeployer(ctx, userId, "userIds"));
+    const ids = people.map(({ id }) => id);
+    const editorIds = intersection(ids, request.editorIds?.map(parseId) ?? deployment.editorIds);
+    await updateDeployment(ctx.db, deployment.id, { editorIds, userIds: difference(ids, editorIds) });
+    await recordChange(ctx, deployment, "deployment.share", {
+      with: people.map(({ email }) => email),
+      editors: people.filter(({ id }) => editorIds.includes(id)).map(({ email }) => email),
+    });
   },
 });

@@ -10,6 +10,7 @@ import { AppError, found, invalid } from "@/lib/platform/errors";
 import { isError } from "@/lib/platform/issues";
 import type { Deployment } from "@/lib/provisioning/tables";
 import { restoreSecrets } from "@/lib/spec/secrets";
+import { toProposalAndFoundations } from "../access/foundations";
 import { DeploymentName } from "../core/deployment-name";
 import { changedSizes, Until } from "../core/scale-back";
 import { requireUnblocked } from "../guardrails/findings";
@@ -18,7 +19,7 @@ import { allocate } from "../store/allocations";
 import { lockDeployment, teamDeployment, updateDeployment } from "../store/deployments";
 import { saveRevision } from "../store/revisions";
 import { createDeployment, PLACEMENT, type Placement } from "./create-deployment";
-import { openProposal, Proposal, requireOwnFoundations } from "./proposal";
+import { openProposal, Proposal } from "./proposal";
 import { rebased } from "./rebase";
 
 export const PlanRequest = Proposal.extend({
@@ -52,6 +53,7 @@ async function placeDeployment(
 /** Saves a spec as a new or changed deployment and starts planning it. Nothing is applied until the run is confirmed. */
 export const planDeployment = operation({
   permission: "deploy",
+  relation: toProposalAndFoundations,
   input: PlanRequest,
   async run(ctx, request): Promise<StartedRun> {
     const deployment = request.deploymentId ? await teamDeployment(ctx, request.deploymentId) : undefined;
@@ -62,7 +64,6 @@ export const planDeployment = operation({
     const issues = reading.issues.some(isError) ? reading.issues : (await check(reading)).issues;
     if (issues.some(isError)) throw invalid(issues.filter(isError));
 
-    await requireOwnFoundations(ctx, proposal, reading.values);
     const until = request.until ? new Date(request.until) : undefined;
     if (until && isEmptyObject(changedSizes(blueprint, running, reading.values)))
       throw invalid([{ path: "until", code: "noSizeChanges" }]);

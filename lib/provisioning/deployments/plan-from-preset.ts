@@ -15,6 +15,7 @@ export const planFromPreset = operation({
   route: "POST /deployments",
   summary: "Plan a new deployment",
   permission: "deploy",
+  relation: "none",
   input: PlanRequest.omit({
     deploymentId: true,
     basedOn: true,

@@ -3,7 +3,6 @@ import { pick } from "es-toolkit";
 import { lockAccount } from "@/lib/identity/accounts/access";
 import { inTransaction } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
-import { requireOperator } from "@/lib/identity/core/roles";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { TypedText } from "@/lib/platform/input";
 import { expiring, GRACE_DAYS } from "@/lib/provisioning/core/expiry-times";
@@ -21,13 +20,12 @@ import { openProposal, Proposal } from "./proposal";
 export const planImport = operation({
   route: "POST /imports",
   summary: "Plan adopting what exists",
-  permission: "deploy",
+  permission: "operate",
   input: Proposal.pick({ blueprintId: true, accountId: true, region: true, expiresInDays: true }).extend({
     name: DeploymentName,
     resourceId: TypedText.min(1, "required").max(512),
   }),
   async run(ctx, request): Promise<StartedRun> {
-    requireOperator(ctx.actor);
     const { blueprint, catalog, terms } = await openProposal(ctx, { ...request, spec: {} });
     const picked = (await catalog.list({ list: blueprint.adoption.list })).find(
       ({ value }) => value === request.resourceId,

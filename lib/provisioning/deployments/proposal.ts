@@ -8,18 +8,16 @@ import type { Catalog } from "@/lib/clouds/types";
 import { teamAccount } from "@/lib/identity/accounts/access";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Context } from "@/lib/identity/core/context";
-import { canOverrideRules, isAtLeast } from "@/lib/identity/core/roles";
+import { canOverrideRules } from "@/lib/identity/core/roles";
 import type { Share } from "@/lib/identity/core/spending";
-import { AppError, invalid } from "@/lib/platform/errors";
+import { AppError } from "@/lib/platform/errors";
 import { JsonObjectInput, LifetimeDays } from "@/lib/platform/input";
-import { rootOf } from "@/lib/platform/issues";
-import { type JsonObject, leaves } from "@/lib/platform/json";
+import { type JsonObject } from "@/lib/platform/json";
 import { daysFromNow, expiring } from "@/lib/provisioning/core/expiry-times";
 import type { Reading } from "@/lib/spec/read";
 import { judge, type Judgement, type Priced } from "../guardrails/judge";
 import { firstShares, sharesOf } from "../store/allocations";
-import { holdersOf } from "../store/claims";
-import { mayChange, teamDeployment } from "../store/deployments";
+import { teamDeployment } from "../store/deployments";
 import { runningSpec, withOrigin } from "../store/revisions";
 import { lockOf, lockOn, withinLock } from "../store/template-locks";
 import { teamTemplate } from "../store/templates";
@@ -119,24 +117,4 @@ export async function openProposal(
         running: running && { spec: running, price: await priceOf(blueprint, running, catalog) },
       }),
   };
-}
-
-/** A pool would reach into its cluster, and a mount into its file system. Only a locked template lets a member build on what is not theirs. */
-export async function requireOwnFoundations(
-  { db, actor }: Context,
-  { terms: { lock }, running }: OpenedProposal,
-  spec: JsonObject,
-): Promise<void> {
-  if (isAtLeast(actor.role, "operator")) return;
-  const known = leaves(running).map(([, value]) => value);
-  const chosen = leaves(lock ? pick(spec, lock.open) : spec).filter(([, value]) => !known.includes(value));
-  for (const holder of await holdersOf(
-    db,
-    actor.teamId,
-    chosen.map(([, value]) => String(value)),
-  )) {
-    const path = chosen.find(([, value]) => holder.resources.some(({ id }) => id === value))?.[0] ?? "";
-    if (!mayChange(actor, holder))
-      throw invalid([{ path: rootOf(path), code: "notShared", params: { name: holder.name } }]);
-  }
 }

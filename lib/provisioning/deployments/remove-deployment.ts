@@ -1,5 +1,6 @@
 import { Id, operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
+import { toDeployment } from "../access/relations";
 import { mayHaveResources } from "../core/deployment-status";
 import { discardOpenPlan } from "../runs/start-run";
 import { lockDeployment, updateDeployment } from "../store/deployments";
@@ -10,6 +11,7 @@ export const removeDeployment = operation({
   route: "DELETE /deployments/{deploymentId}",
   summary: "Take a deployment without resources off the list",
   permission: "deploy",
+  relation: toDeployment("own"),
   input: Id,
   atomic: true,
   async run(ctx, deploymentId): Promise<void> {

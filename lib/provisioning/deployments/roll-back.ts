@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
+import { toDeployment } from "../access/relations";
 import type { StartedRun } from "../runs/start-run";
 import { editRequest } from "./edit-request";
 import { getEditable } from "./get-deployment";
@@ -10,6 +11,7 @@ export const planRollBack = operation({
   route: "POST /deployments/{deploymentId}/rollback",
   summary: "Plan an earlier revision",
   permission: "deploy",
+  relation: toDeployment("edit"),
   input: z.object({ deploymentId: z.string(), revision: z.int32().positive() }),
   async run(ctx, { deploymentId: id, revision }): Promise<StartedRun> {
     const editable = await getEditable(ctx, { id, revision });

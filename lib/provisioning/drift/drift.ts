@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { Failure } from "@/lib/engine/types";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
+import { toDeployment } from "../access/relations";
 import { editRequest } from "../deployments/edit-request";
 import { getEditable } from "../deployments/get-deployment";
 import { planDeployment } from "../deployments/plan-deployment";
@@ -53,6 +54,7 @@ export const requestDriftCheck = operation({
   route: "POST /deployments/{deploymentId}/drift",
   summary: "Check for drift now",
   permission: "deploy",
+  relation: toDeployment("edit"),
   input: Id,
   atomic: true,
   async run(ctx, deploymentId): Promise<void> {
@@ -67,6 +69,7 @@ export const settleDrift = operation({
   route: "POST /deployments/{deploymentId}/drift/plan",
   summary: "Plan restoring the spec, or accepting the change",
   permission: "deploy",
+  relation: toDeployment("edit"),
   input: z.object({ deploymentId: z.string(), way: z.enum(["restore", "accept"]) }),
   async run(ctx, { deploymentId, way }): Promise<StartedRun> {
     const editable = await getEditable(ctx, { id: deploymentId });

@@ -1,7 +1,7 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { isEqual, memoize, omit } from "es-toolkit";
 import { interrupted } from "@/lib/engine/types";
-import { asTimer, inTransaction, type WorkerServices } from "@/lib/identity/core/context";
+import { asSystem, inTransaction, type WorkerServices } from "@/lib/identity/core/context";
 import { messageOf } from "@/lib/platform/errors";
 import { lockDeployment } from "../store/deployments";
 import { fullProgramOf, loadDeployment } from "../store/loaded-deployment";
@@ -38,7 +38,7 @@ export async function checkDrift(services: WorkerServices, deploymentId: string)
     )
     .catch((error) => interrupted(messageOf(error), error instanceof RunRefused ? error.reason : "unknown"));
 
-  await inTransaction(asTimer(services, deployment.teamId, deployment.ownerId), async (ctx) => {
+  await inTransaction(asSystem(services, deployment.teamId, deployment.ownerId), async (ctx) => {
     const { db } = ctx;
     await lockDeployment(ctx, deploymentId);
     const [earlier] = await db.select().from(drifts).where(own);

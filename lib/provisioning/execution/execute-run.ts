@@ -1,6 +1,6 @@
 import pRetry from "p-retry";
 import { type EngineResult, interrupted } from "@/lib/engine/types";
-import { asTimer, type WorkerServices } from "@/lib/identity/core/context";
+import { asSystem, type WorkerServices } from "@/lib/identity/core/context";
 import { messageOf } from "@/lib/platform/errors";
 import { outageOf } from "@/lib/platform/outage";
 import { clearanceOf } from "../approvals/clearance";
@@ -33,7 +33,7 @@ async function perform(
   run: Run,
   lease: Lease,
 ): Promise<{ result: EngineResult; prices?: Prices }> {
-  const deployment = await teamDeployment(asTimer(services, run.teamId, run.createdBy), run.deploymentId);
+  const deployment = await teamDeployment(asSystem(services, run.teamId, run.createdBy), run.deploymentId);
   const loaded = { run, ...(await loadDeployment(services.db, deployment, run.revision)) };
   if (loaded.blueprint.workload === "jobs" && deployment.liveRevision)
     await services.collectWorkload(services, deployment.id);

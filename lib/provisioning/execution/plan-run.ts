@@ -3,7 +3,7 @@ import { KEPT_STORAGE, NO_COST, type Price, priceOf } from "@/lib/blueprints/pri
 import { providerOf } from "@/lib/clouds/registry";
 import type { EngineResult, Goal } from "@/lib/engine/types";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
-import { asTimer, type WorkerServices } from "@/lib/identity/core/context";
+import { asSystem, type WorkerServices } from "@/lib/identity/core/context";
 import type { Vault } from "@/lib/platform/vault";
 import { teamDeployment } from "../store/deployments";
 import { fullProgramOf, type LoadedRun } from "../store/loaded-deployment";
@@ -57,7 +57,7 @@ export async function planRun(
     if (!result.found) return { result };
     const { revision, failure } = await fillImportedSpec(services, loaded, result.found);
     if (!revision) return { result: { outcome: "failed", failure } };
-    const reread = await teamDeployment(asTimer(services, run.teamId, run.createdBy), deployment.id);
+    const reread = await teamDeployment(asSystem(services, run.teamId, run.createdBy), deployment.id);
     loaded = { ...loaded, revision, deployment: reread };
   }
 

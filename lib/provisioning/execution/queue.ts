@@ -1,6 +1,6 @@
 import { and, eq, inArray, isNull, notInArray, sql } from "drizzle-orm";
 import { interrupted } from "@/lib/engine/types";
-import { asTimer, inTransaction, type Services } from "@/lib/identity/core/context";
+import { asSystem, inTransaction, type Services } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
 import { type RunPhase, statusesWhere, WORKING } from "../core/run-states";
 import { lockRun } from "../store/runs";
@@ -64,7 +64,7 @@ export async function interruptAbandoned(
     sql`coalesce(${runs.heartbeatAt}, '-infinity') <= now() - make_interval(secs => ${silentSeconds})`,
   );
   for (const run of await services.db.select().from(runs).where(abandoned)) {
-    await inTransaction(asTimer(services, run.teamId, run.createdBy), async (ctx) => {
+    await inTransaction(asSystem(services, run.teamId, run.createdBy), async (ctx) => {
       await lockRun(ctx, run.id);
       // Its worker may have come back meanwhile.
       const [still] = await ctx.db

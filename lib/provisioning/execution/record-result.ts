@@ -1,6 +1,6 @@
 import type { Price } from "@/lib/blueprints/price";
 import type { EngineResult } from "@/lib/engine/types";
-import { asTimer, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
+import { asSystem, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
 import { outdateDrift } from "@/lib/provisioning/drift/queue";
 import { changesAnything } from "../core/plan";
 import { scaleBackAfter } from "../lifecycle/scale-back";
@@ -80,7 +80,7 @@ export async function recordResult(
   result: EngineResult,
   prices?: Prices,
 ): Promise<void> {
-  await inTransaction(asTimer(services, teamId, createdBy), async (ctx) => {
+  await inTransaction(asSystem(services, teamId, createdBy), async (ctx) => {
     const { run, deployment } = await lockRun(ctx, id);
     // Another worker has given this one up for dead.
     if (run.status !== status) return;

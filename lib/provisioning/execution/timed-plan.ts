@@ -1,6 +1,6 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { audit } from "@/lib/identity/audit/audit";
-import { asTimer, inTransaction, type Services } from "@/lib/identity/core/context";
+import { asSystem, inTransaction, type Services } from "@/lib/identity/core/context";
 import type { ErrorCode } from "@/lib/platform/errors";
 import { clearanceOf } from "../approvals/clearance";
 import { lockBudgets } from "../guardrails/spending";
@@ -44,7 +44,7 @@ export async function settleTimedPlan(services: Services, run: Run, deployment: 
 export async function resumeTimedPlans(services: Services): Promise<void> {
   const waiting = and(isNull(runs.finishedAt), eq(runs.status, "planned"), eq(runs.onJobs, "wait"));
   for (const { id, teamId, createdBy } of await services.db.select().from(runs).where(waiting)) {
-    await inTransaction(asTimer(services, teamId, createdBy), async (ctx) => {
+    await inTransaction(asSystem(services, teamId, createdBy), async (ctx) => {
       const { run, deployment } = await lockRun(ctx, id);
       if (run.status === "planned") await settleTimedPlan(ctx, run, deployment);
     }).catch((err) => services.log.error({ err, runId: id }, "A timer failed unexpectedly"));

@@ -9,6 +9,7 @@ import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
+import { toDeployment } from "../access/relations";
 import { CONFIRMED } from "../core/run-states";
 import { teamDeployment } from "../store/deployments";
 import { loadDeployment, type LoadedDeployment, programOf, stackOf } from "../store/loaded-deployment";
@@ -45,6 +46,7 @@ export const exportDeployment = operation({
   route: "GET /deployments/{deploymentId}/export",
   summary: "Export a Pulumi project",
   permission: "deploy",
+  relation: toDeployment("edit"),
   input: Id,
   async run(ctx, id): Promise<{ fileName: string; zip: string }> {
     const { db, actor, vault, clouds } = ctx;

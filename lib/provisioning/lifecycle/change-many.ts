@@ -13,6 +13,8 @@ export const changeDeployments = operation({
   route: "POST /deployment-changes",
   summary: "Extend, protect, check or hand over many deployments. Each is judged by itself",
   permission: "deploy",
+  // Each change is an operation of its own, with its own relation.
+  relation: "none",
   input: z
     .object({
       deploymentIds: z.array(z.string().max(100)).min(1).max(500),

@@ -2,7 +2,7 @@ import { addHours, differenceInHours } from "date-fns";
 import { eq } from "drizzle-orm";
 import { clamp } from "es-toolkit";
 import * as z from "zod";
-import { asTimer, type Context, type Services } from "@/lib/identity/core/context";
+import { asSystem, type Context, type Services } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { authorize, canOverrideRules } from "@/lib/identity/core/roles";
 import { AppError } from "@/lib/platform/errors";
@@ -10,6 +10,7 @@ import { LifetimeDays } from "@/lib/platform/input";
 import { clearanceOf } from "@/lib/provisioning/approvals/clearance";
 import { isDestructive } from "@/lib/provisioning/core/plan";
 import { lockOpenRun, stopRun } from "@/lib/provisioning/store/runs";
+import { toDeployment } from "../access/relations";
 import { daysFromNow, expiring, GRACE_DAYS } from "../core/expiry-times";
 import { bindingOn } from "../core/policy";
 import { requireBudgetFor } from "../guardrails/spending";
@@ -55,6 +56,7 @@ export const setExpiry = operation({
   route: "PUT /deployments/{deploymentId}/expiry",
   summary: "Set the expiry",
   permission: "deploy",
+  relation: toDeployment("own"),
   input: z.object({
     deploymentId: z.string(),
     days: LifetimeDays.nullable().describe("From now. Null takes the expiry away"),
@@ -82,6 +84,7 @@ export const extendExpiry = operation({
   route: "POST /deployments/{deploymentId}/extend",
   summary: "Put the expiry off by a week",
   permission: "deploy",
+  relation: toDeployment("edit"),
   input: Id,
   atomic: true,
   async run(ctx, deploymentId): Promise<void> {
@@ -101,6 +104,7 @@ export const setProtection = operation({
   route: "PUT /deployments/{deploymentId}/protection",
   summary: "Turn deletion protection on or off",
   permission: "deploy",
+  relation: toDeployment(({ protect }) => (protect ? "edit" : "own")),
   input: z.object({ deploymentId: z.string(), protect: z.boolean() }),
   atomic: true,
   async run(ctx, { deploymentId, protect }): Promise<void> {
@@ -144,7 +148,7 @@ export function runExpiries(services: Services): Promise<void> {
       (await clearanceOf(services, open, deployment, "timer")).blockers.length > 0
     )
       return;
-    await startRun(asTimer(services, teamId, ownerId), {
+    await startRun(asSystem(services, teamId, ownerId), {
       deploymentId,
       kind: "destroy",
       revision: appliedRevision,
@@ -158,13 +162,12 @@ export const setTimersEndJobs = operation({
   route: "PUT /deployments/{deploymentId}/timers",
   summary: "Say whether the expiry and the schedule may end running jobs",
   permission: "deploy",
+  relation: toDeployment(({ endJobs }) => (endJobs ? "own" : "edit")),
   input: z.object({ deploymentId: z.string(), endJobs: z.boolean() }),
   atomic: true,
   async run(ctx, { deploymentId, endJobs }): Promise<void> {
     const deployment = await lockDeployment(ctx, deploymentId);
-    const { id, ownerId } = deployment;
-    if (endJobs && ownerId !== ctx.actor.userId) authorize(ctx.actor, "manageTeam");
-    await updateDeployment(ctx.db, id, { timersEndJobs: endJobs });
+    await updateDeployment(ctx.db, deployment.id, { timersEndJobs: endJobs });
     await recordChange(ctx, deployment, "deployment.update", { timersEndJobs: endJobs });
   },
 });

@@ -1,6 +1,6 @@
 import { addHours } from "date-fns";
 import { isEmptyObject, omit } from "es-toolkit";
-import { asTimer, type Services } from "@/lib/identity/core/context";
+import { asSystem, type Services } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
 import { changedSizes } from "../core/scale-back";
 import { startRun } from "../runs/start-run";
@@ -47,7 +47,7 @@ export function runScaleBacks(services: Services): Promise<void> {
       specWithSecrets(vault, blueprint, base),
       scaleBack?.sizes ?? {},
     );
-    const ctx = asTimer(services, teamId, scaleBack?.setBy ?? deployment.ownerId);
+    const ctx = asSystem(services, teamId, scaleBack?.setBy ?? deployment.ownerId);
     const revision =
       issues.length === 0 && status === "ready"
         ? await saveRevision(ctx, deploymentId, blueprint, values, base)

@@ -3,13 +3,14 @@ import { cloneDeep, intersection } from "es-toolkit";
 import { set } from "es-toolkit/compat";
 import * as z from "zod";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
-import { asTimer, type Services } from "@/lib/identity/core/context";
+import { asSystem, type Services } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { canOverrideRules } from "@/lib/identity/core/roles";
 import { invalid } from "@/lib/platform/errors";
 import { isError } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Reading } from "@/lib/spec/read";
+import { toDeployment } from "../access/relations";
 import { nextAfter, occurrences, sizeKey, Weekly, type WeeklyEntry } from "../core/weekly";
 import { startRun } from "../runs/start-run";
 import { lockDeployment, updateDeployment } from "../store/deployments";
@@ -37,6 +38,7 @@ export const saveSchedule = operation({
   route: "PUT /deployments/{deploymentId}/schedule",
   summary: "Set the weekly schedule",
   permission: "deploy",
+  relation: toDeployment("edit"),
   input: Weekly.extend({ deploymentId: z.string() }),
   atomic: true,
   async run(ctx, { deploymentId, ...weekly }): Promise<void> {
@@ -87,7 +89,7 @@ export function runSchedules(services: Services): Promise<void> {
     // On an incomplete deployment, it would also finish whatever run was stopped.
     if (status === "incomplete" || issues.length > 0)
       return notifyAbout(services, deploymentId, { kind: "scheduleSkipped", params: { status } });
-    const ctx = asTimer(services, teamId, schedule.setBy);
+    const ctx = asSystem(services, teamId, schedule.setBy);
     const revision = await saveRevision(ctx, deploymentId, blueprint, values, base);
     if (revision !== base.number)
       await startRun(ctx, { deploymentId, kind: "deploy", revision, trigger: "schedule" });

@@ -1,6 +1,7 @@
 import { audit } from "@/lib/identity/audit/audit";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
+import { toRun } from "../access/relations";
 import { recordChange } from "../store/notify";
 import { lockRun, stopRun } from "../store/runs";
 
@@ -8,6 +9,7 @@ export const cancelRun = operation({
   route: "POST /runs/{runId}/cancel",
   summary: "Cancel a run, or discard its plan",
   permission: "deploy",
+  relation: toRun,
   input: Id,
   atomic: true,
   async run(ctx, runId): Promise<void> {

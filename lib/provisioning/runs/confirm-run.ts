@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
+import { toApplyRun } from "../access/relations";
 import { clearanceOf } from "../approvals/clearance";
 import { requireTypedName } from "../core/deployment-name";
 import { needsTypedName } from "../core/plan";
@@ -14,6 +15,7 @@ export const confirmRun = operation({
   route: "POST /runs/{runId}/confirm",
   summary: "Apply a plan",
   permission: "deploy",
+  relation: toApplyRun,
   input: z.object({
     runId: z.string(),
     typedName: z.string().max(200).default(""),

@@ -1,9 +1,9 @@
 import { and, eq, gt, ne } from "drizzle-orm";
 import { pick } from "es-toolkit";
 import { Id, operation } from "@/lib/identity/core/operation";
-import { authorize } from "@/lib/identity/core/roles";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
+import { toRetryRun } from "../access/relations";
 import { RUN_STATES } from "../core/run-states";
 import { lockRun } from "../store/runs";
 import { type Run, runs } from "../tables";
@@ -27,13 +27,13 @@ export const retryRun = operation({
   route: "POST /runs/{runId}/retry",
   summary: "Plan a failed run again",
   permission: "deploy",
+  relation: toRetryRun,
   input: Id,
   atomic: true,
   async run(ctx, runId): Promise<StartedRun> {
     const { run, deployment } = await lockRun(ctx, runId);
     if (!(await canRetry(ctx.db, run))) throw new AppError("nothingToRetry");
     if (deployment.protected && run.kind === "destroy") throw new AppError("protected");
-    if (run.snapshotId) authorize(ctx.actor, "manageTeam");
     return startRun(
       ctx,
       pick(run, [

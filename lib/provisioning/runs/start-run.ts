@@ -32,7 +32,7 @@ export async function requireRoomInQueue({
   settings: { SLIPWAY_MAX_QUEUED_RUNS: limit },
 }: Context): Promise<void> {
   const waiting = and(eq(runs.teamId, actor.teamId), isNull(runs.finishedAt), inArray(runs.status, QUEUED));
-  if (!actor.timer && (await db.$count(runs, waiting)) >= limit)
+  if (!actor.system && (await db.$count(runs, waiting)) >= limit)
     throw new AppError("tooManyRuns", { params: { limit } });
 }
 

@@ -1,6 +1,5 @@
 import { and, eq, isNull, type SQL } from "drizzle-orm";
 import type { InTeam } from "@/lib/identity/core/context";
-import { type Actor, isAtLeast } from "@/lib/identity/core/roles";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
@@ -10,30 +9,13 @@ function ofTeam(teamId: string, id: string): SQL | undefined {
   return and(eq(deployments.id, parseId(id)), eq(deployments.teamId, teamId), isNull(deployments.removedAt));
 }
 
-export function mayChange(
-  { role, userId }: Pick<Actor, "role" | "userId">,
-  { ownerId, sharedWith }: Pick<Deployment, "ownerId" | "sharedWith">,
-): boolean {
-  return isAtLeast(role, "operator") || (role === "member" && [ownerId, ...sharedWith].includes(userId));
-}
-
-function permitted(actor: Actor, row: Deployment | undefined): Deployment {
-  const deployment = found(row);
-  if (actor.changes && !mayChange(actor, deployment))
-    throw new AppError("forbidden", { params: { permission: "own" } });
-  return deployment;
-}
-
 export async function teamDeployment({ db, actor }: InTeam, id: string): Promise<Deployment> {
-  return permitted(actor, (await db.select().from(deployments).where(ofTeam(actor.teamId, id)))[0]);
+  return found((await db.select().from(deployments).where(ofTeam(actor.teamId, id)))[0]);
 }
 
 /** Makes changes to the deployment and its runs take turns, until the transaction ends. */
 export async function lockDeployment({ db, actor }: InTeam, id: string): Promise<Deployment> {
-  return permitted(
-    actor,
-    (await db.select().from(deployments).where(ofTeam(actor.teamId, id)).for("no key update"))[0],
-  );
+  return found((await db.select().from(deployments).where(ofTeam(actor.teamId, id)).for("no key update"))[0]);
 }
 
 export function unprotected(deployment: Deployment): Deployment {

@@ -1,9 +1,9 @@
 import { and, eq } from "drizzle-orm";
-import type { Context } from "@/lib/identity/core/context";
+import type { InTeam } from "@/lib/identity/core/context";
 import { logins } from "../tables";
 
 /** The actor's own account in a cluster. */
-export async function ownLogin({ db, actor }: Context, deploymentId: string): Promise<string | undefined> {
+export async function ownLogin({ db, actor }: InTeam, deploymentId: string): Promise<string | undefined> {
   const [login] = await db
     .select()
     .from(logins)

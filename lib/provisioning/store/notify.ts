@@ -36,7 +36,7 @@ export async function recordChange(
 ): Promise<void> {
   const { db, actor } = ctx;
   await audit(db, actor, action, runId ?? id, details);
-  if (actor.timer || actor.userId === ownerId) return;
+  if (actor.system || actor.userId === ownerId) return;
   const [by] = await db.select().from(users).where(eq(users.id, actor.userId));
   await notifyAbout(ctx, id, {
     kind: "changedByOther",

@@ -121,15 +121,15 @@ export async function stopRun(ctx: Context, run: Run): Promise<void> {
   }
   if (!canMove(run.status, "discarded")) return moveRun(ctx, run, "cancelled");
   await moveRun(ctx, run, "discarded");
-  const { timer, userId, teamId } = ctx.actor;
-  if (run.trigger || (!timer && userId === run.createdBy)) return;
+  const { system, userId, teamId } = ctx.actor;
+  if (run.trigger || (!system && userId === run.createdBy)) return;
   await notifyAbout(ctx, run.deploymentId, {
     kind: "planDiscarded",
     path: `/runs/${run.id}`,
     params: {
       number: run.number,
-      timer: String(Boolean(timer)),
-      by: timer ? "" : (await teamMember(ctx.db, teamId, userId)).name,
+      timer: String(Boolean(system)),
+      by: system ? "" : (await teamMember(ctx.db, teamId, userId)).name,
     },
     audience: { people: [run.createdBy] },
   });

@@ -3,12 +3,12 @@ import { compact } from "es-toolkit";
 import type { Shortfall } from "@/lib/blueprints/fleet";
 import { KEPT_STORAGE, type Price } from "@/lib/blueprints/price";
 import type { Context } from "@/lib/identity/core/context";
-import { isAtLeast } from "@/lib/identity/core/roles";
 import { accounts, users } from "@/lib/identity/tables";
 import { iso } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import type { DeploymentStatus } from "../core/deployment-status";
+import { includes, type Relation, relationOf } from "../core/relation";
 import { deployments, type Run, runs } from "../tables";
 
 export const DEPLOYMENTS_PER_PAGE = 25;
@@ -22,7 +22,9 @@ export interface DeploymentSummary {
   price: Price | null;
   owner: string;
   ownerId: string;
-  /** The reader may change it. */
+  /** What the reader is to it. */
+  relation: Relation;
+  /** That is Edit or Own. */
   mayChange: boolean;
   /** Set while fewer nodes run than should. */
   degraded: Shortfall | null;
@@ -41,7 +43,7 @@ export function teamDeploymentsWhere({ actor }: Context, filter: SQL | undefined
   return and(eq(deployments.teamId, actor.teamId), isNull(deployments.removedAt), filter);
 }
 
-export function summariesWhere(
+export async function summariesWhere(
   ctx: Context,
   filter: SQL | undefined,
   page = 1,
@@ -49,8 +51,8 @@ export function summariesWhere(
   order?: SQL,
 ): Promise<DeploymentSummary[]> {
   const { id, name, blueprintId, region, status, price, updatedAt, expiresAt, lifetimeDays } = deployments;
-  const { role, userId } = ctx.actor;
-  return ctx.db
+  const { ownerId, editorIds, userIds } = deployments;
+  const rows = await ctx.db
     .select({
       ...{
         id,
@@ -68,7 +70,8 @@ export function summariesWhere(
         ),
       owner: users.name,
       ownerId: users.id,
-      mayChange: sql<boolean>`${isAtLeast(role, "operator")} or (${role === "member"} and (${users.id} = ${userId} or ${deployments.sharedWith} @> ${JSON.stringify([userId])}::text::jsonb))`,
+      sharing: { ownerId, editorIds, userIds },
+      hasClusterUser: sql<boolean>`exists (select from logins where logins.deployment_id = deployments.id and logins.user_id = ${ctx.actor.userId})`,
       // What was seen before the last apply says nothing of it.
       degraded:
         sql`(select shortfall from fleets where fleets.deployment_id = deployments.id and deployments.status = 'ready'
@@ -87,6 +90,10 @@ export function summariesWhere(
     .orderBy(...compact([order]), desc(deployments.createdAt), desc(deployments.id))
     .limit(size)
     .offset((page - 1) * size);
+  return rows.map(({ sharing, hasClusterUser, ...summary }) => {
+    const relation = relationOf(ctx.actor, sharing, hasClusterUser);
+    return { ...summary, relation, mayChange: includes(relation, "edit") };
+  });
 }
 
 export async function summaryOf(ctx: Context, id: string): Promise<DeploymentSummary> {

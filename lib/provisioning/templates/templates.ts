@@ -1,16 +1,16 @@
-import { eq } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { difference, pickBy, union } from "es-toolkit";
 import { get } from "es-toolkit/compat";
 import * as z from "zod";
 import { lockAccount } from "@/lib/identity/accounts/access";
 import { audit } from "@/lib/identity/audit/audit";
-import { inTransaction } from "@/lib/identity/core/context";
+import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { Id, NoInput, operation } from "@/lib/identity/core/operation";
-import { authorize, requireOperator } from "@/lib/identity/core/roles";
+import { authorize } from "@/lib/identity/core/roles";
 import { users } from "@/lib/identity/tables";
 import { deleteOwn } from "@/lib/platform/db/rows";
-import { invalid } from "@/lib/platform/errors";
-import { DisplayName } from "@/lib/platform/input";
+import { found, invalid } from "@/lib/platform/errors";
+import { DisplayName, parseId } from "@/lib/platform/input";
 import { isError, isLeftOpen } from "@/lib/platform/issues";
 import { reusable } from "@/lib/spec/reusable";
 import { FieldLimit, limitable, limitIssue } from "../core/field-limits";
@@ -46,6 +46,9 @@ export const saveTemplate = operation({
   route: "POST /templates",
   summary: "Save a template",
   permission: "deploy",
+  relation: async ({ actor }, { openFields, limits }) => {
+    if (openFields || limits.length > 0) authorize(actor, "manageTeam");
+  },
   input: Proposal.pick({
     blueprintId: true,
     accountId: true,
@@ -65,7 +68,6 @@ export const saveTemplate = operation({
     ctx,
     { name, limits, openFields = limits.length > 0 ? [] : undefined, ...proposal },
   ): Promise<{ templateId: string }> {
-    if (openFields) authorize(ctx.actor, "manageTeam");
     const { blueprint } = await openProposal(ctx, proposal);
     const reading = blueprint.read(reusable(blueprint.fields, proposal.spec));
     const { values, issues } = reading;
@@ -114,16 +116,23 @@ export const saveTemplate = operation({
   },
 });
 
+/** A locked template is the admins', and any other its author's or the operators'. */
+async function mayRemove({ db, actor }: Context, id: string): Promise<void> {
+  const own = and(eq(templates.id, parseId(id)), eq(templates.teamId, actor.teamId));
+  const { openFields, createdBy } = found((await db.select().from(templates).where(own))[0]);
+  if (openFields) authorize(actor, "manageTeam");
+  if (createdBy !== actor.userId) authorize(actor, "operate");
+}
+
 export const removeTemplate = operation({
   route: "DELETE /templates/{id}",
   summary: "Remove a template",
   permission: "deploy",
+  relation: mayRemove,
   input: Id,
   atomic: true,
   async run({ db, actor }, id): Promise<void> {
     const removed = await deleteOwn(db, templates, actor.teamId, id);
-    if (removed.openFields) authorize(actor, "manageTeam");
-    if (removed.createdBy !== actor.userId) requireOperator(actor);
     await audit(db, actor, "template.remove", removed.id, { name: removed.name });
   },
 });

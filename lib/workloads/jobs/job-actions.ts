@@ -1,12 +1,13 @@
-import { and, eq, sql } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { omit } from "es-toolkit";
 import * as z from "zod";
 import type { JobOutput } from "@/lib/clouds/controls";
 import type { Context } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
-import { authorize, requireOperator } from "@/lib/identity/core/roles";
-import { AppError, found, invalid } from "@/lib/platform/errors";
-import { parseId, typedNumber, TypedText } from "@/lib/platform/input";
+import { authorize } from "@/lib/identity/core/roles";
+import { AppError, invalid } from "@/lib/platform/errors";
+import { typedNumber, TypedText } from "@/lib/platform/input";
+import { requireRelation, toDeployment } from "@/lib/provisioning/access/relations";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { ownLogin } from "@/lib/provisioning/store/logins";
 import {
@@ -18,6 +19,7 @@ import {
   supported,
   workloadToChange,
 } from "../store/open-workload";
+import { jobOf, relationForJob } from "../store/ownership";
 import { type BatchJob, batchJobs } from "../tables";
 
 /** It travels in the address of E-HPC's request. */
@@ -41,19 +43,27 @@ async function openJob(
   { deploymentId, jobId }: z.infer<typeof OfJob>,
 ): Promise<{ job: BatchJob; workload: OpenWorkload }> {
   const deployment = await teamDeployment(ctx, deploymentId);
-  const [job] = await ctx.db
-    .select()
-    .from(batchJobs)
-    .where(and(eq(batchJobs.id, parseId(jobId)), eq(batchJobs.deploymentId, deployment.id)));
+  const job = await jobOf(ctx, deployment.id, jobId);
   const workload = await openWorkload(ctx, deployment);
-  if (workload?.plan.source.ids[0] !== found(job).clusterId || !workload) throw new AppError("clusterGone");
-  return { job: found(job), workload };
+  if (workload?.plan.source.ids[0] !== job.clusterId) throw new AppError("clusterGone");
+  return { job, workload };
+}
+
+/** A job that runs as someone else is charged to them, so only an admin may submit one. */
+async function maySubmit(
+  ctx: Context,
+  { deploymentId, user }: { deploymentId: string; user?: string },
+): Promise<void> {
+  const deployment = await teamDeployment(ctx, deploymentId);
+  await requireRelation(ctx, deployment, "use");
+  if (user && user !== (await ownLogin(ctx, deployment.id))) authorize(ctx.actor, "manageTeam");
 }
 
 export const submitJob = operation({
   route: "POST /deployments/{deploymentId}/jobs",
   summary: "Submit a script",
   permission: "deploy",
+  relation: maySubmit,
   input: z.object({
     deploymentId: z.string(),
     name: TypedText.regex(/^[A-Za-z][\w.-]{0,29}$/, "jobName").describe(
@@ -77,10 +87,8 @@ export const submitJob = operation({
     const workload = await workloadToChange(ctx, deploymentId);
     const scheduler = supported(workload.controls.scheduler);
     requireFitName(scheduler, request.name);
-    const own = await ownLogin(ctx, workload.deployment.id);
-    const user = request.user || own;
+    const user = request.user || (await ownLogin(ctx, workload.deployment.id));
     if (!user) throw new AppError("noLogin");
-    if (user !== own) authorize(ctx.actor, "manageTeam");
 
     const queue = await queueNamed(scheduler, request.queue);
     const limit = queue.most ?? Infinity;
@@ -98,15 +106,10 @@ export const cancelJob = operation({
   route: "POST /deployments/{deploymentId}/jobs/{jobId}/cancel",
   summary: "Cancel a job",
   permission: "deploy",
+  relation: toDeployment(relationForJob),
   input: OfJob,
   async run(ctx, request): Promise<void> {
     const { job, workload } = await openJob(ctx, request);
-    // Those with whom a cluster is shared do not end each other's jobs.
-    if (
-      job.user !== (await ownLogin(ctx, job.deploymentId)) &&
-      workload.deployment.ownerId !== ctx.actor.userId
-    )
-      requireOperator(ctx.actor);
     if (job.endedAt) return;
     await audited(
       ctx,
@@ -124,12 +127,13 @@ export const cancelJob = operation({
   },
 });
 
-/** Output can hold anything that a job prints, so viewers do not get it and Slipway does not store it. */
+/** Output can hold anything that a job prints, so Slipway does not store it. */
 export const getJobOutput = operation({
   route: "GET /deployments/{deploymentId}/jobs/{jobId}/output",
   summary: "Read 64 kB of a job's output",
   query: "jobOutput",
   permission: "deploy",
+  relation: toDeployment(relationForJob),
   input: OfJob.extend({ offset: z.int().min(0).default(0).describe("In bytes") }),
   async run(ctx, { offset, ...request }): Promise<JobOutput & { nextOffset: number | null }> {
     const { job, workload } = await openJob(ctx, request);

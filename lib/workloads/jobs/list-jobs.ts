@@ -1,4 +1,5 @@
 import { and, desc, eq, sql, type SQL } from "drizzle-orm";
+import { omit } from "es-toolkit";
 import * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
 import type { Db } from "@/lib/platform/db/connection";
@@ -6,13 +7,18 @@ import { given, iso, olderThan } from "@/lib/platform/db/rows";
 import { TypedText } from "@/lib/platform/input";
 import { type CursorPage, cursorPage, CursorRequest } from "@/lib/platform/paging";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import { ownLogin } from "@/lib/provisioning/store/logins";
 import { JOB_STATES } from "../core/names";
+import { isOwnJob } from "../store/ownership";
 import { type BatchJob, batchJobs } from "../tables";
 
 export interface JobView extends Pick<
   BatchJob,
   "id" | "number" | "name" | "user" | "queue" | "state" | "hosts" | "cores"
 > {
+  /** It is the reader's. */
+  own: boolean;
+  costCentre: string | null;
   submittedAt: string;
   startedAt: string | null;
   endedAt: string | null;
@@ -21,11 +27,17 @@ export interface JobView extends Pick<
   currency: string | null;
 }
 
-function jobsWhere(db: Db, filter: SQL | undefined, limit: number): Promise<JobView[]> {
+function jobsWhere(
+  db: Db,
+  filter: SQL | undefined,
+  limit: number,
+): Promise<(Omit<JobView, "own"> & Pick<BatchJob, "memberId">)[]> {
   const { id, number, name, user, queue, state, hosts, cores, submittedAt, startedAt, endedAt } = batchJobs;
   return db
     .select({
       ...{ id, number, name, user, queue, state, hosts, cores },
+      memberId: batchJobs.memberId,
+      costCentre: sql<string | null>`(select name from cost_centres where id = batch_jobs.cost_centre_id)`,
       submittedAt: iso(submittedAt),
       startedAt: iso(startedAt),
       endedAt: iso(endedAt),
@@ -55,13 +67,19 @@ export const listJobs = operation({
     queue: TypedText.max(100).optional(),
   }),
   async run(ctx, { deploymentId, cursor, limit, state, user, queue }): Promise<CursorPage<JobView>> {
+    const { id } = await teamDeployment(ctx, deploymentId);
+    const login = await ownLogin(ctx, id);
     const filter = and(
-      eq(batchJobs.deploymentId, (await teamDeployment(ctx, deploymentId)).id),
+      eq(batchJobs.deploymentId, id),
       given(state, (value) => eq(batchJobs.state, value)),
       given(user, (value) => eq(batchJobs.user, value)),
       given(queue, (value) => eq(batchJobs.queue, value)),
       olderThan(batchJobs, batchJobs.submittedAt, cursor),
     );
-    return cursorPage(await jobsWhere(ctx.db, filter, limit + 1), limit);
+    const jobs = (await jobsWhere(ctx.db, filter, limit + 1)).map((job) => ({
+      ...omit(job, ["memberId"]),
+      own: isOwnJob(job, ctx.actor.userId, login),
+    }));
+    return cursorPage(jobs, limit);
   },
 });

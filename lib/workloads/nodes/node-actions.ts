@@ -5,6 +5,7 @@ import type { Context } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { typedNumber, TypedText } from "@/lib/platform/input";
+import { toDeployment } from "@/lib/provisioning/access/relations";
 import { collectWorkload } from "../collection/collect-workload";
 import {
   audited,
@@ -48,6 +49,7 @@ export const addNodes = operation({
   route: "POST /deployments/{deploymentId}/nodes",
   summary: "Add nodes to a queue",
   permission: "deploy",
+  relation: toDeployment("edit"),
   input: z.object({
     deploymentId: z.string(),
     queue: TypedText.max(100).optional(),
@@ -87,6 +89,7 @@ export const removeNode = operation({
   route: "POST /deployments/{deploymentId}/nodes/{nodeId}/remove",
   summary: "Release a node. A pool's is drained first",
   permission: "deploy",
+  relation: toDeployment(({ endJobs }) => (endJobs ? "own" : "edit")),
   input: OfNode.extend({
     ...DrainOptions.shape,
     endJobs: z.boolean().default(false).describe("Agrees that its running jobs end"),
@@ -131,6 +134,7 @@ export const cordonNode = operation({
   route: "PUT /deployments/{deploymentId}/nodes/{nodeId}/cordon",
   summary: "Keep new pods off a node, or let them on again",
   permission: "deploy",
+  relation: toDeployment("edit"),
   input: OfNode.extend({ cordoned: z.boolean() }),
   async run(ctx, { deploymentId, nodeId, cordoned }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
@@ -146,6 +150,7 @@ export const drainNode = operation({
   route: "POST /deployments/{deploymentId}/nodes/{nodeId}/drain",
   summary: "Cordon a node and evict its pods",
   permission: "deploy",
+  relation: toDeployment("edit"),
   input: OfNode.extend(DrainOptions.shape),
   async run(ctx, { deploymentId, nodeId, ...options }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
@@ -163,6 +168,7 @@ export const rollNodes = operation({
   route: "POST /deployments/{deploymentId}/roll",
   summary: "Replace the nodes of a pool or Elastigroup in batches",
   permission: "deploy",
+  relation: toDeployment("edit"),
   input: z.object({
     deploymentId: z.string(),
     batchSize: typedNumber(z.int().min(1).max(1000)).default(1),
@@ -214,6 +220,7 @@ export const detachNode = operation({
   route: "POST /deployments/{deploymentId}/nodes/{nodeId}/detach",
   summary: "Take an instance out of its Elastigroup, which starts another",
   permission: "deploy",
+  relation: toDeployment("edit"),
   input: OfNode.extend({ terminate: z.boolean().default(true) }),
   async run(ctx, { deploymentId, nodeId, terminate }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
@@ -232,6 +239,7 @@ export const powerNode = operation({
   route: "POST /deployments/{deploymentId}/nodes/{nodeId}/power",
   summary: "Start, stop or reboot an instance",
   permission: "deploy",
+  relation: toDeployment("edit"),
   input: OfNode.extend({
     action: z.enum(POWER_ACTIONS),
     keepCharging: z

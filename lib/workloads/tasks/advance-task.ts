@@ -2,7 +2,7 @@ import { addMinutes } from "date-fns";
 import { and, eq, gt, isNull, lt, or } from "drizzle-orm";
 import { compact, isEqual, uniq } from "es-toolkit";
 import { accessTo } from "@/lib/identity/accounts/access";
-import { asTimer, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
+import { asSystem, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
 import { found, ifRefused, type Problem } from "@/lib/platform/errors";
 import { deployments, runs } from "@/lib/provisioning/tables";
@@ -95,7 +95,7 @@ async function advance(services: Services, task: NodeTask): Promise<boolean> {
     await db.update(nodeTasks).set({ state: "stopped", finishedAt: new Date() }).where(whileOpen(task));
     return false;
   }
-  const ctx = asTimer(services, deployment.teamId, task.createdBy);
+  const ctx = asSystem(services, deployment.teamId, task.createdBy);
   const now = await clouds.now(accessTo(vault, workload.account));
   await takeStep(ctx, task, workload, now).catch(
     ifRefused((problem) => db.update(nodeTasks).set({ problem }).where(whileOpen(task))),

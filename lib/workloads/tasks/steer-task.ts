@@ -3,6 +3,7 @@ import * as z from "zod";
 import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
+import { toDeployment } from "@/lib/provisioning/access/relations";
 import { isPoolTask } from "../core/names";
 import { audited, type OpenWorkload, workloadToChange } from "../store/open-workload";
 import { type NodeTask, nodeTasks } from "../tables";
@@ -41,6 +42,7 @@ export const steerTask = operation({
   route: "PATCH /deployments/{deploymentId}/task",
   summary: "Pause, resume, stop, abandon or dismiss a node task",
   permission: "deploy",
+  relation: toDeployment("edit"),
   input: z.object({
     deploymentId: z.string(),
     action: Action.describe(

@@ -9,9 +9,11 @@ import { teamMember } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { TypedText } from "@/lib/platform/input";
+import { toDeployment } from "@/lib/provisioning/access/relations";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { logins } from "@/lib/provisioning/tables";
 import { audited, lastSighting, requireFitName, supported, workloadToChange } from "../store/open-workload";
+import { relationForNewUser, relationForUser } from "../store/ownership";
 
 export interface ClusterUserView extends ClusterUser {
   /** The member whose account it is. */
@@ -65,6 +67,7 @@ export const addClusterUser = operation({
   route: "POST /deployments/{deploymentId}/users",
   summary: "Add a user to a cluster",
   permission: "deploy",
+  relation: toDeployment(relationForNewUser),
   input: z.object({
     deploymentId: z.string(),
     name: TypedText.toLowerCase()
@@ -117,6 +120,7 @@ export const removeClusterUser = operation({
   route: "DELETE /deployments/{deploymentId}/users/{name}",
   summary: "Remove a user from a cluster",
   permission: "deploy",
+  relation: toDeployment(relationForUser),
   input: OfUser,
   async run(ctx, { deploymentId, name }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);

@@ -1,0 +1,66 @@
+import { and, eq, inArray, sql } from "drizzle-orm";
+import type { Context } from "@/lib/identity/core/context";
+import { auditEntries } from "@/lib/identity/tables";
+import { found } from "@/lib/platform/errors";
+import { parseId } from "@/lib/platform/input";
+import type { Relation } from "@/lib/provisioning/core/relation";
+import { ownLogin } from "@/lib/provisioning/store/logins";
+import type { Deployment } from "@/lib/provisioning/tables";
+import { type BatchJob, batchJobs } from "../tables";
+
+// Use is enough for one's own jobs and cluster user. Anyone else's need Own.
+
+export async function jobOf({ db }: Context, deploymentId: string, jobId: string): Promise<BatchJob> {
+  const own = and(eq(batchJobs.id, parseId(jobId)), eq(batchJobs.deploymentId, deploymentId));
+  return found((await db.select().from(batchJobs).where(own))[0]);
+}
+
+export function isOwnJob(
+  { memberId, user }: Pick<BatchJob, "memberId" | "user">,
+  userId: string,
+  login: string | undefined,
+): boolean {
+  return memberId ? memberId === userId : user === login;
+}
+
+export async function relationForJob(
+  { jobId }: { deploymentId: string; jobId: string },
+  ctx: Context,
+  { id }: Deployment,
+): Promise<Relation> {
+  return isOwnJob(await jobOf(ctx, id, jobId), ctx.actor.userId, await ownLogin(ctx, id)) ? "use" : "own";
+}
+
+export async function relationForUser(
+  { name }: { deploymentId: string; name: string },
+  ctx: Context,
+  { id }: Deployment,
+): Promise<Relation> {
+  return name === (await ownLogin(ctx, id)) ? "use" : "own";
+}
+
+/** A name that comes back gets its home folder and its jobs back. */
+async function wasAnothers({ db, actor }: Context, deploymentId: string, name: string): Promise<boolean> {
+  const jobs = and(
+    eq(batchJobs.deploymentId, deploymentId),
+    eq(batchJobs.user, name),
+    sql`${batchJobs.memberId} is distinct from ${actor.userId}`,
+  );
+  const changes = and(
+    eq(auditEntries.teamId, actor.teamId),
+    eq(auditEntries.targetId, deploymentId),
+    inArray(auditEntries.action, ["login.add", "login.link", "login.remove"]),
+    sql`${auditEntries.details} ->> 'login' = ${name} and ${auditEntries.userId} is distinct from ${actor.userId}`,
+  );
+  return (await db.$count(batchJobs, jobs)) + (await db.$count(auditEntries, changes)) > 0;
+}
+
+/** A second user would leave the first one's jobs charged to nobody. */
+export async function relationForNewUser(
+  { name, sudo, memberId }: { deploymentId: string; name: string; sudo: boolean; memberId?: string | null },
+  ctx: Context,
+  { id }: Deployment,
+): Promise<Relation> {
+  const firstOwn = memberId === ctx.actor.userId && !(await ownLogin(ctx, id));
+  return firstOwn && !sudo && !(await wasAnothers(ctx, id, name)) ? "use" : "own";
+}
