@@ -58,6 +58,17 @@ export default {
       { path: "^lib/provisioning/execution/" },
     ),
     forbid(
+      "only-the-worker-acts-on-workloads",
+      { pathNot: "^lib/(entry/worker|workloads/execution)/" },
+      { path: "^lib/workloads/execution/" },
+    ),
+    // What the gate has cleared reaches a cloud from these two folders alone.
+    forbid(
+      "only-the-worker-writes-to-a-cloud",
+      { pathNot: "^lib/(clouds|provisioning/execution|workloads/execution)/" },
+      { path: "^lib/clouds/(writer|driver|kubernetes)\\.ts$" },
+    ),
+    forbid(
       "only-the-engine-runs-pulumi",
       { pathNot: "^lib/(engine|sandbox)/" },
       { path: packages("@pulumi"), ...values },

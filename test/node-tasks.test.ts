@@ -8,7 +8,7 @@ import { KUBERNETES_ACTIONS } from "@/lib/sandbox/alibaba/kubernetes-actions";
 import { Refusal } from "@/lib/sandbox/refusal";
 import { openWorkload } from "@/lib/workloads/store/open-workload";
 import { nodeTasks } from "@/lib/workloads/tables";
-import { advanceTask } from "@/lib/workloads/tasks/advance-task";
+import { advanceTask } from "@/lib/workloads/execution/advance-task";
 import { LIVES } from "./support/lives";
 import { actionsOf, problemOf, useSlipway } from "./support/slipway";
 

@@ -5,7 +5,7 @@ import { collectAccount } from "@/lib/monitoring/collection/collect-account";
 import { dayOf, shiftDay, startOf } from "@/lib/platform/calendar";
 import { total } from "@/lib/platform/money";
 import { KUBERNETES_ACTIONS } from "@/lib/sandbox/alibaba/kubernetes-actions";
-import { advanceTask } from "@/lib/workloads/tasks/advance-task";
+import { advanceTask } from "@/lib/workloads/execution/advance-task";
 import { LACKS_API_SERVER, startApiServer } from "./support/api-server";
 import { LIVES } from "./support/lives";
 import { actionsOf, problemOf, useSlipway } from "./support/slipway";

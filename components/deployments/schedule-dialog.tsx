@@ -10,7 +10,8 @@ import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { CheckField, TextField } from "@/components/ui/labelled";
 import type { ScalableSize } from "@/lib/blueprints/blueprint";
-import { sizeKey, type WeeklyEntry } from "@/lib/provisioning/core/weekly";
+import { sizeKey } from "@/lib/provisioning/core/sizes";
+import { type WeeklyEntry } from "@/lib/provisioning/core/weekly";
 import type { DialogProps } from "@/components/data/dialog-props";
 
 interface TypedEntry extends Pick<WeeklyEntry, "days" | "time"> {

@@ -1,11 +1,11 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Notice } from "@/components/ui/notice";
-import type { RunningJob } from "@/lib/identity/core/context";
+import type { OpenJob } from "@/lib/identity/core/context";
 
 const MOST_SHOWN = 20;
 
-export function EndedJobs({ jobs }: { jobs: Pick<RunningJob, "number" | "name" | "user">[] }): ReactNode {
+export function EndedJobs({ jobs }: { jobs: Pick<OpenJob, "number" | "name" | "user">[] }): ReactNode {
   const t = useTranslations("jobs");
   return (
     <Notice tone="bad" title={t("wouldEnd", { count: jobs.length })}>

@@ -148,15 +148,28 @@ export interface Essentials<Spec, Draft> {
 export type WorkloadKind = "jobs" | "pods" | "pools" | "group" | "instances";
 
 export interface QueueLimit {
-  name: string; /** The logical name of the resource that it is. */
+  name: string;
+  /** The logical name of the resource that it is. */
   resource: string;
   most: number;
+  releasesIdle: boolean;
+}
+
+/** Something that starts nodes by itself. */
+export interface Autoscaler {
+  queue?: string;
+  /** The paths of the scalable sizes that hold it down, and the least that they can be set to. */
+  limits: string[];
+  floor: number;
 }
 
 /** What a blueprint may leave out. */
 export interface Extras<Draft> {
   workload: WorkloadKind | undefined;
   queues(spec: Draft): QueueLimit[];
+  autoscalers(spec: Draft): Autoscaler[];
+  /** The line of the price for the nodes that run jobs, are added by hand, or are started and stopped. */
+  workerNodes(spec: Draft, queue: string | undefined): PriceItem | undefined;
   /** The field that the provider reads the number of worker nodes into. It must follow when one is added or removed by hand. */
   sizeField(spec: Draft): string | undefined;
   /** Why its owner could not log in to what the spec makes, as keys under `loginGaps` in the messages. */

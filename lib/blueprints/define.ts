@@ -164,6 +164,8 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     connect: (spec, ...rest) => definition.connect(draft(spec), ...rest),
     workload: definition.workload,
     queues: (spec) => definition.queues?.(draft(spec)) ?? [],
+    autoscalers: (spec) => definition.autoscalers?.(draft(spec)) ?? [],
+    workerNodes: (spec, queue) => definition.workerNodes?.(draft(spec), queue),
     sizeField: (spec) => definition.sizeField?.(draft(spec)),
     check: async (spec, context) => definition.check?.(draft(spec), context) ?? [],
     suggest: async (spec, catalog) =>

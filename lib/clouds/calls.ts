@@ -15,8 +15,11 @@ export interface CloudFault {
   passing: boolean;
 }
 
-export function cloudError({ code, message, requestId = "none" }: Omit<CloudFault, "passing">): AppError {
-  return new AppError("cloudError", { params: { code, message, requestId } });
+export function cloudError(
+  { code, message, requestId = "none" }: Omit<CloudFault, "passing">,
+  problem: "cloudError" | "outcomeUnknown" = "cloudError",
+): AppError {
+  return new AppError(problem, { params: { code, message, requestId } });
 }
 
 export function hasCloudCode(error: unknown, ...codes: string[]): boolean {
@@ -40,6 +43,11 @@ function unexpectedAnswer({ issues: [issue] }: z.ZodError): CloudFault {
 /** For a call that changes something: a failure does not say that it had no effect, so it is not repeated. */
 export const ONCE = { retries: 0 };
 
+/** Whether the cloud may have done what it was asked all the same. A throttled call was turned away at the door. */
+function leavesDoubt({ code, passing }: CloudFault): boolean {
+  return code === "UnexpectedAnswer" || (passing && !/throttl|limit/i.test(code));
+}
+
 export type Caller = <T>(call: () => Promise<T>, options?: typeof ONCE) => Promise<T>;
 
 /** Limits and retries one account's calls. What it throws holds none of the request, so none of the key. */
@@ -58,7 +66,8 @@ export function createCaller(readFault: (error: unknown) => CloudFault): Caller 
       });
     } catch (error) {
       if (isAppError(error)) throw error;
-      throw cloudError(faultOf(error));
+      const fault = faultOf(error);
+      throw cloudError(fault, options === ONCE && leavesDoubt(fault) ? "outcomeUnknown" : "cloudError");
     }
   };
 }

@@ -15,6 +15,7 @@ import { identityForTeam, NO_KEYLESS } from "./allowed-roles";
 import type { ReadinessCheck } from "./readiness";
 import { CLOUD_PROFILES, ofEveryCloud } from "./registry";
 import type { Access, Catalog, Clouds, Option, Quote, Sandbox } from "./types";
+import { WRITER } from "./writer";
 
 type Cache<T extends object> = LRUCache<string, T, () => Promise<T>>;
 
@@ -57,7 +58,6 @@ function catalogOf({ client, lists, quotes, checks }: Session, region: string, s
         context: () => client.readiness(region, (list) => catalog.list({ list })),
       }),
     kubeconfig: async (request) => found(await client.kubeconfig?.(region, request)),
-    revokeKubeconfigs: async (clusterId) => client.revokeKubeconfigs?.(region, clusterId),
     async quote(request) {
       const context = async (): Promise<{ quote: Quote | undefined }> => ({
         quote: await client.quote(region, request),
@@ -111,7 +111,14 @@ export async function createClouds(
       catalogOf(sessionOf(access), region, options?.freshStock ? createCache() : undefined),
     monitor: (access) => sessionOf(access).client.monitor,
     controls: (access, ...rest) => sessionOf(access).client.controls(...rest),
-    empty: async (access, ...rest) => sessionOf(access).client.empty?.(...rest) ?? false,
+    [WRITER](access, region) {
+      const { client } = sessionOf(access);
+      return {
+        controls: (source) => client.controls(region, source),
+        empty: async (resource, progress) => client.empty?.(region, resource, progress) ?? false,
+        revokeKubeconfigs: async (clusterId) => client.revokeKubeconfigs?.(region, clusterId),
+      };
+    },
     now: async (access) => (access.sandbox ? sandbox.now(access.credentials) : new Date()),
     forget: (access) => void sessions.delete(keyOf(access)),
     secretsOf: ({ cloud, credentials }) =>

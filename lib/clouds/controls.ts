@@ -1,7 +1,7 @@
 import type { Problem } from "@/lib/platform/errors";
 import type { Disk, Term } from "./machine";
 
-// What can be seen and done inside a deployment once it runs. None of it goes through Pulumi.
+// What can be seen inside a deployment once it runs. `writer.ts` has what can be done there. None of it goes through Pulumi.
 
 export interface CloudJob {
   /** The scheduler's own id. */
@@ -67,8 +67,6 @@ export interface NodeTemplate {
 export interface NodeOrder {
   /** The subscription that each node is bought with. */
   term?: Term;
-  /** Returns what there is to follow: the cloud's task, or else the new nodes. */
-  place(count: number): Promise<{ taskId?: string; nodeIds?: string[] }>;
 }
 
 export interface Scheduler {
@@ -81,15 +79,8 @@ export interface Scheduler {
   /** By time of submission, oldest first. Of a very long history, it gives the beginning. */
   endedJobs(from: Date, until?: Date): Promise<CloudJob[]>;
   output(job: Pick<CloudJob, "number" | "hosts">, part: { offset: number; size: number }): Promise<JobOutput>;
-  /** Returns the job's number. */
-  submit(request: JobRequest): Promise<string>;
-  cancel(number: string): Promise<void>;
   /** Finds out what a queue's new nodes would be. It changes nothing. */
   orderNodes(queue: string, template: NodeTemplate): Promise<NodeOrder>;
-  /** Returns the cloud's task, if it can be asked about. */
-  removeNode(id: string): Promise<string | undefined>;
-  addUser(user: ClusterUser & { password: string }): Promise<void>;
-  removeUser(name: string): Promise<void>;
 }
 
 /** In cores, GiB and cards. */
@@ -144,18 +135,8 @@ export interface Eviction {
 export interface Kubernetes {
   /** By name. */
   nodes(): Promise<Map<string, KubernetesNode>>;
-  cordon(name: string, cordoned: boolean): Promise<void>;
-  /** Asks once for each pod to leave. */
-  evict(name: string, consent: PodConsent, now: Date): Promise<Eviction>;
   /** These controllers' pods that have not started yet. */
   pendingPods(controllers: string[]): Promise<string[]>;
-}
-
-/** Each call returns the cloud's task. A pool takes one at a time. */
-export interface NodePool {
-  /** It also lowers the pool's size. */
-  remove(ids: string[]): Promise<string | undefined>;
-  resize(size: number): Promise<string | undefined>;
 }
 
 export interface ControlPlane {
@@ -174,14 +155,11 @@ export interface GroupRoll {
 export interface Group {
   rolls(): Promise<GroupRoll[]>;
   minGraceSeconds: number;
-  /** Returns the roll's id, which is its task. */
-  roll(options: { batchPercent: number; graceSeconds: number }): Promise<string | undefined>;
-  stopRoll?(id: string): Promise<void>;
-  /** The group keeps its target, so it starts another. */
-  detach(id: string, terminate: boolean): Promise<void>;
+  canStopRoll: boolean;
 }
 
 export const POWER_ACTIONS = ["start", "stop", "reboot"] as const;
+export type PowerAction = (typeof POWER_ACTIONS)[number];
 
 export interface WorkerNode {
   id: string;
@@ -204,9 +182,7 @@ export interface Controls {
   nodes(): Promise<WorkerNode[]>;
   scheduler?: Scheduler;
   kubernetes?: Kubernetes;
-  pool?: NodePool;
   controlPlane?(): Promise<ControlPlane>;
   group?: Group;
-  power?(node: WorkerNode, action: (typeof POWER_ACTIONS)[number], keepCharging: boolean): Promise<void>;
   task?(id: string): Promise<CloudTask>;
 }

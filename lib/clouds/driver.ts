@@ -1,10 +1,10 @@
 import { ifRefused } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
-import type { Controls } from "./controls";
 import type { IdentityFor } from "./allowed-roles";
 import type { Monitor, NodeSource } from "./monitor";
 import type { ReadinessCheck } from "./readiness";
-import type { KubeconfigRequest, Option, Progress, Quote, QuoteRequest, ResourceToDelete } from "./types";
+import type { KubeconfigRequest, Option, Quote, QuoteRequest } from "./types";
+import type { Progress, ResourceToDelete, WritableControls } from "./writer";
 
 export interface CatalogList {
   maxAgeSeconds: number;
@@ -17,7 +17,7 @@ export interface CloudClient {
   lists(region: string): Record<string, CatalogList>;
   quote(region: string, request: QuoteRequest): Promise<Quote | undefined>;
   monitor: Monitor;
-  controls(region: string, source: NodeSource): Controls;
+  controls(region: string, source: NodeSource): WritableControls;
   readiness(region: string, list: (name: string) => Promise<Option[]>): Promise<ReadinessCheck[]>;
   empty?(region: string, resource: ResourceToDelete, progress: Progress): Promise<boolean>;
   kubeconfig?(region: string, request: KubeconfigRequest): Promise<string>;

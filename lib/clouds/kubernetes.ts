@@ -6,7 +6,7 @@ import * as z from "zod";
 import { found, ifRefused, messageOf, type Problem } from "@/lib/platform/errors";
 import { OutboundAgent } from "@/lib/platform/network/agent";
 import { allPages, type CloudFault, createCaller } from "./calls";
-import type { Capacity, Kubernetes, KubernetesNode } from "./controls";
+import type { Capacity, KubernetesNode } from "./controls";
 import {
   controllerOf,
   isMovable,
@@ -16,6 +16,7 @@ import {
   podsAtRisk,
   withoutConsent,
 } from "./pods";
+import type { WritableKubernetes } from "./writer";
 
 type Library = typeof import("@kubernetes/client-node");
 
@@ -132,7 +133,7 @@ function describe(node: V1Node, pods: V1Pod[]): KubernetesNode {
   };
 }
 
-export function connectKubernetes(kubeconfig: () => Promise<string>): Kubernetes {
+export function connectKubernetes(kubeconfig: () => Promise<string>): WritableKubernetes {
   const caller = createCaller(readFault);
   const open = once(async () => {
     // It is large, so it loads on first use.

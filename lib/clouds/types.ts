@@ -6,6 +6,7 @@ import type { Disk, Term } from "./machine";
 import type { Monitor, NodeSource } from "./monitor";
 import type { ReadinessCheck } from "./readiness";
 import type { CloudId } from "./registry";
+import type { CloudWriter, WRITER } from "./writer";
 
 export type Stock = "available" | "low" | "soldOut";
 
@@ -72,8 +73,6 @@ export interface Catalog {
   readiness(): Promise<ReadinessCheck[]>;
   /** Issued afresh each time, and never cached. */
   kubeconfig(request: KubeconfigRequest): Promise<string>;
-  /** Voids all that were issued for the cluster with this key. */
-  revokeKubeconfigs(clusterId: string): Promise<void>;
 }
 
 /** An account's opened credentials. */
@@ -131,19 +130,6 @@ export interface Sandbox {
   renameResources(credentials: JsonObject): Promise<void>;
 }
 
-export interface ResourceToDelete {
-  type: string;
-  id: string;
-  inputs: JsonObject;
-  /** The same plan deletes or replaces the resource that this one is part of. */
-  withParent: boolean;
-}
-
-export interface Progress {
-  signal: AbortSignal;
-  log(text: string): void;
-}
-
 export interface Clouds {
   sandbox: Sandbox;
   /** Asks the cloud whose credentials these are, and returns that account's id. */
@@ -152,8 +138,7 @@ export interface Clouds {
   catalog(access: Access, region: string, options?: { freshStock: boolean }): Catalog;
   monitor(access: Access): Monitor;
   controls(access: Access, region: string, source: NodeSource): Controls;
-  /** Does the part of a deletion that the provider leaves undone, and waits for it. Returns whether there was any. */
-  empty(access: Access, region: string, resource: ResourceToDelete, progress: Progress): Promise<boolean>;
+  [WRITER](access: Access, region: string): CloudWriter;
   /** The time in that cloud. */
   now(access: Access): Promise<Date>;
   /** Drops what is cached for an account, after a run has changed it. */

@@ -171,6 +171,8 @@ export const idempotencyKeys = pgTable(
     fingerprint: text().notNull(),
     /** Null while the first request is at work. */
     response: text(),
+    /** Instead of a response, where the cloud may have done the work without saying so. */
+    problem: jsonb().$type<Problem>(),
   },
   (table) => [uniqueIndex("idempotency_keys_key").on(table.teamId, table.userId, table.key)],
 );

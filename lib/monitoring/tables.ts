@@ -83,6 +83,8 @@ export const fleets = pgTable(
     deploymentId: idOf(deployments).primaryKey(),
     ...ownedByTeam,
     at: timestamp(withTimeZone).notNull(),
+    /** The one that was live then. */
+    revision: integer(),
     ...headcount,
     /** Nodes that run on demand although the spec asks for spot. */
     fallbacks: integer().notNull(),
@@ -125,6 +127,27 @@ export const dailyUsage = pgTable(
   (table) => [
     primaryKey({ columns: [table.deploymentId, table.day] }),
     index("daily_usage_team").on(table.teamId, table.day),
+  ],
+);
+
+/** What one person's jobs for one cost centre took of a deployment's day. It is taken out of the deployment's own split. */
+export const jobCharges = pgTable(
+  "job_charges",
+  {
+    ...ownedByTeam,
+    ...ownedByDeployment,
+    day: date().notNull(),
+    memberId: idOf(users),
+    costCentreId: idOf(costCentres),
+    ...currencyScope,
+    billed: numeric().notNull(),
+    estimate: numeric().notNull(),
+    /** On the day of the last collection: the share of the nodes that their jobs held then. */
+    hourly: numeric().notNull(),
+  },
+  (table) => [
+    index("job_charges_team").on(table.teamId, table.day),
+    index("job_charges_deployment").on(table.deploymentId, table.day),
   ],
 );
 
@@ -209,7 +232,7 @@ export const budgets = pgTable(
     /** Without them, it is for each month. */
     firstDay: date(),
     lastDay: date(),
-    /** It refuses a plan that does not fit, whatever the policy says. */
+    /** It refuses what does not fit, whatever the policy says, and stops growth once it is used up. */
     blocks: boolean().notNull().default(false),
     ...currencyScope,
     /** It also counts the other currencies, at the team's exchange rates. */

@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import {
   boolean,
   date,
+  doublePrecision,
   index,
   integer,
   jsonb,
@@ -23,7 +24,8 @@ import type { FieldLimit } from "./core/field-limits";
 import type { RunPlan } from "./core/plan";
 import type { ApprovalReason, Exemption, Policy, REVIEW_KINDS } from "./core/policy";
 import type { RunKind, RunStatus } from "./core/run-states";
-import type { ScaleBack } from "./core/scale-back";
+import type { FormerSizes, ScaleBack } from "./core/scale-back";
+import type { SizePrices } from "./core/setup";
 import type { Schedule } from "./core/weekly";
 
 export const deployments = pgTable(
@@ -56,6 +58,9 @@ export const deployments = pgTable(
     resources: jsonb().$type<ResourceRecord[]>().notNull().default([]),
     outputs: jsonb().$type<JsonObject>().notNull().default({}),
     price: jsonb().$type<Price>(),
+    sizePrices: jsonb().$type<SizePrices>(),
+    /** Its nodes were changed by hand, so its state lags behind its spec until a plan has read the cloud. */
+    staleState: boolean().notNull().default(false),
     lock: jsonb().$type<StoredLock>(),
     expiresAt: timestamp(withTimeZone),
     /** Until an apply has succeeded: how long it is to live from then. */
@@ -67,6 +72,8 @@ export const deployments = pgTable(
     /** The sizes to go back to, after a scaling with an end. */
     scaleBack: jsonb().$type<ScaleBack>(),
     scaleBackDueAt: timestamp(withTimeZone),
+    /** Its autoscaling limits as they were, before a budget that is used up lowered them. */
+    budgetHold: jsonb().$type<FormerSizes>(),
     protected: boolean().notNull().default(false),
     /** Its expiry and schedule do not wait for running jobs. */
     timersEndJobs: boolean().notNull().default(false),
@@ -121,7 +128,7 @@ export const runs = pgTable(
     /** For a destroy: leave the resources that hold users' files. */
     keepStorage: boolean().notNull().default(false),
     /** Set if no person started it. */
-    trigger: text({ enum: ["expiry", "schedule", "scaleBack", "interruption"] }),
+    trigger: text({ enum: ["expiry", "schedule", "scaleBack", "budget", "interruption"] }),
     /** It plans from the cloud's present values, not from those last recorded. */
     refresh: boolean().notNull().default(false),
     /** For a recovery: the snapshot to put back first. */
@@ -139,6 +146,12 @@ export const runs = pgTable(
     plan: jsonb().$type<RunPlan>(),
     priceBefore: jsonb().$type<Price>(),
     priceAfter: jsonb().$type<Price>(),
+    sizePricesBefore: jsonb().$type<SizePrices>(),
+    sizePrices: jsonb().$type<SizePrices>(),
+    /** With an `until`: the price once its sizes have gone back. */
+    priceScaledBack: jsonb().$type<Price>(),
+    /** For a timer's run: the revision that was approved with the timer, and its price at this run's sizes. */
+    standing: jsonb().$type<{ revision: number; price?: Price }>(),
     /** What ties the apply to the plan; see `PlanBinding`. */
     sealedBinding: text(),
     failure: jsonb().$type<Failure>(),
@@ -303,3 +316,24 @@ export const allocations = pgTable(
   },
   (table) => [index("allocations_subject").on(table.subject, table.teamId)],
 );
+
+/** Subscriptions that were ordered. They count in the budgets until the bill has them. */
+export const purchases = pgTable(
+  "purchases",
+  { ...ownedByDeployment, day: date().notNull(), currency: text().notNull(), amount: numeric().notNull() },
+  (table) => [index("purchases_day").on(table.day)],
+);
+
+/** An `Outlay` that the gate has cleared. It counts in the budgets until a collection has seen its effect. */
+export const reservations = pgTable("reservations", {
+  /** That of the call to the cloud that it is for. */
+  id: uuid().primaryKey(),
+  ...ownedByDeployment,
+  memberId: idOf(users),
+  costCentreId: idOf(costCentres),
+  currency: text().notNull(),
+  hourly: numeric().notNull(),
+  hours: doublePrecision(),
+  upfront: numeric().notNull(),
+  beyondLimits: boolean().notNull(),
+});

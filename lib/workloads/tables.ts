@@ -22,11 +22,14 @@ import type {
   SchedulerGap,
   WorkerNode,
 } from "@/lib/clouds/controls";
-import { authored, users } from "@/lib/identity/tables";
+import { authored, ownedByTeam, users } from "@/lib/identity/tables";
 import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
 import type { Problem } from "@/lib/platform/errors";
+import type { ApprovalReason } from "@/lib/provisioning/core/policy";
 import { costCentres, deployments, ownedByDeployment } from "@/lib/provisioning/tables";
+import type { CallResult, CloudCall } from "./core/cloud-calls";
 import type { JobState, TaskKind } from "./core/names";
+import type { NodeRequest, NodeSummary } from "./core/node-requests";
 
 export interface SeenNode extends WorkerNode {
   kubernetes?: KubernetesNode;
@@ -52,6 +55,8 @@ export const workloads = pgTable("workloads", {
   problem: jsonb().$type<Problem>(),
   /** The ended jobs that were submitted before this are stored. */
   jobsUpTo: timestamp(withTimeZone),
+  /** When its jobs were last charged to their payers. */
+  chargedAt: timestamp(withTimeZone),
 });
 
 /** Jobs name their nodes by host name, which a later node can have again. */
@@ -159,8 +164,12 @@ export const nodeTasks = pgTable(
       .default("running"),
     nodes: jsonb().$type<TaskNode[]>().notNull(),
     batchSize: integer().notNull().default(1),
-    /** The nodes that a resize leads to, that were ready before a roll, or that an addition asked for. */
+    /** The nodes that the spec is to have after it, that were ready before a roll, or that an addition asked for. */
     size: integer(),
+    /** Of an addition. */
+    queue: text(),
+    /** The cloud call with the same id has not ended yet. */
+    awaitsCall: boolean().notNull().default(false),
     deleteUnmanagedPods: boolean().notNull().default(false),
     deleteLocalData: boolean().notNull().default(false),
     /** The cloud's own task that it waits for. */
@@ -184,6 +193,44 @@ export const nodeTasks = pgTable(
   ],
 );
 
+/** Each change to a cloud that no run makes. A request stores it, and the worker makes it. */
+export const cloudCalls = pgTable(
+  "cloud_calls",
+  {
+    ...idAndCreatedAt,
+    ...ownedByTeam,
+    ...ownedByDeployment,
+    ...authored,
+    call: jsonb().$type<CloudCall>().notNull(),
+    /** Until a worker takes it. */
+    sealedSecrets: text(),
+    startedAt: timestamp(withTimeZone),
+    finishedAt: timestamp(withTimeZone),
+    result: jsonb().$type<CallResult>(),
+    problem: jsonb().$type<Problem>(),
+  },
+  (table) => [index("cloud_calls_deployment").on(table.deploymentId, table.finishedAt)],
+);
+
+/** Node actions that wait for an approval, or did. */
+export const nodeRequests = pgTable(
+  "node_requests",
+  {
+    ...idAndCreatedAt,
+    ...ownedByDeployment,
+    ...authored,
+    request: jsonb().$type<NodeRequest>().notNull(),
+    summary: jsonb().$type<NodeSummary>().notNull(),
+    reasons: jsonb().$type<ApprovalReason[]>().notNull(),
+    /** The one that was live when it was made. */
+    revision: integer().notNull(),
+    closedAt: timestamp(withTimeZone),
+  },
+  (table) => [index("node_requests_deployment").on(table.deploymentId)],
+);
+
+export type StoredCall = typeof cloudCalls.$inferSelect;
+export type StoredRequest = typeof nodeRequests.$inferSelect;
 export type BatchJob = typeof batchJobs.$inferSelect;
 export type NodeTask = typeof nodeTasks.$inferSelect;
 export type Workload = typeof workloads.$inferSelect;

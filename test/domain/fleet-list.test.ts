@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { listDeployments } from "@/lib/provisioning/deployments/list-deployments";
 import { changeDeployments } from "@/lib/provisioning/lifecycle/change-many";
-import { setExpiry } from "@/lib/provisioning/lifecycle/expiry";
+import { setExpiry } from "@/lib/provisioning/lifecycle/lifetime";
 import { useSlipwayWithFakeEngine } from "../support/slipway";
 
 const slipway = useSlipwayWithFakeEngine();

@@ -15,7 +15,8 @@ import { removeDeployment } from "@/lib/provisioning/deployments/remove-deployme
 import { executeRun } from "@/lib/provisioning/execution/execute-run";
 import { claimRun } from "@/lib/provisioning/execution/queue";
 import { savePolicy } from "@/lib/provisioning/guardrails/team-policy";
-import { extendExpiry, runExpiries, setProtection } from "@/lib/provisioning/lifecycle/expiry";
+import { runExpiries } from "@/lib/provisioning/lifecycle/expiry";
+import { extendExpiry, setProtection } from "@/lib/provisioning/lifecycle/lifetime";
 import { runSchedules, saveSchedule } from "@/lib/provisioning/lifecycle/schedule";
 import { cancelRun } from "@/lib/provisioning/runs/cancel-run";
 import { confirmRun } from "@/lib/provisioning/runs/confirm-run";

@@ -28,7 +28,7 @@ import { initialValues } from "@/lib/spec/read";
 import { collectWorkload } from "@/lib/workloads/collection/collect-workload";
 import { getWorkload } from "@/lib/workloads/nodes/get-workload";
 import { listNodes } from "@/lib/workloads/nodes/list-nodes";
-import { queueOpenTasks } from "@/lib/workloads/tasks/advance-task";
+import { queueOpenTasks } from "@/lib/workloads/execution/advance-task";
 import { fakeEngine } from "./fake-engine";
 import { newDataFolder, pulumiCli } from "./prepare";
 

@@ -195,6 +195,8 @@ export const blueprint = defineBlueprint({
     ];
   },
 
+  autoscalers: ({ scalingConfig }) =>
+    scalingConfig ? [{ limits: ["scalingConfig.maxSize"], floor: scalingConfig.minSize }] : [],
   scalable: ({ sizing }) =>
     ({
       fixed: ["desiredSize"],

@@ -155,8 +155,21 @@ export const blueprint = defineBlueprint({
 
   workload: "jobs",
   builtOn: inNetworkOf,
-  queues: ({ queues = [] }) =>
-    queues.map(({ queueName, maxCount }) => ({
+  workerNodes: (spec, queue) => nodeRoles(spec).find(({ name }) => name === queue),
+  autoscalers: ({ queues = [], enableScaleOut = true }) =>
+    queues.flatMap(({ queueName, minCount, initialCount = 0, computeNodes = [], ...queue }, index) => {
+      const limits = ["minCount", "maxCount"].map((size) => `queues.${index}.${size}`);
+      // Subscriptions are paid for already, so releasing them would save nothing.
+      const paid = computeNodes.some(({ instanceChargeType }) => instanceChargeType === "PrePaid")
+        ? minCount
+        : 0;
+      return enableScaleOut && queue.enableScaleOut
+        ? [{ queue: queueName, limits, floor: Math.max(initialCount, paid) }]
+        : [];
+    }),
+  queues: ({ queues = [], enableScaleIn = true }) =>
+    queues.map(({ queueName, maxCount, ...queue }) => ({
+      releasesIdle: enableScaleIn && queue.enableScaleIn,
       name: queueName,
       resource: `queue-${queueName}`,
       most: maxCount,

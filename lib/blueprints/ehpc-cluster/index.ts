@@ -150,6 +150,7 @@ export const blueprint = defineBlueprint({
   workload: "jobs",
   builtOn: inNetworkOf,
   sizeField: () => "computeCount",
+  workerNodes: (spec) => nodeRoles(spec)[0],
 
   async connect(spec, { clusterId }, catalog, login) {
     const role = spec.deployMode === "Tiny" ? "Manager" : "Login";

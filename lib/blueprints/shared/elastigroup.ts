@@ -8,7 +8,7 @@ import type { Issue } from "@/lib/platform/issues";
 import { isObject, type JsonObject, leaves, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { choice, group, integer, list, text, toggle, token } from "@/lib/spec/controls";
 import { is, rare, type Traits, when } from "@/lib/spec/field";
-import type { Adoption, ConnectHint, DiagramNode, ScalableSize, Translation } from "../blueprint";
+import type { Adoption, Autoscaler, ConnectHint, DiagramNode, ScalableSize, Translation } from "../blueprint";
 import { type Advisable, type FleetPlan, sourceOf } from "../fleet";
 import type { PriceItem } from "../price";
 import { broken, notAbove, notBelow } from "./rules";
@@ -298,6 +298,10 @@ export function groupAdvice<Draft>(
   };
 }
 
+function scalesByItself(spec: JsonObject): boolean {
+  return Object.keys(spec).some((name) => /^scaling\w+Policies$|^integration|Tasks$/.test(name));
+}
+
 export const everyGroup = {
   cloud: "spot",
   workload: "group",
@@ -306,10 +310,12 @@ export const everyGroup = {
   changeByStep: { machines: "newNodes", network: "newNodes", disks: "newNodes" },
 
   scalable: (): ScalableSize[] => ["desiredCapacity", "minSize", "maxSize"].map((path) => ({ path })),
+  autoscalers: (spec: JsonObject): Autoscaler[] =>
+    scalesByItself(spec)
+      ? [{ limits: ["maxSize"], floor: Number(spec.desiredCapacity ?? spec.minSize ?? 0) }]
+      : [],
   cloudOwned: (spec: JsonObject): string[] => [
-    ...(Object.keys(spec).some((name) => /^scaling\w+Policies$|^integration|Tasks$/.test(name))
-      ? ["desiredCapacity"]
-      : []),
+    ...(scalesByItself(spec) ? ["desiredCapacity"] : []),
     ...(spec.scheduledTasks || spec.schedulingTasks ? ["minSize", "maxSize"] : []),
     // The provider reads neither a log bucket nor the periods of a policy with steps.
     ...(spec.logging ? ["logging"] : []),

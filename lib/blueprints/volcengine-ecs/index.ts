@@ -161,6 +161,8 @@ export const blueprint = defineBlueprint({
     ...(spec.address || spec.eipAddress ? [{ label: "elasticIp", byUsage: true }] : []),
   ],
 
+  workerNodes: (spec) => ({ label: "instances", quantity: spec.instanceCount, machine: machineOf(spec) }),
+
   diagram(spec) {
     const instances = machineDiagram({
       label: "instances",

@@ -1,8 +1,9 @@
 import type { DescribeClusterNodesResponseBodyNodes } from "@alicloud/cs20151215";
 import { compact } from "es-toolkit";
 import { allPages, ONCE, pathSafe } from "../calls";
-import type { CloudTask, ControlPlane, Controls, NodePool, WorkerNode } from "../controls";
+import type { CloudTask, ControlPlane, WorkerNode } from "../controls";
 import { connectKubernetes } from "../kubernetes";
+import type { NodePool, WritableControls } from "../writer";
 import type { AlibabaApi } from "./api";
 import { fetchKubeconfig, publicEndpointIn, upgradesOf } from "./kubernetes";
 import { sdks } from "./sdks";
@@ -94,7 +95,7 @@ export async function taskOf(api: AlibabaApi, id: string): Promise<CloudTask> {
 }
 
 /** `id` is a cluster's, or the provider's `cluster:pool`. */
-export function ackControls(api: AlibabaApi, id: string): Controls {
+export function ackControls(api: AlibabaApi, id: string): WritableControls {
   const [clusterId = "", poolId] = id.split(":").map(pathSafe);
 
   async function kubeconfig(): Promise<string> {

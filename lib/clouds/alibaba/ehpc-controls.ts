@@ -1,7 +1,8 @@
 import { uniqBy } from "es-toolkit";
 import * as z from "zod";
 import { allPages, ONCE } from "../calls";
-import type { CloudQueue, CloudTask, Controls, WorkerNode } from "../controls";
+import type { CloudQueue, CloudTask, WorkerNode } from "../controls";
+import type { WritableControls } from "../writer";
 import type { AlibabaApi, RpcCall } from "./api";
 import { callEhpcV1 } from "./ehpc";
 import {
@@ -61,7 +62,7 @@ const TASK_STATES: Record<string, CloudTask["state"]> = {
   PartialFail: "failed",
 };
 
-export function ehpcControls(api: AlibabaApi, ClusterId: string): Controls {
+export function ehpcControls(api: AlibabaApi, ClusterId: string): WritableControls {
   const ask = <T>(
     action: string,
     query: RpcCall<T>["query"],
@@ -150,7 +151,7 @@ export function ehpcControls(api: AlibabaApi, ClusterId: string): Controls {
         };
         return ask("SubmitJob", { ...as, ...job }, Submitted, ONCE);
       },
-      cancel: (Id) => change("StopJobs", { Jobs: JSON.stringify([{ Id }]) }),
+      cancel: (numbers) => change("StopJobs", { Jobs: JSON.stringify(numbers.map((Id) => ({ Id }))) }),
       orderNodes: (queue, template) => orderEhpcNodes(api, ClusterId, queue, template),
       removeNode: async (id) =>
         (await ask("DeleteNodes", { "Instance.1.Id": id, ReleaseInstance: "true" }, Accepted, ONCE)).TaskId,

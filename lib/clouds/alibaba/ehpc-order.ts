@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { found } from "@/lib/platform/errors";
 import { ONCE } from "../calls";
-import type { NodeOrder, NodeTemplate } from "../controls";
+import type { NodeTemplate } from "../controls";
 import type { Disk, Term } from "../machine";
+import type { PlaceableOrder } from "../writer";
 import type { AlibabaApi } from "./api";
 import { callEhpcV1, ehpcNodes } from "./ehpc";
 import { sdks } from "./sdks";
@@ -61,7 +62,7 @@ export async function orderEhpcNodes(
   ClusterId: string,
   JobQueue: string,
   template: NodeTemplate,
-): Promise<NodeOrder> {
+): Promise<PlaceableOrder> {
   const { EcsInfo, ...settings } = (await callEhpcV1(api, "DescribeCluster", { ClusterId }, Cluster))
     .ClusterInfo;
   const disk = template.systemDisk ?? (await systemDiskOf(api, ClusterId));

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { allPages, ONCE } from "../calls";
-import type { Controls } from "../controls";
+import type { WritableControls } from "../writer";
 import type { AlibabaApi, RpcCall } from "./api";
 import {
   Count,
@@ -50,7 +50,7 @@ const Users = z.object({
   Users: z.object({ UserInfo: z.array(z.object({ UserName: Text, Group: Text })).default([]) }).optional(),
 });
 
-export function ehpcV2Controls(api: AlibabaApi, ClusterId: string): Controls {
+export function ehpcV2Controls(api: AlibabaApi, ClusterId: string): WritableControls {
   const ask = <T>(
     action: string,
     query: RpcCall<T>["query"],
@@ -120,7 +120,7 @@ export function ehpcV2Controls(api: AlibabaApi, ClusterId: string): Controls {
         });
         return ask("CreateJob", { JobName, JobSpec }, Submitted, { options: ONCE });
       },
-      cancel: (number) => change("StopJobs", { JobIds: JSON.stringify([number]) }),
+      cancel: (numbers) => change("StopJobs", { JobIds: JSON.stringify(numbers) }),
       orderNodes: (queue) => orderEhpcV2Nodes(api, ClusterId, queue),
       // It answers with a task, but this version has no call that reports on one.
       removeNode: (id) => change("DeleteNodes", { InstanceIds: JSON.stringify([id]) }).then(() => undefined),

@@ -1,7 +1,7 @@
 import { pickBy } from "es-toolkit";
 import * as z from "zod";
 import { ONCE } from "../calls";
-import type { NodeOrder } from "../controls";
+import type { PlaceableOrder } from "../writer";
 import type { AlibabaApi } from "./api";
 import { Done } from "./ehpc-jobs";
 import { callEhpc } from "./ehpc-v2";
@@ -30,7 +30,7 @@ export async function orderEhpcV2Nodes(
   api: AlibabaApi,
   ClusterId: string,
   QueueName: string,
-): Promise<NodeOrder> {
+): Promise<PlaceableOrder> {
   const {
     ComputeNodes: [node],
     VSwitchIds: [VSwitchId],

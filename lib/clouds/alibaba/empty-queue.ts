@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { chunk } from "es-toolkit";
 import { cloudError, hasCloudCode } from "../calls";
-import type { Progress } from "../types";
+import type { Progress } from "../writer";
 import type { AlibabaApi } from "./api";
 import { Done } from "./ehpc-jobs";
 import { callEhpc, computeNodesOf } from "./ehpc-v2";

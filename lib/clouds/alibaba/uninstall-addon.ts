@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { cloudError, hasCloudCode, ONCE, pathSafe } from "../calls";
-import type { Progress, ResourceToDelete } from "../types";
+import type { Progress, ResourceToDelete } from "../writer";
 import { taskOf } from "./ack-controls";
 import type { AlibabaApi } from "./api";
 import { sdks } from "./sdks";

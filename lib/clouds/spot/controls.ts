@@ -1,8 +1,9 @@
 import * as z from "zod";
 import type { JsonObject } from "@/lib/platform/json";
 import { pathSafe } from "../calls";
-import type { CloudTask, Controls, GroupRoll } from "../controls";
+import type { CloudTask, GroupRoll } from "../controls";
 import type { NodeSource } from "../monitor";
+import type { WritableControls } from "../writer";
 import type { SpotApi } from "./api";
 import { locate } from "./monitor";
 
@@ -17,7 +18,7 @@ function stateOf({ status, percent }: GroupRoll): CloudTask["state"] {
   return /finished/i.test(status) || (percent >= 100 && !/progress/i.test(status)) ? "succeeded" : "running";
 }
 
-export function groupControls(items: SpotApi, accountId: string, source: NodeSource): Controls {
+export function groupControls(items: SpotApi, accountId: string, source: NodeSource): WritableControls {
   const { path, status } = locate(source);
   const azure = source.kind === "azureGroup";
   const change = async (below: string, body: JsonObject): Promise<void> =>
@@ -53,7 +54,8 @@ export function groupControls(items: SpotApi, accountId: string, source: NodeSou
         );
         return started?.id;
       },
-      stopRoll: azure ? undefined : (id) => change(`roll/${pathSafe(id)}`, { roll: { status: "STOPPED" } }),
+      canStopRoll: !azure,
+      stopRoll: (id) => change(`roll/${pathSafe(id)}`, { roll: { status: "STOPPED" } }),
       detach: (id, terminate) =>
         azure
           ? change("detachVms", {

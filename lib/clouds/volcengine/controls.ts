@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { ONCE } from "../calls";
-import type { Controls, WorkerNode } from "../controls";
+import type { WorkerNode } from "../controls";
+import type { WritableControls } from "../writer";
 import type { VolcengineApi } from "./api";
 import { instancesOf, keepsCharging } from "./monitor";
 
@@ -14,7 +15,7 @@ const STATES: Record<string, WorkerNode["state"]> = {
 };
 const ACTIONS = { start: "StartInstance", stop: "StopInstance", reboot: "RebootInstance" };
 
-export function instanceControls(api: VolcengineApi, ids: string[]): Controls {
+export function instanceControls(api: VolcengineApi, ids: string[]): WritableControls {
   return {
     nodes: async () =>
       (await instancesOf(api, ids)).map((instance) => ({

@@ -1,6 +1,5 @@
 import { and, eq, gt, isNotNull, ne, sql, type SQL } from "drizzle-orm";
 import * as z from "zod";
-import { openCatalog } from "@/lib/identity/accounts/catalog";
 import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { type Actor, can, type Permission } from "@/lib/identity/core/roles";
@@ -12,6 +11,7 @@ import { lockDeployment, updateDeployment } from "@/lib/provisioning/store/deplo
 import { recordChange } from "@/lib/provisioning/store/notify";
 import { teamDeploymentsWhere } from "@/lib/provisioning/store/summaries";
 import { costCentres, deployments, logins } from "@/lib/provisioning/tables";
+import { actInside } from "@/lib/workloads/actions/action";
 import { removeClusterUser } from "@/lib/workloads/users/cluster-users";
 
 interface Named {
@@ -89,8 +89,10 @@ export const getHoldings = operation({
 async function revokeAccess(ctx: Context, { kubeconfigs, logins }: Holdings): Promise<void> {
   for (const { id, clusterId } of kubeconfigs) {
     const deployment = found((await ctx.db.select().from(deployments).where(eq(deployments.id, id)))[0]);
-    await (await openCatalog(ctx, deployment)).revokeKubeconfigs(clusterId);
-    await recordChange(ctx, deployment, "deployment.revoke", { clusterId });
+    await actInside(ctx, deployment, {
+      audit: ["deployment.revoke", { clusterId }],
+      call: { kind: "revokeKubeconfigs", clusterId },
+    });
   }
   for (const { id, login } of logins) await removeClusterUser(ctx, { deploymentId: id, name: login });
 }

@@ -11,7 +11,7 @@ const KEPT_HOURS = 24;
 
 /**
  * Does the work once for a key, and gives a repeat the first answer. A refusal changed nothing, so it frees the key.
- * After a crash the key stays taken, because the work may have been done.
+ * After a crash, or a call that the cloud did not answer, the key stays taken, because the work may have been done.
  */
 export async function onceForKey(
   { db, actor, vault }: Context,
@@ -39,6 +39,7 @@ export async function onceForKey(
   if (!claimed) {
     const [first] = await db.select().from(idempotencyKeys).where(own);
     if (first && first.fingerprint !== fingerprint) throw new AppError("keyReused");
+    if (first?.problem) throw new AppError(first.problem.code, first.problem);
     if (!first?.response) throw new AppError("keyInUse");
     return first.response;
   }
@@ -47,7 +48,13 @@ export async function onceForKey(
     await db.update(idempotencyKeys).set({ response: replay }).where(own);
     return answer;
   } catch (error) {
-    if (isAppError(error)) await db.delete(idempotencyKeys).where(own);
+    if (!isAppError(error)) throw error;
+    const { problem } = error;
+    await (
+      problem.code === "outcomeUnknown"
+        ? db.update(idempotencyKeys).set({ problem })
+        : db.delete(idempotencyKeys)
+    ).where(own);
     throw error;
   }
 }

@@ -60,7 +60,7 @@ export {
   setExpiry,
   setProtection,
   setTimersEndJobs,
-} from "@/lib/provisioning/lifecycle/expiry";
+} from "@/lib/provisioning/lifecycle/lifetime";
 export { saveSchedule } from "@/lib/provisioning/lifecycle/schedule";
 export { cancelRun } from "@/lib/provisioning/runs/cancel-run";
 export { confirmRun } from "@/lib/provisioning/runs/confirm-run";
@@ -85,7 +85,8 @@ export {
   removeNode,
   rollNodes,
 } from "@/lib/workloads/nodes/node-actions";
-export { steerTask } from "@/lib/workloads/tasks/steer-task";
+export { reviewAction } from "@/lib/workloads/nodes/node-requests";
+export { steerTask } from "@/lib/workloads/nodes/steer-task";
 export { getUsage } from "@/lib/workloads/usage/get-usage";
 export {
   addClusterUser,

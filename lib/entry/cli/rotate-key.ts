@@ -17,6 +17,8 @@ import { passphraseOwner } from "@/lib/provisioning/store/deployments";
 import { secretsOwner } from "@/lib/provisioning/store/revisions";
 import { bindingOwner } from "@/lib/provisioning/store/runs";
 import { deployments, revisions, runs } from "@/lib/provisioning/tables";
+import { callSecretsOwner } from "@/lib/workloads/actions/calls";
+import { cloudCalls } from "@/lib/workloads/tables";
 import { KEY_CHECK, keyFileOf, openVault, requireKey, SANDBOX_KEY, sandboxKeyOf, writeKey } from "./key";
 import { withStorage } from "./storage";
 
@@ -27,6 +29,7 @@ export const SEALED: [table: PgTable & { id: PgColumn }, column: PgColumn, owner
     [deployments, deployments.sealedPassphrase, passphraseOwner],
     [revisions, revisions.sealedSecrets, secretsOwner],
     [runs, runs.sealedBinding, bindingOwner],
+    [cloudCalls, cloudCalls.sealedSecrets, callSecretsOwner],
     [channels, channels.sealedTarget, targetOwner],
   ];
 

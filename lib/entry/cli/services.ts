@@ -7,7 +7,7 @@ import { createEngine, type Engine } from "@/lib/engine/engine";
 import { stackKeys } from "@/lib/engine/internals/stack-key";
 import { untestedCliWarning } from "@/lib/engine/internals/versions";
 import type { WorkerServices } from "@/lib/identity/core/context";
-import { checkBudgets } from "@/lib/monitoring/budgets/commitments";
+import { checkBudgets } from "@/lib/monitoring/budgets/check-budgets";
 import { setFact } from "@/lib/platform/db/facts";
 import { startJobs } from "@/lib/platform/db/jobs";
 import { migrate } from "@/lib/platform/db/migrate";
@@ -15,7 +15,7 @@ import { createSignals } from "@/lib/platform/db/signals";
 import type { Settings } from "@/lib/platform/settings";
 import { startSandbox } from "@/lib/sandbox/sandbox";
 import { collectWorkload } from "@/lib/workloads/collection/collect-workload";
-import { runningJobs } from "@/lib/workloads/store/running-jobs";
+import { activityOf } from "@/lib/workloads/store/activity";
 import { startWorker } from "../worker/worker";
 import { KEY_CHECK, openVault, sandboxKeyOf } from "./key";
 import { engineSettingsOf, openStorage, prepareState, type Storage } from "./storage";
@@ -78,7 +78,7 @@ async function assemble(
     log,
     newStackKey: stackKeys(),
     checkBudgets,
-    runningJobs,
+    activityOf,
     collectWorkload,
     close: sandbox.close,
   };

@@ -9,6 +9,7 @@ import { sampleAccounts } from "@/lib/identity/accounts/store";
 import type { Context, Services } from "@/lib/identity/core/context";
 import type { Actor } from "@/lib/identity/core/roles";
 import { type Account, accounts } from "@/lib/identity/tables";
+import { reviewBudgets } from "@/lib/monitoring/budgets/budget-alerts";
 import { saveBudget } from "@/lib/monitoring/budgets/budgets";
 import { collectAccount } from "@/lib/monitoring/collection/collect-account";
 import { reviewSavings } from "@/lib/monitoring/spot/savings";
@@ -81,6 +82,7 @@ export async function buildSample(services: Services, requester: Omit<Actor, "ro
     }
     await setClocks();
     await collect(true);
+    await reviewBudgets(services, requester.teamId);
     for (const { id } of samples) await reviewSavings(services, id);
     sample = "ready";
   } finally {

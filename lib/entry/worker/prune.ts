@@ -7,7 +7,7 @@ import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { attempts, installation } from "@/lib/platform/db/tables";
 import { runEvents, runs } from "@/lib/provisioning/tables";
-import { queueSamples } from "@/lib/workloads/tables";
+import { cloudCalls, queueSamples } from "@/lib/workloads/tables";
 import { failSamplesBefore } from "../sample/sample-fleet";
 
 const SAMPLE_BUILD_MINUTES = 20;
@@ -35,6 +35,8 @@ export async function prune({ db, settings }: Services): Promise<void> {
   await db.delete(signIns).where(lt(signIns.expiresAt, now));
   await db.delete(invitations).where(lt(invitations.expiresAt, now));
   await db.delete(attempts).where(lt(attempts.expire, +now));
+  const unreserved = sql`not exists (select from reservations where reservations.id = cloud_calls.id)`;
+  await db.delete(cloudCalls).where(and(lt(cloudCalls.finishedAt, subDays(now, 1)), unreserved));
   await failSamplesBefore(db, subMinutes(now, SAMPLE_BUILD_MINUTES));
   if (!settings.DATABASE_URL) await vacuumEmbedded(db);
   if (logDays > 0) {

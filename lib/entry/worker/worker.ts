@@ -3,6 +3,7 @@ import { untilEngineEnds } from "@/lib/engine/processes";
 import type { Services, WorkerServices } from "@/lib/identity/core/context";
 import { deliver, queueDueDeliveries } from "@/lib/identity/notifications/deliver";
 import { accounts } from "@/lib/identity/tables";
+import { reviewBudgets } from "@/lib/monitoring/budgets/budget-alerts";
 import { collectAccount } from "@/lib/monitoring/collection/collect-account";
 import { queueCollections, queueDueCollections } from "@/lib/monitoring/collection/schedule";
 import { advanceImports, queueOpenImports } from "@/lib/monitoring/discovery/imports";
@@ -18,9 +19,12 @@ import { runExpiries } from "@/lib/provisioning/lifecycle/expiry";
 import { runScaleBacks } from "@/lib/provisioning/lifecycle/scale-back";
 import { runSchedules } from "@/lib/provisioning/lifecycle/schedule";
 import { deployments, type Run, runs } from "@/lib/provisioning/tables";
+import { settleLostCalls } from "@/lib/workloads/actions/calls";
+import { enforceBudgets } from "@/lib/workloads/budgets/enforce-budgets";
 import { collectWorkloads, refreshWorkload } from "@/lib/workloads/collection/collect-workload";
+import { performCall } from "@/lib/workloads/execution/perform-call";
 import { nodeTasks } from "@/lib/workloads/tables";
-import { advanceTask, queueOpenTasks } from "@/lib/workloads/tasks/advance-task";
+import { advanceTask, queueOpenTasks } from "@/lib/workloads/execution/advance-task";
 import { buildSample } from "../sample/build-sample";
 import { failSamplesBefore } from "../sample/sample-fleet";
 import { prune } from "./prune";
@@ -29,6 +33,7 @@ import { startRunSlots } from "./run-slots";
 const COLLECTION_SLOTS = 4;
 const DELIVERY_SLOTS = 3;
 const WORKLOAD_SLOTS = 2;
+const CALL_SLOTS = 4;
 
 /** An embedded database admits one server, so whatever is marked as working at start-up has lost it. */
 async function settleLeftovers(services: Services): Promise<void> {
@@ -38,6 +43,7 @@ async function settleLeftovers(services: Services): Promise<void> {
   for (const { enginePid } of await db.select().from(runs).where(inArray(runs.status, WORKING)))
     if (enginePid) await untilEngineEnds(enginePid, deadline);
   await interruptAbandoned(services, 0);
+  await settleLostCalls(services, 0);
   await failSamplesBefore(db, new Date());
   await db.delete(scans).where(isNull(scans.finishedAt));
   await db.update(nodeTasks).set({ heldUntil: null }).where(isNull(nodeTasks.finishedAt));
@@ -47,6 +53,7 @@ async function settleLeftovers(services: Services): Promise<void> {
 export async function tick(services: Services): Promise<void> {
   const parts = [
     resumeTimedPlans,
+    settleLostCalls,
     queueOpenTasks,
     queueOpenImports,
     runExpiries,
@@ -61,6 +68,15 @@ export async function tick(services: Services): Promise<void> {
     await part(services).catch((err) =>
       services.log.error({ err, part: part.name }, "Timed work failed unexpectedly"),
     );
+}
+
+/** Budgets are reviewed once the jobs have been charged, so that they stop spend within one collection. */
+export async function collect(services: Services, accountId: string): Promise<void> {
+  await collectAccount(services, accountId);
+  await collectWorkloads(services, accountId);
+  const [account] = await services.db.select().from(accounts).where(eq(accounts.id, accountId));
+  if (account) await reviewBudgets(services, account.teamId);
+  await reviewSavings(services, accountId);
 }
 
 /** What a run has made or found is looked at without waiting for the account's turn. */
@@ -78,11 +94,9 @@ async function collectAfter(services: Services, { deploymentId, status, kind }: 
 export async function startWorker(services: WorkerServices): Promise<() => Promise<void>> {
   const { db, jobs, settings } = services;
   if (!settings.DATABASE_URL) await settleLeftovers(services);
-  await jobs.work("collections", COLLECTION_SLOTS, async ({ accountId }) => {
-    await collectAccount(services, accountId);
-    await collectWorkloads(services, accountId);
-    await reviewSavings(services, accountId);
-  });
+  await jobs.work("collections", COLLECTION_SLOTS, ({ accountId }) => collect(services, accountId));
+  await jobs.work("calls", CALL_SLOTS, ({ callId }) => performCall(services, callId));
+  await jobs.work("budgets", 1, ({ teamId }) => enforceBudgets(services, teamId));
   await jobs.work("workloads", WORKLOAD_SLOTS, async ({ deploymentId }) => {
     await advanceTask(services, deploymentId);
     await refreshWorkload(services, deploymentId);
@@ -99,6 +113,8 @@ export async function startWorker(services: WorkerServices): Promise<() => Promi
   async function afterRun(run: Run): Promise<void> {
     if (!run.trigger) services.engine.keepWarm();
     if (run.kind === "import") await queueOpenImports(services);
+    if (run.trigger === "budget" && run.status === "applying")
+      await jobs.enqueue(db, "budgets", { teamId: run.teamId });
     await collectAfter(services, run);
   }
   const drains = [

@@ -9,14 +9,24 @@ import type { Signals } from "@/lib/platform/db/signals";
 import type { Settings } from "@/lib/platform/settings";
 import type { Vault } from "@/lib/platform/vault";
 import type { Actor } from "./roles";
-import type { BudgetCheck, Spending } from "./spending";
+import type { BudgetCheck, BudgetQuestion } from "./spending";
 
-export interface RunningJob {
+/** A job that runs or waits. */
+export interface OpenJob {
   number: string;
   name: string;
   user: string;
   queue: string;
   hosts: string[];
+}
+
+/** What goes on inside a deployment, for its runs to reckon with. */
+export interface Activity {
+  jobs: OpenJob[];
+  /** False if its cluster did not answer when it was last asked. */
+  jobsKnown: boolean;
+  /** Nodes are being added or removed, and the spec is to follow. */
+  resizing: boolean;
 }
 
 /** The long-lived parts, made once at start-up. */
@@ -29,9 +39,9 @@ export interface Services {
   vault: Vault;
   clouds: Clouds;
   newStackKey(): Promise<StackKey>;
-  // What a run is judged by, and layers above this one know. Start-up hands them in.
-  checkBudgets(db: Db, spending: Spending): Promise<BudgetCheck[]>;
-  runningJobs(db: Db, deploymentId: string): Promise<RunningJob[]>;
+  // What a change is judged by, and layers above this one know. Start-up hands them in.
+  checkBudgets(db: Db, question: BudgetQuestion): Promise<BudgetCheck[]>;
+  activityOf(db: Db, deploymentId: string): Promise<Activity>;
   /** Asks the cloud for them anew. */
   collectWorkload(services: Services, deploymentId: string): Promise<void>;
 

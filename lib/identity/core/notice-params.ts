@@ -4,7 +4,7 @@ import { isKeyOf } from "@/lib/platform/json";
 type Params = Record<string, string | number>;
 
 /** For what was stored before its sentence took these. */
-const DEFAULTS = { billed: "true", scope: "", budget: "" };
+const DEFAULTS = { billed: "true", scope: "", budget: "", unknown: "false", enforced: "false" };
 /** The parameters that are sums of money, with their decimals. */
 const AMOUNTS = { amount: 2, against: 2, price: 3, limit: 3, hourly: 3 };
 

@@ -1,8 +1,9 @@
-/** What a price takes: so much at once, then so much an hour. */
+/** What is billed by the hour in one currency. */
 export interface Rate {
   currency: string;
   hourly: string;
-  upfront: string;
+  /** With all autoscaling at its maximum. */
+  fullScale: string;
 }
 
 export interface Share {
@@ -10,24 +11,50 @@ export interface Share {
   percent: string;
 }
 
-/** What one deployment is to spend from now on. */
-export interface Spending {
-  teamId: string;
-  sandbox: boolean;
-  deploymentId: string | undefined;
+/** Whose budgets some spend counts in, apart from its team's and its deployment's. */
+export interface Payer {
   ownerId: string;
   shares: Share[];
-  /** One for each currency. */
-  rates: Rate[];
-  /** With all autoscaling at its maximum. */
-  fullScale: Rate[];
-  /** Where a scaling has an end: when, and what it costs after. */
-  then?: { at: Date; rates: Rate[] };
-  /** Null if it runs on for good. */
-  endsAt: Date | null;
 }
 
-/** One budget, in the period in which the spending leaves least of it. */
+/** What a deployment's spec, expiry, schedule and scale-back come to from now on. */
+export interface Spending extends Payer {
+  /** What runs now, quoted together with the stretches. The fleet can cost more or less than this. */
+  baseline: Rate[];
+  /** The subscriptions that are still to be ordered. */
+  upfront: { currency: string; amount: string }[];
+  /** For how many of the hours between two times it runs at which rates. */
+  stretches(from: Date, to: Date): { rates: Rate[]; hours: number }[];
+}
+
+/** Spend that no spec shows: a job, or nodes that are added by hand. What is null follows the deployment. */
+export interface Outlay {
+  memberId: string | null;
+  costCentreId: string | null;
+  currency: string;
+  hourly: string;
+  /** Null if it lasts as long as the deployment. */
+  hours: number | null;
+  upfront: string;
+  /** It can take the deployment past its cost at full scale. */
+  beyondLimits: boolean;
+}
+
+/** A change, as the budgets see it. */
+export interface BudgetQuestion {
+  teamId: string;
+  sandbox: boolean;
+  /** Those that it is billed in, even if its price is unknown. */
+  currencies: string[];
+  deploymentId: string | undefined;
+  before: Spending | undefined;
+  after: Spending;
+  outlay: Outlay | undefined;
+  /** For how long the money has to last. Without it, to the end of the budget's period. */
+  hours: number | undefined;
+}
+
+/** One budget, in the period in which the change leaves least of it. */
 export interface BudgetCheck {
   id: string;
   /** Of its deployment, cost centre or person. Empty for the team's. */
@@ -39,12 +66,16 @@ export interface BudgetCheck {
   to: string;
   amount: string;
   spent: string;
-  /** By the other deployments, until they expire or the period ends. */
+  /** By everything else, until it expires or the period ends. */
   committed: string;
   needed: string;
-  /** After all three. Negative if the spending does not fit. */
+  /** After all three. Negative if the change does not fit. */
   left: string;
   leftAtFullScale: string;
-  /** This month's bills alone have used it up. */
+  /** The change takes more of it than is taken now. */
+  adds: boolean;
+  /** Bills and estimates have used it up already. */
   exhausted: boolean;
+  /** Its last day has passed, and no other has taken its place. */
+  ended: boolean;
 }

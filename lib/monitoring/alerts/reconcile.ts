@@ -18,12 +18,15 @@ const MINUTES_BEFORE_FIRING: Record<AlertKind, number> = {
   accountFailing: 15,
   budgetNear: 0,
   budgetSpent: 0,
+  budgetEnded: 0,
   budgetForecast: 0,
   suddenRise: 0,
 };
 export interface Condition extends Pick<Alert, "kind" | "deploymentId" | "sandbox" | "params"> {
   /** Tells apart conditions of one kind and deployment. */
   about?: string;
+  /** Those who are told besides the admins. By default, the deployment's owner. */
+  people?: string[];
 }
 
 export async function resolveAll(
@@ -79,7 +82,13 @@ export async function reconcile(
     )) {
       await services.db.update(alerts).set({ firedAt: at }).where(eq(alerts.id, alert.id));
       const { deploymentId } = alert;
-      const notice = { ...pick(alert, ["kind", "params", "sandbox"]), teamId, path: "/alerts" };
+      const people = rows.find(({ key }) => key === alert.key)?.people;
+      const notice = {
+        ...pick(alert, ["kind", "params", "sandbox"]),
+        ...(people && { audience: { people, role: "admin" as const } }),
+        teamId,
+        path: "/alerts",
+      };
       await (deploymentId ? notifyAbout(services, deploymentId, notice) : notify(services, notice));
     }
   });

@@ -11,37 +11,57 @@ const SUDDEN_RISE = 1.5;
 const NOTABLE_SHARE = 0.02;
 
 function conditionsOf(
-  { id, deploymentId, name, firstDay, sandbox, currency, monthly, warnAtPercent, outlook }: BudgetView,
+  {
+    id,
+    deploymentId,
+    name,
+    firstDay,
+    sandbox,
+    currency,
+    monthly,
+    warnAtPercent,
+    outlook,
+    ...view
+  }: BudgetView,
+  people: string[],
   month: string,
 ): Condition[] {
   const limit = new Decimal(monthly);
-  const { billed, forecast, latestDay, usualDay } = outlook;
+  const { spent, forecast, latestDay, usualDay } = outlook;
   const condition = (kind: AlertKind, amount: string, against = monthly): Condition => ({
-    ...{ kind, deploymentId, sandbox, about: `${id} ${firstDay ?? month}` },
+    ...{ kind, deploymentId, sandbox, people, about: `${id} ${firstDay ?? month}` },
     params: {
       amount: new Decimal(amount).toFixed(2),
       against: new Decimal(against).toFixed(2),
       currency,
       scope: name ? "deployment" : "team",
       budget: name,
+      enforced: String(view.enforced),
     },
   });
-  const spent = limit.lte(billed);
+  if (view.ended) return [condition("budgetEnded", spent)];
+  const usedUp = limit.lte(spent);
   const rose =
     usualDay &&
     new Decimal(usualDay).times(SUDDEN_RISE).lte(latestDay) &&
     limit.times(NOTABLE_SHARE).plus(usualDay).lte(latestDay);
   return compact([
-    spent && condition("budgetSpent", billed),
-    !spent && limit.times(warnAtPercent / 100).lte(billed) && condition("budgetNear", billed),
-    !spent && limit.lt(forecast) && condition("budgetForecast", forecast),
+    usedUp && condition("budgetSpent", spent),
+    !usedUp && limit.times(warnAtPercent / 100).lte(spent) && condition("budgetNear", spent),
+    !usedUp && limit.lt(forecast) && condition("budgetForecast", forecast),
     rose && condition("suddenRise", latestDay, usualDay),
   ]);
 }
 
 export async function reviewBudgetAlerts(services: Services, teamId: string, at: Date): Promise<void> {
   const conditions = (await budgetsOf(services.db, teamId, at))
-    .filter(({ lastDay }) => !lastDay || lastDay >= dayOf(at))
-    .flatMap((budget) => conditionsOf(budget, monthOf(dayOf(at))));
+    .filter(({ budget }) => !budget.lapsed)
+    .flatMap(({ budget, view }) => conditionsOf(view, budget.people, monthOf(dayOf(at))));
   await reconcile(services, teamId, teamId, conditions, at);
+}
+
+/** After a budget or what counts in it has changed: the alerts follow now, and the worker sees to the limits. */
+export async function reviewBudgets(services: Services, teamId: string): Promise<void> {
+  await reviewBudgetAlerts(services, teamId, new Date());
+  await services.jobs.enqueue(services.db, "budgets", { teamId });
 }

@@ -1,60 +1,62 @@
-import { memoize, omit, once } from "es-toolkit";
+import { Decimal } from "decimal.js";
+import { omit } from "es-toolkit";
 import type { Db } from "@/lib/platform/db/connection";
-import { found } from "@/lib/platform/errors";
-import { isSameCurrency, type SpendCurrency } from "@/lib/platform/money";
-import { type Outlook, outlooksOf, project, teamOutlooks } from "../costs/outlook";
+import type { SpendCurrency } from "@/lib/platform/money";
+import { commitmentsOf } from "../costs/commitments";
+import { burnAndSavingOf, type Outlook, standingOf } from "../costs/outlook";
+import { spentIn, spentSince } from "../costs/spent";
 import type { Budget } from "../tables";
-import {
-  commitmentsOf,
-  committedIn,
-  namedBudgets,
-  periodsOf,
-  type RatedBudget,
-  spentIn,
-} from "./commitments";
-export interface BudgetView extends Omit<Budget, "teamId" | "createdAt"> {
-  /** Of its deployment, cost centre or person. Empty for the team's. */
-  name: string;
+import { type NamedBudget, namedBudgets, periodOf } from "./named-budgets";
+import { type StillBilling, stillBillingUnder } from "./still-billing";
+
+export interface BudgetView
+  extends Omit<Budget, "teamId" | "createdAt">, Pick<NamedBudget, "name" | "ended"> {
   /** The same as `amount`. */
   monthly: string;
   deploymentName: string | null;
   outlook: Omit<Outlook, keyof SpendCurrency>;
+  /** It blocks, and is used up or has ended. So it refuses new jobs and nodes, and holds autoscaling down. */
+  enforced: boolean;
+  /** While it is enforced: what Slipway does not stop. */
+  stillBilling: StillBilling[];
 }
 
-export async function budgetsOf(db: Db, teamId: string, now: Date): Promise<BudgetView[]> {
-  const outlooksFor = memoize((deploymentId: string | null) =>
-    deploymentId ? outlooksOf(db, teamId, now, deploymentId) : teamOutlooks(db, teamId, now),
-  );
-  const commitments = once(() => commitmentsOf(db, teamId, now));
-  const nothing = project([], null, "0", now);
+function isEnforced({ blocks, ended, lapsed, amount }: NamedBudget, spent: string): boolean {
+  return ended || (blocks && !lapsed && new Decimal(spent).gte(amount));
+}
 
-  async function outlookOf(budget: RatedBudget): Promise<BudgetView["outlook"]> {
-    if (!budget.costCentreId && !budget.userId && !budget.firstDay) {
-      const outlooks = await outlooksFor(budget.deploymentId);
-      // While nothing is spent in another currency, there is no total apart from its own.
-      return (
-        [budget, { ...budget, converted: false }].flatMap((purse) =>
-          outlooks.filter((outlook) => isSameCurrency(outlook, purse)),
-        )[0] ?? nothing
-      );
-    }
-    const period = found(periodsOf(budget, now)[0]);
-    const { billed, spent } = await spentIn(db, budget, period, now);
-    return {
-      ...nothing,
-      billed,
-      forecast: committedIn(budget, period, await commitments(), now)
-        .plus(spent)
-        .toFixed(2),
-    };
-  }
-
-  return Promise.all(
-    (await namedBudgets(db, teamId)).map(async (budget) => ({
-      ...omit(budget, ["teamId", "createdAt", "rateOf"]),
+export async function budgetsOf(
+  db: Db,
+  teamId: string,
+  now: Date,
+): Promise<{ budget: NamedBudget; view: BudgetView }[]> {
+  const all = await namedBudgets(db, teamId, now);
+  const commitments = all.length > 0 ? await commitmentsOf(db, teamId, now) : [];
+  const statuses = [];
+  for (const budget of all) {
+    const period = periodOf(budget, now);
+    const standing = await standingOf(db, budget, period, commitments, now);
+    const enforced = isEnforced(budget, standing.spent);
+    const view = {
+      ...omit(budget, ["teamId", "createdAt", "rateOf", "people", "lapsed"]),
       monthly: budget.amount,
       deploymentName: budget.deploymentId && budget.name,
-      outlook: await outlookOf(budget),
-    })),
-  );
+      outlook: { ...standing, ...(await burnAndSavingOf(db, budget, period)) },
+      enforced,
+      stillBilling: enforced ? await stillBillingUnder(db, budget, commitments, now) : [],
+    };
+    statuses.push({ budget, view });
+  }
+  return statuses;
+}
+
+export async function enforcedBudgets(db: Db, teamId: string, now: Date): Promise<NamedBudget[]> {
+  const enforced = [];
+  for (const budget of await namedBudgets(db, teamId, now)) {
+    if (!budget.blocks || budget.lapsed) continue;
+    const period = periodOf(budget, now);
+    const spent = spentIn(await spentSince(db, budget, period.from, now), period, "likely");
+    if (isEnforced(budget, spent)) enforced.push(budget);
+  }
+  return enforced;
 }

@@ -10,7 +10,7 @@ import { openCostCentres } from "@/lib/provisioning/store/allocations";
 import { summaryOf } from "@/lib/provisioning/store/summaries";
 import { Day, SpendCurrencyInput, TypedAmount } from "../costs/inputs";
 import { budgets } from "../tables";
-import { reviewBudgetAlerts } from "./budget-alerts";
+import { reviewBudgets } from "./budget-alerts";
 import { budgetsOf, type BudgetView } from "./budget-status";
 
 export const listBudgets = operation({
@@ -20,7 +20,7 @@ export const listBudgets = operation({
   permission: "read",
   input: NoInput,
   async run({ db, actor }): Promise<BudgetView[]> {
-    return budgetsOf(db, actor.teamId, new Date());
+    return (await budgetsOf(db, actor.teamId, new Date())).map(({ view }) => view);
   },
 });
 
@@ -38,7 +38,12 @@ const BudgetRequest = z
       "With `lastDay`, the amount is a total for those days. Without, it is for each month",
     ),
     lastDay: Day.nullish(),
-    blocks: z.boolean().optional().describe("Refuses a plan that does not fit, whatever the policy says"),
+    blocks: z
+      .boolean()
+      .optional()
+      .describe(
+        "Refuses what does not fit, whatever the policy says. Once it is used up, it stops new jobs and autoscaling",
+      ),
     warnAtPercent: typedNumber(z.int().min(1).max(100)).default(80),
   })
   .refine(({ amount, monthly }) => amount ?? monthly, { path: ["monthly"], error: "required" })
@@ -94,7 +99,7 @@ export const saveBudget = operation({
       .returning();
     await audit(db, actor, "budget.save", found(saved).id, budget);
 
-    await reviewBudgetAlerts(ctx, actor.teamId, new Date());
+    await reviewBudgets(ctx, actor.teamId);
   },
 });
 
@@ -111,6 +116,6 @@ export const removeBudget = operation({
 
     await audit(db, actor, "budget.remove", removed.id, omit(removed, ["id", "teamId", "createdAt"]));
 
-    await reviewBudgetAlerts(ctx, actor.teamId, new Date());
+    await reviewBudgets(ctx, actor.teamId);
   },
 });

@@ -5,8 +5,8 @@ import type { Services } from "@/lib/identity/core/context";
 import { accounts } from "@/lib/identity/tables";
 import { dayOf, monthOf, shiftMonth } from "@/lib/platform/calendar";
 import { reviewFleetAlerts } from "../alerts/fleet-alerts";
-import { reviewBudgetAlerts } from "../budgets/budget-alerts";
 import { learnPrices, reprice } from "../prices/learn-prices";
+import { requoteSizes } from "../prices/requote-sizes";
 import { billLines, watches } from "../tables";
 import { attribute } from "./attribution";
 import { collectBills } from "./collect-bills";
@@ -52,10 +52,10 @@ export async function collectAccount(
       planned.map(({ deployment }) => deployment),
     );
     await reprice(services, account);
+    await requoteSizes(services, account);
   }
   // The sample's past is collected without bills, many times over, and nobody looks at it meanwhile.
   if (account.sample !== "building" || bills) await refreshReports(db, account.teamId);
   await pass.close();
   await whileAccountExists(services, account, (services) => reviewFleetAlerts(services, account, pass.at));
-  if (bills) await reviewBudgetAlerts(services, account.teamId, new Date());
 }

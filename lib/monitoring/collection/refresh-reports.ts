@@ -6,7 +6,7 @@ import { spendChoices } from "../costs/choices";
 import { usualRange } from "../costs/dimensions";
 import { type Costs, costsOf, costsReportName, CostsRequest } from "../costs/get-costs";
 import { outlooksOf } from "../costs/outlook";
-import { headcountsOf } from "../costs/overview";
+import { headcountsOf, OUTLOOKS } from "../costs/overview";
 import { storeReports } from "../costs/reports";
 import { fleets } from "../tables";
 
@@ -25,7 +25,7 @@ export async function refreshReports(db: Db, teamId: string): Promise<void> {
       purse: request.purse ?? choices.purse,
     });
   await storeReports(db, teamId, at, {
-    "daily outlooks": await outlooksOf(db, teamId, at),
+    [OUTLOOKS]: await outlooksOf(db, teamId, at),
     headcounts: await headcountsOf(db, teamId),
     limits: await spotLimitsOf(db, teamId),
     ...costs,

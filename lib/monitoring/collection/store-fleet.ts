@@ -130,7 +130,7 @@ async function storeNodes(
 
 export async function storeFleet(services: Services, observation: FleetObservation): Promise<void> {
   const {
-    deployment: { id: deploymentId, teamId, accountId },
+    deployment: { id: deploymentId, teamId, accountId, liveRevision: revision },
     plan,
     tags,
     at,
@@ -173,7 +173,7 @@ export async function storeFleet(services: Services, observation: FleetObservati
         path: `/deployments/${deploymentId}?tab=fleet`,
       });
     const fleet: Fleet = {
-      ...{ deploymentId, teamId, at, sandbox, tags, ...headcount },
+      ...{ deploymentId, teamId, at, revision, sandbox, tags, ...headcount },
       fallbacks: fallbacks.length,
       idle: seen.filter(({ cpuUse = Infinity }) => cpuUse < IDLE_BELOW).length,
       unpriced: seen.filter(({ hourly, billing }) => hourly === undefined && billing !== "subscription")

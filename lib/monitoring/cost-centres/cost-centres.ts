@@ -1,5 +1,5 @@
 import { and, eq } from "drizzle-orm";
-import { compact, uniq } from "es-toolkit";
+import { compact, omit, uniq } from "es-toolkit";
 import * as z from "zod";
 import { teamAccount } from "@/lib/identity/accounts/access";
 import { audit } from "@/lib/identity/audit/audit";
@@ -10,12 +10,12 @@ import { dayOf } from "@/lib/platform/calendar";
 import { found } from "@/lib/platform/errors";
 import { DisplayName, parseId, typedNumber } from "@/lib/platform/input";
 import { total } from "@/lib/platform/money";
-import { lockBudgets } from "@/lib/provisioning/guardrails/spending";
+import { lockBudgets } from "@/lib/provisioning/gate/budgets";
 import { allocate, openCostCentres } from "@/lib/provisioning/store/allocations";
 import { lockDeployment } from "@/lib/provisioning/store/deployments";
 import { recordChange } from "@/lib/provisioning/store/notify";
 import { costCentres } from "@/lib/provisioning/tables";
-import { reviewBudgetAlerts } from "../budgets/budget-alerts";
+import { reviewBudgets } from "../budgets/budget-alerts";
 import { Day } from "../costs/inputs";
 import { forgetReports } from "../costs/reports";
 
@@ -55,18 +55,23 @@ export const saveCostCentre = operation({
   input: z.object({
     id: z.string().optional(),
     name: DisplayName,
-    memberIds: z.array(z.string()).max(500).default([]).describe("The people whose new deployments go to it"),
+    memberIds: z
+      .array(z.string())
+      .max(500)
+      .optional()
+      .describe("The people whose new deployments and jobs go to it. Closing it without this keeps them"),
     closed: z.boolean().default(false).describe("Nothing new can be assigned to it"),
   }),
   atomic: true,
   async run({ db, actor }, { id, name, memberIds, closed }): Promise<{ id: string }> {
     const { teamId } = actor;
-    for (const userId of memberIds) await teamMember(db, teamId, userId);
-    const values = { name, memberIds: uniq(memberIds), closedAt: closed ? new Date() : null };
+    for (const userId of memberIds ?? []) await teamMember(db, teamId, userId);
+    const values = { name, memberIds: uniq(memberIds ?? []), closedAt: closed ? new Date() : null };
     const [saved] = await (id
       ? db
           .update(costCentres)
-          .set(values)
+          // Out of every cost centre, its members could spend without a limit.
+          .set(closed && !memberIds ? omit(values, ["memberIds"]) : values)
           .where(and(eq(costCentres.id, parseId(id)), eq(costCentres.teamId, teamId)))
           .returning()
       : db
@@ -135,6 +140,6 @@ export const assignSpend = operation({
         ? recordChange(ctx, deployment, "costCentre.assign", details)
         : audit(ctx.db, ctx.actor, "costCentre.assign", account?.id ?? teamId, details));
     });
-    await reviewBudgetAlerts(ctx, teamId, new Date());
+    await reviewBudgets(ctx, teamId);
   },
 });

@@ -1,5 +1,5 @@
 import { partition } from "es-toolkit";
-import { and, eq, isNull, sql } from "drizzle-orm";
+import { and, eq, isNull, max, sql } from "drizzle-orm";
 import { sampleAccounts } from "@/lib/identity/accounts/store";
 import { NoInput, operation } from "@/lib/identity/core/operation";
 import type { Account } from "@/lib/identity/tables";
@@ -9,10 +9,12 @@ import { isSameCurrency } from "@/lib/platform/money";
 import { type DeploymentSummary, summariesWhere } from "@/lib/provisioning/store/summaries";
 import { deployments } from "@/lib/provisioning/tables";
 import { budgets, fleets } from "../tables";
-import { type Outlook, teamOutlooks } from "./outlook";
+import { type Outlook, outlooksOf } from "./outlook";
 import { reported } from "./reports";
 
 const OPEN_RUNS = 10;
+/** The name of their report. */
+export const OUTLOOKS = "outlooks";
 
 export interface Headcount {
   sandbox: boolean;
@@ -39,6 +41,15 @@ export function headcountsOf(db: Db, teamId: string): Promise<Headcount[]> {
     .where(eq(fleets.teamId, teamId))
     .groupBy(sandbox)
     .orderBy(sandbox);
+}
+
+/** Those that the last collection stored, unless a deployment has changed since, and with it the forecast. */
+async function teamOutlooks(db: Db, teamId: string): Promise<Outlook[]> {
+  const [{ changedAt } = {}] = await db
+    .select({ changedAt: max(deployments.updatedAt) })
+    .from(deployments)
+    .where(eq(deployments.teamId, teamId));
+  return reported(db, teamId, OUTLOOKS, () => outlooksOf(db, teamId, new Date()), changedAt);
 }
 
 export const getOverview = operation({

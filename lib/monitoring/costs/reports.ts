@@ -1,3 +1,4 @@
+import { max } from "date-fns";
 import { and, eq, gte, like, lte } from "drizzle-orm";
 import { dayOf, startOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
@@ -7,18 +8,23 @@ import { reports } from "../tables";
 // The views that a team opens most take longer the more it runs, and change only when something is collected.
 // So each collection ends by computing them, and a page reads the result.
 
-/** Today's stored report of this name, or else one computed now. */
+/** Today's stored report of this name, unless it is older than `since`, or else one computed now. */
 export async function reported<T>(
   db: Db,
   teamId: string,
   name: string,
   compute: () => Promise<T>,
+  since?: Date | null,
 ): Promise<T> {
   const [row] = await db
     .select()
     .from(reports)
     .where(
-      and(eq(reports.teamId, teamId), eq(reports.name, name), gte(reports.at, startOf(dayOf(new Date())))),
+      and(
+        eq(reports.teamId, teamId),
+        eq(reports.name, name),
+        gte(reports.at, max([startOf(dayOf(new Date())), since ?? 0])),
+      ),
     );
   return row ? JSON.parse(row.content) : compute();
 }

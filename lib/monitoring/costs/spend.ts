@@ -19,13 +19,32 @@ export const SpendFilter = z.object({
   accountId: z.uuid().optional(),
   deploymentId: z.uuid().optional(),
 });
-export type SpendFilter = z.infer<typeof SpendFilter> & DayRange & { teamId: string };
+export type SpendFilter = z.infer<typeof SpendFilter> &
+  DayRange & {
+    teamId: string;
+    /** Subscriptions that were ordered count as estimates. */
+    withOrders?: boolean;
+  };
+
+/** Bill lines and estimates. By person or cost centre, the jobs' charges move from their deployment to their payer. */
+function sourceRows({ by, withOrders }: SpendFilter): SQL {
+  const payer = by === "owner" ? sql`member_id` : by === "costCentre" ? sql`cost_centre_id` : undefined;
+  const sources = compact([
+    sql`select team_id, day, currency, sandbox, account_id, deployment_id, tags, amount, null::numeric as estimate, resource_id, name, product, one_off, saved, null::uuid as payer_id from bill_lines`,
+    sql`select team_id, day, currency, sandbox, null, deployment_id, null, 0, estimate, null, null, null, false, null, null from daily_usage`,
+    withOrders &&
+      sql`select d.team_id, day, currency, a.sandbox, null, deployment_id, null, 0, amount, null, null, null, true, null, null
+        from purchases join deployments d on d.id = deployment_id join accounts a on a.id = d.account_id`,
+    payer &&
+      sql`select team_id, day, currency, sandbox, null, deployment_id, null, sign * billed, sign * estimate, null, null, null, false, null, case when sign > 0 then ${payer} end
+        from job_charges, (values (1), (-1)) signs (sign) where ${payer} is not null`,
+  ]);
+  return sql.join(sources, sql` union all `);
+}
 
 /** Bill lines and estimates as one relation, each row under its group. A node without tags has its deployment's. */
-function spendRows(
-  { teamId, from, to, by, tag, purse, accountId, deploymentId }: SpendFilter,
-  slice: SQL,
-): SQL {
+function spendRows(request: SpendFilter, slice: SQL): SQL {
+  const { teamId, from, to, by, tag, purse, accountId, deploymentId } = request;
   const tagged = sql`coalesce(s.tags ->> ${tag}::text, f.tags ->> ${tag}::text)`;
   const queue = sql`case when n.service then '(service)' when n.id is not null then coalesce(n.queue, d.name) end`;
   const product = sql`s.product`;
@@ -44,12 +63,12 @@ function spendRows(
     tag: [tagged, tagged],
   }[by];
   const joins = {
-    owner: sql`left join users u on u.id = coalesce(
+    owner: sql`left join users u on u.id = coalesce(s.payer_id,
     (select o.user_id from former_owners o where o.deployment_id = d.id and o.until > s.day order by o.until limit 1), d.created_by)`,
     // A resource's own assignment comes before its account's.
-    costCentre: sql`left join allocations x on ${allocated(sql`x`)} and x.subject = coalesce(s.deployment_id::text,
+    costCentre: sql`left join allocations x on s.payer_id is null and ${allocated(sql`x`)} and x.subject = coalesce(s.deployment_id::text,
       (select min(r.subject) from allocations r where ${allocated(sql`r`)} and r.subject = s.resource_id), s.account_id::text)
-    left join cost_centres c on c.id = x.cost_centre_id`,
+    left join cost_centres c on c.id = coalesce(s.payer_id, x.cost_centre_id)`,
     queue: node,
     billing: node,
   };
@@ -67,12 +86,9 @@ function spendRows(
     deploymentId ? sql`s.deployment_id = ${deploymentId}` : undefined,
   );
   return sql`(
-    select s.day, ${key}::text as key, ${label} as label, s.deployment_id, d.name as deployment, s.amount * ${share} as amount, ${estimate} as estimate, s.resource_id, s.name, s.product
-    from (
-      select team_id, day, currency, sandbox, account_id, deployment_id, tags, amount, null::numeric as estimate, resource_id, name, product from bill_lines
-      union all
-      select team_id, day, currency, sandbox, null, deployment_id, null, 0, estimate, null, null, null from daily_usage
-    ) s
+    select s.day, ${key}::text as key, ${label} as label, s.deployment_id, d.name as deployment, s.amount * ${share} as amount, ${estimate} as estimate, s.resource_id, s.name, s.product,
+      s.one_off, s.saved, d.price is not null and d.removed_at is null as running
+    from (${sourceRows(request)}) s
     left join deployments d on d.id = s.deployment_id
     left join fleets f on f.deployment_id = d.id
     ${isKeyOf(joins, by) ? joins[by] : sql``}

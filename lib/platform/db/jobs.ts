@@ -8,6 +8,8 @@ interface Payloads {
   drifts: { deploymentId: string };
   collections: { accountId: string };
   workloads: { deploymentId: string };
+  calls: { callId: string };
+  budgets: { teamId: string };
   scans: { accountId: string };
   imports: { accountId: string };
   samples: { teamId: string; userId: string };
@@ -21,6 +23,8 @@ const QUEUES: Record<Queue, Omit<PgBoss.Queue, "name">> = {
   drifts: { policy: "short" },
   collections: { policy: "short" },
   workloads: { policy: "short" },
+  calls: { policy: "short" },
+  budgets: { policy: "short" },
   scans: { policy: "short" },
   imports: { policy: "short" },
   samples: {},

@@ -4,7 +4,8 @@ import type { Connection, Db } from "./connection";
 
 const CHANNEL = "slipway";
 
-export type Topic = `jobs:${string}` | `run:${string}` | `cancel:${string}` | `access:${string}`;
+export type Topic =
+  `jobs:${string}` | `run:${string}` | `cancel:${string}` | `call:${string}` | `access:${string}`;
 
 /** Wake-up calls that carry no data: a listener reads what changed from the database. */
 export interface Signals {

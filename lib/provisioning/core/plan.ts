@@ -12,6 +12,8 @@ export interface PlanNotes {
   warnings: Issue[];
   loginGaps: string[];
   unready: ReadinessCheck[];
+  /** For a scaling with an end: going back would delete storage, so it will wait for a person. */
+  scaleBackWaits?: boolean;
 }
 
 export interface RunPlan extends Plan {

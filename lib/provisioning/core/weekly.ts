@@ -2,7 +2,6 @@ import { TZDate } from "@date-fns/tz";
 import { getISODay } from "date-fns";
 import { attempt, range, sortBy } from "es-toolkit";
 import * as z from "zod";
-import type { ScalableSize } from "@/lib/blueprints/blueprint";
 import { typedNumber, TypedText } from "@/lib/platform/input";
 
 function isTimeZone(timeZone: string): boolean {
@@ -26,11 +25,6 @@ export const Weekly = z.object({
 });
 export type Weekly = z.infer<typeof Weekly>;
 export type WeeklyEntry = z.infer<typeof Entry>;
-
-/** It names a queue and not its place in the list, which an edit can change. */
-export function sizeKey({ path, of }: ScalableSize): string {
-  return of ? `${of}/${path.split(".").at(-1)}` : path;
-}
 
 /** Each time that an entry comes round within eight days of now, in order. A time that the clocks skip comes an hour late. */
 export function occurrences({ timeZone, entries }: Weekly, now: Date): { at: Date; entry: WeeklyEntry }[] {
@@ -60,4 +54,6 @@ export interface Schedule extends Weekly {
   setBy: string;
   /** An admin set it, so its runs need no approval. */
   approved: boolean;
+  /** The revision that it was set for. That approval does not cover dearer machines. */
+  revision: number;
 }

@@ -1,4 +1,5 @@
 import { desc, eq } from "drizzle-orm";
+import { pick } from "es-toolkit";
 import * as z from "zod";
 import type { ConnectHint, WorkloadKind } from "@/lib/blueprints/blueprint";
 import { loadBlueprint, migrated } from "@/lib/blueprints/registry";
@@ -55,7 +56,9 @@ export interface DeploymentView extends DeploymentSummary {
   /** Those of today. */
   costCentres: NamedShare[];
   /** When it goes back to which sizes. */
-  scaleBack: { at: string; sizes: Record<string, number> } | null;
+  scaleBack: { at: string; sizes: Record<string, number>; waits?: boolean } | null;
+  /** The autoscaling limits that come back once its budget has money again. */
+  heldSizes: Record<string, number> | null;
   workload?: WorkloadKind;
   schedule: Weekly | null;
   nextScaling: string | undefined;
@@ -121,7 +124,11 @@ export const getDeployment = operation({
       exemption: row.exemption,
       costCentres: await sharesOf(ctx.db, row.teamId, row.id),
       scaleBack: row.scaleBack &&
-        row.scaleBackDueAt && { at: row.scaleBackDueAt.toISOString(), sizes: row.scaleBack.sizes },
+        row.scaleBackDueAt && {
+          at: row.scaleBackDueAt.toISOString(),
+          ...pick(row.scaleBack, ["sizes", "waits"]),
+        },
+      heldSizes: row.budgetHold?.sizes ?? null,
       workload,
       schedule: schedule && { timeZone: schedule.timeZone, entries: schedule.entries },
       nextScaling: row.scheduleDueAt?.toISOString(),

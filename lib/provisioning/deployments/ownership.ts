@@ -8,7 +8,8 @@ import { dayOf } from "@/lib/platform/calendar";
 import { invalid } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import { toDeployment } from "../access/relations";
-import { requireBudgetFor } from "../guardrails/spending";
+import { passGate } from "../gate/gate";
+import { describeTerms } from "../gate/terms";
 import { lockDeployment, updateDeployment } from "../store/deployments";
 import { notifyAbout, recordChange } from "../store/notify";
 import { type Deployment, formerOwners } from "../tables";
@@ -47,11 +48,12 @@ export const transferDeployment = operation({
   permission: "deploy",
   relation: toDeployment("own"),
   input: z.object({ deploymentId: z.string(), ownerId: z.string() }),
-  atomic: true,
   async run(ctx, { deploymentId, ownerId }): Promise<void> {
-    const deployment = await lockDeployment(ctx, deploymentId);
-    await requireBudgetFor(ctx, deployment, { ...deployment, ownerId: parseId(ownerId) });
-    await handOver(ctx, deployment, ownerId);
+    await passGate(ctx, deploymentId, {
+      describe: (ctx, deployment) =>
+        describeTerms(ctx, deployment, { ownerId: parseId(ownerId).toLowerCase() }),
+      record: (ctx, deployment) => handOver(ctx, deployment, ownerId),
+    });
   },
 });
 

@@ -12,8 +12,8 @@ import type { Deployment } from "@/lib/provisioning/tables";
 import { restoreSecrets } from "@/lib/spec/secrets";
 import { toProposalAndFoundations } from "../access/foundations";
 import { DeploymentName } from "../core/deployment-name";
-import { changedSizes, Until } from "../core/scale-back";
-import { requireUnblocked } from "../guardrails/findings";
+import { Until } from "../core/scale-back";
+import { changedSizes } from "../core/sizes";
 import { type StartedRun, startRun } from "../runs/start-run";
 import { allocate } from "../store/allocations";
 import { lockDeployment, teamDeployment, updateDeployment } from "../store/deployments";
@@ -67,10 +67,12 @@ export const planDeployment = operation({
     const until = request.until ? new Date(request.until) : undefined;
     if (until && isEmptyObject(changedSizes(blueprint, running, reading.values)))
       throw invalid([{ path: "until", code: "noSizeChanges" }]);
-    requireUnblocked(
-      (await guard({ spec: reading.values, price: await priceOf(blueprint, reading.values, catalog) }, until))
-        .findings,
+    // The gate decides at the confirmation. This only spares a plan that could never be applied.
+    const price = await priceOf(blueprint, reading.values, catalog);
+    const blocker = (await guard({ spec: reading.values, price }, until)).blockers.find(
+      ({ code }) => code === "guardrail",
     );
+    if (blocker) throw new AppError(blocker.code, blocker);
 
     const placement = pick(request, PLACEMENT);
     const key = deployment ? undefined : await ctx.newStackKey();

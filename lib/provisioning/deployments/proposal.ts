@@ -15,10 +15,14 @@ import { JsonObjectInput, LifetimeDays } from "@/lib/platform/input";
 import { type JsonObject } from "@/lib/platform/json";
 import { daysFromNow, expiring } from "@/lib/provisioning/core/expiry-times";
 import type { Reading } from "@/lib/spec/read";
-import { judge, type Judgement, type Priced } from "../guardrails/judge";
+import type { Priced } from "../core/setup";
+import { changedSizes, withSizes } from "../core/sizes";
+import { judge, type Verdict } from "../gate/judge";
 import { firstShares, sharesOf } from "../store/allocations";
 import { teamDeployment } from "../store/deployments";
+import { BY_HAND, pendingAfter } from "../store/former-sizes";
 import { runningSpec, withOrigin } from "../store/revisions";
+import { quoteSizes } from "../store/size-prices";
 import { lockOf, lockOn, withinLock } from "../store/template-locks";
 import { teamTemplate } from "../store/templates";
 import type { Deployment } from "../tables";
@@ -43,6 +47,16 @@ export const Proposal = z.object({
 
 type Terms = Pick<Deployment, "expiresAt" | "expiryDueAt" | "lifetimeDays" | "lock">;
 
+/** What a new deployment has none of. */
+const UNSET = {
+  protected: false,
+  exemption: null,
+  schedule: null,
+  scaleBack: null,
+  scaleBackDueAt: null,
+  budgetHold: null,
+};
+
 export interface OpenedProposal {
   blueprint: Blueprint;
   catalog: Catalog;
@@ -54,7 +68,8 @@ export interface OpenedProposal {
   terms: Terms;
   check(reading: Reading): Promise<AccountCheck>;
   shares: Share[];
-  guard(next: Priced, until?: Date): Promise<Judgement>;
+  /** What the gate would say of it, before there is a plan. */
+  guard(next: Priced, until?: Date): Promise<Verdict>;
 }
 
 /** The expiry of what exists is changed on its own, where the rules for that apply. */
@@ -90,6 +105,34 @@ export async function openProposal(
   const shares = deployment
     ? await sharesOf(db, actor.teamId, deployment.id)
     : await firstShares(ctx, proposal.costCentreId);
+
+  async function guard(next: Priced, until?: Date): Promise<Verdict> {
+    const present = { ...UNSET, ownerId: actor.userId, ...deployment, region, ...terms };
+    const scaling = { ...BY_HAND, until: until ?? null };
+    const planned = {
+      ...present,
+      ...pendingAfter(scaling, present, changedSizes(blueprint, running, next.spec)),
+    };
+    const priced = async (spec: JsonObject): Promise<Priced> => ({
+      spec,
+      price: await priceOf(blueprint, spec, catalog),
+    });
+    return judge(ctx, {
+      ...{ blueprint, account, shares, role: actor.role, deployment: present },
+      before: running && {
+        ...(await priced(running)),
+        sizePrices: await quoteSizes(blueprint, running, present, catalog),
+        terms: present,
+      },
+      after: {
+        ...next,
+        sizePrices: await quoteSizes(blueprint, next.spec, planned, catalog),
+        terms: planned,
+      },
+      scaledBack: until && (await priced(withSizes(blueprint, next.spec, planned.scaleBack?.sizes ?? {}))),
+    });
+  }
+
   return {
     blueprint,
     catalog,
@@ -105,16 +148,6 @@ export async function openProposal(
     ),
     check: (reading) =>
       checkAgainstAccount(blueprint, reading, { catalog, owned: deployment?.resources ?? [], running }),
-    guard: async (next, until) =>
-      judge(ctx, {
-        blueprint,
-        account,
-        next,
-        shares,
-        until,
-        role: actor.role,
-        deployment: { ownerId: actor.userId, ...deployment, region, ...terms },
-        running: running && { spec: running, price: await priceOf(blueprint, running, catalog) },
-      }),
+    guard,
   };
 }

@@ -12,7 +12,7 @@ import { lastRun } from "@/lib/provisioning/store/runs";
 import { type Deployment, type Run, runs } from "@/lib/provisioning/tables";
 import { isUncertain } from "./apply-outcome";
 
-const stopped = { liveRevision: null, price: null };
+const stopped = { liveRevision: null, price: null, sizePrices: null };
 
 /** What is left is billed like anything else. `revision` and `price` are those that the run was heading for. */
 async function incomplete(
@@ -92,6 +92,8 @@ export async function afterApply(
     lifetimeDays: broken ? deployment.lifetimeDays : null,
     liveRevision: run.revision,
     price: run.priceAfter,
+    sizePrices: run.sizePrices,
+    staleState: deployment.staleState && !run.refresh,
     imported: deployment.imported || run.kind === "import",
     status: broken ? "incomplete" : "ready",
   };

@@ -1,3 +1,4 @@
+import { WRITER } from "@/lib/clouds/writer";
 import { nameOf } from "@/lib/engine/internals/names";
 import type { State } from "@/lib/engine/internals/state";
 import { accessTo } from "@/lib/identity/accounts/access";
@@ -23,8 +24,8 @@ export async function emptyBeforeDeletion(
     );
     if (!id || goesWithParent) continue;
     const withParent = steps.some((step) => id.startsWith(`${step.id}:`));
-    const held = await clouds
-      .empty(accessTo(vault, account), deployment.region, { type, id, inputs, withParent }, hooks)
+    const held = await clouds[WRITER](accessTo(vault, account), deployment.region)
+      .empty({ type, id, inputs, withParent }, hooks)
       .catch((error) => {
         if (hooks.signal.aborted) throw new RunRefused("notEmptied");
         if (!isAppError(error)) throw error;

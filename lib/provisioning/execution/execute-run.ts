@@ -8,7 +8,8 @@ import { teamDeployment } from "../store/deployments";
 import { loadDeployment, type LoadedRun } from "../store/loaded-deployment";
 import type { Run } from "../tables";
 import { goalOf, planRun } from "./plan-run";
-import { type Prices, recordResult } from "./record-result";
+import type { Prices } from "./quote-plan";
+import { recordResult } from "./record-result";
 import { type Lease, runEngine } from "./run-engine";
 
 /** A confirmed run can wait long for a slot, so it is judged once more, as if it were confirmed now. */
@@ -19,7 +20,7 @@ async function refusalToApply(
   const confirmer = run.confirmedBy ? "person" : "timer";
   const { blockers } = await clearanceOf(services, { ...run, status: "planned" }, deployment, confirmer);
   const [problem] = blockers;
-  if (problem?.code === "expiryExtended") return { outcome: "cancelled" };
+  if (blockers.some(({ code }) => code === "expiryExtended")) return { outcome: "cancelled" };
   return (
     problem && {
       outcome: "failed",

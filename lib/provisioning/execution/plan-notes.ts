@@ -1,4 +1,4 @@
-import { isEqual, uniqWith } from "es-toolkit";
+import { isEqual, isSubset, uniqWith } from "es-toolkit";
 import type { Plan } from "@/lib/engine/types";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";
@@ -7,9 +7,11 @@ import type { JsonObject } from "@/lib/platform/json";
 import { alwaysRestarting, type Edit } from "@/lib/spec/edits";
 import { IN_PLACE } from "@/lib/spec/field";
 import { deletesMachinesOrData, type PlanNotes } from "../core/plan";
+import { withSizes } from "../core/sizes";
 import { checkAgainstAccount } from "../deployments/account-checks";
 import { failedChecksFor } from "../deployments/unready";
-import type { LoadedRun } from "../store/loaded-deployment";
+import { pendingAfterRun } from "../store/former-sizes";
+import { type LoadedRun, programOf } from "../store/loaded-deployment";
 import { revisionOf, specWithSecrets } from "../store/revisions";
 import type { Revision } from "../tables";
 
@@ -21,6 +23,18 @@ function restartsOfRestore({ blueprint, revision }: LoadedRun, { steps }: Plan):
   return updatesMachines
     ? alwaysRestarting(blueprint.fields, revision.spec).map((path) => ({ path, change: "restart" }))
     : [];
+}
+
+/** Whether going back to the former sizes would delete storage that the plan makes or keeps. */
+async function scaleBackLosesData({ db, vault }: Services, loaded: LoadedRun): Promise<boolean> {
+  const { run, deployment, blueprint, revision } = loaded;
+  const { scaleBack } = await pendingAfterRun(db, run, deployment);
+  const storageOf = (spec: JsonObject): string[] =>
+    programOf(loaded, spec)
+      .resources.filter(({ type }) => blueprint.resourceTypes[type]?.holdsData)
+      .map(({ name }) => name);
+  const spec = specWithSecrets(vault, blueprint, revision);
+  return !isSubset(storageOf(withSizes(blueprint, spec, scaleBack?.sizes ?? {})), storageOf(spec));
 }
 
 /** What someone who confirms a plan should know, and its steps do not say. */
@@ -55,6 +69,7 @@ export async function notesOn(services: Services, loaded: LoadedRun, plan: Plan)
       isEqual,
     ),
     loginGaps: blueprint.loginGaps(revision.spec),
+    scaleBackWaits: run.until ? await scaleBackLosesData(services, loaded) : undefined,
     unready: await failedChecksFor(blueprint, running, revision.spec, catalog).catch(ifRefused(() => [])),
   };
 }

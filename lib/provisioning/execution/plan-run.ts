@@ -1,8 +1,5 @@
-import { priceOfEdit } from "@/lib/blueprints/edit-price";
-import { KEPT_STORAGE, NO_COST, type Price, priceOf } from "@/lib/blueprints/price";
 import { providerOf } from "@/lib/clouds/registry";
 import type { EngineResult, Goal } from "@/lib/engine/types";
-import { catalogFor } from "@/lib/identity/accounts/catalog";
 import { asSystem, type WorkerServices } from "@/lib/identity/core/context";
 import type { Vault } from "@/lib/platform/vault";
 import { teamDeployment } from "../store/deployments";
@@ -10,7 +7,7 @@ import { fullProgramOf, type LoadedRun } from "../store/loaded-deployment";
 import { runningSpec } from "../store/revisions";
 import { fillImportedSpec } from "./fill-imported-spec";
 import { notesOn } from "./plan-notes";
-import type { Prices } from "./record-result";
+import { type Prices, quotePlan } from "./quote-plan";
 import { type Lease, runEngine } from "./run-engine";
 import { unsafePlanFailure } from "./unsafe-plans";
 
@@ -31,18 +28,12 @@ export function goalOf(vault: Vault, loaded: LoadedRun): Goal {
     : { kind: "deploy", program };
 }
 
-function leftAfterDestroy({ run, deployment, blueprint }: LoadedRun): Price {
-  const keeps =
-    run.keepStorage && deployment.resources.some(({ type }) => blueprint.resourceTypes[type]?.holdsData);
-  return keeps ? KEPT_STORAGE : NO_COST;
-}
-
 export async function planRun(
   services: WorkerServices,
   loaded: LoadedRun,
   lease: Lease,
 ): Promise<{ result: EngineResult; prices?: Prices }> {
-  const { run, deployment, account, blueprint } = loaded;
+  const { run, deployment, account } = loaded;
   if (run.kind === "import") {
     const result = await runEngine(
       services,
@@ -61,18 +52,11 @@ export async function planRun(
     loaded = { ...loaded, revision, deployment: reread };
   }
 
-  const catalog = catalogFor(services, account, deployment.region);
   const running = await runningSpec(services.db, deployment);
   const planning = runEngine(services, loaded, goalOf(services.vault, loaded), lease);
-  // Both sides are quoted now, so that their difference is the change and not the market's drift.
-  const quoting = Promise.all([
-    running ? priceOf(blueprint, running, catalog) : NO_COST,
-    run.kind === "destroy"
-      ? leftAfterDestroy(loaded)
-      : priceOfEdit(blueprint, running, loaded.revision.spec, catalog),
-  ]);
+  const quoting = quotePlan(services, loaded, running);
   await Promise.allSettled([planning, quoting]);
-  const [result, [priceBefore, priceAfter]] = [await planning, await quoting];
+  const [result, prices] = [await planning, await quoting];
 
   const failure =
     result.outcome === "succeeded" &&
@@ -80,9 +64,5 @@ export async function planRun(
     unsafePlanFailure(result.planned.plan, loaded, running);
   if (result.planned)
     Object.assign(result.planned.plan, { notes: await notesOn(services, loaded, result.planned.plan) });
-  // What is imported was already being paid for.
-  return {
-    result: failure ? { ...result, outcome: "failed", failure } : result,
-    prices: { priceBefore: run.kind === "import" ? priceAfter : priceBefore, priceAfter },
-  };
+  return { result: failure ? { ...result, outcome: "failed", failure } : result, prices };
 }

@@ -1,25 +1,22 @@
-import type { Price } from "@/lib/blueprints/price";
 import type { EngineResult } from "@/lib/engine/types";
 import { asSystem, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
 import { outdateDrift } from "@/lib/provisioning/drift/queue";
 import { changesAnything } from "../core/plan";
-import { scaleBackAfter } from "../lifecycle/scale-back";
+import { ordersBetween } from "../core/setup";
 import { startRun } from "../runs/start-run";
 import { claimResources } from "../store/claims";
 import { updateDeployment } from "../store/deployments";
+import { pendingAfterRun } from "../store/former-sizes";
+import { recordPurchases } from "../store/purchases";
 import { bindingOwner, lockRun, moveRun, updateRun } from "../store/runs";
 import type { Deployment, Run } from "../tables";
 import { isUncertain, judgedByState } from "./apply-outcome";
 import { afterApply, afterPlan } from "./deployment-changes";
+import type { Prices } from "./quote-plan";
 import { settleTimedPlan } from "./timed-plan";
 
-export interface Prices {
-  priceBefore: Price;
-  priceAfter: Price;
-}
-
 async function recordPlan(
-  services: Services,
+  services: Context,
   run: Run,
   deployment: Deployment,
   result: EngineResult,
@@ -38,14 +35,16 @@ async function recordPlan(
       appliedRevision: run.revision,
       liveRevision: run.revision,
       price: prices?.priceAfter,
+      sizePrices: prices?.sizePrices,
+      staleState: deployment.staleState && !run.refresh,
+      ...(await pendingAfterRun(services.db, { ...run, plan }, deployment)),
     });
     await outdateDrift(services, deployment, run.refresh);
     return moveRun(services, run, "succeeded", { plan, ...prices });
   }
   const sealedBinding = services.vault.seal(JSON.stringify(binding), bindingOwner(run.id));
   await moveRun(services, run, "planned", { plan, sealedBinding, ...prices });
-  if (run.trigger)
-    await settleTimedPlan(services, { ...run, ...prices, status: "planned", plan }, deployment);
+  if (run.trigger) await settleTimedPlan(services, { ...run, ...prices, status: "planned", plan });
 }
 
 async function recordApply(
@@ -59,8 +58,14 @@ async function recordApply(
   const timed = result.outcome === "succeeded" || (run.until && changes.status);
   await updateDeployment(ctx.db, deployment.id, {
     ...changes,
-    ...(timed && (await scaleBackAfter(ctx.db, run, deployment))),
+    ...(timed && (await pendingAfterRun(ctx.db, run, deployment))),
   });
+  if (run.kind === "deploy" && changes.price)
+    await recordPurchases(
+      ctx.db,
+      deployment.id,
+      ordersBetween(deployment.price && run.priceBefore, changes.price),
+    );
   await outdateDrift(ctx, { ...deployment, ...changes }, run.refresh && result.outcome === "succeeded");
   await moveRun(ctx, run, result.outcome, { failure: result.failure ?? null });
   if (changes.status === "incomplete" && isUncertain(run, result))

@@ -1,12 +1,9 @@
 import { Decimal } from "decimal.js";
-import { compact, difference, partition, uniq } from "es-toolkit";
+import { compact, difference, uniq } from "es-toolkit";
 import type { SpecLimits } from "@/lib/blueprints/blueprint";
 import { type Amounts, hasUnknownLines, type Price } from "@/lib/blueprints/price";
-import type { BudgetCheck } from "@/lib/identity/core/spending";
-import { AppError } from "@/lib/platform/errors";
 import type { Issue } from "@/lib/platform/issues";
 import { type Effect, type Guardrail, GUARDRAILS, type MonthlyLimits, type Policy } from "../core/policy";
-import { budgetIssue } from "./spending";
 
 /** A guardrail that a spec crosses. As an issue, it says how. */
 export interface Finding extends Issue {
@@ -25,7 +22,6 @@ export interface Subject {
   tags: Record<string, string> | undefined;
   daysToLive: number | undefined;
   fromLockedTemplate: boolean;
-  budgets: BudgetCheck[];
 }
 
 type Breach = Pick<Issue, "code" | "params">;
@@ -54,12 +50,6 @@ export function priceBreach(price: Price, limits: MonthlyLimits): Breach | undef
       params: { amount: over.monthly, limit: Number(over.limit), currency: over.currency },
     };
   return hasUnknownLines(price) || totals.some(({ limit }) => !limit) ? { code: "priceUnknown" } : undefined;
-}
-
-function budgetBreach(budget: BudgetCheck, price: Price): Breach | undefined {
-  if (budget.exhausted) return { code: "budgetExhausted" };
-  if (Number(budget.left) < 0) return budgetIssue(budget);
-  return budget.blocks && hasUnknownLines(price) ? { code: "priceUnknown" } : undefined;
 }
 
 const CHECKS: {
@@ -95,7 +85,8 @@ const CHECKS: {
   ],
   openPorts: (_rule, { reach }) =>
     (reach.exposed ?? []).map((value) => ({ code: "portsOpen", params: { value } })),
-  budget: (_rule, { budgets, price }) => budgets.map((budget) => budgetBreach(budget, price)),
+  // A budget is held against the whole change, and not against one spec.
+  budget: () => [],
   template: (_rule, { fromLockedTemplate }) => [!fromLockedTemplate && { code: "templateRequired" }],
 };
 
@@ -116,11 +107,7 @@ function check<Name extends Guardrail>(
 }
 
 function crossed(policy: Policy, subject: Subject): Finding[] {
-  const [hard, soft] = partition(subject.budgets, ({ blocks }) => blocks);
-  return [
-    ...GUARDRAILS.flatMap((name) => check(name, policy, { ...subject, budgets: soft })),
-    ...check("budget", { ...policy, budget: { effect: "block" } }, { ...subject, budgets: hard }),
-  ];
+  return GUARDRAILS.flatMap((name) => check(name, policy, subject));
 }
 
 /** Whether a change can cost more than what runs now. Where a price is unknown, any new type can. */
@@ -159,9 +146,4 @@ export function findingsOf(policy: Policy, next: Subject, running: Subject | und
     (finding) =>
       among(grown, finding) ?? (among(running, finding) ? { ...finding, effect: "warn" } : finding),
   );
-}
-
-export function requireUnblocked(findings: Finding[]): void {
-  const issues = findings.filter(({ effect }) => effect === "block");
-  if (issues.length > 0) throw new AppError("guardrail", { issues });
 }

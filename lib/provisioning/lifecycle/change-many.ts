@@ -4,10 +4,15 @@ import { operation } from "@/lib/identity/core/operation";
 import { AppError, ifRefused, type Problem } from "@/lib/platform/errors";
 import { transferDeployment } from "../deployments/ownership";
 import { requestDriftCheck } from "../drift/drift";
-import { teamDeployment } from "../store/deployments";
-import { extendExpiry, setProtection } from "./expiry";
+import { extendExpiry, setProtection } from "./lifetime";
 
 export const BULK_ACTIONS = ["extend", "protect", "unprotect", "checkDrift", "transfer"] as const;
+
+interface BulkOutcome {
+  refused: { deploymentId: string; problem: Problem }[];
+  /** Those that a required expiry let go on for less than a week. */
+  shortened: { deploymentId: string; expiresAt: string }[];
+}
 
 export const changeDeployments = operation({
   route: "POST /deployment-changes",
@@ -25,16 +30,14 @@ export const changeDeployments = operation({
       path: ["ownerId"],
       error: "required",
     }),
-  async run(
-    ctx,
-    { deploymentIds, action, ownerId = "" },
-  ): Promise<{ refused: { deploymentId: string; problem: Problem }[] }> {
-    const refused = [];
+  async run(ctx, { deploymentIds, action, ownerId = "" }): Promise<BulkOutcome> {
+    const { refused, shortened }: BulkOutcome = { refused: [], shortened: [] };
     for (const deploymentId of uniq(deploymentIds)) {
       const change = {
         async extend() {
-          if (!(await teamDeployment(ctx, deploymentId)).expiresAt) throw new AppError("noExpiry");
-          await extendExpiry(ctx, deploymentId);
+          const { expiresAt, ...extension } = await extendExpiry(ctx, deploymentId);
+          if (!expiresAt) throw new AppError("noExpiry");
+          if (extension.shortened) shortened.push({ deploymentId, expiresAt });
         },
         protect: () => setProtection(ctx, { deploymentId, protect: true }),
         unprotect: () => setProtection(ctx, { deploymentId, protect: false }),
@@ -44,6 +47,6 @@ export const changeDeployments = operation({
       const problem = await change().catch(ifRefused((reason) => reason));
       if (problem) refused.push({ deploymentId, problem });
     }
-    return { refused };
+    return { refused, shortened };
   },
 });

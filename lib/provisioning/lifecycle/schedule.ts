@@ -1,37 +1,25 @@
 import { eq } from "drizzle-orm";
-import { cloneDeep, intersection } from "es-toolkit";
-import { set } from "es-toolkit/compat";
+import { intersection } from "es-toolkit";
 import * as z from "zod";
-import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { catalogFor } from "@/lib/identity/accounts/catalog";
 import { asSystem, type Services } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { canOverrideRules } from "@/lib/identity/core/roles";
-import { invalid } from "@/lib/platform/errors";
-import { isError } from "@/lib/platform/issues";
-import type { JsonObject } from "@/lib/platform/json";
-import type { Reading } from "@/lib/spec/read";
+import { AppError, invalid } from "@/lib/platform/errors";
 import { toDeployment } from "../access/relations";
-import { nextAfter, occurrences, sizeKey, Weekly, type WeeklyEntry } from "../core/weekly";
+import { scaled } from "../core/sizes";
+import { nextAfter, occurrences, Weekly } from "../core/weekly";
+import { passGate } from "../gate/gate";
+import { describeTerms } from "../gate/terms";
 import { startRun } from "../runs/start-run";
-import { lockDeployment, updateDeployment } from "../store/deployments";
+import { teamDeployment, updateDeployment } from "../store/deployments";
 import { loadDeployment } from "../store/loaded-deployment";
 import { notifyAbout, recordChange } from "../store/notify";
 import { saveRevision, specWithSecrets } from "../store/revisions";
+import { quoteSizes } from "../store/size-prices";
 import { lockOn, withinLock } from "../store/template-locks";
 import { deployments } from "../tables";
 import { forEachDue } from "./timer";
-
-export function scaled(blueprint: Blueprint, spec: JsonObject, sizes: WeeklyEntry["sizes"]): Reading {
-  const paths = new Map(blueprint.scalable(spec).map((size) => [sizeKey(size), size.path]));
-  const next = cloneDeep(spec);
-  const unknown = Object.keys(sizes).filter((key) => !paths.has(key));
-  for (const [key, path] of paths) if (sizes[key] !== undefined) set(next, path, sizes[key]);
-  const reading = blueprint.read(next, spec);
-  return {
-    ...reading,
-    issues: [...unknown.map((path) => ({ path, code: "unknownField" })), ...reading.issues.filter(isError)],
-  };
-}
 
 /** Without entries, it takes the schedule away. */
 export const saveSchedule = operation({
@@ -40,12 +28,14 @@ export const saveSchedule = operation({
   permission: "deploy",
   relation: toDeployment("edit"),
   input: Weekly.extend({ deploymentId: z.string() }),
-  atomic: true,
   async run(ctx, { deploymentId, ...weekly }): Promise<void> {
     const { actor } = ctx;
-
-    const deployment = await lockDeployment(ctx, deploymentId);
-    const { blueprint, revision } = await loadDeployment(ctx.db, deployment, deployment.appliedRevision);
+    const deployment = await teamDeployment(ctx, deploymentId);
+    const { blueprint, revision, account } = await loadDeployment(
+      ctx.db,
+      deployment,
+      deployment.appliedRevision,
+    );
     const lock = canOverrideRules(actor) ? null : await lockOn(ctx.db, deployment);
     for (const [index, { sizes, days, time }] of weekly.entries.entries()) {
       const { values, issues } = scaled(blueprint, revision.spec, sizes);
@@ -62,10 +52,21 @@ export const saveSchedule = operation({
     }
     const schedule =
       weekly.entries.length > 0
-        ? { ...weekly, setBy: actor.userId, approved: canOverrideRules(actor) }
+        ? { ...weekly, setBy: actor.userId, approved: canOverrideRules(actor), revision: revision.number }
         : null;
-    await updateDeployment(ctx.db, deployment.id, { schedule, scheduleDueAt: nextAfter(weekly, new Date()) });
-    await recordChange(ctx, deployment, "deployment.update", { schedule: weekly });
+    const catalog = catalogFor(ctx, account, deployment.region);
+    const sizePrices = await quoteSizes(blueprint, revision.spec, { ...deployment, schedule }, catalog);
+    const changes = { schedule, sizePrices, scheduleDueAt: nextAfter(weekly, new Date()) };
+    await passGate(ctx, deployment.id, {
+      describe(ctx, locked) {
+        if (locked.appliedRevision !== deployment.appliedRevision) throw new AppError("editConflict");
+        return describeTerms(ctx, locked, changes);
+      },
+      async record(ctx) {
+        await updateDeployment(ctx.db, deployment.id, changes);
+        await recordChange(ctx, deployment, "deployment.update", { schedule: weekly });
+      },
+    });
   },
 });
 
@@ -92,6 +93,12 @@ export function runSchedules(services: Services): Promise<void> {
     const ctx = asSystem(services, teamId, schedule.setBy);
     const revision = await saveRevision(ctx, deploymentId, blueprint, values, base);
     if (revision !== base.number)
-      await startRun(ctx, { deploymentId, kind: "deploy", revision, trigger: "schedule" });
+      await startRun(ctx, {
+        deploymentId,
+        kind: "deploy",
+        revision,
+        trigger: "schedule",
+        standing: schedule.approved ? { revision: schedule.revision } : null,
+      });
   });
 }

@@ -3,7 +3,7 @@ import { inTransaction, type Services } from "@/lib/identity/core/context";
 import { QUEUED, WORKING } from "../core/run-states";
 import { type Deployment, deployments, runs } from "../tables";
 
-/** Does a deployment's timed work under its lock, if it is still due and no worker has the deployment. */
+/** Does a deployment's timed work under its lock, if it is still due and nothing else is changing the deployment. */
 export async function forEachDue(
   services: Services,
   dueAt: "expiryDueAt" | "scheduleDueAt" | "scaleBackDueAt",
@@ -20,7 +20,9 @@ export async function forEachDue(
         .where(and(eq(deployments.id, id), isDue))
         .for("no key update");
       const busy = and(eq(runs.deploymentId, id), inArray(runs.status, [...QUEUED, ...WORKING]));
-      if (deployment && !(await db.$count(runs, busy))) await work(services, deployment, now);
+      if (!deployment || (await db.$count(runs, busy))) return;
+      if (dueAt === "expiryDueAt" || !(await services.activityOf(db, id)).resizing)
+        await work(services, deployment, now);
     }).catch((err) => services.log.error({ err, deploymentId: id }, "A timer failed unexpectedly"));
   }
 }

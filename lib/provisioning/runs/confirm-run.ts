@@ -2,11 +2,9 @@ import * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
 import { toApplyRun } from "../access/relations";
-import { clearanceOf } from "../approvals/clearance";
-import { requireTypedName } from "../core/deployment-name";
-import { needsTypedName } from "../core/plan";
 import { canMove } from "../core/run-states";
-import { lockBudgets } from "../guardrails/spending";
+import { passGate } from "../gate/gate";
+import { describeRun } from "../gate/runs";
 import { recordChange } from "../store/notify";
 import { lockRun, queueApply } from "../store/runs";
 import { requireRoomInQueue } from "./start-run";
@@ -23,15 +21,17 @@ export const confirmRun = operation({
   }),
   atomic: true,
   async run(ctx, { runId, typedName, endJobs }): Promise<void> {
-    const { run, deployment } = await lockRun(ctx, runId);
-    if (!canMove(run.status, "applyQueued") || !run.plan) throw new AppError("runNotPlanned");
-    await lockBudgets(ctx.db, run.teamId);
+    const { run } = await lockRun(ctx, runId);
+    if (!canMove(run.status, "applyQueued")) throw new AppError("runNotPlanned");
     const onJobs = endJobs ? "end" : null;
-    const [blocker] = (await clearanceOf(ctx, { ...run, onJobs }, deployment)).blockers;
-    if (blocker) throw new AppError(blocker.code, blocker);
-    if (needsTypedName(run.plan)) requireTypedName(typedName, deployment.name);
-    await requireRoomInQueue(ctx);
-    await queueApply(ctx, run, ctx.actor.userId, onJobs);
-    await recordChange(ctx, deployment, "run.confirm", endJobs ? { endJobs } : {}, run.id);
+    await passGate(ctx, run.deploymentId, {
+      typedName,
+      describe: (ctx, deployment) => describeRun(ctx, { ...run, onJobs }, deployment, "person"),
+      async record(ctx, deployment) {
+        await requireRoomInQueue(ctx);
+        await queueApply(ctx, run, ctx.actor.userId, onJobs);
+        await recordChange(ctx, deployment, "run.confirm", endJobs ? { endJobs } : {}, run.id);
+      },
+    });
   },
 });

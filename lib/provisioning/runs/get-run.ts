@@ -1,4 +1,4 @@
-import { and, desc, eq, getTableColumns, type SQL } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, type SQL, sql } from "drizzle-orm";
 import { mapValues, omit, pick } from "es-toolkit";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { Category } from "@/lib/blueprints/resource-type";
@@ -19,6 +19,8 @@ export interface RunSummary extends Pick<Run, "id" | "number" | "kind" | "status
   confirmedAt?: string;
   finishedAt?: string;
   cancelling: boolean;
+  /** It was discarded because an approver rejected it. */
+  rejected: boolean;
   /** When the sizes that it changes go back. */
   until?: string;
 }
@@ -37,14 +39,19 @@ export interface RunView
 
 export async function runsWhere({ db, actor }: Context, filter: SQL): Promise<RunSummary[]> {
   const rows = await db
-    .select({ run: omit(getTableColumns(runs), ["plan", "sealedBinding"]), author: users.name })
+    .select({
+      run: omit(getTableColumns(runs), ["plan", "sealedBinding", "sizePricesBefore", "sizePrices"]),
+      author: users.name,
+      rejected: sql<boolean>`exists (select from reviews where reviews.run_id = runs.id and reviews.kind = 'reject')`,
+    })
     .from(runs)
     .innerJoin(users, eq(users.id, runs.createdBy))
     .where(and(eq(runs.teamId, actor.teamId), filter))
     .orderBy(desc(runs.number));
-  return rows.map(({ run, author }) => ({
+  return rows.map(({ run, author, rejected }) => ({
     ...pick(run, ["id", "number", "kind", "status", "revision", "trigger"]),
     author,
+    rejected,
     createdAt: run.createdAt.toISOString(),
     confirmedAt: run.confirmedAt?.toISOString(),
     finishedAt: run.finishedAt?.toISOString(),

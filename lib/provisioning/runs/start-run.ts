@@ -4,8 +4,9 @@ import type { Context } from "@/lib/identity/core/context";
 import { AppError } from "@/lib/platform/errors";
 import { isDestructive } from "../core/plan";
 import { canMove, QUEUED } from "../core/run-states";
+import { teamDeployment } from "../store/deployments";
 import { lastRun, lockOpenRun, stopRun } from "../store/runs";
-import { deployments, type Run, runs } from "../tables";
+import { type Run, runs } from "../tables";
 
 export interface StartedRun {
   runId: string;
@@ -14,7 +15,7 @@ export interface StartedRun {
 }
 
 type RunRequest = Pick<Run, "deploymentId" | "kind" | "revision"> &
-  Partial<Pick<Run, "keepStorage" | "imports" | "refresh" | "trigger" | "snapshotId" | "until">>;
+  Partial<Pick<Run, "keepStorage" | "imports" | "refresh" | "trigger" | "snapshotId" | "until" | "standing">>;
 
 /** A plan that nobody confirmed gives way. A run that a worker holds does not. */
 export async function discardOpenPlan(ctx: Context, deploymentId: string): Promise<void> {
@@ -36,23 +37,25 @@ export async function requireRoomInQueue({
     throw new AppError("tooManyRuns", { params: { limit } });
 }
 
-/** A queue is emptied before the engine deletes it. If that apply ends early, only the cloud knows of the change. */
-async function followsUnfinishedDeletion({ db }: Context, deploymentId: string): Promise<boolean> {
-  const incomplete = and(eq(deployments.id, deploymentId), eq(deployments.status, "incomplete"));
-  if ((await db.$count(deployments, incomplete)) === 0) return false;
-  const last = await lastRun(db, deploymentId, isNotNull(runs.confirmedAt));
+/** Nodes that were changed by hand are not in the state. Nor is a queue's emptying, if its deletion ended early. */
+async function stateLags(ctx: Context, deploymentId: string): Promise<boolean> {
+  const { staleState, status } = await teamDeployment(ctx, deploymentId);
+  if (staleState || status !== "incomplete") return staleState;
+  const last = await lastRun(ctx.db, deploymentId, isNotNull(runs.confirmedAt));
   return last?.status !== "succeeded" && (last?.plan?.steps.some(isDestructive) ?? false);
 }
 
 /** The caller has authorised the actor and holds the deployment's lock. */
 export async function startRun(ctx: Context, request: RunRequest): Promise<StartedRun> {
   const { deploymentId } = request;
+  // Its plan would start from a size that is about to change.
+  if (request.kind === "deploy" && (await ctx.activityOf(ctx.db, deploymentId)).resizing)
+    throw new AppError("taskInProgress");
   await discardOpenPlan(ctx, deploymentId);
   await requireRoomInQueue(ctx);
   const id = crypto.randomUUID();
   const number = (await ctx.db.$count(runs, eq(runs.deploymentId, deploymentId))) + 1;
-  const refresh =
-    request.refresh || (request.kind === "deploy" && (await followsUnfinishedDeletion(ctx, deploymentId)));
+  const refresh = request.refresh || (request.kind === "deploy" && (await stateLags(ctx, deploymentId)));
   await ctx.db
     .insert(runs)
     .values({ ...request, refresh, id, number, teamId: ctx.actor.teamId, createdBy: ctx.actor.userId });
@@ -60,6 +63,7 @@ export async function startRun(ctx: Context, request: RunRequest): Promise<Start
     ...request,
     number,
     until: request.until?.toISOString(),
+    standing: undefined,
     imports: request.imports?.map(({ id }) => id),
   });
   await ctx.signals.send(ctx.db, "jobs:runs");

@@ -1,7 +1,7 @@
 import { Decimal } from "decimal.js";
 import { and, desc, eq, gt, gte, isNull, lte, or, type SQL } from "drizzle-orm";
 import type { Context } from "@/lib/identity/core/context";
-import { isAtLeast } from "@/lib/identity/core/roles";
+import { type Actor, isAtLeast } from "@/lib/identity/core/roles";
 import type { Share } from "@/lib/identity/core/spending";
 import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
@@ -38,15 +38,32 @@ export function openCostCentres(db: Db, teamId: string): Promise<(typeof costCen
     .orderBy(costCentres.name);
 }
 
-/** A new deployment's. A member who is in any cost centre cannot spend outside them. */
+/** The one that a person's new spend goes to. A member who is in any cost centre cannot spend outside them. */
+export async function costCentreFor(
+  db: Db,
+  { teamId, userId, role }: Pick<Actor, "teamId" | "userId" | "role">,
+  asked: string | undefined,
+): Promise<string | undefined> {
+  const all = await db
+    .select()
+    .from(costCentres)
+    .where(eq(costCentres.teamId, teamId))
+    .orderBy(costCentres.name);
+  const own = all.filter(({ memberIds }) => memberIds.includes(userId));
+  const free = isAtLeast(role, "operator");
+  const chosen = (asked && free ? all : own).find(
+    ({ id, closedAt }) => !closedAt && (!asked || id === asked),
+  );
+  if (!chosen && asked) throw invalid([{ path: "costCentreId", code: "notYourCostCentre" }]);
+  if (!chosen && !free && own.length > 0)
+    throw invalid([{ path: "costCentreId", code: "costCentresClosed" }]);
+  return chosen?.id;
+}
+
+/** A new deployment's. */
 export async function firstShares({ db, actor }: Context, asked: string | undefined): Promise<Share[]> {
-  const all = await openCostCentres(db, actor.teamId);
-  const own = all.filter(({ memberIds }) => memberIds.includes(actor.userId));
-  const costCentreId = asked ?? own[0]?.id;
-  if (!costCentreId) return [];
-  if (!(isAtLeast(actor.role, "operator") ? all : own).some(({ id }) => id === costCentreId))
-    throw invalid([{ path: "costCentreId", code: "notYourCostCentre" }]);
-  return [{ costCentreId, percent: "100" }];
+  const costCentreId = await costCentreFor(db, actor, asked);
+  return costCentreId ? [{ costCentreId, percent: "100" }] : [];
 }
 
 /** Days before `since` stay as they are. */

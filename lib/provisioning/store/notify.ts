@@ -8,7 +8,7 @@ import { found } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import { type Deployment, deployments } from "../tables";
 
-type Notice = Pick<Announcement, "kind"> & Partial<Pick<Announcement, "params" | "path" | "audience">>;
+export type Notice = Pick<Announcement, "kind"> & Partial<Pick<Announcement, "params" | "path" | "audience">>;
 
 /** Announces what happened to a deployment: by default, to its owner and the admins, with a link to its page. */
 export async function notifyAbout(services: Services, deploymentId: string, notice: Notice): Promise<void> {

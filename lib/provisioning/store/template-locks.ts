@@ -1,13 +1,14 @@
 import { and, desc, eq, inArray } from "drizzle-orm";
-import { cloneDeep, isEqual, omit, pick } from "es-toolkit";
+import { cloneDeep, compact, isEqual, omit, pick } from "es-toolkit";
 import { get, set } from "es-toolkit/compat";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { members } from "@/lib/identity/tables";
 import type { Db } from "@/lib/platform/db/connection";
 import { invalid } from "@/lib/platform/errors";
+import type { Issue } from "@/lib/platform/issues";
 import type { Json, JsonObject } from "@/lib/platform/json";
-import { sizeKey } from "@/lib/provisioning/core/weekly";
 import { limitIssue } from "../core/field-limits";
+import { sizeKey, sizesOf } from "../core/sizes";
 import { type Deployment, revisions, type StoredLock, type Template } from "../tables";
 import { appliedRevisions, revisionOf } from "./revisions";
 
@@ -15,8 +16,8 @@ export interface TemplateLock extends StoredLock {
   accountId: string;
   region: string;
   spec: JsonObject;
-  /** For a deployment, the spec as the template or an admin last set it. No size may grow beyond it. */
-  granted?: JsonObject;
+  /** For a deployment, the specs as the template and an admin last set them. No size may grow beyond both. */
+  granted?: JsonObject[];
 }
 
 /** A deployment's locked fields stay as they are, which is as the template or an admin set them. */
@@ -34,56 +35,56 @@ export async function lockOn(db: Db, deployment: Deployment): Promise<TemplateLo
     .where(and(eq(revisions.deploymentId, id), inArray(revisions.number, applied)))
     .orderBy(desc(revisions.number))
     .limit(1);
-  const granted = await revisionOf(
-    db,
-    id,
-    byAdmin?.number ?? (applied.length > 0 ? Math.min(...applied) : 1),
-  );
+  const granted = [];
+  for (const number of compact([applied.length > 0 ? Math.min(...applied) : 1, byAdmin?.number]))
+    granted.push((await revisionOf(db, id, number)).spec);
   return {
     ...lock,
     accountId,
     region,
     spec: (await revisionOf(db, id, appliedRevision)).spec,
-    granted: granted.spec,
+    granted,
   };
 }
 
-/** The locked spec, with each size that is asked for and no larger than it was granted. */
-function resized(blueprint: Blueprint, { spec, granted }: TemplateLock, asked: JsonObject): JsonObject {
-  if (!granted) return spec;
-  const most = new Map(
-    blueprint.scalable(granted).map((size) => [sizeKey(size), Number(get(granted, size.path))]),
-  );
+/** By path, each size that is asked for and is no larger than it is or was granted. */
+function allowedSizes(
+  blueprint: Blueprint,
+  { spec, granted }: TemplateLock,
+  asked: JsonObject,
+): Map<string, number> {
+  const earlier = [spec, ...(granted ?? [])].map((one) => sizesOf(blueprint, one));
   const { values } = blueprint.read({ ...spec, ...asked }, spec);
-  const next = cloneDeep(spec);
-  for (const size of blueprint.scalable(spec)) {
-    const wanted = Number(get(values, size.path));
-    if (wanted <= Math.max(most.get(sizeKey(size)) || 0, Number(get(spec, size.path))))
-      set(next, size.path, wanted);
-  }
-  return next;
+  const allowed = (granted ? blueprint.scalable(spec) : []).flatMap((size) => {
+    const wanted = Number(get(values, size.path) ?? get(asked, size.path));
+    const max = Math.max(...earlier.map((sizes) => sizes[sizeKey(size)] ?? 0));
+    return wanted <= max ? [[size.path, wanted] as const] : [];
+  });
+  return new Map(allowed);
 }
 
 export function lockOf({ name, accountId, region, spec, openFields, limits }: Template): TemplateLock | null {
   return openFields && { template: name, accountId, region, spec, open: openFields, limits };
 }
 
-/** Fills in what is locked, so that a request need give only the open fields. Another value for a locked one is refused. */
-export function withinLock(
+type Asked = Pick<TemplateLock, "accountId" | "region" | "spec">;
+
+function fitted(
   blueprint: Blueprint,
   lock: TemplateLock,
-  asked: Pick<TemplateLock, "accountId" | "region" | "spec">,
-): JsonObject {
-  const spec = cloneDeep({
-    ...omit(resized(blueprint, lock, asked.spec), lock.open),
-    ...pick(asked.spec, lock.open),
-  });
+  asked: Asked,
+): { spec: JsonObject; issues: Issue[] } {
+  const sizes = allowedSizes(blueprint, lock, asked.spec);
+  const locked = cloneDeep(lock.spec);
+  for (const [path, size] of sizes) set(locked, path, size);
+  const spec = cloneDeep({ ...omit(locked, lock.open), ...pick(asked.spec, lock.open) });
   const given = blueprint.read({ ...spec, ...asked.spec }, spec).values;
   for (const limit of lock.limits ?? []) {
     const value: Json | undefined = get(given, limit.path) ?? get({ ...spec, ...asked.spec }, limit.path);
     // What an admin has set stays, also outside the bounds.
-    const issue = !isEqual(value, get(lock.spec, limit.path)) && limitIssue(limit, value);
-    if (issue) throw invalid([issue]);
+    const issue =
+      !sizes.has(limit.path) && !isEqual(value, get(lock.spec, limit.path)) && limitIssue(limit, value);
+    if (issue) return { spec, issues: [issue] };
     set(spec, limit.path, value);
   }
   const allowed = blueprint.read(spec, spec).values;
@@ -93,7 +94,19 @@ export function withinLock(
       (name) => !lock.open.includes(name) && !isEqual(allowed[name], given[name]),
     ),
   ];
-  if (paths.length > 0)
-    throw invalid(paths.map((path) => ({ path, code: "lockedByTemplate", params: { name: lock.template } })));
+  return {
+    spec,
+    issues: paths.map((path) => ({ path, code: "lockedByTemplate", params: { name: lock.template } })),
+  };
+}
+
+export function lockIssues(blueprint: Blueprint, lock: TemplateLock, asked: Asked): Issue[] {
+  return fitted(blueprint, lock, asked).issues;
+}
+
+/** Fills in what is locked, so that a request need give only the open fields. Another value for a locked one is refused. */
+export function withinLock(blueprint: Blueprint, lock: TemplateLock, asked: Asked): JsonObject {
+  const { spec, issues } = fitted(blueprint, lock, asked);
+  if (issues.length > 0) throw invalid(issues);
   return spec;
 }

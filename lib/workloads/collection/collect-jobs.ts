@@ -8,6 +8,7 @@ import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import type { OpenWorkload } from "../store/open-workload";
 import { type BatchJob, batchJobs, hosts, nodeUse } from "../tables";
+import { assignPayers } from "./charge-jobs";
 
 const BACKFILL_DAYS = 30;
 /** Against clocks that differ. */
@@ -114,19 +115,30 @@ export async function storeJobs(
   at: Date,
 ): Promise<void> {
   const stored: BatchJob[] = [];
+  const wereOpen = new Set(
+    (await tx.select().from(batchJobs).where(openJobsOf(deploymentId))).map(({ id }) => id),
+  );
   const { clusterId = "", jobs = [] } = reading ?? {};
   await inBatches(jobs, async (batch) => {
     const state = sql`case when batch_jobs.cancelled and excluded.ended_at is not null then 'cancelled'
       when batch_jobs.state = 'interrupted' and batch_jobs.ended_at = excluded.ended_at then 'interrupted' else excluded.state end`;
+    const fresh = batch.map((job) => ({ ...job, id: crypto.randomUUID(), deploymentId, clusterId }));
     const rows = await tx
       .insert(batchJobs)
-      .values(batch.map((job) => ({ ...job, deploymentId, clusterId })))
+      .values(fresh)
       .onConflictDoUpdate({
         target: [batchJobs.deploymentId, batchJobs.clusterId, batchJobs.number],
         set: { ...fromNewRow("queue", "hosts", "cores", "startedAt", "endedAt"), state },
       })
       .returning();
     stored.push(...rows);
+    // A job that had ended before its user was linked stays as it was charged.
+    const unsettled = rows.filter(({ id }) => wereOpen.has(id) || fresh.some((job) => job.id === id));
+    await assignPayers(
+      tx,
+      deploymentId,
+      unsettled.map(({ id }) => id),
+    );
   });
 
   const listed = new Set(stored.map(({ id }) => id));

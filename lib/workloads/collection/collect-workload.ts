@@ -1,4 +1,4 @@
-import { subSeconds } from "date-fns";
+import { subDays, subSeconds } from "date-fns";
 import { and, eq, inArray, isNotNull, isNull, or, sql } from "drizzle-orm";
 import { isEqual, sortBy } from "es-toolkit";
 import type { WorkloadKind } from "@/lib/blueprints/blueprint";
@@ -8,12 +8,14 @@ import type { Services } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { accounts } from "@/lib/identity/tables";
 import { queueCollections } from "@/lib/monitoring/collection/schedule";
+import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { found, ifRefused, isAppError, type Problem } from "@/lib/platform/errors";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { type Deployment, deployments } from "@/lib/provisioning/tables";
 import { lastSighting, type OpenWorkload, openWorkload } from "../store/open-workload";
 import { type Sighting, workloads } from "../tables";
+import { BILLED_DAYS, chargeJobs, releaseReservations } from "./charge-jobs";
 import { type JobReading, readJobs, storeJobs } from "./collect-jobs";
 import { accrueNamespaces, sampleQueues, storeHosts } from "./store-use";
 
@@ -37,12 +39,14 @@ async function look({ controls }: OpenWorkload): Promise<Sighting> {
 
 async function store(
   tx: Db,
-  { id: deploymentId }: Deployment,
+  deployment: Deployment,
   kind: WorkloadKind | undefined,
   seen: Sighting,
   jobs: JobReading | undefined,
   at: Date,
+  askedAt: Date,
 ): Promise<void> {
+  const { id: deploymentId } = deployment;
   await tx
     .insert(workloads)
     .values({ deploymentId, seen: { nodes: [] } })
@@ -55,8 +59,13 @@ async function store(
   if (kind === "pods") await accrueNamespaces(tx, deploymentId, seen.nodes, previous?.seenAt, at);
   if (kind === "jobs") await storeHosts(tx, deploymentId, seen.nodes);
   if (kind === "jobs" || !kind) await storeJobs(tx, deploymentId, jobs, at);
+  await chargeJobs(tx, deployment, previous?.chargedAt, at);
+  await releaseReservations(tx, deploymentId, askedAt);
   await sampleQueues(tx, deploymentId, seen, at);
-  await tx.update(workloads).set({ seen, seenAt: at, problem: null, jobsUpTo: jobs?.upTo }).where(own);
+  await tx
+    .update(workloads)
+    .set({ seen, seenAt: at, problem: null, jobsUpTo: jobs?.upTo, chargedAt: at })
+    .where(own);
 }
 
 /** Reads what is inside a deployment. If the cloud refuses, what was stored stays, with the reason beside it. */
@@ -69,14 +78,15 @@ export async function collectWorkload(services: Services, deploymentId: string):
   ];
   if (!workload && !previous) return;
 
-  let at = new Date();
+  const askedAt = new Date();
+  let at = askedAt;
   try {
     if (workload) at = await clouds.now(accessTo(vault, workload.account));
     const scheduler = workload?.controls.scheduler;
     const jobs = scheduler && (await readJobs(db, scheduler, workload, previous?.jobsUpTo, at));
     const seen = workload ? await look(workload) : { nodes: [] };
     await whileAccountExists(services, { id: deployment.accountId, teamId: deployment.teamId }, ({ db }) =>
-      store(db, deployment, workload?.blueprint.workload, seen, jobs, at),
+      store(db, deployment, workload?.blueprint.workload, seen, jobs, at, askedAt),
     );
   } catch (error) {
     if (!isAppError(error)) throw error;
@@ -90,8 +100,10 @@ export async function collectWorkload(services: Services, deploymentId: string):
   }
 }
 
-/** One that has stopped is visited once more, to close its record. */
+/** One that has stopped is visited once more, to close its record, and for as long as its jobs' bills can change. */
 export async function collectWorkloads(services: Services, accountId: string): Promise<void> {
+  const since = dayOf(subDays(new Date(), BILLED_DAYS));
+  const recentlyCharged = sql`exists (select from job_charges c where c.deployment_id = deployments.id and c.day > ${since})`;
   const rows = await services.db
     .select({ id: deployments.id })
     .from(deployments)
@@ -100,7 +112,7 @@ export async function collectWorkloads(services: Services, accountId: string): P
       and(
         eq(deployments.accountId, accountId),
         isNull(deployments.removedAt),
-        or(isNotNull(deployments.liveRevision), sql`${workloads.seen} <> '{"nodes":[]}'`),
+        or(isNotNull(deployments.liveRevision), sql`${workloads.seen} <> '{"nodes":[]}'`, recentlyCharged),
       ),
     );
   for (const { id } of rows)

@@ -8,8 +8,7 @@ import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
 import { claimResources } from "@/lib/provisioning/store/claims";
 import { queueCounts, runningJobs } from "../store/running-jobs";
 import { hosts, nodeUse, queueSamples, type SeenNode, type Sighting } from "../tables";
-
-const BILLED_DAYS = 62;
+import { BILLED_DAYS } from "./charge-jobs";
 
 export async function storeHosts(tx: Db, deploymentId: string, nodes: WorkerNode[]): Promise<void> {
   await inBatches(nodes, (batch) =>

@@ -1,17 +1,25 @@
-import { eq, sql } from "drizzle-orm";
-import { omit } from "es-toolkit";
+import { Decimal } from "decimal.js";
+import { and, eq, inArray } from "drizzle-orm";
 import * as z from "zod";
 import type { JobOutput } from "@/lib/clouds/controls";
 import type { Context } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { authorize } from "@/lib/identity/core/roles";
-import { AppError, invalid } from "@/lib/platform/errors";
+import type { Outlay } from "@/lib/identity/core/spending";
+import type { Db } from "@/lib/platform/db/connection";
+import { AppError, found, invalid } from "@/lib/platform/errors";
 import { typedNumber, TypedText } from "@/lib/platform/input";
 import { requireRelation, toDeployment } from "@/lib/provisioning/access/relations";
+import { isDestructive } from "@/lib/provisioning/core/plan";
+import { CONFIRMED } from "@/lib/provisioning/core/run-states";
+import { costCentreFor } from "@/lib/provisioning/store/allocations";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { ownLogin } from "@/lib/provisioning/store/logins";
+import { lastRun } from "@/lib/provisioning/store/runs";
+import { logins, runs } from "@/lib/provisioning/tables";
+import { act, actInside } from "../actions/action";
+import { costOfNodes, outlayOf } from "../actions/node-price";
 import {
-  audited,
   openWorkload,
   type OpenWorkload,
   queueNamed,
@@ -20,10 +28,12 @@ import {
   workloadToChange,
 } from "../store/open-workload";
 import { jobOf, relationForJob } from "../store/ownership";
-import { type BatchJob, batchJobs } from "../tables";
+import { type BatchJob } from "../tables";
 
 /** It travels in the address of E-HPC's request. */
 const MAX_SCRIPT_BYTES = 8000;
+/** What a job without a time limit is counted at, when it is held against the budgets. */
+const USUAL_JOB_MINUTES = 60;
 const OUTPUT_BYTES = 64 * 1024;
 
 const OfJob = z.object({ deploymentId: z.string(), jobId: z.string() });
@@ -59,6 +69,31 @@ async function maySubmit(
   if (user && user !== (await ownLogin(ctx, deployment.id))) authorize(ctx.actor, "manageTeam");
 }
 
+/** A job is charged to the member whose user it runs as. One that nobody is linked to follows the deployment's split. */
+async function payerFor(
+  { db, actor }: Context,
+  deploymentId: string,
+  user: string,
+  asked: string | undefined,
+): Promise<Pick<Outlay, "memberId" | "costCentreId">> {
+  const [login] = await db
+    .select()
+    .from(logins)
+    .where(and(eq(logins.deploymentId, deploymentId), eq(logins.name, user)));
+  if (!login && asked)
+    throw invalid([{ path: "costCentreId", code: "userNotLinked", params: { name: user } }]);
+  if (!login) return { memberId: null, costCentreId: null };
+  const costCentreId = await costCentreFor(db, { ...actor, userId: login.userId }, asked);
+  return { memberId: login.userId, costCentreId: costCentreId ?? null };
+}
+
+/** A run that deletes something was cleared for the jobs of that moment, which this one was not among. */
+async function requireNoDeletion(db: Db, deploymentId: string): Promise<void> {
+  const run = await lastRun(db, deploymentId, inArray(runs.status, CONFIRMED));
+  if (run?.plan?.steps.some(isDestructive))
+    throw new AppError("runInProgress", { params: { number: run.number } });
+}
+
 export const submitJob = operation({
   route: "POST /deployments/{deploymentId}/jobs",
   summary: "Submit a script",
@@ -77,28 +112,46 @@ export const submitJob = operation({
     user: TypedText.max(30)
       .optional()
       .describe("By default, your own cluster user. Only an admin can name another"),
+    costCentreId: z
+      .string()
+      .max(100)
+      .optional()
+      .describe("By default, the first of the member whose user it runs as"),
     password: z
       .string()
       .max(30)
       .optional()
-      .describe("That user's, where the cluster asks for it. It is not stored"),
+      .describe("That user's, where the cluster asks for it. It is not kept"),
   }),
-  async run(ctx, { deploymentId, ...request }): Promise<{ number: string }> {
+  async run(
+    ctx,
+    { deploymentId, script, password, costCentreId: asked, ...request },
+  ): Promise<{ number: string }> {
     const workload = await workloadToChange(ctx, deploymentId);
-    const scheduler = supported(workload.controls.scheduler);
-    requireFitName(scheduler, request.name);
+    requireFitName(supported(workload.controls.scheduler), request.name);
     const user = request.user || (await ownLogin(ctx, workload.deployment.id));
     if (!user) throw new AppError("noLogin");
-
-    const queue = await queueNamed(scheduler, request.queue);
-    const limit = queue.most ?? Infinity;
+    const { name: queue, most: limit = Infinity } = await queueNamed(workload, request.queue);
     if (request.nodes > limit) throw invalid([{ path: "nodes", code: "maxValue", params: { limit } }]);
-    const job = { ...request, user, queue: queue.name, password: request.password || undefined };
-    return {
-      number: await audited(ctx, workload, "job.submit", omit(job, ["script", "password"]), () =>
-        scheduler.submit(job),
-      ),
-    };
+
+    const job = { ...request, user, queue };
+    const payer = await payerFor(ctx, workload.deployment.id, user, asked || undefined);
+    const { currency, hourly, cores = job.coresPerNode } = await costOfNodes(ctx, workload, queue, job.nodes);
+    const share = new Decimal(hourly).times(Math.min(1, job.coresPerNode / cores)).toFixed();
+    const hours = (job.minutes ?? USUAL_JOB_MINUTES) / 60;
+    const outlay = { ...outlayOf({ currency, hourly: share, upfront: "0" }, hours), ...payer };
+    const costCentreId = payer.costCentreId ?? undefined;
+    const { numbers = [] } = await act(ctx, deploymentId, {
+      audit: ["job.submit", { ...job, costCentreId }],
+      call: { kind: "submitJob", job, costCentreId },
+      secrets: { script, password: password || undefined },
+      reserves: outlay,
+      async describe({ db }, deployment) {
+        await requireNoDeletion(db, deployment.id);
+        return { outlay, hours, routine: true, immediate: true };
+      },
+    });
+    return { number: found(numbers[0]) };
   },
 });
 
@@ -111,19 +164,10 @@ export const cancelJob = operation({
   async run(ctx, request): Promise<void> {
     const { job, workload } = await openJob(ctx, request);
     if (job.endedAt) return;
-    await audited(
-      ctx,
-      workload,
-      "job.cancel",
-      { number: job.number, job: job.name, user: job.user },
-      async () => {
-        await supported(workload.controls.scheduler).cancel(job.number);
-        await ctx.db
-          .update(batchJobs)
-          .set({ cancelled: true, state: sql`case when ended_at is null then state else 'cancelled' end` })
-          .where(eq(batchJobs.id, job.id));
-      },
-    );
+    await actInside(ctx, workload.deployment, {
+      audit: ["job.cancel", { number: job.number, job: job.name, user: job.user }],
+      call: { kind: "cancelJob", number: job.number },
+    });
   },
 });
 

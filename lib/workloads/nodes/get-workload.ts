@@ -4,15 +4,18 @@ import { compact, pick, uniq } from "es-toolkit";
 import * as z from "zod";
 import type { CloudQueue } from "@/lib/clouds/controls";
 import { Id, operation } from "@/lib/identity/core/operation";
+import type { Role } from "@/lib/identity/core/role-names";
 import { HistoryDays } from "@/lib/monitoring/spot/get-fleet";
 import { fleets } from "@/lib/monitoring/tables";
 import type { Problem } from "@/lib/platform/errors";
+import { policyOf } from "@/lib/provisioning/guardrails/team-policy";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { teamDeploymentsWhere } from "@/lib/provisioning/store/summaries";
 import { claims, deployments } from "@/lib/provisioning/tables";
 import { lastSighting } from "../store/open-workload";
+import { openRequestsOf } from "../store/requests";
 import { queueCounts, runningJobs } from "../store/running-jobs";
-import { type NodeTask, nodeTasks, queueSamples, type Sighting } from "../tables";
+import { type NodeTask, nodeTasks, queueSamples, type Sighting, type StoredRequest } from "../tables";
 import { currentTasks } from "../tasks/tasks";
 
 export interface QueueView extends CloudQueue {
@@ -51,6 +54,14 @@ function viewOf(task: NodeTask): TaskView {
   };
 }
 
+export interface RequestView extends Pick<StoredRequest, "id" | "request" | "summary" | "reasons"> {
+  author: string;
+  authorId: string;
+  createdAt: string;
+  /** The least role that may approve. */
+  approvers: Role;
+}
+
 export interface WorkloadView extends Pick<Sighting, "gaps" | "rolls" | "apiServerProblem"> {
   seenAt: string | undefined;
   /** Why the data is no newer. */
@@ -64,6 +75,8 @@ export interface WorkloadView extends Pick<Sighting, "gaps" | "rolls" | "apiServ
   task: TaskView | null;
   /** Those that are open, and those that failed and nobody has dismissed. */
   tasks: TaskView[];
+  /** The node actions that wait for an approval. */
+  requests: RequestView[];
 }
 
 export const getWorkload = operation({
@@ -74,7 +87,9 @@ export const getWorkload = operation({
   input: Id,
   async run(ctx, deploymentId): Promise<WorkloadView> {
     const { db } = ctx;
-    const { id, accountId } = await teamDeployment(ctx, deploymentId);
+    const deployment = await teamDeployment(ctx, deploymentId);
+    const { id, teamId, accountId } = deployment;
+    const { approvers } = await policyOf(db, teamId);
     const { seen, seenAt, problem = null } = (await lastSighting(db, id)) ?? {};
     const { nodes = [], queues = [], controlPlane, gaps, rolls, apiServerProblem } = seen ?? {};
     const jobs = await runningJobs(db, id);
@@ -118,6 +133,12 @@ export const getWorkload = operation({
       }),
       task: task ? viewOf(task) : null,
       tasks: (await currentTasks(db, id)).map(viewOf),
+      requests: (await openRequestsOf(db, deployment)).map((stored) => ({
+        ...pick(stored, ["id", "request", "summary", "reasons", "author"]),
+        authorId: stored.createdBy,
+        createdAt: stored.createdAt.toISOString(),
+        approvers,
+      })),
     };
   },
 });

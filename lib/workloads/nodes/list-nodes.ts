@@ -1,6 +1,6 @@
 import { and, desc, eq, inArray, isNotNull, sql } from "drizzle-orm";
 import { compact, keyBy, pick } from "es-toolkit";
-import type { RunningJob } from "@/lib/identity/core/context";
+import type { OpenJob } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { nodes } from "@/lib/monitoring/tables";
 import type { Db } from "@/lib/platform/db/connection";
@@ -14,7 +14,7 @@ export type OutdatedBy = "version" | "spec";
 
 export interface NodeView extends SeenNode {
   /** The jobs that run on it. */
-  jobs: Pick<RunningJob, "number" | "name" | "user">[];
+  jobs: Pick<OpenJob, "number" | "name" | "user">[];
   /** Why a node that started now would differ. */
   outdated: OutdatedBy[];
   /** What it costs while it runs, without its disks. */

@@ -1,18 +1,15 @@
 import { and, eq, inArray, isNull } from "drizzle-orm";
+import type { WorkloadKind } from "@/lib/blueprints/blueprint";
 import type { FleetPlan } from "@/lib/blueprints/fleet";
 import type { CloudQueue, Controls, Scheduler, WorkerNode } from "@/lib/clouds/controls";
 import { accessTo } from "@/lib/identity/accounts/access";
-import { audit } from "@/lib/identity/audit/audit";
-import type { AuditAction } from "@/lib/identity/core/audit-actions";
 import type { Context, Services } from "@/lib/identity/core/context";
-import { nodes } from "@/lib/monitoring/tables";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found, invalid } from "@/lib/platform/errors";
-import type { JsonObject } from "@/lib/platform/json";
 import { CONFIRMED } from "@/lib/provisioning/core/run-states";
+import { withSizes } from "@/lib/provisioning/core/sizes";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { loadDeployment, type LoadedDeployment } from "@/lib/provisioning/store/loaded-deployment";
-import { recordChange } from "@/lib/provisioning/store/notify";
 import { type Deployment, runs } from "@/lib/provisioning/tables";
 import { type Workload, workloads } from "../tables";
 
@@ -59,36 +56,20 @@ export function supported<Part>(part: Part | undefined): Part {
   return part;
 }
 
+export function requireKind({ blueprint }: OpenWorkload, ...kinds: WorkloadKind[]): void {
+  supported(kinds.find((kind) => kind === blueprint.workload));
+}
+
+export function nodeAmong(nodes: WorkerNode[], nodeId: string): WorkerNode {
+  return found(nodes.find(({ id }) => id === nodeId));
+}
+
 export async function nodeOf({ controls }: OpenWorkload, nodeId: string): Promise<WorkerNode> {
-  return found((await controls.nodes()).find(({ id }) => id === nodeId));
+  return nodeAmong(await controls.nodes(), nodeId);
 }
 
 export async function lastSighting(db: Db, deploymentId: string): Promise<Workload | undefined> {
   return (await db.select().from(workloads).where(eq(workloads.deploymentId, deploymentId)))[0];
-}
-
-/**
- * Makes a change in the cloud, then has its effect collected. It is audited first, because a call that fails
- * may still have had that effect.
- */
-export async function audited<T>(
-  ctx: Context,
-  { deployment }: OpenWorkload,
-  action: AuditAction,
-  details: JsonObject,
-  change: () => Promise<T>,
-): Promise<T> {
-  await (action === "job.submit"
-    ? audit(ctx.db, ctx.actor, action, deployment.id, details)
-    : recordChange(ctx, deployment, action, details));
-  return change().finally(() => ctx.jobs.enqueue(ctx.db, "workloads", { deploymentId: deployment.id }));
-}
-
-export async function dismiss(db: Db, deploymentId: string, nodeIds: string[]): Promise<void> {
-  await db
-    .update(nodes)
-    .set({ dismissed: true })
-    .where(and(eq(nodes.deploymentId, deploymentId), inArray(nodes.id, nodeIds)));
 }
 
 /** For the name of a new job or user. */
@@ -96,13 +77,21 @@ export function requireFitName({ nameRule }: Scheduler, name: string): void {
   if (nameRule && !nameRule.pattern.test(name)) throw invalid([{ path: "name", code: nameRule.code }]);
 }
 
-/** Without a name, the first. */
-export async function queueNamed(scheduler: Scheduler, name: string | undefined): Promise<CloudQueue> {
-  const queues = await scheduler.queues();
+/** Without a name, the first. Its maximum is never above what its plan was judged at, nor one that a budget has lowered. */
+export async function queueNamed(
+  { controls, blueprint, revision, deployment: { budgetHold } }: OpenWorkload,
+  name: string | undefined,
+): Promise<CloudQueue & { releasesIdle?: boolean }> {
+  const queues = await supported(controls.scheduler).queues();
   const queue = queues.find((one) => !name || one.name === name);
   if (!queue)
     throw invalid([
       { path: "queue", code: "oneOf", params: { values: queues.map((one) => one.name).join(", ") } },
     ]);
-  return queue;
+  const cleared = blueprint
+    .queues(withSizes(blueprint, revision.spec, budgetHold?.sizes ?? {}))
+    .find((one) => one.name === queue.name);
+  if (!cleared) return queue;
+  const most = budgetHold ? cleared.most : Math.min(cleared.most, queue.most ?? Infinity);
+  return { ...queue, most, releasesIdle: cleared.releasesIdle };
 }

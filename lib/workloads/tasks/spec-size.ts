@@ -1,15 +1,16 @@
 import { priceOf } from "@/lib/blueprints/price";
-import type { Context } from "@/lib/identity/core/context";
-import { authorize } from "@/lib/identity/core/roles";
-import { AppError, found } from "@/lib/platform/errors";
+import { catalogFor } from "@/lib/identity/accounts/catalog";
+import type { Context, Services } from "@/lib/identity/core/context";
+import { found } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
-import { openProposal } from "@/lib/provisioning/deployments/proposal";
-import { requireUnblocked } from "@/lib/provisioning/guardrails/findings";
-import { policyOf } from "@/lib/provisioning/guardrails/team-policy";
-import { startRun } from "@/lib/provisioning/runs/start-run";
-import { lockDeployment } from "@/lib/provisioning/store/deployments";
+import type { Setup } from "@/lib/provisioning/core/setup";
+import { changedSizes } from "@/lib/provisioning/core/sizes";
+import { outdateDrift } from "@/lib/provisioning/drift/queue";
+import { lockDeployment, updateDeployment } from "@/lib/provisioning/store/deployments";
+import { BY_HAND, pendingAfter } from "@/lib/provisioning/store/former-sizes";
 import { loadDeployment, type LoadedDeployment } from "@/lib/provisioning/store/loaded-deployment";
 import { saveRevision, specWithSecrets } from "@/lib/provisioning/store/revisions";
+import { quoteSizes } from "@/lib/provisioning/store/size-prices";
 
 /** The spec's own count of nodes, where it has one. */
 export function sizeOf({ blueprint, revision: { spec } }: LoadedDeployment): number | undefined {
@@ -21,33 +22,44 @@ function withSize({ blueprint }: LoadedDeployment, spec: JsonObject, size: numbe
   return { ...spec, [found(blueprint.sizeField(spec))]: size };
 }
 
-/** Nodes that are added or removed by hand change the spec without a plan, so that change must pass what a plan would. */
-export async function requireAllowedSize(
-  ctx: Context,
+export type SizedSetup = Setup & { size: number };
+
+/** The deployment with this count of nodes, quoted now. */
+export async function setupAtSize(
+  services: Services,
   loaded: LoadedDeployment,
   size: number,
-): Promise<void> {
-  const { deployment, blueprint, revision } = loaded;
+): Promise<SizedSetup> {
+  const { deployment, account, blueprint, revision } = loaded;
+  const catalog = catalogFor(services, account, deployment.region);
   const spec = withSize(loaded, revision.spec, size);
-  const { values, issues } = blueprint.read(spec, spec);
-  const faults = issues.filter(({ path }) => path === blueprint.sizeField(spec));
-  if (faults.length > 0) throw new AppError("guardrail", { issues: faults });
-  if (size <= Number(sizeOf(loaded))) return;
-
-  const { catalog, guard } = await openProposal(ctx, { ...deployment, deploymentId: deployment.id, spec });
-  const { findings } = await guard({ spec: values, price: await priceOf(blueprint, values, catalog) });
-  requireUnblocked(findings);
-  const { everyRun, abovePrice } = await policyOf(ctx.db, deployment.teamId);
-  if (everyRun || abovePrice || findings.some(({ effect }) => effect === "approve"))
-    authorize(ctx.actor, "manageTeam");
+  const terms = {
+    ...deployment,
+    ...pendingAfter(BY_HAND, deployment, changedSizes(blueprint, revision.spec, spec)),
+  };
+  return {
+    ...{ size, spec, terms },
+    price: await priceOf(blueprint, spec, catalog),
+    sizePrices: await quoteSizes(blueprint, spec, terms, catalog),
+  };
 }
 
-/** Plans the new size from what the cloud has now. The plan is empty, so the revision takes effect by itself. */
-export async function recordSize(ctx: Context, deploymentId: string, size: number): Promise<void> {
+/** The gate has cleared the change and the cloud has made it, so its revision takes effect without a run. */
+export async function recordSize(
+  ctx: Context,
+  deploymentId: string,
+  { size, price, sizePrices }: SizedSetup,
+): Promise<void> {
   const deployment = await lockDeployment(ctx, deploymentId);
+  // A destroy has got in between.
+  if (deployment.status !== "ready") return;
   const loaded = await loadDeployment(ctx.db, deployment, deployment.liveRevision);
   const { blueprint, revision: base } = loaded;
   const spec = withSize(loaded, specWithSecrets(ctx.vault, blueprint, base), size);
   const revision = await saveRevision(ctx, deploymentId, blueprint, spec, base);
-  await startRun(ctx, { deploymentId, kind: "deploy", revision, refresh: true });
+  await updateDeployment(ctx.db, deploymentId, {
+    ...{ price, sizePrices, appliedRevision: revision, liveRevision: revision, staleState: true },
+    ...pendingAfter(BY_HAND, deployment, changedSizes(blueprint, base.spec, spec)),
+  });
+  await outdateDrift(ctx, deployment, false);
 }

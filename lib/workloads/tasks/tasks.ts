@@ -6,13 +6,11 @@ import { AppError } from "@/lib/platform/errors";
 import { isExclusive } from "../core/names";
 import { requireNoApply } from "../store/open-workload";
 import { type NodeTask, nodeTasks } from "../tables";
-import { whileOpen } from "./finish-task";
 
-export type NewTask = Pick<NodeTask, "kind"> &
-  Partial<
+export type NewTask = Pick<NodeTask, "kind"> & { nodes?: Pick<WorkerNode, "id" | "name">[] } & Partial<
     Pick<
       NodeTask,
-      "batchSize" | "size" | "cloudTaskId" | "timeoutMinutes" | "deleteUnmanagedPods" | "deleteLocalData"
+      "batchSize" | "size" | "queue" | "timeoutMinutes" | "deleteUnmanagedPods" | "deleteLocalData"
     >
   >;
 
@@ -36,35 +34,19 @@ export async function requireNoTask(db: Db, deploymentId: string): Promise<void>
     throw new AppError("taskInProgress");
 }
 
-/** An earlier call for the same node, such as a start before a stop, will not reach its goal any more. */
-async function supersede(db: Db, deploymentId: string, nodeIds: string[]): Promise<void> {
-  for (const task of await currentTasks(db, deploymentId)) {
-    const awaited = task.nodes.filter(({ stage }) => stage !== "done");
-    if (!isExclusive(task.kind) && awaited.length > 0 && awaited.every(({ id }) => nodeIds.includes(id)))
-      await db.update(nodeTasks).set({ state: "stopped", finishedAt: new Date() }).where(whileOpen(task));
-  }
-}
-
+/** With the id of a call, it begins once that has ended. */
 export async function startTask(
   { db, actor }: Context,
   deploymentId: string,
-  task: NewTask,
-  nodes: Pick<WorkerNode, "id" | "name">[] = [],
+  { nodes = [], ...task }: NewTask,
+  callId: string | undefined,
 ): Promise<void> {
-  await supersede(
-    db,
+  await db.insert(nodeTasks).values({
+    ...task,
+    id: callId,
+    awaitsCall: callId !== undefined,
     deploymentId,
-    nodes.map(({ id }) => id),
-  );
-  const [started] = await db
-    .insert(nodeTasks)
-    .values({
-      ...task,
-      deploymentId,
-      createdBy: actor.userId,
-      nodes: nodes.map(({ id, name }) => ({ id, name, stage: "waiting" as const })),
-    })
-    .onConflictDoNothing()
-    .returning();
-  if (!started) throw new AppError("taskInProgress");
+    createdBy: actor.userId,
+    nodes: nodes.map(({ id, name }) => ({ id, name, stage: "waiting" as const })),
+  });
 }

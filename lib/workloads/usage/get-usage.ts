@@ -1,5 +1,5 @@
 import { Decimal } from "decimal.js";
-import { sql, type SQL } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { sumBy } from "es-toolkit";
 import * as z from "zod";
 import type { WorkloadKind } from "@/lib/blueprints/blueprint";
@@ -16,6 +16,7 @@ import { total } from "@/lib/platform/money";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { USAGE_GROUPINGS, type UsageGrouping } from "../core/names";
 import { supported } from "../store/open-workload";
+import { billed, HELD_SHARE, heldAndBilled } from "./node-bills";
 
 const GROUPINGS: Partial<Record<WorkloadKind, readonly UsageGrouping[]>> = {
   jobs: ["user", "queue", "job"],
@@ -37,20 +38,6 @@ export interface UsageRow {
   nodeHours: number;
 }
 
-/** The deployment's bill by day and resource. A worker node's line has the hours that the node ran that day. */
-function billed(deploymentId: string, { from, to }: DayRange): SQL {
-  const start = sql`b.day::timestamp at time zone 'Asia/Shanghai'`;
-  return sql`(select b.day, b.resource_id, b.currency, sum(b.amount) as amount,
-      case when n.service then 'service' when n.id is not null or h.id is not null then 'idle'
-        when bool_or(b.product ~* 'nas|disk|ebs|volume') then 'storage' else 'shared' end as kind,
-      extract(epoch from least(n.gone_at, ${start} + interval '1 day') - greatest(n.started_at, h.started_at, ${start})) / 3600 as hours
-    from bill_lines b
-    left join nodes n on (n.deployment_id, n.id) = (b.deployment_id, b.resource_id)
-    left join hosts h on (h.deployment_id, h.id) = (b.deployment_id, b.resource_id)
-    where b.deployment_id = ${deploymentId} and b.day between ${from} and ${to}
-    group by b.day, b.resource_id, b.currency, n.id, n.service, n.started_at, n.gone_at, h.id, h.started_at) bill`;
-}
-
 function heldRows(
   db: Db,
   deploymentId: string,
@@ -61,7 +48,7 @@ function heldRows(
     by
   ];
   const label = by === "job" ? sql`j.number || ' ' || j.name || ' (' || j.user_name || ')'` : key;
-  const share = sql`bill.amount * (u.hours / greatest(bill.hours, u.total, 1e-9))::numeric`;
+  const share = sql`bill.amount * ${HELD_SHARE}`;
   return db
     .select({
       id: sql<string>`${key}`,
@@ -72,9 +59,7 @@ function heldRows(
       nodeHours: sql`round(sum(u.hours)::numeric, 2)`.mapWith(Number),
     })
     .from(
-      sql`(select *, sum(hours) over (partition by day, node_id) as total from node_use
-          where deployment_id = ${deploymentId} and day between ${range.from} and ${range.to}) u
-        join ${billed(deploymentId, range)} on (bill.day, bill.resource_id) = (u.day, u.node_id) and bill.kind = 'idle'
+      sql`${heldAndBilled(deploymentId, range)}
         left join batch_jobs j on j.id = ${by === "namespace" ? sql`null` : sql`u.holder::uuid`}`,
     )
     .groupBy(sql`1, 3`)

@@ -1,18 +1,21 @@
-import { and, eq, or } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { sortBy } from "es-toolkit";
 import * as z from "zod";
 import { hasThreeKinds } from "@/lib/blueprints/shared/login";
 import type { ClusterUser } from "@/lib/clouds/controls";
+import { inTransaction } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { users } from "@/lib/identity/tables";
 import { teamMember } from "@/lib/identity/teams/members";
-import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { TypedText } from "@/lib/platform/input";
 import { toDeployment } from "@/lib/provisioning/access/relations";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import { recordChange } from "@/lib/provisioning/store/notify";
 import { logins } from "@/lib/provisioning/tables";
-import { audited, lastSighting, requireFitName, supported, workloadToChange } from "../store/open-workload";
+import { actInside } from "../actions/action";
+import { linkLogin } from "../store/logins";
+import { lastSighting, requireFitName, supported, workloadToChange } from "../store/open-workload";
 import { relationForNewUser, relationForUser } from "../store/ownership";
 
 export interface ClusterUserView extends ClusterUser {
@@ -43,26 +46,6 @@ export const listClusterUsers = operation({
   },
 });
 
-/** A member has one account in a cluster, and an account one member. */
-async function link(
-  db: Db,
-  deploymentId: string,
-  name: string,
-  userId: string | null | undefined,
-): Promise<void> {
-  await db.transaction(async (tx) => {
-    await tx
-      .delete(logins)
-      .where(
-        and(
-          eq(logins.deploymentId, deploymentId),
-          or(eq(logins.name, name), userId ? eq(logins.userId, userId) : undefined),
-        ),
-      );
-    if (userId) await tx.insert(logins).values({ deploymentId, userId, name });
-  });
-}
-
 export const addClusterUser = operation({
   route: "POST /deployments/{deploymentId}/users",
   summary: "Add a user to a cluster",
@@ -78,25 +61,19 @@ export const addClusterUser = operation({
       .min(8)
       .max(30)
       .refine(hasThreeKinds, "passwordKinds")
-      .describe("Passed to the cluster, and not stored"),
+      .describe("Passed to the cluster, and not kept"),
     sudo: z.boolean().default(false),
     memberId: z.string().nullish().describe("The member whose account it is"),
   }),
-  async run(ctx, { deploymentId, memberId, ...user }): Promise<void> {
+  async run(ctx, { deploymentId, memberId, password, ...user }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
-    const scheduler = supported(workload.controls.scheduler);
-    requireFitName(scheduler, user.name);
+    requireFitName(supported(workload.controls.scheduler), user.name);
     const member = memberId ? await teamMember(ctx.db, ctx.actor.teamId, memberId) : undefined;
-    await audited(
-      ctx,
-      workload,
-      "login.add",
-      { login: user.name, sudo: user.sudo, member: member?.email },
-      async () => {
-        await scheduler.addUser(user);
-        await link(ctx.db, workload.deployment.id, user.name, member?.id);
-      },
-    );
+    await actInside(ctx, workload.deployment, {
+      audit: ["login.add", { login: user.name, sudo: user.sudo, member: member?.email }],
+      call: { kind: "addUser", user, memberId: member?.id },
+      secrets: { password },
+    });
   },
 });
 
@@ -110,9 +87,10 @@ export const linkClusterUser = operation({
     const workload = await workloadToChange(ctx, deploymentId);
     const member = memberId ? await teamMember(ctx.db, ctx.actor.teamId, memberId) : undefined;
     found((await supported(workload.controls.scheduler).users()).find((user) => user.name === name));
-    await audited(ctx, workload, "login.link", { login: name, member: member?.email }, () =>
-      link(ctx.db, workload.deployment.id, name, member?.id),
-    );
+    await inTransaction(ctx, async (ctx) => {
+      await recordChange(ctx, workload.deployment, "login.link", { login: name, member: member?.email });
+      await linkLogin(ctx.db, workload.deployment.id, name, member?.id);
+    });
   },
 });
 
@@ -124,9 +102,10 @@ export const removeClusterUser = operation({
   input: OfUser,
   async run(ctx, { deploymentId, name }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
-    await audited(ctx, workload, "login.remove", { login: name }, async () => {
-      await supported(workload.controls.scheduler).removeUser(name);
-      await link(ctx.db, workload.deployment.id, name, null);
+    supported(workload.controls.scheduler);
+    await actInside(ctx, workload.deployment, {
+      audit: ["login.remove", { login: name }],
+      call: { kind: "removeUser", name },
     });
   },
 });

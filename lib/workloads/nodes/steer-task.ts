@@ -4,38 +4,39 @@ import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
 import { toDeployment } from "@/lib/provisioning/access/relations";
+import { actInside } from "../actions/action";
+import type { CloudCall } from "../core/cloud-calls";
 import { isPoolTask } from "../core/names";
-import { audited, type OpenWorkload, workloadToChange } from "../store/open-workload";
+import { type OpenWorkload, workloadToChange } from "../store/open-workload";
 import { type NodeTask, nodeTasks } from "../tables";
-import { finishTask, whileOpen } from "./finish-task";
-import { currentTasks } from "./tasks";
+import { finishTask, whileOpen } from "../tasks/finish-task";
+import { currentTasks } from "../tasks/tasks";
 
 const Action = z.enum(["pause", "resume", "stop", "abandon", "dismiss"]);
 const STATES = { pause: "paused", resume: "running", stop: "stopped" } as const;
 
-async function stopGroupRoll({ controls }: OpenWorkload, { cloudTaskId }: NodeTask): Promise<void> {
-  if (!controls.group?.stopRoll || !cloudTaskId) throw new AppError("cannotStopRoll");
-  await controls.group.stopRoll(cloudTaskId);
-}
-
-async function steer(
-  ctx: Context,
-  workload: OpenWorkload,
-  task: NodeTask,
-  action: z.infer<typeof Action>,
-): Promise<void> {
-  if (action === "dismiss") {
+async function steer(ctx: Context, task: NodeTask, action: z.infer<typeof Action>): Promise<void> {
+  if (action === "dismiss")
     await ctx.db.update(nodeTasks).set({ dismissed: true }).where(eq(nodeTasks.id, task.id));
-  } else if (action === "abandon") {
-    await inTransaction(ctx, (tx) => finishTask(tx, task, { state: "stopped" }));
-  } else {
-    if (action !== "stop" && !isPoolTask(task.kind)) throw new AppError("notSupported");
-    if (task.kind === "groupRoll" && task.state !== "stopped") await stopGroupRoll(workload, task);
+  else if (action === "abandon") await inTransaction(ctx, (tx) => finishTask(tx, task, { state: "stopped" }));
+  else
     await ctx.db
       .update(nodeTasks)
       .set({ state: STATES[action] })
       .where(and(whileOpen(task), ne(nodeTasks.state, "stopped")));
-  }
+}
+
+/** Spot has to be told to stop its roll. Every other task is Slipway's own. */
+function callFor(
+  { controls }: OpenWorkload,
+  task: NodeTask,
+  action: z.infer<typeof Action>,
+): CloudCall | undefined {
+  if ((action === "pause" || action === "resume") && !isPoolTask(task.kind))
+    throw new AppError("notSupported");
+  if (action !== "stop" || task.kind !== "groupRoll" || task.state === "stopped") return undefined;
+  if (!controls.group?.canStopRoll || !task.cloudTaskId) throw new AppError("cannotStopRoll");
+  return { kind: "stopRoll", rollId: task.cloudTaskId };
 }
 
 export const steerTask = operation({
@@ -64,7 +65,11 @@ export const steerTask = operation({
       throw new AppError("taskInProgress");
     const task = fitting.find(({ kind }) => isPoolTask(kind) || kind === "groupRoll") ?? fitting[0];
     // It may have finished just now.
-    if (task)
-      await audited(ctx, workload, "node.steer", { action }, () => steer(ctx, workload, task, action));
+    if (!task) return;
+    if (task.awaitsCall) throw new AppError("taskInProgress");
+    const call = callFor(workload, task, action);
+    await actInside(ctx, workload.deployment, { audit: ["node.steer", { action }], call });
+    await steer(ctx, task, action);
+    await ctx.jobs.enqueue(ctx.db, "workloads", { deploymentId: workload.deployment.id });
   },
 });

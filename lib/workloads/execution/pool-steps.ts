@@ -4,8 +4,8 @@ import type { WorkerNode } from "@/lib/clouds/controls";
 import { ifRefused } from "@/lib/platform/errors";
 import { supported } from "../store/open-workload";
 import type { TaskNode } from "../tables";
-import { riskProblem } from "./pods-at-risk";
-import { sizeOf } from "./spec-size";
+import { riskProblem } from "../tasks/pods-at-risk";
+import { sizeOf } from "../tasks/spec-size";
 import { askCloud, type Progress, type Step } from "./step";
 
 // A drain, a removal or a roll. ACK takes one change to a pool at a time, so a batch goes through each stage together.

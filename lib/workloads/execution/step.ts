@@ -1,12 +1,13 @@
 import type { WorkerNode } from "@/lib/clouds/controls";
 import type { Problem } from "@/lib/platform/errors";
-import { type OpenWorkload, supported } from "../store/open-workload";
+import { supported } from "../store/open-workload";
 import type { NodeTask } from "../tables";
+import type { WritableWorkload } from "./writable-workload";
 
 /** What a step has to go on. */
 export interface Step {
   task: NodeTask;
-  workload: OpenWorkload;
+  workload: WritableWorkload;
   /** The nodes that the cloud has now. */
   present: WorkerNode[];
   now: Date;

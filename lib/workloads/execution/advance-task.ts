@@ -8,15 +8,28 @@ import { found, ifRefused, type Problem } from "@/lib/platform/errors";
 import { deployments, runs } from "@/lib/provisioning/tables";
 import { nameList } from "../core/name-list";
 import { DRAIN_MINUTES, isExclusive, isPoolTask } from "../core/names";
-import { type OpenWorkload, openWorkload, requireNoApply } from "../store/open-workload";
+import { requireNoApply } from "../store/open-workload";
 import { type NodeTask, nodeTasks } from "../tables";
-import { finishTask, whileOpen } from "./finish-task";
+import { finishTask, whileOpen } from "../tasks/finish-task";
+import { setupAtSize, sizeOf } from "../tasks/spec-size";
 import { followCall } from "./follow-call";
 import { stepPoolTask } from "./pool-steps";
+import type { Step } from "./step";
+import { openForWriting, type WritableWorkload } from "./writable-workload";
 
 const HOLD_MINUTES = 2;
 
-async function takeStep(ctx: Context, task: NodeTask, workload: OpenWorkload, now: Date): Promise<void> {
+/** Where the spec counts the nodes and the task has changed their number, the new one. */
+function newSizeOf({ task, workload, present }: Step): number | undefined {
+  const size = sizeOf(workload);
+  if (size === undefined) return undefined;
+  const removed =
+    task.kind === "remove" ? task.nodes.filter(({ id }) => !present.some((one) => one.id === id)).length : 0;
+  const actual = task.kind === "resize" ? present.length : size - removed;
+  return actual === size ? undefined : actual;
+}
+
+async function takeStep(ctx: Context, task: NodeTask, workload: WritableWorkload, now: Date): Promise<void> {
   if (isExclusive(task.kind)) await requireNoApply(ctx.db, task.deploymentId);
   const step = { task, workload, now, present: await workload.controls.nodes() };
   const {
@@ -25,10 +38,13 @@ async function takeStep(ctx: Context, task: NodeTask, workload: OpenWorkload, no
     failure,
     ...changes
   } = await (isPoolTask(task.kind) ? stepPoolTask : followCall)(step);
-  if (over)
+  if (over) {
+    const size = newSizeOf(step);
+    const resized = size === undefined ? undefined : await setupAtSize(ctx, workload, size);
     return inTransaction(ctx, (tx) =>
-      finishTask(tx, task, { ...changes, problem: task.failure && task.problem }, step),
+      finishTask(tx, task, { ...changes, problem: task.failure && task.problem }, resized),
     );
+  }
   await ctx.db
     .update(nodeTasks)
     .set({
@@ -90,7 +106,7 @@ async function advance(services: Services, task: NodeTask): Promise<boolean> {
   const deployment = found(
     (await db.select().from(deployments).where(eq(deployments.id, task.deploymentId)))[0],
   );
-  const workload = await openWorkload(services, deployment);
+  const workload = await openForWriting(services, deployment);
   if (!workload || (await outlivedDestroy(db, task))) {
     await db.update(nodeTasks).set({ state: "stopped", finishedAt: new Date() }).where(whileOpen(task));
     return false;
@@ -115,6 +131,7 @@ export async function advanceTask(services: Services, deploymentId: string): Pro
       and(
         eq(nodeTasks.deploymentId, deploymentId),
         isNull(nodeTasks.finishedAt),
+        eq(nodeTasks.awaitsCall, false),
         or(isNull(nodeTasks.heldUntil), lt(nodeTasks.heldUntil, now)),
       ),
     )

@@ -1,0 +1,63 @@
+import { and, eq, getTableColumns, isNull, sql } from "drizzle-orm";
+import { isEqual, pick } from "es-toolkit";
+import { users } from "@/lib/identity/tables";
+import { dayOf, type DayRange, daysOfMonth, monthOf } from "@/lib/platform/calendar";
+import type { Db } from "@/lib/platform/db/connection";
+import { costCentres, deployments } from "@/lib/provisioning/tables";
+import { exchangeRatesOf, rateInto } from "../costs/exchange";
+import type { Scope } from "../costs/scope";
+import { type Budget, budgets } from "../tables";
+
+export interface NamedBudget extends Budget, Pick<Scope, "rateOf"> {
+  /** Of its deployment, cost centre or person. Empty for the team's. */
+  name: string;
+  /** Those whom it is about, apart from the admins. */
+  people: string[];
+  /** It blocks, its last day has passed, and no other has taken its place. So there is no money. */
+  ended: boolean;
+  /** Its last day has passed, and it binds nothing any more. */
+  lapsed: boolean;
+}
+
+const SUBJECT = ["deploymentId", "costCentreId", "userId", "currency", "sandbox"] as const;
+
+function succeeds(later: Budget, budget: Budget, today: string): boolean {
+  return (
+    isEqual(pick(later, SUBJECT), pick(budget, SUBJECT)) &&
+    (later.firstDay ?? today) <= today &&
+    (later.lastDay ?? today) > (budget.lastDay ?? today)
+  );
+}
+
+export async function namedBudgets(db: Db, teamId: string, now: Date): Promise<NamedBudget[]> {
+  const [rates, today] = [await exchangeRatesOf(db, teamId), dayOf(now)];
+  const rows = await db
+    .select({
+      ...getTableColumns(budgets),
+      name: sql<string>`coalesce(${deployments.name}, ${costCentres.name}, ${users.name}, '')`,
+      people: sql<
+        string[]
+      >`coalesce(${costCentres.memberIds}, to_jsonb(array_remove(array[${deployments.ownerId}, ${users.id}], null)))`,
+    })
+    .from(budgets)
+    .leftJoin(deployments, eq(deployments.id, budgets.deploymentId))
+    .leftJoin(costCentres, eq(costCentres.id, budgets.costCentreId))
+    .leftJoin(users, eq(users.id, budgets.userId))
+    .where(and(eq(budgets.teamId, teamId), isNull(deployments.removedAt)))
+    .orderBy(sql`${deployments.name} nulls first`, budgets.createdAt);
+  return rows.map((budget) => {
+    const over = (budget.lastDay ?? today) < today;
+    const ended = over && budget.blocks && !rows.some((later) => succeeds(later, budget, today));
+    return {
+      ...budget,
+      ended,
+      lapsed: over && !ended,
+      rateOf: (currency) => rateInto(budget, currency, today, rates),
+    };
+  });
+}
+
+/** Its own days, or else this month. */
+export function periodOf({ firstDay, lastDay }: Budget, now: Date): DayRange {
+  return firstDay && lastDay ? { from: firstDay, to: lastDay } : daysOfMonth(monthOf(dayOf(now)));
+}

@@ -1,0 +1,129 @@
+import { addMilliseconds, max, min } from "date-fns";
+import { millisecondsInHour } from "date-fns/constants";
+import { Decimal } from "decimal.js";
+import { sumBy } from "es-toolkit";
+import type { Outlay, Spending } from "@/lib/identity/core/spending";
+import { payerOf, type Scope, weightIn } from "./scope";
+
+interface Hourly {
+  currency: string;
+  hourly: string;
+}
+
+/** All that a deployment's future cost depends on. */
+export interface Commitment {
+  deploymentId: string | undefined;
+  sandbox: boolean;
+  spending: Spending;
+  /** Its nodes as last seen, and what its last settled day was billed for anything else. */
+  nodes: Hourly[];
+  rest: Hourly[];
+  /** `stale`: they were seen before its last change. `partial`: they are short, some have no price, or no day has settled. */
+  seen: "stale" | "partial" | "whole";
+  /** The running jobs' shares of those nodes. */
+  jobs: (Hourly & Pick<Outlay, "memberId" | "costCentreId">)[];
+  outlays: Outlay[];
+}
+
+export interface Span {
+  /** The present, which neither end is before. */
+  now: Date;
+  from: Date;
+  to: Date;
+}
+
+const ZERO = new Decimal(0);
+const sum = (amounts: Decimal[]): Decimal => Decimal.sum(ZERO, ...amounts);
+
+function inCurrency<Row extends { currency: string }>(
+  scope: Scope,
+  rows: Row[],
+  amountOf: (row: Row) => string,
+): Decimal {
+  return sum(rows.map((row) => new Decimal(amountOf(row)).times(scope.rateOf(row.currency) ?? 0)));
+}
+
+/** What it costs an hour now. Its quote fills in for what has not been seen. */
+function presentRate(scope: Scope, { spending: { baseline }, nodes, rest, seen }: Commitment): Decimal {
+  const [quoted, other] = [baseline, rest].map((rates) => inCurrency(scope, rates, ({ hourly }) => hourly));
+  const observed = inCurrency(scope, [...nodes, ...rest], ({ hourly }) => hourly);
+  if (seen === "whole") return observed;
+  const limit = inCurrency(scope, baseline, ({ fullScale }) => fullScale).plus(other ?? 0);
+  return Decimal.max(quoted ?? 0, seen === "stale" ? Decimal.min(observed, limit) : observed);
+}
+
+/** Its cost with its present nodes and at full scale. What they cost beyond the quote stays, as far as its limits allow. */
+function costsOf(
+  scope: Scope,
+  commitment: Commitment,
+  { from, to }: Span,
+): Record<"likely" | "fullScale", Decimal> {
+  const { baseline, stretches } = commitment.spending;
+  const present = presentRate(scope, commitment);
+  const beyond = (part: "hourly" | "fullScale"): Decimal =>
+    present.minus(inCurrency(scope, baseline, (rate) => rate[part]));
+  const costs = stretches(from, to).map(({ rates, hours }) => {
+    const fullScale = inCurrency(scope, rates, (rate) => rate.fullScale).plus(
+      Decimal.max(0, beyond("fullScale")),
+    );
+    const likely = inCurrency(scope, rates, (rate) => rate.hourly).plus(beyond("hourly"));
+    return { likely: likely.clamp(0, fullScale).times(hours), fullScale: fullScale.times(hours) };
+  });
+  return {
+    likely: sum(costs.map(({ likely }) => likely)),
+    fullScale: sum(costs.map(({ fullScale }) => fullScale)),
+  };
+}
+
+/**
+ * What one deployment will cost a scope between two times: from its present nodes, its expiry, schedule and scale-back,
+ * and the jobs and nodes that are cleared but not yet seen. Every forecast and budget check is a sum of these.
+ */
+export function projectedCost(
+  scope: Scope,
+  commitment: Commitment,
+  span: Span,
+  atFullScale = false,
+): Decimal {
+  const { deploymentId, sandbox, spending, jobs, outlays } = commitment;
+  const weightOf = (job: Pick<Outlay, "memberId" | "costCentreId">): number =>
+    weightIn(scope, deploymentId, payerOf(job, spending));
+  const ownWeight = weightIn(scope, deploymentId, spending);
+  if (sandbox !== scope.sandbox || !(ownWeight > 0 || [...jobs, ...outlays].some((job) => weightOf(job) > 0)))
+    return ZERO;
+
+  const { now, from, to } = span;
+  const endOf = (hours: number | null): Date =>
+    hours === null ? to : min([to, max([from, addMilliseconds(now, hours * millisecondsInHour)])]);
+  const costOf = (job: Hourly, hours: number | null): Decimal =>
+    inCurrency(scope, [job], ({ hourly }) => hourly).times(
+      sumBy(spending.stretches(from, endOf(hours)), (one) => one.hours),
+    );
+  const added = outlays.map((outlay) => ({ ...outlay, cost: costOf(outlay, outlay.hours) }));
+  const addedWhere = (beyondLimits: boolean): Decimal =>
+    sum(added.filter((one) => one.beyondLimits === beyondLimits).map(({ cost }) => cost));
+
+  const { likely, fullScale } = costsOf(scope, commitment, span);
+  const whole = (atFullScale ? fullScale : Decimal.min(fullScale, likely.plus(addedWhere(false)))).plus(
+    addedWhere(true),
+  );
+  // Jobs are charged their part of the whole, and what is left follows the deployment's own split.
+  const parts = [...jobs.map((job) => ({ ...job, cost: costOf(job, null) })), ...added];
+  const held = sum(parts.map(({ cost }) => cost));
+  const fit = held.gt(whole) ? whole.div(held) : 1;
+  const metered = sum(parts.map((part) => part.cost.times(fit).times(weightOf(part) - ownWeight))).plus(
+    whole.times(ownWeight),
+  );
+
+  const orders = [
+    ...spending.upfront,
+    ...outlays.map(({ currency, upfront }) => ({ currency, amount: upfront })),
+  ];
+  return from > now
+    ? metered
+    : metered.plus(inCurrency(scope, orders, ({ amount }) => amount).times(ownWeight));
+}
+
+export function projectedTotal(scope: Scope, commitments: Commitment[], span: Span): Decimal {
+  return commitments.reduce((total, one) => total.plus(projectedCost(scope, one, span)), ZERO);
+}

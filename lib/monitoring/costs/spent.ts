@@ -1,0 +1,130 @@
+import { min } from "date-fns";
+import { Decimal } from "decimal.js";
+import { sql, type SQL } from "drizzle-orm";
+import { groupBy } from "es-toolkit";
+import { dayOf, type DayRange, eachDay, hoursBetween, shiftDay, startOf } from "@/lib/platform/calendar";
+import type { Db } from "@/lib/platform/db/connection";
+import { given } from "@/lib/platform/db/rows";
+import { total } from "@/lib/platform/money";
+import type { Scope } from "./scope";
+import { sumSpend } from "./spend";
+
+/** Bills of the last two days may be missing or partial. */
+const UNSETTLED_DAYS = 2;
+
+export function lastSettledDay(now: Date): string {
+  return shiftDay(dayOf(now), -UNSETTLED_DAYS);
+}
+
+/** Whether a line of the bill recurs, and no node's price stands for it: a disk, traffic or a file system. */
+export function isRest(line: SQL): SQL {
+  return sql`not ${line}.one_off
+    and not exists (select from nodes where nodes.deployment_id = ${line}.deployment_id and nodes.id = ${line}.resource_id and hourly is not null)
+    and not (${line}.saved is not null and exists (select from fleets where fleets.deployment_id = ${line}.deployment_id and hourly is not null))
+    and not exists (select from deployments d where d.id = ${line}.deployment_id and d.status = 'destroyed')`;
+}
+
+/** One day's bills and estimates, by what they are for. */
+export interface DaySpend {
+  day: string;
+  billed: string;
+  /** Without purchases, refunds and adjustments. */
+  recurring: string;
+  /** Of the nodes. */
+  estimate: string;
+  /** The subscriptions that were ordered. */
+  ordered: string;
+  /** The part of those two that is of deployments with no bill at all for the day. */
+  unbilled: string;
+}
+
+export interface SpentDay {
+  day: string;
+  billed: string;
+  /** The bill, with estimates for what it lacks. */
+  likely: string;
+  /** The same, without purchases, refunds and adjustments. */
+  recurring: string;
+}
+
+/** `restPerDay` is what the last settled day was billed for anything but priced nodes. */
+export function spentOn(spend: DaySpend, restPerDay: string, now: Date): SpentDay {
+  const { day, billed, recurring, estimate, ordered, unbilled } = spend;
+  if (day <= lastSettledDay(now)) return { day, billed, recurring, likely: total([billed, unbilled]) };
+  const hours = hoursBetween(startOf(day), min([now, startOf(shiftDay(day, 1))]));
+  const metered = Decimal.max(recurring, new Decimal(restPerDay).times(hours).div(24).plus(estimate));
+  const oneOff = new Decimal(billed).minus(recurring);
+  const likely = metered.plus(Number(ordered) > 0 ? Decimal.max(oneOff, ordered) : oneOff);
+  return { day, billed, recurring: metered.toFixed(), likely: likely.toFixed() };
+}
+
+export interface Spent {
+  /** From the first day that was asked for, or else from the last settled one, up to today. */
+  days: SpentDay[];
+  /** What goes on being billed each hour outside the running deployments, such as kept storage. */
+  otherHourly: Decimal;
+}
+
+export async function spentSince(db: Db, scope: Scope, first: string, now: Date): Promise<Spent> {
+  const { teamId, deploymentId, costCentreId, userId } = scope;
+  const settled = lastSettledDay(now);
+  const range: DayRange = { from: first < settled ? first : settled, to: dayOf(now) };
+  const by = costCentreId ? "costCentre" : userId ? "owner" : "deployment";
+  const rows = await sumSpend(
+    db,
+    {
+      ...range,
+      teamId,
+      by,
+      tag: "",
+      purse: scope,
+      deploymentId: deploymentId ?? undefined,
+      withOrders: true,
+    },
+    {
+      day: sql<string>`day::text`,
+      oneOff: sql<boolean>`one_off`,
+      unbilled: sql<boolean>`estimate is not null and not exists (select from bill_lines b where b.deployment_id = spend.deployment_id and b.day = spend.day)`,
+      rest: sql<
+        "running" | "other" | null
+      >`case when day = ${settled} and resource_id is not null and ${isRest(sql`spend`)}
+        then case when running then 'running' else 'other' end end`,
+    },
+    given(costCentreId ?? userId ?? undefined, (key) => sql`key = ${key}`),
+  );
+  const sum = (some: typeof rows, part: "billed" | "estimate"): string => total(some.map((row) => row[part]));
+  const rest = rows.filter((row) => row.rest);
+  const byDay = groupBy(rows, ({ day }) => day);
+  const days = eachDay(range).map((day) => {
+    const own = byDay[day] ?? [];
+    const metered = own.filter(({ oneOff }) => !oneOff);
+    const spend = {
+      day,
+      billed: sum(own, "billed"),
+      recurring: sum(metered, "billed"),
+      estimate: sum(metered, "estimate"),
+      ordered: sum(
+        own.filter(({ oneOff }) => oneOff),
+        "estimate",
+      ),
+      unbilled: sum(
+        own.filter(({ unbilled }) => unbilled),
+        "estimate",
+      ),
+    };
+    return spentOn(spend, sum(rest, "billed"), now);
+  });
+  return {
+    days,
+    otherHourly: new Decimal(
+      sum(
+        rest.filter((row) => row.rest === "other"),
+        "billed",
+      ),
+    ).div(24),
+  };
+}
+
+export function spentIn({ days }: Spent, { from, to }: DayRange, part: "billed" | "likely"): string {
+  return total(days.filter(({ day }) => from <= day && day <= to).map((day) => day[part]));
+}

@@ -1,0 +1,118 @@
+import { compact, isSubset, uniq } from "es-toolkit";
+import type { OpenJob, Services } from "@/lib/identity/core/context";
+import type { Role } from "@/lib/identity/core/role-names";
+import { isAtLeast } from "@/lib/identity/core/roles";
+import type { BudgetCheck } from "@/lib/identity/core/spending";
+import type { Problem } from "@/lib/platform/errors";
+import type { Issue } from "@/lib/platform/issues";
+import { initialValues } from "@/lib/spec/read";
+import { type ApprovalReason, bindingOn, Policy, POLICY_FIELDS } from "../core/policy";
+import { type Finding, priceBreach } from "../guardrails/findings";
+import { policyOf } from "../guardrails/team-policy";
+import { lockIssues } from "../store/template-locks";
+import { budgetFindings, budgetsFor } from "./budgets";
+import type { Change } from "./change";
+import { exceeds, grownPrices, guardrailFindings } from "./guardrails";
+
+export interface Verdict {
+  /** Why it cannot go ahead now. Empty if it can. */
+  blockers: Problem[];
+  findings: Finding[];
+  /** Why it needs a second person. Empty if it does not. */
+  reasons: ApprovalReason[];
+  approved: boolean;
+  /** The least role that may approve. */
+  approvers: Role;
+  /** The running and waiting jobs that it would end. Confirming then needs `endJobs`. */
+  jobs: OpenJob[];
+  /** Every budget that it falls under. */
+  budgets: BudgetCheck[];
+}
+
+/** The sample fleet is made up, and has to build unattended. */
+async function policyFor({ db }: Services, { account, role, deployment }: Change): Promise<Policy> {
+  return account.sample === "building"
+    ? Policy.parse(initialValues(POLICY_FIELDS))
+    : bindingOn(await policyOf(db, account.teamId), role, deployment.exemption);
+}
+
+/** Each reason for an approval, with the issue that gives its amount. */
+function reasonsFor(
+  policy: Policy,
+  change: Change,
+  findings: Finding[],
+): { reason: ApprovalReason; issue?: Issue }[] {
+  const { everyRun, destructive, abovePrice } = policy;
+  const [dear] = compact(grownPrices(change).map((price) => abovePrice && priceBreach(price, abovePrice)));
+  return compact([
+    everyRun && !change.routine && { reason: "everyRun" as const },
+    destructive && change.deletes && { reason: "destructive" as const },
+    dear && { reason: "abovePrice" as const, issue: { ...dear, path: "" } },
+    ...findings.map((issue) => issue.effect === "approve" && { reason: issue.guardrail, issue }),
+  ]);
+}
+
+/** A standing approval is for a result. It also covers a dearer one that still makes nothing grow. */
+function hasStandingApproval(change: Change): boolean {
+  const { standing, before } = change;
+  return standing !== undefined && !(exceeds(change, standing) && exceeds(change, before));
+}
+
+function approvalProblem({ immediate }: Change, reasons: ApprovalReason[], issues: Issue[]): Problem {
+  if (!immediate) return { code: "needsApproval", params: { reasons: reasons.join(", ") }, issues };
+  return issues.length > 0
+    ? { code: "guardrail", issues }
+    : { code: "forbidden", params: { permission: "approval" } };
+}
+
+function jobsProblem({ ends }: Change): Problem | undefined {
+  if (!ends || ends.agreed) return undefined;
+  if (ends.unknown) return { code: "jobsUnknown" };
+  if (ends.jobs.length === 0) return undefined;
+  const jobs = ends.jobs.map(({ number, name, user }) => `${number} ${name} (${user})`).join(", ");
+  return ends.onNode
+    ? { code: "nodeBusy", params: { jobs } }
+    : { code: "jobsRunning", params: { count: ends.jobs.length } };
+}
+
+/** Holds a change against the team's rules as they are now. It asks no cloud, so it can run in a transaction. */
+export async function judge(services: Services, change: Change): Promise<Verdict> {
+  const { blueprint, account, deployment, after, lock } = change;
+  const policy = await policyFor(services, change);
+  const budgets = await budgetsFor(services, change);
+  const findings = [...guardrailFindings(policy, change), ...budgetFindings(policy, change, budgets)];
+  const blocking = findings.filter(({ effect }) => effect === "block");
+
+  const asked = reasonsFor(policy, change, findings);
+  const reasons = uniq(asked.map(({ reason }) => reason));
+  const standing = hasStandingApproval(change);
+  const approved =
+    standing ||
+    (change.approvals ?? []).some(
+      (approval) =>
+        isAtLeast(approval.role, policy.approvers) && isSubset(approval.reasons ?? reasons, reasons),
+    );
+  const where = { accountId: account.id, region: deployment.region };
+  const locked = lock && !standing ? lockIssues(blueprint, lock, { ...where, spec: after.spec }) : [];
+
+  const blockers = compact<Problem | false | undefined>([
+    after.terms.protected && change.deletes === "machines" && { code: "protected" },
+    ...(change.obstacles ?? []),
+    locked.length > 0 && { code: "invalid", issues: locked },
+    blocking.length > 0 && { code: "guardrail", issues: blocking },
+    reasons.length > 0 &&
+      !approved &&
+      approvalProblem(change, reasons, compact(asked.map(({ issue }) => issue))),
+    // Last, because a person can overrule it when nothing else stands in the way.
+    jobsProblem(change),
+  ]);
+  return {
+    blockers,
+    findings,
+    reasons,
+    approved,
+    approvers: policy.approvers,
+    jobs: change.ends?.jobs ?? [],
+    budgets,
+  };
+}

@@ -1,0 +1,130 @@
+import { compact } from "es-toolkit";
+import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { NO_COST } from "@/lib/blueprints/price";
+import type { Services } from "@/lib/identity/core/context";
+import { roleOf } from "@/lib/identity/teams/members";
+import type { Db } from "@/lib/platform/db/connection";
+import { found, type Problem } from "@/lib/platform/errors";
+import { deletedIds, deletesMachinesOrData, isDestructive, needsTypedName, type RunPlan } from "../core/plan";
+import type { Priced, Setup } from "../core/setup";
+import { sizesOf, withSizes } from "../core/sizes";
+import { sharesOf } from "../store/allocations";
+import { deploymentManaging } from "../store/claims";
+import { costingAfter } from "../store/costings";
+import { dependentsOf, parentBeingDeleted } from "../store/dependents";
+import { loadDeployment } from "../store/loaded-deployment";
+import { reviewsOf } from "../store/reviews";
+import { revisionOf, runningSpec } from "../store/revisions";
+import { isScheduleOrphaned } from "../store/schedule-owner";
+import { lockOn } from "../store/template-locks";
+import type { Deployment, Run } from "../tables";
+import type { Change } from "./change";
+import { jobsEndedBy } from "./ended-jobs";
+
+/** Who confirms a plan. A timer acts only on what a person set up, so it has less leeway. */
+export type Confirmer = "person" | "timer";
+
+/** What the team's other deployments have to do with it. */
+async function conflictsOf(db: Db, run: Run, plan: RunPlan, deployment: Deployment): Promise<Problem[]> {
+  const names = (await dependentsOf(db, deployment, deletedIds(plan))).map(({ name }) => name).join(", ");
+  const name =
+    run.kind === "import" && (await deploymentManaging(db, run.teamId, run.imports, deployment.id));
+  const going = run.kind === "deploy" && (await parentBeingDeleted(db, run));
+  return compact<Problem | false | "" | undefined>([
+    going && { code: "parentGoing", params: { name: going } },
+    names && { code: "hasDependents", params: { names } },
+    name && { code: "alreadyManaged", params: { name } },
+  ]);
+}
+
+/** What a timer leaves to a person. */
+async function needsPerson(
+  db: Db,
+  { trigger }: Run,
+  { steps, unrecorded, notes }: RunPlan,
+  deployment: Deployment,
+  { resourceTypes }: Blueprint,
+): Promise<Problem[]> {
+  const losesData = steps.some(
+    ({ action, type }) => action === "replace" || (action === "delete" && resourceTypes[type]?.holdsData),
+  );
+  return compact<Problem | false | undefined>([
+    trigger === "expiry" &&
+      Number(deployment.expiresAt ?? Infinity) > Date.now() && { code: "expiryExtended" },
+    (losesData || unrecorded.length > 0) && { code: "losesData" },
+    notes?.effects.some(({ change }) => change === "restart") && { code: "restartsMachines" },
+    trigger === "schedule" && (await isScheduleOrphaned(db, deployment)) && { code: "ownerGone" },
+  ]);
+}
+
+/** The result that was approved when its timer was set: the machines of that day, at this run's sizes. */
+async function standingOf(db: Db, run: Run, blueprint: Blueprint, after: Setup): Promise<Priced | undefined> {
+  if (run.trigger === "expiry") return after;
+  if (!run.standing?.price) return undefined;
+  const { spec } = await revisionOf(db, run.deploymentId, run.standing.revision);
+  return { spec: withSizes(blueprint, spec, sizesOf(blueprint, after.spec)), price: run.standing.price };
+}
+
+export async function describeRun(
+  { db, activityOf }: Services,
+  run: Run,
+  deployment: Deployment,
+  confirmer: Confirmer,
+): Promise<Change> {
+  const plan = found(run.plan ?? undefined);
+  const { blueprint, account, revision } = await loadDeployment(db, deployment, run.revision);
+  const [running, deploys, timer] = [
+    await runningSpec(db, deployment),
+    run.kind === "deploy",
+    confirmer === "timer",
+  ];
+  const role = await roleOf(db, run.teamId, run.createdBy);
+  const activity = await activityOf(db, deployment.id);
+
+  const after = { ...(await costingAfter(db, run, deployment)), spec: revision.spec };
+  const scaledBack = run.priceScaledBack &&
+    after.terms.scaleBack && {
+      spec: withSizes(blueprint, after.spec, after.terms.scaleBack.sizes),
+      price: run.priceScaledBack,
+    };
+  const reviews = await reviewsOf(db, run);
+  return {
+    ...{ blueprint, account, deployment, role, after },
+    shares: await sharesOf(db, run.teamId, deployment.id),
+    // Only a deploy makes anything new, so the others are held against themselves.
+    before: deploys
+      ? running && {
+          spec: running,
+          price: run.priceBefore ?? NO_COST,
+          sizePrices: run.sizePricesBefore,
+          terms: deployment,
+        }
+      : after,
+    scaledBack: scaledBack || undefined,
+    // Limits that a budget has lowered come back as soon as there is any money.
+    hours: run.trigger === "budget" ? 0 : undefined,
+    adopts: run.kind === "import",
+    deletes: deletesMachinesOrData(plan, blueprint)
+      ? "machines"
+      : plan.steps.some(isDestructive)
+        ? "resources"
+        : undefined,
+    ends:
+      blueprint.workload === "jobs" && running
+        ? {
+            ...jobsEndedBy(plan, blueprint, [running, after.spec], activity),
+            agreed: run.onJobs === "end" || (timer && deployment.timersEndJobs && run.trigger !== "budget"),
+          }
+        : undefined,
+    needsName: !timer && needsTypedName(plan),
+    lock: deploys && role !== "admin" ? await lockOn(db, deployment) : null,
+    obstacles: [
+      ...(await conflictsOf(db, run, plan, deployment)),
+      ...(timer ? await needsPerson(db, run, plan, deployment, blueprint) : []),
+    ],
+    approvals: reviews.flatMap(({ review, role }) =>
+      review.kind === "approve" && role ? [{ role, reasons: review.reasons }] : [],
+    ),
+    standing: timer ? await standingOf(db, run, blueprint, after) : undefined,
+  };
+}

@@ -1,0 +1,116 @@
+import { subHours } from "date-fns";
+import { isNotNull } from "drizzle-orm";
+import { isEqual, mapValues } from "es-toolkit";
+import { type Context, inTransaction } from "@/lib/identity/core/context";
+import { isError } from "@/lib/platform/issues";
+import { isBusy } from "../core/run-states";
+import { changedSizes, sizeKey, type Sizes, sizesOf, withSizes } from "../core/sizes";
+import { discardOpenPlan, startRun } from "../runs/start-run";
+import { lockDeployment, updateDeployment } from "../store/deployments";
+import { loadDeployment, type LoadedDeployment } from "../store/loaded-deployment";
+import { type Notice, notifyAbout } from "../store/notify";
+import { revisionOf, saveRevision, specWithSecrets } from "../store/revisions";
+import { lastRun, lockOpenRun } from "../store/runs";
+import { type Run, runs } from "../tables";
+
+// A budget that is used up lowers autoscaling limits by a run, as a schedule would, and puts them back by another.
+
+/** How long a failed run is not tried again, and how long a person's plan keeps the limits from going back. */
+const PATIENCE_HOURS = 1;
+
+function isRecent({ createdAt }: Run): boolean {
+  return createdAt > subHours(new Date(), PATIENCE_HOURS);
+}
+
+/** Does the work under the deployment's lock, if a run may start. If not, the next collection comes back to it. */
+function whenFree(
+  ctx: Context,
+  deploymentId: string,
+  work: (ctx: Context, loaded: LoadedDeployment, open: Run | undefined) => Promise<void>,
+): Promise<void> {
+  return inTransaction(ctx, async (ctx) => {
+    const deployment = await lockDeployment(ctx, deploymentId);
+    const open = await lockOpenRun(ctx.db, deploymentId);
+    const last = await lastRun(ctx.db, deploymentId, isNotNull(runs.finishedAt));
+    const ownFailure =
+      last?.trigger === "budget" && last.status === "failed" && last.failure?.reason !== "blocked";
+    if ((open && isBusy(open.status)) || (ownFailure && isRecent(last))) return;
+    // On an incomplete deployment, it would also finish whatever run was stopped. That is safe only for its own.
+    const applied = await lastRun(ctx.db, deploymentId, isNotNull(runs.confirmedAt));
+    if (deployment.status !== "ready" && applied?.trigger !== "budget") return;
+    await work(ctx, await loadDeployment(ctx.db, deployment, deployment.appliedRevision), open);
+  });
+}
+
+/** Returns false if the deployment has these sizes already. A plan for the same sizes that waits is left to wait. */
+async function scaleTo(
+  ctx: Context,
+  loaded: LoadedDeployment,
+  open: Run | undefined,
+  sizes: Sizes,
+  approved: number,
+): Promise<boolean> {
+  const { deployment, blueprint, revision: base } = loaded;
+  const wanted = withSizes(blueprint, base.spec, sizes);
+  if (deployment.status === "ready" && isEqual(wanted, base.spec)) return false;
+  if (
+    open?.trigger === "budget" &&
+    isEqual((await revisionOf(ctx.db, deployment.id, open.revision)).spec, wanted)
+  )
+    return true;
+  const spec = withSizes(blueprint, specWithSecrets(ctx.vault, blueprint, base), sizes);
+  const revision = await saveRevision(ctx, deployment.id, blueprint, spec, base);
+  await startRun(ctx, {
+    deploymentId: deployment.id,
+    kind: "deploy",
+    revision,
+    trigger: "budget",
+    standing: { revision: approved },
+  });
+  return true;
+}
+
+/** Lowers each autoscaling limit to the nodes that are busy. The notice is sent the first time. */
+export function holdLimits(
+  ctx: Context,
+  deploymentId: string,
+  busyIn: (queue: string | undefined) => number,
+  notice: Notice,
+): Promise<void> {
+  return whenFree(ctx, deploymentId, async (ctx, loaded, open) => {
+    const { deployment, blueprint, revision } = loaded;
+    const present = sizesOf(blueprint, revision.spec);
+    const lowered = blueprint
+      .autoscalers(revision.spec)
+      .flatMap(({ queue, limits, floor }) =>
+        limits.map((path) => [sizeKey({ path, of: queue }), Math.max(floor, busyIn(queue))] as const),
+      );
+    const sizes = mapValues(Object.fromEntries(lowered), (size, key) => Math.min(size, present[key] ?? size));
+    const { budgetHold: earlier } = deployment;
+    const approved = earlier?.revision ?? revision.number;
+    if (!(await scaleTo(ctx, loaded, open, sizes, approved))) return;
+
+    const former = changedSizes(blueprint, revision.spec, withSizes(blueprint, revision.spec, sizes));
+    await updateDeployment(ctx.db, deploymentId, {
+      budgetHold: { sizes: { ...former, ...earlier?.sizes }, revision: approved },
+    });
+    if (!earlier) await notifyAbout(ctx, deploymentId, notice);
+  });
+}
+
+/** Puts the limits back. The notice is sent once they are. */
+export function liftLimits(ctx: Context, deploymentId: string, notice: Notice): Promise<void> {
+  return whenFree(ctx, deploymentId, async (ctx, loaded, open) => {
+    const { deployment, blueprint, revision } = loaded;
+    const { budgetHold: hold } = deployment;
+    if (!hold || (open && !open.trigger && isRecent(open))) return;
+    const fits = !blueprint
+      .read(withSizes(blueprint, revision.spec, hold.sizes), revision.spec)
+      .issues.some(isError);
+    if (fits && (await scaleTo(ctx, loaded, open, hold.sizes, hold.revision))) return;
+    // A plan to lower them that still waits is of no use now.
+    if (open?.trigger === "budget") await discardOpenPlan(ctx, deploymentId);
+    await updateDeployment(ctx.db, deploymentId, { budgetHold: null });
+    await notifyAbout(ctx, deploymentId, fits ? notice : { kind: "scaleBackSkipped" });
+  });
+}

@@ -1,0 +1,49 @@
+import { isEmptyObject, omit } from "es-toolkit";
+import type { Db } from "@/lib/platform/db/connection";
+import type { FormerSizes } from "../core/scale-back";
+import { changedSizes, type Sizes } from "../core/sizes";
+import type { Deployment, Run } from "../tables";
+import { loadDeployment } from "./loaded-deployment";
+import { runningSpec } from "./revisions";
+
+export type PendingSizes = Pick<Deployment, "scaleBack" | "scaleBackDueAt" | "budgetHold">;
+type Scaling = Pick<Run, "kind" | "trigger" | "until" | "revision" | "createdBy" | "plan">;
+
+/** A scaling that a person makes for good. */
+export const BY_HAND: Scaling = {
+  kind: "deploy",
+  trigger: null,
+  until: null,
+  revision: 0,
+  createdBy: "",
+  plan: null,
+};
+
+function except<Former extends FormerSizes>(former: Former | null, changed: Sizes): Former | null {
+  const sizes = omit(former?.sizes ?? {}, Object.keys(changed));
+  return former && !isEmptyObject(sizes) ? { ...former, sizes } : null;
+}
+
+/** What is still to be put back after a run that changes these sizes. A size that is set anew no longer goes back. */
+export function pendingAfter(run: Scaling, pending: PendingSizes, changed: Sizes): PendingSizes {
+  const { kind, trigger, until, revision, createdBy, plan } = run;
+  if (kind === "destroy") return { scaleBack: null, scaleBackDueAt: null, budgetHold: null };
+  const budgetHold = trigger === "budget" ? pending.budgetHold : except(pending.budgetHold, changed);
+  if (until) {
+    const sizes = { ...changed, ...pending.scaleBack?.sizes };
+    const scaleBack = { sizes, revision, setBy: createdBy, waits: plan?.notes?.scaleBackWaits };
+    return { scaleBack, scaleBackDueAt: until, budgetHold };
+  }
+  const scaleBack = trigger === "scaleBack" ? null : except(pending.scaleBack, trigger ? {} : changed);
+  return { scaleBack, scaleBackDueAt: scaleBack && pending.scaleBackDueAt, budgetHold };
+}
+
+export async function pendingAfterRun(db: Db, run: Run, deployment: Deployment): Promise<PendingSizes> {
+  if (!run.until && !deployment.scaleBack && !deployment.budgetHold) return pendingAfter(run, deployment, {});
+  const { blueprint, revision } = await loadDeployment(db, deployment, run.revision);
+  return pendingAfter(
+    run,
+    deployment,
+    changedSizes(blueprint, await runningSpec(db, deployment), revision.spec),
+  );
+}

@@ -1,0 +1,77 @@
+import { audit } from "@/lib/identity/audit/audit";
+import type { AuditAction } from "@/lib/identity/core/audit-actions";
+import { type Context, inTransaction } from "@/lib/identity/core/context";
+import type { Outlay } from "@/lib/identity/core/spending";
+import type { JsonObject } from "@/lib/platform/json";
+import { type Change, unchanged } from "@/lib/provisioning/gate/change";
+import { passGate } from "@/lib/provisioning/gate/gate";
+import { recordChange } from "@/lib/provisioning/store/notify";
+import { type Deployment, reservations } from "@/lib/provisioning/tables";
+import type { CallResult, CallSecrets, CloudCall } from "../core/cloud-calls";
+import { type NewTask, startTask } from "../tasks/tasks";
+import { outcomeOf, queueCall } from "./calls";
+
+/** Something that is done inside a deployment, without a plan: a call to the cloud, a task, or a call that a task follows. */
+export interface Action {
+  audit: [AuditAction, JsonObject];
+  call?: CloudCall;
+  secrets?: CallSecrets;
+  task?: NewTask;
+  /** What counts in the budgets until a collection has seen its effect. */
+  reserves?: Outlay;
+}
+
+/** One that can start, stop or delete a machine. */
+export interface GatedAction extends Action {
+  /** How it differs from leaving the deployment as it is. It runs under the deployment's lock. */
+  describe(ctx: Context, deployment: Deployment, present: Change): Promise<Partial<Change>>;
+}
+
+export async function describeAction(
+  ctx: Context,
+  deployment: Deployment,
+  action: GatedAction,
+): Promise<Change> {
+  const present = await unchanged(ctx, deployment);
+  return { ...present, ...(await action.describe(ctx, deployment, present)) };
+}
+
+/** Call it in a transaction. Returns the id of the call to wait for, if there is one. */
+export async function recordAction(
+  ctx: Context,
+  deployment: Deployment,
+  { audit: [name, details], call, secrets, task, reserves }: Action,
+): Promise<string | undefined> {
+  const { id: deploymentId } = deployment;
+  // An owner would not want to hear of every job.
+  await (name === "job.submit"
+    ? audit(ctx.db, ctx.actor, name, deploymentId, details)
+    : recordChange(ctx, deployment, name, details));
+  const callId = call && (await queueCall(ctx, deploymentId, call, secrets));
+  if (task) await startTask(ctx, deploymentId, task, callId);
+  if (callId && reserves) await ctx.db.insert(reservations).values({ ...reserves, id: callId, deploymentId });
+  if (!callId) await ctx.jobs.enqueue(ctx.db, "workloads", { deploymentId });
+  return callId;
+}
+
+export async function awaitAction(ctx: Context, callId: string | undefined): Promise<CallResult> {
+  return callId ? outcomeOf(ctx, callId) : {};
+}
+
+/** Takes an action through the gate, and waits for the cloud's answer. */
+export async function act(ctx: Context, deploymentId: string, action: GatedAction): Promise<CallResult> {
+  const callId = await passGate(ctx, deploymentId, {
+    describe: (ctx, deployment) => describeAction(ctx, deployment, action),
+    record: (ctx, deployment) => recordAction(ctx, deployment, action),
+  });
+  return awaitAction(ctx, callId);
+}
+
+/** For what starts and stops no machine, such as adding a user or cancelling a job. No rule applies to it. */
+export async function actInside(
+  ctx: Context,
+  deployment: Deployment,
+  action: Action & { describe?: never },
+): Promise<CallResult> {
+  return awaitAction(ctx, await inTransaction(ctx, (ctx) => recordAction(ctx, deployment, action)));
+}

@@ -1,0 +1,141 @@
+import { and, eq, isNotNull, isNull } from "drizzle-orm";
+import { compact, uniq } from "es-toolkit";
+import { CLOUD_PROFILES } from "@/lib/clouds/registry";
+import { asSystem, type Context, type Services } from "@/lib/identity/core/context";
+import type { Payer } from "@/lib/identity/core/spending";
+import { enforcedBudgets } from "@/lib/monitoring/budgets/budget-status";
+import type { NamedBudget } from "@/lib/monitoring/budgets/named-budgets";
+import { payerOf, weightIn } from "@/lib/monitoring/costs/scope";
+import { fleets } from "@/lib/monitoring/tables";
+import { ifRefused } from "@/lib/platform/errors";
+import { holdLimits, liftLimits } from "@/lib/provisioning/lifecycle/budget-hold";
+import { sharesOf } from "@/lib/provisioning/store/allocations";
+import { notifyAbout } from "@/lib/provisioning/store/notify";
+import { type Deployment, deployments, logins } from "@/lib/provisioning/tables";
+import { actInside } from "../actions/action";
+import { collectWorkload } from "../collection/collect-workload";
+import { nameList } from "../core/name-list";
+import { lastSighting, type OpenWorkload, openWorkload } from "../store/open-workload";
+import { queueCounts, runningJobs } from "../store/running-jobs";
+import { batchJobs } from "../tables";
+
+/** The budgets that are used up, among those that this payer's spend in the deployment counts in. */
+type UsedUp = (payer: Payer) => NamedBudget[];
+
+/**
+ * A job that waits would start as soon as a node is free, and keep that node from being released. E-HPC cannot hold one
+ * back, so it is cancelled. One that could only run on nodes that are paid for anyway stays.
+ */
+async function cancelWaitingJobs(
+  ctx: Context,
+  workload: OpenWorkload,
+  own: Payer,
+  usedUp: UsedUp,
+): Promise<void> {
+  const { deployment, blueprint, revision } = workload;
+  const nodes = (await lastSighting(ctx.db, deployment.id))?.seen.nodes ?? [];
+  const autoscaled = blueprint.autoscalers(revision.spec).map(({ queue }) => queue);
+  const waiting = await ctx.db
+    .select()
+    .from(batchJobs)
+    .where(
+      and(
+        eq(batchJobs.deploymentId, deployment.id),
+        eq(batchJobs.state, "queued"),
+        eq(batchJobs.cancelled, false),
+      ),
+    );
+  const stoppedBy = (job: (typeof waiting)[number]): NamedBudget | undefined =>
+    usedUp(payerOf(job, own)).find((budget) => !usedUp(own).includes(budget)) ??
+    (autoscaled.includes(job.queue) && nodes.some(({ group }) => group === job.queue)
+      ? usedUp(own)[0]
+      : undefined);
+
+  for (const budget of uniq(compact(waiting.map(stoppedBy)))) {
+    const jobs = waiting.filter((job) => stoppedBy(job) === budget);
+    const asked = jobs.map(({ number }) => number);
+    const { numbers = [] } = await actInside(ctx, deployment, {
+      audit: ["job.cancel", { numbers: asked, budget: budget.id }],
+      call: { kind: "cancelWaitingJobs", numbers: asked },
+    });
+    const cancelled = jobs.filter(({ number }) => numbers.includes(number));
+    if (cancelled.length === 0) continue;
+    await notifyAbout(ctx, deployment.id, {
+      kind: "jobsCancelled",
+      path: `/deployments/${deployment.id}?tab=jobs`,
+      params: { count: cancelled.length, numbers: nameList(numbers), ...budgetParams(budget) },
+      audience: { people: compact([deployment.ownerId, ...cancelled.map(({ memberId }) => memberId)]) },
+    });
+  }
+}
+
+function budgetParams({ name }: NamedBudget): Record<string, string> {
+  return { budget: name, scope: name ? "deployment" : "team" };
+}
+
+/** Of a queue, the nodes that run a job. Elsewhere Slipway cannot tell, so every node counts. */
+async function busyNodesOf(
+  { db }: Services,
+  deploymentId: string,
+): Promise<(queue: string | undefined) => number> {
+  const nodes = (await lastSighting(db, deploymentId))?.seen.nodes ?? [];
+  const jobs = await runningJobs(db, deploymentId);
+  const [fleet] = await db.select().from(fleets).where(eq(fleets.deploymentId, deploymentId));
+  return (queue) =>
+    queue ? queueCounts(queue, nodes, jobs).busy : Math.max(nodes.length, fleet?.wanted ?? 0);
+}
+
+async function enforceOn(services: Services, deployment: Deployment, budgets: NamedBudget[]): Promise<void> {
+  const { db } = services;
+  const { id, teamId, ownerId, exemption, price } = deployment;
+  const workload = await openWorkload(services, deployment);
+  if (!workload) return;
+  const { account, blueprint, revision } = workload;
+  const currencies = [
+    CLOUD_PROFILES[account.cloud].currency(account.details),
+    ...(price?.totals ?? []).map((one) => one.currency),
+  ];
+  const binding = budgets.filter(
+    ({ sandbox, rateOf }) =>
+      sandbox === account.sandbox && currencies.some(rateOf) && !exemption?.guardrails.includes("budget"),
+  );
+  const usedUp: UsedUp = (payer) => binding.filter((budget) => weightIn(budget, id, payer) > 0);
+  const own = { ownerId, shares: await sharesOf(db, teamId, id) };
+  const ctx = asSystem(services, teamId, ownerId);
+  const [budget] = usedUp(own);
+  const autoscales = blueprint.autoscalers(revision.spec).length > 0;
+
+  if (budget && autoscales) await collectWorkload(services, id);
+  // The limits must come down even if the cluster refuses this.
+  if (binding.length > 0 && blueprint.workload === "jobs")
+    await cancelWaitingJobs(ctx, workload, own, usedUp).catch(
+      ifRefused((problem) =>
+        services.log.warn({ problem, deploymentId: id }, "Waiting jobs could not be cancelled"),
+      ),
+    );
+
+  const users = await db.select().from(logins).where(eq(logins.deploymentId, id));
+  const audience = { people: [ownerId, ...users.map(({ userId }) => userId)], role: "admin" as const };
+  if (!budget && deployment.budgetHold) await liftLimits(ctx, id, { kind: "budgetLifted", audience });
+  if (budget && autoscales)
+    await holdLimits(ctx, id, await busyNodesOf(services, id), {
+      kind: "budgetHolds",
+      params: budgetParams(budget),
+      audience,
+    });
+}
+
+/** Stops the growth of what falls under a blocking budget that is used up, and frees what no longer does. */
+export async function enforceBudgets(services: Services, teamId: string): Promise<void> {
+  const { db, log } = services;
+  const budgets = await enforcedBudgets(db, teamId, new Date());
+  const concerned = and(
+    eq(deployments.teamId, teamId),
+    isNull(deployments.removedAt),
+    isNotNull(budgets.length > 0 ? deployments.liveRevision : deployments.budgetHold),
+  );
+  for (const deployment of await db.select().from(deployments).where(concerned))
+    await enforceOn(services, deployment, budgets).catch((err) =>
+      log.error({ err, deploymentId: deployment.id }, "A budget could not be enforced"),
+    );
+}

@@ -1,0 +1,31 @@
+import type { ClusterUser, JobRequest, PowerAction, WorkerNode } from "@/lib/clouds/controls";
+
+/** One change to a cloud, as data for the worker. */
+export type CloudCall =
+  | { kind: "submitJob"; job: Omit<JobRequest, "script" | "password">; costCentreId?: string }
+  | { kind: "cancelJob"; number: string }
+  | { kind: "cancelWaitingJobs"; numbers: string[] }
+  | { kind: "addUser"; user: ClusterUser; memberId?: string }
+  | { kind: "removeUser"; name: string }
+  | { kind: "addNodes"; queue: string; count: number }
+  | { kind: "removeNode"; nodeId: string }
+  | { kind: "cordon"; name: string; cordoned: boolean }
+  | { kind: "roll"; batchPercent: number; graceSeconds: number; nodeIds: string[] }
+  | { kind: "stopRoll"; rollId: string }
+  | { kind: "detach"; nodeId: string; terminate: boolean }
+  | { kind: "power"; node: WorkerNode; action: PowerAction; keepCharging: boolean }
+  | { kind: "revokeKubeconfigs"; clusterId: string };
+
+/** The parts of a call that are stored encrypted, and only until a worker takes it. */
+export interface CallSecrets {
+  script?: string;
+  password?: string;
+}
+
+export interface CallResult {
+  /** Of the jobs that it submitted or cancelled. */
+  numbers?: string[];
+  /** What there is to follow. */
+  cloudTaskId?: string;
+  nodeIds?: string[];
+}

@@ -1,0 +1,32 @@
+import { and, eq, inArray, isNotNull, isNull, sql } from "drizzle-orm";
+import type { Activity } from "@/lib/identity/core/context";
+import type { Db } from "@/lib/platform/db/connection";
+import { cloudCalls, nodeTasks, workloads } from "../tables";
+import { jobsThatAre } from "./running-jobs";
+
+export async function activityOf(db: Db, deploymentId: string): Promise<Activity> {
+  const unanswered = and(
+    eq(workloads.deploymentId, deploymentId),
+    // A cluster that has gone has no jobs.
+    sql`${workloads.problem} is not null and ${workloads.problem} #>> '{params,code}' is distinct from 'ClusterNotFound'`,
+  );
+  const resizing = and(
+    eq(nodeTasks.deploymentId, deploymentId),
+    isNull(nodeTasks.finishedAt),
+    inArray(nodeTasks.kind, ["resize", "remove"]),
+    isNotNull(nodeTasks.size),
+  );
+  const calls = await db
+    .select({ call: cloudCalls.call })
+    .from(cloudCalls)
+    .where(and(eq(cloudCalls.deploymentId, deploymentId), isNull(cloudCalls.finishedAt)));
+  const submitted = calls.flatMap(({ call }) => (call.kind === "submitJob" ? [call.job] : []));
+  return {
+    jobs: [
+      ...(await jobsThatAre(db, deploymentId, ["running", "queued"])),
+      ...submitted.map(({ name, user, queue }) => ({ number: "", name, user, queue, hosts: [] })),
+    ],
+    jobsKnown: (await db.$count(workloads, unanswered)) === 0,
+    resizing: (await db.$count(nodeTasks, resizing)) > 0,
+  };
+}

@@ -1,0 +1,17 @@
+import { and, eq, or } from "drizzle-orm";
+import type { Db } from "@/lib/platform/db/connection";
+import { logins } from "@/lib/provisioning/tables";
+
+/** A member has one account in a cluster, and an account one member. */
+export async function linkLogin(
+  db: Db,
+  deploymentId: string,
+  name: string,
+  userId: string | undefined,
+): Promise<void> {
+  const either = or(eq(logins.name, name), userId ? eq(logins.userId, userId) : undefined);
+  await db.transaction(async (tx) => {
+    await tx.delete(logins).where(and(eq(logins.deploymentId, deploymentId), either));
+    if (userId) await tx.insert(logins).values({ deploymentId, userId, name });
+  });
+}

@@ -1,0 +1,68 @@
+import { addHours, addMinutes } from "date-fns";
+import { onTestFinished, vi } from "vitest";
+import * as api from "@/lib/entry/api/operations";
+import { dayOf, shiftDay, startOf } from "@/lib/platform/calendar";
+
+export const PASSWORD = "Planted-Login-7";
+export const SANDBOX_CNY = { currency: "CNY", sandbox: true };
+
+/** An autoscaling queue of ecs.c7.xlarge, whose nodes cost 0.8 an hour and 0.084 for the disk. */
+export function queueOf(minCount, maxCount, instanceType = "ecs.c7.xlarge") {
+  const computeNodes = [{ instanceType, systemDisk: { category: "cloud_essd", size: 40 } }];
+  return {
+    queues: [
+      { queueName: "compute", minCount, maxCount, enableScaleOut: true, enableScaleIn: true, computeNodes },
+    ],
+  };
+}
+
+/** An E-HPC cluster of a new team, in a Sandbox whose clock stands at `start` until the test moves it. */
+export async function newCluster(
+  slipway,
+  {
+    blueprintId = "ehpc-cluster-v2",
+    values = {},
+    start = addHours(startOf(shiftDay(dayOf(new Date()), -1)), 1),
+  } = {},
+) {
+  const admin = await slipway.newTeam();
+  await admin.setClock(start);
+  const { id: deploymentId, account } = await admin.deploy(blueprintId, "lab", {
+    keyPairName: "lab-key",
+    ...values,
+  });
+  const jobs = async () =>
+    Object.fromEntries(
+      (await api.listJobs(admin.ctx, { deploymentId, limit: 500 })).data.map((job) => [job.name, job]),
+    );
+  return {
+    admin,
+    deploymentId,
+    account,
+    jobs,
+    act: (person, operation, input = {}) => api[operation](person.ctx, { deploymentId, ...input }),
+    /** A new member with a user of this name in the cluster. */
+    async student(name) {
+      const student = await admin.join("member");
+      const memberId = student.actor.userId;
+      await api.addClusterUser(admin.ctx, { deploymentId, name, password: PASSWORD, memberId });
+      return student;
+    },
+    /** Moves the clock to so many minutes after the start, collects, and returns the jobs by name. */
+    async at(minutes) {
+      await admin.setClock(addMinutes(start, minutes));
+      await admin.nodes(deploymentId);
+      await admin.collect();
+      await admin.nodes(deploymentId);
+      return jobs();
+    },
+  };
+}
+
+/** Replaces one of the Sandbox's API calls for the rest of the test. It is given the original. */
+export function replaceCall(actions, name, replacement) {
+  const original = actions[name];
+  const spy = vi.spyOn(actions, name).mockImplementation((...call) => replacement(() => original(...call)));
+  onTestFinished(() => spy.mockRestore());
+  return spy;
+}
