@@ -18,6 +18,7 @@ import { ProblemNotice } from "@/components/ui/notice";
 import { Table } from "@/components/ui/table";
 import { BudgetBar } from "./budget-bar";
 import { BudgetDialog } from "./budget-dialog";
+import { EnforcedNotice } from "./enforced-notice";
 
 export function BudgetsScreen(): ReactNode {
   const t = useTranslations("budgets");
@@ -39,6 +40,7 @@ export function BudgetsScreen(): ReactNode {
       </SectionHeader>
       <DataAge kinds={["bills"]} />
       <ProblemNotice error={remove.error} />
+      {query.data?.map((budget) => budget.enforced && <EnforcedNotice key={budget.id} budget={budget} />)}
       <Fetched query={query}>
         {(budgets) =>
           budgets.length === 0 ? (
@@ -52,6 +54,7 @@ export function BudgetsScreen(): ReactNode {
                 t("period"),
                 t("amount"),
                 t("billed"),
+                t("spent"),
                 t("forecast"),
                 t("use"),
                 t("actions"),
@@ -68,22 +71,28 @@ export function BudgetsScreen(): ReactNode {
                   sandbox,
                   currency,
                   monthly,
-                  outlook: { billed, forecast },
+                  enforced,
+                  ended,
+                  outlook: { billed, spent, forecast },
                 }) => (
                   <tr key={id}>
                     <td>
                       {name || t("team")} {sandbox && <SandboxBadge />}{" "}
-                      {blocks && <Badge>{t("blocking")}</Badge>}{" "}
+                      {blocks && (
+                        <Badge tone={enforced ? "bad" : "neutral"}>
+                          {t(ended ? "ended" : enforced ? "usedUp" : "blocking")}
+                        </Badge>
+                      )}{" "}
                       {converted && <Badge>{t("allCurrencies")}</Badge>}
                     </td>
                     <td>{firstDay ? `${firstDay} – ${lastDay}` : t("eachMonth")}</td>
-                    {[monthly, billed, forecast].map((amount, index) => (
+                    {[monthly, billed, spent, forecast].map((amount, index) => (
                       <td key={index}>
                         <Money {...{ amount, currency }} />
                       </td>
                     ))}
                     <td>
-                      <BudgetBar {...{ billed, forecast, currency }} budget={monthly} />
+                      <BudgetBar {...{ spent, forecast, currency }} budget={monthly} />
                     </td>
                     <td>
                       <Menu
@@ -111,6 +120,7 @@ export function BudgetsScreen(): ReactNode {
           )
         }
       </Fetched>
+      {query.data?.[0] && <p className="text-xs text-dim">{t("spentHelp")}</p>}
       {(dialog === "add" || editing) && (
         <BudgetDialog
           budget={editing}

@@ -9,8 +9,15 @@ import { ButtonLink } from "@/components/ui/button";
 import { Moment } from "@/components/ui/figures";
 import { Notice } from "@/components/ui/notice";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
+import { ExtendButton } from "./extend-button";
 
 const SOON_MS = 72 * millisecondsInHour;
+
+function sizesText(sizes: Record<string, number>): string {
+  return Object.entries(sizes)
+    .map(([name, size]) => `${name} ${size}`)
+    .join(", ");
+}
 
 function Incomplete({ deployment: { id, runs, resources } }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("deployment");
@@ -57,14 +64,7 @@ function Expiring({ id, expiresAt }: { id: string; expiresAt: string }): ReactNo
   const now = useNow();
   if (Date.parse(expiresAt) - now.getTime() > SOON_MS) return null;
   return (
-    <Notice
-      tone="warn"
-      action={
-        <ActionButton small needs="edit" operation="extendExpiry" input={id}>
-          {t("extend")}
-        </ActionButton>
-      }
-    >
+    <Notice tone="warn" action={<ExtendButton deploymentId={id} />}>
       <p>{t.rich("expires", { at: () => <Moment time={expiresAt} /> })}</p>
     </Notice>
   );
@@ -81,6 +81,7 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
     drifted,
     degraded,
     scaleBack,
+    heldSizes,
     protected: isProtected,
     runs: [latest],
   } = deployment;
@@ -128,15 +129,26 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
         </Notice>
       )}
       {scaleBack && (
-        <Notice tone="neutral">
+        <Notice tone={scaleBack.waits ? "warn" : "neutral"}>
           <p>
-            {t.rich("attention.scalesBack", {
+            {t.rich(scaleBack.waits ? "attention.scaleBackWaits" : "attention.scalesBack", {
               at: () => <Moment time={scaleBack.at} />,
-              sizes: Object.entries(scaleBack.sizes)
-                .map(([name, size]) => `${name} ${size}`)
-                .join(", "),
+              sizes: sizesText(scaleBack.sizes),
             })}
           </p>
+        </Notice>
+      )}
+      {heldSizes && (
+        <Notice
+          tone="bad"
+          title={t("attention.budgetHolds")}
+          action={
+            <ButtonLink small href="/costs/budgets">
+              {t("seeBudgets")}
+            </ButtonLink>
+          }
+        >
+          {t("attention.budgetHoldsHelp", { sizes: sizesText(heldSizes) })}
         </Notice>
       )}
       {deployment.scheduleOrphaned && (

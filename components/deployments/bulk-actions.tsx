@@ -5,8 +5,9 @@ import { useDeployers } from "@/components/data/use-deployers";
 import { useDialog } from "@/components/data/use-search-param";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
+import { Moment } from "@/components/ui/figures";
 import { SelectField } from "@/components/ui/labelled";
-import { Notice, ProblemNotice, ProblemText } from "@/components/ui/notice";
+import { Notice, ProblemNotice, ProblemText, RuleIssues } from "@/components/ui/notice";
 import type { RowSelection } from "@/components/ui/selection";
 import type { DeploymentSummary } from "@/lib/provisioning/store/summaries";
 
@@ -27,6 +28,7 @@ export function BulkActions({
   const [ownerId = people[0]?.[0], setOwnerId] = useState<string>();
   const deploymentIds = selection.ids;
   const { data, variables } = action;
+  const nameOf = (deploymentId: string): ReactNode => items.find(({ id }) => id === deploymentId)?.name;
   return (
     <>
       {deploymentIds.length > 0 && (
@@ -65,16 +67,22 @@ export function BulkActions({
       )}
       {data && variables && deploymentIds.length === 0 && (
         <Notice
-          tone={data.refused.length > 0 ? "warn" : "good"}
+          tone={data.refused.length + data.shortened.length > 0 ? "warn" : "good"}
           title={t("done", {
             done: variables.deploymentIds.length - data.refused.length,
             count: variables.deploymentIds.length,
           })}
         >
-          <ul>
+          <ul className="space-y-1">
             {data.refused.map(({ deploymentId, problem }) => (
               <li key={deploymentId}>
-                {items.find(({ id }) => id === deploymentId)?.name}: <ProblemText problem={problem} />
+                {nameOf(deploymentId)}: <ProblemText problem={problem} />
+                <RuleIssues problem={problem} />
+              </li>
+            ))}
+            {data.shortened.map(({ deploymentId, expiresAt }) => (
+              <li key={deploymentId}>
+                {nameOf(deploymentId)}: {t.rich("shortened", { at: () => <Moment time={expiresAt} /> })}
               </li>
             ))}
           </ul>

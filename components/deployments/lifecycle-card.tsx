@@ -17,6 +17,7 @@ import { TextField } from "@/components/ui/labelled";
 import { Setting } from "@/components/ui/setting";
 import { GRACE_DAYS } from "@/lib/provisioning/core/expiry-times";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
+import { ExtendButton } from "./extend-button";
 import { ScheduleDialog } from "./schedule-dialog";
 
 function ExpiryDialog({ deployment: { id }, onClose }: DialogProps): ReactNode {
@@ -52,11 +53,7 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
         label={t("expiry")}
         buttons={
           <>
-            {expiresAt && (
-              <ActionButton small needs="edit" operation="extendExpiry" input={id}>
-                {t("extend")}
-              </ActionButton>
-            )}
+            {expiresAt && <ExtendButton deploymentId={id} />}
             <Button small needs="own" onClick={() => setDialog("expiry")}>
               {t("changeExpiry")}
             </Button>

@@ -39,7 +39,7 @@ function CurrencyCard({
   nodes: Headcount | undefined;
 }): ReactNode {
   const t = useTranslations("overview");
-  const { currency, sandbox, hourly, billed, forecast, saved, budget } = purse;
+  const { currency, sandbox, hourly, billed, spent, forecast, saved, budget } = purse;
   const money = (amount: string): ReactNode => <Money {...{ amount, currency }} />;
   return (
     <Card
@@ -67,7 +67,7 @@ function CurrencyCard({
           label={t("forecast")}
           note={
             budget ? (
-              <BudgetBar {...{ billed, forecast, budget, currency }} />
+              <BudgetBar {...{ spent, forecast, budget, currency }} />
             ) : (
               <Link href="/costs/budgets" className="link">
                 {t("setBudget")}

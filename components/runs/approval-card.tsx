@@ -9,26 +9,32 @@ import { Card } from "@/components/ui/card";
 import { Ago } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
+import type { Role } from "@/lib/identity/core/role-names";
 import { isAtLeast } from "@/lib/identity/core/roles";
 import type { ReviewView } from "@/lib/provisioning/approvals/clearance";
 import type { RunView } from "@/lib/provisioning/runs/get-run";
 
 const TONES = { request: "accent", comment: "neutral", approve: "good", reject: "bad" } as const;
 
+/** Why the viewer may neither approve nor reject, if so. */
+export function useCannotDecide(authorId: string, approvers: Role): string | undefined {
+  const t = useTranslations("errors");
+  const { userId, role } = useViewer();
+  const denial = useDenial("edit");
+  if (denial) return denial;
+  if (authorId === userId) return t("ownRun");
+  return isAtLeast(role, approvers)
+    ? undefined
+    : t("forbidden", { permission: approvers === "admin" ? "manageTeam" : "approve" });
+}
+
 function ReviewForm({ run: { id, authorId, clearance } }: { run: RunView }): ReactNode {
   const t = useTranslations();
-  const { userId, role } = useViewer();
   const denial = useDenial("edit");
   const action = useAction("reviewRun");
   const { values, set, text } = useTyped({ comment: "" }, action);
   const undecided = clearance.reasons.length > 0 && !clearance.approved;
-  const cannotDecide =
-    denial ??
-    (authorId === userId
-      ? t("errors.ownRun")
-      : isAtLeast(role, clearance.approvers)
-        ? undefined
-        : t("errors.forbidden", { permission: "manageTeam" }));
+  const cannotDecide = useCannotDecide(authorId, clearance.approvers);
   const button = (kind: ReviewView["kind"], blocked: string | undefined, primary?: boolean): ReactNode => (
     <Button
       variant={primary ? "primary" : "plain"}

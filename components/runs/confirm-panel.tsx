@@ -26,9 +26,14 @@ export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): React
   const { id, name, account } = run.deployment;
   const risky = needsTypedName(plan);
   const errors = useTranslations("errors");
-  const blocker = run.clearance.blockers.find(({ code }) => code !== "jobsRunning" || !values.endJobs);
+  const { blockers, jobs } = run.clearance;
+  const jobsUnknown = blockers.some(({ code }) => code === "jobsUnknown");
+  const blocker = blockers.find(
+    ({ code }) => !values.endJobs || (code !== "jobsRunning" && code !== "jobsUnknown"),
+  );
+  const cannotApply = useDenial(values.endJobs ? "own" : run.relationToApply);
   const blocked =
-    denial ??
+    cannotApply ??
     (blocker &&
       (isKeyOf(HINTS, blocker.code) ? t(HINTS[blocker.code]) : errors(blocker.code, blocker.params))) ??
     (risky && !isSameName(values.typedName, name) ? t("typeName", { name }) : undefined);
@@ -41,9 +46,9 @@ export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): React
           })}
         </p>
         {risky && <TextField label={t("typeName", { name })} autoComplete="off" {...text("typedName")} />}
-        {run.clearance.jobs.length > 0 && (
+        {(jobsUnknown || jobs.length > 0) && (
           <CheckField
-            label={t("endJobs", { count: run.clearance.jobs.length })}
+            label={jobsUnknown ? t("endUnknownJobs") : t("endJobs", { count: jobs.length })}
             checked={values.endJobs}
             onChange={(endJobs) => set({ endJobs })}
           />
@@ -68,7 +73,7 @@ export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): React
             {t("discard")}
           </ActionButton>
         </div>
-        {(!risky || (blocker && !isKeyOf(HINTS, blocker.code))) && (
+        {(!risky || cannotApply || (blocker && !isKeyOf(HINTS, blocker.code))) && (
           <p className="text-xs text-dim empty:hidden">{blocked}</p>
         )}
       </Form>

@@ -12,11 +12,12 @@ const TONES: Partial<Record<RunStatus, Tone>> = {
 };
 
 export function RunBadge({
-  run: { status, cancelling },
+  run: { status, cancelling, rejected },
 }: {
-  run: { status: RunStatus; cancelling?: boolean };
+  run: { status: RunStatus; cancelling?: boolean; rejected?: boolean };
 }): ReactNode {
   const t = useTranslations("run.statuses");
+  if (rejected) return <Badge tone="bad">{t("rejected")}</Badge>;
   const shown = cancelling ? "cancelled" : status;
   return (
     <Badge tone={TONES[shown] ?? "accent"} busy={isBusy(status)}>

@@ -88,7 +88,11 @@ export function RunOutcome({ run }: { run: RunView }): ReactNode {
     );
   if (status === "discarded")
     return (
-      <Notice tone="neutral" title={t("run.discarded")} action={open}>
+      <Notice
+        tone={run.rejected ? "warn" : "neutral"}
+        title={t(run.rejected ? "run.rejected" : "run.discarded")}
+        action={open}
+      >
         {run.canRetry && <NextSteps run={run} />}
       </Notice>
     );

@@ -123,8 +123,12 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
           )}
           {status === "planned" && kind !== "destroy" && <Lifetime deployment={deployment} />}
           {run.until && (
-            <Notice tone="neutral">
-              <p>{t.rich("until", { at: () => <Moment time={found(run.until)} /> })}</p>
+            <Notice tone={plan?.notes?.scaleBackWaits ? "warn" : "neutral"}>
+              <p>
+                {t.rich(plan?.notes?.scaleBackWaits ? "untilWaits" : "until", {
+                  at: () => <Moment time={found(run.until)} />,
+                })}
+              </p>
             </Notice>
           )}
           <Findings findings={run.clearance.findings} /> <BudgetChecks budgets={run.clearance.budgets} />

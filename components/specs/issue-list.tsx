@@ -32,7 +32,8 @@ export function IssueList({ issues }: { issues: FileIssue[] }): ReactNode {
 
 /** For a dialog that shows only part of a spec: the issues at fields that it does not show. */
 export function OtherIssues({ error, shown }: { error: Error | null; shown: string[] }): ReactNode {
-  const issues = ((error && problemOf(error).issues) ?? []).filter(
+  const problem = error && problemOf(error);
+  const issues = (problem?.code === "invalid" ? (problem.issues ?? []) : []).filter(
     ({ path }) => path && !shown.includes(path),
   );
   return (

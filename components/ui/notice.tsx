@@ -40,18 +40,25 @@ export function ProblemText({ problem }: { problem: Problem }): ReactNode {
   return useTranslations("errors")(problem.code, problem.params);
 }
 
+/** The rules and amounts behind a refusal. The issues of `invalid` stand at their fields instead. */
+export function RuleIssues({ problem: { code, issues = [] } }: { problem: Problem }): ReactNode {
+  return (
+    code !== "invalid" &&
+    issues.map((issue, index) => (
+      <p key={index}>
+        {issue.code === "changedMeanwhile" && <code className="text-xs">{issue.path}: </code>}{" "}
+        <IssueText issue={issue} />
+      </p>
+    ))
+  );
+}
+
 export function ProblemNotice({ error, action }: { error: Error | null; action?: ReactNode }): ReactNode {
   return (
     error && (
       <Notice tone="bad" action={action}>
         <ProblemText problem={problemOf(error)} />
-        {["guardrail", "editConflict"].includes(problemOf(error).code) &&
-          problemOf(error).issues?.map((issue, index) => (
-            <p key={index}>
-              {issue.code === "changedMeanwhile" && <code className="text-xs">{issue.path}: </code>}{" "}
-              <IssueText issue={issue} />
-            </p>
-          ))}
+        <RuleIssues problem={problemOf(error)} />
       </Notice>
     )
   );

@@ -2,38 +2,18 @@ import { isEqual, omit } from "es-toolkit";
 import { Undo2 } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { useRead } from "@/components/data/use-read";
+import { CostCentreField } from "@/components/costs/cost-centre-field";
 import { useViewer } from "@/components/data/viewer";
 import { useFormWords } from "@/components/form/form-words";
 import { Button } from "@/components/ui/button";
-import { Labelled, SelectField, TextField } from "@/components/ui/labelled";
+import { Labelled, TextField } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
 import { RadioCards } from "@/components/ui/radio-cards";
-import { isAtLeast } from "@/lib/identity/core/roles";
 import { initialValues } from "@/lib/spec/read";
 import type { Draft } from "./draft";
 import { PlaceFields } from "./place-fields";
 import { lockIn, withoutSuggested, type WizardProps } from "./use-draft";
 import type { Wizard } from "./use-wizard";
-
-function CostCentreField({ wizard: { draft, update, issues } }: { wizard: Wizard }): ReactNode {
-  const t = useTranslations("wizard");
-  const { userId, role } = useViewer();
-  const open = useRead("costCentres", null).data?.filter(({ closed }) => !closed) ?? [];
-  const own = open.filter(({ memberIds }) => memberIds.includes(userId));
-  const choices = (isAtLeast(role, "operator") ? open : own).map(({ id, name }) => [id, name] as const);
-  if (choices.length === 0) return null;
-  return (
-    <SelectField
-      label={t("costCentre")}
-      help={t("costCentreHelp")}
-      value={draft.costCentreId ?? own[0]?.id}
-      options={own.length > 0 ? choices : [["", t("unset")], ...choices]}
-      issue={issues.find(({ path }) => path === "costCentreId")}
-      onChange={(id) => update({ costCentreId: id || undefined })}
-    />
-  );
-}
 
 /** What every blueprint asks first: a name, a place and a preset. */
 export function Placement({
@@ -45,6 +25,7 @@ export function Placement({
 }: WizardProps & { wizard: Wizard }): ReactNode {
   const t = useTranslations("wizard");
   const words = useFormWords();
+  const { userId } = useViewer();
   const { draft, update, issues } = wizard;
   const fixed = editing !== undefined && editing.deployment.status !== "draft";
   const locked = lockIn({ editing, startingPoint }) !== undefined;
@@ -95,7 +76,16 @@ export function Placement({
         issue={issues.find(({ path }) => path === "expiresInDays")}
         onChange={(event) => update({ expiresInDays: event.target.value.trim() || undefined })}
       />
-      {!editing && <CostCentreField wizard={wizard} />}{" "}
+      {!editing && (
+        <CostCentreField
+          memberId={userId}
+          label={t("costCentre")}
+          help={t("costCentreHelp")}
+          value={draft.costCentreId}
+          issue={issues.find(({ path }) => path === "costCentreId")}
+          onChange={(id) => update({ costCentreId: id || undefined })}
+        />
+      )}
       <fieldset disabled={fixed || locked} className="col-span-full grid gap-4 sm:grid-cols-2">
         <PlaceFields
           {...{ blueprint, accounts }}

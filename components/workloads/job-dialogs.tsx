@@ -1,6 +1,7 @@
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import stripAnsi from "strip-ansi";
+import { CostCentreField } from "@/components/costs/cost-centre-field";
 import { issueAt, useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { useTyped } from "@/components/data/use-typed";
@@ -38,9 +39,11 @@ export function SubmitDialog({
       coresPerNode: "1",
       minutes: "",
       password: "",
+      costCentreId: "",
     },
     action,
   );
+  const payer = choices.find(({ name }) => name === values.user)?.member?.id;
 
   return (
     <FormDialog
@@ -68,11 +71,20 @@ export function SubmitDialog({
           label={t("runAs")}
           value={values.user}
           options={choices.map(({ name }) => [name, name])}
-          onChange={(user) => set({ user })}
+          onChange={(user) => set({ user, costCentreId: "" })}
         />
         <TextField label={t("columns.nodes")} inputMode="numeric" {...text("nodes")} />
         <TextField label={t("coresPerNode")} inputMode="numeric" {...text("coresPerNode")} />
         <TextField label={t("minutes")} optional inputMode="numeric" {...text("minutes")} />
+        {payer && (
+          <CostCentreField
+            memberId={payer}
+            label={t("costCentre")}
+            value={values.costCentreId}
+            issue={issueAt(action.error, "costCentreId")}
+            onChange={(costCentreId) => set({ costCentreId })}
+          />
+        )}
       </div>
       <Labelled
         label={t("script")}

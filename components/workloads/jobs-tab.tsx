@@ -63,7 +63,10 @@ function Row({ deploymentId, job }: { deploymentId: string; job: JobView }): Rea
           {t(`states.${state}`)}
         </Badge>
       </td>
-      <td>{user}</td>
+      <td>
+        {user}
+        {job.costCentre && <span className="block text-xs text-dim">{job.costCentre}</span>}
+      </td>
       <td>{queue}</td>
       <td className="text-dim">
         <Ago time={submittedAt} />

@@ -6,6 +6,7 @@ import { useAction } from "@/components/data/use-action";
 import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import type { DialogProps } from "@/components/data/dialog-props";
+import { useDenial } from "@/components/data/viewer";
 import { EndedJobs } from "@/components/runs/ended-jobs";
 import { FormDialog } from "@/components/ui/dialog";
 import { Money } from "@/components/ui/figures";
@@ -17,6 +18,7 @@ import type { InputOf } from "@/lib/entry/api/calls";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { NodeView } from "@/lib/workloads/nodes/list-nodes";
 import { DRAIN_DEFAULTS, DrainFields } from "./drain-fields";
+import { GatedDialog } from "./gated-dialog";
 
 interface Props {
   deployment: DeploymentView;
@@ -33,7 +35,7 @@ function RemoveDialog({
   const action = useAction("removeNode", onClose);
   const form = useTyped({ ...DRAIN_DEFAULTS, deploymentId: id, nodeId: node.id, endJobs: false }, action);
   return (
-    <FormDialog danger title={node.name} submit={t("remove")} {...{ action, onClose }} input={form.values}>
+    <GatedDialog danger title={node.name} submit={t("remove")} {...{ action, onClose }} input={form.values}>
       <p>{t(workload === "jobs" ? "removeHelp" : "removePoolHelp")}</p>
       {workload === "pods" && <DrainFields nodes={[node]} form={form} />}
       {node.jobs.length > 0 && (
@@ -46,7 +48,7 @@ function RemoveDialog({
           />
         </>
       )}
-    </FormDialog>
+    </GatedDialog>
   );
 }
 
@@ -62,12 +64,18 @@ function DrainDialog({ deployment: { id }, node, onClose }: DialogProps & { node
   );
 }
 
-function DetachDialog({ deployment: { id }, node, onClose }: DialogProps & { node: NodeView }): ReactNode {
+function DetachDialog({
+  deployment: { id, name, protected: isProtected },
+  node,
+  onClose,
+}: DialogProps & { node: NodeView }): ReactNode {
   const t = useTranslations("nodes");
   const action = useAction("detachNode", onClose);
   const [terminate, setTerminate] = useState(true);
+  const mayLeaveRunning = !useDenial("operate");
   return (
-    <FormDialog
+    <GatedDialog
+      nameToType={isProtected ? name : undefined}
       danger
       title={node.name}
       submit={t("detach")}
@@ -75,13 +83,17 @@ function DetachDialog({ deployment: { id }, node, onClose }: DialogProps & { nod
       input={{ deploymentId: id, nodeId: node.id, terminate }}
     >
       <p>{t("detachHelp")}</p>
-      <CheckField
-        label={t("terminate")}
-        help={t("terminateHelp")}
-        checked={terminate}
-        onChange={setTerminate}
-      />
-    </FormDialog>
+      {mayLeaveRunning ? (
+        <CheckField
+          label={t("terminate")}
+          help={t("terminateHelp")}
+          checked={terminate}
+          onChange={setTerminate}
+        />
+      ) : (
+        <p>{t("alwaysTerminated")}</p>
+      )}
+    </GatedDialog>
   );
 }
 

@@ -11,7 +11,6 @@ import { DaysFilter } from "@/components/spot/days-filter";
 import { Badge, SandboxBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { FormDialog } from "@/components/ui/dialog";
 import { Money, Percent } from "@/components/ui/figures";
 import { CheckField, TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
@@ -21,8 +20,10 @@ import type { Capacity, KubernetesNode } from "@/lib/clouds/controls";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { NodeView } from "@/lib/workloads/nodes/list-nodes";
 import { DRAIN_DEFAULTS, DrainFields } from "./drain-fields";
+import { GatedDialog } from "./gated-dialog";
 import { NodeMenu } from "./node-menu";
 import { QueueCard } from "./queue-card";
+import { RequestCard } from "./request-card";
 import { TaskCard } from "./task-card";
 import { WithWorkload } from "./with-workload";
 
@@ -37,7 +38,7 @@ const TONES = {
 } as const;
 
 function RollDialog({
-  deployment: { id, workload },
+  deployment: { id, name, workload, protected: isProtected },
   nodes,
   onClose,
 }: DialogProps & { nodes: NodeView[] }): ReactNode {
@@ -50,7 +51,14 @@ function RollDialog({
   );
   const { values, set, text } = form;
   return (
-    <FormDialog danger title={t("roll")} submit={t("startRoll")} {...{ action, onClose }} input={values}>
+    <GatedDialog
+      nameToType={isProtected ? name : undefined}
+      danger
+      title={t("roll")}
+      submit={t("startRoll")}
+      {...{ action, onClose }}
+      input={values}
+    >
       <p>{workload === "pods" ? t("rollPoolHelp", { outdated: outdated.length }) : t("rollGroupHelp")}</p>
       <TextField label={t("batchSize")} inputMode="numeric" {...text("batchSize")} />
       {workload === "pods" ? (
@@ -61,7 +69,7 @@ function RollDialog({
       ) : (
         <TextField label={t("graceSeconds")} inputMode="numeric" {...text("graceSeconds")} />
       )}
-    </FormDialog>
+    </GatedDialog>
   );
 }
 
@@ -135,8 +143,11 @@ export function NodesTab({ deployment }: { deployment: DeploymentView }): ReactN
 
   return (
     <WithWorkload deployment={deployment}>
-      {({ queues, tasks, rolls = [], currency }) => (
+      {({ queues, tasks, requests, rolls = [], currency }) => (
         <>
+          {requests.map((request) => (
+            <RequestCard key={request.id} deploymentId={id} request={request} />
+          ))}
           {tasks.map((task) => (
             <TaskCard key={task.id} deploymentId={id} task={task} />
           ))}

@@ -12,11 +12,11 @@ import type { DialogProps } from "@/components/data/dialog-props";
 import { useDays } from "@/components/spot/days-filter";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { FormDialog } from "@/components/ui/dialog";
 import { CheckField, TextField } from "@/components/ui/labelled";
 import { Stat, Stats, Unknown } from "@/components/ui/stat";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { QueueView } from "@/lib/workloads/nodes/get-workload";
+import { GatedDialog } from "./gated-dialog";
 
 const PARTS = ["busy", "idle", "starting"] as const;
 
@@ -31,7 +31,7 @@ function AddDialog({ deployment: { id }, queue, onClose }: DialogProps & { queue
   const isSubscription =
     values.buySubscription || (action.error && problemOf(action.error).code === "buysSubscription");
   return (
-    <FormDialog
+    <GatedDialog
       title={t("addTo", { queue: queue.name })}
       submit={t("add")}
       {...{ action, onClose }}
@@ -50,7 +50,7 @@ function AddDialog({ deployment: { id }, queue, onClose }: DialogProps & { queue
           onChange={(buySubscription) => set({ buySubscription })}
         />
       )}
-    </FormDialog>
+    </GatedDialog>
   );
 }
 

@@ -181,8 +181,8 @@ test("a plan says when its sizes will go back only once a person agrees to lose 
   const team = await slipway.newTeam();
   const until = addHours(new Date(), 1).toISOString();
   const waits = [];
-  for (const dataVolumes of [undefined, [{ volumeType: "ESSD_PL0", size: 20 }]]) {
-    const values = { ...login, instanceCount: 1, dataVolumes };
+  for (const volumes of [undefined, [{ name: "data", volumeType: "ESSD_PL0", size: 20 }]]) {
+    const values = { ...login, instanceCount: 1, volumes };
     const { id: deploymentId } = await team.deploy("volcengine-ecs", `lab-${waits.length}`, values);
     const run = await team.settled(
       await api.editDeployment(team.ctx, { deploymentId, until, spec: { instanceCount: 2 } }),

@@ -44,7 +44,7 @@ function requireGood(run: RunView): RunView {
   if (run.status === "planned" || run.status === "succeeded") return run;
   throw new CommandError(
     compact([
-      `Run ${run.number} has ended: ${run.status}.`,
+      `Run ${run.number} has ended: ${run.rejected ? "rejected" : run.status}.`,
       run.failure?.code ?? run.failure?.reason,
       run.failure?.message,
     ]).join(" "),

@@ -2,6 +2,7 @@ import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { Context, InTeam } from "@/lib/identity/core/context";
 import type { RelationCheck } from "@/lib/identity/core/operation";
 import { authorize } from "@/lib/identity/core/roles";
+import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
 import { needsOwner } from "../core/plan";
 import { includes, type Relation, relationOf } from "../core/relation";
@@ -9,7 +10,7 @@ import { teamDeployment } from "../store/deployments";
 import { ownLogin } from "../store/logins";
 import { revisionOf } from "../store/revisions";
 import { teamRun } from "../store/runs";
-import type { Deployment } from "../tables";
+import type { Deployment, Run } from "../tables";
 
 // The checks that operations declare as their `relation`.
 
@@ -49,20 +50,22 @@ export async function toRetryRun(ctx: Context, runId: string): Promise<void> {
   if (snapshotId) authorize(ctx.actor, "manageTeam");
 }
 
-/** Edit, or Own to delete or replace the deployment or its storage, and to end people's jobs. */
+/** Edit, or Own to delete or replace the deployment or its storage. */
+export async function relationToApply(db: Db, run: Run, deployment: Deployment): Promise<Relation> {
+  if (run.kind === "destroy") return "own";
+  if (!run.plan) return "edit";
+  const { spec } = await revisionOf(db, deployment.id, run.revision);
+  return needsOwner(run.plan, await loadBlueprint(deployment.blueprintId), spec) ? "own" : "edit";
+}
+
+/** The same, and Own to end people's jobs. */
 export async function toApplyRun(
   ctx: Context,
   { runId, endJobs }: { runId: string; endJobs: boolean },
 ): Promise<void> {
   const run = await teamRun(ctx, runId);
   const deployment = await teamDeployment(ctx, run.deploymentId);
-  const blueprint = await loadBlueprint(deployment.blueprintId);
-  const { spec } = await revisionOf(ctx.db, deployment.id, run.revision);
-  // Without a plan there is nothing to judge by, and one can arrive at any moment.
-  if (!run.plan) {
-    await requireRelation(ctx, deployment, "edit");
-    throw new AppError("runNotPlanned");
-  }
-  const own = endJobs || run.kind === "destroy" || needsOwner(run.plan, blueprint, spec);
-  await requireRelation(ctx, deployment, own ? "own" : "edit");
+  await requireRelation(ctx, deployment, endJobs ? "own" : await relationToApply(ctx.db, run, deployment));
+  // Without a plan there was nothing to judge by, and one can arrive at any moment.
+  if (!run.plan) throw new AppError("runNotPlanned");
 }

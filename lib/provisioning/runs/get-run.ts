@@ -6,7 +6,9 @@ import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { users } from "@/lib/identity/tables";
 import { found } from "@/lib/platform/errors";
+import { relationToApply } from "../access/relations";
 import { type Clearance, clearanceOf } from "../approvals/clearance";
+import type { Relation } from "../core/relation";
 import { teamDeployment } from "../store/deployments";
 import { teamRun } from "../store/runs";
 import { type DeploymentSummary, summaryOf } from "../store/summaries";
@@ -32,6 +34,8 @@ export interface RunView
   deployment: DeploymentSummary;
   canRetry: boolean;
   authorId: string;
+  /** What its confirmer has to be to the deployment. */
+  relationToApply: Relation;
   clearance: Clearance;
   /** By resource type, in the order in which resources are made. */
   categories: Record<string, Category>;
@@ -81,6 +85,7 @@ async function viewOf(ctx: Context, id: string): Promise<RunView> {
     deployment: await summaryOf(ctx, run.deploymentId),
     canRetry: await canRetry(ctx.db, run),
     authorId: run.createdBy,
+    relationToApply: await relationToApply(ctx.db, run, deployment),
     clearance: await clearanceOf(ctx, run, deployment),
     categories: mapValues(resourceTypes, ({ category }) => category),
   };

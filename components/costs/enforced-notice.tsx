@@ -1,0 +1,42 @@
+import { compact } from "es-toolkit";
+import { useFormatter, useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { Money } from "@/components/ui/figures";
+import { Link } from "@/components/ui/link";
+import { Notice } from "@/components/ui/notice";
+import type { BudgetView } from "@/lib/monitoring/budgets/budget-status";
+
+/** What a blocking budget without money has stopped, and what it cannot stop. */
+export function EnforcedNotice({
+  budget: { name, ended, currency, stillBilling },
+}: {
+  budget: BudgetView;
+}): ReactNode {
+  const t = useTranslations("budgets.enforced");
+  const format = useFormatter();
+  return (
+    <Notice tone="bad" title={t("title", { name, named: String(name !== ""), ended: String(ended) })}>
+      <p>{t("help", { ended: String(ended) })}</p>
+      <p className="font-medium">{t(stillBilling.length > 0 ? "stillBilling" : "nothingBills")}</p>
+      <ul className="space-y-0.5">
+        {stillBilling.map(({ deploymentId, name, serviceNodes, workerNodes, storage, hourly }) => {
+          const parts = compact([
+            serviceNodes > 0 && t("serviceNodes", { count: serviceNodes }),
+            workerNodes > 0 && t("workerNodes", { count: workerNodes }),
+            storage && t("storage"),
+          ]);
+          return (
+            <li key={deploymentId}>
+              <Link href={`/deployments/${deploymentId}`} className="link">
+                {name}
+              </Link>
+              {parts.length > 0 && ` · ${format.list(parts)}`}
+              {" · "}
+              {hourly ? <Money amount={hourly} currency={currency} per="hour" /> : t("unpriced")}
+            </li>
+          );
+        })}
+      </ul>
+    </Notice>
+  );
+}
