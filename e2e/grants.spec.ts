@@ -38,7 +38,7 @@ test("a member deploys within a grant, is refused beyond it, and cannot touch pr
     await field(page, "First day").fill(new Date(Date.now() - 864e5).toISOString().slice(0, 10));
     await field(page, "Last day").fill("2099-12-31");
     await field(page, "Total budget").fill("1000");
-    await field(page, "Refuse plans that do not fit").check();
+    await field(page, "Block spend that does not fit").check();
     await inspect(page, "grant-dialog");
     await button(page, "Save").click();
     await expect(page.getByRole("row", { name: /Folding grant/ })).toContainText("Blocks");

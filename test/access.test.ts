@@ -148,6 +148,7 @@ const EXPECTED = [
     "removeNode cordonNode drainNode detachNode powerNode rollNodes",
     () => ({ deploymentId: f.clusterId, nodeId: "i-1", cordoned: true, action: "stop" }),
   ],
+  ["operator", "reviewAction", onDeployment({ requestId: crypto.randomUUID(), decision: "approve" })],
   ["operator", "steerTask", onDeployment({ action: "pause" })],
   ["operator", "setTimersEndJobs", onDeployment({ endJobs: false })],
   ["admin", "linkClusterUser", onDeployment({ name: "worker", memberId: null })],

@@ -67,9 +67,12 @@ test.concurrent.for([
     expect(jobs["half.node"]).toMatchObject({ state: "running", user: "folding", cores: 2 });
     const [node] = await team.nodes(deploymentId);
     expect(node.jobs.map(({ name }) => name).sort()).toEqual(["half.node", "unwanted"]);
-    expect(
-      (await problemOf(api.removeNode(team.ctx, { deploymentId, nodeId: node.id }))).params.jobs,
-    ).toContain("half.node (folding)");
+    // The first version keeps its last node, whatever becomes of the jobs.
+    expect(await problemOf(api.removeNode(team.ctx, { deploymentId, nodeId: node.id }))).toMatchObject(
+      values.computeCount
+        ? { issues: [{ code: "minValue" }] }
+        : { params: { jobs: expect.stringContaining("half.node (folding)") } },
+    );
     await api.cancelJob(team.ctx, { deploymentId, jobId: jobs.unwanted.id });
 
     jobs = await at(addHours(START, 3));

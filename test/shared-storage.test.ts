@@ -55,12 +55,13 @@ test.concurrent(
         )
       ).issues,
     ).toMatchObject([{ path: "clusterId", code: "notShared" }]);
-    await api.shareDeployment(team.ctx, { deploymentId: pool.id, userIds: [member.actor.userId] });
+    const editorIds = [member.actor.userId];
+    await api.shareDeployment(team.ctx, { deploymentId: pool.id, userIds: [], editorIds });
     const fetchKubeconfig = () =>
       api.issueKubeconfig(member.ctx, { deploymentId: pool.id, minutes: 60, privateAddress: true });
     expect((await problemOf(fetchKubeconfig())).code).toBe("forbidden");
 
-    await api.shareDeployment(team.ctx, { deploymentId: ack.id, userIds: [member.actor.userId] });
+    await api.shareDeployment(team.ctx, { deploymentId: ack.id, userIds: [], editorIds });
     const { kubeconfig } = await fetchKubeconfig();
     const [, server, token] = /server: (\S+)[^]*token: (\S+)/.exec(kubeconfig);
     const status = async () =>

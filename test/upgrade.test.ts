@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { sql } from "drizzle-orm";
-import { difference } from "es-toolkit";
+import { difference, isPlainObject, mapValues } from "es-toolkit";
 import pLimit from "p-limit";
 import { expect, onTestFinished, test } from "vitest";
 import { loadBlueprint } from "@/lib/blueprints/registry";
@@ -31,6 +31,11 @@ async function rowsOf(db) {
   return all;
 }
 
+/** A migration may add a column, or a key to a stored object, and changes nothing that was there. */
+function containing(value) {
+  return isPlainObject(value) ? expect.objectContaining(mapValues(value, containing)) : value;
+}
+
 async function open(name) {
   const folder = unpackFixture(name);
   const settings = readSettings({
@@ -46,9 +51,7 @@ async function open(name) {
     await migrate(db);
     const after = await rowsOf(db);
     for (const [table, rows] of Object.entries(before))
-      expect(after[table], table).toEqual(
-        expect.arrayContaining(rows.map((row) => expect.objectContaining(row))),
-      );
+      expect(after[table], table).toEqual(expect.arrayContaining(rows.map(containing)));
     // The fixture's timers would depend on today's date.
     await db.update(deployments).set({ expiryDueAt: null, scheduleDueAt: null });
   });

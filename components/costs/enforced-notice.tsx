@@ -8,7 +8,7 @@ import type { BudgetView } from "@/lib/monitoring/budgets/budget-status";
 
 /** What a blocking budget without money has stopped, and what it cannot stop. */
 export function EnforcedNotice({
-  budget: { name, ended, currency, stillBilling },
+  budget: { name, ended, currency, stillBilling, stillBillingElsewhere: elsewhere },
 }: {
   budget: BudgetView;
 }): ReactNode {
@@ -17,7 +17,9 @@ export function EnforcedNotice({
   return (
     <Notice tone="bad" title={t("title", { name, named: String(name !== ""), ended: String(ended) })}>
       <p>{t("help", { ended: String(ended) })}</p>
-      <p className="font-medium">{t(stillBilling.length > 0 ? "stillBilling" : "nothingBills")}</p>
+      <p className="font-medium">
+        {t(stillBilling.length > 0 || elsewhere ? "stillBilling" : "nothingBills")}
+      </p>
       <ul className="space-y-0.5">
         {stillBilling.map(({ deploymentId, name, serviceNodes, workerNodes, storage, hourly }) => {
           const parts = compact([
@@ -36,6 +38,15 @@ export function EnforcedNotice({
             </li>
           );
         })}
+        {elsewhere && (
+          <li>
+            <Link href="/costs" className="link">
+              {t("elsewhere")}
+            </Link>
+            {" · "}
+            <Money amount={elsewhere} currency={currency} per="hour" />
+          </li>
+        )}
       </ul>
     </Notice>
   );

@@ -172,6 +172,7 @@ test("a scaling with an end goes back by itself, but not a size that someone has
   );
   expect((await team.succeed(await team.planEdit(deploymentId, { maxSize: 20 }))).scaleBack).toEqual({
     at: until,
+    waits: false,
     sizes: { desiredCapacity: spec.desiredCapacity },
   });
 

@@ -131,7 +131,7 @@ test("an alert reaches mail and each chat, with its budget named and its sums as
     Array(7).fill("delivered"),
   );
 
-  const sentence = "$12,345.68 is billed, which uses up the team’s budget of $3,000.00.";
+  const sentence = "$12,345.68 is spent, which uses up the team’s budget of $3,000.00.";
   for (const kind of without(CHANNEL_KINDS, "email"))
     expect(postTo(`/alert-${kind}`).body, kind).toContain(sentence);
   const { raw } = mails.find(({ to }) => to.includes("money@example.com"));

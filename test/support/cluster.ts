@@ -1,4 +1,6 @@
 import { addHours, addMinutes } from "date-fns";
+import { sql } from "drizzle-orm";
+import { delay } from "es-toolkit";
 import { onTestFinished, vi } from "vitest";
 import * as api from "@/lib/entry/api/operations";
 import { dayOf, shiftDay, startOf } from "@/lib/platform/calendar";
@@ -65,4 +67,12 @@ export function replaceCall(actions, name, replacement) {
   const spy = vi.spyOn(actions, name).mockImplementation((...call) => replacement(() => original(...call)));
   onTestFinished(() => spy.mockRestore());
   return spy;
+}
+
+/** Waits until the worker has no job in a queue and no run in hand. */
+export async function untilIdle({ services: { db } }) {
+  const busy = sql`(select id::text from pgboss.job where state < 'completed' and name in ('budgets', 'workloads', 'calls')
+    union all select id::text from runs where finished_at is null and status <> 'planned') busy`;
+  // The end of a run queues its job a moment later.
+  for (let quiet = 0; quiet < 2; await delay(25)) quiet = (await db.$count(busy)) > 0 ? 0 : quiet + 1;
 }

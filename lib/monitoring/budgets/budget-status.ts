@@ -1,5 +1,6 @@
 import { Decimal } from "decimal.js";
 import { omit } from "es-toolkit";
+import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import type { SpendCurrency } from "@/lib/platform/money";
 import { commitmentsOf } from "../costs/commitments";
@@ -19,6 +20,8 @@ export interface BudgetView
   enforced: boolean;
   /** While it is enforced: what Slipway does not stop. */
   stillBilling: StillBilling[];
+  /** The same, by the hour, for what is outside the running deployments. */
+  stillBillingElsewhere: string | null;
 }
 
 function isEnforced({ blocks, ended, lapsed, amount }: NamedBudget, spent: string): boolean {
@@ -37,6 +40,7 @@ export async function budgetsOf(
     const period = periodOf(budget, now);
     const standing = await standingOf(db, budget, period, commitments, now);
     const enforced = isEnforced(budget, standing.spent);
+    const elsewhere = enforced ? (await spentSince(db, budget, dayOf(now), now)).otherHourly : undefined;
     const view = {
       ...omit(budget, ["teamId", "createdAt", "rateOf", "people", "lapsed"]),
       monthly: budget.amount,
@@ -44,6 +48,7 @@ export async function budgetsOf(
       outlook: { ...standing, ...(await burnAndSavingOf(db, budget, period)) },
       enforced,
       stillBilling: enforced ? await stillBillingUnder(db, budget, commitments, now) : [],
+      stillBillingElsewhere: elsewhere?.gt(0) ? elsewhere.toFixed(4) : null,
     };
     statuses.push({ budget, view });
   }

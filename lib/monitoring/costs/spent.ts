@@ -34,7 +34,7 @@ export interface DaySpend {
   estimate: string;
   /** The subscriptions that were ordered. */
   ordered: string;
-  /** The part of those two that is of deployments with no bill at all for the day. */
+  /** The part of those two for which their deployment has no line of that kind in the bill. */
   unbilled: string;
 }
 
@@ -84,7 +84,9 @@ export async function spentSince(db: Db, scope: Scope, first: string, now: Date)
     {
       day: sql<string>`day::text`,
       oneOff: sql<boolean>`one_off`,
-      unbilled: sql<boolean>`estimate is not null and not exists (select from bill_lines b where b.deployment_id = spend.deployment_id and b.day = spend.day)`,
+      // A run that orders a subscription can end on the day after the cloud has billed it.
+      unbilled: sql<boolean>`estimate is not null and not exists (select from bill_lines b where b.deployment_id = spend.deployment_id
+        and case when spend.one_off then b.one_off and b.day between spend.day - 1 and spend.day else b.day = spend.day end)`,
       rest: sql<
         "running" | "other" | null
       >`case when day = ${settled} and resource_id is not null and ${isRest(sql`spend`)}

@@ -4,7 +4,7 @@ import { asSystem, type Context, inTransaction, type Services } from "@/lib/iden
 import { AppError, found, type Problem } from "@/lib/platform/errors";
 import { recordPurchases } from "@/lib/provisioning/store/purchases";
 import { reservations } from "@/lib/provisioning/tables";
-import type { CallResult, CallSecrets, CloudCall } from "../core/cloud-calls";
+import { ANSWER_LOST, type CallResult, type CallSecrets, type CloudCall } from "../core/cloud-calls";
 import { cloudCalls, type StoredCall } from "../tables";
 import { followUp } from "../tasks/follow-up";
 
@@ -85,7 +85,7 @@ export async function settleLostCalls(services: Services, longestSeconds = LONGE
   for (const { id, startedAt } of lost)
     await (startedAt
       ? finishCall(services, id, {
-          problem: { code: "outcomeUnknown", params: { code: "none", message: "" } },
+          problem: ANSWER_LOST,
         })
       : finishCall(services, id, { problem: { code: "noWorker" } }, untaken));
 }

@@ -1,4 +1,5 @@
 import type { ClusterUser, JobRequest, PowerAction, WorkerNode } from "@/lib/clouds/controls";
+import type { Problem } from "@/lib/platform/errors";
 
 /** One change to a cloud, as data for the worker. */
 export type CloudCall =
@@ -29,3 +30,6 @@ export interface CallResult {
   cloudTaskId?: string;
   nodeIds?: string[];
 }
+
+/** The call may have been made, and the cloud has said nothing that could be passed on. */
+export const ANSWER_LOST: Problem = { code: "outcomeUnknown", params: { code: "Lost", message: "" } };

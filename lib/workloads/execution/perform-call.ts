@@ -9,7 +9,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found, isAppError, type Problem } from "@/lib/platform/errors";
 import { type Deployment, deployments } from "@/lib/provisioning/tables";
 import { callSecretsOwner, finishCall, PICKUP_SECONDS } from "../actions/calls";
-import type { CallResult, CallSecrets, CloudCall } from "../core/cloud-calls";
+import { ANSWER_LOST, type CallResult, type CallSecrets, type CloudCall } from "../core/cloud-calls";
 import { linkLogin } from "../store/logins";
 import { supported } from "../store/open-workload";
 import { batchJobs, cloudCalls } from "../tables";
@@ -160,7 +160,7 @@ export async function performCall(services: Services, callId: string): Promise<v
     (error): { problem: Problem } => {
       if (isAppError(error)) return { problem: error.problem };
       log.error({ err: error, callId, kind: call.kind }, "A call to the cloud failed unexpectedly");
-      return { problem: { code: "outcomeUnknown", params: { code: "none", message: "" } } };
+      return { problem: ANSWER_LOST };
     },
   );
   await finishCall(services, callId, outcome);

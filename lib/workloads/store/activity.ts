@@ -15,6 +15,8 @@ export async function activityOf(db: Db, deploymentId: string): Promise<Activity
     isNull(nodeTasks.finishedAt),
     inArray(nodeTasks.kind, ["resize", "remove"]),
     isNotNull(nodeTasks.size),
+    // A task that a destroy has overtaken ends at its next step.
+    sql`exists (select from deployments d where d.id = ${deploymentId} and d.status = 'ready')`,
   );
   const calls = await db
     .select({ call: cloudCalls.call })

@@ -1,7 +1,7 @@
 import { and, eq, isNull, ne } from "drizzle-orm";
 import type { Context } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
-import type { Problem } from "@/lib/platform/errors";
+import { ANSWER_LOST } from "../core/cloud-calls";
 import { isExclusive } from "../core/names";
 import { type NodeTask, nodeTasks, type StoredCall } from "../tables";
 import { finishTask, whileOpen } from "./finish-task";
@@ -38,7 +38,7 @@ export async function followUp(ctx: Context, { id, result, problem }: StoredCall
   await supersede(db, task);
   // These two are known only by what the cloud answered.
   if ((task.kind === "groupRoll" && !cloudTaskId) || (task.kind === "add" && problem)) {
-    const failure: Problem = problem ?? { code: "outcomeUnknown", params: { code: "none", message: "" } };
+    const failure = problem ?? ANSWER_LOST;
     await finishTask(ctx, task, { state: "stopped", failure });
   }
 }

@@ -1,0 +1,36 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { runGateModel } from "./support/gate-model";
+import { LACKS_SERVICES, startPostgres } from "./support/services";
+import { useSlipway } from "./support/slipway";
+
+// On the embedded database no two transactions overlap, so a missing lock would not show.
+describe.skipIf(LACKS_SERVICES)("on PostgreSQL", () => {
+  const env = {};
+  let postgres;
+  beforeAll(async () => {
+    postgres = await startPostgres();
+    env.DATABASE_URL = postgres.create("model");
+  });
+  afterAll(() => postgres.stop());
+  const slipway = useSlipway(env);
+
+  test("jobs, nodes, scalings, shares, roles and budgets at the same moment go through the gate", async () => {
+    const tally = await runGateModel(slipway, {
+      seed: Number(process.env.MODEL_SEED ?? 1),
+      steps: Number(process.env.MODEL_STEPS ?? 90),
+    });
+    console.log(tally);
+    expect(Object.keys(tally)).toEqual(
+      expect.arrayContaining([
+        ...["submit", "cancel", "read", "add", "remove", "approve", "scale"].map((kind) => `${kind} done`),
+        ...["cancel", "read", "add", "scale"].map((kind) => `${kind} forbidden`),
+        "submit guardrail",
+        "add requested",
+        "remove protected",
+        "remove needsApproval",
+        "scale needsApproval",
+        "scaleBack succeeded",
+      ]),
+    );
+  }, 0);
+});
