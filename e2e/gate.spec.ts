@@ -27,7 +27,7 @@ test("a student uses a cluster, nodes wait for an approval, and a budget that ha
   const dialog = student.getByRole("dialog");
   async function submit(name) {
     await student.goto(`${server.url}${path}?tab=jobs&dialog=submit`);
-    await field(dialog, "Name").fill(name);
+    await field(dialog, "Job name").fill(name);
     await field(dialog, "Script").fill("sleep 9999");
     await field(dialog, "Cost centre").selectOption("Teaching");
     await button(dialog, "Submit").click();

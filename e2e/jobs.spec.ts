@@ -56,7 +56,7 @@ test("an admin adds a user, submits a job, reads its output and cost, and is sto
   await expect(card(page, "Nodes")).toContainText(/Busy.*fold-protein/, { timeout: 40_000 });
   await inspect(page, "queue-nodes");
   await (await menuItem(page, /^Actions for compute/, "Remove")).click();
-  await expect(dialog(page)).toContainText("This would end a running job.1 fold-protein · lead");
+  await expect(dialog(page)).toContainText("This would end a job.1 fold-protein · lead");
   await button(page, "Cancel").click();
 
   await tab(page, "Jobs");
@@ -74,10 +74,10 @@ test("an admin adds a user, submits a job, reads its output and cost, and is sto
   await button(page, "Destroy").click();
   await button(page, "Review the plan").click();
   await field(page, "Type folding to confirm").fill("folding");
-  await expect(page.getByText("This would end a running job.", { exact: true })).toBeVisible();
+  await expect(page.getByText("This would end a job.", { exact: true })).toBeVisible();
   await expect(button(card(page, "Confirm"), "Destroy")).toBeDisabled();
   await inspect(page, "destroy-with-jobs");
-  await field(page, "End the running job").check();
+  await field(page, "End the job").check();
   await apply(page);
 });
 

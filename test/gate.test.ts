@@ -8,6 +8,7 @@ import { EHPC_V2_ACTIONS } from "@/lib/sandbox/alibaba/ehpc-v2-actions";
 import { Refusal } from "@/lib/sandbox/refusal";
 import { newCluster, PASSWORD, replaceCall, SANDBOX_CNY } from "./support/cluster";
 import { LIVES } from "./support/lives";
+import { unzipped } from "./support/plain-cli";
 import { actionsOf, problemOf, useSlipway } from "./support/slipway";
 
 // Node actions and jobs meet the rules that plans do.
@@ -121,6 +122,18 @@ test.concurrent.for([
     [refusal]: 5,
   });
   expect(await admin.nodes(deploymentId)).toHaveLength(size);
+});
+
+test.concurrent("an export after nodes were added by hand has their number in its state", async () => {
+  const { admin, deploymentId, act } = await newCluster(slipway, { blueprintId: "ehpc-cluster" });
+  await act(admin, "addNodes", { count: 2 });
+  await admin.taskUntil(deploymentId);
+  const files = unzipped((await api.exportDeployment(admin.ctx, deploymentId)).zip);
+  const { resources } = JSON.parse(files["state.json"]).deployment;
+  expect(resources.find(({ urn }) => urn.endsWith("::cluster"))).toMatchObject({
+    inputs: { computeCount: 4 },
+    outputs: { computeCount: 4 },
+  });
 });
 
 test.concurrent("nodes that are ordered and not listed yet take room in their queue", async () => {

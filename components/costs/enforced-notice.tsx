@@ -1,6 +1,7 @@
 import { compact } from "es-toolkit";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { SandboxBadge } from "@/components/ui/badge";
 import { Money } from "@/components/ui/figures";
 import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
@@ -8,14 +9,18 @@ import type { BudgetView } from "@/lib/monitoring/budgets/budget-status";
 
 /** What a blocking budget without money has stopped, and what it cannot stop. */
 export function EnforcedNotice({
-  budget: { name, ended, currency, stillBilling, stillBillingElsewhere: elsewhere },
+  budget: { name, ended, sandbox, currency, stillBilling, stillBillingElsewhere: elsewhere },
 }: {
   budget: BudgetView;
 }): ReactNode {
   const t = useTranslations("budgets.enforced");
   const format = useFormatter();
   return (
-    <Notice tone="bad" title={t("title", { name, named: String(name !== ""), ended: String(ended) })}>
+    <Notice
+      tone="bad"
+      action={sandbox && <SandboxBadge />}
+      title={t("title", { name, named: String(name !== ""), ended: String(ended) })}
+    >
       <p>{t("help", { ended: String(ended) })}</p>
       <p className="font-medium">
         {t(stillBilling.length > 0 || elsewhere ? "stillBilling" : "nothingBills")}

@@ -1,10 +1,11 @@
-import { useTranslations } from "next-intl";
+import { useFormatter, useMessages, useTranslations } from "next-intl";
 import type { ComponentProps, ReactNode } from "react";
 import { problemOf } from "@/components/data/use-read";
 import { useTyped } from "@/components/data/use-typed";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";
 import { Notice, RuleIssues } from "@/components/ui/notice";
+import { isKeyOf } from "@/lib/platform/json";
 
 interface Consent {
   typedName?: string;
@@ -26,9 +27,14 @@ export function GatedDialog<Input extends Consent>({
   ...dialog
 }: Props<Input> & { action: { variables: Input | undefined } }): ReactNode {
   const t = useTranslations();
+  const format = useFormatter();
+  const words = useMessages().approval.reasons;
   const { values, text } = useTyped({ typedName: "" }, action);
   const problem = action.error && problemOf(action.error);
   const needed = problem?.code === "needsApproval";
+  const reasons = String(problem?.params?.reasons)
+    .split(", ")
+    .flatMap((reason) => (isKeyOf(words, reason) ? words[reason] : []));
   const requestApproval = needed || action.variables?.requestApproval;
   return (
     <FormDialog
@@ -47,7 +53,7 @@ export function GatedDialog<Input extends Consent>({
         />
       )}
       {needed && (
-        <Notice tone="warn" title={t("nodes.requests.needed")}>
+        <Notice tone="warn" title={t("nodes.requests.needed", { reasons: format.list(reasons) })}>
           <RuleIssues problem={problem} />
           <p>{t("nodes.requests.neededHelp")}</p>
         </Notice>

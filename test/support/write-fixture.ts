@@ -31,6 +31,13 @@ for (const { id } of (await admin.api("GET", "/blueprints")).data) {
     });
 }
 await admin.invite("operator", "operator@example.com");
+const member = await admin.invite("member", "member@example.com");
+await admin.api("PUT", `/deployments/${ids["ehpc-cluster-v2"]}/shares`, { userIds: [member.id] });
+const scaling = await admin.api("PATCH", `/deployments/${ids["elastigroup-gcp"]}`, {
+  spec: { desiredCapacity: 3 },
+  until: "2099-01-01T00:00:00Z",
+});
+await admin.apply(await admin.rested(scaling.runId));
 await admin.api("PUT", `/deployments/${ids["ack-node-pool"]}/schedule`, {
   timeZone: "Asia/Shanghai",
   entries: [{ days: [6], time: "03:00", sizes: { desiredSize: 2 } }],

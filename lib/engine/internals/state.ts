@@ -3,7 +3,7 @@ import { stringify } from "safe-stable-stringify";
 import { omit, omitBy } from "es-toolkit";
 import * as z from "zod";
 import type { Json, JsonObject } from "@/lib/platform/json";
-import { PROJECT } from "../program";
+import { type Program, PROJECT } from "../program";
 import type { ResourceName, ResourceRecord, StackSummary } from "../types";
 import { isCloudResource, nameOf } from "./names";
 import { type PendingOperation, RAW_STATE_KEY, Snapshot, type StateResource } from "./state-format";
@@ -47,6 +47,23 @@ export class State {
     if (!this.exported.deployment) return this;
     const deployment = { ...this.exported.deployment, resources, pending_operations: pending };
     return new State({ ...this.exported, deployment });
+  }
+
+  /** As if the program's value of this input had been applied, in each resource that takes it. */
+  withApplied({ resources }: Program, input: string): State {
+    return this.with(
+      this.resources.map((resource) => {
+        const { name, type } = nameOf(resource.urn);
+        const value = resources.find((one) => one.name === name && one.type === type)?.inputs[input];
+        if (value === undefined) return resource;
+        const [inputs, outputs] = [resource.inputs, resource.outputs].map((old) => ({
+          ...old,
+          [input]: value,
+        }));
+        return { ...resource, inputs, outputs };
+      }),
+      this.pending,
+    );
   }
 
   withPending(more: PendingOperation[]): State {

@@ -60,10 +60,13 @@ export const exportDeployment = operation({
     ];
     const stored = State.fromCheckpoint((await ctx.state.read(deployment.id)) ?? "");
     const { passphrase, encryptionSalt = stored.encryptionSalt ?? "" } = stackOf(vault, deployment);
-    const state = stored.withoutSecrets(secrets, await decrypterOf({ passphrase, encryptionSalt }));
+    const program = ignoringCloudOwned(programOf(loaded, revision.spec), loaded, stored);
+    // Nodes that were added or removed by hand are in the spec already. With the old count, an apply could replace them all.
+    const sizeField = deployment.staleState && loaded.blueprint.sizeField(revision.spec);
+    const present = sizeField ? stored.withApplied(program, sizeField) : stored;
+    const state = present.withoutSecrets(secrets, await decrypterOf({ passphrase, encryptionSalt }));
     await requireAtRest(ctx, id);
 
-    const program = ignoringCloudOwned(programOf(loaded, revision.spec), loaded, stored);
     const files = projectFiles({
       ...deployment,
       program,
