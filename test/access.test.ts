@@ -57,6 +57,9 @@ beforeAll(async () => {
   await admin.api("POST", `${path}/users`, { name: "worker", password: SECRET });
   await admin.api("POST", `${path}/jobs`, { name: MARK, script: "ls", user: "worker" });
   f.jobId = await vi.waitFor(() => first(`${path}/jobs`), 60_000);
+  await admin.api("PUT", "/policy", { everyRun: true });
+  f.requestId = await made("POST", `${path}/nodes`, { count: 1, requestApproval: true }, "requestId");
+  await admin.api("PUT", "/policy", {});
 });
 afterAll(async () => {
   await server.remove();
@@ -148,7 +151,11 @@ const EXPECTED = [
     "removeNode cordonNode drainNode detachNode powerNode rollNodes",
     () => ({ deploymentId: f.clusterId, nodeId: "i-1", cordoned: true, action: "stop" }),
   ],
-  ["operator", "reviewAction", onDeployment({ requestId: crypto.randomUUID(), decision: "approve" })],
+  [
+    "operator",
+    "reviewAction",
+    () => ({ deploymentId: f.deploymentId, requestId: f.requestId, decision: "withdraw" }),
+  ],
   ["operator", "steerTask", onDeployment({ action: "pause" })],
   ["operator", "setTimersEndJobs", onDeployment({ endJobs: false })],
   ["admin", "linkClusterUser", onDeployment({ name: "worker", memberId: null })],

@@ -297,7 +297,6 @@ test("a month of endless jobs spends its budget, the jobs then running, one dela
     NODES * NODE_HOURLY * (JOB_HOURS + COLLECT_HOURS) +
     (Number(stillBilling[0].hourly) + Number(stillBillingElsewhere)) *
       (differenceInHours(end, stop.at) + COLLECT_HOURS);
-  console.log({ billed, bound, stop: stop.at, stillBilling });
   expect(billed).toBeGreaterThan(BUDGET);
   expect(billed).toBeLessThanOrEqual(bound);
   // A new month has new money.

@@ -15,22 +15,21 @@ describe.skipIf(LACKS_SERVICES)("on PostgreSQL", () => {
   const slipway = useSlipway(env);
 
   test("jobs, nodes, scalings, shares, roles and budgets at the same moment go through the gate", async () => {
+    const wanted = [
+      ...["submit", "cancel", "read", "add", "remove", "approve", "scale"].map((kind) => `${kind} done`),
+      ...["cancel", "read", "add", "scale"].map((kind) => `${kind} forbidden`),
+      "submit guardrail",
+      "add requested",
+      "remove protected",
+      "remove needsApproval",
+      "scale needsApproval",
+      "scaleBack succeeded",
+    ];
     const tally = await runGateModel(slipway, {
+      wanted,
       seed: Number(process.env.MODEL_SEED ?? 1),
       steps: Number(process.env.MODEL_STEPS ?? 90),
     });
-    console.log(tally);
-    expect(Object.keys(tally)).toEqual(
-      expect.arrayContaining([
-        ...["submit", "cancel", "read", "add", "remove", "approve", "scale"].map((kind) => `${kind} done`),
-        ...["cancel", "read", "add", "scale"].map((kind) => `${kind} forbidden`),
-        "submit guardrail",
-        "add requested",
-        "remove protected",
-        "remove needsApproval",
-        "scale needsApproval",
-        "scaleBack succeeded",
-      ]),
-    );
+    expect(Object.keys(tally)).toEqual(expect.arrayContaining(wanted));
   }, 0);
 });

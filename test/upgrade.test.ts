@@ -1,3 +1,4 @@
+import { subDays } from "date-fns";
 import { rmSync } from "node:fs";
 import { sql } from "drizzle-orm";
 import { difference, isPlainObject, mapValues } from "es-toolkit";
@@ -5,6 +6,7 @@ import pLimit from "p-limit";
 import { expect, onTestFinished, test } from "vitest";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { CLOUD_IDS } from "@/lib/clouds/registry";
+import { getDeployment, listMembers, savePolicy } from "@/lib/entry/api/operations";
 import { startServices } from "@/lib/entry/cli/services";
 import { withStorage } from "@/lib/entry/cli/storage";
 import { signInWithPassword, viewerOf } from "@/lib/identity/auth/sign-ins";
@@ -12,6 +14,8 @@ import { migrate } from "@/lib/platform/db/migrate";
 import { isError } from "@/lib/platform/issues";
 import { readSettings } from "@/lib/platform/settings";
 import { listDeployments } from "@/lib/provisioning/deployments/list-deployments";
+import { runScaleBacks } from "@/lib/provisioning/lifecycle/scale-back";
+import { runSchedules } from "@/lib/provisioning/lifecycle/schedule";
 import { deployments } from "@/lib/provisioning/tables";
 import { listTemplates } from "@/lib/provisioning/templates/templates";
 import { FIXTURES, unpackFixture } from "./support/fixtures";
@@ -79,7 +83,7 @@ function changesOf(run) {
     );
 }
 
-/** Those releases sent E-HPC's limits as zero, and left Azure's default unsaid. The next apply puts both right. */
+/** The first two releases sent E-HPC's limits as zero, and left Azure's default unsaid. The next apply puts both right. */
 function expectedChanges({ blueprintId, name }) {
   if (blueprintId === "ehpc-cluster-v2") return ["cluster: update of maxCoreCount, maxCount"];
   return /^elastigroup-azure(-batch)?$/.test(name) ? ["elastigroup: update of revertToSpot.performAt"] : [];
@@ -87,13 +91,40 @@ function expectedChanges({ blueprintId, name }) {
 
 test.each(difference(FIXTURES, [PRESETS]))("%s opens whole, and plans no replacement", async (name) => {
   const { team, items } = await open(name);
-  expect(items).toHaveLength(8);
+  const early = name !== "schema-10.tar.br";
+  expect(items).toHaveLength(early ? 8 : 9);
   await Promise.all(
     items.map(async (item) =>
-      expect(changesOf(await team.planEdit(item.id)), item.name).toEqual(expectedChanges(item)),
+      expect(changesOf(await team.planEdit(item.id)), item.name).toEqual(early ? expectedChanges(item) : []),
     ),
   );
   expect(await listTemplates(team.ctx)).toHaveLength(1);
+});
+
+test("stored shares are Edit, and a stored schedule and scale-back still go ahead by themselves", async () => {
+  const { team, items } = await open("schema-10.tar.br");
+  const idOf = (blueprintId) => items.find((item) => item.blueprintId === blueprintId).id;
+  const { id: userId } = (await listMembers(team.ctx)).find(({ role }) => role === "member");
+  const member = { ...team.ctx, actor: { ...team.actor, userId, role: "member" } };
+  expect((await getDeployment(member, idOf("ehpc-cluster-v2"))).relation).toBe("edit");
+
+  await savePolicy(team.ctx, { everyRun: true });
+  await team.setRow(idOf("elastigroup-gcp"), { scaleBackDueAt: new Date(0) });
+  await runScaleBacks(team.ctx);
+  expect(await team.latestRun(idOf("elastigroup-gcp"))).toMatchObject({
+    trigger: "scaleBack",
+    status: "succeeded",
+  });
+
+  await savePolicy(team.ctx, {});
+  await team.succeed(await team.planEdit(idOf("ack-node-pool"), { desiredSize: 1 }));
+  await savePolicy(team.ctx, { everyRun: true });
+  await team.setRow(idOf("ack-node-pool"), { scheduleDueAt: subDays(new Date(), 8) });
+  await runSchedules(team.ctx);
+  expect(await team.latestRun(idOf("ack-node-pool"))).toMatchObject({
+    trigger: "schedule",
+    status: "succeeded",
+  });
 });
 
 test("a deployment from any released preset plans no replacement and is destroyed, also with a spec that is no longer valid", async () => {

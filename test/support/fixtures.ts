@@ -8,7 +8,7 @@ import { PACKAGE_ROOT } from "@/lib/platform/paths";
 const FOLDER = join(PACKAGE_ROOT, "test/fixtures/releases");
 
 /** Data folders that releases wrote, oldest first. None is ever rewritten. */
-export const FIXTURES = readdirSync(FOLDER).sort();
+export const FIXTURES = readdirSync(FOLDER).sort(new Intl.Collator("en", { numeric: true }).compare);
 
 export function unpackFixture(name) {
   const folder = mkdtempSync(join(tmpdir(), "slipway-upgrade-"));

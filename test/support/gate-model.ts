@@ -32,8 +32,8 @@ function relationOf({ roles, editors }, name) {
  * budgets. The model says from its own copy of the rules what may go ahead. That is held against each answer, each write
  * that reaches the Sandbox, and the audit trail. Returns how often each thing happened.
  */
-export async function runGateModel(slipway, { seed, steps }) {
-  const numbers = fc.sample(fc.noBias(fc.nat()), { seed, numRuns: steps * 40 }).values();
+export async function runGateModel(slipway, { seed, steps, wanted }) {
+  const numbers = fc.sample(fc.noBias(fc.nat()), { seed, numRuns: steps * 150 }).values();
   const oneOf = (choices) => choices[numbers.next().value % choices.length];
   const tally = {};
   const count = (name) => (tally[name] = (tally[name] ?? 0) + 1);
@@ -321,7 +321,8 @@ export async function runGateModel(slipway, { seed, steps }) {
   const trace = [];
   onTestFailed(() => console.log(`Seed ${seed}:\n${trace.slice(-15).join("\n")}`));
   world = await look();
-  for (let step = 0; step < steps; step++) {
+  // Races decide part of the way, so it goes on for a while if it has not come everywhere yet.
+  for (let step = 0; step < (wanted.every((name) => tally[name]) ? steps : 3 * steps); step++) {
     const { scaleBack: pending, runs } = await admin.deployment(deploymentId);
     const due = pending && runs[0].trigger !== "scaleBack";
     const moves = [...Array(6).fill(burst), scale, ...(due ? [scaleBack, scaleBack, scaleBack] : [])];
