@@ -6,10 +6,13 @@ import { collect } from "@/lib/entry/worker/worker";
 import { billLines } from "@/lib/monitoring/tables";
 import { startOf } from "@/lib/platform/calendar";
 import { ifRefused } from "@/lib/platform/errors";
+import { runScaleBacks } from "@/lib/provisioning/lifecycle/scale-back";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import { ECS_ACTIONS } from "@/lib/sandbox/alibaba/ecs-actions";
+import { Refusal } from "@/lib/sandbox/refusal";
 import { openForWriting } from "@/lib/workloads/execution/writable-workload";
 import { useClock } from "./support/clock";
-import { newCluster, queueOf, SANDBOX_CNY, untilIdle } from "./support/cluster";
+import { newCluster, queueOf, replaceCall, SANDBOX_CNY, untilIdle } from "./support/cluster";
 import { LIVES } from "./support/lives";
 import { problemOf, useSlipway } from "./support/slipway";
 
@@ -131,6 +134,9 @@ test("a scale-up is counted until it ends, a schedule by its hours, and a subscr
     ...{ oneOff: true, amount: String(upfront - 100) },
   });
   expect(spent - (await outlook()).spent).toBeCloseTo(100, 0);
+
+  await admin.succeed(await admin.planEdit(bought.id, { loginAsNonRoot: true }));
+  expect((await outlook()).spent - spent + 100, "a replacement is bought again").toBeCloseTo(upfront, -1);
 });
 
 test("a job counts for its member and its cost centre, and everything adds up to the bill", async () => {
@@ -257,6 +263,52 @@ test.for([
     expect(await admin.notices()).toEqual(expect.arrayContaining(["budgetHolds", "budgetLifted"]));
   },
 );
+
+test("a job with a time limit keeps its money, and is forecast only until it ends", async () => {
+  const { admin, act, after, student, submitBySsh } = await clusterFrom("2025-06-03", queueOf(0, 4));
+  const user = await student("student");
+  await setBudget(admin, { amount: 100, userId: user.actor.userId, blocks: true });
+  const submit = (name, nodes, hours) =>
+    act(user, "submitJob", { name, nodes, minutes: hours * 60, script: sleep(hours), ...WHOLE_NODE });
+  await submit("long", 1, 100);
+  for (const hours of [0, 0.1, 1]) {
+    await after(hours);
+    expect((await problemOf(submit("wide", 3, 10))).issues).toMatchObject([{ code: "overBudget" }]);
+  }
+  expect((await budgetsOf(admin))[0].outlook.forecast / 80).toBeCloseTo(1, 1);
+
+  await submitBySsh({ name: "late", user: "student", script: sleep(1) });
+  await act(user, "removeClusterUser", { name: "student" });
+  await after(2.1);
+  expect((await act(user, "listJobs")).data).toMatchObject([{ name: "late", own: true }, {}]);
+});
+
+test("a job without a price is not taken to be free", async () => {
+  replaceCall(ECS_ACTIONS, "DescribePrice", () => {
+    throw new Refusal("Forbidden.RAM", "Not allowed.", 403);
+  });
+  const { admin, act, student } = await clusterFrom("2025-06-10", queueOf(0, 4));
+  await setBudget(admin, { amount: 100, blocks: true });
+  const submitting = act(await student("student"), "submitJob", { name: "unpriced", script: "ls" });
+  expect((await problemOf(submitting)).issues).toMatchObject([{ code: "priceUnknown" }]);
+});
+
+test("a scaling that ends while a budget holds it down does not come back with the money", async () => {
+  const { admin, deploymentId, act, after, start, queue } = await clusterFrom("2025-06-13", queueOf(0, 4));
+  const until = addHours(start, 5).toISOString();
+  await admin.succeed(
+    await admin.settled(await act(admin, "editDeployment", { spec: queueOf(3, 6), until })),
+  );
+  await setBudget(admin, { amount: 1, blocks: true });
+  for (const hours of [0.1, 1]) await after(hours);
+  expect(await queue()).toMatchObject({ least: 0, most: 0 });
+  await after(6);
+  await runScaleBacks(admin.ctx);
+  await setBudget(admin, { amount: 99_999, blocks: true });
+  await after(6.1);
+  expect(await queue()).toMatchObject({ least: 0, most: 4 });
+  expect(await admin.deployment(deploymentId)).toMatchObject({ scaleBack: null, heldSizes: null });
+});
 
 test("a month of endless jobs spends its budget, the jobs then running, one delay and what still bills", async () => {
   const [NODES, JOB_HOURS, COLLECT_HOURS, BUDGET] = [8, 8, 4, 1000];

@@ -158,6 +158,7 @@ test.concurrent("a removal and an edit take turns, and leave no plan that nobody
   await admin.fault("taskHangs");
   await act("removeNode", { nodeId });
   expect(await codeOf(operator.planEdit(deploymentId, { desiredSize: 5 }))).toBe("taskInProgress");
+  expect(await codeOf(act("setProtection", { protect: true }))).toBe("taskInProgress");
   await admin.taskUntil(deploymentId, ({ cloudTaskId }) => cloudTaskId);
   await act("steerTask", { action: "abandon" });
 

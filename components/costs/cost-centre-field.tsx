@@ -20,15 +20,17 @@ interface Props {
 export function CostCentreField({ memberId, value, ...field }: Props): ReactNode {
   const t = useTranslations("wizard");
   const onlyOwn = useDenial("operate");
-  const open = useRead("costCentres", null).data?.filter(({ closed }) => !closed) ?? [];
+  const all = useRead("costCentres", null).data ?? [];
+  const open = all.filter(({ closed }) => !closed);
   const own = open.filter(({ memberIds }) => memberIds.includes(memberId));
   const choices = (onlyOwn ? own : open).map(({ id, name }) => [id, name] as const);
   if (choices.length === 0)
     return (
-      field.issue && (
+      onlyOwn &&
+      all.some(({ memberIds }) => memberIds.includes(memberId)) && (
         <div className="col-span-full">
           <Notice tone="bad">
-            <IssueText issue={field.issue} />
+            <IssueText issue={{ path: "costCentreId", code: "costCentresClosed" }} />
           </Notice>
         </div>
       )

@@ -144,6 +144,8 @@ export const jobCharges = pgTable(
     estimate: numeric().notNull(),
     /** On the day of the last collection: the share of the nodes that their jobs held then. */
     hourly: numeric().notNull(),
+    /** For how long they will, on average by cost. Null if one of those jobs has no time limit. */
+    hours: doublePrecision(),
   },
   (table) => [
     index("job_charges_team").on(table.teamId, table.day),

@@ -91,6 +91,8 @@ export const batchJobs = pgTable(
     cancelled: boolean().notNull().default(false),
     hosts: jsonb().$type<string[]>().notNull(),
     cores: integer().notNull(),
+    /** Its time limit, if it was submitted here with one. */
+    minutes: integer(),
     submittedAt: timestamp(withTimeZone).notNull(),
     startedAt: timestamp(withTimeZone),
     endedAt: timestamp(withTimeZone),

@@ -129,6 +129,18 @@ test("a member whose only cost centre is closed deploys nothing", async () => {
   expect((await problemOf(plan())).issues).toMatchObject([{ code: "costCentresClosed" }]);
 });
 
+test("a member cannot make a deployment grow on a closed cost centre", async () => {
+  const admin = await slipway.newTeam();
+  const member = await admin.join("member");
+  const { id } = await api.saveCostCentre(admin.ctx, { name: "Grant", memberIds: [member.actor.userId] });
+  const lab = await member.deploy("elastigroup-gcp", "lab");
+  await api.saveCostCentre(admin.ctx, { id, name: "Grant", closed: true });
+  expect(await member.refusals(lab.id, { desiredCapacity: 100, maxSize: 100 })).toEqual([
+    ": chargedToClosed",
+  ]);
+  await member.succeed(await member.planEdit(lab.id, { desiredCapacity: 1 }));
+});
+
 test("a blocking budget that has ended leaves nothing, until another takes its place", async () => {
   const { admin, budget, plan } = await grant({ lastDay: shiftDay(today, -1) });
   expect((await problemOf(plan())).issues).toMatchObject([

@@ -85,7 +85,7 @@ export {
   removeNode,
   rollNodes,
 } from "@/lib/workloads/nodes/node-actions";
-export { reviewAction } from "@/lib/workloads/nodes/node-requests";
+export { reviewAction } from "@/lib/workloads/nodes/review-request";
 export { steerTask } from "@/lib/workloads/nodes/steer-task";
 export { getUsage } from "@/lib/workloads/usage/get-usage";
 export {

@@ -27,6 +27,8 @@ export interface Activity {
   jobsKnown: boolean;
   /** Nodes are being added or removed, and the spec is to follow. */
   resizing: boolean;
+  /** A task has yet to delete a node. */
+  removing: boolean;
 }
 
 /** The long-lived parts, made once at start-up. */

@@ -8,7 +8,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { commitmentsOf } from "../costs/commitments";
 import { committedIn, restOf } from "../costs/outlook";
-import { type Commitment, projectedCost, type Span } from "../costs/projection";
+import { type Commitment, limitedJobsCost, projectedCost, type Span } from "../costs/projection";
 import { payerOf, weightIn } from "../costs/scope";
 import { spentIn, spentSince } from "../costs/spent";
 import { type NamedBudget, namedBudgets, periodOf } from "./named-budgets";
@@ -73,7 +73,12 @@ export async function checkBudgets(db: Db, question: BudgetQuestion): Promise<Bu
       const span = spanOf(period, now, hours);
       const spent = new Decimal(spentIn(past, period, "likely"));
       const was = costBefore(span);
-      const [will, rest] = [projectedCost(budget, after, span), committedIn(budget, others, past, span)];
+      const will = projectedCost(budget, after, span);
+      // A short job must not take the money that a longer one was admitted with.
+      const later = { now, from: span.to, to: outlay ? restOf(period, now).to : span.to };
+      const rest = committedIn(budget, others, past, span).plus(
+        limitedJobsCost(budget, [...others, { ...own, spending: question.after }], later),
+      );
       const room = new Decimal(budget.amount).minus(spent).minus(rest);
       // A job needs only its own cost. A plan needs that of its whole deployment.
       const taken = outlay ? was : 0;

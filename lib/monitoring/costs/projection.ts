@@ -1,8 +1,9 @@
 import { addMilliseconds, max, min } from "date-fns";
 import { millisecondsInHour } from "date-fns/constants";
 import { Decimal } from "decimal.js";
-import { sumBy } from "es-toolkit";
+import { clamp, sumBy } from "es-toolkit";
 import type { Outlay, Spending } from "@/lib/identity/core/spending";
+import { hoursBetween } from "@/lib/platform/calendar";
 import { payerOf, type Scope, weightIn } from "./scope";
 
 interface Hourly {
@@ -21,7 +22,7 @@ export interface Commitment {
   /** `stale`: they were seen before its last change. `partial`: they are short, some have no price, or no day has settled. */
   seen: "stale" | "partial" | "whole";
   /** The running jobs' shares of those nodes. */
-  jobs: (Hourly & Pick<Outlay, "memberId" | "costCentreId">)[];
+  jobs: (Hourly & Pick<Outlay, "memberId" | "costCentreId" | "hours">)[];
   outlays: Outlay[];
 }
 
@@ -108,7 +109,7 @@ export function projectedCost(
     addedWhere(true),
   );
   // Jobs are charged their part of the whole, and what is left follows the deployment's own split.
-  const parts = [...jobs.map((job) => ({ ...job, cost: costOf(job, null) })), ...added];
+  const parts = [...jobs.map((job) => ({ ...job, cost: costOf(job, job.hours) })), ...added];
   const held = sum(parts.map(({ cost }) => cost));
   const fit = held.gt(whole) ? whole.div(held) : 1;
   const metered = sum(parts.map((part) => part.cost.times(fit).times(weightOf(part) - ownWeight))).plus(
@@ -126,4 +127,20 @@ export function projectedCost(
 
 export function projectedTotal(scope: Scope, commitments: Commitment[], span: Span): Decimal {
   return commitments.reduce((total, one) => total.plus(projectedCost(scope, one, span)), ZERO);
+}
+
+/** What the jobs that have a time limit will cost between two times, whether they run or wait. */
+export function limitedJobsCost(scope: Scope, commitments: Commitment[], { now, from, to }: Span): Decimal {
+  const [first, last] = [hoursBetween(now, from), hoursBetween(now, to)];
+  return sum(
+    commitments
+      .filter(({ sandbox }) => sandbox === scope.sandbox)
+      .flatMap(({ deploymentId, spending, jobs, outlays }) =>
+        [...jobs, ...outlays].map((job) =>
+          inCurrency(scope, [job], ({ hourly }) => hourly)
+            .times(clamp(job.hours ?? 0, first, last) - first)
+            .times(weightIn(scope, deploymentId, payerOf(job, spending))),
+        ),
+      ),
+  );
 }

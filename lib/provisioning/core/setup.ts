@@ -32,6 +32,8 @@ export interface Costing {
   price: Price;
   /** Null if it has no timer that scales it. */
   sizePrices: SizePrices | null;
+  /** The part of what runs now that stays, where a run replaces some of it. */
+  kept?: Price;
   terms: Terms;
 }
 
@@ -66,7 +68,7 @@ export function endOf({ expiresAt, lifetimeDays, protected: isProtected }: Terms
 
 /** `running` is the price of what runs now, quoted together with this one. Sizes that lack a price keep the last. */
 export function spendingOf(
-  { price, sizePrices, terms }: Costing,
+  { price, sizePrices, terms, kept }: Costing,
   running: Price | null | undefined,
   shares: Share[],
   now = new Date(),
@@ -80,7 +82,7 @@ export function spendingOf(
     ownerId: terms.ownerId,
     shares,
     baseline: running ? ratesOf(running) : [],
-    upfront: ordersBetween(running, price),
+    upfront: ordersBetween(kept ?? running, price),
     stretches(from, to) {
       const end = min(compact([to, endsAt]));
       const timeline = sizesOverTime(present, terms, now, end);

@@ -5,6 +5,7 @@ import { changesAnything } from "../core/plan";
 import { ordersBetween } from "../core/setup";
 import { startRun } from "../runs/start-run";
 import { claimResources } from "../store/claims";
+import { priceKept } from "../store/costings";
 import { updateDeployment } from "../store/deployments";
 import { pendingAfterRun } from "../store/former-sizes";
 import { recordPurchases } from "../store/purchases";
@@ -60,11 +61,12 @@ async function recordApply(
     ...changes,
     ...(timed && (await pendingAfterRun(ctx.db, run, deployment))),
   });
+  const kept = result.outcome === "succeeded" ? await priceKept(run, deployment) : undefined;
   if (run.kind === "deploy" && changes.price)
     await recordPurchases(
       ctx.db,
       deployment.id,
-      ordersBetween(deployment.price && run.priceBefore, changes.price),
+      ordersBetween(deployment.price && (kept ?? run.priceBefore), changes.price),
     );
   await outdateDrift(ctx, { ...deployment, ...changes }, run.refresh && result.outcome === "succeeded");
   await moveRun(ctx, run, result.outcome, { failure: result.failure ?? null });

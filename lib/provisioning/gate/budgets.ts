@@ -1,15 +1,17 @@
 import { Decimal } from "decimal.js";
-import { sql } from "drizzle-orm";
+import { and, inArray, isNotNull, sql } from "drizzle-orm";
 import { compact, uniq } from "es-toolkit";
 import { hasUnknownLines } from "@/lib/blueprints/price";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { Services } from "@/lib/identity/core/context";
+import { isAtLeast } from "@/lib/identity/core/roles";
 import type { BudgetCheck } from "@/lib/identity/core/spending";
 import type { Db } from "@/lib/platform/db/connection";
 import type { Issue } from "@/lib/platform/issues";
 import type { Policy } from "../core/policy";
 import { spendingOf } from "../core/setup";
 import type { Finding } from "../guardrails/findings";
+import { costCentres } from "../tables";
 import type { Change } from "./change";
 import { grownPrices } from "./guardrails";
 
@@ -51,9 +53,9 @@ function shortfallOf({
   return { path: "", code: "overBudget", params: { ...params, needed: Number(needed), left: Number(room) } };
 }
 
-/** A budget that is short only warns of a change that takes no more of it, so nothing that saves money is refused. */
+/** A budget that is short only warns of a change that takes no more of it, so a scaling down is never refused. */
 export function budgetFindings(policy: Policy, change: Change, budgets: BudgetCheck[]): Finding[] {
-  const { account, deployment, after, outlay } = change;
+  const { account, deployment, after, outlay, unpriced } = change;
   if (account.sample === "building" || deployment.exemption?.guardrails.includes("budget")) return [];
   const grows = grownPrices(change).length > 0;
   return budgets.flatMap((budget): Finding[] => {
@@ -66,8 +68,34 @@ export function budgetFindings(policy: Policy, change: Change, budgets: BudgetCh
         { ...shortfall, guardrail: "budget", effect: grows || budget.adds || startsWork ? effect : "warn" },
       ];
     // Some blueprints never have a whole price. A block would rule them out for good.
-    return budget.blocks && hasUnknownLines(after.price)
-      ? [{ path: "", code: "priceUnknown", guardrail: "budget", effect: grows ? "approve" : "warn" }]
+    return budget.blocks && (unpriced || hasUnknownLines(after.price))
+      ? [
+          {
+            path: "",
+            code: "priceUnknown",
+            guardrail: "budget",
+            effect: grows || unpriced ? "approve" : "warn",
+          },
+        ]
       : [];
   });
+}
+
+/** A member cannot make spend grow that goes to a closed cost centre, whether or not that has a budget. */
+export async function closedCentreFindings({ db }: Services, change: Change): Promise<Finding[]> {
+  const { role, shares, outlay } = change;
+  const addsSpend = outlay ? !outlay.costCentreId : grownPrices(change).length > 0;
+  if (!addsSpend || shares.length === 0 || (role && isAtLeast(role, "operator"))) return [];
+  const ids = compact(shares.map(({ costCentreId }) => costCentreId));
+  const closed = await db
+    .select()
+    .from(costCentres)
+    .where(and(inArray(costCentres.id, ids), isNotNull(costCentres.closedAt)));
+  return closed.map(({ name: value }) => ({
+    path: "",
+    code: "chargedToClosed",
+    params: { value },
+    guardrail: "budget",
+    effect: "block",
+  }));
 }

@@ -40,6 +40,8 @@ export interface Change {
   scaledBack?: Priced;
   /** What it spends that the spec does not show. */
   outlay?: Outlay;
+  /** The outlay has no price, so its amounts say nothing. */
+  unpriced?: boolean;
   /** For what a budget can stop again: how long the money has to last. */
   hours?: number;
   /** What runs already comes under Slipway now, so its expiry is a new choice. */

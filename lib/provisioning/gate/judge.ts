@@ -10,7 +10,7 @@ import { type ApprovalReason, bindingOn, Policy, POLICY_FIELDS } from "../core/p
 import { type Finding, priceBreach } from "../guardrails/findings";
 import { policyOf } from "../guardrails/team-policy";
 import { lockIssues } from "../store/template-locks";
-import { budgetFindings, budgetsFor } from "./budgets";
+import { budgetFindings, budgetsFor, closedCentreFindings } from "./budgets";
 import type { Change } from "./change";
 import { exceeds, grownPrices, guardrailFindings } from "./guardrails";
 
@@ -80,7 +80,11 @@ export async function judge(services: Services, change: Change): Promise<Verdict
   const { blueprint, account, deployment, after, lock } = change;
   const policy = await policyFor(services, change);
   const budgets = await budgetsFor(services, change);
-  const findings = [...guardrailFindings(policy, change), ...budgetFindings(policy, change, budgets)];
+  const findings = [
+    ...guardrailFindings(policy, change),
+    ...budgetFindings(policy, change, budgets),
+    ...(await closedCentreFindings(services, change)),
+  ];
   const blocking = findings.filter(({ effect }) => effect === "block");
 
   const asked = reasonsFor(policy, change, findings);

@@ -15,11 +15,15 @@ import { type Run, runs } from "../tables";
 
 // A budget that is used up lowers autoscaling limits by a run, as a schedule would, and puts them back by another.
 
-/** How long a failed run is not tried again, and how long a person's plan keeps the limits from going back. */
+/** How long a failed run is not tried again, and how long a person's plan is left alone. */
 const PATIENCE_HOURS = 1;
 
 function isRecent({ createdAt }: Run): boolean {
   return createdAt > subHours(new Date(), PATIENCE_HOURS);
+}
+
+function isPersonsPlan(open: Run | undefined): boolean {
+  return open !== undefined && !open.trigger && isRecent(open);
 }
 
 /** Does the work under the deployment's lock, if a run may start. If not, the next collection comes back to it. */
@@ -35,7 +39,7 @@ function whenFree(
     const ownFailure =
       last?.trigger === "budget" && last.status === "failed" && last.failure?.reason !== "blocked";
     if ((open && isBusy(open.status)) || (ownFailure && isRecent(last))) return;
-    // On an incomplete deployment, it would also finish whatever run was stopped. That is safe only for its own.
+    // On an incomplete deployment, a run also finishes the one that was stopped, which is safe only if a budget began that.
     const applied = await lastRun(ctx.db, deploymentId, isNotNull(runs.confirmedAt));
     if (deployment.status !== "ready" && applied?.trigger !== "budget") return;
     await work(ctx, await loadDeployment(ctx.db, deployment, deployment.appliedRevision), open);
@@ -87,6 +91,8 @@ export function holdLimits(
       );
     const sizes = mapValues(Object.fromEntries(lowered), (size, key) => Math.min(size, present[key] ?? size));
     const { budgetHold: earlier } = deployment;
+    // Once they are held, lowering them further can wait for a person's plan, which may save more.
+    if (earlier && isPersonsPlan(open)) return;
     const approved = earlier?.revision ?? revision.number;
     if (!(await scaleTo(ctx, loaded, open, sizes, approved))) return;
 
@@ -103,7 +109,7 @@ export function liftLimits(ctx: Context, deploymentId: string, notice: Notice): 
   return whenFree(ctx, deploymentId, async (ctx, loaded, open) => {
     const { deployment, blueprint, revision } = loaded;
     const { budgetHold: hold } = deployment;
-    if (!hold || (open && !open.trigger && isRecent(open))) return;
+    if (!hold || isPersonsPlan(open)) return;
     const fits = !blueprint
       .read(withSizes(blueprint, revision.spec, hold.sizes), revision.spec)
       .issues.some(isError);

@@ -34,6 +34,8 @@ function changeLifetime(ctx: Context, deploymentId: string, changes: Partial<Dep
         (expiry || (changes.protected && run.plan?.steps.some(isDestructive)))
       )
         throw new AppError("runInProgress", { params: { number: run.number } });
+      if (changes.protected && (await ctx.activityOf(ctx.db, deployment.id)).removing)
+        throw new AppError("taskInProgress");
       if (run && expiry) await stopRun(ctx, run);
       await updateDeployment(ctx.db, deployment.id, changes);
       const expiresAt = changes.expiresAt && changes.expiresAt.toISOString();

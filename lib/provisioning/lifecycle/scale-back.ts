@@ -1,8 +1,9 @@
 import { addHours } from "date-fns";
 import { asSystem, type Services } from "@/lib/identity/core/context";
-import { scaled } from "../core/sizes";
+import { scaled, sizesOf } from "../core/sizes";
 import { startRun } from "../runs/start-run";
 import { updateDeployment } from "../store/deployments";
+import { withinHold } from "../store/former-sizes";
 import { loadDeployment } from "../store/loaded-deployment";
 import { notifyAbout } from "../store/notify";
 import { saveRevision, specWithSecrets } from "../store/revisions";
@@ -23,7 +24,7 @@ export function runScaleBacks(services: Services): Promise<void> {
     const { values, issues } = scaled(
       blueprint,
       specWithSecrets(vault, blueprint, base),
-      scaleBack?.sizes ?? {},
+      await withinHold(db, deployment, sizesOf(blueprint, base.spec), scaleBack?.sizes ?? {}),
     );
     const ctx = asSystem(services, teamId, scaleBack?.setBy ?? deployment.ownerId);
     const revision =

@@ -7,12 +7,13 @@ import { operation } from "@/lib/identity/core/operation";
 import { canOverrideRules } from "@/lib/identity/core/roles";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { toDeployment } from "../access/relations";
-import { scaled } from "../core/sizes";
+import { scaled, sizesOf } from "../core/sizes";
 import { nextAfter, occurrences, Weekly } from "../core/weekly";
 import { passGate } from "../gate/gate";
 import { describeTerms } from "../gate/terms";
 import { startRun } from "../runs/start-run";
 import { teamDeployment, updateDeployment } from "../store/deployments";
+import { withinHold } from "../store/former-sizes";
 import { loadDeployment } from "../store/loaded-deployment";
 import { notifyAbout, recordChange } from "../store/notify";
 import { saveRevision, specWithSecrets } from "../store/revisions";
@@ -81,11 +82,12 @@ export function runSchedules(services: Services): Promise<void> {
     if (!schedule || (status !== "ready" && status !== "incomplete")) return;
     const { blueprint, revision: base } = await loadDeployment(services.db, deployment, appliedRevision);
     const due = occurrences(schedule, now).filter(({ at }) => +at >= Number(scheduleDueAt) && at <= now);
+    const wanted = Object.assign({}, ...due.map(({ entry }) => entry.sizes));
     const spec = specWithSecrets(services.vault, blueprint, base);
     const { values, issues } = scaled(
       blueprint,
       spec,
-      Object.assign({}, ...due.map(({ entry }) => entry.sizes)),
+      await withinHold(services.db, deployment, sizesOf(blueprint, spec), wanted),
     );
     // On an incomplete deployment, it would also finish whatever run was stopped.
     if (status === "incomplete" || issues.length > 0)

@@ -1,5 +1,7 @@
 import { and, inArray, isNull, ne, type SQL } from "drizzle-orm";
-import { NO_COST, type Price } from "@/lib/blueprints/price";
+import { difference } from "es-toolkit";
+import { NO_COST, type Price, priceOfResources } from "@/lib/blueprints/price";
+import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { Db } from "@/lib/platform/db/connection";
 import { CONFIRMED } from "../core/run-states";
 import type { Costing } from "../core/setup";
@@ -11,9 +13,33 @@ export function isCommitted(): SQL | undefined {
   return and(isNull(runs.finishedAt), inArray(runs.status, CONFIRMED), ne(runs.kind, "destroy"));
 }
 
+/** A machine that is replaced is bought again. A line that names no resources goes with any that no line names. */
+export async function priceKept(
+  { plan, priceBefore }: Run,
+  { blueprintId }: Deployment,
+): Promise<Price | undefined> {
+  const replaced = plan?.steps.filter(({ action }) => action === "replace") ?? [];
+  if (!priceBefore || replaced.length === 0) return undefined;
+  const { resourceTypes } = await loadBlueprint(blueprintId);
+  const named = priceBefore.lines.flatMap(({ resources = [] }) => resources);
+  const whole = replaced.some(
+    ({ type, name }) => resourceTypes[type]?.category === "compute" && !named.includes(name),
+  );
+  const staying = difference(
+    named,
+    replaced.map(({ name }) => name),
+  );
+  return priceOfResources(staying, whole ? [NO_COST, priceBefore] : [priceBefore]);
+}
+
 export async function costingAfter(db: Db, run: Run, deployment: Deployment): Promise<Costing> {
   const terms = { ...deployment, ...(await pendingAfterRun(db, run, deployment)) };
-  return { price: run.priceAfter ?? NO_COST, sizePrices: run.sizePrices, terms };
+  return {
+    price: run.priceAfter ?? NO_COST,
+    sizePrices: run.sizePrices,
+    terms,
+    kept: await priceKept(run, deployment),
+  };
 }
 
 /** What the deployment is heading for, and the price of what runs until then. */

@@ -3,6 +3,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import type { FormerSizes } from "../core/scale-back";
 import { changedSizes, type Sizes } from "../core/sizes";
 import type { Deployment, Run } from "../tables";
+import { updateDeployment } from "./deployments";
 import { loadDeployment } from "./loaded-deployment";
 import { runningSpec } from "./revisions";
 
@@ -46,4 +47,22 @@ export async function pendingAfterRun(db: Db, run: Run, deployment: Deployment):
     deployment,
     changedSizes(blueprint, await runningSpec(db, deployment), revision.spec),
   );
+}
+
+/** A timer that asks for no more than a budget's hold would put back changes that instead. Returns the sizes to apply now. */
+export async function withinHold(
+  db: Db,
+  { id, budgetHold: hold }: Deployment,
+  present: Sizes,
+  wanted: Sizes,
+): Promise<Sizes> {
+  if (!hold) return wanted;
+  const held = Object.entries(wanted).filter(([key, size]) => size <= (hold.sizes[key] ?? -1));
+  await updateDeployment(db, id, {
+    budgetHold: { ...hold, sizes: { ...hold.sizes, ...Object.fromEntries(held) } },
+  });
+  return {
+    ...wanted,
+    ...Object.fromEntries(held.map(([key, size]) => [key, Math.min(size, present[key] ?? size)])),
+  };
 }

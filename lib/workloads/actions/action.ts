@@ -14,6 +14,8 @@ import { outcomeOf, queueCall } from "./calls";
 /** Something that is done inside a deployment, without a plan: a call to the cloud, a task, or a call that a task follows. */
 export interface Action {
   audit: [AuditAction, JsonObject];
+  /** It is the actor's own daily work, which the owner is not told of. */
+  quiet?: boolean;
   call?: CloudCall;
   secrets?: CallSecrets;
   task?: NewTask;
@@ -40,11 +42,10 @@ export async function describeAction(
 export async function recordAction(
   ctx: Context,
   deployment: Deployment,
-  { audit: [name, details], call, secrets, task, reserves }: Action,
+  { audit: [name, details], call, secrets, task, reserves, quiet }: Action,
 ): Promise<string | undefined> {
   const { id: deploymentId } = deployment;
-  // An owner would not want to hear of every job.
-  await (name === "job.submit"
+  await (quiet
     ? audit(ctx.db, ctx.actor, name, deploymentId, details)
     : recordChange(ctx, deployment, name, details));
   const callId = call && (await queueCall(ctx, deploymentId, call, secrets));

@@ -14,8 +14,10 @@ export const BILLED_DAYS = 62;
 
 /** Gives jobs that nobody pays for yet to the member who is linked to their user, and to that member's cost centre. */
 export async function assignPayers(tx: Db, deploymentId: string, jobIds: string[]): Promise<void> {
-  await tx.execute(sql`update batch_jobs set member_id = l.user_id, cost_centre_id = coalesce(
-      (select (c.call ->> 'costCentreId')::uuid from cloud_calls c where c.deployment_id = batch_jobs.deployment_id and c.call ->> 'kind' = 'submitJob' and c.result #>> '{numbers,0}' = batch_jobs.number order by c.created_at desc limit 1),
+  const submitted = (value: SQL): SQL =>
+    sql`(select ${value} from cloud_calls c where c.deployment_id = batch_jobs.deployment_id and c.call ->> 'kind' = 'submitJob' and c.result #>> '{numbers,0}' = batch_jobs.number order by c.created_at desc limit 1)`;
+  await tx.execute(sql`update batch_jobs set member_id = l.user_id, minutes = ${submitted(sql`(c.call #>> '{job,minutes}')::int`)},
+    cost_centre_id = coalesce(${submitted(sql`(c.call ->> 'costCentreId')::uuid`)},
       (select c.id from cost_centres c join deployments d on d.team_id = c.team_id where d.id = l.deployment_id and c.closed_at is null and c.member_ids ? l.user_id::text order by c.name limit 1))
     from logins l where (l.deployment_id, l.name) = (batch_jobs.deployment_id, batch_jobs.user_name)
       and ${and(eq(batchJobs.deploymentId, deploymentId), isNull(batchJobs.memberId), inArray(batchJobs.id, jobIds))}`);
@@ -63,8 +65,10 @@ export async function chargeJobs(
       where j.deployment_id = ${id} and j.state = 'running'`,
   ];
   const sum = (part: string): SQL => sql`trunc(coalesce(sum(${sql.identifier(part)}), 0), 6)`;
-  await tx.execute(sql`insert into job_charges (team_id, deployment_id, sandbox, day, member_id, cost_centre_id, currency, billed, estimate, hourly)
-    select ${teamId}::uuid, ${id}::uuid, (select sandbox from accounts where id = ${accountId}), day, member_id, cost_centre_id, currency, ${sum("billed")}, ${sum("estimate")}, ${sum("hourly")}
+  await tx.execute(sql`insert into job_charges (team_id, deployment_id, sandbox, day, member_id, cost_centre_id, currency, billed, estimate, hourly, hours)
+    select ${teamId}::uuid, ${id}::uuid, (select sandbox from accounts where id = ${accountId}), day, member_id, cost_centre_id, currency, ${sum("billed")}, ${sum("estimate")}, ${sum("hourly")},
+      case when bool_and(j.minutes is not null) filter (where hourly > 0)
+        then greatest(0, sum(hourly * (j.minutes / 60.0 - extract(epoch from ${at.toISOString()}::timestamptz - j.started_at) / 3600)) / nullif(sum(hourly), 0)) end
     from (${sql.join(parts, sql` union all `)}) parts join batch_jobs j on j.id = job_id
     where member_id is not null and currency is not null group by day, member_id, cost_centre_id, currency`);
 }

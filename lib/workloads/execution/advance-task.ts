@@ -40,9 +40,9 @@ async function takeStep(ctx: Context, task: NodeTask, workload: WritableWorkload
   } = await (isPoolTask(task.kind) ? stepPoolTask : followCall)(step);
   if (over) {
     const size = newSizeOf(step);
-    const resized = size === undefined ? undefined : await setupAtSize(ctx, workload, size);
+    const newSetup = size === undefined ? undefined : await setupAtSize(ctx, workload, size);
     return inTransaction(ctx, (tx) =>
-      finishTask(tx, task, { ...changes, problem: task.failure && task.problem }, resized),
+      finishTask(tx, task, { ...changes, problem: task.failure && task.problem }, newSetup),
     );
   }
   await ctx.db

@@ -4,12 +4,11 @@ import * as z from "zod";
 import type { JobOutput } from "@/lib/clouds/controls";
 import type { Context } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
-import { authorize } from "@/lib/identity/core/roles";
 import type { Outlay } from "@/lib/identity/core/spending";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found, invalid } from "@/lib/platform/errors";
 import { typedNumber, TypedText } from "@/lib/platform/input";
-import { requireRelation, toDeployment } from "@/lib/provisioning/access/relations";
+import { toDeployment } from "@/lib/provisioning/access/relations";
 import { isDestructive } from "@/lib/provisioning/core/plan";
 import { CONFIRMED } from "@/lib/provisioning/core/run-states";
 import { costCentreFor } from "@/lib/provisioning/store/allocations";
@@ -27,7 +26,7 @@ import {
   supported,
   workloadToChange,
 } from "../store/open-workload";
-import { jobOf, relationForJob } from "../store/ownership";
+import { jobOf, maySubmit, relationForJob } from "../access/relations";
 import { type BatchJob } from "../tables";
 
 /** It travels in the address of E-HPC's request. */
@@ -57,16 +56,6 @@ async function openJob(
   const workload = await openWorkload(ctx, deployment);
   if (workload?.plan.source.ids[0] !== job.clusterId) throw new AppError("clusterGone");
   return { job, workload };
-}
-
-/** A job that runs as someone else is charged to them, so only an admin may submit one. */
-async function maySubmit(
-  ctx: Context,
-  { deploymentId, user }: { deploymentId: string; user?: string },
-): Promise<void> {
-  const deployment = await teamDeployment(ctx, deploymentId);
-  await requireRelation(ctx, deployment, "use");
-  if (user && user !== (await ownLogin(ctx, deployment.id))) authorize(ctx.actor, "manageTeam");
 }
 
 /** A job is charged to the member whose user it runs as. One that nobody is linked to follows the deployment's split. */
@@ -136,19 +125,25 @@ export const submitJob = operation({
 
     const job = { ...request, user, queue };
     const payer = await payerFor(ctx, workload.deployment.id, user, asked || undefined);
-    const { currency, hourly, cores = job.coresPerNode } = await costOfNodes(ctx, workload, queue, job.nodes);
+    const {
+      currency,
+      hourly,
+      known,
+      cores = job.coresPerNode,
+    } = await costOfNodes(ctx, workload, queue, job.nodes);
     const share = new Decimal(hourly).times(Math.min(1, job.coresPerNode / cores)).toFixed();
     const hours = (job.minutes ?? USUAL_JOB_MINUTES) / 60;
     const outlay = { ...outlayOf({ currency, hourly: share, upfront: "0" }, hours), ...payer };
     const costCentreId = payer.costCentreId ?? undefined;
     const { numbers = [] } = await act(ctx, deploymentId, {
       audit: ["job.submit", { ...job, costCentreId }],
+      quiet: true,
       call: { kind: "submitJob", job, costCentreId },
       secrets: { script, password: password || undefined },
       reserves: outlay,
       async describe({ db }, deployment) {
         await requireNoDeletion(db, deployment.id);
-        return { outlay, hours, routine: true, immediate: true };
+        return { outlay, hours, unpriced: !known, routine: true, immediate: true };
       },
     });
     return { number: found(numbers[0]) };
@@ -166,6 +161,7 @@ export const cancelJob = operation({
     if (job.endedAt) return;
     await actInside(ctx, workload.deployment, {
       audit: ["job.cancel", { number: job.number, job: job.name, user: job.user }],
+      quiet: job.memberId === ctx.actor.userId,
       call: { kind: "cancelJob", number: job.number },
     });
   },

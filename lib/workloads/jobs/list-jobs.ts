@@ -9,7 +9,7 @@ import { type CursorPage, cursorPage, CursorRequest } from "@/lib/platform/pagin
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { ownLogin } from "@/lib/provisioning/store/logins";
 import { JOB_STATES } from "../core/names";
-import { isOwnJob } from "../store/ownership";
+import { isOwnJob } from "../access/relations";
 import { type BatchJob, batchJobs } from "../tables";
 
 export interface JobView extends Pick<

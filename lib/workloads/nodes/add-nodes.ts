@@ -71,7 +71,7 @@ export async function addition(
       );
       if (count > room) throw invalid([{ path: "count", code: "queueFull", params: { room, most } }]);
       if (term && !buySubscription) throw new AppError("buysSubscription", { params: { ...term } });
-      return resizing ? resizing.describe(ctx, deployment) : { outlay, hours };
+      return resizing ? resizing.describe(ctx, deployment) : { outlay, hours, unpriced: !cost.known };
     },
   };
 }

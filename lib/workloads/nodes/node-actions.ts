@@ -3,11 +3,12 @@ import { POWER_ACTIONS } from "@/lib/clouds/controls";
 import { operation } from "@/lib/identity/core/operation";
 import { typedNumber, TypedText } from "@/lib/platform/input";
 import { toDeployment } from "@/lib/provisioning/access/relations";
+import { mayAsk } from "../access/relations";
 import { act, actInside } from "../actions/action";
 import { costOfNodes, outlayOf } from "../actions/node-price";
 import { nodeOf, requireKind, requireNoApply, workloadToChange } from "../store/open-workload";
 import { DrainOptions, requirePodConsent } from "../tasks/drain-options";
-import { changeNodes, Consent, mayAsk, type NodeOutcome } from "./node-requests";
+import { changeNodes, Consent, type NodeOutcome } from "./node-requests";
 import { requireAtRest } from "./resizing";
 
 const POWER_MINUTES = 15;
@@ -139,7 +140,8 @@ export const powerNode = operation({
     requireKind(workload, "instances");
     const node = await nodeOf(workload, nodeId);
     const billedAgain = action === "start" && !node.prepaid && !node.keepsCharging;
-    const outlay = billedAgain ? outlayOf(await costOfNodes(ctx, workload, undefined, 1), null) : undefined;
+    const cost = billedAgain ? await costOfNodes(ctx, workload, undefined, 1) : undefined;
+    const outlay = cost && outlayOf(cost, null);
     await act(ctx, deploymentId, {
       audit: ["node.power", { node: node.name, action, keepCharging }],
       call: { kind: "power", node, action, keepCharging },
@@ -147,7 +149,7 @@ export const powerNode = operation({
       reserves: outlay,
       async describe({ db }, deployment) {
         await requireNoApply(db, deployment.id);
-        return { outlay, routine: true, immediate: true };
+        return { outlay, unpriced: cost?.known === false, routine: true, immediate: true };
       },
     });
   },

@@ -10,9 +10,9 @@ export async function activityOf(db: Db, deploymentId: string): Promise<Activity
     // A cluster that has gone has no jobs.
     sql`${workloads.problem} is not null and ${workloads.problem} #>> '{params,code}' is distinct from 'ClusterNotFound'`,
   );
+  const open = and(eq(nodeTasks.deploymentId, deploymentId), isNull(nodeTasks.finishedAt));
   const resizing = and(
-    eq(nodeTasks.deploymentId, deploymentId),
-    isNull(nodeTasks.finishedAt),
+    open,
     inArray(nodeTasks.kind, ["resize", "remove"]),
     isNotNull(nodeTasks.size),
     // A task that a destroy has overtaken ends at its next step.
@@ -30,5 +30,6 @@ export async function activityOf(db: Db, deploymentId: string): Promise<Activity
     ],
     jobsKnown: (await db.$count(workloads, unanswered)) === 0,
     resizing: (await db.$count(nodeTasks, resizing)) > 0,
+    removing: (await db.$count(nodeTasks, and(open, eq(nodeTasks.kind, "remove")))) > 0,
   };
 }

@@ -11,15 +11,15 @@ export function whileOpen({ id }: Pick<NodeTask, "id">): ReturnType<typeof and> 
   return and(eq(nodeTasks.id, id), isNull(nodeTasks.finishedAt));
 }
 
-/** Call it in a transaction. `resized` is given where the spec counts the nodes, and the task has changed their number. */
+/** Call it in a transaction. `newSetup` is given where the spec counts the nodes, and the task has changed their number. */
 export async function finishTask(
   ctx: Context,
   open: NodeTask,
   changes: Partial<NodeTask>,
-  resized?: SizedSetup,
+  newSetup?: SizedSetup,
 ): Promise<void> {
   // Every change to a deployment takes its lock first.
-  if (resized) await lockDeployment(ctx, open.deploymentId);
+  if (newSetup) await lockDeployment(ctx, open.deploymentId);
   const [task] = await ctx.db
     .update(nodeTasks)
     .set({ ...changes, finishedAt: new Date() })
@@ -27,7 +27,7 @@ export async function finishTask(
     .returning();
   if (!task) return;
   const { deploymentId, kind, state, failure } = task;
-  if (resized) await recordSize(ctx, deploymentId, resized);
+  if (newSetup) await recordSize(ctx, deploymentId, newSetup);
   // A check that fell into a roll saw the pool a node short, and a task that was stopped may have left it so.
   else if (kind === "roll" || (state === "stopped" && kind !== "drain" && isExclusive(kind)))
     await queueDriftCheck(ctx, deploymentId);

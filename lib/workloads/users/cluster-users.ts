@@ -14,9 +14,10 @@ import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { recordChange } from "@/lib/provisioning/store/notify";
 import { logins } from "@/lib/provisioning/tables";
 import { actInside } from "../actions/action";
+import { collectWorkload } from "../collection/collect-workload";
 import { linkLogin } from "../store/logins";
 import { lastSighting, requireFitName, supported, workloadToChange } from "../store/open-workload";
-import { relationForNewUser, relationForUser } from "../store/ownership";
+import { relationForNewUser, relationForUser } from "../access/relations";
 
 export interface ClusterUserView extends ClusterUser {
   /** The member whose account it is. */
@@ -103,6 +104,8 @@ export const removeClusterUser = operation({
   async run(ctx, { deploymentId, name }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
     supported(workload.controls.scheduler);
+    // Jobs that came by SSH get their payer from the link, which is about to go.
+    await collectWorkload(ctx, workload.deployment.id);
     await actInside(ctx, workload.deployment, {
       audit: ["login.remove", { login: name }],
       call: { kind: "removeUser", name },

@@ -8,7 +8,8 @@ CREATE TABLE "job_charges" (
 	"sandbox" boolean NOT NULL,
 	"billed" numeric NOT NULL,
 	"estimate" numeric NOT NULL,
-	"hourly" numeric NOT NULL
+	"hourly" numeric NOT NULL,
+	"hours" double precision
 );
 --> statement-breakpoint
 CREATE TABLE "purchases" (
@@ -68,6 +69,7 @@ ALTER TABLE "runs" ADD COLUMN "price_scaled_back" jsonb;--> statement-breakpoint
 ALTER TABLE "runs" ADD COLUMN "standing" jsonb;--> statement-breakpoint
 ALTER TABLE "batch_jobs" ADD COLUMN "member_id" uuid;--> statement-breakpoint
 ALTER TABLE "batch_jobs" ADD COLUMN "cost_centre_id" uuid;--> statement-breakpoint
+ALTER TABLE "batch_jobs" ADD COLUMN "minutes" integer;--> statement-breakpoint
 ALTER TABLE "node_tasks" ADD COLUMN "queue" text;--> statement-breakpoint
 ALTER TABLE "node_tasks" ADD COLUMN "awaits_call" boolean DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE "workloads" ADD COLUMN "charged_at" timestamp with time zone;--> statement-breakpoint
@@ -104,3 +106,7 @@ UPDATE "deployments" SET "scale_back" = "scale_back" || jsonb_build_object('revi
 UPDATE "notifications" SET "params" = "params" || '{"unknown": "false"}' WHERE "kind" = 'waitsForJobs';--> statement-breakpoint
 UPDATE "notifications" SET "params" = "params" || '{"enforced": "false"}' WHERE "kind" = 'budgetSpent';--> statement-breakpoint
 UPDATE "alerts" SET "params" = "params" || '{"enforced": "false"}' WHERE "kind" = 'budgetSpent';
+--> statement-breakpoint
+-- A refusal now names its budget. Those that are stored do not know which it was.
+UPDATE "runs" SET "failure" = replace(replace("failure"::text, '"code": "budgetExhausted"', '"code": "unnamedBudgetSpent"'), '"params": {"to": ', '"params": {"named": "unknown", "to": ')::jsonb
+  WHERE "failure" ->> 'reason' = 'blocked';

@@ -1,9 +1,12 @@
 import { and, eq, inArray, sql } from "drizzle-orm";
 import type { Context } from "@/lib/identity/core/context";
+import { authorize } from "@/lib/identity/core/roles";
 import { auditEntries } from "@/lib/identity/tables";
 import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
+import { requireRelation } from "@/lib/provisioning/access/relations";
 import type { Relation } from "@/lib/provisioning/core/relation";
+import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { ownLogin } from "@/lib/provisioning/store/logins";
 import type { Deployment } from "@/lib/provisioning/tables";
 import { type BatchJob, batchJobs } from "../tables";
@@ -63,4 +66,23 @@ export async function relationForNewUser(
 ): Promise<Relation> {
   const firstOwn = memberId === ctx.actor.userId && !(await ownLogin(ctx, id));
   return firstOwn && !sudo && !(await wasAnothers(ctx, id, name)) ? "use" : "own";
+}
+
+/** A job that runs as someone else is charged to them, so only an admin may submit one. */
+export async function maySubmit(
+  ctx: Context,
+  { deploymentId, user }: { deploymentId: string; user?: string },
+): Promise<void> {
+  const deployment = await teamDeployment(ctx, deploymentId);
+  await requireRelation(ctx, deployment, "use");
+  if (user && user !== (await ownLogin(ctx, deployment.id))) authorize(ctx.actor, "manageTeam");
+}
+
+/** Edit, but Own to end people's jobs. An instance that is left running is outside every budget, which is for operators. */
+export async function mayAsk(
+  ctx: Context,
+  { deploymentId, ...asked }: { deploymentId: string; endJobs?: boolean; terminate?: boolean },
+): Promise<void> {
+  await requireRelation(ctx, await teamDeployment(ctx, deploymentId), asked.endJobs ? "own" : "edit");
+  if (asked.terminate === false) authorize(ctx.actor, "operate");
 }
