@@ -90,7 +90,9 @@ test("a member deploys within a grant, is refused beyond it, and cannot touch pr
   await expect(student.getByText("it goes back to compute/maxCount 2")).toBeVisible();
 
   await start("another");
-  await expect(student.getByText(/and 489\.\d\d CNY is left of the budget of 1,000 CNY/)).toBeVisible();
+  await expect(
+    student.getByText(/Of the budget for Folding grant, 489\.\d\d of 1,000 CNY is left/),
+  ).toBeVisible();
   await inspect(student, "member-refused");
   await student.goto(`/deployments/${production.id}`);
   await expect(button(student, "Destroy")).toBeDisabled();
