@@ -351,6 +351,7 @@ test("a month of endless jobs spends its budget, the jobs then running, one dela
       (differenceInHours(end, stop.at) + COLLECT_HOURS);
   expect(billed).toBeGreaterThan(BUDGET);
   expect(billed).toBeLessThanOrEqual(bound);
-  // A new month has new money.
+  // A new month has new money. The next collection sees the limit that its run has put back.
+  await passTo(admin, addDays(end, 4));
   expect(await queue()).toMatchObject({ most: NODES });
 }, 900_000);
