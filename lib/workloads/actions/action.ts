@@ -26,7 +26,7 @@ export interface Action {
 /** One that can start, stop or delete a machine. */
 export interface GatedAction extends Action {
   /** How it differs from leaving the deployment as it is. It runs under the deployment's lock. */
-  describe(ctx: Context, deployment: Deployment, present: Change): Promise<Partial<Change>>;
+  describe(ctx: Context, deployment: Deployment): Promise<Partial<Change>>;
 }
 
 export async function describeAction(
@@ -35,7 +35,7 @@ export async function describeAction(
   action: GatedAction,
 ): Promise<Change> {
   const present = await unchanged(ctx, deployment);
-  return { ...present, ...(await action.describe(ctx, deployment, present)) };
+  return { ...present, ...(await action.describe(ctx, deployment)) };
 }
 
 /** Call it in a transaction. Returns the id of the call to wait for, if there is one. */

@@ -102,11 +102,6 @@ UPDATE "deployments" SET "scale_back" = "scale_back" || jsonb_build_object('revi
   WHERE "runs"."deployment_id" = "deployments"."id" AND "runs"."until" IS NOT NULL AND "runs"."confirmed_at" IS NOT NULL
   ORDER BY "runs"."number" DESC LIMIT 1), "applied_revision")) WHERE "scale_back" IS NOT NULL;
 --> statement-breakpoint
--- The words of these two now depend on one more parameter.
-UPDATE "notifications" SET "params" = "params" || '{"unknown": "false"}' WHERE "kind" = 'waitsForJobs';--> statement-breakpoint
-UPDATE "notifications" SET "params" = "params" || '{"enforced": "false"}' WHERE "kind" = 'budgetSpent';--> statement-breakpoint
-UPDATE "alerts" SET "params" = "params" || '{"enforced": "false"}' WHERE "kind" = 'budgetSpent';
---> statement-breakpoint
 -- A refusal now names its budget. Those that are stored do not know which it was.
 UPDATE "runs" SET "failure" = replace(replace("failure"::text, '"code": "budgetExhausted"', '"code": "unnamedBudgetSpent"'), '"params": {"to": ', '"params": {"named": "unknown", "to": ')::jsonb
   WHERE "failure" ->> 'reason' = 'blocked';
