@@ -264,6 +264,76 @@ test.for([
   },
 );
 
+test("a used-up budget also holds the sizes that an Elastigroup's own tasks set", async () => {
+  const day = new Date("2025-05-20");
+  setNow(day);
+  const admin = await slipway.newTeam();
+  await admin.setClock(day, "spot");
+  const task = (cronExpression, minCapacity, targetCapacity, maxCapacity) => ({
+    ...{ taskType: "setCapacity", cronExpression, isEnabled: true },
+    ...{ minCapacity, targetCapacity, maxCapacity },
+  });
+  const [morning, night] = [task("0 8 * * *", 5, 20, 30), task("0 20 * * *", 0, 1, 7)];
+  const { id: deploymentId } = await admin.deploy("elastigroup-gcp", "lab", {
+    ...LIVES["elastigroup-gcp"].values,
+    ...{ minSize: 1, desiredCapacity: 2, maxSize: 9, scheduledTasks: [morning, night] },
+  });
+  const capacities = async () =>
+    (await admin.cloudResources("spot"))[0].properties.scheduledTasks.map((one) =>
+      [one.minCapacity, one.targetCapacity, one.maxCapacity].map(Number),
+    );
+  const budget = { deploymentId, currency: "USD", blocks: true };
+  await passTo(admin, day, "spot");
+  await setBudget(admin, { ...budget, amount: 1 });
+  await passTo(admin, addHours(day, 23), "spot");
+  expect(await capacities()).toEqual([
+    [2, 2, 2],
+    [0, 1, 2],
+  ]);
+
+  // The task that stays gets its own sizes back, not those of the task whose place it took.
+  const [, held] = (await admin.deployment(deploymentId)).spec.scheduledTasks;
+  await admin.succeed(await admin.planEdit(deploymentId, { scheduledTasks: [held] }));
+  await setBudget(admin, { ...budget, amount: 99_999 });
+  expect(await capacities()).toEqual([[0, 1, 7]]);
+});
+
+test("on an incomplete deployment, the plan that holds its limits waits for a person", async () => {
+  const { admin, deploymentId, after, queue } = await clusterFrom("2025-05-25", queueOf(0, 4));
+  await admin.fault("denied");
+  await admin.apply(await admin.planEdit(deploymentId, queueOf(0, 5)));
+  expect((await admin.deployment(deploymentId)).status).toBe("incomplete");
+
+  await setBudget(admin, { amount: 1, blocks: true });
+  for (const hours of [4, 4.1]) await after(hours);
+  const waiting = await admin.latestRun(deploymentId);
+  expect(waiting).toMatchObject({ number: 3, trigger: "budget", status: "planned" });
+  expect((await api.listInbox(admin.ctx, {})).data.map(({ text }) => text).join()).toContain("was stopped");
+
+  await setBudget(admin, { amount: 99_999, blocks: true });
+  expect(await admin.deployment(deploymentId)).toMatchObject({ openRun: null, heldSizes: null });
+  await setBudget(admin, { amount: 1, blocks: true });
+  await admin.succeed(await admin.latestRun(deploymentId));
+  await after(4.2);
+  expect(await queue()).toMatchObject({ most: 0 });
+});
+
+test("a job that starts a node needs the money for all of it, and one that finds room only its share", async () => {
+  const { admin, deploymentId, act, after, student } = await clusterFrom("2025-05-28", queueOf(0, 4));
+  const user = await student("student");
+  await setBudget(admin, { amount: 1, blocks: true, deploymentId });
+  const submit = (name, coresPerNode) => act(user, "submitJob", { name, coresPerNode, script: sleep(9) });
+  const needed = async (cores) => (await problemOf(submit("refused", cores))).issues[0].params.needed;
+  expect(await needed(1)).toBeCloseTo(NODE_HOURLY, 1);
+
+  await setBudget(admin, { amount: 99_999, blocks: true, deploymentId });
+  await submit("first", 2);
+  await after(0.1);
+  await setBudget(admin, { amount: 1, blocks: true, deploymentId });
+  expect(await needed(2)).toBeCloseTo(NODE_HOURLY / 2, 1);
+  expect(await needed(3)).toBeCloseTo(NODE_HOURLY, 1);
+});
+
 test("a job with a time limit keeps its money, and is forecast only until it ends", async () => {
   const { admin, act, after, student, submitBySsh } = await clusterFrom("2025-06-03", queueOf(0, 4));
   const user = await student("student");

@@ -1,18 +1,11 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { runGateModel } from "./support/gate-model";
-import { LACKS_SERVICES, startPostgres } from "./support/services";
+import { LACKS_SERVICES, usePostgres } from "./support/services";
 import { useSlipway } from "./support/slipway";
 
 // On the embedded database no two transactions overlap, so a missing lock would not show.
 describe.skipIf(LACKS_SERVICES)("on PostgreSQL", () => {
-  const env = {};
-  let postgres;
-  beforeAll(async () => {
-    postgres = await startPostgres();
-    env.DATABASE_URL = postgres.create("model");
-  });
-  afterAll(() => postgres.stop());
-  const slipway = useSlipway(env);
+  const slipway = useSlipway(usePostgres());
 
   test("jobs, nodes, scalings, shares, roles and budgets at the same moment go through the gate", async () => {
     const wanted = [

@@ -1,11 +1,15 @@
 import { subHours } from "date-fns";
+import { eq } from "drizzle-orm";
 import { countBy, range } from "es-toolkit";
 import { expect, test } from "vitest";
 import { onceForKey } from "@/lib/entry/api/idempotency";
 import * as api from "@/lib/entry/api/operations";
 import { runExpiries } from "@/lib/provisioning/lifecycle/expiry";
+import { reservations } from "@/lib/provisioning/tables";
 import { EHPC_V2_ACTIONS } from "@/lib/sandbox/alibaba/ehpc-v2-actions";
 import { Refusal } from "@/lib/sandbox/refusal";
+import { performCall } from "@/lib/workloads/execution/perform-call";
+import { cloudCalls } from "@/lib/workloads/tables";
 import { newCluster, PASSWORD, replaceCall, SANDBOX_CNY } from "./support/cluster";
 import { LIVES } from "./support/lives";
 import { unzipped } from "./support/plain-cli";
@@ -82,6 +86,23 @@ test.concurrent("an approval is for the action as it was described", async () =>
   await operator.succeed(await operator.planEdit(deploymentId, { desiredSize: 4 }));
   expect(await codeOf(decide(outdated, "approve"))).toBe("requestClosed");
   expect(await nodes()).toEqual(expect.arrayContaining(before));
+});
+
+test.concurrent("a request lapses when its author loses Edit", async () => {
+  const { admin, deploymentId, nodes, act } = await deployed("ack-node-pool");
+  await api.savePolicy(admin.ctx, { destructive: true });
+  const editor = await admin.join("member");
+  const userIds = [editor.actor.userId];
+  await act("shareDeployment", { userIds, editorIds: userIds });
+  const before = await nodes();
+  const { requestId } = await act("removeNode", { nodeId: before[0], requestApproval: true }, editor);
+  const requests = async () => idsOf((await api.getWorkload(admin.ctx, deploymentId)).requests);
+  expect(await requests()).toEqual([requestId]);
+
+  await act("shareDeployment", { userIds, editorIds: [] });
+  expect(await requests()).toEqual([]);
+  expect(await codeOf(act("reviewAction", { requestId, decision: "approve" }, admin))).toBe("requestClosed");
+  expect(await nodes()).toEqual(before);
 });
 
 test.concurrent("a blocking budget refuses nodes and jobs, and never a cancel or a removal", async () => {
@@ -212,6 +233,33 @@ test("a job whose call got no answer is not submitted again under the same key",
 
   expect(await codeOf(submit("second", { queue: "none" }))).toBe("invalid");
   expect(JSON.parse(await submit("second"))).toEqual({ number: "2" });
+});
+
+test.concurrent.for([
+  ["that no worker takes", "createdAt", "noWorker", 0],
+  ["whose worker dies", "startedAt", "outcomeUnknown", 1],
+])("a call %s is not made later, and its caller is told", async ([, time, code, reserved]) => {
+  const { deploymentId, act, at, student } = await newCluster(slipway);
+  const { ctx } = await student("student");
+  let resolve;
+  const queued = new Promise((settle) => (resolve = settle));
+  const unheard = {
+    ...ctx,
+    jobs: { ...ctx.jobs, enqueue: async (_db, _queue, { callId }) => resolve(callId) },
+  };
+  const told = codeOf(act({ ctx: unheard }, "submitJob", { name: "lost", script: "ls" }));
+  const callId = await queued;
+  const own = eq(cloudCalls.id, callId);
+  await ctx.db
+    .update(cloudCalls)
+    .set({ [time]: subHours(new Date(), 1) })
+    .where(own);
+
+  await performCall(ctx, callId);
+  expect(await told).toBe(code);
+  expect(await ctx.db.select().from(cloudCalls).where(own)).toMatchObject([{ sealedSecrets: null }]);
+  expect(await ctx.db.$count(reservations, eq(reservations.deploymentId, deploymentId))).toBe(reserved);
+  expect(await at(1)).toEqual({});
 });
 
 test.concurrent("with Use, a member works as themselves and touches nothing of another's", async () => {

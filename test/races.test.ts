@@ -1,7 +1,7 @@
 import { addHours, subHours } from "date-fns";
 import { eq } from "drizzle-orm";
 import { delay, withTimeout } from "es-toolkit";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { removeAccount } from "@/lib/entry/administration/remove-account";
 import { removeMember } from "@/lib/entry/administration/remove-member";
 import { lockAccount } from "@/lib/identity/accounts/access";
@@ -16,19 +16,12 @@ import { runExpiries } from "@/lib/provisioning/lifecycle/expiry";
 import { getRun } from "@/lib/provisioning/runs/get-run";
 import { lockRun } from "@/lib/provisioning/store/runs";
 import { deployments } from "@/lib/provisioning/tables";
-import { LACKS_SERVICES, startPostgres } from "./support/services";
+import { LACKS_SERVICES, usePostgres } from "./support/services";
 import { useSlipwayWithFakeEngine } from "./support/slipway";
 
 // The embedded database has one connection, so on it no two transactions ever overlap.
 describe.skipIf(LACKS_SERVICES)("two requests at once, on PostgreSQL", () => {
-  const env = {};
-  let postgres;
-  beforeAll(async () => {
-    postgres = await startPostgres();
-    env.DATABASE_URL = postgres.create("races");
-  });
-  afterAll(() => postgres.stop());
-  const slipway = useSlipwayWithFakeEngine(env);
+  const slipway = useSlipwayWithFakeEngine(usePostgres());
 
   const GROUP = "elastigroup-gcp";
   // A missing lock does not lose every race.

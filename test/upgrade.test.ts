@@ -7,6 +7,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { CLOUD_IDS } from "@/lib/clouds/registry";
 import { getDeployment, listMembers, savePolicy } from "@/lib/entry/api/operations";
+import { issueWording } from "@/lib/entry/api/problems";
 import { startServices } from "@/lib/entry/cli/services";
 import { withStorage } from "@/lib/entry/cli/storage";
 import { signInWithPassword, viewerOf } from "@/lib/identity/auth/sign-ins";
@@ -16,7 +17,7 @@ import { readSettings } from "@/lib/platform/settings";
 import { listDeployments } from "@/lib/provisioning/deployments/list-deployments";
 import { runScaleBacks } from "@/lib/provisioning/lifecycle/scale-back";
 import { runSchedules } from "@/lib/provisioning/lifecycle/schedule";
-import { deployments } from "@/lib/provisioning/tables";
+import { deployments, runs } from "@/lib/provisioning/tables";
 import { listTemplates } from "@/lib/provisioning/templates/templates";
 import { FIXTURES, unpackFixture } from "./support/fixtures";
 import { pulumiCli } from "./support/prepare";
@@ -124,6 +125,27 @@ test("stored shares are Edit, and a stored schedule and scale-back still go ahea
   expect(await team.latestRun(idOf("ack-node-pool"))).toMatchObject({
     trigger: "schedule",
     status: "succeeded",
+  });
+});
+
+test("a run that a budget refused before the upgrade still says why", async () => {
+  const folder = unpackFixture("schema-10.tar.br");
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const params = { value: "Grant", currency: "CNY", amount: 100, needed: 80, left: 20, to: "2026-12-31" };
+  const issues = [
+    { path: "", code: "overBudget", params },
+    { path: "", code: "budgetExhausted" },
+  ];
+  const failure = { reason: "blocked", message: "", issues, problem: { code: "guardrail", issues } };
+  await withStorage(readSettings({ SLIPWAY_DATA_DIR: folder }), async ({ db }) => {
+    await db.execute(sql`update runs set failure = ${JSON.stringify(failure)}::text::jsonb`);
+    await migrate(db);
+    const [{ failure: stored }] = await db.select().from(runs);
+    expect(stored.problem.issues).toEqual(stored.issues);
+    expect(stored.issues.map(await issueWording())).toEqual([
+      "This needs 80.00 CNY by 2026-12-31. Of the budget, 20.00 of 100 CNY is left.",
+      "The month’s budget was spent.",
+    ]);
   });
 });
 

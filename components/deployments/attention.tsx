@@ -10,14 +10,9 @@ import { Moment } from "@/components/ui/figures";
 import { Notice } from "@/components/ui/notice";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { ExtendButton } from "./extend-button";
+import { PendingSizes } from "./pending-sizes";
 
 const SOON_MS = 72 * millisecondsInHour;
-
-function sizesText(sizes: Record<string, number>): string {
-  return Object.entries(sizes)
-    .map(([name, size]) => `${name} ${size}`)
-    .join(", ");
-}
 
 function Incomplete({ deployment: { id, runs, resources } }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("deployment");
@@ -80,8 +75,6 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
     expiresAt,
     drifted,
     degraded,
-    scaleBack,
-    heldSizes,
     protected: isProtected,
     runs: [latest],
   } = deployment;
@@ -128,29 +121,7 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
           )}
         </Notice>
       )}
-      {scaleBack && (
-        <Notice tone={scaleBack.waits ? "warn" : "neutral"}>
-          <p>
-            {t.rich(scaleBack.waits ? "attention.scaleBackWaits" : "attention.scalesBack", {
-              at: () => <Moment time={scaleBack.at} />,
-              sizes: sizesText(scaleBack.sizes),
-            })}
-          </p>
-        </Notice>
-      )}
-      {heldSizes && (
-        <Notice
-          tone="bad"
-          title={t("attention.budgetHolds")}
-          action={
-            <ButtonLink small href="/costs/budgets">
-              {t("seeBudgets")}
-            </ButtonLink>
-          }
-        >
-          {t("attention.budgetHoldsHelp", { sizes: sizesText(heldSizes) })}
-        </Notice>
-      )}
+      {(deployment.scaleBack ?? deployment.heldSizes) && <PendingSizes deployment={deployment} />}
       {deployment.scheduleOrphaned && (
         <Notice
           tone="warn"

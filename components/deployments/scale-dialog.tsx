@@ -3,13 +3,13 @@ import { get, set } from "es-toolkit/compat";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { issueAt, useAction } from "@/components/data/use-action";
-import { useFormWords } from "@/components/form/form-words";
 import { OtherIssues } from "@/components/specs/issue-list";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";
 import type { Blueprint, ScalableSize } from "@/lib/blueprints/blueprint";
 import { editRequest } from "@/lib/provisioning/deployments/edit-request";
 import type { DialogProps } from "@/components/data/dialog-props";
+import { useSizeLabel } from "./use-size-label";
 
 export function ScaleDialog({
   deployment: latest,
@@ -18,7 +18,7 @@ export function ScaleDialog({
   onClose,
 }: DialogProps & { blueprint: Blueprint; sizes: ScalableSize[] }): ReactNode {
   const t = useTranslations("scaling");
-  const words = useFormWords();
+  const labelOf = useSizeLabel();
   const action = useAction("planDeployment");
   // The page goes on polling, and the edit must name the revision that it began from.
   const [deployment] = useState(latest);
@@ -36,7 +36,7 @@ export function ScaleDialog({
         {sizes.map(({ path, of }) => (
           <TextField
             key={path}
-            label={of ? t("sizeOf", { label: words.label(path), of }) : words.label(path)}
+            label={labelOf({ path, of })}
             inputMode="numeric"
             value={String(get(spec, path) ?? "")}
             issue={issues.find((issue) => issue.path === path) ?? issueAt(action.error, path)}

@@ -4,15 +4,15 @@ import { useFormatter, useTranslations } from "next-intl";
 import { type ReactNode, useId } from "react";
 import { issueAt, useAction } from "@/components/data/use-action";
 import { useTyped } from "@/components/data/use-typed";
-import { useFormWords } from "@/components/form/form-words";
 import { OtherIssues } from "@/components/specs/issue-list";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { CheckField, TextField } from "@/components/ui/labelled";
 import type { ScalableSize } from "@/lib/blueprints/blueprint";
-import { sizeKey } from "@/lib/provisioning/core/sizes";
+import { sizeKey } from "@/lib/blueprints/size-key";
 import { type WeeklyEntry } from "@/lib/provisioning/core/weekly";
 import type { DialogProps } from "@/components/data/dialog-props";
+import { useSizeLabel } from "./use-size-label";
 
 interface TypedEntry extends Pick<WeeklyEntry, "days" | "time"> {
   sizes: Record<string, string | number>;
@@ -27,7 +27,7 @@ export function ScheduleDialog({
 }: DialogProps & { sizes: ScalableSize[] }): ReactNode {
   const t = useTranslations();
   const format = useFormatter();
-  const words = useFormWords();
+  const labelOf = useSizeLabel();
   const zones = useId();
   const action = useAction("saveSchedule", onClose);
   const fresh: TypedEntry = { days: WEEKDAYS.slice(0, 5), time: "08:00", sizes: {} };
@@ -109,11 +109,7 @@ export function ScheduleDialog({
                 <TextField
                   key={size.path}
                   issue={issueAt(action.error, `entries.${index}.${size.path}`)}
-                  label={
-                    size.of
-                      ? t("scaling.sizeOf", { label: words.label(size.path), of: size.of })
-                      : words.label(size.path)
-                  }
+                  label={labelOf(size)}
                   inputMode="numeric"
                   placeholder={t("lifecycle.unchanged")}
                   value={entry.sizes[sizeKey(size)] ?? ""}

@@ -158,8 +158,8 @@ export interface QueueLimit {
 /** Something that starts nodes by itself. */
 export interface Autoscaler {
   queue?: string;
-  /** The paths of the scalable sizes that hold it down, and the least that they can be set to. */
-  limits: string[];
+  /** The sizes that hold it down, and the least that they can be set to. */
+  limits: ScalableSize[];
   floor: number;
 }
 

@@ -67,6 +67,7 @@ export const ERROR_STATUS = {
   jobsRunning: 409,
   jobsUnknown: 409,
   restartsMachines: 409,
+  finishesStoppedRun: 409,
   planWaits: 409,
   requestClosed: 409,
   outcomeUnknown: 502,

@@ -65,8 +65,20 @@ test("a scaling with an end is judged by what it goes back to, and that approval
 test("a scale-back waits for a person once a change of type has made its result dearer", async () => {
   const { operator, id, editUntil, scaleBack } = await smallPool();
   await operator.succeed(await editUntil({ desiredSize: 1 }));
+  expect((await operator.deployment(id)).scaleBack.overdue).toBeUndefined();
   await operator.succeed(await operator.planEdit(id, LARGE));
   expect(await scaleBack()).toMatchObject({ status: "planned", clearance: { reasons: ["abovePrice"] } });
+  expect((await operator.deployment(id)).scaleBack.overdue).toBe(true);
+});
+
+test("an Elastigroup is priced at the most that its own tasks can raise it to", async () => {
+  const admin = await slipway.newTeam();
+  const { id, price } = await admin.deploy("elastigroup-gcp", "lab", LIVES["elastigroup-gcp"].values);
+  const monthly = Math.ceil(2 * price.fullScale[0].monthly);
+  await api.savePolicy(admin.ctx, { abovePrice: [{ currency: "USD", monthly }] });
+  const capacities = { minCapacity: 0, targetCapacity: 500, maxCapacity: 500 };
+  const scheduledTasks = [{ taskType: "setCapacity", cronExpression: "0 8 * * *", ...capacities }];
+  expect((await admin.planEdit(id, { scheduledTasks })).clearance.reasons).toEqual(["abovePrice"]);
 });
 
 test("an admin's schedule is approved for the machines that it was set for, and may always shrink", async () => {

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync 
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { AwsClient } from "aws4fetch";
-import { expect } from "vitest";
+import { afterAll, beforeAll, expect } from "vitest";
 import which from "which";
 import { startDaemon } from "./daemon";
 import { freePort } from "./ports";
@@ -16,8 +16,20 @@ const weed = which.sync("weed", { nothrow: true });
 
 export const LACKS_SERVICES = !process.env.CI && !(weed && existsSync(join(postgresBin, "initdb")));
 
+/** Gives a suite a database of its own. Returns the settings that name it, once the suite has begun. */
+export function usePostgres() {
+  const env = {};
+  let postgres;
+  beforeAll(async () => {
+    postgres = await startPostgres();
+    env.DATABASE_URL = postgres.create("slipway");
+  });
+  afterAll(() => postgres.stop());
+  return env;
+}
+
 /** A real PostgreSQL on loopback. */
-export async function startPostgres() {
+async function startPostgres() {
   const folder = mkdtempSync(join(tmpdir(), "slipway-postgres-"));
   chmodSync(folder, 0o777);
   const pgPort = await freePort();

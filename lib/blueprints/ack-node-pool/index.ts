@@ -196,7 +196,7 @@ export const blueprint = defineBlueprint({
   },
 
   autoscalers: ({ scalingConfig }) =>
-    scalingConfig ? [{ limits: ["scalingConfig.maxSize"], floor: scalingConfig.minSize }] : [],
+    scalingConfig ? [{ limits: [{ path: "scalingConfig.maxSize" }], floor: scalingConfig.minSize }] : [],
   scalable: ({ sizing }) =>
     ({
       fixed: ["desiredSize"],

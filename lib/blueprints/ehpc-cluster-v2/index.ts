@@ -1,5 +1,6 @@
 import { sumBy } from "es-toolkit";
 import { worldwide } from "@/lib/blueprints/shared/ssh";
+import type { ScalableSize } from "../blueprint";
 import { defineBlueprint } from "../define";
 import { fileSystemDiagram } from "../shared/file-system";
 import { FILE_SYSTEM_RESOURCES } from "../shared/file-system-resources";
@@ -43,6 +44,10 @@ function preset(queueName: string, minCount: number, maxCount: number, ...comput
       },
     ],
   };
+}
+
+function queueSizes(name: string | undefined, index: number): ScalableSize[] {
+  return ["minCount", "maxCount"].map((size) => ({ path: `queues.${index}.${size}`, of: name }));
 }
 
 export const blueprint = defineBlueprint({
@@ -148,23 +153,19 @@ export const blueprint = defineBlueprint({
     mostNodes: sumBy(nodeRoles(spec), ({ quantity = 0, most = 0 }) => Math.max(quantity, most)),
     exposed: worldwide(spec.sshSources),
   }),
-  scalable: ({ queues = [] }) =>
-    queues.flatMap(({ queueName }, index) =>
-      ["minCount", "maxCount"].map((size) => ({ path: `queues.${index}.${size}`, of: queueName })),
-    ),
+  scalable: ({ queues = [] }) => queues.flatMap(({ queueName }, index) => queueSizes(queueName, index)),
 
   workload: "jobs",
   builtOn: inNetworkOf,
   workerNodes: (spec, queue) => nodeRoles(spec).find(({ name }) => name === queue),
   autoscalers: ({ queues = [], enableScaleOut = true }) =>
     queues.flatMap(({ queueName, minCount, initialCount = 0, computeNodes = [], ...queue }, index) => {
-      const limits = ["minCount", "maxCount"].map((size) => `queues.${index}.${size}`);
       // Subscriptions are paid for already, so releasing them would save nothing.
       const paid = computeNodes.some(({ instanceChargeType }) => instanceChargeType === "PrePaid")
         ? minCount
         : 0;
       return enableScaleOut && queue.enableScaleOut
-        ? [{ queue: queueName, limits, floor: Math.max(initialCount, paid) }]
+        ? [{ queue: queueName, limits: queueSizes(queueName, index), floor: Math.max(initialCount, paid) }]
         : [];
     }),
   queues: ({ queues = [], enableScaleIn = true }) =>

@@ -160,7 +160,7 @@ export const blueprint = defineBlueprint({
       [spec.instanceTypesOndemand, spec.onDemandTypes, spec.instanceTypesSpots],
       spec.resourceRequirements,
     ),
-  price: (spec) => groupPrice(purchaseOf(spec)),
+  price: (spec) => groupPrice(spec, purchaseOf(spec)),
   advisable: groupAdvice(
     purchaseOf,
     (

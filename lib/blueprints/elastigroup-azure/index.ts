@@ -144,7 +144,7 @@ export const blueprint = defineBlueprint({
     ]),
   reach: (spec) =>
     groupReach(spec, [spec.vmSizes?.odSizes, spec.vmSizes?.spotSizes], spec.vmSizes?.spotSizeAttributes),
-  price: (spec) => groupPrice(purchaseOf(spec)),
+  price: (spec) => groupPrice(spec, purchaseOf(spec)),
   advisable: groupAdvice(purchaseOf, ({ vmSizes }, spotSizes, onDemandCount) => ({
     onDemandCount,
     fallbackToOnDemand: true,

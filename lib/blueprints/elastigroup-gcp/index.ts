@@ -146,7 +146,7 @@ export const blueprint = defineBlueprint({
   tagField: "labels",
   reach: (spec) =>
     groupReach(spec, [spec.instanceTypesOndemand, spec.instanceTypesPreemptibles], spec.instanceTypesCustoms),
-  price: (spec) => groupPrice(purchaseOf(spec)),
+  price: (spec) => groupPrice(spec, purchaseOf(spec)),
   advisable: groupAdvice(purchaseOf, (_spec, instanceTypesPreemptibles, ondemandCount) => ({
     instanceTypesPreemptibles,
     ondemandCount,

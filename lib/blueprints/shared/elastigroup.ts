@@ -5,12 +5,13 @@ import type { NodeSource } from "@/lib/clouds/monitor";
 import { type Declaration, type Program, ref } from "@/lib/engine/program";
 import type { ResourceRecord } from "@/lib/engine/types";
 import type { Issue } from "@/lib/platform/issues";
-import { isObject, type JsonObject, leaves, objectOrEmpty, objectsIn } from "@/lib/platform/json";
+import { isObject, type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { choice, group, integer, list, text, toggle, token } from "@/lib/spec/controls";
 import { is, rare, type Traits, when } from "@/lib/spec/field";
-import type { Adoption, Autoscaler, ConnectHint, DiagramNode, ScalableSize, Translation } from "../blueprint";
+import type { Adoption, ConnectHint, DiagramNode, ScalableSize, Translation } from "../blueprint";
 import { type Advisable, type FleetPlan, sourceOf } from "../fleet";
 import type { PriceItem } from "../price";
+import { groupAutoscalers, mostNodesOf, scalesByItself } from "./elastigroup-scaling";
 import { broken, notAbove, notBelow } from "./rules";
 
 // What Spot's Elastigroups have in common, whichever cloud they run in.
@@ -208,17 +209,15 @@ export function groupFleet(
   };
 }
 
-/** Scheduled tasks and scaling policies can raise a group's maximum. */
 export function groupReach(
   spec: JsonObject,
   types: (string | string[] | undefined)[],
   byAttributes: unknown,
 ): SpecLimits {
-  const maxima = leaves(spec).filter(([path]) => /(maxSize|[mM]axCapacity|\.maximum)$/.test(path));
   return {
     instanceTypes: compact(types.flat()),
     anyType: Boolean(byAttributes),
-    mostNodes: Math.max(0, ...maxima.map(([, value]) => Number(value) || 0)),
+    mostNodes: mostNodesOf(spec),
   };
 }
 
@@ -241,13 +240,9 @@ function onDemandOf({ spotPercentage = 100, onDemandCount }: GroupPurchase, size
 }
 
 /** Where Spot chooses types by their attributes, a price sheet can give one price for `any`. */
-export function groupPrice(group: GroupPurchase): PriceItem[] {
-  const {
-    desiredCapacity: size,
-    maxSize = 0,
-    spotTypes: [first = "any", ...others] = [],
-    onDemandType = first,
-  } = group;
+export function groupPrice(spec: JsonObject, group: GroupPurchase): PriceItem[] {
+  const maxSize = mostNodesOf(spec);
+  const { desiredCapacity: size, spotTypes: [first = "any", ...others] = [], onDemandType = first } = group;
   if (size === undefined) return [{ label: "spotInstances" }];
   const [now, most] = [onDemandOf(group, size), onDemandOf(group, maxSize)];
   return [
@@ -298,10 +293,6 @@ export function groupAdvice<Draft>(
   };
 }
 
-function scalesByItself(spec: JsonObject): boolean {
-  return Object.keys(spec).some((name) => /^scaling\w+Policies$|^integration|Tasks$/.test(name));
-}
-
 export const everyGroup = {
   cloud: "spot",
   workload: "group",
@@ -310,10 +301,7 @@ export const everyGroup = {
   changeByStep: { machines: "newNodes", network: "newNodes", disks: "newNodes" },
 
   scalable: (): ScalableSize[] => ["desiredCapacity", "minSize", "maxSize"].map((path) => ({ path })),
-  autoscalers: (spec: JsonObject): Autoscaler[] =>
-    scalesByItself(spec)
-      ? [{ limits: ["maxSize"], floor: Number(spec.desiredCapacity ?? spec.minSize ?? 0) }]
-      : [],
+  autoscalers: groupAutoscalers,
   cloudOwned: (spec: JsonObject): string[] => [
     ...(scalesByItself(spec) ? ["desiredCapacity"] : []),
     ...(spec.scheduledTasks || spec.schedulingTasks ? ["minSize", "maxSize"] : []),

@@ -33,6 +33,8 @@ export interface Outlay {
   costCentreId: string | null;
   currency: string;
   hourly: string;
+  /** What it leaves idle of the nodes that start for it. That follows the deployment. */
+  idleHourly?: string;
   /** Null if it lasts as long as the deployment. */
   hours: number | null;
   upfront: string;

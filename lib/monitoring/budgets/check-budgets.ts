@@ -1,5 +1,4 @@
-import { addMilliseconds, addYears, max, min } from "date-fns";
-import { millisecondsInHour } from "date-fns/constants";
+import { addYears } from "date-fns";
 import { Decimal } from "decimal.js";
 import { compact, partition, pick, sortBy } from "es-toolkit";
 import type { BudgetCheck, BudgetQuestion } from "@/lib/identity/core/spending";
@@ -8,7 +7,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { commitmentsOf } from "../costs/commitments";
 import { committedIn, restOf } from "../costs/outlook";
-import { type Commitment, limitedJobsCost, projectedCost, type Span } from "../costs/projection";
+import { type Commitment, limitedJobsCost, projectedCost, type Span, within } from "../costs/projection";
 import { payerOf, weightIn } from "../costs/scope";
 import { spentIn, spentSince } from "../costs/spent";
 import { type NamedBudget, namedBudgets, periodOf } from "./named-budgets";
@@ -43,12 +42,6 @@ function periodsOf(budget: NamedBudget, now: Date): DayRange[] {
   return budget.firstDay ? [period] : [period, daysOfMonth(shiftMonth(monthOf(period.from), 1))];
 }
 
-function spanOf(period: DayRange, now: Date, hours: number | undefined): Span {
-  const rest = restOf(period, now);
-  if (hours === undefined) return rest;
-  return { ...rest, to: max([rest.from, min([rest.to, addMilliseconds(now, hours * millisecondsInHour)])]) };
-}
-
 /** Every budget that a change falls under, and what it would leave of each. */
 export async function checkBudgets(db: Db, question: BudgetQuestion): Promise<BudgetCheck[]> {
   const { teamId, sandbox, deploymentId, outlay, hours } = question;
@@ -70,7 +63,7 @@ export async function checkBudgets(db: Db, question: BudgetQuestion): Promise<Bu
     const costBefore = (span: Span): Decimal =>
       before ? projectedCost(budget, before, span) : new Decimal(0);
     const inPeriods = periods.map((period): BudgetCheck => {
-      const span = spanOf(period, now, hours);
+      const span = within(restOf(period, now), hours);
       const spent = new Decimal(spentIn(past, period, "likely"));
       const was = costBefore(span);
       const will = projectedCost(budget, after, span);

@@ -1,7 +1,7 @@
 import { addMilliseconds, max, min } from "date-fns";
 import { millisecondsInHour } from "date-fns/constants";
 import { Decimal } from "decimal.js";
-import { clamp, sumBy } from "es-toolkit";
+import { clamp, isNil, sumBy } from "es-toolkit";
 import type { Outlay, Spending } from "@/lib/identity/core/spending";
 import { hoursBetween } from "@/lib/platform/calendar";
 import { payerOf, type Scope, weightIn } from "./scope";
@@ -31,6 +31,13 @@ export interface Span {
   now: Date;
   from: Date;
   to: Date;
+}
+
+/** The part of a span that lies within so many hours from now. Without a number, all of it. */
+export function within(span: Span, hours: number | null | undefined): Span {
+  const { now, from, to } = span;
+  if (isNil(hours)) return span;
+  return { now, from, to: min([to, max([from, addMilliseconds(now, hours * millisecondsInHour)])]) };
 }
 
 const ZERO = new Decimal(0);
@@ -93,16 +100,20 @@ export function projectedCost(
   if (sandbox !== scope.sandbox || !(ownWeight > 0 || [...jobs, ...outlays].some((job) => weightOf(job) > 0)))
     return ZERO;
 
-  const { now, from, to } = span;
-  const endOf = (hours: number | null): Date =>
-    hours === null ? to : min([to, max([from, addMilliseconds(now, hours * millisecondsInHour)])]);
+  const { now, from } = span;
   const costOf = (job: Hourly, hours: number | null): Decimal =>
     inCurrency(scope, [job], ({ hourly }) => hourly).times(
-      sumBy(spending.stretches(from, endOf(hours)), (one) => one.hours),
+      sumBy(spending.stretches(from, within(span, hours).to), (one) => one.hours),
     );
   const added = outlays.map((outlay) => ({ ...outlay, cost: costOf(outlay, outlay.hours) }));
   const addedWhere = (beyondLimits: boolean): Decimal =>
-    sum(added.filter((one) => one.beyondLimits === beyondLimits).map(({ cost }) => cost));
+    sum(
+      added
+        .filter((one) => one.beyondLimits === beyondLimits)
+        .map(({ cost, currency, idleHourly: hourly = "0", hours }) =>
+          cost.plus(costOf({ currency, hourly }, hours)),
+        ),
+    );
 
   const { likely, fullScale } = costsOf(scope, commitment, span);
   const whole = (atFullScale ? fullScale : Decimal.min(fullScale, likely.plus(addedWhere(false)))).plus(

@@ -17,4 +17,6 @@ export interface ScaleBack extends FormerSizes {
   setBy: string;
   /** Going back would delete storage, so it waits for a person. */
   waits?: boolean;
+  /** Its time has come, so the time that it is due is that of the next try. */
+  overdue?: boolean;
 }

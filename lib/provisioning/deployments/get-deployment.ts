@@ -55,8 +55,8 @@ export interface DeploymentView extends DeploymentSummary {
   exemption: Exemption | null;
   /** Those of today. */
   costCentres: NamedShare[];
-  /** When it goes back to which sizes. */
-  scaleBack: { at: string; sizes: Record<string, number>; waits?: boolean } | null;
+  /** When it goes back to which sizes. If it is overdue, the time is that of the next try. */
+  scaleBack: { at: string; sizes: Record<string, number>; waits?: boolean; overdue?: boolean } | null;
   /** The autoscaling limits that come back once its budget has money again. */
   heldSizes: Record<string, number> | null;
   workload?: WorkloadKind;
@@ -126,7 +126,7 @@ export const getDeployment = operation({
       scaleBack: row.scaleBack &&
         row.scaleBackDueAt && {
           at: row.scaleBackDueAt.toISOString(),
-          ...pick(row.scaleBack, ["sizes", "waits"]),
+          ...pick(row.scaleBack, ["sizes", "waits", "overdue"]),
         },
       heldSizes: row.budgetHold?.sizes ?? null,
       workload,

@@ -14,6 +14,7 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   hasDependents: "dependents",
   losesData: "losesData",
   restartsMachines: "restarts",
+  finishesStoppedRun: "stoppedRun",
   ownerGone: "owner",
 };
 

@@ -15,6 +15,7 @@ import { dependentsOf, parentBeingDeleted } from "../store/dependents";
 import { loadDeployment } from "../store/loaded-deployment";
 import { reviewsOf } from "../store/reviews";
 import { revisionOf, runningSpec } from "../store/revisions";
+import { stoppedRun } from "../store/runs";
 import { isScheduleOrphaned } from "../store/schedule-owner";
 import { lockOn } from "../store/template-locks";
 import type { Deployment, Run } from "../tables";
@@ -53,6 +54,7 @@ async function needsPerson(
       Number(deployment.expiresAt ?? Infinity) > Date.now() && { code: "expiryExtended" },
     (losesData || unrecorded.length > 0) && { code: "losesData" },
     notes?.effects.some(({ change }) => change === "restart") && { code: "restartsMachines" },
+    trigger === "budget" && (await stoppedRun(db, deployment)) && { code: "finishesStoppedRun" },
     trigger === "schedule" && (await isScheduleOrphaned(db, deployment)) && { code: "ownerGone" },
   ]);
 }

@@ -1,16 +1,17 @@
 import { subHours } from "date-fns";
 import { isNotNull } from "drizzle-orm";
 import { isEqual, mapValues } from "es-toolkit";
+import { sizeKey } from "@/lib/blueprints/size-key";
 import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { isError } from "@/lib/platform/issues";
 import { isBusy } from "../core/run-states";
-import { changedSizes, sizeKey, type Sizes, sizesOf, withSizes } from "../core/sizes";
+import { changedSizes, type Sizes, sizesOf, withSizes } from "../core/sizes";
 import { discardOpenPlan, startRun } from "../runs/start-run";
 import { lockDeployment, updateDeployment } from "../store/deployments";
 import { loadDeployment, type LoadedDeployment } from "../store/loaded-deployment";
 import { type Notice, notifyAbout } from "../store/notify";
 import { revisionOf, saveRevision, specWithSecrets } from "../store/revisions";
-import { lastRun, lockOpenRun } from "../store/runs";
+import { lastRun, lockOpenRun, stoppedRun } from "../store/runs";
 import { type Run, runs } from "../tables";
 
 // A budget that is used up lowers autoscaling limits by a run, as a schedule would, and puts them back by another.
@@ -39,9 +40,9 @@ function whenFree(
     const ownFailure =
       last?.trigger === "budget" && last.status === "failed" && last.failure?.reason !== "blocked";
     if ((open && isBusy(open.status)) || (ownFailure && isRecent(last))) return;
-    // On an incomplete deployment, a run also finishes the one that was stopped, which is safe only if a budget began that.
-    const applied = await lastRun(ctx.db, deploymentId, isNotNull(runs.confirmedAt));
-    if (deployment.status !== "ready" && applied?.trigger !== "budget") return;
+    if (deployment.status !== "ready" && deployment.status !== "incomplete") return;
+    // A plan would build up again what that has deleted.
+    if ((await stoppedRun(ctx.db, deployment))?.kind === "destroy") return;
     await work(ctx, await loadDeployment(ctx.db, deployment, deployment.appliedRevision), open);
   });
 }
@@ -56,7 +57,8 @@ async function scaleTo(
 ): Promise<boolean> {
   const { deployment, blueprint, revision: base } = loaded;
   const wanted = withSizes(blueprint, base.spec, sizes);
-  if (deployment.status === "ready" && isEqual(wanted, base.spec)) return false;
+  const ownRunStopped = deployment.status === "incomplete" && !(await stoppedRun(ctx.db, deployment));
+  if (!ownRunStopped && isEqual(wanted, base.spec)) return false;
   if (
     open?.trigger === "budget" &&
     isEqual((await revisionOf(ctx.db, deployment.id, open.revision)).spec, wanted)
@@ -87,7 +89,7 @@ export function holdLimits(
     const lowered = blueprint
       .autoscalers(revision.spec)
       .flatMap(({ queue, limits, floor }) =>
-        limits.map((path) => [sizeKey({ path, of: queue }), Math.max(floor, busyIn(queue))] as const),
+        limits.map((size) => [sizeKey(size), Math.max(floor, busyIn(queue))] as const),
       );
     const sizes = mapValues(Object.fromEntries(lowered), (size, key) => Math.min(size, present[key] ?? size));
     const { budgetHold: earlier } = deployment;

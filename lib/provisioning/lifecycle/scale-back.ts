@@ -17,7 +17,10 @@ export function runScaleBacks(services: Services): Promise<void> {
   return forEachDue(services, "scaleBackDueAt", async (services, deployment, now) => {
     const { db, vault } = services;
     const { id: deploymentId, teamId, scaleBack, status, appliedRevision } = deployment;
-    await updateDeployment(db, deploymentId, { scaleBackDueAt: addHours(now, RETRY_HOURS) });
+    await updateDeployment(db, deploymentId, {
+      scaleBack: scaleBack && { ...scaleBack, overdue: true },
+      scaleBackDueAt: addHours(now, RETRY_HOURS),
+    });
     if (status === "incomplete" || (await lockOpenRun(db, deploymentId))?.trigger) return;
 
     const { blueprint, revision: base } = await loadDeployment(db, deployment, appliedRevision);

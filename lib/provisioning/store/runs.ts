@@ -1,4 +1,4 @@
-import { and, desc, eq, isNull, sql, type SQL } from "drizzle-orm";
+import { and, desc, eq, isNotNull, isNull, sql, type SQL } from "drizzle-orm";
 import { compact } from "es-toolkit";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context, InTeam, Services } from "@/lib/identity/core/context";
@@ -47,6 +47,12 @@ export async function lastRun(
     .orderBy(desc(runs.number))
     .limit(1);
   return run;
+}
+
+/** The run that left a deployment incomplete, unless a budget began it. The next run would also do what is left of it. */
+export async function stoppedRun(db: Db, { id, status }: Deployment): Promise<Run | undefined> {
+  const last = status === "incomplete" ? await lastRun(db, id, isNotNull(runs.confirmedAt)) : undefined;
+  return last?.trigger === "budget" ? undefined : last;
 }
 
 export async function updateRun({ db, signals }: Services, id: string, changes: RunChanges): Promise<void> {

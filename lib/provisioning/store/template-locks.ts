@@ -2,13 +2,14 @@ import { and, desc, eq, inArray } from "drizzle-orm";
 import { cloneDeep, compact, isEqual, omit, pick } from "es-toolkit";
 import { get, set } from "es-toolkit/compat";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { sizeKey } from "@/lib/blueprints/size-key";
 import { members } from "@/lib/identity/tables";
 import type { Db } from "@/lib/platform/db/connection";
 import { invalid } from "@/lib/platform/errors";
 import type { Issue } from "@/lib/platform/issues";
 import type { Json, JsonObject } from "@/lib/platform/json";
 import { limitIssue } from "../core/field-limits";
-import { sizeKey, sizesOf } from "../core/sizes";
+import { changeableSizes, sizesOf } from "../core/sizes";
 import { type Deployment, revisions, type StoredLock, type Template } from "../tables";
 import { appliedRevisions, revisionOf } from "./revisions";
 
@@ -55,7 +56,7 @@ function allowedSizes(
 ): Map<string, number> {
   const earlier = [spec, ...(granted ?? [])].map((one) => sizesOf(blueprint, one));
   const { values } = blueprint.read({ ...spec, ...asked }, spec);
-  const allowed = (granted ? blueprint.scalable(spec) : []).flatMap((size) => {
+  const allowed = (granted ? changeableSizes(blueprint, spec) : []).flatMap((size) => {
     const wanted = Number(get(values, size.path) ?? get(asked, size.path));
     const max = Math.max(...earlier.map((sizes) => sizes[sizeKey(size)] ?? 0));
     return wanted <= max ? [[size.path, wanted] as const] : [];

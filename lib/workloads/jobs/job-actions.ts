@@ -1,4 +1,3 @@
-import { Decimal } from "decimal.js";
 import { and, eq, inArray } from "drizzle-orm";
 import * as z from "zod";
 import type { JobOutput } from "@/lib/clouds/controls";
@@ -17,7 +16,7 @@ import { ownLogin } from "@/lib/provisioning/store/logins";
 import { lastRun } from "@/lib/provisioning/store/runs";
 import { logins, runs } from "@/lib/provisioning/tables";
 import { act, actInside } from "../actions/action";
-import { costOfNodes, outlayOf } from "../actions/node-price";
+import { outlayOf } from "../actions/node-price";
 import {
   openWorkload,
   type OpenWorkload,
@@ -27,7 +26,8 @@ import {
   workloadToChange,
 } from "../store/open-workload";
 import { jobOf, maySubmit, relationForJob } from "../access/relations";
-import { type BatchJob } from "../tables";
+import type { BatchJob } from "../tables";
+import { costOfJob } from "./job-cost";
 
 /** It travels in the address of E-HPC's request. */
 const MAX_SCRIPT_BYTES = 8000;
@@ -125,25 +125,20 @@ export const submitJob = operation({
 
     const job = { ...request, user, queue };
     const payer = await payerFor(ctx, workload.deployment.id, user, asked || undefined);
-    const {
-      currency,
-      hourly,
-      known,
-      cores = job.coresPerNode,
-    } = await costOfNodes(ctx, workload, queue, job.nodes);
-    const share = new Decimal(hourly).times(Math.min(1, job.coresPerNode / cores)).toFixed();
+    const { known, idleHourly, ...cost } = await costOfJob(ctx, workload, job);
     const hours = (job.minutes ?? USUAL_JOB_MINUTES) / 60;
-    const outlay = { ...outlayOf({ currency, hourly: share, upfront: "0" }, hours), ...payer };
+    const outlay = { ...outlayOf(cost, hours), ...payer };
     const costCentreId = payer.costCentreId ?? undefined;
     const { numbers = [] } = await act(ctx, deploymentId, {
       audit: ["job.submit", { ...job, costCentreId }],
       quiet: true,
       call: { kind: "submitJob", job, costCentreId },
       secrets: { script, password: password || undefined },
+      // Jobs that wait together may share a node, so only their shares are reserved.
       reserves: outlay,
       async describe({ db }, deployment) {
         await requireNoDeletion(db, deployment.id);
-        return { outlay, hours, unpriced: !known, routine: true, immediate: true };
+        return { outlay: { ...outlay, idleHourly }, hours, unpriced: !known, routine: true, immediate: true };
       },
     });
     return { number: found(numbers[0]) };

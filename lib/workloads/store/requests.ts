@@ -1,18 +1,21 @@
 import { and, eq, getTableColumns, isNull } from "drizzle-orm";
-import { users } from "@/lib/identity/tables";
+import { members, users } from "@/lib/identity/tables";
 import type { Db } from "@/lib/platform/db/connection";
+import { includes, relationOf } from "@/lib/provisioning/core/relation";
 import type { Deployment } from "@/lib/provisioning/tables";
 import { nodeRequests, type StoredRequest } from "../tables";
 
-/** Oldest first. A request lapses when another revision is applied. */
-export function openRequestsOf(
+/** Oldest first. A request lapses when another revision is applied, or when its author loses Edit. */
+export async function openRequestsOf(
   db: Db,
-  { id, liveRevision }: Deployment,
+  deployment: Deployment,
 ): Promise<(StoredRequest & { author: string })[]> {
-  return db
-    .select({ ...getTableColumns(nodeRequests), author: users.name })
+  const { id, teamId, liveRevision } = deployment;
+  const open = await db
+    .select({ ...getTableColumns(nodeRequests), author: users.name, role: members.role })
     .from(nodeRequests)
     .innerJoin(users, eq(users.id, nodeRequests.createdBy))
+    .innerJoin(members, and(eq(members.teamId, teamId), eq(members.userId, users.id)))
     .where(
       and(
         eq(nodeRequests.deploymentId, id),
@@ -21,4 +24,7 @@ export function openRequestsOf(
       ),
     )
     .orderBy(nodeRequests.createdAt);
+  return open.filter(({ role, createdBy: userId }) =>
+    includes(relationOf({ role, userId }, deployment, false), "edit"),
+  );
 }

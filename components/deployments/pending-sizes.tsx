@@ -1,0 +1,60 @@
+import { useFormatter, useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { useBlueprint } from "@/components/data/use-blueprint";
+import { ButtonLink } from "@/components/ui/button";
+import { Moment } from "@/components/ui/figures";
+import { Notice } from "@/components/ui/notice";
+import { sizeKey } from "@/lib/blueprints/size-key";
+import { changeableSizes, type Sizes } from "@/lib/provisioning/core/sizes";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
+import { useSizeLabel } from "./use-size-label";
+
+/** The sizes that the end of a scaling, or a budget that has money again, is to put back. */
+export function PendingSizes({
+  deployment: { blueprintId, spec, scaleBack, heldSizes, runs },
+}: {
+  deployment: DeploymentView;
+}): ReactNode {
+  const t = useTranslations("deployment");
+  const format = useFormatter();
+  const labelOf = useSizeLabel();
+  const { data: blueprint } = useBlueprint(blueprintId);
+  if (!blueprint) return null;
+
+  const textOf = (sizes: Sizes): string =>
+    format.list(
+      changeableSizes(blueprint, spec)
+        .filter((size) => sizeKey(size) in sizes)
+        .map((size) => `${labelOf(size)} ${sizes[sizeKey(size)]}`),
+    );
+  const holdWaits = runs[0]?.trigger === "budget" && runs[0].status === "planned";
+  return (
+    <>
+      {scaleBack && (
+        <Notice tone={scaleBack.waits || scaleBack.overdue ? "warn" : "neutral"}>
+          <p>
+            {t.rich(
+              `attention.${scaleBack.overdue ? "scaleBackOverdue" : scaleBack.waits ? "scaleBackWaits" : "scalesBack"}`,
+              { at: () => <Moment time={scaleBack.at} />, sizes: textOf(scaleBack.sizes) },
+            )}
+          </p>
+        </Notice>
+      )}
+      {heldSizes && (
+        <Notice
+          tone="bad"
+          title={t(holdWaits ? "attention.budgetWaits" : "attention.budgetHolds")}
+          action={
+            <ButtonLink small href="/costs/budgets">
+              {t("seeBudgets")}
+            </ButtonLink>
+          }
+        >
+          {holdWaits
+            ? t("attention.budgetWaitsHelp")
+            : t("attention.budgetHoldsHelp", { sizes: textOf(heldSizes) })}
+        </Notice>
+      )}
+    </>
+  );
+}
