@@ -84,12 +84,21 @@ test("a student uses a cluster, nodes wait for an approval, and a budget that ha
     await expect.poll(async () => (await admin.api("GET", path)).heldSizes).not.toBeNull();
     await page.goto(path);
     await expect(page.getByText("A budget holds its autoscaling down")).toBeVisible();
+    await expect(page.getByText(/go back to Maximum nodes of compute: \d/)).toBeVisible();
     await inspect(page, "gate-held");
     await page.getByRole("link", { name: "See the budgets" }).click();
     await expect(page.getByRole("alert").first()).toContainText("2 manager and login nodes");
     await inspect(page, "gate-budget");
     await (await menuItem(page, /Actions for/, "Remove the budget")).click();
     await expect.poll(async () => (await admin.api("GET", path)).heldSizes, { timeout: 90_000 }).toBeNull();
+  });
+
+  await test.step("a member whose cost centres are all closed is told so in the wizard", async () => {
+    for (const { id, name } of (await admin.api("GET", "/cost-centres")).data)
+      await admin.api("PUT", "/cost-centres", { id, name, closed: true });
+    await student.goto(`${server.url}/new/ehpc-cluster-v2`);
+    await expect(student.getByText("There is no open cost centre").first()).toBeVisible();
+    await inspect(student, "gate-centres-closed");
   });
   expect(errors).toEqual([]);
 });

@@ -87,7 +87,7 @@ test("a member deploys within a grant, is refused beyond it, and cannot touch pr
   await inspect(student, "scale-until");
   await apply(student);
   await openDeployment(student);
-  await expect(student.getByText("it goes back to compute/maxCount 2")).toBeVisible();
+  await expect(student.getByText("it goes back to Maximum nodes of compute: 2")).toBeVisible();
 
   await start("another");
   await expect(

@@ -25,7 +25,7 @@ export function PendingSizes({
     format.list(
       changeableSizes(blueprint, spec)
         .filter((size) => sizeKey(size) in sizes)
-        .map((size) => `${labelOf(size)} ${sizes[sizeKey(size)]}`),
+        .map((size) => t("attention.size", { label: labelOf(size), size: sizes[sizeKey(size)] ?? 0 })),
     );
   const holdWaits = runs[0]?.trigger === "budget" && runs[0].status === "planned";
   return (

@@ -6,11 +6,12 @@ import { sizesOf, withSizes } from "./sizes";
 test("an Elastigroup's sizes take in those that its policies and tasks set, and no metric's target", async () => {
   const blueprint = await loadBlueprint("elastigroup-aws");
   const step = (maximum) => ({ threshold: 50, action: { type: "updateCapacity", maximum } });
+  const policy = (policyName) => ({ policyName, metricName: "CPUUtilization", namespace: "AWS/EC2" });
   const spec = {
     maxSize: 9,
-    scalingTargetPolicies: [{ policyName: "steady", target: 50 }],
-    scalingUpPolicies: [{ policyName: "busy", stepAdjustments: ["20", "MAX(5,10)", "40"].map(step) }],
-    scheduledTasks: [{ frequency: "daily", scaleTargetCapacity: 12, adjustment: 3 }],
+    scalingTargetPolicies: [{ ...policy("steady"), target: 50 }],
+    scalingUpPolicies: [{ ...policy("busy"), stepAdjustments: ["20", "MAX(5,10)", "40"].map(step) }],
+    scheduledTasks: [{ taskType: "scale", frequency: "daily", scaleTargetCapacity: 12 }],
   };
   const sizes = sizesOf(blueprint, spec);
   expect(sizes).toEqual({
