@@ -296,12 +296,13 @@ test("a used-up budget also holds the sizes that an Elastigroup's own tasks set"
   await admin.succeed(await admin.planEdit(deploymentId, { scheduledTasks: [held] }));
   await setBudget(admin, { ...budget, amount: 99_999 });
   expect(await capacities()).toEqual([[0, 1, 7]]);
+  expect(await admin.notices()).toContain("scaleBackSkipped");
 });
 
 test("on an incomplete deployment, the plan that holds its limits waits for a person", async () => {
   const { admin, deploymentId, after, queue } = await clusterFrom("2025-05-25", queueOf(0, 4));
   await admin.fault("denied");
-  await admin.apply(await admin.planEdit(deploymentId, queueOf(0, 5)));
+  await admin.apply(await admin.planEdit(deploymentId, queueOf(0, 0)));
   expect((await admin.deployment(deploymentId)).status).toBe("incomplete");
 
   await setBudget(admin, { amount: 1, blocks: true });
@@ -313,8 +314,12 @@ test("on an incomplete deployment, the plan that holds its limits waits for a pe
   await setBudget(admin, { amount: 99_999, blocks: true });
   expect(await admin.deployment(deploymentId)).toMatchObject({ openRun: null, heldSizes: null });
   await setBudget(admin, { amount: 1, blocks: true });
+  await admin.fault("denied");
+  await admin.apply(await admin.latestRun(deploymentId));
+  await after(6);
+  // The second try needs a person as the first did.
   await admin.succeed(await admin.latestRun(deploymentId));
-  await after(4.2);
+  await after(6.1);
   expect(await queue()).toMatchObject({ most: 0 });
 });
 

@@ -88,7 +88,7 @@ test.concurrent("an approval is for the action as it was described", async () =>
   expect(await nodes()).toEqual(expect.arrayContaining(before));
 });
 
-test.concurrent("a request lapses when its author loses Edit", async () => {
+test.concurrent("a request is set aside while its author lacks Edit", async () => {
   const { admin, deploymentId, nodes, act } = await deployed("ack-node-pool");
   await api.savePolicy(admin.ctx, { destructive: true });
   const editor = await admin.join("member");

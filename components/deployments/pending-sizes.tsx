@@ -1,3 +1,4 @@
+import { isEmptyObject } from "es-toolkit";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useBlueprint } from "@/components/data/use-blueprint";
@@ -11,7 +12,7 @@ import { useSizeLabel } from "./use-size-label";
 
 /** The sizes that the end of a scaling, or a budget that has money again, is to put back. */
 export function PendingSizes({
-  deployment: { blueprintId, spec, scaleBack, heldSizes, runs },
+  deployment: { blueprintId, spec, scaleBack, heldSizes, openRun, runs },
 }: {
   deployment: DeploymentView;
 }): ReactNode {
@@ -27,10 +28,11 @@ export function PendingSizes({
         .filter((size) => sizeKey(size) in sizes)
         .map((size) => t("attention.size", { label: labelOf(size), size: sizes[sizeKey(size)] ?? 0 })),
     );
+  const goingBack = openRun && runs[0]?.trigger === "scaleBack";
   const holdWaits = runs[0]?.trigger === "budget" && runs[0].status === "planned";
   return (
     <>
-      {scaleBack && (
+      {scaleBack && !goingBack && (
         <Notice tone={scaleBack.waits || scaleBack.overdue ? "warn" : "neutral"}>
           <p>
             {t.rich(
@@ -40,7 +42,7 @@ export function PendingSizes({
           </p>
         </Notice>
       )}
-      {heldSizes && (
+      {heldSizes && (holdWaits || !isEmptyObject(heldSizes)) && (
         <Notice
           tone="bad"
           title={t(holdWaits ? "attention.budgetWaits" : "attention.budgetHolds")}

@@ -71,6 +71,27 @@ test("a scale-back waits for a person once a change of type has made its result 
   expect((await operator.deployment(id)).scaleBack.overdue).toBe(true);
 });
 
+test("a scaling still ends when one of its sizes has lost its place in the spec", async () => {
+  const admin = await slipway.newTeam();
+  const tasks = (cronExpression, maxCapacity) => [{ taskType: "setCapacity", cronExpression, maxCapacity }];
+  const { id } = await admin.deploy("elastigroup-gcp", "lab", {
+    ...LIVES["elastigroup-gcp"].values,
+    ...{ desiredCapacity: 2, scheduledTasks: tasks("0 8 * * *", 5) },
+  });
+  const until = addMinutes(new Date(), 1).toISOString();
+  const spec = { desiredCapacity: 4, scheduledTasks: tasks("0 8 * * *", 9) };
+  await admin.succeed(
+    await admin.settled(await api.editDeployment(admin.ctx, { deploymentId: id, spec, until })),
+  );
+  await admin.succeed(await admin.planEdit(id, { scheduledTasks: tasks("1 8 * * *", 9) }));
+
+  await admin.setRow(id, { scaleBackDueAt: subHours(new Date(), 1) });
+  await runScaleBacks(admin.ctx);
+  await admin.latestRun(id);
+  expect(await admin.deployment(id)).toMatchObject({ spec: { desiredCapacity: 2 }, scaleBack: null });
+  expect(await admin.notices()).toContain("scaleBackSkipped");
+});
+
 test("an Elastigroup is priced at the most that its own tasks can raise it to", async () => {
   const admin = await slipway.newTeam();
   const { id, price } = await admin.deploy("elastigroup-gcp", "lab", LIVES["elastigroup-gcp"].values);

@@ -40,5 +40,10 @@ export function groupAutoscalers(spec: JsonObject): Autoscaler[] {
   const floor = Math.max(
     ...[desiredCapacity, minSize, ondemandCount, onDemandCount].map((size) => Number(size ?? 0)),
   );
-  return scalesByItself(spec) ? [{ limits: [{ path: "maxSize" }, ...sizesSetByRules(spec)], floor }] : [];
+  return scalesByItself(spec)
+    ? [
+        { limits: [{ path: "maxSize" }], floor },
+        { limits: sizesSetByRules(spec), floor: 0 },
+      ]
+    : [];
 }

@@ -28,4 +28,9 @@ test("an Elastigroup's sizes take in those that its policies and tasks set, and 
   );
   expect(lowered.scalingUpPolicies[0].stepAdjustments).toEqual(["2", "MAX(5,10)", "2"].map(step));
   expect(withSizes(blueprint, lowered, sizes)).toEqual(spec);
+  // A group that a task has emptied stays empty, whatever size it was made with.
+  const floors = blueprint
+    .autoscalers({ ...spec, desiredCapacity: 5 })
+    .flatMap(({ limits, floor }) => limits.map(() => floor));
+  expect(floors).toEqual([5, 0, 0, 0]);
 });

@@ -1,4 +1,4 @@
-import { cloneDeep, pickBy, unionBy } from "es-toolkit";
+import { cloneDeep, pick, pickBy, unionBy } from "es-toolkit";
 import { get, set } from "es-toolkit/compat";
 import type { Blueprint, ScalableSize } from "@/lib/blueprints/blueprint";
 import { sizeKey } from "@/lib/blueprints/size-key";
@@ -35,6 +35,11 @@ export function changedSizes(blueprint: Blueprint, before: JsonObject | undefine
   return Object.fromEntries(changed);
 }
 
+/** Those of the sizes that the spec has a place for. An edit may have removed or renamed the queue or task of one. */
+export function placedSizes(blueprint: Blueprint, spec: JsonObject, sizes: Sizes): Sizes {
+  return pick(sizes, changeableSizes(blueprint, spec).map(sizeKey));
+}
+
 /** The spec with those of the sizes that it has a place for. */
 export function withSizes(blueprint: Blueprint, spec: JsonObject, sizes: Sizes): JsonObject {
   const next = cloneDeep(spec);
@@ -49,7 +54,7 @@ export function withSizes(blueprint: Blueprint, spec: JsonObject, sizes: Sizes):
 
 /** The same, with what is wrong with it. A size that has no place is. */
 export function scaled(blueprint: Blueprint, spec: JsonObject, sizes: Sizes): Reading {
-  const known = changeableSizes(blueprint, spec).map(sizeKey);
+  const known = blueprint.scalable(spec).map(sizeKey);
   const unknown = Object.keys(pickBy(sizes, (_size, key) => !known.includes(key)));
   const reading = blueprint.read(withSizes(blueprint, spec, sizes), spec);
   return {

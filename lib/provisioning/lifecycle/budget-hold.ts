@@ -5,7 +5,7 @@ import { sizeKey } from "@/lib/blueprints/size-key";
 import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { isError } from "@/lib/platform/issues";
 import { isBusy } from "../core/run-states";
-import { changedSizes, type Sizes, sizesOf, withSizes } from "../core/sizes";
+import { changedSizes, placedSizes, type Sizes, sizesOf, withSizes } from "../core/sizes";
 import { discardOpenPlan, startRun } from "../runs/start-run";
 import { lockDeployment, updateDeployment } from "../store/deployments";
 import { loadDeployment, type LoadedDeployment } from "../store/loaded-deployment";
@@ -27,11 +27,17 @@ function isPersonsPlan(open: Run | undefined): boolean {
   return open !== undefined && !open.trigger && isRecent(open);
 }
 
+/** A deployment's open run, and the run that left it incomplete, if that was not a budget's. */
+interface Runs {
+  open: Run | undefined;
+  stopped: Run | undefined;
+}
+
 /** Does the work under the deployment's lock, if a run may start. If not, the next collection comes back to it. */
 function whenFree(
   ctx: Context,
   deploymentId: string,
-  work: (ctx: Context, loaded: LoadedDeployment, open: Run | undefined) => Promise<void>,
+  work: (ctx: Context, loaded: LoadedDeployment, runs: Runs) => Promise<void>,
 ): Promise<void> {
   return inTransaction(ctx, async (ctx) => {
     const deployment = await lockDeployment(ctx, deploymentId);
@@ -41,13 +47,14 @@ function whenFree(
       last?.trigger === "budget" && last.status === "failed" && last.failure?.reason !== "blocked";
     if ((open && isBusy(open.status)) || (ownFailure && isRecent(last))) return;
     if (deployment.status !== "ready" && deployment.status !== "incomplete") return;
+    const stopped = await stoppedRun(ctx.db, deployment);
     // A plan would build up again what that has deleted.
-    if ((await stoppedRun(ctx.db, deployment))?.kind === "destroy") return;
-    await work(ctx, await loadDeployment(ctx.db, deployment, deployment.appliedRevision), open);
+    if (stopped?.kind === "destroy") return;
+    await work(ctx, await loadDeployment(ctx.db, deployment, deployment.appliedRevision), { open, stopped });
   });
 }
 
-/** Returns false if the deployment has these sizes already. A plan for the same sizes that waits is left to wait. */
+/** Returns false if the deployment is known to have these sizes already. A plan for the same sizes that waits is left to wait. */
 async function scaleTo(
   ctx: Context,
   loaded: LoadedDeployment,
@@ -57,8 +64,7 @@ async function scaleTo(
 ): Promise<boolean> {
   const { deployment, blueprint, revision: base } = loaded;
   const wanted = withSizes(blueprint, base.spec, sizes);
-  const ownRunStopped = deployment.status === "incomplete" && !(await stoppedRun(ctx.db, deployment));
-  if (!ownRunStopped && isEqual(wanted, base.spec)) return false;
+  if (deployment.status === "ready" && isEqual(wanted, base.spec)) return false;
   if (
     open?.trigger === "budget" &&
     isEqual((await revisionOf(ctx.db, deployment.id, open.revision)).spec, wanted)
@@ -83,7 +89,7 @@ export function holdLimits(
   busyIn: (queue: string | undefined) => number,
   notice: Notice,
 ): Promise<void> {
-  return whenFree(ctx, deploymentId, async (ctx, loaded, open) => {
+  return whenFree(ctx, deploymentId, async (ctx, loaded, { open, stopped }) => {
     const { deployment, blueprint, revision } = loaded;
     const present = sizesOf(blueprint, revision.spec);
     const lowered = blueprint
@@ -95,6 +101,8 @@ export function holdLimits(
     const { budgetHold: earlier } = deployment;
     // Once they are held, lowering them further can wait for a person's plan, which may save more.
     if (earlier && isPersonsPlan(open)) return;
+    // A plan that waits for a person is not taken from under them.
+    if (earlier && stopped && open?.trigger === "budget") return;
     const approved = earlier?.revision ?? revision.number;
     if (!(await scaleTo(ctx, loaded, open, sizes, approved))) return;
 
@@ -108,17 +116,18 @@ export function holdLimits(
 
 /** Puts the limits back. The notice is sent once they are. */
 export function liftLimits(ctx: Context, deploymentId: string, notice: Notice): Promise<void> {
-  return whenFree(ctx, deploymentId, async (ctx, loaded, open) => {
+  return whenFree(ctx, deploymentId, async (ctx, loaded, { open, stopped }) => {
     const { deployment, blueprint, revision } = loaded;
     const { budgetHold: hold } = deployment;
     if (!hold || isPersonsPlan(open)) return;
-    const fits = !blueprint
-      .read(withSizes(blueprint, revision.spec, hold.sizes), revision.spec)
-      .issues.some(isError);
-    if (fits && (await scaleTo(ctx, loaded, open, hold.sizes, hold.revision))) return;
+    const restored = withSizes(blueprint, revision.spec, hold.sizes);
+    const fits = !blueprint.read(restored, revision.spec).issues.some(isError);
+    const neverLowered = stopped && isEqual(restored, revision.spec);
+    if (fits && !neverLowered && (await scaleTo(ctx, loaded, open, hold.sizes, hold.revision))) return;
     // A plan to lower them that still waits is of no use now.
     if (open?.trigger === "budget") await discardOpenPlan(ctx, deploymentId);
     await updateDeployment(ctx.db, deploymentId, { budgetHold: null });
-    await notifyAbout(ctx, deploymentId, fits ? notice : { kind: "scaleBackSkipped" });
+    const whole = fits && isEqual(placedSizes(blueprint, revision.spec, hold.sizes), hold.sizes);
+    await notifyAbout(ctx, deploymentId, whole ? notice : { kind: "scaleBackSkipped" });
   });
 }

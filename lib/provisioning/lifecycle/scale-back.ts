@@ -1,6 +1,8 @@
 import { addHours } from "date-fns";
+import { isEqual } from "es-toolkit";
 import { asSystem, type Services } from "@/lib/identity/core/context";
-import { scaled, sizesOf } from "../core/sizes";
+import { isError } from "@/lib/platform/issues";
+import { placedSizes, sizesOf, withSizes } from "../core/sizes";
 import { startRun } from "../runs/start-run";
 import { updateDeployment } from "../store/deployments";
 import { withinHold } from "../store/former-sizes";
@@ -16,22 +18,27 @@ const RETRY_HOURS = 1;
 export function runScaleBacks(services: Services): Promise<void> {
   return forEachDue(services, "scaleBackDueAt", async (services, deployment, now) => {
     const { db, vault } = services;
-    const { id: deploymentId, teamId, scaleBack, status, appliedRevision } = deployment;
+    const { id: deploymentId, teamId, status, appliedRevision } = deployment;
+    const scaleBack = deployment.scaleBack && { ...deployment.scaleBack, overdue: true };
     await updateDeployment(db, deploymentId, {
-      scaleBack: scaleBack && { ...scaleBack, overdue: true },
+      scaleBack,
       scaleBackDueAt: addHours(now, RETRY_HOURS),
     });
     if (status === "incomplete" || (await lockOpenRun(db, deploymentId))?.trigger) return;
 
     const { blueprint, revision: base } = await loadDeployment(db, deployment, appliedRevision);
-    const { values, issues } = scaled(
-      blueprint,
-      specWithSecrets(vault, blueprint, base),
-      await withinHold(db, deployment, sizesOf(blueprint, base.spec), scaleBack?.sizes ?? {}),
-    );
+    const sizes = placedSizes(blueprint, base.spec, scaleBack?.sizes ?? {});
+    const wanted = await withinHold(db, deployment, sizesOf(blueprint, base.spec), sizes);
+    const spec = specWithSecrets(vault, blueprint, base);
+    const { values, issues } = blueprint.read(withSizes(blueprint, spec, wanted), spec);
+    const fits = !issues.some(isError);
+    if (!fits || !isEqual(sizes, scaleBack?.sizes)) {
+      await updateDeployment(db, deploymentId, { scaleBack: scaleBack && { ...scaleBack, sizes } });
+      await notifyAbout(services, deploymentId, { kind: "scaleBackSkipped" });
+    }
     const ctx = asSystem(services, teamId, scaleBack?.setBy ?? deployment.ownerId);
     const revision =
-      issues.length === 0 && status === "ready"
+      fits && status === "ready"
         ? await saveRevision(ctx, deploymentId, blueprint, values, base)
         : base.number;
     if (revision !== base.number)
@@ -43,6 +50,5 @@ export function runScaleBacks(services: Services): Promise<void> {
         standing: scaleBack && { revision: scaleBack.revision },
       }));
     await updateDeployment(db, deploymentId, { scaleBack: null, scaleBackDueAt: null });
-    if (issues.length > 0) await notifyAbout(services, deploymentId, { kind: "scaleBackSkipped" });
   });
 }

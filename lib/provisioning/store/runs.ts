@@ -51,8 +51,16 @@ export async function lastRun(
 
 /** The run that left a deployment incomplete, unless a budget began it. The next run would also do what is left of it. */
 export async function stoppedRun(db: Db, { id, status }: Deployment): Promise<Run | undefined> {
-  const last = status === "incomplete" ? await lastRun(db, id, isNotNull(runs.confirmedAt)) : undefined;
-  return last?.trigger === "budget" ? undefined : last;
+  if (status !== "incomplete") return undefined;
+  const confirmed = isNotNull(runs.confirmedAt);
+  const last = await lastRun(db, id, confirmed);
+  if (last?.trigger !== "budget") return last;
+  const before = await lastRun(
+    db,
+    id,
+    and(confirmed, sql`(${runs.trigger} is distinct from 'budget' or ${runs.status} = 'succeeded')`),
+  );
+  return before?.status === "succeeded" ? undefined : before;
 }
 
 export async function updateRun({ db, signals }: Services, id: string, changes: RunChanges): Promise<void> {

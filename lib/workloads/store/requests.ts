@@ -5,7 +5,7 @@ import { includes, relationOf } from "@/lib/provisioning/core/relation";
 import type { Deployment } from "@/lib/provisioning/tables";
 import { nodeRequests, type StoredRequest } from "../tables";
 
-/** Oldest first. A request lapses when another revision is applied, or when its author loses Edit. */
+/** Oldest first. A request lapses when another revision is applied, and is set aside while its author lacks Edit. */
 export async function openRequestsOf(
   db: Db,
   deployment: Deployment,
