@@ -128,11 +128,20 @@ test("a scale-up is counted until it ends, a schedule by its hours, and a subscr
   await passTo(admin, new Date("2025-02-05"));
   const { spent } = await outlook();
   expect(Number(spent)).toBeGreaterThan(upfront);
-  await admin.ctx.db.insert(billLines).values({
-    ...{ teamId: admin.actor.teamId, accountId: bought.account.id, deploymentId: bought.id, ...SANDBOX_CNY },
-    ...{ day: "2025-02-01", resourceId: "i-1", product: "ecs", name: "", tags: {} },
-    ...{ oneOff: true, amount: String(upfront - 100) },
-  });
+  const billOnce = (resourceId, amount) =>
+    admin.ctx.db.insert(billLines).values({
+      ...{
+        teamId: admin.actor.teamId,
+        accountId: bought.account.id,
+        deploymentId: bought.id,
+        ...SANDBOX_CNY,
+      },
+      ...{ day: "2025-02-01", resourceId, product: "ecs", name: "", tags: {} },
+      ...{ oneOff: true, amount: String(amount) },
+    });
+  await billOnce("i-1", -10);
+  expect(spent - (await outlook()).spent, "a credit is not the order").toBeCloseTo(10, 0);
+  await billOnce("i-2", upfront - 90);
   expect(spent - (await outlook()).spent).toBeCloseTo(100, 0);
 
   await admin.succeed(await admin.planEdit(bought.id, { loginAsNonRoot: true }));

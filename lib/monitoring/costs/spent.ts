@@ -84,9 +84,9 @@ export async function spentSince(db: Db, scope: Scope, first: string, now: Date)
     {
       day: sql<string>`day::text`,
       oneOff: sql<boolean>`one_off`,
-      // A run that orders a subscription can end on the day after the cloud has billed it.
+      // A run that orders a subscription can end on the day after the cloud has billed it. A credit is not its bill.
       unbilled: sql<boolean>`estimate is not null and not exists (select from bill_lines b where b.deployment_id = spend.deployment_id
-        and case when spend.one_off then b.one_off and b.day between spend.day - 1 and spend.day else b.day = spend.day end)`,
+        and case when spend.one_off then b.one_off and b.amount >= 0 and b.day between spend.day - 1 and spend.day else b.day = spend.day end)`,
       rest: sql<
         "running" | "other" | null
       >`case when day = ${settled} and resource_id is not null and ${isRest(sql`spend`)}
