@@ -198,7 +198,7 @@ const EXPECTED = [
   ["operator", "watchTypes", onAccount({ instanceTypes: ["ecs.c7.large"], watch: false })],
   [
     "operator",
-    "exportDeployment removeDeployment recoverDeployment requestDriftCheck extendExpiry",
+    "exportDeployment removeDeployment recoverDeployment requestDriftCheck extendExpiry resumeTimers",
     () => f.deploymentId,
   ],
   ["operator", "issueKubeconfig", () => ({ deploymentId: f.clusterId, minutes: 60, privateAddress: false })],

@@ -1,6 +1,10 @@
+import { eq } from "drizzle-orm";
 import { range } from "es-toolkit";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { cloudError } from "@/lib/clouds/calls";
 import { getDiscoveries, importDiscoveries, pageDiscoveries } from "@/lib/monitoring/discovery/discoveries";
+import { advanceImports } from "@/lib/monitoring/discovery/imports";
+import { runs } from "@/lib/provisioning/tables";
 import { actionsOf, useSlipway } from "./support/slipway";
 
 const slipway = useSlipway();
@@ -96,4 +100,60 @@ test("storage that a destroy has left is pointed out, and running machines are p
   ]);
   await team.succeed(await team.planDestroy(id, true));
   expect(await scan()).toMatchObject([{ unused: "disk", leftBy: "render", blueprintId: null }]);
+});
+
+test("a bulk import goes on after its server was killed", async () => {
+  const team = await slipway.newTeam();
+  const { id: accountId } = await team.account();
+  const { id, name } = (await pageDiscoveries(team.ctx, { accountId })).data.find(
+    ({ blueprintId }) => blueprintId === "shared-storage",
+  );
+  await slipway.services.drain();
+  await importDiscoveries(team.ctx, { accountId, resourceIds: [id] });
+  await advanceImports(team.ctx, accountId);
+  // What a server that was killed mid-run leaves in the database.
+  await team.ctx.db.update(runs).set({ status: "planning" }).where(eq(runs.teamId, team.actor.teamId));
+  await slipway.services.stop();
+  await slipway.start();
+
+  const itemNow = async () => (await getDiscoveries(team.ctx, accountId)).items.find((one) => one.id === id);
+  await vi.waitUntil(
+    async () => {
+      const item = await itemNow();
+      return item.managed || item.import.state === "failed";
+    },
+    { timeout: 200_000, interval: 300 },
+  );
+  expect(await itemNow()).toMatchObject({ managed: true, deployment: { name } });
+});
+
+test("a rescan that fails keeps what the last one found, and marks it", async () => {
+  const team = await slipway.newTeam();
+  const { id: accountId } = await team.account();
+  const scan = () => pageDiscoveries(team.ctx, { accountId });
+  const { data: first } = await scan();
+  const { clouds } = slipway.services;
+  const catalog = clouds.catalog;
+  const failing = (fails) =>
+    vi.spyOn(clouds, "catalog").mockImplementation((access, region, options) => {
+      const real = catalog(access, region, options);
+      const list = (request) =>
+        fails(region) ? Promise.reject(cloudError({ code: "Throttling", message: "" })) : real.list(request);
+      return { ...real, list };
+    });
+  onTestFinished(() => void vi.restoreAllMocks());
+
+  failing(() => true);
+  expect(await scan()).toMatchObject({
+    data: first.map((item) => ({ ...item, fromEarlierScan: true })),
+    scan: { gaps: [{ problem: { code: "cloudError" } }] },
+  });
+  failing((region) => region === "cn-beijing");
+  const gone = first.find(
+    ({ region, blueprintId }) => region !== "cn-beijing" && blueprintId === "shared-storage",
+  );
+  (await team.tenant()).remove(gone.id);
+  expect((await scan()).data.map(({ id, fromEarlierScan }) => [id, fromEarlierScan])).toEqual(
+    first.filter((item) => item !== gone).map(({ id, region }) => [id, region === "cn-beijing"]),
+  );
 });

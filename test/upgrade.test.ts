@@ -25,13 +25,17 @@ import { Team } from "./support/slipway";
 import { ADMIN } from "./support/web";
 
 const PRESETS = "schema-5-presets.tar.br";
+/** These columns only told whether a worker lived, and leases have taken their place. */
+const TRANSIENT = "{heartbeat_at,held_until}";
 
 async function rowsOf(db) {
   const { rows: tables } = await db.execute(sql`select tablename from pg_tables where schemaname = 'public'`);
   const all = {};
   for (const { tablename } of tables)
     all[tablename] = (
-      await db.execute(sql`select to_jsonb(entry) as row from ${sql.identifier(tablename)} entry`)
+      await db.execute(
+        sql`select to_jsonb(entry) - ${TRANSIENT}::text[] as row from ${sql.identifier(tablename)} entry`,
+      )
     ).rows.map(({ row }) => row);
   return all;
 }
@@ -49,6 +53,7 @@ async function open(name) {
     SLIPWAY_SANDBOX_PACE: "0",
     SLIPWAY_COLLECT_MINUTES: "0",
     SLIPWAY_DRIFT_HOURS: "0",
+    SLIPWAY_BACKUP_DAYS: "0",
     SLIPWAY_LOG_LEVEL: "warn",
   });
   await withStorage(settings, async ({ db }) => {

@@ -10,6 +10,7 @@ import { Moment } from "@/components/ui/figures";
 import { Notice } from "@/components/ui/notice";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { ExtendButton } from "./extend-button";
+import { HeldTimers } from "./held-timers";
 import { PendingSizes } from "./pending-sizes";
 
 const SOON_MS = 72 * millisecondsInHour;
@@ -121,6 +122,7 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
           )}
         </Notice>
       )}
+      {deployment.heldTimers.length > 0 && <HeldTimers deployment={deployment} />}
       {(deployment.scaleBack ?? deployment.heldSizes) && <PendingSizes deployment={deployment} />}
       {deployment.scheduleOrphaned && (
         <Notice
@@ -135,9 +137,10 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
         </Notice>
       )}
       {!openRun && status === "storageKept" && <Notice tone="warn">{t("attention.storageKept")}</Notice>}
-      {expiresAt && !isProtected && (status === "ready" || status === "incomplete") && (
-        <Expiring {...{ id, expiresAt }} />
-      )}
+      {expiresAt &&
+        !isProtected &&
+        !deployment.heldTimers.includes("expiry") &&
+        (status === "ready" || status === "incomplete") && <Expiring {...{ id, expiresAt }} />}
       {drifted && (
         <Notice
           tone="warn"

@@ -61,7 +61,14 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
         }
       >
         {expiresAt
-          ? t.rich(isProtected ? "expiresProtected" : "expires", { at: () => <Moment time={expiresAt} /> })
+          ? t.rich(
+              isProtected
+                ? "expiresProtected"
+                : deployment.heldTimers.includes("expiry")
+                  ? "held.expiry"
+                  : "expires",
+              { at: () => <Moment time={expiresAt} /> },
+            )
           : t("never")}
       </Setting>
       <Setting

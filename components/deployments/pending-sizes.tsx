@@ -12,7 +12,7 @@ import { useSizeLabel } from "./use-size-label";
 
 /** The sizes that the end of a scaling, or a budget that has money again, is to put back. */
 export function PendingSizes({
-  deployment: { blueprintId, spec, scaleBack, heldSizes, openRun, runs },
+  deployment: { blueprintId, spec, scaleBack, heldSizes, heldTimers, openRun, runs },
 }: {
   deployment: DeploymentView;
 }): ReactNode {
@@ -32,7 +32,7 @@ export function PendingSizes({
   const holdWaits = runs[0]?.trigger === "budget" && runs[0].status === "planned";
   return (
     <>
-      {scaleBack && !goingBack && (
+      {scaleBack && !goingBack && !heldTimers.includes("scaleBack") && (
         <Notice tone={scaleBack.waits || scaleBack.overdue ? "warn" : "neutral"}>
           <p>
             {t.rich(

@@ -85,6 +85,7 @@ export function DiscoveryRow({ item, box }: { item: Discovery; box: ReactNode })
         ) : (
           <span className="text-dim">{t("unmanaged")}</span>
         )}
+        {item.fromEarlierScan && <Badge>{t("fromEarlierScan")}</Badge>}
         {managedBy && <Badge tone="warn">{t("alsoManaged", { tool: managedBy })}</Badge>}
         {unused && <Badge tone="warn">{leftBy ? t("leftBy", { name: leftBy }) : t("unused")}</Badge>}
       </td>

@@ -319,6 +319,8 @@ export interface FoundResource {
   managedBy: "Terraform" | "Pulumi" | "ROS" | null;
   /** Set if it is billed and attached to nothing. */
   unused: "disk" | "address" | "fileSystem" | null;
+  /** The last scan has not come to its region, or could not read all of it. */
+  fromEarlierScan?: boolean;
 }
 
 /** The last scan of an account. */
@@ -333,6 +335,8 @@ export const scans = pgTable("scans", {
   gaps: jsonb().$type<{ region: string; problem: Problem }[]>().notNull(),
 });
 
+export type Scan = typeof scans.$inferSelect;
+
 /** What someone has ticked for import. It waits until it has a run or a problem. */
 export const pendingImports = pgTable(
   "pending_imports",
@@ -343,6 +347,8 @@ export const pendingImports = pgTable(
     resourceId: text().notNull(),
     expiresInDays: integer(),
     runId: idOf(runs),
+    /** How many runs it has had. */
+    tries: integer().notNull().default(0),
     problem: jsonb().$type<Problem>(),
   },
   (table) => [primaryKey({ columns: [table.accountId, table.resourceId] })],

@@ -6,3 +6,4 @@ const here = dirname(fileURLToPath(import.meta.url));
 export const PACKAGE_ROOT = join(here, basename(here) === "dist" ? ".." : "../..");
 export const MIGRATIONS_DIR = join(PACKAGE_ROOT, "lib/platform/db/migrations");
 export const ENGINE_CHILD = join(PACKAGE_ROOT, "dist/engine-child.cjs");
+export const COMMAND_LINE = join(PACKAGE_ROOT, "dist/cli.js");

@@ -54,6 +54,8 @@ const Settings = z.object({
     "an http or https address with no path, such as https://slipway.example.com",
   ),
   SLIPWAY_DATA_DIR: Text.default("slipway-data").transform((path) => resolve(path)),
+  SLIPWAY_BACKUP_DIR: Text.transform((path) => resolve(path)).optional(),
+  SLIPWAY_BACKUP_DAYS: whole(0, 3650, 7),
   SLIPWAY_SECRET_KEY: SecretKey.optional().describe(
     "32 bytes in hex or base64, as `openssl rand -hex 32` prints",
   ),

@@ -26,6 +26,7 @@ import type { ApprovalReason, Exemption, Policy, REVIEW_KINDS } from "./core/pol
 import type { RunKind, RunStatus } from "./core/run-states";
 import type { FormerSizes, ScaleBack } from "./core/scale-back";
 import type { SizePrices } from "./core/setup";
+import type { Timer } from "./core/timers";
 import type { Schedule } from "./core/weekly";
 
 export const deployments = pgTable(
@@ -74,6 +75,8 @@ export const deployments = pgTable(
     scaleBackDueAt: timestamp(withTimeZone),
     /** Its autoscaling limits as they were, before a budget that is used up lowered them. */
     budgetHold: jsonb().$type<FormerSizes>(),
+    /** The timers that had fallen due when a backup was restored. They wait for a person. */
+    heldTimers: jsonb().$type<Timer[]>().notNull().default([]),
     protected: boolean().notNull().default(false),
     /** Its expiry and schedule do not wait for running jobs. */
     timersEndJobs: boolean().notNull().default(false),
@@ -139,8 +142,6 @@ export const runs = pgTable(
     onJobs: text({ enum: ["end", "wait"] }),
     recovered: jsonb().$type<Recovered[]>().notNull().default([]),
     logPruned: boolean().notNull().default(false),
-    /** When its worker last said that it lives. */
-    heartbeatAt: timestamp(withTimeZone),
     /** For an import: what to adopt. */
     imports: jsonb().$type<ResourceRecord[]>().notNull().default([]),
     plan: jsonb().$type<RunPlan>(),

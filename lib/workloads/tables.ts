@@ -184,8 +184,6 @@ export const nodeTasks = pgTable(
     /** Why it was given up. */
     failure: jsonb().$type<Problem>(),
     dismissed: boolean().notNull().default(false),
-    /** While a worker takes a step. */
-    heldUntil: timestamp(withTimeZone),
     finishedAt: timestamp(withTimeZone),
   },
   (table) => [

@@ -1,12 +1,14 @@
 import { readFileSync } from "node:fs";
 import { subHours } from "date-fns";
-import { and, eq } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { pick } from "es-toolkit";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { startLeases } from "@/lib/platform/db/leases";
+import { leases } from "@/lib/platform/db/tables";
 import { expiring } from "@/lib/provisioning/core/expiry-times";
 import { RUN_STATES } from "@/lib/provisioning/core/run-states";
 import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
-import { claimRun, interruptAbandoned, renewLeases } from "@/lib/provisioning/execution/queue";
+import { claimRun, interruptAbandoned } from "@/lib/provisioning/execution/queue";
 import { savePolicy } from "@/lib/provisioning/guardrails/team-policy";
 import { runExpiries } from "@/lib/provisioning/lifecycle/expiry";
 import { extendExpiry, setProtection } from "@/lib/provisioning/lifecycle/lifetime";
@@ -146,33 +148,23 @@ test("a long queue is refused, and one team's cannot starve another's", async ()
     planDeployment(team.ctx, { ...(await team.proposal("elastigroup-gcp")), name });
   for (const name of ["one", "two", "three"]) await queue(eager, name);
   expect((await problemOf(queue(eager, "four"))).code).toBe("tooManyRuns");
-  const claimed = async (lastSlot) => (await claimRun(slipway.services, "plan", lastSlot))?.teamId;
-  expect([await claimed(false), await claimed(true)]).toEqual([eager.actor.teamId, undefined]);
+  const { db, signals, log, leases: own } = slipway.services;
+  const silent = startLeases(db, signals, 120, log);
+  await silent.stop();
+  const claimed = async (lastSlot, holder = silent) =>
+    (await claimRun(slipway.services, holder.open(), "plan", lastSlot))?.teamId;
+  expect([await claimed(false, own), await claimed(true)]).toEqual([eager.actor.teamId, undefined]);
   await queue(modest, "one");
   expect([await claimed(false), await claimed(false)]).toEqual([modest.actor.teamId, eager.actor.teamId]);
 
   // However long ago a run began, it is its worker's for as long as that renews it.
-  const { db } = slipway.services;
-  const [alive, dead] = await db
-    .update(runs)
-    .set({ createdAt: subHours(new Date(), 30), heartbeatAt: subHours(new Date(), 1) })
-    .where(and(eq(runs.teamId, eager.actor.teamId), eq(runs.status, "planning")))
-    .returning();
-  await renewLeases(db, [alive.id]);
-  // One that cannot be ended comes first, and must not hold up the other.
-  const [bad] = await db
-    .update(runs)
-    .set({ heartbeatAt: subHours(new Date(), 1) })
-    .where(eq(runs.teamId, modest.actor.teamId))
-    .returning();
+  await db.update(leases).set({ renewedAt: subHours(new Date(), 30) });
+  // One that cannot be ended must not hold up the other.
+  const [bad] = await db.select().from(runs).where(eq(runs.teamId, modest.actor.teamId));
   await modest.setRow(bad.deploymentId, { removedAt: new Date() });
-  await db
-    .update(runs)
-    .set({ heartbeatAt: subHours(new Date(), 2) })
-    .where(eq(runs.id, dead.id));
-  await interruptAbandoned(slipway.services, 120);
-  expect([(await getRun(eager.ctx, alive.id)).status, (await getRun(eager.ctx, dead.id)).status]).toEqual([
-    "planning",
-    "interrupted",
-  ]);
+  await own.beat();
+  await interruptAbandoned(slipway.services);
+  expect(
+    await db.select().from(runs).where(eq(runs.teamId, eager.actor.teamId)).orderBy(runs.createdAt),
+  ).toMatchObject([{ status: "planning" }, { status: "interrupted" }, { status: "planQueued" }]);
 });

@@ -40,6 +40,7 @@ export class Server {
       PORT: String(this.port),
       SLIPWAY_DATA_DIR: this.folder,
       SLIPWAY_PULUMI_PATH: await pulumiCli(),
+      SLIPWAY_BACKUP_DAYS: "0",
       ...this.env,
     };
   }

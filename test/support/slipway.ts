@@ -44,6 +44,7 @@ export function useSlipway(env = {}, engine = undefined) {
         SLIPWAY_PULUMI_PATH: engine ? undefined : await pulumiCli(),
         SLIPWAY_SANDBOX_PACE: "0",
         SLIPWAY_COLLECT_MINUTES: "0",
+        SLIPWAY_BACKUP_DAYS: "0",
         SLIPWAY_LOG_LEVEL: "warn",
       };
       slipway.services = await startServices(readSettings({ ...settings, ...env }), () => {}, { engine });

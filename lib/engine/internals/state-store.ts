@@ -1,8 +1,9 @@
-import { mkdir, readFile, rm } from "node:fs/promises";
+import { rmSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { AwsV4Signer } from "aws4fetch";
-import writeFileAtomic from "write-file-atomic";
+import { syncPath, writeDurably } from "@/lib/platform/disk";
 import { messageOf } from "@/lib/platform/errors";
 import { PROJECT } from "../program";
 
@@ -12,6 +13,8 @@ export interface StateStore {
   read(stack: string): Promise<string | undefined>;
   /** The caller holds the deployment, so no engine is at work on it. */
   write(stack: string, checkpoint: string): Promise<void>;
+  /** Puts what the CLI has written on the disk. The CLI leaves that to the system. */
+  sync(stack: string): void;
   /** Marks the layout for the CLI, which also proves that the store can be written. */
   prepare(): Promise<void>;
 }
@@ -19,21 +22,27 @@ export interface StateStore {
 interface Files {
   get(key: string): Promise<string | undefined>;
   put(key: string, text: string): Promise<void>;
+  sync?(key: string): void;
 }
 
 type Environment = Record<string, string | undefined>;
 
 function inFolder(folder: string): Files {
+  // The CLI can do without its own notes on a file, but not with ones that a kill or a power cut has cut short.
+  const dropNotes = (key: string): void => rmSync(join(folder, `${key}.attrs`), { force: true });
   return {
     get: (key) =>
       readFile(join(folder, key), "utf8").catch((error) =>
         error.code === "ENOENT" ? undefined : Promise.reject(error),
       ),
     async put(key, text) {
-      await mkdir(dirname(join(folder, key)), { recursive: true });
-      await writeFileAtomic(join(folder, key), text);
-      // The CLI's own notes on the file. It can do without them, but not with ones that a kill has cut short.
-      await rm(join(folder, `${key}.attrs`), { force: true });
+      writeDurably(join(folder, key), text);
+      dropNotes(key);
+    },
+    sync(key) {
+      dropNotes(key);
+      syncPath(join(folder, key));
+      syncPath(dirname(join(folder, key)));
     },
   };
 }
@@ -88,6 +97,7 @@ export function stateStore(env: Environment): StateStore {
   return {
     read: (stack) => files.get(keyOf(stack)),
     write: (stack, checkpoint) => files.put(keyOf(stack), checkpoint),
+    sync: (stack) => files.sync?.(keyOf(stack)),
     prepare: () => files.put(".pulumi/meta.yaml", "version: 1\n"),
   };
 }

@@ -55,6 +55,7 @@ export { planRollBack } from "@/lib/provisioning/deployments/roll-back";
 export { getDrift, requestDriftCheck, settleDrift } from "@/lib/provisioning/drift/drift";
 export { exportDeployment } from "@/lib/provisioning/export/export-deployment";
 export { exemptDeployment, getPolicy, savePolicy } from "@/lib/provisioning/guardrails/team-policy";
+export { resumeTimers } from "@/lib/provisioning/lifecycle/held-timers";
 export {
   extendExpiry,
   setExpiry,

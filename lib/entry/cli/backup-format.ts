@@ -12,3 +12,6 @@ export const BackupEntry = z.union([
   z.object({ tenant: z.string().regex(/^\w+$/), content: z.string() }),
 ]);
 export type BackupEntry = z.infer<typeof BackupEntry>;
+
+/** Follows a backup's name in that of the folder in which it is made. */
+export const UNFINISHED = ".partial";

@@ -1,18 +1,21 @@
 import { createWriteStream, existsSync } from "node:fs";
-import { readdir, readFile, rename, rm } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { mkdtemp, readdir, readFile, rename, rm } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { sql } from "drizzle-orm";
-import type { StateStore } from "@/lib/engine/internals/state-store";
+import { type StateStore, stateStore } from "@/lib/engine/internals/state-store";
 import type { Db } from "@/lib/platform/db/connection";
+import { openEmbedded } from "@/lib/platform/db/embedded";
+import { copyLiveDatabase, sizeOfDatabase } from "@/lib/platform/db/live-copy";
 import { schemaVersionOf } from "@/lib/platform/db/migrate";
+import { freeBytes, syncPath } from "@/lib/platform/disk";
 import { messageOf, StartError } from "@/lib/platform/errors";
 import { readSettings, type Settings } from "@/lib/platform/settings";
 import { deployments } from "@/lib/provisioning/tables";
-import { BACKUP_FORMAT, type BackupEntry } from "./backup-format";
+import { BACKUP_FORMAT, type BackupEntry, UNFINISHED } from "./backup-format";
 import { openVault, requireKey } from "./key";
-import { withStorage } from "./storage";
+import { backendOf, openStorage, type Storage } from "./storage";
 
 /** Each table after those that it refers to. */
 async function tablesInOrder(tx: Db): Promise<string[]> {
@@ -58,34 +61,60 @@ async function* entries(tx: Db, state: StateStore, settings: Settings): AsyncGen
   }
 }
 
+async function dump({ db, state }: Storage, settings: Settings, file: string, key?: Buffer): Promise<void> {
+  await db.transaction(
+    async (tx) => {
+      const schema = await schemaVersionOf(tx);
+      if (schema === 0)
+        throw new StartError("This database is empty. Check SLIPWAY_DATA_DIR and DATABASE_URL.");
+      await openVault(tx, settings);
+      async function* lines(): AsyncGenerator<string> {
+        yield `${JSON.stringify({ slipwayBackup: BACKUP_FORMAT, schema, key: key?.toString("hex") })}\n`;
+        for await (const entry of entries(tx, state, settings)) yield `${JSON.stringify(entry)}\n`;
+      }
+      await pipeline(lines, createGzip(), createWriteStream(file, { mode: 0o600, flush: true }));
+    },
+    { isolationLevel: "repeatable read" },
+  );
+}
+
+/** The embedded database is read from a copy, so that a server can go on using it, or start meanwhile. */
+async function openSource(settings: Settings, scratch: string): Promise<Storage> {
+  if (settings.DATABASE_URL) return openStorage(settings);
+  const database = join(settings.SLIPWAY_DATA_DIR, "database");
+  if (!existsSync(database))
+    throw new StartError("There is no database yet. Check SLIPWAY_DATA_DIR and DATABASE_URL.");
+  // A disk that the copy fills would stop the server.
+  const needed = (await sizeOfDatabase(database)) + settings.SLIPWAY_MIN_FREE_MB * 1e6;
+  if ((await freeBytes(scratch)) < needed)
+    throw new StartError(
+      `There is not enough room in ${dirname(scratch)}: a backup needs ${Math.ceil(needed / 1e6)} MB.`,
+    );
+  const copy = join(scratch, "database");
+  await copyLiveDatabase(database, copy);
+  return { ...(await openEmbedded(copy)), state: stateStore(backendOf(settings)) };
+}
+
 /** It migrates nothing, so a new release can back up before it upgrades. */
 export async function backup(file: string, { withKey = false }): Promise<void> {
   const settings = readSettings(process.env);
   if (existsSync(file)) throw new StartError(`${file} exists. Choose another name.`);
   const key = requireKey(settings);
-  const partial = `${file}.partial`;
-  await withStorage(settings, ({ db, state }) =>
-    db.transaction(
-      async (tx) => {
-        const schema = await schemaVersionOf(tx);
-        if (schema === 0)
-          throw new StartError("This database is empty. Check SLIPWAY_DATA_DIR and DATABASE_URL.");
-        await openVault(tx, settings);
-        async function* lines(): AsyncGenerator<string> {
-          yield `${JSON.stringify({ slipwayBackup: BACKUP_FORMAT, schema, key: withKey ? key.toString("hex") : undefined })}\n`;
-          for await (const entry of entries(tx, state, settings)) yield `${JSON.stringify(entry)}\n`;
-        }
-        await pipeline(lines, createGzip(), createWriteStream(partial, { mode: 0o600, flush: true })).catch(
-          async (error) => {
-            await rm(partial, { force: true });
-            throw new StartError(`The backup was not written (${messageOf(error)}).`);
-          },
-        );
-      },
-      { isolationLevel: "repeatable read" },
-    ),
-  );
-  await rename(partial, file);
+  let scratch: string | undefined;
+  try {
+    scratch = await mkdtemp(`${file}${UNFINISHED}`);
+    const source = await openSource(settings, scratch);
+    const partial = join(scratch, "backup");
+    await dump(source, settings, partial, withKey ? key : undefined).finally(source.close);
+    await rename(partial, file);
+    syncPath(dirname(file));
+  } catch (error) {
+    throw error instanceof StartError
+      ? error
+      : new StartError(`The backup was not written (${messageOf(error)}).`);
+  } finally {
+    if (scratch) await rm(scratch, { recursive: true, force: true });
+  }
   console.log(
     `Wrote ${file}.`,
     withKey

@@ -1,8 +1,9 @@
-import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync } from "node:fs";
+import { closeSync, existsSync, openSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { tryLock } from "fs-native-extensions";
 import type { Connection } from "@/lib/platform/db/connection";
 import { openEmbedded } from "@/lib/platform/db/embedded";
+import { makeFolder, syncPath, syncTree } from "@/lib/platform/disk";
 import { messageOf, StartError } from "@/lib/platform/errors";
 
 export class FolderInUse extends StartError {}
@@ -11,7 +12,7 @@ export class FolderInUse extends StartError {}
 export function claimDataFolder(folder: string): () => void {
   let lock: number;
   try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    makeFolder(folder);
     lock = openSync(join(folder, "lock"), "a");
   } catch (error) {
     throw new StartError(`The data folder ${folder} cannot be written (${messageOf(error)}).`);
@@ -34,7 +35,9 @@ export async function openEmbeddedDatabase(
     const unfinished = `${database}.new`;
     rmSync(unfinished, { recursive: true, force: true });
     await (await openEmbedded(unfinished)).close();
+    syncTree(unfinished);
     renameSync(unfinished, database);
+    syncPath(folder);
   }
   return openEmbedded(database);
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { statfs } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { formatDistanceToNowStrict, subDays } from "date-fns";
 import { and, isNotNull, isNull } from "drizzle-orm";
 import { attempt, compact } from "es-toolkit";
 import semver from "semver";
@@ -17,9 +17,11 @@ import { withdrawnRole } from "@/lib/identity/accounts/access";
 import { accounts, teams } from "@/lib/identity/tables";
 import type { Db } from "@/lib/platform/db/connection";
 import { requireKnownSchema, SCHEMA_VERSION, schemaVersionOf } from "@/lib/platform/db/migrate";
+import { freeBytes } from "@/lib/platform/disk";
 import { messageOf } from "@/lib/platform/errors";
 import { readSettings, type Settings } from "@/lib/platform/settings";
 import { deployments } from "@/lib/provisioning/tables";
+import { backupFolderOf, lastBackupTime } from "./daily-backups";
 import { FolderInUse } from "./data-folder";
 import { openVault, requireKey } from "./key";
 import { backendOf, engineSettingsOf, prepareState, type Storage, withStorage } from "./storage";
@@ -83,6 +85,15 @@ async function checkRoles(settings: Settings, db: Db): Promise<string> {
     : "The server lends no identity.";
 }
 
+async function checkBackups(settings: Settings): Promise<string> {
+  if (settings.SLIPWAY_BACKUP_DAYS === 0) throw new Remark("SLIPWAY_BACKUP_DAYS is 0, so none is taken.");
+  const [time, folder] = [await lastBackupTime(settings), backupFolderOf(settings)];
+  if (!time) throw new Remark(`There is none yet in ${folder}. A running worker takes one each day.`);
+  const said = `The last is ${formatDistanceToNowStrict(time)} old, in ${folder}.`;
+  if (time < subDays(new Date(), 2)) throw new Warning(`${said} The server's log says why.`);
+  return said;
+}
+
 async function checkData(settings: Settings, { db, state }: Storage): Promise<string> {
   const version = await schemaVersionOf(db);
   requireKnownSchema(version);
@@ -118,12 +129,12 @@ export async function doctor({ installPlugins = false }): Promise<void> {
   await report("pulumi", () => checkEngine(settings, installPlugins));
   await report("state", () => prepareState(stateStore(backendOf(settings))).then(() => "It can be written."));
   await report("disk", async () => {
-    const { bavail, bsize } = await statfs(existsSync(folder) ? folder : tmpdir());
-    const free = Math.floor((bavail * bsize) / 1e6);
+    const free = Math.floor((await freeBytes(existsSync(folder) ? folder : tmpdir())) / 1e6);
     if (free < settings.SLIPWAY_MIN_FREE_MB)
       throw new Error(`Only ${free} MB are free, so runs are refused.`);
     return `${free} MB free`;
   });
+  await report("backup", () => checkBackups(settings));
   await report("database", async () => {
     if (!settings.DATABASE_URL && !existsSync(join(folder, "database")))
       throw new Remark("There is none yet. The first start makes it.");

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Db } from "@/lib/platform/db/connection";
 import { factOf } from "@/lib/platform/db/facts";
 import { schemaVersionOf } from "@/lib/platform/db/migrate";
+import { writeDurably } from "@/lib/platform/disk";
 import { StartError } from "@/lib/platform/errors";
 import { SecretKey, type Settings } from "@/lib/platform/settings";
 import { createVault, type Vault } from "@/lib/platform/vault";
@@ -18,7 +18,7 @@ export function keyFileOf({ SLIPWAY_DATA_DIR }: Settings): string {
 }
 
 export function writeKey(file: string, key: Buffer): void {
-  writeFileAtomic.sync(file, `${key.toString("hex")}\n`, { mode: 0o600 });
+  writeDurably(file, `${key.toString("hex")}\n`);
 }
 
 export function findKey(settings: Settings): Buffer | undefined {
@@ -42,10 +42,7 @@ export function requireKey(settings: Settings): Buffer {
 export async function openVault(db: Db, settings: Settings): Promise<Vault> {
   const file = keyFileOf(settings);
   const check = (await schemaVersionOf(db)) > 0 ? await factOf(db, KEY_CHECK) : undefined;
-  if (!check && !findKey(settings)) {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    writeKey(file, randomBytes(32));
-  }
+  if (!check && !findKey(settings)) writeKey(file, randomBytes(32));
   const vault = createVault(requireKey(settings));
   if (!check || check === vault.derive("key-check")) return vault;
   const hint = existsSync(`${file}.new`)

@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import { answer } from "@/lib/entry/client/terminal";
 import { StartError } from "@/lib/platform/errors";
+import { outageOf } from "@/lib/platform/outage";
 import { addClientCommands } from "../client/commands";
 import { CommandError } from "../client/connection";
 import { backup } from "./backup";
@@ -55,6 +56,11 @@ try {
   const lead = ["serve", "worker"].includes(slipway.args[0] ?? "") ? "Slipway cannot start: " : "";
   if (error instanceof CommandError)
     answer({ json: process.argv.includes("--json") }, { error: error.message, ...error.details });
-  console.error(error instanceof StartError || error instanceof CommandError ? lead + error.message : error);
+  const sentence =
+    error instanceof StartError || error instanceof CommandError
+      ? error.message
+      : outageOf(error) === "diskFull" &&
+        "The disk is full. Make room for the data folder and the temporary folder.";
+  console.error(sentence ? lead + sentence : error);
   process.exit(1);
 }

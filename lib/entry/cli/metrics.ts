@@ -4,6 +4,7 @@ import { mapValues } from "es-toolkit";
 import { collectDefaultMetrics, Gauge, Histogram, register } from "prom-client";
 import type { Services } from "@/lib/identity/core/context";
 import { QUEUED } from "@/lib/provisioning/core/run-states";
+import { lastBackupTime } from "./daily-backups";
 import { listen } from "./process";
 
 /** Each is a query that gives `value`, and a column for each label. */
@@ -57,6 +58,13 @@ export async function serveMetrics({ db, settings }: Services): Promise<(respons
       },
     });
   }
+  new Gauge({
+    name: "slipway_last_backup_timestamp_seconds",
+    help: "When the newest daily backup on this machine was written, or 0",
+    async collect() {
+      this.set(Number((await lastBackupTime(settings)) ?? 0) / 1000);
+    },
+  });
   const durations = new Histogram({
     name: "slipway_http_seconds",
     help: "Time to answer a request",

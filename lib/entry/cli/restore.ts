@@ -1,5 +1,4 @@
 import { createReadStream } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { pipeline } from "node:stream";
@@ -8,12 +7,15 @@ import { sql } from "drizzle-orm";
 import type * as z from "zod";
 import type { StateStore } from "@/lib/engine/internals/state-store";
 import type { Db } from "@/lib/platform/db/connection";
+import { setFact } from "@/lib/platform/db/facts";
 import { migrate, requireKnownSchema, schemaVersionOf } from "@/lib/platform/db/migrate";
 import { inBatches } from "@/lib/platform/db/rows";
+import { makeFolder, writeDurably } from "@/lib/platform/disk";
 import { messageOf, StartError } from "@/lib/platform/errors";
 import { readSettings, SecretKey, type Settings } from "@/lib/platform/settings";
 import { createVault } from "@/lib/platform/vault";
 import { sandboxTenants } from "@/lib/sandbox/tables";
+import { RESTORED } from "../worker/after-restore";
 import { BACKUP_FORMAT, BackupEntry, BackupHeader } from "./backup-format";
 import { findKey, KEY_CHECK, keyFileOf, writeKey } from "./key";
 import { prepareState, type Storage, withStorage } from "./storage";
@@ -73,10 +75,10 @@ async function load(
     sql`select setval(pg_get_serial_sequence('audit_entries', 'id'), max(id)) from audit_entries`,
   );
   await migrate(tx);
+  await setFact(tx, RESTORED, new Date().toISOString());
   if (settings.DATABASE_URL) return inBatches(tenants, (batch) => tx.insert(sandboxTenants).values(batch));
-  await mkdir(join(settings.SLIPWAY_DATA_DIR, "sandbox"), { recursive: true });
   for (const { id, content } of tenants)
-    await writeFile(join(settings.SLIPWAY_DATA_DIR, "sandbox", `${id}.json`), content);
+    writeDurably(join(settings.SLIPWAY_DATA_DIR, "sandbox", `${id}.json`), content);
 }
 
 /** State that is already in the store may be newer than the backup, so it is never overwritten. */
@@ -106,7 +108,7 @@ export async function restore(file: string): Promise<void> {
     if ((await schemaVersionOf(storage.db)) > 0)
       throw new StartError("This database is not empty. Restore into a new data folder or database.");
     await prepareState(storage.state);
-    await mkdir(settings.SLIPWAY_DATA_DIR, { recursive: true, mode: 0o700 });
+    makeFolder(settings.SLIPWAY_DATA_DIR);
     if (!own) writeKey(keyFileOf(settings), key);
     await storage.db.transaction((tx) =>
       load(tx, file, { ...storage, state: keepingPresent(storage.state) }, settings, schema),
@@ -114,5 +116,6 @@ export async function restore(file: string): Promise<void> {
   });
   console.log(
     "Restored. Do not run the old installation beside this one: both would act on the same resources.",
+    "Timers that have fallen due wait for their owners.",
   );
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { rename } from "node:fs/promises";
+import { format } from "date-fns";
 import { ne, sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { snakeCase } from "es-toolkit";
@@ -10,6 +11,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { setFact } from "@/lib/platform/db/facts";
 import { migrate } from "@/lib/platform/db/migrate";
 import { APPLICATION_NAME } from "@/lib/platform/db/postgres";
+import { syncPath } from "@/lib/platform/disk";
 import { StartError } from "@/lib/platform/errors";
 import { readSettings } from "@/lib/platform/settings";
 import { createVault, type Vault } from "@/lib/platform/vault";
@@ -54,8 +56,9 @@ export async function rotateKey(): Promise<void> {
   const inSettings = settings.SLIPWAY_SECRET_KEY !== undefined;
   if (inSettings && !settings.SLIPWAY_NEW_SECRET_KEY)
     throw new StartError("Set SLIPWAY_NEW_SECRET_KEY to the key that is to replace SLIPWAY_SECRET_KEY.");
-  requireKey(settings);
+  const oldKey = requireKey(settings);
   const [file, key] = [keyFileOf(settings), settings.SLIPWAY_NEW_SECRET_KEY ?? randomBytes(32)];
+  const retired = `${file}.until-${format(new Date(), "yyyyMMdd-HHmmss")}`;
   await withStorage(settings, async ({ db }) => {
     const listening = sql`application_name = ${APPLICATION_NAME} and datname = current_database() and query like 'listen %'`;
     if (await db.$count(sql`pg_stat_activity`, listening))
@@ -63,14 +66,19 @@ export async function rotateKey(): Promise<void> {
     const old = await openVault(db, settings);
     await migrate(db);
     // The new key is on disk before any data needs it.
-    if (!inSettings) writeKey(`${file}.new`, key);
+    if (!inSettings) {
+      writeKey(`${file}.new`, key);
+      writeKey(retired, oldKey);
+    }
     await db.transaction((tx) => reseal(tx, old, createVault(key)));
   });
-  if (!inSettings) await rename(`${file}.new`, file);
+  if (inSettings)
+    return console.log(
+      "Done. Set SLIPWAY_SECRET_KEY to the new key everywhere. Keep the old one: earlier backups still need it.",
+    );
+  await rename(`${file}.new`, file);
+  syncPath(settings.SLIPWAY_DATA_DIR);
   console.log(
-    inSettings
-      ? "Done. Set SLIPWAY_SECRET_KEY to the new key everywhere."
-      : `Done. The new key is in ${file}.`,
-    "Earlier backups still need the old one.",
+    `Done. The new key is in ${file}. Earlier backups still need the old one, which is in ${retired}.`,
   );
 }

@@ -67,14 +67,9 @@ export async function serve({ worker, dev = false }: { worker: boolean; dev?: bo
 
   const services = await startServices(settings, console.log, { worker });
   const pages = await startPages(services, settings, dev);
-  const first = await needsSetup(services.db);
   const greeting = await welcome(services, settings);
   respond = pages;
   stopOnSignal(services, server);
   console.log(`Data is kept in ${settings.SLIPWAY_DATA_DIR}`);
-  if (first && !settings.DATABASE_URL)
-    console.log(
-      "The embedded database does not sync to disk, so a power cut can lose the latest writes or damage it. Set DATABASE_URL to use PostgreSQL, which does.",
-    );
   console.log(greeting);
 }

@@ -1,4 +1,3 @@
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { once } from "es-toolkit";
 import pino from "pino";
@@ -10,13 +9,16 @@ import type { WorkerServices } from "@/lib/identity/core/context";
 import { checkBudgets } from "@/lib/monitoring/budgets/check-budgets";
 import { setFact } from "@/lib/platform/db/facts";
 import { startJobs } from "@/lib/platform/db/jobs";
+import { startLeases } from "@/lib/platform/db/leases";
 import { migrate } from "@/lib/platform/db/migrate";
 import { createSignals } from "@/lib/platform/db/signals";
+import { makeFolder } from "@/lib/platform/disk";
 import type { Settings } from "@/lib/platform/settings";
 import { startSandbox } from "@/lib/sandbox/sandbox";
 import { collectWorkload } from "@/lib/workloads/collection/collect-workload";
 import { activityOf } from "@/lib/workloads/store/activity";
 import { startWorker } from "../worker/worker";
+import { startDailyBackups } from "./daily-backups";
 import { KEY_CHECK, openVault, sandboxKeyOf } from "./key";
 import { engineSettingsOf, openStorage, prepareState, type Storage } from "./storage";
 
@@ -58,7 +60,7 @@ async function assemble(
   });
   const warning = untestedCliWarning(engine.cliVersion);
   if (warning) log.warn(warning);
-  await mkdir(settings.SLIPWAY_DATA_DIR, { recursive: true, mode: 0o700 });
+  makeFolder(settings.SLIPWAY_DATA_DIR);
   const sandbox = await startSandbox({
     folder: join(settings.SLIPWAY_DATA_DIR, "sandbox"),
     sharedDb: settings.DATABASE_URL ? db : undefined,
@@ -71,6 +73,7 @@ async function assemble(
     db,
     state,
     jobs,
+    leases: startLeases(db, signals, settings.SLIPWAY_LEASE_SECONDS, log),
     signals,
     vault,
     clouds,
@@ -95,15 +98,17 @@ export async function startServices(
     storage.close().then(() => Promise.reject(error)),
   );
   const drainRuns = worker ? await startWorker(services) : undefined;
+  const stopBackups = worker ? startDailyBackups(services) : undefined;
   const drain = once(async () => {
     // The sample fleet's job waits for runs, so it is not waited for long.
-    await Promise.all([services.jobs.stop(), drainRuns?.()]);
+    await Promise.all([services.jobs.stop(), drainRuns?.(), stopBackups?.()]);
   });
   return {
     ...services,
     drain,
     async stop() {
       await drain();
+      await services.leases.stop();
       close();
       await services.engine.close();
       await storage.close();

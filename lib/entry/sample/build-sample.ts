@@ -1,5 +1,5 @@
 import { startOfHour, subHours } from "date-fns";
-import { inArray } from "drizzle-orm";
+import { and, eq, inArray } from "drizzle-orm";
 import { range } from "es-toolkit";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
@@ -7,17 +7,19 @@ import { accessTo } from "@/lib/identity/accounts/access";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import { sampleAccounts } from "@/lib/identity/accounts/store";
 import type { Context, Services } from "@/lib/identity/core/context";
-import type { Actor } from "@/lib/identity/core/roles";
-import { type Account, accounts } from "@/lib/identity/tables";
+import { type Account, accounts, auditEntries } from "@/lib/identity/tables";
 import { reviewBudgets } from "@/lib/monitoring/budgets/budget-alerts";
 import { saveBudget } from "@/lib/monitoring/budgets/budgets";
 import { collectAccount } from "@/lib/monitoring/collection/collect-account";
 import { reviewSavings } from "@/lib/monitoring/spot/savings";
+import type { Db } from "@/lib/platform/db/connection";
+import { isUnleased } from "@/lib/platform/db/leases";
 import { found } from "@/lib/platform/errors";
 import { planFromPreset } from "@/lib/provisioning/deployments/plan-from-preset";
 import { confirmRun } from "@/lib/provisioning/runs/confirm-run";
 import { untilIdle } from "@/lib/provisioning/runs/follow-run";
 import { teamRun } from "@/lib/provisioning/store/runs";
+import { deployments } from "@/lib/provisioning/tables";
 import { collectWorkloads } from "@/lib/workloads/collection/collect-workload";
 import { SAMPLE_DEPLOYMENTS } from "./deployments";
 
@@ -53,12 +55,26 @@ async function deploy(
   if (budget) await saveBudget(ctx, { deploymentId, currency: "CNY", monthly: budget });
 }
 
+async function addedBy(db: Db, teamId: string, accountIds: string[]): Promise<string> {
+  const [entry] = await db
+    .select()
+    .from(auditEntries)
+    .where(
+      and(
+        eq(auditEntries.teamId, teamId),
+        eq(auditEntries.action, "account.add"),
+        inArray(auditEntries.targetId, accountIds),
+      ),
+    );
+  return found(entry?.userId ?? undefined);
+}
+
 /** Deploys the sample five weeks ago, and lets the ordinary collectors watch it until today. */
-export async function buildSample(services: Services, requester: Omit<Actor, "role">): Promise<void> {
+async function build(services: Services, teamId: string): Promise<void> {
   const { db, clouds, vault } = services;
-  const ctx: Context = { ...services, actor: { ...requester, role: "admin" } };
-  const samples = (await sampleAccounts(db, requester.teamId)).filter(({ sample }) => sample === "building");
+  const samples = (await sampleAccounts(db, teamId)).filter(({ sample }) => sample === "building");
   if (samples.length === 0) return;
+  const ids = samples.map(({ id }) => id);
   const keys = samples.map((account) => accessTo(vault, account).credentials);
   const today = startOfHour(new Date());
   const setClocks = (hoursAgo?: number): Promise<unknown> =>
@@ -74,6 +90,12 @@ export async function buildSample(services: Services, requester: Omit<Actor, "ro
 
   let sample: Account["sample"] = "failed";
   try {
+    // A build that lost its worker has left clocks and histories that cannot be taken up again.
+    if (await db.$count(deployments, inArray(deployments.accountId, ids))) return;
+    const ctx: Context = {
+      ...services,
+      actor: { teamId, userId: await addedBy(db, teamId, ids), role: "admin" },
+    };
     await setClocks(VISITS[0]);
     await Promise.all(SAMPLE_DEPLOYMENTS.map((deployment) => deploy(ctx, samples, deployment)));
     for (const hoursAgo of VISITS) {
@@ -82,19 +104,23 @@ export async function buildSample(services: Services, requester: Omit<Actor, "ro
     }
     await setClocks();
     await collect(true);
-    await reviewBudgets(services, requester.teamId);
+    await reviewBudgets(services, teamId);
     for (const { id } of samples) await reviewSavings(services, id);
     sample = "ready";
   } finally {
     await setClocks();
-    await db
-      .update(accounts)
-      .set({ sample })
-      .where(
-        inArray(
-          accounts.id,
-          samples.map(({ id }) => id),
-        ),
-      );
+    await db.update(accounts).set({ sample }).where(inArray(accounts.id, ids));
   }
+}
+
+export async function buildSample(services: Services, teamId: string): Promise<void> {
+  await services.leases.hold("sample", teamId, () => build(services, teamId));
+}
+
+export async function queueOpenSamples({ db, jobs }: Services): Promise<void> {
+  const open = await db
+    .selectDistinct({ teamId: accounts.teamId })
+    .from(accounts)
+    .where(and(eq(accounts.sample, "building"), isUnleased("sample", accounts.teamId)));
+  for (const payload of open) await jobs.enqueue(db, "samples", payload);
 }

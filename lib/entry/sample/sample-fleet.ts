@@ -1,4 +1,4 @@
-import { and, eq, gte, inArray, isNull, lt, lte, sql } from "drizzle-orm";
+import { and, eq, gte, inArray, isNull, lte, sql } from "drizzle-orm";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { addSandboxAccounts } from "@/lib/identity/accounts/sandbox-account";
 import { sampleAccounts } from "@/lib/identity/accounts/store";
@@ -21,7 +21,6 @@ import {
   spotStock,
   watches,
 } from "@/lib/monitoring/tables";
-import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
 import { discardOpenPlan } from "@/lib/provisioning/runs/start-run";
 import { deployments } from "@/lib/provisioning/tables";
@@ -41,17 +40,9 @@ export const addSampleFleet = operation({
     if ((await sampleAccounts(db, actor.teamId)).length > 0) throw new AppError("sampleExists");
     const ids = await addSandboxAccounts(ctx, (cloud) => `Sample (${CLOUD_PROFILES[cloud].title})`);
     await db.update(accounts).set({ sample: "building" }).where(inArray(accounts.id, ids));
-    await jobs.enqueue(db, "samples", { teamId: actor.teamId, userId: actor.userId });
+    await jobs.enqueue(db, "samples", { teamId: actor.teamId });
   },
 });
-
-/** For builds whose worker has gone. */
-export async function failSamplesBefore(db: Db, time: Date): Promise<void> {
-  await db
-    .update(accounts)
-    .set({ sample: "failed" })
-    .where(and(eq(accounts.sample, "building"), lt(accounts.createdAt, time)));
-}
 
 async function deleteSample(ctx: Context): Promise<void> {
   const { db, actor } = ctx;

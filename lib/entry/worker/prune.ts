@@ -1,4 +1,4 @@
-import { subDays, subMinutes } from "date-fns";
+import { subDays } from "date-fns";
 import { and, eq, inArray, lt, ne, sql } from "drizzle-orm";
 import type { Services } from "@/lib/identity/core/context";
 import { invitations, notifications, signIns } from "@/lib/identity/tables";
@@ -8,9 +8,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { attempts, installation } from "@/lib/platform/db/tables";
 import { runEvents, runs } from "@/lib/provisioning/tables";
 import { cloudCalls, queueSamples } from "@/lib/workloads/tables";
-import { failSamplesBefore } from "../sample/sample-fleet";
 
-const SAMPLE_BUILD_MINUTES = 20;
 const RUNS_PER_TICK = 50;
 
 /** The embedded database has no autovacuum. Without this, it would only grow, and plan its queries blind. */
@@ -37,7 +35,6 @@ export async function prune({ db, settings }: Services): Promise<void> {
   await db.delete(attempts).where(lt(attempts.expire, +now));
   const unreserved = sql`not exists (select from reservations where reservations.id = cloud_calls.id)`;
   await db.delete(cloudCalls).where(and(lt(cloudCalls.finishedAt, subDays(now, 1)), unreserved));
-  await failSamplesBefore(db, subMinutes(now, SAMPLE_BUILD_MINUTES));
   if (!settings.DATABASE_URL) await vacuumEmbedded(db);
   if (logDays > 0) {
     const old = db

@@ -1,16 +1,14 @@
 import pLimit from "p-limit";
 import type { WorkerServices } from "@/lib/identity/core/context";
+import { beatInterval, type Lease } from "@/lib/platform/db/leases";
 import { outageOf } from "@/lib/platform/outage";
 import type { RunPhase } from "@/lib/provisioning/core/run-states";
 import { executeRun } from "@/lib/provisioning/execution/execute-run";
-import { claimRun, interruptAbandoned, renewLeases } from "@/lib/provisioning/execution/queue";
+import { cancelledAmong, claimRun } from "@/lib/provisioning/execution/queue";
 import type { Run } from "@/lib/provisioning/tables";
-
-const BEATS_PER_LEASE = 12;
 
 interface Held {
   cancel: AbortController;
-  renewedAt: number;
   done: Promise<void>;
 }
 
@@ -21,7 +19,7 @@ export function startRunSlots(
   slots: number,
   afterRun: (run: Run) => Promise<void>,
 ): () => Promise<void> {
-  const { db, signals, settings, log } = services;
+  const { db, leases, signals, settings, log } = services;
   const leaseSeconds = settings.SLIPWAY_LEASE_SECONDS;
   const held = new Map<string, Held>();
   const inTurn = pLimit(1);
@@ -32,31 +30,32 @@ export function startRunSlots(
     );
   let draining = false;
 
-  function hold(run: Run, renewedAt: number): void {
+  function hold(run: Run, lease: Lease): void {
     const cancel = new AbortController();
     const unlisten = signals.listen(`cancel:${run.id}`, () => cancel.abort());
     // The engine gives up at half the lease, so it is long dead when another worker ends its run. An embedded database has no other.
-    const leaseEnd = settings.DATABASE_URL ? (): number => entry.renewedAt + leaseSeconds * 500 : undefined;
+    const leaseEnd = settings.DATABASE_URL ? (): number => lease.renewedAt + leaseSeconds * 500 : undefined;
     const done = executeRun(services, run, { signal: cancel.signal, leaseEnd })
+      .finally(lease.release)
       .then(() => afterRun(run))
       .catch(report)
       .finally(() => {
         unlisten();
-        if (held.get(run.id) === entry) held.delete(run.id);
+        held.delete(run.id);
         wake();
       });
-    const entry: Held = { cancel, renewedAt, done };
-    held.set(run.id, entry);
+    held.set(run.id, { cancel, done });
   }
 
   async function fill(): Promise<void> {
     while (!draining && held.size < slots) {
-      const askedAt = Date.now();
-      const run = await claimRun(services, phase, slots > 1 && held.size === slots - 1);
+      const lease = leases.open();
+      const run = await claimRun(services, lease, phase, slots > 1 && held.size === slots - 1).catch(
+        (error) => lease.release().then(() => Promise.reject(error)),
+      );
       if (!run) return;
-      hold(run, askedAt);
-      // A cancel may have been signalled between the claim and the listening.
-      await renew();
+      hold(run, lease);
+      await passOnCancels();
     }
   }
 
@@ -64,30 +63,21 @@ export function startRunSlots(
     if (inTurn.pendingCount === 0) inTurn(fill).catch(report);
   }
 
-  async function renew(): Promise<void> {
-    const askedAt = Date.now();
-    for (const { id, cancelRequestedAt } of held.size > 0 ? await renewLeases(db, [...held.keys()]) : []) {
-      const entry = held.get(id);
-      if (entry) entry.renewedAt = askedAt;
-      if (cancelRequestedAt) entry?.cancel.abort();
-    }
+  /** A cancel's signal is missed if it comes between the claim and the listening, or while the database is away. */
+  async function passOnCancels(): Promise<void> {
+    for (const { id } of held.size > 0 ? await cancelledAmong(db, [...held.keys()]) : [])
+      held.get(id)?.cancel.abort();
   }
 
-  async function beat(): Promise<void> {
-    await renew();
-    await interruptAbandoned(services, leaseSeconds, { phase, ownIds: [...held.keys()] });
-    wake();
-  }
-
-  let beating = Promise.resolve();
-  const heart = setInterval(() => (beating = beat().catch(report)), (leaseSeconds * 1000) / BEATS_PER_LEASE);
+  let polling = Promise.resolve();
+  const timer = setInterval(() => (polling = passOnCancels().then(wake, report)), beatInterval(leaseSeconds));
   signals.listen("jobs:runs", wake);
   wake();
 
   return async () => {
     draining = true;
     await inTurn(() => Promise.all([...held.values()].map(({ done }) => done)));
-    clearInterval(heart);
-    await beating;
+    clearInterval(timer);
+    await polling;
   };
 }

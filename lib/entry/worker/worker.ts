@@ -1,4 +1,4 @@
-import { eq, inArray, isNull } from "drizzle-orm";
+import { eq, inArray } from "drizzle-orm";
 import { untilEngineEnds } from "@/lib/engine/processes";
 import type { Services, WorkerServices } from "@/lib/identity/core/context";
 import { deliver, queueDueDeliveries } from "@/lib/identity/notifications/deliver";
@@ -7,11 +7,11 @@ import { reviewBudgets } from "@/lib/monitoring/budgets/budget-alerts";
 import { collectAccount } from "@/lib/monitoring/collection/collect-account";
 import { queueCollections, queueDueCollections } from "@/lib/monitoring/collection/schedule";
 import { advanceImports, queueOpenImports } from "@/lib/monitoring/discovery/imports";
-import { scanAccount } from "@/lib/monitoring/discovery/scan-account";
+import { queueOpenScans, scanAccount } from "@/lib/monitoring/discovery/scan-account";
 import { reviewSavings } from "@/lib/monitoring/spot/savings";
-import { scans } from "@/lib/monitoring/tables";
+import { leases } from "@/lib/platform/db/tables";
 import { WORKING } from "@/lib/provisioning/core/run-states";
-import { queueDueDriftChecks } from "@/lib/provisioning/drift/queue";
+import { queueDueDriftChecks, queueOpenDriftChecks } from "@/lib/provisioning/drift/queue";
 import { checkDrift } from "@/lib/provisioning/execution/check-drift";
 import { interruptAbandoned } from "@/lib/provisioning/execution/queue";
 import { resumeTimedPlans } from "@/lib/provisioning/execution/timed-plan";
@@ -23,10 +23,9 @@ import { settleLostCalls } from "@/lib/workloads/actions/calls";
 import { enforceBudgets } from "@/lib/workloads/budgets/enforce-budgets";
 import { collectWorkloads, refreshWorkload } from "@/lib/workloads/collection/collect-workload";
 import { performCall } from "@/lib/workloads/execution/perform-call";
-import { nodeTasks } from "@/lib/workloads/tables";
 import { advanceTask, queueOpenTasks } from "@/lib/workloads/execution/advance-task";
-import { buildSample } from "../sample/build-sample";
-import { failSamplesBefore } from "../sample/sample-fleet";
+import { buildSample, queueOpenSamples } from "../sample/build-sample";
+import { holdAfterRestore } from "./after-restore";
 import { prune } from "./prune";
 import { startRunSlots } from "./run-slots";
 
@@ -35,39 +34,46 @@ const DELIVERY_SLOTS = 3;
 const WORKLOAD_SLOTS = 2;
 const CALL_SLOTS = 4;
 
-/** An embedded database admits one server, so whatever is marked as working at start-up has lost it. */
-async function settleLeftovers(services: Services): Promise<void> {
-  const { db, settings } = services;
+/** An embedded database admits one server, so every lease in it at start-up has lost its process. */
+async function dropLeftoverLeases({ db, settings }: Services): Promise<void> {
   const deadline = AbortSignal.timeout(settings.SLIPWAY_LEASE_SECONDS * 1000);
   // After a reboot the number may be another program's, so the wait has an end.
   for (const { enginePid } of await db.select().from(runs).where(inArray(runs.status, WORKING)))
     if (enginePid) await untilEngineEnds(enginePid, deadline);
-  await interruptAbandoned(services, 0);
-  await settleLostCalls(services, 0);
-  await failSamplesBefore(db, new Date());
-  await db.delete(scans).where(isNull(scans.finishedAt));
-  await db.update(nodeTasks).set({ heldUntil: null }).where(isNull(nodeTasks.finishedAt));
+  await db.delete(leases);
 }
 
-/** What is due each minute. Each part finds its work in the database, so work that was missed is done once. */
-export async function tick(services: Services): Promise<void> {
-  const parts = [
-    resumeTimedPlans,
-    settleLostCalls,
-    queueOpenTasks,
-    queueOpenImports,
-    runExpiries,
-    runSchedules,
-    runScaleBacks,
-    queueDueDeliveries,
-    queueDueCollections,
-    queueDueDriftChecks,
-    prune,
-  ];
+/** Each ends or queues the work of one kind that is open and in nobody's hands. */
+const OPEN_WORK = [
+  interruptAbandoned,
+  settleLostCalls,
+  queueOpenTasks,
+  queueOpenImports,
+  queueOpenScans,
+  queueOpenDriftChecks,
+  queueOpenSamples,
+  queueDueDeliveries,
+];
+
+async function runEach(services: Services, parts: ((services: Services) => Promise<void>)[]): Promise<void> {
   for (const part of parts)
     await part(services).catch((err) =>
       services.log.error({ err, part: part.name }, "Timed work failed unexpectedly"),
     );
+}
+
+/** What is due each minute. Each part finds its work in the database, so work that was missed is done once. */
+export function tick(services: Services): Promise<void> {
+  return runEach(services, [
+    ...OPEN_WORK,
+    resumeTimedPlans,
+    runExpiries,
+    runSchedules,
+    runScaleBacks,
+    queueDueCollections,
+    queueDueDriftChecks,
+    prune,
+  ]);
 }
 
 /** Budgets are reviewed once the jobs have been charged, so that they stop spend within one collection. */
@@ -93,7 +99,10 @@ async function collectAfter(services: Services, { deploymentId, status, kind }: 
 /** Returns the function that drains the runs. */
 export async function startWorker(services: WorkerServices): Promise<() => Promise<void>> {
   const { db, jobs, settings } = services;
-  if (!settings.DATABASE_URL) await settleLeftovers(services);
+  if (!settings.DATABASE_URL) await dropLeftoverLeases(services);
+  await holdAfterRestore(services);
+  await runEach(services, OPEN_WORK);
+  const unlisten = services.signals.listen("jobs:lost", () => void runEach(services, OPEN_WORK));
   await jobs.work("collections", COLLECTION_SLOTS, ({ accountId }) => collect(services, accountId));
   await jobs.work("calls", CALL_SLOTS, ({ callId }) => performCall(services, callId));
   await jobs.work("budgets", 1, ({ teamId }) => enforceBudgets(services, teamId));
@@ -103,7 +112,7 @@ export async function startWorker(services: WorkerServices): Promise<() => Promi
   });
   await jobs.work("scans", 1, ({ accountId }) => scanAccount(services, accountId));
   await jobs.work("imports", 1, ({ accountId }) => advanceImports(services, accountId));
-  await jobs.work("samples", 1, (requester) => buildSample(services, requester));
+  await jobs.work("samples", 1, ({ teamId }) => buildSample(services, teamId));
   await jobs.work("deliveries", DELIVERY_SLOTS, ({ deliveryId }) => deliver(services, deliveryId));
   await jobs.work("drifts", 1, ({ deploymentId }) => checkDrift(services, deploymentId));
   await jobs.work("ticks", 1, () => tick(services));
@@ -121,5 +130,8 @@ export async function startWorker(services: WorkerServices): Promise<() => Promi
     startRunSlots(services, "plan", planSlots, afterRun),
     startRunSlots(services, "apply", applySlots, afterRun),
   ];
-  return async () => void (await Promise.all(drains.map((drain) => drain())));
+  return async () => {
+    unlisten();
+    await Promise.all(drains.map((drain) => drain()));
+  };
 }

@@ -5,6 +5,7 @@ import type { StackKey } from "@/lib/engine/internals/stack-key";
 import type { StateStore } from "@/lib/engine/internals/state-store";
 import type { Db } from "@/lib/platform/db/connection";
 import type { Jobs } from "@/lib/platform/db/jobs";
+import type { Leases } from "@/lib/platform/db/leases";
 import type { Signals } from "@/lib/platform/db/signals";
 import type { Settings } from "@/lib/platform/settings";
 import type { Vault } from "@/lib/platform/vault";
@@ -37,6 +38,7 @@ export interface Services {
   db: Db;
   state: StateStore;
   jobs: Jobs;
+  leases: Leases;
   signals: Signals;
   vault: Vault;
   clouds: Clouds;

@@ -40,6 +40,7 @@ export const TOPIC_OF = {
   expiresSoon: "expiry",
   expiryBlocked: "expiry",
   expired: "expiry",
+  timersHeld: "expiry",
   interrupted: "interruptions",
   changedByOther: undefined,
   handedOver: undefined,

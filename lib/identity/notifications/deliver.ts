@@ -23,13 +23,11 @@ export function targetOwner(channelId: string): string {
   return `channel:${channelId}`;
 }
 
-/** Makes one try of a delivery that is due. */
-export async function deliver({ db, vault, settings }: Services, deliveryId: string): Promise<void> {
+async function tryDelivery({ db, vault, settings }: Services, deliveryId: string): Promise<void> {
   const own = eq(deliveries.id, deliveryId);
-  // Claiming it sets the next try, so one that is cut short by a crash comes round again.
   const [claimed] = await db
     .update(deliveries)
-    .set({ tries: sql`tries + 1`, dueAt: addMinutes(new Date(), 15) })
+    .set({ tries: sql`tries + 1` })
     .where(and(own, eq(deliveries.status, "pending"), lte(deliveries.dueAt, sql`now()`)))
     .returning();
   const [row] = await db
@@ -68,17 +66,22 @@ export async function deliver({ db, vault, settings }: Services, deliveryId: str
       : post(channel.kind, target, message, settings.SLIPWAY_WEBHOOK_ALLOWED));
     await db.update(deliveries).set({ status: "delivered", problem: null }).where(own);
   } catch (error) {
-    if (!isAppError(error)) throw error;
     const wait = RETRY_MINUTES[claimed.tries - 1];
     await db
       .update(deliveries)
       .set({
-        problem: error.problem,
+        problem: isAppError(error) ? error.problem : { code: "unexpected" },
         status: wait ? "pending" : "failed",
         dueAt: addMinutes(new Date(), wait ?? 0),
       })
       .where(own);
+    if (!isAppError(error)) throw error;
   }
+}
+
+/** Makes one try of a delivery that is due. One that a crash cuts short is still due. */
+export async function deliver(services: Services, deliveryId: string): Promise<void> {
+  await services.leases.hold("delivery", deliveryId, () => tryDelivery(services, deliveryId));
 }
 
 export async function queueDueDeliveries({ db, jobs }: Services): Promise<void> {

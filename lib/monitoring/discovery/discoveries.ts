@@ -1,4 +1,4 @@
-import { addMinutes, addSeconds } from "date-fns";
+import { addSeconds } from "date-fns";
 import { and, eq, inArray } from "drizzle-orm";
 import { delay, pick, sortBy } from "es-toolkit";
 import * as z from "zod";
@@ -10,11 +10,8 @@ import { LifetimeDays } from "@/lib/platform/input";
 import { type CursorPage, CursorRequest, PageLimit, pageOf } from "@/lib/platform/paging";
 import { holdersOf } from "@/lib/provisioning/store/claims";
 import { claims, deployments } from "@/lib/provisioning/tables";
-import { type FoundResource, pendingImports, scans } from "../tables";
+import { type FoundResource, pendingImports, type Scan, scans } from "../tables";
 import { type ImportProgress, importProgress } from "./imports";
-
-/** A scan that takes longer has lost its worker. */
-const LOST_AFTER_MINUTES = 15;
 
 export interface Discovery extends FoundResource {
   managed: boolean;
@@ -38,14 +35,7 @@ export interface Discoveries {
   items: Discovery[];
 }
 
-function isRunning({ startedAt, finishedAt }: typeof scans.$inferSelect): boolean {
-  return !finishedAt && addMinutes(startedAt, LOST_AFTER_MINUTES) > new Date();
-}
-
-export async function lastScan(
-  ctx: Context,
-  accountId: string,
-): Promise<typeof scans.$inferSelect | undefined> {
+export async function lastScan(ctx: Context, accountId: string): Promise<Scan | undefined> {
   const { id } = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
   return (await ctx.db.select().from(scans).where(eq(scans.accountId, id)))[0];
 }
@@ -59,11 +49,11 @@ export const startScan = operation({
   async run(ctx, accountId): Promise<void> {
     await lockAccount(ctx, accountId);
     const last = await lastScan(ctx, accountId);
-    if (last && isRunning(last)) return;
-    const set = { startedAt: new Date(), finishedAt: null, regions: 0, regionsDone: 0, found: [], gaps: [] };
+    if (last && !last.finishedAt) return;
+    const set = { startedAt: new Date(), finishedAt: null, regions: 0, regionsDone: 0, gaps: [] };
     await ctx.db
       .insert(scans)
-      .values({ accountId, ...set })
+      .values({ accountId, found: [], ...set })
       .onConflictDoUpdate({ target: scans.accountId, set });
     await ctx.jobs.enqueue(ctx.db, "scans", { accountId });
   },
@@ -104,6 +94,7 @@ export const getDiscoveries = operation({
         const holder = holderOf.get(resource.id);
         return {
           ...resource,
+          fromEarlierScan: resource.fromEarlierScan ?? false,
           managed: Boolean(holder),
           deployment: holder ? pick(holder, ["id", "name"]) : null,
           leftBy: former.find(({ resourceId }) => resourceId === resource.id)?.name ?? null,
@@ -116,7 +107,7 @@ export const getDiscoveries = operation({
       scan: {
         ...pick(scan, ["regions", "regionsDone", "gaps"]),
         startedAt: scan.startedAt.toISOString(),
-        finished: !isRunning(scan),
+        finished: scan.finishedAt !== null,
       },
     };
   },
@@ -149,7 +140,7 @@ export const pageDiscoveries = operation({
     if (!last || (!page.cursor && addSeconds(last.finishedAt ?? last.startedAt, maxAge) <= new Date()))
       await startScan(ctx, accountId);
     const deadline = addSeconds(new Date(), wait);
-    while (isRunning(found(await lastScan(ctx, accountId))) && new Date() < deadline) await delay(250);
+    while (!found(await lastScan(ctx, accountId)).finishedAt && new Date() < deadline) await delay(250);
     const { scan, items } = await getDiscoveries(ctx, accountId);
     return { ...pageOf(items, page), scan };
   },
@@ -174,7 +165,7 @@ export const importDiscoveries = operation({
         throw invalid([{ path: `resourceIds.${index}`, code: "notOffered", params: { value: resourceId } }]);
       const { managed, import: progress, deployment: _deployment, leftBy: _leftBy, ...resource } = item;
       if (managed || progress?.state === "waiting" || progress?.state === "working") continue;
-      const set = { resource, expiresInDays, userId: ctx.actor.userId, runId: null, problem: null };
+      const set = { resource, expiresInDays, userId: ctx.actor.userId, runId: null, tries: 0, problem: null };
       await ctx.db
         .insert(pendingImports)
         .values({ accountId, resourceId, ...set })

@@ -1,7 +1,8 @@
-import { and, eq, isNull, like, not, sql, type SQL } from "drizzle-orm";
+import { and, eq, isNull, like, lt, not, or, type SQL, sql } from "drizzle-orm";
 import { pick, range } from "es-toolkit";
 import type { Failure } from "@/lib/engine/types";
-import type { Context, Services } from "@/lib/identity/core/context";
+import { type Context, inTransaction, type Services } from "@/lib/identity/core/context";
+import { authorize } from "@/lib/identity/core/roles";
 import { accounts } from "@/lib/identity/tables";
 import { roleOf } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
@@ -9,14 +10,17 @@ import { found, ifRefused, type Problem } from "@/lib/platform/errors";
 import { DeploymentName } from "@/lib/provisioning/core/deployment-name";
 import { RUN_STATES } from "@/lib/provisioning/core/run-states";
 import { isAbandonedImport } from "@/lib/provisioning/deployments/create-deployment";
-import { planImport } from "@/lib/provisioning/deployments/plan-import";
+import { prepareImport, type RunStarter } from "@/lib/provisioning/deployments/plan-import";
 import { confirmRun } from "@/lib/provisioning/runs/confirm-run";
+import { retryRun } from "@/lib/provisioning/runs/retry-run";
 import { teamDeploymentsWhere } from "@/lib/provisioning/store/summaries";
 import { deployments, type Run, runs } from "@/lib/provisioning/tables";
 import { type FoundResource, pendingImports } from "../tables";
 
 /** Leaves room in the team's queue for other people's runs. */
 const AT_ONCE = 4;
+/** One that is interrupted this often may be what ends its worker. */
+const MOST_TRIES = 3;
 
 export interface ImportProgress {
   /** `held`: its plan waits for a person, such as an approver. */
@@ -40,9 +44,13 @@ function rowsOf(
     .orderBy(pendingImports.resourceId);
 }
 
-function stateOf({ problem }: Pending, run: Pick<Run, "status"> | null): ImportProgress["state"] | "done" {
+function stateOf(
+  { problem, tries }: Pending,
+  run: Pick<Run, "status"> | null,
+): ImportProgress["state"] | "done" {
   if (!run) return problem ? "failed" : "waiting";
   if (run.status === "succeeded") return "done";
+  if (run.status === "interrupted" && !problem && tries < MOST_TRIES) return "waiting";
   if (RUN_STATES[run.status].stage === "finished") return "failed";
   return run.status === "planned" && problem ? "held" : "working";
 }
@@ -59,7 +67,11 @@ export async function importProgress(
         : [
             [
               pending.resourceId,
-              { state, ...pick(pending, ["runId", "problem"]), failure: run?.failure ?? null },
+              {
+                state,
+                ...pick(pending, ["runId", "problem"]),
+                failure: state === "failed" ? (run?.failure ?? null) : null,
+              },
             ] as const,
           ];
     }),
@@ -82,6 +94,21 @@ async function freeName(ctx: Context, { name, blueprintId }: FoundResource): Pro
     .where(teamDeploymentsWhere(ctx, and(like(deployments.name, `${base}%`), not(isAbandonedImport))));
   const candidates = range(rows.length + 1).map((index) => (index ? `${base}-${index + 1}` : base));
   return found(candidates.find((candidate) => !rows.some((row) => row.name === candidate)));
+}
+
+/** An import that was interrupted goes on in the deployment that it began. */
+async function starterOf(ctx: Context, pending: Pending): Promise<RunStarter> {
+  const { accountId, resource, resourceId, expiresInDays, runId } = pending;
+  authorize(ctx.actor, "operate");
+  if (runId) return (ctx) => retryRun(ctx, runId);
+  return prepareImport(ctx, {
+    accountId,
+    resourceId,
+    expiresInDays,
+    blueprintId: String(resource.blueprintId),
+    region: resource.region,
+    name: await freeName(ctx, resource),
+  });
 }
 
 /** Starts the next imports and confirms those that are planned, each as the person who asked. Clusters go before their pools. */
@@ -122,26 +149,26 @@ export async function advanceImports(services: Services, accountId: string): Pro
   );
   const room = AT_ONCE - open.filter(({ state }) => state === "working").length;
   for (const { pending } of ready.slice(0, Math.max(0, room))) {
-    const { resource, resourceId, expiresInDays } = pending;
     await asRequester(pending, async (ctx) => {
-      const { runId } = await planImport(ctx, {
-        accountId,
-        resourceId,
-        expiresInDays,
-        blueprintId: String(resource.blueprintId),
-        region: resource.region,
-        name: await freeName(ctx, resource),
+      const start = await starterOf(ctx, pending);
+      // One transaction, so that a kill leaves no run that the import does not know.
+      await inTransaction(ctx, async (ctx) => {
+        const { runId } = await start(ctx);
+        await ctx.db
+          .update(pendingImports)
+          .set({ runId, tries: pending.tries + 1, problem: null })
+          .where(own(pending));
       });
-      await db.update(pendingImports).set({ runId, problem: null }).where(own(pending));
     });
   }
 }
 
 export async function queueOpenImports({ db, jobs }: Services): Promise<void> {
+  const interrupted = and(eq(runs.status, "interrupted"), lt(pendingImports.tries, MOST_TRIES));
   const open = await db
     .selectDistinct({ accountId: pendingImports.accountId })
     .from(pendingImports)
     .leftJoin(runs, eq(runs.id, pendingImports.runId))
-    .where(and(isNull(pendingImports.problem), isNull(runs.finishedAt)));
+    .where(and(isNull(pendingImports.problem), or(isNull(runs.finishedAt), interrupted)));
   for (const payload of open) await jobs.enqueue(db, "imports", payload);
 }

@@ -1,5 +1,4 @@
-import { and, between, eq, inArray, sql } from "drizzle-orm";
-import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
+import { and, between, eq, inArray, isNull, sql } from "drizzle-orm";
 import { groupBy, uniq, uniqBy } from "es-toolkit";
 import pLimit from "p-limit";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
@@ -14,9 +13,10 @@ import type { Services } from "@/lib/identity/core/context";
 import { type Account, accounts } from "@/lib/identity/tables";
 import { dayOf, shiftDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
+import { isUnleased } from "@/lib/platform/db/leases";
 import { found, ifRefused, isAppError, type Problem } from "@/lib/platform/errors";
 import { claimedId } from "@/lib/provisioning/store/claims";
-import { billLines, type FoundResource, scans } from "../tables";
+import { billLines, type FoundResource, type Scan, scans } from "../tables";
 const REGIONS_AT_ONCE = 3;
 const BILLED_DAYS = 7;
 const UNUSED_KINDS = ["disk", "address", "fileSystem"] as const;
@@ -142,42 +142,74 @@ async function scanRegion(scanner: Scanner, onFault: (problem: Problem) => void)
   return resources;
 }
 
-/** Lists all that a blueprint can hold, region by region. It only reads. */
-export async function scanAccount(services: Services, accountId: string): Promise<void> {
+async function scanRegions(services: Services, account: Account, earlier: FoundResource[]): Promise<void> {
   const { db, clouds, vault } = services;
-  const [account] = await db.select().from(accounts).where(eq(accounts.id, accountId));
-  if (!account) return;
   const access = accessTo(vault, account);
   const catalogIn = (region: string): Catalog =>
     withKnownPrices(services, account, clouds.catalog(access, region, { freshStock: true }));
-  const store = (changes: PgUpdateSetSource<typeof scans>): Promise<unknown> =>
-    db.update(scans).set(changes).where(eq(scans.accountId, accountId));
   const home = CLOUD_PROFILES[account.cloud].defaultRegion(account.details);
+  const scan: Pick<Scan, "regions" | "regionsDone" | "found" | "gaps"> = {
+    regions: 0,
+    regionsDone: 0,
+    found: earlier.map((resource) => ({ ...resource, fromEarlierScan: true })),
+    gaps: [],
+  };
+  const inTurn = pLimit(1);
+  const store = (finishedAt?: Date): Promise<unknown> =>
+    inTurn(() =>
+      db
+        .update(scans)
+        .set({ ...scan, finishedAt })
+        .where(eq(scans.accountId, account.id)),
+    );
+
+  async function scanOne(region: string): Promise<void> {
+    const problems: Problem[] = [];
+    const resources = await scanRegion(
+      { db, account, catalog: catalogIn(region), monitor: clouds.monitor(access).region(region) },
+      (problem) => problems.push(problem),
+    );
+    // What was not seen again is gone only if all of its region could be read.
+    const isOutdated = (old: FoundResource): boolean =>
+      old.region === region && (problems.length === 0 || resources.some(({ id }) => id === old.id));
+    scan.found = [...scan.found.filter((old) => !isOutdated(old)), ...resources];
+    for (const problem of uniqBy(problems, ({ code, params }) => params?.code ?? code))
+      scan.gaps.push({ region, problem });
+    scan.regionsDone++;
+    await store();
+  }
+
   try {
-    const regions = await catalogIn(home).list({ list: "regionsInUse" });
-    await store({ regions: regions.length, regionsDone: 0, found: [], gaps: [] });
-    await pLimit(REGIONS_AT_ONCE).map(regions, async ({ value: region }) => {
-      const problems: Problem[] = [];
-      const resources = await scanRegion(
-        { db, account, catalog: catalogIn(region), monitor: clouds.monitor(access).region(region) },
-        (problem) => problems.push(problem),
-      );
-      const gaps = uniqBy(problems, ({ code, params }) => params?.code ?? code).map((problem) => ({
-        region,
-        problem,
-      }));
-      await store({
-        regionsDone: sql`${scans.regionsDone} + 1`,
-        found: sql`${scans.found} || ${JSON.stringify(resources)}::text::jsonb`,
-        gaps: sql`${scans.gaps} || ${JSON.stringify(gaps)}::text::jsonb`,
-      });
-    });
+    const regions = (await catalogIn(home).list({ list: "regionsInUse" })).map(({ value }) => value);
+    scan.regions = regions.length;
+    scan.found = scan.found.filter(({ region }) => regions.includes(region));
+    await store();
+    await pLimit(REGIONS_AT_ONCE).map(regions, scanOne);
   } catch (error) {
-    await store({
-      gaps: [{ region: home, problem: isAppError(error) ? error.problem : { code: "unexpected" } }],
-    });
+    scan.gaps.push({ region: home, problem: isAppError(error) ? error.problem : { code: "unexpected" } });
     if (!isAppError(error)) throw error;
   } finally {
-    await store({ finishedAt: new Date() });
+    await store(new Date());
   }
+}
+
+/** Lists all that a blueprint can hold, region by region. It only reads, so one that was cut short starts again. */
+export async function scanAccount(services: Services, accountId: string): Promise<void> {
+  await services.leases.hold("scan", accountId, async () => {
+    const [open] = await services.db
+      .select()
+      .from(scans)
+      .innerJoin(accounts, eq(accounts.id, scans.accountId))
+      .where(and(eq(scans.accountId, accountId), isNull(scans.finishedAt)));
+    if (open) await scanRegions(services, open.accounts, open.scans.found);
+  });
+}
+
+export async function queueOpenScans({ db, jobs }: Services): Promise<void> {
+  const open = await db
+    .select({ accountId: scans.accountId })
+    .from(scans)
+    .innerJoin(accounts, eq(accounts.id, scans.accountId))
+    .where(and(isNull(scans.finishedAt), isNull(accounts.removedAt), isUnleased("scan", scans.accountId)));
+  for (const payload of open) await jobs.enqueue(db, "scans", payload);
 }

@@ -12,7 +12,7 @@ interface Payloads {
   budgets: { teamId: string };
   scans: { accountId: string };
   imports: { accountId: string };
-  samples: { teamId: string; userId: string };
+  samples: { teamId: string };
   deliveries: { deliveryId: string };
   ticks: object;
 }
@@ -27,7 +27,7 @@ const QUEUES: Record<Queue, Omit<PgBoss.Queue, "name">> = {
   budgets: { policy: "short" },
   scans: { policy: "short" },
   imports: { policy: "short" },
-  samples: {},
+  samples: { policy: "short" },
   deliveries: { policy: "short" },
   ticks: { policy: "short" },
 };

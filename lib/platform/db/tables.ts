@@ -6,6 +6,7 @@ import {
   type PgUUIDBuilderInitial,
   text,
   timestamp,
+  uniqueIndex,
   uuid,
 } from "drizzle-orm/pg-core";
 
@@ -32,3 +33,18 @@ export const attempts = pgTable("attempts", {
 export function idOf(table: { id: PgColumn }): PgUUIDBuilderInitial<""> {
   return uuid().references(() => table.id);
 }
+
+/** A row for each piece of background work that a living process has in hand. */
+export const leases = pgTable(
+  "leases",
+  {
+    id: uuid().primaryKey(),
+    kind: text({
+      enum: ["plan", "apply", "call", "task", "scan", "drift", "sample", "delivery"],
+    }).notNull(),
+    /** The id of the run, call, task, account, deployment, team or delivery. */
+    subjectId: uuid().notNull(),
+    renewedAt: timestamp(withTimeZone).notNull().defaultNow(),
+  },
+  (table) => [uniqueIndex("leases_subject").on(table.kind, table.subjectId)],
+);

@@ -15,6 +15,7 @@ import { isScheduleOrphaned } from "@/lib/provisioning/store/schedule-owner";
 import { diffSpecs, type SpecChange } from "@/lib/spec/diff";
 import { toDeployment } from "../access/relations";
 import type { Exemption } from "../core/policy";
+import type { Timer } from "../core/timers";
 import type { Weekly } from "../core/weekly";
 import { type RunSummary, runsWhere } from "../runs/get-run";
 import { type NamedShare, sharesOf } from "../store/allocations";
@@ -49,6 +50,8 @@ export interface DeploymentView extends DeploymentSummary {
   hasStorage: boolean;
   protected: boolean;
   timersEndJobs: boolean;
+  /** The timers that wait for a person, because they had fallen due when a backup was restored. */
+  heldTimers: Timer[];
   sharedWith: string[];
   /** Those of them who have Edit. The others have Use. */
   editorIds: string[];
@@ -119,6 +122,7 @@ export const getDeployment = operation({
       hasStorage: resources.some(({ type }) => resourceTypes[type]?.holdsData),
       protected: row.protected,
       timersEndJobs: row.timersEndJobs,
+      heldTimers: row.heldTimers,
       sharedWith: [...row.editorIds, ...row.userIds],
       editorIds: row.editorIds,
       exemption: row.exemption,

@@ -1,4 +1,3 @@
-import { addMinutes } from "date-fns";
 import { eq } from "drizzle-orm";
 import * as z from "zod";
 import type { Failure } from "@/lib/engine/types";
@@ -12,9 +11,6 @@ import type { StartedRun } from "../runs/start-run";
 import { lockDeployment, teamDeployment } from "../store/deployments";
 import { type DriftedResource, drifts } from "../tables";
 import { queueDriftCheck } from "./queue";
-
-/** A check that takes longer has been lost. */
-const LOST_AFTER_MINUTES = 20;
 
 export interface DriftView {
   checking: boolean;
@@ -35,13 +31,8 @@ export const getDrift = operation({
     const { id, status } = await teamDeployment({ db, actor }, deploymentId);
     const [drift] = await db.select().from(drifts).where(eq(drifts.deploymentId, id));
     const { askedAt, checkedAt, resources = [], accepted, failure = null } = drift ?? {};
-    const checking =
-      status === "ready" &&
-      askedAt !== undefined &&
-      Number(checkedAt) < +askedAt &&
-      addMinutes(askedAt, LOST_AFTER_MINUTES) > new Date();
     return {
-      checking,
+      checking: status === "ready" && askedAt !== undefined && (!checkedAt || checkedAt < askedAt),
       checkedAt: checkedAt?.toISOString(),
       resources,
       canAccept: Boolean(accepted),

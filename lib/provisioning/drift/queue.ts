@@ -1,9 +1,12 @@
 import { subHours } from "date-fns";
-import { and, eq, isNull, sql } from "drizzle-orm";
+import { and, eq, isNull, notExists, sql } from "drizzle-orm";
 import type { Services } from "@/lib/identity/core/context";
-import { type Deployment, deployments, drifts } from "../tables";
+import { isUnleased } from "@/lib/platform/db/leases";
+import { type Deployment, deployments, drifts, runs } from "../tables";
 
 const CHECKS_PER_TICK = 5;
+
+export const isAwaited = sql`coalesce(${drifts.checkedAt}, '-infinity') < ${drifts.askedAt}`;
 
 export async function queueDriftCheck({ db, jobs }: Services, deploymentId: string): Promise<void> {
   const askedAt = new Date();
@@ -12,6 +15,25 @@ export async function queueDriftCheck({ db, jobs }: Services, deploymentId: stri
     .values({ deploymentId, askedAt })
     .onConflictDoUpdate({ target: drifts.deploymentId, set: { askedAt } });
   await jobs.enqueue(db, "drifts", { deploymentId });
+}
+
+/** One that an apply is in the way of waits for that to end. */
+export async function queueOpenDriftChecks({ db, jobs }: Services): Promise<void> {
+  const applying = and(eq(runs.deploymentId, deployments.id), eq(runs.status, "applying"));
+  const open = await db
+    .select({ deploymentId: drifts.deploymentId })
+    .from(drifts)
+    .innerJoin(deployments, eq(deployments.id, drifts.deploymentId))
+    .where(
+      and(
+        isAwaited,
+        isUnleased("drift", drifts.deploymentId),
+        eq(deployments.status, "ready"),
+        isNull(deployments.removedAt),
+        notExists(db.select().from(runs).where(applying)),
+      ),
+    );
+  for (const payload of open) await jobs.enqueue(db, "drifts", payload);
 }
 
 export async function queueDueDriftChecks(services: Services): Promise<void> {

@@ -3,6 +3,7 @@ import { isEqual, memoize, omit } from "es-toolkit";
 import { interrupted } from "@/lib/engine/types";
 import { asSystem, inTransaction, type WorkerServices } from "@/lib/identity/core/context";
 import { messageOf } from "@/lib/platform/errors";
+import { isAwaited } from "../drift/queue";
 import { lockDeployment } from "../store/deployments";
 import { fullProgramOf, loadDeployment } from "../store/loaded-deployment";
 import { notifyAbout } from "../store/notify";
@@ -13,8 +14,7 @@ import { openStackOf, RunRefused } from "./open-stack";
 
 const LONGEST_CHECK_MS = 15 * 60_000;
 
-/** It works on a copy of the state, so it holds no lock and stands in nobody's way. */
-export async function checkDrift(services: WorkerServices, deploymentId: string): Promise<void> {
+async function compareWithCloud(services: WorkerServices, deploymentId: string): Promise<void> {
   const { db, vault } = services;
   const own = eq(drifts.deploymentId, deploymentId);
   const [deployment] = await db
@@ -23,7 +23,7 @@ export async function checkDrift(services: WorkerServices, deploymentId: string)
     .where(
       and(eq(deployments.id, deploymentId), eq(deployments.status, "ready"), isNull(deployments.removedAt)),
     );
-  if (!deployment) return;
+  if (!deployment || !(await db.$count(drifts, and(own, isAwaited)))) return;
   const startedAt = new Date();
   const loaded = await loadDeployment(db, deployment, deployment.appliedRevision);
   const program = fullProgramOf(vault, loaded);
@@ -64,4 +64,9 @@ export async function checkDrift(services: WorkerServices, deploymentId: string)
       });
     }
   });
+}
+
+/** It works on a copy of the state, so it holds no lock and stands in nobody's way. */
+export async function checkDrift(services: WorkerServices, deploymentId: string): Promise<void> {
+  await services.leases.hold("drift", deploymentId, () => compareWithCloud(services, deploymentId));
 }

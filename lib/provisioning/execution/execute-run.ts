@@ -10,7 +10,7 @@ import type { Run } from "../tables";
 import { goalOf, planRun } from "./plan-run";
 import type { Prices } from "./quote-plan";
 import { recordResult } from "./record-result";
-import { type Lease, runEngine } from "./run-engine";
+import { type RunControl, runEngine } from "./run-engine";
 
 /** A confirmed run can wait long for a slot, so it is judged once more, as if it were confirmed now. */
 async function refusalToApply(
@@ -32,19 +32,19 @@ async function refusalToApply(
 async function perform(
   services: WorkerServices,
   run: Run,
-  lease: Lease,
+  control: RunControl,
 ): Promise<{ result: EngineResult; prices?: Prices }> {
   const deployment = await teamDeployment(asSystem(services, run.teamId, run.createdBy), run.deploymentId);
   const loaded = { run, ...(await loadDeployment(services.db, deployment, run.revision)) };
   if (loaded.blueprint.workload === "jobs" && deployment.liveRevision)
     await services.collectWorkload(services, deployment.id);
-  if (run.status === "planning" && run.kind !== "recover") return planRun(services, loaded, lease);
+  if (run.status === "planning" && run.kind !== "recover") return planRun(services, loaded, control);
   const refusal = run.status === "applying" ? await refusalToApply(services, loaded) : undefined;
-  return { result: refusal ?? (await runEngine(services, loaded, goalOf(services.vault, loaded), lease)) };
+  return { result: refusal ?? (await runEngine(services, loaded, goalOf(services.vault, loaded), control)) };
 }
 
 /** Plans or applies a run that this worker has claimed. */
-export async function executeRun(services: WorkerServices, run: Run, lease: Lease): Promise<void> {
+export async function executeRun(services: WorkerServices, run: Run, control: RunControl): Promise<void> {
   const log = services.log.child({
     runId: run.id,
     deploymentId: run.deploymentId,
@@ -52,7 +52,7 @@ export async function executeRun(services: WorkerServices, run: Run, lease: Leas
     kind: run.kind,
     phase: run.status,
   });
-  const { result, prices } = await perform(services, run, lease).catch((err) => {
+  const { result, prices } = await perform(services, run, control).catch((err) => {
     const outage = outageOf(err);
     log.error({ err }, outage ? "A run was cut short" : "A run failed unexpectedly");
     // Whether the engine had started is unknown here, so the deployment is not assumed to be untouched.

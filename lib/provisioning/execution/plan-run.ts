@@ -8,7 +8,7 @@ import { runningSpec } from "../store/revisions";
 import { fillImportedSpec } from "./fill-imported-spec";
 import { notesOn } from "./plan-notes";
 import { type Prices, quotePlan } from "./quote-plan";
-import { type Lease, runEngine } from "./run-engine";
+import { type RunControl, runEngine } from "./run-engine";
 import { unsafePlanFailure } from "./unsafe-plans";
 
 export function goalOf(vault: Vault, loaded: LoadedRun): Goal {
@@ -31,7 +31,7 @@ export function goalOf(vault: Vault, loaded: LoadedRun): Goal {
 export async function planRun(
   services: WorkerServices,
   loaded: LoadedRun,
-  lease: Lease,
+  control: RunControl,
 ): Promise<{ result: EngineResult; prices?: Prices }> {
   const { run, deployment, account } = loaded;
   if (run.kind === "import") {
@@ -43,7 +43,7 @@ export async function planRun(
         provider: providerOf(account.cloud, account.details, deployment.region),
         resources: run.imports,
       },
-      lease,
+      control,
     );
     if (!result.found) return { result };
     const { revision, failure } = await fillImportedSpec(services, loaded, result.found);
@@ -53,7 +53,7 @@ export async function planRun(
   }
 
   const running = await runningSpec(services.db, deployment);
-  const planning = runEngine(services, loaded, goalOf(services.vault, loaded), lease);
+  const planning = runEngine(services, loaded, goalOf(services.vault, loaded), control);
   const quoting = quotePlan(services, loaded, running);
   await Promise.allSettled([planning, quoting]);
   const [result, prices] = [await planning, await quoting];

@@ -1,13 +1,14 @@
-import { and, eq, inArray, isNull, notInArray, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import { interrupted } from "@/lib/engine/types";
 import { asSystem, inTransaction, type Services } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
-import { type RunPhase, statusesWhere, WORKING } from "../core/run-states";
+import { isUnleased, type Lease } from "@/lib/platform/db/leases";
+import { type RunPhase, statusesWhere } from "../core/run-states";
 import { lockRun } from "../store/runs";
 import { type Run, runs } from "../tables";
 import { recordResult } from "./record-result";
 
-// The runs table is its own queue, because a job queue can neither share slots between teams nor tell that a holder has died.
+// The runs table is its own queue, because a job queue cannot share slots between teams.
 
 /**
  * Takes the oldest run of the team with the fewest at work in this phase. The last free slot goes only to a team with
@@ -15,6 +16,7 @@ import { recordResult } from "./record-result";
  */
 export async function claimRun(
   { db, signals }: Services,
+  lease: Lease,
   phase: RunPhase,
   lastSlot: boolean,
 ): Promise<Run | undefined> {
@@ -33,40 +35,36 @@ export async function claimRun(
     .orderBy(atWork, sql`coalesce(${runs.confirmedAt}, ${runs.createdAt})`)
     .limit(1)
     .for("update", { skipLocked: true });
-  const [run] = await db
-    .update(runs)
-    .set({ status: working, heartbeatAt: sql`now()` })
-    .where(eq(runs.id, sql`(${next})`))
-    .returning();
-  if (run) await signals.send(db, `run:${run.id}`);
-  return run;
+  return db.transaction(async (tx) => {
+    const [run] = await tx
+      .update(runs)
+      .set({ status: working })
+      .where(eq(runs.id, sql`(${next})`))
+      .returning();
+    if (!run) return undefined;
+    await lease.take(tx, phase, run.id);
+    await signals.send(tx, `run:${run.id}`);
+    return run;
+  });
 }
 
-/** Returns those of the runs that are still this worker's. */
-export function renewLeases(db: Db, ids: string[]): Promise<Pick<Run, "id" | "cancelRequestedAt">[]> {
+/** Those of the runs that someone has asked to stop. */
+export function cancelledAmong(db: Db, ids: string[]): Promise<{ id: string }[]> {
   return db
-    .update(runs)
-    .set({ heartbeatAt: sql`now()` })
-    .where(and(inArray(runs.id, ids), inArray(runs.status, WORKING)))
-    .returning({ id: runs.id, cancelRequestedAt: runs.cancelRequestedAt });
+    .select({ id: runs.id })
+    .from(runs)
+    .where(and(inArray(runs.id, ids), isNotNull(runs.cancelRequestedAt)));
 }
 
-/** Ends the runs whose worker has been silent this long. */
-export async function interruptAbandoned(
-  services: Services,
-  silentSeconds: number,
-  { phase, ownIds = [] }: { phase?: RunPhase; ownIds?: string[] } = {},
-): Promise<void> {
-  const abandoned = and(
-    notInArray(runs.id, ownIds),
-    isNull(runs.finishedAt),
-    inArray(runs.status, statusesWhere({ phase, stage: "working" })),
-    sql`coalesce(${runs.heartbeatAt}, '-infinity') <= now() - make_interval(secs => ${silentSeconds})`,
-  );
+/** Ends the runs that have lost their worker. */
+export async function interruptAbandoned(services: Services): Promise<void> {
+  const unleasedIn = (phase: RunPhase): SQL | undefined =>
+    and(inArray(runs.status, statusesWhere({ phase, stage: "working" })), isUnleased(phase, runs.id));
+  const abandoned = and(isNull(runs.finishedAt), or(unleasedIn("plan"), unleasedIn("apply")));
   for (const run of await services.db.select().from(runs).where(abandoned)) {
     await inTransaction(asSystem(services, run.teamId, run.createdBy), async (ctx) => {
       await lockRun(ctx, run.id);
-      // Its worker may have come back meanwhile.
+      // Its worker may have ended it meanwhile.
       const [still] = await ctx.db
         .select()
         .from(runs)

@@ -1,4 +1,3 @@
-import { statfs } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { and, eq, isNotNull } from "drizzle-orm";
 import { mapValues } from "es-toolkit";
@@ -7,6 +6,7 @@ import { State } from "@/lib/engine/internals/state";
 import type { EngineResult, EngineTask, Goal } from "@/lib/engine/types";
 import { accessTo } from "@/lib/identity/accounts/access";
 import type { WorkerServices } from "@/lib/identity/core/context";
+import { freeBytes } from "@/lib/platform/disk";
 import { found, isAppError } from "@/lib/platform/errors";
 import type { Settings } from "@/lib/platform/settings";
 import type { Vault } from "@/lib/platform/vault";
@@ -22,18 +22,16 @@ import { openStackOf, RunRefused } from "./open-stack";
 import { putSnapshotBack } from "./put-snapshot-back";
 import { possiblyUnrecordedCreations } from "./unrecorded-resources";
 
-/** A worker's hold on a run. */
-export interface Lease extends Pick<RunHooks, "leaseEnd"> {
+/** What ends a run early. */
+export interface RunControl extends Pick<RunHooks, "leaseEnd"> {
   /** Someone has cancelled the run. */
   signal: AbortSignal;
 }
 
 /** An engine that cannot write its state makes resources that it cannot record. */
 async function requireDiskSpace({ SLIPWAY_DATA_DIR, SLIPWAY_MIN_FREE_MB }: Settings): Promise<void> {
-  for (const folder of [SLIPWAY_DATA_DIR, tmpdir()]) {
-    const { bavail, bsize } = await statfs(folder);
-    if (bavail * bsize < SLIPWAY_MIN_FREE_MB * 1e6) throw new RunRefused("diskFull");
-  }
+  for (const folder of [SLIPWAY_DATA_DIR, tmpdir()])
+    if ((await freeBytes(folder)) < SLIPWAY_MIN_FREE_MB * 1e6) throw new RunRefused("diskFull");
 }
 
 function bindingOf(vault: Vault, run: Run): EngineTask["binding"] {
@@ -46,7 +44,7 @@ async function runWithLog(
   services: WorkerServices,
   loaded: LoadedRun,
   goal: Goal,
-  lease: Lease,
+  control: RunControl,
   events: EventWriter,
 ): Promise<EngineResult> {
   const { db, clouds, vault, settings } = services;
@@ -77,12 +75,13 @@ async function runWithLog(
   const log = (text: string): void => events.write({ type: "log", text, at: new Date().toISOString() });
   const emptied =
     task.binding?.stateDigest === state.digest &&
-    (await emptyBeforeDeletion(services, loaded, state, { signal: lease.signal, log }));
+    (await emptyBeforeDeletion(services, loaded, state, { signal: control.signal, log }));
   const result = await callEngine(services, loaded, task, {
-    ...lease,
+    ...control,
     onEvent: events.write,
     onStart: (enginePid) => updateRun(services, run.id, { enginePid }),
   });
+  services.state.sync(deployment.id);
   if (applying) clouds.forget(accessTo(vault, account));
   // An inspection does not open the deployment's stack, so it says nothing of that stack's lock.
   // Neither of these may cost the result: the next run makes up for both.
@@ -105,13 +104,13 @@ export async function runEngine(
   services: WorkerServices,
   loaded: LoadedRun,
   goal: Goal,
-  lease: Lease,
+  control: RunControl,
 ): Promise<EngineResult> {
   const events = await openEventWriter(services, loaded.run.id);
   try {
-    return await runWithLog(services, loaded, goal, lease, events);
+    return await runWithLog(services, loaded, goal, control, events);
   } catch (error) {
-    if (lease.signal.aborted && error instanceof RunRefused) return { outcome: "cancelled" };
+    if (control.signal.aborted && error instanceof RunRefused) return { outcome: "cancelled" };
     if (error instanceof RunRefused)
       return { outcome: "failed", failure: { reason: error.reason, message: error.message } };
     if (!isAppError(error) || error.problem.code !== "cloudError") throw error;

@@ -14,7 +14,7 @@ const REMIND_HOURS = 24;
 
 /** Warns ahead of an expiry, then destroys all but the storage, and tries again until that has worked. */
 export function runExpiries(services: Services): Promise<void> {
-  return forEachDue(services, "expiryDueAt", async (services, deployment, now) => {
+  return forEachDue(services, "expiry", async (services, deployment, now) => {
     const { id: deploymentId, teamId, expiresAt, status, appliedRevision, ownerId } = deployment;
     const setDue = (expiryDueAt: Date | null): Promise<unknown> =>
       services.db.update(deployments).set({ expiryDueAt }).where(eq(deployments.id, deploymentId));

@@ -14,7 +14,7 @@ import { bindingOn } from "../core/policy";
 import { passGate } from "../gate/gate";
 import { describeTerms } from "../gate/terms";
 import { policyOf } from "../guardrails/team-policy";
-import { lockDeployment, updateDeployment } from "../store/deployments";
+import { liftTimerHold, lockDeployment, updateDeployment } from "../store/deployments";
 import { recordChange } from "../store/notify";
 import { type Deployment } from "../tables";
 
@@ -38,6 +38,7 @@ function changeLifetime(ctx: Context, deploymentId: string, changes: Partial<Dep
         throw new AppError("taskInProgress");
       if (run && expiry) await stopRun(ctx, run);
       await updateDeployment(ctx.db, deployment.id, changes);
+      if (changes.expiresAt || changes.protected) await liftTimerHold(ctx.db, deployment.id, "expiry");
       const expiresAt = changes.expiresAt && changes.expiresAt.toISOString();
       await recordChange(ctx, deployment, "deployment.update", { expiresAt, protected: changes.protected });
     },

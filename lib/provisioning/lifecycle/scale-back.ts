@@ -16,7 +16,7 @@ const RETRY_HOURS = 1;
 
 /** It tries each hour, until a run has taken the sizes back. */
 export function runScaleBacks(services: Services): Promise<void> {
-  return forEachDue(services, "scaleBackDueAt", async (services, deployment, now) => {
+  return forEachDue(services, "scaleBack", async (services, deployment, now) => {
     const { db, vault } = services;
     const { id: deploymentId, teamId, status, appliedRevision } = deployment;
     const scaleBack = deployment.scaleBack && { ...deployment.scaleBack, overdue: true };

@@ -12,7 +12,7 @@ import { nextAfter, occurrences, Weekly } from "../core/weekly";
 import { passGate } from "../gate/gate";
 import { describeTerms } from "../gate/terms";
 import { startRun } from "../runs/start-run";
-import { teamDeployment, updateDeployment } from "../store/deployments";
+import { liftTimerHold, teamDeployment, updateDeployment } from "../store/deployments";
 import { withinHold } from "../store/former-sizes";
 import { loadDeployment } from "../store/loaded-deployment";
 import { notifyAbout, recordChange } from "../store/notify";
@@ -65,6 +65,7 @@ export const saveSchedule = operation({
       },
       async record(ctx) {
         await updateDeployment(ctx.db, deployment.id, changes);
+        await liftTimerHold(ctx.db, deployment.id, "schedule");
         await recordChange(ctx, deployment, "deployment.update", { schedule: weekly });
       },
     });
@@ -73,7 +74,7 @@ export const saveSchedule = operation({
 
 /** Entries that were missed are folded into one run, in which the latest value of each size wins. */
 export function runSchedules(services: Services): Promise<void> {
-  return forEachDue(services, "scheduleDueAt", async (services, deployment, now) => {
+  return forEachDue(services, "schedule", async (services, deployment, now) => {
     const { id: deploymentId, teamId, schedule, scheduleDueAt, status, appliedRevision } = deployment;
     await services.db
       .update(deployments)

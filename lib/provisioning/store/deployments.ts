@@ -1,8 +1,9 @@
-import { and, eq, isNull, type SQL } from "drizzle-orm";
+import { and, arrayContains, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { InTeam } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
+import { DUE_AT, type Timer, TIMERS } from "../core/timers";
 import { type Deployment, deployments } from "../tables";
 
 function ofTeam(teamId: string, id: string): SQL | undefined {
@@ -28,6 +29,15 @@ export async function updateDeployment(tx: Db, id: string, changes: Partial<Depl
     .update(deployments)
     .set({ ...changes, updatedAt: new Date() })
     .where(eq(deployments.id, id));
+  for (const timer of TIMERS) if (changes[DUE_AT[timer]] === null) await liftTimerHold(tx, id, timer);
+}
+
+/** A timer that someone has set anew or taken away needs no review. */
+export async function liftTimerHold(tx: Db, id: string, timer: Timer): Promise<void> {
+  await tx
+    .update(deployments)
+    .set({ heldTimers: sql`${deployments.heldTimers} - ${timer}::text` })
+    .where(and(eq(deployments.id, id), arrayContains(deployments.heldTimers, [timer])));
 }
 
 export function passphraseOwner(deploymentId: string): string {

@@ -1,6 +1,7 @@
 import { subSeconds } from "date-fns";
-import { and, eq, isNull, lt, or, type SQL } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, lt, or, type SQL } from "drizzle-orm";
 import { asSystem, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
+import { isUnleased } from "@/lib/platform/db/leases";
 import { AppError, found, type Problem } from "@/lib/platform/errors";
 import { recordPurchases } from "@/lib/provisioning/store/purchases";
 import { reservations } from "@/lib/provisioning/tables";
@@ -12,8 +13,6 @@ import { followUp } from "../tasks/follow-up";
 
 /** A call that no worker has taken by then is never made, so that its caller can be told so. */
 export const PICKUP_SECONDS = 60;
-/** A call that takes longer has lost its worker. */
-const LONGEST_SECONDS = 300;
 const LOOK_AGAIN_MS = 5000;
 
 export function callSecretsOwner(callId: string): string {
@@ -72,21 +71,19 @@ export async function finishCall(
 }
 
 /** Ends the calls that no worker took, and those whose worker has gone. */
-export async function settleLostCalls(services: Services, longestSeconds = LONGEST_SECONDS): Promise<void> {
+export async function settleLostCalls(services: Services): Promise<void> {
   const untaken = and(
     isNull(cloudCalls.startedAt),
     lt(cloudCalls.createdAt, subSeconds(new Date(), PICKUP_SECONDS)),
   );
-  const abandoned = lt(cloudCalls.startedAt, subSeconds(new Date(), longestSeconds));
+  const abandoned = and(isNotNull(cloudCalls.startedAt), isUnleased("call", cloudCalls.id));
   const lost = await services.db
     .select()
     .from(cloudCalls)
     .where(and(isNull(cloudCalls.finishedAt), or(untaken, abandoned)));
   for (const { id, startedAt } of lost)
     await (startedAt
-      ? finishCall(services, id, {
-          problem: ANSWER_LOST,
-        })
+      ? finishCall(services, id, { problem: ANSWER_LOST })
       : finishCall(services, id, { problem: { code: "noWorker" } }, untaken));
 }
 

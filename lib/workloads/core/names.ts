@@ -5,7 +5,7 @@ export const USAGE_GROUPINGS = ["user", "queue", "job", "namespace"] as const;
 export type UsageGrouping = (typeof USAGE_GROUPINGS)[number];
 
 /** Slipway itself takes these step by step, so they can be paused. */
-const POOL_TASKS = ["drain", "remove", "roll"] as const;
+export const POOL_TASKS = ["drain", "remove", "roll"] as const;
 /** A deployment has one of these at a time, and they wait for an apply. `resize` waits for the cloud to have `size` nodes. */
 const EXCLUSIVE_TASKS = [...POOL_TASKS, "resize"] as const;
 /** The others each follow one call that the cloud has accepted. */

@@ -1,5 +1,5 @@
 import { addMinutes } from "date-fns";
-import { and, eq, gt, isNull, lt, or } from "drizzle-orm";
+import { and, eq, gt, isNull } from "drizzle-orm";
 import { compact, isEqual, uniq } from "es-toolkit";
 import { accessTo } from "@/lib/identity/accounts/access";
 import { asSystem, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
@@ -16,8 +16,6 @@ import { followCall } from "./follow-call";
 import { stepPoolTask } from "./pool-steps";
 import type { Step } from "./step";
 import { openForWriting, type WritableWorkload } from "./writable-workload";
-
-const HOLD_MINUTES = 2;
 
 /** Where the spec counts the nodes and the task has changed their number, the new one. */
 function newSizeOf({ task, workload, present }: Step): number | undefined {
@@ -122,25 +120,23 @@ async function advance(services: Services, task: NodeTask): Promise<boolean> {
 
 /** Takes one step of each of a deployment's open tasks. What stands in its way is stored, and the next step tries again. */
 export async function advanceTask(services: Services, deploymentId: string): Promise<void> {
-  const { db, jobs } = services;
-  const now = new Date();
-  const tasks = await db
-    .update(nodeTasks)
-    .set({ heldUntil: addMinutes(now, HOLD_MINUTES) })
-    .where(
-      and(
-        eq(nodeTasks.deploymentId, deploymentId),
-        isNull(nodeTasks.finishedAt),
-        eq(nodeTasks.awaitsCall, false),
-        or(isNull(nodeTasks.heldUntil), lt(nodeTasks.heldUntil, now)),
-      ),
-    )
-    .returning();
+  const { db, jobs, leases } = services;
+  const ready = and(
+    eq(nodeTasks.deploymentId, deploymentId),
+    isNull(nodeTasks.finishedAt),
+    eq(nodeTasks.awaitsCall, false),
+  );
+  const tasks = await db.select({ id: nodeTasks.id }).from(nodeTasks).where(ready);
   const again = await Promise.all(
-    tasks.map((task) =>
-      advance(services, task).finally(() =>
-        db.update(nodeTasks).set({ heldUntil: null }).where(eq(nodeTasks.id, task.id)),
-      ),
+    tasks.map(({ id }) =>
+      leases.hold("task", id, async () => {
+        // Another worker may have taken a step meanwhile.
+        const [task] = await db
+          .select()
+          .from(nodeTasks)
+          .where(and(eq(nodeTasks.id, id), ready));
+        return task && advance(services, task);
+      }),
     ),
   );
   if (again.includes(true)) await jobs.enqueue(db, "workloads", { deploymentId });

@@ -130,8 +130,7 @@ async function make(
   }
 }
 
-/** Makes a call that the gate has cleared. It is claimed first, so that it is made at most once. */
-export async function performCall(services: Services, callId: string): Promise<void> {
+async function claimAndMake(services: Services, callId: string): Promise<void> {
   const { db, vault, log } = services;
   const untaken = and(
     eq(cloudCalls.id, callId),
@@ -164,4 +163,9 @@ export async function performCall(services: Services, callId: string): Promise<v
     },
   );
   await finishCall(services, callId, outcome);
+}
+
+/** Makes a call that the gate has cleared. It is claimed first, so that it is made at most once. */
+export async function performCall(services: Services, callId: string): Promise<void> {
+  await services.leases.hold("call", callId, () => claimAndMake(services, callId));
 }

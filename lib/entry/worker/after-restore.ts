@@ -1,0 +1,33 @@
+import { and, eq, inArray, isNull } from "drizzle-orm";
+import { asSystem, inTransaction, type Services } from "@/lib/identity/core/context";
+import { installation } from "@/lib/platform/db/tables";
+import { holdDueTimers } from "@/lib/provisioning/lifecycle/held-timers";
+import { stopRun } from "@/lib/provisioning/store/runs";
+import { runs } from "@/lib/provisioning/tables";
+import { POOL_TASKS } from "@/lib/workloads/core/names";
+import { nodeTasks } from "@/lib/workloads/tables";
+
+/** The fact that a restore leaves for the first worker. */
+export const RESTORED = "restored";
+
+/** What was about to happen when the backup was taken has since happened, or was called off. */
+export async function holdAfterRestore(services: Services): Promise<void> {
+  await inTransaction(services, async (services) => {
+    const { db } = services;
+    const [restored] = await db.delete(installation).where(eq(installation.name, RESTORED)).returning();
+    if (!restored) return;
+    await holdDueTimers(services);
+    for (const run of await db.select().from(runs).where(eq(runs.status, "applyQueued")))
+      await stopRun(asSystem(services, run.teamId, run.createdBy), run);
+    await db
+      .update(nodeTasks)
+      .set({ state: "paused" })
+      .where(
+        and(
+          isNull(nodeTasks.finishedAt),
+          eq(nodeTasks.state, "running"),
+          inArray(nodeTasks.kind, POOL_TASKS),
+        ),
+      );
+  });
+}
