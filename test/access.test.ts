@@ -159,7 +159,7 @@ const EXPECTED = [
   ["operator", "steerTask", onDeployment({ action: "pause" })],
   ["operator", "setTimersEndJobs", onDeployment({ endJobs: false })],
   ["admin", "linkClusterUser", onDeployment({ name: "worker", memberId: null })],
-  ["viewer", "listCostCentres listDeploymentFacets listExchangeRates listSavings"],
+  ["viewer", "listAssignments listCostCentres listDeploymentFacets listExchangeRates listSavings"],
   ["viewer", "listPrices", () => f.accountId],
   [
     "admin",

@@ -1,7 +1,7 @@
 import type { PropsWithChildren, ReactNode } from "react";
 import { currentViewer } from "@/app/_server/auth";
 import { toSignIn } from "@/app/_server/calls";
-import { toProblem } from "@/app/_server/services";
+import { services, toProblem } from "@/app/_server/services";
 import { Outage } from "@/components/shell/outage";
 import { Shell } from "@/components/shell/shell";
 
@@ -9,5 +9,6 @@ export default async function ConsoleLayout({ children }: PropsWithChildren): Pr
   const viewer = await currentViewer().catch(toProblem);
   if (viewer && "code" in viewer) return <Outage problem={viewer} />;
   if (!viewer) return toSignIn();
-  return <Shell viewer={viewer}>{children}</Shell>;
+  const draftKey = services().vault.derive(`drafts:${viewer.userId}`);
+  return <Shell viewer={{ ...viewer, draftKey }}>{children}</Shell>;
 }

@@ -7,7 +7,15 @@ import { HOME } from "@/lib/platform/sign-in-link";
 export function refusalOf(text: string): AppError {
   const [code = "", minutes = ""] = text.split(":");
   const known = (
-    ["wrongPassword", "throttled", "noTeam", "unverifiedEmail", "otherIdentity", "unexpected"] as const
+    [
+      "wrongPassword",
+      "throttled",
+      "noTeam",
+      "signInAgain",
+      "unverifiedEmail",
+      "otherIdentity",
+      "unexpected",
+    ] as const
   ).find((one) => one === code);
   return new AppError(known ?? "ssoFailed", { params: { minutes: Number(minutes) } });
 }

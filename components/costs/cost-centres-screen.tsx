@@ -1,6 +1,6 @@
 "use client";
 
-import { compact } from "es-toolkit";
+import { compact, uniq } from "es-toolkit";
 import { Plus } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -12,12 +12,15 @@ import { useTyped } from "@/components/data/use-typed";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
 import { CheckList } from "@/components/ui/check-list";
 import { FormDialog } from "@/components/ui/dialog";
 import { CheckField, TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
+import { Table } from "@/components/ui/table";
 import type { CostCentreView } from "@/lib/monitoring/cost-centres/cost-centres";
 import { AssignDialog } from "./assign-dialog";
+import { PresentShares } from "./shares";
 
 function CentreDialog({ centre, onClose }: { centre?: CostCentreView; onClose(): void }): ReactNode {
   const t = useTranslations("costCentres");
@@ -56,6 +59,8 @@ export function CostCentresScreen(): ReactNode {
   const [dialog, open, onClose] = useDialog();
   const centre = query.data?.find(({ id }) => id === dialog);
   const account = accounts.data?.find(({ id }) => id === dialog);
+  const assigned = useRead("assignments", {}).data ?? [];
+  const resourceIds = uniq(assigned.filter(({ kind }) => kind === "resource").map(({ subject }) => subject));
 
   return (
     <>
@@ -84,10 +89,13 @@ export function CostCentresScreen(): ReactNode {
           </tr>
         )}
       </ListCard>
-      <ListCard title={t("rest")} query={accounts} empty="" columns={[t("account")]}>
+      <ListCard title={t("rest")} query={accounts} empty="" columns={[t("account"), t("title")]}>
         {({ id, name }) => (
           <tr key={id}>
             <td>{name}</td>
+            <td>
+              <PresentShares subject={id} />
+            </td>
             <td className="w-0">
               <Button small needs="manageBudgets" onClick={() => open(id)}>
                 {t("assign")}
@@ -97,6 +105,28 @@ export function CostCentresScreen(): ReactNode {
         )}
       </ListCard>
       <p className="text-xs text-dim">{t("restHelp")}</p>
+      {resourceIds.length > 0 && (
+        <Card flush title={t("assignedResources")}>
+          <Table label={t("assignedResources")} columns={[t("resource"), t("title")]}>
+            {resourceIds.map((id) => (
+              <tr key={id}>
+                <td className="font-mono text-xs">{id}</td>
+                <td>
+                  <PresentShares subject={id} />
+                </td>
+                <td className="w-0">
+                  <Button small needs="manageBudgets" onClick={() => open(id)}>
+                    {t("assign")}
+                  </Button>
+                </td>
+              </tr>
+            ))}
+          </Table>
+        </Card>
+      )}
+      {dialog && resourceIds.includes(dialog) && (
+        <AssignDialog name={dialog} subject={{ resourceId: dialog }} onClose={onClose} />
+      )}
       {(dialog === "add" || centre) && <CentreDialog {...{ centre, onClose }} />}
       {account && <AssignDialog name={account.name} subject={{ accountId: account.id }} onClose={onClose} />}
     </>

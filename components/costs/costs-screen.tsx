@@ -28,6 +28,7 @@ import { inCents, type SpendCurrency, total } from "@/lib/platform/money";
 import { AssignDialog } from "./assign-dialog";
 import { ComparisonCard } from "./comparison-card";
 import { RatesNote } from "./rates-note";
+import { PresentShares } from "./shares";
 import { currencyOf, NoSpend, SpendFilters, useGroupName } from "./spend-filters";
 
 function Breakdown({
@@ -152,6 +153,9 @@ function Spend({ costs, by, purse }: { costs: Costs; by: Dimension; purse: Spend
                 <td>{product}</td>
                 <td>
                   <Money amount={billed} currency={purse.currency} />
+                </td>
+                <td>
+                  <PresentShares subject={resourceId} />
                 </td>
                 <td className="w-0">
                   <Button small needs="manageBudgets" onClick={() => open(resourceId)}>

@@ -4,9 +4,14 @@ import type { Viewer } from "@/lib/identity/auth/sign-ins";
 import { can, type Permission } from "@/lib/identity/core/roles";
 import { includes, type Relation, RELATIONS } from "@/lib/provisioning/core/relation";
 
-export const ViewerContext = createContext<Viewer | undefined>(undefined);
+export interface PageViewer extends Viewer {
+  /** Encrypts their drafts. Only a signed-in page has it, so the browser's own files open none. */
+  draftKey: string;
+}
 
-export function useViewer(): Viewer {
+export const ViewerContext = createContext<PageViewer | undefined>(undefined);
+
+export function useViewer(): PageViewer {
   const viewer = use(ViewerContext);
   if (!viewer) throw new Error("Only pages inside the shell have a viewer");
   return viewer;

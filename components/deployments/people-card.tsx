@@ -2,6 +2,7 @@ import { without } from "es-toolkit";
 import { useTranslations } from "next-intl";
 import { type ReactNode } from "react";
 import { AssignDialog } from "@/components/costs/assign-dialog";
+import { sharesText } from "@/components/costs/shares";
 import type { DialogProps } from "@/components/data/dialog-props";
 import { useAction } from "@/components/data/use-action";
 import { useDeployers } from "@/components/data/use-deployers";
@@ -17,7 +18,7 @@ import { Setting } from "@/components/ui/setting";
 import { type Exemption, GUARDRAILS } from "@/lib/provisioning/core/policy";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 
-function OwnerDialog({ deployment: { id, ownerId }, onClose }: DialogProps): ReactNode {
+function OwnerDialog({ deployment: { id, owner, ownerId }, onClose }: DialogProps): ReactNode {
   const t = useTranslations("people");
   const action = useAction("transferDeployment", onClose);
   const { values, set } = useTyped({ deploymentId: id, ownerId }, action);
@@ -27,7 +28,8 @@ function OwnerDialog({ deployment: { id, ownerId }, onClose }: DialogProps): Rea
         label={t("newOwner")}
         help={t("ownerHelp")}
         value={values.ownerId}
-        options={useDeployers()}
+        // The owner may have lost their role, and is still what the field holds.
+        options={[[ownerId, owner], ...useDeployers().filter(([userId]) => userId !== ownerId)]}
         onChange={(ownerId) => set({ ownerId })}
       />
     </FormDialog>
@@ -46,20 +48,13 @@ function ShareDialog({
   const members = useRead("members", null).data ?? [];
   // Operators and admins own every deployment, and viewers can be given nothing.
   const others = members.filter((one) => one.id !== ownerId && one.role === "member");
-  const sharable = (ids: string[]): string[] =>
-    ids.filter((userId) => members.find((one) => one.id === userId)?.role !== "viewer");
   const share = (userId: string, relation: string): void =>
     set({
       userIds: [...without(values.userIds, userId), ...(relation === "see" ? [] : [userId])],
       editorIds: [...without(values.editorIds, userId), ...(relation === "edit" ? [userId] : [])],
     });
   return (
-    <FormDialog
-      title={t("share")}
-      submit={t("save")}
-      {...{ action, onClose }}
-      input={{ ...values, userIds: sharable(values.userIds), editorIds: sharable(values.editorIds) }}
-    >
+    <FormDialog title={t("share")} submit={t("save")} {...{ action, onClose }} input={values}>
       <p className="text-dim">{t(others.length > 0 ? "shareHelp" : "noMembers")}</p>
       <div className="grid max-h-80 gap-x-4 gap-y-2 overflow-y-auto p-0.5 sm:grid-cols-2">
         {others.map(({ id: userId, name }) => (
@@ -138,7 +133,7 @@ export function PeopleCard({ deployment }: { deployment: DeploymentView }): Reac
           </Button>
         }
       >
-        {costCentres.map(({ name, percent }) => `${name} ${percent}%`).join(", ") || t("none")}
+        {sharesText(costCentres) || t("none")}
       </Setting>
       <Setting
         label={t("exemptFrom")}
@@ -155,9 +150,7 @@ export function PeopleCard({ deployment }: { deployment: DeploymentView }): Reac
       {dialog === "owner" && <OwnerDialog {...{ deployment, onClose }} />}
       {dialog === "share" && <ShareDialog {...{ deployment, onClose }} />}
       {dialog === "exempt" && <ExemptDialog {...{ deployment, onClose }} />}
-      {dialog === "assign" && (
-        <AssignDialog subject={{ deploymentId: id }} shares={costCentres} {...{ name, onClose }} />
-      )}
+      {dialog === "assign" && <AssignDialog subject={{ deploymentId: id }} {...{ name, onClose }} />}
     </Card>
   );
 }

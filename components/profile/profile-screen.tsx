@@ -27,7 +27,7 @@ import { TokensCard } from "./tokens-card";
 function PasswordDialog({ length, onClose }: { length: number; onClose(): void }): ReactNode {
   const t = useTranslations();
   const action = useAction("changePassword");
-  const { values, text } = useTyped({ current: "", password: "" }, action);
+  const { values, set, text } = useTyped({ current: "", password: "", revokeTokens: true }, action);
   const result = action.isSuccess && <Notice tone="good">{t("profile.passwordChanged")}</Notice>;
   return (
     <FormDialog
@@ -48,6 +48,12 @@ function PasswordDialog({ length, onClose }: { length: number; onClose(): void }
         type="password"
         autoComplete="new-password"
         {...text("password")}
+      />
+      <CheckField
+        label={t("profile.revokeTokens")}
+        help={t("profile.revokeTokensHelp")}
+        checked={values.revokeTokens}
+        onChange={(revokeTokens) => set({ revokeTokens })}
       />
     </FormDialog>
   );

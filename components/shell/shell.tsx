@@ -3,9 +3,8 @@
 import { useTranslations } from "next-intl";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
-import { ViewerContext } from "@/components/data/viewer";
+import { type PageViewer, ViewerContext } from "@/components/data/viewer";
 import { Link } from "@/components/ui/link";
-import type { Viewer } from "@/lib/identity/auth/sign-ins";
 import { InboxLink } from "./inbox-link";
 import { Logo } from "./logo";
 import { Palette } from "./palette";
@@ -13,7 +12,7 @@ import { SECTIONS } from "./sections";
 import { useSameTeamInEveryTab } from "./team-change";
 import { UserMenu } from "./user-menu";
 
-export function Shell({ viewer, children }: { viewer: Viewer; children: ReactNode }): ReactNode {
+export function Shell({ viewer, children }: { viewer: PageViewer; children: ReactNode }): ReactNode {
   const t = useTranslations("nav");
   const pathname = usePathname();
   useSameTeamInEveryTab(viewer.teamId);

@@ -1,4 +1,10 @@
+import { xchacha20poly1305 } from "@noble/ciphers/chacha";
+import { bytesToUtf8, type Cipher, hexToBytes, utf8ToBytes } from "@noble/ciphers/utils";
+import { managedNonce } from "@noble/ciphers/webcrypto";
+import { attempt } from "es-toolkit";
+import { fromUint8Array, toUint8Array } from "js-base64";
 import * as z from "zod";
+import type { PageViewer } from "@/components/data/viewer";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { JsonObjectInput } from "@/lib/platform/input";
 import { mapSecrets, STORED_SECRET } from "@/lib/spec/secrets";
@@ -11,6 +17,8 @@ const Stored = z.object({
   expiresInDays: z.string().optional(),
   costCentreId: z.string().optional(),
   spec: JsonObjectInput,
+  /** For an edit: the spec that it began from, so that later changes can be carried into it. */
+  base: JsonObjectInput.optional(),
   /** What a loaded file left to be asked. */
   questions: z.array(z.object({ field: z.string(), dependsOn: z.string() })).optional(),
 });
@@ -18,11 +26,45 @@ const Stored = z.object({
 /** All that a wizard holds, as typed. */
 export type Draft = z.infer<typeof Stored>;
 
+/** Where one person keeps one draft, and the key that the server gave their page for it. */
+export interface DraftPlace {
+  name: string;
+  key: string;
+}
+
+const PREFIX = "slipway-draft";
+
+function cipherOf(key: string): Cipher {
+  return managedNonce(xchacha20poly1305)(hexToBytes(key));
+}
+
+/** A script or any other text may hold a secret, so the whole draft is encrypted. */
+function seal(text: string, key: string): string {
+  return fromUint8Array(cipherOf(key).encrypt(utf8ToBytes(text)));
+}
+
 // A browser may refuse storage, or hold something damaged. Neither may stop the wizard.
 
-export function loadDraft(key: string): Draft | undefined {
+/**
+ * Encrypts the person's drafts that an earlier release stored. It kept an edit's under `deployment@revision`, which
+ * becomes the deployment's draft if that is the revision being edited.
+ */
+export function upgradeDrafts({ userId, draftKey }: PageViewer, edited: string | undefined): void {
+  attempt(() => {
+    for (const [name, text] of Object.entries(localStorage)) {
+      const [prefix, , owner, subject] = name.split(":");
+      if (prefix !== PREFIX || owner !== userId) continue;
+      const newName = edited && subject === edited ? name.replace(/@\d+/, "") : name;
+      localStorage.setItem(newName, text.startsWith("{") ? seal(text, draftKey) : text);
+      if (newName !== name) localStorage.removeItem(name);
+    }
+  });
+}
+
+export function loadDraft({ name, key }: DraftPlace): Draft | undefined {
   try {
-    return Stored.parse(JSON.parse(localStorage.getItem(key) ?? ""));
+    const sealed = toUint8Array(localStorage.getItem(name) ?? "");
+    return Stored.parse(JSON.parse(bytesToUtf8(cipherOf(key).decrypt(sealed))));
   } catch {
     return undefined;
   }
@@ -30,26 +72,26 @@ export function loadDraft(key: string): Draft | undefined {
 
 /** Returns whether it could be kept. */
 export function saveDraft(
-  key: string,
+  { name, key }: DraftPlace,
   draft: Draft | undefined,
   { fields }: Pick<Blueprint, "fields">,
 ): boolean {
   const spec =
     draft && mapSecrets(fields, draft.spec, (value) => (value === STORED_SECRET ? value : undefined));
   try {
-    if (spec) localStorage.setItem(key, JSON.stringify({ ...draft, spec }));
-    else localStorage.removeItem(key);
+    if (spec) localStorage.setItem(name, seal(JSON.stringify({ ...draft, spec }), key));
+    else localStorage.removeItem(name);
     return true;
   } catch {
     return false;
   }
 }
 
-/** `subject` is a blueprint, or the revision that is edited. Drafts from different starting points are kept apart. */
-export function draftKey(
-  { teamId, userId }: { teamId: string; userId: string },
+/** `subject` is a blueprint, or the deployment that is edited. Drafts from different starting points are kept apart. */
+export function draftPlace(
+  { teamId, userId, draftKey }: PageViewer,
   subject: string,
   start: string | undefined,
-): string {
-  return ["slipway-draft", teamId, userId, subject, start].join(":");
+): DraftPlace {
+  return { name: [PREFIX, teamId, userId, subject, start].join(":"), key: draftKey };
 }

@@ -1,4 +1,4 @@
-import { omitBy, uniq } from "es-toolkit";
+import { isEqual, omitBy } from "es-toolkit";
 import { useState } from "react";
 import { useSearchParam } from "@/components/data/use-search-param";
 import { useViewer } from "@/components/data/viewer";
@@ -7,8 +7,9 @@ import type { JsonObject } from "@/lib/platform/json";
 import type { Editable } from "@/lib/provisioning/deployments/get-deployment";
 import type { StartingPoint } from "@/lib/provisioning/deployments/starting-point";
 import type { TemplateLock } from "@/lib/provisioning/store/template-locks";
+import { mergeEdits } from "@/lib/spec/merge";
 import { initialValues } from "@/lib/spec/read";
-import { type Draft, draftKey, loadDraft, saveDraft } from "./draft";
+import { type Draft, draftPlace, upgradeDrafts, loadDraft, saveDraft } from "./draft";
 import { placeIn } from "./place-fields";
 import type { Loaded } from "./with-blueprint";
 
@@ -19,7 +20,9 @@ export interface WizardProps extends Loaded {
 
 export interface DraftState {
   draft: Draft;
-  storage: "empty" | "restored" | "saved" | "refused";
+  storage: "empty" | "restored" | "merged" | "saved" | "refused";
+  /** The values that both the draft and a later revision changed. The draft's stand. */
+  conflicts: string[];
   update(changes: Partial<Draft>): void;
   /** Forgets the stored draft and leaves the form as it is. */
   forget(): void;
@@ -41,7 +44,7 @@ function freshDraft({ blueprint, accounts, editing, startingPoint }: WizardProps
   if (editing) {
     const { name, region, account, lifetimeDays } = editing.deployment;
     const expiresInDays = lifetimeDays?.toString();
-    return { name, region, accountId: account.id, spec: editing.spec, expiresInDays };
+    return { name, region, accountId: account.id, spec: editing.spec, base: editing.spec, expiresInDays };
   }
   const [preset, values] = Object.entries(blueprint.presets)[0] ?? [];
   const fresh = {
@@ -62,33 +65,46 @@ function freshDraft({ blueprint, accounts, editing, startingPoint }: WizardProps
     : { ...placed, preset: undefined, spec };
 }
 
+type Restored = Pick<DraftState, "draft" | "storage" | "conflicts">;
+
+/** A draft of an edit takes in what has been applied since it was saved. */
+function restored(stored: Draft, fresh: Draft, { accounts, blueprint }: WizardProps): Restored {
+  const accountId = accounts.some(({ id }) => id === stored.accountId) ? stored.accountId : fresh.accountId;
+  const draft = { ...stored, accountId, region: stored.region || fresh.region, base: fresh.base };
+  if (!stored.base || !fresh.base || isEqual(stored.base, fresh.base))
+    return { draft, storage: "restored", conflicts: [] };
+  const { spec, conflicts } = mergeEdits(blueprint.fields, stored.base, stored.spec, fresh.base);
+  return { draft: { ...draft, spec }, storage: "merged", conflicts };
+}
+
+/** An edit of what is applied keeps its draft whichever revision that is. */
+function subjectOf({ editing, blueprintId }: WizardProps): string {
+  if (!editing) return blueprintId;
+  const { deployment, revision, replaces } = editing;
+  return revision === replaces ? deployment.id : `${deployment.id}@${revision}-${replaces}`;
+}
+
 export function useDraft(props: WizardProps): DraftState {
-  const { blueprint, blueprintId, accounts, editing, startingPoint } = props;
+  const { blueprint, editing, startingPoint } = props;
   const [file] = useSearchParam("file");
-  const key = draftKey(
-    useViewer(),
-    editing
-      ? `${editing.deployment.id}@${uniq([editing.revision, editing.replaces]).join("-")}`
-      : blueprintId,
-    startingPoint?.id ?? file,
-  );
-  const [state, setState] = useState((): Pick<DraftState, "draft" | "storage"> => {
-    const [stored, fresh] = [loadDraft(key), freshDraft(props)];
-    if (!stored) return { draft: fresh, storage: "empty" };
-    const accountId = accounts.some(({ id }) => id === stored.accountId) ? stored.accountId : fresh.accountId;
-    return { draft: { ...stored, accountId, region: stored.region || fresh.region }, storage: "restored" };
+  const viewer = useViewer();
+  const place = draftPlace(viewer, subjectOf(props), startingPoint?.id ?? file);
+  const [state, setState] = useState((): Restored => {
+    upgradeDrafts(viewer, editing && `${editing.deployment.id}@${editing.revision}`);
+    const [stored, fresh] = [loadDraft(place), freshDraft(props)];
+    return stored ? restored(stored, fresh, props) : { draft: fresh, storage: "empty", conflicts: [] };
   });
-  const forget = (): void => void saveDraft(key, undefined, blueprint);
+  const forget = (): void => void saveDraft(place, undefined, blueprint);
   return {
     ...state,
     forget,
     update(changes) {
       const draft = { ...state.draft, ...changes };
-      setState({ draft, storage: saveDraft(key, draft, blueprint) ? "saved" : "refused" });
+      setState({ ...state, draft, storage: saveDraft(place, draft, blueprint) ? "saved" : "refused" });
     },
     startOver() {
       forget();
-      setState({ draft: freshDraft(props), storage: "empty" });
+      setState({ draft: freshDraft(props), storage: "empty", conflicts: [] });
     },
   };
 }

@@ -1,7 +1,7 @@
 import { useRouter } from "next/navigation";
 import { useViewer } from "@/components/data/viewer";
 import type { LoadedSpec } from "@/lib/blueprints/spec-files/spec-file";
-import { draftKey, saveDraft } from "./draft";
+import { draftPlace, saveDraft } from "./draft";
 
 /** Opens a file's spec in its own wizard, as a draft apart from the usual one. One of many opens in a new tab. */
 export function useOpenSpec(): (loaded: LoadedSpec, alone: boolean) => void {
@@ -11,7 +11,7 @@ export function useOpenSpec(): (loaded: LoadedSpec, alone: boolean) => void {
     const file = String(Date.now());
     // The server has taken the secrets out.
     saveDraft(
-      draftKey(viewer, blueprintId, file),
+      draftPlace(viewer, blueprintId, file),
       { name, region, spec, questions, accountId: "" },
       { fields: {} },
     );

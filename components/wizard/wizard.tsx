@@ -14,6 +14,7 @@ import { EditPrice } from "@/components/price/edit-price";
 import { PriceCard } from "@/components/price/price-card";
 import { Findings } from "@/components/runs/findings";
 import { Diagram } from "@/components/specs/diagram";
+import { IssueList } from "@/components/specs/issue-list";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Form } from "@/components/ui/form";
@@ -79,6 +80,11 @@ export function WizardForm(props: WizardProps): ReactNode {
       <WizardHeader {...props}>
         <SpecTools {...props} wizard={wizard} />
       </WizardHeader>
+      {wizard.conflicts.length > 0 && (
+        <Notice tone="warn" title={t("draftConflicts")}>
+          <IssueList issues={wizard.conflicts.map((path) => ({ path, code: "changedMeanwhile" }))} />
+        </Notice>
+      )}
       <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_23rem]">
         <div className="min-w-0 panel">
           <nav aria-label={t("steps")} className="flex flex-wrap gap-x-5 border-b px-4">

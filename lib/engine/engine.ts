@@ -52,7 +52,6 @@ export function childEnvironment(settings: EngineSettings, scratch: string): Nod
     // Providers look for credentials in the home folder, so it is an empty one.
     HOME: scratch,
     USER: "slipway",
-    // The CLI's event log holds secret inputs in plain text. It goes when the scratch folder does.
     TMPDIR: scratch,
     PULUMI_HOME: settings.pulumiHome,
     PULUMI_SKIP_UPDATE_CHECK: "true",

@@ -62,6 +62,8 @@ export const members = pgTable(
     role: text().$type<Role>().notNull(),
     /** Set while the membership follows that provider's groups. */
     provider: text().$type<SsoProvider>(),
+    /** When that provider last gave the person's groups. */
+    confirmedAt: timestamp(withTimeZone).notNull().defaultNow(),
     joinedAt: timestamp(withTimeZone).notNull().defaultNow(),
   },
   (table) => [primaryKey({ columns: [table.userId, table.teamId] })],

@@ -7,6 +7,7 @@ export const ERROR_STATUS = {
   forbidden: 403,
   outOfScope: 403,
   badToken: 401,
+  signInAgain: 401,
   throttled: 429,
   noTeam: 403,
   unverifiedEmail: 403,

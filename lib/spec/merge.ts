@@ -1,31 +1,86 @@
-import { isEqual } from "es-toolkit";
+import { compact, isEqual, union, uniq } from "es-toolkit";
 import { AppError } from "@/lib/platform/errors";
-import { type Issue, joinPath } from "@/lib/platform/issues";
+import { joinPath } from "@/lib/platform/issues";
 import { isObject, type Json, type JsonObject, objectOrEmpty } from "@/lib/platform/json";
+import type { Control, Field } from "./field";
 
-/** Carries what has changed from `base` to `theirs` into `mine`. Where both changed one value differently, it refuses. */
-export function mergeEdits(base: JsonObject, mine: JsonObject, theirs: JsonObject): JsonObject {
-  const issues: Issue[] = [];
-  function merge(
-    old: Json | undefined,
-    own: Json | undefined,
-    other: Json | undefined,
+/** One value: as both found it, as this edit has it, and as the other left it. */
+type Versions<Value = Json | undefined> = [base: Value, mine: Value, theirs: Value];
+
+function each<From, To>([base, mine, theirs]: Versions<From>, map: (value: From) => To): Versions<To> {
+  return [map(base), map(mine), map(theirs)];
+}
+
+/** Rows by the field that names them, if each has a name of its own. */
+function rowsByKey(value: Json | undefined, key: string): Map<Json | undefined, Json> | undefined {
+  const rows = value ?? [];
+  if (!Array.isArray(rows)) return undefined;
+  const keys = rows.map((row) => objectOrEmpty(row)[key]);
+  return uniq(compact(keys)).length === rows.length
+    ? new Map(rows.map((row, index) => [keys[index], row]))
+    : undefined;
+}
+
+/** Carries what has changed from `base` to `theirs` into `mine`. Where both changed a value differently, mine stays. */
+export function mergeEdits(
+  fields: Record<string, Field>,
+  base: JsonObject,
+  mine: JsonObject,
+  theirs: JsonObject,
+): { spec: JsonObject; conflicts: string[] } {
+  const conflicts: string[] = [];
+
+  function mergeMembers(
+    members: Record<string, Field>,
+    versions: Versions<JsonObject>,
     path: string,
-  ): Json | undefined {
+  ): JsonObject {
+    const entries = Object.keys({ ...versions[1], ...versions[2] }).map((name) => [
+      name,
+      merge(
+        members[name]?.control,
+        each(versions, (values) => values[name]),
+        joinPath(path, name),
+      ),
+    ]);
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  }
+
+  /** A list whose rows have no names is one value, since they can have moved. */
+  function mergeRows(
+    { key, item }: Extract<Control, { kind: "list" }>,
+    versions: Versions,
+    path: string,
+  ): Json[] | undefined {
+    const [old, own, other] = each(versions, (list) => (key ? rowsByKey(list, key) : undefined));
+    if (!old || !own || !other) return undefined;
+    return union([...own.keys()], [...other.keys()]).flatMap((name, index) => {
+      const at = own.has(name) ? joinPath(path, String(index)) : path;
+      const row = merge(item.control, [old.get(name), own.get(name), other.get(name)], at);
+      return row === undefined ? [] : [row];
+    });
+  }
+
+  function merge(control: Control | undefined, versions: Versions, path: string): Json | undefined {
+    const [old, own, other] = versions;
     if (isEqual(own, old)) return other;
     if (isEqual(other, old) || isEqual(other, own)) return own;
-    // A list is one value, since its rows can have moved.
-    if (isObject(old) && isObject(own) && isObject(other)) {
-      const entries = Object.keys({ ...own, ...other }).map((key) => [
-        key,
-        merge(old[key], own[key], other[key], joinPath(path, key)),
-      ]);
-      return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
-    }
-    issues.push({ path, code: "changedMeanwhile" });
+    if (control?.kind === "group" && isObject(old) && isObject(own) && isObject(other))
+      return mergeMembers(control.fields, [old, own, other], path);
+    const rows = control?.kind === "list" && mergeRows(control, versions, path);
+    if (rows) return rows.length > 0 ? rows : undefined;
+    conflicts.push(path);
     return own;
   }
-  const merged = objectOrEmpty(merge(base, mine, theirs, ""));
-  if (issues.length > 0) throw new AppError("editConflict", { issues });
-  return merged;
+
+  return { spec: mergeMembers(fields, [base, mine, theirs], ""), conflicts };
+}
+
+/** The same, refusing where both changed one value differently. */
+export function mergeOrRefuse(...versions: Parameters<typeof mergeEdits>): JsonObject {
+  const { spec, conflicts } = mergeEdits(...versions);
+  if (conflicts.length === 0) return spec;
+  throw new AppError("editConflict", {
+    issues: conflicts.map((path) => ({ path, code: "changedMeanwhile" })),
+  });
 }

@@ -6,6 +6,7 @@ import { planRollBack } from "@/lib/provisioning/deployments/roll-back";
 import { getStartingPoint } from "@/lib/provisioning/deployments/starting-point";
 import { getPolicy, savePolicy } from "@/lib/provisioning/guardrails/team-policy";
 import { cancelRun } from "@/lib/provisioning/runs/cancel-run";
+import { queueOf } from "../support/cluster";
 import { problemOf, useSlipwayWithFakeEngine } from "../support/slipway";
 
 const slipway = useSlipwayWithFakeEngine();
@@ -101,4 +102,38 @@ test("a clone's draft belongs to one revision of its source", async () => {
 test("a form that shows another team does nothing", async () => {
   const { ctx } = await slipway.newTeam();
   expect(() => callByName(ctx, "renameTeam", { name: "Ours" }, crypto.randomUUID())).toThrow("teamChanged");
+});
+
+test("edits to different rows of a list are merged, and edits to one value of one row are not", async () => {
+  const team = await slipway.newTeam();
+  const queue = (queueName, more) => ({ ...queueOf(0, 4).queues[0], queueName, ...more });
+  const { id } = await team.deploy("ehpc-cluster-v2", "lab", {
+    keyPairName: "lab-key",
+    queues: [queue("one"), queue("two"), queue("old")],
+  });
+  const tab = (...queues) => team.editRequest(id, { queues });
+  const mine = await tab(queue("one", { maxCount: 8 }), queue("two"), queue("mine"));
+  const clashing = await tab(queue("one"), queue("two", { maxCount: 7 }), queue("old"));
+  const removing = await tab(queue("one"), queue("old"));
+  await team.succeed(
+    await team.planEdit(id, {
+      queues: [queue("theirs"), queue("one"), queue("two", { maxCount: 6 }), queue("old")],
+    }),
+  );
+
+  for (const [request, path] of [
+    [clashing, "queues.1.maxCount"],
+    [removing, "queues"],
+  ])
+    expect(await problemOf(planDeployment(team.ctx, request))).toMatchObject({
+      code: "editConflict",
+      issues: [{ path }],
+    });
+  const { spec } = await team.succeed(await team.settled(await planDeployment(team.ctx, mine)));
+  expect(spec.queues.map(({ queueName, maxCount }) => `${queueName} ${maxCount}`)).toEqual([
+    "one 8",
+    "two 6",
+    "mine 4",
+    "theirs 4",
+  ]);
 });

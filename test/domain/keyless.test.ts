@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { sdks } from "@/lib/clouds/alibaba/sdks";
 import { CLOUD_PROFILES, providerOf } from "@/lib/clouds/registry";
@@ -18,6 +18,7 @@ import { assess } from "@/lib/provisioning/deployments/assess";
 import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
 import { getDrift, requestDriftCheck } from "@/lib/provisioning/drift/drift";
 import { retryRun } from "@/lib/provisioning/runs/retry-run";
+import { filesHolding } from "../support/planted";
 import { useProxy } from "../support/proxy";
 import { fakeEngine } from "../support/fake-engine";
 import { problemOf, useSlipway } from "../support/slipway";
@@ -169,6 +170,9 @@ test("a run gets the role's key for as long as the role allows, kept fresh until
   sts.rotateToken();
   sts.maxSeconds = 3600;
   await expect.poll(current, { timeout: 60_000 }).not.toBe(kept);
+  expect(
+    filesHolding(dirname(run.env.SLIPWAY_ROLE_KEY_FILE), keyInProfile(run.env).access_key_secret),
+  ).toEqual([]);
   await run.close();
   expect(existsSync(run.env.SLIPWAY_ROLE_KEY_FILE)).toBe(false);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import * as api from "@/lib/entry/api/operations";
+import { setMembership } from "@/lib/identity/teams/members";
 import { problemOf, useSlipwayWithFakeEngine } from "../support/slipway";
 
 const slipway = useSlipwayWithFakeEngine();
@@ -111,4 +112,36 @@ test("removing a person shows what they hold, and hands it over", async () => {
     schedule: { timeZone: "UTC" },
   });
   expect(await heir.notices()).toContain("handedOver");
+});
+
+test("a share, an owner or a cost centre is saved again although someone on it can no longer deploy", async () => {
+  const { admin, member } = await lab();
+  const [demoted, gone, fresh] = [
+    await admin.join("member"),
+    await admin.join("member"),
+    await admin.join("member"),
+  ].map(({ actor }) => actor.userId);
+  const { id: deploymentId } = await member.deploy("elastigroup-gcp", "shared");
+  await api.shareDeployment(member.ctx, { deploymentId, userIds: [demoted, gone], editorIds: [demoted] });
+  const centre = await api.saveCostCentre(admin.ctx, { name: "Grant", memberIds: [gone] });
+  for (const userId of [demoted, member.actor.userId])
+    await api.changeRole(admin.ctx, { userId, role: "viewer" });
+  // As the loss of a single sign-on group does.
+  await admin.ctx.db.transaction((tx) => setMembership(tx, admin.actor, gone, undefined));
+
+  const { sharedWith, editorIds, ownerId } = await admin.deployment(deploymentId);
+  await api.shareDeployment(admin.ctx, { deploymentId, userIds: [...sharedWith, fresh], editorIds });
+  expect(await admin.deployment(deploymentId)).toMatchObject({
+    sharedWith: [demoted, fresh],
+    editorIds: [demoted],
+  });
+  expect(await problemOf(api.shareDeployment(admin.ctx, { deploymentId, userIds: [ownerId] }))).toMatchObject(
+    {
+      issues: [{ code: "cannotDeploy" }],
+    },
+  );
+  await api.transferDeployment(admin.ctx, { deploymentId, ownerId });
+  await api.transferDeployment(admin.ctx, { deploymentId, ownerId: fresh });
+  await api.saveCostCentre(admin.ctx, { ...centre, name: "Grant", memberIds: [gone, fresh] });
+  expect(await api.listCostCentres(admin.ctx)).toMatchObject([{ memberIds: [fresh] }]);
 });

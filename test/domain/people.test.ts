@@ -1,15 +1,19 @@
+import { addHours } from "date-fns";
 import { eq } from "drizzle-orm";
 import { describe, expect, test } from "vitest";
 import { changePassword, issuePasswordReset, resetPassword } from "@/lib/identity/auth/change-password";
 import { acceptInvitation, invite } from "@/lib/identity/auth/invitations";
 import { signInWithPassword, viewerOf } from "@/lib/identity/auth/sign-ins";
 import { signInWithProvider } from "@/lib/identity/auth/single-sign-on";
+import { isStillAllowed } from "@/lib/identity/auth/still-allowed";
 import { actorOfToken, createToken } from "@/lib/identity/auth/tokens";
 import { tokens, users } from "@/lib/identity/tables";
 import { saveGroupMapping } from "@/lib/identity/teams/groups";
 import { changeRole, listMembers } from "@/lib/identity/teams/members";
+import { useClock } from "../support/clock";
 import { problemOf, useSlipwayWithFakeEngine } from "../support/slipway";
 
+const setNow = useClock(new Date());
 const slipway = useSlipwayWithFakeEngine();
 const password = "a long test password";
 const codeOf = ({ link }) => link.split("#code=")[1];
@@ -74,6 +78,32 @@ test("changing a password needs the present one, and ends the other sign-ins", a
   expect([await viewerOf(db, here), await viewerOf(db, there)]).toMatchObject([{ email }, undefined]);
 });
 
+test("a reset ends the person's tokens, and so does a change unless they keep them", async () => {
+  const { db } = slipway.services;
+  const team = await slipway.newTeam();
+  const { id: userId, email } = await invited(team);
+  const ctx = {
+    ...slipway.services,
+    actor: await viewerOf(db, await signInWithPassword(db, { email, password }, {})),
+  };
+  const newToken = async () => (await createToken(ctx, { name: "ci", scopes: [], days: 30 })).secret;
+  const works = (secret) => actorOfToken(db, secret).then(Boolean, () => false);
+  const others = (await createToken(team.ctx, { name: "ci", scopes: [], days: 30 })).secret;
+
+  const first = await newToken();
+  await changePassword(ctx, { current: password, password, revokeTokens: false });
+  expect(await works(first)).toBe(true);
+  await changePassword(ctx, { current: password, password });
+  expect(await works(first)).toBe(false);
+  const second = await newToken();
+  await resetPassword(
+    slipway.services,
+    { code: codeOf(await issuePasswordReset(team.ctx, userId)), password },
+    {},
+  );
+  expect([await works(second), await works(others)]).toEqual([false, true]);
+});
+
 test("a token ends on its day", async () => {
   const team = await slipway.newTeam();
   const { id, secret } = await createToken(team.ctx, { name: "ci", scopes: [], days: 1 });
@@ -99,6 +129,32 @@ describe("single sign-on", () => {
     expect((await rolesIn(team))[email]).toBe("viewer");
     expect((await problemOf(signIn(email, []))).code).toBe("noTeam");
     expect(await viewerOf(team.ctx.db, earlier)).toBeUndefined();
+  });
+
+  test("what a group gives lasts a day from the last sign-in, for pages, streams and tokens", async () => {
+    const [team, email] = [await slipway.newTeam(), newEmail()];
+    const { db } = team.ctx;
+    await saveGroupMapping(team.ctx, { provider: "oidc", name: "day", role: "operator" });
+    const viewer = await viewerOf(db, await signIn(email, ["day"]));
+    const { secret } = await createToken(
+      { ...team.ctx, actor: viewer },
+      { name: "ci", scopes: [], days: 300 },
+    );
+    const byToken = await actorOfToken(db, secret);
+
+    setNow(addHours(new Date(), 23));
+    expect(await viewerOf(db, viewer.signInId)).toEqual(viewer);
+    expect(await isStillAllowed(db, byToken)).toBe(true);
+    setNow(addHours(new Date(), 2));
+    expect(await viewerOf(db, viewer.signInId)).toBeUndefined();
+    expect(await isStillAllowed(db, byToken)).toBe(false);
+    expect((await problemOf(actorOfToken(db, secret))).code).toBe("signInAgain");
+
+    await signIn(email, ["day"]);
+    expect(await actorOfToken(db, secret)).toEqual(byToken);
+    await changeRole(team.ctx, { userId: viewer.userId, role: "operator" });
+    setNow(addHours(new Date(), 100));
+    expect(await actorOfToken(db, secret)).toEqual(byToken);
   });
 
   test("it needs a verified email, and takes over an invited account from its password", async () => {

@@ -1,3 +1,4 @@
+import { createCipheriv, randomBytes } from "node:crypto";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,10 +12,22 @@ import { type AssumeRole, longestSession } from "./role-session";
 
 const RENEWALS_PER_LIFE = 12;
 
-// The provider splits the command at spaces, and the file's path may have some.
-const PROFILES = {
-  profiles: [{ name: "slipway", mode: "External", process_command: 'sh -c cat<"$SLIPWAY_ROLE_KEY_FILE"' }],
-};
+// The provider splits the command at spaces, and a path may have some.
+const COMMAND = 'sh -c "$SLIPWAY_NODE"<"$SLIPWAY_ROLE_KEY_READER"';
+const PROFILES = { profiles: [{ name: "slipway", mode: "External", process_command: COMMAND }] };
+
+/** The key to the file is only in the run's environment, so a file that a kill leaves behind is worth nothing. */
+const READER = `
+const sealed = require("node:fs").readFileSync(process.env.SLIPWAY_ROLE_KEY_FILE);
+const secret = Buffer.from(process.env.SLIPWAY_ROLE_KEY_SECRET, "hex");
+const decipher = require("node:crypto").createDecipheriv("aes-256-ctr", secret, sealed.subarray(0, 16));
+process.stdout.write(decipher.update(sealed.subarray(16)));
+`;
+
+function seal(text: string, secret: Buffer): Buffer {
+  const nonce = randomBytes(16);
+  return Buffer.concat([nonce, createCipheriv("aes-256-ctr", secret, nonce).update(text)]);
+}
 
 /** With no expiry in it, the provider reads the file again before each call. */
 function toAnswer({ accessKeyId, accessKeySecret, securityToken }: RoleKey): string {
@@ -42,8 +55,15 @@ export async function openRoleProfile(
   const { key: first, seconds } = await longestSession(assumeRole, log);
   let key = first;
   const folder = await mkdtemp(join(tmpdir(), "slipway-role-"));
-  const [keyFile, profileFile] = [join(folder, "key.json"), join(folder, "config.json")];
-  await writeFile(keyFile, toAnswer(key));
+  const [keyFile, readerFile, profileFile] = [
+    join(folder, "key"),
+    join(folder, "read.js"),
+    join(folder, "config.json"),
+  ];
+  const secret = randomBytes(32);
+  const store = (): Promise<void> => writeFileAtomic(keyFile, seal(toAnswer(key), secret));
+  await store();
+  await writeFile(readerFile, READER);
   await writeFile(profileFile, JSON.stringify(PROFILES));
   const closing = new AbortController();
 
@@ -51,7 +71,7 @@ export async function openRoleProfile(
     while (await sleep(renewalDelay(key), true, { signal: closing.signal }).catch(() => false)) {
       try {
         key = await assumeRole(seconds);
-        await writeFileAtomic(keyFile, toAnswer(key));
+        await store();
       } catch (error) {
         const cause = isAppError(error) ? error.problem.params?.code : messageOf(error);
         if (!closing.signal.aborted) log(`The role's key could not be renewed (${cause}). Trying again.`);
@@ -64,7 +84,10 @@ export async function openRoleProfile(
     env: {
       ALIBABA_CLOUD_PROFILE: "slipway",
       ALIBABA_CLOUD_CREDENTIALS_FILE: profileFile,
+      SLIPWAY_NODE: process.execPath,
       SLIPWAY_ROLE_KEY_FILE: keyFile,
+      SLIPWAY_ROLE_KEY_READER: readerFile,
+      SLIPWAY_ROLE_KEY_SECRET: secret.toString("hex"),
     },
     async close() {
       closing.abort();

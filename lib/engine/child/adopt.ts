@@ -26,11 +26,7 @@ import { differencesOf, planSteps } from "./plan";
 type Reading = Extract<Goal, { kind: "inspect" | "import" }>;
 type Import = Extract<Goal, { kind: "import" }>;
 
-async function readIntoScratch(
-  task: EngineTask,
-  goal: Reading,
-  observer: Observer,
-): Promise<{ scratch: Stack; state: State }> {
+async function readIntoScratch(task: EngineTask, goal: Reading, observer: Observer): Promise<Stack> {
   const scratch = await openScratchStack(task);
   const provider = goal.kind === "import" ? goal.program.provider : goal.provider;
   // Its log would speak of creating the scratch stack, which is nothing in the cloud.
@@ -39,12 +35,12 @@ async function readIntoScratch(
     program: readingProgram(provider, goal.resources),
     showSecrets: false,
   });
-  return { scratch, state: await readOpenedState(scratch) };
+  return scratch;
 }
 
 /** The properties of existing resources, as their provider reads them. */
 export async function inspect(task: EngineTask, goal: Reading, observer: Observer): Promise<JsonObject[]> {
-  const { state } = await readIntoScratch(task, goal, observer);
+  const state = await readOpenedState(await readIntoScratch(task, goal, observer));
   return goal.resources.map(({ name }) => state.propertiesOf(name));
 }
 
@@ -73,16 +69,15 @@ export async function trialImport(
   goal: Import,
   observer: Observer,
 ): Promise<{ scratch: Stack; plan: Plan; matches: boolean }> {
-  const { scratch, state } = await readIntoScratch(task, goal, observer);
-  async function rehearse({ exported: { version, deployment } }: State): Promise<StepEventMetadata[]> {
-    // Importing encrypts the opened secrets again.
-    await scratch.importStack({ version, deployment });
+  const scratch = await readIntoScratch(task, goal, observer);
+  async function rehearse(state: State): Promise<StepEventMetadata[]> {
+    await writeState(scratch, state);
     return observer.stepsOf((options) =>
       scratch.preview({ ...options, program: inlineProgram(goal.program), plan: PLAN_FILE }),
     );
   }
 
-  const owned = asOwnedBy(state, goal.program);
+  const owned = asOwnedBy(await readState(scratch), goal.program);
   let engineSteps = await rehearse(owned);
   const unread = new Map(engineSteps.map((step) => [step.urn, unreadIn(step, goal, task.cloudOwned ?? [])]));
   if ([...unread.values()].some((values) => Object.keys(values).length > 0)) {

@@ -13,7 +13,7 @@ for file in /proc/[0-9]*/stat; do
 done
 rm -rf "$scratch"`;
 
-/** However this process ends, the pipe closes. A shell then kills the CLI and its plugins and removes the secrets on disk. */
+/** However this process ends, the pipe closes. A shell then kills the CLI and its plugins and removes the scratch folder. */
 export function startWatchdog(): void {
   spawn("sh", ["-c", SCRIPT, String(process.pid), process.cwd()], {
     detached: true,

@@ -5,7 +5,7 @@ import { SemVer } from "semver";
 import { PROJECT } from "@/lib/engine/program";
 import type { EngineTask } from "@/lib/engine/types";
 import { found } from "@/lib/platform/errors";
-import { followEventFile } from "./event-file";
+import { followEventPipe } from "./event-pipe";
 import { State } from "./state";
 import { stateStore, type StateStore } from "./state-store";
 
@@ -27,8 +27,8 @@ export async function openStack(task: EngineTask, env: Record<string, string> = 
   // Every command names its stack and fails if it is missing, so selecting needs no CLI call of its own.
   workspace.selectStack = async () => {};
   const stack = await Stack.select(task.stack, workspace);
-  // The SDK's private reader of the event file loses events.
-  Reflect.set(stack, "readLines", followEventFile);
+  // This is the SDK's private reader of the event file.
+  Reflect.set(stack, "readLines", followEventPipe);
   // After an update the SDK reads outputs and history, in three more CLI calls. Slipway takes both from state.
   return Object.assign(stack, {
     outputs: async () => ({}),

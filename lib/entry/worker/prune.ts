@@ -2,7 +2,7 @@ import { subDays } from "date-fns";
 import { and, eq, inArray, lt, ne, sql } from "drizzle-orm";
 import type { Services } from "@/lib/identity/core/context";
 import { invitations, notifications, signIns } from "@/lib/identity/tables";
-import { fleetSamples, nodes, spotPrices, spotStock } from "@/lib/monitoring/tables";
+import { fleetSamples, spotPrices, spotStock } from "@/lib/monitoring/tables";
 import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { attempts, installation } from "@/lib/platform/db/tables";
@@ -26,7 +26,7 @@ async function vacuumEmbedded(db: Db): Promise<void> {
   if (due) await db.execute(sql`vacuum analyze`);
 }
 
-/** Removes what has lapsed and, if the settings say so, what is old. Bills, daily totals and the audit trail always stay. */
+/** Removes what has lapsed and, if the settings say so, what is old. Bills, the nodes that explain them, daily totals and the audit trail always stay. */
 export async function prune({ db, settings }: Services): Promise<void> {
   const now = new Date();
   const { SLIPWAY_KEEP_LOG_DAYS: logDays, SLIPWAY_KEEP_SAMPLE_DAYS: sampleDays } = settings;
@@ -52,7 +52,6 @@ export async function prune({ db, settings }: Services): Promise<void> {
   }
   if (sampleDays > 0) {
     const before = subDays(now, sampleDays);
-    await db.delete(nodes).where(lt(nodes.goneAt, before));
     // A row holds until the next, so the last one before the cut stays.
     for (const [table, series] of [
       [fleetSamples, sql`deployment_id`],

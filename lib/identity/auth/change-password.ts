@@ -19,6 +19,7 @@ import { digest, linkWithCode } from "../core/codes";
 import { hashPassword } from "./passwords";
 import { type Client, endSignIns } from "./sign-ins";
 import { forgetFailures, isRightPassword } from "./throttle";
+import { endTokens } from "./tokens";
 
 const RESET_HOURS = 24;
 const RESET_OWNER = "password-reset";
@@ -47,14 +48,21 @@ async function storePassword(
 /** Also ends the person's other sign-ins. */
 export const changePassword = operation({
   permission: "self",
-  input: z.object({ current: z.string().max(200), password: NewPassword }),
-  async run(ctx, { current, password }): Promise<void> {
+  input: z.object({
+    current: z.string().max(200),
+    password: NewPassword,
+    revokeTokens: z.boolean().default(true),
+  }),
+  async run(ctx, { current, password, revokeTokens }): Promise<void> {
     const { db, actor } = ctx;
     const [user] = await db.select().from(users).where(eq(users.id, actor.userId));
     if (!(await isRightPassword(db, { email: found(user).email, password: current, address: actor.address })))
       throw invalid([{ path: "current", code: "notYourPassword" }]);
     const hash = await hashPassword(password);
-    await inTransaction(ctx, (ctx) => storePassword(ctx, actor, hash));
+    await inTransaction(ctx, async (ctx) => {
+      await storePassword(ctx, actor, hash);
+      if (revokeTokens) await endTokens(ctx, actor);
+    });
   },
 });
 
@@ -141,6 +149,7 @@ export async function resetPassword(
     if (grant.adminId && !(await mayReset(services.db, grant.adminId, user.id)))
       throw new AppError("linkSpent");
     await storePassword(services, { userId: user.id, address }, hash);
+    await endTokens(services, { userId: user.id, address });
     await forgetFailures(services.db, user.email, address);
   });
   return { email: grant.email };

@@ -12,6 +12,7 @@ import { Id, NoInput, operation } from "../core/operation";
 import type { SsoProvider } from "../core/role-names";
 import type { Actor } from "../core/roles";
 import { members, signIns, teams, users } from "../tables";
+import { GROUP_TRUST_SECONDS, hasLapsed } from "../teams/groups";
 import { isRightPassword } from "./throttle";
 
 export const SIGN_IN_SECONDS = 14 * 24 * 60 * 60;
@@ -45,12 +46,13 @@ export async function startSignIn(
   method: "password" | SsoProvider,
   { address, userAgent }: Client,
 ): Promise<string> {
-  const [joined] = await tx
+  const memberships = await tx
     .select()
     .from(members)
     .where(eq(members.userId, userId))
     .orderBy(desc(members.joinedAt));
-  if (!joined) throw new AppError("noTeam");
+  const joined = memberships.find((member) => !hasLapsed(member));
+  if (!joined) throw new AppError(memberships.length > 0 ? "signInAgain" : "noTeam");
   const id = crypto.randomUUID();
   await tx.insert(signIns).values({
     id,
@@ -59,7 +61,7 @@ export async function startSignIn(
     method,
     address,
     userAgent: userAgent?.slice(0, 300),
-    expiresAt: addSeconds(new Date(), SIGN_IN_SECONDS),
+    expiresAt: addSeconds(new Date(), method === "password" ? SIGN_IN_SECONDS : GROUP_TRUST_SECONDS),
   });
   await auditInEveryTeam(tx, { userId, address }, "user.signIn", { method });
   return id;
@@ -119,7 +121,7 @@ export const listSignIns = operation({
 
 /** Read on every request, so that a cookie is worth nothing once its sign-in or membership has ended. */
 export async function viewerOf(db: Db, signInId: string): Promise<Viewer | undefined> {
-  const rows = await db
+  const memberships = await db
     .select({
       userId: users.id,
       name: users.name,
@@ -128,6 +130,7 @@ export async function viewerOf(db: Db, signInId: string): Promise<Viewer | undef
       teamName: teams.name,
       role: members.role,
       chosenId: signIns.teamId,
+      member: { confirmedAt: members.confirmedAt, provider: members.provider },
     })
     .from(signIns)
     .innerJoin(users, eq(users.id, signIns.userId))
@@ -135,10 +138,11 @@ export async function viewerOf(db: Db, signInId: string): Promise<Viewer | undef
     .innerJoin(teams, eq(teams.id, members.teamId))
     .where(and(eq(signIns.id, signInId), gt(signIns.expiresAt, new Date())))
     .orderBy(teams.createdAt);
+  const rows = memberships.filter(({ member }) => !hasLapsed(member));
   const chosen = rows.find(({ teamId, chosenId }) => teamId === chosenId) ?? rows[0];
   return (
     chosen && {
-      ...omit(chosen, ["chosenId"]),
+      ...omit(chosen, ["chosenId", "member"]),
       signInId,
       teams: rows.map(({ teamId, teamName }) => ({ id: teamId, name: teamName })),
     }

@@ -3,11 +3,12 @@ import { AppError } from "@/lib/platform/errors";
 import { Email } from "@/lib/platform/input";
 import { inTransaction, type Services } from "../core/context";
 import type { SsoProvider } from "../core/role-names";
-import { identities, invitations, members, signIns, tokens, users } from "../tables";
+import { identities, invitations, members, signIns, users } from "../tables";
 import { followGroups } from "../teams/groups";
 import { acceptInvitations } from "./invitations";
 import { firstAdminId } from "./setup";
 import { type Client, endSignIns, startSignIn } from "./sign-ins";
+import { endTokens } from "./tokens";
 
 /** What a provider vouches for. */
 export interface SsoProfile {
@@ -43,7 +44,7 @@ async function link(
       .update(users)
       .set({ passwordHash: null, passwordChangedAt: new Date() })
       .where(eq(users.id, userId));
-    await services.db.delete(tokens).where(eq(tokens.userId, userId));
+    await endTokens(services, { userId });
     await endSignIns(services, eq(signIns.userId, userId));
   }
   return userId;

@@ -1,8 +1,9 @@
 import { and, eq, gt } from "drizzle-orm";
 import type { Db } from "@/lib/platform/db/connection";
 import type { Actor } from "../core/roles";
-import { signIns, tokens } from "../tables";
-import { roleOf } from "../teams/members";
+import { members, signIns, tokens } from "../tables";
+import { hasLapsed } from "../teams/groups";
+import { membership } from "../teams/members";
 
 /** For what outlasts its request, such as a stream: whether the membership, and the sign-in or token, still stand. */
 export async function isStillAllowed(db: Db, { userId, teamId, signInId, token }: Actor): Promise<boolean> {
@@ -11,5 +12,6 @@ export async function isStillAllowed(db: Db, { userId, teamId, signInId, token }
     return false;
   if (token && !(await db.$count(tokens, and(eq(tokens.id, token.id), gt(tokens.expiresAt, now)))))
     return false;
-  return (await roleOf(db, teamId, userId)) !== undefined;
+  const [member] = await db.select().from(members).where(membership(teamId, userId));
+  return member !== undefined && !hasLapsed(member);
 }

@@ -5,13 +5,15 @@ import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
 import { iso } from "@/lib/platform/db/rows";
 import { installation } from "@/lib/platform/db/tables";
-import { AppError, found } from "@/lib/platform/errors";
+import { AppError } from "@/lib/platform/errors";
 import { DisplayName, parseId, typedNumber } from "@/lib/platform/input";
 import { audit } from "../audit/audit";
+import type { Services } from "../core/context";
 import { Id, NoInput, operation } from "../core/operation";
 import { type Actor, authorize, type Scope, SCOPES } from "../core/roles";
 import { members, tokens } from "../tables";
 import { digest, newCode } from "../core/codes";
+import { hasLapsed } from "../teams/groups";
 
 const LONGEST_DAYS = 366;
 const MOST_TOKENS = 50;
@@ -103,17 +105,28 @@ export const listTokens = operation({
   },
 });
 
+/** Ends a person's tokens that match, with their open streams. Returns how many there were. */
+export async function endTokens(
+  { db, signals }: Services,
+  by: Pick<Actor, "userId" | "address">,
+  filter?: SQL,
+): Promise<number> {
+  const ended = await db
+    .delete(tokens)
+    .where(and(eq(tokens.userId, by.userId), filter))
+    .returning();
+  for (const { id, teamId, name } of ended) await audit(db, { ...by, teamId }, "token.revoke", id, { name });
+  await signals.send(db, `access:${by.userId}`);
+  return ended.length;
+}
+
 export const revokeToken = operation({
   permission: "self",
   input: Id,
   atomic: true,
-  async run({ db, actor, signals }, id): Promise<void> {
-    const [token] = await db
-      .delete(tokens)
-      .where(and(eq(tokens.id, parseId(id)), ownTokens(actor)))
-      .returning();
-    await audit(db, actor, "token.revoke", found(token).id, { name: token?.name });
-    await signals.send(db, `access:${actor.userId}`);
+  async run(ctx, id): Promise<void> {
+    const own = and(eq(tokens.id, parseId(id)), ownTokens(ctx.actor));
+    if ((await endTokens(ctx, ctx.actor, own)) === 0) throw new AppError("notFound");
   },
 });
 
@@ -126,6 +139,7 @@ export async function actorOfToken(db: Db, secret: string): Promise<Actor> {
     .innerJoin(members, and(eq(members.userId, tokens.userId), eq(members.teamId, tokens.teamId)))
     .where(and(eq(tokens.hash, digest(secret)), gt(tokens.expiresAt, now)));
   if (!row) throw new AppError("badToken");
+  if (hasLapsed(row.members)) throw new AppError("signInAgain");
   const { id, name, scopes, userId, teamId, usedAt } = row.tokens;
   if (!usedAt || addMinutes(usedAt, 1) < now)
     await db.update(tokens).set({ usedAt: now }).where(eq(tokens.id, id));

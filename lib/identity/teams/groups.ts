@@ -1,3 +1,5 @@
+import { addSeconds } from "date-fns";
+import { secondsInDay } from "date-fns/constants";
 import { and, eq, inArray } from "drizzle-orm";
 import { uniq } from "es-toolkit";
 import * as z from "zod";
@@ -11,6 +13,17 @@ import { ROLES, SSO_PROVIDERS, type SsoProvider } from "../core/role-names";
 import type { Actor } from "../core/roles";
 import { groupMappings, members } from "../tables";
 import { isLastAdmin, setMembership } from "./members";
+
+/** A provider tells of a lost group only at a sign-in, so what it has said holds this long. */
+export const GROUP_TRUST_SECONDS = secondsInDay;
+
+/** The person must sign in through the provider again before the membership opens anything. */
+export function hasLapsed({
+  provider,
+  confirmedAt,
+}: Pick<typeof members.$inferSelect, "provider" | "confirmedAt">): boolean {
+  return provider !== null && addSeconds(confirmedAt, GROUP_TRUST_SECONDS) <= new Date();
+}
 
 const MappingRequest = z.object({
   provider: z.enum(SSO_PROVIDERS),
@@ -92,5 +105,9 @@ export async function followGroups(
       continue;
     await setMembership(db, { ...by, teamId }, userId, role, provider);
   }
+  await db
+    .update(members)
+    .set({ confirmedAt: new Date() })
+    .where(and(eq(members.userId, userId), eq(members.provider, provider)));
   await signals.send(db, `access:${userId}`);
 }

@@ -1,4 +1,5 @@
-import { and, eq, type SQL } from "drizzle-orm";
+import { and, eq, inArray, type SQL } from "drizzle-orm";
+import { uniq } from "es-toolkit";
 import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found } from "@/lib/platform/errors";
@@ -17,7 +18,7 @@ export interface MemberView {
   provider: SsoProvider | null;
 }
 
-function membership(teamId: string, userId: string): SQL | undefined {
+export function membership(teamId: string, userId: string): SQL | undefined {
   return and(eq(members.teamId, teamId), eq(members.userId, userId));
 }
 
@@ -33,6 +34,21 @@ export function membersWhere(db: Db, filter: SQL | undefined): Promise<MemberVie
 
 export async function teamMember(db: Db, teamId: string, userId: string): Promise<MemberView> {
   return found((await membersWhere(db, membership(teamId, parseId(userId))))[0]);
+}
+
+/** The people of a list that is being saved. One who was on it already and has left the team drops out; a stranger is refused. */
+export async function membersAmong(
+  db: Db,
+  teamId: string,
+  userIds: string[],
+  former: string[],
+): Promise<MemberView[]> {
+  const ids = uniq(userIds.map((id) => parseId(id).toLowerCase()));
+  const people = await membersWhere(db, and(eq(members.teamId, teamId), inArray(members.userId, ids)));
+  return ids.flatMap((id) => {
+    const person = people.find((one) => one.id === id);
+    return !person && former.includes(id) ? [] : [found(person)];
+  });
 }
 
 export async function roleOf(db: Db, teamId: string, userId: string): Promise<Role | undefined> {

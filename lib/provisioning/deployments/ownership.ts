@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Context } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { can } from "@/lib/identity/core/roles";
-import { type MemberView, teamMember } from "@/lib/identity/teams/members";
+import { membersAmong, type MemberView, teamMember } from "@/lib/identity/teams/members";
 import { dayOf } from "@/lib/platform/calendar";
 import { invalid } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
@@ -24,8 +24,8 @@ async function requireDeployer(ctx: Context, userId: string, path: string): Prom
 /** The spend of earlier days stays the former owner's. The caller holds the deployment's lock. */
 export async function handOver(ctx: Context, deployment: Deployment, heirId: string): Promise<void> {
   const { id, ownerId, editorIds, userIds } = deployment;
+  if (parseId(heirId).toLowerCase() === ownerId) return;
   const heir = await requireDeployer(ctx, heirId, "ownerId");
-  if (heir.id === ownerId) return;
   await ctx.db
     .insert(formerOwners)
     .values({ deploymentId: id, userId: ownerId, until: dayOf(new Date()) })
@@ -74,9 +74,11 @@ export const shareDeployment = operation({
   atomic: true,
   async run(ctx, request): Promise<void> {
     const deployment = await lockDeployment(ctx, request.deploymentId);
-    const people: MemberView[] = [];
-    for (const userId of union(request.userIds, request.editorIds ?? []))
-      people.push(await requireDeployer(ctx, userId, "userIds"));
+    const shared = [...deployment.editorIds, ...deployment.userIds];
+    const asked = union(request.userIds, request.editorIds ?? []);
+    const people = await membersAmong(ctx.db, ctx.actor.teamId, asked, shared);
+    // A share gives a viewer nothing, and counts again if they get their role back.
+    for (const { id } of people) if (!shared.includes(id)) await requireDeployer(ctx, id, "userIds");
     const ids = people.map(({ id }) => id);
     const editorIds = intersection(ids, request.editorIds?.map(parseId) ?? deployment.editorIds);
     await updateDeployment(ctx.db, deployment.id, { editorIds, userIds: difference(ids, editorIds) });

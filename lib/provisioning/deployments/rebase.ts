@@ -12,7 +12,7 @@ import {
   withOrigin,
 } from "@/lib/provisioning/store/revisions";
 import type { Deployment, Revision } from "@/lib/provisioning/tables";
-import { mergeEdits } from "@/lib/spec/merge";
+import { mergeOrRefuse } from "@/lib/spec/merge";
 import { restoreSecrets } from "@/lib/spec/secrets";
 
 /** The applied revision that an edit of this one knows of: itself or, if it was never applied, the one that it followed. */
@@ -42,5 +42,5 @@ export async function rebased(
   if (issues.some(isError)) throw invalid(issues.filter(isError));
   const whole = (revision: Revision): JsonObject =>
     blueprint.read(specWithSecrets(vault, blueprint, revision), revision.spec).values;
-  return { spec: mergeEdits(whole(old), values, whole(applied)), base: applied };
+  return { spec: mergeOrRefuse(blueprint.fields, whole(old), values, whole(applied)), base: applied };
 }

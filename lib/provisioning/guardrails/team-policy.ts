@@ -8,7 +8,7 @@ import { invalid } from "@/lib/platform/errors";
 import { JsonObjectInput } from "@/lib/platform/input";
 import { objectOrEmpty } from "@/lib/platform/json";
 import { diffSpecs } from "@/lib/spec/diff";
-import { mergeEdits } from "@/lib/spec/merge";
+import { mergeOrRefuse } from "@/lib/spec/merge";
 import { initialValues, readFields } from "@/lib/spec/read";
 import { GUARDRAILS, Policy, POLICY_FIELDS } from "../core/policy";
 import { lockDeployment, updateDeployment } from "../store/deployments";
@@ -45,7 +45,9 @@ export const savePolicy = operation({
     if (issues.length > 0) throw invalid(issues);
     await lockTeam(db, actor.teamId);
     const present = await policyOf(db, actor.teamId);
-    const policy = Policy.parse(basedOn ? mergeEdits(objectOrEmpty(basedOn), values, present) : values);
+    const policy = Policy.parse(
+      basedOn ? mergeOrRefuse(POLICY_FIELDS, objectOrEmpty(basedOn), values, present) : values,
+    );
 
     await audit(db, actor, "team.policy", actor.teamId, {
       changes: diffSpecs(present, policy),

@@ -1,5 +1,6 @@
 import { Decimal } from "decimal.js";
-import { and, desc, eq, gt, gte, isNull, lte, or, type SQL } from "drizzle-orm";
+import { and, desc, eq, gt, gte, isNull, lt, lte, or, type SQL } from "drizzle-orm";
+import { compact } from "es-toolkit";
 import type { Context } from "@/lib/identity/core/context";
 import { type Actor, isAtLeast } from "@/lib/identity/core/roles";
 import type { Share } from "@/lib/identity/core/spending";
@@ -18,15 +19,17 @@ export function inEffectOn(day: string): SQL | undefined {
   return and(lte(allocations.since, day), or(isNull(allocations.until), gt(allocations.until, day)));
 }
 
-/** Today's. */
-export function sharesOf(db: Db, teamId: string, subject: string): Promise<NamedShare[]> {
+export function sharesOf(
+  db: Db,
+  teamId: string,
+  subject: string,
+  day = dayOf(new Date()),
+): Promise<NamedShare[]> {
   return db
     .select({ costCentreId: allocations.costCentreId, percent: allocations.percent, name: costCentres.name })
     .from(allocations)
     .innerJoin(costCentres, eq(costCentres.id, allocations.costCentreId))
-    .where(
-      and(eq(allocations.teamId, teamId), eq(allocations.subject, subject), inEffectOn(dayOf(new Date()))),
-    )
+    .where(and(eq(allocations.teamId, teamId), eq(allocations.subject, subject), inEffectOn(day)))
     .orderBy(desc(allocations.percent), costCentres.name);
 }
 
@@ -66,16 +69,36 @@ export async function firstShares({ db, actor }: Context, asked: string | undefi
   return costCentreId ? [{ costCentreId, percent: "100" }] : [];
 }
 
-/** Days before `since` stay as they are. */
+/** The first later day on which an assignment starts or ends. */
+export async function nextChangeAfter(
+  { db, actor }: Context,
+  subject: string,
+  day: string,
+): Promise<string | null> {
+  const rows = await db
+    .select()
+    .from(allocations)
+    .where(and(eq(allocations.teamId, actor.teamId), eq(allocations.subject, subject)));
+  return (
+    compact(rows.flatMap(({ since, until }) => [since, until]))
+      .sort()
+      .find((change) => change > day) ?? null
+  );
+}
+
+/** Days before `since` stay as they are, and so do those from `until` on. */
 export async function allocate(
   { db, actor }: Context,
   subject: string,
   shares: Share[],
   since: string,
+  until: string | null = null,
 ): Promise<void> {
   const { teamId } = actor;
   const own = and(eq(allocations.teamId, teamId), eq(allocations.subject, subject));
-  await db.delete(allocations).where(and(own, gte(allocations.since, since)));
+  await db
+    .delete(allocations)
+    .where(and(own, gte(allocations.since, since), until ? lt(allocations.since, until) : undefined));
   await db
     .update(allocations)
     .set({ until: since })
@@ -88,6 +111,8 @@ export async function allocate(
   await inBatches(rows, (batch) =>
     db
       .insert(allocations)
-      .values(batch.map(({ costCentreId, percent }) => ({ teamId, subject, since, costCentreId, percent }))),
+      .values(
+        batch.map(({ costCentreId, percent }) => ({ teamId, subject, since, until, costCentreId, percent })),
+      ),
   );
 }
