@@ -1,6 +1,13 @@
-import { expect, test } from "vitest";
+import { addHours } from "date-fns";
+import { eq } from "drizzle-orm";
+import { expect, test, vi } from "vitest";
 import { hasUnknownLines } from "@/lib/blueprints/price";
 import { assess } from "@/lib/provisioning/deployments/assess";
+import { planRollBack } from "@/lib/provisioning/deployments/roll-back";
+import { runs } from "@/lib/provisioning/tables";
+import { EHPC_V2_ACTIONS } from "@/lib/sandbox/alibaba/ehpc-v2-actions";
+import { Refusal } from "@/lib/sandbox/refusal";
+import { queueOf, replaceCall } from "./support/cluster";
 import { actionsOf, stepOf, useSlipway } from "./support/slipway";
 
 const slipway = useSlipway();
@@ -50,20 +57,129 @@ test("a queue stays recorded when the deletion of its cluster fails, unless it i
   expect(await team.cloudResources()).toEqual([]);
 });
 
-test("going back from a replacement that failed gives the emptied queue its settings again", async () => {
-  const team = await slipway.newTeam();
-  const before = await team.deploy("ehpc-cluster-v2", "lab", { keyPairName: "lab-key" });
-  const { id, spec } = before;
-  const replacing = await team.planEdit(id, { vswitchCidr: "10.0.1.0/24" });
-  expect(stepOf(replacing, "cluster")).toMatchObject({ action: "replace", deleteFirst: true });
-  await failToDelete(team, replacing);
-  expect(queuesOf(await team.deployment(id))).toEqual(queuesOf(before));
+const queue = (queueName, more) => ({ ...queueOf(2, 4).queues[0], queueName, ...more });
 
-  const back = await team.planEdit(id, spec);
-  expect(actionsOf(back)).toEqual({ "queue-compute": "update" });
-  await team.succeed(back);
+async function lab(...queues) {
+  const team = await slipway.newTeam();
+  const before = await team.deploy("ehpc-cluster-v2", "lab", { keyPairName: "lab-key", queues });
+  const { id } = before;
+  return {
+    team,
+    before,
+    id,
+    nodeIds: async () => (await team.nodes(id)).map((node) => node.id).sort(),
+    states: async () => (await team.deployment(id)).revisions.map(({ state }) => state),
+  };
+}
+
+async function stepsOf(team, run) {
+  return (await team.events(run.id)).flatMap(({ event }) =>
+    event.type === "step" ? `${event.resource.name} ${event.operation} ${event.state}` : [],
+  );
+}
+
+test.concurrent.for([
+  [
+    "made first",
+    "outOfStock",
+    ({ managerNode }) => ({ managerNode: { ...managerNode, instanceType: "ecs.g7.2xlarge" } }),
+  ],
+  ["deleted first", "denied", () => ({ vswitchCidr: "10.0.1.0/24" })],
+])("a cluster's replacement that is %s and fails leaves its queues working", async ([, fault, changesOf]) => {
+  const { team, before, id, nodeIds, states } = await lab(queue("compute"));
+  const nodes = await nodeIds();
+  const replacing = await team.planEdit(id, changesOf(before.spec));
+  expect(stepOf(replacing, "cluster").action).toBe("replace");
+  await team.fault(fault);
+  expect((await team.apply(replacing)).failure.resource.name).toBe("cluster");
+
+  expect(await nodeIds()).toEqual(nodes);
+  expect(queuesOf(await team.deployment(id))).toEqual(queuesOf(before));
+  expect(await states()).toEqual(["notApplied", "applied"]);
+  expect(actionsOf(await team.planRefreshed(id))).toEqual({});
+
+  await team.succeed(await team.planEdit(id, changesOf(before.spec)));
+  expect((await team.cloudResources()).filter(({ type }) => type.includes("ehpc"))).toHaveLength(2);
   expect(await team.drift(id)).toEqual([]);
 });
+
+test.concurrent("a queue is emptied as a step of the plan, once all else has worked", async () => {
+  const { team, id, nodeIds } = await lab(queue("old"), queue("remade"));
+  const nodes = await nodeIds();
+  const removing = await team.planEdit(id, { queues: [queue("remade"), queue("new")] });
+  expect(stepOf(removing, "queue-old")).toMatchObject({ action: "delete", preparation: "empty" });
+  await team.fault("denied");
+  expect((await team.apply(removing)).failure.resource.name).toBe("queue-new");
+  expect(await nodeIds()).toEqual(nodes);
+
+  const again = await team.planEdit(id, { queues: [queue("new"), queue("remade", { initialCount: 3 })] });
+  await team.succeed(again);
+  expect((await stepsOf(team, again)).filter((step) => step.endsWith("done"))).toEqual([
+    "queue-new create done",
+    "queue-remade empty done",
+    "queue-remade delete done",
+    "queue-remade create done",
+    "queue-old empty done",
+    "queue-old delete done",
+  ]);
+});
+
+test("an emptied queue that is not deleted after all gets its settings and nodes back", async () => {
+  const { team, id, nodeIds, states } = await lab(queue("old"), queue("kept"));
+  const removing = await team.planEdit(id, { queues: [queue("kept")] });
+  const tenant = await team.tenant();
+  replaceCall(EHPC_V2_ACTIONS, "DeleteNodes", (original) => {
+    const answer = original();
+    tenant.setFault("denied");
+    return answer;
+  });
+  expect((await team.apply(removing)).status).toBe("failed");
+  expect((await stepsOf(team, removing)).at(-1)).toBe("queue-old empty undone");
+  expect(await nodeIds()).toHaveLength(4);
+  expect(await states()).toEqual(["partlyApplied", "applied"]);
+  expect(
+    actionsOf(await team.settled(await planRollBack(team.ctx, { deploymentId: id, revision: 1 }))),
+  ).toEqual({});
+});
+
+test("so does one whose engine is killed in between", async () => {
+  const { team, id, nodeIds } = await lab(queue("old"), queue("kept"));
+  const removing = await team.planEdit(id, { queues: [queue("kept")] });
+  await team.confirm(removing);
+  const enginePid = await vi.waitUntil(
+    async () => (await team.ctx.db.select().from(runs).where(eq(runs.id, removing.id)))[0].enginePid,
+    { timeout: 100_000 },
+  );
+  replaceCall(EHPC_V2_ACTIONS, "DeleteNodes", (original) => (process.kill(enginePid, "SIGKILL"), original()));
+  // The first try to undo it fails too, as if the worker had died with its engine.
+  let updates = 0;
+  replaceCall(EHPC_V2_ACTIONS, "UpdateQueue", (original) => {
+    if (++updates === 2) throw new Refusal("Forbidden", "Not now.", 403);
+    return original();
+  });
+  expect((await team.settled({ runId: removing.id })).status).toBe("interrupted");
+  expect(await team.latestRun(id)).toMatchObject({ kind: "recover", status: "succeeded" });
+  expect(await nodeIds()).toHaveLength(4);
+});
+
+test.concurrent(
+  "the nodes at a queue's creation bind neither its limits nor its price for ever",
+  async () => {
+    const { team, before, id, nodeIds } = await lab(queue("auto", { minCount: 0, initialCount: 3 }));
+    const quantity = ({ price }) => price.lines[0].quantity;
+    expect(await nodeIds()).toHaveLength(3);
+    await team.setClock(addHours(new Date(), 1));
+    expect([quantity(before), (await nodeIds()).length]).toEqual([0, 0]);
+
+    const smaller = queue("auto", { minCount: 0, initialCount: 3, maxCount: 2 });
+    expect(actionsOf(await team.planEdit(id, { queues: [smaller] }))).toEqual({ "queue-auto": "update" });
+    for (const changes of [
+      { queues: [{ ...smaller, queueName: "other" }] },
+      { queues: [smaller], vswitchCidr: "10.0.1.0/24" },
+    ])
+      expect(await team.refusals(id, changes)).toEqual([expect.stringContaining("queues.0.initialCount")]);
+  },
+);
 
 test("while a queue is half filled in, the price is marked as incomplete", async () => {
   const team = await slipway.newTeam();

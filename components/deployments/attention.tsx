@@ -3,6 +3,7 @@ import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { useDenial } from "@/components/data/viewer";
+import { MachineList } from "@/components/runs/machine-list";
 import { ResourceTitle } from "@/components/runs/resource-title";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
@@ -15,19 +16,33 @@ import { PendingSizes } from "./pending-sizes";
 
 const SOON_MS = 72 * millisecondsInHour;
 
-function Incomplete({ deployment: { id, runs, resources } }: { deployment: DeploymentView }): ReactNode {
+function Incomplete({
+  deployment: { id, resources, retryableRunId, appliedRevision },
+}: {
+  deployment: DeploymentView;
+}): ReactNode {
   const t = useTranslations("deployment");
   const denial = useDenial("edit");
-  const last = runs.find(({ confirmedAt }) => confirmedAt);
   return (
     <Notice
       tone="bad"
       action={
         <>
-          {last && (
-            <ButtonLink small href={`/runs/${last.id}`}>
+          {retryableRunId ? (
+            <ButtonLink small href={`/runs/${retryableRunId}`}>
               {t("openRun")}
             </ButtonLink>
+          ) : (
+            appliedRevision && (
+              <ActionButton
+                small
+                needs="edit"
+                operation="planRollBack"
+                input={{ deploymentId: id, revision: appliedRevision }}
+              >
+                {t("planSpec")}
+              </ActionButton>
+            )
           )}
           <ActionButton
             small
@@ -41,7 +56,9 @@ function Incomplete({ deployment: { id, runs, resources } }: { deployment: Deplo
         </>
       }
     >
-      <p>{t("attention.incomplete", { count: resources.length })}</p>
+      <p>
+        {t(retryableRunId ? "attention.incomplete" : "attention.unconfirmed", { count: resources.length })}
+      </p>
       {resources
         .filter(({ broken }) => broken)
         .map((resource) => (
@@ -141,6 +158,12 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
         !isProtected &&
         !deployment.heldTimers.includes("expiry") &&
         (status === "ready" || status === "incomplete") && <Expiring {...{ id, expiresAt }} />}
+      {deployment.leftBehind.length > 0 && (
+        <Notice tone="warn" title={t("attention.leftBehind", { count: deployment.leftBehind.length })}>
+          <MachineList machines={deployment.leftBehind} />
+          <p>{t("attention.leftBehindHelp")}</p>
+        </Notice>
+      )}
       {drifted && (
         <Notice
           tone="warn"

@@ -15,6 +15,8 @@ import { Link } from "@/components/ui/link";
 import { Table } from "@/components/ui/table";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 
+const STATE_TONES = { applied: "good", partlyApplied: "warn", notApplied: "neutral" } as const;
+
 interface Props {
   deployment: DeploymentView;
 }
@@ -47,14 +49,15 @@ export function RevisionsTab({ deployment: { id, revisions, appliedRevision } }:
   const t = useTranslations("deployment");
   return (
     <div className="space-y-4">
-      {revisions.map(({ number, follows, applied, author, createdAt, changes }) => (
+      {revisions.map(({ number, follows, state, current, applied, author, createdAt, changes }) => (
         <Card
           key={number}
           title={t("revisionNumber", { number })}
           aside={
             <>
-              {number === appliedRevision && <Badge tone="good">{t("applied")}</Badge>}{" "}
-              {!applied && <Badge>{t("neverApplied")}</Badge>}
+              {(current || state !== "applied") && (
+                <Badge tone={STATE_TONES[state]}>{t(`revisionStates.${state}`)}</Badge>
+              )}
               <span className="px-1 text-xs text-dim">
                 {author} · <Ago time={createdAt} />
               </span>

@@ -22,6 +22,7 @@ export function OverviewTab({ deployment }: { deployment: DeploymentView }): Rea
   const words = useFormWords();
   const { data: blueprint } = useBlueprint(deployment.blueprintId);
   const { id, updatedAt, appliedRevision, price, status, spec } = deployment;
+  const current = deployment.revisions.find((revision) => revision.current);
   const outputs = Object.entries(deployment.outputs).map(([name, value]): [string, ReactNode] => [
     words.word("outputs", name),
     leaves(value).map(([path, leaf]) => (
@@ -46,7 +47,12 @@ export function OverviewTab({ deployment }: { deployment: DeploymentView }): Rea
             rows={[
               [t("id"), <Copyable key="id">{id}</Copyable>],
 
-              [t("appliedRevision"), appliedRevision ?? t("noneYet")],
+              [
+                t("appliedRevision"),
+                current
+                  ? t("currentRevision", { number: current.number, state: current.state })
+                  : t("noneYet"),
+              ],
               [t("updated"), <Ago key="updated" time={updatedAt} />],
             ]}
           />

@@ -14,7 +14,7 @@ const TONES: Record<DeploymentStatus, Tone> = {
 };
 
 export function StatusBadges({
-  deployment: { status, openRun, drifted, degraded },
+  deployment: { status, openRun, drifted, degraded, stillBilled },
 }: {
   deployment: DeploymentSummary;
 }): ReactNode {
@@ -25,6 +25,7 @@ export function StatusBadges({
         <Badge tone={degraded ? "warn" : TONES[status]}>{t(degraded ? "degraded" : status)}</Badge>
       )}
       {drifted && <Badge tone="warn">{t("drifted")}</Badge>}
+      {stillBilled && <Badge tone="warn">{t("stillBilled")}</Badge>}
       {openRun && <RunBadge run={openRun} />}
     </span>
   );

@@ -7,6 +7,7 @@ import { IssueText } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
 import { isKeyOf } from "@/lib/platform/json";
 import type { PlanNotes } from "@/lib/provisioning/core/plan";
+import { MachineList } from "./machine-list";
 
 function LoginGaps({ gaps }: { gaps: string[] }): ReactNode {
   const t = useTranslations("plan");
@@ -23,7 +24,7 @@ function LoginGaps({ gaps }: { gaps: string[] }): ReactNode {
 }
 
 export function PlanNotesView({
-  notes: { effects, warnings, loginGaps, unready },
+  notes: { effects, warnings, subscriptions = [], loginGaps, unready },
 }: {
   notes: PlanNotes;
 }): ReactNode {
@@ -54,6 +55,11 @@ export function PlanNotesView({
               <IssueText issue={issue} />
             </p>
           ))}
+        </Notice>
+      )}
+      {subscriptions.length > 0 && (
+        <Notice tone="warn" title={t("plan.subscriptions")}>
+          <MachineList machines={subscriptions} />
         </Notice>
       )}
       <LoginGaps gaps={loginGaps} />

@@ -56,6 +56,7 @@ function Step({ step }: { step: PlanStep }): ReactNode {
               <p className="font-medium">{t(action === "replace" ? "replacesBroken" : "broken")}</p>
             )}
             {destructive && loses && !step.broken && <p className="font-medium text-bad">{loses}</p>}
+            {step.preparation && <p className="font-medium">{t(`preparations.${step.preparation}`)}</p>}
             {action === "replace" && (
               <p className="text-dim">{t(deleteFirst ? "deleteFirst" : "createFirst")}</p>
             )}

@@ -1,7 +1,7 @@
-import type { StepOperation, PlanStep, RunEvent } from "@/lib/engine/types";
+import type { Action, PlanStep, Preparation, RunEvent, StepOperation } from "@/lib/engine/types";
 
 export interface Progress {
-  state: "waiting" | "started" | "done" | "failed" | "halfway" | "skipped" | "unconfirmed";
+  state: "waiting" | "started" | "done" | "failed" | "halfway" | "skipped" | "undone" | "unconfirmed";
   operation?: StepOperation;
   from?: string;
   to?: string;
@@ -12,14 +12,34 @@ export interface RunEnd {
   interrupted: boolean;
 }
 
-/** Where one planned step stands, from the events so far. A replacement is two operations. */
+/** A step of the plan, or the preparation of one. */
+export interface Row extends Pick<PlanStep, "name" | "type" | "id"> {
+  action: Action | Preparation;
+}
+
+export function rowsOf(steps: PlanStep[]): Row[] {
+  return steps
+    .filter(({ action }) => action !== "same")
+    .flatMap((step) => (step.preparation ? [{ ...step, action: step.preparation }, step] : step));
+}
+
+function isPreparation(word: Action | StepOperation): boolean {
+  return word === "empty" || word === "uninstall";
+}
+
+/** Where one row stands, from the events so far. A replacement is two operations. */
 export function progressOf(
-  { name, type, action }: PlanStep,
+  { name, type, action }: Row,
   events: RunEvent[],
   end: RunEnd | undefined,
 ): Progress {
   const own = events.flatMap((event) =>
-    event.type === "step" && event.resource.name === name && event.resource.type === type ? [event] : [],
+    event.type === "step" &&
+    event.resource.name === name &&
+    event.resource.type === type &&
+    isPreparation(event.operation) === isPreparation(action)
+      ? [event]
+      : [],
   );
   const last = own.at(-1);
   // An engine that was killed may have gone further than its events say.

@@ -6,7 +6,7 @@ import { Elapsed } from "@/components/ui/figures";
 import { CATEGORIES } from "@/lib/blueprints/resource-type";
 import type { Plan, RunEvent } from "@/lib/engine/types";
 import type { RunView } from "@/lib/provisioning/runs/get-run";
-import { type Progress, progressOf, type RunEnd } from "./progress";
+import { type Progress, progressOf, rowsOf, type RunEnd } from "./progress";
 import { ResourceTitle } from "./resource-title";
 
 const TONES: Record<Progress["state"], Tone> = {
@@ -14,6 +14,7 @@ const TONES: Record<Progress["state"], Tone> = {
   skipped: "neutral",
   started: "accent",
   halfway: "warn",
+  undone: "warn",
   unconfirmed: "warn",
   done: "good",
   failed: "bad",
@@ -32,9 +33,7 @@ export function ResourceTree({
 }): ReactNode {
   const t = useTranslations("progress");
   const stepEvents = events.filter(({ type }) => type === "step");
-  const rows = plan.steps
-    .filter(({ action }) => action !== "same")
-    .map((step) => ({ step, ...progressOf(step, stepEvents, end) }));
+  const rows = rowsOf(plan.steps).map((step) => ({ step, ...progressOf(step, stepEvents, end) }));
   const done = rows.filter(({ state }) => state === "done").length;
   return (
     <Card
@@ -55,7 +54,7 @@ export function ResourceTree({
                 <ul className="mt-1 ml-1 border-l">
                   {members.map(({ step, state, operation = "create", from, to }) => (
                     <li
-                      key={`${step.name} ${step.id}`}
+                      key={`${step.name} ${step.id} ${step.action}`}
                       className="flex min-h-8 items-center gap-2 before:w-3 before:shrink-0 before:border-t before:border-line"
                     >
                       <ResourceTitle resource={step} />

@@ -66,11 +66,10 @@ export function RunOutcome({ run }: { run: RunView }): ReactNode {
       </Notice>
     );
   }
-  const left = Boolean(confirmedAt) && (deployment.status === "incomplete" || !run.canRetry);
   if (status === "cancelled")
     return (
-      <Notice tone="warn" title={t("run.cancelled", { left: String(left) })} action={open}>
-        {left && deployment.price && (
+      <Notice tone="warn" title={t("run.cancelled", { left: String(run.tookEffect) })} action={open}>
+        {run.tookEffect && run.canRetry && deployment.price && (
           <p>
             {t.rich("run.stillBilled", {
               price: () => deployment.price && <PriceTotal price={deployment.price} per="month" />,

@@ -133,7 +133,8 @@ export interface Essentials<Spec, Draft> {
   /** The catalog list of the regions that have its service, if not all do. */
   regionList?: string;
   /** Rules across fields that need nothing but the spec. */
-  rules(spec: Draft): Issue[];
+  /** `running` is the spec of what exists, unless this one replaces it. */
+  rules(spec: Draft, running?: Draft): Issue[];
   price(spec: Draft, catalog: Catalog): PriceItem[] | Promise<PriceItem[]>;
   diagram(spec: Draft): DiagramNode[];
   reach(spec: Draft): SpecLimits;

@@ -13,6 +13,7 @@ import {
   fieldsOf,
   FORCED_REPLACEMENTS,
   isWithheld,
+  replaces,
 } from "@/lib/spec/field";
 import { WITHOUT_LIMITS } from "@/lib/spec/limits";
 import { readFields } from "@/lib/spec/read";
@@ -103,7 +104,7 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
 
   /** A rule that the running spec breaks with the same value must not block an unrelated edit. */
   function excused(broken: Issue[], running: JsonObject, values: JsonObject): Issue[] {
-    const known = definition.rules(draft(running));
+    const known = definition.rules(draft(running), draft(running));
     const isOld = (issue: Issue): boolean =>
       known.some((one) => isEqual(one, issue)) && isEqual(get(running, issue.path), get(values, issue.path));
     return broken.map((issue) => (isOld(issue) ? { ...issue, warning: true } : issue));
@@ -134,7 +135,9 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     edits,
     read(raw, running) {
       const { values, issues, filled, dropped } = readFields(fields, raw, running);
-      const broken = definition.rules(draft(values));
+      const kept =
+        running && !edits(running, values).some(({ path, change }) => path in fields && replaces(change));
+      const broken = definition.rules(draft(values), kept ? draft(running) : undefined);
       if (!running) return { values, filled, dropped, issues: [...issues, ...broken] };
       const edited = inRunningOrder(fields, running, values);
       const judged = [...refusals(running, edited, issues), ...excused(broken, running, values)];

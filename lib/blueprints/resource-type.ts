@@ -1,6 +1,7 @@
 import type { Unwrap } from "@pulumi/pulumi";
 import type { Catalog, Option } from "@/lib/clouds/types";
 import type { Declaration, DeclarationOptions, Ref } from "@/lib/engine/program";
+import type { Preparation } from "@/lib/engine/types";
 import type { JsonObject } from "@/lib/platform/json";
 import type { ArgsOf, Shape } from "@/lib/spec/shape";
 
@@ -17,6 +18,8 @@ export interface ResourceType {
   category: Category;
   /** It holds users' work, so a destroy asks about it separately. It must depend on no other resource. */
   holdsData?: boolean;
+  /** What its cloud's writer must do before the provider deletes it by itself. */
+  preparation?: Preparation;
   /** For a recovery, when a creation was never recorded. */
   find: Finder;
   /** The provider tags it with a second call, so a recovery cannot count on the tag, and `find` must be strict. */

@@ -115,7 +115,8 @@ export async function createClouds(
       const { client } = sessionOf(access);
       return {
         controls: (source) => client.controls(region, source),
-        empty: async (resource, progress) => client.empty?.(region, resource, progress) ?? false,
+        prepareDeletion: async (resource, progress) => client.prepareDeletion?.(region, resource, progress),
+        undoEmptying: async (resource) => client.undoEmptying?.(region, resource),
         revokeKubeconfigs: async (clusterId) => client.revokeKubeconfigs?.(region, clusterId),
       };
     },

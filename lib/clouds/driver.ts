@@ -19,7 +19,8 @@ export interface CloudClient {
   monitor: Monitor;
   controls(region: string, source: NodeSource): WritableControls;
   readiness(region: string, list: (name: string) => Promise<Option[]>): Promise<ReadinessCheck[]>;
-  empty?(region: string, resource: ResourceToDelete, progress: Progress): Promise<boolean>;
+  prepareDeletion?(region: string, resource: ResourceToDelete, progress: Progress): Promise<void>;
+  undoEmptying?(region: string, resource: ResourceToDelete): Promise<void>;
   kubeconfig?(region: string, request: KubeconfigRequest): Promise<string>;
   revokeKubeconfigs?(region: string, clusterId: string): Promise<void>;
 }

@@ -76,6 +76,8 @@ export interface SpotRisk {
 /** What a cloud tells about one region. A member is absent where it has no such data. */
 export interface RegionMonitor {
   fleet(source: NodeSource): Promise<CloudFleet>;
+  /** Those of these machines that exist, where one on subscription can outlive its pool. */
+  existing?(nodeIds: string[]): Promise<string[]>;
   interruptions?(period: Period): Promise<Interruption[]>;
   activity?(source: NodeSource, period: Period): Promise<Activity[]>;
   /** Average CPU use in percent, by node. */

@@ -66,20 +66,22 @@ export interface ResourceToDelete {
   type: string;
   id: string;
   inputs: JsonObject;
-  /** The same plan deletes or replaces the resource that this one is part of. */
-  withParent: boolean;
 }
 
 export interface Progress {
   signal: AbortSignal;
   log(text: string): void;
+  /** Awaited before the first call that changes anything. */
+  begin(): Promise<void>;
 }
 
 /** For one account, in one region. */
 export interface CloudWriter {
   controls(source: NodeSource): WritableControls;
-  /** Does the part of a deletion that the provider leaves undone, and waits for it. Returns whether there was any. */
-  empty(resource: ResourceToDelete, progress: Progress): Promise<boolean>;
+  /** Does the part of a deletion that the provider leaves undone, and waits for it. */
+  prepareDeletion(resource: ResourceToDelete, progress: Progress): Promise<void>;
+  /** Gives a queue that was emptied the settings in its inputs again. */
+  undoEmptying(resource: ResourceToDelete): Promise<void>;
   /** Voids all that were issued for the cluster with this key. */
   revokeKubeconfigs(clusterId: string): Promise<void>;
 }

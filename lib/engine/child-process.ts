@@ -24,6 +24,8 @@ export interface RunHooks {
   leaseEnd?(): number;
   /** The engine touches nothing until this has resolved. */
   onStart?(pid: number): Promise<void>;
+  /** The engine deletes this resource next, if that resolves to true. */
+  prepare?(id: string): Promise<boolean>;
   onEvent?(event: RunEvent): void;
 }
 
@@ -61,12 +63,15 @@ export async function startChild(environmentIn: (scratch: string) => NodeJS.Proc
 
   async function run(
     task: EngineTask,
-    { env, signal, leaseEnd, onStart, onEvent }: RunHooks,
+    { env, signal, leaseEnd, onStart, prepare, onEvent }: RunHooks,
   ): Promise<EngineResult> {
     let result: EngineResult | undefined;
-    child.on("message", (message: FromChild) =>
-      message.type === "event" ? onEvent?.(message.event) : (result = message.result),
-    );
+    child.on("message", (message: FromChild) => {
+      if (message.type === "event") onEvent?.(message.event);
+      if (message.type === "result") result = message.result;
+      if (message.type === "prepare")
+        void prepare?.(message.id).then((succeeded) => send({ type: "prepared", succeeded }));
+    });
     await onStart?.(pid).catch((error) => {
       child.kill();
       throw error;

@@ -21,11 +21,15 @@ export interface ResourceName {
   type: string;
 }
 
+/** The part of a deletion that a provider leaves undone, and Slipway does just before it. */
+export type Preparation = "empty" | "uninstall";
+
 export interface PlanStep extends ResourceName {
   action: Action;
   id?: string;
   /** For a replacement: the old one goes before the new one is made. */
   deleteFirst: boolean;
+  preparation?: Preparation;
   broken?: boolean;
   /** The cloud is known to have it no longer. Only what was protected from deletion is looked for. */
   gone?: boolean;
@@ -107,11 +111,16 @@ export interface Drifted extends ResourceName {
   properties: JsonObject;
 }
 
-export type StepOperation = "create" | "update" | "delete" | "import";
+export type StepOperation = "create" | "update" | "delete" | "import" | Preparation;
 
 export type RunEvent = { at: string } & (
   | { type: "log"; text: string }
-  | { type: "step"; resource: ResourceName; operation: StepOperation; state: "started" | "done" | "failed" }
+  | {
+      type: "step";
+      resource: ResourceName;
+      operation: StepOperation;
+      state: "started" | "done" | "failed" | "undone";
+    }
 );
 
 /** What makes an apply do what was confirmed, or nothing. */
@@ -147,6 +156,10 @@ export interface EngineTask {
   goal: Goal;
   /** With a binding the task applies; without, it plans. */
   binding?: PlanBinding;
+  /** The steps whose deletion waits for `RunHooks.prepare`. */
+  prepared?: Pick<PlanStep, "id" | "name" | "action">[];
+  /** The ids of what is part of another resource that the plan deletes or replaces. */
+  parts?: string[];
   /** The last holder of the stack's lock is known to be dead. */
   breakLock?: boolean;
   /** Before planning, the state takes in what has changed in the cloud. */
@@ -182,6 +195,8 @@ export interface EngineResult {
   unsettled?: boolean;
   /** An apply stopped with no step done, and no update begun. */
   untouched?: boolean;
+  /** It had only begun updates, which the cloud refused, and the cloud shows no trace of them. */
+  withoutEffect?: boolean;
 }
 
 export function interrupted(message: string, reason: FailureReason = "interrupted"): EngineResult {
@@ -194,8 +209,12 @@ export const LEASE_LOST = 75;
 export type ToChild =
   | { type: "task"; task: EngineTask; env: Record<string, string> }
   | { type: "cancel" }
+  | { type: "prepared"; succeeded: boolean }
   | { type: "lease"; until: number };
-export type FromChild = { type: "event"; event: RunEvent } | { type: "result"; result: EngineResult };
+export type FromChild =
+  | { type: "prepare"; id: string }
+  | { type: "event"; event: RunEvent }
+  | { type: "result"; result: EngineResult };
 
 export interface EngineSettings {
   cli: string;

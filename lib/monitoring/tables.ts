@@ -171,6 +171,8 @@ export const nodes = pgTable(
     cpuUse: doublePrecision(),
     startedAt: timestamp(withTimeZone).notNull(),
     goneAt: timestamp(withTimeZone),
+    /** It is gone from its deployment, but is on subscription and still exists. */
+    leftBehind: boolean().notNull().default(false),
     /** `lost`: it vanished unasked, in a cloud that does not report interruptions. */
     ending: text({ enum: ["interrupted", "lost", "removed"] }),
   },

@@ -46,6 +46,7 @@ export const ERROR_STATUS = {
   noExpiry: 409,
   noAdvice: 409,
   hasResources: 409,
+  leftBehind: 409,
   hasDependents: 409,
   alreadyManaged: 409,
   notExportable: 409,

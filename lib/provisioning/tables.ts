@@ -156,6 +156,8 @@ export const runs = pgTable(
     /** What ties the apply to the plan; see `PlanBinding`. */
     sealedBinding: text(),
     failure: jsonb().$type<Failure>(),
+    /** Its apply has changed something, or may have. */
+    tookEffect: boolean().notNull().default(false),
     /** The engine's process, until it is known to have ended in order. */
     enginePid: integer(),
     confirmedBy: idOf(users),

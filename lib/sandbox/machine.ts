@@ -13,6 +13,10 @@ export interface Pool {
   /** How many nodes of a spot pool of this size run on demand. */
   onDemand?(size: number): number;
   fallback?: boolean;
+  /** A new mix is reached only as nodes come and go. Alibaba's ModifyScalingGroup acts at once only on the sizes. */
+  keepsMix?: boolean;
+  /** For how many months a subscription machine outlives its pool, counted from its start. */
+  termMonths?: number;
   /** Machines with ids of their own are never replaced. */
   ids?: string[];
   /** What the bill calls it, if it is no instance. */
@@ -49,6 +53,10 @@ export interface Machine {
   startedAt: number;
   endedAt?: number;
   reclaimed?: boolean;
+  /** It runs on demand for want of spot capacity. */
+  fallback?: boolean;
+  /** It runs until then, even without its pool. */
+  paidUntil?: number;
   software?: Software;
   stopped?: boolean;
   /** When it was stopped and not billed. */

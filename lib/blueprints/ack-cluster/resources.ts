@@ -21,5 +21,5 @@ export const dedicatedKubernetes = resourceType<alicloud.cs.KubernetesArgs>(
 
 export const kubernetesAddon = resourceType<alicloud.cs.KubernetesAddonArgs>(
   "alicloud:cs/kubernetesAddon:KubernetesAddon",
-  { category: "software", find: ({ clusterId, name }) => [`${clusterId}:${name}`] },
+  { category: "software", preparation: "uninstall", find: ({ clusterId, name }) => [`${clusterId}:${name}`] },
 );

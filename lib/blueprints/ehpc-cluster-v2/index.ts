@@ -159,13 +159,13 @@ export const blueprint = defineBlueprint({
   builtOn: inNetworkOf,
   workerNodes: (spec, queue) => nodeRoles(spec).find(({ name }) => name === queue),
   autoscalers: ({ queues = [], enableScaleOut = true }) =>
-    queues.flatMap(({ queueName, minCount, initialCount = 0, computeNodes = [], ...queue }, index) => {
+    queues.flatMap(({ queueName, minCount, computeNodes = [], ...queue }, index) => {
       // Subscriptions are paid for already, so releasing them would save nothing.
       const paid = computeNodes.some(({ instanceChargeType }) => instanceChargeType === "PrePaid")
         ? minCount
         : 0;
       return enableScaleOut && queue.enableScaleOut
-        ? [{ queue: queueName, limits: queueSizes(queueName, index), floor: Math.max(initialCount, paid) }]
+        ? [{ queue: queueName, limits: queueSizes(queueName, index), floor: paid }]
         : [];
     }),
   queues: ({ queues = [], enableScaleIn = true }) =>

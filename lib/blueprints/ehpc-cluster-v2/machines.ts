@@ -31,27 +31,45 @@ export function machinesOf({
   return machines;
 }
 
+/** The nodes at a queue's creation go once they are idle, unless it releases none or they are on subscription. */
+function steadyCount(
+  {
+    minCount,
+    maxCount,
+    initialCount = 0,
+    enableScaleIn,
+    computeNodes = [],
+  }: NonNullable<Draft["queues"]>[number],
+  spec: Draft,
+): number {
+  const released =
+    enableScaleIn && spec.enableScaleIn !== false && computeNodes[0]?.instanceChargeType !== "PrePaid";
+  return released ? minCount : Math.max(minCount, Math.min(initialCount, maxCount));
+}
+
 /** A queue is priced as its first instance type, which E-HPC tries first, and at full scale as its dearest. */
-export function nodeRoles({ managerNode, loginNode, queues = [], zoneId }: Draft): PriceItem[] {
+export function nodeRoles(spec: Draft): PriceItem[] {
+  const { managerNode, loginNode, queues = [], zoneId } = spec;
   return [
-    ...queues.map(
-      ({
+    ...queues.map((queue) => {
+      const {
         queueName,
-        minCount,
         maxCount,
         initialCount = 0,
         enableScaleOut,
         computeNodes: [node, ...others] = [],
-      }) => ({
+      } = queue;
+      const [quantity, atFirst] = [steadyCount(queue, spec), Math.min(initialCount, maxCount)];
+      return {
         label: "queue",
         name: queueName,
-        quantity: Math.max(minCount, initialCount),
-        most: enableScaleOut ? maxCount : undefined,
+        quantity,
+        most: enableScaleOut ? maxCount : atFirst > quantity ? atFirst : undefined,
         machine: node && requestOf(node, zoneId),
         alternatives: others.map((other) => requestOf(other, zoneId)),
         resources: [`queue-${queueName}`],
-      }),
-    ),
+      };
+    }),
     { label: "manager", quantity: 1, machine: managerNode && requestOf(managerNode, zoneId) },
     ...(loginNode
       ? [

@@ -14,6 +14,7 @@ export const ehpcClusterV2 = resourceType<alicloud.ehpc.ClusterV2Args>("alicloud
 // The names of queues are unique, so the old one has to go first.
 export const ehpcQueue = resourceType<alicloud.ehpc.QueueArgs>("alicloud:ehpc/queue:Queue", {
   category: "compute",
+  preparation: "empty",
   find: named("ehpcQueues", "queueName", "clusterId"),
   options: {
     deleteBeforeReplace: true,

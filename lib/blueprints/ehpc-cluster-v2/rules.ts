@@ -24,7 +24,7 @@ export function mostNodes(spec: Draft): number {
   return sumBy(nodeRoles({ ...spec, queues }), ({ quantity = 0, most = 0 }) => Math.max(quantity, most));
 }
 
-export function rules(spec: Draft): Issue[] {
+export function rules(spec: Draft, running?: Draft): Issue[] {
   const { queues = [], sharedStorages = [], vpcSource, managerNode } = spec;
   return [
     ...networkRules(spec, mostNodes(spec)),
@@ -38,10 +38,12 @@ export function rules(spec: Draft): Issue[] {
         : []),
       ...diskRules(`${path}.systemDisk.level`, machine.systemDisk),
     ]),
-    ...queues.flatMap(({ minCount, maxCount, initialCount, computeNodes, vswitchIds }, index) =>
+    ...queues.flatMap(({ queueName, minCount, maxCount, initialCount, computeNodes, vswitchIds }, index) =>
       broken(
         notAbove(`queues.${index}.minCount`, minCount, maxCount),
-        notAbove(`queues.${index}.initialCount`, initialCount, maxCount),
+        // It counts only when the queue is made.
+        !running?.queues?.some((one) => one.queueName === queueName && one.initialCount === initialCount) &&
+          notAbove(`queues.${index}.initialCount`, initialCount, maxCount),
         notAbove(`queues.${index}.maxCount`, maxCount, spec.maxCount || undefined),
         !computeNodes && !spec.imported && { path: `queues.${index}.computeNodes`, code: "required" },
         vswitchIds && vpcSource === "new" && { path: `queues.${index}.vswitchIds`, code: "needsExistingVpc" },

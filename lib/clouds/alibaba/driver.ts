@@ -8,7 +8,7 @@ import { ehpcControls } from "./ehpc-controls";
 import { ehpcRegionLists } from "./ehpc-regions";
 import { ehpcV2Lists } from "./ehpc-v2";
 import { ehpcV2Controls } from "./ehpc-v2-controls";
-import { emptyQueue } from "./empty-queue";
+import { emptyQueue, restoreQueue } from "./empty-queue";
 import { engineCredentials } from "./engine-credentials";
 import { fetchKubeconfig, kubernetesLists, revokeKubeconfigs } from "./kubernetes";
 import { regionMonitor } from "./monitor";
@@ -64,14 +64,13 @@ export const driver: Driver = {
           ? { ...ACK_PRO_LIST_PRICE[parsed.site], source: "estimate", at: new Date().toISOString() }
           : quoteInstance(inRegion(region), request),
       readiness: (region, list) => alibabaReadiness(inRegion(region), home, parsed.site, list),
-      async empty(region, resource, progress) {
-        const { type, id } = resource;
-        if (type === "alicloud:ehpc/queue:Queue") return emptyQueue(inRegion(region), id, progress);
-        return (
-          type === "alicloud:cs/kubernetesAddon:KubernetesAddon" &&
-          uninstallAddon(inRegion(region), resource, progress)
-        );
-      },
+      prepareDeletion: (region, resource, progress) =>
+        (resource.type === "alicloud:ehpc/queue:Queue" ? emptyQueue : uninstallAddon)(
+          inRegion(region),
+          resource,
+          progress,
+        ),
+      undoEmptying: (region, resource) => restoreQueue(inRegion(region), resource),
       revokeKubeconfigs: (region, clusterId) => revokeKubeconfigs(inRegion(region), clusterId),
       kubeconfig: (region, request) => fetchKubeconfig(inRegion(region), request),
     };

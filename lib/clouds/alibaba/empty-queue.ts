@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { chunk } from "es-toolkit";
 import { cloudError, hasCloudCode } from "../calls";
-import type { Progress } from "../writer";
+import type { Progress, ResourceToDelete } from "../writer";
 import type { AlibabaApi } from "./api";
 import { Done } from "./ehpc-jobs";
 import { callEhpc, computeNodesOf } from "./ehpc-v2";
@@ -9,8 +9,32 @@ import { callEhpc, computeNodesOf } from "./ehpc-v2";
 const POLL_MS = 5000;
 const WAIT_MINUTES = 20;
 
+async function setScaling(
+  api: AlibabaApi,
+  id: string,
+  MinCount: number,
+  EnableScaleOut: boolean,
+): Promise<void> {
+  const [ClusterId = "", QueueName] = id.split(":");
+  await callEhpc(
+    api,
+    "UpdateQueue",
+    { ClusterId, Queue: JSON.stringify({ QueueName, MinCount, EnableScaleOut }) },
+    Done,
+  );
+}
+
+/** Its autoscaler then starts the nodes up to its minimum again. */
+export function restoreQueue(api: AlibabaApi, { id, inputs }: ResourceToDelete): Promise<void> {
+  return setScaling(api, id, Number(inputs.minCount ?? 0), inputs.enableScaleOut === true);
+}
+
 /** `DeleteQueues` refuses a queue that has nodes. `id` is the provider's, `cluster:queue`. */
-export async function emptyQueue(api: AlibabaApi, id: string, { signal, log }: Progress): Promise<boolean> {
+export async function emptyQueue(
+  api: AlibabaApi,
+  { id }: ResourceToDelete,
+  { signal, log, begin }: Progress,
+): Promise<void> {
   const [ClusterId = "", QueueName = ""] = id.split(":");
   // The provider takes these two codes to mean that the cluster or the queue is gone.
   const nodes = (): ReturnType<typeof computeNodesOf> =>
@@ -18,15 +42,16 @@ export async function emptyQueue(api: AlibabaApi, id: string, { signal, log }: P
       if (hasCloudCode(error, "ClusterNotFound", "InvalidParams")) return [];
       throw error;
     });
-  if ((await nodes()).length === 0) return false;
+  if ((await nodes()).length === 0) return;
 
+  await begin();
   log(`Releasing the nodes of the queue ${QueueName}…`);
   // Otherwise the autoscaler would bring them back.
-  const Queue = JSON.stringify({ QueueName, MinCount: 0, EnableScaleOut: false });
-  await callEhpc(api, "UpdateQueue", { ClusterId, Queue }, Done);
+  await setScaling(api, id, 0, false);
   const released = new Set<string>();
   const deadline = Date.now() + WAIT_MINUTES * 60_000;
   for (let left = await nodes(); left.length > 0; left = await nodes()) {
+    signal.throwIfAborted();
     if (Date.now() > deadline)
       throw cloudError({
         code: "QueueNotEmpty",
@@ -40,5 +65,4 @@ export async function emptyQueue(api: AlibabaApi, id: string, { signal, log }: P
     for (const one of fresh) released.add(one);
     if (fresh.length === 0) await sleep(POLL_MS, undefined, { signal });
   }
-  return true;
 }

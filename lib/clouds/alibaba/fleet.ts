@@ -1,3 +1,4 @@
+import type { DescribeInstancesResponseBodyInstancesInstance as Instance } from "@alicloud/ecs20140526";
 import { allChunks } from "@/lib/clouds/calls";
 import { billingOf } from "../billing";
 import { pathSafe } from "../calls";
@@ -40,12 +41,9 @@ async function membersOf(api: AlibabaApi, { kind, ids: [id = ""] }: NodeSource):
   return { roles: (await ehpcNodes(api, id)).map(({ Id, Roles }) => [Id, !Roles?.Role.includes("Compute")]) };
 }
 
-/** The cluster knows which instances are its own, and ECS what they are. */
-export async function fleetOf(api: AlibabaApi, source: NodeSource): Promise<CloudFleet> {
+function describeInstances(api: AlibabaApi, all: string[]): Promise<Instance[]> {
   const ecs = sdks.ecs();
-  const { roles, wanted } = await membersOf(api, source);
-  const roleOf = new Map(roles.map(([id, service, queue]) => [id, { service, queue }]));
-  const instances = await allChunks([...roleOf.keys()], 100, async (ids) => {
+  return allChunks(all, 100, async (ids) => {
     const request = new ecs.DescribeInstancesRequest({
       regionId: api.region,
       instanceIds: JSON.stringify(ids),
@@ -56,6 +54,17 @@ export async function fleetOf(api: AlibabaApi, source: NodeSource): Promise<Clou
       []
     );
   });
+}
+
+export async function existingInstances(api: AlibabaApi, ids: string[]): Promise<string[]> {
+  return (await describeInstances(api, ids)).map(({ instanceId = "" }) => instanceId);
+}
+
+/** The cluster knows which instances are its own, and ECS what they are. */
+export async function fleetOf(api: AlibabaApi, source: NodeSource): Promise<CloudFleet> {
+  const { roles, wanted } = await membersOf(api, source);
+  const roleOf = new Map(roles.map(([id, service, queue]) => [id, { service, queue }]));
+  const instances = await describeInstances(api, [...roleOf.keys()]);
   const nodes = instances
     .filter(({ status }) => status === "Running")
     .map(({ instanceId = "", ...instance }): CloudNode => ({

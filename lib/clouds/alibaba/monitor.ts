@@ -10,7 +10,7 @@ import {
   type SpotRisk,
 } from "../monitor";
 import type { AlibabaApi } from "./api";
-import { fleetOf } from "./fleet";
+import { existingInstances, fleetOf } from "./fleet";
 import { sdks } from "./sdks";
 
 const Datapoints = z.array(z.object({ instanceId: z.string(), Average: z.number() }));
@@ -114,6 +114,7 @@ async function spotRisks(api: AlibabaApi, types: string[]): Promise<SpotRisk[]> 
 export function regionMonitor(api: AlibabaApi): RegionMonitor {
   return {
     fleet: (source) => fleetOf(api, source),
+    existing: (nodeIds) => existingInstances(api, nodeIds),
     interruptions: (period) => interruptions(api, period),
     load: (nodeIds, period) => load(api, nodeIds, period),
     spotPrices: (instanceType, period) => spotPrices(api, instanceType, period),

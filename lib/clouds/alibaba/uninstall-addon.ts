@@ -32,17 +32,17 @@ async function mayUninstall(api: AlibabaApi, clusterId: string, name: string): P
 /** The provider looks for `Uninstall` in a list that it never loads, so its deletion leaves every addon installed. */
 export async function uninstallAddon(
   api: AlibabaApi,
-  { id, inputs, withParent }: ResourceToDelete,
-  { signal, log }: Progress,
-): Promise<boolean> {
-  if (withParent) return false;
+  { id, inputs }: ResourceToDelete,
+  { signal, log, begin }: Progress,
+): Promise<void> {
   const [clusterId = "", name = ""] = id.split(":").map(pathSafe);
-  if (!(await isInstalled(api, clusterId, name))) return false;
+  if (!(await isInstalled(api, clusterId, name))) return;
   if (!(await mayUninstall(api, clusterId, name))) {
     log(`ACK needs the addon ${name} or installs it by default, so it stays installed.`);
-    return false;
+    return;
   }
 
+  await begin();
   log(`Uninstalling the addon ${name}…`);
   const cs = sdks.cs();
   const cleanupCloudResources = inputs.cleanupCloudResources === true;
@@ -58,7 +58,7 @@ export async function uninstallAddon(
     await sleep(POLL_MS, undefined, { signal });
     task = await taskOf(api, taskId);
   }
-  if (task.state === "succeeded") return true;
+  if (task.state === "succeeded") return;
   const cause = task.state === "running" ? `It still runs after ${WAIT_MINUTES} minutes.` : task.message;
   throw cloudError({
     code: "AddonNotUninstalled",

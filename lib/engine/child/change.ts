@@ -4,13 +4,16 @@ import { PLAN_FILE, readState, writeState } from "@/lib/engine/internals/stacks"
 import type { State } from "@/lib/engine/internals/state";
 import type { EngineTask, Goal, Plan, PlanBinding, PlanStep, ResourceRecord } from "@/lib/engine/types";
 import { replacingBroken } from "./broken";
-import { deletedIds, goneAmong, skipDeletesOfMissing } from "./deletions";
-import { inlineProgram } from "./inline-program";
+import { deletedIds, goneAmong, skipNeedlessDeletes } from "./deletions";
+import { inlineProgram, type Pause } from "./inline-program";
 import type { Observer } from "./observer";
 import { planSteps } from "./plan";
 import { preview } from "./preview";
 
 type Change = Extract<Goal, { kind: "deploy" | "destroy" }>;
+
+/** Has the worker ready a resource for its deletion, and says whether it did. */
+export type Prepare = (id: string) => Promise<boolean>;
 
 /** A stack as a task finds it. */
 interface Opened {
@@ -50,22 +53,33 @@ export async function plan(
   return { plan: { steps, unrecorded: state.unrecorded }, binding: { ...binding, deletes } };
 }
 
+/** The engine deletes a resource for its replacement when the program declares it, and for good when the program has ended. */
+function pausesOf({ prepared = [] }: EngineTask, prepare: Prepare): Pause[] {
+  return prepared.map(({ id = "", name, action }) => ({
+    before: action === "replace" ? name : undefined,
+    async run() {
+      if (!(await prepare(id))) throw new Error(`${name} is not ready to be deleted`);
+    },
+  }));
+}
+
 async function carryOut(
   { task, stack, state, known }: Opened,
   goal: Change,
   binding: PlanBinding,
   observer: Observer,
+  prepare: Prepare,
 ): Promise<void> {
   // The plan named what is pending, and the user confirmed it. Left in state, it would be reported for ever.
   const settled = state.pending.length > 0 ? state.with(state.resources) : state;
-  const start = await skipDeletesOfMissing(task, settled, binding.deletes ?? [], observer);
+  const start = await skipNeedlessDeletes(task, settled, binding.deletes ?? [], observer);
   if (start !== state) await writeState(stack, start);
   if (goal.kind === "deploy") {
     const { program, replace } = replacingBroken(goal.program, state, known);
     await writeFile(PLAN_FILE, binding.savedPlan ?? "");
     await stack.up({
       ...observer.options(),
-      program: inlineProgram(program),
+      program: inlineProgram(program, pausesOf(task, prepare)),
       plan: PLAN_FILE,
       replace,
       showSecrets: false,
@@ -101,14 +115,15 @@ export async function apply(
   goal: Change,
   binding: PlanBinding,
   observer: Observer,
+  prepare: Prepare,
 ): Promise<void> {
   try {
-    await carryOut(opened, goal, binding, observer);
+    await carryOut(opened, goal, binding, observer, prepare);
   } catch (error) {
     const rest = await restOfPlan(opened, goal, binding, observer).catch(() => undefined);
     if (!rest) throw error;
     observer.forgetErrors();
     observer.log("The cloud has deleted what the provider failed on, so the run goes on.");
-    await apply({ ...opened, state: await readState(opened.stack) }, goal, rest, observer);
+    await apply({ ...opened, state: await readState(opened.stack) }, goal, rest, observer, prepare);
   }
 }

@@ -26,8 +26,11 @@ export async function goneAmong(
   return resources.filter(({ urn, id }) => !left.some((one) => one.urn === urn && one.id === id));
 }
 
-/** The state in which the engine drops what is gone among `ids` without a call to its provider. */
-export async function skipDeletesOfMissing(
+/**
+ * The state in which the engine drops some of `ids` without a call to their provider: what is gone, and what goes with
+ * another resource. The engine knows the latter for a deletion, but not for a replacement.
+ */
+export async function skipNeedlessDeletes(
   task: EngineTask,
   state: State,
   ids: string[],
@@ -36,5 +39,6 @@ export async function skipDeletesOfMissing(
   const doomed = state.resources.filter(({ id }) => ids.includes(id));
   const gone = await goneAmong(task, state, doomed, observer);
   for (const { urn, id } of gone) observer.log(`${nameOf(urn).name} (${id}) is already gone.`);
-  return gone.length > 0 ? withoutDeleteCall(state, gone) : state;
+  const parts = doomed.filter(({ id, deletedWith }) => deletedWith && task.parts?.includes(id));
+  return withoutDeleteCall(state, [...gone, ...parts]);
 }

@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { PulumiFn } from "@pulumi/pulumi/automation/index.js";
 import { mapValues } from "es-toolkit";
 import type { JsonObject } from "@/lib/platform/json";
+import { untilRegistered } from "../internals/registration";
 import { type Declaration, type Program, PROVIDER_NAME, resolveRefs } from "../program";
 import type { ResourceRecord } from "../types";
 
@@ -34,7 +35,14 @@ function registerProvider({ package: pkg, inputs }: Program["provider"]): pulumi
     : new TokenProvider(name, PROVIDER_NAME, inputs, plugin);
 }
 
-export function inlineProgram(program: Program): PulumiFn {
+/** Work that is done only once every resource declared so far has been made or updated. */
+export interface Pause {
+  /** The resource whose declaration waits for it. Without one, the program's end does. */
+  before?: string;
+  run(): Promise<void>;
+}
+
+export function inlineProgram(program: Program, pauses: Pause[] = []): PulumiFn {
   return async () => {
     const { name: _name, sdk, ...plugin } = program.provider.package;
     const provider = registerProvider(program.provider);
@@ -69,7 +77,18 @@ export function inlineProgram(program: Program): PulumiFn {
         : new TokenResource(type, name, args, { ...allOptions, ...plugin });
     }
 
-    for (const declaration of program.resources) made.set(declaration.name, register(declaration));
+    async function pauseBefore(name: string | undefined): Promise<void> {
+      for (const pause of pauses.filter(({ before }) => before === name)) {
+        await Promise.all([...made.values()].map(untilRegistered));
+        await pause.run();
+      }
+    }
+
+    for (const declaration of program.resources) {
+      await pauseBefore(declaration.name);
+      made.set(declaration.name, register(declaration));
+    }
+    await pauseBefore(undefined);
     return resolve(program.outputs);
   };
 }

@@ -11,6 +11,7 @@ const LEASE_CHECK_MS = 250;
 const cancelled = new AbortController();
 let leaseEnd = Infinity;
 const rejections: string[] = [];
+let onPrepared = (_succeeded: boolean): void => {};
 
 startWatchdog();
 loadProviders();
@@ -19,12 +20,21 @@ function send(message: FromChild): Promise<void> {
   return new Promise((resolve) => process.send?.(message, undefined, undefined, () => resolve()));
 }
 
+/** The program waits for each answer, so one question is open at a time. */
+function prepare(id: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    onPrepared = resolve;
+    void send({ type: "prepare", id });
+  });
+}
+
 async function work(task: EngineTask): Promise<void> {
   const redact = createRedactor([...task.secrets, task.passphrase]);
   const { planned, ...rest } = await runTask(
     task,
     cancelled.signal,
     (event) => void send({ type: "event", event: redact(event) }),
+    prepare,
   );
   // When a step fails, the SDK rejects the outputs of every resource that waited for it, and the engine reports the cause.
   for (const text of rest.outcome === "succeeded" ? rejections : [])
@@ -43,6 +53,7 @@ function endIfLeaseLost(): void {
 
 process.on("message", (message: ToChild) => {
   if (message.type === "cancel") cancelled.abort();
+  if (message.type === "prepared") onPrepared(message.succeeded);
   if (message.type === "task") {
     Object.assign(process.env, message.env);
     setInterval(endIfLeaseLost, LEASE_CHECK_MS);

@@ -12,6 +12,7 @@ import { PLAN_FILE } from "@/lib/engine/internals/stacks";
 import { messageOf } from "@/lib/platform/errors";
 import type { Failure, StepOperation, ResourceName, RunEvent } from "../types";
 import { readFailure } from "./failure";
+import { differencesOf } from "./plan";
 
 const OPERATION_OF: Partial<Record<OpType, StepOperation>> = {
   create: "create",
@@ -31,14 +32,21 @@ export class Observer {
   private readonly errors: DiagnosticEvent[] = [];
   private readonly unfinishedLine = { stdout: "", stderr: "" };
   private stderr = "";
+  /** The engine drops these from its state first, but they are deleted only when their parent is. */
+  private readonly droppedParts: StepEventMetadata[] = [];
   /** A step has ended, or an update has begun, which can fail half done. */
   changedAnything = false;
+  stepDone = false;
   stepFailed = false;
+  /** By URN, the inputs that a failed update was to change. */
+  readonly failedInputs = new Map<string, string[]>();
 
   constructor(
     private readonly cancelled: AbortSignal,
     private readonly emit: (event: RunEvent) => void,
     private readonly applying: boolean,
+    /** The ids of what goes with another resource. */
+    private readonly parts: string[] = [],
   ) {}
 
   /** A quiet command adds nothing to the log but its errors. */
@@ -157,11 +165,29 @@ export class Observer {
     if (resOpFailedEvent) this.step(resOpFailedEvent.metadata, "failed");
   }
 
-  private step({ op, urn }: StepEventMetadata, state: "started" | "done" | "failed"): void {
+  private step(metadata: StepEventMetadata, state: "started" | "done" | "failed"): void {
+    const { op, urn } = metadata;
     const operation = OPERATION_OF[op];
     if (!this.applying || !operation || !isCloudResource(urn)) return;
+    const id = metadata.old?.id ?? "";
+    if (operation === "delete" && this.parts.includes(id) && state !== "failed") {
+      if (state === "done") this.droppedParts.push(metadata);
+      return;
+    }
+    if (operation === "delete" && state === "done")
+      for (const part of remove(this.droppedParts, ({ old }) => Boolean(old?.id.startsWith(id))))
+        this.emit({
+          type: "step",
+          resource: nameOf(part.urn),
+          operation,
+          state,
+          at: new Date().toISOString(),
+        });
     this.changedAnything ||= state === "done" || operation === "update";
+    this.stepDone ||= state === "done";
     this.stepFailed ||= state === "failed";
+    if (state === "failed" && operation === "update")
+      this.failedInputs.set(urn, differencesOf(metadata).differing);
     this.emit({ type: "step", resource: nameOf(urn), operation, state, at: new Date().toISOString() });
   }
 }

@@ -12,10 +12,11 @@ import {
 import { messageOf } from "@/lib/platform/errors";
 import { completeImport, inspect, trialImport } from "./adopt";
 import { withBroken } from "./broken";
-import { apply, plan } from "./change";
+import { apply, plan, type Prepare } from "./change";
 import { Observer } from "./observer";
 import { recover } from "./recover";
 import { findDrift } from "./refresh";
+import { refusedWithoutEffect } from "./refused-updates";
 import { restoreUndeleted } from "./undeleted";
 
 function fail(result: EngineResult, reason: FailureReason): void {
@@ -23,7 +24,12 @@ function fail(result: EngineResult, reason: FailureReason): void {
 }
 
 /** Fills in the result as it goes, so that what is known survives a failure. */
-async function executeGoal(task: EngineTask, observer: Observer, result: EngineResult): Promise<void> {
+async function executeGoal(
+  task: EngineTask,
+  observer: Observer,
+  prepare: Prepare,
+  result: EngineResult,
+): Promise<void> {
   const { goal, binding } = task;
   if (goal.kind === "inspect") return void (result.found = await inspect(task, goal, observer));
   const stack = await openStack(task);
@@ -57,7 +63,7 @@ async function executeGoal(task: EngineTask, observer: Observer, result: EngineR
   } else {
     // Until the state has been read again, nobody knows what exists.
     result.unsettled = true;
-    await apply({ task, stack, state, known }, goal, binding, observer).finally(async () => {
+    await apply({ task, stack, state, known }, goal, binding, observer, prepare).finally(async () => {
       const written = await readState(stack);
       const left = await restoreUndeleted(task, state, written, observer);
       if (left !== written) await writeState(stack, left);
@@ -68,6 +74,8 @@ async function executeGoal(task: EngineTask, observer: Observer, result: EngineR
         sortBy(resources, ["name", "id"]),
       );
       result.untouched = !result.unsettled && !observer.changedAnything && isEqual(before, after);
+      if (!result.untouched && !result.unsettled && isEqual(before, after))
+        result.withoutEffect = await refusedWithoutEffect(task, state, observer);
     });
   }
 }
@@ -76,11 +84,17 @@ export async function runTask(
   task: EngineTask,
   cancelled: AbortSignal,
   emit: (event: RunEvent) => void,
+  prepare: Prepare,
 ): Promise<EngineResult> {
-  const observer = new Observer(cancelled, emit, task.binding !== undefined && task.goal.kind !== "import");
+  const observer = new Observer(
+    cancelled,
+    emit,
+    task.binding !== undefined && task.goal.kind !== "import",
+    task.parts,
+  );
   const result: EngineResult = { outcome: "succeeded" };
   try {
-    await executeGoal(task, observer, result);
+    await executeGoal(task, observer, prepare, result);
   } catch (error) {
     const failure = observer.failure(error);
     // After a cancel, the engine also reports an error for each resource that it never came to.

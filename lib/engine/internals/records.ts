@@ -70,12 +70,18 @@ export function withRestored(state: State, restored: StateResource[]): State {
   return state.with(withoutDanglingReferences(union(inPlace, restored)), state.pending);
 }
 
-/** A saved plan expects a step for each of its deletions, so these stay in the state for the engine to drop. */
+/**
+ * A saved plan expects a step for each of its deletions, so these stay in the state for the engine to drop. A mark
+ * that a stopped run has left on another resource is taken off.
+ */
 export function withoutDeleteCall(state: State, spared: StateResource[]): State {
+  if (state.resources.every((resource) => Boolean(resource.retainOnDelete) === spared.includes(resource)))
+    return state;
   return state.with(
-    state.resources.map((resource) =>
-      spared.includes(resource) ? { ...resource, retainOnDelete: true } : resource,
-    ),
+    state.resources.map((resource) => ({
+      ...resource,
+      retainOnDelete: spared.includes(resource) || undefined,
+    })),
   );
 }
 

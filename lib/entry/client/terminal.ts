@@ -68,7 +68,8 @@ export function planText({
 }: RunView): string {
   const steps = (plan?.steps ?? []).filter(({ action }) => action !== "same");
   if (steps.length === 0) return "No changes.";
-  const lines = steps.flatMap(({ action, name, type, changes }) => [
+  const lines = steps.flatMap(({ action, name, type, changes, preparation }) => [
+    ...(preparation ? [`! ${preparation} ${name} (${type})`] : []),
     `${SIGNS[action] ?? " "} ${action} ${name} (${type})`,
     ...(action === "update" || action === "replace"
       ? changes.map(
@@ -84,6 +85,11 @@ export function planText({
     "",
     `Plan: ${counts.join(", ")}.`,
     `Per month: ${priceText(priceBefore, false)} -> ${priceText(priceAfter, account.sandbox)}`,
-    ...(clearance.jobs.length > 0 ? [`It ends ${clearance.jobs.length} running jobs.`] : []),
+    ...(clearance.jobs.length > 0
+      ? [`Jobs that it ends, running or waiting: ${clearance.jobs.length}.`]
+      : []),
+    ...(plan?.notes?.subscriptions ?? []).map(
+      ({ id, name }) => `On subscription, and so not released: ${name} (${id})`,
+    ),
   ].join("\n");
 }

@@ -12,6 +12,7 @@ import { attribute } from "./attribution";
 import { collectBills } from "./collect-bills";
 import { collectRegion, liveDeployments } from "./collect-fleets";
 import { startCollectionPass } from "./collection-pass";
+import { collectLeftBehind } from "./left-behind";
 import { refreshReports } from "./refresh-reports";
 
 /** Reads an account's fleets, markets and due bills, then brings its alerts up to date. */
@@ -41,6 +42,7 @@ export async function collectAccount(
       types,
     );
   }
+  await collectLeftBehind(pass);
   if (bills) {
     await collectBills(pass);
     // An import or a newly seen node can explain lines that are already stored.

@@ -90,7 +90,17 @@ async function storeNodes(
       .values(batch)
       .onConflictDoUpdate({
         target: [nodes.deploymentId, nodes.id],
-        set: fromNewRow("name", "queue", "instanceType", "billing", "hourly", "cpuUse", "goneAt", "ending"),
+        set: fromNewRow(
+          "name",
+          "queue",
+          "instanceType",
+          "billing",
+          "hourly",
+          "cpuUse",
+          "goneAt",
+          "leftBehind",
+          "ending",
+        ),
       }),
   );
 

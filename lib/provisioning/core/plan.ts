@@ -10,6 +10,8 @@ export interface PlanNotes {
   /** The edited fields that do something else than apply at once or replace. */
   effects: { path: string; change: Change }[];
   warnings: Issue[];
+  /** The machines on subscription that it cannot release, as the cloud lists them. */
+  subscriptions?: { id: string; name: string }[];
   loginGaps: string[];
   unready: ReadinessCheck[];
   /** For a scaling with an end: going back would delete storage, so it will wait for a person. */
@@ -26,6 +28,23 @@ export function changesAnything(plan: Plan): boolean {
 
 export function isDestructive({ action }: PlanStep): boolean {
   return action === "replace" || action === "delete";
+}
+
+/** The ids of what goes with another resource that the plan deletes or replaces. A part's id starts with its parent's. */
+export function partsIn(plan: Plan): string[] {
+  const ids = deletedIds(plan);
+  return ids.filter((id) => ids.some((parent) => id.startsWith(`${parent}:`)));
+}
+
+export function withPreparations(plan: Plan, { resourceTypes }: Blueprint): Plan {
+  const parts = partsIn(plan);
+  const steps = plan.steps.map((step) => {
+    const { preparation } = resourceTypes[step.type] ?? {};
+    return preparation && step.id && isDestructive(step) && !parts.includes(step.id)
+      ? { ...step, preparation }
+      : step;
+  });
+  return { ...plan, steps };
 }
 
 export function deletesMachinesOrData({ steps }: Plan, { resourceTypes }: Blueprint): boolean {

@@ -1,43 +1,31 @@
-import { desc, eq } from "drizzle-orm";
+import { eq, isNotNull } from "drizzle-orm";
 import { pick } from "es-toolkit";
 import * as z from "zod";
 import type { ConnectHint, WorkloadKind } from "@/lib/blueprints/blueprint";
-import { loadBlueprint, migrated } from "@/lib/blueprints/registry";
+import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { ResourceRecord } from "@/lib/engine/types";
 import { openCatalog } from "@/lib/identity/accounts/catalog";
-import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { canOverrideRules } from "@/lib/identity/core/roles";
-import { users } from "@/lib/identity/tables";
-import { iso } from "@/lib/platform/db/rows";
 import type { JsonObject } from "@/lib/platform/json";
 import { isScheduleOrphaned } from "@/lib/provisioning/store/schedule-owner";
-import { diffSpecs, type SpecChange } from "@/lib/spec/diff";
 import { toDeployment } from "../access/relations";
 import type { Exemption } from "../core/policy";
 import type { Timer } from "../core/timers";
 import type { Weekly } from "../core/weekly";
 import { type RunSummary, runsWhere } from "../runs/get-run";
+import { canRetry } from "../runs/retry-run";
 import { type NamedShare, sharesOf } from "../store/allocations";
 import { teamDeployment } from "../store/deployments";
+import { leftBehindBy } from "../store/left-behind";
 import { ownLogin } from "../store/logins";
-import { appliedRevisions, revisionOf, runningSpec, withOrigin } from "../store/revisions";
+import { revisionOf, runningSpec, withOrigin } from "../store/revisions";
+import { lastRun } from "../store/runs";
 import { type DeploymentSummary, summaryOf } from "../store/summaries";
 import { lockOn, type TemplateLock } from "../store/template-locks";
-import { type Deployment, revisions, runs } from "../tables";
+import { runs } from "../tables";
 import { knownTo } from "./rebase";
-
-export interface RevisionView {
-  number: number;
-  author: string;
-  createdAt: string;
-  /** It has been in effect, whole or in part. */
-  applied: boolean;
-  /** The revision that was applied when it was saved. */
-  follows: number | null;
-  /** Against that one. */
-  changes: SpecChange[];
-}
+import { listRevisions, type RevisionView } from "./revision-history";
 
 export interface DeploymentView extends DeploymentSummary {
   appliedRevision: number | null;
@@ -46,6 +34,10 @@ export interface DeploymentView extends DeploymentSummary {
   resources: ResourceRecord[];
   revisions: RevisionView[];
   runs: RunSummary[];
+  /** While it is incomplete: the run that stopped, if that can be tried again. */
+  retryableRunId: string | null;
+  /** Its former machines that the cloud keeps, and bills, until their subscription ends. */
+  leftBehind: { id: string; name: string }[];
   /** A destroy can keep some of its resources. */
   hasStorage: boolean;
   protected: boolean;
@@ -82,29 +74,6 @@ export interface Editable {
   lock: TemplateLock | null;
 }
 
-async function listRevisions({ db }: Context, deployment: Deployment): Promise<RevisionView[]> {
-  const { id: deploymentId, blueprintId } = deployment;
-  const applied = await appliedRevisions(db, deployment);
-  const blueprint = await loadBlueprint(blueprintId);
-  const { number, follows, spec, specVersion, createdAt } = revisions;
-  const stored = await db
-    .select({ number, follows, spec, specVersion, createdAt: iso(createdAt), author: users.name })
-    .from(revisions)
-    .innerJoin(users, eq(users.id, revisions.createdBy))
-    .where(eq(revisions.deploymentId, deploymentId))
-    .orderBy(desc(revisions.number));
-  const rows = stored.map((row) => migrated(blueprint, row));
-  const specs = new Map<number | null, JsonObject>(rows.map(({ number, spec }) => [number, spec]));
-  return rows.map(({ number, follows, author, spec, createdAt }) => ({
-    number,
-    follows,
-    author,
-    createdAt,
-    applied: applied.includes(number),
-    changes: diffSpecs(specs.get(follows) ?? {}, spec),
-  }));
-}
-
 export const getDeployment = operation({
   route: "GET /deployments/{deploymentId}",
   summary: "Get a deployment",
@@ -116,6 +85,9 @@ export const getDeployment = operation({
     const row = await teamDeployment(ctx, id);
     const { appliedRevision, outputs, resources, schedule } = row;
     const { resourceTypes, workload } = await loadBlueprint(row.blueprintId);
+    const history = await runsWhere(ctx, eq(runs.deploymentId, row.id));
+    const stopped =
+      row.status === "incomplete" ? await lastRun(ctx.db, row.id, isNotNull(runs.confirmedAt)) : undefined;
     return {
       ...summary,
       appliedRevision,
@@ -140,8 +112,10 @@ export const getDeployment = operation({
       outputs,
       resources,
       spec: (await revisionOf(ctx.db, summary.id, appliedRevision)).spec,
-      revisions: await listRevisions(ctx, row),
-      runs: await runsWhere(ctx, eq(runs.deploymentId, row.id)),
+      revisions: await listRevisions(ctx, row, history),
+      runs: history,
+      retryableRunId: stopped && (await canRetry(ctx.db, stopped)) ? stopped.id : null,
+      leftBehind: await leftBehindBy(ctx.db, row.id),
     };
   },
 });

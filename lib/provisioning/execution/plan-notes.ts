@@ -1,5 +1,6 @@
 import { isEqual, isSubset, uniqWith } from "es-toolkit";
 import type { Plan } from "@/lib/engine/types";
+import { accessTo } from "@/lib/identity/accounts/access";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";
 import { ifRefused } from "@/lib/platform/errors";
@@ -37,6 +38,21 @@ async function scaleBackLosesData({ db, vault }: Services, loaded: LoadedRun): P
   return !isSubset(storageOf(withSizes(blueprint, spec, scaleBack?.sizes ?? {})), storageOf(spec));
 }
 
+/** If the cloud does not say, the plan still has its general warning. */
+async function subscriptionsIn(
+  { clouds, vault }: Services,
+  { account, deployment, blueprint }: LoadedRun,
+  running: JsonObject,
+): Promise<PlanNotes["subscriptions"]> {
+  const source = blueprint.fleet(running, deployment.resources)?.source;
+  if (!source?.ids.length) return undefined;
+  const cloud = clouds.monitor(accessTo(vault, account)).region(deployment.region);
+  const fleet = await cloud.fleet(source).catch(ifRefused(() => undefined));
+  return fleet?.nodes
+    .filter(({ billing }) => billing === "subscription")
+    .map(({ id, name }) => ({ id, name }));
+}
+
 /** What someone who confirms a plan should know, and its steps do not say. */
 export async function notesOn(services: Services, loaded: LoadedRun, plan: Plan): Promise<PlanNotes> {
   const { run, deployment, revision, blueprint, account } = loaded;
@@ -48,7 +64,10 @@ export async function notesOn(services: Services, loaded: LoadedRun, plan: Plan)
     running && deletesMachinesOrData(plan, blueprint)
       ? blueprint.rules(running).filter((issue) => issue.atDeletion)
       : [];
-  if (run.kind !== "deploy") return { effects: [], warnings: atDeletion, loginGaps: [], unready: [] };
+  const subscriptions =
+    running && atDeletion.length > 0 ? await subscriptionsIn(services, loaded, running) : undefined;
+  if (run.kind !== "deploy")
+    return { effects: [], warnings: atDeletion, subscriptions, loginGaps: [], unready: [] };
 
   // A new password is an edit too, and only the secrets themselves show it.
   const whole = (one: Revision): JsonObject => specWithSecrets(services.vault, blueprint, one);
@@ -68,6 +87,7 @@ export async function notesOn(services: Services, loaded: LoadedRun, plan: Plan)
       [...atDeletion, ...reading.issues, ...checked.issues].filter(({ warning }) => warning),
       isEqual,
     ),
+    subscriptions,
     loginGaps: blueprint.loginGaps(revision.spec),
     scaleBackWaits: run.until ? await scaleBackLosesData(services, loaded) : undefined,
     unready: await failedChecksFor(blueprint, running, revision.spec, catalog).catch(ifRefused(() => [])),

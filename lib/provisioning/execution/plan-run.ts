@@ -2,6 +2,7 @@ import { providerOf } from "@/lib/clouds/registry";
 import type { EngineResult, Goal } from "@/lib/engine/types";
 import { asSystem, type WorkerServices } from "@/lib/identity/core/context";
 import type { Vault } from "@/lib/platform/vault";
+import { withPreparations } from "../core/plan";
 import { teamDeployment } from "../store/deployments";
 import { fullProgramOf, type LoadedRun } from "../store/loaded-deployment";
 import { runningSpec } from "../store/revisions";
@@ -63,6 +64,9 @@ export async function planRun(
     result.planned &&
     unsafePlanFailure(result.planned.plan, loaded, running);
   if (result.planned)
-    Object.assign(result.planned.plan, { notes: await notesOn(services, loaded, result.planned.plan) });
+    Object.assign(result.planned.plan, {
+      ...withPreparations(result.planned.plan, loaded.blueprint),
+      notes: await notesOn(services, loaded, result.planned.plan),
+    });
   return { result: failure ? { ...result, outcome: "failed", failure } : result, prices };
 }

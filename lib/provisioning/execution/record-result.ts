@@ -69,7 +69,10 @@ async function recordApply(
       ordersBetween(deployment.price && (kept ?? run.priceBefore), changes.price),
     );
   await outdateDrift(ctx, { ...deployment, ...changes }, run.refresh && result.outcome === "succeeded");
-  await moveRun(ctx, run, result.outcome, { failure: result.failure ?? null });
+  await moveRun(ctx, run, result.outcome, {
+    failure: result.failure ?? null,
+    tookEffect: changes.status !== undefined && !result.withoutEffect,
+  });
   if (changes.status === "incomplete" && isUncertain(run, result))
     await startRun(ctx, {
       deploymentId: deployment.id,

@@ -10,15 +10,16 @@ import { freeBytes } from "@/lib/platform/disk";
 import { found, isAppError } from "@/lib/platform/errors";
 import type { Settings } from "@/lib/platform/settings";
 import type { Vault } from "@/lib/platform/vault";
+import { partsIn } from "../core/plan";
 import type { LoadedRun } from "../store/loaded-deployment";
 import { bindingOwner, updateRun } from "../store/runs";
 import { snapshot } from "../store/snapshots";
 import { type Run, runs } from "../tables";
 import { callEngine, requireAllowedRole } from "./call-engine";
 import { candidatesFor } from "./candidates";
-import { emptyBeforeDeletion } from "./empty-before-deletion";
 import { type EventWriter, openEventWriter } from "./event-writer";
 import { openStackOf, RunRefused } from "./open-stack";
+import { startPreparations, undoInterruptedEmptying } from "./preparations";
 import { putSnapshotBack } from "./put-snapshot-back";
 import { possiblyUnrecordedCreations } from "./unrecorded-resources";
 
@@ -57,6 +58,8 @@ async function runWithLog(
   // A run ends only once its engine is known to be dead, so a lock that an earlier one left is stale.
   const unclean = and(eq(runs.deploymentId, run.deploymentId), isNotNull(runs.enginePid));
   const applying = run.status === "applying";
+  if (run.trigger === "interruption") await undoInterruptedEmptying(services, loaded, state, events);
+  const preparations = startPreparations(services, loaded, state, control.signal, events);
   const possiblyUnrecorded = applying
     ? []
     : await possiblyUnrecordedCreations(services, loaded, state, encryptionSalt);
@@ -66,23 +69,23 @@ async function runWithLog(
     binding: bindingOf(vault, run),
     breakLock: (await db.$count(runs, unclean)) > 0,
     refresh: run.refresh,
+    prepared: preparations.steps,
+    parts: run.plan ? partsIn(run.plan) : [],
     possiblyUnrecorded,
     candidates: applying
       ? undefined
       : await candidatesFor(services, loaded, state.withPending(possiblyUnrecorded)),
   };
-  // With another state the engine will refuse the plan, so nothing may be touched for it.
-  const log = (text: string): void => events.write({ type: "log", text, at: new Date().toISOString() });
-  const emptied =
-    task.binding?.stateDigest === state.digest &&
-    (await emptyBeforeDeletion(services, loaded, state, { signal: control.signal, log }));
   const result = await callEngine(services, loaded, task, {
     ...control,
     onEvent: events.write,
+    prepare: preparations.prepare,
     onStart: (enginePid) => updateRun(services, run.id, { enginePid }),
   });
   services.state.sync(deployment.id);
   if (applying) clouds.forget(accessTo(vault, account));
+  const stateNow = async (): Promise<State> =>
+    State.fromCheckpoint(found(await services.state.read(deployment.id)));
   // An inspection does not open the deployment's stack, so it says nothing of that stack's lock.
   // Neither of these may cost the result: the next run makes up for both.
   await Promise.allSettled([
@@ -91,12 +94,9 @@ async function runWithLog(
         .update(runs)
         .set({ enginePid: null })
         .where(goal.kind === "inspect" ? eq(runs.id, run.id) : unclean),
-    (applying || result.recovered) &&
-      services.state
-        .read(deployment.id)
-        .then((text) => snapshot(db, run, State.fromCheckpoint(found(text)), "after")),
+    (applying || result.recovered) && stateNow().then((after) => snapshot(db, run, after, "after")),
   ]);
-  return emptied ? { ...result, untouched: false } : result;
+  return preparations.settle(result, stateNow);
 }
 
 /** Runs the engine once for a run, and stores its log. */

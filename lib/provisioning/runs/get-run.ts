@@ -15,7 +15,10 @@ import { type DeploymentSummary, summaryOf } from "../store/summaries";
 import { type Run, runs } from "../tables";
 import { canRetry } from "./retry-run";
 
-export interface RunSummary extends Pick<Run, "id" | "number" | "kind" | "status" | "revision" | "trigger"> {
+export interface RunSummary extends Pick<
+  Run,
+  "id" | "number" | "kind" | "status" | "revision" | "trigger" | "tookEffect"
+> {
   author: string;
   createdAt: string;
   confirmedAt?: string;
@@ -53,7 +56,7 @@ export async function runsWhere({ db, actor }: Context, filter: SQL): Promise<Ru
     .where(and(eq(runs.teamId, actor.teamId), filter))
     .orderBy(desc(runs.number));
   return rows.map(({ run, author, rejected }) => ({
-    ...pick(run, ["id", "number", "kind", "status", "revision", "trigger"]),
+    ...pick(run, ["id", "number", "kind", "status", "revision", "trigger", "tookEffect"]),
     author,
     rejected,
     createdAt: run.createdAt.toISOString(),

@@ -37,7 +37,7 @@ export async function requireRoomInQueue({
     throw new AppError("tooManyRuns", { params: { limit } });
 }
 
-/** Nodes that were changed by hand are not in the state. Nor is a queue's emptying, if its deletion ended early. */
+/** Nodes that were changed by hand are not in the state. Nor is an addon's uninstalling, if its deletion did not follow. */
 async function stateLags(ctx: Context, deploymentId: string): Promise<boolean> {
   const { staleState, status } = await teamDeployment(ctx, deploymentId);
   if (staleState || status !== "incomplete") return staleState;

@@ -10,6 +10,7 @@ import { parseId } from "@/lib/platform/input";
 import type { DeploymentStatus } from "../core/deployment-status";
 import { includes, type Relation, relationOf } from "../core/relation";
 import { deployments, type Run, runs } from "../tables";
+import { hasLeftMachinesBehind } from "./left-behind";
 
 export const DEPLOYMENTS_PER_PAGE = 25;
 
@@ -29,6 +30,8 @@ export interface DeploymentSummary {
   /** Set while fewer nodes run than should. */
   degraded: Shortfall | null;
   drifted: boolean;
+  /** Machines on subscription have left it, and are still billed. */
+  stillBilled: boolean;
   updatedAt: string;
   expiresAt: string | null;
   /** Until an apply has succeeded: how long it is to live from then. */
@@ -79,6 +82,7 @@ export async function summariesWhere(
           (stored): Shortfall | null => stored,
         ),
       drifted: isDrifted,
+      stillBilled: hasLeftMachinesBehind,
       account: { id: accounts.id, name: accounts.name, sandbox: accounts.sandbox },
       openRun: { id: runs.id, kind: runs.kind, status: runs.status },
     })

@@ -84,7 +84,7 @@ function admitNode(
   });
 }
 
-/** The nodes at creation stay until someone deletes them. */
+/** The nodes at creation stay until the autoscaler or someone else deletes them. */
 export function queueSize({ minCount = 0, initialCount = 0, nodesLeft }: JsonObject): number {
   return Math.max(Number(minCount), Number(nodesLeft ?? initialCount));
 }

@@ -57,6 +57,8 @@ export const POOLS: PoolTable = {
                 (Math.max(0, size - base) * Number(pool.onDemandPercentageAboveBaseCapacity ?? 0)) / 100,
               )
             : 0,
+        keepsMix: true,
+        termMonths: pool.instanceChargeType === "PrePaid" ? Number(pool.period ?? 1) : undefined,
         fallback: mixes && Boolean(pool.compensateWithOnDemand),
       },
     ];

@@ -93,6 +93,11 @@ function madeUpJobs(machine: Machine, now: number): SandboxJob[] {
   }
 }
 
+/** It has more nodes from its creation than its minimum, and none has come or gone since. */
+function hasFirstNodes({ properties }: Resource): boolean {
+  return properties.nodesLeft === undefined && queueSize(properties) > Number(properties.minCount ?? 0);
+}
+
 export class BatchCluster {
   private readonly contents: Contents;
   private readonly now: number;
@@ -238,7 +243,7 @@ export class BatchCluster {
   }
 
   private schedule(): void {
-    if (this.contents.jobs.length === 0) return;
+    if (this.contents.jobs.length === 0 && !this.queues.some(hasFirstNodes)) return;
     const machines = this.machines();
     for (const job of this.contents.jobs.filter(({ endedAt }) => !endedAt)) {
       if (!job.startedAt) this.start(job);
@@ -274,7 +279,8 @@ export class BatchCluster {
     });
   }
 
-  private autoscale({ properties }: Resource): void {
+  private autoscale(resource: Resource): void {
+    const { properties, createdAt } = resource;
     const name = String(properties.queueName);
     const jobs = this.contents.jobs.filter(({ queue }) => queue === name);
     const nodes = this.nodes(name);
@@ -284,9 +290,13 @@ export class BatchCluster {
     const more = Math.min(waiting - spare.length, Number(properties.maxCount) - queueSize(properties));
     if (more > 0 && properties.enableScaleOut) return this.resize(name, more);
 
-    const lastUse = Math.max(this.contents.grownAt[name] ?? 0, ...jobs.map(({ endedAt = 0 }) => endedAt));
+    const lastUse = Math.max(
+      this.contents.grownAt[name] ?? Date.parse(createdAt),
+      ...jobs.map(({ endedAt = 0 }) => endedAt),
+    );
     const idleMs = Number(this.resource.properties.idleInterval || 6) * millisecondsInMinute;
-    if (waiting > 0 || jobs.length === 0 || !properties.enableScaleIn || this.now < lastUse + idleMs) return;
+    if (jobs.length === 0 && !hasFirstNodes(resource)) return;
+    if (waiting > 0 || !properties.enableScaleIn || this.now < lastUse + idleMs) return;
     const idle = spare.slice(0, queueSize(properties) - Number(properties.minCount ?? 0));
     if (idle.length === 0) return;
     for (const machine of idle) machine.endedAt = Math.max(machine.startedAt, lastUse + idleMs);

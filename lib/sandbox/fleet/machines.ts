@@ -1,4 +1,4 @@
-import { max, min, subDays } from "date-fns";
+import { addMonths, max, min, subDays } from "date-fns";
 import { millisecondsInDay } from "date-fns/constants";
 import { difference, minBy, range, sortBy } from "es-toolkit";
 import { dayOf } from "@/lib/platform/calendar";
@@ -46,10 +46,13 @@ function tend(tenant: Tenant, resource: Resource, pool: Pool, own: Machine[], at
 
   const running: Machine[] = [];
   const steadyCount = (): number => running.filter(({ billing }) => billing !== "spot").length;
-  for (const machine of own.filter(({ endedAt }) => !endedAt)) {
+  const present = own.filter(({ endedAt }) => !endedAt);
+  for (const [index, machine] of present.entries()) {
+    const surplus = running.length + present.length - index > size;
     if (machine.id === resource.id) machine.type = pool.types[0] ?? machine.type;
     const reclaimed = machine.billing === "spot" && !isOpen(machine);
     const misbilled =
+      (!pool.keepsMix || surplus || machine.fallback) &&
       (machine.ordered ?? pool.billing) === pool.billing &&
       (machine.billing === "spot"
         ? running.length - steadyCount() >= size - steady
@@ -87,6 +90,8 @@ function tend(tenant: Tenant, resource: Resource, pool: Pool, own: Machine[], at
       region: resource.region,
       billing: pool.billing === "spot" && !spot ? "onDemand" : pool.billing,
       ordered: pool.billing,
+      fallback: (!spot && steadyCount() >= steady) || undefined,
+      paidUntil: pool.termMonths && +addMonths(at, pool.termMonths),
       product: pool.product,
       software: pool.software,
       tags: tagsOf(resource),
@@ -124,7 +129,8 @@ export function machinesOf(tenant: Tenant): Machine[] {
   for (const { id } of resources)
     if (machines.some((machine) => machine.id === id && machine.reclaimed)) tenant.remove(id);
   for (const machine of machines)
-    if (!resources.some(({ id }) => id === machine.owner)) machine.endedAt ??= +now;
+    if (!resources.some(({ id }) => id === machine.owner) && (machine.paidUntil ?? 0) <= +now)
+      machine.endedAt ??= +now;
   tenant.settle(machines, now);
   return machines;
 }

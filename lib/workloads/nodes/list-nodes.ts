@@ -1,14 +1,14 @@
-import { and, desc, eq, inArray, isNotNull, sql } from "drizzle-orm";
+import { and, eq, inArray } from "drizzle-orm";
 import { compact, keyBy, pick } from "es-toolkit";
 import type { OpenJob } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { nodes } from "@/lib/monitoring/tables";
 import type { Db } from "@/lib/platform/db/connection";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
-import { runs } from "@/lib/provisioning/tables";
 import { lastSighting } from "../store/open-workload";
 import { runningJobs } from "../store/running-jobs";
 import type { SeenNode } from "../tables";
+import { specComparer } from "./old-spec";
 
 export type OutdatedBy = "version" | "spec";
 
@@ -21,28 +21,10 @@ export interface NodeView extends SeenNode {
   hourly: string | null;
 }
 
-/** When the last edit that reaches only new nodes was applied. */
-async function specChangedAt(db: Db, deploymentId: string): Promise<Date | undefined> {
-  const [run] = await db
-    .select({ at: runs.confirmedAt })
-    .from(runs)
-    .where(
-      and(
-        eq(runs.deploymentId, deploymentId),
-        eq(runs.status, "succeeded"),
-        isNotNull(runs.confirmedAt),
-        sql`${runs.plan} -> 'notes' -> 'effects' @> '[{"change":"newNodes"}]'`,
-      ),
-    )
-    .orderBy(desc(runs.number))
-    .limit(1);
-  return run?.at ?? undefined;
-}
-
 export async function nodesOf(db: Db, deploymentId: string): Promise<NodeView[]> {
   const { nodes: seen = [], controlPlane } = (await lastSighting(db, deploymentId))?.seen ?? {};
   const jobs = await runningJobs(db, deploymentId);
-  const changedAt = await specChangedAt(db, deploymentId);
+  const differs = await specComparer(db, deploymentId);
   const prices = await db
     .select()
     .from(nodes)
@@ -66,7 +48,7 @@ export async function nodesOf(db: Db, deploymentId: string): Promise<NodeView[]>
       .map((job) => pick(job, ["number", "name", "user"])),
     outdated: compact<OutdatedBy | false | undefined>([
       node.kubernetes && node.kubernetes.version !== controlPlane?.version && "version",
-      changedAt && new Date(node.startedAt) < changedAt && "spec",
+      differs({ ...node, instanceType: node.instanceType ?? priced[node.id]?.instanceType }) && "spec",
     ]),
   }));
 }

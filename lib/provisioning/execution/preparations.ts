@@ -1,0 +1,147 @@
+import { isNotNull } from "drizzle-orm";
+import { memoize, pick } from "es-toolkit";
+import { type CloudWriter, WRITER } from "@/lib/clouds/writer";
+import type { State } from "@/lib/engine/internals/state";
+import type { EngineResult, Failure, PlanStep, RunEvent } from "@/lib/engine/types";
+import { accessTo } from "@/lib/identity/accounts/access";
+import type { Services } from "@/lib/identity/core/context";
+import { isAppError, messageOf } from "@/lib/platform/errors";
+import { lastSeqOf, stepsBetween } from "../runs/events";
+import type { LoadedRun } from "../store/loaded-deployment";
+import { lastRun } from "../store/runs";
+import { runs } from "../tables";
+import type { EventWriter } from "./event-writer";
+
+// The provider neither empties a queue nor uninstalls an addon that it is to delete, so the engine asks for that first.
+
+type StepState = Extract<RunEvent, { type: "step" }>["state"];
+
+function writerOf({ clouds, vault }: Services, { account, deployment }: LoadedRun): CloudWriter {
+  return clouds[WRITER](accessTo(vault, account), deployment.region);
+}
+
+function causeOf(error: unknown): string {
+  return isAppError(error)
+    ? `${error.problem.params?.code}: ${error.problem.params?.message}`
+    : messageOf(error);
+}
+
+function report(events: EventWriter, step: PlanStep, state: StepState): void {
+  const { preparation: operation = "empty" } = step;
+  events.write({
+    type: "step",
+    resource: pick(step, ["name", "type"]),
+    operation,
+    state,
+    at: new Date().toISOString(),
+  });
+}
+
+function log(events: EventWriter, text: string): void {
+  events.write({ type: "log", text, at: new Date().toISOString() });
+}
+
+/** Gives those of the steps' queues that still exist the settings that the state has for them. */
+async function undoEmptying(
+  writer: CloudWriter,
+  steps: PlanStep[],
+  state: State,
+  events: EventWriter,
+): Promise<void> {
+  for (const step of steps.filter(({ preparation }) => preparation === "empty")) {
+    const queue = state.resources.find(({ id, pendingReplacement }) => id === step.id && !pendingReplacement);
+    if (!queue) continue;
+    await writer.undoEmptying({ type: step.type, id: queue.id, inputs: queue.inputs }).then(
+      () => {
+        log(events, `${step.name} was not deleted, so it has its minimum and autoscaling again.`);
+        report(events, step, "undone");
+      },
+      (error) => log(events, `${step.name} could not be given its settings again (${causeOf(error)}).`),
+    );
+  }
+}
+
+/** An apply that was interrupted may have had no worker left to undo its emptying. */
+export async function undoInterruptedEmptying(
+  services: Services,
+  loaded: LoadedRun,
+  state: State,
+  events: EventWriter,
+): Promise<void> {
+  const { db } = services;
+  const last = await lastRun(db, loaded.deployment.id, isNotNull(runs.confirmedAt));
+  if (last?.status !== "interrupted" || !last.plan?.steps.some(({ preparation }) => preparation)) return;
+  const past = await stepsBetween(db, last.id, 0, await lastSeqOf(db, last.id));
+  const emptied = last.plan.steps.filter((step) => {
+    const states = past.flatMap(({ event }) =>
+      event.type === "step" && event.operation === "empty" && event.resource.name === step.name
+        ? event.state
+        : [],
+    );
+    return states.includes("started") && !states.includes("undone");
+  });
+  await undoEmptying(writerOf(services, loaded), emptied, state, events);
+}
+
+export interface Preparations {
+  steps: PlanStep[];
+  prepare(id: string): Promise<boolean>;
+  /** Call it once the engine has ended. It undoes what no deletion followed, and puts that into the result. */
+  settle(result: EngineResult, readState: () => Promise<State>): Promise<EngineResult>;
+}
+
+export function startPreparations(
+  services: Services,
+  loaded: LoadedRun,
+  state: State,
+  cancelled: AbortSignal,
+  events: EventWriter,
+): Preparations {
+  const steps = loaded.run.plan?.steps.filter(({ preparation }) => preparation) ?? [];
+  const engineEnded = new AbortController();
+  const signal = AbortSignal.any([cancelled, engineEnded.signal]);
+  const begun: PlanStep[] = [];
+  let latest = Promise.resolve(true);
+  let failure: Failure | undefined;
+
+  async function prepare(id: string): Promise<boolean> {
+    const step = steps.find((one) => one.id === id);
+    if (!step || signal.aborted) return false;
+    const { inputs = {} } = state.resources.find((resource) => resource.id === id) ?? {};
+    const begin = (): Promise<void> => {
+      begun.push(step);
+      report(events, step, "started");
+      // A recovery goes by this event, so it is stored before the cloud is touched.
+      return events.flush();
+    };
+    try {
+      await writerOf(services, loaded).prepareDeletion(
+        { type: step.type, id, inputs },
+        { signal, begin, log: (text) => log(events, text) },
+      );
+      report(events, step, "done");
+      return true;
+    } catch (error) {
+      report(events, step, "failed");
+      if (!signal.aborted)
+        failure = { reason: "notEmptied", message: causeOf(error), resource: pick(step, ["name", "type"]) };
+      return false;
+    }
+  }
+
+  return {
+    steps,
+    prepare: memoize((id: string) => (latest = prepare(id))),
+    async settle(result, readState) {
+      engineEnded.abort();
+      await latest;
+      if (result.outcome === "succeeded" && !cancelled.aborted) return result;
+      if (begun.length > 0) await undoEmptying(writerOf(services, loaded), begun, await readState(), events);
+      return {
+        ...result,
+        ...(failure && result.outcome === "failed" && { failure }),
+        ...(begun.length > 0 && { untouched: false, withoutEffect: false }),
+      };
+    },
+  };
+}

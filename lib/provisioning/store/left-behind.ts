@@ -1,0 +1,14 @@
+import { sql } from "drizzle-orm";
+import type { Db } from "@/lib/platform/db/connection";
+
+// The collection of fleets marks these machines.
+
+export const hasLeftMachinesBehind = sql<boolean>`exists (select from nodes where nodes.deployment_id = deployments.id and nodes.left_behind)`;
+
+export function leftBehindBy(db: Db, deploymentId: string): Promise<{ id: string; name: string }[]> {
+  return db
+    .select({ id: sql<string>`id`, name: sql<string>`name` })
+    .from(sql`nodes`)
+    .where(sql`deployment_id = ${deploymentId} and left_behind`)
+    .orderBy(sql`name`);
+}
