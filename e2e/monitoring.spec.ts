@@ -198,9 +198,14 @@ test("the sample fleet fills every view, and a price spike shows in them", async
         buffer: Buffer.from(csv),
       });
     await upload("item;price;currency\r\nc4-standard-8;soon;USD\r\n");
-    await expect(page.getByRole("dialog")).toContainText("row 1.price");
-    await upload("item;price;currency\r\nc4-standard-8;0,39;USD\r\n");
+    await expect(page.getByRole("dialog")).toContainText("Line 2 price");
+    await upload("item;price;currency\r\n");
+    await expect(page.getByRole("dialog")).toContainText("The file has no prices");
+    await upload("sep=;\r\nitem;price;currency\r\nc4-standard-8;$0,39;USD\r\n");
     await expect(card(page, "Price sheet")).toContainText("$0.3900");
+    await button(page, "Clear the sheet").click();
+    await button(page.getByRole("dialog"), "Clear the sheet").click();
+    await expect(card(page, "Price sheet")).not.toContainText("$0.3900");
     await button(page, "Add a rate").click();
     await field(page, "Rate").fill("7,1");
     await button(page, "Save").click();

@@ -161,10 +161,11 @@ const EXPECTED = [
   ["admin", "linkClusterUser", onDeployment({ name: "worker", memberId: null })],
   ["viewer", "listAssignments listCostCentres listDeploymentFacets listExchangeRates listSavings"],
   ["viewer", "listPrices", () => f.accountId],
+  ["admin", "clearPriceSheet", () => f.accountId],
   [
     "admin",
     "replacePriceSheet setPrice",
-    onAccount({ csv: "item,price,currency", item: "any", price: 1, currency: "USD" }),
+    onAccount({ csv: "item,price,currency\nany,1,USD", item: "any", price: 1, currency: "USD" }),
   ],
   ["admin", "saveExchangeRate", undefined, { currency: "USD", into: "CNY", since: "2026-01-01", rate: 7 }],
   [

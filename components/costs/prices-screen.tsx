@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { FileUp } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { ConfirmButton } from "@/components/actions/confirm-dialog";
 import { FigureCard } from "@/components/charts/figure-card";
 import type { Cell } from "@/components/data/csv";
 import { textOfFile } from "@/components/data/file-text";
@@ -87,9 +88,21 @@ export function PricesScreen({ accounts }: { accounts: AccountView[] }): ReactNo
             sandbox={account.sandbox}
             csv={sheet}
             aside={
-              <Button small icon={FileUp} needs="manageBudgets" onClick={() => open("upload")}>
-                {t("prices.upload")}
-              </Button>
+              <>
+                {query.data?.some(({ source }) => source === "sheet") && (
+                  <ConfirmButton
+                    title={t("prices.clear")}
+                    submit={t("prices.clear")}
+                    help={t("prices.clearHelp", { account: account.name })}
+                    operation="clearPriceSheet"
+                    input={account.id}
+                    button={{ needs: "manageBudgets" }}
+                  />
+                )}
+                <Button small icon={FileUp} needs="manageBudgets" onClick={() => open("upload")}>
+                  {t("prices.upload")}
+                </Button>
+              </>
             }
           >
             <Fetched query={query}>

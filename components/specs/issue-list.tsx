@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { problemOf } from "@/components/data/use-read";
 import { IssueText } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
-import type { FileIssue } from "@/lib/blueprints/spec-files/spec-file";
+import type { FileIssue } from "@/lib/platform/issues";
 
 const MOST_SHOWN = 20;
 

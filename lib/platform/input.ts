@@ -67,7 +67,7 @@ export interface Paged<Item> {
 export function typedNumber(schema: z.ZodNumber): z.ZodType<number> {
   const text = z
     .string()
-    .transform((typed) => foldNumber(foldText(typed).replace(/\s*%$/, "")))
+    .transform((typed) => foldNumber(foldText(typed).replace(/%$/, "")))
     .refine((folded) => !folded.includes(","), { error: "ambiguousNumber", abort: true })
     .transform((folded) => (/^-?\d+(\.\d+)?$/.test(folded) ? Number(folded) : NaN));
   return z.preprocess((raw) => (typeof raw === "number" ? String(raw) : raw), text).pipe(schema);

@@ -12,6 +12,21 @@ export interface Issue {
   atDeletion?: boolean;
 }
 
+/** An issue whose path is the file's own. */
+export interface FileIssue extends Issue {
+  line?: number;
+}
+
+const MOST_FILE_ISSUES = 100;
+
+/** A file can have a fault on every line, so the rest are only counted. */
+export function firstIssues(issues: FileIssue[]): FileIssue[] {
+  const count = issues.length - MOST_FILE_ISSUES;
+  return count > 0
+    ? [...issues.slice(0, -count), { path: "", code: "moreIssues", params: { count } }]
+    : issues;
+}
+
 export function isError(issue: Issue): boolean {
   return !issue.warning;
 }

@@ -3,10 +3,18 @@ export function foldText(typed: string): string {
   return typed.normalize("NFKC").replaceAll("。", ".").trim();
 }
 
-/** Reads a decimal comma as a point. `1,500` could be either, so its comma stays for the caller to refuse. */
+/** Digits in groups of three, and then perhaps a fraction after another mark than that between the groups. */
+const GROUPED = /^(-?[1-9]\d{0,2}([,. '’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?$/;
+
+/**
+ * Drops the marks between thousands, and reads a decimal comma as a point.
+ * `1,500` could be either, so its comma stays for the caller to refuse.
+ */
 export function foldNumber(typed: string): string {
   const folded = foldText(typed);
-  if (/^[1-9]\d{0,2}(,\d{3})+$/.test(folded)) return folded;
+  if (/^-?[1-9]\d{0,2}[,.]\d{3}$/.test(folded)) return folded;
+  const [, whole, mark = "", fraction] = GROUPED.exec(folded) ?? [];
+  if (whole) return whole.replaceAll(mark, "") + (fraction ? `.${fraction}` : "");
   return folded.replace(/^(-?\d*),(\d+)$/, "$1.$2").replace(/^\./, "0.");
 }
 

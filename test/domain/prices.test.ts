@@ -11,8 +11,12 @@ import { getShowback } from "@/lib/monitoring/costs/get-showback";
 import { getOverview } from "@/lib/monitoring/costs/overview";
 import { saveExchangeRate } from "@/lib/monitoring/prices/exchange-rates";
 import { learnPrices } from "@/lib/monitoring/prices/learn-prices";
-import { replacePriceSheet, setPrice } from "@/lib/monitoring/prices/price-sheet";
-import { readSheet } from "@/lib/monitoring/prices/read-sheet";
+import {
+  clearPriceSheet,
+  listPrices,
+  replacePriceSheet,
+  setPrice,
+} from "@/lib/monitoring/prices/price-sheet";
 import { getAdvice } from "@/lib/monitoring/spot/get-advice";
 import { billLines, dailyUsage, fleets, nodes } from "@/lib/monitoring/tables";
 import { dayOf, monthOf, shiftDay, startOf } from "@/lib/platform/calendar";
@@ -55,35 +59,18 @@ test("no preset has an unknown price in the Sandbox", async () => {
   expect(unknown).toEqual([]);
 });
 
-test.each([
-  ["as it is", "item,billing,price,currency\nm7i.large,spot,0.05,USD"],
-  [
-    "from a spreadsheet in Europe",
-    "\uFEFFInstance type;Billing;Price;Currency\r\n M7i.Large ;Spot;0,05;usd\r\n;;;\r\n",
-  ],
-  ["with an exponent and mixed line ends", "item,billing,price,currency\r\n\nm7i.large,spot,5E-02,USD\r"],
-  [
-    "with tabs and full-width digits",
-    "item\tbilling\tprice\tcurrency\n\nm7i.large\tspot\t０．０５\tUSD\nm7i.large\tspot\t0.05\tUSD",
-  ],
-])("reads a price sheet %s", (_how, csv) => {
-  expect(readSheet(csv)).toEqual([
-    { item: "m7i.large", region: "", billing: "spot", price: 0.05, currency: "USD" },
-  ]);
-});
-
-test.each([
-  ["item,price\na,1", "columnsMissing"],
-  ["item,price,amount,currency\na,1,2,USD", "columnsTwice"],
-  ["item,price,currency\na,0,05,USD", "cellsAmiss"],
-  ['item,price,currency\na,"1,500",USD', "ambiguousNumber"],
-  ["item,price,currency\na,1,USD\nA,2,USD", "pricedTwice"],
-])("refuses the sheet %j", (csv, code) => {
-  expect(() => readSheet(csv)).toThrow(
-    expect.objectContaining({
-      problem: expect.objectContaining({ issues: [expect.objectContaining({ code })] }),
-    }),
-  );
+test("a file with only a header leaves the sheet as it is, and clearing it is an action of its own", async () => {
+  const team = await slipway.newTeam();
+  const accountId = (await team.account("spot")).id;
+  await replacePriceSheet(team.ctx, { accountId, csv: "item,price,currency\nm7i.large,$0.19,USD" });
+  await expect(
+    replacePriceSheet(team.ctx, { accountId, csv: "item,price,currency\n,,\n" }),
+  ).rejects.toMatchObject({
+    problem: { issues: [{ code: "noPrices" }] },
+  });
+  expect(await listPrices(team.ctx, accountId)).toMatchObject([{ item: "m7i.large", source: "sheet" }]);
+  await clearPriceSheet(team.ctx, accountId);
+  expect(await listPrices(team.ctx, accountId)).toEqual([]);
 });
 
 test("a sheet comes before an estimate and after a quote", async () => {

@@ -3,12 +3,12 @@ import { parse, type ParseError, printParseErrorCode, stripComments } from "json
 import { isNode, LineCounter, parseDocument, visit } from "yaml";
 import { AppError, found, ifRefused, invalid, messageOf } from "@/lib/platform/errors";
 import { MAX_FILE_BYTES, MAX_INPUT_BYTES } from "@/lib/platform/sizes";
-import { type Issue, joinPath } from "@/lib/platform/issues";
+import { type FileIssue, type Issue, joinPath } from "@/lib/platform/issues";
 import { isObject, type Json, type JsonObject } from "@/lib/platform/json";
 import { BLUEPRINT_IDS, loadBlueprint } from "../registry";
 import type { ForeignResource } from "./foreign";
 import { readOwnFormat } from "./own-format";
-import type { FileIssue, Kind, LoadedSpec } from "./spec-file";
+import type { Kind, LoadedSpec } from "./spec-file";
 import { pulumiResources, terraformStateResources } from "./states";
 import { parseTerraform, terraformResources } from "./terraform";
 import { translateResources } from "./translate";

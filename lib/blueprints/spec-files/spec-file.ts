@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import type { Issue } from "@/lib/platform/issues";
+import type { FileIssue } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import { shareable } from "@/lib/spec/reusable";
 import type { Blueprint } from "../blueprint";
@@ -8,11 +8,6 @@ export interface SpecFile {
   name?: string;
   region?: string;
   spec: JsonObject;
-}
-
-/** An issue whose path is the file's own. */
-export interface FileIssue extends Issue {
-  line?: number;
 }
 
 /** A field whose value the file takes from somewhere else. */

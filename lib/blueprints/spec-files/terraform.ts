@@ -10,7 +10,7 @@ import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
 import { isObject, type Json, type JsonObject, objectOrEmpty } from "@/lib/platform/json";
 import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import { type ForeignResource, pending, referenceIn, SECRET } from "./foreign";
-import type { FileIssue } from "./spec-file";
+import type { FileIssue } from "@/lib/platform/issues";
 const PARSE_SECONDS = 20;
 const MOST_LOOKUPS = 100_000;
 

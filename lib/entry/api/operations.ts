@@ -112,7 +112,12 @@ export { planFromFile } from "./plan-from-file";
 
 export { listDeploymentFacets } from "@/lib/provisioning/deployments/list-deployments";
 
-export { listPrices, replacePriceSheet, setPrice } from "@/lib/monitoring/prices/price-sheet";
+export {
+  clearPriceSheet,
+  listPrices,
+  replacePriceSheet,
+  setPrice,
+} from "@/lib/monitoring/prices/price-sheet";
 export {
   listExchangeRates,
   removeExchangeRate,

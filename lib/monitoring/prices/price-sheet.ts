@@ -79,6 +79,16 @@ export const replacePriceSheet = operation({
   },
 });
 
+export const clearPriceSheet = operation({
+  route: "DELETE /accounts/{accountId}/prices",
+  summary: "Remove every row of an account's price sheet",
+  permission: "manageBudgets",
+  input: Id,
+  async run(ctx, accountId): Promise<void> {
+    await save(ctx, accountId, [], true);
+  },
+});
+
 export const setPrice = operation({
   route: "POST /accounts/{accountId}/prices",
   summary: "Set one row of an account's price sheet",

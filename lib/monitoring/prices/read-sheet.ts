@@ -1,19 +1,12 @@
-import { difference, intersection, uniqBy } from "es-toolkit";
-import Papa from "papaparse";
+import { zipObject } from "es-toolkit";
 import * as z from "zod";
 import { type Billing, BILLINGS } from "@/lib/clouds/billing";
 import { invalid } from "@/lib/platform/errors";
 import { typedNumber, TypedText } from "@/lib/platform/input";
-import { type Issue, toIssues } from "@/lib/platform/issues";
-import { foldText } from "@/lib/platform/typing";
+import { type FileIssue, firstIssues, type Issue, toIssues } from "@/lib/platform/issues";
 import { TypedCurrency } from "../costs/inputs";
-const MOST_ROWS = 5000;
-
-function word(typed: string): string {
-  return foldText(typed)
-    .toLowerCase()
-    .replace(/[\s_-]/g, "");
-}
+import { isSignOf, splitSigns } from "./currency-signs";
+import { sheetLines, word } from "./sheet-lines";
 
 const BILLING_WORDS: Record<string, Billing> = {
   "": "onDemand",
@@ -24,12 +17,6 @@ const BILLING_WORDS: Record<string, Billing> = {
   preemptible: "spot",
   subscription: "subscription",
   prepaid: "subscription",
-};
-const COLUMN_WORDS: Record<string, string> = {
-  type: "item",
-  instancetype: "item",
-  amount: "price",
-  hourly: "price",
 };
 
 export const SheetRow = z.object({
@@ -52,36 +39,48 @@ export const SheetRow = z.object({
 });
 export type SheetRow = z.output<typeof SheetRow>;
 
-/** Reads a price sheet, or throws each fault with its row. */
+const DECIMAL_COMMA = /,(\d{1,2}|\d{4,})$|^0,/;
+const POINT_OR_THOUSANDS = /^[1-9]\d{0,2}\.\d{3}$/;
+
+/** `commas`: other prices of the sheet have a decimal comma, so a point may mark thousands. */
+function readRow(cells: Record<string, string | undefined>, commas: boolean): SheetRow | Issue[] {
+  const { number, signs } = splitSigns(cells.price ?? "");
+  const { data: row, error } = SheetRow.safeParse({ ...cells, price: number });
+  if (error) return toIssues(error);
+  const { currency } = row;
+  const sign = signs.find((one) => !isSignOf(currency, one));
+  if (sign) return [{ path: "price", code: "otherCurrency", params: { sign, currency } }];
+  return commas && POINT_OR_THOUSANDS.test(number) ? [{ path: "price", code: "ambiguousPoint" }] : row;
+}
+
+/** Reads a price sheet, or throws each fault with its line. */
 export function readSheet(csv: string): SheetRow[] {
-  const { data, errors, meta } = Papa.parse<Record<string, string>>(csv.replace(/\r\n?/g, "\n").trim(), {
-    header: true,
-    skipEmptyLines: "greedy",
-    preview: MOST_ROWS + 1,
-    transformHeader: (name) => new Map(Object.entries(COLUMN_WORDS)).get(word(name)) ?? word(name),
-  });
-  const lacking = difference(["item", "price", "currency"], meta.fields ?? []);
-  if (lacking.length > 0)
-    throw invalid([{ path: "csv", code: "columnsMissing", params: { columns: lacking.join(", ") } }]);
-  const twice = intersection(Object.values(meta.renamedHeaders ?? {}), Object.keys(SheetRow.shape));
+  const { columns, rows } = sheetLines(csv);
+  const names = Object.keys(SheetRow.shape);
+  const twice = names.filter((name) => columns.indexOf(name) !== columns.lastIndexOf(name));
   if (twice.length > 0)
     throw invalid([{ path: "csv", code: "columnsTwice", params: { columns: twice.join(", ") } }]);
-  if (data.length > MOST_ROWS)
-    throw invalid([{ path: "csv", code: "maxItems", params: { limit: MOST_ROWS } }]);
-  const at = (index = 0): string => `row ${index + 1}`;
-  const broken = errors.filter(({ code }) => code !== "UndetectableDelimiter" && code !== "TooFewFields");
-  if (broken.length > 0) throw invalid(broken.map(({ row }) => ({ path: at(row), code: "cellsAmiss" })));
-  const rows = data.map((row) => SheetRow.safeParse(row));
-  const seen = new Map<string, string>();
-  const issues = rows.flatMap(({ error, data: row }, index): Issue[] => {
-    if (error) return toIssues(error, at(index));
-    const [key, price] = [`${row.item} ${row.region} ${row.billing}`, `${row.price} ${row.currency}`];
-    if (!seen.has(key)) seen.set(key, price);
-    return seen.get(key) === price ? [] : [{ path: at(index), code: "pricedTwice" }];
+  if (rows.length === 0) throw invalid([{ path: "csv", code: "noPrices" }]);
+
+  const places = names.map((name) => columns.indexOf(name));
+  const named = rows.map((row) => ({
+    ...row,
+    cells: zipObject(
+      names,
+      places.map((place) => row.cells[place]),
+    ),
+  }));
+  const commas = named.some(({ cells }) => DECIMAL_COMMA.test(splitSigns(cells.price ?? "").number));
+  const prices = new Map<string, SheetRow>();
+  const issues = named.flatMap(({ line, cells, broken }): FileIssue[] => {
+    const row = broken ? [{ path: "", code: "cellsAmiss" }] : readRow(cells, commas);
+    if (Array.isArray(row)) return row.map((issue) => ({ ...issue, line }));
+    const key = `${row.item} ${row.region} ${row.billing}`;
+    const { price, currency } = prices.get(key) ?? row;
+    if (price !== row.price || currency !== row.currency) return [{ line, path: "", code: "pricedTwice" }];
+    prices.set(key, row);
+    return [];
   });
-  if (issues.length > 0) throw invalid(issues);
-  return uniqBy(
-    rows.flatMap(({ data: row }) => row ?? []),
-    ({ item, region, billing }) => `${item} ${region} ${billing}`,
-  );
+  if (issues.length > 0) throw invalid(firstIssues(issues));
+  return [...prices.values()];
 }
