@@ -3,8 +3,8 @@ import { root } from "./prepare.js";
 
 const common = { absWorkingDir: root, bundle: true, platform: "node", target: "node20", sourcemap: true };
 
-// The two entry points that Next does not build.
-export const COMMAND_LINE = {
+// The entry points that Next does not build.
+const COMMAND_LINE = {
   ...common,
   entryPoints: ["lib/entry/cli/main.ts"],
   outfile: "dist/cli.js",
@@ -14,7 +14,7 @@ export const COMMAND_LINE = {
 };
 
 // The child starts for every run. CommonJS loads the SDK faster, and in the order of the imports.
-export const ENGINE_CHILD = {
+const ENGINE_CHILD = {
   ...common,
   entryPoints: ["lib/engine/child/main.ts"],
   outfile: "dist/engine-child.cjs",
@@ -23,6 +23,16 @@ export const ENGINE_CHILD = {
   define: { "import.meta.url": "__filename" },
 };
 
+const FILE_READER = {
+  ...common,
+  entryPoints: ["lib/entry/reader/main.ts"],
+  outfile: "dist/file-reader.js",
+  packages: "external",
+  format: "esm",
+};
+
+export const BUNDLES = [COMMAND_LINE, ENGINE_CHILD, FILE_READER];
+
 export async function bundleServer() {
-  await Promise.all([build(COMMAND_LINE), build(ENGINE_CHILD)]);
+  await Promise.all(BUNDLES.map((options) => build(options)));
 }

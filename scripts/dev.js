@@ -8,7 +8,7 @@ install();
 forgetBuild();
 const { context } = await import("esbuild");
 const { debounce } = await import("es-toolkit");
-const { COMMAND_LINE, ENGINE_CHILD } = await import("./bundle-server.js");
+const { BUNDLES } = await import("./bundle-server.js");
 
 let server;
 let restarting = Promise.resolve();
@@ -25,13 +25,12 @@ async function restart() {
   });
 }
 
-// One edit can rebuild both bundles.
+// One edit can rebuild several bundles.
 const restartSoon = debounce(() => (restarting = restarting.then(restart)), 500);
 const onRebuild = {
   name: "restart",
   setup: (build) => build.onEnd(({ errors }) => void (errors.length === 0 && restartSoon())),
 };
-for (const options of [COMMAND_LINE, ENGINE_CHILD])
-  await (await context({ ...options, plugins: [onRebuild] })).watch();
+for (const options of BUNDLES) await (await context({ ...options, plugins: [onRebuild] })).watch();
 
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop().then(() => process.exit()));

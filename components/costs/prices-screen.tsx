@@ -36,7 +36,12 @@ function UploadDialog({ accountId, onClose }: { accountId: string; onClose(): vo
   const faults = upload.error && problemOf(upload.error).issues;
   return (
     <Dialog title={t("upload")} onClose={onClose}>
-      <FileField label={t("file")} help={t("uploadHelp")} accept=".csv,.tsv,.txt" onPick={upload.mutate} />
+      <FileField
+        label={t("file")}
+        help={t("uploadHelp")}
+        accept=".csv,.tsv,.txt"
+        onPick={(file) => upload.mutate(file)}
+      />
       {faults ? (
         <Notice tone="bad" title={t("notUploaded")}>
           <IssueList issues={faults} />

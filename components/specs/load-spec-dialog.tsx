@@ -8,7 +8,7 @@ import { Dialog } from "@/components/ui/dialog";
 import { FileField } from "@/components/ui/file-field";
 import { Labelled } from "@/components/ui/labelled";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
-import type { LoadedSpec } from "@/lib/blueprints/spec-files/spec-file";
+import type { LoadedSpec, SourceFile } from "@/lib/blueprints/spec-files/spec-file";
 import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
 import { IssueList } from "./issue-list";
 
@@ -20,15 +20,22 @@ interface Props {
   onClose(): void;
 }
 
+function contentsOf(files: File[]): Promise<SourceFile[]> {
+  return Promise.all(
+    files.map(async (file) => ({ name: file.name, text: await textOfFile(file, MAX_FILE_BYTES) })),
+  );
+}
+
 export function LoadSpecDialog({ blueprintId, onLoad, onClose }: Props): ReactNode {
   const t = useTranslations("specFiles");
   const { blueprints } = useMessages();
   const [text, setText] = useState("");
   const reading = useMutation({
-    mutationFn: async (source: File | string) =>
-      read("specsInFile", {
-        text: typeof source === "string" ? source : await textOfFile(source, MAX_FILE_BYTES),
-      }),
+    mutationFn: async (source: File[] | string) =>
+      read(
+        "specsInFile",
+        typeof source === "string" ? { text: source } : { files: await contentsOf(source) },
+      ),
     onSuccess: ([first, second]) =>
       first &&
       !second &&
@@ -43,8 +50,8 @@ export function LoadSpecDialog({ blueprintId, onLoad, onClose }: Props): ReactNo
       <FileField
         label={t("file")}
         help={t("fileHelp")}
-        accept=".yaml,.yml,.json,.jsonc,.txt,.tf,.tfstate"
-        onPick={reading.mutate}
+        multiple
+        onPick={(file, others) => reading.mutate([file, ...others])}
       />
       <Labelled label={t("paste")}>
         {(control) => (

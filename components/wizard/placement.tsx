@@ -4,6 +4,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { CostCentreField } from "@/components/costs/cost-centre-field";
 import { useViewer } from "@/components/data/viewer";
+import type { Where } from "@/components/form/form-state";
 import { useFormWords } from "@/components/form/form-words";
 import { Button } from "@/components/ui/button";
 import { Labelled, TextField } from "@/components/ui/labelled";
@@ -12,6 +13,7 @@ import { RadioCards } from "@/components/ui/radio-cards";
 import { initialValues } from "@/lib/spec/read";
 import type { Draft } from "./draft";
 import { PlaceFields } from "./place-fields";
+import { isAboutRegion } from "./questions";
 import { lockIn, withoutSuggested, type WizardProps } from "./use-draft";
 import type { Wizard } from "./use-wizard";
 
@@ -31,6 +33,15 @@ export function Placement({
   const locked = lockIn({ editing, startingPoint }) !== undefined;
   const [replaced, setReplaced] = useState<Pick<Draft, "preset" | "spec">>();
   const unplaced = withoutSuggested(blueprint, draft.spec);
+
+  const asksRegion = draft.questions?.some(isAboutRegion);
+
+  function choosePlace(where: Where): void {
+    // Another account brings its own usual region, which answers nothing.
+    if (!asksRegion || where.accountId !== draft.accountId) return update({ ...where, spec: unplaced });
+    // The file's zones and vSwitches are those of the region that it meant.
+    update({ ...where, questions: draft.questions?.filter((question) => !isAboutRegion(question)) });
+  }
 
   function choosePreset(preset: string): void {
     const ofAnyPreset = Object.values(blueprint.presets).flatMap(Object.keys);
@@ -89,9 +100,9 @@ export function Placement({
       <fieldset disabled={fixed || locked} className="col-span-full grid gap-4 sm:grid-cols-2">
         <PlaceFields
           {...{ blueprint, accounts }}
-          where={draft}
+          where={asksRegion ? { ...draft, region: "" } : draft}
           issue={issues.find(({ path }) => path === "region")}
-          onChange={(where) => update({ ...where, spec: unplaced })}
+          onChange={choosePlace}
         />
       </fieldset>
       {!editing && !locked && (

@@ -12,6 +12,7 @@ import { Menu, MenuItem } from "@/components/ui/menu";
 import type { LoadedSpec } from "@/lib/blueprints/spec-files/spec-file";
 import { isLeftOpen, rootOf } from "@/lib/platform/issues";
 import { shareable } from "@/lib/spec/reusable";
+import { isAboutRegion } from "./questions";
 import type { WizardProps } from "./use-draft";
 import { useOpenSpec } from "./use-open-spec";
 import type { Wizard } from "./use-wizard";
@@ -43,11 +44,11 @@ export function SpecTools({
       .read(loaded)
       .issues.filter(isLeftOpen)
       .map(({ path }) => path)
-      .filter((path) => !file.questions.some(({ field }) => field === path));
+      .filter((path) => !file.questions.some(({ field }) => rootOf(field) === path));
     const kept = pickBy(draft.spec, (_value, field) => open.includes(String(field)));
     wizard.update({
       preset: undefined,
-      questions: file.questions,
+      questions: file.questions.filter((question) => !(editing && isAboutRegion(question))),
       spec: { ...kept, ...loaded },
       ...(!editing && { name: name || (file.name ?? ""), region: file.region ?? region }),
     });

@@ -7,18 +7,18 @@ import { type Action, useAction } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
 import { problemOf, read, useRead } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
-import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { withBlanks } from "@/lib/blueprints/spec-files/questions";
 import { Region } from "@/lib/clouds/region";
 import { LifetimeDays } from "@/lib/platform/input";
-import { isError, type Issue, rootOf, toIssues } from "@/lib/platform/issues";
+import { isError, type Issue, toIssues } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import { DeploymentName } from "@/lib/provisioning/core/deployment-name";
 import type { Assessment } from "@/lib/provisioning/deployments/assess";
 import type { PlanRequest } from "@/lib/provisioning/deployments/plan-deployment";
-import { isVisible } from "@/lib/spec/field";
 import type { Reading } from "@/lib/spec/read";
 import { splitSecrets } from "@/lib/spec/secrets";
 import type { Draft } from "./draft";
+import { questionsOf } from "./questions";
 import { type DraftState, useDraft, type WizardProps } from "./use-draft";
 
 export interface Wizard extends DraftState {
@@ -34,6 +34,8 @@ export interface Wizard extends DraftState {
   questions: Issue[];
   plan: Action<"planDeployment">;
   setValues(values: JsonObject): void;
+  /** Stops asking. A field that needs a value stays empty. */
+  skipQuestions(): void;
   /** Starts the plan, or returns the first issue that stands in its way. */
   review(): Promise<Issue | undefined>;
 }
@@ -43,15 +45,6 @@ const Placed = z.object({ name: DeploymentName, region: Region, expiresInDays: L
 function placeIssues(draft: Draft): Issue[] {
   const { error } = Placed.safeParse(draft);
   return error ? toIssues(error) : [];
-}
-
-/** A file's question stands until its field has a value, is hidden, or the user leaves it open. */
-function openQuestions({ questions = [], spec }: Draft, { fields }: Blueprint, { values }: Reading): Issue[] {
-  return questions.flatMap(({ field: path, dependsOn: reference }) => {
-    const field = fields[rootOf(path)];
-    const shown = field && isVisible(field, { spec: values, siblings: values });
-    return shown && get(spec, path) === undefined ? [{ path, code: "dependsOn", params: { reference } }] : [];
-  });
 }
 
 export function useWizard(props: WizardProps): Wizard {
@@ -70,12 +63,13 @@ export function useWizard(props: WizardProps): Wizard {
     templateId: startingPoint?.kind === "template" && startingPoint.lock ? startingPoint.id : undefined,
     expiresInDays: LifetimeDays.safeParse(draft.expiresInDays).data ?? null,
   };
-  const proposal = { ...target, spec: splitSecrets(blueprint.fields, draft.spec).spec };
+  const typed = withBlanks(blueprint, draft.questions ?? [], draft.spec);
+  const proposal = { ...target, spec: splitSecrets(blueprint.fields, typed).spec };
   const asked = useDebounced(proposal);
   const assessment = useRead("assess", asked, { placeholderData: keepPreviousData, refetchInterval: 60_000 });
   const outdated = assessment.isPlaceholderData || JSON.stringify(asked) !== JSON.stringify(proposal);
   const suggested = assessment.data?.suggested ?? {};
-  const values = { ...suggested, ...draft.spec };
+  const values = { ...suggested, ...typed };
   const reading = blueprint.read(values, editing?.running);
 
   const [, setPlanned] = useSearchParam("planned", "replaceState");
@@ -89,7 +83,7 @@ export function useWizard(props: WizardProps): Wizard {
       : [];
   const isDue = ({ code, path }: Issue): boolean =>
     code !== "required" || reviewed !== undefined || get(values, path) === "";
-  const questions = openQuestions(draft, blueprint, reading);
+  const questions = questionsOf(blueprint, draft, values);
   const all = [
     ...questions,
     ...placeIssues(draft),
@@ -103,7 +97,7 @@ export function useWizard(props: WizardProps): Wizard {
     setReviewed(draft);
     const current =
       outdated || !assessment.data ? await read("assess", proposal).catch(() => undefined) : assessment.data;
-    const spec = { ...current?.suggested, ...draft.spec };
+    const spec = { ...current?.suggested, ...typed };
     const blocking = [
       ...placeIssues(draft),
       ...questions,
@@ -127,5 +121,19 @@ export function useWizard(props: WizardProps): Wizard {
   const setValues = (next: JsonObject): void =>
     state.update({ spec: omitBy(next, (value, name) => Array.isArray(value) && value === suggested[name]) });
 
-  return { ...state, setValues, values, reading, assessment, outdated, issues, questions, plan, review };
+  const skipQuestions = (): void => state.update({ spec: typed, questions: undefined });
+
+  return {
+    ...state,
+    setValues,
+    skipQuestions,
+    values,
+    reading,
+    assessment,
+    outdated,
+    issues,
+    questions,
+    plan,
+    review,
+  };
 }

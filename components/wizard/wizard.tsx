@@ -164,12 +164,14 @@ export function WizardForm(props: WizardProps): ReactNode {
                 {wizard.questions.map((question) => (
                   <li key={question.path}>
                     <button type="button" className="link" onClick={() => goTo(stepOf(question))}>
-                      {uniq([rootOf(question.path), question.path].map(words.label)).join(": ")}
+                      {question.path === "region"
+                        ? t("region")
+                        : uniq([rootOf(question.path), question.path].map(words.label)).join(": ")}
                     </button>
                   </li>
                 ))}
               </ul>
-              <Button small className="mt-2" onClick={() => wizard.update({ questions: undefined })}>
+              <Button small className="mt-2" onClick={() => wizard.skipQuestions()}>
                 {t("skipQuestions")}
               </Button>
             </Notice>

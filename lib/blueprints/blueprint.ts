@@ -108,12 +108,32 @@ export interface ScalableSize {
  */
 export type Move = string | false | ((value: Json) => JsonObject);
 
+/** The resources that a file has yet to make, and that no other spec has taken. */
+export interface Neighbours {
+  /** The properties of the one with this id, if it is of this Terraform type. */
+  find(id: Json | undefined, type: string): JsonObject | undefined;
+  /** Makes it part of the spec. The notes name its properties other than the `used` ones. */
+  take(id: Json | undefined, used: string[]): void;
+}
+
 /** How other tools' files become a spec. A property goes to the field of its name, in any spelling. */
 export interface Translation {
   /** For the others, by `name` or `parent.name`. */
   moves: Record<string, Move>;
-  /** The values that no property gives, such as the way to log in. */
-  implied(values: JsonObject, properties: JsonObject): JsonObject;
+  /**
+   * What the provider uses where a file says nothing, by a field's path without row numbers. An optional field needs
+   * none, since Slipway leaves it to the provider too. A required field without one becomes a question.
+   */
+  defaults?: JsonObject;
+  /** The values that no property gives, such as the way to log in. What it reads can be a placeholder. */
+  implied(values: JsonObject, properties: JsonObject, neighbours: Neighbours): JsonObject;
+  /** Terraform's types for the resources that `implied` looks for. */
+  neighbours?: string[];
+  /** The properties that make a resource of another blueprint, if there are any, and the `rest`. */
+  split?(
+    properties: JsonObject,
+    id: string | undefined,
+  ): { type: string; suffix: string; properties: JsonObject; rest: JsonObject } | undefined;
   /** This blueprint's resources in a request or reply of the cloud's own API, by their paths. */
   bodiesIn?(document: JsonObject): Record<string, JsonObject>;
   /** The field that Terraform's `count` goes to. */

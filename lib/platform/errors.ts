@@ -31,6 +31,7 @@ export const ERROR_STATUS = {
   invalid: 422,
   tooLarge: 413,
   fileTooLarge: 413,
+  tooManyFiles: 429,
   setupCode: 403,
   credentialsRejected: 422,
   roleNotAllowed: 403,

@@ -77,6 +77,8 @@ export interface Traits {
   restartsAlways?: boolean | Condition;
   /** The provider gets it as text, so that zero and false differ from unset. */
   sentAsText?: boolean;
+  /** The provider takes its rows of key and value as a map. */
+  sentAsMap?: boolean;
   /** Why the cloud cannot go from one value to the other, if it cannot. */
   forbids?(before: Json, after: Json | undefined): Omit<Issue, "path"> | false;
   /** It does not work in the cloud. It is still read, and shown only where it has a value. */

@@ -70,7 +70,7 @@ function clean(control: Control, raw: Json): Json {
   return typeof raw === "string" ? cleanText(control, raw) : raw;
 }
 
-function isBlank(value: Json | undefined): boolean {
+export function isBlank(value: Json | undefined): boolean {
   if (Array.isArray(value)) return value.every(isBlank);
   if (isObject(value)) return Object.values(value).every(isBlank);
   return value === undefined || value === null || (typeof value === "string" && value.trim() === "");

@@ -55,6 +55,7 @@ export function map(
   return derive(
     rows,
     rows.transform((pairs) => Object.fromEntries(pairs.map(({ key, value = "" }) => [key, value]))),
+    { sentAsMap: true },
   );
 }
 
@@ -75,6 +76,7 @@ export function flags(
   return derive(
     rows,
     rows.transform((pairs) => Object.fromEntries(pairs.map(({ key, value }) => [key, value]))),
+    { sentAsMap: true },
   );
 }
 

@@ -4,7 +4,7 @@ import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
 import { sourceOf } from "../fleet";
 import { kubeconfigHint } from "../shared/kubeconfig";
-import { impliedLogin, loginMethodOf } from "../shared/login";
+import { loginMethodOf } from "../shared/login";
 import { ACK_NEEDS } from "../shared/needs";
 import { vpc, vswitch } from "../shared/network-resources";
 import { proposeRanges } from "../shared/own-switches";
@@ -12,6 +12,7 @@ import { program } from "./program";
 import { dedicatedKubernetes, kubernetesAddon, managedKubernetes } from "./resources";
 import { capacity, check, masterMachines, rules } from "./rules";
 import { schema, steps } from "./spec";
+import { translation } from "./translation";
 
 const MANAGED = "alicloud:cs/managedKubernetes:ManagedKubernetes";
 const DEDICATED = "alicloud:cs/kubernetes:Kubernetes";
@@ -58,17 +59,7 @@ export const blueprint = defineBlueprint({
     },
   ],
 
-  translation: {
-    moves: { worker_vswitch_ids: "vswitchIds", name_prefix: "name" },
-    implied: (values) => ({
-      ...((values.vswitchIds ?? values.masterVswitchIds) && {
-        vpcSource: "existing",
-        vswitchSource: values.kind ? undefined : "existing",
-      }),
-      ...(values.kind ? impliedLogin(values) : { kind: "managed" }),
-      networkPlugin: values.podVswitchIds || !values.podCidr ? "terway" : "flannel",
-    }),
-  },
+  translation,
   adoption: {
     list: "ackClusters",
     resources: ({ value, facts }) => [

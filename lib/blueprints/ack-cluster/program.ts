@@ -23,6 +23,11 @@ const OWN_FIELDS = [
 
 export const PLUGIN_ADDONS = { terway: "terway-eniip", flannel: "flannel" };
 
+/** A spec lists the network plugin's addon only to give it a version or a config. */
+function withPlugin(name: string, addons: Spec["addons"] = []): Spec["addons"] {
+  return addons.some((addon) => addon.name === name) ? addons : [{ name }, ...addons];
+}
+
 interface Switches {
   resources: Declaration[];
   nodes: (string | Ref)[];
@@ -59,7 +64,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
     ...omit(spec, OWN_FIELDS),
     name: spec.name ?? target.name,
     podVswitchIds: pods,
-    addons: spec.networkPlugin && [{ name: PLUGIN_ADDONS[spec.networkPlugin] }, ...(spec.addons ?? [])],
+    addons: spec.networkPlugin && withPlugin(PLUGIN_ADDONS[spec.networkPlugin], spec.addons),
     tags: tagMap(target, spec.tags),
     // Otherwise the provider writes the cluster's admin certificate into state.
     skipSetCertificateAuthority: true,

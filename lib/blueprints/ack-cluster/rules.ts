@@ -57,6 +57,8 @@ export function rules(spec: Draft): Issue[] {
     masterPeriod: count,
   } = spec;
   const isPlugin = ({ name }: { name: string }): boolean => Object.values(PLUGIN_ADDONS).includes(name);
+  const isChosen = ({ name, disabled }: { name: string; disabled?: boolean }): boolean =>
+    !disabled && (!spec.networkPlugin || name === PLUGIN_ADDONS[spec.networkPlugin]);
   const twice = laterAddons.find(({ name }) => addons.some((addon) => addon.name === name));
   return [
     ...switchRules(spec),
@@ -75,7 +77,10 @@ export function rules(spec: Draft): Issue[] {
       spec.kind === "dedicated" && { path: "kind", code: "discontinued", warning: true },
       spec.networkPlugin === "flannel" && !spec.podCidr && { path: "podCidr", code: "required" },
       masters?.length === 4 && { path: "masterInstanceTypes", code: "threeOrFive" },
-      addons.some(isPlugin) && { path: "addons", code: "networkPluginAddon" },
+      addons.some((addon) => isPlugin(addon) && !isChosen(addon)) && {
+        path: "addons",
+        code: "networkPluginAddon",
+      },
       laterAddons.some(isPlugin) && { path: "laterAddons", code: "networkPluginAddon" },
       twice && { path: "laterAddons", code: "duplicate", params: { value: twice.name } },
       spec.slbInternetEnabled && { path: "slbInternetEnabled", code: "openToWorld", warning: true },

@@ -46,7 +46,7 @@ export function rules(spec: Draft): Issue[] {
         instanceTypes,
       ),
       spec.imageType === "ContainerOS" &&
-        spec.loginMethod !== "keyPair" &&
+        (spec.loginMethod === "password" || spec.loginMethod === "kms") &&
         !spec.imported && { path: "loginMethod", code: "keyPairOnly" },
       spec.imageType === "Custom" && !spec.imageId && { path: "imageId", code: "required" },
       spec.securityHardeningOs && spec.socEnabled && { path: "socEnabled", code: "oneHardening" },

@@ -87,11 +87,12 @@ const instanceType = picker(
 
 const basics = {
   clusterId: picker(from("ackClusters"), { change: "replace", givesAccess: true }),
-  loginMethod: choice(["keyPair", "password", "kms"], {
+  loginMethod: choice(["keyPair", "password", "kms", "none"], {
     ...newNodes,
     initial: "keyPair",
     cards: true,
-    forbids: (before) => before === "keyPair" && { code: "keyStays" },
+    forbids: (before, after) =>
+      before === "keyPair" ? { code: "keyStays" } : after === "none" && { code: "cannotClear" },
   }),
   keyName: keyPair(newNodes),
   password: when(is("loginMethod", "password"), rootPassword(newNodes)),

@@ -1,9 +1,47 @@
 import { castArray } from "es-toolkit/compat";
-import { type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
+import { isObject, type Json, type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
+import { onceKnown, pending } from "@/lib/spec/placeholders";
 import type { Translation } from "../blueprint";
 import { impliedLogin } from "../shared/login";
+
 /** The API groups what the provider keeps side by side. */
 const SECTIONS = ["nodepool_info", "scaling_group", "kubernetes_config", "node_config", "upgrade_config"];
+
+/** The inputs with which a cluster used to make its own workers. */
+const WORKER_MOVES: Translation["moves"] = {
+  worker_vswitch_ids: "vswitchIds",
+  worker_instance_types: "instanceTypes",
+  worker_number: "desiredSize",
+  worker_disk_category: "systemDiskCategory",
+  worker_disk_size: "systemDiskSize",
+  worker_disk_performance_level: "systemDiskPerformanceLevel",
+  worker_disk_snapshot_policy_id: "systemDiskSnapshotPolicyId",
+  worker_data_disks: "dataDisks",
+  worker_instance_charge_type: "instanceChargeType",
+  worker_period: "period",
+  worker_period_unit: false,
+  worker_auto_renew: "autoRenew",
+  worker_auto_renew_period: "autoRenewPeriod",
+};
+
+/** The provider's block scales unless it says otherwise, and the API's only if it says so. */
+function sizingOf(values: JsonObject, properties: JsonObject): Json {
+  const { auto_scaling: ofApi, scaling_config: ofTerraform, scalingConfig = ofTerraform } = properties;
+  const [block] = castArray(ofApi ?? scalingConfig ?? []);
+  const enable = isObject(block) ? (block.enable ?? !ofApi) : (block ?? false);
+  if (String(enable) === "true") return "autoscaling";
+  const unsure = values.desiredSize === undefined ? undefined : values.instances;
+  return onceKnown([enable, unsure ?? null], () => (values.instances ? "attached" : "fixed"));
+}
+
+/** A pool's term is in months, so one in another unit cannot be carried over. */
+function termOf({ period }: JsonObject, properties: JsonObject): JsonObject {
+  const { period_unit: ofPool, worker_period_unit: ofWorkers, periodUnit, scaling_group: group } = properties;
+  const unit = ofPool || ofWorkers || periodUnit || objectOrEmpty(group).period_unit || "Month";
+  return unit === "Month" || !period
+    ? {}
+    : { period: onceKnown(unit, () => pending(`period_unit = "${unit}"`)) };
+}
 
 function isPool(body: JsonObject): boolean {
   return SECTIONS.some((section) => section in body);
@@ -31,7 +69,7 @@ export const translation: Translation = {
     auto_scaling: "scalingConfig",
     "auto_scaling.enable": false,
     "scaling_config.enable": false,
-    period_unit: (unit) => (unit === "Month" ? {} : { unit }),
+    period_unit: false,
     min_instances: "minSize",
     max_instances: "maxSize",
     enable: "enabled",
@@ -43,18 +81,27 @@ export const translation: Translation = {
     runtime: "runtimeName",
     disk_name: "name",
     rollout_policy: "rollingPolicy",
+    ...WORKER_MOVES,
   },
-  implied(values, { auto_scaling: ofApi, scaling_config: ofTerraform, scalingConfig = ofTerraform, status }) {
-    const [ofProvider] = castArray(scalingConfig ?? []);
-    // The provider's block scales unless it says otherwise, and the API's only if it says so.
-    const scales = ofApi
-      ? String(objectOrEmpty(ofApi).enable) === "true"
-      : ofProvider && String(objectOrEmpty(ofProvider).enable) !== "false";
-    const sizing = scales ? "autoscaling" : values.instances ? "attached" : "fixed";
+  // Where the provider's schema has no default, these are the ones that it documents, or that CreateClusterNodePool does.
+  defaults: {
+    instanceChargeType: "PostPaid",
+    autoRenewPeriod: 1,
+    multiAzPolicy: "PRIORITY",
+    "scalingConfig.minSize": 0,
+    "dataDisks.category": "cloud_efficiency",
+    "taints.effect": "NoSchedule",
+    "management.enable": true,
+  },
+  implied(values, properties) {
+    const sizing = sizingOf(values, properties);
     return {
-      ...impliedLogin(values),
+      ...impliedLogin(values, "none"),
+      ...termOf(values, properties),
       sizing,
-      ...(sizing === "fixed" && { desiredSize: values.desiredSize ?? objectOrEmpty(status).total_nodes }),
+      ...(sizing === "fixed" && {
+        desiredSize: values.desiredSize ?? objectOrEmpty(properties.status).total_nodes,
+      }),
     };
   },
 };

@@ -1,15 +1,13 @@
 import { omit } from "es-toolkit";
-import { castArray } from "es-toolkit/compat";
 import { type Json, type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { fieldsOf } from "@/lib/spec/field";
 import { fromProvider, groupFromProvider } from "@/lib/spec/wire";
-import type { Adoption, Translation } from "../blueprint";
-import { impliedLogin } from "../shared/login";
-import { existingNetwork, impliedNetwork } from "../shared/network";
+import type { Adoption } from "../blueprint";
+import { existingNetwork } from "../shared/network";
 import { queue, schema } from "./spec";
 
 /** The first mount names the cluster's own file system, and the others on it need not name it again. */
-function homeOf(sharedStorages: Json | undefined): JsonObject {
+export function homeOf(sharedStorages: Json | undefined): JsonObject {
   const mounts = objectsIn(sharedStorages);
   const [home = {}] = mounts;
   return {
@@ -24,24 +22,6 @@ function homeOf(sharedStorages: Json | undefined): JsonObject {
     ),
   };
 }
-
-export const translation: Translation = {
-  moves: {
-    manager: (manager) => {
-      const { manager_node: snake, managerNode = snake, ...others } = objectOrEmpty(castArray(manager)[0]);
-      const { image_id: image, imageId = image, ...node } = objectOrEmpty(castArray(managerNode)[0]);
-      return { ...others, managerNode: node, imageId };
-    },
-    cluster_credentials: "",
-    cluster_vpc_id: "vpcId",
-    cluster_vswitch_id: "vswitchId",
-  },
-  implied: (values) => ({
-    ...impliedLogin(values),
-    ...impliedNetwork(values.vswitchId, values.securityGroupId),
-    ...(values.sharedStorages && homeOf(values.sharedStorages)),
-  }),
-};
 
 export const adoption: Adoption = {
   list: "ehpcV2Clusters",

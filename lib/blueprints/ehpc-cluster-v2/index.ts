@@ -9,7 +9,7 @@ import { EHPC_NEEDS } from "../shared/needs";
 import { inNetworkOf, networkDiagram, suggestNetwork } from "../shared/network";
 import { NETWORK_RESOURCES } from "../shared/network-resources";
 import { sshGaps, sshHints } from "../shared/ssh";
-import { adoption, translation } from "./adoption";
+import { adoption } from "./adoption";
 import { advisable, fleet } from "./fleet";
 import { importedLoginNode, machinesOf, nodeRoles, requestOf } from "./machines";
 import { migrations } from "./migrations";
@@ -17,6 +17,7 @@ import { LOGIN_DISK, program } from "./program";
 import { ehpcClusterV2, ehpcQueue } from "./resources";
 import { check, rules } from "./rules";
 import { type Draft, type Machine, schema, steps } from "./spec";
+import { translation } from "./translation";
 
 function machine(instanceType: string, spotStrategy: Machine["spotStrategy"] = "NoSpot"): Machine {
   return {

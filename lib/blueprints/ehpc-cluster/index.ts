@@ -6,16 +6,10 @@ import { defineBlueprint } from "../define";
 import { sourceOf, spotTypeOf } from "../fleet";
 import { fileSystemDiagram } from "../shared/file-system";
 import { FILE_SYSTEM_RESOURCES } from "../shared/file-system-resources";
-import { impliedLogin, loginMethodOf } from "../shared/login";
+import { loginMethodOf } from "../shared/login";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
 import { EHPC_NEEDS } from "../shared/needs";
-import {
-  existingNetwork,
-  impliedNetwork,
-  inNetworkOf,
-  networkDiagram,
-  suggestNetwork,
-} from "../shared/network";
+import { existingNetwork, inNetworkOf, networkDiagram, suggestNetwork } from "../shared/network";
 import { NETWORK_RESOURCES } from "../shared/network-resources";
 import { sshGaps, sshHints } from "../shared/ssh";
 import { nodeRoles, price, systemDiskOf, termOf } from "./price";
@@ -23,6 +17,7 @@ import { program, unreportedInputs } from "./program";
 import { ehpcCluster } from "./resources";
 import { check, rules } from "./rules";
 import { schema, steps } from "./spec";
+import { translation } from "./translation";
 
 const CLUSTER = "alicloud:ehpc/cluster:Cluster";
 
@@ -80,14 +75,7 @@ export const blueprint = defineBlueprint({
     },
   ],
 
-  translation: {
-    moves: { login_count: false, volume_type: false },
-    implied: (values) => ({
-      ...impliedLogin(values),
-      ...impliedNetwork(values.vswitchId, values.securityGroupId),
-      volumeSource: values.volumeId ? "existing" : "new",
-    }),
-  },
+  translation,
   adoption: {
     list: "ehpcClusters",
     resources: ({ value }) => [{ name: "cluster", type: CLUSTER, id: value }],

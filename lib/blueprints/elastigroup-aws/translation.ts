@@ -1,6 +1,8 @@
 import { groupBy, partition } from "es-toolkit";
 import { type Json, type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/platform/json";
+import type { Translation } from "../blueprint";
 import { groupTranslation } from "../shared/elastigroup";
+
 function balancers(config: Json): JsonObject {
   const {
     CLASSIC = [],
@@ -29,7 +31,7 @@ function subnets(zones: Json): JsonObject {
     : { zoneNames: objectsIn(zones).map(({ name = null }) => name) };
 }
 
-export const translation = groupTranslation("aws", {
+const MOVES: Translation["moves"] = {
   risk: "spotPercentage",
   availabilityVsCost: "orientation",
   fallbackToOd: "fallbackToOndemand",
@@ -62,4 +64,19 @@ export const translation = groupTranslation("aws", {
   action: "",
   predictive: "",
   "scheduling.tasks": "scheduledTasks",
-});
+};
+
+export const translation: Translation = {
+  ...groupTranslation("aws", MOVES),
+  // The provider sends zero for a share or a size that is left out, so such a group has no spot instance.
+  defaults: {
+    spotPercentage: 0,
+    minSize: 0,
+    orientation: "balanced",
+    "scalingUpPolicies.statistic": "average",
+    "scalingUpPolicies.operator": "gte",
+    "scalingDownPolicies.statistic": "average",
+    "scalingDownPolicies.operator": "lte",
+    "scalingTargetPolicies.statistic": "average",
+  },
+};

@@ -5,9 +5,10 @@ import type { NodeSource } from "@/lib/clouds/monitor";
 import { type Declaration, type Program, ref } from "@/lib/engine/program";
 import type { ResourceRecord } from "@/lib/engine/types";
 import type { Issue } from "@/lib/platform/issues";
-import { isObject, type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
+import { isObject, type Json, type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { choice, group, integer, list, text, toggle, token } from "@/lib/spec/controls";
 import { is, rare, type Traits, when } from "@/lib/spec/field";
+import { onceKnown } from "@/lib/spec/placeholders";
 import type { Adoption, ConnectHint, DiagramNode, ScalableSize, Translation } from "../blueprint";
 import { type Advisable, type FleetPlan, sourceOf } from "../fleet";
 import type { PriceItem } from "../price";
@@ -167,6 +168,16 @@ function cloudOfGroup({ compute, resourceGroupName, region }: JsonObject): strin
     : "gcp";
 }
 
+/** Spot goes by the count if both are given. A state has zero for the one that is not. */
+function impliedShare(values: JsonObject): Json {
+  const { ondemandCount, onDemandCount: count = ondemandCount } = values;
+  const { preemptiblePercentage, spotPercentage: percentage = preemptiblePercentage } = values;
+  if (count === undefined) return "percentage";
+  return percentage === undefined
+    ? "count"
+    : onceKnown(count, () => (Number(count) > 0 ? "count" : "percentage"));
+}
+
 export function groupTranslation(
   cloud: "aws" | "gcp" | "azure",
   moves: Translation["moves"],
@@ -174,14 +185,7 @@ export function groupTranslation(
 ): Translation {
   return {
     moves: { ...GROUP_MOVES, ...moves },
-    implied: (values) => ({
-      shareBy:
-        (values.ondemandCount || values.onDemandCount) &&
-        !(values.spotPercentage || values.preemptiblePercentage)
-          ? "count"
-          : "percentage",
-      ...more(values),
-    }),
+    implied: (values) => ({ shareBy: impliedShare(values), ...more(values) }),
     /** A request's `group`, or the items of a reply. */
     bodiesIn({ group, response }) {
       const items = objectsIn(objectOrEmpty(response).items).map((item, index): [string, JsonObject] => [

@@ -2,6 +2,7 @@ import type * as z from "zod";
 import type { JsonObject } from "@/lib/platform/json";
 import { choice, picker, secret } from "@/lib/spec/controls";
 import { is, type Traits, unlessImported, when } from "@/lib/spec/field";
+import { onceKnown } from "@/lib/spec/placeholders";
 import { from } from "./sources";
 
 const CHARACTER_KINDS = [/[A-Z]/, /[a-z]/, /\d/, /[^A-Za-z\d]/];
@@ -39,13 +40,13 @@ export function loginMethodOf(keyPairName: unknown): "keyPair" | "password" {
   return keyPairName ? "keyPair" : "password";
 }
 
-/** For a file that names a key pair or a password, but not which of them it uses. */
-export function impliedLogin({
-  keyName,
-  keyPairName,
-  password,
-  kmsEncryptedPassword,
-}: JsonObject): JsonObject {
-  if (keyName ?? keyPairName) return { loginMethod: "keyPair" };
-  return { loginMethod: kmsEncryptedPassword ? "kms" : password ? "password" : "keyPair" };
+/** For a file that names a key pair or a password, but not which of them it uses. `otherwise` is for one with neither. */
+export function impliedLogin(
+  { keyName, keyPairName = keyName, password, kmsEncryptedPassword }: JsonObject,
+  otherwise = "keyPair",
+): JsonObject {
+  const withoutKey = kmsEncryptedPassword ? "kms" : password ? "password" : undefined;
+  if (!keyPairName) return { loginMethod: withoutKey ?? otherwise };
+  // A module often offers both, and a variable decides.
+  return { loginMethod: withoutKey ? onceKnown(keyPairName, () => "keyPair") : "keyPair" };
 }

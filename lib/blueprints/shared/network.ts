@@ -78,21 +78,6 @@ export async function existingNetwork(
   };
 }
 
-/** For a file: what it names exists, and what it does not name is made. */
-export function impliedNetwork(
-  vswitch: Json | undefined,
-  securityGroup: Json | undefined,
-  sourceField = "vswitchSource",
-): JsonObject {
-  return vswitch || securityGroup
-    ? {
-        vpcSource: "existing",
-        [sourceField]: vswitch ? "existing" : "new",
-        securityGroupSource: securityGroup ? "existing" : "new",
-      }
-    : {};
-}
-
 export type NetworkSpec = Partial<z.infer<z.ZodObject<typeof networkFields>>> & { zoneId?: string };
 
 export function networkRules({ vpcCidr, vswitchCidr, sshSources }: NetworkSpec, nodes: number): Issue[] {

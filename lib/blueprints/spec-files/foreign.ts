@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from "@/lib/platform/json";
+import type { JsonObject } from "@/lib/platform/json";
 
-/** A resource as another tool or a cloud's API writes it. */
+/** A resource as another tool or a cloud's API writes it. Placeholders stand for what the file does not give. */
 export interface ForeignResource {
   /** Terraform's or Pulumi's name for its type. */
   type: string;
@@ -10,24 +10,18 @@ export interface ForeignResource {
   name?: string;
   id?: string;
   region?: string;
-  /** Terraform's own `count`. */
-  copies?: Json;
+  /** The block whose `count` or `for_each` made it, and that block's name. */
+  copyOf?: { address: string; name: string };
+  /** A placeholder for its `count` or `for_each`, if the file does not give that. */
+  copies?: string;
   /** It is a record of what exists, in which zero and false stand for "not set". */
   recorded?: boolean;
+  /** No provider stands between it and the cloud, so no provider's default applies. */
+  apiBody?: boolean;
 }
 
-// No stored text can hold a NUL, so these cannot be mistaken for values.
-const MARK = "\0";
+export const MOST_RESOURCES = 5000;
 
-/** Takes the place of a value that the file marks as secret. */
-export const SECRET = MARK;
-
-/** Takes the place of a value that comes from elsewhere. */
-export function pending(reference: string): string {
-  return MARK + reference;
-}
-
-/** What a placeholder stands for: a reference, or the empty text for a secret. Nothing for a value. */
-export function referenceIn(value: Json | undefined): string | undefined {
-  return typeof value === "string" && value.startsWith(MARK) ? value.slice(1) : undefined;
+export function instanceAddress(block: string, key: string | number): string {
+  return `${block}[${JSON.stringify(key)}]`;
 }

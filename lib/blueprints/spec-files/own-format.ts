@@ -3,7 +3,7 @@ import * as z from "zod";
 import { Region } from "@/lib/clouds/region";
 import { invalid } from "@/lib/platform/errors";
 import { JsonObjectInput, parseInput, TypedText } from "@/lib/platform/input";
-import { isError, isLeftOpen, type Issue, joinPath, rootOf } from "@/lib/platform/issues";
+import { firstIssues, isError, isLeftOpen, type Issue, joinPath, rootOf } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import { shareable } from "@/lib/spec/reusable";
 import { BLUEPRINT_IDS, loadBlueprint } from "../registry";
@@ -40,7 +40,7 @@ export async function readOwnFormat(content: JsonObject): Promise<LoadedSpec> {
     name,
     region,
     spec: values,
-    notes: notes.map(inFile),
+    notes: firstIssues(notes.map(inFile)),
     questions: [],
   };
 }

@@ -1,13 +1,15 @@
-import { isEqual, sortBy } from "es-toolkit";
+import { isEqual, memoize, sortBy } from "es-toolkit";
 import { castArray, get, set } from "es-toolkit/compat";
-import { decode, encode, isValid } from "js-base64";
+import { decode, encode, fromUint8Array, isValid, toUint8Array } from "js-base64";
 import { type Issue, joinPath } from "@/lib/platform/issues";
 import { isObject, type Json, type JsonObject, objectOrEmpty } from "@/lib/platform/json";
 import type { Field } from "@/lib/spec/field";
+import { isPlaceholder, pending, referenceIn, SECRET } from "@/lib/spec/placeholders";
 import { valueFromProvider } from "@/lib/spec/wire";
-import type { Blueprint } from "../blueprint";
+import type { Blueprint, Move, Translation } from "../blueprint";
 import { OWNER_TAG } from "../tags";
-import { type ForeignResource, referenceIn, SECRET } from "./foreign";
+import type { ForeignResource } from "./foreign";
+
 /** A resource's properties under the names of a blueprint's fields. */
 export interface Placed {
   values: JsonObject;
@@ -26,7 +28,26 @@ function stem(name: string): string {
     .replace(/(?<!s)s$/, "");
 }
 
-function isEmpty(value: Json | undefined): boolean {
+const namesByStem = memoize(
+  (fields: Record<string, Field>) =>
+    new Map(
+      Object.keys(fields)
+        .toReversed()
+        .map((name) => [stem(name), name]),
+    ),
+);
+
+const movesByStem = memoize(
+  (translation: Translation | undefined): Map<string, Move> =>
+    new Map(
+      Object.entries(translation?.moves ?? {}).map(([path, move]) => [
+        path.split(".").map(stem).join("."),
+        move,
+      ]),
+    ),
+);
+
+export function isEmpty(value: Json | undefined): boolean {
   return (
     value === undefined ||
     value === null ||
@@ -35,10 +56,28 @@ function isEmpty(value: Json | undefined): boolean {
   );
 }
 
-/** APIs hold a script in base64, and providers take it either way. */
+/** APIs hold a script in base64, and providers take it either way. One that is compressed fits no field. */
 function plainScript(text: string): string {
-  const decoded = isValid(text) ? decode(text) : text;
-  return encode(decoded) === text && !/[^\P{Cc}\s]/u.test(decoded) ? decoded : text;
+  if (!isValid(text) || fromUint8Array(toUint8Array(text)) !== text) return text;
+  const decoded = decode(text);
+  return encode(decoded) === text && !decoded.includes("\0") ? decoded : pending("base64decode(…)");
+}
+
+/** Terraform 0.11 wrote a map as a block, and a list inside another pair of brackets. */
+function rowsOf({ sentAsMap }: Field, item: Field, value: Json): Json[] {
+  const { control } = item;
+  if (control.kind !== "group") return [value].flat().flat();
+  const isMap = (row: JsonObject): boolean =>
+    sentAsMap
+      ? row === value || !("key" in row)
+      : row === value && "key" in control.fields && !("key" in row);
+  return [value]
+    .flat()
+    .flatMap((row): Json[] =>
+      isObject(row) && isMap(row)
+        ? Object.entries(row).flatMap(([key, one]) => (one === null ? [] : [{ key, value: one }]))
+        : [row],
+    );
 }
 
 /** Puts each property in the field of the same name, or where the blueprint's `moves` say. */
@@ -47,13 +86,9 @@ export function placeProperties(
   { properties, recorded }: ForeignResource,
 ): Placed {
   const placed: Placed = { values: {}, origins: {}, notes: [] };
-  const moves = new Map(
-    Object.entries(translation?.moves ?? {}).map(([path, move]) => [
-      path.split(".").map(stem).join("."),
-      move,
-    ]),
-  );
-  const note = (path: string, code: string): void => void placed.notes.push({ path, code });
+  const moves = movesByStem(translation);
+  const note = (path: string, code: string, params?: Issue["params"]): void =>
+    void placed.notes.push({ path, code, ...(params && { params }) });
 
   function place(field: Field, value: Json, from: string, to: string): void {
     const { control } = field;
@@ -67,32 +102,23 @@ export function placeProperties(
       set(placed.values, to, SECRET);
       return note(from, "secretLeftOut");
     }
-    if (referenceIn(value) !== undefined) return void set(placed.values, to, value);
+    if (isPlaceholder(value)) return void set(placed.values, to, value);
     if (control.kind === "group") {
       const [first, ...others] = castArray(value);
       if (others.length > 0) note(joinPath(from, 1), "givenTwice");
+      if (isPlaceholder(first)) return void set(placed.values, to, first);
       return isObject(first) ? spread(control.fields, first, from, to) : note(from, "notTaken");
     }
     if (control.kind === "list" && typeof value === "object") {
-      const isMap =
-        isObject(value) &&
-        control.item.control.kind === "group" &&
-        "key" in control.item.control.fields &&
-        !("key" in value);
-      const rows = isMap
-        ? Object.entries(value).map(([key, item]) => ({ key, value: item ?? null }))
-        : castArray(value);
-      return rows
+      return rowsOf(field, control.item, value)
         .filter((row) => !isEmpty(row) && objectOrEmpty(row).key !== OWNER_TAG)
-        .forEach((row, index) =>
-          place(control.item, row ?? null, joinPath(from, index), joinPath(to, index)),
-        );
+        .forEach((row, index) => place(control.item, row, joinPath(from, index), joinPath(to, index)));
     }
     if (control.kind === "text" && control.multiline && typeof value === "string") {
       // Spot's provider keeps only the SHA-1 of a script.
-      return /^[\da-f]{40}$/.test(value)
-        ? note(from, "onlyHash")
-        : void set(placed.values, to, plainScript(value));
+      const isHash = recorded && /^[\da-f]{40}$/.test(value);
+      if (isHash) note(from, "onlyHash");
+      return void set(placed.values, to, isHash ? pending("sha1(…)") : plainScript(value));
     }
     const given = valueFromProvider(field, value);
     if (given !== undefined) set(placed.values, to, given);
@@ -101,31 +127,32 @@ export function placeProperties(
 
   function spread(fields: Record<string, Field>, object: JsonObject, from: string, to: string): void {
     const parent = stem(from.split(".").findLast((key) => /\D/.test(key)) ?? "");
-    const named = (wanted: string): string | undefined =>
-      Object.keys(fields).find((name) => stem(name) === wanted);
+    const names = namesByStem(fields);
     const targets = Object.entries(object).map(([key, value]) => {
       const own = stem(key);
       const move =
         moves.get(`${parent}.${own}`) ??
-        named(own) ??
-        named(parent + own) ??
-        named(`${parent}s${own}`) ??
+        (Object.hasOwn(fields, key) ? key : undefined) ??
+        names.get(own) ??
+        names.get(parent + own) ??
+        names.get(`${parent}s${own}`) ??
         moves.get(own);
-      return { key, value: value ?? null, move };
+      // An old name gives way to the present one, wherever that stands.
+      const isOldName = Number(typeof move === "string" && move !== "" && stem(move) !== own);
+      return { key, value: value ?? null, move, isOldName };
     });
-    // An old name gives way to the present one, wherever that stands.
-    const isOldName = ({ key, move }: (typeof targets)[number]): number =>
-      Number(typeof move === "string" && move !== "" && stem(move) !== stem(key));
-    for (const { key, value, move } of sortBy(targets, [isOldName])) {
+    for (const { key, value, move } of sortBy(targets, ["isOldName"])) {
       const source = joinPath(from, key);
       const field = typeof move === "string" && Object.hasOwn(fields, move) ? fields[move] : undefined;
       const [section] = castArray(value);
       if (isEmpty(value) || move === false) continue;
       if (field) place(field, value, source, joinPath(to, String(move)));
-      else if (typeof move === "function" && referenceIn(value) === undefined)
-        spread(fields, move(value), source, to);
+      else if (section === SECRET) note(source, "secretLeftOut");
+      else if (isPlaceholder(section) && (move === "" || typeof move === "function"))
+        note(source, "blockOpen", { reference: referenceIn(section) });
+      else if (typeof move === "function") spread(fields, move(value), source, to);
       else if (move === "" && isObject(section)) spread(fields, section, source, to);
-      else if (value || !recorded) note(source, value === SECRET ? "secretLeftOut" : "notTaken");
+      else if (value || !recorded) note(source, "notTaken");
     }
   }
 

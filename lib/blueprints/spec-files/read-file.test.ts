@@ -77,7 +77,7 @@ test.each([
   [
     "whose locals double without end",
     () =>
-      `locals {\n${Array.from({ length: 40 }, (_, n) => `a${n} = [local.a${n + 1}, local.a${n + 1}]`).join("\n")}\n}\nresource "a" "b" { c = local.a0 }`,
+      `locals {\n${Array.from({ length: 40 }, (_, n) => `a${n} = [local.a${n + 1}, local.a${n + 1}]`).join("\n")}\n}\nresource "volcengine_ecs_instance" "b" { c = local.a0 }`,
     [{ code: "tooComplex" }],
   ],
   ["of Terraform with a fault", () => terraform.replace('"c-123"', '"c-123'), [{ code: "syntax", line: 29 }]],

@@ -1,25 +1,25 @@
-import { attempt } from "es-toolkit";
-import { parse, type ParseError, printParseErrorCode, stripComments } from "jsonc-parser";
-import { isNode, LineCounter, parseDocument, visit } from "yaml";
-import { AppError, found, ifRefused, invalid, messageOf } from "@/lib/platform/errors";
-import { MAX_FILE_BYTES, MAX_INPUT_BYTES } from "@/lib/platform/sizes";
-import { type FileIssue, type Issue, joinPath } from "@/lib/platform/issues";
-import { isObject, type Json, type JsonObject } from "@/lib/platform/json";
+import { sumBy } from "es-toolkit";
+import { createScanner } from "jsonc-parser";
+import { AppError, found, invalid, isAppError } from "@/lib/platform/errors";
+import { firstIssues } from "@/lib/platform/issues";
+import { isObject, type JsonObject } from "@/lib/platform/json";
+import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
 import { BLUEPRINT_IDS, loadBlueprint } from "../registry";
-import type { ForeignResource } from "./foreign";
+import { type ForeignResource, MOST_RESOURCES } from "./foreign";
 import { readOwnFormat } from "./own-format";
-import type { Kind, LoadedSpec } from "./spec-file";
+import { parseJson } from "./parse-json";
+import { parseYaml } from "./parse-yaml";
+import { located, type Parsed, refusal } from "./parsed";
+import type { Kind, LoadedSpec, Source, SourceFile } from "./spec-file";
 import { pulumiResources, terraformStateResources } from "./states";
-import { parseTerraform, terraformResources } from "./terraform";
+import { configuredResources } from "./terraform/configuration";
+import { isConfiguration, isValues } from "./terraform/file-names";
+import { addBlocks, emptyFolder, type Folder, readFolder } from "./terraform/folder";
+import { isShown, shownResources } from "./terraform/show";
 import { translateResources } from "./translate";
-const MOST_RESOURCES = 5000;
-const TERRAFORM_BLOCK =
-  /^[ \t]*(?:(?:resource|variable|provider|data|module)[ \t]+["\w].*|locals[ \t]*|terraform[ \t]*)\{/m;
 
-function refusal(code: string, params?: Issue["params"], line?: number): AppError {
-  const issue: FileIssue = { path: "", code, params, line };
-  return invalid([issue]);
-}
+const TERRAFORM_BLOCKS = ["resource", "variable", "provider", "data", "module", "locals", "terraform"];
+const BLOCK_LINE = new RegExp(`^[ \\t]*(?:${TERRAFORM_BLOCKS.join("|")})\\b[ \\t\\w"-]*\\{`, "m");
 
 /** Undoes what copying from a web page or a chat adds, and keeps every line's number. */
 function asWritten(text: string): string {
@@ -27,108 +27,86 @@ function asWritten(text: string): string {
     .replace(/^\uFEFF/, "")
     .replace(/\r\n?/g, "\n")
     .replace(/^(\s*)```\w*(\n[^]*\n)```\s*$/, "$1$2")
-    .replace(/^[ \u00A0]+|[:-]\u00A0/gm, (spacing) => spacing.replaceAll("\u00A0", " "));
+    .replace(/^ *\u00A0[ \u00A0]*|[:-]\u00A0/gm, (spacing) => spacing.replaceAll("\u00A0", " "));
 }
 
-interface Parsed {
-  content: Json;
-  /** The line of a path, or of the nearest thing around it that the file has. */
-  lineOf?(path: string): number | undefined;
+function isJson(text: string): boolean {
+  const scanner = createScanner(text, true);
+  scanner.scan();
+  return /[{[]/.test(text.charAt(scanner.getTokenOffset()));
 }
 
-function parseYaml(text: string): Parsed {
-  // Its parser is too slow for more, and only Slipway's own files are YAML.
-  if (Buffer.byteLength(text) > MAX_INPUT_BYTES) throw refusal("yamlTooLarge");
-  const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
-  const [syntax] = document.errors;
-  if (syntax) throw refusal("syntax", { message: syntax.message }, lines.linePos(syntax.pos[0]).line);
-  visit(document, {
-    // As a number, version 1.30 would become 1.3. The field's reader knows which is meant.
-    Scalar(_key, node) {
-      if (typeof node.value === "number") node.value = node.source;
-    },
-  });
-  const [error, content] = attempt((): Json => document.toJS());
-  if (error) throw refusal("syntax", { message: messageOf(error) });
-  return {
-    content,
-    lineOf(path) {
-      const keys = path.split(".");
-      const node = keys
-        .map((_key, dropped) => document.getIn(keys.slice(0, keys.length - dropped), true))
-        .find(isNode);
-      return node?.range ? lines.linePos(node.range[0]).line : undefined;
-    },
-  };
+/** A script inside either can hold anything, so the one that starts first decides. */
+function isTerraform(text: string): boolean {
+  const [block, spec] = [text.search(BLOCK_LINE), text.search(/^["']?spec["']?:/m)];
+  return block >= 0 && (spec < 0 || block < spec);
 }
 
-function parseJson(text: string): Parsed {
-  const errors: ParseError[] = [];
-  const [tooDeep, content] = attempt((): Json => parse(text, errors, { allowTrailingComma: true }));
-  if (tooDeep) throw refusal("tooComplex");
-  const [syntax] = errors;
-  if (syntax)
-    throw refusal(
-      "syntax",
-      { message: printParseErrorCode(syntax.error) },
-      text.slice(0, syntax.offset).split("\n").length,
-    );
-  const isOwn = isObject(content) && "spec" in content;
-  const located = attempt(() => parseYaml(stripComments(text, " ")))[1];
-  return isOwn && located ? located : { content, lineOf: located?.lineOf };
+function loadKinds(): Promise<Kind[]> {
+  return Promise.all(BLUEPRINT_IDS.map(async (id) => ({ id, blueprint: await loadBlueprint(id) })));
 }
 
-async function parseAny(text: string): Promise<Parsed> {
-  if (/^\s*[{[]/.test(stripComments(text.slice(0, MAX_INPUT_BYTES)))) return parseJson(text);
-  // A script inside a spec file can hold anything.
-  return TERRAFORM_BLOCK.test(text) && !/^spec:/m.test(text)
-    ? { content: await parseTerraform(text) }
-    : parseYaml(text);
+async function specsOfFolder(folder: Folder): Promise<LoadedSpec[]> {
+  const kinds = await loadKinds();
+  const types = kinds.flatMap(({ blueprint: { coverage, translation } }) => [
+    ...coverage.map(({ terraform }) => terraform),
+    ...(translation?.neighbours ?? []),
+  ]);
+  return translateResources(kinds, await configuredResources(folder, new Set(types)));
 }
 
 function resourcesIn(content: JsonObject, kinds: Kind[]): ForeignResource[] {
   if (isObject(content.deployment)) return pulumiResources(content.deployment);
   if (Array.isArray(content.resources)) return terraformStateResources(content);
-  if (["resource", "module", "variable", "data", "provider", "locals"].some((block) => block in content))
-    return terraformResources(content);
+  if (isShown(content)) return shownResources(content);
   const bodies = kinds.flatMap(({ blueprint: { translation, coverage } }) =>
     Object.entries(translation?.bodiesIn?.(content) ?? {}).map(([address, properties]) => ({
       type: found(coverage[0]).type,
       address,
       properties,
+      apiBody: true,
     })),
   );
   if (bodies.length === 0) throw refusal("notASpecFile");
   return bodies;
 }
 
-async function specsIn(content: Json): Promise<LoadedSpec[]> {
+async function specsOfDocument({ content }: Parsed): Promise<LoadedSpec[]> {
   if (!isObject(content)) throw refusal("notASpecFile");
   if (isObject(content.spec)) return [await readOwnFormat(content)];
-  const kinds = await Promise.all(
-    BLUEPRINT_IDS.map(async (id) => ({ id, blueprint: await loadBlueprint(id) })),
-  );
+  if (TERRAFORM_BLOCKS.some((block) => block in content))
+    return specsOfFolder(addBlocks(emptyFolder(), content));
+  const kinds = await loadKinds();
+  const resources = resourcesIn(content, kinds);
+  if (resources.length > MOST_RESOURCES) throw refusal("maxItems", { params: { limit: MOST_RESOURCES } });
+  return translateResources(kinds, resources);
+}
+
+async function specsOfFiles(files: SourceFile[]): Promise<LoadedSpec[]> {
+  const [{ name, text } = { name: "", text: "" }, another] = files;
+  if (another && files.some((file) => isConfiguration(file.name)))
+    return specsOfFolder(await readFolder(files));
+  if (another || isValues(name)) throw refusal("needsTerraform");
+  if (!isJson(text) && (isConfiguration(name) || isTerraform(text)))
+    return specsOfFolder(await readFolder([{ name: "main.tf", text }]));
+
+  const parsed = isJson(text) ? parseJson(text) : parseYaml(text);
   try {
-    const resources = resourcesIn(content, kinds);
-    if (resources.length > MOST_RESOURCES) throw refusal("maxItems", { limit: MOST_RESOURCES });
-    return translateResources(kinds, resources).map(({ notes, ...spec }) => ({
-      ...spec,
-      notes: notes.map((note) => ({ ...note, path: note.path && joinPath(spec.address, note.path) })),
-    }));
+    return (await specsOfDocument(parsed)).map((spec) => ({ ...spec, notes: located(parsed, spec.notes) }));
   } catch (error) {
-    throw error instanceof RangeError ? refusal("tooComplex") : error;
+    throw isAppError(error) ? invalid(located(parsed, firstIssues(error.problem.issues ?? []))) : error;
   }
 }
 
-/** Reads a spec file, a Terraform configuration or state, a Pulumi stack export, or a document of a cloud's own API. */
-export async function readSpecs(text: string): Promise<LoadedSpec[]> {
-  if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw new AppError("fileTooLarge");
-  const { content, lineOf } = await parseAny(asWritten(text));
-  const located = (issues: FileIssue[] = []): FileIssue[] =>
-    issues.map((issue) => ({ line: issue.path ? lineOf?.(issue.path) : undefined, ...issue }));
-  const specs = await specsIn(content).catch(
-    ifRefused(({ issues }) => Promise.reject(invalid(located(issues)))),
+/**
+ * Reads a spec file, Terraform's files or output, a Pulumi stack export, or a document of a cloud's own API.
+ * It can take seconds, so the server calls it through `Services`, in a process of its own.
+ */
+export async function readSpecs(source: Source): Promise<LoadedSpec[]> {
+  const files = typeof source === "string" ? [{ name: "", text: source }] : source;
+  if (sumBy(files, ({ text }) => Buffer.byteLength(text)) > MAX_FILE_BYTES)
+    throw new AppError("fileTooLarge");
+  return specsOfFiles(files.map(({ name, text }) => ({ name, text: asWritten(text) }))).catch((error) =>
+    Promise.reject(error instanceof RangeError ? refusal("tooComplex") : error),
   );
-  return specs.map((spec) => ({ ...spec, notes: located(spec.notes) }));
 }

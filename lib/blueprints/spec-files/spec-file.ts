@@ -4,16 +4,25 @@ import type { JsonObject } from "@/lib/platform/json";
 import { shareable } from "@/lib/spec/reusable";
 import type { Blueprint } from "../blueprint";
 
+export interface SourceFile extends JsonObject {
+  name: string;
+  text: string;
+}
+
+/** One file's text, or the files of a Terraform folder. */
+export type Source = string | SourceFile[];
+
 export interface SpecFile {
   name?: string;
   region?: string;
   spec: JsonObject;
 }
 
-/** A field whose value the file takes from somewhere else. */
+/** A field whose value the file does not give. */
 export interface Question {
+  /** Its path in the spec, or `region`. */
   field: string;
-  /** What the file refers to, such as `alicloud_vswitch.main.id`. */
+  /** What the file refers to, such as `alicloud_vswitch.main.id`. Empty if the file says nothing. */
   dependsOn: string;
 }
 

@@ -9,7 +9,9 @@ import {
   objectOrEmpty,
   objectsIn,
 } from "@/lib/platform/json";
-import { type ForeignResource, SECRET } from "./foreign";
+import { SECRET } from "@/lib/spec/placeholders";
+import type { ForeignResource } from "./foreign";
+
 /** A step into a list is an index, into a map a key, and into a block a name. */
 function pathOf(steps: Json): string[] {
   return objectsIn(steps).map(({ value }) => String(isObject(value) ? value.value : value));

@@ -1,128 +1,113 @@
-import {
-  groupBy,
-  isUndefined,
-  kebabCase,
-  mapValues,
-  omit,
-  omitBy,
-  partition,
-  uniq,
-  uniqBy,
-} from "es-toolkit";
-import { get, unset } from "es-toolkit/compat";
-import { Region } from "@/lib/clouds/region";
+import { groupBy, mapValues, omit, partition, uniq } from "es-toolkit";
 import { invalid } from "@/lib/platform/errors";
-import { isError, type Issue, joinPath, rootOf } from "@/lib/platform/issues";
-import { isObject, type Json, objectOrEmpty } from "@/lib/platform/json";
+import { firstIssues, type Issue, joinPath } from "@/lib/platform/issues";
+import type { JsonObject } from "@/lib/platform/json";
+import { isPendingId, isPlaceholder, referenceIn } from "@/lib/spec/placeholders";
 import type { Coverage } from "../blueprint";
-import { type ForeignResource, referenceIn } from "./foreign";
-import { placeProperties } from "./placement";
-import type { Kind, LoadedSpec, Question } from "./spec-file";
-/** Takes the placeholders out, and says where the references among them stood. */
-function withoutPlaceholders(value: Json | undefined, path: string, questions: Question[]): Json | undefined {
-  const dependsOn = referenceIn(value);
-  if (dependsOn) questions.push({ field: path, dependsOn });
-  if (dependsOn !== undefined) return undefined;
-  if (isObject(value))
-    return omitBy(
-      mapValues(value, (item, key) => withoutPlaceholders(item, joinPath(path, key), questions)),
-      isUndefined,
-    );
-  if (!Array.isArray(value)) return value;
-  // A word that is missing from a list is asked for at the list.
-  const rows = value
-    .map((row, index) => withoutPlaceholders(row, isObject(row) ? joinPath(path, index) : path, questions))
-    .filter((row) => row !== undefined);
-  return rows.length > 0 ? rows : undefined;
-}
+import { withCopiesMerged } from "./copies";
+import type { ForeignResource } from "./foreign";
+import { neighboursIn } from "./neighbours";
+import type { Kind, LoadedSpec } from "./spec-file";
+import { specOf } from "./spec-of";
 
-/** A file that another tool wrote is never refused for a value: the wizard shows each fault at its field. */
-function specOf({ id, blueprint }: Kind, resource: ForeignResource): LoadedSpec {
-  const { translation, fields } = blueprint;
-  const { address, name, copies, recorded } = resource;
-  const { region = resource.region, ...properties } = resource.properties;
-  const { values, origins, notes } = placeProperties(blueprint, { ...resource, properties });
-  if (copies !== undefined && translation?.copies) values[translation.copies] = copies;
-  else if (copies !== undefined && copies !== 1) notes.push({ path: "count", code: "notTaken" });
-
-  const questions: Question[] = [];
-  const given = objectOrEmpty(
-    withoutPlaceholders({ ...values, ...translation?.implied(values, properties) }, "", questions),
-  );
-  const reading = blueprint.read(given);
-  const asked = uniqBy(questions, ({ field }) => field);
-  const isAsked = (path: string): boolean => asked.some(({ field }) => `${field}.`.startsWith(`${path}.`));
-  const faults = reading.issues.filter(
-    (issue) => isError(issue) && !isAsked(issue.path) && fields[issue.path]?.control.kind !== "secret",
-  );
-  const assumed = Object.keys(reading.values).filter(
-    (field) => given[field] === undefined && !isAsked(field),
-  );
-
-  // A field with a fault or a question inside it has no clean value, and keeps what the file says.
-  const spec = {
-    ...structuredClone(given),
-    ...omitBy(reading.values, (_value, field) => given[field] === undefined && isAsked(String(field))),
-  };
-  for (const path of reading.dropped)
-    if (!path.includes(".") || reading.values[rootOf(path)] === undefined) unset(spec, path);
-
-  const all: Issue[] = [
-    ...faults,
-    ...asked.map(({ field, dependsOn }) => ({
-      path: field,
-      code: "dependsOn",
-      params: { reference: dependsOn },
-    })),
-    ...reading.dropped
-      .filter((path) => !recorded || get(given, path))
-      .map((path) => ({ path, code: "doesNotApply" })),
-    ...assumed.map((path) => ({ path, code: "assumed" })),
-  ];
-  return {
-    blueprintId: id,
-    address,
-    spec,
-    questions: asked,
-    name: name && kebabCase(name),
-    region: Region.safeParse(region).data,
-    notes: [...all.map((issue) => ({ ...issue, path: origins[issue.path] ?? issue.path })), ...notes],
-  };
-}
+const MOST_TYPES_NAMED = 30;
 
 function coverageOf({ blueprint }: Kind, { type }: ForeignResource): Coverage | undefined {
   return blueprint.coverage.find((one) => one.type === type || one.terraform === type);
 }
 
-/** A spec for each resource that a blueprint can hold. A queue or an addon goes into its cluster's. */
-export function translateResources(kinds: Kind[], resources: ForeignResource[]): LoadedSpec[] {
-  const taken = new Set<ForeignResource>();
-  const specs = kinds.flatMap((kind) => {
-    const fieldFor = (resource: ForeignResource): string | undefined =>
-      coverageOf(kind, resource)?.renamed?.[""];
-    const [parts, wholes] = partition(
-      resources.filter((resource) => coverageOf(kind, resource)),
-      (resource) => Boolean(fieldFor(resource)),
+/** Gives the part of a resource that belongs to another blueprint a resource of its own. */
+function withPartsSplitOff(kinds: Kind[], resource: ForeignResource): ForeignResource[] {
+  const { translation } = kinds.find((kind) => coverageOf(kind, resource))?.blueprint ?? {};
+  const split = translation?.split?.(resource.properties, resource.id);
+  if (!split) return [resource];
+  const { rest, type, suffix, properties } = split;
+  return [
+    { ...resource, properties: rest },
+    { ...resource, type, id: undefined, name: `${resource.name}-${suffix}`, properties },
+  ];
+}
+
+/** The same for a cluster and for whatever names it, even by an index that is not known. */
+function keyOf(id: JsonObject[string]): string {
+  if (!isPlaceholder(id)) return `=${id}`;
+  return isPendingId(id) ? `=${id}` : `~${referenceIn(id).split(/[.[]/, 2).join(".")}`;
+}
+
+/** A spec for each resource that this blueprint can hold. A queue or an addon goes into its cluster's. */
+function specsOf(
+  kind: Kind,
+  resources: ForeignResource[],
+  byId: Map<string, ForeignResource>,
+  taken: Set<string>,
+): LoadedSpec[] {
+  const { translation, coverage } = kind.blueprint;
+  const fieldFor = (resource: ForeignResource): string | undefined =>
+    coverageOf(kind, resource)?.renamed?.[""];
+  const [parts, wholes] = partition(
+    resources.filter((resource) => coverageOf(kind, resource)),
+    (resource) => Boolean(fieldFor(resource)),
+  );
+  const partsOf = groupBy(parts, ({ properties }) => keyOf(properties.cluster_id ?? properties.clusterId));
+  for (const { address } of wholes) taken.add(address);
+  const merged = translation?.copies
+    ? withCopiesMerged(wholes, translation.copies, coverage[0] ?? {})
+    : wholes;
+  return merged.map((whole) => {
+    const own = [
+      ...(partsOf[keyOf(whole.id)] ?? []),
+      ...(partsOf[`~${whole.copyOf?.address ?? whole.address}`] ?? []),
+    ];
+    for (const { address } of own) taken.add(address);
+    const lists = mapValues(
+      groupBy(own, (part) => fieldFor(part) ?? ""),
+      (rows) => rows.map(({ properties, copies }) => copies ?? omit(properties, ["cluster_id", "clusterId"])),
     );
-    return wholes.map((whole) => {
-      const own = parts.filter(
-        ({ properties: { cluster_id: snake, clusterId = snake } }) =>
-          (whole.id && clusterId === whole.id) || referenceIn(clusterId)?.startsWith(`${whole.address}.`),
-      );
-      const lists = mapValues(
-        groupBy(own, (part) => fieldFor(part) ?? ""),
-        (rows) => rows.map(({ properties }) => omit(properties, ["cluster_id", "clusterId"])),
-      );
-      for (const resource of [whole, ...own]) taken.add(resource);
-      return specOf(kind, {
-        ...whole,
-        properties: { ...coverageOf(kind, whole)?.given, ...whole.properties, ...lists },
-      });
-    });
+    const properties = { ...coverageOf(kind, whole)?.given, ...whole.properties, ...lists };
+    const notes: Issue[] = whole.copies
+      ? [
+          {
+            path: joinPath(whole.address, "count"),
+            code: "copiesOpen",
+            params: { reference: referenceIn(whole.copies) },
+          },
+        ]
+      : [];
+    const spec = specOf(kind, { ...whole, properties }, neighboursIn(byId, taken, notes));
+    return { ...spec, notes: firstIssues([...spec.notes, ...notes]) };
   });
-  const types = uniq(resources.filter((resource) => !taken.has(resource)).map(({ type }) => type)).join(", ");
+}
+
+/** What Terraform would work out. It knows neither the id of what is yet to be made, nor what the file does not say. */
+const EVALUATED_IN_PLAN = /^(var|local|data|module|terraform)\.|^(?!sensitive|base64decode)\w+\(/;
+
+function needsPlan({ questions, notes }: LoadedSpec): boolean {
+  return (
+    notes.some(({ code }) => code === "copiesOpen" || code === "blockOpen") ||
+    questions.some(({ dependsOn }) => EVALUATED_IN_PLAN.test(dependsOn))
+  );
+}
+
+export function translateResources(kinds: Kind[], given: ForeignResource[]): LoadedSpec[] {
+  const resources = given.flatMap((resource) => withPartsSplitOff(kinds, resource));
+  const byId = new Map(resources.flatMap((resource) => (resource.id ? [[resource.id, resource]] : [])));
+  const taken = new Set<string>();
+  const specs = kinds.flatMap((kind) => specsOf(kind, resources, byId, taken));
+
+  const left = uniq(resources.filter(({ address }) => !taken.has(address)).map(({ type }) => type));
+  const types = (left.length > MOST_TYPES_NAMED ? [...left.slice(0, MOST_TYPES_NAMED), "…"] : left).join(
+    ", ",
+  );
+  const hasModules = left.some((type) => type.startsWith("module."));
+  const offer = given.some(({ recorded }) => recorded) ? [] : [{ path: "", code: "needsPlan" }];
   if (specs.length === 0)
-    throw invalid([{ path: "", code: "nothingToLoad", params: { types: types || "none" } }]);
+    throw invalid([
+      { path: "", code: "nothingToLoad", params: { types: types || "none" } },
+      ...(hasModules ? offer : []),
+    ]);
   const others = types ? [{ path: "", code: "otherResources", params: { types } }] : [];
-  return specs.map((spec) => ({ ...spec, notes: [...spec.notes, ...others] }));
+  return specs.map((spec) => ({
+    ...spec,
+    notes: [...spec.notes, ...(hasModules || needsPlan(spec) ? offer : []), ...others],
+  }));
 }

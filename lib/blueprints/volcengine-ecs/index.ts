@@ -6,9 +6,9 @@ import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
 import { sourceOf, spotTypeOf } from "../fleet";
 import type { PriceItem } from "../price";
-import { impliedLogin, loginMethodOf } from "../shared/login";
+import { loginMethodOf } from "../shared/login";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
-import { existingNetwork, impliedNetwork, networkDiagram } from "../shared/network";
+import { existingNetwork, networkDiagram } from "../shared/network";
 import { sshGaps, sshHints } from "../shared/ssh";
 import { program } from "./program";
 import {
@@ -24,6 +24,7 @@ import {
 } from "./resources";
 import { asNetwork, check, machineOf, rules } from "./rules";
 import { type Draft, isBareMetal, schema, steps } from "./spec";
+import { translation } from "./translation";
 
 const INSTANCE = "volcengine:ecs/instance:Instance";
 
@@ -111,16 +112,7 @@ export const blueprint = defineBlueprint({
     },
   ],
 
-  translation: {
-    moves: { keep_image_credential: false, eip_id: "allocationId" },
-    copies: "instanceCount",
-    implied: (values, { keep_image_credential: snake, keepImageCredential = snake }) => ({
-      instanceCount: values.instanceCount ?? 1,
-      ...(keepImageCredential === true ? { loginMethod: "image" } : impliedLogin(values)),
-      ...impliedNetwork(values.subnetId, values.securityGroupIds, "subnetSource"),
-      publicAddress: values.allocationId ? "existing" : values.eipAddress ? "inline" : "none",
-    }),
-  },
+  translation,
   adoption: {
     list: "instances",
     resources: ({ value }) => [{ name: "instance-1", type: INSTANCE, id: value }],

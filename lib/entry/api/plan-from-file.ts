@@ -3,7 +3,6 @@ import { isEqual, pick, pickBy } from "es-toolkit";
 import * as z from "zod";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { loadBlueprint } from "@/lib/blueprints/registry";
-import { readSpecs } from "@/lib/blueprints/spec-files/read-file";
 import type { LoadedSpec } from "@/lib/blueprints/spec-files/spec-file";
 import { Region } from "@/lib/clouds/region";
 import { type AccountView, listAccounts } from "@/lib/identity/accounts/list-accounts";
@@ -26,10 +25,10 @@ import { teamRun } from "@/lib/provisioning/store/runs";
 import { type DeploymentSummary, summariesWhere } from "@/lib/provisioning/store/summaries";
 import { deployments } from "@/lib/provisioning/tables";
 import { restoreSecrets, STORED_SECRET } from "@/lib/spec/secrets";
-import { notesInWords } from "./spec-files";
+import { answeredSpec } from "./file-answers";
+import { FileInput, MAX_FILE_REQUEST_BYTES, noteWording, sourceOf } from "./spec-files";
 
-const FileRequest = z.object({
-  text: z.string(),
+const FileRequest = FileInput.extend({
   name: z
     .string()
     .optional()
@@ -39,6 +38,10 @@ const FileRequest = z.object({
     .optional()
     .describe("Its name or id. A new deployment needs it if the team has several of that cloud"),
   region: Region.optional().describe("Instead of the file's"),
+  values: z
+    .record(z.string(), z.string())
+    .default({})
+    .describe("By a field's path, as they would be typed. They answer the file's questions"),
   secrets: z
     .record(z.string(), z.string())
     .default({})
@@ -48,16 +51,19 @@ const FileRequest = z.object({
 });
 type FileRequest = z.output<typeof FileRequest>;
 
-async function specIn({ text, name }: FileRequest): Promise<LoadedSpec> {
-  const specs = await readSpecs(text);
+/** A plan is made only once these have an answer. */
+const ANSWERED = ["dependsOn", "notGiven", "needsPlan"];
+
+async function specIn({ fileReader }: Context, { name, ...input }: FileRequest): Promise<LoadedSpec> {
+  const specs = await fileReader.specs(sourceOf(input));
   const loaded = specs.length === 1 ? specs[0] : specs.find((one) => one.name === name);
   if (!loaded)
     throw invalid([
       { path: "name", code: "oneOf", params: { values: specs.map((one) => one.name).join(", ") } },
     ]);
-  // There is nobody to ask.
-  const questions = loaded.notes.filter(({ code }) => code === "dependsOn");
-  if (questions.length > 0) throw invalid(questions);
+  // There is nobody to ask, and no field in which to answer these.
+  const doubts = loaded.notes.filter(({ code }) => code === "copiesOpen" || code === "blockOpen");
+  if (doubts.length > 0) throw invalid(doubts);
   return loaded;
 }
 
@@ -81,10 +87,11 @@ async function planAgain(
   ctx: Context,
   deployment: DeploymentSummary,
   blueprint: Blueprint,
-  file: JsonObject,
+  specFor: (present: JsonObject) => JsonObject,
   request: FileRequest,
 ): Promise<StartedRun> {
   const editable = await getEditable(ctx, { id: deployment.id });
+  const file = specFor(editable.spec);
   const placed = { ...editRequest(editable, {}), ...pick(request, ["expiresInDays"]) };
   // What the file leaves open was chosen once, and choosing again could replace the machines.
   const open = [
@@ -119,19 +126,22 @@ export const planFromFile = operation({
   // Only the file says which deployment it is. `assess` and `planDeployment` check the relation to that one.
   relation: "none",
   input: FileRequest,
+  mostBytes: MAX_FILE_REQUEST_BYTES,
   async run(ctx, request): Promise<StartedRun & { notes: string[] }> {
-    const loaded = await specIn(request);
+    const loaded = await specIn(ctx, request);
     const { blueprintId } = loaded;
     const blueprint = await loadBlueprint(blueprintId);
     const { name } = parseInput(z.object({ name: DeploymentName }), {
       name: request.name ?? loaded.name ?? "",
     });
     const region = request.region ?? loaded.region;
-    const spec = { ...loaded.spec, ...request.secrets };
-    const notes = await notesInWords(loaded);
+    const specFor = (present?: JsonObject): JsonObject =>
+      answeredSpec(blueprint, loaded, { values: { ...request.values, ...request.secrets }, region, present });
+    const notes = loaded.notes.filter(({ code }) => !ANSWERED.includes(code)).map(await noteWording());
     const [deployment] = await summariesWhere(ctx, eq(deployments.name, name));
     if (!deployment) {
       const account = await accountFor(ctx, blueprint, request.account);
+      const spec = specFor();
       if (!region) throw invalid([{ path: "region", code: "required" }]);
       return {
         notes,
@@ -158,6 +168,6 @@ export const planFromFile = operation({
       : deployment.account.id;
     if (accountId !== deployment.account.id || (region ?? deployment.region) !== deployment.region)
       throw new AppError("placementFixed");
-    return { notes, ...(await planAgain(ctx, deployment, blueprint, spec, request)) };
+    return { notes, ...(await planAgain(ctx, deployment, blueprint, specFor, request)) };
   },
 });

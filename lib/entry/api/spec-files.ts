@@ -1,22 +1,42 @@
-import { compact } from "es-toolkit";
+import { compact, memoize } from "es-toolkit";
 import * as z from "zod";
-import { readSpecs } from "@/lib/blueprints/spec-files/read-file";
-import type { LoadedSpec } from "@/lib/blueprints/spec-files/spec-file";
+import type { LoadedSpec, Source } from "@/lib/blueprints/spec-files/spec-file";
 import { operation } from "@/lib/identity/core/operation";
+import { invalid } from "@/lib/platform/errors";
+import type { FileIssue } from "@/lib/platform/issues";
 import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
 import { issueWording } from "./problems";
 
 /** In JSON, a file's quotes and line ends take twice their room. */
-const MAX_FILE_REQUEST_BYTES = 2 * MAX_FILE_BYTES;
-const FileText = z.object({ text: z.string() });
+export const MAX_FILE_REQUEST_BYTES = 2 * MAX_FILE_BYTES;
+const MOST_FILES = 200;
+
+export const FileInput = z.object({
+  text: z.string().optional().describe("One file"),
+  files: z
+    .array(z.object({ name: z.string().max(1000), text: z.string() }))
+    .min(1)
+    .max(MOST_FILES)
+    .optional()
+    .describe(
+      "Instead of `text`: a Terraform folder's .tf and .tfvars files, and the scripts that they read",
+    ),
+});
+
+export function sourceOf({ text, files }: z.output<typeof FileInput>): Source {
+  if (files && text !== undefined) throw invalid([{ path: "text", code: "doesNotApply" }]);
+  const source = files ?? text;
+  if (source === undefined) throw invalid([{ path: "text", code: "required" }]);
+  return source;
+}
 
 export const loadSpecs = operation({
   query: "specsInFile",
   permission: "read",
-  input: FileText,
+  input: FileInput,
   mostBytes: MAX_FILE_REQUEST_BYTES,
-  async run(_ctx, { text }): Promise<LoadedSpec[]> {
-    return readSpecs(text);
+  async run({ fileReader }, input): Promise<LoadedSpec[]> {
+    return fileReader.specs(sourceOf(input));
   },
 });
 
@@ -24,22 +44,23 @@ export interface DescribedSpec extends Omit<LoadedSpec, "notes"> {
   notes: string[];
 }
 
-export async function notesInWords({ notes }: LoadedSpec): Promise<string[]> {
-  const sentenceOf = await issueWording();
-  return notes.map((note) =>
-    compact([note.line && `Line ${note.line}`, note.path, sentenceOf(note)]).join(": "),
-  );
+export async function noteWording(): Promise<(note: FileIssue) => string> {
+  // A large state repeats the same few sentences for each of its resources.
+  const sentenceOf = memoize(await issueWording(), {
+    getCacheKey: ({ code, params }) => JSON.stringify([code, params]),
+  });
+  return (note) => compact([note.line && `Line ${note.line}`, note.path, sentenceOf(note)]).join(": ");
 }
 
 export const describeSpecs = operation({
   route: "POST /spec-files",
   summary: "Read a spec file, an API body, Terraform or a Pulumi export",
   permission: "read",
-  input: FileText,
+  input: FileInput,
   mostBytes: MAX_FILE_REQUEST_BYTES,
-  async run(_ctx, { text }): Promise<DescribedSpec[]> {
-    return Promise.all(
-      (await readSpecs(text)).map(async (loaded) => ({ ...loaded, notes: await notesInWords(loaded) })),
-    );
+  async run({ fileReader }, input): Promise<DescribedSpec[]> {
+    const specs = await fileReader.specs(sourceOf(input));
+    const inWords = await noteWording();
+    return specs.map((loaded) => ({ ...loaded, notes: loaded.notes.map(inWords) }));
   },
 });

@@ -17,6 +17,7 @@ import type { Settings } from "@/lib/platform/settings";
 import { startSandbox } from "@/lib/sandbox/sandbox";
 import { collectWorkload } from "@/lib/workloads/collection/collect-workload";
 import { activityOf } from "@/lib/workloads/store/activity";
+import { startFileReader } from "../reader/pool";
 import { startWorker } from "../worker/worker";
 import { startDailyBackups } from "./daily-backups";
 import { KEY_CHECK, openVault, sandboxKeyOf } from "./key";
@@ -42,7 +43,7 @@ async function assemble(
   storage: Storage,
   onProgress: (message: string) => void,
   standIn: Engine | undefined,
-): Promise<WorkerServices & { close(): void }> {
+): Promise<WorkerServices & { close(): Promise<void> }> {
   const { db, state } = storage;
   const log = pino({ level: settings.SLIPWAY_LOG_LEVEL, serializers: { err: loggable } });
   const signals = await createSignals(storage);
@@ -68,6 +69,7 @@ async function assemble(
     pace: settings.SLIPWAY_SANDBOX_PACE,
   });
   const clouds = await createClouds(sandbox, settings);
+  const fileReader = startFileReader();
   return {
     settings,
     db,
@@ -77,13 +79,17 @@ async function assemble(
     signals,
     vault,
     clouds,
+    fileReader,
     engine,
     log,
     newStackKey: stackKeys(),
     checkBudgets,
     activityOf,
     collectWorkload,
-    close: sandbox.close,
+    async close() {
+      sandbox.close();
+      await fileReader.close();
+    },
   };
 }
 
@@ -109,7 +115,7 @@ export async function startServices(
     async stop() {
       await drain();
       await services.leases.stop();
-      close();
+      await close();
       await services.engine.close();
       await storage.close();
     },

@@ -1,8 +1,4 @@
-import { isUtf8 } from "node:buffer";
-import { readFile } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
-import { messageOf } from "@/lib/platform/errors";
 import type { CursorPage } from "@/lib/platform/paging";
 import { isSameName } from "@/lib/provisioning/core/deployment-name";
 import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
@@ -11,24 +7,30 @@ import type { RunView } from "@/lib/provisioning/runs/get-run";
 import type { StartedRun } from "@/lib/provisioning/runs/start-run";
 import type { DeploymentSummary } from "@/lib/provisioning/store/summaries";
 import { type Api, CommandError, connect, saveLogin } from "./connection";
+import { filesAt } from "./files";
 import { type ApplyOptions, applyPlan, eventText, follow, showPlan } from "./runs";
 import { answer, ask, type OutputOptions, priceText, say, table } from "./terminal";
 interface FileOptions extends OutputOptions {
-  file: string;
+  file: string[];
   name?: string;
   account?: string;
   region?: string;
+  set?: string[];
   secret?: string[];
   expiresInDays?: string;
   costCentre?: string;
 }
 
 async function planFile(api: Api, options: FileOptions): Promise<string> {
-  const { file, name, account, region, expiresInDays, costCentre, secret = [] } = options;
-  const bytes = await (file === "-" ? buffer(process.stdin) : readFile(file)).catch((error) =>
-    Promise.reject(new CommandError(`Cannot read the file: ${messageOf(error)}`)),
+  const { file, name, account, region, expiresInDays, costCentre, set = [], secret = [] } = options;
+  const files = await filesAt(file);
+  const values = Object.fromEntries(
+    set.map((pair) => {
+      const [, field, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+      if (!field) throw new CommandError("--set takes FIELD=VALUE.");
+      return [field, value];
+    }),
   );
-  if (!isUtf8(bytes)) throw new CommandError("The file is not UTF-8 text. Save it as UTF-8 and try again.");
   const secrets = Object.fromEntries(
     secret.map((pair) => {
       const [field, variable = ""] = pair.split("=");
@@ -38,11 +40,12 @@ async function planFile(api: Api, options: FileOptions): Promise<string> {
     }),
   );
   const { runId, notes } = await api<{ runId: string; notes: string[] }>("POST", "spec-files/plan", {
-    text: bytes.toString(),
+    files,
     name,
     account,
     region,
     expiresInDays,
+    values,
     secrets,
     costCentreId: costCentre,
   });
@@ -157,14 +160,15 @@ async function destroy(name: string, options: ApplyOptions & { deleteStorage?: b
 function withFile(command: Command): Command {
   return command
     .requiredOption(
-      "-f, --file <file>",
-      "a spec file or any format that the wizard reads; - is standard input",
+      "-f, --file <path...>",
+      "a file that the wizard reads, or a Terraform folder and more of its files; - is standard input",
     )
     .option("--name <name>", "the deployment's name, instead of the file's")
     .option("--account <name>", "the cloud account of a new deployment")
     .option("--region <region>", "instead of the file's")
     .option("--expires-in-days <days>", "for a new deployment")
     .option("--cost-centre <id>", "for a new deployment")
+    .option("--set <field=value...>", "answer a question that the file leaves open")
     .option("--secret <field=variable...>", "take a secret field from an environment variable");
 }
 

@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
-import type { Clouds } from "@/lib/clouds/types";
+import type { LoadedSpec, Source } from "@/lib/blueprints/spec-files/spec-file";
+import type { Clouds, UnitPrice } from "@/lib/clouds/types";
 import type { Engine } from "@/lib/engine/engine";
 import type { StackKey } from "@/lib/engine/internals/stack-key";
 import type { StateStore } from "@/lib/engine/internals/state-store";
@@ -32,6 +33,12 @@ export interface Activity {
   removing: boolean;
 }
 
+/** Reads what people upload, away from the web thread and under a cap on time and memory. */
+export interface FileReader {
+  specs(source: Source): Promise<LoadedSpec[]>;
+  sheet(csv: string): Promise<(Omit<UnitPrice, "amount"> & { price: number })[]>;
+}
+
 /** The long-lived parts, made once at start-up. */
 export interface Services {
   settings: Settings;
@@ -42,6 +49,7 @@ export interface Services {
   signals: Signals;
   vault: Vault;
   clouds: Clouds;
+  fileReader: FileReader;
   newStackKey(): Promise<StackKey>;
   // What a change is judged by, and layers above this one know. Start-up hands them in.
   checkBudgets(db: Db, question: BudgetQuestion): Promise<BudgetCheck[]>;

@@ -8,7 +8,7 @@ import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { unitPrices } from "@/lib/identity/tables";
 import { reprice, storePrices } from "./learn-prices";
-import { readSheet, SheetRow } from "./read-sheet";
+import { SheetRow } from "./read-sheet";
 
 export interface KnownPrice extends UnitPrice {
   id: string;
@@ -75,7 +75,7 @@ export const replacePriceSheet = operation({
   }),
   async run(ctx, { accountId, csv }): Promise<{ rows: number }> {
     await teamAccount(ctx.db, ctx.actor.teamId, accountId);
-    return save(ctx, accountId, readSheet(csv), true);
+    return save(ctx, accountId, await ctx.fileReader.sheet(csv), true);
   },
 });
 

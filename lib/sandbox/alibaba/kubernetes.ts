@@ -140,11 +140,11 @@ function admitPool(inputs: JsonObject, place: Place, previous?: Resource): void 
   );
   if (previous) return;
   refuseIf(
-    inputs.imageType === "ContainerOS" && !inputs.keyName,
+    inputs.imageType === "ContainerOS" && Boolean(inputs.password || inputs.kmsEncryptedPassword),
     "InvalidParameter",
     "ContainerOS takes only a key pair.",
   );
-  if (!inputs.kmsEncryptedPassword) admitLogin(inputs.keyName, inputs.password);
+  if (inputs.keyName || inputs.password) admitLogin(inputs.keyName, inputs.password);
   admitImage(inputs.imageId);
   for (const type of listOrEmpty(instanceTypes).map(instanceType)) {
     refuseIf(

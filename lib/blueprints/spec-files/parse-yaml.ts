@@ -1,0 +1,52 @@
+import { attempt } from "es-toolkit";
+import { isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { messageOf } from "@/lib/platform/errors";
+import type { Json } from "@/lib/platform/json";
+import { MAX_INPUT_BYTES } from "@/lib/platform/sizes";
+import { type Parsed, refusal } from "./parsed";
+
+/** The parser searches the document for each alias's anchor. */
+const MOST_ALIASES = 100;
+
+export function parseYaml(text: string): Parsed {
+  // Its parser is too slow for more, and only Slipway's own files are YAML.
+  if (Buffer.byteLength(text) > MAX_INPUT_BYTES) throw refusal("yamlTooLarge");
+  const lines = new LineCounter();
+  const fault = (message: string, offset = 0): Error =>
+    refusal("syntax", { params: { message }, line: lines.linePos(offset).line });
+  // The parser's own check for unique keys compares each key with every other.
+  const document = parseDocument(text, {
+    lineCounter: lines,
+    prettyErrors: false,
+    merge: true,
+    uniqueKeys: false,
+  });
+  const [syntax] = document.errors;
+  if (syntax) throw fault(syntax.message, syntax.pos[0]);
+  let aliases = 0;
+  visit(document, {
+    Alias() {
+      if (++aliases > MOST_ALIASES) throw refusal("tooManyAliases", { params: { limit: MOST_ALIASES } });
+    },
+    Map(_key, { items }) {
+      const seen = new Set<unknown>();
+      for (const { value, range } of items.map(({ key }) => key).filter(isScalar)) {
+        if (seen.has(value)) throw fault("Map keys must be unique", range?.[0]);
+        seen.add(value);
+      }
+    },
+    // As a number, version 1.30 would become 1.3. The field's reader knows which is meant.
+    Scalar(_key, node) {
+      if (typeof node.value === "number") node.value = node.source;
+    },
+  });
+  const [error, content] = attempt((): Json => document.toJS());
+  if (error) throw refusal("syntax", { params: { message: messageOf(error) } });
+  return {
+    content,
+    lineAt(keys) {
+      const node = document.getIn(keys, true);
+      return isNode(node) && node.range ? lines.linePos(node.range[0]).line : undefined;
+    },
+  };
+}
