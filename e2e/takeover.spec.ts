@@ -45,6 +45,40 @@ test("a team scans an account, imports a cluster with its pool, works on both at
   expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain("Planted");
 });
 
+test("a Terraform folder's open values stay empty until they are answered", async ({ page }) => {
+  const files = {
+    "main.tf": `provider "alicloud" { region = var.place }
+      resource "alicloud_cs_kubernetes_node_pool" "k8s" {
+        scaling_config {
+          min_size = var.low
+          max_size = var.high
+        }
+      }`,
+    "terraform.tfvars": "high = 7",
+  };
+  await page.goto("/new");
+  await button(page, "Start from a file").click();
+  await field(page, "File").setInputFiles(
+    Object.entries(files).map(([name, text]) => ({
+      name,
+      mimeType: "text/plain",
+      buffer: Buffer.from(text),
+    })),
+  );
+  await expect(page.getByRole("dialog")).toContainText("terraform show -json");
+  await button(page, "Open in its wizard").click();
+  await expect(field(page, "Name")).toHaveValue("k8s");
+  await expect(page.getByText("The file takes this from var.place.")).toBeVisible();
+  const question = page.getByRole("status").getByRole("button", { name: "Minimum nodes" });
+  await question.click();
+  await expect(field(page, "Minimum nodes")).toHaveValue("");
+  await field(page, "Maximum nodes").fill("8");
+  await expect(question).toBeVisible();
+  await inspect(page, "open-values");
+  await field(page, "Minimum nodes").fill("1");
+  await expect(question).toBeHidden();
+});
+
 test("a price that nobody knows is asked for in the wizard", async ({ page }) => {
   await page.goto("/new");
   await button(page, "Start from a file").click();

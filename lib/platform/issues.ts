@@ -17,11 +17,11 @@ export interface FileIssue extends Issue {
   line?: number;
 }
 
-const MOST_FILE_ISSUES = 100;
+export const MOST_FILE_ISSUES = 100;
 
 /** A file can have a fault on every line, so the rest are only counted. */
-export function firstIssues(issues: FileIssue[]): FileIssue[] {
-  const count = issues.length - MOST_FILE_ISSUES;
+export function firstIssues(issues: FileIssue[], limit = MOST_FILE_ISSUES): FileIssue[] {
+  const count = issues.length - limit;
   return count > 0
     ? [...issues.slice(0, -count), { path: "", code: "moreIssues", params: { count } }]
     : issues;

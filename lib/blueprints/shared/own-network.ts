@@ -33,9 +33,9 @@ export function findSwitch(
   return (
     found && {
       id,
-      vpcId: found.vpc_id ?? NOT_GIVEN,
-      zoneId: found.zone_id ?? found.availability_zone ?? NOT_GIVEN,
-      cidrBlock: found.cidr_block ?? NOT_GIVEN,
+      vpcId: found.vpc_id || NOT_GIVEN,
+      zoneId: found.zone_id || found.availability_zone || NOT_GIVEN,
+      cidrBlock: found.cidr_block || NOT_GIVEN,
     }
   );
 }
@@ -54,7 +54,7 @@ export function takeVpc(
   const vpc = neighbours.find(vpcId, types.vpc);
   if (!vpc) return { vpcSource: "existing", vpcId, [sourceField]: "new" };
   neighbours.take(vpcId, ["cidr_block"]);
-  return { vpcSource: "new", vpcCidr: vpc.cidr_block ?? NOT_GIVEN, vpcId: undefined };
+  return { vpcSource: "new", vpcCidr: vpc.cidr_block || NOT_GIVEN, vpcId: undefined };
 }
 
 /** A blueprint's names for the fields of its one vSwitch and its security group. */

@@ -7,20 +7,20 @@ import { isEmpty } from "./placement";
 /** What one spec may take of a file's other resources. `notes` gets all that does not come along. */
 export function neighboursIn(
   byId: Map<string, ForeignResource>,
-  taken: Set<string>,
+  taken: Set<ForeignResource>,
   notes: Issue[],
 ): Neighbours {
   return {
     find(id, type) {
       const resource = isPendingId(id) ? byId.get(String(id)) : undefined;
-      return resource?.type === type && !resource.copies && !taken.has(resource.address)
+      return resource?.type === type && !resource.copies && !taken.has(resource)
         ? resource.properties
         : undefined;
     },
     take(id, used) {
       const resource = byId.get(String(id));
-      if (!resource || taken.has(resource.address)) return;
-      taken.add(resource.address);
+      if (!resource || taken.has(resource)) return;
+      taken.add(resource);
       for (const [key, value] of Object.entries(resource.properties))
         if (!used.includes(key) && !isEmpty(value) && (value || !resource.recorded))
           notes.push({ path: joinPath(resource.address, key), code: "notTaken" });

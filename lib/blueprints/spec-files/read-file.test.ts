@@ -73,6 +73,7 @@ test("says which values it leaves out", async () => {
 test.each([
   ["over 20 MB", () => "集".repeat(7_000_000), "fileTooLarge"],
   ["of YAML over 1 MB", () => "集".repeat(400_000), [{ code: "yamlTooLarge" }]],
+  ["with aliases without end", () => `spec:\n- &a b\n${"- *a\n".repeat(101)}`, [{ code: "tooManyAliases" }]],
   ["nested without end", () => "[".repeat(200_000), [{ code: "tooComplex" }]],
   [
     "whose locals double without end",
@@ -88,6 +89,19 @@ test.each([
   ],
 ])("refuses a file %s", async (_how, text, fault) => {
   expect({ fault: await faultsIn(text()) }).toMatchObject({ fault });
+});
+
+test("counts the notes beyond the first hundred, and keeps the faults", async () => {
+  const extra = Object.fromEntries(Array.from({ length: 3000 }, (_, n) => [`key${n}`, 1]));
+  const { notes } = await one({ scaling_group: { ...extra, system_disk_size: 5 } });
+  expect(notes).toHaveLength(101);
+  expect(notes).toContainEqual(expect.objectContaining({ code: "minValue" }));
+  expect(notes.at(-1).code).toBe("moreIssues");
+});
+
+test("keeps a number in a spec file of JSON as it is written", async () => {
+  const [{ spec }] = await readSpecs('{ "blueprint": "volcengine-ecs", "spec": { "description": 1.30 } }');
+  expect(spec.description).toBe("1.30");
 });
 
 test("reads ACK's CreateClusterNodePool body, and names what it has no field for", async () => {

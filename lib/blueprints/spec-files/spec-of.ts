@@ -71,7 +71,11 @@ function placeOf(given: Json | undefined): { region?: string; question?: Questio
 
 /** `k8s` stays one word, and `gpuWorkers` becomes two. */
 function deploymentName(label: string): string {
-  const words = label.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").match(/[\p{L}\d]+/gu) ?? [];
+  const words =
+    label
+      .normalize("NFKC")
+      .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+      .match(/[\p{L}\d]+/gu) ?? [];
   return words.join("-").toLowerCase();
 }
 

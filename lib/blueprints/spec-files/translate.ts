@@ -1,6 +1,6 @@
 import { groupBy, mapValues, omit, partition, uniq } from "es-toolkit";
 import { invalid } from "@/lib/platform/errors";
-import { firstIssues, type Issue, joinPath } from "@/lib/platform/issues";
+import { firstIssues, type Issue, joinPath, MOST_FILE_ISSUES } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import { isPendingId, isPlaceholder, referenceIn } from "@/lib/spec/placeholders";
 import type { Coverage } from "../blueprint";
@@ -11,6 +11,7 @@ import type { Kind, LoadedSpec } from "./spec-file";
 import { specOf } from "./spec-of";
 
 const MOST_TYPES_NAMED = 30;
+const NOTES_PER_FILE = 50_000;
 
 function coverageOf({ blueprint }: Kind, { type }: ForeignResource): Coverage | undefined {
   return blueprint.coverage.find((one) => one.type === type || one.terraform === type);
@@ -39,7 +40,7 @@ function specsOf(
   kind: Kind,
   resources: ForeignResource[],
   byId: Map<string, ForeignResource>,
-  taken: Set<string>,
+  taken: Set<ForeignResource>,
 ): LoadedSpec[] {
   const { translation, coverage } = kind.blueprint;
   const fieldFor = (resource: ForeignResource): string | undefined =>
@@ -49,7 +50,7 @@ function specsOf(
     (resource) => Boolean(fieldFor(resource)),
   );
   const partsOf = groupBy(parts, ({ properties }) => keyOf(properties.cluster_id ?? properties.clusterId));
-  for (const { address } of wholes) taken.add(address);
+  for (const whole of wholes) taken.add(whole);
   const merged = translation?.copies
     ? withCopiesMerged(wholes, translation.copies, coverage[0] ?? {})
     : wholes;
@@ -58,7 +59,7 @@ function specsOf(
       ...(partsOf[keyOf(whole.id)] ?? []),
       ...(partsOf[`~${whole.copyOf?.address ?? whole.address}`] ?? []),
     ];
-    for (const { address } of own) taken.add(address);
+    for (const part of own) taken.add(part);
     const lists = mapValues(
       groupBy(own, (part) => fieldFor(part) ?? ""),
       (rows) => rows.map(({ properties, copies }) => copies ?? omit(properties, ["cluster_id", "clusterId"])),
@@ -74,7 +75,7 @@ function specsOf(
         ]
       : [];
     const spec = specOf(kind, { ...whole, properties }, neighboursIn(byId, taken, notes));
-    return { ...spec, notes: firstIssues([...spec.notes, ...notes]) };
+    return { ...spec, notes: [...spec.notes, ...notes] };
   });
 }
 
@@ -88,13 +89,20 @@ function needsPlan({ questions, notes }: LoadedSpec): boolean {
   );
 }
 
+/** The specs of a file share a limit. What has no field says the least, so it is left out first. */
+function fewerNotes(notes: Issue[], specs: number): Issue[] {
+  const [minor, major] = partition(notes, ({ code }) => code === "notTaken");
+  const limit = Math.min(MOST_FILE_ISSUES, Math.floor(NOTES_PER_FILE / specs));
+  return notes.length > limit ? firstIssues([...major, ...minor], limit) : notes;
+}
+
 export function translateResources(kinds: Kind[], given: ForeignResource[]): LoadedSpec[] {
   const resources = given.flatMap((resource) => withPartsSplitOff(kinds, resource));
   const byId = new Map(resources.flatMap((resource) => (resource.id ? [[resource.id, resource]] : [])));
-  const taken = new Set<string>();
+  const taken = new Set<ForeignResource>();
   const specs = kinds.flatMap((kind) => specsOf(kind, resources, byId, taken));
 
-  const left = uniq(resources.filter(({ address }) => !taken.has(address)).map(({ type }) => type));
+  const left = uniq(resources.filter((resource) => !taken.has(resource)).map(({ type }) => type));
   const types = (left.length > MOST_TYPES_NAMED ? [...left.slice(0, MOST_TYPES_NAMED), "…"] : left).join(
     ", ",
   );
@@ -108,6 +116,10 @@ export function translateResources(kinds: Kind[], given: ForeignResource[]): Loa
   const others = types ? [{ path: "", code: "otherResources", params: { types } }] : [];
   return specs.map((spec) => ({
     ...spec,
-    notes: [...spec.notes, ...(hasModules || needsPlan(spec) ? offer : []), ...others],
+    notes: [
+      ...fewerNotes(spec.notes, specs.length),
+      ...(hasModules || needsPlan(spec) ? offer : []),
+      ...others,
+    ],
   }));
 }

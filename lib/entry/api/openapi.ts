@@ -11,7 +11,9 @@ const ProblemResource = z.object({
   status: z.int(),
   detail: z.string(),
   code: z.enum(Object.keys(ERROR_STATUS)),
-  issues: z.array(z.object({ path: z.string(), code: z.string(), message: z.string() })).optional(),
+  issues: z
+    .array(z.object({ path: z.string(), code: z.string(), message: z.string(), line: z.int().optional() }))
+    .optional(),
 });
 
 const IDEMPOTENCY_KEY = {

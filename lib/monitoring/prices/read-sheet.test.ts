@@ -32,6 +32,8 @@ test.each([
   ["item,price,currency\na,US$1,CAD", "otherCurrency"],
   ["item,price,currency\na,1 EUR,USD", "otherCurrency"],
   ["item,price,currency\na,1k,USD", "wrongType"],
+  ["item,price,currency\na,,USD", "required"],
+  ['item,price,currency\n"a\nb",1,USD', "malformed"],
   ["item,price,currency", "noPrices"],
   ["item,price,currency\na,1,USD\nA,2,USD", "pricedTwice"],
 ])("refuses the sheet %j", (csv, code) => {

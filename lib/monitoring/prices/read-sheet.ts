@@ -20,7 +20,10 @@ const BILLING_WORDS: Record<string, Billing> = {
 };
 
 export const SheetRow = z.object({
-  item: TypedText.toLowerCase().min(1, "required").max(128),
+  item: TypedText.toLowerCase()
+    .min(1, "required")
+    .max(128)
+    .refine((item) => !/\p{Cc}/u.test(item), "malformed"),
   region: TypedText.toLowerCase()
     .regex(/^[a-z\d-]{0,64}$/, "malformed")
     .default(""),
@@ -45,6 +48,7 @@ const POINT_OR_THOUSANDS = /^[1-9]\d{0,2}\.\d{3}$/;
 /** `commas`: other prices of the sheet have a decimal comma, so a point may mark thousands. */
 function readRow(cells: Record<string, string | undefined>, commas: boolean): SheetRow | Issue[] {
   const { number, signs } = splitSigns(cells.price ?? "");
+  if (!number) return [{ path: "price", code: "required" }];
   const { data: row, error } = SheetRow.safeParse({ ...cells, price: number });
   if (error) return toIssues(error);
   const { currency } = row;

@@ -94,6 +94,12 @@ export const INSPECTING: Functions = {
     );
     return Math.abs((end - start) / step) <= LONGEST_RANGE ? range(start, end, step) : fail();
   },
+  setintersection: (first, ...others) =>
+    toSet(
+      toList(first).filter((item) =>
+        others.every((other) => toList(other).some((one) => isEqual(one, item))),
+      ),
+    ),
   setunion: (...lists) => toSet(lists.flatMap(toList)),
   sort: (list) => toList(list).map(toText).sort(),
 };

@@ -71,7 +71,9 @@ class Configuration implements BodyScope {
     return [...this.folder.resources.keys()].flatMap((address) => {
       const type = typeOf(address);
       this.lookUp(type, address.slice(type.length + 1));
-      return this.instances.get(address) ?? [{ type, address, properties: {} }];
+      const instances = this.instances.get(address) ?? [{ type, address, properties: {} }];
+      // The notes name it, since a variable that someone forgot to set is often why there is none.
+      return instances.length > 0 ? instances : [{ type: `${address} (count = 0)`, address, properties: {} }];
     });
   }
 

@@ -1,4 +1,4 @@
-import { mapValues, omit, uniq } from "es-toolkit";
+import { groupBy, mapValues, omit, uniq } from "es-toolkit";
 import {
   isObject,
   type Json,
@@ -26,9 +26,13 @@ function withoutSensitive(value: Json | undefined, marks: Json | undefined): Jso
   return mapValues(value, (item, key) => withoutSensitive(item, objectOrEmpty(marks)[key]));
 }
 
+function blockAddress(address: string): string {
+  return address.replace(/\[[^[]*\]$/, "");
+}
+
 function resourceOf({ address, type, name, index }: JsonObject, values: Json): ForeignResource {
   const { id, ...properties } = objectOrEmpty(values);
-  const copyOf = { address: String(address).replace(/\[[^[]*\]$/, ""), name: String(name) };
+  const copyOf = { address: blockAddress(String(address)), name: String(name) };
   return {
     type: String(type),
     address: String(address),
@@ -107,16 +111,17 @@ function plannedResources({
   const { root_module: root, provider_config: providers } = objectOrEmpty(configuration);
   const blocks = new Map(blocksOf(objectOrEmpty(root)));
   const changes = objectsIn(all).filter(({ mode, change }) => mode !== "data" && objectOrEmpty(change).after);
-  const copies = new Map<string, string[]>();
-  for (const { address } of changes)
-    for (const name of uniq([String(address), String(address).replace(/\[[^[]*\]$/, "")]))
-      copies.set(name, copies.get(name)?.concat(String(address)) ?? [String(address)]);
+  const addresses = changes.map(({ address }) => String(address));
+  const copies = new Map([
+    ...Object.entries(groupBy(addresses, blockAddress)),
+    ...addresses.map((address): [string, string[]] => [address, [address]]),
+  ]);
 
   /** Beside `a.b[0].id`, the references list `a.b[0]` and `a.b`. A splat lists only `a.b`. */
   function idsIn(prefix: string, references: string[]): string[] {
     const longest = references.filter((one, index) => !references[index - 1]?.startsWith(one));
     const found = uniq(longest).map((reference) => copies.get(prefix + reference.replace(/\.id$/, "")));
-    return found.includes(undefined) ? [] : found.flatMap((addresses) => addresses ?? []);
+    return found.includes(undefined) ? [] : found.flatMap((some) => some ?? []);
   }
 
   function regionOf({ provider_config_key: key }: JsonObject): string | undefined {
