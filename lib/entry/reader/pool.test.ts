@@ -1,3 +1,4 @@
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { startFileReader } from "./pool";
@@ -37,6 +38,18 @@ test.each([
   const [large, next] = [reader.specs(text), reader.sheet(SHEET)];
   await expect(large).rejects.toMatchObject(PAST_CAP);
   expect(await next).toHaveLength(1);
+});
+
+test("outlives an idle process that is killed", async () => {
+  const children = [];
+  const collect = ({ process }) => children.push(process);
+  subscribe("child_process", collect);
+  const reader = readerWith({});
+  await reader.sheet(SHEET);
+  unsubscribe("child_process", collect);
+  const child = children.find(({ spawnargs }) => spawnargs.join().includes("tinypool"));
+  await new Promise((resolve) => child.once("exit", resolve).kill("SIGINT"));
+  expect(await reader.sheet(SHEET)).toHaveLength(1);
 });
 
 test("lets a few files wait, and refuses more", async () => {

@@ -1,4 +1,5 @@
 import { pathToFileURL } from "node:url";
+import { noop } from "es-toolkit";
 import pLimit from "p-limit";
 import { Tinypool } from "tinypool";
 import type { FileReader } from "@/lib/identity/core/context";
@@ -27,6 +28,8 @@ export function startFileReader(
       `--wasm-max-mem-pages=${megabytes * WASM_PAGES_PER_MEGABYTE}`,
     ],
   });
+  // An idle process that is killed, as by Ctrl+C, loses no work. The next file starts another.
+  pool.on("error", noop);
   // The pool would count the wait towards a file's time.
   const inTurn = pLimit(atOnce);
 
