@@ -12,8 +12,8 @@ export async function multiply(db: Db, count: number): Promise<void> {
   const statements = [
     sql`insert into deployments select (jsonb_populate_record(d, jsonb_build_object('id', gen_random_uuid(), 'name', 'copy-' || n, 'created_at', now() - n * interval '1 minute'))).*
         from deployments d, generate_series(2, ${count}::int) n where id = ${id}`,
-    sql`insert into fleets (deployment_id, team_id, at, wanted, running, spot, fallbacks, idle, unpriced, sandbox, currency, hourly, saving, limits, tags, activity)
-        select id, team_id, now(), 3, 3, 2, 0, 0, 0, true, 'CNY', 2.652, 1.1, '{"type-1": "0.5"}', jsonb_build_object('project', left(id::text, 1)), '[]' from deployments`,
+    sql`insert into fleets (deployment_id, team_id, at, wanted, running, spot, fallbacks, idle, unpriced, sandbox, rates, limits, tags, activity)
+        select id, team_id, now(), 3, 3, 2, 0, 0, 0, true, '[{"currency": "CNY", "hourly": "2.652", "saving": "1.1"}]', '{"type-1": "0.5"}', jsonb_build_object('project', left(id::text, 1)), '[]' from deployments`,
     sql`insert into bill_lines (team_id, account_id, day, resource_id, product, one_off, name, currency, sandbox, amount, tags, deployment_id)
         select team_id, account_id, ${today} - n, 'i-' || name, 'ecs', false, name, 'CNY', true, 20 + abs(hashtext(name || n)) % 5000 / 100.0, '{}', id
         from generate_series(364, 0, -1) n, deployments order by n desc, name`,

@@ -17,7 +17,7 @@ test.concurrent("a group whose nodes are priced in two currencies burns each in 
     desiredCapacity: 2,
     ondemandCount: 1,
     preemptiblePercentage: undefined,
-    mix: "count",
+    shareBy: "count",
   });
   await team.collect("spot");
   const fleetOf = () => api.getFleet(team.ctx, { deploymentId: id });
@@ -88,7 +88,7 @@ test.concurrent("a stopped instance leaves the price, and its disks stay", async
   const listed = async (filters) =>
     (await api.listDeployments(team.ctx, filters)).items.map((item) => monthly(item.price));
   async function power(action) {
-    await api.powerInstance(team.ctx, { deploymentId, nodeId, action });
+    await api.powerNode(team.ctx, { deploymentId, nodeId, action });
     await team.taskUntil(deploymentId);
     await team.nodes(deploymentId);
   }

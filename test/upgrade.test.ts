@@ -1,7 +1,7 @@
 import { subDays } from "date-fns";
 import { rmSync } from "node:fs";
 import { sql } from "drizzle-orm";
-import { difference, isPlainObject, mapValues } from "es-toolkit";
+import { difference, isPlainObject, mapValues, omit } from "es-toolkit";
 import pLimit from "p-limit";
 import { expect, onTestFinished, test } from "vitest";
 import { loadBlueprint } from "@/lib/blueprints/registry";
@@ -11,6 +11,7 @@ import { issueWording } from "@/lib/entry/api/problems";
 import { startServices } from "@/lib/entry/cli/services";
 import { withStorage } from "@/lib/entry/cli/storage";
 import { signInWithPassword, viewerOf } from "@/lib/identity/auth/sign-ins";
+import { fleets, nodes } from "@/lib/monitoring/tables";
 import { migrate } from "@/lib/platform/db/migrate";
 import { isError } from "@/lib/platform/issues";
 import { readSettings } from "@/lib/platform/settings";
@@ -25,18 +26,20 @@ import { Team } from "./support/slipway";
 import { ADMIN } from "./support/web";
 
 const PRESETS = "schema-5-presets.tar.br";
-/** These columns only told whether a worker lived, and leases have taken their place. */
-const TRANSIENT = "{heartbeat_at,held_until}";
+/** Leases have taken the place of the first two. A test below follows the fleets' columns to their new one. */
+const DROPPED = {
+  runs: ["heartbeat_at"],
+  node_tasks: ["held_until"],
+  fleets: ["currency", "hourly", "saving"],
+};
 
 async function rowsOf(db) {
   const { rows: tables } = await db.execute(sql`select tablename from pg_tables where schemaname = 'public'`);
   const all = {};
   for (const { tablename } of tables)
     all[tablename] = (
-      await db.execute(
-        sql`select to_jsonb(entry) - ${TRANSIENT}::text[] as row from ${sql.identifier(tablename)} entry`,
-      )
-    ).rows.map(({ row }) => row);
+      await db.execute(sql`select to_jsonb(entry) as row from ${sql.identifier(tablename)} entry`)
+    ).rows.map(({ row }) => omit(row, DROPPED[tablename] ?? []));
   return all;
 }
 
@@ -151,6 +154,23 @@ test("a run that a budget refused before the upgrade still says why", async () =
       "This needs 80.00 CNY by 2026-12-31. Of the budget, 20.00 of 100 CNY is left.",
       "The month’s budget was spent.",
     ]);
+  });
+});
+
+test("a fleet keeps its burn and currency, and a run what it changed", async () => {
+  const folder = unpackFixture("schema-10.tar.br");
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  await withStorage(readSettings({ SLIPWAY_DATA_DIR: folder }), async ({ db }) => {
+    const { rows: before } = await db.execute(
+      sql`select currency, hourly::text, saving::text from fleets where hourly is not null order by deployment_id`,
+    );
+    await migrate(db);
+    const after = await db.select().from(fleets).orderBy(fleets.deploymentId);
+    expect(before.length).toBeGreaterThan(0);
+    expect(after.flatMap(({ rates }) => rates)).toEqual(before);
+    expect(await db.$count(nodes, sql`(hourly is null) <> (currency is null)`)).toBe(0);
+    for (const { status, confirmedAt, tookEffect } of await db.select().from(runs))
+      if (status === "succeeded") expect(tookEffect).toBe(confirmedAt !== null);
   });
 });
 

@@ -19,6 +19,7 @@ import { Table } from "@/components/ui/table";
 import { BudgetBar } from "./budget-bar";
 import { BudgetDialog } from "./budget-dialog";
 import { EnforcedNotice } from "./enforced-notice";
+import { WithoutRate } from "./rates-note";
 
 export function BudgetsScreen(): ReactNode {
   const t = useTranslations("budgets");
@@ -68,6 +69,7 @@ export function BudgetsScreen(): ReactNode {
                   lastDay,
                   blocks,
                   converted,
+                  withoutRate,
                   sandbox,
                   currency,
                   monthly,
@@ -84,6 +86,9 @@ export function BudgetsScreen(): ReactNode {
                         </Badge>
                       )}{" "}
                       {converted && <Badge>{t("allCurrencies")}</Badge>}
+                      <p className="text-xs whitespace-normal">
+                        <WithoutRate currencies={withoutRate} />
+                      </p>
                     </td>
                     <td>{firstDay ? `${firstDay} – ${lastDay}` : t("eachMonth")}</td>
                     {[monthly, billed, spent, forecast].map((amount, index) => (

@@ -220,7 +220,7 @@ export function CostsScreen(): ReactNode {
         </Notice>
       )}
       <DataAge kinds={["bills"]} accountId={accountId} />
-      <RatesNote purse={query.data?.purse} among={query.data?.purses ?? []} />
+      <RatesNote purse={query.data?.purse} among={query.data?.purses ?? []} days={{ from, to }} />
       <Fetched query={query}>
         {(costs) =>
           costs.purse && costs.groups.length > 0 ? (

@@ -125,7 +125,11 @@ export function ShowbackScreen(): ReactNode {
         <SpendFilters by={by} dimensions={["owner", "costCentre"]} choices={query.data} />
       </FilterBar>
       <DataAge kinds={["bills"]} />
-      <RatesNote purse={query.data?.purse} among={query.data?.purses ?? []} />
+      <RatesNote
+        purse={query.data?.purse}
+        among={query.data?.purses ?? []}
+        days={{ from: `${month}-01`, to: `${month}-31` }}
+      />
       {month === current && <p className="text-dim">{t("monthOpen")}</p>}
       <Fetched query={query}>
         {({ rows, purse }) =>

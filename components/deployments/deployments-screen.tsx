@@ -7,6 +7,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { useDebounced } from "@/components/data/use-debounced";
+import { useFilterInput } from "@/components/data/use-filter-input";
 import { useRead } from "@/components/data/use-read";
 import { type Filters, useFilters, usePage } from "@/components/data/use-search-param";
 import { PriceTotal } from "@/components/price/price-card";
@@ -60,6 +61,7 @@ export function DeploymentsScreen(): ReactNode {
   const filtered = FILTERS.some((name) => filters[name]);
   const [showsFilters, setShowsFilters] = useState(filtered || Boolean(filters.sort));
   const narrow = (changes: Filters): void => setFilters({ ...changes, page: undefined });
+  const input = useFilterInput();
   // The address can hold anything, and the server says what is wrong with it.
   const asked: object = useDebounced({
     ...pick(filters, ["search", "sort", ...FILTERS]),
@@ -94,9 +96,8 @@ export function DeploymentsScreen(): ReactNode {
           maxLength={200}
           aria-label={t("search")}
           placeholder={t("search")}
-          defaultValue={search}
           className="control max-w-xs"
-          onChange={(event) => narrow({ search: event.target.value })}
+          {...input("search", search, (typed) => narrow({ search: typed }))}
         />
         <Button icon={ListFilter} aria-expanded={showsFilters} onClick={() => setShowsFilters(!showsFilters)}>
           {t("filter")}

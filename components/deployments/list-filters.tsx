@@ -1,6 +1,8 @@
+import { without } from "es-toolkit";
 import { useMessages, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { issueAt } from "@/components/data/use-action";
+import { useFilterInput } from "@/components/data/use-filter-input";
 import { useRead } from "@/components/data/use-read";
 import type { Filters } from "@/components/data/use-search-param";
 import { SelectField, TextField } from "@/components/ui/labelled";
@@ -17,6 +19,7 @@ export const FILTERS = [
   "tag",
   "minCost",
   "maxCost",
+  "costCurrency",
 ] as const;
 
 export function ListFilters({
@@ -39,13 +42,13 @@ export function ListFilters({
       onChange={(value) => onChange({ [name]: value })}
     />
   );
+  const input = useFilterInput();
   const text = (name: (typeof FILTERS)[number], placeholder?: string): ReactNode => (
     <TextField
       label={t(`filters.${name}`)}
-      defaultValue={filters[name]}
       placeholder={placeholder}
       issue={issueAt(error, name)}
-      onChange={({ target }) => onChange({ [name]: target.value.trim() })}
+      {...input(name, filters[name], (typed) => onChange({ [name]: typed.trim() }))}
     />
   );
   return (
@@ -66,6 +69,17 @@ export function ListFilters({
         (["yes", "no"] as const).map((value) => [value, t(`drifts.${value}`)]),
       )}
       {text("tag", "project=genomics")} {text("minCost")} {text("maxCost")}
+      <SelectField
+        label={t("filters.costCurrency")}
+        value={filters.costCurrency === facets?.usualCurrency ? "" : filters.costCurrency}
+        options={[
+          ["", facets?.usualCurrency ?? t("filters.ownCurrency")],
+          ...without(facets?.currencies ?? [], facets?.usualCurrency ?? "").map(
+            (code) => [code, code] as const,
+          ),
+        ]}
+        onChange={(costCurrency) => onChange({ costCurrency })}
+      />
       <SelectField
         label={t("filters.sort")}
         value={filters.sort}

@@ -81,7 +81,10 @@ function CurrencyCard({
           {money(saved)}
         </Stat>
       </Stats>
-      <RatesNote {...{ purse, among }} />
+      <RatesNote
+        {...{ purse, among }}
+        days={{ from: purse.days[0]?.day ?? "", to: purse.days.at(-1)?.day ?? "" }}
+      />
     </Card>
   );
 }

@@ -32,7 +32,7 @@ export function PriceTotal({ price, per }: { price: Price; per: "hour" | "month"
 const GivePrice = dynamic(async () => (await import("./give-price")).GivePrice);
 
 function Line({
-  line: { label, name, quantity, instanceType, spot, term, amounts, byUsage, problem, source },
+  line: { label, name, quantity, instanceType, spot, term, amounts, byUsage, problem, source, stopped },
   accountId,
 }: {
   line: PriceLine;
@@ -50,6 +50,7 @@ function Line({
             {t("machines", { quantity: quantity ?? "?", instanceType, spot: String(Boolean(spot)) })}
           </span>
         )}
+        {stopped && <span className="block text-xs text-dim">{t("stopped", { count: stopped })}</span>}
       </span>
       {amounts ? (
         <span className="text-right">

@@ -7,6 +7,7 @@ import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { issueAt } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
+import { useFilterInput } from "@/components/data/use-filter-input";
 import { useRead } from "@/components/data/use-read";
 import { useFilters } from "@/components/data/use-search-param";
 import { DataAge } from "@/components/monitoring/freshness";
@@ -48,15 +49,15 @@ export function AdvisorScreen({
   const { data: deployment } = useRead("deployment", filters.deploymentId);
   const { asked, parents, queues = [], ownHistory } = query.data ?? {};
 
+  const input = useFilterInput();
   const field = (name: (typeof NEEDS | typeof OWN)[number], placeholder?: number): ReactNode => (
     <TextField
       key={name}
       label={t(`fields.${name}`)}
       help={name === "tolerance" ? t("toleranceHelp") : undefined}
-      defaultValue={filters[name]}
       placeholder={placeholder?.toString()}
       issue={issueAt(query.error, name)}
-      onChange={(event) => setFilters({ [name]: event.target.value.trim() })}
+      {...input(name, filters[name], (typed) => setFilters({ [name]: typed.trim() }))}
     />
   );
 

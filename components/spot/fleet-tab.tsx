@@ -25,7 +25,14 @@ import { ShockButton } from "./shock-dialog";
 
 function FleetDetails({ fleet }: { fleet: FleetView }): ReactNode {
   const t = useTranslations("fleet");
-  const { wanted, running, spot, hourly, currency, saving, sandbox, samples, gaps, unpriced } = fleet;
+  const { wanted, running, spot, rates, sandbox, samples, gaps, unpriced } = fleet;
+  const savings = rates.filter(({ saving }) => Number(saving) > 0);
+  const perHour = (some: FleetView["rates"], part: "hourly" | "saving"): ReactNode =>
+    some.map((rate) => (
+      <span key={rate.currency} className="block">
+        <Money amount={rate[part]} currency={rate.currency} per="hour" />
+      </span>
+    ));
   const series: Series[] = [
     { label: t("billings.onDemand"), kind: "area", color: seriesColor(1) },
     { label: t("billings.spot"), kind: "area", color: seriesColor(0) },
@@ -54,22 +61,10 @@ function FleetDetails({ fleet }: { fleet: FleetView }): ReactNode {
             {running > 0 ? <Percent share={spot / running} /> : "–"}
           </Stat>
           <Stat label={t("burn")} note={t("burnNote", { unpriced })}>
-            {hourly && currency ? (
-              <Money amount={hourly} currency={currency} per="hour" />
-            ) : unpriced > 0 ? (
-              <Unknown />
-            ) : (
-              "–"
-            )}
+            {rates.length > 0 ? perHour(rates, "hourly") : unpriced > 0 ? <Unknown /> : "–"}
           </Stat>
           <Stat label={t("saving")}>
-            {spot === 0 ? (
-              "–"
-            ) : currency && Number(saving) > 0 ? (
-              <Money amount={saving ?? "0"} currency={currency} per="hour" />
-            ) : (
-              <Unknown />
-            )}
+            {spot === 0 ? "–" : savings.length > 0 ? perHour(savings, "saving") : <Unknown />}
           </Stat>
         </Stats>
         {gaps.length > 0 && (

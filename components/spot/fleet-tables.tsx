@@ -19,7 +19,7 @@ const EVENT_TONES: Record<FleetEvent["kind"], Tone> = {
   removed: "neutral",
 };
 
-export function NodesCard({ fleet: { nodes, currency, sandbox } }: { fleet: FleetView }): ReactNode {
+export function NodesCard({ fleet: { nodes, sandbox } }: { fleet: FleetView }): ReactNode {
   const t = useTranslations("fleet");
   const columns = [t("node"), t("billing"), t("type"), t("zone"), t("price"), t("cpu"), t("started")];
   const csv = (): Cell[][] => [
@@ -33,13 +33,25 @@ export function NodesCard({ fleet: { nodes, currency, sandbox } }: { fleet: Flee
       numberCell(node.hourly),
       node.cpuUse,
       node.startedAt,
-      currency,
+      node.currency,
     ]),
   ];
   return (
     <FigureCard title={t("nodes")} fileName="nodes" sandbox={sandbox} csv={csv}>
       <PagedTable label={t("nodes")} columns={columns} rows={nodes} empty={t("noNodes")}>
-        {({ id, name, billing, fallback, ending, instanceType, zone, hourly, cpuUse, startedAt }) => (
+        {({
+          id,
+          name,
+          billing,
+          fallback,
+          ending,
+          instanceType,
+          zone,
+          hourly,
+          currency,
+          cpuUse,
+          startedAt,
+        }) => (
           <tr key={id}>
             <td title={id}>{name}</td>
             <td className="space-x-1">

@@ -7,6 +7,7 @@ import type { ComponentProps, ReactNode } from "react";
 import { CsvButton } from "@/components/charts/csv-button";
 import type { Cell } from "@/components/data/csv";
 import { useDebounced } from "@/components/data/use-debounced";
+import { useFilterInput } from "@/components/data/use-filter-input";
 import { read, useRead } from "@/components/data/use-read";
 import { type Filters, useFilters } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/data/viewer";
@@ -71,10 +72,9 @@ export function AuditScreen(): ReactNode {
   const [filters, setFilters] = useFilters();
   const { action, userId, search, from, to, cursor } = filters;
   const set = (changes: Filters): void => setFilters({ ...changes, cursor: undefined });
-  const text = (name: string): ComponentProps<"input"> => ({
-    defaultValue: filters[name],
-    onChange: (event) => set({ [name]: event.target.value }),
-  });
+  const input = useFilterInput();
+  const text = (name: string): ComponentProps<"input"> =>
+    input(name, filters[name], (typed) => set({ [name]: typed }));
   // The days are the reader's own.
   const moment = (day: string | undefined, time: string): string | undefined =>
     day ? (new Date(`${day}T${time}`).toJSON() ?? undefined) : undefined;

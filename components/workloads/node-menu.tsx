@@ -23,7 +23,6 @@ import { GatedDialog } from "./gated-dialog";
 interface Props {
   deployment: DeploymentView;
   node: NodeView;
-  currency: string | null;
 }
 
 function RemoveDialog({
@@ -99,8 +98,7 @@ function DetachDialog({
 
 function PowerDialog({
   deployment: { id },
-  node: { id: nodeId, name, hourly, prepaid, keepsCharging },
-  currency,
+  node: { id: nodeId, name, hourly, currency, prepaid, keepsCharging },
   power,
   onClose,
 }: Props & { power: InputOf<"powerNode">["action"]; onClose(): void }): ReactNode {
@@ -136,7 +134,7 @@ function PowerDialog({
   );
 }
 
-export function NodeMenu({ deployment, node, currency }: Props): ReactNode {
+export function NodeMenu({ deployment, node }: Props): ReactNode {
   const t = useTranslations("nodes");
   const [dialog, open, onClose] = useDialog();
   const { workload } = deployment;
@@ -181,7 +179,7 @@ export function NodeMenu({ deployment, node, currency }: Props): ReactNode {
           onClose={onClose}
         />
       )}
-      {power && <PowerDialog {...{ deployment, node, currency, power, onClose }} />}
+      {power && <PowerDialog {...{ deployment, node, power, onClose }} />}
     </>
   );
 }

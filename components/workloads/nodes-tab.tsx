@@ -143,7 +143,7 @@ export function NodesTab({ deployment }: { deployment: DeploymentView }): ReactN
 
   return (
     <WithWorkload deployment={deployment}>
-      {({ queues, tasks, requests, rolls = [], currency }) => (
+      {({ queues, tasks, requests, rolls = [] }) => (
         <>
           {requests.map((request) => (
             <RequestCard key={request.id} deploymentId={id} request={request} />
@@ -198,14 +198,14 @@ export function NodesTab({ deployment }: { deployment: DeploymentView }): ReactN
                 )}
                 {kind === "pods" && <Requests node={node.kubernetes} />}
                 <td>
-                  {node.hourly && currency && (node.state !== "stopped" || node.keepsCharging) ? (
-                    <Money amount={node.hourly} currency={currency} per="hour" />
+                  {node.hourly && node.currency && (node.state !== "stopped" || node.keepsCharging) ? (
+                    <Money amount={node.hourly} currency={node.currency} per="hour" />
                   ) : (
                     "–"
                   )}
                 </td>
                 <td className="w-0">
-                  <NodeMenu {...{ deployment, node, currency }} />
+                  <NodeMenu {...{ deployment, node }} />
                 </td>
               </tr>
             )}

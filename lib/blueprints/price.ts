@@ -1,9 +1,10 @@
 import { Decimal } from "decimal.js";
-import { compact, groupBy, mapValues, maxBy, omit } from "es-toolkit";
+import { compact, maxBy, uniq } from "es-toolkit";
 import type { Term } from "@/lib/clouds/machine";
 import type { Catalog, PriceSource, Quote, QuoteRequest } from "@/lib/clouds/types";
 import { ifRefused, isAppError } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
+import { type Money, totalIn } from "@/lib/platform/money";
 
 export const HOURS_PER_MONTH = 730;
 const HOURS_IN: Record<Term["unit"], number> = {
@@ -52,6 +53,8 @@ export interface PriceLine extends Omit<PriceItem, "machine" | "alternatives"> {
   atMost?: Amounts;
   /** The cloud's reason for giving no quote. */
   problem?: string;
+  /** How many more machines it has that are stopped, and not billed. */
+  stopped?: number;
 }
 
 export interface Price {
@@ -82,12 +85,17 @@ function amountsOf(quote: Quote, quantity: number, term: Term | undefined): Amou
   };
 }
 
+export function partOfEach(amounts: Amounts[], part: Exclude<keyof Amounts, "currency">): Money[] {
+  return amounts.map((one) => ({ currency: one.currency, amount: one[part] }));
+}
+
 function totalsOf(known: Amounts[]): Amounts[] {
-  return Object.entries(groupBy(known, (amounts) => amounts.currency)).map(([currency, parts]) => {
-    const sum = (key: "hourly" | "monthly" | "upfront"): string =>
-      Decimal.sum(...parts.map((part) => part[key])).toFixed();
-    return { currency, hourly: sum("hourly"), monthly: sum("monthly"), upfront: sum("upfront") };
-  });
+  return uniq(known.map(({ currency }) => currency)).map((currency) => ({
+    currency,
+    hourly: totalIn(currency, partOfEach(known, "hourly")),
+    monthly: totalIn(currency, partOfEach(known, "monthly")),
+    upfront: totalIn(currency, partOfEach(known, "upfront")),
+  }));
 }
 
 async function quoteItem(
@@ -125,7 +133,7 @@ async function quoteItem(
   }
 }
 
-function priceOfLines(lines: PriceLine[], quotedAt: string | undefined): Price {
+export function priceOfLines(lines: PriceLine[], quotedAt: string | undefined): Price {
   const fullScale = lines.some(({ atMost }) => atMost)
     ? totalsOf(lines.flatMap((line) => line.atMost ?? line.amounts ?? []))
     : undefined;
@@ -138,36 +146,6 @@ export async function quotePrice(items: PriceItem[], catalog: Catalog): Promise<
     quoted.map(({ line }) => line),
     quoted.flatMap(({ at }) => at ?? []).sort()[0],
   );
-}
-
-function partOf(line: PriceLine, resources: string[]): PriceLine {
-  const share = (value: Decimal.Value): Decimal =>
-    new Decimal(value).times(resources.length).div(line.resources?.length ?? 1);
-  const scaled = (amounts: Amounts | undefined): Amounts | undefined =>
-    amounts && {
-      ...amounts,
-      ...mapValues(omit(amounts, ["currency"]), (amount) => share(amount).toDecimalPlaces(6).toFixed()),
-    };
-  return {
-    ...line,
-    resources,
-    quantity: line.quantity && share(line.quantity).toNumber(),
-    amounts: scaled(line.amounts),
-    atMost: scaled(line.atMost),
-  };
-}
-
-/** For a run that stopped part way: each resource that exists, at the first of these prices that has it. */
-export function priceOfResources(names: string[], prices: Price[]): Price {
-  const unpriced = new Set(names);
-  const lines = prices.flatMap((price, index) =>
-    price.lines.flatMap((line) => {
-      if (!line.resources) return index === 0 ? [line] : [];
-      const present = line.resources.filter((name) => unpriced.delete(name));
-      return present.length > 0 ? [partOf(line, present)] : [];
-    }),
-  );
-  return priceOfLines(lines, prices[0]?.quotedAt);
 }
 
 /** A spec's price. If the account cannot even say which machines it means, the whole of it is unknown. */
@@ -192,7 +170,7 @@ export function hasUnknownLines(price: Price): boolean {
 }
 
 /** The monthly difference, where both sides are wholly known and in one currency. */
-export function monthlyChange(before: Price, after: Price): { amount: string; currency: string } | undefined {
+export function monthlyChange(before: Price, after: Price): Money | undefined {
   const [currency, ...others] = new Set([...before.totals, ...after.totals].map((total) => total.currency));
   if (!currency || others.length > 0 || hasUnknownLines(before) || hasUnknownLines(after)) return undefined;
   const amount = new Decimal(after.totals[0]?.monthly ?? 0).minus(before.totals[0]?.monthly ?? 0);

@@ -1,4 +1,5 @@
 import type { JsonObject } from "@/lib/platform/json";
+import type { Money } from "@/lib/platform/money";
 import type { CatalogQuery } from "@/lib/spec/field";
 import type { Billing } from "./billing";
 import type { Controls } from "./controls";
@@ -40,19 +41,16 @@ export interface QuoteRequest {
 export type PriceSource = "quote" | "bill" | "sheet" | "estimate";
 
 /** The price of one machine, or one GiB, for an hour. A subscription's is for a month. */
-export interface UnitPrice {
+export interface UnitPrice extends Money {
   item: string;
-  /** Empty for every region. */ region: string;
+  /** Empty for every region. */
+  region: string;
   billing: Billing;
-  amount: string;
-  currency: string;
 }
 
-export interface Quote {
-  amount: string;
+export interface Quote extends Money {
   /** Left out, it is the cloud's quote. */
   source?: PriceSource;
-  currency: string;
   /** The part that pays for the machine alone, which is what a spot limit is compared with. */
   instanceAmount?: string;
   at: string;

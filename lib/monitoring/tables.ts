@@ -23,6 +23,7 @@ import type { AlertKind } from "@/lib/identity/core/notification-kinds";
 import { accounts, ownedByAccount, ownedByTeam, ownedByUser, users } from "@/lib/identity/tables";
 import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
 import type { Problem } from "@/lib/platform/errors";
+import type { Money } from "@/lib/platform/money";
 import { costCentres, deployments, ownedByDeployment, runs } from "@/lib/provisioning/tables";
 
 export const COLLECTION_KINDS = ["fleet", "market", "interruptions", "load", "bills"] as const;
@@ -76,6 +77,13 @@ export const billLines = pgTable(
 
 const headcount = { wanted: integer().notNull(), running: integer().notNull(), spot: integer().notNull() };
 
+export interface FleetRate {
+  currency: string;
+  hourly: string;
+  /** What the spot nodes cost less than on demand, per hour. */
+  saving: string;
+}
+
 /** A deployment's machines as last seen. */
 export const fleets = pgTable(
   "fleets",
@@ -91,10 +99,8 @@ export const fleets = pgTable(
     idle: integer().notNull(),
     unpriced: integer().notNull(),
     sandbox: boolean().notNull(),
-    currency: text(),
-    hourly: numeric(),
-    /** What the spot nodes cost less than on demand, per hour. */
-    saving: numeric(),
+    /** One for each currency in which a node has a price. */
+    rates: jsonb().$type<FleetRate[]>().notNull().default([]),
     limits: jsonb().$type<Record<string, string>>().notNull(),
     tags: jsonb().$type<Record<string, string>>().notNull(),
     activity: jsonb().$type<Activity[]>().notNull(),
@@ -110,7 +116,7 @@ export const fleetSamples = pgTable(
   (table) => [primaryKey({ columns: [table.deploymentId, table.at] })],
 );
 
-/** What a fleet came to in a day, at the prices of the time. */
+/** What a fleet came to in a day in one currency, at the prices of the time. An hour is counted in only one of its rows. */
 export const dailyUsage = pgTable(
   "daily_usage",
   {
@@ -125,7 +131,7 @@ export const dailyUsage = pgTable(
     missingNodeHours: doublePrecision().notNull(),
   },
   (table) => [
-    primaryKey({ columns: [table.deploymentId, table.day] }),
+    unique("daily_usage_key").on(table.deploymentId, table.day, table.currency).nullsNotDistinct(),
     index("daily_usage_team").on(table.teamId, table.day),
   ],
 );
@@ -168,6 +174,7 @@ export const nodes = pgTable(
     /** Someone asked for its end, so that is no interruption. */
     dismissed: boolean().notNull().default(false),
     hourly: numeric(),
+    currency: text(),
     cpuUse: doublePrecision(),
     startedAt: timestamp(withTimeZone).notNull(),
     goneAt: timestamp(withTimeZone),
@@ -316,7 +323,7 @@ export interface FoundResource {
   /** Its running machines. Null if it can have none, or the cloud did not say. */
   size: { nodes: number; instanceTypes: string[] } | null;
   /** Null while no quote or bill tells. */
-  monthlyCost: { amount: string; currency: string; source: PriceSource } | null;
+  monthlyCost: (Money & { source: PriceSource }) | null;
   /** The tool that its tags name as its manager. */
   managedBy: "Terraform" | "Pulumi" | "ROS" | null;
   /** Set if it is billed and attached to nothing. */

@@ -1,5 +1,33 @@
 import { Decimal } from "decimal.js";
-import { sortBy, uniqWith } from "es-toolkit";
+import { groupBy, sortBy, uniqWith } from "es-toolkit";
+
+/** An amount never goes without its currency. Two are added only by `totalsOf` or `totalAt`, which cannot mix currencies. */
+export interface Money {
+  amount: string;
+  currency: string;
+}
+
+/** One total for each currency, in the order of their codes. */
+export function totalsOf(amounts: Money[]): Money[] {
+  const totals = Object.entries(groupBy(amounts, ({ currency }) => currency)).map(([currency, own]) => ({
+    currency,
+    amount: total(own.map(({ amount }) => amount)),
+  }));
+  return sortBy(totals, ["currency"]);
+}
+
+/** The total in one currency, given what one of each counts for in it. What has no rate is no part of it. */
+export function totalAt(rateOf: (currency: string) => string | undefined, amounts: Money[]): Decimal {
+  return Decimal.sum(
+    0,
+    ...totalsOf(amounts).map(({ amount, currency }) => new Decimal(amount).times(rateOf(currency) ?? 0)),
+  );
+}
+
+/** The part of the amounts that is in this currency. */
+export function totalIn(currency: string, amounts: Money[]): string {
+  return totalAt((own) => (own === currency ? "1" : undefined), amounts).toFixed();
+}
 
 /** Money that may be added up: one currency, and either real or the Sandbox's. The API calls it `purse`. */
 export interface SpendCurrency {
@@ -23,6 +51,7 @@ export function isSameCurrency(one: MaybeCurrency, other: SpendCurrency): boolea
   );
 }
 
+/** For plain numbers, such as percentages, and for the figures of a report that is in one currency throughout. */
 export function total(amounts: (Decimal.Value | null | undefined)[]): string {
   return amounts.reduce<Decimal>((sum, amount) => sum.plus(amount ?? 0), new Decimal(0)).toFixed();
 }

@@ -59,6 +59,8 @@ export const deployments = pgTable(
     resources: jsonb().$type<ResourceRecord[]>().notNull().default([]),
     outputs: jsonb().$type<JsonObject>().notNull().default({}),
     price: jsonb().$type<Price>(),
+    /** The same without its stopped machines, while it has any. */
+    priceWhileStopped: jsonb().$type<Price>(),
     sizePrices: jsonb().$type<SizePrices>(),
     /** Its nodes were changed by hand, so its state lags behind its spec until a plan has read the cloud. */
     staleState: boolean().notNull().default(false),

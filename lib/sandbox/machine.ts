@@ -19,6 +19,8 @@ export interface Pool {
   termMonths?: number;
   /** Machines with ids of their own are never replaced. */
   ids?: string[];
+  /** The end of a machine's name, where that is its host name. */
+  hostName?(id: string): string;
   /** What the bill calls it, if it is no instance. */
   product?: string;
   /** What its machines get when they start, and then keep. */

@@ -68,6 +68,8 @@ export const hosts = pgTable(
     name: text().notNull(),
     cores: integer(),
     startedAt: timestamp(withTimeZone).notNull(),
+    /** For one that is known only from its jobs and its bill: when its last job ended. It starts with its first. */
+    endedAt: timestamp(withTimeZone),
   },
   (table) => [primaryKey({ columns: [table.deploymentId, table.id] })],
 );

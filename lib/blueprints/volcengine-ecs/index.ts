@@ -42,7 +42,7 @@ function volumePrices({
     label: string,
     type: string | undefined,
     size: number | undefined,
-    resources?: string[],
+    resources = each((number) => `instance-${number}`),
   ): PriceItem => ({
     label,
     resources,

@@ -1,4 +1,6 @@
-import { and, eq, gte, inArray, isNull, lte, sql } from "drizzle-orm";
+import { min } from "date-fns";
+import { and, eq, gte, inArray, isNull, lte, or, sql } from "drizzle-orm";
+import { uniq } from "es-toolkit";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { addSandboxAccounts } from "@/lib/identity/accounts/sandbox-account";
 import { sampleAccounts } from "@/lib/identity/accounts/store";
@@ -15,7 +17,9 @@ import {
   dailyUsage,
   fleets,
   fleetSamples,
+  jobCharges,
   nodes,
+  savings,
   spotMarkets,
   spotPrices,
   spotStock,
@@ -23,7 +27,7 @@ import {
 } from "@/lib/monitoring/tables";
 import { AppError } from "@/lib/platform/errors";
 import { discardOpenPlan } from "@/lib/provisioning/runs/start-run";
-import { deployments } from "@/lib/provisioning/tables";
+import { allocations, deployments, purchases, reservations } from "@/lib/provisioning/tables";
 import { batchJobs, hosts, nodeUse, queueSamples, workloads } from "@/lib/workloads/tables";
 import { SAMPLE_DEPLOYMENTS } from "./deployments";
 
@@ -44,10 +48,37 @@ export const addSampleFleet = operation({
   },
 });
 
+/** The amounts in these counted the sample's spend. Those that still hold without it are raised again. */
+async function forgetBudgetAlerts({ db, actor: { teamId } }: Context, since: Date): Promise<void> {
+  const forgotten = await db
+    .delete(alerts)
+    .where(
+      and(
+        eq(alerts.scope, teamId),
+        alerts.sandbox,
+        isNull(alerts.deploymentId),
+        gte(sql`coalesce(${alerts.resolvedAt}, 'infinity')`, since.toISOString()),
+      ),
+    )
+    .returning();
+  await db
+    .delete(notifications)
+    .where(
+      and(
+        eq(notifications.teamId, teamId),
+        notifications.sandbox,
+        gte(notifications.createdAt, since),
+        inArray(notifications.kind, uniq(forgotten.map(({ kind }) => kind))),
+        sql`not ${notifications.params} ? 'name'`,
+      ),
+    );
+}
+
 async function deleteSample(ctx: Context): Promise<void> {
   const { db, actor } = ctx;
   const samples = await sampleAccounts(db, actor.teamId);
   if (samples.some(({ sample }) => sample === "building")) throw new AppError("sampleBuilding");
+  if (samples.length === 0) return;
   const accountIds = samples.map(({ id }) => id);
   // First, so that a collection or a new deployment has either ended or finds the accounts gone.
   await db.update(accounts).set({ removedAt: new Date() }).where(inArray(accounts.id, accountIds));
@@ -68,6 +99,19 @@ async function deleteSample(ctx: Context): Promise<void> {
 
   const ids = own.map(({ id }) => id);
   for (const id of ids) await discardOpenPlan(ctx, id);
+  const billed = db
+    .select({ id: billLines.resourceId })
+    .from(billLines)
+    .where(inArray(billLines.accountId, accountIds));
+  await db
+    .delete(allocations)
+    .where(
+      and(
+        eq(allocations.teamId, actor.teamId),
+        or(inArray(allocations.subject, [...ids, ...accountIds]), inArray(allocations.subject, billed)),
+      ),
+    );
+  await forgetBudgetAlerts(ctx, min(samples.map(({ createdAt }) => createdAt)));
   for (const table of [billLines, spotPrices, spotStock, spotMarkets, watches])
     await db.delete(table).where(inArray(table.accountId, accountIds));
   for (const table of [
@@ -75,6 +119,10 @@ async function deleteSample(ctx: Context): Promise<void> {
     fleetSamples,
     dailyUsage,
     nodes,
+    jobCharges,
+    purchases,
+    reservations,
+    savings,
     budgets,
     alerts,
     workloads,

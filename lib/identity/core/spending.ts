@@ -1,3 +1,5 @@
+import type { Money } from "@/lib/platform/money";
+
 /** What is billed by the hour in one currency. */
 export interface Rate {
   currency: string;
@@ -22,7 +24,7 @@ export interface Spending extends Payer {
   /** What runs now, quoted together with the stretches. The fleet can cost more or less than this. */
   baseline: Rate[];
   /** The subscriptions that are still to be ordered. */
-  upfront: { currency: string; amount: string }[];
+  upfront: Money[];
   /** For how many of the hours between two times it runs at which rates. */
   stretches(from: Date, to: Date): { rates: Rate[]; hours: number }[];
 }

@@ -4,6 +4,7 @@ import { compact, maxBy } from "es-toolkit";
 import type { Services } from "@/lib/identity/core/context";
 import type { AlertKind } from "@/lib/identity/core/notification-kinds";
 import type { Account } from "@/lib/identity/tables";
+import { type Money, totalsOf } from "@/lib/platform/money";
 import { deployments } from "@/lib/provisioning/tables";
 import { collections, fleets, spotMarkets } from "../tables";
 import { type Condition, reconcile } from "./reconcile";
@@ -22,9 +23,10 @@ export async function reviewFleetAlerts(services: Services, account: Account, at
       fleet: fleets,
       region: deployments.region,
       zones: sql<string[]>`array(select distinct zone from nodes where nodes.deployment_id = deployments.id)`,
-      idleHourly: sql<
-        string | null
-      >`(select sum(hourly)::text from nodes where nodes.deployment_id = deployments.id and gone_at is null and cpu_use < ${IDLE_BELOW})`,
+      idleNodes: sql<
+        Money[]
+      >`(select coalesce(jsonb_agg(jsonb_build_object('amount', hourly::text, 'currency', currency)), '[]') from nodes
+        where nodes.deployment_id = deployments.id and gone_at is null and cpu_use < ${IDLE_BELOW} and hourly is not null)`,
     })
     .from(fleets)
     .innerJoin(deployments, eq(deployments.id, fleets.deploymentId))
@@ -35,7 +37,10 @@ export async function reviewFleetAlerts(services: Services, account: Account, at
     .from(collections)
     .where(and(eq(collections.accountId, account.id), isNotNull(collections.problem)));
 
-  const conditions = rows.flatMap(({ fleet, region, zones, idleHourly }) => {
+  const conditions = rows.flatMap(({ fleet, region, zones, idleNodes }) => {
+    const [first, ...others] = totalsOf(idleNodes);
+    // The alert's sentence has room for one amount.
+    const idleHourly = others.length === 0 ? first : undefined;
     const { deploymentId, wanted, running, fallbacks, idle } = fleet;
     const condition = (kind: AlertKind, params: Condition["params"], about?: string): Condition => ({
       kind,
@@ -69,8 +74,8 @@ export async function reviewFleetAlerts(services: Services, account: Account, at
       idle > 0 &&
         condition("idleNodes", {
           count: idle,
-          hourly: idleHourly ?? "",
-          currency: (idleHourly && fleet.currency) ?? "none",
+          hourly: idleHourly?.amount ?? "",
+          currency: idleHourly?.currency ?? "none",
         }),
     ]);
   });

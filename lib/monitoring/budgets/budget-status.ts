@@ -4,7 +4,7 @@ import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import type { SpendCurrency } from "@/lib/platform/money";
 import { commitmentsOf } from "../costs/commitments";
-import { burnAndSavingOf, type Outlook, standingOf } from "../costs/outlook";
+import { burnAndSavingOf, currenciesSince, type Outlook, standingOf } from "../costs/outlook";
 import { spentIn, spentSince } from "../costs/spent";
 import type { Budget } from "../tables";
 import { type NamedBudget, namedBudgets, periodOf } from "./named-budgets";
@@ -16,6 +16,8 @@ export interface BudgetView
   monthly: string;
   deploymentName: string | null;
   outlook: Omit<Outlook, keyof SpendCurrency>;
+  /** For one across currencies: those in which the team spends, and for which it has no rate. They do not count. */
+  withoutRate: string[];
   /** It blocks, and is used up or has ended. So it refuses new jobs and nodes, and holds autoscaling down. */
   enforced: boolean;
   /** While it is enforced: what Slipway does not stop. */
@@ -41,11 +43,15 @@ export async function budgetsOf(
     const standing = await standingOf(db, budget, period, commitments, now);
     const enforced = isEnforced(budget, standing.spent);
     const elsewhere = enforced ? (await spentSince(db, budget, dayOf(now), now)).otherHourly : undefined;
+    const currencies = budget.converted ? await currenciesSince(db, teamId, period.from) : [];
     const view = {
       ...omit(budget, ["teamId", "createdAt", "rateOf", "people", "lapsed"]),
       monthly: budget.amount,
       deploymentName: budget.deploymentId && budget.name,
       outlook: { ...standing, ...(await burnAndSavingOf(db, budget, period)) },
+      withoutRate: currencies
+        .filter(({ currency, sandbox }) => sandbox === budget.sandbox && !budget.rateOf(currency))
+        .map(({ currency }) => currency),
       enforced,
       stillBilling: enforced ? await stillBillingUnder(db, budget, commitments, now) : [],
       stillBillingElsewhere: elsewhere?.gt(0) ? elsewhere.toFixed(4) : null,

@@ -1,4 +1,5 @@
 import { max, subDays, subHours, subMinutes } from "date-fns";
+import { Decimal } from "decimal.js";
 import { and, eq, gt, isNotNull, isNull, or, sql } from "drizzle-orm";
 import { sortBy, uniq } from "es-toolkit";
 import { loadBlueprint } from "@/lib/blueprints/registry";
@@ -65,17 +66,19 @@ async function priceNode(
   const { instanceType, zone, billing } = node;
   const market = markets.find((one) => one.instanceType === instanceType && one.zone === zone);
   if (billing === "subscription") return node;
-  if (billing === "spot" && pass.monitor.region(region).spotPrices)
-    return {
-      ...node,
-      hourly: market?.price,
-      onDemand: market?.onDemand ?? undefined,
-      currency: market?.currency,
-    };
+  if (billing === "spot" && pass.monitor.region(region).spotPrices) {
+    if (!market) return node;
+    const { price, onDemand, currency } = market;
+    const saving = onDemand ? { currency, amount: new Decimal(onDemand).minus(price).toFixed() } : undefined;
+    return { ...node, hourly: { currency, amount: price }, saving };
+  }
   const quote = await pass.ask("market", () =>
     pass.catalog(region).quote({ instanceType, zoneId: zone, spot: billing === "spot" }),
   );
-  return { ...node, hourly: quote?.instanceAmount ?? quote?.amount, currency: quote?.currency };
+  return {
+    ...node,
+    hourly: quote && { currency: quote.currency, amount: quote.instanceAmount ?? quote.amount },
+  };
 }
 
 /** Reads the region's fleets and the markets that they and the team's watches are in. */

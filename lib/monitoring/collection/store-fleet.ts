@@ -9,7 +9,7 @@ import type { Services } from "@/lib/identity/core/context";
 import { hoursByDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
-import { total } from "@/lib/platform/money";
+import { type Money, totalIn, totalsOf } from "@/lib/platform/money";
 import { claimResources } from "@/lib/provisioning/store/claims";
 import { notifyAbout } from "@/lib/provisioning/store/notify";
 import { type Deployment, deployments } from "@/lib/provisioning/tables";
@@ -25,9 +25,9 @@ export interface Planned {
 }
 
 export interface ObservedNode extends CloudNode {
-  hourly?: string;
-  onDemand?: string;
-  currency?: string;
+  hourly?: Money;
+  /** What it costs less than on demand, per hour. */
+  saving?: Money;
   cpuUse?: number;
 }
 
@@ -44,15 +44,19 @@ export interface FleetObservation extends Planned {
 
 /** A fleet is taken to have stayed as it was seen until it is seen again. */
 async function accrue(tx: Db, fleet: Fleet, until: Date): Promise<void> {
-  const { teamId, deploymentId, sandbox, currency, hourly, saving, wanted, running } = fleet;
+  const { teamId, deploymentId, sandbox, rates, wanted, running } = fleet;
   if (wanted + running === 0) return;
-  const over = (rate: string | null, hours: number): string => new Decimal(rate ?? 0).times(hours).toFixed(8);
-  const rows = hoursByDay(fleet.at, until).map(([day, hours]) => ({
-    ...{ teamId, deploymentId, day, sandbox, currency, hours },
-    estimate: over(hourly, hours),
-    saved: over(saving, hours),
-    missingNodeHours: Math.max(0, wanted - running) * hours,
-  }));
+  const over = (rate: string, hours: number): string => new Decimal(rate).times(hours).toFixed(8);
+  const parts = rates.length > 0 ? rates : [{ currency: null, hourly: "0", saving: "0" }];
+  const rows = hoursByDay(fleet.at, until).flatMap(([day, hours]) =>
+    parts.map(({ currency, hourly, saving }, index) => ({
+      ...{ teamId, deploymentId, day, sandbox, currency },
+      estimate: over(hourly, hours),
+      saved: over(saving, hours),
+      hours: index === 0 ? hours : 0,
+      missingNodeHours: index === 0 ? Math.max(0, wanted - running) * hours : 0,
+    })),
+  );
   const sums = Object.fromEntries(
     (["estimate", "saved", "hours", "missingNodeHours"] as const).map((name) => [
       name,
@@ -64,8 +68,8 @@ async function accrue(tx: Db, fleet: Fleet, until: Date): Promise<void> {
       .insert(dailyUsage)
       .values(batch)
       .onConflictDoUpdate({
-        target: [dailyUsage.deploymentId, dailyUsage.day],
-        set: { ...sums, currency: sql`coalesce(excluded.currency, ${dailyUsage.currency})` },
+        target: [dailyUsage.deploymentId, dailyUsage.day, dailyUsage.currency],
+        set: sums,
       }),
   );
 }
@@ -81,6 +85,8 @@ async function storeNodes(
   const rows = seen.map((node) => ({
     ...node,
     deploymentId: deployment.id,
+    hourly: node.hourly?.amount,
+    currency: node.hourly?.currency,
     fallback: fallbacks.includes(node),
     ending: node.doomed ? ("interrupted" as const) : null,
   }));
@@ -96,6 +102,7 @@ async function storeNodes(
           "instanceType",
           "billing",
           "hourly",
+          "currency",
           "cpuUse",
           "goneAt",
           "leftBehind",
@@ -156,7 +163,12 @@ export async function storeFleet(services: Services, observation: FleetObservati
   const fallbacks = steady
     .slice(plan?.onDemand(seen.length) ?? 0)
     .filter(({ billing }) => billing === "onDemand");
-  const priced = seen.filter(({ hourly }) => hourly !== undefined);
+  const savings = seen.flatMap(({ saving }) => saving ?? []);
+  const rates = totalsOf(seen.flatMap(({ hourly }) => hourly ?? [])).map(({ currency, amount }) => ({
+    currency,
+    hourly: amount,
+    saving: totalIn(currency, savings),
+  }));
   const headcount = { wanted, running: seen.length, spot: seen.length - steady.length };
 
   await whileAccountExists(services, { id: accountId, teamId }, async (services) => {
@@ -188,9 +200,7 @@ export async function storeFleet(services: Services, observation: FleetObservati
       idle: seen.filter(({ cpuUse = Infinity }) => cpuUse < IDLE_BELOW).length,
       unpriced: seen.filter(({ hourly, billing }) => hourly === undefined && billing !== "subscription")
         .length,
-      currency: priced[0]?.currency ?? null,
-      hourly: priced.length > 0 ? total(priced.map(({ hourly }) => hourly)) : null,
-      saving: total(priced.flatMap(({ onDemand, hourly }) => (onDemand ? [onDemand, `-${hourly}`] : []))),
+      rates,
       limits: limitsOf(plan?.spotTypes ?? {}),
       activity: activity ?? previous?.activity ?? [],
       shortfall: observation.shortfall ?? null,

@@ -72,12 +72,12 @@ export async function commitmentsOf(db: Db, teamId: string, now: Date): Promise<
     const { id, price, liveRevision } = deployment;
     const { costing, running } = await committedCosting(db, deployment, committed);
     // Of one that does not run yet, these would be of an earlier life.
-    const [billed, { currency, hourly }] = price ? [bills[id] ?? [], fleet ?? {}] : [[], {}];
+    const [billed, nodes] = price ? [bills[id] ?? [], fleet?.rates ?? []] : [[], []];
     commitments.push({
       deploymentId: id,
       sandbox,
       spending: spendingOf(costing, running, shares[id] ?? [], now),
-      nodes: currency && hourly ? [{ currency, hourly }] : [],
+      nodes,
       rest: billed.map((line) => ({ ...line, hourly: new Decimal(line.daily).div(24).toFixed() })),
       seen: howSeen(fleet, liveRevision, billed.length > 0),
       jobs: jobs[id] ?? [],

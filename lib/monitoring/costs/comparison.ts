@@ -1,4 +1,4 @@
-import { and, eq, gte, lt, sql, type SQL } from "drizzle-orm";
+import { and, eq, gte, isNull, lt, or, sql, type SQL } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { accounts } from "@/lib/identity/tables";
 import { type DayRange, eachDay, shiftDay, startOf } from "@/lib/platform/calendar";
@@ -51,6 +51,8 @@ export function priceChangesIn(
         gte(runs.finishedAt, startOf(from)),
         lt(runs.finishedAt, startOf(shiftDay(to, 1))),
         eq(accounts.sandbox, purse?.sandbox ?? false),
+        // A sample that is removed takes its spend with it.
+        or(isNull(accounts.sample), isNull(accounts.removedAt)),
         given(accountId, (id) => eq(accounts.id, id)),
         given(deploymentId, (id) => eq(deployments.id, id)),
         sql`${change} <> 0`,

@@ -1,6 +1,7 @@
-import { desc, eq, getTableColumns, type SQL, sql } from "drizzle-orm";
+import { desc, eq, getTableColumns } from "drizzle-orm";
 import { omit } from "es-toolkit";
 import type { Db } from "@/lib/platform/db/connection";
+import { exchangeRate } from "@/lib/platform/exchange";
 import { currenciesAmong, type SpendCurrency } from "@/lib/platform/money";
 import { exchangeRates } from "../tables";
 
@@ -18,21 +19,11 @@ export function exchangeRatesOf(db: Db, teamId: string): Promise<ExchangeRate[]>
 /** What one of a currency counts for in a total on that day. Nothing if it is no part of it. */
 export function rateInto(
   purse: SpendCurrency,
-  currency: string | null,
+  currency: string,
   day: string,
   rates: ExchangeRate[],
 ): string | undefined {
-  if (currency === purse.currency) return "1";
-  const own = purse.converted
-    ? rates.filter((one) => one.into === purse.currency && one.currency === currency)
-    : [];
-  return (own.find(({ since }) => since <= day) ?? own.at(-1))?.rate;
-}
-
-/** The same for the rows `s` of a query. */
-export function rateOfRow(teamId: string, purse: SpendCurrency): SQL {
-  return sql`case when s.currency = ${purse.currency} then 1 else (select rate from exchange_rates r where r.team_id = ${teamId} and r.into_currency = ${purse.currency} and r.currency = s.currency
-    order by r.since > s.day, abs(r.since - s.day) limit 1) end`;
+  return exchangeRate(purse.converted ? rates : [], currency, purse.currency, day);
 }
 
 /** The totals that the rates allow, over these currencies. */

@@ -1,6 +1,6 @@
 import { max } from "date-fns";
 import { Decimal } from "decimal.js";
-import { and, between, eq, gte, type SQL } from "drizzle-orm";
+import { and, between, eq, gte, isNotNull, sql, type SQL } from "drizzle-orm";
 import {
   dayOf,
   type DayRange,
@@ -12,7 +12,7 @@ import {
 } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { given, sumOf } from "@/lib/platform/db/rows";
-import { currenciesAmong, type SpendCurrency, total } from "@/lib/platform/money";
+import { currenciesAmong, type Money, type SpendCurrency, total, totalAt } from "@/lib/platform/money";
 import { billLines, dailyUsage, fleets } from "../tables";
 import { commitmentsOf } from "./commitments";
 import { convertedPurses, exchangeRatesOf, rateInto } from "./exchange";
@@ -22,6 +22,9 @@ import { lastSettledDay, type Spent, spentIn, spentSince } from "./spent";
 
 const USUAL_DAYS = 7;
 const FEWEST_USUAL_DAYS = 3;
+
+const fleetRates = sql`${fleets}, jsonb_array_elements(${fleets.rates}) rate`;
+const rateCurrency = sql<string>`rate ->> 'currency'`;
 
 /** Where a scope stands in a period. */
 export interface Standing {
@@ -107,38 +110,33 @@ export async function burnAndSavingOf(
       eq(table.sandbox, scope.sandbox),
       given(scope.deploymentId ?? undefined, (id) => eq(table.deploymentId, id)),
     );
-  const converted = (rows: { currency: string | null; amount: string }[]): Decimal[] =>
-    rows.flatMap(({ currency, amount }) => {
-      const rate = currency && scope.rateOf(currency);
-      return rate ? [new Decimal(amount).times(rate)] : [];
-    });
-  const saved = [];
+  const saved: Money[] = [];
   for (const table of [billLines, dailyUsage])
     saved.push(
       ...(await db
-        .select({ currency: table.currency, amount: sumOf(table.saved) })
+        .select({ currency: sql<string>`${table.currency}`, amount: sumOf(table.saved) })
         .from(table)
-        .where(and(own(table), between(table.day, period.from, period.to)))
+        .where(and(own(table), isNotNull(table.currency), between(table.day, period.from, period.to)))
         .groupBy(table.currency)),
     );
-  const hourly = converted(
+  const hourly = (
     await db
-      .select({ currency: fleets.currency, amount: sumOf(fleets.hourly) })
-      .from(fleets)
+      .select({ currency: rateCurrency, amount: sumOf(sql`(rate ->> 'hourly')::numeric`) })
+      .from(fleetRates)
       .where(own(fleets))
-      .groupBy(fleets.currency),
-  );
-  return { hourly: hourly.length > 0 ? total(hourly) : null, saved: total(converted(saved)) };
+      .groupBy(rateCurrency)
+  ).filter(({ currency }) => scope.rateOf(currency));
+  return {
+    hourly: hourly.length > 0 ? totalAt(scope.rateOf, hourly).toFixed() : null,
+    saved: totalAt(scope.rateOf, saved).toFixed(),
+  };
 }
 
-/** One for each currency in which the team has spent lately. Real money comes first. */
-export async function outlooksOf(db: Db, teamId: string, now: Date): Promise<Outlook[]> {
-  const today = dayOf(now);
-  const month = daysOfMonth(monthOf(today));
-  const from = [month.from, shiftDay(lastSettledDay(now), -USUAL_DAYS)].sort()[0] ?? today;
-  const seen = await db
-    .selectDistinct({ currency: fleets.currency, sandbox: fleets.sandbox })
-    .from(fleets)
+/** The currencies in which a team's nodes run, or in which it has spent since that day. */
+export async function currenciesSince(db: Db, teamId: string, from: string): Promise<SpendCurrency[]> {
+  const seen: Parameters<typeof currenciesAmong>[0] = await db
+    .selectDistinct({ currency: rateCurrency, sandbox: sql<boolean>`sandbox` })
+    .from(fleetRates)
     .where(eq(fleets.teamId, teamId));
   for (const table of [billLines, dailyUsage])
     seen.push(
@@ -147,8 +145,15 @@ export async function outlooksOf(db: Db, teamId: string, now: Date): Promise<Out
         .from(table)
         .where(and(eq(table.teamId, teamId), gte(table.day, from)))),
     );
+  return currenciesAmong(seen);
+}
 
-  const currencies = currenciesAmong(seen);
+/** One for each currency in which the team has spent lately. Real money comes first. */
+export async function outlooksOf(db: Db, teamId: string, now: Date): Promise<Outlook[]> {
+  const today = dayOf(now);
+  const month = daysOfMonth(monthOf(today));
+  const from = [month.from, shiftDay(lastSettledDay(now), -USUAL_DAYS)].sort()[0] ?? today;
+  const currencies = await currenciesSince(db, teamId, from);
   const rates = await exchangeRatesOf(db, teamId);
   const commitments = await commitmentsOf(db, teamId, now);
   const outlooks = [];

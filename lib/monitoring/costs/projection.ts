@@ -4,6 +4,7 @@ import { Decimal } from "decimal.js";
 import { clamp, isNil, sumBy } from "es-toolkit";
 import type { Outlay, Spending } from "@/lib/identity/core/spending";
 import { hoursBetween } from "@/lib/platform/calendar";
+import { totalAt } from "@/lib/platform/money";
 import { payerOf, type Scope, weightIn } from "./scope";
 
 interface Hourly {
@@ -48,7 +49,10 @@ function inCurrency<Row extends { currency: string }>(
   rows: Row[],
   amountOf: (row: Row) => string,
 ): Decimal {
-  return sum(rows.map((row) => new Decimal(amountOf(row)).times(scope.rateOf(row.currency) ?? 0)));
+  return totalAt(
+    scope.rateOf,
+    rows.map((row) => ({ currency: row.currency, amount: amountOf(row) })),
+  );
 }
 
 /** What it costs an hour now. Its quote fills in for what has not been seen. */

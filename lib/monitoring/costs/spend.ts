@@ -7,8 +7,8 @@ import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { isKeyOf } from "@/lib/platform/json";
 import { total } from "@/lib/platform/money";
+import { exchangeRateOf } from "@/lib/provisioning/store/exchange-rate";
 import { DIMENSIONS, type SpendGroup } from "./dimensions";
-import { rateOfRow } from "./exchange";
 import { SpendCurrencyInput } from "./inputs";
 import { slicesOf } from "./slices";
 
@@ -72,7 +72,9 @@ function spendRows(request: SpendFilter, slice: SQL): SQL {
     queue: node,
     billing: node,
   };
-  const rate = purse?.converted ? rateOfRow(teamId, purse) : undefined;
+  const rate = purse?.converted
+    ? exchangeRateOf(teamId, sql`s.currency`, purse.currency, sql`s.day`)
+    : undefined;
   const share = sql`${by === "costCentre" ? sql`coalesce(x.percent * 0.01, 1)` : sql`1`} * ${rate ?? sql`1`}`;
   // An estimate is of a whole deployment.
   const estimate = ["queue", "product", "billing"].includes(by)

@@ -20,7 +20,7 @@ export function lastSettledDay(now: Date): string {
 export function isRest(line: SQL): SQL {
   return sql`not ${line}.one_off
     and not exists (select from nodes where nodes.deployment_id = ${line}.deployment_id and nodes.id = ${line}.resource_id and hourly is not null)
-    and not (${line}.saved is not null and exists (select from fleets where fleets.deployment_id = ${line}.deployment_id and hourly is not null))
+    and not (${line}.saved is not null and exists (select from fleets where fleets.deployment_id = ${line}.deployment_id and rates <> '[]'))
     and not exists (select from deployments d where d.id = ${line}.deployment_id and d.status = 'destroyed')`;
 }
 

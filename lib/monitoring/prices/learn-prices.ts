@@ -41,9 +41,9 @@ function machinePrices(db: Db, accountId: string, { from, to }: DayRange): Promi
             sum(${hours}) over line as all_hours, sum(${hours}) filter (where n.billing = 'spot') over line as spot_hours
           from bill_lines b
           join deployments d on d.id = b.deployment_id
-          join daily_usage watched on (watched.deployment_id, watched.day) = (d.id, b.day) and watched.hours > 23.9
           join nodes n on n.deployment_id = d.id and (n.id = b.resource_id or b.saved is not null)
           where b.account_id = ${accountId} and b.day between ${from} and ${to} and not b.one_off and b.amount > 0 and n.billing <> 'subscription' and ${hours} > 0
+            and (select sum(hours) from daily_usage watched where (watched.deployment_id, watched.day) = (d.id, b.day)) > 23.9
           window line as (partition by b.day, b.resource_id, b.product)) ran) rated`,
     )
     .groupBy(sql`1, 2, 3, 4`);

@@ -14,9 +14,22 @@ export const HistoryDays = z.int().min(1).max(90).default(7);
 
 export interface FleetView extends Omit<Fleet, "at" | "teamId"> {
   at: string;
+  /** These three repeat `rates`, unless its nodes are priced in several currencies. */
+  currency: string | null;
+  hourly: string | null;
+  saving: string | null;
   nodes: (Pick<
     FleetNode,
-    "id" | "name" | "instanceType" | "zone" | "billing" | "hourly" | "cpuUse" | "fallback" | "ending"
+    | "id"
+    | "name"
+    | "instanceType"
+    | "zone"
+    | "billing"
+    | "hourly"
+    | "currency"
+    | "cpuUse"
+    | "fallback"
+    | "ending"
   > & { startedAt: string })[];
   samples: { at: string; wanted: number; running: number; spot: number }[];
   events: FleetEvent[];
@@ -57,6 +70,7 @@ export const getFleet = operation({
 
     return {
       ...omit(fleet, ["teamId"]),
+      ...((fleet.rates.length === 1 && fleet.rates[0]) || { currency: null, hourly: null, saving: null }),
       at: fleet.at.toISOString(),
       nodes: known
         .filter(({ goneAt }) => !goneAt)

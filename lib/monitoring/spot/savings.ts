@@ -1,5 +1,5 @@
 import { subHours } from "date-fns";
-import { and, desc, eq, getTableColumns, gt, isNotNull, isNull } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, gt, isNull, sql } from "drizzle-orm";
 import { pick } from "es-toolkit";
 import { HOURS_PER_MONTH } from "@/lib/blueprints/price";
 import { asSystem, type Context, type Services } from "@/lib/identity/core/context";
@@ -69,10 +69,10 @@ export async function reviewSavings(services: Services, accountId: string): Prom
         eq(deployments.accountId, accountId),
         eq(deployments.status, "ready"),
         isNull(deployments.removedAt),
-        isNotNull(fleets.hourly),
+        sql`${fleets.rates} <> '[]'`,
       ),
     )
-    .orderBy(desc(fleets.hourly))
+    .orderBy(desc(sql`(${fleets.rates} #>> '{0,hourly}')::numeric`))
     .limit(REVIEWED_PER_ACCOUNT);
   for (const { id: deploymentId, teamId, ownerId, liveRevision, running, last } of dearest) {
     if (last?.revision === liveRevision && last.at > subHours(new Date(), REVIEW_HOURS)) continue;

@@ -2,10 +2,10 @@ import { max, min } from "date-fns";
 import { millisecondsInHour } from "date-fns/constants";
 import { Decimal } from "decimal.js";
 import { compact, isEqual, memoize } from "es-toolkit";
-import type { Price } from "@/lib/blueprints/price";
+import { partOfEach, type Price } from "@/lib/blueprints/price";
 import type { Rate, Share, Spending } from "@/lib/identity/core/spending";
 import type { JsonObject } from "@/lib/platform/json";
-import { total } from "@/lib/platform/money";
+import { totalIn } from "@/lib/platform/money";
 import { daysFromNow } from "./expiry-times";
 import type { Sizes } from "./sizes";
 import { sizesOverTime, type SizeTimers } from "./timeline";
@@ -42,8 +42,7 @@ export type Setup = Priced & Costing;
 export function ratesOf({ totals, lines }: Price): Rate[] {
   const metered = lines.filter(({ term }) => !term);
   return totals.map(({ currency }) => {
-    const sum = (amounts: Price["totals"]): string =>
-      total(amounts.filter((one) => one.currency === currency).map(({ hourly }) => hourly));
+    const sum = (amounts: Price["totals"]): string => totalIn(currency, partOfEach(amounts, "hourly"));
     return {
       currency,
       hourly: sum(metered.flatMap(({ amounts }) => amounts ?? [])),

@@ -1,6 +1,7 @@
 import { and, eq, isNotNull, isNull, lte, not, sql, type SQL } from "drizzle-orm";
 import * as z from "zod";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
+import type { InTeam } from "@/lib/identity/core/context";
 import { accounts, users } from "@/lib/identity/tables";
 import { given } from "@/lib/platform/db/rows";
 import { typedNumber, TypedText } from "@/lib/platform/input";
@@ -9,6 +10,7 @@ import { DEPLOYMENT_STATUSES } from "../core/deployment-status";
 import { daysFromNow } from "../core/expiry-times";
 import { isDrifted } from "../store/summaries";
 import { deployments } from "../tables";
+import { type ListedPrice, listedPrice, usualCurrency } from "./listed-price";
 
 const Amount = typedNumber(z.number().min(0)).optional();
 
@@ -20,8 +22,14 @@ export const DeploymentFilters = z.object({
   region: z.string().max(100).optional(),
   ownerId: z.uuid().optional(),
   tag: TypedText.toLowerCase().max(400).optional().describe("`key` or `key=value`"),
-  minCost: Amount.describe("The quoted price per month, in its own currency"),
-  maxCost: Amount,
+  minCost: Amount.describe("The quoted price per month, in `costCurrency`"),
+  maxCost: Amount.describe("A price that is not wholly known is never below it"),
+  costCurrency: TypedText.toUpperCase()
+    .regex(/^[A-Z]{3}$/, "currencyCode")
+    .optional()
+    .describe(
+      "By default, the one that the team's exchange rates lead into. Without rates, each price's own",
+    ),
   expiry: z
     .enum(["day", "week", "set", "none"])
     .optional()
@@ -30,7 +38,12 @@ export const DeploymentFilters = z.object({
 });
 export type DeploymentFilters = z.output<typeof DeploymentFilters>;
 
-const monthlyCost = sql`(${deployments.price} #>> '{totals,0,monthly}')::numeric`;
+async function priceIn(
+  { db, actor: { teamId } }: InTeam,
+  { costCurrency }: DeploymentFilters,
+): Promise<ListedPrice> {
+  return listedPrice(teamId, costCurrency ?? (await usualCurrency(db, teamId)));
+}
 
 /** A deployment's tags as rows of `tag`, from the spec that is applied. Blueprints keep them in different fields. */
 async function tagRows(): Promise<SQL> {
@@ -44,7 +57,7 @@ function splitTag(tag = ""): [key: string, value: string | undefined] {
   return [key, value];
 }
 
-export async function matching(filters: DeploymentFilters): Promise<SQL | undefined> {
+export async function matching(ctx: InTeam, filters: DeploymentFilters): Promise<SQL | undefined> {
   const { search, status, blueprintId, accountId, region, ownerId, tag, minCost, maxCost, expiry, drift } =
     filters;
   const { expiresAt } = deployments;
@@ -63,8 +76,8 @@ export async function matching(filters: DeploymentFilters): Promise<SQL | undefi
       () =>
         sql`exists (select from ${tags} and lower(tag ->> 'key') = ${key} ${given(value, () => sql`and lower(tag ->> 'value') = ${value}`)})`,
     ),
-    minCost === undefined ? undefined : sql`${monthlyCost} >= ${minCost}`,
-    maxCost === undefined ? undefined : sql`coalesce(${monthlyCost}, 0) <= ${maxCost}`,
+    minCost === undefined ? undefined : (await priceIn(ctx, filters)).atLeast(minCost),
+    maxCost === undefined ? undefined : (await priceIn(ctx, filters)).atMost(maxCost),
     expiry &&
       {
         day: lte(expiresAt, daysFromNow(1)),
@@ -82,11 +95,14 @@ async function tagValue(key: string): Promise<SQL> {
 
 /** By tag, it is the value of the one that is filtered by, or else the first. */
 export async function orderedBy(
+  ctx: InTeam,
   sort: (typeof SORTS)[number],
   descending: boolean,
-  tag: string | undefined,
+  filters: DeploymentFilters,
 ): Promise<SQL> {
-  const [key] = splitTag(tag);
+  const direction = descending ? sql`desc` : sql`asc`;
+  if (sort === "cost") return (await priceIn(ctx, filters)).order(direction);
+  const [key] = splitTag(filters.tag);
   const column =
     sort === "tag"
       ? await tagValue(key)
@@ -97,10 +113,9 @@ export async function orderedBy(
           account: accounts.name,
           region: deployments.region,
           owner: sql`lower(${users.name})`,
-          cost: monthlyCost,
           expiry: deployments.expiresAt,
           drift: isDrifted,
           updated: deployments.updatedAt,
         }[sort];
-  return sql`${column} ${descending ? sql`desc` : sql`asc`} nulls last`;
+  return sql`${column} ${direction} nulls last`;
 }

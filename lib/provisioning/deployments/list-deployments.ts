@@ -1,5 +1,5 @@
-import { and, eq } from "drizzle-orm";
-import { sortBy } from "es-toolkit";
+import { and, eq, sql } from "drizzle-orm";
+import { compact, sortBy, uniq } from "es-toolkit";
 import * as z from "zod";
 import { NoInput, operation } from "@/lib/identity/core/operation";
 import { accounts, users } from "@/lib/identity/tables";
@@ -15,6 +15,7 @@ import {
 } from "../store/summaries";
 import { deployments } from "../tables";
 import { DeploymentFilters, matching, orderedBy } from "./deployment-filters";
+import { usualCurrency } from "./listed-price";
 
 export const listDeployments = operation({
   query: "deployments",
@@ -25,13 +26,13 @@ export const listDeployments = operation({
     descending: z.boolean().default(false),
   }),
   async run(ctx, { page, sort, descending, ...filters }): Promise<Paged<DeploymentSummary>> {
-    const filter = await matching(filters);
+    const filter = await matching(ctx, filters);
     const items = await summariesWhere(
       ctx,
       filter,
       page,
       DEPLOYMENTS_PER_PAGE,
-      sort && (await orderedBy(sort, descending, filters.tag)),
+      sort && (await orderedBy(ctx, sort, descending, filters)),
     );
     return {
       items,
@@ -47,7 +48,12 @@ export const listDeploymentFacets = operation({
   query: "deploymentFacets",
   permission: "read",
   input: NoInput,
-  async run(ctx): Promise<Record<"accountId" | "region" | "ownerId", [value: string, name: string][]>> {
+  async run(ctx): Promise<
+    Record<"accountId" | "region" | "ownerId", [value: string, name: string][]> & {
+      usualCurrency?: string;
+      currencies: string[];
+    }
+  > {
     const rows = await ctx.db
       .selectDistinct({
         accountId: accounts.id,
@@ -55,6 +61,7 @@ export const listDeploymentFacets = operation({
         region: deployments.region,
         ownerId: users.id,
         owner: users.name,
+        currency: sql<string>`coalesce(${deployments.price} #>> '{totals,0,currency}', '')`,
       })
       .from(deployments)
       .innerJoin(accounts, eq(accounts.id, deployments.accountId))
@@ -67,6 +74,8 @@ export const listDeploymentFacets = operation({
       accountId: facet("accountId", "account"),
       region: facet("region"),
       ownerId: facet("ownerId", "owner"),
+      usualCurrency: await usualCurrency(ctx.db, ctx.actor.teamId),
+      currencies: uniq(compact(rows.map(({ currency }) => currency))).sort(),
     };
   },
 });
@@ -77,7 +86,7 @@ export const pageDeployments = operation({
   permission: "read",
   input: CursorRequest.extend({ cursor: z.uuid().optional(), ...DeploymentFilters.shape }),
   async run(ctx, { cursor, limit, ...filters }): Promise<CursorPage<DeploymentSummary>> {
-    const filter = and(await matching(filters), olderThan(deployments, deployments.createdAt, cursor));
+    const filter = and(await matching(ctx, filters), olderThan(deployments, deployments.createdAt, cursor));
     return cursorPage(await summariesWhere(ctx, filter, 1, limit + 1), limit);
   },
 });

@@ -1,7 +1,8 @@
 import { max } from "date-fns";
 import { and, eq, isNotNull } from "drizzle-orm";
 import { compact, omitBy } from "es-toolkit";
-import { type Price, priceOfResources } from "@/lib/blueprints/price";
+import { priceOfExisting } from "@/lib/blueprints/partial-price";
+import type { Price } from "@/lib/blueprints/price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { EngineResult, StackSummary } from "@/lib/engine/types";
 import type { Db } from "@/lib/platform/db/connection";
@@ -12,7 +13,11 @@ import { lastRun } from "@/lib/provisioning/store/runs";
 import { type Deployment, type Run, runs } from "@/lib/provisioning/tables";
 import { isUncertain } from "./apply-outcome";
 
-const stopped = { liveRevision: null, price: null, sizePrices: null };
+const stopped = { liveRevision: null, sizePrices: null };
+
+function ifBilled(price: Price | null): Price | null {
+  return price?.lines.length ? price : null;
+}
 
 /** What is left is billed like anything else. `revision` and `price` are those that the run was heading for. */
 async function incomplete(
@@ -22,25 +27,17 @@ async function incomplete(
   revision: number | null,
   price: Price | null | undefined,
 ): Promise<Partial<Deployment>> {
-  const { resourceTypes } = await loadBlueprint(deployment.blueprintId);
+  const blueprint = await loadBlueprint(deployment.blueprintId);
   const { resources } = stack;
   const gone = await formerResourceIds(db, deployment.id, resources);
   const outputs = omitBy(stack.outputs, (value) =>
     leaves(value).some(([, leaf]) => gone.includes(String(leaf))),
   );
-  const prices = compact([deployment.price, price]);
-  const running = resources.some(({ type }) => resourceTypes[type]?.category === "compute")
-    ? {
-        liveRevision: deployment.liveRevision ?? revision,
-        price:
-          prices.length > 0
-            ? priceOfResources(
-                resources.map(({ name }) => name),
-                prices,
-              )
-            : null,
-      }
-    : stopped;
+  const prices = compact(deployment.liveRevision ? [deployment.price, price] : [price, deployment.price]);
+  const left = prices.length > 0 ? priceOfExisting(blueprint, resources, prices) : null;
+  const running = resources.some(({ type }) => blueprint.resourceTypes[type]?.category === "compute")
+    ? { liveRevision: deployment.liveRevision ?? revision, price: left }
+    : { ...stopped, price: ifBilled(left) };
   return { resources, outputs, ...running, status: "incomplete" };
 }
 
@@ -79,6 +76,7 @@ export async function afterApply(
     return {
       ...applied,
       ...stopped,
+      price: ifBilled(run.priceAfter),
       ...expiring(null),
       lifetimeDays: null,
       outputs: {},

@@ -55,7 +55,11 @@ export async function planRun(
 
   const running = await runningSpec(services.db, deployment);
   const planning = runEngine(services, loaded, goalOf(services.vault, loaded), control);
-  const quoting = quotePlan(services, loaded, running);
+  const existing = planning.then(
+    ({ stack }) => (stack ?? deployment).resources,
+    () => [],
+  );
+  const quoting = quotePlan(services, loaded, running, existing);
   await Promise.allSettled([planning, quoting]);
   const [result, prices] = [await planning, await quoting];
 

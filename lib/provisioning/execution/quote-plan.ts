@@ -1,5 +1,9 @@
+import { compact, uniq } from "es-toolkit";
 import { priceOfEdit } from "@/lib/blueprints/edit-price";
-import { KEPT_STORAGE, NO_COST, type Price, priceOf } from "@/lib/blueprints/price";
+import { priceOfExisting } from "@/lib/blueprints/partial-price";
+import { NO_COST, type Price, priceOf } from "@/lib/blueprints/price";
+import type { Catalog } from "@/lib/clouds/types";
+import type { ResourceName } from "@/lib/engine/types";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";
 import type { JsonObject } from "@/lib/platform/json";
@@ -13,10 +17,21 @@ import type { Run } from "../tables";
 export type Prices = Pick<Run, "priceBefore" | "priceAfter"> &
   Partial<Pick<Run, "sizePricesBefore" | "sizePrices" | "priceScaledBack" | "standing">>;
 
-function leftAfterDestroy({ run, deployment, blueprint }: LoadedRun): Price {
-  const keeps =
-    run.keepStorage && deployment.resources.some(({ type }) => blueprint.resourceTypes[type]?.holdsData);
-  return keeps ? KEPT_STORAGE : NO_COST;
+/** The price of what exists, which after a stopped run or a destroy is only a part of what its specs ask for. */
+async function priceOfPresent(
+  { db }: Services,
+  { deployment, blueprint }: LoadedRun,
+  resources: ResourceName[],
+  catalog: Catalog,
+): Promise<Price> {
+  const { id, liveRevision, appliedRevision } = deployment;
+  if (resources.length === 0) return NO_COST;
+  const prices = [];
+  for (const number of uniq(compact([liveRevision, appliedRevision])))
+    prices.push(await priceOf(blueprint, (await revisionOf(db, id, number)).spec, catalog));
+  const [live] = prices;
+  const whole = deployment.status === "ready" && resources.length === deployment.resources.length;
+  return whole && live ? live : priceOfExisting(blueprint, resources, prices);
 }
 
 /** Every price that the gate will compare is quoted now, so that they differ by the change and not by the market's drift. */
@@ -24,21 +39,28 @@ export async function quotePlan(
   services: Services,
   loaded: LoadedRun,
   running: JsonObject | undefined,
+  /** What the deployment has, once the plan has read the state. */
+  existing: Promise<ResourceName[]>,
 ): Promise<Prices> {
   const { run, deployment, account, blueprint } = loaded;
   const { spec } = loaded.revision;
   const catalog = catalogFor(services, account, deployment.region);
   const priceAt = (base: JsonObject, sizes: Sizes): Promise<Price> =>
     priceOf(blueprint, withSizes(blueprint, base, sizes), catalog);
-  const priceBefore = running ? await priceOf(blueprint, running, catalog) : NO_COST;
-  if (run.kind === "destroy") return { priceBefore, priceAfter: leftAfterDestroy(loaded) };
+  const priceOfOnly = async (isCounted: (resource: ResourceName) => boolean | undefined): Promise<Price> =>
+    priceOfPresent(services, loaded, (await existing).filter(isCounted), catalog);
+  if (run.kind === "destroy")
+    return {
+      priceBefore: await priceOfOnly(() => true),
+      priceAfter: await priceOfOnly(
+        ({ type }) => run.keepStorage && blueprint.resourceTypes[type]?.holdsData,
+      ),
+    };
 
   const priceAfter = await priceOfEdit(blueprint, running, spec, catalog);
   const timers = { ...deployment, ...(await pendingAfterRun(services.db, run, deployment)) };
   const approved = run.standing && (await revisionOf(services.db, deployment.id, run.standing.revision));
-  return {
-    // What is imported was already being paid for.
-    priceBefore: run.kind === "import" ? priceAfter : priceBefore,
+  const prices = {
     priceAfter,
     sizePricesBefore: running && (await quoteSizes(blueprint, running, deployment, catalog)),
     sizePrices: await quoteSizes(blueprint, spec, timers, catalog),
@@ -48,4 +70,6 @@ export async function quotePlan(
       price: await priceAt(approved.spec, sizesOf(blueprint, spec)),
     },
   };
+  // What is imported was already being paid for.
+  return { ...prices, priceBefore: run.kind === "import" ? priceAfter : await priceOfOnly(() => true) };
 }

@@ -1,6 +1,7 @@
 import { and, inArray, isNull, ne, type SQL } from "drizzle-orm";
 import { difference } from "es-toolkit";
-import { NO_COST, type Price, priceOfResources } from "@/lib/blueprints/price";
+import { priceOfResources } from "@/lib/blueprints/partial-price";
+import { NO_COST, type Price } from "@/lib/blueprints/price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { Db } from "@/lib/platform/db/connection";
 import { CONFIRMED } from "../core/run-states";

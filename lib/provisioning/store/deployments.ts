@@ -27,7 +27,11 @@ export function unprotected(deployment: Deployment): Deployment {
 export async function updateDeployment(tx: Db, id: string, changes: Partial<Deployment>): Promise<void> {
   await tx
     .update(deployments)
-    .set({ ...changes, updatedAt: new Date() })
+    .set({
+      ...changes,
+      ...(changes.price !== undefined && { priceWhileStopped: null }),
+      updatedAt: new Date(),
+    })
     .where(eq(deployments.id, id));
   for (const timer of TIMERS) if (changes[DUE_AT[timer]] === null) await liftTimerHold(tx, id, timer);
 }

@@ -40,6 +40,10 @@ export interface DeploymentSummary {
   openRun: Pick<Run, "id" | "kind" | "status"> | null;
 }
 
+/** Storage that an earlier release kept has no stored price. */
+export const presentPrice = sql`coalesce(${deployments.priceWhileStopped}, ${deployments.price},
+  case when ${deployments.status} = 'storageKept' then ${JSON.stringify(KEPT_STORAGE)}::text::jsonb end)`;
+
 export const isDrifted = sql<boolean>`exists (select from drifts where drifts.deployment_id = deployments.id and drifts.resources <> '[]')`;
 
 export function teamDeploymentsWhere({ actor }: Context, filter: SQL | undefined): SQL | undefined {
@@ -53,7 +57,7 @@ export async function summariesWhere(
   size = DEPLOYMENTS_PER_PAGE,
   order?: SQL,
 ): Promise<DeploymentSummary[]> {
-  const { id, name, blueprintId, region, status, price, updatedAt, expiresAt, lifetimeDays } = deployments;
+  const { id, name, blueprintId, region, status, updatedAt, expiresAt, lifetimeDays } = deployments;
   const { ownerId, editorIds, userIds } = deployments;
   const rows = await ctx.db
     .select({
@@ -67,10 +71,7 @@ export async function summariesWhere(
         updatedAt: iso(updatedAt),
         expiresAt: iso(expiresAt),
       },
-      price:
-        sql`case when ${status} = 'storageKept' then ${JSON.stringify(KEPT_STORAGE)}::text::jsonb else ${price} end`.mapWith(
-          (stored): Price | null => stored,
-        ),
+      price: sql`${presentPrice}`.mapWith((stored): Price | null => stored),
       owner: users.name,
       ownerId: users.id,
       sharing: { ownerId, editorIds, userIds },

@@ -11,6 +11,7 @@ import { EHPC_CLUSTER_V2, EHPC_QUEUE, loginNodeOf, queueSize, spotLimitOf } from
 import { DEDICATED, findCluster, imageOf, NODE_POOL } from "./kubernetes";
 import { INSTANCE_TYPES } from "./market";
 import { FILE_SYSTEM, VSWITCH } from "./network";
+import { hostNameOf } from "./scheduler";
 
 function zonesIn(place: Place, vswitchIds: Json | undefined): string[] {
   return [vswitchIds ?? []].flat().map((id) => String(place.find(VSWITCH, id)?.properties.zoneId));
@@ -101,6 +102,7 @@ export const POOLS: PoolTable = {
           zones,
           billingOf(inputs.ecsChargeType, inputs.computeSpotStrategy),
         ),
+        hostName: hostNameOf,
         limits: { [String(inputs.computeInstanceType)]: limitOf(inputs.computeSpotPriceLimit) },
       },
     ];
@@ -130,6 +132,7 @@ export const POOLS: PoolTable = {
     return [
       {
         name: String(queue.queueName),
+        hostName: hostNameOf,
         size: queueSize(queue),
         most: queue.enableScaleOut ? Number(queue.maxCount) : undefined,
         types: typesOf(

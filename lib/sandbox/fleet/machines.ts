@@ -84,7 +84,7 @@ function tend(tenant: Tenant, resource: Resource, pool: Pool, own: Machine[], at
       name:
         id === resource.id
           ? nameOf(resource)
-          : `${nameOf(resource)}-${pool.name.toLowerCase()}-${id.slice(-4)}`,
+          : `${nameOf(resource)}-${pool.hostName?.(id) ?? `${pool.name.toLowerCase()}-${id.slice(-4)}`}`,
       owner: resource.id,
       pool: pool.name,
       region: resource.region,

@@ -24,7 +24,7 @@ export async function assignPayers(tx: Db, deploymentId: string, jobIds: string[
 }
 
 /** The days whose use or bill can have changed since jobs were last charged. */
-async function openDays(
+export async function openDays(
   tx: Db,
   teamId: string,
   chargedAt: Date | null | undefined,
@@ -44,22 +44,20 @@ async function openDays(
 export async function chargeJobs(
   tx: Db,
   { id, teamId, accountId }: Deployment,
-  chargedAt: Date | null | undefined,
+  range: DayRange,
   at: Date,
 ): Promise<void> {
   if ((await tx.$count(batchJobs, and(eq(batchJobs.deploymentId, id), isNotNull(batchJobs.memberId)))) === 0)
     return;
-  const range = await openDays(tx, teamId, chargedAt, at);
   await tx.delete(jobCharges).where(and(eq(jobCharges.deploymentId, id), gte(jobCharges.day, range.from)));
 
-  const currency = sql`(select currency from fleets where deployment_id = ${id})`;
   const parts: SQL[] = [
     sql`select u.day, u.holder::uuid as job_id, bill.currency, bill.recurring * ${HELD_SHARE} as billed, 0 as estimate, 0 as hourly
       from ${heldAndBilled(id, range)}`,
-    sql`select u.day, u.holder::uuid, ${currency}, 0, u.hours::numeric * n.hourly, 0
+    sql`select u.day, u.holder::uuid, n.currency, 0, u.hours::numeric * n.hourly, 0
       from node_use u join nodes n on (n.deployment_id, n.id) = (u.deployment_id, u.node_id)
       where u.deployment_id = ${id} and u.day between ${range.from} and ${range.to}`,
-    sql`select ${range.to}::date, j.id, ${currency}, 0, 0, n.hourly * coalesce(least(1, nullif(j.cores, 0)::numeric / jsonb_array_length(j.hosts) / nullif(h.cores, 0)), 1)
+    sql`select ${range.to}::date, j.id, n.currency, 0, 0, n.hourly * coalesce(least(1, nullif(j.cores, 0)::numeric / jsonb_array_length(j.hosts) / nullif(h.cores, 0)), 1)
       from batch_jobs j join hosts h on h.deployment_id = j.deployment_id and j.hosts ? h.name
       join nodes n on (n.deployment_id, n.id) = (h.deployment_id, h.id) and n.gone_at is null
       where j.deployment_id = ${id} and j.state = 'running'`,

@@ -54,7 +54,7 @@ export async function readJobs(
 }
 
 /** A job holds each of its nodes by its share of the cores. */
-async function storeUse(tx: Db, deploymentId: string, jobs: BatchJob[], at: Date): Promise<void> {
+export async function storeUse(tx: Db, deploymentId: string, jobs: BatchJob[], at: Date): Promise<void> {
   const known = await tx
     .select()
     .from(hosts)

@@ -15,9 +15,11 @@ import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { type Deployment, deployments } from "@/lib/provisioning/tables";
 import { lastSighting, type OpenWorkload, openWorkload } from "../store/open-workload";
 import { type Sighting, workloads } from "../tables";
-import { BILLED_DAYS, chargeJobs, releaseReservations } from "./charge-jobs";
+import { BILLED_DAYS, chargeJobs, openDays, releaseReservations } from "./charge-jobs";
 import { type JobReading, readJobs, storeJobs } from "./collect-jobs";
+import { priceStoppedMachines } from "./stopped-price";
 import { accrueNamespaces, sampleQueues, storeHosts } from "./store-use";
+import { matchUnseenHosts } from "./unseen-hosts";
 
 async function look({ controls }: OpenWorkload): Promise<Sighting> {
   const { scheduler, kubernetes, group } = controls;
@@ -59,7 +61,9 @@ async function store(
   if (kind === "pods") await accrueNamespaces(tx, deploymentId, seen.nodes, previous?.seenAt, at);
   if (kind === "jobs") await storeHosts(tx, deploymentId, seen.nodes);
   if (kind === "jobs" || !kind) await storeJobs(tx, deploymentId, jobs, at);
-  await chargeJobs(tx, deployment, previous?.chargedAt, at);
+  const days = await openDays(tx, deployment.teamId, previous?.chargedAt, at);
+  if (kind === "jobs") await matchUnseenHosts(tx, deployment, days.from, at);
+  await chargeJobs(tx, deployment, days, at);
   await releaseReservations(tx, deploymentId, askedAt);
   await sampleQueues(tx, deploymentId, seen, at);
   await tx
@@ -88,6 +92,7 @@ export async function collectWorkload(services: Services, deploymentId: string):
     await whileAccountExists(services, { id: deployment.accountId, teamId: deployment.teamId }, ({ db }) =>
       store(db, deployment, workload?.blueprint.workload, seen, jobs, at, askedAt),
     );
+    await priceStoppedMachines(db, deployment, seen.nodes);
   } catch (error) {
     if (!isAppError(error)) throw error;
     // Jobs that stayed open would hold up the destroy of a cluster that has gone.

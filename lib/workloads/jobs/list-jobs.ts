@@ -1,16 +1,19 @@
-import { and, desc, eq, sql, type SQL } from "drizzle-orm";
-import { omit } from "es-toolkit";
+import { Decimal } from "decimal.js";
+import { and, desc, eq, inArray, sql, type SQL } from "drizzle-orm";
+import { groupBy, omit } from "es-toolkit";
 import * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
 import type { Db } from "@/lib/platform/db/connection";
 import { given, iso, olderThan } from "@/lib/platform/db/rows";
 import { TypedText } from "@/lib/platform/input";
+import { type Money, totalsOf } from "@/lib/platform/money";
 import { type CursorPage, cursorPage, CursorRequest } from "@/lib/platform/paging";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { ownLogin } from "@/lib/provisioning/store/logins";
 import { JOB_STATES } from "../core/names";
 import { isOwnJob } from "../access/relations";
 import { type BatchJob, batchJobs } from "../tables";
+import { HELD_SHARE, heldAndBilled } from "../usage/node-bills";
 
 export interface JobView extends Pick<
   BatchJob,
@@ -22,7 +25,7 @@ export interface JobView extends Pick<
   submittedAt: string;
   startedAt: string | null;
   endedAt: string | null;
-  /** Its share of its nodes at their last known prices, until the bill comes. Null if none has a price. */
+  /** Its share of its nodes at their last known prices, or by their bill where none is known. Null without either. */
   estimate: string | null;
   currency: string | null;
 }
@@ -31,7 +34,7 @@ function jobsWhere(
   db: Db,
   filter: SQL | undefined,
   limit: number,
-): Promise<(Omit<JobView, "own"> & Pick<BatchJob, "memberId">)[]> {
+): Promise<(Omit<JobView, "own" | "estimate" | "currency"> & Pick<BatchJob, "memberId">)[]> {
   const { id, number, name, user, queue, state, hosts, cores, submittedAt, startedAt, endedAt } = batchJobs;
   return db
     .select({
@@ -41,17 +44,53 @@ function jobsWhere(
       submittedAt: iso(submittedAt),
       startedAt: iso(startedAt),
       endedAt: iso(endedAt),
-      estimate: sql<string | null>`(select round(sum(u.hours::numeric * n.hourly), 4)::text
-        from node_use u join nodes n on (n.deployment_id, n.id) = (u.deployment_id, u.node_id)
-        where u.deployment_id = batch_jobs.deployment_id and u.holder = batch_jobs.id::text)`,
-      currency: sql<
-        string | null
-      >`(select max(currency) from fleets where fleets.deployment_id = batch_jobs.deployment_id)`,
     })
     .from(batchJobs)
     .where(filter)
     .orderBy(desc(submittedAt), desc(id))
     .limit(limit);
+}
+
+/** Each job's cost, as one amount for each of its nodes' days. */
+async function costsOf(
+  db: Db,
+  deploymentId: string,
+  jobIds: string[],
+): Promise<(Money & { jobId: string })[]> {
+  const own = inArray(sql`u.holder`, jobIds);
+  const used = await db
+    .select({
+      jobId: sql<string>`u.holder`,
+      day: sql<string>`u.day::text`,
+      currency: sql<string>`n.currency`,
+      amount: sql<string | null>`(u.hours::numeric * n.hourly)::text`,
+    })
+    .from(sql`node_use u left join nodes n on (n.deployment_id, n.id) = (u.deployment_id, u.node_id)`)
+    .where(and(sql`u.deployment_id = ${deploymentId}`, own));
+  const quoted = used.flatMap(({ amount, ...row }) => (amount === null ? [] : { ...row, amount }));
+  const [from, ...later] = used.flatMap(({ amount, day }) => (amount === null ? day : [])).sort();
+  if (!from) return quoted;
+  const billed = await db
+    .select({
+      jobId: sql<string>`u.holder`,
+      currency: sql<string>`bill.currency`,
+      amount: sql<string>`(bill.recurring * ${HELD_SHARE})::text`,
+    })
+    .from(heldAndBilled(deploymentId, { from, to: later.at(-1) ?? from }))
+    .where(
+      and(
+        own,
+        sql`not exists (select from nodes n where (n.deployment_id, n.id) = (u.deployment_id, u.node_id) and n.hourly is not null)`,
+      ),
+    );
+  return [...quoted, ...billed];
+}
+
+function estimateOf(costs: Money[]): Pick<JobView, "estimate" | "currency"> {
+  const [only, other] = totalsOf(costs);
+  return only && !other
+    ? { estimate: new Decimal(only.amount).toFixed(4), currency: only.currency }
+    : { estimate: null, currency: null };
 }
 
 export const listJobs = operation({
@@ -76,8 +115,18 @@ export const listJobs = operation({
       given(queue, (value) => eq(batchJobs.queue, value)),
       olderThan(batchJobs, batchJobs.submittedAt, cursor),
     );
-    const jobs = (await jobsWhere(ctx.db, filter, limit + 1)).map((job) => ({
+    const rows = await jobsWhere(ctx.db, filter, limit + 1);
+    const costs = groupBy(
+      await costsOf(
+        ctx.db,
+        id,
+        rows.map((job) => job.id),
+      ),
+      ({ jobId }) => jobId,
+    );
+    const jobs = rows.map((job) => ({
       ...omit(job, ["memberId"]),
+      ...estimateOf(costs[job.id] ?? []),
       own: isOwnJob(job, ctx.actor.userId, login),
     }));
     return cursorPage(jobs, limit);

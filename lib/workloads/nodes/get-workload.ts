@@ -66,6 +66,7 @@ export interface WorkloadView extends Pick<Sighting, "gaps" | "rolls" | "apiServ
   seenAt: string | undefined;
   /** Why the data is no newer. */
   problem: Problem | null;
+  /** That of its nodes' prices, if they have only one. */
   currency: string | null;
   queues: QueueView[];
   version?: string;
@@ -118,7 +119,7 @@ export const getWorkload = operation({
     return {
       ...{ problem, gaps, rolls, apiServerProblem },
       seenAt: seenAt?.toISOString(),
-      currency: fleet?.currency ?? null,
+      currency: fleet?.rates.length === 1 ? (fleet.rates[0]?.currency ?? null) : null,
       queues: queues.map((queue) => ({ ...queue, ...queueCounts(queue.name, nodes, jobs) })),
       version: controlPlane?.version,
       upgrades: controlPlane?.upgrades ?? [],

@@ -19,6 +19,7 @@ export interface NodeView extends SeenNode {
   outdated: OutdatedBy[];
   /** What it costs while it runs, without its disks. */
   hourly: string | null;
+  currency: string | null;
 }
 
 export async function nodesOf(db: Db, deploymentId: string): Promise<NodeView[]> {
@@ -43,6 +44,7 @@ export async function nodesOf(db: Db, deploymentId: string): Promise<NodeView[]>
     ...node,
     instanceType: node.instanceType ?? priced[node.id]?.instanceType,
     hourly: priced[node.id]?.hourly ?? null,
+    currency: priced[node.id]?.currency ?? null,
     jobs: jobs
       .filter(({ hosts }) => hosts.includes(node.name))
       .map((job) => pick(job, ["number", "name", "user"])),

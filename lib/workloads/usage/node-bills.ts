@@ -7,12 +7,12 @@ export function billed(deploymentId: string, { from, to }: DayRange): SQL {
   return sql`(select b.day, b.resource_id, b.currency, sum(b.amount) as amount, coalesce(sum(b.amount) filter (where not b.one_off), 0) as recurring,
       case when n.service then 'service' when n.id is not null or h.id is not null then 'idle'
         when bool_or(b.product ~* 'nas|disk|ebs|volume') then 'storage' else 'shared' end as kind,
-      extract(epoch from least(n.gone_at, ${start} + interval '1 day') - greatest(n.started_at, h.started_at, ${start})) / 3600 as hours
+      extract(epoch from least(n.gone_at, h.ended_at, ${start} + interval '1 day') - greatest(n.started_at, h.started_at, ${start})) / 3600 as hours
     from bill_lines b
     left join nodes n on (n.deployment_id, n.id) = (b.deployment_id, b.resource_id)
     left join hosts h on (h.deployment_id, h.id) = (b.deployment_id, b.resource_id)
     where b.deployment_id = ${deploymentId} and b.day between ${from} and ${to}
-    group by b.day, b.resource_id, b.currency, n.id, n.service, n.started_at, n.gone_at, h.id, h.started_at) bill`;
+    group by b.day, b.resource_id, b.currency, n.id, n.service, n.started_at, n.gone_at, h.id, h.started_at, h.ended_at) bill`;
 }
 
 /** `u`, who held how much of which worker node, each beside that node's `bill`. */

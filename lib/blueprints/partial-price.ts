@@ -1,0 +1,79 @@
+import { Decimal } from "decimal.js";
+import { countBy, difference, intersection, mapValues, omit } from "es-toolkit";
+import type { ResourceName } from "@/lib/engine/types";
+import type { Blueprint } from "./blueprint";
+import { type Amounts, KEPT_STORAGE, type Price, type PriceLine, priceOfLines } from "./price";
+
+// The price of a deployment that has only some of what its spec asks for.
+
+function partOf(line: PriceLine, resources: string[]): PriceLine {
+  const share = (value: Decimal.Value): Decimal =>
+    new Decimal(value).times(resources.length).div(line.resources?.length ?? 1);
+  const scaled = (amounts: Amounts | undefined): Amounts | undefined =>
+    amounts && {
+      ...amounts,
+      ...mapValues(omit(amounts, ["currency"]), (amount) => share(amount).toDecimalPlaces(6).toFixed()),
+    };
+  return {
+    ...line,
+    resources,
+    quantity: line.quantity && share(line.quantity).toNumber(),
+    amounts: scaled(line.amounts),
+    atMost: scaled(line.atMost),
+  };
+}
+
+/**
+ * Each named resource, at the first of these prices that has it. One that is named twice, because its replacement
+ * exists beside it, is also in the next. The lines that name no resource come from the first `wholes` prices.
+ */
+export function priceOfResources(names: string[], prices: Price[], wholes = 1): Price {
+  let unpriced = names;
+  const lines = prices.flatMap((price, index) => {
+    const open = unpriced;
+    const named = price.lines.flatMap(({ resources = [] }) => resources);
+    unpriced = open.filter((name, at) => !named.includes(name) || open.indexOf(name) !== at);
+    return price.lines.flatMap((line) => {
+      if (!line.resources) return index < wholes ? [line] : [];
+      const present = intersection(line.resources, open);
+      return present.length > 0 ? [partOf(line, present)] : [];
+    });
+  });
+  return priceOfLines(lines, prices[0]?.quotedAt);
+}
+
+/** What these resources cost, going by the prices of the specs that made them, oldest first. */
+export function priceOfExisting(
+  { resourceTypes }: Pick<Blueprint, "resourceTypes">,
+  resources: ResourceName[],
+  prices: Price[],
+): Price {
+  const named = prices.flatMap(({ lines }) => lines.flatMap(({ resources = [] }) => resources));
+  const compute = resources
+    .filter(({ type }) => resourceTypes[type]?.category === "compute")
+    .map(({ name }) => name);
+  const wholes = Math.max(
+    Number(compute.length > 0),
+    ...Object.values(countBy(difference(compute, named), String)),
+  );
+  const price = priceOfResources(
+    resources.map(({ name }) => name),
+    prices,
+    wholes,
+  );
+  const byUsage =
+    wholes === 0 &&
+    resources.some(({ name, type }) => resourceTypes[type]?.holdsData && !named.includes(name));
+  return byUsage ? { ...price, lines: [...price.lines, ...KEPT_STORAGE.lines] } : price;
+}
+
+/** Without the machines that are stopped. Their disks are still billed. */
+export function withoutStopped(price: Price, names: string[]): Price {
+  const lines = price.lines.map((line) => {
+    const stopped = line.kind ? [] : intersection(line.resources ?? [], names);
+    return stopped.length > 0
+      ? { ...partOf(line, difference(line.resources ?? [], stopped)), stopped: stopped.length }
+      : line;
+  });
+  return priceOfLines(lines, price.quotedAt);
+}

@@ -1,0 +1,56 @@
+import { Decimal } from "decimal.js";
+import { uniq } from "es-toolkit";
+import type { DayRange } from "./calendar";
+
+/** One `currency` is `rate` of `into`, and so the other way round too. */
+export interface DatedRate {
+  currency: string;
+  into: string;
+  since: string;
+  rate: string;
+}
+
+export const INVERSE_DECIMALS = 12;
+
+/** The last that began by that day, or else the first. The rates come newest first. */
+function rateBetween<Rate extends DatedRate>(
+  rates: Rate[],
+  one: string,
+  other: string,
+  day: string,
+): Rate | undefined {
+  const own = rates.filter(
+    ({ currency, into }) => (currency === one && into === other) || (currency === other && into === one),
+  );
+  const since = (own.find((rate) => rate.since <= day) ?? own.at(-1))?.since;
+  const sameDay = own.filter((rate) => rate.since === since);
+  return sameDay.find(({ currency }) => currency === one) ?? sameDay[0];
+}
+
+/** What one of `currency` is in `into` on that day. */
+export function exchangeRate(
+  rates: DatedRate[],
+  currency: string,
+  into: string,
+  day: string,
+): string | undefined {
+  if (currency === into) return "1";
+  const found = rateBetween(rates, currency, into, day);
+  return !found || found.into === into
+    ? found?.rate
+    : new Decimal(1).div(found.rate).toDecimalPlaces(INVERSE_DECIMALS).toFixed();
+}
+
+/** The rates that a total over these days uses for one currency, oldest first. */
+export function ratesUsed<Rate extends DatedRate>(
+  rates: Rate[],
+  currency: string,
+  into: string,
+  { from, to }: DayRange,
+): Rate[] {
+  const days = [
+    from,
+    ...rates.map(({ since }) => since).filter((since) => from < since && since <= to),
+  ].sort();
+  return uniq(days.flatMap((day) => rateBetween(rates, currency, into, day) ?? []));
+}
