@@ -1,4 +1,5 @@
-import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
+import { appendFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PulumiCommand } from "@pulumi/pulumi/automation/index.js";
@@ -18,7 +19,7 @@ async function stepsFrom(cli) {
   vi.stubEnv("SLIPWAY_CLI_VERSION", TESTED_CLI.oldest);
   const cwd = vi.spyOn(process, "cwd").mockReturnValue(folder);
   const run = vi.spyOn(PulumiCommand.prototype, "run").mockImplementation(async (args) => {
-    await cli((data) => appendFileSync(args[args.indexOf("--event-log") + 1], data));
+    await cli((data) => appendFile(args[args.indexOf("--event-log") + 1], data));
     return { stdout: "", stderr: "" };
   });
   onTestFinished(() => {
@@ -50,8 +51,8 @@ test("a damaged event fails the preview, and is not quoted", async () => {
 });
 
 test("a CLI that is killed in the middle of a line is reported as killed", async () => {
-  const killed = (write) => {
-    write(deletionOf("queue").slice(0, 20));
+  const killed = async (write) => {
+    await write(deletionOf("queue").slice(0, 20));
     throw new Error("Command was killed with SIGKILL");
   };
   await expect(stepsFrom(killed)).rejects.toThrow("killed with SIGKILL");
