@@ -6,6 +6,7 @@ import { useMessages, useTranslations } from "next-intl";
 import type { ComponentProps, ReactNode } from "react";
 import { CsvButton } from "@/components/charts/csv-button";
 import type { Cell } from "@/components/data/csv";
+import { issueAt } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
 import { useFilterInput } from "@/components/data/use-filter-input";
 import { read, useRead } from "@/components/data/use-read";
@@ -120,8 +121,8 @@ export function AuditScreen(): ReactNode {
           onChange={(action) => set({ action })}
         />
         <TextField type="search" label={t("target")} maxLength={200} {...text("search")} />
-        <TextField type="date" label={t("since")} {...text("from")} />
-        <TextField type="date" label={t("until")} {...text("to")} />
+        <TextField type="date" label={t("since")} issue={issueAt(query.error, "from")} {...text("from")} />
+        <TextField type="date" label={t("until")} issue={issueAt(query.error, "to")} {...text("to")} />
       </FilterBar>
       <Fetched query={query}>
         {({ data, nextCursor }) => (

@@ -1,20 +1,29 @@
-import { tz } from "@date-fns/tz";
-import { addDays, addMonths, eachDayOfInterval, format, max, min, parseISO } from "date-fns";
-import { millisecondsInHour } from "date-fns/constants";
+import { max, min } from "date-fns";
+import { millisecondsInDay, millisecondsInHour } from "date-fns/constants";
+import { range } from "es-toolkit";
 
 /** Alibaba Cloud and Volcengine bill by the day in UTC+8, so every day and month of spend is counted there. */
-const BILLING_ZONE = { in: tz("Asia/Shanghai") };
+const BILLING_OFFSET_MS = 8 * millisecondsInHour;
+
+/** Every date that Slipway takes lies in these days. */
+export const CALENDAR: DayRange = { from: "2000-01-01", to: "2099-12-31" };
+
+/** For a day that an earlier release stored, which can lie anywhere. */
+export function clampDay(day: string): string {
+  const { from, to } = CALENDAR;
+  return day < from ? from : day > to ? to : day;
+}
 
 export function dayOf(time: Date): string {
-  return format(time, "yyyy-MM-dd", BILLING_ZONE);
+  return new Date(time.getTime() + BILLING_OFFSET_MS).toISOString().slice(0, 10);
 }
 
 export function startOf(day: string): Date {
-  return new Date(parseISO(day, BILLING_ZONE));
+  return new Date(Date.parse(day) - BILLING_OFFSET_MS);
 }
 
 export function shiftDay(day: string, days: number): string {
-  return dayOf(addDays(startOf(day), days, BILLING_ZONE));
+  return dayOf(new Date(startOf(day).getTime() + days * millisecondsInDay));
 }
 
 export function monthOf(day: string): string {
@@ -22,7 +31,9 @@ export function monthOf(day: string): string {
 }
 
 export function shiftMonth(month: string, months: number): string {
-  return monthOf(dayOf(addMonths(startOf(`${month}-01`), months, BILLING_ZONE)));
+  const first = new Date(month);
+  first.setUTCMonth(first.getUTCMonth() + months);
+  return monthOf(first.toISOString());
 }
 
 /** Both ends belong to it. */
@@ -36,9 +47,8 @@ export function daysOfMonth(month: string): DayRange {
 }
 
 export function eachDay({ from, to }: DayRange): string[] {
-  return from > to
-    ? []
-    : eachDayOfInterval({ start: startOf(from), end: startOf(to) }, BILLING_ZONE).map(dayOf);
+  const count = hoursBetween(startOf(from), startOf(to)) / 24 + 1;
+  return range(0, count).map((days) => shiftDay(from, days));
 }
 
 export function hoursBetween(from: Date, to: Date): number {

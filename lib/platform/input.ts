@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { CALENDAR } from "./calendar";
 import { AppError, invalid } from "./errors";
 import { type Issue, joinPath, toIssues } from "./issues";
 import type { Json } from "./json";
@@ -63,15 +64,28 @@ export interface Paged<Item> {
   pageCount: number;
 }
 
-/** A number, or text that people typed for one. */
+/** A number, or text that people typed for one. The API describes only the number. */
 export function typedNumber(schema: z.ZodNumber): z.ZodType<number> {
-  const text = z
-    .string()
-    .transform((typed) => foldNumber(foldText(typed).replace(/%$/, "")))
-    .refine((folded) => !folded.includes(","), { error: "ambiguousNumber", abort: true })
-    .transform((folded) => (/^-?\d+(\.\d+)?$/.test(folded) ? Number(folded) : NaN));
-  return z.preprocess((raw) => (typeof raw === "number" ? String(raw) : raw), text).pipe(schema);
+  return z.preprocess((raw, context) => {
+    if (typeof raw !== "string") return raw;
+    const folded = foldNumber(foldText(raw).replace(/%$/, ""));
+    if (folded.includes(",")) context.addIssue({ code: "custom", message: "ambiguousNumber" });
+    return /^-?\d+(\.\d+)?$/.test(folded) ? Number(folded) : NaN;
+  }, schema);
 }
+
+const YEARS = { first: CALENDAR.from.slice(0, 4), last: CALENDAR.to.slice(0, 4) };
+
+/** Bounds a day, month or time, each of which starts with its year. No later check sees one that is refused. */
+export function inCalendar<Schema extends z.ZodType<string>>(schema: Schema): Schema {
+  return schema.refine((date) => YEARS.first <= date.slice(0, 4) && date.slice(0, 4) <= YEARS.last, {
+    error: "yearRange",
+    params: YEARS,
+    abort: true,
+  });
+}
+
+export const Moment = inCalendar(z.iso.datetime({ offset: true, abort: true }));
 
 export const MIN_PASSWORD_LENGTH = 12;
 

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { NoInput, operation } from "@/lib/identity/core/operation";
 import { accounts, auditEntries, users } from "@/lib/identity/tables";
 import { given, iso } from "@/lib/platform/db/rows";
-import { TypedText } from "@/lib/platform/input";
+import { Moment, TypedText } from "@/lib/platform/input";
 import { cursorPage, type CursorPage, PageLimit } from "@/lib/platform/paging";
 import { deployments, runs } from "@/lib/provisioning/tables";
 
@@ -30,8 +30,8 @@ export const listAudit = operation({
     userId: z.uuid().optional(),
     /** Part of the name of what was acted on. */
     search: TypedText.toLowerCase().max(200).optional(),
-    from: z.iso.datetime({ offset: true }).optional(),
-    to: z.iso.datetime({ offset: true }).optional(),
+    from: Moment.optional(),
+    to: Moment.optional(),
     cursor: z
       .string()
       .regex(/^\d{1,15}$/)

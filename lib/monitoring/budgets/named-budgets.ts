@@ -1,7 +1,7 @@
 import { and, eq, getTableColumns, isNull, sql } from "drizzle-orm";
 import { isEqual, pick } from "es-toolkit";
 import { users } from "@/lib/identity/tables";
-import { dayOf, type DayRange, daysOfMonth, monthOf } from "@/lib/platform/calendar";
+import { clampDay, dayOf, type DayRange, daysOfMonth, monthOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { costCentres, deployments } from "@/lib/provisioning/tables";
 import { exchangeRatesOf, rateInto } from "../costs/exchange";
@@ -59,5 +59,7 @@ export async function namedBudgets(db: Db, teamId: string, now: Date): Promise<N
 
 /** Its own days, or else this month. */
 export function periodOf({ firstDay, lastDay }: Budget, now: Date): DayRange {
-  return firstDay && lastDay ? { from: firstDay, to: lastDay } : daysOfMonth(monthOf(dayOf(now)));
+  return firstDay && lastDay
+    ? { from: clampDay(firstDay), to: clampDay(lastDay) }
+    : daysOfMonth(monthOf(dayOf(now)));
 }

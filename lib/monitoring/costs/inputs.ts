@@ -1,12 +1,14 @@
 import * as z from "zod";
-import { TypedText } from "@/lib/platform/input";
+import { inCalendar, TypedText } from "@/lib/platform/input";
 import { foldNumber } from "@/lib/platform/typing";
 
 // Apart from the money and calendar helpers, which pages use without Zod.
 
-export const Day = z.iso.date();
+export const Day = inCalendar(z.iso.date({ abort: true }));
 
-export const Month = z.string().regex(/^\d{4}-(0[1-9]|1[0-2])$/, "malformed");
+export const Month = inCalendar(
+  z.string().regex(/^\d{4}-(0[1-9]|1[0-2])$/, { error: "malformed", abort: true }),
+);
 
 export const SpendCurrencyInput = z.object({
   currency: z.string().regex(/^[A-Z]{3}$/),

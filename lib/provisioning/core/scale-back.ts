@@ -1,10 +1,9 @@
-import * as z from "zod";
+import { Moment } from "@/lib/platform/input";
 import type { Sizes } from "./sizes";
 
-export const Until = z.iso
-  .datetime({ offset: true })
-  .refine((time) => Date.parse(time) > Date.now(), "inThePast")
-  .describe("When the sizes that this changes go back by themselves");
+export const Until = Moment.refine((time) => Date.parse(time) > Date.now(), "inThePast").describe(
+  "When the sizes that this changes go back by themselves",
+);
 
 /** Sizes that Slipway is to put back. */
 export interface FormerSizes {
