@@ -25,6 +25,19 @@ test("the OpenAPI document is valid, and needs no token", async () => {
   ).toEqual({ valid: true });
 });
 
+test.for(["%ED%A0%80", "%", "%zz", "%ff"])("a path with %s in it is an unknown one", async (text) => {
+  const refused = await admin.request("GET", `/runs/${text}`);
+  expect([refused.status, (await refused.json()).code]).toEqual([404, "notFound"]);
+  const reader = new Caller(server);
+  await reader.signIn(ADMIN);
+  for (const path of [`/runs/${text}`, `/deployments/${text}/edit`, `/new/${text}`, `/${text}`]) {
+    const page = await reader.fetch(path);
+    expect([path, page.status]).toEqual([path, 404]);
+  }
+  expect((await reader.fetch(`/open/${text}/${text}`)).status).toBe(307);
+  expect((await reader.query(text)).problem.code).toBe("notFound");
+});
+
 test("the manual's commands provision a cluster, and the answers fit their schemas", async () => {
   const [, script] = /## A cluster with curl[^]*?```sh\n([^]*?)```/.exec(readFileSync("docs/api.md", "utf8"));
   const { stdout } = await promisify(execFile)("sh", ["-ec", script], {

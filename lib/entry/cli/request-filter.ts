@@ -52,6 +52,13 @@ async function nestingProblem(request: IncomingMessage, length: number): Promise
   return issue && { code: "invalid", issues: [issue] };
 }
 
+/** Next answers 500 to a path that it cannot decode. Taken letter for letter, it is just an unknown one. */
+function decodable(url: string): string {
+  return url.replace(/^[^?]*/, (path) =>
+    attempt(() => decodeURIComponent(path))[0] ? path.replaceAll("%", "%25") : path,
+  );
+}
+
 /** What every request passes before Next sees it. The function that it returns says whether the request may go on. */
 export function requestFilter(
   settings: Settings,
@@ -68,6 +75,7 @@ export function requestFilter(
     ...(site.protocol === "https:" && { "strict-transport-security": "max-age=31536000" }),
   };
   return async (request, response) => {
+    request.url &&= decodable(request.url);
     const nonce = randomBytes(16).toString("base64");
     const policy = { "content-security-policy": contentPolicy(nonce, dev) };
     response.setHeaders(new Map(Object.entries({ ...fixed, ...policy })));
