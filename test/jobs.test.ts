@@ -271,3 +271,21 @@ test.concurrent.for(["ehpc-cluster-v2", "ehpc-cluster"])(
     ]);
   },
 );
+
+test.concurrent.for(["ehpc-cluster-v2", "ehpc-cluster"])(
+  "%s refuses an unknown or duplicate user at its field",
+  async (blueprintId) => {
+    const { team, deploymentId, submit } = await clusterOf(blueprintId);
+    const add = (name) => api.addClusterUser(team.ctx, { deploymentId, name, password: PASSWORD });
+    const refusal = (path, code, name) => ({ code: "invalid", issues: [{ path, code, params: { name } }] });
+
+    expect(await problemOf(add("Folding"))).toEqual(refusal("name", "userExists", "folding"));
+    expect(await problemOf(add("root"))).toMatchObject({ code: "invalid", issues: [{ path: "name" }] });
+    expect(await problemOf(submit("greeting", "ls", { user: "stranger" }))).toEqual(
+      refusal("user", "noSuchUser", "stranger"),
+    );
+    expect(await problemOf(api.removeClusterUser(team.ctx, { deploymentId, name: "stranger" }))).toEqual(
+      refusal("name", "noSuchUser", "stranger"),
+    );
+  },
+);

@@ -69,6 +69,7 @@ export function SubmitDialog({
         />
         <SelectField
           label={t("runAs")}
+          issue={issueAt(action.error, "user")}
           value={values.user}
           options={choices.map(({ name }) => [name, name])}
           onChange={(user) => set({ user, costCentreId: "" })}

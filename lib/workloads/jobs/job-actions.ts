@@ -27,6 +27,7 @@ import {
 } from "../store/open-workload";
 import { jobOf, maySubmit, relationForJob } from "../access/relations";
 import type { BatchJob } from "../tables";
+import { requireUser } from "../users/user-checks";
 import { costOfJob } from "./job-cost";
 
 /** It travels in the address of E-HPC's request. */
@@ -117,9 +118,11 @@ export const submitJob = operation({
     { deploymentId, script, password, costCentreId: asked, ...request },
   ): Promise<{ number: string }> {
     const workload = await workloadToChange(ctx, deploymentId);
-    requireFitName(supported(workload.controls.scheduler), request.name);
+    const scheduler = supported(workload.controls.scheduler);
+    requireFitName(scheduler, request.name);
     const user = request.user || (await ownLogin(ctx, workload.deployment.id));
     if (!user) throw new AppError("noLogin");
+    await requireUser(scheduler, user, "user");
     const { name: queue, most: limit = Infinity } = await queueNamed(workload, request.queue);
     if (request.nodes > limit) throw invalid([{ path: "nodes", code: "maxValue", params: { limit } }]);
 

@@ -18,6 +18,7 @@ import { collectWorkload } from "../collection/collect-workload";
 import { linkLogin } from "../store/logins";
 import { lastSighting, requireFitName, supported, workloadToChange } from "../store/open-workload";
 import { relationForNewUser, relationForUser } from "../access/relations";
+import { requireNewUser, requireUser } from "./user-checks";
 
 export interface ClusterUserView extends ClusterUser {
   /** The member whose account it is. */
@@ -68,7 +69,9 @@ export const addClusterUser = operation({
   }),
   async run(ctx, { deploymentId, memberId, password, ...user }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
-    requireFitName(supported(workload.controls.scheduler), user.name);
+    const scheduler = supported(workload.controls.scheduler);
+    requireFitName(scheduler, user.name);
+    await requireNewUser(scheduler, user.name);
     const member = memberId ? await teamMember(ctx.db, ctx.actor.teamId, memberId) : undefined;
     await actInside(ctx, workload.deployment, {
       audit: ["login.add", { login: user.name, sudo: user.sudo, member: member?.email }],
@@ -103,7 +106,7 @@ export const removeClusterUser = operation({
   input: OfUser,
   async run(ctx, { deploymentId, name }): Promise<void> {
     const workload = await workloadToChange(ctx, deploymentId);
-    supported(workload.controls.scheduler);
+    await requireUser(supported(workload.controls.scheduler), name, "name");
     // Jobs that came by SSH get their payer from the link, which is about to go.
     await collectWorkload(ctx, workload.deployment.id);
     await actInside(ctx, workload.deployment, {
