@@ -1,11 +1,11 @@
 import { Command, Option } from "commander";
 import { answer } from "@/lib/entry/client/terminal";
 import { StartError } from "@/lib/platform/errors";
-import { outageOf } from "@/lib/platform/outage";
 import { addClientCommands } from "../client/commands";
 import { CommandError } from "../client/connection";
 import { backup } from "./backup";
 import { doctor } from "./doctor";
+import { fullDiskSentence } from "./full-disk";
 import { printResetLink } from "./reset-password";
 import { restore } from "./restore";
 import { rotateKey } from "./rotate-key";
@@ -57,10 +57,9 @@ try {
   if (error instanceof CommandError)
     answer({ json: process.argv.includes("--json") }, { error: error.message, ...error.details });
   const sentence =
-    error instanceof StartError || error instanceof CommandError
+    error instanceof CommandError
       ? error.message
-      : outageOf(error) === "diskFull" &&
-        "The disk is full. Make room for the data folder and the temporary folder.";
+      : ((await fullDiskSentence(error)) ?? (error instanceof StartError && error.message));
   console.error(sentence ? lead + sentence : error);
   process.exit(1);
 }

@@ -1,0 +1,22 @@
+import { tmpdir } from "node:os";
+import { attempt, compact } from "es-toolkit";
+import { freeBytes } from "@/lib/platform/disk";
+import { StartError } from "@/lib/platform/errors";
+import { outageOf } from "@/lib/platform/outage";
+import { readSettings } from "@/lib/platform/settings";
+
+/** The database takes 16 MB at a time for its log, and gives back a piece that it could not finish. */
+const LEAST_FREE_BYTES = 20 * 1024 * 1024;
+
+/** Says so if a command failed for lack of room. PGlite's errors do not tell, so the disk itself is asked. */
+export async function fullDiskSentence(error: unknown): Promise<string | undefined> {
+  const saysSo = outageOf(error) === "diskFull";
+  if (!saysSo && error instanceof StartError) return undefined;
+  const [, settings] = attempt(() => readSettings(process.env));
+  for (const folder of compact([settings?.SLIPWAY_DATA_DIR, tmpdir()])) {
+    const free = await freeBytes(folder).catch(() => Infinity);
+    if (free < LEAST_FREE_BYTES)
+      return `The disk that holds ${folder} is full. Make room on it, and try again.`;
+  }
+  return saysSo ? "The disk is full. Make room on it, and try again." : undefined;
+}
