@@ -44,7 +44,7 @@ function UploadDialog({ accountId, onClose }: { accountId: string; onClose(): vo
       />
       {faults ? (
         <Notice tone="bad" title={t("notUploaded")}>
-          <IssueList issues={faults} />
+          <IssueList inFile issues={faults} />
         </Notice>
       ) : (
         <ProblemNotice error={upload.error} />

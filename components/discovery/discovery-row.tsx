@@ -1,5 +1,6 @@
 import { useMessages, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { BlueprintWords } from "@/components/form/blueprint-words";
 import { IssueList } from "@/components/specs/issue-list";
 import { Badge } from "@/components/ui/badge";
 import { Money } from "@/components/ui/figures";
@@ -10,8 +11,10 @@ import type { ImportProgress } from "@/lib/monitoring/discovery/imports";
 
 function ImportState({
   progress: { state, runId, problem, failure },
+  blueprintId,
 }: {
   progress: ImportProgress;
+  blueprintId: string | undefined;
 }): ReactNode {
   const t = useTranslations();
   const badge = (
@@ -33,7 +36,9 @@ function ImportState({
       </p>
       {problem?.issues && (
         <div className="max-w-xs text-xs whitespace-normal text-dim">
-          <IssueList issues={problem.issues} />
+          <BlueprintWords id={blueprintId}>
+            <IssueList issues={problem.issues} />
+          </BlueprintWords>
         </div>
       )}
     </>
@@ -81,7 +86,7 @@ export function DiscoveryRow({ item, box }: { item: Discovery; box: ReactNode })
             {deployment.name}
           </Link>
         ) : item.import ? (
-          <ImportState progress={item.import} />
+          <ImportState progress={item.import} blueprintId={blueprintId ?? undefined} />
         ) : (
           <span className="text-dim">{t("unmanaged")}</span>
         )}

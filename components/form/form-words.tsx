@@ -2,6 +2,7 @@
 
 import { NextIntlClientProvider, useLocale, useMessages, useTranslations } from "next-intl";
 import { type ReactNode, useMemo } from "react";
+import { wordKeys } from "@/components/ui/field-name";
 import type { FormMessages } from "@/lib/identity/core/messages";
 
 /** Adds one form's words to the page's, so that no page carries those of every blueprint. */
@@ -24,7 +25,7 @@ export function FormWords({
 interface Words {
   /** The message under a key, or else the key: a provider's own term, such as `PL1`, needs none. */
   word(section: keyof FormMessages, key: string): string;
-  /** The message for a field, or for one of its values. `disks/size` wins over `size`. */
+  /** The message for a field, or for one of its values. */
   about(section: "labels" | "help" | "choices", path: string, value?: string | number): string | undefined;
   label(path: string): string;
 }
@@ -34,10 +35,10 @@ export function useFormWords(): Words {
   const { form } = useMessages();
   const find = (section: keyof FormMessages, key: string): string | undefined =>
     Object.hasOwn(form[section], key) ? t(`${section}.${key}`) : undefined;
-  const about: Words["about"] = (section, path, value) => {
-    const names = [...(path.match(/[A-Za-z]\w*/g) ?? []), ...(value === undefined ? [] : [value])];
-    return names.map((_name, start) => find(section, names.slice(start).join("/"))).find(Boolean);
-  };
+  const about: Words["about"] = (section, path, value) =>
+    wordKeys(path, value)
+      .map((key) => find(section, key))
+      .find(Boolean);
   return {
     about,
     word: (section, key) => find(section, key) ?? key,

@@ -3,7 +3,7 @@ import { useFormatter, useMessages, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Unready } from "@/components/accounts/readiness";
 import { useFormWords } from "@/components/form/form-words";
-import { IssueText } from "@/components/ui/labelled";
+import { NamedIssue } from "@/components/ui/named-issue";
 import { Notice } from "@/components/ui/notice";
 import { isKeyOf } from "@/lib/platform/json";
 import type { PlanNotes } from "@/lib/provisioning/core/plan";
@@ -51,8 +51,7 @@ export function PlanNotesView({
         <Notice tone="warn" title={t("plan.warnings")}>
           {warnings.map((issue, index) => (
             <p key={index}>
-              <span className="font-medium">{t("plan.field", { label: words.label(issue.path) })}</span>
-              <IssueText issue={issue} />
+              <NamedIssue issue={issue} />
             </p>
           ))}
         </Notice>

@@ -2,12 +2,14 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { problemOf } from "@/components/data/use-read";
 import { IssueText } from "@/components/ui/labelled";
+import { NamedIssue } from "@/components/ui/named-issue";
 import { Notice } from "@/components/ui/notice";
 import type { FileIssue } from "@/lib/platform/issues";
 
 const MOST_SHOWN = 20;
 
-export function IssueList({ issues }: { issues: FileIssue[] }): ReactNode {
+/** Fields go by their labels. `inFile` keeps the paths, which are what the reader finds in a file. */
+export function IssueList({ issues, inFile }: { issues: FileIssue[]; inFile?: boolean }): ReactNode {
   const t = useTranslations("specFiles");
   const [all, setAll] = useState(false);
   return (
@@ -15,8 +17,8 @@ export function IssueList({ issues }: { issues: FileIssue[] }): ReactNode {
       {(all ? issues : issues.slice(0, MOST_SHOWN)).map((issue, index) => (
         <li key={index} className="wrap-anywhere">
           {issue.line && <span className="font-medium">{t("line", { line: issue.line })} </span>}
-          {issue.path && <code className="text-xs">{issue.path}: </code>}
-          <IssueText issue={issue} />
+          {inFile && issue.path && <code className="text-xs">{issue.path}: </code>}
+          {inFile ? <IssueText issue={issue} /> : <NamedIssue issue={issue} />}
         </li>
       ))}
       {!all && issues.length > MOST_SHOWN && (

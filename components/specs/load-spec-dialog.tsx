@@ -70,7 +70,7 @@ export function LoadSpecDialog({ blueprintId, onLoad, onClose }: Props): ReactNo
       </Labelled>
       {faults ? (
         <Notice tone="bad" title={t("refused")}>
-          <IssueList issues={faults} />
+          <IssueList inFile issues={faults} />
         </Notice>
       ) : (
         <ProblemNotice error={reading.error} />
@@ -89,6 +89,7 @@ export function LoadSpecDialog({ blueprintId, onLoad, onClose }: Props): ReactNo
           {loaded.notes.length > 0 && (
             <Notice tone="warn" title={t("partly")}>
               <IssueList
+                inFile
                 issues={loaded.notes.map((note) => ({
                   ...note,
                   path: loaded.address ? note.path.replace(`${loaded.address}.`, "") : note.path,

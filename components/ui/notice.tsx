@@ -6,6 +6,7 @@ import { problemOf } from "@/components/data/use-read";
 import type { Problem } from "@/lib/platform/errors";
 import { type Tone, TONES } from "./badge";
 import { IssueText } from "./labelled";
+import { NamedIssue } from "./named-issue";
 
 const ICONS = { neutral: Info, accent: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
 
@@ -46,8 +47,7 @@ export function RuleIssues({ problem: { code, issues = [] } }: { problem: Proble
     code !== "invalid" &&
     issues.map((issue, index) => (
       <p key={index}>
-        {issue.code === "changedMeanwhile" && <code className="text-xs">{issue.path}: </code>}{" "}
-        <IssueText issue={issue} />
+        {issue.code === "changedMeanwhile" ? <NamedIssue issue={issue} /> : <IssueText issue={issue} />}
       </p>
     ))
   );
