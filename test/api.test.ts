@@ -1,5 +1,7 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
 import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { Validator } from "@seriousme/openapi-schema-validator";
@@ -8,6 +10,7 @@ import { uniq } from "es-toolkit";
 import openapiTS, { astToString } from "openapi-typescript";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
+import { openApiDocument } from "@/lib/entry/api/openapi";
 import { ROUTES } from "@/lib/entry/api/routes";
 import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import { filesHolding } from "./support/planted";
@@ -36,6 +39,20 @@ test.for(["%ED%A0%80", "%", "%zz", "%ff"])("a path with %s in it is an unknown o
   }
   expect((await reader.fetch(`/open/${text}/${text}`)).status).toBe(307);
   expect((await reader.query(text)).problem.code).toBe("notFound");
+});
+
+test("a method that no route has is refused", async () => {
+  const [answer] = await once(
+    request(`${server.url}/api/v1/accounts`, { method: "TRACE" }).end(),
+    "response",
+  );
+  expect(answer.resume().statusCode).toBe(405);
+});
+
+test("an overlong address gets an answer that the description has", async () => {
+  const answer = await admin.request("GET", `/audit?search=${"x".repeat(20_000)}`);
+  expect([answer.status, await answer.text()]).toEqual([431, ""]);
+  expect(openApiDocument().paths["/audit"].get.responses[431]).toEqual({ description: expect.any(String) });
 });
 
 test("the manual's commands provision a cluster, and the answers fit their schemas", async () => {

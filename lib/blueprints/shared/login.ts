@@ -5,6 +5,8 @@ import { is, type Traits, unlessImported, when } from "@/lib/spec/field";
 import { onceKnown } from "@/lib/spec/placeholders";
 import { from } from "./sources";
 
+export const PASSWORD_CHARACTERS = /^[A-Za-z\d()~!@#$%^&*\-_+=|{}[\]:;'<>,.?/]*$/;
+
 const CHARACTER_KINDS = [/[A-Z]/, /[a-z]/, /\d/, /[^A-Za-z\d]/];
 
 export function hasThreeKinds(password: string): boolean {
@@ -18,7 +20,7 @@ export function rootPassword(options: Traits & { max?: number } = {}): z.ZodOpti
       min: 8,
       max: 30,
       rules: [
-        [(value) => /^[A-Za-z\d()~!@#$%^&*\-_+=|{}[\]:;'<>,.?/]*$/.test(value), "passwordCharacters"],
+        [(value) => PASSWORD_CHARACTERS.test(value), "passwordCharacters"],
         [hasThreeKinds, "passwordKinds"],
       ],
       ...options,

@@ -16,6 +16,12 @@ const ProblemResource = z.object({
     .optional(),
 });
 
+const REPLAYED = jsonSchemaOf(
+  z
+    .object({ replayed: z.literal(true) })
+    .describe("A repeat, whose first answer held a secret and was not kept"),
+);
+
 const IDEMPOTENCY_KEY = {
   name: "Idempotency-Key",
   in: "header",
@@ -23,7 +29,7 @@ const IDEMPOTENCY_KEY = {
   description: "Within a day, the same key and request get the first answer and change nothing more.",
 };
 
-function describe({ method, path, summary, parameters, shape, output }: Route): object {
+function describe({ method, path, summary, parameters, shape, output, secret }: Route): object {
   const properties = Object.fromEntries(
     Object.entries(shape.properties ?? {}).filter(([name]) => !parameters.includes(name)),
   );
@@ -48,8 +54,10 @@ function describe({ method, path, summary, parameters, shape, output }: Route): 
     responses: {
       200: {
         description: "Done",
-        content: { "application/json": { schema: output } },
+        content: { "application/json": { schema: secret ? { anyOf: [output, REPLAYED] } : output } },
       },
+      // Node.js answers this itself, with no body.
+      431: { description: "The address and headers are too long" },
       default: {
         description: "Refused",
         content: { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } },

@@ -9,6 +9,8 @@ import { unreadableIn } from "@/lib/platform/input";
 import { MAX_INPUT_BYTES } from "@/lib/platform/sizes";
 import { publicUrl, type Settings } from "@/lib/platform/settings";
 
+const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
+
 function contentPolicy(nonce: string, dev: boolean): string {
   return [
     "default-src 'none'",
@@ -79,6 +81,11 @@ export function requestFilter(
     const nonce = randomBytes(16).toString("base64");
     const policy = { "content-security-policy": contentPolicy(nonce, dev) };
     response.setHeaders(new Map(Object.entries({ ...fixed, ...policy })));
+    // Next answers 500 to TRACE.
+    if (!METHODS.includes(request.method ?? "")) {
+      response.writeHead(405, { allow: METHODS.join(", ") }).end();
+      return false;
+    }
     // Next takes the nonce for its scripts from the request's copy of the policy.
     Object.assign(request.headers, policy, {
       [NONCE_HEADER]: nonce,

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { sortBy } from "es-toolkit";
 import * as z from "zod";
-import { hasThreeKinds } from "@/lib/blueprints/shared/login";
+import { hasThreeKinds, PASSWORD_CHARACTERS } from "@/lib/blueprints/shared/login";
 import type { ClusterUser } from "@/lib/clouds/controls";
 import { inTransaction } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
@@ -62,6 +62,7 @@ export const addClusterUser = operation({
       .string()
       .min(8)
       .max(30)
+      .regex(PASSWORD_CHARACTERS, "passwordCharacters")
       .refine(hasThreeKinds, "passwordKinds")
       .describe("Passed to the cluster, and not kept"),
     sudo: z.boolean().default(false),
