@@ -72,11 +72,12 @@ export async function runModel(slipway, { seed, steps, blueprintIds, inCloud, fa
   }
 
   async function work(phase, before, cancels = false) {
-    const run = await claimRun(slipway.services, phase, false);
+    const lease = slipway.services.leases.open();
+    const run = await claimRun(slipway.services, lease, phase, false);
     if (!run) return;
-    const lease = new AbortController();
+    const stop = new AbortController();
     let cancelling;
-    const cancel = () => (cancelling ??= cancelRun(admin.ctx, run.id).then(() => lease.abort()));
+    const cancel = () => (cancelling ??= cancelRun(admin.ctx, run.id).then(() => stop.abort()));
     const { engine } = slipway.services;
     const watched = (task, hooks) =>
       engine.run(task, {
@@ -85,8 +86,9 @@ export async function runModel(slipway, { seed, steps, blueprintIds, inCloud, fa
       });
     const had = await own();
     await executeRun({ ...slipway.services, engine: { ...engine, run: watched } }, run, {
-      signal: lease.signal,
+      signal: stop.signal,
     });
+    await lease.release();
     await cancelling?.catch(() => {});
 
     const [after, { status }] = [await admin.deployment(life.id), await getRun(admin.ctx, run.id)];
