@@ -70,7 +70,14 @@ test("an edit's draft is encrypted and outlives a colleague's change, and a fail
   await expect(card(page, "Revision 4")).toContainText("Not applied");
   await expect(card(page, "Revision 3")).toContainText("Applied");
   await inspect(page, "revision-states");
+});
 
+test("after a snapshot is restored, the page offers what can be done", async ({ page, server }) => {
+  const admin = new Caller(server, ADMIN_TOKEN);
+  const id = await deploy(admin, "elastigroup-gcp", { maxSize: 3 });
+  const { runId } = await admin.api("PATCH", `/deployments/${id}`, { spec: { maxSize: 4 } });
+  await admin.apply(await admin.rested(runId));
+  await page.goto(`/deployments/${id}`);
   await page.getByRole("tab", { name: "State" }).click();
   await button(page, "Restore").first().click();
   await page.getByRole("dialog").getByRole("textbox").fill("lab");

@@ -54,6 +54,7 @@ test.concurrent(
     const ids = (await team.nodes(id)).map((node) => node.id).sort();
     const destroy = await team.planDestroy(id);
     expect(destroy.plan.notes.subscriptions?.map((node) => node.id).sort()).toEqual(ids);
+    expect(destroy.priceAfter.totals).toEqual(destroy.priceBefore.totals);
     await team.succeed(destroy);
     await team.collect();
     await team.collect();
@@ -62,7 +63,7 @@ test.concurrent(
 
     await team.setClock(addDays(new Date(), 32));
     await team.collect();
-    expect((await team.deployment(id)).leftBehind).toEqual([]);
+    expect(await team.deployment(id)).toMatchObject({ leftBehind: [], price: null });
     await api.removeDeployment(team.ctx, id);
   },
 );

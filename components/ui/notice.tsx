@@ -32,7 +32,7 @@ export function Notice({
         {title && <p className="font-medium">{title}</p>}
         {children && <div className="space-y-1.5 text-ink">{children}</div>}
       </div>
-      {action}
+      {action && <div className="flex flex-wrap items-start gap-2.5">{action}</div>}
     </div>
   );
 }

@@ -67,6 +67,12 @@ export function priceOfExisting(
   return byUsage ? { ...price, lines: [...price.lines, ...KEPT_STORAGE.lines] } : price;
 }
 
+/** A subscription that the cloud does not release is no saving. */
+export function withSubscriptionsOf(before: Price, after: Price): Price {
+  const held = before.lines.filter(({ term }) => term).map((line) => omit(line, ["atMost"]));
+  return priceOfLines([...held, ...after.lines], before.quotedAt);
+}
+
 /** Without the machines that are stopped. Their disks are still billed. */
 export function withoutStopped(price: Price, names: string[]): Price {
   const lines = price.lines.map((line) => {

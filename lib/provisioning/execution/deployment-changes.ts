@@ -76,7 +76,9 @@ export async function afterApply(
     return {
       ...applied,
       ...stopped,
-      price: ifBilled(run.priceAfter),
+      price:
+        run.priceAfter &&
+        ifBilled(priceOfExisting(await loadBlueprint(deployment.blueprintId), resources, [run.priceAfter])),
       ...expiring(null),
       lifetimeDays: null,
       outputs: {},

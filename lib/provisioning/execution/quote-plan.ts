@@ -1,6 +1,6 @@
 import { compact, uniq } from "es-toolkit";
 import { priceOfEdit } from "@/lib/blueprints/edit-price";
-import { priceOfExisting } from "@/lib/blueprints/partial-price";
+import { priceOfExisting, withSubscriptionsOf } from "@/lib/blueprints/partial-price";
 import { NO_COST, type Price, priceOf } from "@/lib/blueprints/price";
 import type { Catalog } from "@/lib/clouds/types";
 import type { ResourceName } from "@/lib/engine/types";
@@ -49,13 +49,12 @@ export async function quotePlan(
     priceOf(blueprint, withSizes(blueprint, base, sizes), catalog);
   const priceOfOnly = async (isCounted: (resource: ResourceName) => boolean | undefined): Promise<Price> =>
     priceOfPresent(services, loaded, (await existing).filter(isCounted), catalog);
-  if (run.kind === "destroy")
-    return {
-      priceBefore: await priceOfOnly(() => true),
-      priceAfter: await priceOfOnly(
-        ({ type }) => run.keepStorage && blueprint.resourceTypes[type]?.holdsData,
-      ),
-    };
+  if (run.kind === "destroy") {
+    const priceBefore = await priceOfOnly(() => true);
+    const kept = await priceOfOnly(({ type }) => run.keepStorage && blueprint.resourceTypes[type]?.holdsData);
+    const outlives = running && blueprint.rules(running).some(({ atDeletion }) => atDeletion);
+    return { priceBefore, priceAfter: outlives ? withSubscriptionsOf(priceBefore, kept) : kept };
+  }
 
   const priceAfter = await priceOfEdit(blueprint, running, spec, catalog);
   const timers = { ...deployment, ...(await pendingAfterRun(services.db, run, deployment)) };
