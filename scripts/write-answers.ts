@@ -53,6 +53,7 @@ function schemaOf(type: ts.Type): object {
         .sort()
         .map((text): unknown => JSON.parse(text)),
     };
+  if (first.aliasSymbol?.name === "Amount") return { type: "string" };
   if (is(first, ts.TypeFlags.BooleanLike)) return { type: "boolean" };
   if (is(first, ts.TypeFlags.String | ts.TypeFlags.Number | ts.TypeFlags.Null | ts.TypeFlags.NonPrimitive))
     return { type: checker.typeToString(first) };

@@ -83,11 +83,11 @@ test("a backup is taken once a day, a week of them is kept, and the doctor tells
   expect(readFileSync(join(folder, today)).equals(first)).toBe(true);
 });
 
-test("a backup that fails removes no earlier one, and says why", async () => {
+test("a backup that fails removes only what a killed one left, and says why", async () => {
   const folder = join(scratch, "elsewhere");
   mkdirSync(folder);
   const old = nameOf(subDays(new Date(), 30));
-  writeFileSync(join(folder, old), "");
+  for (const name of [old, `${old}.partial`]) writeFileSync(join(folder, name), "");
   const settings = readSettings({
     SLIPWAY_DATA_DIR: slipway.folder,
     SLIPWAY_BACKUP_DIR: folder,

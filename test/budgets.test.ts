@@ -2,9 +2,11 @@ import { addDays, addHours, differenceInHours } from "date-fns";
 import { range, sumBy } from "es-toolkit";
 import { expect, test } from "vitest";
 import * as api from "@/lib/entry/api/operations";
+import { holdAfterRestore, RESTORED } from "@/lib/entry/worker/after-restore";
 import { collect } from "@/lib/entry/worker/worker";
 import { billLines } from "@/lib/monitoring/tables";
 import { startOf } from "@/lib/platform/calendar";
+import { installation } from "@/lib/platform/db/tables";
 import { ifRefused } from "@/lib/platform/errors";
 import { runScaleBacks } from "@/lib/provisioning/lifecycle/scale-back";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
@@ -214,6 +216,23 @@ test("a person's budget that is used up stops their jobs and nobody else's", asy
     { code: "budgetExhausted" },
   ]);
   expect(await queue()).toMatchObject({ most: 1 });
+});
+
+test("after a restore, a used-up budget cancels no job until a person lets it", async () => {
+  const { admin, deploymentId, after, submitBySsh, jobs } = await clusterFrom("2025-04-20", queueOf(0, 1));
+  await setBudget(admin, { amount: 2, deploymentId, blocks: true });
+  await submitBySsh({ name: "runs", user: "root", script: sleep(9) });
+  for (const hours of [0.1, 4]) await after(hours);
+  await admin.ctx.db.insert(installation).values({ name: RESTORED, value: "" });
+  await holdAfterRestore(slipway.services);
+  await submitBySsh({ name: "waits", user: "root", script: sleep(9) });
+  await after(4.1);
+  expect((await admin.deployment(deploymentId)).heldTimers).toEqual(["budget"]);
+  expect((await jobs()).waits.state).toBe("queued");
+
+  await api.resumeTimers(admin.ctx, deploymentId);
+  for (const hours of [4.2, 4.3]) await after(hours);
+  expect((await jobs()).waits.state).toBe("cancelled");
 });
 
 test.for([

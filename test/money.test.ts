@@ -97,6 +97,14 @@ test.concurrent("a stopped instance leaves the price, and its disks stay", async
   await power("stop");
   expect(await listed({ maxCost: Math.ceil(less) })).toEqual([expect.closeTo(less)]);
   expect((await team.deployment(deploymentId)).price.lines[0]).toMatchObject({ quantity: 1, stopped: 1 });
+  const growing = await team.planEdit(deploymentId, { instanceCount: 3 });
+  expect([monthly(growing.priceBefore), growing.priceAfter.lines[0].quantity]).toEqual([
+    expect.closeTo(less),
+    2,
+  ]);
+  const destroy = await team.planDestroy(deploymentId);
+  expect(monthly(destroy.priceBefore)).toBeCloseTo(less);
+  await api.cancelRun(team.ctx, destroy.id);
   await power("start");
   expect(await listed({})).toEqual([monthly(price)]);
 });

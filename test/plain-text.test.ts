@@ -11,7 +11,11 @@ const password = "Planted-Disk-4";
 
 test("at no moment of a run does a file hold its password, so a kill can leave none behind", async () => {
   const temporary = mkdtempSync(join(tmpdir(), "slipway-plain-"));
-  onTestFinished(() => rmSync(temporary, { recursive: true, force: true, maxRetries: 5 }));
+  onTestFinished(() => {
+    // The next file in this worker makes its folders before any test resets the variable.
+    vi.unstubAllEnvs();
+    rmSync(temporary, { recursive: true, force: true, maxRetries: 5 });
+  });
   vi.stubEnv("TMPDIR", temporary);
   const seen = new Set();
   let looks = 0;

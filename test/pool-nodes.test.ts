@@ -56,6 +56,7 @@ test.concurrent(
     expect(destroy.plan.notes.subscriptions?.map((node) => node.id).sort()).toEqual(ids);
     expect(destroy.priceAfter.totals).toEqual(destroy.priceBefore.totals);
     await team.succeed(destroy);
+    expect((await problemOf(api.removeDeployment(team.ctx, id))).code).toBe("leftBehind");
     await team.collect();
     await team.collect();
     expect((await team.deployment(id)).leftBehind.map((node) => node.id).sort()).toEqual(ids);

@@ -142,7 +142,22 @@ test("an emptied queue that is not deleted after all gets its settings and nodes
   ).toEqual({});
 });
 
-test("so does one whose engine is killed in between", async () => {
+test("a run says so if the cloud goes on refusing them", async () => {
+  const { team, id } = await lab(queue("old"), queue("kept"));
+  const removing = await team.planEdit(id, { queues: [queue("kept")] });
+  const refuse = () => {
+    throw new Refusal("Forbidden", "Not now.", 403);
+  };
+  let updates = 0;
+  replaceCall(EHPC_V2_ACTIONS, "DeleteNodes", refuse);
+  replaceCall(EHPC_V2_ACTIONS, "UpdateQueue", (original) => (++updates > 1 ? refuse() : original()));
+  expect((await team.apply(removing)).failure).toMatchObject({
+    reason: "leftEmpty",
+    resource: { name: "queue-old" },
+  });
+});
+
+test("an emptied queue gets them back too if the engine is killed in between", async () => {
   const { team, id, nodeIds } = await lab(queue("old"), queue("kept"));
   const removing = await team.planEdit(id, { queues: [queue("kept")] });
   await team.confirm(removing);
@@ -151,10 +166,10 @@ test("so does one whose engine is killed in between", async () => {
     { timeout: 100_000 },
   );
   replaceCall(EHPC_V2_ACTIONS, "DeleteNodes", (original) => (process.kill(enginePid, "SIGKILL"), original()));
-  // The first try to undo it fails too, as if the worker had died with its engine.
+  // The run's own five tries to undo it fail too, as if the worker had died with its engine.
   let updates = 0;
   replaceCall(EHPC_V2_ACTIONS, "UpdateQueue", (original) => {
-    if (++updates === 2) throw new Refusal("Forbidden", "Not now.", 403);
+    if (++updates >= 2 && updates <= 6) throw new Refusal("Forbidden", "Not now.", 403);
     return original();
   });
   expect((await team.settled({ runId: removing.id })).status).toBe("interrupted");

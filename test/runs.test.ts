@@ -29,7 +29,7 @@ test("a failure names resource, code and request id, and a retry makes only what
   expect(failed).toMatchObject({
     status: "failed",
     canRetry: true,
-    deployment: { status: "incomplete", price: null },
+    deployment: { status: "incomplete", price: { lines: [{ label: "keptStorage" }], totals: [] } },
   });
   expect(failed.failure).toEqual({
     reason: "outOfStock",

@@ -54,8 +54,10 @@ test.concurrent(
     expect(create).toMatchObject({
       status: "cancelled",
       failure: null,
-      deployment: { status: "incomplete", price: null },
+      deployment: { status: "incomplete" },
     });
+    // A file system may have been begun beside the VPC, and is billed by use.
+    expect(create.deployment.price?.totals ?? []).toEqual([]);
     expect(await team.notices()).toEqual([]);
 
     const { id, price } = await team.succeed(await team.settled(await retryRun(team.ctx, create.id)));

@@ -44,7 +44,10 @@ function UploadDialog({ accountId, onClose }: { accountId: string; onClose(): vo
       />
       {faults ? (
         <Notice tone="bad" title={t("notUploaded")}>
-          <IssueList inFile issues={faults} />
+          <IssueList
+            inFile
+            issues={faults.map((fault) => (fault.path === "csv" ? { ...fault, path: "" } : fault))}
+          />
         </Notice>
       ) : (
         <ProblemNotice error={upload.error} />

@@ -34,6 +34,7 @@ export function HeldTimers({ deployment }: { deployment: DeploymentView }): Reac
     >
       <p>{t("why")}</p>
       {heldTimers.map((timer) => {
+        if (timer === "budget") return <p key={timer}>{t("budget")}</p>;
         const time = times[timer];
         return time && <p key={timer}>{t.rich(timer, { at: () => <Moment time={time} /> })}</p>;
       })}

@@ -78,6 +78,8 @@ export function ListControl({
   const blank: Json = item.control.kind === "group" ? initialValues(item.control.fields) : "";
   const given = typeof value === "string" ? splitList(value) : listOrEmpty(value);
   const rows = given.length > 0 || field.optional ? given : [blank];
+  // A file can ask for rows that it does not spell out.
+  const missing = issues.find((one) => one.path === joinPath(path, rows.length));
 
   function pasteRows(event: ClipboardEvent, index: number): void {
     const pasted = splitList(event.clipboardData.getData("text"));
@@ -141,6 +143,11 @@ export function ListControl({
           </div>
         );
       })}
+      {missing && (
+        <p className="text-xs text-bad">
+          <IssueText issue={missing} />
+        </p>
+      )}
       <Button
         small
         icon={Plus}

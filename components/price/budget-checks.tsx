@@ -4,13 +4,21 @@ import type { ReactNode } from "react";
 import { Card } from "@/components/ui/card";
 import { Money } from "@/components/ui/figures";
 import { Facts } from "@/components/ui/table";
+import { hasUnknownLines, type Price } from "@/lib/blueprints/price";
 import type { BudgetCheck } from "@/lib/identity/core/spending";
 
 const TAKEN = ["spent", "committed", "needed"] as const;
 
 /** What a plan leaves of each budget that it falls under. */
-export function BudgetChecks({ budgets }: { budgets: BudgetCheck[] }): ReactNode {
+export function BudgetChecks({
+  budgets,
+  price,
+}: {
+  budgets: BudgetCheck[];
+  price: Price | null | undefined;
+}): ReactNode {
   const t = useTranslations("budgets.check");
+  const unknown = price && hasUnknownLines(price);
   return budgets.map((budget) => {
     const { id, name, currency, from, to, amount, left, leftAtFullScale } = budget;
     const money = (amount: string): ReactNode => (
@@ -20,8 +28,11 @@ export function BudgetChecks({ budgets }: { budgets: BudgetCheck[] }): ReactNode
     );
     const rows: [string, ReactNode][] = [
       [t("amount"), money(amount)],
-      ...TAKEN.map((part): [string, ReactNode] => [t(part), money(budget[part])]),
-      [t("left"), <strong key="left">{money(left)}</strong>],
+      ...TAKEN.map((part): [string, ReactNode] => [
+        t(part === "needed" && unknown ? "neededAtLeast" : part),
+        money(budget[part]),
+      ]),
+      [t(unknown ? "leftAtMost" : "left"), <strong key="left">{money(left)}</strong>],
     ];
     if (leftAtFullScale !== left) rows.push([t("leftAtFullScale"), money(leftAtFullScale)]);
     return (

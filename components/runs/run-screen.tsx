@@ -131,7 +131,8 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
               </p>
             </Notice>
           )}
-          <Findings findings={run.clearance.findings} /> <BudgetChecks budgets={run.clearance.budgets} />
+          <Findings findings={run.clearance.findings} />
+          <BudgetChecks budgets={run.clearance.budgets} price={priceAfter} />
           <ApprovalCard run={run} />
           {status === "planned" && plan && <ConfirmPanel run={run} plan={plan} />}
         </div>

@@ -2,9 +2,10 @@
 
 import { useTranslations } from "next-intl";
 import { usePathname } from "next/navigation";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { type PageViewer, ViewerContext } from "@/components/data/viewer";
 import { Link } from "@/components/ui/link";
+import { upgradeDrafts } from "@/components/wizard/draft";
 import { InboxLink } from "./inbox-link";
 import { Logo } from "./logo";
 import { Palette } from "./palette";
@@ -16,6 +17,7 @@ export function Shell({ viewer, children }: { viewer: PageViewer; children: Reac
   const t = useTranslations("nav");
   const pathname = usePathname();
   useSameTeamInEveryTab(viewer.teamId);
+  useEffect(() => upgradeDrafts(viewer, undefined), [viewer]);
   return (
     <ViewerContext value={viewer}>
       <a

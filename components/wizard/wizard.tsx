@@ -194,7 +194,7 @@ export function WizardForm(props: WizardProps): ReactNode {
               <EditPrice price={assessment.data?.price} />
             </PriceCard>
           )}
-          <BudgetChecks budgets={assessment.data?.budgets ?? []} />{" "}
+          <BudgetChecks budgets={assessment.data?.budgets ?? []} price={assessment.data?.price} />
           <CapacityCard capacity={assessment.data?.capacity ?? {}} />
           <Diagram title={t("diagram")} nodes={blueprint.diagram(reading.values)} />
         </aside>

@@ -83,3 +83,10 @@ export function withoutStopped(price: Price, names: string[]): Price {
   });
   return priceOfLines(lines, price.quotedAt);
 }
+
+/** The names that `withoutStopped` took out of a price, if any. */
+export function stoppedIn(price: Price | null, whileStopped: Price | null): string[] | undefined {
+  const machinesIn = ({ lines }: Price): string[] =>
+    lines.flatMap(({ kind, resources = [] }) => (kind ? [] : resources));
+  return price && whileStopped ? difference(machinesIn(price), machinesIn(whileStopped)) : undefined;
+}

@@ -4,7 +4,7 @@ import type { Term } from "@/lib/clouds/machine";
 import type { Catalog, PriceSource, Quote, QuoteRequest } from "@/lib/clouds/types";
 import { ifRefused, isAppError } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
-import { type Money, totalIn } from "@/lib/platform/money";
+import { type Amount, type Money, totalIn } from "@/lib/platform/money";
 
 export const HOURS_PER_MONTH = 730;
 const HOURS_IN: Record<Term["unit"], number> = {
@@ -34,10 +34,10 @@ export interface PriceItem {
 
 export interface Amounts {
   currency: string;
-  hourly: string;
-  monthly: string;
+  hourly: Amount;
+  monthly: Amount;
   /** Paid at once, for a subscription's whole term. */
-  upfront: string;
+  upfront: Amount;
 }
 
 export interface PriceLine extends Omit<PriceItem, "machine" | "alternatives"> {

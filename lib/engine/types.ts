@@ -74,6 +74,7 @@ export type FailureReason =
   | "serviceClosed"
   | "failedInCloud"
   | "notEmptied"
+  | "leftEmpty"
   | "unfinished"
   | "blocked"
   | "locked"
@@ -158,7 +159,7 @@ export interface EngineTask {
   binding?: PlanBinding;
   /** The steps whose deletion waits for `RunHooks.prepare`. */
   prepared?: Pick<PlanStep, "id" | "name" | "action">[];
-  /** The ids of what is part of another resource that the plan deletes or replaces. */
+  /** The ids of what the cloud deletes with another resource that the plan deletes or replaces. */
   parts?: string[];
   /** The last holder of the stack's lock is known to be dead. */
   breakLock?: boolean;

@@ -17,10 +17,10 @@ export interface FileIssue extends Issue {
   line?: number;
 }
 
-export const MOST_FILE_ISSUES = 100;
+export const MAX_FILE_ISSUES = 100;
 
 /** A file can have a fault on every line, so the rest are only counted. */
-export function firstIssues(issues: FileIssue[], limit = MOST_FILE_ISSUES): FileIssue[] {
+export function firstIssues(issues: FileIssue[], limit = MAX_FILE_ISSUES): FileIssue[] {
   const count = issues.length - limit;
   return count > 0
     ? [...issues.slice(0, -count), { path: "", code: "moreIssues", params: { count } }]

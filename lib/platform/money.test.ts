@@ -48,6 +48,7 @@ test("adding two amounts in any other way does not compile", () => {
   const lines = [
     "totalsOf([one, other]);",
     "total([one, other]);",
+    "total([one.amount, other.amount]);",
     "one + other;",
     "new Decimal(one).plus(other);",
   ];

@@ -1,9 +1,13 @@
 import { Decimal } from "decimal.js";
 import { groupBy, sortBy, uniqWith } from "es-toolkit";
 
-/** An amount never goes without its currency. Two are added only by `totalsOf` or `totalAt`, which cannot mix currencies. */
+/** A decimal that means nothing without the currency beside it. The mark exists only for the compiler. */
+export type Amount = string & { readonly hasCurrency?: true };
+type PlainDecimal = Decimal.Value & { readonly hasCurrency?: never };
+
+/** `total` does not take its amount. Two are added by `totalsOf` or `totalAt`, which cannot mix currencies. */
 export interface Money {
-  amount: string;
+  amount: Amount;
   currency: string;
 }
 
@@ -11,7 +15,7 @@ export interface Money {
 export function totalsOf(amounts: Money[]): Money[] {
   const totals = Object.entries(groupBy(amounts, ({ currency }) => currency)).map(([currency, own]) => ({
     currency,
-    amount: total(own.map(({ amount }) => amount)),
+    amount: total(own.map(({ amount }): string => amount)),
   }));
   return sortBy(totals, ["currency"]);
 }
@@ -52,7 +56,7 @@ export function isSameCurrency(one: MaybeCurrency, other: SpendCurrency): boolea
 }
 
 /** For plain numbers, such as percentages, and for the figures of a report that is in one currency throughout. */
-export function total(amounts: (Decimal.Value | null | undefined)[]): string {
+export function total(amounts: (PlainDecimal | null | undefined)[]): string {
   return amounts.reduce<Decimal>((sum, amount) => sum.plus(amount ?? 0), new Decimal(0)).toFixed();
 }
 

@@ -26,7 +26,7 @@ import type { ApprovalReason, Exemption, Policy, REVIEW_KINDS } from "./core/pol
 import type { RunKind, RunStatus } from "./core/run-states";
 import type { FormerSizes, ScaleBack } from "./core/scale-back";
 import type { SizePrices } from "./core/setup";
-import type { Timer } from "./core/timers";
+import type { HeldTimer } from "./core/timers";
 import type { Schedule } from "./core/weekly";
 
 export const deployments = pgTable(
@@ -78,7 +78,7 @@ export const deployments = pgTable(
     /** Its autoscaling limits as they were, before a budget that is used up lowered them. */
     budgetHold: jsonb().$type<FormerSizes>(),
     /** The timers that had fallen due when a backup was restored. They wait for a person. */
-    heldTimers: jsonb().$type<Timer[]>().notNull().default([]),
+    heldTimers: jsonb().$type<HeldTimer[]>().notNull().default([]),
     protected: boolean().notNull().default(false),
     /** Its expiry and schedule do not wait for running jobs. */
     timersEndJobs: boolean().notNull().default(false),

@@ -8,7 +8,7 @@ import { signInWithProvider } from "@/lib/identity/auth/single-sign-on";
 import { isStillAllowed } from "@/lib/identity/auth/still-allowed";
 import { actorOfToken, createToken } from "@/lib/identity/auth/tokens";
 import { tokens, users } from "@/lib/identity/tables";
-import { saveGroupMapping } from "@/lib/identity/teams/groups";
+import { confirmedRoleOf, saveGroupMapping } from "@/lib/identity/teams/groups";
 import { changeRole, listMembers } from "@/lib/identity/teams/members";
 import { useClock } from "../support/clock";
 import { problemOf, useSlipwayWithFakeEngine } from "../support/slipway";
@@ -155,6 +155,18 @@ describe("single sign-on", () => {
     await changeRole(team.ctx, { userId: viewer.userId, role: "operator" });
     setNow(addHours(new Date(), 100));
     expect(await actorOfToken(db, secret)).toEqual(byToken);
+  });
+
+  test("a last admin who has lost the group lapses too, and another of the group takes over", async () => {
+    const [team, email] = [await slipway.newTeam(), newEmail()];
+    const { db } = team.ctx;
+    await saveGroupMapping(team.ctx, { provider: "oidc", name: "heads", role: "admin" });
+    const viewer = await viewerOf(db, await signIn(email, ["heads"]));
+    await changeRole(team.ctx, { userId: team.actor.userId, role: "viewer" });
+    setNow(addHours(new Date(), 25));
+    expect((await problemOf(signIn(email, []))).code).toBe("noTeam");
+    expect(await confirmedRoleOf(db, viewer.teamId, viewer.userId)).toBeUndefined();
+    expect((await viewerOf(db, await signIn(newEmail(), ["heads"]))).role).toBe("admin");
   });
 
   test("it needs a verified email, and takes over an invited account from its password", async () => {

@@ -20,7 +20,7 @@ export interface ForeignResource {
   apiBody?: boolean;
 }
 
-export const MOST_RESOURCES = 5000;
+export const MAX_RESOURCES = 5000;
 
 export function instanceAddress(block: string, key: string | number): string {
   return `${block}[${JSON.stringify(key)}]`;

@@ -6,7 +6,7 @@ import { MAX_INPUT_BYTES } from "@/lib/platform/sizes";
 import { type Parsed, refusal } from "./parsed";
 
 /** The parser searches the document for each alias's anchor. */
-const MOST_ALIASES = 100;
+const MAX_ALIASES = 100;
 
 export function parseYaml(text: string): Parsed {
   // Its parser is too slow for more, and only Slipway's own files are YAML.
@@ -26,7 +26,7 @@ export function parseYaml(text: string): Parsed {
   let aliases = 0;
   visit(document, {
     Alias() {
-      if (++aliases > MOST_ALIASES) throw refusal("tooManyAliases", { params: { limit: MOST_ALIASES } });
+      if (++aliases > MAX_ALIASES) throw refusal("tooManyAliases", { params: { limit: MAX_ALIASES } });
     },
     Map(_key, { items }) {
       const seen = new Set<unknown>();

@@ -5,7 +5,7 @@ import { firstIssues } from "@/lib/platform/issues";
 import { isObject, type JsonObject } from "@/lib/platform/json";
 import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
 import { BLUEPRINT_IDS, loadBlueprint } from "../registry";
-import { type ForeignResource, MOST_RESOURCES } from "./foreign";
+import { type ForeignResource, MAX_RESOURCES } from "./foreign";
 import { readOwnFormat } from "./own-format";
 import { parseJson } from "./parse-json";
 import { parseYaml } from "./parse-yaml";
@@ -78,7 +78,7 @@ async function specsOfDocument({ content }: Parsed): Promise<LoadedSpec[]> {
     return specsOfFolder(addBlocks(emptyFolder(), content));
   const kinds = await loadKinds();
   const resources = resourcesIn(content, kinds);
-  if (resources.length > MOST_RESOURCES) throw refusal("maxItems", { params: { limit: MOST_RESOURCES } });
+  if (resources.length > MAX_RESOURCES) throw refusal("maxItems", { params: { limit: MAX_RESOURCES } });
   return translateResources(kinds, resources);
 }
 

@@ -1,6 +1,6 @@
 import { groupBy, mapValues, omit, partition, uniq } from "es-toolkit";
 import { invalid } from "@/lib/platform/errors";
-import { firstIssues, type Issue, joinPath, MOST_FILE_ISSUES } from "@/lib/platform/issues";
+import { firstIssues, type Issue, joinPath, MAX_FILE_ISSUES } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import { isPendingId, isPlaceholder, referenceIn } from "@/lib/spec/placeholders";
 import type { Coverage } from "../blueprint";
@@ -10,7 +10,7 @@ import { neighboursIn } from "./neighbours";
 import type { Kind, LoadedSpec } from "./spec-file";
 import { specOf } from "./spec-of";
 
-const MOST_TYPES_NAMED = 30;
+const MAX_TYPES_NAMED = 30;
 const NOTES_PER_FILE = 50_000;
 
 function coverageOf({ blueprint }: Kind, { type }: ForeignResource): Coverage | undefined {
@@ -92,7 +92,7 @@ function needsPlan({ questions, notes }: LoadedSpec): boolean {
 /** The specs of a file share a limit. What has no field says the least, so it is left out first. */
 function fewerNotes(notes: Issue[], specs: number): Issue[] {
   const [minor, major] = partition(notes, ({ code }) => code === "notTaken");
-  const limit = Math.min(MOST_FILE_ISSUES, Math.floor(NOTES_PER_FILE / specs));
+  const limit = Math.min(MAX_FILE_ISSUES, Math.floor(NOTES_PER_FILE / specs));
   return notes.length > limit ? firstIssues([...major, ...minor], limit) : notes;
 }
 
@@ -103,9 +103,7 @@ export function translateResources(kinds: Kind[], given: ForeignResource[]): Loa
   const specs = kinds.flatMap((kind) => specsOf(kind, resources, byId, taken));
 
   const left = uniq(resources.filter((resource) => !taken.has(resource)).map(({ type }) => type));
-  const types = (left.length > MOST_TYPES_NAMED ? [...left.slice(0, MOST_TYPES_NAMED), "…"] : left).join(
-    ", ",
-  );
+  const types = (left.length > MAX_TYPES_NAMED ? [...left.slice(0, MAX_TYPES_NAMED), "…"] : left).join(", ");
   const hasModules = left.some((type) => type.startsWith("module."));
   const offer = given.some(({ recorded }) => recorded) ? [] : [{ path: "", code: "needsPlan" }];
   if (specs.length === 0)

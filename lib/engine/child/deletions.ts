@@ -28,7 +28,7 @@ export async function goneAmong(
 
 /**
  * The state in which the engine drops some of `ids` without a call to their provider: what is gone, and what goes with
- * another resource. The engine knows the latter for a deletion, but not for a replacement.
+ * another resource. The engine's own `deletedWith` covers no replacement, and an older state lacks it.
  */
 export async function skipNeedlessDeletes(
   task: EngineTask,
@@ -39,6 +39,6 @@ export async function skipNeedlessDeletes(
   const doomed = state.resources.filter(({ id }) => ids.includes(id));
   const gone = await goneAmong(task, state, doomed, observer);
   for (const { urn, id } of gone) observer.log(`${nameOf(urn).name} (${id}) is already gone.`);
-  const parts = doomed.filter(({ id, deletedWith }) => deletedWith && task.parts?.includes(id));
+  const parts = doomed.filter(({ id }) => task.parts?.includes(id));
   return withoutDeleteCall(state, [...gone, ...parts]);
 }

@@ -9,14 +9,14 @@ import { issueWording } from "./problems";
 
 /** In JSON, a file's quotes and line ends take twice their room. */
 export const MAX_FILE_REQUEST_BYTES = 2 * MAX_FILE_BYTES;
-const MOST_FILES = 200;
+const MAX_FILES = 200;
 
 export const FileInput = z.object({
   text: z.string().optional().describe("One file"),
   files: z
     .array(z.object({ name: z.string().max(1000), text: z.string() }))
     .min(1)
-    .max(MOST_FILES)
+    .max(MAX_FILES)
     .optional()
     .describe(
       "Instead of `text`: a Terraform folder's .tf and .tfvars files, and the scripts that they read",

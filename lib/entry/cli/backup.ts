@@ -99,6 +99,7 @@ async function openSource(settings: Settings, scratch: string): Promise<Storage>
 export async function backup(file: string, { withKey = false }): Promise<void> {
   const settings = readSettings(process.env);
   if (existsSync(file)) throw new StartError(`${file} exists. Choose another name.`);
+  if (!existsSync(dirname(file))) throw new StartError(`There is no folder ${dirname(file)}.`);
   const key = requireKey(settings);
   let scratch: string | undefined;
   try {

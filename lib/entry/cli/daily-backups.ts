@@ -14,6 +14,8 @@ import { UNFINISHED } from "./backup-format";
 import { backendOf } from "./storage";
 
 const DAILY = /^slipway-\d{4}-\d\d-\d\d\.backup/;
+/** A lease needs a subject, and a backup has none. */
+const WHOLE_INSTALLATION = "00000000-0000-0000-0000-000000000000";
 
 export function backupFolderOf(settings: Settings): string {
   return settings.SLIPWAY_BACKUP_DIR ?? join(settings.SLIPWAY_DATA_DIR, "backups");
@@ -51,16 +53,26 @@ async function runBackup(settings: Settings, file: string, signal?: AbortSignal)
   await promisify(execFile)(process.execPath, [COMMAND_LINE, "backup", file], { env, signal });
 }
 
+async function removeAll(paths: string[]): Promise<void> {
+  for (const path of paths) await rm(path, { recursive: true, force: true });
+}
+
 /** Old ones go only once a new one is whole, and by count, so that a long stop does not remove them all. */
-export async function takeDailyBackup({ db, settings }: Services, signal?: AbortSignal): Promise<void> {
+export async function takeDailyBackup(
+  { db, settings, leases }: Services,
+  signal?: AbortSignal,
+): Promise<void> {
   const folder = backupFolderOf(settings);
   const file = join(folder, `slipway-${new Date().toISOString().slice(0, 10)}.backup`);
-  if (existsSync(file) || (await needsSetup(db))) return;
-  makeFolder(folder);
-  await runBackup(settings, file, signal);
-  const { whole, unfinished } = await dailyFiles(settings);
-  for (const path of [...whole.slice(settings.SLIPWAY_BACKUP_DAYS), ...unfinished])
-    await rm(path, { recursive: true, force: true });
+  if (await needsSetup(db)) return;
+  await leases.hold("backup", WHOLE_INSTALLATION, async () => {
+    if (existsSync(file)) return;
+    makeFolder(folder);
+    // What a killed backup has left could take the room that this one needs.
+    await removeAll((await dailyFiles(settings)).unfinished);
+    await runBackup(settings, file, signal);
+    await removeAll((await dailyFiles(settings)).whole.slice(settings.SLIPWAY_BACKUP_DAYS));
+  });
 }
 
 /** Looks a minute after the start, and then each hour. Returns the function that stops it. */

@@ -1,9 +1,12 @@
 import { and, eq, inArray, isNull } from "drizzle-orm";
+import { memoize } from "es-toolkit";
 import { asSystem, inTransaction, type Services } from "@/lib/identity/core/context";
+import { enforcedBudgets } from "@/lib/monitoring/budgets/budget-status";
 import { installation } from "@/lib/platform/db/tables";
 import { holdDueTimers } from "@/lib/provisioning/lifecycle/held-timers";
 import { stopRun } from "@/lib/provisioning/store/runs";
 import { runs } from "@/lib/provisioning/tables";
+import { isOverBudget } from "@/lib/workloads/budgets/enforce-budgets";
 import { POOL_TASKS } from "@/lib/workloads/core/names";
 import { nodeTasks } from "@/lib/workloads/tables";
 
@@ -16,7 +19,10 @@ export async function holdAfterRestore(services: Services): Promise<void> {
     const { db } = services;
     const [restored] = await db.delete(installation).where(eq(installation.name, RESTORED)).returning();
     if (!restored) return;
-    await holdDueTimers(services);
+    const budgetsOf = memoize((teamId: string) => enforcedBudgets(db, teamId, new Date()));
+    await holdDueTimers(services, async (deployment) =>
+      isOverBudget(services, deployment, await budgetsOf(deployment.teamId)),
+    );
     for (const run of await db.select().from(runs).where(eq(runs.status, "applyQueued")))
       await stopRun(asSystem(services, run.teamId, run.createdBy), run);
     await db

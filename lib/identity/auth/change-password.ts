@@ -14,7 +14,8 @@ import { Id, operation } from "../core/operation";
 import type { Actor } from "../core/roles";
 import { type Mailed, mailLink } from "../notifications/mail";
 import { identities, members, signIns, users } from "../tables";
-import { roleOf, teamMember } from "../teams/members";
+import { confirmedRoleOf } from "../teams/groups";
+import { teamMember } from "../teams/members";
 import { digest, linkWithCode } from "../core/codes";
 import { hashPassword } from "./passwords";
 import { type Client, endSignIns } from "./sign-ins";
@@ -75,7 +76,7 @@ export function resetLink(vault: Vault, settings: Settings, email: string, admin
 /** Whoever holds the link becomes the person, so it must open no team, now or by a later group, that the admin does not run. */
 async function mayReset(db: Db, adminId: string, userId: string): Promise<boolean> {
   const theirs = await db.select().from(members).where(eq(members.userId, userId));
-  const roles = await Promise.all(theirs.map(({ teamId }) => roleOf(db, teamId, adminId)));
+  const roles = await Promise.all(theirs.map(({ teamId }) => confirmedRoleOf(db, teamId, adminId)));
   return (
     roles.length > 0 &&
     roles.every((role) => role === "admin") &&

@@ -12,7 +12,8 @@ import { type Role, ROLES } from "../core/role-names";
 import type { Actor } from "../core/roles";
 import { type Mailed, mailLink } from "../notifications/mail";
 import { invitations, members, teams, users } from "../tables";
-import { membersWhere, roleOf, setMembership } from "../teams/members";
+import { confirmedRoleOf } from "../teams/groups";
+import { membersWhere, setMembership } from "../teams/members";
 import { digest, linkWithCode, newCode } from "../core/codes";
 import { hashPassword } from "./passwords";
 import type { Client } from "./sign-ins";
@@ -137,7 +138,8 @@ export async function acceptInvitations(
     .where(and(filter, gt(invitations.expiresAt, new Date())))
     .returning();
   for (const { teamId, role } of accepted) {
-    if (!(await roleOf(tx, teamId, by.userId))) await setMembership(tx, { ...by, teamId }, by.userId, role);
+    if (!(await confirmedRoleOf(tx, teamId, by.userId)))
+      await setMembership(tx, { ...by, teamId }, by.userId, role);
   }
   return accepted.length;
 }

@@ -5,14 +5,15 @@ import { uniq } from "es-toolkit";
 import * as z from "zod";
 import { deleteOwn } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
+import type { Db } from "@/lib/platform/db/connection";
 import { TypedText } from "@/lib/platform/input";
 import { audit } from "../audit/audit";
 import type { Services } from "../core/context";
 import { Id, NoInput, operation } from "../core/operation";
-import { ROLES, SSO_PROVIDERS, type SsoProvider } from "../core/role-names";
+import { type Role, ROLES, SSO_PROVIDERS, type SsoProvider } from "../core/role-names";
 import type { Actor } from "../core/roles";
 import { groupMappings, members } from "../tables";
-import { isLastAdmin, setMembership } from "./members";
+import { isLastAdmin, membership, setMembership } from "./members";
 
 /** A provider tells of a lost group only at a sign-in, so what it has said holds this long. */
 export const GROUP_TRUST_SECONDS = secondsInDay;
@@ -23,6 +24,12 @@ export function hasLapsed({
   confirmedAt,
 }: Pick<typeof members.$inferSelect, "provider" | "confirmedAt">): boolean {
   return provider !== null && addSeconds(confirmedAt, GROUP_TRUST_SECONDS) <= new Date();
+}
+
+/** The role that the person can use now. What they set up while they could, such as a schedule, goes by `roleOf`. */
+export async function confirmedRoleOf(db: Db, teamId: string, userId: string): Promise<Role | undefined> {
+  const [member] = await db.select().from(members).where(membership(teamId, userId));
+  return member && !hasLapsed(member) ? member.role : undefined;
 }
 
 const MappingRequest = z.object({
@@ -98,16 +105,17 @@ export async function followGroups(
   for (const teamId of uniq([...mapped, ...present].map((row) => row.teamId)).sort()) {
     const member = present.find((row) => row.teamId === teamId);
     const role = ROLES.findLast((one) => mapped.some((row) => row.teamId === teamId && row.role === one));
-    if (
-      member &&
-      (member.provider !== provider || member.role === role || (await isLastAdmin(db, teamId, userId)))
-    )
-      continue;
-    await setMembership(db, { ...by, teamId }, userId, role, provider);
+    if (member && member.provider !== provider) continue;
+    if (member?.role !== role) {
+      if (!(await isLastAdmin(db, teamId, userId)))
+        await setMembership(db, { ...by, teamId }, userId, role, provider);
+      // A last admin's role is left to lapse, unless no group could give the team another.
+      else if (
+        await db.$count(groupMappings, and(eq(groupMappings.teamId, teamId), eq(groupMappings.role, "admin")))
+      )
+        continue;
+    }
+    await db.update(members).set({ confirmedAt: new Date() }).where(membership(teamId, userId));
   }
-  await db
-    .update(members)
-    .set({ confirmedAt: new Date() })
-    .where(and(eq(members.userId, userId), eq(members.provider, provider)));
   await signals.send(db, `access:${userId}`);
 }

@@ -20,7 +20,7 @@ import { type FoundResource, pendingImports } from "../tables";
 /** Leaves room in the team's queue for other people's runs. */
 const AT_ONCE = 4;
 /** One that is interrupted this often may be what ends its worker. */
-const MOST_TRIES = 3;
+const MAX_TRIES = 3;
 
 export interface ImportProgress {
   /** `held`: its plan waits for a person, such as an approver. */
@@ -50,7 +50,7 @@ function stateOf(
 ): ImportProgress["state"] | "done" {
   if (!run) return problem ? "failed" : "waiting";
   if (run.status === "succeeded") return "done";
-  if (run.status === "interrupted" && !problem && tries < MOST_TRIES) return "waiting";
+  if (run.status === "interrupted" && !problem && tries < MAX_TRIES) return "waiting";
   if (RUN_STATES[run.status].stage === "finished") return "failed";
   return run.status === "planned" && problem ? "held" : "working";
 }
@@ -164,7 +164,7 @@ export async function advanceImports(services: Services, accountId: string): Pro
 }
 
 export async function queueOpenImports({ db, jobs }: Services): Promise<void> {
-  const interrupted = and(eq(runs.status, "interrupted"), lt(pendingImports.tries, MOST_TRIES));
+  const interrupted = and(eq(runs.status, "interrupted"), lt(pendingImports.tries, MAX_TRIES));
   const open = await db
     .selectDistinct({ accountId: pendingImports.accountId })
     .from(pendingImports)

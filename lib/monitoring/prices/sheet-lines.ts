@@ -3,8 +3,8 @@ import Papa from "papaparse";
 import { invalid } from "@/lib/platform/errors";
 import { foldText } from "@/lib/platform/typing";
 
-const MOST_ROWS = 5000;
-const MOST_TITLE_LINES = 50;
+const MAX_ROWS = 5000;
+const MAX_TITLE_LINES = 50;
 const DELIMITERS = [",", ";", "\t", "|"];
 const NEEDED_COLUMNS = ["item", "price", "currency"];
 const COLUMN_WORDS = new Map([
@@ -37,7 +37,7 @@ export function word(typed: string): string {
 
 /** The header is the first line that names the columns, so a title or Excel's `sep=;` may stand above it. */
 function headerIn(lines: string[]): Header {
-  const candidates = lines.slice(0, MOST_TITLE_LINES).flatMap((line, index) =>
+  const candidates = lines.slice(0, MAX_TITLE_LINES).flatMap((line, index) =>
     DELIMITERS.map((delimiter) => {
       const [cells = []] = Papa.parse<string[]>(line, { delimiter }).data;
       const columns = cells.map(word).map((name) => COLUMN_WORDS.get(name) ?? name);
@@ -62,8 +62,8 @@ export function sheetLines(csv: string): { columns: string[]; rows: SheetLine[] 
     step({ data: cells, errors }) {
       const width = cells.findLastIndex((cell) => cell.trim()) + 1;
       if (width > 0) rows.push({ line, cells, broken: errors.length > 0 || width > columns.length });
-      if (rows.length > MOST_ROWS)
-        throw invalid([{ path: "csv", code: "maxItems", params: { limit: MOST_ROWS } }]);
+      if (rows.length > MAX_ROWS)
+        throw invalid([{ path: "csv", code: "maxItems", params: { limit: MAX_ROWS } }]);
       // A quoted cell can hold line ends.
       line += cells.join().split("\n").length;
     },

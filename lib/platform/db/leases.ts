@@ -4,7 +4,7 @@ import type { Db } from "./connection";
 import type { Signals } from "./signals";
 import { leases } from "./tables";
 
-// All background work is done under a lease. So work that is open and has no lease is not being done, whatever its age.
+// Background work that can be left half done holds a lease. So work that is open and has no lease is not being done, whatever its age.
 
 const BEATS_PER_LEASE = 12;
 

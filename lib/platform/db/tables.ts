@@ -40,7 +40,7 @@ export const leases = pgTable(
   {
     id: uuid().primaryKey(),
     kind: text({
-      enum: ["plan", "apply", "call", "task", "scan", "drift", "sample", "delivery"],
+      enum: ["plan", "apply", "call", "task", "scan", "drift", "sample", "delivery", "backup"],
     }).notNull(),
     /** The id of the run, call, task, account, deployment, team or delivery. */
     subjectId: uuid().notNull(),

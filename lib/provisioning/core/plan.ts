@@ -12,6 +12,8 @@ export interface PlanNotes {
   warnings: Issue[];
   /** The machines on subscription that it cannot release, as the cloud lists them. */
   subscriptions?: { id: string; name: string }[];
+  /** The resources that were stopped, and so not billed, when it was made. */
+  stopped?: string[];
   loginGaps: string[];
   unready: ReadinessCheck[];
   /** For a scaling with an end: going back would delete storage, so it will wait for a person. */
@@ -30,17 +32,24 @@ export function isDestructive({ action }: PlanStep): boolean {
   return action === "replace" || action === "delete";
 }
 
-/** The ids of what goes with another resource that the plan deletes or replaces. A part's id starts with its parent's. */
-export function partsIn(plan: Plan): string[] {
+/** The steps that delete a part of what the plan deletes or replaces anyway. A part's id starts with its parent's. */
+function partsIn(plan: Plan): PlanStep[] {
   const ids = deletedIds(plan);
-  return ids.filter((id) => ids.some((parent) => id.startsWith(`${parent}:`)));
+  return plan.steps
+    .filter(isDestructive)
+    .filter(({ id }) => ids.some((parent) => id?.startsWith(`${parent}:`)));
+}
+
+/** The ids of the queues that go with their cluster, so that they need not be emptied. */
+export function queuesGoingWithCluster(plan: Plan, { resourceTypes }: Blueprint): string[] {
+  return partsIn(plan).flatMap(({ id, type }) => (resourceTypes[type]?.preparation === "empty" && id) || []);
 }
 
 export function withPreparations(plan: Plan, { resourceTypes }: Blueprint): Plan {
   const parts = partsIn(plan);
   const steps = plan.steps.map((step) => {
     const { preparation } = resourceTypes[step.type] ?? {};
-    return preparation && step.id && isDestructive(step) && !parts.includes(step.id)
+    return preparation && step.id && isDestructive(step) && !parts.includes(step)
       ? { ...step, preparation }
       : step;
   });

@@ -6,3 +6,6 @@ export const DUE_AT = {
 } as const;
 export type Timer = keyof typeof DUE_AT;
 export const TIMERS: Timer[] = ["expiry", "schedule", "scaleBack"];
+
+/** What a restore can hold until a person has looked at it. */
+export type HeldTimer = Timer | "budget";

@@ -11,7 +11,7 @@ import type { JsonObject } from "@/lib/platform/json";
 import { isScheduleOrphaned } from "@/lib/provisioning/store/schedule-owner";
 import { toDeployment } from "../access/relations";
 import type { Exemption } from "../core/policy";
-import type { Timer } from "../core/timers";
+import type { HeldTimer } from "../core/timers";
 import type { Weekly } from "../core/weekly";
 import { type RunSummary, runsWhere } from "../runs/get-run";
 import { canRetry } from "../runs/retry-run";
@@ -43,7 +43,7 @@ export interface DeploymentView extends DeploymentSummary {
   protected: boolean;
   timersEndJobs: boolean;
   /** The timers that wait for a person, because they had fallen due when a backup was restored. */
-  heldTimers: Timer[];
+  heldTimers: HeldTimer[];
   sharedWith: string[];
   /** Those of them who have Edit. The others have Use. */
   editorIds: string[];

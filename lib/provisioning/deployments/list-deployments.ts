@@ -61,21 +61,24 @@ export const listDeploymentFacets = operation({
         region: deployments.region,
         ownerId: users.id,
         owner: users.name,
-        currency: sql<string>`coalesce(${deployments.price} #>> '{totals,0,currency}', '')`,
+        currencies: sql<
+          string[] | null
+        >`jsonb_path_query_array(${deployments.price}, '$.totals[*].currency')`,
       })
       .from(deployments)
       .innerJoin(accounts, eq(accounts.id, deployments.accountId))
       .innerJoin(users, eq(users.id, deployments.ownerId))
       .where(teamDeploymentsWhere(ctx, undefined));
-    const facet = (value: keyof (typeof rows)[number], name = value): [string, string][] => [
-      ...new Map(sortBy(rows, [name]).map((row) => [row[value], row[name]])),
-    ];
+    const facet = (
+      value: Exclude<keyof (typeof rows)[number], "currencies">,
+      name = value,
+    ): [string, string][] => [...new Map(sortBy(rows, [name]).map((row) => [row[value], row[name]]))];
     return {
       accountId: facet("accountId", "account"),
       region: facet("region"),
       ownerId: facet("ownerId", "owner"),
       usualCurrency: await usualCurrency(ctx.db, ctx.actor.teamId),
-      currencies: uniq(compact(rows.map(({ currency }) => currency))).sort(),
+      currencies: uniq(compact(rows.flatMap(({ currencies }) => currencies))).sort(),
     };
   },
 });

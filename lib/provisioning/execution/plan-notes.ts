@@ -1,4 +1,5 @@
 import { isEqual, isSubset, uniqWith } from "es-toolkit";
+import { stoppedIn } from "@/lib/blueprints/partial-price";
 import type { Plan } from "@/lib/engine/types";
 import { accessTo } from "@/lib/identity/accounts/access";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
@@ -66,8 +67,9 @@ export async function notesOn(services: Services, loaded: LoadedRun, plan: Plan)
       : [];
   const subscriptions =
     running && atDeletion.length > 0 ? await subscriptionsIn(services, loaded, running) : undefined;
+  const stopped = stoppedIn(deployment.price, deployment.priceWhileStopped);
   if (run.kind !== "deploy")
-    return { effects: [], warnings: atDeletion, subscriptions, loginGaps: [], unready: [] };
+    return { effects: [], warnings: atDeletion, subscriptions, stopped, loginGaps: [], unready: [] };
 
   // A new password is an edit too, and only the secrets themselves show it.
   const whole = (one: Revision): JsonObject => specWithSecrets(services.vault, blueprint, one);
@@ -88,6 +90,7 @@ export async function notesOn(services: Services, loaded: LoadedRun, plan: Plan)
       isEqual,
     ),
     subscriptions,
+    stopped,
     loginGaps: blueprint.loginGaps(revision.spec),
     scaleBackWaits: run.until ? await scaleBackLosesData(services, loaded) : undefined,
     unready: await failedChecksFor(blueprint, running, revision.spec, catalog).catch(ifRefused(() => [])),

@@ -1,11 +1,13 @@
 import { isNotNull } from "drizzle-orm";
 import { memoize, pick } from "es-toolkit";
+import pRetry from "p-retry";
 import { type CloudWriter, WRITER } from "@/lib/clouds/writer";
 import type { State } from "@/lib/engine/internals/state";
 import type { EngineResult, Failure, PlanStep, RunEvent } from "@/lib/engine/types";
 import { accessTo } from "@/lib/identity/accounts/access";
 import type { Services } from "@/lib/identity/core/context";
 import { isAppError, messageOf } from "@/lib/platform/errors";
+import { withPreparations } from "../core/plan";
 import { lastSeqOf, stepsBetween } from "../runs/events";
 import type { LoadedRun } from "../store/loaded-deployment";
 import { lastRun } from "../store/runs";
@@ -41,24 +43,33 @@ function log(events: EventWriter, text: string): void {
   events.write({ type: "log", text, at: new Date().toISOString() });
 }
 
-/** Gives those of the steps' queues that still exist the settings that the state has for them. */
+/** Gives those of the steps' queues that still exist the settings that the state has for them. Returns what went wrong. */
 async function undoEmptying(
   writer: CloudWriter,
   steps: PlanStep[],
   state: State,
   events: EventWriter,
-): Promise<void> {
+): Promise<Failure | undefined> {
+  let failure: Failure | undefined;
   for (const step of steps.filter(({ preparation }) => preparation === "empty")) {
     const queue = state.resources.find(({ id, pendingReplacement }) => id === step.id && !pendingReplacement);
     if (!queue) continue;
-    await writer.undoEmptying({ type: step.type, id: queue.id, inputs: queue.inputs }).then(
-      () => {
-        log(events, `${step.name} was not deleted, so it has its minimum and autoscaling again.`);
-        report(events, step, "undone");
-      },
-      (error) => log(events, `${step.name} could not be given its settings again (${causeOf(error)}).`),
-    );
+    try {
+      // What broke the run is likely to last a moment longer.
+      await pRetry(() => writer.undoEmptying({ type: step.type, id: queue.id, inputs: queue.inputs }), {
+        retries: 4,
+      });
+      log(
+        events,
+        `${step.name} was not deleted, so it has its minimum and autoscaling again. Only these bring nodes back.`,
+      );
+      report(events, step, "undone");
+    } catch (error) {
+      log(events, `${step.name} could not be given its settings again (${causeOf(error)}).`);
+      failure = { reason: "leftEmpty", message: causeOf(error), resource: pick(step, ["name", "type"]) };
+    }
   }
+  return failure;
 }
 
 /** An apply that was interrupted may have had no worker left to undo its emptying. */
@@ -97,7 +108,11 @@ export function startPreparations(
   cancelled: AbortSignal,
   events: EventWriter,
 ): Preparations {
-  const steps = loaded.run.plan?.steps.filter(({ preparation }) => preparation) ?? [];
+  const { plan } = loaded.run;
+  // A plan that has waited through an upgrade may not name its preparations.
+  const steps = plan
+    ? withPreparations(plan, loaded.blueprint).steps.filter(({ preparation }) => preparation)
+    : [];
   const engineEnded = new AbortController();
   const signal = AbortSignal.any([cancelled, engineEnded.signal]);
   const begun: PlanStep[] = [];
@@ -136,10 +151,14 @@ export function startPreparations(
       engineEnded.abort();
       await latest;
       if (result.outcome === "succeeded" && !cancelled.aborted) return result;
-      if (begun.length > 0) await undoEmptying(writerOf(services, loaded), begun, await readState(), events);
+      const leftEmpty =
+        begun.length > 0 &&
+        (await undoEmptying(writerOf(services, loaded), begun, await readState(), events));
       return {
         ...result,
         ...(failure && result.outcome === "failed" && { failure }),
+        // The recovery of an interrupted run tries again.
+        ...(leftEmpty && result.outcome !== "interrupted" && { outcome: "failed", failure: leftEmpty }),
         ...(begun.length > 0 && { untouched: false, withoutEffect: false }),
       };
     },

@@ -6,8 +6,9 @@ import { ordersBetween } from "../core/setup";
 import { startRun } from "../runs/start-run";
 import { claimResources } from "../store/claims";
 import { priceKept } from "../store/costings";
-import { updateDeployment } from "../store/deployments";
+import { liftTimerHold, updateDeployment } from "../store/deployments";
 import { pendingAfterRun } from "../store/former-sizes";
+import { markLeftBehind } from "../store/left-behind";
 import { recordPurchases } from "../store/purchases";
 import { bindingOwner, lockRun, moveRun, updateRun } from "../store/runs";
 import type { Deployment, Run } from "../tables";
@@ -40,6 +41,7 @@ async function recordPlan(
       staleState: deployment.staleState && !run.refresh,
       ...(await pendingAfterRun(services.db, { ...run, plan }, deployment)),
     });
+    if (run.until) await liftTimerHold(services.db, deployment.id, "scaleBack");
     await outdateDrift(services, deployment, run.refresh);
     return moveRun(services, run, "succeeded", { plan, ...prices });
   }
@@ -61,6 +63,9 @@ async function recordApply(
     ...changes,
     ...(timed && (await pendingAfterRun(ctx.db, run, deployment))),
   });
+  if (timed && run.until) await liftTimerHold(ctx.db, deployment.id, "scaleBack");
+  if (run.kind === "destroy" && result.outcome === "succeeded")
+    await markLeftBehind(ctx.db, deployment.id, run.plan?.notes?.subscriptions ?? []);
   const kept = result.outcome === "succeeded" ? await priceKept(run, deployment) : undefined;
   if (run.kind === "deploy" && changes.price)
     await recordPurchases(

@@ -10,7 +10,7 @@ import { freeBytes } from "@/lib/platform/disk";
 import { found, isAppError } from "@/lib/platform/errors";
 import type { Settings } from "@/lib/platform/settings";
 import type { Vault } from "@/lib/platform/vault";
-import { partsIn } from "../core/plan";
+import { queuesGoingWithCluster } from "../core/plan";
 import type { LoadedRun } from "../store/loaded-deployment";
 import { bindingOwner, updateRun } from "../store/runs";
 import { snapshot } from "../store/snapshots";
@@ -70,7 +70,7 @@ async function runWithLog(
     breakLock: (await db.$count(runs, unclean)) > 0,
     refresh: run.refresh,
     prepared: preparations.steps,
-    parts: run.plan ? partsIn(run.plan) : [],
+    parts: run.plan ? queuesGoingWithCluster(run.plan, loaded.blueprint) : [],
     possiblyUnrecorded,
     candidates: applying
       ? undefined

@@ -1,10 +1,11 @@
 import { and, inArray, isNull } from "drizzle-orm";
+import { union } from "es-toolkit";
 import { asSystem, type Services } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { toDeployment } from "../access/relations";
 import { daysFromNow, GRACE_DAYS } from "../core/expiry-times";
 import { WORKING } from "../core/run-states";
-import { DUE_AT, type Timer, TIMERS } from "../core/timers";
+import { DUE_AT, type HeldTimer, type Timer, TIMERS } from "../core/timers";
 import { lockDeployment, updateDeployment } from "../store/deployments";
 import { notifyAbout, recordChange } from "../store/notify";
 import { lockOpenRun, stopRun } from "../store/runs";
@@ -18,15 +19,19 @@ function hasFallenDue(deployment: Deployment, timer: Timer): boolean {
 }
 
 /** A backup does not know what people did after it, so nothing that it had in store for a deployment acts by itself. */
-export async function holdDueTimers(services: Services): Promise<void> {
+export async function holdDueTimers(
+  services: Services,
+  isOverBudget: (deployment: Deployment) => Promise<boolean>,
+): Promise<void> {
   const { db } = services;
   const live = and(inArray(deployments.status, ["ready", "incomplete"]), isNull(deployments.removedAt));
   for (const deployment of await db.select().from(deployments).where(live)) {
     const run = await lockOpenRun(db, deployment.id);
-    const heldTimers = TIMERS.filter(
-      (timer) =>
-        deployment.heldTimers.includes(timer) || run?.trigger === timer || hasFallenDue(deployment, timer),
+    const due: HeldTimer[] = TIMERS.filter(
+      (timer) => run?.trigger === timer || hasFallenDue(deployment, timer),
     );
+    if (await isOverBudget(deployment)) due.push("budget");
+    const heldTimers = union(deployment.heldTimers, due);
     if (heldTimers.length === 0) continue;
     if (run && !WORKING.includes(run.status) && heldTimers.some((timer) => timer === run.trigger))
       await stopRun(asSystem(services, run.teamId, run.createdBy), run);

@@ -1,5 +1,6 @@
 import { and, desc, eq, getTableColumns, type SQL, sql } from "drizzle-orm";
-import { mapValues, omit, pick } from "es-toolkit";
+import { difference, mapValues, omit, pick } from "es-toolkit";
+import { withoutStopped } from "@/lib/blueprints/partial-price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { Category } from "@/lib/blueprints/resource-type";
 import type { Context } from "@/lib/identity/core/context";
@@ -8,6 +9,7 @@ import { users } from "@/lib/identity/tables";
 import { found } from "@/lib/platform/errors";
 import { relationToApply } from "../access/relations";
 import { type Clearance, clearanceOf } from "../approvals/clearance";
+import { isDestructive } from "../core/plan";
 import type { Relation } from "../core/relation";
 import { teamDeployment } from "../store/deployments";
 import { teamRun } from "../store/runs";
@@ -78,13 +80,25 @@ export const listRuns = operation({
   },
 });
 
+/** The gate counts a stopped machine, because it can be started again. What people compare is what is billed. */
+function billedPrices({ plan, priceBefore, priceAfter }: Run): Pick<Run, "priceBefore" | "priceAfter"> {
+  const stopped = plan?.notes?.stopped;
+  if (!stopped || !priceBefore || !priceAfter) return { priceBefore, priceAfter };
+  const remade = plan.steps.filter(isDestructive).map(({ name }) => name);
+  return {
+    priceBefore: withoutStopped(priceBefore, stopped),
+    priceAfter: { ...priceAfter, ...withoutStopped(priceAfter, difference(stopped, remade)) },
+  };
+}
+
 async function viewOf(ctx: Context, id: string): Promise<RunView> {
   const run = await teamRun(ctx, id);
   const deployment = await teamDeployment(ctx, run.deploymentId);
   const { resourceTypes } = await loadBlueprint(deployment.blueprintId);
   return {
     ...found((await runsWhere(ctx, eq(runs.id, run.id)))[0]),
-    ...pick(run, ["keepStorage", "plan", "priceBefore", "priceAfter", "failure", "recovered", "logPruned"]),
+    ...pick(run, ["keepStorage", "plan", "failure", "recovered", "logPruned"]),
+    ...billedPrices(run),
     deployment: await summaryOf(ctx, run.deploymentId),
     canRetry: await canRetry(ctx.db, run),
     authorId: run.createdBy,

@@ -3,7 +3,7 @@ import type { InTeam } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
-import { DUE_AT, type Timer, TIMERS } from "../core/timers";
+import { DUE_AT, type HeldTimer, TIMERS } from "../core/timers";
 import { type Deployment, deployments } from "../tables";
 
 function ofTeam(teamId: string, id: string): SQL | undefined {
@@ -37,7 +37,7 @@ export async function updateDeployment(tx: Db, id: string, changes: Partial<Depl
 }
 
 /** A timer that someone has set anew or taken away needs no review. */
-export async function liftTimerHold(tx: Db, id: string, timer: Timer): Promise<void> {
+export async function liftTimerHold(tx: Db, id: string, timer: HeldTimer): Promise<void> {
   await tx
     .update(deployments)
     .set({ heldTimers: sql`${deployments.heldTimers} - ${timer}::text` })

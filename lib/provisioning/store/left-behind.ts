@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { inArray, sql } from "drizzle-orm";
 import type { Db } from "@/lib/platform/db/connection";
 
 // The collection of fleets marks these machines.
@@ -11,4 +11,19 @@ export function leftBehindBy(db: Db, deploymentId: string): Promise<{ id: string
     .from(sql`nodes`)
     .where(sql`deployment_id = ${deploymentId} and left_behind`)
     .orderBy(sql`name`);
+}
+
+/** Until a collection has asked the cloud, the machines that a destroy could not release are taken to be there. */
+export async function markLeftBehind(
+  db: Db,
+  deploymentId: string,
+  machines: { id: string }[],
+): Promise<void> {
+  const named = inArray(
+    sql`id`,
+    machines.map(({ id }) => id),
+  );
+  await db.execute(
+    sql`update nodes set left_behind = true where deployment_id = ${deploymentId} and ${named}`,
+  );
 }

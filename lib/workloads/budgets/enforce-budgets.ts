@@ -1,4 +1,4 @@
-import { and, eq, isNotNull, isNull } from "drizzle-orm";
+import { and, arrayContains, eq, isNotNull, isNull, or } from "drizzle-orm";
 import { compact, uniq } from "es-toolkit";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { asSystem, type Context, type Services } from "@/lib/identity/core/context";
@@ -10,6 +10,7 @@ import { fleets } from "@/lib/monitoring/tables";
 import { ifRefused } from "@/lib/platform/errors";
 import { holdLimits, liftLimits } from "@/lib/provisioning/lifecycle/budget-hold";
 import { sharesOf } from "@/lib/provisioning/store/allocations";
+import { liftTimerHold } from "@/lib/provisioning/store/deployments";
 import { notifyAbout } from "@/lib/provisioning/store/notify";
 import { type Deployment, deployments, logins } from "@/lib/provisioning/tables";
 import { actInside } from "../actions/action";
@@ -85,20 +86,46 @@ async function busyNodesOf(
     queue ? queueCounts(queue, nodes, jobs).busy : Math.max(nodes.length, fleet?.wanted ?? 0);
 }
 
-async function enforceOn(services: Services, deployment: Deployment, budgets: NamedBudget[]): Promise<void> {
-  const { db } = services;
-  const { id, teamId, ownerId, exemption, price } = deployment;
-  const workload = await openWorkload(services, deployment);
-  if (!workload) return;
-  const { account, blueprint, revision } = workload;
+/** Those of the budgets that some of the deployment's spend can count in. */
+function bindingOn({ deployment, account }: OpenWorkload, budgets: NamedBudget[]): NamedBudget[] {
+  const { id, exemption, price } = deployment;
   const currencies = [
     CLOUD_PROFILES[account.cloud].currency(account.details),
     ...(price?.totals ?? []).map((one) => one.currency),
   ];
-  const binding = budgets.filter(
-    ({ sandbox, rateOf }) =>
-      sandbox === account.sandbox && currencies.some(rateOf) && !exemption?.guardrails.includes("budget"),
+  return budgets.filter(
+    ({ sandbox, rateOf, deploymentId }) =>
+      (deploymentId ?? id) === id &&
+      sandbox === account.sandbox &&
+      currencies.some(rateOf) &&
+      !exemption?.guardrails.includes("budget"),
   );
+}
+
+/** Whether one of these used-up budgets could cancel its jobs or lower its limits. */
+export async function isOverBudget(
+  services: Services,
+  deployment: Deployment,
+  budgets: NamedBudget[],
+): Promise<boolean> {
+  const workload = budgets.length > 0 ? await openWorkload(services, deployment) : undefined;
+  if (!workload) return false;
+  const { blueprint, revision } = workload;
+  const canGrow = blueprint.workload === "jobs" || blueprint.autoscalers(revision.spec).length > 0;
+  return canGrow && bindingOn(workload, budgets).length > 0;
+}
+
+async function enforceOn(services: Services, deployment: Deployment, budgets: NamedBudget[]): Promise<void> {
+  const { db } = services;
+  const { id, teamId, ownerId } = deployment;
+  if (deployment.heldTimers.includes("budget")) {
+    if (await isOverBudget(services, deployment, budgets)) return;
+    await liftTimerHold(db, id, "budget");
+  }
+  const workload = await openWorkload(services, deployment);
+  if (!workload) return;
+  const { blueprint, revision } = workload;
+  const binding = bindingOn(workload, budgets);
   const usedUp: UsedUp = (payer) => binding.filter((budget) => weightIn(budget, id, payer) > 0);
   const own = { ownerId, shares: await sharesOf(db, teamId, id) };
   const ctx = asSystem(services, teamId, ownerId);
@@ -132,7 +159,10 @@ export async function enforceBudgets(services: Services, teamId: string): Promis
   const concerned = and(
     eq(deployments.teamId, teamId),
     isNull(deployments.removedAt),
-    isNotNull(budgets.length > 0 ? deployments.liveRevision : deployments.budgetHold),
+    or(
+      isNotNull(budgets.length > 0 ? deployments.liveRevision : deployments.budgetHold),
+      arrayContains(deployments.heldTimers, ["budget"]),
+    ),
   );
   for (const deployment of await db.select().from(deployments).where(concerned))
     await enforceOn(services, deployment, budgets).catch((err) =>

@@ -47,9 +47,22 @@ function matchesSince(tx: Db, accountId: string, from: string): Promise<Match[]>
     .groupBy(sql`1, 2, 3`);
 }
 
+export function unambiguous(matches: Match[]): Match[] {
+  const [byId, byName] = [groupBy(matches, ({ id }) => id), groupBy(matches, ({ name }) => name)];
+  const isRival = (one: Match, other: Match): boolean =>
+    other.deploymentId === one.deploymentId &&
+    other.startedAt <= one.endedAt &&
+    one.startedAt <= other.endedAt;
+  return matches.filter(
+    (match) =>
+      byId[match.id]?.length === 1 &&
+      byName[match.name]?.filter((other) => isRival(match, other)).length === 1,
+  );
+}
+
 /**
  * A node that comes and goes between two collections is in no list, but its jobs name it and so does the bill. A name
- * that two clusters used on one day is left alone.
+ * that two clusters or two instances had on one day is left alone.
  */
 export async function matchUnseenHosts(
   tx: Db,
@@ -58,9 +71,8 @@ export async function matchUnseenHosts(
   at: Date,
 ): Promise<void> {
   const { id: deploymentId, teamId, accountId } = deployment;
-  const own = Object.values(groupBy(await matchesSince(tx, accountId, from), ({ id }) => id)).flatMap(
-    (claimants) =>
-      claimants.length === 1 ? claimants.filter((match) => match.deploymentId === deploymentId) : [],
+  const own = unambiguous(await matchesSince(tx, accountId, from)).filter(
+    (match) => match.deploymentId === deploymentId,
   );
   if (own.length === 0) return;
   await inBatches(own, (batch) => tx.insert(hosts).values(batch).onConflictDoNothing());

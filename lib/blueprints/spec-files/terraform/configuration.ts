@@ -11,7 +11,7 @@ import {
   placeholderIn,
   SECRET,
 } from "@/lib/spec/placeholders";
-import { type ForeignResource, instanceAddress, MOST_RESOURCES } from "../foreign";
+import { type ForeignResource, instanceAddress, MAX_RESOURCES } from "../foreign";
 import { addTemplates, bind, type BodyScope, type Templates, valueIn } from "./bodies";
 import type { Folder } from "./folder";
 import { isTemplate, parseTemplateFile } from "./syntax";
@@ -117,14 +117,14 @@ class Configuration implements BodyScope {
     }
     const size = unlessFailed(() => toNumber(given));
     if (typeof size !== "number" || !Number.isInteger(size) || size < 0) return pending("count");
-    return range(Math.min(size, MOST_RESOURCES + 1)).map((index) => [index, { count: { index } }]);
+    return range(Math.min(size, MAX_RESOURCES + 1)).map((index) => [index, { count: { index } }]);
   }
 
   private resource(type: string, name: string, body: JsonObject): Json {
     const block = { address: `${type}.${name}`, name };
     const instance = (more: Partial<ForeignResource>, names: JsonObject = {}): ForeignResource => {
-      if (++this.made > MOST_RESOURCES)
-        throw invalid([{ path: "", code: "maxItems", params: { limit: MOST_RESOURCES } }]);
+      if (++this.made > MAX_RESOURCES)
+        throw invalid([{ path: "", code: "maxItems", params: { limit: MAX_RESOURCES } }]);
       const properties = objectOrEmpty(valueIn(omit(body, META_ARGUMENTS), bind(this, names)));
       const id = pendingId(more.address ?? block.address);
       return { type, ...block, id, region: this.region(type, body.provider), properties, ...more };
