@@ -43,7 +43,7 @@ test("the embedded database is backed up while it is written to, as it was at on
     });
     if (++moves % 400 === 0) await db.execute(sql`checkpoint`);
   }
-  for (const _ of range(50)) await move();
+  while (moves < 50) await move();
 
   const file = join(scratch, "live.backup");
   let writing = true;

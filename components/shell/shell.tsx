@@ -5,7 +5,7 @@ import { usePathname } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
 import { type PageViewer, ViewerContext } from "@/components/data/viewer";
 import { Link } from "@/components/ui/link";
-import { upgradeDrafts } from "@/components/wizard/draft";
+import { upgradeDrafts } from "@/components/data/draft";
 import { InboxLink } from "./inbox-link";
 import { Logo } from "./logo";
 import { Palette } from "./palette";

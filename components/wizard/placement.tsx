@@ -11,7 +11,7 @@ import { Labelled, TextField } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
 import { RadioCards } from "@/components/ui/radio-cards";
 import { initialValues } from "@/lib/spec/read";
-import type { Draft } from "./draft";
+import type { Draft } from "@/components/data/draft";
 import { PlaceFields } from "./place-fields";
 import { isAboutRegion } from "./questions";
 import { lockIn, withoutSuggested, type WizardProps } from "./use-draft";

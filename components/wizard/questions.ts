@@ -2,7 +2,7 @@ import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { openQuestions, questionIssue } from "@/lib/blueprints/spec-files/questions";
 import type { Issue } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
-import type { Draft } from "./draft";
+import type { Draft } from "@/components/data/draft";
 
 /** A draft always has a region, so this question stands until someone picks one. */
 export function isAboutRegion({ field }: { field: string }): boolean {

@@ -9,7 +9,7 @@ import type { StartingPoint } from "@/lib/provisioning/deployments/starting-poin
 import type { TemplateLock } from "@/lib/provisioning/store/template-locks";
 import { mergeEdits } from "@/lib/spec/merge";
 import { initialValues } from "@/lib/spec/read";
-import { type Draft, draftPlace, upgradeDrafts, loadDraft, saveDraft } from "./draft";
+import { type Draft, draftPlace, upgradeDrafts, loadDraft, saveDraft } from "@/components/data/draft";
 import { placeIn } from "./place-fields";
 import type { Loaded } from "./with-blueprint";
 

@@ -1,7 +1,7 @@
 import { useRouter } from "next/navigation";
 import { useViewer } from "@/components/data/viewer";
 import type { LoadedSpec } from "@/lib/blueprints/spec-files/spec-file";
-import { draftPlace, saveDraft } from "./draft";
+import { draftPlace, saveDraft } from "@/components/data/draft";
 
 /** Opens a file's spec in its own wizard, as a draft apart from the usual one. One of many opens in a new tab. */
 export function useOpenSpec(): (loaded: LoadedSpec, alone: boolean) => void {

@@ -17,7 +17,7 @@ import type { Assessment } from "@/lib/provisioning/deployments/assess";
 import type { PlanRequest } from "@/lib/provisioning/deployments/plan-deployment";
 import type { Reading } from "@/lib/spec/read";
 import { splitSecrets } from "@/lib/spec/secrets";
-import type { Draft } from "./draft";
+import type { Draft } from "@/components/data/draft";
 import { questionsOf } from "./questions";
 import { type DraftState, useDraft, type WizardProps } from "./use-draft";
 

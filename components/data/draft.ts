@@ -4,7 +4,7 @@ import { managedNonce } from "@noble/ciphers/webcrypto";
 import { attempt } from "es-toolkit";
 import { fromUint8Array, toUint8Array } from "js-base64";
 import * as z from "zod";
-import type { PageViewer } from "@/components/data/viewer";
+import type { PageViewer } from "./viewer";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { JsonObjectInput } from "@/lib/platform/input";
 import { mapSecrets, STORED_SECRET } from "@/lib/spec/secrets";
