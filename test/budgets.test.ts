@@ -219,13 +219,17 @@ test("a person's budget that is used up stops their jobs and nobody else's", asy
 });
 
 test("after a restore, a used-up budget cancels no job until a person lets it", async () => {
-  const { admin, deploymentId, after, submitBySsh, jobs } = await clusterFrom("2025-04-20", queueOf(0, 1));
+  const { admin, deploymentId, after, student, submitBySsh, jobs } = await clusterFrom(
+    "2025-04-20",
+    queueOf(0, 1),
+  );
+  await student("late");
   await setBudget(admin, { amount: 2, deploymentId, blocks: true });
-  await submitBySsh({ name: "runs", user: "root", script: sleep(9) });
+  await submitBySsh({ name: "runs", user: "late", script: sleep(9) });
   for (const hours of [0.1, 4]) await after(hours);
   await admin.ctx.db.insert(installation).values({ name: RESTORED, value: "" });
   await holdAfterRestore(slipway.services);
-  await submitBySsh({ name: "waits", user: "root", script: sleep(9) });
+  await submitBySsh({ name: "waits", user: "late", script: sleep(9) });
   await after(4.1);
   expect((await admin.deployment(deploymentId)).heldTimers).toEqual(["budget"]);
   expect((await jobs()).waits.state).toBe("queued");

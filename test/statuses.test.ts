@@ -1,5 +1,6 @@
 import { delay, pick } from "es-toolkit";
 import { beforeAll, expect, test, vi } from "vitest";
+import { KEPT_STORAGE } from "@/lib/blueprints/price";
 import { simulateDrift } from "@/lib/identity/accounts/sandbox-account";
 import { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployment";
 import { getConnectHints } from "@/lib/provisioning/deployments/get-deployment";
@@ -66,7 +67,7 @@ test.concurrent(
     expect(left).toMatchObject({ status: "incomplete", hasStorage: true });
     expect(namesOf(left)).toContain("vpc");
     // The cluster's deletion may have begun before the cancel arrived.
-    expect(left.price?.lines).toEqual(namesOf(left).includes("cluster") ? price.lines : undefined);
+    expect(left.price?.lines).toEqual(namesOf(left).includes("cluster") ? price.lines : KEPT_STORAGE.lines);
 
     expect(await team.succeed(await team.planDestroy(id, true))).toMatchObject({
       status: "storageKept",

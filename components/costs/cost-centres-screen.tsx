@@ -62,6 +62,18 @@ export function CostCentresScreen(): ReactNode {
   const assigned = useRead("assignments", {}).data ?? [];
   const resourceIds = uniq(assigned.filter(({ kind }) => kind === "resource").map(({ subject }) => subject));
 
+  const assignmentCells = (id: string): ReactNode => (
+    <>
+      <td>
+        <PresentShares subject={id} />
+      </td>
+      <td className="w-0">
+        <Button small needs="manageBudgets" onClick={() => open(id)}>
+          {t("assign")}
+        </Button>
+      </td>
+    </>
+  );
   return (
     <>
       <SectionHeader page="costCentres">
@@ -93,14 +105,7 @@ export function CostCentresScreen(): ReactNode {
         {({ id, name }) => (
           <tr key={id}>
             <td>{name}</td>
-            <td>
-              <PresentShares subject={id} />
-            </td>
-            <td className="w-0">
-              <Button small needs="manageBudgets" onClick={() => open(id)}>
-                {t("assign")}
-              </Button>
-            </td>
+            {assignmentCells(id)}
           </tr>
         )}
       </ListCard>
@@ -111,14 +116,7 @@ export function CostCentresScreen(): ReactNode {
             {resourceIds.map((id) => (
               <tr key={id}>
                 <td className="font-mono text-xs">{id}</td>
-                <td>
-                  <PresentShares subject={id} />
-                </td>
-                <td className="w-0">
-                  <Button small needs="manageBudgets" onClick={() => open(id)}>
-                    {t("assign")}
-                  </Button>
-                </td>
+                {assignmentCells(id)}
               </tr>
             ))}
           </Table>
