@@ -164,7 +164,7 @@ describe("single sign-on", () => {
     const viewer = await viewerOf(db, await signIn(email, ["heads"]));
     await changeRole(team.ctx, { userId: team.actor.userId, role: "viewer" });
     setNow(addHours(new Date(), 25));
-    expect((await problemOf(signIn(email, []))).code).toBe("noTeam");
+    expect((await problemOf(signIn(email, []))).code).toBe("signInAgain");
     expect(await confirmedRoleOf(db, viewer.teamId, viewer.userId)).toBeUndefined();
     expect((await viewerOf(db, await signIn(newEmail(), ["heads"]))).role).toBe("admin");
   });
