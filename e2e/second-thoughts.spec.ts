@@ -61,7 +61,7 @@ test("a discarded import can be resumed", async ({ page, server }) => {
   await admin.api("POST", `/runs/${run.id}/cancel`);
 
   await page.goto(`/deployments/${run.deployment.id}?tab=revisions`);
-  await expect(page.getByText("Not applied")).toBeVisible();
+  await expect(page.getByText("Not applied", { exact: true })).toBeVisible();
   await inspect(page, "import-discarded");
   await button(page, "Resume the import").click();
   await expect(card(page, "Plan")).toContainText("1 to import");
