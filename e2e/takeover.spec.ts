@@ -53,6 +53,14 @@ test("a Terraform folder's open values stay empty until they are answered", asyn
           min_size = var.low
           max_size = var.high
         }
+        taints {
+          key    = "gpu"
+          effect = "NoSchedule"
+        }
+        dynamic "taints" {
+          for_each = var.more
+          content { key = taints.key }
+        }
       }`,
     "terraform.tfvars": "high = 7",
   };
@@ -77,6 +85,9 @@ test("a Terraform folder's open values stay empty until they are answered", asyn
   await inspect(page, "open-values");
   await field(page, "Minimum nodes").fill("1");
   await expect(question).toBeHidden();
+  await page.getByRole("status").getByRole("button", { name: "Taints" }).click();
+  await expect(page.getByText("The file takes this from var.more.")).toBeVisible();
+  await inspect(page, "open-rows");
 });
 
 test("a price that nobody knows is asked for in the wizard", async ({ page }) => {
