@@ -240,6 +240,16 @@ test("a plan says when its sizes will go back only once a person agrees to lose 
   ]);
 });
 
+test("a scale-back that a restore has held acts again once someone sets it anew", async () => {
+  const team = await slipway.newTeam();
+  const { id: deploymentId } = await team.deploy("volcengine-ecs", "lab", { ...login, instanceCount: 1 });
+  await team.setRow(deploymentId, { heldTimers: ["expiry", "scaleBack"] });
+  const until = addHours(new Date(), 1).toISOString();
+  const started = await api.editDeployment(team.ctx, { deploymentId, until, spec: { instanceCount: 2 } });
+  await team.succeed(await team.settled(started));
+  expect((await team.deployment(deploymentId)).heldTimers).toEqual(["expiry"]);
+});
+
 test("a rejected run says so", async () => {
   const admin = await slipway.newTeam();
   const operator = await admin.join("operator");
