@@ -55,7 +55,8 @@ export function upgradeDrafts({ userId, draftKey }: PageViewer, edited: string |
       const [prefix, , owner, subject] = name.split(":");
       if (prefix !== PREFIX || owner !== userId) continue;
       const newName = edited && subject === edited ? name.replace(/@\d+/, "") : name;
-      localStorage.setItem(newName, text.startsWith("{") ? seal(text, draftKey) : text);
+      const isPlain = text.startsWith("{");
+      if (isPlain || newName !== name) localStorage.setItem(newName, isPlain ? seal(text, draftKey) : text);
       if (newName !== name) localStorage.removeItem(name);
     }
   });

@@ -7,8 +7,9 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Labelled } from "@/components/ui/labelled";
 import { IN_PLACE } from "@/lib/spec/field";
+import { liesIn } from "@/lib/spec/paths";
 import { Control } from "./control";
-import { isWithin, useForm, type FieldProps } from "./form-state";
+import { useForm, type FieldProps } from "./form-state";
 import { useFormWords } from "./form-words";
 
 /** One field with its label, help and issue and, on a live deployment, what changing it would do. */
@@ -25,7 +26,11 @@ export function FieldView(props: FieldProps): ReactNode {
   const judged = running !== undefined && (name === path || field.change !== undefined);
   const changed = judged && !isEqual(scope.siblings[name], get(running, path));
   const locked =
-    judged && change === "ignored" && !unlocked && !changed && !issues.some((issue) => isWithin(issue, path));
+    judged &&
+    change === "ignored" &&
+    !unlocked &&
+    !changed &&
+    !issues.some((issue) => liesIn(issue.path, path));
   const tone = !changed
     ? "neutral"
     : change === "update"

@@ -4,8 +4,9 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { joinPath } from "@/lib/platform/issues";
 import { changeOf, type Field, isVisible } from "@/lib/spec/field";
+import { liesIn } from "@/lib/spec/paths";
 import { FieldView } from "./field-view";
-import { type FieldsProps, isWithin, useForm } from "./form-state";
+import { type FieldsProps, useForm } from "./form-state";
 
 function isWide({ control }: Field): boolean {
   if (control.kind === "choice") return Boolean(control.cards);
@@ -29,7 +30,8 @@ export function Fields({
   );
   const [rare, common] = partition(visible, ([, field]) => Boolean(field.advanced));
   const [opened, setOpened] = useState(false);
-  const open = opened || rare.some(([name]) => issues.some((issue) => isWithin(issue, joinPath(at, name))));
+  const open =
+    opened || rare.some(([name]) => issues.some((issue) => liesIn(issue.path, joinPath(at, name))));
 
   const grid = (entries: [string, Field][]): ReactNode => (
     <div className="grid gap-4 @lg:grid-cols-2">

@@ -24,10 +24,6 @@ export function useForm(): FormState {
   return use(FormContext);
 }
 
-export function isWithin(issue: Issue, path: string): boolean {
-  return issue.path === path || issue.path.startsWith(`${path}.`);
-}
-
 export interface FieldProps {
   /** Fields nest, so a group is handed what draws them. */
   Fields: ComponentType<FieldsProps>;

@@ -30,7 +30,7 @@ export function totalAt(rateOf: (currency: string) => string | undefined, amount
 
 /** The part of the amounts that is in this currency. */
 export function totalIn(currency: string, amounts: Money[]): string {
-  return totalAt((own) => (own === currency ? "1" : undefined), amounts).toFixed();
+  return totalsOf(amounts).find((one) => one.currency === currency)?.amount ?? "0";
 }
 
 /** Money that may be added up: one currency, and either real or the Sandbox's. The API calls it `purse`. */

@@ -1,9 +1,8 @@
 import { and, eq, gt } from "drizzle-orm";
 import type { Db } from "@/lib/platform/db/connection";
 import type { Actor } from "../core/roles";
-import { members, signIns, tokens } from "../tables";
-import { hasLapsed } from "../teams/groups";
-import { membership } from "../teams/members";
+import { signIns, tokens } from "../tables";
+import { confirmedRoleOf } from "../teams/groups";
 
 /** For what outlasts its request, such as a stream: whether the membership, and the sign-in or token, still stand. */
 export async function isStillAllowed(db: Db, { userId, teamId, signInId, token }: Actor): Promise<boolean> {
@@ -12,6 +11,5 @@ export async function isStillAllowed(db: Db, { userId, teamId, signInId, token }
     return false;
   if (token && !(await db.$count(tokens, and(eq(tokens.id, token.id), gt(tokens.expiresAt, now)))))
     return false;
-  const [member] = await db.select().from(members).where(membership(teamId, userId));
-  return member !== undefined && !hasLapsed(member);
+  return (await confirmedRoleOf(db, teamId, userId)) !== undefined;
 }

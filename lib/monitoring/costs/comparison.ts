@@ -3,7 +3,7 @@ import type { PgColumn } from "drizzle-orm/pg-core";
 import { accounts } from "@/lib/identity/tables";
 import { type DayRange, eachDay, shiftDay, startOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
-import { given } from "@/lib/platform/db/rows";
+import { billingDayOf, given } from "@/lib/platform/db/rows";
 import { deployments, runs } from "@/lib/provisioning/tables";
 import type { SpendFilter } from "./spend";
 
@@ -36,7 +36,7 @@ export function priceChangesIn(
     .select({
       id: runs.id,
       number: runs.number,
-      day: sql<string>`(${runs.finishedAt} at time zone 'Asia/Shanghai')::date::text`,
+      day: sql<string>`${billingDayOf(runs.finishedAt)}::text`,
       deploymentId: deployments.id,
       deployment: deployments.name,
       monthlyChange: sql<string>`(${change})::text`,

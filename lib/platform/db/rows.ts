@@ -80,3 +80,8 @@ export async function deleteOwn<Table extends PgTable & Record<"id" | "teamId", 
     .returning();
   return found(row);
 }
+
+/** `dayOf` for the rows of a query. */
+export function billingDayOf(time: SQLWrapper): SQL {
+  return sql`(${time} at time zone 'Asia/Shanghai')::date`;
+}

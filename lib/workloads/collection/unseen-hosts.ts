@@ -1,10 +1,10 @@
-import { and, eq, gte, type SQL, sql } from "drizzle-orm";
+import { and, eq, gte, sql } from "drizzle-orm";
 import { groupBy, uniq } from "es-toolkit";
 import { attribute } from "@/lib/monitoring/collection/attribution";
 import { forgetReports } from "@/lib/monitoring/costs/reports";
 import { billLines } from "@/lib/monitoring/tables";
 import type { Db } from "@/lib/platform/db/connection";
-import { inBatches } from "@/lib/platform/db/rows";
+import { billingDayOf, inBatches } from "@/lib/platform/db/rows";
 import { claimResources } from "@/lib/provisioning/store/claims";
 import type { Deployment } from "@/lib/provisioning/tables";
 import { batchJobs, hosts } from "../tables";
@@ -20,7 +20,6 @@ interface Match {
 
 /** The instances in the bill that no collection saw, each with every cluster of the account that ran jobs on its name that day. */
 function matchesSince(tx: Db, accountId: string, from: string): Promise<Match[]> {
-  const dayOf = (time: SQL): SQL => sql`(${time} at time zone 'Asia/Shanghai')::date`;
   // A later node can have the name of one that has gone. The offset keeps these few jobs from being merged into the join.
   const unplaced = sql`(select j.deployment_id, j.started_at, j.ended_at, host
     from batch_jobs j join deployments d on d.id = j.deployment_id cross join jsonb_array_elements_text(j.hosts) host
@@ -39,7 +38,7 @@ function matchesSince(tx: Db, accountId: string, from: string): Promise<Match[]>
     })
     .from(
       sql`${unplaced} join bill_lines b on right('-' || b.name, length(host) + 1) = '-' || host
-        and b.day between ${dayOf(sql`j.started_at`)} and ${dayOf(sql`j.ended_at`)}`,
+        and b.day between ${billingDayOf(sql`j.started_at`)} and ${billingDayOf(sql`j.ended_at`)}`,
     )
     .where(
       sql`b.account_id = ${accountId} and b.day >= ${from} and b.deployment_id is null and b.product = 'ecs'`,
