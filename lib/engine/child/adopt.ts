@@ -2,6 +2,7 @@ import type { Stack, StepEventMetadata } from "@pulumi/pulumi/automation/index.j
 import { isNil, omitBy, pick } from "es-toolkit";
 import { nameOf } from "@/lib/engine/internals/names";
 import { asOwnedBy, withOutputs } from "@/lib/engine/internals/records";
+import { decrypterOf } from "@/lib/engine/internals/stack-key";
 import {
   openScratchStack,
   PLAN_FILE,
@@ -12,6 +13,7 @@ import {
 import type { State } from "@/lib/engine/internals/state";
 import { holdsSecret } from "@/lib/engine/internals/values";
 import type { StackSummary } from "@/lib/engine/types";
+import { found } from "@/lib/platform/errors";
 import { rootOf } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import type { EngineTask, Goal, Plan } from "../types";
@@ -69,7 +71,10 @@ export async function trialImport(
   goal: Import,
   observer: Observer,
 ): Promise<{ scratch: Stack; plan: Plan; matches: boolean }> {
-  const scratch = await readIntoScratch(task, goal, observer);
+  const [scratch, decrypt] = await Promise.all([
+    readIntoScratch(task, goal, observer),
+    decrypterOf({ ...task, encryptionSalt: found(task.encryptionSalt) }),
+  ]);
   async function rehearse(state: State): Promise<StepEventMetadata[]> {
     await writeState(scratch, state);
     return observer.stepsOf((options) =>
@@ -77,7 +82,7 @@ export async function trialImport(
     );
   }
 
-  const owned = asOwnedBy(await readState(scratch), goal.program);
+  const owned = asOwnedBy(await readState(scratch), goal.program, decrypt);
   let engineSteps = await rehearse(owned);
   const unread = new Map(engineSteps.map((step) => [step.urn, unreadIn(step, goal, task.cloudOwned ?? [])]));
   if ([...unread.values()].some((values) => Object.keys(values).length > 0)) {

@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { PulumiFn } from "@pulumi/pulumi/automation/index.js";
 import { mapValues } from "es-toolkit";
 import type { JsonObject } from "@/lib/platform/json";
+import { CERTIFICATE_OUTPUT } from "../internals/records";
 import { untilRegistered } from "../internals/registration";
 import { type Declaration, type Program, PROVIDER_NAME, resolveRefs } from "../program";
 import type { ResourceRecord } from "../types";
@@ -97,6 +98,7 @@ export function inlineProgram(program: Program, pauses: Pause[] = []): PulumiFn 
 export function readingProgram(settings: Program["provider"], resources: ResourceRecord[]): PulumiFn {
   return async () => {
     const provider = registerProvider(settings);
-    for (const { type, name, id } of resources) new TokenResource(type, name, {}, { id, provider });
+    for (const { type, name, id } of resources)
+      new TokenResource(type, name, {}, { id, provider, additionalSecretOutputs: [CERTIFICATE_OUTPUT] });
   };
 }

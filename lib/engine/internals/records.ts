@@ -5,18 +5,23 @@ import type { Program } from "../program";
 import { isCloudResource, nameOf } from "./names";
 import type { State } from "./state";
 import type { StateResource } from "./state-format";
-import { isSecret, onlyAdds } from "./values";
+import { isSecret, onlyAdds, withOpenedSecrets, withoutSecrets } from "./values";
 
 // Changes to the engine's records of resources that no command of the CLI makes.
 
-/** An ACK cluster is read with its admin certificate. The provider wants the map there, and itself leaves it blank. */
-function withoutCertificate(outputs: StateResource["outputs"]): StateResource["outputs"] {
-  const { certificateAuthority: parts } = outputs;
-  return parts ? { ...outputs, certificateAuthority: mapValues(objectOrEmpty(parts), () => "") } : outputs;
+/** An ACK cluster is read with its admin certificate in this output, which the provider does not mark as secret. */
+export const CERTIFICATE_OUTPUT = "certificateAuthority";
+
+type Decrypt = (ciphertext: string) => string;
+
+/** The provider wants the map there, and itself leaves it blank. */
+function withoutCertificate(outputs: StateResource["outputs"], decrypt: Decrypt): StateResource["outputs"] {
+  const opened = withoutSecrets(withOpenedSecrets(pick(outputs, [CERTIFICATE_OUTPUT]), decrypt), []);
+  return { ...outputs, ...mapValues(opened, (parts) => mapValues(objectOrEmpty(parts), () => "")) };
 }
 
 /** Turns resources that were only read into the program's own. What the cloud never reports is taken as declared. */
-export function asOwnedBy(state: State, program: Program): State {
+export function asOwnedBy(state: State, program: Program, decrypt: Decrypt): State {
   return state.with(
     state.resources.map((resource) => {
       const declared =
@@ -25,8 +30,14 @@ export function asOwnedBy(state: State, program: Program): State {
       if (!declared) return resource;
       const given = Object.keys(declared.inputs).filter((name) => declared.inputs[name] !== undefined);
       const assumed = pick(declared.inputs, intersection(given, declared.options.ignoreChanges ?? []));
-      const outputs = { ...withoutCertificate(resource.outputs), ...assumed };
-      return { ...resource, external: false, outputs, inputs: pick(outputs, given) };
+      const outputs = { ...withoutCertificate(resource.outputs, decrypt), ...assumed };
+      return {
+        ...resource,
+        external: false,
+        outputs,
+        inputs: pick(outputs, given),
+        additionalSecretOutputs: declared.options.secretInputs,
+      };
     }),
   );
 }
