@@ -124,23 +124,32 @@ test.concurrent("a queue is emptied as a step of the plan, once all else has wor
   ]);
 });
 
-test("an emptied queue that is not deleted after all gets its settings and nodes back", async () => {
-  const { team, id, nodeIds, states } = await lab(queue("old"), queue("kept"));
-  const removing = await team.planEdit(id, { queues: [queue("kept")] });
-  const tenant = await team.tenant();
-  replaceCall(EHPC_V2_ACTIONS, "DeleteNodes", (original) => {
-    const answer = original();
-    tenant.setFault("denied");
-    return answer;
-  });
-  expect((await team.apply(removing)).status).toBe("failed");
-  expect((await stepsOf(team, removing)).at(-1)).toBe("queue-old empty undone");
-  expect(await nodeIds()).toHaveLength(4);
-  expect(await states()).toEqual(["partlyApplied", "applied"]);
-  expect(
-    actionsOf(await team.settled(await planRollBack(team.ctx, { deploymentId: id, revision: 1 }))),
-  ).toEqual({});
-});
+const FIXED = { minCount: 0, initialCount: 2, enableScaleOut: false, enableScaleIn: false };
+
+test.for([
+  ["autoscaled", {}],
+  ["fixed", FIXED],
+  ["fixed, with a minimum", { ...FIXED, minCount: 1 }],
+])(
+  "an emptied queue that is not deleted after all gets its settings and nodes back: %s",
+  async ([, settings]) => {
+    const { team, id, nodeIds, states } = await lab(queue("old", settings), queue("kept"));
+    const removing = await team.planEdit(id, { queues: [queue("kept")] });
+    const tenant = await team.tenant();
+    replaceCall(EHPC_V2_ACTIONS, "DeleteNodes", (original) => {
+      const answer = original();
+      tenant.setFault("denied");
+      return answer;
+    });
+    expect((await team.apply(removing)).status).toBe("failed");
+    expect((await stepsOf(team, removing)).at(-1)).toBe("queue-old empty undone");
+    expect(await nodeIds()).toHaveLength(4);
+    expect(await states()).toEqual(["partlyApplied", "applied"]);
+    expect(
+      actionsOf(await team.settled(await planRollBack(team.ctx, { deploymentId: id, revision: 1 }))),
+    ).toEqual({});
+  },
+);
 
 test("a run says so if the cloud goes on refusing them", async () => {
   const { team, id } = await lab(queue("old"), queue("kept"));
@@ -158,7 +167,7 @@ test("a run says so if the cloud goes on refusing them", async () => {
 });
 
 test("an emptied queue gets them back too if the engine is killed in between", async () => {
-  const { team, id, nodeIds } = await lab(queue("old"), queue("kept"));
+  const { team, id, nodeIds } = await lab(queue("old", { ...FIXED, minCount: 1 }), queue("kept"));
   const removing = await team.planEdit(id, { queues: [queue("kept")] });
   await team.confirm(removing);
   const enginePid = await vi.waitUntil(

@@ -116,7 +116,7 @@ export async function createClouds(
       return {
         controls: (source) => client.controls(region, source),
         prepareDeletion: async (resource, progress) => client.prepareDeletion?.(region, resource, progress),
-        undoEmptying: async (resource) => client.undoEmptying?.(region, resource),
+        undoEmptying: async (resource, nodes) => client.undoEmptying?.(region, resource, nodes),
         revokeKubeconfigs: async (clusterId) => client.revokeKubeconfigs?.(region, clusterId),
       };
     },

@@ -20,7 +20,7 @@ export interface CloudClient {
   controls(region: string, source: NodeSource): WritableControls;
   readiness(region: string, list: (name: string) => Promise<Option[]>): Promise<ReadinessCheck[]>;
   prepareDeletion?(region: string, resource: ResourceToDelete, progress: Progress): Promise<void>;
-  undoEmptying?(region: string, resource: ResourceToDelete): Promise<void>;
+  undoEmptying?(region: string, resource: ResourceToDelete, nodesBefore: number): Promise<void>;
   kubeconfig?(region: string, request: KubeconfigRequest): Promise<string>;
   revokeKubeconfigs?(region: string, clusterId: string): Promise<void>;
 }

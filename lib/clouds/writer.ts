@@ -71,8 +71,8 @@ export interface ResourceToDelete {
 export interface Progress {
   signal: AbortSignal;
   log(text: string): void;
-  /** Awaited before the first call that changes anything. */
-  begin(): Promise<void>;
+  /** Awaited before the first call that changes anything. A queue gives the number of nodes that it has. */
+  begin(nodes?: number): Promise<void>;
 }
 
 /** For one account, in one region. */
@@ -80,8 +80,8 @@ export interface CloudWriter {
   controls(source: NodeSource): WritableControls;
   /** Does the part of a deletion that the provider leaves undone, and waits for it. */
   prepareDeletion(resource: ResourceToDelete, progress: Progress): Promise<void>;
-  /** Gives a queue that was emptied the settings in its inputs again. */
-  undoEmptying(resource: ResourceToDelete): Promise<void>;
+  /** Gives a queue that was emptied the settings in its inputs, and its nodes, again. */
+  undoEmptying(resource: ResourceToDelete, nodesBefore: number): Promise<void>;
   /** Voids all that were issued for the cluster with this key. */
   revokeKubeconfigs(clusterId: string): Promise<void>;
 }

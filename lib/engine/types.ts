@@ -121,6 +121,8 @@ export type RunEvent = { at: string } & (
       resource: ResourceName;
       operation: StepOperation;
       state: "started" | "done" | "failed" | "undone";
+      /** How many nodes a queue had when its emptying started. */
+      nodes?: number;
     }
 );
 

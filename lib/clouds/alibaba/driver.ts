@@ -70,7 +70,7 @@ export const driver: Driver = {
           resource,
           progress,
         ),
-      undoEmptying: (region, resource) => restoreQueue(inRegion(region), resource),
+      undoEmptying: (region, resource, nodes) => restoreQueue(inRegion(region), resource, nodes),
       revokeKubeconfigs: (region, clusterId) => revokeKubeconfigs(inRegion(region), clusterId),
       kubeconfig: (region, request) => fetchKubeconfig(inRegion(region), request),
     };

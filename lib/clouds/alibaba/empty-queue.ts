@@ -1,13 +1,25 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { chunk } from "es-toolkit";
+import { chunk, range } from "es-toolkit";
+import pRetry from "p-retry";
 import { cloudError, hasCloudCode } from "../calls";
 import type { Progress, ResourceToDelete } from "../writer";
 import type { AlibabaApi } from "./api";
 import { Done } from "./ehpc-jobs";
 import { callEhpc, computeNodesOf } from "./ehpc-v2";
+import { orderEhpcV2Nodes } from "./ehpc-v2-order";
 
 const POLL_MS = 5000;
 const WAIT_MINUTES = 20;
+const NODES_PER_ORDER = 99;
+
+/** What broke the run is likely to last a moment longer. */
+function persistently<T>(call: () => Promise<T>): Promise<T> {
+  return pRetry(call, { retries: 4 });
+}
+
+function isStaying({ Status }: { Status?: string }): boolean {
+  return Status !== "releasing";
+}
 
 async function setScaling(
   api: AlibabaApi,
@@ -24,9 +36,25 @@ async function setScaling(
   );
 }
 
-/** Its autoscaler then starts the nodes up to its minimum again. */
-export function restoreQueue(api: AlibabaApi, { id, inputs }: ResourceToDelete): Promise<void> {
-  return setScaling(api, id, Number(inputs.minCount ?? 0), inputs.enableScaleOut === true);
+/** Its autoscaler starts the nodes up to its minimum again. The others are ordered, unless it would release them as idle. */
+export async function restoreQueue(
+  api: AlibabaApi,
+  { id, inputs }: ResourceToDelete,
+  nodesBefore: number,
+): Promise<void> {
+  const [ClusterId = "", QueueName = ""] = id.split(":");
+  const minimum = Number(inputs.minCount ?? 0);
+  await persistently(() => setScaling(api, id, minimum, inputs.enableScaleOut === true));
+  if (inputs.enableScaleIn === true) return;
+
+  const nodes = await persistently(() => computeNodesOf(api, ClusterId, QueueName));
+  const missing = nodesBefore - Math.max(minimum, nodes.filter(isStaying).length);
+  if (missing <= 0) return;
+  const order = await persistently(() => orderEhpcV2Nodes(api, ClusterId, QueueName));
+  // The cloud releases no subscription, so buying one would restore nothing.
+  if (order.term) return;
+  // An order is not tried again, since one that seemed to fail may have been placed.
+  for (const { length } of chunk(range(missing), NODES_PER_ORDER)) await order.place(length);
 }
 
 /** `DeleteQueues` refuses a queue that has nodes. `id` is the provider's, `cluster:queue`. */
@@ -42,9 +70,10 @@ export async function emptyQueue(
       if (hasCloudCode(error, "ClusterNotFound", "InvalidParams")) return [];
       throw error;
     });
-  if ((await nodes()).length === 0) return;
+  const before = await nodes();
+  if (before.length === 0) return;
 
-  await begin();
+  await begin(before.filter(isStaying).length);
   log(`Releasing the nodes of the queue ${QueueName}…`);
   // Otherwise the autoscaler would bring them back.
   await setScaling(api, id, 0, false);
@@ -57,9 +86,7 @@ export async function emptyQueue(
         code: "QueueNotEmpty",
         message: `After ${WAIT_MINUTES} minutes, these nodes are left: ${left.map(({ Id, Hostname }) => Hostname ?? Id).join(", ")}.`,
       });
-    const fresh = left
-      .filter(({ Id, Status }) => !released.has(Id) && Status !== "releasing")
-      .map(({ Id }) => Id);
+    const fresh = left.filter((node) => isStaying(node) && !released.has(node.Id)).map(({ Id }) => Id);
     for (const ids of chunk(fresh, 100))
       await callEhpc(api, "DeleteNodes", { ClusterId, InstanceIds: JSON.stringify(ids) }, Done);
     for (const one of fresh) released.add(one);

@@ -1,6 +1,5 @@
 import { isNotNull } from "drizzle-orm";
 import { memoize, pick } from "es-toolkit";
-import pRetry from "p-retry";
 import { type CloudWriter, WRITER } from "@/lib/clouds/writer";
 import type { State } from "@/lib/engine/internals/state";
 import type { EngineResult, Failure, PlanStep, RunEvent } from "@/lib/engine/types";
@@ -18,6 +17,12 @@ import type { EventWriter } from "./event-writer";
 
 type StepState = Extract<RunEvent, { type: "step" }>["state"];
 
+/** A preparation that has touched the cloud. */
+interface Begun {
+  step: PlanStep;
+  nodes?: number;
+}
+
 function writerOf({ clouds, vault }: Services, { account, deployment }: LoadedRun): CloudWriter {
   return clouds[WRITER](accessTo(vault, account), deployment.region);
 }
@@ -28,13 +33,14 @@ function causeOf(error: unknown): string {
     : messageOf(error);
 }
 
-function report(events: EventWriter, step: PlanStep, state: StepState): void {
+function report(events: EventWriter, step: PlanStep, state: StepState, nodes?: number): void {
   const { preparation: operation = "empty" } = step;
   events.write({
     type: "step",
     resource: pick(step, ["name", "type"]),
     operation,
     state,
+    nodes,
     at: new Date().toISOString(),
   });
 }
@@ -43,29 +49,26 @@ function log(events: EventWriter, text: string): void {
   events.write({ type: "log", text, at: new Date().toISOString() });
 }
 
-/** Gives those of the steps' queues that still exist the settings that the state has for them. Returns what went wrong. */
+/** Gives each emptied queue that still exists its nodes, and the settings that the state has for it. Returns what went wrong. */
 async function undoEmptying(
   writer: CloudWriter,
-  steps: PlanStep[],
+  begun: Begun[],
   state: State,
   events: EventWriter,
 ): Promise<Failure | undefined> {
   let failure: Failure | undefined;
-  for (const step of steps.filter(({ preparation }) => preparation === "empty")) {
+  for (const { step, nodes = 0 } of begun.filter(({ step }) => step.preparation === "empty")) {
     const queue = state.resources.find(({ id, pendingReplacement }) => id === step.id && !pendingReplacement);
     if (!queue) continue;
     try {
-      // What broke the run is likely to last a moment longer.
-      await pRetry(() => writer.undoEmptying({ type: step.type, id: queue.id, inputs: queue.inputs }), {
-        retries: 4,
-      });
+      await writer.undoEmptying({ type: step.type, id: queue.id, inputs: queue.inputs }, nodes);
       log(
         events,
-        `${step.name} was not deleted, so it has its minimum and autoscaling again. Only these bring nodes back.`,
+        `${step.name} was not deleted, so it has its settings again, and starts new nodes as they say.`,
       );
       report(events, step, "undone");
     } catch (error) {
-      log(events, `${step.name} could not be given its settings again (${causeOf(error)}).`);
+      log(events, `${step.name} could not be given its settings and nodes again (${causeOf(error)}).`);
       failure = { reason: "leftEmpty", message: causeOf(error), resource: pick(step, ["name", "type"]) };
     }
   }
@@ -83,13 +86,12 @@ export async function undoInterruptedEmptying(
   const last = await lastRun(db, loaded.deployment.id, isNotNull(runs.confirmedAt));
   if (last?.status !== "interrupted" || !last.plan?.steps.some(({ preparation }) => preparation)) return;
   const past = await stepsBetween(db, last.id, 0, await lastSeqOf(db, last.id));
-  const emptied = last.plan.steps.filter((step) => {
-    const states = past.flatMap(({ event }) =>
-      event.type === "step" && event.operation === "empty" && event.resource.name === step.name
-        ? event.state
-        : [],
+  const emptied = last.plan.steps.flatMap((step): Begun[] => {
+    const own = past.flatMap(({ event }) =>
+      event.type === "step" && event.operation === "empty" && event.resource.name === step.name ? event : [],
     );
-    return states.includes("started") && !states.includes("undone");
+    const started = own.find((event) => event.state === "started");
+    return started && !own.some((event) => event.state === "undone") ? [{ step, nodes: started.nodes }] : [];
   });
   await undoEmptying(writerOf(services, loaded), emptied, state, events);
 }
@@ -115,7 +117,7 @@ export function startPreparations(
     : [];
   const engineEnded = new AbortController();
   const signal = AbortSignal.any([cancelled, engineEnded.signal]);
-  const begun: PlanStep[] = [];
+  const begun: Begun[] = [];
   let latest = Promise.resolve(true);
   let failure: Failure | undefined;
 
@@ -123,9 +125,9 @@ export function startPreparations(
     const step = steps.find((one) => one.id === id);
     if (!step || signal.aborted) return false;
     const { inputs = {} } = state.resources.find((resource) => resource.id === id) ?? {};
-    const begin = (): Promise<void> => {
-      begun.push(step);
-      report(events, step, "started");
+    const begin = (nodes?: number): Promise<void> => {
+      begun.push({ step, nodes });
+      report(events, step, "started", nodes);
       // A recovery goes by this event, so it is stored before the cloud is touched.
       return events.flush();
     };
