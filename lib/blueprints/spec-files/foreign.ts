@@ -14,6 +14,8 @@ export interface ForeignResource {
   copyOf?: { address: string; name: string };
   /** A placeholder for its `count` or `for_each`, if the file does not give that. */
   copies?: string;
+  /** The properties that a plan does not know and lists no expression for. If one holds rows, a `dynamic` block makes them. */
+  unknown?: string[];
   /** It is a record of what exists, in which zero and false stand for "not set". */
   recorded?: boolean;
   /** No provider stands between it and the cloud, so no provider's default applies. */

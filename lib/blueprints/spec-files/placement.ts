@@ -63,6 +63,10 @@ function plainScript(text: string): string {
   return encode(decoded) === text && !decoded.includes("\0") ? decoded : pending("base64decode(…)");
 }
 
+function holdsBlocks({ control, sentAsMap }: Field): boolean {
+  return control.kind === "list" && control.item.control.kind === "group" && !sentAsMap;
+}
+
 /** Terraform 0.11 wrote a map as a block, and a list inside another pair of brackets. */
 function rowsOf({ sentAsMap }: Field, item: Field, value: Json): Json[] {
   const { control } = item;
@@ -83,7 +87,7 @@ function rowsOf({ sentAsMap }: Field, item: Field, value: Json): Json[] {
 /** Puts each property in the field of the same name, or where the blueprint's `moves` say. */
 export function placeProperties(
   { fields: topFields, translation }: Blueprint,
-  { properties, recorded }: ForeignResource,
+  { properties, recorded, unknown = [] }: ForeignResource,
 ): Placed {
   const placed: Placed = { values: {}, origins: {}, notes: [] };
   const moves = movesByStem(translation);
@@ -145,6 +149,8 @@ export function placeProperties(
       const source = joinPath(from, key);
       const field = typeof move === "string" && Object.hasOwn(fields, move) ? fields[move] : undefined;
       const [section] = castArray(value);
+      if (field && unknown.includes(source) && holdsBlocks(field))
+        place(field, pending("dynamic"), source, joinPath(to, String(move)));
       if (isEmpty(value) || move === false) continue;
       if (field) place(field, value, source, joinPath(to, String(move)));
       else if (section === SECRET) note(source, "secretLeftOut");

@@ -1,3 +1,4 @@
+import { difference } from "es-toolkit";
 import { expect, test } from "vitest";
 import { readSpecs } from "../read-file";
 
@@ -95,3 +96,19 @@ test("reads a plan, and asks only for what the configuration sets and the plan d
   ]);
   expect(JSON.stringify(specs)).not.toContain("Planted");
 });
+
+test.for([
+  ["alicloud_cs_kubernetes_node_pool.gpu", { taints: true, management: true, image_id: true }, ["taints"]],
+  ["volcengine_ecs_instance.web", { data_volumes: true, secondary_network_interfaces: true }, []],
+])(
+  "%s asks for rows that a plan cannot count, unless the provider computes them",
+  async ([address, unknown, asked]) => {
+    const questionsWith = async (marks) => {
+      const [{ questions }] = await read({
+        resource_changes: [{ ...named(address), change: { after: { tags: null }, after_unknown: marks } }],
+      });
+      return questions.map(({ field }) => field);
+    };
+    expect(difference(await questionsWith(unknown), await questionsWith({}))).toEqual(asked);
+  },
+);

@@ -103,6 +103,9 @@ function withUnknown(
   };
 }
 
+/** The providers fill these lists in where a file leaves them out, so a plan never knows them. */
+const COMPUTED_ROWS = ["application", "data_volumes", "extensions", "secondary_network_interfaces"];
+
 function plannedResources({
   resource_changes: all,
   configuration,
@@ -140,7 +143,13 @@ function plannedResources({
     const values = withUnknown(after, omit(objectOrEmpty(unknown), ["id"]), block.expressions, (references) =>
       idsIn(prefix, references),
     );
-    return { ...resourceOf(one, withoutSensitive(values, sensitive)), region: regionOf(block) };
+    return {
+      ...resourceOf(one, withoutSensitive(values, sensitive)),
+      region: regionOf(block),
+      unknown: Object.entries(objectOrEmpty(unknown)).flatMap(([name, mark]) =>
+        mark === true && objectOrEmpty(values)[name] === null && !COMPUTED_ROWS.includes(name) ? name : [],
+      ),
+    };
   });
 }
 
