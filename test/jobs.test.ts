@@ -280,6 +280,10 @@ test.concurrent.for(["ehpc-cluster-v2", "ehpc-cluster"])(
     const refusal = (path, code, name) => ({ code: "invalid", issues: [{ path, code, params: { name } }] });
 
     expect(await problemOf(add("Folding"))).toEqual(refusal("name", "userExists", "folding"));
+    const together = await Promise.allSettled([add("twice.over"), add("twice.over")]);
+    expect(together.flatMap(({ reason }) => reason?.problem ?? [])).toEqual([
+      refusal("name", "userExists", "twice.over"),
+    ]);
     expect(await problemOf(add("root"))).toMatchObject({ code: "invalid", issues: [{ path: "name" }] });
     expect(await problemOf(submit("greeting", "ls", { user: "stranger" }))).toEqual(
       refusal("user", "noSuchUser", "stranger"),
