@@ -20,7 +20,11 @@ test("the sample fleet fills every view, and a price spike shows in them", async
   await test.step("costs add up, and have a table and a CSV", async () => {
     await card(page, "Sandbox spend in CNY").getByRole("link", { name: "Break down" }).click();
     // The page opens on this month, which has no bill on its first day.
+    await field(page, "From").fill(lightFormat(subWeeks(new Date(), 8), "yyyy-MM-dd"));
+    await expect(card(page, "Against the period before")).toContainText("bills were collected only from");
+    await inspect(page, "costs-not-compared");
     await field(page, "From").fill(lightFormat(subWeeks(new Date(), 1), "yyyy-MM-dd"));
+    await expect(card(page, "Against the period before")).toContainText("Of that");
     await expect(card(page, "Breakdown")).toContainText("No deployment");
     await expect(card(page, "Dearest resources in no deployment")).toContainText("legacy-workers");
     await expect(card(page, "Daily spend").locator(".recharts-bar-rectangle path").first()).toBeVisible();

@@ -11,6 +11,7 @@ import {
   inspect,
   openDeployment,
   review,
+  scale,
   setFault,
   test,
 } from "./support/console";
@@ -145,9 +146,20 @@ test("an account's cost centres are shown and kept, and a filter's field shows w
   await inspect(page, "password-tokens");
 });
 
-test("after a restore, a deployment says that its expiry is held", async ({ page, server }) => {
+test("after a restore, a deployment says that its expiry and its budget are held", async ({
+  page,
+  server,
+}) => {
   const admin = new Caller(server, ADMIN_TOKEN);
-  const id = await deploy(admin, "elastigroup-gcp", {}, { expiresInDays: 1 });
+  const id = await deploy(admin, "ehpc-cluster-v2", {}, { expiresInDays: 1 });
+  const ended = { firstDay: "2026-01-01", lastDay: "2026-01-31" };
+  await admin.api("PUT", "/budgets", {
+    deploymentId: id,
+    currency: "CNY",
+    amount: 100,
+    blocks: true,
+    ...ended,
+  });
   const file = join(server.folder, "mine.backup");
   await server.command("backup", file);
   await page.goto("/profile");
@@ -158,6 +170,7 @@ test("after a restore, a deployment says that its expiry is held", async ({ page
 
   await page.goto(`/deployments/${id}`);
   await expect(page.getByText("Its timers are held")).toBeVisible();
+  await expect(page.getByText("The backup has a blocking budget as used up or ended.")).toBeVisible();
   await inspect(page, "timers-held");
   await button(page, "Let them act").click();
   await button(page.getByRole("dialog"), "Let them act").click();
@@ -190,4 +203,40 @@ test("subscription nodes are named by the destroy that leaves them, and stay on 
   await inspect(page, "left-behind");
   await page.goto("/deployments?sort=cost");
   await inspect(page, "list-by-price");
+});
+
+test("plans mark a stopped instance and an unknown price, and a report names a wrong month", async ({
+  page,
+  server,
+}) => {
+  const admin = new Caller(server, ADMIN_TOKEN);
+  const id = await deploy(admin, "volcengine-ecs", { instanceCount: 2 });
+  await admin.api("POST", "/collections");
+  const nodes = async () => (await admin.api("GET", `/deployments/${id}/nodes`)).data;
+  await expect.poll(nodes).toHaveLength(2);
+  const [node] = await nodes();
+  await admin.api("POST", `/deployments/${id}/nodes/${node.id}/power`, { action: "stop" });
+  await expect
+    .poll(async () => (await admin.api("GET", `/deployments/${id}`)).price.lines[0].stopped, {
+      timeout: 60_000,
+    })
+    .toBe(1);
+  await page.goto(`/deployments/${id}`);
+  await scale(page, "Instances", "3");
+  await expect(card(page, "Price")).toContainText("1 more is stopped, and not billed");
+  await inspect(page, "plan-with-stopped");
+
+  await admin.api("PUT", "/budgets", { currency: "USD", sandbox: true, amount: 100_000 });
+  const life = await admin.lifeOf("elastigroup-gcp");
+  const spec = { ...life.spec, instanceTypesPreemptibles: ["rare-1"] };
+  const { runId } = await admin.api("POST", "/deployments", { ...life, name: "unpriced", spec });
+  await page.goto(`/runs/${runId}`);
+  await expect(page.getByText("Left, at most")).toBeVisible();
+  await inspect(page, "budget-with-unknown-price");
+
+  await page.goto("/costs/showback?month=1899-11");
+  await expect(page.getByRole("alert").filter({ hasText: "Some values need fixing." })).toContainText(
+    "Month",
+  );
+  await inspect(page, "showback-wrong-month");
 });

@@ -26,23 +26,29 @@ export function ComparisonCard({
   const change = new Decimal(billed).minus(before.billed);
   return (
     <Card title={t("comparison")}>
-      <Stats>
-        <Stat
-          label={t("change")}
-          note={t.rich("against", {
-            from: before.from,
-            to: before.to,
-            amount: () => <Money amount={before.billed} currency={currency} />,
-          })}
-        >
-          <Money signed amount={change.toFixed()} currency={currency} />
-        </Stat>
-        {movers.map((mover) => (
-          <Stat key={mover.key} label={t("mover")} note={nameOf(mover)}>
-            <Money signed amount={mover.change} currency={currency} />
+      {before.collectedFrom ? (
+        <p className="text-dim">
+          {t("nothingToCompare", { from: before.from, collectedFrom: before.collectedFrom })}
+        </p>
+      ) : (
+        <Stats>
+          <Stat
+            label={t("change")}
+            note={t.rich("against", {
+              from: before.from,
+              to: before.to,
+              amount: () => <Money amount={before.billed} currency={currency} />,
+            })}
+          >
+            <Money signed amount={change.toFixed()} currency={currency} />
           </Stat>
-        ))}
-      </Stats>
+          {movers.map((mover) => (
+            <Stat key={mover.key} label={t("mover")} note={nameOf(mover)}>
+              <Money signed amount={mover.change} currency={currency} />
+            </Stat>
+          ))}
+        </Stats>
+      )}
       {runs.length > 0 && (
         <ul aria-label={t("runs")} className="space-y-1 border-t pt-3">
           {runs.slice(0, SHOWN_RUNS).map(({ id, number, day, deployment, monthlyChange }) => (

@@ -32,7 +32,7 @@ import { PresentShares } from "./shares";
 import { currencyOf, NoSpend, SpendFilters, useGroupName } from "./spend-filters";
 
 function Breakdown({
-  costs: { groups, others, billed },
+  costs: { groups, others, billed, before },
   by,
   purse: { currency, sandbox },
 }: {
@@ -85,7 +85,11 @@ function Breakdown({
               {Number(billed) > 0 && <Percent share={Number(row.billed) / Number(billed)} />}
             </td>
             <td className="text-dim">
-              {row.before && <Money signed amount={total([row.billed, -row.before])} currency={currency} />}
+              {row.before && !before.collectedFrom ? (
+                <Money signed amount={total([row.billed, -row.before])} currency={currency} />
+              ) : (
+                "–"
+              )}
             </td>
           </tr>
         ))}

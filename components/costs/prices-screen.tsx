@@ -1,6 +1,8 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
+import { Decimal } from "decimal.js";
+import { clamp } from "es-toolkit";
 import { FileUp } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -124,7 +126,7 @@ export function PricesScreen({ accounts }: { accounts: AccountView[] }): ReactNo
                       <td>
                         <Money
                           {...{ amount, currency }}
-                          digits={4}
+                          digits={clamp(new Decimal(amount).decimalPlaces(), 4, 8)}
                           per={billing === "subscription" ? "month" : "hour"}
                         />
                       </td>

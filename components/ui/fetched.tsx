@@ -13,7 +13,7 @@ export function Fetched<Data>({
 }): ReactNode {
   return (
     <>
-      <ProblemNotice error={error} />
+      <ProblemNotice withFields error={error} />
       {data === undefined ? !error && <Skeleton rows={5} /> : children(data)}
     </>
   );

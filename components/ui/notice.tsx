@@ -53,13 +53,27 @@ export function RuleIssues({ problem: { code, issues = [] } }: { problem: Proble
   );
 }
 
-export function ProblemNotice({ error, action }: { error: Error | null; action?: ReactNode }): ReactNode {
+interface ProblemNoticeProps {
+  error: Error | null;
+  action?: ReactNode;
+  /** No form shows the issues of `invalid`, so they are listed here. */
+  withFields?: boolean;
+}
+
+export function ProblemNotice({ error, action, withFields }: ProblemNoticeProps): ReactNode {
+  if (!error) return null;
+  const problem = problemOf(error);
   return (
-    error && (
-      <Notice tone="bad" action={action}>
-        <ProblemText problem={problemOf(error)} />
-        <RuleIssues problem={problemOf(error)} />
-      </Notice>
-    )
+    <Notice tone="bad" action={action}>
+      <ProblemText problem={problem} />
+      <RuleIssues problem={problem} />
+      {withFields &&
+        problem.code === "invalid" &&
+        problem.issues?.map((issue, index) => (
+          <p key={index}>
+            <NamedIssue issue={issue} />
+          </p>
+        ))}
+    </Notice>
   );
 }

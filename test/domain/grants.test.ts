@@ -1,7 +1,7 @@
 import { addDays, addHours } from "date-fns";
 import { expect, test } from "vitest";
 import * as api from "@/lib/entry/api/operations";
-import { billLines } from "@/lib/monitoring/tables";
+import { billDays, billLines } from "@/lib/monitoring/tables";
 import { dayOf, monthOf, shiftDay } from "@/lib/platform/calendar";
 import { total } from "@/lib/platform/money";
 import { runScaleBacks } from "@/lib/provisioning/lifecycle/scale-back";
@@ -159,6 +159,19 @@ test("costs say by how much they rose, because of what and after which run", asy
     ],
     runs: [{ deployment: "lab", number: 1, day: today, monthlyChange: price.totals[0].monthly }],
   });
+});
+
+test("costs say so where the period before starts before the bills that were collected", async () => {
+  const { admin } = await grant(9000);
+  const first = shiftDay(today, -10);
+  await bill(admin, [{ day: today, resourceId: "i-1", amount: "50" }]);
+  await admin.ctx.db
+    .insert(billDays)
+    .values({ accountId: (await admin.account()).id, day: first, readAt: new Date() });
+  const before = async (days) =>
+    (await api.getCosts(admin.ctx, { from: shiftDay(today, 1 - days), to: today })).before;
+  expect(await before(5)).toMatchObject({ from: shiftDay(first, 1), collectedFrom: null });
+  expect(await before(6)).toMatchObject({ from: shiftDay(first, -1), collectedFrom: first });
 });
 
 test("a scaling with an end goes back by itself, but not a size that someone has set since", async () => {

@@ -1,10 +1,11 @@
-import { and, eq, gte, isNull, lt, or, sql, type SQL } from "drizzle-orm";
+import { and, between, desc, eq, gte, inArray, isNull, lt, min, or, sql, type SQL } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { accounts } from "@/lib/identity/tables";
 import { type DayRange, eachDay, shiftDay, startOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { billingDayOf, given } from "@/lib/platform/db/rows";
 import { deployments, runs } from "@/lib/provisioning/tables";
+import { billDays, billLines } from "../tables";
 import type { SpendFilter } from "./spend";
 
 const LISTED_RUNS = 20;
@@ -22,6 +23,35 @@ export interface PriceChangeRun {
 /** As many days, just before. */
 export function periodBefore(range: DayRange): DayRange {
   return { from: shiftDay(range.from, -eachDay(range).length), to: shiftDay(range.from, -1) };
+}
+
+/** The day from which the bills of every account with spend in the range were collected, if that is after `since`. */
+export async function collectedOnlyFrom(
+  db: Db,
+  { teamId, from, to, purse, accountId, deploymentId }: SpendFilter,
+  since: string,
+): Promise<string | null> {
+  const spending = db
+    .select({ id: billLines.accountId })
+    .from(billLines)
+    .where(
+      and(
+        eq(billLines.teamId, teamId),
+        between(billLines.day, from, to),
+        eq(billLines.sandbox, purse?.sandbox ?? false),
+        purse?.converted ? undefined : eq(billLines.currency, purse?.currency ?? ""),
+        given(accountId, (id) => eq(billLines.accountId, id)),
+        given(deploymentId, (id) => eq(billLines.deploymentId, id)),
+      ),
+    );
+  const [latest] = await db
+    .select({ day: min(billDays.day) })
+    .from(billDays)
+    .where(inArray(billDays.accountId, spending))
+    .groupBy(billDays.accountId)
+    .orderBy(desc(min(billDays.day)))
+    .limit(1);
+  return latest?.day && latest.day > since ? latest.day : null;
 }
 
 /** The largest changes first. */

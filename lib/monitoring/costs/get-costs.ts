@@ -8,7 +8,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { total } from "@/lib/platform/money";
 import { spendChoices, type SpendChoices } from "./choices";
-import { periodBefore, type PriceChangeRun, priceChangesIn } from "./comparison";
+import { collectedOnlyFrom, periodBefore, type PriceChangeRun, priceChangesIn } from "./comparison";
 import type { SpendGroup } from "./dimensions";
 import { Day } from "./inputs";
 import { reported } from "./reports";
@@ -32,8 +32,8 @@ export interface Costs extends SpendChoices {
   billed: string;
   /** The largest, and always the one without a key. With `others`, they add up to the bill. */
   groups: (SpendGroup & { before: string })[];
-  /** The period of the same length just before. */
-  before: DayRange & { billed: string };
+  /** The period of the same length just before. With `collectedFrom`, its bills before that day are missing. */
+  before: DayRange & { billed: string; collectedFrom: string | null };
   /** The groups that rose or fell most since then. */
   movers: (Pick<SpendGroup, "key" | "label"> & { change: string })[];
   runs: PriceChangeRun[];
@@ -141,7 +141,11 @@ export async function costsOf(
     ...choices,
     billed: billedFor(all),
     groups,
-    before: { ...earlier, billed: billedFor([...before.values()]) },
+    before: {
+      ...earlier,
+      billed: billedFor([...before.values()]),
+      collectedFrom: await collectedOnlyFrom(db, filter, earlier.from),
+    },
     movers: sortBy(movers, [({ change }) => -Math.abs(Number(change))]).slice(0, MOVERS),
     runs: await priceChangesIn(db, { ...filter, from: earlier.from }),
     others: { count: others.length, billed: billedFor(others) },
