@@ -30,10 +30,7 @@ test("nodes that came and went between two collections are matched by name, so e
     jobs.push(...page.data);
     if (!(cursor = page.nextCursor)) break;
   }
-  const billed = jobs.filter(
-    ({ endedAt }) =>
-      endedAt && dayOf(new Date(endedAt)) <= range.to && dayOf(new Date(endedAt)) >= range.from,
-  );
+  const billed = jobs.filter(({ endedAt }) => endedAt && dayOf(new Date(endedAt)) <= range.to);
   expect(billed.length).toBeGreaterThan(100);
   expect(billed.filter(({ estimate }) => !(Number(estimate) > 0)).length).toBe(0);
   const { rows } = await team.ctx.db.execute(

@@ -12,6 +12,7 @@ import { reviewBudgets } from "@/lib/monitoring/budgets/budget-alerts";
 import { saveBudget } from "@/lib/monitoring/budgets/budgets";
 import { collectAccount } from "@/lib/monitoring/collection/collect-account";
 import { reviewSavings } from "@/lib/monitoring/spot/savings";
+import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { isUnleased } from "@/lib/platform/db/leases";
 import { found } from "@/lib/platform/errors";
@@ -23,8 +24,9 @@ import { deployments } from "@/lib/provisioning/tables";
 import { collectWorkloads } from "@/lib/workloads/collection/collect-workload";
 import { SAMPLE_DEPLOYMENTS } from "./deployments";
 
+const HISTORY_HOURS = 35 * 24;
 /** Hours before now at which the sample is visited: about daily at first, then every six hours. */
-const VISITS = [...range(35 * 24, 4 * 24, -27), ...range(4 * 24, 0, -6)];
+const VISITS = [...range(HISTORY_HOURS, 4 * 24, -27), ...range(4 * 24, 0, -6)];
 
 async function deploy(
   ctx: Context,
@@ -81,10 +83,11 @@ async function build(services: Services, teamId: string): Promise<void> {
     Promise.all(
       keys.map((key) => clouds.sandbox.setClock(key, hoursAgo ? subHours(today, hoursAgo) : undefined)),
     );
+  const billsFrom = dayOf(subHours(today, HISTORY_HOURS));
   const collect = (bills: boolean): Promise<unknown> =>
     Promise.all(
       samples.map(({ id }) =>
-        collectAccount(services, id, { bills }).then(() => collectWorkloads(services, id)),
+        collectAccount(services, id, { bills, billsFrom }).then(() => collectWorkloads(services, id)),
       ),
     );
 

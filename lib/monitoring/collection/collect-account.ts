@@ -19,7 +19,7 @@ import { refreshReports } from "./refresh-reports";
 export async function collectAccount(
   services: Services,
   accountId: string,
-  { bills = true } = {},
+  { bills = true, billsFrom }: CollectionOptions = {},
 ): Promise<void> {
   const { db } = services;
   const [account] = await db
@@ -44,9 +44,17 @@ export async function collectAccount(
   }
   await collectLeftBehind(pass);
   if (bills) {
-    await collectBills(pass);
+    const lastMonth = `${shiftMonth(monthOf(dayOf(pass.at)), -1)}-01`;
+    const from = billsFrom && billsFrom < lastMonth ? billsFrom : lastMonth;
+    await collectBills(pass, from);
     // An import or a newly seen node can explain lines that are already stored.
-    await attribute(db, accountId, gte(billLines.day, `${shiftMonth(monthOf(dayOf(pass.at)), -1)}-01`));
+    await attribute(db, accountId, gte(billLines.day, from));
+
+    interface CollectionOptions {
+      bills?: boolean;
+      /** Bills are read for this month and the last, and from this day if it is earlier. */
+      billsFrom?: string;
+    }
     await learnPrices(
       db,
       account,

@@ -3,7 +3,7 @@ import { groupBy } from "es-toolkit";
 import type { BillLine } from "@/lib/clouds/monitor";
 import { whileAccountExists } from "@/lib/identity/accounts/access";
 import { type Account, accounts } from "@/lib/identity/tables";
-import { dayOf, eachDay, hoursBetween, monthOf, shiftMonth } from "@/lib/platform/calendar";
+import { dayOf, eachDay, hoursBetween } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { inBatches } from "@/lib/platform/db/rows";
 import { total } from "@/lib/platform/money";
@@ -14,16 +14,14 @@ import type { CollectionPass } from "./collection-pass";
 /** The last days come late, so they are read hourly. Older ones are read daily, for their corrections. */
 const RECENT_DAYS = 3;
 
-/** This month and the last, newest first. */
-async function dueDays({ db, account, at }: CollectionPass): Promise<string[]> {
-  const today = dayOf(at);
-  const from = `${shiftMonth(monthOf(today), -1)}-01`;
+/** Newest first. */
+async function dueDays({ db, account, at }: CollectionPass, from: string): Promise<string[]> {
   const rows = await db
     .select()
     .from(billDays)
     .where(and(eq(billDays.accountId, account.id), gte(billDays.day, from)));
   const readAt = new Map(rows.map((row) => [row.day, row.readAt]));
-  return eachDay({ from, to: today })
+  return eachDay({ from, to: dayOf(at) })
     .toReversed()
     .filter((day, age) => hoursBetween(readAt.get(day) ?? new Date(0), at) >= (age < RECENT_DAYS ? 1 : 24));
 }
@@ -91,10 +89,10 @@ export async function storeBill(
   });
 }
 
-export async function collectBills(pass: CollectionPass): Promise<void> {
+export async function collectBills(pass: CollectionPass, from: string): Promise<void> {
   const { db, account, monitor } = pass;
   if ((await accountsSharingBill(db, account)).find(({ removedAt }) => !removedAt)?.id !== account.id) return;
-  for (const day of await dueDays(pass)) {
+  for (const day of await dueDays(pass, from)) {
     const lines = await pass.ask("bills", () => monitor.bill(day, (problem) => pass.note("bills", problem)));
     if (!lines) return;
     await pass.ask("bills", () =>
