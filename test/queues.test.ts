@@ -151,6 +151,19 @@ test.for([
   },
 );
 
+test("a queue that was made anew before the run failed keeps its new size", async () => {
+  const { team, id, nodeIds } = await lab(queue("old"), queue("remade", FIXED));
+  const editing = await team.planEdit(id, { queues: [queue("remade", { ...FIXED, initialCount: 1 })] });
+  let deletions = 0;
+  replaceCall(EHPC_V2_ACTIONS, "DeleteNodes", (original) => {
+    if (++deletions > 1) throw new Refusal("Forbidden", "Not now.", 403);
+    return original();
+  });
+  expect((await team.apply(editing)).failure.resource.name).toBe("queue-old");
+  expect(await nodeIds()).toHaveLength(3);
+  expect(await stepsOf(team, editing)).not.toContain("queue-remade empty undone");
+});
+
 test("a run says so if the cloud goes on refusing them", async () => {
   const { team, id } = await lab(queue("old"), queue("kept"));
   const removing = await team.planEdit(id, { queues: [queue("kept")] });

@@ -23,6 +23,7 @@ const Resource = z.looseObject({
   initErrors: z.array(z.string()).optional(),
   /** The URN of the resource whose deletion takes this one with it. */
   deletedWith: z.string().optional(),
+  created: z.string().optional(),
 });
 
 export type StateResource = z.infer<typeof Resource>;

@@ -15,6 +15,12 @@ import { startCollectionPass } from "./collection-pass";
 import { collectLeftBehind } from "./left-behind";
 import { refreshReports } from "./refresh-reports";
 
+interface CollectionOptions {
+  bills?: boolean;
+  /** Bills are read for this month and the last, and from this day if it is earlier. */
+  billsFrom?: string;
+}
+
 /** Reads an account's fleets, markets and due bills, then brings its alerts up to date. */
 export async function collectAccount(
   services: Services,
@@ -49,12 +55,6 @@ export async function collectAccount(
     await collectBills(pass, from);
     // An import or a newly seen node can explain lines that are already stored.
     await attribute(db, accountId, gte(billLines.day, from));
-
-    interface CollectionOptions {
-      bills?: boolean;
-      /** Bills are read for this month and the last, and from this day if it is earlier. */
-      billsFrom?: string;
-    }
     await learnPrices(
       db,
       account,

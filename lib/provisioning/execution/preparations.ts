@@ -1,3 +1,4 @@
+import { isAfter } from "date-fns";
 import { isNotNull } from "drizzle-orm";
 import { memoize, pick } from "es-toolkit";
 import { type CloudWriter, WRITER } from "@/lib/clouds/writer";
@@ -20,6 +21,7 @@ type StepState = Extract<RunEvent, { type: "step" }>["state"];
 /** A preparation that has touched the cloud. */
 interface Begun {
   step: PlanStep;
+  at: string;
   nodes?: number;
 }
 
@@ -57,9 +59,10 @@ async function undoEmptying(
   events: EventWriter,
 ): Promise<Failure | undefined> {
   let failure: Failure | undefined;
-  for (const { step, nodes = 0 } of begun.filter(({ step }) => step.preparation === "empty")) {
+  for (const { step, at, nodes = 0 } of begun.filter(({ step }) => step.preparation === "empty")) {
     const queue = state.resources.find(({ id, pendingReplacement }) => id === step.id && !pendingReplacement);
-    if (!queue) continue;
+    // A queue that replaced it has the same id.
+    if (!queue || isAfter(queue.created ?? 0, at)) continue;
     try {
       await writer.undoEmptying({ type: step.type, id: queue.id, inputs: queue.inputs }, nodes);
       log(
@@ -91,7 +94,9 @@ export async function undoInterruptedEmptying(
       event.type === "step" && event.operation === "empty" && event.resource.name === step.name ? event : [],
     );
     const started = own.find((event) => event.state === "started");
-    return started && !own.some((event) => event.state === "undone") ? [{ step, nodes: started.nodes }] : [];
+    return started && !own.some((event) => event.state === "undone")
+      ? [{ step, at: started.at, nodes: started.nodes }]
+      : [];
   });
   await undoEmptying(writerOf(services, loaded), emptied, state, events);
 }
@@ -126,7 +131,7 @@ export function startPreparations(
     if (!step || signal.aborted) return false;
     const { inputs = {} } = state.resources.find((resource) => resource.id === id) ?? {};
     const begin = (nodes?: number): Promise<void> => {
-      begun.push({ step, nodes });
+      begun.push({ step, at: new Date().toISOString(), nodes });
       report(events, step, "started", nodes);
       // A recovery goes by this event, so it is stored before the cloud is touched.
       return events.flush();
