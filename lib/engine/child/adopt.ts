@@ -1,8 +1,7 @@
 import type { Stack, StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
 import { isNil, omitBy, pick } from "es-toolkit";
 import { nameOf } from "@/lib/engine/internals/names";
-import { asOwnedBy, withOutputs } from "@/lib/engine/internals/records";
-import { decrypterOf } from "@/lib/engine/internals/stack-key";
+import { asOwnedBy, withoutCertificates, withOutputs } from "@/lib/engine/internals/records";
 import {
   openScratchStack,
   PLAN_FILE,
@@ -71,10 +70,7 @@ export async function trialImport(
   goal: Import,
   observer: Observer,
 ): Promise<{ scratch: Stack; plan: Plan; matches: boolean }> {
-  const [scratch, decrypt] = await Promise.all([
-    readIntoScratch(task, goal, observer),
-    decrypterOf({ ...task, encryptionSalt: found(task.encryptionSalt) }),
-  ]);
+  const scratch = await readIntoScratch(task, goal, observer);
   async function rehearse(state: State): Promise<StepEventMetadata[]> {
     await writeState(scratch, state);
     return observer.stepsOf((options) =>
@@ -82,7 +78,8 @@ export async function trialImport(
     );
   }
 
-  const owned = asOwnedBy(await readState(scratch), goal.program, decrypt);
+  const key = { passphrase: task.passphrase, encryptionSalt: found(task.encryptionSalt) };
+  const owned = asOwnedBy(await withoutCertificates(await readState(scratch), key), goal.program);
   let engineSteps = await rehearse(owned);
   const unread = new Map(engineSteps.map((step) => [step.urn, unreadIn(step, goal, task.cloudOwned ?? [])]));
   if ([...unread.values()].some((values) => Object.keys(values).length > 0)) {

@@ -3,6 +3,7 @@ import { omit as omitPaths } from "es-toolkit/compat";
 import { type JsonObject, objectOrEmpty } from "@/lib/platform/json";
 import type { Program } from "../program";
 import { isCloudResource, nameOf } from "./names";
+import { decrypterOf, type StackKey } from "./stack-key";
 import type { State } from "./state";
 import type { StateResource } from "./state-format";
 import { isSecret, onlyAdds, withOpenedSecrets, withoutSecrets } from "./values";
@@ -12,16 +13,19 @@ import { isSecret, onlyAdds, withOpenedSecrets, withoutSecrets } from "./values"
 /** An ACK cluster is read with its admin certificate in this output, which the provider does not mark as secret. */
 export const CERTIFICATE_OUTPUT = "certificateAuthority";
 
-type Decrypt = (ciphertext: string) => string;
-
-/** The provider wants the map there, and itself leaves it blank. */
-function withoutCertificate(outputs: StateResource["outputs"], decrypt: Decrypt): StateResource["outputs"] {
-  const opened = withoutSecrets(withOpenedSecrets(pick(outputs, [CERTIFICATE_OUTPUT]), decrypt), []);
-  return { ...outputs, ...mapValues(opened, (parts) => mapValues(objectOrEmpty(parts), () => "")) };
+/** The provider wants the map there, and itself leaves it blank. Deriving the key is slow, so it waits for a need. */
+export async function withoutCertificates(state: State, key: StackKey): Promise<State> {
+  if (!state.resources.some(({ outputs }) => outputs[CERTIFICATE_OUTPUT])) return state;
+  const decrypt = await decrypterOf(key);
+  const blanks = state.resources.map(({ urn, outputs }): [string, JsonObject] => {
+    const opened = withoutSecrets(withOpenedSecrets(pick(outputs, [CERTIFICATE_OUTPUT]), decrypt), []);
+    return [urn, mapValues(opened, (parts) => mapValues(objectOrEmpty(parts), () => ""))];
+  });
+  return withOutputs(state, new Map(blanks));
 }
 
 /** Turns resources that were only read into the program's own. What the cloud never reports is taken as declared. */
-export function asOwnedBy(state: State, program: Program, decrypt: Decrypt): State {
+export function asOwnedBy(state: State, program: Program): State {
   return state.with(
     state.resources.map((resource) => {
       const declared =
@@ -30,7 +34,7 @@ export function asOwnedBy(state: State, program: Program, decrypt: Decrypt): Sta
       if (!declared) return resource;
       const given = Object.keys(declared.inputs).filter((name) => declared.inputs[name] !== undefined);
       const assumed = pick(declared.inputs, intersection(given, declared.options.ignoreChanges ?? []));
-      const outputs = { ...withoutCertificate(resource.outputs, decrypt), ...assumed };
+      const outputs = { ...resource.outputs, ...assumed };
       return {
         ...resource,
         external: false,
