@@ -1,4 +1,5 @@
 import { and, eq, isNotNull, isNull, lte, not, sql, type SQL } from "drizzle-orm";
+import { once } from "es-toolkit";
 import * as z from "zod";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
 import type { InTeam } from "@/lib/identity/core/context";
@@ -38,11 +39,11 @@ export const DeploymentFilters = z.object({
 });
 export type DeploymentFilters = z.output<typeof DeploymentFilters>;
 
-async function priceIn(
-  { db, actor: { teamId } }: InTeam,
-  { costCurrency }: DeploymentFilters,
-): Promise<ListedPrice> {
-  return listedPrice(teamId, costCurrency ?? (await usualCurrency(db, teamId)));
+type PriceLookup = () => Promise<ListedPrice>;
+
+/** The team's usual currency is read only if a filter or the order needs it, and then once. */
+export function priceIn({ db, actor: { teamId } }: InTeam, { costCurrency }: DeploymentFilters): PriceLookup {
+  return once(async () => listedPrice(teamId, costCurrency ?? (await usualCurrency(db, teamId))));
 }
 
 /** A deployment's tags as rows of `tag`, from the spec that is applied. Blueprints keep them in different fields. */
@@ -57,7 +58,7 @@ function splitTag(tag = ""): [key: string, value: string | undefined] {
   return [key, value];
 }
 
-export async function matching(ctx: InTeam, filters: DeploymentFilters): Promise<SQL | undefined> {
+export async function matching(filters: DeploymentFilters, price: PriceLookup): Promise<SQL | undefined> {
   const { search, status, blueprintId, accountId, region, ownerId, tag, minCost, maxCost, expiry, drift } =
     filters;
   const { expiresAt } = deployments;
@@ -76,8 +77,8 @@ export async function matching(ctx: InTeam, filters: DeploymentFilters): Promise
       () =>
         sql`exists (select from ${tags} and lower(tag ->> 'key') = ${key} ${given(value, () => sql`and lower(tag ->> 'value') = ${value}`)})`,
     ),
-    minCost === undefined ? undefined : (await priceIn(ctx, filters)).atLeast(minCost),
-    maxCost === undefined ? undefined : (await priceIn(ctx, filters)).atMost(maxCost),
+    minCost === undefined ? undefined : (await price()).atLeast(minCost),
+    maxCost === undefined ? undefined : (await price()).atMost(maxCost),
     expiry &&
       {
         day: lte(expiresAt, daysFromNow(1)),
@@ -95,14 +96,14 @@ async function tagValue(key: string): Promise<SQL> {
 
 /** By tag, it is the value of the one that is filtered by, or else the first. */
 export async function orderedBy(
-  ctx: InTeam,
   sort: (typeof SORTS)[number],
   descending: boolean,
-  filters: DeploymentFilters,
+  tag: string | undefined,
+  price: PriceLookup,
 ): Promise<SQL> {
   const direction = descending ? sql`desc` : sql`asc`;
-  if (sort === "cost") return (await priceIn(ctx, filters)).order(direction);
-  const [key] = splitTag(filters.tag);
+  if (sort === "cost") return (await price()).order(direction);
+  const [key] = splitTag(tag);
   const column =
     sort === "tag"
       ? await tagValue(key)

@@ -14,7 +14,7 @@ import {
   teamDeploymentsWhere,
 } from "../store/summaries";
 import { deployments } from "../tables";
-import { DeploymentFilters, matching, orderedBy } from "./deployment-filters";
+import { DeploymentFilters, matching, orderedBy, priceIn } from "./deployment-filters";
 import { usualCurrency } from "./listed-price";
 
 export const listDeployments = operation({
@@ -26,13 +26,14 @@ export const listDeployments = operation({
     descending: z.boolean().default(false),
   }),
   async run(ctx, { page, sort, descending, ...filters }): Promise<Paged<DeploymentSummary>> {
-    const filter = await matching(ctx, filters);
+    const price = priceIn(ctx, filters);
+    const filter = await matching(filters, price);
     const items = await summariesWhere(
       ctx,
       filter,
       page,
       DEPLOYMENTS_PER_PAGE,
-      sort && (await orderedBy(ctx, sort, descending, filters)),
+      sort && (await orderedBy(sort, descending, filters.tag, price)),
     );
     return {
       items,
@@ -89,7 +90,10 @@ export const pageDeployments = operation({
   permission: "read",
   input: CursorRequest.extend({ cursor: z.uuid().optional(), ...DeploymentFilters.shape }),
   async run(ctx, { cursor, limit, ...filters }): Promise<CursorPage<DeploymentSummary>> {
-    const filter = and(await matching(ctx, filters), olderThan(deployments, deployments.createdAt, cursor));
+    const filter = and(
+      await matching(filters, priceIn(ctx, filters)),
+      olderThan(deployments, deployments.createdAt, cursor),
+    );
     return cursorPage(await summariesWhere(ctx, filter, 1, limit + 1), limit);
   },
 });
