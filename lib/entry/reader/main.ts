@@ -1,7 +1,8 @@
+import { refusal } from "@/lib/blueprints/spec-files/parsed";
 import { readSpecs } from "@/lib/blueprints/spec-files/read-file";
 import type { Source } from "@/lib/blueprints/spec-files/spec-file";
 import { readSheet } from "@/lib/monitoring/prices/read-sheet";
-import { ifRefused, invalid } from "@/lib/platform/errors";
+import { ifRefused } from "@/lib/platform/errors";
 import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
 
 // This runs in a process of its own. Each export takes what a person uploaded, and gives an `Outcome` as JSON.
@@ -10,7 +11,7 @@ async function outcomeOf(read: () => unknown): Promise<string> {
   async function answer(): Promise<string> {
     const json = JSON.stringify({ data: await read() });
     // The web process has to take it in, and a small file can repeat a long value many times.
-    if (json.length > MAX_FILE_BYTES) throw invalid([{ path: "", code: "tooComplex" }]);
+    if (json.length > MAX_FILE_BYTES) throw refusal("tooComplex");
     return json;
   }
   // Out of memory, the parser for Terraform stops without an answer. With nothing to wait for, this process then ends.

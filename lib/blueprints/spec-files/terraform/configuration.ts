@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { mapValues, omit, pickBy, range } from "es-toolkit";
 import { castArray } from "es-toolkit/compat";
-import { invalid } from "@/lib/platform/errors";
 import { isObject, type Json, type JsonObject, objectOrEmpty } from "@/lib/platform/json";
 import {
   derivedFrom,
@@ -12,6 +11,7 @@ import {
   SECRET,
 } from "@/lib/spec/placeholders";
 import { type ForeignResource, instanceAddress, MAX_RESOURCES } from "../foreign";
+import { refusal } from "../parsed";
 import { addTemplates, bind, type BodyScope, type Templates, valueIn } from "./bodies";
 import type { Folder } from "./folder";
 import { isTemplate, parseTemplateFile } from "./syntax";
@@ -123,8 +123,7 @@ class Configuration implements BodyScope {
   private resource(type: string, name: string, body: JsonObject): Json {
     const block = { address: `${type}.${name}`, name };
     const instance = (more: Partial<ForeignResource>, names: JsonObject = {}): ForeignResource => {
-      if (++this.made > MAX_RESOURCES)
-        throw invalid([{ path: "", code: "maxItems", params: { limit: MAX_RESOURCES } }]);
+      if (++this.made > MAX_RESOURCES) throw refusal("maxItems", { params: { limit: MAX_RESOURCES } });
       const properties = objectOrEmpty(valueIn(omit(body, META_ARGUMENTS), bind(this, names)));
       const id = pendingId(more.address ?? block.address);
       return { type, ...block, id, region: this.region(type, body.provider), properties, ...more };

@@ -1,8 +1,8 @@
 import { isEqual, sortBy } from "es-toolkit";
 import { castArray } from "es-toolkit/compat";
-import { invalid } from "@/lib/platform/errors";
 import { isObject, type Json, type JsonObject, objectOrEmpty } from "@/lib/platform/json";
 import { parseJson } from "../parse-json";
+import { refusal } from "../parsed";
 import type { SourceFile } from "../spec-file";
 import { isConfiguration, isOverride, isValues, PRECEDENCE, precedenceOf } from "./file-names";
 import { parseHcl } from "./syntax";
@@ -49,7 +49,7 @@ export function emptyFolder(): Folder {
 /** Only an override file may name a block again. Its arguments then replace the first one's. */
 export function addBlocks(folder: Folder, content: JsonObject, overrides = false): Folder {
   function add(blocks: Map<string, JsonObject>, value: string, body: JsonObject): void {
-    if (blocks.has(value) && !overrides) throw invalid([{ path: "", code: "duplicate", params: { value } }]);
+    if (blocks.has(value) && !overrides) throw refusal("duplicate", { params: { value } });
     blocks.set(value, { ...blocks.get(value), ...body });
   }
   for (const [type, named] of labelled(content.resource))
@@ -90,7 +90,7 @@ export async function readFolder(files: SourceFile[]): Promise<Folder> {
       const value = /\.json$/i.test(file.name) ? escaped(given) : given;
       // Files that are picked together have no order, so neither of two named ones can win.
       if (setByName.has(variable) && !isEqual(folder.inputs.get(variable), value))
-        throw invalid([{ path: file.name, code: "setTwice", params: { variable } }]);
+        throw refusal("setTwice", { path: file.name, params: { variable } });
       if (precedenceOf(file.name) === PRECEDENCE.named) setByName.add(variable);
       folder.inputs.set(variable, value);
     }

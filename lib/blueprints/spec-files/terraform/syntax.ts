@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { getExpressionAst, parse, type TFExpressionSyntaxTree as Tree } from "@cdktn/hcl2json";
 import { chunk, compact } from "es-toolkit";
-import { invalid, messageOf } from "@/lib/platform/errors";
-import type { FileIssue } from "@/lib/platform/issues";
+import { messageOf } from "@/lib/platform/errors";
 import type { Json, JsonObject } from "@/lib/platform/json";
+import { refusal } from "../parsed";
 import type { SourceFile } from "../spec-file";
 
 // The parser is HashiCorp's own, as WebAssembly. It gives a file in Terraform's JSON form, in which each text is a template.
@@ -40,13 +40,11 @@ const QUOTED_SIGN = /(?<!\$)\$\{("[$%]")\}/g;
 export async function parseHcl({ name, text }: SourceFile, named: boolean): Promise<JsonObject> {
   return parse("main.tf", text.replace(QUOTED_SIGN, "$${($1)}")).catch((error) => {
     const [, line, message = ""] = /main\.tf:(\d+)\S* ([^;]+)/.exec(messageOf(error)) ?? [];
-    const issue: FileIssue = {
+    throw refusal("syntax", {
       path: named ? name : "",
-      code: "syntax",
       params: { message },
       line: Number(line) || undefined,
-    };
-    throw invalid([issue]);
+    });
   });
 }
 

@@ -1,10 +1,10 @@
 import { Decimal } from "decimal.js";
 import { sortBy, uniqBy } from "es-toolkit";
 import { stringify } from "safe-stable-stringify";
-import { invalid } from "@/lib/platform/errors";
 import { isObject, type Json, type JsonObject } from "@/lib/platform/json";
 import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
 import { derivedFrom, isPlaceholder, pending, referenceIn, SECRET } from "@/lib/spec/placeholders";
+import { refusal } from "../parsed";
 
 /** Terraform would stop here too, unless `try` or `can` is around it. */
 export class Failure extends Error {}
@@ -121,6 +121,6 @@ function sizeOf(value: Json | undefined): number {
 
 /** Locals that each repeat the next make a value of any size from a few lines. */
 export function bounded(value: Json): Json {
-  if (sizeOf(value) > MAX_FILE_BYTES) throw invalid([{ path: "", code: "tooComplex" }]);
+  if (sizeOf(value) > MAX_FILE_BYTES) throw refusal("tooComplex");
   return value;
 }
