@@ -7,7 +7,6 @@ import { headers } from "next/headers";
 import type { PropsWithChildren, ReactNode } from "react";
 import { Providers } from "@/components/shell/providers";
 import { NONCE_HEADER } from "@/lib/platform/headers";
-import { perform } from "./actions";
 import "./globals.css";
 
 export const dynamic = "force-dynamic";
@@ -25,9 +24,7 @@ export default async function RootLayout({ children }: PropsWithChildren): Promi
     >
       <body>
         <NextIntlClientProvider>
-          <Providers perform={perform} nonce={(await headers()).get(NONCE_HEADER) ?? ""}>
-            {children}
-          </Providers>
+          <Providers nonce={(await headers()).get(NONCE_HEADER) ?? ""}>{children}</Providers>
         </NextIntlClientProvider>
       </body>
     </html>

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { gzipSync } from "node:zlib";
 import { delay, median, range, sumBy } from "es-toolkit";
 import pLimit from "p-limit";
-import { PAGES } from "@/components/shell/sections";
+import { PAGES } from "@/components/data/sections";
 import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
 import { found } from "@/lib/platform/errors";
 import { withPage } from "./browser";
@@ -90,7 +90,7 @@ export function benchFootprint(): Promise<Report> {
       "/new",
       ...BLUEPRINT_IDS.map((blueprintId) => `/new/${blueprintId}`),
       `/deployments/${deployment.id}`,
-      `/deployments/${deployment.id}?tab=fleet`,
+      `/deployments/${deployment.id}?tab=nodes`,
       `/runs/${id}`,
     ];
     const table = [];

@@ -123,7 +123,11 @@ export class Installation {
       method,
       body: JSON.stringify(body),
       redirect: "manual",
-      headers: { cookie: this.cookie, authorization: `Bearer ${this.token}` },
+      headers: {
+        "content-type": "application/json",
+        cookie: this.cookie,
+        authorization: `Bearer ${this.token}`,
+      },
     });
     if (!response.ok)
       throw new Error(`${method} ${path} answered ${response.status}: ${await response.text()}`);

@@ -1,5 +1,6 @@
 import { delay, median, range } from "es-toolkit";
-import type { QueryInput, QueryName } from "@/components/data/use-read";
+import type { ReadInput } from "@/components/data/use-read";
+import type { ReadName } from "@/lib/entry/api/calls";
 import { usualRange } from "@/lib/monitoring/costs/dimensions";
 import { dayOf } from "@/lib/platform/calendar";
 import { found } from "@/lib/platform/errors";
@@ -13,28 +14,28 @@ const RUN_SLOTS = 4;
 
 const today = dayOf(new Date());
 
-/** Each page, and the queries that it makes when it opens. */
-type QueryInputs = { [Name in QueryName]?: QueryInput<Name> };
+type QueryInputs = { [Name in ReadName]?: ReadInput<Name> };
 
+/** Each page, and the queries that it makes when it opens. */
 const VISITED: Record<string, QueryInputs> = {
   "/overview": {
-    overview: null,
-    freshness: null,
-    alerts: {},
-    savings: null,
-    costs: { ...usualRange(today), purse: { currency: "CNY", sandbox: true } },
+    getOverview: null,
+    listFreshness: null,
+    listAlerts: { limit: 5 },
+    listSavings: null,
+    getCosts: { ...usualRange(today), purse: { currency: "CNY", sandbox: true } },
   },
-  "/deployments": { deployments: {} },
-  "/costs": { costs: usualRange(today), accounts: null, freshness: null },
-  "/spot": { market: {}, freshness: null },
+  "/deployments": { listDeployments: { limit: 25 } },
+  "/costs": { getCosts: usualRange(today), listAccounts: null, listFreshness: null },
+  "/spot": { getMarket: {}, listFreshness: null },
 };
 
 type Visit = Record<string, number>;
 
 async function open(slipway: Installation, path: string, queries: QueryInputs): Promise<void> {
   await (await slipway.fetch(path)).arrayBuffer();
-  for (const [name, input] of Object.entries({ ...queries, unread: null }))
-    await (await slipway.fetch(`/api/queries/${name}`, "POST", input)).arrayBuffer();
+  for (const [name, input] of Object.entries({ ...queries, countUnread: null }))
+    await (await slipway.fetch(`/api/operations/${name}`, "POST", input)).arrayBuffer();
 }
 
 async function visit(slipway: Installation): Promise<Visit> {
@@ -86,7 +87,7 @@ async function benchScale(large: Installation): Promise<Report[]> {
     await fleetOf(small, 500);
     const samplesOf = await interleaved(ROUNDS, { small: () => visit(small), large: () => visit(large) });
     const byOwner = (slipway: Installation) => (): Promise<number> =>
-      timed(() => open(slipway, "/costs", { costs: { ...usualRange(today), by: "owner" } }));
+      timed(() => open(slipway, "/costs", { getCosts: { ...usualRange(today), by: "owner" } }));
     const regrouped = await interleaved(3, { small: byOwner(small), large: byOwner(large) });
     const [ms, base] = [median(regrouped("large")), median(regrouped("small"))];
     return [

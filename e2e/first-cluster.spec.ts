@@ -173,9 +173,9 @@ test("a new user goes from the printed link to a cluster, edits it and destroys 
     await page.getByRole("menuitem", { name: "Sign out" }).click();
     await expect(button(page, "Sign in")).toBeVisible();
     await context.addCookies(cookies);
-    expect((await page.request.post(`${server.url}/api/queries/accounts`, { data: "null" })).status()).toBe(
-      401,
-    );
+    expect(
+      (await page.request.post(`${server.url}/api/operations/listAccounts`, { data: "null" })).status(),
+    ).toBe(401);
     await page.goto(link);
     await field(page, "Email").fill(ADMIN.email);
     await field(page, "Password").fill("not the password");

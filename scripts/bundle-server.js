@@ -23,15 +23,18 @@ const ENGINE_CHILD = {
   define: { "import.meta.url": "__filename" },
 };
 
-const FILE_READER = {
+const HELPERS = {
   ...common,
-  entryPoints: ["lib/entry/reader/main.ts"],
-  outfile: "dist/file-reader.js",
+  entryPoints: {
+    "file-reader": "lib/entry/reader/main.ts",
+    "database-thread": "lib/platform/db/embedded-thread.ts",
+  },
+  outdir: "dist",
   packages: "external",
   format: "esm",
 };
 
-export const BUNDLES = [COMMAND_LINE, ENGINE_CHILD, FILE_READER];
+export const BUNDLES = [COMMAND_LINE, ENGINE_CHILD, HELPERS];
 
 export async function bundleServer() {
   await Promise.all(BUNDLES.map((options) => build(options)));

@@ -3,13 +3,14 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { compact, pick } from "es-toolkit";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { LINK_CALLS } from "@/lib/entry/api/link-calls";
 import * as operations from "@/lib/entry/api/operations";
 import { ROUTES } from "@/lib/entry/api/routes";
 import { ROLES } from "@/lib/identity/core/role-names";
 import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import { startSandbox } from "@/lib/sandbox/sandbox";
 import { Server } from "./support/server";
-import { ADMIN, ADMIN_TOKEN, Caller, serverActions, UNATTENDED } from "./support/web";
+import { ADMIN, ADMIN_TOKEN, Caller, UNATTENDED } from "./support/web";
 
 // Every way in is found in the build or the source, and tried over HTTP by five people.
 
@@ -30,7 +31,7 @@ beforeAll(async () => {
   await server.start();
   for (const role of ROLES) people[role] = await admin.invite(role);
   foreigner = await admin.invite("admin");
-  const { teamId } = (await foreigner.action("addTeam", { name: "Other" })).data;
+  const { teamId } = (await foreigner.call("addTeam", { name: "Other" })).data;
   await admin.api("DELETE", `/members/${foreigner.id}`);
   await foreigner.makeToken("admin");
 
@@ -90,16 +91,16 @@ const newMember = async () => (await admin.invite("viewer", `${marked()}@example
 const newInvitation = () =>
   made("POST", "/invitations", { email: `${marked()}@example.com`, role: "viewer" });
 const newToken = async (owner) =>
-  (await owner.action("createToken", { name: marked(), days: 1, scopes: [] })).data.id;
+  (await owner.call("createToken", { name: marked(), days: 1, scopes: [] })).data.id;
 
 async function newSignIn({ email }) {
   const elsewhere = new Caller(server);
   await elsewhere.signIn({ email, password: ADMIN.password });
-  return (await elsewhere.query("signIns")).data.find(({ current }) => current).id;
+  return (await elsewhere.call("listSignIns")).data.find(({ current }) => current).id;
 }
 
 async function newBudget() {
-  await admin.api("PUT", "/budgets", { deploymentId: f.deploymentId, currency: "CNY", monthly: 10 });
+  await admin.api("PUT", "/budgets", { deploymentId: f.deploymentId, currency: "CNY", amount: 10 });
   return first("/budgets");
 }
 
@@ -121,20 +122,17 @@ const EXPECTED = [
     "viewer",
     "listAccounts listTemplates getOverview listFreshness listBudgets listMembers getPolicy describeBlueprints countUnread",
   ],
-  [
-    "viewer",
-    "getProfile listTokens listSignIns markRead listDeployments pageDeployments listAlerts pageAlerts listInbox getMarket",
-  ],
+  ["viewer", "getProfile listTokens listSignIns markRead listDeployments listAlerts listInbox getMarket"],
   ["viewer", "updateProfile changePassword createToken"],
   ["viewer", "getCosts getShowback", undefined, { from: "2026-12-01", to: "2026-12-31", month: "2026-12" }],
-  ["viewer", "getDeployment listRuns getDrift", () => f.deploymentId],
+  ["viewer", "getDeployment getDeploymentSpend getDrift", () => f.deploymentId],
   ["operator", "getConnectHints", () => f.deploymentId],
-  ["viewer", "getRun getImpact", () => f.runId],
-  ["viewer", "awaitRun pageEvents readEvents", () => ({ runId: f.runId, after: 0, limit: 10 })],
-  ["viewer", "getFleet getAdvice", onDeployment()],
+  ["viewer", "getImpact", () => f.runId],
+  ["viewer", "getRun listEvents", () => ({ runId: f.runId, limit: 10 })],
+  ["viewer", "getFleet getAdvice listRuns listRevisions", onDeployment()],
   [
     "viewer",
-    "checkReadiness describeReadiness listOptions quoteInstanceTypes",
+    "checkReadiness listOptions quoteInstanceTypes",
     onAccount({ list: "zones", machines: [], spot: false }),
   ],
   ["viewer", "endOwnSignIn", newSignIn],
@@ -156,7 +154,7 @@ const EXPECTED = [
     "reviewAction",
     () => ({ deploymentId: f.deploymentId, requestId: f.requestId, decision: "withdraw" }),
   ],
-  ["operator", "steerTask", onDeployment({ action: "pause" })],
+  ["operator", "setTaskState", onDeployment({ action: "pause" })],
   ["operator", "setTimersEndJobs", onDeployment({ endJobs: false })],
   ["admin", "linkClusterUser", onDeployment({ name: "worker", memberId: null })],
   ["viewer", "listAssignments listCostCentres listDeploymentFacets listExchangeRates listSavings"],
@@ -180,11 +178,11 @@ const EXPECTED = [
       })) && first("/exchange-rates"),
   ],
   ["operator", "planAdvice", () => f.deploymentId],
-  ["viewer", "loadSpecs describeSpecs", undefined, { text: "" }],
+  ["viewer", "readSpecs", undefined, { text: "" }],
   ["member", "planFromFile", undefined, { text: "" }],
   ["member", "changeDeployments", undefined, { deploymentIds: [], action: "extend" }],
-  ["viewer", "startScan getDiscoveries", () => f.accountId],
-  ["viewer", "pageDiscoveries", onAccount({ wait: 0, maxAge: 3600 })],
+  ["viewer", "startScan", () => f.accountId],
+  ["viewer", "listDiscoveries", onAccount({ wait: 0, maxAge: 3600 })],
   ["operator", "importDiscoveries", onAccount({ resourceIds: ["none"] })],
   [
     "operator",
@@ -229,7 +227,7 @@ const EXPECTED = [
   ["admin", "restoreSnapshot", async () => ({ snapshotId: await snapshotId(), typedName: "wrong" })],
   ["admin", "replaceAccountKey", async () => ({ accountId: await newAccount(), credentials: {} })],
   ["admin", "removeAccount", newAccount],
-  ["admin", "saveBudget", onDeployment({ currency: "CNY", monthly: 10 })],
+  ["admin", "saveBudget", onDeployment({ currency: "CNY", amount: 10 })],
   ["admin", "removeBudget", newBudget],
   ["admin", "changeRole", async () => ({ userId: await newMember(), role: "viewer" })],
   ["admin", "issuePasswordReset getHoldings", newMember],
@@ -250,19 +248,20 @@ const EXPECTED = [
 
 /** These take the code of a link in place of a sign-in. */
 const BY_LINK = {
-  completeSetupAction: "setupCode",
-  openInvitationAction: "linkSpent",
-  acceptInvitationAction: "linkSpent",
-  resetPasswordAction: "linkSpent",
+  completeSetup: "setupCode",
+  openInvitation: "linkSpent",
+  acceptInvitation: "linkSpent",
+  resetPassword: "linkSpent",
   // It mails such a link, and this server has no mail server.
-  requestPasswordResetAction: "noMailServer",
+  requestPasswordReset: "noMailServer",
 };
 
 /** Route files that are tried by a test of their own below, or that lead to the operations above. */
 const ROUTE_FILES = [
   "api/auth/[...nextauth]",
   "api/health",
-  "api/queries/[name]",
+  "api/links/[name]",
+  "api/operations/[name]",
   "api/runs/[id]/events",
   "api/v1/[...path]",
   "open/[teamId]/[...path]",
@@ -270,8 +269,8 @@ const ROUTE_FILES = [
 const OPEN_PAGES = ["", "/sign-in", "/setup", "/join", "/reset", "/forgot"];
 
 const WAYS = EXPECTED.flatMap((entry) => {
-  const { query, route } = operations[entry.name];
-  return compact([`action:${entry.name}`, query && `query:${query}`, route]).map((way) => ({
+  const { route } = operations[entry.name];
+  return compact([`call:${entry.name}`, route]).map((way) => ({
     ...entry,
     way,
   }));
@@ -297,9 +296,9 @@ async function attemptAs(caller, way, value) {
   return { [response.ok ? "data" : "problem"]: await response.json() };
 }
 
-test("every operation, server action and route file is listed", () => {
+test("every operation, call by link and route file is listed", () => {
   expect(EXPECTED.map(({ name }) => name).sort()).toEqual(Object.keys(operations).sort());
-  expect(Object.keys(serverActions()).sort()).toEqual(["perform", ...Object.keys(BY_LINK)].sort());
+  expect(Object.keys(LINK_CALLS).sort()).toEqual(Object.keys(BY_LINK).sort());
   expect(filesNamed("route.ts").sort()).toEqual(ROUTE_FILES.toSorted());
 });
 
@@ -322,10 +321,10 @@ test.each(cheap)("$way shows and does nothing of ours for another team's admin",
 
 test.each(Object.entries(BY_LINK))("%s refuses a made-up code", async (name, code) => {
   const input =
-    name === "openInvitationAction"
+    name === "openInvitation"
       ? "guess"
       : { code: "guess", name: "A", teamName: "B", email: "c@example.com", password: ADMIN.password };
-  expect((await stranger.action(name, input)).problem.code).toBe(code);
+  expect((await stranger.callByLink(name, input)).problem.code).toBe(code);
 });
 
 test.each(
@@ -352,7 +351,7 @@ test("a log stream is the team's own, and a link opens only a team that one is i
     "/sign-in?next=",
   );
   await people.admin.fetch(`/open/${f.teamId}/costs`);
-  expect(JSON.stringify(await people.admin.query("deployments", {}))).toContain(MARK);
+  expect(JSON.stringify(await people.admin.call("listDeployments", {}))).toContain(MARK);
 });
 
 // Last, because these take effect. That the team finds each thing gives the checks above their meaning.

@@ -15,7 +15,7 @@ import { ROUTES } from "@/lib/entry/api/routes";
 import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import { filesHolding } from "./support/planted";
 import { Server } from "./support/server";
-import { ADMIN, ADMIN_TOKEN, Caller, serverActions, UNATTENDED } from "./support/web";
+import { ADMIN, ADMIN_TOKEN, Caller, UNATTENDED } from "./support/web";
 
 const server = new Server({ ...UNATTENDED, SLIPWAY_TRUSTED_PROXIES: "127.0.0.1" });
 const admin = new Caller(server, ADMIN_TOKEN);
@@ -146,17 +146,24 @@ test("a client that is generated from the document passes the type checker, and 
   expect((await node("main.js")).stdout).toBe("succeeded ready\n");
 });
 
-test("an action refuses deep nesting too", async () => {
-  const body = `["planDeployment",{"spec":{"a":${"[".repeat(50_000)}${"]".repeat(50_000)}}}]`;
+test("a page's call refuses deep nesting too, and any body that another site's form could send", async () => {
   const browser = new Caller(server);
   await browser.signIn(ADMIN);
-  const response = await browser.fetch("/join", {
-    method: "POST",
-    headers: { "next-action": serverActions().perform.id },
-    body,
+  const send = async (path, type, body) =>
+    (await (await browser.fetch(path, { method: "POST", headers: { "content-type": type }, body })).json())
+      .problem;
+  const deep = `{"spec":{"a":${"[".repeat(50_000)}${"]".repeat(50_000)}}}`;
+  for (const path of ["/api/operations/planDeployment", "/api/links/completeSetup"])
+    expect((await send(path, "application/json", deep)).issues).toMatchObject([{ code: "tooDeep" }]);
+  for (const type of ["text/plain", "text/plain; application/json", "application/x-www-form-urlencoded"])
+    expect((await send("/api/operations/renameTeam", type, '{"name":"Forged"}')).issues).toEqual([
+      { path: "", code: "notJson" },
+    ]);
+  const preflight = await browser.fetch("/api/operations/renameTeam", {
+    method: "OPTIONS",
+    headers: { origin: "https://elsewhere.example", "access-control-request-method": "POST" },
   });
-  expect(response.status).toBeLessThan(500);
-  expect(await response.text()).toContain("tooDeep");
+  expect(preflight.headers.get("access-control-allow-origin")).toBeNull();
 });
 
 test("each blueprint's schema takes its presets and no unknown field", async () => {
@@ -238,12 +245,12 @@ test("a token does what both its scopes and its owner's role allow, and is store
   const operator = await admin.invite("operator");
   const reader = new Caller(
     server,
-    (await operator.action("createToken", { name: "reader", days: "７", scopes: [] })).data.secret,
+    (await operator.call("createToken", { name: "reader", days: "７", scopes: [] })).data.secret,
   );
   expect((await reader.request("GET", "/deployments")).status).toBe(200);
   expect((await (await reader.request("POST", "/collections")).json()).code).toBe("outOfScope");
   expect(
-    (await operator.action("createToken", { name: "more", days: 7, scopes: ["manageTeam"] })).problem.code,
+    (await operator.call("createToken", { name: "more", days: 7, scopes: ["manageTeam"] })).problem.code,
   ).toBe("forbidden");
   await admin.api("PATCH", `/members/${operator.id}`, { role: "viewer" });
   expect((await (await operator.request("POST", "/collections")).json()).code).toBe("forbidden");
@@ -261,7 +268,7 @@ test("removing a member ends their cookie, their token and their open log at onc
   await admin.api("DELETE", `/members/${viewer.id}`);
   expect(await stream.text()).not.toContain('"last":true');
   expect((await viewer.request("GET", "/deployments")).status).toBe(401);
-  expect((await viewer.query("accounts")).problem.code).toBe("unauthenticated");
+  expect((await viewer.call("listAccounts")).problem.code).toBe("unauthenticated");
   expect(await viewer.signIn({ email: viewer.email, password: ADMIN.password })).toBe("noTeam");
 });
 
@@ -284,9 +291,9 @@ test("the command line's link resets a password once, while the server runs", as
   const browser = new Caller(server);
   await browser.signIn(ADMIN);
   for (let guess = 0; guess < 6; guess++) await new Caller(server).signIn({ ...ADMIN, password: "a guess" });
-  expect(await admin.action("resetPasswordAction", input)).toEqual({ data: { email: ADMIN.email } });
-  expect((await admin.action("resetPasswordAction", input)).problem.code).toBe("linkSpent");
-  expect((await browser.query("accounts")).problem.code).toBe("unauthenticated");
+  expect(await admin.callByLink("resetPassword", input)).toEqual({ data: { email: ADMIN.email } });
+  expect((await admin.callByLink("resetPassword", input)).problem.code).toBe("linkSpent");
+  expect((await browser.call("listAccounts")).problem.code).toBe("unauthenticated");
   expect(await browser.signIn({ ...ADMIN, password: input.password })).toBeNull();
 });
 

@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import { range } from "es-toolkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { cloudError } from "@/lib/clouds/calls";
-import { getDiscoveries, importDiscoveries, pageDiscoveries } from "@/lib/monitoring/discovery/discoveries";
+import { importDiscoveries, listDiscoveries } from "@/lib/monitoring/discovery/discoveries";
 import { advanceImports } from "@/lib/monitoring/discovery/imports";
 import { runs } from "@/lib/provisioning/tables";
 import { actionsOf, useSlipway } from "./support/slipway";
@@ -16,7 +16,7 @@ test("what runs in three regions is imported in one pass, untouched, and one tha
   const team = await slipway.newTeam();
   const { id: accountId } = await team.account();
   const scan = async () =>
-    (await pageDiscoveries(team.ctx, { accountId })).data.filter(({ region }) => REGIONS.includes(region));
+    (await listDiscoveries(team.ctx, { accountId })).data.filter(({ region }) => REGIONS.includes(region));
   await scan();
   const tenant = await team.tenant();
   const pools = tenant.resources.filter(
@@ -56,8 +56,8 @@ test("what runs in three regions is imported in one pass, untouched, and one tha
   await importDiscoveries(team.ctx, { accountId, resourceIds: resourceIds.toReversed() });
   const items = await vi.waitFor(
     async () => {
-      const asked = (await getDiscoveries(team.ctx, accountId)).items.filter(({ id }) =>
-        resourceIds.includes(id),
+      const asked = (await listDiscoveries(team.ctx, { accountId, maxAge: null, wait: 0 })).data.filter(
+        ({ id }) => resourceIds.includes(id),
       );
       expect(asked.filter((item) => !item.managed && item.import?.state !== "failed")).toEqual([]);
       return asked;
@@ -71,7 +71,7 @@ test("what runs in three regions is imported in one pass, untouched, and one tha
 
   const imported = new Map();
   for (const { id, deployment } of items.filter(({ managed }) => managed)) {
-    imported.set(id, (await team.deployment(deployment.id)).runs[0]);
+    imported.set(id, (await team.deployment(deployment.id)).lastRun);
     expect(actionsOf(await team.planEdit(deployment.id))).toEqual({});
   }
   for (const { id, parentId } of items.filter(({ managed, parentId }) => managed && parentId))
@@ -82,7 +82,7 @@ test("storage that a destroy has left is pointed out, and running machines are p
   const team = await slipway.newTeam();
   const { id: accountId } = await team.account("volcengine");
   const scan = async () =>
-    (await pageDiscoveries(team.ctx, { accountId })).data.filter(({ name }) => name.startsWith("render"));
+    (await listDiscoveries(team.ctx, { accountId })).data.filter(({ name }) => name.startsWith("render"));
   const { id } = await team.deploy("volcengine-ecs", "render", {
     keyPairName: "lab-key",
     instanceCount: 1,
@@ -105,7 +105,7 @@ test("storage that a destroy has left is pointed out, and running machines are p
 test("a bulk import goes on after its server was killed", async () => {
   const team = await slipway.newTeam();
   const { id: accountId } = await team.account();
-  const { id, name } = (await pageDiscoveries(team.ctx, { accountId })).data.find(
+  const { id, name } = (await listDiscoveries(team.ctx, { accountId })).data.find(
     ({ blueprintId }) => blueprintId === "shared-storage",
   );
   await slipway.services.drain();
@@ -116,7 +116,8 @@ test("a bulk import goes on after its server was killed", async () => {
   await slipway.services.stop();
   await slipway.start();
 
-  const itemNow = async () => (await getDiscoveries(team.ctx, accountId)).items.find((one) => one.id === id);
+  const itemNow = async () =>
+    (await listDiscoveries(team.ctx, { accountId, maxAge: null, wait: 0 })).data.find((one) => one.id === id);
   await vi.waitUntil(
     async () => {
       const item = await itemNow();
@@ -130,7 +131,7 @@ test("a bulk import goes on after its server was killed", async () => {
 test("a rescan that fails keeps what the last one found, and marks it", async () => {
   const team = await slipway.newTeam();
   const { id: accountId } = await team.account();
-  const scan = () => pageDiscoveries(team.ctx, { accountId });
+  const scan = () => listDiscoveries(team.ctx, { accountId });
   const { data: first } = await scan();
   const { clouds } = slipway.services;
   const catalog = clouds.catalog;

@@ -6,8 +6,9 @@ import { eq } from "drizzle-orm";
 import { range } from "es-toolkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openEmbeddedDatabase } from "@/lib/entry/cli/data-folder";
-import { setFact } from "@/lib/platform/db/facts";
+import { openPglite } from "@/lib/platform/db/pglite";
 import { runs } from "@/lib/provisioning/tables";
+import { newDataFolder } from "./support/prepare";
 import { useSlipway } from "./support/slipway";
 
 const slipway = useSlipway();
@@ -26,19 +27,32 @@ function watchSyncs(folder, onSync = (_path) => {}) {
   return paths;
 }
 
+/** A spy cannot see into the database's thread, so this opens what the thread opens. */
+async function openWatchedDatabase() {
+  const folder = newDataFolder();
+  const database = await openPglite(join(folder, "database"));
+  onTestFinished(() => database.close().then(() => fs.rmSync(folder, { recursive: true })));
+  const write = (value) =>
+    database.query(
+      "insert into installation values ('probe', $1) on conflict (name) do update set value = $1",
+      [value],
+    );
+  return { database, write, synced: watchSyncs(folder) };
+}
+
 test("each commit of the embedded database reaches the disk before it is acknowledged", async () => {
-  const synced = watchSyncs(slipway.folder);
+  const { write, synced } = await openWatchedDatabase();
   for (const index of range(20)) {
     synced.length = 0;
-    await setFact(slipway.services.db, "probe", String(index));
+    await write(String(index));
     expect(synced).toContainEqual(expect.stringMatching(/^database\/pg_wal\/\w{24}$/));
   }
 });
 
 test("a checkpoint syncs the tables and their folders", async () => {
-  const synced = watchSyncs(slipway.folder);
-  await setFact(slipway.services.db, "probe", "checkpoint");
-  await slipway.services.db.execute("checkpoint");
+  const { database, write, synced } = await openWatchedDatabase();
+  await write("checkpoint");
+  await database.exec("checkpoint");
   expect(synced).toEqual(
     expect.arrayContaining([
       expect.stringMatching(/^database\/base\/\d+\/\d+$/),

@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import { set } from "es-toolkit/compat";
 import { expect, test, vi } from "vitest";
 import { loadBlueprint } from "@/lib/blueprints/registry";
-import { editDeployment } from "@/lib/entry/api/rest-operations";
+import { editDeployment } from "@/lib/provisioning/deployments/edit-deployment";
 import { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployment";
 import { issueKubeconfig } from "@/lib/provisioning/deployments/kubeconfig";
 import { planFromPreset } from "@/lib/provisioning/deployments/plan-from-preset";

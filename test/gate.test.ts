@@ -181,7 +181,7 @@ test.concurrent("a removal and an edit take turns, and leave no plan that nobody
   expect(await codeOf(operator.planEdit(deploymentId, { desiredSize: 5 }))).toBe("taskInProgress");
   expect(await codeOf(act("setProtection", { protect: true }))).toBe("taskInProgress");
   await admin.taskUntil(deploymentId, ({ cloudTaskId }) => cloudTaskId);
-  await act("steerTask", { action: "abandon" });
+  await act("setTaskState", { action: "abandon" });
 
   await api.simulateDrift(admin.ctx, (await admin.account()).id);
   await act("removeNode", { nodeId });

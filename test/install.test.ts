@@ -64,7 +64,7 @@ test.runIf(process.env.CI).each(Object.keys(SOURCES))(
     for (const asset of uniq(page.match(/\/_next\/static\/[\w./~-]+/g)))
       expect((await admin.fetch(asset)).status, asset).toBe(200);
     const planned = await admin.planCluster("lab");
-    await admin.action("confirmRun", { runId: planned.id });
+    await admin.call("confirmRun", { runId: planned.id });
     expect(await admin.rested(planned.id)).toMatchObject({
       status: "succeeded",
       deployment: { status: "ready" },

@@ -98,7 +98,7 @@ describe.skipIf(LACKS_SERVICES)("two web processes and two workers on PostgreSQL
     const { child } = engineOf(workers);
     shared.postgres("stop", "-m", "fast");
     expect((await one.fetch("/api/health")).status).toBe(503);
-    expect((await other.query("accounts")).problem).toEqual({ code: "databaseLost" });
+    expect((await other.call("listAccounts")).problem).toEqual({ code: "databaseLost" });
     expect(await (await other.fetch("/deployments")).text()).toContain("cannot reach its database");
     await poll(() => isEngineAlive(child)).toBe(false);
     shared.postgres("start");

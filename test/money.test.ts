@@ -86,7 +86,7 @@ test.concurrent("a stopped instance leaves the price, and its disks stay", async
   const { id: deploymentId, price } = await team.deploy("volcengine-ecs", "render", instances);
   const [{ id: nodeId }] = await team.nodes(deploymentId);
   const listed = async (filters) =>
-    (await api.listDeployments(team.ctx, filters)).items.map((item) => monthly(item.price));
+    (await api.listDeployments(team.ctx, filters)).data.map((item) => monthly(item.price));
   async function power(action) {
     await api.powerNode(team.ctx, { deploymentId, nodeId, action });
     await team.taskUntil(deploymentId);

@@ -53,7 +53,7 @@ async function inThePast(cloud) {
   }
   const shock = (instanceType, kind) =>
     void team.ctx.clouds.sandbox.shock({ accessKeyId: tenant.id }, instanceType, kind);
-  const open = async () => (await listAlerts(team.ctx, {})).items.map(({ kind }) => kind).sort();
+  const open = async () => (await listAlerts(team.ctx, {})).data.map(({ kind }) => kind).sort();
   return { team, tenant, accountId, collectAfter, shock, open };
 }
 
@@ -134,7 +134,7 @@ test.concurrent("a node pool is followed through a spike, a silence and its bill
   await team.fault(undefined);
   await collectAfter(200);
   expect(await open()).toEqual(["idleNodes"]);
-  expect((await listAlerts(ctx, { resolved: true })).items.map(({ kind }) => kind).sort()).toEqual([
+  expect((await listAlerts(ctx, { resolved: true })).data.map(({ kind }) => kind).sort()).toEqual([
     "priceNearLimit",
     "stuckOnDemand",
   ]);
@@ -170,7 +170,7 @@ test.concurrent("a node pool is followed through a spike, a silence and its bill
     getFleet(other, { deploymentId: id }),
     getAdvice(other, { deploymentId: id }),
     getMarket(other, { accountId, region: "cn-hangzhou" }),
-    saveBudget(other, { deploymentId: id, currency: "CNY", monthly: 1 }),
+    saveBudget(other, { deploymentId: id, currency: "CNY", amount: 1 }),
   ].map(problemOf)) {
     expect((await call).code).toBe("notFound");
   }
@@ -233,11 +233,11 @@ test("budget alerts fire once and resolve", async () => {
     ]);
   async function openOn(day) {
     await reviewBudgetAlerts(ctx, ctx.actor.teamId, new Date(`2026-${day}T04:00Z`));
-    return (await listAlerts(ctx, {})).items.map(({ kind }) => kind).sort();
+    return (await listAlerts(ctx, {})).data.map(({ kind }) => kind).sort();
   }
   expect((await problemOf(saveBudget(team.as("operator"), {}))).code).toBe("forbidden");
-  await saveBudget(ctx, { currency: "cny", sandbox: true, monthly: "1000" });
-  await saveBudget(ctx, { currency: "CNY", sandbox: false, monthly: "1" });
+  await saveBudget(ctx, { currency: "cny", sandbox: true, amount: "1000" });
+  await saveBudget(ctx, { currency: "CNY", sandbox: false, amount: "1" });
   for (const day of range(10, 16)) await bill(day, "10");
   expect(await openOn("06-17")).toEqual([]);
   await bill(16, "100");
@@ -247,7 +247,7 @@ test("budget alerts fire once and resolve", async () => {
   await bill(17, "900");
   expect(await openOn("06-18")).toEqual(["budgetSpent", "suddenRise"]);
   expect(await openOn("07-01")).toEqual([]);
-  expect((await listAlerts(ctx, { resolved: true })).items).toHaveLength(4);
+  expect((await listAlerts(ctx, { resolved: true })).data).toHaveLength(4);
 });
 
 test.each(["ack-node-pool", "ehpc-cluster-v2"])("advice fills a valid %s wizard", async (blueprintId) => {

@@ -70,13 +70,13 @@ test.concurrent(
     });
     expect(await cordons()).toEqual([false, false]);
     expect(await team.notices()).toEqual(["nodeTaskFailed"]);
-    await act("steerTask", { action: "dismiss", taskId: failed.id });
+    await act("setTaskState", { action: "dismiss", taskId: failed.id });
     expect((await api.getWorkload(team.ctx, deploymentId)).tasks).toEqual([]);
 
     await fault("taskHangs");
     await act("removeNode", { nodeId, timeoutMinutes: 20 });
     const open = await until(({ cloudTaskId }) => cloudTaskId);
-    const dismissal = act("steerTask", { action: "dismiss", taskId: open.id });
+    const dismissal = act("setTaskState", { action: "dismiss", taskId: open.id });
     expect((await problemOf(dismissal)).code).toBe("taskInProgress");
     expect(await outwait()).toMatchObject({
       code: "taskTimedOut",
@@ -86,9 +86,9 @@ test.concurrent(
     await fault("taskHangs");
     await act("removeNode", { nodeId });
     await until(({ cloudTaskId }) => cloudTaskId);
-    await act("steerTask", { action: "stop" });
+    await act("setTaskState", { action: "stop" });
     await fault("silent");
-    await act("steerTask", { action: "abandon" });
+    await act("setTaskState", { action: "abandon" });
     expect(await until()).toMatchObject({ state: "stopped", failure: null });
     await fault(undefined);
 
@@ -103,10 +103,10 @@ test.concurrent("a task runs out of time while the cloud is silent, but not whil
   await fault("taskHangs");
   await act("rollNodes", { all: true });
   const { deadline } = await until(({ cloudTaskId }) => cloudTaskId);
-  await act("steerTask", { action: "pause" });
+  await act("setTaskState", { action: "pause" });
   await team.setClock(addMinutes(deadline, 1));
   await until((task) => task.deadline > deadline);
-  await act("steerTask", { action: "resume" });
+  await act("setTaskState", { action: "resume" });
   await fault("silent");
   expect((await outwait()).code).toBe("taskTimedOut");
   await fault(undefined);
@@ -235,7 +235,7 @@ test.concurrent("a stop that names no task is for the roll, and not for a later 
   await act("rollNodes");
   await fault("taskHangs");
   await act("detachNode", { nodeId: (await nodes())[0].id });
-  await act("steerTask", { action: "stop" });
+  await act("setTaskState", { action: "stop" });
   await nodes();
   expect((await api.getWorkload(team.ctx, deploymentId)).rolls[0].status).toBe("STOPPED");
 });
@@ -323,7 +323,7 @@ test("the current E-HPC adds nodes with the queue's settings, and follows them w
   expect((await until()).failure).toBeNull();
   expect((await nodes()).map(({ state }) => state)).toEqual(["up", "up"]);
   expect(idsOf((await api.getWorkload(team.ctx, deploymentId)).tasks)).toEqual([hung.id]);
-  await act("steerTask", { action: "abandon", taskId: hung.id });
+  await act("setTaskState", { action: "abandon", taskId: hung.id });
 
   const [{ id: nodeId, name }] = await nodes();
   await fault("taskHangs");
@@ -349,13 +349,13 @@ test.concurrent.for(["elastigroup-aws", "elastigroup-gcp", "elastigroup-azure"])
     await fault("taskHangs");
     await act("rollNodes");
     if (blueprintId === "elastigroup-azure") {
-      expect((await problemOf(act("steerTask", { action: "stop" }))).code).toBe("cannotStopRoll");
-      await act("steerTask", { action: "abandon" });
+      expect((await problemOf(act("setTaskState", { action: "stop" }))).code).toBe("cannotStopRoll");
+      await act("setTaskState", { action: "abandon" });
       expect((await problemOf(act("rollNodes", { graceSeconds: 299 }))).issues).toEqual([
         { path: "graceSeconds", code: "minValue", params: { limit: 300 } },
       ]);
     } else {
-      await act("steerTask", { action: "stop" });
+      await act("setTaskState", { action: "stop" });
       expect((await until()).failure).toBeNull();
       await nodes();
       expect((await api.getWorkload(team.ctx, deploymentId)).rolls[0].status).toBe("STOPPED");

@@ -116,14 +116,14 @@ test.skipIf(LACKS_API_SERVER)(
       "taskInProgress",
     );
 
-    await api.steerTask(team.ctx, { deploymentId, action: "pause" });
+    await api.setTaskState(team.ctx, { deploymentId, action: "pause" });
     await slipway.services.stop();
     await allow(1);
     await slipway.start();
     await advanceTask(team.ctx, deploymentId);
     expect(idsOf(await team.nodes(deploymentId))).toEqual(idsOf(old));
 
-    await api.steerTask(team.ctx, { deploymentId, action: "resume" });
+    await api.setTaskState(team.ctx, { deploymentId, action: "resume" });
     await team.taskUntil(deploymentId);
     const rolled = idsOf(await team.nodes(deploymentId));
     expect(new Set([...rolled, ...idsOf(old)]).size).toBe(4);

@@ -74,13 +74,12 @@ test.concurrent("a run says what it changed, whatever came after it", async () =
   const refused = await team.planEdit(id, { desiredSize: 3 });
   await team.fault("denied");
   await team.apply(refused);
-  const states = async () =>
-    (await team.deployment(id)).revisions.map(({ state, current }) => [state, current]);
+  const states = async () => (await team.revisions(id)).map(({ state, current }) => [state, current]);
   expect(await states()).toEqual([
     ["notApplied", false],
     ["applied", true],
   ]);
   await edit({ desiredSize: 4 });
-  expect(await api.getRun(team.ctx, refused.id)).toMatchObject({ tookEffect: false });
+  expect(await api.getRun(team.ctx, { runId: refused.id })).toMatchObject({ tookEffect: false });
   expect((await states()).map(([state]) => state)).toEqual(["applied", "notApplied", "applied"]);
 });

@@ -68,7 +68,7 @@ async function lab(...queues) {
     before,
     id,
     nodeIds: async () => (await team.nodes(id)).map((node) => node.id).sort(),
-    states: async () => (await team.deployment(id)).revisions.map(({ state }) => state),
+    states: async () => (await team.revisions(id)).map(({ state }) => state),
   };
 }
 

@@ -94,7 +94,7 @@ describe.skipIf(LACKS_SERVICES)("two requests at once, on PostgreSQL", () => {
     const { ctx } = team;
     await inTransaction(ctx, async (holder) => {
       await lockRun(holder, run.id);
-      const reads = Promise.all([getRun(ctx, run.id), getDeployment(ctx, run.deployment.id)]);
+      const reads = Promise.all([getRun(ctx, { runId: run.id }), getDeployment(ctx, run.deployment.id)]);
       expect(await withTimeout(() => reads, 20_000)).toMatchObject([
         { status: "planned" },
         { status: "draft" },

@@ -2,9 +2,9 @@ import { difference, uniq } from "es-toolkit";
 import { expect, test } from "vitest";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
 import { CLOUD_IDS, CLOUD_PROFILES } from "@/lib/clouds/registry";
-import { describeReadiness } from "@/lib/entry/api/rest-operations";
 import { listOptions } from "@/lib/identity/accounts/catalog";
-import { getDiscoveries, pageDiscoveries } from "@/lib/monitoring/discovery/discoveries";
+import { checkReadiness } from "@/lib/identity/accounts/readiness";
+import { listDiscoveries } from "@/lib/monitoring/discovery/discoveries";
 import { assess } from "@/lib/provisioning/deployments/assess";
 import { initialValues } from "@/lib/spec/read";
 import { useSlipway } from "./support/slipway";
@@ -12,7 +12,7 @@ import { useSlipway } from "./support/slipway";
 const slipway = useSlipway();
 
 const checksOf = async (team, cloud?) =>
-  describeReadiness(team.as("viewer"), { accountId: (await team.account(cloud)).id });
+  checkReadiness(team.as("viewer"), { accountId: (await team.account(cloud)).id });
 const failing = (checks) => checks.filter(({ ok }) => !ok).map(({ id }) => id);
 const unready = async (team, ...proposal) =>
   (await assess(team.ctx, await team.proposal(...proposal))).unready;
@@ -79,9 +79,9 @@ test("a scan passes over the regions without E-HPC, and finds unused disks in an
   const team = await slipway.newTeam();
   const { id: accountId } = await team.account();
   await team.fault("freshAccount");
-  const { data } = await pageDiscoveries(team.ctx, { accountId });
+  const { data } = await listDiscoveries(team.ctx, { accountId });
   expect(data.filter(({ unused }) => unused === "disk")).toHaveLength(1);
-  const { scan } = await getDiscoveries(team.ctx, accountId);
+  const { scan } = await listDiscoveries(team.ctx, { accountId, maxAge: null, wait: 0 });
   expect(uniq(scan.gaps.map(({ problem }) => problem.params.code))).toEqual(["User.Disabled"]);
 });
 

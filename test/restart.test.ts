@@ -30,11 +30,11 @@ test("after a restart, a waiting plan still applies, and a run that lost its wor
   await slipway.start();
 
   expect((await team.succeed(waiting)).status).toBe("ready");
-  expect(await getRun(team.ctx, orphaned.id)).toMatchObject({
+  expect(await getRun(team.ctx, { runId: orphaned.id })).toMatchObject({
     status: "interrupted",
     deployment: { status: "incomplete" },
   });
-  await team.settled({ runId: (await team.deployment(orphaned.deployment.id)).runs[0].id });
+  await team.settled({ runId: (await team.deployment(orphaned.deployment.id)).lastRun.id });
   expect(actionsOf(await team.settled(await retryRun(team.ctx, orphaned.id)))).toEqual({
     elastigroup: "create",
   });

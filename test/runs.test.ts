@@ -54,7 +54,7 @@ test("a cancelled run records all that it made, and blocks other runs until it h
   await team.confirm(run);
   await team.events(run.id, { until: starts("cluster") });
   await cancelRun(team.ctx, run.id);
-  expect((await getRun(team.ctx, run.id)).cancelling).toBe(true);
+  expect((await getRun(team.ctx, { runId: run.id })).cancelling).toBe(true);
   expect((await problemOf(planDeployment(team.ctx, await team.editRequest(run.deployment.id)))).code).toBe(
     "runInProgress",
   );
@@ -130,7 +130,7 @@ test("after the engine is killed, what it made is adopted and what only shares i
   });
   expect(isEngineAlive(enginePid)).toBe(false);
 
-  const [recovery] = (await team.deployment(run.deployment.id)).runs;
+  const { lastRun: recovery } = await team.deployment(run.deployment.id);
   expect((await team.settled({ runId: recovery.id })).recovered).toMatchObject([
     { name: "cluster", outcome: "ambiguous", ids: [made.id, "ehpc-twin"] },
   ]);
@@ -168,7 +168,7 @@ test("a vSwitch that the provider had not yet tagged is adopted, and a namesake 
   await team.settled({ runId: run.id });
   waiting.mockRestore();
 
-  const [recovery] = (await team.deployment(run.deployment.id)).runs;
+  const { lastRun: recovery } = await team.deployment(run.deployment.id);
   expect((await team.settled({ runId: recovery.id })).recovered).toContainEqual(
     expect.objectContaining({ name: "vswitch", outcome: "adopted", ids: [made.id] }),
   );
@@ -195,7 +195,7 @@ test("what a provider made before it died is adopted, with its password, as a cr
     expect(await team.settled({ runId: run.id })).toMatchObject({ status: "failed" });
 
     const { id } = (await clusters(team)).find(isNew);
-    const [recovery] = (await team.deployment(run.deployment.id)).runs;
+    const { lastRun: recovery } = await team.deployment(run.deployment.id);
     expect(await team.settled({ runId: recovery.id })).toMatchObject({
       kind: "recover",
       failure: null,

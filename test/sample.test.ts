@@ -20,7 +20,7 @@ beforeAll(async () => {
     timeout: 380_000,
     interval: 1000,
   });
-  deploymentId = (await api.listDeployments(team.ctx, { search: "folding" })).items[0].id;
+  deploymentId = (await api.listDeployments(team.ctx, { search: "folding" })).data[0].id;
 }, 400_000);
 
 test("nodes that came and went between two collections are matched by name, so every job has a cost", async () => {

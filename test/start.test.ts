@@ -18,9 +18,9 @@ async function refusalOf(env, prepare = (_folder) => {}) {
 
 test("a started server is healthy, and lets no stranger in", async () => {
   expect(await (await fetch(`${running.url}/api/health`)).json()).toEqual({ status: "ok" });
-  expect((await fetch(`${running.url}/api/queries/accounts`, { method: "POST", body: "null" })).status).toBe(
-    401,
-  );
+  expect(
+    (await fetch(`${running.url}/api/operations/listAccounts`, { method: "POST", body: "null" })).status,
+  ).toBe(401);
   expect((await fetch(`${running.url}/api/runs/${crypto.randomUUID()}/events`)).status).toBe(401);
   expect(
     (await fetch(`${running.url}/deployments`, { redirect: "manual" })).headers.get("location"),

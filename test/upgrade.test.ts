@@ -75,7 +75,7 @@ async function open(name) {
     { services },
     await viewerOf(services.db, await signInWithPassword(services.db, ADMIN, {})),
   );
-  return { team, items: (await listDeployments(team.ctx, {})).items };
+  return { team, items: (await listDeployments(team.ctx, {})).data };
 }
 
 /** What a plan changes, as `resource: action of inputs`. */

@@ -1,8 +1,8 @@
 import { pickBy } from "es-toolkit";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { problemOf } from "@/components/data/call";
 import { useAction } from "@/components/data/use-action";
-import { problemOf } from "@/components/data/use-read";
 import { useTyped } from "@/components/data/use-typed";
 import { Fields } from "@/components/form/fields";
 import { FormContext } from "@/components/form/form-state";

@@ -49,7 +49,10 @@ function FaultPicker({ account }: { account: AccountView }): ReactNode {
 export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNode {
   const t = useTranslations("accounts");
   const denial = useDenial("manageAccounts");
-  const { data: accounts = initial, error } = useRead("accounts", null, { initialData: initial, gcTime: 0 });
+  const { data: accounts = initial, error } = useRead("listAccounts", null, {
+    initialData: initial,
+    gcTime: 0,
+  });
   const [dialog, setDialog, onClose] = useDialog();
   return (
     <>

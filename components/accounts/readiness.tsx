@@ -66,7 +66,7 @@ export function Unready({ checks }: { checks: ReadinessCheck[] }): ReactNode {
 export function ReadinessDialog({ account, onClose }: { account: AccountView; onClose(): void }): ReactNode {
   const t = useTranslations("readiness");
   const { data, error, isPending, isFetching, refetch } = useRead(
-    "readiness",
+    "checkReadiness",
     { accountId: account.id },
     { gcTime: 0 },
   );

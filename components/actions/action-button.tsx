@@ -1,9 +1,8 @@
 import { X } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { Portal } from "radix-ui";
 import type { ComponentProps, ReactNode } from "react";
+import { createPortal } from "react-dom";
 import { startedRunId, useAction } from "@/components/data/use-action";
-import { OtherIssues } from "@/components/specs/issue-list";
 import { Button } from "@/components/ui/button";
 import { ProblemNotice } from "@/components/ui/notice";
 import type { InputOf, OperationName, OutputOf } from "@/lib/entry/api/calls";
@@ -30,15 +29,17 @@ export function ActionButton<Name extends OperationName>({
         busy={button.busy || isPending || Boolean(startedRunId(data))}
         onClick={() => mutate(input)}
       />
-      {error && (
-        <Portal.Root className="fixed inset-x-3 bottom-3 z-50 mx-auto max-w-xl space-y-2 rounded-lg bg-surface shadow-xl">
-          <ProblemNotice
-            error={error}
-            action={<Button small variant="quiet" icon={X} aria-label={t("close")} onClick={reset} />}
-          />
-          <OtherIssues error={error} shown={[]} />
-        </Portal.Root>
-      )}
+      {error &&
+        createPortal(
+          <div className="fixed inset-x-3 bottom-3 z-50 mx-auto max-w-xl rounded-lg bg-surface shadow-xl">
+            <ProblemNotice
+              error={error}
+              shown={[]}
+              action={<Button small variant="quiet" icon={X} aria-label={t("close")} onClick={reset} />}
+            />
+          </div>,
+          document.body,
+        )}
     </>
   );
 }

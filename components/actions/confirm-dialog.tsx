@@ -1,7 +1,6 @@
 import type { ComponentProps, ReactNode } from "react";
 import { useAction } from "@/components/data/use-action";
 import { useDialog } from "@/components/data/use-search-param";
-import { OtherIssues } from "@/components/specs/issue-list";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import type { InputOf, OperationName } from "@/lib/entry/api/calls";
@@ -24,9 +23,8 @@ export function ConfirmDialog<Name extends OperationName>({
 }: Props<Name> & { onClose(): void }): ReactNode {
   const action = useAction(operation, onDone ?? dialog.onClose);
   return (
-    <FormDialog danger {...dialog} action={action}>
+    <FormDialog danger {...dialog} action={action} shown={[]}>
       <p>{help}</p>
-      <OtherIssues error={action.error} shown={[]} />
     </FormDialog>
   );
 }

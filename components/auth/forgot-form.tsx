@@ -3,18 +3,19 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { callByLink } from "@/components/data/call";
 import { issueAt } from "@/components/data/use-action";
-import { unwrap } from "@/components/data/use-read";
 import { TextField } from "@/components/ui/labelled";
 import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
-import type { ServerAction } from "@/lib/platform/errors";
 import type { FormValues } from "@/lib/platform/input";
 import { AuthForm } from "./auth-form";
 
-export function ForgotForm({ request }: { request: ServerAction<FormValues, void> }): ReactNode {
+export function ForgotForm(): ReactNode {
   const t = useTranslations("auth");
-  const action = useMutation({ mutationFn: async (typed: FormValues) => unwrap(await request(typed)) });
+  const action = useMutation({
+    mutationFn: (typed: FormValues) => callByLink("requestPasswordReset", typed),
+  });
   return (
     <div className="space-y-4">
       {action.isSuccess ? (

@@ -3,12 +3,10 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { callByLink } from "@/components/data/call";
 import { issueAt } from "@/components/data/use-action";
-import { unwrap } from "@/components/data/use-read";
 import { Fetched } from "@/components/ui/fetched";
 import { TextField } from "@/components/ui/labelled";
-import type { OpenedInvitation } from "@/lib/identity/auth/invitations";
-import type { ServerAction } from "@/lib/platform/errors";
 import type { FormValues } from "@/lib/platform/input";
 import { AuthForm } from "./auth-form";
 import { NewPasswordField } from "./new-password-field";
@@ -19,25 +17,21 @@ import { useLinkCode } from "./use-link-code";
 export function JoinForm({
   minPasswordLength,
   providers,
-  openInvitationAction,
-  acceptInvitationAction,
 }: {
   minPasswordLength: number;
   providers: SsoChoice[];
-  openInvitationAction: ServerAction<string, OpenedInvitation>;
-  acceptInvitationAction: ServerAction<FormValues, { email: string }>;
 }): ReactNode {
   const t = useTranslations("auth");
   const code = useLinkCode();
   const query = useQuery({
     queryKey: ["invitation", code],
-    queryFn: async () => unwrap(await openInvitationAction(code ?? "")),
+    queryFn: () => callByLink("openInvitation", code ?? ""),
     enabled: code !== "",
     staleTime: "static",
   });
   const action = useMutation({
     async mutationFn(values: FormValues) {
-      await signInAndEnter({ ...values, ...unwrap(await acceptInvitationAction({ ...values, code })) });
+      await signInAndEnter({ ...values, ...(await callByLink("acceptInvitation", { ...values, code })) });
     },
   });
   return (

@@ -3,29 +3,22 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { unwrap } from "@/components/data/use-read";
+import { callByLink } from "@/components/data/call";
 import { ButtonLink } from "@/components/ui/button";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
-import type { ServerAction } from "@/lib/platform/errors";
 import type { FormValues } from "@/lib/platform/input";
 import { AuthForm } from "./auth-form";
 import { NewPasswordField } from "./new-password-field";
 import { signInAndEnter } from "./sign-in";
 import { useLinkCode } from "./use-link-code";
 
-export function ResetForm({
-  minPasswordLength,
-  resetPasswordAction,
-}: {
-  minPasswordLength: number;
-  resetPasswordAction: ServerAction<FormValues, { email: string }>;
-}): ReactNode {
+export function ResetForm({ minPasswordLength }: { minPasswordLength: number }): ReactNode {
   const t = useTranslations("auth");
   const code = useLinkCode() ?? "";
   const [saved, setSaved] = useState(false);
   const action = useMutation({
     async mutationFn(values: FormValues) {
-      const { email } = unwrap(await resetPasswordAction({ ...values, code }));
+      const { email } = await callByLink("resetPassword", { ...values, code });
       setSaved(true);
       await signInAndEnter({ ...values, email });
     },

@@ -3,29 +3,22 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { callByLink } from "@/components/data/call";
 import { issueAt } from "@/components/data/use-action";
-import { unwrap } from "@/components/data/use-read";
 import { TextField } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
-import type { ServerAction } from "@/lib/platform/errors";
 import type { FormValues } from "@/lib/platform/input";
 import { AuthForm } from "./auth-form";
 import { NewPasswordField } from "./new-password-field";
 import { signInAndEnter } from "./sign-in";
 import { useLinkCode } from "./use-link-code";
 
-export function SetupForm({
-  minPasswordLength,
-  completeSetupAction,
-}: {
-  minPasswordLength: number;
-  completeSetupAction: ServerAction<FormValues, void>;
-}): ReactNode {
+export function SetupForm({ minPasswordLength }: { minPasswordLength: number }): ReactNode {
   const t = useTranslations("auth");
   const code = useLinkCode();
   const action = useMutation({
     async mutationFn(values: FormValues) {
-      unwrap(await completeSetupAction({ ...values, code }));
+      await callByLink("completeSetup", { ...values, code });
       await signInAndEnter(values);
     },
   });

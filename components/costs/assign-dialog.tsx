@@ -111,9 +111,9 @@ function AssignForm({ name, subject, centres, assignments, onClose }: Props & St
 export function AssignDialog(props: Props): ReactNode {
   const t = useTranslations("costCentres");
   const { name, subject, onClose } = props;
-  const centres = useRead("costCentres", null);
+  const centres = useRead("listCostCentres", null);
   const assignments = useRead(
-    "assignments",
+    "listAssignments",
     { subject: subject.deploymentId ?? subject.accountId ?? subject.resourceId },
     { gcTime: 0 },
   );

@@ -46,13 +46,13 @@ export function BudgetDialog({
   const action = useAction("saveBudget", onClose);
   const [search, setSearch] = useState("");
   const { data: page } = useRead(
-    "deployments",
+    "listDeployments",
     { search: useDebounced(search) },
     { placeholderData: keepPreviousData },
   );
-  const centres = useRead("costCentres", null).data ?? [];
+  const centres = useRead("listCostCentres", null).data ?? [];
   const people = useDeployers();
-  const [firstCurrency] = useRead("overview", null).data?.purses ?? [];
+  const [firstCurrency] = useRead("getOverview", null).data?.purses ?? [];
   const { currency = "CNY", sandbox = false } = firstCurrency ?? {};
 
   const {
@@ -70,20 +70,20 @@ export function BudgetDialog({
     action,
   );
   const scope = scopeOf(picked.key);
-  const { data: chosen } = useRead("deployment", scope.deploymentId ?? undefined);
-  const account = useRead("accounts", null).data?.find(({ id }) => id === chosen?.account.id);
+  const { data: chosen } = useRead("getDeployment", scope.deploymentId ?? undefined);
+  const account = useRead("listAccounts", null).data?.find(({ id }) => id === chosen?.account.id);
   const target = {
     ...scope,
     firstDay: picked.firstDay || null,
     sandbox: account?.sandbox ?? picked.sandbox,
     currency: picked.currency || (chosen?.price?.totals[0]?.currency ?? account?.currency ?? currency),
   };
-  const existing = useRead("budgets", null).data?.find((one) =>
+  const existing = useRead("listBudgets", null).data?.find((one) =>
     isEqual(pick(one, [...SCOPES, "firstDay", "sandbox", "currency"]), target),
   );
   const { values, set, text } = useTyped(
     {
-      monthly: existing?.amount ?? "",
+      amount: existing?.amount ?? "",
       warnAtPercent: existing?.warnAtPercent ?? 80,
       blocks: existing?.blocks ?? false,
       converted: existing?.converted ?? false,
@@ -97,7 +97,7 @@ export function BudgetDialog({
       .filter(({ closed }) => !closed)
       .map(({ id, name }): [string, string] => [keyOf({ costCentreId: id }), t("ofCostCentre", { name })]),
     ...people.map(([userId, name]): [string, string] => [keyOf({ userId }), t("ofPerson", { name })]),
-    ...uniqBy(compact([chosen, ...(page?.items ?? [])]), ({ id }) => id).map(
+    ...uniqBy(compact([chosen, ...(page?.data ?? [])]), ({ id }) => id).map(
       ({ id, name }): [string, string] => [keyOf({ deploymentId: id }), name],
     ),
   ];
@@ -111,7 +111,7 @@ export function BudgetDialog({
     >
       {!budget && (
         <>
-          {(search || (page?.pageCount ?? 0) > 1) && (
+          {(search || page?.nextCursor) && (
             <TextField
               type="search"
               label={t("find")}
@@ -163,7 +163,7 @@ export function BudgetDialog({
           </p>
         </Notice>
       )}
-      <TextField label={t(picked.firstDay ? "total" : "monthly")} inputMode="decimal" {...text("monthly")} />
+      <TextField label={t(picked.firstDay ? "total" : "monthly")} inputMode="decimal" {...text("amount")} />
       <TextField label={t("warnAt")} help={t("warnAtHelp")} inputMode="numeric" {...text("warnAtPercent")} />
       <CheckField
         label={t("blocks")}

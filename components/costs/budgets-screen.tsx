@@ -24,7 +24,7 @@ import { WithoutRate } from "./rates-note";
 export function BudgetsScreen(): ReactNode {
   const t = useTranslations("budgets");
   const [{ dialog, deployment, costCentre }, setFilters] = useFilters();
-  const query = useRead("budgets", null);
+  const query = useRead("listBudgets", null);
   const remove = useAction("removeBudget");
   const editing = query.data?.find(({ id }) => id === dialog);
   return (
@@ -72,7 +72,7 @@ export function BudgetsScreen(): ReactNode {
                   withoutRate,
                   sandbox,
                   currency,
-                  monthly,
+                  amount: limit,
                   enforced,
                   ended,
                   outlook: { billed, spent, forecast },
@@ -91,13 +91,13 @@ export function BudgetsScreen(): ReactNode {
                       </p>
                     </td>
                     <td>{firstDay ? `${firstDay} – ${lastDay}` : t("eachMonth")}</td>
-                    {[monthly, billed, spent, forecast].map((amount, index) => (
+                    {[limit, billed, spent, forecast].map((amount, index) => (
                       <td key={index}>
                         <Money {...{ amount, currency }} />
                       </td>
                     ))}
                     <td>
-                      <BudgetBar {...{ spent, forecast, currency }} budget={monthly} />
+                      <BudgetBar {...{ spent, forecast, currency }} budget={limit} />
                     </td>
                     <td>
                       <Menu

@@ -20,7 +20,7 @@ interface Props {
 export function CostCentreField({ memberId, value, ...field }: Props): ReactNode {
   const t = useTranslations("wizard");
   const onlyOwn = useDenial("operate");
-  const all = useRead("costCentres", null).data ?? [];
+  const all = useRead("listCostCentres", null).data ?? [];
   const open = all.filter(({ closed }) => !closed);
   const own = open.filter(({ memberIds }) => memberIds.includes(memberId));
   const choices = (onlyOwn ? own : open).map(({ id, name }) => [id, name] as const);

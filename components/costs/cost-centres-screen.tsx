@@ -53,13 +53,13 @@ function CentreDialog({ centre, onClose }: { centre?: CostCentreView; onClose():
 
 export function CostCentresScreen(): ReactNode {
   const t = useTranslations("costCentres");
-  const query = useRead("costCentres", null);
+  const query = useRead("listCostCentres", null);
   const people = new Map(useDeployers());
-  const accounts = useRead("accounts", null);
+  const accounts = useRead("listAccounts", null);
   const [dialog, open, onClose] = useDialog();
   const centre = query.data?.find(({ id }) => id === dialog);
   const account = accounts.data?.find(({ id }) => id === dialog);
-  const assigned = useRead("assignments", {}).data ?? [];
+  const assigned = useRead("listAssignments", {}).data ?? [];
   const resourceIds = uniq(assigned.filter(({ kind }) => kind === "resource").map(({ subject }) => subject));
 
   const assignmentCells = (id: string): ReactNode => (

@@ -27,9 +27,10 @@ import { dayOf } from "@/lib/platform/calendar";
 import { inCents, type SpendCurrency, total } from "@/lib/platform/money";
 import { AssignDialog } from "./assign-dialog";
 import { ComparisonCard } from "./comparison-card";
+import { currencyOf } from "./currency-key";
 import { RatesNote } from "./rates-note";
 import { PresentShares } from "./shares";
-import { currencyOf, NoSpend, SpendFilters, useGroupName } from "./spend-filters";
+import { NoSpend, SpendFilters, useGroupName } from "./spend-filters";
 
 function Breakdown({
   costs: { groups, others, billed, before },
@@ -191,11 +192,11 @@ export function CostsScreen(): ReactNode {
   } = filters;
   const by = DIMENSIONS.find((dimension) => dimension === filters.by) ?? "deployment";
   const query = useRead(
-    "costs",
+    "getCosts",
     { from, to, by, tag, accountId, deploymentId, purse: currencyOf(filters.purse) },
     { placeholderData: keepPreviousData },
   );
-  const { data: accounts = [] } = useRead("accounts", null);
+  const { data: accounts = [] } = useRead("listAccounts", null);
   return (
     <>
       <SectionHeader page="spend" />

@@ -38,7 +38,7 @@ export function ExchangeRatesCard(): ReactNode {
     <>
       <ListCard
         title={t("rates")}
-        query={useRead("exchangeRates", null)}
+        query={useRead("listExchangeRates", null)}
         columns={[t("currency"), t("rate"), t("since")]}
         empty={t("noRates")}
         aside={

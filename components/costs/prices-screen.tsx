@@ -8,13 +8,14 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ConfirmButton } from "@/components/actions/confirm-dialog";
 import { FigureCard } from "@/components/charts/figure-card";
+import { problemOf } from "@/components/data/call";
 import type { Cell } from "@/components/data/csv";
 import { textOfFile } from "@/components/data/file-text";
 import { useAction } from "@/components/data/use-action";
-import { problemOf, useRead } from "@/components/data/use-read";
+import { useRead } from "@/components/data/use-read";
 import { useDialog, useFilters } from "@/components/data/use-search-param";
 import { SectionHeader } from "@/components/shell/section-header";
-import { IssueList } from "@/components/specs/issue-list";
+import { IssueList } from "@/components/ui/issue-list";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Fetched } from "@/components/ui/fetched";
@@ -63,7 +64,7 @@ export function PricesScreen({ accounts }: { accounts: AccountView[] }): ReactNo
   const [{ account: asked }, setFilters] = useFilters();
   const [dialog, open, onClose] = useDialog();
   const account = accounts.find(({ id }) => id === asked) ?? accounts[0];
-  const query = useRead("prices", account?.id);
+  const query = useRead("listPrices", account?.id);
   const columns = (["item", "region", "billing", "price", "source"] as const).map((column) =>
     t(`prices.${column}`),
   );

@@ -27,7 +27,7 @@ export function RatesNote({
   days: DayRange;
 }): ReactNode {
   const t = useTranslations("prices");
-  const { data } = useRead("exchangeRates", purse?.converted ? null : undefined);
+  const { data } = useRead("listExchangeRates", purse?.converted ? null : undefined);
   if (!purse?.converted || !data) return null;
   const others = among.filter(
     ({ currency, sandbox }) => sandbox === purse.sandbox && currency !== purse.currency,

@@ -16,7 +16,7 @@ export function sharesText(shares: Assignment["shares"]): string {
 export function PresentShares({ subject }: { subject: string }): ReactNode {
   const t = useTranslations("costCentres");
   const today = dayOf(useNow());
-  const own = useRead("assignments", {}).data?.filter((one) => one.subject === subject);
+  const own = useRead("listAssignments", {}).data?.filter((one) => one.subject === subject);
   if (!own) return null;
   const present = assignmentOn(own, today);
   return present ? sharesText(present.shares) : <span className="text-dim">{t("none")}</span>;

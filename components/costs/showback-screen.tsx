@@ -21,8 +21,9 @@ import type { Showback } from "@/lib/monitoring/costs/get-showback";
 import { dayOf, monthOf, shiftMonth } from "@/lib/platform/calendar";
 import { found } from "@/lib/platform/errors";
 import { inCents, type SpendCurrency, total } from "@/lib/platform/money";
+import { currencyOf } from "./currency-key";
 import { RatesNote } from "./rates-note";
-import { currencyOf, NoSpend, SpendFilters, useGroupName } from "./spend-filters";
+import { NoSpend, SpendFilters, useGroupName } from "./spend-filters";
 
 const MONTHS = 13;
 
@@ -104,7 +105,7 @@ export function ShowbackScreen(): ReactNode {
   const { month = current, tag } = filters;
   const by = filters.by === "tag" || filters.by === "costCentre" ? filters.by : "owner";
   const query = useRead(
-    "showback",
+    "getShowback",
     { month, by, tag, purse: currencyOf(filters.purse) },
     { placeholderData: keepPreviousData },
   );

@@ -10,17 +10,7 @@ import { BILLINGS } from "@/lib/clouds/billing";
 import type { SpendChoices } from "@/lib/monitoring/costs/choices";
 import type { Dimension, SpendGroup } from "@/lib/monitoring/costs/dimensions";
 import { isKeyOf } from "@/lib/platform/json";
-import type { SpendCurrency } from "@/lib/platform/money";
-
-export function currencyKey({ currency, sandbox, converted }: SpendCurrency): string {
-  return compact([currency, converted && "all", sandbox && "sandbox"]).join("-");
-}
-
-export function currencyOf(key: string | undefined): SpendCurrency | undefined {
-  return key && /^[A-Z]{3}/.test(key)
-    ? { currency: key.slice(0, 3), sandbox: key.endsWith("-sandbox"), converted: key.includes("-all") }
-    : undefined;
-}
+import { currencyKey } from "./currency-key";
 
 /** Grouping and currency. `by` in the address is a dimension, or `tag` with the key in `tag`. */
 export function SpendFilters({

@@ -4,6 +4,7 @@ import { managedNonce } from "@noble/ciphers/webcrypto";
 import { attempt } from "es-toolkit";
 import { fromUint8Array, toUint8Array } from "js-base64";
 import * as z from "zod";
+import { DRAFT_PREFIX, isPlain, storedDrafts } from "./stored-drafts";
 import type { PageViewer } from "./viewer";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { JsonObjectInput } from "@/lib/platform/input";
@@ -32,8 +33,6 @@ export interface DraftPlace {
   key: string;
 }
 
-const PREFIX = "slipway-draft";
-
 function cipherOf(key: string): Cipher {
   return managedNonce(xchacha20poly1305)(hexToBytes(key));
 }
@@ -49,14 +48,12 @@ function seal(text: string, key: string): string {
  * Encrypts the person's drafts that an earlier release stored. It kept an edit's under `deployment@revision`, which
  * becomes the deployment's draft if that is the revision being edited.
  */
-export function upgradeDrafts({ userId, draftKey }: PageViewer, edited: string | undefined): void {
+export function upgradeDrafts(viewer: PageViewer, edited: string | undefined): void {
   attempt(() => {
-    for (const [name, text] of Object.entries(localStorage)) {
-      const [prefix, , owner, subject] = name.split(":");
-      if (prefix !== PREFIX || owner !== userId) continue;
+    for (const { name, subject, text } of storedDrafts(viewer)) {
       const newName = edited && subject === edited ? name.replace(/@\d+/, "") : name;
-      const isPlain = text.startsWith("{");
-      if (isPlain || newName !== name) localStorage.setItem(newName, isPlain ? seal(text, draftKey) : text);
+      if (isPlain(text) || newName !== name)
+        localStorage.setItem(newName, isPlain(text) ? seal(text, viewer.draftKey) : text);
       if (newName !== name) localStorage.removeItem(name);
     }
   });
@@ -94,5 +91,5 @@ export function draftPlace(
   subject: string,
   start: string | undefined,
 ): DraftPlace {
-  return { name: [PREFIX, teamId, userId, subject, start].join(":"), key: draftKey };
+  return { name: [DRAFT_PREFIX, teamId, userId, subject, start].join(":"), key: draftKey };
 }

@@ -3,7 +3,7 @@ import { useRead } from "./use-read";
 
 /** Those who may deploy. */
 export function useDeployers(): (readonly [id: string, name: string])[] {
-  return (useRead("members", null).data ?? [])
+  return (useRead("listMembers", null).data ?? [])
     .filter(({ role }) => can(role, "deploy"))
     .map(({ id, name }) => [id, name] as const);
 }

@@ -1,49 +1,22 @@
 import { queryOptions, useQuery, type UseQueryOptions, type UseQueryResult } from "@tanstack/react-query";
-import type { InputOf, OutputOf, Queries } from "@/lib/entry/api/calls";
-import { AppError, isAppError, messageOf, type Outcome, type Problem } from "@/lib/platform/errors";
-import { TOO_LARGE } from "@/lib/platform/headers";
-import { signInLink } from "@/lib/platform/sign-in-link";
+import type { InputOf, ReadName, OutputOf } from "@/lib/entry/api/calls";
+import { call } from "./call";
 
-export type QueryName = keyof Queries;
-export type QueryOutput<Name extends QueryName> = OutputOf<Queries[Name]>;
-/** Null for a query that takes nothing. */
-export type QueryInput<Name extends QueryName> =
-  undefined extends InputOf<Queries[Name]> ? null : InputOf<Queries[Name]>;
+/** An operation that takes nothing is read with null. */
+export type ReadInput<Name extends ReadName> = undefined extends InputOf<Name> ? null : InputOf<Name>;
 
-export function unwrap<T>(outcome: Outcome<T>): T {
-  if (!outcome.problem) return outcome.data;
-  if (outcome.problem.code === "unauthenticated")
-    location.assign(signInLink(location.pathname + location.search));
-  throw new AppError(outcome.problem.code, outcome.problem);
-}
+type Options<Name extends ReadName> = Omit<UseQueryOptions<OutputOf<Name>>, "queryKey" | "queryFn">;
 
-/** Whatever the server did not answer itself is a broken connection. */
-export function problemOf(error: unknown): Problem {
-  return isAppError(error)
-    ? error.problem
-    : { code: messageOf(error) === TOO_LARGE ? "tooLarge" : "unreachable" };
-}
-
-export async function read<Name extends QueryName>(
+/** Reads an operation's answer. It waits while `input` is undefined. */
+export function useRead<Name extends ReadName>(
   name: Name,
-  input: QueryInput<Name> | undefined,
-): Promise<QueryOutput<Name>> {
-  const response = await fetch(`/api/queries/${name}`, { method: "POST", body: JSON.stringify(input) });
-  return unwrap(await response.json());
-}
-
-type Options<Name extends QueryName> = Omit<UseQueryOptions<QueryOutput<Name>>, "queryKey" | "queryFn">;
-
-/** Waits while `input` is undefined. */
-export function useRead<Name extends QueryName>(
-  name: Name,
-  input: QueryInput<Name> | undefined,
+  input: ReadInput<Name> | undefined,
   options?: Options<Name>,
-): UseQueryResult<QueryOutput<Name>> {
+): UseQueryResult<OutputOf<Name>> {
   return useQuery(
-    queryOptions<QueryOutput<Name>>({
+    queryOptions<OutputOf<Name>>({
       queryKey: [name, input],
-      queryFn: () => read(name, input),
+      queryFn: () => call(name, input),
       enabled: input !== undefined,
       ...options,
     }),

@@ -3,17 +3,18 @@ import { useSearchParams } from "next/navigation";
 type History = "pushState" | "replaceState";
 export type Filters = Record<string, string | undefined>;
 
+export function setFilters(history: History, changes: Filters): void {
+  const url = new URL(location.href);
+  for (const [name, value] of Object.entries(changes)) {
+    if (value) url.searchParams.set(name, value);
+    else url.searchParams.delete(name);
+  }
+  window.history[history](null, "", url);
+}
+
 /** The part of the page's state that lives in its address. */
 export function useFilters(history: History = "replaceState"): [Filters, (changes: Filters) => void] {
-  function set(changes: Filters): void {
-    const url = new URL(location.href);
-    for (const [name, value] of Object.entries(changes)) {
-      if (value) url.searchParams.set(name, value);
-      else url.searchParams.delete(name);
-    }
-    window.history[history](null, "", url);
-  }
-  return [Object.fromEntries(useSearchParams()), set];
+  return [Object.fromEntries(useSearchParams()), (changes) => setFilters(history, changes)];
 }
 
 export function useSearchParam(
@@ -22,11 +23,6 @@ export function useSearchParam(
 ): [string | undefined, (value: string | undefined) => void] {
   const [filters, set] = useFilters(history);
   return [filters[name], (value) => set({ [name]: value })];
-}
-
-export function usePage(): [number, (page: number) => void] {
-  const [page, setPage] = useSearchParam("page", "replaceState");
-  return [Math.max(1, Math.trunc(Number(page)) || 1), (next) => setPage(next > 1 ? String(next) : undefined)];
 }
 
 /** The name of the open dialog, how to open one, and how to close it. */

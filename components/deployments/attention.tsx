@@ -1,20 +1,18 @@
-import { millisecondsInHour } from "date-fns/constants";
 import { useNow, useTranslations } from "next-intl";
+import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
-import { useDenial } from "@/components/data/viewer";
 import { MachineList } from "@/components/runs/machine-list";
 import { ResourceTitle } from "@/components/runs/resource-title";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
-import { Moment } from "@/components/ui/figures";
+import { Moment, SOON_MS } from "@/components/ui/figures";
 import { Notice } from "@/components/ui/notice";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { ExtendButton } from "./extend-button";
 import { HeldTimers } from "./held-timers";
-import { PendingSizes } from "./pending-sizes";
 
-const SOON_MS = 72 * millisecondsInHour;
+const PendingSizes = dynamic(async () => (await import("./pending-sizes")).PendingSizes);
 
 function Incomplete({
   deployment: { id, resources, retryableRunId, appliedRevision },
@@ -22,7 +20,6 @@ function Incomplete({
   deployment: DeploymentView;
 }): ReactNode {
   const t = useTranslations("deployment");
-  const denial = useDenial("edit");
   return (
     <Notice
       tone="bad"
@@ -44,13 +41,7 @@ function Incomplete({
               </ActionButton>
             )
           )}
-          <ActionButton
-            small
-            blocked={denial}
-            title={denial ?? t("recoverHelp")}
-            operation="recoverDeployment"
-            input={id}
-          >
+          <ActionButton small needs="edit" title={t("recoverHelp")} operation="recoverDeployment" input={id}>
             {t("recover")}
           </ActionButton>
         </>
@@ -86,16 +77,7 @@ function Expiring({ id, expiresAt }: { id: string; expiresAt: string }): ReactNo
 /** What someone who opens a deployment should know first. */
 export function Attention({ deployment }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("deployment");
-  const {
-    id,
-    openRun,
-    status,
-    expiresAt,
-    drifted,
-    degraded,
-    protected: isProtected,
-    runs: [latest],
-  } = deployment;
+  const { id, openRun, status, expiresAt, drifted, degraded, protected: isProtected, lastRun } = deployment;
   return (
     <>
       {openRun && (
@@ -111,11 +93,11 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
         </Notice>
       )}
       {!openRun && status === "incomplete" && <Incomplete deployment={deployment} />}
-      {!openRun && status === "draft" && latest?.kind === "import" && (
+      {!openRun && status === "draft" && lastRun?.kind === "import" && (
         <Notice
           tone="accent"
           action={
-            <ActionButton small needs="edit" operation="retryRun" input={latest.id}>
+            <ActionButton small needs="edit" operation="retryRun" input={lastRun.id}>
               {t("resumeImport")}
             </ActionButton>
           }
@@ -145,7 +127,7 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
         <Notice
           tone="warn"
           action={
-            <ButtonLink small needs="edit" href={`/deployments/${id}?dialog=schedule`}>
+            <ButtonLink small needs="edit" href={`/deployments/${id}?tab=settings&dialog=schedule`}>
               {t("takeSchedule")}
             </ButtonLink>
           }
@@ -168,7 +150,7 @@ export function Attention({ deployment }: { deployment: DeploymentView }): React
         <Notice
           tone="warn"
           action={
-            <ButtonLink small href={`/deployments/${id}?tab=state`}>
+            <ButtonLink small href={`/deployments/${id}?tab=resources`}>
               {t("seeDrift")}
             </ButtonLink>
           }

@@ -67,7 +67,7 @@ export function ConnectCard({ deployment }: { deployment: DeploymentView }): Rea
   const words = useFormWords();
   const { blueprints } = useMessages();
   const denial = useDenial("use");
-  const query = useRead("connectHints", denial ? undefined : deployment.id, { gcTime: 0 });
+  const query = useRead("getConnectHints", denial ? undefined : deployment.id, { gcTime: 0 });
   const { data: hints, error, isPending } = query;
   return (
     <Card title={t("deployment.connect")}>

@@ -94,7 +94,11 @@ export function DangerZone({ deployment }: { deployment: DeploymentView }): Reac
         return (
           <div key={name} className="flex items-center justify-between gap-4">
             <p className="text-dim">{blocked ?? t(`${name}.summary`)}</p>
-            <Button className="w-24 enabled:text-bad" blocked={blocked} onClick={() => setDialog(name)}>
+            <Button
+              className="w-24 not-aria-disabled:text-bad"
+              blocked={blocked}
+              onClick={() => setDialog(name)}
+            >
               {t(`${name}.button`)}
             </Button>
             {dialog === name && <View deployment={deployment} onClose={onClose} />}

@@ -6,7 +6,6 @@ import type { ReactNode } from "react";
 import type { DialogProps } from "@/components/data/dialog-props";
 import { download } from "@/components/data/download";
 import { useAction } from "@/components/data/use-action";
-import { useBlueprint } from "@/components/data/use-blueprint";
 import { useDialog } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/data/viewer";
 import { SpecDownloadItems } from "@/components/specs/download-items";
@@ -41,9 +40,7 @@ export function DeploymentActions({ deployment }: { deployment: DeploymentView }
   const router = useRouter();
   const denial = useDenial("edit");
   const [dialog, setDialog, onClose] = useDialog();
-  const { id, name, region, blueprintId, account, status, spec } = deployment;
-  const { data: blueprint } = useBlueprint(blueprintId);
-  const sizes = blueprint?.scalable(spec) ?? [];
+  const { id, name, region, blueprintId, account, status, spec, scalable } = deployment;
   const needsReady = denial ?? (status === "ready" ? undefined : t("deployment.notReady"));
   return (
     <>
@@ -61,7 +58,7 @@ export function DeploymentActions({ deployment }: { deployment: DeploymentView }
       </Menu>
       <Button
         icon={Scaling}
-        blocked={needsReady ?? (sizes.length > 0 ? undefined : t("scaling.unavailable"))}
+        blocked={needsReady ?? (scalable.length > 0 ? undefined : t("scaling.unavailable"))}
         onClick={() => setDialog("scale")}
       >
         {t("scaling.button")}
@@ -69,7 +66,7 @@ export function DeploymentActions({ deployment }: { deployment: DeploymentView }
       <ButtonLink href={`/deployments/${id}/edit`} variant="primary" icon={Pencil} blocked={denial}>
         {t("deployment.edit")}
       </ButtonLink>
-      {dialog === "scale" && blueprint && <ScaleDialog {...{ deployment, blueprint, sizes, onClose }} />}
+      {dialog === "scale" && <ScaleDialog {...{ deployment, onClose }} />}
       {dialog === "export" && <ExportDialog {...{ deployment, onClose }} />}
       {dialog === "template" && (
         <SaveTemplateDialog

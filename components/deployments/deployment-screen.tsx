@@ -3,80 +3,55 @@
 import { useTranslations } from "next-intl";
 import dynamic from "next/dynamic";
 import { Tabs } from "radix-ui";
-import type { ComponentType, ReactNode } from "react";
+import { type ComponentType, type ReactNode, useEffect } from "react";
 import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { useRead } from "@/components/data/use-read";
-import { useSearchParam } from "@/components/data/use-search-param";
+import { setFilters, useFilters } from "@/components/data/use-search-param";
 import { RelationContext } from "@/components/data/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
+import { Skeleton } from "@/components/ui/empty";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
-import type { WorkloadKind } from "@/lib/blueprints/blueprint";
-import type { AppMessages } from "@/lib/identity/core/messages";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { Attention } from "./attention";
 import { DeploymentActions } from "./deployment-actions";
-import { ResourcesTab, RevisionsTab, RunsTab } from "./history-tabs";
-import { OverviewTab } from "./overview-tab";
 import { pollInterval } from "./polling";
-
 import { StatusBadges } from "./status-badge";
+import { tabAt, type TabName, tabsOf } from "@/components/data/deployment-tabs";
 
-interface Tab {
-  name: keyof AppMessages["deployment"]["tabs"];
-  View: ComponentType<{ deployment: DeploymentView }>;
-  /** Only these have it. */
-  kinds?: WorkloadKind[];
-}
+const loading = (): ReactNode => <Skeleton rows={6} />;
 
-const TABS: Tab[] = [
-  { name: "overview", View: OverviewTab },
-  {
-    name: "jobs",
-    View: dynamic(async () => (await import("../workloads/jobs-tab")).JobsTab),
-    kinds: ["jobs"],
-  },
-  {
-    name: "nodes",
-    View: dynamic(async () => (await import("../workloads/nodes-tab")).NodesTab),
-    kinds: ["jobs", "pods", "group", "instances"],
-  },
-  {
-    name: "pools",
-    View: dynamic(async () => (await import("../workloads/pools-tab")).PoolsTab),
-    kinds: ["pools"],
-  },
-  {
-    name: "users",
-    View: dynamic(async () => (await import("../workloads/users-tab")).UsersTab),
-    kinds: ["jobs"],
-  },
-  {
-    name: "usage",
-    View: dynamic(async () => (await import("../workloads/usage-tab")).UsageTab),
-    kinds: ["jobs", "pods"],
-  },
-  { name: "fleet", View: dynamic(async () => (await import("../spot/fleet-tab")).FleetTab) },
-  { name: "resources", View: ResourcesTab },
-  { name: "revisions", View: RevisionsTab },
-  { name: "runs", View: RunsTab },
-  { name: "state", View: dynamic(async () => (await import("./state-tab")).StateTab) },
-];
+/** Each tab's code is loaded when the tab is opened. */
+const VIEWS: Record<TabName, ComponentType<{ deployment: DeploymentView }>> = {
+  overview: dynamic(async () => (await import("./overview-tab")).OverviewTab, { loading }),
+  jobs: dynamic(async () => (await import("../workloads/jobs-tab")).JobsTab, { loading }),
+  nodes: dynamic(async () => (await import("../workloads/nodes-tab")).NodesTab, { loading }),
+  pools: dynamic(async () => (await import("../workloads/pools-tab")).PoolsTab, { loading }),
+  users: dynamic(async () => (await import("../workloads/users-tab")).UsersTab, { loading }),
+  usage: dynamic(async () => (await import("../workloads/usage-tab")).UsageTab, { loading }),
+  history: dynamic(async () => (await import("./history-tab")).HistoryTab, { loading }),
+  resources: dynamic(async () => (await import("./resources-tab")).ResourcesTab, { loading }),
+  settings: dynamic(async () => (await import("./settings-tab")).SettingsTab, { loading }),
+};
 
 export function DeploymentScreen({ initial }: { initial: DeploymentView }): ReactNode {
   const t = useTranslations();
-
-  const [asked, setTab] = useSearchParam("tab");
-  const { data: deployment = initial, error } = useRead("deployment", initial.id, {
+  const [address, setAddress] = useFilters("pushState");
+  const { data: deployment = initial, error } = useRead("getDeployment", initial.id, {
     initialData: initial,
     gcTime: 0,
     refetchInterval: ({ state }) => pollInterval([state.data ?? initial]),
   });
   const { name, blueprintId, account, region, workload } = deployment;
-  const tabs = TABS.filter(({ kinds }) => !kinds || (workload && kinds.includes(workload)));
+  const tabs = tabsOf(workload);
+  const shown = tabAt(tabs, address.tab, address.dialog);
+  const View = VIEWS[shown];
+  // The address keeps the tab once the dialog that led to it has closed.
+  useEffect(() => {
+    if (address.dialog && shown !== (address.tab ?? "overview")) setFilters("replaceState", { tab: shown });
+  }, [address.dialog, address.tab, shown]);
   return (
     <RelationContext value={deployment.relation}>
-      {" "}
       <PageHeader
         title={name}
         back={{ href: "/deployments", label: t("nav.deployments") }}
@@ -93,27 +68,25 @@ export function DeploymentScreen({ initial }: { initial: DeploymentView }): Reac
       <ProblemNotice error={error} />
       <Attention deployment={deployment} />
       <Tabs.Root
-        value={tabs.find((tab) => tab.name === asked)?.name ?? "overview"}
-        onValueChange={setTab}
+        value={shown}
+        onValueChange={(tab) => setAddress({ tab, cursor: undefined })}
         className="space-y-5"
       >
         <Tabs.List className="flex flex-wrap gap-x-3 border-b sm:gap-x-5">
           {tabs.map((tab) => (
             <Tabs.Trigger
-              key={tab.name}
-              value={tab.name}
+              key={tab}
+              value={tab}
               className="-mb-px h-9 border-b-2 border-transparent text-dim hover:text-ink aria-selected:border-accent aria-selected:text-ink"
             >
-              {t(`deployment.tabs.${tab.name}`)}
+              {t(`tabs.${tab}`)}
             </Tabs.Trigger>
           ))}
         </Tabs.List>
-        {tabs.map(({ name, View }) => (
-          <Tabs.Content key={name} value={name}>
-            <View deployment={deployment} />
-          </Tabs.Content>
-        ))}
-      </Tabs.Root>{" "}
+        <Tabs.Content value={shown}>
+          <View deployment={deployment} />
+        </Tabs.Content>
+      </Tabs.Root>
     </RelationContext>
   );
 }

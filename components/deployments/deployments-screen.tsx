@@ -9,28 +9,41 @@ import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { useDebounced } from "@/components/data/use-debounced";
 import { useFilterInput } from "@/components/data/use-filter-input";
 import { useRead } from "@/components/data/use-read";
-import { type Filters, useFilters, usePage } from "@/components/data/use-search-param";
+import { type Filters, useFilters } from "@/components/data/use-search-param";
 import { PriceTotal } from "@/components/price/price-card";
 import { SectionHeader } from "@/components/shell/section-header";
 import { SandboxBadge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Empty, Skeleton } from "@/components/ui/empty";
-import { Ago } from "@/components/ui/figures";
+import { Ago, Due } from "@/components/ui/figures";
 import { Link } from "@/components/ui/link";
 import { ProblemNotice } from "@/components/ui/notice";
+import { CursorPager } from "@/components/ui/pager";
 import { useSelection } from "@/components/ui/selection";
-import { Pager, Table } from "@/components/ui/table";
+import { Table } from "@/components/ui/table";
+import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
+import { includes } from "@/lib/provisioning/core/relation";
 import type { DeploymentSummary } from "@/lib/provisioning/store/summaries";
 import { BulkActions } from "./bulk-actions";
 import { FILTERS, ListFilters } from "./list-filters";
 import { pollInterval } from "./polling";
 import { StatusBadges } from "./status-badge";
 
-const COLUMNS = ["name", "status", "blueprint", "account", "region", "price", "owner", "updated"] as const;
+const PAGE_SIZE = 25;
+const COLUMNS = [
+  "name",
+  "status",
+  "blueprint",
+  "account",
+  "region",
+  "price",
+  "expiry",
+  "owner",
+  "updated",
+] as const;
 
 function Row({ deployment, box }: { deployment: DeploymentSummary; box: ReactNode }): ReactNode {
-  const { id, name, blueprintId, account, region, price, owner, updatedAt } = deployment;
-
+  const { id, name, blueprintId, account, region, price, owner, updatedAt, expiresAt } = deployment;
   return (
     <tr>
       <td className="w-0">{box}</td>
@@ -46,6 +59,13 @@ function Row({ deployment, box }: { deployment: DeploymentSummary; box: ReactNod
       <td>{account.sandbox ? <SandboxBadge /> : account.name}</td>
       <td>{region}</td>
       <td>{price && <PriceTotal price={price} per="month" />}</td>
+      <td>
+        {expiresAt && mayHaveResources(deployment.status) ? (
+          <Due time={expiresAt} />
+        ) : (
+          <span className="text-dim">–</span>
+        )}
+      </td>
       <td>{owner}</td>
       <td className="text-dim">
         <Ago time={updatedAt} />
@@ -60,26 +80,26 @@ export function DeploymentsScreen(): ReactNode {
   const { search = "" } = filters;
   const filtered = FILTERS.some((name) => filters[name]);
   const [showsFilters, setShowsFilters] = useState(filtered || Boolean(filters.sort));
-  const narrow = (changes: Filters): void => setFilters({ ...changes, page: undefined });
+  const narrow = (changes: Filters): void => setFilters({ ...changes, cursor: undefined });
   const input = useFilterInput();
   // The address can hold anything, and the server says what is wrong with it.
   const asked: object = useDebounced({
-    ...pick(filters, ["search", "sort", ...FILTERS]),
+    ...pick(filters, ["search", "sort", "cursor", ...FILTERS]),
     descending: filters.order === "desc",
   });
-  const [page, setPage] = usePage();
   const { data, error } = useRead(
-    "deployments",
-    { ...asked, page },
+    "listDeployments",
+    { ...asked, limit: PAGE_SIZE },
     {
       placeholderData: keepPreviousData,
-      refetchInterval: ({ state }) => pollInterval(state.data?.items ?? []),
+      refetchInterval: ({ state }) => pollInterval(state.data?.data ?? []),
     },
   );
-  const none = data?.pageCount === 0;
+  const items = data?.data ?? [];
+  const none = data && items.length === 0 && !filters.cursor;
   const narrowed = Boolean(search) || filtered;
   const selection = useSelection(
-    (data?.items ?? []).filter(({ mayChange }) => mayChange).map(({ id }) => id),
+    items.filter(({ relation }) => includes(relation, "edit")).map(({ id }) => id),
   );
   const create = (
     <ButtonLink href="/new" variant="primary" icon={Plus} needs="deploy">
@@ -115,7 +135,7 @@ export function DeploymentsScreen(): ReactNode {
         )}
       </div>
       {showsFilters && <ListFilters {...{ filters, error }} onChange={narrow} />}
-      <BulkActions selection={selection} items={data?.items ?? []} />
+      <BulkActions selection={selection} items={items} />
       <ProblemNotice error={error} />
       {!data && !error && <Skeleton rows={5} />}
 
@@ -133,7 +153,7 @@ export function DeploymentsScreen(): ReactNode {
           label={t("title")}
           columns={[selection.allBox, ...COLUMNS.map((column) => t(`columns.${column}`))]}
         >
-          {data.items.map((deployment) => (
+          {items.map((deployment) => (
             <Row
               key={deployment.id}
               deployment={deployment}
@@ -143,7 +163,7 @@ export function DeploymentsScreen(): ReactNode {
         </Table>
       )}
 
-      {data && <Pager page={page} pageCount={data.pageCount} onChange={setPage} />}
+      <CursorPager nextCursor={data?.nextCursor} />
     </>
   );
 }

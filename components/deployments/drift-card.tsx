@@ -36,7 +36,7 @@ export function DriftCard({
   deployment: DeploymentView;
 }): ReactNode {
   const t = useTranslations();
-  const query = useRead("drift", id, {
+  const query = useRead("getDrift", id, {
     refetchInterval: ({ state }) => (state.data?.checking ? 1000 : 15_000),
   });
   const check = useAction("requestDriftCheck");
@@ -113,7 +113,7 @@ export function DriftCard({
           input={account.id}
           onDone={() => check.mutate(id)}
         >
-          {t("drift.meddle")}
+          {t("drift.simulate")}
         </ActionButton>
       )}
     </Card>

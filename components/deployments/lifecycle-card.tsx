@@ -6,7 +6,6 @@ import { ActionButton } from "@/components/actions/action-button";
 import { ConfirmDialog } from "@/components/actions/confirm-dialog";
 import type { DialogProps } from "@/components/data/dialog-props";
 import { useAction } from "@/components/data/use-action";
-import { useBlueprint } from "@/components/data/use-blueprint";
 import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { Button } from "@/components/ui/button";
@@ -43,10 +42,16 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
   const t = useTranslations("lifecycle");
   const scaling = useTranslations("scaling");
   const [dialog, setDialog, onClose] = useDialog();
-  const { id, expiresAt, schedule, nextScaling, protected: isProtected, spec, timersEndJobs } = deployment;
-  const { data: blueprint } = useBlueprint(deployment.blueprintId);
+  const {
+    id,
+    expiresAt,
+    schedule,
+    nextScaling,
+    protected: isProtected,
+    scalable,
+    timersEndJobs,
+  } = deployment;
   const overdue = Date.parse(expiresAt ?? "") < useNow().getTime() + GRACE_DAYS * millisecondsInDay;
-  const sizes = blueprint?.scalable(spec) ?? [];
   return (
     <Card title={t("title")}>
       <Setting
@@ -77,7 +82,7 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
           <Button
             small
             needs="edit"
-            blocked={sizes.length > 0 || schedule ? undefined : scaling("unavailable")}
+            blocked={scalable.length > 0 || schedule ? undefined : scaling("unavailable")}
             onClick={() => setDialog("schedule")}
           >
             {t("changeSchedule")}
@@ -142,7 +147,7 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
         />
       )}
       {dialog === "expiry" && <ExpiryDialog {...{ deployment, onClose }} />}
-      {dialog === "schedule" && blueprint && <ScheduleDialog {...{ deployment, sizes, onClose }} />}
+      {dialog === "schedule" && <ScheduleDialog {...{ deployment, onClose }} />}
     </Card>
   );
 }

@@ -33,7 +33,7 @@ export function ListFilters({
 }): ReactNode {
   const t = useTranslations("deployments");
   const { blueprints, deployment } = useMessages();
-  const { data: facets } = useRead("deploymentFacets", null);
+  const { data: facets } = useRead("listDeploymentFacets", null);
   const select = (name: (typeof FILTERS)[number], options: (readonly [string, string])[] = []): ReactNode => (
     <SelectField
       label={t(`filters.${name}`)}

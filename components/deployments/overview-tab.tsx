@@ -1,28 +1,36 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useBlueprint } from "@/components/data/use-blueprint";
+import { useRead } from "@/components/data/use-read";
 import { useFormWords } from "@/components/form/form-words";
-import { AccuracyCard } from "@/components/price/accuracy-card";
+import { AlertList } from "@/components/monitoring/alert-list";
 import { PriceCard } from "@/components/price/price-card";
-import { Diagram } from "@/components/specs/diagram";
 import { Card } from "@/components/ui/card";
 import { Copyable } from "@/components/ui/copy";
-import { Ago } from "@/components/ui/figures";
+import { Fetched } from "@/components/ui/fetched";
 import { Facts } from "@/components/ui/table";
 import { leaves } from "@/lib/platform/json";
-import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { ConnectCard } from "./connect-card";
-import { DangerZone } from "./danger-zone";
-import { LifecycleCard } from "./lifecycle-card";
-import { PeopleCard } from "./people-card";
+import { NowCard } from "./now-card";
+import { OVERVIEW_POLLING } from "./polling";
+import { SpendCard } from "./spend-card";
 
+function AlertsCard({ deploymentId }: { deploymentId: string }): ReactNode {
+  const t = useTranslations("deployment");
+  const query = useRead("listAlerts", { deploymentId }, OVERVIEW_POLLING);
+  if (query.data?.data.length === 0 || query.isPending) return null;
+  return (
+    <Card flush title={t("alerts")}>
+      <Fetched query={query}>{({ data }) => <AlertList alerts={data} />}</Fetched>
+    </Card>
+  );
+}
+
+/** What is happening now, what it costs, and how to reach it. */
 export function OverviewTab({ deployment }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("deployment");
   const words = useFormWords();
-  const { data: blueprint } = useBlueprint(deployment.blueprintId);
-  const { id, updatedAt, appliedRevision, price, status, spec } = deployment;
-  const current = deployment.revisions.find((revision) => revision.current);
+  const { id, updatedAt, appliedRevision, price, status, account } = deployment;
   const outputs = Object.entries(deployment.outputs).map(([name, value]): [string, ReactNode] => [
     words.word("outputs", name),
     leaves(value).map(([path, leaf]) => (
@@ -34,42 +42,18 @@ export function OverviewTab({ deployment }: { deployment: DeploymentView }): Rea
   return (
     <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_23rem]">
       <div className="min-w-0 space-y-5">
+        <NowCard deployment={deployment} />
+        <AlertsCard deploymentId={id} />
         {status === "ready" && <ConnectCard key={updatedAt} deployment={deployment} />}
         {outputs.length > 0 && (
           <Card title={t("outputs")}>
             <Facts rows={outputs} />
           </Card>
         )}
-        {mayHaveResources(status) && <LifecycleCard deployment={deployment} />}
-        <PeopleCard deployment={deployment} />{" "}
-        <Card title={t("details")}>
-          <Facts
-            rows={[
-              [t("id"), <Copyable key="id">{id}</Copyable>],
-
-              [
-                t("appliedRevision"),
-                current
-                  ? t("currentRevision", { number: current.number, state: current.state })
-                  : t("noneYet"),
-              ],
-              [t("updated"), <Ago key="updated" time={updatedAt} />],
-            ]}
-          />
-        </Card>
-        <DangerZone deployment={deployment} />
       </div>
       <div className="min-w-0 space-y-5">
-        {price && (
-          <PriceCard price={price} sandbox={deployment.account.sandbox} accountId={deployment.account.id} />
-        )}
-        {appliedRevision && <AccuracyCard deploymentId={id} />}
-        {blueprint && (
-          <Diagram
-            title={t(status === "ready" ? "layout" : "intendedLayout")}
-            nodes={blueprint.diagram(spec)}
-          />
-        )}
+        {appliedRevision && <SpendCard deployment={deployment} />}
+        {price && <PriceCard price={price} sandbox={account.sandbox} accountId={account.id} />}
       </div>
     </div>
   );

@@ -12,7 +12,7 @@ import { useSizeLabel } from "./use-size-label";
 
 /** The sizes that the end of a scaling, or a budget that has money again, is to put back. */
 export function PendingSizes({
-  deployment: { blueprintId, spec, scaleBack, heldSizes, heldTimers, openRun, runs },
+  deployment: { blueprintId, spec, scaleBack, heldSizes, heldTimers, openRun, lastRun },
 }: {
   deployment: DeploymentView;
 }): ReactNode {
@@ -28,8 +28,8 @@ export function PendingSizes({
         .filter((size) => sizeKey(size) in sizes)
         .map((size) => t("attention.size", { label: labelOf(size), size: sizes[sizeKey(size)] ?? 0 })),
     );
-  const goingBack = openRun && runs[0]?.trigger === "scaleBack";
-  const holdWaits = runs[0]?.trigger === "budget" && runs[0].status === "planned";
+  const goingBack = openRun && lastRun?.trigger === "scaleBack";
+  const holdWaits = lastRun?.trigger === "budget" && lastRun.status === "planned";
   return (
     <>
       {scaleBack && !goingBack && !heldTimers.includes("scaleBack") && (

@@ -1,7 +1,7 @@
 import { without } from "es-toolkit";
-import { useTranslations } from "next-intl";
-import { type ReactNode } from "react";
-import { AssignDialog } from "@/components/costs/assign-dialog";
+import { useMessages, useTranslations } from "next-intl";
+import dynamic from "next/dynamic";
+import type { ReactNode } from "react";
 import { sharesText } from "@/components/costs/shares";
 import type { DialogProps } from "@/components/data/dialog-props";
 import { useAction } from "@/components/data/use-action";
@@ -15,8 +15,11 @@ import { CheckList } from "@/components/ui/check-list";
 import { FormDialog } from "@/components/ui/dialog";
 import { SelectField, TextField } from "@/components/ui/labelled";
 import { Setting } from "@/components/ui/setting";
-import { type Exemption, GUARDRAILS } from "@/lib/provisioning/core/policy";
+import { isKeyOf } from "@/lib/platform/json";
+import type { Exemption } from "@/lib/provisioning/core/policy";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
+
+const AssignDialog = dynamic(async () => (await import("@/components/costs/assign-dialog")).AssignDialog);
 
 function OwnerDialog({ deployment: { id, owner, ownerId }, onClose }: DialogProps): ReactNode {
   const t = useTranslations("people");
@@ -45,7 +48,7 @@ function ShareDialog({
   const t = useTranslations("people");
   const action = useAction("shareDeployment", onClose);
   const { values, set } = useTyped({ deploymentId: id, userIds: sharedWith, editorIds }, action);
-  const members = useRead("members", null).data ?? [];
+  const members = useRead("listMembers", null).data ?? [];
   // Operators and admins own every deployment, and viewers can be given nothing.
   const others = members.filter((one) => one.id !== ownerId && one.role === "member");
   const share = (userId: string, relation: string): void =>
@@ -75,6 +78,7 @@ function ShareDialog({
 
 function ExemptDialog({ deployment: { id, exemption }, onClose }: DialogProps): ReactNode {
   const t = useTranslations("people");
+  const names = useMessages().people.guardrails;
   const action = useAction("exemptDeployment", onClose);
   const { values, set, text } = useTyped<Exemption>(exemption ?? { guardrails: [], reason: "" }, action);
   return (
@@ -86,7 +90,9 @@ function ExemptDialog({ deployment: { id, exemption }, onClose }: DialogProps): 
     >
       <CheckList
         label={t("exemptFrom")}
-        options={GUARDRAILS.map((name) => [name, t(`guardrails.${name}`)])}
+        options={Object.keys(names)
+          .filter((name) => isKeyOf(names, name))
+          .map((name) => [name, names[name]])}
         values={values.guardrails}
         onChange={(guardrails) => set({ guardrails })}
       />

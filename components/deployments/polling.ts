@@ -5,3 +5,6 @@ import type { DeploymentSummary } from "@/lib/provisioning/store/summaries";
 export function pollInterval(deployments: DeploymentSummary[]): number {
   return deployments.some(({ openRun }) => openRun && isBusy(openRun.status)) ? 2000 : 15_000;
 }
+
+/** For what only a collection changes. */
+export const OVERVIEW_POLLING = { refetchInterval: 10_000 };

@@ -3,35 +3,36 @@ import { get, set } from "es-toolkit/compat";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { issueAt, useAction } from "@/components/data/use-action";
-import { OtherIssues } from "@/components/specs/issue-list";
+import { useBlueprint } from "@/components/data/use-blueprint";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";
-import type { Blueprint, ScalableSize } from "@/lib/blueprints/blueprint";
 import { editRequest } from "@/lib/provisioning/deployments/edit-request";
 import type { DialogProps } from "@/components/data/dialog-props";
 import { useSizeLabel } from "./use-size-label";
 
-export function ScaleDialog({
-  deployment: latest,
-  blueprint,
-  sizes,
-  onClose,
-}: DialogProps & { blueprint: Blueprint; sizes: ScalableSize[] }): ReactNode {
+export function ScaleDialog({ deployment: latest, onClose }: DialogProps): ReactNode {
   const t = useTranslations("scaling");
   const labelOf = useSizeLabel();
   const action = useAction("planDeployment");
   // The page goes on polling, and the edit must name the revision that it began from.
   const [deployment] = useState(latest);
-  const { name, appliedRevision } = deployment;
+  const { name, appliedRevision, scalable: sizes } = deployment;
+  const { data: blueprint } = useBlueprint(deployment.blueprintId);
   const [spec, setSpec] = useState(deployment.spec);
-  const { issues } = blueprint.read(spec, deployment.spec);
+  const issues = blueprint?.read(spec, deployment.spec).issues ?? [];
   const [until, setUntil] = useState("");
   const request = {
     ...editRequest({ deployment, revision: appliedRevision }, spec),
     until: new Date(until).toJSON() ?? undefined,
   };
   return (
-    <FormDialog title={t("title", { name })} submit={t("submit")} {...{ action, onClose }} input={request}>
+    <FormDialog
+      shown={["until", ...sizes.map(({ path }) => path)]}
+      title={t("title", { name })}
+      submit={t("submit")}
+      {...{ action, onClose }}
+      input={request}
+    >
       <div className="grid gap-4 sm:grid-cols-2">
         {sizes.map(({ path, of }) => (
           <TextField
@@ -53,7 +54,6 @@ export function ScaleDialog({
         issue={issueAt(action.error, "until")}
         onChange={(event) => setUntil(event.target.value)}
       />
-      <OtherIssues error={action.error} shown={["until", ...sizes.map(({ path }) => path)]} />
     </FormDialog>
   );
 }

@@ -4,11 +4,9 @@ import { useFormatter, useTranslations } from "next-intl";
 import { type ReactNode, useId } from "react";
 import { issueAt, useAction } from "@/components/data/use-action";
 import { useTyped } from "@/components/data/use-typed";
-import { OtherIssues } from "@/components/specs/issue-list";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { CheckField, TextField } from "@/components/ui/labelled";
-import type { ScalableSize } from "@/lib/blueprints/blueprint";
 import { sizeKey } from "@/lib/blueprints/size-key";
 import { type WeeklyEntry } from "@/lib/provisioning/core/weekly";
 import type { DialogProps } from "@/components/data/dialog-props";
@@ -21,10 +19,9 @@ interface TypedEntry extends Pick<WeeklyEntry, "days" | "time"> {
 const WEEKDAYS = [1, 2, 3, 4, 5, 6, 7];
 
 export function ScheduleDialog({
-  deployment: { id, schedule },
-  sizes,
+  deployment: { id, schedule, scalable: sizes },
   onClose,
-}: DialogProps & { sizes: ScalableSize[] }): ReactNode {
+}: DialogProps): ReactNode {
   const t = useTranslations();
   const format = useFormatter();
   const labelOf = useSizeLabel();
@@ -48,6 +45,12 @@ export function ScheduleDialog({
     );
   return (
     <FormDialog
+      shown={[
+        "timeZone",
+        ...entries.flatMap((_entry, index) =>
+          ["time", ...sizes.map(({ path }) => path)].map((path) => `entries.${index}.${path}`),
+        ),
+      ]}
       wide
       title={t("lifecycle.schedule")}
       submit={t("lifecycle.save")}
@@ -125,15 +128,6 @@ export function ScheduleDialog({
       <Button small icon={Plus} onClick={() => set({ entries: [...entries, { ...fresh, time: "20:00" }] })}>
         {t("lifecycle.addEntry")}
       </Button>
-      <OtherIssues
-        error={action.error}
-        shown={[
-          "timeZone",
-          ...entries.flatMap((_entry, index) =>
-            ["time", ...sizes.map(({ path }) => path)].map((path) => `entries.${index}.${path}`),
-          ),
-        ]}
-      />
     </FormDialog>
   );
 }

@@ -1,7 +1,7 @@
 import { useMessages, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { BlueprintWords } from "@/components/form/blueprint-words";
-import { IssueList } from "@/components/specs/issue-list";
+import { IssueList } from "@/components/ui/issue-list";
 import { Badge } from "@/components/ui/badge";
 import { Money } from "@/components/ui/figures";
 import { Link } from "@/components/ui/link";

@@ -1,14 +1,14 @@
 "use client";
 
+import { skipToken, useQuery } from "@tanstack/react-query";
 import { Import, KeyRound, Radar, SearchX } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
+import { call } from "@/components/data/call";
 import { useAction } from "@/components/data/use-action";
-import { useRead } from "@/components/data/use-read";
 import { useDialog, useFilters } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import { useDenial } from "@/components/data/viewer";
 import { SectionHeader } from "@/components/shell/section-header";
 import { SandboxBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -20,7 +20,8 @@ import { Notice, ProblemNotice, ProblemText } from "@/components/ui/notice";
 import { useSelection } from "@/components/ui/selection";
 import { Table } from "@/components/ui/table";
 import type { AccountView } from "@/lib/identity/accounts/list-accounts";
-import type { Discovery } from "@/lib/monitoring/discovery/discoveries";
+import type { Discovery, ScanView } from "@/lib/monitoring/discovery/discoveries";
+import { everyPage } from "@/lib/platform/every-page";
 import { DiscoveryRow } from "./discovery-row";
 
 const VIEWS = ["all", "unmanaged", "unused"] as const;
@@ -28,6 +29,18 @@ const COLUMNS = ["resource", "region", "size", "cost", "management"] as const;
 
 function isAtWork({ import: progress }: Discovery): boolean {
   return progress?.state === "waiting" || progress?.state === "working";
+}
+
+/** The page counts and filters all that was found, so it reads every page of it. */
+async function lastScanOf(accountId: string): Promise<{ scan: ScanView | null; items: Discovery[] }> {
+  const items: Discovery[] = [];
+  let scan = null;
+  const pages = everyPage((cursor) => call("listDiscoveries", { accountId, cursor, maxAge: null, wait: 0 }));
+  for await (const page of pages) {
+    items.push(...page.data);
+    scan = page.scan;
+  }
+  return { scan, items };
 }
 
 function ImportDialog({
@@ -75,11 +88,12 @@ function ImportDialog({
 
 export function DiscoveryScreen({ accounts }: { accounts: AccountView[] }): ReactNode {
   const t = useTranslations("discovery");
-  const onlyOperators = useDenial("operate");
   const [filters, setFilters] = useFilters();
   const [dialog, setDialog, onClose] = useDialog();
   const account = accounts.find(({ id }) => id === filters.account) ?? accounts[0];
-  const { data, error } = useRead("discoveries", account?.id, {
+  const { data, error } = useQuery({
+    queryKey: ["listDiscoveries", account?.id],
+    queryFn: account ? () => lastScanOf(account.id) : skipToken,
     refetchInterval: ({ state }) =>
       state.data?.scan?.finished === false || state.data?.items.some(isAtWork) ? 1000 : false,
   });
@@ -131,8 +145,8 @@ export function DiscoveryScreen({ accounts }: { accounts: AccountView[] }): Reac
             <Button
               variant="primary"
               icon={Import}
-              blocked={onlyOperators}
-              disabled={selection.ids.length === 0}
+              needs="operate"
+              blocked={selection.ids.length > 0 ? undefined : t("tickFirst")}
               onClick={() => setDialog("import")}
             >
               {t("import", { count: selection.ids.length })}

@@ -9,12 +9,13 @@ import { Dialog } from "@/components/ui/dialog";
 import { Skeleton } from "@/components/ui/empty";
 import { Money } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
-import { Pager, Table } from "@/components/ui/table";
+import { Pager } from "@/components/ui/pager";
+import { Table } from "@/components/ui/table";
 import { equivalentsOf } from "@/lib/clouds/equivalents";
 import type { Option } from "@/lib/clouds/types";
-import { foldNumber } from "@/lib/platform/typing";
+import { foldNumber, matchesSearch } from "@/lib/platform/typing";
 import { useForm } from "./form-state";
-import { matchesSearch, OptionsFailure, Picker, PickerButton, type PickerProps, useOptions } from "./picker";
+import { OptionsFailure, Picker, PickerButton, type PickerProps, useOptions } from "./picker";
 
 const PAGE_SIZE = 8;
 const MEASURES = ["cpu", "memory", "gpu"] as const;
@@ -29,12 +30,12 @@ function InstanceTable({ query, value, onChange }: PickerProps): ReactNode {
   const { where } = useForm();
   const options = useOptions(query);
   const [filter, setFilter] = useState({ search: "", cpu: "", memory: "", gpu: "", page: 1 });
-  const least = (name: (typeof MEASURES)[number]): number => Number(foldNumber(filter[name]));
+  const minimum = (name: (typeof MEASURES)[number]): number => Number(foldNumber(filter[name]));
   const matching = sortBy(
     (options.data ?? []).filter(
       (option) =>
         matchesSearch(filter.search, option.value, option.facts?.gpuModel) &&
-        MEASURES.every((name) => measure(option, name) >= least(name)),
+        MEASURES.every((name) => measure(option, name) >= minimum(name)),
     ),
     [
       (option) => measure(option, "gpu"),
@@ -50,7 +51,7 @@ function InstanceTable({ query, value, onChange }: PickerProps): ReactNode {
     150,
   );
   const quotes = useRead(
-    "quotes",
+    "quoteInstanceTypes",
     where && {
       accountId: where.accountId,
       region: where.region,
@@ -76,7 +77,7 @@ function InstanceTable({ query, value, onChange }: PickerProps): ReactNode {
             label={t(`least.${name}`)}
             inputMode="decimal"
             value={filter[name]}
-            issue={Number.isNaN(least(name)) ? { path: name, code: "number" } : undefined}
+            issue={Number.isNaN(minimum(name)) ? { path: name, code: "number" } : undefined}
             onChange={(event) => setFilter({ ...filter, [name]: event.target.value, page: 1 })}
           />
         ))}

@@ -9,11 +9,11 @@ import { Button, Spinner } from "@/components/ui/button";
 import type { ControlProps } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
 import type { Option } from "@/lib/clouds/types";
-import { foldText } from "@/lib/platform/typing";
+import { foldText, matchesSearch } from "@/lib/platform/typing";
 import type { CatalogQuery } from "@/lib/spec/field";
 import { useForm } from "./form-state";
 
-const MOST_SHOWN = 100;
+const MAX_SHOWN = 100;
 
 export interface PickerProps {
   /** Missing while a field that the list depends on is empty. */
@@ -31,18 +31,10 @@ export interface PickerProps {
 export function useOptions(query: CatalogQuery | undefined): UseQueryResult<Option[]> {
   const { where } = useForm();
   return useRead(
-    "options",
+    "listOptions",
     where && query && { accountId: where.accountId, region: where.region, ...query },
     { staleTime: 15_000 },
   );
-}
-
-export function matchesSearch(search: string, ...texts: unknown[]): boolean {
-  const haystack = texts.join(" ").toLowerCase();
-  return foldText(search)
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => haystack.includes(word));
 }
 
 export function PickerButton({
@@ -136,7 +128,7 @@ export function Picker({ query, known, value, optional, open, onChange, control 
               onValueChange={setSearch}
             />
             <Command.List className="mt-1 max-h-64 overflow-y-auto">
-              {matching.slice(0, MOST_SHOWN).map((option) => (
+              {matching.slice(0, MAX_SHOWN).map((option) => (
                 <Command.Item
                   key={option.value}
                   value={option.value}
@@ -164,10 +156,8 @@ export function Picker({ query, known, value, optional, open, onChange, control 
               )}
             </Command.List>
           </Command>
-          {matching.length > MOST_SHOWN && (
-            <p className="p-2 text-xs text-dim">
-              {t("moreOptions", { count: matching.length - MOST_SHOWN })}
-            </p>
+          {matching.length > MAX_SHOWN && (
+            <p className="p-2 text-xs text-dim">{t("moreOptions", { count: matching.length - MAX_SHOWN })}</p>
           )}
           {options.isSuccess && matching.length === 0 && !offersTyped && (
             <p className="p-2 text-dim">{t(typed ? "noMatch" : "noOptions")}</p>

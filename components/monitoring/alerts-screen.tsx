@@ -4,21 +4,20 @@ import { BellOff } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/data/use-read";
-import { useFilters, usePage } from "@/components/data/use-search-param";
+import { useFilters } from "@/components/data/use-search-param";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { SelectField } from "@/components/ui/labelled";
+import { CursorPager } from "@/components/ui/pager";
 import { FilterBar } from "@/components/ui/stat";
-import { Pager } from "@/components/ui/table";
 import { AlertList } from "./alert-list";
 import { LIVE } from "./freshness";
 
 export function AlertsScreen(): ReactNode {
   const t = useTranslations("alerts");
-  const [{ show = "open" }, setFilters] = useFilters();
-  const [page, setPage] = usePage();
-  const query = useRead("alerts", { resolved: show === "resolved", page }, LIVE);
+  const [{ show = "open", cursor }, setFilters] = useFilters();
+  const query = useRead("listAlerts", { resolved: show === "resolved", cursor }, LIVE);
   return (
     <>
       <SectionHeader page="alerts" />
@@ -30,20 +29,20 @@ export function AlertsScreen(): ReactNode {
             ["open", t("open")],
             ["resolved", t("resolved")],
           ]}
-          onChange={(show) => setFilters({ show, page: undefined })}
+          onChange={(show) => setFilters({ show, cursor: undefined })}
         />
       </FilterBar>
       <Fetched query={query}>
-        {({ items, pageCount }) => (
+        {({ data, nextCursor }) => (
           <>
             <div className="panel">
-              {items.length > 0 ? (
-                <AlertList alerts={items} />
+              {data.length > 0 ? (
+                <AlertList alerts={data} />
               ) : (
                 <Empty icon={BellOff} title={t("none")} text={t("noneHelp")} />
               )}
             </div>
-            <Pager {...{ page, pageCount }} onChange={setPage} />
+            <CursorPager nextCursor={nextCursor} />
           </>
         )}
       </Fetched>

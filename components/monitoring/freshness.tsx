@@ -16,11 +16,11 @@ export const LIVE = { refetchInterval: 5000, placeholderData: keepPreviousData }
 export function DataAge({ kinds, accountId }: { kinds: CollectionKind[]; accountId?: string }): ReactNode {
   const t = useTranslations("freshness");
   const client = useQueryClient();
-  const { data } = useRead("freshness", null, LIVE);
+  const { data } = useRead("listFreshness", null, LIVE);
   const seen = useRef(data);
   useEffect(() => {
     if (seen.current && seen.current !== data)
-      void client.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "freshness" });
+      void client.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "listFreshness" });
     seen.current = data;
   }, [client, data]);
 

@@ -1,12 +1,13 @@
 "use client";
 
+import { keepPreviousData } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { ConfirmButton } from "@/components/actions/confirm-dialog";
 import { useRead } from "@/components/data/use-read";
-import { useDialog } from "@/components/data/use-search-param";
+import { useDialog, useSearchParam } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/data/viewer";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Badge } from "@/components/ui/badge";
@@ -14,6 +15,7 @@ import { Button } from "@/components/ui/button";
 import { Ago, Moment } from "@/components/ui/figures";
 import { ListCard } from "@/components/ui/list-card";
 import { ProblemText } from "@/components/ui/notice";
+import { ROWS_PER_PAGE } from "@/components/ui/table";
 import { isAlertKind } from "@/lib/identity/core/notification-kinds";
 import { ChannelDialog } from "./channel-dialog";
 
@@ -21,7 +23,11 @@ const TONES = { pending: "warn", delivered: "good", failed: "bad" } as const;
 
 function Deliveries({ denial }: { denial?: string }): ReactNode {
   const t = useTranslations();
-  const query = useRead("deliveries", denial ? undefined : null, { refetchInterval: 3000 });
+  const [cursor] = useSearchParam("cursor");
+  const query = useRead("listDeliveries", denial ? undefined : { cursor, limit: ROWS_PER_PAGE }, {
+    refetchInterval: 3000,
+    placeholderData: keepPreviousData,
+  });
   return (
     <ListCard
       title={t("channels.deliveries")}
@@ -62,7 +68,7 @@ export function ChannelsScreen(): ReactNode {
   const t = useTranslations("channels");
   const format = useFormatter();
   const denial = useDenial("manageTeam");
-  const query = useRead("channels", denial ? undefined : null);
+  const query = useRead("listChannels", denial ? undefined : null);
   const [dialog, setDialog, onClose] = useDialog();
   return (
     <>

@@ -1,5 +1,6 @@
 "use client";
 
+import { keepPreviousData } from "@tanstack/react-query";
 import { BellOff, CheckCheck } from "lucide-react";
 import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -13,13 +14,17 @@ import { Fetched } from "@/components/ui/fetched";
 import { Ago } from "@/components/ui/figures";
 import { Link } from "@/components/ui/link";
 import { ProblemNotice } from "@/components/ui/notice";
-import { OlderPager } from "@/components/ui/older-pager";
+import { CursorPager } from "@/components/ui/pager";
 import { PageHeader } from "@/components/ui/page-header";
 
 export function InboxScreen(): ReactNode {
   const t = useTranslations("inbox");
   const [cursor] = useSearchParam("cursor");
-  const query = useRead("inbox", { locale: useLocale(), cursor }, { refetchInterval: 15_000 });
+  const query = useRead(
+    "listInbox",
+    { locale: useLocale(), cursor },
+    { refetchInterval: 15_000, placeholderData: keepPreviousData },
+  );
   const mark = useAction("markRead");
   return (
     <>
@@ -51,7 +56,7 @@ export function InboxScreen(): ReactNode {
                 ))}
               </ul>
             </div>
-            <OlderPager nextCursor={nextCursor} />
+            <CursorPager nextCursor={nextCursor} />
           </>
         )}
       </Fetched>

@@ -1,7 +1,8 @@
 import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
-import { currencyKey, useGroupName } from "@/components/costs/spend-filters";
+import { currencyKey } from "@/components/costs/currency-key";
+import { useGroupName } from "@/components/costs/spend-filters";
 import { useRead } from "@/components/data/use-read";
 import { LIVE } from "@/components/monitoring/freshness";
 import { SandboxBadge } from "@/components/ui/badge";
@@ -17,7 +18,7 @@ export function MoversCard({ purse: { currency, sandbox, converted } }: { purse:
   const t = useTranslations("overview");
   const nameOf = useGroupName("deployment");
   const purse = { currency, sandbox, converted };
-  const query = useRead("costs", { ...usualRange(dayOf(useNow())), purse }, LIVE);
+  const query = useRead("getCosts", { ...usualRange(dayOf(useNow())), purse }, LIVE);
   return (
     <Card title={t("movers")} aside={sandbox && <SandboxBadge />}>
       <Fetched query={query}>
@@ -46,7 +47,7 @@ export function SavingsCard(): ReactNode {
   const t = useTranslations("overview");
   return (
     <Card title={t("savings")}>
-      <Fetched query={useRead("savings", null, LIVE)}>
+      <Fetched query={useRead("listSavings", null, LIVE)}>
         {(savings) => (
           <ul className="space-y-2">
             {savings.length === 0 && <li className="text-dim">{t("noSavings")}</li>}

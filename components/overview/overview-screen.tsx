@@ -6,7 +6,7 @@ import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { BudgetBar } from "@/components/costs/budget-bar";
 import { RatesNote } from "@/components/costs/rates-note";
-import { currencyKey } from "@/components/costs/spend-filters";
+import { currencyKey } from "@/components/costs/currency-key";
 import { useRead } from "@/components/data/use-read";
 import { StatusBadges } from "@/components/deployments/status-badge";
 import { AlertList } from "@/components/monitoring/alert-list";
@@ -150,8 +150,8 @@ function Work({ nodes, active }: Overview): ReactNode {
 
 export function OverviewScreen(): ReactNode {
   const t = useTranslations("overview");
-  const query = useRead("overview", null, LIVE);
-  const alerts = useRead("alerts", {}, LIVE);
+  const query = useRead("getOverview", null, LIVE);
+  const alerts = useRead("listAlerts", { limit: SHOWN_ALERTS }, LIVE);
   return (
     <>
       <SectionHeader page="overview">
@@ -182,9 +182,9 @@ export function OverviewScreen(): ReactNode {
                 }
               >
                 <Fetched query={alerts}>
-                  {({ items }) =>
+                  {({ data: items }) =>
                     items.length > 0 ? (
-                      <AlertList alerts={items.slice(0, SHOWN_ALERTS)} />
+                      <AlertList alerts={items} />
                     ) : (
                       <p className="p-4 text-dim">{t("calm")}</p>
                     )

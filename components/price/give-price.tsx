@@ -17,7 +17,7 @@ interface Props {
 function PriceDialog({ onClose, ...row }: Props & { onClose(): void }): ReactNode {
   const t = useTranslations("prices");
   const action = useAction("setPrice", onClose);
-  const usual = useRead("accounts", null).data?.find(({ id }) => id === row.accountId)?.currency ?? "";
+  const usual = useRead("listAccounts", null).data?.find(({ id }) => id === row.accountId)?.currency ?? "";
   const { values, text } = useTyped({ price: "", currency: usual }, action);
   return (
     <FormDialog

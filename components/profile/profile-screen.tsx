@@ -91,7 +91,7 @@ function SignIns(): ReactNode {
   return (
     <ListCard
       title={t("signIns")}
-      query={useRead("signIns", null)}
+      query={useRead("listSignIns", null)}
       empty=""
       columns={[t("since"), t("method"), t("address"), t("browser")]}
     >
@@ -116,7 +116,7 @@ function SignIns(): ReactNode {
 
 export function ProfileScreen({ minPasswordLength }: { minPasswordLength: number }): ReactNode {
   const t = useTranslations("profile");
-  const query = useRead("profile", null);
+  const query = useRead("getProfile", null);
   const [dialog, setDialog, onClose] = useDialog();
   return (
     <>

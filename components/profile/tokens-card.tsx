@@ -44,7 +44,7 @@ function TokenDialog({ onClose }: { onClose(): void }): ReactNode {
 export function TokensCard(): ReactNode {
   const t = useTranslations("profile");
   const format = useFormatter();
-  const query = useRead("tokens", null);
+  const query = useRead("listTokens", null);
   const [dialog, setDialog, onClose] = useDialog();
   return (
     <>

@@ -11,7 +11,7 @@ import { CheckField, TextField } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
 import type { Plan } from "@/lib/engine/types";
 import { isKeyOf } from "@/lib/platform/json";
-import { isSameName } from "@/lib/provisioning/core/deployment-name";
+import { isSameName } from "@/lib/provisioning/core/typed-name";
 import { needsTypedName } from "@/lib/provisioning/core/plan";
 import type { RunView } from "@/lib/provisioning/runs/get-run";
 

@@ -1,6 +1,6 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { IssueList } from "@/components/specs/issue-list";
+import { IssueList } from "@/components/ui/issue-list";
 import { Notice } from "@/components/ui/notice";
 import type { Finding } from "@/lib/provisioning/guardrails/findings";
 

@@ -1,4 +1,4 @@
-import type { NumberedEvent } from "@/lib/provisioning/runs/events";
+import type { RunEvent } from "@/lib/engine/types";
 
 export interface LogLine {
   /** From 1. */
@@ -12,8 +12,8 @@ export function seqOfLine(number: number, stepSeqs: number[]): number {
   return stepSeqs.reduce((seq, step) => (step <= seq ? seq + 1 : seq), number);
 }
 
-export function linesAmong(events: NumberedEvent[]): LogLine[] {
+export function linesAmong(events: RunEvent[]): LogLine[] {
   return events
-    .flatMap(({ event }) => (event.type === "log" ? [event] : []))
+    .filter((event) => event.type === "log")
     .map(({ text, at }, index) => ({ number: index + 1, text, at }));
 }

@@ -3,7 +3,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { PriceTotal } from "@/components/price/price-card";
-import { IssueList } from "@/components/specs/issue-list";
+import { IssueList } from "@/components/ui/issue-list";
 import { ButtonLink } from "@/components/ui/button";
 import { Copyable } from "@/components/ui/copy";
 import { Notice, ProblemText } from "@/components/ui/notice";

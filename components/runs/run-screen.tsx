@@ -34,17 +34,21 @@ import { useRunEvents } from "./use-run-events";
 export function RunScreen({ initial }: { initial: RunView }): ReactNode {
   const t = useTranslations("run");
   // The stream reports this run's own progress. Polling shows what other people do to it.
-  const { data: run = initial, error } = useRead("run", initial.id, {
-    initialData: initial,
-    gcTime: 0,
-    refetchOnMount: false,
-    refetchInterval: ({ state }) => (state.data?.finishedAt ? false : 3000),
-  });
+  const { data: run = initial, error } = useRead(
+    "getRun",
+    { runId: initial.id },
+    {
+      initialData: initial,
+      gcTime: 0,
+      refetchOnMount: false,
+      refetchInterval: ({ state }) => (state.data?.finishedAt ? false : 3000),
+    },
+  );
   const { id, kind, number, status, plan, deployment, confirmedAt, finishedAt, priceBefore, priceAfter } =
     run;
   const stream = useRunEvents(id, status);
   const { data: impact } = useRead(
-    "impact",
+    "getImpact",
     status === "planned" && plan && deletedIds(plan).length > 0 ? id : undefined,
     { gcTime: 0, refetchInterval: 5000 },
   );

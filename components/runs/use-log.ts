@@ -1,8 +1,8 @@
 import { useQueries, useQueryClient } from "@tanstack/react-query";
 import { range, uniq } from "es-toolkit";
 import { useMemo } from "react";
-import { read } from "@/components/data/use-read";
-import type { NumberedEvent } from "@/lib/provisioning/runs/events";
+import { call } from "@/components/data/call";
+import type { RunEvent } from "@/lib/engine/types";
 import { linesAmong, type LogLine, seqOfLine } from "./log-lines";
 import type { RunStream } from "./use-run-events";
 
@@ -17,9 +17,13 @@ export interface Log {
   all(): Promise<LogLine[]>;
 }
 
-async function readUpTo(runId: string, lastSeq: number): Promise<NumberedEvent[]> {
+async function eventsAfter(runId: string, after: number, limit: number): Promise<RunEvent[]> {
+  return (await call("listEvents", { runId, cursor: String(after), limit })).data;
+}
+
+async function readUpTo(runId: string, lastSeq: number): Promise<RunEvent[]> {
   const pages = range(0, lastSeq, BULK_EVENTS).map((after) =>
-    read("events", { runId, after, limit: Math.min(BULK_EVENTS, lastSeq - after) }),
+    eventsAfter(runId, after, Math.min(BULK_EVENTS, lastSeq - after)),
   );
   return (await Promise.all(pages)).flat();
 }
@@ -51,7 +55,7 @@ export function useLog(runId: string, { events }: RunStream, inView: number[]): 
   const pages = useQueries({
     queries: wanted.map((after) => ({
       queryKey: ["events", runId, after],
-      queryFn: () => read("events", { runId, after, limit: PAGE_EVENTS }),
+      queryFn: () => eventsAfter(runId, after, PAGE_EVENTS),
       staleTime: "static" as const,
     })),
   });
@@ -59,8 +63,7 @@ export function useLog(runId: string, { events }: RunStream, inView: number[]): 
     count: lastSeq - stepSeqs.length,
     line(number) {
       const seq = seqOfLine(number, stepSeqs);
-      const event =
-        bySeq.get(seq) ?? pages[wanted.indexOf(pageOf(seq))]?.data?.[seq - 1 - pageOf(seq)]?.event;
+      const event = bySeq.get(seq) ?? pages[wanted.indexOf(pageOf(seq))]?.data?.[seq - 1 - pageOf(seq)];
       return event?.type === "log" ? { ...event, number } : undefined;
     },
     async all() {
@@ -69,7 +72,7 @@ export function useLog(runId: string, { events }: RunStream, inView: number[]): 
         queryFn: () => readUpTo(runId, skipped),
         staleTime: "static",
       });
-      return linesAmong([...start, ...events.filter(({ seq }) => seq > skipped)]);
+      return linesAmong([...start, ...events.filter(({ seq }) => seq > skipped).map(({ event }) => event)]);
     },
   };
 }

@@ -36,7 +36,7 @@ export function useRunEvents(runId: string, status: RunStatus): RunStream {
         }));
         if (update.last) source.close();
 
-        if (update.status !== status) void client.invalidateQueries({ queryKey: ["run", runId] });
+        if (update.status !== status) void client.invalidateQueries({ queryKey: ["getRun", { runId }] });
       };
       // The browser gives up for good on an error status, such as that of a server that is restarting.
       source.onerror = () => {

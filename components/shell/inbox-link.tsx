@@ -7,7 +7,7 @@ import { Link } from "@/components/ui/link";
 
 export function InboxLink(): ReactNode {
   const t = useTranslations("inbox");
-  const { data: count = 0 } = useRead("unread", null, { refetchInterval: 15_000 });
+  const { data: count = 0 } = useRead("countUnread", null, { refetchInterval: 15_000 });
   return (
     <Link
       href="/inbox"

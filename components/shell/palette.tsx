@@ -1,16 +1,24 @@
 import { Search } from "lucide-react";
 import { useTranslations } from "next-intl";
 import dynamic from "next/dynamic";
-import { type ReactNode, useEffect, useState } from "react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useEffect, useState, useTransition } from "react";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
+import { PageProgress } from "@/components/ui/link";
 
-const Destinations = dynamic(async () => (await import("./destinations")).Destinations);
+const Destinations = dynamic(async () => (await import("@/components/palette/destinations")).Destinations);
 
 export function Palette(): ReactNode {
   const t = useTranslations("nav");
   const [open, setOpen] = useState(false);
   const close = (): void => setOpen(false);
+  const router = useRouter();
+  const [leaving, startLeaving] = useTransition();
+  function goTo(href: string): void {
+    close();
+    startLeaving(() => router.push(href));
+  }
   useEffect(() => {
     function onKey(event: KeyboardEvent): void {
       if (event.key !== "k" || !(event.metaKey || event.ctrlKey)) return;
@@ -31,9 +39,10 @@ export function Palette(): ReactNode {
       >
         <kbd className="text-xs max-sm:hidden">{t("paletteKeys")}</kbd>
       </Button>
+      {leaving && <PageProgress />}
       {open && (
         <Dialog title={t("goTo")} onClose={close}>
-          <Destinations onClose={close} />
+          <Destinations onPick={goTo} />
         </Dialog>
       )}
     </>

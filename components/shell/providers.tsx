@@ -1,11 +1,8 @@
 "use client";
 
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
-import { setNonce } from "get-nonce";
 import { ThemeProvider } from "next-themes";
-import { type PropsWithChildren, type ReactNode, useEffect, useState } from "react";
-import { PerformContext } from "@/components/data/use-action";
-import type { Perform } from "@/lib/entry/api/calls";
+import { type PropsWithChildren, type ReactNode, useState } from "react";
 import { isAppError } from "@/lib/platform/errors";
 
 function createClient(): QueryClient {
@@ -19,19 +16,11 @@ function createClient(): QueryClient {
   });
 }
 
-export function Providers({
-  nonce,
-  perform,
-  children,
-}: PropsWithChildren<{ nonce: string; perform: Perform }>): ReactNode {
-  // For the style with which a dialog stops the page from scrolling.
-  useEffect(() => setNonce(document.querySelector<HTMLElement>("script[nonce]")?.nonce ?? ""), []);
+export function Providers({ nonce, children }: PropsWithChildren<{ nonce: string }>): ReactNode {
   const [client] = useState(createClient);
   return (
     <ThemeProvider attribute="class" disableTransitionOnChange nonce={nonce}>
-      <QueryClientProvider client={client}>
-        <PerformContext value={perform}>{children}</PerformContext>
-      </QueryClientProvider>
+      <QueryClientProvider client={client}>{children}</QueryClientProvider>
     </ThemeProvider>
   );
 }

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Link } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
 import { found } from "@/lib/platform/errors";
-import { PAGES } from "./sections";
+import { PAGES } from "@/components/data/sections";
 
 /** The title of a section with several pages, and its tabs. */
 export function SectionHeader({

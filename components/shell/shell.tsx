@@ -3,13 +3,13 @@
 import { useTranslations } from "next-intl";
 import { usePathname } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
+import { hasPlainDrafts } from "@/components/data/stored-drafts";
 import { type PageViewer, ViewerContext } from "@/components/data/viewer";
 import { Link } from "@/components/ui/link";
-import { upgradeDrafts } from "@/components/data/draft";
 import { InboxLink } from "./inbox-link";
 import { Logo } from "./logo";
 import { Palette } from "./palette";
-import { SECTIONS } from "./sections";
+import { SECTIONS } from "@/components/data/sections";
 import { useSameTeamInEveryTab } from "./team-change";
 import { UserMenu } from "./user-menu";
 
@@ -17,7 +17,10 @@ export function Shell({ viewer, children }: { viewer: PageViewer; children: Reac
   const t = useTranslations("nav");
   const pathname = usePathname();
   useSameTeamInEveryTab(viewer.teamId);
-  useEffect(() => upgradeDrafts(viewer, undefined), [viewer]);
+  useEffect(() => {
+    if (hasPlainDrafts(viewer))
+      void import("@/components/data/draft").then((drafts) => drafts.upgradeDrafts(viewer, undefined));
+  }, [viewer]);
   return (
     <ViewerContext value={viewer}>
       <a
@@ -45,7 +48,8 @@ export function Shell({ viewer, children }: { viewer: PageViewer; children: Reac
             ))}
           </nav>
           <div className="ml-auto flex items-center gap-1">
-            <Palette /> <InboxLink />
+            <Palette />
+            <InboxLink />
             <UserMenu />
           </div>
         </div>

@@ -1,57 +1,13 @@
-import { Check, CircleUser, LogOut, UserCog } from "lucide-react";
-import { useLocale, useTranslations } from "next-intl";
-import { useTheme } from "next-themes";
-import { useRouter } from "next/navigation";
-import { DropdownMenu } from "radix-ui";
+import { CircleUser } from "lucide-react";
+import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
-import { useAction } from "@/components/data/use-action";
 import { useViewer } from "@/components/data/viewer";
-import { Menu, MenuItem } from "@/components/ui/menu";
-import { LOCALE_NAMES, LOCALES } from "@/lib/platform/locales";
-import { chooseLocale } from "./language";
-import { enterTeam } from "./team-change";
+import { Menu } from "@/components/ui/menu";
 
-const THEMES = ["system", "light", "dark"] as const;
-
-function Choices<Value extends string>({
-  value,
-  options,
-  onChange,
-}: {
-  value: string | undefined;
-  options: (readonly [Value, string])[];
-  onChange(value: Value): void;
-}): ReactNode {
-  return (
-    <DropdownMenu.RadioGroup value={value} className="mb-1 border-b pb-1">
-      {options.map(([option, label]) => (
-        <DropdownMenu.RadioItem
-          key={option}
-          value={option}
-          className="menu-item justify-between"
-          onSelect={() => onChange(option)}
-        >
-          {label}
-          <DropdownMenu.ItemIndicator>
-            <Check aria-hidden className="size-3.5" />
-          </DropdownMenu.ItemIndicator>
-        </DropdownMenu.RadioItem>
-      ))}
-    </DropdownMenu.RadioGroup>
-  );
-}
-
-async function signOut(): Promise<void> {
-  await (await import("next-auth/react")).signOut({ redirect: false });
-  location.assign("/sign-in");
-}
+const UserMenuItems = dynamic(async () => (await import("./user-menu-items")).UserMenuItems);
 
 export function UserMenu(): ReactNode {
-  const saveProfile = useAction("updateProfile");
-  const t = useTranslations("nav");
-  const router = useRouter();
-  const { name, email, teamId, teamName, teams, role } = useViewer();
-  const { theme, setTheme } = useTheme();
+  const { name, teamName, teams } = useViewer();
   return (
     <Menu
       variant="quiet"
@@ -62,30 +18,7 @@ export function UserMenu(): ReactNode {
         </span>
       }
     >
-      <DropdownMenu.Label className="mb-1 border-b px-2 py-1.5 text-xs wrap-anywhere text-dim">
-        {email}
-        <br />
-        {t("membership", { role, team: teamName })}
-      </DropdownMenu.Label>
-      {teams.length > 1 && (
-        <Choices value={teamId} options={teams.map((team) => [team.id, team.name])} onChange={enterTeam} />
-      )}
-      <Choices
-        value={theme}
-        options={THEMES.map((value) => [value, t("theme", { theme: value })])}
-        onChange={setTheme}
-      />
-      <Choices
-        value={useLocale()}
-        options={LOCALES.map((locale) => [locale, LOCALE_NAMES[locale]])}
-        onChange={(locale) => saveProfile.mutate({ locale }, { onSettled: () => chooseLocale(locale) })}
-      />
-      <MenuItem icon={UserCog} onSelect={() => router.push("/profile")}>
-        {t("profile")}
-      </MenuItem>
-      <MenuItem icon={LogOut} onSelect={() => void signOut()}>
-        {t("signOut")}
-      </MenuItem>
+      <UserMenuItems />
     </Menu>
   );
 }

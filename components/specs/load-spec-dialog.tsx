@@ -1,22 +1,23 @@
 import { useMutation } from "@tanstack/react-query";
 import { useMessages, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { problemOf, call } from "@/components/data/call";
 import { textOfFile } from "@/components/data/file-text";
-import { problemOf, read } from "@/components/data/use-read";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { FileField } from "@/components/ui/file-field";
 import { Labelled } from "@/components/ui/labelled";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
-import type { LoadedSpec, SourceFile } from "@/lib/blueprints/spec-files/spec-file";
+import type { SourceFile } from "@/lib/blueprints/spec-files/spec-file";
+import type { DescribedSpec } from "@/lib/entry/api/spec-files";
 import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
-import { IssueList } from "./issue-list";
+import { IssueList } from "@/components/ui/issue-list";
 
 interface Props {
   /** The wizard that is open, if one is. */
   blueprintId?: string;
   /** `alone`: the file holds nothing else. */
-  onLoad(loaded: LoadedSpec, alone: boolean): void;
+  onLoad(loaded: DescribedSpec, alone: boolean): void;
   onClose(): void;
 }
 
@@ -32,14 +33,11 @@ export function LoadSpecDialog({ blueprintId, onLoad, onClose }: Props): ReactNo
   const [text, setText] = useState("");
   const reading = useMutation({
     mutationFn: async (source: File[] | string) =>
-      read(
-        "specsInFile",
-        typeof source === "string" ? { text: source } : { files: await contentsOf(source) },
-      ),
+      call("readSpecs", typeof source === "string" ? { text: source } : { files: await contentsOf(source) }),
     onSuccess: ([first, second]) =>
       first &&
       !second &&
-      first.notes.length === 0 &&
+      first.issues.length === 0 &&
       first.blueprintId === (blueprintId ?? first.blueprintId) &&
       onLoad(first, true),
   });
@@ -86,11 +84,11 @@ export function LoadSpecDialog({ blueprintId, onLoad, onClose }: Props): ReactNo
               {t(loaded.blueprintId === blueprintId ? "loadTheRest" : "openInWizard")}
             </Button>
           </div>
-          {loaded.notes.length > 0 && (
+          {loaded.issues.length > 0 && (
             <Notice tone="warn" title={t("partly")}>
               <IssueList
                 inFile
-                issues={loaded.notes.map((note) => ({
+                issues={loaded.issues.map((note) => ({
                   ...note,
                   path: loaded.address ? note.path.replace(`${loaded.address}.`, "") : note.path,
                 }))}
@@ -103,7 +101,7 @@ export function LoadSpecDialog({ blueprintId, onLoad, onClose }: Props): ReactNo
         <div className="flex justify-end">
           <Button
             variant="primary"
-            disabled={!text.trim()}
+            blocked={text.trim() ? undefined : t("pasteFirst")}
             busy={reading.isPending}
             onClick={() => reading.mutate(text)}
           >

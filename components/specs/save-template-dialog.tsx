@@ -7,7 +7,6 @@ import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
 import type { InputOf } from "@/lib/entry/api/calls";
-import { OtherIssues } from "./issue-list";
 import { LimitFields, limitsOf, type TypedLimit } from "./limit-fields";
 import { LockFields } from "./lock-fields";
 
@@ -37,6 +36,7 @@ export function SaveTemplateDialog({
   );
   return (
     <FormDialog
+      shown={["name"]}
       title={t("save")}
       submit={t("submit")}
       {...{ action, result, onClose }}
@@ -50,8 +50,7 @@ export function SaveTemplateDialog({
       />
       {values.openFields && (
         <LimitFields proposal={proposal} limits={values.limits} onChange={(limits) => set({ limits })} />
-      )}{" "}
-      <OtherIssues error={action.error} shown={["name"]} />
+      )}
     </FormDialog>
   );
 }

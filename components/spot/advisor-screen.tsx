@@ -36,7 +36,7 @@ export function AdvisorScreen({
   const t = useTranslations("advisor");
   const { blueprints } = useMessages();
   const [filters, setFilters] = useFilters();
-  const known = useRead("market", { days: 1 });
+  const known = useRead("getMarket", { days: 1 });
   const where = whereAmong(accounts, filters, known.data?.place);
   const cloud = accounts.find(({ id }) => id === where?.accountId)?.cloud;
   const blueprintIds = advisable.filter((one) => one.cloud === cloud).map(({ id }) => id);
@@ -45,8 +45,8 @@ export function AdvisorScreen({
   );
   const wanted = known.isPending ? null : { ...filters, ...where, blueprintId };
   const request = useDebounced(wanted, 400);
-  const query = useRead("advice", request ?? undefined, { placeholderData: keepPreviousData });
-  const { data: deployment } = useRead("deployment", filters.deploymentId);
+  const query = useRead("getAdvice", request ?? undefined, { placeholderData: keepPreviousData });
+  const { data: deployment } = useRead("getDeployment", filters.deploymentId);
   const { asked, parents, queues = [], ownHistory } = query.data ?? {};
 
   const input = useFilterInput();
@@ -71,7 +71,7 @@ export function AdvisorScreen({
               <p>
                 {t.rich("forDeployment", {
                   name: () => (
-                    <Link className="link" href={`/deployments/${deployment?.id}?tab=fleet`}>
+                    <Link className="link" href={`/deployments/${deployment?.id}?tab=nodes`}>
                       {deployment?.name ?? "…"}
                     </Link>
                   ),

@@ -20,7 +20,6 @@ import { Fetched } from "@/components/ui/fetched";
 import { Labelled } from "@/components/ui/labelled";
 import { ProblemNotice } from "@/components/ui/notice";
 import { isSandbox } from "@/components/wizard/place-fields";
-import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 import type { MarketView } from "@/lib/monitoring/spot/get-market";
 import { DaysFilter, useDays } from "./days-filter";
@@ -73,13 +72,12 @@ function PriceHistory({
   );
 }
 
-export function MarketScreen({ accounts: all }: { accounts: AccountView[] }): ReactNode {
+export function MarketScreen({ accounts }: { accounts: AccountView[] }): ReactNode {
   const t = useTranslations("market");
   const denial = useDenial("operate");
   const [filters, setFilters] = useFilters();
-  const accounts = all.filter(({ cloud }) => !CLOUD_PROFILES[cloud].gaps.includes("prices"));
   const query = useRead(
-    "market",
+    "getMarket",
     { accountId: filters.accountId, region: filters.region, instanceType: filters.type, days: useDays() },
     { placeholderData: keepPreviousData },
   );

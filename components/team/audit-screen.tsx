@@ -5,11 +5,12 @@ import { SearchX } from "lucide-react";
 import { useMessages, useTranslations } from "next-intl";
 import type { ComponentProps, ReactNode } from "react";
 import { CsvButton } from "@/components/charts/csv-button";
+import { call } from "@/components/data/call";
 import type { Cell } from "@/components/data/csv";
 import { issueAt } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
 import { useFilterInput } from "@/components/data/use-filter-input";
-import { read, useRead } from "@/components/data/use-read";
+import { useRead } from "@/components/data/use-read";
 import { type Filters, useFilters } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/data/viewer";
 import { ChangeList } from "@/components/runs/change-list";
@@ -20,31 +21,41 @@ import { Fetched } from "@/components/ui/fetched";
 import { Moment } from "@/components/ui/figures";
 import { SelectField, TextField } from "@/components/ui/labelled";
 import { Notice } from "@/components/ui/notice";
-import { OlderPager } from "@/components/ui/older-pager";
+import { CursorPager } from "@/components/ui/pager";
 import { FilterBar } from "@/components/ui/stat";
 import { Table } from "@/components/ui/table";
 import type { AuditView } from "@/lib/entry/administration/list-audit";
 import type { InputOf } from "@/lib/entry/api/calls";
+import { SLIPWAY } from "@/lib/identity/core/audit-actions";
 import { AppError } from "@/lib/platform/errors";
+import { everyPage } from "@/lib/platform/every-page";
 import { type JsonObject, leaves, objectsIn } from "@/lib/platform/json";
 
-const MOST_EXPORTED = 50_000;
+const MAX_EXPORTED = 50_000;
 const COLUMNS = ["time", "who", "what", "target", "from", "details"] as const;
 
 async function allEntries(filter: InputOf<"listAudit">): Promise<AuditView[]> {
   const entries: AuditView[] = [];
-  let cursor: string | undefined;
-  do {
-    if (entries.length >= MOST_EXPORTED) throw new AppError("tooMany", { params: { limit: MOST_EXPORTED } });
-    const page = await read("audit", { ...filter, cursor, limit: 500 });
+  for await (const page of everyPage((cursor) => call("listAudit", { ...filter, cursor, limit: 500 }))) {
     entries.push(...page.data);
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
+    if (page.nextCursor && entries.length >= MAX_EXPORTED)
+      throw new AppError("tooMany", { params: { limit: MAX_EXPORTED } });
+  }
   return entries;
 }
 
 function cellsOf({ at, user, token, address, action, target, targetId, details }: AuditView): Cell[] {
-  return [at, user?.name, user?.email, token, address, action, target, targetId, JSON.stringify(details)];
+  return [
+    at,
+    user?.name ?? "Slipway",
+    user?.email,
+    token,
+    address,
+    action,
+    target,
+    targetId,
+    JSON.stringify(details),
+  ];
 }
 
 function Details({ details: { changes, ...rest } }: { details: JsonObject }): ReactNode {
@@ -86,10 +97,10 @@ export function AuditScreen(): ReactNode {
     from: moment(from, "00:00"),
     to: moment(to, "23:59:59.999"),
   };
-  const query = useRead("audit", denial ? undefined : { ...filter, cursor }, {
+  const query = useRead("listAudit", denial ? undefined : { ...filter, cursor }, {
     placeholderData: keepPreviousData,
   });
-  const people = useRead("auditPeople", denial ? undefined : null).data ?? [];
+  const people = useRead("listAuditPeople", denial ? undefined : null).data ?? [];
   const { subjects } = useMessages().audit;
   const rows = async (): Promise<Cell[][]> => [
     ["time", "name", "email", "token", "address", "action", "target", "targetId", "details"],
@@ -111,7 +122,11 @@ export function AuditScreen(): ReactNode {
         <SelectField
           label={t("who")}
           value={userId}
-          options={[["", t("anyone")], ...people.map(({ id, name }) => [id, name] as const)]}
+          options={[
+            ["", t("anyone")],
+            [SLIPWAY, t("slipway.none")],
+            ...people.map(({ id, name }) => [id, name] as const),
+          ]}
           onChange={(userId) => set({ userId })}
         />
         <SelectField
@@ -137,7 +152,8 @@ export function AuditScreen(): ReactNode {
                       <Moment time={entry.at} />
                     </td>
                     <td title={entry.user?.email}>
-                      {entry.user?.name ?? "Slipway"} {entry.token && <Badge>{entry.token}</Badge>}
+                      {entry.user?.name ?? t(`slipway.${entry.trigger ?? "none"}`)}{" "}
+                      {entry.token && <Badge>{entry.token}</Badge>}
                     </td>
                     <td>{t(`actions.${entry.action}`)}</td>
                     <td>{entry.target}</td>
@@ -149,7 +165,7 @@ export function AuditScreen(): ReactNode {
                 ))}
               </Table>
             )}
-            <OlderPager nextCursor={nextCursor} />
+            <CursorPager nextCursor={nextCursor} />
           </>
         )}
       </Fetched>

@@ -43,7 +43,7 @@ function GroupDialog({ providers, onClose }: { providers: SsoChoice[]; onClose()
 export function GroupsCard({ providers }: { providers: SsoChoice[] }): ReactNode {
   const t = useTranslations("members");
   const denial = useDenial("manageTeam");
-  const query = useRead("groups", denial ? undefined : null);
+  const query = useRead("listGroupMappings", denial ? undefined : null);
   const [dialog, setDialog, onClose] = useDialog();
   const missing = providers.length === 0 ? t("noProvider") : undefined;
   return (

@@ -20,7 +20,7 @@ import { RemoveMemberDialog } from "./remove-member-dialog";
 
 function Invitations({ denial }: { denial?: string }): ReactNode {
   const t = useTranslations("members");
-  const query = useRead("invitations", denial ? undefined : null);
+  const query = useRead("listInvitations", denial ? undefined : null);
   return (
     <ListCard
       title={t("invitations")}
@@ -51,7 +51,7 @@ export function MembersScreen({ providers }: { providers: SsoChoice[] }): ReactN
   const errors = useTranslations("errors");
   const { userId, teamName } = useViewer();
   const denial = useDenial("manageTeam");
-  const query = useRead("members", null);
+  const query = useRead("listMembers", null);
   const [{ dialog, member: memberId }, setFilters] = useFilters();
   const open = (dialog?: string, member?: string) => (): void => setFilters({ dialog, member });
   const onClose = open();

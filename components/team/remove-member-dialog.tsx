@@ -24,7 +24,7 @@ export function RemoveMemberDialog({
   const { userId, role } = useViewer();
   const own = userId === id;
   const action = useAction("removeMember", own ? () => location.assign("/") : onClose);
-  const query = useRead("holdings", id, { enabled: !action.isSuccess });
+  const query = useRead("getHoldings", id, { enabled: !action.isSuccess });
   const heirs = useDeployers().filter(([one]) => one !== id);
   const { values, set } = useTyped(
     { heirId: own ? heirs[0]?.[0] : userId, keepSchedules: role === "admin", revoke: role === "admin" },

@@ -4,6 +4,7 @@ import clsx from "clsx";
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { type Need, useDenial } from "@/components/data/viewer";
+import { BlockedButton } from "./blocked-button";
 import { Link } from "./link";
 
 const VARIANTS = {
@@ -17,7 +18,7 @@ interface Look {
   variant?: keyof typeof VARIANTS;
   small?: boolean;
   icon?: LucideIcon;
-  /** Why the action is not available. It stays visible, disabled. */
+  /** Why the action is not available. The button stays in sight, and gives this reason. */
   blocked?: string;
   /** Blocks it for a viewer without this. */
   needs?: Need;
@@ -25,7 +26,7 @@ interface Look {
 
 function classesOf({ variant = "plain", small }: Look, extra?: string): string {
   return clsx(
-    "inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md border font-medium whitespace-nowrap disabled:opacity-50",
+    "inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md border font-medium whitespace-nowrap disabled:opacity-50 aria-disabled:opacity-50",
     small ? "h-7 px-2 text-xs" : "h-9 px-3",
     VARIANTS[variant],
     extra,
@@ -49,17 +50,21 @@ export function Button({
   ...rest
 }: Look & ComponentProps<"button"> & { busy?: boolean }): ReactNode {
   const blocked = useDenial(needs) ?? reason;
-  return (
-    <button
-      type="button"
-      title={blocked}
-      disabled={disabled || busy || Boolean(blocked)}
-      className={classesOf({ variant, small }, className)}
-      {...rest}
-    >
-      {busy ? <Spinner /> : Icon && <Icon aria-hidden className="size-3.5" />}
-      {children}
-    </button>
+  const button = {
+    type: "button" as const,
+    className: classesOf({ variant, small }, className),
+    ...rest,
+    children: (
+      <>
+        {busy ? <Spinner /> : Icon && <Icon aria-hidden className="size-3.5" />}
+        {children}
+      </>
+    ),
+  };
+  return blocked ? (
+    <BlockedButton {...button} title={undefined} reason={blocked} />
+  ) : (
+    <button {...button} disabled={disabled || busy} />
   );
 }
 

@@ -1,59 +1,21 @@
-"use client";
-
-import clsx from "clsx";
-import { X } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { Dialog as Primitive } from "radix-ui";
+import dynamic from "next/dynamic";
 import { type ReactNode, useState } from "react";
 import { Button } from "./button";
+import type { DialogProps } from "./dialog-frame";
 import { Form } from "./form";
 import { ProblemNotice } from "./notice";
 
-interface DialogProps {
-  title: string;
-  wide?: boolean;
-  onClose(): void;
-  children: ReactNode;
-}
-
-/** Open for as long as it is rendered. */
-export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNode {
-  const t = useTranslations("common");
-  const [opener] = useState(() => (typeof document === "undefined" ? null : document.activeElement));
-  return (
-    <Primitive.Root open onOpenChange={onClose}>
-      <Primitive.Portal>
-        <Primitive.Overlay className="fixed inset-0 z-30 overflow-y-auto bg-black/50 p-3 sm:py-16">
-          <Primitive.Content
-            aria-describedby={undefined}
-            onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
-            className={clsx(
-              "relative mx-auto space-y-4 panel p-5 shadow-xl",
-              wide ? "max-w-3xl" : "max-w-lg",
-            )}
-          >
-            <Primitive.Title className="pr-8 text-base font-semibold wrap-anywhere">{title}</Primitive.Title>
-            {children}
-            <Button
-              small
-              variant="quiet"
-              icon={X}
-              aria-label={t("close")}
-              className="absolute top-4 right-4"
-              onClick={onClose}
-            />
-          </Primitive.Content>
-        </Primitive.Overlay>
-      </Primitive.Portal>
-    </Primitive.Root>
-  );
-}
+/** A dialog is open for as long as it is rendered. Its code is loaded when the first one opens. */
+export const Dialog = dynamic(async () => (await import("./dialog-frame")).DialogFrame);
 
 interface FormDialogProps<Input> extends DialogProps {
   submit: string;
   danger?: boolean;
-  action: { isPending: boolean; error: Error | null; mutate(input: Input): void };
+  action: { error: Error | null; mutate(input: Input, options: { onError(): void }): void };
   input: NoInfer<Input>;
+  /** The paths whose issues the form shows at their fields. If it is given, any other issue is listed below them. */
+  shown?: string[];
   /** Takes the place of the form, once there is any. */
   result?: ReactNode;
 }
@@ -63,20 +25,28 @@ export function FormDialog<Input>({
   danger,
   action,
   input,
+  shown,
   result,
   children,
   ...dialog
 }: FormDialogProps<Input>): ReactNode {
   const t = useTranslations("common");
+  // Only a refusal frees the form again: after a success it can stay on screen until the next page has come.
+  const [sent, setSent] = useState(false);
+  function send(): void {
+    if (sent) return;
+    setSent(true);
+    action.mutate(input, { onError: () => setSent(false) });
+  }
   if (result) return <Dialog {...dialog}>{result}</Dialog>;
   return (
     <Dialog {...dialog}>
-      <Form className="space-y-4" onSubmit={() => action.mutate(input)}>
+      <Form className="space-y-4" onSubmit={send}>
         {children}
-        <ProblemNotice error={action.error} />
+        <ProblemNotice error={action.error} shown={shown} />
         <div className="flex justify-end gap-2">
           <Button onClick={dialog.onClose}>{t("cancel")}</Button>
-          <Button type="submit" variant={danger ? "danger" : "primary"} busy={action.isPending}>
+          <Button type="submit" variant={danger ? "danger" : "primary"} busy={sent}>
             {submit}
           </Button>
         </div>

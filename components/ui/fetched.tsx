@@ -13,7 +13,7 @@ export function Fetched<Data>({
 }): ReactNode {
   return (
     <>
-      <ProblemNotice withFields error={error} />
+      <ProblemNotice shown={[]} error={error} />
       {data === undefined ? !error && <Skeleton rows={5} /> : children(data)}
     </>
   );

@@ -1,5 +1,6 @@
 "use client";
 
+import { millisecondsInDay } from "date-fns/constants";
 import { useFormatter, useLocale, useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useHydrated } from "@/components/data/use-hydrated";
@@ -36,10 +37,22 @@ export function Money({
   );
 }
 
-export function Percent({ share, digits = 0 }: { share: number; digits?: number }): ReactNode {
+export function Percent({
+  share,
+  digits = 0,
+  signed,
+}: {
+  share: number;
+  digits?: number;
+  signed?: boolean;
+}): ReactNode {
   return (
     <span className="tabular-nums">
-      {useFormatter().number(share, { style: "percent", maximumFractionDigits: digits })}
+      {useFormatter().number(share, {
+        style: "percent",
+        maximumFractionDigits: digits,
+        signDisplay: signed ? "exceptZero" : "auto",
+      })}
     </span>
   );
 }
@@ -76,6 +89,24 @@ export function Ago({ time }: { time: string }): ReactNode {
   return (
     <time dateTime={time} title={useMoment(time)} suppressHydrationWarning>
       {now.getTime() - date.getTime() < 60_000 ? t("justNow") : format.relativeTime(date, now)}
+    </time>
+  );
+}
+
+export const SOON_MS = 3 * millisecondsInDay;
+
+/** How long it is until a time. Within three days, it stands out. */
+export function Due({ time }: { time: string }): ReactNode {
+  const now = useNow({ updateInterval: 30_000 });
+  const isSoon = Date.parse(time) - now.getTime() <= SOON_MS;
+  return (
+    <time
+      dateTime={time}
+      title={useMoment(time)}
+      className={isSoon ? "font-medium text-warn" : undefined}
+      suppressHydrationWarning
+    >
+      {useFormatter().relativeTime(new Date(time), now)}
     </time>
   );
 }

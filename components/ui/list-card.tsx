@@ -1,44 +1,51 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import type { CursorPage } from "@/lib/platform/paging";
 import { Card } from "./card";
+import { Skeleton } from "./empty";
 import { ProblemNotice } from "./notice";
+import { CursorPager } from "./pager";
 import { PagedTable } from "./table";
 
-/** A titled table of what a query returns. Denied, it stays and says why. */
+interface Props<Row> {
+  title: string;
+  aside?: ReactNode;
+  /** Why the viewer may not read the list. The card stays, and says so. */
+  denial?: string;
+  /** A whole list, or a page of at most `ROWS_PER_PAGE`. */
+  query: Pick<UseQueryResult<Row[] | CursorPage<Row>>, "data" | "error">;
+  columns: string[];
+  empty: string;
+  children(row: Row): ReactNode;
+}
+
+/** A titled table of what a query returns, with a last column for each row's actions. */
 export function ListCard<Row>({
   title,
   aside,
   denial,
-  query,
+  query: { data, error },
   columns,
   empty,
   children,
-}: {
-  title: string;
-  aside?: ReactNode;
-  denial?: string;
-  query: UseQueryResult<Row[]>;
-  columns: string[];
-  empty: string;
-  children(row: Row): ReactNode;
-}): ReactNode {
+}: Props<Row>): ReactNode {
   const t = useTranslations("common");
+  const page = Array.isArray(data) ? { data, nextCursor: undefined } : data;
   return (
     <Card flush {...{ title, aside }}>
-      {query.error && (
-        <div className="p-4">
-          <ProblemNotice error={query.error} />
-        </div>
+      <div className="p-4 empty:hidden">
+        <ProblemNotice error={error} />
+        {denial ? <p className="text-dim">{denial}</p> : !page && !error && <Skeleton />}
+      </div>
+      {page && (
+        <PagedTable label={title} columns={[...columns, t("actions")]} rows={page.data} empty={empty}>
+          {children}
+        </PagedTable>
       )}
-      <PagedTable
-        label={title}
-        columns={[...columns, t("actions")]}
-        rows={query.data ?? []}
-        empty={denial ?? (query.data ? empty : query.error ? undefined : t("loading"))}
-      >
-        {children}
-      </PagedTable>
+      <div className="border-t p-2 empty:hidden">
+        {page?.nextCursor !== undefined && <CursorPager nextCursor={page.nextCursor} />}
+      </div>
     </Card>
   );
 }

@@ -1,30 +1,32 @@
 import type { LucideIcon } from "lucide-react";
-import { DropdownMenu } from "radix-ui";
-import type { ComponentProps, ReactNode } from "react";
+import dynamic from "next/dynamic";
+import type { DropdownMenu } from "radix-ui";
+import { type ComponentProps, createContext, type ReactNode, use, useState } from "react";
 import { useDenial } from "@/components/data/viewer";
+import { found } from "@/lib/platform/errors";
 import { Button } from "./button";
+
+const MenuPopup = dynamic(async () => (await import("./menu-popup")).MenuPopup);
+
+/** The popup hands its items their component, so that no page loads it before a menu is opened. */
+const PopupParts = createContext<Pick<typeof DropdownMenu, "Item"> | undefined>(undefined);
 
 export function Menu({
   label,
   children,
   ...button
 }: ComponentProps<typeof Button> & { label?: ReactNode }): ReactNode {
+  const [pressed, setPressed] = useState(false);
+  if (!pressed)
+    return (
+      <Button {...button} aria-haspopup="menu" aria-expanded={false} onClick={() => setPressed(true)}>
+        {label}
+      </Button>
+    );
   return (
-    <DropdownMenu.Root modal={false}>
-      <DropdownMenu.Trigger asChild>
-        <Button {...button}>{label}</Button>
-      </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content
-          align="end"
-          sideOffset={4}
-          collisionPadding={8}
-          className="z-40 max-w-72 min-w-52 panel p-1 shadow-lg"
-        >
-          {children}
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
-    </DropdownMenu.Root>
+    <MenuPopup trigger={<Button {...button}>{label}</Button>}>
+      {(Item) => <PopupParts value={{ Item }}>{children}</PopupParts>}
+    </MenuPopup>
   );
 }
 
@@ -33,19 +35,21 @@ interface ItemProps extends Pick<ComponentProps<typeof Button>, "blocked" | "nee
   onSelect(): void;
 }
 
+/** A blocked item can still take the focus, so that a screen reader comes to its reason. */
 export function MenuItem({ icon: Icon, onSelect, children, ...item }: ItemProps): ReactNode {
+  const { Item } = found(use(PopupParts));
   const blocked = useDenial(item.needs) ?? item.blocked;
   return (
-    <DropdownMenu.Item
-      className="menu-item data-disabled:cursor-default data-disabled:text-dim"
-      disabled={Boolean(blocked)}
-      onSelect={onSelect}
+    <Item
+      className="menu-item aria-disabled:cursor-default aria-disabled:text-dim"
+      aria-disabled={Boolean(blocked)}
+      onSelect={(event) => (blocked ? event.preventDefault() : onSelect())}
     >
       <Icon aria-hidden className="size-3.5 shrink-0 text-dim" />
       <span>
         {children}
         {blocked && <span className="block text-xs">{blocked}</span>}
       </span>
-    </DropdownMenu.Item>
+    </Item>
   );
 }

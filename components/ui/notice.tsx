@@ -2,9 +2,10 @@ import clsx from "clsx";
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { problemOf } from "@/components/data/use-read";
+import { problemOf } from "@/components/data/call";
 import type { Problem } from "@/lib/platform/errors";
 import { type Tone, TONES } from "./badge";
+import { IssueList } from "./issue-list";
 import { IssueText } from "./labelled";
 import { NamedIssue } from "./named-issue";
 
@@ -56,24 +57,20 @@ export function RuleIssues({ problem: { code, issues = [] } }: { problem: Proble
 interface ProblemNoticeProps {
   error: Error | null;
   action?: ReactNode;
-  /** No form shows the issues of `invalid`, so they are listed here. */
-  withFields?: boolean;
+  /** The paths whose issues a form shows at their fields. If it is given, any other issue is listed here. */
+  shown?: string[];
 }
 
-export function ProblemNotice({ error, action, withFields }: ProblemNoticeProps): ReactNode {
+export function ProblemNotice({ error, action, shown }: ProblemNoticeProps): ReactNode {
   if (!error) return null;
   const problem = problemOf(error);
+  const issues = shown && problem.code === "invalid" ? problem.issues : undefined;
+  const others = issues?.filter(({ path }) => !shown?.includes(path)) ?? [];
   return (
     <Notice tone="bad" action={action}>
       <ProblemText problem={problem} />
       <RuleIssues problem={problem} />
-      {withFields &&
-        problem.code === "invalid" &&
-        problem.issues?.map((issue, index) => (
-          <p key={index}>
-            <NamedIssue issue={issue} />
-          </p>
-        ))}
+      {others.length > 0 && <IssueList issues={others} />}
     </Notice>
   );
 }

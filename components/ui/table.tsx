@@ -1,8 +1,6 @@
 import clsx from "clsx";
-import { ChevronLeft, ChevronRight } from "lucide-react";
-import { useTranslations } from "next-intl";
 import { type PropsWithChildren, type ReactNode, useState } from "react";
-import { Button } from "./button";
+import { Pager } from "./pager";
 
 interface TableProps {
   label: string;
@@ -34,39 +32,7 @@ export function Table({ label, columns, framed, children }: PropsWithChildren<Ta
   );
 }
 
-export function Pager({
-  page,
-  pageCount,
-  onChange,
-}: {
-  page: number;
-  pageCount: number;
-  onChange(page: number): void;
-}): ReactNode {
-  const t = useTranslations("common");
-  if (pageCount <= 1 && page === 1) return null;
-  return (
-    <div className="flex items-center justify-end gap-2 text-xs text-dim">
-      {t("page", { page, pageCount })}
-      <Button
-        small
-        icon={ChevronLeft}
-        aria-label={t("previousPage")}
-        disabled={page <= 1}
-        onClick={() => onChange(page - 1)}
-      />
-      <Button
-        small
-        icon={ChevronRight}
-        aria-label={t("nextPage")}
-        disabled={page >= pageCount}
-        onClick={() => onChange(page + 1)}
-      />
-    </div>
-  );
-}
-
-const ROWS_PER_PAGE = 10;
+export const ROWS_PER_PAGE = 10;
 
 /** For rows that are all at hand. */
 export function PagedTable<Row>({

@@ -19,7 +19,7 @@ import { useOpenSpec } from "./use-open-spec";
 function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
   const t = useTranslations("templates");
   const { blueprints } = useMessages();
-  const { data: templates = initial } = useRead("templates", null, { initialData: initial, gcTime: 0 });
+  const { data: templates = initial } = useRead("listTemplates", null, { initialData: initial, gcTime: 0 });
 
   if (templates.length === 0) return <p className="text-dim">{t("none")}</p>;
   return (

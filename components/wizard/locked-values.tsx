@@ -3,7 +3,7 @@ import { omit } from "es-toolkit";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ChangeList } from "@/components/runs/change-list";
-import { IssueList } from "@/components/specs/issue-list";
+import { IssueList } from "@/components/ui/issue-list";
 import { Notice } from "@/components/ui/notice";
 import { type Issue, rootOf } from "@/lib/platform/issues";
 import type { TemplateLock } from "@/lib/provisioning/store/template-locks";

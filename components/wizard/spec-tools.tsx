@@ -9,7 +9,7 @@ import { LoadSpecDialog } from "@/components/specs/load-spec-dialog";
 import { SaveTemplateDialog } from "@/components/specs/save-template-dialog";
 import { ButtonLink } from "@/components/ui/button";
 import { Menu, MenuItem } from "@/components/ui/menu";
-import type { LoadedSpec } from "@/lib/blueprints/spec-files/spec-file";
+import type { DescribedSpec } from "@/lib/entry/api/spec-files";
 import { isLeftOpen, rootOf } from "@/lib/platform/issues";
 import { shareable } from "@/lib/spec/reusable";
 import { isAboutRegion } from "./questions";
@@ -36,7 +36,7 @@ export function SpecTools({
 
   const openSpec = useOpenSpec();
 
-  function load(file: LoadedSpec, alone: boolean): void {
+  function load(file: DescribedSpec, alone: boolean): void {
     if (file.blueprintId !== blueprintId) return openSpec(file, alone);
     // What the file leaves open, such as a password, stays as it was.
     const loaded = { ...file.spec, imported: draft.spec.imported };

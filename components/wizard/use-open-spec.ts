@@ -1,10 +1,10 @@
 import { useRouter } from "next/navigation";
 import { useViewer } from "@/components/data/viewer";
-import type { LoadedSpec } from "@/lib/blueprints/spec-files/spec-file";
 import { draftPlace, saveDraft } from "@/components/data/draft";
+import type { DescribedSpec } from "@/lib/entry/api/spec-files";
 
 /** Opens a file's spec in its own wizard, as a draft apart from the usual one. One of many opens in a new tab. */
-export function useOpenSpec(): (loaded: LoadedSpec, alone: boolean) => void {
+export function useOpenSpec(): (loaded: DescribedSpec, alone: boolean) => void {
   const viewer = useViewer();
   const router = useRouter();
   return ({ blueprintId, name = "", region = "", spec, questions }, alone) => {

@@ -3,9 +3,10 @@ import { isEqual, omitBy, uniqBy } from "es-toolkit";
 import { get } from "es-toolkit/compat";
 import { useState } from "react";
 import * as z from "zod";
+import { problemOf, call } from "@/components/data/call";
 import { type Action, useAction } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
-import { problemOf, read, useRead } from "@/components/data/use-read";
+import { useRead } from "@/components/data/use-read";
 import { useSearchParam } from "@/components/data/use-search-param";
 import { withBlanks } from "@/lib/blueprints/spec-files/questions";
 import { Region } from "@/lib/clouds/region";
@@ -96,7 +97,7 @@ export function useWizard(props: WizardProps): Wizard {
   async function review(): Promise<Issue | undefined> {
     setReviewed(draft);
     const current =
-      outdated || !assessment.data ? await read("assess", proposal).catch(() => undefined) : assessment.data;
+      outdated || !assessment.data ? await call("assess", proposal).catch(() => undefined) : assessment.data;
     const spec = { ...current?.suggested, ...typed };
     const blocking = [
       ...placeIssues(draft),

@@ -1,6 +1,6 @@
 import { useFormatter, useMessages, useTranslations } from "next-intl";
 import type { ComponentProps, ReactNode } from "react";
-import { problemOf } from "@/components/data/use-read";
+import { problemOf } from "@/components/data/call";
 import { useTyped } from "@/components/data/use-typed";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";

@@ -126,7 +126,7 @@ export function OutputDialog({
 }): ReactNode {
   const t = useTranslations("jobs");
   const [offset, setOffset] = useState(0);
-  const query = useRead("jobOutput", { deploymentId, jobId, offset });
+  const query = useRead("getJobOutput", { deploymentId, jobId, offset });
   return (
     <Dialog wide title={`${number} ${name}`} onClose={onClose}>
       <Fetched query={query}>

@@ -14,7 +14,7 @@ import { Fetched } from "@/components/ui/fetched";
 import { Ago, Elapsed, Money } from "@/components/ui/figures";
 import { SelectField } from "@/components/ui/labelled";
 import { Menu, MenuItem } from "@/components/ui/menu";
-import { OlderPager } from "@/components/ui/older-pager";
+import { CursorPager } from "@/components/ui/pager";
 import { FilterBar } from "@/components/ui/stat";
 import { Table } from "@/components/ui/table";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
@@ -127,11 +127,11 @@ export function JobsTab({ deployment }: { deployment: DeploymentView }): ReactNo
   const [{ user, queue, cursor, dialog, ...filters }, setFilters] = useFilters();
   const state = JOB_STATES.find((one) => one === filters.state);
   const query = useRead(
-    "jobs",
+    "listJobs",
     { deploymentId, state, user, queue, cursor, limit: JOBS_PER_PAGE },
     { placeholderData: keepPreviousData },
   );
-  const users = useRead("clusterUsers", deploymentId).data ?? [];
+  const users = useRead("listClusterUsers", deploymentId).data ?? [];
   const listed = query.data?.data ?? [];
 
   const filter = (name: "user" | "queue", value: string | undefined, known: string[]): ReactNode => (
@@ -206,7 +206,7 @@ export function JobsTab({ deployment }: { deployment: DeploymentView }): ReactNo
               }
             </Fetched>
           </Card>
-          <OlderPager nextCursor={query.data?.nextCursor ?? null} />
+          <CursorPager nextCursor={query.data?.nextCursor} />
           {dialog === "submit" && (
             <SubmitDialog
               {...{ deployment, queues, users }}

@@ -4,8 +4,9 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ChartCard } from "@/components/charts/chart-card";
 import { type Series, seriesColor } from "@/components/charts/series";
+import { problemOf } from "@/components/data/call";
 import { useAction } from "@/components/data/use-action";
-import { problemOf, useRead } from "@/components/data/use-read";
+import { useRead } from "@/components/data/use-read";
 import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import type { DialogProps } from "@/components/data/dialog-props";
@@ -66,7 +67,7 @@ export function QueueCard({
   const { name, least = 0, most } = queue;
   const history =
     useRead(
-      "queueHistory",
+      "getQueueHistory",
       { deploymentId: deployment.id, queue: name, days: useDays() },
       { placeholderData: keepPreviousData },
     ).data ?? [];

@@ -10,7 +10,7 @@ import type { InputOf } from "@/lib/entry/api/calls";
 import { isExclusive, isPoolTask } from "@/lib/workloads/core/names";
 import type { TaskView } from "@/lib/workloads/nodes/get-workload";
 
-type Action = InputOf<"steerTask">["action"];
+type Action = InputOf<"setTaskState">["action"];
 
 const POD_LISTS = ["refused", "terminating", "pending"] as const;
 
@@ -56,7 +56,7 @@ export function TaskCard({ deploymentId, task }: { deploymentId: string; task: T
       key={action}
       small
       needs="edit"
-      operation="steerTask"
+      operation="setTaskState"
       input={{ deploymentId, taskId, action }}
     >
       {t(action)}

@@ -110,7 +110,7 @@ export function UsageTab({
   const yesterday = shiftDay(dayOf(useNow()), -1);
   const { from = shiftDay(yesterday, 1 - USUAL_DAYS), to = yesterday } = filters;
   const by = workload === "jobs" ? (BY_JOBS.find((one) => one === filters.by) ?? "user") : "namespace";
-  const query = useRead("usage", { deploymentId: id, by, from, to });
+  const query = useRead("getUsage", { deploymentId: id, by, from, to });
 
   return (
     <div className="space-y-5">

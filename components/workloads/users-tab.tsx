@@ -18,7 +18,7 @@ import { WithWorkload } from "./with-workload";
 
 function MemberField({ value, onChange }: { value: string; onChange(memberId: string): void }): ReactNode {
   const t = useTranslations("clusterUsers");
-  const members = useRead("members", null).data ?? [];
+  const members = useRead("listMembers", null).data ?? [];
   return (
     <SelectField
       label={t("member")}
@@ -82,7 +82,7 @@ export function UsersTab({ deployment }: { deployment: DeploymentView }): ReactN
   const t = useTranslations("clusterUsers");
   const errors = useTranslations("errors");
   const { userId } = useViewer();
-  const query = useRead("clusterUsers", deployment.id);
+  const query = useRead("listClusterUsers", deployment.id);
   const [dialog, open, onClose] = useDialog();
   const linked = query.data?.some(({ member }) => member?.id === userId) ?? false;
 

@@ -1,16 +1,24 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import { type ReactNode, use, useEffect } from "react";
-import { PerformContext } from "@/components/data/use-action";
+import { type ReactNode, useEffect } from "react";
+import { call } from "@/components/data/call";
 import { useRead } from "@/components/data/use-read";
 import { Fetched } from "@/components/ui/fetched";
 import { Ago } from "@/components/ui/figures";
 import { Notice, ProblemText } from "@/components/ui/notice";
-import { found } from "@/lib/platform/errors";
+import type { OperationName } from "@/lib/entry/api/calls";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { WorkloadView } from "@/lib/workloads/nodes/get-workload";
 
 const REFRESH_MS = 10_000;
+/** The reads whose answers change with each collection. */
+const COLLECTED: OperationName[] = [
+  "listJobs",
+  "listNodes",
+  "listClusterUsers",
+  "getQueueHistory",
+  "getJobOutput",
+];
 
 /** Keeps asking for new data while it is on screen, and says how old the last is. */
 export function WithWorkload({
@@ -21,20 +29,18 @@ export function WithWorkload({
   children(workload: WorkloadView): ReactNode;
 }): ReactNode {
   const t = useTranslations("workload");
-  const perform = found(use(PerformContext));
   const client = useQueryClient();
-  const query = useRead("workload", id, { refetchInterval: 2000 });
+  const query = useRead("getWorkload", id, { refetchInterval: 2000 });
   const seenAt = query.data?.seenAt;
   useQuery({
-    queryKey: ["refresh", id],
-    queryFn: () => perform("requestRefresh", id),
+    queryKey: ["requestRefresh", id],
+    queryFn: () => call("requestRefresh", id),
     refetchInterval: REFRESH_MS,
     enabled: status === "ready" || status === "incomplete",
   });
   useEffect(() => {
     void client.invalidateQueries({
-      predicate: ({ queryKey: [name] }) =>
-        ["jobs", "nodes", "clusterUsers", "queueHistory", "jobOutput"].includes(String(name)),
+      predicate: ({ queryKey: [name] }) => COLLECTED.some((one) => one === name),
     });
   }, [client, seenAt]);
 

@@ -108,8 +108,6 @@ export interface Problem {
 
 export type Outcome<T> = { data: T; problem?: undefined } | { problem: Problem };
 
-export type ServerAction<Input, Output> = (input: Input) => Promise<Outcome<Output>>;
-
 export class AppError extends Error {
   override readonly name = "AppError";
   readonly problem: Problem;

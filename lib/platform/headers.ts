@@ -3,5 +3,5 @@ export const ADDRESS_HEADER = "x-slipway-address";
 export const URL_HEADER = "x-slipway-url";
 export const NONCE_HEADER = "x-slipway-nonce";
 
-/** The body of the refusal of an oversized request, which Next hands to an action's caller as an error's message. */
-export const TOO_LARGE = "The request is larger than the limit of 1 MB.";
+/** With each change, a page names the team that it shows. */
+export const TEAM_HEADER = "x-slipway-team";

@@ -14,7 +14,6 @@ function jsonUpTo(depth: number): z.ZodType<Json, Json> {
   return z.union([scalar, z.array(inner), z.record(z.string(), inner.optional())]);
 }
 
-/** A server action, unlike JSON, delivers the undefined members of a cleared form. */
 export const JsonObjectInput = z
   .record(z.string(), jsonUpTo(MAX_NESTING).optional())
   // Spelt out in OpenAPI, the nesting would double the document with each level.
@@ -55,14 +54,7 @@ export const TypedText = z.string().normalize("NFKC").trim();
 
 export const DisplayName = z.string().trim().min(1, "required").max(80);
 
-export const PageNumber = z.int().min(1).max(100_000).default(1);
-
 export const LifetimeDays = typedNumber(z.int().min(1).max(3650));
-
-export interface Paged<Item> {
-  items: Item[];
-  pageCount: number;
-}
 
 /** A number, or text that people typed for one. The API describes only the number. */
 export function typedNumber(schema: z.ZodNumber): z.ZodType<number> {

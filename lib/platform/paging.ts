@@ -2,8 +2,13 @@ import * as z from "zod";
 import { invalid } from "./errors";
 import { parseInput } from "./input";
 
+// Every list is read in the same way: by a cursor and a limit, which give `data` and `nextCursor`.
+
 export const PageLimit = z.int().min(1).max(500).default(50);
 export const CursorRequest = z.object({ cursor: z.string().max(300).optional(), limit: PageLimit });
+
+/** For a list whose cursor is the id of the last row that was read. */
+export const IdCursorRequest = CursorRequest.extend({ cursor: z.uuid().optional() });
 
 export interface CursorPage<Item> {
   data: Item[];

@@ -25,3 +25,12 @@ export function splitList(typed: string): string[] {
     .map((item) => item.trim())
     .filter(Boolean);
 }
+
+/** Says whether each word of a search is in one of the texts. */
+export function matchesSearch(search: string, ...texts: unknown[]): boolean {
+  const haystack = texts.join(" ").toLowerCase();
+  return foldText(search)
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => haystack.includes(word));
+}

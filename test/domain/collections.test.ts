@@ -55,7 +55,7 @@ test("removing the sample names what else would go with it", async () => {
     code: "sampleInUse",
     params: { names: "mine" },
   });
-  expect((await listDeployments(team.ctx, {})).items).toHaveLength(1);
+  expect((await listDeployments(team.ctx, {})).data).toHaveLength(1);
 });
 
 test("a sample that is removed during a collection leaves no node and no notice", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { callByName } from "@/lib/entry/api/calls";
-import { editDeployment } from "@/lib/entry/api/rest-operations";
+import { operationNamed } from "@/lib/entry/api/calls";
+import { editDeployment } from "@/lib/provisioning/deployments/edit-deployment";
 import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
 import { planRollBack } from "@/lib/provisioning/deployments/roll-back";
 import { getStartingPoint } from "@/lib/provisioning/deployments/starting-point";
@@ -16,7 +16,8 @@ test("history compares each revision with the one that was applied, and marks th
   const team = await slipway.newTeam();
   const { id } = await team.deploy(GROUP, "lab");
   await cancelRun(team.ctx, (await team.planEdit(id, { maxSize: 30 })).id);
-  const { revisions } = await team.succeed(await team.planEdit(id, { description: "Third" }));
+  await team.succeed(await team.planEdit(id, { description: "Third" }));
+  const revisions = await team.revisions(id);
   expect(revisions[0].changes).toEqual([{ path: "description", after: "Third" }]);
   expect(revisions.map(({ applied, follows }) => [applied, follows])).toEqual([
     [true, 1],
@@ -101,7 +102,7 @@ test("a clone's draft belongs to one revision of its source", async () => {
 
 test("a form that shows another team does nothing", async () => {
   const { ctx } = await slipway.newTeam();
-  expect(() => callByName(ctx, "renameTeam", { name: "Ours" }, crypto.randomUUID())).toThrow("teamChanged");
+  expect(() => operationNamed(ctx, "renameTeam", crypto.randomUUID())).toThrow("teamChanged");
 });
 
 test("edits to different rows of a list are merged, and edits to one value of one row are not", async () => {

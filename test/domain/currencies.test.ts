@@ -49,7 +49,7 @@ test("the list compares prices in one currency, and an unknown price is below no
   }))
     await team.setRow((await team.deploy("elastigroup-gcp", name)).id, { price });
   const names = async (request) =>
-    (await api.listDeployments(team.ctx, { sort: "cost", descending: true, ...request })).items.map(
+    (await api.listDeployments(team.ctx, { sort: "cost", descending: true, ...request })).data.map(
       ({ name }) => name,
     );
 

@@ -16,7 +16,7 @@ test("deployments are filtered, sorted and changed together, each by its own rul
     labels: [{ key: "project", value: "genomics" }],
   });
   await setExpiry(team.ctx, { deploymentId: small.id, days: 3 });
-  const names = async (filters) => (await listDeployments(team.ctx, filters)).items.map(({ name }) => name);
+  const names = async (filters) => (await listDeployments(team.ctx, filters)).data.map(({ name }) => name);
 
   expect(await names({ sort: "name" })).toEqual(["group", "large", "small"]);
   expect(await names({ sort: "cost", descending: true, blueprintId: "ehpc-cluster" })).toEqual([

@@ -80,7 +80,7 @@ test("a monthly budget counts the first whole month, and a person's only what th
   const admin = await slipway.newTeam();
   const member = await admin.join("member");
   await api.savePolicy(admin.ctx, { budget: { effect: "block" } });
-  await api.saveBudget(admin.ctx, { ...purse, userId: member.actor.userId, monthly: 1400 });
+  await api.saveBudget(admin.ctx, { ...purse, userId: member.actor.userId, amount: 1400 });
   await admin.deploy("ehpc-cluster-v2", "theirs", { keyPairName: "lab-key" });
   expect(
     (await problemOf(member.plan("ehpc-cluster-v2", "mine", { keyPairName: "lab-key" }))).issues,
@@ -138,7 +138,7 @@ test("cost centres are dated and split by percentage, and add up to the bill wit
   ]);
   expect(total(rows.map(([, billed]) => billed))).toBe("214.02");
   expect((await rowsBy("owner"))[0]).toEqual(["Test admin", "200.02"]);
-  expect((await admin.deployment(deploymentId)).runs).toHaveLength(1);
+  expect(await admin.runs(deploymentId)).toHaveLength(1);
 });
 
 test("costs say by how much they rose, because of what and after which run", async () => {

@@ -22,8 +22,8 @@ test("a member changes only their own and what is shared, and the owner hears of
     () => member.confirm(waiting),
   ])
     expect(await codeOf(work())).toBe("forbidden");
-  expect((await member.deployment(deploymentId)).mayChange).toBe(false);
-  expect((await member.deploy("elastigroup-gcp", "own")).mayChange).toBe(true);
+  expect((await member.deployment(deploymentId)).relation).toBe("see");
+  expect((await member.deploy("elastigroup-gcp", "own")).relation).toBe("own");
 
   await api.shareDeployment(admin.ctx, { deploymentId, userIds: [], editorIds: [member.actor.userId] });
   await member.succeed(await member.planEdit(deploymentId, { desiredCapacity: 3 }));

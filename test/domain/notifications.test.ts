@@ -76,7 +76,7 @@ test("each channel gets its topics in its own format, signed, with a user's text
     path: "/runs/1",
     params: { by: "Guest", number: 1, comment: "<!channel> a & b" },
   });
-  await poll(async () => (await listDeliveries(team.ctx)).map(({ status }) => status)).toEqual(
+  await poll(async () => (await listDeliveries(team.ctx, {})).data.map(({ status }) => status)).toEqual(
     Array(7).fill("delivered"),
   );
 
@@ -126,8 +126,8 @@ test("an alert reaches mail and each chat, with its budget named and its sums as
     amount: "12345.678",
     tags: {},
   });
-  await saveBudget(team.ctx, { currency: "USD", sandbox: true, monthly: 3000 });
-  await poll(async () => (await listDeliveries(team.ctx)).map(({ status }) => status)).toEqual(
+  await saveBudget(team.ctx, { currency: "USD", sandbox: true, amount: 3000 });
+  await poll(async () => (await listDeliveries(team.ctx, {})).data.map(({ status }) => status)).toEqual(
     Array(7).fill("delivered"),
   );
 
@@ -148,7 +148,7 @@ test("a refused delivery shows why, and is tried again when due, six times at mo
     topics: ["drift"],
     address: `${hook}/flaky`,
   });
-  const latest = async () => (await listDeliveries(team.ctx))[0];
+  const latest = async () => (await listDeliveries(team.ctx, {})).data[0];
   const causes = ["310000 sign not match", "HTTP 302", "HTTP 500", "HTTP 501", "HTTP 502", "HTTP 503"];
   refusals = [
     [200, '{"errcode":310000,"errmsg":"sign not match"}'],

@@ -1,6 +1,7 @@
 import { compact, uniq } from "es-toolkit";
 import { expect, test } from "vitest";
-import { callByName, OPERATIONS } from "@/lib/entry/api/calls";
+import { operationNamed } from "@/lib/entry/api/calls";
+import * as operations from "@/lib/entry/api/operations";
 import { openApiDocument } from "@/lib/entry/api/openapi";
 import { pageOf } from "@/lib/platform/paging";
 import { lockDeployment } from "@/lib/provisioning/store/deployments";
@@ -9,11 +10,11 @@ import { problemOf, useSlipwayWithFakeEngine } from "../support/slipway";
 
 const slipway = useSlipwayWithFakeEngine();
 
-test("no two operations share a route or a query", () => {
-  for (const names of [OPERATIONS.map(({ route }) => route), OPERATIONS.map(({ query }) => query)].map(
-    compact,
-  ))
-    expect(names).toEqual(uniq(names));
+const OPERATIONS = Object.values(operations);
+
+test("no two operations share a route", () => {
+  const routes = compact(OPERATIONS.map(({ route }) => route));
+  expect(routes).toEqual(uniq(routes));
 });
 
 test("the OpenAPI document does not spell out the nesting of a spec", () => {
@@ -22,12 +23,12 @@ test("the OpenAPI document does not spell out the nesting of a spec", () => {
 
 test("a browser reaches nothing but operations by name", async () => {
   const { ctx } = await slipway.newTeam();
-  expect(await callByName(ctx, "countUnread", null)).toBe(0);
+  expect(await operationNamed(ctx, "countUnread", null)(ctx)).toBe(0);
   for (const name of ["constructor", "__esModule", "switchTeam"])
-    expect(() => callByName(ctx, name, null)).toThrow("notFound");
+    expect(() => operationNamed(ctx, name, null)).toThrow("notFound");
 });
 
-test("no query writes or locks", async () => {
+test("no operation that is named as a read writes or locks", async () => {
   const team = await slipway.newTeam();
   const { id: deploymentId, account, region } = await team.deploy("elastigroup-gcp", "lab");
   const { id: runId } = await team.planDestroy(deploymentId);
@@ -49,39 +50,51 @@ test("no query writes or locks", async () => {
   const where = { accountId: account.id, region };
   const inputs = {
     ...Object.fromEntries(
-      ["deployment", "connectHints", "drift", "snapshots", "nodes", "workload", "clusterUsers"].map(
-        (name) => [name, deploymentId],
-      ),
+      [
+        "getDeployment",
+        "getConnectHints",
+        "getDrift",
+        "listSnapshots",
+        "listNodes",
+        "getWorkload",
+        "listClusterUsers",
+      ].map((name) => [name, deploymentId]),
     ),
-    run: runId,
-    prices: account.id,
-    discoveries: account.id,
-    specsInFile: { text: "scaling_group: { desired_size: 1 }" },
-    holdings: team.actor.userId,
-    impact: runId,
-    events: { runId, after: 0, limit: 10 },
+    getRun: { runId },
+    listRuns: { deploymentId },
+    listRevisions: { deploymentId },
+    getDeploymentSpend: deploymentId,
+    listPrices: account.id,
+    listDiscoveries: { accountId: account.id, maxAge: null },
+    readSpecs: { text: "scaling_group: { desired_size: 1 }" },
+    getHoldings: team.actor.userId,
+    getImpact: runId,
+    listEvents: { runId, limit: 10 },
     assess: await team.editRequest(deploymentId),
-    fleet: { deploymentId },
-    jobs: { deploymentId },
-    queueHistory: { deploymentId, queue: "any" },
-    usage: { deploymentId: cluster.id },
-    jobOutput: { deploymentId: cluster.id, jobId: job.id },
-    advice: { accountId: (await team.account()).id },
-    costs: { from: "2026-12-01", to: "2026-12-31" },
-    showback: { month: "2026-12" },
-    options: { ...where, list: "gcpGroups" },
-    quotes: { ...where, machines: [], spot: false },
-    readiness: where,
-    market: where,
+    getFleet: { deploymentId },
+    listJobs: { deploymentId },
+    getQueueHistory: { deploymentId, queue: "any" },
+    getUsage: { deploymentId: cluster.id },
+    getJobOutput: { deploymentId: cluster.id, jobId: job.id },
+    getAdvice: { accountId: (await team.account()).id },
+    getCosts: { from: "2026-12-01", to: "2026-12-31" },
+    getShowback: { month: "2026-12" },
+    listOptions: { ...where, list: "gcpGroups" },
+    quoteInstanceTypes: { ...where, machines: [], spot: false },
+    checkReadiness: where,
+    getMarket: where,
   };
   // PostgreSQL refuses row locks in such a transaction too.
   const readOnly = (work) =>
     team.ctx.db.transaction((db) => work({ ...team.ctx, db }), { accessMode: "read only" });
   await expect(readOnly((ctx) => lockDeployment(ctx, deploymentId))).rejects.toThrow();
-  for (const operation of OPERATIONS.filter(({ query }) => query))
+  const reads = Object.keys(operations).filter((name) =>
+    /^(get|list|count|check|quote|read|assess)/.test(name),
+  );
+  for (const name of reads)
     await expect(
-      readOnly((ctx) => operation(ctx, inputs[operation.query] ?? {})),
-      operation.query,
+      readOnly((ctx) => operations[name](ctx, inputs[name] ?? {})),
+      name,
     ).resolves.not.toBeUndefined();
 });
 

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { planFromFile } from "@/lib/entry/api/plan-from-file";
-import { describeSpecs } from "@/lib/entry/api/spec-files";
+import { readSpecs } from "@/lib/entry/api/spec-files";
 import { filesAt } from "@/lib/entry/client/files";
 import { getEditable } from "@/lib/provisioning/deployments/get-deployment";
 import { useSlipwayWithFakeEngine } from "../support/slipway";
@@ -31,7 +31,7 @@ test("a folder is planned once its questions are answered, and what it does not 
   expect(files.map(({ name }) => basename(name))).toEqual(["main.tf", "terraform.tfvars"]);
 
   const { ctx } = await slipway.newTeam();
-  const [{ notes }] = await describeSpecs(ctx, { files });
+  const [{ notes }] = await readSpecs(ctx, { files });
   expect(notes).toContain(
     "volcengine_ecs_instance.render.region: The file takes this from var.place. Which value is meant?",
   );

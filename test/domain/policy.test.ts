@@ -80,7 +80,7 @@ describe("guardrails", () => {
     const [admin, operator] = await teamWith({});
     const { id, account } = await operator.deploy("ehpc-cluster", "lab", { ...login, computeCount: 4 });
     const growing = await operator.planEdit(id, { computeCount: 5 });
-    await saveBudget(admin.ctx, { currency: "CNY", sandbox: true, monthly: 10 });
+    await saveBudget(admin.ctx, { currency: "CNY", sandbox: true, amount: 10 });
     await admin.ctx.db.insert(billLines).values({
       teamId: admin.actor.teamId,
       accountId: account.id,
@@ -148,7 +148,7 @@ describe("approvals", () => {
     expect(destroy.clearance.reasons).toEqual(["destructive"]);
     expect(await refusal(review(admin, destroy, "approve"))).toBe("ownRun");
     await review(operator, destroy, "reject", "Still in use");
-    expect(await getRun(admin.ctx, destroy.id)).toMatchObject({
+    expect(await getRun(admin.ctx, { runId: destroy.id })).toMatchObject({
       status: "discarded",
       clearance: { reviews: [{ kind: "reject", comment: "Still in use" }] },
     });

@@ -22,7 +22,7 @@ import { problemOf, useSlipwayWithFakeEngine } from "../support/slipway";
 
 const slipway = useSlipwayWithFakeEngine({ SLIPWAY_RUN_SLOTS: "1", SLIPWAY_MAX_QUEUED_RUNS: "3" });
 const GROUP = "elastigroup-gcp";
-const statusOf = (team, run) => getRun(team.ctx, run.id).then(({ status }) => status);
+const statusOf = (team, run) => getRun(team.ctx, { runId: run.id }).then(({ status }) => status);
 
 /** Fills the one slot for applies, until the returned function is called. */
 async function busyWorker() {
@@ -79,7 +79,7 @@ describe("what stands in a run's way", () => {
     const run = await plan(team, id);
     expect(run.clearance.blockers).toEqual([]);
     await obstruct(team, id);
-    expect((await getRun(team.ctx, run.id)).clearance.blockers).toMatchObject([{ code }]);
+    expect((await getRun(team.ctx, { runId: run.id })).clearance.blockers).toMatchObject([{ code }]);
     expect((await problemOf(team.confirm(run))).code).toBe(code);
   });
 
@@ -134,7 +134,7 @@ describe("what stands in a run's way", () => {
       .set({ scheduleDueAt: subHours(new Date(), 30) })
       .where(eq(deployments.id, deploymentId));
     await runSchedules(team.ctx);
-    const run = await team.settled({ runId: (await team.deployment(deploymentId)).runs[0].id });
+    const run = await team.settled({ runId: (await team.deployment(deploymentId)).lastRun.id });
     expect(run).toMatchObject({ status: "planned", trigger: "schedule", clearance: { blockers: [] } });
     expect((await team.apply(run)).status).toBe("succeeded");
   });

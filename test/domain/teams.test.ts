@@ -24,10 +24,10 @@ test("a role that is not known is allowed nothing", async () => {
 });
 
 test("lists hold only the team's own, and a search is plain text", async () => {
-  expect((await listDeployments(other.ctx, {})).items).toEqual([]);
+  expect((await listDeployments(other.ctx, {})).data).toEqual([]);
   expect((await listAccounts(other.ctx)).map((account) => account.id)).not.toContain(where.accountId);
-  expect((await listDeployments(owner.ctx, { search: " ＬＡＢ" })).items).toHaveLength(1);
-  expect((await listDeployments(owner.ctx, { search: "l%" })).items).toEqual([]);
+  expect((await listDeployments(owner.ctx, { search: " ＬＡＢ" })).data).toHaveLength(1);
+  expect((await listDeployments(owner.ctx, { search: "l%" })).data).toEqual([]);
 });
 
 test("each change is audited with who made it, and no secret", async () => {

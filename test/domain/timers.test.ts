@@ -2,7 +2,7 @@ import { addHours, differenceInDays, differenceInHours, subDays, subHours } from
 import { range } from "es-toolkit";
 import { expect, onTestFinished, test } from "vitest";
 import { removeMember } from "@/lib/entry/administration/remove-member";
-import { editDeployment } from "@/lib/entry/api/rest-operations";
+import { editDeployment } from "@/lib/provisioning/deployments/edit-deployment";
 import { listInbox } from "@/lib/identity/notifications/inbox";
 import { changeRole } from "@/lib/identity/teams/members";
 import { reviewRun } from "@/lib/provisioning/approvals/review-run";
@@ -56,7 +56,7 @@ test("an expiry warns, is extended, yields to protection, and then destroys all 
   await setProtection(team.ctx, { deploymentId: id, protect: false });
   await runExpiries(team.ctx);
   expect((await listInbox(team.ctx, {})).data[0].text).toContain("destroyed in 24 hours");
-  expect((await team.deployment(id)).runs).toHaveLength(2);
+  expect(await team.runs(id)).toHaveLength(2);
   await team.setRow(id, expiring(subHours(new Date(), 1)));
   await Promise.all([runExpiries(team.ctx), runExpiries(team.ctx)]);
   expect(await team.latestRun(id)).toMatchObject({

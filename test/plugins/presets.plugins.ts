@@ -36,7 +36,7 @@ async function applyThroughKills(team, first) {
     if (status === "succeeded") return kills;
     expect(status, JSON.stringify(failure)).toBe("interrupted");
 
-    await vi.waitUntil(async () => (await team.deployment(deploymentId)).runs[0].kind === "recover", 60_000);
+    await vi.waitUntil(async () => (await team.deployment(deploymentId)).lastRun.kind === "recover", 60_000);
     const recovery = await team.latestRun(deploymentId);
     expect(recovery).toMatchObject({ status: "succeeded", failure: null });
     const deployment = await team.deployment(deploymentId);

@@ -1,3 +1,4 @@
+import { setEnvironmentData } from "node:worker_threads";
 import { afterAll, beforeAll, vi } from "vitest";
 
 /**
@@ -6,11 +7,12 @@ import { afterAll, beforeAll, vi } from "vitest";
  */
 export function useClock(start) {
   const RealDate = Date;
-  let offset = 0;
-  const now = () => RealDate.now() + offset;
-  const setNow = (time) => void (offset = new RealDate(time) - RealDate.now());
+  const offset = new Float64Array(new SharedArrayBuffer(8));
+  const now = () => RealDate.now() + offset[0];
+  const setNow = (time) => void (offset[0] = new RealDate(time) - RealDate.now());
   beforeAll(() => {
     setNow(start);
+    setEnvironmentData("clockOffset", offset);
     vi.stubGlobal(
       "Date",
       new Proxy(RealDate, {
@@ -20,6 +22,9 @@ export function useClock(start) {
       }),
     );
   });
-  afterAll(() => void vi.unstubAllGlobals());
+  afterAll(() => {
+    vi.unstubAllGlobals();
+    setEnvironmentData("clockOffset", undefined);
+  });
   return setNow;
 }

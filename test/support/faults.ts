@@ -115,7 +115,8 @@ export async function injectFaults({ webs, workers, runs, seed }) {
       });
     }
     const state = await stateOf(web, deploymentId);
-    const { resources, runs: history } = await admin.api("GET", `/deployments/${deploymentId}`);
+    const { resources } = await admin.api("GET", `/deployments/${deploymentId}`);
+    const { data: history } = await admin.api("GET", `/deployments/${deploymentId}/runs`);
     expect(state.unrecorded).toEqual([]);
     expect(state.summary.resources.map(({ id }) => id).sort(), "none is lost").toEqual(await inCloud(web));
     const recoveries = history.filter(({ kind }) => kind === "recover");

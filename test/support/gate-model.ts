@@ -323,8 +323,8 @@ export async function runGateModel(slipway, { seed, steps, wanted }) {
   world = await look();
   // Races decide part of the way, so it goes on for a while if it has not come everywhere yet.
   for (let step = 0; step < (wanted.every((name) => tally[name]) ? steps : 3 * steps); step++) {
-    const { scaleBack: pending, runs } = await admin.deployment(deploymentId);
-    const due = pending && runs[0].trigger !== "scaleBack";
+    const { scaleBack: pending, lastRun } = await admin.deployment(deploymentId);
+    const due = pending && lastRun.trigger !== "scaleBack";
     const moves = [...Array(6).fill(burst), scale, ...(due ? [scaleBack, scaleBack, scaleBack] : [])];
     writes = [];
     const [before, expected] = [world, await oneOf(moves)(step)];

@@ -4,5 +4,5 @@ import { prepareTemplate, pulumiCli } from "./prepare";
 export default async function setup(project) {
   // Each project inherits this file, and one round serves them all.
   if (!project.isRootProject()) return;
-  await Promise.all([bundleServer(), pulumiCli(), prepareTemplate()]);
+  await Promise.all([bundleServer().then(prepareTemplate), pulumiCli()]);
 }

@@ -91,7 +91,7 @@ export async function runModel(slipway, { seed, steps, blueprintIds, inCloud, fa
     await lease.release();
     await cancelling?.catch(() => {});
 
-    const [after, { status }] = [await admin.deployment(life.id), await getRun(admin.ctx, run.id)];
+    const [after, { status }] = [await admin.deployment(life.id), await getRun(admin.ctx, { runId: run.id })];
     const deleted = differenceBy(had, await own(), ({ id }) => id).length > 0;
     if (phase === "apply") count(`${run.trigger ?? run.kind} ${status}`);
     if (deleted && life.protected)
@@ -130,7 +130,7 @@ export async function runModel(slipway, { seed, steps, blueprintIds, inCloud, fa
         [life.size, oneOf([2, 3, 4, 5])],
       ]);
       // A tab that shows a plan which was never applied carries that plan's changes too.
-      const base = (await admin.deployment(life.id)).revisions.find(({ number }) => number === tab.basedOn);
+      const base = (await admin.revisions(life.id)).find(({ number }) => number === tab.basedOn);
       const started = await planDeployment(operator(), { ...tab, spec: { ...tab.spec, [field]: value } });
       if (started.revision === appliedRevision || started.revision === tab.basedOn) return;
       intend(started, {
@@ -146,7 +146,7 @@ export async function runModel(slipway, { seed, steps, blueprintIds, inCloud, fa
     },
     cancel: ({ openRun }) => cancelRun(anyone(), openRun.id),
     destroy: () => planDestroy(operator(), { deploymentId: life.id, keepStorage: oneOf([true, false]) }),
-    retry: ({ runs }) => retryRun(operator(), runs[0].id),
+    retry: ({ lastRun }) => retryRun(operator(), lastRun.id),
     async protect() {
       await setProtection(oneOf([admin, admin, people[1]]).ctx, {
         deploymentId: life.id,
@@ -206,7 +206,7 @@ export async function runModel(slipway, { seed, steps, blueprintIds, inCloud, fa
   };
 
   /** Mostly what moves a run along, so that the steps reach the later states. */
-  function likely({ openRun, status, runs, protected: isProtected }) {
+  function likely({ openRun, status, lastRun, protected: isProtected }) {
     const whenever = ["protect", "extend", "expire", "tick", "schedule"];
     if (openRun?.status === "planQueued") return [...Array(20).fill("plan"), "cancel", "edit", ...whenever];
     if (openRun?.status === "applyQueued")
@@ -235,7 +235,7 @@ export async function runModel(slipway, { seed, steps, blueprintIds, inCloud, fa
       "removeScheduler",
       ...whenever,
       ...(isProtected ? ["protect", "protect"] : []),
-      ...(runs[0].status === "succeeded" ? [] : ["retry", "retry"]),
+      ...(lastRun.status === "succeeded" ? [] : ["retry", "retry"]),
     ];
   }
 

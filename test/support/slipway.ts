@@ -19,10 +19,11 @@ import { getDeployment, getEditable } from "@/lib/provisioning/deployments/get-d
 import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
 import { planDestroy } from "@/lib/provisioning/deployments/plan-destroy";
 import { planImport } from "@/lib/provisioning/deployments/plan-import";
+import { listRevisions } from "@/lib/provisioning/deployments/revision-history";
 import { getDrift, requestDriftCheck } from "@/lib/provisioning/drift/drift";
 import { confirmRun } from "@/lib/provisioning/runs/confirm-run";
 import { followRun } from "@/lib/provisioning/runs/follow-run";
-import { getRun } from "@/lib/provisioning/runs/get-run";
+import { getRun, listRuns } from "@/lib/provisioning/runs/get-run";
 import { deployments } from "@/lib/provisioning/tables";
 import { initialValues } from "@/lib/spec/read";
 import { collectWorkload } from "@/lib/workloads/collection/collect-workload";
@@ -189,7 +190,7 @@ export class Team {
   }
 
   async latestRun(id) {
-    return this.settled({ runId: (await this.deployment(id)).runs[0].id });
+    return this.settled({ runId: (await this.deployment(id)).lastRun.id });
   }
 
   /** No page can do this. */
@@ -275,6 +276,17 @@ export class Team {
     return getDeployment(this.ctx, id);
   }
 
+  async runs(deploymentId) {
+    return (await listRuns(this.ctx, { deploymentId, limit: 500 })).data;
+  }
+
+  /** Its revisions, newest first, each with whether it is the deployment's current one. */
+  async revisions(deploymentId) {
+    const { currentRevision } = await this.deployment(deploymentId);
+    const { data } = await listRevisions(this.ctx, { deploymentId, limit: 500 });
+    return data.map((revision) => ({ ...revision, current: revision.number === currentRevision?.number }));
+  }
+
   /** Follows a run until it rests, or until an event satisfies `until`. */
   async events(runId, { after = 0, until = (_event) => false } = {}) {
     const events = [];
@@ -287,7 +299,7 @@ export class Team {
 
   async settled({ runId }) {
     await this.events(runId);
-    return getRun(this.ctx, runId);
+    return getRun(this.ctx, { runId });
   }
 }
 

@@ -1,8 +1,5 @@
-import { readFileSync, realpathSync } from "node:fs";
-import { join } from "node:path";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { can, SCOPES } from "@/lib/identity/core/roles";
-import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import { LIVES } from "./lives";
 
 export const ADMIN = { email: "admin@example.com", password: "a long test password" };
@@ -14,19 +11,6 @@ export const UNATTENDED = {
   SLIPWAY_SANDBOX_PACE: "0",
   SLIPWAY_COLLECT_MINUTES: "0",
 };
-
-/** The build's own list of server actions, by name. */
-export function serverActions(root = PACKAGE_ROOT) {
-  const { node } = JSON.parse(
-    readFileSync(join(root, ".next/server/server-reference-manifest.json"), "utf8"),
-  );
-  return Object.fromEntries(
-    Object.entries(node).map(([id, action]) => [
-      action.exportedName ?? Object.values(action.workers)[0].exportedName,
-      { id },
-    ]),
-  );
-}
 
 /** One person at a running server, by cookie or by token. */
 export class Caller {
@@ -63,25 +47,18 @@ export class Caller {
     return new URL(url).searchParams.get("error");
   }
 
-  /** An operation by name, or one of the actions that need no sign-in. */
-  async action(name, input) {
-    const actions = serverActions(join(realpathSync(this.server.cli), "../.."));
-    const { id } = actions[name] ?? actions.perform;
-    const args = actions[name] ? [input] : [name, input ?? null];
-    const text = await (
-      await this.fetch("/join", {
-        method: "POST",
-        headers: { "next-action": id },
-        body: JSON.stringify(args),
-      })
-    ).text();
-    return JSON.parse(/\w:(\{"(?:data|problem)":.*)\n$/.exec(text)[1]);
+  async post(path, input, headers = {}) {
+    const init = { method: "POST", headers: { "content-type": "application/json", ...headers } };
+    return (await this.fetch(path, { ...init, body: JSON.stringify(input ?? null) })).json();
   }
 
-  async query(name, input) {
-    return (
-      await this.fetch(`/api/queries/${name}`, { method: "POST", body: JSON.stringify(input ?? null) })
-    ).json();
+  /** Calls an operation as the pages do. */
+  call(name, input?) {
+    return this.post(`/api/operations/${name}`, input);
+  }
+
+  callByLink(name, input) {
+    return this.post(`/api/links/${name}`, input);
   }
 
   request(method, path, body?, headers = {}) {
@@ -144,7 +121,7 @@ export class Caller {
   async invite(role, email = `${crypto.randomUUID()}@example.com`) {
     const { link } = await this.api("POST", "/invitations", { email, role });
     const guest = new Caller(this.server);
-    await guest.action("acceptInvitationAction", {
+    await guest.callByLink("acceptInvitation", {
       code: link.split("#code=")[1],
       name: `Test ${role}`,
       password: ADMIN.password,
@@ -159,7 +136,7 @@ export class Caller {
 
   async makeToken(role) {
     this.token = (
-      await this.action("createToken", {
+      await this.call("createToken", {
         name: "test",
         days: 1,
         scopes: SCOPES.filter((scope) => can(role, scope)),

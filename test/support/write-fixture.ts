@@ -44,7 +44,7 @@ await admin.api("PUT", `/deployments/${ids["ack-node-pool"]}/schedule`, {
 });
 await admin.api("PUT", `/deployments/${ids["volcengine-ecs"]}/expiry`, { days: 3650 });
 await admin.api("PUT", "/policy", { destructive: true, nodes: { effect: "warn", most: 5 } });
-await admin.api("PUT", "/budgets", { currency: "CNY", sandbox: true, monthly: 5000 });
+await admin.api("PUT", "/budgets", { currency: "CNY", sandbox: true, amount: 5000 });
 await admin.api("POST", "/channels", {
   name: "Ops",
   kind: "slack",

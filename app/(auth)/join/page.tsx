@@ -2,18 +2,11 @@ import type { ReactNode } from "react";
 import { ssoChoices } from "@/app/_server/providers";
 import { services } from "@/app/_server/services";
 import { titled } from "@/app/_server/title";
-import { acceptInvitationAction, openInvitationAction } from "@/app/actions";
 import { JoinForm } from "@/components/auth/join-form";
 import { MIN_PASSWORD_LENGTH } from "@/lib/platform/input";
 
 export const generateMetadata = titled("join");
 
 export default function JoinPage(): ReactNode {
-  return (
-    <JoinForm
-      minPasswordLength={MIN_PASSWORD_LENGTH}
-      {...{ openInvitationAction, acceptInvitationAction }}
-      providers={ssoChoices(services().settings)}
-    />
-  );
+  return <JoinForm minPasswordLength={MIN_PASSWORD_LENGTH} providers={ssoChoices(services().settings)} />;
 }

@@ -2,7 +2,6 @@ import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { services } from "@/app/_server/services";
 import { titled } from "@/app/_server/title";
-import { completeSetupAction } from "@/app/actions";
 import { SetupForm } from "@/components/auth/setup-form";
 import { needsSetup } from "@/lib/identity/auth/setup";
 import { MIN_PASSWORD_LENGTH } from "@/lib/platform/input";
@@ -11,5 +10,5 @@ export const generateMetadata = titled("setup");
 
 export default async function SetupPage(): Promise<ReactNode> {
   if (!(await needsSetup(services().db))) redirect("/sign-in");
-  return <SetupForm minPasswordLength={MIN_PASSWORD_LENGTH} {...{ completeSetupAction }} />;
+  return <SetupForm minPasswordLength={MIN_PASSWORD_LENGTH} />;
 }

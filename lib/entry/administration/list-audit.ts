@@ -1,12 +1,13 @@
-import { and, desc, eq, gte, inArray, lt, lte, sql } from "drizzle-orm";
+import { and, desc, eq, gte, inArray, isNull, lt, lte, type SQL, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import * as z from "zod";
+import { SLIPWAY } from "@/lib/identity/core/audit-actions";
 import { NoInput, operation } from "@/lib/identity/core/operation";
-import { accounts, auditEntries, users } from "@/lib/identity/tables";
+import { accounts, auditEntries, teams, users } from "@/lib/identity/tables";
 import { given, iso } from "@/lib/platform/db/rows";
 import { Moment, TypedText } from "@/lib/platform/input";
 import { cursorPage, type CursorPage, PageLimit } from "@/lib/platform/paging";
-import { deployments, runs } from "@/lib/provisioning/tables";
+import { costCentres, deployments, type Run, runs } from "@/lib/provisioning/tables";
 
 export interface AuditView extends Pick<
   typeof auditEntries.$inferSelect,
@@ -16,18 +17,23 @@ export interface AuditView extends Pick<
   at: string;
   /** Null when Slipway itself acted. */
   user: { name: string; email: string } | null;
-  target: string | null;
+  /** For a step of a run that Slipway took: what set that run off, if no person did. */
+  trigger: Run["trigger"];
+  /** The name of what was acted on. */
+  target: string;
 }
 
 export const listAudit = operation({
   route: "GET /audit",
   summary: "Read the audit trail, newest first",
-  query: "audit",
   permission: "manageTeam",
   input: z.object({
     /** An action such as `run.confirm`, or its first word. */
     action: TypedText.max(60).optional(),
-    userId: z.uuid().optional(),
+    userId: z
+      .union([z.uuid(), z.literal(SLIPWAY)])
+      .optional()
+      .describe("`slipway` finds its own steps"),
     /** Part of the name of what was acted on. */
     search: TypedText.toLowerCase().max(200).optional(),
     from: Moment.optional(),
@@ -41,25 +47,34 @@ export const listAudit = operation({
   async run({ db, actor }, request): Promise<CursorPage<AuditView>> {
     const { id, at, action, address, token, targetId, details } = auditEntries;
     const person = alias(users, "person");
-    const target = sql<
-      string | null
-    >`coalesce(${deployments.name} || coalesce(' #' || ${runs.number}, ''), ${person.email}, ${accounts.name}, ${details} ->> 'name', ${details} ->> 'email')`;
+    const detail = (name: string): SQL => sql`${details} ->> ${name}::text`;
+    // A budget is named after what it is for. What belongs to the whole team is named after the team.
+    const subject = sql`case when starts_with(${action}, 'budget.')
+      then coalesce(${detail("deploymentId")}, ${detail("costCentreId")}, ${detail("userId")})::uuid else ${targetId} end`;
+    const target = sql<string>`coalesce(${deployments.name} || coalesce(' #' || ${runs.number}, ''), ${person.email},
+      ${accounts.name}, ${detail("name")}, ${costCentres.name}, ${detail("email")},
+      (${detail("currency")}) || ' → ' || (${detail("into")}), ${teams.name})`;
     const rows = await db
       .select({
         ...{ id: sql<string>`${id}::text`, at: iso(at), action, address, token, targetId, details, target },
+        trigger: sql<Run["trigger"]>`case when ${auditEntries.userId} is null then ${runs.trigger} end`,
         user: { name: users.name, email: users.email },
       })
       .from(auditEntries)
       .leftJoin(users, eq(users.id, auditEntries.userId))
-      .leftJoin(person, eq(person.id, targetId))
+      .innerJoin(teams, eq(teams.id, auditEntries.teamId))
+      .leftJoin(person, eq(person.id, subject))
       .leftJoin(accounts, eq(accounts.id, targetId))
+      .leftJoin(costCentres, eq(costCentres.id, subject))
       .leftJoin(runs, eq(runs.id, targetId))
-      .leftJoin(deployments, eq(deployments.id, sql`coalesce(${runs.deploymentId}, ${targetId})`))
+      .leftJoin(deployments, eq(deployments.id, sql`coalesce(${runs.deploymentId}, ${subject})`))
       .where(
         and(
           eq(auditEntries.teamId, actor.teamId),
           given(request.action, (text) => sql`starts_with(${action}, ${text})`),
-          given(request.userId, (userId) => eq(auditEntries.userId, userId)),
+          given(request.userId, (userId) =>
+            userId === SLIPWAY ? isNull(auditEntries.userId) : eq(auditEntries.userId, userId),
+          ),
           given(request.search, (text) => sql`strpos(lower(${target}), ${text}) > 0`),
           given(request.from, (time) => gte(at, new Date(time))),
           given(request.to, (time) => lte(at, new Date(time))),
@@ -74,7 +89,6 @@ export const listAudit = operation({
 
 /** Everyone who is in the trail, whether or not they are still in the team. */
 export const listAuditPeople = operation({
-  query: "auditPeople",
   permission: "manageTeam",
   input: NoInput,
   async run({ db, actor }): Promise<{ id: string; name: string }[]> {

@@ -77,7 +77,6 @@ const selfOrAdmin = (userId: string, actor: Actor): Permission =>
 export const getHoldings = operation({
   route: "GET /members/{userId}/holdings",
   summary: "List what a member owns, schedules and holds",
-  query: "holdings",
   permission: (userId, actor) => (userId === actor.userId ? "read" : "manageTeam"),
   input: Id,
   async run(ctx, userId): Promise<Holdings> {

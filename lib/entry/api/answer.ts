@@ -25,7 +25,7 @@ export async function answer(
   const reads = route.method === "GET";
   const given = reads
     ? readQuery(route, new URL(request.url).searchParams)
-    : parseInput(JsonObjectInput, (await readJson(request, route.mostBytes)) ?? {});
+    : parseInput(JsonObjectInput, (await readJson(request, route.maxBytes)) ?? {});
   // A misspelt `expiresInDays` that was ignored would cost money.
   const unknown = reads ? [] : difference(Object.keys(given), Object.keys(route.shape.properties ?? {}));
   if (unknown.length > 0) throw invalid(unknown.map((name) => ({ path: name, code: "unknownField" })));

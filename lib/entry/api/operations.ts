@@ -1,8 +1,7 @@
-// Every operation that a browser or a script can reach. The server action, the queries, REST and OpenAPI all read this.
+// Every operation that a page or a script can call. The pages' route, REST and OpenAPI all read this list.
 export { listAudit, listAuditPeople } from "@/lib/entry/administration/list-audit";
 export { removeAccount } from "@/lib/entry/administration/remove-account";
 export { getHoldings, removeMember } from "@/lib/entry/administration/remove-member";
-export { describeBlueprints } from "./blueprints";
 export { addSampleFleet, removeSampleFleet } from "@/lib/entry/sample/sample-fleet";
 export { listOptions, quoteInstanceTypes } from "@/lib/identity/accounts/catalog";
 export { listAccounts } from "@/lib/identity/accounts/list-accounts";
@@ -28,34 +27,51 @@ export { changeRole, listMembers } from "@/lib/identity/teams/members";
 export { addTeam, renameTeam } from "@/lib/identity/teams/teams";
 export { listAlerts } from "@/lib/monitoring/alerts/list-alerts";
 export { listBudgets, removeBudget, saveBudget } from "@/lib/monitoring/budgets/budgets";
-export { assignSpend, listAssignments } from "@/lib/monitoring/cost-centres/assignments";
-export { listCostCentres, saveCostCentre } from "@/lib/monitoring/cost-centres/cost-centres";
 export { listFreshness } from "@/lib/monitoring/collection/freshness";
 export { collectNow } from "@/lib/monitoring/collection/schedule";
+export { assignSpend, listAssignments } from "@/lib/monitoring/cost-centres/assignments";
+export { listCostCentres, saveCostCentre } from "@/lib/monitoring/cost-centres/cost-centres";
+export { getDeploymentSpend } from "@/lib/monitoring/costs/deployment-spend";
 export { getCosts } from "@/lib/monitoring/costs/get-costs";
 export { getShowback } from "@/lib/monitoring/costs/get-showback";
 export { getOverview } from "@/lib/monitoring/costs/overview";
+export { importDiscoveries, listDiscoveries, startScan } from "@/lib/monitoring/discovery/discoveries";
+export {
+  listExchangeRates,
+  removeExchangeRate,
+  saveExchangeRate,
+} from "@/lib/monitoring/prices/exchange-rates";
+export {
+  clearPriceSheet,
+  listPrices,
+  replacePriceSheet,
+  setPrice,
+} from "@/lib/monitoring/prices/price-sheet";
 export { getAdvice } from "@/lib/monitoring/spot/get-advice";
 export { getFleet } from "@/lib/monitoring/spot/get-fleet";
 export { getMarket } from "@/lib/monitoring/spot/get-market";
 export { shockSandboxMarket } from "@/lib/monitoring/spot/market-shock";
+export { listSavings, planAdvice } from "@/lib/monitoring/spot/savings";
 export { watchTypes } from "@/lib/monitoring/spot/watches";
 export { reviewRun } from "@/lib/provisioning/approvals/review-run";
 export { assess } from "@/lib/provisioning/deployments/assess";
+export { editDeployment } from "@/lib/provisioning/deployments/edit-deployment";
 export { forgetDeployment } from "@/lib/provisioning/deployments/forget-deployment";
 export { getConnectHints, getDeployment } from "@/lib/provisioning/deployments/get-deployment";
 export { issueKubeconfig } from "@/lib/provisioning/deployments/kubeconfig";
-export { listDeployments, pageDeployments } from "@/lib/provisioning/deployments/list-deployments";
+export { listDeploymentFacets, listDeployments } from "@/lib/provisioning/deployments/list-deployments";
 export { shareDeployment, transferDeployment } from "@/lib/provisioning/deployments/ownership";
 export { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
 export { planDestroy } from "@/lib/provisioning/deployments/plan-destroy";
 export { planFromPreset } from "@/lib/provisioning/deployments/plan-from-preset";
 export { planImport } from "@/lib/provisioning/deployments/plan-import";
 export { removeDeployment } from "@/lib/provisioning/deployments/remove-deployment";
+export { listRevisions } from "@/lib/provisioning/deployments/revision-history";
 export { planRollBack } from "@/lib/provisioning/deployments/roll-back";
 export { getDrift, requestDriftCheck, settleDrift } from "@/lib/provisioning/drift/drift";
 export { exportDeployment } from "@/lib/provisioning/export/export-deployment";
 export { exemptDeployment, getPolicy, savePolicy } from "@/lib/provisioning/guardrails/team-policy";
+export { changeDeployments } from "@/lib/provisioning/lifecycle/change-many";
 export { resumeTimers } from "@/lib/provisioning/lifecycle/held-timers";
 export {
   extendExpiry,
@@ -66,7 +82,7 @@ export {
 export { saveSchedule } from "@/lib/provisioning/lifecycle/schedule";
 export { cancelRun } from "@/lib/provisioning/runs/cancel-run";
 export { confirmRun } from "@/lib/provisioning/runs/confirm-run";
-export { readEvents } from "@/lib/provisioning/runs/events";
+export { listEvents } from "@/lib/provisioning/runs/events";
 export { getRun, listRuns } from "@/lib/provisioning/runs/get-run";
 export { getImpact } from "@/lib/provisioning/runs/impact";
 export { recoverDeployment } from "@/lib/provisioning/runs/recover-deployment";
@@ -88,7 +104,7 @@ export {
   rollNodes,
 } from "@/lib/workloads/nodes/node-actions";
 export { reviewAction } from "@/lib/workloads/nodes/review-request";
-export { steerTask } from "@/lib/workloads/nodes/steer-task";
+export { setTaskState } from "@/lib/workloads/nodes/set-task-state";
 export { getUsage } from "@/lib/workloads/usage/get-usage";
 export {
   addClusterUser,
@@ -96,31 +112,6 @@ export {
   listClusterUsers,
   removeClusterUser,
 } from "@/lib/workloads/users/cluster-users";
-
-export * from "./rest-operations";
-
-export { describeSpecs, loadSpecs } from "./spec-files";
-
-export {
-  getDiscoveries,
-  importDiscoveries,
-  pageDiscoveries,
-  startScan,
-} from "@/lib/monitoring/discovery/discoveries";
-export { changeDeployments } from "@/lib/provisioning/lifecycle/change-many";
+export { describeBlueprints } from "./blueprints";
 export { planFromFile } from "./plan-from-file";
-
-export { listDeploymentFacets } from "@/lib/provisioning/deployments/list-deployments";
-
-export {
-  clearPriceSheet,
-  listPrices,
-  replacePriceSheet,
-  setPrice,
-} from "@/lib/monitoring/prices/price-sheet";
-export {
-  listExchangeRates,
-  removeExchangeRate,
-  saveExchangeRate,
-} from "@/lib/monitoring/prices/exchange-rates";
-export { listSavings, planAdvice } from "@/lib/monitoring/spot/savings";
+export { readSpecs } from "./spec-files";

@@ -126,7 +126,7 @@ export const planFromFile = operation({
   // Only the file says which deployment it is. `assess` and `planDeployment` check the relation to that one.
   relation: "none",
   input: FileRequest,
-  mostBytes: MAX_FILE_REQUEST_BYTES,
+  maxBytes: MAX_FILE_REQUEST_BYTES,
   async run(ctx, request): Promise<StartedRun & { notes: string[] }> {
     const loaded = await specIn(ctx, request);
     const { blueprintId } = loaded;

@@ -2,14 +2,14 @@ import { AppError, invalid } from "@/lib/platform/errors";
 import { MAX_INPUT_BYTES } from "@/lib/platform/sizes";
 
 /** An empty body is nothing. Reading stops at the limit, whatever length was declared. */
-export async function readJson(request: Request, mostBytes = MAX_INPUT_BYTES): Promise<unknown> {
+export async function readJson(request: Request, maxBytes = MAX_INPUT_BYTES): Promise<unknown> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   await request.body?.pipeTo(
     new WritableStream({
       write(chunk: Uint8Array) {
-        if ((size += chunk.length) > mostBytes)
-          throw new AppError(mostBytes > MAX_INPUT_BYTES ? "fileTooLarge" : "tooLarge");
+        if ((size += chunk.length) > maxBytes)
+          throw new AppError(maxBytes > MAX_INPUT_BYTES ? "fileTooLarge" : "tooLarge");
         chunks.push(chunk);
       },
     }),

@@ -10,7 +10,7 @@ import { jsonSchemaOf } from "./json-schema";
 import * as operations from "./operations";
 
 /** An operation as REST shows it. */
-export interface Route extends Pick<OperationDeclaration, "summary" | "secret" | "mostBytes"> {
+export interface Route extends Pick<OperationDeclaration, "summary" | "secret" | "maxBytes"> {
   method: string;
   path: string;
   parameters: string[];
@@ -26,13 +26,13 @@ const PARAMETER = /\{(\w+)\}/g;
 const ANSWERS: Record<string, { schema: object; paged: boolean }> = generated.answers;
 
 function routeOf([name, operation]: [string, Operation<never, unknown>]): Route {
-  const { route, summary, input, documentedInput = input, secret, mostBytes, withRawInput } = operation;
+  const { route, summary, input, documentedInput = input, secret, maxBytes, withRawInput } = operation;
   const [method = "", path = ""] = found(route).split(" ");
   const parameters = [...path.matchAll(PARAMETER)].map(([, name = ""]) => name);
   const fields = documentedInput instanceof z.ZodObject ? documentedInput : undefined;
   const call: Route["call"] = (ctx, given) =>
     withRawInput(ctx, input === Id ? given[parameters[0] ?? ""] : given);
-  const described = { method, path, parameters, summary, secret, mostBytes };
+  const described = { method, path, parameters, summary, secret, maxBytes };
   const { schema, paged } = found(ANSWERS[name]);
   if (!paged) return { ...described, output: schema, call, shape: fields ? jsonSchemaOf(fields) : {} };
   const properties = { data: schema, nextCursor: { type: ["string", "null"] } };
@@ -66,9 +66,8 @@ export function findRoute(method: string, path: string): { route: Route; params:
 export function readQuery({ shape }: Route, query: URLSearchParams): JsonObject {
   return mapValues(Object.fromEntries(query), (text, name) => {
     const property = shape.properties?.[name];
-    const isText =
-      typeof property !== "object" ||
-      !["integer", "number", "boolean", "object"].includes(String(property.type));
+    const types = typeof property === "object" ? (property.anyOf ?? [property]).map(({ type }) => type) : [];
+    const isText = !types.some((type) => ["integer", "number", "boolean", "object"].includes(String(type)));
     return isText ? text : (attempt((): Json => JSON.parse(text))[1] ?? text);
   });
 }

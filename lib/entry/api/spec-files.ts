@@ -30,18 +30,11 @@ export function sourceOf({ text, files }: z.output<typeof FileInput>): Source {
   return source;
 }
 
-export const loadSpecs = operation({
-  query: "specsInFile",
-  permission: "read",
-  input: FileInput,
-  mostBytes: MAX_FILE_REQUEST_BYTES,
-  async run({ fileReader }, input): Promise<LoadedSpec[]> {
-    return fileReader.specs(sourceOf(input));
-  },
-});
-
 export interface DescribedSpec extends Omit<LoadedSpec, "notes"> {
+  /** What could not be taken over as it is, in sentences. */
   notes: string[];
+  /** The same notes, each with its code, path and line. */
+  issues: FileIssue[];
 }
 
 export async function noteWording(): Promise<(note: FileIssue) => string> {
@@ -52,15 +45,15 @@ export async function noteWording(): Promise<(note: FileIssue) => string> {
   return (note) => compact([note.line && `Line ${note.line}`, note.path, sentenceOf(note)]).join(": ");
 }
 
-export const describeSpecs = operation({
+export const readSpecs = operation({
   route: "POST /spec-files",
   summary: "Read a spec file, an API body, Terraform or a Pulumi export",
   permission: "read",
   input: FileInput,
-  mostBytes: MAX_FILE_REQUEST_BYTES,
+  maxBytes: MAX_FILE_REQUEST_BYTES,
   async run({ fileReader }, input): Promise<DescribedSpec[]> {
     const specs = await fileReader.specs(sourceOf(input));
     const inWords = await noteWording();
-    return specs.map((loaded) => ({ ...loaded, notes: loaded.notes.map(inWords) }));
+    return specs.map((loaded) => ({ ...loaded, notes: loaded.notes.map(inWords), issues: loaded.notes }));
   },
 });

@@ -26,10 +26,7 @@ async function startPages(services: Services, settings: Settings, dev: boolean):
   const time = await serveMetrics(services);
   return (request, response) => {
     time(response);
-    admit(request, response).then(
-      (admitted) => admitted && void handle(request, response),
-      () => response.destroy(),
-    );
+    if (admit(request, response)) void handle(request, response);
   };
 }
 

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import { everyPage } from "@/lib/platform/every-page";
 import type { CursorPage } from "@/lib/platform/paging";
-import { isSameName } from "@/lib/provisioning/core/deployment-name";
+import { isSameName } from "@/lib/provisioning/core/typed-name";
 import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
-import type { RunView } from "@/lib/provisioning/runs/get-run";
+import type { RunSummary, RunView } from "@/lib/provisioning/runs/get-run";
 import type { StartedRun } from "@/lib/provisioning/runs/start-run";
 import type { DeploymentSummary } from "@/lib/provisioning/store/summaries";
 import { type Api, CommandError, connect, saveLogin } from "./connection";
@@ -53,21 +53,16 @@ async function planFile(api: Api, options: FileOptions): Promise<string> {
   return runId;
 }
 
+function pagesOf<Item>(api: Api, path: string, filters: object = {}): AsyncGenerator<CursorPage<Item>> {
+  return everyPage((cursor) => api<CursorPage<Item>>("GET", path, { ...filters, cursor, limit: 500 }));
+}
+
 async function deploymentsOf(
   api: Api,
   filters: Record<string, string | undefined>,
 ): Promise<DeploymentSummary[]> {
   const all: DeploymentSummary[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await api<CursorPage<DeploymentSummary>>("GET", "deployments", {
-      ...filters,
-      cursor,
-      limit: 500,
-    });
-    all.push(...page.data);
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
+  for await (const { data } of pagesOf<DeploymentSummary>(api, "deployments", filters)) all.push(...data);
   return all;
 }
 
@@ -126,11 +121,19 @@ async function apply(options: FileOptions & ApplyOptions): Promise<void> {
   await applyPlan(connection, await planFile(connection.api, options), options);
 }
 
+/** Without a number, it gives the last run. */
+async function runNumbered(api: Api, name: string, wanted: string | undefined): Promise<RunSummary> {
+  const { id } = await deploymentNamed(api, name);
+  for await (const { data } of pagesOf<RunSummary>(api, `deployments/${id}/runs`)) {
+    const run = data.find(({ number }) => !wanted || number === Number(wanted));
+    if (run) return run;
+  }
+  throw new CommandError(`${name} has no such run.`);
+}
+
 async function logs(name: string, options: OutputOptions & { run?: string }): Promise<void> {
   const { api } = await connect();
-  const { runs } = await api<DeploymentView>("GET", `deployments/${(await deploymentNamed(api, name)).id}`);
-  const run = runs.find(({ number }) => !options.run || number === Number(options.run));
-  if (!run) throw new CommandError(`${name} has no such run.`);
+  const run = await runNumbered(api, name, options.run);
   await follow(api, run.id, (event) =>
     options.json ? answer(options, event) : say(options, eventText(event)),
   );

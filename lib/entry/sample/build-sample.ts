@@ -54,7 +54,7 @@ async function deploy(
   const { status } = await teamRun(ctx, runId);
   if (status !== "succeeded") throw new Error(`The run of ${name} ended as ${status}`);
   if (!steady) await ctx.clouds.sandbox.enableStockouts(accessTo(ctx.vault, account).credentials);
-  if (budget) await saveBudget(ctx, { deploymentId, currency: "CNY", monthly: budget });
+  if (budget) await saveBudget(ctx, { deploymentId, currency: "CNY", amount: budget });
 }
 
 async function addedBy(db: Db, teamId: string, accountIds: string[]): Promise<string> {

@@ -38,7 +38,6 @@ function withoutAddresses({ facts, ...option }: Option): Option {
 export const listOptions = operation({
   route: "GET /accounts/{accountId}/catalog/{list}",
   summary: "List what an account offers, such as regions, zones or keyPairs",
-  query: "options",
   permission: "read",
   input: Where.extend({ list: Word, params: z.record(Word, Word).optional() }),
   async run(ctx, request): Promise<Option[]> {
@@ -50,7 +49,6 @@ export const listOptions = operation({
 export const quoteInstanceTypes = operation({
   route: "POST /accounts/{accountId}/quotes",
   summary: "Quote instance types",
-  query: "quotes",
   permission: "read",
   input: Where.extend({
     machines: z.array(z.object({ instanceType: Word, zoneId: Word })).max(20),

@@ -23,7 +23,6 @@ export interface AccountView {
 export const listAccounts = operation({
   route: "GET /accounts",
   summary: "List cloud accounts",
-  query: "accounts",
   permission: "read",
   input: NoInput,
   async run(ctx): Promise<AccountView[]> {

@@ -1,20 +1,25 @@
 import * as z from "zod";
-import type { ReadinessCheck } from "@/lib/clouds/readiness";
+import { fixArguments, type ReadinessCheck } from "@/lib/clouds/readiness";
 import { Region } from "@/lib/clouds/region";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { operation } from "../core/operation";
+import { translatorFor } from "../notifications/wording";
 import { accessTo, teamAccount } from "./access";
 
-export const ReadinessRequest = z.object({ accountId: z.string(), region: Region.optional() });
-
-/** Asks the cloud anew each time: whoever calls this has often just put something right. */
+/** Asks the cloud anew each time, because the caller has often just put something right. */
 export const checkReadiness = operation({
-  query: "readiness",
+  route: "GET /accounts/{accountId}/readiness",
+  summary: "Check what the cloud needs of an account before a run",
   permission: "read",
-  input: ReadinessRequest,
-  async run(ctx, { accountId, region }): Promise<ReadinessCheck[]> {
+  input: z.object({ accountId: z.string(), region: Region.optional() }),
+  async run(ctx, { accountId, region }): Promise<(ReadinessCheck & { fix: string })[]> {
     const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
     const where = region ?? CLOUD_PROFILES[account.cloud].defaultRegion(account.details);
-    return ctx.clouds.catalog(accessTo(ctx.vault, account), where, { freshStock: true }).readiness();
+    const catalog = ctx.clouds.catalog(accessTo(ctx.vault, account), where, { freshStock: true });
+    const t = await translatorFor("en");
+    return (await catalog.readiness()).map((check) => ({
+      ...check,
+      fix: check.ok ? "" : `${t(`readiness.fixes.${check.remedy}`, fixArguments(check))} ${check.link}`,
+    }));
   },
 });

@@ -5,7 +5,7 @@ import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
 import { rateLimiter, waitFor } from "@/lib/platform/db/rate-limit";
 import { AppError, found, invalid } from "@/lib/platform/errors";
-import { Email, type FormValues, NewPassword, parseInput } from "@/lib/platform/input";
+import { Email, NewPassword, parseInput } from "@/lib/platform/input";
 import type { Settings } from "@/lib/platform/settings";
 import type { Vault } from "@/lib/platform/vault";
 import { audit, auditInEveryTeam } from "../audit/audit";
@@ -104,7 +104,7 @@ export const issuePasswordReset = operation({
 /** The answer is the same, and as quick, whether or not the address has an account. */
 export async function requestPasswordReset(
   { db, vault, settings, log }: Services,
-  raw: FormValues,
+  raw: unknown,
   { address = "" }: Client,
 ): Promise<void> {
   const { email } = parseInput(z.object({ email: Email }), raw);
@@ -131,7 +131,7 @@ export async function requestPasswordReset(
 /** A link works once, because it must be newer than the password. */
 export async function resetPassword(
   services: Services,
-  raw: FormValues,
+  raw: unknown,
   { address }: Client,
 ): Promise<{ email: string }> {
   const { code, password } = parseInput(ResetRequest, raw);

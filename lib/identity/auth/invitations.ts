@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
 import { deleteOwn, iso } from "@/lib/platform/db/rows";
 import { AppError, invalid } from "@/lib/platform/errors";
-import { DisplayName, Email, type FormValues, NewPassword, parseInput } from "@/lib/platform/input";
+import { DisplayName, Email, NewPassword, parseInput } from "@/lib/platform/input";
 import { audit } from "../audit/audit";
 import type { Services } from "../core/context";
 import { Id, NoInput, operation } from "../core/operation";
@@ -84,7 +84,6 @@ export const invite = operation({
 export const listInvitations = operation({
   route: "GET /invitations",
   summary: "List open invitations",
-  query: "invitations",
   permission: "manageTeam",
   input: NoInput,
   async run({ db, actor }): Promise<InvitationView[]> {
@@ -109,7 +108,7 @@ export const revokeInvitation = operation({
   },
 });
 
-export async function openInvitation({ db }: Services, code: string): Promise<OpenedInvitation> {
+export async function openInvitation({ db }: Services, code: unknown): Promise<OpenedInvitation> {
   const [invitation] = await db
     .select({
       teamName: teams.name,
@@ -139,7 +138,7 @@ export async function acceptInvitations(
     .returning();
   for (const { teamId, role } of accepted) {
     if (!(await confirmedRoleOf(tx, teamId, by.userId)))
-      await setMembership(tx, { ...by, teamId }, by.userId, role);
+      await setMembership(tx, { ...by, teamId }, by.userId, role, { invited: true });
   }
   return accepted.length;
 }
@@ -147,7 +146,7 @@ export async function acceptInvitations(
 /** A new address chooses a password. A known one must give its own, so that a link never opens someone's account. */
 export async function acceptInvitation(
   services: Services,
-  raw: FormValues,
+  raw: unknown,
   { address }: Client,
 ): Promise<{ email: string }> {
   const { db } = services;

@@ -15,7 +15,6 @@ export interface Profile {
 }
 
 export const getProfile = operation({
-  query: "profile",
   permission: "self",
   input: NoInput,
   async run({ db, actor, settings }): Promise<Profile> {

@@ -4,7 +4,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { setFact } from "@/lib/platform/db/facts";
 import { installation } from "@/lib/platform/db/tables";
 import { AppError } from "@/lib/platform/errors";
-import { DisplayName, Email, type FormValues, NewPassword, parseInput } from "@/lib/platform/input";
+import { DisplayName, Email, NewPassword, parseInput } from "@/lib/platform/input";
 import { inTransaction, type Services } from "../core/context";
 import { users } from "../tables";
 import { createTeam } from "../teams/teams";
@@ -39,7 +39,7 @@ export async function issueSetupCode(db: Db): Promise<string> {
 
 export async function completeSetup(
   services: Services,
-  raw: FormValues,
+  raw: unknown,
   { address }: Client = {},
 ): Promise<void> {
   const { code, name, teamName, email, password } = parseInput(SetupRequest, raw);

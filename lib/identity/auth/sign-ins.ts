@@ -105,7 +105,6 @@ export const endOwnSignIn = operation({
 });
 
 export const listSignIns = operation({
-  query: "signIns",
   permission: "self",
   input: NoInput,
   async run({ db, actor }): Promise<SignInView[]> {

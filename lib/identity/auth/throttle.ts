@@ -10,12 +10,12 @@ import { verifyPassword } from "./passwords";
 const WINDOW_SECONDS = 15 * 60;
 
 /** The tightest limit is on the pair, so that a stranger cannot cheaply lock a person out from everywhere. */
-const MOST_FAILURES = { pair: 5, address: 50, email: 50 };
+const MAX_FAILURES = { pair: 5, address: 50, email: 50 };
 
 function limitsOf(db: Db, email: string, address: string): { key: string; limiter: RateLimiterPostgres }[] {
   return (["pair", "address", "email"] as const).map((keyPrefix) => ({
     key: digest({ pair: `${address} ${email}`, address, email }[keyPrefix]),
-    limiter: rateLimiter(db, { keyPrefix, points: MOST_FAILURES[keyPrefix], duration: WINDOW_SECONDS }),
+    limiter: rateLimiter(db, { keyPrefix, points: MAX_FAILURES[keyPrefix], duration: WINDOW_SECONDS }),
   }));
 }
 

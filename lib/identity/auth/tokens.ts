@@ -16,7 +16,7 @@ import { digest, newCode } from "../core/codes";
 import { hasLapsed } from "../teams/groups";
 
 const LONGEST_DAYS = 366;
-const MOST_TOKENS = 50;
+const MAX_TOKENS = 50;
 
 const TokenRequest = z.object({
   name: DisplayName,
@@ -61,8 +61,8 @@ export const createToken = operation({
   atomic: true,
   async run({ db, actor }, request): Promise<{ id: string; secret: string }> {
     for (const scope of request.scopes) authorize(actor, scope);
-    if ((await db.$count(tokens, ownTokens(actor))) >= MOST_TOKENS)
-      throw new AppError("tooMany", { params: { limit: MOST_TOKENS } });
+    if ((await db.$count(tokens, ownTokens(actor))) >= MAX_TOKENS)
+      throw new AppError("tooMany", { params: { limit: MAX_TOKENS } });
     const secret = `slw_${newCode()}`;
     return { id: await storeToken(db, actor, secret, request), secret };
   },
@@ -92,7 +92,6 @@ export async function adoptAdminToken(db: Db, secret: string): Promise<void> {
 }
 
 export const listTokens = operation({
-  query: "tokens",
   permission: "self",
   input: NoInput,
   async run({ db, actor }): Promise<TokenView[]> {

@@ -2,7 +2,7 @@ export const AUDIT_ACTIONS = {
   team: ["create", "rename", "policy"],
   user: ["signIn", "signOut", "password", "rename"],
   member: ["role", "remove", "reset"],
-  invitation: ["create", "revoke"],
+  invitation: ["create", "revoke", "accept"],
   group: ["save", "remove"],
   token: ["create", "revoke"],
   channel: ["save", "remove", "test"],
@@ -49,3 +49,6 @@ export type AuditSubject = keyof typeof AUDIT_ACTIONS;
 export type AuditAction = {
   [Subject in AuditSubject]: `${Subject}.${(typeof AUDIT_ACTIONS)[Subject][number]}`;
 }[AuditSubject];
+
+/** Stands for a person's id in a search for the steps that Slipway took by itself. */
+export const SLIPWAY = "slipway";

@@ -16,8 +16,6 @@ export interface OperationDeclaration<Input extends z.ZodType = z.ZodType, Outpu
   /** Its method and path under `/api/v1`, if scripts can call it. */
   route?: `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} /${string}`;
   summary?: string;
-  /** Its name under `/api/queries`, if pages read it. Only for one that changes nothing. */
-  query?: string;
   /** What the caller's role, and their token if they use one, must allow. */
   permission: Permission | ((input: z.output<Input>, actor: Actor) => Permission);
   /**
@@ -32,7 +30,7 @@ export interface OperationDeclaration<Input extends z.ZodType = z.ZodType, Outpu
   /** Its answer holds a secret, which is never kept for a replay. */
   secret?: boolean;
   /** For one that takes a file, and so a longer request than others may be. */
-  mostBytes?: number;
+  maxBytes?: number;
   /** All of `run` is one transaction. Not for one that waits for a cloud. */
   atomic?: boolean;
   /** Its return type is the schema of the answer in OpenAPI. */
@@ -48,14 +46,12 @@ export interface Operation<Input, Output> extends Omit<
   withRawInput(ctx: Context, raw: unknown): Promise<Output>;
 }
 
-export function operation<Input extends z.ZodType, Output, const Query extends string = never>({
+export function operation<Input extends z.ZodType, Output>({
   permission,
   relation,
   run,
   ...description
-}: OperationDeclaration<Input, Output> & { query?: Query }): Operation<z.input<Input>, Output> & {
-  query?: Query;
-} {
+}: OperationDeclaration<Input, Output>): Operation<z.input<Input>, Output> {
   async function withRawInput(ctx: Context, raw: unknown): Promise<Output> {
     if (typeof permission === "string") authorize(ctx.actor, permission);
     const input = parseInput(description.input, raw);

@@ -1,9 +1,10 @@
 import { and, desc, eq, sql, type SQL } from "drizzle-orm";
 import * as z from "zod";
-import { iso } from "@/lib/platform/db/rows";
+import { iso, olderThan } from "@/lib/platform/db/rows";
 import { AppError, found } from "@/lib/platform/errors";
 import { DisplayName, Email, parseId, parseInput, TypedText } from "@/lib/platform/input";
 import { LOCALES } from "@/lib/platform/locales";
+import { type CursorPage, cursorPage, IdCursorRequest } from "@/lib/platform/paging";
 import { audit } from "../audit/audit";
 import { CHANNEL_KINDS, type NotificationKind, TOPICS } from "../core/notification-kinds";
 import { Id, NoInput, operation } from "../core/operation";
@@ -13,8 +14,7 @@ import { targetOwner } from "./deliver";
 import { queueDeliveries } from "./notify";
 import { encodedKey, SECRET_PREFIX, type Target } from "./webhooks";
 
-const MOST_CHANNELS = 50;
-const LISTED_DELIVERIES = 100;
+const MAX_CHANNELS = 50;
 
 const EmailTarget = z.object({ address: Email });
 const ChatTarget = z.object({ address: z.url({ protocol: /^https?$/, error: "url" }), secret: z.string() });
@@ -65,8 +65,8 @@ export const addChannel = operation({
     const id = crypto.randomUUID();
     const shownTarget = isEmail ? target.address : new URL(address).host;
 
-    if ((await db.$count(channels, eq(channels.teamId, actor.teamId))) >= MOST_CHANNELS)
-      throw new AppError("tooMany", { params: { limit: MOST_CHANNELS } });
+    if ((await db.$count(channels, eq(channels.teamId, actor.teamId))) >= MAX_CHANNELS)
+      throw new AppError("tooMany", { params: { limit: MAX_CHANNELS } });
     await db.insert(channels).values({
       ...channel,
       id,
@@ -83,7 +83,6 @@ export const addChannel = operation({
 export const listChannels = operation({
   route: "GET /channels",
   summary: "List notification channels",
-  query: "channels",
   permission: "manageTeam",
   input: NoInput,
   async run({ db, actor }): Promise<ChannelView[]> {
@@ -142,13 +141,12 @@ export const testChannel = operation({
 
 export const listDeliveries = operation({
   route: "GET /deliveries",
-  summary: "List the latest deliveries",
-  query: "deliveries",
+  summary: "List deliveries, newest first",
   permission: "manageTeam",
-  input: NoInput,
-  async run({ db, actor }): Promise<DeliveryView[]> {
+  input: IdCursorRequest,
+  async run({ db, actor }, { cursor, limit }): Promise<CursorPage<DeliveryView>> {
     const { id, status, tries, problem, createdAt, dueAt } = deliveries;
-    return db
+    const rows = await db
       .select({
         ...{ id, status, tries, problem, createdAt: iso(createdAt), dueAt: iso(dueAt) },
         kind: notifications.kind,
@@ -158,9 +156,10 @@ export const listDeliveries = operation({
       .innerJoin(notifications, eq(notifications.id, deliveries.notificationId))
       .leftJoin(channels, eq(channels.id, deliveries.channelId))
       .leftJoin(users, eq(users.id, deliveries.userId))
-      .where(eq(deliveries.teamId, actor.teamId))
-      .orderBy(desc(createdAt))
-      .limit(LISTED_DELIVERIES);
+      .where(and(eq(deliveries.teamId, actor.teamId), olderThan(deliveries, createdAt, cursor)))
+      .orderBy(desc(createdAt), desc(id))
+      .limit(limit + 1);
+    return cursorPage(rows, limit);
   },
 });
 

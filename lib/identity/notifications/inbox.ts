@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
 import { olderThan } from "@/lib/platform/db/rows";
 import { LOCALES } from "@/lib/platform/locales";
-import { cursorPage, type CursorPage, CursorRequest } from "@/lib/platform/paging";
+import { type CursorPage, cursorPage, IdCursorRequest } from "@/lib/platform/paging";
 import { NoInput, operation } from "../core/operation";
 import type { Actor } from "../core/roles";
 import { inbox, type Notification, notifications } from "../tables";
@@ -27,12 +27,8 @@ function ownInbox(db: Db, { userId, teamId }: Actor): SQL | undefined {
 export const listInbox = operation({
   route: "GET /inbox",
   summary: "Read your inbox",
-  query: "inbox",
   permission: "read",
-  input: CursorRequest.extend({
-    cursor: z.uuid().optional(),
-    locale: z.enum(LOCALES).default("en"),
-  }),
+  input: IdCursorRequest.extend({ locale: z.enum(LOCALES).default("en") }),
   async run({ db, actor }, { cursor, limit, locale }): Promise<CursorPage<InboxItem>> {
     const rows = await db
       .select()
@@ -57,7 +53,6 @@ export const listInbox = operation({
 });
 
 export const countUnread = operation({
-  query: "unread",
   permission: "read",
   input: NoInput,
   async run({ db, actor }): Promise<number> {

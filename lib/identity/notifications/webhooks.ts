@@ -13,7 +13,7 @@ import type { Wording } from "./wording";
 
 const TIMEOUT_MS = 10_000;
 const WECOM_BYTES = 2048;
-const MOST_ANSWER_BYTES = 64 * 1024;
+const MAX_ANSWER_BYTES = 64 * 1024;
 
 export interface Target {
   address: string;
@@ -48,11 +48,11 @@ function hmac(key: string | Buffer, text: string): string {
 }
 
 /** All four chats read angle brackets as mentions and links, and a comment is a user's text. */
-function plain({ title, text, link }: Message, mostBytes?: number): string {
+function plain({ title, text, link }: Message, maxBytes?: number): string {
   const words = `${title}\n${text}`.replaceAll("<", "‹").replaceAll(">", "›");
-  if (!mostBytes || Buffer.byteLength(`${words}\n${link}`) <= mostBytes) return `${words}\n${link}`;
+  if (!maxBytes || Buffer.byteLength(`${words}\n${link}`) <= maxBytes) return `${words}\n${link}`;
   const ending = `…\n${link}`;
-  const { read } = new TextEncoder().encodeInto(words, new Uint8Array(mostBytes - Buffer.byteLength(ending)));
+  const { read } = new TextEncoder().encodeInto(words, new Uint8Array(maxBytes - Buffer.byteLength(ending)));
   return words.slice(0, read) + ending;
 }
 
@@ -140,7 +140,7 @@ export async function post(
     timeout: { request: TIMEOUT_MS },
   });
   const response = await request
-    .on("downloadProgress", ({ transferred }) => transferred > MOST_ANSWER_BYTES && request.cancel())
+    .on("downloadProgress", ({ transferred }) => transferred > MAX_ANSWER_BYTES && request.cancel())
     // An error's own message can hold the address, which is a secret.
     .catch((error) => Promise.reject(notDelivered(String(error.code))));
   if (response.statusCode >= 300) throw notDelivered(`HTTP ${response.statusCode}`);

@@ -43,7 +43,6 @@ export type GroupMapping = z.infer<typeof MappingRequest> & { id: string };
 export const listGroupMappings = operation({
   route: "GET /groups",
   summary: "List single sign-on groups",
-  query: "groups",
   permission: "manageTeam",
   input: NoInput,
   async run({ db, actor }): Promise<GroupMapping[]> {
@@ -108,7 +107,7 @@ export async function followGroups(
     if (member && member.provider !== provider) continue;
     if (member?.role !== role) {
       if (!(await isLastAdmin(db, teamId, userId)))
-        await setMembership(db, { ...by, teamId }, userId, role, provider);
+        await setMembership(db, { ...by, teamId }, userId, role, { provider });
       // A last admin's role is left to lapse, unless no group could give the team another.
       else if (
         await db.$count(groupMappings, and(eq(groupMappings.teamId, teamId), eq(groupMappings.role, "admin")))

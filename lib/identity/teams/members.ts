@@ -58,7 +58,6 @@ export async function roleOf(db: Db, teamId: string, userId: string): Promise<Ro
 export const listMembers = operation({
   route: "GET /members",
   summary: "List members",
-  query: "members",
   permission: "read",
   input: NoInput,
   async run({ db, actor }): Promise<MemberView[]> {
@@ -86,7 +85,7 @@ export async function setMembership(
   by: AuditActor,
   userId: string,
   role: Role | undefined,
-  provider: SsoProvider | null = null,
+  { provider = null, invited }: { provider?: SsoProvider | null; invited?: boolean } = {},
 ): Promise<void> {
   const { teamId } = by;
   if (role !== "admin") {
@@ -106,7 +105,8 @@ export async function setMembership(
     if (!(await tx.$count(members, eq(members.userId, userId))))
       await tx.delete(signIns).where(eq(signIns.userId, userId));
   }
-  await audit(tx, by, role ? "member.role" : "member.remove", userId, { role, provider });
+  const action = invited ? "invitation.accept" : role ? "member.role" : "member.remove";
+  await audit(tx, by, action, userId, { role, provider });
 }
 
 export const changeRole = operation({

@@ -3,8 +3,8 @@ import type { Choice } from "@/lib/blueprints/fleet";
 import { type History, marketsOf, replay, type Replay } from "./replay";
 
 export const HOURS_PER_WEEK = 168;
-const MOST_TYPES = 3;
-const MOST_ZONES = 5;
+const MAX_TYPES = 3;
+const MAX_ZONES = 5;
 const BASE_STEPS = 16;
 
 export interface Tuning {
@@ -98,8 +98,8 @@ function shortlist(history: History, need: Need, key: "instanceType" | "zone", m
 }
 
 export function rateCandidates(history: History, need: Need, halfLifeHours: number): Rated[] {
-  const types = shortlist(history, need, "instanceType", MOST_TYPES);
-  const zones = shortlist(history, need, "zone", need.allZones ? Infinity : MOST_ZONES);
+  const types = shortlist(history, need, "instanceType", MAX_TYPES);
+  const zones = shortlist(history, need, "zone", need.allZones ? Infinity : MAX_ZONES);
   return rate(history, need, choicesAmong(history, need, types, zones), halfLifeHours);
 }
 

@@ -18,7 +18,7 @@ function conditionsOf(
     firstDay,
     sandbox,
     currency,
-    monthly,
+    amount: budgeted,
     warnAtPercent,
     outlook,
     ...view
@@ -26,9 +26,9 @@ function conditionsOf(
   people: string[],
   month: string,
 ): Condition[] {
-  const limit = new Decimal(monthly);
+  const limit = new Decimal(budgeted);
   const { spent, forecast, latestDay, usualDay } = outlook;
-  const condition = (kind: AlertKind, amount: string, against = monthly): Condition => ({
+  const condition = (kind: AlertKind, amount: string, against = budgeted): Condition => ({
     ...{ kind, deploymentId, sandbox, people, about: `${id} ${firstDay ?? month}` },
     params: {
       amount: new Decimal(amount).toFixed(2),

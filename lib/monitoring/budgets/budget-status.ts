@@ -12,9 +12,6 @@ import { type StillBilling, stillBillingUnder } from "./still-billing";
 
 export interface BudgetView
   extends Omit<Budget, "teamId" | "createdAt">, Pick<NamedBudget, "name" | "ended"> {
-  /** The same as `amount`. */
-  monthly: string;
-  deploymentName: string | null;
   outlook: Omit<Outlook, keyof SpendCurrency>;
   /** For one across currencies: those in which the team spends, and for which it has no rate. They do not count. */
   withoutRate: string[];
@@ -46,8 +43,6 @@ export async function budgetsOf(
     const currencies = budget.converted ? await currenciesSince(db, teamId, period.from) : [];
     const view = {
       ...omit(budget, ["teamId", "createdAt", "rateOf", "people", "lapsed"]),
-      monthly: budget.amount,
-      deploymentName: budget.deploymentId && budget.name,
       outlook: { ...standing, ...(await burnAndSavingOf(db, budget, period)) },
       withoutRate: currencies
         .filter(({ currency, sandbox }) => sandbox === budget.sandbox && !budget.rateOf(currency))

@@ -16,7 +16,6 @@ import { budgetsOf, type BudgetView } from "./budget-status";
 export const listBudgets = operation({
   route: "GET /budgets",
   summary: "List budgets",
-  query: "budgets",
   permission: "read",
   input: NoInput,
   async run({ db, actor }): Promise<BudgetView[]> {
@@ -32,8 +31,7 @@ const BudgetRequest = z
     currency: TypedText.toUpperCase().pipe(SpendCurrencyInput.shape.currency),
     sandbox: z.boolean().default(false),
     converted: z.boolean().optional().describe("Also counts other currencies, at the team's exchange rates"),
-    amount: TypedAmount.optional(),
-    monthly: TypedAmount.optional().describe("Another name for `amount`"),
+    amount: TypedAmount,
     firstDay: Day.nullish().describe(
       "With `lastDay`, the amount is a total for those days. Without, it is for each month",
     ),
@@ -46,7 +44,6 @@ const BudgetRequest = z
       ),
     warnAtPercent: typedNumber(z.int().min(1).max(100)).default(80),
   })
-  .refine(({ amount, monthly }) => amount ?? monthly, { path: ["monthly"], error: "required" })
   .refine(({ firstDay, lastDay }) => !firstDay === !lastDay, { path: ["lastDay"], error: "bothDays" })
   .refine(({ firstDay, lastDay }) => !firstDay || !lastDay || firstDay <= lastDay, {
     path: ["lastDay"],
@@ -64,16 +61,12 @@ export const saveBudget = operation({
   permission: "manageBudgets",
   input: BudgetRequest,
   atomic: true,
-  async run(
-    ctx,
-    { deploymentId, costCentreId, userId, monthly, amount = monthly, ...request },
-  ): Promise<void> {
+  async run(ctx, { deploymentId, costCentreId, userId, ...request }): Promise<void> {
     const { db, actor } = ctx;
     const sandbox = deploymentId ? (await summaryOf(ctx, deploymentId)).account.sandbox : request.sandbox;
     const budget = {
       ...request,
       sandbox,
-      amount: found(amount),
       deploymentId: deploymentId || null,
       costCentreId: costCentreId
         ? found((await openCostCentres(db, actor.teamId)).find(({ id }) => id === costCentreId)).id

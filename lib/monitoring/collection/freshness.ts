@@ -17,7 +17,6 @@ export interface Freshness {
 export const listFreshness = operation({
   route: "GET /collections",
   summary: "Say how old the collected data is",
-  query: "freshness",
   permission: "read",
   input: NoInput,
   async run({ db, actor }): Promise<Freshness[]> {

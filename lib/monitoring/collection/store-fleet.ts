@@ -192,7 +192,7 @@ export async function storeFleet(services: Services, observation: FleetObservati
       await notifyAbout(services, deploymentId, {
         kind: "interrupted",
         params: { count },
-        path: `/deployments/${deploymentId}?tab=fleet`,
+        path: `/deployments/${deploymentId}?tab=nodes`,
       });
     const fleet: Fleet = {
       ...{ deploymentId, teamId, at, revision, sandbox, tags, ...headcount },

@@ -61,7 +61,6 @@ export interface Assignment {
 export const listAssignments = operation({
   route: "GET /allocations",
   summary: "List which cost centres spend goes to, and from when to when",
-  query: "assignments",
   permission: "read",
   input: z.object({
     subject: z

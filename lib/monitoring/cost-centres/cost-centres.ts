@@ -19,7 +19,6 @@ export interface CostCentreView {
 export const listCostCentres = operation({
   route: "GET /cost-centres",
   summary: "List cost centres",
-  query: "costCentres",
   permission: "read",
   input: NoInput,
   async run({ db, actor }): Promise<CostCentreView[]> {

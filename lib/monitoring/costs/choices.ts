@@ -33,7 +33,7 @@ export async function spendChoices(
         sql`coalesce(s.account_id, (select account_id from deployments where id = s.deployment_id)) = ${id}`,
     ),
   );
-  for await (const slice of slicesOf(db, teamId, { from, to })) {
+  for (const slice of await slicesOf(db, teamId, { from, to })) {
     seen.push(
       ...(await db.selectDistinct({
         currency: sql<string | null>`currency`,

@@ -68,7 +68,6 @@ export function costsReportName({ from, to, by, tag, purse, accountId, deploymen
 export const getCosts = operation({
   route: "GET /costs",
   summary: "Get daily spend",
-  query: "costs",
   permission: "read",
   input: CostsRequest,
   async run({ db, actor }, request): Promise<Costs> {

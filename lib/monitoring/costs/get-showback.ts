@@ -16,7 +16,6 @@ export interface Showback extends SpendChoices {
 export const getShowback = operation({
   route: "GET /showback",
   summary: "Get a month's showback",
-  query: "showback",
   permission: "read",
   input: SpendFilter.pick({ tag: true, purse: true }).extend({
     month: Month,

@@ -55,7 +55,6 @@ async function teamOutlooks(db: Db, teamId: string): Promise<Outlook[]> {
 export const getOverview = operation({
   route: "GET /overview",
   summary: "Get burn rate, month to date and forecast",
-  query: "overview",
   permission: "read",
   input: NoInput,
   async run(ctx): Promise<Overview> {
@@ -75,8 +74,7 @@ export const getOverview = operation({
       sql`${deployments.id} = any(array(
   select deployment_id from runs where finished_at is null and team_id = ${actor.teamId}
   union select id from deployments where status = 'incomplete' and team_id = ${actor.teamId}))`,
-      1,
-      OPEN_RUNS,
+      { limit: OPEN_RUNS },
     );
     const [totals, purses] = partition(
       outlooks.map((outlook) => ({

@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { sql, type SQL } from "drizzle-orm";
 import { type DayRange, eachDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
@@ -10,7 +9,7 @@ const MAX_UUID = "ffffffff-ffff-ffff-ffff-ffffffffffff";
 const DEPLOYMENT_DAYS_AT_ONCE = 4000;
 
 /** Conditions on `s.deployment_id` that together cover the team's spend, each a part small enough for one query. */
-async function conditionsOf(
+export async function slicesOf(
   db: Db,
   teamId: string,
   range: DayRange & { deploymentId?: string },
@@ -34,9 +33,4 @@ async function conditionsOf(
       .slice(1)
       .map((end, index) => sql`s.deployment_id >= ${edges[index]}::uuid and s.deployment_id < ${end}::uuid`),
   ];
-}
-
-/** PGlite answers without ever leaving the event loop, so other requests get a turn before each slice. */
-export async function* slicesOf(...report: Parameters<typeof conditionsOf>): AsyncGenerator<SQL> {
-  for (const condition of await conditionsOf(...report)) yield setImmediate(condition);
 }

@@ -119,7 +119,7 @@ export async function sumSpend<Keys extends Record<string, SQL>>(
     Object.entries(keys).map(([name], index) => sql`${name}::text, ${sql.raw(`k${index}`)}`),
     sql`, `,
   )})`;
-  for await (const slice of slicesOf(db, filter.teamId, filter)) {
+  for (const slice of await slicesOf(db, filter.teamId, filter)) {
     const columns = sql.join(
       Object.values(keys).map((key, index) => sql`${key} as ${sql.raw(`k${index}`)}`),
       sql`, `,

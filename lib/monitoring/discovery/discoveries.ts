@@ -5,7 +5,7 @@ import * as z from "zod";
 import { lockAccount, teamAccount } from "@/lib/identity/accounts/access";
 import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
-import { found, invalid, type Problem } from "@/lib/platform/errors";
+import { invalid, type Problem } from "@/lib/platform/errors";
 import { LifetimeDays } from "@/lib/platform/input";
 import { type CursorPage, CursorRequest, PageLimit, pageOf } from "@/lib/platform/paging";
 import { holdersOf } from "@/lib/provisioning/store/claims";
@@ -28,11 +28,6 @@ export interface ScanView {
   regions: number;
   regionsDone: number;
   gaps: { region: string; problem: Problem }[];
-}
-
-export interface Discoveries {
-  scan: ScanView | null;
-  items: Discovery[];
 }
 
 export async function lastScan(ctx: Context, accountId: string): Promise<Scan | undefined> {
@@ -59,61 +54,57 @@ export const startScan = operation({
   },
 });
 
-export const getDiscoveries = operation({
-  query: "discoveries",
-  permission: "read",
-  input: Id,
-  async run(ctx, accountId): Promise<Discoveries> {
-    const { db, actor } = ctx;
-    const scan = await lastScan(ctx, accountId);
-    if (!scan) return { scan: null, items: [] };
-    const holders = await holdersOf(
-      db,
-      actor.teamId,
-      scan.found.map(({ id }) => id),
-    );
-    const holderOf = new Map(
-      holders.flatMap((holder) => holder.resources.map(({ id }) => [id, holder] as const)),
-    );
-    const former = await db
-      .select({ resourceId: claims.resourceId, name: deployments.name })
-      .from(claims)
-      .innerJoin(deployments, eq(deployments.id, claims.deploymentId))
-      .where(
-        and(
-          eq(deployments.teamId, actor.teamId),
-          inArray(
-            claims.resourceId,
-            scan.found.filter(({ unused }) => unused).map(({ id }) => id),
-          ),
+async function discoveriesOf(
+  ctx: Context,
+  accountId: string,
+): Promise<{ scan: ScanView | null; items: Discovery[] }> {
+  const { db, actor } = ctx;
+  const scan = await lastScan(ctx, accountId);
+  if (!scan) return { scan: null, items: [] };
+  const holders = await holdersOf(
+    db,
+    actor.teamId,
+    scan.found.map(({ id }) => id),
+  );
+  const holderOf = new Map(
+    holders.flatMap((holder) => holder.resources.map(({ id }) => [id, holder] as const)),
+  );
+  const former = await db
+    .select({ resourceId: claims.resourceId, name: deployments.name })
+    .from(claims)
+    .innerJoin(deployments, eq(deployments.id, claims.deploymentId))
+    .where(
+      and(
+        eq(deployments.teamId, actor.teamId),
+        inArray(
+          claims.resourceId,
+          scan.found.filter(({ unused }) => unused).map(({ id }) => id),
         ),
-      );
-    const imports = await importProgress(ctx, accountId);
-    const items = sortBy(scan.found, ["region", ({ parentId, id }) => parentId ?? id, "id"]).map(
-      (resource) => {
-        const holder = holderOf.get(resource.id);
-        return {
-          ...resource,
-          fromEarlierScan: resource.fromEarlierScan ?? false,
-          managed: Boolean(holder),
-          deployment: holder ? pick(holder, ["id", "name"]) : null,
-          leftBy: former.find(({ resourceId }) => resourceId === resource.id)?.name ?? null,
-          import: holder ? null : (imports.get(resource.id) ?? null),
-        };
-      },
+      ),
     );
+  const imports = await importProgress(ctx, accountId);
+  const items = sortBy(scan.found, ["region", ({ parentId, id }) => parentId ?? id, "id"]).map((resource) => {
+    const holder = holderOf.get(resource.id);
     return {
-      items,
-      scan: {
-        ...pick(scan, ["regions", "regionsDone", "gaps"]),
-        startedAt: scan.startedAt.toISOString(),
-        finished: scan.finishedAt !== null,
-      },
+      ...resource,
+      fromEarlierScan: resource.fromEarlierScan ?? false,
+      managed: Boolean(holder),
+      deployment: holder ? pick(holder, ["id", "name"]) : null,
+      leftBy: former.find(({ resourceId }) => resourceId === resource.id)?.name ?? null,
+      import: holder ? null : (imports.get(resource.id) ?? null),
     };
-  },
-});
+  });
+  return {
+    items,
+    scan: {
+      ...pick(scan, ["regions", "regionsDone", "gaps"]),
+      startedAt: scan.startedAt.toISOString(),
+      finished: scan.finishedAt !== null,
+    },
+  };
+}
 
-export const pageDiscoveries = operation({
+export const listDiscoveries = operation({
   route: "GET /accounts/{accountId}/discoveries",
   summary: "List what an account holds, managed or not",
   permission: "read",
@@ -123,8 +114,9 @@ export const pageDiscoveries = operation({
     maxAge: z
       .int()
       .min(0)
+      .nullable()
       .default(0)
-      .describe("Seconds. The first page starts a scan if the last one is older"),
+      .describe("Seconds. The first page starts a scan if the last one is older. Null starts none"),
     wait: z
       .int()
       .min(0)
@@ -137,11 +129,12 @@ export const pageDiscoveries = operation({
     { accountId, maxAge, wait, ...page },
   ): Promise<CursorPage<Discovery> & { scan: ScanView | null }> {
     const last = await lastScan(ctx, accountId);
-    if (!last || (!page.cursor && addSeconds(last.finishedAt ?? last.startedAt, maxAge) <= new Date()))
-      await startScan(ctx, accountId);
+    const isStale = (seconds: number): boolean =>
+      !last || (!page.cursor && addSeconds(last.finishedAt ?? last.startedAt, seconds) <= new Date());
+    if (maxAge !== null && isStale(maxAge)) await startScan(ctx, accountId);
     const deadline = addSeconds(new Date(), wait);
-    while (!found(await lastScan(ctx, accountId)).finishedAt && new Date() < deadline) await delay(250);
-    const { scan, items } = await getDiscoveries(ctx, accountId);
+    while ((await lastScan(ctx, accountId))?.finishedAt === null && new Date() < deadline) await delay(250);
+    const { scan, items } = await discoveriesOf(ctx, accountId);
     return { ...pageOf(items, page), scan };
   },
 });
@@ -158,7 +151,7 @@ export const importDiscoveries = operation({
   atomic: true,
   async run(ctx, { accountId, resourceIds, expiresInDays = null }): Promise<void> {
     await lockAccount(ctx, accountId);
-    const { items } = await getDiscoveries(ctx, accountId);
+    const { items } = await discoveriesOf(ctx, accountId);
     for (const [index, resourceId] of resourceIds.entries()) {
       const item = items.find(({ id, blueprintId }) => id === resourceId && blueprintId);
       if (!item)

@@ -16,7 +16,6 @@ import { exchangeRates } from "../tables";
 export const listExchangeRates = operation({
   route: "GET /exchange-rates",
   summary: "List exchange rates",
-  query: "exchangeRates",
   permission: "read",
   input: NoInput,
   async run({ db, actor }): Promise<ExchangeRate[]> {

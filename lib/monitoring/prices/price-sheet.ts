@@ -19,7 +19,6 @@ export interface KnownPrice extends UnitPrice {
 export const listPrices = operation({
   route: "GET /accounts/{accountId}/prices",
   summary: "List an account's price sheet, and the prices learnt from its bills",
-  query: "prices",
   permission: "read",
   input: Id,
   async run({ db, actor }, accountId): Promise<KnownPrice[]> {

@@ -125,7 +125,6 @@ function judge(
 export const getAdvice = operation({
   route: "GET /advice",
   summary: "Ask the spot advisor",
-  query: "advice",
   permission: "read",
   /** With a deployment, whatever is left out is taken from it. */
   input: z.object({

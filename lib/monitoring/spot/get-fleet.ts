@@ -14,10 +14,6 @@ export const HistoryDays = z.int().min(1).max(90).default(7);
 
 export interface FleetView extends Omit<Fleet, "at" | "teamId"> {
   at: string;
-  /** These three repeat `rates`, unless its nodes are priced in several currencies. */
-  currency: string | null;
-  hourly: string | null;
-  saving: string | null;
   nodes: (Pick<
     FleetNode,
     | "id"
@@ -41,7 +37,6 @@ export interface FleetView extends Omit<Fleet, "at" | "teamId"> {
 export const getFleet = operation({
   route: "GET /deployments/{deploymentId}/fleet",
   summary: "Get a deployment's nodes and their timeline",
-  query: "fleet",
   permission: "read",
   input: z.object({ deploymentId: z.string(), days: HistoryDays }),
   async run({ db, actor }, { deploymentId, days }): Promise<FleetView | null> {
@@ -70,7 +65,6 @@ export const getFleet = operation({
 
     return {
       ...omit(fleet, ["teamId"]),
-      ...((fleet.rates.length === 1 && fleet.rates[0]) || { currency: null, hourly: null, saving: null }),
       at: fleet.at.toISOString(),
       nodes: known
         .filter(({ goneAt }) => !goneAt)

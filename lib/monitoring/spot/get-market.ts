@@ -27,7 +27,6 @@ const CHARTED_LIMITS = 3;
 export const getMarket = operation({
   route: "GET /market",
   summary: "Get spot prices and stock",
-  query: "market",
   permission: "read",
   input: z.object({
     accountId: z.string().optional(),

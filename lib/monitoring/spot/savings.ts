@@ -90,7 +90,6 @@ export async function reviewSavings(services: Services, accountId: string): Prom
 export const listSavings = operation({
   route: "GET /savings",
   summary: "List the largest savings that the advisor sees",
-  query: "savings",
   permission: "read",
   input: NoInput,
   async run(ctx): Promise<Saving[]> {

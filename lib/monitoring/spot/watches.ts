@@ -14,7 +14,7 @@ import { queueCollections } from "../collection/schedule";
 import { watches } from "../tables";
 
 /** Each type costs a call in every pass. */
-const MOST_WATCHES = 50;
+const MAX_WATCHES = 50;
 
 /** Starts or stops collecting types that no deployment uses. What was collected stays. */
 export const watchTypes = operation({
@@ -24,7 +24,7 @@ export const watchTypes = operation({
   input: z.object({
     accountId: z.string(),
     region: Region,
-    instanceTypes: z.array(TypedText.toLowerCase().max(128)).min(1).max(MOST_WATCHES),
+    instanceTypes: z.array(TypedText.toLowerCase().max(128)).min(1).max(MAX_WATCHES),
     watch: z.boolean(),
   }),
   async run(ctx, { accountId, region, instanceTypes, watch }): Promise<void> {
@@ -48,8 +48,8 @@ export const watchTypes = operation({
         await tx
           .delete(watches)
           .where(and(inRegion(watches, accountId, region), inArray(watches.instanceType, instanceTypes)));
-      if ((await tx.$count(watches, eq(watches.accountId, accountId))) > MOST_WATCHES)
-        throw new AppError("tooManyWatches", { params: { limit: MOST_WATCHES } });
+      if ((await tx.$count(watches, eq(watches.accountId, accountId))) > MAX_WATCHES)
+        throw new AppError("tooManyWatches", { params: { limit: MAX_WATCHES } });
       await audit(tx, actor, "account.watch", accountId, { region, instanceTypes, watch });
     });
     await queueCollections(ctx, eq(accounts.id, accountId));

@@ -1,41 +1,69 @@
-import { fsyncSync } from "node:fs";
-import { PGlite } from "@electric-sql/pglite";
-import { NodeFS } from "@electric-sql/pglite/nodefs";
-import { drizzle } from "drizzle-orm/pglite";
-import { without } from "es-toolkit";
+import { once } from "node:events";
+import { Duplex } from "node:stream";
+import { Worker } from "node:worker_threads";
+import { drizzle } from "drizzle-orm/node-postgres";
+import pg from "pg";
+import { DATABASE_THREAD } from "../paths";
 import type { Connection } from "./connection";
+import { executeOn } from "./postgres";
 
-const startParams = [
-  // `-F` turns syncing off.
-  ...without(PGlite.defaultStartParams, "-F"),
-  // Its `fdatasync`, which PostgreSQL prefers, does nothing.
-  ...["-c", "wal_sync_method=fsync"],
-  // All of its buffers are resident from the start, and the system caches the files anyway.
-  ...["-c", "shared_buffers=32MB"],
-];
+const TERMINATE = "X".charCodeAt(0);
+/** AuthenticationOk and ReadyForQuery. */
+const WELCOME = Buffer.from("R\0\0\0\x08\0\0\0\0Z\0\0\0\x05I", "latin1");
 
-/** PGlite's own file system takes an `fsync` for done without passing it on. */
-class SyncedFolder extends NodeFS {
-  override init(...[pg, options]: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
-    const addSync = ({ NODEFS }: PGlite["Module"]): void => {
-      NODEFS.stream_ops.fsync = ({ nfd }: { nfd: number }): number => {
-        NODEFS.tryFSOperation(() => fsyncSync(nfd));
-        return 0;
-      };
-    };
-    return super.init(pg, { ...options, preRun: [...(options.preRun ?? []), addSync] });
+/** What node-postgres takes for its socket. PGlite has one session, which outlives every connection, so the handshake ends here. */
+class ThreadSocket extends Duplex {
+  private readonly receive = (answer: Uint8Array): void => void this.push(Buffer.from(answer.buffer));
+
+  constructor(private readonly thread: Worker) {
+    super({ read() {} });
+    thread.on("message", this.receive);
+    this.once("close", () => thread.off("message", this.receive));
+  }
+
+  setNoDelay(): void {}
+  ref(): void {}
+  unref(): void {}
+  connect(): void {
+    process.nextTick(() => this.emit("connect"));
+  }
+
+  override _writev(chunks: { chunk: Buffer }[], done: () => void): void {
+    const request = new Uint8Array(Buffer.concat(chunks.map(({ chunk }) => chunk)));
+    // Only the startup message begins with its length instead of a letter.
+    if (request[0] === 0) this.push(WELCOME);
+    else if (request[0] === TERMINATE) process.nextTick(() => this.destroy());
+    else this.thread.postMessage(request);
+    done();
   }
 }
 
+/** PGlite computes without a pause, so it gets a thread of its own. The same driver speaks to it as to PostgreSQL. */
 export async function openEmbedded(folder: string): Promise<Connection> {
-  const client = await PGlite.create({ fs: new SyncedFolder(folder), startParams });
+  const thread = new Worker(DATABASE_THREAD, { workerData: folder });
+  await once(thread, "message");
+  const pool = new pg.Pool({
+    stream: () => new ThreadSocket(thread),
+    ssl: false,
+    max: 1,
+    idleTimeoutMillis: 0,
+  });
+  const listeners = new Map<string, (payload: string) => void>();
+  pool.on("connect", (client) =>
+    client.on("notification", ({ channel, payload = "" }) => listeners.get(channel)?.(payload)),
+  );
   return {
-    db: drizzle({ client, casing: "snake_case" }),
-    // Only `exec` takes several statements, and only `query` takes parameters.
-    execute: async (text, values) =>
-      values?.length ? client.query(text, values) : ((await client.exec(text)).at(-1) ?? { rows: [] }),
-    listen: async (channel, onPayload) => void (await client.listen(channel, onPayload)),
+    db: drizzle({ client: pool, casing: "snake_case" }),
+    execute: executeOn(pool),
+    async listen(channel, onPayload) {
+      listeners.set(channel, onPayload);
+      await pool.query(`listen ${channel}`);
+    },
     exclusively: (work) => work(),
-    close: () => client.close(),
+    async close() {
+      await pool.end();
+      thread.postMessage(null);
+      await once(thread, "exit");
+    },
   };
 }

@@ -6,6 +6,10 @@ import type { Connection } from "./connection";
 export const APPLICATION_NAME = "slipway";
 const START_LOCK = 7_547_929;
 
+export function executeOn(pool: pg.Pool): Connection["execute"] {
+  return async (text, values) => [await pool.query(text, values)].flat().at(-1) ?? { rows: [] };
+}
+
 export async function openPostgres(connectionString: string): Promise<Connection> {
   const options = {
     connectionString,
@@ -22,7 +26,7 @@ export async function openPostgres(connectionString: string): Promise<Connection
 
   return {
     db: drizzle({ client: pool, casing: "snake_case" }),
-    execute: async (text, values) => [await pool.query(text, values)].flat().at(-1) ?? { rows: [] },
+    execute: executeOn(pool),
     async listen(channel, onPayload, onGap) {
       async function connect(): Promise<void> {
         const client = new pg.Client(options).on("error", () => {});

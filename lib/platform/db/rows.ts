@@ -35,7 +35,7 @@ export function given<T>(value: T | undefined, condition: (value: T) => SQL): SQ
   return value ? condition(value) : undefined;
 }
 
-/** The rows after the one with this id, in descending order of a time and then of id. */
+/** The rows after the one with this id, in descending order of a time or number, and then of id. */
 export function olderThan(
   table: PgTable & { id: PgColumn },
   time: PgColumn,

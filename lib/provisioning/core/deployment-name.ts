@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { invalid } from "@/lib/platform/errors";
 import { TypedText } from "@/lib/platform/input";
 
 /** It names cloud resources and is typed to confirm, so it keeps to what every cloud accepts. */
@@ -7,11 +6,3 @@ export const DeploymentName = TypedText.toLowerCase()
   .min(1, { error: "required", abort: true })
   .max(40)
   .pipe(z.string().regex(/^[a-z][a-z\d-]*[a-z\d]$/, "deploymentName"));
-
-export function isSameName(typed: string, name: string): boolean {
-  return DeploymentName.safeParse(typed).data === name;
-}
-
-export function requireTypedName(typed: string, name: string): void {
-  if (!isSameName(typed, name)) throw invalid([{ path: "typedName", code: "typeName", params: { name } }]);
-}

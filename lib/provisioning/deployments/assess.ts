@@ -31,7 +31,6 @@ const nothingIfRefused = ifRefused((): Record<string, never> => ({}));
 export const assess = operation({
   route: "POST /assessments",
   summary: "Price and check a spec without storing it",
-  query: "assess",
   permission: "deploy",
   relation: toProposal,
   input: Proposal,

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
-import { requireTypedName } from "../core/deployment-name";
+import { requireTypedName } from "../core/typed-name";
 import { discardOpenPlan } from "../runs/start-run";
 import { lockDeployment, unprotected, updateDeployment } from "../store/deployments";
 import { recordChange } from "../store/notify";

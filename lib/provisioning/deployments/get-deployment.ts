@@ -1,7 +1,7 @@
 import { eq, isNotNull } from "drizzle-orm";
 import { pick } from "es-toolkit";
 import * as z from "zod";
-import type { ConnectHint, WorkloadKind } from "@/lib/blueprints/blueprint";
+import type { ConnectHint, ScalableSize, WorkloadKind } from "@/lib/blueprints/blueprint";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { ResourceRecord } from "@/lib/engine/types";
 import { openCatalog } from "@/lib/identity/accounts/catalog";
@@ -25,15 +25,20 @@ import { type DeploymentSummary, summaryOf } from "../store/summaries";
 import { lockOn, type TemplateLock } from "../store/template-locks";
 import { runs } from "../tables";
 import { knownTo } from "./rebase";
-import { listRevisions, type RevisionView } from "./revision-history";
+import { currentRevisionOf, type RevisionState } from "./revision-history";
 
 export interface DeploymentView extends DeploymentSummary {
   appliedRevision: number | null;
   spec: JsonObject;
   outputs: JsonObject;
   resources: ResourceRecord[];
-  revisions: RevisionView[];
-  runs: RunSummary[];
+  /** The last revision that had any effect. */
+  currentRevision: RevisionState | null;
+  lastRun: RunSummary | null;
+  /** The sizes that Scale and a schedule can change. */
+  scalable: ScalableSize[];
+  /** Whether the spot advisor has advice for its blueprint. */
+  advisable: boolean;
   /** While it is incomplete: the run that stopped, if that can be tried again. */
   retryableRunId: string | null;
   /** Its former machines that the cloud keeps, and bills, until their subscription ends. */
@@ -77,15 +82,16 @@ export interface Editable {
 export const getDeployment = operation({
   route: "GET /deployments/{deploymentId}",
   summary: "Get a deployment",
-  query: "deployment",
   permission: "read",
   input: Id,
   async run(ctx, id): Promise<DeploymentView> {
     const summary = await summaryOf(ctx, id);
     const row = await teamDeployment(ctx, id);
     const { appliedRevision, outputs, resources, schedule } = row;
-    const { resourceTypes, workload } = await loadBlueprint(row.blueprintId);
-    const history = await runsWhere(ctx, eq(runs.deploymentId, row.id));
+    const blueprint = await loadBlueprint(row.blueprintId);
+    const { resourceTypes, workload } = blueprint;
+    const { spec } = await revisionOf(ctx.db, row.id, appliedRevision);
+    const [newest = null] = await runsWhere(ctx, eq(runs.deploymentId, row.id));
     const stopped =
       row.status === "incomplete" ? await lastRun(ctx.db, row.id, isNotNull(runs.confirmedAt)) : undefined;
     return {
@@ -111,9 +117,11 @@ export const getDeployment = operation({
       scheduleOrphaned: await isScheduleOrphaned(ctx.db, row),
       outputs,
       resources,
-      spec: (await revisionOf(ctx.db, summary.id, appliedRevision)).spec,
-      revisions: await listRevisions(ctx, row, history),
-      runs: history,
+      spec,
+      currentRevision: await currentRevisionOf(ctx.db, row),
+      lastRun: newest,
+      scalable: blueprint.scalable(spec),
+      advisable: Boolean(blueprint.advisable),
       retryableRunId: stopped && (await canRetry(ctx.db, stopped)) ? stopped.id : null,
       leftBehind: await leftBehindBy(ctx.db, row.id),
     };
@@ -146,7 +154,6 @@ export const getEditable = operation({
 export const getConnectHints = operation({
   route: "GET /deployments/{deploymentId}/connect",
   summary: "Say how to connect",
-  query: "connectHints",
   permission: "read",
   relation: toDeployment("use"),
   input: Id,

@@ -4,49 +4,46 @@ import * as z from "zod";
 import { NoInput, operation } from "@/lib/identity/core/operation";
 import { accounts, users } from "@/lib/identity/tables";
 import { olderThan } from "@/lib/platform/db/rows";
-import { type Paged, PageNumber } from "@/lib/platform/input";
-import { type CursorPage, cursorPage, CursorRequest } from "@/lib/platform/paging";
+import { parseInput } from "@/lib/platform/input";
+import { type CursorPage, cursorPage, CursorRequest, IdCursorRequest } from "@/lib/platform/paging";
 import { SORTS } from "@/lib/provisioning/core/list-sorts";
-import {
-  DEPLOYMENTS_PER_PAGE,
-  type DeploymentSummary,
-  summariesWhere,
-  teamDeploymentsWhere,
-} from "../store/summaries";
+import { type DeploymentSummary, summariesWhere, teamDeploymentsWhere } from "../store/summaries";
 import { deployments } from "../tables";
 import { DeploymentFilters, matching, orderedBy, priceIn } from "./deployment-filters";
 import { usualCurrency } from "./listed-price";
 
+/** Another order than by age can change between two pages, so its cursor is only the number of rows passed. */
+const Position = z.object({ cursor: z.coerce.number().pipe(z.int32().min(0)).default(0) });
+
 export const listDeployments = operation({
-  query: "deployments",
+  route: "GET /deployments",
+  summary: "List deployments, newest first unless `sort` is given",
   permission: "read",
-  input: DeploymentFilters.extend({
-    page: PageNumber,
+  input: CursorRequest.extend({
+    ...DeploymentFilters.shape,
     sort: z.enum(SORTS).optional(),
     descending: z.boolean().default(false),
   }),
-  async run(ctx, { page, sort, descending, ...filters }): Promise<Paged<DeploymentSummary>> {
+  async run(ctx, { cursor, limit, sort, descending, ...filters }): Promise<CursorPage<DeploymentSummary>> {
     const price = priceIn(ctx, filters);
     const filter = await matching(filters, price);
-    const items = await summariesWhere(
-      ctx,
-      filter,
-      page,
-      DEPLOYMENTS_PER_PAGE,
-      sort && (await orderedBy(sort, descending, filters.tag, price)),
-    );
-    return {
-      items,
-      pageCount: Math.ceil(
-        (await ctx.db.$count(deployments, teamDeploymentsWhere(ctx, filter))) / DEPLOYMENTS_PER_PAGE,
-      ),
-    };
+    if (!sort) {
+      const older = olderThan(
+        deployments,
+        deployments.createdAt,
+        parseInput(IdCursorRequest, { cursor }).cursor,
+      );
+      return cursorPage(await summariesWhere(ctx, and(filter, older), { limit: limit + 1 }), limit);
+    }
+    const offset = parseInput(Position, { cursor }).cursor;
+    const order = await orderedBy(sort, descending, filters.tag, price);
+    const rows = await summariesWhere(ctx, filter, { limit: limit + 1, offset, order });
+    return { data: rows.slice(0, limit), nextCursor: rows.length > limit ? String(offset + limit) : null };
   },
 });
 
 /** The values that the list can be filtered by, each with its name. */
 export const listDeploymentFacets = operation({
-  query: "deploymentFacets",
   permission: "read",
   input: NoInput,
   async run(ctx): Promise<
@@ -81,19 +78,5 @@ export const listDeploymentFacets = operation({
       usualCurrency: await usualCurrency(ctx.db, ctx.actor.teamId),
       currencies: uniq(compact(rows.flatMap(({ currencies }) => currencies))).sort(),
     };
-  },
-});
-
-export const pageDeployments = operation({
-  route: "GET /deployments",
-  summary: "List deployments, newest first",
-  permission: "read",
-  input: CursorRequest.extend({ cursor: z.uuid().optional(), ...DeploymentFilters.shape }),
-  async run(ctx, { cursor, limit, ...filters }): Promise<CursorPage<DeploymentSummary>> {
-    const filter = and(
-      await matching(filters, priceIn(ctx, filters)),
-      olderThan(deployments, deployments.createdAt, cursor),
-    );
-    return cursorPage(await summariesWhere(ctx, filter, 1, limit + 1), limit);
   },
 });

@@ -24,7 +24,6 @@ export interface DriftView {
 export const getDrift = operation({
   route: "GET /deployments/{deploymentId}/drift",
   summary: "Get the last drift check",
-  query: "drift",
   permission: "read",
   input: Id,
   async run({ db, actor }, deploymentId): Promise<DriftView> {

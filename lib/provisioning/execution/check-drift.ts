@@ -60,7 +60,7 @@ async function compareWithCloud(services: WorkerServices, deploymentId: string):
       await notifyAbout(ctx, deploymentId, {
         kind: "drifted",
         params: { count: resources.length },
-        path: `/deployments/${deploymentId}?tab=state`,
+        path: `/deployments/${deploymentId}?tab=resources`,
       });
     }
   });

@@ -1,6 +1,6 @@
 import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { AppError } from "@/lib/platform/errors";
-import { requireTypedName } from "../core/deployment-name";
+import { requireTypedName } from "../core/typed-name";
 import { lockDeployment } from "../store/deployments";
 import type { Deployment } from "../tables";
 import { lockBudgets } from "./budgets";

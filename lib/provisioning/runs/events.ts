@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { RunEvent } from "@/lib/engine/types";
 import { operation } from "@/lib/identity/core/operation";
 import type { Db } from "@/lib/platform/db/connection";
+import { type CursorPage, cursorPage } from "@/lib/platform/paging";
 import { teamRun } from "../store/runs";
 import { runEvents } from "../tables";
 
@@ -36,15 +37,23 @@ export async function lastSeqOf(db: Db, runId: string): Promise<number> {
   return last?.seq ?? 0;
 }
 
-export const readEvents = operation({
-  query: "events",
+export const listEvents = operation({
+  route: "GET /runs/{runId}/events",
+  summary: "Read a run's log. The last id seen is the cursor for what comes later",
   permission: "read",
   input: z.object({
     runId: z.string(),
-    after: z.int32().min(0),
-    limit: z.int().min(1).max(20_000),
+    cursor: z
+      .string()
+      .regex(/^\d{1,9}$/)
+      .default("0"),
+    limit: z.int().min(1).max(20_000).default(50),
   }),
-  async run({ db, actor }, { runId, after, limit }): Promise<NumberedEvent[]> {
-    return eventsAfter(db, (await teamRun({ db, actor }, runId)).id, after, limit);
+  async run(ctx, { runId, cursor, limit }): Promise<CursorPage<RunEvent & { id: string }>> {
+    const events = await eventsAfter(ctx.db, (await teamRun(ctx, runId)).id, Number(cursor), limit + 1);
+    return cursorPage(
+      events.map(({ seq, event }) => ({ id: String(seq), ...event })),
+      limit,
+    );
   },
 });

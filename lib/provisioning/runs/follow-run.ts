@@ -10,7 +10,7 @@ import { runs } from "../tables";
 import { eventsAfter, lastSeqOf, type NumberedEvent, stepsBetween } from "./events";
 
 const BATCH_SIZE = 2000;
-const MOST_EVENTS = 2 ** 31 - 1;
+const MAX_EVENTS = 2 ** 31 - 1;
 /** An empty update this often keeps proxies from closing a quiet stream. */
 const KEEP_ALIVE_MS = 15_000;
 /** A removal is signalled at once. This catches a sign-in or token that runs out. */
@@ -118,5 +118,5 @@ export async function untilIdle(
   id: string,
   stop = new AbortController().signal,
 ): Promise<void> {
-  for await (const { last } of await followRun(ctx, id, MOST_EVENTS, stop)) if (last) return;
+  for await (const { last } of await followRun(ctx, id, MAX_EVENTS, stop)) if (last) return;
 }

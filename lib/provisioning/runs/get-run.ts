@@ -1,12 +1,16 @@
 import { and, desc, eq, getTableColumns, type SQL, sql } from "drizzle-orm";
 import { difference, mapValues, omit, pick } from "es-toolkit";
+import * as z from "zod";
 import { withoutStopped } from "@/lib/blueprints/partial-price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { Category } from "@/lib/blueprints/resource-type";
+import { isStillAllowed } from "@/lib/identity/auth/still-allowed";
 import type { Context } from "@/lib/identity/core/context";
-import { Id, operation } from "@/lib/identity/core/operation";
+import { operation } from "@/lib/identity/core/operation";
 import { users } from "@/lib/identity/tables";
-import { found } from "@/lib/platform/errors";
+import { olderThan } from "@/lib/platform/db/rows";
+import { AppError, found } from "@/lib/platform/errors";
+import { type CursorPage, cursorPage, IdCursorRequest } from "@/lib/platform/paging";
 import { relationToApply } from "../access/relations";
 import { type Clearance, clearanceOf } from "../approvals/clearance";
 import { isDestructive } from "../core/plan";
@@ -15,6 +19,7 @@ import { teamDeployment } from "../store/deployments";
 import { teamRun } from "../store/runs";
 import { type DeploymentSummary, summaryOf } from "../store/summaries";
 import { type Run, runs } from "../tables";
+import { untilIdle } from "./follow-run";
 import { canRetry } from "./retry-run";
 
 export interface RunSummary extends Pick<
@@ -46,7 +51,12 @@ export interface RunView
   categories: Record<string, Category>;
 }
 
-export async function runsWhere({ db, actor }: Context, filter: SQL): Promise<RunSummary[]> {
+/** Gives the newest runs that meet the filter. */
+export async function runsWhere(
+  { db, actor }: Context,
+  filter: SQL | undefined,
+  limit = 1,
+): Promise<RunSummary[]> {
   const rows = await db
     .select({
       run: omit(getTableColumns(runs), ["plan", "sealedBinding", "sizePricesBefore", "sizePrices"]),
@@ -56,7 +66,8 @@ export async function runsWhere({ db, actor }: Context, filter: SQL): Promise<Ru
     .from(runs)
     .innerJoin(users, eq(users.id, runs.createdBy))
     .where(and(eq(runs.teamId, actor.teamId), filter))
-    .orderBy(desc(runs.number));
+    .orderBy(desc(runs.number))
+    .limit(limit);
   return rows.map(({ run, author, rejected }) => ({
     ...pick(run, ["id", "number", "kind", "status", "revision", "trigger", "tookEffect"]),
     author,
@@ -71,12 +82,13 @@ export async function runsWhere({ db, actor }: Context, filter: SQL): Promise<Ru
 
 export const listRuns = operation({
   route: "GET /deployments/{deploymentId}/runs",
-  summary: "List a deployment's runs",
+  summary: "List a deployment's runs, newest first",
   permission: "read",
-  input: Id,
-  async run(ctx, deploymentId): Promise<RunSummary[]> {
+  input: IdCursorRequest.extend({ deploymentId: z.string() }),
+  async run(ctx, { deploymentId, cursor, limit }): Promise<CursorPage<RunSummary>> {
     const { id } = await teamDeployment(ctx, deploymentId);
-    return runsWhere(ctx, eq(runs.deploymentId, id));
+    const filter = and(eq(runs.deploymentId, id), olderThan(runs, runs.number, cursor));
+    return cursorPage(await runsWhere(ctx, filter, limit + 1), limit);
   },
 });
 
@@ -109,12 +121,20 @@ async function viewOf(ctx: Context, id: string): Promise<RunView> {
 }
 
 export const getRun = operation({
-  query: "run",
+  route: "GET /runs/{runId}",
+  summary: "Get a run with its plan, prices and clearance",
   permission: "read",
-  input: Id,
-  async run(ctx, id): Promise<RunView> {
+  input: z.object({
+    runId: z.string(),
+    wait: z.int().min(0).max(300).default(0).describe("Seconds to wait while a worker has the run"),
+  }),
+  async run(ctx, { runId, wait }): Promise<RunView> {
+    if (wait) {
+      await untilIdle(ctx, runId, AbortSignal.timeout(wait * 1000));
+      if (!(await isStillAllowed(ctx.db, ctx.actor))) throw new AppError("badToken");
+    }
     // From one snapshot, so that a status never arrives without the plan or failure that goes with it.
-    return ctx.db.transaction((db) => viewOf({ ...ctx, db }, id), {
+    return ctx.db.transaction((db) => viewOf({ ...ctx, db }, runId), {
       isolationLevel: "repeatable read",
       accessMode: "read only",
     });

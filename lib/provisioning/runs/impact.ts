@@ -18,7 +18,6 @@ export interface Impact {
 export const getImpact = operation({
   route: "GET /runs/{runId}/impact",
   summary: "Say what a plan's deletions reach",
-  query: "impact",
   permission: "read",
   input: Id,
   async run(ctx, runId): Promise<Impact> {

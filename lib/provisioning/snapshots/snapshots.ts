@@ -10,7 +10,7 @@ import { iso } from "@/lib/platform/db/rows";
 import { AppError, found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
-import { requireTypedName } from "../core/deployment-name";
+import { requireTypedName } from "../core/typed-name";
 import { type StartedRun, startRun } from "../runs/start-run";
 import { lockDeployment, teamDeployment } from "../store/deployments";
 import { recordChange } from "../store/notify";
@@ -26,7 +26,6 @@ export interface SnapshotView extends Pick<typeof snapshots.$inferSelect, "id" |
 export const listSnapshots = operation({
   route: "GET /deployments/{deploymentId}/snapshots",
   summary: "List state snapshots",
-  query: "snapshots",
   permission: "manageTeam",
   input: Id,
   async run({ db, actor }, deploymentId): Promise<SnapshotView[]> {

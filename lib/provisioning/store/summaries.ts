@@ -8,11 +8,9 @@ import { iso } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import type { DeploymentStatus } from "../core/deployment-status";
-import { includes, type Relation, relationOf } from "../core/relation";
+import { type Relation, relationOf } from "../core/relation";
 import { deployments, type Run, runs } from "../tables";
 import { hasLeftMachinesBehind } from "./left-behind";
-
-export const DEPLOYMENTS_PER_PAGE = 25;
 
 export interface DeploymentSummary {
   id: string;
@@ -25,8 +23,6 @@ export interface DeploymentSummary {
   ownerId: string;
   /** What the reader is to it. */
   relation: Relation;
-  /** That is Edit or Own. */
-  mayChange: boolean;
   /** Set while fewer nodes run than should. */
   degraded: Shortfall | null;
   drifted: boolean;
@@ -53,9 +49,7 @@ export function teamDeploymentsWhere({ actor }: Context, filter: SQL | undefined
 export async function summariesWhere(
   ctx: Context,
   filter: SQL | undefined,
-  page = 1,
-  size = DEPLOYMENTS_PER_PAGE,
-  order?: SQL,
+  { limit, offset = 0, order }: { limit: number; offset?: number; order?: SQL } = { limit: 1 },
 ): Promise<DeploymentSummary[]> {
   const { id, name, blueprintId, region, status, updatedAt, expiresAt, lifetimeDays } = deployments;
   const { ownerId, editorIds, userIds } = deployments;
@@ -93,12 +87,12 @@ export async function summariesWhere(
     .leftJoin(runs, and(eq(runs.deploymentId, deployments.id), isNull(runs.finishedAt)))
     .where(teamDeploymentsWhere(ctx, filter))
     .orderBy(...compact([order]), desc(deployments.createdAt), desc(deployments.id))
-    .limit(size)
-    .offset((page - 1) * size);
-  return rows.map(({ sharing, hasClusterUser, ...summary }) => {
-    const relation = relationOf(ctx.actor, sharing, hasClusterUser);
-    return { ...summary, relation, mayChange: includes(relation, "edit") };
-  });
+    .limit(limit)
+    .offset(offset);
+  return rows.map(({ sharing, hasClusterUser, ...summary }) => ({
+    ...summary,
+    relation: relationOf(ctx.actor, sharing, hasClusterUser),
+  }));
 }
 
 export async function summaryOf(ctx: Context, id: string): Promise<DeploymentSummary> {

@@ -27,7 +27,6 @@ export interface TemplateView extends Pick<
 export const listTemplates = operation({
   route: "GET /templates",
   summary: "List templates",
-  query: "templates",
   permission: "read",
   input: NoInput,
   async run({ db, actor }): Promise<TemplateView[]> {

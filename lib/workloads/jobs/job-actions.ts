@@ -169,7 +169,6 @@ export const cancelJob = operation({
 export const getJobOutput = operation({
   route: "GET /deployments/{deploymentId}/jobs/{jobId}/output",
   summary: "Read 64 kB of a job's output",
-  query: "jobOutput",
   permission: "deploy",
   relation: toDeployment(relationForJob),
   input: OfJob.extend({ offset: z.int().min(0).default(0).describe("In bytes") }),

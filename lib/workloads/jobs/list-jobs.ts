@@ -96,7 +96,6 @@ function estimateOf(costs: Money[]): Pick<JobView, "estimate" | "currency"> {
 export const listJobs = operation({
   route: "GET /deployments/{deploymentId}/jobs",
   summary: "List a cluster's jobs, newest first",
-  query: "jobs",
   permission: "read",
   input: CursorRequest.extend({
     deploymentId: z.string(),

@@ -6,7 +6,6 @@ import type { CloudQueue } from "@/lib/clouds/controls";
 import { Id, operation } from "@/lib/identity/core/operation";
 import type { Role } from "@/lib/identity/core/role-names";
 import { HistoryDays } from "@/lib/monitoring/spot/get-fleet";
-import { fleets } from "@/lib/monitoring/tables";
 import type { Problem } from "@/lib/platform/errors";
 import { policyOf } from "@/lib/provisioning/guardrails/team-policy";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
@@ -15,7 +14,14 @@ import { claims, deployments } from "@/lib/provisioning/tables";
 import { lastSighting } from "../store/open-workload";
 import { openRequestsOf } from "../store/requests";
 import { queueCounts, runningJobs } from "../store/running-jobs";
-import { type NodeTask, nodeTasks, queueSamples, type Sighting, type StoredRequest } from "../tables";
+import {
+  batchJobs,
+  type NodeTask,
+  nodeTasks,
+  queueSamples,
+  type Sighting,
+  type StoredRequest,
+} from "../tables";
 import { currentTasks } from "../tasks/tasks";
 
 export interface QueueView extends CloudQueue {
@@ -66,8 +72,8 @@ export interface WorkloadView extends Pick<Sighting, "gaps" | "rolls" | "apiServ
   seenAt: string | undefined;
   /** Why the data is no newer. */
   problem: Problem | null;
-  /** That of its nodes' prices, if they have only one. */
-  currency: string | null;
+  /** How many jobs run, and how many wait. */
+  jobs: { running: number; queued: number };
   queues: QueueView[];
   version?: string;
   upgrades: string[];
@@ -83,7 +89,6 @@ export interface WorkloadView extends Pick<Sighting, "gaps" | "rolls" | "apiServ
 export const getWorkload = operation({
   route: "GET /deployments/{deploymentId}/workload",
   summary: "Get its queues, pools and node tasks, and the age of that data",
-  query: "workload",
   permission: "read",
   input: Id,
   async run(ctx, deploymentId): Promise<WorkloadView> {
@@ -100,7 +105,10 @@ export const getWorkload = operation({
       .where(eq(nodeTasks.deploymentId, id))
       .orderBy(desc(nodeTasks.createdAt))
       .limit(1);
-    const [fleet] = await db.select().from(fleets).where(eq(fleets.deploymentId, id));
+    const queued = await db.$count(
+      batchJobs,
+      and(eq(batchJobs.deploymentId, id), eq(batchJobs.state, "queued")),
+    );
     const pools = controlPlane?.pools ?? [];
     const managers = await db
       .select({ id: deployments.id, poolId: claims.resourceId })
@@ -119,7 +127,7 @@ export const getWorkload = operation({
     return {
       ...{ problem, gaps, rolls, apiServerProblem },
       seenAt: seenAt?.toISOString(),
-      currency: fleet?.rates.length === 1 ? (fleet.rates[0]?.currency ?? null) : null,
+      jobs: { running: jobs.length, queued },
       queues: queues.map((queue) => ({ ...queue, ...queueCounts(queue.name, nodes, jobs) })),
       version: controlPlane?.version,
       upgrades: controlPlane?.upgrades ?? [],
@@ -147,7 +155,6 @@ export const getWorkload = operation({
 export const getQueueHistory = operation({
   route: "GET /deployments/{deploymentId}/queues/{queue}/history",
   summary: "Get a queue's busy, idle and starting nodes over time",
-  query: "queueHistory",
   permission: "read",
   input: z.object({ deploymentId: z.string(), queue: z.string().max(100), days: HistoryDays }),
   async run(

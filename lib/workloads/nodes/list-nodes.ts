@@ -58,7 +58,6 @@ export async function nodesOf(db: Db, deploymentId: string): Promise<NodeView[]>
 export const listNodes = operation({
   route: "GET /deployments/{deploymentId}/nodes",
   summary: "List a deployment's worker nodes, as last seen",
-  query: "nodes",
   permission: "read",
   input: Id,
   async run(ctx, id): Promise<NodeView[]> {

@@ -24,7 +24,7 @@ const GROUPINGS: Partial<Record<WorkloadKind, readonly UsageGrouping[]>> = {
   pools: ["namespace"],
 };
 const USUAL_DAYS = 30;
-const MOST_ROWS = 5000;
+const MAX_ROWS = 5000;
 
 export interface UsageRow {
   id: string;
@@ -70,7 +70,6 @@ function heldRows(
 export const getUsage = operation({
   route: "GET /deployments/{deploymentId}/usage",
   summary: "Split a deployment's bill by user, queue, job or namespace",
-  query: "usage",
   permission: "read",
   input: z.object({
     deploymentId: z.string(),
@@ -110,9 +109,9 @@ export const getUsage = operation({
     });
     return parts.flatMap(({ kind, currency, amount }): UsageRow[] => {
       const own = kind === "idle" ? held.filter((row) => row.currency === currency) : [];
-      const rest = own.slice(MOST_ROWS);
+      const rest = own.slice(MAX_ROWS);
       return [
-        ...own.slice(0, MOST_ROWS).map((row): UsageRow => ({
+        ...own.slice(0, MAX_ROWS).map((row): UsageRow => ({
           ...row,
           id: `${by}:${currency}:${row.id}`,
           kind: by === "namespace" && !row.id ? "unseen" : by,

@@ -30,7 +30,6 @@ const OfUser = z.object({ deploymentId: z.string(), name: z.string().max(100) })
 export const listClusterUsers = operation({
   route: "GET /deployments/{deploymentId}/users",
   summary: "List a cluster's users",
-  query: "clusterUsers",
   permission: "read",
   input: Id,
   async run(ctx, deploymentId): Promise<(ClusterUserView & { id: string })[]> {

@@ -7,7 +7,7 @@ import { RunScreen } from "@/components/runs/run-screen";
 import { getRun } from "@/lib/provisioning/runs/get-run";
 
 /** The title and the page ask within one request. */
-const runOf = cache((id: string) => forPage((ctx) => getRun(ctx, id)));
+const runOf = cache((id: string) => forPage((ctx) => getRun(ctx, { runId: id })));
 
 interface Props {
   params: Promise<{ id: string }>;

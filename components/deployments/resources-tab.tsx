@@ -1,19 +1,26 @@
+import { Boxes } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { download } from "@/components/data/download";
 import { useAction } from "@/components/data/use-action";
+import { useBlueprint } from "@/components/data/use-blueprint";
 import { useRead } from "@/components/data/use-read";
 import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { useDenial } from "@/components/data/viewer";
 import { ResourceTitle } from "@/components/runs/resource-title";
+import { Diagram } from "@/components/specs/diagram";
+import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
+import { Copyable } from "@/components/ui/copy";
 import { FormDialog } from "@/components/ui/dialog";
+import { Empty } from "@/components/ui/empty";
 import { Moment } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
 import { Notice } from "@/components/ui/notice";
+import { Table } from "@/components/ui/table";
 import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { SnapshotView } from "@/lib/provisioning/snapshots/snapshots";
@@ -51,16 +58,15 @@ function RestoreDialog({
   );
 }
 
-export function StateTab({ deployment }: { deployment: DeploymentView }): ReactNode {
+function Snapshots({ deployment }: { deployment: DeploymentView }): ReactNode {
   const t = useTranslations("snapshots");
   const errors = useTranslations("errors");
   const denial = useDenial("manageTeam");
-  const query = useRead("snapshots", denial ? undefined : deployment.id);
+  const query = useRead("listSnapshots", denial ? undefined : deployment.id);
   const [dialog, setDialog, onClose] = useDialog();
   const chosen = query.data?.find(({ id }) => id === dialog);
   return (
-    <div className="space-y-5">
-      <DriftCard deployment={deployment} />
+    <>
       <ListCard
         title={t("title")}
         {...{ query, denial }}
@@ -95,6 +101,54 @@ export function StateTab({ deployment }: { deployment: DeploymentView }): ReactN
         )}
       </ListCard>
       {chosen && <RestoreDialog snapshot={chosen} deployment={deployment} onClose={onClose} />}
+    </>
+  );
+}
+
+function Resources({ resources }: Pick<DeploymentView, "resources">): ReactNode {
+  const t = useTranslations("deployment");
+  const tabs = useTranslations("tabs");
+  return resources.length === 0 ? (
+    <Empty framed icon={Boxes} title={t("noResources")} />
+  ) : (
+    <Table framed label={tabs("resources")} columns={[t("resource"), t("type"), t("id")]}>
+      {resources.map((resource) => (
+        <tr key={resource.id}>
+          <td>
+            <span className="flex items-center gap-2">
+              <ResourceTitle resource={resource} />
+              {resource.broken && <Badge tone="bad">{t("broken")}</Badge>}
+            </span>
+          </td>
+          <td className="font-mono text-xs text-dim">{resource.type}</td>
+          <td className="[&_code]:wrap-normal">
+            <Copyable>{resource.id}</Copyable>
+          </td>
+        </tr>
+      ))}
+    </Table>
+  );
+}
+
+export function ResourcesTab({ deployment }: { deployment: DeploymentView }): ReactNode {
+  const t = useTranslations("deployment");
+  const { data: blueprint } = useBlueprint(deployment.blueprintId);
+  const { resources, status, spec } = deployment;
+  return (
+    <div className="space-y-5">
+      <Resources resources={resources} />
+      <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_23rem]">
+        <div className="min-w-0 space-y-5">
+          <DriftCard deployment={deployment} />
+          <Snapshots deployment={deployment} />
+        </div>
+        {blueprint && (
+          <Diagram
+            title={t(status === "ready" ? "layout" : "intendedLayout")}
+            nodes={blueprint.diagram(spec)}
+          />
+        )}
+      </div>
     </div>
   );
 }

@@ -39,7 +39,7 @@ function callFor(
   return { kind: "stopRoll", rollId: task.cloudTaskId };
 }
 
-export const steerTask = operation({
+export const setTaskState = operation({
   route: "PATCH /deployments/{deploymentId}/task",
   summary: "Pause, resume, stop, abandon or dismiss a node task",
   permission: "deploy",

@@ -1,0 +1,35 @@
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { Card } from "@/components/ui/card";
+import { Copyable } from "@/components/ui/copy";
+import { Ago } from "@/components/ui/figures";
+import { Facts } from "@/components/ui/table";
+import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
+import { DangerZone } from "./danger-zone";
+import { LifecycleCard } from "./lifecycle-card";
+import { PeopleCard } from "./people-card";
+
+export function SettingsTab({ deployment }: { deployment: DeploymentView }): ReactNode {
+  const t = useTranslations("deployment");
+  const { id, updatedAt, status, currentRevision } = deployment;
+  return (
+    <div className="grid items-start gap-5 lg:grid-cols-2">
+      {mayHaveResources(status) && <LifecycleCard deployment={deployment} />}
+      <PeopleCard deployment={deployment} />
+      <Card title={t("details")}>
+        <Facts
+          rows={[
+            [t("id"), <Copyable key="id">{id}</Copyable>],
+            [
+              t("appliedRevision"),
+              currentRevision ? t("currentRevision", { ...currentRevision }) : t("noneYet"),
+            ],
+            [t("updated"), <Ago key="updated" time={updatedAt} />],
+          ]}
+        />
+      </Card>
+      <DangerZone deployment={deployment} />
+    </div>
+  );
+}

@@ -1,0 +1,141 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { Command } from "cmdk";
+import { sortBy } from "es-toolkit";
+import { useMessages, useTranslations } from "next-intl";
+import { usePathname } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { tabsOf } from "@/components/data/deployment-tabs";
+import { PAGES } from "@/components/data/sections";
+import { useDebounced } from "@/components/data/use-debounced";
+import { useRead } from "@/components/data/use-read";
+import { type Need, RelationContext, useDenial } from "@/components/data/viewer";
+import { matchesSearch } from "@/lib/platform/typing";
+import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
+import { DEPLOYMENT_COMMANDS, TEAM_COMMANDS } from "./commands";
+
+const LISTED_DEPLOYMENTS = 8;
+
+interface Destination {
+  label: string;
+  href: string;
+  /** The other words that people use for it. */
+  keywords?: string;
+  needs?: Need;
+}
+
+function Item({ label, href, needs, onPick }: Destination & { onPick(href: string): void }): ReactNode {
+  const denial = useDenial(needs);
+  return (
+    <Command.Item
+      className="menu-item flex-wrap"
+      value={href}
+      disabled={Boolean(denial)}
+      onSelect={() => onPick(href)}
+    >
+      {label}
+      {denial && <span className="text-xs">{denial}</span>}
+    </Command.Item>
+  );
+}
+
+/** The tabs and actions of the deployment whose page is open. */
+function useOwnDestinations(deployment: DeploymentView | undefined): Destination[] {
+  const t = useTranslations("palette");
+  const names = useTranslations("tabs");
+  if (!deployment) return [];
+  const page = `/deployments/${deployment.id}`;
+  const tabs = tabsOf(deployment.workload);
+  return [
+    ...tabs.map((tab) => ({ label: names(tab), href: `${page}?tab=${tab}`, keywords: t(`tabWords.${tab}`) })),
+    ...DEPLOYMENT_COMMANDS.filter(({ tab }) => tabs.includes(tab)).map(({ key, path, needs }) => ({
+      label: t(`commands.${key}.label`),
+      keywords: t(`commands.${key}.words`),
+      href: page + path,
+      needs,
+    })),
+  ];
+}
+
+export function Destinations({ onPick }: { onPick(href: string): void }): ReactNode {
+  const t = useTranslations();
+  const { blueprints } = useMessages();
+  const [search, setSearch] = useState("");
+  const { data: found } = useRead(
+    "listDeployments",
+    { search: useDebounced(search, 150), limit: LISTED_DEPLOYMENTS },
+    { placeholderData: keepPreviousData },
+  );
+  const [, openId] = /^\/deployments\/([\da-f-]{36})$/.exec(usePathname()) ?? [];
+  const { data: open } = useRead("getDeployment", openId, { refetchOnMount: false });
+  const groups: [heading: string, Destination[]][] = [
+    [open?.name ?? "", useOwnDestinations(open)],
+    [
+      t("nav.deployments"),
+      (found?.data ?? []).map(({ id, name, region }) => ({
+        label: name,
+        href: `/deployments/${id}`,
+        keywords: region,
+      })),
+    ],
+    [
+      t("palette.pages"),
+      PAGES.map(({ key, href }) => ({
+        label: t(`nav.${key}`),
+        href,
+        keywords: t(`palette.pageWords.${key}`),
+      })),
+    ],
+    [
+      t("common.actions"),
+      [
+        ...TEAM_COMMANDS.map(({ key, href, needs }) => ({
+          label: t(`palette.commands.${key}.label`),
+          keywords: t(`palette.commands.${key}.words`),
+          href,
+          needs,
+        })),
+        ...Object.entries(blueprints).map(([id, { title }]): Destination => ({
+          label: t("nav.newOf", { title }),
+          keywords: `${id} ${t("palette.commands.new.words")}`,
+          href: `/new/${id}`,
+          needs: "deploy",
+        })),
+      ],
+    ],
+  ];
+  // What is named by the search comes before what only has it among its other words.
+  const isNamed = ({ label }: Destination): boolean => matchesSearch(search, label);
+  const matching = groups.map(([heading, all]) => {
+    const some = all.filter(({ label, keywords }) => matchesSearch(search, label, keywords));
+    return { heading, items: sortBy(some, [(one) => !isNamed(one)]) };
+  });
+  return (
+    <RelationContext value={open?.relation ?? "see"}>
+      <Command label={t("nav.goTo")} shouldFilter={false}>
+        <Command.Input
+          autoFocus
+          className="control"
+          maxLength={200}
+          value={search}
+          onValueChange={setSearch}
+        />
+        <Command.List className="mt-2 max-h-80 overflow-y-auto">
+          <Command.Empty className="p-2 text-dim">{t("nav.nothingFound")}</Command.Empty>
+          {sortBy(matching, [({ items }) => !items.some(isNamed)]).map(
+            ({ heading, items }) =>
+              items.length > 0 && (
+                <Command.Group
+                  key={heading}
+                  heading={<span className="caption block px-2 pt-2 pb-1">{heading}</span>}
+                >
+                  {items.map((item) => (
+                    <Item key={item.href} {...item} onPick={onPick} />
+                  ))}
+                </Command.Group>
+              ),
+          )}
+        </Command.List>
+      </Command>
+    </RelationContext>
+  );
+}

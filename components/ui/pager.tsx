@@ -1,0 +1,71 @@
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { useSearchParam } from "@/components/data/use-search-param";
+import { Button } from "./button";
+
+interface Props {
+  label?: string;
+  onPrevious: (() => void) | undefined;
+  onNext: (() => void) | undefined;
+}
+
+function Arrows({ label, onPrevious, onNext }: Props): ReactNode {
+  const t = useTranslations("common");
+  if (!onPrevious && !onNext) return null;
+  return (
+    <div className="flex items-center justify-end gap-2 text-xs text-dim">
+      {label}
+      <Button
+        small
+        icon={ChevronLeft}
+        aria-label={t("previousPage")}
+        disabled={!onPrevious}
+        onClick={onPrevious}
+      />
+      <Button small icon={ChevronRight} aria-label={t("nextPage")} disabled={!onNext} onClick={onNext} />
+    </div>
+  );
+}
+
+/** For rows that are all in the browser. */
+export function Pager({
+  page,
+  pageCount,
+  onChange,
+}: {
+  page: number;
+  pageCount: number;
+  onChange(page: number): void;
+}): ReactNode {
+  return (
+    <Arrows
+      label={useTranslations("common")("page", { page, pageCount })}
+      onPrevious={page > 1 ? () => onChange(page - 1) : undefined}
+      onNext={page < pageCount ? () => onChange(page + 1) : undefined}
+    />
+  );
+}
+
+/** For a list that the server pages. The cursor lives in the address, under `param`. */
+export function CursorPager({
+  nextCursor,
+  param = "cursor",
+}: {
+  nextCursor: string | null | undefined;
+  param?: string;
+}): ReactNode {
+  const [cursor, setCursor] = useSearchParam(param);
+  // A cursor leads only forward, so the way back is remembered. From a pasted address it leads to the first page.
+  const [earlier] = useState(() => new Map<string, string | undefined>());
+  function goTo(next: string): void {
+    earlier.set(next, cursor);
+    setCursor(next);
+  }
+  return (
+    <Arrows
+      onPrevious={cursor ? () => setCursor(earlier.get(cursor)) : undefined}
+      onNext={nextCursor && nextCursor !== cursor ? () => goTo(nextCursor) : undefined}
+    />
+  );
+}

@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { getDeploymentSpend } from "@/lib/monitoring/costs/deployment-spend";
+import { billLines, dailyUsage } from "@/lib/monitoring/tables";
+import { useClock } from "../support/clock";
+import { useSlipwayWithFakeEngine } from "../support/slipway";
+
+// It is already 5 March in the billing calendar.
+useClock("2030-03-04T17:00:00Z");
+const slipway = useSlipwayWithFakeEngine();
+
+test("a deployment's spend is split by month and currency, and only settled days are held against the estimate", async () => {
+  const team = await slipway.newTeam();
+  const { id: deploymentId, account } = await team.deploy("shared-storage", "lab");
+  const own = { teamId: team.actor.teamId, deploymentId, sandbox: true };
+  expect(await getDeploymentSpend(team.ctx, deploymentId)).toEqual([]);
+
+  const bills = [
+    ["2030-01-31", "CNY", "1000"],
+    ["2030-02-01", "CNY", "0.1"],
+    ["2030-02-28", "CNY", "10.2"],
+    ["2030-03-01", "CNY", "4"],
+    ["2030-03-01", "CNY", "8"],
+    ["2030-03-04", "CNY", "5"],
+    ["2030-03-01", "USD", "7"],
+  ];
+  await team.ctx.db.insert(billLines).values(
+    bills.map(([day, currency, amount], index) => ({
+      ...{ ...own, day, currency, amount, accountId: account.id, resourceId: `i-${index}` },
+      ...{ product: "ecs", oneOff: false, name: "", tags: {} },
+    })),
+  );
+  await team.ctx.db.insert(dailyUsage).values(
+    ["2030-02-01", "2030-02-28", "2030-03-01", "2030-03-02", "2030-03-04"].map((day) => ({
+      ...{ ...own, day, currency: "CNY", estimate: "10", saved: "0", hours: 24, missingNodeHours: 0 },
+    })),
+  );
+  expect(await getDeploymentSpend(team.ctx, deploymentId)).toEqual([
+    {
+      currency: "CNY",
+      thisMonth: "17",
+      lastMonth: "10.3",
+      accuracy: { days: 2, estimated: "20", billed: "22.2" },
+    },
+    { currency: "USD", thisMonth: "7", lastMonth: "0", accuracy: null },
+  ]);
+});
