@@ -5,6 +5,7 @@ import { NextIntlClientProvider } from "next-intl";
 import { getLocale } from "next-intl/server";
 import { headers } from "next/headers";
 import type { PropsWithChildren, ReactNode } from "react";
+import { layoutMessages } from "@/app/_server/page-messages";
 import { Providers } from "@/components/shell/providers";
 import { NONCE_HEADER } from "@/lib/platform/headers";
 import "./globals.css";
@@ -23,7 +24,7 @@ export default async function RootLayout({ children }: PropsWithChildren): Promi
       suppressHydrationWarning
     >
       <body>
-        <NextIntlClientProvider>
+        <NextIntlClientProvider messages={await layoutMessages()}>
           <Providers nonce={(await headers()).get(NONCE_HEADER) ?? ""}>{children}</Providers>
         </NextIntlClientProvider>
       </body>

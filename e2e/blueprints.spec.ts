@@ -12,6 +12,7 @@ import {
   inspect,
   menuItem,
   openDeployment,
+  openTab,
   pick,
   pickType,
   review,
@@ -122,6 +123,7 @@ test("an Elastigroup on Azure", async ({ page }) => {
     await field(page, "Virtual network").fill("lab-net");
     await field(page, "Its resource group").fill("lab");
   });
+  await openTab(page, "Resources");
   await expect(card(page, "Layout")).toContainText("lab-net/default");
   await scale(page, "Target capacity", "3");
   await apply(page);

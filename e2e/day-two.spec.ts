@@ -9,8 +9,9 @@ import {
   field,
   inspect,
   openDeployment,
-  signIn,
+  openTab,
   signedOutTest as test,
+  signIn,
 } from "./support/console";
 
 test("a deployment is recovered after a crash, and then drifts, is scheduled, protected and rolled back", async ({
@@ -62,7 +63,7 @@ test("a deployment is recovered after a crash, and then drifts, is scheduled, pr
   });
 
   await test.step("drift is shown and accepted, and the first revision is rolled back to", async () => {
-    await page.getByRole("tab", { name: "State" }).click();
+    await openTab(page, "Resources");
     await button(page, /behind Slipway’s back/).click();
     await expect(card(page, "Drift")).toContainText("clusterNamelablab-renamed");
     expect(
@@ -72,7 +73,7 @@ test("a deployment is recovered after a crash, and then drifts, is scheduled, pr
     await button(page, "Accept the change").click();
     await expect(page.getByText("No changes.")).toBeVisible();
     await openDeployment(page);
-    await page.getByRole("tab", { name: "Revisions" }).click();
+    await openTab(page, "History");
     await button(page, "Roll back to this").click();
     await expect(card(page, "Plan")).toContainText("clusterNamelab-renamedlab");
   });

@@ -13,6 +13,7 @@ import {
   goToStep,
   inspect,
   openDeployment,
+  openTab,
   review,
   signIn,
 } from "./support/console";
@@ -151,11 +152,11 @@ test("a new user goes from the printed link to a cluster, edits it and destroys 
       ["Revisions", "systemDiskSize4080"],
       ["Runs", "Deploy #3"],
     ]) {
-      await page.getByRole("tab", { name: tab }).click();
+      await openTab(page, tab);
       await expect(page.getByRole("tabpanel")).toContainText(text);
       await inspect(page, tab.toLowerCase());
     }
-    await page.getByRole("tab", { name: "Overview" }).click();
+    await openTab(page, "Settings");
     await button(page, "Destroy").click();
     await field(page, "Keep the file system or data volumes").uncheck();
     await button(page, "Review the plan").click();

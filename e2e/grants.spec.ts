@@ -94,7 +94,7 @@ test("a member deploys within a grant, is refused beyond it, and cannot touch pr
     student.getByText(/Of the budget for Folding grant, 489\.\d\d of 1,000 CNY is left/),
   ).toBeVisible();
   await inspect(student, "member-refused");
-  await student.goto(`/deployments/${production.id}`);
+  await student.goto(`/deployments/${production.id}?tab=settings`);
   await expect(button(student, "Destroy")).toBeDisabled();
   await expect(button(student, "Edit")).toBeDisabled();
   await inspect(student, "not-shared");

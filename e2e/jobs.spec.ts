@@ -9,13 +9,13 @@ import {
   inspect,
   menuItem,
   openDeployment,
+  openTab,
   pick,
   review,
   setFault,
   test,
 } from "./support/console";
 
-const tab = (page, name) => page.getByRole("tab", { name }).click();
 const dialog = (page) => page.getByRole("dialog");
 
 test("an admin adds a user, submits a job, reads its output and cost, and is stopped from destroying the cluster", async ({
@@ -30,7 +30,7 @@ test("an admin adds a user, submits a job, reads its output and cost, and is sto
   await apply(page);
   await openDeployment(page);
 
-  await tab(page, "Users");
+  await openTab(page, "Users");
   await button(page, "Add a user").click();
   await field(page, "User name").fill("lead");
   await field(page, "Password").fill("Long-enough-1");
@@ -38,7 +38,7 @@ test("an admin adds a user, submits a job, reads its output and cost, and is sto
   await expect(page.getByRole("row", { name: /lead/ })).toBeVisible();
   await inspect(page, "cluster-users");
 
-  await tab(page, "Jobs");
+  await openTab(page, "Jobs");
   await expect(page.getByText("No job has been submitted yet.")).toBeVisible();
   await button(page, "Submit a job").click();
   await field(page, "Job name").fill("1st fold");
@@ -51,7 +51,7 @@ test("an admin adds a user, submits a job, reads its output and cost, and is sto
   await button(page, "Submit").click();
   await expect(dialog(page)).toBeHidden();
 
-  await tab(page, "Nodes");
+  await openTab(page, "Nodes");
   await expect(card(page, "Nodes")).toContainText("Starting");
   await expect(card(page, "Nodes")).toContainText(/Busy.*fold-protein/, { timeout: 40_000 });
   await inspect(page, "queue-nodes");
@@ -59,7 +59,7 @@ test("an admin adds a user, submits a job, reads its output and cost, and is sto
   await expect(dialog(page)).toContainText("This would end a job.1 fold-protein · lead");
   await button(page, "Cancel").click();
 
-  await tab(page, "Jobs");
+  await openTab(page, "Jobs");
   await expect(page.getByRole("row", { name: /fold-protein/ })).toContainText(/Running.*CN¥0\.00\d*[1-9]/, {
     timeout: 40_000,
   });
@@ -69,7 +69,7 @@ test("an admin adds a user, submits a job, reads its output and cost, and is sto
   await inspect(page, "job-output");
   await button(page, "Close").click();
 
-  await tab(page, "Overview");
+  await openTab(page, "Settings");
   await expect(page.getByText(/^ssh lead@/)).toBeVisible();
   await button(page, "Destroy").click();
   await button(page, "Review the plan").click();

@@ -11,6 +11,7 @@ import {
   inspect,
   menuItem,
   openDeployment,
+  openTab,
   pick,
   pickType,
   review,
@@ -84,6 +85,7 @@ test("an ACK cluster gets a pool from a pasted request, and is destroyed only af
   await apply(page);
 
   await page.goto(clusterPage);
+  await openTab(page, "Settings");
   await button(page, "Destroy").click();
   await button(page, "Review the plan").click();
   await expect(page.getByRole("alert").filter({ hasText: "Other deployments stand on" })).toContainText(
@@ -127,6 +129,7 @@ test("a pool with values that no picker lists is imported, edited, cloned and fo
   await expect(field(page, "Key pair").and(page.getByRole("combobox"))).toContainText("retired-key");
 
   await page.goto(deploymentPage);
+  await openTab(page, "Settings");
   await button(page, "Forget").click();
   await field(page, "Type legacy to confirm").fill("legacy");
   await button(page.getByRole("dialog"), "Forget").click();

@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { lightFormat, startOfMinute, subWeeks } from "date-fns";
 import { sum } from "es-toolkit";
-import { button, card, downloaded, field, inspect, test } from "./support/console";
+import { button, card, downloaded, field, inspect, openTab, test } from "./support/console";
 
 const stat = (scope, label) => scope.locator("dt", { hasText: label }).locator("+ dd");
 const amountOf = async (locator) => Number((await locator.innerText()).replace(/[^\d.]/g, ""));
@@ -84,14 +84,14 @@ test("the sample fleet fills every view, and a price spike shows in them", async
   await test.step("the sample has a month of jobs, and their cost", async () => {
     await page.goto("/deployments");
     await page.getByRole("link", { name: "sample-folding" }).click();
-    await page.getByRole("tab", { name: "Usage" }).click();
+    await openTab(page, "Usage");
     await expect(card(page, "Where the bill went")).toContainText(
       /docking.*Idle.*Manager and login nodes.*Storage/,
     );
     await inspect(page, "usage");
-    await page.getByRole("tab", { name: "Jobs" }).click();
+    await openTab(page, "Jobs");
     await field(page, "User").selectOption("docking");
-    await button(page, "Older").click();
+    await button(page, "Next page").click();
     await expect(card(page, "Jobs").getByRole("row", { name: /docking/ })).toHaveCount(25);
     await inspect(page, "sample-jobs");
     await page.goto("/costs");
@@ -135,7 +135,7 @@ test("the sample fleet fills every view, and a price spike shows in them", async
 
   await page.goto("/deployments");
   await page.getByRole("link", { name: "sample-training" }).click();
-  await page.getByRole("tab", { name: "Fleet" }).click();
+  await openTab(page, "Nodes");
   const now = card(page, "Now");
   async function moveMarket(type, label) {
     await button(page, "Move the Sandbox market").click();
@@ -171,9 +171,11 @@ test("the sample fleet fills every view, and a price spike shows in them", async
       .toEqual(expect.arrayContaining([`Interrupted ${first}`, `Replacement ${second}`]));
     await moveMarket(second, "The price rises to 95% of on-demand");
     await expect(stat(now, "Spot share")).toHaveText("0%");
+    await openTab(page, "Overview");
     await expect(card(page, "Open alerts").getByText(/costs CN¥1\.\d+ an hour .* The limit is/)).toHaveCount(
       2,
     );
+    await openTab(page, "Nodes");
     await expect(card(page, "Nodes")).toContainText("Fallback");
     expect((await amountOf(stat(now, "Burn rate"))) / (await amountOf(stat(now, "Running")))).toBeGreaterThan(
       (1.5 * burn) / running,
@@ -222,9 +224,9 @@ test("the sample fleet fills every view, and a price spike shows in them", async
     await page.goto("/deployments");
     await expect(page.getByRole("table")).not.toContainText("Unknown");
     await page.getByRole("link", { name: "sample-render" }).click();
-    await expect(card(page, "Estimate and bill")).toContainText("Difference");
+    await expect(card(page, "Spend")).toContainText("the nodes were estimated at");
     await inspect(page, "accuracy");
-    await page.getByRole("tab", { name: "Fleet" }).click();
+    await openTab(page, "Nodes");
     await page.getByRole("link", { name: "Advice" }).click();
     await expect(card(page, "Advice")).toContainText("the nodes that the group has lost");
   });

@@ -10,6 +10,7 @@ import {
   goToStep,
   inspect,
   openDeployment,
+  openTab,
   review,
   scale,
   setFault,
@@ -79,7 +80,7 @@ test("after a snapshot is restored, the page offers what can be done", async ({ 
   const { runId } = await admin.api("PATCH", `/deployments/${id}`, { spec: { maxSize: 4 } });
   await admin.apply(await admin.rested(runId));
   await page.goto(`/deployments/${id}`);
-  await page.getByRole("tab", { name: "State" }).click();
+  await openTab(page, "Resources");
   await button(page, "Restore").first().click();
   await page.getByRole("dialog").getByRole("textbox").fill("lab");
   await button(page.getByRole("dialog"), /^Restore/).click();
@@ -190,6 +191,7 @@ test("subscription nodes are named by the destroy that leaves them, and stay on 
   await admin.api("POST", "/collections");
   await expect.poll(async () => (await admin.api("GET", `/deployments/${id}/fleet`))?.running).toBe(2);
   await page.goto(`/deployments/${id}`);
+  await openTab(page, "Settings");
   await button(page, "Destroy").click();
   await button(page, "Review the plan").click();
   await expect(page.getByText("deleting does not release them")).toBeVisible();

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { ADMIN, ADMIN_TOKEN, Caller } from "@/test/support/web";
-import { button, card, field, goToStep, inspect, pick, review, test } from "./support/console";
+import { button, card, field, goToStep, inspect, openTab, pick, review, test } from "./support/console";
 
 test.use({ timezoneId: "Asia/Shanghai" });
 
@@ -43,6 +43,7 @@ test("a link survives signing in, times name their zone, and ending protection w
   await expect(page.getByRole("heading", { name: "guarded" })).toBeVisible();
 
   await page.reload();
+  await openTab(page, "Settings");
   await expect(card(page, "Lifetime")).toContainText("GMT+8");
   await button(page, "Stop protecting").click();
   await expect(page.getByRole("dialog")).toContainText("destroyed in 24 hours");

@@ -62,7 +62,7 @@ test("an invited researcher launches a locked template, and an admin approves it
     await inspect(guest, "join");
     await button(guest, "Join").click();
     await guest.getByRole("link", { name: "Team" }).click();
-    await expect(button(guest, "Invite")).toHaveAttribute("title", "Only an admin can do this.");
+    await expect(button(guest, "Invite")).toHaveAccessibleDescription("Only an admin can do this.");
     await expect(card(guest, "Members of Default")).toContainText("guest@example.comOperator");
     await inspect(guest, "members");
   });

@@ -5,7 +5,7 @@ import { createTranslator } from "next-intl";
 import { describe, expect, test } from "vitest";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
 import { AUDIT_ACTIONS } from "@/lib/identity/core/audit-actions";
-import { appMessages, blueprintMessages, policyFormMessages } from "@/lib/identity/core/messages";
+import { appMessages, formMessages } from "@/lib/identity/core/messages";
 import { leaves } from "@/lib/platform/json";
 import { LOCALES } from "@/lib/platform/locales";
 import { flatFields } from "@/test/support/fields";
@@ -54,7 +54,7 @@ test("every resource type has a name, and says what is lost unless it is part of
 });
 
 describe.each(BLUEPRINT_IDS)("%s", async (id) => {
-  const [blueprint, form] = await Promise.all([loadBlueprint(id), blueprintMessages("en", id)]);
+  const [blueprint, form] = await Promise.all([loadBlueprint(id), formMessages("en", id)]);
 
   test("has a sentence of help for every field", () => {
     const helpAt = (names) =>
@@ -91,8 +91,8 @@ function slotsOf(message) {
 
 test.each([
   ["the pages", (locale) => appMessages(locale)],
-  ["the policy", (locale) => policyFormMessages(locale)],
-  ...BLUEPRINT_IDS.map((id) => [id, (locale) => blueprintMessages(locale, id)]),
+  ["the policy", (locale) => formMessages(locale, "policy")],
+  ...BLUEPRINT_IDS.map((id) => [id, (locale) => formMessages(locale, id)]),
 ])("Chinese has every message of %s, with the same arguments", async (_name, load) => {
   const [english, chinese] = await Promise.all(
     LOCALES.map(async (locale) => Object.fromEntries(leaves(await load(locale)))),

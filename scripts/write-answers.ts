@@ -1,7 +1,7 @@
 // Writes the JSON Schema of what each operation returns, from its type. With --check, it only compares.
-import { readFileSync, writeFileSync } from "node:fs";
 import ts from "typescript";
 import { found } from "@/lib/platform/errors";
+import { writeGenerated } from "./generated";
 
 const [SOURCE, TARGET] = ["lib/entry/api/operations.ts", "lib/entry/api/answers.generated.json"];
 const { options } = ts.parseJsonConfigFileContent(
@@ -80,7 +80,4 @@ for (const symbol of checker.getExportsOfModule(
   };
 }
 
-const text = `${JSON.stringify({ answers, schemas }, undefined, 1)}\n`;
-if (!process.argv.includes("--check")) writeFileSync(TARGET, text);
-else if (readFileSync(TARGET, "utf8") !== text)
-  throw new Error("An answer's type has changed. Run `npm run answers`.");
+writeGenerated(TARGET, { answers, schemas });

@@ -17,7 +17,7 @@ import { writeSpecFile } from "@/lib/blueprints/spec-files/spec-file";
 import { createClouds } from "@/lib/clouds/clouds";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { resolveRefs } from "@/lib/engine/program";
-import { appMessages, blueprintMessages } from "@/lib/identity/core/messages";
+import { appMessages, formMessages } from "@/lib/identity/core/messages";
 import { isError, isLeftOpen } from "@/lib/platform/issues";
 import { checkAgainstAccount } from "@/lib/provisioning/deployments/account-checks";
 import { Lifecycle } from "@/lib/sandbox/lifecycle";
@@ -148,7 +148,7 @@ test.each(BLUEPRINT_IDS)(
   "%s: any spec that the wizard accepts deploys, reopens, travels as a file and imports again",
   async (id) => {
     const blueprint = await loadBlueprint(id);
-    const messages = { ...(await appMessages("en")), form: await blueprintMessages("en", id) };
+    const messages = { ...(await appMessages("en")), form: await formMessages("en", id) };
     const access = {
       cloud: blueprint.cloud,
       sandbox: true,

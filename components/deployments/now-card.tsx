@@ -1,47 +1,18 @@
-import clsx from "clsx";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/data/use-read";
 import { RunBadge } from "@/components/runs/run-badge";
+import { FleetStats } from "@/components/spot/fleet-stats";
 import { SandboxBadge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Fetched } from "@/components/ui/fetched";
-import { Ago, Due, Money } from "@/components/ui/figures";
+import { Ago, Due } from "@/components/ui/figures";
 import { Link } from "@/components/ui/link";
 import { Stat, Stats, Unknown } from "@/components/ui/stat";
 import { Facts } from "@/components/ui/table";
-import type { FleetView } from "@/lib/monitoring/spot/get-fleet";
 import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { OVERVIEW_POLLING } from "./polling";
-
-function FleetStats({ fleet: { wanted, running, spot, rates, unpriced } }: { fleet: FleetView }): ReactNode {
-  const t = useTranslations("fleet");
-  const perHour = (part: "hourly" | "saving"): ReactNode[] =>
-    rates
-      .filter((rate) => part === "hourly" || Number(rate.saving) > 0)
-      .map((rate) => (
-        <span key={rate.currency} className="block">
-          <Money amount={rate[part]} currency={rate.currency} per="hour" />
-        </span>
-      ));
-  return (
-    <>
-      <Stat
-        label={t("running")}
-        note={`${t("wantedNote", { wanted })} · ${t("split", { spot, rest: running - spot })}`}
-      >
-        <Link href="?tab=nodes" className={clsx("hover:underline", running < wanted && "text-bad")}>
-          {running}
-        </Link>
-      </Stat>
-      <Stat label={t("burn")} note={t("burnNote", { unpriced })}>
-        {rates.length > 0 ? perHour("hourly") : unpriced > 0 ? <Unknown /> : "–"}
-      </Stat>
-      {spot > 0 && <Stat label={t("saving")}>{perHour("saving")[0] ? perHour("saving") : <Unknown />}</Stat>}
-    </>
-  );
-}
 
 function JobsStat({ deploymentId }: { deploymentId: string }): ReactNode {
   const t = useTranslations("deployment.now");

@@ -74,6 +74,7 @@ export function ListControl({
   const { field, path, value, onChange, control } = props;
   const t = useTranslations("wizard");
   const label = useFormWords().label(path);
+  const common = useTranslations("common");
   const { issues } = useForm();
   const blank: Json = item.control.kind === "group" ? initialValues(item.control.fields) : "";
   const given = typeof value === "string" ? splitList(value) : listOrEmpty(value);
@@ -94,7 +95,7 @@ export function ListControl({
         const rowPath = joinPath(path, index);
         const id = `${control.id}-${index}`;
         const issue = issues.find((one) => one.path === rowPath);
-        const rowLabel = t("row", { label, number: index + 1 });
+        const rowLabel = common("row", { label, number: index + 1 });
         return (
           <div key={index} className="flex items-start gap-1" onPaste={(event) => pasteRows(event, index)}>
             <div className="min-w-0 flex-1 space-y-1">

@@ -21,7 +21,7 @@ export function AlertList({ alerts }: { alerts: AlertView[] }): ReactNode {
               {t(`kinds.${kind}`)}
             </Badge>
             {deployment && (
-              <Link href={`/deployments/${deployment.id}?tab=nodes`} className="link">
+              <Link href={`/deployments/${deployment.id}`} className="link">
                 {deployment.name}
               </Link>
             )}

@@ -8,7 +8,7 @@ export function wordKeys(path: string, value?: string | number): string[] {
 
 /** Names the field at a path as the form does: `queues.1.maxCount` is "Queues 2 › Maximum nodes". */
 export function useFieldName(): (path: string) => string {
-  const t = useTranslations("wizard");
+  const t = useTranslations("common");
   // Only a page with a spec's form has its words.
   const { form, requestFields }: Partial<Messages> = useMessages();
   const labels = new Map(Object.entries({ ...requestFields, ...form?.labels }));

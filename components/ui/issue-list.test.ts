@@ -3,11 +3,11 @@ import { createElement } from "react";
 import { renderToStaticMarkup } from "react-dom/server";
 import { expect, test } from "vitest";
 import { RuleIssues } from "@/components/ui/notice";
-import { appMessages, blueprintMessages } from "@/lib/identity/core/messages";
+import { appMessages, formMessages } from "@/lib/identity/core/messages";
 import { IssueList } from "./issue-list";
 
 async function textOf(component, props, locale = "en", blueprintId = "ehpc-cluster-v2") {
-  const form = blueprintId && { form: await blueprintMessages(locale, blueprintId) };
+  const form = blueprintId && { form: await formMessages(locale, blueprintId) };
   const messages = { ...(await appMessages(locale)), ...form };
   const children = createElement(component, props);
   const page = createElement(NextIntlClientProvider, { locale, messages, timeZone: "UTC", children });

@@ -8,7 +8,7 @@ const MAX_SHOWN = 20;
 
 /** Fields go by their labels. `inFile` keeps the paths, which are what the reader finds in a file. */
 export function IssueList({ issues, inFile }: { issues: FileIssue[]; inFile?: boolean }): ReactNode {
-  const t = useTranslations("specFiles");
+  const t = useTranslations("common");
   const [all, setAll] = useState(false);
   return (
     <ul className="space-y-1">

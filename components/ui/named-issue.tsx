@@ -6,7 +6,7 @@ import { IssueText } from "./labelled";
 
 /** An issue that stands away from its field, after the field's label. */
 export function NamedIssue({ issue }: { issue: Issue }): ReactNode {
-  const t = useTranslations("plan");
+  const t = useTranslations("common");
   const nameOf = useFieldName();
   return (
     <>

@@ -6,10 +6,12 @@ import type { ReactNode } from "react";
 import { useRead } from "@/components/data/use-read";
 import { DataAge, LIVE } from "@/components/monitoring/freshness";
 import { DaysFilter, useDays } from "@/components/spot/days-filter";
+import { FleetStats } from "@/components/spot/fleet-stats";
 import { ShockButton } from "@/components/spot/shock-dialog";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Percent } from "@/components/ui/figures";
+import { Stats } from "@/components/ui/stat";
 import { PagedTable } from "@/components/ui/table";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { WorkloadView } from "@/lib/workloads/nodes/get-workload";
@@ -68,6 +70,13 @@ export function NodesTab({ deployment }: { deployment: DeploymentView }): ReactN
           {t("advice")}
         </ButtonLink>
       </div>
+      {fleet.data && hasWorkers(kind) && (
+        <section aria-label={t("now")} className="panel p-4">
+          <Stats>
+            <FleetStats fleet={fleet.data} />
+          </Stats>
+        </section>
+      )}
       {hasWorkers(kind) ? (
         <WithWorkload deployment={deployment}>
           {({ queues, tasks, requests, rolls }) => (

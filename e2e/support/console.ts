@@ -125,7 +125,11 @@ export async function apply(page, typedName?) {
 
 export async function openDeployment(page) {
   await page.getByRole("link", { name: "Open the deployment" }).click();
-  await expect(card(page, "Details")).toBeVisible();
+  await expect(card(page, "Now")).toBeVisible();
+}
+
+export function openTab(page, name) {
+  return page.getByRole("tab", { name }).click();
 }
 
 export async function scale(page, label, size) {
@@ -136,7 +140,7 @@ export async function scale(page, label, size) {
 
 /** From a deployment's page and back to it: neither reading the cloud nor a second plan finds anything to do. */
 export async function expectSettled(page) {
-  await page.getByRole("tab", { name: "State" }).click();
+  await openTab(page, "Resources");
   await button(page, "Check now").click();
   await expect(card(page, "Drift")).toContainText("The cloud matched the spec");
   await page.getByRole("link", { name: "Edit" }).click();
@@ -148,6 +152,7 @@ export async function expectSettled(page) {
 /** From the page of a run that has ended. */
 export async function destroy(page, name) {
   await openDeployment(page);
+  await openTab(page, "Settings");
   await button(page, "Destroy").click();
   await button(page, "Review the plan").click();
   await apply(page, name);

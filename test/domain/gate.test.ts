@@ -257,8 +257,5 @@ test("a rejected run says so", async () => {
   const replaced = await operator.plan("elastigroup-gcp", "lab");
   const run = await operator.planEdit(replaced.deployment.id, { maxSize: 9 });
   await api.reviewRun(admin.ctx, { runId: run.id, kind: "reject" });
-  expect((await api.listRuns(admin.ctx, run.deployment.id)).map(({ rejected }) => rejected)).toEqual([
-    true,
-    false,
-  ]);
+  expect((await admin.runs(run.deployment.id)).map(({ rejected }) => rejected)).toEqual([true, false]);
 });

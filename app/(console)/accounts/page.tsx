@@ -1,17 +1,16 @@
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
-import { formMessages } from "@/app/_server/form-messages";
+import { PageMessages } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
 import { AccountsScreen } from "@/components/accounts/accounts-screen";
-import { FormWords } from "@/components/form/form-words";
 import { listAccounts } from "@/lib/identity/accounts/list-accounts";
 
 export const generateMetadata = titled("accounts");
 
 export default async function AccountsPage(): Promise<ReactNode> {
   return (
-    <FormWords messages={await formMessages()}>
+    <PageMessages page="/accounts" form>
       <AccountsScreen initial={await forPage(listAccounts)} />
-    </FormWords>
+    </PageMessages>
   );
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
+import { PageMessages } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
 import { GalleryScreen } from "@/components/wizard/gallery-screen";
 import { listTemplates } from "@/lib/provisioning/templates/templates";
@@ -7,5 +8,9 @@ import { listTemplates } from "@/lib/provisioning/templates/templates";
 export const generateMetadata = titled("new");
 
 export default async function NewPage(): Promise<ReactNode> {
-  return <GalleryScreen templates={await forPage(listTemplates)} />;
+  return (
+    <PageMessages page="/new">
+      <GalleryScreen templates={await forPage(listTemplates)} />
+    </PageMessages>
+  );
 }

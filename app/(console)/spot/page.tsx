@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
+import { PageMessages } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
 import { MarketScreen } from "@/components/spot/market-screen";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
@@ -10,6 +11,10 @@ export const generateMetadata = titled("market");
 export default async function MarketPage(): Promise<ReactNode> {
   const accounts = await forPage(listAccounts);
   return (
-    <MarketScreen accounts={accounts.filter(({ cloud }) => !CLOUD_PROFILES[cloud].gaps.includes("prices"))} />
+    <PageMessages page="/spot">
+      <MarketScreen
+        accounts={accounts.filter(({ cloud }) => !CLOUD_PROFILES[cloud].gaps.includes("prices"))}
+      />
+    </PageMessages>
   );
 }

@@ -71,17 +71,12 @@ export async function appMessages(locale: Locale): Promise<AppMessages> {
   return Object.assign({ blueprints, resourceTypes }, ...parts);
 }
 
-async function overlaid(locale: Locale, own: Partial<FormMessages>): Promise<FormMessages> {
+/** `form` is a blueprint's id or `policy`. Without it, these are the words that all forms share. */
+export async function formMessages(locale: Locale, form?: string): Promise<FormMessages> {
+  const own: Partial<FormMessages> =
+    form === "policy" ? await load(locale, form) : form ? await ownMessages(locale, form) : {};
   return mapValues(await load<FormMessages>(locale, "fields"), (shared, section) => ({
     ...shared,
     ...own[section],
   }));
-}
-
-export async function blueprintMessages(locale: Locale, blueprintId?: string): Promise<FormMessages> {
-  return overlaid(locale, blueprintId ? await ownMessages(locale, blueprintId) : {});
-}
-
-export async function policyFormMessages(locale: Locale): Promise<FormMessages> {
-  return overlaid(locale, await load(locale, "policy"));
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
+import { PageMessages } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
 import { PricesScreen } from "@/components/costs/prices-screen";
 import { listAccounts } from "@/lib/identity/accounts/list-accounts";
@@ -7,5 +8,9 @@ import { listAccounts } from "@/lib/identity/accounts/list-accounts";
 export const generateMetadata = titled("prices");
 
 export default async function PricesPage(): Promise<ReactNode> {
-  return <PricesScreen accounts={await forPage(listAccounts)} />;
+  return (
+    <PageMessages page="/costs/prices">
+      <PricesScreen accounts={await forPage(listAccounts)} />
+    </PageMessages>
+  );
 }

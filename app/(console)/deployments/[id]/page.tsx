@@ -1,9 +1,8 @@
 import type { Metadata } from "next";
 import { cache, type ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
-import { formMessages } from "@/app/_server/form-messages";
+import { PageMessages } from "@/app/_server/page-messages";
 import { DeploymentScreen } from "@/components/deployments/deployment-screen";
-import { FormWords } from "@/components/form/form-words";
 import { getDeployment } from "@/lib/provisioning/deployments/get-deployment";
 
 interface Props {
@@ -20,8 +19,8 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 export default async function DeploymentPage({ params }: Props): Promise<ReactNode> {
   const deployment = await deploymentOf((await params).id);
   return (
-    <FormWords messages={await formMessages(deployment.blueprintId)}>
+    <PageMessages page="/deployments/[id]" form={deployment.blueprintId}>
       <DeploymentScreen initial={deployment} />
-    </FormWords>
+    </PageMessages>
   );
 }

@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
-import { formMessages } from "@/app/_server/form-messages";
+import { PageMessages } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
-import { FormWords } from "@/components/form/form-words";
 import { WizardScreen } from "@/components/wizard/wizard-screen";
 import { listAccounts } from "@/lib/identity/accounts/list-accounts";
 import { getStartingPoint } from "@/lib/provisioning/deployments/starting-point";
@@ -18,12 +17,12 @@ export default async function WizardPage({ params, searchParams }: Props): Promi
   const [{ blueprintId }, start] = await Promise.all([params, searchParams]);
   const startingPoint = await forPage((ctx) => getStartingPoint(ctx, { ...start, blueprintId }));
   return (
-    <FormWords messages={await formMessages(blueprintId)}>
+    <PageMessages page="/new/[blueprintId]" form={blueprintId}>
       <WizardScreen
         blueprintId={blueprintId}
         accounts={await forPage(listAccounts)}
         startingPoint={startingPoint}
       />
-    </FormWords>
+    </PageMessages>
   );
 }

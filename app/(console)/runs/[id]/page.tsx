@@ -1,8 +1,7 @@
 import type { Metadata } from "next";
 import { cache, type ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
-import { formMessages } from "@/app/_server/form-messages";
-import { FormWords } from "@/components/form/form-words";
+import { PageMessages } from "@/app/_server/page-messages";
 import { RunScreen } from "@/components/runs/run-screen";
 import { getRun } from "@/lib/provisioning/runs/get-run";
 
@@ -21,8 +20,8 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 export default async function RunPage({ params }: Props): Promise<ReactNode> {
   const run = await runOf((await params).id);
   return (
-    <FormWords messages={await formMessages(run.deployment.blueprintId)}>
+    <PageMessages page="/runs/[id]" form={run.deployment.blueprintId}>
       <RunScreen key={run.id} initial={run} />
-    </FormWords>
+    </PageMessages>
   );
 }

@@ -1,9 +1,8 @@
 import { pick } from "es-toolkit";
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
-import { formMessages } from "@/app/_server/form-messages";
+import { PageMessages } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
-import { FormWords } from "@/components/form/form-words";
 import { AdvisorScreen } from "@/components/spot/advisor-screen";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
 import { listAccounts } from "@/lib/identity/accounts/list-accounts";
@@ -15,7 +14,7 @@ export default async function AdvisorPage(): Promise<ReactNode> {
   const blueprints = await Promise.all(BLUEPRINT_IDS.map(loadBlueprint));
   const accounts = await forPage(listAccounts);
   return (
-    <FormWords messages={await formMessages()}>
+    <PageMessages page="/spot/advisor" form>
       <AdvisorScreen
         accounts={accounts.filter(({ cloud }) =>
           blueprints.some((one) => one.advisable && !one.advisable.ownHistory && one.cloud === cloud),
@@ -27,6 +26,6 @@ export default async function AdvisorPage(): Promise<ReactNode> {
           .filter(({ advisable }) => advisable && !advisable.ownHistory)
           .map(({ id, cloud }) => ({ id, cloud }))}
       />
-    </FormWords>
+    </PageMessages>
   );
 }

@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
-import { policyMessages } from "@/app/_server/form-messages";
+import { PageMessages } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
-import { FormWords } from "@/components/form/form-words";
 import { PolicyScreen } from "@/components/team/policy-screen";
 import { getPolicy } from "@/lib/provisioning/guardrails/team-policy";
 
@@ -10,8 +9,8 @@ export const generateMetadata = titled("policy");
 
 export default async function PolicyPage(): Promise<ReactNode> {
   return (
-    <FormWords messages={await policyMessages()}>
+    <PageMessages page="/team/policy" form="policy">
       <PolicyScreen initial={await forPage(getPolicy)} />
-    </FormWords>
+    </PageMessages>
   );
 }

@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
-import { formMessages } from "@/app/_server/form-messages";
+import { PageMessages } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
-import { FormWords } from "@/components/form/form-words";
 import { WizardScreen } from "@/components/wizard/wizard-screen";
 import { listAccounts } from "@/lib/identity/accounts/list-accounts";
 import { getEditable } from "@/lib/provisioning/deployments/get-deployment";
@@ -21,8 +20,8 @@ export default async function EditPage({ params, searchParams }: Props): Promise
   );
   const { blueprintId } = editing.deployment;
   return (
-    <FormWords messages={await formMessages(blueprintId)}>
+    <PageMessages page="/deployments/[id]/edit" form={blueprintId}>
       <WizardScreen blueprintId={blueprintId} accounts={await forPage(listAccounts)} editing={editing} />
-    </FormWords>
+    </PageMessages>
   );
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
+import { PageMessages } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
 import { ImportScreen } from "@/components/wizard/import-screen";
 import { loadBlueprint } from "@/lib/blueprints/registry";
@@ -14,5 +15,9 @@ export default async function ImportPage({
 }): Promise<ReactNode> {
   const { blueprintId } = await params;
   await forPage(() => loadBlueprint(blueprintId));
-  return <ImportScreen blueprintId={blueprintId} accounts={await forPage(listAccounts)} />;
+  return (
+    <PageMessages page="/new/[blueprintId]/import">
+      <ImportScreen blueprintId={blueprintId} accounts={await forPage(listAccounts)} />
+    </PageMessages>
+  );
 }

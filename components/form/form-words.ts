@@ -1,26 +1,6 @@
-"use client";
-
-import { NextIntlClientProvider, useLocale, useMessages, useTranslations } from "next-intl";
-import { type ReactNode, useMemo } from "react";
+import { useMessages, useTranslations } from "next-intl";
 import { wordKeys } from "@/components/ui/field-name";
 import type { FormMessages } from "@/lib/identity/core/messages";
-
-/** Adds one form's words to the page's, so that no page carries those of every blueprint. */
-export function FormWords({
-  messages: form,
-  children,
-}: {
-  messages: FormMessages;
-  children: ReactNode;
-}): ReactNode {
-  const inherited = useMessages();
-  const messages = useMemo(() => ({ ...inherited, form }), [inherited, form]);
-  return (
-    <NextIntlClientProvider locale={useLocale()} messages={messages}>
-      {children}
-    </NextIntlClientProvider>
-  );
-}
 
 interface Words {
   /** The message under a key, or else the key: a provider's own term, such as `PL1`, needs none. */

@@ -1,0 +1,2 @@
+import "./write-answers";
+import "./write-page-messages";
