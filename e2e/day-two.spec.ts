@@ -47,6 +47,7 @@ test("a deployment is recovered after a crash, and then drifts, is scheduled, pr
 
   await test.step("the expiry is extended, and a schedule and protection are set", async () => {
     await button(page.getByRole("status"), "Extend by a week").click();
+    await openTab(page, "Settings");
     await expect(button(page, "Extend by a week")).toHaveCount(1);
     await button(page, "Set the schedule").click();
     await field(page, "Time zone").fill("Asia/Shanghai");
