@@ -1,16 +1,8 @@
 import { AppError } from "@/lib/platform/errors";
 import type { KeylessSettings, ServerIdentity } from "@/lib/platform/settings";
 
-/** The server's own identity, which one team may use to assume one role. */
-export interface TeamIdentity {
-  identity: ServerIdentity;
-  teamId: string;
-}
-
 /** The only way to the server's identity. It throws unless whoever runs the server allows the team this role. */
-export type IdentityFor = (role: string) => TeamIdentity;
-
-export const NO_KEYLESS: KeylessSettings = { identity: undefined, roles: [] };
+export type IdentityFor = (role: string) => { identity: ServerIdentity; teamId: string };
 
 /** Teams go by id, since an admin can rename one. RAM ignores the case of a role's name. */
 export function isRoleAllowed({ identity, roles }: KeylessSettings, teamId: string, role: string): boolean {

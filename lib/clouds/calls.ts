@@ -1,4 +1,4 @@
-import { chunk } from "es-toolkit";
+import { attempt, chunk } from "es-toolkit";
 import pLimit from "p-limit";
 import pRetry from "p-retry";
 import * as z from "zod";
@@ -6,6 +6,8 @@ import { AppError, found, isAppError } from "@/lib/platform/errors";
 
 const CALLS_AT_ONCE = 6;
 export const MAX_PAGES = 200;
+
+export type Query = Record<string, string | number | undefined>;
 
 export interface CloudFault {
   code: string;
@@ -30,6 +32,19 @@ export function hasCloudCode(error: unknown, ...codes: string[]): boolean {
   );
 }
 
+/** For `.catch`: returns `fallback` for these error codes of the cloud, and lets any other error through. */
+export function onCloudCode<T>(codes: string[], fallback: T): (error: unknown) => T {
+  return (error) => {
+    if (hasCloudCode(error, ...codes)) return fallback;
+    throw error;
+  };
+}
+
+/** Returns undefined for text that is not JSON. */
+export function parseJson(text: string): unknown {
+  return attempt((): unknown => JSON.parse(text))[1];
+}
+
 /** For an id that goes in a request's path, where `..` would name another call. */
 export function pathSafe(id: string | undefined): string {
   return found(/^[\w-]+$/.exec(id ?? "")?.[0]);
@@ -48,7 +63,7 @@ function leavesDoubt({ code, passing }: CloudFault): boolean {
   return code === "UnexpectedAnswer" || (passing && !/throttl|limit/i.test(code));
 }
 
-export type Caller = <T>(call: () => Promise<T>, options?: typeof ONCE) => Promise<T>;
+type Caller = <T>(call: () => Promise<T>, options?: typeof ONCE) => Promise<T>;
 
 /** Limits and retries one account's calls. What it throws holds none of the request, so none of the key. */
 export function createCaller(readFault: (error: unknown) => CloudFault): Caller {

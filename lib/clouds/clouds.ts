@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { AppError, found } from "@/lib/platform/errors";
-import type { Settings } from "@/lib/platform/settings";
+import type { KeylessSettings, Settings } from "@/lib/platform/settings";
 import { splitSecrets } from "@/lib/spec/secrets";
+import { identityForTeam } from "./allowed-roles";
 import {
   type CloudClient,
   type Driver,
@@ -11,11 +12,12 @@ import {
   STATIC_SECONDS,
   STOCK_SECONDS,
 } from "./driver";
-import { identityForTeam, NO_KEYLESS } from "./allowed-roles";
 import type { ReadinessCheck } from "./readiness";
 import { CLOUD_PROFILES, ofEveryCloud } from "./registry";
-import type { Access, Catalog, Clouds, Option, Quote, Sandbox } from "./types";
+import type { Access, Catalog, Clouds, Option, Quote, ReadList, Sandbox } from "./types";
 import { WRITER } from "./writer";
+
+const NO_KEYLESS: KeylessSettings = { identity: undefined, roles: [] };
 
 type Cache<T extends object> = LRUCache<string, T, () => Promise<T>>;
 
@@ -38,24 +40,23 @@ interface Session {
 
 function catalogOf({ client, lists, quotes, checks }: Session, region: string, stock = lists): Catalog {
   const available = new Map(Object.entries(client.lists(region)));
+  const readList: ReadList = (list) => catalog.list({ list });
   const catalog: Catalog = {
     region,
     async list({ list, params = {} }) {
       const source = available.get(list);
       if (!source) throw new AppError("notFound");
-      return (source.maxAgeSeconds < STATIC_SECONDS ? stock : lists).forceFetch(
-        JSON.stringify([region, list, params]),
-        {
-          ttl: source.maxAgeSeconds * 1000,
-          context: () => source.load(params, (name) => catalog.list({ list: name })),
-        },
-      );
+      const cache = source.maxAgeSeconds < STATIC_SECONDS ? stock : lists;
+      return cache.forceFetch(JSON.stringify([region, list, params]), {
+        ttl: source.maxAgeSeconds * 1000,
+        context: () => source.load(params, readList),
+      });
     },
     readiness: () =>
       checks.forceFetch(region, {
         forceRefresh: stock !== lists,
         ttl: OWNED_SECONDS * 1000,
-        context: () => client.readiness(region, (list) => catalog.list({ list })),
+        context: () => client.readiness(region, readList),
       }),
     kubeconfig: async (request) => found(await client.kubeconfig?.(region, request)),
     async quote(request) {

@@ -3,13 +3,12 @@ import type { JsonObject } from "@/lib/platform/json";
 import type { IdentityFor } from "./allowed-roles";
 import type { Monitor, NodeSource } from "./monitor";
 import type { ReadinessCheck } from "./readiness";
-import type { KubeconfigRequest, Option, Quote, QuoteRequest } from "./types";
+import type { KubeconfigRequest, Option, Quote, QuoteRequest, ReadList } from "./types";
 import type { Progress, ResourceToDelete, WritableControls } from "./writer";
 
 export interface CatalogList {
   maxAgeSeconds: number;
-  /** `list` reaches the account's other lists through the cache. */
-  load(params: Record<string, string>, list: (name: string) => Promise<Option[]>): Promise<Option[]>;
+  load(params: Record<string, string>, list: ReadList): Promise<Option[]>;
 }
 
 export interface CloudClient {
@@ -18,7 +17,7 @@ export interface CloudClient {
   quote(region: string, request: QuoteRequest): Promise<Quote | undefined>;
   monitor: Monitor;
   controls(region: string, source: NodeSource): WritableControls;
-  readiness(region: string, list: (name: string) => Promise<Option[]>): Promise<ReadinessCheck[]>;
+  readiness(region: string, list: ReadList): Promise<ReadinessCheck[]>;
   prepareDeletion?(region: string, resource: ResourceToDelete, progress: Progress): Promise<void>;
   undoEmptying?(region: string, resource: ResourceToDelete, nodesBefore: number): Promise<void>;
   kubeconfig?(region: string, request: KubeconfigRequest): Promise<string>;

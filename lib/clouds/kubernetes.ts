@@ -1,11 +1,11 @@
 import type { CoreV1Api, V1Container, V1Node, V1Pod } from "@kubernetes/client-node";
 import { quantityToScalar } from "@kubernetes/client-node/dist/util.js";
-import { attempt, compact, groupBy, once, partition, sumBy, uniq } from "es-toolkit";
+import { compact, groupBy, mapValues, once, partition, sumBy, uniq } from "es-toolkit";
 import { parse } from "yaml";
 import * as z from "zod";
 import { found, ifRefused, messageOf, type Problem } from "@/lib/platform/errors";
 import { OutboundAgent } from "@/lib/platform/network/agent";
-import { allPages, type CloudFault, createCaller } from "./calls";
+import { allPages, type CloudFault, createCaller, parseJson } from "./calls";
 import type { Capacity, KubernetesNode } from "./controls";
 import {
   controllerOf,
@@ -43,8 +43,7 @@ const Status = z.object({ message: z.string() });
 function readFault(error: unknown): CloudFault {
   const refusal = Refused.safeParse(error).data;
   if (!refusal) return { code: "ApiServerUnreachable", message: messageOf(error), passing: false };
-  const { message = "" } =
-    Status.safeParse(attempt((): unknown => JSON.parse(String(refusal.body)))[1]).data ?? {};
+  const { message = "" } = Status.safeParse(parseJson(String(refusal.body))).data ?? {};
   return { code: `ApiServer${refusal.code}`, message, passing: false };
 }
 
@@ -109,7 +108,7 @@ function describe(node: V1Node, pods: V1Pod[]): KubernetesNode {
   const { spec, status } = node;
   const allocatable = capacityOf(status?.allocatable);
   const sum = (some: V1Pod[]): Capacity => {
-    const requests = some.map((pod) => requestOf(pod));
+    const requests = some.map(requestOf);
     return eachKey((key) => sumBy(requests, (one) => one[key]));
   };
   const namespaceOf = ({ metadata }: V1Pod): string => metadata?.namespace ?? "";
@@ -124,12 +123,7 @@ function describe(node: V1Node, pods: V1Pod[]): KubernetesNode {
     allocatable,
     requested: sum(pods),
     atRisk: podsAtRisk(pods),
-    shares: Object.fromEntries(
-      uniq(pods.map(namespaceOf)).map((name) => [
-        name,
-        shareOf(sum(pods.filter((pod) => namespaceOf(pod) === name))),
-      ]),
-    ),
+    shares: mapValues(groupBy(pods, namespaceOf), (own) => shareOf(sum(own))),
   };
 }
 
@@ -141,42 +135,36 @@ export function connectKubernetes(kubeconfig: () => Promise<string>): WritableKu
     return caller(async () => clientOf(library, await kubeconfig()));
   });
 
-  async function listNodes(fieldSelector?: string): Promise<V1Node[]> {
+  async function call<T>(send: (client: CoreV1Api) => Promise<T>): Promise<T> {
     const client = await open();
+    return caller(() => send(client));
+  }
+
+  function listNodes(fieldSelector?: string): Promise<V1Node[]> {
     return allPages(async (_page, _continue) => {
-      const { items, metadata } = await caller(() =>
-        client.listNode({ fieldSelector, limit: 500, _continue }),
-      );
-      return { items, nextToken: metadata?._continue };
+      const page = await call((client) => client.listNode({ fieldSelector, limit: 500, _continue }));
+      return { items: page.items, nextToken: page.metadata?._continue };
     });
   }
 
-  async function listPods(fieldSelector: string): Promise<V1Pod[]> {
-    const client = await open();
+  function listPods(fieldSelector: string): Promise<V1Pod[]> {
     return allPages(async (_page, _continue) => {
-      const { items, metadata } = await caller(() =>
-        client.listPodForAllNamespaces({ fieldSelector, limit: 500, _continue }),
-      );
-      return { items, nextToken: metadata?._continue };
+      const query = { fieldSelector, limit: 500, _continue };
+      const page = await call((client) => client.listPodForAllNamespaces(query));
+      return { items: page.items, nextToken: page.metadata?._continue };
     });
   }
 
   function podsOn(nodeName?: string): Promise<V1Pod[]> {
-    return listPods(
-      compact([
-        "status.phase!=Succeeded",
-        "status.phase!=Failed",
-        nodeName && `spec.nodeName=${nodeName}`,
-      ]).join(),
-    );
+    const unfinished = "status.phase!=Succeeded,status.phase!=Failed";
+    return listPods(nodeName ? `${unfinished},spec.nodeName=${nodeName}` : unfinished);
   }
 
   /** One pod's refusal is returned, so that it keeps no other from going. */
-  async function evictPod(pod: V1Pod): Promise<{ refused?: string; problem?: Problem }> {
-    const client = await open();
+  function evictPod(pod: V1Pod): Promise<{ refused?: string; problem?: Problem }> {
     const { name = "", namespace = "" } = pod.metadata ?? {};
     const body = { apiVersion: "policy/v1", kind: "Eviction", metadata: { name, namespace } };
-    return caller(() => client.createNamespacedPodEviction({ name, namespace, body })).then(
+    return call((client) => client.createNamespacedPodEviction({ name, namespace, body })).then(
       () => ({}),
       ifRefused(({ code, params }) => {
         if (params?.code === "ApiServer404") return {};
@@ -199,10 +187,8 @@ export function connectKubernetes(kubeconfig: () => Promise<string>): WritableKu
     },
 
     async cordon(name, cordoned) {
-      const client = await open();
-      await caller(() =>
-        client.patchNode({ name, body: [{ op: "add", path: "/spec/unschedulable", value: cordoned }] }),
-      );
+      const body = [{ op: "add", path: "/spec/unschedulable", value: cordoned }];
+      await call((client) => client.patchNode({ name, body }));
     },
 
     async evict(nodeName, consent, now) {

@@ -22,10 +22,7 @@ export interface ReadinessCheck {
 
 export const VCPU_QUOTAS = { onDemand: "quota:onDemandVcpus", spot: "quota:spotVcpus" };
 
-export interface Probe extends Pick<
-  ReadinessCheck,
-  "id" | "remedy" | "subject" | "link" | "always" | "onlyForNew"
-> {
+export interface Probe extends Omit<ReadinessCheck, "ok" | "left" | "needed" | "cause"> {
   /** The permission that asking needs. */
   action: string;
   /** The error codes that mean no. */
@@ -61,7 +58,6 @@ export function permissionProbe(
   call: () => Promise<unknown>,
   always = false,
 ): Probe {
-  const ask = (): Promise<undefined> => call().then(() => undefined);
   return {
     id: `permission:${action.split(":")[0]}`,
     remedy: "permission",
@@ -69,15 +65,11 @@ export function permissionProbe(
     action,
     link,
     always,
-    ask,
+    ask: () => call().then(() => undefined),
   };
 }
 
-export function fixArguments({
-  subject,
-  cause = "",
-  left = 0,
-  needed = 0,
-}: ReadinessCheck): Record<string, string | number> {
+export function fixArguments(check: ReadinessCheck): Record<string, string | number> {
+  const { subject, cause = "", left = 0, needed = 0 } = check;
   return { subject, cause, left, needed };
 }

@@ -23,6 +23,9 @@ export interface Option {
   tags?: Record<string, string>;
 }
 
+/** Reads another of the region's lists, through the cache. */
+export type ReadList = (name: string) => Promise<Option[]>;
+
 /** One machine, for an hour or, with a term, for that term. */
 export interface QuoteRequest {
   instanceType: string;
@@ -83,7 +86,7 @@ export interface Access {
 }
 
 /** What a run's engine needs to reach the cloud. */
-export interface EngineAccess {
+interface EngineAccess {
   env: Record<string, string>;
   /** False where the provider is attached to the engine instead of started by it. */
   needsPlugin: boolean;

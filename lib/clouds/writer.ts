@@ -46,7 +46,7 @@ export interface NodePool {
   resize(size: number): Promise<string | undefined>;
 }
 
-export interface WritableGroup extends Group {
+interface WritableGroup extends Group {
   /** Returns the roll's id, which is its task. */
   roll(options: { batchPercent: number; graceSeconds: number }): Promise<string | undefined>;
   stopRoll(id: string): Promise<void>;

@@ -114,7 +114,7 @@ test("an account without a key acts as its role, for the one team that is allowe
 test("on an ECS instance, the instance role's key asks for the role and signs nothing else", async () => {
   // The library's metadata address is fixed, so its answer is given here and no call is made.
   const instanceRole = vi
-    .spyOn(sdks.credentials().ECSRAMRoleCredentialsProvider.prototype, "getCredentials")
+    .spyOn(sdks.credentials.ECSRAMRoleCredentialsProvider.prototype, "getCredentials")
     .mockRejectedValueOnce(new Error("The instance has no role."))
     .mockResolvedValue({ accessKeyId: "STS.instance", accessKeySecret: "secret", securityToken: "token" });
   onTestFinished(() => instanceRole.mockRestore());

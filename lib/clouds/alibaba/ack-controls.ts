@@ -1,11 +1,10 @@
-import type { DescribeClusterNodesResponseBodyNodes } from "@alicloud/cs20151215";
 import { compact } from "es-toolkit";
-import { allPages, ONCE, pathSafe } from "../calls";
+import { ONCE, pathSafe } from "../calls";
 import type { CloudTask, ControlPlane, WorkerNode } from "../controls";
 import { connectKubernetes } from "../kubernetes";
 import type { NodePool, WritableControls } from "../writer";
 import type { AlibabaApi } from "./api";
-import { fetchKubeconfig, publicEndpointIn, upgradesOf } from "./kubernetes";
+import { ackCluster, ackNodes, ackPools, fetchKubeconfig, publicEndpointIn, upgradesOf } from "./kubernetes";
 import { sdks } from "./sdks";
 
 const STATES: Record<string, WorkerNode["state"]> = {
@@ -17,35 +16,13 @@ const STATES: Record<string, WorkerNode["state"]> = {
   stopped: "stopped",
 };
 
-/** Of one pool, or of the whole cluster. */
-export function ackNodes(
-  api: AlibabaApi,
-  clusterId: string,
-  nodepoolId?: string,
-): Promise<DescribeClusterNodesResponseBodyNodes[]> {
-  const cs = sdks.cs();
-  return allPages(async (page) => {
-    const request = new cs.DescribeClusterNodesRequest({
-      nodepoolId,
-      pageNumber: String(page),
-      pageSize: "100",
-    });
-    const body = await api.call((config) => new cs.default(config).describeClusterNodes(clusterId, request));
-    return { items: body?.nodes, total: body?.page?.totalCount };
-  });
-}
-
 async function controlPlaneOf(api: AlibabaApi, clusterId: string): Promise<ControlPlane> {
-  const cs = sdks.cs();
-  const { currentVersion: version = "", clusterType = "" } =
-    (await api.call((config) => new cs.default(config).describeClusterDetail(clusterId))) ?? {};
-  const body = await api.call((config) =>
-    new cs.default(config).describeClusterNodePools(clusterId, new cs.DescribeClusterNodePoolsRequest({})),
-  );
+  const { currentVersion: version = "", clusterType = "" } = (await ackCluster(api, clusterId)) ?? {};
+  const pools = await ackPools(api, clusterId);
   return {
     version,
     upgrades: await upgradesOf(api, clusterType, version),
-    pools: (body?.nodepools ?? []).map(({ nodepoolInfo, scalingGroup }) => ({
+    pools: pools.map(({ nodepoolInfo, scalingGroup }) => ({
       id: nodepoolInfo?.nodepoolId ?? "",
       name: nodepoolInfo?.name ?? "",
       image: scalingGroup?.imageId || (scalingGroup?.imageType ?? ""),
@@ -54,24 +31,22 @@ async function controlPlaneOf(api: AlibabaApi, clusterId: string): Promise<Contr
 }
 
 function poolOf(api: AlibabaApi, clusterId: string, poolId: string): NodePool {
-  const cs = sdks.cs();
   return {
     async remove(instanceIds) {
       // Slipway has drained them already.
-      const request = new cs.RemoveNodePoolNodesRequest({ instanceIds, drainNode: false, releaseNode: true });
-      const body = await api.call(
-        (config) => new cs.default(config).removeNodePoolNodes(clusterId, poolId, request),
-        ONCE,
-      );
+      const request = new sdks.cs.RemoveNodePoolNodesRequest({
+        instanceIds,
+        drainNode: false,
+        releaseNode: true,
+      });
+      const body = await api.call(sdks.cs, (cs) => cs.removeNodePoolNodes(clusterId, poolId, request), ONCE);
       return body?.taskId;
     },
     async resize(desiredSize) {
-      const request = new cs.ModifyClusterNodePoolRequest({
-        scalingGroup: new cs.ModifyClusterNodePoolRequestScalingGroup({ desiredSize }),
+      const request = new sdks.cs.ModifyClusterNodePoolRequest({
+        scalingGroup: new sdks.cs.ModifyClusterNodePoolRequestScalingGroup({ desiredSize }),
       });
-      const body = await api.call((config) =>
-        new cs.default(config).modifyClusterNodePool(clusterId, poolId, request),
-      );
+      const body = await api.call(sdks.cs, (cs) => cs.modifyClusterNodePool(clusterId, poolId, request));
       return body?.taskId;
     },
   };
@@ -86,8 +61,7 @@ const TASK_STATES: Record<string, CloudTask["state"]> = {
 };
 
 export async function taskOf(api: AlibabaApi, id: string): Promise<CloudTask> {
-  const { state = "", error } =
-    (await api.call((config) => new (sdks.cs().default)(config).describeTaskInfo(pathSafe(id)))) ?? {};
+  const { state = "", error } = (await api.call(sdks.cs, (cs) => cs.describeTaskInfo(pathSafe(id)))) ?? {};
   return {
     state: TASK_STATES[state] ?? "running",
     message: compact([error?.code, error?.message]).join(": ") || state,
@@ -99,13 +73,9 @@ export function ackControls(api: AlibabaApi, id: string): WritableControls {
   const [clusterId = "", poolId] = id.split(":").map(pathSafe);
 
   async function kubeconfig(): Promise<string> {
-    const cs = sdks.cs();
-    const cluster = await api.call((config) => new cs.default(config).describeClusterDetail(clusterId));
-    return fetchKubeconfig(api, {
-      clusterId,
-      minutes: 15,
-      privateAddress: !publicEndpointIn(cluster?.masterUrl),
-    });
+    const cluster = await ackCluster(api, clusterId);
+    const privateAddress = !publicEndpointIn(cluster?.masterUrl);
+    return fetchKubeconfig(api, { clusterId, minutes: 15, privateAddress });
   }
 
   return {

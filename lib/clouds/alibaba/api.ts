@@ -2,7 +2,7 @@ import type { $OpenApiUtil } from "@alicloud/openapi-core";
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { found, messageOf } from "@/lib/platform/errors";
-import { type CloudFault, createCaller, ONCE } from "../calls";
+import { type CloudFault, createCaller, ONCE, type Query } from "../calls";
 import type { Route } from "../driver";
 import type { AlibabaCredentials } from "./profile";
 import { sdks } from "./sdks";
@@ -20,12 +20,12 @@ export interface RoleKey extends Key {
 }
 
 /** A product that has no SDK package of its own, called through the SDKs' common core. */
-export interface RpcCall<T> {
+interface RpcCall<T> {
   host: string;
   version: string;
-  method?: "GET" | "POST";
+  method: "GET" | "POST";
   action: string;
-  query: Record<string, string | number | undefined>;
+  query: Query;
   response: z.ZodType<T>;
   options?: typeof ONCE;
 }
@@ -33,9 +33,9 @@ export interface RpcCall<T> {
 /** Calls in one region, signed as the account's user or role. */
 export interface AlibabaApi {
   region: string;
-  /** `send` builds an SDK client from the configuration and makes one call with it. */
-  call<Body>(
-    send: (config: Config) => Promise<{ body?: Body }>,
+  call<Client, Body>(
+    sdk: { default: new (config: Config) => Client },
+    send: (client: Client) => Promise<{ body?: Body }>,
     options?: typeof ONCE,
   ): Promise<Body | undefined>;
   rpc<T>(call: RpcCall<T>): Promise<T>;
@@ -100,7 +100,7 @@ export function connectAlibaba(
   const caller = createCaller(readFault);
 
   function configure(key: Key, regionId: string, host?: string): Config {
-    return new (sdks.core().$OpenApiUtil.Config)({
+    return new sdks.core.$OpenApiUtil.Config({
       ...key,
       regionId,
       endpoint: endpoint?.host ?? host,
@@ -121,11 +121,10 @@ export function connectAlibaba(
   }
 
   async function assumeRole(roleArn: string, region: string, durationSeconds: number): Promise<RoleKey> {
-    const sts = sdks.sts();
     const { key, roleSessionName } = await principal(roleArn);
     const { externalId } = credentials;
-    const request = new sts.AssumeRoleRequest({ roleArn, roleSessionName, externalId, durationSeconds });
-    const { body } = await new sts.default(configure(key, region)).assumeRole(request);
+    const request = new sdks.sts.AssumeRoleRequest({ roleArn, roleSessionName, externalId, durationSeconds });
+    const { body } = await new sdks.sts.default(configure(key, region)).assumeRole(request);
     const { expiration, ...roleKey } = AssumedRole.parse(body?.credentials);
     return { ...roleKey, expiresAt: expiration.getTime() };
   }
@@ -143,11 +142,14 @@ export function connectAlibaba(
 
   const inRegion = (region: string): AlibabaApi => ({
     region,
-    call: (send, options) =>
-      caller(async () => accepted((await send(configure(await currentKey(region), region))).body), options),
-    rpc: ({ host, version, method = "GET", action, query, response, options }) =>
+    call: (sdk, send, options) =>
       caller(async () => {
-        const { default: Client, $OpenApiUtil: models, OpenApiUtil } = sdks.core();
+        const client = new sdk.default(configure(await currentKey(region), region));
+        return accepted((await send(client)).body);
+      }, options),
+    rpc: ({ host, version, method, action, query, response, options }) =>
+      caller(async () => {
+        const { default: Client, $OpenApiUtil: models, OpenApiUtil } = sdks.core;
         const { body } = await new Client(configure(await currentKey(region), region, host)).callApi(
           new models.Params({
             action,
@@ -161,7 +163,7 @@ export function connectAlibaba(
             bodyType: "json",
           }),
           new models.OpenApiRequest({ query: OpenApiUtil.query(query) }),
-          new (sdks.dara().RuntimeOptions)({}),
+          new sdks.dara.RuntimeOptions({}),
         );
         return response.parse(body);
       }, options),

@@ -1,3 +1,4 @@
+import type { DescribeInstanceBillResponseBody as Bill } from "@alicloud/bssopenapi20171214";
 import { Decimal } from "decimal.js";
 import { monthOf } from "@/lib/platform/calendar";
 import { allPages } from "../calls";
@@ -16,17 +17,25 @@ export function parseBillTags(text: string): Record<string, string> {
 }
 
 /** `api` is in the site's default region, from which the SDK knows the site's one billing host. */
-export async function billOf(api: AlibabaApi, billingDate: string): Promise<BillLine[]> {
-  const bss = sdks.bss();
+export function billPage(
+  api: AlibabaApi,
+  day: string,
+  maxResults: number,
+  nextToken?: string,
+): Promise<Bill | undefined> {
+  const request = new sdks.bss.DescribeInstanceBillRequest({
+    billingCycle: monthOf(day),
+    billingDate: day,
+    granularity: "DAILY",
+    maxResults,
+    nextToken,
+  });
+  return api.call(sdks.bss, (bss) => bss.describeInstanceBill(request));
+}
+
+export async function billOf(api: AlibabaApi, day: string): Promise<BillLine[]> {
   const items = await allPages(async (_page, nextToken) => {
-    const request = new bss.DescribeInstanceBillRequest({
-      billingCycle: monthOf(billingDate),
-      billingDate,
-      granularity: "DAILY",
-      maxResults: 300,
-      nextToken,
-    });
-    const body = await api.call((config) => new bss.default(config).describeInstanceBill(request));
+    const body = await billPage(api, day, 300, nextToken);
     return { items: body?.data?.items, nextToken: body?.data?.nextToken };
   });
   return items.map((item) => ({

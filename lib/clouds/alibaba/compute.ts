@@ -3,6 +3,7 @@ import { allPages } from "../calls";
 import { OWNED_SECONDS, STATIC_SECONDS, STOCK_SECONDS, type CatalogList } from "../driver";
 import type { Stock } from "../types";
 import type { AlibabaApi } from "./api";
+import { describeInstances } from "./fleet";
 import { sdks } from "./sdks";
 
 const STOCK_OF: Record<string, Stock> = { WithStock: "available", ClosedWithStock: "low" };
@@ -20,8 +21,7 @@ export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
 
   /** What a zone sells of one kind. The answer differs by the way of paying. */
   async function offersOf(destinationResource: string, params: Record<string, string>): Promise<Offer[]> {
-    const ecs = sdks.ecs();
-    const request = new ecs.DescribeAvailableResourceRequest({
+    const request = new sdks.ecs.DescribeAvailableResourceRequest({
       regionId,
       destinationResource,
       zoneId: params.zoneId,
@@ -29,7 +29,7 @@ export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
       instanceChargeType: params.billing === "subscription" ? "PrePaid" : "PostPaid",
       spotStrategy: params.billing === "spot" ? "SpotAsPriceGo" : "NoSpot",
     });
-    const body = await api.call((config) => new ecs.default(config).describeAvailableResource(request));
+    const body = await api.call(sdks.ecs, (ecs) => ecs.describeAvailableResource(request));
     return (body?.availableZones?.availableZone ?? []).flatMap(({ zoneId = "", availableResources }) =>
       (availableResources?.availableResource ?? [])
         .flatMap((resource) => resource.supportedResources?.supportedResource ?? [])
@@ -45,9 +45,8 @@ export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
     regions: {
       maxAgeSeconds: STATIC_SECONDS,
       async load() {
-        const ecs = sdks.ecs();
-        const request = new ecs.DescribeRegionsRequest({ acceptLanguage: "en-US" });
-        const body = await api.call((config) => new ecs.default(config).describeRegions(request));
+        const request = new sdks.ecs.DescribeRegionsRequest({ acceptLanguage: "en-US" });
+        const body = await api.call(sdks.ecs, (ecs) => ecs.describeRegions(request));
         return (body?.regions?.region ?? []).map((region) => ({
           value: region.regionId ?? "",
           label: region.localName,
@@ -57,19 +56,21 @@ export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
     zones: {
       maxAgeSeconds: STATIC_SECONDS,
       async load() {
-        const ecs = sdks.ecs();
-        const request = new ecs.DescribeZonesRequest({ regionId, acceptLanguage: "en-US", verbose: false });
-        const body = await api.call((config) => new ecs.default(config).describeZones(request));
+        const request = new sdks.ecs.DescribeZonesRequest({
+          regionId,
+          acceptLanguage: "en-US",
+          verbose: false,
+        });
+        const body = await api.call(sdks.ecs, (ecs) => ecs.describeZones(request));
         return (body?.zones?.zone ?? []).map((zone) => ({ value: zone.zoneId ?? "", label: zone.localName }));
       },
     },
     allInstanceTypes: {
       maxAgeSeconds: STATIC_SECONDS,
       async load() {
-        const ecs = sdks.ecs();
         const types = await allPages(async (_page, nextToken) => {
-          const request = new ecs.DescribeInstanceTypesRequest({ maxResults: 1600, nextToken });
-          const body = await api.call((config) => new ecs.default(config).describeInstanceTypes(request));
+          const request = new sdks.ecs.DescribeInstanceTypesRequest({ maxResults: 1600, nextToken });
+          const body = await api.call(sdks.ecs, (ecs) => ecs.describeInstanceTypes(request));
           return { items: body?.instanceTypes?.instanceType, nextToken: body?.nextToken };
         });
         return types.map((type) => ({
@@ -113,14 +114,8 @@ export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
     systemDisks: { maxAgeSeconds: STOCK_SECONDS, load: (params) => offersOf("SystemDisk", params) },
     instance: {
       maxAgeSeconds: OWNED_SECONDS,
-      async load({ instanceId }) {
-        const ecs = sdks.ecs();
-        const request = new ecs.DescribeInstancesRequest({
-          regionId,
-          instanceIds: JSON.stringify([instanceId]),
-        });
-        const body = await api.call((config) => new ecs.default(config).describeInstances(request));
-        return (body?.instances?.instance ?? []).map((instance) => ({
+      async load({ instanceId = "" }) {
+        return (await describeInstances(api, [instanceId])).map((instance) => ({
           value: instance.instanceId ?? "",
           facts: {
             instanceType: instance.instanceType ?? "",
@@ -133,15 +128,14 @@ export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
     images: {
       maxAgeSeconds: STOCK_SECONDS,
       async load({ owner: imageOwnerAlias }) {
-        const ecs = sdks.ecs();
         const images = await allPages(async (pageNumber) => {
-          const request = new ecs.DescribeImagesRequest({
+          const request = new sdks.ecs.DescribeImagesRequest({
             regionId,
             imageOwnerAlias,
             pageNumber,
             pageSize: 100,
           });
-          const body = await api.call((config) => new ecs.default(config).describeImages(request));
+          const body = await api.call(sdks.ecs, (ecs) => ecs.describeImages(request));
           return { items: body?.images?.image, total: body?.totalCount };
         });
         return images.map((image) => ({
@@ -154,10 +148,9 @@ export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
     keyPairs: {
       maxAgeSeconds: OWNED_SECONDS,
       async load() {
-        const ecs = sdks.ecs();
         const pairs = await allPages(async (pageNumber) => {
-          const request = new ecs.DescribeKeyPairsRequest({ regionId, pageNumber, pageSize: 50 });
-          const body = await api.call((config) => new ecs.default(config).describeKeyPairs(request));
+          const request = new sdks.ecs.DescribeKeyPairsRequest({ regionId, pageNumber, pageSize: 50 });
+          const body = await api.call(sdks.ecs, (ecs) => ecs.describeKeyPairs(request));
           return { items: body?.keyPairs?.keyPair, total: body?.totalCount };
         });
         return pairs.map((pair) => ({ value: pair.keyPairName ?? "", detail: pair.keyPairFingerPrint }));

@@ -5,7 +5,6 @@ import { billOf } from "./bills";
 import { computeLists } from "./compute";
 import { ehpcLists } from "./ehpc";
 import { ehpcControls } from "./ehpc-controls";
-import { ehpcRegionLists } from "./ehpc-regions";
 import { ehpcV2Lists } from "./ehpc-v2";
 import { ehpcV2Controls } from "./ehpc-v2-controls";
 import { emptyQueue, restoreQueue } from "./empty-queue";
@@ -34,7 +33,7 @@ export const driver: Driver = {
     const home = inRegion(alibaba.defaultRegion(credentials));
     return {
       async identify() {
-        const identity = await home.call((config) => new (sdks.sts().default)(config).getCallerIdentity());
+        const identity = await home.call(sdks.sts, (sts) => sts.getCallerIdentity());
         return identity?.accountId ?? "";
       },
       lists(region) {
@@ -43,9 +42,8 @@ export const driver: Driver = {
           ...computeLists(api),
           ...networkLists(api),
           ...storageLists(api),
-          ...ehpcLists(api),
-          ...ehpcV2Lists(api),
-          ...ehpcRegionLists(home),
+          ...ehpcLists(api, home),
+          ...ehpcV2Lists(api, home),
           ...kubernetesLists(api),
           unused: unusedList(api),
           regionsInUse: EVERY_REGION,
@@ -64,12 +62,10 @@ export const driver: Driver = {
           ? { ...ACK_PRO_LIST_PRICE[parsed.site], source: "estimate", at: new Date().toISOString() }
           : quoteInstance(inRegion(region), request),
       readiness: (region, list) => alibabaReadiness(inRegion(region), home, parsed.site, list),
-      prepareDeletion: (region, resource, progress) =>
-        (resource.type === "alicloud:ehpc/queue:Queue" ? emptyQueue : uninstallAddon)(
-          inRegion(region),
-          resource,
-          progress,
-        ),
+      prepareDeletion(region, resource, progress) {
+        const prepare = resource.type === "alicloud:ehpc/queue:Queue" ? emptyQueue : uninstallAddon;
+        return prepare(inRegion(region), resource, progress);
+      },
       undoEmptying: (region, resource, nodes) => restoreQueue(inRegion(region), resource, nodes),
       revokeKubeconfigs: (region, clusterId) => revokeKubeconfigs(inRegion(region), clusterId),
       kubeconfig: (region, request) => fetchKubeconfig(inRegion(region), request),

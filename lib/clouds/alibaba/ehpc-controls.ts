@@ -1,17 +1,17 @@
 import { uniqBy } from "es-toolkit";
 import * as z from "zod";
-import { allPages, ONCE } from "../calls";
+import { allPages, ONCE, type Query } from "../calls";
 import type { CloudQueue, CloudTask, WorkerNode } from "../controls";
 import type { WritableControls } from "../writer";
-import type { AlibabaApi, RpcCall } from "./api";
-import { callEhpcV1 } from "./ehpc";
+import type { AlibabaApi } from "./api";
+import { ehpcApi } from "./ehpc-api";
 import {
   Count,
   Done,
   jobLists,
   jobOf,
   JOBS_PER_PAGE,
-  LISTED,
+  ListedJob,
   Log,
   NODE_STATES,
   Submitted,
@@ -20,25 +20,9 @@ import {
 } from "./ehpc-jobs";
 import { Accepted, orderEhpcNodes } from "./ehpc-order";
 
-const Job = z
-  .object({
-    Id: z.string(),
-    Name: Text,
-    Owner: Text,
-    Queue: Text,
-    Resources: z.object({ Cores: Count }).optional(),
-    ...LISTED,
-  })
-  .transform((job) =>
-    jobOf({
-      ...job,
-      number: job.Id,
-      name: job.Name,
-      user: job.Owner.replace(/@.*/, ""),
-      queue: job.Queue,
-      cores: job.Resources?.Cores ?? 0,
-    }),
-  );
+const Job = ListedJob.extend({ Name: Text, Owner: Text, Queue: Text }).transform((job) =>
+  jobOf(job, { name: job.Name, user: job.Owner.replace(/@.*/, ""), queue: job.Queue }),
+);
 const Jobs = Done.extend({ Jobs: z.array(Job).default([]) });
 const Queues = z.object({
   Queues: z.object({ QueueInfo: z.array(z.object({ QueueName: z.string(), Type: Text })) }),
@@ -55,6 +39,7 @@ const Users = z.object({
   TotalCount: Count,
   Users: z.object({ UserInfo: z.array(z.object({ Name: Text, Group: Text })) }),
 });
+const Logs = z.object({ OutputLog: Log, ErrorLog: Log });
 const Tasks = z.object({ Tasks: z.array(z.object({ Status: Text, Errors: Text })).default([]) });
 const TASK_STATES: Record<string, CloudTask["state"]> = {
   Success: "succeeded",
@@ -62,25 +47,20 @@ const TASK_STATES: Record<string, CloudTask["state"]> = {
   PartialFail: "failed",
 };
 
-export function ehpcControls(api: AlibabaApi, ClusterId: string): WritableControls {
-  const ask = <T>(
-    action: string,
-    query: RpcCall<T>["query"],
-    response: z.ZodType<T>,
-    options?: typeof ONCE,
-  ): Promise<T> => callEhpcV1(api, action, { ClusterId, ...query }, response, options);
-  const change = async (action: string, query: RpcCall<unknown>["query"]): Promise<void> =>
-    void (await ask(action, query, Done, ONCE));
+export function ehpcControls(api: AlibabaApi, clusterId: string): WritableControls {
+  const call = ehpcApi(api, "v1", clusterId);
+  const change = async (action: string, query: Query): Promise<void> =>
+    void (await call(action, query, Done, ONCE));
 
   const queues = async (): Promise<CloudQueue[]> =>
-    (await ask("ListQueues", {}, Queues)).Queues.QueueInfo.filter(({ Type }) => Type !== "Router").map(
+    (await call("ListQueues", {}, Queues)).Queues.QueueInfo.filter(({ Type }) => Type !== "Router").map(
       ({ QueueName }) => ({ name: QueueName }),
     );
 
   // The list of all nodes does not name their queues.
   const nodesOf = ({ name: QueueName }: CloudQueue): Promise<WorkerNode[]> =>
     allPages(async (PageNumber) => {
-      const page = await ask("ListNodesByQueue", { QueueName, PageNumber, PageSize: 50 }, Nodes);
+      const page = await call("ListNodesByQueue", { QueueName, PageNumber, PageSize: 50 }, Nodes);
       const items = page.Nodes.NodeInfo.map((node) => ({
         id: node.Id,
         name: node.HostName,
@@ -95,66 +75,48 @@ export function ehpcControls(api: AlibabaApi, ClusterId: string): WritableContro
   return {
     nodes: async () => uniqBy((await Promise.all((await queues()).map(nodesOf))).flat(), ({ id }) => id),
     async task(TaskId) {
-      const { Status = "", Errors = "" } = (await ask("ListTasks", { TaskId }, Tasks)).Tasks[0] ?? {};
+      const { Status = "", Errors = "" } = (await call("ListTasks", { TaskId }, Tasks)).Tasks[0] ?? {};
       return { state: TASK_STATES[Status] ?? "running", message: `${Status}: ${Errors}` };
     },
     scheduler: {
       gaps: ["queueLimits", "failures"],
       nameRule: { pattern: /^[a-z][a-z\d.]{5,}$/i, code: "firstEhpcName" },
       queues,
-      ...jobLists(
-        async (JobStatus, PageNumber, CreateTimeStart) =>
-          (
-            await ask(
-              "ListJobsWithFilters",
-              { JobStatus, CreateTimeStart, SubmitOrder: "asc", PageNumber, PageSize: JOBS_PER_PAGE },
-              Jobs,
-            )
-          ).Jobs,
-      ),
+      ...jobLists(async (JobStatus, PageNumber, CreateTimeStart) => {
+        const query = { JobStatus, CreateTimeStart, SubmitOrder: "asc", PageNumber, PageSize: JOBS_PER_PAGE };
+        return (await call("ListJobsWithFilters", query, Jobs)).Jobs;
+      }),
       users: () =>
         allPages(async (PageNumber) => {
-          const page = await ask("ListUsers", { PageNumber, PageSize: 50 }, Users);
+          const page = await call("ListUsers", { PageNumber, PageSize: 50 }, Users);
           return {
             items: page.Users.UserInfo.map(({ Name, Group }) => ({ name: Name, sudo: Group === "wheel" })),
             total: page.TotalCount,
           };
         }),
       async output({ number: JobId, hosts: [ExecHost] }, { offset: Offset, size: Size }) {
-        const logs = await ask(
-          "GetJobLog",
-          { JobId, ExecHost, Offset, Size },
-          z.object({ OutputLog: Log, ErrorLog: Log }),
-        );
+        const logs = await call("GetJobLog", { JobId, ExecHost, Offset, Size }, Logs);
         return { stdout: logs.OutputLog, stderr: logs.ErrorLog };
       },
-      async submit({
-        name: Name,
-        script,
-        user: RunasUser,
-        password: RunasUserPassword,
-        queue,
-        nodes,
-        coresPerNode,
-        minutes,
-      }) {
+      async submit({ name, script, user, password, queue, nodes, coresPerNode, minutes }) {
         const TargetFile = `slipway-${crypto.randomUUID()}.sh`;
-        const as = { RunasUser, RunasUserPassword };
-        await change("CreateJobFile", { ...as, TargetFile, Content: Buffer.from(script).toString("base64") });
+        const login = { RunasUser: user, RunasUserPassword: password };
+        const Content = Buffer.from(script).toString("base64");
+        await change("CreateJobFile", { ...login, TargetFile, Content });
         const job = {
-          Name,
+          Name: name,
           CommandLine: `./${TargetFile}`,
           JobQueue: queue,
           Node: nodes,
           Cpu: coresPerNode,
           ClockTime: wallTime(minutes),
         };
-        return ask("SubmitJob", { ...as, ...job }, Submitted, ONCE);
+        return call("SubmitJob", { ...login, ...job }, Submitted, ONCE);
       },
       cancel: (numbers) => change("StopJobs", { Jobs: JSON.stringify(numbers.map((Id) => ({ Id }))) }),
-      orderNodes: (queue, template) => orderEhpcNodes(api, ClusterId, queue, template),
+      orderNodes: (queue, template) => orderEhpcNodes(api, clusterId, queue, template),
       removeNode: async (id) =>
-        (await ask("DeleteNodes", { "Instance.1.Id": id, ReleaseInstance: "true" }, Accepted, ONCE)).TaskId,
+        (await call("DeleteNodes", { "Instance.1.Id": id, ReleaseInstance: "true" }, Accepted, ONCE)).TaskId,
       addUser: ({ name, password, sudo }) =>
         change("AddUsers", {
           "User.1.Name": name,

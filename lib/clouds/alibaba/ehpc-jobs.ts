@@ -1,7 +1,7 @@
 import { fromUnixTime, getUnixTime } from "date-fns";
-import { attempt, pick, range, uniq } from "es-toolkit";
+import { range, uniq } from "es-toolkit";
 import * as z from "zod";
-import { MAX_PAGES } from "../calls";
+import { MAX_PAGES, parseJson } from "../calls";
 import type { CloudJob, Scheduler, WorkerNode } from "../controls";
 
 // What both versions of E-HPC have in common about jobs.
@@ -16,7 +16,7 @@ export const Done = z.object({
 export const Count = z.coerce.number().catch(0);
 
 /** Seconds since 1970, as text. A job that has not started has none, or zero. */
-export const UnixTime = Count.transform((seconds) => (seconds > 0 ? fromUnixTime(seconds) : undefined));
+const UnixTime = Count.transform((seconds) => (seconds > 0 ? fromUnixTime(seconds) : undefined));
 
 /** Users name their jobs, and the database stores neither a NUL nor half a character. */
 export const Text = z
@@ -42,7 +42,7 @@ export const NODE_STATES: Record<string, WorkerNode["state"]> = {
 
 /** Reads Slurm's `gpu[01-03,7],login`, PBS's `a/0*4+b/0*4` and a list in JSON. */
 export function hostsIn(text: string): string[] {
-  const listed = z.array(z.string()).safeParse(attempt((): unknown => JSON.parse(text))[1]).data;
+  const listed = z.array(z.string()).safeParse(parseJson(text)).data;
   const hosts = [
     ...(listed?.join(",") ?? text).matchAll(/([\w.-]+)(?:\[([\d,-]+)\]([\w.-]*))?(?:\/[\d*]+)?/g),
   ].flatMap(([, prefix = "", ranges, suffix]) =>
@@ -65,28 +65,28 @@ function stateOf(word: string): CloudJob["state"] {
   return /fail|timeout|memory|preempt/i.test(word) ? "failed" : "finished";
 }
 
-interface Listed extends Pick<CloudJob, "number" | "name" | "user" | "queue" | "cores"> {
-  State: string;
-  NodeList: string;
-  SubmitTime?: Date;
-  StartTime?: Date;
-  LastModifyTime?: Date;
-}
-
-export const LISTED = {
+/** The members that a job has in both versions' lists. */
+export const ListedJob = z.object({
+  Id: z.string(),
   State: Text,
   NodeList: Text,
+  Resources: z.object({ Cores: Count }).optional(),
   SubmitTime: UnixTime,
   StartTime: UnixTime,
   LastModifyTime: UnixTime,
-};
+});
 
 /** Neither version gives an end, so the last change of a job that is over stands for it. */
-export function jobOf({ State, NodeList, SubmitTime, StartTime, LastModifyTime, ...job }: Listed): CloudJob {
+export function jobOf(
+  { Id, State, NodeList, Resources, SubmitTime, StartTime, LastModifyTime }: z.infer<typeof ListedJob>,
+  names: Pick<CloudJob, "name" | "user" | "queue">,
+): CloudJob {
   const state = stateOf(State);
   const waits = state === "queued";
   return {
-    ...pick(job, ["number", "name", "user", "queue", "cores"]),
+    ...names,
+    number: Id,
+    cores: Resources?.Cores ?? 0,
     state,
     hosts: waits ? [] : hostsIn(NodeList),
     submittedAt: SubmitTime ?? StartTime ?? new Date(0),
@@ -114,9 +114,8 @@ export function jobLists(load: JobPage): Pick<Scheduler, "openJobs" | "endedJobs
 }
 
 export function wallTime(minutes: number | undefined): string | undefined {
-  return minutes
-    ? `${String(Math.floor(minutes / 60)).padStart(2, "0")}:${String(minutes % 60).padStart(2, "0")}:00`
-    : undefined;
+  const pad = (part: number): string => String(part).padStart(2, "0");
+  return minutes ? `${pad(Math.floor(minutes / 60))}:${pad(minutes % 60)}:00` : undefined;
 }
 
 /** Slurm's answer is passed on whole, as in "Submitted batch job 10". */

@@ -5,7 +5,8 @@ import type { NodeTemplate } from "../controls";
 import type { Disk, Term } from "../machine";
 import type { PlaceableOrder } from "../writer";
 import type { AlibabaApi } from "./api";
-import { callEhpcV1, ehpcNodes } from "./ehpc";
+import { ehpcNodes } from "./ehpc";
+import { ehpcApi } from "./ehpc-api";
 import { sdks } from "./sdks";
 
 // The first version of E-HPC gives a new node none of the cluster's settings, so each is sent again.
@@ -36,20 +37,10 @@ export const Accepted = z.object({ TaskId: z.string().optional() });
 async function systemDiskOf(api: AlibabaApi, clusterId: string): Promise<Disk> {
   const nodes = await ehpcNodes(api, clusterId);
   const { Id: instanceId } = found(nodes.find(({ Roles }) => Roles?.Role.includes("Compute")) ?? nodes[0]);
-  const ecs = sdks.ecs();
-  const request = new ecs.DescribeDisksRequest({ regionId: api.region, instanceId, diskType: "system" });
-  const body = await api.call((config) => new ecs.default(config).describeDisks(request));
+  const request = new sdks.ecs.DescribeDisksRequest({ regionId: api.region, instanceId, diskType: "system" });
+  const body = await api.call(sdks.ecs, (ecs) => ecs.describeDisks(request));
   const { category, size, performanceLevel } = found(body?.disks?.disk?.[0]);
   return { category: found(category), size: found(size), level: performanceLevel || undefined };
-}
-
-async function hyperThreadingOf(
-  api: AlibabaApi,
-  ClusterId: string,
-  QueueName: string,
-): Promise<boolean | undefined> {
-  const page = await callEhpcV1(api, "ListNodesByQueue", { ClusterId, QueueName }, Nodes);
-  return page.Nodes.NodeInfo[0]?.HtEnabled;
 }
 
 /** `AddNodes` takes no years. */
@@ -59,21 +50,22 @@ function withoutYears(term: Term): Term {
 
 export async function orderEhpcNodes(
   api: AlibabaApi,
-  ClusterId: string,
+  clusterId: string,
   JobQueue: string,
   template: NodeTemplate,
 ): Promise<PlaceableOrder> {
-  const { EcsInfo, ...settings } = (await callEhpcV1(api, "DescribeCluster", { ClusterId }, Cluster))
-    .ClusterInfo;
-  const disk = template.systemDisk ?? (await systemDiskOf(api, ClusterId));
-  const hyperThreading = template.hyperThreading ?? (await hyperThreadingOf(api, ClusterId, JobQueue));
+  const call = ehpcApi(api, "v1", clusterId);
+  const { EcsInfo, ...settings } = (await call("DescribeCluster", {}, Cluster)).ClusterInfo;
+  const disk = template.systemDisk ?? (await systemDiskOf(api, clusterId));
+  const hyperThreading =
+    template.hyperThreading ??
+    (await call("ListNodesByQueue", { QueueName: JobQueue }, Nodes)).Nodes.NodeInfo[0]?.HtEnabled;
   const term =
     settings.EcsChargeType === "PrePaid"
       ? withoutYears(template.term ?? { unit: "Month", count: 1 })
       : undefined;
   const query = {
     ...settings,
-    ClusterId,
     JobQueue,
     InstanceType: EcsInfo.Compute.InstanceType,
     SystemDiskType: disk.category,
@@ -91,7 +83,7 @@ export async function orderEhpcNodes(
   return {
     term,
     place: async (Count) => ({
-      taskId: (await callEhpcV1(api, "AddNodes", { ...query, Count }, Accepted, ONCE)).TaskId,
+      taskId: (await call("AddNodes", { ...query, Count }, Accepted, ONCE)).TaskId,
     }),
   };
 }

@@ -1,43 +1,29 @@
 import * as z from "zod";
-import { allPages, ONCE } from "../calls";
+import { allPages, ONCE, type Query } from "../calls";
 import type { WritableControls } from "../writer";
-import type { AlibabaApi, RpcCall } from "./api";
+import type { AlibabaApi } from "./api";
+import { ehpcApi } from "./ehpc-api";
 import {
   Count,
   Done,
   jobLists,
   jobOf,
   JOBS_PER_PAGE,
-  LISTED,
+  ListedJob,
   Log,
   NODE_STATES,
   Submitted,
   Text,
   wallTime,
 } from "./ehpc-jobs";
-import { callEhpc, computeNodesOf } from "./ehpc-v2";
+import { computeNodesOf } from "./ehpc-v2";
 import { orderEhpcV2Nodes } from "./ehpc-v2-order";
 
+const Spec = ListedJob.extend({ JobQueue: Text, RunasUser: Text });
 const Job = z
-  .object({
-    JobName: Text,
-    JobSpec: z.object({
-      Id: z.string(),
-      JobQueue: Text,
-      RunasUser: Text,
-      Resources: z.object({ Cores: Count }).optional(),
-      ...LISTED,
-    }),
-  })
+  .object({ JobName: Text, JobSpec: Spec })
   .transform(({ JobName, JobSpec: spec }) =>
-    jobOf({
-      ...spec,
-      number: spec.Id,
-      name: JobName,
-      user: spec.RunasUser,
-      queue: spec.JobQueue,
-      cores: spec.Resources?.Cores ?? 0,
-    }),
+    jobOf(spec, { name: JobName, user: spec.RunasUser, queue: spec.JobQueue }),
   );
 const Jobs = Done.extend({ Jobs: z.array(Job).default([]) });
 const Queue = z.object({
@@ -45,29 +31,21 @@ const Queue = z.object({
   MinCount: z.number().optional(),
   MaxCount: z.number().optional(),
 });
+const Queues = z.object({ Queues: z.array(Queue).default([]) });
+const Logs = Done.extend({ StdoutLog: Log, StderrLog: Log });
 const Users = z.object({
   TotalCount: Count,
   Users: z.object({ UserInfo: z.array(z.object({ UserName: Text, Group: Text })).default([]) }).optional(),
 });
 
-export function ehpcV2Controls(api: AlibabaApi, ClusterId: string): WritableControls {
-  const ask = <T>(
-    action: string,
-    query: RpcCall<T>["query"],
-    response: z.ZodType<T>,
-    more?: Pick<RpcCall<T>, "method" | "options">,
-  ): Promise<T> => callEhpc(api, action, { ClusterId, ...query }, response, more);
-  const change = async (
-    action: string,
-    query: RpcCall<unknown>["query"],
-    method: "GET" | "POST" = "POST",
-  ): Promise<void> => void (await ask(action, query, Done, { method, options: ONCE }));
-  const queues = async (): Promise<z.infer<typeof Queue>[]> =>
-    (await ask("ListQueues", {}, z.object({ Queues: z.array(Queue).default([]) }))).Queues;
+export function ehpcV2Controls(api: AlibabaApi, clusterId: string): WritableControls {
+  const call = ehpcApi(api, "v2", clusterId);
+  const change = async (action: string, query: Query): Promise<undefined> =>
+    void (await call(action, query, Done, ONCE));
 
   return {
     nodes: async () =>
-      (await computeNodesOf(api, ClusterId)).map((node) => ({
+      (await computeNodesOf(call)).map((node) => ({
         id: node.Id,
         name: node.Hostname ?? node.Id,
         state: NODE_STATES[node.Status ?? ""] ?? "down",
@@ -80,17 +58,17 @@ export function ehpcV2Controls(api: AlibabaApi, ClusterId: string): WritableCont
       gaps: ["exitCodes", "directives"],
       ...jobLists(async (JobStatus, PageNumber, CreateTimeStart) => {
         const JobFilter = JSON.stringify({ JobStatus, CreateTimeStart, SortBy: { SubmitOrder: "asc" } });
-        return (await ask("ListJobs", { JobFilter, PageNumber, PageSize: JOBS_PER_PAGE }, Jobs)).Jobs;
+        return (await call("ListJobs", { JobFilter, PageNumber, PageSize: JOBS_PER_PAGE }, Jobs)).Jobs;
       }),
       queues: async () =>
-        (await queues()).map(({ QueueName, MinCount, MaxCount }) => ({
+        (await call("ListQueues", {}, Queues)).Queues.map(({ QueueName, MinCount, MaxCount }) => ({
           name: QueueName,
           least: MinCount,
           most: MaxCount,
         })),
       users: () =>
         allPages(async (PageNumber) => {
-          const page = await ask("ListUsers", { PageNumber, PageSize: 50 }, Users, { method: "GET" });
+          const page = await call("ListUsers", { PageNumber, PageSize: 50 }, Users);
           return {
             items: page.Users?.UserInfo.map(({ UserName, Group }) => ({
               name: UserName,
@@ -100,11 +78,7 @@ export function ehpcV2Controls(api: AlibabaApi, ClusterId: string): WritableCont
           };
         }),
       async output({ number: JobId }, { offset: Offset, size: Size }) {
-        const logs = await ask(
-          "GetJobLog",
-          { JobId, LogType: "all", Offset, Size },
-          Done.extend({ StdoutLog: Log, StderrLog: Log }),
-        );
+        const logs = await call("GetJobLog", { JobId, LogType: "all", Offset, Size }, Logs);
         return { stdout: logs.StdoutLog, stderr: logs.StderrLog };
       },
       submit({ name: JobName, script, user, password, queue, nodes, coresPerNode, minutes }) {
@@ -118,17 +92,17 @@ export function ehpcV2Controls(api: AlibabaApi, ClusterId: string): WritableCont
           Resources: { Nodes: nodes, Cores: coresPerNode },
           WallTime: wallTime(minutes),
         });
-        return ask("CreateJob", { JobName, JobSpec }, Submitted, { options: ONCE });
+        return call("CreateJob", { JobName, JobSpec }, Submitted, ONCE);
       },
       cancel: (numbers) => change("StopJobs", { JobIds: JSON.stringify(numbers) }),
-      orderNodes: (queue) => orderEhpcV2Nodes(api, ClusterId, queue),
+      orderNodes: (queue) => orderEhpcV2Nodes(call, queue),
       // It answers with a task, but this version has no call that reports on one.
-      removeNode: (id) => change("DeleteNodes", { InstanceIds: JSON.stringify([id]) }).then(() => undefined),
+      removeNode: (id) => change("DeleteNodes", { InstanceIds: JSON.stringify([id]) }),
       addUser: ({ name, password, sudo }) =>
         change("CreateUsers", {
           User: JSON.stringify([{ UserName: name, Password: password, Group: sudo ? "wheel" : "users" }]),
         }),
-      removeUser: (UserName) => change("DeleteUsers", { User: JSON.stringify([{ UserName }]) }, "GET"),
+      removeUser: (UserName) => change("DeleteUsers", { User: JSON.stringify([{ UserName }]) }),
     },
   };
 }

@@ -2,9 +2,8 @@ import { pickBy } from "es-toolkit";
 import * as z from "zod";
 import { ONCE } from "../calls";
 import type { PlaceableOrder } from "../writer";
-import type { AlibabaApi } from "./api";
+import type { EhpcApi } from "./ehpc-api";
 import { Done } from "./ehpc-jobs";
-import { callEhpc } from "./ehpc-v2";
 
 /** A queue's node template is sent back to the cloud whole, so unknown members are kept. */
 const Template = z.looseObject({
@@ -26,20 +25,15 @@ const Queue = z.object({
 const Created = Done.extend({ InstanceIds: z.array(z.string()).default([]) });
 
 /** `CreateNodes` has settings of its own, and does not say that it falls back on the queue's. */
-export async function orderEhpcV2Nodes(
-  api: AlibabaApi,
-  ClusterId: string,
-  QueueName: string,
-): Promise<PlaceableOrder> {
+export async function orderEhpcV2Nodes(call: EhpcApi, QueueName: string): Promise<PlaceableOrder> {
   const {
     ComputeNodes: [node],
     VSwitchIds: [VSwitchId],
     InterConnect,
     ...settings
-  } = (await callEhpc(api, "GetQueue", { ClusterId, QueueName }, Queue)).Queue;
+  } = (await call("GetQueue", { QueueName }, Queue)).Queue;
   const query = {
     ...pickBy(settings, Boolean),
-    ClusterId,
     QueueName,
     VSwitchId,
     ComputeNode: JSON.stringify(node),
@@ -52,8 +46,7 @@ export async function orderEhpcV2Nodes(
         ? { unit: node.PeriodUnit === "Week" ? "Week" : "Month", count: node.Period || 1 }
         : undefined,
     place: async (Count) => ({
-      nodeIds: (await callEhpc(api, "CreateNodes", { ...query, Count }, Created, { options: ONCE }))
-        .InstanceIds,
+      nodeIds: (await call("CreateNodes", { ...query, Count }, Created, ONCE)).InstanceIds,
     }),
   };
 }

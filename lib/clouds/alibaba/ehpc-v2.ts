@@ -2,7 +2,12 @@ import { compact } from "es-toolkit";
 import * as z from "zod";
 import { allPages } from "../calls";
 import { type CatalogList, lacksRegion, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
-import type { AlibabaApi, RpcCall } from "./api";
+import type { CloudNode } from "../monitor";
+import type { AlibabaApi } from "./api";
+import { type EhpcApi, ehpcApi } from "./ehpc-api";
+
+const Region = z.object({ RegionId: z.string(), LocalName: z.string().optional() });
+const Regions = z.object({ Regions: z.array(Region).default([]), NextToken: z.string().optional() });
 
 const Addon = z.object({
   Name: z.string(),
@@ -35,32 +40,16 @@ const Node = z.object({
   AddTime: z.string().optional(),
   TotalResources: z.object({ Cpu: z.number().optional() }).optional(),
 });
+type Node = z.infer<typeof Node>;
 const Nodes = z.object({ TotalCount: z.number(), Nodes: z.array(Node).optional() });
 const Managed = z.object({
   Manager: z.object({ ManagerNode: z.object({ InstanceId: z.string().optional() }).optional() }).optional(),
 });
 
-export function callEhpc<T>(
-  api: AlibabaApi,
-  action: string,
-  query: RpcCall<T>["query"],
-  response: z.ZodType<T>,
-  more: Pick<RpcCall<T>, "method" | "options"> = {},
-): Promise<T> {
-  return api.rpc({
-    host: `ehpc.${api.region}.aliyuncs.com`,
-    version: "2024-07-30",
-    method: "POST",
-    action,
-    query,
-    response,
-    ...more,
-  });
-}
-
 function clustersIn(api: AlibabaApi): Promise<z.infer<typeof Cluster>[]> {
+  const call = ehpcApi(api, "v2");
   return allPages(async (PageNumber) => {
-    const page = await callEhpc(api, "ListClusters", { PageNumber, PageSize: 100 }, Clusters);
+    const page = await call("ListClusters", { PageNumber, PageSize: 100 }, Clusters);
     return { items: page.Clusters, total: page.TotalCount };
   });
 }
@@ -69,46 +58,50 @@ function loginInstanceOf(cluster: z.infer<typeof Cluster> | undefined): string |
   return cluster?.Addons?.find(({ Name }) => Name === "Login")?.ResourcesSpec?.EcsInstanceId;
 }
 
-export function computeNodesOf(
-  api: AlibabaApi,
-  ClusterId: string,
-  queueName?: string,
-): Promise<z.infer<typeof Node>[]> {
+export function computeNodesOf(call: EhpcApi, queueName?: string): Promise<Node[]> {
   const QueueNames = queueName && JSON.stringify([queueName]);
   return allPages(async (PageNumber) => {
-    const page = await callEhpc(
-      api,
-      "ListNodes",
-      { ClusterId, QueueNames, PageNumber, PageSize: 100 },
-      Nodes,
-    );
+    const page = await call("ListNodes", { QueueNames, PageNumber, PageSize: 100 }, Nodes);
     return { items: page.Nodes, total: page.TotalCount };
   });
 }
 
 /** A cluster's instances, and whether each is a service node. Only compute nodes are in its node list. */
-export async function ehpcV2Roles(
+export async function ehpcV2Members(
   api: AlibabaApi,
-  ClusterId: string,
-): Promise<[id: string, service: boolean, queue?: string][]> {
+  clusterId: string,
+): Promise<Pick<CloudNode, "id" | "service" | "queue">[]> {
+  const call = ehpcApi(api, "v2", clusterId);
   const [compute, { Manager }, clusters] = await Promise.all([
-    computeNodesOf(api, ClusterId),
-    callEhpc(api, "GetCluster", { ClusterId }, Managed),
+    computeNodesOf(call),
+    call("GetCluster", {}, Managed),
     clustersIn(api),
   ]);
   const service = compact([
     Manager?.ManagerNode?.InstanceId,
-    loginInstanceOf(clusters.find((cluster) => cluster.ClusterId === ClusterId)),
+    loginInstanceOf(clusters.find(({ ClusterId }) => ClusterId === clusterId)),
   ]);
-  return [...compute.map(({ Id }) => Id), ...service].map((id, index) => [
-    id,
-    service.includes(id),
-    compute[index]?.QueueName,
-  ]);
+  return [
+    ...compute.map(({ Id, QueueName }) => ({ id: Id, service: false, queue: QueueName })),
+    ...service.map((id) => ({ id, service: true })),
+  ];
 }
 
-export function ehpcV2Lists(api: AlibabaApi): Record<string, CatalogList> {
+/** `home` is asked for the regions, because a region without E-HPC has no host to ask. */
+export function ehpcV2Lists(api: AlibabaApi, home: AlibabaApi): Record<string, CatalogList> {
+  const call = ehpcApi(api, "v2");
   return {
+    ehpcV2Regions: {
+      maxAgeSeconds: STATIC_SECONDS,
+      async load() {
+        const regions = await allPages(async (_page, NextToken) => {
+          const query = { AcceptLanguage: "en-US", MaxResults: 100, NextToken };
+          const page = await ehpcApi(home, "v2")("ListRegions", query, Regions);
+          return { items: page.Regions, nextToken: page.NextToken };
+        });
+        return regions.map(({ RegionId, LocalName }) => ({ value: RegionId, label: LocalName }));
+      },
+    },
     ehpcV2Clusters: {
       maxAgeSeconds: OWNED_SECONDS,
       async load(_params, list) {
@@ -126,9 +119,7 @@ export function ehpcV2Lists(api: AlibabaApi): Record<string, CatalogList> {
       maxAgeSeconds: STATIC_SECONDS,
       async load() {
         const packages = await allPages(async (PageNumber) => {
-          const page = await callEhpc(api, "ListSoftwares", { PageNumber, PageSize: 50 }, Softwares, {
-            method: "GET",
-          });
+          const page = await call("ListSoftwares", { PageNumber, PageSize: 50 }, Softwares);
           return { items: page.AdditionalPackages?.AdditionalPackageInfos, total: page.TotalCount };
         });
         return packages.map(({ Name, Versions }) => ({
@@ -147,7 +138,7 @@ export function ehpcV2Lists(api: AlibabaApi): Record<string, CatalogList> {
     ehpcQueues: {
       maxAgeSeconds: OWNED_SECONDS,
       load: async ({ clusterId }) =>
-        (await callEhpc(api, "ListQueues", { ClusterId: clusterId }, Queues)).Queues.map(({ QueueName }) => ({
+        (await call("ListQueues", { ClusterId: clusterId }, Queues)).Queues.map(({ QueueName }) => ({
           value: `${clusterId}:${QueueName}`,
           label: QueueName,
         })),

@@ -1,9 +1,11 @@
 import { uniqBy } from "es-toolkit";
 import * as z from "zod";
-import { allPages, ONCE } from "../calls";
+import { allPages } from "../calls";
 import { type CatalogList, lacksRegion, OWNED_SECONDS, STATIC_SECONDS } from "../driver";
-import type { AlibabaApi, RpcCall } from "./api";
+import type { AlibabaApi } from "./api";
+import { ehpcApi } from "./ehpc-api";
 
+const Regions = z.object({ Regions: z.object({ RegionInfo: z.array(z.object({ RegionId: z.string() })) }) });
 const Images = z.object({
   OsTags: z.object({ OsInfo: z.array(z.object({ OsTag: z.string(), Architecture: z.string().optional() })) }),
 });
@@ -23,6 +25,7 @@ const Node = z.object({
   PublicIpAddress: z.string().optional(),
   Roles: z.object({ Role: z.array(z.string()) }).optional(),
 });
+type Node = z.infer<typeof Node>;
 const Nodes = z.object({ TotalCount: z.number(), Nodes: z.object({ NodeInfo: z.array(Node) }) });
 
 const Clusters = z.object({
@@ -30,46 +33,38 @@ const Clusters = z.object({
   Clusters: z.object({ ClusterInfoSimple: z.array(z.object({ Id: z.string(), Name: z.string() })) }),
 });
 
-export function callEhpcV1<T>(
-  api: AlibabaApi,
-  action: string,
-  query: RpcCall<T>["query"],
-  response: z.ZodType<T>,
-  options?: typeof ONCE,
-): Promise<T> {
-  return api.rpc({
-    host: `ehpc.${api.region}.aliyuncs.com`,
-    version: "2018-04-12",
-    action,
-    query,
-    response,
-    options,
-  });
-}
-
-export function ehpcNodes(
-  api: AlibabaApi,
-  ClusterId: string | undefined,
-  Role?: string,
-): Promise<z.infer<typeof Node>[]> {
+export function ehpcNodes(api: AlibabaApi, clusterId: string | undefined, Role?: string): Promise<Node[]> {
+  const call = ehpcApi(api, "v1", clusterId);
   return allPages(async (PageNumber) => {
-    const page = await callEhpcV1(api, "ListNodes", { ClusterId, Role, PageNumber, PageSize: 50 }, Nodes);
+    const page = await call("ListNodes", { Role, PageNumber, PageSize: 50 }, Nodes);
     return { items: page.Nodes.NodeInfo, total: page.TotalCount };
   });
 }
 
-export function ehpcLists(api: AlibabaApi): Record<string, CatalogList> {
+/** `home` is asked for the regions, because a region without E-HPC has no host to ask. */
+export function ehpcLists(api: AlibabaApi, home: AlibabaApi): Record<string, CatalogList> {
+  const call = ehpcApi(api, "v1");
+
   async function softwareFor(osTag: string | undefined): Promise<z.infer<typeof Software>[]> {
-    return (await callEhpcV1(api, "ListSoftwares", { OsTag: osTag }, Softwares)).Softwares.SoftwareInfo;
+    return (await call("ListSoftwares", { OsTag: osTag }, Softwares)).Softwares.SoftwareInfo;
   }
 
   return {
+    ehpcRegions: {
+      maxAgeSeconds: STATIC_SECONDS,
+      // This version names its regions only in Chinese, so the names come from ECS.
+      async load(_params, list) {
+        const { RegionInfo } = (await ehpcApi(home, "v1")("ListRegions", {}, Regions)).Regions;
+        const ids = RegionInfo.map(({ RegionId }) => RegionId);
+        return (await list("regions")).filter(({ value }) => ids.includes(value));
+      },
+    },
     ehpcClusters: {
       maxAgeSeconds: OWNED_SECONDS,
       async load(_params, list) {
         if (await lacksRegion(list("ehpcRegions"), api.region)) return [];
         const clusters = await allPages(async (PageNumber) => {
-          const page = await callEhpcV1(api, "ListClusters", { PageNumber, PageSize: 50 }, Clusters);
+          const page = await call("ListClusters", { PageNumber, PageSize: 50 }, Clusters);
           return { items: page.Clusters.ClusterInfoSimple, total: page.TotalCount };
         });
         return clusters.map(({ Id, Name }) => ({ value: Id, label: Name }));
@@ -78,7 +73,7 @@ export function ehpcLists(api: AlibabaApi): Record<string, CatalogList> {
     ehpcSystems: {
       maxAgeSeconds: STATIC_SECONDS,
       async load() {
-        const { OsTags } = await callEhpcV1(api, "ListImages", {}, Images);
+        const { OsTags } = await call("ListImages", {}, Images);
         return OsTags.OsInfo.map((system) => ({ value: system.OsTag, detail: system.Architecture }));
       },
     },

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { chunk, range } from "es-toolkit";
 import pRetry from "p-retry";
-import { cloudError, hasCloudCode } from "../calls";
+import { cloudError, onCloudCode } from "../calls";
 import type { Progress, ResourceToDelete } from "../writer";
 import type { AlibabaApi } from "./api";
+import { type EhpcApi, ehpcApi } from "./ehpc-api";
 import { Done } from "./ehpc-jobs";
-import { callEhpc, computeNodesOf } from "./ehpc-v2";
+import { computeNodesOf } from "./ehpc-v2";
 import { orderEhpcV2Nodes } from "./ehpc-v2-order";
 
 const POLL_MS = 5000;
@@ -22,18 +23,12 @@ function isStaying({ Status }: { Status?: string }): boolean {
 }
 
 async function setScaling(
-  api: AlibabaApi,
-  id: string,
+  call: EhpcApi,
+  QueueName: string,
   MinCount: number,
   EnableScaleOut: boolean,
 ): Promise<void> {
-  const [ClusterId = "", QueueName] = id.split(":");
-  await callEhpc(
-    api,
-    "UpdateQueue",
-    { ClusterId, Queue: JSON.stringify({ QueueName, MinCount, EnableScaleOut }) },
-    Done,
-  );
+  await call("UpdateQueue", { Queue: JSON.stringify({ QueueName, MinCount, EnableScaleOut }) }, Done);
 }
 
 /** Its autoscaler starts the nodes up to its minimum again. The others are ordered, unless it would release them as idle. */
@@ -42,15 +37,16 @@ export async function restoreQueue(
   { id, inputs }: ResourceToDelete,
   nodesBefore: number,
 ): Promise<void> {
-  const [ClusterId = "", QueueName = ""] = id.split(":");
+  const [clusterId = "", QueueName = ""] = id.split(":");
+  const call = ehpcApi(api, "v2", clusterId);
   const minimum = Number(inputs.minCount ?? 0);
-  await persistently(() => setScaling(api, id, minimum, inputs.enableScaleOut === true));
+  await persistently(() => setScaling(call, QueueName, minimum, inputs.enableScaleOut === true));
   if (inputs.enableScaleIn === true) return;
 
-  const nodes = await persistently(() => computeNodesOf(api, ClusterId, QueueName));
+  const nodes = await persistently(() => computeNodesOf(call, QueueName));
   const missing = nodesBefore - Math.max(minimum, nodes.filter(isStaying).length);
   if (missing <= 0) return;
-  const order = await persistently(() => orderEhpcV2Nodes(api, ClusterId, QueueName));
+  const order = await persistently(() => orderEhpcV2Nodes(call, QueueName));
   // The cloud releases no subscription, so buying one would restore nothing.
   if (order.term) return;
   // An order is not tried again, since one that seemed to fail may have been placed.
@@ -63,20 +59,18 @@ export async function emptyQueue(
   { id }: ResourceToDelete,
   { signal, log, begin }: Progress,
 ): Promise<void> {
-  const [ClusterId = "", QueueName = ""] = id.split(":");
+  const [clusterId = "", QueueName = ""] = id.split(":");
+  const call = ehpcApi(api, "v2", clusterId);
   // The provider takes these two codes to mean that the cluster or the queue is gone.
   const nodes = (): ReturnType<typeof computeNodesOf> =>
-    computeNodesOf(api, ClusterId, QueueName).catch((error) => {
-      if (hasCloudCode(error, "ClusterNotFound", "InvalidParams")) return [];
-      throw error;
-    });
+    computeNodesOf(call, QueueName).catch(onCloudCode(["ClusterNotFound", "InvalidParams"], []));
   const before = await nodes();
   if (before.length === 0) return;
 
   await begin(before.filter(isStaying).length);
   log(`Releasing the nodes of the queue ${QueueName}…`);
   // Otherwise the autoscaler would bring them back.
-  await setScaling(api, id, 0, false);
+  await setScaling(call, QueueName, 0, false);
   const released = new Set<string>();
   const deadline = Date.now() + WAIT_MINUTES * 60_000;
   for (let left = await nodes(); left.length > 0; left = await nodes()) {
@@ -88,7 +82,7 @@ export async function emptyQueue(
       });
     const fresh = left.filter((node) => isStaying(node) && !released.has(node.Id)).map(({ Id }) => Id);
     for (const ids of chunk(fresh, 100))
-      await callEhpc(api, "DeleteNodes", { ClusterId, InstanceIds: JSON.stringify(ids) }, Done);
+      await call("DeleteNodes", { InstanceIds: JSON.stringify(ids) }, Done);
     for (const one of fresh) released.add(one);
     if (fresh.length === 0) await sleep(POLL_MS, undefined, { signal });
   }

@@ -1,70 +1,58 @@
 import type { DescribeInstancesResponseBodyInstancesInstance as Instance } from "@alicloud/ecs20140526";
-import { allChunks } from "@/lib/clouds/calls";
 import { billingOf } from "../billing";
-import { pathSafe } from "../calls";
+import { allChunks, pathSafe } from "../calls";
 import type { CloudFleet, CloudNode, NodeSource } from "../monitor";
-import { ackNodes } from "./ack-controls";
 import type { AlibabaApi } from "./api";
 import { ehpcNodes } from "./ehpc";
-import { ehpcV2Roles } from "./ehpc-v2";
+import { ehpcV2Members } from "./ehpc-v2";
+import { ackNodes } from "./kubernetes";
 import { sdks } from "./sdks";
 
+/** The instances that a cluster or pool lists as its own. */
 interface Members {
-  /** By instance id, whether it is a service node. */
-  roles: [id: string, service: boolean, queue?: string][];
+  members: Pick<CloudNode, "id" | "service" | "queue">[];
   wanted?: number;
 }
 
 async function ackMembers(api: AlibabaApi, id: string): Promise<Members> {
-  const cs = sdks.cs();
-  const [cluster, nodepoolId] = id.split(":");
+  const [cluster, poolId] = id.split(":");
   const clusterId = pathSafe(cluster);
-  const nodes = await ackNodes(api, clusterId, nodepoolId);
-  if (!nodepoolId)
-    return {
-      roles: nodes
-        .filter(({ instanceRole }) => instanceRole === "Master")
-        .map(({ instanceId = "" }) => [instanceId, true]),
-    };
-  const pool = await api.call((config) =>
-    new cs.default(config).describeClusterNodePoolDetail(clusterId, pathSafe(nodepoolId)),
-  );
+  const nodes = await ackNodes(api, clusterId, poolId);
+  if (!poolId) {
+    const masters = nodes.filter(({ instanceRole }) => instanceRole === "Master");
+    return { members: masters.map(({ instanceId: id = "" }) => ({ id, service: true })) };
+  }
+  const pool = await api.call(sdks.cs, (cs) => cs.describeClusterNodePoolDetail(clusterId, pathSafe(poolId)));
   return {
-    roles: nodes.map(({ instanceId = "" }) => [instanceId, false]),
+    members: nodes.map(({ instanceId: id = "" }) => ({ id, service: false })),
     wanted: pool?.autoScaling?.enable ? undefined : pool?.scalingGroup?.desiredSize,
   };
 }
 
 async function membersOf(api: AlibabaApi, { kind, ids: [id = ""] }: NodeSource): Promise<Members> {
-  if (kind === "ehpcV2") return { roles: await ehpcV2Roles(api, id) };
+  if (kind === "ehpcV2") return { members: await ehpcV2Members(api, id) };
   if (kind !== "ehpc") return ackMembers(api, id);
-  return { roles: (await ehpcNodes(api, id)).map(({ Id, Roles }) => [Id, !Roles?.Role.includes("Compute")]) };
+  const nodes = await ehpcNodes(api, id);
+  return { members: nodes.map(({ Id, Roles }) => ({ id: Id, service: !Roles?.Role.includes("Compute") })) };
 }
 
-function describeInstances(api: AlibabaApi, all: string[]): Promise<Instance[]> {
-  const ecs = sdks.ecs();
+export function describeInstances(api: AlibabaApi, all: string[]): Promise<Instance[]> {
   return allChunks(all, 100, async (ids) => {
-    const request = new ecs.DescribeInstancesRequest({
+    const request = new sdks.ecs.DescribeInstancesRequest({
       regionId: api.region,
       instanceIds: JSON.stringify(ids),
       maxResults: 100,
     });
-    return (
-      (await api.call((config) => new ecs.default(config).describeInstances(request)))?.instances?.instance ??
-      []
-    );
+    const body = await api.call(sdks.ecs, (ecs) => ecs.describeInstances(request));
+    return body?.instances?.instance ?? [];
   });
-}
-
-export async function existingInstances(api: AlibabaApi, ids: string[]): Promise<string[]> {
-  return (await describeInstances(api, ids)).map(({ instanceId = "" }) => instanceId);
 }
 
 /** The cluster knows which instances are its own, and ECS what they are. */
 export async function fleetOf(api: AlibabaApi, source: NodeSource): Promise<CloudFleet> {
-  const { roles, wanted } = await membersOf(api, source);
-  const roleOf = new Map(roles.map(([id, service, queue]) => [id, { service, queue }]));
-  const instances = await describeInstances(api, [...roleOf.keys()]);
+  const { members, wanted } = await membersOf(api, source);
+  const byId = new Map(members.map((member) => [member.id, member]));
+  const instances = await describeInstances(api, [...byId.keys()]);
   const nodes = instances
     .filter(({ status }) => status === "Running")
     .map(({ instanceId = "", ...instance }): CloudNode => ({
@@ -74,7 +62,7 @@ export async function fleetOf(api: AlibabaApi, source: NodeSource): Promise<Clou
       zone: instance.zoneId ?? "",
       billing: billingOf(instance.instanceChargeType, instance.spotStrategy),
       service: false,
-      ...roleOf.get(instanceId),
+      ...byId.get(instanceId),
       startedAt: new Date(instance.creationTime ?? Date.now()),
       doomed: instance.operationLocks?.lockReason?.some(({ lockReason }) => lockReason === "Recycling"),
     }));

@@ -1,8 +1,13 @@
-import { attempt } from "es-toolkit";
+import type {
+  DescribeClusterDetailResponseBody as AckCluster,
+  DescribeClusterNodePoolsResponseBodyNodepools as AckPool,
+  DescribeClusterNodesResponseBodyNodes as AckNode,
+  DescribeKubernetesVersionMetadataResponseBody as AckVersion,
+} from "@alicloud/cs20151215";
 import semver from "semver";
 import * as z from "zod";
-import { AppError, found, ifRefused } from "@/lib/platform/errors";
-import { allPages, pathSafe } from "../calls";
+import { found } from "@/lib/platform/errors";
+import { allPages, onCloudCode, parseJson, pathSafe } from "../calls";
 import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS, tagsOf } from "../driver";
 import type { KubeconfigRequest } from "../types";
 import type { AlibabaApi } from "./api";
@@ -12,20 +17,31 @@ const Endpoints = z.object({ api_server_endpoint: z.string() });
 
 /** The addresses come as JSON in a string, which is empty while the cluster is being made. */
 export function publicEndpointIn(masterUrl = ""): string {
-  return (
-    Endpoints.safeParse(attempt((): unknown => JSON.parse(masterUrl))[1]).data?.api_server_endpoint ?? ""
-  );
+  return Endpoints.safeParse(parseJson(masterUrl)).data?.api_server_endpoint ?? "";
 }
 
-async function versionsOf(
-  api: AlibabaApi,
-  query: object,
-): Promise<{ version?: string; upgradableVersions?: string[] }[]> {
-  const cs = sdks.cs();
-  const request = new cs.DescribeKubernetesVersionMetadataRequest({ region: api.region, ...query });
-  return (
-    (await api.call((config) => new cs.default(config).describeKubernetesVersionMetadata(request))) ?? []
-  );
+export function ackCluster(api: AlibabaApi, clusterId: string): Promise<AckCluster | undefined> {
+  return api.call(sdks.cs, (cs) => cs.describeClusterDetail(clusterId));
+}
+
+export async function ackPools(api: AlibabaApi, clusterId: string): Promise<AckPool[]> {
+  const request = new sdks.cs.DescribeClusterNodePoolsRequest({});
+  const body = await api.call(sdks.cs, (cs) => cs.describeClusterNodePools(clusterId, request));
+  return body?.nodepools ?? [];
+}
+
+export function ackNodes(api: AlibabaApi, clusterId: string, nodepoolId?: string): Promise<AckNode[]> {
+  return allPages(async (page) => {
+    const query = { nodepoolId, pageNumber: String(page), pageSize: "100" };
+    const request = new sdks.cs.DescribeClusterNodesRequest(query);
+    const body = await api.call(sdks.cs, (cs) => cs.describeClusterNodes(clusterId, request));
+    return { items: body?.nodes, total: body?.page?.totalCount };
+  });
+}
+
+async function versionsOf(api: AlibabaApi, query: object): Promise<AckVersion[]> {
+  const request = new sdks.cs.DescribeKubernetesVersionMetadataRequest({ region: api.region, ...query });
+  return (await api.call(sdks.cs, (cs) => cs.describeKubernetesVersionMetadata(request))) ?? [];
 }
 
 /** The versions that a cluster of this one can go to in one step. */
@@ -40,73 +56,54 @@ export async function upgradesOf(
 
 export function kubernetesLists(api: AlibabaApi): Record<string, CatalogList> {
   const regionId = api.region;
+  const creatableVersions = async (clusterType: string | undefined): Promise<string[]> =>
+    (await versionsOf(api, { clusterType, mode: "creatable" })).map(({ version = "" }) => version);
+
   return {
     ackClusters: {
       maxAgeSeconds: OWNED_SECONDS,
       async load() {
-        const cs = sdks.cs();
         const clusters = await allPages(async (pageNumber) => {
-          const request = new cs.DescribeClustersV1Request({ regionId, pageNumber, pageSize: 50 });
-          const body = await api.call((config) => new cs.default(config).describeClustersV1(request));
+          const request = new sdks.cs.DescribeClustersV1Request({ regionId, pageNumber, pageSize: 50 });
+          const body = await api.call(sdks.cs, (cs) => cs.describeClustersV1(request));
           return { items: body?.clusters, total: body?.pageInfo?.totalCount };
         });
         return clusters
           .filter(({ clusterType }) => clusterType !== "ExternalKubernetes")
-          .map(
-            ({
-              clusterId = "",
-              name,
-              currentVersion,
-              clusterType = "",
-              vpcId = "",
-              vswitchIds = [],
-              masterUrl,
-              tags,
-            }) => ({
-              tags: tagsOf(tags),
-              value: clusterId,
-              label: name,
-              detail: currentVersion,
-              facts: {
-                clusterType,
-                vpcId,
-                vswitchIds: vswitchIds.join(","),
-                publicEndpoint: publicEndpointIn(masterUrl),
-              },
-            }),
-          );
+          .map((cluster) => ({
+            tags: tagsOf(cluster.tags),
+            value: cluster.clusterId ?? "",
+            label: cluster.name,
+            detail: cluster.currentVersion,
+            facts: {
+              clusterType: cluster.clusterType ?? "",
+              vpcId: cluster.vpcId ?? "",
+              vswitchIds: cluster.vswitchIds?.join(",") ?? "",
+              publicEndpoint: publicEndpointIn(cluster.masterUrl),
+            },
+          }));
       },
     },
     /** One cluster's pools, or those of every cluster. A value is the provider's id, `cluster:pool`. */
     ackNodePools: {
       maxAgeSeconds: OWNED_SECONDS,
       async load({ clusterId }, list) {
-        const cs = sdks.cs();
         const clusters = (await list("ackClusters")).filter(({ value }) => !clusterId || value === clusterId);
-        const pools = clusters.map(async ({ value, label }) => {
-          const body = await api.call((config) =>
-            new cs.default(config).describeClusterNodePools(
-              pathSafe(value),
-              new cs.DescribeClusterNodePoolsRequest({}),
-            ),
-          );
-          return (body?.nodepools ?? []).map(({ nodepoolInfo, scalingGroup }) => ({
+        const pools = clusters.map(async ({ value, label }) =>
+          (await ackPools(api, pathSafe(value))).map(({ nodepoolInfo, scalingGroup }) => ({
             tags: tagsOf(scalingGroup?.tags),
             facts: { parent: value },
             value: `${value}:${nodepoolInfo?.nodepoolId}`,
             label: nodepoolInfo?.name,
             detail: label,
-          }));
-        });
+          })),
+        );
         return (await Promise.all(pools)).flat();
       },
     },
     ackVersions: {
       maxAgeSeconds: STATIC_SECONDS,
-      load: async ({ clusterType }) =>
-        (await versionsOf(api, { clusterType, mode: "creatable" })).map(({ version = "" }) => ({
-          value: version,
-        })),
+      load: async ({ clusterType }) => (await creatableVersions(clusterType)).map((value) => ({ value })),
     },
     ackUpgrades: {
       maxAgeSeconds: STATIC_SECONDS,
@@ -117,22 +114,17 @@ export function kubernetesLists(api: AlibabaApi): Record<string, CatalogList> {
     ackAddons: {
       maxAgeSeconds: STATIC_SECONDS,
       async load({ clusterType, clusterSpec = "ack.standard", profile = "Default", version }) {
-        const cs = sdks.cs();
-        const newest = async (): Promise<string | undefined> =>
-          semver.rsort(
-            (await versionsOf(api, { clusterType, mode: "creatable" })).flatMap(
-              (one) => semver.valid(one.version) ?? [],
-            ),
-          )[0];
-        const clusterVersion = version ?? (await newest());
-        const request = new cs.ListAddonsRequest({
+        const clusterVersion =
+          version ??
+          semver.rsort((await creatableVersions(clusterType)).flatMap((one) => semver.valid(one) ?? []))[0];
+        const request = new sdks.cs.ListAddonsRequest({
           regionId,
           clusterType,
           clusterSpec,
           profile,
           clusterVersion,
         });
-        const body = await api.call((config) => new cs.default(config).listAddons(request));
+        const body = await api.call(sdks.cs, (cs) => cs.listAddons(request));
         return (body?.addons ?? []).map(({ name = "", category }) => ({ value: name, detail: category }));
       },
     },
@@ -143,27 +135,19 @@ export async function fetchKubeconfig(
   api: AlibabaApi,
   { clusterId, minutes, privateAddress }: KubeconfigRequest,
 ): Promise<string> {
-  const cs = sdks.cs();
-  const request = new cs.DescribeClusterUserKubeconfigRequest({
+  const request = new sdks.cs.DescribeClusterUserKubeconfigRequest({
     temporaryDurationMinutes: minutes,
     privateIpAddress: privateAddress,
   });
-  return found(
-    (
-      await api.call((config) =>
-        new cs.default(config).describeClusterUserKubeconfig(pathSafe(clusterId), request),
-      )
-    )?.config,
+  const body = await api.call(sdks.cs, (cs) =>
+    cs.describeClusterUserKubeconfig(pathSafe(clusterId), request),
   );
+  return found(body?.config);
 }
 
 /** A cluster that is gone has none left. */
 export async function revokeKubeconfigs(api: AlibabaApi, clusterId: string): Promise<void> {
   await api
-    .call((config) => new (sdks.cs().default)(config).revokeK8sClusterKubeConfig(pathSafe(clusterId)))
-    .catch(
-      ifRefused((problem) => {
-        if (problem.params?.code !== "ErrorClusterNotFound") throw new AppError(problem.code, problem);
-      }),
-    );
+    .call(sdks.cs, (cs) => cs.revokeK8sClusterKubeConfig(pathSafe(clusterId)))
+    .catch(onCloudCode(["ErrorClusterNotFound"], undefined));
 }

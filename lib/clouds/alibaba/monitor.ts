@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { allChunks } from "@/lib/clouds/calls";
-import { allPages } from "../calls";
+import { allChunks, allPages } from "../calls";
 import {
   apiTime,
   type Interruption,
@@ -10,15 +9,14 @@ import {
   type SpotRisk,
 } from "../monitor";
 import type { AlibabaApi } from "./api";
-import { existingInstances, fleetOf } from "./fleet";
+import { describeInstances, fleetOf } from "./fleet";
 import { sdks } from "./sdks";
 
 const Datapoints = z.array(z.object({ instanceId: z.string(), Average: z.number() }));
 
 async function interruptions(api: AlibabaApi, { from, to }: Period): Promise<Interruption[]> {
-  const cms = sdks.cms();
   const events = await allPages(async (pageNumber) => {
-    const request = new cms.DescribeSystemEventAttributeRequest({
+    const request = new sdks.cms.DescribeSystemEventAttributeRequest({
       product: "ECS",
       name: "Instance:PreemptibleInstanceInterruption",
       // Milliseconds, as in the API's examples. Its text says seconds.
@@ -27,7 +25,7 @@ async function interruptions(api: AlibabaApi, { from, to }: Period): Promise<Int
       pageNumber,
       pageSize: 100,
     });
-    const body = await api.call((config) => new cms.default(config).describeSystemEventAttribute(request));
+    const body = await api.call(sdks.cms, (cms) => cms.describeSystemEventAttribute(request));
     const items = body?.systemEvents?.systemEvent ?? [];
     // It gives no total, so a short page is the last.
     return { items, total: items.length < 100 ? 0 : Infinity };
@@ -38,14 +36,13 @@ async function interruptions(api: AlibabaApi, { from, to }: Period): Promise<Int
   }));
 }
 
-async function load(
+async function cpuLoad(
   api: AlibabaApi,
   nodeIds: string[],
   { from, to }: Period,
 ): Promise<Record<string, number>> {
-  const cms = sdks.cms();
   const points = await allChunks(nodeIds, 50, async (ids) => {
-    const request = new cms.DescribeMetricLastRequest({
+    const request = new sdks.cms.DescribeMetricLastRequest({
       namespace: "acs_ecs_dashboard",
       metricName: "CPUUtilization",
       period: "900",
@@ -53,17 +50,16 @@ async function load(
       endTime: String(to.getTime()),
       dimensions: JSON.stringify(ids.map((instanceId) => ({ instanceId }))),
     });
-    const body = await api.call((config) => new cms.default(config).describeMetricLast(request));
+    const body = await api.call(sdks.cms, (cms) => cms.describeMetricLast(request));
     return Datapoints.parse(JSON.parse(body?.datapoints || "[]"));
   });
   return Object.fromEntries(points.map(({ instanceId, Average }) => [instanceId, Average]));
 }
 
 function spotPrices(api: AlibabaApi, instanceType: string, { from, to }: Period): Promise<SpotPrice[]> {
-  const ecs = sdks.ecs();
   return allPages(async (_page, token) => {
     const offset = Number(token ?? 0);
-    const request = new ecs.DescribeSpotPriceHistoryRequest({
+    const request = new sdks.ecs.DescribeSpotPriceHistoryRequest({
       regionId: api.region,
       instanceType,
       networkType: "vpc",
@@ -71,37 +67,26 @@ function spotPrices(api: AlibabaApi, instanceType: string, { from, to }: Period)
       endTime: apiTime(to),
       offset,
     });
-    const {
-      spotPrices,
-      currency = "CNY",
-      nextOffset = 0,
-    } = (await api.call((config) => new ecs.default(config).describeSpotPriceHistory(request))) ?? {};
-    const items = (spotPrices?.spotPriceType ?? []).flatMap(
-      ({ zoneId = "", timestamp = "", spotPrice, originPrice }) =>
-        spotPrice === undefined
-          ? []
-          : [
-              {
-                zone: zoneId,
-                at: new Date(timestamp),
-                price: String(spotPrice),
-                onDemand: originPrice?.toString(),
-                currency,
-              },
-            ],
-    );
+    const body = await api.call(sdks.ecs, (ecs) => ecs.describeSpotPriceHistory(request));
+    const { spotPrices, currency = "CNY", nextOffset = 0 } = body ?? {};
+    const items = (spotPrices?.spotPriceType ?? [])
+      .filter(({ spotPrice }) => spotPrice !== undefined)
+      .map(({ zoneId = "", timestamp = "", spotPrice, originPrice }) => ({
+        zone: zoneId,
+        at: new Date(timestamp),
+        price: String(spotPrice),
+        onDemand: originPrice?.toString(),
+        currency,
+      }));
     return { items, nextToken: items.length > 0 && nextOffset > offset ? String(nextOffset) : undefined };
   });
 }
 
 async function spotRisks(api: AlibabaApi, types: string[]): Promise<SpotRisk[]> {
-  const ecs = sdks.ecs();
   const zones = await allChunks(types, 10, async (instanceTypes) => {
-    const request = new ecs.DescribeSpotAdviceRequest({ regionId: api.region, instanceTypes });
-    return (
-      (await api.call((config) => new ecs.default(config).describeSpotAdvice(request)))?.availableSpotZones
-        ?.availableSpotZone ?? []
-    );
+    const request = new sdks.ecs.DescribeSpotAdviceRequest({ regionId: api.region, instanceTypes });
+    const body = await api.call(sdks.ecs, (ecs) => ecs.describeSpotAdvice(request));
+    return body?.availableSpotZones?.availableSpotZone ?? [];
   });
   return zones.flatMap(({ zoneId: zone = "", availableSpotResources }) =>
     (availableSpotResources?.availableSpotResource ?? []).flatMap(
@@ -114,9 +99,10 @@ async function spotRisks(api: AlibabaApi, types: string[]): Promise<SpotRisk[]> 
 export function regionMonitor(api: AlibabaApi): RegionMonitor {
   return {
     fleet: (source) => fleetOf(api, source),
-    existing: (nodeIds) => existingInstances(api, nodeIds),
+    existing: async (nodeIds) =>
+      (await describeInstances(api, nodeIds)).map(({ instanceId = "" }) => instanceId),
     interruptions: (period) => interruptions(api, period),
-    load: (nodeIds, period) => load(api, nodeIds, period),
+    load: (nodeIds, period) => cpuLoad(api, nodeIds, period),
     spotPrices: (instanceType, period) => spotPrices(api, instanceType, period),
     spotRisks: (instanceTypes) => spotRisks(api, instanceTypes),
   };

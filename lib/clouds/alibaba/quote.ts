@@ -9,8 +9,7 @@ function diskOf({ category, size, level }: Disk): object {
 }
 
 async function quoteWithDisk(api: AlibabaApi, wanted: QuoteRequest): Promise<Quote | undefined> {
-  const ecs = sdks.ecs();
-  const request = new ecs.DescribePriceRequest({
+  const request = new sdks.ecs.DescribePriceRequest({
     regionId: api.region,
     resourceType: "instance",
     instanceNetworkType: "vpc",
@@ -20,10 +19,10 @@ async function quoteWithDisk(api: AlibabaApi, wanted: QuoteRequest): Promise<Quo
     spotDuration: wanted.spot ? wanted.protectedHours : undefined,
     priceUnit: wanted.term?.unit ?? "Hour",
     period: wanted.term?.count ?? 1,
-    systemDisk: wanted.systemDisk && new ecs.DescribePriceRequestSystemDisk(diskOf(wanted.systemDisk)),
-    dataDisk: wanted.dataDisks?.map((disk) => new ecs.DescribePriceRequestDataDisk(diskOf(disk))),
+    systemDisk: wanted.systemDisk && new sdks.ecs.DescribePriceRequestSystemDisk(diskOf(wanted.systemDisk)),
+    dataDisk: wanted.dataDisks?.map((disk) => new sdks.ecs.DescribePriceRequestDataDisk(diskOf(disk))),
   });
-  const body = await api.call((config) => new ecs.default(config).describePrice(request));
+  const body = await api.call(sdks.ecs, (ecs) => ecs.describePrice(request));
   const { tradePrice, currency, detailInfos } = body?.priceInfo?.price ?? {};
   if (tradePrice === undefined || !currency) return undefined;
   const machine = detailInfos?.detailInfo?.find(({ resource }) => resource === "instanceType");

@@ -1,20 +1,13 @@
 import { once } from "es-toolkit";
 import * as z from "zod";
-import { dayOf, monthOf } from "@/lib/platform/calendar";
+import { dayOf } from "@/lib/platform/calendar";
 import { permissionProbe, type Probe, type ReadinessCheck, runProbes, VCPU_QUOTAS } from "../readiness";
-import type { Option } from "../types";
+import type { ReadList } from "../types";
 import type { AlibabaApi } from "./api";
+import { billPage } from "./bills";
 import { sdks } from "./sdks";
 
-type Site = "china" | "international";
-
-const CONSOLES: Record<Site, { domain: string; billing: string }> = {
-  china: { domain: "console.aliyun.com", billing: "https://billing-cost.console.aliyun.com/" },
-  international: {
-    domain: "console.alibabacloud.com",
-    billing: "https://billing-cost.console.alibabacloud.com/",
-  },
-};
+const CONSOLE_DOMAINS = { china: "console.aliyun.com", international: "console.alibabacloud.com" };
 
 const EHPC_ROLES = ["AliyunServiceRoleForEHPC", "AliyunECSInstanceForEHPCRole"];
 
@@ -38,14 +31,12 @@ const NODE_POOL_ROLE = "AliyunOOSLifecycleHook4CSRole";
 type ConsoleOf = (product: string) => string;
 
 function roleProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
-  const cs = sdks.cs();
   const granted = once(async () => {
     const roles = Object.values(ACK_ROLES).flatMap((names) =>
-      names.map((name) => new cs.CheckServiceRoleRequestRoles({ name })),
+      names.map((name) => new sdks.cs.CheckServiceRoleRequestRoles({ name })),
     );
-    const body = await api.call((config) =>
-      new cs.default(config).checkServiceRole(new cs.CheckServiceRoleRequest({ roles })),
-    );
+    const request = new sdks.cs.CheckServiceRoleRequest({ roles });
+    const body = await api.call(sdks.cs, (cs) => cs.checkServiceRole(request));
     return (body?.roles ?? []).flatMap(({ name, granted }) => (granted ? [name] : []));
   });
   const roleProbe = (id: string, RoleName: string, link: string): Probe => ({
@@ -90,10 +81,9 @@ function roleProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
 }
 
 function limitProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
-  const [ecs, cs] = [sdks.ecs(), sdks.cs()];
   const attributes = once(async () => {
-    const request = new ecs.DescribeAccountAttributesRequest({ regionId: api.region });
-    const body = await api.call((config) => new ecs.default(config).describeAccountAttributes(request));
+    const request = new sdks.ecs.DescribeAccountAttributesRequest({ regionId: api.region });
+    const body = await api.call(sdks.ecs, (ecs) => ecs.describeAccountAttributes(request));
     return new Map(
       body?.accountAttributeItems?.accountAttributeItem?.map(({ attributeName, attributeValues }) => [
         attributeName,
@@ -127,9 +117,9 @@ function limitProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
       action: "cs:DescribeUserQuota",
       onlyForNew: true,
       async ask() {
-        const everywhere = new cs.DescribeClustersV1Request({ pageNumber: 1, pageSize: 1 });
-        const quota = await api.call((config) => new cs.default(config).describeUserQuota());
-        const clusters = await api.call((config) => new cs.default(config).describeClustersV1(everywhere));
+        const everywhere = new sdks.cs.DescribeClustersV1Request({ pageNumber: 1, pageSize: 1 });
+        const quota = await api.call(sdks.cs, (cs) => cs.describeUserQuota());
+        const clusters = await api.call(sdks.cs, (cs) => cs.describeClustersV1(everywhere));
         return { ok: (clusters?.pageInfo?.totalCount ?? 0) < (quota?.clusterQuota ?? Infinity) };
       },
     },
@@ -154,27 +144,18 @@ function limitProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
 export function alibabaReadiness(
   api: AlibabaApi,
   billing: AlibabaApi,
-  site: Site,
-  list: (name: string) => Promise<Option[]>,
+  site: keyof typeof CONSOLE_DOMAINS,
+  list: ReadList,
 ): Promise<ReadinessCheck[]> {
-  const consoleOf: ConsoleOf = (product) => `https://${product}.${CONSOLES[site].domain}/`;
+  const consoleOf: ConsoleOf = (product) => `https://${product}.${CONSOLE_DOMAINS[site]}/`;
   const policies = `${consoleOf("ram")}policies`;
-  const bss = sdks.bss();
-  const today = dayOf(new Date());
-  const bill = new bss.DescribeInstanceBillRequest({
-    billingCycle: monthOf(today),
-    billingDate: today,
-    granularity: "DAILY",
-    maxResults: 1,
-  });
+
   return runProbes(
     [
       permissionProbe("ecs:DescribeKeyPairs", policies, () => list("keyPairs"), true),
       permissionProbe("vpc:DescribeVpcs", policies, () => list("vpcs"), true),
       permissionProbe("ehpc:ListClusters", policies, () => list("ehpcV2Clusters")),
-      permissionProbe("bssapi:DescribeInstanceBill", policies, () =>
-        billing.call((config) => new bss.default(config).describeInstanceBill(bill)),
-      ),
+      permissionProbe("bssapi:DescribeInstanceBill", policies, () => billPage(billing, dayOf(new Date()), 1)),
       permissionProbe("cs:DescribeClustersV1", policies, () => list("ackClusters")),
       {
         ...permissionProbe("nas:DescribeFileSystems", consoleOf("nas"), () => list("fileSystems")),
@@ -199,12 +180,12 @@ export function alibabaReadiness(
         id: "balance",
         remedy: "balance",
         subject: "",
-        link: CONSOLES[site].billing,
+        link: consoleOf("billing-cost"),
         // The cloud spells it so.
         action: "bss:DescribeAcccount",
         always: true,
         async ask() {
-          const body = await billing.call((config) => new bss.default(config).queryAccountBalance());
+          const body = await billing.call(sdks.bss, (bss) => bss.queryAccountBalance());
           const { availableAmount = "0", currency = "" } = body?.data ?? {};
           const amount = Number(availableAmount.replaceAll(",", ""));
           // The international site charges a card afterwards, so its balance is usually zero.

@@ -55,11 +55,9 @@ export async function openRoleProfile(
   const { key: first, seconds } = await longestSession(assumeRole, log);
   let key = first;
   const folder = await mkdtemp(join(tmpdir(), "slipway-role-"));
-  const [keyFile, readerFile, profileFile] = [
-    join(folder, "key"),
-    join(folder, "read.js"),
-    join(folder, "config.json"),
-  ];
+  const keyFile = join(folder, "key");
+  const readerFile = join(folder, "read.js");
+  const profileFile = join(folder, "config.json");
   const secret = randomBytes(32);
   const store = (): Promise<void> => writeFileAtomic(keyFile, seal(toAnswer(key), secret));
   await store();

@@ -1,4 +1,4 @@
-import { hasCloudCode } from "../calls";
+import { onCloudCode } from "../calls";
 import { ROLE_SECONDS, type RoleKey } from "./api";
 
 /** The provider keeps one key for the whole of a wait for an ACK cluster, which can take 90 minutes. */
@@ -11,9 +11,9 @@ export async function longestSession(
   assumeRole: AssumeRole,
   log: (text: string) => void,
 ): Promise<{ key: RoleKey; seconds: number }> {
-  const long = await assumeRole(LONG_SECONDS).catch((error) => {
-    if (!hasCloudCode(error, "InvalidParameter.DurationSeconds")) throw error;
-  });
+  const long = await assumeRole(LONG_SECONDS).catch(
+    onCloudCode(["InvalidParameter.DurationSeconds"], undefined),
+  );
   if (long) return { key: long, seconds: LONG_SECONDS };
   const key = await assumeRole(ROLE_SECONDS);
   log(

@@ -14,14 +14,34 @@ transport.request = (url, options) =>
 
 /** Each SDK loads on first use: the ECS one alone takes most of a second. */
 export const sdks = {
-  bss: (): typeof import("@alicloud/bssopenapi20171214") => require("@alicloud/bssopenapi20171214"),
-  cms: (): typeof import("@alicloud/cms20190101") => require("@alicloud/cms20190101"),
-  core: (): typeof import("@alicloud/openapi-core") => require("@alicloud/openapi-core"),
-  credentials: (): typeof import("@alicloud/credentials") => require("@alicloud/credentials"),
-  cs: (): typeof import("@alicloud/cs20151215") => require("@alicloud/cs20151215"),
-  dara: (): typeof import("@darabonba/typescript") => require("@darabonba/typescript"),
-  ecs: (): typeof import("@alicloud/ecs20140526") => require("@alicloud/ecs20140526"),
-  nas: (): typeof import("@alicloud/nas20170626") => require("@alicloud/nas20170626"),
-  sts: (): typeof import("@alicloud/sts20150401") => require("@alicloud/sts20150401"),
-  vpc: (): typeof import("@alicloud/vpc20160428") => require("@alicloud/vpc20160428"),
+  get bss(): typeof import("@alicloud/bssopenapi20171214") {
+    return require("@alicloud/bssopenapi20171214");
+  },
+  get cms(): typeof import("@alicloud/cms20190101") {
+    return require("@alicloud/cms20190101");
+  },
+  get core(): typeof import("@alicloud/openapi-core") {
+    return require("@alicloud/openapi-core");
+  },
+  get credentials(): typeof import("@alicloud/credentials") {
+    return require("@alicloud/credentials");
+  },
+  get cs(): typeof import("@alicloud/cs20151215") {
+    return require("@alicloud/cs20151215");
+  },
+  get dara(): typeof import("@darabonba/typescript") {
+    return require("@darabonba/typescript");
+  },
+  get ecs(): typeof import("@alicloud/ecs20140526") {
+    return require("@alicloud/ecs20140526");
+  },
+  get nas(): typeof import("@alicloud/nas20170626") {
+    return require("@alicloud/nas20170626");
+  },
+  get sts(): typeof import("@alicloud/sts20150401") {
+    return require("@alicloud/sts20150401");
+  },
+  get vpc(): typeof import("@alicloud/vpc20160428") {
+    return require("@alicloud/vpc20160428");
+  },
 };

@@ -12,7 +12,7 @@ export interface Key {
 
 /** Never the library's default chain, which would take any key that it finds in the environment or the home folder. */
 function providerOf(identity: ServerIdentity): CredentialsProvider {
-  const { ECSRAMRoleCredentialsProvider, OIDCRoleArnCredentialsProvider } = sdks.credentials();
+  const { ECSRAMRoleCredentialsProvider, OIDCRoleArnCredentialsProvider } = sdks.credentials;
   return identity.kind === "ecs"
     ? ECSRAMRoleCredentialsProvider.builder().build()
     : OIDCRoleArnCredentialsProvider.builder()

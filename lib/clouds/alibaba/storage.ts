@@ -8,10 +8,9 @@ export function storageLists(api: AlibabaApi): Record<string, CatalogList> {
     fileSystems: {
       maxAgeSeconds: OWNED_SECONDS,
       async load() {
-        const nas = sdks.nas();
         const systems = await allPages(async (pageNumber) => {
-          const request = new nas.DescribeFileSystemsRequest({ pageNumber, pageSize: 100 });
-          const body = await api.call((config) => new nas.default(config).describeFileSystems(request));
+          const request = new sdks.nas.DescribeFileSystemsRequest({ pageNumber, pageSize: 100 });
+          const body = await api.call(sdks.nas, (nas) => nas.describeFileSystems(request));
           return { items: body?.fileSystems?.fileSystem, total: body?.totalCount };
         });
         return systems.map(
@@ -31,10 +30,13 @@ export function storageLists(api: AlibabaApi): Record<string, CatalogList> {
     mountTargets: {
       maxAgeSeconds: OWNED_SECONDS,
       async load({ fileSystemId, vpcId }) {
-        const nas = sdks.nas();
         const targets = await allPages(async (pageNumber) => {
-          const request = new nas.DescribeMountTargetsRequest({ fileSystemId, pageNumber, pageSize: 100 });
-          const body = await api.call((config) => new nas.default(config).describeMountTargets(request));
+          const request = new sdks.nas.DescribeMountTargetsRequest({
+            fileSystemId,
+            pageNumber,
+            pageSize: 100,
+          });
+          const body = await api.call(sdks.nas, (nas) => nas.describeMountTargets(request));
           return { items: body?.mountTargets?.mountTarget, total: body?.totalCount };
         });
         return targets

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { cloudError, hasCloudCode, ONCE, pathSafe } from "../calls";
+import { cloudError, ONCE, onCloudCode, pathSafe } from "../calls";
 import type { Progress, ResourceToDelete } from "../writer";
 import { taskOf } from "./ack-controls";
 import type { AlibabaApi } from "./api";
@@ -10,22 +10,15 @@ const WAIT_MINUTES = 20;
 
 function isInstalled(api: AlibabaApi, clusterId: string, name: string): Promise<boolean> {
   return api
-    .call((config) => new (sdks.cs().default)(config).getClusterAddonInstance(clusterId, name))
-    .then(
-      () => true,
-      (error) => {
-        if (hasCloudCode(error, "AddonNotFound", "ErrorClusterNotFound")) return false;
-        throw error;
-      },
-    );
+    .call(sdks.cs, (cs) => cs.getClusterAddonInstance(clusterId, name))
+    .then(() => true, onCloudCode(["AddonNotFound", "ErrorClusterNotFound"], false));
 }
 
 /** The provider means to spare the same addons. */
 async function mayUninstall(api: AlibabaApi, clusterId: string, name: string): Promise<boolean> {
-  const cs = sdks.cs();
-  const request = new cs.DescribeAddonRequest({ clusterId });
+  const request = new sdks.cs.DescribeAddonRequest({ clusterId });
   const { installByDefault, supportedActions = [] } =
-    (await api.call((config) => new cs.default(config).describeAddon(name, request))) ?? {};
+    (await api.call(sdks.cs, (cs) => cs.describeAddon(name, request))) ?? {};
   return !installByDefault && supportedActions.includes("Uninstall");
 }
 
@@ -44,14 +37,12 @@ export async function uninstallAddon(
 
   await begin();
   log(`Uninstalling the addon ${name}…`);
-  const cs = sdks.cs();
   const cleanupCloudResources = inputs.cleanupCloudResources === true;
-  const request = new cs.UnInstallClusterAddonsRequest({
-    addons: [new cs.UnInstallClusterAddonsRequestAddons({ name, cleanupCloudResources })],
+  const request = new sdks.cs.UnInstallClusterAddonsRequest({
+    addons: [new sdks.cs.UnInstallClusterAddonsRequestAddons({ name, cleanupCloudResources })],
   });
   const { taskId = "" } =
-    (await api.call((config) => new cs.default(config).unInstallClusterAddons(clusterId, request), ONCE)) ??
-    {};
+    (await api.call(sdks.cs, (cs) => cs.unInstallClusterAddons(clusterId, request), ONCE)) ?? {};
   const deadline = Date.now() + WAIT_MINUTES * 60_000;
   let task = await taskOf(api, taskId);
   while (task.state === "running" && Date.now() < deadline) {

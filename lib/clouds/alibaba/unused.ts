@@ -11,25 +11,24 @@ export function unusedList(api: AlibabaApi): CatalogList {
   return {
     maxAgeSeconds: OWNED_SECONDS,
     async load(_params, list) {
-      const [ecs, vpc] = [sdks.ecs(), sdks.vpc()];
       const disks = await allPages(async (_page, nextToken) => {
-        const request = new ecs.DescribeDisksRequest({
+        const request = new sdks.ecs.DescribeDisksRequest({
           regionId,
           status: "Available",
           maxResults: 100,
           nextToken,
         });
-        const body = await api.call((config) => new ecs.default(config).describeDisks(request));
+        const body = await api.call(sdks.ecs, (ecs) => ecs.describeDisks(request));
         return { items: body?.disks?.disk, nextToken: body?.nextToken };
       });
       const addresses = await allPages(async (pageNumber) => {
-        const request = new vpc.DescribeEipAddressesRequest({
+        const request = new sdks.vpc.DescribeEipAddressesRequest({
           regionId,
           status: "Available",
           pageNumber,
           pageSize: 100,
         });
-        const body = await api.call((config) => new vpc.default(config).describeEipAddresses(request));
+        const body = await api.call(sdks.vpc, (vpc) => vpc.describeEipAddresses(request));
         return { items: body?.eipAddresses?.eipAddress, total: body?.totalCount };
       });
       // An account without NAS still has disks. A scan reports this refusal where it lists the file systems themselves.

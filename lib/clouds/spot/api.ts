@@ -1,10 +1,9 @@
-import { attempt } from "es-toolkit";
 import type { Response } from "got";
 import * as z from "zod";
 import { messageOf } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import { http } from "@/lib/platform/network/http";
-import { type CloudFault, createCaller, ONCE } from "../calls";
+import { type CloudFault, createCaller, ONCE, parseJson } from "../calls";
 
 const TIMEOUT_MS = 15_000;
 
@@ -57,13 +56,9 @@ function readFault(error: unknown): CloudFault {
     : { code: "Unreachable", message: messageOf(error), passing: true };
 }
 
-function jsonOf({ body }: Response<string>): unknown {
-  return attempt((): unknown => JSON.parse(body))[1];
-}
-
 function refusalOf(response: Response<string>): SpotError {
   const { statusCode, statusMessage = "" } = response;
-  const body = Refused.safeParse(jsonOf(response)).data;
+  const body = Refused.safeParse(parseJson(response.body)).data;
   const { code = `HTTP${statusCode}`, message = statusMessage } = body?.response.errors?.[0] ?? {};
   return new SpotError({
     code: statusCode === 429 ? THROTTLED : code,
@@ -99,7 +94,7 @@ export function connectSpot(token: string, endpoint: URL): SpotApi {
         if (response.statusCode === 429) throttle = { until: Date.now() + THROTTLE_MS, refusal };
         throw refusal;
       }
-      return z.object({ response: z.object({ items: z.array(item).default([]) }) }).parse(jsonOf(response))
-        .response.items;
+      const Answer = z.object({ response: z.object({ items: z.array(item).default([]) }) });
+      return Answer.parse(parseJson(response.body)).response.items;
     }, change && ONCE);
 }

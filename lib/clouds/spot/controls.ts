@@ -56,18 +56,13 @@ export function groupControls(items: SpotApi, accountId: string, source: NodeSou
       },
       canStopRoll: !azure,
       stopRoll: (id) => change(`roll/${pathSafe(id)}`, { roll: { status: "STOPPED" } }),
-      detach: (id, terminate) =>
-        azure
-          ? change("detachVms", {
-              vmsToDetach: [id],
-              shouldTerminateVms: terminate,
-              shouldDecrementTargetCapacity: false,
-            })
-          : change("detachInstances", {
-              instancesToDetach: [id],
-              shouldTerminateInstances: terminate,
-              shouldDecrementTargetCapacity: false,
-            }),
+      detach(id, terminate) {
+        const body = azure
+          ? { vmsToDetach: [id], shouldTerminateVms: terminate }
+          : { instancesToDetach: [id], shouldTerminateInstances: terminate };
+        const path = azure ? "detachVms" : "detachInstances";
+        return change(path, { ...body, shouldDecrementTargetCapacity: false });
+      },
     },
   };
 }

@@ -1,9 +1,9 @@
 import { uniq } from "es-toolkit";
 import * as z from "zod";
-import type { Option } from "@/lib/clouds/types";
 import { ifRefused } from "@/lib/platform/errors";
 import { type CatalogList, type Driver, OWNED_SECONDS, STATIC_SECONDS, tagsOf } from "../driver";
 import { permissionProbe, runProbes } from "../readiness";
+import type { Option } from "../types";
 import { connectSpot, Group, GROUP_PATHS } from "./api";
 import { groupControls } from "./controls";
 import { spotMonitor } from "./monitor";

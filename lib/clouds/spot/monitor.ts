@@ -26,18 +26,9 @@ const STATUS: Record<keyof typeof GROUP_PATHS, z.ZodType<CloudNode[]>> = {
       createdAt: Created,
     })
     // A request that is still open has no instance yet.
-    .transform((one) =>
-      one.instanceId
-        ? [
-            node(
-              one.instanceId,
-              one.instanceType ?? "",
-              one.availabilityZone ?? "",
-              Boolean(one.spotInstanceRequestId),
-              one.createdAt,
-            ),
-          ]
-        : [],
+    .transform(
+      ({ instanceId: id, instanceType, availabilityZone: zone, spotInstanceRequestId, createdAt }) =>
+        id ? [node(id, instanceType ?? "", zone ?? "", Boolean(spotInstanceRequestId), createdAt)] : [],
     ),
   gcpGroup: z
     .object({ instanceName: Text, machineType: Text, zone: Text, lifeCycle: Text, createdAt: Created })
@@ -71,19 +62,16 @@ const Costs = z.object({ costs: z.object({ actual: z.number(), potential: z.numb
 
 /** AWS's plain `costs` leaves out on-demand instances. An Azure group has no costs of its own. */
 const BILLED = [
-  { kind: "awsGroup", costs: "costs/detailed" },
-  { kind: "gcpGroup", costs: "costs" },
-] as const;
+  { path: GROUP_PATHS.awsGroup, costs: "costs/detailed" },
+  { path: GROUP_PATHS.gcpGroup, costs: "costs" },
+];
 
 /** After one of these, the next group would fare no better. */
 const OF_WHOLE_ACCOUNT = [THROTTLED, "Unreachable", "ServiceUnavailable", "UNAUTHORIZED"];
 
-export function locate({ kind, ids: [id = ""] }: NodeSource): {
-  path: string;
-  status: z.ZodType<CloudNode[]>;
-} {
+export function locate({ kind, ids }: NodeSource): { path: string; status: z.ZodType<CloudNode[]> } {
   if (!isKeyOf(GROUP_PATHS, kind)) throw new Error(`Spot has no ${kind}`);
-  return { path: `${GROUP_PATHS[kind]}/${pathSafe(id)}`, status: STATUS[kind] };
+  return { path: `${GROUP_PATHS[kind]}/${pathSafe(ids[0])}`, status: STATUS[kind] };
 }
 
 export function spotMonitor(items: SpotApi, accountId: string): Monitor {
@@ -93,25 +81,19 @@ export function spotMonitor(items: SpotApi, accountId: string): Monitor {
     toDate: to.toISOString(),
   });
 
-  // Spot names no currency; its console shows US dollars.
-  async function lineOf(
-    { id, name }: z.infer<typeof Group>,
-    path: string,
-    period: Period,
-  ): Promise<BillLine[]> {
+  async function lineOf(group: z.infer<typeof Group>, path: string, period: Period): Promise<BillLine> {
     const costs = (await items(path, during(period), Costs)).map((item) => item.costs);
-    return [
-      {
-        resourceId: id,
-        name: name ?? "",
-        product: "elastigroup",
-        currency: "USD",
-        amount: total(costs.map(({ actual }) => actual)),
-        saved: total(costs.flatMap(({ actual, potential }) => [potential, -actual])),
-        oneOff: false,
-        tags: {},
-      },
-    ];
+    return {
+      resourceId: group.id,
+      name: group.name ?? "",
+      product: "elastigroup",
+      // Spot's API names no currency, and its console shows US dollars.
+      currency: "USD",
+      amount: total(costs.map(({ actual }) => actual)),
+      saved: total(costs.flatMap(({ actual, potential }) => [potential, -actual])),
+      oneOff: false,
+      tags: {},
+    };
   }
 
   return {
@@ -119,20 +101,16 @@ export function spotMonitor(items: SpotApi, accountId: string): Monitor {
 
     async bill(day, onFault) {
       const period = { from: startOf(day), to: startOf(shiftDay(day, 1)) };
-      const orNothing = <T>(work: Promise<T[]>): Promise<T[]> =>
-        work.catch((error) => {
-          if (!isAppError(error) || OF_WHOLE_ACCOUNT.includes(String(error.problem.params?.code)))
-            throw error;
-          onFault(error.problem);
-          return [];
-        });
-      const lines = BILLED.map(async ({ kind, costs }) => {
-        const groups = await orNothing(items(GROUP_PATHS[kind], { accountId }, Group));
+      const skip = (error: unknown): [] => {
+        if (!isAppError(error) || OF_WHOLE_ACCOUNT.includes(String(error.problem.params?.code))) throw error;
+        onFault(error.problem);
+        return [];
+      };
+      const lines = BILLED.map(async ({ path, costs }) => {
+        const groups = await items(path, { accountId }, Group).catch(skip);
         const own = groups
           .filter(({ createdAt }) => !createdAt || createdAt < period.to)
-          .map(async (group) =>
-            orNothing(lineOf(group, `${GROUP_PATHS[kind]}/${pathSafe(group.id)}/${costs}`, period)),
-          );
+          .map(async (group) => lineOf(group, `${path}/${pathSafe(group.id)}/${costs}`, period).catch(skip));
         return (await Promise.all(own)).flat();
       });
       return (await Promise.all(lines)).flat();
@@ -151,12 +129,10 @@ export function spotMonitor(items: SpotApi, accountId: string): Monitor {
           wanted: group?.capacity?.unit === "weight" ? nodes.flat().length : group?.capacity?.target,
         };
       },
-      activity: (source, period) =>
-        items(
-          `${locate(source).path}/${source.kind === "azureGroup" ? "logs" : "events"}`,
-          during(period),
-          Entry,
-        ),
+      activity(source, period) {
+        const log = source.kind === "azureGroup" ? "logs" : "events";
+        return items(`${locate(source).path}/${log}`, during(period), Entry);
+      },
     }),
   };
 }

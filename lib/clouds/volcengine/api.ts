@@ -1,10 +1,9 @@
 import { createRequire } from "node:module";
-import { attempt } from "es-toolkit";
 import * as z from "zod";
 import { messageOf } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import { http } from "@/lib/platform/network/http";
-import { allPages, type CloudFault, createCaller, ONCE } from "../calls";
+import { allPages, type CloudFault, createCaller, ONCE, parseJson, type Query } from "../calls";
 import type { VolcengineCredentials } from "./profile";
 
 const require = createRequire(import.meta.url);
@@ -21,7 +20,6 @@ const VERSIONS = {
 };
 
 type ServiceName = keyof typeof VERSIONS;
-type Query = Record<string, string | number | undefined>;
 
 /** Volcengine has no ECS package for Node, and its generic client cannot use a proxy, so its SDK only signs the calls. */
 export interface VolcengineApi {
@@ -34,8 +32,8 @@ export interface VolcengineApi {
   ): Promise<T>;
   /** For the services that take JSON. */
   post<T>(service: ServiceName, action: string, body: JsonObject, result: z.ZodType<T>): Promise<T>;
-  /** Every item of the list `key`. ECS pages by token and the others by number. */
-  all<T>(service: ServiceName, action: string, query: Query, key: string, item: z.ZodType<T>): Promise<T[]>;
+  /** Reads every page of the action `Describe<name>`. ECS pages by token, and the other services by number. */
+  describe<T>(service: ServiceName, name: string, query: Query, item: z.ZodType<T>): Promise<T[]>;
 }
 
 export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
@@ -55,7 +53,13 @@ const Answer = z.object({
 const Page = z.looseObject({ NextToken: z.string().nullish(), TotalCount: z.number().nullish() });
 
 /** For the actions that refuse the usual 100 rows. */
-const PAGE_SIZES: Record<string, number> = { DescribeRegions: 10 };
+const PAGE_SIZES: Record<string, number> = { Regions: 10 };
+
+/** `DescribeImages` answers with a list named `Images`, and so on, except for these actions. */
+const LIST_KEYS: Record<string, string> = {
+  SpotPriceHistory: "SpotPrices",
+  SpotAdvice: "AvailableSpotResources",
+};
 
 function readFault(error: unknown): CloudFault {
   const metadata = Answer.safeParse(error instanceof Error && error.cause).data?.ResponseMetadata;
@@ -108,34 +112,37 @@ export function connectVolcengine(
           timeout: { request: TIMEOUT_MS },
           throwHttpErrors: false,
         });
-        const answer = Answer.parse(attempt((): unknown => JSON.parse(response.body))[1]);
+        const answer = Answer.parse(parseJson(response.body));
         if (answer.ResponseMetadata.Error) throw new Error("The call was refused", { cause: answer });
         return result.parse(answer.Result);
       }, options);
-    const call: VolcengineApi["call"] = (service, action, ...rest) => send(service, action, "GET", ...rest);
 
     return {
-      call,
-      post: (service, action, body, result) => send(service, action, "POST", body, result),
-      all: (service, action, query, key, item) =>
-        allPages(async (PageNumber, NextToken) => {
-          const byNumber = service !== "ecs";
-          const { items, ...page } = await call(
+      call: (service, action, ...rest) => send(service, action, "GET", ...rest),
+      post: (service, action, ...rest) => send(service, action, "POST", ...rest),
+      describe(service, name, query, item) {
+        // The rows are parsed inside the call, so that one that does not fit counts as the cloud's fault.
+        const Result = Page.transform((page) => ({
+          ...page,
+          items: listOf(item).parse(page[LIST_KEYS[name] ?? name]),
+        }));
+        const byToken = service === "ecs";
+        return allPages(async (PageNumber, NextToken) => {
+          const paging = byToken
+            ? { NextToken, MaxResults: PAGE_SIZES[name] ?? 100 }
+            : { PageNumber, PageSize: 100 };
+          const { items, ...page } = await send(
             service,
-            action,
-            {
-              ...query,
-              ...(byNumber
-                ? { PageNumber, PageSize: 100 }
-                : { NextToken, MaxResults: PAGE_SIZES[action] ?? 100 }),
-            },
-            // Read within the call, a row that does not fit counts as the cloud's fault.
-            Page.transform((answer) => ({ ...answer, items: listOf(item).parse(answer[key]) })),
+            `Describe${name}`,
+            "GET",
+            { ...query, ...paging },
+            Result,
           );
-          return byNumber
-            ? { items, total: page.TotalCount ?? 0 }
-            : { items, nextToken: page.NextToken ?? undefined };
-        }),
+          return byToken
+            ? { items, nextToken: page.NextToken ?? undefined }
+            : { items, total: page.TotalCount ?? 0 };
+        });
+      },
     };
   };
 }

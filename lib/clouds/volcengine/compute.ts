@@ -6,6 +6,18 @@ import { listOf, type VolcengineApi } from "./api";
 
 const Text = z.string();
 
+const Region = z.object({ RegionId: Text });
+const Zones = z.object({ Zones: listOf(z.object({ ZoneId: Text })) });
+const Image = z.object({ ImageId: Text, ImageName: Text, Visibility: Text, Size: z.number().default(0) });
+const KeyPair = z.object({ KeyPairName: Text });
+const DeploymentSet = z.object({ DeploymentSetId: Text, DeploymentSetName: Text });
+const HpcCluster = z.object({ HpcClusterId: Text, Name: Text });
+const Volume = z.object({
+  VolumeId: Text,
+  VolumeName: Text,
+  InstanceId: Text.nullish(),
+  Size: z.coerce.number().default(0),
+});
 const InstanceType = z.object({
   InstanceTypeId: Text,
   Processor: z.object({ Cpus: z.number() }),
@@ -32,44 +44,29 @@ const Instance = z.object({
 export function computeLists(api: VolcengineApi): Record<string, CatalogList> {
   function paged<T>(
     maxAgeSeconds: number,
-    action: string,
-    key: string,
+    name: string,
     item: z.ZodType<T>,
     toOption: (item: T) => Option,
   ): CatalogList {
-    return { maxAgeSeconds, load: async () => (await api.all("ecs", action, {}, key, item)).map(toOption) };
+    return { maxAgeSeconds, load: async () => (await api.describe("ecs", name, {}, item)).map(toOption) };
   }
 
   return {
-    regions: paged(
-      STATIC_SECONDS,
-      "DescribeRegions",
-      "Regions",
-      z.object({ RegionId: Text }),
-      ({ RegionId }) => ({ value: RegionId }),
-    ),
+    regions: paged(STATIC_SECONDS, "Regions", Region, ({ RegionId }) => ({ value: RegionId })),
     zones: {
       maxAgeSeconds: STATIC_SECONDS,
       load: async () =>
-        (
-          await api.call("ecs", "DescribeZones", {}, z.object({ Zones: listOf(z.object({ ZoneId: Text })) }))
-        ).Zones.map(({ ZoneId }) => ({ value: ZoneId })),
+        (await api.call("ecs", "DescribeZones", {}, Zones)).Zones.map(({ ZoneId }) => ({ value: ZoneId })),
     },
-    allInstanceTypes: paged(
-      STATIC_SECONDS,
-      "DescribeInstanceTypes",
-      "InstanceTypes",
-      InstanceType,
-      ({ InstanceTypeId, Processor, Memory, Gpu }) => ({
-        value: InstanceTypeId,
-        facts: {
-          cpu: Processor.Cpus,
-          memory: Memory.Size / 1024,
-          gpu: sumBy(Gpu?.GpuDevices ?? [], ({ Count }) => Count),
-          gpuModel: Gpu?.GpuDevices[0]?.ProductName ?? "",
-        },
-      }),
-    ),
+    allInstanceTypes: paged(STATIC_SECONDS, "InstanceTypes", InstanceType, (type) => ({
+      value: type.InstanceTypeId,
+      facts: {
+        cpu: type.Processor.Cpus,
+        memory: type.Memory.Size / 1024,
+        gpu: sumBy(type.Gpu?.GpuDevices ?? [], ({ Count }) => Count),
+        gpuModel: type.Gpu?.GpuDevices[0]?.ProductName ?? "",
+      },
+    })),
     instanceTypes: {
       maxAgeSeconds: STOCK_SECONDS,
       async load({ zoneId = "", billing }, list) {
@@ -96,67 +93,40 @@ export function computeLists(api: VolcengineApi): Record<string, CatalogList> {
           }));
       },
     },
-    images: paged(
-      STOCK_SECONDS,
-      "DescribeImages",
-      "Images",
-      z.object({ ImageId: Text, ImageName: Text, Visibility: Text, Size: z.number().default(0) }),
-      (image) => ({
-        value: image.ImageId,
-        label: image.ImageName,
-        facts: { visibility: image.Visibility, size: image.Size },
-      }),
-    ),
-    keyPairs: paged(
-      OWNED_SECONDS,
-      "DescribeKeyPairs",
-      "KeyPairs",
-      z.object({ KeyPairName: Text }),
-      ({ KeyPairName }) => ({ value: KeyPairName }),
-    ),
-    deploymentSets: paged(
-      OWNED_SECONDS,
-      "DescribeDeploymentSets",
-      "DeploymentSets",
-      z.object({ DeploymentSetId: Text, DeploymentSetName: Text }),
-      (set) => ({ value: set.DeploymentSetId, label: set.DeploymentSetName }),
-    ),
+    images: paged(STOCK_SECONDS, "Images", Image, (image) => ({
+      value: image.ImageId,
+      label: image.ImageName,
+      facts: { visibility: image.Visibility, size: image.Size },
+    })),
+    keyPairs: paged(OWNED_SECONDS, "KeyPairs", KeyPair, ({ KeyPairName }) => ({ value: KeyPairName })),
+    deploymentSets: paged(OWNED_SECONDS, "DeploymentSets", DeploymentSet, (set) => ({
+      value: set.DeploymentSetId,
+      label: set.DeploymentSetName,
+    })),
     hpcClusters: {
       maxAgeSeconds: OWNED_SECONDS,
-      load: async ({ zoneId }) =>
-        (
-          await api.all(
-            "ecs",
-            "DescribeHpcClusters",
-            { ZoneId: zoneId },
-            "HpcClusters",
-            z.object({ HpcClusterId: Text, Name: Text }),
-          )
-        ).map(({ HpcClusterId, Name }) => ({ value: HpcClusterId, label: Name })),
+      async load({ zoneId }) {
+        const clusters = await api.describe("ecs", "HpcClusters", { ZoneId: zoneId }, HpcCluster);
+        return clusters.map(({ HpcClusterId, Name }) => ({ value: HpcClusterId, label: Name }));
+      },
     },
     volumes: {
       maxAgeSeconds: OWNED_SECONDS,
-      load: async ({ zoneId }) =>
-        (
-          await api.all(
-            "storage_ebs",
-            "DescribeVolumes",
-            { ZoneId: zoneId, Kind: "data" },
-            "Volumes",
-            z.object({
-              VolumeId: Text,
-              VolumeName: Text,
-              InstanceId: Text.nullish(),
-              Size: z.coerce.number().default(0),
-            }),
-          )
-        ).map(({ VolumeId, VolumeName, InstanceId, Size }) => ({
+      async load({ zoneId }) {
+        const volumes = await api.describe(
+          "storage_ebs",
+          "Volumes",
+          { ZoneId: zoneId, Kind: "data" },
+          Volume,
+        );
+        return volumes.map(({ VolumeId, VolumeName, InstanceId, Size }) => ({
           value: VolumeId,
           label: VolumeName,
           facts: { holder: InstanceId ?? "", size: Size },
-        })),
+        }));
+      },
     },
-    instances: paged(OWNED_SECONDS, "DescribeInstances", "Instances", Instance, (instance) => ({
+    instances: paged(OWNED_SECONDS, "Instances", Instance, (instance) => ({
       value: instance.InstanceId,
       label: instance.InstanceName,
       tags: tagsOf(instance.Tags.map(({ Key, Value }) => ({ key: Key, value: Value }))),

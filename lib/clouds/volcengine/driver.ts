@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Option } from "@/lib/clouds/types";
 import { type CatalogList, type Driver, EVERY_REGION, OWNED_SECONDS } from "../driver";
+import type { Option } from "../types";
 import { connectVolcengine } from "./api";
 import { computeLists } from "./compute";
 import { instanceControls } from "./controls";
@@ -9,6 +9,8 @@ import { networkLists } from "./network";
 import { volcengine, VolcengineCredentials } from "./profile";
 import { quoteInstance } from "./quote";
 import { volcengineReadiness } from "./readiness";
+
+const Identity = z.object({ AccountId: z.coerce.string() });
 
 /** What is billed and attached to nothing. */
 const UNUSED: CatalogList = {
@@ -25,11 +27,10 @@ const UNUSED: CatalogList = {
 export const driver: Driver = {
   connect(credentials, { endpoint }) {
     const inRegion = connectVolcengine(VolcengineCredentials.parse(credentials), endpoint);
+    const home = inRegion(volcengine.defaultRegion(credentials));
     return {
       async identify() {
-        const api = inRegion(volcengine.defaultRegion(credentials));
-        return (await api.call("sts", "GetCallerIdentity", {}, z.object({ AccountId: z.coerce.string() })))
-          .AccountId;
+        return (await home.call("sts", "GetCallerIdentity", {}, Identity)).AccountId;
       },
       lists: (region) => ({
         ...computeLists(inRegion(region)),
@@ -38,11 +39,10 @@ export const driver: Driver = {
         regionsInUse: EVERY_REGION,
       }),
       monitor: {
-        bill: (day) => billOf(inRegion(volcengine.defaultRegion(credentials)), day),
+        bill: (day) => billOf(home, day),
         region: (region) => regionMonitor(inRegion(region)),
       },
-      readiness: (_region, list) =>
-        volcengineReadiness(inRegion(volcengine.defaultRegion(credentials)), list),
+      readiness: (_region, list) => volcengineReadiness(home, list),
       controls: (region, { ids }) => instanceControls(inRegion(region), ids),
       quote: (region, request) => quoteInstance(inRegion(region), request),
     };

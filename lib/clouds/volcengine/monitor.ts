@@ -1,10 +1,9 @@
 import { getUnixTime } from "date-fns";
-import { attempt, mapValues, meanBy } from "es-toolkit";
+import { mapValues, meanBy } from "es-toolkit";
 import * as z from "zod";
-import { allChunks } from "@/lib/clouds/calls";
 import { monthOf } from "@/lib/platform/calendar";
 import { billingOf } from "../billing";
-import { allPages } from "../calls";
+import { allChunks, allPages, parseJson } from "../calls";
 import { apiTime, type BillLine, type Period, type RegionMonitor, type SpotPrice } from "../monitor";
 import { listOf, type VolcengineApi } from "./api";
 
@@ -30,6 +29,12 @@ const Instance = z.object({
   StoppedMode: Text.nullish(),
   CreatedAt: z.coerce.date(),
 });
+type Instance = z.infer<typeof Instance>;
+const Bill = z.object({ List: listOf(BillDetail), Total: z.number() });
+const Tags = z.record(Text, z.union([Text, z.array(Text)])).catch({});
+const Price = z.object({ ZoneId: Text, SpotPrice: z.number(), Timestamp: z.coerce.date() });
+const Advice = z.object({ InstanceType: Text, ZoneId: Text, InterruptionRate: z.number() });
+const SystemEvent = z.object({ ResourceId: Text, CreatedAt: z.coerce.date() });
 const Metric = z.object({
   Data: z.object({
     MetricDataResults: listOf(
@@ -43,10 +48,7 @@ const Metric = z.object({
 
 /** The SDK calls it a string. One that is no JSON object of tags counts as none. */
 function tagsIn(text: string): Record<string, string> {
-  const [, parsed] = attempt((): unknown => JSON.parse(text));
-  return mapValues(z.record(Text, z.union([Text, z.array(Text)])).safeParse(parsed).data ?? {}, (value) =>
-    [value].flat().join(","),
-  );
+  return mapValues(Tags.parse(parseJson(text)), (value) => [value].flat().join(","));
 }
 
 /** The query form of a list. */
@@ -66,12 +68,7 @@ export async function billOf(api: VolcengineApi, day: string): Promise<BillLine[
       Limit: BILL_PAGE,
       Offset: (page - 1) * BILL_PAGE,
     };
-    const { List, Total } = await api.post(
-      "billing",
-      "ListBillDetail",
-      body,
-      z.object({ List: listOf(BillDetail), Total: z.number() }),
-    );
+    const { List, Total } = await api.post("billing", "ListBillDetail", body, Bill);
     return { items: List, total: Total };
   });
   return details.map((detail) => ({
@@ -85,37 +82,28 @@ export async function billOf(api: VolcengineApi, day: string): Promise<BillLine[
   }));
 }
 
-export function spotPricesOf(
+export async function spotPricesOf(
   api: VolcengineApi,
   InstanceTypeId: string,
   { from, to }: Period,
   ZoneId?: string,
 ): Promise<SpotPrice[]> {
-  return api.all(
-    "ecs",
-    "DescribeSpotPriceHistory",
-    { InstanceTypeId, ZoneId, TimestampStart: apiTime(from), TimestampEnd: apiTime(to) },
-    "SpotPrices",
-    z.object({ ZoneId: Text, SpotPrice: z.number(), Timestamp: z.coerce.date() }).transform((point) => ({
-      zone: point.ZoneId,
-      at: point.Timestamp,
-      price: String(point.SpotPrice),
-      currency: "CNY",
-    })),
-  );
+  const query = { InstanceTypeId, ZoneId, TimestampStart: apiTime(from), TimestampEnd: apiTime(to) };
+  return (await api.describe("ecs", "SpotPriceHistory", query, Price)).map((point) => ({
+    zone: point.ZoneId,
+    at: point.Timestamp,
+    price: String(point.SpotPrice),
+    currency: "CNY",
+  }));
 }
 
-export function instancesOf(api: VolcengineApi, ids: string[]): Promise<z.infer<typeof Instance>[]> {
+export function instancesOf(api: VolcengineApi, ids: string[]): Promise<Instance[]> {
   return allChunks(ids, 100, (some) =>
-    api.all("ecs", "DescribeInstances", numbered("InstanceIds", some), "Instances", Instance),
+    api.describe("ecs", "Instances", numbered("InstanceIds", some), Instance),
   );
 }
 
-export function keepsCharging({
-  Status,
-  StoppedMode,
-  InstanceChargeType,
-}: z.infer<typeof Instance>): boolean {
+export function keepsCharging({ Status, StoppedMode, InstanceChargeType }: Instance): boolean {
   return Status === "STOPPED" && StoppedMode === "KeepCharging" && InstanceChargeType !== "PrePaid";
 }
 
@@ -141,20 +129,15 @@ export function regionMonitor(api: VolcengineApi): RegionMonitor {
       return { nodes, wanted: ids.length - stopped.length };
     },
 
-    interruptions: ({ from, to }) =>
-      api.all(
-        "ecs",
-        "DescribeSystemEvents",
-        {
-          "Types.1": "SpotInstanceInterruption_Delete",
-          CreatedAtStart: apiTime(from),
-          CreatedAtEnd: apiTime(to),
-        },
-        "SystemEvents",
-        z
-          .object({ ResourceId: Text, CreatedAt: z.coerce.date() })
-          .transform((event) => ({ nodeId: event.ResourceId, at: event.CreatedAt })),
-      ),
+    async interruptions({ from, to }) {
+      const query = {
+        "Types.1": "SpotInstanceInterruption_Delete",
+        CreatedAtStart: apiTime(from),
+        CreatedAtEnd: apiTime(to),
+      };
+      const events = await api.describe("ecs", "SystemEvents", query, SystemEvent);
+      return events.map((event) => ({ nodeId: event.ResourceId, at: event.CreatedAt }));
+    },
 
     async load(nodeIds, { from, to }) {
       const series = await allChunks(nodeIds, 10, async (some) => {
@@ -178,21 +161,15 @@ export function regionMonitor(api: VolcengineApi): RegionMonitor {
 
     spotPrices: (instanceType, period) => spotPricesOf(api, instanceType, period),
 
-    spotRisks: (instanceTypes) =>
-      allChunks(instanceTypes, 5, (some) =>
-        api.all(
-          "ecs",
-          "DescribeSpotAdvice",
-          numbered("InstanceTypeIds", some),
-          "AvailableSpotResources",
-          z
-            .object({ InstanceType: Text, ZoneId: Text, InterruptionRate: z.number() })
-            .transform((advice) => ({
-              instanceType: advice.InstanceType,
-              zone: advice.ZoneId,
-              interruptionRate: advice.InterruptionRate,
-            })),
-        ),
-      ),
+    async spotRisks(instanceTypes) {
+      const advice = await allChunks(instanceTypes, 5, (some) =>
+        api.describe("ecs", "SpotAdvice", numbered("InstanceTypeIds", some), Advice),
+      );
+      return advice.map((row) => ({
+        instanceType: row.InstanceType,
+        zone: row.ZoneId,
+        interruptionRate: row.InterruptionRate,
+      }));
+    },
   };
 }

@@ -28,11 +28,11 @@ const Address = z.object({
 });
 
 export function networkLists(api: VolcengineApi): Record<string, CatalogList> {
-  function paged<T>(key: string, item: z.ZodType<T>, toOption: (item: T) => Option): CatalogList {
+  function paged<T>(name: string, item: z.ZodType<T>, toOption: (item: T) => Option): CatalogList {
     return {
       maxAgeSeconds: OWNED_SECONDS,
       load: async ({ vpcId, zoneId }) =>
-        (await api.all("vpc", `Describe${key}`, { VpcId: vpcId, ZoneId: zoneId }, key, item)).map(toOption),
+        (await api.describe("vpc", name, { VpcId: vpcId, ZoneId: zoneId }, item)).map(toOption),
     };
   }
 

@@ -1,6 +1,6 @@
 import { subDays } from "date-fns";
 import { Decimal } from "decimal.js";
-import { maxBy, sortBy } from "es-toolkit";
+import { maxBy } from "es-toolkit";
 import * as z from "zod";
 import { total } from "@/lib/platform/money";
 import type { Quote, QuoteRequest } from "../types";
@@ -20,31 +20,15 @@ async function estimateOnDemand(
   zoneId: string | undefined,
   now: Date,
 ): Promise<string | undefined> {
-  const advice = await api.all(
-    "ecs",
-    "DescribeSpotAdvice",
-    { "InstanceTypeIds.1": instanceType },
-    "AvailableSpotResources",
-    Advice,
-  );
-  const [zone] = sortBy(
-    advice.filter(({ AverageSpotDiscount }) => AverageSpotDiscount),
-    [({ ZoneId }) => Number(ZoneId !== zoneId)],
-  );
+  const advice = await api.describe("ecs", "SpotAdvice", { "InstanceTypeIds.1": instanceType }, Advice);
+  const known = advice.filter(({ AverageSpotDiscount }) => AverageSpotDiscount);
+  const zone = known.find(({ ZoneId }) => ZoneId === zoneId) ?? known[0];
   if (!zone?.AverageSpotDiscount) return undefined;
-  const prices = await spotPricesOf(
-    api,
-    instanceType,
-    { from: subDays(now, AVERAGED_DAYS), to: now },
-    zone.ZoneId,
-  );
-  return prices.length > 0
-    ? new Decimal(total(prices.map(({ price }) => price)))
-        .div(prices.length)
-        .times(100)
-        .div(zone.AverageSpotDiscount)
-        .toFixed(3)
-    : undefined;
+  const period = { from: subDays(now, AVERAGED_DAYS), to: now };
+  const prices = await spotPricesOf(api, instanceType, period, zone.ZoneId);
+  if (prices.length === 0) return undefined;
+  const mean = new Decimal(total(prices.map(({ price }) => price))).div(prices.length);
+  return mean.times(100).div(zone.AverageSpotDiscount).toFixed(3);
 }
 
 /** ECS publishes only spot prices. */
@@ -54,18 +38,11 @@ export async function quoteInstance(
 ): Promise<Quote | undefined> {
   if (term || kind || (spot && !zoneId)) return undefined;
   const now = new Date();
+  const lastDay = { from: subDays(now, 1), to: now };
   const amount = spot
-    ? maxBy(await spotPricesOf(api, instanceType, { from: subDays(now, 1), to: now }, zoneId), ({ at }) =>
-        at.getTime(),
-      )?.price
+    ? maxBy(await spotPricesOf(api, instanceType, lastDay, zoneId), ({ at }) => at.getTime())?.price
     : await estimateOnDemand(api, instanceType, zoneId, now);
-  return amount === undefined
-    ? undefined
-    : {
-        amount,
-        instanceAmount: amount,
-        currency: "CNY",
-        at: now.toISOString(),
-        source: spot ? undefined : "estimate",
-      };
+  if (amount === undefined) return undefined;
+  const source = spot ? undefined : "estimate";
+  return { amount, instanceAmount: amount, currency: "CNY", at: now.toISOString(), source };
 }

@@ -1,16 +1,13 @@
 import * as z from "zod";
 import { dayOf, monthOf } from "@/lib/platform/calendar";
 import { permissionProbe, type ReadinessCheck, runProbes } from "../readiness";
-import type { Option } from "../types";
+import type { ReadList } from "../types";
 import type { VolcengineApi } from "./api";
 
 const POLICIES = "https://console.volcengine.com/iam/policymanage";
 const Balance = z.object({ AvailableBalance: z.string(), ArrearsBalance: z.string().default("0") });
 
-export function volcengineReadiness(
-  billing: VolcengineApi,
-  list: (name: string) => Promise<Option[]>,
-): Promise<ReadinessCheck[]> {
+export function volcengineReadiness(billing: VolcengineApi, list: ReadList): Promise<ReadinessCheck[]> {
   const today = dayOf(new Date());
   const bill = { BillPeriod: monthOf(today), ExpenseDate: today, GroupPeriod: 1, Limit: 1 };
   return runProbes(
@@ -29,15 +26,10 @@ export function volcengineReadiness(
         action: "billing:QueryBalanceAcct",
         always: true,
         async ask() {
-          const { AvailableBalance, ArrearsBalance } = await billing.post(
-            "billing",
-            "QueryBalanceAcct",
-            {},
-            Balance,
-          );
+          const balance = await billing.post("billing", "QueryBalanceAcct", {}, Balance);
           return {
-            ok: Number(AvailableBalance) > 0 && Number(ArrearsBalance) === 0,
-            subject: `${AvailableBalance} CNY`,
+            ok: Number(balance.AvailableBalance) > 0 && Number(balance.ArrearsBalance) === 0,
+            subject: `${balance.AvailableBalance} CNY`,
           };
         },
       },

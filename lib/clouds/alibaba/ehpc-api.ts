@@ -1,0 +1,27 @@
+import type * as z from "zod";
+import type { ONCE, Query } from "../calls";
+import type { AlibabaApi } from "./api";
+
+/** The second version takes every other action by POST. The first takes all by GET. */
+const V2_GET_ACTIONS = ["ListSoftwares", "ListUsers", "DeleteUsers"];
+
+export type EhpcApi = <T>(
+  action: string,
+  query: Query,
+  response: z.ZodType<T>,
+  options?: typeof ONCE,
+) => Promise<T>;
+
+/** `ClusterId`, if given, is sent with every call. */
+export function ehpcApi(api: AlibabaApi, version: "v1" | "v2", ClusterId?: string): EhpcApi {
+  return (action, query, response, options) =>
+    api.rpc({
+      host: `ehpc.${api.region}.aliyuncs.com`,
+      version: version === "v1" ? "2018-04-12" : "2024-07-30",
+      method: version === "v1" || V2_GET_ACTIONS.includes(action) ? "GET" : "POST",
+      action,
+      query: { ClusterId, ...query },
+      response,
+      options,
+    });
+}
