@@ -2,6 +2,7 @@ import type { UnitPrice } from "@/lib/clouds/types";
 import type { JsonObject } from "@/lib/platform/json";
 import type { ApiRequest, ApiResponse } from "./http";
 import type { Keys } from "./keys";
+import type { Refusal } from "./refusal";
 import type { SandboxProvider } from "./resource-type";
 import type { PoolTable } from "./tenant";
 
@@ -13,6 +14,8 @@ export interface SandboxCloud {
   priceSheet?: UnitPrice[];
   /** One host serves every cloud, and each has its own way of signing. */
   signs(authorization: string): boolean;
+  /** It may throw a `Refusal`, which `errorBody` puts in the form of the cloud's errors. */
   answer(request: ApiRequest, keys: Keys): ApiResponse;
+  errorBody(refusal: Refusal): JsonObject;
   credentials(keyId: string, keys: Keys): JsonObject;
 }

@@ -4,7 +4,7 @@ import { difference, mapValues, pick } from "es-toolkit";
 import { omit } from "es-toolkit/compat";
 import { type Json, type JsonObject, leaves } from "@/lib/platform/json";
 import { propertiesOf, type Property } from "@/lib/spec/shape";
-import { HalfMade, Refusal } from "./refusal";
+import { HalfMade, notFound, Refusal, refuseIf } from "./refusal";
 import type { SandboxProvider, ResourceType } from "./resource-type";
 import { isAlike, limitFaults, shapeFaults, zeroOf } from "./shape";
 import type { Place, Resource } from "./tenant";
@@ -14,7 +14,7 @@ const SLOW_FAULT_MS = 12_000;
 /** Does one step with the tenant's cloud to itself. */
 export type Visit = <T>(step: () => T) => Promise<T>;
 
-export interface Difference {
+interface Difference {
   changed: string[];
   replacing: string[];
 }
@@ -37,7 +37,7 @@ export class Lifecycle {
     private readonly place: Place,
     /** Multiplies every delay; 0 removes them. */
     private readonly pace: number,
-    private readonly visit: Visit = async (step) => step(),
+    readonly visit: Visit = async (step) => step(),
   ) {}
 
   /** What an earlier Sandbox accepted stays valid, although no real provider would have made it. */
@@ -63,14 +63,8 @@ export class Lifecycle {
 
   /** Compares the inputs with the recorded state, as a Terraform provider does. */
   diff(type: string, state: JsonObject, inputs: JsonObject, id?: string): Difference {
-    const {
-      replaces,
-      sticky = [],
-      suppresses,
-      expects = [],
-      defaults,
-      unreadDefaults = {},
-    } = this.typeOf(type);
+    const rules = this.typeOf(type);
+    const { replaces, sticky = [], suppresses, expects = [], defaults, unreadDefaults = {} } = rules;
     const unset: JsonObject = { ...defaults, ...unreadDefaults };
     const setIn = (values: JsonObject, name: string): Json | undefined =>
       values[name] === unset[name] ? undefined : values[name];
@@ -97,8 +91,7 @@ export class Lifecycle {
     const { setsLater = [] } = rules;
     const { resource, slow, ...made } = await this.visit(() => {
       if (rules.launches && place.tenant.strikes("outOfStock")) throw this.pkg.refusals.outOfStock();
-      if (rules.role && place.tenant.isFresh)
-        throw new Refusal("EntityNotExist.Role", `The role ${rules.role(inputs)} does not exist.`, 404);
+      if (rules.role && place.tenant.isFresh) notFound("EntityNotExist.Role", `role ${rules.role(inputs)}`);
       this.admit(type, inputs);
       const fresh = rules.idPrefix + randomBytes(8).toString("hex");
       const own = rules.idOf?.(inputs, fresh, place) ?? fresh;
@@ -172,8 +165,7 @@ export class Lifecycle {
 
   private change(type: string, id: string, state: JsonObject, inputs: JsonObject): Resource {
     const { ignores = [], refuses = [], keeps = [], sends } = this.typeOf(type);
-    const resource = this.place.find(type, id);
-    if (!resource) throw new Refusal("InvalidResourceId.NotFound", `The resource ${id} does not exist.`, 404);
+    const resource = this.place.find(type, id) ?? notFound("InvalidResourceId.NotFound", `resource ${id}`);
     const changed = this.diff(type, state, inputs).changed.filter(
       (name) => !ignores.includes(name) && (inputs[name] !== undefined || !keeps.includes(name)),
     );
@@ -204,8 +196,8 @@ export class Lifecycle {
         referencesOf(this.pkg.types[other.type], other.properties).some((reference) => reference.id === id),
     );
     if (user) throw new Refusal("DependencyViolation", `The resource ${id} is still used by ${user.id}.`);
-    for (const doomed of [id, ...resources.filter(isChild).map((child) => child.id)])
-      this.place.tenant.remove(doomed);
+    for (const child of resources.filter(isChild)) this.place.tenant.remove(child.id);
+    this.place.tenant.remove(id);
   }
 
   private typeOf(type: string): ResourceType {
@@ -246,20 +238,11 @@ export class Lifecycle {
     const [fault] = limitFaults(rules.cloudLimits ?? {}, inputs, previous?.properties ?? {});
     if (fault) throw new Refusal("InvalidParameter", fault);
     const { unique } = rules;
-    const twin =
-      unique &&
-      this.place
-        .all(type)
-        .find(
-          ({ id, properties }) =>
-            id !== previous?.id && unique.every((name) => inputs[name] && inputs[name] === properties[name]),
-        );
-    if (twin)
-      throw new Refusal(
-        "InvalidParameter.AlreadyExists",
-        `${twin.id} has the same ${unique.join(" and ")}.`,
-        409,
-      );
+    if (unique?.every((name) => inputs[name])) {
+      const duplicate = this.place.all(type, pick(inputs, unique)).find(({ id }) => id !== previous?.id);
+      const message = `${duplicate?.id} has the same ${unique.join(" and ")}.`;
+      refuseIf(duplicate, "InvalidParameter.AlreadyExists", message, 409);
+    }
     rules.admit?.(inputs, this.place, previous);
   }
 }

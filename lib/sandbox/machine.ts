@@ -38,6 +38,13 @@ export interface PricedType {
   hourly: number;
 }
 
+export interface InstanceType extends PricedType {
+  cpu: number;
+  memory: number;
+  gpu: number;
+  gpuModel: string;
+}
+
 export interface Machine {
   id: string;
   name: string;

@@ -10,11 +10,12 @@ import empty from "google-protobuf/google/protobuf/empty_pb.js";
 import struct from "google-protobuf/google/protobuf/struct_pb.js";
 import { messageOf } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
-import { Lifecycle, type Visit } from "./lifecycle";
+import type { Lifecycle } from "./lifecycle";
 import { HalfMade, Refusal } from "./refusal";
 import type { SandboxProvider } from "./resource-type";
 import { withLayout, withoutLayout } from "./state-layout";
-import type { Tenant } from "./tenant";
+
+type Configure = (config: JsonObject) => Promise<Lifecycle>;
 
 function toStruct(value: JsonObject): struct.Struct {
   // The round trip drops undefined members, which protobuf refuses.
@@ -48,9 +49,7 @@ function typeOf(request: { getUrn(): string }): string {
 function implementation(
   pkg: SandboxProvider,
   version: string,
-  tenant: Tenant,
-  pace: number,
-  visit: Visit,
+  configure: Configure,
 ): Partial<services.IResourceProviderServer> {
   let configured: Lifecycle | undefined;
   function cloud(): Lifecycle {
@@ -84,12 +83,7 @@ function implementation(
     getPluginInfo: handle(() => new plugin.PluginInfo().setVersion(version)),
     checkConfig: handle((request) => new proto.CheckResponse().setInputs(request.getNews())),
     configure: handle(async (request) => {
-      configured = new Lifecycle(
-        pkg,
-        await visit(() => pkg.place(toJson(request.getArgs()), tenant)),
-        pace,
-        visit,
-      );
+      configured = await configure(toJson(request.getArgs()));
       return new proto.ConfigureResponse().setSupportspreview(true);
     }),
     check: handle((request) => {
@@ -100,12 +94,8 @@ function implementation(
         .setFailuresList(faults.map((fault) => new proto.CheckFailure().setReason(fault)));
     }),
     diff: handle((request) => {
-      const all = cloud().diff(
-        typeOf(request),
-        withoutLayout(toJson(request.getOlds())),
-        toJson(request.getNews()),
-        request.getId(),
-      );
+      const state = withoutLayout(toJson(request.getOlds()));
+      const all = cloud().diff(typeOf(request), state, toJson(request.getNews()), request.getId());
       const changed = difference(all.changed, request.getIgnorechangesList());
       const replacing = difference(all.replacing, request.getIgnorechangesList());
       const { DIFF_NONE, DIFF_SOME } = proto.DiffResponse.DiffChanges;
@@ -117,17 +107,13 @@ function implementation(
     create: handle(async (request) => {
       if (request.getPreview()) return new proto.CreateResponse().setProperties(request.getProperties());
       const type = typeOf(request);
-      const { id, state } = await worded(
-        cloud().create(type, toJson(request.getProperties())),
-        type,
-        "Create",
-      );
+      const inputs = toJson(request.getProperties());
+      const { id, state } = await worded(cloud().create(type, inputs), type, "Create");
       return new proto.CreateResponse().setId(id).setProperties(toStruct(withLayout(state)));
     }),
     read: handle(async (request) => {
-      const state = await visit(() =>
-        cloud().read(typeOf(request), request.getId(), withoutLayout(toJson(request.getProperties()))),
-      );
+      const recorded = withoutLayout(toJson(request.getProperties()));
+      const state = await cloud().visit(() => cloud().read(typeOf(request), request.getId(), recorded));
       if (!state) return new proto.ReadResponse();
       // A bridged provider overwrites each input with what it read.
       const inputs = pick(state, Object.keys(toJson(request.getInputs())));
@@ -145,6 +131,7 @@ function implementation(
       return new proto.UpdateResponse().setProperties(toStruct(withLayout(state)));
     }),
     delete: handle(async (request) => {
+      // A real provider checks the layout of the state before a deletion too.
       withoutLayout(toJson(request.getProperties()));
       await worded(cloud().delete(typeOf(request), request.getId()), typeOf(request), "Delete");
       return new empty.Empty();
@@ -156,13 +143,11 @@ function implementation(
 export async function serveProvider(
   pkg: SandboxProvider,
   version: string,
-  tenant: Tenant,
-  pace: number,
-  visit: Visit,
+  configure: Configure,
 ): Promise<{ port: number; close(): void }> {
   const server = new grpc.Server();
-  const handlers = Object.entries(implementation(pkg, version, tenant, pace, visit)).flatMap(
-    ([name, handler]) => (handler ? [[name, handler]] : []),
+  const handlers = Object.entries(implementation(pkg, version, configure)).flatMap(([name, handler]) =>
+    handler ? [[name, handler]] : [],
   );
   server.addService(services.ResourceProviderService, Object.fromEntries(handlers));
   const port = await promisify(server.bindAsync.bind(server))(

@@ -13,8 +13,13 @@ export class Refusal extends Error {
   }
 }
 
-export function refuseIf(condition: unknown, code: string, message: string): void {
-  if (condition) throw new Refusal(code, message);
+export function refuseIf(condition: unknown, code: string, message: string, status?: number): void {
+  if (condition) throw new Refusal(code, message, status);
+}
+
+/** For `find(…) ?? notFound(…)`. */
+export function notFound(code: string, subject: string): never {
+  throw new Refusal(code, `The ${subject} does not exist.`, 404);
 }
 
 /** A creation that failed after the cloud had given it an id. The provider reports both. */

@@ -6,7 +6,9 @@ import type { SandboxCloud } from "./cloud";
 import { machinesOf } from "./fleet/machines";
 import { serveApi } from "./http";
 import { Keys, type SandboxSettings } from "./keys";
+import { Lifecycle, type Visit } from "./lifecycle";
 import { serveProvider } from "./provider";
+import { Refusal } from "./refusal";
 import type { Tenant } from "./tenant";
 
 export const sandboxCloud = await ofEveryCloud<SandboxCloud>(
@@ -14,7 +16,7 @@ export const sandboxCloud = await ofEveryCloud<SandboxCloud>(
 );
 const CLOUDS = CLOUD_IDS.map(sandboxCloud);
 
-export interface RunningSandbox extends Sandbox {
+interface RunningSandbox extends Sandbox {
   tenant(credentials: JsonObject): Tenant;
   close(): void;
 }
@@ -25,11 +27,7 @@ function renameResources(tenant: Tenant): void {
       (input) => resource.properties[input],
     );
     const launches = CLOUDS.some(({ provider }) => provider.types[resource.type]?.launches);
-    if (name && launches)
-      tenant.put({
-        ...resource,
-        properties: { ...resource.properties, [name]: `${resource.properties[name]}-renamed` },
-      });
+    if (name && launches) tenant.update(resource, { [name]: `${resource.properties[name]}-renamed` });
   }
 }
 
@@ -38,8 +36,15 @@ export async function startSandbox(settings: SandboxSettings): Promise<RunningSa
   const keys = new Keys(settings, Object.assign({}, ...CLOUDS.map(({ pools }) => pools)));
   const api = await serveApi((request) => {
     const { authorization = "" } = request.headers;
-    const { answer } = CLOUDS.find(({ signs }) => signs(authorization)) ?? sandboxCloud(DEFAULT_CLOUD);
-    return keys.visit(keys.tenantOf(/SBX\w{20}/.exec(authorization)?.[0] ?? ""), () => answer(request, keys));
+    const { answer, errorBody } =
+      CLOUDS.find(({ signs }) => signs(authorization)) ?? sandboxCloud(DEFAULT_CLOUD);
+    const caller = keys.tenantOf(/SBX\w{20}/.exec(authorization)?.[0] ?? "");
+    return keys
+      .visit(caller, () => answer(request, keys))
+      .catch((error) => {
+        if (!(error instanceof Refusal)) throw error;
+        return { status: error.status, body: errorBody(error) };
+      });
   });
 
   function tenant(credentials: JsonObject): Tenant {
@@ -59,13 +64,13 @@ export async function startSandbox(settings: SandboxSettings): Promise<RunningSa
     priceSheet: (cloud) => sandboxCloud(cloud).priceSheet ?? [],
     async attachEngine(cloud, credentials) {
       const { name, version } = CLOUD_PROFILES[cloud].package;
-      const { port, close } = await serveProvider(
-        sandboxCloud(cloud).provider,
-        version,
-        tenant(credentials),
-        settings.pace,
-        (step) => visit(credentials, step),
-      );
+      const { provider } = sandboxCloud(cloud);
+      const own = tenant(credentials);
+      const exclusively: Visit = (step) => keys.visit(own, step);
+      const { port, close } = await serveProvider(provider, version, async (config) => {
+        const place = await exclusively(() => provider.place(config, own));
+        return new Lifecycle(provider, place, settings.pace, exclusively);
+      });
       return {
         env: {
           PULUMI_DEBUG_PROVIDERS: `${name}:${port}`,

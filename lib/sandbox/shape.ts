@@ -4,7 +4,7 @@ import { isObject, type Json, type JsonObject, leaves } from "@/lib/platform/jso
 import { isListShape, propertiesOf, type Shape } from "@/lib/spec/shape";
 
 /** How the engine writes, in a preview, a value that does not exist yet. */
-export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
 export function shapeFaults(shape: Shape, value: Json | undefined, path = ""): string[] {
   if (value === UNKNOWN || value === undefined || value === null) return [];

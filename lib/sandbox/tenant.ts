@@ -1,8 +1,9 @@
 import { addHours, startOfSecond } from "date-fns";
+import { differenceBy } from "es-toolkit";
 import type { MarketShock, SandboxFault } from "@/lib/clouds/types";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Machine, Pool } from "./machine";
-import { Refusal } from "./refusal";
+import { notFound, refuseIf } from "./refusal";
 
 export interface Resource {
   id: string;
@@ -25,7 +26,7 @@ interface Shock {
   until: number;
 }
 
-export type TaskState = "running" | "succeeded" | "failed";
+type TaskState = "running" | "succeeded" | "failed";
 
 interface Stored {
   resources: Resource[];
@@ -136,7 +137,7 @@ export class Tenant {
 
   /** While it is silent, the account refuses every call. */
   requireAnswering(): void {
-    if (this.fault === "silent") throw new Refusal("ServiceUnavailable", "The service does not answer.", 503);
+    refuseIf(this.fault === "silent", "ServiceUnavailable", "The service does not answer.", 503);
   }
 
   /** A fault strikes once. */
@@ -157,17 +158,16 @@ export class Tenant {
   }
 
   task(id: string): TaskState {
-    const state = this.stored.tasks?.[id];
-    if (!state) throw new Refusal("TaskNotFound", "The task does not exist.", 404);
-    return state;
+    return this.stored.tasks?.[id] ?? notFound("TaskNotFound", "task");
   }
 
   put(...resources: Resource[]): void {
-    const others = this.stored.resources.filter(
-      ({ id }) => !resources.some((resource) => resource.id === id),
-    );
-    this.stored.resources = [...others, ...resources];
+    this.stored.resources = [...differenceBy(this.stored.resources, resources, ({ id }) => id), ...resources];
     this.save();
+  }
+
+  update(resource: Resource, changes: JsonObject): void {
+    this.put({ ...resource, properties: { ...resource.properties, ...changes } });
   }
 
   remove(id: string): void {
@@ -188,9 +188,13 @@ export class Place {
     readonly region: string,
   ) {}
 
-  all(type: string): Resource[] {
+  /** `where` narrows the list to the resources whose properties have these values. */
+  all(type: string, where: JsonObject = {}): Resource[] {
     return this.tenant.resources.filter(
-      (resource) => resource.type === type && resource.region === this.region,
+      (resource) =>
+        resource.type === type &&
+        resource.region === this.region &&
+        Object.entries(where).every(([name, value]) => resource.properties[name] === value),
     );
   }
 

@@ -6,7 +6,7 @@ import type { ApiRequest, ApiResponse } from "../http";
 import { Keys } from "../keys";
 import type { Machine } from "../machine";
 import { noise } from "../noise";
-import { matches } from "../paging";
+import { matches } from "../action";
 import { Place } from "../tenant";
 import { dueScaleUps } from "./autoscaler";
 import { findCluster, NODE_POOL } from "./kubernetes";
@@ -61,6 +61,10 @@ function status(code: number, message: string): ApiResponse {
   return { status: code, body: { kind: "Status", apiVersion: "v1", code, message } };
 }
 
+function list(items: JsonObject[]): ApiResponse {
+  return { status: 200, body: { items } };
+}
+
 function describeNode(machine: Machine, cordoned: boolean): JsonObject {
   const { cpu = 4, memory = 16, gpu = 0 } = INSTANCE_TYPES.find(({ id }) => id === machine.type.id) ?? {};
   return {
@@ -85,8 +89,7 @@ function metadataOf({ namespace, app, kind }: App, name: string): JsonObject {
 /** The trainers of removed nodes, until the autoscaler has made room for them. */
 function pendingPods(place: Place, clusterId: string): JsonObject[] {
   return place
-    .all(NODE_POOL)
-    .filter(({ properties }) => properties.clusterId === clusterId)
+    .all(NODE_POOL, { clusterId })
     .flatMap((pool) => dueScaleUps(place.tenant, pool))
     .map((_at, index) => ({ metadata: metadataOf(TRAINER, `trainer-${index}`), spec: { containers: [] } }));
 }
@@ -102,15 +105,12 @@ function podsOf(machine: Machine): { name: string; pod: JsonObject }[] {
         cpu: `${Math.round(coresOf(machine) * share * 1000)}m`,
         memory: `${Math.round(coresOf(machine) * share * 1024)}Mi`,
       };
-      const pod = {
-        metadata: metadataOf(one, name),
-        spec: {
-          nodeName: nodeNameOf(machine),
-          volumes,
-          containers: [{ name: app, resources: { requests } }],
-        },
+      const spec = {
+        nodeName: nodeNameOf(machine),
+        volumes,
+        containers: [{ name: app, resources: { requests } }],
       };
-      return { name, pod };
+      return { name, pod: { metadata: metadataOf(one, name), spec } };
     });
 }
 
@@ -135,22 +135,11 @@ export function answerKubernetes({ method, url, headers, body }: ApiRequest, key
   const selected = machines.filter((machine) => matches(nodeName, nodeNameOf(machine)));
 
   if (route === "nodes")
-    return {
-      status: 200,
-      body: {
-        items: selected.map((machine) =>
-          describeNode(machine, contents.cordoned.includes(nodeNameOf(machine))),
-        ),
-      },
-    };
+    return list(selected.map((one) => describeNode(one, contents.cordoned.includes(nodeNameOf(one)))));
   if (route === "pods") {
-    if (selector === "status.phase=Pending")
-      return { status: 200, body: { items: pendingPods(place, cluster.id) } };
-    const pods = selected.flatMap(podsOf);
-    return {
-      status: 200,
-      body: { items: pods.filter(({ name }) => !contents.evicted.includes(name)).map(({ pod }) => pod) },
-    };
+    if (selector === "status.phase=Pending") return list(pendingPods(place, cluster.id));
+    const pods = selected.flatMap(podsOf).filter(({ name }) => !contents.evicted.includes(name));
+    return list(pods.map(({ pod }) => pod));
   }
   if (kind === "nodes" && method === "PATCH") {
     const machine = machines.find((one) => nodeNameOf(one) === name);

@@ -3,10 +3,10 @@ import { isObject, type Json } from "@/lib/platform/json";
 import type { ApiRequest, ApiResponse } from "../http";
 import type { Keys } from "../keys";
 import { noise } from "../noise";
-import { type Action, type Params, required } from "../paging";
-import { Refusal } from "../refusal";
+import { type Action, required } from "../action";
+import { notFound, Refusal } from "../refusal";
 import { canonicalDigest } from "../signing";
-import type { Place, Tenant } from "../tenant";
+import type { Tenant } from "../tenant";
 import { answerKubernetes } from "./api-server";
 import { ECS_ACTIONS } from "./ecs-actions";
 import { EHPC_ACTIONS } from "./ehpc-actions";
@@ -45,7 +45,7 @@ function stsActions(keys: Keys): Record<string, Action> {
 
 const RAM_ACTIONS: Record<string, Action> = {
   GetRole(params, { tenant }) {
-    if (tenant.isFresh) throw new Refusal("EntityNotExist.Role", "The role does not exist.", 404);
+    if (tenant.isFresh) notFound("EntityNotExist.Role", "role");
     return { Role: { RoleName: required(params, "RoleName") } };
   },
 };
@@ -57,14 +57,9 @@ function authenticate(request: ApiRequest, keys: Keys): Tenant {
   const tenant = keys.tenantOf(keyId);
   if (!tenant) throw new Refusal("InvalidAccessKeyId.NotFound", "Specified access key is not found.", 404);
 
-  if (
-    signature !==
-    createHmac("sha256", keys.secretOf(keyId))
-      .update(`ACS3-HMAC-SHA256\n${canonicalDigest(request, signedHeaders)}`)
-      .digest("hex")
-  ) {
+  const toSign = `ACS3-HMAC-SHA256\n${canonicalDigest(request, signedHeaders)}`;
+  if (signature !== createHmac("sha256", keys.secretOf(keyId)).update(toSign).digest("hex"))
     throw new Refusal("SignatureDoesNotMatch", "Specified signature does not match our calculation.");
-  }
   return tenant;
 }
 
@@ -72,7 +67,7 @@ function dispatch(request: ApiRequest, keys: Keys): Json {
   const tenant = authenticate(request, keys);
   tenant.requireAnswering();
   // One host serves every product, so the API version tells them apart.
-  const products: Record<string, Record<string, (params: Params, place: Place) => Json>> = {
+  const products: Record<string, Record<string, Action>> = {
     "2014-05-26": ECS_ACTIONS,
     "2015-04-01": stsActions(keys),
     "2015-05-01": RAM_ACTIONS,
@@ -86,13 +81,13 @@ function dispatch(request: ApiRequest, keys: Keys): Json {
   };
   const product = products[String(request.headers["x-acs-version"])];
   const action = product?.[String(request.headers["x-acs-action"])];
-  if (tenant.isFresh && request.headers["x-acs-version"] === "2017-06-26")
+  if (tenant.isFresh && product === NAS_ACTIONS)
     throw new Refusal("User.Disabled", "The account has not opened NAS.", 403);
   if (!action) throw new Refusal("InvalidAction.NotFound", "The specified action is not found.", 404);
   const params = Object.fromEntries([...request.url.searchParams, ...new URLSearchParams(request.body)]);
   // The real cloud knows the region from the host name.
   const region = params.RegionId ?? /slipway\/([\w-]+)/.exec(request.headers["user-agent"] ?? "")?.[1];
-  const isEhpc = [EHPC_ACTIONS, EHPC_V2_ACTIONS].some((actions) => actions === product);
+  const isEhpc = product === EHPC_ACTIONS || product === EHPC_V2_ACTIONS;
   if (isEhpc && !EHPC_REGIONS.some(({ RegionId }) => RegionId === region))
     throw new Refusal("InvalidRegionId.NotFound", `E-HPC has no endpoint in ${region}.`, 404);
   return action(
@@ -103,14 +98,6 @@ function dispatch(request: ApiRequest, keys: Keys): Json {
 
 export function answerAlibaba(request: ApiRequest, keys: Keys): ApiResponse {
   if (request.url.pathname.startsWith("/kubernetes/")) return answerKubernetes(request, keys);
-  try {
-    const body = dispatch(request, keys);
-    return { status: 200, body: isObject(body) ? { RequestId: crypto.randomUUID(), ...body } : body };
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return {
-      status: error.status,
-      body: { RequestId: error.requestId, Code: error.code, Message: error.message },
-    };
-  }
+  const body = dispatch(request, keys);
+  return { status: 200, body: isObject(body) ? { RequestId: crypto.randomUUID(), ...body } : body };
 }

@@ -1,15 +1,23 @@
 import { range, sum, sumBy } from "es-toolkit";
 import * as z from "zod";
-import { type Billing, isSpot } from "@/lib/clouds/billing";
-import { apiTime } from "@/lib/clouds/monitor";
+import type { Billing } from "@/lib/clouds/billing";
 import type { JsonObject } from "@/lib/platform/json";
+import { chargeFields, isSpot } from "../fleet/billing";
 import { runningIn } from "../fleet/machines";
 import { hasSpotStock, spotPrice } from "../fleet/spot-market";
+import type { Machine } from "../machine";
 import { idFrom } from "../noise";
-import { type Action, byNumber, byToken, matches, type Params, required } from "../paging";
+import {
+  type Action,
+  isoSeconds,
+  listByNumber,
+  listByToken,
+  matches,
+  type Params,
+  required,
+} from "../action";
 import { Refusal, refuseIf } from "../refusal";
-import { Place, Tenant } from "../tenant";
-import { publicAddress } from "./ehpc-actions";
+import type { Place, Tenant } from "../tenant";
 import { EHPC_CLUSTER_V2, loginNodeOf } from "./ehpc-v2";
 import { EHPC_CLUSTER } from "./ehpc";
 import { IMAGES, KEY_PAIRS } from "./images";
@@ -22,14 +30,17 @@ import {
   UNPROTECTED_SHARE,
   zonesOf,
 } from "./market";
-import { chargeFields, SPOT_ACTIONS } from "./monitor-actions";
-import { hostIn, SECURITY_GROUP, VSWITCH } from "./network";
+import { SPOT_ACTIONS } from "./monitor-actions";
+import { hostIn, publicAddress, SECURITY_GROUP, VSWITCH } from "./network";
 
 /** Hours charged for each unit of a term: a subscription costs less than the hours in it. */
 const CHARGED_HOURS: Record<string, number> = { Hour: 1, Week: 135, Month: 480, Year: 4900 };
 
 /** It is reported, and no launch is refused for it. */
 const VCPU_QUOTA = 10_000;
+
+/** Nodes take their disks with them, so this one lets a scan find an unused disk. */
+const UNUSED_DISK = { DiskId: "d-sandboxleftover", DiskName: "old-scratch", Size: 500, Status: "Available" };
 
 function vcpusOf(typeId: string): number {
   return INSTANCE_TYPES.find(({ id }) => id === typeId)?.cpu ?? 0;
@@ -83,6 +94,26 @@ function describePrice(params: Params, { tenant }: Place): JsonObject {
   return { PriceInfo: { Price: { Currency: "CNY", TradePrice, DetailInfos: { DetailInfo } } } };
 }
 
+function describeInstance(machine: Machine, place: Place): JsonObject {
+  const cluster = machine.pool === "Login" ? place.find(EHPC_CLUSTER_V2, machine.owner) : undefined;
+  const isPublic = cluster && loginNodeOf(cluster.properties)?.EipResource.AutoCreate;
+  return {
+    InstanceId: machine.id,
+    InstanceName: machine.name,
+    InstanceType: machine.type.id,
+    ZoneId: machine.zone,
+    Status: "Running",
+    CreationTime: isoSeconds(machine.startedAt),
+    ...chargeFields(machine),
+    EipAddress: { IpAddress: isPublic ? publicAddress(cluster.id) : "" },
+    VpcAttributes: cluster && {
+      PrivateIpAddress: { IpAddress: [hostIn(place.find(VSWITCH, cluster.properties.clusterVswitchId), 2)] },
+    },
+  };
+}
+
+const InstanceIds = z.array(z.string()).max(100);
+
 export const ECS_ACTIONS: Record<string, Action> = {
   ...SPOT_ACTIONS,
   DescribePrice: describePrice,
@@ -102,23 +133,15 @@ export const ECS_ACTIONS: Record<string, Action> = {
     }));
     return { AccountAttributeItems: { AccountAttributeItem } };
   },
-  // The disks of nodes go with them, so the account has one that someone left.
-  DescribeDisks(params, place) {
+  DescribeDisks: listByToken(500, ["Disks", "Disk"], (params, place) => {
     const owner = runningIn(place).find(({ id }) => id === params.InstanceId)?.owner;
     const cluster = place.find(EHPC_CLUSTER, owner)?.properties;
     if (cluster) {
       const { systemDiskType: Category, systemDiskSize: Size, systemDiskLevel: PerformanceLevel } = cluster;
-      return byToken(params, 500, ["Disks", "Disk"], [{ Type: "system", Category, Size, PerformanceLevel }]);
+      return [{ Type: "system", Category, Size, PerformanceLevel }];
     }
-    return byToken(
-      params,
-      500,
-      ["Disks", "Disk"],
-      place.region === "cn-beijing" && matches(params.Status, "Available")
-        ? [{ DiskId: "d-sandboxleftover", DiskName: "old-scratch", Size: 500, Status: "Available" }]
-        : [],
-    );
-  },
+    return place.region === "cn-beijing" && matches(params.Status, "Available") ? [UNUSED_DISK] : [];
+  }),
   DescribeRegions: () => ({
     Regions: {
       Region: Object.entries(REGIONS).map(([RegionId, { name }]) => ({ RegionId, LocalName: name })),
@@ -129,20 +152,16 @@ export const ECS_ACTIONS: Record<string, Action> = {
       Zone: zonesOf(region).map((ZoneId) => ({ ZoneId, LocalName: `Zone ${ZoneId.at(-1)?.toUpperCase()}` })),
     },
   }),
-  DescribeInstanceTypes: (params) =>
-    byToken(
-      params,
-      1600,
-      ["InstanceTypes", "InstanceType"],
-      INSTANCE_TYPES.map((type) => ({
-        InstanceTypeId: type.id,
-        CpuCoreCount: type.cpu,
-        MemorySize: type.memory,
-        GPUAmount: type.gpu,
-        GPUSpec: type.gpuModel,
-        CpuArchitecture: "X86",
-      })),
-    ),
+  DescribeInstanceTypes: listByToken(1600, ["InstanceTypes", "InstanceType"], () =>
+    INSTANCE_TYPES.map((type) => ({
+      InstanceTypeId: type.id,
+      CpuCoreCount: type.cpu,
+      MemorySize: type.memory,
+      GPUAmount: type.gpu,
+      GPUSpec: type.gpuModel,
+      CpuArchitecture: "X86",
+    })),
+  ),
   DescribeAvailableResource: (params, { tenant, region }) => ({
     AvailableZones: {
       AvailableZone: zonesOf(region)
@@ -160,71 +179,31 @@ export const ECS_ACTIONS: Record<string, Action> = {
         })),
     },
   }),
-  DescribeImages: (params) =>
-    byNumber(
-      params,
-      100,
-      ["Images", "Image"],
-      IMAGES.filter(({ owner }) => matches(params.ImageOwnerAlias, owner)).map(
-        ({ id, name, size, owner }) => ({
-          ImageOwnerAlias: owner,
-          ImageId: id,
-          ImageName: name,
-          OSNameEn: name,
-          Size: size,
-        }),
-      ),
-    ),
-  DescribeInstances(params, place) {
-    const ids = z
-      .array(z.string())
-      .max(100)
-      .parse(JSON.parse(required(params, "InstanceIds")));
-    const instances = runningIn(place)
+  DescribeImages: listByNumber(100, ["Images", "Image"], (params) =>
+    IMAGES.filter(({ owner }) => matches(params.ImageOwnerAlias, owner)).map(({ id, name, size, owner }) => ({
+      ImageOwnerAlias: owner,
+      ImageId: id,
+      ImageName: name,
+      OSNameEn: name,
+      Size: size,
+    })),
+  ),
+  DescribeInstances: listByToken(100, ["Instances", "Instance"], (params, place) => {
+    const ids = InstanceIds.parse(JSON.parse(required(params, "InstanceIds")));
+    return runningIn(place)
       .filter(({ id }) => ids.includes(id))
-      .map((machine) => {
-        const cluster = machine.pool === "Login" ? place.find(EHPC_CLUSTER_V2, machine.owner) : undefined;
-        return {
-          InstanceId: machine.id,
-          InstanceName: machine.name,
-          InstanceType: machine.type.id,
-          ZoneId: machine.zone,
-          Status: "Running",
-          CreationTime: apiTime(new Date(machine.startedAt)),
-          ...chargeFields(machine),
-          EipAddress: {
-            IpAddress:
-              cluster && loginNodeOf(cluster.properties)?.EipResource.AutoCreate
-                ? publicAddress(cluster.id)
-                : "",
-          },
-          VpcAttributes: cluster && {
-            PrivateIpAddress: {
-              IpAddress: [hostIn(place.find(VSWITCH, cluster.properties.clusterVswitchId), 2)],
-            },
-          },
-        };
-      });
-    return byToken(params, 100, ["Instances", "Instance"], instances);
-  },
-  DescribeKeyPairs: (params) =>
-    byNumber(
-      params,
-      50,
-      ["KeyPairs", "KeyPair"],
-      KEY_PAIRS.map((KeyPairName) => ({ KeyPairName, KeyPairFingerPrint: idFrom("", KeyPairName) })),
-    ),
-  DescribeSecurityGroups: (params, place) =>
-    byToken(
-      params,
-      100,
-      ["SecurityGroups", "SecurityGroup"],
-      place
-        .all(SECURITY_GROUP)
-        .filter(({ properties }) => matches(params.VpcId, properties.vpcId))
-        .map(({ id, properties }) => ({
-          SecurityGroupId: id,
-          SecurityGroupName: properties.securityGroupName,
-        })),
-    ),
+      .map((machine) => describeInstance(machine, place));
+  }),
+  DescribeKeyPairs: listByNumber(50, ["KeyPairs", "KeyPair"], () =>
+    KEY_PAIRS.map((KeyPairName) => ({ KeyPairName, KeyPairFingerPrint: idFrom("", KeyPairName) })),
+  ),
+  DescribeSecurityGroups: listByToken(100, ["SecurityGroups", "SecurityGroup"], (params, place) =>
+    place
+      .all(SECURITY_GROUP)
+      .filter(({ properties }) => matches(params.VpcId, properties.vpcId))
+      .map(({ id, properties }) => ({
+        SecurityGroupId: id,
+        SecurityGroupName: properties.securityGroupName,
+      })),
+  ),
 };

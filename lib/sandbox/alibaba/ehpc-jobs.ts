@@ -3,12 +3,11 @@ import { found } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import { release } from "../fleet/machines";
 import type { Machine } from "../machine";
-import { type Action, byNumber, jsonParam, type Params, required } from "../paging";
+import { type Action, byNumber, jsonParam, listByNumber, listParam, type Params, required } from "../action";
 import { Refusal, refuseIf } from "../refusal";
-import { Place } from "../tenant";
+import type { Place } from "../tenant";
 import { admitLogin, EHPC_CLUSTER } from "./ehpc";
 import { admitLaunch } from "./market";
-import { listParam } from "./monitor-actions";
 import { BatchCluster, coresOf, hostNameOf, type SandboxJob } from "./scheduler";
 
 function clusterOf(params: Params, place: Place): BatchCluster {
@@ -35,11 +34,10 @@ export function describeNode(node: Machine): JsonObject {
 /** The provider reads the number of compute nodes back, however they came or went. */
 function recount({ resource }: BatchCluster, place: Place, added: number, removed: number): void {
   const { computeCount, releasedNodes = 0 } = resource.properties;
-  const counts = {
+  place.tenant.update(resource, {
     computeCount: Number(computeCount) + added - removed,
     releasedNodes: Number(releasedNodes) + removed,
-  };
-  place.tenant.put({ ...resource, properties: { ...resource.properties, ...counts } });
+  });
 }
 
 function requireName(name: string): string {
@@ -53,22 +51,15 @@ function requireName(name: string): string {
 
 export const EHPC_JOB_ACTIONS: Record<string, Action> = {
   DescribeCluster(params, place) {
-    const {
-      computeInstanceType,
-      computeSpotStrategy,
-      computeSpotPriceLimit,
-      ecsChargeType,
-      imageId,
-      imageOwnerAlias,
-    } = clusterOf(params, place).resource.properties;
+    const cluster = clusterOf(params, place).resource.properties;
     return {
       ClusterInfo: {
-        EcsChargeType: ecsChargeType,
-        ImageId: imageId,
-        ImageOwnerAlias: imageOwnerAlias,
-        ComputeSpotStrategy: computeSpotStrategy,
-        ComputeSpotPriceLimit: computeSpotPriceLimit,
-        EcsInfo: { Compute: { InstanceType: computeInstanceType } },
+        EcsChargeType: cluster.ecsChargeType,
+        ImageId: cluster.imageId,
+        ImageOwnerAlias: cluster.imageOwnerAlias,
+        ComputeSpotStrategy: cluster.computeSpotStrategy,
+        ComputeSpotPriceLimit: cluster.computeSpotPriceLimit,
+        EcsInfo: { Compute: { InstanceType: cluster.computeInstanceType } },
       },
     };
   },
@@ -98,10 +89,8 @@ export const EHPC_JOB_ACTIONS: Record<string, Action> = {
 
   CreateJobFile(params, place) {
     const cluster = clusterOf(params, place);
-    cluster.files[`./${required(params, "TargetFile")}`] = Buffer.from(
-      required(params, "Content"),
-      "base64",
-    ).toString();
+    const path = `./${required(params, "TargetFile")}`;
+    cluster.files[path] = Buffer.from(required(params, "Content"), "base64").toString();
     cluster.save();
     return {};
   },
@@ -133,16 +122,15 @@ export const EHPC_JOB_ACTIONS: Record<string, Action> = {
     },
   }),
 
-  ListNodesByQueue(params, place) {
+  ListNodesByQueue: listByNumber(50, ["Nodes", "NodeInfo"], (params, place) => {
     const cluster = clusterOf(params, place);
-    const nodes = cluster.nodes(required(params, "QueueName")).map((node) => ({
+    return cluster.nodes(required(params, "QueueName")).map((node) => ({
       ...describeNode(node),
       HostName: hostNameOf(node.id),
       Status: cluster.isBooting(node) ? "init" : "ready",
       HtEnabled: cluster.resource.properties.computeEnableHt ?? true,
     }));
-    return byNumber(params, 50, ["Nodes", "NodeInfo"], nodes);
-  },
+  }),
 
   AddNodes(params, place) {
     const cluster = clusterOf(params, place);
@@ -173,13 +161,9 @@ export const EHPC_JOB_ACTIONS: Record<string, Action> = {
     return byNumber(params, 50, ["Tasks"], [{ TaskId, Status, Errors }]);
   },
 
-  ListUsers: (params, place) =>
-    byNumber(
-      params,
-      50,
-      ["Users", "UserInfo"],
-      clusterOf(params, place).users.map(({ name, group }) => ({ Name: name, Group: group })),
-    ),
+  ListUsers: listByNumber(50, ["Users", "UserInfo"], (params, place) =>
+    clusterOf(params, place).users.map(({ name, group }) => ({ Name: name, Group: group })),
+  ),
 
   AddUsers(params, place) {
     admitLogin(undefined, required(params, "User.1.Password"));

@@ -3,12 +3,12 @@ import * as z from "zod";
 import { type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { release } from "../fleet/machines";
 import { idFrom } from "../noise";
-import { type Action, byNumber, jsonParam, type Params, required } from "../paging";
+import { type Action, jsonParam, listByNumber, type Params, required } from "../action";
 import { Refusal, refuseIf } from "../refusal";
 import type { Place, Resource } from "../tenant";
 import { admitLogin } from "./ehpc";
 import { describeNode, timesOf } from "./ehpc-jobs";
-import { EHPC_CLUSTER_V2 } from "./ehpc-v2";
+import { EHPC_CLUSTER_V2, findQueue } from "./ehpc-v2";
 import { instanceType } from "./market";
 import { BatchCluster, hostNameOf, type SandboxJob } from "./scheduler";
 
@@ -77,17 +77,12 @@ function isSlurm({ resource }: BatchCluster): boolean {
 }
 
 export const EHPC_V2_JOB_ACTIONS: Record<string, Action> = {
-  ListJobs(params, place) {
+  ListJobs: listByNumber(50, ["Jobs"], (params, place) => {
     const cluster = clusterOf(params, place);
     const { JobStatus, CreateTimeStart } = jsonParam({ JobFilter: "{}", ...params }, "JobFilter", Filter);
     const slurm = isSlurm(cluster);
-    return byNumber(
-      params,
-      50,
-      ["Jobs"],
-      cluster.jobs(JobStatus, CreateTimeStart).map((job) => describeJob(job, slurm)),
-    );
-  },
+    return cluster.jobs(JobStatus, CreateTimeStart).map((job) => describeJob(job, slurm));
+  }),
 
   GetJobLog(params, place) {
     const { stdout, stderr } = clusterOf(params, place).log(params, 10_240);
@@ -96,18 +91,13 @@ export const EHPC_V2_JOB_ACTIONS: Record<string, Action> = {
 
   CreateJob(params, place) {
     const cluster = clusterOf(params, place);
-    const {
-      CommandLine,
-      JobQueue: queue,
-      RunasUser: user,
-      Resources,
-    } = jsonParam(params, "JobSpec", JobSpec);
+    const { CommandLine, JobQueue, RunasUser, Resources } = jsonParam(params, "JobSpec", JobSpec);
     const packed = /echo (\S+) \| base64 -d/.exec(CommandLine)?.[1];
     const script = packed ? Buffer.from(packed, "base64").toString() : CommandLine.replace(/^-- \/bin\//, "");
     const id = cluster.submit({
       name: required(params, "JobName"),
-      user,
-      queue,
+      user: RunasUser,
+      queue: JobQueue,
       script,
       nodes: Resources.Nodes,
       coresPerNode: Resources.Cores,
@@ -120,9 +110,9 @@ export const EHPC_V2_JOB_ACTIONS: Record<string, Action> = {
     return { Success: "true" };
   },
 
-  ListNodes(params, place) {
+  ListNodes: listByNumber(100, ["Nodes"], (params, place) => {
     const cluster = clusterOf(params, place);
-    const nodes = cluster
+    return cluster
       .nodes()
       .filter(({ pool }) => !params.QueueNames || jsonParam(params, "QueueNames", Names).includes(pool))
       .map((node) => ({
@@ -132,8 +122,7 @@ export const EHPC_V2_JOB_ACTIONS: Record<string, Action> = {
         QueueName: node.pool,
         InstanceType: node.type.id,
       }));
-    return byNumber(params, 100, ["Nodes"], nodes);
-  },
+  }),
 
   CreateNodes(params, place) {
     const count = Number(required(params, "Count"));
@@ -142,12 +131,10 @@ export const EHPC_V2_JOB_ACTIONS: Record<string, Action> = {
     if (place.tenant.strikes("outOfStock"))
       throw new Refusal("OperationDenied.NoStock", "The type is sold out.", 403);
     const cluster = clusterOf(params, place);
-    const before = cluster.nodes().map(({ id }) => id);
+    const nodeIds = (): string[] => cluster.nodes().map(({ id }) => id);
+    const before = nodeIds();
     place.tenant.startTask(() => cluster.resize(required(params, "QueueName"), count, true));
-    const started = difference(
-      cluster.nodes().map(({ id }) => id),
-      before,
-    );
+    const started = difference(nodeIds(), before);
     // The ids are given before the nodes exist, so also for those that never will.
     const InstanceIds = range(count).map((index) => started[index] ?? idFrom("i-", crypto.randomUUID()));
     return { Success: true, InstanceIds };
@@ -173,10 +160,7 @@ export const EHPC_V2_JOB_ACTIONS: Record<string, Action> = {
   ListQueues: (params, place) => ({ Queues: clusterOf(params, place).queues.map(describeQueue) }),
 
   GetQueue(params, place) {
-    const queue = clusterOf(params, place).queues.find(
-      ({ properties }) => properties.queueName === required(params, "QueueName"),
-    );
-    if (!queue) throw new Refusal("QueueNotFound", "The queue does not exist.", 404);
+    const queue = findQueue(place, clusterOf(params, place).id, required(params, "QueueName"));
     const { interConnect, hostnamePrefix, hostnameSuffix } = queue.properties;
     return {
       Queue: {
@@ -189,13 +173,9 @@ export const EHPC_V2_JOB_ACTIONS: Record<string, Action> = {
     };
   },
 
-  ListUsers: (params, place) =>
-    byNumber(
-      params,
-      50,
-      ["Users", "UserInfo"],
-      clusterOf(params, place).users.map(({ name, group }) => ({ UserName: name, Group: group })),
-    ),
+  ListUsers: listByNumber(50, ["Users", "UserInfo"], (params, place) =>
+    clusterOf(params, place).users.map(({ name, group }) => ({ UserName: name, Group: group })),
+  ),
 
   CreateUsers(params, place) {
     for (const { UserName, Password, Group } of jsonParam(params, "User", NewUsers)) {

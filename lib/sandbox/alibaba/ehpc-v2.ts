@@ -1,9 +1,9 @@
 import { isEqual, omitBy } from "es-toolkit";
 import * as z from "zod";
 import { type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/platform/json";
-import { refuseIf } from "../refusal";
+import { notFound, refuseIf } from "../refusal";
 import { type ResourceType, words } from "../resource-type";
-import type { Place } from "../tenant";
+import type { Place, Resource } from "../tenant";
 import { admitImage, admitLogin, admitMount } from "./ehpc";
 import { EHPC_PACKAGES, IMAGES } from "./images";
 import { admitLaunch, UNPROTECTED_SHARE } from "./market";
@@ -51,19 +51,8 @@ const Package = z
   .object({ name: z.string(), version: z.string() })
   .refine(({ name, version }) => EHPC_PACKAGES[name]?.includes(version), "The package is not offered.");
 
-function admitNode(
-  place: Place,
-  {
-    instanceType,
-    imageId,
-    systemDisk,
-    spotStrategy = "NoSpot",
-    spotPriceLimit,
-    duration,
-    instanceChargeType,
-  }: JsonObject,
-  zone: unknown,
-): void {
+function admitNode(place: Place, node: JsonObject, zone: unknown): void {
+  const { instanceType, imageId, systemDisk, spotStrategy = "NoSpot", instanceChargeType } = node;
   refuseIf(!imageId, "MissingParameter", "A node needs an image.");
   refuseIf(
     instanceChargeType === "PrePaid" && spotStrategy !== "NoSpot",
@@ -80,8 +69,12 @@ function admitNode(
     type: instanceType,
     zone: String(zone),
     disk: objectOrEmpty(systemDisk).category,
-    spotLimit: spotLimitOf({ spotPriceLimit, duration }),
+    spotLimit: spotLimitOf(node),
   });
+}
+
+export function findQueue(place: Place, clusterId: string, name: string): Resource {
+  return place.find(EHPC_QUEUE, `${clusterId}:${name}`) ?? notFound("QueueNotFound", "queue");
 }
 
 /** The nodes at creation stay until the autoscaler or someone else deletes them. */

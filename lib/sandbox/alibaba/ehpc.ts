@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { type Json, type JsonObject, objectsIn } from "@/lib/platform/json";
-import { words } from "@/lib/sandbox/resource-type";
-import { Refusal } from "../refusal";
-import type { ResourceType } from "../resource-type";
+import { notFound, Refusal } from "../refusal";
+import { type ResourceType, words } from "../resource-type";
 import type { Place } from "../tenant";
 import { EHPC_APPLICATIONS, EHPC_SYSTEMS, IMAGES, KEY_PAIRS } from "./images";
 import { admitLaunch } from "./market";
@@ -18,9 +17,8 @@ const CREATE_ONLY = words`autoRenew autoRenewPeriod clusterVersion computeEnable
 
 export function admitLogin(keyPairName: Json | undefined, password: Json | undefined): void {
   if (!keyPairName && !password) throw new Refusal("MissingParameter", "Give a password or a key pair.");
-  if (keyPairName && !KEY_PAIRS.includes(String(keyPairName))) {
-    throw new Refusal("InvalidKeyPairName.NotFound", `The key pair ${keyPairName} does not exist.`, 404);
-  }
+  if (keyPairName && !KEY_PAIRS.includes(String(keyPairName)))
+    notFound("InvalidKeyPairName.NotFound", `key pair ${keyPairName}`);
   const kinds = [/[a-z]/, /[A-Z]/, /[0-9]/, /[\W_]/].filter((kind) => kind.test(String(password))).length;
   if (password && (kinds < 3 || !/^[!-~]{8,30}$/.test(String(password)))) {
     throw new Refusal("InvalidPassword.Malformed", "The password is not valid.");
@@ -28,9 +26,8 @@ export function admitLogin(keyPairName: Json | undefined, password: Json | undef
 }
 
 export function admitImage(imageId: Json | undefined): void {
-  if (imageId && !IMAGES.some(({ id }) => id === imageId)) {
-    throw new Refusal("InvalidImageId.NotFound", `The image ${imageId} does not exist.`, 404);
-  }
+  if (imageId && !IMAGES.some(({ id }) => id === imageId))
+    notFound("InvalidImageId.NotFound", `image ${imageId}`);
 }
 
 export function admitMount(
@@ -39,11 +36,7 @@ export function admitMount(
   fileSystemId: Json | undefined,
   domain: Json | undefined,
 ): void {
-  const target = place
-    .all(MOUNT_TARGET)
-    .find(
-      ({ properties }) => properties.mountTargetDomain === domain && properties.fileSystemId === fileSystemId,
-    );
+  const [target] = place.all(MOUNT_TARGET, { fileSystemId, mountTargetDomain: domain });
   if (!target)
     throw new Refusal("InvalidMountTarget.NotFound", `${fileSystemId} has no mount target ${domain}.`, 404);
   requireSameVpc(vpcId, target);
@@ -71,12 +64,8 @@ function admitCluster(inputs: JsonObject, place: Place): void {
   const disk = inputs.systemDiskType ?? "cloud_ssd";
   admitLaunch(place, { type: inputs.managerInstanceType, zone, disk });
   admitLaunch(place, { type: inputs.loginInstanceType, zone, disk });
-  admitLaunch(place, {
-    type: inputs.computeInstanceType,
-    zone,
-    disk,
-    spotLimit: inputs.computeSpotPriceLimit,
-  });
+  const spotLimit = inputs.computeSpotPriceLimit;
+  admitLaunch(place, { type: inputs.computeInstanceType, zone, disk, spotLimit });
 }
 
 export const EHPC_TYPES: Record<string, ResourceType> = {

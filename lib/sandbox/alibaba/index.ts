@@ -8,6 +8,7 @@ export const cloud: SandboxCloud = {
   pools: POOLS,
   signs: (authorization) => authorization.startsWith("ACS3"),
   answer: answerAlibaba,
+  errorBody: ({ requestId, code, message }) => ({ RequestId: requestId, Code: code, Message: message }),
   credentials: (accessKeyId, keys) => ({
     site: "china",
     accessKeyId,

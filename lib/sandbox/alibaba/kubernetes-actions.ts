@@ -2,9 +2,10 @@ import { addMinutes } from "date-fns";
 import { stringify } from "yaml";
 import * as z from "zod";
 import { type Json, type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
+import { chargeFields } from "../fleet/billing";
 import { release, runningIn } from "../fleet/machines";
-import { byNumber, jsonParam, type Params, required } from "../paging";
-import { Refusal, refuseIf } from "../refusal";
+import { type Action, byNumber, jsonParam, type Params, required } from "../action";
+import { notFound, Refusal, refuseIf } from "../refusal";
 import type { Place, Resource } from "../tenant";
 import { nodeNameOf } from "./api-server";
 import { scaleUpLater } from "./autoscaler";
@@ -18,7 +19,6 @@ import {
   upgradesFrom,
   VERSIONS,
 } from "./kubernetes";
-import { chargeFields } from "./monitor-actions";
 
 const ADDONS = [
   "ack-node-problem-detector",
@@ -30,11 +30,11 @@ const ADDONS = [
   "nginx-ingress-controller",
 ];
 
+const PoolChange = z.object({ scaling_group: z.object({ desired_size: z.int() }) });
+
 /** ACK's API is addressed by path, as in `/clusters/{id}/nodepools`. */
 function clusterInPath({ path = "" }: Params, place: Place): Resource {
-  const cluster = findCluster(place, path.split("/")[2]);
-  if (!cluster) throw new Refusal("ErrorClusterNotFound", "The cluster does not exist.", 404);
-  return cluster;
+  return findCluster(place, path.split("/")[2]) ?? notFound("ErrorClusterNotFound", "cluster");
 }
 
 function endpointOf(clusterId: string, kind: "public" | "private"): string {
@@ -42,19 +42,16 @@ function endpointOf(clusterId: string, kind: "public" | "private"): string {
 }
 
 function poolInPath(params: Params, place: Place): Resource {
-  const pool = place.find(NODE_POOL, `${clusterInPath(params, place).id}:${params.path?.split("/")[4]}`);
-  if (!pool) throw new Refusal("ErrorNodePoolNotFound", "The node pool does not exist.", 404);
-  return pool;
+  return (
+    place.find(NODE_POOL, `${clusterInPath(params, place).id}:${params.path?.split("/")[4]}`) ??
+    notFound("ErrorNodePoolNotFound", "node pool")
+  );
 }
 
 function addonIn(params: Params, place: Place, name = ""): Resource {
   const addon = place.find(ADDON, `${clusterInPath(params, place).id}:${name}`);
   if (!addon) throw new Refusal("AddonNotFound", "The addon is not installed.", 404);
   return addon;
-}
-
-function resize({ tenant }: Place, pool: Resource, size: number): void {
-  tenant.put({ ...pool, properties: { ...pool.properties, desiredSize: String(size) } });
 }
 
 function tagRows({ tags }: JsonObject): Json {
@@ -77,7 +74,7 @@ function describeCluster({ id, type, properties }: Resource): JsonObject {
   };
 }
 
-export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) => Json> = {
+export const KUBERNETES_ACTIONS: Record<string, Action> = {
   DescribeClustersV1({ page_number = "1", page_size = "10" }, place) {
     const clusters = [...place.all(MANAGED), ...place.all(DEDICATED)].map(describeCluster);
     const end = Number(page_number) * Number(page_size);
@@ -90,7 +87,7 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
 
   DescribeClusterNodePools(params, place) {
     const { id } = clusterInPath(params, place);
-    const pools = place.all(NODE_POOL).filter(({ properties }) => properties.clusterId === id);
+    const pools = place.all(NODE_POOL, { clusterId: id });
     return {
       nodepools: pools.map(({ properties }) => ({
         nodepool_info: { nodepool_id: properties.nodePoolId, name: properties.nodePoolName },
@@ -107,29 +104,27 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
   },
 
   ModifyClusterNodePool(params, place) {
-    const { scaling_group } = jsonParam(
-      params,
-      "body",
-      z.object({ scaling_group: z.object({ desired_size: z.int() }) }),
-    );
+    const desiredSize = String(jsonParam(params, "body", PoolChange).scaling_group.desired_size);
     const pool = poolInPath(params, place);
     refuseIf(
       objectOrEmpty(pool.properties.scalingConfig).enable,
       "InvalidParameter",
       "The autoscaler owns the size of this pool.",
     );
-    return { task_id: place.tenant.startTask(() => resize(place, pool, scaling_group.desired_size)) };
+    return { task_id: place.tenant.startTask(() => place.tenant.update(pool, { desiredSize })) };
   },
 
   RemoveNodePoolNodes(params, place) {
     const pool = poolInPath(params, place);
     const ids = jsonParam(params, "instance_ids", z.array(z.string()));
-    const nodes = runningIn(place).filter(({ id, owner }) => owner === pool.id && ids.includes(id));
+    const nodes = runningIn(place, pool.id).filter(({ id }) => ids.includes(id));
     refuseIf(nodes.length < ids.length, "ErrorNodeNotFound", "A node is not in the pool.");
     const task_id = place.tenant.startTask(() => {
       if (objectOrEmpty(pool.properties.scalingConfig).enable) scaleUpLater(place.tenant, pool, nodes.length);
       else if (pool.properties.desiredSize)
-        resize(place, pool, Number(pool.properties.desiredSize) - nodes.length);
+        place.tenant.update(pool, {
+          desiredSize: String(Number(pool.properties.desiredSize) - nodes.length),
+        });
       release(place, nodes);
     });
     return { task_id };
@@ -234,26 +229,17 @@ export const KUBERNETES_ACTIONS: Record<string, (params: Params, place: Place) =
       "The cluster has no public endpoint.",
     );
     const expiration = addMinutes(new Date(), minutes).toISOString();
-    const path = `/kubernetes/${place.region}/${id}/${isPublic ? "public" : "private"}`;
+    const kind = isPublic ? "public" : "private";
     const server =
       place.tenant.fault === "noRoute"
-        ? endpointOf(id, isPublic ? "public" : "private")
-        : params.origin + path;
+        ? endpointOf(id, kind)
+        : `${params.origin}/kubernetes/${place.region}/${id}/${kind}`;
+    const token = `${place.tenant.id}-${contents?.revocations ?? 0}-until-${expiration}`;
     const config = {
       apiVersion: "v1",
       kind: "Config",
-      clusters: [
-        {
-          name: id,
-          cluster: { server },
-        },
-      ],
-      users: [
-        {
-          name: "sandbox",
-          user: { token: `${place.tenant.id}-${contents?.revocations ?? 0}-until-${expiration}` },
-        },
-      ],
+      clusters: [{ name: id, cluster: { server } }],
+      users: [{ name: "sandbox", user: { token } }],
       contexts: [{ name: id, context: { cluster: id, user: "sandbox" } }],
       "current-context": id,
     };

@@ -1,7 +1,8 @@
 import { spotPrice } from "../fleet/spot-market";
+import type { InstanceType } from "../machine";
 import { noise } from "../noise";
-import { Refusal } from "../refusal";
-import { Place } from "../tenant";
+import { notFound, Refusal } from "../refusal";
+import type { Place } from "../tenant";
 
 // The names are real. Every price and stock level is made up.
 
@@ -22,13 +23,7 @@ export function zonesOf(region: string): string[] {
   return REGIONS[region]?.zones.map((suffix) => region + suffix) ?? [];
 }
 
-export interface InstanceType {
-  id: string;
-  cpu: number;
-  memory: number;
-  gpu: number;
-  gpuModel: string;
-  hourly: number;
+interface EcsType extends InstanceType {
   disks: string[];
 }
 
@@ -58,7 +53,7 @@ const GPU_TYPES: [id: string, cpu: number, memory: number, gpu: number, gpuModel
     ["gn7e-c16g1.32xlarge", 128, 1000, 8, "NVIDIA A100", 278],
   ];
 
-export const INSTANCE_TYPES: InstanceType[] = [
+export const INSTANCE_TYPES: EcsType[] = [
   ...Object.entries(GENERATIONS).flatMap(([generation, factor]) =>
     Object.entries(MEMORY_PER_CPU).flatMap(([family, ratio]) =>
       Object.entries(SIZES).map(([size, cpu]) => ({
@@ -83,16 +78,16 @@ export const INSTANCE_TYPES: InstanceType[] = [
   })),
 ];
 
-export function instanceType(id: unknown): InstanceType {
-  const type = INSTANCE_TYPES.find((candidate) => candidate.id === id);
-  if (!type)
-    throw new Refusal("InvalidInstanceType.NotFound", `The instance type ${id} does not exist.`, 404);
-  return type;
+export function instanceType(id: unknown): EcsType {
+  return (
+    INSTANCE_TYPES.find((candidate) => candidate.id === id) ??
+    notFound("InvalidInstanceType.NotFound", `instance type ${id}`)
+  );
 }
 
 /** A region's first zone has no GPUs. Small types are always in stock; larger ones run out here and there. */
 export function stockOf(
-  type: InstanceType,
+  type: EcsType,
   zone: string,
 ): "WithStock" | "ClosedWithStock" | "WithoutStock" | undefined {
   if (type.gpu > 0 && Object.keys(REGIONS).some((region) => zonesOf(region)[0] === zone)) return undefined;
@@ -115,7 +110,7 @@ export function diskPrice(category: string, level: string, size: number): number
 /** A spot instance with no protection period costs this share of the market price. */
 export const UNPROTECTED_SHARE = 0.9;
 
-export interface Launch {
+interface Launch {
   type: unknown;
   zone: string;
   disk?: unknown;

@@ -1,30 +1,13 @@
 import { pick, round } from "es-toolkit";
-import { apiTime } from "@/lib/clouds/monitor";
 import { monthOf } from "@/lib/platform/calendar";
-import type { JsonObject } from "@/lib/platform/json";
 import { chargesOn } from "../fleet/charges";
 import { cpuUseOf, reclaimedIn, runningIn } from "../fleet/machines";
 import { historyPoints, interruptionRate, spotPrice } from "../fleet/spot-market";
-import type { Machine } from "../machine";
-import { type Action, byNumber, byToken, type Params, required } from "../paging";
+import { type Action, byNumber, byToken, isoSeconds, listParam, required } from "../action";
 import { refuseIf } from "../refusal";
 import { instanceType, stockOf, zonesOf } from "./market";
 
 const HISTORY_PAGE = 1000;
-
-/** The values of a list parameter, sent as `Name.1`, `Name.2` and so on. */
-export function listParam(params: Params, name: string): string[] {
-  return Object.entries(params).flatMap(([key, value]) =>
-    key.startsWith(`${name}.`) && value ? [value] : [],
-  );
-}
-
-export function chargeFields({ billing }: Machine): JsonObject {
-  return {
-    InstanceChargeType: billing === "subscription" ? "PrePaid" : "PostPaid",
-    SpotStrategy: billing === "spot" ? "SpotAsPriceGo" : "NoSpot",
-  };
-}
 
 function zonesSelling(typeId: string, region: string): string[] {
   return zonesOf(region).filter((zone) => stockOf(instanceType(typeId), zone));
@@ -41,7 +24,7 @@ export const SPOT_ACTIONS: Record<string, Action> = {
     const end = Number(params.Offset ?? 0) + HISTORY_PAGE;
     const SpotPriceType = points.slice(end - HISTORY_PAGE, end).map(({ at, zone }) => ({
       ZoneId: zone,
-      Timestamp: apiTime(at),
+      Timestamp: isoSeconds(at),
       SpotPrice: spotPrice(tenant, type, zone, at),
       OriginPrice: round(type.hourly, 4),
     }));

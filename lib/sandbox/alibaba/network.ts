@@ -1,9 +1,10 @@
 import ipaddr from "ipaddr.js";
 import * as z from "zod";
 import type { Json } from "@/lib/platform/json";
-import { Refusal } from "../refusal";
-import type { ResourceType } from "../resource-type";
-import type { Place, Resource } from "../tenant";
+import { noise } from "../noise";
+import { notFound, Refusal } from "../refusal";
+import { type ResourceType, words } from "../resource-type";
+import type { Resource } from "../tenant";
 import { zonesOf } from "./market";
 
 export const VPC = "alicloud:vpc/network:Network";
@@ -29,8 +30,9 @@ export function collide(one: Json | undefined, other: Json | undefined): boolean
   return isInside(one, other) || isInside(other, one);
 }
 
-function switchesIn(place: Place, vpcId: Json | undefined): Resource[] {
-  return place.all(VSWITCH).filter(({ properties }) => properties.vpcId === vpcId);
+/** Whether a range overlaps that of any subnet but `self`. */
+export function overlapsSibling(subnets: Resource[], range: Json | undefined, self?: Resource): boolean {
+  return subnets.some(({ id, properties }) => id !== self?.id && collide(properties.cidrBlock, range));
 }
 
 export function freeAddresses({ properties }: Resource): number {
@@ -39,6 +41,11 @@ export function freeAddresses({ properties }: Resource): number {
 
 export function hostIn(subnet: Resource | undefined, host: number): string {
   return String(subnet?.properties.cidrBlock).replace(/\d+\/\d+$/, String(host));
+}
+
+/** The range is reserved for documentation, so the address is nobody's machine. */
+export function publicAddress(seed: string): string {
+  return `203.0.113.${1 + Math.floor(noise(seed) * 250)}`;
 }
 
 export function requireSameVpc(vpcId: Json | undefined, ...parts: (Resource | undefined)[]): void {
@@ -54,12 +61,9 @@ export const NETWORK_TYPES: Record<string, ResourceType> = {
     sticky: ["cidrBlock", "vpcName"],
     admit({ cidrBlock }, place, previous) {
       block(cidrBlock, 8, 28);
-      if (
-        previous &&
-        switchesIn(place, previous.id).some(({ properties }) => !isInside(properties.cidrBlock, cidrBlock))
-      ) {
+      const switches = previous ? place.all(VSWITCH, { vpcId: previous.id }) : [];
+      if (switches.some(({ properties }) => !isInside(properties.cidrBlock, cidrBlock)))
         throw new Refusal("InvalidCidrBlock.Conflict", "A vSwitch lies outside the new CIDR block.");
-      }
     },
     outputs: () => ({ status: "Available" }),
   },
@@ -73,17 +77,12 @@ export const NETWORK_TYPES: Record<string, ResourceType> = {
     admit({ cidrBlock, vpcId, zoneId }, place, previous) {
       block(cidrBlock, 16, 29);
       if (!zonesOf(place.region).includes(String(zoneId)))
-        throw new Refusal("InvalidZoneId.NotFound", `The zone ${zoneId} does not exist.`, 404);
+        notFound("InvalidZoneId.NotFound", `zone ${zoneId}`);
       if (!isInside(cidrBlock, place.find(VPC, vpcId)?.properties.cidrBlock)) {
         throw new Refusal("InvalidParameter", "The CIDR block lies outside the VPC.");
       }
-      if (
-        switchesIn(place, vpcId).some(
-          ({ id, properties }) => id !== previous?.id && collide(properties.cidrBlock, cidrBlock),
-        )
-      ) {
+      if (overlapsSibling(place.all(VSWITCH, { vpcId }), cidrBlock, previous))
         throw new Refusal("InvalidCidrBlock.Overlapped", "The CIDR block overlaps another vSwitch.");
-      }
     },
     outputs: () => ({ status: "Available" }),
   },
@@ -99,16 +98,7 @@ export const NETWORK_TYPES: Record<string, ResourceType> = {
     idOf: ({ securityGroupId, type, ipProtocol, portRange, nicType, cidrIp }) =>
       `${securityGroupId}:${type}:${ipProtocol}:${portRange}:${nicType}:${cidrIp}:accept:1`,
     seconds: 0.3,
-    replaces: [
-      "securityGroupId",
-      "type",
-      "ipProtocol",
-      "policy",
-      "priority",
-      "cidrIp",
-      "portRange",
-      "nicType",
-    ],
+    replaces: words`securityGroupId type ipProtocol policy priority cidrIp portRange nicType`,
     limits: {
       type: z.enum(["ingress", "egress"]),
       ipProtocol: z.enum(["tcp", "udp", "icmp", "icmpv6", "gre", "all"]),
@@ -120,16 +110,7 @@ export const NETWORK_TYPES: Record<string, ResourceType> = {
   [FILE_SYSTEM]: {
     idPrefix: "0",
     seconds: 1.5,
-    replaces: [
-      "protocolType",
-      "storageType",
-      "fileSystemType",
-      "encryptType",
-      "kmsKeyId",
-      "vpcId",
-      "vswitchId",
-      "zoneId",
-    ],
+    replaces: words`protocolType storageType fileSystemType encryptType kmsKeyId vpcId vswitchId zoneId`,
     limits: {
       protocolType: z.enum(["NFS", "SMB"]),
       storageType: z.enum(["Performance", "Capacity", "Premium"]),

@@ -1,6 +1,6 @@
 import { range } from "es-toolkit";
-import { type Billing, billingOf } from "@/lib/clouds/billing";
 import { type Json, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/platform/json";
+import { billingOf } from "../fleet/billing";
 import { limitOf, metered, typesOf } from "../fleet/pools";
 import type { Pool } from "../machine";
 import { idFrom } from "../noise";
@@ -17,16 +17,15 @@ function zonesIn(place: Place, vswitchIds: Json | undefined): string[] {
   return [vswitchIds ?? []].flat().map((id) => String(place.find(VSWITCH, id)?.properties.zoneId));
 }
 
+/** A pool whose machines have stable ids and are never replaced. */
 function fixedPool(
   { id }: Resource,
   name: string,
-  size: Json | undefined,
+  size: Json,
   type: Json | undefined,
-  zones: string[],
-  billing: Billing,
-): Pool {
+): Omit<Pool, "zones" | "billing"> {
   const ids = range(Number(size)).map((index) => idFrom("i-", id, `${name.toLowerCase()}${index}`));
-  return { name, size: ids.length, ids, types: typesOf(INSTANCE_TYPES, type), zones, billing };
+  return { name, size: ids.length, ids, types: typesOf(INSTANCE_TYPES, type) };
 }
 
 export const POOLS: PoolTable = {
@@ -36,6 +35,7 @@ export const POOLS: PoolTable = {
     const scaling = objectOrEmpty(pool.scalingConfig);
     const mixes = pool.multiAzPolicy === "COST_OPTIMIZED";
     const base = Number(pool.onDemandBaseCapacity ?? 0);
+    const percent = Number(pool.onDemandPercentageAboveBaseCapacity ?? 0);
     return [
       {
         name: "node",
@@ -51,13 +51,7 @@ export const POOLS: PoolTable = {
         limits: Object.fromEntries(
           objectsIn(pool.spotPriceLimits).map((limit) => [limit.instanceType, limitOf(limit.priceLimit)]),
         ),
-        onDemand: (size) =>
-          mixes
-            ? base +
-              Math.ceil(
-                (Math.max(0, size - base) * Number(pool.onDemandPercentageAboveBaseCapacity ?? 0)) / 100,
-              )
-            : 0,
+        onDemand: (size) => (mixes ? base + Math.ceil((Math.max(0, size - base) * percent) / 100) : 0),
         keepsMix: true,
         termMonths: pool.instanceChargeType === "PrePaid" ? Number(pool.period ?? 1) : undefined,
         fallback: mixes && Boolean(pool.compensateWithOnDemand),
@@ -67,41 +61,28 @@ export const POOLS: PoolTable = {
 
   [DEDICATED]: (cluster, place) => {
     const { masterInstanceTypes: types, masterVswitchIds, masterInstanceChargeType } = cluster.properties;
-    return [
-      fixedPool(
-        cluster,
-        "Master",
-        listOrEmpty(types).length,
-        types,
-        zonesIn(place, masterVswitchIds),
-        billingOf(masterInstanceChargeType),
-      ),
-    ];
+    const zones = zonesIn(place, masterVswitchIds);
+    const billing = billingOf(masterInstanceChargeType);
+    return [{ ...fixedPool(cluster, "Master", listOrEmpty(types).length, types), zones, billing }];
   },
 
   [EHPC_CLUSTER](cluster, place) {
     const { properties: inputs } = cluster;
     const zones = zonesIn(place, inputs.vswitchId);
     const billing = billingOf(inputs.ecsChargeType);
+    const loginCount = inputs.deployMode === "Tiny" ? 0 : 1;
+    const computeCount = Number(inputs.computeCount) + Number(inputs.releasedNodes ?? 0);
     return [
-      fixedPool(cluster, "Manager", inputs.managerCount ?? 1, inputs.managerInstanceType, zones, billing),
-      fixedPool(
-        cluster,
-        "Login",
-        inputs.deployMode === "Tiny" ? 0 : 1,
-        inputs.loginInstanceType,
+      {
+        ...fixedPool(cluster, "Manager", inputs.managerCount ?? 1, inputs.managerInstanceType),
         zones,
         billing,
-      ),
+      },
+      { ...fixedPool(cluster, "Login", loginCount, inputs.loginInstanceType), zones, billing },
       {
-        ...fixedPool(
-          cluster,
-          "Compute",
-          Number(inputs.computeCount) + Number(inputs.releasedNodes ?? 0),
-          inputs.computeInstanceType,
-          zones,
-          billingOf(inputs.ecsChargeType, inputs.computeSpotStrategy),
-        ),
+        ...fixedPool(cluster, "Compute", computeCount, inputs.computeInstanceType),
+        zones,
+        billing: billingOf(inputs.ecsChargeType, inputs.computeSpotStrategy),
         hostName: hostNameOf,
         limits: { [String(inputs.computeInstanceType)]: limitOf(inputs.computeSpotPriceLimit) },
       },
@@ -112,16 +93,10 @@ export const POOLS: PoolTable = {
     const zones = zonesIn(place, cluster.properties.clusterVswitchId);
     const manager = objectOrEmpty(objectOrEmpty(cluster.properties.manager).managerNode);
     const login = loginNodeOf(cluster.properties)?.EcsResources[0];
+    const billing = billingOf(manager.instanceChargeType, manager.spotStrategy);
     return [
-      fixedPool(
-        cluster,
-        "Manager",
-        1,
-        manager.instanceType,
-        zones,
-        billingOf(manager.instanceChargeType, manager.spotStrategy),
-      ),
-      fixedPool(cluster, "Login", login ? 1 : 0, login?.InstanceType, zones, "onDemand"),
+      { ...fixedPool(cluster, "Manager", 1, manager.instanceType), zones, billing },
+      { ...fixedPool(cluster, "Login", login ? 1 : 0, login?.InstanceType), zones, billing: "onDemand" },
     ];
   },
 

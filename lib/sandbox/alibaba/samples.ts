@@ -1,6 +1,6 @@
 import type { JsonObject } from "@/lib/platform/json";
 import { idFrom } from "../noise";
-import { Refusal } from "../refusal";
+import { notFound } from "../refusal";
 import { Place, type Resource, type Tenant } from "../tenant";
 import { CERTIFICATE, MANAGED, NODE_POOL } from "./kubernetes";
 import { REGIONS, zonesOf } from "./market";
@@ -74,8 +74,7 @@ function samples(region: string, createdAt: string): Resource[] {
 
 /** A region starts with a network, a file system and a Kubernetes cluster, so that using and importing them can be tried. */
 export function enterRegion(tenant: Tenant, region: string): Place {
-  if (!Object.hasOwn(REGIONS, region))
-    throw new Refusal("InvalidRegionId.NotFound", `The region ${region} does not exist.`, 404);
+  if (!Object.hasOwn(REGIONS, region)) notFound("InvalidRegionId.NotFound", `region ${region}`);
   const place = new Place(tenant, region);
   if (place.all(VPC).length === 0) tenant.put(...samples(region, tenant.now.toISOString()));
   return place;

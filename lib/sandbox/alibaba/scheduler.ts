@@ -5,11 +5,11 @@ import { found } from "@/lib/platform/errors";
 import { machinesOf } from "../fleet/machines";
 import type { Machine } from "../machine";
 import { noise } from "../noise";
-import { matches, type Params, required } from "../paging";
-import { Refusal, refuseIf } from "../refusal";
-import { Place, type Resource } from "../tenant";
+import { matches, type Params, required } from "../action";
+import { notFound, Refusal, refuseIf } from "../refusal";
+import type { Place, Resource } from "../tenant";
 import { EHPC_CLUSTER } from "./ehpc";
-import { EHPC_QUEUE, queueSize } from "./ehpc-v2";
+import { EHPC_QUEUE, findQueue, queueSize } from "./ehpc-v2";
 import { INSTANCE_TYPES } from "./market";
 
 // The batch scheduler inside an E-HPC cluster. Like the machines, it catches up with time on each look.
@@ -52,7 +52,7 @@ export function coresOf({ type }: Pick<Machine, "type">): number {
 }
 
 /** No script is run. Its `sleep`, `echo` and `exit` lines are read, in order. */
-export function rehearse(
+function rehearse(
   script: string,
   untilMs = Infinity,
 ): { ms: number; stdout: string; stderr: string; failed: boolean } {
@@ -81,7 +81,11 @@ function madeUpJobs(machine: Machine, now: number): SandboxJob[] {
     const user = BUSY_USERS[Math.floor(luck("user") ** 2 * BUSY_USERS.length)] ?? "";
     const end = Math.min(at, gone);
     jobs.push({
-      ...{ user, submittedAt, nodes: 1, queue: machine.pool, machines: [machine.id] },
+      user,
+      submittedAt,
+      nodes: 1,
+      queue: machine.pool,
+      machines: [machine.id],
       id: 1e6 + Math.floor(luck("id") * 9e8),
       name: `${user}-${Math.floor(luck("name") * 900) + 100}`,
       coresPerNode: coresOf(machine) / (luck("size") < 0.2 ? 2 : 1),
@@ -107,8 +111,7 @@ export class BatchCluster {
     readonly id: string,
     private readonly type: string,
   ) {
-    const cluster = place.find(type, id);
-    if (!cluster) throw new Refusal("ClusterNotFound", "The cluster does not exist.", 404);
+    const cluster = place.find(type, id) ?? notFound("ClusterNotFound", "cluster");
     this.contents = Contents.parse(cluster.contents ?? {});
     this.now = +place.tenant.now;
     this.schedule();
@@ -127,7 +130,7 @@ export class BatchCluster {
   }
 
   get queues(): Resource[] {
-    return this.place.all(EHPC_QUEUE).filter(({ properties }) => properties.clusterId === this.id);
+    return this.place.all(EHPC_QUEUE, { clusterId: this.id });
   }
 
   get users(): Contents["users"] {
@@ -178,11 +181,7 @@ export class BatchCluster {
   }
 
   submit(job: Omit<SandboxJob, "id" | "submittedAt" | "machines">): number {
-    refuseIf(
-      !this.users.some(({ name }) => name === job.user),
-      "UserNotFound",
-      `There is no user ${job.user}.`,
-    );
+    refuseIf(!this.hasUser(job.user), "UserNotFound", `There is no user ${job.user}.`);
     refuseIf(!this.queueNames.includes(job.queue), "QueueNotFound", `There is no queue ${job.queue}.`);
     const id = this.contents.jobs.length + 1;
     this.contents.jobs.push({ ...job, id, machines: [], submittedAt: this.now });
@@ -202,11 +201,7 @@ export class BatchCluster {
   }
 
   addUser(name: string, group = "users"): void {
-    refuseIf(
-      name === "root" || this.users.some((user) => user.name === name),
-      "UserAlreadyExists",
-      `The user ${name} exists.`,
-    );
+    refuseIf(name === "root" || this.hasUser(name), "UserAlreadyExists", `The user ${name} exists.`);
     this.contents.users.push({ name, group });
     this.save();
   }
@@ -223,10 +218,9 @@ export class BatchCluster {
 
   /** For the current version, whose queues are resources. */
   resize(queueName: string, change: number, byHand = false): void {
-    const queue = this.place.find(EHPC_QUEUE, `${this.id}:${queueName}`);
-    if (!queue) throw new Refusal("QueueNotFound", "The queue does not exist.", 404);
+    const queue = findQueue(this.place, this.id, queueName);
     const nodesLeft = Math.max(0, queueSize(queue.properties) + change);
-    this.place.tenant.put({ ...queue, properties: { ...queue.properties, nodesLeft } });
+    this.place.tenant.update(queue, { nodesLeft });
     if (byHand) this.contents.grownAt[queueName] = this.now;
     this.save();
   }
@@ -234,6 +228,10 @@ export class BatchCluster {
   save(): void {
     if (!isEqual(this.contents, Contents.parse(this.resource.contents ?? {})))
       this.place.tenant.put({ ...this.resource, contents: structuredClone(this.contents) });
+  }
+
+  private hasUser(name: string): boolean {
+    return this.users.some((user) => user.name === name);
   }
 
   private machines(): Machine[] {

@@ -4,7 +4,7 @@ import { round, sumBy } from "es-toolkit";
 import { hoursBetween, shiftDay, startOf } from "@/lib/platform/calendar";
 import type { Machine } from "../machine";
 import { noise } from "../noise";
-import { Tenant } from "../tenant";
+import type { Tenant } from "../tenant";
 import { machinesOf } from "./machines";
 import { spotPrice, turningPoints } from "./spot-market";
 
@@ -36,16 +36,9 @@ export function chargesBetween(tenant: Tenant, from: Date, until: Date): Charge[
         price: hours > 0 && machine.billing === "spot" ? spotPrice(tenant, type, zone, at) : type.hourly,
       };
     });
-    return [
-      {
-        machine,
-        amount: round(
-          sumBy(parts, ({ hours, price }) => hours * price),
-          4,
-        ),
-        onDemand: round(type.hourly * sumBy(parts, ({ hours }) => hours), 4),
-      },
-    ];
+    const amount = sumBy(parts, ({ hours, price }) => hours * price);
+    const onDemand = type.hourly * sumBy(parts, ({ hours }) => hours);
+    return [{ machine, amount: round(amount, 4), onDemand: round(onDemand, 4) }];
   });
 }
 

@@ -3,10 +3,11 @@ import { millisecondsInDay } from "date-fns/constants";
 import { difference, minBy, range, sortBy } from "es-toolkit";
 import { dayOf } from "@/lib/platform/calendar";
 import { isObject, objectsIn } from "@/lib/platform/json";
+import { matches } from "../action";
 import type { Machine, Pool } from "../machine";
 import { idFrom, noise } from "../noise";
 import { refuseIf } from "../refusal";
-import { Place, type Resource, Tenant } from "../tenant";
+import { Place, type Resource, type Tenant } from "../tenant";
 import { hasSpotStock, spotPrice, turningPoints } from "./spot-market";
 
 const LARGEST_POOL = 500;
@@ -61,11 +62,9 @@ function tend(tenant: Tenant, resource: Resource, pool: Pool, own: Machine[], at
     else running.push(machine);
   }
 
+  const usedIds = own.map(({ id }) => id);
   const ids = pool.ids
-    ? difference(
-        pool.ids,
-        own.map(({ id }) => id),
-      )
+    ? difference(pool.ids, usedIds)
     : range(size - running.length).map((index) =>
         idFrom("i-", resource.id, pool.name, at.toISOString(), String(own.length + index)),
       );
@@ -135,9 +134,11 @@ export function machinesOf(tenant: Tenant): Machine[] {
   return machines;
 }
 
-export function runningIn({ tenant, region }: Place): Machine[] {
+/** The region's running instances, or only those that the resource `owner` launched. */
+export function runningIn({ tenant, region }: Place, owner?: string): Machine[] {
   return machinesOf(tenant).filter(
-    (machine) => machine.region === region && !machine.endedAt && !machine.product,
+    (machine) =>
+      machine.region === region && !machine.endedAt && !machine.product && matches(owner, machine.owner),
   );
 }
 

@@ -6,7 +6,7 @@ import type { MarketShock } from "@/lib/clouds/types";
 import type { PricedType } from "../machine";
 import { noise } from "../noise";
 import { refuseIf } from "../refusal";
-import { Tenant } from "../tenant";
+import type { Tenant } from "../tenant";
 
 const OUTAGE_HOURS = 6;
 

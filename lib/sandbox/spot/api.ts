@@ -1,9 +1,9 @@
 import { type Json, type JsonObject, objectsIn } from "@/lib/platform/json";
 import type { ApiRequest, ApiResponse } from "../http";
 import type { Keys } from "../keys";
-import { matches } from "../paging";
+import { matches } from "../action";
 import { Refusal, refuseIf } from "../refusal";
-import { Place, type Tenant } from "../tenant";
+import { Place, type Resource, type Tenant } from "../tenant";
 import { GROUP_ROUTES } from "./group-routes";
 import { AWS_GROUP, AZURE_GROUP, EVERYWHERE, GCP_GROUP } from "./package";
 
@@ -22,6 +22,16 @@ function accountIdOf(keyId: string): string {
 
 export function spotCredentials(keyId: string, keys: Keys): JsonObject {
   return { accountId: accountIdOf(keyId), token: `${keyId}.${keys.secretOf(keyId)}` };
+}
+
+function describeGroup({ id, type, createdAt, properties }: Resource): JsonObject {
+  const { name, region, desiredCapacity = 0, tags, labels, availabilityZones } = properties;
+  const tagRows = objectsIn(tags).map(({ key, value }) => ({ tagKey: key, tagValue: value }));
+  const compute =
+    type === GCP_GROUP
+      ? { availabilityZones, launchSpecification: { labels, tags } }
+      : { launchSpecification: { labels, tags: tagRows } };
+  return { compute, id, name, region, createdAt, capacity: { target: desiredCapacity } };
 }
 
 function itemsAt({ method, url: { pathname, searchParams }, body }: ApiRequest, tenant: Tenant): Json[] {
@@ -43,50 +53,15 @@ function itemsAt({ method, url: { pathname, searchParams }, body }: ApiRequest, 
   const groups = place.all(type).filter(({ id }) => matches(groupId, id));
   refuseIf(groupId && groups.length === 0, "GROUP_DOESNT_EXIST", "The group does not exist.");
   if (route) return groups.flatMap((group) => route(group, place, searchParams, body, rollId));
-  return groups.map(
-    ({
-      id,
-      createdAt,
-      properties: { name, region, desiredCapacity = 0, tags, labels, availabilityZones },
-    }) => ({
-      compute: {
-        availabilityZones: type === GCP_GROUP ? availabilityZones : undefined,
-        launchSpecification: {
-          labels,
-          tags:
-            type === GCP_GROUP
-              ? tags
-              : objectsIn(tags).map(({ key, value }) => ({ tagKey: key, tagValue: value })),
-        },
-      },
-      id,
-      name,
-      region,
-      createdAt,
-      capacity: { target: desiredCapacity },
-    }),
-  );
+  return groups.map(describeGroup);
 }
 
 export function answerSpot(request: ApiRequest, keys: Keys): ApiResponse {
-  try {
-    const [keyId = "", secret] = String(request.headers.authorization).replace("Bearer ", "").split(".");
-    const tenant = keys.tenantOf(keyId);
-    if (!tenant || secret !== keys.secretOf(keyId))
-      throw new Refusal("UNAUTHORIZED", "The token is not valid.", 401);
-    tenant.requireAnswering();
-    return {
-      status: 200,
-      body: { request: { id: crypto.randomUUID() }, response: { items: itemsAt(request, tenant) } },
-    };
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return {
-      status: error.status,
-      body: {
-        request: { id: error.requestId },
-        response: { errors: [{ code: error.code, message: error.message }] },
-      },
-    };
-  }
+  const [keyId = "", secret] = String(request.headers.authorization).replace("Bearer ", "").split(".");
+  const tenant = keys.tenantOf(keyId);
+  if (!tenant || secret !== keys.secretOf(keyId))
+    throw new Refusal("UNAUTHORIZED", "The token is not valid.", 401);
+  tenant.requireAnswering();
+  const response = { items: itemsAt(request, tenant) };
+  return { status: 200, body: { request: { id: crypto.randomUUID() }, response } };
 }

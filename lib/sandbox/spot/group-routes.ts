@@ -4,21 +4,19 @@ import { type Json, type JsonObject, listOrEmpty, objectsIn } from "@/lib/platfo
 import { type Charge, chargesBetween } from "../fleet/charges";
 import { machinesOf, release, runningIn } from "../fleet/machines";
 import type { Machine } from "../machine";
-import { jsonParam, required } from "../paging";
+import { jsonParam, required } from "../action";
 import { refuseIf } from "../refusal";
-import { Place, type Resource } from "../tenant";
+import type { Place, Resource } from "../tenant";
 import { AWS_GROUP, AZURE_GROUP, GCP_GROUP } from "./package";
 
 type Route = (group: Resource, place: Place, query: URLSearchParams, body: string, rollId?: string) => Json[];
 
 function nodesOf(group: Resource, place: Place): (Machine & { createdAt: string; spot: boolean })[] {
-  return runningIn(place)
-    .filter(({ owner }) => owner === group.id)
-    .map((machine) => ({
-      ...machine,
-      createdAt: new Date(machine.startedAt).toISOString(),
-      spot: machine.billing === "spot",
-    }));
+  return runningIn(place, group.id).map((machine) => ({
+    ...machine,
+    createdAt: new Date(machine.startedAt).toISOString(),
+    spot: machine.billing === "spot",
+  }));
 }
 
 function periodOf(query: URLSearchParams): [Date, Date] {
@@ -31,12 +29,9 @@ function chargesOf(...[group, { tenant }, query]: Parameters<Route>): Charge[] {
 }
 
 function costsOf(charges: Charge[]): JsonObject {
-  const total = (key: "amount" | "onDemand"): number =>
-    round(
-      sumBy(charges, (charge) => charge[key]),
-      4,
-    );
-  return { costs: { actual: total("amount"), potential: total("onDemand") } };
+  const actual = sumBy(charges, ({ amount }) => amount);
+  const potential = sumBy(charges, ({ onDemand }) => onDemand);
+  return { costs: { actual: round(actual, 4), potential: round(potential, 4) } };
 }
 
 function launches(...[group, { tenant }, query]: Parameters<Route>): string[] {
@@ -51,13 +46,15 @@ const events: Route = (...call) =>
   launches(...call).map((createdAt) => ({ eventType: "Scale", createdAt, subEvents: [{ type: "scaleUp" }] }));
 
 const Roll = z.object({ batchSizePercentage: z.int().min(1).max(100), gracePeriod: z.int() });
+const Stop = z.object({ roll: z.object({ status: z.literal("STOPPED") }) });
+const Detach = z.looseObject({ shouldDecrementTargetCapacity: z.boolean() });
 
 /** Here a roll replaces every instance at once, whatever its batches. */
 function roll(schema: z.ZodType): Route {
   return (group, place, _query, body) => {
     jsonParam({ body }, "body", schema);
     const { tenant } = place;
-    const own = runningIn(place).filter(({ owner }) => owner === group.id);
+    const own = runningIn(place, group.id);
     const state = tenant.task(tenant.startTask(() => release(place, own)));
     const started = {
       id: `sbgd-${crypto.randomUUID().slice(0, 8)}`,
@@ -70,11 +67,7 @@ function roll(schema: z.ZodType): Route {
 }
 
 const stopRoll: Route = (group, { tenant }, _query, body, rollId) => {
-  const { roll } = jsonParam(
-    { body },
-    "body",
-    z.object({ roll: z.object({ status: z.literal("STOPPED") }) }),
-  );
+  const { roll } = jsonParam({ body }, "body", Stop);
   const rolls = objectsIn(group.contents?.rolls);
   refuseIf(
     !rolls.some(({ id }) => id === rollId),
@@ -90,17 +83,13 @@ const stopRoll: Route = (group, { tenant }, _query, body, rollId) => {
 
 function detach(list: string): Route {
   return (group, place, _query, body) => {
-    const request = jsonParam(
-      { body },
-      "body",
-      z.looseObject({ shouldDecrementTargetCapacity: z.boolean() }),
-    );
+    const request = jsonParam({ body }, "body", Detach);
     const ids = z.array(z.string()).parse(request[list]);
-    const nodes = runningIn(place).filter(({ id, owner }) => owner === group.id && ids.includes(id));
+    const nodes = runningIn(place, group.id).filter(({ id }) => ids.includes(id));
     refuseIf(nodes.length < ids.length, "CANT_DETACH_INSTANCES", "An instance is not in the group.");
     const desiredCapacity =
       Number(group.properties.desiredCapacity) - (request.shouldDecrementTargetCapacity ? nodes.length : 0);
-    place.tenant.put({ ...group, properties: { ...group.properties, desiredCapacity } });
+    place.tenant.update(group, { desiredCapacity });
     place.tenant.startTask(() => release(place, nodes));
     return [];
   };

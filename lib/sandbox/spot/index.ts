@@ -19,5 +19,9 @@ export const cloud: SandboxCloud = {
   ]),
   signs: (authorization) => /^Bearer [^-]*$/.test(authorization),
   answer: answerSpot,
+  errorBody: ({ requestId: id, code, message }) => ({
+    request: { id },
+    response: { errors: [{ code, message }] },
+  }),
   credentials: spotCredentials,
 };

@@ -1,12 +1,11 @@
-import { isSpot } from "@/lib/clouds/billing";
-import { type Json, type JsonObject, objectsIn } from "@/lib/platform/json";
-import { publicAddress } from "../alibaba/ehpc-actions";
+import { type JsonObject, objectsIn } from "@/lib/platform/json";
 import { KEY_PAIRS } from "../alibaba/images";
-import { chargeFields, listParam } from "../alibaba/monitor-actions";
-import { freeAddresses } from "../alibaba/network";
+import { freeAddresses, publicAddress } from "../alibaba/network";
+import { chargeFields, isSpot } from "../fleet/billing";
 import { runningIn } from "../fleet/machines";
 import { hasSpotStock } from "../fleet/spot-market";
-import { type Action, byNumber, byToken, matches, required } from "../paging";
+import { type Action, listByNumber, listByToken, listParam, matches, required } from "../action";
+import type { Machine } from "../machine";
 import type { Place, Resource } from "../tenant";
 import {
   ADDRESS,
@@ -28,33 +27,45 @@ import {
 import { MONITOR_SERVICES, SPOT_ACTIONS } from "./monitor-actions";
 import { POWER_ACTIONS, stoppedModeOf } from "./power-actions";
 
-function fixed(key: string, items: Json[], largest = 100): Action {
-  return (params) => byToken(params, largest, [key], items);
-}
-
 function owned(
   key: string,
   type: string,
   describe: (resource: Resource, place: Place) => JsonObject,
 ): Action {
-  return (params, place) => {
-    const resources = place
+  return listByNumber(100, [key], (params, place) =>
+    place
       .all(type)
       .filter(
         ({ properties }) =>
           matches(params.VpcId, properties.vpcId) && matches(params.ZoneId, properties.zoneId),
-      );
-    return byNumber(
-      params,
-      100,
-      [key],
-      resources.map((resource) => describe(resource, place)),
-    );
-  };
+      )
+      .map((resource) => describe(resource, place)),
+  );
 }
 
 function linkOf(place: Place, type: string, name: string, id: string): JsonObject | undefined {
-  return place.all(type).find(({ properties }) => properties[name] === id)?.properties;
+  return place.all(type, { [name]: id })[0]?.properties;
+}
+
+function describeInstance(machine: Machine, place: Place): JsonObject {
+  const { id } = machine;
+  const { eipAddress, instanceName, primaryIpAddress, tags } = place.find(INSTANCE, id)?.properties ?? {};
+  const IpAddress = eipAddress
+    ? publicAddress(id)
+    : place.find(ADDRESS, linkOf(place, ASSOCIATE, "instanceId", id)?.allocationId)?.properties.eipAddress;
+  return {
+    InstanceId: id,
+    InstanceName: instanceName,
+    Tags: objectsIn(tags).map(({ key, value }) => ({ Key: key, Value: value })),
+    InstanceTypeId: machine.type.id,
+    ZoneId: machine.zone,
+    Status: machine.stopped ? "STOPPED" : "RUNNING",
+    StoppedMode: stoppedModeOf(machine),
+    CreatedAt: new Date(machine.startedAt).toISOString(),
+    ...chargeFields(machine),
+    EipAddress: IpAddress ? { IpAddress } : null,
+    NetworkInterfaces: [{ PrimaryIpAddress: primaryIpAddress }],
+  };
 }
 
 export const ACTIONS: Record<string, Record<string, Action>> = {
@@ -65,23 +76,17 @@ export const ACTIONS: Record<string, Record<string, Action>> = {
     }),
   },
   ecs: {
-    DescribeRegions: fixed(
-      "Regions",
-      REGIONS.map((RegionId) => ({ RegionId })),
-      20,
-    ),
+    DescribeRegions: listByToken(20, ["Regions"], () => REGIONS.map((RegionId) => ({ RegionId }))),
     DescribeZones: (_params, { region }) => ({ Zones: zonesOf(region).map((ZoneId) => ({ ZoneId })) }),
-    DescribeImages: fixed("Images", IMAGES),
-    DescribeKeyPairs: fixed(
-      "KeyPairs",
-      KEY_PAIRS.map((KeyPairName) => ({ KeyPairName })),
-    ),
-    DescribeHpcClusters: fixed("HpcClusters", [{ HpcClusterId: HPC_CLUSTER_ID, Name: "rdma-island" }]),
-    DescribeDeploymentSets: fixed("DeploymentSets", [
+    DescribeImages: listByToken(100, ["Images"], () => IMAGES),
+    DescribeKeyPairs: listByToken(100, ["KeyPairs"], () => KEY_PAIRS.map((KeyPairName) => ({ KeyPairName }))),
+    DescribeHpcClusters: listByToken(100, ["HpcClusters"], () => [
+      { HpcClusterId: HPC_CLUSTER_ID, Name: "rdma-island" },
+    ]),
+    DescribeDeploymentSets: listByToken(100, ["DeploymentSets"], () => [
       { DeploymentSetId: DEPLOYMENT_SET_ID, DeploymentSetName: "spread" },
     ]),
-    DescribeInstanceTypes: fixed(
-      "InstanceTypes",
+    DescribeInstanceTypes: listByToken(100, ["InstanceTypes"], () =>
       INSTANCE_TYPES.map(({ id, cpu, memory, gpu, gpuModel }) => ({
         InstanceTypeId: id,
         Processor: { Cpus: cpu },
@@ -111,34 +116,12 @@ export const ACTIONS: Record<string, Record<string, Action>> = {
     }),
     ...SPOT_ACTIONS,
     ...POWER_ACTIONS,
-    DescribeInstances(params, place) {
+    DescribeInstances: listByToken(100, ["Instances"], (params, place) => {
       const ids = listParam(params, "InstanceIds");
-      const instances = runningIn(place)
+      return runningIn(place)
         .filter(({ id }) => ids.length === 0 || ids.includes(id))
-        .map((machine) => {
-          const { id } = machine;
-          const { eipAddress, instanceName, primaryIpAddress, tags } =
-            place.find(INSTANCE, id)?.properties ?? {};
-          const IpAddress = eipAddress
-            ? publicAddress(id)
-            : place.find(ADDRESS, linkOf(place, ASSOCIATE, "instanceId", id)?.allocationId)?.properties
-                .eipAddress;
-          return {
-            InstanceId: id,
-            InstanceName: instanceName,
-            Tags: objectsIn(tags).map(({ key, value }) => ({ Key: key, Value: value })),
-            InstanceTypeId: machine.type.id,
-            ZoneId: machine.zone,
-            Status: machine.stopped ? "STOPPED" : "RUNNING",
-            StoppedMode: stoppedModeOf(machine),
-            CreatedAt: new Date(machine.startedAt).toISOString(),
-            ...chargeFields(machine),
-            EipAddress: IpAddress ? { IpAddress } : null,
-            NetworkInterfaces: [{ PrimaryIpAddress: primaryIpAddress }],
-          };
-        });
-      return byToken(params, 100, ["Instances"], instances);
-    },
+        .map((machine) => describeInstance(machine, place));
+    }),
   },
   vpc: {
     DescribeVpcs: owned("Vpcs", VPC, ({ id, properties }) => ({

@@ -1,9 +1,8 @@
 import { createHmac } from "node:crypto";
 import { mapValues } from "es-toolkit";
-import type { JsonObject } from "@/lib/platform/json";
 import type { ApiRequest, ApiResponse } from "../http";
 import type { Keys } from "../keys";
-import type { Params } from "../paging";
+import type { Params } from "../action";
 import { Refusal } from "../refusal";
 import { canonicalDigest } from "../signing";
 import { ACTIONS } from "./actions";
@@ -11,17 +10,13 @@ import { enterRegion } from "./market";
 
 const SIGNED = /^HMAC-SHA256 Credential=([^/]+)\/([^,]+), SignedHeaders=([^,]+), Signature=(\w+)$/;
 
-function dispatch(request: ApiRequest, keys: Keys): JsonObject {
+export function answerVolcengine(request: ApiRequest, keys: Keys): ApiResponse {
   const [, keyId = "", scope = "", signedHeaders = "", signature] =
     SIGNED.exec(request.headers.authorization ?? "") ?? [];
   const tenant = keys.tenantOf(keyId);
   if (!tenant) throw new Refusal("InvalidAccessKey", "The access key is not valid.", 401);
-  const toSign = [
-    "HMAC-SHA256",
-    request.headers["x-date"],
-    scope,
-    canonicalDigest(request, signedHeaders),
-  ].join("\n");
+  const digest = canonicalDigest(request, signedHeaders);
+  const toSign = ["HMAC-SHA256", request.headers["x-date"], scope, digest].join("\n");
   const expected = [...scope.split("/"), toSign].reduce(
     (key, part) => createHmac("sha256", key).update(part).digest(),
     Buffer.from(keys.secretOf(keyId)),
@@ -37,22 +32,6 @@ function dispatch(request: ApiRequest, keys: Keys): JsonObject {
   const params: Params = { ...body, ...Object.fromEntries(request.url.searchParams) };
   const action = ACTIONS[service]?.[params.Action ?? ""];
   if (!action) throw new Refusal("InvalidActionOrVersion", "There is no such action.", 404);
-  return action(params, enterRegion(tenant, region));
-}
-
-export function answerVolcengine(request: ApiRequest, keys: Keys): ApiResponse {
-  try {
-    return {
-      status: 200,
-      body: { ResponseMetadata: { RequestId: crypto.randomUUID() }, Result: dispatch(request, keys) },
-    };
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return {
-      status: error.status,
-      body: {
-        ResponseMetadata: { RequestId: error.requestId, Error: { Code: error.code, Message: error.message } },
-      },
-    };
-  }
+  const Result = action(params, enterRegion(tenant, region));
+  return { status: 200, body: { ResponseMetadata: { RequestId: crypto.randomUUID() }, Result } };
 }

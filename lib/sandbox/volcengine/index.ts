@@ -15,5 +15,8 @@ export const cloud: SandboxCloud = {
   })),
   signs: (authorization) => authorization.startsWith("HMAC-SHA256"),
   answer: answerVolcengine,
+  errorBody: ({ requestId, code, message }) => ({
+    ResponseMetadata: { RequestId: requestId, Error: { Code: code, Message: message } },
+  }),
   credentials: (accessKeyId, keys) => ({ accessKeyId, accessKeySecret: keys.secretOf(accessKeyId) }),
 };

@@ -1,7 +1,7 @@
 import type { JsonObject } from "@/lib/platform/json";
-import type { InstanceType } from "../alibaba/market";
+import type { InstanceType } from "../machine";
 import { idFrom } from "../noise";
-import { Refusal } from "../refusal";
+import { notFound } from "../refusal";
 import { Place, type Resource, type Tenant } from "../tenant";
 
 // The names are real. Every price and stock level is made up.
@@ -36,12 +36,11 @@ export const INSTANCE_TYPES: InstanceType[] = [
         gpu: 0,
         gpuModel: "",
         hourly: cpu * (0.13 + 0.03 * ratio),
-        disks: [],
       }),
     ),
   ),
-  { id: "ecs.gni2.3xlarge", cpu: 14, memory: 56, gpu: 1, gpuModel: "A10", hourly: 9.8, disks: [] },
-  { id: "ecs.ebmg3i.48xlarge", cpu: 192, memory: 768, gpu: 0, gpuModel: "", hourly: 48, disks: [] },
+  { id: "ecs.gni2.3xlarge", cpu: 14, memory: 56, gpu: 1, gpuModel: "A10", hourly: 9.8 },
+  { id: "ecs.ebmg3i.48xlarge", cpu: 192, memory: 768, gpu: 0, gpuModel: "", hourly: 48 },
 ];
 
 export function zonesOf(region: string): string[] {
@@ -54,16 +53,15 @@ export function isSoldOut({ gpu }: InstanceType, zone: unknown): boolean {
 }
 
 export function instanceType(id: unknown): InstanceType {
-  const type = INSTANCE_TYPES.find((candidate) => candidate.id === id);
-  if (!type)
-    throw new Refusal("InvalidInstanceType.NotFound", `The instance type ${id} does not exist.`, 404);
-  return type;
+  return (
+    INSTANCE_TYPES.find((candidate) => candidate.id === id) ??
+    notFound("InvalidInstanceType.NotFound", `instance type ${id}`)
+  );
 }
 
 /** A region starts with a network, an address and a volume, so that "use an existing one" can be tried. */
 export function enterRegion(tenant: Tenant, region: string): Place {
-  if (!REGIONS.includes(region))
-    throw new Refusal("InvalidRegion.NotFound", `The region ${region} does not exist.`, 404);
+  if (!REGIONS.includes(region)) notFound("InvalidRegion.NotFound", `region ${region}`);
   const place = new Place(tenant, region);
   const sample = (type: string, prefix: string, properties: JsonObject): Resource => ({
     id: idFrom(prefix, region, JSON.stringify(properties)),

@@ -1,53 +1,42 @@
 import { objectsIn } from "@/lib/platform/json";
-import { listParam } from "../alibaba/monitor-actions";
 import { chargesOn } from "../fleet/charges";
 import { cpuUseOf, reclaimedIn, runningIn } from "../fleet/machines";
 import { historyPoints, interruptionRate, meanSpotShare, spotPrice } from "../fleet/spot-market";
-import { type Action, byNumber, byToken, matches, type Params, required } from "../paging";
+import { type Action, byNumber, listByToken, listParam, matches, type Params, required } from "../action";
 import { instanceType, zonesOf } from "./market";
 
 export const SPOT_ACTIONS: Record<string, Action> = {
-  DescribeSpotPriceHistory(params, { tenant, region }) {
+  DescribeSpotPriceHistory: listByToken(100, ["SpotPrices"], (params, { tenant, region }) => {
     const type = instanceType(required(params, "InstanceTypeId"));
     const zones = zonesOf(region).filter((zone) => matches(params.ZoneId, zone));
-    const points = historyPoints(tenant, params.TimestampStart, params.TimestampEnd).flatMap((at) =>
+    return historyPoints(tenant, params.TimestampStart, params.TimestampEnd).flatMap((at) =>
       zones.map((ZoneId) => ({
         ZoneId,
         Timestamp: at.toISOString(),
         SpotPrice: spotPrice(tenant, type, ZoneId, at),
       })),
     );
-    return byToken(params, 100, ["SpotPrices"], points);
-  },
+  }),
 
-  DescribeSpotAdvice: (params, { region }) =>
-    byToken(
-      params,
-      100,
-      ["AvailableSpotResources"],
-      listParam(params, "InstanceTypeIds").flatMap((InstanceType) =>
-        zonesOf(region).map((ZoneId) => ({
-          InstanceType,
-          ZoneId,
-          InterruptionRate: interruptionRate(InstanceType, ZoneId),
-          AverageSpotDiscount: Math.round(100 * meanSpotShare(InstanceType, ZoneId)),
-        })),
-      ),
+  DescribeSpotAdvice: listByToken(100, ["AvailableSpotResources"], (params, { region }) =>
+    listParam(params, "InstanceTypeIds").flatMap((InstanceType) =>
+      zonesOf(region).map((ZoneId) => ({
+        InstanceType,
+        ZoneId,
+        InterruptionRate: interruptionRate(InstanceType, ZoneId),
+        AverageSpotDiscount: Math.round(100 * meanSpotShare(InstanceType, ZoneId)),
+      })),
     ),
+  ),
 
-  DescribeSystemEvents(params, place) {
-    const machines = reclaimedIn(
-      place,
-      Date.parse(required(params, "CreatedAtStart")),
-      Date.parse(required(params, "CreatedAtEnd")) + 999,
-    );
-    return byToken(
-      params,
-      100,
-      ["SystemEvents"],
-      machines.map(({ id, endedAt = 0 }) => ({ ResourceId: id, CreatedAt: new Date(endedAt).toISOString() })),
-    );
-  },
+  DescribeSystemEvents: listByToken(100, ["SystemEvents"], (params, place) => {
+    const from = Date.parse(required(params, "CreatedAtStart"));
+    const to = Date.parse(required(params, "CreatedAtEnd")) + 999;
+    return reclaimedIn(place, from, to).map(({ id, endedAt = 0 }) => ({
+      ResourceId: id,
+      CreatedAt: new Date(endedAt).toISOString(),
+    }));
+  }),
 };
 
 /** An entry's dimensions together name one instance. */
@@ -76,15 +65,9 @@ export const MONITOR_SERVICES: Record<string, Record<string, Action>> = {
           Tag: JSON.stringify(machine.tags),
         }),
       );
-      const { List, TotalCount } = byNumber(
-        {
-          PageSize: required(params, "Limit"),
-          PageNumber: String(1 + Number(params.Offset ?? 0) / Number(params.Limit)),
-        },
-        300,
-        ["List"],
-        details,
-      );
+      const PageSize = required(params, "Limit");
+      const PageNumber = String(1 + Number(params.Offset ?? 0) / Number(PageSize));
+      const { List, TotalCount } = byNumber({ PageSize, PageNumber }, 300, ["List"], details);
       return { List, Total: params.NeedRecordNum === "1" ? TotalCount : -1 };
     },
   },

@@ -2,8 +2,7 @@ import * as z from "zod";
 import { shapes } from "@/lib/clouds/volcengine/shapes.generated";
 import { type JsonObject, listOrEmpty, objectsIn } from "@/lib/platform/json";
 import { admitLogin } from "../alibaba/ehpc";
-import { publicAddress } from "../alibaba/ehpc-actions";
-import { collide, hostIn, isInside, requireSameVpc } from "../alibaba/network";
+import { hostIn, isInside, overlapsSibling, publicAddress, requireSameVpc } from "../alibaba/network";
 import { spotPrice } from "../fleet/spot-market";
 import { noise } from "../noise";
 import { Refusal, refuseIf } from "../refusal";
@@ -30,24 +29,16 @@ function invalidIf(condition: unknown, message: string): void {
 }
 
 function admitInstance(inputs: JsonObject, place: Place, previous?: Resource): void {
-  const {
-    spotStrategy = "NoSpot",
-    spotPriceLimit,
-    systemVolumeSize,
-    keepImageCredential,
-    keyPairName,
-    password,
-    primaryIpAddress,
-  } = inputs;
+  const { spotStrategy = "NoSpot", systemVolumeSize, keepImageCredential, keyPairName, password } = inputs;
   const subnet = place.find(SUBNET, inputs.subnetId)?.properties ?? {};
   const image = IMAGES.find(({ ImageId }) => ImageId === inputs.imageId);
-  const [least, most] = inputs.systemVolumeType === "PTSSD" ? [10, 500] : [20, 2048];
+  const [minSize, maxSize] = inputs.systemVolumeType === "PTSSD" ? [10, 500] : [20, 2048];
   const groups = [inputs, ...objectsIn(inputs.secondaryNetworkInterfaces)].flatMap(({ securityGroupIds }) =>
     listOrEmpty(securityGroupIds),
   );
   requireSameVpc(subnet.vpcId, ...groups.map((id) => place.find(SECURITY_GROUP, id)));
   invalidIf(
-    Number(systemVolumeSize) < Math.max(least, image?.Size ?? 0) || Number(systemVolumeSize) > most,
+    Number(systemVolumeSize) < Math.max(minSize, image?.Size ?? 0) || Number(systemVolumeSize) > maxSize,
     "The system volume's size does not fit its type or image.",
   );
   invalidIf(
@@ -67,7 +58,7 @@ function admitInstance(inputs: JsonObject, place: Place, previous?: Resource): v
   refuseIf(!image, "InvalidImage.NotFound", "The image does not exist.");
   invalidIf(inputs.zoneId !== subnet.zoneId, "The subnet is in another zone.");
   invalidIf(
-    primaryIpAddress && !isInside(`${primaryIpAddress}/32`, subnet.cidrBlock),
+    inputs.primaryIpAddress && !isInside(`${inputs.primaryIpAddress}/32`, subnet.cidrBlock),
     "The address lies outside the subnet.",
   );
   invalidIf(
@@ -79,14 +70,10 @@ function admitInstance(inputs: JsonObject, place: Place, previous?: Resource): v
     "Only an own image keeps its credentials, and takes no others.",
   );
   if (!keepImageCredential) admitLogin(keyPairName, password);
+  const type = instanceType(inputs.instanceType);
+  refuseIf(isSoldOut(type, inputs.zoneId), "InsufficientStock", "The type is sold out in this zone.");
   refuseIf(
-    isSoldOut(instanceType(inputs.instanceType), inputs.zoneId),
-    "InsufficientStock",
-    "The type is sold out in this zone.",
-  );
-  refuseIf(
-    Number(spotPriceLimit) <
-      spotPrice(place.tenant, instanceType(inputs.instanceType), String(inputs.zoneId)),
+    Number(inputs.spotPriceLimit) < spotPrice(place.tenant, type, String(inputs.zoneId)),
     "InvalidSpotPriceLimit.TooLow",
     "The limit is below the market price.",
   );
@@ -95,8 +82,7 @@ function admitInstance(inputs: JsonObject, place: Place, previous?: Resource): v
 /** Every data volume on an instance is read as an inline one, whoever attached it. An inline address is read as none. */
 function readInstance({ id, properties }: Resource, place: Place): JsonObject {
   const attached = place
-    .all(ATTACH)
-    .filter((attachment) => attachment.properties.instanceId === id)
+    .all(ATTACH, { instanceId: id })
     .map((attachment) => place.find(VOLUME, attachment.properties.volumeId)?.properties ?? {})
     .map(({ volumeType, size }) => ({ volumeType, size, deleteWithInstance: false }));
   return { dataVolumes: [...listOrEmpty(properties.dataVolumes), ...attached], eipAddress: null };
@@ -128,12 +114,7 @@ const types: Record<string, ResourceType> = {
       invalidIf(!isInside(cidrBlock, vpc?.cidrBlock), "The range lies outside the VPC.");
       invalidIf(enableIpv6 && !vpc?.enableIpv6, "The VPC has no IPv6 range.");
       invalidIf(
-        place
-          .all(SUBNET)
-          .some(
-            ({ id, properties }) =>
-              id !== previous?.id && properties.vpcId === vpcId && collide(properties.cidrBlock, cidrBlock),
-          ),
+        overlapsSibling(place.all(SUBNET, { vpcId }), cidrBlock, previous),
         "The range overlaps another subnet.",
       );
     },

@@ -1,4 +1,4 @@
-import { billingOf } from "@/lib/clouds/billing";
+import { billingOf } from "../fleet/billing";
 import { limitOf, metered, typesOf } from "../fleet/pools";
 import type { PoolTable } from "../tenant";
 import { INSTANCE, INSTANCE_TYPES, VOLUME } from "./market";

@@ -1,7 +1,7 @@
 import { machinesOf, runningIn } from "../fleet/machines";
 import type { Machine } from "../machine";
-import { type Action, type Params, required } from "../paging";
-import { Refusal, refuseIf } from "../refusal";
+import { type Action, type Params, required } from "../action";
+import { notFound, refuseIf } from "../refusal";
 import { INSTANCE_TYPES } from "./market";
 
 export function stoppedModeOf({ stopped, pauses }: Machine): string {
@@ -15,8 +15,9 @@ function onInstance(
   accept: (machine: Machine, now: number, params: Params) => () => void,
 ): Action {
   return (params, place) => {
-    const machine = runningIn(place).find(({ id }) => id === required(params, "InstanceId"));
-    if (!machine) throw new Refusal("InvalidInstance.NotFound", "The instance does not exist.", 404);
+    const machine =
+      runningIn(place).find(({ id }) => id === required(params, "InstanceId")) ??
+      notFound("InvalidInstance.NotFound", "instance");
     refuseIf(
       Boolean(machine.stopped) !== stopped,
       "InvalidInstanceStatus",

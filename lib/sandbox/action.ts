@@ -4,8 +4,10 @@ import type { Json, JsonObject } from "@/lib/platform/json";
 import { Refusal } from "./refusal";
 import type { Place } from "./tenant";
 
+// What an API action is, and how it reads its parameters and pages its answer.
+
 export type Params = Record<string, string | undefined>;
-export type Action = (params: Params, place: Place) => JsonObject;
+export type Action = (params: Params, place: Place) => Json;
 
 const DEFAULT_PAGE_SIZE = 10;
 
@@ -37,12 +39,32 @@ export function byToken(params: Params, largest: number, wrapping: Wrapping, ite
   return { ...wrap(wrapping, items.slice(start, end)), NextToken: end < items.length ? String(end) : "" };
 }
 
+type ListItems = (params: Params, place: Place) => Json[];
+
+/** An action that lists items and pages them by number. */
+export function listByNumber(largest: number, wrapping: Wrapping, list: ListItems): Action {
+  return (params, place) => byNumber(params, largest, wrapping, list(params, place));
+}
+
+/** An action that lists items and pages them by token. */
+export function listByToken(largest: number, wrapping: Wrapping, list: ListItems): Action {
+  return (params, place) => byToken(params, largest, wrapping, list(params, place));
+}
+
 export function required(params: Params, name: string): string {
   const value = params[name];
   if (!value) throw new Refusal("MissingParameter", `The parameter ${name} is required.`);
   return value;
 }
 
+/** The values of a list parameter, sent as `Name.1`, `Name.2` and so on. */
+export function listParam(params: Params, name: string): string[] {
+  return Object.entries(params).flatMap(([key, value]) =>
+    key.startsWith(`${name}.`) && value ? [value] : [],
+  );
+}
+
+/** A filter that was not given matches everything. */
 export function matches(wanted: string | undefined, actual: Json | undefined): boolean {
   return !wanted || wanted === actual;
 }
@@ -53,4 +75,9 @@ export function jsonParam<T>(params: Params, name: string, schema: z.ZodType<T>)
   const { data, error } = schema.safeParse(attempt((): unknown => JSON.parse(text))[1]);
   if (error) throw new Refusal("InvalidParameter", `${name}: ${z.prettifyError(error)}`);
   return data;
+}
+
+/** ECS gives times in UTC, in whole seconds. */
+export function isoSeconds(time: Date | number): string {
+  return `${new Date(time).toISOString().slice(0, 19)}Z`;
 }
