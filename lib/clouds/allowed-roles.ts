@@ -1,10 +1,10 @@
 import { AppError } from "@/lib/platform/errors";
 import type { KeylessSettings, ServerIdentity } from "@/lib/platform/settings";
 
-/** The only way to the server's identity. It throws unless whoever runs the server allows the team this role. */
+/** The only way to the server's identity. It throws unless the server's settings allow the team this role. */
 export type IdentityFor = (role: string) => { identity: ServerIdentity; teamId: string };
 
-/** Teams go by id, since an admin can rename one. RAM ignores the case of a role's name. */
+/** Teams are matched by id, since an admin can rename one. RAM ignores the case of a role's name. */
 export function isRoleAllowed({ identity, roles }: KeylessSettings, teamId: string, role: string): boolean {
   return (
     identity !== undefined &&

@@ -1,4 +1,4 @@
-/** What the clouds bill in. */
+/** The currencies in which the clouds bill. */
 export const CURRENCIES = ["CNY", "USD", "JPY"] as const;
 
 export const BILLINGS = ["spot", "onDemand", "subscription"] as const;
@@ -8,7 +8,7 @@ export function isSpot(strategy: unknown): boolean {
   return strategy === "SpotAsPriceGo" || strategy === "SpotWithPriceLimit";
 }
 
-/** Alibaba Cloud and Volcengine use the same words. */
+/** Alibaba Cloud and Volcengine use the same words for charge types and spot strategies. */
 export function billingOf(chargeType: unknown, spotStrategy?: unknown): Billing {
   if (chargeType === "PrePaid") return "subscription";
   return isSpot(spotStrategy) ? "spot" : "onDemand";

@@ -4,21 +4,21 @@ import pRetry from "p-retry";
 import * as z from "zod";
 import { AppError, found, isAppError } from "@/lib/platform/errors";
 
-const CALLS_AT_ONCE = 6;
+const MAX_CONCURRENT_CALLS = 6;
 export const MAX_PAGES = 200;
 
 export type Query = Record<string, string | number | undefined>;
 
-export interface CloudFault {
+export interface CloudFailure {
   code: string;
   message: string;
   requestId?: string;
-  /** Worth another try: throttling, a server error or a broken connection. */
-  passing: boolean;
+  /** True for throttling, a server error or a broken connection. */
+  retryable: boolean;
 }
 
 export function cloudError(
-  { code, message, requestId = "none" }: Omit<CloudFault, "passing">,
+  { code, message, requestId = "none" }: Omit<CloudFailure, "retryable">,
   problem: "cloudError" | "outcomeUnknown" = "cloudError",
 ): AppError {
   return new AppError(problem, { params: { code, message, requestId } });
@@ -45,31 +45,35 @@ export function parseJson(text: string): unknown {
   return attempt((): unknown => JSON.parse(text))[1];
 }
 
-/** For an id that goes in a request's path, where `..` would name another call. */
+/** Checks an id that goes in a request's path, where `..` would name another call. */
 export function pathSafe(id: string | undefined): string {
   return found(/^[\w-]+$/.exec(id ?? "")?.[0]);
 }
 
-/** The cloud did answer, so this is no outage, and asking again would bring the same. */
-function unexpectedAnswer({ issues: [issue] }: z.ZodError): CloudFault {
-  return { code: "UnexpectedAnswer", message: `${issue?.path.join(".")}: ${issue?.message}`, passing: false };
+/** An answer that fails its schema is not retried, because asking again would bring the same one. */
+function unexpectedAnswer({ issues: [issue] }: z.ZodError): CloudFailure {
+  return {
+    code: "UnexpectedAnswer",
+    message: `${issue?.path.join(".")}: ${issue?.message}`,
+    retryable: false,
+  };
 }
 
-/** For a call that changes something: a failure does not say that it had no effect, so it is not repeated. */
+/** A call that changes something is never retried, because it may have taken effect despite its error. */
 export const ONCE = { retries: 0 };
 
-/** Whether the cloud may have done what it was asked all the same. A throttled call was turned away at the door. */
-function leavesDoubt({ code, passing }: CloudFault): boolean {
-  return code === "UnexpectedAnswer" || (passing && !/throttl|limit/i.test(code));
+/** Whether a failed call may have taken effect. A throttled call never does. */
+function mayHaveTakenEffect({ code, retryable }: CloudFailure): boolean {
+  return code === "UnexpectedAnswer" || (retryable && !/throttl|limit/i.test(code));
 }
 
 type Caller = <T>(call: () => Promise<T>, options?: typeof ONCE) => Promise<T>;
 
-/** Limits and retries one account's calls. What it throws holds none of the request, so none of the key. */
-export function createCaller(readFault: (error: unknown) => CloudFault): Caller {
-  const limit = pLimit(CALLS_AT_ONCE);
-  const faultOf = (error: unknown): CloudFault =>
-    error instanceof z.ZodError ? unexpectedAnswer(error) : readFault(error);
+/** Limits and retries one account's calls. Its errors never quote the request, which holds the key. */
+export function createCaller(readFailure: (error: unknown) => CloudFailure): Caller {
+  const limit = pLimit(MAX_CONCURRENT_CALLS);
+  const failureOf = (error: unknown): CloudFailure =>
+    error instanceof z.ZodError ? unexpectedAnswer(error) : readFailure(error);
   return async (call, options) => {
     try {
       return await pRetry(() => limit(call), {
@@ -77,12 +81,15 @@ export function createCaller(readFault: (error: unknown) => CloudFault): Caller 
         ...options,
         minTimeout: 250,
         randomize: true,
-        shouldRetry: ({ error }) => !isAppError(error) && faultOf(error).passing,
+        shouldRetry: ({ error }) => !isAppError(error) && failureOf(error).retryable,
       });
     } catch (error) {
       if (isAppError(error)) throw error;
-      const fault = faultOf(error);
-      throw cloudError(fault, options === ONCE && leavesDoubt(fault) ? "outcomeUnknown" : "cloudError");
+      const failure = failureOf(error);
+      throw cloudError(
+        failure,
+        options === ONCE && mayHaveTakenEffect(failure) ? "outcomeUnknown" : "cloudError",
+      );
     }
   };
 }
@@ -108,7 +115,7 @@ export async function allPages<T>(
   throw cloudError({ code: "TooManyPages", message: `The list did not end after ${MAX_PAGES} pages.` });
 }
 
-/** For a call that takes only so many ids at a time. */
+/** Splits the ids for a call that takes at most `size` of them. */
 export async function allChunks<T>(
   ids: string[],
   size: number,

@@ -8,7 +8,7 @@ import {
   type CloudClient,
   type Driver,
   OWNED_SECONDS,
-  type Route,
+  type ConnectOptions,
   STATIC_SECONDS,
   STOCK_SECONDS,
 } from "./driver";
@@ -73,16 +73,17 @@ export async function createClouds(
   sandbox: Sandbox,
   { endpointOf, keyless = NO_KEYLESS }: Partial<Pick<Settings, "endpointOf" | "keyless">> = {},
 ): Promise<Clouds> {
+  // The endpoints are read now, so that a malformed one stops the start.
   const endpoints = await ofEveryCloud(async (id) => ({ url: endpointOf?.(id) }));
   const driverOf = await ofEveryCloud<Driver>(async (id) => (await import(`./${id}/driver.ts`)).driver);
   const sessions = new LRUCache<string, Session>({ max: 200 });
-  // Two teams can name the same role, and only one of them be allowed it.
+  // The team is part of the key, because two teams can name the same role while only one is allowed it.
   const keyOf = ({ cloud, sandbox, credentials, teamId }: Access): string =>
     createHash("sha256")
       .update(JSON.stringify([cloud, sandbox, credentials, teamId]))
       .digest("hex");
 
-  function routeOf(access: Access): Route {
+  function connectOptionsOf(access: Access): ConnectOptions {
     return {
       endpoint: access.sandbox ? new URL(sandbox.url) : endpoints(access.cloud).url,
       identityFor: identityForTeam(keyless, access.teamId),
@@ -90,7 +91,7 @@ export async function createClouds(
   }
 
   function connect(access: Access): CloudClient {
-    return driverOf(access.cloud).connect(access.credentials, routeOf(access));
+    return driverOf(access.cloud).connect(access.credentials, connectOptionsOf(access));
   }
 
   function sessionOf(access: Access): Session {
@@ -127,7 +128,7 @@ export async function createClouds(
       Object.values(splitSecrets(CLOUD_PROFILES[cloud].credentialFields(credentials), credentials).secrets),
     async engineAccess(access, log = () => {}) {
       const { cloud, credentials } = access;
-      const own = await driverOf(cloud).engineCredentials(credentials, routeOf(access), log);
+      const own = await driverOf(cloud).engineCredentials(credentials, connectOptionsOf(access), log);
       const attached = access.sandbox ? await sandbox.attachEngine(cloud, credentials) : undefined;
       return {
         env: { ...own.env, ...attached?.env },

@@ -1,7 +1,8 @@
 import type { Problem } from "@/lib/platform/errors";
 import type { Disk, Term } from "./machine";
 
-// What can be seen inside a deployment once it runs. `writer.ts` has what can be done there. None of it goes through Pulumi.
+// These types describe what runs inside a deployment, and `writer.ts` what can be done there. Neither goes
+// through Pulumi.
 
 export interface CloudJob {
   /** The scheduler's own id. */
@@ -11,7 +12,7 @@ export interface CloudJob {
   queue: string;
   state: "queued" | "running" | "finished" | "failed";
   hosts: string[];
-  /** On all of its nodes together. */
+  /** The total across the job's nodes. */
   cores: number;
   submittedAt: Date;
   startedAt?: Date;
@@ -48,10 +49,10 @@ export interface JobOutput {
 /** What one version of a scheduler's API lacks. */
 export type SchedulerGap = "queueLimits" | "failures" | "exitCodes" | "directives";
 
-/** What has become of a call that the cloud accepted and finishes later. */
+/** The progress of a call that the cloud accepted and finishes later. */
 export interface CloudTask {
   state: "running" | "succeeded" | "stopped" | "failed";
-  /** Why it failed, in the cloud's words. */
+  /** Why the task failed, in the cloud's words. */
   message?: string;
 }
 
@@ -71,34 +72,34 @@ export interface NodeOrder {
 
 export interface Scheduler {
   gaps: SchedulerGap[];
-  /** Where it is stricter than Slipway about the names of jobs and users. `code` is that of the issue. */
+  /** The scheduler's rule for job and user names, if stricter than Slipway's. `code` is the issue's code. */
   nameRule?: { pattern: RegExp; code: string };
   queues(): Promise<CloudQueue[]>;
   users(): Promise<ClusterUser[]>;
   openJobs(): Promise<CloudJob[]>;
-  /** By time of submission, oldest first. Of a very long history, it gives the beginning. */
+  /** Lists jobs by time of submission, oldest first. A very long history is cut off at its newer end. */
   endedJobs(from: Date, until?: Date): Promise<CloudJob[]>;
   output(job: Pick<CloudJob, "number" | "hosts">, part: { offset: number; size: number }): Promise<JobOutput>;
-  /** Finds out what a queue's new nodes would be. It changes nothing. */
+  /** Finds out what a queue's new nodes would be, without ordering any. */
   orderNodes(queue: string, template: NodeTemplate): Promise<NodeOrder>;
 }
 
-/** In cores, GiB and cards. */
+/** The units are cores, GiB and GPU cards. */
 export interface Capacity {
   cpu: number;
   memory: number;
   gpu: number;
 }
 
-/** The pods that an eviction would lose something of, as `namespace/name`. */
+/** The pods whose eviction would lose work or data, as `namespace/name`. */
 export interface PodsAtRisk {
-  /** No controller would start them again. */
+  /** Pods that no controller would start again. */
   unmanaged: string[];
-  /** They have an `emptyDir` volume. */
+  /** Pods that have an `emptyDir` volume. */
   localData: string[];
 }
 
-/** Which of those may go. */
+/** Which kinds of `PodsAtRisk` may be evicted all the same. */
 export interface PodConsent {
   deleteUnmanagedPods: boolean;
   deleteLocalData: boolean;
@@ -118,13 +119,13 @@ export interface KubernetesNode {
 }
 
 export interface Eviction {
-  /** Pods that are still on the node. */
+  /** How many pods are still on the node. */
   left: number;
-  /** Those that a disruption budget keeps there, as `namespace/name`. */
+  /** Pods that a disruption budget keeps on the node, as `namespace/name`. */
   refused: string[];
-  /** Those that have been told to end. */
+  /** Pods that have been told to end. */
   terminating: string[];
-  /** Those that may not go. While there are any, no pod is evicted. */
+  /** Pods at risk that lack consent. While there are any, no pod is evicted. */
   atRisk: PodsAtRisk;
   /** The ids of the pods' controllers. */
   controllers: string[];
@@ -133,15 +134,15 @@ export interface Eviction {
 }
 
 export interface Kubernetes {
-  /** By name. */
+  /** The map's keys are the nodes' names. */
   nodes(): Promise<Map<string, KubernetesNode>>;
-  /** These controllers' pods that have not started yet. */
+  /** Lists these controllers' pods that have not started yet. */
   pendingPods(controllers: string[]): Promise<string[]>;
 }
 
 export interface ControlPlane {
   version: string;
-  /** The versions that it can go to in one step. */
+  /** The versions to which the cluster can be upgraded in one step. */
   upgrades: string[];
   pools: { id: string; name: string; image: string }[];
 }
@@ -163,17 +164,17 @@ export type PowerAction = (typeof POWER_ACTIONS)[number];
 
 export interface WorkerNode {
   id: string;
-  /** As its scheduler or cluster knows it. */
+  /** The name by which the scheduler or cluster knows the node. */
   name: string;
   state: "starting" | "up" | "stopping" | "stopped" | "down";
   instanceType?: string;
   startedAt: string;
-  /** Its queue, or the id of its pool. */
+  /** The node's queue, or the id of its pool. */
   group?: string;
   cores?: number;
   image?: string;
   prepaid?: boolean;
-  /** It is stopped, and billed by the hour as if it ran. */
+  /** The node is stopped, but billed by the hour as if it ran. */
   keepsCharging?: boolean;
 }
 

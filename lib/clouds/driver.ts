@@ -25,41 +25,41 @@ export interface CloudClient {
 }
 
 /** How one account reaches its cloud. */
-export interface Route {
-  /** A gateway that stands for the cloud's public hosts. */
+export interface ConnectOptions {
+  /** A gateway to call in place of the cloud's public hosts. */
   endpoint: URL | undefined;
   identityFor: IdentityFor;
 }
 
 export interface EngineCredentials {
   env: Record<string, string>;
-  /** Ends their renewal. */
+  /** Stops renewing the credentials. */
   close?(): Promise<void>;
 }
 
 /** One cloud's client, and how its Pulumi provider is given credentials. */
 export interface Driver {
-  connect(credentials: JsonObject, route: Route): CloudClient;
+  connect(credentials: JsonObject, options: ConnectOptions): CloudClient;
   engineCredentials(
     credentials: JsonObject,
-    route: Route,
+    options: ConnectOptions,
     log: (text: string) => void,
   ): Promise<EngineCredentials>;
 }
 
 export const STATIC_SECONDS = 3600;
 export const STOCK_SECONDS = 120;
-/** For what people make in the cloud's console and then expect to find in a picker. */
+/** This is short because people make things in the cloud's console and expect to find them in a picker. */
 export const OWNED_SECONDS = 20;
 
-/** Each cloud spells a tag's two parts in its own way. */
+/** Turns a cloud's rows of tags into a map. */
 export function tagsOf(
   rows: { key?: string; value?: string | null }[] | null | undefined,
 ): Record<string, string> {
   return Object.fromEntries((rows ?? []).map(({ key = "", value }) => [key, value ?? ""]));
 }
 
-/** Whether a list of regions leaves this one out. One that is empty or cannot be read leaves out none. */
+/** Whether the list leaves the region out. An empty or unreadable list leaves out no region. */
 export function lacksRegion(regions: Promise<Option[]>, region: string): Promise<boolean> {
   return regions.then(
     (all) => all.length > 0 && !all.some(({ value }) => value === region),
@@ -67,7 +67,7 @@ export function lacksRegion(regions: Promise<Option[]>, region: string): Promise
   );
 }
 
-/** What a scan of the account looks through, in a cloud that lists its regions. */
+/** In a cloud that lists its regions, a scan of the account looks through all of them. */
 export const EVERY_REGION: CatalogList = {
   maxAgeSeconds: STATIC_SECONDS,
   load: (_params, list) => list("regions"),

@@ -2,9 +2,9 @@ import { sortBy } from "es-toolkit";
 import type { Issue } from "@/lib/platform/issues";
 import type { Option } from "./types";
 
-const MOST_OFFERED = 3;
+const MAX_EQUIVALENTS = 3;
 
-/** Types in stock that could stand in for one: no smaller, with as many GPUs of the same model. The closest come first. */
+/** Lists types in stock that are no smaller than this one and have the same GPUs, closest first. */
 export function equivalentsOf(instanceType: string, types: Option[]): string[] {
   const wanted = types.find(({ value }) => value === instanceType)?.facts;
   if (!wanted?.cpu) return [];
@@ -20,7 +20,7 @@ export function equivalentsOf(instanceType: string, types: Option[]): string[] {
       ["cpu", "memory"].every((name) => Number(facts[name]) >= Number(wanted[name])),
   );
   return sortBy(fitting, [size("cpu"), size("memory")])
-    .slice(0, MOST_OFFERED)
+    .slice(0, MAX_EQUIVALENTS)
     .map(({ value }) => value);
 }
 

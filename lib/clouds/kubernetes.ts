@@ -5,7 +5,7 @@ import { parse } from "yaml";
 import * as z from "zod";
 import { found, ifRefused, messageOf, type Problem } from "@/lib/platform/errors";
 import { OutboundAgent } from "@/lib/platform/network/agent";
-import { allPages, type CloudFault, createCaller, parseJson } from "./calls";
+import { allPages, type CloudFailure, createCaller, parseJson } from "./calls";
 import type { Capacity, KubernetesNode } from "./controls";
 import {
   controllerOf,
@@ -23,7 +23,7 @@ type Library = typeof import("@kubernetes/client-node");
 const TIMEOUT_MS = 10_000;
 const KEYS = ["cpu", "memory", "gpu"] as const;
 
-/** Only these are taken from it. A kubeconfig can also name files to read and programs to run. */
+/** Only these members are read, because a kubeconfig can also name files to read and programs to run. */
 const Kubeconfig = z.object({
   clusters: z.array(
     z.object({ cluster: z.object({ server: z.url(), "certificate-authority-data": z.string().optional() }) }),
@@ -40,11 +40,11 @@ const Kubeconfig = z.object({
 const Refused = z.object({ code: z.number(), body: z.unknown() });
 const Status = z.object({ message: z.string() });
 
-function readFault(error: unknown): CloudFault {
+function readFailure(error: unknown): CloudFailure {
   const refusal = Refused.safeParse(error).data;
-  if (!refusal) return { code: "ApiServerUnreachable", message: messageOf(error), passing: false };
+  if (!refusal) return { code: "ApiServerUnreachable", message: messageOf(error), retryable: false };
   const { message = "" } = Status.safeParse(parseJson(String(refusal.body))).data ?? {};
-  return { code: `ApiServer${refusal.code}`, message, passing: false };
+  return { code: `ApiServer${refusal.code}`, message, retryable: false };
 }
 
 function clientOf({ CoreV1Api, ServerConfiguration, createConfiguration }: Library, text: string): CoreV1Api {
@@ -79,11 +79,11 @@ function capacityOf(quantities: Record<string, string> = {}): Capacity {
   return { cpu: of("cpu"), memory: of("memory") / 2 ** 30, gpu: of("nvidia.com/gpu") };
 }
 
-function eachKey(value: (key: keyof Capacity) => number): Capacity {
+function mapCapacity(value: (key: keyof Capacity) => number): Capacity {
   return { cpu: value("cpu"), memory: value("memory"), gpu: value("gpu") };
 }
 
-/** As the scheduler counts: containers and sidecars together, or the largest init container if that is more. */
+/** Kubernetes counts the sum of containers and sidecars, or the largest init container if that is more. */
 function requestOf({ spec }: V1Pod): Capacity {
   const requests = (containers: V1Container[]): Capacity[] =>
     containers.map(({ resources }) => capacityOf(resources?.requests));
@@ -91,10 +91,10 @@ function requestOf({ spec }: V1Pod): Capacity {
     spec?.initContainers ?? [],
     ({ restartPolicy }) => restartPolicy === "Always",
   );
-  const lasting = requests([...(spec?.containers ?? []), ...sidecars]);
-  return eachKey((key) =>
+  const longRunning = requests([...(spec?.containers ?? []), ...sidecars]);
+  return mapCapacity((key) =>
     Math.max(
-      sumBy(lasting, (one) => one[key]),
+      sumBy(longRunning, (one) => one[key]),
       ...requests(inits).map((one) => one[key]),
     ),
   );
@@ -109,10 +109,10 @@ function describe(node: V1Node, pods: V1Pod[]): KubernetesNode {
   const allocatable = capacityOf(status?.allocatable);
   const sum = (some: V1Pod[]): Capacity => {
     const requests = some.map(requestOf);
-    return eachKey((key) => sumBy(requests, (one) => one[key]));
+    return mapCapacity((key) => sumBy(requests, (one) => one[key]));
   };
   const namespaceOf = ({ metadata }: V1Pod): string => metadata?.namespace ?? "";
-  // What a namespace takes most of is what keeps others off the node.
+  // A namespace's share is that of the resource it takes most of, since that keeps others off the node.
   const shareOf = (requested: Capacity): number =>
     Math.max(...KEYS.map((key) => (allocatable[key] > 0 ? requested[key] / allocatable[key] : 0)));
   return {
@@ -128,9 +128,9 @@ function describe(node: V1Node, pods: V1Pod[]): KubernetesNode {
 }
 
 export function connectKubernetes(kubeconfig: () => Promise<string>): WritableKubernetes {
-  const caller = createCaller(readFault);
+  const caller = createCaller(readFailure);
   const open = once(async () => {
-    // It is large, so it loads on first use.
+    // The library is large, so it loads on first use.
     const library = await import("@kubernetes/client-node");
     return caller(async () => clientOf(library, await kubeconfig()));
   });
@@ -160,7 +160,7 @@ export function connectKubernetes(kubeconfig: () => Promise<string>): WritableKu
     return listPods(nodeName ? `${unfinished},spec.nodeName=${nodeName}` : unfinished);
   }
 
-  /** One pod's refusal is returned, so that it keeps no other from going. */
+  /** A refusal is returned and not thrown, so that the other pods are still evicted. */
   function evictPod(pod: V1Pod): Promise<{ refused?: string; problem?: Problem }> {
     const { name = "", namespace = "" } = pod.metadata ?? {};
     const body = { apiVersion: "policy/v1", kind: "Eviction", metadata: { name, namespace } };

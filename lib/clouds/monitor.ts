@@ -6,11 +6,11 @@ export interface BillLine {
   name: string;
   product: string;
   currency: string;
-  /** Negative for a refund. */
+  /** The amount is negative for a refund. */
   amount: string;
-  /** Against on-demand prices, where the bill itself says. */
+  /** The saving against on-demand prices, if the bill reports it. */
   saved?: string;
-  /** A purchase, refund or adjustment, which says nothing about tomorrow. */
+  /** The line is a purchase, refund or adjustment, so it predicts no later cost. */
   oneOff: boolean;
   tags: Record<string, string>;
 }
@@ -38,7 +38,7 @@ export interface CloudNode {
 
 export interface CloudFleet {
   nodes: CloudNode[];
-  /** Where the cloud reports a target, which its autoscaler may have moved. */
+  /** The target size, if the cloud reports one. An autoscaler may have moved it. */
   wanted?: number;
 }
 
@@ -76,7 +76,7 @@ export interface SpotRisk {
 /** What a cloud tells about one region. A member is absent where it has no such data. */
 export interface RegionMonitor {
   fleet(source: NodeSource): Promise<CloudFleet>;
-  /** Those of these machines that exist, where one on subscription can outlive its pool. */
+  /** Returns the ids that still exist, for a cloud where a subscription machine can outlive its pool. */
   existing?(nodeIds: string[]): Promise<string[]>;
   interruptions?(period: Period): Promise<Interruption[]>;
   activity?(source: NodeSource, period: Period): Promise<Activity[]>;
@@ -87,14 +87,14 @@ export interface RegionMonitor {
 }
 
 export interface Monitor {
-  /** `onFault` hears of a resource whose line is missing. The other lines still come. */
+  /** `onFault` is called for each resource whose line could not be read. The other lines are returned. */
   bill(day: string, onFault: (problem: Problem) => void): Promise<BillLine[]>;
-  /** Its bills are asked for resource by resource, so a deleted one is missing from them. */
+  /** This cloud's bills are read resource by resource, so they lack deleted resources. */
   forgetsDeleted?: boolean;
   region(region: string): RegionMonitor;
 }
 
-/** UTC without milliseconds, which both ECS APIs refuse. */
+/** Writes UTC without milliseconds, which the ECS APIs of both clouds refuse. */
 export function apiTime(time: Date): string {
   return time.toISOString().replace(/\.\d+/, "");
 }

@@ -19,7 +19,7 @@ export function isTerminating({ metadata }: V1Pod): boolean {
   return Boolean(metadata?.deletionTimestamp);
 }
 
-/** A DaemonSet would put its pod back at once, and the node itself owns a static one. */
+/** A drain skips a DaemonSet's pod, which would come back at once, and a static pod, which the node owns. */
 export function isMovable(pod: V1Pod): boolean {
   return (
     controllerOf(pod)?.kind !== "DaemonSet" && !pod.metadata?.annotations?.["kubernetes.io/config.mirror"]

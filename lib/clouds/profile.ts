@@ -5,15 +5,15 @@ import type { Field } from "@/lib/spec/field";
 /** What a cloud's API may not tell. */
 export type DataGap = "prices" | "onDemandPrices" | "interruptions" | "load" | "bills";
 
-/** The facts of one cloud. It holds no client, so pages may import it. */
+/** The facts of one cloud. A profile holds no client, so pages may import it. */
 export interface CloudProfile {
-  /** In English, for the names of the accounts that Slipway makes. */
+  /** The cloud's English name, used to name the accounts that Slipway makes. */
   title: string;
   /** What an account with these details is usually billed in. */
   currency(details: JsonObject): string;
-  /** Its Pulumi provider, at the version that its shapes were taken from. */
+  /** The cloud's Pulumi provider, at the version that the generated shapes were taken from. */
   package: ProviderPackage;
-  /** Those marked "replace" are recorded in each stack's state, so they stay fixed when a key is rotated. */
+  /** Fields marked "replace" are recorded in each stack's state, so they stay fixed when a key is rotated. */
   credentialFields(details: JsonObject): Record<string, Field>;
   /** The role of an account that has no key, and uses the server's identity to assume it. */
   keylessRole?(details: JsonObject): string | undefined;
@@ -22,14 +22,14 @@ export interface CloudProfile {
   defaultRegion(details: JsonObject): string;
   /** The provider's settings. They are stored in state, so they hold no secret. */
   providerInputs(details: JsonObject, region: string): JsonObject;
-  /** What Slipway's clients and the provider need of a key, in the form that the cloud's console takes. */
+  /** The permissions that Slipway and the provider need, in the form that the cloud's console takes. */
   leastPolicy: JsonObject;
-  /** What it needs besides, to work with jobs, nodes and cluster users. */
+  /** The further permissions for working with jobs, nodes and cluster users. */
   optionalPolicy?: JsonObject;
   gaps: DataGap[];
 }
 
-/** Takes each service's actions as words. */
+/** Turns each service's space-separated actions into `service:action` names. */
 export function actionsOf(byService: Record<string, string>): string[] {
   return Object.entries(byService).flatMap(([service, names]) =>
     names.split(/\s+/).map((name) => `${service}:${name}`),

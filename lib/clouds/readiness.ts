@@ -8,9 +8,9 @@ export interface ReadinessCheck {
   remedy: "permission" | "role" | "service" | "region" | "quota" | "balance" | "identity" | "unchecked";
   /** What is missing: an action, a role, a service or a quota, in the cloud's words. */
   subject: string;
-  /** Where to put it right. */
+  /** The page of the cloud's console on which to fix the problem. */
   link: string;
-  /** Every spec needs it. A blueprint names the others in its `needs`. */
+  /** Every spec needs this check to pass. A blueprint names the other checks in its `needs`. */
   always?: boolean;
   onlyForNew?: boolean;
   /** What a quota has left, and what a spec would take of it. */
@@ -23,26 +23,26 @@ export interface ReadinessCheck {
 export const VCPU_QUOTAS = { onDemand: "quota:onDemandVcpus", spot: "quota:spotVcpus" };
 
 export interface Probe extends Omit<ReadinessCheck, "ok" | "left" | "needed" | "cause"> {
-  /** The permission that asking needs. */
+  /** The permission that the probe itself needs. */
   action: string;
-  /** The error codes that mean no. */
-  refusedBy?: RegExp;
-  /** An answer that says nothing more means yes. */
-  ask(): Promise<Partial<ReadinessCheck> | undefined>;
+  /** The error codes that mean that the check has failed. */
+  failureCodes?: RegExp;
+  /** The check passes unless this throws or returns `ok: false`. */
+  run(): Promise<Partial<ReadinessCheck> | undefined>;
 }
 
 const DENIED = /Forbidden|NoPermission|NotAuthorized|AccessDenied|Unauthorized|HTTP40[13]/i;
 
-/** Asks each question with a call that changes nothing. `permissionsLink` is where the key's policy is edited. */
+/** No probe changes anything in the cloud. `permissionsLink` is where the key's policy is edited. */
 export function runProbes(probes: Probe[], permissionsLink: string): Promise<ReadinessCheck[]> {
   return Promise.all(
-    probes.map(async ({ action, refusedBy, ask, ...check }): Promise<ReadinessCheck> => {
+    probes.map(async ({ action, failureCodes, run, ...check }): Promise<ReadinessCheck> => {
       try {
-        return { ...check, ok: true, ...(await ask()) };
+        return { ...check, ok: true, ...(await run()) };
       } catch (error) {
         if (!isAppError(error) || error.problem.code === "roleNotAllowed") throw error;
         const cause = String(error.problem.params?.code);
-        if (refusedBy?.test(cause)) return { ...check, ok: false };
+        if (failureCodes?.test(cause)) return { ...check, ok: false };
         return DENIED.test(cause)
           ? { ...check, ok: false, remedy: "permission", subject: action, link: permissionsLink }
           : { ...check, ok: false, remedy: "unchecked", cause };
@@ -51,7 +51,7 @@ export function runProbes(probes: Probe[], permissionsLink: string): Promise<Rea
   );
 }
 
-/** Asks only whether the key may make a call. */
+/** Checks only that the key may make a call. */
 export function permissionProbe(
   action: string,
   link: string,
@@ -65,7 +65,7 @@ export function permissionProbe(
     action,
     link,
     always,
-    ask: () => call().then(() => undefined),
+    run: () => call().then(() => undefined),
   };
 }
 

@@ -5,12 +5,12 @@ import { alibaba } from "./alibaba/profile";
 import { spot } from "./spot/profile";
 import { volcengine } from "./volcengine/profile";
 
-// An id is stored data. It is also the name of the cloud's folder, here and in the Sandbox.
+// A cloud's id is stored data. It also names the cloud's folder, here and in the Sandbox.
 export const CLOUD_PROFILES = { alibaba, spot, volcengine };
 
 export type CloudId = keyof typeof CLOUD_PROFILES;
 export const CLOUD_IDS = Object.keys(CLOUD_PROFILES).filter((id) => isKeyOf(CLOUD_PROFILES, id));
-/** What forms start with. */
+/** The cloud that forms preselect. */
 export const DEFAULT_CLOUD = found(CLOUD_IDS[0]);
 export const PROVIDER_PACKAGES = CLOUD_IDS.map((id) => CLOUD_PROFILES[id].package);
 

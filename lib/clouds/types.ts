@@ -19,17 +19,17 @@ export interface Option {
   stock?: Stock;
   /** What rules and tables need to know, such as `cpu` or `cidrBlock`. */
   facts?: Record<string, string | number>;
-  /** Those of a resource that can be imported. */
+  /** The tags of a resource that can be imported. */
   tags?: Record<string, string>;
 }
 
 /** Reads another of the region's lists, through the cache. */
 export type ReadList = (name: string) => Promise<Option[]>;
 
-/** One machine, for an hour or, with a term, for that term. */
+/** Asks for the price of one machine for an hour, or for a term if one is given. */
 export interface QuoteRequest {
   instanceType: string;
-  /** For what is no machine. `instanceType` is then its edition or type, and a volume is priced by the GiB. */
+  /** Set for an item that is no machine. `instanceType` is then its edition or type. A volume is per GiB. */
   kind?: "controlPlane" | "volume";
   zoneId?: string;
   spot?: boolean;
@@ -46,13 +46,13 @@ export type PriceSource = "quote" | "bill" | "sheet" | "estimate";
 /** The price of one machine, or one GiB, for an hour. A subscription's is for a month. */
 export interface UnitPrice extends Money {
   item: string;
-  /** Empty for every region. */
+  /** An empty region means that the price holds in every region. */
   region: string;
   billing: Billing;
 }
 
 export interface Quote extends Money {
-  /** Left out, it is the cloud's quote. */
+  /** Without a source, the price is the cloud's own quote. */
   source?: PriceSource;
   /** The part that pays for the machine alone, which is what a spot limit is compared with. */
   instanceAmount?: string;
@@ -69,10 +69,10 @@ export interface KubeconfigRequest {
 export interface Catalog {
   region: string;
   list(query: CatalogQuery): Promise<Option[]>;
-  /** Nothing where the cloud has no price for the request. */
+  /** Returns undefined if the cloud has no price for the request. */
   quote(request: QuoteRequest): Promise<Quote | undefined>;
   readiness(): Promise<ReadinessCheck[]>;
-  /** Issued afresh each time, and never cached. */
+  /** A kubeconfig is issued afresh each time, and never cached. */
   kubeconfig(request: KubeconfigRequest): Promise<string>;
 }
 
@@ -81,7 +81,7 @@ export interface Access {
   cloud: CloudId;
   sandbox: boolean;
   credentials: JsonObject;
-  /** Whose account it is. Without a team, the server lends it no identity. */
+  /** The team that owns the account. Without one, the account cannot use the server's identity. */
   teamId?: string;
 }
 
@@ -116,18 +116,18 @@ export type MarketShock = (typeof MARKET_SHOCKS)[number];
 export interface Sandbox {
   url: string;
   issueCredentials(cloud: CloudId): JsonObject;
-  /** What an admin of a real account would have to supply, because its cloud quotes none of it. */
+  /** The prices that the cloud does not quote, which the admin of a real account would have to supply. */
   priceSheet(cloud: CloudId): UnitPrice[];
   attachEngine(cloud: CloudId, credentials: JsonObject): Promise<EngineAccess>;
   fault(credentials: JsonObject): Promise<SandboxFault | undefined>;
   setFault(credentials: JsonObject, fault: SandboxFault | undefined): Promise<void>;
   shock(credentials: JsonObject, instanceType: string, shock: MarketShock): Promise<void>;
-  /** Holds an account's time still, so that it can be led through a past. Without a time, it returns to the present. */
+  /** Stops an account's clock at a time, to build a history. Without a time, it returns to the present. */
   setClock(credentials: JsonObject, time: Date | undefined): Promise<void>;
   now(credentials: JsonObject): Promise<Date>;
-  /** From now on, its spot markets sell out by themselves now and then. */
+  /** From now on, the account's spot markets sometimes sell out, and its clusters run made-up work. */
   enableStockouts(credentials: JsonObject): Promise<void>;
-  /** Renames its clusters, pools, groups and instances, as someone at the cloud's console would. */
+  /** Renames the account's clusters, pools, groups and instances, as someone at the cloud's console would. */
   renameResources(credentials: JsonObject): Promise<void>;
 }
 
@@ -135,16 +135,16 @@ export interface Clouds {
   sandbox: Sandbox;
   /** Asks the cloud whose credentials these are, and returns that account's id. */
   identify(access: Access): Promise<string>;
-  /** With `freshStock`, what changes by the minute is asked for anew instead of taken from the cache. */
+  /** With `freshStock`, short-lived lists and the readiness checks bypass the cache. */
   catalog(access: Access, region: string, options?: { freshStock: boolean }): Catalog;
   monitor(access: Access): Monitor;
   controls(access: Access, region: string, source: NodeSource): Controls;
   [WRITER](access: Access, region: string): CloudWriter;
-  /** The time in that cloud. */
+  /** The cloud's time, which differs from the server's only while a Sandbox's clock is stopped. */
   now(access: Access): Promise<Date>;
   /** Drops what is cached for an account, after a run has changed it. */
   forget(access: Access): void;
-  /** The parts of the credentials that must appear nowhere. */
+  /** The secret parts of the credentials, which no log or message may show. */
   secretsOf(access: Access): string[];
   /** `log` is told when credentials that expire could not be renewed. */
   engineAccess(access: Access, log?: (text: string) => void): Promise<EngineAccess>;

@@ -15,10 +15,10 @@ import type {
 } from "./controls";
 import type { NodeSource } from "./monitor";
 
-// Every call that changes something in a cloud, apart from the engine's. A layer rule keeps this file to the worker.
+// These are all calls that change a cloud, apart from the engine's. Only the worker may import this file.
 
 export interface PlaceableOrder extends NodeOrder {
-  /** Returns what there is to follow: the cloud's task, or else the new nodes. */
+  /** Returns the cloud's task to follow, or else the ids of the new nodes. */
   place(count: number): Promise<{ taskId?: string; nodeIds?: string[] }>;
 }
 
@@ -27,7 +27,7 @@ export interface WritableScheduler extends Scheduler {
   submit(request: JobRequest): Promise<string>;
   cancel(numbers: string[]): Promise<void>;
   orderNodes(queue: string, template: NodeTemplate): Promise<PlaceableOrder>;
-  /** Returns the cloud's task, if it can be asked about. */
+  /** Returns the cloud's task, if the cloud can report on it. */
   removeNode(id: string): Promise<string | undefined>;
   addUser(user: ClusterUser & { password: string }): Promise<void>;
   removeUser(name: string): Promise<void>;
@@ -35,13 +35,13 @@ export interface WritableScheduler extends Scheduler {
 
 export interface WritableKubernetes extends Kubernetes {
   cordon(name: string, cordoned: boolean): Promise<void>;
-  /** Asks once for each pod to leave. */
+  /** Tries once to evict each of the node's pods. */
   evict(name: string, consent: PodConsent, now: Date): Promise<Eviction>;
 }
 
-/** Each call returns the cloud's task. A pool takes one at a time. */
+/** Each call returns the cloud's task. A pool runs one task at a time. */
 export interface NodePool {
-  /** It also lowers the pool's size. */
+  /** Removing nodes also lowers the pool's desired size. */
   remove(ids: string[]): Promise<string | undefined>;
   resize(size: number): Promise<string | undefined>;
 }
@@ -50,7 +50,7 @@ interface WritableGroup extends Group {
   /** Returns the roll's id, which is its task. */
   roll(options: { batchPercent: number; graceSeconds: number }): Promise<string | undefined>;
   stopRoll(id: string): Promise<void>;
-  /** The group keeps its target, so it starts another. */
+  /** The group keeps its target size, so it starts another instance. */
   detach(id: string, terminate: boolean): Promise<void>;
 }
 
@@ -71,18 +71,18 @@ export interface ResourceToDelete {
 export interface Progress {
   signal: AbortSignal;
   log(text: string): void;
-  /** Awaited before the first call that changes anything. A queue gives the number of nodes that it has. */
+  /** Awaited before the first call that changes anything. For a queue, `nodes` is how many it has. */
   begin(nodes?: number): Promise<void>;
 }
 
-/** For one account, in one region. */
+/** Changes things in one region of one account. */
 export interface CloudWriter {
   controls(source: NodeSource): WritableControls;
   /** Does the part of a deletion that the provider leaves undone, and waits for it. */
   prepareDeletion(resource: ResourceToDelete, progress: Progress): Promise<void>;
-  /** Gives a queue that was emptied the settings in its inputs, and its nodes, again. */
+  /** Restores the scaling settings and the nodes of a queue that `prepareDeletion` emptied. */
   undoEmptying(resource: ResourceToDelete, nodesBefore: number): Promise<void>;
-  /** Voids all that were issued for the cluster with this key. */
+  /** Revokes every kubeconfig that was issued for the cluster with this account's key. */
   revokeKubeconfigs(clusterId: string): Promise<void>;
 }
 

@@ -11,44 +11,44 @@ export type Action = (params: Params, place: Place) => Json;
 
 const DEFAULT_PAGE_SIZE = 10;
 
-function sizeOf(asked: string | undefined, largest: number): number {
+function sizeOf(asked: string | undefined, max: number): number {
   const size = Number(asked ?? DEFAULT_PAGE_SIZE);
-  if (!(size >= 1 && size <= largest))
-    throw new Refusal("InvalidParameter", `The page size must be 1 to ${largest}.`);
+  if (!(size >= 1 && size <= max))
+    throw new Refusal("InvalidParameter", `The page size must be 1 to ${max}.`);
   return size;
 }
 
 /** The keys that a list sits under. Alibaba Cloud's older APIs have two, as in `{ Vpcs: { Vpc: [...] } }`. */
-type Wrapping = [outer: string, inner?: string];
+type ListKeys = [outer: string, inner?: string];
 
-function wrap([outer, inner]: Wrapping, items: Json[]): JsonObject {
+function wrap([outer, inner]: ListKeys, items: Json[]): JsonObject {
   return { [outer]: inner ? { [inner]: items } : items };
 }
 
-export function byNumber(params: Params, largest: number, wrapping: Wrapping, items: Json[]): JsonObject {
-  const PageSize = sizeOf(params.PageSize, largest);
+export function byNumber(params: Params, max: number, listKeys: ListKeys, items: Json[]): JsonObject {
+  const PageSize = sizeOf(params.PageSize, max);
   const PageNumber = Number(params.PageNumber ?? 1);
   const page = items.slice((PageNumber - 1) * PageSize, PageNumber * PageSize);
-  return { ...wrap(wrapping, page), PageNumber, PageSize, TotalCount: items.length };
+  return { ...wrap(listKeys, page), PageNumber, PageSize, TotalCount: items.length };
 }
 
-/** A page may hold fewer items than were asked for, so a client that stops at a short page is caught out. */
-export function byToken(params: Params, largest: number, wrapping: Wrapping, items: Json[]): JsonObject {
+/** A page may hold fewer items than were asked for, which exposes a client that stops at a short page. */
+export function byToken(params: Params, max: number, listKeys: ListKeys, items: Json[]): JsonObject {
   const start = Number(params.NextToken ?? 0);
-  const end = start + Math.min(sizeOf(params.MaxResults, largest), 100);
-  return { ...wrap(wrapping, items.slice(start, end)), NextToken: end < items.length ? String(end) : "" };
+  const end = start + Math.min(sizeOf(params.MaxResults, max), 100);
+  return { ...wrap(listKeys, items.slice(start, end)), NextToken: end < items.length ? String(end) : "" };
 }
 
 type ListItems = (params: Params, place: Place) => Json[];
 
 /** An action that lists items and pages them by number. */
-export function listByNumber(largest: number, wrapping: Wrapping, list: ListItems): Action {
-  return (params, place) => byNumber(params, largest, wrapping, list(params, place));
+export function listByNumber(max: number, listKeys: ListKeys, list: ListItems): Action {
+  return (params, place) => byNumber(params, max, listKeys, list(params, place));
 }
 
 /** An action that lists items and pages them by token. */
-export function listByToken(largest: number, wrapping: Wrapping, list: ListItems): Action {
-  return (params, place) => byToken(params, largest, wrapping, list(params, place));
+export function listByToken(max: number, listKeys: ListKeys, list: ListItems): Action {
+  return (params, place) => byToken(params, max, listKeys, list(params, place));
 }
 
 export function required(params: Params, name: string): string {
@@ -69,7 +69,7 @@ export function matches(wanted: string | undefined, actual: Json | undefined): b
   return !wanted || wanted === actual;
 }
 
-/** A parameter that holds JSON. */
+/** Reads a parameter that holds JSON. */
 export function jsonParam<T>(params: Params, name: string, schema: z.ZodType<T>): T {
   const text = required(params, name);
   const { data, error } = schema.safeParse(attempt((): unknown => JSON.parse(text))[1]);

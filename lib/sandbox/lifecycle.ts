@@ -6,13 +6,13 @@ import { type Json, type JsonObject, leaves } from "@/lib/platform/json";
 import { propertiesOf, type Property } from "@/lib/spec/shape";
 import { HalfMade, notFound, Refusal, refuseIf } from "./refusal";
 import type { SandboxProvider, ResourceType } from "./resource-type";
-import { isAlike, limitFaults, shapeFaults, zeroOf } from "./shape";
+import { isAlike, limitErrors, shapeErrors, zeroOf } from "./shape";
 import type { Place, Resource } from "./tenant";
 
 const SLOW_FAULT_MS = 12_000;
 
-/** Does one step with the tenant's cloud to itself. */
-export type Visit = <T>(step: () => T) => Promise<T>;
+/** Runs one step with exclusive access to the tenant. */
+export type WithLock = <T>(step: () => T) => Promise<T>;
 
 interface Difference {
   changed: string[];
@@ -37,25 +37,25 @@ export class Lifecycle {
     private readonly place: Place,
     /** Multiplies every delay; 0 removes them. */
     private readonly pace: number,
-    readonly visit: Visit = async (step) => step(),
+    readonly withLock: WithLock = async (step) => step(),
   ) {}
 
-  /** What an earlier Sandbox accepted stays valid, although no real provider would have made it. */
+  /** An unchanged input is not held to the limits, so what an earlier release accepted stays valid. */
   check(type: string, inputs: JsonObject, olds: JsonObject = {}): string[] {
     const { limits = {}, conflicts = [], needsOneOf } = this.typeOf(type);
     return [
-      ...shapeFaults(this.pkg.shapes[type] ?? {}, inputs),
+      ...shapeErrors(this.pkg.shapes[type] ?? {}, inputs),
       ...conflicts
         .filter((names) => names.filter((name) => inputs[name] !== undefined).length > 1)
         .map((names) => `only one of ${names.join(", ")} can be set`),
       ...(needsOneOf?.every((name) => inputs[name] === undefined)
         ? [`one of ${needsOneOf.join(", ")} must be specified`]
         : []),
-      ...limitFaults(limits, inputs, olds),
+      ...limitErrors(limits, inputs, olds),
     ];
   }
 
-  /** The inputs as the provider hands them back to the engine. It adds no default for one that conflicts with another. */
+  /** Adds defaults to the inputs as the provider does. An input that can conflict with another gets none. */
   checked(type: string, inputs: JsonObject): JsonObject {
     const { unreadDefaults, conflicts = [] } = this.typeOf(type);
     return { ...omit(unreadDefaults, conflicts.flat()), ...inputs };
@@ -84,21 +84,21 @@ export class Lifecycle {
     };
   }
 
-  /** As in a real cloud, the resource exists from the moment that the call is accepted, long before it returns. */
+  /** As in a real cloud, the resource exists once the call is accepted, long before the call returns. */
   async create(type: string, inputs: JsonObject): Promise<{ id: string; state: JsonObject }> {
     const rules = this.typeOf(type);
     const { place } = this;
     const { setsLater = [] } = rules;
-    const { resource, slow, ...made } = await this.visit(() => {
-      if (rules.launches && place.tenant.strikes("outOfStock")) throw this.pkg.refusals.outOfStock();
+    const { resource, slow, ...made } = await this.withLock(() => {
+      if (rules.launches && place.tenant.consumeFault("outOfStock")) throw this.pkg.refusals.outOfStock();
       if (rules.role && place.tenant.isFresh) notFound("EntityNotExist.Role", `role ${rules.role(inputs)}`);
-      this.admit(type, inputs);
+      this.validate(type, inputs);
       const fresh = rules.idPrefix + randomBytes(8).toString("hex");
       const own = rules.idOf?.(inputs, fresh, place) ?? fresh;
       const id = rules.parent ? `${inputs[rules.parent]}:${own}` : own;
       if (place.find(type, id)) throw new Refusal("InvalidParameter.AlreadyExists", `${id} exists.`, 409);
       const properties = { ...rules.outputs?.(id, inputs, place), ...inputs, ...rules.sends?.(inputs) };
-      const failed = rules.launches && place.tenant.strikes("halfMade");
+      const failed = rules.launches && place.tenant.consumeFault("halfMade");
       const resource = {
         id,
         type,
@@ -107,18 +107,18 @@ export class Lifecycle {
         createdAt: place.tenant.now.toISOString(),
         failed,
       };
-      this.keep({ ...resource, properties: omit(properties, setsLater) });
+      this.store({ ...resource, properties: omit(properties, setsLater) });
       const state = {
         ...properties,
         ...pick(inputs, rules.unread ?? []),
         ...rules.reads?.(resource, place, inputs),
       };
-      return { id, state, resource, slow: rules.launches && place.tenant.strikes("slow") };
+      return { id, state, resource, slow: rules.launches && place.tenant.consumeFault("slow") };
     });
     await this.wait(rules.seconds);
     if (slow) await sleep(SLOW_FAULT_MS);
     if (resource.failed) throw new HalfMade(this.pkg.describeHalfMade(made.id, type), made.id, made.state);
-    if (setsLater.length > 0) await this.visit(() => place.find(type, made.id) && this.keep(resource));
+    if (setsLater.length > 0) await this.withLock(() => place.find(type, made.id) && this.store(resource));
     return made;
   }
 
@@ -148,7 +148,7 @@ export class Lifecycle {
 
   async update(type: string, id: string, state: JsonObject, inputs: JsonObject): Promise<JsonObject> {
     const { seconds, reads } = this.typeOf(type);
-    const read = await this.visit(() => {
+    const read = await this.withLock(() => {
       const resource = this.change(type, id, state, inputs);
       return reads?.(resource, this.place, inputs);
     });
@@ -157,10 +157,10 @@ export class Lifecycle {
   }
 
   async delete(type: string, id: string): Promise<void> {
-    await this.visit(() => this.remove(type, id));
+    await this.withLock(() => this.remove(type, id));
     const { seconds, awaitDeletion } = this.typeOf(type);
     await this.wait(seconds / 2);
-    if (awaitDeletion) await this.visit(() => awaitDeletion(id, this.place));
+    if (awaitDeletion) await this.withLock(() => awaitDeletion(id, this.place));
   }
 
   private change(type: string, id: string, state: JsonObject, inputs: JsonObject): Resource {
@@ -171,20 +171,20 @@ export class Lifecycle {
     );
     const fixed = changed.find((name) => refuses.includes(name));
     if (fixed) throw new Error(`field [${fixed}] is immutable, cannot be changed`);
-    this.admit(type, inputs, resource);
+    this.validate(type, inputs, resource);
     const sent = { ...pick(inputs, changed), ...sends?.(inputs, resource) };
     const updated = { ...resource, properties: { ...omit(resource.properties, changed), ...sent } };
-    this.keep(updated);
+    this.store(updated);
     return updated;
   }
 
   private remove(type: string, id: string): void {
-    this.strike();
+    this.throwInjectedFault();
     const resource = this.place.find(type, id);
-    const { admitDelete, whenGone, neverDeleted } = this.typeOf(type);
+    const { validateDelete, whenGone, neverDeleted } = this.typeOf(type);
     if (neverDeleted) return;
     if (!resource && whenGone?.delete) throw whenGone.delete(id);
-    if (resource) admitDelete?.(resource, this.place);
+    if (resource) validateDelete?.(resource, this.place);
     if (resource?.properties.deletionProtection)
       throw new Refusal("OperationDenied.DeletionProtection", `${id} is protected from deletion.`);
     const isChild = (other: Resource): boolean =>
@@ -210,7 +210,7 @@ export class Lifecycle {
     return propertiesOf(this.pkg.shapes[type] ?? {});
   }
 
-  private keep(resource: Resource): void {
+  private store(resource: Resource): void {
     this.place.tenant.put({
       ...resource,
       properties: omit(resource.properties, this.typeOf(resource.type).secrets ?? []),
@@ -221,28 +221,28 @@ export class Lifecycle {
     return sleep(seconds * this.pace * 1000);
   }
 
-  private strike(): void {
-    if (this.place.tenant.strikes("expired"))
+  private throwInjectedFault(): void {
+    if (this.place.tenant.consumeFault("expired"))
       throw new Refusal("TokenExpired", "The credentials have expired.", 401);
-    if (this.place.tenant.strikes("denied")) throw this.pkg.refusals.denied();
-    if (this.place.tenant.strikes("throttled")) throw this.pkg.refusals.throttled();
+    if (this.place.tenant.consumeFault("denied")) throw this.pkg.refusals.denied();
+    if (this.place.tenant.consumeFault("throttled")) throw this.pkg.refusals.throttled();
   }
 
-  private admit(type: string, inputs: JsonObject, previous?: Resource): void {
+  private validate(type: string, inputs: JsonObject, previous?: Resource): void {
     const rules = this.typeOf(type);
-    this.strike();
+    this.throwInjectedFault();
     for (const { path, type, id } of referencesOf(rules, inputs)) {
       if (![type].flat().some((one) => this.place.find(one, id)))
         throw new Refusal("InvalidParameter.NotFound", `The ${path} "${id}" does not exist.`, 404);
     }
-    const [fault] = limitFaults(rules.cloudLimits ?? {}, inputs, previous?.properties ?? {});
-    if (fault) throw new Refusal("InvalidParameter", fault);
+    const [error] = limitErrors(rules.cloudLimits ?? {}, inputs, previous?.properties ?? {});
+    if (error) throw new Refusal("InvalidParameter", error);
     const { unique } = rules;
     if (unique?.every((name) => inputs[name])) {
       const duplicate = this.place.all(type, pick(inputs, unique)).find(({ id }) => id !== previous?.id);
       const message = `${duplicate?.id} has the same ${unique.join(" and ")}.`;
       refuseIf(duplicate, "InvalidParameter.AlreadyExists", message, 409);
     }
-    rules.admit?.(inputs, this.place, previous);
+    rules.validate?.(inputs, this.place, previous);
   }
 }

@@ -4,8 +4,8 @@ import type { Billing } from "@/lib/clouds/billing";
 export interface Pool {
   name: string;
   size: number;
-  /** What an autoscaler may grow it to. */
-  most?: number;
+  /** The size to which an autoscaler may grow the pool. */
+  maxSize?: number;
   types: PricedType[];
   zones: string[];
   billing: Billing;
@@ -13,7 +13,7 @@ export interface Pool {
   /** How many nodes of a spot pool of this size run on demand. */
   onDemand?(size: number): number;
   fallback?: boolean;
-  /** A new mix is reached only as nodes come and go. Alibaba's ModifyScalingGroup acts at once only on the sizes. */
+  /** A new mix applies only as nodes come and go. Alibaba's ModifyScalingGroup acts at once only on sizes. */
   keepsMix?: boolean;
   /** For how many months a subscription machine outlives its pool, counted from its start. */
   termMonths?: number;
@@ -21,9 +21,9 @@ export interface Pool {
   ids?: string[];
   /** The end of a machine's name, where that is its host name. */
   hostName?(id: string): string;
-  /** What the bill calls it, if it is no instance. */
+  /** The product's name on the bill, for anything that is no instance. */
   product?: string;
-  /** What its machines get when they start, and then keep. */
+  /** The image and version that a machine gets when it starts, and then keeps. */
   software?: Software;
 }
 
@@ -34,7 +34,7 @@ interface Software {
 
 export interface PricedType {
   id: string;
-  /** On demand. */
+  /** The on-demand price. */
   hourly: number;
 }
 
@@ -48,26 +48,26 @@ export interface InstanceType extends PricedType {
 export interface Machine {
   id: string;
   name: string;
-  /** The resource that launched it, and which of its pools. */
+  /** `owner` is the resource that launched the machine, and `pool` is one of that resource's pools. */
   owner: string;
   pool: string;
   region: string;
   type: PricedType;
   zone: string;
   billing: Billing;
-  /** How its pool bought machines when it started. An edit to that is for later ones. */
+  /** The pool's billing method when the machine started. An edit to it applies only to later machines. */
   ordered?: Billing;
   product?: string;
   tags: Record<string, string>;
   startedAt: number;
   endedAt?: number;
   reclaimed?: boolean;
-  /** It runs on demand for want of spot capacity. */
+  /** The machine runs on demand because there was no spot capacity. */
   fallback?: boolean;
-  /** It runs until then, even without its pool. */
+  /** A subscription machine runs until this time, even without its pool. */
   paidUntil?: number;
   software?: Software;
   stopped?: boolean;
-  /** When it was stopped and not billed. */
+  /** The periods in which the machine was stopped and not billed. */
   pauses?: { from: number; until?: number }[];
 }

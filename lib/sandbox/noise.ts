@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 
-/** A number from 0 up to 1 that depends only on its arguments, so that the Sandbox's market is the same everywhere. */
+/** Returns a number in [0, 1) that depends only on the seed, so every installation has the same market. */
 export function noise(...seed: (string | number)[]): number {
   return createHash("sha256").update(seed.join("/")).digest().readUInt32BE() / 2 ** 32;
 }

@@ -52,7 +52,7 @@ function implementation(
   configure: Configure,
 ): Partial<services.IResourceProviderServer> {
   let configured: Lifecycle | undefined;
-  function cloud(): Lifecycle {
+  function lifecycle(): Lifecycle {
     if (!configured) throw new Error("The provider was used before it was configured");
     return configured;
   }
@@ -71,7 +71,7 @@ function implementation(
     };
   }
 
-  function worded<T>(work: Promise<T>, type: string, operation: string): Promise<T> {
+  function withProviderErrors<T>(work: Promise<T>, type: string, operation: string): Promise<T> {
     return work.catch((error) => {
       throw error instanceof Refusal ? new Error(pkg.describe(error, type, operation)) : error;
     });
@@ -88,14 +88,14 @@ function implementation(
     }),
     check: handle((request) => {
       const [type, inputs] = [typeOf(request), toJson(request.getNews())];
-      const faults = cloud().check(type, inputs, toJson(request.getOlds()));
+      const errors = lifecycle().check(type, inputs, toJson(request.getOlds()));
       return new proto.CheckResponse()
-        .setInputs(toStruct(cloud().checked(type, inputs)))
-        .setFailuresList(faults.map((fault) => new proto.CheckFailure().setReason(fault)));
+        .setInputs(toStruct(lifecycle().checked(type, inputs)))
+        .setFailuresList(errors.map((reason) => new proto.CheckFailure().setReason(reason)));
     }),
     diff: handle((request) => {
       const state = withoutLayout(toJson(request.getOlds()));
-      const all = cloud().diff(typeOf(request), state, toJson(request.getNews()), request.getId());
+      const all = lifecycle().diff(typeOf(request), state, toJson(request.getNews()), request.getId());
       const changed = difference(all.changed, request.getIgnorechangesList());
       const replacing = difference(all.replacing, request.getIgnorechangesList());
       const { DIFF_NONE, DIFF_SOME } = proto.DiffResponse.DiffChanges;
@@ -108,12 +108,14 @@ function implementation(
       if (request.getPreview()) return new proto.CreateResponse().setProperties(request.getProperties());
       const type = typeOf(request);
       const inputs = toJson(request.getProperties());
-      const { id, state } = await worded(cloud().create(type, inputs), type, "Create");
+      const { id, state } = await withProviderErrors(lifecycle().create(type, inputs), type, "Create");
       return new proto.CreateResponse().setId(id).setProperties(toStruct(withLayout(state)));
     }),
     read: handle(async (request) => {
       const recorded = withoutLayout(toJson(request.getProperties()));
-      const state = await cloud().visit(() => cloud().read(typeOf(request), request.getId(), recorded));
+      const state = await lifecycle().withLock(() =>
+        lifecycle().read(typeOf(request), request.getId(), recorded),
+      );
       if (!state) return new proto.ReadResponse();
       // A bridged provider overwrites each input with what it read.
       const inputs = pick(state, Object.keys(toJson(request.getInputs())));
@@ -126,14 +128,18 @@ function implementation(
       const type = typeOf(request);
       const change = [withoutLayout(toJson(request.getOlds())), toJson(request.getNews())] as const;
       const state = request.getPreview()
-        ? cloud().updatedState(type, ...change)
-        : await worded(cloud().update(type, request.getId(), ...change), type, "Modify");
+        ? lifecycle().updatedState(type, ...change)
+        : await withProviderErrors(lifecycle().update(type, request.getId(), ...change), type, "Modify");
       return new proto.UpdateResponse().setProperties(toStruct(withLayout(state)));
     }),
     delete: handle(async (request) => {
       // A real provider checks the layout of the state before a deletion too.
       withoutLayout(toJson(request.getProperties()));
-      await worded(cloud().delete(typeOf(request), request.getId()), typeOf(request), "Delete");
+      await withProviderErrors(
+        lifecycle().delete(typeOf(request), request.getId()),
+        typeOf(request),
+        "Delete",
+      );
       return new empty.Empty();
     }),
   };

@@ -1,6 +1,6 @@
 import type { JsonObject } from "@/lib/platform/json";
 
-/** A cloud's way of saying no. */
+/** An error that a cloud's API answers with. */
 export class Refusal extends Error {
   readonly requestId = crypto.randomUUID().toUpperCase();
 
@@ -17,7 +17,7 @@ export function refuseIf(condition: unknown, code: string, message: string, stat
   if (condition) throw new Refusal(code, message, status);
 }
 
-/** For `find(…) ?? notFound(…)`. */
+/** Refuses a call for something that does not exist, as in `find(…) ?? notFound(…)`. */
 export function notFound(code: string, subject: string): never {
   throw new Refusal(code, `The ${subject} does not exist.`, 404);
 }

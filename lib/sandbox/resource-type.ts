@@ -7,13 +7,13 @@ import type { Place, Resource } from "./tenant";
 /** How one resource type behaves, in the provider and in the cloud behind it. */
 export interface ResourceType {
   idPrefix: string;
-  /** The input that holds the id of the resource that it lives in and goes with. Its own id starts with that one. */
+  /** The input that holds the parent's id. The resource's id starts with it, and it goes with the parent. */
   parent?: string;
-  /** For an id that the provider puts together. `fresh` is the prefix with a random ending. */
+  /** Builds an id as the provider does. `fresh` is the prefix with a random ending. */
   idOf?(inputs: JsonObject, fresh: string, place: Place): string;
   /** How long a create takes at the normal pace. */
   seconds: number;
-  /** It launches machines, so it can be out of stock. */
+  /** The resource launches machines, so it can be out of stock. */
   launches?: boolean;
   /** A change to one of these replaces the resource. */
   replaces: string[];
@@ -39,11 +39,11 @@ export interface ResourceType {
   sticky?: string[];
   /** What the provider takes and reports for an input that is not set, where that is not zero. */
   defaults?: JsonObject;
-  /** The same where a read reports nothing, so that an import's state lacks it and the provider plans to set it. */
+  /** Like `defaults`, but a read omits them, so an import lacks them and the provider plans to set them. */
   unreadDefaults?: JsonObject;
-  /** The provider's error for a resource that is gone, where it does not take that calmly. */
+  /** The provider's error for a resource that is gone, if it fails instead of reporting it as deleted. */
   whenGone?: Partial<Record<"read" | "delete", (id: string) => Error>>;
-  /** The provider reports its deletion without calling the cloud. */
+  /** The provider reports the deletion as done without calling the cloud. */
   neverDeleted?: boolean;
   /** Removing one of these plans an update, which sends nothing. */
   keeps?: string[];
@@ -51,7 +51,7 @@ export interface ResourceType {
   expects?: string[];
   /** No two resources of the type may agree in all of these. */
   unique?: string[];
-  /** Of each set, at most one may be given. */
+  /** At most one input of each set may be given. */
   conflicts?: string[][];
   /** At least one of these must be given, if only as empty text. */
   needsOneOf?: string[];
@@ -61,19 +61,19 @@ export interface ResourceType {
   limits?: Record<string, z.ZodType>;
   /** The cloud's limits on inputs, checked when they are sent. */
   cloudLimits?: Record<string, z.ZodType>;
-  /** The service role that creating it needs. */
+  /** The service role that creating the resource needs. */
   role?(inputs: JsonObject): string;
   /** Inputs that hold the id of another resource, by path without indexes, and that resource's type. */
   references?: Record<string, string | string[]>;
   /** The cloud's own checks, which throw a `Refusal`. `previous` is given for an update. */
-  admit?(inputs: JsonObject, place: Place, previous?: Resource): void;
-  /** The same for a deletion. */
-  admitDelete?(resource: Resource, place: Place): void;
-  /** The provider's wait once the cloud has deleted it, which throws where it would time out. */
+  validate?(inputs: JsonObject, place: Place, previous?: Resource): void;
+  /** The cloud's checks of a deletion. */
+  validateDelete?(resource: Resource, place: Place): void;
+  /** The provider's wait after a deletion. It throws where the real wait would time out. */
   awaitDeletion?(id: string, place: Place): void;
-  /** Where the provider sends something else than it was given. */
+  /** The values that the provider sends in place of those that it was given. */
   sends?(inputs: JsonObject, previous?: Resource): JsonObject;
-  /** Where the provider reads back something else than it sent, after every create and update too. */
+  /** The values that the provider reads back in place of those it sent, also after a create or update. */
   reads?(resource: Resource, place: Place, state: JsonObject): JsonObject;
   /** What the cloud adds, or fills in for inputs that were left out. */
   outputs?(id: string, inputs: JsonObject, place: Place): JsonObject;
@@ -86,9 +86,9 @@ export interface SandboxProvider {
   /** Checks the provider's configuration and returns where its resources go. */
   place(config: JsonObject, tenant: Place["tenant"]): Place;
   refusals: Record<"outOfStock" | "denied" | "throttled", () => Refusal>;
-  /** Words a refusal as the real provider's error does. */
+  /** Formats a refusal as the real provider does. */
   describe(refusal: Refusal, type: string, operation: string): string;
-  /** Words a creation that failed while the provider waited for it. */
+  /** Formats the error of a creation that failed while the provider waited for it. */
   describeHalfMade(id: string, type: string): string;
 }
 

@@ -5,11 +5,11 @@ import type { JsonObject } from "@/lib/platform/json";
 import type { SandboxCloud } from "./cloud";
 import { machinesOf } from "./fleet/machines";
 import { serveApi } from "./http";
-import { Keys, type SandboxSettings } from "./keys";
-import { Lifecycle, type Visit } from "./lifecycle";
+import { Lifecycle, type WithLock } from "./lifecycle";
 import { serveProvider } from "./provider";
 import { Refusal } from "./refusal";
 import type { Tenant } from "./tenant";
+import { type SandboxSettings, Tenants } from "./tenants";
 
 export const sandboxCloud = await ofEveryCloud<SandboxCloud>(
   async (id) => (await import(`./${id}/index.ts`)).cloud,
@@ -33,14 +33,14 @@ function renameResources(tenant: Tenant): void {
 
 export async function startSandbox(settings: SandboxSettings): Promise<RunningSandbox> {
   await mkdir(settings.folder, { recursive: true });
-  const keys = new Keys(settings, Object.assign({}, ...CLOUDS.map(({ pools }) => pools)));
+  const tenants = new Tenants(settings, Object.assign({}, ...CLOUDS.map(({ pools }) => pools)));
   const api = await serveApi((request) => {
     const { authorization = "" } = request.headers;
     const { answer, errorBody } =
       CLOUDS.find(({ signs }) => signs(authorization)) ?? sandboxCloud(DEFAULT_CLOUD);
-    const caller = keys.tenantOf(/SBX\w{20}/.exec(authorization)?.[0] ?? "");
-    return keys
-      .visit(caller, () => answer(request, keys))
+    const caller = tenants.find(/SBX\w{20}/.exec(authorization)?.[0] ?? "");
+    return tenants
+      .withLock(caller, () => answer(request, tenants))
       .catch((error) => {
         if (!(error instanceof Refusal)) throw error;
         return { status: error.status, body: errorBody(error) };
@@ -48,28 +48,28 @@ export async function startSandbox(settings: SandboxSettings): Promise<RunningSa
   });
 
   function tenant(credentials: JsonObject): Tenant {
-    const own = keys.tenantOf(String(credentials.accessKeyId ?? credentials.token).replace(/\.\w+$/, ""));
+    const own = tenants.find(String(credentials.accessKeyId ?? credentials.token).replace(/\.\w+$/, ""));
     if (!own) throw new Error("These are not Sandbox credentials");
     return own;
   }
 
-  function visit<T>(credentials: JsonObject, step: (tenant: Tenant) => T): Promise<T> {
-    return keys.visit(tenant(credentials), () => step(tenant(credentials)));
+  function withTenant<T>(credentials: JsonObject, step: (tenant: Tenant) => T): Promise<T> {
+    return tenants.withLock(tenant(credentials), () => step(tenant(credentials)));
   }
 
   return {
     ...api,
     tenant,
-    issueCredentials: (cloud) => sandboxCloud(cloud).credentials(keys.newKeyId(), keys),
+    issueCredentials: (cloud) => sandboxCloud(cloud).credentials(tenants.newKeyId(), tenants),
     priceSheet: (cloud) => sandboxCloud(cloud).priceSheet ?? [],
     async attachEngine(cloud, credentials) {
       const { name, version } = CLOUD_PROFILES[cloud].package;
       const { provider } = sandboxCloud(cloud);
       const own = tenant(credentials);
-      const exclusively: Visit = (step) => keys.visit(own, step);
+      const withLock: WithLock = (step) => tenants.withLock(own, step);
       const { port, close } = await serveProvider(provider, version, async (config) => {
-        const place = await exclusively(() => provider.place(config, own));
-        return new Lifecycle(provider, place, settings.pace, exclusively);
+        const place = await withLock(() => provider.place(config, own));
+        return new Lifecycle(provider, place, settings.pace, withLock);
       });
       return {
         env: {
@@ -80,18 +80,18 @@ export async function startSandbox(settings: SandboxSettings): Promise<RunningSa
         needsPlugin: false,
       };
     },
-    fault: (credentials) => visit(credentials, (own) => own.fault),
-    setFault: (credentials, fault) => visit(credentials, (own) => own.setFault(fault)),
+    fault: (credentials) => withTenant(credentials, (own) => own.fault),
+    setFault: (credentials, fault) => withTenant(credentials, (own) => own.setFault(fault)),
     shock: (credentials, instanceType, shock) =>
-      visit(credentials, (own) => {
-        // What happened before the shock is settled first, and what it does at once.
+      withTenant(credentials, (own) => {
+        // The machines catch up before the shock and again after it, so that it takes effect at once.
         machinesOf(own);
         own.shock(instanceType, shock);
         machinesOf(own);
       }),
-    setClock: (credentials, time) => visit(credentials, (own) => void (own.clock = time)),
-    now: (credentials) => visit(credentials, (own) => own.now),
-    enableStockouts: (credentials) => visit(credentials, (own) => own.enableStockouts()),
-    renameResources: (credentials) => visit(credentials, renameResources),
+    setClock: (credentials, time) => withTenant(credentials, (own) => void (own.clock = time)),
+    now: (credentials) => withTenant(credentials, (own) => own.now),
+    enableStockouts: (credentials) => withTenant(credentials, (own) => own.enableStockouts()),
+    renameResources: (credentials) => withTenant(credentials, renameResources),
   };
 }

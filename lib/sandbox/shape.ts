@@ -6,19 +6,19 @@ import { isListShape, propertiesOf, type Shape } from "@/lib/spec/shape";
 /** How the engine writes, in a preview, a value that does not exist yet. */
 const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
-export function shapeFaults(shape: Shape, value: Json | undefined, path = ""): string[] {
+export function shapeErrors(shape: Shape, value: Json | undefined, path = ""): string[] {
   if (value === UNKNOWN || value === undefined || value === null) return [];
   if (shape === "map" || shape === "flags") {
     return isObject(value)
       ? Object.entries(value).flatMap(([key, item]) =>
-          shapeFaults(shape === "map" ? "string" : "boolean", item, `${path}.${key}`),
+          shapeErrors(shape === "map" ? "string" : "boolean", item, `${path}.${key}`),
         )
       : [`${path} must be a map`];
   }
   if (typeof shape === "string") return typeof value === shape ? [] : [`${path} must be a ${shape}`];
   if (isListShape(shape)) {
     return Array.isArray(value)
-      ? value.flatMap((row, index) => shapeFaults(shape[0], row, `${path}[${index}]`))
+      ? value.flatMap((row, index) => shapeErrors(shape[0], row, `${path}[${index}]`))
       : [`${path} must be a list`];
   }
   if (!isObject(value)) return [`${path} must be an object`];
@@ -32,7 +32,7 @@ export function shapeFaults(shape: Shape, value: Json | undefined, path = ""): s
     ...properties.flatMap(({ name, shape, required }) =>
       required && value[name] === undefined
         ? [`${at(name)} is required`]
-        : shapeFaults(shape, value[name], at(name)),
+        : shapeErrors(shape, value[name], at(name)),
     ),
   ];
 }
@@ -44,8 +44,8 @@ export function isAlike(one: Json | undefined, other: Json | undefined): boolean
   return isEqual(set(one), set(other));
 }
 
-/** Holds the inputs that differ from `olds` against their limits. */
-export function limitFaults(
+/** Checks the inputs that differ from `olds` against their limits. */
+export function limitErrors(
   limits: Record<string, z.ZodType>,
   inputs: JsonObject,
   olds: JsonObject,

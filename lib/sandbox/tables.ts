@@ -1,6 +1,6 @@
 import { pgTable, text } from "drizzle-orm/pg-core";
 
-/** The Sandbox's cloud, where several machines share it. */
+/** Holds the Sandbox's data when several machines share it. */
 export const sandboxTenants = pgTable("sandbox_tenants", {
   id: text().primaryKey(),
   content: text().notNull(),

@@ -11,11 +11,11 @@ export interface Resource {
   region: string;
   properties: JsonObject;
   createdAt: string;
-  /** It was there before Slipway made anything, for the pickers to offer. */
+  /** The resource came with the region, so that the pickers have something to offer. */
   sample?: boolean;
-  /** Its creation failed. It runs no machines, and no update mends it. */
+  /** The resource's creation failed. It runs no machines, and no update repairs it. */
   failed?: boolean;
-  /** What lives in it and no provider sees, such as jobs. */
+  /** What the resource holds that no provider sees, such as jobs. */
   contents?: JsonObject;
 }
 
@@ -45,7 +45,7 @@ const CLOCK_HOLDS_MS = 10 * 60_000;
 /** By resource type, the machines that a resource keeps running. */
 export type PoolTable = Record<string, (resource: Resource, place: Place) => Pool[]>;
 
-/** One Sandbox account's part of the cloud, kept as one text. */
+/** One Sandbox account's part of the cloud, stored as one JSON text. */
 export class Tenant {
   content = "";
   private stored: Stored = { resources: [] };
@@ -86,7 +86,7 @@ export class Tenant {
     return this.stored.machines ?? [];
   }
 
-  /** The time up to which the machines have been brought. */
+  /** The time up to which the machines have been simulated. */
   get settledAt(): number | undefined {
     return this.stored.settledAt;
   }
@@ -95,7 +95,8 @@ export class Tenant {
     return this.stored.shocks ?? [];
   }
 
-  get stirred(): boolean {
+  /** The sample's accounts have stockouts, high price spikes, daily demand and made-up jobs. */
+  get simulatesActivity(): boolean {
     return this.stored.stirred ?? false;
   }
 
@@ -104,7 +105,7 @@ export class Tenant {
     this.save();
   }
 
-  /** Lasts an hour, and ends the type's earlier one. The APIs give times in whole seconds. */
+  /** A shock lasts an hour and ends the type's earlier one. The APIs give times in whole seconds. */
   shock(instanceType: string, kind: MarketShock): void {
     const from = +startOfSecond(this.now);
     const earlier = this.shocks.map((shock) =>
@@ -130,27 +131,31 @@ export class Tenant {
     this.save();
   }
 
-  /** Nobody has opened a service or granted a service role yet. */
+  /** In a fresh account, nobody has opened a service or granted a service role yet. */
   get isFresh(): boolean {
     return this.fault === "freshAccount";
   }
 
-  /** While it is silent, the account refuses every call. */
-  requireAnswering(): void {
+  /** While the fault `silent` is set, the account refuses every call. */
+  refuseIfSilent(): void {
     refuseIf(this.fault === "silent", "ServiceUnavailable", "The service does not answer.", 503);
   }
 
-  /** A fault strikes once. */
-  strikes(fault: SandboxFault): boolean {
+  /** Returns whether this fault was set, and clears it, so that it strikes once. */
+  consumeFault(fault: SandboxFault): boolean {
     if (this.stored.fault !== fault) return false;
     this.setFault(undefined);
     return true;
   }
 
-  /** For a call that is accepted now and finishes later. Its work is done at once or, after a fault, never. */
+  /** Starts the task of an asynchronous call. Its work is done at once or, after a fault, never. */
   startTask(work: () => void): string {
     const id = `T-${crypto.randomUUID().slice(-12)}`;
-    const state = this.strikes("taskFails") ? "failed" : this.strikes("taskHangs") ? "running" : "succeeded";
+    const state = this.consumeFault("taskFails")
+      ? "failed"
+      : this.consumeFault("taskHangs")
+        ? "running"
+        : "succeeded";
     if (state === "succeeded") work();
     this.stored.tasks = { ...this.stored.tasks, [id]: state };
     this.save();

@@ -33,7 +33,7 @@ async function controlPlaneOf(api: AlibabaApi, clusterId: string): Promise<Contr
 function poolOf(api: AlibabaApi, clusterId: string, poolId: string): NodePool {
   return {
     async remove(instanceIds) {
-      // Slipway has drained them already.
+      // Slipway has already drained the nodes.
       const request = new sdks.cs.RemoveNodePoolNodesRequest({
         instanceIds,
         drainNode: false,
@@ -52,7 +52,7 @@ function poolOf(api: AlibabaApi, clusterId: string, poolId: string): NodePool {
   };
 }
 
-/** The reference says `fail`, and the provider also expects `failed`. */
+/** ACK's API reference says `fail`, and the provider also expects `failed`. */
 const TASK_STATES: Record<string, CloudTask["state"]> = {
   success: "succeeded",
   fail: "failed",
@@ -68,7 +68,7 @@ export async function taskOf(api: AlibabaApi, id: string): Promise<CloudTask> {
   };
 }
 
-/** `id` is a cluster's, or the provider's `cluster:pool`. */
+/** `id` is a cluster's id, or a pool's in the provider's form, `cluster:pool`. */
 export function ackControls(api: AlibabaApi, id: string): WritableControls {
   const [clusterId = "", poolId] = id.split(":").map(pathSafe);
 

@@ -2,13 +2,13 @@ import type { $OpenApiUtil } from "@alicloud/openapi-core";
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { found, messageOf } from "@/lib/platform/errors";
-import { type CloudFault, createCaller, ONCE, type Query } from "../calls";
-import type { Route } from "../driver";
+import { type CloudFailure, createCaller, ONCE, type Query } from "../calls";
+import type { ConnectOptions } from "../driver";
 import type { AlibabaCredentials } from "./profile";
 import { sdks } from "./sdks";
 import { type Key, serverKey } from "./server-identity";
 
-/** The longest session that every role allows. */
+/** Every role allows a session of this length. */
 export const ROLE_SECONDS = 3600;
 const TIMEOUT_MS = 15_000;
 
@@ -19,7 +19,7 @@ export interface RoleKey extends Key {
   expiresAt: number;
 }
 
-/** A product that has no SDK package of its own, called through the SDKs' common core. */
+/** A call to a product that has no SDK package. It goes through the SDKs' common core. */
 interface RpcCall<T> {
   host: string;
   version: string;
@@ -30,7 +30,7 @@ interface RpcCall<T> {
   options?: typeof ONCE;
 }
 
-/** Calls in one region, signed as the account's user or role. */
+/** Makes calls in one region, signed as the account's user or role. */
 export interface AlibabaApi {
   region: string;
   call<Client, Body>(
@@ -47,18 +47,19 @@ const ApiError = z.object({
   data: z.object({ Message: z.string(), RequestId: z.string() }).partial().optional(),
 });
 
-function readFault(error: unknown): CloudFault {
-  const fault = ApiError.safeParse(error).data;
+function readFailure(error: unknown): CloudFailure {
+  const failure = ApiError.safeParse(error).data;
   // A broken connection's error quotes the address, whose query can hold a password.
-  if (!fault) return { code: "Unreachable", message: messageOf(error).replace(/\?\S*/g, ""), passing: true };
-  const { code, statusCode, data } = fault;
+  if (!failure)
+    return { code: "Unreachable", message: messageOf(error).replace(/\?\S*/g, ""), retryable: true };
+  const { code, statusCode, data } = failure;
   // The rest of a signature error quotes the request, security token included.
   const [message = ""] = (data?.Message ?? "").split(/\s*server (?:string to sign|StringToSign)/i);
   return {
     code,
     message,
     requestId: data?.RequestId,
-    passing: code.includes("Throttling") || statusCode >= 500,
+    retryable: code.includes("Throttling") || statusCode >= 500,
   };
 }
 
@@ -70,7 +71,7 @@ const Unsuccessful = z.object({
   requestId: z.string().optional(),
 });
 
-function accepted<Body>(body: Body): Body {
+function throwIfUnsuccessful<Body>(body: Body): Body {
   const refusal = Unsuccessful.safeParse(body).data;
   if (!refusal) return body;
   const { code, message: Message, requestId: RequestId } = refusal;
@@ -95,9 +96,9 @@ const AssumedRole = z.object({
 
 export function connectAlibaba(
   credentials: z.infer<typeof AlibabaCredentials>,
-  { endpoint, identityFor }: Route,
+  { endpoint, identityFor }: ConnectOptions,
 ): Connection {
-  const caller = createCaller(readFault);
+  const caller = createCaller(readFailure);
 
   function configure(key: Key, regionId: string, host?: string): Config {
     return new sdks.core.$OpenApiUtil.Config({
@@ -112,7 +113,7 @@ export function connectAlibaba(
     });
   }
 
-  /** Who asks for the role. The session's name shows the team in the cloud's audit trail. */
+  /** Picks the key that asks for the role. The session's name shows the team in the cloud's audit trail. */
   async function principal(roleArn: string): Promise<{ key: Key; roleSessionName: string }> {
     if (credentials.identity === "accessKey")
       return { key: storedKey(credentials), roleSessionName: "slipway" };
@@ -145,7 +146,7 @@ export function connectAlibaba(
     call: (sdk, send, options) =>
       caller(async () => {
         const client = new sdk.default(configure(await currentKey(region), region));
-        return accepted((await send(client)).body);
+        return throwIfUnsuccessful((await send(client)).body);
       }, options),
     rpc: ({ host, version, method, action, query, response, options }) =>
       caller(async () => {

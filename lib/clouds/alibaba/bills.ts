@@ -16,7 +16,7 @@ export function parseBillTags(text: string): Record<string, string> {
   );
 }
 
-/** `api` is in the site's default region, from which the SDK knows the site's one billing host. */
+/** `api` must be in the site's default region, from which the SDK derives the site's one billing host. */
 export function billPage(
   api: AlibabaApi,
   day: string,

@@ -19,7 +19,7 @@ interface Offer {
 export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
   const regionId = api.region;
 
-  /** What a zone sells of one kind. The answer differs by the way of paying. */
+  /** Lists the instance types or disks that each zone sells. The answer depends on the billing method. */
   async function offersOf(destinationResource: string, params: Record<string, string>): Promise<Offer[]> {
     const request = new sdks.ecs.DescribeAvailableResourceRequest({
       regionId,
@@ -85,7 +85,7 @@ export function computeLists(api: AlibabaApi): Record<string, CatalogList> {
         }));
       },
     },
-    /** In one zone, in those of some vSwitches, or anywhere. Each type comes with the zone that has most of it. */
+    /** Filters by zones or vSwitches, if given. Each type comes with the zone that has the best stock. */
     instanceTypes: {
       maxAgeSeconds: STOCK_SECONDS,
       async load(params, list) {

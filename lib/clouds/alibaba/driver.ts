@@ -20,16 +20,16 @@ import { storageLists } from "./storage";
 import { uninstallAddon } from "./uninstall-addon";
 import { unusedList } from "./unused";
 
-/** For an hour, as ACK's billing pages give it. No API quotes it. */
+/** No API quotes the hourly price of an ACK Pro control plane, so this is from ACK's billing pages. */
 const ACK_PRO_LIST_PRICE = {
   china: { amount: "0.64", currency: "CNY" },
   international: { amount: "0.09", currency: "USD" },
 };
 
 export const driver: Driver = {
-  connect(credentials, route) {
+  connect(credentials, options) {
     const parsed = AlibabaCredentials.parse(credentials);
-    const { inRegion } = connectAlibaba(parsed, route);
+    const { inRegion } = connectAlibaba(parsed, options);
     const home = inRegion(alibaba.defaultRegion(credentials));
     return {
       async identify() {

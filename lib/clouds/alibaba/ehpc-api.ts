@@ -2,7 +2,7 @@ import type * as z from "zod";
 import type { ONCE, Query } from "../calls";
 import type { AlibabaApi } from "./api";
 
-/** The second version takes every other action by POST. The first takes all by GET. */
+/** E-HPC v2 takes these actions by GET and all others by POST. E-HPC v1 takes every action by GET. */
 const V2_GET_ACTIONS = ["ListSoftwares", "ListUsers", "DeleteUsers"];
 
 export type EhpcApi = <T>(

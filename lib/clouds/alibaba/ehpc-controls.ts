@@ -7,7 +7,7 @@ import type { AlibabaApi } from "./api";
 import { ehpcApi } from "./ehpc-api";
 import {
   Count,
-  Done,
+  Succeeded,
   jobLists,
   jobOf,
   JOBS_PER_PAGE,
@@ -23,7 +23,7 @@ import { Accepted, orderEhpcNodes } from "./ehpc-order";
 const Job = ListedJob.extend({ Name: Text, Owner: Text, Queue: Text }).transform((job) =>
   jobOf(job, { name: job.Name, user: job.Owner.replace(/@.*/, ""), queue: job.Queue }),
 );
-const Jobs = Done.extend({ Jobs: z.array(Job).default([]) });
+const Jobs = Succeeded.extend({ Jobs: z.array(Job).default([]) });
 const Queues = z.object({
   Queues: z.object({ QueueInfo: z.array(z.object({ QueueName: z.string(), Type: Text })) }),
 });
@@ -50,14 +50,14 @@ const TASK_STATES: Record<string, CloudTask["state"]> = {
 export function ehpcControls(api: AlibabaApi, clusterId: string): WritableControls {
   const call = ehpcApi(api, "v1", clusterId);
   const change = async (action: string, query: Query): Promise<void> =>
-    void (await call(action, query, Done, ONCE));
+    void (await call(action, query, Succeeded, ONCE));
 
   const queues = async (): Promise<CloudQueue[]> =>
     (await call("ListQueues", {}, Queues)).Queues.QueueInfo.filter(({ Type }) => Type !== "Router").map(
       ({ QueueName }) => ({ name: QueueName }),
     );
 
-  // The list of all nodes does not name their queues.
+  // `ListNodes` does not name a node's queue, so the nodes are listed queue by queue.
   const nodesOf = ({ name: QueueName }: CloudQueue): Promise<WorkerNode[]> =>
     allPages(async (PageNumber) => {
       const page = await call("ListNodesByQueue", { QueueName, PageNumber, PageSize: 50 }, Nodes);

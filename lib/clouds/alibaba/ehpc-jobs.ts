@@ -9,16 +9,16 @@ import type { CloudJob, Scheduler, WorkerNode } from "../controls";
 export const JOBS_PER_PAGE = 50;
 
 /** E-HPC can refuse a call with status 200. Its calls about jobs give the verdict as text. */
-export const Done = z.object({
+export const Succeeded = z.object({
   Success: z.literal([true, "true"], "The cluster refused the call").optional(),
 });
 
 export const Count = z.coerce.number().catch(0);
 
-/** Seconds since 1970, as text. A job that has not started has none, or zero. */
+/** E-HPC gives seconds since 1970 as text. A time that has not come yet is absent or zero. */
 const UnixTime = Count.transform((seconds) => (seconds > 0 ? fromUnixTime(seconds) : undefined));
 
-/** Users name their jobs, and the database stores neither a NUL nor half a character. */
+/** A job's name can hold a NUL or half a surrogate pair, and the database stores neither. */
 export const Text = z
   .string()
   .default("")
@@ -58,7 +58,7 @@ export function hostsIn(text: string): string[] {
   return uniq(hosts);
 }
 
-/** Slurm and PBS each have their own words. */
+/** Slurm and PBS have different words for a job's state. */
 function stateOf(word: string): CloudJob["state"] {
   if (/^(queued|pending|held|waiting|configuring|requeued|q|h|w)$/i.test(word)) return "queued";
   if (/^(running|completing|exiting|suspended|r|e|s)$/i.test(word)) return "running";
@@ -76,7 +76,7 @@ export const ListedJob = z.object({
   LastModifyTime: UnixTime,
 });
 
-/** Neither version gives an end, so the last change of a job that is over stands for it. */
+/** Neither version reports when a job ended, so the time of its last change stands in for that. */
 export function jobOf(
   { Id, State, NodeList, Resources, SubmitTime, StartTime, LastModifyTime }: z.infer<typeof ListedJob>,
   names: Pick<CloudJob, "name" | "user" | "queue">,
@@ -98,7 +98,7 @@ export function jobOf(
 
 type JobPage = (status: "finished" | "notfinish", page: number, from?: string) => Promise<CloudJob[]>;
 
-/** `load` gives a page in order of submission. */
+/** `load` must return jobs in order of submission. */
 export function jobLists(load: JobPage): Pick<Scheduler, "openJobs" | "endedJobs"> {
   async function read(status: "finished" | "notfinish", from?: Date, until?: Date): Promise<CloudJob[]> {
     const jobs: CloudJob[] = [];
@@ -118,7 +118,7 @@ export function wallTime(minutes: number | undefined): string | undefined {
   return minutes ? `${pad(Math.floor(minutes / 60))}:${pad(minutes % 60)}:00` : undefined;
 }
 
-/** Slurm's answer is passed on whole, as in "Submitted batch job 10". */
-export const Submitted = Done.extend({ JobId: z.string() }).transform(({ JobId }) =>
+/** E-HPC passes Slurm's whole answer on as the id, as in "Submitted batch job 10". */
+export const Submitted = Succeeded.extend({ JobId: z.string() }).transform(({ JobId }) =>
   JobId.trim().replace(/.*\s/, ""),
 );

@@ -11,7 +11,7 @@ import { sdks } from "./sdks";
 
 // The first version of E-HPC gives a new node none of the cluster's settings, so each is sent again.
 
-/** The cloud gives what is not set as empty text. */
+/** E-HPC reports an unset setting as empty text. */
 const Setting = z.coerce
   .string()
   .nullish()
@@ -33,7 +33,7 @@ const Nodes = z.object({
 });
 export const Accepted = z.object({ TaskId: z.string().optional() });
 
-/** A cluster does not report its disk. All of its nodes were made with the same one. */
+/** E-HPC does not report a cluster's system disk. All nodes have the same kind, so ECS is asked about one. */
 async function systemDiskOf(api: AlibabaApi, clusterId: string): Promise<Disk> {
   const nodes = await ehpcNodes(api, clusterId);
   const { Id: instanceId } = found(nodes.find(({ Roles }) => Roles?.Role.includes("Compute")) ?? nodes[0]);
@@ -72,7 +72,7 @@ export async function orderEhpcNodes(
     SystemDiskSize: disk.size,
     SystemDiskLevel: disk.level,
     ComputeEnableHt: hyperThreading?.toString(),
-    // Left out, `AutoRenew` is on.
+    // `AutoRenew` defaults to on, so it is always sent.
     ...(term && {
       Period: term.count,
       PeriodUnit: term.unit,

@@ -5,7 +5,7 @@ import type { AlibabaApi } from "./api";
 import { ehpcApi } from "./ehpc-api";
 import {
   Count,
-  Done,
+  Succeeded,
   jobLists,
   jobOf,
   JOBS_PER_PAGE,
@@ -25,14 +25,14 @@ const Job = z
   .transform(({ JobName, JobSpec: spec }) =>
     jobOf(spec, { name: JobName, user: spec.RunasUser, queue: spec.JobQueue }),
   );
-const Jobs = Done.extend({ Jobs: z.array(Job).default([]) });
+const Jobs = Succeeded.extend({ Jobs: z.array(Job).default([]) });
 const Queue = z.object({
   QueueName: z.string(),
   MinCount: z.number().optional(),
   MaxCount: z.number().optional(),
 });
 const Queues = z.object({ Queues: z.array(Queue).default([]) });
-const Logs = Done.extend({ StdoutLog: Log, StderrLog: Log });
+const Logs = Succeeded.extend({ StdoutLog: Log, StderrLog: Log });
 const Users = z.object({
   TotalCount: Count,
   Users: z.object({ UserInfo: z.array(z.object({ UserName: Text, Group: Text })).default([]) }).optional(),
@@ -41,7 +41,7 @@ const Users = z.object({
 export function ehpcV2Controls(api: AlibabaApi, clusterId: string): WritableControls {
   const call = ehpcApi(api, "v2", clusterId);
   const change = async (action: string, query: Query): Promise<undefined> =>
-    void (await call(action, query, Done, ONCE));
+    void (await call(action, query, Succeeded, ONCE));
 
   return {
     nodes: async () =>
@@ -82,7 +82,7 @@ export function ehpcV2Controls(api: AlibabaApi, clusterId: string): WritableCont
         return { stdout: logs.StdoutLog, stderr: logs.StderrLog };
       },
       submit({ name: JobName, script, user, password, queue, nodes, coresPerNode, minutes }) {
-        // This version uploads no file. In base64, nothing of the script is read by the shell that submits it.
+        // E-HPC v2 cannot upload a file. Base64 keeps the submitting shell from interpreting the script.
         const unpack = `echo ${Buffer.from(script).toString("base64")} | base64 -d`;
         const JobSpec = JSON.stringify({
           CommandLine: `-- /bin/bash -c 'exec bash <(${unpack})'`,
@@ -96,7 +96,7 @@ export function ehpcV2Controls(api: AlibabaApi, clusterId: string): WritableCont
       },
       cancel: (numbers) => change("StopJobs", { JobIds: JSON.stringify(numbers) }),
       orderNodes: (queue) => orderEhpcV2Nodes(call, queue),
-      // It answers with a task, but this version has no call that reports on one.
+      // `DeleteNodes` returns a task, but E-HPC v2 has no call that reports on one.
       removeNode: (id) => change("DeleteNodes", { InstanceIds: JSON.stringify([id]) }),
       addUser: ({ name, password, sudo }) =>
         change("CreateUsers", {

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { ONCE } from "../calls";
 import type { PlaceableOrder } from "../writer";
 import type { EhpcApi } from "./ehpc-api";
-import { Done } from "./ehpc-jobs";
+import { Succeeded } from "./ehpc-jobs";
 
 /** A queue's node template is sent back to the cloud whole, so unknown members are kept. */
 const Template = z.looseObject({
@@ -22,9 +22,9 @@ const Queue = z.object({
     ReservedNodePoolId: z.string().optional(),
   }),
 });
-const Created = Done.extend({ InstanceIds: z.array(z.string()).default([]) });
+const Created = Succeeded.extend({ InstanceIds: z.array(z.string()).default([]) });
 
-/** `CreateNodes` has settings of its own, and does not say that it falls back on the queue's. */
+/** `CreateNodes` is not documented to fall back on the queue's settings, so they are sent again. */
 export async function orderEhpcV2Nodes(call: EhpcApi, QueueName: string): Promise<PlaceableOrder> {
   const {
     ComputeNodes: [node],
@@ -37,7 +37,7 @@ export async function orderEhpcV2Nodes(call: EhpcApi, QueueName: string): Promis
     QueueName,
     VSwitchId,
     ComputeNode: JSON.stringify(node),
-    // A queue can report it in lower case.
+    // `GetQueue` can report `eRDMA` in lower case.
     HPCInterConnect: InterConnect?.replace(/^erdma$/, "eRDMA") || undefined,
   };
   return {

@@ -66,7 +66,7 @@ export function computeNodesOf(call: EhpcApi, queueName?: string): Promise<Node[
   });
 }
 
-/** A cluster's instances, and whether each is a service node. Only compute nodes are in its node list. */
+/** `ListNodes` returns only compute nodes, so the manager and the login node come from other calls. */
 export async function ehpcV2Members(
   api: AlibabaApi,
   clusterId: string,

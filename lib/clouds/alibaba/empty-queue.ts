@@ -5,7 +5,7 @@ import { cloudError, onCloudCode } from "../calls";
 import type { Progress, ResourceToDelete } from "../writer";
 import type { AlibabaApi } from "./api";
 import { type EhpcApi, ehpcApi } from "./ehpc-api";
-import { Done } from "./ehpc-jobs";
+import { Succeeded } from "./ehpc-jobs";
 import { computeNodesOf } from "./ehpc-v2";
 import { orderEhpcV2Nodes } from "./ehpc-v2-order";
 
@@ -13,12 +13,12 @@ const POLL_MS = 5000;
 const WAIT_MINUTES = 20;
 const NODES_PER_ORDER = 99;
 
-/** What broke the run is likely to last a moment longer. */
-function persistently<T>(call: () => Promise<T>): Promise<T> {
+/** A queue is restored after a failed run, and the cause of that failure may last a moment longer. */
+function withRetries<T>(call: () => Promise<T>): Promise<T> {
   return pRetry(call, { retries: 4 });
 }
 
-function isStaying({ Status }: { Status?: string }): boolean {
+function isActive({ Status }: { Status?: string }): boolean {
   return Status !== "releasing";
 }
 
@@ -28,10 +28,13 @@ async function setScaling(
   MinCount: number,
   EnableScaleOut: boolean,
 ): Promise<void> {
-  await call("UpdateQueue", { Queue: JSON.stringify({ QueueName, MinCount, EnableScaleOut }) }, Done);
+  await call("UpdateQueue", { Queue: JSON.stringify({ QueueName, MinCount, EnableScaleOut }) }, Succeeded);
 }
 
-/** Its autoscaler starts the nodes up to its minimum again. The others are ordered, unless it would release them as idle. */
+/**
+ * Undoes `emptyQueue`. The autoscaler brings the queue back to its minimum. The other nodes are ordered,
+ * unless the autoscaler would release them as idle.
+ */
 export async function restoreQueue(
   api: AlibabaApi,
   { id, inputs }: ResourceToDelete,
@@ -40,14 +43,14 @@ export async function restoreQueue(
   const [clusterId = "", QueueName = ""] = id.split(":");
   const call = ehpcApi(api, "v2", clusterId);
   const minimum = Number(inputs.minCount ?? 0);
-  await persistently(() => setScaling(call, QueueName, minimum, inputs.enableScaleOut === true));
+  await withRetries(() => setScaling(call, QueueName, minimum, inputs.enableScaleOut === true));
   if (inputs.enableScaleIn === true) return;
 
-  const nodes = await persistently(() => computeNodesOf(call, QueueName));
-  const missing = nodesBefore - Math.max(minimum, nodes.filter(isStaying).length);
+  const nodes = await withRetries(() => computeNodesOf(call, QueueName));
+  const missing = nodesBefore - Math.max(minimum, nodes.filter(isActive).length);
   if (missing <= 0) return;
-  const order = await persistently(() => orderEhpcV2Nodes(call, QueueName));
-  // The cloud releases no subscription, so buying one would restore nothing.
+  const order = await withRetries(() => orderEhpcV2Nodes(call, QueueName));
+  // E-HPC releases no subscription node, so there is none to buy again.
   if (order.term) return;
   // An order is not tried again, since one that seemed to fail may have been placed.
   for (const { length } of chunk(range(missing), NODES_PER_ORDER)) await order.place(length);
@@ -67,9 +70,9 @@ export async function emptyQueue(
   const before = await nodes();
   if (before.length === 0) return;
 
-  await begin(before.filter(isStaying).length);
+  await begin(before.filter(isActive).length);
   log(`Releasing the nodes of the queue ${QueueName}…`);
-  // Otherwise the autoscaler would bring them back.
+  // Scaling is turned off first, or the autoscaler would replace the released nodes.
   await setScaling(call, QueueName, 0, false);
   const released = new Set<string>();
   const deadline = Date.now() + WAIT_MINUTES * 60_000;
@@ -80,10 +83,10 @@ export async function emptyQueue(
         code: "QueueNotEmpty",
         message: `After ${WAIT_MINUTES} minutes, these nodes are left: ${left.map(({ Id, Hostname }) => Hostname ?? Id).join(", ")}.`,
       });
-    const fresh = left.filter((node) => isStaying(node) && !released.has(node.Id)).map(({ Id }) => Id);
-    for (const ids of chunk(fresh, 100))
-      await call("DeleteNodes", { InstanceIds: JSON.stringify(ids) }, Done);
-    for (const one of fresh) released.add(one);
-    if (fresh.length === 0) await sleep(POLL_MS, undefined, { signal });
+    const toRelease = left.filter((node) => isActive(node) && !released.has(node.Id)).map(({ Id }) => Id);
+    for (const ids of chunk(toRelease, 100))
+      await call("DeleteNodes", { InstanceIds: JSON.stringify(ids) }, Succeeded);
+    for (const one of toRelease) released.add(one);
+    if (toRelease.length === 0) await sleep(POLL_MS, undefined, { signal });
   }
 }

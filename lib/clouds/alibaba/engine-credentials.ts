@@ -1,5 +1,5 @@
 import type { JsonObject } from "@/lib/platform/json";
-import type { EngineCredentials, Route } from "../driver";
+import type { EngineCredentials, ConnectOptions } from "../driver";
 import { connectAlibaba } from "./api";
 import { alibaba, AlibabaCredentials } from "./profile";
 import { openRoleProfile } from "./role-profile";
@@ -10,14 +10,14 @@ const NO_METADATA = { ALIBABA_CLOUD_ECS_METADATA_DISABLED: "true" };
 
 export async function engineCredentials(
   credentials: JsonObject,
-  route: Route,
+  options: ConnectOptions,
   log: (text: string) => void,
 ): Promise<EngineCredentials> {
   const parsed = AlibabaCredentials.parse(credentials);
   const asRole =
     (roleArn: string): AssumeRole =>
     (seconds) =>
-      connectAlibaba(parsed, route).assumeRole(roleArn, alibaba.defaultRegion(credentials), seconds);
+      connectAlibaba(parsed, options).assumeRole(roleArn, alibaba.defaultRegion(credentials), seconds);
 
   if (parsed.identity === "server") {
     const { env, close } = await openRoleProfile(asRole(parsed.roleArn), log);
@@ -29,7 +29,7 @@ export async function engineCredentials(
     ...NO_METADATA,
   };
   if (!parsed.roleArn) return { env };
-  // Not as the provider's input: that is stored in state, and what the role allows can change.
+  // The session's length is no provider input: those are stored in state, and the role's limit can change.
   const { seconds } = await longestSession(asRole(parsed.roleArn), log);
   return { env: { ...env, ALICLOUD_ASSUME_ROLE_SESSION_EXPIRATION: String(seconds) } };
 }

@@ -48,7 +48,7 @@ export function describeInstances(api: AlibabaApi, all: string[]): Promise<Insta
   });
 }
 
-/** The cluster knows which instances are its own, and ECS what they are. */
+/** The cluster lists its instances, and ECS describes them. */
 export async function fleetOf(api: AlibabaApi, source: NodeSource): Promise<CloudFleet> {
   const { members, wanted } = await membersOf(api, source);
   const byId = new Map(members.map((member) => [member.id, member]));

@@ -15,7 +15,7 @@ import { sdks } from "./sdks";
 
 const Endpoints = z.object({ api_server_endpoint: z.string() });
 
-/** The addresses come as JSON in a string, which is empty while the cluster is being made. */
+/** ACK gives a cluster's endpoints as JSON in a string, which is empty while the cluster is being made. */
 export function publicEndpointIn(masterUrl = ""): string {
   return Endpoints.safeParse(parseJson(masterUrl)).data?.api_server_endpoint ?? "";
 }
@@ -44,7 +44,7 @@ async function versionsOf(api: AlibabaApi, query: object): Promise<AckVersion[]>
   return (await api.call(sdks.cs, (cs) => cs.describeKubernetesVersionMetadata(request))) ?? [];
 }
 
-/** The versions that a cluster of this one can go to in one step. */
+/** Lists the versions to which a cluster can be upgraded in one step. */
 export async function upgradesOf(
   api: AlibabaApi,
   clusterType: string | undefined,
@@ -84,7 +84,7 @@ export function kubernetesLists(api: AlibabaApi): Record<string, CatalogList> {
           }));
       },
     },
-    /** One cluster's pools, or those of every cluster. A value is the provider's id, `cluster:pool`. */
+    /** Without `clusterId`, it lists every cluster's pools. A value is the provider's id, `cluster:pool`. */
     ackNodePools: {
       maxAgeSeconds: OWNED_SECONDS,
       async load({ clusterId }, list) {
@@ -110,7 +110,7 @@ export function kubernetesLists(api: AlibabaApi): Record<string, CatalogList> {
       load: async ({ clusterType, version }) =>
         (await upgradesOf(api, clusterType, version)).map((value) => ({ value })),
     },
-    /** The cloud wants all five parameters together. Without a version, a cluster gets the newest. */
+    /** `ListAddons` needs all five parameters. A cluster that names no version gets the newest. */
     ackAddons: {
       maxAgeSeconds: STATIC_SECONDS,
       async load({ clusterType, clusterSpec = "ack.standard", profile = "Default", version }) {
@@ -145,7 +145,7 @@ export async function fetchKubeconfig(
   return found(body?.config);
 }
 
-/** A cluster that is gone has none left. */
+/** A deleted cluster has no kubeconfigs left to revoke, so that is no error. */
 export async function revokeKubeconfigs(api: AlibabaApi, clusterId: string): Promise<void> {
   await api
     .call(sdks.cs, (cs) => cs.revokeK8sClusterKubeConfig(pathSafe(clusterId)))

@@ -19,7 +19,7 @@ async function interruptions(api: AlibabaApi, { from, to }: Period): Promise<Int
     const request = new sdks.cms.DescribeSystemEventAttributeRequest({
       product: "ECS",
       name: "Instance:PreemptibleInstanceInterruption",
-      // Milliseconds, as in the API's examples. Its text says seconds.
+      // The API reference says seconds, but its examples use milliseconds.
       startTime: String(from.getTime()),
       endTime: String(to.getTime()),
       pageNumber,
@@ -27,7 +27,7 @@ async function interruptions(api: AlibabaApi, { from, to }: Period): Promise<Int
     });
     const body = await api.call(sdks.cms, (cms) => cms.describeSystemEventAttribute(request));
     const items = body?.systemEvents?.systemEvent ?? [];
-    // It gives no total, so a short page is the last.
+    // CloudMonitor gives no total, so a short page is the last.
     return { items, total: items.length < 100 ? 0 : Infinity };
   });
   return events.map(({ resourceId = "", time = 0 }) => ({

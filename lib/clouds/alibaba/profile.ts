@@ -51,7 +51,7 @@ const ACTIONS = actionsOf({
       TagResources UntagResources`,
   slb: "DescribeLoadBalancers",
   bssapi: "DescribeInstanceBill",
-  // The cloud spells it so.
+  // The three c's are Alibaba Cloud's own spelling.
   bss: "DescribeAcccount",
   ram: "GetRole",
   kms: "Decrypt",
@@ -87,8 +87,8 @@ export const alibaba: CloudProfile = {
     accountType: details.site === "international" ? "International" : "Domestic",
     // The provider refuses a region that is newer than its own list.
     skipRegionValidation: true,
-    // With this block the provider renews the role's key by itself, from the stored key. Without a stored key,
-    // it is handed the role's.
+    // With `assumeRole`, the provider renews the role's key from the stored key. A keyless account has none,
+    // so `openRoleProfile` hands the provider the role's key instead.
     assumeRole:
       details.roleArn && !isKeyless(details)
         ? { ...pick(details, ["roleArn", "externalId"]), sessionName: "slipway" }

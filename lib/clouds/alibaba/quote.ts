@@ -34,7 +34,7 @@ async function quoteWithDisk(api: AlibabaApi, wanted: QuoteRequest): Promise<Quo
   };
 }
 
-/** Every quote includes a system disk. The cloud's default kind is one that newer types refuse, and older ones need. */
+/** Every quote includes a system disk. Newer types refuse ECS's default kind, and older ones need it. */
 export async function quoteInstance(api: AlibabaApi, wanted: QuoteRequest): Promise<Quote | undefined> {
   if (wanted.systemDisk) return quoteWithDisk(api, wanted);
   const on = (category: string): Promise<Quote | undefined> =>

@@ -11,7 +11,7 @@ const CONSOLE_DOMAINS = { china: "console.aliyun.com", international: "console.a
 
 const EHPC_ROLES = ["AliyunServiceRoleForEHPC", "AliyunECSInstanceForEHPCRole"];
 
-/** By check, the roles that ACK assumes for any cluster, for autoscaling and for managed pools. */
+/** The roles that ACK assumes for any cluster, for autoscaling and for managed pools, by the check's id. */
 const ACK_ROLES = {
   "role:ack": [
     "AliyunCSDefaultRole",
@@ -45,8 +45,8 @@ function roleProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
     subject: RoleName,
     link,
     action: "ram:GetRole",
-    refusedBy: /EntityNotExist/,
-    ask: () =>
+    failureCodes: /EntityNotExist/,
+    run: () =>
       api.rpc({
         host: "ram.aliyuncs.com",
         version: "2015-05-01",
@@ -71,9 +71,9 @@ function roleProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
       // No call tells whether ACK is opened. Its console opens it and grants the default roles in one go.
       link: names.length > 1 ? consoleOf("cs") : grantLink("CS", names),
       action: "cs:CheckServiceRole",
-      async ask() {
-        const held = await granted();
-        const missing = names.filter((name) => !held.includes(name));
+      async run() {
+        const grantedRoles = await granted();
+        const missing = names.filter((name) => !grantedRoles.includes(name));
         return missing.length > 0 ? { ok: false, subject: missing.join(", ") } : undefined;
       },
     })),
@@ -98,7 +98,7 @@ function limitProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
     subject: `max-${kind}-instance-vcpu-count`,
     link: consoleOf("quotas"),
     action,
-    async ask() {
+    async run() {
       const all = await attributes();
       const left =
         Number(all.get(`max-${kind}-instance-vcpu-count`)) -
@@ -116,7 +116,7 @@ function limitProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
       link: consoleOf("quotas"),
       action: "cs:DescribeUserQuota",
       onlyForNew: true,
-      async ask() {
+      async run() {
         const everywhere = new sdks.cs.DescribeClustersV1Request({ pageNumber: 1, pageSize: 1 });
         const quota = await api.call(sdks.cs, (cs) => cs.describeUserQuota());
         const clusters = await api.call(sdks.cs, (cs) => cs.describeClustersV1(everywhere));
@@ -130,8 +130,8 @@ function limitProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
       link: consoleOf("account"),
       action,
       always: true,
-      // Only the regions of the Chinese mainland ask for it.
-      ask: async () => ({
+      // Only the regions of the Chinese mainland require real-name verification.
+      run: async () => ({
         ok:
           !/^cn-(?!hongkong)/.test(api.region) ||
           (await attributes()).get("real-name-authentication") !== "false",
@@ -140,7 +140,7 @@ function limitProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
   ];
 }
 
-/** `list` reaches the region's catalog, whose calls are those that a wizard makes. */
+/** Permissions are probed through `list`, so with the same calls that a wizard makes. */
 export function alibabaReadiness(
   api: AlibabaApi,
   billing: AlibabaApi,
@@ -162,7 +162,7 @@ export function alibabaReadiness(
         id: "service:nas",
         remedy: "service",
         subject: "NAS",
-        refusedBy: /User\.Disabled/,
+        failureCodes: /User\.Disabled/,
       },
       ...["ehpc", "ehpcV2"].map((product): Probe => ({
         id: `region:${product}`,
@@ -170,7 +170,7 @@ export function alibabaReadiness(
         subject: "E-HPC",
         link: consoleOf("ehpc"),
         action: "ehpc:ListRegions",
-        ask: async () => ({
+        run: async () => ({
           ok: (await list(`${product}Regions`)).some(({ value }) => value === api.region),
         }),
       })),
@@ -181,10 +181,10 @@ export function alibabaReadiness(
         remedy: "balance",
         subject: "",
         link: consoleOf("billing-cost"),
-        // The cloud spells it so.
+        // The three c's are Alibaba Cloud's own spelling.
         action: "bss:DescribeAcccount",
         always: true,
-        async ask() {
+        async run() {
           const body = await billing.call(sdks.bss, (bss) => bss.queryAccountBalance());
           const { availableAmount = "0", currency = "" } = body?.data ?? {};
           const amount = Number(availableAmount.replaceAll(",", ""));

@@ -16,7 +16,7 @@ const RENEWALS_PER_LIFE = 12;
 const COMMAND = 'sh -c "$SLIPWAY_NODE"<"$SLIPWAY_ROLE_KEY_READER"';
 const PROFILES = { profiles: [{ name: "slipway", mode: "External", process_command: COMMAND }] };
 
-/** The key to the file is only in the run's environment, so a file that a kill leaves behind is worth nothing. */
+/** Only the run's environment holds the secret, so a file that a killed run leaves behind cannot be read. */
 const READER = `
 const sealed = require("node:fs").readFileSync(process.env.SLIPWAY_ROLE_KEY_FILE);
 const secret = Buffer.from(process.env.SLIPWAY_ROLE_KEY_SECRET, "hex");
@@ -29,8 +29,8 @@ function seal(text: string, secret: Buffer): Buffer {
   return Buffer.concat([nonce, createCipheriv("aes-256-ctr", secret, nonce).update(text)]);
 }
 
-/** With no expiry in it, the provider reads the file again before each call. */
-function toAnswer({ accessKeyId, accessKeySecret, securityToken }: RoleKey): string {
+/** The answer names no expiry, so the provider reads the file again before each call. */
+function credentialsJson({ accessKeyId, accessKeySecret, securityToken }: RoleKey): string {
   return JSON.stringify({
     mode: "StsToken",
     access_key_id: accessKeyId,
@@ -59,7 +59,7 @@ export async function openRoleProfile(
   const readerFile = join(folder, "read.js");
   const profileFile = join(folder, "config.json");
   const secret = randomBytes(32);
-  const store = (): Promise<void> => writeFileAtomic(keyFile, seal(toAnswer(key), secret));
+  const store = (): Promise<void> => writeFileAtomic(keyFile, seal(credentialsJson(key), secret));
   await store();
   await writeFile(readerFile, READER);
   await writeFile(profileFile, JSON.stringify(PROFILES));

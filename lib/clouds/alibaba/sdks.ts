@@ -3,10 +3,10 @@ import { outboundAgent } from "@/lib/platform/network/agent";
 
 const require = createRequire(import.meta.url);
 
-/** An ECS instance's own metadata service, which no proxy can reach for it. */
+/** No proxy can reach an ECS instance's own metadata service. */
 const METADATA_HOST = "100.100.100.200";
 
-// The SDKs accept proxy settings and never read them, and take no agent. All their requests pass through here.
+// The SDKs ignore their proxy settings and take no agent, so the HTTP library that they share is patched.
 const transport: typeof import("httpx") = require("httpx");
 const { request } = transport;
 transport.request = (url, options) =>

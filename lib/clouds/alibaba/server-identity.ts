@@ -10,7 +10,7 @@ export interface Key {
   securityToken?: string;
 }
 
-/** Never the library's default chain, which would take any key that it finds in the environment or the home folder. */
+/** The library's default chain is avoided: it would take any key in the environment or the home folder. */
 function providerOf(identity: ServerIdentity): CredentialsProvider {
   const { ECSRAMRoleCredentialsProvider, OIDCRoleArnCredentialsProvider } = sdks.credentials;
   return identity.kind === "ecs"
@@ -23,7 +23,7 @@ function providerOf(identity: ServerIdentity): CredentialsProvider {
         .build();
 }
 
-/** The server's own key. It is good for one thing only: to assume a role that a team is allowed. */
+/** The server's own key is used only to assume a role that a team is allowed. */
 export async function serverKey(identity: ServerIdentity): Promise<Key> {
   try {
     const { accessKeyId, accessKeySecret, securityToken } = await providerOf(identity).getCredentials();

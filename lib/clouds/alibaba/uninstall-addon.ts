@@ -14,7 +14,7 @@ function isInstalled(api: AlibabaApi, clusterId: string, name: string): Promise<
     .then(() => true, onCloudCode(["AddonNotFound", "ErrorClusterNotFound"], false));
 }
 
-/** The provider means to spare the same addons. */
+/** Default addons and those without an `Uninstall` action stay installed, as the provider intends. */
 async function mayUninstall(api: AlibabaApi, clusterId: string, name: string): Promise<boolean> {
   const request = new sdks.cs.DescribeAddonRequest({ clusterId });
   const { installByDefault, supportedActions = [] } =
@@ -22,7 +22,7 @@ async function mayUninstall(api: AlibabaApi, clusterId: string, name: string): P
   return !installByDefault && supportedActions.includes("Uninstall");
 }
 
-/** The provider looks for `Uninstall` in a list that it never loads, so its deletion leaves every addon installed. */
+/** The provider never uninstalls an addon, because it looks for `Uninstall` in a list that it never loads. */
 export async function uninstallAddon(
   api: AlibabaApi,
   { id, inputs }: ResourceToDelete,

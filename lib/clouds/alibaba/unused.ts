@@ -5,7 +5,7 @@ import type { Option } from "../types";
 import type { AlibabaApi } from "./api";
 import { sdks } from "./sdks";
 
-/** What is billed and attached to nothing. */
+/** Lists the resources that are billed but attached to nothing. */
 export function unusedList(api: AlibabaApi): CatalogList {
   const regionId = api.region;
   return {
@@ -31,7 +31,7 @@ export function unusedList(api: AlibabaApi): CatalogList {
         const body = await api.call(sdks.vpc, (vpc) => vpc.describeEipAddresses(request));
         return { items: body?.eipAddresses?.eipAddress, total: body?.totalCount };
       });
-      // An account without NAS still has disks. A scan reports this refusal where it lists the file systems themselves.
+      // An account without NAS still has disks. A scan reports the refusal when it lists file systems.
       const fileSystems = await list("fileSystems").catch(ifRefused((): Option[] => []));
       return [
         ...disks.map(({ diskId = "", diskName, size }) => ({

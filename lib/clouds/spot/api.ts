@@ -3,7 +3,7 @@ import * as z from "zod";
 import { messageOf } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import { http } from "@/lib/platform/network/http";
-import { type CloudFault, createCaller, ONCE, parseJson } from "../calls";
+import { type CloudFailure, createCaller, ONCE, parseJson } from "../calls";
 
 const TIMEOUT_MS = 15_000;
 
@@ -45,15 +45,15 @@ const Refused = z.object({
 });
 
 class SpotError extends Error {
-  constructor(readonly fault: CloudFault) {
-    super(fault.message);
+  constructor(readonly failure: CloudFailure) {
+    super(failure.message);
   }
 }
 
-function readFault(error: unknown): CloudFault {
+function readFailure(error: unknown): CloudFailure {
   return error instanceof SpotError
-    ? error.fault
-    : { code: "Unreachable", message: messageOf(error), passing: true };
+    ? error.failure
+    : { code: "Unreachable", message: messageOf(error), retryable: true };
 }
 
 function refusalOf(response: Response<string>): SpotError {
@@ -64,11 +64,11 @@ function refusalOf(response: Response<string>): SpotError {
     code: statusCode === 429 ? THROTTLED : code,
     message,
     requestId: body?.request?.id,
-    passing: statusCode >= 500,
+    retryable: statusCode >= 500,
   });
 }
 
-/** Gets the items at a path, or those that a change answers with. */
+/** Reads the items at a path. With `change`, it sends that change and returns the items of the answer. */
 export type SpotApi = <T>(
   path: string,
   query: Record<string, string>,
@@ -77,7 +77,7 @@ export type SpotApi = <T>(
 ) => Promise<T[]>;
 
 export function connectSpot(token: string, endpoint: URL): SpotApi {
-  const caller = createCaller(readFault);
+  const caller = createCaller(readFailure);
   let throttle: { until: number; refusal: SpotError } | undefined;
   return (path, query, item, change) =>
     caller(async () => {

@@ -5,13 +5,13 @@ import type { CloudTask, GroupRoll } from "../controls";
 import type { NodeSource } from "../monitor";
 import type { WritableControls } from "../writer";
 import type { SpotApi } from "./api";
-import { locate } from "./monitor";
+import { groupEndpoint } from "./monitor";
 
 const Roll = z
   .object({ id: z.string(), status: z.string(), progress: z.object({ value: z.coerce.number() }).nullish() })
   .transform(({ id, status, progress }): GroupRoll => ({ id, status, percent: progress?.value ?? 0 }));
 
-/** Each cloud has its own words, and Spot lists them nowhere in full. */
+/** A roll's status differs between AWS, Azure and Google Cloud, and Spot publishes no full list. */
 function stateOf({ status, percent }: GroupRoll): CloudTask["state"] {
   if (/fail/i.test(status)) return "failed";
   if (/stopped/i.test(status)) return "stopped";
@@ -19,10 +19,10 @@ function stateOf({ status, percent }: GroupRoll): CloudTask["state"] {
 }
 
 export function groupControls(items: SpotApi, accountId: string, source: NodeSource): WritableControls {
-  const { path, status } = locate(source);
+  const { path, status } = groupEndpoint(source);
   const azure = source.kind === "azureGroup";
-  const change = async (below: string, body: JsonObject): Promise<void> =>
-    void (await items(`${path}/${below}`, { accountId }, z.unknown(), { method: "PUT", body }));
+  const change = async (subpath: string, body: JsonObject): Promise<void> =>
+    void (await items(`${path}/${subpath}`, { accountId }, z.unknown(), { method: "PUT", body }));
   const rollsPath = `${path}/${azure ? "deployment" : "roll"}`;
   const rolls = (): Promise<GroupRoll[]> => items(rollsPath, { accountId }, Roll);
 

@@ -47,7 +47,7 @@ export const driver: Driver = {
       );
 
     return {
-      // Listing the accounts would need an admin of the whole organisation.
+      // Only an admin of the whole organisation may list accounts, so the token is tried on the groups.
       identify: () => groups().then(() => accountId),
       readiness: () => runProbes([permissionProbe("elastigroup:*", PERMISSIONS, groups, true)], PERMISSIONS),
       monitor: spotMonitor(items, accountId),

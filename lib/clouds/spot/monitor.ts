@@ -15,7 +15,7 @@ function node(id: string, instanceType: string, zone: string, spot: boolean, sta
   return { id, name: id, instanceType, zone, billing: spot ? "spot" : "onDemand", service: false, startedAt };
 }
 
-/** Each cloud's status, as the nodes that run. */
+/** Reads the running nodes from a group's status, which has another form in each cloud. */
 const STATUS: Record<keyof typeof GROUP_PATHS, z.ZodType<CloudNode[]>> = {
   awsGroup: z
     .object({
@@ -66,10 +66,10 @@ const BILLED = [
   { path: GROUP_PATHS.gcpGroup, costs: "costs" },
 ];
 
-/** After one of these, the next group would fare no better. */
-const OF_WHOLE_ACCOUNT = [THROTTLED, "Unreachable", "ServiceUnavailable", "UNAUTHORIZED"];
+/** These errors concern the whole account, so they end the bill instead of skipping one group. */
+const ACCOUNT_WIDE_ERRORS = [THROTTLED, "Unreachable", "ServiceUnavailable", "UNAUTHORIZED"];
 
-export function locate({ kind, ids }: NodeSource): { path: string; status: z.ZodType<CloudNode[]> } {
+export function groupEndpoint({ kind, ids }: NodeSource): { path: string; status: z.ZodType<CloudNode[]> } {
   if (!isKeyOf(GROUP_PATHS, kind)) throw new Error(`Spot has no ${kind}`);
   return { path: `${GROUP_PATHS[kind]}/${pathSafe(ids[0])}`, status: STATUS[kind] };
 }
@@ -102,7 +102,8 @@ export function spotMonitor(items: SpotApi, accountId: string): Monitor {
     async bill(day, onFault) {
       const period = { from: startOf(day), to: startOf(shiftDay(day, 1)) };
       const skip = (error: unknown): [] => {
-        if (!isAppError(error) || OF_WHOLE_ACCOUNT.includes(String(error.problem.params?.code))) throw error;
+        if (!isAppError(error) || ACCOUNT_WIDE_ERRORS.includes(String(error.problem.params?.code)))
+          throw error;
         onFault(error.problem);
         return [];
       };
@@ -118,7 +119,7 @@ export function spotMonitor(items: SpotApi, accountId: string): Monitor {
 
     region: () => ({
       async fleet(source) {
-        const { path, status } = locate(source);
+        const { path, status } = groupEndpoint(source);
         const [[group], nodes] = await Promise.all([
           items(path, { accountId }, Group),
           items(`${path}/status`, { accountId }, status),
@@ -131,7 +132,7 @@ export function spotMonitor(items: SpotApi, accountId: string): Monitor {
       },
       activity(source, period) {
         const log = source.kind === "azureGroup" ? "logs" : "events";
-        return items(`${locate(source).path}/${log}`, during(period), Entry);
+        return items(`${groupEndpoint(source).path}/${log}`, during(period), Entry);
       },
     }),
   };

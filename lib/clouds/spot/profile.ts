@@ -9,7 +9,7 @@ export const SpotCredentials = z.object({
     placeholder: "act-1a2b3c4d",
     change: "replace",
   }),
-  // It goes in a header, and an error about a bad header would quote it.
+  // The token is checked here, because an error about a bad HTTP header would quote it.
   token: secret({ max: 4096, rules: [[/^\s*[!-~]+\s*$/, "malformed"]] }),
 });
 

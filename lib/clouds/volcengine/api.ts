@@ -3,7 +3,7 @@ import * as z from "zod";
 import { messageOf } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import { http } from "@/lib/platform/network/http";
-import { allPages, type CloudFault, createCaller, ONCE, parseJson, type Query } from "../calls";
+import { allPages, type CloudFailure, createCaller, ONCE, parseJson, type Query } from "../calls";
 import type { VolcengineCredentials } from "./profile";
 
 const require = createRequire(import.meta.url);
@@ -21,7 +21,7 @@ const VERSIONS = {
 
 type ServiceName = keyof typeof VERSIONS;
 
-/** Volcengine has no ECS package for Node, and its generic client cannot use a proxy, so its SDK only signs the calls. */
+/** Volcengine's SDK has no ECS client, and its generic client cannot use a proxy, so it only signs calls. */
 export interface VolcengineApi {
   call<T>(
     service: ServiceName,
@@ -30,9 +30,9 @@ export interface VolcengineApi {
     result: z.ZodType<T>,
     options?: typeof ONCE,
   ): Promise<T>;
-  /** For the services that take JSON. */
+  /** Calls a service that takes JSON. */
   post<T>(service: ServiceName, action: string, body: JsonObject, result: z.ZodType<T>): Promise<T>;
-  /** Reads every page of the action `Describe<name>`. ECS pages by token, and the other services by number. */
+  /** Reads every page of the action `Describe<name>`. ECS pages by token, and other services by number. */
   describe<T>(service: ServiceName, name: string, query: Query, item: z.ZodType<T>): Promise<T[]>;
 }
 
@@ -52,7 +52,7 @@ const Answer = z.object({
 });
 const Page = z.looseObject({ NextToken: z.string().nullish(), TotalCount: z.number().nullish() });
 
-/** For the actions that refuse the usual 100 rows. */
+/** These actions refuse the usual page of 100 rows. */
 const PAGE_SIZES: Record<string, number> = { Regions: 10 };
 
 /** `DescribeImages` answers with a list named `Images`, and so on, except for these actions. */
@@ -61,15 +61,15 @@ const LIST_KEYS: Record<string, string> = {
   SpotAdvice: "AvailableSpotResources",
 };
 
-function readFault(error: unknown): CloudFault {
+function readFailure(error: unknown): CloudFailure {
   const metadata = Answer.safeParse(error instanceof Error && error.cause).data?.ResponseMetadata;
-  if (!metadata?.Error) return { code: "Unreachable", message: messageOf(error), passing: true };
+  if (!metadata?.Error) return { code: "Unreachable", message: messageOf(error), retryable: true };
   const { Code: code, Message: message } = metadata.Error;
   return {
     code,
     message,
     requestId: metadata.RequestId,
-    passing: /FlowLimit|Throttl|Internal|ServiceUnavailable/.test(code),
+    retryable: /FlowLimit|Throttl|Internal|ServiceUnavailable/.test(code),
   };
 }
 
@@ -81,7 +81,7 @@ export function connectVolcengine(
     default: Signer,
     queryParamsToString,
   }: typeof import("@volcengine/openapi/lib/base/sign") = require("@volcengine/openapi/lib/base/sign");
-  const caller = createCaller(readFault);
+  const caller = createCaller(readFailure);
 
   return (region) => {
     const send = <T>(

@@ -12,7 +12,7 @@ import { volcengineReadiness } from "./readiness";
 
 const Identity = z.object({ AccountId: z.coerce.string() });
 
-/** What is billed and attached to nothing. */
+/** Lists the resources that are billed but attached to nothing. */
 const UNUSED: CatalogList = {
   maxAgeSeconds: OWNED_SECONDS,
   async load(_params, list) {

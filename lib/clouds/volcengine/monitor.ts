@@ -46,12 +46,12 @@ const Metric = z.object({
   }),
 });
 
-/** The SDK calls it a string. One that is no JSON object of tags counts as none. */
+/** The SDK types a bill's tags only as a string. Anything but a JSON object of tags counts as no tags. */
 function tagsIn(text: string): Record<string, string> {
   return mapValues(Tags.parse(parseJson(text)), (value) => [value].flat().join(","));
 }
 
-/** The query form of a list. */
+/** A query takes a list as `Name.1`, `Name.2` and so on. */
 function numbered(name: string, values: string[]): Record<string, string> {
   return Object.fromEntries(values.map((value, index) => [`${name}.${index + 1}`, value]));
 }
@@ -122,7 +122,8 @@ export function regionMonitor(api: VolcengineApi): RegionMonitor {
           service: false,
           startedAt: instance.CreatedAt,
         }));
-      // Someone has stopped these on purpose. One that is still billed counts as if it ran.
+      // A stopped instance is not missing, so it lowers the target. One that is still billed counts as
+      // running.
       const stopped = instances.filter(
         (instance) => instance.Status.startsWith("STOP") && !keepsCharging(instance),
       );

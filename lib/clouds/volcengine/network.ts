@@ -43,7 +43,7 @@ export function networkLists(api: VolcengineApi): Record<string, CatalogList> {
       detail: CidrBlock,
       facts: { cidrBlocks: [CidrBlock, ...(SecondaryCidrBlocks ?? [])].join(",") },
     })),
-    // Under Alibaba Cloud's name for them, so that both clouds' blueprints share their network fields.
+    // Subnets go by Alibaba Cloud's name, so that both clouds' blueprints can share their network fields.
     vswitches: paged("Subnets", Subnet, (subnet) => ({
       value: subnet.SubnetId,
       label: subnet.SubnetName,

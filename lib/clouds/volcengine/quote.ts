@@ -11,8 +11,8 @@ const AVERAGED_DAYS = 29;
 const Advice = z.object({ ZoneId: z.string(), AverageSpotDiscount: z.number().nullish() });
 
 /**
- * The mean spot price, divided by the share of the on-demand price that the cloud says it came to.
- * The billing API's quotes need charge item codes that the SDK does not give.
+ * Divides the mean spot price by the share of the on-demand price that the cloud says it came to. The billing
+ * API cannot be used, because its quotes need charge item codes that the SDK does not give.
  */
 async function estimateOnDemand(
   api: VolcengineApi,

@@ -25,7 +25,7 @@ export function volcengineReadiness(billing: VolcengineApi, list: ReadList): Pro
         link: "https://console.volcengine.com/finance/",
         action: "billing:QueryBalanceAcct",
         always: true,
-        async ask() {
+        async run() {
           const balance = await billing.post("billing", "QueryBalanceAcct", {}, Balance);
           return {
             ok: Number(balance.AvailableBalance) > 0 && Number(balance.ArrearsBalance) === 0,

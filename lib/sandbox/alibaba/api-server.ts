@@ -1,19 +1,19 @@
 import { union, without } from "es-toolkit";
 import * as z from "zod";
 import type { JsonObject } from "@/lib/platform/json";
+import { matches } from "../action";
 import { runningIn } from "../fleet/machines";
 import type { ApiRequest, ApiResponse } from "../http";
-import { Keys } from "../keys";
 import type { Machine } from "../machine";
 import { noise } from "../noise";
-import { matches } from "../action";
 import { Place } from "../tenant";
+import { Tenants } from "../tenants";
 import { dueScaleUps } from "./autoscaler";
 import { findCluster, NODE_POOL } from "./kubernetes";
 import { INSTANCE_TYPES } from "./market";
 import { coresOf } from "./scheduler";
 
-// The few routes of a cluster's API server that concern nodes. Every node runs the same made-up pods.
+// The few routes of a cluster's API server that concern nodes and their made-up pods.
 
 const ROUTE = /^\/kubernetes\/([\w-]+)\/(\w+)\/\w+\/api\/v1\/(.+)$/;
 const TOKEN = /(SBX\w{20})-(\d+)-until-(.+)$/;
@@ -21,7 +21,7 @@ const TOKEN = /(SBX\w{20})-(\d+)-until-(.+)$/;
 interface App {
   namespace: string;
   app: string;
-  /** Of a node's cores. */
+  /** The share of a node's cores that the pod requests. */
   share: number;
   /** The kind of the pod's controller. */
   kind?: string;
@@ -35,7 +35,7 @@ const PODS: App[] = [
   { namespace: "notebooks", app: "jupyter", share: 0.2, kind: "StatefulSet" },
 ];
 
-/** What a drain would lose. They run in any pool named `scratch-…`. */
+/** A drain would lose these pods or their data. They run in any pool named `scratch-…`. */
 const SCRATCH_PODS: App[] = [
   { namespace: "default", app: "debug", share: 0.01 },
   {
@@ -86,7 +86,7 @@ function metadataOf({ namespace, app, kind }: App, name: string): JsonObject {
   return { name, namespace, ownerReferences: kind ? [{ kind, name: app, uid: app, controller: true }] : [] };
 }
 
-/** The trainers of removed nodes, until the autoscaler has made room for them. */
+/** A removed node's trainer pod is pending until the autoscaler has started another node. */
 function pendingPods(place: Place, clusterId: string): JsonObject[] {
   return place
     .all(NODE_POOL, { clusterId })
@@ -114,10 +114,10 @@ function podsOf(machine: Machine): { name: string; pod: JsonObject }[] {
     });
 }
 
-export function answerKubernetes({ method, url, headers, body }: ApiRequest, keys: Keys): ApiResponse {
+export function answerKubernetes({ method, url, headers, body }: ApiRequest, tenants: Tenants): ApiResponse {
   const [, region = "", clusterId, route = ""] = ROUTE.exec(url.pathname) ?? [];
   const [, keyId = "", revocations, expiration = ""] = TOKEN.exec(headers.authorization ?? "") ?? [];
-  const tenant = keys.tenantOf(keyId);
+  const tenant = tenants.find(keyId);
   if (!tenant || !(Date.parse(expiration) > Date.now())) return status(401, "Unauthorized");
   const place = new Place(tenant, region);
   const cluster = findCluster(place, clusterId);
@@ -125,7 +125,7 @@ export function answerKubernetes({ method, url, headers, body }: ApiRequest, key
 
   const contents = Contents.parse(cluster.contents ?? {});
   if (Number(revocations) !== contents.revocations) return status(401, "Unauthorized");
-  const keep = (changes: Partial<typeof contents>): void =>
+  const save = (changes: Partial<typeof contents>): void =>
     tenant.put({ ...cluster, contents: { ...contents, ...changes } });
   const machines = runningIn(place).filter(({ owner }) => owner.startsWith(cluster.id));
   const [kind, name = "", , podName] = route.split("/");
@@ -147,11 +147,11 @@ export function answerKubernetes({ method, url, headers, body }: ApiRequest, key
     const [{ value }] = z
       .tuple([z.object({ path: z.literal("/spec/unschedulable"), value: z.boolean() })])
       .parse(JSON.parse(body));
-    keep({ cordoned: value ? union(contents.cordoned, [name]) : without(contents.cordoned, name) });
+    save({ cordoned: value ? union(contents.cordoned, [name]) : without(contents.cordoned, name) });
     return { status: 200, body: describeNode(machine, value) };
   }
   if (!podName || !route.endsWith("/eviction") || method !== "POST")
     return status(404, "The Sandbox has no such route.");
-  keep({ evicted: [...contents.evicted, podName] });
+  save({ evicted: [...contents.evicted, podName] });
   return status(201, "");
 }

@@ -1,12 +1,12 @@
 import { createHmac } from "node:crypto";
 import { isObject, type Json } from "@/lib/platform/json";
-import type { ApiRequest, ApiResponse } from "../http";
-import type { Keys } from "../keys";
-import { noise } from "../noise";
 import { type Action, required } from "../action";
+import type { ApiRequest, ApiResponse } from "../http";
+import { noise } from "../noise";
 import { notFound, Refusal } from "../refusal";
 import { canonicalDigest } from "../signing";
 import type { Tenant } from "../tenant";
+import type { Tenants } from "../tenants";
 import { answerKubernetes } from "./api-server";
 import { ECS_ACTIONS } from "./ecs-actions";
 import { EHPC_ACTIONS } from "./ehpc-actions";
@@ -23,7 +23,7 @@ function accountIdOf(tenant: Tenant): string {
   return String(Math.floor(1e15 + noise(tenant.id) * 8e15));
 }
 
-function stsActions(keys: Keys): Record<string, Action> {
+function stsActions(tenants: Tenants): Record<string, Action> {
   return {
     GetCallerIdentity: (_params, { tenant }) => ({ AccountId: accountIdOf(tenant), IdentityType: "RAMUser" }),
     AssumeRole(params, { tenant }) {
@@ -34,7 +34,7 @@ function stsActions(keys: Keys): Record<string, Action> {
       return {
         Credentials: {
           AccessKeyId,
-          AccessKeySecret: keys.secretOf(AccessKeyId),
+          AccessKeySecret: tenants.secretOf(AccessKeyId),
           SecurityToken: "sandbox",
           Expiration: new Date(Date.now() + Number(params.DurationSeconds ?? 3600) * 1000).toISOString(),
         },
@@ -51,25 +51,25 @@ const RAM_ACTIONS: Record<string, Action> = {
 };
 
 /** Checks a request's V3 signature, as the cloud's gateway does. */
-function authenticate(request: ApiRequest, keys: Keys): Tenant {
+function authenticate(request: ApiRequest, tenants: Tenants): Tenant {
   const [, keyId = "", signedHeaders = "", signature] =
     SIGNED.exec(request.headers.authorization ?? "") ?? [];
-  const tenant = keys.tenantOf(keyId);
+  const tenant = tenants.find(keyId);
   if (!tenant) throw new Refusal("InvalidAccessKeyId.NotFound", "Specified access key is not found.", 404);
 
   const toSign = `ACS3-HMAC-SHA256\n${canonicalDigest(request, signedHeaders)}`;
-  if (signature !== createHmac("sha256", keys.secretOf(keyId)).update(toSign).digest("hex"))
+  if (signature !== createHmac("sha256", tenants.secretOf(keyId)).update(toSign).digest("hex"))
     throw new Refusal("SignatureDoesNotMatch", "Specified signature does not match our calculation.");
   return tenant;
 }
 
-function dispatch(request: ApiRequest, keys: Keys): Json {
-  const tenant = authenticate(request, keys);
-  tenant.requireAnswering();
+function dispatch(request: ApiRequest, tenants: Tenants): Json {
+  const tenant = authenticate(request, tenants);
+  tenant.refuseIfSilent();
   // One host serves every product, so the API version tells them apart.
   const products: Record<string, Record<string, Action>> = {
     "2014-05-26": ECS_ACTIONS,
-    "2015-04-01": stsActions(keys),
+    "2015-04-01": stsActions(tenants),
     "2015-05-01": RAM_ACTIONS,
     "2015-12-15": KUBERNETES_ACTIONS,
     "2016-04-28": VPC_ACTIONS,
@@ -96,8 +96,8 @@ function dispatch(request: ApiRequest, keys: Keys): Json {
   );
 }
 
-export function answerAlibaba(request: ApiRequest, keys: Keys): ApiResponse {
-  if (request.url.pathname.startsWith("/kubernetes/")) return answerKubernetes(request, keys);
-  const body = dispatch(request, keys);
+export function answerAlibaba(request: ApiRequest, tenants: Tenants): ApiResponse {
+  if (request.url.pathname.startsWith("/kubernetes/")) return answerKubernetes(request, tenants);
+  const body = dispatch(request, tenants);
   return { status: 200, body: isObject(body) ? { RequestId: crypto.randomUUID(), ...body } : body };
 }

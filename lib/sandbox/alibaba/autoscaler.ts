@@ -2,7 +2,7 @@ import * as z from "zod";
 import { objectOrEmpty } from "@/lib/platform/json";
 import type { Resource, Tenant } from "../tenant";
 
-// ACK does not replace a node that is removed. Its autoscaler starts one later, for the pods that are left waiting.
+// ACK does not replace a removed node. Its autoscaler starts one later, for the pods that are left waiting.
 
 const SCALE_UP_MS = 4000;
 

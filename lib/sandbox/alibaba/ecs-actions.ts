@@ -2,11 +2,6 @@ import { range, sum, sumBy } from "es-toolkit";
 import * as z from "zod";
 import type { Billing } from "@/lib/clouds/billing";
 import type { JsonObject } from "@/lib/platform/json";
-import { chargeFields, isSpot } from "../fleet/billing";
-import { runningIn } from "../fleet/machines";
-import { hasSpotStock, spotPrice } from "../fleet/spot-market";
-import type { Machine } from "../machine";
-import { idFrom } from "../noise";
 import {
   type Action,
   isoSeconds,
@@ -16,6 +11,11 @@ import {
   type Params,
   required,
 } from "../action";
+import { chargeFields, isSpot } from "../fleet/billing";
+import { runningIn } from "../fleet/machines";
+import { hasSpotStock, spotPrice } from "../fleet/spot-market";
+import type { Machine } from "../machine";
+import { idFrom } from "../noise";
 import { Refusal, refuseIf } from "../refusal";
 import type { Place, Tenant } from "../tenant";
 import { EHPC_CLUSTER_V2, loginNodeOf } from "./ehpc-v2";
@@ -36,7 +36,7 @@ import { hostIn, publicAddress, SECURITY_GROUP, VSWITCH } from "./network";
 /** Hours charged for each unit of a term: a subscription costs less than the hours in it. */
 const CHARGED_HOURS: Record<string, number> = { Hour: 1, Week: 135, Month: 480, Year: 4900 };
 
-/** It is reported, and no launch is refused for it. */
+/** The Sandbox reports this quota but does not enforce it. */
 const VCPU_QUOTA = 10_000;
 
 /** Nodes take their disks with them, so this one lets a scan find an unused disk. */

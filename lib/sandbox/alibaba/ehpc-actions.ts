@@ -1,5 +1,5 @@
-import { runningIn } from "../fleet/machines";
 import { type Action, listByNumber, matches, required } from "../action";
+import { runningIn } from "../fleet/machines";
 import { notFound } from "../refusal";
 import { EHPC_CLUSTER } from "./ehpc";
 import { EHPC_JOB_ACTIONS } from "./ehpc-jobs";
@@ -37,13 +37,13 @@ export const EHPC_ACTIONS: Record<string, Action> = {
     const cluster =
       place.find(EHPC_CLUSTER, required(params, "ClusterId")) ?? notFound("ClusterNotFound", "cluster");
     const { deployMode, withoutElasticIp, vswitchId } = cluster.properties;
-    const entrance = deployMode === "Tiny" ? "Manager" : "Login";
+    const publicRole = deployMode === "Tiny" ? "Manager" : "Login";
     const nodes = runningIn(place, cluster.id).map(({ id, name, pool }, index) => ({
       Id: id,
       HostName: name,
       Roles: { Role: [pool] },
       IpAddress: hostIn(place.find(VSWITCH, vswitchId), index + 1),
-      PublicIpAddress: pool === entrance && !withoutElasticIp ? publicAddress(id) : "",
+      PublicIpAddress: pool === publicRole && !withoutElasticIp ? publicAddress(id) : "",
     }));
     return nodes.filter(({ Roles }) => matches(params.Role, Roles.Role[0]));
   }),

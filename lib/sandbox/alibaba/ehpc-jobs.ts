@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { found } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
+import { type Action, byNumber, jsonParam, listByNumber, listParam, type Params, required } from "../action";
 import { release } from "../fleet/machines";
 import type { Machine } from "../machine";
-import { type Action, byNumber, jsonParam, listByNumber, listParam, type Params, required } from "../action";
 import { Refusal, refuseIf } from "../refusal";
 import type { Place } from "../tenant";
-import { admitLogin, EHPC_CLUSTER } from "./ehpc";
-import { admitLaunch } from "./market";
+import { validateLogin, EHPC_CLUSTER } from "./ehpc";
+import { validateLaunch } from "./market";
 import { BatchCluster, coresOf, hostNameOf, type SandboxJob } from "./scheduler";
 
 function clusterOf(params: Params, place: Place): BatchCluster {
@@ -136,7 +136,7 @@ export const EHPC_JOB_ACTIONS: Record<string, Action> = {
     const cluster = clusterOf(params, place);
     const { computeInstanceType, zoneId } = cluster.resource.properties;
     const count = Number(required(params, "Count"));
-    admitLaunch(place, {
+    validateLaunch(place, {
       type: params.InstanceType ?? computeInstanceType,
       zone: String(zoneId),
       disk: params.SystemDiskType ?? "cloud_efficiency",
@@ -166,7 +166,7 @@ export const EHPC_JOB_ACTIONS: Record<string, Action> = {
   ),
 
   AddUsers(params, place) {
-    admitLogin(undefined, required(params, "User.1.Password"));
+    validateLogin(undefined, required(params, "User.1.Password"));
     clusterOf(params, place).addUser(requireName(required(params, "User.1.Name")), params["User.1.Group"]);
     return {};
   },

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { runningIn } from "../fleet/machines";
 import { type Action, jsonParam, listByNumber, listByToken, required } from "../action";
+import { runningIn } from "../fleet/machines";
 import type { Place } from "../tenant";
 import { EHPC_CLUSTER_V2, findQueue, loginNodeOf, queueSize } from "./ehpc-v2";
 import { EHPC_V2_JOB_ACTIONS } from "./ehpc-v2-jobs";

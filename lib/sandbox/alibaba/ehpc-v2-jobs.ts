@@ -1,12 +1,12 @@
 import { difference, range } from "es-toolkit";
 import * as z from "zod";
 import { type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
+import { type Action, jsonParam, listByNumber, type Params, required } from "../action";
 import { release } from "../fleet/machines";
 import { idFrom } from "../noise";
-import { type Action, jsonParam, listByNumber, type Params, required } from "../action";
 import { Refusal, refuseIf } from "../refusal";
 import type { Place, Resource } from "../tenant";
-import { admitLogin } from "./ehpc";
+import { validateLogin } from "./ehpc";
 import { describeNode, timesOf } from "./ehpc-jobs";
 import { EHPC_CLUSTER_V2, findQueue } from "./ehpc-v2";
 import { instanceType } from "./market";
@@ -128,7 +128,7 @@ export const EHPC_V2_JOB_ACTIONS: Record<string, Action> = {
     const count = Number(required(params, "Count"));
     refuseIf(!(count >= 1 && count <= 99), "InvalidParams", "Count must be 1 to 99.");
     instanceType(jsonParam(params, "ComputeNode", z.object({ InstanceType: z.string() })).InstanceType);
-    if (place.tenant.strikes("outOfStock"))
+    if (place.tenant.consumeFault("outOfStock"))
       throw new Refusal("OperationDenied.NoStock", "The type is sold out.", 403);
     const cluster = clusterOf(params, place);
     const nodeIds = (): string[] => cluster.nodes().map(({ id }) => id);
@@ -179,7 +179,7 @@ export const EHPC_V2_JOB_ACTIONS: Record<string, Action> = {
 
   CreateUsers(params, place) {
     for (const { UserName, Password, Group } of jsonParam(params, "User", NewUsers)) {
-      admitLogin(undefined, Password);
+      validateLogin(undefined, Password);
       clusterOf(params, place).addUser(UserName, Group);
     }
     return {};

@@ -4,9 +4,9 @@ import { type JsonObject, listOrEmpty, objectOrEmpty, objectsIn } from "@/lib/pl
 import { notFound, refuseIf } from "../refusal";
 import { type ResourceType, words } from "../resource-type";
 import type { Place, Resource } from "../tenant";
-import { admitImage, admitLogin, admitMount } from "./ehpc";
+import { validateImage, validateLogin, validateMount } from "./ehpc";
 import { EHPC_PACKAGES, IMAGES } from "./images";
-import { admitLaunch, UNPROTECTED_SHARE } from "./market";
+import { validateLaunch, UNPROTECTED_SHARE } from "./market";
 import { FILE_SYSTEM, requireSameVpc, SECURITY_GROUP, VPC, VSWITCH } from "./network";
 
 export const EHPC_CLUSTER_V2 = "alicloud:ehpc/clusterV2:ClusterV2";
@@ -22,7 +22,10 @@ export function loginNodeOf({ addons }: JsonObject): z.infer<typeof LoginResourc
   return addon && LoginResources.parse(JSON.parse(String(addon.resourcesSpec)));
 }
 
-/** A node's limit in terms of the market price, which is that of a protected hour. The provider sends 0 hours if none are given. */
+/**
+ * Converts a node's price limit to the market price, which is for an instance with a protected hour. The
+ * provider sends a protection of 0 hours if none is given.
+ */
 export function spotLimitOf({ spotPriceLimit, duration }: JsonObject): number | undefined {
   return Number(spotPriceLimit) / (duration ? 1 : UNPROTECTED_SHARE) || undefined;
 }
@@ -51,7 +54,7 @@ const Package = z
   .object({ name: z.string(), version: z.string() })
   .refine(({ name, version }) => EHPC_PACKAGES[name]?.includes(version), "The package is not offered.");
 
-function admitNode(place: Place, node: JsonObject, zone: unknown): void {
+function validateNode(place: Place, node: JsonObject, zone: unknown): void {
   const { instanceType, imageId, systemDisk, spotStrategy = "NoSpot", instanceChargeType } = node;
   refuseIf(!imageId, "MissingParameter", "A node needs an image.");
   refuseIf(
@@ -59,13 +62,13 @@ function admitNode(place: Place, node: JsonObject, zone: unknown): void {
     "InvalidParams",
     "Subscription nodes cannot be spot instances.",
   );
-  admitImage(imageId);
+  validateImage(imageId);
   refuseIf(
     Number(objectOrEmpty(systemDisk).size) < (IMAGES.find(({ id }) => id === imageId)?.size ?? 0),
     "InvalidSystemDiskSize.LessThanImageSize",
     "The system disk is smaller than the image.",
   );
-  admitLaunch(place, {
+  validateLaunch(place, {
     type: instanceType,
     zone: String(zone),
     disk: objectOrEmpty(systemDisk).category,
@@ -77,7 +80,7 @@ export function findQueue(place: Place, clusterId: string, name: string): Resour
   return place.find(EHPC_QUEUE, `${clusterId}:${name}`) ?? notFound("QueueNotFound", "queue");
 }
 
-/** The nodes at creation stay until the autoscaler or someone else deletes them. */
+/** A queue's initial nodes stay until the autoscaler or someone else deletes them. */
 export function queueSize({ minCount = 0, initialCount = 0, nodesLeft }: JsonObject): number {
   return Math.max(Number(minCount), Number(nodesLeft ?? initialCount));
 }
@@ -96,7 +99,7 @@ export const EHPC_V2_TYPES: Record<string, ResourceType> = {
     keeps: ["clusterDescription"],
     newNodes: ["clusterCustomConfiguration"],
     secrets: ["clusterCredentials.password"],
-    // The provider takes the version that the cloud fills in for a change.
+    // The cloud fills in the DNS version, and the provider takes that for a change.
     reads({ properties }) {
       const manager = objectOrEmpty(properties.manager);
       return manager.dns
@@ -121,18 +124,22 @@ export const EHPC_V2_TYPES: Record<string, ResourceType> = {
       securityGroupId: SECURITY_GROUP,
       "sharedStorages.fileSystemId": FILE_SYSTEM,
     },
-    admit(inputs, place, previous) {
+    validate(inputs, place, previous) {
       if (previous) return;
       const vswitch = place.find(VSWITCH, inputs.clusterVswitchId);
       const { keyPairName, password } = objectOrEmpty(inputs.clusterCredentials);
       refuseIf(String(password ?? "").length > 20, "InvalidPassword.Malformed", "The password is too long.");
-      admitLogin(keyPairName, password);
+      validateLogin(keyPairName, password);
       requireSameVpc(inputs.clusterVpcId, vswitch, place.find(SECURITY_GROUP, inputs.securityGroupId));
       for (const mount of objectsIn(inputs.sharedStorages))
-        admitMount(place, inputs.clusterVpcId, mount.fileSystemId, mount.mountTargetDomain);
-      admitNode(place, objectOrEmpty(objectOrEmpty(inputs.manager).managerNode), vswitch?.properties.zoneId);
+        validateMount(place, inputs.clusterVpcId, mount.fileSystemId, mount.mountTargetDomain);
+      validateNode(
+        place,
+        objectOrEmpty(objectOrEmpty(inputs.manager).managerNode),
+        vswitch?.properties.zoneId,
+      );
       for (const { InstanceType, ImageId } of loginNodeOf(inputs)?.EcsResources ?? [])
-        admitNode(place, { instanceType: InstanceType, imageId: ImageId }, vswitch?.properties.zoneId);
+        validateNode(place, { instanceType: InstanceType, imageId: ImageId }, vswitch?.properties.zoneId);
     },
     outputs: () => ({
       clusterStatus: "running",
@@ -154,7 +161,7 @@ export const EHPC_V2_TYPES: Record<string, ResourceType> = {
     newNodes: words`computeNodes vswitchIds interConnect hostnamePrefix hostnameSuffix`,
     unique: ["clusterId", "queueName"],
     cloudLimits: { computeNodes: z.array(Node) },
-    admitDelete: ({ properties }) =>
+    validateDelete: ({ properties }) =>
       refuseIf(queueSize(properties) > 0, "InvalidQueue.InUse", "Delete the queue's compute nodes first."),
     limits: {
       queueName: z.string().regex(/^[\p{L}\d.]{1,15}$/u),
@@ -163,13 +170,13 @@ export const EHPC_V2_TYPES: Record<string, ResourceType> = {
       interConnect: z.enum(["vpc", "eRDMA"]),
     },
     references: { clusterId: EHPC_CLUSTER_V2, vswitchIds: VSWITCH },
-    admit({ clusterId, minCount, maxCount, computeNodes, vswitchIds }, place, previous) {
+    validate({ clusterId, minCount, maxCount, computeNodes, vswitchIds }, place, previous) {
       const cluster = place.find(EHPC_CLUSTER_V2, clusterId)?.properties ?? {};
       refuseIf(Number(minCount) > Number(maxCount), "InvalidParams", "MinCount is above MaxCount.");
       requireSameVpc(cluster.clusterVpcId, ...listOrEmpty(vswitchIds).map((id) => place.find(VSWITCH, id)));
       if (isEqual(computeNodes, previous?.properties.computeNodes)) return;
       for (const node of objectsIn(computeNodes))
-        admitNode(place, node, place.find(VSWITCH, cluster.clusterVswitchId)?.properties.zoneId);
+        validateNode(place, node, place.find(VSWITCH, cluster.clusterVswitchId)?.properties.zoneId);
     },
     outputs: () => ({ interConnect: "vpc" }),
   },

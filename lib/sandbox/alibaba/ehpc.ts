@@ -4,18 +4,18 @@ import { notFound, Refusal } from "../refusal";
 import { type ResourceType, words } from "../resource-type";
 import type { Place } from "../tenant";
 import { EHPC_APPLICATIONS, EHPC_SYSTEMS, IMAGES, KEY_PAIRS } from "./images";
-import { admitLaunch } from "./market";
+import { validateLaunch } from "./market";
 import { FILE_SYSTEM, MOUNT_TARGET, requireSameVpc, SECURITY_GROUP, VPC, VSWITCH } from "./network";
 
 export const EHPC_CLUSTER = "alicloud:ehpc/cluster:Cluster";
 
-/** Sent with the create call alone. */
+/** The provider sends these inputs only when it creates the cluster. */
 const CREATE_ONLY = words`autoRenew autoRenewPeriod clusterVersion computeEnableHt computeSpotPriceLimit
   computeSpotStrategy domain ehpcVersion inputFileUrl isComputeEss jobQueue period periodUnit plugin
   ramNodeTypes ramRoleName releaseInstance remoteVisEnable resourceGroupId securityGroupName
   systemDiskLevel systemDiskSize systemDiskType volumeMountOption withoutAgent withoutElasticIp`;
 
-export function admitLogin(keyPairName: Json | undefined, password: Json | undefined): void {
+export function validateLogin(keyPairName: Json | undefined, password: Json | undefined): void {
   if (!keyPairName && !password) throw new Refusal("MissingParameter", "Give a password or a key pair.");
   if (keyPairName && !KEY_PAIRS.includes(String(keyPairName)))
     notFound("InvalidKeyPairName.NotFound", `key pair ${keyPairName}`);
@@ -25,12 +25,12 @@ export function admitLogin(keyPairName: Json | undefined, password: Json | undef
   }
 }
 
-export function admitImage(imageId: Json | undefined): void {
+export function validateImage(imageId: Json | undefined): void {
   if (imageId && !IMAGES.some(({ id }) => id === imageId))
     notFound("InvalidImageId.NotFound", `image ${imageId}`);
 }
 
-export function admitMount(
+export function validateMount(
   place: Place,
   vpcId: Json | undefined,
   fileSystemId: Json | undefined,
@@ -42,14 +42,14 @@ export function admitMount(
   requireSameVpc(vpcId, target);
 }
 
-function admitCluster(inputs: JsonObject, place: Place): void {
+function validateCluster(inputs: JsonObject, place: Place): void {
   const vswitch = place.find(VSWITCH, inputs.vswitchId);
   const zone = String(vswitch?.properties.zoneId);
   if (inputs.zoneId !== zone) throw new Refusal("InvalidParams", "The vSwitch is in another zone.");
   requireSameVpc(inputs.vpcId, vswitch, place.find(SECURITY_GROUP, inputs.securityGroupId));
-  admitLogin(inputs.keyPairName, inputs.password);
+  validateLogin(inputs.keyPairName, inputs.password);
   for (const volume of [inputs, ...objectsIn(inputs.additionalVolumes)]) {
-    admitMount(place, inputs.vpcId, volume.volumeId, volume.volumeMountpoint);
+    validateMount(place, inputs.vpcId, volume.volumeId, volume.volumeMountpoint);
   }
   if (!EHPC_SYSTEMS[String(inputs.osTag)]?.includes(String(inputs.schedulerType ?? "pbs"))) {
     throw new Refusal("InvalidParams", `${inputs.osTag} does not offer ${inputs.schedulerType}.`);
@@ -62,10 +62,10 @@ function admitCluster(inputs: JsonObject, place: Place): void {
     throw new Refusal("InvalidParams", "Subscription nodes cannot be spot instances.");
   }
   const disk = inputs.systemDiskType ?? "cloud_ssd";
-  admitLaunch(place, { type: inputs.managerInstanceType, zone, disk });
-  admitLaunch(place, { type: inputs.loginInstanceType, zone, disk });
+  validateLaunch(place, { type: inputs.managerInstanceType, zone, disk });
+  validateLaunch(place, { type: inputs.loginInstanceType, zone, disk });
   const spotLimit = inputs.computeSpotPriceLimit;
-  admitLaunch(place, { type: inputs.computeInstanceType, zone, disk, spotLimit });
+  validateLaunch(place, { type: inputs.computeInstanceType, zone, disk, spotLimit });
 }
 
 export const EHPC_TYPES: Record<string, ResourceType> = {
@@ -78,7 +78,7 @@ export const EHPC_TYPES: Record<string, ResourceType> = {
       deployMode ecsChargeType haEnable keyPairName loginCount loginInstanceType managerCount
       managerInstanceType osTag password remoteDirectory sccClusterId schedulerType
       securityGroupId volumeId volumeMountpoint volumeProtocol volumeType vpcId vswitchId zoneId`,
-    // Only another number of rows replaces the cluster. An edit inside a row is taken for an update.
+    // In these lists, only another number of rows replaces the cluster. An edited row plans an update.
     ignores: [...CREATE_ONLY, "additionalVolumes", "applications", "postInstallScripts"],
     unread: [...CREATE_ONLY, "additionalVolumes", "password", "zoneId"],
     sticky: words`accountType applications clientVersion clusterVersion deployMode description ecsChargeType
@@ -117,9 +117,9 @@ export const EHPC_TYPES: Record<string, ResourceType> = {
       volumeProtocol: z.enum(["nfs", "smb"]),
     },
     references: { vpcId: VPC, vswitchId: VSWITCH, securityGroupId: SECURITY_GROUP, volumeId: FILE_SYSTEM },
-    admit(inputs, place, previous) {
-      admitImage(inputs.imageId);
-      if (!previous) admitCluster(inputs, place);
+    validate(inputs, place, previous) {
+      validateImage(inputs.imageId);
+      if (!previous) validateCluster(inputs, place);
     },
     outputs: () => ({ status: "running", haEnable: false, clientVersion: "1.0.80", remoteDirectory: "/" }),
   },

@@ -30,7 +30,7 @@ export const EHPC_APPLICATIONS = [
   { Name: "singularity", Version: "3.8.3", Tag: "Singularity_3.8.3" },
 ];
 
-/** What the current E-HPC installs, with its versions. */
+/** The packages that E-HPC v2 installs, with their versions. */
 export const EHPC_PACKAGES: Record<string, string[]> = {
   mpich: ["4.0.3"],
   openmpi: ["4.1.5"],

@@ -9,9 +9,9 @@ export const cloud: SandboxCloud = {
   signs: (authorization) => authorization.startsWith("ACS3"),
   answer: answerAlibaba,
   errorBody: ({ requestId, code, message }) => ({ RequestId: requestId, Code: code, Message: message }),
-  credentials: (accessKeyId, keys) => ({
+  credentials: (accessKeyId, tenants) => ({
     site: "china",
     accessKeyId,
-    accessKeySecret: keys.secretOf(accessKeyId),
+    accessKeySecret: tenants.secretOf(accessKeyId),
   }),
 };

@@ -12,9 +12,9 @@ import {
 import { refuseIf } from "../refusal";
 import { type ResourceType, words } from "../resource-type";
 import type { Place, Resource } from "../tenant";
-import { admitImage, admitLogin } from "./ehpc";
-import { admitLaunch, instanceType, stockOf } from "./market";
-import { collide, isInside, requireSameVpc, SECURITY_GROUP, VPC, VSWITCH } from "./network";
+import { validateImage, validateLogin } from "./ehpc";
+import { validateLaunch, instanceType, stockOf } from "./market";
+import { overlaps, isInside, requireSameVpc, SECURITY_GROUP, VPC, VSWITCH } from "./network";
 
 export const MANAGED = "alicloud:cs/managedKubernetes:ManagedKubernetes";
 export const ADDON = "alicloud:cs/kubernetesAddon:KubernetesAddon";
@@ -22,7 +22,7 @@ export const DEDICATED = "alicloud:cs/kubernetes:Kubernetes";
 export const NODE_POOL = "alicloud:cs/nodePool:NodePool";
 export const VERSIONS = ["1.34.1-aliyun.1", "1.33.3-aliyun.1", "1.32.7-aliyun.1"];
 
-/** No longer created, and still stepped through by an upgrade. ACK never had 1.29. */
+/** ACK no longer creates these versions, but an upgrade steps through them. ACK never had 1.29. */
 const OLDER_VERSIONS = ["1.31.9-aliyun.1", "1.30.7-aliyun.1", "1.28.15-aliyun.1"];
 
 export function upgradesFrom(version: unknown): string[] {
@@ -52,7 +52,7 @@ function clusterOutputs(_id: string, { vswitchIds, masterVswitchIds }: JsonObjec
   };
 }
 
-function admitCluster(inputs: JsonObject, place: Place, previous?: Resource): void {
+function validateCluster(inputs: JsonObject, place: Place, previous?: Resource): void {
   const { podCidr, serviceCidr, version, addons } = inputs;
   const nodes = switchesOf(place, inputs.vswitchIds ?? inputs.masterVswitchIds);
   const pods = switchesOf(place, inputs.podVswitchIds);
@@ -70,7 +70,7 @@ function admitCluster(inputs: JsonObject, place: Place, previous?: Resource): vo
   const terway = objectsIn(addons).some(({ name }) => name === "terway-eniip");
   const ranges = [place.find(VPC, vpcId)?.properties.cidrBlock, serviceCidr, ...(podCidr ? [podCidr] : [])];
   refuseIf(
-    ranges.some((range, index) => ranges.slice(0, index).some((other) => collide(range, other))),
+    ranges.some((range, index) => ranges.slice(0, index).some((other) => overlaps(range, other))),
     "InvalidCidrBlock.Overlapped",
     "The VPC, pod and service ranges overlap.",
   );
@@ -82,7 +82,7 @@ function admitCluster(inputs: JsonObject, place: Place, previous?: Resource): vo
   );
 }
 
-function admitPool(inputs: JsonObject, place: Place, previous?: Resource): void {
+function validatePool(inputs: JsonObject, place: Place, previous?: Resource): void {
   const { instanceTypes, instancePatterns, spotPriceLimits, spotStrategy = "NoSpot" } = inputs;
   const scaling = objectOrEmpty(inputs.scalingConfig);
   const switches = switchesOf(place, inputs.vswitchIds);
@@ -144,8 +144,8 @@ function admitPool(inputs: JsonObject, place: Place, previous?: Resource): void 
     "InvalidParameter",
     "ContainerOS takes only a key pair.",
   );
-  if (inputs.keyName || inputs.password) admitLogin(inputs.keyName, inputs.password);
-  admitImage(inputs.imageId);
+  if (inputs.keyName || inputs.password) validateLogin(inputs.keyName, inputs.password);
+  validateImage(inputs.imageId);
   for (const type of listOrEmpty(instanceTypes).map(instanceType)) {
     refuseIf(
       !switches.some(({ properties }) => stockOf(type, String(properties.zoneId))),
@@ -187,7 +187,7 @@ const cluster = {
   role: () => "AliyunCSDefaultRole",
   expects: ["certificateAuthority"],
   cloudLimits: { serviceCidr: PrivateRange, podCidr: PrivateRange, tags: Tags },
-  // The map is always there. Told to skip the certificate, the provider leaves its members blank.
+  // Told to skip the certificate, the provider still reports the map, with blank members.
   reads: ({ properties }, _place, state) =>
     properties.certificateAuthority && state.skipSetCertificateAuthority
       ? { certificateAuthority: mapValues(CERTIFICATE, () => "") }
@@ -198,11 +198,11 @@ const clusterLimits = {
   nodeCidrMask: z.int().min(24).max(28),
   proxyMode: z.enum(["iptables", "ipvs", "nftables"]),
 };
-const count = (largest: number): z.ZodType =>
+const count = (max: number): z.ZodType =>
   z
     .string()
     .regex(/^\d+$/)
-    .refine((value) => Number(value) <= largest);
+    .refine((value) => Number(value) <= max);
 
 export const KUBERNETES_TYPES: Record<string, ResourceType> = {
   [MANAGED]: {
@@ -219,14 +219,14 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     suppresses: ({ disableEncryption }) => (disableEncryption ? ["encryptionProviderKey"] : []),
     keeps: ["timezone", "controlPlaneLogComponents"],
     outputs: (...made) => ({ ...clusterOutputs(...made), timezone: "Asia/Shanghai" }),
-    // Only a Basic cluster is migrated.
+    // The provider migrates only a Basic cluster, so a Pro cluster keeps its edition.
     sends: (_inputs, previous) =>
       String(previous?.properties.clusterSpec).includes("pro")
         ? { clusterSpec: previous?.properties.clusterSpec }
         : {},
     limits: { ...clusterLimits, vswitchIds: z.array(z.string()).min(1).max(5) },
     conflicts: [["securityGroupId", "isEnterpriseSecurityGroup"]],
-    admit: admitCluster,
+    validate: validateCluster,
   },
   [DEDICATED]: {
     ...cluster,
@@ -247,15 +247,15 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
       masterInstanceTypes: z.array(z.string()).refine(({ length }) => length === 3 || length === 5),
     },
     conflicts: [LOGINS, ["securityGroupId", "isEnterpriseSecurityGroup"]],
-    admit(inputs, place, previous) {
-      admitCluster(inputs, place, previous);
+    validate(inputs, place, previous) {
+      validateCluster(inputs, place, previous);
       if (previous) return;
-      if (!inputs.kmsEncryptedPassword) admitLogin(inputs.keyName, inputs.password);
+      if (!inputs.kmsEncryptedPassword) validateLogin(inputs.keyName, inputs.password);
       const switches = switchesOf(place, inputs.masterVswitchIds);
       const types = listOrEmpty(inputs.masterInstanceTypes);
       refuseIf(types.length !== switches.length, "InvalidParameter", "Give one vSwitch for each master.");
       types.forEach((type, index) =>
-        admitLaunch(place, {
+        validateLaunch(place, {
           type,
           zone: String(switches[index]?.properties.zoneId),
           disk: inputs.masterDiskCategory,
@@ -316,7 +316,7 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
       },
       kubeletConfiguration: kubelet && omit(objectOrEmpty(kubelet), ["serverTlsBootstrap"]),
     }),
-    admit: admitPool,
+    validate: validatePool,
     outputs: (id) => ({ nodePoolId: id.split(":")[1], runtimeName: "containerd" }),
   },
   [ADDON]: {

@@ -91,8 +91,8 @@ export function stockOf(
   zone: string,
 ): "WithStock" | "ClosedWithStock" | "WithoutStock" | undefined {
   if (type.gpu > 0 && Object.keys(REGIONS).some((region) => zonesOf(region)[0] === zone)) return undefined;
-  const luck = type.cpu <= 16 ? 1 : noise("stock", type.id, zone);
-  return luck < 0.2 ? "WithoutStock" : luck < 0.35 ? "ClosedWithStock" : "WithStock";
+  const random = type.cpu <= 16 ? 1 : noise("stock", type.id, zone);
+  return random < 0.2 ? "WithoutStock" : random < 0.35 ? "ClosedWithStock" : "WithStock";
 }
 
 const DISK_HOURLY_PER_GIB: Record<string, number> = {
@@ -118,7 +118,7 @@ interface Launch {
 }
 
 /** Refuses what ECS would refuse to launch. */
-export function admitLaunch({ tenant }: Place, { type: id, zone, disk, spotLimit }: Launch): void {
+export function validateLaunch({ tenant }: Place, { type: id, zone, disk, spotLimit }: Launch): void {
   const type = instanceType(id);
   const stock = stockOf(type, zone);
   if (!stock || stock === "WithoutStock") {

@@ -1,9 +1,9 @@
 import { pick, round } from "es-toolkit";
 import { monthOf } from "@/lib/platform/calendar";
+import { type Action, byNumber, byToken, isoSeconds, listParam, required } from "../action";
 import { chargesOn } from "../fleet/charges";
 import { cpuUseOf, reclaimedIn, runningIn } from "../fleet/machines";
 import { historyPoints, interruptionRate, spotPrice } from "../fleet/spot-market";
-import { type Action, byNumber, byToken, isoSeconds, listParam, required } from "../action";
 import { refuseIf } from "../refusal";
 import { instanceType, stockOf, zonesOf } from "./market";
 

@@ -13,30 +13,30 @@ export const SECURITY_GROUP = "alicloud:ecs/securityGroup:SecurityGroup";
 export const FILE_SYSTEM = "alicloud:nas/fileSystem:FileSystem";
 export const MOUNT_TARGET = "alicloud:nas/mountTarget:MountTarget";
 
-function block(value: Json | undefined, shortest = 0, longest = 32): [ipaddr.IPv4, number] {
+function parseCidr(value: Json | undefined, minLength = 0, maxLength = 32): [ipaddr.IPv4, number] {
   const parsed = ipaddr.IPv4.isValidCIDR(String(value)) ? ipaddr.IPv4.parseCIDR(String(value)) : undefined;
-  if (!parsed || parsed[1] < shortest || parsed[1] > longest) {
+  if (!parsed || parsed[1] < minLength || parsed[1] > maxLength) {
     throw new Refusal("InvalidCidrBlock.Malformed", `The CIDR block ${value} is not valid.`);
   }
   return parsed;
 }
 
 export function isInside(inner: Json | undefined, outer: Json | undefined): boolean {
-  const [address, length] = block(inner);
-  return length >= block(outer)[1] && address.match(block(outer));
+  const [address, length] = parseCidr(inner);
+  return length >= parseCidr(outer)[1] && address.match(parseCidr(outer));
 }
 
-export function collide(one: Json | undefined, other: Json | undefined): boolean {
+export function overlaps(one: Json | undefined, other: Json | undefined): boolean {
   return isInside(one, other) || isInside(other, one);
 }
 
 /** Whether a range overlaps that of any subnet but `self`. */
 export function overlapsSibling(subnets: Resource[], range: Json | undefined, self?: Resource): boolean {
-  return subnets.some(({ id, properties }) => id !== self?.id && collide(properties.cidrBlock, range));
+  return subnets.some(({ id, properties }) => id !== self?.id && overlaps(properties.cidrBlock, range));
 }
 
 export function freeAddresses({ properties }: Resource): number {
-  return 2 ** (32 - block(properties.cidrBlock)[1]) - 4;
+  return 2 ** (32 - parseCidr(properties.cidrBlock)[1]) - 4;
 }
 
 export function hostIn(subnet: Resource | undefined, host: number): string {
@@ -49,8 +49,8 @@ export function publicAddress(seed: string): string {
 }
 
 export function requireSameVpc(vpcId: Json | undefined, ...parts: (Resource | undefined)[]): void {
-  const stray = parts.find((part) => part && part.properties.vpcId !== vpcId);
-  if (stray) throw new Refusal("InvalidVpcId.Mismatch", `${stray.id} is not in the VPC ${vpcId}.`);
+  const outsider = parts.find((part) => part && part.properties.vpcId !== vpcId);
+  if (outsider) throw new Refusal("InvalidVpcId.Mismatch", `${outsider.id} is not in the VPC ${vpcId}.`);
 }
 
 export const NETWORK_TYPES: Record<string, ResourceType> = {
@@ -59,8 +59,8 @@ export const NETWORK_TYPES: Record<string, ResourceType> = {
     seconds: 1,
     replaces: ["isDefault", "userCidrs"],
     sticky: ["cidrBlock", "vpcName"],
-    admit({ cidrBlock }, place, previous) {
-      block(cidrBlock, 8, 28);
+    validate({ cidrBlock }, place, previous) {
+      parseCidr(cidrBlock, 8, 28);
       const switches = previous ? place.all(VSWITCH, { vpcId: previous.id }) : [];
       if (switches.some(({ properties }) => !isInside(properties.cidrBlock, cidrBlock)))
         throw new Refusal("InvalidCidrBlock.Conflict", "A vSwitch lies outside the new CIDR block.");
@@ -74,8 +74,8 @@ export const NETWORK_TYPES: Record<string, ResourceType> = {
     sticky: ["vswitchName"],
     setsLater: ["tags"],
     references: { vpcId: VPC },
-    admit({ cidrBlock, vpcId, zoneId }, place, previous) {
-      block(cidrBlock, 16, 29);
+    validate({ cidrBlock, vpcId, zoneId }, place, previous) {
+      parseCidr(cidrBlock, 16, 29);
       if (!zonesOf(place.region).includes(String(zoneId)))
         notFound("InvalidZoneId.NotFound", `zone ${zoneId}`);
       if (!isInside(cidrBlock, place.find(VPC, vpcId)?.properties.cidrBlock)) {
@@ -105,7 +105,7 @@ export const NETWORK_TYPES: Record<string, ResourceType> = {
       nicType: z.literal("intranet"),
     },
     references: { securityGroupId: SECURITY_GROUP },
-    admit: ({ cidrIp }) => void block(cidrIp),
+    validate: ({ cidrIp }) => void parseCidr(cidrIp),
   },
   [FILE_SYSTEM]: {
     idPrefix: "0",
@@ -124,7 +124,7 @@ export const NETWORK_TYPES: Record<string, ResourceType> = {
     seconds: 1.5,
     replaces: ["fileSystemId", "networkType", "vpcId", "vswitchId"],
     references: { fileSystemId: FILE_SYSTEM, vpcId: VPC, vswitchId: VSWITCH },
-    admit: ({ vpcId, vswitchId }, place) => requireSameVpc(vpcId, place.find(VSWITCH, vswitchId)),
+    validate: ({ vpcId, vswitchId }, place) => requireSameVpc(vpcId, place.find(VSWITCH, vswitchId)),
     // The provider waits until the file system has no mount target at all.
     awaitDeletion(id, place) {
       if (place.all(MOUNT_TARGET).some(({ properties }) => id.startsWith(`${properties.fileSystemId}:`)))

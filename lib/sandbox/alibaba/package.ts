@@ -12,7 +12,7 @@ export const alicloud: SandboxProvider = {
   types: { ...NETWORK_TYPES, ...EHPC_TYPES, ...EHPC_V2_TYPES, ...KUBERNETES_TYPES },
   shapes,
   place({ region, skipRegionValidation }, tenant) {
-    // The provider knows the Sandbox's regions. One that it does not know never reaches the cloud.
+    // The provider refuses a region that is not on its own list, before it calls the cloud.
     if (!Object.hasOwn(REGIONS, String(region)) && String(skipRegionValidation) !== "true")
       throw new Error(`Invalid Alibaba Cloud region: ${region}.`);
     return enterRegion(tenant, String(region));

@@ -44,7 +44,7 @@ export const POOLS: PoolTable = {
           version: String(findCluster(place, pool.clusterId)?.properties.version),
         },
         size: scaling.enable ? autoscaledSize(place.tenant, resource) : Number(pool.desiredSize ?? 0),
-        most: scaling.enable ? Number(scaling.maxSize) : undefined,
+        maxSize: scaling.enable ? Number(scaling.maxSize) : undefined,
         types: typesOf(INSTANCE_TYPES, pool.instanceTypes ?? "ecs.g7.xlarge"),
         zones: zonesIn(place, pool.vswitchIds),
         billing: billingOf(pool.instanceChargeType, pool.spotStrategy),
@@ -109,7 +109,7 @@ export const POOLS: PoolTable = {
         name: String(queue.queueName),
         hostName: hostNameOf,
         size: queueSize(queue),
-        most: queue.enableScaleOut ? Number(queue.maxCount) : undefined,
+        maxSize: queue.enableScaleOut ? Number(queue.maxCount) : undefined,
         types: typesOf(
           INSTANCE_TYPES,
           alike.map(({ instanceType }) => instanceType ?? ""),

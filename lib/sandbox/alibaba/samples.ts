@@ -43,7 +43,7 @@ function samples(region: string, createdAt: string): Resource[] {
     nodeCidrMask: 25,
     certificateAuthority: CERTIFICATE,
   });
-  // Its type and key pair are ones that no list offers any more, as happens with old pools.
+  // No list offers this pool's type or key pair any more, as happens with old pools.
   const pool = sample(NODE_POOL, `${cluster.id}:np`, {
     clusterId: cluster.id,
     nodePoolName: "legacy-workers",
@@ -72,7 +72,7 @@ function samples(region: string, createdAt: string): Resource[] {
   ];
 }
 
-/** A region starts with a network, a file system and a Kubernetes cluster, so that using and importing them can be tried. */
+/** A region starts with a network, a file system and an ACK cluster, to try using and importing them. */
 export function enterRegion(tenant: Tenant, region: string): Place {
   if (!Object.hasOwn(REGIONS, region)) notFound("InvalidRegionId.NotFound", `region ${region}`);
   const place = new Place(tenant, region);

@@ -2,21 +2,21 @@ import { millisecondsInHour, millisecondsInMinute } from "date-fns/constants";
 import { isEqual, mapValues, pick, sortBy, sumBy } from "es-toolkit";
 import * as z from "zod";
 import { found } from "@/lib/platform/errors";
+import { matches, type Params, required } from "../action";
 import { machinesOf } from "../fleet/machines";
 import type { Machine } from "../machine";
 import { noise } from "../noise";
-import { matches, type Params, required } from "../action";
 import { notFound, Refusal, refuseIf } from "../refusal";
 import type { Place, Resource } from "../tenant";
 import { EHPC_CLUSTER } from "./ehpc";
 import { EHPC_QUEUE, findQueue, queueSize } from "./ehpc-v2";
 import { INSTANCE_TYPES } from "./market";
 
-// The batch scheduler inside an E-HPC cluster. Like the machines, it catches up with time on each look.
+// The batch scheduler inside an E-HPC cluster. It has no timer, and catches up whenever it is read.
 
 const BOOT_MS = 4000;
-/** The accounts of a stirred cluster's made-up work. */
-const BUSY_USERS = ["folding", "docking", "cryoem", "student1"];
+/** The users who own the made-up jobs. */
+const MADE_UP_USERS = ["folding", "docking", "cryoem", "student1"];
 
 const Job = z.object({
   id: z.number(),
@@ -52,7 +52,7 @@ export function coresOf({ type }: Pick<Machine, "type">): number {
 }
 
 /** No script is run. Its `sleep`, `echo` and `exit` lines are read, in order. */
-function rehearse(
+function simulateScript(
   script: string,
   untilMs = Infinity,
 ): { ms: number; stdout: string; stderr: string; failed: boolean } {
@@ -68,17 +68,17 @@ function rehearse(
   return result;
 }
 
-/** A stirred account's nodes each work through jobs of their own, with gaps between them. */
+/** With simulated activity, each node works through jobs of its own, with gaps between them. */
 function madeUpJobs(machine: Machine, now: number): SandboxJob[] {
   const jobs: SandboxJob[] = [];
   const { endedAt: gone = Infinity, reclaimed } = machine;
   for (let at = machine.startedAt, index = 0; ; index++) {
-    const luck = (about: string): number => noise(about, machine.id, index);
-    const startedAt = Math.round(at + millisecondsInHour * (0.1 + 4 * luck("gap") ** 3));
-    const submittedAt = Math.max(at, Math.round(startedAt - 0.7 * millisecondsInHour * luck("wait")));
+    const random = (about: string): number => noise(about, machine.id, index);
+    const startedAt = Math.round(at + millisecondsInHour * (0.1 + 4 * random("gap") ** 3));
+    const submittedAt = Math.max(at, Math.round(startedAt - 0.7 * millisecondsInHour * random("wait")));
     if (submittedAt > now || startedAt >= gone) return jobs;
-    at = Math.round(startedAt + millisecondsInHour * (0.5 + 14 * luck("length") ** 2));
-    const user = BUSY_USERS[Math.floor(luck("user") ** 2 * BUSY_USERS.length)] ?? "";
+    at = Math.round(startedAt + millisecondsInHour * (0.5 + 14 * random("length") ** 2));
+    const user = MADE_UP_USERS[Math.floor(random("user") ** 2 * MADE_UP_USERS.length)] ?? "";
     const end = Math.min(at, gone);
     jobs.push({
       user,
@@ -86,19 +86,19 @@ function madeUpJobs(machine: Machine, now: number): SandboxJob[] {
       nodes: 1,
       queue: machine.pool,
       machines: [machine.id],
-      id: 1e6 + Math.floor(luck("id") * 9e8),
-      name: `${user}-${Math.floor(luck("name") * 900) + 100}`,
-      coresPerNode: coresOf(machine) / (luck("size") < 0.2 ? 2 : 1),
+      id: 1e6 + Math.floor(random("id") * 9e8),
+      name: `${user}-${Math.floor(random("name") * 900) + 100}`,
+      coresPerNode: coresOf(machine) / (random("size") < 0.2 ? 2 : 1),
       script: `echo Read the input\nsleep ${(at - startedAt) / 1000}\necho Converged`,
       startedAt: startedAt <= now ? startedAt : undefined,
       endedAt: end <= now ? end : undefined,
-      failed: gone < at ? reclaimed : luck("failure") < 0.05,
+      failed: gone < at ? reclaimed : random("failure") < 0.05,
     });
   }
 }
 
-/** It has more nodes from its creation than its minimum, and none has come or gone since. */
-function hasFirstNodes({ properties }: Resource): boolean {
+/** Whether a queue was created with more nodes than its minimum, and none has come or gone since. */
+function hasInitialNodes({ properties }: Resource): boolean {
   return properties.nodesLeft === undefined && queueSize(properties) > Number(properties.minCount ?? 0);
 }
 
@@ -121,7 +121,7 @@ export class BatchCluster {
     return found(this.place.find(this.type, this.id));
   }
 
-  /** The first version has the one queue that its scheduler comes with. */
+  /** An E-HPC v1 cluster has only the queue that its scheduler comes with. */
   get queueNames(): string[] {
     const { jobQueue, schedulerType } = this.resource.properties;
     return this.type === EHPC_CLUSTER
@@ -134,7 +134,7 @@ export class BatchCluster {
   }
 
   get users(): Contents["users"] {
-    const madeUp = this.place.tenant.stirred ? BUSY_USERS : [];
+    const madeUp = this.place.tenant.simulatesActivity ? MADE_UP_USERS : [];
     return [...madeUp.map((name) => ({ name, group: "users" })), ...this.contents.users];
   }
 
@@ -153,9 +153,9 @@ export class BatchCluster {
     return this.now < startedAt + BOOT_MS;
   }
 
-  /** In order of submission. */
+  /** Lists the jobs in order of submission. */
   jobs(status?: string, fromSeconds?: string): SandboxJob[] {
-    const madeUp = this.place.tenant.stirred
+    const madeUp = this.place.tenant.simulatesActivity
       ? this.machines().flatMap((machine) => madeUpJobs(machine, this.now))
       : [];
     const wanted = ({ endedAt, submittedAt }: SandboxJob): boolean =>
@@ -163,19 +163,19 @@ export class BatchCluster {
     return sortBy([...madeUp, ...this.contents.jobs].filter(wanted), ["submittedAt", "id"]);
   }
 
-  /** PBS follows the number with its server's name. */
+  /** PBS appends its server's name to a job's number, so only the leading digits count. */
   job(id: string): SandboxJob {
     const job = this.jobs().find((one) => one.id === parseInt(id));
     if (!job) throw new Refusal("JobNotFound", `There is no job ${id}.`, 404);
     return job;
   }
 
-  log(params: Params, usualSize: number): Record<"stdout" | "stderr", string> {
+  log(params: Params, defaultSize: number): Record<"stdout" | "stderr", string> {
     const { script, startedAt = Infinity, endedAt = this.now } = this.job(required(params, "JobId"));
     const from = Number(params.Offset ?? 0);
-    return mapValues(pick(rehearse(script, endedAt - startedAt), ["stdout", "stderr"]), (text) =>
+    return mapValues(pick(simulateScript(script, endedAt - startedAt), ["stdout", "stderr"]), (text) =>
       Buffer.from(text)
-        .subarray(from, from + Number(params.Size ?? usualSize))
+        .subarray(from, from + Number(params.Size ?? defaultSize))
         .toString("base64"),
     );
   }
@@ -216,12 +216,12 @@ export class BatchCluster {
     this.save();
   }
 
-  /** For the current version, whose queues are resources. */
-  resize(queueName: string, change: number, byHand = false): void {
+  /** Only E-HPC v2 has queues that can be resized. */
+  resize(queueName: string, change: number, manual = false): void {
     const queue = findQueue(this.place, this.id, queueName);
     const nodesLeft = Math.max(0, queueSize(queue.properties) + change);
     this.place.tenant.update(queue, { nodesLeft });
-    if (byHand) this.contents.grownAt[queueName] = this.now;
+    if (manual) this.contents.grownAt[queueName] = this.now;
     this.save();
   }
 
@@ -241,12 +241,12 @@ export class BatchCluster {
   }
 
   private schedule(): void {
-    if (this.contents.jobs.length === 0 && !this.queues.some(hasFirstNodes)) return;
+    if (this.contents.jobs.length === 0 && !this.queues.some(hasInitialNodes)) return;
     const machines = this.machines();
     for (const job of this.contents.jobs.filter(({ endedAt }) => !endedAt)) {
       if (!job.startedAt) this.start(job);
       if (!job.startedAt) continue;
-      const { ms, failed } = rehearse(job.script);
+      const { ms, failed } = simulateScript(job.script);
       const due = job.startedAt + Math.max(ms, 1000);
       const lost = Math.min(
         ...machines.filter(({ id }) => job.machines.includes(id)).map(({ endedAt = Infinity }) => endedAt),
@@ -293,7 +293,7 @@ export class BatchCluster {
       ...jobs.map(({ endedAt = 0 }) => endedAt),
     );
     const idleMs = Number(this.resource.properties.idleInterval || 6) * millisecondsInMinute;
-    if (jobs.length === 0 && !hasFirstNodes(resource)) return;
+    if (jobs.length === 0 && !hasInitialNodes(resource)) return;
     if (waiting > 0 || !properties.enableScaleIn || this.now < lastUse + idleMs) return;
     const idle = spare.slice(0, queueSize(properties) - Number(properties.minCount ?? 0));
     if (idle.length === 0) return;

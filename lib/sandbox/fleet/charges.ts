@@ -6,9 +6,9 @@ import type { Machine } from "../machine";
 import { noise } from "../noise";
 import type { Tenant } from "../tenant";
 import { machinesOf } from "./machines";
-import { spotPrice, turningPoints } from "./spot-market";
+import { spotPrice, priceChangeTimes } from "./spot-market";
 
-/** A day's bill appears this long after the day, and some are corrected after the second delay. */
+/** A day's bill appears `LATE_HOURS` after the day ends, and some lines change after `CORRECTED_HOURS`. */
 const LATE_HOURS = 6;
 const CORRECTED_HOURS = 54;
 
@@ -21,7 +21,7 @@ export interface Charge {
 
 export function chargesBetween(tenant: Tenant, from: Date, until: Date): Charge[] {
   const to = min([until, tenant.now]);
-  const points = turningPoints(tenant, from, to);
+  const points = priceChangeTimes(tenant, from, to);
   return machinesOf(tenant).flatMap((machine) => {
     const { type, zone, startedAt, endedAt = Infinity, pauses = [] } = machine;
     if (startedAt >= +to || endedAt <= +from) return [];

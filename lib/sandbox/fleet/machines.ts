@@ -8,10 +8,10 @@ import type { Machine, Pool } from "../machine";
 import { idFrom, noise } from "../noise";
 import { refuseIf } from "../refusal";
 import { Place, type Resource, type Tenant } from "../tenant";
-import { hasSpotStock, spotPrice, turningPoints } from "./spot-market";
+import { hasSpotStock, spotPrice, priceChangeTimes } from "./spot-market";
 
-const LARGEST_POOL = 500;
-const REMEMBERED_DAYS = 70;
+const MAX_POOL_SIZE = 500;
+const HISTORY_DAYS = 70;
 const EVENT_DAYS = 7;
 
 function nameOf({ id, properties }: Resource): string {
@@ -27,38 +27,39 @@ function tagsOf({ type, properties: { tags } }: Resource): Record<string, string
   return type.includes(":ehpc/") ? {} : Object.fromEntries(pairs.filter(([key]) => key));
 }
 
-/** In a stirred account, an autoscaled pool follows the working day. */
-function sizeOf(tenant: Tenant, { size, most = size }: Pool, at: Date): number {
-  const demand = tenant.stirred
+/** With simulated activity, an autoscaled pool follows the working day. */
+function sizeOf(tenant: Tenant, { size, maxSize = size }: Pool, at: Date): number {
+  const demand = tenant.simulatesActivity
     ? Math.max(0, Math.sin((2 * Math.PI * +at) / millisecondsInDay)) * noise("demand", dayOf(at))
     : 0;
-  return Math.min(LARGEST_POOL, size + Math.round((most - size) * demand));
+  return Math.min(MAX_POOL_SIZE, size + Math.round((maxSize - size) * demand));
 }
 
-/** Brings a pool to what its cloud would make of it at that time. Returns the machines that it launched. */
-function tend(tenant: Tenant, resource: Resource, pool: Pool, own: Machine[], at: Date): Machine[] {
+/** Ends and launches machines as the pool's cloud would at that time. Returns the launched ones. */
+function reconcilePool(tenant: Tenant, resource: Resource, pool: Pool, own: Machine[], at: Date): Machine[] {
   const isOpen = ({ type, zone }: Pick<Machine, "type" | "zone">): boolean =>
     hasSpotStock(tenant, type.id, zone, at) &&
     spotPrice(tenant, type, zone, at) <= (pool.limits?.[type.id] ?? Infinity);
   const markets = pool.types.flatMap((type) => pool.zones.map((zone) => ({ type, zone })));
   const open = pool.billing === "spot" ? markets.filter(isOpen) : [];
   const size = sizeOf(tenant, pool, at);
-  const steady = pool.billing === "spot" ? (pool.onDemand?.(size) ?? 0) : size;
+  const nonSpotTarget = pool.billing === "spot" ? (pool.onDemand?.(size) ?? 0) : size;
 
   const running: Machine[] = [];
-  const steadyCount = (): number => running.filter(({ billing }) => billing !== "spot").length;
+  const nonSpotCount = (): number => running.filter(({ billing }) => billing !== "spot").length;
   const present = own.filter(({ endedAt }) => !endedAt);
   for (const [index, machine] of present.entries()) {
     const surplus = running.length + present.length - index > size;
     if (machine.id === resource.id) machine.type = pool.types[0] ?? machine.type;
     const reclaimed = machine.billing === "spot" && !isOpen(machine);
-    const misbilled =
+    const wrongBilling =
       (!pool.keepsMix || surplus || machine.fallback) &&
       (machine.ordered ?? pool.billing) === pool.billing &&
       (machine.billing === "spot"
-        ? running.length - steadyCount() >= size - steady
-        : steadyCount() >= steady && open.length > 0);
-    if (reclaimed || misbilled || running.length >= size) Object.assign(machine, { endedAt: +at, reclaimed });
+        ? running.length - nonSpotCount() >= size - nonSpotTarget
+        : nonSpotCount() >= nonSpotTarget && open.length > 0);
+    if (reclaimed || wrongBilling || running.length >= size)
+      Object.assign(machine, { endedAt: +at, reclaimed });
     else running.push(machine);
   }
 
@@ -70,8 +71,8 @@ function tend(tenant: Tenant, resource: Resource, pool: Pool, own: Machine[], at
       );
   const launched: Machine[] = [];
   for (const id of ids) {
-    const spot = steadyCount() >= steady && open.length > 0;
-    if (!spot && steadyCount() >= steady && !pool.fallback) break;
+    const spot = nonSpotCount() >= nonSpotTarget && open.length > 0;
+    if (!spot && nonSpotCount() >= nonSpotTarget && !pool.fallback) break;
     const market = minBy(
       spot ? open : markets,
       ({ type, zone }) => running.filter((one) => one.type.id === type.id && one.zone === zone).length,
@@ -89,7 +90,7 @@ function tend(tenant: Tenant, resource: Resource, pool: Pool, own: Machine[], at
       region: resource.region,
       billing: pool.billing === "spot" && !spot ? "onDemand" : pool.billing,
       ordered: pool.billing,
-      fallback: (!spot && steadyCount() >= steady) || undefined,
+      fallback: (!spot && nonSpotCount() >= nonSpotTarget) || undefined,
       paidUntil: pool.termMonths && +addMonths(at, pool.termMonths),
       product: pool.product,
       software: pool.software,
@@ -102,23 +103,23 @@ function tend(tenant: Tenant, resource: Resource, pool: Pool, own: Machine[], at
   return launched;
 }
 
-/** Every machine that the account has run lately. Time is caught up with on each look, so the Sandbox needs no timer. */
+/** Lists the account's recent machines. It first catches up with the clock, so the Sandbox needs no timer. */
 export function machinesOf(tenant: Tenant): Machine[] {
   const { now, resources } = tenant;
-  const forgotten = subDays(now, REMEMBERED_DAYS);
-  const births = resources.map(({ createdAt }) => new Date(createdAt));
-  const since = max([tenant.settledAt ?? min([now, ...births]), forgotten]);
+  const historyStart = subDays(now, HISTORY_DAYS);
+  const creationTimes = resources.map(({ createdAt }) => new Date(createdAt));
+  const since = max([tenant.settledAt ?? min([now, ...creationTimes]), historyStart]);
   const times = sortBy(
-    [...turningPoints(tenant, since, now), ...births].filter((time) => time >= since && time < now),
+    [...priceChangeTimes(tenant, since, now), ...creationTimes].filter((time) => time >= since && time < now),
     [Number],
   );
-  const machines = tenant.machines.filter(({ endedAt = Infinity }) => endedAt > +forgotten);
+  const machines = tenant.machines.filter(({ endedAt = Infinity }) => endedAt > +historyStart);
 
   for (const resource of resources.filter(({ failed }) => !failed)) {
     for (const pool of tenant.pools[resource.type]?.(resource, new Place(tenant, resource.region)) ?? []) {
       const own = machines.filter((machine) => machine.owner === resource.id && machine.pool === pool.name);
       for (const at of [...times.filter((time) => time >= new Date(resource.createdAt)), now]) {
-        const launched = tend(tenant, resource, pool, own, at);
+        const launched = reconcilePool(tenant, resource, pool, own, at);
         own.push(...launched);
         machines.push(...launched);
       }
@@ -142,7 +143,7 @@ export function runningIn({ tenant, region }: Place, owner?: string): Machine[] 
   );
 }
 
-/** Their pool starts others, unless the caller has lowered its size. */
+/** Ends machines. Their pool starts others, unless the caller has lowered its size. */
 export function release({ tenant }: Place, machines: Machine[]): void {
   for (const machine of machines) machine.endedAt = +tenant.now;
   machinesOf(tenant);
@@ -160,7 +161,7 @@ export function reclaimedIn({ tenant, region }: Place, from: number, to: number)
   );
 }
 
-/** In percent. The nodes of anything named `idle-…` do nothing. */
+/** Gives CPU use in percent. The nodes of anything named `idle-…` do nothing. */
 export function cpuUseOf({ id, name }: Machine): number {
   return name.startsWith("idle-") ? 0.8 : Math.round(55 + 40 * noise("cpu", id));
 }

@@ -26,11 +26,11 @@ export function meanSpotShare(typeId: string, zone: string): number {
   return 0.15 + 0.15 * noise("level", typeId, zone);
 }
 
-/** Each price is hashed from those before it, and bills ask for the same ones often. */
+/** Prices are cached, because each takes many hashes and bills ask for the same ones often. */
 const plateaus = new LRUCache<string, number, [typeId: string, zone: string, step: number]>({
   max: 20_000,
   memoMethod(_key, _old, { context: [typeId, zone, step] }) {
-    // A price holds for a day on average. Every nine days, at a time of its own, the market finds a new level.
+    // A price holds for a day on average. Each market also moves to a new level every nine days.
     const position = step + Math.floor(STEPS_PER_REGIME * noise("phase", typeId, zone));
     const regime = Math.floor(position / STEPS_PER_REGIME);
     const since =
@@ -46,8 +46,8 @@ const plateaus = new LRUCache<string, number, [typeId: string, zone: string, ste
 });
 
 /**
- * Plateaus, steps between them and a spike about every ten days, the same for every installation.
- * Only in a stirred account, or on request, does a spike pass four tenths of the on-demand price and reclaim machines.
+ * A price moves in steps and spikes about every ten days, the same in every installation. A spike passes four
+ * tenths of the on-demand price only with simulated activity or on request.
  */
 export function spotPrice(tenant: Tenant, type: PricedType, zone: string, at = tenant.now): number {
   const hour = Math.floor(+at / millisecondsInHour);
@@ -56,25 +56,26 @@ export function spotPrice(tenant: Tenant, type: PricedType, zone: string, at = t
   const spike = noise("spike", type.id, zone, Math.floor(hour / SPIKE_HOURS)) / 0.0125;
   const natural =
     spike < 1 && !isShocked(tenant, type.id, "calm", at)
-      ? Math.min(plateau * (1.6 + 1.2 * spike), tenant.stirred ? 0.95 : 0.4)
+      ? Math.min(plateau * (1.6 + 1.2 * spike), tenant.simulatesActivity ? 0.95 : 0.4)
       : plateau;
   return round(type.hourly * (isShocked(tenant, type.id, "priceSpike", at) ? 0.95 : natural), 3);
 }
 
-/** In percent. The cheapest markets are the most crowded. */
+/** Gives the rate in percent. The cheapest markets are the most crowded. */
 export function interruptionRate(typeId: string, zone: string): number {
   return Math.round(1 + 14 * (1 - noise("level", typeId, zone)) ** 2);
 }
 
 export function hasSpotStock(tenant: Tenant, typeId: string, zone: string, at = tenant.now): boolean {
-  const spell = Math.floor(+at / millisecondsInHour / OUTAGE_HOURS);
+  const outagePeriod = Math.floor(+at / millisecondsInHour / OUTAGE_HOURS);
   const outage =
-    tenant.stirred && 100 * noise("outage", typeId, zone, spell) < interruptionRate(typeId, zone);
+    tenant.simulatesActivity &&
+    100 * noise("outage", typeId, zone, outagePeriod) < interruptionRate(typeId, zone);
   return !outage && !isShocked(tenant, typeId, "soldOut", at);
 }
 
-/** The times between two at which a market may change, after the hour that holds the first. */
-export function turningPoints({ shocks }: Tenant, from: Date, to: Date): Date[] {
+/** Lists the times at which a market may change, from the start of the hour of `from` until `to`. */
+export function priceChangeTimes({ shocks }: Tenant, from: Date, to: Date): Date[] {
   const hours = range(Math.floor(+from / millisecondsInHour), Math.floor(+to / millisecondsInHour) + 1).map(
     (hour) => hour * millisecondsInHour,
   );
@@ -86,7 +87,7 @@ export function turningPoints({ shocks }: Tenant, from: Date, to: Date): Date[] 
     .map((time) => new Date(time));
 }
 
-/** The period that a price history call asks for, as ECS checks it. */
+/** Checks the period of a price history call as ECS does, and returns the times to report. */
 export function historyPoints(tenant: Tenant, start: string | undefined, end: string | undefined): Date[] {
   refuseIf(
     [start, end].some((time) => time && !/^[\d-]{10}T[\d:]{8}Z$/.test(time)),
@@ -96,5 +97,5 @@ export function historyPoints(tenant: Tenant, start: string | undefined, end: st
   const to = min([end ?? tenant.now, tenant.now]);
   const from = start ? new Date(start) : subHours(to, 3);
   refuseIf(from < subDays(to, 30), "InvalidParameter", "The history is at most 30 days long.");
-  return turningPoints(tenant, from, to);
+  return priceChangeTimes(tenant, from, to);
 }

@@ -1,9 +1,9 @@
 import { type Json, type JsonObject, objectsIn } from "@/lib/platform/json";
-import type { ApiRequest, ApiResponse } from "../http";
-import type { Keys } from "../keys";
 import { matches } from "../action";
+import type { ApiRequest, ApiResponse } from "../http";
 import { Refusal, refuseIf } from "../refusal";
 import { Place, type Resource, type Tenant } from "../tenant";
+import type { Tenants } from "../tenants";
 import { GROUP_ROUTES } from "./group-routes";
 import { AWS_GROUP, AZURE_GROUP, EVERYWHERE, GCP_GROUP } from "./package";
 
@@ -20,8 +20,8 @@ function accountIdOf(keyId: string): string {
   return `act-${keyId.slice(-8).toLowerCase()}`;
 }
 
-export function spotCredentials(keyId: string, keys: Keys): JsonObject {
-  return { accountId: accountIdOf(keyId), token: `${keyId}.${keys.secretOf(keyId)}` };
+export function spotCredentials(keyId: string, tenants: Tenants): JsonObject {
+  return { accountId: accountIdOf(keyId), token: `${keyId}.${tenants.secretOf(keyId)}` };
 }
 
 function describeGroup({ id, type, createdAt, properties }: Resource): JsonObject {
@@ -40,10 +40,10 @@ function itemsAt({ method, url: { pathname, searchParams }, body }: ApiRequest, 
   if (pathname === "/aws/ec2/spotType") return AWS_TYPES.map((instanceType) => ({ instanceType }));
   const [, base = "", groupId, rest] = /^(.+?\/group)(?:\/([^/]+))?(?:\/([\w/-]+))?$/.exec(pathname) ?? [];
   const rollId = /^roll\/(.+)/.exec(rest ?? "")?.[1];
-  const below = rollId ? "roll/{rollId}" : rest;
+  const subpath = rollId ? "roll/{rollId}" : rest;
   const type = GROUP_TYPES[base];
-  const route = GROUP_ROUTES[type ?? ""]?.[method === "GET" ? (below ?? "") : `${method} ${below}`];
-  if (!type || (below && !route)) throw new Refusal("NOT_FOUND", "There is no such route.", 404);
+  const route = GROUP_ROUTES[type ?? ""]?.[method === "GET" ? (subpath ?? "") : `${method} ${subpath}`];
+  if (!type || (subpath && !route)) throw new Refusal("NOT_FOUND", "There is no such route.", 404);
   refuseIf(
     searchParams.get("accountId") !== accountIdOf(tenant.id),
     "UNAUTHORIZED",
@@ -56,12 +56,12 @@ function itemsAt({ method, url: { pathname, searchParams }, body }: ApiRequest, 
   return groups.map(describeGroup);
 }
 
-export function answerSpot(request: ApiRequest, keys: Keys): ApiResponse {
+export function answerSpot(request: ApiRequest, tenants: Tenants): ApiResponse {
   const [keyId = "", secret] = String(request.headers.authorization).replace("Bearer ", "").split(".");
-  const tenant = keys.tenantOf(keyId);
-  if (!tenant || secret !== keys.secretOf(keyId))
+  const tenant = tenants.find(keyId);
+  if (!tenant || secret !== tenants.secretOf(keyId))
     throw new Refusal("UNAUTHORIZED", "The token is not valid.", 401);
-  tenant.requireAnswering();
+  tenant.refuseIfSilent();
   const response = { items: itemsAt(request, tenant) };
   return { status: 200, body: { request: { id: crypto.randomUUID() }, response } };
 }

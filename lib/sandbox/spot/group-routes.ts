@@ -1,10 +1,10 @@
 import { round, sumBy, uniq } from "es-toolkit";
 import * as z from "zod";
 import { type Json, type JsonObject, listOrEmpty, objectsIn } from "@/lib/platform/json";
+import { jsonParam, required } from "../action";
 import { type Charge, chargesBetween } from "../fleet/charges";
 import { machinesOf, release, runningIn } from "../fleet/machines";
 import type { Machine } from "../machine";
-import { jsonParam, required } from "../action";
 import { refuseIf } from "../refusal";
 import type { Place, Resource } from "../tenant";
 import { AWS_GROUP, AZURE_GROUP, GCP_GROUP } from "./package";
@@ -108,7 +108,7 @@ const VM_CHANGES = {
   "PUT detachVms": detach("vmsToDetach"),
 };
 
-/** What lies below a group's own path, by cloud. As in the real API, Azure has no costs. */
+/** The routes below a group's own path, by cloud. As in the real API, Azure has no costs. */
 export const GROUP_ROUTES: Record<string, Record<string, Route>> = {
   [AWS_GROUP]: {
     ...INSTANCE_CHANGES,

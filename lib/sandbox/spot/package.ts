@@ -24,7 +24,7 @@ function requireSubset(part: Json | undefined, whole: Json | undefined, name: st
   );
 }
 
-function admitGroup(
+function validateGroup(
   { minSize = 0, desiredCapacity = 0, maxSize = 0 }: JsonObject,
   revert: Json | undefined,
   windows: Json | undefined,
@@ -67,10 +67,10 @@ const types: Record<string, ResourceType> = {
       preferredAvailabilityZones networkInterfaces subnets tags ipForwarding`,
     cloudLimits: {
       healthCheckType: z.enum(["K8S_NODE", "BACKEND_SERVICE"]),
-      // Here the real provider crashes.
+      // The real provider crashes on a backend service that has no `backendBalancing`.
       backendServices: z.array(z.looseObject({ backendBalancing: z.looseObject({}) })),
     },
-    // The provider takes a disk's size as a string and then looks for a number.
+    // The provider drops a disk's size, because it takes it as a string and then looks for a number.
     sends: ({ disks }) => ({
       disks: objectsIn(disks).map((disk) => ({
         ...disk,
@@ -85,8 +85,8 @@ const types: Record<string, ResourceType> = {
       shutdownScript: z.base64(),
       provisioningModel: z.enum(["SPOT", "PREEMPTIBLE"]),
     },
-    admit(inputs, _place, previous) {
-      admitGroup(inputs, listOrEmpty(inputs.revertToPreemptibles)[0], inputs.optimizationWindows);
+    validate(inputs, _place, previous) {
+      validateGroup(inputs, listOrEmpty(inputs.revertToPreemptibles)[0], inputs.optimizationWindows);
       requireSubset(inputs.preferredAvailabilityZones, inputs.availabilityZones, "Preferred zones");
       invalidIf(
         !inputs.instanceTypesOndemand && !inputs.instanceTypesPreemptibles && !inputs.instanceTypesCustoms,
@@ -131,7 +131,7 @@ const types: Record<string, ResourceType> = {
       ["instanceTypesOndemand", "onDemandTypes"],
     ],
     limits: { spotPercentage: share, userData: z.base64(), shutdownScript: z.base64() },
-    admit(inputs, _place, previous) {
+    validate(inputs, _place, previous) {
       const { performAt = "always" } = objectOrEmpty(inputs.revertToSpot);
       const persists = inputs.persistRootDevice || inputs.persistBlockDevices || inputs.persistPrivateIp;
       invalidIf(
@@ -141,7 +141,7 @@ const types: Record<string, ResourceType> = {
           !persists,
         "Only a group that is availability oriented or stateful can put off reverting.",
       );
-      admitGroup(inputs, inputs.revertToSpot, objectOrEmpty(inputs.revertToSpot).timeWindows);
+      validateGroup(inputs, inputs.revertToSpot, objectOrEmpty(inputs.revertToSpot).timeWindows);
       requireSubset(inputs.instanceTypesPreferredSpots, inputs.instanceTypesSpots, "Preferred types");
       if (
         objectsIn(inputs.networkInterfaces).some(
@@ -165,7 +165,7 @@ const types: Record<string, ResourceType> = {
     unreadDefaults: { availabilityVsCost: -1, spotPercentage: -1, onDemandCount: -1 },
     newNodes: words`vmSizes images customData userData shutdownScript vmNamePrefix managedServiceIdentities proximityPlacementGroups
       extensions secrets security tags network zones preferredZones loadBalancers osDisk dataDisks bootDiagnostics`,
-    // The provider's SDK cannot write them as JSON.
+    // The provider's SDK cannot write `secrets` as JSON.
     cloudLimits: { secrets: z.never() },
     outputs: () => ({ revertToSpot: { performAt: "always" } }),
     secrets: ["login.password"],
@@ -181,9 +181,9 @@ const types: Record<string, ResourceType> = {
       shutdownScript: z.base64(),
       os: z.enum(["Linux", "Windows"]),
     },
-    admit(inputs) {
+    validate(inputs) {
       const { spotSizes, spotSizeAttributes } = objectOrEmpty(inputs.vmSizes);
-      admitGroup(inputs, inputs.revertToSpot, inputs.optimizationWindows);
+      validateGroup(inputs, inputs.revertToSpot, inputs.optimizationWindows);
       requireSubset(inputs.preferredZones, inputs.zones, "Preferred zones");
       invalidIf(!spotSizes === !spotSizeAttributes, "Give spot sizes or their attributes.");
       invalidIf(objectsIn(inputs.images).flatMap(Object.values).flat().length !== 1, "Give one image.");

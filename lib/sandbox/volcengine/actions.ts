@@ -1,10 +1,10 @@
 import { type JsonObject, objectsIn } from "@/lib/platform/json";
+import { type Action, listByNumber, listByToken, listParam, matches, required } from "../action";
 import { KEY_PAIRS } from "../alibaba/images";
 import { freeAddresses, publicAddress } from "../alibaba/network";
 import { chargeFields, isSpot } from "../fleet/billing";
 import { runningIn } from "../fleet/machines";
 import { hasSpotStock } from "../fleet/spot-market";
-import { type Action, listByNumber, listByToken, listParam, matches, required } from "../action";
 import type { Machine } from "../machine";
 import type { Place, Resource } from "../tenant";
 import {

@@ -18,5 +18,5 @@ export const cloud: SandboxCloud = {
   errorBody: ({ requestId, code, message }) => ({
     ResponseMetadata: { RequestId: requestId, Error: { Code: code, Message: message } },
   }),
-  credentials: (accessKeyId, keys) => ({ accessKeyId, accessKeySecret: keys.secretOf(accessKeyId) }),
+  credentials: (accessKeyId, tenants) => ({ accessKeyId, accessKeySecret: tenants.secretOf(accessKeyId) }),
 };

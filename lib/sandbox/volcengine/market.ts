@@ -59,7 +59,7 @@ export function instanceType(id: unknown): InstanceType {
   );
 }
 
-/** A region starts with a network, an address and a volume, so that "use an existing one" can be tried. */
+/** A region starts with a network, an address and volumes, so that "use existing" can be tried. */
 export function enterRegion(tenant: Tenant, region: string): Place {
   if (!REGIONS.includes(region)) notFound("InvalidRegion.NotFound", `region ${region}`);
   const place = new Place(tenant, region);

@@ -1,8 +1,8 @@
 import { objectsIn } from "@/lib/platform/json";
+import { type Action, byNumber, listByToken, listParam, matches, type Params, required } from "../action";
 import { chargesOn } from "../fleet/charges";
 import { cpuUseOf, reclaimedIn, runningIn } from "../fleet/machines";
 import { historyPoints, interruptionRate, meanSpotShare, spotPrice } from "../fleet/spot-market";
-import { type Action, byNumber, listByToken, listParam, matches, type Params, required } from "../action";
 import { instanceType, zonesOf } from "./market";
 
 export const SPOT_ACTIONS: Record<string, Action> = {

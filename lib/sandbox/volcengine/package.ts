@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { shapes } from "@/lib/clouds/volcengine/shapes.generated";
 import { type JsonObject, listOrEmpty, objectsIn } from "@/lib/platform/json";
-import { admitLogin } from "../alibaba/ehpc";
+import { validateLogin } from "../alibaba/ehpc";
 import { hostIn, isInside, overlapsSibling, publicAddress, requireSameVpc } from "../alibaba/network";
 import { spotPrice } from "../fleet/spot-market";
 import { noise } from "../noise";
@@ -28,7 +28,7 @@ function invalidIf(condition: unknown, message: string): void {
   refuseIf(condition, "InvalidParameter", message);
 }
 
-function admitInstance(inputs: JsonObject, place: Place, previous?: Resource): void {
+function validateInstance(inputs: JsonObject, place: Place, previous?: Resource): void {
   const { spotStrategy = "NoSpot", systemVolumeSize, keepImageCredential, keyPairName, password } = inputs;
   const subnet = place.find(SUBNET, inputs.subnetId)?.properties ?? {};
   const image = IMAGES.find(({ ImageId }) => ImageId === inputs.imageId);
@@ -69,7 +69,7 @@ function admitInstance(inputs: JsonObject, place: Place, previous?: Resource): v
     keepImageCredential && (keyPairName || password || image?.Visibility === "public"),
     "Only an own image keeps its credentials, and takes no others.",
   );
-  if (!keepImageCredential) admitLogin(keyPairName, password);
+  if (!keepImageCredential) validateLogin(keyPairName, password);
   const type = instanceType(inputs.instanceType);
   refuseIf(isSoldOut(type, inputs.zoneId), "InsufficientStock", "The type is sold out in this zone.");
   refuseIf(
@@ -79,7 +79,7 @@ function admitInstance(inputs: JsonObject, place: Place, previous?: Resource): v
   );
 }
 
-/** Every data volume on an instance is read as an inline one, whoever attached it. An inline address is read as none. */
+/** The provider reads every attached data volume as an inline one, and never reads an inline address. */
 function readInstance({ id, properties }: Resource, place: Place): JsonObject {
   const attached = place
     .all(ATTACH, { instanceId: id })
@@ -88,7 +88,7 @@ function readInstance({ id, properties }: Resource, place: Place): JsonObject {
   return { dataVolumes: [...listOrEmpty(properties.dataVolumes), ...attached], eipAddress: null };
 }
 
-/** Only an instance's read takes it calmly that the resource is gone. */
+/** The provider fails to read any resource that is gone, except an instance. */
 function readFails(cause: (id: string) => string): ResourceType["whenGone"] {
   return { read: (id) => new Error(`error on  reading  resource "${id}", ${cause(id)}`) };
 }
@@ -108,7 +108,7 @@ const types: Record<string, ResourceType> = {
     replaces: ["cidrBlock", "vpcId", "zoneId"],
     sticky: words`subnetName enableIpv6 ipv6CidrBlock`,
     references: { vpcId: VPC },
-    admit({ cidrBlock, vpcId, zoneId, enableIpv6 }, place, previous) {
+    validate({ cidrBlock, vpcId, zoneId, enableIpv6 }, place, previous) {
       const vpc = place.find(VPC, vpcId)?.properties;
       invalidIf(!zonesOf(place.region).includes(String(zoneId)), "The zone does not exist.");
       invalidIf(!isInside(cidrBlock, vpc?.cidrBlock), "The range lies outside the VPC.");
@@ -163,7 +163,7 @@ const types: Record<string, ResourceType> = {
     seconds: 1,
     replaces: words`zoneId kind instanceId snapshotId`,
     sticky: ["projectName", "deleteWithInstance"],
-    admit: ({ size }, _place, previous) =>
+    validate: ({ size }, _place, previous) =>
       invalidIf(Number(size) < Number(previous?.properties.size), "A volume cannot shrink."),
   },
   [ATTACH]: {
@@ -174,7 +174,7 @@ const types: Record<string, ResourceType> = {
     replaces: ["volumeId", "instanceId"],
     unique: ["volumeId"],
     references: { volumeId: VOLUME, instanceId: INSTANCE },
-    admit: ({ volumeId, instanceId }, place) =>
+    validate: ({ volumeId, instanceId }, place) =>
       invalidIf(
         place.find(VOLUME, volumeId)?.properties.zoneId !==
           place.find(INSTANCE, instanceId)?.properties.zoneId,
@@ -215,7 +215,7 @@ const types: Record<string, ResourceType> = {
       securityGroupIds: SECURITY_GROUP,
       "secondaryNetworkInterfaces.subnetId": SUBNET,
     },
-    admit: admitInstance,
+    validate: validateInstance,
     outputs(id, { subnetId }, place) {
       const subnet = place.find(SUBNET, subnetId);
       return {

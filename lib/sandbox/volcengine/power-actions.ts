@@ -1,6 +1,6 @@
+import { type Action, type Params, required } from "../action";
 import { machinesOf, runningIn } from "../fleet/machines";
 import type { Machine } from "../machine";
-import { type Action, type Params, required } from "../action";
 import { notFound, refuseIf } from "../refusal";
 import { INSTANCE_TYPES } from "./market";
 

@@ -9,7 +9,7 @@ import { type PoolTable, Tenant } from "./tenant";
 
 export interface SandboxSettings {
   folder: string;
-  /** In place of the folder, where several machines must see one cloud. */
+  /** The database replaces the folder when several machines must see one cloud. */
   sharedDb?: Db;
   signingKey: string;
   /** Multiplies every delay; 0 removes them. */
@@ -19,8 +19,8 @@ export interface SandboxSettings {
 const KEY_ID = /^(?:STS\.)?(SBX[0-9A-F]{20})$/;
 
 /** The Sandbox's accounts. A key's id names its tenant, and its secret is derived, so none is stored. */
-export class Keys {
-  private readonly tenants = new Map<string, Tenant>();
+export class Tenants {
+  private readonly byId = new Map<string, Tenant>();
 
   constructor(
     private readonly settings: SandboxSettings,
@@ -35,17 +35,17 @@ export class Keys {
     return createHmac("sha256", this.settings.signingKey).update(keyId).digest("hex").slice(0, 30);
   }
 
-  /** Use it inside `visit`, or it may be stale. */
-  tenantOf(keyId: string): Tenant | undefined {
+  /** Use the tenant only inside `withLock`, or it may be stale. */
+  find(keyId: string): Tenant | undefined {
     const id = KEY_ID.exec(keyId)?.[1];
     if (!id) return undefined;
-    const tenant = this.tenants.get(id) ?? this.open(id);
-    this.tenants.set(id, tenant);
+    const tenant = this.byId.get(id) ?? this.open(id);
+    this.byId.set(id, tenant);
     return tenant;
   }
 
-  /** Does one step in a tenant's cloud. Where several machines share that, they take turns. */
-  async visit<T>(tenant: Tenant | undefined, step: () => T): Promise<T> {
+  /** Runs one step on a tenant's current data. Machines that share a database take turns. */
+  async withLock<T>(tenant: Tenant | undefined, step: () => T): Promise<T> {
     const { sharedDb } = this.settings;
     if (!sharedDb || !tenant) return step();
     const { id } = tenant;
@@ -53,7 +53,7 @@ export class Keys {
       await tx.insert(sandboxTenants).values({ id, content: "" }).onConflictDoNothing();
       const [row] = await tx.select().from(sandboxTenants).where(eq(sandboxTenants.id, id)).for("update");
       tenant.load(row?.content ?? "");
-      // A refusal can spend a fault, which must be stored too.
+      // A step that throws may have consumed a fault, so its changes are stored too.
       const [settled] = await Promise.allSettled([(async () => step())()]);
       if (tenant.content !== row?.content)
         await tx.update(sandboxTenants).set({ content: tenant.content }).where(eq(sandboxTenants.id, id));
