@@ -7,7 +7,6 @@ import type { AlibabaApi } from "./api";
 import { ehpcApi } from "./ehpc-api";
 import {
   Count,
-  Succeeded,
   jobLists,
   jobOf,
   JOBS_PER_PAGE,
@@ -15,6 +14,7 @@ import {
   Log,
   NODE_STATES,
   Submitted,
+  Succeeded,
   Text,
   wallTime,
 } from "./ehpc-jobs";

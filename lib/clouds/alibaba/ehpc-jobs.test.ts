@@ -12,7 +12,7 @@ test.each([
 
 test("a waiting job has neither the start nor the nodes that Slurm expects for it", () => {
   const times = { SubmitTime: new Date(1000), StartTime: new Date(9000), LastModifyTime: new Date(2000) };
-  expect(jobOf({ State: "Pending", NodeList: "a", ...times })).toMatchObject({
+  expect(jobOf({ State: "Pending", NodeList: "a", ...times }, {})).toMatchObject({
     state: "queued",
     hosts: [],
     startedAt: undefined,
