@@ -1,21 +1,23 @@
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { AppError, found } from "@/lib/platform/errors";
-import type { Settings } from "@/lib/platform/settings";
+import type { KeylessSettings, Settings } from "@/lib/platform/settings";
 import { splitSecrets } from "@/lib/spec/secrets";
+import { identityForTeam } from "./allowed-roles";
 import {
   type CloudClient,
   type Driver,
   OWNED_SECONDS,
-  type Route,
+  type ConnectOptions,
   STATIC_SECONDS,
   STOCK_SECONDS,
 } from "./driver";
-import { identityForTeam, NO_KEYLESS } from "./allowed-roles";
 import type { ReadinessCheck } from "./readiness";
 import { CLOUD_PROFILES, ofEveryCloud } from "./registry";
-import type { Access, Catalog, Clouds, Option, Quote, Sandbox } from "./types";
+import type { Access, Catalog, Clouds, Option, Quote, ReadList, Sandbox } from "./types";
 import { WRITER } from "./writer";
+
+const NO_KEYLESS: KeylessSettings = { identity: undefined, roles: [] };
 
 type Cache<T extends object> = LRUCache<string, T, () => Promise<T>>;
 
@@ -38,24 +40,23 @@ interface Session {
 
 function catalogOf({ client, lists, quotes, checks }: Session, region: string, stock = lists): Catalog {
   const available = new Map(Object.entries(client.lists(region)));
+  const readList: ReadList = (list) => catalog.list({ list });
   const catalog: Catalog = {
     region,
     async list({ list, params = {} }) {
       const source = available.get(list);
       if (!source) throw new AppError("notFound");
-      return (source.maxAgeSeconds < STATIC_SECONDS ? stock : lists).forceFetch(
-        JSON.stringify([region, list, params]),
-        {
-          ttl: source.maxAgeSeconds * 1000,
-          context: () => source.load(params, (name) => catalog.list({ list: name })),
-        },
-      );
+      const cache = source.maxAgeSeconds < STATIC_SECONDS ? stock : lists;
+      return cache.forceFetch(JSON.stringify([region, list, params]), {
+        ttl: source.maxAgeSeconds * 1000,
+        context: () => source.load(params, readList),
+      });
     },
     readiness: () =>
       checks.forceFetch(region, {
         forceRefresh: stock !== lists,
         ttl: OWNED_SECONDS * 1000,
-        context: () => client.readiness(region, (list) => catalog.list({ list })),
+        context: () => client.readiness(region, readList),
       }),
     kubeconfig: async (request) => found(await client.kubeconfig?.(region, request)),
     async quote(request) {
@@ -72,16 +73,17 @@ export async function createClouds(
   sandbox: Sandbox,
   { endpointOf, keyless = NO_KEYLESS }: Partial<Pick<Settings, "endpointOf" | "keyless">> = {},
 ): Promise<Clouds> {
+  // The endpoints are read now, so that a malformed one stops the start.
   const endpoints = await ofEveryCloud(async (id) => ({ url: endpointOf?.(id) }));
   const driverOf = await ofEveryCloud<Driver>(async (id) => (await import(`./${id}/driver.ts`)).driver);
   const sessions = new LRUCache<string, Session>({ max: 200 });
-  // Two teams can name the same role, and only one of them be allowed it.
+  // The team is part of the key, because two teams can name the same role while only one is allowed it.
   const keyOf = ({ cloud, sandbox, credentials, teamId }: Access): string =>
     createHash("sha256")
       .update(JSON.stringify([cloud, sandbox, credentials, teamId]))
       .digest("hex");
 
-  function routeOf(access: Access): Route {
+  function connectOptionsOf(access: Access): ConnectOptions {
     return {
       endpoint: access.sandbox ? new URL(sandbox.url) : endpoints(access.cloud).url,
       identityFor: identityForTeam(keyless, access.teamId),
@@ -89,7 +91,7 @@ export async function createClouds(
   }
 
   function connect(access: Access): CloudClient {
-    return driverOf(access.cloud).connect(access.credentials, routeOf(access));
+    return driverOf(access.cloud).connect(access.credentials, connectOptionsOf(access));
   }
 
   function sessionOf(access: Access): Session {
@@ -126,7 +128,7 @@ export async function createClouds(
       Object.values(splitSecrets(CLOUD_PROFILES[cloud].credentialFields(credentials), credentials).secrets),
     async engineAccess(access, log = () => {}) {
       const { cloud, credentials } = access;
-      const own = await driverOf(cloud).engineCredentials(credentials, routeOf(access), log);
+      const own = await driverOf(cloud).engineCredentials(credentials, connectOptionsOf(access), log);
       const attached = access.sandbox ? await sandbox.attachEngine(cloud, credentials) : undefined;
       return {
         env: { ...own.env, ...attached?.env },

@@ -1,8 +1,9 @@
 import { addHours, startOfSecond } from "date-fns";
+import { differenceBy } from "es-toolkit";
 import type { MarketShock, SandboxFault } from "@/lib/clouds/types";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Machine, Pool } from "./machine";
-import { Refusal } from "./refusal";
+import { notFound, refuseIf } from "./refusal";
 
 export interface Resource {
   id: string;
@@ -10,11 +11,11 @@ export interface Resource {
   region: string;
   properties: JsonObject;
   createdAt: string;
-  /** It was there before Slipway made anything, for the pickers to offer. */
+  /** The resource came with the region, so that the pickers have something to offer. */
   sample?: boolean;
-  /** Its creation failed. It runs no machines, and no update mends it. */
+  /** The resource's creation failed. It runs no machines, and no update repairs it. */
   failed?: boolean;
-  /** What lives in it and no provider sees, such as jobs. */
+  /** What the resource holds that no provider sees, such as jobs. */
   contents?: JsonObject;
 }
 
@@ -25,7 +26,7 @@ interface Shock {
   until: number;
 }
 
-export type TaskState = "running" | "succeeded" | "failed";
+type TaskState = "running" | "succeeded" | "failed";
 
 interface Stored {
   resources: Resource[];
@@ -44,7 +45,7 @@ const CLOCK_HOLDS_MS = 10 * 60_000;
 /** By resource type, the machines that a resource keeps running. */
 export type PoolTable = Record<string, (resource: Resource, place: Place) => Pool[]>;
 
-/** One Sandbox account's part of the cloud, kept as one text. */
+/** One Sandbox account's part of the cloud, stored as one JSON text. */
 export class Tenant {
   content = "";
   private stored: Stored = { resources: [] };
@@ -85,7 +86,7 @@ export class Tenant {
     return this.stored.machines ?? [];
   }
 
-  /** The time up to which the machines have been brought. */
+  /** The time up to which the machines have been simulated. */
   get settledAt(): number | undefined {
     return this.stored.settledAt;
   }
@@ -94,7 +95,8 @@ export class Tenant {
     return this.stored.shocks ?? [];
   }
 
-  get stirred(): boolean {
+  /** The sample's accounts have stockouts, high price spikes, daily demand and made-up jobs. */
+  get simulatesActivity(): boolean {
     return this.stored.stirred ?? false;
   }
 
@@ -103,7 +105,7 @@ export class Tenant {
     this.save();
   }
 
-  /** Lasts an hour, and ends the type's earlier one. The APIs give times in whole seconds. */
+  /** A shock lasts an hour and ends the type's earlier one. The APIs give times in whole seconds. */
   shock(instanceType: string, kind: MarketShock): void {
     const from = +startOfSecond(this.now);
     const earlier = this.shocks.map((shock) =>
@@ -129,27 +131,31 @@ export class Tenant {
     this.save();
   }
 
-  /** Nobody has opened a service or granted a service role yet. */
+  /** In a fresh account, nobody has opened a service or granted a service role yet. */
   get isFresh(): boolean {
     return this.fault === "freshAccount";
   }
 
-  /** While it is silent, the account refuses every call. */
-  requireAnswering(): void {
-    if (this.fault === "silent") throw new Refusal("ServiceUnavailable", "The service does not answer.", 503);
+  /** While the fault `silent` is set, the account refuses every call. */
+  refuseIfSilent(): void {
+    refuseIf(this.fault === "silent", "ServiceUnavailable", "The service does not answer.", 503);
   }
 
-  /** A fault strikes once. */
-  strikes(fault: SandboxFault): boolean {
+  /** Returns whether this fault was set, and clears it, so that it strikes once. */
+  consumeFault(fault: SandboxFault): boolean {
     if (this.stored.fault !== fault) return false;
     this.setFault(undefined);
     return true;
   }
 
-  /** For a call that is accepted now and finishes later. Its work is done at once or, after a fault, never. */
+  /** Starts the task of an asynchronous call. Its work is done at once or, after a fault, never. */
   startTask(work: () => void): string {
     const id = `T-${crypto.randomUUID().slice(-12)}`;
-    const state = this.strikes("taskFails") ? "failed" : this.strikes("taskHangs") ? "running" : "succeeded";
+    const state = this.consumeFault("taskFails")
+      ? "failed"
+      : this.consumeFault("taskHangs")
+        ? "running"
+        : "succeeded";
     if (state === "succeeded") work();
     this.stored.tasks = { ...this.stored.tasks, [id]: state };
     this.save();
@@ -157,17 +163,16 @@ export class Tenant {
   }
 
   task(id: string): TaskState {
-    const state = this.stored.tasks?.[id];
-    if (!state) throw new Refusal("TaskNotFound", "The task does not exist.", 404);
-    return state;
+    return this.stored.tasks?.[id] ?? notFound("TaskNotFound", "task");
   }
 
   put(...resources: Resource[]): void {
-    const others = this.stored.resources.filter(
-      ({ id }) => !resources.some((resource) => resource.id === id),
-    );
-    this.stored.resources = [...others, ...resources];
+    this.stored.resources = [...differenceBy(this.stored.resources, resources, ({ id }) => id), ...resources];
     this.save();
+  }
+
+  update(resource: Resource, changes: JsonObject): void {
+    this.put({ ...resource, properties: { ...resource.properties, ...changes } });
   }
 
   remove(id: string): void {
@@ -188,9 +193,13 @@ export class Place {
     readonly region: string,
   ) {}
 
-  all(type: string): Resource[] {
+  /** `where` narrows the list to the resources whose properties have these values. */
+  all(type: string, where: JsonObject = {}): Resource[] {
     return this.tenant.resources.filter(
-      (resource) => resource.type === type && resource.region === this.region,
+      (resource) =>
+        resource.type === type &&
+        resource.region === this.region &&
+        Object.entries(where).every(([name, value]) => resource.properties[name] === value),
     );
   }
 

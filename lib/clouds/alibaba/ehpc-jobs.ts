@@ -1,7 +1,7 @@
 import { fromUnixTime, getUnixTime } from "date-fns";
-import { attempt, pick, range, uniq } from "es-toolkit";
+import { range, uniq } from "es-toolkit";
 import * as z from "zod";
-import { MAX_PAGES } from "../calls";
+import { MAX_PAGES, parseJson } from "../calls";
 import type { CloudJob, Scheduler, WorkerNode } from "../controls";
 
 // What both versions of E-HPC have in common about jobs.
@@ -9,16 +9,16 @@ import type { CloudJob, Scheduler, WorkerNode } from "../controls";
 export const JOBS_PER_PAGE = 50;
 
 /** E-HPC can refuse a call with status 200. Its calls about jobs give the verdict as text. */
-export const Done = z.object({
+export const Succeeded = z.object({
   Success: z.literal([true, "true"], "The cluster refused the call").optional(),
 });
 
 export const Count = z.coerce.number().catch(0);
 
-/** Seconds since 1970, as text. A job that has not started has none, or zero. */
-export const UnixTime = Count.transform((seconds) => (seconds > 0 ? fromUnixTime(seconds) : undefined));
+/** E-HPC gives seconds since 1970 as text. A time that has not come yet is absent or zero. */
+const UnixTime = Count.transform((seconds) => (seconds > 0 ? fromUnixTime(seconds) : undefined));
 
-/** Users name their jobs, and the database stores neither a NUL nor half a character. */
+/** A job's name can hold a NUL or half a surrogate pair, and the database stores neither. */
 export const Text = z
   .string()
   .default("")
@@ -42,7 +42,7 @@ export const NODE_STATES: Record<string, WorkerNode["state"]> = {
 
 /** Reads Slurm's `gpu[01-03,7],login`, PBS's `a/0*4+b/0*4` and a list in JSON. */
 export function hostsIn(text: string): string[] {
-  const listed = z.array(z.string()).safeParse(attempt((): unknown => JSON.parse(text))[1]).data;
+  const listed = z.array(z.string()).safeParse(parseJson(text)).data;
   const hosts = [
     ...(listed?.join(",") ?? text).matchAll(/([\w.-]+)(?:\[([\d,-]+)\]([\w.-]*))?(?:\/[\d*]+)?/g),
   ].flatMap(([, prefix = "", ranges, suffix]) =>
@@ -58,35 +58,35 @@ export function hostsIn(text: string): string[] {
   return uniq(hosts);
 }
 
-/** Slurm and PBS each have their own words. */
+/** Slurm and PBS have different words for a job's state. */
 function stateOf(word: string): CloudJob["state"] {
   if (/^(queued|pending|held|waiting|configuring|requeued|q|h|w)$/i.test(word)) return "queued";
   if (/^(running|completing|exiting|suspended|r|e|s)$/i.test(word)) return "running";
   return /fail|timeout|memory|preempt/i.test(word) ? "failed" : "finished";
 }
 
-interface Listed extends Pick<CloudJob, "number" | "name" | "user" | "queue" | "cores"> {
-  State: string;
-  NodeList: string;
-  SubmitTime?: Date;
-  StartTime?: Date;
-  LastModifyTime?: Date;
-}
-
-export const LISTED = {
+/** The members that a job has in both versions' lists. */
+export const ListedJob = z.object({
+  Id: z.string(),
   State: Text,
   NodeList: Text,
+  Resources: z.object({ Cores: Count }).optional(),
   SubmitTime: UnixTime,
   StartTime: UnixTime,
   LastModifyTime: UnixTime,
-};
+});
 
-/** Neither version gives an end, so the last change of a job that is over stands for it. */
-export function jobOf({ State, NodeList, SubmitTime, StartTime, LastModifyTime, ...job }: Listed): CloudJob {
+/** Neither version reports when a job ended, so the time of its last change stands in for that. */
+export function jobOf(
+  { Id, State, NodeList, Resources, SubmitTime, StartTime, LastModifyTime }: z.infer<typeof ListedJob>,
+  names: Pick<CloudJob, "name" | "user" | "queue">,
+): CloudJob {
   const state = stateOf(State);
   const waits = state === "queued";
   return {
-    ...pick(job, ["number", "name", "user", "queue", "cores"]),
+    ...names,
+    number: Id,
+    cores: Resources?.Cores ?? 0,
     state,
     hosts: waits ? [] : hostsIn(NodeList),
     submittedAt: SubmitTime ?? StartTime ?? new Date(0),
@@ -98,7 +98,7 @@ export function jobOf({ State, NodeList, SubmitTime, StartTime, LastModifyTime, 
 
 type JobPage = (status: "finished" | "notfinish", page: number, from?: string) => Promise<CloudJob[]>;
 
-/** `load` gives a page in order of submission. */
+/** `load` must return jobs in order of submission. */
 export function jobLists(load: JobPage): Pick<Scheduler, "openJobs" | "endedJobs"> {
   async function read(status: "finished" | "notfinish", from?: Date, until?: Date): Promise<CloudJob[]> {
     const jobs: CloudJob[] = [];
@@ -114,12 +114,11 @@ export function jobLists(load: JobPage): Pick<Scheduler, "openJobs" | "endedJobs
 }
 
 export function wallTime(minutes: number | undefined): string | undefined {
-  return minutes
-    ? `${String(Math.floor(minutes / 60)).padStart(2, "0")}:${String(minutes % 60).padStart(2, "0")}:00`
-    : undefined;
+  const pad = (part: number): string => String(part).padStart(2, "0");
+  return minutes ? `${pad(Math.floor(minutes / 60))}:${pad(minutes % 60)}:00` : undefined;
 }
 
-/** Slurm's answer is passed on whole, as in "Submitted batch job 10". */
-export const Submitted = Done.extend({ JobId: z.string() }).transform(({ JobId }) =>
+/** E-HPC passes Slurm's whole answer on as the id, as in "Submitted batch job 10". */
+export const Submitted = Succeeded.extend({ JobId: z.string() }).transform(({ JobId }) =>
   JobId.trim().replace(/.*\s/, ""),
 );

@@ -2,9 +2,8 @@ import { pickBy } from "es-toolkit";
 import * as z from "zod";
 import { ONCE } from "../calls";
 import type { PlaceableOrder } from "../writer";
-import type { AlibabaApi } from "./api";
-import { Done } from "./ehpc-jobs";
-import { callEhpc } from "./ehpc-v2";
+import type { EhpcApi } from "./ehpc-api";
+import { Succeeded } from "./ehpc-jobs";
 
 /** A queue's node template is sent back to the cloud whole, so unknown members are kept. */
 const Template = z.looseObject({
@@ -23,27 +22,22 @@ const Queue = z.object({
     ReservedNodePoolId: z.string().optional(),
   }),
 });
-const Created = Done.extend({ InstanceIds: z.array(z.string()).default([]) });
+const Created = Succeeded.extend({ InstanceIds: z.array(z.string()).default([]) });
 
-/** `CreateNodes` has settings of its own, and does not say that it falls back on the queue's. */
-export async function orderEhpcV2Nodes(
-  api: AlibabaApi,
-  ClusterId: string,
-  QueueName: string,
-): Promise<PlaceableOrder> {
+/** `CreateNodes` is not documented to fall back on the queue's settings, so they are sent again. */
+export async function orderEhpcV2Nodes(call: EhpcApi, QueueName: string): Promise<PlaceableOrder> {
   const {
     ComputeNodes: [node],
     VSwitchIds: [VSwitchId],
     InterConnect,
     ...settings
-  } = (await callEhpc(api, "GetQueue", { ClusterId, QueueName }, Queue)).Queue;
+  } = (await call("GetQueue", { QueueName }, Queue)).Queue;
   const query = {
     ...pickBy(settings, Boolean),
-    ClusterId,
     QueueName,
     VSwitchId,
     ComputeNode: JSON.stringify(node),
-    // A queue can report it in lower case.
+    // `GetQueue` can report `eRDMA` in lower case.
     HPCInterConnect: InterConnect?.replace(/^erdma$/, "eRDMA") || undefined,
   };
   return {
@@ -52,8 +46,7 @@ export async function orderEhpcV2Nodes(
         ? { unit: node.PeriodUnit === "Week" ? "Week" : "Month", count: node.Period || 1 }
         : undefined,
     place: async (Count) => ({
-      nodeIds: (await callEhpc(api, "CreateNodes", { ...query, Count }, Created, { options: ONCE }))
-        .InstanceIds,
+      nodeIds: (await call("CreateNodes", { ...query, Count }, Created, ONCE)).InstanceIds,
     }),
   };
 }

@@ -1,24 +1,17 @@
 import { once } from "es-toolkit";
 import * as z from "zod";
-import { dayOf, monthOf } from "@/lib/platform/calendar";
+import { dayOf } from "@/lib/platform/calendar";
 import { permissionProbe, type Probe, type ReadinessCheck, runProbes, VCPU_QUOTAS } from "../readiness";
-import type { Option } from "../types";
+import type { ReadList } from "../types";
 import type { AlibabaApi } from "./api";
+import { billPage } from "./bills";
 import { sdks } from "./sdks";
 
-type Site = "china" | "international";
-
-const CONSOLES: Record<Site, { domain: string; billing: string }> = {
-  china: { domain: "console.aliyun.com", billing: "https://billing-cost.console.aliyun.com/" },
-  international: {
-    domain: "console.alibabacloud.com",
-    billing: "https://billing-cost.console.alibabacloud.com/",
-  },
-};
+const CONSOLE_DOMAINS = { china: "console.aliyun.com", international: "console.alibabacloud.com" };
 
 const EHPC_ROLES = ["AliyunServiceRoleForEHPC", "AliyunECSInstanceForEHPCRole"];
 
-/** By check, the roles that ACK assumes for any cluster, for autoscaling and for managed pools. */
+/** The roles that ACK assumes for any cluster, for autoscaling and for managed pools, by the check's id. */
 const ACK_ROLES = {
   "role:ack": [
     "AliyunCSDefaultRole",
@@ -38,14 +31,12 @@ const NODE_POOL_ROLE = "AliyunOOSLifecycleHook4CSRole";
 type ConsoleOf = (product: string) => string;
 
 function roleProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
-  const cs = sdks.cs();
   const granted = once(async () => {
     const roles = Object.values(ACK_ROLES).flatMap((names) =>
-      names.map((name) => new cs.CheckServiceRoleRequestRoles({ name })),
+      names.map((name) => new sdks.cs.CheckServiceRoleRequestRoles({ name })),
     );
-    const body = await api.call((config) =>
-      new cs.default(config).checkServiceRole(new cs.CheckServiceRoleRequest({ roles })),
-    );
+    const request = new sdks.cs.CheckServiceRoleRequest({ roles });
+    const body = await api.call(sdks.cs, (cs) => cs.checkServiceRole(request));
     return (body?.roles ?? []).flatMap(({ name, granted }) => (granted ? [name] : []));
   });
   const roleProbe = (id: string, RoleName: string, link: string): Probe => ({
@@ -54,8 +45,8 @@ function roleProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
     subject: RoleName,
     link,
     action: "ram:GetRole",
-    refusedBy: /EntityNotExist/,
-    ask: () =>
+    failureCodes: /EntityNotExist/,
+    run: () =>
       api.rpc({
         host: "ram.aliyuncs.com",
         version: "2015-05-01",
@@ -80,9 +71,9 @@ function roleProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
       // No call tells whether ACK is opened. Its console opens it and grants the default roles in one go.
       link: names.length > 1 ? consoleOf("cs") : grantLink("CS", names),
       action: "cs:CheckServiceRole",
-      async ask() {
-        const held = await granted();
-        const missing = names.filter((name) => !held.includes(name));
+      async run() {
+        const grantedRoles = await granted();
+        const missing = names.filter((name) => !grantedRoles.includes(name));
         return missing.length > 0 ? { ok: false, subject: missing.join(", ") } : undefined;
       },
     })),
@@ -90,10 +81,9 @@ function roleProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
 }
 
 function limitProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
-  const [ecs, cs] = [sdks.ecs(), sdks.cs()];
   const attributes = once(async () => {
-    const request = new ecs.DescribeAccountAttributesRequest({ regionId: api.region });
-    const body = await api.call((config) => new ecs.default(config).describeAccountAttributes(request));
+    const request = new sdks.ecs.DescribeAccountAttributesRequest({ regionId: api.region });
+    const body = await api.call(sdks.ecs, (ecs) => ecs.describeAccountAttributes(request));
     return new Map(
       body?.accountAttributeItems?.accountAttributeItem?.map(({ attributeName, attributeValues }) => [
         attributeName,
@@ -108,7 +98,7 @@ function limitProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
     subject: `max-${kind}-instance-vcpu-count`,
     link: consoleOf("quotas"),
     action,
-    async ask() {
+    async run() {
       const all = await attributes();
       const left =
         Number(all.get(`max-${kind}-instance-vcpu-count`)) -
@@ -126,10 +116,10 @@ function limitProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
       link: consoleOf("quotas"),
       action: "cs:DescribeUserQuota",
       onlyForNew: true,
-      async ask() {
-        const everywhere = new cs.DescribeClustersV1Request({ pageNumber: 1, pageSize: 1 });
-        const quota = await api.call((config) => new cs.default(config).describeUserQuota());
-        const clusters = await api.call((config) => new cs.default(config).describeClustersV1(everywhere));
+      async run() {
+        const everywhere = new sdks.cs.DescribeClustersV1Request({ pageNumber: 1, pageSize: 1 });
+        const quota = await api.call(sdks.cs, (cs) => cs.describeUserQuota());
+        const clusters = await api.call(sdks.cs, (cs) => cs.describeClustersV1(everywhere));
         return { ok: (clusters?.pageInfo?.totalCount ?? 0) < (quota?.clusterQuota ?? Infinity) };
       },
     },
@@ -140,8 +130,8 @@ function limitProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
       link: consoleOf("account"),
       action,
       always: true,
-      // Only the regions of the Chinese mainland ask for it.
-      ask: async () => ({
+      // Only the regions of the Chinese mainland require real-name verification.
+      run: async () => ({
         ok:
           !/^cn-(?!hongkong)/.test(api.region) ||
           (await attributes()).get("real-name-authentication") !== "false",
@@ -150,38 +140,29 @@ function limitProbes(api: AlibabaApi, consoleOf: ConsoleOf): Probe[] {
   ];
 }
 
-/** `list` reaches the region's catalog, whose calls are those that a wizard makes. */
+/** Permissions are probed through `list`, so with the same calls that a wizard makes. */
 export function alibabaReadiness(
   api: AlibabaApi,
   billing: AlibabaApi,
-  site: Site,
-  list: (name: string) => Promise<Option[]>,
+  site: keyof typeof CONSOLE_DOMAINS,
+  list: ReadList,
 ): Promise<ReadinessCheck[]> {
-  const consoleOf: ConsoleOf = (product) => `https://${product}.${CONSOLES[site].domain}/`;
+  const consoleOf: ConsoleOf = (product) => `https://${product}.${CONSOLE_DOMAINS[site]}/`;
   const policies = `${consoleOf("ram")}policies`;
-  const bss = sdks.bss();
-  const today = dayOf(new Date());
-  const bill = new bss.DescribeInstanceBillRequest({
-    billingCycle: monthOf(today),
-    billingDate: today,
-    granularity: "DAILY",
-    maxResults: 1,
-  });
+
   return runProbes(
     [
       permissionProbe("ecs:DescribeKeyPairs", policies, () => list("keyPairs"), true),
       permissionProbe("vpc:DescribeVpcs", policies, () => list("vpcs"), true),
       permissionProbe("ehpc:ListClusters", policies, () => list("ehpcV2Clusters")),
-      permissionProbe("bssapi:DescribeInstanceBill", policies, () =>
-        billing.call((config) => new bss.default(config).describeInstanceBill(bill)),
-      ),
+      permissionProbe("bssapi:DescribeInstanceBill", policies, () => billPage(billing, dayOf(new Date()), 1)),
       permissionProbe("cs:DescribeClustersV1", policies, () => list("ackClusters")),
       {
         ...permissionProbe("nas:DescribeFileSystems", consoleOf("nas"), () => list("fileSystems")),
         id: "service:nas",
         remedy: "service",
         subject: "NAS",
-        refusedBy: /User\.Disabled/,
+        failureCodes: /User\.Disabled/,
       },
       ...["ehpc", "ehpcV2"].map((product): Probe => ({
         id: `region:${product}`,
@@ -189,7 +170,7 @@ export function alibabaReadiness(
         subject: "E-HPC",
         link: consoleOf("ehpc"),
         action: "ehpc:ListRegions",
-        ask: async () => ({
+        run: async () => ({
           ok: (await list(`${product}Regions`)).some(({ value }) => value === api.region),
         }),
       })),
@@ -199,12 +180,12 @@ export function alibabaReadiness(
         id: "balance",
         remedy: "balance",
         subject: "",
-        link: CONSOLES[site].billing,
-        // The cloud spells it so.
+        link: consoleOf("billing-cost"),
+        // The three c's are Alibaba Cloud's own spelling.
         action: "bss:DescribeAcccount",
         always: true,
-        async ask() {
-          const body = await billing.call((config) => new bss.default(config).queryAccountBalance());
+        async run() {
+          const body = await billing.call(sdks.bss, (bss) => bss.queryAccountBalance());
           const { availableAmount = "0", currency = "" } = body?.data ?? {};
           const amount = Number(availableAmount.replaceAll(",", ""));
           // The international site charges a card afterwards, so its balance is usually zero.

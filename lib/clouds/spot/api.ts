@@ -1,10 +1,9 @@
-import { attempt } from "es-toolkit";
 import type { Response } from "got";
 import * as z from "zod";
 import { messageOf } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import { http } from "@/lib/platform/network/http";
-import { type CloudFault, createCaller, ONCE } from "../calls";
+import { type CloudFailure, createCaller, ONCE, parseJson } from "../calls";
 
 const TIMEOUT_MS = 15_000;
 
@@ -46,34 +45,30 @@ const Refused = z.object({
 });
 
 class SpotError extends Error {
-  constructor(readonly fault: CloudFault) {
-    super(fault.message);
+  constructor(readonly failure: CloudFailure) {
+    super(failure.message);
   }
 }
 
-function readFault(error: unknown): CloudFault {
+function readFailure(error: unknown): CloudFailure {
   return error instanceof SpotError
-    ? error.fault
-    : { code: "Unreachable", message: messageOf(error), passing: true };
-}
-
-function jsonOf({ body }: Response<string>): unknown {
-  return attempt((): unknown => JSON.parse(body))[1];
+    ? error.failure
+    : { code: "Unreachable", message: messageOf(error), retryable: true };
 }
 
 function refusalOf(response: Response<string>): SpotError {
   const { statusCode, statusMessage = "" } = response;
-  const body = Refused.safeParse(jsonOf(response)).data;
+  const body = Refused.safeParse(parseJson(response.body)).data;
   const { code = `HTTP${statusCode}`, message = statusMessage } = body?.response.errors?.[0] ?? {};
   return new SpotError({
     code: statusCode === 429 ? THROTTLED : code,
     message,
     requestId: body?.request?.id,
-    passing: statusCode >= 500,
+    retryable: statusCode >= 500,
   });
 }
 
-/** Gets the items at a path, or those that a change answers with. */
+/** Reads the items at a path. With `change`, it sends that change and returns the items of the answer. */
 export type SpotApi = <T>(
   path: string,
   query: Record<string, string>,
@@ -82,7 +77,7 @@ export type SpotApi = <T>(
 ) => Promise<T[]>;
 
 export function connectSpot(token: string, endpoint: URL): SpotApi {
-  const caller = createCaller(readFault);
+  const caller = createCaller(readFailure);
   let throttle: { until: number; refusal: SpotError } | undefined;
   return (path, query, item, change) =>
     caller(async () => {
@@ -99,7 +94,7 @@ export function connectSpot(token: string, endpoint: URL): SpotApi {
         if (response.statusCode === 429) throttle = { until: Date.now() + THROTTLE_MS, refusal };
         throw refusal;
       }
-      return z.object({ response: z.object({ items: z.array(item).default([]) }) }).parse(jsonOf(response))
-        .response.items;
+      const Answer = z.object({ response: z.object({ items: z.array(item).default([]) }) });
+      return Answer.parse(parseJson(response.body)).response.items;
     }, change && ONCE);
 }

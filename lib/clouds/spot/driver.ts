@@ -1,9 +1,9 @@
 import { uniq } from "es-toolkit";
 import * as z from "zod";
-import type { Option } from "@/lib/clouds/types";
 import { ifRefused } from "@/lib/platform/errors";
 import { type CatalogList, type Driver, OWNED_SECONDS, STATIC_SECONDS, tagsOf } from "../driver";
 import { permissionProbe, runProbes } from "../readiness";
+import type { Option } from "../types";
 import { connectSpot, Group, GROUP_PATHS } from "./api";
 import { groupControls } from "./controls";
 import { spotMonitor } from "./monitor";
@@ -47,7 +47,7 @@ export const driver: Driver = {
       );
 
     return {
-      // Listing the accounts would need an admin of the whole organisation.
+      // Only an admin of the whole organisation may list accounts, so the token is tried on the groups.
       identify: () => groups().then(() => accountId),
       readiness: () => runProbes([permissionProbe("elastigroup:*", PERMISSIONS, groups, true)], PERMISSIONS),
       monitor: spotMonitor(items, accountId),

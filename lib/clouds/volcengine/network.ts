@@ -28,11 +28,11 @@ const Address = z.object({
 });
 
 export function networkLists(api: VolcengineApi): Record<string, CatalogList> {
-  function paged<T>(key: string, item: z.ZodType<T>, toOption: (item: T) => Option): CatalogList {
+  function paged<T>(name: string, item: z.ZodType<T>, toOption: (item: T) => Option): CatalogList {
     return {
       maxAgeSeconds: OWNED_SECONDS,
       load: async ({ vpcId, zoneId }) =>
-        (await api.all("vpc", `Describe${key}`, { VpcId: vpcId, ZoneId: zoneId }, key, item)).map(toOption),
+        (await api.describe("vpc", name, { VpcId: vpcId, ZoneId: zoneId }, item)).map(toOption),
     };
   }
 
@@ -43,7 +43,7 @@ export function networkLists(api: VolcengineApi): Record<string, CatalogList> {
       detail: CidrBlock,
       facts: { cidrBlocks: [CidrBlock, ...(SecondaryCidrBlocks ?? [])].join(",") },
     })),
-    // Under Alibaba Cloud's name for them, so that both clouds' blueprints share their network fields.
+    // Subnets go by Alibaba Cloud's name, so that both clouds' blueprints can share their network fields.
     vswitches: paged("Subnets", Subnet, (subnet) => ({
       value: subnet.SubnetId,
       label: subnet.SubnetName,

@@ -1,16 +1,13 @@
 import * as z from "zod";
 import { dayOf, monthOf } from "@/lib/platform/calendar";
 import { permissionProbe, type ReadinessCheck, runProbes } from "../readiness";
-import type { Option } from "../types";
+import type { ReadList } from "../types";
 import type { VolcengineApi } from "./api";
 
 const POLICIES = "https://console.volcengine.com/iam/policymanage";
 const Balance = z.object({ AvailableBalance: z.string(), ArrearsBalance: z.string().default("0") });
 
-export function volcengineReadiness(
-  billing: VolcengineApi,
-  list: (name: string) => Promise<Option[]>,
-): Promise<ReadinessCheck[]> {
+export function volcengineReadiness(billing: VolcengineApi, list: ReadList): Promise<ReadinessCheck[]> {
   const today = dayOf(new Date());
   const bill = { BillPeriod: monthOf(today), ExpenseDate: today, GroupPeriod: 1, Limit: 1 };
   return runProbes(
@@ -28,16 +25,11 @@ export function volcengineReadiness(
         link: "https://console.volcengine.com/finance/",
         action: "billing:QueryBalanceAcct",
         always: true,
-        async ask() {
-          const { AvailableBalance, ArrearsBalance } = await billing.post(
-            "billing",
-            "QueryBalanceAcct",
-            {},
-            Balance,
-          );
+        async run() {
+          const balance = await billing.post("billing", "QueryBalanceAcct", {}, Balance);
           return {
-            ok: Number(AvailableBalance) > 0 && Number(ArrearsBalance) === 0,
-            subject: `${AvailableBalance} CNY`,
+            ok: Number(balance.AvailableBalance) > 0 && Number(balance.ArrearsBalance) === 0,
+            subject: `${balance.AvailableBalance} CNY`,
           };
         },
       },

@@ -1,19 +1,19 @@
 import { union, without } from "es-toolkit";
 import * as z from "zod";
 import type { JsonObject } from "@/lib/platform/json";
+import { matches } from "../action";
 import { runningIn } from "../fleet/machines";
 import type { ApiRequest, ApiResponse } from "../http";
-import { Keys } from "../keys";
 import type { Machine } from "../machine";
 import { noise } from "../noise";
-import { matches } from "../paging";
 import { Place } from "../tenant";
+import { Tenants } from "../tenants";
 import { dueScaleUps } from "./autoscaler";
 import { findCluster, NODE_POOL } from "./kubernetes";
 import { INSTANCE_TYPES } from "./market";
 import { coresOf } from "./scheduler";
 
-// The few routes of a cluster's API server that concern nodes. Every node runs the same made-up pods.
+// The few routes of a cluster's API server that concern nodes and their made-up pods.
 
 const ROUTE = /^\/kubernetes\/([\w-]+)\/(\w+)\/\w+\/api\/v1\/(.+)$/;
 const TOKEN = /(SBX\w{20})-(\d+)-until-(.+)$/;
@@ -21,7 +21,7 @@ const TOKEN = /(SBX\w{20})-(\d+)-until-(.+)$/;
 interface App {
   namespace: string;
   app: string;
-  /** Of a node's cores. */
+  /** The share of a node's cores that the pod requests. */
   share: number;
   /** The kind of the pod's controller. */
   kind?: string;
@@ -35,7 +35,7 @@ const PODS: App[] = [
   { namespace: "notebooks", app: "jupyter", share: 0.2, kind: "StatefulSet" },
 ];
 
-/** What a drain would lose. They run in any pool named `scratch-…`. */
+/** A drain would lose these pods or their data. They run in any pool named `scratch-…`. */
 const SCRATCH_PODS: App[] = [
   { namespace: "default", app: "debug", share: 0.01 },
   {
@@ -61,6 +61,10 @@ function status(code: number, message: string): ApiResponse {
   return { status: code, body: { kind: "Status", apiVersion: "v1", code, message } };
 }
 
+function list(items: JsonObject[]): ApiResponse {
+  return { status: 200, body: { items } };
+}
+
 function describeNode(machine: Machine, cordoned: boolean): JsonObject {
   const { cpu = 4, memory = 16, gpu = 0 } = INSTANCE_TYPES.find(({ id }) => id === machine.type.id) ?? {};
   return {
@@ -82,11 +86,10 @@ function metadataOf({ namespace, app, kind }: App, name: string): JsonObject {
   return { name, namespace, ownerReferences: kind ? [{ kind, name: app, uid: app, controller: true }] : [] };
 }
 
-/** The trainers of removed nodes, until the autoscaler has made room for them. */
+/** A removed node's trainer pod is pending until the autoscaler has started another node. */
 function pendingPods(place: Place, clusterId: string): JsonObject[] {
   return place
-    .all(NODE_POOL)
-    .filter(({ properties }) => properties.clusterId === clusterId)
+    .all(NODE_POOL, { clusterId })
     .flatMap((pool) => dueScaleUps(place.tenant, pool))
     .map((_at, index) => ({ metadata: metadataOf(TRAINER, `trainer-${index}`), spec: { containers: [] } }));
 }
@@ -102,22 +105,19 @@ function podsOf(machine: Machine): { name: string; pod: JsonObject }[] {
         cpu: `${Math.round(coresOf(machine) * share * 1000)}m`,
         memory: `${Math.round(coresOf(machine) * share * 1024)}Mi`,
       };
-      const pod = {
-        metadata: metadataOf(one, name),
-        spec: {
-          nodeName: nodeNameOf(machine),
-          volumes,
-          containers: [{ name: app, resources: { requests } }],
-        },
+      const spec = {
+        nodeName: nodeNameOf(machine),
+        volumes,
+        containers: [{ name: app, resources: { requests } }],
       };
-      return { name, pod };
+      return { name, pod: { metadata: metadataOf(one, name), spec } };
     });
 }
 
-export function answerKubernetes({ method, url, headers, body }: ApiRequest, keys: Keys): ApiResponse {
+export function answerKubernetes({ method, url, headers, body }: ApiRequest, tenants: Tenants): ApiResponse {
   const [, region = "", clusterId, route = ""] = ROUTE.exec(url.pathname) ?? [];
   const [, keyId = "", revocations, expiration = ""] = TOKEN.exec(headers.authorization ?? "") ?? [];
-  const tenant = keys.tenantOf(keyId);
+  const tenant = tenants.find(keyId);
   if (!tenant || !(Date.parse(expiration) > Date.now())) return status(401, "Unauthorized");
   const place = new Place(tenant, region);
   const cluster = findCluster(place, clusterId);
@@ -125,7 +125,7 @@ export function answerKubernetes({ method, url, headers, body }: ApiRequest, key
 
   const contents = Contents.parse(cluster.contents ?? {});
   if (Number(revocations) !== contents.revocations) return status(401, "Unauthorized");
-  const keep = (changes: Partial<typeof contents>): void =>
+  const save = (changes: Partial<typeof contents>): void =>
     tenant.put({ ...cluster, contents: { ...contents, ...changes } });
   const machines = runningIn(place).filter(({ owner }) => owner.startsWith(cluster.id));
   const [kind, name = "", , podName] = route.split("/");
@@ -135,22 +135,11 @@ export function answerKubernetes({ method, url, headers, body }: ApiRequest, key
   const selected = machines.filter((machine) => matches(nodeName, nodeNameOf(machine)));
 
   if (route === "nodes")
-    return {
-      status: 200,
-      body: {
-        items: selected.map((machine) =>
-          describeNode(machine, contents.cordoned.includes(nodeNameOf(machine))),
-        ),
-      },
-    };
+    return list(selected.map((one) => describeNode(one, contents.cordoned.includes(nodeNameOf(one)))));
   if (route === "pods") {
-    if (selector === "status.phase=Pending")
-      return { status: 200, body: { items: pendingPods(place, cluster.id) } };
-    const pods = selected.flatMap(podsOf);
-    return {
-      status: 200,
-      body: { items: pods.filter(({ name }) => !contents.evicted.includes(name)).map(({ pod }) => pod) },
-    };
+    if (selector === "status.phase=Pending") return list(pendingPods(place, cluster.id));
+    const pods = selected.flatMap(podsOf).filter(({ name }) => !contents.evicted.includes(name));
+    return list(pods.map(({ pod }) => pod));
   }
   if (kind === "nodes" && method === "PATCH") {
     const machine = machines.find((one) => nodeNameOf(one) === name);
@@ -158,11 +147,11 @@ export function answerKubernetes({ method, url, headers, body }: ApiRequest, key
     const [{ value }] = z
       .tuple([z.object({ path: z.literal("/spec/unschedulable"), value: z.boolean() })])
       .parse(JSON.parse(body));
-    keep({ cordoned: value ? union(contents.cordoned, [name]) : without(contents.cordoned, name) });
+    save({ cordoned: value ? union(contents.cordoned, [name]) : without(contents.cordoned, name) });
     return { status: 200, body: describeNode(machine, value) };
   }
   if (!podName || !route.endsWith("/eviction") || method !== "POST")
     return status(404, "The Sandbox has no such route.");
-  keep({ evicted: [...contents.evicted, podName] });
+  save({ evicted: [...contents.evicted, podName] });
   return status(201, "");
 }

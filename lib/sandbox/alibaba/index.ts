@@ -8,9 +8,10 @@ export const cloud: SandboxCloud = {
   pools: POOLS,
   signs: (authorization) => authorization.startsWith("ACS3"),
   answer: answerAlibaba,
-  credentials: (accessKeyId, keys) => ({
+  errorBody: ({ requestId, code, message }) => ({ RequestId: requestId, Code: code, Message: message }),
+  credentials: (accessKeyId, tenants) => ({
     site: "china",
     accessKeyId,
-    accessKeySecret: keys.secretOf(accessKeyId),
+    accessKeySecret: tenants.secretOf(accessKeyId),
   }),
 };

@@ -4,11 +4,11 @@ import { round, sumBy } from "es-toolkit";
 import { hoursBetween, shiftDay, startOf } from "@/lib/platform/calendar";
 import type { Machine } from "../machine";
 import { noise } from "../noise";
-import { Tenant } from "../tenant";
+import type { Tenant } from "../tenant";
 import { machinesOf } from "./machines";
-import { spotPrice, turningPoints } from "./spot-market";
+import { spotPrice, priceChangeTimes } from "./spot-market";
 
-/** A day's bill appears this long after the day, and some are corrected after the second delay. */
+/** A day's bill appears `LATE_HOURS` after the day ends, and some lines change after `CORRECTED_HOURS`. */
 const LATE_HOURS = 6;
 const CORRECTED_HOURS = 54;
 
@@ -21,7 +21,7 @@ export interface Charge {
 
 export function chargesBetween(tenant: Tenant, from: Date, until: Date): Charge[] {
   const to = min([until, tenant.now]);
-  const points = turningPoints(tenant, from, to);
+  const points = priceChangeTimes(tenant, from, to);
   return machinesOf(tenant).flatMap((machine) => {
     const { type, zone, startedAt, endedAt = Infinity, pauses = [] } = machine;
     if (startedAt >= +to || endedAt <= +from) return [];
@@ -36,16 +36,9 @@ export function chargesBetween(tenant: Tenant, from: Date, until: Date): Charge[
         price: hours > 0 && machine.billing === "spot" ? spotPrice(tenant, type, zone, at) : type.hourly,
       };
     });
-    return [
-      {
-        machine,
-        amount: round(
-          sumBy(parts, ({ hours, price }) => hours * price),
-          4,
-        ),
-        onDemand: round(type.hourly * sumBy(parts, ({ hours }) => hours), 4),
-      },
-    ];
+    const amount = sumBy(parts, ({ hours, price }) => hours * price);
+    const onDemand = type.hourly * sumBy(parts, ({ hours }) => hours);
+    return [{ machine, amount: round(amount, 4), onDemand: round(onDemand, 4) }];
   });
 }
 

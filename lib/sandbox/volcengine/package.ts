@@ -1,9 +1,8 @@
 import * as z from "zod";
 import { shapes } from "@/lib/clouds/volcengine/shapes.generated";
 import { type JsonObject, listOrEmpty, objectsIn } from "@/lib/platform/json";
-import { admitLogin } from "../alibaba/ehpc";
-import { publicAddress } from "../alibaba/ehpc-actions";
-import { collide, hostIn, isInside, requireSameVpc } from "../alibaba/network";
+import { validateLogin } from "../alibaba/ehpc";
+import { hostIn, isInside, overlapsSibling, publicAddress, requireSameVpc } from "../alibaba/network";
 import { spotPrice } from "../fleet/spot-market";
 import { noise } from "../noise";
 import { Refusal, refuseIf } from "../refusal";
@@ -29,25 +28,17 @@ function invalidIf(condition: unknown, message: string): void {
   refuseIf(condition, "InvalidParameter", message);
 }
 
-function admitInstance(inputs: JsonObject, place: Place, previous?: Resource): void {
-  const {
-    spotStrategy = "NoSpot",
-    spotPriceLimit,
-    systemVolumeSize,
-    keepImageCredential,
-    keyPairName,
-    password,
-    primaryIpAddress,
-  } = inputs;
+function validateInstance(inputs: JsonObject, place: Place, previous?: Resource): void {
+  const { spotStrategy = "NoSpot", systemVolumeSize, keepImageCredential, keyPairName, password } = inputs;
   const subnet = place.find(SUBNET, inputs.subnetId)?.properties ?? {};
   const image = IMAGES.find(({ ImageId }) => ImageId === inputs.imageId);
-  const [least, most] = inputs.systemVolumeType === "PTSSD" ? [10, 500] : [20, 2048];
+  const [minSize, maxSize] = inputs.systemVolumeType === "PTSSD" ? [10, 500] : [20, 2048];
   const groups = [inputs, ...objectsIn(inputs.secondaryNetworkInterfaces)].flatMap(({ securityGroupIds }) =>
     listOrEmpty(securityGroupIds),
   );
   requireSameVpc(subnet.vpcId, ...groups.map((id) => place.find(SECURITY_GROUP, id)));
   invalidIf(
-    Number(systemVolumeSize) < Math.max(least, image?.Size ?? 0) || Number(systemVolumeSize) > most,
+    Number(systemVolumeSize) < Math.max(minSize, image?.Size ?? 0) || Number(systemVolumeSize) > maxSize,
     "The system volume's size does not fit its type or image.",
   );
   invalidIf(
@@ -67,7 +58,7 @@ function admitInstance(inputs: JsonObject, place: Place, previous?: Resource): v
   refuseIf(!image, "InvalidImage.NotFound", "The image does not exist.");
   invalidIf(inputs.zoneId !== subnet.zoneId, "The subnet is in another zone.");
   invalidIf(
-    primaryIpAddress && !isInside(`${primaryIpAddress}/32`, subnet.cidrBlock),
+    inputs.primaryIpAddress && !isInside(`${inputs.primaryIpAddress}/32`, subnet.cidrBlock),
     "The address lies outside the subnet.",
   );
   invalidIf(
@@ -78,31 +69,26 @@ function admitInstance(inputs: JsonObject, place: Place, previous?: Resource): v
     keepImageCredential && (keyPairName || password || image?.Visibility === "public"),
     "Only an own image keeps its credentials, and takes no others.",
   );
-  if (!keepImageCredential) admitLogin(keyPairName, password);
+  if (!keepImageCredential) validateLogin(keyPairName, password);
+  const type = instanceType(inputs.instanceType);
+  refuseIf(isSoldOut(type, inputs.zoneId), "InsufficientStock", "The type is sold out in this zone.");
   refuseIf(
-    isSoldOut(instanceType(inputs.instanceType), inputs.zoneId),
-    "InsufficientStock",
-    "The type is sold out in this zone.",
-  );
-  refuseIf(
-    Number(spotPriceLimit) <
-      spotPrice(place.tenant, instanceType(inputs.instanceType), String(inputs.zoneId)),
+    Number(inputs.spotPriceLimit) < spotPrice(place.tenant, type, String(inputs.zoneId)),
     "InvalidSpotPriceLimit.TooLow",
     "The limit is below the market price.",
   );
 }
 
-/** Every data volume on an instance is read as an inline one, whoever attached it. An inline address is read as none. */
+/** The provider reads every attached data volume as an inline one, and never reads an inline address. */
 function readInstance({ id, properties }: Resource, place: Place): JsonObject {
   const attached = place
-    .all(ATTACH)
-    .filter((attachment) => attachment.properties.instanceId === id)
+    .all(ATTACH, { instanceId: id })
     .map((attachment) => place.find(VOLUME, attachment.properties.volumeId)?.properties ?? {})
     .map(({ volumeType, size }) => ({ volumeType, size, deleteWithInstance: false }));
   return { dataVolumes: [...listOrEmpty(properties.dataVolumes), ...attached], eipAddress: null };
 }
 
-/** Only an instance's read takes it calmly that the resource is gone. */
+/** The provider fails to read any resource that is gone, except an instance. */
 function readFails(cause: (id: string) => string): ResourceType["whenGone"] {
   return { read: (id) => new Error(`error on  reading  resource "${id}", ${cause(id)}`) };
 }
@@ -122,18 +108,13 @@ const types: Record<string, ResourceType> = {
     replaces: ["cidrBlock", "vpcId", "zoneId"],
     sticky: words`subnetName enableIpv6 ipv6CidrBlock`,
     references: { vpcId: VPC },
-    admit({ cidrBlock, vpcId, zoneId, enableIpv6 }, place, previous) {
+    validate({ cidrBlock, vpcId, zoneId, enableIpv6 }, place, previous) {
       const vpc = place.find(VPC, vpcId)?.properties;
       invalidIf(!zonesOf(place.region).includes(String(zoneId)), "The zone does not exist.");
       invalidIf(!isInside(cidrBlock, vpc?.cidrBlock), "The range lies outside the VPC.");
       invalidIf(enableIpv6 && !vpc?.enableIpv6, "The VPC has no IPv6 range.");
       invalidIf(
-        place
-          .all(SUBNET)
-          .some(
-            ({ id, properties }) =>
-              id !== previous?.id && properties.vpcId === vpcId && collide(properties.cidrBlock, cidrBlock),
-          ),
+        overlapsSibling(place.all(SUBNET, { vpcId }), cidrBlock, previous),
         "The range overlaps another subnet.",
       );
     },
@@ -182,7 +163,7 @@ const types: Record<string, ResourceType> = {
     seconds: 1,
     replaces: words`zoneId kind instanceId snapshotId`,
     sticky: ["projectName", "deleteWithInstance"],
-    admit: ({ size }, _place, previous) =>
+    validate: ({ size }, _place, previous) =>
       invalidIf(Number(size) < Number(previous?.properties.size), "A volume cannot shrink."),
   },
   [ATTACH]: {
@@ -193,7 +174,7 @@ const types: Record<string, ResourceType> = {
     replaces: ["volumeId", "instanceId"],
     unique: ["volumeId"],
     references: { volumeId: VOLUME, instanceId: INSTANCE },
-    admit: ({ volumeId, instanceId }, place) =>
+    validate: ({ volumeId, instanceId }, place) =>
       invalidIf(
         place.find(VOLUME, volumeId)?.properties.zoneId !==
           place.find(INSTANCE, instanceId)?.properties.zoneId,
@@ -234,7 +215,7 @@ const types: Record<string, ResourceType> = {
       securityGroupIds: SECURITY_GROUP,
       "secondaryNetworkInterfaces.subnetId": SUBNET,
     },
-    admit: admitInstance,
+    validate: validateInstance,
     outputs(id, { subnetId }, place) {
       const subnet = place.find(SUBNET, subnetId);
       return {
