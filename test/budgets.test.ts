@@ -16,12 +16,12 @@ import { openForWriting } from "@/lib/workloads/execution/writable-workload";
 import { useClock } from "./support/clock";
 import { newCluster, queueOf, replaceCall, SANDBOX_CNY, untilIdle } from "./support/cluster";
 import { LIVES } from "./support/lives";
-import { problemOf, useSlipway } from "./support/slipway";
+import { problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
 
 // Slipway and the Sandbox share one clock here. Each test has a month of its own, so that it only moves forward.
 
 const setNow = useClock("2025-01-01");
-const slipway = useSlipway();
+const slipway = useSlipwayWithSandboxEngine();
 
 const NODE_HOURLY = 0.884;
 const WHOLE_NODE = { coresPerNode: 4 };

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { runGateModel } from "./support/gate-model";
 import { LACKS_SERVICES, usePostgres } from "./support/services";
-import { useSlipway } from "./support/slipway";
+import { useSlipwayWithSandboxEngine } from "./support/slipway";
 
 // On the embedded database no two transactions overlap, so a missing lock would not show.
 describe.skipIf(LACKS_SERVICES)("on PostgreSQL", () => {
-  const slipway = useSlipway(usePostgres());
+  const slipway = useSlipwayWithSandboxEngine(usePostgres());
 
   test("jobs, nodes, scalings, shares, roles and budgets at the same moment go through the gate", async () => {
     const wanted = [

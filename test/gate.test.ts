@@ -13,11 +13,11 @@ import { cloudCalls } from "@/lib/workloads/tables";
 import { newCluster, PASSWORD, replaceCall, SANDBOX_CNY } from "./support/cluster";
 import { LIVES } from "./support/lives";
 import { unzipped } from "./support/plain-cli";
-import { actionsOf, problemOf, useSlipway } from "./support/slipway";
+import { actionsOf, problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
 
 // Node actions and jobs meet the rules that plans do.
 
-const slipway = useSlipway();
+const slipway = useSlipwayWithSandboxEngine();
 const idsOf = (nodes) => nodes.map(({ id }) => id);
 const codeOf = async (work) => (await problemOf(work)).code;
 

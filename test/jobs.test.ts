@@ -9,9 +9,9 @@ import { runExpiries } from "@/lib/provisioning/lifecycle/expiry";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { openWorkload } from "@/lib/workloads/store/open-workload";
 import { filesHolding } from "./support/planted";
-import { actionsOf, problemOf, useSlipway } from "./support/slipway";
+import { actionsOf, problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
 
-const slipway = useSlipway();
+const slipway = useSlipwayWithSandboxEngine();
 const PASSWORD = "Planted-Login-7";
 const DAY = shiftDay(dayOf(new Date()), -2);
 const START = addHours(startOf(DAY), 2);

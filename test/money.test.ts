@@ -3,9 +3,9 @@ import { expect, test } from "vitest";
 import { monthlyChange } from "@/lib/blueprints/price";
 import * as api from "@/lib/entry/api/operations";
 import { dayOf, shiftDay, startOf } from "@/lib/platform/calendar";
-import { useSlipway } from "./support/slipway";
+import { useSlipwayWithSandboxEngine } from "./support/slipway";
 
-const slipway = useSlipway();
+const slipway = useSlipwayWithSandboxEngine();
 const monthly = (price) => Number(price?.totals[0]?.monthly ?? 0);
 const instances = { keyPairName: "lab-key", instanceCount: 2, publicAddress: "none", spotStrategy: "NoSpot" };
 
@@ -33,7 +33,6 @@ test.concurrent("a group whose nodes are priced in two currencies burns each in 
   );
   expect(burn).toEqual(["7 CNY", "1 USD"]);
   expect(await fleetOf()).toMatchObject({
-    hourly: null,
     rates: [
       { currency: "CNY", hourly: "7" },
       { currency: "USD", hourly: "1" },

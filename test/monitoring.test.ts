@@ -36,9 +36,9 @@ import { getStartingPoint } from "@/lib/provisioning/deployments/starting-point"
 import { claims } from "@/lib/provisioning/tables";
 import { chargesOn } from "@/lib/sandbox/fleet/charges";
 import { LIVES } from "./support/lives";
-import { actionsOf, problemOf, useSlipway } from "./support/slipway";
+import { actionsOf, problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
 
-const slipway = useSlipway();
+const slipway = useSlipwayWithSandboxEngine();
 const TYPE = "ecs.c7.2xlarge";
 
 /** A team whose Sandbox account has stood still since ten days ago, and moves when told to. */

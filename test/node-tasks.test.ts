@@ -10,11 +10,11 @@ import { openWorkload } from "@/lib/workloads/store/open-workload";
 import { nodeTasks } from "@/lib/workloads/tables";
 import { advanceTask } from "@/lib/workloads/execution/advance-task";
 import { LIVES } from "./support/lives";
-import { actionsOf, problemOf, useSlipway } from "./support/slipway";
+import { actionsOf, problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
 
 // What becomes of the calls that a cloud accepts now and finishes later.
 
-const slipway = useSlipway();
+const slipway = useSlipwayWithSandboxEngine();
 const idsOf = (nodes) => nodes.map(({ id }) => id);
 
 async function deployed(blueprintId, values, { name = "lab", cloud = "alibaba" } = {}) {

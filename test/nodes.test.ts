@@ -8,9 +8,9 @@ import { KUBERNETES_ACTIONS } from "@/lib/sandbox/alibaba/kubernetes-actions";
 import { advanceTask } from "@/lib/workloads/execution/advance-task";
 import { LACKS_API_SERVER, startApiServer } from "./support/api-server";
 import { LIVES } from "./support/lives";
-import { actionsOf, problemOf, useSlipway } from "./support/slipway";
+import { actionsOf, problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
 
-const slipway = useSlipway();
+const slipway = useSlipwayWithSandboxEngine();
 const idsOf = (nodes) => nodes.map(({ id }) => id);
 
 async function poolIn(team, clusterId) {

@@ -1,9 +1,9 @@
 import { addDays } from "date-fns";
 import { expect, test } from "vitest";
 import * as api from "@/lib/entry/api/operations";
-import { problemOf, useSlipway } from "./support/slipway";
+import { problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
 
-const slipway = useSlipway();
+const slipway = useSlipwayWithSandboxEngine();
 
 async function pool(values) {
   const team = await slipway.newTeam();

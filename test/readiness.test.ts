@@ -7,9 +7,9 @@ import { checkReadiness } from "@/lib/identity/accounts/readiness";
 import { listDiscoveries } from "@/lib/monitoring/discovery/discoveries";
 import { assess } from "@/lib/provisioning/deployments/assess";
 import { initialValues } from "@/lib/spec/read";
-import { useSlipway } from "./support/slipway";
+import { useSlipwayWithSandboxEngine } from "./support/slipway";
 
-const slipway = useSlipway();
+const slipway = useSlipwayWithSandboxEngine();
 
 const checksOf = async (team, cloud?) =>
   checkReadiness(team.as("viewer"), { accountId: (await team.account(cloud)).id });

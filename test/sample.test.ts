@@ -4,9 +4,9 @@ import { beforeAll, expect, test, vi } from "vitest";
 import * as api from "@/lib/entry/api/operations";
 import { prune } from "@/lib/entry/worker/prune";
 import { dayOf, shiftDay } from "@/lib/platform/calendar";
-import { useSlipway } from "./support/slipway";
+import { useSlipwayWithSandboxEngine } from "./support/slipway";
 
-const slipway = useSlipway();
+const slipway = useSlipwayWithSandboxEngine();
 const today = dayOf(new Date());
 const range = { from: shiftDay(today, -25), to: shiftDay(today, -3) };
 const purse = { currency: "CNY", sandbox: true };

@@ -3,9 +3,9 @@ import { expect, test } from "vitest";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import * as api from "@/lib/entry/api/operations";
 import { accessTo, teamAccount } from "@/lib/identity/accounts/access";
-import { problemOf, useSlipway } from "./support/slipway";
+import { problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
 
-const slipway = useSlipway();
+const slipway = useSlipwayWithSandboxEngine();
 
 test.concurrent(
   "clusters get vSwitches of their own beside one file system, which cannot be destroyed under them",

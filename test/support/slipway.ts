@@ -1,7 +1,9 @@
 import { rmSync } from "node:fs";
 import { eq } from "drizzle-orm";
+import { once } from "es-toolkit";
 import { afterAll, beforeAll, expect, vi } from "vitest";
 import { loadBlueprint } from "@/lib/blueprints/registry";
+import { newEncryptionSalt } from "@/lib/engine/internals/stack-key";
 import { startServices } from "@/lib/entry/cli/services";
 import { accessTo, teamAccount } from "@/lib/identity/accounts/access";
 import { listOptions } from "@/lib/identity/accounts/catalog";
@@ -32,6 +34,13 @@ import { listNodes } from "@/lib/workloads/nodes/list-nodes";
 import { queueOpenTasks } from "@/lib/workloads/execution/advance-task";
 import { fakeEngine } from "./fake-engine";
 import { newDataFolder, pulumiCli } from "./prepare";
+import { sandboxEngine } from "./sandbox-engine";
+
+/** Making a key takes a third of a second, so the deployments of these tests share one. */
+const newStackKey = once(async () => ({
+  passphrase: "a test passphrase",
+  encryptionSalt: await newEncryptionSalt("a test passphrase"),
+}));
 
 /** A whole Slipway without its pages, on a data folder of its own, for the tests of one file. */
 export function useSlipway(env = {}, engine = undefined) {
@@ -48,7 +57,10 @@ export function useSlipway(env = {}, engine = undefined) {
         SLIPWAY_BACKUP_DAYS: "0",
         SLIPWAY_LOG_LEVEL: "warn",
       };
-      slipway.services = await startServices(readSettings({ ...settings, ...env }), () => {}, { engine });
+      slipway.services = await startServices(readSettings({ ...settings, ...env }), () => {}, {
+        engine,
+        newStackKey,
+      });
     },
     async newTeam() {
       const { services } = slipway;
@@ -72,6 +84,15 @@ export function useSlipway(env = {}, engine = undefined) {
 /** The same without Pulumi, for rules that do not depend on what a provider does. */
 export function useSlipwayWithFakeEngine(env = {}) {
   return useSlipway(env, fakeEngine());
+}
+
+/** The same with real resources in the Sandbox, but without the CLI. */
+export function useSlipwayWithSandboxEngine(env = {}) {
+  const slipway = useSlipway(
+    env,
+    sandboxEngine(() => slipway.services.state),
+  );
+  return slipway;
 }
 
 /** What a team's admin does in the browser, as calls to the same domain functions. */

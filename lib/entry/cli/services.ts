@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { once } from "es-toolkit";
 import pino from "pino";
 import { createClouds } from "@/lib/clouds/clouds";
-import { createEngine, type Engine } from "@/lib/engine/engine";
+import { createEngine } from "@/lib/engine/engine";
 import { stackKeys } from "@/lib/engine/internals/stack-key";
 import { untestedCliWarning } from "@/lib/engine/internals/versions";
 import type { WorkerServices } from "@/lib/identity/core/context";
@@ -38,11 +38,14 @@ function loggable(error: unknown): object {
     : { message: String(cause) };
 }
 
+/** What tests can put in the place of the slow parts. */
+type StandIns = Partial<Pick<WorkerServices, "engine" | "newStackKey">>;
+
 async function assemble(
   settings: Settings,
   storage: Storage,
   onProgress: (message: string) => void,
-  standIn: Engine | undefined,
+  standIns: StandIns,
 ): Promise<WorkerServices & { close(): Promise<void> }> {
   const { db, state } = storage;
   const log = pino({ level: settings.SLIPWAY_LOG_LEVEL, serializers: { err: loggable } });
@@ -55,7 +58,7 @@ async function assemble(
     await prepareState(state);
     return {
       vault,
-      engine: standIn ?? (await createEngine(await engineSettingsOf(settings, onProgress))),
+      engine: standIns.engine ?? (await createEngine(await engineSettingsOf(settings, onProgress))),
       jobs: await startJobs(storage, signals, log),
     };
   });
@@ -82,7 +85,7 @@ async function assemble(
     fileReader,
     engine,
     log,
-    newStackKey: stackKeys(),
+    newStackKey: standIns.newStackKey ?? stackKeys(),
     checkBudgets,
     activityOf,
     collectWorkload,
@@ -93,14 +96,14 @@ async function assemble(
   };
 }
 
-/** Everything but the web server. Tests of domain rules give an engine of their own. */
+/** Starts everything but the web server. */
 export async function startServices(
   settings: Settings,
   onProgress: (message: string) => void,
-  { worker = true, engine }: { worker?: boolean; engine?: Engine } = {},
+  { worker = true, ...standIns }: { worker?: boolean } & StandIns = {},
 ): Promise<RunningServices> {
   const storage = await openStorage(settings, onProgress);
-  const { close, ...services } = await assemble(settings, storage, onProgress, engine).catch((error) =>
+  const { close, ...services } = await assemble(settings, storage, onProgress, standIns).catch((error) =>
     storage.close().then(() => Promise.reject(error)),
   );
   const drainRuns = worker ? await startWorker(services) : undefined;
