@@ -25,9 +25,7 @@ export function Fields({
 }: FieldsProps): ReactNode {
   const t = useTranslations("wizard");
   const { issues, running } = useForm();
-  const visible = Object.entries(fields).filter(
-    ([name, field]) => isVisible(field, scope) && (!field.retired || values[name] !== undefined),
-  );
+  const visible = Object.entries(fields).filter(([, field]) => isVisible(field, scope));
   const [rare, common] = partition(visible, ([, field]) => Boolean(field.advanced));
   const [opened, setOpened] = useState(false);
   const open =

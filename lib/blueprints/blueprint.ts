@@ -102,11 +102,16 @@ export interface ScalableSize {
   of?: string;
 }
 
-/**
- * Where a property goes: a field of the group that it is in; the empty text, if its own properties belong to that
- * group; false, if it says nothing of the spec; or a function that gives the properties to read in its place.
- */
-export type Move = string | false | ((value: Json) => JsonObject);
+/** Where a property of another tool's file goes. */
+export type Move =
+  /** It goes to this field of its group. With the empty text, its own properties belong to that group. */
+  | string
+  /** It says nothing about the spec, so it is skipped without a note. */
+  | false
+  /** It has no field, and false differs from unset, so any value gets a note. */
+  | null
+  /** It is replaced by the properties that this function returns. */
+  | ((value: Json) => JsonObject);
 
 /** The resources that a file has yet to make, and that no other spec has taken. */
 export interface Neighbours {

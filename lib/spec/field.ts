@@ -81,8 +81,6 @@ export interface Traits {
   sentAsMap?: boolean;
   /** Why the cloud cannot go from one value to the other, if it cannot. */
   forbids?(before: Json, after: Json | undefined): Omit<Issue, "path"> | false;
-  /** It does not work in the cloud. It is still read, and shown only where it has a value. */
-  retired?: boolean;
   /** Shown under "Advanced". */
   advanced?: boolean;
   /** What the field holds until someone sets it. */
@@ -125,7 +123,6 @@ const TRAITS = [
   "unordered",
   "restartsAlways",
   "forbids",
-  "retired",
   "advanced",
   "initial",
   "onIfUnset",

@@ -45,7 +45,6 @@ async function open(id) {
 }
 
 const systemDisk = { category: "cloud_essd", size: 40 };
-const certificate = { certificateUrl: "https://vault.example.com/c", certificateStore: "My" };
 
 test.each([
   ["elastigroup-gcp", { healthCheckType: "INSTANCE_STATE" }, "healthCheckType", /healthCheckType/],
@@ -63,14 +62,6 @@ test.each([
   ],
   ["elastigroup-aws", { availabilityZones: ["us-east-1a"] }, "availabilityZones.0", /availabilityZones/],
   ["elastigroup-aws", { targetGroupArns: ["web"] }, "targetGroupArns.0", /targetGroupArns/],
-  [
-    "elastigroup-azure",
-    {
-      secrets: [{ sourceVaults: [{ name: "v", resourceGroupName: "g" }], vaultCertificates: [certificate] }],
-    },
-    "secrets",
-    /secrets/,
-  ],
   [
     "volcengine-ecs",
     { address: { billingType: "PrePaid", period: 24, bandwidth: 10 } },
@@ -148,23 +139,6 @@ test("instance store needs an EBS disk beside it", async () => {
   expect((await send(alone)).get("elastigroup").ephemeralBlockDevices).toBeUndefined();
 });
 
-test("a kubelet setting that the provider drops is refused", async () => {
-  const { blueprint, spec, send } = await open("ack-node-pool");
-  const typed = { ...spec, kubeletConfiguration: { maxPods: 30, serverTlsBootstrap: true } };
-  expect(blueprint.read(typed).issues).toMatchObject([{ code: "neverSent" }]);
-  expect([...(await send(typed)).values()].at(-1).kubeletConfiguration).toEqual({ maxPods: "30" });
-});
-
-test("attached instances cannot be renamed, since the provider reads false as unset", async () => {
-  const { blueprint, spec } = await open("ack-node-pool");
-  const codesFor = (keepInstanceName) =>
-    blueprint
-      .read({ ...spec, sizing: "attached", keepInstanceName })
-      .issues.filter(({ path }) => path === "keepInstanceName")
-      .map(({ code }) => code);
-  expect([true, undefined, false].map(codesFor)).toEqual([[], [], ["alwaysOn"]]);
-});
-
 test("an addon's configuration is sent as Go would write it", async () => {
   const { spec, blueprint } = await open("ack-cluster");
   const laterAddons = [{ name: "metrics-server", config: '{ "url": "a?b&c", "on": [2, 1] }' }];
@@ -173,20 +147,6 @@ test("an addon's configuration is sent as Go would write it", async () => {
     name: "a",
   });
   expect(resources.at(-1).inputs.config).toBe(String.raw`{"on":[2,1],"url":"a?b\u0026c"}`);
-});
-
-test("a Google Cloud disk's size is warned of, and changing it is refused", async () => {
-  const { blueprint, spec } = await open("elastigroup-gcp");
-  const sized = (diskSizeGb) => ({
-    ...spec,
-    disks: [{ boot: true, initializeParams: { sourceImage: "debian", diskSizeGb } }],
-  });
-  const { values: running, issues } = blueprint.read(sized(50));
-  expect(issues).toMatchObject([{ code: "diskSizeNotSent", warning: true }]);
-  expect(blueprint.read(sized(500), running).issues.filter(isError)).toEqual([
-    { path: "disks", code: "diskSizeNotSent" },
-  ]);
-  expect(blueprint.read(sized(undefined), running).issues).toEqual([]);
 });
 
 test("a spot node is quoted for the protection that it gets, and a bare machine on a disk that it takes", async () => {

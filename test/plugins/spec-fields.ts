@@ -8,11 +8,7 @@ export const SKIPPED_FIELDS = process.env.SKIP_FIELDS?.split(",") ?? [];
 /** Every field that holds a value of its own, and has more than one to choose from. */
 export function editableFields({ fields }) {
   const all = flatFields(fields);
-  const hidden = [
-    "imported",
-    ...SKIPPED_FIELDS,
-    ...all.filter(([, field]) => field.retired).map(([key]) => key),
-  ];
+  const hidden = ["imported", ...SKIPPED_FIELDS];
   return all
     .filter(([, field, { kind, values }]) => kind !== "group" && (field.optional || values?.length !== 1))
     .map(([key]) => key)

@@ -12,6 +12,7 @@ import { proposeRanges } from "../shared/own-switches";
 import { shellWord } from "../shared/ssh";
 import { ownerTags, tagMap } from "../tags";
 import { advisable, fleet } from "./fleet";
+import { migrations } from "./migrations";
 import { withMount } from "./mount";
 import { price } from "./price";
 import { nodePool } from "./resources";
@@ -29,6 +30,7 @@ export const blueprint = defineBlueprint({
   schema,
   steps,
   resourceTypes: [vswitch, nodePool],
+  migrations,
   rules,
   check,
   price,
@@ -68,6 +70,8 @@ export const blueprint = defineBlueprint({
       excluded: {
         periodUnit: "Month is the only unit.",
         "scalingConfig.enable": "It follows the `sizing` field.",
+        keepInstanceName: "The provider reads false as unset, so attached instances always keep their names.",
+        "kubeletConfiguration.serverTlsBootstrap": "The provider never sends it.",
       },
     },
   ],
@@ -94,6 +98,8 @@ export const blueprint = defineBlueprint({
     // The cloud keeps these when the nodes no longer get an address.
     "scalingConfig.eipBandwidth",
     "scalingConfig.eipInternetChargeType",
+    // The state of a pool made from a version 1 spec can hold this, and removing it would change nothing.
+    "kubeletConfiguration.serverTlsBootstrap",
   ],
   workload: "pods",
   sizeField: ({ sizing, desiredSize }) =>

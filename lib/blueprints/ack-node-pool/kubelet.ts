@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { choice, group, integer, ipv4, list, toggle, token } from "@/lib/spec/controls";
+import { choice, group, integer, ipv4, list, token } from "@/lib/spec/controls";
 import { rare } from "@/lib/spec/field";
 import { asText, flags, map } from "@/lib/spec/wire";
 
@@ -44,7 +44,6 @@ export const kubeletConfiguration = group(
     kubeApiQps: count({ max: 50 }),
     kubeApiBurst: count({ max: 100 }),
     readOnlyPort: count({ max: 65_535 }),
-    serverTlsBootstrap: toggle({ ...rare, retired: true }).optional(),
     tracing: group(
       { endpoint: token(), samplingRatePerMillion: count({ advanced: false }) },
       rare,

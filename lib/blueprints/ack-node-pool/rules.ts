@@ -37,8 +37,6 @@ export function rules(spec: Draft): Issue[] {
         kubelet?.imageGcLowThresholdPercent,
         kubelet?.imageGcHighThresholdPercent,
       ),
-      kubelet?.serverTlsBootstrap && { path: "kubeletConfiguration.serverTlsBootstrap", code: "neverSent" },
-      spec.keepInstanceName === false && { path: "keepInstanceName", code: "alwaysOn" },
       unlimited && { path: "spotPriceLimits", code: "noLimitFor", params: { value: unlimited } },
       among(
         "spotPriceLimits",

@@ -165,7 +165,6 @@ const nodes = {
     attached,
     list(token({ placeholder: "i-…", givesAccess: true }), { ...update, distinct: true, unique: true }),
   ),
-  keepInstanceName: sticky(when(attached, toggle({ onIfUnset: true, retired: true }).optional())),
   formatDisk: sticky(when(attached, toggle().optional())),
   ownVswitches: toggle({ change: "replace" }).optional(),
   vpcId: when(ownSwitches, picker(from("vpcs"), { ...rareReplace, suggested: true })),

@@ -81,6 +81,7 @@ export const translation: Translation = {
     runtime: "runtimeName",
     disk_name: "name",
     rollout_policy: "rollingPolicy",
+    keep_instance_name: null,
     ...WORKER_MOVES,
   },
   // Where the provider's schema has no default, these are the ones that it documents, or that CreateClusterNodePool does.

@@ -44,9 +44,10 @@ export const blueprint = defineBlueprint({
   schema,
   steps,
   resourceTypes: [azureGroup],
-  // The cloud's defaults, which it reads back.
   migrations: [
+    // Version 1 let these be left out, and the provider then reads back the cloud's defaults.
     (spec) => ({ revertToSpot: { performAt: "always" }, ...withShare(spec, "spotPercentage", 100) }),
+    (spec) => omit(spec, ["secrets"]),
   ],
   regions: ["eastus", "eastus2", "westus2", "westeurope", "northeurope", "southeastasia", "japaneast"],
   presets: {
@@ -66,6 +67,7 @@ export const blueprint = defineBlueprint({
       renamed: { login: "" },
       excluded: {
         region: "It is the deployment's region.",
+        secrets: "The provider's SDK cannot write a certificate's address as JSON, so it fails on any value.",
         "extensions.protectedSettings":
           "Secrets in a list would be stored with the spec. Take them from a key vault.",
       },
@@ -108,8 +110,6 @@ export const blueprint = defineBlueprint({
       spec.vmSizes?.spotSizes &&
         among("vmSizes.preferredSpotSizes", spec.vmSizes.preferredSpotSizes, spec.vmSizes.spotSizes),
       among("preferredZones", spec.preferredZones, spec.zones),
-      // The provider's SDK cannot write a certificate's address as JSON.
-      spec.secrets && { path: "secrets", code: "providerFails" },
       // The provider reads a missing size as another value than its default, so no plan would be empty.
       spec.osDisk && !spec.osDisk.sizeGb && !spec.imported && { path: "osDisk.sizeGb", code: "required" },
       notAbove("onDemandCount", spec.onDemandCount, spec.maxSize),

@@ -7,4 +7,6 @@ export const azureGroup = resourceType<
 >("spotinst:index/elastigroupAzureV3:ElastigroupAzureV3", {
   category: "compute",
   find: named("azureGroups", "name"),
+  // An imported group can have secrets. They have no field, so the provider would plan to remove them.
+  options: { ignoreChanges: ["secrets"] },
 });

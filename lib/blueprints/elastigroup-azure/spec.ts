@@ -154,13 +154,6 @@ const machines = {
   managedServiceIdentities: list(group(named), rare).optional(),
   proximityPlacementGroups: list(group(named), rare).optional(),
   extensions: sticky(list(extension, { ...rare, distinct: "name" }).optional()),
-  secrets: list(
-    group({
-      sourceVaults: list(group(named)),
-      vaultCertificates: list(group({ certificateUrl: url(), certificateStore: token() })),
-    }),
-    { ...rare, retired: true },
-  ).optional(),
   security: group(
     {
       securityType: sticky(choice(["Standard", "TrustedLaunch", "ConfidentialVM"]).optional()),

@@ -12,10 +12,10 @@ import {
   type GroupPurchase,
   groupTranslation,
   sizeRules,
-  withShare,
 } from "../shared/elastigroup";
 import { among, broken, notAbove } from "../shared/rules";
 import { tagRows } from "../tags";
+import { migrations } from "./migrations";
 import { gcpGroup } from "./resources";
 import { schema, steps } from "./spec";
 
@@ -50,7 +50,7 @@ export const blueprint = defineBlueprint({
   schema,
   steps,
   resourceTypes: [gcpGroup],
-  migrations: [(spec) => withShare(spec, "preemptiblePercentage", 100)],
+  migrations,
   regions: [
     "us-central1",
     "us-east1",
@@ -69,7 +69,15 @@ export const blueprint = defineBlueprint({
       revertToPreemptibles: { performAt: "always" },
     },
   },
-  coverage: [{ type: gcpGroup.type, terraform: "spotinst_elastigroup_gcp", excluded: {} }],
+  coverage: [
+    {
+      type: gcpGroup.type,
+      terraform: "spotinst_elastigroup_gcp",
+      excluded: {
+        "disks.initializeParams.diskSizeGb": "The provider never sends it, so a disk gets its image's size.",
+      },
+    },
+  ],
   translation: groupTranslation("gcp", {
     fallbackToOd: "fallbackToOndemand",
     instanceTypes: "",
@@ -93,14 +101,6 @@ export const blueprint = defineBlueprint({
       !spec.imported && !spec.availabilityZones && { path: "availabilityZones", code: "required" },
       among("preferredAvailabilityZones", spec.preferredAvailabilityZones, spec.availabilityZones),
       notAbove("ondemandCount", spec.ondemandCount, spec.maxSize),
-      ...(spec.disks ?? []).map(
-        ({ initializeParams }, index) =>
-          initializeParams?.diskSizeGb && {
-            path: `disks.${index}.initializeParams.diskSizeGb`,
-            code: "diskSizeNotSent",
-            warning: true,
-          },
-      ),
       // The provider crashes without it.
       ...(spec.backendServices ?? []).map(
         ({ backendBalancing }, index) =>
@@ -137,6 +137,12 @@ export const blueprint = defineBlueprint({
         labels: tagRows(target, spec.labels),
       }),
     ),
+
+  // The state of a group made from a version 2 spec holds disk sizes, and removing them would change nothing.
+  cloudOwned: (spec) => [
+    ...everyGroup.cloudOwned(spec),
+    ...(spec.disks ?? []).map((_disk, index) => `disks.${index}.initializeParams.0.diskSizeGb`),
+  ],
 
   loginGaps: ({ metadatas, networkInterfaces }) =>
     compact([

@@ -1,6 +1,5 @@
-import { compact, difference } from "es-toolkit";
 import * as z from "zod";
-import { type Json, objectOrEmpty, objectsIn } from "@/lib/platform/json";
+import { objectOrEmpty } from "@/lib/platform/json";
 import {
   choice,
   cidr,
@@ -14,7 +13,7 @@ import {
   toggle,
   token,
 } from "@/lib/spec/controls";
-import { is, rare, sticky, type Traits, update, when } from "@/lib/spec/field";
+import { is, rare, sticky, update, when } from "@/lib/spec/field";
 import { asBase64, asListOfOne, asText } from "@/lib/spec/wire";
 import {
   fallback,
@@ -61,7 +60,6 @@ const disk = group({
   initializeParams: asListOfOne(
     group({
       sourceImage: token({ max: 512, placeholder: "projects/debian-cloud/global/images/family/debian-12" }),
-      diskSizeGb: asText(integer({ min: 10, max: 65_536, unit: "GB", retired: true })).optional(),
       diskType: token({ suggestions: ["pd-balanced", "pd-ssd", "pd-standard", "local-ssd"] }).optional(),
     }),
   ).optional(),
@@ -71,15 +69,6 @@ const disk = group({
   mode: choice(["READ_WRITE", "READ_ONLY"], rare).optional(),
   interface: choice(["SCSI", "NVME"], rare).optional(),
 });
-
-function diskSizes(disks: Json | undefined): number[] {
-  return compact(
-    objectsIn(disks).map(({ initializeParams }) => Number(objectOrEmpty(initializeParams).diskSizeGb)),
-  );
-}
-
-const resizing: Traits["forbids"] = (before, after) =>
-  difference(diskSizes(after), diskSizes(before)).length > 0 && { code: "diskSizeNotSent" };
 
 const machines = {
   instanceTypesOndemand: sticky(machineType.optional()),
@@ -96,7 +85,7 @@ const machines = {
       unread,
     ),
   ).optional(),
-  disks: sticky(list(disk, { ...unread, usual: true, forbids: resizing }).optional()),
+  disks: sticky(list(disk, { ...unread, usual: true }).optional()),
   startupScript: asBase64(script()).optional(),
   shutdownScript: asBase64(script(rare)).optional(),
   instanceNamePrefix: token({

@@ -1,10 +1,11 @@
-import { get } from "es-toolkit/compat";
+import { get, toPath } from "es-toolkit/compat";
 import * as z from "zod";
 import { Region } from "@/lib/clouds/region";
 import { invalid } from "@/lib/platform/errors";
 import { JsonObjectInput, parseInput, TypedText } from "@/lib/platform/input";
 import { firstIssues, isError, isLeftOpen, type Issue, joinPath, rootOf } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
+import { diffSpecs } from "@/lib/spec/diff";
 import { shareable } from "@/lib/spec/reusable";
 import { BLUEPRINT_IDS, loadBlueprint } from "../registry";
 import type { LoadedSpec } from "./spec-file";
@@ -30,7 +31,9 @@ export async function readOwnFormat(content: JsonObject): Promise<LoadedSpec> {
   );
   if (faults.length > 0) throw invalid(faults.map(inFile));
   const secrets = Object.keys(raw).filter((field) => blueprint.fields[field]?.control.kind === "secret");
+  const removed = diffSpecs(spec, raw).filter(({ after }) => after === undefined);
   const notes = [
+    ...removed.map(({ path }) => ({ path: toPath(path).join("."), code: "notTaken" })),
     ...dropped.map((path) => ({ path, code: "doesNotApply" })),
     ...secrets.map((path) => ({ path, code: "secretLeftOut" })),
   ];

@@ -158,7 +158,7 @@ export function placeProperties(
         note(source, "blockOpen", { reference: referenceIn(section) });
       else if (typeof move === "function") spread(fields, move(value), source, to);
       else if (move === "" && isObject(section)) spread(fields, section, source, to);
-      else if (value || !recorded) note(source, "notTaken");
+      else if (value || !recorded || move === null) note(source, "notTaken");
     }
   }
 

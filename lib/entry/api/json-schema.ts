@@ -22,12 +22,12 @@ export function objectSchema(fields: Record<string, Field>): object {
   };
 }
 
-function fieldSchema({ control, schema, initial, retired }: Field): object {
+function fieldSchema({ control, schema, initial }: Field): object {
   const inner =
     control.kind === "group"
       ? objectSchema(control.fields)
       : control.kind === "list"
         ? { items: fieldSchema(control.item) }
         : {};
-  return { ...jsonSchemaOf(schema), ...inner, default: initial, deprecated: retired };
+  return { ...jsonSchemaOf(schema), ...inner, default: initial };
 }
