@@ -26,9 +26,9 @@ export async function readOwnFormat(content: JsonObject): Promise<LoadedSpec> {
   const { values, issues, dropped } = blueprint.read(shareable(blueprint.fields, raw));
   const inFile = (issue: Issue): Issue => ({ ...issue, path: joinPath("spec", issue.path) });
   // A rule across fields leaves the values in place, so the wizard can show it at its field.
-  const faults = issues.filter(
-    (issue) => isError(issue) && !isLeftOpen(issue) && get(values, rootOf(issue.path)) === undefined,
-  );
+  const isLost = (field: string): boolean =>
+    get(raw, field) !== undefined && get(values, field) === undefined;
+  const faults = issues.filter((issue) => isError(issue) && !isLeftOpen(issue) && isLost(rootOf(issue.path)));
   if (faults.length > 0) throw invalid(faults.map(inFile));
   const secrets = Object.keys(raw).filter((field) => blueprint.fields[field]?.control.kind === "secret");
   const removed = diffSpecs(spec, raw).filter(({ after }) => after === undefined);

@@ -401,3 +401,11 @@ test("reads a Pulumi stack export, without its secrets", async () => {
   expect(notesOf(loaded, "secretLeftOut", "notTaken")).toEqual(["render.userData", "render.password"]);
   expect(JSON.stringify(loaded)).not.toContain("Planted");
 });
+
+test("a spec file may leave out a required group as a whole, but not a part of one", async () => {
+  const file = (spec) => ({ blueprint: "ehpc-cluster-v2", specVersion: 2, spec });
+  expect((await one(file({ idleInterval: 15 }))).spec).toMatchObject({ idleInterval: 15 });
+  expect(await faultsIn(JSON.stringify(file({ managerNode: { enableHt: false } })))).toMatchObject([
+    { path: "spec.managerNode.instanceType", code: "required" },
+  ]);
+});

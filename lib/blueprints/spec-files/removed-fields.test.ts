@@ -22,12 +22,7 @@ test.each([
   [
     "elastigroup-azure",
     2,
-    {
-      vmSizes: { odSizes: ["a"], spotSizes: ["a"] },
-      images: { customs: { imageName: "i", resourceGroupName: "g" } },
-      network: { virtualNetworkName: "n", resourceGroupName: "g" },
-      secrets: [{ sourceVaults: [{ name: "v" }] }],
-    },
+    { secrets: [{ sourceVaults: [{ name: "v" }] }] },
     ["spec.secrets.0.sourceVaults.0.name"],
   ],
 ])(
