@@ -1,6 +1,6 @@
 import type { CloudId } from "@/lib/clouds/registry";
 import type { Catalog, Option } from "@/lib/clouds/types";
-import type { Declaration } from "@/lib/engine/program";
+import type { Program } from "@/lib/engine/program";
 import type { ResourceRecord } from "@/lib/engine/types";
 import type { Issue } from "@/lib/platform/issues";
 import type { Json, JsonObject } from "@/lib/platform/json";
@@ -165,7 +165,7 @@ export interface Essentials<Spec, Draft> {
   reach(spec: Draft): SpecLimits;
   /** Nothing for a spec that has no machines of its own. */
   fleet(spec: Draft, resources: ResourceRecord[]): FleetPlan | undefined;
-  program(spec: Spec, target: Target): { resources: Declaration[]; outputs: JsonObject };
+  program(spec: Spec, target: Target): Omit<Program, "provider">;
   /** `login` is the reader's own account in the cluster, if they have one. */
   connect(spec: Draft, outputs: JsonObject, catalog: Catalog, login?: string): Promise<ConnectHint[]>;
 }
@@ -173,7 +173,7 @@ export interface Essentials<Spec, Draft> {
 /** What people work with inside a deployment. `pools` is a cluster whose nodes belong to other deployments. */
 export type WorkloadKind = "jobs" | "pods" | "pools" | "group" | "instances";
 
-export interface QueueLimit {
+interface QueueLimit {
   name: string;
   /** The logical name of the resource that it is. */
   resource: string;
@@ -191,7 +191,7 @@ export interface Autoscaler {
 
 /** What a blueprint may leave out. */
 export interface Extras<Draft> {
-  workload: WorkloadKind | undefined;
+  workload?: WorkloadKind;
   queues(spec: Draft): QueueLimit[];
   autoscalers(spec: Draft): Autoscaler[];
   /** The line of the price for the nodes that run jobs, are added by hand, or are started and stopped. */
@@ -215,15 +215,15 @@ export interface Extras<Draft> {
    */
   cloudOwned(spec: Draft): string[];
   /** The field whose rows of key and value become tags in the cloud. It is `tags`, if there is one. */
-  tagField: string | undefined;
-  advisable: Advisable<Draft> | undefined;
+  tagField?: string;
+  advisable?: Advisable<Draft>;
   /** What lives inside these resources and would be deleted with them. */
   occupants(resourceIds: string[], catalog: Catalog): Promise<Option[]>;
   /** The values to start from when this is built on another deployment, given that one's outputs. */
   builtOn(outputs: JsonObject): JsonObject;
-  translation: Translation | undefined;
+  translation?: Translation;
   /** For a blueprint without coverage: the type whose inputs its fields of the same name stand for. */
-  mainType: string | undefined;
+  mainType?: string;
 }
 
 /** A blueprint as the rest of Slipway sees it, with its spec as plain JSON. */

@@ -1,4 +1,4 @@
-import { difference, isEqual, keyBy, mapValues, omit, omitBy, pickBy } from "es-toolkit";
+import { difference, isEqual, isUndefined, keyBy, mapValues, omit, omitBy, pickBy } from "es-toolkit";
 import { get } from "es-toolkit/compat";
 import * as z from "zod";
 import type { Declaration } from "@/lib/engine/program";
@@ -43,14 +43,14 @@ interface Definition<Spec, Typed, Draft = Partial<Typed> & { imported?: boolean 
 /** Makes the engine do what the fields promise where the provider by itself would not. */
 function withFieldOptions(
   resource: Declaration,
-  coverage: Coverage | undefined,
+  coverages: Coverage[],
   fields: Record<string, Field>,
   spec: JsonObject,
 ): Declaration {
+  const coverage = coverages.find(({ type }) => type === resource.type);
   if (!coverage || coverage.renamed?.[""]) return resource;
   const scope = { spec, siblings: spec };
-  const namesWhere = (test: (field: Field) => boolean): string[] =>
-    Object.entries(fields).flatMap(([name, field]) => (test(field) ? [name] : []));
+  const namesWhere = (test: (field: Field) => boolean): string[] => Object.keys(pickBy(fields, test));
 
   const withheld = spec.imported
     ? [...namesWhere((field) => isWithheld(field, scope)), ...(coverage.unread ?? [])]
@@ -144,20 +144,14 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
       return { values: edited, filled, dropped, issues: [...issues, ...judged] };
     },
     program(spec, target) {
-      const { resources, outputs } = definition.program(
-        definition.schema.parse(omit(spec, ["imported"]), WITHOUT_LIMITS),
-        {
-          ...target,
-          imported: spec.imported === true,
-        },
-      );
-      const coverageOf = ({ type }: Declaration): Coverage | undefined =>
-        definition.coverage.find((one) => one.type === type);
+      const parsed = definition.schema.parse(omit(spec, ["imported"]), WITHOUT_LIMITS);
+      const { resources, outputs } = definition.program(parsed, {
+        ...target,
+        imported: spec.imported === true,
+      });
       return {
         outputs,
-        resources: resources.map((resource) =>
-          withFieldOptions(resource, coverageOf(resource), fields, spec),
-        ),
+        resources: resources.map((one) => withFieldOptions(one, definition.coverage, fields, spec)),
       };
     },
     reach: (spec) => definition.reach(draft(spec)),
@@ -165,25 +159,19 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     price: (spec, catalog) => definition.price(draft(spec), catalog),
     diagram: (spec) => definition.diagram(draft(spec)),
     connect: (spec, ...rest) => definition.connect(draft(spec), ...rest),
-    workload: definition.workload,
     queues: (spec) => definition.queues?.(draft(spec)) ?? [],
     autoscalers: (spec) => definition.autoscalers?.(draft(spec)) ?? [],
     workerNodes: (spec, queue) => definition.workerNodes?.(draft(spec), queue),
     sizeField: (spec) => definition.sizeField?.(draft(spec)),
     check: async (spec, context) => definition.check?.(draft(spec), context) ?? [],
     suggest: async (spec, catalog) =>
-      omitBy<JsonObject>(
-        (await definition.suggest?.(draft(spec), catalog)) ?? {},
-        (value) => value === undefined,
-      ),
+      omitBy<JsonObject>((await definition.suggest?.(draft(spec), catalog)) ?? {}, isUndefined),
     capacity: async (spec, catalog) => definition.capacity?.(draft(spec), catalog) ?? {},
     loginGaps: (spec) => definition.loginGaps?.(draft(spec)) ?? [],
     needs: (spec) => definition.needs?.(draft(spec)) ?? [],
     scalable: (spec) => definition.scalable?.(draft(spec)) ?? [],
     cloudOwned: (spec) => [...(definition.cloudOwned?.(draft(spec)) ?? []), ...switchedOffIn(fields, spec)],
     occupants: async (resourceIds, catalog) => definition.occupants?.(resourceIds, catalog) ?? [],
-    translation: definition.translation,
-    mainType: definition.mainType,
     builtOn: (outputs) => definition.builtOn?.(outputs) ?? {},
   };
 }

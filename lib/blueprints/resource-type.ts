@@ -37,7 +37,7 @@ type WithRefs<T> = T extends string
       : T;
 
 /** A provider's input type as plain data, where any string may be another resource's output. */
-export type Inputs<Args> = WithRefs<Unwrap<Args>>;
+type Inputs<Args> = WithRefs<Unwrap<Args>>;
 
 /** Called, it declares one resource of the type. */
 type Declare<Args> = ResourceType &

@@ -43,15 +43,14 @@ export function isPrivate(block: string): boolean {
   return ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"].some((range) => contains(range, block));
 }
 
-/** The first blocks of this size in some ranges that overlap nothing that is taken. */
-export function freeBlocks(ranges: string[], taken: string[], length: number, count: number): string[] {
-  const free: string[] = [];
+/** The first block with this prefix length that lies in one of the ranges and overlaps nothing taken. */
+export function firstFreeBlock(ranges: string[], taken: string[], length: number): string | undefined {
   for (const range of ranges) {
     const bits = Math.max(0, length - prefixLength(range));
-    for (let index = 0; index < 2 ** bits && free.length < count; index++) {
+    for (let index = 0; index < 2 ** bits; index++) {
       const block = subrange(range, bits, index);
-      if (!taken.some((other) => overlaps(other, block))) free.push(block);
+      if (!taken.some((other) => overlaps(other, block))) return block;
     }
   }
-  return free;
+  return undefined;
 }

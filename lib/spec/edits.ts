@@ -1,14 +1,6 @@
 import { isEqual, mapValues, xorWith } from "es-toolkit";
 import { type Issue, joinPath, rootOf } from "@/lib/platform/issues";
-import {
-  isObject,
-  type Json,
-  type JsonObject,
-  leaves,
-  listOrEmpty,
-  objectOrEmpty,
-  objectsIn,
-} from "@/lib/platform/json";
+import { isObject, type Json, type JsonObject, leaves, listOrEmpty, objectsIn } from "@/lib/platform/json";
 import { type Change, changeOf, type Condition, type Field, isVisible, replaces, type Scope } from "./field";
 
 /** One field whose value differs from the one that runs. */
@@ -42,6 +34,8 @@ function refusalOf(
 }
 
 function editsIn(fields: Record<string, Field>, before: Scope, after: Scope, outer: Inherited): Edit[] {
+  const inside = (inner: Record<string, Field>, was: JsonObject, now: JsonObject, at: Inherited): Edit[] =>
+    editsIn(inner, { ...before, siblings: was }, { ...after, siblings: now }, at);
   return Object.entries(fields).flatMap(([name, field]): Edit[] => {
     const [was, now] = [before.siblings[name], after.siblings[name]];
     if (isEqual(was, now)) return [];
@@ -52,18 +46,6 @@ function editsIn(fields: Record<string, Field>, before: Scope, after: Scope, out
     };
     // A field that comes or goes with another is that one's edit.
     if (!isVisible(field, before) || !isVisible(field, after)) return [];
-    const inside = (
-      inner: Record<string, Field>,
-      old: Json | undefined,
-      fresh: Json,
-      at: Inherited,
-    ): Edit[] =>
-      editsIn(
-        inner,
-        { ...before, siblings: objectOrEmpty(old) },
-        { ...after, siblings: objectOrEmpty(fresh) },
-        at,
-      );
 
     const { control } = field;
     if (control.kind === "group" && isObject(was) && isObject(now) && !replaces(own.change))

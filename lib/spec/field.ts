@@ -136,12 +136,7 @@ const TRAITS = [
 const fields = new WeakMap<z.core.$ZodType, Field>();
 
 export function register<S extends z.ZodType>(schema: S, control: Control, traits: Traits): S {
-  fields.set(schema, {
-    control,
-    schema,
-    optional: false,
-    ...pick(traits, TRAITS),
-  });
+  fields.set(schema, { control, schema, optional: false, ...pick(traits, TRAITS) });
   return schema;
 }
 

@@ -1,18 +1,14 @@
-import type { Field } from "./field";
+import type { Control, Field } from "./field";
 
 /** The field that a path such as `taints.0.key` leads to. */
 export function fieldAt(fields: Record<string, Field>, path: string): Field | undefined {
-  const inside = (named: Record<string, Field>, name: string): Field | undefined =>
-    Object.hasOwn(named, name) ? named[name] : undefined;
+  const inside = (control: Control | undefined, key: string): Field | undefined => {
+    if (control?.kind === "group")
+      return Object.hasOwn(control.fields, key) ? control.fields[key] : undefined;
+    return control?.kind === "list" && /^\d{1,3}$/.test(key) ? control.item : undefined;
+  };
   const [root = "", ...keys] = path.split(".");
-  return keys.reduce(
-    (field: Field | undefined, key) => {
-      const control = field?.control;
-      if (control?.kind === "group") return inside(control.fields, key);
-      return control?.kind === "list" && /^\d{1,3}$/.test(key) ? control.item : undefined;
-    },
-    inside(fields, root),
-  );
+  return keys.reduce((field, key) => inside(field?.control, key), inside({ kind: "group", fields }, root));
 }
 
 export function parentOf(path: string): string {

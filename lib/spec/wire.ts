@@ -3,43 +3,39 @@ import { decode, encode, isValid } from "js-base64";
 import type * as z from "zod";
 import { isObject, type Json, type JsonObject, listOrEmpty, objectsIn } from "@/lib/platform/json";
 import { group, list, text, toggle, token } from "./controls";
-import { derive, type Field, fieldOf, type Traits } from "./field";
+import { derive, type Field, type Traits } from "./field";
 
 // A spec holds what people mean. Parsing it with its schema gives what the provider wants.
 
 type Sent<S extends z.ZodType, Out> = z.ZodType<Out, z.input<S>>;
 
+/** Keeps a schema's field, and converts its value on the way to the provider. */
+function sentAs<S extends z.ZodType, Out>(
+  schema: S,
+  convert: (value: z.output<S>) => Out,
+  changes?: Partial<Field>,
+): Sent<S, Awaited<Out>> {
+  return derive(schema, schema.transform(convert), changes);
+}
+
 /** A number or truth value that the provider takes as a string, so that zero and false differ from unset. */
 export function asText<S extends z.ZodType>(schema: S): Sent<S, string> {
-  return derive(
-    schema,
-    schema.transform((value) => String(value)),
-    { sentAsText: true },
-  );
+  return sentAs(schema, String, { sentAsText: true });
 }
 
 export function asNumber<S extends z.ZodType>(schema: S): Sent<S, number> {
-  return derive(
-    schema,
-    schema.transform((value) => Number(value)),
-  );
+  return sentAs(schema, Number);
 }
 
 /** One block that the provider takes as a list of one. */
 export function asListOfOne<S extends z.ZodType>(schema: S): Sent<S, z.output<S>[]> {
-  return derive(
-    schema,
-    schema.transform((value) => [value]),
-    { fromProvider: (value) => listOrEmpty(value)[0] },
-  );
+  return sentAs(schema, (value) => [value], { fromProvider: (value) => listOrEmpty(value)[0] });
 }
 
 export function asBase64(schema: z.ZodString): Sent<z.ZodString, string> {
-  return derive(
-    schema,
-    schema.transform((value) => encode(value)),
-    { fromProvider: (value) => (isValid(value) ? decode(String(value)) : value) },
-  );
+  return sentAs(schema, (value) => encode(value), {
+    fromProvider: (value) => (isValid(value) ? decode(String(value)) : value),
+  });
 }
 
 /** Rows of key and value that the provider takes as a map. */
@@ -52,11 +48,9 @@ export function map(
     unordered: true,
     ...options,
   });
-  return derive(
-    rows,
-    rows.transform((pairs) => Object.fromEntries(pairs.map(({ key, value = "" }) => [key, value]))),
-    { sentAsMap: true },
-  );
+  return sentAs(rows, (pairs) => Object.fromEntries(pairs.map(({ key, value = "" }) => [key, value])), {
+    sentAsMap: true,
+  });
 }
 
 /** For a map that changes only by a replacement: a provider names no difference in a key without a value, so none is planned. */
@@ -73,23 +67,17 @@ export function flags(
     distinct: "key",
     ...options,
   });
-  return derive(
-    rows,
-    rows.transform((pairs) => Object.fromEntries(pairs.map(({ key, value }) => [key, value]))),
-    { sentAsMap: true },
-  );
+  return sentAs(rows, (pairs) => Object.fromEntries(pairs.map(({ key, value }) => [key, value])), {
+    sentAsMap: true,
+  });
 }
 
 /** A provider reports an unset number as 0, or as -1 where 0 means something. */
 const UNSET_NUMBERS = [0, -1];
 
 export function valueFromProvider(field: Field, reported: Json | undefined): Json | undefined {
-  const value =
-    reported === undefined || reported === null
-      ? undefined
-      : field.fromProvider
-        ? field.fromProvider(reported)
-        : reported;
+  if (reported === undefined || reported === null) return undefined;
+  const value = field.fromProvider ? field.fromProvider(reported) : reported;
   const { control } = field;
   if (value === undefined || value === "" || control.kind === "secret") return undefined;
   if (control.kind === "group" && isObject(value)) return fromProvider(control.fields, value);
@@ -108,9 +96,4 @@ export function fromProvider(fields: Record<string, Field>, properties: JsonObje
       return value === undefined ? [] : [[name, value]];
     }),
   );
-}
-
-/** The same for one group. */
-export function groupFromProvider(schema: z.ZodType, properties: Json | undefined): Json | undefined {
-  return valueFromProvider(fieldOf(schema), properties);
 }

@@ -1,11 +1,11 @@
-import { compact } from "es-toolkit";
+import { compact, flatMapAsync, union } from "es-toolkit";
 import { subrange } from "@/lib/spec/cidr";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
 import { sourceOf } from "../fleet";
-import { kubeconfigHint } from "../shared/kubeconfig";
+import { ACK_NEEDS, kubeconfigHint } from "../shared/ack";
 import { loginMethodOf } from "../shared/login";
-import { ACK_NEEDS } from "../shared/needs";
+import { vpcDiagram } from "../shared/network";
 import { vpc, vswitch } from "../shared/network-resources";
 import { proposeRanges } from "../shared/own-switches";
 import { program } from "./program";
@@ -14,8 +14,6 @@ import { capacity, check, masterMachines, rules } from "./rules";
 import { schema, steps } from "./spec";
 import { translation } from "./translation";
 
-const MANAGED = "alicloud:cs/managedKubernetes:ManagedKubernetes";
-const DEDICATED = "alicloud:cs/kubernetes:Kubernetes";
 const SUGGESTED_ZONES = 3;
 
 const unread = ["skipSetCertificateAuthority"];
@@ -40,7 +38,7 @@ export const blueprint = defineBlueprint({
   },
   coverage: [
     {
-      type: MANAGED,
+      type: managedKubernetes.type,
       terraform: "alicloud_cs_managed_kubernetes",
       unread,
       excluded: {
@@ -50,9 +48,15 @@ export const blueprint = defineBlueprint({
         "controlPlaneEndpointsConfig.loadBalancersConfigs.endpoint": "The cloud assigns it.",
       },
     },
-    { type: DEDICATED, terraform: "alicloud_cs_kubernetes", given: { kind: "dedicated" }, unread, excluded },
     {
-      type: "alicloud:cs/kubernetesAddon:KubernetesAddon",
+      type: dedicatedKubernetes.type,
+      terraform: "alicloud_cs_kubernetes",
+      given: { kind: "dedicated" },
+      unread,
+      excluded,
+    },
+    {
+      type: kubernetesAddon.type,
       terraform: "alicloud_cs_kubernetes_addon",
       renamed: { "": "laterAddons" },
       excluded: { clusterId: "It is the deployment's own cluster." },
@@ -62,9 +66,10 @@ export const blueprint = defineBlueprint({
   translation,
   adoption: {
     list: "ackClusters",
-    resources: ({ value, facts }) => [
-      { name: "cluster", type: facts?.clusterType === "Kubernetes" ? DEDICATED : MANAGED, id: value },
-    ],
+    resources({ value, facts }) {
+      const { type } = facts?.clusterType === "Kubernetes" ? dedicatedKubernetes : managedKubernetes;
+      return [{ name: "cluster", type, id: value }];
+    },
     spec: ({ masterInstanceTypes, keyName }) => ({
       vpcSource: "existing",
       kind: masterInstanceTypes ? "dedicated" : "managed",
@@ -77,13 +82,8 @@ export const blueprint = defineBlueprint({
     if (newVswitches || !(vpcCidr || vswitchSource === "new")) return {};
     const zones = (await catalog.list({ list: "zones" })).slice(-SUGGESTED_ZONES);
     if (!vpcCidr) {
-      const free = vpcId
-        ? await proposeRanges(
-            vpcId,
-            zones.flatMap(() => [22, 20]),
-            catalog,
-          )
-        : [];
+      const lengths = zones.flatMap(() => [22, 20]);
+      const free = vpcId ? await proposeRanges(vpcId, lengths, catalog) : [];
       const rows = zones.flatMap(({ value: zoneId }, index) => {
         const [cidrBlock, podCidrBlock] = free.slice(2 * index);
         return cidrBlock && podCidrBlock ? [{ zoneId, cidrBlock, podCidrBlock }] : [];
@@ -99,22 +99,19 @@ export const blueprint = defineBlueprint({
     };
   },
 
-  price: async (spec, catalog) => [
-    ...(await masterMachines(spec, catalog)).map((machine) => ({ label: "master", quantity: 1, machine })),
-    ...(spec.clusterSpec?.startsWith("ack.pro")
-      ? [
-          {
-            label: "controlPlane",
-            quantity: 1,
-            resources: ["cluster"],
-            machine: { kind: "controlPlane" as const, instanceType: spec.clusterSpec },
-          },
-        ]
-      : []),
-    { label: "apiLoadBalancer", byUsage: true },
-    ...(spec.newNatGateway ? [{ label: "natGateway", byUsage: true }] : []),
-    ...(spec.slbInternetEnabled ? [{ label: "elasticIp", byUsage: true }] : []),
-  ],
+  price: async (spec, catalog) =>
+    compact([
+      ...(await masterMachines(spec, catalog)).map((machine) => ({ label: "master", quantity: 1, machine })),
+      spec.clusterSpec?.startsWith("ack.pro") && {
+        label: "controlPlane",
+        quantity: 1,
+        resources: ["cluster"],
+        machine: { kind: "controlPlane" as const, instanceType: spec.clusterSpec },
+      },
+      { label: "apiLoadBalancer", byUsage: true },
+      spec.newNatGateway && { label: "natGateway", byUsage: true },
+      spec.slbInternetEnabled && { label: "elasticIp", byUsage: true },
+    ]),
 
   diagram(spec) {
     const made = spec.newVswitches?.map(({ zoneId, cidrBlock, podCidrBlock }): DiagramNode => ({
@@ -122,9 +119,9 @@ export const blueprint = defineBlueprint({
       kind: "area",
       detail: [zoneId, cidrBlock, podCidrBlock].filter(Boolean).join(" "),
     }));
-    const used = [
-      ...new Set([spec.vswitchIds ?? spec.masterVswitchIds ?? [], spec.podVswitchIds ?? []].flat()),
-    ].map((id): DiagramNode => ({ label: "vswitch", kind: "area", detail: id, existing: true }));
+    const used = union(spec.vswitchIds ?? spec.masterVswitchIds ?? [], spec.podVswitchIds ?? []).map(
+      (id): DiagramNode => ({ label: "vswitch", kind: "area", detail: id, existing: true }),
+    );
     const nat: DiagramNode[] = spec.newNatGateway ? [{ label: "natGateway", kind: "guard" }] : [];
     const controlPlane: DiagramNode = {
       label: spec.slbInternetEnabled ? "publicControlPlane" : "controlPlane",
@@ -132,15 +129,7 @@ export const blueprint = defineBlueprint({
       count: spec.masterInstanceTypes?.length,
       detail: spec.version ?? spec.clusterSpec,
     };
-    return [
-      {
-        label: "vpc",
-        kind: "area",
-        detail: spec.vpcId ?? spec.vpcCidr,
-        existing: spec.vpcSource === "existing",
-        children: [controlPlane, ...nat, ...(made ?? used)],
-      },
-    ];
+    return [vpcDiagram(spec, [controlPlane, ...nat, ...(made ?? used)])];
   },
 
   // Each node pool has a fleet of its own.
@@ -159,12 +148,8 @@ export const blueprint = defineBlueprint({
     mostNodes: masterInstanceTypes.length,
     exposed: compact([slbInternetEnabled && "slbInternetEnabled", enableSsh && "enableSsh"]),
   }),
-  occupants: async (resourceIds, catalog) =>
-    (
-      await Promise.all(
-        resourceIds.map((clusterId) => catalog.list({ list: "ackNodePools", params: { clusterId } })),
-      )
-    ).flat(),
+  occupants: (resourceIds, catalog) =>
+    flatMapAsync(resourceIds, (clusterId) => catalog.list({ list: "ackNodePools", params: { clusterId } })),
 
   needs: () => [...ACK_NEEDS, "quota:ackClusters"],
   loginGaps: ({ slbInternetEnabled, imported }) =>

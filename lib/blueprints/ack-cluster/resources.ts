@@ -12,10 +12,7 @@ export const dedicatedKubernetes = resourceType<alicloud.cs.KubernetesArgs>(
   {
     category: "compute",
     find: named("ackClusters", "name"),
-    options: {
-      deleteBeforeReplace: true,
-      secretInputs: ["password"],
-    },
+    options: { deleteBeforeReplace: true, secretInputs: ["password"] },
   },
 );
 

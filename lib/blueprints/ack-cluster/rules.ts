@@ -1,5 +1,6 @@
-import { sumBy } from "es-toolkit";
+import { compact, sumBy } from "es-toolkit";
 import { soldOut } from "@/lib/clouds/equivalents";
+import type { Term } from "@/lib/clouds/machine";
 import type { Catalog, Option, QuoteRequest } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/platform/issues";
 import { addressCount, contains, isPrivate, overlaps, prefixLength } from "@/lib/spec/cidr";
@@ -8,7 +9,7 @@ import type { CheckContext } from "../blueprint";
 import { checkSystemDisk, diskRules, subscriptionWarning, termRules } from "../shared/machines";
 import { RESERVED_ADDRESSES } from "../shared/network";
 import { checkOwnRanges } from "../shared/own-switches";
-import { broken } from "../shared/rules";
+import { findOption } from "../shared/sources";
 import { PLUGIN_ADDONS } from "./program";
 import type { Draft } from "./spec";
 
@@ -18,76 +19,65 @@ function clash(path: string, range: string | undefined, others: (string | undefi
 }
 
 function clusterRangeRules({ podCidr, serviceCidr }: Draft, vpcRanges: (string | undefined)[]): Issue[] {
-  return broken(
+  return compact([
     clash("serviceCidr", serviceCidr, [...vpcRanges, podCidr]),
     clash("podCidr", podCidr, vpcRanges),
-  );
+  ]);
 }
 
-function switchRanges({ newVswitches = [] }: Draft): { path: string; range: string | undefined }[] {
-  return newVswitches.flatMap((row, index) =>
-    (["cidrBlock", "podCidrBlock"] as const).map((name) => ({
-      path: `newVswitches.${index}.${name}`,
-      range: row[name],
-    })),
-  );
+function switchRanges({ newVswitches = [] }: Draft): [path: string, range: string | undefined][] {
+  return newVswitches.flatMap(({ cidrBlock, podCidrBlock }, index) => [
+    [`newVswitches.${index}.cidrBlock`, cidrBlock],
+    [`newVswitches.${index}.podCidrBlock`, podCidrBlock],
+  ]);
 }
 
 function switchRules(spec: Draft): Issue[] {
   const { vpcCidr } = spec;
   const ranges = switchRanges(spec);
-  return ranges.flatMap(({ path, range }, index) =>
-    broken(
+  return ranges.flatMap(([path, range], index) => {
+    const earlier = ranges.slice(0, index).map(([, other]) => other);
+    return compact([
       range && vpcCidr && !contains(vpcCidr, range) && { path, code: "outsideVpc", params: { vpc: vpcCidr } },
-      clash(
-        path,
-        range,
-        ranges.slice(0, index).map((earlier) => earlier.range),
-      ),
-    ),
-  );
+      clash(path, range, earlier),
+    ]);
+  });
+}
+
+function masterTerm({ masterPeriodUnit: unit, masterPeriod: count }: Draft): Term | undefined {
+  return unit && count ? { unit, count } : undefined;
 }
 
 export function rules(spec: Draft): Issue[] {
-  const {
-    masterInstanceTypes: masters,
-    addons = [],
-    laterAddons = [],
-    masterPeriodUnit: unit,
-    masterPeriod: count,
-  } = spec;
+  const { masterInstanceTypes: masters, addons = [], laterAddons = [], serviceCidr, podCidr } = spec;
   const isPlugin = ({ name }: { name: string }): boolean => Object.values(PLUGIN_ADDONS).includes(name);
   const isChosen = ({ name, disabled }: { name: string; disabled?: boolean }): boolean =>
     !disabled && (!spec.networkPlugin || name === PLUGIN_ADDONS[spec.networkPlugin]);
   const twice = laterAddons.find(({ name }) => addons.some((addon) => addon.name === name));
-  return [
+  return compact([
     ...switchRules(spec),
     ...clusterRangeRules(spec, [spec.vpcCidr]),
-    ...(["serviceCidr", "podCidr"] as const).flatMap((path) => {
-      const range = spec[path];
-      return broken(range && !isPrivate(range) && { path, code: "privateRange" });
-    }),
+    serviceCidr && !isPrivate(serviceCidr) && { path: "serviceCidr", code: "privateRange" },
+    podCidr && !isPrivate(podCidr) && { path: "podCidr", code: "privateRange" },
     ...subscriptionWarning("masterInstanceChargeType", spec.masterInstanceChargeType),
-    ...termRules("masterPeriod", unit && count ? { unit, count } : undefined),
+    ...termRules("masterPeriod", masterTerm(spec)),
     ...diskRules("masterDiskPerformanceLevel", {
       level: spec.masterDiskPerformanceLevel,
       size: spec.masterDiskSize,
     }),
-    ...broken(
-      spec.kind === "dedicated" && { path: "kind", code: "discontinued", warning: true },
-      spec.networkPlugin === "flannel" && !spec.podCidr && { path: "podCidr", code: "required" },
-      masters?.length === 4 && { path: "masterInstanceTypes", code: "threeOrFive" },
-      addons.some((addon) => isPlugin(addon) && !isChosen(addon)) && {
-        path: "addons",
-        code: "networkPluginAddon",
-      },
-      laterAddons.some(isPlugin) && { path: "laterAddons", code: "networkPluginAddon" },
-      twice && { path: "laterAddons", code: "duplicate", params: { value: twice.name } },
-      spec.slbInternetEnabled && { path: "slbInternetEnabled", code: "openToWorld", warning: true },
-      spec.operationPolicy?.clusterAutoUpgrade.enabled &&
-        !spec.maintenanceWindow?.enable && { path: "operationPolicy", code: "needsMaintenanceWindow" },
-    ),
-  ];
+    spec.kind === "dedicated" && { path: "kind", code: "discontinued", warning: true },
+    spec.networkPlugin === "flannel" && !spec.podCidr && { path: "podCidr", code: "required" },
+    masters?.length === 4 && { path: "masterInstanceTypes", code: "threeOrFive" },
+    addons.some((addon) => isPlugin(addon) && !isChosen(addon)) && {
+      path: "addons",
+      code: "networkPluginAddon",
+    },
+    laterAddons.some(isPlugin) && { path: "laterAddons", code: "networkPluginAddon" },
+    twice && { path: "laterAddons", code: "duplicate", params: { value: twice.name } },
+    spec.slbInternetEnabled && { path: "slbInternetEnabled", code: "openToWorld", warning: true },
+    spec.operationPolicy?.clusterAutoUpgrade.enabled &&
+      !spec.maintenanceWindow?.enable && { path: "operationPolicy", code: "needsMaintenanceWindow" },
+  ]);
 }
 
 async function pickedSwitches(
@@ -102,13 +92,7 @@ async function pickedSwitches(
 
 /** Masters are spread over the vSwitches in turn. */
 export async function masterMachines(spec: Draft, catalog: Catalog): Promise<QuoteRequest[]> {
-  const {
-    masterInstanceTypes = [],
-    masterDiskCategory: category,
-    masterDiskSize: size,
-    masterPeriodUnit: unit,
-    masterPeriod: count,
-  } = spec;
+  const { masterInstanceTypes = [], masterDiskCategory: category, masterDiskSize: size } = spec;
   if (masterInstanceTypes.length === 0) return [];
   const zones =
     spec.newVswitches?.map(({ zoneId }) => zoneId) ??
@@ -117,7 +101,7 @@ export async function masterMachines(spec: Draft, catalog: Catalog): Promise<Quo
     instanceType,
     zoneId: zones[index % zones.length],
     systemDisk: category && size ? { category, size, level: spec.masterDiskPerformanceLevel } : undefined,
-    term: unit && count ? { unit, count } : undefined,
+    term: masterTerm(spec),
   }));
 }
 
@@ -151,20 +135,14 @@ async function checkVersion(
     : { list: "ackVersions", params: { clusterType } };
   const values = (await catalog.list(query)).map(({ value }) => value);
   if (values.includes(version)) return [];
-  return present
-    ? [
-        {
-          path: "version",
-          code: "upgradeStep",
-          params: { present, count: values.length, values: values.join(", ") },
-        },
-      ]
-    : [{ path: "version", code: "notOffered", params: { value: version } }];
+  if (!present) return [{ path: "version", code: "notOffered", params: { value: version } }];
+  const params = { present, count: values.length, values: values.join(", ") };
+  return [{ path: "version", code: "upgradeStep", params }];
 }
 
 export async function check(spec: Draft, context: CheckContext): Promise<Issue[]> {
   const { catalog } = context;
-  const vpc = spec.vpcId && (await catalog.list({ list: "vpcs" })).find(({ value }) => value === spec.vpcId);
+  const vpc = await findOption(catalog, "vpcs", spec.vpcId);
   const { nodes, pods } = await pickedSwitches(spec, catalog);
   const bare =
     spec.podVswitchIds &&
@@ -172,23 +150,17 @@ export async function check(spec: Draft, context: CheckContext): Promise<Issue[]
   const masters = await Promise.all(
     (await masterMachines(spec, catalog)).map((machine, index) => checkMaster(machine, index, catalog)),
   );
-  return [
+  return compact([
     ...(vpc ? clusterRangeRules(spec, String(vpc.facts?.cidrBlocks).split(",")) : []),
     ...masters.flat(),
-    ...(await checkOwnRanges(
-      spec.vpcId,
-      switchRanges(spec).map(({ path, range }) => [path, range]),
-      context,
-    )),
+    ...(await checkOwnRanges(spec.vpcId, switchRanges(spec), context)),
     ...(await checkVersion(spec, context)),
-    ...broken(
-      bare && {
-        path: "podVswitchIds",
-        code: "noPodSwitchInZone",
-        params: { zone: String(bare.facts?.zoneId) },
-      },
-    ),
-  ];
+    bare && {
+      path: "podVswitchIds",
+      code: "noPodSwitchInZone",
+      params: { zone: String(bare.facts?.zoneId) },
+    },
+  ]);
 }
 
 /** What the address ranges allow. The cluster's edition has quotas of its own. */

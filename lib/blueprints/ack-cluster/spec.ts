@@ -152,10 +152,7 @@ const addons = {
       config: sticky(addon.config),
       cleanupCloudResources: toggle(rare).optional(),
     }),
-    {
-      ...update,
-      distinct: "name",
-    },
+    { ...update, distinct: "name" },
   ).optional(),
   addons: list(group({ ...addon, disabled: toggle().optional() }), {
     ...atCreation,

@@ -37,12 +37,10 @@ async function switchesOf(
   }));
 }
 
+type Bounds = Record<"minSize" | "maxSize", number>;
+
 /** The advice is for a pool's minimum or, if it scales to nothing, its maximum. The on-demand base always runs. */
-function boundsFor(
-  { minSize, maxSize }: { minSize: number; maxSize: number },
-  nodes: number,
-  base: number,
-): { minSize: number; maxSize: number } {
+function boundsFor({ minSize, maxSize }: Bounds, nodes: number, base: number): Bounds {
   return minSize > 0
     ? { minSize: nodes, maxSize: Math.max(nodes, maxSize) }
     : { minSize: base, maxSize: nodes };

@@ -4,11 +4,11 @@ import { ref } from "@/lib/engine/program";
 import { objectOrEmpty } from "@/lib/platform/json";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
-import { kubeconfigHint } from "../shared/kubeconfig";
+import { ACK_NEEDS, kubeconfigHint } from "../shared/ack";
 import { loginMethodOf } from "../shared/login";
-import { ACK_NEEDS } from "../shared/needs";
 import { vswitch } from "../shared/network-resources";
 import { proposeRanges } from "../shared/own-switches";
+import { findOption } from "../shared/sources";
 import { shellWord } from "../shared/ssh";
 import { ownerTags, tagMap } from "../tags";
 import { advisable, fleet } from "./fleet";
@@ -20,8 +20,6 @@ import { check, rules } from "./rules";
 import { schema, steps } from "./spec";
 import { translation } from "./translation";
 import { upgradedInputs } from "./upgrade";
-
-const NODE_POOL = "alicloud:cs/nodePool:NodePool";
 
 export const blueprint = defineBlueprint({
   cloud: "alibaba",
@@ -65,7 +63,7 @@ export const blueprint = defineBlueprint({
   },
   coverage: [
     {
-      type: NODE_POOL,
+      type: nodePool.type,
       terraform: "alicloud_cs_kubernetes_node_pool",
       excluded: {
         periodUnit: "Month is the only unit.",
@@ -78,7 +76,7 @@ export const blueprint = defineBlueprint({
 
   adoption: {
     list: "ackNodePools",
-    resources: ({ value }) => [{ name: "node-pool", type: NODE_POOL, id: value }],
+    resources: ({ value }) => [{ name: "node-pool", type: nodePool.type, id: value }],
     spec: ({ keyName, scalingConfig }) => ({
       loginMethod: loginMethodOf(keyName),
       sizing: String(objectOrEmpty(scalingConfig).enable) === "true" ? "autoscaling" : "fixed",
@@ -107,11 +105,8 @@ export const blueprint = defineBlueprint({
   builtOn: ({ clusterId }) => ({ clusterId }),
 
   async suggest({ clusterId, vswitchIds, ownVswitches }, catalog) {
-    const cluster =
-      clusterId &&
-      !vswitchIds &&
-      (await catalog.list({ list: "ackClusters" })).find(({ value }) => value === clusterId);
-    if (!cluster || !cluster.facts?.vswitchIds) return {};
+    const cluster = vswitchIds ? undefined : await findOption(catalog, "ackClusters", clusterId);
+    if (!cluster?.facts?.vswitchIds) return {};
     const ids = uniq(String(cluster.facts.vswitchIds).split(","));
     if (!ownVswitches) return { vswitchIds: ids };
 
@@ -121,11 +116,8 @@ export const blueprint = defineBlueprint({
     const zones = uniq(
       switches.filter(({ value }) => ids.includes(value)).map(({ facts }) => String(facts?.zoneId)),
     );
-    const free = await proposeRanges(
-      vpcId,
-      zones.map(() => 24),
-      catalog,
-    );
+    const lengths = zones.map(() => 24);
+    const free = await proposeRanges(vpcId, lengths, catalog);
     return {
       vpcId,
       newVswitches: compact(zones.map((zoneId, index) => free[index] && { zoneId, cidrBlock: free[index] })),
@@ -171,18 +163,11 @@ export const blueprint = defineBlueprint({
     };
   },
 
-  diagram({
-    clusterId,
-    scalingConfig,
-    desiredSize,
-    instances,
-    instanceTypes,
-    spotStrategy,
-    vswitchIds = [],
-  }) {
+  diagram(spec) {
+    const { clusterId, scalingConfig, instanceTypes, spotStrategy, vswitchIds = [] } = spec;
     const count = scalingConfig
       ? `${scalingConfig.minSize}–${scalingConfig.maxSize}`
-      : (desiredSize ?? instances?.length);
+      : (spec.desiredSize ?? spec.instances?.length);
     const pool: DiagramNode = {
       label: "nodes",
       kind: "node",
@@ -210,14 +195,13 @@ export const blueprint = defineBlueprint({
       attached: [],
     })[sizing ?? "attached"].map((path) => ({ path })),
 
-  needs: ({ sizing, management }) => [
-    ...ACK_NEEDS,
-    "role:ackNodePools",
-    ...compact([
+  needs: ({ sizing, management }) =>
+    compact([
+      ...ACK_NEEDS,
+      "role:ackNodePools",
       sizing === "autoscaling" && "role:ackAutoscaling",
       management?.enable && "role:ackManagedPools",
     ]),
-  ],
   loginGaps: ({ internetMaxBandwidthOut, scalingConfig }) =>
     internetMaxBandwidthOut || scalingConfig?.isBondEip ? [] : ["privateNodes"],
 

@@ -8,9 +8,7 @@ function count(options: Parameters<typeof integer>[0] = {}): z.ZodOptional<z.Zod
 }
 
 /** Unset leaves the node's default, which a tick box could not say. */
-function setting(): z.ZodOptional<z.ZodLiteral<"true" | "false">> {
-  return choice(["true", "false"], rare).optional();
-}
+const setting = choice(["true", "false"], rare).optional();
 
 export const kubeletConfiguration = group(
   {
@@ -27,7 +25,7 @@ export const kubeletConfiguration = group(
     reservedMemories: list(group({ numaNode: integer(), limits: map() }), rare).optional(),
     allowedUnsafeSysctls: list(token(), rare).optional(),
     clusterDns: list(ipv4(), rare).optional(),
-    cpuCfsQuota: setting(),
+    cpuCfsQuota: setting,
     cpuCfsQuotaPeriod: token({ ...rare, placeholder: "100ms" }).optional(),
     podPidsLimit: count({ min: -1, max: 4_194_304 }),
     containerLogMaxFiles: count({ min: 2 }),
@@ -36,7 +34,7 @@ export const kubeletConfiguration = group(
     containerLogMonitorInterval: token({ ...rare, placeholder: "10s" }).optional(),
     imageGcHighThresholdPercent: count({ max: 100, unit: "%" }),
     imageGcLowThresholdPercent: count({ max: 100, unit: "%" }),
-    serializeImagePulls: setting(),
+    serializeImagePulls: setting,
     registryPullQps: count({ max: 50 }),
     registryBurst: count({ max: 100 }),
     eventRecordQps: count({ max: 50 }),
@@ -59,7 +57,7 @@ export const containerdConfig = group(
     registryMirrors: list(token({ max: 1024 })).optional(),
     insecureRegistries: list(token()).optional(),
     maxConcurrentDownloads: integer({ min: 1, max: 20 }).optional(),
-    ignoreImageDefinedVolume: setting(),
+    ignoreImageDefinedVolume: setting,
     limitCore: count({ max: LARGEST }),
     limitNoFile: count({ min: 1024, max: LARGEST }),
     limitMemLock: count({ min: 65_536, max: LARGEST }),

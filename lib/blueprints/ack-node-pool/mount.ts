@@ -1,5 +1,6 @@
 import { Base64 } from "js-base64";
 import { shellWord } from "../shared/ssh";
+
 const NFS_OPTIONS = "vers=3,nolock,proto=tcp,noresvport,_netdev";
 
 /** A node's user data that mounts a file system, and then runs the user's own. Both are in base64. */

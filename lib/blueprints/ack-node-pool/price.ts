@@ -1,6 +1,7 @@
 import { billingOf, isSpot } from "@/lib/clouds/billing";
 import type { Catalog, QuoteRequest } from "@/lib/clouds/types";
 import type { PriceItem } from "../price";
+import { findOption } from "../shared/sources";
 import { type Draft, placeOf } from "./spec";
 
 /** One node of a type, in the chosen zone that has most of it. */
@@ -8,9 +9,7 @@ export async function machineOf(spec: Draft, instanceType: string, catalog: Cata
   const place = placeOf(spec);
   const { systemDiskCategory: category, systemDiskSize: size = 120, period } = spec;
   const params = place && { ...place, billing: billingOf(spec.instanceChargeType, spec.spotStrategy) };
-  const offer =
-    params &&
-    (await catalog.list({ list: "instanceTypes", params })).find(({ value }) => value === instanceType);
+  const offer = params && (await findOption(catalog, "instanceTypes", instanceType, params));
   return {
     instanceType,
     zoneId: offer?.facts?.zoneId?.toString(),

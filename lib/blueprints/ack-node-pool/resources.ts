@@ -5,8 +5,5 @@ import { named, resourceType } from "../resource-type";
 export const nodePool = resourceType<alicloud.cs.NodePoolArgs>("alicloud:cs/nodePool:NodePool", {
   category: "compute",
   find: named("ackNodePools", "nodePoolName", "clusterId"),
-  options: {
-    deleteBeforeReplace: true,
-    secretInputs: ["password", "kmsEncryptedPassword"],
-  },
+  options: { deleteBeforeReplace: true, secretInputs: ["password", "kmsEncryptedPassword"] },
 });

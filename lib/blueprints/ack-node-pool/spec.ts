@@ -66,12 +66,8 @@ const IMAGE_TYPES = [
 
 /** What narrows the catalog's types to the pool's zones. */
 export function placeOf({ vswitchIds, newVswitches }: JsonObject): Record<string, string> | undefined {
-  if (newVswitches)
-    return {
-      zoneIds: objectsIn(newVswitches)
-        .map(({ zoneId }) => zoneId)
-        .join(),
-    };
+  const zoneIds = objectsIn(newVswitches).map(({ zoneId }) => zoneId);
+  if (newVswitches) return { zoneIds: zoneIds.join() };
   return vswitchIds ? { vswitchIds: listOrEmpty(vswitchIds).join() } : undefined;
 }
 

@@ -1,9 +1,10 @@
 import { omit } from "es-toolkit";
 import { type Json, type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { fieldsOf } from "@/lib/spec/field";
-import { fromProvider, groupFromProvider } from "@/lib/spec/wire";
+import { fromProvider } from "@/lib/spec/wire";
 import type { Adoption } from "../blueprint";
 import { existingNetwork } from "../shared/network";
+import { ehpcClusterV2, ehpcQueue } from "./resources";
 import { queue, schema } from "./spec";
 
 /** The first mount names the cluster's own file system, and the others on it need not name it again. */
@@ -28,12 +29,8 @@ export const adoption: Adoption = {
   async resources({ value: clusterId }, catalog) {
     const queues = await catalog.list({ list: "ehpcQueues", params: { clusterId } });
     return [
-      { name: "cluster", type: "alicloud:ehpc/clusterV2:ClusterV2", id: clusterId },
-      ...queues.map(({ value, label }) => ({
-        name: `queue-${label}`,
-        type: "alicloud:ehpc/queue:Queue",
-        id: value,
-      })),
+      { name: "cluster", type: ehpcClusterV2.type, id: clusterId },
+      ...queues.map(({ value, label }) => ({ name: `queue-${label}`, type: ehpcQueue.type, id: value })),
     ];
   },
   async spec(cluster, queues, catalog) {
@@ -47,7 +44,7 @@ export const adoption: Adoption = {
       }),
       ...(await existingNetwork(cluster.clusterVpcId, cluster.clusterVswitchId, catalog)),
       ...volume,
-      queues: queues.map((properties) => groupFromProvider(queue, properties) ?? {}),
+      queues: queues.map((properties) => fromProvider(fieldsOf(queue.shape), properties)),
     };
   },
 };

@@ -3,9 +3,7 @@ import { isSpot } from "@/lib/clouds/billing";
 import type { ResourceRecord } from "@/lib/engine/types";
 import { type Advisable, type FleetPlan, limitsOf, limitText, sourceOf, spotTypeOf } from "../fleet";
 import { machinesOf } from "./machines";
-import type { Draft, Machine } from "./spec";
-
-type Queue = NonNullable<Draft["queues"]>[number];
+import type { Draft, Machine, Queue } from "./spec";
 
 /** The advisor's on-demand base is a queue of its own. */
 const BASE_QUEUE = "base";

@@ -1,17 +1,16 @@
-import { sumBy } from "es-toolkit";
-import { worldwide } from "@/lib/blueprints/shared/ssh";
 import type { ScalableSize } from "../blueprint";
 import { defineBlueprint } from "../define";
+import { EHPC_NEEDS, inNetworkOf } from "../shared/ehpc";
 import { fileSystemDiagram } from "../shared/file-system";
 import { FILE_SYSTEM_RESOURCES } from "../shared/file-system-resources";
 import { hasGpu, machineDiagram, zoneWithStock } from "../shared/machines";
-import { EHPC_NEEDS } from "../shared/needs";
-import { inNetworkOf, networkDiagram, suggestNetwork } from "../shared/network";
+import { networkDiagram, suggestNetwork } from "../shared/network";
 import { NETWORK_RESOURCES } from "../shared/network-resources";
-import { sshGaps, sshHints } from "../shared/ssh";
+import { findOption } from "../shared/sources";
+import { sshGaps, sshHints, worldwide } from "../shared/ssh";
 import { adoption } from "./adoption";
 import { advisable, fleet } from "./fleet";
-import { importedLoginNode, machinesOf, nodeRoles, requestOf } from "./machines";
+import { importedLoginNode, machinesOf, maxNodes, nodeRoles, requestOf } from "./machines";
 import { migrations } from "./migrations";
 import { LOGIN_DISK, program } from "./program";
 import { ehpcClusterV2, ehpcQueue } from "./resources";
@@ -81,7 +80,7 @@ export const blueprint = defineBlueprint({
   },
   coverage: [
     {
-      type: "alicloud:ehpc/clusterV2:ClusterV2",
+      type: ehpcClusterV2.type,
       terraform: "alicloud_ehpc_cluster_v2",
       renamed: {
         manager: "",
@@ -101,7 +100,7 @@ export const blueprint = defineBlueprint({
       },
     },
     {
-      type: "alicloud:ehpc/queue:Queue",
+      type: ehpcQueue.type,
       terraform: "alicloud_ehpc_queue",
       renamed: { "": "queues" },
       excluded: { clusterId: "It is the deployment's own cluster." },
@@ -143,15 +142,11 @@ export const blueprint = defineBlueprint({
 
   regionList: "ehpcV2Regions",
   needs: () => [...EHPC_NEEDS, "region:ehpcV2"],
-  loginGaps: ({ loginNode, securityGroupId, sshSources, imported }) =>
-    loginNode
-      ? sshGaps(loginNode.publicIp, !securityGroupId && !sshSources)
-      : imported
-        ? []
-        : ["noLoginNode"],
+  loginGaps: (spec) =>
+    spec.loginNode ? sshGaps(spec.loginNode.publicIp, spec) : spec.imported ? [] : ["noLoginNode"],
   reach: (spec) => ({
     instanceTypes: machinesOf(spec).map(([, { instanceType }]) => instanceType),
-    mostNodes: sumBy(nodeRoles(spec), ({ quantity = 0, most = 0 }) => Math.max(quantity, most)),
+    mostNodes: maxNodes(spec),
     exposed: worldwide(spec.sshSources),
   }),
   scalable: ({ queues = [] }) => queues.flatMap(({ queueName }, index) => queueSizes(queueName, index)),
@@ -178,11 +173,9 @@ export const blueprint = defineBlueprint({
     })),
 
   async connect(spec, { clusterId }, catalog, login) {
-    const instanceId = (await catalog.list({ list: "ehpcV2Clusters" })).find(
-      ({ value }) => value === clusterId,
-    )?.facts?.loginInstanceId;
+    const instanceId = (await findOption(catalog, "ehpcV2Clusters", clusterId))?.facts?.loginInstanceId;
     if (!instanceId) return [{ label: "noLoginNode" }];
     const [node] = await catalog.list({ list: "instance", params: { instanceId: String(instanceId) } });
-    return sshHints([node], spec.keyPairName, !spec.securityGroupId && !spec.sshSources, login);
+    return sshHints([node], spec, login);
   },
 });

@@ -1,8 +1,9 @@
+import { sumBy } from "es-toolkit";
 import { isSpot } from "@/lib/clouds/billing";
 import type { Catalog, QuoteRequest } from "@/lib/clouds/types";
 import type { PriceItem } from "../price";
 import { LOGIN_DISK, protectedHoursOf } from "./program";
-import type { Draft, Machine } from "./spec";
+import type { Draft, Machine, Queue } from "./spec";
 
 export function requestOf(machine: Machine, zoneId: string | undefined): QuoteRequest {
   const { instanceType, spotStrategy, systemDisk, periodUnit, period } = machine;
@@ -17,11 +18,8 @@ export function requestOf(machine: Machine, zoneId: string | undefined): QuoteRe
 }
 
 /** Every machine that the spec names, with the path of its fields. */
-export function machinesOf({
-  managerNode,
-  loginNode,
-  queues = [],
-}: Draft): [path: string, machine: Machine][] {
+export function machinesOf(spec: Draft): [path: string, machine: Machine][] {
+  const { managerNode, loginNode, queues = [] } = spec;
   const machines = queues.flatMap(({ computeNodes = [] }, queue) =>
     computeNodes.map((node, index): [string, Machine] => [`queues.${queue}.computeNodes.${index}`, node]),
   );
@@ -32,19 +30,16 @@ export function machinesOf({
 }
 
 /** The nodes at a queue's creation go once they are idle, unless it releases none or they are on subscription. */
-function steadyCount(
-  {
-    minCount,
-    maxCount,
-    initialCount = 0,
-    enableScaleIn,
-    computeNodes = [],
-  }: NonNullable<Draft["queues"]>[number],
-  spec: Draft,
-): number {
+function steadyCount(queue: Queue, spec: Draft): number {
+  const { minCount, maxCount, initialCount = 0, enableScaleIn, computeNodes = [] } = queue;
   const released =
     enableScaleIn && spec.enableScaleIn !== false && computeNodes[0]?.instanceChargeType !== "PrePaid";
   return released ? minCount : Math.max(minCount, Math.min(initialCount, maxCount));
+}
+
+function loginLine(instanceType: string | undefined, zoneId: string | undefined): PriceItem {
+  const machine = instanceType ? { instanceType, zoneId, systemDisk: LOGIN_DISK } : undefined;
+  return { label: "login", quantity: 1, machine };
 }
 
 /** A queue is priced as its first instance type, which E-HPC tries first, and at full scale as its dearest. */
@@ -52,13 +47,8 @@ export function nodeRoles(spec: Draft): PriceItem[] {
   const { managerNode, loginNode, queues = [], zoneId } = spec;
   return [
     ...queues.map((queue) => {
-      const {
-        queueName,
-        maxCount,
-        initialCount = 0,
-        enableScaleOut,
-        computeNodes: [node, ...others] = [],
-      } = queue;
+      const { queueName, maxCount, initialCount = 0, enableScaleOut } = queue;
+      const [node, ...others] = queue.computeNodes ?? [];
       const [quantity, atFirst] = [steadyCount(queue, spec), Math.min(initialCount, maxCount)];
       return {
         label: "queue",
@@ -71,16 +61,12 @@ export function nodeRoles(spec: Draft): PriceItem[] {
       };
     }),
     { label: "manager", quantity: 1, machine: managerNode && requestOf(managerNode, zoneId) },
-    ...(loginNode
-      ? [
-          {
-            label: "login",
-            quantity: 1,
-            machine: { instanceType: loginNode.instanceType, zoneId, systemDisk: LOGIN_DISK },
-          },
-        ]
-      : []),
+    ...(loginNode ? [loginLine(loginNode.instanceType, zoneId)] : []),
   ];
+}
+
+export function maxNodes(spec: Draft): number {
+  return sumBy(nodeRoles(spec), ({ quantity = 0, most = 0 }) => Math.max(quantity, most));
 }
 
 /** The cloud never reports a cluster's addons, so an imported spec lacks its login node. */
@@ -92,19 +78,8 @@ export async function importedLoginNode(
     ({ label }) => label === clusterName,
   );
   if (!cluster || namesake) return [{ label: "login" }];
-  if (!cluster.facts?.loginInstanceId) return [];
-  const [node] = await catalog.list({
-    list: "instance",
-    params: { instanceId: String(cluster.facts.loginInstanceId) },
-  });
-  const instanceType = node?.facts?.instanceType;
-  return [
-    {
-      label: "login",
-      quantity: 1,
-      machine: instanceType
-        ? { instanceType: String(instanceType), zoneId, systemDisk: LOGIN_DISK }
-        : undefined,
-    },
-  ];
+  const instanceId = cluster.facts?.loginInstanceId;
+  if (!instanceId) return [];
+  const [node] = await catalog.list({ list: "instance", params: { instanceId: String(instanceId) } });
+  return [loginLine(node?.facts?.instanceType?.toString(), zoneId)];
 }

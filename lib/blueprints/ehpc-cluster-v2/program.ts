@@ -41,11 +41,8 @@ const SCALING = {
 };
 
 /** Left out, the provider would send zero. An hour is the cloud's default, and what its price history is for. */
-export function protectedHoursOf({
-  spotStrategy,
-  duration,
-}: Pick<Machine, "spotStrategy" | "duration">): number | undefined {
-  return duration ?? (isSpot(spotStrategy) ? 1 : undefined);
+export function protectedHoursOf(node: Pick<Machine, "spotStrategy" | "duration">): number | undefined {
+  return node.duration ?? (isSpot(node.spotStrategy) ? 1 : undefined);
 }
 
 export function imageOf(

@@ -16,7 +16,5 @@ export const ehpcQueue = resourceType<alicloud.ehpc.QueueArgs>("alicloud:ehpc/qu
   category: "compute",
   preparation: "empty",
   find: named("ehpcQueues", "queueName", "clusterId"),
-  options: {
-    deleteBeforeReplace: true,
-  },
+  options: { deleteBeforeReplace: true },
 });

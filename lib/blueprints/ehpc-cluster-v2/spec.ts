@@ -59,7 +59,11 @@ const machine = {
 };
 
 const images = from("images");
-export const managerNode = group(machine);
+const managerNode = group(machine);
+
+const hostnamePart = sticky(
+  token({ max: 32, rules: [[/^[a-z\d-]+$/, "hostName"]], ...rare, ...newNodes }).optional(),
+);
 
 export const queue = group({
   queueName: token({ max: 15, rules: [[/^[\p{L}\d.]+$/u, "queueName"]], change: "replace" }),
@@ -82,12 +86,8 @@ export const queue = group({
     ...rare,
   }).optional(),
   interConnect: sticky(choice(["vpc", "eRDMA"], { ...rare, ...newNodes }).optional()),
-  hostnamePrefix: sticky(
-    token({ max: 32, rules: [[/^[a-z\d-]+$/, "hostName"]], ...rare, ...newNodes }).optional(),
-  ),
-  hostnameSuffix: sticky(
-    token({ max: 32, rules: [[/^[a-z\d-]+$/, "hostName"]], ...rare, ...newNodes }).optional(),
-  ),
+  hostnamePrefix: hostnamePart,
+  hostnameSuffix: hostnamePart,
 });
 
 const basics = {
@@ -216,3 +216,4 @@ export const schema = z.strictObject({
 export type Spec = z.output<typeof schema>;
 export type Draft = DraftOf<typeof schema>;
 export type Machine = z.input<typeof managerNode>;
+export type Queue = z.input<typeof queue>;

@@ -1,27 +1,33 @@
-import { compact, sumBy } from "es-toolkit";
-import { worldwide } from "@/lib/blueprints/shared/ssh";
+import { compact } from "es-toolkit";
 import { isSpot } from "@/lib/clouds/billing";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
 import { sourceOf, spotTypeOf } from "../fleet";
+import { EHPC_NEEDS, inNetworkOf } from "../shared/ehpc";
 import { fileSystemDiagram } from "../shared/file-system";
 import { FILE_SYSTEM_RESOURCES } from "../shared/file-system-resources";
 import { loginMethodOf } from "../shared/login";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
-import { EHPC_NEEDS } from "../shared/needs";
-import { existingNetwork, inNetworkOf, networkDiagram, suggestNetwork } from "../shared/network";
+import { existingNetwork, networkDiagram, suggestNetwork } from "../shared/network";
 import { NETWORK_RESOURCES } from "../shared/network-resources";
-import { sshGaps, sshHints } from "../shared/ssh";
-import { nodeRoles, price, systemDiskOf, termOf } from "./price";
+import { sshGaps, sshHints, worldwide } from "../shared/ssh";
+import { nodeCount, nodeRoles, price, systemDiskOf, termOf } from "./price";
 import { program, unreportedInputs } from "./program";
 import { ehpcCluster } from "./resources";
 import { check, rules } from "./rules";
-import { schema, steps } from "./spec";
+import { type Draft, schema, steps } from "./spec";
 import { translation } from "./translation";
 
-const CLUSTER = "alicloud:ehpc/cluster:Cluster";
-
-const serviceNodes = { managerInstanceType: "ecs.c7.xlarge", loginInstanceType: "ecs.c7.large" };
+function preset(deployMode: Draft["deployMode"], computeInstanceType: string, computeCount: number): Draft {
+  return {
+    managerInstanceType: "ecs.c7.xlarge",
+    loginInstanceType: "ecs.c7.large",
+    deployMode,
+    computeInstanceType,
+    computeCount,
+    computeSpotStrategy: "NoSpot",
+  };
+}
 
 export const blueprint = defineBlueprint({
   cloud: "alibaba",
@@ -34,32 +40,13 @@ export const blueprint = defineBlueprint({
   price,
   program,
   presets: {
-    small: {
-      ...serviceNodes,
-      deployMode: "Tiny",
-      computeInstanceType: "ecs.c7.xlarge",
-      computeCount: 2,
-      computeSpotStrategy: "NoSpot",
-    },
-    spotBatch: {
-      ...serviceNodes,
-      deployMode: "Simple",
-      computeInstanceType: "ecs.c7.4xlarge",
-      computeCount: 8,
-      computeSpotStrategy: "SpotAsPriceGo",
-    },
-    gpu: {
-      ...serviceNodes,
-      deployMode: "Simple",
-      computeInstanceType: "ecs.gn7i-c16g1.4xlarge",
-      computeCount: 2,
-      computeSpotStrategy: "NoSpot",
-      systemDiskSize: 200,
-    },
+    small: preset("Tiny", "ecs.c7.xlarge", 2),
+    spotBatch: { ...preset("Simple", "ecs.c7.4xlarge", 8), computeSpotStrategy: "SpotAsPriceGo" },
+    gpu: { ...preset("Simple", "ecs.gn7i-c16g1.4xlarge", 2), systemDiskSize: 200 },
   },
   coverage: [
     {
-      type: CLUSTER,
+      type: ehpcCluster.type,
       terraform: "alicloud_ehpc_cluster",
       unread: ["zoneId", "releaseInstance"],
       excluded: {
@@ -78,7 +65,7 @@ export const blueprint = defineBlueprint({
   translation,
   adoption: {
     list: "ehpcClusters",
-    resources: ({ value }) => [{ name: "cluster", type: CLUSTER, id: value }],
+    resources: ({ value }) => [{ name: "cluster", type: ehpcCluster.type, id: value }],
     spec: async ({ vpcId, vswitchId, keyPairName }, _others, catalog) => ({
       ...(await existingNetwork(vpcId, vswitchId, catalog)),
       volumeSource: "existing",
@@ -86,28 +73,26 @@ export const blueprint = defineBlueprint({
     }),
   },
 
-  suggest: async (spec, catalog) => ({
-    ...(await suggestNetwork(spec, catalog)),
-    zoneId: spec.zoneId
-      ? undefined
-      : await zoneWithStock(
-          nodeRoles(spec).map(({ machine }) => machine),
-          catalog,
-        ),
-  }),
+  async suggest(spec, catalog) {
+    const machines = nodeRoles(spec).map(({ machine }) => machine);
+    return {
+      ...(await suggestNetwork(spec, catalog)),
+      zoneId: spec.zoneId ? undefined : await zoneWithStock(machines, catalog),
+    };
+  },
 
   regionList: "ehpcRegions",
   needs: () => [...EHPC_NEEDS, "region:ehpc"],
-  loginGaps: (spec) => sshGaps(!spec.withoutElasticIp, !spec.securityGroupId && !spec.sshSources),
+  loginGaps: (spec) => sshGaps(!spec.withoutElasticIp, spec),
   cloudOwned: unreportedInputs,
 
   reach: (spec) => ({
     instanceTypes: compact([spec.managerInstanceType, spec.loginInstanceType, spec.computeInstanceType]),
-    mostNodes: sumBy(nodeRoles(spec), ({ quantity = 0 }) => quantity),
+    mostNodes: nodeCount(spec),
     exposed: worldwide(spec.sshSources),
   }),
   fleet(spec, resources) {
-    const wanted = sumBy(nodeRoles(spec), ({ quantity = 0 }) => quantity);
+    const wanted = nodeCount(spec);
     const spot = isSpot(spec.computeSpotStrategy) ? (spec.computeCount ?? 0) : 0;
     return {
       source: sourceOf("ehpc", resources, /^cluster$/),
@@ -143,6 +128,6 @@ export const blueprint = defineBlueprint({
   async connect(spec, { clusterId }, catalog, login) {
     const role = spec.deployMode === "Tiny" ? "Manager" : "Login";
     const [node] = await catalog.list({ list: "ehpcNodes", params: { clusterId: String(clusterId), role } });
-    return sshHints([node], spec.keyPairName, !spec.securityGroupId && !spec.sshSources, login);
+    return sshHints([node], spec, login);
   },
 });

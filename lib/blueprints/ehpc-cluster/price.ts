@@ -1,29 +1,21 @@
+import { compact, sumBy } from "es-toolkit";
 import { isSpot } from "@/lib/clouds/billing";
 import type { Disk, Term } from "@/lib/clouds/machine";
 import type { QuoteRequest } from "@/lib/clouds/types";
 import type { PriceItem } from "../price";
 import type { Draft } from "./spec";
 
-export interface NodeRole {
-  label: "manager" | "login" | "compute";
-  quantity?: number;
-  machine?: QuoteRequest;
-}
-
 export function termOf({ periodUnit, period }: Draft): Term | undefined {
   return periodUnit && period ? { unit: periodUnit, count: period } : undefined;
 }
 
-export function systemDiskOf({
-  systemDiskType: category,
-  systemDiskSize: size,
-  systemDiskLevel: level,
-}: Draft): Disk | undefined {
+export function systemDiskOf(spec: Draft): Disk | undefined {
+  const { systemDiskType: category, systemDiskSize: size, systemDiskLevel: level } = spec;
   return category && size ? { category, size, level } : undefined;
 }
 
 /** The nodes that the cluster has. In Tiny mode the manager also serves logins. */
-export function nodeRoles(spec: Draft): NodeRole[] {
+export function nodeRoles(spec: Draft): PriceItem[] {
   const { zoneId } = spec;
   const term = termOf(spec);
   const systemDisk = systemDiskOf(spec);
@@ -31,23 +23,26 @@ export function nodeRoles(spec: Draft): NodeRole[] {
   const knowable = !spec.imported && systemDisk && (spec.ecsChargeType !== "PrePaid" || term);
   const machine = (instanceType: string | undefined, spot = false): QuoteRequest | undefined =>
     instanceType && knowable ? { instanceType, zoneId, spot, term, systemDisk } : undefined;
-  const login: NodeRole = { label: "login", quantity: 1, machine: machine(spec.loginInstanceType) };
-  return [
+  return compact([
     {
       label: "compute",
       quantity: spec.computeCount,
       machine: machine(spec.computeInstanceType, isSpot(spec.computeSpotStrategy)),
     },
     { label: "manager", quantity: spec.managerCount, machine: machine(spec.managerInstanceType) },
-    ...(spec.deployMode === "Tiny" ? [] : [login]),
-  ];
+    spec.deployMode !== "Tiny" && { label: "login", quantity: 1, machine: machine(spec.loginInstanceType) },
+  ]);
+}
+
+export function nodeCount(spec: Draft): number {
+  return sumBy(nodeRoles(spec), ({ quantity = 0 }) => quantity);
 }
 
 export function price(spec: Draft): PriceItem[] {
-  return [
+  return compact([
     ...nodeRoles(spec),
-    ...(spec.volumeSource === "new" ? [{ label: "fileSystem", byUsage: true }] : []),
-    ...(spec.withoutElasticIp ? [] : [{ label: "elasticIp", byUsage: true }]),
-    ...(spec.imageOwnerAlias === "marketplace" ? [{ label: "marketplaceImage" }] : []),
-  ];
+    spec.volumeSource === "new" && { label: "fileSystem", byUsage: true },
+    !spec.withoutElasticIp && { label: "elasticIp", byUsage: true },
+    spec.imageOwnerAlias === "marketplace" && { label: "marketplaceImage" },
+  ]);
 }

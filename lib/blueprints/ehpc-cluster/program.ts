@@ -16,7 +16,7 @@ export function unreportedInputs({ loginInstanceType }: { loginInstanceType?: st
 
 export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
   const { resources: networkResources, ...networkIds } = declareNetwork(spec, target);
-  const storage = declareFileSystem(spec, networkIds, target);
+  const { resources: storageResources, ...storage } = declareFileSystem(spec, networkIds, target);
   const cluster = ehpcCluster(
     "cluster",
     {
@@ -40,12 +40,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
     { ignoreChanges: unreportedInputs(spec) },
   );
   return {
-    resources: [...networkResources, ...storage.resources, cluster],
-    outputs: {
-      clusterId: ref(cluster),
-      ...networkIds,
-      fileSystemId: storage.fileSystemId,
-      mountTargetDomain: storage.mountTargetDomain,
-    },
+    resources: [...networkResources, ...storageResources, cluster],
+    outputs: { clusterId: ref(cluster), ...networkIds, ...storage },
   };
 }

@@ -36,15 +36,17 @@ const basics = {
   resourceGroupId: token({ ...rare, placeholder: "rg-…" }).optional(),
 };
 
+const subscription = is("ecsChargeType", "PrePaid");
+
 const nodes = {
   deployMode: choice(["Tiny", "Simple", "Standard"], { initial: "Simple", cards: true }),
   ecsChargeType: choice(["PostPaid", "PrePaid"], { initial: "PostPaid" }),
   periodUnit: when(
-    is("ecsChargeType", "PrePaid"),
+    subscription,
     choice(["Week", "Month", "Year"], { ...ignored, initial: "Month", withdrawn: ["Week"] }),
   ),
-  period: when(is("ecsChargeType", "PrePaid"), integer({ ...ignored, min: 1, max: 9, initial: 1 })),
-  autoRenew: when(is("ecsChargeType", "PrePaid"), toggle(ignored).optional()),
+  period: when(subscription, integer({ ...ignored, min: 1, max: 9, initial: 1 })),
+  autoRenew: when(subscription, toggle(ignored).optional()),
   autoRenewPeriod: when(is("autoRenew", true), integer({ ...ignored, min: 1, max: 12, initial: 1 })),
   computeInstanceType: picker(instanceTypes("computeSpotStrategy"), { table: true }),
   computeCount: integer({ min: 1, max: 99, initial: 2 }),

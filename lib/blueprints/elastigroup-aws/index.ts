@@ -1,22 +1,19 @@
 import { compact, omit } from "es-toolkit";
-import { groupReach } from "@/lib/blueprints/shared/elastigroup";
 import { type JsonObject, objectsIn } from "@/lib/platform/json";
 import { defineBlueprint, type DraftOf } from "../define";
+import { named } from "../resource-type";
 import {
   everyGroup,
   groupAdoption,
-  groupAdvice,
-  groupDiagram,
-  groupFleet,
-  groupPrice,
+  groupMembers,
   groupProgram,
-  type GroupPurchase,
+  type GroupSpec,
   sizeRules,
+  spotResourceType,
   withShare,
 } from "../shared/elastigroup";
-import { among, broken, notAbove } from "../shared/rules";
+import { among, notAbove } from "../shared/rules";
 import { tagRows } from "../tags";
-import { awsGroup } from "./resources";
 import { schema, steps } from "./spec";
 import { translation } from "./translation";
 
@@ -33,6 +30,11 @@ const INTEGRATIONS = [
   "Route53",
 ];
 
+const awsGroup = spotResourceType("spotinst:aws/elastigroup:Elastigroup", {
+  category: "compute",
+  find: named("awsGroups", "name"),
+});
+
 const common = {
   instanceTypesOndemand: "m6i.xlarge",
   instanceTypesSpots: ["m6i.xlarge", "m6a.xlarge", "m5.xlarge"],
@@ -42,11 +44,13 @@ function withTaskName(task: JsonObject): JsonObject {
   return task.taskType === "backupAmi" ? { ...task, taskType: "backup_ami" } : task;
 }
 
-function purchaseOf(spec: DraftOf<typeof schema>): GroupPurchase {
+function groupOf(spec: DraftOf<typeof schema>): GroupSpec {
   return {
     ...spec,
     spotTypes: spec.instanceTypesSpots,
-    onDemandType: spec.instanceTypesOndemand ?? spec.onDemandTypes?.[0],
+    onDemandTypes: compact([spec.instanceTypesOndemand, ...(spec.onDemandTypes ?? [])]),
+    anyType: Boolean(spec.resourceRequirements),
+    places: spec.subnetIds ?? spec.availabilityZones,
     onDemandCount: spec.ondemandCount,
     fallback: spec.fallbackToOndemand,
   };
@@ -104,9 +108,9 @@ export const blueprint = defineBlueprint({
     Array.isArray(subnetIds) && subnetIds.length > 0 ? { availabilityZones: undefined } : {},
   ),
 
-  rules: (spec) => [
-    ...sizeRules(spec),
-    ...broken(
+  rules: (spec) =>
+    compact([
+      ...sizeRules(spec),
       among("instanceTypesPreferredSpots", spec.instanceTypesPreferredSpots, spec.instanceTypesSpots),
       spec.preferredAvailabilityZones &&
         spec.orientation === "equalAzDistribution" && {
@@ -132,8 +136,7 @@ export const blueprint = defineBlueprint({
       ),
       notAbove("ondemandCount", spec.ondemandCount, spec.maxSize),
       notAbove("waitForCapacity", spec.waitForCapacity, spec.desiredCapacity),
-    ),
-  ],
+    ]),
 
   program: (spec, target) =>
     groupProgram(
@@ -154,39 +157,14 @@ export const blueprint = defineBlueprint({
       !keyName && "noKey",
       !elasticIps && !networkInterfaces?.some((one) => one.associatePublicIpAddress) && "addressBySubnet",
     ]),
-  reach: (spec) =>
-    groupReach(
-      spec,
-      [spec.instanceTypesOndemand, spec.onDemandTypes, spec.instanceTypesSpots],
-      spec.resourceRequirements,
-    ),
-  price: (spec) => groupPrice(spec, purchaseOf(spec)),
-  advisable: groupAdvice(
-    purchaseOf,
-    (
-      { instanceTypesPreferredSpots, instanceTypesWeights, instanceTypesOndemand },
-      instanceTypesSpots,
-      ondemandCount,
-    ) => ({
-      instanceTypesSpots,
-      ondemandCount,
-      fallbackToOndemand: true,
-      instanceTypesPreferredSpots: instanceTypesPreferredSpots?.filter((type) =>
-        instanceTypesSpots.includes(type),
-      ),
-      instanceTypesWeights: instanceTypesWeights?.filter(({ instanceType }) =>
-        [...instanceTypesSpots, instanceTypesOndemand].includes(instanceType),
-      ),
-    }),
-  ),
-  fleet: (spec, resources) =>
-    groupFleet("awsGroup", resources, spec, spec.spotPercentage, spec.ondemandCount),
 
-  diagram: (spec) =>
-    groupDiagram(
-      spec,
-      spec.instanceTypesSpots,
-      spec.spotPercentage !== 0,
-      spec.subnetIds ?? spec.availabilityZones,
+  ...groupMembers("awsGroup", groupOf, (spec, spotTypes, ondemandCount) => ({
+    instanceTypesSpots: spotTypes,
+    ondemandCount,
+    fallbackToOndemand: true,
+    instanceTypesPreferredSpots: spec.instanceTypesPreferredSpots?.filter((type) => spotTypes.includes(type)),
+    instanceTypesWeights: spec.instanceTypesWeights?.filter(({ instanceType }) =>
+      [...spotTypes, spec.instanceTypesOndemand].includes(instanceType),
     ),
+  })),
 });

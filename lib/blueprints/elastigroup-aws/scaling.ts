@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { choice, cron, decimal, group, integer, list, text, toggle, token } from "@/lib/spec/controls";
 import { has, is, not, rare, sticky, when } from "@/lib/spec/field";
 import { asText } from "@/lib/spec/wire";
-import { metric, operator, seconds } from "../shared/elastigroup";
+import { isEnabled, metric, operator, percent, seconds, size } from "../shared/elastigroup-fields";
 
 const ACTIONS = [
   "adjustment",
@@ -30,8 +30,6 @@ const unit = token({
   initial: "percent",
   suggestions: ["percent", "count", "seconds", "bytes", "count/second", "none"],
 }).optional();
-const size = asText(integer({ max: 10_000 }));
-const percent = asText(integer({ min: 1, max: 100, unit: "%" }));
 
 const watched = {
   ...metric,
@@ -43,15 +41,11 @@ const watched = {
   cooldown: seconds(),
 };
 
+type AmountName = "adjustment" | "minTargetCapacity" | "maxTargetCapacity" | "target" | "minimum" | "maximum";
 type Amount = z.ZodOptional<z.ZodString>;
 
 /** An amount may be an expression, such as `MAX(5,10)`, so it is text. */
-function amountsFor(
-  action: string,
-): Record<
-  "adjustment" | "minTargetCapacity" | "maxTargetCapacity" | "target" | "minimum" | "maximum",
-  Amount
-> {
+function amountsFor(action: string): Record<AmountName, Amount> {
   const amount = (...actions: string[]): Amount => when(is(action, ...actions), token({ placeholder: "1" }));
   return {
     adjustment: amount("adjustment", "percentageAdjustment"),
@@ -79,7 +73,7 @@ const policies = list(
     threshold: when(unstepped, decimal()),
     actionType: when(unstepped, choice(ACTIONS, { initial: "adjustment" })),
     ...amountsFor("actionType"),
-    isEnabled: toggle({ initial: true, onIfUnset: true }).optional(),
+    isEnabled,
   }),
   { distinct: "policyName" },
 ).optional();
@@ -101,7 +95,7 @@ const scheduledTask = group({
   batchSizePercentage: when(is("taskType", "roll"), percent),
   gracePeriod: when(is("taskType", "roll"), asText(integer({ unit: "s" })).optional()),
   startTime: token({ ...rare, placeholder: "2027-01-04T02:00:00Z" }).optional(),
-  isEnabled: toggle({ initial: true, onIfUnset: true }).optional(),
+  isEnabled,
 });
 
 export const scaling = {

@@ -24,7 +24,7 @@ import {
   shareBy,
   spotShare,
   timeWindows,
-} from "../shared/elastigroup";
+} from "../shared/elastigroup-fields";
 import { from } from "../shared/sources";
 import { scaling } from "./scaling";
 

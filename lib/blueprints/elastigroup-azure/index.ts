@@ -1,24 +1,28 @@
 import { compact, omit } from "es-toolkit";
-import { groupReach } from "@/lib/blueprints/shared/elastigroup";
 import { objectOrEmpty } from "@/lib/platform/json";
 import { defineBlueprint, type DraftOf } from "../define";
+import { named } from "../resource-type";
 import {
   everyGroup,
   groupAdoption,
-  groupAdvice,
-  groupDiagram,
-  groupFleet,
-  groupPrice,
+  groupMembers,
   groupProgram,
-  type GroupPurchase,
+  type GroupSpec,
   groupTranslation,
   sizeRules,
+  spotResourceType,
   withShare,
 } from "../shared/elastigroup";
-import { among, broken, notAbove } from "../shared/rules";
+import { among, notAbove } from "../shared/rules";
 import { tagRows } from "../tags";
-import { azureGroup } from "./resources";
 import { schema, steps } from "./spec";
+
+const azureGroup = spotResourceType("spotinst:index/elastigroupAzureV3:ElastigroupAzureV3", {
+  category: "compute",
+  find: named("azureGroups", "name"),
+  // An imported group can have secrets. They have no field, so the provider would plan to remove them.
+  options: { ignoreChanges: ["secrets"] },
+});
 
 const common = {
   vmSizes: {
@@ -30,11 +34,14 @@ const common = {
   },
 };
 
-function purchaseOf(spec: DraftOf<typeof schema>): GroupPurchase {
+function groupOf(spec: DraftOf<typeof schema>): GroupSpec {
+  const { vmSizes, network } = spec;
   return {
     ...spec,
-    spotTypes: spec.vmSizes?.spotSizes,
-    onDemandType: spec.vmSizes?.odSizes[0],
+    spotTypes: vmSizes?.spotSizes,
+    onDemandTypes: vmSizes?.odSizes,
+    anyType: Boolean(vmSizes?.spotSizeAttributes),
+    places: network?.networkInterfaces.map(({ subnetName }) => `${network.virtualNetworkName}/${subnetName}`),
     fallback: spec.fallbackToOnDemand,
   };
 }
@@ -98,9 +105,9 @@ export const blueprint = defineBlueprint({
     hiddenDefaults: { spotPercentage: -1, onDemandCount: -1 },
   },
 
-  rules: (spec) => [
-    ...sizeRules(spec),
-    ...broken(
+  rules: (spec) =>
+    compact([
+      ...sizeRules(spec),
       spec.images && Object.keys(spec.images).length !== 1 && { path: "images", code: "oneImage" },
       spec.network &&
         spec.network.networkInterfaces.filter(({ isPrimary }) => isPrimary).length !== 1 && {
@@ -115,8 +122,7 @@ export const blueprint = defineBlueprint({
       notAbove("onDemandCount", spec.onDemandCount, spec.maxSize),
       spec.os === "Windows" &&
         spec.loginMethod === "publicKey" && { path: "loginMethod", code: "passwordOnly" },
-    ),
-  ],
+    ]),
 
   program({ userName, sshPublicKey, password, ...spec }, target) {
     const inputs = {
@@ -142,10 +148,8 @@ export const blueprint = defineBlueprint({
       !userName && "noKey",
       network?.networkInterfaces.every(({ assignPublicIp }) => !assignPublicIp) && "noPublicAddress",
     ]),
-  reach: (spec) =>
-    groupReach(spec, [spec.vmSizes?.odSizes, spec.vmSizes?.spotSizes], spec.vmSizes?.spotSizeAttributes),
-  price: (spec) => groupPrice(spec, purchaseOf(spec)),
-  advisable: groupAdvice(purchaseOf, ({ vmSizes }, spotSizes, onDemandCount) => ({
+
+  ...groupMembers("azureGroup", groupOf, ({ vmSizes }, spotSizes, onDemandCount) => ({
     onDemandCount,
     fallbackToOnDemand: true,
     vmSizes: vmSizes && {
@@ -154,16 +158,4 @@ export const blueprint = defineBlueprint({
       preferredSpotSizes: vmSizes.preferredSpotSizes?.filter((size) => spotSizes.includes(size)),
     },
   })),
-  fleet: (spec, resources) =>
-    groupFleet("azureGroup", resources, spec, spec.spotPercentage, spec.onDemandCount),
-
-  diagram: (spec) =>
-    groupDiagram(
-      spec,
-      spec.vmSizes?.spotSizes,
-      spec.spotPercentage !== 0,
-      spec.network?.networkInterfaces.map(
-        ({ subnetName }) => `${spec.network?.virtualNetworkName}/${subnetName}`,
-      ),
-    ),
 });

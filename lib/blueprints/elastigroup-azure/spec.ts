@@ -20,16 +20,19 @@ import { asBase64, asListOfOne, asText, map } from "@/lib/spec/wire";
 import {
   fallback,
   groupBasics,
+  isEnabled,
   keyValue,
   metric,
   onDemandCount,
   operator,
+  percent,
   performAt,
   seconds,
   shareBy,
+  size,
   spotShare,
   timeWindows,
-} from "../shared/elastigroup";
+} from "../shared/elastigroup-fields";
 
 // Names and limits follow the spotinst provider's schema, and spotinst/azure_v3/elastigroup* in its Terraform source.
 const DISK_TYPES = [
@@ -229,8 +232,6 @@ const disks = {
   ),
 };
 
-const size = asText(integer({ max: 10_000 }));
-const percent = asText(integer({ min: 1, max: 100, unit: "%" }));
 const toCapacity = when(is("type", "updateCapacity"), size);
 const atScale = when(is("type", "scale"), size);
 
@@ -252,7 +253,7 @@ const policies = list(
     evaluationPeriods: integer({ ...rare, min: 1, initial: 2 }),
     cooldown: integer({ ...rare, unit: "s", initial: 300 }),
     source: token(rare).optional(),
-    isEnabled: toggle({ initial: true, onIfUnset: true }).optional(),
+    isEnabled,
   }),
   { distinct: "policyName" },
 ).optional();

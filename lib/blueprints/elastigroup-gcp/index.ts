@@ -1,23 +1,25 @@
 import { compact, omit } from "es-toolkit";
-import { groupReach } from "@/lib/blueprints/shared/elastigroup";
 import { defineBlueprint, type DraftOf } from "../define";
+import { named } from "../resource-type";
 import {
   everyGroup,
   groupAdoption,
-  groupAdvice,
-  groupDiagram,
-  groupFleet,
-  groupPrice,
+  groupMembers,
   groupProgram,
-  type GroupPurchase,
+  type GroupSpec,
   groupTranslation,
   sizeRules,
+  spotResourceType,
 } from "../shared/elastigroup";
-import { among, broken, notAbove } from "../shared/rules";
+import { among, notAbove } from "../shared/rules";
 import { tagRows } from "../tags";
 import { migrations } from "./migrations";
-import { gcpGroup } from "./resources";
 import { schema, steps } from "./spec";
+
+const gcpGroup = spotResourceType("spotinst:gcp/elastigroup:Elastigroup", {
+  category: "compute",
+  find: named("gcpGroups", "name"),
+});
 
 const common = {
   instanceTypesOndemand: "n2-standard-4",
@@ -26,19 +28,19 @@ const common = {
     {
       boot: true,
       autoDelete: true,
-      initializeParams: {
-        sourceImage: "projects/debian-cloud/global/images/family/debian-12",
-      },
+      initializeParams: { sourceImage: "projects/debian-cloud/global/images/family/debian-12" },
     },
   ],
   networkInterfaces: [{ network: "default" }],
 };
 
-function purchaseOf(spec: DraftOf<typeof schema>): GroupPurchase {
+function groupOf(spec: DraftOf<typeof schema>): GroupSpec {
   return {
     ...spec,
     spotTypes: spec.instanceTypesPreemptibles,
-    onDemandType: spec.instanceTypesOndemand,
+    onDemandTypes: compact([spec.instanceTypesOndemand]),
+    anyType: Boolean(spec.instanceTypesCustoms),
+    places: spec.availabilityZones,
     spotPercentage: spec.preemptiblePercentage,
     onDemandCount: spec.ondemandCount,
     fallback: spec.fallbackToOndemand,
@@ -90,9 +92,9 @@ export const blueprint = defineBlueprint({
   }),
   adoption: groupAdoption("gcpGroups", gcpGroup.type),
 
-  rules: (spec) => [
-    ...sizeRules(spec),
-    ...broken(
+  rules: (spec) =>
+    compact([
+      ...sizeRules(spec),
       !spec.instanceTypesOndemand &&
         !spec.instanceTypesPreemptibles &&
         !spec.instanceTypesCustoms && { path: "instanceTypesPreemptibles", code: "required" },
@@ -115,8 +117,7 @@ export const blueprint = defineBlueprint({
       ...(spec.scheduledTasks ?? []).map((task, index) =>
         notAbove(`scheduledTasks.${index}.minCapacity`, task.minCapacity, task.maxCapacity),
       ),
-    ),
-  ],
+    ]),
 
   // Spot lists no zones. Some Google Cloud regions have no zone a, so the next two are the safer guess.
   suggest: async ({ imported }, { region }) =>
@@ -124,9 +125,9 @@ export const blueprint = defineBlueprint({
 
   async check({ availabilityZones }, { catalog: { region } }) {
     const value = availabilityZones?.find((zone) => !zone.startsWith(`${region}-`));
-    return broken(
+    return compact([
       value && { path: "availabilityZones", code: "outsideRegion", params: { value, region }, warning: true },
-    );
+    ]);
   },
 
   program: (spec, target) =>
@@ -150,22 +151,10 @@ export const blueprint = defineBlueprint({
       networkInterfaces?.every(({ accessConfigs }) => !accessConfigs) && "noPublicAddress",
     ]),
   tagField: "labels",
-  reach: (spec) =>
-    groupReach(spec, [spec.instanceTypesOndemand, spec.instanceTypesPreemptibles], spec.instanceTypesCustoms),
-  price: (spec) => groupPrice(spec, purchaseOf(spec)),
-  advisable: groupAdvice(purchaseOf, (_spec, instanceTypesPreemptibles, ondemandCount) => ({
+
+  ...groupMembers("gcpGroup", groupOf, (_spec, instanceTypesPreemptibles, ondemandCount) => ({
     instanceTypesPreemptibles,
     ondemandCount,
     fallbackToOndemand: true,
   })),
-  fleet: (spec, resources) =>
-    groupFleet("gcpGroup", resources, spec, spec.preemptiblePercentage, spec.ondemandCount),
-
-  diagram: (spec) =>
-    groupDiagram(
-      spec,
-      spec.instanceTypesPreemptibles,
-      spec.preemptiblePercentage !== 0,
-      spec.availabilityZones,
-    ),
 });

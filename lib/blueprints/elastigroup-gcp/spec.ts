@@ -18,6 +18,7 @@ import { asBase64, asListOfOne, asText } from "@/lib/spec/wire";
 import {
   fallback,
   groupBasics,
+  isEnabled,
   keyValue,
   metric,
   onDemandCount,
@@ -25,9 +26,10 @@ import {
   performAt,
   seconds,
   shareBy,
+  size,
   spotShare,
   timeWindows,
-} from "../shared/elastigroup";
+} from "../shared/elastigroup-fields";
 
 // Names and limits follow the spotinst provider's schema, and spotinst/elastigroup_gcp* in its Terraform source.
 const unread = { unread: true } as const;
@@ -167,8 +169,6 @@ const policies = list(
   { distinct: "policyName" },
 ).optional();
 
-const size = asText(integer({ max: 10_000 })).optional();
-
 const scaling = {
   scalingUpPolicies: policies,
   scalingDownPolicies: policies,
@@ -176,10 +176,10 @@ const scaling = {
     group({
       cronExpression: cron(),
       taskType: choice(["setCapacity"], { initial: "setCapacity" }),
-      targetCapacity: size,
-      minCapacity: size,
-      maxCapacity: size,
-      isEnabled: toggle({ initial: true, onIfUnset: true }).optional(),
+      targetCapacity: size.optional(),
+      minCapacity: size.optional(),
+      maxCapacity: size.optional(),
+      isEnabled,
     }),
   ).optional(),
 };

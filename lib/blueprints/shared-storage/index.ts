@@ -6,10 +6,18 @@ import { defineBlueprint } from "../define";
 import { declareFileSystem, fileSystemDiagram } from "../shared/file-system";
 import { FILE_SYSTEM_RESOURCES, fileSystem } from "../shared/file-system-resources";
 import { zoneWithStock } from "../shared/machines";
-import { checkNetwork, declareSubnet, networkFields, networkRules, suggestNetwork } from "../shared/network";
+import {
+  checkNetwork,
+  declareSubnet,
+  networkFields,
+  networkRules,
+  suggestNetwork,
+  vpcDiagram,
+} from "../shared/network";
 import { vpc, vswitch } from "../shared/network-resources";
 import { from } from "../shared/sources";
 import { shellWord } from "../shared/ssh";
+
 const basics = {
   storageType: choice(["Performance", "Capacity"], { initial: "Capacity", cards: true }),
   volumeProtocol: choice(["nfs", "smb"], { ...rare, initial: "nfs" }),
@@ -54,36 +62,28 @@ export const blueprint = defineBlueprint({
   program(spec, target) {
     const { resources: around, ...place } = declareSubnet(spec, target);
     const { resources, ...storage } = declareFileSystem(spec, place, target, spec.description);
-    return target.imported
-      ? {
-          // It keeps its tags too, for which there is no field.
-          resources: resources
-            .slice(0, 1)
-            .map((system) => ({ ...system, options: { ...system.options, ignoreChanges: ["tags"] } })),
-          outputs: { fileSystemId: storage.fileSystemId },
-        }
-      : { resources: [...around, ...resources], outputs: { ...place, ...storage } };
+    if (!target.imported) return { resources: [...around, ...resources], outputs: { ...place, ...storage } };
+    return {
+      // An imported file system keeps its tags, for which there is no field.
+      resources: resources
+        .slice(0, 1)
+        .map((system) => ({ ...system, options: { ...system.options, ignoreChanges: ["tags"] } })),
+      outputs: { fileSystemId: storage.fileSystemId },
+    };
   },
 
+  // An imported file system has no `vpcSource`, and its VPC exists.
   diagram: (spec) => [
-    {
-      label: "vpc",
-      kind: "area",
-      detail: spec.vpcId ?? spec.vpcCidr,
-      existing: spec.vpcSource !== "new",
-      children: [fileSystemDiagram(spec)],
-    },
+    vpcDiagram({ ...spec, vpcSource: spec.vpcSource ?? "existing" }, [fileSystemDiagram(spec)]),
   ],
 
-  connect: async (_spec, { mountTargetDomain }) =>
-    mountTargetDomain
-      ? [
-          {
-            label: "mount",
-            command: `sudo mount -t nfs -o vers=3,nolock,noresvport ${shellWord(`${mountTargetDomain}:/`)} /mnt`,
-          },
-          { label: "addEhpc", next: "ehpc-cluster-v2" },
-          { label: "addAck", next: "ack-cluster" },
-        ]
-      : [],
+  async connect(_spec, { mountTargetDomain }) {
+    if (!mountTargetDomain) return [];
+    const source = shellWord(`${mountTargetDomain}:/`);
+    return [
+      { label: "mount", command: `sudo mount -t nfs -o vers=3,nolock,noresvport ${source} /mnt` },
+      { label: "addEhpc", next: "ehpc-cluster-v2" },
+      { label: "addAck", next: "ack-cluster" },
+    ];
+  },
 });

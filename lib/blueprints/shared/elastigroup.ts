@@ -1,119 +1,52 @@
 import { compact } from "es-toolkit";
-import type * as z from "zod";
-import type { SpecLimits } from "@/lib/blueprints/blueprint";
 import type { NodeSource } from "@/lib/clouds/monitor";
+import type { shapes } from "@/lib/clouds/spot/shapes.generated";
 import { type Declaration, type Program, ref } from "@/lib/engine/program";
-import type { ResourceRecord } from "@/lib/engine/types";
 import type { Issue } from "@/lib/platform/issues";
 import { isObject, type Json, type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
-import { choice, group, integer, list, text, toggle, token } from "@/lib/spec/controls";
-import { is, rare, type Traits, when } from "@/lib/spec/field";
+import { choice, group, list } from "@/lib/spec/controls";
 import { onceKnown } from "@/lib/spec/placeholders";
-import type { Adoption, ConnectHint, DiagramNode, ScalableSize, Translation } from "../blueprint";
-import { type Advisable, type FleetPlan, sourceOf } from "../fleet";
+import type {
+  Adoption,
+  ConnectHint,
+  DiagramNode,
+  Essentials,
+  Extras,
+  ScalableSize,
+  Translation,
+} from "../blueprint";
+import { type Advisable, sourceOf } from "../fleet";
 import type { PriceItem } from "../price";
+import { resourceTypeIn } from "../resource-type";
 import { groupAutoscalers, mostNodesOf, scalesByItself } from "./elastigroup-scaling";
-import { broken, notAbove, notBelow } from "./rules";
+import { notAbove, notBelow } from "./rules";
 
 // What Spot's Elastigroups have in common, whichever cloud they run in.
 
-export function seconds(options: Traits = rare): z.ZodOptional<z.ZodNumber> {
-  return integer({ min: 1, unit: "s", ...options }).optional();
-}
-
-export const groupBasics = {
-  desiredCapacity: integer({ max: 10_000, initial: 2 }),
-  minSize: integer({ max: 10_000, initial: 0 }),
-  maxSize: integer({ max: 10_000, initial: 10 }),
-  name: text({ ...rare, unique: true }).optional(),
-  description: text(rare).optional(),
-};
-
-export const shareBy = choice(["percentage", "count"], { initial: "percentage", cards: true });
-export const spotShare = when(is("shareBy", "percentage"), integer({ max: 100, unit: "%", initial: 100 }));
-export const onDemandCount = when(is("shareBy", "count"), integer({ max: 10_000, initial: 1 }));
-export const fallback = toggle({ initial: true });
-export const performAt = choice(["always", "timeWindow", "never"], { initial: "always" });
-export const keyValue = group({ key: token(), value: text({ max: 16_384 }) });
-
-const DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
-const MOMENT = `(${DAYS.join("|")}):([01]\\d|2[0-3]):([0-5]\\d)`;
-const WINDOW = new RegExp(`^${MOMENT}-${MOMENT}$`);
-const MINUTES_PER_WEEK = 7 * 24 * 60;
-
-/** A window may run over the end of the week. */
-function minutesOf(window: string): number {
-  const [start = 0, end = 0] = window.split("-").map((moment) => {
-    const [day = "", hour, minute] = moment.split(":");
-    return (DAYS.indexOf(day) * 24 + Number(hour)) * 60 + Number(minute);
-  });
-  return (end - start + MINUTES_PER_WEEK) % MINUTES_PER_WEEK;
-}
-
-export const timeWindows = list(
-  token({
-    placeholder: "Mon:01:00-Mon:03:00",
-    tidy: (typed) =>
-      typed
-        .replace(/\s/g, "")
-        .replace(/[a-z]+/gi, (day) => day.charAt(0).toUpperCase() + day.slice(1).toLowerCase()),
-    rules: [
-      [WINDOW, "timeWindow"],
-      [(window) => minutesOf(window) >= 120, "timeWindowLength"],
-    ],
-  }),
-);
-
-/** What every scaling policy watches. */
-export const metric = {
-  policyName: text(),
-  metricName: token({ placeholder: "CPUUtilization" }),
-  namespace: token(),
-  dimensions: list(group({ name: token(), value: text().optional() }), rare).optional(),
-};
-export const operator = choice(["gt", "gte", "lt", "lte"], { initial: "gte" });
-
-interface Sizes {
+/** A group's spec, under one set of names for what each cloud calls differently. */
+export interface GroupSpec {
   desiredCapacity?: number;
   minSize?: number;
   maxSize?: number;
+  spotTypes?: string[];
+  onDemandTypes?: string[];
+  /** Spot may also pick types by their attributes. */
+  anyType?: boolean;
+  spotPercentage?: number;
+  onDemandCount?: number;
+  fallback?: boolean;
+  /** The subnets or zones that the diagram shows. */
+  places?: string[];
 }
 
-export function sizeRules({ desiredCapacity, minSize, maxSize }: Sizes): Issue[] {
-  return broken(
+export const spotResourceType = resourceTypeIn<typeof shapes>();
+
+export function sizeRules({ desiredCapacity, minSize, maxSize }: GroupSpec): Issue[] {
+  return compact([
     notAbove("minSize", minSize, maxSize),
     notAbove("desiredCapacity", desiredCapacity, maxSize),
     notBelow("desiredCapacity", desiredCapacity, minSize),
-  );
-}
-
-export function groupDiagram(
-  spec: Sizes,
-  types: string[] | undefined,
-  spot: boolean,
-  places: string[] = [],
-): DiagramNode[] {
-  const instances: DiagramNode = {
-    label: "instances",
-    kind: "node",
-    count: spec.desiredCapacity,
-    detail: types?.join(" "),
-    spot,
-  };
-  const areas = places.map((detail): DiagramNode => ({
-    label: "place",
-    kind: "area",
-    detail,
-    existing: true,
-  }));
-  return [
-    {
-      label: "elastigroup",
-      kind: "area",
-      detail: `${spec.minSize ?? "?"}–${spec.maxSize ?? "?"}`,
-      children: [instances, ...areas],
-    },
-  ];
+  ]);
 }
 
 export function groupProgram(elastigroup: Declaration): Omit<Program, "provider"> {
@@ -198,55 +131,23 @@ export function groupTranslation(
   };
 }
 
-export function groupFleet(
-  source: NodeSource["kind"],
-  resources: ResourceRecord[],
-  { desiredCapacity = 0 }: Sizes,
-  spotPercentage = 100,
-  count?: number,
-): FleetPlan {
-  return {
-    source: sourceOf(source, resources, /^elastigroup$/),
-    wanted: desiredCapacity,
-    onDemand: (running) => count ?? Math.ceil((running * (100 - spotPercentage)) / 100),
-    spotTypes: {},
-  };
-}
-
-export function groupReach(
-  spec: JsonObject,
-  types: (string | string[] | undefined)[],
-  byAttributes: unknown,
-): SpecLimits {
-  return {
-    instanceTypes: compact(types.flat()),
-    anyType: Boolean(byAttributes),
-    mostNodes: mostNodesOf(spec),
-  };
-}
-
 /** Version 1 let the spot share be left out. `share` is what the group then got. */
 export function withShare(spec: JsonObject, field: string, share: number): JsonObject {
   return spec.shareBy === "percentage" ? { [field]: share, ...spec } : spec;
 }
 
-/** What Elastigroups call by different names in each cloud. */
-export interface GroupPurchase extends Sizes {
-  spotTypes?: string[];
-  onDemandType?: string;
-  spotPercentage?: number;
-  onDemandCount?: number;
-  fallback?: boolean;
+function onDemandTarget({ spotPercentage = 100, onDemandCount }: GroupSpec, size: number): number {
+  return onDemandCount ?? Math.ceil((size * (100 - spotPercentage)) / 100);
 }
 
-function onDemandOf({ spotPercentage = 100, onDemandCount }: GroupPurchase, size: number): number {
-  return Math.min(size, onDemandCount ?? Math.ceil((size * (100 - spotPercentage)) / 100));
+function onDemandOf(group: GroupSpec, size: number): number {
+  return Math.min(size, onDemandTarget(group, size));
 }
 
 /** Where Spot chooses types by their attributes, a price sheet can give one price for `any`. */
-export function groupPrice(spec: JsonObject, group: GroupPurchase): PriceItem[] {
-  const maxSize = mostNodesOf(spec);
-  const { desiredCapacity: size, spotTypes: [first = "any", ...others] = [], onDemandType = first } = group;
+function groupPrice(group: GroupSpec, maxSize: number): PriceItem[] {
+  const { desiredCapacity: size, spotTypes: [first = "any", ...others] = [] } = group;
+  const [onDemandType = first] = group.onDemandTypes ?? [];
   if (size === undefined) return [{ label: "spotInstances" }];
   const [now, most] = [onDemandOf(group, size), onDemandOf(group, maxSize)];
   return [
@@ -262,15 +163,15 @@ export function groupPrice(spec: JsonObject, group: GroupPurchase): PriceItem[] 
 }
 
 /** Spot tells nothing of its markets, so a group is advised from what its own nodes have met, in the zones that it has. */
-export function groupAdvice<Draft>(
-  purchaseOf: (spec: Draft) => GroupPurchase,
+function groupAdvice<Draft>(
+  groupOf: (spec: Draft) => GroupSpec,
   withPurchase: (spec: Draft, spotTypes: string[], onDemandCount: number) => Draft,
 ): Advisable<Draft> {
   return {
     ownHistory: true,
     zonesOf: async () => undefined,
     async choiceOf(spec) {
-      const group = purchaseOf(spec);
+      const group = groupOf(spec);
       const nodes = Math.max(1, group.desiredCapacity ?? 0);
       return (
         group.spotTypes && {
@@ -285,7 +186,7 @@ export function groupAdvice<Draft>(
       );
     },
     async apply(spec, { instanceTypes, base }, nodes) {
-      const { minSize = 0, maxSize = 0 } = purchaseOf(spec);
+      const { minSize = 0, maxSize = 0 } = groupOf(spec);
       return {
         ...withPurchase(spec, instanceTypes, base),
         shareBy: "count",
@@ -294,6 +195,44 @@ export function groupAdvice<Draft>(
         maxSize: Math.max(maxSize, nodes),
       };
     },
+  };
+}
+
+function groupDiagram(group: GroupSpec): DiagramNode[] {
+  const { desiredCapacity: count, minSize = "?", maxSize = "?", places = [] } = group;
+  const children: DiagramNode[] = [
+    {
+      label: "instances",
+      kind: "node",
+      count,
+      detail: group.spotTypes?.join(" "),
+      spot: group.spotPercentage !== 0,
+    },
+    ...places.map((detail): DiagramNode => ({ label: "place", kind: "area", detail, existing: true })),
+  ];
+  return [{ label: "elastigroup", kind: "area", detail: `${minSize}–${maxSize}`, children }];
+}
+
+/** Builds the members of a blueprint that follow from its `GroupSpec`. `withPurchase` writes advice into a spec. */
+export function groupMembers<Draft extends JsonObject>(
+  source: NodeSource["kind"],
+  groupOf: (spec: Draft) => GroupSpec,
+  withPurchase: (spec: Draft, spotTypes: string[], onDemandCount: number) => Draft,
+): Pick<Essentials<never, Draft> & Extras<Draft>, "price" | "diagram" | "advisable" | "reach" | "fleet"> {
+  return {
+    price: (spec) => groupPrice(groupOf(spec), mostNodesOf(spec)),
+    diagram: (spec) => groupDiagram(groupOf(spec)),
+    advisable: groupAdvice(groupOf, withPurchase),
+    reach(spec) {
+      const { onDemandTypes = [], spotTypes = [], anyType } = groupOf(spec);
+      return { instanceTypes: [...onDemandTypes, ...spotTypes], anyType, mostNodes: mostNodesOf(spec) };
+    },
+    fleet: (spec, resources) => ({
+      source: sourceOf(source, resources, /^elastigroup$/),
+      wanted: groupOf(spec).desiredCapacity ?? 0,
+      onDemand: (running) => onDemandTarget(groupOf(spec), running),
+      spotTypes: {},
+    }),
   };
 }
 

@@ -1,4 +1,5 @@
-import type * as z from "zod";
+import { compact } from "es-toolkit";
+import * as z from "zod";
 import type { Catalog } from "@/lib/clouds/types";
 import { type Declaration, ref, type Ref } from "@/lib/engine/program";
 import type { Issue } from "@/lib/platform/issues";
@@ -8,7 +9,7 @@ import type { DiagramNode, Target } from "../blueprint";
 import { ownerTags } from "../tags";
 import * as resource from "./file-system-resources";
 import { type Network, newOrExisting } from "./network";
-import { from } from "./sources";
+import { findOption, from } from "./sources";
 
 /** A NAS file system and its mount target, each new or existing. */
 export const fileSystemFields = {
@@ -27,13 +28,7 @@ export const fileSystemFields = {
   volumeProtocol: choice(["nfs", "smb"], { initial: "nfs", advanced: true }),
 };
 
-export const FILE_SYSTEM_FIELDS = [
-  "volumeSource",
-  "storageType",
-  "volumeId",
-  "volumeMountpoint",
-  "volumeProtocol",
-] as const;
+export const FILE_SYSTEM_FIELDS = z.object(fileSystemFields).keyof().options;
 
 export function directory(options: Traits = {}): z.ZodString {
   return token({ rules: [[/^\//, "absolutePath"]], placeholder: "/", ...options });
@@ -45,15 +40,14 @@ export async function checkFileSystem(
   { volumeId, volumeProtocol }: FileSystemSpec,
   catalog: Catalog,
 ): Promise<Issue[]> {
-  const system =
-    volumeId && (await catalog.list({ list: "fileSystems" })).find(({ value }) => value === volumeId);
+  const system = await findOption(catalog, "fileSystems", volumeId);
   const protocol = system && String(system.facts?.protocol);
   return protocol && volumeProtocol && protocol !== volumeProtocol
     ? [{ path: "volumeProtocol", code: "wrongProtocol", params: { protocol: protocol.toUpperCase() } }]
     : [];
 }
 
-export interface SharedStorage {
+interface SharedStorage {
   resources: Declaration[];
   fileSystemId: string | Ref;
   mountTargetDomain: string | Ref;
@@ -81,7 +75,7 @@ export function declareFileSystem(
     vswitchId: network.vswitchId,
   });
   return {
-    resources: [...(spec.volumeId ? [] : [system]), ...(spec.volumeMountpoint ? [] : [mount])],
+    resources: compact([!spec.volumeId && system, !spec.volumeMountpoint && mount]),
     fileSystemId,
     mountTargetDomain: spec.volumeMountpoint ?? ref(mount, "mountTargetDomain"),
   };

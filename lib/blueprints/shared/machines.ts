@@ -5,6 +5,7 @@ import type { Catalog, QuoteRequest } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/platform/issues";
 import type { DiagramNode } from "../blueprint";
 import type { PriceItem } from "../price";
+import { findOption } from "./sources";
 
 export const SPOT_STRATEGIES = ["NoSpot", "SpotAsPriceGo", "SpotWithPriceLimit"] as const;
 
@@ -86,9 +87,9 @@ export async function checkImageFits(
   diskSize: number,
   imageId: string | undefined,
   catalog: Catalog,
+  params?: Record<string, string>,
 ): Promise<Issue[]> {
-  const image = imageId && (await catalog.list({ list: "images" })).find(({ value }) => value === imageId);
-  const limit = Number((image && image.facts?.size) || 0);
+  const limit = Number((await findOption(catalog, "images", imageId, params))?.facts?.size ?? 0);
   return diskSize < limit ? [{ path, code: "diskSmallerThanImage", params: { limit } }] : [];
 }
 

@@ -5,9 +5,7 @@ import { listed, named, resourceType } from "../resource-type";
 export const vpc = resourceType<alicloud.vpc.NetworkArgs>("alicloud:vpc/network:Network", {
   category: "network",
   find: named("vpcs", "vpcName"),
-  options: {
-    replaceOnChanges: ["cidrBlock"],
-  },
+  options: { replaceOnChanges: ["cidrBlock"] },
 });
 
 // Two vSwitches in one VPC cannot overlap, so the old one has to go first.
@@ -19,9 +17,7 @@ export const vswitch = resourceType<alicloud.vpc.SwitchArgs>("alicloud:vpc/switc
     "vpcId",
   ),
   taggedLater: true,
-  options: {
-    deleteBeforeReplace: true,
-  },
+  options: { deleteBeforeReplace: true },
 });
 
 export const securityGroup = resourceType<alicloud.ecs.SecurityGroupArgs>(

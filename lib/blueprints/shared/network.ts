@@ -1,5 +1,5 @@
-import { compact } from "es-toolkit";
-import type * as z from "zod";
+import { compact, uniq } from "es-toolkit";
+import * as z from "zod";
 import type { Catalog } from "@/lib/clouds/types";
 import { type Declaration, ref, type Ref } from "@/lib/engine/program";
 import type { Issue } from "@/lib/platform/issues";
@@ -11,7 +11,7 @@ import type { CheckContext, DiagramNode, Target } from "../blueprint";
 import { ownerTags } from "../tags";
 import * as resource from "./network-resources";
 import { checkOwnRanges, proposeRanges } from "./own-switches";
-import { from } from "./sources";
+import { findOption, from } from "./sources";
 
 /** A vSwitch keeps its first address and its last three. */
 export const RESERVED_ADDRESSES = 4;
@@ -48,17 +48,7 @@ export const networkFields = {
   ),
 };
 
-export const NETWORK_FIELDS = [
-  "vpcSource",
-  "vpcCidr",
-  "vpcId",
-  "vswitchSource",
-  "vswitchCidr",
-  "vswitchId",
-  "securityGroupSource",
-  "sshSources",
-  "securityGroupId",
-] as const;
+export const NETWORK_FIELDS = z.object(networkFields).keyof().options;
 
 /** The values for something imported, whose network is used as it is. */
 export async function existingNetwork(
@@ -66,8 +56,7 @@ export async function existingNetwork(
   vswitchId: Json | undefined,
   catalog: Catalog,
 ): Promise<JsonObject> {
-  const { facts } =
-    (await catalog.list({ list: "vswitches" })).find(({ value }) => value === vswitchId) ?? {};
+  const { facts } = (await findOption(catalog, "vswitches", vswitchId)) ?? {};
   return {
     vpcSource: "existing",
     vswitchSource: "existing",
@@ -98,18 +87,12 @@ export async function checkNetwork(
   context: CheckContext,
 ): Promise<Issue[]> {
   if (vswitchCidr || !vpcId) return checkOwnRanges(vpcId, [["vswitchCidr", vswitchCidr]], context);
-  const switches = await context.catalog.list({ list: "vswitches", params: { vpcId } });
-  const free = Number(switches.find(({ value }) => value === vswitchId)?.facts?.freeAddresses ?? Infinity);
-  // Once deployed, the nodes themselves hold some of the addresses.
+  const vswitch = await findOption(context.catalog, "vswitches", vswitchId, { vpcId });
+  const free = Number(vswitch?.facts?.freeAddresses ?? Infinity);
+  // A deployment's own nodes use some of the addresses, so a shortage only warns once it exists.
+  const warning = context.owned.length > 0;
   return free < nodes
-    ? [
-        {
-          path: "vswitchId",
-          code: "tooFewAddresses",
-          params: { free, nodes },
-          warning: context.owned.length > 0,
-        },
-      ]
+    ? [{ path: "vswitchId", code: "tooFewAddresses", params: { free, nodes }, warning }]
     : [];
 }
 
@@ -120,19 +103,6 @@ export async function suggestNetwork(
   return vpcId && vswitchSource === "new"
     ? { vswitchCidr: (await proposeRanges(vpcId, [24], catalog))[0] }
     : {};
-}
-
-/** The values for a cluster in another deployment's VPC, with that one's file system if it has one. */
-export function inNetworkOf({ vpcId, fileSystemId, mountTargetDomain }: JsonObject): JsonObject {
-  return {
-    vpcSource: "existing",
-    vpcId,
-    vswitchSource: "new",
-    securityGroupSource: "new",
-    ...(fileSystemId
-      ? { volumeSource: "existing", volumeId: fileSystemId, volumeMountpoint: mountTargetDomain }
-      : {}),
-  };
 }
 
 export interface Network {
@@ -165,28 +135,25 @@ export function declareSubnet(
 export function declareNetwork(spec: NetworkSpec, target: Target): Network & { resources: Declaration[] } {
   const { resources, vpcId, vswitchId } = declareSubnet(spec, target);
   const tags = ownerTags(target);
-  const create = (resource: Declaration): Ref => {
-    resources.push(resource);
-    return ref(resource);
+  const group = resource.securityGroup("security-group", { securityGroupName: target.name, vpcId, tags });
+  const securityGroupId = spec.securityGroupId ?? ref(group);
+  // Each rule is named after its range, so that removing one leaves the others alone.
+  const rules = uniq(spec.sshSources ?? []).map((cidrIp) =>
+    resource.securityGroupRule(`ssh-${cidrIp}`, {
+      securityGroupId,
+      type: "ingress",
+      ipProtocol: "tcp",
+      portRange: "22/22",
+      nicType: "intranet",
+      cidrIp,
+    }),
+  );
+  return {
+    resources: compact([...resources, !spec.securityGroupId && group, ...rules]),
+    vpcId,
+    vswitchId,
+    securityGroupId,
   };
-
-  const securityGroupId =
-    spec.securityGroupId ??
-    create(resource.securityGroup("security-group", { securityGroupName: target.name, vpcId, tags }));
-  // Named by range, so that removing one leaves the others alone.
-  for (const cidrIp of new Set(spec.sshSources)) {
-    create(
-      resource.securityGroupRule(`ssh-${cidrIp}`, {
-        securityGroupId,
-        type: "ingress",
-        ipProtocol: "tcp",
-        portRange: "22/22",
-        nicType: "intranet",
-        cidrIp,
-      }),
-    );
-  }
-  return { resources, vpcId, vswitchId, securityGroupId };
 }
 
 export function networkDiagram(
@@ -208,11 +175,15 @@ export function networkDiagram(
     existing: spec.vswitchSource === "existing",
     children: [guard, ...beside],
   };
+  return vpcDiagram(spec, [vswitch]);
+}
+
+export function vpcDiagram({ vpcId, vpcCidr, vpcSource }: NetworkSpec, children: DiagramNode[]): DiagramNode {
   return {
     label: "vpc",
     kind: "area",
-    detail: spec.vpcId ?? spec.vpcCidr,
-    existing: spec.vpcSource === "existing",
-    children: [vswitch],
+    detail: vpcId ?? vpcCidr,
+    existing: vpcSource === "existing",
+    children,
   };
 }

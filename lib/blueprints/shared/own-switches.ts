@@ -1,9 +1,10 @@
 import type { Catalog, Option } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/platform/issues";
 import { type Json, objectsIn } from "@/lib/platform/json";
-import { contains, freeBlocks, overlaps } from "@/lib/spec/cidr";
+import { contains, firstFreeBlock, overlaps } from "@/lib/spec/cidr";
 import type { Field } from "@/lib/spec/field";
 import type { CheckContext } from "../blueprint";
+import { findOption } from "./sources";
 
 // vSwitches that a deployment adds to a VPC that is not its own.
 
@@ -11,7 +12,7 @@ async function rangesIn(
   vpcId: string,
   catalog: Catalog,
 ): Promise<{ ranges: string[]; switches: Option[] } | undefined> {
-  const vpc = (await catalog.list({ list: "vpcs" })).find(({ value }) => value === vpcId);
+  const vpc = await findOption(catalog, "vpcs", vpcId);
   return (
     vpc && {
       ranges: String(vpc.facts?.cidrBlocks).split(","),
@@ -30,7 +31,7 @@ export async function proposeRanges(
   const taken = switches.map(({ facts }) => String(facts?.cidrBlock));
   return lengths.map((length) => {
     const block = [length, length + 2, length + 4]
-      .map((smaller) => freeBlocks(ranges, taken, smaller, 1)[0])
+      .map((smaller) => firstFreeBlock(ranges, taken, smaller))
       .find(Boolean);
     if (block) taken.push(block);
     return block;

@@ -1,4 +1,5 @@
 import { pickBy } from "es-toolkit";
+import type { Catalog, Option } from "@/lib/clouds/types";
 import { isObject, type Json } from "@/lib/platform/json";
 import type { Scope, Source } from "@/lib/spec/field";
 
@@ -20,4 +21,14 @@ export function from(
     if (Object.values(needed).includes(undefined)) return undefined;
     return { list, params: strings({ ...needed, ...narrows(scope) }) };
   };
+}
+
+/** Looks a value up in a catalog list. Without a value, the account is not asked. */
+export async function findOption(
+  catalog: Catalog,
+  list: string,
+  value: Json | undefined,
+  params?: Record<string, string>,
+): Promise<Option | undefined> {
+  return value ? (await catalog.list({ list, params })).find((option) => option.value === value) : undefined;
 }

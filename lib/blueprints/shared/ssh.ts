@@ -9,12 +9,20 @@ export function shellWord(word: string): string {
   return /^[\w.@:/-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
-export function sshHints(
-  nodes: (Option | undefined)[],
-  keyPairName: string | undefined,
-  portClosed: boolean,
-  login?: string,
-): ConnectHint[] {
+interface SshSpec {
+  keyPairName?: string;
+  sshSources?: string[];
+  securityGroupId?: string;
+  securityGroupIds?: string[];
+}
+
+/** The rules of an existing security group are not known, so only a new one counts as closed. */
+function isPortClosed(spec: SshSpec): boolean {
+  return !spec.securityGroupId && !spec.securityGroupIds && !spec.sshSources;
+}
+
+export function sshHints(nodes: (Option | undefined)[], spec: SshSpec, login?: string): ConnectHint[] {
+  const { keyPairName } = spec;
   const addresses = (fact: string): string[] =>
     nodes.flatMap((node) => z.ipv4().safeParse(node?.facts?.[fact]).data ?? []);
   const isPublic = addresses("publicIp").length > 0;
@@ -23,10 +31,10 @@ export function sshHints(
     .map((address) => `ssh ${identity}${shellWord(login ?? "root")}@${address}`)
     .join("\n");
   if (!command) return [{ label: "noAddress" }];
-  return [
+  return compact([
     { label: isPublic ? "ssh" : "sshPrivate", command },
-    ...(portClosed ? [{ label: "sshClosed" }] : []),
-  ];
+    isPortClosed(spec) && { label: "sshClosed" },
+  ]);
 }
 
 /** Ranges this wide admit strangers, however they are split up. */
@@ -38,7 +46,7 @@ export function worldwide(sources: string[] = []): string[] {
   );
 }
 
-/** Why nobody could reach a machine over SSH from outside. An existing security group's rules are not known. */
-export function sshGaps(isPublic: boolean, portClosed: boolean): string[] {
-  return compact([!isPublic && "noPublicAddress", portClosed && "portClosed"]);
+/** Says why nobody could reach a machine over SSH from outside. */
+export function sshGaps(isPublic: boolean, spec: SshSpec): string[] {
+  return compact([!isPublic && "noPublicAddress", isPortClosed(spec) && "portClosed"]);
 }

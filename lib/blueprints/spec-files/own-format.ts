@@ -9,6 +9,7 @@ import { diffSpecs } from "@/lib/spec/diff";
 import { shareable } from "@/lib/spec/reusable";
 import { BLUEPRINT_IDS, loadBlueprint } from "../registry";
 import type { LoadedSpec } from "./spec-file";
+
 const Envelope = z.strictObject({
   blueprint: TypedText.toLowerCase().pipe(z.enum(BLUEPRINT_IDS)),
   specVersion: z.coerce.number().int().min(1).default(1),

@@ -11,7 +11,7 @@ import { OWNER_TAG } from "../tags";
 import type { ForeignResource } from "./foreign";
 
 /** A resource's properties under the names of a blueprint's fields. */
-export interface Placed {
+interface Placed {
   values: JsonObject;
   /** For each path in the values, the path that it came from. */
   origins: Record<string, string>;

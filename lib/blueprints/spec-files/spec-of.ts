@@ -113,6 +113,7 @@ export function specOf(
     ...inapplicable.filter(wasSet).map((path) => ({ path, code: "doesNotApply" })),
     ...assumedIn(reading, given).map((path) => ({ path, code: "assumed" })),
   ];
+  const located = [...all.map((issue) => ({ ...issue, path: origins[issue.path] ?? issue.path })), ...notes];
   return {
     blueprintId: id,
     address,
@@ -120,11 +121,6 @@ export function specOf(
     questions,
     name: name && deploymentName(name),
     region,
-    notes: [...all.map((issue) => ({ ...issue, path: origins[issue.path] ?? issue.path })), ...notes].map(
-      (note) => ({
-        ...note,
-        path: joinPath(address, note.path),
-      }),
-    ),
+    notes: located.map((note) => ({ ...note, path: joinPath(address, note.path) })),
   };
 }

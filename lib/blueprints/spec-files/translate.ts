@@ -65,15 +65,11 @@ function specsOf(
       (rows) => rows.map(({ properties, copies }) => copies ?? omit(properties, ["cluster_id", "clusterId"])),
     );
     const properties = { ...coverageOf(kind, whole)?.given, ...whole.properties, ...lists };
-    const notes: Issue[] = whole.copies
-      ? [
-          {
-            path: joinPath(whole.address, "count"),
-            code: "copiesOpen",
-            params: { reference: referenceIn(whole.copies) },
-          },
-        ]
-      : [];
+    const notes: Issue[] = [];
+    if (whole.copies) {
+      const params = { reference: referenceIn(whole.copies) };
+      notes.push({ path: joinPath(whole.address, "count"), code: "copiesOpen", params });
+    }
     const spec = specOf(kind, { ...whole, properties }, neighboursIn(byId, taken, notes));
     return { ...spec, notes: [...spec.notes, ...notes] };
   });

@@ -1,5 +1,4 @@
 import { compact, range } from "es-toolkit";
-import { worldwide } from "@/lib/blueprints/shared/ssh";
 import { isSpot } from "@/lib/clouds/billing";
 import { listOrEmpty } from "@/lib/platform/json";
 import type { DiagramNode } from "../blueprint";
@@ -9,58 +8,38 @@ import type { PriceItem } from "../price";
 import { loginMethodOf } from "../shared/login";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
 import { existingNetwork, networkDiagram } from "../shared/network";
-import { sshGaps, sshHints } from "../shared/ssh";
+import { sshGaps, sshHints, worldwide } from "../shared/ssh";
 import { program } from "./program";
-import {
-  address,
-  associate,
-  instance,
-  securityGroup,
-  securityGroupRule,
-  subnet,
-  volume,
-  volumeAttach,
-  vpc,
-} from "./resources";
+import { instance, resourceTypes } from "./resources";
 import { asNetwork, check, machineOf, rules } from "./rules";
 import { type Draft, isBareMetal, schema, steps } from "./spec";
 import { translation } from "./translation";
 
-const INSTANCE = "volcengine:ecs/instance:Instance";
+function instancesLine(spec: Draft): PriceItem {
+  return { label: "instances", quantity: spec.instanceCount, machine: machineOf(spec) };
+}
 
-/** A line for each kind of volume, by the GiB. */
-function volumePrices({
-  instanceCount,
-  systemVolumeType,
-  systemVolumeSize,
-  volumes = [],
-  dataVolumes = [],
-}: Draft): PriceItem[] {
-  const each = (resource: (number: number) => string): string[] =>
-    range(instanceCount ?? 0).map((index) => resource(index + 1));
-  const line = (
-    label: string,
-    type: string | undefined,
-    size: number | undefined,
-    resources = each((number) => `instance-${number}`),
-  ): PriceItem => ({
+function price(spec: Draft): PriceItem[] {
+  const { instanceCount, volumes = [], dataVolumes = [] } = spec;
+  const numbers = range(1, (instanceCount ?? 0) + 1);
+  const instances = numbers.map((number) => `instance-${number}`);
+  // Volumes are priced by the GiB.
+  const volumeLine = (label: string, type: string | undefined, size: number | undefined): PriceItem => ({
     label,
-    resources,
+    resources: instances,
     quantity: instanceCount && size && instanceCount * size,
     machine: type ? { kind: "volume", instanceType: type } : undefined,
   });
   return [
-    line("systemVolumes", systemVolumeType, systemVolumeSize),
-    ...dataVolumes.map(({ volumeType, size }) => line("volumes", volumeType, size)),
+    { ...instancesLine(spec), resources: instances },
+    volumeLine("systemVolumes", spec.systemVolumeType, spec.systemVolumeSize),
+    ...dataVolumes.map(({ volumeType, size }) => volumeLine("volumes", volumeType, size)),
     ...volumes.map(({ name, volumeType, size }) => ({
-      ...line(
-        "volumes",
-        volumeType,
-        size,
-        each((number) => `volume-${number}-${name}`),
-      ),
+      ...volumeLine("volumes", volumeType, size),
       name,
+      resources: numbers.map((number) => `volume-${number}-${name}`),
     })),
+    ...(spec.address || spec.eipAddress ? [{ label: "elasticIp", byUsage: true }] : []),
   ];
 }
 
@@ -70,17 +49,7 @@ export const blueprint = defineBlueprint({
   change: "update",
   schema,
   steps,
-  resourceTypes: [
-    vpc,
-    subnet,
-    securityGroup,
-    securityGroupRule,
-    address,
-    associate,
-    volume,
-    volumeAttach,
-    instance,
-  ],
+  resourceTypes,
   rules,
   check,
   program,
@@ -101,7 +70,7 @@ export const blueprint = defineBlueprint({
   },
   coverage: [
     {
-      type: INSTANCE,
+      type: instance.type,
       terraform: "volcengine_ecs_instance",
       renamed: { keepImageCredential: "loginMethod" },
       unread: ["keepImageCredential", "eipId"],
@@ -115,7 +84,7 @@ export const blueprint = defineBlueprint({
   translation,
   adoption: {
     list: "instances",
-    resources: ({ value }) => [{ name: "instance-1", type: INSTANCE, id: value }],
+    resources: ({ value }) => [{ name: "instance-1", type: instance.type, id: value }],
     spec: async ({ vpcId, subnetId, keyPairName, instanceType }, _others, catalog) => {
       const {
         vswitchSource: subnetSource,
@@ -142,25 +111,10 @@ export const blueprint = defineBlueprint({
           ?.value,
   }),
 
-  price: (spec) => [
-    {
-      label: "instances",
-      quantity: spec.instanceCount,
-      machine: machineOf(spec),
-      resources: range(spec.instanceCount ?? 0).map((index) => `instance-${index + 1}`),
-    },
-    ...volumePrices(spec),
-    ...(spec.address || spec.eipAddress ? [{ label: "elasticIp", byUsage: true }] : []),
-  ],
-
-  workerNodes: (spec) => ({ label: "instances", quantity: spec.instanceCount, machine: machineOf(spec) }),
+  price,
+  workerNodes: instancesLine,
 
   diagram(spec) {
-    const instances = machineDiagram({
-      label: "instances",
-      quantity: spec.instanceCount,
-      machine: machineOf(spec),
-    });
     const volumes = [
       ...[...(spec.volumes ?? []), ...(spec.dataVolumes ?? [])].map(({ size }): DiagramNode => ({
         label: "volume",
@@ -175,7 +129,7 @@ export const blueprint = defineBlueprint({
         existing: true,
       })),
     ];
-    return [networkDiagram(asNetwork(spec), [instances], volumes)];
+    return [networkDiagram(asNetwork(spec), [machineDiagram(instancesLine(spec))], volumes)];
   },
 
   advisable: {
@@ -217,15 +171,12 @@ export const blueprint = defineBlueprint({
   }),
   // The provider reads every attached volume as an inline one, an inline address as none, and the term as all that was ever bought.
   cloudOwned: () => ["dataVolumes", "eipAddress", "period"],
-  loginGaps: (spec) => sshGaps(spec.publicAddress !== "none", !spec.securityGroupIds && !spec.sshSources),
+  loginGaps: (spec) => sshGaps(spec.publicAddress !== "none", spec),
   scalable: () => [{ path: "instanceCount" }],
 
   async connect(spec, { instanceIds }, catalog) {
     const all = await catalog.list({ list: "instances" });
-    return sshHints(
-      listOrEmpty(instanceIds).map((id) => all.find(({ value }) => value === id)),
-      spec.keyPairName,
-      !spec.securityGroupIds && !spec.sshSources,
-    );
+    const instances = listOrEmpty(instanceIds).map((id) => all.find(({ value }) => value === id));
+    return sshHints(instances, spec);
   },
 });

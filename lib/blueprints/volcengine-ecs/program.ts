@@ -60,12 +60,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
     );
   const securityGroupIds = spec.securityGroupIds ?? [
     create(
-      resource.securityGroup("security-group", {
-        securityGroupName: target.name,
-        vpcId,
-        projectName,
-        tags,
-      }),
+      resource.securityGroup("security-group", { securityGroupName: target.name, vpcId, projectName, tags }),
     ),
   ];
   for (const cidrIp of new Set(spec.sshSources)) {
@@ -107,38 +102,26 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
 
     const attach = (key: string, volumeId: string | Ref): Ref =>
       create(
-        resource.volumeAttach(`attach-${number}-${key}`, {
-          instanceId,
-          volumeId,
-          deleteWithInstance: false,
-        }),
+        resource.volumeAttach(`attach-${number}-${key}`, { instanceId, volumeId, deleteWithInstance: false }),
       );
     for (const volumeId of spec.volumeIds ?? []) attach(volumeId, volumeId);
     for (const { name: key, ...size } of spec.volumes ?? []) {
-      attach(
-        key,
-        create(
-          resource.volume(`volume-${number}-${key}`, {
-            ...size,
-            volumeName: `${name}-${key}`,
-            kind: "data",
-            zoneId,
-            projectName,
-            tags,
-          }),
-        ),
-      );
+      const volume = resource.volume(`volume-${number}-${key}`, {
+        ...size,
+        volumeName: `${name}-${key}`,
+        kind: "data",
+        zoneId,
+        projectName,
+        tags,
+      });
+      attach(key, create(volume));
     }
     const allocationId = spec.address
       ? create(resource.address(`address-${number}`, { ...spec.address, name, projectName, tags }))
       : spec.allocationId;
     if (allocationId)
       create(
-        resource.associate(`associate-${number}`, {
-          allocationId,
-          instanceId,
-          instanceType: "EcsInstance",
-        }),
+        resource.associate(`associate-${number}`, { allocationId, instanceId, instanceType: "EcsInstance" }),
       );
     return instanceId;
   }

@@ -65,3 +65,15 @@ export const instance = resource("volcengine:ecs/instance:Instance", {
   find: named("instances", "instanceName"),
   options: { secretInputs: ["password"] },
 });
+
+export const resourceTypes = [
+  vpc,
+  subnet,
+  securityGroup,
+  securityGroupRule,
+  address,
+  associate,
+  volume,
+  volumeAttach,
+  instance,
+];

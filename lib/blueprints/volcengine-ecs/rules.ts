@@ -1,12 +1,14 @@
+import { compact } from "es-toolkit";
 import { isSpot } from "@/lib/clouds/billing";
 import type { Term } from "@/lib/clouds/machine";
-import type { QuoteRequest } from "@/lib/clouds/types";
+import type { Option, QuoteRequest } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/platform/issues";
 import { contains, withHostMask } from "@/lib/spec/cidr";
 import type { CheckContext } from "../blueprint";
 import { checkSpotLimit, monthRules } from "../shared/machines";
 import { checkNetwork, networkRules, type NetworkSpec } from "../shared/network";
-import { broken, notAbove, notBelow } from "../shared/rules";
+import { notAbove, notBelow } from "../shared/rules";
+import { findOption } from "../shared/sources";
 import { type Draft, isBareMetal } from "./spec";
 
 /** The shared network rules say "vSwitch" for a subnet. */
@@ -30,7 +32,7 @@ export function machineOf({ instanceType, zoneId, spotStrategy, period }: Draft)
 }
 
 function outsideSubnet(address: string | undefined, range: string | number | undefined): Issue[] {
-  return broken(
+  return compact([
     address &&
       range &&
       !contains(String(range), withHostMask(address)) && {
@@ -38,54 +40,46 @@ function outsideSubnet(address: string | undefined, range: string | number | und
         code: "outsideSubnet",
         params: { range },
       },
-  );
+  ]);
 }
 
 export function rules(spec: Draft): Issue[] {
   const { systemVolumeSize: size, instanceCount = 1, volumes = [], volumeIds = [], dataVolumes = [] } = spec;
   const [least, most] = spec.systemVolumeType === "PTSSD" ? [10, 500] : [20, 2048];
-  return [
+  return compact([
     ...inOwnWords(networkRules(asNetwork(spec), instanceCount)),
     ...outsideSubnet(spec.primaryIpAddress, spec.subnetCidr),
-    ...broken(
-      notBelow("systemVolumeSize", size, least),
-      notAbove("systemVolumeSize", size, most),
-      volumes.length + volumeIds.length + dataVolumes.length > 15 && {
-        path: "volumes",
-        code: "maxItems",
-        params: { limit: 15 },
-      },
-      spec.publicAddress === "existing" &&
-        instanceCount > 1 && { path: "publicAddress", code: "singleInstanceOnly" },
-      spec.cpuOptions &&
-        spec.instanceType &&
-        !isBareMetal(spec.instanceType) && { path: "cpuOptions", code: "bareMetalOnly" },
-      // The provider would take that for twelve months.
-      spec.instanceChargeType === "PrePaid" &&
-        !spec.period &&
-        !spec.imported && { path: "period", code: "required" },
-    ),
-  ];
+    notBelow("systemVolumeSize", size, least),
+    notAbove("systemVolumeSize", size, most),
+    volumes.length + volumeIds.length + dataVolumes.length > 15 && {
+      path: "volumes",
+      code: "maxItems",
+      params: { limit: 15 },
+    },
+    spec.publicAddress === "existing" &&
+      instanceCount > 1 && { path: "publicAddress", code: "singleInstanceOnly" },
+    spec.cpuOptions &&
+      spec.instanceType &&
+      !isBareMetal(spec.instanceType) && { path: "cpuOptions", code: "bareMetalOnly" },
+    // The provider would take that for twelve months.
+    spec.instanceChargeType === "PrePaid" &&
+      !spec.period &&
+      !spec.imported && { path: "period", code: "required" },
+  ]);
 }
 
 export async function check(spec: Draft, context: CheckContext): Promise<Issue[]> {
   const { catalog, running, owned } = context;
   const find = async (
     list: string,
-    value: string | undefined,
+    value?: string,
     params?: Record<string, string>,
-  ): Promise<Record<string, string | number> | undefined> =>
-    value
-      ? (await catalog.list({ list, params })).find((option) => option.value === value)?.facts
-      : undefined;
-  const isTaken = (facts: Record<string, string | number> | undefined): boolean =>
+  ): Promise<Option["facts"]> => (await findOption(catalog, list, value, params))?.facts;
+  const isTaken = (facts: Option["facts"]): boolean =>
     Boolean(facts?.holder) && !owned.some(({ id }) => id === facts?.holder);
-  const imageName = (await catalog.list({ list: "images" })).find(
-    ({ value }) => value === spec.imageId,
-  )?.label;
-  const [type, image, subnet, address, ...volumes] = await Promise.all([
+  const { label: imageName = "", facts: image } = (await findOption(catalog, "images", spec.imageId)) ?? {};
+  const [type, subnet, address, ...volumes] = await Promise.all([
     find("instanceTypes", spec.instanceType, spec.zoneId ? { zoneId: spec.zoneId } : {}),
-    find("images", spec.imageId),
     find("vswitches", spec.subnetId),
     find("addresses", spec.allocationId),
     ...(spec.volumeIds ?? []).map((id) => find("volumes", id)),
@@ -98,35 +92,33 @@ export async function check(spec: Draft, context: CheckContext): Promise<Issue[]
         ?.size ?? 0,
     );
   const ordersAfresh = spec.period && running?.instanceChargeType !== "PrePaid";
-  return [
+  return compact([
     ...inOwnWords(await checkNetwork(asNetwork(spec), spec.instanceCount ?? 1, context)),
     ...(await checkSpotLimit("spotPriceLimit", spec.spotPriceLimit, machineOf(spec), catalog)),
     ...(ordersAfresh ? monthRules("period", Number(spec.period)) : []),
     ...outsideSubnet(spec.primaryIpAddress, subnet?.cidrBlock),
-    ...broken(
-      spec.loginMethod === "image" &&
-        image?.visibility === "public" && { path: "loginMethod", code: "needsOwnImage" },
-      (spec.systemVolumeSize ?? Infinity) < Number(image?.size) && {
-        path: "systemVolumeSize",
-        code: "diskSmallerThanImage",
-        params: { limit: Number(image?.size) },
-      },
-      subnet &&
-        !subnet.ipv6 &&
-        (spec.ipv6AddressCount ?? spec.ipv6Addresses) && { path: "subnetId", code: "noIpv6" },
-      ...(running ? [] : (spec.volumes ?? [])).map(
-        ({ name, size }, index) =>
-          size < sizeOf(name) && {
-            path: `volumes.${index}.size`,
-            code: "cannotShrink",
-            params: { limit: sizeOf(name) },
-          },
-      ),
-      isTaken(address) && { path: "allocationId", code: "inUse" },
-      ...volumes.map((facts, index) => isTaken(facts) && { path: `volumeIds.${index}`, code: "inUse" }),
-      type?.gpu &&
-        image?.visibility === "public" &&
-        !/GPU/i.test(imageName ?? "") && { path: "imageId", code: "noGpuDrivers", warning: true },
+    spec.loginMethod === "image" &&
+      image?.visibility === "public" && { path: "loginMethod", code: "needsOwnImage" },
+    (spec.systemVolumeSize ?? Infinity) < Number(image?.size) && {
+      path: "systemVolumeSize",
+      code: "diskSmallerThanImage",
+      params: { limit: Number(image?.size) },
+    },
+    subnet &&
+      !subnet.ipv6 &&
+      (spec.ipv6AddressCount ?? spec.ipv6Addresses) && { path: "subnetId", code: "noIpv6" },
+    ...(running ? [] : (spec.volumes ?? [])).map(
+      ({ name, size }, index) =>
+        size < sizeOf(name) && {
+          path: `volumes.${index}.size`,
+          code: "cannotShrink",
+          params: { limit: sizeOf(name) },
+        },
     ),
-  ];
+    isTaken(address) && { path: "allocationId", code: "inUse" },
+    ...volumes.map((facts, index) => isTaken(facts) && { path: `volumeIds.${index}`, code: "inUse" }),
+    type?.gpu &&
+      image?.visibility === "public" &&
+      !/GPU/i.test(imageName) && { path: "imageId", code: "noGpuDrivers", warning: true },
+  ]);
 }

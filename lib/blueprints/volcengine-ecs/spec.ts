@@ -246,11 +246,7 @@ const storage = {
         from("volumes", ({ spec }) => ({ zoneId: spec.zoneId })),
         { givesAccess: true },
       ),
-      {
-        max: 15,
-        distinct: true,
-        unique: true,
-      },
+      { max: 15, distinct: true, unique: true },
     ).optional(),
   ),
   dataVolumes: sticky(

@@ -50,24 +50,16 @@ function conditional({ test, yes, no }: Of<"conditional">, scope: Scope): Json {
 function loop({ keyName, valueName, source, key, value, filter, grouped }: Of<"for">, scope: Scope): Json {
   const collection = evaluate(source, scope);
   if (isPlaceholder(collection)) return derivedFrom(collection);
-  const rounds = entriesOf(collection).map(([at, item]) => {
-    const inner = withNames(scope, { [keyName]: at, [valueName]: item });
-    return { inner, wanted: filter ? evaluate(filter, inner) : true };
-  });
-  return onceKnown(
-    rounds.map(({ wanted }) => wanted),
-    () => {
-      const scopes = rounds.filter(({ wanted }) => toTruth(wanted)).map(({ inner }) => inner);
-      const values = scopes.map((inner) => evaluate(value, inner));
-      return key
-        ? mapOf(
-            scopes.map((inner) => evaluate(key, inner)),
-            values,
-            grouped,
-          )
-        : values;
-    },
+  const all = entriesOf(collection).map(([at, item]) =>
+    withNames(scope, { [keyName]: at, [valueName]: item }),
   );
+  const wanted = all.map((inner) => (filter ? evaluate(filter, inner) : true));
+  return onceKnown(wanted, () => {
+    const scopes = all.filter((_inner, at) => toTruth(wanted[at]));
+    const each = (part: Expression): Json[] => scopes.map((inner) => evaluate(part, inner));
+    const values = each(value);
+    return key ? mapOf(each(key), values, grouped) : values;
+  });
 }
 
 function mapOf(keys: Json[], values: Json[], grouped = false): Json {

@@ -34,11 +34,10 @@ function labelled(value: Json | undefined): [string, JsonObject][] {
 }
 
 export function emptyFolder(): Folder {
-  const [resources, variables, providers] = [new Map(), new Map(), new Map()];
   return {
-    resources,
-    variables,
-    providers,
+    resources: new Map(),
+    variables: new Map(),
+    providers: new Map(),
     locals: new Map(),
     inputs: new Map(),
     modules: [],
@@ -80,12 +79,9 @@ export async function readFolder(files: SourceFile[]): Promise<Folder> {
   for (const file of sortBy(configurations, [({ name }) => Number(isOverride(name)), "name"]))
     addBlocks(folder, await contentOf(file), isOverride(file.name));
 
-  const rank = ({ name }: SourceFile): number => precedenceOf(name);
+  const valueFiles = files.filter(({ name }) => isValues(name));
   const setByName = new Set<string>();
-  for (const file of sortBy(
-    files.filter(({ name }) => isValues(name)),
-    [rank, "name"],
-  )) {
+  for (const file of sortBy(valueFiles, [({ name }) => precedenceOf(name), "name"])) {
     for (const [variable, given = null] of Object.entries(await contentOf(file))) {
       const value = /\.json$/i.test(file.name) ? escaped(given) : given;
       // Files that are picked together have no order, so neither of two named ones can win.

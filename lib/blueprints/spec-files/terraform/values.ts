@@ -7,7 +7,7 @@ import { derivedFrom, isPlaceholder, pending, referenceIn, SECRET } from "@/lib/
 import { refusal } from "../parsed";
 
 /** Terraform would stop here too, unless `try` or `can` is around it. */
-export class Failure extends Error {}
+class Failure extends Error {}
 
 export function fail(): never {
   throw new Failure();

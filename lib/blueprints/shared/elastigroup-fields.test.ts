@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { fieldsOf } from "@/lib/spec/field";
 import { readFields } from "@/lib/spec/read";
-import { timeWindows } from "./elastigroup";
+import { timeWindows } from "./elastigroup-fields";
 
 const read = (typed) => readFields(fieldsOf({ timeWindows }), { timeWindows: typed });
 
