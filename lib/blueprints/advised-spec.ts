@@ -16,7 +16,7 @@ const ChoiceInput = z.object({
   limits: z.record(Name, z.number().positive()).optional(),
 });
 
-/** What the advisor hands to the wizard, in its address. */
+/** The advisor hands its choice to the wizard in the URL, in this form. */
 export const AdviceLink = z.object({
   accountId: z.string(),
   region: Region,
@@ -31,7 +31,7 @@ export function advisableOf({ advisable }: Blueprint): Advisable<JsonObject> {
   return advisable;
 }
 
-/** The first preset, in the chosen cluster if the blueprint needs one. */
+/** Starts from the first preset, in the chosen cluster if the blueprint needs one. */
 export function freshSpec(blueprint: Blueprint, parent: string | undefined): JsonObject {
   const field = advisableOf(blueprint).parent?.field;
   return {

@@ -11,94 +11,89 @@ import type { Advisable, FleetPlan } from "./fleet";
 import type { PriceItem } from "./price";
 import type { ResourceType } from "./resource-type";
 
-/** Which deployment a program is for. */
+/** A program is built for one deployment, its target. */
 export interface Target {
   id: string;
   name: string;
   region: string;
-  /** Its resources were adopted, so the program may add nothing that they lack. */
+  /** The deployment was imported, so the program may add nothing that its resources lack. */
   imported?: boolean;
 }
 
-/** What a rule may consult beyond the spec. */
 export interface CheckContext {
   catalog: Catalog;
-  /** What the deployment already has, so that it is not taken for a clash. */
+  /** The deployment's own resources must not count as conflicts. */
   owned: ResourceRecord[];
-  /** The spec that runs now, if any does. */
+  /** The applied spec is absent for a new deployment. */
   running?: JsonObject;
 }
 
 export interface DiagramNode {
-  /** A key under `diagram` in the blueprint's messages. */
+  /** The label is a key under `diagram` in the blueprint's messages. */
   label: string;
   kind: "area" | "node" | "storage" | "guard";
   detail?: string;
   count?: number | string;
-  /** It is used, not created. */
+  /** The deployment uses this resource but does not create it. */
   existing?: boolean;
   spot?: boolean;
   children?: DiagramNode[];
 }
 
 export interface ConnectHint {
-  /** A key under `connect` in the blueprint's messages. */
+  /** The label is a key under `connect` in the blueprint's messages. */
   label: string;
   command?: string;
-  /** Offers a kubeconfig for this cluster. */
+  /** The page offers a kubeconfig for the cluster with this id. */
   kubeconfigOf?: string;
-  /** That cluster has no public endpoint. */
+  /** The kubeconfig's cluster has no public endpoint. */
   privateOnly?: boolean;
-  /** Offers to start this blueprint on top of the deployment. */
+  /** The page offers to start this blueprint on top of the deployment. */
   next?: string;
 }
 
-/** A provider resource that the wizard stands for. A test holds this against the provider's input type. */
+/** Says how the fields cover a provider resource. A test checks this against the provider's inputs. */
 export interface Coverage {
   type: string;
-  /** Terraform's name for the type. */
   terraform: string;
-  /** Input path to the reason why no field offers it. */
+  /** Each input that has no field is listed by its path, with the reason. */
   excluded: Record<string, string>;
-  /** Input path to the path of its field, where they differ. The empty path is the resource itself. */
+  /** Maps an input's path to its field's path, where they differ. The empty path is the resource itself. */
   renamed?: Record<string, string>;
-  /** Inputs that the cloud never reports and that no hidden field of the same name stands for. */
+  /** The cloud never reports these inputs, and no `unread` field has their name. */
   unread?: string[];
-  /** Inputs that differ between the resources of this type, each with the list field that holds them in order. */
+  /** These inputs differ between the resources of the type. Each maps to the list field that holds them. */
   perResource?: Record<string, string>;
-  /** The values under which the blueprint declares this type. */
+  /** The blueprint declares this type when the spec has these values. */
   given?: JsonObject;
 }
 
-/** How something that already exists becomes a deployment. */
+/** Says how an existing resource is imported as a deployment. */
 export interface Adoption {
-  /** The catalog list to pick from. */
+  /** The user picks the resource from this catalog list. */
   list: string;
-  /** What the picked thing consists of, under the program's logical names. */
+  /** Lists the resources to import, under the program's logical names. */
   resources(picked: Option, catalog: Catalog): ResourceRecord[] | Promise<ResourceRecord[]>;
-  /**
-   * The values that no input of the same name gives.
-   * `main` holds the first resource's properties, and `others` those of the rest.
-   */
+  /** Gives the values that no input of the same name does. `main` is the first of `resources`. */
   spec?(main: JsonObject, others: JsonObject[], catalog: Catalog): JsonObject | Promise<JsonObject>;
-  /** The provider's defaults for unset inputs, where neither a read nor a plan shows them. */
+  /** The provider has these defaults for unset inputs, but neither a read nor a plan shows them. */
   hiddenDefaults?: JsonObject;
 }
 
-/** The most that a spec can come to, for the guardrails. */
+/** The guardrails judge a spec by the most that it can grow to. */
 export interface SpecLimits {
   instanceTypes: string[];
-  /** It also lets the cloud pick types by their attributes. */
+  /** The spec also lets the cloud pick types by their attributes. */
   anyType?: boolean;
   mostNodes: number;
-  /** What it opens to the internet at large: a range, or the field that does it. */
+  /** Lists the ranges, or the fields, that open the deployment to the internet. */
   exposed?: string[];
 }
 
-/** A number in the spec that changes in place. */
+/** A scalable size is a number in the spec that can change in place. */
 export interface ScalableSize {
   path: string;
-  /** Whose size it is, where there are several of a kind. */
+  /** Names the queue or policy that the size belongs to, where a spec has several. */
   of?: string;
 }
 
@@ -113,130 +108,129 @@ export type Move =
   /** It is replaced by the properties that this function returns. */
   | ((value: Json) => JsonObject);
 
-/** The resources that a file has yet to make, and that no other spec has taken. */
+/** Neighbours are the resources that a file has yet to create, and that no other spec has taken. */
 export interface Neighbours {
-  /** The properties of the one with this id, if it is of this Terraform type. */
+  /** Gives the properties of the resource with this id, if it has this Terraform type. */
   find(id: Json | undefined, type: string): JsonObject | undefined;
-  /** Makes it part of the spec. The notes name its properties other than the `used` ones. */
+  /** Makes the resource part of the spec. Each property that is not in `used` gets a note. */
   take(id: Json | undefined, used: string[]): void;
 }
 
-/** How other tools' files become a spec. A property goes to the field of its name, in any spelling. */
+/** Says how other tools' files become a spec. A property goes to the field of its name, in any spelling. */
 export interface Translation {
-  /** For the others, by `name` or `parent.name`. */
+  /** Places the properties that match no field. A key is `name` or `parent.name`. */
   moves: Record<string, Move>;
   /**
-   * What the provider uses where a file says nothing, by a field's path without row numbers. An optional field needs
-   * none, since Slipway leaves it to the provider too. A required field without one becomes a question.
+   * The provider uses these values where a file sets none. A key is a field's path without row numbers. An
+   * optional field needs no default, and a required field without one becomes a question.
    */
   defaults?: JsonObject;
-  /** The values that no property gives, such as the way to log in. What it reads can be a placeholder. */
+  /** Infers the values that no property gives, such as the login method. It may read placeholders. */
   implied(values: JsonObject, properties: JsonObject, neighbours: Neighbours): JsonObject;
-  /** Terraform's types for the resources that `implied` looks for. */
+  /** `implied` looks for resources of these Terraform types. */
   neighbours?: string[];
-  /** The properties that make a resource of another blueprint, if there are any, and the `rest`. */
+  /** Splits off the properties, if any, that make a resource of another blueprint. */
   split?(
     properties: JsonObject,
     id: string | undefined,
   ): { type: string; suffix: string; properties: JsonObject; rest: JsonObject } | undefined;
-  /** This blueprint's resources in a request or reply of the cloud's own API, by their paths. */
+  /** Finds this blueprint's resources in a request or reply of the cloud's API, by their paths. */
   bodiesIn?(document: JsonObject): Record<string, JsonObject>;
-  /** The field that Terraform's `count` goes to. */
+  /** Terraform's `count` goes to this field. */
   copies?: string;
 }
 
 /** Functions that take a `Draft` run as the user types, and see only the fields that are valid so far. */
 export interface Essentials<Spec, Draft> {
   cloud: CloudId;
-  /** What a change does to a field that does not say. */
+  /** This is what an edit does to a field that has no `change` of its own. */
   change: Change;
   presets: Record<string, Draft>;
   coverage: Coverage[];
   adoption: Adoption;
-  /** Regions to suggest where the cloud lists none. The first is the default. */
+  /** The wizard suggests these regions where the cloud lists none. The first is the default. */
   regions?: string[];
-  /** The catalog list of the regions that have its service, if not all do. */
+  /** If only some regions have the service, this catalog list names them. */
   regionList?: string;
-  /** Rules across fields that need nothing but the spec. */
-  /** `running` is the spec of what exists, unless this one replaces it. */
+  /** Checks rules across fields. `running` is the applied spec, unless this spec replaces the resource. */
   rules(spec: Draft, running?: Draft): Issue[];
   price(spec: Draft, catalog: Catalog): PriceItem[] | Promise<PriceItem[]>;
   diagram(spec: Draft): DiagramNode[];
   reach(spec: Draft): SpecLimits;
-  /** Nothing for a spec that has no machines of its own. */
+  /** A spec with no machines of its own has no fleet. */
   fleet(spec: Draft, resources: ResourceRecord[]): FleetPlan | undefined;
   program(spec: Spec, target: Target): Omit<Program, "provider">;
-  /** `login` is the reader's own account in the cluster, if they have one. */
+  /** `login` is the user's own account in the cluster, if they have one. */
   connect(spec: Draft, outputs: JsonObject, catalog: Catalog, login?: string): Promise<ConnectHint[]>;
 }
 
-/** What people work with inside a deployment. `pools` is a cluster whose nodes belong to other deployments. */
+/** Says what people work with in a deployment. With `pools`, the nodes belong to other deployments. */
 export type WorkloadKind = "jobs" | "pods" | "pools" | "group" | "instances";
 
 interface QueueLimit {
   name: string;
-  /** The logical name of the resource that it is. */
+  /** This is the logical name of the queue's resource. */
   resource: string;
   most: number;
   releasesIdle: boolean;
 }
 
-/** Something that starts nodes by itself. */
+/** An autoscaler starts nodes by itself, so a budget must be able to limit it. */
 export interface Autoscaler {
   queue?: string;
-  /** The sizes that hold it down, and the least that they can be set to. */
+  /** These sizes limit the autoscaler. None may be set below `floor`. */
   limits: ScalableSize[];
   floor: number;
 }
 
-/** What a blueprint may leave out. */
+/** A blueprint may leave these members out. */
 export interface Extras<Draft> {
   workload?: WorkloadKind;
   queues(spec: Draft): QueueLimit[];
   autoscalers(spec: Draft): Autoscaler[];
-  /** The line of the price for the nodes that run jobs, are added by hand, or are started and stopped. */
+  /** Gives the price line of the nodes that run jobs, are added by hand, or are started and stopped. */
   workerNodes(spec: Draft, queue: string | undefined): PriceItem | undefined;
-  /** The field that the provider reads the number of worker nodes into. It must follow when one is added or removed by hand. */
+  /** The provider reads the worker count into this field, so it must follow manual additions and removals. */
   sizeField(spec: Draft): string | undefined;
-  /** Why its owner could not log in to what the spec makes, as keys under `loginGaps` in the messages. */
+  /** Says why the owner could not log in, as keys under `loginGaps` in the messages. */
   loginGaps(spec: Draft): string[];
-  /** The ids of the account's readiness checks that the spec depends on, beyond those that every spec does. */
+  /** Lists the ids of the readiness checks that this spec needs, beyond those that every spec needs. */
   needs(spec: Draft): string[];
-  /** Rules that need the account. That each picked value exists and is in stock is checked for every blueprint. */
+  /** Checks rules that need the account. Slipway itself checks that picked values exist and are in stock. */
   check(spec: Draft, context: CheckContext): Promise<Issue[]>;
-  /** Values for empty fields that only the account can tell, such as a zone with stock. */
+  /** Fills empty fields with values that only the account knows, such as a zone with stock. */
   suggest(spec: Draft, catalog: Catalog): Promise<Draft>;
-  /** What the spec leaves room for, by key under `capacity` in the messages. */
+  /** Says how much the spec leaves room for, by key under `capacity` in the messages. */
   capacity(spec: Draft, catalog: Catalog): Promise<Record<string, number | undefined>>;
   scalable(spec: Draft): ScalableSize[];
   /**
-   * Inputs that the provider reads back as something else than was declared, such as an autoscaler's size. They are no drift.
-   * A path into a block counts only while it is unset.
+   * Lists inputs whose recorded value may differ from the declared one without being drift, such as an
+   * autoscaler's size. A path into a block counts only while the spec leaves it unset.
    */
   cloudOwned(spec: Draft): string[];
-  /** The field whose rows of key and value become tags in the cloud. It is `tags`, if there is one. */
+  /** This field's rows become tags in the cloud. The default is `tags`. */
   tagField?: string;
   advisable?: Advisable<Draft>;
-  /** What lives inside these resources and would be deleted with them. */
+  /** Lists what lives inside these resources and would be deleted with them. */
   occupants(resourceIds: string[], catalog: Catalog): Promise<Option[]>;
-  /** The values to start from when this is built on another deployment, given that one's outputs. */
+  /** Gives the values to start from on top of another deployment, from that deployment's outputs. */
   builtOn(outputs: JsonObject): JsonObject;
   translation?: Translation;
-  /** For a blueprint without coverage: the type whose inputs its fields of the same name stand for. */
+  /** In a blueprint without `coverage`, the fields stand for this type's inputs of the same name. */
   mainType?: string;
 }
 
-/** A blueprint as the rest of Slipway sees it, with its spec as plain JSON. */
+/** The rest of Slipway sees a blueprint with its spec as plain JSON. */
 export interface Blueprint extends Essentials<JsonObject, JsonObject>, Extras<JsonObject> {
-  /** By type, in the order in which they are made. */
+  /** The types are in the order in which they are created. */
   resourceTypes: Record<string, ResourceType>;
   fields: Record<string, Field>;
   steps: Record<string, Record<string, Field>>;
-  /** One more than the number of its migrations. */
+  /** The version is one more than the number of migrations. */
   specVersion: number;
-  /** A spec that was stored at an earlier version, in today's terms. */
+  /** Brings a spec that was stored at an earlier version up to date. */
   migrate(spec: JsonObject, version: number): JsonObject;
-  /** With the spec that runs, it refuses edits that the cloud would ignore, and only warns of what is wrong in both. */
+  /** Given the running spec, this refuses edits that the cloud would ignore, and only warns of old faults. */
   read(raw: JsonObject, running?: JsonObject): Reading;
   edits(running: JsonObject, spec: JsonObject): Edit[];
   tags(spec: JsonObject): Record<string, string>;

@@ -20,18 +20,18 @@ import { readFields } from "@/lib/spec/read";
 import type { Blueprint, Coverage, Essentials, Extras } from "./blueprint";
 import type { ResourceType } from "./resource-type";
 
-/** A spec in the making. Slipway sets `imported`; no wizard step shows it. */
+/** A draft is a spec that is still being filled in. Only Slipway sets `imported`. */
 export type DraftOf<Schema extends z.ZodType> = Partial<z.input<Schema>> & { imported?: boolean };
 
 interface Definition<Spec, Typed, Draft = Partial<Typed> & { imported?: boolean }>
   extends Essentials<Spec, Draft>, Partial<Extras<Draft>> {
-  /** Its input is the spec, and its output what the provider wants. */
+  /** The schema's input is the spec, and its output is what the provider wants. */
   schema: z.ZodType<Spec, Typed>;
-  /** The schema's fields by wizard step, in order. */
+  /** The steps hold the schema's fields, in the wizard's order. */
   steps: Record<string, z.ZodRawShape>;
-  /** Every type that the program can declare, in the order in which they are made. */
+  /** Lists every type that the program can declare, in the order of creation. */
   resourceTypes: ResourceType[];
-  /** What a change does to a step's fields, where that differs from the blueprint's `change`. */
+  /** Overrides the blueprint's `change` for the fields of a step. */
   changeByStep?: Record<string, Change>;
   /**
    * The first takes a stored spec from version 1 to 2, and so on. None may change what the spec builds.
@@ -40,7 +40,7 @@ interface Definition<Spec, Typed, Draft = Partial<Typed> & { imported?: boolean 
   migrations?: ((spec: JsonObject) => JsonObject)[];
 }
 
-/** Makes the engine do what the fields promise where the provider by itself would not. */
+/** Adds the options that make the engine replace or ignore inputs as their fields' traits say. */
 function withFieldOptions(
   resource: Declaration,
   coverages: Coverage[],
@@ -85,7 +85,7 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
   const isDraft = (values: unknown): values is Partial<Typed> =>
     partial.safeParse(values, WITHOUT_LIMITS).success;
 
-  /** Leaves out what is not of its field's type, so that no stored spec can stop a page or a destroy. */
+  /** Drops values of the wrong type, so that no stored spec can break a page or a destroy. */
   function draft(values: JsonObject): Partial<Typed> {
     if (isDraft(values)) return values;
     const fitting = pickBy(values, (value, name) => isDraft({ [name]: value }));
@@ -94,7 +94,7 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
 
   const edits: Blueprint["edits"] = (running, spec) => editsOf(fields, definition.change, running, spec);
 
-  /** A field with an error has no value here, which is not the same as being cleared. */
+  /** A field with an error has no value after reading, which must not count as clearing it. */
   function refusals(running: JsonObject, values: JsonObject, issues: Issue[]): Issue[] {
     const unread = issues.filter(isError).map(({ path }) => rootOf(path));
     return edits(omit(running, unread), values).flatMap(({ path, refusal }) =>

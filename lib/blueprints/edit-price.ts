@@ -7,7 +7,7 @@ import { hasUnknownLines, type Price, type PriceItem, priceOf } from "./price";
 const keyOf = ({ label, name }: PriceItem): string => JSON.stringify([label, name]);
 const countOf = (items: PriceItem[]): number => sumBy(items, ({ quantity = 0 }) => quantity);
 
-/** The first so many machines of some lines. */
+/** Keeps the first `count` machines of these lines. */
 function first(count: number, items: PriceItem[]): PriceItem[] {
   return items.map((item, index) => ({
     ...item,
@@ -15,7 +15,7 @@ function first(count: number, items: PriceItem[]): PriceItem[] {
   }));
 }
 
-/** The machines that run stay as they are, and only those that the edit adds are of the new kind. */
+/** Running machines stay as they are, so only those that the edit adds are priced as the new kind. */
 function whileOldNodesRun(before: PriceItem[], after: PriceItem[]): PriceItem[] {
   const earlier = groupBy(before, keyOf);
   return Object.entries(groupBy(after, keyOf)).flatMap(([key, wanted]) => {
@@ -25,7 +25,7 @@ function whileOldNodesRun(before: PriceItem[], after: PriceItem[]): PriceItem[] 
   });
 }
 
-/** A term that grows is extended by the difference. Machines that the edit adds are in the price's own lines. */
+/** A longer term buys only the difference. Machines that the edit adds are already in the price's lines. */
 function ordered(before: PriceItem[], after: PriceItem[]): PriceItem[] {
   return after.flatMap(({ machine, alternatives: _others, ...item }) => {
     const earlier = before.find((one) => keyOf(one) === keyOf(item));
@@ -38,7 +38,7 @@ function ordered(before: PriceItem[], after: PriceItem[]): PriceItem[] {
   });
 }
 
-/** A spec's price, with what its way there from the running spec costs. */
+/** Prices a spec, and adds what the edit from the running spec costs. */
 export async function priceOfEdit(
   blueprint: Blueprint,
   running: JsonObject | undefined,

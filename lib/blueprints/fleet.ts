@@ -5,41 +5,41 @@ import type { NodeSource } from "@/lib/clouds/monitor";
 import type { Catalog } from "@/lib/clouds/types";
 import type { ResourceRecord } from "@/lib/engine/types";
 
-/** What a spec asks of its machines, to hold against what runs. */
+/** A fleet plan says what a spec asks of its machines, so that it can be compared with what runs. */
 export interface FleetPlan {
   source: NodeSource;
-  /** The fewest nodes that should run. */
+  /** At least this many nodes should run. */
   wanted: number;
-  /** How many of this many nodes are meant to be on demand. */
+  /** Says how many of the running nodes are meant to be on demand. */
   onDemand(running: number): number;
-  /** Its spot types, each with its price limit if it has one. */
+  /** Maps each spot type to its price limit, if it has one. */
   spotTypes: Record<string, string | undefined>;
-  /** What narrows the catalog's types to where its nodes go. */
+  /** These parameters narrow the catalog's instance types to the fleet's zones. */
   place?: Record<string, string>;
-  /** For the nodes that are added by hand. */
+  /** Nodes that are added by hand get these settings. */
   template?: NodeTemplate;
 }
 
-/** Whether the advisor can fill this blueprint, and how. */
+/** Says how the advisor reads and fills in a blueprint's spec. */
 export interface Advisable<Draft> {
   oneZone?: boolean;
-  /** It takes one type in one zone, all on spot or all on demand, and nothing falls back. */
+  /** The blueprint takes one type in one zone, all on spot or all on demand, with no fallback. */
   oneMarket?: boolean;
-  /** Its cloud tells nothing of its markets, so only a deployment that has run can be advised. */
+  /** The cloud has no market data, so only a deployment that has run can be advised. */
   ownHistory?: boolean;
-  /** The queues that are advised one at a time. Without a name, the other functions take the usual one. */
+  /** Queues are advised one at a time. Without a name, the other functions pick a default queue. */
   queues?(spec: Draft): string[];
-  /** The field that names what it is built in, and the list to pick that from. */
+  /** Names the field that holds the parent cluster, and the catalog list to pick it from. */
   parent?: { field: string; list: string };
-  /** How a spec buys its spot nodes, if it says enough. */
+  /** Says how a spec buys its spot nodes, once enough of it is filled in. */
   choiceOf(
     spec: Draft,
     catalog: Catalog,
     queue?: string,
   ): Promise<{ choice: Choice; nodes: number } | undefined>;
-  /** The zones that a spec can reach without being replaced, if it is bound to any. */
+  /** Lists the zones that a spec can use without a replacement, if it is bound to any. */
   zonesOf(spec: Draft, catalog: Catalog): Promise<string[] | undefined>;
-  /** The fields to change so that it buys as chosen. */
+  /** Gives the fields to change so that the spec buys as chosen. */
   apply(spec: Draft, choice: Choice, nodes: number, catalog: Catalog, queue?: string): Promise<Draft>;
 }
 
@@ -61,29 +61,29 @@ export function limitsOf(spotTypes: FleetPlan["spotTypes"]): Record<string, stri
   );
 }
 
-/** As a spec holds a limit: to three decimals. */
+/** A spec holds a price limit to three decimals. */
 export function limitText({ limits }: Choice, instanceType: string): string {
   return new Decimal(limits?.[instanceType] ?? 0).toDecimalPlaces(3, Decimal.ROUND_DOWN).toFixed();
 }
 
-/** How a fleet is bought. It uses every type in every zone, as a node pool does. */
+/** A choice says how a fleet is bought. It uses every type in every zone, as a node pool does. */
 export interface Choice {
   instanceTypes: string[];
   zones: string[];
-  /** Nodes that are always on demand. */
+  /** This many nodes are always on demand. */
   base: number;
-  /** By type. Without one, the limit is the on-demand price. */
+  /** Maps a type to its price limit. Without one, the limit is the on-demand price. */
   limits?: Record<string, number>;
   /** The fleet stays short while there is no spot capacity. */
   noFallback?: boolean;
 }
 
-/** Why fewer nodes run than should. */
+/** A shortfall says why fewer nodes run than should. */
 export interface Shortfall {
   running: number;
   wanted: number;
   cause: "soldOut" | "priceAboveLimit" | "unknown";
-  /** The types that the cause is about, and those in stock that are as good. */
+  /** The cause concerns `types`. The `equivalents` are as good, and in stock. */
   types: string[];
   equivalents: string[];
 }

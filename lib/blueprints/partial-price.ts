@@ -4,7 +4,7 @@ import type { ResourceName } from "@/lib/engine/types";
 import type { Blueprint } from "./blueprint";
 import { type Amounts, KEPT_STORAGE, type Price, type PriceLine, priceOfLines } from "./price";
 
-// The price of a deployment that has only some of what its spec asks for.
+// These functions price a deployment that has only some of what its spec asks for.
 
 function partOf(line: PriceLine, resources: string[]): PriceLine {
   const share = (value: Decimal.Value): Decimal =>
@@ -24,8 +24,9 @@ function partOf(line: PriceLine, resources: string[]): PriceLine {
 }
 
 /**
- * Each named resource, at the first of these prices that has it. One that is named twice, because its replacement
- * exists beside it, is also in the next. The lines that name no resource come from the first `wholes` prices.
+ * Prices each named resource at the first price that has it. A resource that exists beside its replacement is
+ * named twice, and also counts in the next price. Lines that name no resource come from the first `wholes`
+ * prices.
  */
 export function priceOfResources(names: string[], prices: Price[], wholes = 1): Price {
   let unpriced = names;
@@ -42,7 +43,7 @@ export function priceOfResources(names: string[], prices: Price[], wholes = 1): 
   return priceOfLines(lines, prices[0]?.quotedAt);
 }
 
-/** What these resources cost, going by the prices of the specs that made them, oldest first. */
+/** Prices existing resources by the prices of the specs that created them, oldest first. */
 export function priceOfExisting(
   { resourceTypes }: Pick<Blueprint, "resourceTypes">,
   resources: ResourceName[],
@@ -67,13 +68,13 @@ export function priceOfExisting(
   return byUsage ? { ...price, lines: [...price.lines, ...KEPT_STORAGE.lines] } : price;
 }
 
-/** A subscription that the cloud does not release is no saving. */
+/** The cloud does not release a subscription, so removing one saves nothing. */
 export function withSubscriptionsOf(before: Price, after: Price): Price {
   const held = before.lines.filter(({ term }) => term).map((line) => omit(line, ["atMost"]));
   return priceOfLines([...held, ...after.lines], before.quotedAt);
 }
 
-/** Without the machines that are stopped. Their disks are still billed. */
+/** Takes stopped machines out of a price. Their disks are still billed. */
 export function withoutStopped(price: Price, names: string[]): Price {
   const lines = price.lines.map((line) => {
     const stopped = line.kind ? [] : intersection(line.resources ?? [], names);
@@ -84,7 +85,7 @@ export function withoutStopped(price: Price, names: string[]): Price {
   return priceOfLines(lines, price.quotedAt);
 }
 
-/** The names that `withoutStopped` took out of a price, if any. */
+/** Lists the machines that `withoutStopped` took out of a price. */
 export function stoppedIn(price: Price | null, whileStopped: Price | null): string[] | undefined {
   const machinesIn = ({ lines }: Price): string[] =>
     lines.flatMap(({ kind, resources = [] }) => (kind ? [] : resources));

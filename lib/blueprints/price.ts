@@ -13,22 +13,22 @@ const HOURS_IN: Record<Term["unit"], number> = {
   Year: 12 * HOURS_PER_MONTH,
 };
 
-/** A line of a blueprint's price formula. */
+/** A price item is one line of a blueprint's price formula. */
 export interface PriceItem {
-  /** A key under `price` in the blueprint's messages. */
+  /** The label is a key under `price` in the blueprint's messages. */
   label: string;
-  /** Tells apart lines with one label. */
+  /** The name tells apart lines with the same label. */
   name?: string;
   quantity?: number;
-  /** What autoscaling can raise the quantity to. */
+  /** Autoscaling can raise the quantity to this number. */
   most?: number;
-  /** Left out while the spec does not yet say enough, or where the cloud gives no quotes. */
+  /** The machine is absent while the spec is incomplete, or where the cloud gives no quotes. */
   machine?: QuoteRequest;
-  /** What the cloud may start in its place. */
+  /** The cloud may start one of these machines instead. */
   alternatives?: QuoteRequest[];
-  /** The logical names of the resources that can go by themselves, each with an equal share of the line. */
+  /** These resources, by logical name, can each be deleted alone, and have equal shares of the line. */
   resources?: string[];
-  /** Billed by what is stored or sent, which no spec tells. */
+  /** The line is billed by what is stored or sent, which no spec tells. */
   byUsage?: boolean;
 }
 
@@ -36,7 +36,7 @@ export interface Amounts {
   currency: string;
   hourly: Amount;
   monthly: Amount;
-  /** Paid at once, for a subscription's whole term. */
+  /** This amount is paid at once, for a subscription's whole term. */
   upfront: Amount;
 }
 
@@ -45,29 +45,29 @@ export interface PriceLine extends Omit<PriceItem, "machine" | "alternatives"> {
   spot?: boolean;
   term?: Term;
   kind?: QuoteRequest["kind"];
-  /** Left out, it is the cloud's quote. */
+  /** Without a source, the amounts are the cloud's quote. */
   source?: PriceSource;
-  /** Absent means unknown, never zero. */
+  /** Absent amounts are unknown, never zero. */
   amounts?: Amounts;
-  /** At its largest, and all of the dearest type. */
+  /** These are the amounts at full scale, with every machine of the most expensive type. */
   atMost?: Amounts;
-  /** The cloud's reason for giving no quote. */
+  /** This is the cloud's reason for giving no quote. */
   problem?: string;
-  /** How many more machines it has that are stopped, and not billed. */
+  /** This many more machines are stopped, and are not billed. */
   stopped?: number;
 }
 
 export interface Price {
   lines: PriceLine[];
-  /** One per currency: different currencies are never added. */
+  /** There is one total for each currency, because currencies are never added. */
   totals: Amounts[];
-  /** The totals with all autoscaling at its maximum, if that is more. */
+  /** These are the totals with all autoscaling at its maximum, if that costs more. */
   fullScale?: Amounts[];
-  /** When the oldest quote was given. */
+  /** This is the time of the oldest quote. */
   quotedAt?: string;
-  /** For an edit that reaches new nodes only: the totals while the nodes that run now are still there. */
+  /** If an edit applies only to new nodes, these are the totals while the old nodes still run. */
   atFirst?: Amounts[];
-  /** The subscriptions that an edit orders for machines that already run. */
+  /** The edit orders these subscriptions for machines that already run. */
   purchases?: PriceLine[];
 }
 
@@ -148,7 +148,7 @@ export async function quotePrice(items: PriceItem[], catalog: Catalog): Promise<
   );
 }
 
-/** A spec's price. If the account cannot even say which machines it means, the whole of it is unknown. */
+/** Prices a spec. If the account cannot say which machines it means, the whole price is unknown. */
 export async function priceOf(
   blueprint: { price(spec: JsonObject, catalog: Catalog): PriceItem[] | Promise<PriceItem[]> },
   spec: JsonObject,
@@ -169,7 +169,7 @@ export function hasUnknownLines(price: Price): boolean {
   return price.lines.some((line) => !line.amounts && !line.byUsage);
 }
 
-/** The monthly difference, where both sides are wholly known and in one currency. */
+/** Gives the monthly difference, if both prices are wholly known and in one currency. */
 export function monthlyChange(before: Price, after: Price): Money | undefined {
   const [currency, ...others] = new Set([...before.totals, ...after.totals].map((total) => total.currency));
   if (!currency || others.length > 0 || hasUnknownLines(before) || hasUnknownLines(after)) return undefined;

@@ -2,7 +2,7 @@ import { AppError } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Blueprint } from "./blueprint";
 
-// An id is also its folder's name. Each loads on demand, so that a page carries only the blueprint it shows.
+// An id is also its folder's name. Blueprints load on demand, so that a page carries only its own.
 const REGISTRY = new Map<string, () => Promise<{ blueprint: Blueprint }>>([
   ["ehpc-cluster-v2", () => import("./ehpc-cluster-v2")],
   ["ack-cluster", () => import("./ack-cluster")],
@@ -23,7 +23,7 @@ export async function loadBlueprint(id: string): Promise<Blueprint> {
   return (await load()).blueprint;
 }
 
-/** A stored revision or template, with its spec in today's terms. The stored row stays as it was written. */
+/** Brings the spec of a stored revision or template up to date. The stored row stays as it was written. */
 export function migrated<Stored extends { spec: JsonObject; specVersion: number }>(
   blueprint: Blueprint,
   stored: Stored,

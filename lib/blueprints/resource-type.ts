@@ -9,22 +9,22 @@ export const CATEGORIES = ["network", "storage", "compute", "software"] as const
 
 export type Category = (typeof CATEGORIES)[number];
 
-/** The ids that a resource with these inputs could have, as its provider writes them. The provider then reads each. */
+/** Lists the ids that a resource with these inputs could have, in the provider's form, for it to read. */
 export type Finder = (inputs: JsonObject, catalog: Catalog) => string[] | Promise<string[]>;
 
-/** What Slipway knows of one of a provider's types. Its name, and what its deletion loses, are under `resourceTypes` in the messages. */
+/** Describes a provider's type. Its name and what its deletion loses are in the `resourceTypes` messages. */
 export interface ResourceType {
   type: string;
   category: Category;
-  /** It holds users' work, so a destroy asks about it separately. It must depend on no other resource. */
+  /** The resource holds users' data, so a destroy asks about it. It must depend on no other resource. */
   holdsData?: boolean;
-  /** What its cloud's writer must do before the provider deletes it by itself. */
+  /** The cloud's writer must do this before the provider deletes the resource without its parent. */
   preparation?: Preparation;
-  /** For a recovery, when a creation was never recorded. */
+  /** A recovery uses this to find a resource whose creation was never recorded. */
   find: Finder;
-  /** The provider tags it with a second call, so a recovery cannot count on the tag, and `find` must be strict. */
+  /** The provider tags the resource in a second call, so the tag may be missing and `find` must be strict. */
   taggedLater?: boolean;
-  /** What every resource of the type gets. */
+  /** Every resource of the type gets these options. */
   options?: DeclarationOptions;
 }
 
@@ -36,10 +36,10 @@ type WithRefs<T> = T extends string
       ? { [K in keyof T]: WithRefs<T[K]> }
       : T;
 
-/** A provider's input type as plain data, where any string may be another resource's output. */
+/** Inputs are plain data, in which any string may be another resource's output. */
 type Inputs<Args> = WithRefs<Unwrap<Args>>;
 
-/** Called, it declares one resource of the type. */
+/** Calling a resource type declares one resource of it. */
 type Declare<Args> = ResourceType &
   ((name: string, inputs: Inputs<Args> & JsonObject, options?: DeclarationOptions) => Declaration);
 
@@ -68,7 +68,7 @@ export function named(list: string, input: string, parent?: string): Finder {
   return listed(list, ({ label }, inputs) => label === inputs[input], parent);
 }
 
-/** `resourceType` for a provider whose inputs are typed by a table of shapes. */
+/** Gives a `resourceType` whose inputs are typed by a provider's table of shapes. */
 export function resourceTypeIn<Shapes extends Record<string, Shape>>(): <Type extends keyof Shapes & string>(
   type: Type,
   traits: Omit<ResourceType, "type">,

@@ -2,18 +2,18 @@ import type { Target } from "./blueprint";
 
 export const OWNER_TAG = "slipway-deployment";
 
-/** Put on everything that takes tags, so that a resource can be traced to its deployment. */
+/** Everything that takes tags gets these, so that a resource can be traced to its deployment. */
 export function ownerTags(target: Target): Record<string, string> {
   return target.imported ? {} : { [OWNER_TAG]: target.id };
 }
 
-/** The user's own tags and the owner's, for a provider that takes a map. */
+/** Merges the user's tags with the owner's tag, for a provider that takes a map. */
 export function tagMap(target: Target, own: Record<string, string> = {}): Record<string, string> | undefined {
   const tags = { ...own, ...ownerTags(target) };
   return Object.keys(tags).length > 0 ? tags : undefined;
 }
 
-/** The user's own tags and the owner's, for a provider that takes rows. */
+/** Merges the user's tags with the owner's tag, for a provider that takes rows. */
 export function tagRows(
   target: Target,
   own: { key: string; value?: string }[] = [],

@@ -4,7 +4,7 @@ export function isCidr(value: string): boolean {
   return ipaddr.IPv4.isValidCIDRFourPartDecimal(value);
 }
 
-/** A lone address stands for itself. */
+/** Turns a single address into a /32 block. */
 export function withHostMask(value: string): string {
   return ipaddr.IPv4.isValidFourPartDecimal(value) ? `${value}/32` : value;
 }
@@ -30,7 +30,7 @@ export function addressCount(block: string): number {
   return 2 ** (32 - prefixLength(block));
 }
 
-/** One of the equal parts that a range falls into when its prefix grows by some bits. */
+/** Splits a block into 2^bits equal parts, and gives the one at `index`. */
 export function subrange(block: string, bits: number, index: number): string {
   const length = Math.min(32, prefixLength(block) + bits);
   const start =

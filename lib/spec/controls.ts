@@ -6,7 +6,7 @@ import { isCidr, isNetworkAddress, prefixLength, withHostMask } from "./cidr";
 import { fieldOf, fieldsOf, register, type Source, type Traits } from "./field";
 import { STORED_SECRET } from "./secrets";
 
-/** A test that a value must pass, and the key under `issues` that explains it. */
+/** A value must pass the test. The code is a key under `issues` in the messages. */
 type Rule = [test: RegExp | ((value: string) => boolean), code: string];
 
 interface TextOptions extends Traits {
@@ -14,7 +14,7 @@ interface TextOptions extends Traits {
   max?: number;
   rules?: Rule[];
   placeholder?: string;
-  /** Common values to offer. Others are accepted too. */
+  /** The form offers these common values, and accepts others too. */
   suggestions?: string[];
 }
 
@@ -36,12 +36,12 @@ function ruled({ min = 1, max = 256, rules = [] }: TextOptions): z.ZodString {
   );
 }
 
-/** Prose, kept as typed but for the spaces around it. */
+/** Takes prose, which is only trimmed. */
 export function text(options: TextOptions = {}): z.ZodString {
   return register(ruled(options), { kind: "text", placeholder: options.placeholder }, options);
 }
 
-/** A script or other text of several lines. */
+/** Takes a script, or other text of several lines. */
 export function script(options: TextOptions = {}): z.ZodString {
   return register(
     ruled({ max: 16_384, ...options }),
@@ -50,7 +50,7 @@ export function script(options: TextOptions = {}): z.ZodString {
   );
 }
 
-/** Five cron fields, in UTC. */
+/** Takes five cron fields, in UTC. */
 export function cron(options: Traits = {}): z.ZodString {
   const schema = ruled({
     rules: [[(value) => isValidCron(value, { alias: true, allowSevenAsSunday: true }), "cron"]],
@@ -62,7 +62,7 @@ export function cron(options: Traits = {}): z.ZodString {
   );
 }
 
-/** An id, path or other machine-read word, where a full-width character is a slip of the input method. */
+/** Takes an id, a path or a similar word. Full-width characters are input-method slips, and are folded. */
 export function token(options: TextOptions & { tidy?: (folded: string) => string } = {}): z.ZodString {
   const { placeholder, suggestions, rules = [], tidy = (folded) => folded } = options;
   const schema = ruled({ ...options, rules: [[/^\S*$/, "noSpaces"], ...rules] });
@@ -102,7 +102,7 @@ export function cidr(options: TextOptions & { prefix?: [number, number] } = {}):
   );
 }
 
-/** An amount of money, kept as a string so that no digit is lost. */
+/** Takes an amount of money, as a string so that no digit is lost. */
 export function amount(options: Traits = {}): z.ZodString {
   const schema = z
     .string()
@@ -112,7 +112,7 @@ export function amount(options: Traits = {}): z.ZodString {
   return register(schema, { kind: "text", placeholder: "0.000", clean: foldNumber }, options);
 }
 
-/** Never trimmed, drafted or sent back to the browser. Not for use inside a list. */
+/** A secret is never trimmed, saved in a draft or sent back to the browser. Do not use one inside a list. */
 export function secret(options: TextOptions = {}): z.ZodString {
   const schema = (options.rules ?? []).reduce(
     (checked, rule) => checked.refine((value) => value === STORED_SECRET || passes(rule, value), rule[1]),
@@ -162,7 +162,7 @@ export function choice<const V extends readonly (string | number)[]>(
 interface PickerOptions extends Traits {
   /** Instance types get a searchable table with stock and price. */
   table?: boolean;
-  /** The list is only a help: a value that it lacks is accepted too. */
+  /** The list only helps, so a value that it lacks is accepted too. */
   open?: boolean;
 }
 

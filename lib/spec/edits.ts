@@ -3,11 +3,11 @@ import { type Issue, joinPath, rootOf } from "@/lib/platform/issues";
 import { isObject, type Json, type JsonObject, leaves, listOrEmpty, objectsIn } from "@/lib/platform/json";
 import { type Change, changeOf, type Condition, type Field, isVisible, replaces, type Scope } from "./field";
 
-/** One field whose value differs from the one that runs. */
+/** An edit is one field whose value differs from the running spec's. */
 export interface Edit {
   path: string;
   change: Change;
-  /** Why the cloud would not carry it out. */
+  /** Says why the cloud would not carry the edit out. */
   refusal?: Omit<Issue, "path">;
 }
 
@@ -44,7 +44,7 @@ function editsIn(fields: Record<string, Field>, before: Scope, after: Scope, out
       change: changeOf(field, after, outer.change, was),
       sticky: field.sticky ?? outer.sticky,
     };
-    // A field that comes or goes with another is that one's edit.
+    // A field that another field shows or hides is part of that field's edit.
     if (!isVisible(field, before) || !isVisible(field, after)) return [];
 
     const { control } = field;
@@ -53,7 +53,7 @@ function editsIn(fields: Record<string, Field>, before: Scope, after: Scope, out
     const edit = { path: own.path, change: own.change, refusal: refusalOf(field, own, was, now) };
     if (control.kind !== "list" || control.item.control.kind !== "group" || !control.key) return [edit];
 
-    // Rows with a key keep their identity, so each is held against its own earlier self.
+    // Rows with a key keep their identity, so each is compared with the earlier row of that key.
     const { key } = control;
     const { fields: columns } = control.item.control;
     const rows = objectsIn(now).flatMap((row, index) => {
@@ -70,14 +70,14 @@ function holds(trait: boolean | Condition | undefined, spec: JsonObject): boolea
   return typeof trait === "function" ? trait({ spec, siblings: spec }) : trait === true;
 }
 
-/** The fields that make the provider restart the machines with any update. */
+/** Lists the fields that make the provider restart the machines with any update. */
 export function alwaysRestarting(fields: Record<string, Field>, spec: JsonObject): string[] {
   return Object.entries(fields)
     .filter(([name, field]) => holds(field.restartsAlways, spec) && isSet(field, spec[name]))
     .map(([name]) => name);
 }
 
-/** The restarts that come with these edits, although none of them asks for one. */
+/** Lists the restarts that come with these edits, although none of the edits asks for one. */
 function restartsWith(edits: Edit[], fields: Record<string, Field>, spec: JsonObject): Edit[] {
   return alwaysRestarting(fields, spec)
     .filter((name) => edits.some(({ path }) => rootOf(path) !== name))
@@ -85,7 +85,7 @@ function restartsWith(edits: Edit[], fields: Record<string, Field>, spec: JsonOb
     .map((path) => ({ path, change: "restart" }));
 }
 
-/** What going from one spec to another does, field by field. `change` is that of a field that does not say. */
+/** Says what going from one spec to another does to each field. `change` is the default for a field. */
 export function editsOf(
   fields: Record<string, Field>,
   change: Change,
@@ -94,7 +94,7 @@ export function editsOf(
 ): Edit[] {
   const scopeOf = (spec: JsonObject): Scope => ({ spec, siblings: spec });
   const edits = editsIn(fields, scopeOf(before), scopeOf(after), { path: "", change, sticky: false });
-  // A replacement starts afresh, so it takes any value. Rows may be resources of their own, which stay.
+  // A replacement takes any value, so refusals lapse, except in rows, which may be resources that stay.
   const replaced = edits.some(
     (edit) => Object.hasOwn(fields, edit.path) && replaces(edit.change) && !edit.refusal,
   );
@@ -104,7 +104,7 @@ export function editsOf(
   );
 }
 
-/** A provider compares rows by position, so a list that was only put in another order keeps the one that runs. */
+/** A provider compares rows by position, so a list that was only reordered keeps its running order. */
 export function inRunningOrder(
   fields: Record<string, Field>,
   running: JsonObject,
@@ -118,7 +118,7 @@ export function inRunningOrder(
   });
 }
 
-/** The hidden fields whose last value the cloud keeps, such as the key of a disk that is no longer encrypted. */
+/** Lists hidden fields whose last value the cloud keeps, such as the key of a disk no longer encrypted. */
 export function switchedOffIn(fields: Record<string, Field>, spec: JsonObject): string[] {
   return Object.entries(fields)
     .filter(([, field]) => field.sticky && !isVisible(field, { spec, siblings: spec }))

@@ -3,25 +3,25 @@ import * as z from "zod";
 import type { Issue } from "@/lib/platform/issues";
 import type { Json, JsonObject } from "@/lib/platform/json";
 
-/** What happens to a deployed resource when a field changes. */
+/** A change says what happens to a deployed resource when a field is edited. */
 export type Change =
-  /** It is updated in place, at once. */
+  /** The resource is updated in place, at once. */
   | "update"
-  /** Nodes that start later get it. Those that run stay as they are. */
+  /** Nodes that start later get the value. Running nodes stay as they are. */
   | "newNodes"
   /** The machine is stopped, changed and started again. */
   | "restart"
-  /** It orders a subscription, or more of one, which is paid at once. */
+  /** The edit orders or extends a subscription, which is paid at once. */
   | "term"
-  /** The provider replaces it. */
+  /** The provider replaces the resource. */
   | "replace"
-  /** The provider would update it and wipe its data, so Slipway replaces it openly. */
+  /** The provider would update the resource and wipe its data, so Slipway plans a replacement. */
   | "destructive"
-  /** The provider would plan an update and then fail, so Slipway replaces it. */
+  /** The provider would plan an update and then fail, so Slipway replaces the resource. */
   | "refused"
   /** The provider would report success and do nothing, so Slipway locks the field, or replaces. */
   | "ignored"
-  /** The provider would not even plan it, so Slipway refuses it unless something else replaces the resource. */
+  /** The provider would not plan the edit, so Slipway refuses it except in a replacement. */
   | "fixed";
 
 export const IN_PLACE: Change[] = ["update", "newNodes", "restart", "term"];
@@ -33,7 +33,7 @@ export function replaces(change: Change): boolean {
   return change === "replace" || FORCED_REPLACEMENTS.includes(change);
 }
 
-/** The values around a field, as far as they have been filled in. */
+/** A scope holds the values around a field, as far as they have been filled in. */
 export interface Scope {
   spec: JsonObject;
   siblings: JsonObject;
@@ -41,13 +41,13 @@ export interface Scope {
 
 export type Condition = (scope: Scope) => boolean;
 
-/** One of an account's lists, such as the zones of a region. */
+/** A query names one of an account's lists, such as the zones of a region. */
 export interface CatalogQuery {
   list: string;
   params?: Record<string, string>;
 }
 
-/** Which catalog list a picker offers; nothing while a field that it depends on is empty. */
+/** Gives a picker's catalog list, or nothing while a field that it depends on is empty. */
 export type Source = (scope: Scope) => CatalogQuery | undefined;
 
 export type Control =
@@ -67,39 +67,39 @@ export type Control =
   | { kind: "list"; item: Field; max?: number; key?: string };
 
 export interface Traits {
-  /** Left out, a field behaves like the group around it. `was` is the value that runs. */
+  /** Without a `change`, a field behaves like the group around it. `was` is the running value. */
   change?: Change | ((scope: Scope, was?: Json) => Change);
-  /** Once set, it cannot be cleared: the provider would send nothing, and the cloud keep the old value. */
+  /** Once set, the field cannot be cleared: the provider would send nothing, and the cloud keep the value. */
   sticky?: boolean;
-  /** The order of its rows means nothing to the cloud, so another order is no edit. */
+  /** The order of the rows means nothing to the cloud, so another order is no edit. */
   unordered?: boolean | Condition;
-  /** While it has a value and this holds, the provider restarts the machines with every update of another field. */
+  /** While the field is set and this holds, any update of another field restarts the machines. */
   restartsAlways?: boolean | Condition;
-  /** The provider gets it as text, so that zero and false differ from unset. */
+  /** The provider gets the value as text, so that zero and false differ from unset. */
   sentAsText?: boolean;
-  /** The provider takes its rows of key and value as a map. */
+  /** The provider takes the rows of key and value as a map. */
   sentAsMap?: boolean;
-  /** Why the cloud cannot go from one value to the other, if it cannot. */
+  /** Says why the cloud cannot go from one value to the other, if it cannot. */
   forbids?(before: Json, after: Json | undefined): Omit<Issue, "path"> | false;
-  /** Shown under "Advanced". */
+  /** The form shows the field under "Advanced". */
   advanced?: boolean;
-  /** What the field holds until someone sets it. */
+  /** The field holds this value until someone sets it. */
   initial?: Json;
   /** The provider takes this toggle as on while it is unset, so the form shows it ticked. */
   onIfUnset?: boolean;
-  /** The blueprint's `suggest` fills it while it is empty, so a new region or preset empties it. */
+  /** The blueprint's `suggest` fills the field while it is empty, so a new region or preset empties it. */
   suggested?: boolean;
-  /** The cloud never reports it, so an import cannot fill it. */
+  /** The cloud never reports the value, so an import cannot fill it in. */
   unread?: boolean;
-  /** What it names is opened to the deployment's machines, as a cluster or a file system is. */
+  /** The deployment's machines get access to what the field names, such as a cluster or a file system. */
   givesAccess?: boolean;
-  /** It names one particular thing, so a clone or template leaves it out. */
+  /** The value names one particular thing, so a clone or template leaves it out. */
   unique?: boolean;
-  /** It is optional only for the exceptions that a rule allows, so the form does not call it optional. */
+  /** A rule requires the field in all but rare cases, so the form does not call it optional. */
   usual?: boolean;
 }
 
-/** A Zod schema together with all that a form needs to know about it. */
+/** A field is a Zod schema together with all that a form needs to know about it. */
 export interface Field extends Traits {
   control: Control;
   schema: z.ZodType;
@@ -109,7 +109,7 @@ export interface Field extends Traits {
   fromProvider?(value: Json): Json | undefined;
 }
 
-/** For a field that few people need. */
+/** Few people need a rare field, so the form folds it away. */
 export const rare = { advanced: true } as const;
 export const update = { change: "update" } as const;
 export const newNodes = { change: "newNodes" } as const;
@@ -163,7 +163,7 @@ export function when<S extends z.ZodType>(condition: Condition, schema: S): z.Zo
   return derive(schema, schema.optional(), { when: (scope) => condition(scope) && (inner?.(scope) ?? true) });
 }
 
-/** A copy of a field with other traits, since blueprints share fields. */
+/** Copies a field before it adds traits, because blueprints share fields. */
 export function withTraits<S extends z.ZodType>(traits: Traits, schema: S): S {
   return derive(schema, schema.clone(), traits);
 }
@@ -173,12 +173,11 @@ export function sticky<S extends z.ZodType>(schema: S): S {
   return withTraits({ sticky: true }, schema);
 }
 
-/** For a required field that the cloud never reports: an imported deployment does without it. */
+/** Wraps a required field that the cloud never reports, so that an imported deployment can do without it. */
 export function unlessImported<S extends z.ZodType>(schema: S): z.ZodOptional<S> {
   return derive(schema, schema.optional(), { unread: true, when: ({ spec }) => !spec.imported });
 }
 
-/** A sibling field has a value. */
 export function has(name: string): Condition {
   return ({ siblings }) => siblings[name] !== undefined;
 }
@@ -187,7 +186,6 @@ export function not(condition: Condition): Condition {
   return (scope) => !condition(scope);
 }
 
-/** A sibling field holds one of these values. */
 export function is(name: string, ...values: (string | number | boolean)[]): Condition {
   return ({ siblings }) => values.some((value) => siblings[name] === value);
 }
@@ -196,7 +194,7 @@ export function changeOf({ change }: Field, scope: Scope, inherited: Change, was
   return typeof change === "function" ? change(scope, was) : (change ?? inherited);
 }
 
-/** Setting what the cloud never reported could only replace an imported resource, so it is hidden and ignored. */
+/** On an imported resource, an unread field whose edit would replace it is hidden and ignored. */
 export function isWithheld(field: Field, scope: Scope): boolean {
   return (
     scope.spec.imported === true &&

@@ -4,14 +4,14 @@ import { joinPath } from "@/lib/platform/issues";
 import { isObject, type Json, type JsonObject, objectOrEmpty } from "@/lib/platform/json";
 import type { Control, Field } from "./field";
 
-/** One value: as both found it, as this edit has it, and as the other left it. */
+/** A value has three versions: the common base, this edit's, and the other edit's. */
 type Versions<Value = Json | undefined> = [base: Value, mine: Value, theirs: Value];
 
 function each<From, To>([base, mine, theirs]: Versions<From>, map: (value: From) => To): Versions<To> {
   return [map(base), map(mine), map(theirs)];
 }
 
-/** Rows by the field that names them, if each has a name of its own. */
+/** Indexes rows by their key field, if every row has a key of its own. */
 function rowsByKey(value: Json | undefined, key: string): Map<Json | undefined, Json> | undefined {
   const rows = value ?? [];
   if (!Array.isArray(rows)) return undefined;
@@ -21,7 +21,7 @@ function rowsByKey(value: Json | undefined, key: string): Map<Json | undefined, 
     : undefined;
 }
 
-/** Carries what has changed from `base` to `theirs` into `mine`. Where both changed a value differently, mine stays. */
+/** Merges what changed from `base` to `theirs` into `mine`. In a conflict, the value of `mine` stays. */
 export function mergeEdits(
   fields: Record<string, Field>,
   base: JsonObject,
@@ -46,7 +46,7 @@ export function mergeEdits(
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   }
 
-  /** A list whose rows have no names is one value, since they can have moved. */
+  /** Rows without keys may have moved, so such a list is merged as one value. */
   function mergeRows(
     { key, item }: Extract<Control, { kind: "list" }>,
     versions: Versions,
@@ -76,7 +76,6 @@ export function mergeEdits(
   return { spec: mergeMembers(fields, [base, mine, theirs], ""), conflicts };
 }
 
-/** The same, refusing where both changed one value differently. */
 export function mergeOrRefuse(...versions: Parameters<typeof mergeEdits>): JsonObject {
   const { spec, conflicts } = mergeEdits(...versions);
   if (conflicts.length === 0) return spec;

@@ -1,6 +1,6 @@
 import type { Control, Field } from "./field";
 
-/** The field that a path such as `taints.0.key` leads to. */
+/** Finds the field at a path such as `taints.0.key`. */
 export function fieldAt(fields: Record<string, Field>, path: string): Field | undefined {
   const inside = (control: Control | undefined, key: string): Field | undefined => {
     if (control?.kind === "group")

@@ -10,12 +10,12 @@ export const SECRET = `${MARK}sensitive(…)`;
 /** Stands for a value that the file leaves out, and for which the provider has no default. */
 export const NOT_GIVEN = MARK;
 
-/** Stands for a value that depends on something else, such as `var.size`. */
+/** Makes a placeholder for a value that depends on something else, such as `var.size`. */
 export function pending(reference: string): string {
   return MARK + reference;
 }
 
-/** Stands for the very id of a resource that the file has yet to make. */
+/** Makes a placeholder for the id of a resource that the file has yet to create. */
 export function pendingId(address: string): string {
   return `${MARK}${address}.id${MARK}`;
 }
@@ -28,24 +28,23 @@ export function isPendingId(value: Json | undefined): boolean {
   return isPlaceholder(value) && value.endsWith(`.id${MARK}`);
 }
 
-/** What a placeholder depends on. */
 export function referenceIn(placeholder: string): string {
   return placeholder.replaceAll(MARK, "");
 }
 
-/** Stands for something that is worked out from a placeholder. */
+/** Makes a placeholder for a value that is computed from another placeholder. */
 export function derivedFrom(placeholder: string): string {
   return pending(referenceIn(placeholder));
 }
 
-/** The placeholder inside a value, if it has any. A secret comes before the others. */
+/** Finds a placeholder inside a value. A secret comes before the others. */
 export function placeholderIn(value: Json | undefined): string | undefined {
   if (typeof value !== "object" || value === null) return isPlaceholder(value) ? value : undefined;
   const inside = Object.values(value).map(placeholderIn);
   return inside.includes(SECRET) ? SECRET : inside.find(Boolean);
 }
 
-/** A conclusion from some values, which stays open while one of them is. */
+/** Calls `conclude` if the values hold no placeholder, and otherwise gives a placeholder too. */
 export function onceKnown(values: Json | undefined, conclude: () => Json): Json {
   const open = placeholderIn(values);
   return open ? derivedFrom(open) : conclude();

@@ -6,7 +6,7 @@ import { foldNumber, foldText, splitList } from "@/lib/platform/typing";
 import { type Control, type Field, isVisible, type Scope } from "./field";
 import { WITHOUT_LIMITS } from "./limits";
 
-/** A visible field with a valid value. */
+/** A filled field is visible and has a valid value. */
 export interface Filled {
   path: string;
   field: Field;
@@ -15,15 +15,15 @@ export interface Filled {
 }
 
 export interface Reading {
-  /** The clean values. Hidden, empty and invalid fields are left out. */
+  /** The values are cleaned. Hidden, empty and invalid fields are left out. */
   values: JsonObject;
   issues: Issue[];
   filled: Filled[];
-  /** The paths of hidden fields that were given a value. */
+  /** Lists the paths of hidden fields that were given a value. */
   dropped: string[];
 }
 
-/** More rows than any list allows, even with empty ones among them. */
+/** No list allows this many rows, even with empty ones among them. */
 const MOST_ROWS = 1000;
 
 const TRUTH: Record<string, boolean> = { true: true, yes: true, false: false, no: false };
@@ -134,10 +134,10 @@ class Reader implements Reading {
     return value;
   }
 
-  /** A value that already runs may stay, although a limit has been tightened since. */
+  /** A value that is already running may stay, even if a limit has been tightened since. */
   private admits({ schema }: Field, value: Json, path: string): boolean {
     const { error } = schema.safeParse(value);
-    // The fields inside it have had their own turn.
+    // The fields inside a group or list have already reported their own issues.
     const issue = error && toIssues(error, path).find((one) => one.path === path);
     if (!issue) return true;
     const runs = isEqual(value, get(this.running, path)) && schema.safeParse(value, WITHOUT_LIMITS).success;
@@ -163,16 +163,15 @@ export function readFields(fields: Record<string, Field>, raw: JsonObject, runni
   return reader;
 }
 
-/** What the fields of one group see, whether or not the group as a whole is valid. */
+/** Gives the scope of a group's fields, whether or not the group as a whole is valid. */
 export function scopeInside(fields: Record<string, Field>, raw: JsonObject, spec: JsonObject): Scope {
   return { spec, siblings: new Reader(spec).group(fields, raw, "", {}) };
 }
 
-/** What a new form, group or row holds. */
 export function initialValues(fields: Record<string, Field>): JsonObject {
   return Object.fromEntries(
     Object.entries(fields).flatMap(([name, { initial, control, optional, suggested }]) => {
-      // Its initial value is only for when the account suggests none.
+      // A suggested field uses its initial value only if the account suggests none.
       if (suggested) return [];
       const value =
         initial ?? (control.kind === "group" && !optional ? initialValues(control.fields) : undefined);

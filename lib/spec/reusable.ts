@@ -3,7 +3,7 @@ import type { JsonObject } from "@/lib/platform/json";
 import type { Field } from "./field";
 import { mapSecrets } from "./secrets";
 
-/** A spec as it may leave its deployment: without secrets, and no longer marked as imported. */
+/** A spec that leaves its deployment must hold no secrets, and no longer counts as imported. */
 export function shareable(fields: Record<string, Field>, spec: JsonObject): JsonObject {
   return omitBy(
     mapSecrets(fields, spec, () => undefined),
@@ -11,7 +11,7 @@ export function shareable(fields: Record<string, Field>, spec: JsonObject): Json
   );
 }
 
-/** The same, also without what names one particular thing, so that a second deployment can be made from it. */
+/** Also drops the `unique` fields, so that a second deployment can be made from the spec. */
 export function reusable(fields: Record<string, Field>, spec: JsonObject): JsonObject {
   return omitBy(shareable(fields, spec), (_value, name) => Boolean(fields[name]?.unique));
 }

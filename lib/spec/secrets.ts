@@ -2,10 +2,10 @@ import { joinPath } from "@/lib/platform/issues";
 import { isObject, type JsonObject } from "@/lib/platform/json";
 import type { Field } from "./field";
 
-/** Stands in a spec for a secret that the server holds. Sent back, it means "keep it". */
+/** This stands in a spec for a secret that the server holds. A client sends it back to keep the secret. */
 export const STORED_SECRET = "(stored secret)";
 
-/** Secrets by the path of their field. */
+/** Secrets are keyed by the path of their field. */
 export type Secrets = Record<string, string>;
 
 type Replace = (value: string, path: string) => string | undefined;

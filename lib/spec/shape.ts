@@ -1,4 +1,4 @@
-/** `string`, `number`, `boolean`, `map` (of strings) or `flags` (a map of booleans); a list of one shape; or an object. */
+/** A shape is `string`, `number`, `boolean`, `map` (strings), `flags` (booleans), a list or an object. */
 export type Shape = string | readonly [Shape] | ShapeObject;
 
 /** A name ends in `!` if the property is required, and in `~` if it is deprecated. */
@@ -34,7 +34,7 @@ interface Scalars {
   flags: Record<string, boolean>;
 }
 
-/** The TypeScript type that a shape describes, for the providers whose SDK is not installed. */
+/** Turns a shape into a TypeScript type, for the providers whose SDK is not installed. */
 export type ArgsOf<S> = S extends keyof Scalars
   ? Scalars[S]
   : S extends readonly [infer Item]

@@ -18,7 +18,7 @@ function sentAs<S extends z.ZodType, Out>(
   return derive(schema, schema.transform(convert), changes);
 }
 
-/** A number or truth value that the provider takes as a string, so that zero and false differ from unset. */
+/** The provider takes this number or boolean as a string, so that zero and false differ from unset. */
 export function asText<S extends z.ZodType>(schema: S): Sent<S, string> {
   return sentAs(schema, String, { sentAsText: true });
 }
@@ -27,7 +27,7 @@ export function asNumber<S extends z.ZodType>(schema: S): Sent<S, number> {
   return sentAs(schema, Number);
 }
 
-/** One block that the provider takes as a list of one. */
+/** The provider takes this one block as a list. */
 export function asListOfOne<S extends z.ZodType>(schema: S): Sent<S, z.output<S>[]> {
   return sentAs(schema, (value) => [value], { fromProvider: (value) => listOrEmpty(value)[0] });
 }
@@ -38,7 +38,7 @@ export function asBase64(schema: z.ZodString): Sent<z.ZodString, string> {
   });
 }
 
-/** Rows of key and value that the provider takes as a map. */
+/** The provider takes these rows of key and value as a map. */
 export function map(
   options: Traits & { max?: number } = {},
   keySchema: z.ZodString = token(),
@@ -53,13 +53,13 @@ export function map(
   });
 }
 
-/** For a map that changes only by a replacement: a provider names no difference in a key without a value, so none is planned. */
+/** A provider reports no difference in a key without a value, so such an edit would plan no replacement. */
 export const onlyEmptyValues: Field["forbids"] = (before, after) => {
   const valued = (rows: Json | undefined): Json[] => objectsIn(rows).filter(({ value }) => value);
   return isEqual(valued(before), valued(after)) && { code: "emptyValue" };
 };
 
-/** Rows of key and truth value that the provider takes as a map. */
+/** The provider takes these rows of key and boolean as a map. */
 export function flags(
   options: Traits = {},
 ): z.ZodType<Record<string, boolean>, { key: string; value: boolean }[]> {
@@ -88,7 +88,7 @@ export function valueFromProvider(field: Field, reported: Json | undefined): Jso
   return UNSET_NUMBERS.includes(number) && !field.schema.safeParse(number).success ? undefined : value;
 }
 
-/** The part of a resource's properties that these fields stand for, ready to be read like typed input. */
+/** Picks the resource's properties that these fields stand for, ready to be read like typed input. */
 export function fromProvider(fields: Record<string, Field>, properties: JsonObject): JsonObject {
   return Object.fromEntries(
     Object.entries(fields).flatMap(([name, field]) => {

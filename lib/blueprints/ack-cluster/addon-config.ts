@@ -11,7 +11,7 @@ export function isAddonConfig(text: string): boolean {
   return parse(text) !== undefined;
 }
 
-/** The provider reads a configuration back in Go's spelling, and plans an update for as long as it is given another. */
+/** The provider reads a configuration back as Go writes JSON, and plans an update for any other form. */
 export function inProviderSpelling(text: string): string {
   const config = parse(text);
   return config ? goJson(config) : text;

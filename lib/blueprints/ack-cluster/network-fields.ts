@@ -19,7 +19,7 @@ import { from } from "../shared/sources";
 export const managed: Condition = ({ spec }) => spec.kind !== "dedicated";
 export const dedicated = not(managed);
 
-/** For an input that a managed cluster treats one way and a dedicated one replaces for. */
+/** A dedicated cluster is replaced for these inputs, whatever a managed cluster does. */
 export function ifManaged(change: Change): (scope: Scope) => Change {
   return (scope) => (managed(scope) ? change : "replace");
 }
@@ -65,7 +65,7 @@ export const network = {
     existingSwitches,
     when(terway, list(vswitch, { max: 10, distinct: true, unordered: true, ...atCreation })),
   ),
-  // An imported cluster has these if it runs Flannel.
+  // An imported cluster has the next two fields if it runs Flannel.
   podCidr: when(not(terway), cidr({ initial: "172.20.0.0/16", prefix: [8, 24] }).optional()),
   nodeCidrMask: when(not(terway), integer({ min: 24, max: 28, initial: 25 }).optional()),
   serviceCidr: cidr({ initial: "192.168.0.0/16", prefix: [16, 24] }),

@@ -1,7 +1,7 @@
 import type * as alicloud from "@pulumi/alicloud";
 import { named, resourceType } from "../resource-type";
 
-// The names of clusters are unique, so the old one has to go first.
+// Cluster names are unique, so a replacement must delete the old cluster first.
 export const managedKubernetes = resourceType<alicloud.cs.ManagedKubernetesArgs>(
   "alicloud:cs/managedKubernetes:ManagedKubernetes",
   { category: "compute", find: named("ackClusters", "name"), options: { deleteBeforeReplace: true } },

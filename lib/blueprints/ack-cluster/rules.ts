@@ -118,7 +118,7 @@ async function checkMaster(machine: QuoteRequest, index: number, catalog: Catalo
     : [soldOut(path, value, types)];
 }
 
-/** A new cluster takes a version that can be created, and a running one only a version that it can go to in one step. */
+/** A new cluster needs a version on offer, and a running one a version that is one upgrade step away. */
 async function checkVersion(
   { version, kind }: Draft,
   { catalog, owned, running }: CheckContext,
@@ -163,7 +163,7 @@ export async function check(spec: Draft, context: CheckContext): Promise<Issue[]
   ]);
 }
 
-/** What the address ranges allow. The cluster's edition has quotas of its own. */
+/** Counts what the address ranges allow. The cluster's edition has quotas of its own. */
 export async function capacity(spec: Draft, catalog: Catalog): Promise<Record<string, number | undefined>> {
   const { newVswitches, podCidr, nodeCidrMask = 24, serviceCidr } = spec;
   const picked = await pickedSwitches(spec, catalog);

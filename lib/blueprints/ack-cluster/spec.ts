@@ -23,11 +23,12 @@ import { from } from "../shared/sources";
 import { isAddonConfig } from "./addon-config";
 import { atCreation, dedicated, ifManaged, managed, network } from "./network-fields";
 
-/** What the provider takes for a dedicated cluster. */
+/** The provider takes only this form for a dedicated cluster. */
 const NODE_NAMES =
   /^customized,[a-z\d][a-z\d.-]*,([5-9]|1[0-2]),([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)*$/;
 
-// Limits and change behaviour follow resource_alicloud_cs_managed_kubernetes.go and resource_alicloud_cs_kubernetes.go.
+// Limits and changes follow resource_alicloud_cs_managed_kubernetes.go and
+// resource_alicloud_cs_kubernetes.go.
 
 function ofThisKind(list: string): Source {
   return from(
@@ -48,7 +49,7 @@ const basics = {
       choice(["ack.standard", "ack.pro.small", "ack.pro.xlarge", "ack.pro.2xlarge", "ack.pro.4xlarge"], {
         ...update,
         initial: "ack.pro.small",
-        // The provider migrates a Basic cluster to Pro, and passes over any other change.
+        // The provider migrates a Basic cluster to Pro, and ignores any other change.
         forbids: (before) => before !== "ack.standard" && { code: "tierIsFinal" },
       }).optional(),
     ),
@@ -227,7 +228,7 @@ const operations = {
   ),
   upgradePolicy: when(managed, group({ controlPlaneOnly: toggle({ initial: true }) }, rareUpdate).optional()),
   disableEncryption: sticky(when(managed, toggle(rareUpdate).optional())),
-  // While encryption is off, the provider passes over a change of the key.
+  // While encryption is off, the provider ignores a change of the key.
   encryptionProviderKey: sticky(
     when(managed, when(not(is("disableEncryption", true)), token(rareUpdate).optional())),
   ),

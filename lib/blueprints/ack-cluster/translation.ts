@@ -7,9 +7,9 @@ import { impliedLogin } from "../shared/login";
 import { ALIBABA_NETWORK, findSwitch, type OwnSwitch, takeSwitch, takeVpc } from "../shared/own-network";
 import { PLUGIN_ADDONS } from "./program";
 
-/** Before version 1.212, the provider made a cluster's workers from these, and from the inputs named `worker_*`. */
+/** Before version 1.212, the provider made a cluster's workers from these inputs and from `worker_*`. */
 const OF_WORKERS = ["cpu_policy", "user_data", "taints"];
-/** A dedicated cluster gives these to its masters too. */
+/** A dedicated cluster gives these inputs to its masters too. */
 const OF_EVERY_NODE = [
   "password",
   "key_name",
@@ -77,13 +77,13 @@ function impliedPlugin({ addons, laterAddons, podVswitchIds, podCidr }: JsonObje
   };
 }
 
-/** Nothing unless the file makes every one of them. */
+/** Finds the vSwitches only if the file creates every one of them. */
 function ownSwitches(ids: Json | undefined, neighbours: Neighbours): OwnSwitch[] | undefined {
   const found = uniq([ids ?? []].flat()).map((id) => findSwitch(neighbours, ALIBABA_NETWORK, id));
   return found.every((one) => one !== undefined) ? found : undefined;
 }
 
-/** A new network has a vSwitch for nodes in each zone, and one for pods beside it. Masters take the zones in turn. */
+/** A new network has a node vSwitch and a pod vSwitch in each zone. Masters take the zones in turn. */
 function ownNetwork(values: JsonObject, neighbours: Neighbours): JsonObject | undefined {
   const { vswitchIds, masterVswitchIds, podVswitchIds } = values;
   const nodes = ownSwitches(masterVswitchIds ?? vswitchIds, neighbours);

@@ -25,7 +25,7 @@ export function fleet(spec: Draft, resources: ResourceRecord[]): FleetPlan {
   };
 }
 
-/** Those of the cluster's VPC, with the pool's own first. */
+/** Lists the vSwitches of the cluster's VPC, with the pool's own first. */
 async function switchesOf(
   { clusterId, vswitchIds = [] }: Draft,
   catalog: Catalog,
@@ -39,7 +39,7 @@ async function switchesOf(
 
 type Bounds = Record<"minSize" | "maxSize", number>;
 
-/** The advice is for a pool's minimum or, if it scales to nothing, its maximum. The on-demand base always runs. */
+/** Advice sets a pool's minimum or, if it scales to zero, its maximum. The on-demand base always runs. */
 function boundsFor({ minSize, maxSize }: Bounds, nodes: number, base: number): Bounds {
   return minSize > 0
     ? { minSize: nodes, maxSize: Math.max(nodes, maxSize) }

@@ -93,7 +93,7 @@ export const blueprint = defineBlueprint({
   }),
   cloudOwned: ({ sizing }) => [
     ...(sizing === "autoscaling" ? ["desiredSize"] : []),
-    // The cloud keeps these when the nodes no longer get an address.
+    // The cloud keeps these values when the nodes no longer get an address.
     "scalingConfig.eipBandwidth",
     "scalingConfig.eipInternetChargeType",
     // The state of a pool made from a version 1 spec can hold this, and removing it would change nothing.
@@ -110,7 +110,7 @@ export const blueprint = defineBlueprint({
     const ids = uniq(String(cluster.facts.vswitchIds).split(","));
     if (!ownVswitches) return { vswitchIds: ids };
 
-    // Its pods need vSwitches too, so it keeps to the cluster's zones.
+    // The pool's pods need vSwitches too, so the pool stays in the cluster's zones.
     const vpcId = String(cluster.facts.vpcId);
     const switches = await catalog.list({ list: "vswitches", params: { vpcId } });
     const zones = uniq(

@@ -7,7 +7,7 @@ function count(options: Parameters<typeof integer>[0] = {}): z.ZodOptional<z.Zod
   return asText(integer({ ...rare, ...options })).optional();
 }
 
-/** Unset leaves the node's default, which a tick box could not say. */
+/** An unset value keeps the node's default, which a tick box could not express. */
 const setting = choice(["true", "false"], rare).optional();
 
 export const kubeletConfiguration = group(

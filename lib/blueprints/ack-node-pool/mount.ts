@@ -3,7 +3,7 @@ import { shellWord } from "../shared/ssh";
 
 const NFS_OPTIONS = "vers=3,nolock,proto=tcp,noresvport,_netdev";
 
-/** A node's user data that mounts a file system, and then runs the user's own. Both are in base64. */
+/** Builds user data that mounts a file system and then runs the user's own script. Both are in base64. */
 export function withMount(
   { mountTargetDomain, directory }: { mountTargetDomain: string; directory: string },
   userData: string | undefined,

@@ -4,7 +4,7 @@ import type { PriceItem } from "../price";
 import { findOption } from "../shared/sources";
 import { type Draft, placeOf } from "./spec";
 
-/** One node of a type, in the chosen zone that has most of it. */
+/** Describes one node of a type, in the chosen zone that has the most stock of it. */
 export async function machineOf(spec: Draft, instanceType: string, catalog: Catalog): Promise<QuoteRequest> {
   const place = placeOf(spec);
   const { systemDiskCategory: category, systemDiskSize: size = 120, period } = spec;
@@ -24,7 +24,7 @@ export async function machineOf(spec: Draft, instanceType: string, catalog: Cata
   };
 }
 
-/** How many nodes of a pool of this size are on demand. Only the cost-optimised policy mixes the two. */
+/** Counts the on-demand nodes in a pool of this size. Only the cost-optimised policy mixes them with spot. */
 export function onDemandNodes(spec: Draft, size: number): number {
   const { onDemandBaseCapacity: base = 0, onDemandPercentageAboveBaseCapacity: share = 0 } = spec;
   if (!isSpot(spec.spotStrategy)) return size;
@@ -33,7 +33,7 @@ export function onDemandNodes(spec: Draft, size: number): number {
     : 0;
 }
 
-/** The pool is priced as its first instance type, and at full scale as its dearest. */
+/** The pool is priced as its first instance type, and at full scale as its most expensive. */
 export async function price(spec: Draft, catalog: Catalog): Promise<PriceItem[]> {
   if (spec.sizing === "attached") return [];
   const [instanceType, ...others] = spec.instanceTypes ?? [];

@@ -1,7 +1,7 @@
 import type * as alicloud from "@pulumi/alicloud";
 import { named, resourceType } from "../resource-type";
 
-// The names of pools are unique, so the old one has to go first.
+// Pool names are unique, so a replacement must delete the old pool first.
 export const nodePool = resourceType<alicloud.cs.NodePoolArgs>("alicloud:cs/nodePool:NodePool", {
   category: "compute",
   find: named("ackNodePools", "nodePoolName", "clusterId"),

@@ -40,7 +40,7 @@ import { from } from "../shared/sources";
 import { disks } from "./disks";
 import { containerdConfig, kubeletConfiguration } from "./kubelet";
 
-// Limits and change behaviour follow resource_alicloud_cs_kubernetes_node_pool.go in the Terraform provider.
+// Limits and changes follow the provider's resource_alicloud_cs_kubernetes_node_pool.go.
 
 const MONTHS = [1, 2, 3, 6, 12] as const;
 const NETWORK_BILLING = ["PayByTraffic", "PayByBandwidth"] as const;
@@ -64,7 +64,7 @@ const IMAGE_TYPES = [
   "Custom",
 ] as const;
 
-/** What narrows the catalog's types to the pool's zones. */
+/** Gives the parameters that narrow the catalog's instance types to the pool's zones. */
 export function placeOf({ vswitchIds, newVswitches }: JsonObject): Record<string, string> | undefined {
   const zoneIds = objectsIn(newVswitches).map(({ zoneId }) => zoneId);
   if (newVswitches) return { zoneIds: zoneIds.join() };
@@ -133,7 +133,7 @@ const nodes = {
     ...update,
     initial: "fixed",
     cards: true,
-    // The provider takes no setting of the autoscaler beside attached nodes, not even the one that turns it off.
+    // The provider takes no autoscaler setting beside attached nodes, not even the one that turns it off.
     forbids: (before, after) =>
       before === "autoscaling" && after === "attached" && { code: "fixedSizeFirst" },
   }),

@@ -4,10 +4,10 @@ import { onceKnown, pending } from "@/lib/spec/placeholders";
 import type { Translation } from "../blueprint";
 import { impliedLogin } from "../shared/login";
 
-/** The API groups what the provider keeps side by side. */
+/** The API nests in these sections what the provider keeps at the top level. */
 const SECTIONS = ["nodepool_info", "scaling_group", "kubernetes_config", "node_config", "upgrade_config"];
 
-/** The inputs with which a cluster used to make its own workers. */
+/** Older providers made a cluster's workers from these inputs. */
 const WORKER_MOVES: Translation["moves"] = {
   worker_vswitch_ids: "vswitchIds",
   worker_instance_types: "instanceTypes",
@@ -24,7 +24,7 @@ const WORKER_MOVES: Translation["moves"] = {
   worker_auto_renew_period: "autoRenewPeriod",
 };
 
-/** The provider's block scales unless it says otherwise, and the API's only if it says so. */
+/** The provider's block autoscales unless it says otherwise, and the API's block only if it says so. */
 function sizingOf(values: JsonObject, properties: JsonObject): Json {
   const { auto_scaling: ofApi, scaling_config: ofTerraform, scalingConfig = ofTerraform } = properties;
   const [block] = castArray(ofApi ?? scalingConfig ?? []);
@@ -48,7 +48,7 @@ function isPool(body: JsonObject): boolean {
 }
 
 export const translation: Translation = {
-  /** The body of `CreateClusterNodePool`, bare or beside its cluster's id, and the replies that describe pools. */
+  /** Finds a `CreateClusterNodePool` body, bare or beside its cluster's id, or the pools in a reply. */
   bodiesIn(document) {
     const { ClusterId, cluster_id: clusterId = ClusterId, body, nodepools } = document;
     const bodies: [string, JsonObject][] = [
@@ -84,7 +84,7 @@ export const translation: Translation = {
     keep_instance_name: null,
     ...WORKER_MOVES,
   },
-  // Where the provider's schema has no default, these are the ones that it documents, or that CreateClusterNodePool does.
+  // These defaults come from the provider's schema, or else from its docs or CreateClusterNodePool's.
   defaults: {
     instanceChargeType: "PostPaid",
     autoRenewPeriod: 1,

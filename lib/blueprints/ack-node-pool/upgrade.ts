@@ -1,14 +1,14 @@
 import type { Issue } from "@/lib/platform/issues";
 import type { Draft } from "./spec";
 
-// The provider fails halfway through an update if an upgrade names another image or runtime than new nodes get.
+// An update fails halfway if the upgrade names another image or runtime than new nodes get.
 
 const FIELDS = ["imageId", "runtimeName", "runtimeVersion"] as const;
 
 type Targets = Pick<Draft, (typeof FIELDS)[number]>;
 type Upgraded = Targets & Pick<Draft, "upgradePolicy">;
 
-/** What new nodes get: what the upgrade names, or else the pool's own setting. */
+/** New nodes get the image and runtime that the upgrade names, or else the pool's own. */
 export function upgradedInputs({ upgradePolicy, imageId, runtimeName, runtimeVersion }: Upgraded): Targets {
   return {
     imageId: upgradePolicy?.imageId ?? imageId,

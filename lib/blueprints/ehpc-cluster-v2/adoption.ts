@@ -7,7 +7,7 @@ import { existingNetwork } from "../shared/network";
 import { ehpcClusterV2, ehpcQueue } from "./resources";
 import { queue, schema } from "./spec";
 
-/** The first mount names the cluster's own file system, and the others on it need not name it again. */
+/** The first mount names the cluster's own file system, so other mounts of it need not name it again. */
 export function homeOf(sharedStorages: Json | undefined): JsonObject {
   const mounts = objectsIn(sharedStorages);
   const [home = {}] = mounts;

@@ -36,7 +36,7 @@ export function fleet(spec: Draft, resources: ResourceRecord[]): FleetPlan {
   };
 }
 
-/** The named queue, or else the first spot queue, or else the first. */
+/** Picks the named queue, or else the first spot queue, or else the first that is not the base. */
 function advisedQueue({ queues = [] }: Draft, name?: string): Queue | undefined {
   return (
     queues.find(({ queueName }) => queueName === name) ??

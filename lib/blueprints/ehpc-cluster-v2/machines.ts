@@ -17,7 +17,7 @@ export function requestOf(machine: Machine, zoneId: string | undefined): QuoteRe
   };
 }
 
-/** Every machine that the spec names, with the path of its fields. */
+/** Lists every machine in the spec, with the path of its fields. */
 export function machinesOf(spec: Draft): [path: string, machine: Machine][] {
   const { managerNode, loginNode, queues = [] } = spec;
   const machines = queues.flatMap(({ computeNodes = [] }, queue) =>
@@ -29,7 +29,7 @@ export function machinesOf(spec: Draft): [path: string, machine: Machine][] {
   return machines;
 }
 
-/** The nodes at a queue's creation go once they are idle, unless it releases none or they are on subscription. */
+/** A queue's initial nodes are released once idle, unless scale-in is off or they are on subscription. */
 function steadyCount(queue: Queue, spec: Draft): number {
   const { minCount, maxCount, initialCount = 0, enableScaleIn, computeNodes = [] } = queue;
   const released =
@@ -42,7 +42,7 @@ function loginLine(instanceType: string | undefined, zoneId: string | undefined)
   return { label: "login", quantity: 1, machine };
 }
 
-/** A queue is priced as its first instance type, which E-HPC tries first, and at full scale as its dearest. */
+/** A queue is priced as its first type, which E-HPC tries first, and at full scale as its most expensive. */
 export function nodeRoles(spec: Draft): PriceItem[] {
   const { managerNode, loginNode, queues = [], zoneId } = spec;
   return [

@@ -5,7 +5,7 @@ function unprotected(machine: JsonObject): JsonObject {
   return isSpot(machine.spotStrategy) ? { duration: 0, ...machine } : machine;
 }
 
-/** In version 1, a spot node with no protection period had none. It now gets an hour. */
+/** In version 1, a spot node without a `duration` had no protection period. It now gets an hour. */
 function stateProtection(spec: JsonObject): JsonObject {
   const queues = objectsIn(spec.queues).map((queue) =>
     queue.computeNodes ? { ...queue, computeNodes: objectsIn(queue.computeNodes).map(unprotected) } : queue,

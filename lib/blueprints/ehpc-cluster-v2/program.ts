@@ -9,7 +9,7 @@ import { tagMap } from "../tags";
 import { ehpcClusterV2, ehpcQueue } from "./resources";
 import type { Draft, Machine, Spec } from "./spec";
 
-/** Fields that are no input of the cluster under their own name. */
+/** These fields are not inputs of the cluster under their own names. */
 const REARRANGED = [
   ...NETWORK_FIELDS,
   ...FILE_SYSTEM_FIELDS,
@@ -40,7 +40,7 @@ const SCALING = {
   maxCoreCount: 100_000,
 };
 
-/** Left out, the provider would send zero. An hour is the cloud's default, and what its price history is for. */
+/** The provider sends zero if unset. An hour is the cloud's default, and what its price history is for. */
 export function protectedHoursOf(node: Pick<Machine, "spotStrategy" | "duration">): number | undefined {
   return node.duration ?? (isSpot(node.spotStrategy) ? 1 : undefined);
 }

@@ -11,7 +11,7 @@ export const ehpcClusterV2 = resourceType<alicloud.ehpc.ClusterV2Args>("alicloud
   },
 });
 
-// The names of queues are unique, so the old one has to go first.
+// Queue names are unique, so a replacement must delete the old queue first.
 export const ehpcQueue = resourceType<alicloud.ehpc.QueueArgs>("alicloud:ehpc/queue:Queue", {
   category: "compute",
   preparation: "empty",

@@ -41,7 +41,7 @@ export function rules(spec: Draft, running?: Draft): Issue[] {
     ...queues.flatMap(({ queueName, minCount, maxCount, initialCount, computeNodes, vswitchIds }, index) =>
       compact([
         notAbove(`queues.${index}.minCount`, minCount, maxCount),
-        // It counts only when the queue is made.
+        // The initial count matters only when the queue is created.
         !running?.queues?.some((one) => one.queueName === queueName && one.initialCount === initialCount) &&
           notAbove(`queues.${index}.initialCount`, initialCount, maxCount),
         notAbove(`queues.${index}.maxCount`, maxCount, spec.maxCount || undefined),

@@ -22,7 +22,7 @@ import { DISK_LEVELS, SPOT_STRATEGIES } from "../shared/machines";
 import { networkFields } from "../shared/network";
 import { from } from "../shared/sources";
 
-// Change behaviour follows resource_alicloud_ehpc_cluster_v2.go and resource_alicloud_ehpc_queue.go in the Terraform provider.
+// Changes follow the provider's resource_alicloud_ehpc_cluster_v2.go and resource_alicloud_ehpc_queue.go.
 
 const NFS_OPTIONS = "-t nfs -o vers=3,nolock,proto=tcp,noresvport";
 export const SLURM_VERSION = "22.05.8";

@@ -14,7 +14,7 @@ export function systemDiskOf(spec: Draft): Disk | undefined {
   return category && size ? { category, size, level } : undefined;
 }
 
-/** The nodes that the cluster has. In Tiny mode the manager also serves logins. */
+/** In Tiny mode the manager also serves logins, so there is no login node. */
 export function nodeRoles(spec: Draft): PriceItem[] {
   const { zoneId } = spec;
   const term = termOf(spec);

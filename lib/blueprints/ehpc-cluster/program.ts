@@ -6,7 +6,7 @@ import { declareNetwork, NETWORK_FIELDS } from "../shared/network";
 import { ehpcCluster } from "./resources";
 import type { Spec } from "./spec";
 
-/** Fields that steer Slipway's own resources. Every other field is an input of the cluster, under its own name. */
+/** These fields describe the resources around the cluster. Every other field is an input of the same name. */
 const OWN_FIELDS = [...NETWORK_FIELDS, "loginMethod", "volumeSource", "storageType"] as const;
 
 /** The provider requires a login node even in Tiny mode, where the cloud has none and reports none. */
@@ -23,7 +23,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
       ...omit(spec, OWN_FIELDS),
       ...networkIds,
       clusterName: spec.clusterName ?? target.name,
-      // The provider wants a key pair or a password named, and neither an import nor an export knows the password.
+      // The provider needs a key pair or a password, and neither an import nor an export knows the password.
       keyPairName: spec.keyPairName ?? "",
       loginCount: 1,
       loginInstanceType: spec.loginInstanceType ?? spec.managerInstanceType,

@@ -9,7 +9,7 @@ import { DISK_LEVELS, SPOT_STRATEGIES } from "../shared/machines";
 import { networkFields } from "../shared/network";
 import { from } from "../shared/sources";
 
-// Limits and change behaviour follow alicloud/resource_alicloud_ehpc_cluster.go in the Terraform provider.
+// Limits and changes follow the provider's resource_alicloud_ehpc_cluster.go.
 
 const ignored = { change: "ignored", unread: true } as const;
 const rare = { ...ignored, advanced: true } as const;

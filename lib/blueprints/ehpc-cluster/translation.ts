@@ -4,7 +4,7 @@ import { ALIBABA_NETWORK, FILE_SYSTEM, impliedNetwork, impliedStorage } from "..
 
 export const translation: Translation = {
   moves: { login_count: false, volume_type: false },
-  // The provider's schema has none, so these are the ones that it documents.
+  // The provider's schema has no defaults, so these come from its documentation.
   defaults: {
     deployMode: "Standard",
     periodUnit: "Month",

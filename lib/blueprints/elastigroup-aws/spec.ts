@@ -28,7 +28,7 @@ import {
 import { from } from "../shared/sources";
 import { scaling } from "./scaling";
 
-// Names and limits follow the spotinst provider's schema, and spotinst/elastigroup_aws* in its Terraform source.
+// Names and limits follow the provider's schema, and spotinst/elastigroup_aws* in its Terraform source.
 const HEALTH_CHECKS = [
   "EC2",
   "ELB",

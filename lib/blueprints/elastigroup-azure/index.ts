@@ -117,7 +117,8 @@ export const blueprint = defineBlueprint({
       spec.vmSizes?.spotSizes &&
         among("vmSizes.preferredSpotSizes", spec.vmSizes.preferredSpotSizes, spec.vmSizes.spotSizes),
       among("preferredZones", spec.preferredZones, spec.zones),
-      // The provider reads a missing size as another value than its default, so no plan would be empty.
+      // The provider reads a missing size as another value than its default, so every plan would show a
+      // change.
       spec.osDisk && !spec.osDisk.sizeGb && !spec.imported && { path: "osDisk.sizeGb", code: "required" },
       notAbove("onDemandCount", spec.onDemandCount, spec.maxSize),
       spec.os === "Windows" &&

@@ -34,7 +34,7 @@ import {
   timeWindows,
 } from "../shared/elastigroup-fields";
 
-// Names and limits follow the spotinst provider's schema, and spotinst/azure_v3/elastigroup* in its Terraform source.
+// Names and limits follow the provider's schema, and azure_v3/elastigroup* in its Terraform source.
 const DISK_TYPES = [
   "StandardSSD_LRS",
   "Premium_LRS",

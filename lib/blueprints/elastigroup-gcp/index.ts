@@ -103,12 +103,12 @@ export const blueprint = defineBlueprint({
       !spec.imported && !spec.availabilityZones && { path: "availabilityZones", code: "required" },
       among("preferredAvailabilityZones", spec.preferredAvailabilityZones, spec.availabilityZones),
       notAbove("ondemandCount", spec.ondemandCount, spec.maxSize),
-      // The provider crashes without it.
+      // The provider crashes on a backend service without balancing settings.
       ...(spec.backendServices ?? []).map(
         ({ backendBalancing }, index) =>
           !backendBalancing && { path: `backendServices.${index}.backendBalancing`, code: "required" },
       ),
-      // Without it the provider sends no action, and reads back none of the policy's numbers.
+      // Without an action type, the provider sends no action, and reads back none of the policy's numbers.
       ...(["scalingUpPolicies", "scalingDownPolicies"] as const).flatMap((name) =>
         (spec[name] ?? []).map(
           ({ actionType }, index) => !actionType && { path: `${name}.${index}.actionType`, code: "required" },
@@ -119,7 +119,7 @@ export const blueprint = defineBlueprint({
       ),
     ]),
 
-  // Spot lists no zones. Some Google Cloud regions have no zone a, so the next two are the safer guess.
+  // Spot lists no zones. Some Google Cloud regions have no zone a, so b and c are the safer guess.
   suggest: async ({ imported }, { region }) =>
     imported ? {} : { availabilityZones: [`${region}-b`, `${region}-c`] },
 

@@ -31,7 +31,7 @@ import {
   timeWindows,
 } from "../shared/elastigroup-fields";
 
-// Names and limits follow the spotinst provider's schema, and spotinst/elastigroup_gcp* in its Terraform source.
+// Names and limits follow the provider's schema, and spotinst/elastigroup_gcp* in its Terraform source.
 const unread = { unread: true } as const;
 
 const machineType = token({

@@ -2,7 +2,7 @@ import { token } from "@/lib/spec/controls";
 import type { Traits } from "@/lib/spec/field";
 import { map } from "@/lib/spec/wire";
 
-/** The cloud keeps these prefixes for itself, and the provider leaves such tags out of what it reads. */
+/** The cloud reserves these prefixes, and the provider leaves such tags out of what it reads. */
 const OPEN_TO_USERS = /^(?!aliyun|acs:|https?:\/\/)/;
 
 /** A resource takes twenty tags, and one names its deployment. */

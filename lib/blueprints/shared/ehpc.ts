@@ -8,7 +8,7 @@ export const EHPC_NEEDS = [
   "role:AliyunECSInstanceForEHPCRole",
 ];
 
-/** The values for a cluster in another deployment's VPC, with that one's file system if it has one. */
+/** Puts a cluster in another deployment's VPC, with that deployment's file system if it has one. */
 export function inNetworkOf({ vpcId, fileSystemId, mountTargetDomain }: JsonObject): JsonObject {
   return {
     vpcSource: "existing",

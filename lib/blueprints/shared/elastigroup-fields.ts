@@ -52,7 +52,7 @@ export const timeWindows = list(
   }),
 );
 
-/** What every scaling policy watches. */
+/** Every scaling policy watches a metric with these fields. */
 export const metric = {
   policyName: text(),
   metricName: token({ placeholder: "CPUUtilization" }),

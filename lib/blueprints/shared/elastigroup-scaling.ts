@@ -18,7 +18,7 @@ export function mostNodesOf(spec: JsonObject): number {
   return Math.max(0, ...maxima.map(([, value]) => Number(value) || 0));
 }
 
-/** Each is known by its policy's name or its task's time, because an edit can change their places in the list. */
+/** A size is keyed by its policy's name or its task's time, because an edit can reorder the list. */
 function sizesSetByRules(spec: JsonObject): ScalableSize[] {
   const sizes = RULE_LISTS.flatMap((list) =>
     objectsIn(spec[list]).flatMap((rule, index) =>

@@ -21,7 +21,7 @@ import { resourceTypeIn } from "../resource-type";
 import { groupAutoscalers, mostNodesOf, scalesByItself } from "./elastigroup-scaling";
 import { notAbove, notBelow } from "./rules";
 
-// What Spot's Elastigroups have in common, whichever cloud they run in.
+// Spot's Elastigroups work alike in every cloud, so their blueprints share these members.
 
 /** A group's spec, under one set of names for what each cloud calls differently. */
 export interface GroupSpec {
@@ -53,7 +53,7 @@ export function groupProgram(elastigroup: Declaration): Omit<Program, "provider"
   return { resources: [elastigroup], outputs: { groupId: ref(elastigroup) } };
 }
 
-/** Of the count and the percentage, the provider reads the one that is unset as zero, or for Azure not at all. */
+/** The provider reads an unset count or percentage as zero, or for Azure not at all. */
 function shareByOf({ ondemandCount, onDemandCount }: JsonObject): string {
   return ondemandCount || Number(onDemandCount ?? -1) >= 0 ? "count" : "percentage";
 }
@@ -70,7 +70,7 @@ export function groupAdoption(
   };
 }
 
-/** Where the API's form of a group differs from the provider's in every cloud. */
+/** In every cloud, the API's form of a group differs from the provider's in these places. */
 const GROUP_MOVES: Translation["moves"] = {
   capacity: "",
   "capacity.target": "desiredCapacity",
@@ -119,7 +119,7 @@ export function groupTranslation(
   return {
     moves: { ...GROUP_MOVES, ...moves },
     implied: (values) => ({ shareBy: impliedShare(values), ...more(values) }),
-    /** A request's `group`, or the items of a reply. */
+    /** A request has one `group`, and a reply has items. */
     bodiesIn({ group, response }) {
       const items = objectsIn(objectOrEmpty(response).items).map((item, index): [string, JsonObject] => [
         `response.items.${index}`,
@@ -131,7 +131,7 @@ export function groupTranslation(
   };
 }
 
-/** Version 1 let the spot share be left out. `share` is what the group then got. */
+/** Version 1 let the spot share be left out, and the group then got `share`. */
 export function withShare(spec: JsonObject, field: string, share: number): JsonObject {
   return spec.shareBy === "percentage" ? { [field]: share, ...spec } : spec;
 }
@@ -162,7 +162,7 @@ function groupPrice(group: GroupSpec, maxSize: number): PriceItem[] {
   ].filter((line) => line.quantity > 0 || line.most > 0);
 }
 
-/** Spot tells nothing of its markets, so a group is advised from what its own nodes have met, in the zones that it has. */
+/** Spot has no market data, so a group is advised from its own nodes' history, in its own zones. */
 function groupAdvice<Draft>(
   groupOf: (spec: Draft) => GroupSpec,
   withPurchase: (spec: Draft, spotTypes: string[], onDemandCount: number) => Draft,
@@ -213,7 +213,7 @@ function groupDiagram(group: GroupSpec): DiagramNode[] {
   return [{ label: "elastigroup", kind: "area", detail: `${minSize}–${maxSize}`, children }];
 }
 
-/** Builds the members of a blueprint that follow from its `GroupSpec`. `withPurchase` writes advice into a spec. */
+/** Builds the blueprint members that follow from a `GroupSpec`. `withPurchase` applies advice to a spec. */
 export function groupMembers<Draft extends JsonObject>(
   source: NodeSource["kind"],
   groupOf: (spec: Draft) => GroupSpec,

@@ -11,7 +11,7 @@ import * as resource from "./file-system-resources";
 import { type Network, newOrExisting } from "./network";
 import { findOption, from } from "./sources";
 
-/** A NAS file system and its mount target, each new or existing. */
+/** The NAS file system and its mount target can each be new or existing. */
 export const fileSystemFields = {
   volumeSource: newOrExisting,
   storageType: when(
@@ -59,7 +59,7 @@ export function declareFileSystem(
   target: Target,
   description = target.name,
 ): SharedStorage {
-  // It is given no zone or network, so that no change to the cluster around it can replace it.
+  // The file system gets no zone or network, so that no change to its cluster can replace it.
   const system = resource.fileSystem("file-system", {
     description,
     protocolType: spec.volumeProtocol === "smb" ? "SMB" : "NFS",

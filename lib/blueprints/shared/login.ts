@@ -42,7 +42,7 @@ export function loginMethodOf(keyPairName: unknown): "keyPair" | "password" {
   return keyPairName ? "keyPair" : "password";
 }
 
-/** For a file that names a key pair or a password, but not which of them it uses. `otherwise` is for one with neither. */
+/** Infers the login method, which no file states. `otherwise` is for a file with no key or password. */
 export function impliedLogin(
   { keyName, keyPairName = keyName, password, kmsEncryptedPassword }: JsonObject,
   otherwise = "keyPair",

@@ -13,10 +13,10 @@ export const DISK_LEVELS = ["PL0", "PL1", "PL2", "PL3"] as const;
 
 const LONGEST_TERM: Record<Term["unit"], number> = { Week: 4, Month: 9, Year: 3 };
 
-/** The smallest ESSD that reaches each performance level, in GiB. */
+/** An ESSD needs at least this many GiB for each performance level. */
 const SMALLEST_AT_LEVEL: Record<string, number> = { PL2: 461, PL3: 1261 };
 
-/** The subscriptions that ECS sells by the month. */
+/** ECS sells subscriptions for these numbers of months. */
 export const MONTHS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 24, 36, 48, 60];
 
 export function termRules(path: string, term: Term | undefined): Issue[] {
@@ -42,12 +42,12 @@ export function subscriptionWarning(path: string, chargeType: string | undefined
     : [];
 }
 
-/** ECS's families with GPUs, such as `gn7i`, `ebmgn7` and `sccgn7ex`. */
+/** ECS's families with GPUs have names such as `gn7i`, `ebmgn7` and `sccgn7ex`. */
 export function hasGpu(instanceType: string | undefined): boolean {
   return /^ecs\.[a-z]*gn\d/.test(instanceType ?? "");
 }
 
-/** A public image says in its id that it has GPU drivers. What an account's own image (`m-…`) holds is not known. */
+/** A public image's id says whether it has GPU drivers. An own image's id (`m-…`) does not. */
 export function driverRules(path: string, instanceType: string | undefined, imageId = ""): Issue[] {
   return hasGpu(instanceType) && !/^m-|gpu_driver/.test(imageId)
     ? [{ path, code: "noGpuDrivers", warning: true }]
@@ -93,7 +93,7 @@ export async function checkImageFits(
   return diskSize < limit ? [{ path, code: "diskSmallerThanImage", params: { limit } }] : [];
 }
 
-/** The first zone that has every machine in stock, or else the first zone. */
+/** Finds the first zone that has every machine in stock, or else the first zone. */
 export async function zoneWithStock(
   machines: (QuoteRequest | undefined)[],
   catalog: Catalog,

@@ -8,7 +8,7 @@ export const vpc = resourceType<alicloud.vpc.NetworkArgs>("alicloud:vpc/network:
   options: { replaceOnChanges: ["cidrBlock"] },
 });
 
-// Two vSwitches in one VPC cannot overlap, so the old one has to go first.
+// Two vSwitches in one VPC cannot overlap, so a replacement must delete the old one first.
 export const vswitch = resourceType<alicloud.vpc.SwitchArgs>("alicloud:vpc/switch:Switch", {
   category: "network",
   find: listed(

@@ -13,7 +13,7 @@ import * as resource from "./network-resources";
 import { checkOwnRanges, proposeRanges } from "./own-switches";
 import { findOption, from } from "./sources";
 
-/** A vSwitch keeps its first address and its last three. */
+/** A vSwitch reserves its first address and its last three. */
 export const RESERVED_ADDRESSES = 4;
 
 export const newOrExisting = choice(["new", "existing"], { initial: "new" });
@@ -23,7 +23,7 @@ function isNew(sourceField: string): Condition {
   return ({ siblings }) => siblings[sourceField] !== "existing";
 }
 
-/** One VPC, one vSwitch and one security group, each new or existing. */
+/** The VPC, the vSwitch and the security group can each be new or existing. */
 export const networkFields = {
   vpcSource: newOrExisting,
   vpcCidr: when(is("vpcSource", "new"), cidr({ initial: "10.0.0.0/16", prefix: [8, 28] })),
@@ -50,7 +50,7 @@ export const networkFields = {
 
 export const NETWORK_FIELDS = z.object(networkFields).keyof().options;
 
-/** The values for something imported, whose network is used as it is. */
+/** An imported resource uses its network as it is. */
 export async function existingNetwork(
   vpcId: Json | undefined,
   vswitchId: Json | undefined,

@@ -2,9 +2,9 @@ import type { Json, JsonObject } from "@/lib/platform/json";
 import { NOT_GIVEN } from "@/lib/spec/placeholders";
 import type { Neighbours } from "../blueprint";
 
-// A file that makes its own network describes a new one, as the wizard's "new" does.
+// A file that creates its own network becomes a spec with a new network.
 
-/** Terraform's types for the parts of a network. */
+/** Each cloud has its own Terraform types for the parts of a network. */
 export interface NetworkTypes {
   vpc: string;
   vswitch: string;
@@ -44,7 +44,7 @@ export function takeSwitch(neighbours: Neighbours, { id }: OwnSwitch): void {
   neighbours.take(id, ["vpc_id", "zone_id", "availability_zone", "cidr_block"]);
 }
 
-/** The VPC around vSwitches that are new. `sourceField` says that they are, if the VPC is not new too. */
+/** Gives the values for the VPC around new vSwitches. In an existing VPC, `sourceField` marks them as new. */
 export function takeVpc(
   neighbours: Neighbours,
   types: NetworkTypes,
@@ -57,13 +57,13 @@ export function takeVpc(
   return { vpcSource: "new", vpcCidr: vpc.cidr_block || NOT_GIVEN, vpcId: undefined };
 }
 
-/** A blueprint's names for the fields of its one vSwitch and its security group. */
+/** Blueprints have different names for the vSwitch and security group fields. */
 interface NetworkFields {
   vswitch: "vswitch" | "subnet";
   securityGroup: "securityGroupId" | "securityGroupIds";
 }
 
-/** What a file names by its id exists. What it makes itself, or does not name, is made. */
+/** What a file names by its id is existing. What it creates, or does not name, is new. */
 export function impliedNetwork(
   values: JsonObject,
   neighbours: Neighbours,
@@ -74,7 +74,7 @@ export function impliedNetwork(
   const own = findSwitch(neighbours, types, switchId);
   const groupIds = [groups ?? []].flat();
   const ownGroups = groupIds.every((id) => neighbours.find(id, types.securityGroup));
-  // A security group from elsewhere can lie only in a VPC that exists.
+  // An existing security group can lie only in an existing VPC.
   if (!own || (!ownGroups && neighbours.find(own.vpcId, types.vpc))) {
     if (!switchId && !groups) return {};
     return {
@@ -98,7 +98,7 @@ export function impliedNetwork(
 
 export const FILE_SYSTEM = "alicloud_nas_file_system";
 
-/** The same for a cluster's file system, whose mount target then follows the cluster's network. */
+/** A file system that the file creates is new, and its mount target follows the cluster's network. */
 export function impliedStorage({ volumeId }: JsonObject, neighbours: Neighbours): JsonObject {
   const own = neighbours.find(volumeId, FILE_SYSTEM);
   if (!own) return { volumeSource: volumeId ? "existing" : "new" };

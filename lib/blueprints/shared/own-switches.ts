@@ -6,7 +6,7 @@ import type { Field } from "@/lib/spec/field";
 import type { CheckContext } from "../blueprint";
 import { findOption } from "./sources";
 
-// vSwitches that a deployment adds to a VPC that is not its own.
+// A deployment can add vSwitches of its own to an existing VPC.
 
 async function rangesIn(
   vpcId: string,
@@ -21,7 +21,7 @@ async function rangesIn(
   );
 }
 
-/** A free range for each of these prefix lengths, as far as there is room. */
+/** Proposes a free range for each prefix length, or a smaller range where there is no room. */
 export async function proposeRanges(
   vpcId: string,
   lengths: number[],
@@ -38,7 +38,7 @@ export async function proposeRanges(
   });
 }
 
-/** The engine makes a new vSwitch before it deletes one of another name, so the two would overlap. */
+/** The engine creates a vSwitch before it deletes one of another name, so the two would overlap. */
 export const takesOldRange: Field["forbids"] = (before, after) => {
   const rangesOf = (rows: Json | undefined): { name: string; range: string }[] =>
     objectsIn(rows).flatMap(({ zoneId, ...ranges }) =>

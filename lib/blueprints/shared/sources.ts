@@ -10,7 +10,7 @@ function strings(params: Params): Record<string, string> {
   return Object.fromEntries(Object.entries(given).map(([name, value]) => [name, String(value)]));
 }
 
-/** A catalog list. The picker waits until every one of `needs` has a value; `narrows` may stay empty. */
+/** Names a picker's catalog list. The picker waits for every value of `needs`, but not of `narrows`. */
 export function from(
   list: string,
   needs: (scope: Scope) => Params = () => ({}),

@@ -4,7 +4,7 @@ import type { Option } from "@/lib/clouds/types";
 import { contains, prefixLength } from "@/lib/spec/cidr";
 import type { ConnectHint } from "../blueprint";
 
-/** A word that a POSIX shell reads as it stands. */
+/** Quotes a word for a POSIX shell, if it needs quotes. */
 export function shellWord(word: string): string {
   return /^[\w.@:/-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
@@ -37,7 +37,7 @@ export function sshHints(nodes: (Option | undefined)[], spec: SshSpec, login?: s
   ]);
 }
 
-/** Ranges this wide admit strangers, however they are split up. */
+/** Public ranges wider than /16 admit strangers, however they are split up. */
 export function worldwide(sources: string[] = []): string[] {
   return sources.filter(
     (range) =>

@@ -2,7 +2,7 @@ import { camelCase, groupBy, isEqual, omitBy } from "es-toolkit";
 import type { Coverage, Translation } from "../blueprint";
 import type { ForeignResource } from "./foreign";
 
-/** For a blueprint with a number of instances: the copies of a block become one resource, if they are alike. */
+/** Merges a block's identical copies into one resource with a count, for a blueprint that has a count. */
 export function withCopiesMerged(
   resources: ForeignResource[],
   countField: NonNullable<Translation["copies"]>,

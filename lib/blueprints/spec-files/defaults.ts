@@ -5,7 +5,7 @@ import { fieldAt } from "@/lib/spec/paths";
 import type { Reading } from "@/lib/spec/read";
 import type { Blueprint } from "../blueprint";
 
-/** Fills in a default wherever the block or row around it is there. Returns the paths that it filled. */
+/** Sets a default wherever the block or row around it exists, and returns the paths that it set. */
 function fill(node: Json | undefined, keys: string[], value: Json | undefined, at: string): string[] {
   if (Array.isArray(node)) return node.flatMap((row, index) => fill(row, keys, value, joinPath(at, index)));
   const [key = "", ...rest] = keys;
@@ -16,14 +16,14 @@ function fill(node: Json | undefined, keys: string[], value: Json | undefined, a
   return [joinPath(at, key)];
 }
 
-/** Adds the provider's defaults to the values, and returns where. */
+/** Adds the provider's defaults to the values, and returns their paths. */
 export function addDefaults({ translation }: Blueprint, values: JsonObject): string[] {
   return Object.entries(translation?.defaults ?? {}).flatMap(([path, value]) =>
     fill(values, path.split("."), value, ""),
   );
 }
 
-/** The fields that the reader has given the wizard's own value. */
+/** Lists the fields that the reader filled with the wizard's initial value. */
 export function assumedIn({ filled }: Reading, given: JsonObject): string[] {
   const paths = filled.filter(
     ({ path, field }) => field.control.kind !== "group" && get(given, path) === undefined,
@@ -34,7 +34,7 @@ export function assumedIn({ filled }: Reading, given: JsonObject): string[] {
     .filter((path) => !lists.some((list) => path.startsWith(`${list.path}.`)));
 }
 
-/** The fields that need a value, apart from secrets and those for which the account suggests one. */
+/** Lists the empty required fields, apart from secrets and those that the account suggests. */
 export function missingIn({ fields }: Blueprint, { issues }: Reading, given: JsonObject): string[] {
   return issues.flatMap(({ code, path }) => {
     const field = code === "required" && get(given, path) === undefined && fieldAt(fields, path);

@@ -1,24 +1,24 @@
 import type { JsonObject } from "@/lib/platform/json";
 
-/** A resource as another tool or a cloud's API writes it. Placeholders stand for what the file does not give. */
+/** A foreign resource comes from another tool or a cloud's API. Placeholders stand for unknown values. */
 export interface ForeignResource {
-  /** Terraform's or Pulumi's name for its type. */
+  /** The type is Terraform's or Pulumi's name for it. */
   type: string;
-  /** Leads the paths in the notes. */
+  /** The paths in the notes start with this address. */
   address: string;
   properties: JsonObject;
   name?: string;
   id?: string;
   region?: string;
-  /** The block whose `count` or `for_each` made it, and that block's name. */
+  /** The resource is a copy made by this block's `count` or `for_each`. */
   copyOf?: { address: string; name: string };
-  /** A placeholder for its `count` or `for_each`, if the file does not give that. */
+  /** This placeholder stands for a `count` or `for_each` that the file does not give. */
   copies?: string;
-  /** The properties that a plan does not know and lists no expression for. If one holds rows, a `dynamic` block makes them. */
+  /** A plan has no value or expression for these properties. Any rows in them come from a `dynamic` block. */
   unknown?: string[];
-  /** It is a record of what exists, in which zero and false stand for "not set". */
+  /** The resource comes from a state or a plan, in which zero and false stand for "not set". */
   recorded?: boolean;
-  /** No provider stands between it and the cloud, so no provider's default applies. */
+  /** The resource is a document of the cloud's own API, so no provider's default applies. */
   apiBody?: boolean;
 }
 

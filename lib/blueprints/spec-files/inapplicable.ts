@@ -6,8 +6,8 @@ import { type Reading, scopeInside } from "@/lib/spec/read";
 import type { Blueprint } from "../blueprint";
 
 /**
- * The given values that are hidden for good. One that is hidden only because another is still open or wrong may yet
- * apply, so each condition is watched for the values that it reads.
+ * Lists the given values that are hidden for good. A value that is hidden only because another is unknown or
+ * invalid may still apply, so a proxy records which values each condition reads.
  */
 export function inapplicableIn(
   { fields }: Blueprint,

@@ -4,7 +4,7 @@ import type { Neighbours } from "../blueprint";
 import type { ForeignResource } from "./foreign";
 import { isEmpty } from "./placement";
 
-/** What one spec may take of a file's other resources. `notes` gets all that does not come along. */
+/** Lets one spec take a file's other resources. Properties that it does not use are added to `notes`. */
 export function neighboursIn(
   byId: Map<string, ForeignResource>,
   taken: Set<ForeignResource>,

@@ -18,7 +18,7 @@ const Envelope = z.strictObject({
   spec: JsonObjectInput,
 });
 
-/** Slipway writes this format itself, so a fault in it is refused and not worked round. */
+/** Slipway writes this format itself, so a file with a fault is refused. */
 export async function readOwnFormat(content: JsonObject): Promise<LoadedSpec> {
   const { blueprint: blueprintId, specVersion, name, region, spec } = parseInput(Envelope, content);
   const blueprint = await loadBlueprint(blueprintId);

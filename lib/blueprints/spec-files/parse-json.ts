@@ -22,7 +22,7 @@ function linesOf(text: string): LineCounter {
   return lines;
 }
 
-/** As a number, version 1.30 would become 1.3. The field's reader knows which is meant. */
+/** As a number, version 1.30 would become 1.3, so each field decides how to read the text. */
 function withNumbersAsWritten(node: Node, text: string): Node {
   return node.type === "number"
     ? { ...node, value: text.slice(node.offset, node.offset + node.length) }

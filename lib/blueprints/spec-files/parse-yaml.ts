@@ -9,12 +9,12 @@ import { type Parsed, refusal } from "./parsed";
 const MAX_ALIASES = 100;
 
 export function parseYaml(text: string): Parsed {
-  // Its parser is too slow for more, and only Slipway's own files are YAML.
+  // The YAML parser is too slow for larger files, and only Slipway's own files are YAML.
   if (Buffer.byteLength(text) > MAX_INPUT_BYTES) throw refusal("yamlTooLarge");
   const lines = new LineCounter();
   const fault = (message: string, offset = 0): Error =>
     refusal("syntax", { params: { message }, line: lines.linePos(offset).line });
-  // The parser's own check for unique keys compares each key with every other.
+  // The parser's check for unique keys takes quadratic time, so the visitor below does it.
   const document = parseDocument(text, {
     lineCounter: lines,
     prettyErrors: false,
@@ -35,7 +35,7 @@ export function parseYaml(text: string): Parsed {
         seen.add(value);
       }
     },
-    // As a number, version 1.30 would become 1.3. The field's reader knows which is meant.
+    // As a number, version 1.30 would become 1.3, so each field decides how to read the text.
     Scalar(_key, node) {
       if (typeof node.value === "number") node.value = node.source;
     },

@@ -11,7 +11,7 @@ export function refusal(code: string, details: Partial<FileIssue> = {}): AppErro
   return invalid([{ path: "", code, ...details }]);
 }
 
-/** Gives each issue the line of its path, or of the nearest thing around it that the file has. */
+/** Gives each issue the line of its path, or else of the nearest parent that the file has. */
 export function located({ lineAt }: Parsed, issues: FileIssue[]): FileIssue[] {
   function lineOf(keys: string[]): number | undefined {
     return lineAt?.(keys) ?? (keys.length > 1 ? lineOf(keys.slice(0, -1)) : undefined);

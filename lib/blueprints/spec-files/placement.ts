@@ -10,15 +10,15 @@ import type { Blueprint, Move, Translation } from "../blueprint";
 import { OWNER_TAG } from "../tags";
 import type { ForeignResource } from "./foreign";
 
-/** A resource's properties under the names of a blueprint's fields. */
+/** Holds a resource's properties under the names of a blueprint's fields. */
 interface Placed {
   values: JsonObject;
-  /** For each path in the values, the path that it came from. */
+  /** Maps each path in the values to the property that it came from. */
   origins: Record<string, string>;
   notes: Issue[];
 }
 
-/** The same for `data_disk` and `dataDisks`, since Pulumi makes a plural of each block's name. */
+/** `data_disk` and `dataDisks` have the same stem, because Pulumi makes a plural of each block's name. */
 function stem(name: string): string {
   return name
     .replace(/[_-]/g, "")
@@ -56,7 +56,7 @@ export function isEmpty(value: Json | undefined): boolean {
   );
 }
 
-/** APIs hold a script in base64, and providers take it either way. One that is compressed fits no field. */
+/** APIs hold a script in base64, and providers take either form. A compressed script fits no field. */
 function plainScript(text: string): string {
   if (!isValid(text) || fromUint8Array(toUint8Array(text)) !== text) return text;
   const decoded = decode(text);
@@ -141,7 +141,7 @@ export function placeProperties(
         names.get(parent + own) ??
         names.get(`${parent}s${own}`) ??
         moves.get(own);
-      // An old name gives way to the present one, wherever that stands.
+      // A current name wins over an old one, so old names are placed last.
       const isOldName = Number(typeof move === "string" && move !== "" && stem(move) !== own);
       return { key, value: value ?? null, move, isOldName };
     });

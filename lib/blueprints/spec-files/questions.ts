@@ -15,7 +15,7 @@ export function questionIssue({ field: path, dependsOn: reference }: Question): 
 
 const IN_A_ROW = /^.*\.\d+(?=\.)/;
 
-/** The questions whose field is still empty. One inside a row has gone with that row. */
+/** Keeps the questions whose field is still empty. A question inside a deleted row is dropped. */
 function unanswered(questions: Question[], spec: JsonObject): Question[] {
   return questions.filter(({ field }) => {
     const [row] = IN_A_ROW.exec(field) ?? [];
@@ -31,14 +31,14 @@ function isRow(path: string): boolean {
 export function openQuestions(blueprint: Blueprint, questions: Question[], spec: JsonObject): Question[] {
   const open = unanswered(questions, spec).filter(({ field }) => fieldAt(blueprint.fields, field));
   if (open.length === 0) return [];
-  // The reader names a hidden field only if it holds something.
+  // The reader reports a hidden field only if it has a value, so each open field gets a placeholder.
   const marked = structuredClone(spec);
   for (const { field } of open) set(marked, field, NOT_GIVEN);
   const { dropped } = blueprint.read(marked);
   return open.filter(({ field }) => !dropped.some((hidden) => liesIn(field, hidden)));
 }
 
-/** An empty text keeps both the form and the reader from using the field's usual value. */
+/** An empty text keeps both the form and the reader from using the field's initial value. */
 function blankOf({ control, optional }: Field): Json | undefined {
   if (control.kind !== "group") return "";
   return optional
@@ -49,7 +49,7 @@ function blankOf({ control, optional }: Field): Json | undefined {
       );
 }
 
-/** The values with nothing filled in where a question has no answer. */
+/** Blanks each field whose question has no answer, so that no initial value fills it. */
 export function withBlanks({ fields }: Blueprint, questions: Question[], spec: JsonObject): JsonObject {
   const blanks = unanswered(questions, spec).filter(
     ({ field }) => !isRow(field) && get(spec, field) === undefined,

@@ -36,7 +36,7 @@ function isJson(text: string): boolean {
   return /[{[]/.test(text.charAt(scanner.getTokenOffset()));
 }
 
-/** A script inside either can hold anything, so the one that starts first decides. */
+/** A script in Terraform or YAML can look like the other format, so the first match decides. */
 function isTerraform(text: string): boolean {
   const [block, spec] = [text.search(BLOCK_LINE), text.search(/^["']?spec["']?:/m)];
   return block >= 0 && (spec < 0 || block < spec);

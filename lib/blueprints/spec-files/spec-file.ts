@@ -9,7 +9,7 @@ export interface SourceFile extends JsonObject {
   text: string;
 }
 
-/** One file's text, or the files of a Terraform folder. */
+/** A source is one file's text, or the files of a Terraform folder. */
 export type Source = string | SourceFile[];
 
 export interface SpecFile {
@@ -18,25 +18,24 @@ export interface SpecFile {
   spec: JsonObject;
 }
 
-/** A field whose value the file does not give. */
+/** A question is a field whose value the file does not give. */
 export interface Question {
-  /** Its path in the spec, or `region`. */
+  /** The field is a path in the spec, or `region`. */
   field: string;
-  /** What the file refers to, such as `alicloud_vswitch.main.id`. Empty if the file says nothing. */
+  /** The file refers to this, such as `alicloud_vswitch.main.id`. It is empty if the file says nothing. */
   dependsOn: string;
 }
 
-/** One resource of a file, as a spec. */
+/** A loaded spec is made from one resource of a file. */
 export interface LoadedSpec extends SpecFile {
   blueprintId: string;
-  /** What the file calls it. */
+  /** The address is the file's name for the resource. */
   address: string;
-  /** All that is not in the spec as the file has it. */
+  /** The notes name everything that the spec does not hold as the file has it. */
   notes: FileIssue[];
   questions: Question[];
 }
 
-/** A blueprint together with its id. */
 export interface Kind {
   id: string;
   blueprint: Blueprint;

@@ -14,7 +14,7 @@ import { placeProperties } from "./placement";
 import { questionIssue } from "./questions";
 import type { Kind, LoadedSpec, Question } from "./spec-file";
 
-/** A list of words with a gap is open as a whole. In a list of blocks, the open ones become one after the others. */
+/** One unknown word makes a whole list unknown. Unknown blocks become one placeholder at their list's end. */
 function withGapsClosed(value: Json | undefined): Json | undefined {
   if (isObject(value)) return omitBy(mapValues(value, withGapsClosed), isUndefined);
   if (!Array.isArray(value)) return value;
@@ -23,7 +23,7 @@ function withGapsClosed(value: Json | undefined): Json | undefined {
   return !open ? rows : rows.some(isObject) ? [...rows, open] : open;
 }
 
-/** Takes the placeholders out, and says where they stood. */
+/** Takes the placeholders out, and adds a question for each. */
 function withoutPlaceholders(value: Json | undefined, path: string, questions: Question[]): Json | undefined {
   if (isPlaceholder(value)) return void questions.push({ field: path, dependsOn: referenceIn(value) });
   const inside = (item: Json | undefined, key: string | number): Json | undefined =>
@@ -32,7 +32,7 @@ function withoutPlaceholders(value: Json | undefined, path: string, questions: Q
   return Array.isArray(value) ? value.map(inside).filter((row) => row !== undefined) : value;
 }
 
-/** Reads the values without letting the wizard's own fill a gap: each gap gets a placeholder instead. */
+/** Reads the values, with a placeholder wherever the wizard would have used its initial value. */
 function readWithoutAssuming(blueprint: Blueprint, given: JsonObject): Reading {
   const reading = blueprint.read(given);
   const gaps = [...assumedIn(reading, given), ...missingIn(blueprint, reading, given)];
@@ -52,7 +52,7 @@ function enclosing(path: string): string[] {
   return path ? [path, ...enclosing(parentOf(path))] : [];
 }
 
-/** An issue at a question, inside it or around it only says that the question is open. */
+/** Drops the issues at, inside or around a question, since they only say that it has no answer. */
 function faultsIn({ issues }: Reading, open: Question[]): Issue[] {
   const asked = new Set(open.map(({ field }) => field));
   const around = new Set([...asked].flatMap(enclosing));

@@ -17,7 +17,7 @@ function coverageOf({ blueprint }: Kind, { type }: ForeignResource): Coverage | 
   return blueprint.coverage.find((one) => one.type === type || one.terraform === type);
 }
 
-/** Gives the part of a resource that belongs to another blueprint a resource of its own. */
+/** Makes a separate resource of the properties that belong to another blueprint. */
 function withPartsSplitOff(kinds: Kind[], resource: ForeignResource): ForeignResource[] {
   const { translation } = kinds.find((kind) => coverageOf(kind, resource))?.blueprint ?? {};
   const split = translation?.split?.(resource.properties, resource.id);
@@ -29,13 +29,13 @@ function withPartsSplitOff(kinds: Kind[], resource: ForeignResource): ForeignRes
   ];
 }
 
-/** The same for a cluster and for whatever names it, even by an index that is not known. */
+/** A cluster and every reference to it get the same key, even a reference with an unknown index. */
 function keyOf(id: JsonObject[string]): string {
   if (!isPlaceholder(id)) return `=${id}`;
   return isPendingId(id) ? `=${id}` : `~${referenceIn(id).split(/[.[]/, 2).join(".")}`;
 }
 
-/** A spec for each resource that this blueprint can hold. A queue or an addon goes into its cluster's. */
+/** Makes a spec of each resource that this blueprint can hold. A queue or addon joins its cluster's spec. */
 function specsOf(
   kind: Kind,
   resources: ForeignResource[],
@@ -75,7 +75,7 @@ function specsOf(
   });
 }
 
-/** What Terraform would work out. It knows neither the id of what is yet to be made, nor what the file does not say. */
+/** A Terraform plan resolves these references, but not future ids or values that the file leaves out. */
 const EVALUATED_IN_PLAN = /^(var|local|data|module|terraform)\.|^(?!sensitive|base64decode)\w+\(/;
 
 function needsPlan({ questions, notes }: LoadedSpec): boolean {
@@ -85,7 +85,7 @@ function needsPlan({ questions, notes }: LoadedSpec): boolean {
   );
 }
 
-/** The specs of a file share a limit. What has no field says the least, so it is left out first. */
+/** A file's specs share a limit on notes. `notTaken` notes say the least, so they are dropped first. */
 function fewerNotes(notes: Issue[], specs: number): Issue[] {
   const [minor, major] = partition(notes, ({ code }) => code === "notTaken");
   const limit = Math.min(MAX_FILE_ISSUES, Math.floor(NOTES_PER_FILE / specs));

@@ -95,7 +95,7 @@ export const blueprint = defineBlueprint({
         ...network,
         subnetSource,
         loginMethod: loginMethodOf(keyPairName),
-        // The output of this name lists every volume, and the field those that Slipway is to attach.
+        // The output `volumeIds` lists every volume, but the field lists only those that Slipway attaches.
         volumeIds: undefined,
         // Every instance reports its CPU options, but only bare metal takes any.
         ...(!isBareMetal(instanceType) && { cpuOptions: undefined }),
@@ -169,7 +169,8 @@ export const blueprint = defineBlueprint({
     mostNodes: spec.instanceCount ?? 1,
     exposed: worldwide(spec.sshSources),
   }),
-  // The provider reads every attached volume as an inline one, an inline address as none, and the term as all that was ever bought.
+  // The provider reads attached volumes as inline ones, an inline address as none, and the term as all that
+  // was ever bought.
   cloudOwned: () => ["dataVolumes", "eipAddress", "period"],
   loginGaps: (spec) => sshGaps(spec.publicAddress !== "none", spec),
   scalable: () => [{ path: "instanceCount" }],

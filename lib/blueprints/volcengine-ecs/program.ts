@@ -5,7 +5,7 @@ import { tagRows } from "../tags";
 import * as resource from "./resources";
 import type { Spec } from "./spec";
 
-/** Fields that steer the resources around the instances. */
+/** These fields describe the resources around the instances. */
 const OWN_FIELDS = [
   "loginMethod",
   "instanceCount",
@@ -77,7 +77,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
   }
 
   function declareInstance(number: number): Ref {
-    // The first keeps the bare name, so that adding a second renames nothing.
+    // The first instance keeps the bare name, so that adding a second renames nothing.
     const numbered = (name: string): string => (number === 1 ? name : `${name}-${number}`);
     const name = numbered(spec.instanceName ?? target.name);
     const holdsFixedAddress =

@@ -3,7 +3,7 @@ import { type Finder, listed, named, resourceTypeIn } from "../resource-type";
 
 const resource = resourceTypeIn<typeof shapes>();
 
-// Subnets cannot overlap, and a volume or address has one holder at a time.
+// Subnets cannot overlap, and a volume or address is attached to one instance at a time.
 const oldOneFirst = { deleteBeforeReplace: true };
 
 function heldByInstance(list: string, input: string): Finder {

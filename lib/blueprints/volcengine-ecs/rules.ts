@@ -61,7 +61,7 @@ export function rules(spec: Draft): Issue[] {
     spec.cpuOptions &&
       spec.instanceType &&
       !isBareMetal(spec.instanceType) && { path: "cpuOptions", code: "bareMetalOnly" },
-    // The provider would take that for twelve months.
+    // The provider would take a missing period for twelve months.
     spec.instanceChargeType === "PrePaid" &&
       !spec.period &&
       !spec.imported && { path: "period", code: "required" },
@@ -84,7 +84,7 @@ export async function check(spec: Draft, context: CheckContext): Promise<Issue[]
     find("addresses", spec.allocationId),
     ...(spec.volumeIds ?? []).map((id) => find("volumes", id)),
   ]);
-  // A volume outlives its instance, so no running spec need say how large it is.
+  // A volume outlives its instance, so its size comes from the cloud and not from a running spec.
   const kept = owned.length > 0 ? await catalog.list({ list: "volumes" }) : [];
   const sizeOf = (name: string): number =>
     Number(

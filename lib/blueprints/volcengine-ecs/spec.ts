@@ -37,7 +37,7 @@ import { MONTHS, SPOT_STRATEGIES } from "../shared/machines";
 import { networkFields } from "../shared/network";
 import { from } from "../shared/sources";
 
-// Limits and change behaviour follow volcengine/ecs/ecs_instance in the Terraform provider.
+// Limits and changes follow volcengine/ecs/ecs_instance in the Terraform provider.
 
 const VOLUME_TYPES = ["ESSD_PL0", "ESSD_FlexPL", "ESSD_PL1", "ESSD_PL2", "PTSSD"] as const;
 
@@ -97,7 +97,7 @@ const basics = {
 
 const machines = {
   instanceChargeType: choice(["PostPaid", "PrePaid"], { initial: "PostPaid", change: termIf(subscription) }),
-  // It counts from the instance's creation, and the provider renews by the difference.
+  // The period counts from the instance's creation, and the provider renews by the difference.
   period: when(
     subscription,
     integer({ min: 1, max: 600, initial: 1, change: "term", forbids: renewal }).optional(),

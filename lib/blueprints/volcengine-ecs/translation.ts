@@ -12,7 +12,7 @@ const NETWORK: NetworkTypes = {
 export const translation: Translation = {
   moves: { keep_image_credential: false, eip_id: "allocationId" },
   copies: "instanceCount",
-  // These follow resource_volcengine_ecs_instance.go.
+  // These defaults follow resource_volcengine_ecs_instance.go.
   defaults: {
     period: 12,
     autoRenew: true,

@@ -6,7 +6,7 @@ import { blocksIn } from "./folder";
 import { type Expression, isTemplate, parseTemplate } from "./syntax";
 import { bounded, entriesOf, toText, unlessFailed } from "./values";
 
-/** The parser answers late, so every template is parsed before any is evaluated. */
+/** The parser is asynchronous, so every template is parsed before any is evaluated. */
 export type Templates = Map<string, Expression | undefined>;
 
 /** Adds each template inside a value, the keys of its maps included. */
@@ -25,7 +25,7 @@ export function bind(scope: BodyScope, names: JsonObject): BodyScope {
   return { ...scope, ...withNames(scope, names) };
 }
 
-/** Never the whole expression, which can hold a secret as a literal. */
+/** A placeholder names only a reference, because the whole expression can hold a secret as a literal. */
 const REFERENCE = /\b(?:var|local)\.[\w-]+/;
 
 function textValue(text: string, scope: BodyScope): Json {
@@ -35,7 +35,7 @@ function textValue(text: string, scope: BodyScope): Json {
   return value === undefined ? pending(REFERENCE.exec(text)?.[0] ?? "${…}") : value;
 }
 
-/** The blocks that a `dynamic` stands for, or one placeholder for them all. */
+/** Expands a `dynamic` into its blocks, or into one placeholder if its collection is unknown. */
 function expanded(name: string, dynamic: JsonObject, scope: BodyScope): Json[] {
   const { for_each: each = null, iterator = name, content } = dynamic;
   const collection = valueIn(each, scope);

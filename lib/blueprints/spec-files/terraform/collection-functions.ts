@@ -16,10 +16,10 @@ import {
 
 export type Functions = Record<string, (...args: Json[]) => Json>;
 
-/** Terraform's own limit. */
+/** Terraform has the same limit. */
 const LONGEST_RANGE = 1024;
 
-/** For what needs to know each element, but not of an id: that is a text, not empty, and like no other. */
+/** Waits for every element except pending ids, which are known to be distinct, non-empty texts. */
 function withKnown(items: Json[], conclude: () => Json): Json {
   return onceKnown(
     items.filter((item) => !isPendingId(item)),
@@ -31,7 +31,7 @@ function firstWhere(candidates: Json[], test: (value: Json) => boolean): Json {
   return candidates.find((value) => isPlaceholder(value) || test(value)) ?? fail();
 }
 
-/** These only rearrange, so a collection may hold placeholders. An argument that is one has been dealt with. */
+/** These functions only rearrange, so a collection may hold placeholders. No argument is one itself. */
 export const REARRANGING: Functions = {
   chunklist: (list, size) => (toNumber(size) > 0 ? chunk(toList(list), toNumber(size)) : [list]),
   compact: (list) =>
@@ -68,7 +68,7 @@ export const REARRANGING: Functions = {
     ),
 };
 
-/** These pick one of their arguments, and the others need not be known. */
+/** These functions pick one argument, so the others need not be known. */
 export const PICKING: Functions = {
   coalesce: (...values) => firstWhere(values, (value) => value !== null && value !== ""),
   coalescelist: (...lists) => firstWhere(lists, (list) => toList(list ?? []).length > 0),
@@ -79,7 +79,7 @@ export const PICKING: Functions = {
   },
 };
 
-/** These need every element. */
+/** These functions need to know every element. */
 export const INSPECTING: Functions = {
   alltrue: (list) => toList(list).every((item) => String(item) === "true"),
   anytrue: (list) => toList(list).some((item) => String(item) === "true"),

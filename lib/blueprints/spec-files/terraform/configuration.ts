@@ -29,7 +29,7 @@ function typeOf(address: string): string {
   return address.replace(/\..*/s, "");
 }
 
-/** A null argument or a block can get more from the provider, so only the plain arguments are known to others. */
+/** The provider can fill in a null argument or a block, so other resources see only the plain arguments. */
 function attributesOf({ address, properties, id }: ForeignResource): JsonObject {
   const plain = pickBy(properties, (value) => value !== null && !castArray(value).some(isObject));
   return asResource(address, { ...plain, id });
@@ -51,7 +51,7 @@ class Configuration implements BodyScope {
   readonly lookUp = (root: string, name: string): Json => {
     const address = `${root}.${name}`;
     if (!this.values.has(address)) {
-      // This is what a reference to itself finds.
+      // The placeholder is set first, so that a circular reference ends.
       this.values.set(address, pending(address));
       const value = unlessFailed(() => this.find(root, name));
       if (value !== undefined) this.values.set(address, value);
@@ -72,7 +72,7 @@ class Configuration implements BodyScope {
       const type = typeOf(address);
       this.lookUp(type, address.slice(type.length + 1));
       const instances = this.instances.get(address) ?? [{ type, address, properties: {} }];
-      // The notes name it, since a variable that someone forgot to set is often why there is none.
+      // The notes name a block with no copies, because the cause is often a variable that was not set.
       return instances.length > 0 ? instances : [{ type: `${address} (count = 0)`, address, properties: {} }];
     });
   }
@@ -103,7 +103,7 @@ class Configuration implements BodyScope {
     return region ? String(region) : undefined;
   }
 
-  /** The index or key of each copy with the names that it binds, or a placeholder if they are not known. */
+  /** Gives each copy's index or key with the names that it binds, or a placeholder if they are unknown. */
   private copies({ count, for_each: each }: JsonObject): [string | number, JsonObject][] | string {
     const given = valueIn(count ?? each ?? null, this);
     const open = isObject(given) ? undefined : placeholderIn(given);
@@ -148,7 +148,7 @@ class Configuration implements BodyScope {
   }
 }
 
-/** Only resources of the `wanted` types are evaluated. The others, and modules, are there to be named. */
+/** Evaluates only resources of the `wanted` types. Other resources and modules are only named. */
 export async function configuredResources(folder: Folder, wanted: Set<string>): Promise<ForeignResource[]> {
   const templates: Templates = new Map();
   await addTemplates(templates, [

@@ -6,13 +6,12 @@ import { operate } from "./operators";
 import { ELEMENT, type Expression } from "./syntax";
 import { bounded, entriesOf, fail, memberOf, toList, toMap, toText, toTruth, unlessFailed } from "./values";
 
-/** What an expression can refer to. */
 export interface Scope {
-  /** Such as `each`, or the variables of a `for`. */
+  /** These names are bound locally, such as `each` or the variables of a `for`. */
   names: ReadonlyMap<string, Json>;
-  /** The value of `var.size`, `local.zones` or `alicloud_vpc.main`. */
+  /** Gives the value of a reference such as `var.size`, `local.zones` or `alicloud_vpc.main`. */
   lookUp(root: string, name: string): Json;
-  /** A file that came with the configuration. */
+  /** Finds a file that was uploaded with the configuration. */
   file(path: string): { text: string; template?: Expression } | undefined;
 }
 
@@ -74,7 +73,7 @@ function mapOf(keys: Json[], values: Json[], grouped = false): Json {
   });
 }
 
-/** A placeholder counts as working, so what `try` gives then stays open. */
+/** A placeholder counts as success, so the result of `try` is then unknown too. */
 function firstThatWorks(args: Expression[], scope: Scope): Json {
   for (const arg of args) {
     const value = unlessFailed(() => evaluate(arg, scope));
@@ -155,7 +154,7 @@ function valueOf(expression: Expression, scope: Scope): Json {
   }
 }
 
-/** Gives what Terraform would, with a placeholder for whatever only Terraform can know. */
+/** Evaluates as Terraform would, with a placeholder for whatever only Terraform can know. */
 export function evaluate(expression: Expression, scope: Scope): Json {
   return bounded(valueOf(expression, scope));
 }

@@ -7,18 +7,18 @@ import type { SourceFile } from "../spec-file";
 import { isConfiguration, isOverride, isValues, PRECEDENCE, precedenceOf } from "./file-names";
 import { parseHcl } from "./syntax";
 
-/** A module's blocks in Terraform's JSON form, from all of its files. */
+/** A folder holds the blocks from all of a module's files, in Terraform's JSON form. */
 export interface Folder {
-  /** By address, such as `alicloud_vpc.main`. */
+  /** Resources are keyed by address, such as `alicloud_vpc.main`. */
   resources: Map<string, JsonObject>;
   variables: Map<string, JsonObject>;
   locals: Map<string, Json>;
-  /** By name, or by name and alias. */
+  /** Providers are keyed by name, or by name and alias. */
   providers: Map<string, JsonObject>;
   modules: string[];
-  /** What the `.tfvars` files set. */
+  /** Inputs are the values that the `.tfvars` files set. */
   inputs: Map<string, Json>;
-  /** The other files, for `file` and `templatefile`. */
+  /** Attachments are the other files, which `file` and `templatefile` read. */
   attachments: SourceFile[];
 }
 
@@ -62,7 +62,7 @@ export function addBlocks(folder: Folder, content: JsonObject, overrides = false
   return folder;
 }
 
-/** In a `.tfvars.json` file a text is no template. */
+/** Texts in a `.tfvars.json` file are not templates, so their `${` and `%{` are escaped. */
 function escaped(value: Json): Json {
   return JSON.parse(JSON.stringify(value).replace(/([$%])\{/g, "$1$1{"));
 }
@@ -84,7 +84,7 @@ export async function readFolder(files: SourceFile[]): Promise<Folder> {
   for (const file of sortBy(valueFiles, [({ name }) => precedenceOf(name), "name"])) {
     for (const [variable, given = null] of Object.entries(await contentOf(file))) {
       const value = /\.json$/i.test(file.name) ? escaped(given) : given;
-      // Files that are picked together have no order, so neither of two named ones can win.
+      // Uploaded files have no order, so two named `.tfvars` files must not disagree.
       if (setByName.has(variable) && !isEqual(folder.inputs.get(variable), value))
         throw refusal("setTwice", { path: file.name, params: { variable } });
       if (precedenceOf(file.name) === PRECEDENCE.named) setByName.add(variable);

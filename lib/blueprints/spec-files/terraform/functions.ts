@@ -4,7 +4,7 @@ import { type Functions, INSPECTING, PICKING, REARRANGING } from "./collection-f
 import { SCALAR } from "./scalar-functions";
 import { fail } from "./values";
 
-/** Each table, with the part of the arguments that its functions have to know. */
+/** Each table comes with the arguments that must be known before its functions can run. */
 const TABLES: [Functions, (args: Json[]) => Json[]][] = [
   [PICKING, () => []],
   [REARRANGING, (args) => args.filter(isPlaceholder)],

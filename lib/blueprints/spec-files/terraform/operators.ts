@@ -33,7 +33,7 @@ const OPERATORS: Record<string, (a: Json, b: Json) => Json> = {
   logicalNot: (a) => !toTruth(a),
 };
 
-/** The operands come as functions, since one side of `&&` or `||` can settle it. */
+/** The operands are functions, because one side of `&&` or `||` can decide the result. */
 export function operate(name: string, operands: (() => Json)[]): Json {
   if (name === "logicalAnd" || name === "logicalOr") {
     const settling = name === "logicalOr";

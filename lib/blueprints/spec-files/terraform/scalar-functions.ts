@@ -11,7 +11,7 @@ import { fail, toList, toNumber, toText, toTruth } from "./values";
 
 const VERB = /%(?:%|(0?)(\d{0,3})([sdv])|([^]?))/g;
 
-/** Knows `%s`, `%d` and `%v`, with a width. */
+/** Supports `%s`, `%d` and `%v`, with a width. */
 function format(pattern: Json, ...args: Json[]): Json {
   let known = true;
   const text = toText(pattern).replace(VERB, (whole, zeros?: string, width?: string, verb?: string) => {
@@ -72,7 +72,7 @@ function ofNumbers(work: (...numbers: number[]) => number): Functions[string] {
   return (...args) => work(...args.map(toNumber));
 }
 
-/** Functions on texts and numbers. They need all of their arguments. */
+/** These functions work on texts and numbers, and need to know all of their arguments. */
 export const SCALAR: Functions = {
   abs: ofNumbers(Math.abs),
   base64decode: ofTexts((text) => (isValid(text) ? decode(text) : fail())),

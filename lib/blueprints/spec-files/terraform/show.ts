@@ -53,7 +53,7 @@ function stateResources({ resources, child_modules: children }: JsonObject): For
   ];
 }
 
-/** Each resource's block, by its address without indexes. */
+/** Lists each resource's block, by its address without indexes. */
 function blocksOf({ resources, module_calls: calls }: JsonObject, prefix = ""): [string, JsonObject][] {
   return [
     ...objectsIn(resources).map((block): [string, JsonObject] => [prefix + block.address, block]),
@@ -67,7 +67,7 @@ function withoutIndexes(address: string): string {
   return address.replace(/\[(?:\d+|"[^"]*")\]/g, "");
 }
 
-/** The addresses of the resources that an expression refers to, if it takes nothing but their ids. */
+/** Gives the addresses of the resources that an expression refers to, if it uses only their ids. */
 type IdFinder = (references: string[]) => string[];
 
 /**
@@ -153,7 +153,7 @@ function plannedResources({
   });
 }
 
-/** The resources of a state, or those that a plan leaves in place or makes. */
+/** Lists the resources of a state, or those that a plan keeps or creates. */
 export function shownResources(content: JsonObject): ForeignResource[] {
   return "planned_values" in content || "resource_changes" in content
     ? plannedResources(content)

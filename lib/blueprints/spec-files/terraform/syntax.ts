@@ -6,7 +6,7 @@ import type { Json, JsonObject } from "@/lib/platform/json";
 import { refusal } from "../parsed";
 import type { SourceFile } from "../spec-file";
 
-// The parser is HashiCorp's own, as WebAssembly. It gives a file in Terraform's JSON form, in which each text is a template.
+// HashiCorp's own parser, as WebAssembly, gives Terraform's JSON form, in which each text is a template.
 
 export type Expression =
   | { kind: "literal"; value: Json }
@@ -30,13 +30,13 @@ export type Expression =
       grouped: boolean;
     };
 
-/** The name under which a splat binds each element. No identifier can be this. */
+/** A splat binds each element to this name, which no identifier can have. */
 export const ELEMENT = "*";
 
 /** The parser would merge `${"$"}` into the text around it, where it reads as an escape. */
 const QUOTED_SIGN = /(?<!\$)\$\{("[$%]")\}/g;
 
-/** `named`: a fault says which file it is in. */
+/** With `named`, a syntax error says which file it is in. */
 export async function parseHcl({ name, text }: SourceFile, named: boolean): Promise<JsonObject> {
   return parse("main.tf", text.replace(QUOTED_SIGN, "$${($1)}")).catch((error) => {
     const [, line, message = ""] = /main\.tf:(\d+)\S* ([^;]+)/.exec(messageOf(error)) ?? [];
@@ -69,14 +69,14 @@ function sourceOf({ range: { start, end } }: Tree.ExpressionAst, source: Buffer)
   return source.toString("utf8", start.byte, end.byte);
 }
 
-/** The tree has each text as it is written. The JSON form has it with its escapes, indents and `~` dealt with. */
+/** The tree has a text as written, so parse it again to resolve its escapes, indents and `~`. */
 async function quotedText(written: string): Promise<Expression> {
   if (/^"[^\\$%]*"$/.test(written)) return literal(written.slice(1, -1));
   const { text } = await parse("main.tf", `text = ${written}\n`);
   return { kind: "template", parts: [await templateOf(String(text))] };
 }
 
-/** `isBody`: it is a whole template or a branch of a directive, and so no text in quotes. */
+/** `isBody` marks a whole template or a branch of a directive, which is not a quoted text. */
 async function expressionOf(node: Tree.ExpressionType, source: Buffer, isBody = false): Promise<Expression> {
   if (node.type === "template" && !isBody) return quotedText(node.meta.value);
   const { children } = node;
@@ -130,7 +130,7 @@ async function expressionOf(node: Tree.ExpressionType, source: Buffer, isBody = 
       return { kind: "for", keyName, valueName, source: first, key, value, filter, grouped };
     }
     default:
-      // These are brackets, the element of a splat, and the loop of a template.
+      // The other nodes are brackets, the element of a splat, and the loop of a template.
       return joinedIfLoop(node, first);
   }
 }
@@ -145,7 +145,7 @@ export function isTemplate(text: string): boolean {
   return text.includes("${") || text.includes("%{");
 }
 
-/** The parser takes a template only as a heredoc. The full stop keeps a `~}` from stripping its last line end. */
+/** The parser takes a template only as a heredoc. The full stop protects the last newline from `~}`. */
 const ENDING = ".\n";
 
 function asHeredoc(text: string): string {
@@ -166,12 +166,12 @@ async function templateOf(text: string): Promise<Expression> {
   return only && !another && text.startsWith("${") ? only : { kind: "template", parts };
 }
 
-/** Takes a text of the JSON form. It gives nothing for one that is not valid. */
+/** Parses a text of the JSON form, and gives nothing if it is invalid. */
 export function parseTemplate(text: string): Promise<Expression | undefined> {
   return templateOf(text).catch(() => undefined);
 }
 
-/** The same for the file that `templatefile` reads. */
+/** Parses the file that `templatefile` reads, and gives nothing if it is invalid. */
 export function parseTemplateFile({ name, text }: SourceFile): Promise<Expression | undefined> {
   return parseHcl({ name, text: `text = ${asHeredoc(text)}` }, false).then(
     (content) => parseTemplate(String(content.text).slice(0, -ENDING.length)),

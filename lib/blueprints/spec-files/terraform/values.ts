@@ -6,7 +6,7 @@ import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
 import { derivedFrom, isPlaceholder, pending, referenceIn, SECRET } from "@/lib/spec/placeholders";
 import { refusal } from "../parsed";
 
-/** Terraform would stop here too, unless `try` or `can` is around it. */
+/** Terraform would fail here too, unless `try` or `can` is around the expression. */
 class Failure extends Error {}
 
 export function fail(): never {
@@ -72,7 +72,7 @@ export function toSet(items: Json[]): Json[] {
   return set;
 }
 
-/** The keys and elements of a collection, in Terraform's order. */
+/** Lists a collection's keys and elements in Terraform's order. */
 export function entriesOf(collection: Json | undefined): [Json, Json][] {
   if (Array.isArray(collection))
     return collection.map((item, index) => [sets.has(collection) ? item : index, item]);
@@ -84,18 +84,18 @@ export function entriesOf(collection: Json | undefined): [Json, Json][] {
 
 const resources = new WeakMap<JsonObject, string>();
 
-/** A resource has more attributes than its block gives, and the others are known only once it is made. */
+/** Marks a resource, whose attributes beyond those in its block are known only once it is created. */
 export function asResource(address: string, attributes: JsonObject): JsonObject {
   resources.set(attributes, address);
   return attributes;
 }
 
-/** What `source[key]` and `source.key` give. */
+/** Evaluates `source[key]` and `source.key`. */
 export function memberOf(source: Json, key: Json): Json {
   if (source === SECRET || key === SECRET) return SECRET;
   if (isPlaceholder(key)) return derivedFrom(key);
   if (isPlaceholder(source)) {
-    // Any other key could be a secret that is written out.
+    // A key that is not an index or a plain name could be a secret, so the placeholder leaves it out.
     const step = typeof key === "number" ? `[${key}]` : /^[a-z_][\w-]*$/i.test(String(key)) ? `.${key}` : "";
     return pending(referenceIn(source) + step);
   }
@@ -119,7 +119,7 @@ function sizeOf(value: Json | undefined): number {
   return size;
 }
 
-/** Locals that each repeat the next make a value of any size from a few lines. */
+/** Limits a value's size, because locals that repeat each other can grow without bound from a few lines. */
 export function bounded(value: Json): Json {
   if (sizeOf(value) > MAX_FILE_BYTES) throw refusal("tooComplex");
   return value;
