@@ -88,8 +88,8 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
   /** Drops values of the wrong type, so that no stored spec can break a page or a destroy. */
   function draft(values: JsonObject): Partial<Typed> {
     if (isDraft(values)) return values;
-    const fitting = pickBy(values, (value, name) => isDraft({ [name]: value }));
-    return isDraft(fitting) ? fitting : {};
+    const valid = pickBy(values, (value, name) => isDraft({ [name]: value }));
+    return isDraft(valid) ? valid : {};
   }
 
   const edits: Blueprint["edits"] = (running, spec) => editsOf(fields, definition.change, running, spec);
@@ -103,11 +103,11 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
   }
 
   /** A rule that the running spec breaks with the same value must not block an unrelated edit. */
-  function excused(broken: Issue[], running: JsonObject, values: JsonObject): Issue[] {
+  function withOldIssuesAsWarnings(ruleIssues: Issue[], running: JsonObject, values: JsonObject): Issue[] {
     const known = definition.rules(draft(running), draft(running));
     const isOld = (issue: Issue): boolean =>
       known.some((one) => isEqual(one, issue)) && isEqual(get(running, issue.path), get(values, issue.path));
-    return broken.map((issue) => (isOld(issue) ? { ...issue, warning: true } : issue));
+    return ruleIssues.map((issue) => (isOld(issue) ? { ...issue, warning: true } : issue));
   }
 
   const { advisable, tagField = fields.tags && "tags", migrations = [] } = definition;
@@ -135,13 +135,16 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     edits,
     read(raw, running) {
       const { values, issues, filled, dropped } = readFields(fields, raw, running);
-      const kept =
+      const keepsResource =
         running && !edits(running, values).some(({ path, change }) => path in fields && replaces(change));
-      const broken = definition.rules(draft(values), kept ? draft(running) : undefined);
-      if (!running) return { values, filled, dropped, issues: [...issues, ...broken] };
+      const ruleIssues = definition.rules(draft(values), keepsResource ? draft(running) : undefined);
+      if (!running) return { values, filled, dropped, issues: [...issues, ...ruleIssues] };
       const edited = inRunningOrder(fields, running, values);
-      const judged = [...refusals(running, edited, issues), ...excused(broken, running, values)];
-      return { values: edited, filled, dropped, issues: [...issues, ...judged] };
+      const editIssues = [
+        ...refusals(running, edited, issues),
+        ...withOldIssuesAsWarnings(ruleIssues, running, values),
+      ];
+      return { values: edited, filled, dropped, issues: [...issues, ...editIssues] };
     },
     program(spec, target) {
       const parsed = definition.schema.parse(omit(spec, ["imported"]), WITHOUT_LIMITS);

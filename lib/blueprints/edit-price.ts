@@ -8,7 +8,7 @@ const keyOf = ({ label, name }: PriceItem): string => JSON.stringify([label, nam
 const countOf = (items: PriceItem[]): number => sumBy(items, ({ quantity = 0 }) => quantity);
 
 /** Keeps the first `count` machines of these lines. */
-function first(count: number, items: PriceItem[]): PriceItem[] {
+function firstMachines(count: number, items: PriceItem[]): PriceItem[] {
   return items.map((item, index) => ({
     ...item,
     quantity: Math.min(item.quantity ?? 0, Math.max(0, count - countOf(items.slice(0, index)))),
@@ -20,13 +20,13 @@ function whileOldNodesRun(before: PriceItem[], after: PriceItem[]): PriceItem[] 
   const earlier = groupBy(before, keyOf);
   return Object.entries(groupBy(after, keyOf)).flatMap(([key, wanted]) => {
     if (wanted.some(({ quantity }) => quantity === undefined)) return wanted;
-    const kept = first(countOf(wanted), earlier[key] ?? []);
-    return [...kept, ...first(countOf(wanted) - countOf(kept), wanted.toReversed())];
+    const kept = firstMachines(countOf(wanted), earlier[key] ?? []);
+    return [...kept, ...firstMachines(countOf(wanted) - countOf(kept), wanted.toReversed())];
   });
 }
 
 /** A longer term buys only the difference. Machines that the edit adds are already in the price's lines. */
-function ordered(before: PriceItem[], after: PriceItem[]): PriceItem[] {
+function termExtensions(before: PriceItem[], after: PriceItem[]): PriceItem[] {
   return after.flatMap(({ machine, alternatives: _others, ...item }) => {
     const earlier = before.find((one) => keyOf(one) === keyOf(item));
     if (!machine?.term || !earlier) return [];
@@ -49,7 +49,7 @@ export async function priceOfEdit(
   const changes = running ? blueprint.edits(running, spec).map(({ change }) => change) : [];
   if (!running || !changes.some((change) => change === "newNodes" || change === "term")) return price;
 
-  const quoted = (pick: typeof ordered): Promise<Price> => {
+  const quoted = (pick: typeof termExtensions): Promise<Price> => {
     const items = async (): Promise<PriceItem[]> =>
       pick(await blueprint.price(running, catalog), await blueprint.price(spec, catalog));
     return priceOf({ price: items }, spec, catalog);
@@ -59,6 +59,6 @@ export async function priceOfEdit(
   return {
     ...price,
     atFirst: differs ? atFirst.totals : undefined,
-    purchases: changes.includes("term") ? (await quoted(ordered)).lines : undefined,
+    purchases: changes.includes("term") ? (await quoted(termExtensions)).lines : undefined,
   };
 }

@@ -24,18 +24,18 @@ function partOf(line: PriceLine, resources: string[]): PriceLine {
 }
 
 /**
- * Prices each named resource at the first price that has it. A resource that exists beside its replacement is
- * named twice, and also counts in the next price. Lines that name no resource come from the first `wholes`
- * prices.
+ * Prices each named resource at the first price that has it. A resource that exists beside its replacement
+ * is named twice, and also counts in the next price. Lines that name no resource come from the first
+ * `sharedCount` prices.
  */
-export function priceOfResources(names: string[], prices: Price[], wholes = 1): Price {
+export function priceOfResources(names: string[], prices: Price[], sharedCount = 1): Price {
   let unpriced = names;
   const lines = prices.flatMap((price, index) => {
     const open = unpriced;
     const named = price.lines.flatMap(({ resources = [] }) => resources);
     unpriced = open.filter((name, at) => !named.includes(name) || open.indexOf(name) !== at);
     return price.lines.flatMap((line) => {
-      if (!line.resources) return index < wholes ? [line] : [];
+      if (!line.resources) return index < sharedCount ? [line] : [];
       const present = intersection(line.resources, open);
       return present.length > 0 ? [partOf(line, present)] : [];
     });
@@ -53,25 +53,25 @@ export function priceOfExisting(
   const compute = resources
     .filter(({ type }) => resourceTypes[type]?.category === "compute")
     .map(({ name }) => name);
-  const wholes = Math.max(
+  const sharedCount = Math.max(
     Number(compute.length > 0),
     ...Object.values(countBy(difference(compute, named), String)),
   );
   const price = priceOfResources(
     resources.map(({ name }) => name),
     prices,
-    wholes,
+    sharedCount,
   );
   const byUsage =
-    wholes === 0 &&
+    sharedCount === 0 &&
     resources.some(({ name, type }) => resourceTypes[type]?.holdsData && !named.includes(name));
   return byUsage ? { ...price, lines: [...price.lines, ...KEPT_STORAGE.lines] } : price;
 }
 
 /** The cloud does not release a subscription, so removing one saves nothing. */
 export function withSubscriptionsOf(before: Price, after: Price): Price {
-  const held = before.lines.filter(({ term }) => term).map((line) => omit(line, ["atMost"]));
-  return priceOfLines([...held, ...after.lines], before.quotedAt);
+  const subscriptions = before.lines.filter(({ term }) => term).map((line) => omit(line, ["atMost"]));
+  return priceOfLines([...subscriptions, ...after.lines], before.quotedAt);
 }
 
 /** Takes stopped machines out of a price. Their disks are still billed. */

@@ -118,10 +118,10 @@ async function quoteItem(
     const others = await Promise.all(
       alternatives.map((one) => catalog.quote(one).catch(ifRefused(() => undefined))),
     );
-    const dearest = maxBy([quote, ...compact(others)], ({ amount }) => Number(amount)) ?? quote;
+    const mostExpensive = maxBy([quote, ...compact(others)], ({ amount }) => Number(amount)) ?? quote;
     const atMost =
-      most > quantity || dearest !== quote
-        ? amountsOf(dearest, Math.max(most, quantity), machine.term)
+      most > quantity || mostExpensive !== quote
+        ? amountsOf(mostExpensive, Math.max(most, quantity), machine.term)
         : undefined;
     return {
       line: { ...line, amounts: amountsOf(quote, quantity, machine.term), atMost, source: quote.source },

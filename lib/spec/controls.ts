@@ -28,7 +28,7 @@ function passes([test]: Rule, value: string): boolean {
   return test instanceof RegExp ? test.test(value) : test(value);
 }
 
-function ruled({ min = 1, max = 256, rules = [] }: TextOptions): z.ZodString {
+function stringSchema({ min = 1, max = 256, rules = [] }: TextOptions): z.ZodString {
   return rules.reduce(
     (schema, rule) =>
       rule[0] instanceof RegExp ? schema.regex(rule[0], rule[1]) : schema.refine(rule[0], rule[1]),
@@ -38,13 +38,13 @@ function ruled({ min = 1, max = 256, rules = [] }: TextOptions): z.ZodString {
 
 /** Takes prose, which is only trimmed. */
 export function text(options: TextOptions = {}): z.ZodString {
-  return register(ruled(options), { kind: "text", placeholder: options.placeholder }, options);
+  return register(stringSchema(options), { kind: "text", placeholder: options.placeholder }, options);
 }
 
 /** Takes a script, or other text of several lines. */
 export function script(options: TextOptions = {}): z.ZodString {
   return register(
-    ruled({ max: 16_384, ...options }),
+    stringSchema({ max: 16_384, ...options }),
     { kind: "text", multiline: true, placeholder: options.placeholder },
     options,
   );
@@ -52,7 +52,7 @@ export function script(options: TextOptions = {}): z.ZodString {
 
 /** Takes five cron fields, in UTC. */
 export function cron(options: Traits = {}): z.ZodString {
-  const schema = ruled({
+  const schema = stringSchema({
     rules: [[(value) => isValidCron(value, { alias: true, allowSevenAsSunday: true }), "cron"]],
   });
   return register(
@@ -65,7 +65,7 @@ export function cron(options: Traits = {}): z.ZodString {
 /** Takes an id, a path or a similar word. Full-width characters are input-method slips, and are folded. */
 export function token(options: TextOptions & { tidy?: (folded: string) => string } = {}): z.ZodString {
   const { placeholder, suggestions, rules = [], tidy = (folded) => folded } = options;
-  const schema = ruled({ ...options, rules: [[/^\S*$/, "noSpaces"], ...rules] });
+  const schema = stringSchema({ ...options, rules: [[/^\S*$/, "noSpaces"], ...rules] });
   return register(
     schema,
     { kind: "text", placeholder, suggestions, clean: (typed) => tidy(foldText(typed)) },
@@ -116,7 +116,7 @@ export function amount(options: Traits = {}): z.ZodString {
 export function secret(options: TextOptions = {}): z.ZodString {
   const schema = (options.rules ?? []).reduce(
     (checked, rule) => checked.refine((value) => value === STORED_SECRET || passes(rule, value), rule[1]),
-    ruled({ ...options, rules: [] }),
+    stringSchema({ ...options, rules: [] }),
   );
   return register(schema.meta({ writeOnly: true }), { kind: "secret" }, options);
 }
@@ -168,7 +168,7 @@ interface PickerOptions extends Traits {
 
 export function picker(source: Source, options: PickerOptions = {}): z.ZodString {
   const { table, open } = options;
-  return register(ruled({ max: 512 }), { kind: "picker", source, table, open }, options);
+  return register(stringSchema({ max: 512 }), { kind: "picker", source, table, open }, options);
 }
 
 export function group<Shape extends z.ZodRawShape>(

@@ -24,9 +24,9 @@ export interface Reading {
 }
 
 /** No list allows this many rows, even with empty ones among them. */
-const MOST_ROWS = 1000;
+const MAX_ROWS = 1000;
 
-const TRUTH: Record<string, boolean> = { true: true, yes: true, false: false, no: false };
+const BOOLEANS: Record<string, boolean> = { true: true, yes: true, false: false, no: false };
 
 function cleanText(control: Control, typed: string): Json {
   switch (control.kind) {
@@ -40,7 +40,7 @@ function cleanText(control: Control, typed: string): Json {
       return /^-?\d+(\.\d+)?$/.test(folded) ? Number(folded) : folded;
     }
     case "toggle":
-      return TRUTH[foldText(typed).toLowerCase()] ?? typed.trim();
+      return BOOLEANS[foldText(typed).toLowerCase()] ?? typed.trim();
     case "choice": {
       const folded = foldText(typed);
       const word = (value: string | number): string => String(value).toLowerCase().replaceAll("_", "");
@@ -122,20 +122,20 @@ class Reader implements Reading {
       return this.fail(path, /^[\d,]+$/.test(given) ? "ambiguousNumber" : "number");
     }
 
-    if (control.kind === "list" && Array.isArray(given) && given.length > MOST_ROWS) {
-      this.issues.push({ path, code: "maxItems", params: { limit: control.max ?? MOST_ROWS } });
+    if (control.kind === "list" && Array.isArray(given) && given.length > MAX_ROWS) {
+      this.issues.push({ path, code: "maxItems", params: { limit: control.max ?? MAX_ROWS } });
       return undefined;
     }
 
     const issuesBefore = this.issues.length;
     const value = this.inside(control, isGroup && given === "" ? {} : given, path, scope);
-    if (this.issues.slice(issuesBefore).some(isError) || !this.admits(field, value, path)) return undefined;
+    if (this.issues.slice(issuesBefore).some(isError) || !this.isValid(field, value, path)) return undefined;
     this.filled.push({ path, field, value, scope });
     return value;
   }
 
   /** A value that is already running may stay, even if a limit has been tightened since. */
-  private admits({ schema }: Field, value: Json, path: string): boolean {
+  private isValid({ schema }: Field, value: Json, path: string): boolean {
     const { error } = schema.safeParse(value);
     // The fields inside a group or list have already reported their own issues.
     const issue = error && toIssues(error, path).find((one) => one.path === path);

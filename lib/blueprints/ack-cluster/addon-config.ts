@@ -12,7 +12,7 @@ export function isAddonConfig(text: string): boolean {
 }
 
 /** The provider reads a configuration back as Go writes JSON, and plans an update for any other form. */
-export function inProviderSpelling(text: string): string {
+export function asGoJson(text: string): string {
   const config = parse(text);
   return config ? goJson(config) : text;
 }

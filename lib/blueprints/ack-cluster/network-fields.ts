@@ -13,7 +13,7 @@ import {
   when,
 } from "@/lib/spec/field";
 import { newOrExisting } from "../shared/network";
-import { takesOldRange } from "../shared/own-switches";
+import { reusesOldRange } from "../shared/own-switches";
 import { from } from "../shared/sources";
 
 export const managed: Condition = ({ spec }) => spec.kind !== "dedicated";
@@ -51,7 +51,7 @@ export const network = {
         suggested: true,
         // A dedicated cluster places its masters in this order.
         unordered: managed,
-        forbids: takesOldRange,
+        forbids: reusesOldRange,
         change: (scope) => (terway(scope) ? "replace" : ifManaged("update")(scope)),
       },
     ),

@@ -3,7 +3,7 @@ import { type Declaration, type Program, type Ref, ref } from "@/lib/engine/prog
 import type { Target } from "../blueprint";
 import * as network from "../shared/network-resources";
 import { ownerTags, tagMap } from "../tags";
-import { inProviderSpelling } from "./addon-config";
+import { asGoJson } from "./addon-config";
 import * as resource from "./resources";
 import type { Spec } from "./spec";
 
@@ -80,7 +80,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
   const addons = (spec.laterAddons ?? []).map((addon) =>
     resource.kubernetesAddon(`addon-${addon.name}`, {
       ...addon,
-      config: addon.config && inProviderSpelling(addon.config),
+      config: addon.config && asGoJson(addon.config),
       clusterId: ref(cluster),
     }),
   );

@@ -13,15 +13,19 @@ import { findOption } from "../shared/sources";
 import { PLUGIN_ADDONS } from "./program";
 import type { Draft } from "./spec";
 
-function clash(path: string, range: string | undefined, others: (string | undefined)[]): Issue | undefined {
+function overlapIssue(
+  path: string,
+  range: string | undefined,
+  others: (string | undefined)[],
+): Issue | undefined {
   const other = others.find((one) => range && one && overlaps(range, one));
   return other ? { path, code: "overlaps", params: { other } } : undefined;
 }
 
 function clusterRangeRules({ podCidr, serviceCidr }: Draft, vpcRanges: (string | undefined)[]): Issue[] {
   return compact([
-    clash("serviceCidr", serviceCidr, [...vpcRanges, podCidr]),
-    clash("podCidr", podCidr, vpcRanges),
+    overlapIssue("serviceCidr", serviceCidr, [...vpcRanges, podCidr]),
+    overlapIssue("podCidr", podCidr, vpcRanges),
   ]);
 }
 
@@ -39,7 +43,7 @@ function switchRules(spec: Draft): Issue[] {
     const earlier = ranges.slice(0, index).map(([, other]) => other);
     return compact([
       range && vpcCidr && !contains(vpcCidr, range) && { path, code: "outsideVpc", params: { vpc: vpcCidr } },
-      clash(path, range, earlier),
+      overlapIssue(path, range, earlier),
     ]);
   });
 }
@@ -53,7 +57,7 @@ export function rules(spec: Draft): Issue[] {
   const isPlugin = ({ name }: { name: string }): boolean => Object.values(PLUGIN_ADDONS).includes(name);
   const isChosen = ({ name, disabled }: { name: string; disabled?: boolean }): boolean =>
     !disabled && (!spec.networkPlugin || name === PLUGIN_ADDONS[spec.networkPlugin]);
-  const twice = laterAddons.find(({ name }) => addons.some((addon) => addon.name === name));
+  const duplicate = laterAddons.find(({ name }) => addons.some((addon) => addon.name === name));
   return compact([
     ...switchRules(spec),
     ...clusterRangeRules(spec, [spec.vpcCidr]),
@@ -73,7 +77,7 @@ export function rules(spec: Draft): Issue[] {
       code: "networkPluginAddon",
     },
     laterAddons.some(isPlugin) && { path: "laterAddons", code: "networkPluginAddon" },
-    twice && { path: "laterAddons", code: "duplicate", params: { value: twice.name } },
+    duplicate && { path: "laterAddons", code: "duplicate", params: { value: duplicate.name } },
     spec.slbInternetEnabled && { path: "slbInternetEnabled", code: "openToWorld", warning: true },
     spec.operationPolicy?.clusterAutoUpgrade.enabled &&
       !spec.maintenanceWindow?.enable && { path: "operationPolicy", code: "needsMaintenanceWindow" },
@@ -144,7 +148,7 @@ export async function check(spec: Draft, context: CheckContext): Promise<Issue[]
   const { catalog } = context;
   const vpc = await findOption(catalog, "vpcs", spec.vpcId);
   const { nodes, pods } = await pickedSwitches(spec, catalog);
-  const bare =
+  const withoutPodSwitch =
     spec.podVswitchIds &&
     nodes.find((node) => !pods.some(({ facts }) => facts?.zoneId === node.facts?.zoneId));
   const masters = await Promise.all(
@@ -155,10 +159,10 @@ export async function check(spec: Draft, context: CheckContext): Promise<Issue[]
     ...masters.flat(),
     ...(await checkOwnRanges(spec.vpcId, switchRanges(spec), context)),
     ...(await checkVersion(spec, context)),
-    bare && {
+    withoutPodSwitch && {
       path: "podVswitchIds",
       code: "noPodSwitchInZone",
-      params: { zone: String(bare.facts?.zoneId) },
+      params: { zone: String(withoutPodSwitch.facts?.zoneId) },
     },
   ]);
 }

@@ -3,7 +3,7 @@ import type { Catalog } from "@/lib/clouds/types";
 import type { ResourceRecord } from "@/lib/engine/types";
 import { type Advisable, type FleetPlan, limitsOf, limitText, sourceOf, spotTypeOf } from "../fleet";
 import { onDemandNodes } from "./price";
-import { type Draft, placeOf } from "./spec";
+import { type Draft, zoneParamsOf } from "./spec";
 
 function spotTypesOf({ instanceTypes = [], spotStrategy, spotPriceLimits }: Draft): FleetPlan["spotTypes"] {
   const limitOf = (type: string): string | undefined =>
@@ -19,7 +19,7 @@ export function fleet(spec: Draft, resources: ResourceRecord[]): FleetPlan {
   return {
     source: sourceOf("ackNodePool", resources, /^node-pool$/),
     wanted: sizeOf(spec),
-    place: placeOf(spec),
+    place: zoneParamsOf(spec),
     onDemand: (running) => onDemandNodes(spec, running),
     spotTypes: spotTypesOf(spec),
   };

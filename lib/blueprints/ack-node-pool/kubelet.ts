@@ -50,7 +50,7 @@ export const kubeletConfiguration = group(
   rare,
 );
 
-const LARGEST = Number.MAX_SAFE_INTEGER;
+const MAX_LIMIT = Number.MAX_SAFE_INTEGER;
 
 export const containerdConfig = group(
   {
@@ -58,9 +58,9 @@ export const containerdConfig = group(
     insecureRegistries: list(token()).optional(),
     maxConcurrentDownloads: integer({ min: 1, max: 20 }).optional(),
     ignoreImageDefinedVolume: setting,
-    limitCore: count({ max: LARGEST }),
-    limitNoFile: count({ min: 1024, max: LARGEST }),
-    limitMemLock: count({ min: 65_536, max: LARGEST }),
+    limitCore: count({ max: MAX_LIMIT }),
+    limitNoFile: count({ min: 1024, max: MAX_LIMIT }),
+    limitMemLock: count({ min: 65_536, max: MAX_LIMIT }),
   },
   rare,
 );

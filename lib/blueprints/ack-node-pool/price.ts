@@ -2,11 +2,11 @@ import { billingOf, isSpot } from "@/lib/clouds/billing";
 import type { Catalog, QuoteRequest } from "@/lib/clouds/types";
 import type { PriceItem } from "../price";
 import { findOption } from "../shared/sources";
-import { type Draft, placeOf } from "./spec";
+import { type Draft, zoneParamsOf } from "./spec";
 
 /** Describes one node of a type, in the chosen zone that has the most stock of it. */
 export async function machineOf(spec: Draft, instanceType: string, catalog: Catalog): Promise<QuoteRequest> {
-  const place = placeOf(spec);
+  const place = zoneParamsOf(spec);
   const { systemDiskCategory: category, systemDiskSize: size = 120, period } = spec;
   const params = place && { ...place, billing: billingOf(spec.instanceChargeType, spec.spotStrategy) };
   const offer = params && (await findOption(catalog, "instanceTypes", instanceType, params));
@@ -41,18 +41,18 @@ export async function price(spec: Draft, catalog: Catalog): Promise<PriceItem[]>
   if (!instanceType || size === undefined) return [{ label: "nodes" }];
   const machine = await machineOf(spec, instanceType, catalog);
   const alternatives = await Promise.all(others.map((type) => machineOf(spec, type, catalog)));
-  const most = spec.scalingConfig?.maxSize ?? size;
+  const maxSize = spec.scalingConfig?.maxSize ?? size;
   const onDemand = {
     label: "nodes",
     quantity: onDemandNodes(spec, size),
-    most: onDemandNodes(spec, most),
+    most: onDemandNodes(spec, maxSize),
     machine: { ...machine, spot: false },
     alternatives: alternatives.map((one) => ({ ...one, spot: false })),
   };
   const spot = {
     label: "nodes",
     quantity: size - onDemand.quantity,
-    most: most - onDemand.most,
+    most: maxSize - onDemand.most,
     machine,
     alternatives,
   };

@@ -35,7 +35,7 @@ import { directory } from "../shared/file-system";
 import { alibabaTags } from "../shared/alibaba-tags";
 import { keyPair, rootPassword } from "../shared/login";
 import { SPOT_STRATEGIES } from "../shared/machines";
-import { takesOldRange } from "../shared/own-switches";
+import { reusesOldRange } from "../shared/own-switches";
 import { from } from "../shared/sources";
 import { disks } from "./disks";
 import { containerdConfig, kubeletConfiguration } from "./kubelet";
@@ -65,7 +65,7 @@ const IMAGE_TYPES = [
 ] as const;
 
 /** Gives the parameters that narrow the catalog's instance types to the pool's zones. */
-export function placeOf({ vswitchIds, newVswitches }: JsonObject): Record<string, string> | undefined {
+export function zoneParamsOf({ vswitchIds, newVswitches }: JsonObject): Record<string, string> | undefined {
   const zoneIds = objectsIn(newVswitches).map(({ zoneId }) => zoneId);
   if (newVswitches) return { zoneIds: zoneIds.join() };
   return vswitchIds ? { vswitchIds: listOrEmpty(vswitchIds).join() } : undefined;
@@ -75,7 +75,7 @@ const inCluster = (name: string): z.ZodString =>
   picker(from(name, ({ spec }) => ({ clusterId: spec.clusterId })));
 const instanceType = picker(
   from("instanceTypes", ({ spec }) => ({
-    ...(placeOf(spec) ?? { vswitchIds: undefined }),
+    ...(zoneParamsOf(spec) ?? { vswitchIds: undefined }),
     billing: billingOf(spec.instanceChargeType, spec.spotStrategy),
   })),
   { table: true },
@@ -109,7 +109,7 @@ const subscription = is("instanceChargeType", "PrePaid");
 const spot = is("spotStrategy", "SpotAsPriceGo", "SpotWithPriceLimit");
 const attached = is("sizing", "attached");
 const ownSwitches = is("ownVswitches", true);
-const bonded = is("isBondEip", true);
+const hasEip = is("isBondEip", true);
 
 const instancePattern = group({
   instanceFamilyLevel: token({
@@ -150,8 +150,8 @@ const nodes = {
           change: "fixed",
         }).optional(),
         isBondEip: toggle(rare).optional(),
-        eipInternetChargeType: sticky(when(bonded, choice(NETWORK_BILLING, rare).optional())),
-        eipBandwidth: sticky(when(bonded, integer({ ...rare, min: 1, max: 500, unit: "Mbit/s" }).optional())),
+        eipInternetChargeType: sticky(when(hasEip, choice(NETWORK_BILLING, rare).optional())),
+        eipBandwidth: sticky(when(hasEip, integer({ ...rare, min: 1, max: 500, unit: "Mbit/s" }).optional())),
       },
       update,
     ),
@@ -171,7 +171,7 @@ const nodes = {
       distinct: "zoneId",
       suggested: true,
       change: "replace",
-      forbids: takesOldRange,
+      forbids: reusesOldRange,
     }),
   ),
   vswitchIds: when(

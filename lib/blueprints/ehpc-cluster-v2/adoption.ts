@@ -8,7 +8,7 @@ import { ehpcClusterV2, ehpcQueue } from "./resources";
 import { queue, schema } from "./spec";
 
 /** The first mount names the cluster's own file system, so other mounts of it need not name it again. */
-export function homeOf(sharedStorages: Json | undefined): JsonObject {
+export function homeStorageOf(sharedStorages: Json | undefined): JsonObject {
   const mounts = objectsIn(sharedStorages);
   const [home = {}] = mounts;
   return {
@@ -35,7 +35,7 @@ export const adoption: Adoption = {
   },
   async spec(cluster, queues, catalog) {
     const manager = objectOrEmpty(cluster.manager);
-    const { sharedStorages, ...volume } = homeOf(cluster.sharedStorages);
+    const { sharedStorages, ...volume } = homeStorageOf(cluster.sharedStorages);
     return {
       ...fromProvider(fieldsOf(schema.shape), {
         ...manager,

@@ -7,7 +7,7 @@ import { hasGpu, machineDiagram, zoneWithStock } from "../shared/machines";
 import { networkDiagram, suggestNetwork } from "../shared/network";
 import { NETWORK_RESOURCES } from "../shared/network-resources";
 import { findOption } from "../shared/sources";
-import { sshGaps, sshHints, worldwide } from "../shared/ssh";
+import { publicRanges, sshGaps, sshHints } from "../shared/ssh";
 import { adoption } from "./adoption";
 import { advisable, fleet } from "./fleet";
 import { importedLoginNode, machinesOf, maxNodes, nodeRoles, requestOf } from "./machines";
@@ -147,7 +147,7 @@ export const blueprint = defineBlueprint({
   reach: (spec) => ({
     instanceTypes: machinesOf(spec).map(([, { instanceType }]) => instanceType),
     mostNodes: maxNodes(spec),
-    exposed: worldwide(spec.sshSources),
+    exposed: publicRanges(spec.sshSources),
   }),
   scalable: ({ queues = [] }) => queues.flatMap(({ queueName }, index) => queueSizes(queueName, index)),
 

@@ -74,10 +74,10 @@ export async function importedLoginNode(
   { clusterName, zoneId }: Draft,
   catalog: Catalog,
 ): Promise<PriceItem[]> {
-  const [cluster, namesake] = (await catalog.list({ list: "ehpcV2Clusters" })).filter(
+  const [cluster, duplicate] = (await catalog.list({ list: "ehpcV2Clusters" })).filter(
     ({ label }) => label === clusterName,
   );
-  if (!cluster || namesake) return [{ label: "login" }];
+  if (!cluster || duplicate) return [{ label: "login" }];
   const instanceId = cluster.facts?.loginInstanceId;
   if (!instanceId) return [];
   const [node] = await catalog.list({ list: "instance", params: { instanceId: String(instanceId) } });

@@ -10,7 +10,7 @@ import { ehpcClusterV2, ehpcQueue } from "./resources";
 import type { Draft, Machine, Spec } from "./spec";
 
 /** These fields are not inputs of the cluster under their own names. */
-const REARRANGED = [
+const OWN_FIELDS = [
   ...NETWORK_FIELDS,
   ...FILE_SYSTEM_FIELDS,
   "zoneId",
@@ -86,7 +86,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
   const { resources: storageResources, ...storage } = declareFileSystem(spec, network, target);
   const cluster = ehpcClusterV2("cluster", {
     ...(target.imported ? {} : SCALING),
-    ...omit(spec, REARRANGED),
+    ...omit(spec, OWN_FIELDS),
     clusterName: spec.clusterName ?? target.name,
     clusterVpcId: network.vpcId,
     clusterVswitchId: network.vswitchId,

@@ -4,7 +4,7 @@ import { isObject, type JsonObject, objectOrEmpty } from "@/lib/platform/json";
 import type { Translation } from "../blueprint";
 import { impliedLogin } from "../shared/login";
 import { ALIBABA_NETWORK, FILE_SYSTEM, impliedNetwork, impliedStorage } from "../shared/own-network";
-import { homeOf } from "./adoption";
+import { homeStorageOf } from "./adoption";
 
 /** A queue is in its cluster's vSwitch unless it names another. */
 function inClusterSwitch({ queues, vswitchId = null }: JsonObject): JsonObject {
@@ -39,7 +39,7 @@ export const translation: Translation = {
   implied(values, _properties, neighbours) {
     const network = impliedNetwork(values, neighbours);
     const mounts = values.sharedStorages;
-    const home = Array.isArray(mounts) && mounts.every(isObject) ? homeOf(mounts) : undefined;
+    const home = Array.isArray(mounts) && mounts.every(isObject) ? homeStorageOf(mounts) : undefined;
     return {
       ...impliedLogin(values),
       ...network,

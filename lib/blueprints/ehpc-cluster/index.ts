@@ -10,7 +10,7 @@ import { loginMethodOf } from "../shared/login";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
 import { existingNetwork, networkDiagram, suggestNetwork } from "../shared/network";
 import { NETWORK_RESOURCES } from "../shared/network-resources";
-import { sshGaps, sshHints, worldwide } from "../shared/ssh";
+import { publicRanges, sshGaps, sshHints } from "../shared/ssh";
 import { nodeCount, nodeRoles, price, systemDiskOf, termOf } from "./price";
 import { program, unreportedInputs } from "./program";
 import { ehpcCluster } from "./resources";
@@ -89,7 +89,7 @@ export const blueprint = defineBlueprint({
   reach: (spec) => ({
     instanceTypes: compact([spec.managerInstanceType, spec.loginInstanceType, spec.computeInstanceType]),
     mostNodes: nodeCount(spec),
-    exposed: worldwide(spec.sshSources),
+    exposed: publicRanges(spec.sshSources),
   }),
   fleet(spec, resources) {
     const wanted = nodeCount(spec);

@@ -3,8 +3,8 @@ import { type JsonObject, objectsIn } from "@/lib/platform/json";
 import { defineBlueprint, type DraftOf } from "../define";
 import { named } from "../resource-type";
 import {
-  everyGroup,
   groupAdoption,
+  groupDefaults,
   groupMembers,
   groupProgram,
   type GroupSpec,
@@ -57,7 +57,7 @@ function groupOf(spec: DraftOf<typeof schema>): GroupSpec {
 }
 
 export const blueprint = defineBlueprint({
-  ...everyGroup,
+  ...groupDefaults,
   schema,
   steps,
   resourceTypes: [awsGroup],

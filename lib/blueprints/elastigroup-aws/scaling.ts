@@ -31,7 +31,7 @@ const unit = token({
   suggestions: ["percent", "count", "seconds", "bytes", "count/second", "none"],
 }).optional();
 
-const watched = {
+const policyFields = {
   ...metric,
   statistic,
   unit,
@@ -57,11 +57,11 @@ function amountsFor(action: string): Record<AmountName, Amount> {
   };
 }
 
-const unstepped = not(has("stepAdjustments"));
+const withoutSteps = not(has("stepAdjustments"));
 
 const policies = list(
   group({
-    ...watched,
+    ...policyFields,
     operator: operator.optional(),
     stepAdjustments: list(
       group({
@@ -70,8 +70,8 @@ const policies = list(
       }),
       rare,
     ).optional(),
-    threshold: when(unstepped, decimal()),
-    actionType: when(unstepped, choice(ACTIONS, { initial: "adjustment" })),
+    threshold: when(withoutSteps, decimal()),
+    actionType: when(withoutSteps, choice(ACTIONS, { initial: "adjustment" })),
     ...amountsFor("actionType"),
     isEnabled,
   }),
@@ -101,7 +101,7 @@ const scheduledTask = group({
 export const scaling = {
   scalingTargetPolicies: list(
     group({
-      ...watched,
+      ...policyFields,
       target: decimal(),
       predictiveMode: choice(["FORECAST_AND_SCALE", "FORECAST_ONLY"], rare).optional(),
       maxCapacityPerScale: asText(integer({ ...rare, min: 1 })).optional(),

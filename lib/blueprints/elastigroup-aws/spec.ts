@@ -44,7 +44,7 @@ const TARGET_GROUP = /^arn:aws:elasticloadbalancing:.*:\d{12}:targetgroup\/.+\//
 const type = picker(from("awsSpotTypes"), { open: true });
 const types = list(type, { distinct: true });
 const flag = toggle(rare).optional();
-const tick = toggle().optional();
+const optionalToggle = toggle().optional();
 const names = list(token({ max: 512 }), { ...rare, distinct: true }).optional();
 const percent = integer({ min: 1, max: 100, unit: "%" });
 const imageId = token({ placeholder: "ami-0123456789abcdef0", rules: [[/^ami-[\da-f]+$/, "malformed"]] });
@@ -139,7 +139,12 @@ const machines = {
     distinct: "key",
   }).optional(),
   resourceTagSpecifications: list(
-    group({ shouldTagVolumes: tick, shouldTagSnapshots: tick, shouldTagEnis: tick, shouldTagAmis: tick }),
+    group({
+      shouldTagVolumes: optionalToggle,
+      shouldTagSnapshots: optionalToggle,
+      shouldTagEnis: optionalToggle,
+      shouldTagAmis: optionalToggle,
+    }),
     { ...rare, max: 1 },
   ).optional(),
 };
@@ -171,8 +176,8 @@ const network = {
   networkInterfaces: list(
     group({
       deviceIndex: asText(integer({ max: 15, initial: 0 })),
-      associatePublicIpAddress: tick,
-      associateIpv6Address: tick,
+      associatePublicIpAddress: optionalToggle,
+      associateIpv6Address: optionalToggle,
       deleteOnTermination: toggle({ initial: true }).optional(),
       description: text(rare).optional(),
       networkInterfaceId: token(rare).optional(),
@@ -205,7 +210,7 @@ const disks = {
         not(has("dynamicVolumeSize")),
         integer({ min: 1, max: 65_536, unit: "GiB", initial: 50 }).optional(),
       ),
-      encrypted: tick,
+      encrypted: optionalToggle,
       deleteOnTermination: toggle({ initial: true }).optional(),
       dynamicIops: perResource,
       iops: when(not(has("dynamicIops")), integer({ ...rare, min: 1 }).optional()),
@@ -230,10 +235,10 @@ const disks = {
   ),
   statefulDeallocation: group(
     {
-      shouldDeleteVolumes: tick,
-      shouldDeleteSnapshots: tick,
-      shouldDeleteImages: tick,
-      shouldDeleteNetworkInterfaces: tick,
+      shouldDeleteVolumes: optionalToggle,
+      shouldDeleteSnapshots: optionalToggle,
+      shouldDeleteImages: optionalToggle,
+      shouldDeleteNetworkInterfaces: optionalToggle,
     },
     { ...rare, unread: true },
   ).optional(),
@@ -249,13 +254,13 @@ const rollConfig = group({
     {
       action: choice(["REPLACE_SERVER", "RESTART_SERVER"]),
       batchMinHealthyPercentage: percent.optional(),
-      shouldDrainInstances: tick,
+      shouldDrainInstances: optionalToggle,
       onFailure: group({
         actionType: choice(["DETACH_NEW", "DETACH_OLD"]),
         batchNum: integer({ min: 1 }).optional(),
         drainingTimeout: seconds({}),
-        shouldDecrementTargetCapacity: tick,
-        shouldHandleAllBatches: tick,
+        shouldDecrementTargetCapacity: optionalToggle,
+        shouldHandleAllBatches: optionalToggle,
       }).optional(),
     },
     rare,
@@ -271,7 +276,7 @@ const operations = {
     {
       shouldRoll: toggle({ initial: false }),
       shouldResumeStateful: toggle({ initial: false }),
-      autoApplyTags: tick,
+      autoApplyTags: optionalToggle,
       rollConfig: when(is("shouldRoll", true), rollConfig),
     },
     { unread: true, restartsAlways: ({ spec }) => objectOrEmpty(spec.updatePolicy).shouldRoll === true },

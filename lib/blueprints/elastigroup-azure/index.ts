@@ -3,8 +3,8 @@ import { objectOrEmpty } from "@/lib/platform/json";
 import { defineBlueprint, type DraftOf } from "../define";
 import { named } from "../resource-type";
 import {
-  everyGroup,
   groupAdoption,
+  groupDefaults,
   groupMembers,
   groupProgram,
   type GroupSpec,
@@ -47,7 +47,7 @@ function groupOf(spec: DraftOf<typeof schema>): GroupSpec {
 }
 
 export const blueprint = defineBlueprint({
-  ...everyGroup,
+  ...groupDefaults,
   schema,
   steps,
   resourceTypes: [azureGroup],
@@ -140,7 +140,7 @@ export const blueprint = defineBlueprint({
 
   // The cloud never reports a password, so the login would always read as changed.
   cloudOwned: (spec) => [
-    ...everyGroup.cloudOwned(spec),
+    ...groupDefaults.cloudOwned(spec),
     ...(spec.loginMethod === "password" ? ["login"] : []),
   ],
 

@@ -43,7 +43,7 @@ const DISK_TYPES = [
   "Premium_ZRS",
 ] as const;
 
-const tick = toggle().optional();
+const optionalToggle = toggle().optional();
 const named = { name: token(), resourceGroupName: token() };
 const sizes = list(token({ placeholder: "standard_d4s_v5" }), { distinct: true });
 const zones = list(choice(["1", "2", "3"]), { distinct: true }).optional();
@@ -93,7 +93,7 @@ const strategy = {
       capacityReservationGroups: group({
         crgName: token(),
         crgResourceGroupName: token(),
-        crgShouldPrioritize: tick,
+        crgShouldPrioritize: optionalToggle,
       }).optional(),
     },
     rare,
@@ -109,7 +109,7 @@ const extension = group({
   type: token(),
   apiVersion: token(),
   minorVersionAutoUpgrade: toggle({ initial: true }),
-  enableAutomaticUpgrade: tick,
+  enableAutomaticUpgrade: optionalToggle,
   publicSettings: map().optional(),
   protectedSettingsFromKeyVault: group({ secretUrl: url(), sourceVault: token({ max: 512 }) }).optional(),
 });
@@ -160,10 +160,10 @@ const machines = {
   security: group(
     {
       securityType: sticky(choice(["Standard", "TrustedLaunch", "ConfidentialVM"]).optional()),
-      secureBootEnabled: tick,
-      vtpmEnabled: tick,
-      encryptionAtHost: tick,
-      confidentialOsDiskEncryption: tick,
+      secureBootEnabled: optionalToggle,
+      vtpmEnabled: optionalToggle,
+      encryptionAtHost: optionalToggle,
+      confidentialOsDiskEncryption: optionalToggle,
     },
     rare,
   ).optional(),
@@ -285,7 +285,7 @@ const scaling = {
         initial: ["vmState"],
       }).optional(),
     ),
-    autoHealing: tick,
+    autoHealing: optionalToggle,
     gracePeriod: seconds({}),
     unhealthyDuration: seconds({}),
   }).optional(),

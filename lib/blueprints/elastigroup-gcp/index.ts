@@ -2,8 +2,8 @@ import { compact, omit } from "es-toolkit";
 import { defineBlueprint, type DraftOf } from "../define";
 import { named } from "../resource-type";
 import {
-  everyGroup,
   groupAdoption,
+  groupDefaults,
   groupMembers,
   groupProgram,
   type GroupSpec,
@@ -48,7 +48,7 @@ function groupOf(spec: DraftOf<typeof schema>): GroupSpec {
 }
 
 export const blueprint = defineBlueprint({
-  ...everyGroup,
+  ...groupDefaults,
   schema,
   steps,
   resourceTypes: [gcpGroup],
@@ -141,7 +141,7 @@ export const blueprint = defineBlueprint({
 
   // The state of a group made from a version 2 spec holds disk sizes, and removing them would change nothing.
   cloudOwned: (spec) => [
-    ...everyGroup.cloudOwned(spec),
+    ...groupDefaults.cloudOwned(spec),
     ...(spec.disks ?? []).map((_disk, index) => `disks.${index}.initializeParams.0.diskSizeGb`),
   ],
 

@@ -3,9 +3,9 @@ import type { Traits } from "@/lib/spec/field";
 import { map } from "@/lib/spec/wire";
 
 /** The cloud reserves these prefixes, and the provider leaves such tags out of what it reads. */
-const OPEN_TO_USERS = /^(?!aliyun|acs:|https?:\/\/)/;
+const UNRESERVED_KEY = /^(?!aliyun|acs:|https?:\/\/)/;
 
 /** A resource takes twenty tags, and one names its deployment. */
 export function alibabaTags(traits: Traits): ReturnType<typeof map> {
-  return map({ ...traits, max: 19 }, token({ rules: [[OPEN_TO_USERS, "reservedTag"]] }));
+  return map({ ...traits, max: 19 }, token({ rules: [[UNRESERVED_KEY, "reservedTag"]] }));
 }

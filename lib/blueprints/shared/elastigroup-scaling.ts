@@ -13,7 +13,7 @@ export function scalesByItself(spec: JsonObject): boolean {
   return Object.keys(spec).some((name) => /^scaling\w+Policies$|^integration|Tasks$/.test(name));
 }
 
-export function mostNodesOf(spec: JsonObject): number {
+export function maxNodesOf(spec: JsonObject): number {
   const maxima = leaves(spec).filter(([path]) => MAXIMUM.test(path));
   return Math.max(0, ...maxima.map(([, value]) => Number(value) || 0));
 }
@@ -30,8 +30,8 @@ function sizesSetByRules(spec: JsonObject): ScalableSize[] {
         })),
     ),
   );
-  return Object.values(groupBy(sizes, sizeKey)).flatMap((namesakes) =>
-    namesakes.map((size, index) => (index === 0 ? size : { ...size, of: `${size.of} (${index + 1})` })),
+  return Object.values(groupBy(sizes, sizeKey)).flatMap((duplicates) =>
+    duplicates.map((size, index) => (index === 0 ? size : { ...size, of: `${size.of} (${index + 1})` })),
   );
 }
 

@@ -18,7 +18,7 @@ import type {
 import { type Advisable, sourceOf } from "../fleet";
 import type { PriceItem } from "../price";
 import { resourceTypeIn } from "../resource-type";
-import { groupAutoscalers, mostNodesOf, scalesByItself } from "./elastigroup-scaling";
+import { groupAutoscalers, maxNodesOf, scalesByItself } from "./elastigroup-scaling";
 import { notAbove, notBelow } from "./rules";
 
 // Spot's Elastigroups work alike in every cloud, so their blueprints share these members.
@@ -149,16 +149,21 @@ function groupPrice(group: GroupSpec, maxSize: number): PriceItem[] {
   const { desiredCapacity: size, spotTypes: [first = "any", ...others] = [] } = group;
   const [onDemandType = first] = group.onDemandTypes ?? [];
   if (size === undefined) return [{ label: "spotInstances" }];
-  const [now, most] = [onDemandOf(group, size), onDemandOf(group, maxSize)];
+  const [onDemand, maxOnDemand] = [onDemandOf(group, size), onDemandOf(group, maxSize)];
   return [
     {
       label: "spotInstances",
-      quantity: size - now,
-      most: maxSize - most,
+      quantity: size - onDemand,
+      most: maxSize - maxOnDemand,
       machine: { instanceType: first, spot: true },
       alternatives: others.map((instanceType) => ({ instanceType, spot: true })),
     },
-    { label: "onDemandInstances", quantity: now, most, machine: { instanceType: onDemandType } },
+    {
+      label: "onDemandInstances",
+      quantity: onDemand,
+      most: maxOnDemand,
+      machine: { instanceType: onDemandType },
+    },
   ].filter((line) => line.quantity > 0 || line.most > 0);
 }
 
@@ -220,12 +225,12 @@ export function groupMembers<Draft extends JsonObject>(
   withPurchase: (spec: Draft, spotTypes: string[], onDemandCount: number) => Draft,
 ): Pick<Essentials<never, Draft> & Extras<Draft>, "price" | "diagram" | "advisable" | "reach" | "fleet"> {
   return {
-    price: (spec) => groupPrice(groupOf(spec), mostNodesOf(spec)),
+    price: (spec) => groupPrice(groupOf(spec), maxNodesOf(spec)),
     diagram: (spec) => groupDiagram(groupOf(spec)),
     advisable: groupAdvice(groupOf, withPurchase),
     reach(spec) {
       const { onDemandTypes = [], spotTypes = [], anyType } = groupOf(spec);
-      return { instanceTypes: [...onDemandTypes, ...spotTypes], anyType, mostNodes: mostNodesOf(spec) };
+      return { instanceTypes: [...onDemandTypes, ...spotTypes], anyType, mostNodes: maxNodesOf(spec) };
     },
     fleet: (spec, resources) => ({
       source: sourceOf(source, resources, /^elastigroup$/),
@@ -236,7 +241,7 @@ export function groupMembers<Draft extends JsonObject>(
   };
 }
 
-export const everyGroup = {
+export const groupDefaults = {
   cloud: "spot",
   workload: "group",
   change: "update",

@@ -11,21 +11,21 @@ export const SPOT_STRATEGIES = ["NoSpot", "SpotAsPriceGo", "SpotWithPriceLimit"]
 
 export const DISK_LEVELS = ["PL0", "PL1", "PL2", "PL3"] as const;
 
-const LONGEST_TERM: Record<Term["unit"], number> = { Week: 4, Month: 9, Year: 3 };
+const MAX_TERM: Record<Term["unit"], number> = { Week: 4, Month: 9, Year: 3 };
 
 /** An ESSD needs at least this many GiB for each performance level. */
-const SMALLEST_AT_LEVEL: Record<string, number> = { PL2: 461, PL3: 1261 };
+const MIN_SIZE_BY_LEVEL: Record<string, number> = { PL2: 461, PL3: 1261 };
 
 /** ECS sells subscriptions for these numbers of months. */
 export const MONTHS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 24, 36, 48, 60];
 
 export function termRules(path: string, term: Term | undefined): Issue[] {
-  const limit = term && LONGEST_TERM[term.unit];
+  const limit = term && MAX_TERM[term.unit];
   return limit && term.count > limit ? [{ path, code: "maxValue", params: { limit } }] : [];
 }
 
 export function diskRules(path: string, { level = "", size }: Partial<Disk>): Issue[] {
-  const limit = SMALLEST_AT_LEVEL[level];
+  const limit = MIN_SIZE_BY_LEVEL[level];
   return limit && size && size < limit
     ? [{ path, code: "diskTooSmallForLevel", params: { level, limit } }]
     : [];

@@ -39,7 +39,7 @@ export async function proposeRanges(
 }
 
 /** The engine creates a vSwitch before it deletes one of another name, so the two would overlap. */
-export const takesOldRange: Field["forbids"] = (before, after) => {
+export const reusesOldRange: Field["forbids"] = (before, after) => {
   const rangesOf = (rows: Json | undefined): { name: string; range: string }[] =>
     objectsIn(rows).flatMap(({ zoneId, ...ranges }) =>
       Object.entries(ranges).map(([use, range]) => ({ name: `${zoneId} ${use}`, range: String(range) })),
@@ -61,12 +61,12 @@ export async function checkOwnRanges(
     if (!range) return [];
     if (!vpc.ranges.some((outer) => contains(outer, range)))
       return [{ path, code: "outsideVpc", params: { vpc: vpc.ranges.join(", ") } }];
-    const clash = vpc.switches.find(
+    const overlapping = vpc.switches.find(
       ({ value, facts }) =>
         !owned.some(({ id }) => id === value) && overlaps(String(facts?.cidrBlock), range),
     );
-    const other = clash
-      ? `${clash.value} (${clash.facts?.cidrBlock})`
+    const other = overlapping
+      ? `${overlapping.value} (${overlapping.facts?.cidrBlock})`
       : own.slice(0, index).find(([, earlier]) => earlier && overlaps(earlier, range))?.[1];
     return other ? [{ path, code: "overlaps", params: { other } }] : [];
   });

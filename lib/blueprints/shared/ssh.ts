@@ -38,7 +38,7 @@ export function sshHints(nodes: (Option | undefined)[], spec: SshSpec, login?: s
 }
 
 /** Public ranges wider than /16 admit strangers, however they are split up. */
-export function worldwide(sources: string[] = []): string[] {
+export function publicRanges(sources: string[] = []): string[] {
   return sources.filter(
     (range) =>
       prefixLength(range) < 16 &&

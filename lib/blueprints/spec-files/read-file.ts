@@ -10,19 +10,19 @@ import { readOwnFormat } from "./own-format";
 import { parseJson } from "./parse-json";
 import { parseYaml } from "./parse-yaml";
 import { located, type Parsed, refusal } from "./parsed";
-import type { Kind, LoadedSpec, Source, SourceFile } from "./spec-file";
+import type { LoadedSpec, NamedBlueprint, Source, SourceFile } from "./spec-file";
 import { pulumiResources, terraformStateResources } from "./states";
 import { configuredResources } from "./terraform/configuration";
 import { isConfiguration, isValues } from "./terraform/file-names";
 import { addBlocks, emptyFolder, type Folder, readFolder } from "./terraform/folder";
-import { isShown, shownResources } from "./terraform/show";
+import { isShowOutput, showOutputResources } from "./terraform/show";
 import { translateResources } from "./translate";
 
 const TERRAFORM_BLOCKS = ["resource", "variable", "provider", "data", "module", "locals", "terraform"];
 const BLOCK_LINE = new RegExp(`^[ \\t]*(?:${TERRAFORM_BLOCKS.join("|")})\\b[ \\t\\w"-]*\\{`, "m");
 
 /** Undoes what copying from a web page or a chat adds, and keeps every line's number. */
-function asWritten(text: string): string {
+function cleanPastedText(text: string): string {
   return text
     .replace(/^\uFEFF/, "")
     .replace(/\r\n?/g, "\n")
@@ -42,24 +42,24 @@ function isTerraform(text: string): boolean {
   return block >= 0 && (spec < 0 || block < spec);
 }
 
-function loadKinds(): Promise<Kind[]> {
+function loadBlueprints(): Promise<NamedBlueprint[]> {
   return Promise.all(BLUEPRINT_IDS.map(async (id) => ({ id, blueprint: await loadBlueprint(id) })));
 }
 
 async function specsOfFolder(folder: Folder): Promise<LoadedSpec[]> {
-  const kinds = await loadKinds();
-  const types = kinds.flatMap(({ blueprint: { coverage, translation } }) => [
+  const blueprints = await loadBlueprints();
+  const types = blueprints.flatMap(({ blueprint: { coverage, translation } }) => [
     ...coverage.map(({ terraform }) => terraform),
     ...(translation?.neighbours ?? []),
   ]);
-  return translateResources(kinds, await configuredResources(folder, new Set(types)));
+  return translateResources(blueprints, await configuredResources(folder, new Set(types)));
 }
 
-function resourcesIn(content: JsonObject, kinds: Kind[]): ForeignResource[] {
+function resourcesIn(content: JsonObject, blueprints: NamedBlueprint[]): ForeignResource[] {
   if (isObject(content.deployment)) return pulumiResources(content.deployment);
   if (Array.isArray(content.resources)) return terraformStateResources(content);
-  if (isShown(content)) return shownResources(content);
-  const bodies = kinds.flatMap(({ blueprint: { translation, coverage } }) =>
+  if (isShowOutput(content)) return showOutputResources(content);
+  const bodies = blueprints.flatMap(({ blueprint: { translation, coverage } }) =>
     Object.entries(translation?.bodiesIn?.(content) ?? {}).map(([address, properties]) => ({
       type: found(coverage[0]).type,
       address,
@@ -76,10 +76,10 @@ async function specsOfDocument({ content }: Parsed): Promise<LoadedSpec[]> {
   if (isObject(content.spec)) return [await readOwnFormat(content)];
   if (TERRAFORM_BLOCKS.some((block) => block in content))
     return specsOfFolder(addBlocks(emptyFolder(), content));
-  const kinds = await loadKinds();
-  const resources = resourcesIn(content, kinds);
+  const blueprints = await loadBlueprints();
+  const resources = resourcesIn(content, blueprints);
   if (resources.length > MAX_RESOURCES) throw refusal("maxItems", { params: { limit: MAX_RESOURCES } });
-  return translateResources(kinds, resources);
+  return translateResources(blueprints, resources);
 }
 
 async function specsOfFiles(files: SourceFile[]): Promise<LoadedSpec[]> {
@@ -106,7 +106,7 @@ export async function readSpecs(source: Source): Promise<LoadedSpec[]> {
   const files = typeof source === "string" ? [{ name: "", text: source }] : source;
   if (sumBy(files, ({ text }) => Buffer.byteLength(text)) > MAX_FILE_BYTES)
     throw new AppError("fileTooLarge");
-  return specsOfFiles(files.map(({ name, text }) => ({ name, text: asWritten(text) }))).catch((error) =>
+  return specsOfFiles(files.map(({ name, text }) => ({ name, text: cleanPastedText(text) }))).catch((error) =>
     Promise.reject(error instanceof RangeError ? refusal("tooComplex") : error),
   );
 }

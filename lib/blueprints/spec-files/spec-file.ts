@@ -36,13 +36,13 @@ export interface LoadedSpec extends SpecFile {
   questions: Question[];
 }
 
-export interface Kind {
+export interface NamedBlueprint {
   id: string;
   blueprint: Blueprint;
 }
 
 export function writeSpecFile(
-  { id, blueprint }: Kind,
+  { id, blueprint }: NamedBlueprint,
   { name, region, spec }: SpecFile,
   format: "yaml" | "json",
 ): string {

@@ -12,14 +12,14 @@ import type { ForeignResource } from "./foreign";
 import { inapplicableIn } from "./inapplicable";
 import { placeProperties } from "./placement";
 import { questionIssue } from "./questions";
-import type { Kind, LoadedSpec, Question } from "./spec-file";
+import type { LoadedSpec, NamedBlueprint, Question } from "./spec-file";
 
 /** One unknown word makes a whole list unknown. Unknown blocks become one placeholder at their list's end. */
-function withGapsClosed(value: Json | undefined): Json | undefined {
-  if (isObject(value)) return omitBy(mapValues(value, withGapsClosed), isUndefined);
+function collapseUnknownRows(value: Json | undefined): Json | undefined {
+  if (isObject(value)) return omitBy(mapValues(value, collapseUnknownRows), isUndefined);
   if (!Array.isArray(value)) return value;
   const open = value.find(isPlaceholder);
-  const rows = value.filter((row) => !isPlaceholder(row)).map((row) => withGapsClosed(row) ?? null);
+  const rows = value.filter((row) => !isPlaceholder(row)).map((row) => collapseUnknownRows(row) ?? null);
   return !open ? rows : rows.some(isObject) ? [...rows, open] : open;
 }
 
@@ -62,7 +62,7 @@ function faultsIn({ issues }: Reading, open: Question[]): Issue[] {
   );
 }
 
-function placeOf(given: Json | undefined): { region?: string; question?: Question } {
+function regionOf(given: Json | undefined): { region?: string; question?: Question } {
   if (!given) return {};
   const region = Region.safeParse(given).data;
   const open = isPlaceholder(given) ? given : pending("region");
@@ -84,17 +84,17 @@ function deploymentName(label: string): string {
  * A file that another tool wrote is never refused for a value: the wizard shows each fault at its field.
  */
 export function specOf(
-  { id, blueprint }: Kind,
+  { id, blueprint }: NamedBlueprint,
   resource: ForeignResource,
   neighbours: Neighbours,
 ): LoadedSpec {
   const { translation, fields } = blueprint;
   const { address, name, recorded, apiBody } = resource;
   const { region: ownRegion, ...properties } = resource.properties;
-  const { region, question } = placeOf(ownRegion || resource.region);
+  const { region, question } = regionOf(ownRegion || resource.region);
   const { values, origins, notes } = placeProperties(blueprint, { ...resource, properties });
   const given = objectOrEmpty(
-    withGapsClosed({ ...values, ...translation?.implied(values, properties, neighbours) }),
+    collapseUnknownRows({ ...values, ...translation?.implied(values, properties, neighbours) }),
   );
   const defaulted = new Set(apiBody ? [] : addDefaults(blueprint, given));
   const reading = apiBody ? blueprint.read(given) : readWithoutAssuming(blueprint, given);

@@ -7,19 +7,19 @@ import type { Coverage } from "../blueprint";
 import { withCopiesMerged } from "./copies";
 import type { ForeignResource } from "./foreign";
 import { neighboursIn } from "./neighbours";
-import type { Kind, LoadedSpec } from "./spec-file";
+import type { LoadedSpec, NamedBlueprint } from "./spec-file";
 import { specOf } from "./spec-of";
 
 const MAX_TYPES_NAMED = 30;
-const NOTES_PER_FILE = 50_000;
+const MAX_NOTES_PER_FILE = 50_000;
 
-function coverageOf({ blueprint }: Kind, { type }: ForeignResource): Coverage | undefined {
+function coverageOf({ blueprint }: NamedBlueprint, { type }: ForeignResource): Coverage | undefined {
   return blueprint.coverage.find((one) => one.type === type || one.terraform === type);
 }
 
 /** Makes a separate resource of the properties that belong to another blueprint. */
-function withPartsSplitOff(kinds: Kind[], resource: ForeignResource): ForeignResource[] {
-  const { translation } = kinds.find((kind) => coverageOf(kind, resource))?.blueprint ?? {};
+function withPartsSplitOff(blueprints: NamedBlueprint[], resource: ForeignResource): ForeignResource[] {
+  const { translation } = blueprints.find((named) => coverageOf(named, resource))?.blueprint ?? {};
   const split = translation?.split?.(resource.properties, resource.id);
   if (!split) return [resource];
   const { rest, type, suffix, properties } = split;
@@ -37,40 +37,40 @@ function keyOf(id: JsonObject[string]): string {
 
 /** Makes a spec of each resource that this blueprint can hold. A queue or addon joins its cluster's spec. */
 function specsOf(
-  kind: Kind,
+  named: NamedBlueprint,
   resources: ForeignResource[],
   byId: Map<string, ForeignResource>,
   taken: Set<ForeignResource>,
 ): LoadedSpec[] {
-  const { translation, coverage } = kind.blueprint;
+  const { translation, coverage } = named.blueprint;
   const fieldFor = (resource: ForeignResource): string | undefined =>
-    coverageOf(kind, resource)?.renamed?.[""];
-  const [parts, wholes] = partition(
-    resources.filter((resource) => coverageOf(kind, resource)),
+    coverageOf(named, resource)?.renamed?.[""];
+  const [parts, parents] = partition(
+    resources.filter((resource) => coverageOf(named, resource)),
     (resource) => Boolean(fieldFor(resource)),
   );
   const partsOf = groupBy(parts, ({ properties }) => keyOf(properties.cluster_id ?? properties.clusterId));
-  for (const whole of wholes) taken.add(whole);
+  for (const parent of parents) taken.add(parent);
   const merged = translation?.copies
-    ? withCopiesMerged(wholes, translation.copies, coverage[0] ?? {})
-    : wholes;
-  return merged.map((whole) => {
+    ? withCopiesMerged(parents, translation.copies, coverage[0] ?? {})
+    : parents;
+  return merged.map((parent) => {
     const own = [
-      ...(partsOf[keyOf(whole.id)] ?? []),
-      ...(partsOf[`~${whole.copyOf?.address ?? whole.address}`] ?? []),
+      ...(partsOf[keyOf(parent.id)] ?? []),
+      ...(partsOf[`~${parent.copyOf?.address ?? parent.address}`] ?? []),
     ];
     for (const part of own) taken.add(part);
     const lists = mapValues(
       groupBy(own, (part) => fieldFor(part) ?? ""),
       (rows) => rows.map(({ properties, copies }) => copies ?? omit(properties, ["cluster_id", "clusterId"])),
     );
-    const properties = { ...coverageOf(kind, whole)?.given, ...whole.properties, ...lists };
+    const properties = { ...coverageOf(named, parent)?.given, ...parent.properties, ...lists };
     const notes: Issue[] = [];
-    if (whole.copies) {
-      const params = { reference: referenceIn(whole.copies) };
-      notes.push({ path: joinPath(whole.address, "count"), code: "copiesOpen", params });
+    if (parent.copies) {
+      const params = { reference: referenceIn(parent.copies) };
+      notes.push({ path: joinPath(parent.address, "count"), code: "copiesOpen", params });
     }
-    const spec = specOf(kind, { ...whole, properties }, neighboursIn(byId, taken, notes));
+    const spec = specOf(named, { ...parent, properties }, neighboursIn(byId, taken, notes));
     return { ...spec, notes: [...spec.notes, ...notes] };
   });
 }
@@ -86,21 +86,23 @@ function needsPlan({ questions, notes }: LoadedSpec): boolean {
 }
 
 /** A file's specs share a limit on notes. `notTaken` notes say the least, so they are dropped first. */
-function fewerNotes(notes: Issue[], specs: number): Issue[] {
+function limitNotes(notes: Issue[], specs: number): Issue[] {
   const [minor, major] = partition(notes, ({ code }) => code === "notTaken");
-  const limit = Math.min(MAX_FILE_ISSUES, Math.floor(NOTES_PER_FILE / specs));
+  const limit = Math.min(MAX_FILE_ISSUES, Math.floor(MAX_NOTES_PER_FILE / specs));
   return notes.length > limit ? firstIssues([...major, ...minor], limit) : notes;
 }
 
-export function translateResources(kinds: Kind[], given: ForeignResource[]): LoadedSpec[] {
-  const resources = given.flatMap((resource) => withPartsSplitOff(kinds, resource));
+export function translateResources(blueprints: NamedBlueprint[], given: ForeignResource[]): LoadedSpec[] {
+  const resources = given.flatMap((resource) => withPartsSplitOff(blueprints, resource));
   const byId = new Map(resources.flatMap((resource) => (resource.id ? [[resource.id, resource]] : [])));
   const taken = new Set<ForeignResource>();
-  const specs = kinds.flatMap((kind) => specsOf(kind, resources, byId, taken));
+  const specs = blueprints.flatMap((named) => specsOf(named, resources, byId, taken));
 
-  const left = uniq(resources.filter((resource) => !taken.has(resource)).map(({ type }) => type));
-  const types = (left.length > MAX_TYPES_NAMED ? [...left.slice(0, MAX_TYPES_NAMED), "…"] : left).join(", ");
-  const hasModules = left.some((type) => type.startsWith("module."));
+  const otherTypes = uniq(resources.filter((resource) => !taken.has(resource)).map(({ type }) => type));
+  const listed =
+    otherTypes.length > MAX_TYPES_NAMED ? [...otherTypes.slice(0, MAX_TYPES_NAMED), "…"] : otherTypes;
+  const types = listed.join(", ");
+  const hasModules = otherTypes.some((type) => type.startsWith("module."));
   const offer = given.some(({ recorded }) => recorded) ? [] : [{ path: "", code: "needsPlan" }];
   if (specs.length === 0)
     throw invalid([
@@ -111,7 +113,7 @@ export function translateResources(kinds: Kind[], given: ForeignResource[]): Loa
   return specs.map((spec) => ({
     ...spec,
     notes: [
-      ...fewerNotes(spec.notes, specs.length),
+      ...limitNotes(spec.notes, specs.length),
       ...(hasModules || needsPlan(spec) ? offer : []),
       ...others,
     ],

@@ -8,7 +8,7 @@ import type { PriceItem } from "../price";
 import { loginMethodOf } from "../shared/login";
 import { machineDiagram, zoneWithStock } from "../shared/machines";
 import { existingNetwork, networkDiagram } from "../shared/network";
-import { sshGaps, sshHints, worldwide } from "../shared/ssh";
+import { publicRanges, sshGaps, sshHints } from "../shared/ssh";
 import { program } from "./program";
 import { instance, resourceTypes } from "./resources";
 import { asNetwork, check, machineOf, rules } from "./rules";
@@ -167,7 +167,7 @@ export const blueprint = defineBlueprint({
   reach: (spec) => ({
     instanceTypes: compact([spec.instanceType]),
     mostNodes: spec.instanceCount ?? 1,
-    exposed: worldwide(spec.sshSources),
+    exposed: publicRanges(spec.sshSources),
   }),
   // The provider reads attached volumes as inline ones, an inline address as none, and the term as all that
   // was ever bought.

@@ -4,14 +4,15 @@ import { type Finder, listed, named, resourceTypeIn } from "../resource-type";
 const resource = resourceTypeIn<typeof shapes>();
 
 // Subnets cannot overlap, and a volume or address is attached to one instance at a time.
-const oldOneFirst = { deleteBeforeReplace: true };
+const deleteFirst = { deleteBeforeReplace: true };
 
-function heldByInstance(list: string, input: string): Finder {
-  const held = listed(
+function attachedToInstance(list: string, input: string): Finder {
+  const attached = listed(
     list,
     ({ value, facts }, inputs) => value === inputs[input] && facts?.holder === inputs.instanceId,
   );
-  return async (inputs, catalog) => (await held(inputs, catalog)).map((id) => `${id}:${inputs.instanceId}`);
+  return async (inputs, catalog) =>
+    (await attached(inputs, catalog)).map((id) => `${id}:${inputs.instanceId}`);
 }
 
 export const vpc = resource("volcengine:vpc/vpc:Vpc", {
@@ -22,7 +23,7 @@ export const vpc = resource("volcengine:vpc/vpc:Vpc", {
 export const subnet = resource("volcengine:vpc/subnet:Subnet", {
   category: "network",
   find: named("vswitches", "subnetName", "vpcId"),
-  options: oldOneFirst,
+  options: deleteFirst,
 });
 
 export const securityGroup = resource("volcengine:vpc/securityGroup:SecurityGroup", {
@@ -44,8 +45,8 @@ export const address = resource("volcengine:eip/address:Address", {
 
 export const associate = resource("volcengine:eip/associate:Associate", {
   category: "network",
-  find: heldByInstance("addresses", "allocationId"),
-  options: oldOneFirst,
+  find: attachedToInstance("addresses", "allocationId"),
+  options: deleteFirst,
 });
 
 export const volume = resource("volcengine:ebs/volume:Volume", {
@@ -56,8 +57,8 @@ export const volume = resource("volcengine:ebs/volume:Volume", {
 
 export const volumeAttach = resource("volcengine:ebs/volumeAttach:VolumeAttach", {
   category: "storage",
-  find: heldByInstance("volumes", "volumeId"),
-  options: oldOneFirst,
+  find: attachedToInstance("volumes", "volumeId"),
+  options: deleteFirst,
 });
 
 export const instance = resource("volcengine:ecs/instance:Instance", {

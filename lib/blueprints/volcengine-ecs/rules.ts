@@ -22,7 +22,7 @@ export function asNetwork(spec: Draft): NetworkSpec {
   };
 }
 
-function inOwnWords(issues: Issue[]): Issue[] {
+function withSubnetPaths(issues: Issue[]): Issue[] {
   return issues.map((issue) => ({ ...issue, path: issue.path.replace("vswitch", "subnet") }));
 }
 
@@ -45,12 +45,12 @@ function outsideSubnet(address: string | undefined, range: string | number | und
 
 export function rules(spec: Draft): Issue[] {
   const { systemVolumeSize: size, instanceCount = 1, volumes = [], volumeIds = [], dataVolumes = [] } = spec;
-  const [least, most] = spec.systemVolumeType === "PTSSD" ? [10, 500] : [20, 2048];
+  const [minSize, maxSize] = spec.systemVolumeType === "PTSSD" ? [10, 500] : [20, 2048];
   return compact([
-    ...inOwnWords(networkRules(asNetwork(spec), instanceCount)),
+    ...withSubnetPaths(networkRules(asNetwork(spec), instanceCount)),
     ...outsideSubnet(spec.primaryIpAddress, spec.subnetCidr),
-    notBelow("systemVolumeSize", size, least),
-    notAbove("systemVolumeSize", size, most),
+    notBelow("systemVolumeSize", size, minSize),
+    notAbove("systemVolumeSize", size, maxSize),
     volumes.length + volumeIds.length + dataVolumes.length > 15 && {
       path: "volumes",
       code: "maxItems",
@@ -91,11 +91,11 @@ export async function check(spec: Draft, context: CheckContext): Promise<Issue[]
       kept.find(({ value }) => value === owned.find((one) => one.name === `volume-1-${name}`)?.id)?.facts
         ?.size ?? 0,
     );
-  const ordersAfresh = spec.period && running?.instanceChargeType !== "PrePaid";
+  const isNewSubscription = spec.period && running?.instanceChargeType !== "PrePaid";
   return compact([
-    ...inOwnWords(await checkNetwork(asNetwork(spec), spec.instanceCount ?? 1, context)),
+    ...withSubnetPaths(await checkNetwork(asNetwork(spec), spec.instanceCount ?? 1, context)),
     ...(await checkSpotLimit("spotPriceLimit", spec.spotPriceLimit, machineOf(spec), catalog)),
-    ...(ordersAfresh ? monthRules("period", Number(spec.period)) : []),
+    ...(isNewSubscription ? monthRules("period", Number(spec.period)) : []),
     ...outsideSubnet(spec.primaryIpAddress, subnet?.cidrBlock),
     spec.loginMethod === "image" &&
       image?.visibility === "public" && { path: "loginMethod", code: "needsOwnImage" },

@@ -17,7 +17,7 @@ import {
 export type Functions = Record<string, (...args: Json[]) => Json>;
 
 /** Terraform has the same limit. */
-const LONGEST_RANGE = 1024;
+const MAX_RANGE_LENGTH = 1024;
 
 /** Waits for every element except pending ids, which are known to be distinct, non-empty texts. */
 function withKnown(items: Json[], conclude: () => Json): Json {
@@ -92,7 +92,7 @@ export const INSPECTING: Functions = {
     const [start = 0, end = 0, step = end < start ? -1 : 1] = (args.length === 1 ? [0, ...args] : args).map(
       toNumber,
     );
-    return Math.abs((end - start) / step) <= LONGEST_RANGE ? range(start, end, step) : fail();
+    return Math.abs((end - start) / step) <= MAX_RANGE_LENGTH ? range(start, end, step) : fail();
   },
   setintersection: (first, ...others) =>
     toSet(

@@ -61,10 +61,10 @@ class Configuration implements BodyScope {
 
   /** A browser sends no folders, so a file is found by its name. */
   readonly file: BodyScope["file"] = (path) => {
-    const [file, namesake] = this.folder.attachments.filter(
+    const [file, duplicate] = this.folder.attachments.filter(
       ({ name }) => posix.basename(name) === posix.basename(path),
     );
-    return file && !namesake ? { text: file.text, template: this.templates.get(file.text) } : undefined;
+    return file && !duplicate ? { text: file.text, template: this.templates.get(file.text) } : undefined;
   };
 
   resources(): ForeignResource[] {

@@ -4,7 +4,7 @@ import { derivedFrom, isPendingId, isPlaceholder, onceKnown, pending } from "@/l
 import { callFunction } from "./functions";
 import { operate } from "./operators";
 import { ELEMENT, type Expression } from "./syntax";
-import { bounded, entriesOf, fail, memberOf, toList, toMap, toText, toTruth, unlessFailed } from "./values";
+import { bounded, entriesOf, fail, memberOf, toBoolean, toList, toMap, toText, unlessFailed } from "./values";
 
 export interface Scope {
   /** These names are bound locally, such as `each` or the variables of a `for`. */
@@ -36,9 +36,9 @@ function splat({ source, each }: Of<"splat">, scope: Scope): Json {
 }
 
 function conditional({ test, yes, no }: Of<"conditional">, scope: Scope): Json {
-  const truth = evaluate(test, scope);
-  if (isPlaceholder(truth)) return derivedFrom(truth);
-  const [taken, other] = toTruth(truth) ? [yes, no] : [no, yes];
+  const condition = evaluate(test, scope);
+  if (isPlaceholder(condition)) return derivedFrom(condition);
+  const [taken, other] = toBoolean(condition) ? [yes, no] : [no, yes];
   const value = evaluate(taken, scope);
   if (typeof value !== "number" && typeof value !== "boolean") return value;
   // Both sides get one type, so a number beside a text becomes a text.
@@ -54,7 +54,7 @@ function loop({ keyName, valueName, source, key, value, filter, grouped }: Of<"f
   );
   const wanted = all.map((inner) => (filter ? evaluate(filter, inner) : true));
   return onceKnown(wanted, () => {
-    const scopes = all.filter((_inner, at) => toTruth(wanted[at]));
+    const scopes = all.filter((_inner, at) => toBoolean(wanted[at]));
     const each = (part: Expression): Json[] => scopes.map((inner) => evaluate(part, inner));
     const values = each(value);
     return key ? mapOf(each(key), values, grouped) : values;
@@ -85,8 +85,8 @@ function firstThatWorks(args: Expression[], scope: Scope): Json {
 /** Older files flatten a list of ids with `split(",", join(",", ids))`, and no id holds a comma. */
 function idsSplitAgain([separator, joined]: Expression[], scope: Scope): Json | undefined {
   if (joined?.kind !== "call" || joined.name !== "join") return undefined;
-  const [glue, list] = joined.args;
-  const ids = list && isEqual(glue, separator) ? evaluate(list, scope) : null;
+  const [delimiter, list] = joined.args;
+  const ids = list && isEqual(delimiter, separator) ? evaluate(list, scope) : null;
   return Array.isArray(ids) && ids.length > 0 && ids.every(isPendingId) ? ids : undefined;
 }
 

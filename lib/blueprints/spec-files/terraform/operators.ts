@@ -2,7 +2,7 @@ import { Decimal } from "decimal.js";
 import { isEqual } from "es-toolkit";
 import type { Json } from "@/lib/platform/json";
 import { isPlaceholder, onceKnown, pending } from "@/lib/spec/placeholders";
-import { fail, toNumber, toTruth } from "./values";
+import { fail, toBoolean, toNumber } from "./values";
 
 /** Terraform's numbers are exact where binary fractions are not. */
 function arithmetic(name: "plus" | "minus" | "times" | "div" | "mod"): (a: Json, b: Json) => Json {
@@ -30,20 +30,20 @@ const OPERATORS: Record<string, (a: Json, b: Json) => Json> = {
   greaterThanOrEqual: (a, b) => toNumber(a) >= toNumber(b),
   lessThan: (a, b) => toNumber(a) < toNumber(b),
   lessThanOrEqual: (a, b) => toNumber(a) <= toNumber(b),
-  logicalNot: (a) => !toTruth(a),
+  logicalNot: (a) => !toBoolean(a),
 };
 
 /** The operands are functions, because one side of `&&` or `||` can decide the result. */
 export function operate(name: string, operands: (() => Json)[]): Json {
   if (name === "logicalAnd" || name === "logicalOr") {
-    const settling = name === "logicalOr";
+    const decidingValue = name === "logicalOr";
     const values: Json[] = [];
     for (const operand of operands) {
       const value = operand();
-      if (!isPlaceholder(value) && toTruth(value) === settling) return settling;
+      if (!isPlaceholder(value) && toBoolean(value) === decidingValue) return decidingValue;
       values.push(value);
     }
-    return onceKnown(values, () => !settling);
+    return onceKnown(values, () => !decidingValue);
   }
   const [a = null, b = null] = operands.map((operand) => operand());
   const apply = (): Json => OPERATORS[name]?.(a, b) ?? pending(name);

@@ -7,7 +7,7 @@ import type { Json } from "@/lib/platform/json";
 import { isCidr, prefixLength, subrange } from "@/lib/spec/cidr";
 import { pending } from "@/lib/spec/placeholders";
 import type { Functions } from "./collection-functions";
-import { fail, toList, toNumber, toText, toTruth } from "./values";
+import { fail, toBoolean, toList, toNumber, toText } from "./values";
 
 const VERB = /%(?:%|(0?)(\d{0,3})([sdv])|([^]?))/g;
 
@@ -96,7 +96,7 @@ export const SCALAR: Functions = {
   strcontains: ofTexts((text, part) => text.includes(part)),
   substr,
   sum: (list) => (toList(list).length > 0 ? Decimal.sum(...toList(list).map(toNumber)).toNumber() : fail()),
-  tobool: (value) => (value === null ? null : toTruth(value)),
+  tobool: (value) => (value === null ? null : toBoolean(value)),
   tonumber: (value) => (value === null ? null : toNumber(value)),
   tostring: (value) => (value === null ? null : toText(value)),
   trim: ofTexts((text, characters) => trim(text, [...characters])),

@@ -13,7 +13,7 @@ import type { ForeignResource } from "../foreign";
 // Reads what `terraform show -json` prints. The format is described at
 // https://developer.hashicorp.com/terraform/internals/json-format
 
-export function isShown(content: JsonObject): boolean {
+export function isShowOutput(content: JsonObject): boolean {
   return "format_version" in content;
 }
 
@@ -154,7 +154,7 @@ function plannedResources({
 }
 
 /** Lists the resources of a state, or those that a plan keeps or creates. */
-export function shownResources(content: JsonObject): ForeignResource[] {
+export function showOutputResources(content: JsonObject): ForeignResource[] {
   return "planned_values" in content || "resource_changes" in content
     ? plannedResources(content)
     : stateResources(objectOrEmpty(objectOrEmpty(content.values).root_module));

@@ -33,7 +33,7 @@ export function toNumber(value: Json | undefined): number {
   return /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(text) ? Number(text) : fail();
 }
 
-const TRUTH = new Map<Json | undefined, boolean>([
+const BOOLEANS = new Map<Json | undefined, boolean>([
   [true, true],
   ["true", true],
   ["1", true],
@@ -42,8 +42,8 @@ const TRUTH = new Map<Json | undefined, boolean>([
   ["0", false],
 ]);
 
-export function toTruth(value: Json | undefined): boolean {
-  return TRUTH.get(value) ?? fail();
+export function toBoolean(value: Json | undefined): boolean {
+  return BOOLEANS.get(value) ?? fail();
 }
 
 export function toList(value: Json | undefined): Json[] {

@@ -3,12 +3,12 @@ import type { Json } from "@/lib/platform/json";
 import { isPlaceholder } from "@/lib/spec/placeholders";
 import { evaluate, type Scope } from "./evaluate";
 import type { Expression } from "./syntax";
-import { toList, toMap, toNumber, toSet, toText, toTruth } from "./values";
+import { toBoolean, toList, toMap, toNumber, toSet, toText } from "./values";
 
 const PRIMITIVES = new Map<string, (value: Json) => Json>([
   ["string", toText],
   ["number", toNumber],
-  ["bool", toTruth],
+  ["bool", toBoolean],
 ]);
 
 /** Converts a variable's value to its declared type, which also fills in the defaults of `optional`. */
