@@ -19,14 +19,14 @@ export type Change =
   | "destructive"
   /** The provider would plan an update and then fail, so Slipway replaces the resource. */
   | "refused"
-  /** The provider would report success and do nothing, so Slipway locks the field, or replaces. */
+  /** The provider would ignore the edit, so Slipway locks the field or replaces the resource. */
   | "ignored"
   /** The provider would not plan the edit, so Slipway refuses it except in a replacement. */
   | "fixed";
 
 export const IN_PLACE: Change[] = ["update", "newNodes", "restart", "term"];
 
-/** The provider would not replace the resource for these, so the program tells the engine to. */
+/** The provider would not replace the resource for these changes, so the program tells the engine to. */
 export const FORCED_REPLACEMENTS: Change[] = ["destructive", "refused", "ignored"];
 
 export function replaces(change: Change): boolean {
@@ -140,7 +140,7 @@ export function register<S extends z.ZodType>(schema: S, control: Control, trait
   return schema;
 }
 
-/** Gives a schema that was built from another the same field. */
+/** Copies a field to a schema that was derived from the field's own. */
 export function derive<S extends z.ZodType>(from: z.ZodType, schema: S, changes: Partial<Field> = {}): S {
   fields.set(schema, { ...fieldOf(from), ...changes });
   return schema;

@@ -132,7 +132,7 @@ export const blueprint = defineBlueprint({
     return [vpcDiagram(spec, [controlPlane, ...nat, ...(made ?? used)])];
   },
 
-  // Each node pool has a fleet of its own.
+  // The cluster's fleet is its masters, because each node pool has a fleet of its own.
   fleet: ({ masterInstanceTypes: masters = [] }, resources) => ({
     source: sourceOf("ackMasters", resources, /^cluster$/),
     wanted: masters.length,

@@ -66,7 +66,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
     podVswitchIds: pods,
     addons: spec.networkPlugin && withPlugin(PLUGIN_ADDONS[spec.networkPlugin], spec.addons),
     tags: tagMap(target, spec.tags),
-    // Otherwise the provider writes the cluster's admin certificate into state.
+    // Without this flag, the provider writes the cluster's admin certificate into state.
     skipSetCertificateAuthority: true,
   };
   const { masterInstanceTypes } = spec;

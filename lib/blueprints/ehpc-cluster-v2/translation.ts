@@ -29,7 +29,7 @@ export const translation: Translation = {
     cluster_vpc_id: "vpcId",
     cluster_vswitch_id: "vswitchId",
   },
-  // The provider documents the first two, and treats a queue's minimum of zero as none.
+  // The provider documents the manager's defaults, and treats a queue's minimum of zero as unset.
   defaults: {
     "managerNode.periodUnit": "Month",
     "managerNode.autoRenewPeriod": 1,

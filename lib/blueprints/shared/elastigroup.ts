@@ -4,7 +4,6 @@ import type { shapes } from "@/lib/clouds/spot/shapes.generated";
 import { type Declaration, type Program, ref } from "@/lib/engine/program";
 import type { Issue } from "@/lib/platform/issues";
 import { isObject, type Json, type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
-import { choice, group, list } from "@/lib/spec/controls";
 import { onceKnown } from "@/lib/spec/placeholders";
 import type {
   Adoption,
@@ -101,7 +100,7 @@ function cloudOfGroup({ compute, resourceGroupName, region }: JsonObject): strin
     : "gcp";
 }
 
-/** Spot goes by the count if both are given. A state has zero for the one that is not. */
+/** Spot prefers the count to the percentage, but a state has zero for the one that is unset. */
 function impliedShare(values: JsonObject): Json {
   const { ondemandCount, onDemandCount: count = ondemandCount } = values;
   const { preemptiblePercentage, spotPercentage: percentage = preemptiblePercentage } = values;

@@ -49,6 +49,6 @@ export function impliedLogin(
 ): JsonObject {
   const withoutKey = kmsEncryptedPassword ? "kms" : password ? "password" : undefined;
   if (!keyPairName) return { loginMethod: withoutKey ?? otherwise };
-  // A module often offers both, and a variable decides.
+  // A module often sets both a key and a password from variables, so the method waits for the key.
   return { loginMethod: withoutKey ? onceKnown(keyPairName, () => "keyPair") : "keyPair" };
 }

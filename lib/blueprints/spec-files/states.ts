@@ -12,7 +12,7 @@ import {
 import { SECRET } from "@/lib/spec/placeholders";
 import type { ForeignResource } from "./foreign";
 
-/** A step into a list is an index, into a map a key, and into a block a name. */
+/** Terraform writes a sensitive path as steps, each a list's index, a map's key or a block's name. */
 function pathOf(steps: Json): string[] {
   return objectsIn(steps).map(({ value }) => String(isObject(value) ? value.value : value));
 }

@@ -41,7 +41,7 @@ function conditional({ test, yes, no }: Of<"conditional">, scope: Scope): Json {
   const [taken, other] = toBoolean(condition) ? [yes, no] : [no, yes];
   const value = evaluate(taken, scope);
   if (typeof value !== "number" && typeof value !== "boolean") return value;
-  // Both sides get one type, so a number beside a text becomes a text.
+  // Terraform gives both branches one type, so a number beside a text becomes a text.
   const beside = unlessFailed(() => evaluate(other, scope));
   return typeof beside === "string" && !isPlaceholder(beside) ? String(value) : value;
 }

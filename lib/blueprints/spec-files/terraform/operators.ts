@@ -47,6 +47,6 @@ export function operate(name: string, operands: (() => Json)[]): Json {
   }
   const [a = null, b = null] = operands.map((operand) => operand());
   const apply = (): Json => OPERATORS[name]?.(a, b) ?? pending(name);
-  // A collection is not null, whatever is in it.
+  // A collection can be compared with null even if its elements are unknown.
   return typeof a === "object" && b === null ? apply() : onceKnown([a, b], apply);
 }
