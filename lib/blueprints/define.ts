@@ -1,4 +1,4 @@
-import { difference, isEqual, keyBy, mapValues, omit, omitBy, pickBy } from "es-toolkit";
+import { difference, isEqual, isUndefined, keyBy, mapValues, omit, omitBy, pickBy } from "es-toolkit";
 import { get } from "es-toolkit/compat";
 import * as z from "zod";
 import type { Declaration } from "@/lib/engine/program";
@@ -20,18 +20,18 @@ import { readFields } from "@/lib/spec/read";
 import type { Blueprint, Coverage, Essentials, Extras } from "./blueprint";
 import type { ResourceType } from "./resource-type";
 
-/** A spec in the making. Slipway sets `imported`; no wizard step shows it. */
+/** A draft is a spec that is still being filled in. Only Slipway sets `imported`. */
 export type DraftOf<Schema extends z.ZodType> = Partial<z.input<Schema>> & { imported?: boolean };
 
 interface Definition<Spec, Typed, Draft = Partial<Typed> & { imported?: boolean }>
   extends Essentials<Spec, Draft>, Partial<Extras<Draft>> {
-  /** Its input is the spec, and its output what the provider wants. */
+  /** The schema's input is the spec, and its output is what the provider wants. */
   schema: z.ZodType<Spec, Typed>;
-  /** The schema's fields by wizard step, in order. */
+  /** The steps hold the schema's fields, in the wizard's order. */
   steps: Record<string, z.ZodRawShape>;
-  /** Every type that the program can declare, in the order in which they are made. */
+  /** Lists every type that the program can declare, in the order of creation. */
   resourceTypes: ResourceType[];
-  /** What a change does to a step's fields, where that differs from the blueprint's `change`. */
+  /** Overrides the blueprint's `change` for the fields of a step. */
   changeByStep?: Record<string, Change>;
   /**
    * The first takes a stored spec from version 1 to 2, and so on. None may change what the spec builds.
@@ -40,17 +40,17 @@ interface Definition<Spec, Typed, Draft = Partial<Typed> & { imported?: boolean 
   migrations?: ((spec: JsonObject) => JsonObject)[];
 }
 
-/** Makes the engine do what the fields promise where the provider by itself would not. */
+/** Adds the options that make the engine replace or ignore inputs as their fields' traits say. */
 function withFieldOptions(
   resource: Declaration,
-  coverage: Coverage | undefined,
+  coverages: Coverage[],
   fields: Record<string, Field>,
   spec: JsonObject,
 ): Declaration {
+  const coverage = coverages.find(({ type }) => type === resource.type);
   if (!coverage || coverage.renamed?.[""]) return resource;
   const scope = { spec, siblings: spec };
-  const namesWhere = (test: (field: Field) => boolean): string[] =>
-    Object.entries(fields).flatMap(([name, field]) => (test(field) ? [name] : []));
+  const namesWhere = (test: (field: Field) => boolean): string[] => Object.keys(pickBy(fields, test));
 
   const withheld = spec.imported
     ? [...namesWhere((field) => isWithheld(field, scope)), ...(coverage.unread ?? [])]
@@ -85,16 +85,16 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
   const isDraft = (values: unknown): values is Partial<Typed> =>
     partial.safeParse(values, WITHOUT_LIMITS).success;
 
-  /** Leaves out what is not of its field's type, so that no stored spec can stop a page or a destroy. */
+  /** Drops values of the wrong type, so that no stored spec can break a page or a destroy. */
   function draft(values: JsonObject): Partial<Typed> {
     if (isDraft(values)) return values;
-    const fitting = pickBy(values, (value, name) => isDraft({ [name]: value }));
-    return isDraft(fitting) ? fitting : {};
+    const valid = pickBy(values, (value, name) => isDraft({ [name]: value }));
+    return isDraft(valid) ? valid : {};
   }
 
   const edits: Blueprint["edits"] = (running, spec) => editsOf(fields, definition.change, running, spec);
 
-  /** A field with an error has no value here, which is not the same as being cleared. */
+  /** A field with an error has no value after reading, which must not count as clearing it. */
   function refusals(running: JsonObject, values: JsonObject, issues: Issue[]): Issue[] {
     const unread = issues.filter(isError).map(({ path }) => rootOf(path));
     return edits(omit(running, unread), values).flatMap(({ path, refusal }) =>
@@ -103,11 +103,11 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
   }
 
   /** A rule that the running spec breaks with the same value must not block an unrelated edit. */
-  function excused(broken: Issue[], running: JsonObject, values: JsonObject): Issue[] {
+  function withOldIssuesAsWarnings(ruleIssues: Issue[], running: JsonObject, values: JsonObject): Issue[] {
     const known = definition.rules(draft(running), draft(running));
     const isOld = (issue: Issue): boolean =>
       known.some((one) => isEqual(one, issue)) && isEqual(get(running, issue.path), get(values, issue.path));
-    return broken.map((issue) => (isOld(issue) ? { ...issue, warning: true } : issue));
+    return ruleIssues.map((issue) => (isOld(issue) ? { ...issue, warning: true } : issue));
   }
 
   const { advisable, tagField = fields.tags && "tags", migrations = [] } = definition;
@@ -135,29 +135,26 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     edits,
     read(raw, running) {
       const { values, issues, filled, dropped } = readFields(fields, raw, running);
-      const kept =
+      const keepsResource =
         running && !edits(running, values).some(({ path, change }) => path in fields && replaces(change));
-      const broken = definition.rules(draft(values), kept ? draft(running) : undefined);
-      if (!running) return { values, filled, dropped, issues: [...issues, ...broken] };
+      const ruleIssues = definition.rules(draft(values), keepsResource ? draft(running) : undefined);
+      if (!running) return { values, filled, dropped, issues: [...issues, ...ruleIssues] };
       const edited = inRunningOrder(fields, running, values);
-      const judged = [...refusals(running, edited, issues), ...excused(broken, running, values)];
-      return { values: edited, filled, dropped, issues: [...issues, ...judged] };
+      const editIssues = [
+        ...refusals(running, edited, issues),
+        ...withOldIssuesAsWarnings(ruleIssues, running, values),
+      ];
+      return { values: edited, filled, dropped, issues: [...issues, ...editIssues] };
     },
     program(spec, target) {
-      const { resources, outputs } = definition.program(
-        definition.schema.parse(omit(spec, ["imported"]), WITHOUT_LIMITS),
-        {
-          ...target,
-          imported: spec.imported === true,
-        },
-      );
-      const coverageOf = ({ type }: Declaration): Coverage | undefined =>
-        definition.coverage.find((one) => one.type === type);
+      const parsed = definition.schema.parse(omit(spec, ["imported"]), WITHOUT_LIMITS);
+      const { resources, outputs } = definition.program(parsed, {
+        ...target,
+        imported: spec.imported === true,
+      });
       return {
         outputs,
-        resources: resources.map((resource) =>
-          withFieldOptions(resource, coverageOf(resource), fields, spec),
-        ),
+        resources: resources.map((one) => withFieldOptions(one, definition.coverage, fields, spec)),
       };
     },
     reach: (spec) => definition.reach(draft(spec)),
@@ -165,25 +162,19 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     price: (spec, catalog) => definition.price(draft(spec), catalog),
     diagram: (spec) => definition.diagram(draft(spec)),
     connect: (spec, ...rest) => definition.connect(draft(spec), ...rest),
-    workload: definition.workload,
     queues: (spec) => definition.queues?.(draft(spec)) ?? [],
     autoscalers: (spec) => definition.autoscalers?.(draft(spec)) ?? [],
     workerNodes: (spec, queue) => definition.workerNodes?.(draft(spec), queue),
     sizeField: (spec) => definition.sizeField?.(draft(spec)),
     check: async (spec, context) => definition.check?.(draft(spec), context) ?? [],
     suggest: async (spec, catalog) =>
-      omitBy<JsonObject>(
-        (await definition.suggest?.(draft(spec), catalog)) ?? {},
-        (value) => value === undefined,
-      ),
+      omitBy<JsonObject>((await definition.suggest?.(draft(spec), catalog)) ?? {}, isUndefined),
     capacity: async (spec, catalog) => definition.capacity?.(draft(spec), catalog) ?? {},
     loginGaps: (spec) => definition.loginGaps?.(draft(spec)) ?? [],
     needs: (spec) => definition.needs?.(draft(spec)) ?? [],
     scalable: (spec) => definition.scalable?.(draft(spec)) ?? [],
     cloudOwned: (spec) => [...(definition.cloudOwned?.(draft(spec)) ?? []), ...switchedOffIn(fields, spec)],
     occupants: async (resourceIds, catalog) => definition.occupants?.(resourceIds, catalog) ?? [],
-    translation: definition.translation,
-    mainType: definition.mainType,
     builtOn: (outputs) => definition.builtOn?.(outputs) ?? {},
   };
 }

@@ -4,7 +4,7 @@ export function isCidr(value: string): boolean {
   return ipaddr.IPv4.isValidCIDRFourPartDecimal(value);
 }
 
-/** A lone address stands for itself. */
+/** Turns a single address into a /32 block. */
 export function withHostMask(value: string): string {
   return ipaddr.IPv4.isValidFourPartDecimal(value) ? `${value}/32` : value;
 }
@@ -30,7 +30,7 @@ export function addressCount(block: string): number {
   return 2 ** (32 - prefixLength(block));
 }
 
-/** One of the equal parts that a range falls into when its prefix grows by some bits. */
+/** Splits a block into 2^bits equal parts, and gives the one at `index`. */
 export function subrange(block: string, bits: number, index: number): string {
   const length = Math.min(32, prefixLength(block) + bits);
   const start =
@@ -43,15 +43,14 @@ export function isPrivate(block: string): boolean {
   return ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"].some((range) => contains(range, block));
 }
 
-/** The first blocks of this size in some ranges that overlap nothing that is taken. */
-export function freeBlocks(ranges: string[], taken: string[], length: number, count: number): string[] {
-  const free: string[] = [];
+/** The first block with this prefix length that lies in one of the ranges and overlaps nothing taken. */
+export function firstFreeBlock(ranges: string[], taken: string[], length: number): string | undefined {
   for (const range of ranges) {
     const bits = Math.max(0, length - prefixLength(range));
-    for (let index = 0; index < 2 ** bits && free.length < count; index++) {
+    for (let index = 0; index < 2 ** bits; index++) {
       const block = subrange(range, bits, index);
-      if (!taken.some((other) => overlaps(other, block))) free.push(block);
+      if (!taken.some((other) => overlaps(other, block))) return block;
     }
   }
-  return free;
+  return undefined;
 }

@@ -1,21 +1,13 @@
 import { isEqual, mapValues, xorWith } from "es-toolkit";
 import { type Issue, joinPath, rootOf } from "@/lib/platform/issues";
-import {
-  isObject,
-  type Json,
-  type JsonObject,
-  leaves,
-  listOrEmpty,
-  objectOrEmpty,
-  objectsIn,
-} from "@/lib/platform/json";
+import { isObject, type Json, type JsonObject, leaves, listOrEmpty, objectsIn } from "@/lib/platform/json";
 import { type Change, changeOf, type Condition, type Field, isVisible, replaces, type Scope } from "./field";
 
-/** One field whose value differs from the one that runs. */
+/** An edit is one field whose value differs from the running spec's. */
 export interface Edit {
   path: string;
   change: Change;
-  /** Why the cloud would not carry it out. */
+  /** Says why the cloud would not carry the edit out. */
   refusal?: Omit<Issue, "path">;
 }
 
@@ -42,6 +34,8 @@ function refusalOf(
 }
 
 function editsIn(fields: Record<string, Field>, before: Scope, after: Scope, outer: Inherited): Edit[] {
+  const inside = (inner: Record<string, Field>, was: JsonObject, now: JsonObject, at: Inherited): Edit[] =>
+    editsIn(inner, { ...before, siblings: was }, { ...after, siblings: now }, at);
   return Object.entries(fields).flatMap(([name, field]): Edit[] => {
     const [was, now] = [before.siblings[name], after.siblings[name]];
     if (isEqual(was, now)) return [];
@@ -50,20 +44,8 @@ function editsIn(fields: Record<string, Field>, before: Scope, after: Scope, out
       change: changeOf(field, after, outer.change, was),
       sticky: field.sticky ?? outer.sticky,
     };
-    // A field that comes or goes with another is that one's edit.
+    // A field that another field shows or hides is part of that field's edit.
     if (!isVisible(field, before) || !isVisible(field, after)) return [];
-    const inside = (
-      inner: Record<string, Field>,
-      old: Json | undefined,
-      fresh: Json,
-      at: Inherited,
-    ): Edit[] =>
-      editsIn(
-        inner,
-        { ...before, siblings: objectOrEmpty(old) },
-        { ...after, siblings: objectOrEmpty(fresh) },
-        at,
-      );
 
     const { control } = field;
     if (control.kind === "group" && isObject(was) && isObject(now) && !replaces(own.change))
@@ -71,7 +53,7 @@ function editsIn(fields: Record<string, Field>, before: Scope, after: Scope, out
     const edit = { path: own.path, change: own.change, refusal: refusalOf(field, own, was, now) };
     if (control.kind !== "list" || control.item.control.kind !== "group" || !control.key) return [edit];
 
-    // Rows with a key keep their identity, so each is held against its own earlier self.
+    // Rows with a key keep their identity, so each is compared with the earlier row of that key.
     const { key } = control;
     const { fields: columns } = control.item.control;
     const rows = objectsIn(now).flatMap((row, index) => {
@@ -88,14 +70,14 @@ function holds(trait: boolean | Condition | undefined, spec: JsonObject): boolea
   return typeof trait === "function" ? trait({ spec, siblings: spec }) : trait === true;
 }
 
-/** The fields that make the provider restart the machines with any update. */
+/** Lists the fields that make the provider restart the machines with any update. */
 export function alwaysRestarting(fields: Record<string, Field>, spec: JsonObject): string[] {
   return Object.entries(fields)
     .filter(([name, field]) => holds(field.restartsAlways, spec) && isSet(field, spec[name]))
     .map(([name]) => name);
 }
 
-/** The restarts that come with these edits, although none of them asks for one. */
+/** Lists the restarts that come with these edits, although none of the edits asks for one. */
 function restartsWith(edits: Edit[], fields: Record<string, Field>, spec: JsonObject): Edit[] {
   return alwaysRestarting(fields, spec)
     .filter((name) => edits.some(({ path }) => rootOf(path) !== name))
@@ -103,7 +85,7 @@ function restartsWith(edits: Edit[], fields: Record<string, Field>, spec: JsonOb
     .map((path) => ({ path, change: "restart" }));
 }
 
-/** What going from one spec to another does, field by field. `change` is that of a field that does not say. */
+/** Says what going from one spec to another does to each field. `change` is the default for a field. */
 export function editsOf(
   fields: Record<string, Field>,
   change: Change,
@@ -112,7 +94,7 @@ export function editsOf(
 ): Edit[] {
   const scopeOf = (spec: JsonObject): Scope => ({ spec, siblings: spec });
   const edits = editsIn(fields, scopeOf(before), scopeOf(after), { path: "", change, sticky: false });
-  // A replacement starts afresh, so it takes any value. Rows may be resources of their own, which stay.
+  // A replacement takes any value, so refusals lapse, except in rows, which may be resources that stay.
   const replaced = edits.some(
     (edit) => Object.hasOwn(fields, edit.path) && replaces(edit.change) && !edit.refusal,
   );
@@ -122,7 +104,7 @@ export function editsOf(
   );
 }
 
-/** A provider compares rows by position, so a list that was only put in another order keeps the one that runs. */
+/** A provider compares rows by position, so a list that was only reordered keeps its running order. */
 export function inRunningOrder(
   fields: Record<string, Field>,
   running: JsonObject,
@@ -136,7 +118,7 @@ export function inRunningOrder(
   });
 }
 
-/** The hidden fields whose last value the cloud keeps, such as the key of a disk that is no longer encrypted. */
+/** Lists hidden fields whose last value the cloud keeps, such as the key of a disk no longer encrypted. */
 export function switchedOffIn(fields: Record<string, Field>, spec: JsonObject): string[] {
   return Object.entries(fields)
     .filter(([, field]) => field.sticky && !isVisible(field, { spec, siblings: spec }))

@@ -3,7 +3,7 @@ import { type Declaration, type Program, type Ref, ref } from "@/lib/engine/prog
 import type { Target } from "../blueprint";
 import * as network from "../shared/network-resources";
 import { ownerTags, tagMap } from "../tags";
-import { inProviderSpelling } from "./addon-config";
+import { asGoJson } from "./addon-config";
 import * as resource from "./resources";
 import type { Spec } from "./spec";
 
@@ -66,7 +66,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
     podVswitchIds: pods,
     addons: spec.networkPlugin && withPlugin(PLUGIN_ADDONS[spec.networkPlugin], spec.addons),
     tags: tagMap(target, spec.tags),
-    // Otherwise the provider writes the cluster's admin certificate into state.
+    // Without this flag, the provider writes the cluster's admin certificate into state.
     skipSetCertificateAuthority: true,
   };
   const { masterInstanceTypes } = spec;
@@ -80,7 +80,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
   const addons = (spec.laterAddons ?? []).map((addon) =>
     resource.kubernetesAddon(`addon-${addon.name}`, {
       ...addon,
-      config: addon.config && inProviderSpelling(addon.config),
+      config: addon.config && asGoJson(addon.config),
       clusterId: ref(cluster),
     }),
   );

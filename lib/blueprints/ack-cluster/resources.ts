@@ -1,7 +1,7 @@
 import type * as alicloud from "@pulumi/alicloud";
 import { named, resourceType } from "../resource-type";
 
-// The names of clusters are unique, so the old one has to go first.
+// Cluster names are unique, so a replacement must delete the old cluster first.
 export const managedKubernetes = resourceType<alicloud.cs.ManagedKubernetesArgs>(
   "alicloud:cs/managedKubernetes:ManagedKubernetes",
   { category: "compute", find: named("ackClusters", "name"), options: { deleteBeforeReplace: true } },
@@ -12,10 +12,7 @@ export const dedicatedKubernetes = resourceType<alicloud.cs.KubernetesArgs>(
   {
     category: "compute",
     find: named("ackClusters", "name"),
-    options: {
-      deleteBeforeReplace: true,
-      secretInputs: ["password"],
-    },
+    options: { deleteBeforeReplace: true, secretInputs: ["password"] },
   },
 );
 

@@ -3,7 +3,7 @@ import type { Catalog } from "@/lib/clouds/types";
 import type { ResourceRecord } from "@/lib/engine/types";
 import { type Advisable, type FleetPlan, limitsOf, limitText, sourceOf, spotTypeOf } from "../fleet";
 import { onDemandNodes } from "./price";
-import { type Draft, placeOf } from "./spec";
+import { type Draft, zoneParamsOf } from "./spec";
 
 function spotTypesOf({ instanceTypes = [], spotStrategy, spotPriceLimits }: Draft): FleetPlan["spotTypes"] {
   const limitOf = (type: string): string | undefined =>
@@ -19,13 +19,13 @@ export function fleet(spec: Draft, resources: ResourceRecord[]): FleetPlan {
   return {
     source: sourceOf("ackNodePool", resources, /^node-pool$/),
     wanted: sizeOf(spec),
-    place: placeOf(spec),
+    place: zoneParamsOf(spec),
     onDemand: (running) => onDemandNodes(spec, running),
     spotTypes: spotTypesOf(spec),
   };
 }
 
-/** Those of the cluster's VPC, with the pool's own first. */
+/** Lists the vSwitches of the cluster's VPC, with the pool's own first. */
 async function switchesOf(
   { clusterId, vswitchIds = [] }: Draft,
   catalog: Catalog,
@@ -37,12 +37,10 @@ async function switchesOf(
   }));
 }
 
-/** The advice is for a pool's minimum or, if it scales to nothing, its maximum. The on-demand base always runs. */
-function boundsFor(
-  { minSize, maxSize }: { minSize: number; maxSize: number },
-  nodes: number,
-  base: number,
-): { minSize: number; maxSize: number } {
+type Bounds = Record<"minSize" | "maxSize", number>;
+
+/** Advice sets a pool's minimum or, if it scales to zero, its maximum. The on-demand base always runs. */
+function boundsFor({ minSize, maxSize }: Bounds, nodes: number, base: number): Bounds {
   return minSize > 0
     ? { minSize: nodes, maxSize: Math.max(nodes, maxSize) }
     : { minSize: base, maxSize: nodes };

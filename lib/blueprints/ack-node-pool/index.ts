@@ -4,14 +4,15 @@ import { ref } from "@/lib/engine/program";
 import { objectOrEmpty } from "@/lib/platform/json";
 import type { DiagramNode } from "../blueprint";
 import { defineBlueprint } from "../define";
-import { kubeconfigHint } from "../shared/kubeconfig";
+import { ACK_NEEDS, kubeconfigHint } from "../shared/ack";
 import { loginMethodOf } from "../shared/login";
-import { ACK_NEEDS } from "../shared/needs";
 import { vswitch } from "../shared/network-resources";
 import { proposeRanges } from "../shared/own-switches";
+import { findOption } from "../shared/sources";
 import { shellWord } from "../shared/ssh";
 import { ownerTags, tagMap } from "../tags";
 import { advisable, fleet } from "./fleet";
+import { migrations } from "./migrations";
 import { withMount } from "./mount";
 import { price } from "./price";
 import { nodePool } from "./resources";
@@ -20,8 +21,6 @@ import { schema, steps } from "./spec";
 import { translation } from "./translation";
 import { upgradedInputs } from "./upgrade";
 
-const NODE_POOL = "alicloud:cs/nodePool:NodePool";
-
 export const blueprint = defineBlueprint({
   cloud: "alibaba",
   change: "update",
@@ -29,6 +28,7 @@ export const blueprint = defineBlueprint({
   schema,
   steps,
   resourceTypes: [vswitch, nodePool],
+  migrations,
   rules,
   check,
   price,
@@ -63,18 +63,20 @@ export const blueprint = defineBlueprint({
   },
   coverage: [
     {
-      type: NODE_POOL,
+      type: nodePool.type,
       terraform: "alicloud_cs_kubernetes_node_pool",
       excluded: {
         periodUnit: "Month is the only unit.",
         "scalingConfig.enable": "It follows the `sizing` field.",
+        keepInstanceName: "The provider reads false as unset, so attached instances always keep their names.",
+        "kubeletConfiguration.serverTlsBootstrap": "The provider never sends it.",
       },
     },
   ],
 
   adoption: {
     list: "ackNodePools",
-    resources: ({ value }) => [{ name: "node-pool", type: NODE_POOL, id: value }],
+    resources: ({ value }) => [{ name: "node-pool", type: nodePool.type, id: value }],
     spec: ({ keyName, scalingConfig }) => ({
       loginMethod: loginMethodOf(keyName),
       sizing: String(objectOrEmpty(scalingConfig).enable) === "true" ? "autoscaling" : "fixed",
@@ -91,9 +93,11 @@ export const blueprint = defineBlueprint({
   }),
   cloudOwned: ({ sizing }) => [
     ...(sizing === "autoscaling" ? ["desiredSize"] : []),
-    // The cloud keeps these when the nodes no longer get an address.
+    // The cloud keeps these values when the nodes no longer get an address.
     "scalingConfig.eipBandwidth",
     "scalingConfig.eipInternetChargeType",
+    // The state of a pool made from a version 1 spec can hold this, and removing it would change nothing.
+    "kubeletConfiguration.serverTlsBootstrap",
   ],
   workload: "pods",
   sizeField: ({ sizing, desiredSize }) =>
@@ -101,25 +105,19 @@ export const blueprint = defineBlueprint({
   builtOn: ({ clusterId }) => ({ clusterId }),
 
   async suggest({ clusterId, vswitchIds, ownVswitches }, catalog) {
-    const cluster =
-      clusterId &&
-      !vswitchIds &&
-      (await catalog.list({ list: "ackClusters" })).find(({ value }) => value === clusterId);
-    if (!cluster || !cluster.facts?.vswitchIds) return {};
+    const cluster = vswitchIds ? undefined : await findOption(catalog, "ackClusters", clusterId);
+    if (!cluster?.facts?.vswitchIds) return {};
     const ids = uniq(String(cluster.facts.vswitchIds).split(","));
     if (!ownVswitches) return { vswitchIds: ids };
 
-    // Its pods need vSwitches too, so it keeps to the cluster's zones.
+    // The pool's pods need vSwitches too, so the pool stays in the cluster's zones.
     const vpcId = String(cluster.facts.vpcId);
     const switches = await catalog.list({ list: "vswitches", params: { vpcId } });
     const zones = uniq(
       switches.filter(({ value }) => ids.includes(value)).map(({ facts }) => String(facts?.zoneId)),
     );
-    const free = await proposeRanges(
-      vpcId,
-      zones.map(() => 24),
-      catalog,
-    );
+    const lengths = zones.map(() => 24);
+    const free = await proposeRanges(vpcId, lengths, catalog);
     return {
       vpcId,
       newVswitches: compact(zones.map((zoneId, index) => free[index] && { zoneId, cidrBlock: free[index] })),
@@ -165,18 +163,11 @@ export const blueprint = defineBlueprint({
     };
   },
 
-  diagram({
-    clusterId,
-    scalingConfig,
-    desiredSize,
-    instances,
-    instanceTypes,
-    spotStrategy,
-    vswitchIds = [],
-  }) {
+  diagram(spec) {
+    const { clusterId, scalingConfig, instanceTypes, spotStrategy, vswitchIds = [] } = spec;
     const count = scalingConfig
       ? `${scalingConfig.minSize}–${scalingConfig.maxSize}`
-      : (desiredSize ?? instances?.length);
+      : (spec.desiredSize ?? spec.instances?.length);
     const pool: DiagramNode = {
       label: "nodes",
       kind: "node",
@@ -204,14 +195,13 @@ export const blueprint = defineBlueprint({
       attached: [],
     })[sizing ?? "attached"].map((path) => ({ path })),
 
-  needs: ({ sizing, management }) => [
-    ...ACK_NEEDS,
-    "role:ackNodePools",
-    ...compact([
+  needs: ({ sizing, management }) =>
+    compact([
+      ...ACK_NEEDS,
+      "role:ackNodePools",
       sizing === "autoscaling" && "role:ackAutoscaling",
       management?.enable && "role:ackManagedPools",
     ]),
-  ],
   loginGaps: ({ internetMaxBandwidthOut, scalingConfig }) =>
     internetMaxBandwidthOut || scalingConfig?.isBondEip ? [] : ["privateNodes"],
 

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { choice, group, integer, ipv4, list, toggle, token } from "@/lib/spec/controls";
+import { choice, group, integer, ipv4, list, token } from "@/lib/spec/controls";
 import { rare } from "@/lib/spec/field";
 import { asText, flags, map } from "@/lib/spec/wire";
 
@@ -7,10 +7,8 @@ function count(options: Parameters<typeof integer>[0] = {}): z.ZodOptional<z.Zod
   return asText(integer({ ...rare, ...options })).optional();
 }
 
-/** Unset leaves the node's default, which a tick box could not say. */
-function setting(): z.ZodOptional<z.ZodLiteral<"true" | "false">> {
-  return choice(["true", "false"], rare).optional();
-}
+/** An unset value keeps the node's default, which a tick box could not express. */
+const setting = choice(["true", "false"], rare).optional();
 
 export const kubeletConfiguration = group(
   {
@@ -27,7 +25,7 @@ export const kubeletConfiguration = group(
     reservedMemories: list(group({ numaNode: integer(), limits: map() }), rare).optional(),
     allowedUnsafeSysctls: list(token(), rare).optional(),
     clusterDns: list(ipv4(), rare).optional(),
-    cpuCfsQuota: setting(),
+    cpuCfsQuota: setting,
     cpuCfsQuotaPeriod: token({ ...rare, placeholder: "100ms" }).optional(),
     podPidsLimit: count({ min: -1, max: 4_194_304 }),
     containerLogMaxFiles: count({ min: 2 }),
@@ -36,7 +34,7 @@ export const kubeletConfiguration = group(
     containerLogMonitorInterval: token({ ...rare, placeholder: "10s" }).optional(),
     imageGcHighThresholdPercent: count({ max: 100, unit: "%" }),
     imageGcLowThresholdPercent: count({ max: 100, unit: "%" }),
-    serializeImagePulls: setting(),
+    serializeImagePulls: setting,
     registryPullQps: count({ max: 50 }),
     registryBurst: count({ max: 100 }),
     eventRecordQps: count({ max: 50 }),
@@ -44,7 +42,6 @@ export const kubeletConfiguration = group(
     kubeApiQps: count({ max: 50 }),
     kubeApiBurst: count({ max: 100 }),
     readOnlyPort: count({ max: 65_535 }),
-    serverTlsBootstrap: toggle({ ...rare, retired: true }).optional(),
     tracing: group(
       { endpoint: token(), samplingRatePerMillion: count({ advanced: false }) },
       rare,
@@ -53,17 +50,17 @@ export const kubeletConfiguration = group(
   rare,
 );
 
-const LARGEST = Number.MAX_SAFE_INTEGER;
+const MAX_LIMIT = Number.MAX_SAFE_INTEGER;
 
 export const containerdConfig = group(
   {
     registryMirrors: list(token({ max: 1024 })).optional(),
     insecureRegistries: list(token()).optional(),
     maxConcurrentDownloads: integer({ min: 1, max: 20 }).optional(),
-    ignoreImageDefinedVolume: setting(),
-    limitCore: count({ max: LARGEST }),
-    limitNoFile: count({ min: 1024, max: LARGEST }),
-    limitMemLock: count({ min: 65_536, max: LARGEST }),
+    ignoreImageDefinedVolume: setting,
+    limitCore: count({ max: MAX_LIMIT }),
+    limitNoFile: count({ min: 1024, max: MAX_LIMIT }),
+    limitMemLock: count({ min: 65_536, max: MAX_LIMIT }),
   },
   rare,
 );

@@ -1,16 +1,15 @@
 import { billingOf, isSpot } from "@/lib/clouds/billing";
 import type { Catalog, QuoteRequest } from "@/lib/clouds/types";
 import type { PriceItem } from "../price";
-import { type Draft, placeOf } from "./spec";
+import { findOption } from "../shared/sources";
+import { type Draft, zoneParamsOf } from "./spec";
 
-/** One node of a type, in the chosen zone that has most of it. */
+/** Describes one node of a type, in the chosen zone that has the most stock of it. */
 export async function machineOf(spec: Draft, instanceType: string, catalog: Catalog): Promise<QuoteRequest> {
-  const place = placeOf(spec);
+  const place = zoneParamsOf(spec);
   const { systemDiskCategory: category, systemDiskSize: size = 120, period } = spec;
   const params = place && { ...place, billing: billingOf(spec.instanceChargeType, spec.spotStrategy) };
-  const offer =
-    params &&
-    (await catalog.list({ list: "instanceTypes", params })).find(({ value }) => value === instanceType);
+  const offer = params && (await findOption(catalog, "instanceTypes", instanceType, params));
   return {
     instanceType,
     zoneId: offer?.facts?.zoneId?.toString(),
@@ -25,7 +24,7 @@ export async function machineOf(spec: Draft, instanceType: string, catalog: Cata
   };
 }
 
-/** How many nodes of a pool of this size are on demand. Only the cost-optimised policy mixes the two. */
+/** Counts the on-demand nodes in a pool of this size. Only the cost-optimised policy mixes them with spot. */
 export function onDemandNodes(spec: Draft, size: number): number {
   const { onDemandBaseCapacity: base = 0, onDemandPercentageAboveBaseCapacity: share = 0 } = spec;
   if (!isSpot(spec.spotStrategy)) return size;
@@ -34,7 +33,7 @@ export function onDemandNodes(spec: Draft, size: number): number {
     : 0;
 }
 
-/** The pool is priced as its first instance type, and at full scale as its dearest. */
+/** The pool is priced as its first instance type, and at full scale as its most expensive. */
 export async function price(spec: Draft, catalog: Catalog): Promise<PriceItem[]> {
   if (spec.sizing === "attached") return [];
   const [instanceType, ...others] = spec.instanceTypes ?? [];
@@ -42,18 +41,18 @@ export async function price(spec: Draft, catalog: Catalog): Promise<PriceItem[]>
   if (!instanceType || size === undefined) return [{ label: "nodes" }];
   const machine = await machineOf(spec, instanceType, catalog);
   const alternatives = await Promise.all(others.map((type) => machineOf(spec, type, catalog)));
-  const most = spec.scalingConfig?.maxSize ?? size;
+  const maxSize = spec.scalingConfig?.maxSize ?? size;
   const onDemand = {
     label: "nodes",
     quantity: onDemandNodes(spec, size),
-    most: onDemandNodes(spec, most),
+    most: onDemandNodes(spec, maxSize),
     machine: { ...machine, spot: false },
     alternatives: alternatives.map((one) => ({ ...one, spot: false })),
   };
   const spot = {
     label: "nodes",
     quantity: size - onDemand.quantity,
-    most: most - onDemand.most,
+    most: maxSize - onDemand.most,
     machine,
     alternatives,
   };

@@ -35,12 +35,12 @@ import { directory } from "../shared/file-system";
 import { alibabaTags } from "../shared/alibaba-tags";
 import { keyPair, rootPassword } from "../shared/login";
 import { SPOT_STRATEGIES } from "../shared/machines";
-import { takesOldRange } from "../shared/own-switches";
+import { reusesOldRange } from "../shared/own-switches";
 import { from } from "../shared/sources";
 import { disks } from "./disks";
 import { containerdConfig, kubeletConfiguration } from "./kubelet";
 
-// Limits and change behaviour follow resource_alicloud_cs_kubernetes_node_pool.go in the Terraform provider.
+// Limits and changes follow the provider's resource_alicloud_cs_kubernetes_node_pool.go.
 
 const MONTHS = [1, 2, 3, 6, 12] as const;
 const NETWORK_BILLING = ["PayByTraffic", "PayByBandwidth"] as const;
@@ -64,14 +64,10 @@ const IMAGE_TYPES = [
   "Custom",
 ] as const;
 
-/** What narrows the catalog's types to the pool's zones. */
-export function placeOf({ vswitchIds, newVswitches }: JsonObject): Record<string, string> | undefined {
-  if (newVswitches)
-    return {
-      zoneIds: objectsIn(newVswitches)
-        .map(({ zoneId }) => zoneId)
-        .join(),
-    };
+/** Gives the parameters that narrow the catalog's instance types to the pool's zones. */
+export function zoneParamsOf({ vswitchIds, newVswitches }: JsonObject): Record<string, string> | undefined {
+  const zoneIds = objectsIn(newVswitches).map(({ zoneId }) => zoneId);
+  if (newVswitches) return { zoneIds: zoneIds.join() };
   return vswitchIds ? { vswitchIds: listOrEmpty(vswitchIds).join() } : undefined;
 }
 
@@ -79,7 +75,7 @@ const inCluster = (name: string): z.ZodString =>
   picker(from(name, ({ spec }) => ({ clusterId: spec.clusterId })));
 const instanceType = picker(
   from("instanceTypes", ({ spec }) => ({
-    ...(placeOf(spec) ?? { vswitchIds: undefined }),
+    ...(zoneParamsOf(spec) ?? { vswitchIds: undefined }),
     billing: billingOf(spec.instanceChargeType, spec.spotStrategy),
   })),
   { table: true },
@@ -113,7 +109,7 @@ const subscription = is("instanceChargeType", "PrePaid");
 const spot = is("spotStrategy", "SpotAsPriceGo", "SpotWithPriceLimit");
 const attached = is("sizing", "attached");
 const ownSwitches = is("ownVswitches", true);
-const bonded = is("isBondEip", true);
+const hasEip = is("isBondEip", true);
 
 const instancePattern = group({
   instanceFamilyLevel: token({
@@ -137,7 +133,7 @@ const nodes = {
     ...update,
     initial: "fixed",
     cards: true,
-    // The provider takes no setting of the autoscaler beside attached nodes, not even the one that turns it off.
+    // The provider takes no autoscaler setting beside attached nodes, not even the one that turns it off.
     forbids: (before, after) =>
       before === "autoscaling" && after === "attached" && { code: "fixedSizeFirst" },
   }),
@@ -154,8 +150,8 @@ const nodes = {
           change: "fixed",
         }).optional(),
         isBondEip: toggle(rare).optional(),
-        eipInternetChargeType: sticky(when(bonded, choice(NETWORK_BILLING, rare).optional())),
-        eipBandwidth: sticky(when(bonded, integer({ ...rare, min: 1, max: 500, unit: "Mbit/s" }).optional())),
+        eipInternetChargeType: sticky(when(hasEip, choice(NETWORK_BILLING, rare).optional())),
+        eipBandwidth: sticky(when(hasEip, integer({ ...rare, min: 1, max: 500, unit: "Mbit/s" }).optional())),
       },
       update,
     ),
@@ -165,7 +161,6 @@ const nodes = {
     attached,
     list(token({ placeholder: "i-…", givesAccess: true }), { ...update, distinct: true, unique: true }),
   ),
-  keepInstanceName: sticky(when(attached, toggle({ onIfUnset: true, retired: true }).optional())),
   formatDisk: sticky(when(attached, toggle().optional())),
   ownVswitches: toggle({ change: "replace" }).optional(),
   vpcId: when(ownSwitches, picker(from("vpcs"), { ...rareReplace, suggested: true })),
@@ -176,7 +171,7 @@ const nodes = {
       distinct: "zoneId",
       suggested: true,
       change: "replace",
-      forbids: takesOldRange,
+      forbids: reusesOldRange,
     }),
   ),
   vswitchIds: when(

@@ -9,8 +9,8 @@ import { tagMap } from "../tags";
 import { ehpcClusterV2, ehpcQueue } from "./resources";
 import type { Draft, Machine, Spec } from "./spec";
 
-/** Fields that are no input of the cluster under their own name. */
-const REARRANGED = [
+/** These fields are not inputs of the cluster under their own names. */
+const OWN_FIELDS = [
   ...NETWORK_FIELDS,
   ...FILE_SYSTEM_FIELDS,
   "zoneId",
@@ -40,12 +40,9 @@ const SCALING = {
   maxCoreCount: 100_000,
 };
 
-/** Left out, the provider would send zero. An hour is the cloud's default, and what its price history is for. */
-export function protectedHoursOf({
-  spotStrategy,
-  duration,
-}: Pick<Machine, "spotStrategy" | "duration">): number | undefined {
-  return duration ?? (isSpot(spotStrategy) ? 1 : undefined);
+/** The provider sends zero if unset. An hour is the cloud's default, and what its price history is for. */
+export function protectedHoursOf(node: Pick<Machine, "spotStrategy" | "duration">): number | undefined {
+  return node.duration ?? (isSpot(node.spotStrategy) ? 1 : undefined);
 }
 
 export function imageOf(
@@ -89,7 +86,7 @@ export function program(spec: Spec, target: Target): Omit<Program, "provider"> {
   const { resources: storageResources, ...storage } = declareFileSystem(spec, network, target);
   const cluster = ehpcClusterV2("cluster", {
     ...(target.imported ? {} : SCALING),
-    ...omit(spec, REARRANGED),
+    ...omit(spec, OWN_FIELDS),
     clusterName: spec.clusterName ?? target.name,
     clusterVpcId: network.vpcId,
     clusterVswitchId: network.vswitchId,

@@ -22,7 +22,7 @@ import { DISK_LEVELS, SPOT_STRATEGIES } from "../shared/machines";
 import { networkFields } from "../shared/network";
 import { from } from "../shared/sources";
 
-// Change behaviour follows resource_alicloud_ehpc_cluster_v2.go and resource_alicloud_ehpc_queue.go in the Terraform provider.
+// Changes follow the provider's resource_alicloud_ehpc_cluster_v2.go and resource_alicloud_ehpc_queue.go.
 
 const NFS_OPTIONS = "-t nfs -o vers=3,nolock,proto=tcp,noresvport";
 export const SLURM_VERSION = "22.05.8";
@@ -59,7 +59,11 @@ const machine = {
 };
 
 const images = from("images");
-export const managerNode = group(machine);
+const managerNode = group(machine);
+
+const hostnamePart = sticky(
+  token({ max: 32, rules: [[/^[a-z\d-]+$/, "hostName"]], ...rare, ...newNodes }).optional(),
+);
 
 export const queue = group({
   queueName: token({ max: 15, rules: [[/^[\p{L}\d.]+$/u, "queueName"]], change: "replace" }),
@@ -82,12 +86,8 @@ export const queue = group({
     ...rare,
   }).optional(),
   interConnect: sticky(choice(["vpc", "eRDMA"], { ...rare, ...newNodes }).optional()),
-  hostnamePrefix: sticky(
-    token({ max: 32, rules: [[/^[a-z\d-]+$/, "hostName"]], ...rare, ...newNodes }).optional(),
-  ),
-  hostnameSuffix: sticky(
-    token({ max: 32, rules: [[/^[a-z\d-]+$/, "hostName"]], ...rare, ...newNodes }).optional(),
-  ),
+  hostnamePrefix: hostnamePart,
+  hostnameSuffix: hostnamePart,
 });
 
 const basics = {
@@ -216,3 +216,4 @@ export const schema = z.strictObject({
 export type Spec = z.output<typeof schema>;
 export type Draft = DraftOf<typeof schema>;
 export type Machine = z.input<typeof managerNode>;
+export type Queue = z.input<typeof queue>;

@@ -1,24 +1,28 @@
 import { compact, omit } from "es-toolkit";
-import { groupReach } from "@/lib/blueprints/shared/elastigroup";
 import { objectOrEmpty } from "@/lib/platform/json";
 import { defineBlueprint, type DraftOf } from "../define";
+import { named } from "../resource-type";
 import {
-  everyGroup,
   groupAdoption,
-  groupAdvice,
-  groupDiagram,
-  groupFleet,
-  groupPrice,
+  groupDefaults,
+  groupMembers,
   groupProgram,
-  type GroupPurchase,
+  type GroupSpec,
   groupTranslation,
   sizeRules,
+  spotResourceType,
   withShare,
 } from "../shared/elastigroup";
-import { among, broken, notAbove } from "../shared/rules";
+import { among, notAbove } from "../shared/rules";
 import { tagRows } from "../tags";
-import { azureGroup } from "./resources";
 import { schema, steps } from "./spec";
+
+const azureGroup = spotResourceType("spotinst:index/elastigroupAzureV3:ElastigroupAzureV3", {
+  category: "compute",
+  find: named("azureGroups", "name"),
+  // An imported group can have secrets. They have no field, so the provider would plan to remove them.
+  options: { ignoreChanges: ["secrets"] },
+});
 
 const common = {
   vmSizes: {
@@ -30,23 +34,27 @@ const common = {
   },
 };
 
-function purchaseOf(spec: DraftOf<typeof schema>): GroupPurchase {
+function groupOf(spec: DraftOf<typeof schema>): GroupSpec {
+  const { vmSizes, network } = spec;
   return {
     ...spec,
-    spotTypes: spec.vmSizes?.spotSizes,
-    onDemandType: spec.vmSizes?.odSizes[0],
+    spotTypes: vmSizes?.spotSizes,
+    onDemandTypes: vmSizes?.odSizes,
+    anyType: Boolean(vmSizes?.spotSizeAttributes),
+    places: network?.networkInterfaces.map(({ subnetName }) => `${network.virtualNetworkName}/${subnetName}`),
     fallback: spec.fallbackToOnDemand,
   };
 }
 
 export const blueprint = defineBlueprint({
-  ...everyGroup,
+  ...groupDefaults,
   schema,
   steps,
   resourceTypes: [azureGroup],
-  // The cloud's defaults, which it reads back.
   migrations: [
+    // Version 1 let these be left out, and the provider then reads back the cloud's defaults.
     (spec) => ({ revertToSpot: { performAt: "always" }, ...withShare(spec, "spotPercentage", 100) }),
+    (spec) => omit(spec, ["secrets"]),
   ],
   regions: ["eastus", "eastus2", "westus2", "westeurope", "northeurope", "southeastasia", "japaneast"],
   presets: {
@@ -66,6 +74,7 @@ export const blueprint = defineBlueprint({
       renamed: { login: "" },
       excluded: {
         region: "It is the deployment's region.",
+        secrets: "The provider's SDK cannot write a certificate's address as JSON, so it fails on any value.",
         "extensions.protectedSettings":
           "Secrets in a list would be stored with the spec. Take them from a key vault.",
       },
@@ -96,9 +105,9 @@ export const blueprint = defineBlueprint({
     hiddenDefaults: { spotPercentage: -1, onDemandCount: -1 },
   },
 
-  rules: (spec) => [
-    ...sizeRules(spec),
-    ...broken(
+  rules: (spec) =>
+    compact([
+      ...sizeRules(spec),
       spec.images && Object.keys(spec.images).length !== 1 && { path: "images", code: "oneImage" },
       spec.network &&
         spec.network.networkInterfaces.filter(({ isPrimary }) => isPrimary).length !== 1 && {
@@ -108,15 +117,13 @@ export const blueprint = defineBlueprint({
       spec.vmSizes?.spotSizes &&
         among("vmSizes.preferredSpotSizes", spec.vmSizes.preferredSpotSizes, spec.vmSizes.spotSizes),
       among("preferredZones", spec.preferredZones, spec.zones),
-      // The provider's SDK cannot write a certificate's address as JSON.
-      spec.secrets && { path: "secrets", code: "providerFails" },
-      // The provider reads a missing size as another value than its default, so no plan would be empty.
+      // The provider reads a missing size as another value than its default, so every plan would show a
+      // change.
       spec.osDisk && !spec.osDisk.sizeGb && !spec.imported && { path: "osDisk.sizeGb", code: "required" },
       notAbove("onDemandCount", spec.onDemandCount, spec.maxSize),
       spec.os === "Windows" &&
         spec.loginMethod === "publicKey" && { path: "loginMethod", code: "passwordOnly" },
-    ),
-  ],
+    ]),
 
   program({ userName, sshPublicKey, password, ...spec }, target) {
     const inputs = {
@@ -133,7 +140,7 @@ export const blueprint = defineBlueprint({
 
   // The cloud never reports a password, so the login would always read as changed.
   cloudOwned: (spec) => [
-    ...everyGroup.cloudOwned(spec),
+    ...groupDefaults.cloudOwned(spec),
     ...(spec.loginMethod === "password" ? ["login"] : []),
   ],
 
@@ -142,10 +149,8 @@ export const blueprint = defineBlueprint({
       !userName && "noKey",
       network?.networkInterfaces.every(({ assignPublicIp }) => !assignPublicIp) && "noPublicAddress",
     ]),
-  reach: (spec) =>
-    groupReach(spec, [spec.vmSizes?.odSizes, spec.vmSizes?.spotSizes], spec.vmSizes?.spotSizeAttributes),
-  price: (spec) => groupPrice(spec, purchaseOf(spec)),
-  advisable: groupAdvice(purchaseOf, ({ vmSizes }, spotSizes, onDemandCount) => ({
+
+  ...groupMembers("azureGroup", groupOf, ({ vmSizes }, spotSizes, onDemandCount) => ({
     onDemandCount,
     fallbackToOnDemand: true,
     vmSizes: vmSizes && {
@@ -154,16 +159,4 @@ export const blueprint = defineBlueprint({
       preferredSpotSizes: vmSizes.preferredSpotSizes?.filter((size) => spotSizes.includes(size)),
     },
   })),
-  fleet: (spec, resources) =>
-    groupFleet("azureGroup", resources, spec, spec.spotPercentage, spec.onDemandCount),
-
-  diagram: (spec) =>
-    groupDiagram(
-      spec,
-      spec.vmSizes?.spotSizes,
-      spec.spotPercentage !== 0,
-      spec.network?.networkInterfaces.map(
-        ({ subnetName }) => `${spec.network?.virtualNetworkName}/${subnetName}`,
-      ),
-    ),
 });

@@ -20,18 +20,21 @@ import { asBase64, asListOfOne, asText, map } from "@/lib/spec/wire";
 import {
   fallback,
   groupBasics,
+  isEnabled,
   keyValue,
   metric,
   onDemandCount,
   operator,
+  percent,
   performAt,
   seconds,
   shareBy,
+  size,
   spotShare,
   timeWindows,
-} from "../shared/elastigroup";
+} from "../shared/elastigroup-fields";
 
-// Names and limits follow the spotinst provider's schema, and spotinst/azure_v3/elastigroup* in its Terraform source.
+// Names and limits follow the provider's schema, and azure_v3/elastigroup* in its Terraform source.
 const DISK_TYPES = [
   "StandardSSD_LRS",
   "Premium_LRS",
@@ -40,7 +43,7 @@ const DISK_TYPES = [
   "Premium_ZRS",
 ] as const;
 
-const tick = toggle().optional();
+const optionalToggle = toggle().optional();
 const named = { name: token(), resourceGroupName: token() };
 const sizes = list(token({ placeholder: "standard_d4s_v5" }), { distinct: true });
 const zones = list(choice(["1", "2", "3"]), { distinct: true }).optional();
@@ -90,7 +93,7 @@ const strategy = {
       capacityReservationGroups: group({
         crgName: token(),
         crgResourceGroupName: token(),
-        crgShouldPrioritize: tick,
+        crgShouldPrioritize: optionalToggle,
       }).optional(),
     },
     rare,
@@ -106,7 +109,7 @@ const extension = group({
   type: token(),
   apiVersion: token(),
   minorVersionAutoUpgrade: toggle({ initial: true }),
-  enableAutomaticUpgrade: tick,
+  enableAutomaticUpgrade: optionalToggle,
   publicSettings: map().optional(),
   protectedSettingsFromKeyVault: group({ secretUrl: url(), sourceVault: token({ max: 512 }) }).optional(),
 });
@@ -154,20 +157,13 @@ const machines = {
   managedServiceIdentities: list(group(named), rare).optional(),
   proximityPlacementGroups: list(group(named), rare).optional(),
   extensions: sticky(list(extension, { ...rare, distinct: "name" }).optional()),
-  secrets: list(
-    group({
-      sourceVaults: list(group(named)),
-      vaultCertificates: list(group({ certificateUrl: url(), certificateStore: token() })),
-    }),
-    { ...rare, retired: true },
-  ).optional(),
   security: group(
     {
       securityType: sticky(choice(["Standard", "TrustedLaunch", "ConfidentialVM"]).optional()),
-      secureBootEnabled: tick,
-      vtpmEnabled: tick,
-      encryptionAtHost: tick,
-      confidentialOsDiskEncryption: tick,
+      secureBootEnabled: optionalToggle,
+      vtpmEnabled: optionalToggle,
+      encryptionAtHost: optionalToggle,
+      confidentialOsDiskEncryption: optionalToggle,
     },
     rare,
   ).optional(),
@@ -236,8 +232,6 @@ const disks = {
   ),
 };
 
-const size = asText(integer({ max: 10_000 }));
-const percent = asText(integer({ min: 1, max: 100, unit: "%" }));
 const toCapacity = when(is("type", "updateCapacity"), size);
 const atScale = when(is("type", "scale"), size);
 
@@ -259,7 +253,7 @@ const policies = list(
     evaluationPeriods: integer({ ...rare, min: 1, initial: 2 }),
     cooldown: integer({ ...rare, unit: "s", initial: 300 }),
     source: token(rare).optional(),
-    isEnabled: toggle({ initial: true, onIfUnset: true }).optional(),
+    isEnabled,
   }),
   { distinct: "policyName" },
 ).optional();
@@ -291,7 +285,7 @@ const scaling = {
         initial: ["vmState"],
       }).optional(),
     ),
-    autoHealing: tick,
+    autoHealing: optionalToggle,
     gracePeriod: seconds({}),
     unhealthyDuration: seconds({}),
   }).optional(),

@@ -1,23 +1,25 @@
 import { compact, omit } from "es-toolkit";
-import { groupReach } from "@/lib/blueprints/shared/elastigroup";
 import { defineBlueprint, type DraftOf } from "../define";
+import { named } from "../resource-type";
 import {
-  everyGroup,
   groupAdoption,
-  groupAdvice,
-  groupDiagram,
-  groupFleet,
-  groupPrice,
+  groupDefaults,
+  groupMembers,
   groupProgram,
-  type GroupPurchase,
+  type GroupSpec,
   groupTranslation,
   sizeRules,
-  withShare,
+  spotResourceType,
 } from "../shared/elastigroup";
-import { among, broken, notAbove } from "../shared/rules";
+import { among, notAbove } from "../shared/rules";
 import { tagRows } from "../tags";
-import { gcpGroup } from "./resources";
+import { migrations } from "./migrations";
 import { schema, steps } from "./spec";
+
+const gcpGroup = spotResourceType("spotinst:gcp/elastigroup:Elastigroup", {
+  category: "compute",
+  find: named("gcpGroups", "name"),
+});
 
 const common = {
   instanceTypesOndemand: "n2-standard-4",
@@ -26,19 +28,19 @@ const common = {
     {
       boot: true,
       autoDelete: true,
-      initializeParams: {
-        sourceImage: "projects/debian-cloud/global/images/family/debian-12",
-      },
+      initializeParams: { sourceImage: "projects/debian-cloud/global/images/family/debian-12" },
     },
   ],
   networkInterfaces: [{ network: "default" }],
 };
 
-function purchaseOf(spec: DraftOf<typeof schema>): GroupPurchase {
+function groupOf(spec: DraftOf<typeof schema>): GroupSpec {
   return {
     ...spec,
     spotTypes: spec.instanceTypesPreemptibles,
-    onDemandType: spec.instanceTypesOndemand,
+    onDemandTypes: compact([spec.instanceTypesOndemand]),
+    anyType: Boolean(spec.instanceTypesCustoms),
+    places: spec.availabilityZones,
     spotPercentage: spec.preemptiblePercentage,
     onDemandCount: spec.ondemandCount,
     fallback: spec.fallbackToOndemand,
@@ -46,11 +48,11 @@ function purchaseOf(spec: DraftOf<typeof schema>): GroupPurchase {
 }
 
 export const blueprint = defineBlueprint({
-  ...everyGroup,
+  ...groupDefaults,
   schema,
   steps,
   resourceTypes: [gcpGroup],
-  migrations: [(spec) => withShare(spec, "preemptiblePercentage", 100)],
+  migrations,
   regions: [
     "us-central1",
     "us-east1",
@@ -69,7 +71,15 @@ export const blueprint = defineBlueprint({
       revertToPreemptibles: { performAt: "always" },
     },
   },
-  coverage: [{ type: gcpGroup.type, terraform: "spotinst_elastigroup_gcp", excluded: {} }],
+  coverage: [
+    {
+      type: gcpGroup.type,
+      terraform: "spotinst_elastigroup_gcp",
+      excluded: {
+        "disks.initializeParams.diskSizeGb": "The provider never sends it, so a disk gets its image's size.",
+      },
+    },
+  ],
   translation: groupTranslation("gcp", {
     fallbackToOd: "fallbackToOndemand",
     instanceTypes: "",
@@ -82,9 +92,9 @@ export const blueprint = defineBlueprint({
   }),
   adoption: groupAdoption("gcpGroups", gcpGroup.type),
 
-  rules: (spec) => [
-    ...sizeRules(spec),
-    ...broken(
+  rules: (spec) =>
+    compact([
+      ...sizeRules(spec),
       !spec.instanceTypesOndemand &&
         !spec.instanceTypesPreemptibles &&
         !spec.instanceTypesCustoms && { path: "instanceTypesPreemptibles", code: "required" },
@@ -93,20 +103,12 @@ export const blueprint = defineBlueprint({
       !spec.imported && !spec.availabilityZones && { path: "availabilityZones", code: "required" },
       among("preferredAvailabilityZones", spec.preferredAvailabilityZones, spec.availabilityZones),
       notAbove("ondemandCount", spec.ondemandCount, spec.maxSize),
-      ...(spec.disks ?? []).map(
-        ({ initializeParams }, index) =>
-          initializeParams?.diskSizeGb && {
-            path: `disks.${index}.initializeParams.diskSizeGb`,
-            code: "diskSizeNotSent",
-            warning: true,
-          },
-      ),
-      // The provider crashes without it.
+      // The provider crashes on a backend service without balancing settings.
       ...(spec.backendServices ?? []).map(
         ({ backendBalancing }, index) =>
           !backendBalancing && { path: `backendServices.${index}.backendBalancing`, code: "required" },
       ),
-      // Without it the provider sends no action, and reads back none of the policy's numbers.
+      // Without an action type, the provider sends no action, and reads back none of the policy's numbers.
       ...(["scalingUpPolicies", "scalingDownPolicies"] as const).flatMap((name) =>
         (spec[name] ?? []).map(
           ({ actionType }, index) => !actionType && { path: `${name}.${index}.actionType`, code: "required" },
@@ -115,18 +117,17 @@ export const blueprint = defineBlueprint({
       ...(spec.scheduledTasks ?? []).map((task, index) =>
         notAbove(`scheduledTasks.${index}.minCapacity`, task.minCapacity, task.maxCapacity),
       ),
-    ),
-  ],
+    ]),
 
-  // Spot lists no zones. Some Google Cloud regions have no zone a, so the next two are the safer guess.
+  // Spot lists no zones. Some Google Cloud regions have no zone a, so b and c are the safer guess.
   suggest: async ({ imported }, { region }) =>
     imported ? {} : { availabilityZones: [`${region}-b`, `${region}-c`] },
 
   async check({ availabilityZones }, { catalog: { region } }) {
     const value = availabilityZones?.find((zone) => !zone.startsWith(`${region}-`));
-    return broken(
+    return compact([
       value && { path: "availabilityZones", code: "outsideRegion", params: { value, region }, warning: true },
-    );
+    ]);
   },
 
   program: (spec, target) =>
@@ -138,28 +139,22 @@ export const blueprint = defineBlueprint({
       }),
     ),
 
+  // The state of a group made from a version 2 spec holds disk sizes, and removing them would change nothing.
+  cloudOwned: (spec) => [
+    ...groupDefaults.cloudOwned(spec),
+    ...(spec.disks ?? []).map((_disk, index) => `disks.${index}.initializeParams.0.diskSizeGb`),
+  ],
+
   loginGaps: ({ metadatas, networkInterfaces }) =>
     compact([
       !metadatas?.some(({ key }) => ["ssh-keys", "enable-oslogin"].includes(key)) && "projectKeysOnly",
       networkInterfaces?.every(({ accessConfigs }) => !accessConfigs) && "noPublicAddress",
     ]),
   tagField: "labels",
-  reach: (spec) =>
-    groupReach(spec, [spec.instanceTypesOndemand, spec.instanceTypesPreemptibles], spec.instanceTypesCustoms),
-  price: (spec) => groupPrice(spec, purchaseOf(spec)),
-  advisable: groupAdvice(purchaseOf, (_spec, instanceTypesPreemptibles, ondemandCount) => ({
+
+  ...groupMembers("gcpGroup", groupOf, (_spec, instanceTypesPreemptibles, ondemandCount) => ({
     instanceTypesPreemptibles,
     ondemandCount,
     fallbackToOndemand: true,
   })),
-  fleet: (spec, resources) =>
-    groupFleet("gcpGroup", resources, spec, spec.preemptiblePercentage, spec.ondemandCount),
-
-  diagram: (spec) =>
-    groupDiagram(
-      spec,
-      spec.instanceTypesPreemptibles,
-      spec.preemptiblePercentage !== 0,
-      spec.availabilityZones,
-    ),
 });

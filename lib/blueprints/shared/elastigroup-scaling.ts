@@ -13,12 +13,12 @@ export function scalesByItself(spec: JsonObject): boolean {
   return Object.keys(spec).some((name) => /^scaling\w+Policies$|^integration|Tasks$/.test(name));
 }
 
-export function mostNodesOf(spec: JsonObject): number {
+export function maxNodesOf(spec: JsonObject): number {
   const maxima = leaves(spec).filter(([path]) => MAXIMUM.test(path));
   return Math.max(0, ...maxima.map(([, value]) => Number(value) || 0));
 }
 
-/** Each is known by its policy's name or its task's time, because an edit can change their places in the list. */
+/** A size is keyed by its policy's name or its task's time, because an edit can reorder the list. */
 function sizesSetByRules(spec: JsonObject): ScalableSize[] {
   const sizes = RULE_LISTS.flatMap((list) =>
     objectsIn(spec[list]).flatMap((rule, index) =>
@@ -30,8 +30,8 @@ function sizesSetByRules(spec: JsonObject): ScalableSize[] {
         })),
     ),
   );
-  return Object.values(groupBy(sizes, sizeKey)).flatMap((namesakes) =>
-    namesakes.map((size, index) => (index === 0 ? size : { ...size, of: `${size.of} (${index + 1})` })),
+  return Object.values(groupBy(sizes, sizeKey)).flatMap((duplicates) =>
+    duplicates.map((size, index) => (index === 0 ? size : { ...size, of: `${size.of} (${index + 1})` })),
   );
 }
 

@@ -1,4 +1,5 @@
-import type * as z from "zod";
+import { compact } from "es-toolkit";
+import * as z from "zod";
 import type { Catalog } from "@/lib/clouds/types";
 import { type Declaration, ref, type Ref } from "@/lib/engine/program";
 import type { Issue } from "@/lib/platform/issues";
@@ -8,9 +9,9 @@ import type { DiagramNode, Target } from "../blueprint";
 import { ownerTags } from "../tags";
 import * as resource from "./file-system-resources";
 import { type Network, newOrExisting } from "./network";
-import { from } from "./sources";
+import { findOption, from } from "./sources";
 
-/** A NAS file system and its mount target, each new or existing. */
+/** The NAS file system and its mount target can each be new or existing. */
 export const fileSystemFields = {
   volumeSource: newOrExisting,
   storageType: when(
@@ -27,13 +28,7 @@ export const fileSystemFields = {
   volumeProtocol: choice(["nfs", "smb"], { initial: "nfs", advanced: true }),
 };
 
-export const FILE_SYSTEM_FIELDS = [
-  "volumeSource",
-  "storageType",
-  "volumeId",
-  "volumeMountpoint",
-  "volumeProtocol",
-] as const;
+export const FILE_SYSTEM_FIELDS = z.object(fileSystemFields).keyof().options;
 
 export function directory(options: Traits = {}): z.ZodString {
   return token({ rules: [[/^\//, "absolutePath"]], placeholder: "/", ...options });
@@ -45,15 +40,14 @@ export async function checkFileSystem(
   { volumeId, volumeProtocol }: FileSystemSpec,
   catalog: Catalog,
 ): Promise<Issue[]> {
-  const system =
-    volumeId && (await catalog.list({ list: "fileSystems" })).find(({ value }) => value === volumeId);
+  const system = await findOption(catalog, "fileSystems", volumeId);
   const protocol = system && String(system.facts?.protocol);
   return protocol && volumeProtocol && protocol !== volumeProtocol
     ? [{ path: "volumeProtocol", code: "wrongProtocol", params: { protocol: protocol.toUpperCase() } }]
     : [];
 }
 
-export interface SharedStorage {
+interface SharedStorage {
   resources: Declaration[];
   fileSystemId: string | Ref;
   mountTargetDomain: string | Ref;
@@ -65,7 +59,7 @@ export function declareFileSystem(
   target: Target,
   description = target.name,
 ): SharedStorage {
-  // It is given no zone or network, so that no change to the cluster around it can replace it.
+  // The file system gets no zone or network, so that no change to its cluster can replace it.
   const system = resource.fileSystem("file-system", {
     description,
     protocolType: spec.volumeProtocol === "smb" ? "SMB" : "NFS",
@@ -81,7 +75,7 @@ export function declareFileSystem(
     vswitchId: network.vswitchId,
   });
   return {
-    resources: [...(spec.volumeId ? [] : [system]), ...(spec.volumeMountpoint ? [] : [mount])],
+    resources: compact([!spec.volumeId && system, !spec.volumeMountpoint && mount]),
     fileSystemId,
     mountTargetDomain: spec.volumeMountpoint ?? ref(mount, "mountTargetDomain"),
   };

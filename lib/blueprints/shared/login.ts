@@ -42,13 +42,13 @@ export function loginMethodOf(keyPairName: unknown): "keyPair" | "password" {
   return keyPairName ? "keyPair" : "password";
 }
 
-/** For a file that names a key pair or a password, but not which of them it uses. `otherwise` is for one with neither. */
+/** Infers the login method, which no file states. `otherwise` is for a file with no key or password. */
 export function impliedLogin(
   { keyName, keyPairName = keyName, password, kmsEncryptedPassword }: JsonObject,
   otherwise = "keyPair",
 ): JsonObject {
   const withoutKey = kmsEncryptedPassword ? "kms" : password ? "password" : undefined;
   if (!keyPairName) return { loginMethod: withoutKey ?? otherwise };
-  // A module often offers both, and a variable decides.
+  // A module often sets both a key and a password from variables, so the method waits for the key.
   return { loginMethod: withoutKey ? onceKnown(keyPairName, () => "keyPair") : "keyPair" };
 }

@@ -5,26 +5,27 @@ import type { Catalog, QuoteRequest } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/platform/issues";
 import type { DiagramNode } from "../blueprint";
 import type { PriceItem } from "../price";
+import { findOption } from "./sources";
 
 export const SPOT_STRATEGIES = ["NoSpot", "SpotAsPriceGo", "SpotWithPriceLimit"] as const;
 
 export const DISK_LEVELS = ["PL0", "PL1", "PL2", "PL3"] as const;
 
-const LONGEST_TERM: Record<Term["unit"], number> = { Week: 4, Month: 9, Year: 3 };
+const MAX_TERM: Record<Term["unit"], number> = { Week: 4, Month: 9, Year: 3 };
 
-/** The smallest ESSD that reaches each performance level, in GiB. */
-const SMALLEST_AT_LEVEL: Record<string, number> = { PL2: 461, PL3: 1261 };
+/** An ESSD needs at least this many GiB for each performance level. */
+const MIN_SIZE_BY_LEVEL: Record<string, number> = { PL2: 461, PL3: 1261 };
 
-/** The subscriptions that ECS sells by the month. */
+/** ECS sells subscriptions for these numbers of months. */
 export const MONTHS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 24, 36, 48, 60];
 
 export function termRules(path: string, term: Term | undefined): Issue[] {
-  const limit = term && LONGEST_TERM[term.unit];
+  const limit = term && MAX_TERM[term.unit];
   return limit && term.count > limit ? [{ path, code: "maxValue", params: { limit } }] : [];
 }
 
 export function diskRules(path: string, { level = "", size }: Partial<Disk>): Issue[] {
-  const limit = SMALLEST_AT_LEVEL[level];
+  const limit = MIN_SIZE_BY_LEVEL[level];
   return limit && size && size < limit
     ? [{ path, code: "diskTooSmallForLevel", params: { level, limit } }]
     : [];
@@ -41,12 +42,12 @@ export function subscriptionWarning(path: string, chargeType: string | undefined
     : [];
 }
 
-/** ECS's families with GPUs, such as `gn7i`, `ebmgn7` and `sccgn7ex`. */
+/** ECS's families with GPUs have names such as `gn7i`, `ebmgn7` and `sccgn7ex`. */
 export function hasGpu(instanceType: string | undefined): boolean {
   return /^ecs\.[a-z]*gn\d/.test(instanceType ?? "");
 }
 
-/** A public image says in its id that it has GPU drivers. What an account's own image (`m-…`) holds is not known. */
+/** A public image's id says whether it has GPU drivers. An own image's id (`m-…`) does not. */
 export function driverRules(path: string, instanceType: string | undefined, imageId = ""): Issue[] {
   return hasGpu(instanceType) && !/^m-|gpu_driver/.test(imageId)
     ? [{ path, code: "noGpuDrivers", warning: true }]
@@ -86,13 +87,13 @@ export async function checkImageFits(
   diskSize: number,
   imageId: string | undefined,
   catalog: Catalog,
+  params?: Record<string, string>,
 ): Promise<Issue[]> {
-  const image = imageId && (await catalog.list({ list: "images" })).find(({ value }) => value === imageId);
-  const limit = Number((image && image.facts?.size) || 0);
+  const limit = Number((await findOption(catalog, "images", imageId, params))?.facts?.size ?? 0);
   return diskSize < limit ? [{ path, code: "diskSmallerThanImage", params: { limit } }] : [];
 }
 
-/** The first zone that has every machine in stock, or else the first zone. */
+/** Finds the first zone that has every machine in stock, or else the first zone. */
 export async function zoneWithStock(
   machines: (QuoteRequest | undefined)[],
   catalog: Catalog,

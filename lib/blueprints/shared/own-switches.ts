@@ -1,17 +1,18 @@
 import type { Catalog, Option } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/platform/issues";
 import { type Json, objectsIn } from "@/lib/platform/json";
-import { contains, freeBlocks, overlaps } from "@/lib/spec/cidr";
+import { contains, firstFreeBlock, overlaps } from "@/lib/spec/cidr";
 import type { Field } from "@/lib/spec/field";
 import type { CheckContext } from "../blueprint";
+import { findOption } from "./sources";
 
-// vSwitches that a deployment adds to a VPC that is not its own.
+// A deployment can add vSwitches of its own to an existing VPC.
 
 async function rangesIn(
   vpcId: string,
   catalog: Catalog,
 ): Promise<{ ranges: string[]; switches: Option[] } | undefined> {
-  const vpc = (await catalog.list({ list: "vpcs" })).find(({ value }) => value === vpcId);
+  const vpc = await findOption(catalog, "vpcs", vpcId);
   return (
     vpc && {
       ranges: String(vpc.facts?.cidrBlocks).split(","),
@@ -20,7 +21,7 @@ async function rangesIn(
   );
 }
 
-/** A free range for each of these prefix lengths, as far as there is room. */
+/** Proposes a free range for each prefix length, or a smaller range where there is no room. */
 export async function proposeRanges(
   vpcId: string,
   lengths: number[],
@@ -30,15 +31,15 @@ export async function proposeRanges(
   const taken = switches.map(({ facts }) => String(facts?.cidrBlock));
   return lengths.map((length) => {
     const block = [length, length + 2, length + 4]
-      .map((smaller) => freeBlocks(ranges, taken, smaller, 1)[0])
+      .map((smaller) => firstFreeBlock(ranges, taken, smaller))
       .find(Boolean);
     if (block) taken.push(block);
     return block;
   });
 }
 
-/** The engine makes a new vSwitch before it deletes one of another name, so the two would overlap. */
-export const takesOldRange: Field["forbids"] = (before, after) => {
+/** The engine creates a vSwitch before it deletes one of another name, so the two would overlap. */
+export const reusesOldRange: Field["forbids"] = (before, after) => {
   const rangesOf = (rows: Json | undefined): { name: string; range: string }[] =>
     objectsIn(rows).flatMap(({ zoneId, ...ranges }) =>
       Object.entries(ranges).map(([use, range]) => ({ name: `${zoneId} ${use}`, range: String(range) })),
@@ -60,12 +61,12 @@ export async function checkOwnRanges(
     if (!range) return [];
     if (!vpc.ranges.some((outer) => contains(outer, range)))
       return [{ path, code: "outsideVpc", params: { vpc: vpc.ranges.join(", ") } }];
-    const clash = vpc.switches.find(
+    const overlapping = vpc.switches.find(
       ({ value, facts }) =>
         !owned.some(({ id }) => id === value) && overlaps(String(facts?.cidrBlock), range),
     );
-    const other = clash
-      ? `${clash.value} (${clash.facts?.cidrBlock})`
+    const other = overlapping
+      ? `${overlapping.value} (${overlapping.facts?.cidrBlock})`
       : own.slice(0, index).find(([, earlier]) => earlier && overlaps(earlier, range))?.[1];
     return other ? [{ path, code: "overlaps", params: { other } }] : [];
   });

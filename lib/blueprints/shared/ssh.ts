@@ -4,17 +4,25 @@ import type { Option } from "@/lib/clouds/types";
 import { contains, prefixLength } from "@/lib/spec/cidr";
 import type { ConnectHint } from "../blueprint";
 
-/** A word that a POSIX shell reads as it stands. */
+/** Quotes a word for a POSIX shell, if it needs quotes. */
 export function shellWord(word: string): string {
   return /^[\w.@:/-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
-export function sshHints(
-  nodes: (Option | undefined)[],
-  keyPairName: string | undefined,
-  portClosed: boolean,
-  login?: string,
-): ConnectHint[] {
+interface SshSpec {
+  keyPairName?: string;
+  sshSources?: string[];
+  securityGroupId?: string;
+  securityGroupIds?: string[];
+}
+
+/** The rules of an existing security group are not known, so only a new one counts as closed. */
+function isPortClosed(spec: SshSpec): boolean {
+  return !spec.securityGroupId && !spec.securityGroupIds && !spec.sshSources;
+}
+
+export function sshHints(nodes: (Option | undefined)[], spec: SshSpec, login?: string): ConnectHint[] {
+  const { keyPairName } = spec;
   const addresses = (fact: string): string[] =>
     nodes.flatMap((node) => z.ipv4().safeParse(node?.facts?.[fact]).data ?? []);
   const isPublic = addresses("publicIp").length > 0;
@@ -23,14 +31,14 @@ export function sshHints(
     .map((address) => `ssh ${identity}${shellWord(login ?? "root")}@${address}`)
     .join("\n");
   if (!command) return [{ label: "noAddress" }];
-  return [
+  return compact([
     { label: isPublic ? "ssh" : "sshPrivate", command },
-    ...(portClosed ? [{ label: "sshClosed" }] : []),
-  ];
+    isPortClosed(spec) && { label: "sshClosed" },
+  ]);
 }
 
-/** Ranges this wide admit strangers, however they are split up. */
-export function worldwide(sources: string[] = []): string[] {
+/** Public ranges wider than /16 admit strangers, however they are split up. */
+export function publicRanges(sources: string[] = []): string[] {
   return sources.filter(
     (range) =>
       prefixLength(range) < 16 &&
@@ -38,7 +46,7 @@ export function worldwide(sources: string[] = []): string[] {
   );
 }
 
-/** Why nobody could reach a machine over SSH from outside. An existing security group's rules are not known. */
-export function sshGaps(isPublic: boolean, portClosed: boolean): string[] {
-  return compact([!isPublic && "noPublicAddress", portClosed && "portClosed"]);
+/** Says why nobody could reach a machine over SSH from outside. */
+export function sshGaps(isPublic: boolean, spec: SshSpec): string[] {
+  return compact([!isPublic && "noPublicAddress", isPortClosed(spec) && "portClosed"]);
 }

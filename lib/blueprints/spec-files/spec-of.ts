@@ -12,18 +12,18 @@ import type { ForeignResource } from "./foreign";
 import { inapplicableIn } from "./inapplicable";
 import { placeProperties } from "./placement";
 import { questionIssue } from "./questions";
-import type { Kind, LoadedSpec, Question } from "./spec-file";
+import type { LoadedSpec, NamedBlueprint, Question } from "./spec-file";
 
-/** A list of words with a gap is open as a whole. In a list of blocks, the open ones become one after the others. */
-function withGapsClosed(value: Json | undefined): Json | undefined {
-  if (isObject(value)) return omitBy(mapValues(value, withGapsClosed), isUndefined);
+/** One unknown word makes a whole list unknown. Unknown blocks become one placeholder at their list's end. */
+function collapseUnknownRows(value: Json | undefined): Json | undefined {
+  if (isObject(value)) return omitBy(mapValues(value, collapseUnknownRows), isUndefined);
   if (!Array.isArray(value)) return value;
   const open = value.find(isPlaceholder);
-  const rows = value.filter((row) => !isPlaceholder(row)).map((row) => withGapsClosed(row) ?? null);
+  const rows = value.filter((row) => !isPlaceholder(row)).map((row) => collapseUnknownRows(row) ?? null);
   return !open ? rows : rows.some(isObject) ? [...rows, open] : open;
 }
 
-/** Takes the placeholders out, and says where they stood. */
+/** Takes the placeholders out, and adds a question for each. */
 function withoutPlaceholders(value: Json | undefined, path: string, questions: Question[]): Json | undefined {
   if (isPlaceholder(value)) return void questions.push({ field: path, dependsOn: referenceIn(value) });
   const inside = (item: Json | undefined, key: string | number): Json | undefined =>
@@ -32,7 +32,7 @@ function withoutPlaceholders(value: Json | undefined, path: string, questions: Q
   return Array.isArray(value) ? value.map(inside).filter((row) => row !== undefined) : value;
 }
 
-/** Reads the values without letting the wizard's own fill a gap: each gap gets a placeholder instead. */
+/** Reads the values, with a placeholder wherever the wizard would have used its initial value. */
 function readWithoutAssuming(blueprint: Blueprint, given: JsonObject): Reading {
   const reading = blueprint.read(given);
   const gaps = [...assumedIn(reading, given), ...missingIn(blueprint, reading, given)];
@@ -52,7 +52,7 @@ function enclosing(path: string): string[] {
   return path ? [path, ...enclosing(parentOf(path))] : [];
 }
 
-/** An issue at a question, inside it or around it only says that the question is open. */
+/** Drops the issues at, inside or around a question, since they only say that it has no answer. */
 function faultsIn({ issues }: Reading, open: Question[]): Issue[] {
   const asked = new Set(open.map(({ field }) => field));
   const around = new Set([...asked].flatMap(enclosing));
@@ -62,7 +62,7 @@ function faultsIn({ issues }: Reading, open: Question[]): Issue[] {
   );
 }
 
-function placeOf(given: Json | undefined): { region?: string; question?: Question } {
+function regionOf(given: Json | undefined): { region?: string; question?: Question } {
   if (!given) return {};
   const region = Region.safeParse(given).data;
   const open = isPlaceholder(given) ? given : pending("region");
@@ -84,17 +84,17 @@ function deploymentName(label: string): string {
  * A file that another tool wrote is never refused for a value: the wizard shows each fault at its field.
  */
 export function specOf(
-  { id, blueprint }: Kind,
+  { id, blueprint }: NamedBlueprint,
   resource: ForeignResource,
   neighbours: Neighbours,
 ): LoadedSpec {
   const { translation, fields } = blueprint;
   const { address, name, recorded, apiBody } = resource;
   const { region: ownRegion, ...properties } = resource.properties;
-  const { region, question } = placeOf(ownRegion || resource.region);
+  const { region, question } = regionOf(ownRegion || resource.region);
   const { values, origins, notes } = placeProperties(blueprint, { ...resource, properties });
   const given = objectOrEmpty(
-    withGapsClosed({ ...values, ...translation?.implied(values, properties, neighbours) }),
+    collapseUnknownRows({ ...values, ...translation?.implied(values, properties, neighbours) }),
   );
   const defaulted = new Set(apiBody ? [] : addDefaults(blueprint, given));
   const reading = apiBody ? blueprint.read(given) : readWithoutAssuming(blueprint, given);
@@ -113,6 +113,7 @@ export function specOf(
     ...inapplicable.filter(wasSet).map((path) => ({ path, code: "doesNotApply" })),
     ...assumedIn(reading, given).map((path) => ({ path, code: "assumed" })),
   ];
+  const located = [...all.map((issue) => ({ ...issue, path: origins[issue.path] ?? issue.path })), ...notes];
   return {
     blueprintId: id,
     address,
@@ -120,11 +121,6 @@ export function specOf(
     questions,
     name: name && deploymentName(name),
     region,
-    notes: [...all.map((issue) => ({ ...issue, path: origins[issue.path] ?? issue.path })), ...notes].map(
-      (note) => ({
-        ...note,
-        path: joinPath(address, note.path),
-      }),
-    ),
+    notes: located.map((note) => ({ ...note, path: joinPath(address, note.path) })),
   };
 }

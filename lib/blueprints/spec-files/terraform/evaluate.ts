@@ -4,15 +4,14 @@ import { derivedFrom, isPendingId, isPlaceholder, onceKnown, pending } from "@/l
 import { callFunction } from "./functions";
 import { operate } from "./operators";
 import { ELEMENT, type Expression } from "./syntax";
-import { bounded, entriesOf, fail, memberOf, toList, toMap, toText, toTruth, unlessFailed } from "./values";
+import { bounded, entriesOf, fail, memberOf, toBoolean, toList, toMap, toText, unlessFailed } from "./values";
 
-/** What an expression can refer to. */
 export interface Scope {
-  /** Such as `each`, or the variables of a `for`. */
+  /** These names are bound locally, such as `each` or the variables of a `for`. */
   names: ReadonlyMap<string, Json>;
-  /** The value of `var.size`, `local.zones` or `alicloud_vpc.main`. */
+  /** Gives the value of a reference such as `var.size`, `local.zones` or `alicloud_vpc.main`. */
   lookUp(root: string, name: string): Json;
-  /** A file that came with the configuration. */
+  /** Finds a file that was uploaded with the configuration. */
   file(path: string): { text: string; template?: Expression } | undefined;
 }
 
@@ -37,12 +36,12 @@ function splat({ source, each }: Of<"splat">, scope: Scope): Json {
 }
 
 function conditional({ test, yes, no }: Of<"conditional">, scope: Scope): Json {
-  const truth = evaluate(test, scope);
-  if (isPlaceholder(truth)) return derivedFrom(truth);
-  const [taken, other] = toTruth(truth) ? [yes, no] : [no, yes];
+  const condition = evaluate(test, scope);
+  if (isPlaceholder(condition)) return derivedFrom(condition);
+  const [taken, other] = toBoolean(condition) ? [yes, no] : [no, yes];
   const value = evaluate(taken, scope);
   if (typeof value !== "number" && typeof value !== "boolean") return value;
-  // Both sides get one type, so a number beside a text becomes a text.
+  // Terraform gives both branches one type, so a number beside a text becomes a text.
   const beside = unlessFailed(() => evaluate(other, scope));
   return typeof beside === "string" && !isPlaceholder(beside) ? String(value) : value;
 }
@@ -50,24 +49,16 @@ function conditional({ test, yes, no }: Of<"conditional">, scope: Scope): Json {
 function loop({ keyName, valueName, source, key, value, filter, grouped }: Of<"for">, scope: Scope): Json {
   const collection = evaluate(source, scope);
   if (isPlaceholder(collection)) return derivedFrom(collection);
-  const rounds = entriesOf(collection).map(([at, item]) => {
-    const inner = withNames(scope, { [keyName]: at, [valueName]: item });
-    return { inner, wanted: filter ? evaluate(filter, inner) : true };
-  });
-  return onceKnown(
-    rounds.map(({ wanted }) => wanted),
-    () => {
-      const scopes = rounds.filter(({ wanted }) => toTruth(wanted)).map(({ inner }) => inner);
-      const values = scopes.map((inner) => evaluate(value, inner));
-      return key
-        ? mapOf(
-            scopes.map((inner) => evaluate(key, inner)),
-            values,
-            grouped,
-          )
-        : values;
-    },
+  const all = entriesOf(collection).map(([at, item]) =>
+    withNames(scope, { [keyName]: at, [valueName]: item }),
   );
+  const wanted = all.map((inner) => (filter ? evaluate(filter, inner) : true));
+  return onceKnown(wanted, () => {
+    const scopes = all.filter((_inner, at) => toBoolean(wanted[at]));
+    const each = (part: Expression): Json[] => scopes.map((inner) => evaluate(part, inner));
+    const values = each(value);
+    return key ? mapOf(each(key), values, grouped) : values;
+  });
 }
 
 function mapOf(keys: Json[], values: Json[], grouped = false): Json {
@@ -82,7 +73,7 @@ function mapOf(keys: Json[], values: Json[], grouped = false): Json {
   });
 }
 
-/** A placeholder counts as working, so what `try` gives then stays open. */
+/** A placeholder counts as success, so the result of `try` is then unknown too. */
 function firstThatWorks(args: Expression[], scope: Scope): Json {
   for (const arg of args) {
     const value = unlessFailed(() => evaluate(arg, scope));
@@ -94,8 +85,8 @@ function firstThatWorks(args: Expression[], scope: Scope): Json {
 /** Older files flatten a list of ids with `split(",", join(",", ids))`, and no id holds a comma. */
 function idsSplitAgain([separator, joined]: Expression[], scope: Scope): Json | undefined {
   if (joined?.kind !== "call" || joined.name !== "join") return undefined;
-  const [glue, list] = joined.args;
-  const ids = list && isEqual(glue, separator) ? evaluate(list, scope) : null;
+  const [delimiter, list] = joined.args;
+  const ids = list && isEqual(delimiter, separator) ? evaluate(list, scope) : null;
   return Array.isArray(ids) && ids.length > 0 && ids.every(isPendingId) ? ids : undefined;
 }
 
@@ -163,7 +154,7 @@ function valueOf(expression: Expression, scope: Scope): Json {
   }
 }
 
-/** Gives what Terraform would, with a placeholder for whatever only Terraform can know. */
+/** Evaluates as Terraform would, with a placeholder for whatever only Terraform can know. */
 export function evaluate(expression: Expression, scope: Scope): Json {
   return bounded(valueOf(expression, scope));
 }

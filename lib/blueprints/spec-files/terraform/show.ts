@@ -13,7 +13,7 @@ import type { ForeignResource } from "../foreign";
 // Reads what `terraform show -json` prints. The format is described at
 // https://developer.hashicorp.com/terraform/internals/json-format
 
-export function isShown(content: JsonObject): boolean {
+export function isShowOutput(content: JsonObject): boolean {
   return "format_version" in content;
 }
 
@@ -53,7 +53,7 @@ function stateResources({ resources, child_modules: children }: JsonObject): For
   ];
 }
 
-/** Each resource's block, by its address without indexes. */
+/** Lists each resource's block, by its address without indexes. */
 function blocksOf({ resources, module_calls: calls }: JsonObject, prefix = ""): [string, JsonObject][] {
   return [
     ...objectsIn(resources).map((block): [string, JsonObject] => [prefix + block.address, block]),
@@ -67,7 +67,7 @@ function withoutIndexes(address: string): string {
   return address.replace(/\[(?:\d+|"[^"]*")\]/g, "");
 }
 
-/** The addresses of the resources that an expression refers to, if it takes nothing but their ids. */
+/** Gives the addresses of the resources that an expression refers to, if it uses only their ids. */
 type IdFinder = (references: string[]) => string[];
 
 /**
@@ -153,8 +153,8 @@ function plannedResources({
   });
 }
 
-/** The resources of a state, or those that a plan leaves in place or makes. */
-export function shownResources(content: JsonObject): ForeignResource[] {
+/** Lists the resources of a state, or those that a plan keeps or creates. */
+export function showOutputResources(content: JsonObject): ForeignResource[] {
   return "planned_values" in content || "resource_changes" in content
     ? plannedResources(content)
     : stateResources(objectOrEmpty(objectOrEmpty(content.values).root_module));
