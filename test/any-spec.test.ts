@@ -23,7 +23,7 @@ import { checkAgainstAccount } from "@/lib/provisioning/deployments/account-chec
 import { Lifecycle } from "@/lib/sandbox/lifecycle";
 import { sandboxCloud, startSandbox } from "@/lib/sandbox/sandbox";
 import { isAlike } from "@/lib/sandbox/shape";
-import { switchedOffIn } from "@/lib/spec/edits";
+import { hiddenStickyFields } from "@/lib/spec/edits";
 import { replaces } from "@/lib/spec/field";
 import { reusable, shareable } from "@/lib/spec/reusable";
 import { splitSecrets } from "@/lib/spec/secrets";
@@ -130,7 +130,7 @@ function expectNoIdleEdit(blueprint, { types }, running, target) {
     const { values, issues } = blueprint.read(cleared, running);
     if (issues.some(isError) || blueprint.edits(running, values).some(({ change }) => replaces(change)))
       continue;
-    const switchedOff = switchedOffIn(blueprint.fields, values);
+    const switchedOff = hiddenStickyFields(blueprint.fields, values);
     const idle = blueprint.program(values, target).resources.flatMap(({ name, type, inputs }) => {
       expect(switchedOff.filter((input) => inputs[input] !== undefined)).toEqual([]);
       const { sticky = [], keeps = [], suppresses } = types[type];

@@ -293,7 +293,7 @@ test.concurrent(
     expect(await fleet()).toMatchObject({
       wanted: 1,
       running: 1,
-      hourly: expect.toSatisfy((now) => Math.abs(before.hourly - hourly - now) < 0.02),
+      rates: [{ hourly: expect.toSatisfy((now) => Math.abs(before.rates[0].hourly - hourly - now) < 0.02) }],
     });
     expect((await team.nodes(deploymentId))[0].state).toBe("stopped");
     expect(

@@ -68,18 +68,3 @@ test.concurrent(
     await api.removeDeployment(team.ctx, id);
   },
 );
-
-test.concurrent("a run says what it changed, whatever came after it", async () => {
-  const { team, id, edit } = await pool();
-  const refused = await team.planEdit(id, { desiredSize: 3 });
-  await team.fault("denied");
-  await team.apply(refused);
-  const states = async () => (await team.revisions(id)).map(({ state, current }) => [state, current]);
-  expect(await states()).toEqual([
-    ["notApplied", false],
-    ["applied", true],
-  ]);
-  await edit({ desiredSize: 4 });
-  expect(await api.getRun(team.ctx, { runId: refused.id })).toMatchObject({ tookEffect: false });
-  expect((await states()).map(([state]) => state)).toEqual(["applied", "notApplied", "applied"]);
-});

@@ -119,12 +119,12 @@ test("the printed policies name the actions as the clouds do", () => {
     "ehpc:DeleteNodes",
     "ram:GetRole",
   ])
-    expect(JSON.stringify(CLOUD_PROFILES.alibaba.leastPolicy)).toContain(`"${action}"`);
+    expect(JSON.stringify(CLOUD_PROFILES.alibaba.requiredPolicy)).toContain(`"${action}"`);
   expect(CLOUD_PROFILES.alibaba.optionalPolicy.Statement).toContainEqual(
     expect.objectContaining({ Action: ["ram:PassRole"], Resource: expect.not.arrayContaining(["*"]) }),
   );
   for (const action of ["billing:UnsubscribeInstance", "vpc:AssignIpv6Addresses", "iam:MoveProjectResource"])
-    expect(JSON.stringify(CLOUD_PROFILES.volcengine.leastPolicy)).toContain(`"${action}"`);
+    expect(JSON.stringify(CLOUD_PROFILES.volcengine.requiredPolicy)).toContain(`"${action}"`);
 });
 
 test.each([

@@ -212,3 +212,24 @@ test("what a provider made before it died is adopted, with its password, as a cr
   await loseProviderDuring(run);
   await loseProviderDuring(await team.planEdit(run.deployment.id, LIVES["ehpc-cluster"].replace));
 });
+
+test("a run says what it changed, whatever came after it", async () => {
+  const team = await slipway.newTeam();
+  const [{ value: clusterId }] = await team.options("ackClusters");
+  const { id } = await team.deploy("ack-node-pool", "pool", {
+    clusterId,
+    keyName: "lab-key",
+    desiredSize: 2,
+  });
+  const refused = await team.planEdit(id, { desiredSize: 3 });
+  await team.fault("denied");
+  await team.apply(refused);
+  const states = async () => (await team.revisions(id)).map(({ state, current }) => [state, current]);
+  expect(await states()).toEqual([
+    ["notApplied", false],
+    ["applied", true],
+  ]);
+  await team.succeed(await team.planEdit(id, { desiredSize: 4 }));
+  expect(await getRun(team.ctx, { runId: refused.id })).toMatchObject({ tookEffect: false });
+  expect((await states()).map(([state]) => state)).toEqual(["applied", "notApplied", "applied"]);
+});

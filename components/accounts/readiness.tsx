@@ -7,7 +7,7 @@ import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Skeleton } from "@/components/ui/empty";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
-import { fixArguments, type ReadinessCheck } from "@/lib/clouds/readiness";
+import { fixParams, type ReadinessCheck } from "@/lib/clouds/readiness";
 import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 import { isKeyOf } from "@/lib/platform/json";
 
@@ -29,7 +29,7 @@ function Check({ check }: { check: ReadinessCheck }): ReactNode {
         <p className={ok ? undefined : "font-medium"}>{title}</p>
         {!ok && (
           <p>
-            {t(`fixes.${remedy}`, fixArguments(check))}{" "}
+            {t(`fixes.${remedy}`, fixParams(check))}{" "}
             <a className="link inline-flex items-center gap-1" href={link} target="_blank" rel="noreferrer">
               {t("open")}
               <ExternalLink aria-hidden className="size-3" />

@@ -50,7 +50,7 @@ export function HeatMap({
   const zones = uniq(markets.map(({ zone }) => zone)).sort();
   const values =
     name === "stock" ? Object.values(STOCK_LEVELS) : markets.flatMap((market) => of(market) ?? []);
-  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const [min, max] = [Math.min(...values), Math.max(...values)];
 
   function cell(market: Row | undefined, zone: string): ReactNode {
     const value = market && of(market);
@@ -60,7 +60,7 @@ export function HeatMap({
           {market ? "–" : t("notSold")}
         </td>
       );
-    const rank = most > least ? (higherIsBetter ? value - least : most - value) / (most - least) : 0.5;
+    const rank = max > min ? (higherIsBetter ? value - min : max - value) / (max - min) : 0.5;
     const style =
       name === "discount" || name === "interruptions"
         ? { style: "percent" as const }

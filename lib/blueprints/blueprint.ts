@@ -85,7 +85,7 @@ export interface SpecLimits {
   instanceTypes: string[];
   /** The spec also lets the cloud pick types by their attributes. */
   anyType?: boolean;
-  mostNodes: number;
+  maxNodes: number;
   /** Lists the ranges, or the fields, that open the deployment to the internet. */
   exposed?: string[];
 }
@@ -156,7 +156,7 @@ export interface Essentials<Spec, Draft> {
   rules(spec: Draft, running?: Draft): Issue[];
   price(spec: Draft, catalog: Catalog): PriceItem[] | Promise<PriceItem[]>;
   diagram(spec: Draft): DiagramNode[];
-  reach(spec: Draft): SpecLimits;
+  limits(spec: Draft): SpecLimits;
   /** A spec with no machines of its own has no fleet. */
   fleet(spec: Draft, resources: ResourceRecord[]): FleetPlan | undefined;
   program(spec: Spec, target: Target): Omit<Program, "provider">;

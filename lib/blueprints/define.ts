@@ -5,7 +5,7 @@ import type { Declaration } from "@/lib/engine/program";
 import { isError, type Issue, rootOf } from "@/lib/platform/issues";
 import { type JsonObject, objectsIn } from "@/lib/platform/json";
 import { toggle } from "@/lib/spec/controls";
-import { editsOf, inRunningOrder, switchedOffIn } from "@/lib/spec/edits";
+import { editsOf, inRunningOrder, hiddenStickyFields } from "@/lib/spec/edits";
 import {
   type Change,
   changeOf,
@@ -157,7 +157,7 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
         resources: resources.map((one) => withFieldOptions(one, definition.coverage, fields, spec)),
       };
     },
-    reach: (spec) => definition.reach(draft(spec)),
+    limits: (spec) => definition.limits(draft(spec)),
     rules: (spec) => definition.rules(draft(spec)),
     price: (spec, catalog) => definition.price(draft(spec), catalog),
     diagram: (spec) => definition.diagram(draft(spec)),
@@ -173,7 +173,10 @@ export function defineBlueprint<Spec, Typed extends JsonObject>(
     loginGaps: (spec) => definition.loginGaps?.(draft(spec)) ?? [],
     needs: (spec) => definition.needs?.(draft(spec)) ?? [],
     scalable: (spec) => definition.scalable?.(draft(spec)) ?? [],
-    cloudOwned: (spec) => [...(definition.cloudOwned?.(draft(spec)) ?? []), ...switchedOffIn(fields, spec)],
+    cloudOwned: (spec) => [
+      ...(definition.cloudOwned?.(draft(spec)) ?? []),
+      ...hiddenStickyFields(fields, spec),
+    ],
     occupants: async (resourceIds, catalog) => definition.occupants?.(resourceIds, catalog) ?? [],
     builtOn: (outputs) => definition.builtOn?.(outputs) ?? {},
   };

@@ -33,7 +33,7 @@ export interface CloudNode {
   queue?: string;
   startedAt: Date;
   /** The cloud has announced that it will take the node back. */
-  doomed?: boolean;
+  interruptionNoticed?: boolean;
 }
 
 export interface CloudFleet {
@@ -90,7 +90,7 @@ export interface Monitor {
   /** `onFault` is called for each resource whose line could not be read. The other lines are returned. */
   bill(day: string, onFault: (problem: Problem) => void): Promise<BillLine[]>;
   /** This cloud's bills are read resource by resource, so they lack deleted resources. */
-  forgetsDeleted?: boolean;
+  omitsDeleted?: boolean;
   region(region: string): RegionMonitor;
 }
 

@@ -23,7 +23,7 @@ export interface CloudProfile {
   /** The provider's settings. They are stored in state, so they hold no secret. */
   providerInputs(details: JsonObject, region: string): JsonObject;
   /** The permissions that Slipway and the provider need, in the form that the cloud's console takes. */
-  leastPolicy: JsonObject;
+  requiredPolicy: JsonObject;
   /** The further permissions for working with jobs, nodes and cluster users. */
   optionalPolicy?: JsonObject;
   gaps: DataGap[];

@@ -69,7 +69,7 @@ export function permissionProbe(
   };
 }
 
-export function fixArguments(check: ReadinessCheck): Record<string, string | number> {
+export function fixParams(check: ReadinessCheck): Record<string, string | number> {
   const { subject, cause = "", left = 0, needed = 0 } = check;
   return { subject, cause, left, needed };
 }

@@ -126,7 +126,7 @@ export interface Sandbox {
   setClock(credentials: JsonObject, time: Date | undefined): Promise<void>;
   now(credentials: JsonObject): Promise<Date>;
   /** From now on, the account's spot markets sometimes sell out, and its clusters run made-up work. */
-  enableStockouts(credentials: JsonObject): Promise<void>;
+  simulateActivity(credentials: JsonObject): Promise<void>;
   /** Renames the account's clusters, pools, groups and instances, as someone at the cloud's console would. */
   renameResources(credentials: JsonObject): Promise<void>;
 }

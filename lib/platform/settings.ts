@@ -27,14 +27,8 @@ const AllowedRole = z
   .pipe(z.tuple([z.uuid().toLowerCase(), z.string().regex(ROLE_ARN)]))
   .transform(([teamId, role]) => ({ teamId, role }));
 
-function whole(least: number, most: number, usual: number): z.ZodType<number> {
-  return z.coerce
-    .number()
-    .int()
-    .min(least)
-    .max(most)
-    .default(usual)
-    .describe(`a number from ${least} to ${most}`);
+function whole(min: number, max: number, usual: number): z.ZodType<number> {
+  return z.coerce.number().int().min(min).max(max).default(usual).describe(`a number from ${min} to ${max}`);
 }
 
 /** Each of these needs the others. */

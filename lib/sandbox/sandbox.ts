@@ -91,7 +91,7 @@ export async function startSandbox(settings: SandboxSettings): Promise<RunningSa
       }),
     setClock: (credentials, time) => withTenant(credentials, (own) => void (own.clock = time)),
     now: (credentials) => withTenant(credentials, (own) => own.now),
-    enableStockouts: (credentials) => withTenant(credentials, (own) => own.enableStockouts()),
+    simulateActivity: (credentials) => withTenant(credentials, (own) => own.simulateActivity()),
     renameResources: (credentials) => withTenant(credentials, renameResources),
   };
 }

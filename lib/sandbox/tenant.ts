@@ -100,7 +100,7 @@ export class Tenant {
     return this.stored.stirred ?? false;
   }
 
-  enableStockouts(): void {
+  simulateActivity(): void {
     this.stored.stirred = true;
     this.save();
   }

@@ -119,7 +119,7 @@ export function inRunningOrder(
 }
 
 /** Lists hidden fields whose last value the cloud keeps, such as the key of a disk no longer encrypted. */
-export function switchedOffIn(fields: Record<string, Field>, spec: JsonObject): string[] {
+export function hiddenStickyFields(fields: Record<string, Field>, spec: JsonObject): string[] {
   return Object.entries(fields)
     .filter(([, field]) => field.sticky && !isVisible(field, { spec, siblings: spec }))
     .map(([name]) => name);

@@ -143,9 +143,9 @@ export const blueprint = defineBlueprint({
   builtOn: ({ vpcId }) => ({ vpcSource: "existing", vpcId, vswitchSource: "new" }),
   migrations: [(spec) => (spec.vpcSource === "existing" ? { vswitchSource: "existing", ...spec } : spec)],
 
-  reach: ({ masterInstanceTypes = [], slbInternetEnabled, enableSsh }) => ({
+  limits: ({ masterInstanceTypes = [], slbInternetEnabled, enableSsh }) => ({
     instanceTypes: masterInstanceTypes,
-    mostNodes: masterInstanceTypes.length,
+    maxNodes: masterInstanceTypes.length,
     exposed: compact([slbInternetEnabled && "slbInternetEnabled", enableSsh && "enableSsh"]),
   }),
   occupants: (resourceIds, catalog) =>

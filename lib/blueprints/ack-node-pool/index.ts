@@ -83,13 +83,13 @@ export const blueprint = defineBlueprint({
     }),
   },
 
-  reach: ({ instanceTypes = [], instancePatterns = [], scalingConfig, desiredSize, instances }) => ({
+  limits: ({ instanceTypes = [], instancePatterns = [], scalingConfig, desiredSize, instances }) => ({
     instanceTypes: [
       ...instanceTypes,
       ...instancePatterns.flatMap(({ instanceTypeFamilies = [] }) => instanceTypeFamilies),
     ],
     anyType: instancePatterns.some(({ instanceTypeFamilies }) => !instanceTypeFamilies),
-    mostNodes: scalingConfig?.maxSize ?? desiredSize ?? instances?.length ?? 0,
+    maxNodes: scalingConfig?.maxSize ?? desiredSize ?? instances?.length ?? 0,
   }),
   cloudOwned: ({ sizing }) => [
     ...(sizing === "autoscaling" ? ["desiredSize"] : []),

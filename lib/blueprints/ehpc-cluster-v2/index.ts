@@ -144,9 +144,9 @@ export const blueprint = defineBlueprint({
   needs: () => [...EHPC_NEEDS, "region:ehpcV2"],
   loginGaps: (spec) =>
     spec.loginNode ? sshGaps(spec.loginNode.publicIp, spec) : spec.imported ? [] : ["noLoginNode"],
-  reach: (spec) => ({
+  limits: (spec) => ({
     instanceTypes: machinesOf(spec).map(([, { instanceType }]) => instanceType),
-    mostNodes: maxNodes(spec),
+    maxNodes: maxNodes(spec),
     exposed: publicRanges(spec.sshSources),
   }),
   scalable: ({ queues = [] }) => queues.flatMap(({ queueName }, index) => queueSizes(queueName, index)),

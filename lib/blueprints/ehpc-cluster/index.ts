@@ -86,9 +86,9 @@ export const blueprint = defineBlueprint({
   loginGaps: (spec) => sshGaps(!spec.withoutElasticIp, spec),
   cloudOwned: unreportedInputs,
 
-  reach: (spec) => ({
+  limits: (spec) => ({
     instanceTypes: compact([spec.managerInstanceType, spec.loginInstanceType, spec.computeInstanceType]),
-    mostNodes: nodeCount(spec),
+    maxNodes: nodeCount(spec),
     exposed: publicRanges(spec.sshSources),
   }),
   fleet(spec, resources) {

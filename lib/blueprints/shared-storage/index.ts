@@ -56,7 +56,7 @@ export const blueprint = defineBlueprint({
   }),
   needs: () => ["service:nas"],
   price: () => [{ label: "fileSystem", byUsage: true }],
-  reach: () => ({ instanceTypes: [], mostNodes: 0 }),
+  limits: () => ({ instanceTypes: [], maxNodes: 0 }),
   fleet: () => undefined,
 
   program(spec, target) {

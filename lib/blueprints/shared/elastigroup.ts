@@ -222,14 +222,14 @@ export function groupMembers<Draft extends JsonObject>(
   source: NodeSource["kind"],
   groupOf: (spec: Draft) => GroupSpec,
   withPurchase: (spec: Draft, spotTypes: string[], onDemandCount: number) => Draft,
-): Pick<Essentials<never, Draft> & Extras<Draft>, "price" | "diagram" | "advisable" | "reach" | "fleet"> {
+): Pick<Essentials<never, Draft> & Extras<Draft>, "price" | "diagram" | "advisable" | "limits" | "fleet"> {
   return {
     price: (spec) => groupPrice(groupOf(spec), maxNodesOf(spec)),
     diagram: (spec) => groupDiagram(groupOf(spec)),
     advisable: groupAdvice(groupOf, withPurchase),
-    reach(spec) {
+    limits(spec) {
       const { onDemandTypes = [], spotTypes = [], anyType } = groupOf(spec);
-      return { instanceTypes: [...onDemandTypes, ...spotTypes], anyType, mostNodes: maxNodesOf(spec) };
+      return { instanceTypes: [...onDemandTypes, ...spotTypes], anyType, maxNodes: maxNodesOf(spec) };
     },
     fleet: (spec, resources) => ({
       source: sourceOf(source, resources, /^elastigroup$/),

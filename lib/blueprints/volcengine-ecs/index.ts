@@ -164,9 +164,9 @@ export const blueprint = defineBlueprint({
     spotTypes: spotTypeOf(spec.instanceType, spec.spotStrategy, spec.spotPriceLimit),
   }),
 
-  reach: (spec) => ({
+  limits: (spec) => ({
     instanceTypes: compact([spec.instanceType]),
-    mostNodes: spec.instanceCount ?? 1,
+    maxNodes: spec.instanceCount ?? 1,
     exposed: publicRanges(spec.sshSources),
   }),
   // The provider reads attached volumes as inline ones, an inline address as none, and the term as all that

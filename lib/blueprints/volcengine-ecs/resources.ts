@@ -9,7 +9,7 @@ const deleteFirst = { deleteBeforeReplace: true };
 function attachedToInstance(list: string, input: string): Finder {
   const attached = listed(
     list,
-    ({ value, facts }, inputs) => value === inputs[input] && facts?.holder === inputs.instanceId,
+    ({ value, facts }, inputs) => value === inputs[input] && facts?.attachedTo === inputs.instanceId,
   );
   return async (inputs, catalog) =>
     (await attached(inputs, catalog)).map((id) => `${id}:${inputs.instanceId}`);

@@ -76,7 +76,7 @@ export async function check(spec: Draft, context: CheckContext): Promise<Issue[]
     params?: Record<string, string>,
   ): Promise<Option["facts"]> => (await findOption(catalog, list, value, params))?.facts;
   const isTaken = (facts: Option["facts"]): boolean =>
-    Boolean(facts?.holder) && !owned.some(({ id }) => id === facts?.holder);
+    Boolean(facts?.attachedTo) && !owned.some(({ id }) => id === facts?.holder);
   const { label: imageName = "", facts: image } = (await findOption(catalog, "images", spec.imageId)) ?? {};
   const [type, subnet, address, ...volumes] = await Promise.all([
     find("instanceTypes", spec.instanceType, spec.zoneId ? { zoneId: spec.zoneId } : {}),

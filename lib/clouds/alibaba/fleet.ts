@@ -64,7 +64,9 @@ export async function fleetOf(api: AlibabaApi, source: NodeSource): Promise<Clou
       service: false,
       ...byId.get(instanceId),
       startedAt: new Date(instance.creationTime ?? Date.now()),
-      doomed: instance.operationLocks?.lockReason?.some(({ lockReason }) => lockReason === "Recycling"),
+      interruptionNoticed: instance.operationLocks?.lockReason?.some(
+        ({ lockReason }) => lockReason === "Recycling",
+      ),
     }));
   return { nodes, wanted };
 }

@@ -94,7 +94,7 @@ export const alibaba: CloudProfile = {
         ? { ...pick(details, ["roleArn", "externalId"]), sessionName: "slipway" }
         : undefined,
   }),
-  leastPolicy: { Version: "1", Statement: [{ Effect: "Allow", Action: ACTIONS, Resource: "*" }] },
+  requiredPolicy: { Version: "1", Statement: [{ Effect: "Allow", Action: ACTIONS, Resource: "*" }] },
   optionalPolicy: {
     Version: "1",
     Statement: [{ Effect: "Allow", Action: OPTIONAL_ACTIONS, Resource: "*" }, PASS_NODE_ROLES],

@@ -97,7 +97,7 @@ export function spotMonitor(items: SpotApi, accountId: string): Monitor {
   }
 
   return {
-    forgetsDeleted: true,
+    omitsDeleted: true,
 
     async bill(day, onFault) {
       const period = { from: startOf(day), to: startOf(shiftDay(day, 1)) };

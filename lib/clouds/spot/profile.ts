@@ -24,6 +24,6 @@ export const spot: CloudProfile = {
   credentialAdvice: () => "set `SPOTINST_TOKEN` and `SPOTINST_ACCOUNT`",
   defaultRegion: () => "us-east-1",
   providerInputs: () => ({}),
-  leastPolicy: { statements: [{ effect: "ALLOW", actions: ACTIONS, resources: ["*"] }] },
+  requiredPolicy: { statements: [{ effect: "ALLOW", actions: ACTIONS, resources: ["*"] }] },
   gaps: ["prices", "interruptions", "load", "bills"],
 };

@@ -122,7 +122,7 @@ export function computeLists(api: VolcengineApi): Record<string, CatalogList> {
         return volumes.map(({ VolumeId, VolumeName, InstanceId, Size }) => ({
           value: VolumeId,
           label: VolumeName,
-          facts: { holder: InstanceId ?? "", size: Size },
+          facts: { attachedTo: InstanceId ?? "", size: Size },
         }));
       },
     },

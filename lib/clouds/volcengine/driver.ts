@@ -18,7 +18,7 @@ const UNUSED: CatalogList = {
   async load(_params, list) {
     const unattached = async (name: string, kind: string): Promise<Option[]> =>
       (await list(name))
-        .filter(({ facts }) => !facts?.holder)
+        .filter(({ facts }) => !facts?.attachedTo)
         .map((option) => ({ ...option, facts: { kind } }));
     return [...(await unattached("volumes", "disk")), ...(await unattached("addresses", "address"))];
   },

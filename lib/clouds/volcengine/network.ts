@@ -64,7 +64,7 @@ export function networkLists(api: VolcengineApi): Record<string, CatalogList> {
       value: AllocationId,
       label: EipAddress,
       detail: Name ?? undefined,
-      facts: { holder: InstanceId ?? "", publicIp: EipAddress },
+      facts: { attachedTo: InstanceId ?? "", publicIp: EipAddress },
     })),
   };
 }

@@ -30,7 +30,7 @@ export const volcengine: CloudProfile = {
   credentialAdvice: () => "set `VOLCENGINE_ACCESS_KEY` and `VOLCENGINE_SECRET_KEY`",
   defaultRegion: () => "cn-beijing",
   providerInputs: (_details, region) => ({ region }),
-  leastPolicy: { Statement: [{ Effect: "Allow", Action: ACTIONS, Resource: ["*"] }] },
+  requiredPolicy: { Statement: [{ Effect: "Allow", Action: ACTIONS, Resource: ["*"] }] },
   optionalPolicy: { Statement: [{ Effect: "Allow", Action: ["ecs:RebootInstance"], Resource: ["*"] }] },
   gaps: ["onDemandPrices"],
 };

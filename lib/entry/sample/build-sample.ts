@@ -53,7 +53,7 @@ async function deploy(
   await untilIdle(ctx, runId);
   const { status } = await teamRun(ctx, runId);
   if (status !== "succeeded") throw new Error(`The run of ${name} ended as ${status}`);
-  if (!steady) await ctx.clouds.sandbox.enableStockouts(accessTo(ctx.vault, account).credentials);
+  if (!steady) await ctx.clouds.sandbox.simulateActivity(accessTo(ctx.vault, account).credentials);
   if (budget) await saveBudget(ctx, { deploymentId, currency: "CNY", amount: budget });
 }
 

@@ -31,7 +31,7 @@ export async function openCatalog(
 /** A machine's address is told only to those who may use its deployment. */
 function withoutAddresses({ facts, ...option }: Option): Option {
   if (!facts) return option;
-  const label = facts.holder && option.label === facts.publicIp ? undefined : option.label;
+  const label = facts.attachedTo && option.label === facts.publicIp ? undefined : option.label;
   return { ...option, label, facts: omit(facts, ["publicIp", "privateIp"]) };
 }
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { fixArguments, type ReadinessCheck } from "@/lib/clouds/readiness";
+import { fixParams, type ReadinessCheck } from "@/lib/clouds/readiness";
 import { Region } from "@/lib/clouds/region";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { operation } from "../core/operation";
@@ -19,7 +19,7 @@ export const checkReadiness = operation({
     const t = await translatorFor("en");
     return (await catalog.readiness()).map((check) => ({
       ...check,
-      fix: check.ok ? "" : `${t(`readiness.fixes.${check.remedy}`, fixArguments(check))} ${check.link}`,
+      fix: check.ok ? "" : `${t(`readiness.fixes.${check.remedy}`, fixParams(check))} ${check.link}`,
     }));
   },
 });

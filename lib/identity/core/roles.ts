@@ -30,8 +30,8 @@ const LEAST_ROLE: Record<Permission, Role> = {
   manageTeam: "admin",
 };
 
-export function isAtLeast(role: Role, least: Role): boolean {
-  return ROLES.indexOf(role) >= ROLES.indexOf(least);
+export function isAtLeast(role: Role, required: Role): boolean {
+  return ROLES.indexOf(role) >= ROLES.indexOf(required);
 }
 
 export function can(role: Role, permission: Permission): boolean {

@@ -88,13 +88,13 @@ export function cheapestWithin(rated: Rated[], shortfall: number): Rated | undef
 }
 
 /** The types or zones whose best market would have been cheapest by itself. */
-function shortlist(history: History, need: Need, key: "instanceType" | "zone", most: number): string[] {
+function shortlist(history: History, need: Need, key: "instanceType" | "zone", max: number): string[] {
   const costs = history.markets.map((market) => ({
     name: market[key],
     cost: replay(history, need.nodes, { instanceTypes: [market.instanceType], zones: [market.zone], base: 0 })
       .cost,
   }));
-  return uniq(sortBy(costs, ["cost"]).map(({ name }) => name)).slice(0, most);
+  return uniq(sortBy(costs, ["cost"]).map(({ name }) => name)).slice(0, max);
 }
 
 export function rateCandidates(history: History, need: Need, halfLifeHours: number): Rated[] {

@@ -72,7 +72,7 @@ export async function storeBill(
       .values({ accountId, day, readAt: at })
       .onConflictDoUpdate({ target: [billDays.accountId, billDays.day], set: { readAt: at } });
     const twins = (await accountsSharingBill(tx, account)).map(({ id }) => id);
-    const answered = monitor.forgetsDeleted
+    const answered = monitor.omitsDeleted
       ? inArray(
           billLines.resourceId,
           lines.map(({ resourceId }) => resourceId),

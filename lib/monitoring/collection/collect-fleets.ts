@@ -51,7 +51,7 @@ export async function liveDeployments({ db, account }: CollectionPass): Promise<
         deployment,
         plan: plan?.source.ids.length ? plan : undefined,
         tags: blueprint.tags(spec),
-        types: blueprint.reach(spec).instanceTypes,
+        types: blueprint.limits(spec).instanceTypes,
       };
     }),
   );

@@ -88,7 +88,7 @@ async function storeNodes(
     hourly: node.hourly?.amount,
     currency: node.hourly?.currency,
     fallback: fallbacks.includes(node),
-    ending: node.doomed ? ("interrupted" as const) : null,
+    ending: node.interruptionNoticed ? ("interrupted" as const) : null,
   }));
   await inBatches(rows, (batch) =>
     tx

@@ -26,8 +26,8 @@ import { type Evidence, marketEvidence, ownEvidence } from "./evidence";
 
 const RECORD_DAYS = 28;
 
-const size = (most: number): z.ZodOptional<z.ZodType<number>> =>
-  typedNumber(z.number().min(0).max(most)).optional();
+const size = (max: number): z.ZodOptional<z.ZodType<number>> =>
+  typedNumber(z.number().min(0).max(max)).optional();
 
 export interface AdviceRow extends Replay {
   name: "advised" | "own" | "onDemand";

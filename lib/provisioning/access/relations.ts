@@ -14,25 +14,29 @@ import type { Deployment, Run } from "../tables";
 
 // The checks that operations declare as their `relation`.
 
-export async function hasRelation(ctx: InTeam, deployment: Deployment, least: Relation): Promise<boolean> {
-  return includes(relationOf(ctx.actor, deployment, Boolean(await ownLogin(ctx, deployment.id))), least);
+export async function hasRelation(ctx: InTeam, deployment: Deployment, required: Relation): Promise<boolean> {
+  return includes(relationOf(ctx.actor, deployment, Boolean(await ownLogin(ctx, deployment.id))), required);
 }
 
-export async function requireRelation(ctx: InTeam, deployment: Deployment, least: Relation): Promise<void> {
-  if (!(await hasRelation(ctx, deployment, least)))
-    throw new AppError("forbidden", { params: { permission: least } });
+export async function requireRelation(
+  ctx: InTeam,
+  deployment: Deployment,
+  required: Relation,
+): Promise<void> {
+  if (!(await hasRelation(ctx, deployment, required)))
+    throw new AppError("forbidden", { params: { permission: required } });
 }
 
 /** The least relation to the deployment that the input names. It can depend on what is asked. */
 export function toDeployment<Input extends string | { deploymentId: string }>(
-  least: Relation | ((input: Input, ctx: Context, deployment: Deployment) => Relation | Promise<Relation>),
+  required: Relation | ((input: Input, ctx: Context, deployment: Deployment) => Relation | Promise<Relation>),
 ): RelationCheck<Input> {
   return async (ctx, input) => {
     const deployment = await teamDeployment(ctx, typeof input === "string" ? input : input.deploymentId);
     await requireRelation(
       ctx,
       deployment,
-      typeof least === "string" ? least : await least(input, ctx, deployment),
+      typeof required === "string" ? required : await required(input, ctx, deployment),
     );
   };
 }

@@ -10,8 +10,8 @@ export interface Sharing {
   userIds: string[];
 }
 
-export function includes(relation: Relation, least: Relation): boolean {
-  return RELATIONS.indexOf(relation) >= RELATIONS.indexOf(least);
+export function includes(relation: Relation, required: Relation): boolean {
+  return RELATIONS.indexOf(relation) >= RELATIONS.indexOf(required);
 }
 
 export function relationOf(

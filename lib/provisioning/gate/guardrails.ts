@@ -16,7 +16,7 @@ function subjectOf({ blueprint, deployment, after }: Change, { spec, price }: Pr
   return {
     region: deployment.region,
     price,
-    reach: blueprint.reach(spec),
+    limits: blueprint.limits(spec),
     fewestNodes: blueprint.fleet(spec, [])?.wanted ?? 0,
     tags: blueprint.tagField ? blueprint.tags(spec) : undefined,
     daysToLive: daysToLive(after.terms),

@@ -14,7 +14,7 @@ export interface Finding extends Issue {
 /** A spec with all that the guardrails ask about it. */
 export interface Subject {
   region: string;
-  reach: SpecLimits;
+  limits: SpecLimits;
   /** What runs, and is paid for, with no autoscaling. */
   fewestNodes: number;
   price: Price;
@@ -61,18 +61,18 @@ const CHECKS: {
       params: { value: region, values: allowed.join(", ") },
     },
   ],
-  families: ({ allowed = [] }, { reach }) => [
-    ...uniq(reach.instanceTypes).map(
+  families: ({ allowed = [] }, { limits }) => [
+    ...uniq(limits.instanceTypes).map(
       (value) =>
         !allowed.some((family) => isInFamily(value, family)) && {
           code: "familyNotAllowed",
           params: { value, values: allowed.join(", ") },
         },
     ),
-    reach.anyType && { code: "familyOpen" },
+    limits.anyType && { code: "familyOpen" },
   ],
-  nodes: ({ most = 0 }, { reach }) => [
-    reach.mostNodes > most && { code: "tooManyNodes", params: { count: reach.mostNodes, limit: most } },
+  nodes: ({ most = 0 }, { limits }) => [
+    limits.maxNodes > most && { code: "tooManyNodes", params: { count: limits.maxNodes, limit: most } },
   ],
   price: ({ limits = [] }, { price }) => [priceBreach(price, limits)],
   tags: ({ keys = [] }, { tags }) =>
@@ -83,8 +83,8 @@ const CHECKS: {
   expiry: ({ days = 0 }, { daysToLive = Infinity }) => [
     daysToLive > days && { code: "expiryRequired", params: { limit: days } },
   ],
-  openPorts: (_rule, { reach }) =>
-    (reach.exposed ?? []).map((value) => ({ code: "portsOpen", params: { value } })),
+  openPorts: (_rule, { limits }) =>
+    (limits.exposed ?? []).map((value) => ({ code: "portsOpen", params: { value } })),
   // A budget is held against the whole change, and not against one spec.
   budget: () => [],
   template: (_rule, { fromLockedTemplate }) => [!fromLockedTemplate && { code: "templateRequired" }],
@@ -112,20 +112,20 @@ function crossed(policy: Policy, subject: Subject): Finding[] {
 
 /** Whether a change can cost more than what runs now. Where a price is unknown, any new type can. */
 function grows(next: Subject, running: Subject | undefined): boolean {
-  if (!running || next.reach.mostNodes > running.reach.mostNodes) return true;
+  if (!running || next.limits.maxNodes > running.limits.maxNodes) return true;
   const before = (currency: string): string =>
     fullScale(running.price).find((total) => total.currency === currency)?.monthly ?? "0";
   return (
     fullScale(next.price).some(({ currency, monthly }) => new Decimal(monthly).gt(before(currency))) ||
     (hasUnknownLines(next.price) &&
-      difference(next.reach.instanceTypes, running.reach.instanceTypes).length > 0)
+      difference(next.limits.instanceTypes, running.limits.instanceTypes).length > 0)
   );
 }
 
 function atSmallest(subject: Subject): Subject {
   return {
     ...subject,
-    reach: { ...subject.reach, mostNodes: subject.fewestNodes },
+    limits: { ...subject.limits, maxNodes: subject.fewestNodes },
     price: { ...subject.price, fullScale: undefined },
   };
 }

@@ -47,7 +47,7 @@ export async function specComparer(db: Db, deploymentId: string): Promise<(node:
   const differs = memoize((key: string): boolean => {
     const [index, instanceType, queue]: [number, string | null, string | null] = JSON.parse(key);
     const { spec } = migrated(blueprint, found(applied[index]));
-    const types = [spec, present].flatMap((one) => blueprint.reach(one).instanceTypes);
+    const types = [spec, present].flatMap((one) => blueprint.limits(one).instanceTypes);
     const others = instanceType ? types.filter((type) => type !== instanceType) : [];
     const [before, after]: JsonObject[] = [spec, present].map((one) =>
       objectOrEmpty(withoutTypes(one, others)),

@@ -15,8 +15,8 @@ import { volcengine } from "./volcengine";
 const CLOUDS = { alibaba, spot, volcengine };
 
 /** Each key has only the policies that Slipway prints for its cloud. */
-function isAllowed({ leastPolicy, optionalPolicy }, permission) {
-  return [leastPolicy, optionalPolicy]
+function isAllowed({ requiredPolicy, optionalPolicy }, permission) {
+  return [requiredPolicy, optionalPolicy]
     .flatMap((policy) => policy.Statement.flatMap(({ Action }) => Action))
     .some((action) => new RegExp(`^${action.replace("*", ".*")}$`, "i").test(permission));
 }
