@@ -77,7 +77,7 @@ export interface Scheduler {
   queues(): Promise<CloudQueue[]>;
   users(): Promise<ClusterUser[]>;
   openJobs(): Promise<CloudJob[]>;
-  /** Lists jobs by time of submission, oldest first. A very long history is cut off at its newer end. */
+  /** Lists jobs by time of submission, oldest first. Without `until`, it gives the first 10,000. */
   endedJobs(from: Date, until?: Date): Promise<CloudJob[]>;
   output(job: Pick<CloudJob, "number" | "hosts">, part: { offset: number; size: number }): Promise<JobOutput>;
   /** Finds out what a queue's new nodes would be, without ordering any. */

@@ -1,3 +1,11 @@
+import eol from "eol";
+import stripBom from "strip-bom";
+
+/** Undoes what an editor on Windows adds. A shell would take either for part of a word. */
+export function unixText(text: string): string {
+  return eol.lf(stripBom(text));
+}
+
 /** Folds what a Chinese input method makes of ASCII: full-width forms and the ideographic full stop. */
 export function foldText(typed: string): string {
   return typed.normalize("NFKC").replaceAll("。", ".").trim();

@@ -77,6 +77,7 @@ export interface Traits {
   restartsAlways?: boolean | Condition;
   /** The provider gets the value as text, so that zero and false differ from unset. */
   sentAsText?: boolean;
+  sentAsBase64?: boolean;
   /** The provider takes the rows of key and value as a map. */
   sentAsMap?: boolean;
   /** Says why the cloud cannot go from one value to the other, if it cannot. */

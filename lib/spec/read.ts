@@ -2,7 +2,7 @@ import { isEqual } from "es-toolkit";
 import { get } from "es-toolkit/compat";
 import { isError, type Issue, joinPath, toIssues } from "@/lib/platform/issues";
 import { isObject, type Json, type JsonObject } from "@/lib/platform/json";
-import { foldNumber, foldText, splitList } from "@/lib/platform/typing";
+import { foldNumber, foldText, splitList, unixText } from "@/lib/platform/typing";
 import { type Control, type Field, isVisible, type Scope } from "./field";
 import { WITHOUT_LIMITS } from "./limits";
 
@@ -33,7 +33,7 @@ function cleanText(control: Control, typed: string): Json {
     case "secret":
       return typed;
     case "text":
-      if (control.multiline) return typed.trim() && typed.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+      if (control.multiline) return typed.trim() && unixText(typed);
       return (control.clean?.(typed) ?? typed).trim();
     case "number": {
       const folded = foldNumber(typed);

@@ -34,6 +34,7 @@ export function asListOfOne<S extends z.ZodType>(schema: S): Sent<S, z.output<S>
 
 export function asBase64(schema: z.ZodString): Sent<z.ZodString, string> {
   return sentAs(schema, (value) => encode(value), {
+    sentAsBase64: true,
     fromProvider: (value) => (isValid(value) ? decode(String(value)) : value),
   });
 }

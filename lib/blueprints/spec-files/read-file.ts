@@ -4,6 +4,7 @@ import { AppError, found, invalid, isAppError } from "@/lib/platform/errors";
 import { firstIssues } from "@/lib/platform/issues";
 import { isObject, type JsonObject } from "@/lib/platform/json";
 import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
+import { unixText } from "@/lib/platform/typing";
 import { BLUEPRINT_IDS, loadBlueprint } from "../registry";
 import { type ForeignResource, MAX_RESOURCES } from "./foreign";
 import { readOwnFormat } from "./own-format";
@@ -23,9 +24,7 @@ const BLOCK_LINE = new RegExp(`^[ \\t]*(?:${TERRAFORM_BLOCKS.join("|")})\\b[ \\t
 
 /** Undoes what copying from a web page or a chat adds, and keeps every line's number. */
 function cleanPastedText(text: string): string {
-  return text
-    .replace(/^\uFEFF/, "")
-    .replace(/\r\n?/g, "\n")
+  return unixText(text)
     .replace(/^(\s*)```\w*(\n[^]*\n)```\s*$/, "$1$2")
     .replace(/^ *\u00A0[ \u00A0]*|[:-]\u00A0/gm, (spacing) => spacing.replaceAll("\u00A0", " "));
 }

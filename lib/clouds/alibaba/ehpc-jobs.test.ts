@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hostsIn, jobOf, Submitted, Text } from "./ehpc-jobs";
+import { hostsIn, jobLists, jobOf, JOBS_PER_PAGE, Submitted, Text } from "./ehpc-jobs";
 
 test.each([
   ["compute[002,005]", ["compute002", "compute005"]],
@@ -24,4 +24,22 @@ test("what the cluster says becomes a number and text that can be stored", () =>
   expect(Submitted.parse({ JobId: "Submitted batch job 10\n" })).toBe("10");
   expect(Submitted.safeParse({ Success: false, JobId: "" }).success).toBe(false);
   expect(Text.parse("a\0b\ud800")).toBe("ab\ufffd");
+});
+
+const MANY = Array.from({ length: 12_345 }, (_, index) => ({
+  number: String(index),
+  submittedAt: new Date(index * 1000),
+}));
+
+test("lists of more than 10,000 jobs are read to their end", async () => {
+  const { openJobs, endedJobs } = jobLists(async (_status, page) =>
+    MANY.slice((page - 1) * JOBS_PER_PAGE, page * JOBS_PER_PAGE),
+  );
+  expect(await openJobs()).toHaveLength(MANY.length);
+  expect(await endedJobs(new Date(0), MANY.at(-1).submittedAt)).toHaveLength(MANY.length);
+});
+
+test("a list that repeats a page is an error", async () => {
+  const { openJobs } = jobLists(async () => MANY.slice(0, JOBS_PER_PAGE));
+  await expect(openJobs()).rejects.toThrow("repeats a page");
 });

@@ -1,7 +1,7 @@
 import { fromUnixTime, getUnixTime } from "date-fns";
-import { range, uniq } from "es-toolkit";
+import { isEqual, range, uniq } from "es-toolkit";
 import * as z from "zod";
-import { MAX_PAGES, parseJson } from "../calls";
+import { cloudError, MAX_PAGES, parseJson } from "../calls";
 import type { CloudJob, Scheduler, WorkerNode } from "../controls";
 
 // What both versions of E-HPC have in common about jobs.
@@ -102,8 +102,12 @@ type JobPage = (status: "finished" | "notfinish", page: number, from?: string) =
 export function jobLists(load: JobPage): Pick<Scheduler, "openJobs" | "endedJobs"> {
   async function read(status: "finished" | "notfinish", from?: Date, until?: Date): Promise<CloudJob[]> {
     const jobs: CloudJob[] = [];
-    for (let page = 1; page <= MAX_PAGES; page++) {
+    // The next collection goes on where a long history was cut off. The other lists must be whole.
+    const lastPage = from && !until ? MAX_PAGES : Infinity;
+    for (let page = 1; page <= lastPage; page++) {
       const items = await load(status, page, from && String(getUnixTime(from)));
+      if (page > 1 && isEqual(items, jobs.slice(-JOBS_PER_PAGE)))
+        throw cloudError({ code: "TooManyPages", message: "The list of jobs repeats a page." });
       jobs.push(...items);
       if (items.length < JOBS_PER_PAGE || (until && items.some(({ submittedAt }) => submittedAt > until)))
         break;

@@ -1,3 +1,4 @@
+import eol from "eol";
 import { difference, minBy } from "es-toolkit";
 import Papa from "papaparse";
 import { invalid } from "@/lib/platform/errors";
@@ -52,7 +53,7 @@ function headerIn(lines: string[]): Header {
 
 /** A price sheet's columns, and the rows below them that are not empty. */
 export function sheetLines(csv: string): { columns: string[]; rows: SheetLine[] } {
-  const lines = csv.split(/\r\n?|\n/);
+  const lines = eol.split(csv);
   const { index, delimiter, columns } = headerIn(lines);
   const rows: SheetLine[] = [];
   let line = index + 2;

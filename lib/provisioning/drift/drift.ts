@@ -1,9 +1,11 @@
 import { eq } from "drizzle-orm";
 import * as z from "zod";
+import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { Failure } from "@/lib/engine/types";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
 import { toDeployment } from "../access/relations";
+import { withScriptsAsText } from "../core/scripts";
 import { editRequest } from "../deployments/edit-request";
 import { getEditable } from "../deployments/get-deployment";
 import { planDeployment } from "../deployments/plan-deployment";
@@ -27,13 +29,13 @@ export const getDrift = operation({
   permission: "read",
   input: Id,
   async run({ db, actor }, deploymentId): Promise<DriftView> {
-    const { id, status } = await teamDeployment({ db, actor }, deploymentId);
+    const { id, status, blueprintId } = await teamDeployment({ db, actor }, deploymentId);
     const [drift] = await db.select().from(drifts).where(eq(drifts.deploymentId, id));
     const { askedAt, checkedAt, resources = [], accepted, failure = null } = drift ?? {};
     return {
       checking: status === "ready" && askedAt !== undefined && (!checkedAt || checkedAt < askedAt),
       checkedAt: checkedAt?.toISOString(),
-      resources,
+      resources: withScriptsAsText(resources, await loadBlueprint(blueprintId)),
       canAccept: Boolean(accepted),
       failure,
     };

@@ -15,6 +15,7 @@ import { relationToApply } from "../access/relations";
 import { type Clearance, clearanceOf } from "../approvals/clearance";
 import { isDestructive } from "../core/plan";
 import type { Relation } from "../core/relation";
+import { withScriptsAsText } from "../core/scripts";
 import { teamDeployment } from "../store/deployments";
 import { teamRun } from "../store/runs";
 import { type DeploymentSummary, summaryOf } from "../store/summaries";
@@ -106,17 +107,18 @@ function billedPrices({ plan, priceBefore, priceAfter }: Run): Pick<Run, "priceB
 async function viewOf(ctx: Context, id: string): Promise<RunView> {
   const run = await teamRun(ctx, id);
   const deployment = await teamDeployment(ctx, run.deploymentId);
-  const { resourceTypes } = await loadBlueprint(deployment.blueprintId);
+  const blueprint = await loadBlueprint(deployment.blueprintId);
   return {
     ...found((await runsWhere(ctx, eq(runs.id, run.id)))[0]),
-    ...pick(run, ["keepStorage", "plan", "failure", "recovered", "logPruned"]),
+    ...pick(run, ["keepStorage", "failure", "recovered", "logPruned"]),
+    plan: run.plan && { ...run.plan, steps: withScriptsAsText(run.plan.steps, blueprint) },
     ...billedPrices(run),
     deployment: await summaryOf(ctx, run.deploymentId),
     canRetry: await canRetry(ctx.db, run),
     authorId: run.createdBy,
     relationToApply: await relationToApply(ctx.db, run, deployment),
     clearance: await clearanceOf(ctx, run, deployment),
-    categories: mapValues(resourceTypes, ({ category }) => category),
+    categories: mapValues(blueprint.resourceTypes, ({ category }) => category),
   };
 }
 

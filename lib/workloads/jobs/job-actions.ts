@@ -7,6 +7,7 @@ import type { Outlay } from "@/lib/identity/core/spending";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found, invalid } from "@/lib/platform/errors";
 import { typedNumber, TypedText } from "@/lib/platform/input";
+import { unixText } from "@/lib/platform/typing";
 import { toDeployment } from "@/lib/provisioning/access/relations";
 import { isDestructive } from "@/lib/provisioning/core/plan";
 import { CONFIRMED } from "@/lib/provisioning/core/run-states";
@@ -40,8 +41,7 @@ const OfJob = z.object({ deploymentId: z.string(), jobId: z.string() });
 
 const Script = z
   .string()
-  // A shell takes a carriage return, or a byte order mark, for part of a word.
-  .overwrite((typed) => typed.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"))
+  .overwrite(unixText)
   .regex(/\S/, "required")
   .refine((script) => Buffer.byteLength(script) <= MAX_SCRIPT_BYTES, {
     error: "scriptTooLong",
