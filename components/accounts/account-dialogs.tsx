@@ -3,6 +3,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { problemOf } from "@/components/data/call";
 import { useAction } from "@/components/data/use-action";
+import { closeDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { Fields } from "@/components/form/fields";
 import { FormContext } from "@/components/form/form-state";
@@ -38,22 +39,16 @@ function shownValues(fields: Record<string, Field>, values: JsonObject): JsonObj
   return pickBy(values, (_value, name) => Boolean(fields[name] && isVisible(fields[name], scope)));
 }
 
-export function AddAccountDialog({
-  onAdded,
-  onClose,
-}: {
-  onAdded(accountId: string): void;
-  onClose(): void;
-}): ReactNode {
+export function AddAccountDialog({ onAdded }: { onAdded(accountId: string): void }): ReactNode {
   const t = useTranslations("accounts");
   const action = useAction("addAccount", ({ accountId }) => onAdded(accountId));
   const blank = { name: "", cloud: DEFAULT_CLOUD, credentials: {} };
-  const { values: form, set, text } = useTyped<InputOf<"addAccount">>(blank, action);
+  const { values: form, set, field } = useTyped<InputOf<"addAccount">>(blank, action);
   const fields = CLOUD_PROFILES[form.cloud].credentialFields(form.credentials);
   const input = { ...form, credentials: shownValues(fields, form.credentials) };
   return (
-    <FormDialog title={t("add")} submit={t("checkAndSave")} {...{ action, onClose, input }}>
-      <TextField label={t("name")} {...text("name")} />
+    <FormDialog title={t("add")} submit={t("checkAndSave")} {...{ action, input }}>
+      <TextField label={t("name")} {...field("name")} />
       <Labelled label={t("cloud")}>
         {(control) => (
           <RadioCards
@@ -77,15 +72,11 @@ export function AddAccountDialog({
 
 interface AccountDialogProps {
   account: AccountView;
-  onClose(): void;
 }
 
-export function ReplaceKeyDialog({
-  account: { id, name, cloud, details },
-  onClose,
-}: AccountDialogProps): ReactNode {
+export function ReplaceKeyDialog({ account: { id, name, cloud, details } }: AccountDialogProps): ReactNode {
   const t = useTranslations("accounts");
-  const action = useAction("replaceAccountKey", onClose);
+  const action = useAction("replaceAccountKey", closeDialog);
   const [credentials, setCredentials] = useState<JsonObject>({});
   const fields = Object.fromEntries(
     Object.entries(CLOUD_PROFILES[cloud].credentialFields(details)).filter(
@@ -96,7 +87,7 @@ export function ReplaceKeyDialog({
     <FormDialog
       title={t("replaceKeyOf", { name })}
       submit={t("checkAndSave")}
-      {...{ action, onClose }}
+      action={action}
       input={{ accountId: id, credentials }}
     >
       <Credentials fields={fields} values={credentials} error={action.error} onChange={setCredentials} />

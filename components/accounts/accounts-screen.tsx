@@ -1,19 +1,19 @@
 "use client";
 
-import { Ellipsis, KeyRound, ListChecks, Plus, Trash2 } from "lucide-react";
+import { KeyRound, ListChecks, Plus, Trash2 } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ConfirmDialog } from "@/components/actions/confirm-dialog";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
-import { useDialog } from "@/components/data/use-search-param";
+import { openDialog, useDialog } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/data/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Ago } from "@/components/ui/figures";
 import { SelectField } from "@/components/ui/labelled";
-import { Menu, MenuItem } from "@/components/ui/menu";
+import { MenuItem, RowMenu } from "@/components/ui/menu";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { Table } from "@/components/ui/table";
@@ -53,11 +53,11 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
     initialData: initial,
     gcTime: 0,
   });
-  const [dialog, setDialog, onClose] = useDialog();
+  const dialog = useDialog();
   return (
     <>
       <PageHeader title={t("title")} detail={t("detail")}>
-        <Button variant="primary" icon={Plus} blocked={denial} onClick={() => setDialog("add")}>
+        <Button variant="primary" icon={Plus} blocked={denial} onClick={() => openDialog("add")}>
           {t("add")}
         </Button>
       </PageHeader>
@@ -89,23 +89,23 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
                 <Ago time={checkedAt} />
               </td>
               <td className="w-0 text-right">
-                <Menu small variant="quiet" icon={Ellipsis} aria-label={t("actionsFor", { name })}>
-                  <MenuItem icon={ListChecks} onSelect={() => setDialog(`readiness:${id}`)}>
+                <RowMenu label={t("actionsFor", { name })}>
+                  <MenuItem icon={ListChecks} onSelect={() => openDialog(`readiness:${id}`)}>
                     {t("checkReadiness")}
                   </MenuItem>
                   <MenuItem
                     icon={KeyRound}
                     blocked={keyless ? t("hasNoKey") : blocked}
-                    onSelect={() => setDialog(`key:${id}`)}
+                    onSelect={() => openDialog(`key:${id}`)}
                   >
                     {t("replaceKey")}
                   </MenuItem>
-                  <MenuItem icon={Trash2} blocked={blocked} onSelect={() => setDialog(`remove:${id}`)}>
+                  <MenuItem icon={Trash2} blocked={blocked} onSelect={() => openDialog(`remove:${id}`)}>
                     {t("remove")}
                   </MenuItem>
-                </Menu>
-                {dialog === `readiness:${id}` && <ReadinessDialog {...{ account, onClose }} />}
-                {dialog === `key:${id}` && <ReplaceKeyDialog {...{ account, onClose }} />}
+                </RowMenu>
+                {dialog === `readiness:${id}` && <ReadinessDialog account={account} />}
+                {dialog === `key:${id}` && <ReplaceKeyDialog account={account} />}
                 {dialog === `remove:${id}` && (
                   <ConfirmDialog
                     title={t("removeNamed", { name })}
@@ -113,7 +113,6 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
                     help={t(keyless ? "removeKeylessHelp" : "removeHelp")}
                     operation="removeAccount"
                     input={id}
-                    onClose={onClose}
                   />
                 )}
               </td>
@@ -136,9 +135,7 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
             ))}
         </div>
       </Card>
-      {dialog === "add" && (
-        <AddAccountDialog onAdded={(id) => setDialog(`readiness:${id}`)} onClose={onClose} />
-      )}
+      {dialog === "add" && <AddAccountDialog onAdded={(id) => openDialog(`readiness:${id}`)} />}
     </>
   );
 }

@@ -63,7 +63,7 @@ export function Unready({ checks }: { checks: ReadinessCheck[] }): ReactNode {
   );
 }
 
-export function ReadinessDialog({ account, onClose }: { account: AccountView; onClose(): void }): ReactNode {
+export function ReadinessDialog({ account }: { account: AccountView }): ReactNode {
   const t = useTranslations("readiness");
   const { data, error, isPending, isFetching, refetch } = useRead(
     "checkReadiness",
@@ -72,7 +72,7 @@ export function ReadinessDialog({ account, onClose }: { account: AccountView; on
   );
   const [passed, failed] = partition(data ?? [], ({ ok }) => ok);
   return (
-    <Dialog title={t("of", { name: account.name })} onClose={onClose}>
+    <Dialog title={t("of", { name: account.name })}>
       {isPending && <Skeleton rows={4} />}
       <ProblemNotice error={error} />
       {data && (

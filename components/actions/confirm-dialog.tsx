@@ -1,8 +1,9 @@
-import type { ComponentProps, ReactNode } from "react";
+import { Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
 import { useAction } from "@/components/data/use-action";
-import { useDialog } from "@/components/data/use-search-param";
-import { Button } from "@/components/ui/button";
-import { FormDialog } from "@/components/ui/dialog";
+import { closeDialog } from "@/components/data/use-search-param";
+import type { Need } from "@/components/data/viewer";
+import { DialogButton, FormDialog } from "@/components/ui/dialog";
 import type { InputOf, OperationName } from "@/lib/entry/api/calls";
 
 interface Props<Name extends OperationName> {
@@ -17,30 +18,32 @@ interface Props<Name extends OperationName> {
 /** Asks before an operation that cannot be undone. */
 export function ConfirmDialog<Name extends OperationName>({
   operation,
-  onDone,
+  onDone = closeDialog,
   help,
   ...dialog
-}: Props<Name> & { onClose(): void }): ReactNode {
-  const action = useAction(operation, onDone ?? dialog.onClose);
+}: Props<Name>): ReactNode {
   return (
-    <FormDialog danger {...dialog} action={action} shown={[]}>
+    <FormDialog danger {...dialog} action={useAction(operation, onDone)} shown={[]}>
       <p>{help}</p>
     </FormDialog>
   );
 }
 
-/** The same, with the button of a row that opens it. */
+/** A row's button that asks first. With `trash`, it shows only that icon. */
 export function ConfirmButton<Name extends OperationName>({
-  button,
+  needs,
+  trash,
   ...props
-}: Props<Name> & { button?: ComponentProps<typeof Button> }): ReactNode {
-  const [dialog, open, onClose] = useDialog();
+}: Props<Name> & { needs?: Need; trash?: boolean }): ReactNode {
+  const name = typeof props.input === "string" ? props.input : JSON.stringify(props.input);
   return (
-    <>
-      <Button small onClick={() => open(String(props.input))} {...button}>
-        {!button?.icon && props.submit}
-      </Button>
-      {dialog === props.input && <ConfirmDialog {...props} onClose={onClose} />}
-    </>
+    <DialogButton
+      small
+      {...{ name, needs }}
+      {...(trash && { variant: "quiet", icon: Trash2, "aria-label": props.title })}
+      dialog={<ConfirmDialog {...props} />}
+    >
+      {!trash && props.submit}
+    </DialogButton>
   );
 }

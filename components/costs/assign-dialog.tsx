@@ -3,6 +3,7 @@ import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { issueAt, useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
+import { closeDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { Dialog, FormDialog } from "@/components/ui/dialog";
 import { CheckField, TextField } from "@/components/ui/labelled";
@@ -16,7 +17,6 @@ import { assignmentOn, sharesText } from "./shares";
 interface Props {
   name: string;
   subject: Pick<InputOf<"assignSpend">, "deploymentId" | "resourceId" | "accountId">;
-  onClose(): void;
 }
 
 interface Stored {
@@ -24,15 +24,15 @@ interface Stored {
   assignments: Assignment[];
 }
 
-function AssignForm({ name, subject, centres, assignments, onClose }: Props & Stored): ReactNode {
+function AssignForm({ name, subject, centres, assignments }: Props & Stored): ReactNode {
   const t = useTranslations("costCentres");
-  const action = useAction("assignSpend", onClose);
+  const action = useAction("assignSpend", closeDialog);
   const today = dayOf(useNow());
   const present = assignmentOn(assignments, today)?.shares ?? [];
   const {
     values: { since, percents, replaceLater },
     set,
-    text,
+    field,
   } = useTyped<{ since: string; percents: Record<string, string>; replaceLater: boolean }>(
     {
       since: today,
@@ -56,7 +56,7 @@ function AssignForm({ name, subject, centres, assignments, onClose }: Props & St
     <FormDialog
       title={t("assignNamed", { name })}
       submit={t("save")}
-      {...{ action, onClose }}
+      action={action}
       input={{ ...subject, since, replaceLater, shares: given }}
     >
       {assignments.length > 0 && (
@@ -84,7 +84,7 @@ function AssignForm({ name, subject, centres, assignments, onClose }: Props & St
               action.error,
               `shares.${given.findIndex(({ costCentreId }) => costCentreId === id)}.percent`,
             )}
-            onChange={(event) => set({ percents: { ...percents, [id]: event.target.value } })}
+            onChange={(typed) => set({ percents: { ...percents, [id]: typed } })}
           />
         ))}
       </div>
@@ -92,15 +92,15 @@ function AssignForm({ name, subject, centres, assignments, onClose }: Props & St
         type="date"
         label={t("since")}
         help={t(since < today ? "backdated" : "sinceHelp")}
-        {...text("since")}
+        {...field("since")}
         issue={issueAt(action.error, "since") ?? issueAt(action.error, "shares")}
       />
       {next && (
         <CheckField
           label={t("replaceLater")}
           help={t("replaceLaterHelp", { to: shiftDay(next, -1) })}
-          checked={replaceLater}
-          onChange={(replaceLater) => set({ replaceLater })}
+
+          {...field("replaceLater")}
         />
       )}
     </FormDialog>
@@ -110,7 +110,7 @@ function AssignForm({ name, subject, centres, assignments, onClose }: Props & St
 /** The form opens only once it knows what is stored, because a save replaces that. */
 export function AssignDialog(props: Props): ReactNode {
   const t = useTranslations("costCentres");
-  const { name, subject, onClose } = props;
+  const { name, subject } = props;
   const centres = useRead("listCostCentres", null);
   const assignments = useRead(
     "listAssignments",
@@ -122,7 +122,7 @@ export function AssignDialog(props: Props): ReactNode {
   const error = centres.error ?? assignments.error;
   return (
     error && (
-      <Dialog title={t("assignNamed", { name })} onClose={onClose}>
+      <Dialog title={t("assignNamed", { name })}>
         <ProblemNotice error={error} />
       </Dialog>
     )

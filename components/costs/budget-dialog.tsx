@@ -58,7 +58,7 @@ export function BudgetDialog({
   const {
     values: picked,
     set: change,
-    text: day,
+    field: day,
   } = useTyped(
     {
       key: keyOf(budget ?? about),
@@ -81,7 +81,7 @@ export function BudgetDialog({
   const existing = useRead("listBudgets", null).data?.find((one) =>
     isEqual(pick(one, [...SCOPES, "firstDay", "sandbox", "currency"]), target),
   );
-  const { values, set, text } = useTyped(
+  const { values, set, field } = useTyped(
     {
       amount: existing?.amount ?? "",
       warnAtPercent: existing?.warnAtPercent ?? 80,
@@ -112,12 +112,7 @@ export function BudgetDialog({
       {!budget && (
         <>
           {(search || page?.nextCursor) && (
-            <TextField
-              type="search"
-              label={t("find")}
-              value={search}
-              onChange={(event) => setSearch(event.target.value)}
-            />
+            <TextField type="search" label={t("find")} value={search} onChange={setSearch} />
           )}
           <SelectField
             label={t("scope")}
@@ -135,7 +130,7 @@ export function BudgetDialog({
             <CheckField
               label={t("sandbox")}
               help={t("sandboxHelp")}
-              checked={target.sandbox}
+              value={target.sandbox}
               onChange={(sandbox) => change({ sandbox })}
             />
           )}
@@ -163,19 +158,19 @@ export function BudgetDialog({
           </p>
         </Notice>
       )}
-      <TextField label={t(picked.firstDay ? "total" : "monthly")} inputMode="decimal" {...text("amount")} />
-      <TextField label={t("warnAt")} help={t("warnAtHelp")} inputMode="numeric" {...text("warnAtPercent")} />
+      <TextField label={t(picked.firstDay ? "total" : "monthly")} inputMode="decimal" {...field("amount")} />
+      <TextField label={t("warnAt")} help={t("warnAtHelp")} inputMode="numeric" {...field("warnAtPercent")} />
       <CheckField
         label={t("blocks")}
         help={t("blocksHelp")}
-        checked={values.blocks}
-        onChange={(blocks) => set({ blocks })}
+
+        {...field("blocks")}
       />
       <CheckField
         label={t("converted")}
         help={t("convertedHelp")}
-        checked={values.converted}
-        onChange={(converted) => set({ converted })}
+
+        {...field("converted")}
       />
     </FormDialog>
   );

@@ -1,6 +1,6 @@
 "use client";
 
-import { Ellipsis, Pencil, PiggyBank, Plus, Trash2 } from "lucide-react";
+import { Pencil, PiggyBank, Plus, Trash2 } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useAction } from "@/components/data/use-action";
@@ -13,7 +13,7 @@ import { Button } from "@/components/ui/button";
 import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { Money } from "@/components/ui/figures";
-import { Menu, MenuItem } from "@/components/ui/menu";
+import { MenuItem, RowMenu } from "@/components/ui/menu";
 import { ProblemNotice } from "@/components/ui/notice";
 import { Table } from "@/components/ui/table";
 import { BudgetBar } from "./budget-bar";
@@ -100,12 +100,7 @@ export function BudgetsScreen(): ReactNode {
                       <BudgetBar {...{ spent, forecast, currency }} budget={limit} />
                     </td>
                     <td>
-                      <Menu
-                        small
-                        variant="quiet"
-                        icon={Ellipsis}
-                        aria-label={t("actionsFor", { name: name || t("team") })}
-                      >
+                      <RowMenu label={t("actionsFor", { name: name || t("team") })}>
                         <MenuItem
                           icon={Pencil}
                           needs="manageBudgets"
@@ -116,7 +111,7 @@ export function BudgetsScreen(): ReactNode {
                         <MenuItem icon={Trash2} needs="manageBudgets" onSelect={() => remove.mutate(id)}>
                           {t("remove")}
                         </MenuItem>
-                      </Menu>
+                      </RowMenu>
                     </td>
                   </tr>
                 ),

@@ -7,44 +7,43 @@ import type { ReactNode } from "react";
 import { useAction } from "@/components/data/use-action";
 import { useDeployers } from "@/components/data/use-deployers";
 import { useRead } from "@/components/data/use-read";
-import { useDialog } from "@/components/data/use-search-param";
+import { closeDialog, openDialog, useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { CheckList } from "@/components/ui/check-list";
 import { FormDialog } from "@/components/ui/dialog";
-import { CheckField, TextField } from "@/components/ui/labelled";
+import { CheckList, CheckField, TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
 import { Table } from "@/components/ui/table";
 import type { CostCentreView } from "@/lib/monitoring/cost-centres/cost-centres";
 import { AssignDialog } from "./assign-dialog";
 import { PresentShares } from "./shares";
 
-function CentreDialog({ centre, onClose }: { centre?: CostCentreView; onClose(): void }): ReactNode {
+function CentreDialog({ centre }: { centre?: CostCentreView }): ReactNode {
   const t = useTranslations("costCentres");
-  const action = useAction("saveCostCentre", onClose);
-  const { values, set, text } = useTyped<Omit<CostCentreView, "id">>(
+  const action = useAction("saveCostCentre", closeDialog);
+  const { values, set, field } = useTyped<Omit<CostCentreView, "id">>(
     centre ?? { name: "", memberIds: [], closed: false },
     action,
   );
   return (
-    <FormDialog title={centre?.name ?? t("add")} submit={t("save")} {...{ action, onClose }} input={values}>
-      <TextField label={t("name")} {...text("name")} />
+    <FormDialog title={centre?.name ?? t("add")} submit={t("save")} action={action} input={values}>
+      <TextField label={t("name")} {...field("name")} />
       <CheckList
         label={t("people")}
         help={t("peopleHelp")}
         options={useDeployers()}
-        values={values.memberIds}
-        onChange={(memberIds) => set({ memberIds })}
+
+        {...field("memberIds")}
       />
       {centre && (
         <CheckField
           label={t("closed")}
           help={t("closedHelp")}
-          checked={values.closed}
-          onChange={(closed) => set({ closed })}
+
+          {...field("closed")}
         />
       )}
     </FormDialog>
@@ -56,7 +55,7 @@ export function CostCentresScreen(): ReactNode {
   const query = useRead("listCostCentres", null);
   const people = new Map(useDeployers());
   const accounts = useRead("listAccounts", null);
-  const [dialog, open, onClose] = useDialog();
+  const dialog = useDialog();
   const centre = query.data?.find(({ id }) => id === dialog);
   const account = accounts.data?.find(({ id }) => id === dialog);
   const assigned = useRead("listAssignments", {}).data ?? [];
@@ -68,7 +67,7 @@ export function CostCentresScreen(): ReactNode {
         <PresentShares subject={id} />
       </td>
       <td className="w-0">
-        <Button small needs="manageBudgets" onClick={() => open(id)}>
+        <Button small needs="manageBudgets" onClick={() => openDialog(id)}>
           {t("assign")}
         </Button>
       </td>
@@ -77,7 +76,7 @@ export function CostCentresScreen(): ReactNode {
   return (
     <>
       <SectionHeader page="costCentres">
-        <Button variant="primary" icon={Plus} needs="manageBudgets" onClick={() => open("add")}>
+        <Button variant="primary" icon={Plus} needs="manageBudgets" onClick={() => openDialog("add")}>
           {t("add")}
         </Button>
       </SectionHeader>
@@ -94,7 +93,7 @@ export function CostCentresScreen(): ReactNode {
               <ButtonLink small needs="manageBudgets" href={`/costs/budgets?dialog=add&costCentre=${id}`}>
                 {t("setBudget")}
               </ButtonLink>
-              <Button small needs="manageBudgets" onClick={() => open(id)}>
+              <Button small needs="manageBudgets" onClick={() => openDialog(id)}>
                 {t("edit")}
               </Button>
             </td>
@@ -123,10 +122,10 @@ export function CostCentresScreen(): ReactNode {
         </Card>
       )}
       {dialog && resourceIds.includes(dialog) && (
-        <AssignDialog name={dialog} subject={{ resourceId: dialog }} onClose={onClose} />
+        <AssignDialog name={dialog} subject={{ resourceId: dialog }} />
       )}
-      {(dialog === "add" || centre) && <CentreDialog {...{ centre, onClose }} />}
-      {account && <AssignDialog name={account.name} subject={{ accountId: account.id }} onClose={onClose} />}
+      {(dialog === "add" || centre) && <CentreDialog centre={centre} />}
+      {account && <AssignDialog name={account.name} subject={{ accountId: account.id }} />}
     </>
   );
 }

@@ -9,7 +9,7 @@ import { FigureCard } from "@/components/charts/figure-card";
 import { type Series, seriesColor } from "@/components/charts/series";
 import { numberCell } from "@/components/data/csv";
 import { useRead } from "@/components/data/use-read";
-import { useDialog, useFilters } from "@/components/data/use-search-param";
+import { openDialog, useDialog, useFilters } from "@/components/data/use-search-param";
 import { DataAge } from "@/components/monitoring/freshness";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Button } from "@/components/ui/button";
@@ -108,7 +108,7 @@ function Breakdown({
 function Spend({ costs, by, purse }: { costs: Costs; by: Dimension; purse: SpendCurrency }): ReactNode {
   const t = useTranslations("costs");
   const nameOf = useGroupName(by);
-  const [dialog, open, onClose] = useDialog();
+  const dialog = useDialog();
   const { charted, days, groups, unmatched } = costs;
   const hasRest = groups.length > charted.length;
   const series: Series[] = [
@@ -163,7 +163,7 @@ function Spend({ costs, by, purse }: { costs: Costs; by: Dimension; purse: Spend
                   <PresentShares subject={resourceId} />
                 </td>
                 <td className="w-0">
-                  <Button small needs="manageBudgets" onClick={() => open(resourceId)}>
+                  <Button small needs="manageBudgets" onClick={() => openDialog(resourceId)}>
                     {t("assign")}
                   </Button>
                 </td>
@@ -173,7 +173,7 @@ function Spend({ costs, by, purse }: { costs: Costs; by: Dimension; purse: Spend
         </Card>
       )}{" "}
       {unmatched.some(({ resourceId }) => resourceId === dialog) && (
-        <AssignDialog name={dialog ?? ""} subject={{ resourceId: dialog }} onClose={onClose} />
+        <AssignDialog name={dialog ?? ""} subject={{ resourceId: dialog }} />
       )}
     </>
   );

@@ -1,39 +1,37 @@
-import { Plus, Trash2 } from "lucide-react";
+import { Plus } from "lucide-react";
 import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ConfirmButton } from "@/components/actions/confirm-dialog";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
-import { useDialog } from "@/components/data/use-search-param";
+import { closeDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import { Button } from "@/components/ui/button";
-import { FormDialog } from "@/components/ui/dialog";
+import { DialogButton, FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
 import { dayOf } from "@/lib/platform/calendar";
 
-function RateDialog({ onClose }: { onClose(): void }): ReactNode {
+function RateDialog(): ReactNode {
   const t = useTranslations("prices");
-  const action = useAction("saveExchangeRate", onClose);
-  const { values, text } = useTyped(
+  const action = useAction("saveExchangeRate", closeDialog);
+  const { values, set, field } = useTyped(
     { currency: "USD", into: "CNY", rate: "", since: dayOf(useNow()) },
     action,
   );
   return (
-    <FormDialog title={t("addRate")} submit={t("save")} {...{ action, onClose }} input={values}>
+    <FormDialog title={t("addRate")} submit={t("save")} action={action} input={values}>
       <div className="grid grid-cols-2 gap-4">
-        <TextField label={t("currency")} {...text("currency")} />
-        <TextField label={t("into")} {...text("into")} />
+        <TextField label={t("currency")} {...field("currency")} />
+        <TextField label={t("into")} {...field("into")} />
       </div>
-      <TextField label={t("rate")} help={t("rateHelp", values)} inputMode="decimal" {...text("rate")} />
-      <TextField type="date" label={t("since")} help={t("sinceHelp")} {...text("since")} />
+      <TextField label={t("rate")} help={t("rateHelp", values)} inputMode="decimal" {...field("rate")} />
+      <TextField type="date" label={t("since")} help={t("sinceHelp")} {...field("since")} />
     </FormDialog>
   );
 }
 
 export function ExchangeRatesCard(): ReactNode {
   const t = useTranslations("prices");
-  const [dialog, open, onClose] = useDialog();
   return (
     <>
       <ListCard
@@ -42,9 +40,9 @@ export function ExchangeRatesCard(): ReactNode {
         columns={[t("currency"), t("rate"), t("since")]}
         empty={t("noRates")}
         aside={
-          <Button small icon={Plus} needs="manageBudgets" onClick={() => open("rate")}>
+          <DialogButton small icon={Plus} needs="manageBudgets" name="rate" dialog={<RateDialog />}>
             {t("addRate")}
-          </Button>
+          </DialogButton>
         }
       >
         {({ id, currency, into, rate, since }) => (
@@ -61,18 +59,13 @@ export function ExchangeRatesCard(): ReactNode {
                 help={t("removeRateHelp")}
                 operation="removeExchangeRate"
                 input={id}
-                button={{
-                  variant: "quiet",
-                  icon: Trash2,
-                  needs: "manageBudgets",
-                  "aria-label": t("removeRate"),
-                }}
+                trash
+                needs="manageBudgets"
               />
             </td>
           </tr>
         )}
       </ListCard>
-      {dialog === "rate" && <RateDialog onClose={onClose} />}
     </>
   );
 }

@@ -13,11 +13,10 @@ import type { Cell } from "@/components/data/csv";
 import { textOfFile } from "@/components/data/file-text";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
-import { useDialog, useFilters } from "@/components/data/use-search-param";
+import { closeDialog, useFilters } from "@/components/data/use-search-param";
 import { SectionHeader } from "@/components/shell/section-header";
 import { IssueList } from "@/components/ui/issue-list";
-import { Button } from "@/components/ui/button";
-import { Dialog } from "@/components/ui/dialog";
+import { Dialog, DialogButton } from "@/components/ui/dialog";
 import { Fetched } from "@/components/ui/fetched";
 import { Ago, Money } from "@/components/ui/figures";
 import { FileField } from "@/components/ui/file-field";
@@ -29,16 +28,16 @@ import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 import { MAX_INPUT_BYTES } from "@/lib/platform/sizes";
 import { ExchangeRatesCard } from "./exchange-rates-card";
 
-function UploadDialog({ accountId, onClose }: { accountId: string; onClose(): void }): ReactNode {
+function UploadDialog({ accountId }: { accountId: string }): ReactNode {
   const t = useTranslations("prices");
-  const action = useAction("replacePriceSheet", onClose);
+  const action = useAction("replacePriceSheet", closeDialog);
   const upload = useMutation({
     mutationFn: async (file: File) =>
       action.mutateAsync({ accountId, csv: await textOfFile(file, MAX_INPUT_BYTES) }),
   });
   const faults = upload.error && problemOf(upload.error).issues;
   return (
-    <Dialog title={t("upload")} onClose={onClose}>
+    <Dialog title={t("upload")}>
       <FileField
         label={t("file")}
         help={t("uploadHelp")}
@@ -62,7 +61,6 @@ function UploadDialog({ accountId, onClose }: { accountId: string; onClose(): vo
 export function PricesScreen({ accounts }: { accounts: AccountView[] }): ReactNode {
   const t = useTranslations();
   const [{ account: asked }, setFilters] = useFilters();
-  const [dialog, open, onClose] = useDialog();
   const account = accounts.find(({ id }) => id === asked) ?? accounts[0];
   const query = useRead("listPrices", account?.id);
   const columns = (["item", "region", "billing", "price", "source"] as const).map((column) =>
@@ -107,12 +105,18 @@ export function PricesScreen({ accounts }: { accounts: AccountView[] }): ReactNo
                     help={t("prices.clearHelp", { account: account.name })}
                     operation="clearPriceSheet"
                     input={account.id}
-                    button={{ needs: "manageBudgets" }}
+                    needs="manageBudgets"
                   />
                 )}
-                <Button small icon={FileUp} needs="manageBudgets" onClick={() => open("upload")}>
+                <DialogButton
+                  small
+                  icon={FileUp}
+                  needs="manageBudgets"
+                  name="upload"
+                  dialog={<UploadDialog accountId={account.id} />}
+                >
                   {t("prices.upload")}
-                </Button>
+                </DialogButton>
               </>
             }
           >
@@ -143,7 +147,6 @@ export function PricesScreen({ accounts }: { accounts: AccountView[] }): ReactNo
               {t("prices.sheetHelp")} {account.sandbox && t("prices.sandboxSheet")}
             </p>
           </FigureCard>
-          {dialog === "upload" && <UploadDialog accountId={account.id} onClose={onClose} />}
         </>
       )}
       <ExchangeRatesCard />

@@ -25,8 +25,15 @@ export function useSearchParam(
   return [filters[name], (value) => set({ [name]: value })];
 }
 
-/** The name of the open dialog, how to open one, and how to close it. */
-export function useDialog(): [string | undefined, (name: string) => void, () => void] {
-  const [dialog, open] = useSearchParam("dialog", "replaceState");
-  return [dialog, open, () => open(undefined)];
+/** Gives the name of the open dialog, which lives in the address. */
+export function useDialog(): string | undefined {
+  return useSearchParam("dialog")[0];
+}
+
+export function openDialog(name: string): void {
+  setFilters("replaceState", { dialog: name });
+}
+
+export function closeDialog(): void {
+  setFilters("replaceState", { dialog: undefined });
 }

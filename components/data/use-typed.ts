@@ -1,19 +1,17 @@
-import { type ChangeEvent, useState } from "react";
+import { useState } from "react";
 import type { Issue } from "@/lib/platform/issues";
 import { issueAt } from "./use-action";
 
 export interface Typed<Values> {
   values: Values;
   set(changes: Partial<Values>): void;
-  /** What ties a `TextField` to a value and to the server's word on it. */
-  text(name: keyof Values & string): {
-    value: string;
-    issue: Issue | undefined;
-    onChange(event: ChangeEvent<HTMLInputElement>): void;
-  };
+  /** Gives the props that tie a field to one value, and to the issue that the server found with it. */
+  field<Name extends keyof Values & string>(
+    name: Name,
+  ): { value: Values[Name]; issue: Issue | undefined; onChange(value: Values[Name]): void };
 }
 
-/** The values of a small form. Those that nobody has touched follow `initial`. */
+/** Holds the values of a small form. Those that nobody has touched follow `initial`. */
 export function useTyped<Values extends object>(
   initial: Values,
   { error }: { error: Error | null },
@@ -23,10 +21,10 @@ export function useTyped<Values extends object>(
   return {
     values,
     set: (changes) => setTyped({ ...typed, ...changes }),
-    text: (name) => ({
-      value: String(values[name]),
+    field: (name) => ({
+      value: values[name],
       issue: issueAt(error, name),
-      onChange: (event) => setTyped({ ...typed, [name]: event.target.value }),
+      onChange: (value) => setTyped({ ...typed, [name]: value }),
     }),
   };
 }

@@ -2,13 +2,13 @@ import { useNow, useTranslations } from "next-intl";
 import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { MachineList } from "@/components/runs/machine-list";
 import { ResourceTitle } from "@/components/runs/resource-title";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Moment, SOON_MS } from "@/components/ui/figures";
 import { Notice } from "@/components/ui/notice";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { ExtendButton } from "./extend-button";
 import { HeldTimers } from "./held-timers";
 
@@ -16,9 +16,7 @@ const PendingSizes = dynamic(async () => (await import("./pending-sizes")).Pendi
 
 function Incomplete({
   deployment: { id, resources, retryableRunId, appliedRevision },
-}: {
-  deployment: DeploymentView;
-}): ReactNode {
+}: DeploymentProps): ReactNode {
   const t = useTranslations("deployment");
   return (
     <Notice
@@ -75,7 +73,7 @@ function Expiring({ id, expiresAt }: { id: string; expiresAt: string }): ReactNo
 }
 
 /** What someone who opens a deployment should know first. */
-export function Attention({ deployment }: { deployment: DeploymentView }): ReactNode {
+export function Attention({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("deployment");
   const { id, openRun, status, expiresAt, drifted, degraded, protected: isProtected, lastRun } = deployment;
   return (

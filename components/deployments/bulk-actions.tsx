@@ -2,7 +2,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { useAction } from "@/components/data/use-action";
 import { useDeployers } from "@/components/data/use-deployers";
-import { useDialog } from "@/components/data/use-search-param";
+import { closeDialog, openDialog, useDialog } from "@/components/data/use-search-param";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { Moment } from "@/components/ui/figures";
@@ -22,8 +22,8 @@ export function BulkActions({
   items: DeploymentSummary[];
 }): ReactNode {
   const t = useTranslations("deployments.bulk");
-  const [dialog, setDialog, onClose] = useDialog();
-  const action = useAction("changeDeployments", () => (selection.clear(), onClose()));
+  const dialog = useDialog();
+  const action = useAction("changeDeployments", () => (selection.clear(), closeDialog()));
   const people = useDeployers();
   const [ownerId = people[0]?.[0], setOwnerId] = useState<string>();
   const deploymentIds = selection.ids;
@@ -48,7 +48,7 @@ export function BulkActions({
               {t(name)}
             </Button>
           ))}
-          <Button small onClick={() => setDialog("transfer")}>
+          <Button small onClick={() => openDialog("transfer")}>
             {t("transfer")}
           </Button>
         </div>
@@ -57,7 +57,7 @@ export function BulkActions({
         <FormDialog
           title={t("transfer")}
           submit={t("handOver", { count: deploymentIds.length })}
-          {...{ action, onClose }}
+          action={action}
           input={{ deploymentIds, action: "transfer", ownerId }}
         >
           <SelectField label={t("newOwner")} value={ownerId} options={people} onChange={setOwnerId} />

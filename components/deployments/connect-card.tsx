@@ -2,6 +2,7 @@ import { Download, Plus } from "lucide-react";
 import { useMessages, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { ActionButton } from "@/components/actions/action-button";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { download } from "@/components/data/download";
 import { useRead } from "@/components/data/use-read";
 import { useDenial } from "@/components/data/viewer";
@@ -52,7 +53,7 @@ function Kubeconfig({
         {!privateOnly && (
           <CheckField
             label={t("privateAddress")}
-            checked={request.privateAddress}
+            value={request.privateAddress}
             onChange={(privateAddress) => setRequest({ ...request, privateAddress })}
           />
         )}
@@ -62,7 +63,7 @@ function Kubeconfig({
   );
 }
 
-export function ConnectCard({ deployment }: { deployment: DeploymentView }): ReactNode {
+export function ConnectCard({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations();
   const words = useFormWords();
   const { blueprints } = useMessages();

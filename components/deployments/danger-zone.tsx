@@ -1,20 +1,18 @@
 import { useTranslations } from "next-intl";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import type { DialogProps } from "@/components/data/dialog-props";
+import { ConfirmDialog } from "@/components/actions/confirm-dialog";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useAction } from "@/components/data/use-action";
-import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { useDenial } from "@/components/data/viewer";
-import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { FormDialog } from "@/components/ui/dialog";
+import { DialogButton, FormDialog } from "@/components/ui/dialog";
 import { CheckField, TextField } from "@/components/ui/labelled";
 import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
 import { isBusy } from "@/lib/provisioning/core/run-states";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 
-function DestroyDialog({ deployment: { id, name, hasStorage, status }, onClose }: DialogProps): ReactNode {
+function DestroyDialog({ deployment: { id, name, hasStorage, status } }: DeploymentProps): ReactNode {
   const t = useTranslations("danger");
   const action = useAction("planDestroy");
   const asksAboutStorage = status !== "storageKept" && hasStorage;
@@ -23,7 +21,7 @@ function DestroyDialog({ deployment: { id, name, hasStorage, status }, onClose }
     <FormDialog
       title={t("destroy.title", { name })}
       submit={t("destroy.submit")}
-      {...{ action, onClose }}
+      action={action}
       input={{ deploymentId: id, keepStorage }}
     >
       <p>{t("destroy.explanation")}</p>
@@ -31,7 +29,7 @@ function DestroyDialog({ deployment: { id, name, hasStorage, status }, onClose }
         <CheckField
           label={t("keepStorage")}
           help={t("keepStorageHelp")}
-          checked={keepStorage}
+          value={keepStorage}
           onChange={setKeepStorage}
         />
       )}
@@ -39,32 +37,36 @@ function DestroyDialog({ deployment: { id, name, hasStorage, status }, onClose }
   );
 }
 
-function RemoveDialog({ deployment: { id, name }, onClose }: DialogProps): ReactNode {
+function RemoveDialog({ deployment: { id, name } }: DeploymentProps): ReactNode {
   const t = useTranslations("danger.remove");
   const router = useRouter();
-  const action = useAction("removeDeployment", () => router.push("/deployments"));
   return (
-    <FormDialog danger title={t("title", { name })} submit={t("submit")} {...{ action, onClose }} input={id}>
-      <p>{t("explanation")}</p>
-    </FormDialog>
+    <ConfirmDialog
+      title={t("title", { name })}
+      submit={t("submit")}
+      help={t("explanation")}
+      operation="removeDeployment"
+      input={id}
+      onDone={() => router.push("/deployments")}
+    />
   );
 }
 
-function ForgetDialog({ deployment: { id, name }, onClose }: DialogProps): ReactNode {
+function ForgetDialog({ deployment: { id, name } }: DeploymentProps): ReactNode {
   const t = useTranslations();
   const router = useRouter();
   const action = useAction("forgetDeployment", () => router.push("/deployments"));
-  const { values, text } = useTyped({ deploymentId: id, typedName: "" }, action);
+  const { values, set, field } = useTyped({ deploymentId: id, typedName: "" }, action);
   return (
     <FormDialog
       danger
       title={t("danger.forget.title", { name })}
       submit={t("danger.forget.button")}
-      {...{ action, onClose }}
+      action={action}
       input={values}
     >
       <p>{t("danger.forget.explanation")}</p>
-      <TextField label={t("run.typeName", { name })} autoComplete="off" {...text("typedName")} />
+      <TextField label={t("run.typeName", { name })} autoComplete="off" {...field("typedName")} />
     </FormDialog>
   );
 }
@@ -75,12 +77,11 @@ const DANGERS = [
   { name: "remove", View: RemoveDialog, needsResources: false },
 ] as const;
 
-export function DangerZone({ deployment }: { deployment: DeploymentView }): ReactNode {
+export function DangerZone({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("danger");
   const errors = useTranslations("errors");
   const denial = useDenial("own");
   const onlyOperators = useDenial("operate");
-  const [dialog, setDialog, onClose] = useDialog();
   const busy = deployment.openRun && isBusy(deployment.openRun.status) ? t("busy") : undefined;
   return (
     <Card title={t("title")}>
@@ -94,14 +95,14 @@ export function DangerZone({ deployment }: { deployment: DeploymentView }): Reac
         return (
           <div key={name} className="flex items-center justify-between gap-4">
             <p className="text-dim">{blocked ?? t(`${name}.summary`)}</p>
-            <Button
+            <DialogButton
               className="w-24 not-aria-disabled:text-bad"
               blocked={blocked}
-              onClick={() => setDialog(name)}
+              name={name}
+              dialog={<View deployment={deployment} />}
             >
               {t(`${name}.button`)}
-            </Button>
-            {dialog === name && <View deployment={deployment} onClose={onClose} />}
+            </DialogButton>
           </div>
         );
       })}

@@ -3,43 +3,42 @@ import { useTranslations } from "next-intl";
 import dynamic from "next/dynamic";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
-import type { DialogProps } from "@/components/data/dialog-props";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { download } from "@/components/data/download";
 import { useAction } from "@/components/data/use-action";
-import { useDialog } from "@/components/data/use-search-param";
+import { closeDialog, openDialog, useDialog } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/data/viewer";
 import { SpecDownloadItems } from "@/components/specs/download-items";
-import { Button, ButtonLink } from "@/components/ui/button";
-import { FormDialog } from "@/components/ui/dialog";
+import { ButtonLink } from "@/components/ui/button";
+import { DialogButton, FormDialog } from "@/components/ui/dialog";
 import { Menu, MenuItem } from "@/components/ui/menu";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 
 const SaveTemplateDialog = dynamic(
   async () => (await import("@/components/specs/save-template-dialog")).SaveTemplateDialog,
 );
 const ScaleDialog = dynamic(async () => (await import("./scale-dialog")).ScaleDialog);
 
-function ExportDialog({ deployment: { id }, onClose }: DialogProps): ReactNode {
+function ExportDialog({ deployment: { id } }: DeploymentProps): ReactNode {
   const t = useTranslations("exporting");
   const action = useAction("exportDeployment", ({ fileName, zip }) => {
     download(
       fileName,
       Uint8Array.from(atob(zip), (character) => character.charCodeAt(0)),
     );
-    onClose();
+    closeDialog();
   });
   return (
-    <FormDialog title={t("title")} submit={t("submit")} {...{ action, onClose }} input={id}>
+    <FormDialog title={t("title")} submit={t("submit")} action={action} input={id}>
       <p>{t("explanation")}</p>
     </FormDialog>
   );
 }
 
-export function DeploymentActions({ deployment }: { deployment: DeploymentView }): ReactNode {
+export function DeploymentActions({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations();
   const router = useRouter();
   const denial = useDenial("edit");
-  const [dialog, setDialog, onClose] = useDialog();
+  const dialog = useDialog();
   const { id, name, region, blueprintId, account, status, spec, scalable } = deployment;
   const needsReady = denial ?? (status === "ready" ? undefined : t("deployment.notReady"));
   return (
@@ -48,31 +47,29 @@ export function DeploymentActions({ deployment }: { deployment: DeploymentView }
         <MenuItem icon={Copy} needs="deploy" onSelect={() => router.push(`/new/${blueprintId}?from=${id}`)}>
           {t("deployment.clone")}
         </MenuItem>
-        <MenuItem icon={BookmarkPlus} needs="deploy" onSelect={() => setDialog("template")}>
+        <MenuItem icon={BookmarkPlus} needs="deploy" onSelect={() => openDialog("template")}>
           {t("templates.save")}
         </MenuItem>
         <SpecDownloadItems blueprintId={blueprintId} file={{ name, region, spec }} />
-        <MenuItem icon={PackageOpen} blocked={needsReady} onSelect={() => setDialog("export")}>
+        <MenuItem icon={PackageOpen} blocked={needsReady} onSelect={() => openDialog("export")}>
           {t("exporting.title")}
         </MenuItem>
       </Menu>
-      <Button
+      <DialogButton
         icon={Scaling}
         blocked={needsReady ?? (scalable.length > 0 ? undefined : t("scaling.unavailable"))}
-        onClick={() => setDialog("scale")}
+        name="scale"
+        dialog={<ScaleDialog deployment={deployment} />}
       >
         {t("scaling.button")}
-      </Button>
+      </DialogButton>
       <ButtonLink href={`/deployments/${id}/edit`} variant="primary" icon={Pencil} blocked={denial}>
         {t("deployment.edit")}
       </ButtonLink>
-      {dialog === "scale" && <ScaleDialog {...{ deployment, onClose }} />}
-      {dialog === "export" && <ExportDialog {...{ deployment, onClose }} />}
+
+      {dialog === "export" && <ExportDialog deployment={deployment} />}
       {dialog === "template" && (
-        <SaveTemplateDialog
-          proposal={{ blueprintId, accountId: account.id, region, spec }}
-          onClose={onClose}
-        />
+        <SaveTemplateDialog proposal={{ blueprintId, accountId: account.id, region, spec }} />
       )}
     </>
   );

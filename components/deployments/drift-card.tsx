@@ -2,6 +2,7 @@ import { FlaskConical, RefreshCw } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { ChangeList } from "@/components/runs/change-list";
@@ -12,7 +13,6 @@ import { Card } from "@/components/ui/card";
 import { Fetched } from "@/components/ui/fetched";
 import { Ago } from "@/components/ui/figures";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { DriftedResource } from "@/lib/provisioning/tables";
 
 function Difference({ resource }: { resource: DriftedResource }): ReactNode {
@@ -30,11 +30,7 @@ function Difference({ resource }: { resource: DriftedResource }): ReactNode {
   );
 }
 
-export function DriftCard({
-  deployment: { id, status, account },
-}: {
-  deployment: DeploymentView;
-}): ReactNode {
+export function DriftCard({ deployment: { id, status, account } }: DeploymentProps): ReactNode {
   const t = useTranslations();
   const query = useRead("getDrift", id, {
     refetchInterval: ({ state }) => (state.data?.checking ? 1000 : 15_000),

@@ -1,13 +1,13 @@
 import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ConfirmButton } from "@/components/actions/confirm-dialog";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { Moment } from "@/components/ui/figures";
 import { Notice } from "@/components/ui/notice";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { ExtendButton } from "./extend-button";
 
 /** What the timers would do if someone let them, after a restore has held them. */
-export function HeldTimers({ deployment }: { deployment: DeploymentView }): ReactNode {
+export function HeldTimers({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("lifecycle.held");
   const now = useNow();
   const { id, heldTimers, expiresAt, nextScaling, scaleBack } = deployment;
@@ -22,7 +22,7 @@ export function HeldTimers({ deployment }: { deployment: DeploymentView }): Reac
         <>
           {expires && <ExtendButton deploymentId={id} />}
           <ConfirmButton
-            button={{ needs: "own" }}
+            needs="own"
             title={t("resume")}
             submit={t("resume")}
             help={t(atOnce ? "destroysNow" : "actsWhenDue")}

@@ -4,44 +4,43 @@ import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { ConfirmDialog } from "@/components/actions/confirm-dialog";
-import type { DialogProps } from "@/components/data/dialog-props";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useAction } from "@/components/data/use-action";
-import { useDialog } from "@/components/data/use-search-param";
+import { closeDialog, openDialog, useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { FormDialog } from "@/components/ui/dialog";
+import { DialogButton, FormDialog } from "@/components/ui/dialog";
 import { Moment } from "@/components/ui/figures";
 import { TextField } from "@/components/ui/labelled";
 import { Setting } from "@/components/ui/setting";
 import { GRACE_DAYS } from "@/lib/provisioning/core/expiry-times";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { ExtendButton } from "./extend-button";
 import { ScheduleDialog } from "./schedule-dialog";
 
-function ExpiryDialog({ deployment: { id }, onClose }: DialogProps): ReactNode {
+function ExpiryDialog({ deployment: { id } }: DeploymentProps): ReactNode {
   const t = useTranslations("lifecycle");
-  const action = useAction("setExpiry", onClose);
+  const action = useAction("setExpiry", closeDialog);
   const {
     values: { days },
-    text,
+    field,
   } = useTyped({ days: "7" }, action);
   return (
     <FormDialog
       title={t("changeExpiry")}
       submit={t("save")}
-      {...{ action, onClose }}
+      action={action}
       input={{ deploymentId: id, days: days.trim() || null }}
     >
-      <TextField label={t("days")} help={t("daysHelp")} optional inputMode="numeric" {...text("days")} />
+      <TextField label={t("days")} help={t("daysHelp")} optional inputMode="numeric" {...field("days")} />
     </FormDialog>
   );
 }
 
-export function LifecycleCard({ deployment }: { deployment: DeploymentView }): ReactNode {
+export function LifecycleCard({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("lifecycle");
   const scaling = useTranslations("scaling");
-  const [dialog, setDialog, onClose] = useDialog();
+  const dialog = useDialog();
   const {
     id,
     expiresAt,
@@ -59,9 +58,9 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
         buttons={
           <>
             {expiresAt && <ExtendButton deploymentId={id} />}
-            <Button small needs="own" onClick={() => setDialog("expiry")}>
+            <DialogButton small needs="own" name="expiry" dialog={<ExpiryDialog deployment={deployment} />}>
               {t("changeExpiry")}
-            </Button>
+            </DialogButton>
           </>
         }
       >
@@ -79,14 +78,15 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
       <Setting
         label={t("schedule")}
         buttons={
-          <Button
+          <DialogButton
             small
             needs="edit"
             blocked={scalable.length > 0 || schedule ? undefined : scaling("unavailable")}
-            onClick={() => setDialog("schedule")}
+            name="schedule"
+            dialog={<ScheduleDialog deployment={deployment} />}
           >
             {t("changeSchedule")}
-          </Button>
+          </DialogButton>
         }
       >
         {schedule && nextScaling
@@ -118,7 +118,7 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
         label={t("protection")}
         buttons={
           isProtected && overdue ? (
-            <Button small icon={ShieldOff} needs="own" onClick={() => setDialog("unprotect")}>
+            <Button small icon={ShieldOff} needs="own" onClick={() => openDialog("unprotect")}>
               {t("unprotect")}
             </Button>
           ) : (
@@ -143,11 +143,8 @@ export function LifecycleCard({ deployment }: { deployment: DeploymentView }): R
           help={t("unprotectOverdue")}
           operation="setProtection"
           input={{ deploymentId: id, protect: false }}
-          onClose={onClose}
         />
       )}
-      {dialog === "expiry" && <ExpiryDialog {...{ deployment, onClose }} />}
-      {dialog === "schedule" && <ScheduleDialog {...{ deployment, onClose }} />}
     </Card>
   );
 }

@@ -1,5 +1,6 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useRead } from "@/components/data/use-read";
 import { RunBadge } from "@/components/runs/run-badge";
 import { FleetStats } from "@/components/spot/fleet-stats";
@@ -11,7 +12,6 @@ import { Link } from "@/components/ui/link";
 import { Stat, Stats, Unknown } from "@/components/ui/stat";
 import { Facts } from "@/components/ui/table";
 import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { OVERVIEW_POLLING } from "./polling";
 
 function JobsStat({ deploymentId }: { deploymentId: string }): ReactNode {
@@ -32,7 +32,7 @@ function JobsStat({ deploymentId }: { deploymentId: string }): ReactNode {
 }
 
 /** A deployment's nodes, jobs and last run, as Slipway last saw them. */
-export function NowCard({ deployment }: { deployment: DeploymentView }): ReactNode {
+export function NowCard({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("deployment.now");
   const run = useTranslations("run");
   const { id, status, workload, account, lastRun, expiresAt } = deployment;

@@ -1,5 +1,6 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useRead } from "@/components/data/use-read";
 import { useFormWords } from "@/components/form/form-words";
 import { AlertList } from "@/components/monitoring/alert-list";
@@ -9,7 +10,6 @@ import { Copyable } from "@/components/ui/copy";
 import { Fetched } from "@/components/ui/fetched";
 import { Facts } from "@/components/ui/table";
 import { leaves } from "@/lib/platform/json";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { ConnectCard } from "./connect-card";
 import { NowCard } from "./now-card";
 import { OVERVIEW_POLLING } from "./polling";
@@ -27,7 +27,7 @@ function AlertsCard({ deploymentId }: { deploymentId: string }): ReactNode {
 }
 
 /** What is happening now, what it costs, and how to reach it. */
-export function OverviewTab({ deployment }: { deployment: DeploymentView }): ReactNode {
+export function OverviewTab({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("deployment");
   const words = useFormWords();
   const { id, updatedAt, appliedRevision, price, status, account } = deployment;

@@ -1,21 +1,19 @@
 import { isEmptyObject } from "es-toolkit";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useBlueprint } from "@/components/data/use-blueprint";
 import { ButtonLink } from "@/components/ui/button";
 import { Moment } from "@/components/ui/figures";
 import { Notice } from "@/components/ui/notice";
 import { sizeKey } from "@/lib/blueprints/size-key";
 import { changeableSizes, type Sizes } from "@/lib/provisioning/core/sizes";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { useSizeLabel } from "./use-size-label";
 
 /** The sizes that the end of a scaling, or a budget that has money again, is to put back. */
 export function PendingSizes({
   deployment: { blueprintId, spec, scaleBack, heldSizes, heldTimers, openRun, lastRun },
-}: {
-  deployment: DeploymentView;
-}): ReactNode {
+}: DeploymentProps): ReactNode {
   const t = useTranslations("deployment");
   const format = useFormatter();
   const labelOf = useSizeLabel();

@@ -3,37 +3,34 @@ import { useMessages, useTranslations } from "next-intl";
 import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
 import { sharesText } from "@/components/costs/shares";
-import type { DialogProps } from "@/components/data/dialog-props";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useAction } from "@/components/data/use-action";
 import { useDeployers } from "@/components/data/use-deployers";
 import { useRead } from "@/components/data/use-read";
-import { useDialog } from "@/components/data/use-search-param";
+import { closeDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { CheckList } from "@/components/ui/check-list";
-import { FormDialog } from "@/components/ui/dialog";
-import { SelectField, TextField } from "@/components/ui/labelled";
+import { DialogButton, FormDialog } from "@/components/ui/dialog";
+import { CheckList, SelectField, TextField } from "@/components/ui/labelled";
 import { Setting } from "@/components/ui/setting";
 import { isKeyOf } from "@/lib/platform/json";
 import type { Exemption } from "@/lib/provisioning/core/policy";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 
 const AssignDialog = dynamic(async () => (await import("@/components/costs/assign-dialog")).AssignDialog);
 
-function OwnerDialog({ deployment: { id, owner, ownerId }, onClose }: DialogProps): ReactNode {
+function OwnerDialog({ deployment: { id, owner, ownerId } }: DeploymentProps): ReactNode {
   const t = useTranslations("people");
-  const action = useAction("transferDeployment", onClose);
-  const { values, set } = useTyped({ deploymentId: id, ownerId }, action);
+  const action = useAction("transferDeployment", closeDialog);
+  const { values, set, field } = useTyped({ deploymentId: id, ownerId }, action);
   return (
-    <FormDialog title={t("handOver")} submit={t("save")} {...{ action, onClose }} input={values}>
+    <FormDialog title={t("handOver")} submit={t("save")} action={action} input={values}>
       <SelectField
         label={t("newOwner")}
         help={t("ownerHelp")}
-        value={values.ownerId}
+
         // The owner may have lost their role, and is still what the field holds.
         options={[[ownerId, owner], ...useDeployers().filter(([userId]) => userId !== ownerId)]}
-        onChange={(ownerId) => set({ ownerId })}
+        {...field("ownerId")}
       />
     </FormDialog>
   );
@@ -41,13 +38,10 @@ function OwnerDialog({ deployment: { id, owner, ownerId }, onClose }: DialogProp
 
 const SHARES = ["see", "use", "edit"] as const;
 
-function ShareDialog({
-  deployment: { id, ownerId, sharedWith, editorIds },
-  onClose,
-}: DialogProps): ReactNode {
+function ShareDialog({ deployment: { id, ownerId, sharedWith, editorIds } }: DeploymentProps): ReactNode {
   const t = useTranslations("people");
-  const action = useAction("shareDeployment", onClose);
-  const { values, set } = useTyped({ deploymentId: id, userIds: sharedWith, editorIds }, action);
+  const action = useAction("shareDeployment", closeDialog);
+  const { values, set, field } = useTyped({ deploymentId: id, userIds: sharedWith, editorIds }, action);
   const members = useRead("listMembers", null).data ?? [];
   // Operators and admins own every deployment, and viewers can be given nothing.
   const others = members.filter((one) => one.id !== ownerId && one.role === "member");
@@ -57,7 +51,7 @@ function ShareDialog({
       editorIds: [...without(values.editorIds, userId), ...(relation === "edit" ? [userId] : [])],
     });
   return (
-    <FormDialog title={t("share")} submit={t("save")} {...{ action, onClose }} input={values}>
+    <FormDialog title={t("share")} submit={t("save")} action={action} input={values}>
       <p className="text-dim">{t(others.length > 0 ? "shareHelp" : "noMembers")}</p>
       <div className="grid max-h-80 gap-x-4 gap-y-2 overflow-y-auto p-0.5 sm:grid-cols-2">
         {others.map(({ id: userId, name }) => (
@@ -76,16 +70,16 @@ function ShareDialog({
   );
 }
 
-function ExemptDialog({ deployment: { id, exemption }, onClose }: DialogProps): ReactNode {
+function ExemptDialog({ deployment: { id, exemption } }: DeploymentProps): ReactNode {
   const t = useTranslations("people");
   const names = useMessages().people.guardrails;
-  const action = useAction("exemptDeployment", onClose);
-  const { values, set, text } = useTyped<Exemption>(exemption ?? { guardrails: [], reason: "" }, action);
+  const action = useAction("exemptDeployment", closeDialog);
+  const { values, set, field } = useTyped<Exemption>(exemption ?? { guardrails: [], reason: "" }, action);
   return (
     <FormDialog
       title={t("exempt")}
       submit={t("save")}
-      {...{ action, onClose }}
+      action={action}
       input={{ deploymentId: id, ...values }}
     >
       <CheckList
@@ -93,17 +87,16 @@ function ExemptDialog({ deployment: { id, exemption }, onClose }: DialogProps): 
         options={Object.keys(names)
           .filter((name) => isKeyOf(names, name))
           .map((name) => [name, names[name]])}
-        values={values.guardrails}
-        onChange={(guardrails) => set({ guardrails })}
+
+        {...field("guardrails")}
       />
-      <TextField label={t("reason")} help={t("reasonHelp")} {...text("reason")} />
+      <TextField label={t("reason")} help={t("reasonHelp")} {...field("reason")} />
     </FormDialog>
   );
 }
 
-export function PeopleCard({ deployment }: { deployment: DeploymentView }): ReactNode {
+export function PeopleCard({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("people");
-  const [dialog, open, onClose] = useDialog();
   const { id, name, owner, sharedWith, editorIds, costCentres, exemption } = deployment;
   const shared = useDeployers()
     .filter(([userId]) => sharedWith.includes(userId))
@@ -114,9 +107,9 @@ export function PeopleCard({ deployment }: { deployment: DeploymentView }): Reac
       <Setting
         label={t("owner")}
         buttons={
-          <Button small needs="own" onClick={() => open("owner")}>
+          <DialogButton small needs="own" name="owner" dialog={<OwnerDialog deployment={deployment} />}>
             {t("handOver")}
-          </Button>
+          </DialogButton>
         }
       >
         {owner}
@@ -124,9 +117,9 @@ export function PeopleCard({ deployment }: { deployment: DeploymentView }): Reac
       <Setting
         label={t("sharedWith")}
         buttons={
-          <Button small needs="own" onClick={() => open("share")}>
+          <DialogButton small needs="own" name="share" dialog={<ShareDialog deployment={deployment} />}>
             {t("share")}
-          </Button>
+          </DialogButton>
         }
       >
         {shared.join(", ") || t("nobody")}
@@ -134,9 +127,14 @@ export function PeopleCard({ deployment }: { deployment: DeploymentView }): Reac
       <Setting
         label={t("costCentres")}
         buttons={
-          <Button small needs="manageBudgets" onClick={() => open("assign")}>
+          <DialogButton
+            small
+            needs="manageBudgets"
+            name="assign"
+            dialog={<AssignDialog subject={{ deploymentId: id }} name={name} />}
+          >
             {t("assign")}
-          </Button>
+          </DialogButton>
         }
       >
         {sharesText(costCentres) || t("none")}
@@ -144,19 +142,20 @@ export function PeopleCard({ deployment }: { deployment: DeploymentView }): Reac
       <Setting
         label={t("exemptFrom")}
         buttons={
-          <Button small needs="manageTeam" onClick={() => open("exempt")}>
+          <DialogButton
+            small
+            needs="manageTeam"
+            name="exempt"
+            dialog={<ExemptDialog deployment={deployment} />}
+          >
             {t("exempt")}
-          </Button>
+          </DialogButton>
         }
       >
         {exemption
           ? `${exemption.guardrails.map((one) => t(`guardrails.${one}`)).join(", ")}: ${exemption.reason}`
           : t("none")}
       </Setting>
-      {dialog === "owner" && <OwnerDialog {...{ deployment, onClose }} />}
-      {dialog === "share" && <ShareDialog {...{ deployment, onClose }} />}
-      {dialog === "exempt" && <ExemptDialog {...{ deployment, onClose }} />}
-      {dialog === "assign" && <AssignDialog subject={{ deploymentId: id }} {...{ name, onClose }} />}
     </Card>
   );
 }

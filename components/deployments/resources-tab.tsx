@@ -6,7 +6,7 @@ import { download } from "@/components/data/download";
 import { useAction } from "@/components/data/use-action";
 import { useBlueprint } from "@/components/data/use-blueprint";
 import { useRead } from "@/components/data/use-read";
-import { useDialog } from "@/components/data/use-search-param";
+import { openDialog, useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { useDenial } from "@/components/data/viewer";
 import { ResourceTitle } from "@/components/runs/resource-title";
@@ -24,23 +24,22 @@ import { Table } from "@/components/ui/table";
 import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { SnapshotView } from "@/lib/provisioning/snapshots/snapshots";
-import type { DialogProps } from "@/components/data/dialog-props";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { DriftCard } from "./drift-card";
 
 function RestoreDialog({
   snapshot: { id, forgets },
   deployment: { name },
-  onClose,
-}: DialogProps & { snapshot: SnapshotView }): ReactNode {
+}: DeploymentProps & { snapshot: SnapshotView }): ReactNode {
   const t = useTranslations();
   const action = useAction("restoreSnapshot");
-  const { values, text } = useTyped({ typedName: "" }, action);
+  const { values, set, field } = useTyped({ typedName: "" }, action);
   return (
     <FormDialog
       danger
       title={t("snapshots.restoreTitle")}
       submit={t("snapshots.restore")}
-      {...{ action, onClose }}
+      action={action}
       input={{ snapshotId: id, ...values }}
     >
       <p>{t("snapshots.restoreHelp")}</p>
@@ -53,17 +52,17 @@ function RestoreDialog({
           ))}
         </Notice>
       )}
-      <TextField label={t("run.typeName", { name })} autoComplete="off" {...text("typedName")} />
+      <TextField label={t("run.typeName", { name })} autoComplete="off" {...field("typedName")} />
     </FormDialog>
   );
 }
 
-function Snapshots({ deployment }: { deployment: DeploymentView }): ReactNode {
+function Snapshots({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("snapshots");
   const errors = useTranslations("errors");
   const denial = useDenial("manageTeam");
   const query = useRead("listSnapshots", denial ? undefined : deployment.id);
-  const [dialog, setDialog, onClose] = useDialog();
+  const dialog = useDialog();
   const chosen = query.data?.find(({ id }) => id === dialog);
   return (
     <>
@@ -92,7 +91,7 @@ function Snapshots({ deployment }: { deployment: DeploymentView }): ReactNode {
               <Button
                 small
                 blocked={mayHaveResources(deployment.status) ? undefined : errors("nothingToRestore")}
-                onClick={() => setDialog(id)}
+                onClick={() => openDialog(id)}
               >
                 {t("restore")}
               </Button>
@@ -100,7 +99,7 @@ function Snapshots({ deployment }: { deployment: DeploymentView }): ReactNode {
           </tr>
         )}
       </ListCard>
-      {chosen && <RestoreDialog snapshot={chosen} deployment={deployment} onClose={onClose} />}
+      {chosen && <RestoreDialog snapshot={chosen} deployment={deployment} />}
     </>
   );
 }
@@ -130,7 +129,7 @@ function Resources({ resources }: Pick<DeploymentView, "resources">): ReactNode 
   );
 }
 
-export function ResourcesTab({ deployment }: { deployment: DeploymentView }): ReactNode {
+export function ResourcesTab({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("deployment");
   const { data: blueprint } = useBlueprint(deployment.blueprintId);
   const { resources, status, spec } = deployment;

@@ -7,10 +7,10 @@ import { useBlueprint } from "@/components/data/use-blueprint";
 import { FormDialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/labelled";
 import { editRequest } from "@/lib/provisioning/deployments/edit-request";
-import type { DialogProps } from "@/components/data/dialog-props";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useSizeLabel } from "./use-size-label";
 
-export function ScaleDialog({ deployment: latest, onClose }: DialogProps): ReactNode {
+export function ScaleDialog({ deployment: latest }: DeploymentProps): ReactNode {
   const t = useTranslations("scaling");
   const labelOf = useSizeLabel();
   const action = useAction("planDeployment");
@@ -30,7 +30,7 @@ export function ScaleDialog({ deployment: latest, onClose }: DialogProps): React
       shown={["until", ...sizes.map(({ path }) => path)]}
       title={t("title", { name })}
       submit={t("submit")}
-      {...{ action, onClose }}
+      action={action}
       input={request}
     >
       <div className="grid gap-4 sm:grid-cols-2">
@@ -41,7 +41,7 @@ export function ScaleDialog({ deployment: latest, onClose }: DialogProps): React
             inputMode="numeric"
             value={String(get(spec, path) ?? "")}
             issue={issues.find((issue) => issue.path === path) ?? issueAt(action.error, path)}
-            onChange={(event) => setSpec(set(cloneDeep(spec), path, event.target.value))}
+            onChange={(typed) => setSpec(set(cloneDeep(spec), path, typed))}
           />
         ))}
       </div>
@@ -52,7 +52,7 @@ export function ScaleDialog({ deployment: latest, onClose }: DialogProps): React
         help={t("untilHelp")}
         value={until}
         issue={issueAt(action.error, "until")}
-        onChange={(event) => setUntil(event.target.value)}
+        onChange={setUntil}
       />
     </FormDialog>
   );

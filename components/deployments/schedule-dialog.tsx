@@ -3,13 +3,14 @@ import { Plus, Trash2 } from "lucide-react";
 import { useFormatter, useTranslations } from "next-intl";
 import { type ReactNode, useId } from "react";
 import { issueAt, useAction } from "@/components/data/use-action";
+import { closeDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { CheckField, TextField } from "@/components/ui/labelled";
 import { sizeKey } from "@/lib/blueprints/size-key";
 import { type WeeklyEntry } from "@/lib/provisioning/core/weekly";
-import type { DialogProps } from "@/components/data/dialog-props";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useSizeLabel } from "./use-size-label";
 
 interface TypedEntry extends Pick<WeeklyEntry, "days" | "time"> {
@@ -20,18 +21,17 @@ const WEEKDAYS = [1, 2, 3, 4, 5, 6, 7];
 
 export function ScheduleDialog({
   deployment: { id, schedule, scalable: sizes },
-  onClose,
-}: DialogProps): ReactNode {
+}: DeploymentProps): ReactNode {
   const t = useTranslations();
   const format = useFormatter();
   const labelOf = useSizeLabel();
   const zones = useId();
-  const action = useAction("saveSchedule", onClose);
+  const action = useAction("saveSchedule", closeDialog);
   const fresh: TypedEntry = { days: WEEKDAYS.slice(0, 5), time: "08:00", sizes: {} };
   const {
     values: { timeZone, entries },
     set,
-    text,
+    field,
   } = useTyped<{ timeZone: string; entries: TypedEntry[] }>(
     schedule ?? { timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone, entries: [fresh] },
     action,
@@ -54,7 +54,7 @@ export function ScheduleDialog({
       wide
       title={t("lifecycle.schedule")}
       submit={t("lifecycle.save")}
-      {...{ action, onClose }}
+      action={action}
       input={{
         deploymentId: id,
         timeZone,
@@ -65,7 +65,7 @@ export function ScheduleDialog({
         label={t("lifecycle.timeZone")}
         help={t("lifecycle.scheduleHelp")}
         list={zones}
-        {...text("timeZone")}
+        {...field("timeZone")}
       />
       <datalist id={zones}>
         {Intl.supportedValuesOf("timeZone").map((zone) => (
@@ -87,7 +87,7 @@ export function ScheduleDialog({
                 <CheckField
                   key={day}
                   label={format.dateTime(Date.UTC(2024, 0, day), { weekday: "short", timeZone: "UTC" })}
-                  checked={entry.days.includes(day)}
+                  value={entry.days.includes(day)}
                   onChange={() => change({ days: xor(entry.days, [day]) })}
                 />
               ))}
@@ -106,7 +106,7 @@ export function ScheduleDialog({
                 issue={issueAt(action.error, `entries.${index}.time`)}
                 label={t("lifecycle.time")}
                 value={entry.time}
-                onChange={(event) => change({ time: event.target.value })}
+                onChange={(typed) => change({ time: typed })}
               />
               {sizes.map((size) => (
                 <TextField
@@ -116,9 +116,7 @@ export function ScheduleDialog({
                   inputMode="numeric"
                   placeholder={t("lifecycle.unchanged")}
                   value={entry.sizes[sizeKey(size)] ?? ""}
-                  onChange={(event) =>
-                    change({ sizes: { ...entry.sizes, [sizeKey(size)]: event.target.value } })
-                  }
+                  onChange={(typed) => change({ sizes: { ...entry.sizes, [sizeKey(size)]: typed } })}
                 />
               ))}
             </div>

@@ -1,16 +1,16 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { Card } from "@/components/ui/card";
 import { Copyable } from "@/components/ui/copy";
 import { Ago } from "@/components/ui/figures";
 import { Facts } from "@/components/ui/table";
 import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { DangerZone } from "./danger-zone";
 import { LifecycleCard } from "./lifecycle-card";
 import { PeopleCard } from "./people-card";
 
-export function SettingsTab({ deployment }: { deployment: DeploymentView }): ReactNode {
+export function SettingsTab({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("deployment");
   const { id, updatedAt, status, currentRevision } = deployment;
   return (

@@ -2,6 +2,7 @@ import { PiggyBank, Receipt } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { currencyKey } from "@/components/costs/currency-key";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useRead } from "@/components/data/use-read";
 import { SandboxBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
@@ -10,7 +11,6 @@ import { Fetched } from "@/components/ui/fetched";
 import { Money, Percent } from "@/components/ui/figures";
 import { Facts } from "@/components/ui/table";
 import type { DeploymentSpend } from "@/lib/monitoring/costs/deployment-spend";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 
 function Spend({
   spend: { currency, thisMonth, lastMonth, accuracy },
@@ -44,7 +44,7 @@ function Spend({
 }
 
 /** What a deployment has been billed, and how that compared with its estimate. */
-export function SpendCard({ deployment: { id, account } }: { deployment: DeploymentView }): ReactNode {
+export function SpendCard({ deployment: { id, account } }: DeploymentProps): ReactNode {
   const t = useTranslations("deployment.spend");
   const query = useRead("getDeploymentSpend", id);
   const { sandbox } = account;

@@ -7,7 +7,7 @@ import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { call } from "@/components/data/call";
 import { useAction } from "@/components/data/use-action";
-import { useDialog, useFilters } from "@/components/data/use-search-param";
+import { closeDialog, openDialog, useDialog, useFilters } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { SectionHeader } from "@/components/shell/section-header";
 import { SandboxBadge } from "@/components/ui/badge";
@@ -46,22 +46,20 @@ async function lastScanOf(accountId: string): Promise<{ scan: ScanView | null; i
 function ImportDialog({
   accountId,
   items,
-  onClose,
   onDone,
 }: {
   accountId: string;
   items: Discovery[];
-  onClose(): void;
   onDone(): void;
 }): ReactNode {
   const t = useTranslations();
   const action = useAction("importDiscoveries", onDone);
-  const { values, text } = useTyped({ expiresInDays: "" }, action);
+  const { values, set, field } = useTyped({ expiresInDays: "" }, action);
   const shared = items.filter(({ managedBy }) => managedBy);
   const title = t("discovery.import", { count: items.length });
   return (
     <FormDialog
-      {...{ title, action, onClose }}
+      {...{ title, action }}
       submit={title}
       input={{
         accountId,
@@ -80,7 +78,7 @@ function ImportDialog({
         help={t("wizard.expiryHelp")}
         optional
         inputMode="numeric"
-        {...text("expiresInDays")}
+        {...field("expiresInDays")}
       />
     </FormDialog>
   );
@@ -89,7 +87,7 @@ function ImportDialog({
 export function DiscoveryScreen({ accounts }: { accounts: AccountView[] }): ReactNode {
   const t = useTranslations("discovery");
   const [filters, setFilters] = useFilters();
-  const [dialog, setDialog, onClose] = useDialog();
+  const dialog = useDialog();
   const account = accounts.find(({ id }) => id === filters.account) ?? accounts[0];
   const { data, error } = useQuery({
     queryKey: ["listDiscoveries", account?.id],
@@ -147,7 +145,7 @@ export function DiscoveryScreen({ accounts }: { accounts: AccountView[] }): Reac
               icon={Import}
               needs="operate"
               blocked={selection.ids.length > 0 ? undefined : t("tickFirst")}
-              onClick={() => setDialog("import")}
+              onClick={() => openDialog("import")}
             >
               {t("import", { count: selection.ids.length })}
             </Button>
@@ -217,8 +215,7 @@ export function DiscoveryScreen({ accounts }: { accounts: AccountView[] }): Reac
         <ImportDialog
           accountId={account.id}
           items={items.filter(({ id }) => selection.ids.includes(id))}
-          onClose={onClose}
-          onDone={() => (selection.clear(), onClose())}
+          onDone={() => (selection.clear(), closeDialog())}
         />
       )}
     </>

@@ -68,7 +68,7 @@ function InstanceTable({ query, value, onChange }: PickerProps): ReactNode {
           <TextField
             label={t("search")}
             value={filter.search}
-            onChange={(event) => setFilter({ ...filter, search: event.target.value, page: 1 })}
+            onChange={(typed) => setFilter({ ...filter, search: typed, page: 1 })}
           />
         </div>
         {MEASURES.map((name) => (
@@ -78,7 +78,7 @@ function InstanceTable({ query, value, onChange }: PickerProps): ReactNode {
             inputMode="decimal"
             value={filter[name]}
             issue={Number.isNaN(minimum(name)) ? { path: name, code: "number" } : undefined}
-            onChange={(event) => setFilter({ ...filter, [name]: event.target.value, page: 1 })}
+            onChange={(typed) => setFilter({ ...filter, [name]: typed, page: 1 })}
           />
         ))}
       </div>

@@ -7,11 +7,11 @@ import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { ConfirmButton } from "@/components/actions/confirm-dialog";
 import { useRead } from "@/components/data/use-read";
-import { useDialog, useSearchParam } from "@/components/data/use-search-param";
+import { useSearchParam } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/data/viewer";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Badge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
+import { DialogButton } from "@/components/ui/dialog";
 import { Ago, Moment } from "@/components/ui/figures";
 import { ListCard } from "@/components/ui/list-card";
 import { ProblemText } from "@/components/ui/notice";
@@ -69,13 +69,12 @@ export function ChannelsScreen(): ReactNode {
   const format = useFormatter();
   const denial = useDenial("manageTeam");
   const query = useRead("listChannels", denial ? undefined : null);
-  const [dialog, setDialog, onClose] = useDialog();
   return (
     <>
       <SectionHeader page="channels">
-        <Button variant="primary" icon={Plus} blocked={denial} onClick={() => setDialog("add")}>
+        <DialogButton variant="primary" icon={Plus} blocked={denial} name="add" dialog={<ChannelDialog />}>
           {t("add")}
-        </Button>
+        </DialogButton>
       </SectionHeader>
       <ListCard
         title={t("title")}
@@ -110,7 +109,6 @@ export function ChannelsScreen(): ReactNode {
         )}
       </ListCard>
       <Deliveries denial={denial} />
-      {dialog === "add" && <ChannelDialog onClose={onClose} />}
     </>
   );
 }

@@ -18,7 +18,7 @@ function PriceDialog({ onClose, ...row }: Props & { onClose(): void }): ReactNod
   const t = useTranslations("prices");
   const action = useAction("setPrice", onClose);
   const usual = useRead("listAccounts", null).data?.find(({ id }) => id === row.accountId)?.currency ?? "";
-  const { values, text } = useTyped({ price: "", currency: usual }, action);
+  const { values, set, field } = useTyped({ price: "", currency: usual }, action);
   return (
     <FormDialog
       title={t("giveFor", row)}
@@ -31,9 +31,9 @@ function PriceDialog({ onClose, ...row }: Props & { onClose(): void }): ReactNod
         help={t("giveHelp", row)}
         inputMode="decimal"
         autoFocus
-        {...text("price")}
+        {...field("price")}
       />
-      <TextField label={t("currency")} {...text("currency")} />
+      <TextField label={t("currency")} {...field("currency")} />
     </FormDialog>
   );
 }

@@ -7,13 +7,12 @@ import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
-import { useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { useViewer } from "@/components/data/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { FormDialog } from "@/components/ui/dialog";
+import { DialogButton, FormDialog } from "@/components/ui/dialog";
 import { Fetched } from "@/components/ui/fetched";
 import { Moment } from "@/components/ui/figures";
 import { Form } from "@/components/ui/form";
@@ -24,36 +23,36 @@ import { PageHeader } from "@/components/ui/page-header";
 import type { Profile } from "@/lib/identity/auth/profile";
 import { TokensCard } from "./tokens-card";
 
-function PasswordDialog({ length, onClose }: { length: number; onClose(): void }): ReactNode {
+function PasswordDialog({ length }: { length: number }): ReactNode {
   const t = useTranslations();
   const action = useAction("changePassword");
-  const { values, set, text } = useTyped({ current: "", password: "", revokeTokens: true }, action);
+  const { values, set, field } = useTyped({ current: "", password: "", revokeTokens: true }, action);
   const result = action.isSuccess && <Notice tone="good">{t("profile.passwordChanged")}</Notice>;
   return (
     <FormDialog
       title={t("profile.changePassword")}
       submit={t("profile.save")}
-      {...{ action, result, onClose }}
+      {...{ action, result }}
       input={values}
     >
       <TextField
         label={t("profile.currentPassword")}
         type="password"
         autoComplete="current-password"
-        {...text("current")}
+        {...field("current")}
       />
       <TextField
         label={t("auth.newPassword")}
         help={t("auth.passwordHelp", { length })}
         type="password"
         autoComplete="new-password"
-        {...text("password")}
+        {...field("password")}
       />
       <CheckField
         label={t("profile.revokeTokens")}
         help={t("profile.revokeTokensHelp")}
-        checked={values.revokeTokens}
-        onChange={(revokeTokens) => set({ revokeTokens })}
+
+        {...field("revokeTokens")}
       />
     </FormDialog>
   );
@@ -64,15 +63,15 @@ function Preferences({ profile: { name, wantsEmail, emailWorks } }: { profile: P
   const router = useRouter();
   const locale = useLocale();
   const action = useAction("updateProfile", () => router.refresh());
-  const { values, set, text } = useTyped({ name, wantsEmail, locale }, action);
+  const { values, set, field } = useTyped({ name, wantsEmail, locale }, action);
   return (
     <Form className="max-w-md space-y-3" onSubmit={() => action.mutate(values)}>
-      <TextField label={t("name")} autoComplete="name" {...text("name")} />
+      <TextField label={t("name")} autoComplete="name" {...field("name")} />
       <CheckField
         label={t("wantsEmail")}
         help={emailWorks ? undefined : t("noEmail")}
-        checked={values.wantsEmail}
-        onChange={(wantsEmail) => set({ wantsEmail })}
+
+        {...field("wantsEmail")}
       />
       <ProblemNotice error={action.error} />
       <Button
@@ -117,24 +116,23 @@ function SignIns(): ReactNode {
 export function ProfileScreen({ minPasswordLength }: { minPasswordLength: number }): ReactNode {
   const t = useTranslations("profile");
   const query = useRead("getProfile", null);
-  const [dialog, setDialog, onClose] = useDialog();
   return (
     <>
       <PageHeader title={t("title")} detail={useViewer().email}>
-        <Button
+        <DialogButton
           icon={KeyRound}
           blocked={query.data?.hasPassword === false ? t("noPassword") : undefined}
-          onClick={() => setDialog("password")}
+          name="password"
+          dialog={<PasswordDialog length={minPasswordLength} />}
         >
           {t("changePassword")}
-        </Button>
+        </DialogButton>
       </PageHeader>
       <Card title={t("preferences")}>
         <Fetched query={query}>{(profile) => <Preferences profile={profile} />}</Fetched>
       </Card>
       <TokensCard />
       <SignIns />
-      {dialog === "password" && <PasswordDialog length={minPasswordLength} onClose={onClose} />}
     </>
   );
 }

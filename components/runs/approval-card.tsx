@@ -32,7 +32,7 @@ function ReviewForm({ run: { id, authorId, clearance } }: { run: RunView }): Rea
   const t = useTranslations();
   const denial = useDenial("edit");
   const action = useAction("reviewRun");
-  const { values, set, text } = useTyped({ comment: "" }, action);
+  const { values, set, field } = useTyped({ comment: "" }, action);
   const undecided = clearance.reasons.length > 0 && !clearance.approved;
   const cannotDecide = useCannotDecide(authorId, clearance.approvers);
   const button = (kind: ReviewView["kind"], blocked: string | undefined, primary?: boolean): ReactNode => (
@@ -52,7 +52,7 @@ function ReviewForm({ run: { id, authorId, clearance } }: { run: RunView }): Rea
         optional
         maxLength={2000}
         autoComplete="off"
-        {...text("comment")}
+        {...field("comment")}
       />
       <ProblemNotice error={action.error} />
       <div className="flex flex-wrap gap-2">

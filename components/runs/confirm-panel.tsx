@@ -22,7 +22,7 @@ export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): React
   const t = useTranslations("run");
   const denial = useDenial("edit");
   const confirm = useAction("confirmRun");
-  const { values, set, text } = useTyped({ runId: run.id, typedName: "", endJobs: false }, confirm);
+  const { values, set, field } = useTyped({ runId: run.id, typedName: "", endJobs: false }, confirm);
   const { id, name, account } = run.deployment;
   const risky = needsTypedName(plan);
   const errors = useTranslations("errors");
@@ -45,12 +45,12 @@ export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): React
             account: account.name,
           })}
         </p>
-        {risky && <TextField label={t("typeName", { name })} autoComplete="off" {...text("typedName")} />}
+        {risky && <TextField label={t("typeName", { name })} autoComplete="off" {...field("typedName")} />}
         {(jobsUnknown || jobs.length > 0) && (
           <CheckField
             label={jobsUnknown ? t("endUnknownJobs") : t("endJobs", { count: jobs.length })}
-            checked={values.endJobs}
-            onChange={(endJobs) => set({ endJobs })}
+
+            {...field("endJobs")}
           />
         )}
         <ProblemNotice error={confirm.error} />

@@ -77,7 +77,7 @@ export function LimitFields({
                 key={name}
                 label={t(`bounds.${name}`)}
                 value={limit[name]}
-                onChange={(event) => onChange(limits.with(index, { ...limit, [name]: event.target.value }))}
+                onChange={(typed) => onChange(limits.with(index, { ...limit, [name]: typed }))}
               />
             ))}
           </div>

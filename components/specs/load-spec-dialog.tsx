@@ -18,7 +18,6 @@ interface Props {
   blueprintId?: string;
   /** `alone`: the file holds nothing else. */
   onLoad(loaded: DescribedSpec, alone: boolean): void;
-  onClose(): void;
 }
 
 function contentsOf(files: File[]): Promise<SourceFile[]> {
@@ -27,7 +26,7 @@ function contentsOf(files: File[]): Promise<SourceFile[]> {
   );
 }
 
-export function LoadSpecDialog({ blueprintId, onLoad, onClose }: Props): ReactNode {
+export function LoadSpecDialog({ blueprintId, onLoad }: Props): ReactNode {
   const t = useTranslations("specFiles");
   const { blueprints } = useMessages();
   const [text, setText] = useState("");
@@ -44,7 +43,7 @@ export function LoadSpecDialog({ blueprintId, onLoad, onClose }: Props): ReactNo
   const faults = reading.error && problemOf(reading.error).issues;
   const { data: specs = [] } = reading;
   return (
-    <Dialog wide title={t("load")} onClose={onClose}>
+    <Dialog wide title={t("load")}>
       <FileField
         label={t("file")}
         help={t("fileHelp")}

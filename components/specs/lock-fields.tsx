@@ -4,8 +4,7 @@ import type { ReactNode } from "react";
 import { useBlueprint } from "@/components/data/use-blueprint";
 import { useDenial } from "@/components/data/viewer";
 import { useFormWords } from "@/components/form/form-words";
-import { CheckList } from "@/components/ui/check-list";
-import { CheckField } from "@/components/ui/labelled";
+import { CheckList, CheckField } from "@/components/ui/labelled";
 import type { InputOf } from "@/lib/entry/api/calls";
 import { isVisible } from "@/lib/spec/field";
 
@@ -32,7 +31,7 @@ export function LockFields({
       <CheckField
         label={t("lock")}
         help={denial ?? t("lockHelp")}
-        checked={open !== undefined}
+        value={open !== undefined}
         onChange={(locked) => onChange(locked ? [] : undefined)}
       />
       {open && (
@@ -43,7 +42,7 @@ export function LockFields({
             name,
             words.label(name),
           ])}
-          values={open}
+          value={open}
           onChange={onChange}
         />
       )}

@@ -10,16 +10,10 @@ import type { InputOf } from "@/lib/entry/api/calls";
 import { LimitFields, limitsOf, type TypedLimit } from "./limit-fields";
 import { LockFields } from "./lock-fields";
 
-export function SaveTemplateDialog({
-  proposal,
-  onClose,
-}: {
-  proposal: InputOf<"assess">;
-  onClose(): void;
-}): ReactNode {
+export function SaveTemplateDialog({ proposal }: { proposal: InputOf<"assess"> }): ReactNode {
   const t = useTranslations("templates");
   const action = useAction("saveTemplate");
-  const { values, set, text } = useTyped<{ name: string; openFields?: string[]; limits: TypedLimit[] }>(
+  const { values, set, field } = useTyped<{ name: string; openFields?: string[]; limits: TypedLimit[] }>(
     { name: "", limits: [] },
     action,
   );
@@ -39,10 +33,10 @@ export function SaveTemplateDialog({
       shown={["name"]}
       title={t("save")}
       submit={t("submit")}
-      {...{ action, result, onClose }}
+      {...{ action, result }}
       input={{ ...proposal, ...values, limits: values.openFields && limitsOf(values.limits) }}
     >
-      <TextField label={t("name")} help={t("help")} {...text("name")} />
+      <TextField label={t("name")} help={t("help")} {...field("name")} />
       <LockFields
         proposal={proposal}
         open={values.openFields}

@@ -2,7 +2,7 @@ import { Zap } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { useAction } from "@/components/data/use-action";
-import { useDialog } from "@/components/data/use-search-param";
+import { closeDialog, openDialog, useDialog } from "@/components/data/use-search-param";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { SelectField } from "@/components/ui/labelled";
@@ -16,20 +16,20 @@ export function ShockButton({
   instanceTypes: string[];
 }): ReactNode {
   const t = useTranslations("shock");
-  const [dialog, setDialog, onClose] = useDialog();
-  const action = useAction("shockSandboxMarket", onClose);
+  const dialog = useDialog();
+  const action = useAction("shockSandboxMarket", closeDialog);
   const [instanceType = instanceTypes[0] ?? "", setInstanceType] = useState<string>();
   const [shock, setShock] = useState<MarketShock>("priceSpike");
   return (
     <>
-      <Button icon={Zap} needs="operate" onClick={() => setDialog("shock")}>
+      <Button icon={Zap} needs="operate" onClick={() => openDialog("shock")}>
         {t("title")}
       </Button>
       {dialog === "shock" && (
         <FormDialog
           title={t("title")}
           submit={t("submit")}
-          {...{ action, onClose }}
+          action={action}
           input={{ accountId, instanceType, shock }}
         >
           <p className="text-dim">{t("help")}</p>

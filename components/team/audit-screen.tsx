@@ -121,19 +121,19 @@ export function AuditScreen(): ReactNode {
       <FilterBar>
         <SelectField
           label={t("who")}
-          value={userId}
+
           options={[
             ["", t("anyone")],
             [SLIPWAY, t("slipway.none")],
             ...people.map(({ id, name }) => [id, name] as const),
           ]}
-          onChange={(userId) => set({ userId })}
+          {...field("userId")}
         />
         <SelectField
           label={t("what")}
-          value={action}
+
           options={[["", t("anything")], ...Object.entries(subjects)]}
-          onChange={(action) => set({ action })}
+          {...field("action")}
         />
         <TextField type="search" label={t("target")} maxLength={200} {...text("search")} />
         <TextField type="date" label={t("since")} issue={issueAt(query.error, "from")} {...text("from")} />

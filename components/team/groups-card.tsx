@@ -5,35 +5,34 @@ import { ActionButton } from "@/components/actions/action-button";
 import type { SsoChoice } from "@/components/auth/sso-buttons";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
-import { useDialog } from "@/components/data/use-search-param";
+import { closeDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { useDenial } from "@/components/data/viewer";
-import { Button } from "@/components/ui/button";
-import { FormDialog } from "@/components/ui/dialog";
+import { DialogButton, FormDialog } from "@/components/ui/dialog";
 import { SelectField, TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
 import type { Role, SsoProvider } from "@/lib/identity/core/role-names";
 import { RoleField } from "./role-field";
 
-function GroupDialog({ providers, onClose }: { providers: SsoChoice[]; onClose(): void }): ReactNode {
+function GroupDialog({ providers }: { providers: SsoChoice[] }): ReactNode {
   const t = useTranslations("members");
-  const action = useAction("saveGroupMapping", onClose);
-  const { values, set, text } = useTyped<{ provider: SsoProvider; name: string; role: Role }>(
+  const action = useAction("saveGroupMapping", closeDialog);
+  const { values, set, field } = useTyped<{ provider: SsoProvider; name: string; role: Role }>(
     { provider: providers[0]?.id ?? "oidc", name: "", role: "operator" },
     action,
   );
   return (
-    <FormDialog title={t("addGroup")} submit={t("save")} {...{ action, onClose }} input={values}>
+    <FormDialog title={t("addGroup")} submit={t("save")} action={action} input={values}>
       <SelectField
         label={t("provider")}
-        value={values.provider}
+
         options={providers.map(({ id, name }) => [id, name])}
-        onChange={(provider) => set({ provider })}
+        {...field("provider")}
       />
       <TextField
         label={t("group")}
         help={t("groupHelp", { provider: values.provider ?? "" })}
-        {...text("name")}
+        {...field("name")}
       />
       <RoleField value={values.role} onChange={(role) => set({ role })} />
     </FormDialog>
@@ -44,7 +43,6 @@ export function GroupsCard({ providers }: { providers: SsoChoice[] }): ReactNode
   const t = useTranslations("members");
   const denial = useDenial("manageTeam");
   const query = useRead("listGroupMappings", denial ? undefined : null);
-  const [dialog, setDialog, onClose] = useDialog();
   const missing = providers.length === 0 ? t("noProvider") : undefined;
   return (
     <>
@@ -54,9 +52,15 @@ export function GroupsCard({ providers }: { providers: SsoChoice[] }): ReactNode
         empty={missing ?? t("noGroups")}
         columns={[t("group"), t("provider"), t("role")]}
         aside={
-          <Button small icon={Plus} blocked={denial ?? missing} onClick={() => setDialog("group")}>
+          <DialogButton
+            small
+            icon={Plus}
+            blocked={denial ?? missing}
+            name="group"
+            dialog={<GroupDialog providers={providers} />}
+          >
             {t("addGroup")}
-          </Button>
+          </DialogButton>
         }
       >
         {({ id, name, provider, role }) => (
@@ -72,7 +76,6 @@ export function GroupsCard({ providers }: { providers: SsoChoice[] }): ReactNode
           </tr>
         )}
       </ListCard>
-      {dialog === "group" && <GroupDialog providers={providers} onClose={onClose} />}
     </>
   );
 }

@@ -1,19 +1,19 @@
 "use client";
 
-import { Ellipsis, KeyRound, Pencil, UserMinus, UserPlus } from "lucide-react";
+import { KeyRound, Pencil, UserMinus, UserPlus } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import type { SsoChoice } from "@/components/auth/sso-buttons";
 import { useRead } from "@/components/data/use-read";
-import { useFilters } from "@/components/data/use-search-param";
+import { openDialog, useDialog } from "@/components/data/use-search-param";
 import { useDenial, useViewer } from "@/components/data/viewer";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Badge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
+import { DialogButton } from "@/components/ui/dialog";
 import { Moment } from "@/components/ui/figures";
 import { ListCard } from "@/components/ui/list-card";
-import { Menu, MenuItem } from "@/components/ui/menu";
+import { MenuItem, RowMenu } from "@/components/ui/menu";
 import { GroupsCard } from "./groups-card";
 import { InviteDialog, ResetDialog, RoleDialog, TeamDialog } from "./member-dialogs";
 import { RemoveMemberDialog } from "./remove-member-dialog";
@@ -52,23 +52,27 @@ export function MembersScreen({ providers }: { providers: SsoChoice[] }): ReactN
   const { userId, teamName } = useViewer();
   const denial = useDenial("manageTeam");
   const query = useRead("listMembers", null);
-  const [{ dialog, member: memberId }, setFilters] = useFilters();
-  const open = (dialog?: string, member?: string) => (): void => setFilters({ dialog, member });
-  const onClose = open();
+  const [dialog, memberId] = useDialog()?.split(":") ?? [];
   const member = query.data?.find(({ id }) => id === memberId);
   const oneAdmin = query.data?.filter(({ role }) => role === "admin").length === 1;
   return (
     <>
       <SectionHeader page="members">
-        <Button blocked={denial} onClick={open("team")}>
+        <DialogButton blocked={denial} name="team" dialog={<TeamDialog fresh />}>
           {t("newTeam")}
-        </Button>
-        <Button blocked={denial} onClick={open("rename")}>
+        </DialogButton>
+        <DialogButton blocked={denial} name="rename" dialog={<TeamDialog fresh={false} />}>
           {t("rename")}
-        </Button>
-        <Button variant="primary" icon={UserPlus} blocked={denial} onClick={open("invite")}>
+        </DialogButton>
+        <DialogButton
+          variant="primary"
+          icon={UserPlus}
+          blocked={denial}
+          name="invite"
+          dialog={<InviteDialog />}
+        >
           {t("invite")}
-        </Button>
+        </DialogButton>
       </SectionHeader>
       <ListCard
         title={t("of", { team: teamName })}
@@ -86,21 +90,21 @@ export function MembersScreen({ providers }: { providers: SsoChoice[] }): ReactN
                 {t(`roles.${role}`)} {provider && <Badge>{t("byGroup")}</Badge>}
               </td>
               <td className="w-0">
-                <Menu small variant="quiet" icon={Ellipsis} aria-label={t("actionsFor", { name })}>
-                  <MenuItem icon={Pencil} blocked={denial ?? last} onSelect={open("role", id)}>
+                <RowMenu label={t("actionsFor", { name })}>
+                  <MenuItem icon={Pencil} blocked={denial ?? last} onSelect={() => openDialog(`role:${id}`)}>
                     {t("changeRole")}
                   </MenuItem>
-                  <MenuItem icon={KeyRound} blocked={denial} onSelect={open("reset", id)}>
+                  <MenuItem icon={KeyRound} blocked={denial} onSelect={() => openDialog(`reset:${id}`)}>
                     {t("reset")}
                   </MenuItem>
                   <MenuItem
                     icon={UserMinus}
                     blocked={(id === userId ? undefined : denial) ?? last}
-                    onSelect={open("remove", id)}
+                    onSelect={() => openDialog(`remove:${id}`)}
                   >
                     {t(id === userId ? "leave" : "remove")}
                   </MenuItem>
-                </Menu>
+                </RowMenu>
               </td>
             </tr>
           );
@@ -108,13 +112,9 @@ export function MembersScreen({ providers }: { providers: SsoChoice[] }): ReactN
       </ListCard>
       <Invitations denial={denial} />
       <GroupsCard providers={providers} />
-      {dialog === "invite" && <InviteDialog onClose={onClose} />}
-      {(dialog === "team" || dialog === "rename") && (
-        <TeamDialog fresh={dialog === "team"} onClose={onClose} />
-      )}
-      {member && dialog === "role" && <RoleDialog {...{ member, onClose }} />}
-      {member && dialog === "reset" && <ResetDialog {...{ member, onClose }} />}
-      {member && dialog === "remove" && <RemoveMemberDialog {...{ member, onClose }} />}
+      {member && dialog === "role" && <RoleDialog member={member} />}
+      {member && dialog === "reset" && <ResetDialog member={member} />}
+      {member && dialog === "remove" && <RemoveMemberDialog member={member} />}
     </>
   );
 }

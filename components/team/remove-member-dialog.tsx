@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { useAction } from "@/components/data/use-action";
 import { useDeployers } from "@/components/data/use-deployers";
 import { useRead } from "@/components/data/use-read";
+import { closeDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { useViewer } from "@/components/data/viewer";
 import { FormDialog } from "@/components/ui/dialog";
@@ -13,20 +14,14 @@ import type { MemberView } from "@/lib/identity/teams/members";
 
 const KINDS = ["owned", "scheduled", "tokens", "kubeconfigs", "logins"] as const;
 
-export function RemoveMemberDialog({
-  member: { id, name, provider },
-  onClose,
-}: {
-  member: MemberView;
-  onClose(): void;
-}): ReactNode {
+export function RemoveMemberDialog({ member: { id, name, provider } }: { member: MemberView }): ReactNode {
   const t = useTranslations("members");
   const { userId, role } = useViewer();
   const own = userId === id;
-  const action = useAction("removeMember", own ? () => location.assign("/") : onClose);
+  const action = useAction("removeMember", own ? () => location.assign("/") : closeDialog);
   const query = useRead("getHoldings", id, { enabled: !action.isSuccess });
   const heirs = useDeployers().filter(([one]) => one !== id);
-  const { values, set } = useTyped(
+  const { values, set, field } = useTyped(
     { heirId: own ? heirs[0]?.[0] : userId, keepSchedules: role === "admin", revoke: role === "admin" },
     action,
   );
@@ -37,7 +32,7 @@ export function RemoveMemberDialog({
       danger
       title={name}
       submit={t(own ? "leave" : "remove")}
-      {...{ action, onClose }}
+      action={action}
       input={{ userId: id, heirId, revoke, schedules: keepSchedules ? "handOver" : "remove" }}
     >
       <p>{t("removeHelp", { follows: String(provider !== null) })}</p>
@@ -53,25 +48,25 @@ export function RemoveMemberDialog({
             {held.owned.length + held.scheduled.length > 0 && (
               <SelectField
                 label={t("heir")}
-                value={heirId}
+
                 options={heirs}
-                onChange={(heirId) => set({ heirId })}
+                {...field("heirId")}
               />
             )}
             {role === "admin" && held.scheduled.length > 0 && (
               <CheckField
                 label={t("keepSchedules")}
                 help={t("keepSchedulesHelp")}
-                checked={keepSchedules}
-                onChange={(keepSchedules) => set({ keepSchedules })}
+
+                {...field("keepSchedules")}
               />
             )}
             {role === "admin" && held.kubeconfigs.length + held.logins.length > 0 && (
               <CheckField
                 label={t("revokeAccess")}
                 help={t("revokeAccessHelp")}
-                checked={revoke}
-                onChange={(revoke) => set({ revoke })}
+
+                {...field("revoke")}
               />
             )}
           </>

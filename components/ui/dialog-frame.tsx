@@ -4,16 +4,18 @@ import { X } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { Dialog as Primitive } from "radix-ui";
 import { type ReactNode, useInsertionEffect, useState } from "react";
+import { closeDialog } from "@/components/data/use-search-param";
 import { Button } from "./button";
 
 export interface DialogProps {
   title: string;
   wide?: boolean;
-  onClose(): void;
+  /** By default, closing takes the dialog's name out of the address. */
+  onClose?(): void;
   children: ReactNode;
 }
 
-export function DialogFrame({ title, wide, onClose, children }: DialogProps): ReactNode {
+export function DialogFrame({ title, wide, onClose = closeDialog, children }: DialogProps): ReactNode {
   const t = useTranslations("common");
   const [opener] = useState(() => (typeof document === "undefined" ? null : document.activeElement));
   // The content policy lets the style that stops the page from scrolling through only with this nonce.

@@ -1,6 +1,7 @@
 import { useTranslations } from "next-intl";
 import dynamic from "next/dynamic";
-import { type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode, useState } from "react";
+import { closeDialog, openDialog, useDialog } from "@/components/data/use-search-param";
 import { Button } from "./button";
 import type { DialogProps } from "./dialog-frame";
 import { Form } from "./form";
@@ -8,6 +9,21 @@ import { ProblemNotice } from "./notice";
 
 /** A dialog is open for as long as it is rendered. Its code is loaded when the first one opens. */
 export const Dialog = dynamic(async () => (await import("./dialog-frame")).DialogFrame);
+
+export interface DialogButtonProps extends ComponentProps<typeof Button> {
+  /** The dialog's name in the address. */
+  name: string;
+  dialog: ReactNode;
+}
+
+export function DialogButton({ name, dialog, ...button }: DialogButtonProps): ReactNode {
+  return (
+    <>
+      <Button {...button} onClick={() => openDialog(name)} />
+      {useDialog() === name && dialog}
+    </>
+  );
+}
 
 interface FormDialogProps<Input> extends DialogProps {
   submit: string;
@@ -45,7 +61,7 @@ export function FormDialog<Input>({
         {children}
         <ProblemNotice error={action.error} shown={shown} />
         <div className="flex justify-end gap-2">
-          <Button onClick={dialog.onClose}>{t("cancel")}</Button>
+          <Button onClick={dialog.onClose ?? closeDialog}>{t("cancel")}</Button>
           <Button type="submit" variant={danger ? "danger" : "primary"} busy={sent}>
             {submit}
           </Button>

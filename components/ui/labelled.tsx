@@ -1,4 +1,5 @@
 import clsx from "clsx";
+import { xor } from "es-toolkit";
 import { useMessages, useTranslations } from "next-intl";
 import { type ComponentProps, type ReactNode, useId } from "react";
 import { found } from "@/lib/platform/errors";
@@ -64,36 +65,68 @@ export function Labelled({ label, help, issue, optional, aside, inline, children
   );
 }
 
-export function TextField({
-  label,
-  help,
-  issue,
-  optional,
-  ...input
-}: Omit<Props, "children"> & ComponentProps<"input">): ReactNode {
+/** Every field takes its value, and reports a new one, in the same way. */
+export interface FieldProps<Value> extends Pick<Props, "label" | "help" | "issue" | "optional"> {
+  value?: Value;
+  onChange(value: Value): void;
+}
+
+type TextProps = Omit<ComponentProps<"input">, "value" | "onChange"> &
+  Partial<FieldProps<string>> & { label: string };
+
+export function TextField({ label, help, issue, optional, onChange, ...input }: TextProps): ReactNode {
   return (
     <Labelled {...{ label, help, issue, optional }}>
-      {(control) => <input className="control" spellCheck={false} {...control} {...input} />}
+      {(control) => (
+        <input
+          className="control"
+          spellCheck={false}
+          onChange={(event) => onChange?.(event.target.value)}
+          {...control}
+          {...input}
+        />
+      )}
     </Labelled>
   );
 }
 
+export function CodeField({
+  value,
+  rows,
+  onChange,
+  ...labelled
+}: FieldProps<string> & { rows: number }): ReactNode {
+  return (
+    <Labelled {...labelled}>
+      {(control) => (
+        <textarea
+          spellCheck={false}
+          className="control block py-2 font-mono text-xs"
+          onChange={(event) => onChange(event.target.value)}
+          {...{ value, rows, ...control }}
+        />
+      )}
+    </Labelled>
+  );
+}
+
+export type Options<Value> = readonly (readonly [value: Value, label: string])[];
+
+interface SelectProps<Value> extends Omit<FieldProps<Value>, "value"> {
+  value: string | undefined;
+  options: Options<Value>;
+  disabled?: boolean;
+}
+
 export function SelectField<Value extends string>({
-  label,
-  help,
-  issue,
   value,
   options,
   disabled,
   onChange,
-}: Omit<Props, "children"> & {
-  value: string | undefined;
-  options: readonly (readonly [value: Value, label: string])[];
-  disabled?: boolean;
-  onChange(value: Value): void;
-}): ReactNode {
+  ...labelled
+}: SelectProps<Value>): ReactNode {
   return (
-    <Labelled {...{ label, help, issue }}>
+    <Labelled {...labelled}>
       {(control) => (
         <select
           className="control"
@@ -113,27 +146,41 @@ export function SelectField<Value extends string>({
   );
 }
 
-export function CheckField({
-  label,
-  help,
-  checked,
-  onChange,
-}: {
-  label: string;
-  help?: string;
-  checked: boolean;
-  onChange(checked: boolean): void;
-}): ReactNode {
+export function CheckField({ value, onChange, ...labelled }: FieldProps<boolean>): ReactNode {
   return (
-    <Labelled inline label={label} help={help}>
+    <Labelled inline {...labelled}>
       {(control) => (
         <input
           type="checkbox"
           className="size-4 accent-accent"
-          checked={checked}
+          checked={value}
           onChange={(event) => onChange(event.target.checked)}
           {...control}
         />
+      )}
+    </Labelled>
+  );
+}
+
+export function CheckList<Value extends string>({
+  value = [],
+  options,
+  onChange,
+  ...labelled
+}: FieldProps<Value[]> & { options: Options<Value> }): ReactNode {
+  return (
+    <Labelled {...labelled}>
+      {({ "aria-invalid": _invalid, ...control }) => (
+        <div role="group" className="grid max-h-72 gap-x-4 overflow-y-auto p-0.5 sm:grid-cols-2" {...control}>
+          {options.map(([option, text]) => (
+            <CheckField
+              key={option}
+              label={text}
+              value={value.includes(option)}
+              onChange={() => onChange(xor(value, [option]))}
+            />
+          ))}
+        </div>
       )}
     </Labelled>
   );

@@ -1,4 +1,4 @@
-import type { LucideIcon } from "lucide-react";
+import { Ellipsis, type LucideIcon } from "lucide-react";
 import dynamic from "next/dynamic";
 import type { DropdownMenu } from "radix-ui";
 import { type ComponentProps, createContext, type ReactNode, use, useState } from "react";
@@ -27,6 +27,14 @@ export function Menu({
     <MenuPopup trigger={<Button {...button}>{label}</Button>}>
       {(Item) => <PopupParts value={{ Item }}>{children}</PopupParts>}
     </MenuPopup>
+  );
+}
+
+export function RowMenu({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <Menu small variant="quiet" icon={Ellipsis} aria-label={label}>
+      {children}
+    </Menu>
   );
 }
 

@@ -1,15 +1,15 @@
 "use client";
 
-import { FileUp, Import, Trash2 } from "lucide-react";
+import { FileUp, Import } from "lucide-react";
 import { useMessages, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ConfirmButton } from "@/components/actions/confirm-dialog";
 import { useRead } from "@/components/data/use-read";
-import { useDialog } from "@/components/data/use-search-param";
 import { LoadSpecDialog } from "@/components/specs/load-spec-dialog";
 import { Badge } from "@/components/ui/badge";
-import { Button, ButtonLink } from "@/components/ui/button";
+import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
+import { DialogButton } from "@/components/ui/dialog";
 import { Link } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
 import { Table } from "@/components/ui/table";
@@ -43,12 +43,8 @@ function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
                 help={t("removeHelp")}
                 operation="removeTemplate"
                 input={id}
-                button={{
-                  variant: "quiet",
-                  icon: Trash2,
-                  needs: openFields ? "manageTeam" : "deploy",
-                  "aria-label": t("removeNamed", { name }),
-                }}
+                trash
+                needs={openFields ? "manageTeam" : "deploy"}
               />
             </td>
           </tr>
@@ -61,7 +57,6 @@ function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
 export function GalleryScreen({ templates }: { templates: TemplateView[] }): ReactNode {
   const t = useTranslations();
   const { blueprints } = useMessages();
-  const [dialog, setDialog, onClose] = useDialog();
   const openSpec = useOpenSpec();
   return (
     <>
@@ -69,11 +64,11 @@ export function GalleryScreen({ templates }: { templates: TemplateView[] }): Rea
         <ButtonLink href="/deployments/discover" icon={Import}>
           {t("importing.link")}
         </ButtonLink>
-        <Button icon={FileUp} onClick={() => setDialog("file")}>
+        <DialogButton icon={FileUp} name="file" dialog={<LoadSpecDialog onLoad={openSpec} />}>
           {t("specFiles.start")}
-        </Button>
+        </DialogButton>
       </PageHeader>
-      {dialog === "file" && <LoadSpecDialog onLoad={openSpec} onClose={onClose} />}
+
       <ul className="grid gap-4 sm:grid-cols-2 lg:grid-cols-3">
         {Object.entries(blueprints).map(([id, { title, summary, badge }]) => (
           <li key={id} className="relative space-y-1.5 panel p-4 hover:border-accent">

@@ -22,7 +22,7 @@ function ImportForm({ blueprintId, blueprint, accounts }: Loaded): ReactNode {
   const {
     values: form,
     set,
-    text,
+    field,
   } = useTyped({ ...placeIn(accounts[0], blueprint), resourceId: "", name: "", expiresInDays: "" }, action);
   const sandbox = isSandbox(accounts, form.accountId);
   return (
@@ -57,14 +57,14 @@ function ImportForm({ blueprintId, blueprint, accounts }: Loaded): ReactNode {
           label={t("wizard.name")}
           help={t("importing.nameHelp")}
           autoComplete="off"
-          {...text("name")}
+          {...field("name")}
         />{" "}
         <TextField
           label={t("wizard.expiresInDays")}
           help={t("wizard.expiryHelp")}
           optional
           inputMode="numeric"
-          {...text("expiresInDays")}
+          {...field("expiresInDays")}
         />
         <div className="col-span-full space-y-3 text-right">
           <div className="text-left">

@@ -3,8 +3,7 @@ import { get, set } from "es-toolkit/compat";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useFormWords } from "@/components/form/form-words";
-import { CheckList } from "@/components/ui/check-list";
-import { SelectField, TextField } from "@/components/ui/labelled";
+import { CheckList, SelectField, TextField } from "@/components/ui/labelled";
 import type { Json } from "@/lib/platform/json";
 import { foldNumber } from "@/lib/platform/typing";
 import { limitIssue } from "@/lib/provisioning/core/field-limits";
@@ -33,7 +32,7 @@ export function LimitedFields({
         const options = limit.values?.map((one) => [one, words.about("choices", path, one) ?? one] as const);
         if (options && Array.isArray(value))
           return (
-            <CheckList key={path} {...field} options={options} values={value.map(String)} onChange={change} />
+            <CheckList key={path} {...field} options={options} value={value.map(String)} onChange={change} />
           );
         if (options)
           return (
@@ -46,7 +45,7 @@ export function LimitedFields({
             help={t("range", { min: String(min ?? "none"), max: String(max ?? "none") })}
             inputMode="decimal"
             value={String(value ?? "")}
-            onChange={(event) => change(event.target.value)}
+            onChange={change}
           />
         );
       })}

@@ -75,7 +75,7 @@ export function Placement({
         autoComplete="off"
         value={draft.name}
         issue={issues.find(({ path }) => path === "name")}
-        onChange={(event) => update({ name: event.target.value })}
+        onChange={(typed) => update({ name: typed })}
       />
       <TextField
         label={t("expiresInDays")}
@@ -85,7 +85,7 @@ export function Placement({
         inputMode="numeric"
         value={draft.expiresInDays ?? ""}
         issue={issues.find(({ path }) => path === "expiresInDays")}
-        onChange={(event) => update({ expiresInDays: event.target.value.trim() || undefined })}
+        onChange={(typed) => update({ expiresInDays: typed.trim() || undefined })}
       />
       {!editing && (
         <CostCentreField

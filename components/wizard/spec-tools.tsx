@@ -2,7 +2,7 @@ import { pickBy } from "es-toolkit";
 import { BookmarkPlus, ChevronDown, FileUp, Import } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useDialog } from "@/components/data/use-search-param";
+import { closeDialog, openDialog, useDialog } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/data/viewer";
 import { SpecDownloadItems } from "@/components/specs/download-items";
 import { LoadSpecDialog } from "@/components/specs/load-spec-dialog";
@@ -25,7 +25,7 @@ export function SpecTools({
 }: WizardProps & { wizard: Wizard }): ReactNode {
   const t = useTranslations();
   const onlyOperators = useDenial("operate");
-  const [dialog, setDialog, onClose] = useDialog();
+  const dialog = useDialog();
   const { draft, values, reading } = wizard;
   const { name, accountId, region } = draft;
   // A value that is still wrong is written as typed, so that a download loses nothing.
@@ -52,7 +52,7 @@ export function SpecTools({
       spec: { ...kept, ...loaded },
       ...(!editing && { name: name || (file.name ?? ""), region: file.region ?? region }),
     });
-    onClose();
+    closeDialog();
   }
 
   return (
@@ -63,19 +63,18 @@ export function SpecTools({
         </ButtonLink>
       )}
       <Menu icon={ChevronDown} label={t("specFiles.menu")}>
-        <MenuItem icon={FileUp} onSelect={() => setDialog("load")}>
+        <MenuItem icon={FileUp} onSelect={() => openDialog("load")}>
           {t("specFiles.load")}
         </MenuItem>
         <SpecDownloadItems blueprintId={blueprintId} file={{ name, region, spec }} />
-        <MenuItem icon={BookmarkPlus} needs="deploy" onSelect={() => setDialog("template")}>
+        <MenuItem icon={BookmarkPlus} needs="deploy" onSelect={() => openDialog("template")}>
           {t("templates.save")}
         </MenuItem>
       </Menu>
-      {dialog === "load" && <LoadSpecDialog blueprintId={blueprintId} onLoad={load} onClose={onClose} />}
+      {dialog === "load" && <LoadSpecDialog blueprintId={blueprintId} onLoad={load} />}
       {dialog === "template" && (
         <SaveTemplateDialog
           proposal={{ blueprintId, accountId, region, spec: shareable(blueprint.fields, spec) }}
-          onClose={onClose}
         />
       )}
     </>

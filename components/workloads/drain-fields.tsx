@@ -20,7 +20,7 @@ const RISKS = [
 /** Names the pods that draining these nodes would lose, and asks for a yes to each kind, which covers later ones too. */
 export function DrainFields({
   nodes,
-  form: { values, set, text },
+  form: { values, set, field },
 }: {
   nodes: NodeView[];
   form: Typed<typeof DRAIN_DEFAULTS>;
@@ -35,7 +35,7 @@ export function DrainFields({
             key={risk}
             label={t(consent)}
             help={pods.length > 0 ? nameList(pods) : t("noneAtRisk")}
-            checked={values[consent]}
+            value={values[consent]}
             onChange={(agreed) => set({ [consent]: agreed })}
           />
         );
@@ -44,7 +44,7 @@ export function DrainFields({
         label={t("timeoutMinutes")}
         help={t("timeoutHelp")}
         inputMode="numeric"
-        {...text("timeoutMinutes")}
+        {...field("timeoutMinutes")}
       />
     </>
   );

@@ -4,9 +4,10 @@ import stripAnsi from "strip-ansi";
 import { CostCentreField } from "@/components/costs/cost-centre-field";
 import { issueAt, useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
+import { closeDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { useDenial, useViewer } from "@/components/data/viewer";
-import type { DialogProps } from "@/components/data/dialog-props";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { Button } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/copy";
 import { Dialog, FormDialog } from "@/components/ui/dialog";
@@ -21,15 +22,14 @@ export function SubmitDialog({
   deployment: { id, account },
   queues,
   users,
-  onClose,
-}: DialogProps & { queues: QueueView[]; users: ClusterUserView[] }): ReactNode {
+}: DeploymentProps & { queues: QueueView[]; users: ClusterUserView[] }): ReactNode {
   const t = useTranslations("jobs");
   const { userId } = useViewer();
   const onlyOwn = useDenial("manageTeam");
-  const action = useAction("submitJob", onClose);
+  const action = useAction("submitJob", closeDialog);
   const own = users.filter(({ member }) => member?.id === userId);
   const choices = onlyOwn ? own : users;
-  const { values, set, text } = useTyped(
+  const { values, set, field } = useTyped(
     {
       name: "",
       script: "#!/bin/bash\n",
@@ -50,7 +50,7 @@ export function SubmitDialog({
       wide
       title={t("submit")}
       submit={t("send")}
-      {...{ action, onClose }}
+      action={action}
       input={{ ...values, deploymentId: id, minutes: values.minutes.trim() || undefined }}
     >
       {choices.length === 0 && (
@@ -59,13 +59,12 @@ export function SubmitDialog({
         </Notice>
       )}
       <div className="grid gap-x-4 gap-y-2 sm:grid-cols-3">
-        <TextField label={t("name")} {...text("name")} />
+        <TextField label={t("name")} {...field("name")} />
         <SelectField
           label={t("columns.queue")}
-          issue={issueAt(action.error, "queue")}
-          value={values.queue}
+
           options={queues.map(({ name }) => [name, name])}
-          onChange={(queue) => set({ queue })}
+          {...field("queue")}
         />
         <SelectField
           label={t("runAs")}
@@ -74,9 +73,9 @@ export function SubmitDialog({
           options={choices.map(({ name }) => [name, name])}
           onChange={(user) => set({ user, costCentreId: "" })}
         />
-        <TextField label={t("columns.nodes")} inputMode="numeric" {...text("nodes")} />
-        <TextField label={t("coresPerNode")} inputMode="numeric" {...text("coresPerNode")} />
-        <TextField label={t("minutes")} optional inputMode="numeric" {...text("minutes")} />
+        <TextField label={t("columns.nodes")} inputMode="numeric" {...field("nodes")} />
+        <TextField label={t("coresPerNode")} inputMode="numeric" {...field("coresPerNode")} />
+        <TextField label={t("minutes")} optional inputMode="numeric" {...field("minutes")} />
         {payer && (
           <CostCentreField
             memberId={payer}
@@ -109,7 +108,7 @@ export function SubmitDialog({
         optional
         label={t("password")}
         help={t("passwordHelp")}
-        {...text("password")}
+        {...field("password")}
       />
     </FormDialog>
   );
@@ -118,17 +117,15 @@ export function SubmitDialog({
 export function OutputDialog({
   deploymentId,
   job: { id: jobId, number, name },
-  onClose,
 }: {
   deploymentId: string;
   job: JobView;
-  onClose(): void;
 }): ReactNode {
   const t = useTranslations("jobs");
   const [offset, setOffset] = useState(0);
   const query = useRead("getJobOutput", { deploymentId, jobId, offset });
   return (
-    <Dialog wide title={`${number} ${name}`} onClose={onClose}>
+    <Dialog wide title={`${number} ${name}`}>
       <Fetched query={query}>
         {({ nextOffset, ...streams }) => (
           <>

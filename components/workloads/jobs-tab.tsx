@@ -1,23 +1,23 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { compact, uniq } from "es-toolkit";
-import { CircleStop, Ellipsis, ListChecks, Plus, ScrollText } from "lucide-react";
+import { CircleStop, ListChecks, Plus, ScrollText } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ConfirmDialog } from "@/components/actions/confirm-dialog";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useRead } from "@/components/data/use-read";
-import { useDialog, useFilters } from "@/components/data/use-search-param";
+import { openDialog, useDialog, useFilters } from "@/components/data/use-search-param";
 import { Badge, SandboxBadge, type Tone } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
+import { DialogButton } from "@/components/ui/dialog";
 import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { Ago, Elapsed, Money } from "@/components/ui/figures";
 import { SelectField } from "@/components/ui/labelled";
-import { Menu, MenuItem } from "@/components/ui/menu";
+import { MenuItem, RowMenu } from "@/components/ui/menu";
 import { CursorPager } from "@/components/ui/pager";
 import { FilterBar } from "@/components/ui/stat";
 import { Table } from "@/components/ui/table";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { JOB_STATES, type JobState } from "@/lib/workloads/core/names";
 import type { JobView } from "@/lib/workloads/jobs/list-jobs";
 import { OutputDialog, SubmitDialog } from "./job-dialogs";
@@ -47,7 +47,7 @@ const JOBS_PER_PAGE = 25;
 
 function Row({ deploymentId, job }: { deploymentId: string; job: JobView }): ReactNode {
   const t = useTranslations("jobs");
-  const [dialog, open, onClose] = useDialog();
+  const dialog = useDialog();
   const { id, number, name, state, user, queue, hosts, submittedAt, startedAt, endedAt, estimate, currency } =
     job;
   return (
@@ -86,12 +86,12 @@ function Row({ deploymentId, job }: { deploymentId: string; job: JobView }): Rea
         )}
       </td>
       <td className="w-0">
-        <Menu small variant="quiet" icon={Ellipsis} aria-label={t("actionsFor", { number })}>
+        <RowMenu label={t("actionsFor", { number })}>
           <MenuItem
             icon={ScrollText}
             needs={job.own ? "use" : "own"}
             blocked={startedAt ? undefined : t("notStarted")}
-            onSelect={() => open(`output:${id}`)}
+            onSelect={() => openDialog(`output:${id}`)}
           >
             {t("output")}
           </MenuItem>
@@ -99,12 +99,12 @@ function Row({ deploymentId, job }: { deploymentId: string; job: JobView }): Rea
             icon={CircleStop}
             needs={job.own ? "use" : "own"}
             blocked={endedAt ? t("over") : undefined}
-            onSelect={() => open(`cancel:${id}`)}
+            onSelect={() => openDialog(`cancel:${id}`)}
           >
             {t("cancel")}
           </MenuItem>
-        </Menu>
-        {dialog === `output:${id}` && <OutputDialog {...{ deploymentId, job, onClose }} />}
+        </RowMenu>
+        {dialog === `output:${id}` && <OutputDialog {...{ deploymentId, job }} />}
         {dialog === `cancel:${id}` && (
           <ConfirmDialog
             title={`${number} ${name}`}
@@ -112,7 +112,6 @@ function Row({ deploymentId, job }: { deploymentId: string; job: JobView }): Rea
             help={t("cancelHelp", { user })}
             operation="cancelJob"
             input={{ deploymentId, jobId: id }}
-            onClose={onClose}
           />
         )}
       </td>
@@ -120,11 +119,11 @@ function Row({ deploymentId, job }: { deploymentId: string; job: JobView }): Rea
   );
 }
 
-export function JobsTab({ deployment }: { deployment: DeploymentView }): ReactNode {
+export function JobsTab({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("jobs");
   const errors = useTranslations("errors");
   const { id: deploymentId, status, account } = deployment;
-  const [{ user, queue, cursor, dialog, ...filters }, setFilters] = useFilters();
+  const [{ user, queue, cursor, ...filters }, setFilters] = useFilters();
   const state = JOB_STATES.find((one) => one === filters.state);
   const query = useRead(
     "listJobs",
@@ -176,16 +175,17 @@ export function JobsTab({ deployment }: { deployment: DeploymentView }): ReactNo
             aside={
               <>
                 {account.sandbox && <SandboxBadge />}
-                <Button
+                <DialogButton
                   small
                   variant="primary"
                   icon={Plus}
                   needs="use"
                   blocked={status === "ready" ? undefined : errors("notReady")}
-                  onClick={() => setFilters({ dialog: "submit" })}
+                  name="submit"
+                  dialog={<SubmitDialog {...{ deployment, queues, users }} />}
                 >
                   {t("submit")}
-                </Button>
+                </DialogButton>
               </>
             }
           >
@@ -207,12 +207,6 @@ export function JobsTab({ deployment }: { deployment: DeploymentView }): ReactNo
             </Fetched>
           </Card>
           <CursorPager nextCursor={query.data?.nextCursor} />
-          {dialog === "submit" && (
-            <SubmitDialog
-              {...{ deployment, queues, users }}
-              onClose={() => setFilters({ dialog: undefined })}
-            />
-          )}
         </>
       )}
     </WithWorkload>

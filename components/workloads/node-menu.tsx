@@ -1,17 +1,17 @@
-import { Ban, Ellipsis, LogOut, type LucideIcon, Play, RotateCw, Square, Trash2, Unlink } from "lucide-react";
+import { Ban, LogOut, type LucideIcon, Play, RotateCw, Square, Trash2, Unlink } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "@/components/actions/confirm-dialog";
 import { useAction } from "@/components/data/use-action";
-import { useDialog } from "@/components/data/use-search-param";
+import { closeDialog, openDialog, useDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import type { DialogProps } from "@/components/data/dialog-props";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useDenial } from "@/components/data/viewer";
 import { EndedJobs } from "@/components/runs/ended-jobs";
 import { FormDialog } from "@/components/ui/dialog";
 import { Money } from "@/components/ui/figures";
 import { CheckField } from "@/components/ui/labelled";
-import { Menu, MenuItem } from "@/components/ui/menu";
+import { MenuItem, RowMenu } from "@/components/ui/menu";
 import { Unknown } from "@/components/ui/stat";
 import { Facts } from "@/components/ui/table";
 import type { InputOf } from "@/lib/entry/api/calls";
@@ -28,13 +28,12 @@ interface Props {
 function RemoveDialog({
   deployment: { id, workload },
   node,
-  onClose,
-}: DialogProps & { node: NodeView }): ReactNode {
+}: DeploymentProps & { node: NodeView }): ReactNode {
   const t = useTranslations("nodes");
-  const action = useAction("removeNode", onClose);
+  const action = useAction("removeNode", closeDialog);
   const form = useTyped({ ...DRAIN_DEFAULTS, deploymentId: id, nodeId: node.id, endJobs: false }, action);
   return (
-    <GatedDialog danger title={node.name} submit={t("remove")} {...{ action, onClose }} input={form.values}>
+    <GatedDialog danger title={node.name} submit={t("remove")} action={action} input={form.values}>
       <p>{t(workload === "jobs" ? "removeHelp" : "removePoolHelp")}</p>
       {workload === "pods" && <DrainFields nodes={[node]} form={form} />}
       {node.jobs.length > 0 && (
@@ -42,8 +41,8 @@ function RemoveDialog({
           <EndedJobs jobs={node.jobs} />
           <CheckField
             label={t("endJobs")}
-            checked={form.values.endJobs}
-            onChange={(endJobs) => form.set({ endJobs })}
+
+            {...form.field("endJobs")}
           />
         </>
       )}
@@ -51,12 +50,12 @@ function RemoveDialog({
   );
 }
 
-function DrainDialog({ deployment: { id }, node, onClose }: DialogProps & { node: NodeView }): ReactNode {
+function DrainDialog({ deployment: { id }, node }: DeploymentProps & { node: NodeView }): ReactNode {
   const t = useTranslations("nodes");
-  const action = useAction("drainNode", onClose);
+  const action = useAction("drainNode", closeDialog);
   const form = useTyped({ ...DRAIN_DEFAULTS, deploymentId: id, nodeId: node.id }, action);
   return (
-    <FormDialog danger title={node.name} submit={t("drain")} {...{ action, onClose }} input={form.values}>
+    <FormDialog danger title={node.name} submit={t("drain")} action={action} input={form.values}>
       <p>{t("drainHelp")}</p>
       <DrainFields nodes={[node]} form={form} />
     </FormDialog>
@@ -66,10 +65,9 @@ function DrainDialog({ deployment: { id }, node, onClose }: DialogProps & { node
 function DetachDialog({
   deployment: { id, name, protected: isProtected },
   node,
-  onClose,
-}: DialogProps & { node: NodeView }): ReactNode {
+}: DeploymentProps & { node: NodeView }): ReactNode {
   const t = useTranslations("nodes");
-  const action = useAction("detachNode", onClose);
+  const action = useAction("detachNode", closeDialog);
   const [terminate, setTerminate] = useState(true);
   const mayLeaveRunning = !useDenial("operate");
   return (
@@ -78,7 +76,7 @@ function DetachDialog({
       danger
       title={node.name}
       submit={t("detach")}
-      {...{ action, onClose }}
+      action={action}
       input={{ deploymentId: id, nodeId: node.id, terminate }}
     >
       <p>{t("detachHelp")}</p>
@@ -86,7 +84,7 @@ function DetachDialog({
         <CheckField
           label={t("terminate")}
           help={t("terminateHelp")}
-          checked={terminate}
+          value={terminate}
           onChange={setTerminate}
         />
       ) : (
@@ -100,10 +98,9 @@ function PowerDialog({
   deployment: { id },
   node: { id: nodeId, name, hourly, currency, prepaid, keepsCharging },
   power,
-  onClose,
-}: Props & { power: InputOf<"powerNode">["action"]; onClose(): void }): ReactNode {
+}: Props & { power: InputOf<"powerNode">["action"] }): ReactNode {
   const t = useTranslations("nodes");
-  const action = useAction("powerNode", onClose);
+  const action = useAction("powerNode", closeDialog);
   const [keepCharging, setKeepCharging] = useState(false);
   const change =
     power === "reboot" || prepaid || keepCharging || keepsCharging ? (
@@ -117,7 +114,7 @@ function PowerDialog({
     <FormDialog
       title={name}
       submit={t(power)}
-      {...{ action, onClose }}
+      action={action}
       input={{ deploymentId: id, nodeId, action: power, keepCharging }}
     >
       <p>{t(`${power}Help`)}</p>
@@ -125,7 +122,7 @@ function PowerDialog({
         <CheckField
           label={t("keepCharging")}
           help={t("keepChargingHelp")}
-          checked={keepCharging}
+          value={keepCharging}
           onChange={setKeepCharging}
         />
       )}
@@ -136,7 +133,7 @@ function PowerDialog({
 
 export function NodeMenu({ deployment, node }: Props): ReactNode {
   const t = useTranslations("nodes");
-  const [dialog, open, onClose] = useDialog();
+  const dialog = useDialog();
   const { workload } = deployment;
   const input = { deploymentId: deployment.id, nodeId: node.id };
   const cordon = node.kubernetes?.cordoned ? "uncordon" : "cordon";
@@ -146,7 +143,12 @@ export function NodeMenu({ deployment, node }: Props): ReactNode {
     icon: LucideIcon,
     blocked?: string,
   ): ReactNode => (
-    <MenuItem key={name} needs="edit" {...{ icon, blocked }} onSelect={() => open(`${name}:${node.id}`)}>
+    <MenuItem
+      key={name}
+      needs="edit"
+      {...{ icon, blocked }}
+      onSelect={() => openDialog(`${name}:${node.id}`)}
+    >
       {t(name)}
     </MenuItem>
   );
@@ -155,7 +157,7 @@ export function NodeMenu({ deployment, node }: Props): ReactNode {
 
   return (
     <>
-      <Menu small variant="quiet" icon={Ellipsis} aria-label={t("actionsFor", { name: node.name })}>
+      <RowMenu label={t("actionsFor", { name: node.name })}>
         {workload === "jobs" && item("remove", Trash2)}
         {workload === "pods" && [
           item(cordon, Ban, needsApiServer),
@@ -165,10 +167,10 @@ export function NodeMenu({ deployment, node }: Props): ReactNode {
         {workload === "group" && item("detach", Unlink)}
         {workload === "instances" &&
           (node.state === "stopped" ? item("start", Play) : [item("stop", Square), item("reboot", RotateCw)])}
-      </Menu>
-      {asked("remove") && <RemoveDialog {...{ deployment, node, onClose }} />}
-      {asked("detach") && <DetachDialog {...{ deployment, node, onClose }} />}
-      {asked("drain") && <DrainDialog {...{ deployment, node, onClose }} />}
+      </RowMenu>
+      {asked("remove") && <RemoveDialog {...{ deployment, node }} />}
+      {asked("detach") && <DetachDialog {...{ deployment, node }} />}
+      {asked("drain") && <DrainDialog {...{ deployment, node }} />}
       {asked(cordon) && (
         <ConfirmDialog
           title={node.name}
@@ -176,10 +178,9 @@ export function NodeMenu({ deployment, node }: Props): ReactNode {
           help={t(`${cordon}Help`)}
           operation="cordonNode"
           input={{ ...input, cordoned: cordon === "cordon" }}
-          onClose={onClose}
         />
       )}
-      {power && <PowerDialog {...{ deployment, node, power, onClose }} />}
+      {power && <PowerDialog {...{ deployment, node, power }} />}
     </>
   );
 }

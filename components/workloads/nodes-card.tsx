@@ -8,9 +8,8 @@ import type { ReactNode } from "react";
 import { CsvButton } from "@/components/charts/csv-button";
 import { type Cell, numberCell } from "@/components/data/csv";
 import { useRead } from "@/components/data/use-read";
-import { useDialog } from "@/components/data/use-search-param";
 import { Badge, SandboxBadge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
+import { DialogButton } from "@/components/ui/dialog";
 import { Ago, Money, Percent } from "@/components/ui/figures";
 import { ListCard } from "@/components/ui/list-card";
 import { Unknown } from "@/components/ui/stat";
@@ -184,7 +183,6 @@ export function NodesCard({
   const { id, workload: kind, account } = deployment;
   const listsWorkers = hasWorkers(kind);
   const { data: workers, error } = useRead("listNodes", listsWorkers ? id : undefined);
-  const [dialog, open, onClose] = useDialog();
   const isRead = listsWorkers ? workers : !fleet.isPending;
   const rows = rowsOf(workers ?? [], fleet.data?.nodes ?? []);
   const own = kind === "jobs" || kind === "pods" ? OWN_COLUMNS[kind] : [];
@@ -219,15 +217,16 @@ export function NodesCard({
           <>
             {account.sandbox && <SandboxBadge />}
             {(kind === "pods" || kind === "group") && (
-              <Button
+              <DialogButton
                 small
                 icon={RefreshCw}
                 variant={workers?.some(({ outdated }) => outdated.length > 0) ? "primary" : "plain"}
                 needs="edit"
-                onClick={() => open("roll")}
+                name="roll"
+                dialog={<RollDialog nodes={workers ?? []} deployment={deployment} />}
               >
                 {t("roll")}
-              </Button>
+              </DialogButton>
             )}
             <CsvButton name={account.sandbox ? "sandbox-nodes" : "nodes"} rows={csv} />
           </>
@@ -235,7 +234,6 @@ export function NodesCard({
       >
         {(row) => <NodeRow key={row.id} {...{ deployment, row }} />}
       </ListCard>
-      {dialog === "roll" && <RollDialog nodes={workers ?? []} {...{ deployment, onClose }} />}
     </>
   );
 }

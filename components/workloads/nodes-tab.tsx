@@ -3,6 +3,7 @@ import { Lightbulb } from "lucide-react";
 import { useTranslations } from "next-intl";
 import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useRead } from "@/components/data/use-read";
 import { DataAge, LIVE } from "@/components/monitoring/freshness";
 import { DaysFilter, useDays } from "@/components/spot/days-filter";
@@ -13,7 +14,6 @@ import { Card } from "@/components/ui/card";
 import { Percent } from "@/components/ui/figures";
 import { Stats } from "@/components/ui/stat";
 import { PagedTable } from "@/components/ui/table";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { WorkloadView } from "@/lib/workloads/nodes/get-workload";
 import { hasWorkers, NodesCard } from "./nodes-card";
 import { QueueCard } from "./queue-card";
@@ -48,7 +48,7 @@ function Rolls({ rolls = [] }: Pick<WorkloadView, "rolls">): ReactNode {
   );
 }
 
-export function NodesTab({ deployment }: { deployment: DeploymentView }): ReactNode {
+export function NodesTab({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("fleet");
   const { id, workload: kind, account, advisable } = deployment;
   const fleet = useRead("getFleet", { deploymentId: id, days: useDays() }, LIVE);

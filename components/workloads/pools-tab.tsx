@@ -2,16 +2,16 @@ import { Plus } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
 import { PagedTable } from "@/components/ui/table";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import { WithWorkload } from "./with-workload";
 
 /** An upgrade goes one version at a time: the control plane, then each pool. */
-export function PoolsTab({ deployment }: { deployment: DeploymentView }): ReactNode {
+export function PoolsTab({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("pools");
   const { id } = deployment;
   return (

@@ -7,12 +7,12 @@ import { type Series, seriesColor } from "@/components/charts/series";
 import { problemOf } from "@/components/data/call";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
-import { useDialog } from "@/components/data/use-search-param";
+import { closeDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import type { DialogProps } from "@/components/data/dialog-props";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useDays } from "@/components/spot/days-filter";
-import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
+import { DialogButton } from "@/components/ui/dialog";
 import { CheckField, TextField } from "@/components/ui/labelled";
 import { Stat, Stats, Unknown } from "@/components/ui/stat";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
@@ -21,10 +21,10 @@ import { GatedDialog } from "./gated-dialog";
 
 const PARTS = ["busy", "idle", "starting"] as const;
 
-function AddDialog({ deployment: { id }, queue, onClose }: DialogProps & { queue: QueueView }): ReactNode {
+function AddDialog({ deployment: { id }, queue }: DeploymentProps & { queue: QueueView }): ReactNode {
   const t = useTranslations("nodes");
-  const action = useAction("addNodes", onClose);
-  const { values, set, text } = useTyped(
+  const action = useAction("addNodes", closeDialog);
+  const { values, set, field } = useTyped(
     { deploymentId: id, queue: queue.name, count: "1", buySubscription: false },
     action,
   );
@@ -32,23 +32,18 @@ function AddDialog({ deployment: { id }, queue, onClose }: DialogProps & { queue
   const isSubscription =
     values.buySubscription || (action.error && problemOf(action.error).code === "buysSubscription");
   return (
-    <GatedDialog
-      title={t("addTo", { queue: queue.name })}
-      submit={t("add")}
-      {...{ action, onClose }}
-      input={values}
-    >
+    <GatedDialog title={t("addTo", { queue: queue.name })} submit={t("add")} action={action} input={values}>
       <TextField
         label={t("count")}
         help={t(queue.most === undefined ? "addFixedHelp" : "addHelp")}
         inputMode="numeric"
-        {...text("count")}
+        {...field("count")}
       />
       {isSubscription && (
         <CheckField
           label={t("buySubscription")}
-          checked={values.buySubscription}
-          onChange={(buySubscription) => set({ buySubscription })}
+
+          {...field("buySubscription")}
         />
       )}
     </GatedDialog>
@@ -63,7 +58,6 @@ export function QueueCard({
   queue: QueueView;
 }): ReactNode {
   const t = useTranslations("nodes");
-  const [dialog, open, onClose] = useDialog();
   const { name, least = 0, most } = queue;
   const history =
     useRead(
@@ -89,9 +83,15 @@ export function QueueCard({
       <Card
         title={t("queue", { name })}
         aside={
-          <Button small icon={Plus} needs="edit" onClick={() => open(`add:${name}`)}>
+          <DialogButton
+            small
+            icon={Plus}
+            needs="edit"
+            name={`add:${name}`}
+            dialog={<AddDialog {...{ deployment, queue }} />}
+          >
             {t("add")}
-          </Button>
+          </DialogButton>
         }
       >
         <Stats>
@@ -102,7 +102,6 @@ export function QueueCard({
           ))}
           <Stat label={t("limits")}>{most === undefined ? <Unknown /> : `${least}–${most}`}</Stat>
         </Stats>
-        {dialog === `add:${name}` && <AddDialog {...{ deployment, queue, onClose }} />}
       </Card>
       <ChartCard
         title={t("history", { name })}

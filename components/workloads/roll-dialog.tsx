@@ -1,8 +1,9 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useAction } from "@/components/data/use-action";
+import { closeDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
-import type { DialogProps } from "@/components/data/dialog-props";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { CheckField, TextField } from "@/components/ui/labelled";
 import type { NodeView } from "@/lib/workloads/nodes/list-nodes";
 import { DRAIN_DEFAULTS, DrainFields } from "./drain-fields";
@@ -11,34 +12,33 @@ import { GatedDialog } from "./gated-dialog";
 export function RollDialog({
   deployment: { id, name, workload, protected: isProtected },
   nodes,
-  onClose,
-}: DialogProps & { nodes: NodeView[] }): ReactNode {
+}: DeploymentProps & { nodes: NodeView[] }): ReactNode {
   const t = useTranslations("nodes");
-  const action = useAction("rollNodes", onClose);
+  const action = useAction("rollNodes", closeDialog);
   const outdated = nodes.filter((node) => node.outdated.length > 0);
   const form = useTyped(
     { ...DRAIN_DEFAULTS, deploymentId: id, batchSize: "1", graceSeconds: "300", all: outdated.length === 0 },
     action,
   );
-  const { values, set, text } = form;
+  const { values, set, field } = form;
   return (
     <GatedDialog
       nameToType={isProtected ? name : undefined}
       danger
       title={t("roll")}
       submit={t("startRoll")}
-      {...{ action, onClose }}
+      action={action}
       input={values}
     >
       <p>{workload === "pods" ? t("rollPoolHelp", { outdated: outdated.length }) : t("rollGroupHelp")}</p>
-      <TextField label={t("batchSize")} inputMode="numeric" {...text("batchSize")} />
+      <TextField label={t("batchSize")} inputMode="numeric" {...field("batchSize")} />
       {workload === "pods" ? (
         <>
-          <CheckField label={t("rollAll")} checked={values.all} onChange={(all) => set({ all })} />
+          <CheckField label={t("rollAll")} {...field("all")} />
           <DrainFields nodes={values.all ? nodes : outdated} form={form} />
         </>
       ) : (
-        <TextField label={t("graceSeconds")} inputMode="numeric" {...text("graceSeconds")} />
+        <TextField label={t("graceSeconds")} inputMode="numeric" {...field("graceSeconds")} />
       )}
     </GatedDialog>
   );

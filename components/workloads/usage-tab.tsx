@@ -5,6 +5,7 @@ import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { DayRangeFields } from "@/components/charts/day-range-fields";
 import { FigureCard } from "@/components/charts/figure-card";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useRead } from "@/components/data/use-read";
 import { useFilters } from "@/components/data/use-search-param";
 import { DataAge } from "@/components/monitoring/freshness";
@@ -18,7 +19,6 @@ import { PagedTable } from "@/components/ui/table";
 import { dayOf, shiftDay } from "@/lib/platform/calendar";
 import { found } from "@/lib/platform/errors";
 import { inCents, total } from "@/lib/platform/money";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { UsageGrouping } from "@/lib/workloads/core/names";
 import type { UsageRow } from "@/lib/workloads/usage/get-usage";
 
@@ -100,11 +100,7 @@ function Split({ rows, by, sandbox }: { rows: UsageRow[]; by: UsageGrouping; san
   );
 }
 
-export function UsageTab({
-  deployment: { id, workload, account },
-}: {
-  deployment: DeploymentView;
-}): ReactNode {
+export function UsageTab({ deployment: { id, workload, account } }: DeploymentProps): ReactNode {
   const t = useTranslations("usage");
   const [filters, setFilters] = useFilters();
   const yesterday = shiftDay(dayOf(useNow()), -1);

@@ -1,18 +1,16 @@
 import { UserPlus } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { ConfirmDialog } from "@/components/actions/confirm-dialog";
+import { ConfirmButton } from "@/components/actions/confirm-dialog";
 import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
-import { useDialog } from "@/components/data/use-search-param";
+import { closeDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { useDenial, useViewer } from "@/components/data/viewer";
-import type { DialogProps } from "@/components/data/dialog-props";
-import { Button } from "@/components/ui/button";
-import { FormDialog } from "@/components/ui/dialog";
+import type { DeploymentProps } from "@/components/data/deployment-props";
+import { DialogButton, FormDialog } from "@/components/ui/dialog";
 import { CheckField, SelectField, TextField } from "@/components/ui/labelled";
 import { ListCard } from "@/components/ui/list-card";
-import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { ClusterUserView } from "@/lib/workloads/users/cluster-users";
 import { WithWorkload } from "./with-workload";
 
@@ -29,29 +27,29 @@ function MemberField({ value, onChange }: { value: string; onChange(memberId: st
   );
 }
 
-function AddDialog({ deployment: { id }, linked, onClose }: DialogProps & { linked: boolean }): ReactNode {
+function AddDialog({ deployment: { id }, linked }: DeploymentProps & { linked: boolean }): ReactNode {
   const t = useTranslations("clusterUsers");
-  const action = useAction("addClusterUser", onClose);
+  const action = useAction("addClusterUser", closeDialog);
   const { userId } = useViewer();
   const onlyOwn = useDenial("own");
-  const { values, set, text } = useTyped(
+  const { values, set, field } = useTyped(
     { deploymentId: id, name: "", password: "", sudo: false, memberId: linked ? "" : userId },
     action,
   );
   return (
-    <FormDialog title={t("add")} submit={t("save")} {...{ action, onClose }} input={values}>
-      <TextField label={t("name")} autoComplete="off" {...text("name")} />
+    <FormDialog title={t("add")} submit={t("save")} action={action} input={values}>
+      <TextField label={t("name")} autoComplete="off" {...field("name")} />
       <TextField
         type="password"
         autoComplete="new-password"
         label={t("password")}
         help={t("passwordHelp")}
-        {...text("password")}
+        {...field("password")}
       />
       {!onlyOwn && (
         <>
           <MemberField value={values.memberId} onChange={(memberId) => set({ memberId })} />
-          <CheckField label={t("sudo")} checked={values.sudo} onChange={(sudo) => set({ sudo })} />
+          <CheckField label={t("sudo")} {...field("sudo")} />
         </>
       )}
     </FormDialog>
@@ -61,16 +59,15 @@ function AddDialog({ deployment: { id }, linked, onClose }: DialogProps & { link
 function LinkDialog({
   deployment: { id },
   user: { name, member },
-  onClose,
-}: DialogProps & { user: ClusterUserView }): ReactNode {
+}: DeploymentProps & { user: ClusterUserView }): ReactNode {
   const t = useTranslations("clusterUsers");
-  const action = useAction("linkClusterUser", onClose);
+  const action = useAction("linkClusterUser", closeDialog);
   const [memberId, setMemberId] = useState(member?.id ?? "");
   return (
     <FormDialog
       title={name}
       submit={t("save")}
-      {...{ action, onClose }}
+      action={action}
       input={{ deploymentId: id, name, memberId: memberId || null }}
     >
       <MemberField value={memberId} onChange={setMemberId} />
@@ -78,12 +75,11 @@ function LinkDialog({
   );
 }
 
-export function UsersTab({ deployment }: { deployment: DeploymentView }): ReactNode {
+export function UsersTab({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("clusterUsers");
   const errors = useTranslations("errors");
   const { userId } = useViewer();
   const query = useRead("listClusterUsers", deployment.id);
-  const [dialog, open, onClose] = useDialog();
   const linked = query.data?.some(({ member }) => member?.id === userId) ?? false;
 
   return (
@@ -96,16 +92,17 @@ export function UsersTab({ deployment }: { deployment: DeploymentView }): ReactN
             empty={t("empty")}
             columns={[t("name"), t("member"), t("rights")]}
             aside={
-              <Button
+              <DialogButton
                 small
                 variant="primary"
                 icon={UserPlus}
                 needs={linked ? "own" : "use"}
                 blocked={deployment.status === "ready" ? undefined : errors("notReady")}
-                onClick={() => open("addUser")}
+                name="addUser"
+                dialog={<AddDialog {...{ deployment, linked }} />}
               >
                 {t("add")}
-              </Button>
+              </DialogButton>
             }
           >
             {(user) => (
@@ -114,32 +111,26 @@ export function UsersTab({ deployment }: { deployment: DeploymentView }): ReactN
                 <td>{user.member?.name ?? <span className="text-dim">{t("nobody")}</span>}</td>
                 <td>{t(user.sudo ? "sudo" : "ordinary")}</td>
                 <td className="w-0 space-x-2">
-                  <Button small needs="manageTeam" onClick={() => open(`link:${user.name}`)}>
-                    {t("link")}
-                  </Button>
-                  <Button
+                  <DialogButton
                     small
-                    needs={user.member?.id === userId ? "use" : "own"}
-                    onClick={() => open(`remove:${user.name}`)}
+                    needs="manageTeam"
+                    name={`link:${user.name}`}
+                    dialog={<LinkDialog {...{ deployment, user }} />}
                   >
-                    {t("remove")}
-                  </Button>
-                  {dialog === `link:${user.name}` && <LinkDialog {...{ deployment, user, onClose }} />}
-                  {dialog === `remove:${user.name}` && (
-                    <ConfirmDialog
-                      title={user.name}
-                      submit={t("remove")}
-                      help={t("removeHelp")}
-                      operation="removeClusterUser"
-                      input={{ deploymentId: deployment.id, name: user.name }}
-                      onClose={onClose}
-                    />
-                  )}
+                    {t("link")}
+                  </DialogButton>
+                  <ConfirmButton
+                    needs={user.member?.id === userId ? "use" : "own"}
+                    title={user.name}
+                    submit={t("remove")}
+                    help={t("removeHelp")}
+                    operation="removeClusterUser"
+                    input={{ deploymentId: deployment.id, name: user.name }}
+                  />
                 </td>
               </tr>
             )}
           </ListCard>
-          {dialog === "addUser" && <AddDialog {...{ deployment, linked, onClose }} />}
         </>
       )}
     </WithWorkload>

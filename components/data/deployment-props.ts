@@ -1,6 +1,5 @@
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 
-export interface DialogProps {
+export interface DeploymentProps {
   deployment: DeploymentView;
-  onClose(): void;
 }
