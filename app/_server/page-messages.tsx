@@ -1,6 +1,6 @@
 import { pickBy } from "es-toolkit";
 import { getLocale, getMessages } from "next-intl/server";
-import type { ReactNode } from "react";
+import type { ComponentType, ReactNode } from "react";
 import { MoreMessages } from "@/components/ui/more-messages";
 import used from "@/i18n/pages.generated.json";
 import { formMessages } from "@/lib/identity/core/messages";
@@ -28,5 +28,14 @@ export async function PageMessages({ page, form, children }: Props): Promise<Rea
   const words = form && { form: await formMessages(await getLocale(), form === true ? undefined : form) };
   return (
     <MoreMessages messages={{ ...(await messagesIn(used.pages[page])), ...words }}>{children}</MoreMessages>
+  );
+}
+
+/** Makes a page of a screen that reads all its data itself. */
+export function pageOf(page: Props["page"], Screen: ComponentType): ComponentType {
+  return () => (
+    <PageMessages page={page}>
+      <Screen />
+    </PageMessages>
   );
 }

@@ -12,7 +12,7 @@ export function Permissions({ cloud }: { cloud: CloudId }): ReactNode {
       <div className="space-y-2 pt-2">
         <p className="text-dim">{t(`policyHelp.${cloud}`)}</p>
         <div className="max-h-72 overflow-y-auto">
-          <CodeBlock>{JSON.stringify(requiredPolicy, null, 2)}</CodeBlock>{" "}
+          <CodeBlock>{JSON.stringify(requiredPolicy, null, 2)}</CodeBlock>
         </div>
         {optionalPolicy && (
           <>

@@ -84,7 +84,7 @@ export function BudgetDialog({
   const { values, set, field } = useTyped(
     {
       amount: existing?.amount ?? "",
-      warnAtPercent: existing?.warnAtPercent ?? 80,
+      warnAtPercent: String(existing?.warnAtPercent ?? 80),
       blocks: existing?.blocks ?? false,
       converted: existing?.converted ?? false,
     },

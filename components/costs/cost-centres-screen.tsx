@@ -12,11 +12,9 @@ import { useTyped } from "@/components/data/use-typed";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { Card } from "@/components/ui/card";
 import { FormDialog } from "@/components/ui/dialog";
 import { CheckList, CheckField, TextField } from "@/components/ui/labelled";
-import { ListCard } from "@/components/ui/list-card";
-import { Table } from "@/components/ui/table";
+import { ListCard, TableCard } from "@/components/ui/list-card";
 import type { CostCentreView } from "@/lib/monitoring/cost-centres/cost-centres";
 import { AssignDialog } from "./assign-dialog";
 import { PresentShares } from "./shares";
@@ -110,16 +108,14 @@ export function CostCentresScreen(): ReactNode {
       </ListCard>
       <p className="text-xs text-dim">{t("restHelp")}</p>
       {resourceIds.length > 0 && (
-        <Card flush title={t("assignedResources")}>
-          <Table label={t("assignedResources")} columns={[t("resource"), t("title")]}>
-            {resourceIds.map((id) => (
-              <tr key={id}>
-                <td className="font-mono text-xs">{id}</td>
-                {assignmentCells(id)}
-              </tr>
-            ))}
-          </Table>
-        </Card>
+        <TableCard title={t("assignedResources")} columns={[t("resource"), t("title")]} rows={resourceIds}>
+          {(id) => (
+            <tr key={id}>
+              <td className="font-mono text-xs">{id}</td>
+              {assignmentCells(id)}
+            </tr>
+          )}
+        </TableCard>
       )}
       {dialog && resourceIds.includes(dialog) && (
         <AssignDialog name={dialog} subject={{ resourceId: dialog }} />

@@ -13,13 +13,12 @@ import { openDialog, useDialog, useFilters } from "@/components/data/use-search-
 import { DataAge } from "@/components/monitoring/freshness";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Button } from "@/components/ui/button";
-import { Card } from "@/components/ui/card";
 import { Fetched } from "@/components/ui/fetched";
 import { Money, Percent } from "@/components/ui/figures";
-import { SelectField } from "@/components/ui/labelled";
+import { FilterBar, FilterSelect } from "@/components/ui/filters";
 import { Link } from "@/components/ui/link";
+import { TableCard } from "@/components/ui/list-card";
 import { Notice } from "@/components/ui/notice";
-import { FilterBar } from "@/components/ui/stat";
 import { Table } from "@/components/ui/table";
 import { type Dimension, DIMENSIONS, usualRange } from "@/lib/monitoring/costs/dimensions";
 import type { Costs } from "@/lib/monitoring/costs/get-costs";
@@ -126,7 +125,7 @@ function Spend({ costs, by, purse }: { costs: Costs; by: Dimension; purse: Spend
   }));
   return (
     <>
-      <ComparisonCard {...{ costs, by }} currency={purse.currency} />{" "}
+      <ComparisonCard {...{ costs, by }} currency={purse.currency} />
       <ChartCard
         title={t("daily")}
         fileName="daily-spend"
@@ -146,32 +145,31 @@ function Spend({ costs, by, purse }: { costs: Costs; by: Dimension; purse: Spend
       </ChartCard>
       <Breakdown {...{ costs, by, purse }} />
       {unmatched.length > 0 && (
-        <Card flush title={t("unmatchedResources")}>
-          <Table
-            label={t("unmatchedResources")}
-            columns={[t("resource"), t("id"), t("product"), t("bill"), t("dimensions.costCentre")]}
-          >
-            {unmatched.map(({ resourceId, name, product, billed }) => (
-              <tr key={resourceId + product}>
-                <td>{name}</td>
-                <td className="font-mono text-xs">{resourceId}</td>
-                <td>{product}</td>
-                <td>
-                  <Money amount={billed} currency={purse.currency} />
-                </td>
-                <td>
-                  <PresentShares subject={resourceId} />
-                </td>
-                <td className="w-0">
-                  <Button small needs="manageBudgets" onClick={() => openDialog(resourceId)}>
-                    {t("assign")}
-                  </Button>
-                </td>
-              </tr>
-            ))}
-          </Table>{" "}
-        </Card>
-      )}{" "}
+        <TableCard
+          title={t("unmatchedResources")}
+          columns={[t("resource"), t("id"), t("product"), t("bill"), t("dimensions.costCentre")]}
+          rows={unmatched}
+        >
+          {({ resourceId, name, product, billed }) => (
+            <tr key={resourceId + product}>
+              <td>{name}</td>
+              <td className="font-mono text-xs">{resourceId}</td>
+              <td>{product}</td>
+              <td>
+                <Money amount={billed} currency={purse.currency} />
+              </td>
+              <td>
+                <PresentShares subject={resourceId} />
+              </td>
+              <td className="w-0">
+                <Button small needs="manageBudgets" onClick={() => openDialog(resourceId)}>
+                  {t("assign")}
+                </Button>
+              </td>
+            </tr>
+          )}
+        </TableCard>
+      )}
       {unmatched.some(({ resourceId }) => resourceId === dialog) && (
         <AssignDialog name={dialog ?? ""} subject={{ resourceId: dialog }} />
       )}
@@ -203,11 +201,11 @@ export function CostsScreen(): ReactNode {
       <FilterBar>
         <DayRangeFields {...{ from, to }} error={query.error} />
         <SpendFilters by={by} dimensions={DIMENSIONS} choices={query.data} />
-        <SelectField
+        <FilterSelect
+          name="account"
           label={t("dimensions.account")}
-          value={accountId}
-          options={[["", t("allAccounts")], ...accounts.map(({ id, name }) => [id, name] as const)]}
-          onChange={(account) => setFilters({ account })}
+          any={t("allAccounts")}
+          options={accounts.map(({ id, name }) => [id, name])}
         />
       </FilterBar>
       {deploymentId && (

@@ -15,14 +15,13 @@ import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { closeDialog, useFilters } from "@/components/data/use-search-param";
 import { SectionHeader } from "@/components/shell/section-header";
+import { FilterBar, FilterSelect } from "@/components/ui/filters";
 import { IssueList } from "@/components/ui/issue-list";
 import { Dialog, DialogButton } from "@/components/ui/dialog";
 import { Fetched } from "@/components/ui/fetched";
 import { Ago, Money } from "@/components/ui/figures";
 import { FileField } from "@/components/ui/file-field";
-import { SelectField } from "@/components/ui/labelled";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
-import { FilterBar } from "@/components/ui/stat";
 import { PagedTable } from "@/components/ui/table";
 import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 import { MAX_INPUT_BYTES } from "@/lib/platform/sizes";
@@ -60,7 +59,7 @@ function UploadDialog({ accountId }: { accountId: string }): ReactNode {
 
 export function PricesScreen({ accounts }: { accounts: AccountView[] }): ReactNode {
   const t = useTranslations();
-  const [{ account: asked }, setFilters] = useFilters();
+  const [{ account: asked }] = useFilters();
   const account = accounts.find(({ id }) => id === asked) ?? accounts[0];
   const query = useRead("listPrices", account?.id);
   const columns = (["item", "region", "billing", "price", "source"] as const).map((column) =>
@@ -84,11 +83,11 @@ export function PricesScreen({ accounts }: { accounts: AccountView[] }): ReactNo
       {account && (
         <>
           <FilterBar>
-            <SelectField
+            <FilterSelect
+              name="account"
               label={t("prices.account")}
               value={account.id}
               options={accounts.map(({ id, name }) => [id, name])}
-              onChange={(id) => setFilters({ account: id })}
             />
           </FilterBar>
           <FigureCard

@@ -13,8 +13,7 @@ import { DataAge } from "@/components/monitoring/freshness";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Fetched } from "@/components/ui/fetched";
 import { Money } from "@/components/ui/figures";
-import { SelectField } from "@/components/ui/labelled";
-import { FilterBar } from "@/components/ui/stat";
+import { FilterBar, FilterSelect } from "@/components/ui/filters";
 import { Table } from "@/components/ui/table";
 import type { Dimension } from "@/lib/monitoring/costs/dimensions";
 import type { Showback } from "@/lib/monitoring/costs/get-showback";
@@ -100,7 +99,7 @@ function Report({
 export function ShowbackScreen(): ReactNode {
   const t = useTranslations("costs");
   const format = useFormatter();
-  const [filters, setFilters] = useFilters();
+  const [filters] = useFilters();
   const current = monthOf(dayOf(useNow()));
   const { month = current, tag } = filters;
   const by = filters.by === "tag" || filters.by === "costCentre" ? filters.by : "owner";
@@ -114,14 +113,14 @@ export function ShowbackScreen(): ReactNode {
     <>
       <SectionHeader page="showback" />
       <FilterBar>
-        <SelectField
+        <FilterSelect
+          name="month"
           label={t("month")}
           value={month}
           options={months.map((one) => [
             one,
             format.dateTime(new Date(one), { year: "numeric", month: "long", timeZone: "UTC" }),
           ])}
-          onChange={(month) => setFilters({ month })}
         />
         <SpendFilters by={by} dimensions={["owner", "costCentre"]} choices={query.data} />
       </FilterBar>

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { useFilters } from "@/components/data/use-search-param";
 import { ButtonLink } from "@/components/ui/button";
 import { Empty } from "@/components/ui/empty";
+import { FilterSelect } from "@/components/ui/filters";
 import { SelectField } from "@/components/ui/labelled";
 import { BILLINGS } from "@/lib/clouds/billing";
 import type { SpendChoices } from "@/lib/monitoring/costs/choices";
@@ -44,7 +45,8 @@ export function SpendFilters({
         }
       />
       {purse && (
-        <SelectField
+        <FilterSelect
+          name="purse"
           label={t("currency")}
           value={currencyKey(purse)}
           options={uniqBy([...purses, purse], currencyKey).map((one) => [
@@ -54,7 +56,6 @@ export function SpendFilters({
               sandbox: String(one.sandbox),
             }),
           ])}
-          onChange={(purse) => setFilters({ purse })}
         />
       )}
     </>

@@ -7,15 +7,15 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { useDebounced } from "@/components/data/use-debounced";
-import { useFilterInput } from "@/components/data/use-filter-input";
 import { useRead } from "@/components/data/use-read";
-import { type Filters, useFilters } from "@/components/data/use-search-param";
+import { useFilters } from "@/components/data/use-search-param";
 import { PriceTotal } from "@/components/price/price-card";
 import { SectionHeader } from "@/components/shell/section-header";
 import { SandboxBadge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Empty, Skeleton } from "@/components/ui/empty";
 import { Ago, Due } from "@/components/ui/figures";
+import { useFilterText } from "@/components/ui/filters";
 import { Link } from "@/components/ui/link";
 import { ProblemNotice } from "@/components/ui/notice";
 import { CursorPager } from "@/components/ui/pager";
@@ -80,8 +80,7 @@ export function DeploymentsScreen(): ReactNode {
   const { search = "" } = filters;
   const filtered = FILTERS.some((name) => filters[name]);
   const [showsFilters, setShowsFilters] = useState(filtered || Boolean(filters.sort));
-  const narrow = (changes: Filters): void => setFilters({ ...changes, cursor: undefined });
-  const input = useFilterInput();
+  const searchBox = useFilterText("search");
   // The address can hold anything, and the server says what is wrong with it.
   const asked: object = useDebounced({
     ...pick(filters, ["search", "sort", "cursor", ...FILTERS]),
@@ -117,7 +116,8 @@ export function DeploymentsScreen(): ReactNode {
           aria-label={t("search")}
           placeholder={t("search")}
           className="control max-w-xs"
-          {...input("search", search, (typed) => narrow({ search: typed }))}
+          {...searchBox}
+          onChange={(event) => searchBox.onChange(event.target.value)}
         />
         <Button icon={ListFilter} aria-expanded={showsFilters} onClick={() => setShowsFilters(!showsFilters)}>
           {t("filter")}
@@ -126,7 +126,7 @@ export function DeploymentsScreen(): ReactNode {
           <Button
             variant="quiet"
             onClick={() => {
-              narrow(Object.fromEntries(FILTERS.map((name) => [name, undefined])));
+              setFilters(Object.fromEntries([...FILTERS, "cursor"].map((name) => [name, undefined])));
               setShowsFilters(false);
             }}
           >
@@ -134,7 +134,7 @@ export function DeploymentsScreen(): ReactNode {
           </Button>
         )}
       </div>
-      {showsFilters && <ListFilters {...{ filters, error }} onChange={narrow} />}
+      {showsFilters && <ListFilters {...{ filters, error }} />}
       <BulkActions selection={selection} items={items} />
       <ProblemNotice error={error} />
       {!data && !error && <Skeleton rows={5} />}

@@ -115,7 +115,7 @@ export function ScheduleDialog({
                   label={labelOf(size)}
                   inputMode="numeric"
                   placeholder={t("lifecycle.unchanged")}
-                  value={entry.sizes[sizeKey(size)] ?? ""}
+                  value={String(entry.sizes[sizeKey(size)] ?? "")}
                   onChange={(typed) => change({ sizes: { ...entry.sizes, [sizeKey(size)]: typed } })}
                 />
               ))}

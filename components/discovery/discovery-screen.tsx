@@ -15,7 +15,8 @@ import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/dialog";
 import { Empty, Skeleton } from "@/components/ui/empty";
 import { Ago } from "@/components/ui/figures";
-import { SelectField, TextField } from "@/components/ui/labelled";
+import { FilterSelect } from "@/components/ui/filters";
+import { TextField } from "@/components/ui/labelled";
 import { Notice, ProblemNotice, ProblemText } from "@/components/ui/notice";
 import { useSelection } from "@/components/ui/selection";
 import { Table } from "@/components/ui/table";
@@ -86,7 +87,7 @@ function ImportDialog({
 
 export function DiscoveryScreen({ accounts }: { accounts: AccountView[] }): ReactNode {
   const t = useTranslations("discovery");
-  const [filters, setFilters] = useFilters();
+  const [filters] = useFilters();
   const dialog = useDialog();
   const account = accounts.find(({ id }) => id === filters.account) ?? accounts[0];
   const { data, error } = useQuery({
@@ -125,17 +126,17 @@ export function DiscoveryScreen({ accounts }: { accounts: AccountView[] }): Reac
     <>
       <SectionHeader page="discover" />
       <div className="flex flex-wrap items-end gap-3">
-        <SelectField
+        <FilterSelect
+          name="account"
           label={t("account")}
           value={account.id}
           options={accounts.map(({ id, name }) => [id, name])}
-          onChange={(id) => setFilters({ account: id })}
         />
-        <SelectField
+        <FilterSelect
+          name="view"
           label={t("show")}
           value={filters.view ?? "all"}
           options={VIEWS.map((view) => [view, t(`views.${view}`)])}
-          onChange={(view) => setFilters({ view })}
         />
         {scan && (
           <div className="ml-auto flex flex-wrap gap-2 pb-1.5">

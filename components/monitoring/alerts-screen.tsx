@@ -8,28 +8,27 @@ import { useFilters } from "@/components/data/use-search-param";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
-import { SelectField } from "@/components/ui/labelled";
+import { FilterBar, FilterSelect } from "@/components/ui/filters";
 import { CursorPager } from "@/components/ui/pager";
-import { FilterBar } from "@/components/ui/stat";
 import { AlertList } from "./alert-list";
 import { LIVE } from "./freshness";
 
 export function AlertsScreen(): ReactNode {
   const t = useTranslations("alerts");
-  const [{ show = "open", cursor }, setFilters] = useFilters();
+  const [{ show = "open", cursor }] = useFilters();
   const query = useRead("listAlerts", { resolved: show === "resolved", cursor }, LIVE);
   return (
     <>
       <SectionHeader page="alerts" />
       <FilterBar>
-        <SelectField
+        <FilterSelect
+          name="show"
           label={t("show")}
           value={show}
           options={[
             ["open", t("open")],
             ["resolved", t("resolved")],
           ]}
-          onChange={(show) => setFilters({ show, cursor: undefined })}
         />
       </FilterBar>
       <Fetched query={query}>

@@ -10,59 +10,54 @@ function atFullScale(price: Price): Price {
   return { ...price, totals: price.fullScale ?? price.totals };
 }
 
-export function PriceChange({
-  before,
-  after,
-  sandbox,
-}: {
+interface Props {
   before: Price;
   after: Price;
-  sandbox: boolean;
-}): ReactNode {
+}
+
+function Comparison({
+  before,
+  after,
+  per,
+  labels,
+}: Props & { per: "hour" | "month"; labels: readonly [string, string, string] }): ReactNode {
   const t = useTranslations("price");
   const change = monthlyChange(before, after);
-  const worst = (before.fullScale ?? after.fullScale) && {
-    change: monthlyChange(atFullScale(before), atFullScale(after)),
-  };
+  return (
+    <div className="border-b pb-3 [&_dd]:text-right">
+      <Facts
+        rows={[
+          [labels[0], <PriceTotal key="before" price={before} per={per} />],
+          [labels[1], <PriceTotal key="after" price={after} per={per} />],
+          [
+            labels[2],
+            change ? (
+              <strong key="change">
+                <Money {...change} per="month" signed />
+              </strong>
+            ) : (
+              t("unknown")
+            ),
+          ],
+        ]}
+      />
+    </div>
+  );
+}
+
+export function PriceChange({ before, after, sandbox }: Props & { sandbox: boolean }): ReactNode {
+  const t = useTranslations("price");
+  const labels = [t("before"), t(after.atFirst ? "eventually" : "after"), t("change")] as const;
   return (
     <PriceCard price={after} sandbox={sandbox}>
-      <div className="border-b pb-3 [&_dd]:text-right">
-        <Facts
-          rows={[
-            [t("before"), <PriceTotal key="before" price={before} per="month" />],
-            [t(after.atFirst ? "eventually" : "after"), <PriceTotal key="after" price={after} per="month" />],
-            [
-              t("change"),
-              change ? (
-                <strong key="change">
-                  <Money {...change} per="month" signed />
-                </strong>
-              ) : (
-                t("unknown")
-              ),
-            ],
-          ]}
+      <Comparison {...{ before, after, labels }} per="month" />
+      {(before.fullScale ?? after.fullScale) && (
+        <Comparison
+          before={atFullScale(before)}
+          after={atFullScale(after)}
+          per="hour"
+          labels={[t("fullScaleBefore"), t("fullScaleAfter"), t("fullScaleChange")]}
         />
-      </div>
-      {worst && (
-        <div className="border-b pb-3 [&_dd]:text-right">
-          <Facts
-            rows={[
-              [t("fullScaleBefore"), <PriceTotal key="before" price={atFullScale(before)} per="hour" />],
-              [t("fullScaleAfter"), <PriceTotal key="after" price={atFullScale(after)} per="hour" />],
-              [
-                t("fullScaleChange"),
-                worst.change ? (
-                  <strong key="change">
-                    <Money {...worst.change} per="month" signed />
-                  </strong>
-                ) : (
-                  t("unknown")
-                ),
-              ],
-            ]}
-          />
-        </div>
       )}
       <EditPrice price={after} />
     </PriceCard>

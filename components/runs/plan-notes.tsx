@@ -3,7 +3,7 @@ import { useFormatter, useMessages, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Unready } from "@/components/accounts/readiness";
 import { useFormWords } from "@/components/form/form-words";
-import { NamedIssue } from "@/components/ui/named-issue";
+import { IssueList } from "@/components/ui/issue-list";
 import { Notice } from "@/components/ui/notice";
 import { isKeyOf } from "@/lib/platform/json";
 import type { PlanNotes } from "@/lib/provisioning/core/plan";
@@ -49,11 +49,7 @@ export function PlanNotesView({
       ))}
       {warnings.length > 0 && (
         <Notice tone="warn" title={t("plan.warnings")}>
-          {warnings.map((issue, index) => (
-            <p key={index}>
-              <NamedIssue issue={issue} />
-            </p>
-          ))}
+          <IssueList issues={warnings} />
         </Notice>
       )}
       {subscriptions.length > 0 && (

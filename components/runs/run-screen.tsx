@@ -59,7 +59,6 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
 
   return (
     <RelationContext value={deployment.relation}>
-      {" "}
       <PageHeader
         title={t("title", { kind, number })}
         back={{ href: `/deployments/${deployment.id}`, label: deployment.name }}
@@ -142,8 +141,8 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
         </div>
         <div className="min-w-0 lg:col-start-1">
           {plan && confirmedAt ? <PlanView plan={plan} categories={run.categories} /> : log}
-        </div>{" "}
-      </div>{" "}
+        </div>
+      </div>
     </RelationContext>
   );
 }

@@ -6,7 +6,7 @@ import { textOfFile } from "@/components/data/file-text";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { FileField } from "@/components/ui/file-field";
-import { Labelled } from "@/components/ui/labelled";
+import { CodeField } from "@/components/ui/labelled";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import type { SourceFile } from "@/lib/blueprints/spec-files/spec-file";
 import type { DescribedSpec } from "@/lib/entry/api/spec-files";
@@ -50,21 +50,15 @@ export function LoadSpecDialog({ blueprintId, onLoad }: Props): ReactNode {
         multiple
         onPick={(file, others) => reading.mutate([file, ...others])}
       />
-      <Labelled label={t("paste")}>
-        {(control) => (
-          <textarea
-            rows={specs.length > 0 ? 3 : 9}
-            spellCheck={false}
-            className="control block py-2 font-mono text-xs"
-            value={text}
-            onChange={(event) => {
-              setText(event.target.value);
-              reading.reset();
-            }}
-            {...control}
-          />
-        )}
-      </Labelled>
+      <CodeField
+        label={t("paste")}
+        rows={specs.length > 0 ? 3 : 9}
+        value={text}
+        onChange={(typed) => {
+          setText(typed);
+          reading.reset();
+        }}
+      />
       {faults ? (
         <Notice tone="bad" title={t("refused")}>
           <IssueList inFile issues={faults} />

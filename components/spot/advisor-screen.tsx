@@ -5,9 +5,7 @@ import { Lightbulb } from "lucide-react";
 import { useMessages, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
-import { issueAt } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
-import { useFilterInput } from "@/components/data/use-filter-input";
 import { useRead } from "@/components/data/use-read";
 import { useFilters } from "@/components/data/use-search-param";
 import { DataAge } from "@/components/monitoring/freshness";
@@ -15,7 +13,7 @@ import { SectionHeader } from "@/components/shell/section-header";
 import { Card } from "@/components/ui/card";
 import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
-import { SelectField, TextField } from "@/components/ui/labelled";
+import { FilterSelect, FilterText } from "@/components/ui/filters";
 import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import type { CloudId } from "@/lib/clouds/registry";
@@ -35,7 +33,7 @@ export function AdvisorScreen({
 }): ReactNode {
   const t = useTranslations("advisor");
   const { blueprints } = useMessages();
-  const [filters, setFilters] = useFilters();
+  const [filters] = useFilters();
   const known = useRead("getMarket", { days: 1 });
   const where = whereAmong(accounts, filters, known.data?.place);
   const cloud = accounts.find(({ id }) => id === where?.accountId)?.cloud;
@@ -49,15 +47,14 @@ export function AdvisorScreen({
   const { data: deployment } = useRead("getDeployment", filters.deploymentId);
   const { asked, parents, queues = [], ownHistory } = query.data ?? {};
 
-  const input = useFilterInput();
   const field = (name: (typeof NEEDS | typeof OWN)[number], placeholder?: number): ReactNode => (
-    <TextField
+    <FilterText
       key={name}
       label={t(`fields.${name}`)}
       help={name === "tolerance" ? t("toleranceHelp") : undefined}
       placeholder={placeholder?.toString()}
-      issue={issueAt(query.error, name)}
-      {...input(name, filters[name], (typed) => setFilters({ [name]: typed.trim() }))}
+      name={name}
+      error={query.error}
     />
   );
 
@@ -80,29 +77,29 @@ export function AdvisorScreen({
             ) : (
               where && (
                 <WhereFields {...{ accounts, where }}>
-                  <SelectField
+                  <FilterSelect
+                    name="blueprintId"
                     label={t("blueprint")}
                     value={blueprintId}
                     options={blueprintIds.map((id) => [id, blueprints[id]?.title ?? id])}
-                    onChange={(blueprintId) => setFilters({ blueprintId })}
                   />
                   {parents && parents.length > 0 && (
-                    <SelectField
+                    <FilterSelect
+                      name="parent"
                       label={t("cluster")}
                       value={asked?.parent}
                       options={parents.map(({ value, label }) => [value, label ?? value])}
-                      onChange={(parent) => setFilters({ parent })}
                     />
                   )}
                 </WhereFields>
               )
             )}
             {queues.length > 1 && (
-              <SelectField
+              <FilterSelect
+                name="queue"
                 label={t("queue")}
-                value={filters.queue}
-                options={[["", t("usualQueue")], ...queues.map((name) => [name, name] as const)]}
-                onChange={(queue) => setFilters({ queue })}
+                any={t("usualQueue")}
+                options={queues.map((name) => [name, name])}
               />
             )}
             <div className="grid grid-cols-2 gap-x-3 gap-y-1 [&>:last-child]:col-span-2">

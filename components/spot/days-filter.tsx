@@ -1,7 +1,7 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useFilters } from "@/components/data/use-search-param";
-import { SelectField } from "@/components/ui/labelled";
+import { FilterSelect } from "@/components/ui/filters";
 
 const RANGES = [1, 7, 30, 90];
 
@@ -12,13 +12,12 @@ export function useDays(): number {
 
 export function DaysFilter(): ReactNode {
   const t = useTranslations("charts");
-  const [, setFilters] = useFilters();
   return (
-    <SelectField
+    <FilterSelect
+      name="days"
       label={t("range")}
       value={String(useDays())}
       options={RANGES.map((days) => [String(days), t("lastDays", { days })])}
-      onChange={(days) => setFilters({ days })}
     />
   );
 }

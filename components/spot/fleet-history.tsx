@@ -5,8 +5,8 @@ import { FigureCard } from "@/components/charts/figure-card";
 import { type Series, seriesColor } from "@/components/charts/series";
 import type { Cell } from "@/components/data/csv";
 import { Badge, type Tone } from "@/components/ui/badge";
-import { Card } from "@/components/ui/card";
 import { Moment } from "@/components/ui/figures";
+import { TableCard } from "@/components/ui/list-card";
 import { PagedTable } from "@/components/ui/table";
 import type { FleetView } from "@/lib/monitoring/spot/get-fleet";
 import type { FleetEvent } from "@/lib/monitoring/spot/timeline";
@@ -55,18 +55,16 @@ function TimelineCard({ fleet: { events, sandbox } }: { fleet: FleetView }): Rea
 function ActivityCard({ fleet: { activity } }: { fleet: FleetView }): ReactNode {
   const t = useTranslations("fleet");
   return (
-    <Card flush title={t("activity")}>
-      <PagedTable label={t("activity")} columns={[t("time"), t("event")]} rows={activity.toReversed()}>
-        {({ at, text }, position) => (
-          <tr key={position}>
-            <td>
-              <Moment time={at} />
-            </td>
-            <td className="w-full">{text}</td>
-          </tr>
-        )}
-      </PagedTable>
-    </Card>
+    <TableCard title={t("activity")} columns={[t("time"), t("event")]} rows={activity.toReversed()}>
+      {({ at, text }, position) => (
+        <tr key={position}>
+          <td>
+            <Moment time={at} />
+          </td>
+          <td className="w-full">{text}</td>
+        </tr>
+      )}
+    </TableCard>
   );
 }
 

@@ -121,13 +121,12 @@ export function MarketScreen({ accounts }: { accounts: AccountView[] }): ReactNo
       <Fetched query={query}>
         {(view) =>
           view.markets.length === 0 ? (
-            <div className="panel">
-              <Empty
-                icon={ChartLine}
-                title={t(view.watched.length > 0 ? "waiting" : "empty")}
-                text={t("emptyHelp")}
-              />
-            </div>
+            <Empty
+              framed
+              icon={ChartLine}
+              title={t(view.watched.length > 0 ? "waiting" : "empty")}
+              text={t("emptyHelp")}
+            />
           ) : (
             <>
               <PriceHistory {...{ view, sandbox }} />

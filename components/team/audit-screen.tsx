@@ -3,15 +3,13 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { SearchX } from "lucide-react";
 import { useMessages, useTranslations } from "next-intl";
-import type { ComponentProps, ReactNode } from "react";
+import type { ReactNode } from "react";
 import { CsvButton } from "@/components/charts/csv-button";
 import { call } from "@/components/data/call";
 import type { Cell } from "@/components/data/csv";
-import { issueAt } from "@/components/data/use-action";
 import { useDebounced } from "@/components/data/use-debounced";
-import { useFilterInput } from "@/components/data/use-filter-input";
 import { useRead } from "@/components/data/use-read";
-import { type Filters, useFilters } from "@/components/data/use-search-param";
+import { useFilters } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/data/viewer";
 import { ChangeList } from "@/components/runs/change-list";
 import { SectionHeader } from "@/components/shell/section-header";
@@ -19,10 +17,9 @@ import { Badge } from "@/components/ui/badge";
 import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { Moment } from "@/components/ui/figures";
-import { SelectField, TextField } from "@/components/ui/labelled";
+import { FilterBar, FilterSelect, FilterText } from "@/components/ui/filters";
 import { Notice } from "@/components/ui/notice";
 import { CursorPager } from "@/components/ui/pager";
-import { FilterBar } from "@/components/ui/stat";
 import { Table } from "@/components/ui/table";
 import type { AuditView } from "@/lib/entry/administration/list-audit";
 import type { InputOf } from "@/lib/entry/api/calls";
@@ -81,12 +78,7 @@ function Details({ details: { changes, ...rest } }: { details: JsonObject }): Re
 export function AuditScreen(): ReactNode {
   const t = useTranslations("audit");
   const denial = useDenial("manageTeam");
-  const [filters, setFilters] = useFilters();
-  const { action, userId, search, from, to, cursor } = filters;
-  const set = (changes: Filters): void => setFilters({ ...changes, cursor: undefined });
-  const input = useFilterInput();
-  const text = (name: string): ComponentProps<"input"> =>
-    input(name, filters[name], (typed) => set({ [name]: typed }));
+  const [{ action, userId, search, from, to, cursor }] = useFilters();
   // The days are the reader's own.
   const moment = (day: string | undefined, time: string): string | undefined =>
     day ? (new Date(`${day}T${time}`).toJSON() ?? undefined) : undefined;
@@ -119,25 +111,21 @@ export function AuditScreen(): ReactNode {
         <CsvButton name="audit" rows={rows} />
       </SectionHeader>
       <FilterBar>
-        <SelectField
+        <FilterSelect
+          name="userId"
           label={t("who")}
-
-          options={[
-            ["", t("anyone")],
-            [SLIPWAY, t("slipway.none")],
-            ...people.map(({ id, name }) => [id, name] as const),
-          ]}
-          {...field("userId")}
+          any={t("anyone")}
+          options={[[SLIPWAY, t("slipway.none")], ...people.map(({ id, name }) => [id, name] as const)]}
         />
-        <SelectField
+        <FilterSelect
+          name="action"
           label={t("what")}
-
-          options={[["", t("anything")], ...Object.entries(subjects)]}
-          {...field("action")}
+          any={t("anything")}
+          options={Object.entries(subjects)}
         />
-        <TextField type="search" label={t("target")} maxLength={200} {...text("search")} />
-        <TextField type="date" label={t("since")} issue={issueAt(query.error, "from")} {...text("from")} />
-        <TextField type="date" label={t("until")} issue={issueAt(query.error, "to")} {...text("to")} />
+        <FilterText type="search" name="search" label={t("target")} maxLength={200} error={query.error} />
+        <FilterText type="date" name="from" label={t("since")} error={query.error} />
+        <FilterText type="date" name="to" label={t("until")} error={query.error} />
       </FilterBar>
       <Fetched query={query}>
         {({ data, nextCursor }) => (

@@ -1,6 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import type { CursorPage } from "@/lib/platform/paging";
 import { Card } from "./card";
 import { Skeleton } from "./empty";
@@ -46,6 +46,19 @@ export function ListCard<Row>({
       <div className="border-t p-2 empty:hidden">
         {page?.nextCursor !== undefined && <CursorPager nextCursor={page.nextCursor} />}
       </div>
+    </Card>
+  );
+}
+
+/** A titled table of rows that are at hand. */
+export function TableCard<Row>({
+  title,
+  aside,
+  ...table
+}: Pick<Props<Row>, "title" | "aside"> & Omit<ComponentProps<typeof PagedTable<Row>>, "label">): ReactNode {
+  return (
+    <Card flush {...{ title, aside }}>
+      <PagedTable label={title} {...table} />
     </Card>
   );
 }

@@ -26,11 +26,3 @@ export function Stat({
 export function Unknown(): ReactNode {
   return <span className="font-normal text-dim">{useTranslations("price")("unknown")}</span>;
 }
-
-export function FilterBar({ children }: PropsWithChildren): ReactNode {
-  return (
-    <div className="grid grid-cols-[repeat(auto-fill,minmax(9.5rem,1fr))] items-start gap-x-3 gap-y-1">
-      {children}
-    </div>
-  );
-}

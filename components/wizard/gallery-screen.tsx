@@ -8,11 +8,10 @@ import { useRead } from "@/components/data/use-read";
 import { LoadSpecDialog } from "@/components/specs/load-spec-dialog";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
-import { Card } from "@/components/ui/card";
 import { DialogButton } from "@/components/ui/dialog";
 import { Link } from "@/components/ui/link";
+import { TableCard } from "@/components/ui/list-card";
 import { PageHeader } from "@/components/ui/page-header";
-import { Table } from "@/components/ui/table";
 import type { TemplateView } from "@/lib/provisioning/templates/templates";
 import { useOpenSpec } from "./use-open-spec";
 
@@ -23,34 +22,36 @@ function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
 
   if (templates.length === 0) return <p className="text-dim">{t("none")}</p>;
   return (
-    <Card flush title={t("title")}>
-      <Table label={t("title")} columns={[t("name"), t("blueprint"), t("region"), t("author"), t("actions")]}>
-        {templates.map(({ id, name, blueprintId, region, author, openFields }) => (
-          <tr key={id}>
-            <td>
-              <Link className="link" href={`/new/${blueprintId}?template=${id}`}>
-                {name}
-              </Link>{" "}
-              {openFields && <Badge>{t("locked")}</Badge>}
-            </td>
-            <td>{blueprints[blueprintId]?.title}</td>
-            <td>{region}</td>
-            <td>{author}</td>
-            <td className="w-0 text-right">
-              <ConfirmButton
-                title={t("removeNamed", { name })}
-                submit={t("remove")}
-                help={t("removeHelp")}
-                operation="removeTemplate"
-                input={id}
-                trash
-                needs={openFields ? "manageTeam" : "deploy"}
-              />
-            </td>
-          </tr>
-        ))}
-      </Table>
-    </Card>
+    <TableCard
+      title={t("title")}
+      columns={[t("name"), t("blueprint"), t("region"), t("author"), t("actions")]}
+      rows={templates}
+    >
+      {({ id, name, blueprintId, region, author, openFields }) => (
+        <tr key={id}>
+          <td>
+            <Link className="link" href={`/new/${blueprintId}?template=${id}`}>
+              {name}
+            </Link>{" "}
+            {openFields && <Badge>{t("locked")}</Badge>}
+          </td>
+          <td>{blueprints[blueprintId]?.title}</td>
+          <td>{region}</td>
+          <td>{author}</td>
+          <td className="w-0 text-right">
+            <ConfirmButton
+              title={t("removeNamed", { name })}
+              submit={t("remove")}
+              help={t("removeHelp")}
+              operation="removeTemplate"
+              input={id}
+              trash
+              needs={openFields ? "manageTeam" : "deploy"}
+            />
+          </td>
+        </tr>
+      )}
+    </TableCard>
   );
 }
 

@@ -58,7 +58,7 @@ function ImportForm({ blueprintId, blueprint, accounts }: Loaded): ReactNode {
           help={t("importing.nameHelp")}
           autoComplete="off"
           {...field("name")}
-        />{" "}
+        />
         <TextField
           label={t("wizard.expiresInDays")}
           help={t("wizard.expiryHelp")}

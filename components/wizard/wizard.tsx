@@ -121,7 +121,7 @@ export function WizardForm(props: WizardProps): ReactNode {
               change={blueprint.change}
               onChange={wizard.setValues}
             />
-            {lock && <LimitedFields {...{ lock, wizard }} />}{" "}
+            {lock && <LimitedFields {...{ lock, wizard }} />}
             {lock && <LockedValues lock={lock} issues={errors} />}
           </Form>
           <div className="sticky bottom-0 space-y-2 rounded-b-lg border-t bg-surface p-3">

@@ -2,7 +2,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import stripAnsi from "strip-ansi";
 import { CostCentreField } from "@/components/costs/cost-centre-field";
-import { issueAt, useAction } from "@/components/data/use-action";
+import { useAction } from "@/components/data/use-action";
 import { useRead } from "@/components/data/use-read";
 import { closeDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
@@ -12,7 +12,7 @@ import { Button } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/copy";
 import { Dialog, FormDialog } from "@/components/ui/dialog";
 import { Fetched } from "@/components/ui/fetched";
-import { Labelled, SelectField, TextField } from "@/components/ui/labelled";
+import { CodeField, SelectField, TextField } from "@/components/ui/labelled";
 import { Notice, ProblemText } from "@/components/ui/notice";
 import type { JobView } from "@/lib/workloads/jobs/list-jobs";
 import type { QueueView } from "@/lib/workloads/nodes/get-workload";
@@ -68,40 +68,21 @@ export function SubmitDialog({
         />
         <SelectField
           label={t("runAs")}
-          issue={issueAt(action.error, "user")}
-          value={values.user}
+          {...field("user")}
           options={choices.map(({ name }) => [name, name])}
           onChange={(user) => set({ user, costCentreId: "" })}
         />
         <TextField label={t("columns.nodes")} inputMode="numeric" {...field("nodes")} />
         <TextField label={t("coresPerNode")} inputMode="numeric" {...field("coresPerNode")} />
         <TextField label={t("minutes")} optional inputMode="numeric" {...field("minutes")} />
-        {payer && (
-          <CostCentreField
-            memberId={payer}
-            label={t("costCentre")}
-            value={values.costCentreId}
-            issue={issueAt(action.error, "costCentreId")}
-            onChange={(costCentreId) => set({ costCentreId })}
-          />
-        )}
+        {payer && <CostCentreField memberId={payer} label={t("costCentre")} {...field("costCentreId")} />}
       </div>
-      <Labelled
+      <CodeField
+        rows={9}
         label={t("script")}
-        issue={issueAt(action.error, "script")}
         help={account.sandbox ? t("sandboxScript") : undefined}
-      >
-        {(control) => (
-          <textarea
-            rows={9}
-            spellCheck={false}
-            className="control block py-2 font-mono text-xs"
-            value={values.script}
-            onChange={(event) => set({ script: event.target.value })}
-            {...control}
-          />
-        )}
-      </Labelled>
+        {...field("script")}
+      />
       <TextField
         type="password"
         autoComplete="off"

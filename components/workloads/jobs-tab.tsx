@@ -13,10 +13,10 @@ import { DialogButton } from "@/components/ui/dialog";
 import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { Ago, Elapsed, Money } from "@/components/ui/figures";
-import { SelectField } from "@/components/ui/labelled";
+import { FilterBar, FilterSelect } from "@/components/ui/filters";
+import type { Options } from "@/components/ui/labelled";
 import { MenuItem, RowMenu } from "@/components/ui/menu";
 import { CursorPager } from "@/components/ui/pager";
-import { FilterBar } from "@/components/ui/stat";
 import { Table } from "@/components/ui/table";
 import { JOB_STATES, type JobState } from "@/lib/workloads/core/names";
 import type { JobView } from "@/lib/workloads/jobs/list-jobs";
@@ -123,7 +123,7 @@ export function JobsTab({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("jobs");
   const errors = useTranslations("errors");
   const { id: deploymentId, status, account } = deployment;
-  const [{ user, queue, cursor, ...filters }, setFilters] = useFilters();
+  const [{ user, queue, cursor, ...filters }] = useFilters();
   const state = JOB_STATES.find((one) => one === filters.state);
   const query = useRead(
     "listJobs",
@@ -133,41 +133,36 @@ export function JobsTab({ deployment }: DeploymentProps): ReactNode {
   const users = useRead("listClusterUsers", deploymentId).data ?? [];
   const listed = query.data?.data ?? [];
 
-  const filter = (name: "user" | "queue", value: string | undefined, known: string[]): ReactNode => (
-    <SelectField
-      label={t(`columns.${name}`)}
-      value={value}
-      options={[
-        ["", t("any")],
-        ...uniq(compact([...known, ...listed.map((job) => job[name]), value]))
-          .sort()
-          .map((one) => [one, one] as const),
-      ]}
-      onChange={(picked) => setFilters({ [name]: picked, cursor: undefined })}
-    />
-  );
+  const choicesOf = (part: "user" | "queue", known: { name: string }[]): Options<string> =>
+    uniq(
+      compact([...known.map(({ name }) => name), ...listed.map((job) => job[part]), { user, queue }[part]]),
+    )
+      .sort()
+      .map((one) => [one, one]);
 
   return (
     <WithWorkload deployment={deployment}>
       {({ queues }) => (
         <>
           <FilterBar>
-            <SelectField
+            <FilterSelect
+              name="state"
               label={t("columns.state")}
-              value={state}
-              options={[["", t("any")], ...JOB_STATES.map((one) => [one, t(`states.${one}`)] as const)]}
-              onChange={(state) => setFilters({ state, cursor: undefined })}
+              any={t("any")}
+              options={JOB_STATES.map((one) => [one, t(`states.${one}`)])}
             />
-            {filter(
-              "user",
-              user,
-              users.map(({ name }) => name),
-            )}
-            {filter(
-              "queue",
-              queue,
-              queues.map(({ name }) => name),
-            )}
+            <FilterSelect
+              name="user"
+              label={t("columns.user")}
+              any={t("any")}
+              options={choicesOf("user", users)}
+            />
+            <FilterSelect
+              name="queue"
+              label={t("columns.queue")}
+              any={t("any")}
+              options={choicesOf("queue", queues)}
+            />
           </FilterBar>
           <Card
             flush

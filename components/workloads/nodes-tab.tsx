@@ -10,10 +10,9 @@ import { DaysFilter, useDays } from "@/components/spot/days-filter";
 import { FleetStats } from "@/components/spot/fleet-stats";
 import { ShockButton } from "@/components/spot/shock-dialog";
 import { ButtonLink } from "@/components/ui/button";
-import { Card } from "@/components/ui/card";
 import { Percent } from "@/components/ui/figures";
+import { TableCard } from "@/components/ui/list-card";
 import { Stats } from "@/components/ui/stat";
-import { PagedTable } from "@/components/ui/table";
 import type { WorkloadView } from "@/lib/workloads/nodes/get-workload";
 import { hasWorkers, NodesCard } from "./nodes-card";
 import { QueueCard } from "./queue-card";
@@ -27,23 +26,17 @@ function Rolls({ rolls = [] }: Pick<WorkloadView, "rolls">): ReactNode {
   const t = useTranslations("nodes");
   return (
     rolls.length > 0 && (
-      <Card flush title={t("rolls")}>
-        <PagedTable
-          label={t("rolls")}
-          columns={[t("rollId"), t("columns.state"), t("progress")]}
-          rows={rolls}
-        >
-          {({ id, status, percent }) => (
-            <tr key={id}>
-              <td className="font-mono text-xs">{id}</td>
-              <td>{status}</td>
-              <td>
-                <Percent share={percent / 100} />
-              </td>
-            </tr>
-          )}
-        </PagedTable>
-      </Card>
+      <TableCard title={t("rolls")} columns={[t("rollId"), t("columns.state"), t("progress")]} rows={rolls}>
+        {({ id, status, percent }) => (
+          <tr key={id}>
+            <td className="font-mono text-xs">{id}</td>
+            <td>{status}</td>
+            <td>
+              <Percent share={percent / 100} />
+            </td>
+          </tr>
+        )}
+      </TableCard>
     )
   );
 }

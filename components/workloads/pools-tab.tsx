@@ -7,7 +7,7 @@ import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
-import { PagedTable } from "@/components/ui/table";
+import { TableCard } from "@/components/ui/list-card";
 import { WithWorkload } from "./with-workload";
 
 /** An upgrade goes one version at a time: the control plane, then each pool. */
@@ -44,62 +44,58 @@ export function PoolsTab({ deployment }: DeploymentProps): ReactNode {
                 </ol>
               </Card>
             )}
-            <Card
-              flush
+            <TableCard
               title={t("title")}
               aside={
                 <ButtonLink small icon={Plus} needs="edit" href={`/new/ack-node-pool?from=${id}`}>
                   {t("add")}
                 </ButtonLink>
               }
+
+              empty={t("empty")}
+              columns={[t("pool"), t("nodes"), t("versions"), t("image"), t("next")]}
+              rows={pools}
             >
-              <PagedTable
-                label={t("title")}
-                empty={t("empty")}
-                columns={[t("pool"), t("nodes"), t("versions"), t("image"), t("next")]}
-                rows={pools}
-              >
-                {(pool) => (
-                  <tr key={pool.id}>
-                    <td>
-                      {pool.deploymentId ? (
-                        <Link className="link" href={`/deployments/${pool.deploymentId}?tab=nodes`}>
-                          {pool.name}
-                        </Link>
-                      ) : (
-                        pool.name
-                      )}
-                    </td>
-                    <td>{pool.nodes}</td>
-                    <td className="space-x-1">
-                      {pool.versions.map((one) => (
-                        <Badge key={one} tone={one === version ? "good" : "warn"}>
-                          {one}
-                        </Badge>
-                      ))}
-                    </td>
-                    <td className="font-mono text-xs">{pool.image}</td>
-                    <td className="w-0">
-                      {!pool.deploymentId && (
-                        <ButtonLink small needs="operate" href="/new/ack-node-pool/import">
-                          {t("import")}
-                        </ButtonLink>
-                      )}
-                      {pool.deploymentId && behind.includes(pool) && (
-                        <ButtonLink
-                          small
-                          variant="primary"
-                          needs="edit"
-                          href={`/deployments/${pool.deploymentId}?tab=nodes&dialog=roll`}
-                        >
-                          {t("roll")}
-                        </ButtonLink>
-                      )}
-                    </td>
-                  </tr>
-                )}
-              </PagedTable>
-            </Card>
+              {(pool) => (
+                <tr key={pool.id}>
+                  <td>
+                    {pool.deploymentId ? (
+                      <Link className="link" href={`/deployments/${pool.deploymentId}?tab=nodes`}>
+                        {pool.name}
+                      </Link>
+                    ) : (
+                      pool.name
+                    )}
+                  </td>
+                  <td>{pool.nodes}</td>
+                  <td className="space-x-1">
+                    {pool.versions.map((one) => (
+                      <Badge key={one} tone={one === version ? "good" : "warn"}>
+                        {one}
+                      </Badge>
+                    ))}
+                  </td>
+                  <td className="font-mono text-xs">{pool.image}</td>
+                  <td className="w-0">
+                    {!pool.deploymentId && (
+                      <ButtonLink small needs="operate" href="/new/ack-node-pool/import">
+                        {t("import")}
+                      </ButtonLink>
+                    )}
+                    {pool.deploymentId && behind.includes(pool) && (
+                      <ButtonLink
+                        small
+                        variant="primary"
+                        needs="edit"
+                        href={`/deployments/${pool.deploymentId}?tab=nodes&dialog=roll`}
+                      >
+                        {t("roll")}
+                      </ButtonLink>
+                    )}
+                  </td>
+                </tr>
+              )}
+            </TableCard>
           </>
         );
       }}

@@ -51,7 +51,7 @@ export function TaskCard({ deploymentId, task }: { deploymentId: string; task: T
   const t = useTranslations("tasks");
   const { id: taskId, kind, state, nodes, problem, failure, deadline, finishedAt } = task;
   const done = nodes.filter(({ stage }) => stage === "done").length;
-  const steer = (action: Action): ReactNode => (
+  const button = (action: Action): ReactNode => (
     <ActionButton
       key={action}
       small
@@ -65,7 +65,7 @@ export function TaskCard({ deploymentId, task }: { deploymentId: string; task: T
 
   if (failure && finishedAt)
     return (
-      <Notice tone="bad" title={t("failed", { task: t(`kinds.${kind}`) })} action={steer("dismiss")}>
+      <Notice tone="bad" title={t("failed", { task: t(`kinds.${kind}`) })} action={button("dismiss")}>
         {compact([failure, problem]).map((one) => (
           <p key={one.code}>
             <ProblemText problem={one} />
@@ -85,7 +85,7 @@ export function TaskCard({ deploymentId, task }: { deploymentId: string; task: T
           <Badge tone={state === "running" ? "accent" : "warn"} busy={state !== "paused"}>
             {t(`states.${state}`)}
           </Badge>
-          {actionsOf(task).map(steer)}
+          {actionsOf(task).map(button)}
         </>
       }
     >

@@ -12,9 +12,9 @@ import { DataAge } from "@/components/monitoring/freshness";
 import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { Money, Percent } from "@/components/ui/figures";
-import { SelectField } from "@/components/ui/labelled";
+import { FilterBar, FilterSelect } from "@/components/ui/filters";
 import { Link } from "@/components/ui/link";
-import { FilterBar, Stat, Stats } from "@/components/ui/stat";
+import { Stat, Stats } from "@/components/ui/stat";
 import { PagedTable } from "@/components/ui/table";
 import { dayOf, shiftDay } from "@/lib/platform/calendar";
 import { found } from "@/lib/platform/errors";
@@ -102,7 +102,7 @@ function Split({ rows, by, sandbox }: { rows: UsageRow[]; by: UsageGrouping; san
 
 export function UsageTab({ deployment: { id, workload, account } }: DeploymentProps): ReactNode {
   const t = useTranslations("usage");
-  const [filters, setFilters] = useFilters();
+  const [filters] = useFilters();
   const yesterday = shiftDay(dayOf(useNow()), -1);
   const { from = shiftDay(yesterday, 1 - USUAL_DAYS), to = yesterday } = filters;
   const by = workload === "jobs" ? (BY_JOBS.find((one) => one === filters.by) ?? "user") : "namespace";
@@ -113,11 +113,11 @@ export function UsageTab({ deployment: { id, workload, account } }: DeploymentPr
       <FilterBar>
         <DayRangeFields {...{ from, to }} error={query.error} />
         {workload === "jobs" && (
-          <SelectField
+          <FilterSelect
+            name="by"
             label={t("by")}
             value={by}
             options={BY_JOBS.map((one) => [one, t(`groupings.${one}`)])}
-            onChange={(by) => setFilters({ by })}
           />
         )}
       </FilterBar>

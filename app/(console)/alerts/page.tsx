@@ -1,14 +1,7 @@
-import type { ReactNode } from "react";
-import { PageMessages } from "@/app/_server/page-messages";
+import { pageOf } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
 import { AlertsScreen } from "@/components/monitoring/alerts-screen";
 
 export const generateMetadata = titled("alerts");
 
-export default function AlertsPage(): ReactNode {
-  return (
-    <PageMessages page="/alerts">
-      <AlertsScreen />
-    </PageMessages>
-  );
-}
+export default pageOf("/alerts", AlertsScreen);

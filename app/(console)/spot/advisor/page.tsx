@@ -1,4 +1,3 @@
-import { pick } from "es-toolkit";
 import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
 import { PageMessages } from "@/app/_server/page-messages";
@@ -6,26 +5,20 @@ import { titled } from "@/app/_server/title";
 import { AdvisorScreen } from "@/components/spot/advisor-screen";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
 import { listAccounts } from "@/lib/identity/accounts/list-accounts";
-import { found } from "@/lib/platform/errors";
 
 export const generateMetadata = titled("advisor");
 
 export default async function AdvisorPage(): Promise<ReactNode> {
-  const blueprints = await Promise.all(BLUEPRINT_IDS.map(loadBlueprint));
-  const accounts = await forPage(listAccounts);
+  const all = await Promise.all(BLUEPRINT_IDS.map(async (id) => ({ id, ...(await loadBlueprint(id)) })));
+  const advisable = all
+    .filter(({ advisable }) => advisable && !advisable.ownHistory)
+    .map(({ id, cloud }) => ({ id, cloud }));
+  const accounts = (await forPage(listAccounts)).filter(({ cloud }) =>
+    advisable.some((one) => one.cloud === cloud),
+  );
   return (
     <PageMessages page="/spot/advisor" form>
-      <AdvisorScreen
-        accounts={accounts.filter(({ cloud }) =>
-          blueprints.some((one) => one.advisable && !one.advisable.ownHistory && one.cloud === cloud),
-        )}
-        advisable={BLUEPRINT_IDS.map((id, index) => ({
-          id,
-          ...pick(found(blueprints[index]), ["cloud", "advisable"]),
-        }))
-          .filter(({ advisable }) => advisable && !advisable.ownHistory)
-          .map(({ id, cloud }) => ({ id, cloud }))}
-      />
+      <AdvisorScreen {...{ accounts, advisable }} />
     </PageMessages>
   );
 }
