@@ -3,7 +3,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { problemOf } from "@/components/data/call";
 import { useAction } from "@/components/data/use-action";
-import { closeDialog } from "@/components/data/use-search-param";
+import { closeDialog, openDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
 import { Fields } from "@/components/form/fields";
 import { FormContext } from "@/components/form/form-state";
@@ -39,9 +39,9 @@ function shownValues(fields: Record<string, Field>, values: JsonObject): JsonObj
   return pickBy(values, (_value, name) => Boolean(fields[name] && isVisible(fields[name], scope)));
 }
 
-export function AddAccountDialog({ onAdded }: { onAdded(accountId: string): void }): ReactNode {
+export function AddAccountDialog(): ReactNode {
   const t = useTranslations("accounts");
-  const action = useAction("addAccount", ({ accountId }) => onAdded(accountId));
+  const action = useAction("addAccount", ({ accountId }) => openDialog(`readiness:${accountId}`));
   const blank = { name: "", cloud: DEFAULT_CLOUD, credentials: {} };
   const { values: form, set, field } = useTyped<InputOf<"addAccount">>(blank, action);
   const fields = CLOUD_PROFILES[form.cloud].credentialFields(form.credentials);
@@ -70,11 +70,11 @@ export function AddAccountDialog({ onAdded }: { onAdded(accountId: string): void
   );
 }
 
-interface AccountDialogProps {
+export function ReplaceKeyDialog({
+  account: { id, name, cloud, details },
+}: {
   account: AccountView;
-}
-
-export function ReplaceKeyDialog({ account: { id, name, cloud, details } }: AccountDialogProps): ReactNode {
+}): ReactNode {
   const t = useTranslations("accounts");
   const action = useAction("replaceAccountKey", closeDialog);
   const [credentials, setCredentials] = useState<JsonObject>({});

@@ -2,6 +2,7 @@
 
 import { KeyRound, ListChecks, Plus, Trash2 } from "lucide-react";
 import { useTranslations } from "next-intl";
+import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
 import { ConfirmDialog } from "@/components/actions/confirm-dialog";
 import { useAction } from "@/components/data/use-action";
@@ -9,20 +10,21 @@ import { useRead } from "@/components/data/use-read";
 import { openDialog, useDialog } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/data/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
+import { DialogButton } from "@/components/ui/dialog";
 import { Ago } from "@/components/ui/figures";
 import { SelectField } from "@/components/ui/labelled";
 import { MenuItem, RowMenu } from "@/components/ui/menu";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { Table } from "@/components/ui/table";
-import { CLOUD_IDS, CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { SANDBOX_FAULTS } from "@/lib/clouds/types";
 import type { AccountView } from "@/lib/identity/accounts/list-accounts";
-import { AddAccountDialog, ReplaceKeyDialog } from "./account-dialogs";
-import { Permissions } from "./permissions";
 import { ReadinessDialog } from "./readiness";
+
+const AddAccountDialog = dynamic(async () => (await import("./account-dialogs")).AddAccountDialog);
+
+const ReplaceKeyDialog = dynamic(async () => (await import("./account-dialogs")).ReplaceKeyDialog);
 
 function FaultPicker({ account }: { account: AccountView }): ReactNode {
   const t = useTranslations("accounts");
@@ -46,7 +48,13 @@ function FaultPicker({ account }: { account: AccountView }): ReactNode {
   );
 }
 
-export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNode {
+export function AccountsScreen({
+  initial,
+  permissions,
+}: {
+  initial: AccountView[];
+  permissions: ReactNode;
+}): ReactNode {
   const t = useTranslations("accounts");
   const denial = useDenial("manageAccounts");
   const { data: accounts = initial, error } = useRead("listAccounts", null, {
@@ -57,9 +65,9 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
   return (
     <>
       <PageHeader title={t("title")} detail={t("detail")}>
-        <Button variant="primary" icon={Plus} blocked={denial} onClick={() => openDialog("add")}>
+        <DialogButton variant="primary" icon={Plus} blocked={denial} name="add" dialog={<AddAccountDialog />}>
           {t("add")}
-        </Button>
+        </DialogButton>
       </PageHeader>
       <ProblemNotice error={error} />
       <Table
@@ -68,9 +76,8 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
         columns={[t("name"), t("cloud"), t("cloudAccountId"), t("key"), t("checked"), t("actions")]}
       >
         {accounts.map((account) => {
-          const { id, name, cloud, sandbox, cloudAccountId, details, checkedAt } = account;
+          const { id, name, cloud, sandbox, cloudAccountId, details, keyless, checkedAt } = account;
           const blocked = sandbox ? t("sandboxFixed") : denial;
-          const keyless = CLOUD_PROFILES[cloud].keylessRole?.(details) !== undefined;
           return (
             <tr key={id}>
               <td className="font-medium">{name}</td>
@@ -120,11 +127,7 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
           );
         })}
       </Table>
-      <Card title={t("permissions")}>
-        {CLOUD_IDS.map((cloud) => (
-          <Permissions key={cloud} cloud={cloud} />
-        ))}
-      </Card>
+      <Card title={t("permissions")}>{permissions}</Card>
       <Card title={t("faultsTitle")}>
         <p className="text-dim">{t("faultsHelp")}</p>
         <div className="grid gap-4 sm:grid-cols-3">
@@ -135,7 +138,6 @@ export function AccountsScreen({ initial }: { initial: AccountView[] }): ReactNo
             ))}
         </div>
       </Card>
-      {dialog === "add" && <AddAccountDialog onAdded={(id) => openDialog(`readiness:${id}`)} />}
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { millisecondsInDay } from "date-fns/constants";
 import { Shield, ShieldOff } from "lucide-react";
 import { useNow, useTranslations } from "next-intl";
+import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { ConfirmDialog } from "@/components/actions/confirm-dialog";
@@ -16,7 +17,8 @@ import { TextField } from "@/components/ui/labelled";
 import { Setting } from "@/components/ui/setting";
 import { GRACE_DAYS } from "@/lib/provisioning/core/expiry-times";
 import { ExtendButton } from "./extend-button";
-import { ScheduleDialog } from "./schedule-dialog";
+
+const ScheduleDialog = dynamic(async () => (await import("./schedule-dialog")).ScheduleDialog);
 
 function ExpiryDialog({ deployment: { id } }: DeploymentProps): ReactNode {
   const t = useTranslations("lifecycle");

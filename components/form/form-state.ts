@@ -1,8 +1,9 @@
 import { type ComponentType, createContext, use } from "react";
 import type { ControlProps } from "@/components/ui/labelled";
+import { type Option } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/platform/issues";
 import type { Json, JsonObject } from "@/lib/platform/json";
-import type { Change, Field, Scope } from "@/lib/spec/field";
+import type { CatalogQuery, Change, Field, Scope } from "@/lib/spec/field";
 
 export interface Where {
   accountId: string;
@@ -48,4 +49,17 @@ export interface FieldsProps {
   at?: string;
   change?: Change;
   onChange(values: JsonObject): void;
+}
+
+export interface PickerProps {
+  /** Missing while a field that the list depends on is empty. */
+  query: CatalogQuery | undefined;
+  value: string;
+  optional?: boolean;
+  /** A value that the list lacks can be typed. */
+  open?: boolean;
+  /** Stands in for the list where the cloud has none. */
+  known?: Option[];
+  onChange(value: string): void;
+  control: ControlProps;
 }

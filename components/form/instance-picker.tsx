@@ -14,8 +14,9 @@ import { Table } from "@/components/ui/table";
 import { equivalentsOf } from "@/lib/clouds/equivalents";
 import type { Option } from "@/lib/clouds/types";
 import { foldNumber, matchesSearch } from "@/lib/platform/typing";
-import { useForm } from "./form-state";
-import { OptionsFailure, Picker, PickerButton, type PickerProps, useOptions } from "./picker";
+import { type PickerProps, useForm } from "./form-state";
+import { OptionsFailure } from "./options-failure";
+import { Picker, PickerButton, useOptions } from "./picker";
 
 const PAGE_SIZE = 8;
 const MEASURES = ["cpu", "memory", "gpu"] as const;

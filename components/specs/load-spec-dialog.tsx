@@ -12,12 +12,11 @@ import type { SourceFile } from "@/lib/blueprints/spec-files/spec-file";
 import type { DescribedSpec } from "@/lib/entry/api/spec-files";
 import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
 import { IssueList } from "@/components/ui/issue-list";
+import { useOpenSpec } from "./use-open-spec";
 
 interface Props {
-  /** The wizard that is open, if one is. */
-  blueprintId?: string;
-  /** `alone`: the file holds nothing else. */
-  onLoad(loaded: DescribedSpec, alone: boolean): void;
+  /** The wizard that is open, if one is. It takes a spec of its own blueprint, and any other opens in its own. */
+  wizard?: { blueprintId: string; load(loaded: DescribedSpec): void };
 }
 
 function contentsOf(files: File[]): Promise<SourceFile[]> {
@@ -26,7 +25,11 @@ function contentsOf(files: File[]): Promise<SourceFile[]> {
   );
 }
 
-export function LoadSpecDialog({ blueprintId, onLoad }: Props): ReactNode {
+export function LoadSpecDialog({ wizard }: Props): ReactNode {
+  const blueprintId = wizard?.blueprintId;
+  const openSpec = useOpenSpec();
+  const onLoad = (loaded: DescribedSpec, alone: boolean): void =>
+    loaded.blueprintId === blueprintId ? wizard?.load(loaded) : openSpec(loaded, alone);
   const t = useTranslations("specFiles");
   const { blueprints } = useMessages();
   const [text, setText] = useState("");

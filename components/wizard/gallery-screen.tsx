@@ -1,19 +1,24 @@
 "use client";
 
+import { partition } from "es-toolkit";
 import { FileUp, Import } from "lucide-react";
-import { useMessages, useTranslations } from "next-intl";
+import { type Messages, useMessages, useTranslations } from "next-intl";
+import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
 import { ConfirmButton } from "@/components/actions/confirm-dialog";
 import { useRead } from "@/components/data/use-read";
-import { LoadSpecDialog } from "@/components/specs/load-spec-dialog";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { DialogButton } from "@/components/ui/dialog";
 import { Link } from "@/components/ui/link";
 import { TableCard } from "@/components/ui/list-card";
 import { PageHeader } from "@/components/ui/page-header";
+import { DEPRECATED_IDS } from "@/lib/blueprints/registry";
 import type { TemplateView } from "@/lib/provisioning/templates/templates";
-import { useOpenSpec } from "./use-open-spec";
+
+const LoadSpecDialog = dynamic(
+  async () => (await import("@/components/specs/load-spec-dialog")).LoadSpecDialog,
+);
 
 function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
   const t = useTranslations("templates");
@@ -55,35 +60,50 @@ function Templates({ initial }: { initial: TemplateView[] }): ReactNode {
   );
 }
 
+function Blueprints({
+  entries,
+}: {
+  entries: [id: string, words: Messages["blueprints"][string]][];
+}): ReactNode {
+  return (
+    <ul className="grid gap-4 sm:grid-cols-2 lg:grid-cols-3">
+      {entries.map(([id, { title, summary, badge }]) => (
+        <li key={id} className="relative space-y-1.5 panel p-4 hover:border-accent">
+          <div className="flex items-center justify-between gap-2">
+            <Link href={`/new/${id}`} className="font-medium after:absolute after:inset-0">
+              {title}
+            </Link>
+            {badge && <Badge>{badge}</Badge>}
+          </div>
+          <p className="text-dim">{summary}</p>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 export function GalleryScreen({ templates }: { templates: TemplateView[] }): ReactNode {
   const t = useTranslations();
-  const { blueprints } = useMessages();
-  const openSpec = useOpenSpec();
+  const [deprecated, current] = partition(Object.entries(useMessages().blueprints), ([id]) =>
+    DEPRECATED_IDS.includes(id),
+  );
   return (
     <>
       <PageHeader title={t("nav.new")} back={{ href: "/deployments", label: t("nav.deployments") }}>
         <ButtonLink href="/deployments/discover" icon={Import}>
           {t("importing.link")}
         </ButtonLink>
-        <DialogButton icon={FileUp} name="file" dialog={<LoadSpecDialog onLoad={openSpec} />}>
+        <DialogButton icon={FileUp} name="file" dialog={<LoadSpecDialog />}>
           {t("specFiles.start")}
         </DialogButton>
       </PageHeader>
 
-      <ul className="grid gap-4 sm:grid-cols-2 lg:grid-cols-3">
-        {Object.entries(blueprints).map(([id, { title, summary, badge }]) => (
-          <li key={id} className="relative space-y-1.5 panel p-4 hover:border-accent">
-            <div className="flex items-center justify-between gap-2">
-              <Link href={`/new/${id}`} className="font-medium after:absolute after:inset-0">
-                {title}
-              </Link>
-              {badge && <Badge>{badge}</Badge>}
-            </div>
-            <p className="text-dim">{summary}</p>
-          </li>
-        ))}
-      </ul>
+      <Blueprints entries={current} />
       <Templates initial={templates} />
+      <section className="space-y-3 border-t pt-5">
+        <h2 className="caption">{t("wizard.deprecated")}</h2>
+        <Blueprints entries={deprecated} />
+      </section>
     </>
   );
 }

@@ -1,12 +1,11 @@
 import { pickBy } from "es-toolkit";
 import { BookmarkPlus, ChevronDown, FileUp, Import } from "lucide-react";
 import { useTranslations } from "next-intl";
+import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
 import { closeDialog, openDialog, useDialog } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/data/viewer";
 import { SpecDownloadItems } from "@/components/specs/download-items";
-import { LoadSpecDialog } from "@/components/specs/load-spec-dialog";
-import { SaveTemplateDialog } from "@/components/specs/save-template-dialog";
 import { ButtonLink } from "@/components/ui/button";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import type { DescribedSpec } from "@/lib/entry/api/spec-files";
@@ -14,8 +13,15 @@ import { isLeftOpen, rootOf } from "@/lib/platform/issues";
 import { shareable } from "@/lib/spec/reusable";
 import { isAboutRegion } from "./questions";
 import type { WizardProps } from "./use-draft";
-import { useOpenSpec } from "./use-open-spec";
 import type { Wizard } from "./use-wizard";
+
+const SaveTemplateDialog = dynamic(
+  async () => (await import("@/components/specs/save-template-dialog")).SaveTemplateDialog,
+);
+
+const LoadSpecDialog = dynamic(
+  async () => (await import("@/components/specs/load-spec-dialog")).LoadSpecDialog,
+);
 
 export function SpecTools({
   blueprintId,
@@ -34,10 +40,7 @@ export function SpecTools({
     ...pickBy(values, (_value, field) => reading.issues.some(({ path }) => rootOf(path) === field)),
   };
 
-  const openSpec = useOpenSpec();
-
-  function load(file: DescribedSpec, alone: boolean): void {
-    if (file.blueprintId !== blueprintId) return openSpec(file, alone);
+  function load(file: DescribedSpec): void {
     // What the file leaves open, such as a password, stays as it was.
     const loaded = { ...file.spec, imported: draft.spec.imported };
     const open = blueprint
@@ -71,7 +74,7 @@ export function SpecTools({
           {t("templates.save")}
         </MenuItem>
       </Menu>
-      {dialog === "load" && <LoadSpecDialog blueprintId={blueprintId} onLoad={load} />}
+      {dialog === "load" && <LoadSpecDialog wizard={{ blueprintId, load }} />}
       {dialog === "template" && (
         <SaveTemplateDialog
           proposal={{ blueprintId, accountId, region, spec: shareable(blueprint.fields, spec) }}

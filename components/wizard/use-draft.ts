@@ -1,4 +1,5 @@
 import { isEqual, omitBy } from "es-toolkit";
+import { unset } from "es-toolkit/compat";
 import { useState } from "react";
 import { useSearchParam } from "@/components/data/use-search-param";
 import { useViewer } from "@/components/data/viewer";
@@ -65,15 +66,30 @@ function freshDraft({ blueprint, accounts, editing, startingPoint }: WizardProps
     : { ...placed, preset: undefined, spec };
 }
 
+/** A draft can be older than its blueprint, and the form has no place for a field that has since gone. */
+export function withoutUnknownFields(blueprint: Blueprint, typed: JsonObject): JsonObject {
+  const spec = structuredClone(typed);
+  for (const { code, path } of blueprint.read(typed).issues) if (code === "unknownField") unset(spec, path);
+  return spec;
+}
+
 type Restored = Pick<DraftState, "draft" | "storage" | "conflicts">;
 
 /** A draft of an edit takes in what has been applied since it was saved. */
 function restored(stored: Draft, fresh: Draft, { accounts, blueprint }: WizardProps): Restored {
   const accountId = accounts.some(({ id }) => id === stored.accountId) ? stored.accountId : fresh.accountId;
-  const draft = { ...stored, accountId, region: stored.region || fresh.region, base: fresh.base };
-  if (!stored.base || !fresh.base || isEqual(stored.base, fresh.base))
-    return { draft, storage: "restored", conflicts: [] };
-  const { spec, conflicts } = mergeEdits(blueprint.fields, stored.base, stored.spec, fresh.base);
+  const draft = {
+    ...stored,
+    spec: withoutUnknownFields(blueprint, stored.spec),
+    accountId,
+    region: stored.region || fresh.region,
+    base: fresh.base,
+  };
+  const base = stored.base && withoutUnknownFields(blueprint, stored.base);
+  // A spec that has just come from a file has no account yet, and nobody has seen it as a draft.
+  if (!base || !fresh.base || isEqual(base, fresh.base))
+    return { draft, storage: stored.accountId ? "restored" : "saved", conflicts: [] };
+  const { spec, conflicts } = mergeEdits(blueprint.fields, base, draft.spec, fresh.base);
   return { draft: { ...draft, spec }, storage: "merged", conflicts };
 }
 

@@ -1,5 +1,6 @@
 "use client";
 
+import dynamic from "next/dynamic";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
 import { useSearchParam } from "@/components/data/use-search-param";
@@ -7,7 +8,10 @@ import { Skeleton } from "@/components/ui/empty";
 import type { AccountView } from "@/lib/identity/accounts/list-accounts";
 import type { WizardProps } from "./use-draft";
 import { WithBlueprint } from "./with-blueprint";
-import { WizardForm } from "./wizard";
+
+const WizardForm = dynamic(async () => (await import("./wizard")).WizardForm, {
+  loading: () => <Skeleton rows={10} />,
+});
 
 /** Back from a plan leads to the revision that was planned, which holds every answer, secrets included. */
 function useReturnFromPlan(): boolean {

@@ -17,6 +17,9 @@ const REGISTRY = new Map<string, () => Promise<{ blueprint: Blueprint }>>([
 
 export const BLUEPRINT_IDS = [...REGISTRY.keys()];
 
+/** The gallery offers these below the others. */
+export const DEPRECATED_IDS = ["ehpc-cluster"];
+
 export async function loadBlueprint(id: string): Promise<Blueprint> {
   const load = REGISTRY.get(id);
   if (!load) throw new AppError("notFound");
