@@ -1,10 +1,5 @@
 import { defineConfig } from "@playwright/test";
-import which from "which";
-
-// The shell is the same engine without the browser's own windows, which each test would start anew.
-const executablePath = ["chromium-headless-shell", "chromium"]
-  .map((name) => which.sync(name, { nothrow: true }))
-  .find(Boolean);
+import { chromiumPath } from "./test/support/needs.js";
 
 export default defineConfig({
   testDir: "e2e",
@@ -26,6 +21,6 @@ export default defineConfig({
     screenshot: "only-on-failure",
     // With no graphics card, a spinner keeps a processor busy.
     contextOptions: { reducedMotion: "reduce" },
-    launchOptions: { executablePath },
+    launchOptions: { executablePath: chromiumPath },
   },
 });

@@ -2,13 +2,11 @@ import { execFileSync } from "node:child_process";
 import { gzipSync } from "node:zlib";
 import { delay, median, range, sumBy } from "es-toolkit";
 import pLimit from "p-limit";
-import { PAGES } from "@/components/data/sections";
-import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
-import { found } from "@/lib/platform/errors";
 import { withPage } from "./browser";
 import { multiply } from "./fleet";
 import { type Installation, withInstallation } from "./installation";
 import { interleaved, ratios, type Report } from "./report";
+import { everyAddress, firstScriptKilobytes } from "./scripts";
 
 const RUNS_AT_ONCE = 2;
 const SDK_CODE = /pulumirpc|registerResource|ACS3-HMAC|x-acs-action|X-Content-Sha256/;
@@ -58,23 +56,19 @@ async function peakOfOneRun(slipway: Installation): Promise<number> {
   return peak;
 }
 
-/** The scripts that a page's HTML names, and those with all that it fetches later, such as its chart or blueprint. */
-function scriptKilobytes(slipway: Installation, path: string): Promise<{ first: number; all: number }> {
+/** Weighs all that a page fetches until it is at rest, such as its chart or blueprint. */
+function allScriptKilobytes(slipway: Installation, path: string): Promise<number> {
   return withPage(slipway, async (page) => {
-    const scripts: Promise<{ path: string; body: Buffer }>[] = [];
-
+    const scripts: Promise<Buffer>[] = [];
     page.on(
       "response",
-      (response) =>
-        response.request().resourceType() === "script" &&
-        scripts.push(response.body().then((body) => ({ path: new URL(response.url()).pathname, body }))),
+      (response) => response.request().resourceType() === "script" && scripts.push(response.body()),
     );
-    const html = await found((await page.goto(path, { waitUntil: "networkidle" })) ?? undefined).text();
+    await page.goto(path, { waitUntil: "networkidle" });
     const bodies = await Promise.all(scripts);
-    if (bodies.some(({ body }) => SDK_CODE.test(body.toString())))
+    if (bodies.some((body) => SDK_CODE.test(body.toString())))
       throw new Error(`${path} loads Pulumi or cloud SDK code`);
-    const sizeOf = (some: typeof bodies): number => sumBy(some, ({ body }) => gzipSync(body).length) / 1000;
-    return { first: sizeOf(bodies.filter((script) => html.includes(script.path))), all: sizeOf(bodies) };
+    return sumBy(bodies, (body) => gzipSync(body).length) / 1000;
   });
 }
 
@@ -83,21 +77,14 @@ export function benchFootprint(): Promise<Report> {
     const starts = await interleaved(3, { start: () => slipway.stop().then(() => slipway.start()) });
     const idle = await atRest(slipway);
     const perRun = await peakOfOneRun(slipway);
-    const { id, deployment } = await slipway.apply(await slipway.planCluster());
+    const run = await slipway.apply(await slipway.planCluster());
     await slipway.seed((db) => multiply(db, 2));
-    const paths = [
-      ...PAGES.map(({ href }) => href),
-      "/new",
-      ...BLUEPRINT_IDS.map((blueprintId) => `/new/${blueprintId}`),
-      `/deployments/${deployment.id}`,
-      `/deployments/${deployment.id}?tab=nodes`,
-      `/runs/${id}`,
-    ];
     const table = [];
-    for (const path of paths)
+    for (const path of everyAddress(run))
       table.push({
         page: path.replace(/[\da-f-]{36}/, "ID"),
-        ...(await scriptKilobytes(slipway, path)),
+        first: await firstScriptKilobytes(slipway, path),
+        all: await allScriptKilobytes(slipway, path),
       });
     return {
       table,

@@ -13,6 +13,7 @@ import { BLUEPRINT_IDS } from "@/lib/blueprints/registry";
 import { openApiDocument } from "@/lib/entry/api/openapi";
 import { ROUTES } from "@/lib/entry/api/routes";
 import { PACKAGE_ROOT } from "@/lib/platform/paths";
+import { LACKS_CURL } from "./support/needs";
 import { filesHolding } from "./support/planted";
 import { Server } from "./support/server";
 import { ADMIN, ADMIN_TOKEN, Caller, UNATTENDED } from "./support/web";
@@ -55,62 +56,67 @@ test("an overlong address gets an answer that the description has", async () => 
   expect(openApiDocument().paths["/audit"].get.responses[431]).toEqual({ description: expect.any(String) });
 });
 
-test("the manual's commands provision a cluster, and the answers fit their schemas", async () => {
-  const [, script] = /## A cluster with curl[^]*?```sh\n([^]*?)```/.exec(readFileSync("docs/api.md", "utf8"));
-  const { stdout } = await promisify(execFile)("sh", ["-ec", script], {
-    env: { PATH: process.env.PATH, SLIPWAY_URL: server.url, TOKEN: ADMIN_TOKEN },
-  });
-  expect(stdout).toMatch(/succeeded[^]*ssh -i lab-key\.pem/);
-  const [{ id: deploymentId }] = (await admin.api("GET", "/deployments")).data;
-  const values = {
-    deploymentId,
-    accountId: (await admin.account()).id,
-    runId: (await admin.api("GET", `/deployments/${deploymentId}/runs`)).data[0].id,
-  };
-  const { components } = await (await fetch(`${server.url}/api/v1/openapi.json`)).json();
-  const ajv = new Ajv({ strict: false, validateFormats: false });
-  values.list = "zones";
-  values.userId = (await admin.api("GET", "/members")).data[0].id;
-  values.snapshotId = (await admin.api("GET", `/deployments/${deploymentId}/snapshots`)).data[0].id;
-  const path = `/deployments/${deploymentId}`;
-  await admin.api("POST", `${path}/users`, { name: "worker", password: "Planted-Secret-4" });
-  await admin.api("POST", `${path}/jobs`, { name: "greeting", script: "echo hello", user: "worker" });
-  values.jobId = await vi.waitFor(async () => (await admin.api("GET", `${path}/jobs`)).data[0].id, 60_000);
-  values.queue = "compute";
-  const queries = {
-    "/accounts/{accountId}/catalog/{list}": "region=cn-hangzhou",
-    "/advice": `accountId=${values.accountId}`,
-    "/costs": "from=2026-12-01&to=2026-12-31",
-    "/showback": "month=2026-12",
-  };
-  await admin.api("POST", "/collections");
-  await expect
-    .poll(() => admin.api("GET", `/deployments/${deploymentId}/fleet`), { timeout: 60_000 })
-    .toHaveProperty("nodes");
-  for (const { path, output } of ROUTES.filter(({ method }) => method === "GET")) {
-    const filled = path.replace(/\{(\w+)\}/g, (_match, name) => values[name]);
-    const answer = await admin.api("GET", `${filled}?${queries[path] ?? ""}`);
-    expect(ajv.validate({ ...output, components }, answer), `${path}: ${ajv.errorsText()}`).toBe(true);
-  }
-  const edit = await admin.rested(
-    (await admin.api("PATCH", `/deployments/${deploymentId}`, { spec: { idleInterval: 15 } })).runId,
-  );
-  expect(edit.plan.steps.filter(({ action }) => action !== "same")).toMatchObject([
-    { name: "cluster", action: "update" },
-  ]);
-  expect(
-    (await admin.api("GET", `/deployments/${deploymentId}/runs`)).data.map(({ number }) => number),
-  ).toEqual([2, 1]);
-  expect((await admin.api("GET", "/audit?action=revision&limit=1")).data).toMatchObject([
-    {
-      token: "SLIPWAY_ADMIN_TOKEN",
-      address: "127.0.0.1",
-      target: "lab",
-      user: { email: ADMIN.email },
-      details: { changes: [{ path: "idleInterval", after: 15 }] },
-    },
-  ]);
-});
+test.skipIf(LACKS_CURL)(
+  "the manual's commands provision a cluster, and the answers fit their schemas",
+  async () => {
+    const [, script] = /## A cluster with curl[^]*?```sh\n([^]*?)```/.exec(
+      readFileSync("docs/api.md", "utf8"),
+    );
+    const { stdout } = await promisify(execFile)("sh", ["-ec", script], {
+      env: { PATH: process.env.PATH, SLIPWAY_URL: server.url, TOKEN: ADMIN_TOKEN },
+    });
+    expect(stdout).toMatch(/succeeded[^]*ssh -i lab-key\.pem/);
+    const [{ id: deploymentId }] = (await admin.api("GET", "/deployments")).data;
+    const values = {
+      deploymentId,
+      accountId: (await admin.account()).id,
+      runId: (await admin.api("GET", `/deployments/${deploymentId}/runs`)).data[0].id,
+    };
+    const { components } = await (await fetch(`${server.url}/api/v1/openapi.json`)).json();
+    const ajv = new Ajv({ strict: false, validateFormats: false });
+    values.list = "zones";
+    values.userId = (await admin.api("GET", "/members")).data[0].id;
+    values.snapshotId = (await admin.api("GET", `/deployments/${deploymentId}/snapshots`)).data[0].id;
+    const path = `/deployments/${deploymentId}`;
+    await admin.api("POST", `${path}/users`, { name: "worker", password: "Planted-Secret-4" });
+    await admin.api("POST", `${path}/jobs`, { name: "greeting", script: "echo hello", user: "worker" });
+    values.jobId = await vi.waitFor(async () => (await admin.api("GET", `${path}/jobs`)).data[0].id, 60_000);
+    values.queue = "compute";
+    const queries = {
+      "/accounts/{accountId}/catalog/{list}": "region=cn-hangzhou",
+      "/advice": `accountId=${values.accountId}`,
+      "/costs": "from=2026-12-01&to=2026-12-31",
+      "/showback": "month=2026-12",
+    };
+    await admin.api("POST", "/collections");
+    await expect
+      .poll(() => admin.api("GET", `/deployments/${deploymentId}/fleet`), { timeout: 60_000 })
+      .toHaveProperty("nodes");
+    for (const { path, output } of ROUTES.filter(({ method }) => method === "GET")) {
+      const filled = path.replace(/\{(\w+)\}/g, (_match, name) => values[name]);
+      const answer = await admin.api("GET", `${filled}?${queries[path] ?? ""}`);
+      expect(ajv.validate({ ...output, components }, answer), `${path}: ${ajv.errorsText()}`).toBe(true);
+    }
+    const edit = await admin.rested(
+      (await admin.api("PATCH", `/deployments/${deploymentId}`, { spec: { idleInterval: 15 } })).runId,
+    );
+    expect(edit.plan.steps.filter(({ action }) => action !== "same")).toMatchObject([
+      { name: "cluster", action: "update" },
+    ]);
+    expect(
+      (await admin.api("GET", `/deployments/${deploymentId}/runs`)).data.map(({ number }) => number),
+    ).toEqual([2, 1]);
+    expect((await admin.api("GET", "/audit?action=revision&limit=1")).data).toMatchObject([
+      {
+        token: "SLIPWAY_ADMIN_TOKEN",
+        address: "127.0.0.1",
+        target: "lab",
+        user: { email: ADMIN.email },
+        details: { changes: [{ path: "idleInterval", after: 15 }] },
+      },
+    ]);
+  },
+);
 
 test("a client that is generated from the document passes the type checker, and deploys", async () => {
   const folder = mkdtempSync(join(PACKAGE_ROOT, ".cache/client-"));

@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { injectFaults } from "./support/faults";
+import { LACKS_SERVICES } from "./support/needs";
 import { Server } from "./support/server";
-import { LACKS_SERVICES, startSharedServices } from "./support/services";
+import { startSharedServices } from "./support/services";
 import { UNATTENDED } from "./support/web";
 
 const runs = Number(process.env.FAULT_RUNS ?? 3);

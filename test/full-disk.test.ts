@@ -1,18 +1,19 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { cpSync, mkdtempSync, rmSync, statfsSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { mayMount } from "./support/needs";
 import { newDataFolder } from "./support/prepare";
 import { Server } from "./support/server";
 
 const disk = mkdtempSync(join(tmpdir(), "slipway-disk-"));
 const [folder, filler] = ["data", "filler"].map((name) => join(disk, name));
 const mount = ["-t", "tmpfs", "-o", "size=120m", "tmpfs", disk];
-const mayMount = spawnSync("mount", mount).status === 0 && spawnSync("umount", [disk]).status === 0;
-if (!mayMount) rmSync(disk, { recursive: true });
+const isPossible = mayMount();
+if (!isPossible) rmSync(disk, { recursive: true });
 
-describe.runIf(mayMount)("on a full disk", () => {
+describe.runIf(isPossible)("on a full disk", () => {
   beforeAll(() => void execFileSync("mount", mount));
   afterAll(() => {
     execFileSync("umount", ["--lazy", disk]);

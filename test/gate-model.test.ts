@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { runGateModel } from "./support/gate-model";
-import { LACKS_SERVICES, usePostgres } from "./support/services";
+import { LACKS_SERVICES } from "./support/needs";
+import { usePostgres } from "./support/services";
 import { useSlipwayWithSandboxEngine } from "./support/slipway";
 
 // On the embedded database no two transactions overlap, so a missing lock would not show.

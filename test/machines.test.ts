@@ -6,9 +6,10 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { isEngineAlive } from "@/lib/engine/processes";
 import { engineOf, stateOf } from "./support/faults";
 import { FIXTURES, unpackFixture } from "./support/fixtures";
+import { LACKS_SERVICES } from "./support/needs";
 import { freePort } from "./support/ports";
 import { Server } from "./support/server";
-import { LACKS_SERVICES, startSharedServices } from "./support/services";
+import { startSharedServices } from "./support/services";
 import { ADMIN, ADMIN_TOKEN, Caller, UNATTENDED } from "./support/web";
 
 describe.skipIf(LACKS_SERVICES)("two web processes and two workers on PostgreSQL and S3", () => {

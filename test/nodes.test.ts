@@ -6,8 +6,9 @@ import { dayOf, shiftDay, startOf } from "@/lib/platform/calendar";
 import { total } from "@/lib/platform/money";
 import { KUBERNETES_ACTIONS } from "@/lib/sandbox/alibaba/kubernetes-actions";
 import { advanceTask } from "@/lib/workloads/execution/advance-task";
-import { LACKS_API_SERVER, startApiServer } from "./support/api-server";
+import { startApiServer } from "./support/api-server";
 import { LIVES } from "./support/lives";
+import { LACKS_API_SERVER } from "./support/needs";
 import { actionsOf, problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
 
 const slipway = useSlipwayWithSandboxEngine();

@@ -16,7 +16,8 @@ import { runExpiries } from "@/lib/provisioning/lifecycle/expiry";
 import { getRun } from "@/lib/provisioning/runs/get-run";
 import { lockRun } from "@/lib/provisioning/store/runs";
 import { deployments } from "@/lib/provisioning/tables";
-import { LACKS_SERVICES, usePostgres } from "./support/services";
+import { LACKS_SERVICES } from "./support/needs";
+import { usePostgres } from "./support/services";
 import { useSlipwayWithFakeEngine } from "./support/slipway";
 
 // The embedded database has one connection, so on it no two transactions ever overlap.

@@ -3,11 +3,8 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CoreV1Api, KubeConfig, PolicyV1Api } from "@kubernetes/client-node";
-import which from "which";
 import { startDaemon } from "./daemon";
 import { freePort } from "./ports";
-
-export const LACKS_API_SERVER = !process.env.CI && !which.sync("kube-apiserver", { nothrow: true });
 
 /** A real kube-apiserver and etcd on loopback, without kubelets or controllers. As with ACK, a certificate signs one in. */
 export async function startApiServer() {

@@ -1,20 +1,15 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { AwsClient } from "aws4fetch";
 import { afterAll, beforeAll, expect } from "vitest";
 import which from "which";
 import { startDaemon } from "./daemon";
+import { postgresBin } from "./needs";
 import { freePort } from "./ports";
 
-const DEBIAN = "/usr/lib/postgresql";
-const postgresBin = existsSync(DEBIAN)
-  ? join(DEBIAN, readdirSync(DEBIAN).sort().at(-1), "bin")
-  : dirname(which.sync("initdb", { nothrow: true }) ?? "");
 const weed = which.sync("weed", { nothrow: true });
-
-export const LACKS_SERVICES = !process.env.CI && !(weed && existsSync(join(postgresBin, "initdb")));
 
 /** Gives a suite a database of its own. Returns the settings that name it, once the suite has begun. */
 export function usePostgres() {

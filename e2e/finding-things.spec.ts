@@ -1,0 +1,129 @@
+import { expect } from "@playwright/test";
+import { everyAddress, firstScriptKilobytes, MAX_SCRIPT_KB } from "@/bench/scripts";
+import { ADMIN, ADMIN_TOKEN, Caller } from "@/test/support/web";
+import { button, card, field, inspect, openTab, test } from "./support/console";
+
+const selectedTab = (page) => page.getByRole("tab", { selected: true });
+
+async function goToByWords(page, words) {
+  await page.keyboard.press("Control+k");
+  await page.getByRole("dialog").getByRole("combobox").fill(words);
+  await page.keyboard.press("Enter");
+}
+
+/** Holds back the requests that match, until the function that it returns is called. */
+async function holdBack(page, pattern) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route(pattern, (route) => released.then(() => route.continue()));
+  return release;
+}
+
+test("a deployment shows what is happening, and everything about it can be found", async ({
+  page,
+  server,
+}) => {
+  const admin = new Caller(server, ADMIN_TOKEN);
+  const run = await admin.apply(await admin.planCluster("genomics", { expiresInDays: 2 }));
+  const address = `/deployments/${run.deployment.id}`;
+
+  await test.step("no page starts with more scripts than the limit", async () => {
+    await admin.signIn(ADMIN);
+    for (const path of everyAddress(run)) {
+      const kilobytes = await firstScriptKilobytes(admin, path);
+      expect.soft(kilobytes, path).toBeLessThanOrEqual(MAX_SCRIPT_KB);
+      expect(kilobytes, "React alone weighs more").toBeGreaterThan(50);
+    }
+  });
+
+  await test.step("the list shows the expiry, and a slow page shows that it is coming", async () => {
+    const showList = await holdBack(page, "**/listDeployments");
+    await page.goto("/deployments");
+    await expect(page.getByRole("status", { name: "Loading" })).toBeVisible();
+    showList();
+    await expect(page.getByRole("row", { name: /genomics/ })).toContainText("in 2 days");
+    await inspect(page, "list-expiry");
+    const showPage = await holdBack(page, `**${address}?*`);
+    await page.getByRole("link", { name: "genomics" }).click();
+    await expect(page.getByRole("progressbar", { name: "Loading" })).toBeVisible();
+    showPage();
+    await expect(card(page, "Now")).toContainText("Running jobs");
+    await expect(card(page, "Spend")).toContainText("No bill has come yet");
+    await inspect(page, "deployment-now");
+  });
+
+  await test.step("old addresses lead to the tabs that have taken their place", async () => {
+    for (const [query, tab] of [
+      ["tab=fleet", "Nodes"],
+      ["tab=state", "Resources"],
+      ["tab=runs", "History"],
+      ["tab=revisions", "History"],
+    ]) {
+      await page.goto(`${address}?${query}`);
+      await expect(selectedTab(page)).toHaveText(tab);
+    }
+    await expect(page.getByRole("table", { name: "Runs" })).toContainText("Succeeded");
+    await expect(card(page, "Revision 1")).toBeVisible();
+    await page.goto(`${address}?dialog=share`);
+    await button(page.getByRole("dialog"), "Cancel").click();
+    await expect(selectedTab(page)).toHaveText("Settings");
+  });
+
+  await test.step("a blocked button gives its reason to the keyboard and to a touch", async () => {
+    const remove = button(page, "Remove");
+    await button(page, "Forget").focus();
+    await page.keyboard.press("Tab");
+    await expect(remove).toBeFocused();
+    await expect(page.getByRole("tooltip")).toContainText("once it is destroyed");
+    await page.keyboard.press("Escape");
+    await expect(page.getByRole("tooltip")).toBeHidden();
+    await remove.dispatchEvent("click");
+    await expect(page.getByRole("tooltip")).toContainText("once it is destroyed");
+    await expect(page.getByRole("dialog")).toBeHidden();
+    await inspect(page, "deployment-settings");
+  });
+
+  await test.step("Ctrl+K finds a tab, an action and a page by other words", async () => {
+    await goToByWords(page, "drift");
+    await expect(selectedTab(page)).toHaveText("Resources");
+    await goToByWords(page, "tear down");
+    await expect(page.getByRole("dialog", { name: "Destroy genomics" })).toBeVisible();
+    await page.keyboard.press("Escape");
+    await openTab(page, "Overview");
+    await page.keyboard.press("Control+k");
+    await expect(page.getByRole("option", { name: "genomics" })).toBeVisible();
+    await inspect(page, "palette");
+    await page.keyboard.press("Escape");
+    await goToByWords(page, "spending cap");
+    await expect(page).toHaveURL(/\/costs\/budgets$/);
+  });
+
+  await test.step("a dialog is sent once, however often it is pressed", async () => {
+    const sent = [];
+    page.on("request", (request) => request.url().endsWith("/saveCostCentre") && sent.push(request));
+    const answer = await holdBack(page, "**/saveCostCentre");
+    await page.goto("/costs/centres?dialog=add");
+    await field(page, "Name").fill("Grant 7");
+    await button(page, "Save").evaluate((save) => (save.click(), save.click()));
+    await field(page, "Name").press("Enter");
+    answer();
+    await expect(page.getByRole("cell", { name: "Grant 7" })).toBeVisible();
+    expect(sent).toHaveLength(1);
+  });
+
+  await test.step("E-HPC v1 stands below the others", async () => {
+    await page.goto("/new");
+    await expect(
+      page.getByRole("heading", { name: "Deprecated" }).locator("..").getByRole("link"),
+    ).toHaveText(["E-HPC cluster (v1)"]);
+    await inspect(page, "gallery");
+  });
+
+  await test.step("a plan shows a script as text", async () => {
+    const request = await admin.lifeOf("volcengine-ecs");
+    request.spec.userData = "#!/bin/sh\necho 你好";
+    const { runId } = await admin.api("POST", "/deployments", { ...request, name: "scripted" });
+    await page.goto(`/runs/${runId}`);
+    await expect(card(page, "Plan")).toContainText("echo 你好");
+  });
+});
