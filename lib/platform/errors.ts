@@ -123,6 +123,10 @@ export function isAppError(error: unknown): error is AppError {
   return error instanceof Error && error.name === "AppError";
 }
 
+export function problemIn(error: unknown): Problem {
+  return isAppError(error) ? error.problem : { code: "unexpected" };
+}
+
 export function invalid(issues: Issue[]): AppError {
   return new AppError("invalid", { issues });
 }

@@ -1,8 +1,16 @@
+import { attempt } from "es-toolkit";
+
 export type Json = string | number | boolean | null | Json[] | JsonObject;
 
 /** An undefined member is an absent one, as `JSON.stringify` treats it. */
 export interface JsonObject {
   [key: string]: Json | undefined;
+}
+
+/** Gives undefined for text that is not JSON. */
+export function parseJson(text: string): Json | undefined {
+  const [error, value] = attempt((): Json => JSON.parse(text));
+  return error ? undefined : value;
 }
 
 export function isObject(value: Json | undefined): value is JsonObject {

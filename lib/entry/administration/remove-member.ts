@@ -2,9 +2,10 @@ import { and, eq, gt, isNotNull, ne, sql, type SQL } from "drizzle-orm";
 import * as z from "zod";
 import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
-import { type Actor, can, type Permission } from "@/lib/identity/core/roles";
+import { can } from "@/lib/identity/core/roles";
 import { auditEntries, members, tokens } from "@/lib/identity/tables";
 import { membersWhere, setMembership, teamMember } from "@/lib/identity/teams/members";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { AppError, found, invalid } from "@/lib/platform/errors";
 import { handOver } from "@/lib/provisioning/deployments/ownership";
 import { lockDeployment, updateDeployment } from "@/lib/provisioning/store/deployments";
@@ -31,22 +32,16 @@ export interface Holdings {
 }
 
 async function holdingsOf(ctx: Context, userId: string): Promise<Holdings> {
-  const {
-    db,
-    actor: { teamId },
-  } = ctx;
+  const { db } = ctx;
+  const { teamId } = ctx.actor;
   const named = { id: deployments.id, name: deployments.name };
   const where = (filter: SQL | undefined): SQL | undefined => teamDeploymentsWhere(ctx, filter);
+  const deploymentsWhere = (filter: SQL): Promise<Named[]> =>
+    db.select(named).from(deployments).where(where(filter));
   const { at, details, action, targetId } = auditEntries;
   return {
-    owned: await db
-      .select(named)
-      .from(deployments)
-      .where(where(eq(deployments.ownerId, userId))),
-    scheduled: await db
-      .select(named)
-      .from(deployments)
-      .where(where(sql`${deployments.schedule} ->> 'setBy' = ${userId}`)),
+    owned: await deploymentsWhere(eq(deployments.ownerId, userId)),
+    scheduled: await deploymentsWhere(sql`${deployments.schedule} ->> 'setBy' = ${userId}`),
     tokens: await db
       .select({ id: tokens.id, name: tokens.name })
       .from(tokens)
@@ -71,9 +66,6 @@ async function holdingsOf(ctx: Context, userId: string): Promise<Holdings> {
   };
 }
 
-const selfOrAdmin = (userId: string, actor: Actor): Permission =>
-  userId === actor.userId ? "self" : "manageTeam";
-
 export const getHoldings = operation({
   route: "GET /members/{userId}/holdings",
   summary: "List what a member owns, schedules and holds",
@@ -87,7 +79,7 @@ export const getHoldings = operation({
 /** This asks the clouds, so it comes before the transaction. If one refuses, the person stays and it can be tried again. */
 async function revokeAccess(ctx: Context, { kubeconfigs, logins }: Holdings): Promise<void> {
   for (const { id, clusterId } of kubeconfigs) {
-    const deployment = found((await ctx.db.select().from(deployments).where(eq(deployments.id, id)))[0]);
+    const deployment = found(await rowWhere(ctx.db, deployments, eq(deployments.id, id)));
     await actInside(ctx, deployment, {
       audit: ["deployment.revoke", { clusterId }],
       call: { kind: "revokeKubeconfigs", clusterId },
@@ -101,7 +93,7 @@ export const removeMember = operation({
   route: "DELETE /members/{userId}",
   summary: "Remove a member, and hand over what they own",
   permission: ({ userId, schedules, revoke }, actor) =>
-    schedules === "handOver" || revoke ? "manageTeam" : selfOrAdmin(userId, actor),
+    userId === actor.userId && schedules !== "handOver" && !revoke ? "self" : "manageTeam",
   input: z.object({
     userId: z.string(),
     heirId: z

@@ -4,6 +4,7 @@ import { and, eq, lt } from "drizzle-orm";
 import * as z from "zod";
 import type { Context } from "@/lib/identity/core/context";
 import { idempotencyKeys } from "@/lib/identity/tables";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { AppError, isAppError } from "@/lib/platform/errors";
 import { parseInput } from "@/lib/platform/input";
 
@@ -37,7 +38,7 @@ export async function onceForKey(
     .onConflictDoNothing()
     .returning();
   if (!claimed) {
-    const [first] = await db.select().from(idempotencyKeys).where(own);
+    const first = await rowWhere(db, idempotencyKeys, own);
     if (first && first.fingerprint !== fingerprint) throw new AppError("keyReused");
     if (first?.problem) throw new AppError(first.problem.code, first.problem);
     if (!first?.response) throw new AppError("keyInUse");

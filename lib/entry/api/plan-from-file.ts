@@ -54,13 +54,14 @@ type FileRequest = z.output<typeof FileRequest>;
 /** A plan is made only once these have an answer. */
 const ANSWERED = ["dependsOn", "notGiven", "needsPlan"];
 
+function notOneOf(path: string, choices: { name?: string }[]): AppError {
+  return invalid([{ path, code: "oneOf", params: { values: choices.map(({ name }) => name).join(", ") } }]);
+}
+
 async function specIn({ fileReader }: Context, { name, ...input }: FileRequest): Promise<LoadedSpec> {
   const specs = await fileReader.specs(sourceOf(input));
   const loaded = specs.length === 1 ? specs[0] : specs.find((one) => one.name === name);
-  if (!loaded)
-    throw invalid([
-      { path: "name", code: "oneOf", params: { values: specs.map((one) => one.name).join(", ") } },
-    ]);
+  if (!loaded) throw notOneOf("name", specs);
   // There is nobody to ask, and no field in which to answer these.
   const doubts = loaded.notes.filter(({ code }) => code === "copiesOpen" || code === "blockOpen");
   if (doubts.length > 0) throw invalid(doubts);
@@ -76,10 +77,7 @@ async function accountFor(
   const [account, another] = possible.filter(
     ({ id, name }) => !wanted || [id, name.toLowerCase()].includes(wanted.trim().toLowerCase()),
   );
-  if (!account || another)
-    throw invalid([
-      { path: "account", code: "oneOf", params: { values: possible.map(({ name }) => name).join(", ") } },
-    ]);
+  if (!account || another) throw notOneOf("account", possible);
   return account;
 }
 

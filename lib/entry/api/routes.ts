@@ -1,9 +1,9 @@
-import { attempt, mapValues } from "es-toolkit";
+import { mapValues } from "es-toolkit";
 import * as z from "zod";
 import type { Context } from "@/lib/identity/core/context";
 import { Id, type Operation, type OperationDeclaration } from "@/lib/identity/core/operation";
 import { AppError, found } from "@/lib/platform/errors";
-import type { Json, JsonObject } from "@/lib/platform/json";
+import { type JsonObject, parseJson } from "@/lib/platform/json";
 import { CursorRequest, Item, pageOf } from "@/lib/platform/paging";
 import generated from "./answers.generated.json";
 import { jsonSchemaOf } from "./json-schema";
@@ -68,6 +68,6 @@ export function readQuery({ shape }: Route, query: URLSearchParams): JsonObject 
     const property = shape.properties?.[name];
     const types = typeof property === "object" ? (property.anyOf ?? [property]).map(({ type }) => type) : [];
     const isText = !types.some((type) => ["integer", "number", "boolean", "object"].includes(String(type)));
-    return isText ? text : (attempt((): Json => JSON.parse(text))[1] ?? text);
+    return isText ? text : (parseJson(text) ?? text);
   });
 }

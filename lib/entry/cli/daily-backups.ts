@@ -80,14 +80,13 @@ export function startDailyBackups(services: Services): () => Promise<void> {
   const stopping = new AbortController();
   const { signal } = stopping;
   async function repeat(): Promise<void> {
-    for (
-      let wait = millisecondsInMinute;
-      await sleep(wait, true, { signal }).catch(() => false);
-      wait = millisecondsInHour
-    )
+    let wait = millisecondsInMinute;
+    while (await sleep(wait, true, { signal }).catch(() => false)) {
+      wait = millisecondsInHour;
       await takeDailyBackup(services, signal).catch(
         (err) => signal.aborted || services.log.error({ err }, "The daily backup failed"),
       );
+    }
   }
   const repeating = services.settings.SLIPWAY_BACKUP_DAYS > 0 ? repeat() : undefined;
   return async () => {

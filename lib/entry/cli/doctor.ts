@@ -115,7 +115,7 @@ async function checkData(settings: Settings, { db, state }: Storage): Promise<st
     }
     if (lost.length > 0)
       throw new Error(
-        `The state of ${lost.join(", ")} is missing or damaged. Restore a snapshot on the State tab.`,
+        `The state of ${lost.join(", ")} is missing or damaged. Restore a snapshot on the Resources tab.`,
       );
     return `${used.length} readable`;
   });

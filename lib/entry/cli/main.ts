@@ -9,8 +9,7 @@ import { fullDiskSentence } from "./full-disk";
 import { printResetLink } from "./reset-password";
 import { restore } from "./restore";
 import { rotateKey } from "./rotate-key";
-import { serve } from "./serve";
-import { work } from "./worker";
+import { serve, work } from "./serve";
 
 const slipway = new Command("slipway").description(
   "Settings are environment variables; see docs/operating.md.",

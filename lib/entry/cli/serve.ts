@@ -70,3 +70,15 @@ export async function serve({ worker, dev = false }: { worker: boolean; dev?: bo
   console.log(`Data is kept in ${settings.SLIPWAY_DATA_DIR}`);
   console.log(greeting);
 }
+
+export async function work(): Promise<void> {
+  const settings = readSettings(process.env);
+  if (!settings.DATABASE_URL)
+    throw new StartError(
+      "A separate worker needs DATABASE_URL. With the embedded database, `slipway serve` is the worker.",
+    );
+  const services = await startServices(settings, console.log);
+  await serveMetrics(services);
+  stopOnSignal(services);
+  console.log("Slipway is ready for work");
+}

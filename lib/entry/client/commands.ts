@@ -85,12 +85,8 @@ async function list(
   options: OutputOptions & { status?: string; blueprint?: string; region?: string; tag?: string },
 ): Promise<void> {
   const { status, blueprint, region, tag } = options;
-  const deployments = await deploymentsOf((await connect()).api, {
-    status,
-    blueprintId: blueprint,
-    region,
-    tag,
-  });
+  const { api } = await connect();
+  const deployments = await deploymentsOf(api, { status, blueprintId: blueprint, region, tag });
   if (options.json) return answer(options, deployments);
   say(
     options,

@@ -1,12 +1,12 @@
 import { mkdir, readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { attempt, compact } from "es-toolkit";
+import { compact } from "es-toolkit";
 import { HTTPError } from "got";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import { messageOf } from "@/lib/platform/errors";
-import type { Json } from "@/lib/platform/json";
+import { type Json, parseJson } from "@/lib/platform/json";
 import { http } from "@/lib/platform/network/http";
 
 /** Something to tell the user, without a stack trace. */
@@ -61,7 +61,7 @@ function apiOf({ url, token }: Login): Api {
       }).json<Answer>();
     } catch (error) {
       const body = error instanceof HTTPError ? String(error.response.body) : "";
-      const refusal = Refusal.safeParse(attempt((): unknown => JSON.parse(body))[1]).data;
+      const refusal = Refusal.safeParse(parseJson(body)).data;
       if (!refusal) throw new CommandError(`No Slipway answers at ${url}: ${messageOf(error)}`);
       const lines = (refusal.issues ?? []).map(
         ({ line, path, message }) => `  ${compact([line && `Line ${line}`, path, message]).join(": ")}`,

@@ -74,12 +74,9 @@ async function awaitApproval(api: Api, url: string, run: RunView, options: Apply
       run,
     });
   say(options, notice);
-  while (
-    !requireGood(await api<RunView>("GET", `runs/${run.id}`)).clearance.blockers.every(
-      ({ code }) => code !== "needsApproval",
-    )
-  )
-    await delay(2000);
+  const needsApproval = ({ clearance }: RunView): boolean =>
+    clearance.blockers.some(({ code }) => code === "needsApproval");
+  while (needsApproval(requireGood(await api<RunView>("GET", `runs/${run.id}`)))) await delay(2000);
 }
 
 /** Shows a plan, has it confirmed, and prints the log of its apply. */

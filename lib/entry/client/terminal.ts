@@ -59,13 +59,7 @@ const SIGNS: Partial<Record<PlanStep["action"], string>> = {
   delete: "-",
 };
 
-export function planText({
-  plan,
-  priceBefore,
-  priceAfter,
-  deployment: { account },
-  clearance,
-}: RunView): string {
+export function planText({ plan, priceBefore, priceAfter, deployment, clearance }: RunView): string {
   const steps = (plan?.steps ?? []).filter(({ action }) => action !== "same");
   if (steps.length === 0) return "No changes.";
   const lines = steps.flatMap(({ action, name, type, changes, preparation }) => [
@@ -84,7 +78,7 @@ export function planText({
     ...lines,
     "",
     `Plan: ${counts.join(", ")}.`,
-    `Per month: ${priceText(priceBefore, false)} -> ${priceText(priceAfter, account.sandbox)}`,
+    `Per month: ${priceText(priceBefore, false)} -> ${priceText(priceAfter, deployment.account.sandbox)}`,
     ...(clearance.jobs.length > 0
       ? [`Jobs that it ends, running or waiting: ${clearance.jobs.length}.`]
       : []),

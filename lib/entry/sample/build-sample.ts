@@ -15,6 +15,7 @@ import { reviewSavings } from "@/lib/monitoring/spot/savings";
 import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { isUnleased } from "@/lib/platform/db/leases";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import { planFromPreset } from "@/lib/provisioning/deployments/plan-from-preset";
 import { confirmRun } from "@/lib/provisioning/runs/confirm-run";
@@ -58,16 +59,13 @@ async function deploy(
 }
 
 async function addedBy(db: Db, teamId: string, accountIds: string[]): Promise<string> {
-  const [entry] = await db
-    .select()
-    .from(auditEntries)
-    .where(
-      and(
-        eq(auditEntries.teamId, teamId),
-        eq(auditEntries.action, "account.add"),
-        inArray(auditEntries.targetId, accountIds),
-      ),
-    );
+  const entry = await rowWhere(
+    db,
+    auditEntries,
+    eq(auditEntries.teamId, teamId),
+    eq(auditEntries.action, "account.add"),
+    inArray(auditEntries.targetId, accountIds),
+  );
   return found(entry?.userId ?? undefined);
 }
 

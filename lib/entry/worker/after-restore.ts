@@ -2,6 +2,7 @@ import { and, eq, inArray, isNull } from "drizzle-orm";
 import { memoize } from "es-toolkit";
 import { asSystem, inTransaction, type Services } from "@/lib/identity/core/context";
 import { enforcedBudgets } from "@/lib/monitoring/budgets/budget-status";
+import { rowsWhere } from "@/lib/platform/db/rows";
 import { installation } from "@/lib/platform/db/tables";
 import { holdDueTimers } from "@/lib/provisioning/lifecycle/held-timers";
 import { stopRun } from "@/lib/provisioning/store/runs";
@@ -23,7 +24,7 @@ export async function holdAfterRestore(services: Services): Promise<void> {
     await holdDueTimers(services, async (deployment) =>
       isOverBudget(services, deployment, await budgetsOf(deployment.teamId)),
     );
-    for (const run of await db.select().from(runs).where(eq(runs.status, "applyQueued")))
+    for (const run of await rowsWhere(db, runs, eq(runs.status, "applyQueued")))
       await stopRun(asSystem(services, run.teamId, run.createdBy), run);
     await db
       .update(nodeTasks)

@@ -9,6 +9,7 @@ import { queueCollections, queueDueCollections } from "@/lib/monitoring/collecti
 import { advanceImports, queueOpenImports } from "@/lib/monitoring/discovery/imports";
 import { queueOpenScans, scanAccount } from "@/lib/monitoring/discovery/scan-account";
 import { reviewSavings } from "@/lib/monitoring/spot/savings";
+import { rowsWhere, rowWhere } from "@/lib/platform/db/rows";
 import { leases } from "@/lib/platform/db/tables";
 import { WORKING } from "@/lib/provisioning/core/run-states";
 import { queueDueDriftChecks, queueOpenDriftChecks } from "@/lib/provisioning/drift/queue";
@@ -38,7 +39,7 @@ const CALL_SLOTS = 4;
 async function dropLeftoverLeases({ db, settings }: Services): Promise<void> {
   const deadline = AbortSignal.timeout(settings.SLIPWAY_LEASE_SECONDS * 1000);
   // After a reboot the number may be another program's, so the wait has an end.
-  for (const { enginePid } of await db.select().from(runs).where(inArray(runs.status, WORKING)))
+  for (const { enginePid } of await rowsWhere(db, runs, inArray(runs.status, WORKING)))
     if (enginePid) await untilEngineEnds(enginePid, deadline);
   await db.delete(leases);
 }
@@ -80,7 +81,7 @@ export function tick(services: Services): Promise<void> {
 export async function collect(services: Services, accountId: string): Promise<void> {
   await collectAccount(services, accountId);
   await collectWorkloads(services, accountId);
-  const [account] = await services.db.select().from(accounts).where(eq(accounts.id, accountId));
+  const account = await rowWhere(services.db, accounts, eq(accounts.id, accountId));
   if (account) await reviewBudgets(services, account.teamId);
   await reviewSavings(services, accountId);
 }

@@ -3,6 +3,7 @@ import { isRoleAllowed } from "@/lib/clouds/allowed-roles";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { Access } from "@/lib/clouds/types";
 import type { Db } from "@/lib/platform/db/connection";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import type { JsonObject } from "@/lib/platform/json";
@@ -16,7 +17,7 @@ function ofTeam(teamId: string, id: string | undefined): SQL | undefined {
 }
 
 export async function teamAccount(db: Db, teamId: string, id: string | undefined): Promise<Account> {
-  return found((await db.select().from(accounts).where(ofTeam(teamId, id)))[0]);
+  return found(await rowWhere(db, accounts, ofTeam(teamId, id)));
 }
 
 /** Keeps the account from being removed, until the transaction ends. */

@@ -12,12 +12,14 @@ import { withKnownPrices } from "./known-prices";
 const Where = z.object({ accountId: z.string(), region: Region });
 const Word = z.string().max(512);
 
-export function catalogFor(services: Services, account: Account, region: string): Catalog {
-  return withKnownPrices(
-    services,
-    account,
-    services.clouds.catalog(accessTo(services.vault, account), region),
-  );
+export function catalogFor(
+  services: Services,
+  account: Account,
+  region: string,
+  options?: { freshStock: boolean },
+): Catalog {
+  const catalog = services.clouds.catalog(accessTo(services.vault, account), region, options);
+  return withKnownPrices(services, account, catalog);
 }
 
 /** Of whatever names an account and a region, such as a deployment. */

@@ -1,19 +1,14 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { pick } from "es-toolkit";
-import { CLOUD_PROFILES, type CloudId } from "@/lib/clouds/registry";
+import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { SandboxFault } from "@/lib/clouds/types";
-import type { JsonObject } from "@/lib/platform/json";
 import { NoInput, operation } from "../core/operation";
-import { accounts } from "../tables";
+import { type Account, accounts } from "../tables";
 import { accessTo } from "./access";
 
-export interface AccountView {
-  id: string;
-  name: string;
-  cloud: CloudId;
-  sandbox: boolean;
-  cloudAccountId: string;
-  details: JsonObject;
+const SHOWN = ["id", "name", "cloud", "sandbox", "cloudAccountId", "details"] as const;
+
+export interface AccountView extends Pick<Account, (typeof SHOWN)[number]> {
   defaultRegion: string;
   currency: string;
   checkedAt: string;
@@ -33,7 +28,7 @@ export const listAccounts = operation({
       .orderBy(accounts.createdAt, accounts.name);
     return Promise.all(
       rows.map(async (account) => ({
-        ...pick(account, ["id", "name", "cloud", "sandbox", "cloudAccountId", "details"]),
+        ...pick(account, SHOWN),
         defaultRegion: CLOUD_PROFILES[account.cloud].defaultRegion(account.details),
         currency: CLOUD_PROFILES[account.cloud].currency(account.details),
         checkedAt: account.checkedAt.toISOString(),

@@ -4,7 +4,8 @@ import { Region } from "@/lib/clouds/region";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { operation } from "../core/operation";
 import { translatorFor } from "../notifications/wording";
-import { accessTo, teamAccount } from "./access";
+import { teamAccount } from "./access";
+import { catalogFor } from "./catalog";
 
 /** Asks the cloud anew each time, because the caller has often just put something right. */
 export const checkReadiness = operation({
@@ -15,7 +16,7 @@ export const checkReadiness = operation({
   async run(ctx, { accountId, region }): Promise<(ReadinessCheck & { fix: string })[]> {
     const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
     const where = region ?? CLOUD_PROFILES[account.cloud].defaultRegion(account.details);
-    const catalog = ctx.clouds.catalog(accessTo(ctx.vault, account), where, { freshStock: true });
+    const catalog = catalogFor(ctx, account, where, { freshStock: true });
     const t = await translatorFor("en");
     return (await catalog.readiness()).map((check) => ({
       ...check,

@@ -25,15 +25,12 @@ export async function addSandboxAccounts(ctx: Context, nameOf = sandboxName): Pr
   return ids;
 }
 
-export async function sandboxCredentials(
-  ctx: Context,
-  accountId: string,
-  details: JsonObject,
-): Promise<JsonObject> {
+/** Opens a Sandbox account in order to simulate something in it, and audits that. */
+export async function startSimulation(ctx: Context, accountId: string, details: JsonObject): Promise<Access> {
   const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
   if (!account.sandbox) throw new AppError("notFound");
   await audit(ctx.db, ctx.actor, "account.fault", account.id, details);
-  return accessTo(ctx.vault, account).credentials;
+  return accessTo(ctx.vault, account);
 }
 
 /** Makes the Sandbox fail once, so that people can see what a failure looks like. */
@@ -43,9 +40,9 @@ export const setSandboxFault = operation({
   permission: "operate",
   input: z.object({ accountId: z.string(), fault: z.enum(SANDBOX_FAULTS).optional() }),
   async run(ctx, { accountId, fault }): Promise<void> {
-    const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
-    await ctx.clouds.sandbox.setFault(await sandboxCredentials(ctx, accountId, { fault }), fault);
-    ctx.clouds.forget(accessTo(ctx.vault, account));
+    const access = await startSimulation(ctx, accountId, { fault });
+    await ctx.clouds.sandbox.setFault(access.credentials, fault);
+    ctx.clouds.forget(access);
   },
 });
 
@@ -56,6 +53,7 @@ export const simulateDrift = operation({
   permission: "operate",
   input: Id,
   async run(ctx, accountId): Promise<void> {
-    await ctx.clouds.sandbox.renameResources(await sandboxCredentials(ctx, accountId, { meddle: true }));
+    const { credentials } = await startSimulation(ctx, accountId, { meddle: true });
+    await ctx.clouds.sandbox.renameResources(credentials);
   },
 });

@@ -1,7 +1,8 @@
-import { and, eq, isNotNull, isNull } from "drizzle-orm";
+import { eq, isNotNull, isNull } from "drizzle-orm";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { Access } from "@/lib/clouds/types";
 import type { Db } from "@/lib/platform/db/connection";
+import { rowsWhere } from "@/lib/platform/db/rows";
 import type { JsonObject } from "@/lib/platform/json";
 import { mapSecrets } from "@/lib/spec/secrets";
 import { audit } from "../audit/audit";
@@ -36,8 +37,11 @@ export async function insertAccount(
 }
 
 export function sampleAccounts(db: Db, teamId: string): Promise<Account[]> {
-  return db
-    .select()
-    .from(accounts)
-    .where(and(eq(accounts.teamId, teamId), isNotNull(accounts.sample), isNull(accounts.removedAt)));
+  return rowsWhere(
+    db,
+    accounts,
+    eq(accounts.teamId, teamId),
+    isNotNull(accounts.sample),
+    isNull(accounts.removedAt),
+  );
 }

@@ -1,5 +1,6 @@
 import { eq } from "drizzle-orm";
 import type { Db } from "@/lib/platform/db/connection";
+import { rowsWhere } from "@/lib/platform/db/rows";
 import type { JsonObject } from "@/lib/platform/json";
 import type { AuditAction } from "../core/audit-actions";
 import type { Actor } from "../core/roles";
@@ -34,6 +35,6 @@ export async function auditInEveryTeam(
   action: AuditAction,
   details?: JsonObject,
 ): Promise<void> {
-  for (const { teamId } of await tx.select().from(members).where(eq(members.userId, by.userId)))
+  for (const { teamId } of await rowsWhere(tx, members, eq(members.userId, by.userId)))
     await audit(tx, { ...by, teamId }, action, by.userId, details);
 }

@@ -3,7 +3,8 @@ import { and, eq, isNotNull, ne } from "drizzle-orm";
 import { attempt } from "es-toolkit";
 import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
-import { rateLimiter, waitFor } from "@/lib/platform/db/rate-limit";
+import { rateLimiter, throttle } from "@/lib/platform/db/rate-limit";
+import { rowsWhere, rowWhere } from "@/lib/platform/db/rows";
 import { AppError, found, invalid } from "@/lib/platform/errors";
 import { Email, NewPassword, parseInput } from "@/lib/platform/input";
 import type { Settings } from "@/lib/platform/settings";
@@ -56,7 +57,7 @@ export const changePassword = operation({
   }),
   async run(ctx, { current, password, revokeTokens }): Promise<void> {
     const { db, actor } = ctx;
-    const [user] = await db.select().from(users).where(eq(users.id, actor.userId));
+    const user = await rowWhere(db, users, eq(users.id, actor.userId));
     if (!(await isRightPassword(db, { email: found(user).email, password: current, address: actor.address })))
       throw invalid([{ path: "current", code: "notYourPassword" }]);
     const hash = await hashPassword(password);
@@ -75,7 +76,7 @@ export function resetLink(vault: Vault, settings: Settings, email: string, admin
 
 /** Whoever holds the link becomes the person, so it must open no team, now or by a later group, that the admin does not run. */
 async function mayReset(db: Db, adminId: string, userId: string): Promise<boolean> {
-  const theirs = await db.select().from(members).where(eq(members.userId, userId));
+  const theirs = await rowsWhere(db, members, eq(members.userId, userId));
   const roles = await Promise.all(theirs.map(({ teamId }) => confirmedRoleOf(db, teamId, adminId)));
   return (
     roles.length > 0 &&
@@ -96,7 +97,7 @@ export const issuePasswordReset = operation({
     if (!(await mayReset(db, actor.userId, id))) throw new AppError("cannotReset");
     await audit(db, actor, "member.reset", id, { email });
     const link = resetLink(ctx.vault, ctx.settings, email, actor.userId);
-    const [user] = await db.select().from(users).where(eq(users.id, id));
+    const user = await rowWhere(db, users, eq(users.id, id));
     return { link, ...(await mailLink(ctx.settings, found(user), "reset", link)) };
   },
 });
@@ -109,19 +110,11 @@ export async function requestPasswordReset(
 ): Promise<void> {
   const { email } = parseInput(z.object({ email: Email }), raw);
   if (!settings.SLIPWAY_SMTP_URL) throw new AppError("noMailServer");
-  for (const [key, points] of [
-    [`address ${address}`, 20],
-    [`email ${email}`, 3],
-  ] as const) {
-    const wait = await waitFor(rateLimiter(db, { keyPrefix: "reset", points, duration: 3600 }), digest(key));
-    if (wait !== undefined)
-      throw new AppError("throttled", { params: { minutes: Math.ceil(wait / 60_000) } });
-  }
+  const hourly = { keyPrefix: "reset", duration: 3600 };
+  await throttle(rateLimiter(db, { ...hourly, points: 20 }), digest(`address ${address}`));
+  await throttle(rateLimiter(db, { ...hourly, points: 3 }), digest(`email ${email}`));
   // A password would be a way round single sign-on, and whatever that checks.
-  const [user] = await db
-    .select()
-    .from(users)
-    .where(and(eq(users.email, email), isNotNull(users.passwordHash)));
+  const user = await rowWhere(db, users, eq(users.email, email), isNotNull(users.passwordHash));
   if (user)
     void mailLink(settings, user, "reset", resetLink(vault, settings, email)).then(
       ({ mailProblem }) => mailProblem && log.warn(mailProblem, "A password reset could not be mailed"),

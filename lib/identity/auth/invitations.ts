@@ -2,13 +2,13 @@ import { addDays } from "date-fns";
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
-import { deleteOwn, iso } from "@/lib/platform/db/rows";
+import { deleteOwn, iso, rowsWhere } from "@/lib/platform/db/rows";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { DisplayName, Email, NewPassword, parseInput } from "@/lib/platform/input";
 import { audit } from "../audit/audit";
 import type { Services } from "../core/context";
 import { Id, NoInput, operation } from "../core/operation";
-import { type Role, ROLES } from "../core/role-names";
+import { ROLES } from "../core/role-names";
 import type { Actor } from "../core/roles";
 import { type Mailed, mailLink } from "../notifications/mail";
 import { invitations, members, teams, users } from "../tables";
@@ -25,20 +25,17 @@ const Code = z.string().trim().max(200);
 const Acceptance = z.object({ code: Code, password: z.string().max(200).default("") });
 const Newcomer = z.object({ name: DisplayName, password: NewPassword });
 
-export interface InvitationView {
-  id: string;
-  email: string;
-  role: Role;
+interface InvitationView extends Pick<typeof invitations.$inferSelect, "id" | "email" | "role"> {
   expiresAt: string;
 }
 
-export interface OpenedInvitation {
+interface OpenedInvitation extends Pick<InvitationView, "email" | "role"> {
   teamName: string;
-  email: string;
-  role: Role;
   /** The address has an account already. */
   known: boolean;
 }
+
+const isOpen = (): SQL => gt(invitations.expiresAt, new Date());
 
 /** Inviting an address again voids its earlier link. */
 export const invite = operation({
@@ -73,11 +70,14 @@ export const invite = operation({
       .from(users)
       .innerJoin(teams, eq(teams.id, teamId))
       .where(eq(users.id, createdBy));
-    return {
-      id,
+    const mailed = await mailLink(
+      settings,
+      { email, locale: sender?.locale },
+      "invitation",
       link,
-      ...(await mailLink(settings, { email, locale: sender?.locale }, "invitation", link, sender?.team)),
-    };
+      sender?.team,
+    );
+    return { id, link, ...mailed };
   },
 });
 
@@ -91,7 +91,7 @@ export const listInvitations = operation({
     return db
       .select({ id, email, role, expiresAt: iso(expiresAt) })
       .from(invitations)
-      .where(and(eq(invitations.teamId, actor.teamId), gt(invitations.expiresAt, new Date())))
+      .where(and(eq(invitations.teamId, actor.teamId), isOpen()))
       .orderBy(invitations.email);
   },
 });
@@ -119,9 +119,7 @@ export async function openInvitation({ db }: Services, code: unknown): Promise<O
     .from(invitations)
     .innerJoin(teams, eq(teams.id, invitations.teamId))
     .leftJoin(users, eq(users.email, invitations.email))
-    .where(
-      and(eq(invitations.codeHash, digest(parseInput(Code, code))), gt(invitations.expiresAt, new Date())),
-    );
+    .where(and(eq(invitations.codeHash, digest(parseInput(Code, code))), isOpen()));
   if (!invitation) throw new AppError("linkSpent");
   return invitation;
 }
@@ -132,10 +130,7 @@ export async function acceptInvitations(
   filter: SQL,
   by: Pick<Actor, "userId" | "address">,
 ): Promise<number> {
-  const accepted = await tx
-    .delete(invitations)
-    .where(and(filter, gt(invitations.expiresAt, new Date())))
-    .returning();
+  const accepted = await tx.delete(invitations).where(and(filter, isOpen())).returning();
   for (const { teamId, role } of accepted) {
     if (!(await confirmedRoleOf(tx, teamId, by.userId)))
       await setMembership(tx, { ...by, teamId }, by.userId, role, { invited: true });
@@ -162,11 +157,9 @@ export async function acceptInvitation(
   await db.transaction(async (tx) => {
     const [user] = await (newcomer
       ? tx.insert(users).values(newcomer).onConflictDoNothing().returning()
-      : tx.select().from(users).where(eq(users.email, email)));
-    if (
-      !user ||
-      !(await acceptInvitations(tx, eq(invitations.codeHash, digest(code)), { userId: user.id, address }))
-    )
+      : rowsWhere(tx, users, eq(users.email, email)));
+    const ofCode = eq(invitations.codeHash, digest(code));
+    if (!user || !(await acceptInvitations(tx, ofCode, { userId: user.id, address })))
       throw new AppError("linkSpent");
   });
   return { email };

@@ -1,5 +1,6 @@
 import { eq } from "drizzle-orm";
 import * as z from "zod";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import { DisplayName } from "@/lib/platform/input";
 import { LOCALES } from "@/lib/platform/locales";
@@ -18,7 +19,7 @@ export const getProfile = operation({
   permission: "self",
   input: NoInput,
   async run({ db, actor, settings }): Promise<Profile> {
-    const [user] = await db.select().from(users).where(eq(users.id, actor.userId));
+    const user = await rowWhere(db, users, eq(users.id, actor.userId));
     const { name, wantsEmail, passwordHash } = found(user);
     return {
       name,

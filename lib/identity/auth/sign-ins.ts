@@ -3,13 +3,12 @@ import { and, desc, eq, gt, type SQL } from "drizzle-orm";
 import { omit, uniq } from "es-toolkit";
 import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
-import { iso } from "@/lib/platform/db/rows";
+import { iso, rowWhere } from "@/lib/platform/db/rows";
 import { AppError, found } from "@/lib/platform/errors";
 import { Email, parseId } from "@/lib/platform/input";
 import { auditInEveryTeam } from "../audit/audit";
 import { inTransaction, type Services } from "../core/context";
 import { Id, NoInput, operation } from "../core/operation";
-import type { SsoProvider } from "../core/role-names";
 import type { Actor } from "../core/roles";
 import { members, signIns, teams, users } from "../tables";
 import { GROUP_TRUST_SECONDS, hasLapsed } from "../teams/groups";
@@ -32,10 +31,9 @@ export interface Viewer extends Actor {
   teams: { id: string; name: string }[];
 }
 
-export interface SignInView extends Pick<
-  typeof signIns.$inferSelect,
-  "id" | "method" | "address" | "userAgent"
-> {
+type SignIn = typeof signIns.$inferSelect;
+
+interface SignInView extends Pick<SignIn, "id" | "method" | "address" | "userAgent"> {
   createdAt: string;
   current: boolean;
 }
@@ -43,7 +41,7 @@ export interface SignInView extends Pick<
 export async function startSignIn(
   tx: Db,
   userId: string,
-  method: "password" | SsoProvider,
+  method: SignIn["method"],
   { address, userAgent }: Client,
 ): Promise<string> {
   const memberships = await tx
@@ -72,7 +70,7 @@ export async function signInWithPassword(db: Db, raw: unknown, client: Client): 
   const attempt = Attempt.safeParse(raw).data;
   if (!attempt || !(await isRightPassword(db, { ...attempt, ...client })))
     throw new AppError("wrongPassword");
-  const [user] = await db.select().from(users).where(eq(users.email, attempt.email));
+  const user = await rowWhere(db, users, eq(users.email, attempt.email));
   return db.transaction((tx) => startSignIn(tx, found(user).id, "password", client));
 }
 

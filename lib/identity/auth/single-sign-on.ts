@@ -1,4 +1,5 @@
 import { and, eq } from "drizzle-orm";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { AppError } from "@/lib/platform/errors";
 import { Email } from "@/lib/platform/input";
 import { inTransaction, type Services } from "../core/context";
@@ -20,27 +21,20 @@ export interface SsoProfile {
   groups: string[];
 }
 
-async function link(
-  services: Services,
-  { provider, subject, name }: SsoProfile,
-  email: string,
-): Promise<string> {
-  const [known] = await services.db.select().from(users).where(eq(users.email, email));
+async function linkIdentity(services: Services, profile: SsoProfile, email: string): Promise<string> {
+  const { db } = services;
+  const { provider, subject, name } = profile;
+  const known = await rowWhere(db, users, eq(users.email, email));
   const userId = known?.id ?? crypto.randomUUID();
   if (!known)
-    await services.db.insert(users).values({ id: userId, email, name: (name?.trim() || email).slice(0, 80) });
+    await db.insert(users).values({ id: userId, email, name: (name?.trim() || email).slice(0, 80) });
   // The address has passed to another person.
-  if (
-    await services.db.$count(
-      identities,
-      and(eq(identities.userId, userId), eq(identities.provider, provider)),
-    )
-  )
+  if (await db.$count(identities, and(eq(identities.userId, userId), eq(identities.provider, provider))))
     throw new AppError("otherIdentity");
-  await services.db.insert(identities).values({ provider, subject, userId });
+  await db.insert(identities).values({ provider, subject, userId });
   // Any team's admin can make an account for any address by invitation. Its password must not open what the groups will.
-  if (known?.passwordHash && known.id !== (await firstAdminId(services.db))) {
-    await services.db
+  if (known?.passwordHash && known.id !== (await firstAdminId(db))) {
+    await db
       .update(users)
       .set({ passwordHash: null, passwordChangedAt: new Date() })
       .where(eq(users.id, userId));
@@ -59,11 +53,13 @@ export async function signInWithProvider(
   const { provider, subject } = profile;
   const email = Email.safeParse(profile.email).data;
   const id = await inTransaction(services, async (services) => {
-    const [identity] = await services.db
-      .select()
-      .from(identities)
-      .where(and(eq(identities.provider, provider), eq(identities.subject, subject)));
-    const userId = identity?.userId ?? (email && (await link(services, profile, email)));
+    const identity = await rowWhere(
+      services.db,
+      identities,
+      eq(identities.provider, provider),
+      eq(identities.subject, subject),
+    );
+    const userId = identity?.userId ?? (email && (await linkIdentity(services, profile, email)));
     if (!userId) throw new AppError("unverifiedEmail");
     if (email) await acceptInvitations(services.db, eq(invitations.email, email), { userId, ...client });
     await followGroups(services, { userId, ...client }, provider, profile.groups);

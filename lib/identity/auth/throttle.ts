@@ -1,8 +1,8 @@
 import { eq } from "drizzle-orm";
 import { RateLimiterPostgres } from "rate-limiter-flexible";
 import type { Db } from "@/lib/platform/db/connection";
-import { rateLimiter, waitFor } from "@/lib/platform/db/rate-limit";
-import { AppError } from "@/lib/platform/errors";
+import { rateLimiter, throttle } from "@/lib/platform/db/rate-limit";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { users } from "../tables";
 import { digest } from "../core/codes";
 import { verifyPassword } from "./passwords";
@@ -31,12 +31,8 @@ export async function isRightPassword(
   { email, password, address = "" }: { email: string; password: string; address?: string },
 ): Promise<boolean> {
   const limits = limitsOf(db, email, address);
-  for (const { limiter, key } of limits) {
-    const wait = await waitFor(limiter, key);
-    if (wait !== undefined)
-      throw new AppError("throttled", { params: { minutes: Math.ceil(wait / 60_000) } });
-  }
-  const [user] = await db.select().from(users).where(eq(users.email, email));
+  for (const { limiter, key } of limits) await throttle(limiter, key);
+  const user = await rowWhere(db, users, eq(users.email, email));
   if (!(await verifyPassword(password, user?.passwordHash))) return false;
   for (const [index, { limiter, key }] of limits.entries())
     await (index === 0 ? limiter.delete(key) : limiter.reward(key));

@@ -24,10 +24,7 @@ const TokenRequest = z.object({
   days: typedNumber(z.int().min(1).max(LONGEST_DAYS)),
 });
 
-export interface TokenView {
-  id: string;
-  name: string;
-  scopes: Scope[];
+interface TokenView extends Pick<typeof tokens.$inferSelect, "id" | "name" | "scopes"> {
   expiresAt: string;
   usedAt: string | null;
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { nameTaken } from "@/lib/platform/db/conflicts";
-import { AppError } from "@/lib/platform/errors";
+
+import { AppError, invalid } from "@/lib/platform/errors";
 import { parseInput } from "@/lib/platform/input";
 import { type Context, inTransaction } from "./context";
 import { type Actor, authorize, type Permission } from "./roles";
@@ -46,6 +46,11 @@ export interface Operation<Input, Output> extends Omit<
   withRawInput(ctx: Context, raw: unknown): Promise<Output>;
 }
 
+/** PostgreSQL reports this when a unique index of names refuses a row. */
+const NameClash = z.object({
+  cause: z.object({ code: z.literal("23505"), constraint: z.string().endsWith("_name") }),
+});
+
 export function operation<Input extends z.ZodType, Output>({
   permission,
   relation,
@@ -60,7 +65,9 @@ export function operation<Input extends z.ZodType, Output>({
     if (needed === "deploy" && !relation) throw new AppError("forbidden", { params: { permission: "none" } });
     if (relation && relation !== "none") await relation(ctx, input);
     const running = description.atomic ? inTransaction(ctx, (ctx) => run(ctx, input)) : run(ctx, input);
-    return running.catch(nameTaken);
+    return running.catch((error) => {
+      throw NameClash.safeParse(error).success ? invalid([{ path: "name", code: "nameTaken" }]) : error;
+    });
   }
   return Object.assign((ctx: Context, input: z.input<Input>) => withRawInput(ctx, input), description, {
     withRawInput,

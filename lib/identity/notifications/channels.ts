@@ -1,6 +1,6 @@
-import { and, desc, eq, sql, type SQL } from "drizzle-orm";
+import { and, desc, eq, sql } from "drizzle-orm";
 import * as z from "zod";
-import { iso, olderThan } from "@/lib/platform/db/rows";
+import { deleteOwn, iso, olderThan, rowWhere } from "@/lib/platform/db/rows";
 import { AppError, found } from "@/lib/platform/errors";
 import { DisplayName, Email, parseId, parseInput, TypedText } from "@/lib/platform/input";
 import { LOCALES } from "@/lib/platform/locales";
@@ -8,7 +8,6 @@ import { type CursorPage, cursorPage, IdCursorRequest } from "@/lib/platform/pag
 import { audit } from "../audit/audit";
 import { CHANNEL_KINDS, type NotificationKind, TOPICS } from "../core/notification-kinds";
 import { Id, NoInput, operation } from "../core/operation";
-import type { Actor } from "../core/roles";
 import { type Channel, channels, deliveries, notifications, users } from "../tables";
 import { targetOwner } from "./deliver";
 import { queueDeliveries } from "./notify";
@@ -31,10 +30,7 @@ const SignedTarget = ChatTarget.extend({ secret: SigningSecret });
 
 export type ChannelView = Pick<Channel, "id" | "name" | "kind" | "topics" | "locale" | "shownTarget">;
 
-export interface DeliveryView extends Pick<
-  typeof deliveries.$inferSelect,
-  "id" | "status" | "tries" | "problem"
-> {
+interface DeliveryView extends Pick<typeof deliveries.$inferSelect, "id" | "status" | "tries" | "problem"> {
   to: string;
   kind: NotificationKind;
   createdAt: string;
@@ -95,10 +91,6 @@ export const listChannels = operation({
   },
 });
 
-function teamChannel({ teamId }: Actor, id: string): SQL | undefined {
-  return and(eq(channels.id, parseId(id)), eq(channels.teamId, teamId));
-}
-
 export const removeChannel = operation({
   route: "DELETE /channels/{id}",
   summary: "Remove a channel",
@@ -106,8 +98,8 @@ export const removeChannel = operation({
   input: Id,
   atomic: true,
   async run({ db, actor }, id): Promise<void> {
-    const [gone] = await db.delete(channels).where(teamChannel(actor, id)).returning();
-    await audit(db, actor, "channel.remove", found(gone).id, { name: gone?.name });
+    const removed = await deleteOwn(db, channels, actor.teamId, id);
+    await audit(db, actor, "channel.remove", removed.id, { name: removed.name });
   },
 });
 
@@ -118,24 +110,24 @@ export const testChannel = operation({
   input: Id,
   atomic: true,
   async run(ctx, id): Promise<void> {
-    const { actor } = ctx;
-
-    const {
-      id: channelId,
-      teamId,
-      name,
-    } = found((await ctx.db.select().from(channels).where(teamChannel(actor, id)))[0]);
+    const { db, actor } = ctx;
+    const { teamId } = actor;
+    const channel = found(
+      await rowWhere(db, channels, eq(channels.id, parseId(id)), eq(channels.teamId, teamId)),
+    );
     const notificationId = crypto.randomUUID();
-    await ctx.db.insert(notifications).values({
-      id: notificationId,
-      teamId,
-      kind: "test",
-      params: {},
-      path: "/team/channels",
-      sandbox: false,
-    });
-    await queueDeliveries(ctx, [{ teamId, notificationId, channelId }]);
-    await audit(ctx.db, actor, "channel.test", channelId, { name });
+    await db
+      .insert(notifications)
+      .values({
+        id: notificationId,
+        teamId,
+        kind: "test",
+        params: {},
+        path: "/team/channels",
+        sandbox: false,
+      });
+    await queueDeliveries(ctx, [{ teamId, notificationId, channelId: channel.id }]);
+    await audit(db, actor, "channel.test", channel.id, { name: channel.name });
   },
 });
 

@@ -1,7 +1,7 @@
 import { addMilliseconds, addMinutes } from "date-fns";
 import { and, eq, lte, sql } from "drizzle-orm";
 import { rateLimiter, waitFor } from "@/lib/platform/db/rate-limit";
-import { isAppError } from "@/lib/platform/errors";
+import { isAppError, problemIn } from "@/lib/platform/errors";
 import { publicUrl } from "@/lib/platform/settings";
 import { digest } from "../core/codes";
 import type { Services } from "../core/context";
@@ -19,6 +19,8 @@ const RETRY_MINUTES = [1, 5, 30, 120, 360];
 const PACED: ChannelKind[] = ["dingtalk", "wecom"];
 const PACE = { keyPrefix: "chat", points: 10, duration: 60 };
 
+const isDue = and(eq(deliveries.status, "pending"), lte(deliveries.dueAt, sql`now()`));
+
 export function targetOwner(channelId: string): string {
   return `channel:${channelId}`;
 }
@@ -28,7 +30,7 @@ async function tryDelivery({ db, vault, settings }: Services, deliveryId: string
   const [claimed] = await db
     .update(deliveries)
     .set({ tries: sql`tries + 1` })
-    .where(and(own, eq(deliveries.status, "pending"), lte(deliveries.dueAt, sql`now()`)))
+    .where(and(own, isDue))
     .returning();
   const [row] = await db
     .select()
@@ -70,7 +72,7 @@ async function tryDelivery({ db, vault, settings }: Services, deliveryId: string
     await db
       .update(deliveries)
       .set({
-        problem: isAppError(error) ? error.problem : { code: "unexpected" },
+        problem: problemIn(error),
         status: wait ? "pending" : "failed",
         dueAt: addMinutes(new Date(), wait ?? 0),
       })
@@ -85,9 +87,6 @@ export async function deliver(services: Services, deliveryId: string): Promise<v
 }
 
 export async function queueDueDeliveries({ db, jobs }: Services): Promise<void> {
-  const due = await db
-    .select({ deliveryId: deliveries.id })
-    .from(deliveries)
-    .where(and(eq(deliveries.status, "pending"), lte(deliveries.dueAt, sql`now()`)));
+  const due = await db.select({ deliveryId: deliveries.id }).from(deliveries).where(isDue);
   for (const payload of due) await jobs.enqueue(db, "deliveries", payload);
 }

@@ -1,4 +1,5 @@
 import { and, desc, eq, inArray, isNull, type SQL } from "drizzle-orm";
+import { pick } from "es-toolkit";
 import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
 import { olderThan } from "@/lib/platform/db/rows";
@@ -37,17 +38,12 @@ export const listInbox = operation({
       .where(and(ownInbox(db, actor), olderThan(notifications, notifications.createdAt, cursor)))
       .orderBy(desc(notifications.createdAt), desc(notifications.id))
       .limit(limit + 1);
-    const items = rows.map(async ({ notifications: notification, inbox: { readAt } }) => {
-      const { id, kind, path, createdAt } = notification;
-      return {
-        id,
-        kind,
-        path,
-        createdAt: createdAt.toISOString(),
-        unread: !readAt,
-        ...(await wordingOf(notification, locale)),
-      };
-    });
+    const items = rows.map(async ({ notifications: notification, inbox: { readAt } }) => ({
+      ...pick(notification, ["id", "kind", "path"]),
+      createdAt: notification.createdAt.toISOString(),
+      unread: !readAt,
+      ...(await wordingOf(notification, locale)),
+    }));
     return cursorPage(await Promise.all(items), limit);
   },
 });

@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { inBatches } from "@/lib/platform/db/rows";
+import { inBatches, rowsWhere } from "@/lib/platform/db/rows";
 import type { Services } from "../core/context";
 import { TOPIC_OF } from "../core/notification-kinds";
 import type { Role } from "../core/role-names";
@@ -40,7 +40,7 @@ export async function notify(services: Services, { audience, ...notice }: Announ
     services.db.insert(inbox).values(batch.map(({ userId }) => ({ userId, notificationId }))),
   );
 
-  const listening = (await services.db.select().from(channels).where(eq(channels.teamId, teamId))).filter(
+  const listening = (await rowsWhere(services.db, channels, eq(channels.teamId, teamId))).filter(
     ({ topics }) => topics.some((topic) => topic === TOPIC_OF[notice.kind]),
   );
   const mailed = services.settings.SLIPWAY_SMTP_URL ? readers.filter(({ wantsEmail }) => wantsEmail) : [];

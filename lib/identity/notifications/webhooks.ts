@@ -1,9 +1,9 @@
 import { createHmac } from "node:crypto";
 import dns from "node:dns/promises";
 import { getUnixTime } from "date-fns";
-import { attempt } from "es-toolkit";
 import * as z from "zod";
 import { AppError } from "@/lib/platform/errors";
+import { parseJson } from "@/lib/platform/json";
 import { isInRange, isPublic, withoutBrackets } from "@/lib/platform/network/addresses";
 import { OutboundAgent } from "@/lib/platform/network/agent";
 import { http } from "@/lib/platform/network/http";
@@ -74,11 +74,8 @@ const FORMATS: Record<
     return { body: JSON.stringify({ ...signed, msg_type: "text", content: { text: plain(message) } }) };
   },
   // The headers and signature of the Standard Webhooks specification.
-  webhook(
-    { id, title, text, link, notification: { kind, params, sandbox, teamId, createdAt } },
-    secret = "",
-    now,
-  ) {
+  webhook({ id, title, text, link, notification }, secret = "", now) {
+    const { kind, params, sandbox, teamId, createdAt } = notification;
     const body = JSON.stringify({
       type: kind,
       timestamp: createdAt,
@@ -144,10 +141,7 @@ export async function post(
     // An error's own message can hold the address, which is a secret.
     .catch((error) => Promise.reject(notDelivered(String(error.code))));
   if (response.statusCode >= 300) throw notDelivered(`HTTP ${response.statusCode}`);
-  const answer =
-    kind === "webhook"
-      ? undefined
-      : ChatAnswer.safeParse(attempt((): unknown => JSON.parse(response.body))[1]).data;
+  const answer = kind === "webhook" ? undefined : ChatAnswer.safeParse(parseJson(response.body)).data;
   if (answer?.errcode || answer?.code)
     throw notDelivered(`${answer.errcode ?? answer.code} ${answer.errmsg ?? answer.msg ?? ""}`);
 }

@@ -3,7 +3,7 @@ import { secondsInDay } from "date-fns/constants";
 import { and, eq, inArray } from "drizzle-orm";
 import { uniq } from "es-toolkit";
 import * as z from "zod";
-import { deleteOwn } from "@/lib/platform/db/rows";
+import { deleteOwn, rowsWhere, rowWhere } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import type { Db } from "@/lib/platform/db/connection";
 import { TypedText } from "@/lib/platform/input";
@@ -28,7 +28,7 @@ export function hasLapsed({
 
 /** The role that the person can use now. What they set up while they could, such as a schedule, goes by `roleOf`. */
 export async function confirmedRoleOf(db: Db, teamId: string, userId: string): Promise<Role | undefined> {
-  const [member] = await db.select().from(members).where(membership(teamId, userId));
+  const member = await rowWhere(db, members, membership(teamId, userId));
   return member && !hasLapsed(member) ? member.role : undefined;
 }
 
@@ -96,11 +96,13 @@ export async function followGroups(
 ): Promise<void> {
   const { userId } = by;
   const names = groups.map((group) => group.normalize("NFKC").toLowerCase());
-  const mapped = await db
-    .select()
-    .from(groupMappings)
-    .where(and(eq(groupMappings.provider, provider), inArray(groupMappings.name, names)));
-  const present = await db.select().from(members).where(eq(members.userId, userId));
+  const mapped = await rowsWhere(
+    db,
+    groupMappings,
+    eq(groupMappings.provider, provider),
+    inArray(groupMappings.name, names),
+  );
+  const present = await rowsWhere(db, members, eq(members.userId, userId));
   for (const teamId of uniq([...mapped, ...present].map((row) => row.teamId)).sort()) {
     const member = present.find((row) => row.teamId === teamId);
     const role = ROLES.findLast((one) => mapped.some((row) => row.teamId === teamId && row.role === one));

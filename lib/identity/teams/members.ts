@@ -2,6 +2,7 @@ import { and, eq, inArray, type SQL } from "drizzle-orm";
 import { uniq } from "es-toolkit";
 import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
+import { rowsWhere, rowWhere, upsert } from "@/lib/platform/db/rows";
 import { AppError, found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import { audit, type AuditActor } from "../audit/audit";
@@ -9,10 +10,7 @@ import { NoInput, operation } from "../core/operation";
 import { type Role, ROLES, type SsoProvider } from "../core/role-names";
 import { invitations, members, signIns, teams, tokens, users } from "../tables";
 
-export interface MemberView {
-  id: string;
-  name: string;
-  email: string;
+export interface MemberView extends Pick<typeof users.$inferSelect, "id" | "name" | "email"> {
   role: Role;
   /** Set if a provider's group gave the membership. */
   provider: SsoProvider | null;
@@ -52,7 +50,7 @@ export async function membersAmong(
 }
 
 export async function roleOf(db: Db, teamId: string, userId: string): Promise<Role | undefined> {
-  return (await db.select().from(members).where(membership(teamId, userId)))[0]?.role;
+  return (await rowWhere(db, members, membership(teamId, userId)))?.role;
 }
 
 export const listMembers = operation({
@@ -72,10 +70,7 @@ export async function lockTeam(tx: Db, teamId: string): Promise<void> {
 /** It locks the team, so that two admins cannot each count on the other to stay. */
 export async function isLastAdmin(tx: Db, teamId: string, userId: string): Promise<boolean> {
   await lockTeam(tx, teamId);
-  const admins = await tx
-    .select()
-    .from(members)
-    .where(and(eq(members.teamId, teamId), eq(members.role, "admin")));
+  const admins = await rowsWhere(tx, members, eq(members.teamId, teamId), eq(members.role, "admin"));
   return admins.length === 1 && admins[0]?.userId === userId;
 }
 
@@ -95,10 +90,7 @@ export async function setMembership(
       .where(and(eq(invitations.teamId, teamId), eq(invitations.createdBy, userId)));
   }
   if (role) {
-    await tx
-      .insert(members)
-      .values({ teamId, userId, role, provider })
-      .onConflictDoUpdate({ target: [members.userId, members.teamId], set: { role, provider } });
+    await upsert(tx, members, [{ teamId, userId, role, provider }]);
   } else {
     await tx.delete(members).where(membership(teamId, userId));
     await tx.delete(tokens).where(and(eq(tokens.teamId, teamId), eq(tokens.userId, userId)));

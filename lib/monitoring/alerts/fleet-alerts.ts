@@ -1,9 +1,10 @@
 import { Decimal } from "decimal.js";
-import { and, eq, isNotNull, sql } from "drizzle-orm";
+import { eq, isNotNull, sql } from "drizzle-orm";
 import { compact, maxBy } from "es-toolkit";
 import type { Services } from "@/lib/identity/core/context";
 import type { AlertKind } from "@/lib/identity/core/notification-kinds";
 import type { Account } from "@/lib/identity/tables";
+import { rowsWhere } from "@/lib/platform/db/rows";
 import { type Money, totalsOf } from "@/lib/platform/money";
 import { deployments } from "@/lib/provisioning/tables";
 import { collections, fleets, spotMarkets } from "../tables";
@@ -31,11 +32,13 @@ export async function reviewFleetAlerts(services: Services, account: Account, at
     .from(fleets)
     .innerJoin(deployments, eq(deployments.id, fleets.deploymentId))
     .where(eq(deployments.accountId, account.id));
-  const markets = await db.select().from(spotMarkets).where(eq(spotMarkets.accountId, account.id));
-  const failing = await db
-    .select()
-    .from(collections)
-    .where(and(eq(collections.accountId, account.id), isNotNull(collections.problem)));
+  const markets = await rowsWhere(db, spotMarkets, eq(spotMarkets.accountId, account.id));
+  const failing = await rowsWhere(
+    db,
+    collections,
+    eq(collections.accountId, account.id),
+    isNotNull(collections.problem),
+  );
 
   const conditions = rows.flatMap(({ fleet, region, zones, idleNodes }) => {
     const [first, ...others] = totalsOf(idleNodes);
@@ -57,15 +60,9 @@ export async function reviewFleetAlerts(services: Services, account: Account, at
           (zones.length === 0 || zones.includes(one.zone)),
       );
       const dearest = maxBy(own, ({ price }) => Number(price));
-      const isNear = dearest && new Decimal(limit).times(NEAR_LIMIT).lte(dearest.price);
-      return (
-        isNear &&
-        condition(
-          "priceNearLimit",
-          { instanceType, limit, price: dearest.price, zone: dearest.zone, currency: dearest.currency },
-          instanceType,
-        )
-      );
+      if (!dearest || new Decimal(limit).times(NEAR_LIMIT).gt(dearest.price)) return undefined;
+      const { price, zone, currency } = dearest;
+      return condition("priceNearLimit", { instanceType, limit, price, zone, currency }, instanceType);
     });
     return compact([
       ...prices,

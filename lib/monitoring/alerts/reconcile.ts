@@ -5,22 +5,16 @@ import { inTransaction, type Services } from "@/lib/identity/core/context";
 import type { AlertKind } from "@/lib/identity/core/notification-kinds";
 import { notify } from "@/lib/identity/notifications/notify";
 import type { Db } from "@/lib/platform/db/connection";
-import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
+import { fromNewRow, inBatches, rowsWhere } from "@/lib/platform/db/rows";
 import { notifyAbout } from "@/lib/provisioning/store/notify";
 import { type Alert, alerts } from "../tables";
 
-/** How many minutes each condition must last before it fires. */
-const MINUTES_BEFORE_FIRING: Record<AlertKind, number> = {
-  priceNearLimit: 0,
+/** These conditions must last so many minutes before they fire. The others fire at once. */
+const MINUTES_BEFORE_FIRING: Partial<Record<AlertKind, number>> = {
   belowTarget: 10,
   stuckOnDemand: 60,
   idleNodes: 120,
   accountFailing: 15,
-  budgetNear: 0,
-  budgetSpent: 0,
-  budgetEnded: 0,
-  budgetForecast: 0,
-  suddenRise: 0,
 };
 export interface Condition extends Pick<Alert, "kind" | "deploymentId" | "sandbox" | "params"> {
   /** Tells apart conditions of one kind and deployment. */
@@ -56,15 +50,12 @@ export async function reconcile(
     since: at,
     key: compact([condition.kind, condition.deploymentId, about]).join(" "),
   }));
+  const keys = rows.map(({ key }) => key);
   await inTransaction(services, async (services) => {
-    await resolveAll(
-      services.db,
-      scope,
-      at,
-      rows.map(({ key }) => key),
-    );
+    const { db } = services;
+    await resolveAll(db, scope, at, keys);
     await inBatches(rows, (batch) =>
-      services.db
+      db
         .insert(alerts)
         .values(batch)
         .onConflictDoUpdate({
@@ -73,14 +64,10 @@ export async function reconcile(
           set: fromNewRow("params"),
         }),
     );
-    const waiting = await services.db
-      .select()
-      .from(alerts)
-      .where(and(open, isNull(alerts.firedAt)));
-    for (const alert of waiting.filter(
-      ({ kind, since }) => addMinutes(since, MINUTES_BEFORE_FIRING[kind]) <= at,
-    )) {
-      await services.db.update(alerts).set({ firedAt: at }).where(eq(alerts.id, alert.id));
+    const waiting = await rowsWhere(db, alerts, open, isNull(alerts.firedAt));
+    for (const alert of waiting) {
+      if (addMinutes(alert.since, MINUTES_BEFORE_FIRING[alert.kind] ?? 0) > at) continue;
+      await db.update(alerts).set({ firedAt: at }).where(eq(alerts.id, alert.id));
       const { deploymentId } = alert;
       const people = rows.find(({ key }) => key === alert.key)?.people;
       const notice = {

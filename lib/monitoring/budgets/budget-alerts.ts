@@ -10,24 +10,10 @@ const SUDDEN_RISE = 1.5;
 /** A rise of less than this share of the monthly budget in a day is not worth an alert. */
 const NOTABLE_SHARE = 0.02;
 
-function conditionsOf(
-  {
-    id,
-    deploymentId,
-    name,
-    firstDay,
-    sandbox,
-    currency,
-    amount: budgeted,
-    warnAtPercent,
-    outlook,
-    ...view
-  }: BudgetView,
-  people: string[],
-  month: string,
-): Condition[] {
+function conditionsOf(view: BudgetView, people: string[], month: string): Condition[] {
+  const { id, deploymentId, name, firstDay, sandbox, currency, amount: budgeted, warnAtPercent } = view;
   const limit = new Decimal(budgeted);
-  const { spent, forecast, latestDay, usualDay } = outlook;
+  const { spent, forecast, latestDay, usualDay } = view.outlook;
   const condition = (kind: AlertKind, amount: string, against = budgeted): Condition => ({
     ...{ kind, deploymentId, sandbox, people, about: `${id} ${firstDay ?? month}` },
     params: {

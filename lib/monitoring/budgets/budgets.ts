@@ -1,4 +1,4 @@
-import { compact, omit } from "es-toolkit";
+import { compact, omit, pick } from "es-toolkit";
 import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
 import { Id, NoInput, operation } from "@/lib/identity/core/operation";
@@ -12,6 +12,7 @@ import { Day, SpendCurrencyInput, TypedAmount } from "../costs/inputs";
 import { budgets } from "../tables";
 import { reviewBudgets } from "./budget-alerts";
 import { budgetsOf, type BudgetView } from "./budget-status";
+import { BUDGET_SUBJECT } from "./named-budgets";
 
 export const listBudgets = operation({
   route: "GET /budgets",
@@ -74,21 +75,11 @@ export const saveBudget = operation({
       userId: userId ? (await teamMember(db, actor.teamId, userId)).id : null,
     };
 
+    const scope = pick(budgets, ["teamId", ...BUDGET_SUBJECT, "firstDay"]);
     const [saved] = await db
       .insert(budgets)
       .values({ ...budget, teamId: actor.teamId })
-      .onConflictDoUpdate({
-        target: [
-          budgets.teamId,
-          budgets.deploymentId,
-          budgets.costCentreId,
-          budgets.userId,
-          budgets.currency,
-          budgets.sandbox,
-          budgets.firstDay,
-        ],
-        set: budget,
-      })
+      .onConflictDoUpdate({ target: Object.values(scope), set: budget })
       .returning();
     await audit(db, actor, "budget.save", found(saved).id, budget);
 

@@ -19,11 +19,12 @@ export interface NamedBudget extends Budget, Pick<Scope, "rateOf"> {
   lapsed: boolean;
 }
 
-const SUBJECT = ["deploymentId", "costCentreId", "userId", "currency", "sandbox"] as const;
+/** Budgets that agree in these columns are for the same spend. */
+export const BUDGET_SUBJECT = ["deploymentId", "costCentreId", "userId", "currency", "sandbox"] as const;
 
 function succeeds(later: Budget, budget: Budget, today: string): boolean {
   return (
-    isEqual(pick(later, SUBJECT), pick(budget, SUBJECT)) &&
+    isEqual(pick(later, BUDGET_SUBJECT), pick(budget, BUDGET_SUBJECT)) &&
     (later.firstDay ?? today) <= today &&
     (later.lastDay ?? today) > (budget.lastDay ?? today)
   );

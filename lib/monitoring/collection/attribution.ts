@@ -1,6 +1,7 @@
 import { and, eq, isNotNull, isNull, sql, type SQL } from "drizzle-orm";
 import { OWNER_TAG } from "@/lib/blueprints/tags";
 import type { Db } from "@/lib/platform/db/connection";
+import { billingDayOf } from "@/lib/platform/db/rows";
 import { billLines } from "../tables";
 
 /**
@@ -8,7 +9,7 @@ import { billLines } from "../tables";
  * A line is never split, so no money is made or lost. What was forgotten is charged only until that day.
  */
 export async function attribute(tx: Db, accountId: string, filter?: SQL): Promise<void> {
-  const eligible = sql`d.team_id = bill_lines.team_id and (d.removed_at is null or (d.removed_at at time zone 'utc' + interval '8 hours')::date >= bill_lines.day)`;
+  const eligible = sql`d.team_id = bill_lines.team_id and (d.removed_at is null or ${billingDayOf(sql`d.removed_at`)} >= bill_lines.day)`;
   const tag = sql`substring(bill_lines.tags ->> ${OWNER_TAG}::text from '^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$')::uuid`;
   const owner = sql`coalesce(
     (select d.id from claims join deployments d on d.id = claims.deployment_id where claims.resource_id = bill_lines.resource_id and ${eligible} order by d.created_at limit 1),

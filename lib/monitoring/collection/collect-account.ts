@@ -1,12 +1,13 @@
-import { and, eq, gte, isNull } from "drizzle-orm";
+import { eq, gte, isNull } from "drizzle-orm";
 import { uniq } from "es-toolkit";
 import { whileAccountExists } from "@/lib/identity/accounts/access";
 import type { Services } from "@/lib/identity/core/context";
 import { accounts } from "@/lib/identity/tables";
 import { dayOf, monthOf, shiftMonth } from "@/lib/platform/calendar";
+import { rowsWhere, rowWhere } from "@/lib/platform/db/rows";
 import { reviewFleetAlerts } from "../alerts/fleet-alerts";
-import { learnPrices, reprice } from "../prices/learn-prices";
-import { requoteSizes } from "../prices/requote-sizes";
+import { learnPrices } from "../prices/learn-prices";
+import { reprice, requoteSizes } from "../prices/reprice";
 import { billLines, watches } from "../tables";
 import { attribute } from "./attribution";
 import { collectBills } from "./collect-bills";
@@ -28,25 +29,17 @@ export async function collectAccount(
   { bills = true, billsFrom }: CollectionOptions = {},
 ): Promise<void> {
   const { db } = services;
-  const [account] = await db
-    .select()
-    .from(accounts)
-    .where(and(eq(accounts.id, accountId), isNull(accounts.removedAt)));
+  const account = await rowWhere(db, accounts, eq(accounts.id, accountId), isNull(accounts.removedAt));
   if (!account) return;
   const pass = await startCollectionPass(services, account);
   const planned = await liveDeployments(pass);
-  const watched = await db.select().from(watches).where(eq(watches.accountId, accountId));
+  const watched = await rowsWhere(db, watches, eq(watches.accountId, accountId));
 
-  for (const region of uniq(
-    [...planned.map(({ deployment }) => deployment), ...watched].map((one) => one.region),
-  )) {
+  const live = planned.map(({ deployment }) => deployment);
+  for (const region of uniq([...live, ...watched].map((one) => one.region))) {
     const types = watched.filter((watch) => watch.region === region).map(({ instanceType }) => instanceType);
-    await collectRegion(
-      pass,
-      region,
-      planned.filter(({ deployment }) => deployment.region === region),
-      types,
-    );
+    const inRegion = planned.filter(({ deployment }) => deployment.region === region);
+    await collectRegion(pass, region, inRegion, types);
   }
   await collectLeftBehind(pass);
   if (bills) {
@@ -55,12 +48,7 @@ export async function collectAccount(
     await collectBills(pass, from);
     // An import or a newly seen node can explain lines that are already stored.
     await attribute(db, accountId, gte(billLines.day, from));
-    await learnPrices(
-      db,
-      account,
-      pass.at,
-      planned.map(({ deployment }) => deployment),
-    );
+    await learnPrices(db, account, pass.at, live);
     await reprice(services, account);
     await requoteSizes(services, account);
   }

@@ -5,7 +5,7 @@ import { whileAccountExists } from "@/lib/identity/accounts/access";
 import { type Account, accounts } from "@/lib/identity/tables";
 import { dayOf, eachDay, hoursBetween } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
-import { inBatches } from "@/lib/platform/db/rows";
+import { inBatches, rowsWhere, upsert } from "@/lib/platform/db/rows";
 import { total } from "@/lib/platform/money";
 import { billDays, billLines } from "../tables";
 import { attribute } from "./attribution";
@@ -16,10 +16,7 @@ const RECENT_DAYS = 3;
 
 /** Newest first. */
 async function dueDays({ db, account, at }: CollectionPass, from: string): Promise<string[]> {
-  const rows = await db
-    .select()
-    .from(billDays)
-    .where(and(eq(billDays.accountId, account.id), gte(billDays.day, from)));
+  const rows = await rowsWhere(db, billDays, eq(billDays.accountId, account.id), gte(billDays.day, from));
   const readAt = new Map(rows.map((row) => [row.day, row.readAt]));
   return eachDay({ from, to: dayOf(at) })
     .toReversed()
@@ -67,17 +64,10 @@ export async function storeBill(
 ): Promise<void> {
   const { id: accountId, teamId, sandbox } = account;
   await db.transaction(async (tx) => {
-    await tx
-      .insert(billDays)
-      .values({ accountId, day, readAt: at })
-      .onConflictDoUpdate({ target: [billDays.accountId, billDays.day], set: { readAt: at } });
+    await upsert(tx, billDays, [{ accountId, day, readAt: at }]);
     const twins = (await accountsSharingBill(tx, account)).map(({ id }) => id);
-    const answered = monitor.omitsDeleted
-      ? inArray(
-          billLines.resourceId,
-          lines.map(({ resourceId }) => resourceId),
-        )
-      : undefined;
+    const resourceIds = lines.map(({ resourceId }) => resourceId);
+    const answered = monitor.omitsDeleted ? inArray(billLines.resourceId, resourceIds) : undefined;
     await tx
       .delete(billLines)
       .where(and(inArray(billLines.accountId, twins), eq(billLines.day, day), answered));

@@ -3,11 +3,11 @@ import { memoize } from "es-toolkit";
 import type { Monitor } from "@/lib/clouds/monitor";
 import type { Catalog } from "@/lib/clouds/types";
 import { accessTo } from "@/lib/identity/accounts/access";
-import { withKnownPrices } from "@/lib/identity/accounts/known-prices";
+import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";
 import type { Account } from "@/lib/identity/tables";
-import { fromNewRow } from "@/lib/platform/db/rows";
-import { isAppError, type Problem } from "@/lib/platform/errors";
+import { rowsWhere, upsert } from "@/lib/platform/db/rows";
+import { isAppError, type Problem, problemIn } from "@/lib/platform/errors";
 import { COLLECTION_KINDS, collections } from "../tables";
 
 export type CollectionKind = (typeof COLLECTION_KINDS)[number];
@@ -40,8 +40,7 @@ export async function startCollectionPass(services: Services, account: Account):
   const { db, clouds, vault } = services;
   const access = accessTo(vault, account);
   const at = await clouds.now(access);
-  const ofAccount = eq(collections.accountId, account.id);
-  const earlier = await db.select().from(collections).where(ofAccount);
+  const earlier = await rowsWhere(db, collections, eq(collections.accountId, account.id));
   const problems = new Map<CollectionKind, Problem>();
   const down = new Set<CollectionKind>();
 
@@ -51,7 +50,7 @@ export async function startCollectionPass(services: Services, account: Account):
   function fail(kind: CollectionKind, error: unknown): undefined {
     if (!isAppError(error))
       services.log.error({ err: error, accountId: account.id, kind }, "A collection failed unexpectedly");
-    const problem: Problem = isAppError(error) ? error.problem : { code: "unexpected" };
+    const problem = problemIn(error);
     const code = String(problem.params?.code);
     if (!UNKNOWN_TYPE.test(code)) problems.set(kind, problem);
     if (DOWN.test(code)) down.add(kind);
@@ -63,9 +62,7 @@ export async function startCollectionPass(services: Services, account: Account):
     at,
     fail,
     monitor: clouds.monitor(access),
-    catalog: memoize((region: string) =>
-      withKnownPrices(services, account, clouds.catalog(access, region, { freshStock: true })),
-    ),
+    catalog: memoize((region: string) => catalogFor(services, account, region, { freshStock: true })),
     lastSuccess,
     async ask(kind, call) {
       if (down.has(kind)) return undefined;
@@ -83,13 +80,7 @@ export async function startCollectionPass(services: Services, account: Account):
         problem: problems.get(kind) ?? null,
         succeededAt: problems.has(kind) ? lastSuccess(kind) : at,
       }));
-      await db
-        .insert(collections)
-        .values(rows)
-        .onConflictDoUpdate({
-          target: [collections.accountId, collections.kind],
-          set: fromNewRow("problem", "succeededAt"),
-        });
+      await upsert(db, collections, rows);
     },
   };
 }

@@ -8,7 +8,7 @@ import { whileAccountExists } from "@/lib/identity/accounts/access";
 import type { Services } from "@/lib/identity/core/context";
 import { hoursByDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
-import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
+import { fromNewRow, inBatches, rowsWhere, rowWhere, upsert } from "@/lib/platform/db/rows";
 import { type Money, totalIn, totalsOf } from "@/lib/platform/money";
 import { claimResources } from "@/lib/provisioning/store/claims";
 import { notifyAbout } from "@/lib/provisioning/store/notify";
@@ -90,26 +90,18 @@ async function storeNodes(
     fallback: fallbacks.includes(node),
     ending: node.interruptionNoticed ? ("interrupted" as const) : null,
   }));
-  await inBatches(rows, (batch) =>
-    tx
-      .insert(nodes)
-      .values(batch)
-      .onConflictDoUpdate({
-        target: [nodes.deploymentId, nodes.id],
-        set: fromNewRow(
-          "name",
-          "queue",
-          "instanceType",
-          "billing",
-          "hourly",
-          "currency",
-          "cpuUse",
-          "goneAt",
-          "leftBehind",
-          "ending",
-        ),
-      }),
-  );
+  await upsert(tx, nodes, rows, [
+    "name",
+    "queue",
+    "instanceType",
+    "billing",
+    "hourly",
+    "currency",
+    "cpuUse",
+    "goneAt",
+    "leftBehind",
+    "ending",
+  ]);
 
   // A node went no later than the first newcomer came.
   const goneAt = min([
@@ -123,20 +115,9 @@ async function storeNodes(
     .set({ goneAt, ending })
     .where(and(own, isNull(nodes.goneAt), notInArray(nodes.id, ids)));
 
-  const named = await tx
-    .select({ id: nodes.id })
-    .from(nodes)
-    .where(
-      and(
-        own,
-        isNotNull(nodes.goneAt),
-        inArray(
-          nodes.id,
-          (interruptions ?? []).map(({ nodeId }) => nodeId),
-        ),
-      ),
-    );
-  for (const event of interruptions?.filter(({ nodeId }) => named.some(({ id }) => id === nodeId)) ?? []) {
+  const reported = (interruptions ?? []).map(({ nodeId }) => nodeId);
+  const gone = await rowsWhere(tx, nodes, own, isNotNull(nodes.goneAt), inArray(nodes.id, reported));
+  for (const event of interruptions?.filter(({ nodeId }) => gone.some(({ id }) => id === nodeId)) ?? []) {
     await tx
       .update(nodes)
       .set({ goneAt: event.at, ending: "interrupted" })
@@ -146,16 +127,8 @@ async function storeNodes(
 }
 
 export async function storeFleet(services: Services, observation: FleetObservation): Promise<void> {
-  const {
-    deployment: { id: deploymentId, teamId, accountId, liveRevision: revision },
-    plan,
-    tags,
-    at,
-    sandbox,
-    nodes: seen,
-    wanted,
-    activity,
-  } = observation;
+  const { deployment, plan, tags, at, sandbox, nodes: seen, wanted, activity } = observation;
+  const { id: deploymentId, teamId, accountId, liveRevision: revision } = deployment;
   const steady = sortBy(
     seen.filter(({ billing }) => billing !== "spot"),
     [({ service }) => Number(!service), "startedAt"],
@@ -172,22 +145,23 @@ export async function storeFleet(services: Services, observation: FleetObservati
   const headcount = { wanted, running: seen.length, spot: seen.length - steady.length };
 
   await whileAccountExists(services, { id: accountId, teamId }, async (services) => {
-    await services.db
+    const { db } = services;
+    await db
       .select({ id: deployments.id })
       .from(deployments)
       .where(eq(deployments.id, deploymentId))
       .for("no key update");
-    const [previous] = await services.db.select().from(fleets).where(eq(fleets.deploymentId, deploymentId));
+    const previous = await rowWhere(db, fleets, eq(fleets.deploymentId, deploymentId));
     // Two passes can overlap, and the later observation wins.
     if (previous && previous.at > at) return;
-    if (previous) await accrue(services.db, previous, at);
+    if (previous) await accrue(db, previous, at);
     const reclaimed = and(
       eq(nodes.deploymentId, deploymentId),
       inArray(nodes.ending, ["interrupted", "lost"]),
     );
-    const before = await services.db.$count(nodes, reclaimed);
-    await storeNodes(services.db, observation, previous, fallbacks);
-    const count = (await services.db.$count(nodes, reclaimed)) - before;
+    const before = await db.$count(nodes, reclaimed);
+    await storeNodes(db, observation, previous, fallbacks);
+    const count = (await db.$count(nodes, reclaimed)) - before;
     if (count > 0)
       await notifyAbout(services, deploymentId, {
         kind: "interrupted",
@@ -205,12 +179,9 @@ export async function storeFleet(services: Services, observation: FleetObservati
       activity: activity ?? previous?.activity ?? [],
       shortfall: observation.shortfall ?? null,
     };
-    await services.db
-      .insert(fleets)
-      .values(fleet)
-      .onConflictDoUpdate({ target: fleets.deploymentId, set: fleet });
+    await upsert(db, fleets, [fleet]);
     if (!previous || !isEqual(pick(previous, ["wanted", "running", "spot"]), headcount)) {
-      await services.db
+      await db
         .insert(fleetSamples)
         .values({ deploymentId, at, ...headcount })
         .onConflictDoNothing();

@@ -6,6 +6,7 @@ import { audit } from "@/lib/identity/audit/audit";
 import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { dayOf } from "@/lib/platform/calendar";
+import { rowsWhere } from "@/lib/platform/db/rows";
 import { found, invalid } from "@/lib/platform/errors";
 import { typedNumber } from "@/lib/platform/input";
 import { total } from "@/lib/platform/money";
@@ -103,7 +104,7 @@ async function namedShares(
   subject: string,
   { shares, since }: Pick<z.output<typeof AssignmentRequest>, "shares"> & { since: string },
 ): Promise<NamedShare[]> {
-  const centres = await db.select().from(costCentres).where(eq(costCentres.teamId, teamId));
+  const centres = await rowsWhere(db, costCentres, eq(costCentres.teamId, teamId));
   const present = await sharesOf(db, teamId, subject, since);
   return shares.map(({ costCentreId, percent }, index) => {
     const { name, closedAt } = found(centres.find(({ id }) => id === costCentreId));

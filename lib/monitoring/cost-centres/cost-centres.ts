@@ -1,18 +1,16 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { omit } from "es-toolkit";
 import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
 import { NoInput, operation } from "@/lib/identity/core/operation";
 import { membersAmong } from "@/lib/identity/teams/members";
+import { rowsWhere } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import { DisplayName, parseId } from "@/lib/platform/input";
 import { costCentres } from "@/lib/provisioning/tables";
 import { forgetReports } from "../costs/reports";
 
-export interface CostCentreView {
-  id: string;
-  name: string;
-  memberIds: string[];
+export interface CostCentreView extends Pick<typeof costCentres.$inferSelect, "id" | "name" | "memberIds"> {
   closed: boolean;
 }
 
@@ -22,17 +20,13 @@ export const listCostCentres = operation({
   permission: "read",
   input: NoInput,
   async run({ db, actor }): Promise<CostCentreView[]> {
-    const rows = await db
-      .select()
+    const { id, name, memberIds, closedAt, teamId } = costCentres;
+    const closed = sql<boolean>`${closedAt} is not null`;
+    return db
+      .select({ id, name, memberIds, closed })
       .from(costCentres)
-      .where(eq(costCentres.teamId, actor.teamId))
-      .orderBy(costCentres.name);
-    return rows.map(({ id, name, memberIds, closedAt }) => ({
-      id,
-      name,
-      memberIds,
-      closed: closedAt !== null,
-    }));
+      .where(eq(teamId, actor.teamId))
+      .orderBy(name);
   },
 });
 
@@ -57,7 +51,7 @@ export const saveCostCentre = operation({
   async run({ db, actor }, { id, name, memberIds, closed }): Promise<{ id: string }> {
     const { teamId } = actor;
     const own = id ? and(eq(costCentres.id, parseId(id)), eq(costCentres.teamId, teamId)) : undefined;
-    const [stored] = own ? await db.select().from(costCentres).where(own) : [];
+    const [stored] = own ? await rowsWhere(db, costCentres, own) : [];
     const people = await membersAmong(db, teamId, memberIds ?? [], stored?.memberIds ?? []);
     const values = { name, memberIds: people.map(({ id }) => id), closedAt: closed ? new Date() : null };
     const [saved] = await (own

@@ -1,10 +1,10 @@
 import { Decimal } from "decimal.js";
-import { and, eq, gt, isNotNull, isNull, or, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, isNotNull, isNull, or, sql } from "drizzle-orm";
 import { groupBy } from "es-toolkit";
 import { accounts } from "@/lib/identity/tables";
 import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
-import { sumOf } from "@/lib/platform/db/rows";
+import { rowsWhere, sumOf } from "@/lib/platform/db/rows";
 import { spendingOf } from "@/lib/provisioning/core/setup";
 import { inEffectOn } from "@/lib/provisioning/store/allocations";
 import { committedCosting, isCommitted } from "@/lib/provisioning/store/costings";
@@ -37,10 +37,7 @@ export async function commitmentsOf(db: Db, teamId: string, now: Date): Promise<
     all: Row[],
   ): Partial<Record<string, Row[]>> => groupBy(all, ({ deploymentId }) => deploymentId ?? "");
   const shares = groupBy(
-    await db
-      .select()
-      .from(allocations)
-      .where(and(eq(allocations.teamId, teamId), inEffectOn(dayOf(now)))),
+    await rowsWhere(db, allocations, eq(allocations.teamId, teamId), inEffectOn(dayOf(now))),
     ({ subject }) => subject,
   );
   const bills = byDeployment(
@@ -55,17 +52,10 @@ export async function commitmentsOf(db: Db, teamId: string, now: Date): Promise<
       .groupBy(billLines.deploymentId, billLines.currency),
   );
   const jobs = byDeployment(
-    await db
-      .select()
-      .from(jobCharges)
-      .where(and(eq(jobCharges.teamId, teamId), gt(jobCharges.hourly, "0"))),
+    await rowsWhere(db, jobCharges, eq(jobCharges.teamId, teamId), gt(jobCharges.hourly, "0")),
   );
-  const reserved = await db
-    .select({ reservations })
-    .from(reservations)
-    .innerJoin(deployments, eq(deployments.id, reservations.deploymentId))
-    .where(eq(deployments.teamId, teamId));
-  const outlays = byDeployment(reserved.map((row) => row.reservations));
+  const ofTeam = db.select({ id: deployments.id }).from(deployments).where(eq(deployments.teamId, teamId));
+  const outlays = byDeployment(await rowsWhere(db, reservations, inArray(reservations.deploymentId, ofTeam)));
 
   const commitments: Commitment[] = [];
   for (const { deployment, sandbox, committed, fleet } of rows) {

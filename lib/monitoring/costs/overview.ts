@@ -1,10 +1,10 @@
 import { partition } from "es-toolkit";
-import { and, eq, isNull, max, sql } from "drizzle-orm";
+import { eq, isNull, max, sql } from "drizzle-orm";
 import { sampleAccounts } from "@/lib/identity/accounts/store";
 import { NoInput, operation } from "@/lib/identity/core/operation";
 import type { Account } from "@/lib/identity/tables";
 import type { Db } from "@/lib/platform/db/connection";
-import { countOf } from "@/lib/platform/db/rows";
+import { countOf, rowsWhere } from "@/lib/platform/db/rows";
 import { isSameCurrency } from "@/lib/platform/money";
 import { type DeploymentSummary, summariesWhere } from "@/lib/provisioning/store/summaries";
 import { deployments } from "@/lib/provisioning/tables";
@@ -59,15 +59,12 @@ export const getOverview = operation({
   input: NoInput,
   async run(ctx): Promise<Overview> {
     const { db, actor } = ctx;
-    const limits = await db
-      .select()
-      .from(budgets)
-      .where(
-        and(
-          eq(budgets.teamId, actor.teamId),
-          ...[budgets.deploymentId, budgets.costCentreId, budgets.userId, budgets.firstDay].map(isNull),
-        ),
-      );
+    const limits = await rowsWhere(
+      db,
+      budgets,
+      eq(budgets.teamId, actor.teamId),
+      ...[budgets.deploymentId, budgets.costCentreId, budgets.userId, budgets.firstDay].map(isNull),
+    );
     const outlooks = await teamOutlooks(db, actor.teamId);
     const active = await summariesWhere(
       ctx,

@@ -44,24 +44,23 @@ export function within(span: Span, hours: number | null | undefined): Span {
 const ZERO = new Decimal(0);
 const sum = (amounts: Decimal[]): Decimal => Decimal.sum(ZERO, ...amounts);
 
-function inCurrency<Row extends { currency: string }>(
+/** Adds up one amount of each row, in the scope's currency. */
+function inCurrency<Part extends string>(
   scope: Scope,
-  rows: Row[],
-  amountOf: (row: Row) => string,
+  rows: Record<"currency" | NoInfer<Part>, string>[],
+  part: Part,
 ): Decimal {
-  return totalAt(
-    scope.rateOf,
-    rows.map((row) => ({ currency: row.currency, amount: amountOf(row) })),
-  );
+  const amounts = rows.map((row) => ({ currency: row.currency, amount: row[part] }));
+  return totalAt(scope.rateOf, amounts);
 }
 
 /** What it costs an hour now. Its quote fills in for what has not been seen. */
 function presentRate(scope: Scope, { spending: { baseline }, nodes, rest, seen }: Commitment): Decimal {
-  const [quoted, other] = [baseline, rest].map((rates) => inCurrency(scope, rates, ({ hourly }) => hourly));
-  const observed = inCurrency(scope, [...nodes, ...rest], ({ hourly }) => hourly);
+  const quoted = inCurrency(scope, baseline, "hourly");
+  const observed = inCurrency(scope, [...nodes, ...rest], "hourly");
   if (seen === "whole") return observed;
-  const limit = inCurrency(scope, baseline, ({ fullScale }) => fullScale).plus(other ?? 0);
-  return Decimal.max(quoted ?? 0, seen === "stale" ? Decimal.min(observed, limit) : observed);
+  const limit = inCurrency(scope, baseline, "fullScale").plus(inCurrency(scope, rest, "hourly"));
+  return Decimal.max(quoted, seen === "stale" ? Decimal.min(observed, limit) : observed);
 }
 
 /** Its cost with its present nodes and at full scale. What they cost beyond the quote stays, as far as its limits allow. */
@@ -72,13 +71,10 @@ function costsOf(
 ): Record<"likely" | "fullScale", Decimal> {
   const { baseline, stretches } = commitment.spending;
   const present = presentRate(scope, commitment);
-  const beyond = (part: "hourly" | "fullScale"): Decimal =>
-    present.minus(inCurrency(scope, baseline, (rate) => rate[part]));
+  const beyond = (part: "hourly" | "fullScale"): Decimal => present.minus(inCurrency(scope, baseline, part));
   const costs = stretches(from, to).map(({ rates, hours }) => {
-    const fullScale = inCurrency(scope, rates, (rate) => rate.fullScale).plus(
-      Decimal.max(0, beyond("fullScale")),
-    );
-    const likely = inCurrency(scope, rates, (rate) => rate.hourly).plus(beyond("hourly"));
+    const fullScale = inCurrency(scope, rates, "fullScale").plus(Decimal.max(0, beyond("fullScale")));
+    const likely = inCurrency(scope, rates, "hourly").plus(beyond("hourly"));
     return { likely: likely.clamp(0, fullScale).times(hours), fullScale: fullScale.times(hours) };
   });
   return {
@@ -106,7 +102,7 @@ export function projectedCost(
 
   const { now, from } = span;
   const costOf = (job: Hourly, hours: number | null): Decimal =>
-    inCurrency(scope, [job], ({ hourly }) => hourly).times(
+    inCurrency(scope, [job], "hourly").times(
       sumBy(spending.stretches(from, within(span, hours).to), (one) => one.hours),
     );
   const added = outlays.map((outlay) => ({ ...outlay, cost: costOf(outlay, outlay.hours) }));
@@ -135,9 +131,7 @@ export function projectedCost(
     ...spending.upfront,
     ...outlays.map(({ currency, upfront }) => ({ currency, amount: upfront })),
   ];
-  return from > now
-    ? metered
-    : metered.plus(inCurrency(scope, orders, ({ amount }) => amount).times(ownWeight));
+  return from > now ? metered : metered.plus(totalAt(scope.rateOf, orders).times(ownWeight));
 }
 
 export function projectedTotal(scope: Scope, commitments: Commitment[], span: Span): Decimal {
@@ -152,7 +146,7 @@ export function limitedJobsCost(scope: Scope, commitments: Commitment[], { now, 
       .filter(({ sandbox }) => sandbox === scope.sandbox)
       .flatMap(({ deploymentId, spending, jobs, outlays }) =>
         [...jobs, ...outlays].map((job) =>
-          inCurrency(scope, [job], ({ hourly }) => hourly)
+          inCurrency(scope, [job], "hourly")
             .times(clamp(job.hours ?? 0, first, last) - first)
             .times(weightIn(scope, deploymentId, payerOf(job, spending))),
         ),

@@ -2,7 +2,7 @@ import { max } from "date-fns";
 import { and, eq, gte, like, lte } from "drizzle-orm";
 import { dayOf, startOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
-import { fromNewRow } from "@/lib/platform/db/rows";
+import { fromNewRow, rowWhere } from "@/lib/platform/db/rows";
 import { reports } from "../tables";
 
 // The views that a team opens most take longer the more it runs, and change only when something is collected.
@@ -16,16 +16,13 @@ export async function reported<T>(
   compute: () => Promise<T>,
   since?: Date | null,
 ): Promise<T> {
-  const [row] = await db
-    .select()
-    .from(reports)
-    .where(
-      and(
-        eq(reports.teamId, teamId),
-        eq(reports.name, name),
-        gte(reports.at, max([startOf(dayOf(new Date())), since ?? 0])),
-      ),
-    );
+  const row = await rowWhere(
+    db,
+    reports,
+    eq(reports.teamId, teamId),
+    eq(reports.name, name),
+    gte(reports.at, max([startOf(dayOf(new Date())), since ?? 0])),
+  );
   return row ? JSON.parse(row.content) : compute();
 }
 

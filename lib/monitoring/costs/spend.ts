@@ -113,28 +113,19 @@ export async function sumSpend<Keys extends Record<string, SQL>>(
   keys: Keys,
   where?: SQL,
 ): Promise<Summed<Keys>[]> {
-  const names = Object.keys(keys);
+  const columns = Object.values(keys).map((key, index) => sql`${key} as ${sql.raw(`k${index}`)}`);
+  const members = Object.keys(keys).map((name, index) => sql`${name}::text, ${sql.raw(`k${index}`)}`);
+  const selection = {
+    keys: sql<Summed<Keys>>`jsonb_build_object(${sql.join(members, sql`, `)})`,
+    billed: sql<string>`billed`,
+    estimate: sql<string | null>`estimate`,
+  };
   const parts: { keys: Summed<Keys>; billed: string; estimate: string | null }[] = [];
-  const object = sql`jsonb_build_object(${sql.join(
-    Object.entries(keys).map(([name], index) => sql`${name}::text, ${sql.raw(`k${index}`)}`),
-    sql`, `,
-  )})`;
   for (const slice of await slicesOf(db, filter.teamId, filter)) {
-    const columns = sql.join(
-      Object.values(keys).map((key, index) => sql`${key} as ${sql.raw(`k${index}`)}`),
-      sql`, `,
-    );
-    parts.push(
-      ...(await db
-        .select({
-          keys: sql<Summed<Keys>>`${object}`,
-          billed: sql<string>`billed`,
-          estimate: sql<string | null>`estimate`,
-        })
-        .from(
-          sql`(select ${columns}, sum(amount)::text as billed, sum(estimate)::text as estimate from ${spendRows(filter, slice)} where ${where ?? sql`true`} group by ${sql.raw(names.map((_name, index) => index + 1).join())}) summed`,
-        )),
-    );
+    const summed = sql`(select ${sql.join(columns, sql`, `)}, sum(amount)::text as billed, sum(estimate)::text as estimate
+      from ${spendRows(filter, slice)} where ${where ?? sql`true`}
+      group by ${sql.raw(columns.map((_column, index) => index + 1).join())}) summed`;
+    parts.push(...(await db.select(selection).from(summed)));
   }
   const sums = Object.values(groupBy(parts, (part) => JSON.stringify(part.keys))).map((same) => {
     const estimates = compact(same.map(({ estimate }) => estimate));

@@ -94,37 +94,27 @@ export async function spentSince(db: Db, scope: Scope, first: string, now: Date)
     },
     given(costCentreId ?? userId ?? undefined, (key) => sql`key = ${key}`),
   );
-  const sum = (some: typeof rows, part: "billed" | "estimate"): string => total(some.map((row) => row[part]));
-  const rest = rows.filter((row) => row.rest);
+  type Row = (typeof rows)[number];
+  const sum = (
+    some: Row[],
+    part: "billed" | "estimate",
+    counts: (row: Row) => unknown = () => true,
+  ): string => total(some.filter(counts).map((row) => row[part]));
+  const restPerDay = sum(rows, "billed", ({ rest }) => rest);
   const byDay = groupBy(rows, ({ day }) => day);
   const days = eachDay(range).map((day) => {
     const own = byDay[day] ?? [];
-    const metered = own.filter(({ oneOff }) => !oneOff);
     const spend = {
       day,
       billed: sum(own, "billed"),
-      recurring: sum(metered, "billed"),
-      estimate: sum(metered, "estimate"),
-      ordered: sum(
-        own.filter(({ oneOff }) => oneOff),
-        "estimate",
-      ),
-      unbilled: sum(
-        own.filter(({ unbilled }) => unbilled),
-        "estimate",
-      ),
+      recurring: sum(own, "billed", ({ oneOff }) => !oneOff),
+      estimate: sum(own, "estimate", ({ oneOff }) => !oneOff),
+      ordered: sum(own, "estimate", ({ oneOff }) => oneOff),
+      unbilled: sum(own, "estimate", ({ unbilled }) => unbilled),
     };
-    return spentOn(spend, sum(rest, "billed"), now);
+    return spentOn(spend, restPerDay, now);
   });
-  return {
-    days,
-    otherHourly: new Decimal(
-      sum(
-        rest.filter((row) => row.rest === "other"),
-        "billed",
-      ),
-    ).div(24),
-  };
+  return { days, otherHourly: new Decimal(sum(rows, "billed", ({ rest }) => rest === "other")).div(24) };
 }
 
 export function spentIn({ days }: Spent, { from, to }: DayRange, part: "billed" | "likely"): string {

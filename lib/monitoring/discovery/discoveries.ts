@@ -5,7 +5,8 @@ import * as z from "zod";
 import { lockAccount, teamAccount } from "@/lib/identity/accounts/access";
 import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
-import { invalid, type Problem } from "@/lib/platform/errors";
+import { rowWhere, upsert } from "@/lib/platform/db/rows";
+import { invalid } from "@/lib/platform/errors";
 import { LifetimeDays } from "@/lib/platform/input";
 import { type CursorPage, CursorRequest, PageLimit, pageOf } from "@/lib/platform/paging";
 import { holdersOf } from "@/lib/provisioning/store/claims";
@@ -22,17 +23,14 @@ export interface Discovery extends FoundResource {
   import: ImportProgress | null;
 }
 
-export interface ScanView {
+export interface ScanView extends Pick<Scan, "regions" | "regionsDone" | "gaps"> {
   startedAt: string;
   finished: boolean;
-  regions: number;
-  regionsDone: number;
-  gaps: { region: string; problem: Problem }[];
 }
 
-export async function lastScan(ctx: Context, accountId: string): Promise<Scan | undefined> {
+async function lastScan(ctx: Context, accountId: string): Promise<Scan | undefined> {
   const { id } = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
-  return (await ctx.db.select().from(scans).where(eq(scans.accountId, id)))[0];
+  return await rowWhere(ctx.db, scans, eq(scans.accountId, id));
 }
 
 export const startScan = operation({
@@ -46,10 +44,7 @@ export const startScan = operation({
     const last = await lastScan(ctx, accountId);
     if (last && !last.finishedAt) return;
     const set = { startedAt: new Date(), finishedAt: null, regions: 0, regionsDone: 0, gaps: [] };
-    await ctx.db
-      .insert(scans)
-      .values({ accountId, found: [], ...set })
-      .onConflictDoUpdate({ target: scans.accountId, set });
+    await upsert(ctx.db, scans, [{ accountId, found: last?.found ?? [], ...set }]);
     await ctx.jobs.enqueue(ctx.db, "scans", { accountId });
   },
 });
@@ -61,37 +56,25 @@ async function discoveriesOf(
   const { db, actor } = ctx;
   const scan = await lastScan(ctx, accountId);
   if (!scan) return { scan: null, items: [] };
-  const holders = await holdersOf(
-    db,
-    actor.teamId,
-    scan.found.map(({ id }) => id),
-  );
-  const holderOf = new Map(
-    holders.flatMap((holder) => holder.resources.map(({ id }) => [id, holder] as const)),
-  );
+  const ids = scan.found.map(({ id }) => id);
+  const unusedIds = scan.found.filter(({ unused }) => unused).map(({ id }) => id);
+  const managers = await holdersOf(db, actor.teamId, ids);
+  const managerOf = new Map(managers.flatMap((one) => one.resources.map(({ id }) => [id, one] as const)));
   const former = await db
     .select({ resourceId: claims.resourceId, name: deployments.name })
     .from(claims)
     .innerJoin(deployments, eq(deployments.id, claims.deploymentId))
-    .where(
-      and(
-        eq(deployments.teamId, actor.teamId),
-        inArray(
-          claims.resourceId,
-          scan.found.filter(({ unused }) => unused).map(({ id }) => id),
-        ),
-      ),
-    );
-  const imports = await importProgress(ctx, accountId);
+    .where(and(eq(deployments.teamId, actor.teamId), inArray(claims.resourceId, unusedIds)));
+  const imports = await importProgress(db, accountId);
   const items = sortBy(scan.found, ["region", ({ parentId, id }) => parentId ?? id, "id"]).map((resource) => {
-    const holder = holderOf.get(resource.id);
+    const manager = managerOf.get(resource.id);
     return {
       ...resource,
       fromEarlierScan: resource.fromEarlierScan ?? false,
-      managed: Boolean(holder),
-      deployment: holder ? pick(holder, ["id", "name"]) : null,
+      managed: Boolean(manager),
+      deployment: manager ? pick(manager, ["id", "name"]) : null,
       leftBy: former.find(({ resourceId }) => resourceId === resource.id)?.name ?? null,
-      import: holder ? null : (imports.get(resource.id) ?? null),
+      import: manager ? null : (imports.get(resource.id) ?? null),
     };
   });
   return {
@@ -139,6 +122,8 @@ export const listDiscoveries = operation({
   },
 });
 
+const NOT_STARTED = { runId: null, tries: 0, problem: null };
+
 export const importDiscoveries = operation({
   route: "POST /accounts/{accountId}/imports",
   summary: "Import what a scan found, each as a deployment. Follow it in the discoveries",
@@ -158,11 +143,9 @@ export const importDiscoveries = operation({
         throw invalid([{ path: `resourceIds.${index}`, code: "notOffered", params: { value: resourceId } }]);
       const { managed, import: progress, deployment: _deployment, leftBy: _leftBy, ...resource } = item;
       if (managed || progress?.state === "waiting" || progress?.state === "working") continue;
-      const set = { resource, expiresInDays, userId: ctx.actor.userId, runId: null, tries: 0, problem: null };
-      await ctx.db
-        .insert(pendingImports)
-        .values({ accountId, resourceId, ...set })
-        .onConflictDoUpdate({ target: [pendingImports.accountId, pendingImports.resourceId], set });
+      await upsert(ctx.db, pendingImports, [
+        { accountId, resourceId, resource, expiresInDays, userId: ctx.actor.userId, ...NOT_STARTED },
+      ]);
     }
     await ctx.jobs.enqueue(ctx.db, "imports", { accountId });
   },

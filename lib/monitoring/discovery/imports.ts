@@ -1,11 +1,12 @@
 import { and, eq, isNull, like, lt, not, or, type SQL, sql } from "drizzle-orm";
-import { pick, range } from "es-toolkit";
+import { range } from "es-toolkit";
 import type { Failure } from "@/lib/engine/types";
 import { type Context, inTransaction, type Services } from "@/lib/identity/core/context";
 import { authorize } from "@/lib/identity/core/roles";
 import { accounts } from "@/lib/identity/tables";
 import { roleOf } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { found, ifRefused, type Problem } from "@/lib/platform/errors";
 import { DeploymentName } from "@/lib/provisioning/core/deployment-name";
 import { RUN_STATES } from "@/lib/provisioning/core/run-states";
@@ -32,10 +33,12 @@ export interface ImportProgress {
 
 type Pending = typeof pendingImports.$inferSelect;
 
-function rowsOf(
-  db: Db,
-  accountId: string,
-): Promise<{ pending: Pending; run: Pick<Run, "status" | "failure"> | null }[]> {
+interface ImportRow {
+  pending: Pending;
+  run: Pick<Run, "status" | "failure"> | null;
+}
+
+function rowsOf(db: Db, accountId: string): Promise<ImportRow[]> {
   return db
     .select({ pending: pendingImports, run: { status: runs.status, failure: runs.failure } })
     .from(pendingImports)
@@ -44,10 +47,7 @@ function rowsOf(
     .orderBy(pendingImports.resourceId);
 }
 
-function stateOf(
-  { problem, tries }: Pending,
-  run: Pick<Run, "status"> | null,
-): ImportProgress["state"] | "done" {
+function stateOf({ pending: { problem, tries }, run }: ImportRow): ImportProgress["state"] | "done" {
   if (!run) return problem ? "failed" : "waiting";
   if (run.status === "succeeded") return "done";
   if (run.status === "interrupted" && !problem && tries < MAX_TRIES) return "waiting";
@@ -55,27 +55,15 @@ function stateOf(
   return run.status === "planned" && problem ? "held" : "working";
 }
 
-export async function importProgress(
-  { db }: Services,
-  accountId: string,
-): Promise<Map<string, ImportProgress>> {
-  return new Map(
-    (await rowsOf(db, accountId)).flatMap(({ pending, run }) => {
-      const state = stateOf(pending, run);
-      return state === "done"
-        ? []
-        : [
-            [
-              pending.resourceId,
-              {
-                state,
-                ...pick(pending, ["runId", "problem"]),
-                failure: state === "failed" ? (run?.failure ?? null) : null,
-              },
-            ] as const,
-          ];
-    }),
-  );
+export async function importProgress(db: Db, accountId: string): Promise<Map<string, ImportProgress>> {
+  const progress = new Map<string, ImportProgress>();
+  for (const row of await rowsOf(db, accountId)) {
+    const { resourceId, runId, problem } = row.pending;
+    const state = stateOf(row);
+    const failure = state === "failed" ? (row.run?.failure ?? null) : null;
+    if (state !== "done") progress.set(resourceId, { state, runId, problem, failure });
+  }
+  return progress;
 }
 
 /** The resource's own name as far as a deployment can have it, numbered if that is taken. */
@@ -114,9 +102,9 @@ async function starterOf(ctx: Context, pending: Pending): Promise<RunStarter> {
 /** Starts the next imports and confirms those that are planned, each as the person who asked. Clusters go before their pools. */
 export async function advanceImports(services: Services, accountId: string): Promise<void> {
   const { db } = services;
-  const [account] = await db.select().from(accounts).where(eq(accounts.id, accountId));
+  const account = await rowWhere(db, accounts, eq(accounts.id, accountId));
   if (!account) return;
-  const rows = (await rowsOf(db, accountId)).map((row) => ({ ...row, state: stateOf(row.pending, row.run) }));
+  const rows = (await rowsOf(db, accountId)).map((row) => ({ ...row, state: stateOf(row) }));
   const open = rows.filter(({ state }) => state === "waiting" || state === "working");
   const own = ({ resourceId }: Pending): SQL | undefined =>
     and(eq(pendingImports.accountId, accountId), eq(pendingImports.resourceId, resourceId));

@@ -8,13 +8,13 @@ import type { RegionMonitor } from "@/lib/clouds/monitor";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { Catalog, Option } from "@/lib/clouds/types";
 import { accessTo } from "@/lib/identity/accounts/access";
-import { withKnownPrices } from "@/lib/identity/accounts/known-prices";
+import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";
 import { type Account, accounts } from "@/lib/identity/tables";
 import { dayOf, shiftDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { isUnleased } from "@/lib/platform/db/leases";
-import { found, ifRefused, isAppError, type Problem } from "@/lib/platform/errors";
+import { found, ifRefused, isAppError, type Problem, problemIn } from "@/lib/platform/errors";
 import { claimedId } from "@/lib/provisioning/store/claims";
 import { billLines, type FoundResource, type Scan, scans } from "../tables";
 const REGIONS_AT_ONCE = 3;
@@ -145,8 +145,7 @@ async function scanRegion(scanner: Scanner, onFault: (problem: Problem) => void)
 async function scanRegions(services: Services, account: Account, earlier: FoundResource[]): Promise<void> {
   const { db, clouds, vault } = services;
   const access = accessTo(vault, account);
-  const catalogIn = (region: string): Catalog =>
-    withKnownPrices(services, account, clouds.catalog(access, region, { freshStock: true }));
+  const catalogIn = (region: string): Catalog => catalogFor(services, account, region, { freshStock: true });
   const home = CLOUD_PROFILES[account.cloud].defaultRegion(account.details);
   const scan: Pick<Scan, "regions" | "regionsDone" | "found" | "gaps"> = {
     regions: 0,
@@ -186,7 +185,7 @@ async function scanRegions(services: Services, account: Account, earlier: FoundR
     await store();
     await pLimit(REGIONS_AT_ONCE).map(regions, scanOne);
   } catch (error) {
-    scan.gaps.push({ region: home, problem: isAppError(error) ? error.problem : { code: "unexpected" } });
+    scan.gaps.push({ region: home, problem: problemIn(error) });
     if (!isAppError(error)) throw error;
   } finally {
     await store(new Date());

@@ -1,20 +1,15 @@
 import { Decimal } from "decimal.js";
-import { and, between, eq, inArray, isNull, not, sql } from "drizzle-orm";
-import { memoize, uniqBy } from "es-toolkit";
-import { priceOf } from "@/lib/blueprints/price";
-import { loadBlueprint } from "@/lib/blueprints/registry";
+import { and, between, eq, inArray, not, sql } from "drizzle-orm";
+import { uniqBy } from "es-toolkit";
 import type { Billing } from "@/lib/clouds/billing";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { UnitPrice } from "@/lib/clouds/types";
-import { catalogFor } from "@/lib/identity/accounts/catalog";
-import type { Services } from "@/lib/identity/core/context";
 import { type Account, unitPrices } from "@/lib/identity/tables";
 import { dayOf, type DayRange, shiftDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
-import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
+import { upsert } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
-import { runningSpec } from "@/lib/provisioning/store/revisions";
-import { type Deployment, deployments } from "@/lib/provisioning/tables";
+import type { Deployment } from "@/lib/provisioning/tables";
 import { billLines } from "../tables";
 const LEARNT_DAYS = 14;
 /** With this many billed days, the dearest is a whole one. */
@@ -65,6 +60,7 @@ async function otherPrices(
     }),
   );
   if (items.length === 0) return [];
+  const ids = items.map(({ id }) => id);
   const billed = await db
     .select({
       id: billLines.resourceId,
@@ -75,10 +71,7 @@ async function otherPrices(
     .where(
       and(
         eq(billLines.accountId, accountId),
-        inArray(
-          billLines.resourceId,
-          items.map(({ id }) => id),
-        ),
+        inArray(billLines.resourceId, ids),
         not(billLines.oneOff),
         between(billLines.day, from, to),
       ),
@@ -114,51 +107,9 @@ export async function learnPrices(db: Db, account: Account, at: Date, running: D
     prices.filter(({ amount }) => Number(amount) > 0),
     ({ item, region, billing }) => `${item} ${region} ${billing}`,
   );
-  await storePrices(
+  await upsert(
     db,
-    rows.map((price) => ({ ...price, at, accountId: account.id, source: "bill" })),
+    unitPrices,
+    rows.map((price) => ({ ...price, at, accountId: account.id, source: "bill" as const })),
   );
-}
-
-export function storePrices(db: Db, rows: (typeof unitPrices.$inferInsert)[]): Promise<unknown> {
-  const { accountId, item, billing, region, source } = unitPrices;
-  return inBatches(rows, (batch) =>
-    db
-      .insert(unitPrices)
-      .values(batch)
-      .onConflictDoUpdate({
-        target: [accountId, item, billing, region, source],
-        set: fromNewRow("amount", "currency", "at"),
-      }),
-  );
-}
-
-/** A price that is all quotes stays as the plan gave it. Any other follows what is known now. */
-export async function reprice(services: Services, account: Account): Promise<void> {
-  const { db } = services;
-  const unquoted = sql`jsonb_path_exists(${deployments.price}, '$.lines[*] ? (exists(@.source) || (!exists(@.amounts) && !exists(@.byUsage)))')`;
-  const ready = and(
-    eq(deployments.accountId, account.id),
-    eq(deployments.status, "ready"),
-    isNull(deployments.removedAt),
-  );
-  const catalogIn = memoize((region: string) => catalogFor(services, account, region));
-  for (const deployment of await db.select().from(deployments).where(and(ready, unquoted))) {
-    const price = await priceOf(
-      await loadBlueprint(deployment.blueprintId),
-      (await runningSpec(db, deployment)) ?? {},
-      catalogIn(deployment.region),
-    );
-    if (price.lines.some(({ problem }) => problem)) continue;
-    await db
-      .update(deployments)
-      .set({ price })
-      .where(
-        and(
-          ready,
-          eq(deployments.id, deployment.id),
-          eq(deployments.liveRevision, deployment.liveRevision ?? 0),
-        ),
-      );
-  }
 }

@@ -7,8 +7,10 @@ import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { unitPrices } from "@/lib/identity/tables";
-import { reprice, storePrices } from "./learn-prices";
+import { upsert } from "@/lib/platform/db/rows";
+
 import { SheetRow } from "./read-sheet";
+import { reprice } from "./reprice";
 
 export interface KnownPrice extends UnitPrice {
   id: string;
@@ -43,21 +45,19 @@ async function save(
   whole: boolean,
 ): Promise<{ rows: number }> {
   const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
+  const prices = rows.map(({ price, ...row }) => ({
+    ...row,
+    amount: new Decimal(price).toFixed(),
+    accountId: account.id,
+    source: "sheet" as const,
+    at: new Date(),
+  }));
   await ctx.db.transaction(async (tx) => {
     if (whole)
       await tx
         .delete(unitPrices)
         .where(and(eq(unitPrices.accountId, account.id), eq(unitPrices.source, "sheet")));
-    await storePrices(
-      tx,
-      rows.map(({ price, ...row }) => ({
-        ...row,
-        amount: new Decimal(price).toFixed(),
-        accountId: account.id,
-        source: "sheet",
-        at: new Date(),
-      })),
-    );
+    await upsert(tx, unitPrices, prices);
     await audit(tx, ctx.actor, "account.prices", account.id, whole ? { rows: rows.length } : { ...rows[0] });
   });
   await reprice(ctx, account);

@@ -8,8 +8,7 @@ import { AppError, invalid } from "@/lib/platform/errors";
 import { foldText, splitList } from "@/lib/platform/typing";
 import { inRegion } from "../collection/collect-markets";
 import { spotMarkets } from "../tables";
-import { historyOf } from "./history";
-import { ownHistoryOf } from "./own-history";
+import { historyOf, ownHistoryOf } from "./history";
 const CANDIDATE_TYPES = 6;
 
 interface NodeSize {
@@ -70,10 +69,7 @@ export async function marketEvidence(
   const [ownTypes = [], ownZones = []] = [request.ownTypes, request.ownZones].map((typed) =>
     splitList(foldText(typed).toLowerCase().replace(/\s+/g, ",")),
   );
-  const [value] = difference(
-    ownTypes,
-    types.map((type) => type.value),
-  );
+  const value = ownTypes.find((own) => !types.some((type) => type.value === own));
   if (value) throw invalid([{ path: "ownTypes", code: "notOffered", params: { value } }]);
   const zones = ownZones.length > 0 ? ownZones : uniq(markets.map(({ zone }) => zone));
   const own =

@@ -6,6 +6,7 @@ import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { DataGap } from "@/lib/clouds/profile";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { operation } from "@/lib/identity/core/operation";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { type Fleet, type FleetNode, fleets, fleetSamples, nodes } from "../tables";
 import { type FleetEvent, timelineOf } from "./timeline";
@@ -41,7 +42,7 @@ export const getFleet = operation({
   input: z.object({ deploymentId: z.string(), days: HistoryDays }),
   async run({ db, actor }, { deploymentId, days }): Promise<FleetView | null> {
     const { id, blueprintId } = await teamDeployment({ db, actor }, deploymentId);
-    const [fleet] = await db.select().from(fleets).where(eq(fleets.deploymentId, id));
+    const fleet = await rowWhere(db, fleets, eq(fleets.deploymentId, id));
     if (!fleet) return null;
 
     const from = subDays(fleet.at, days);

@@ -1,10 +1,11 @@
 import { subDays } from "date-fns";
-import { and, eq, gte, isNull } from "drizzle-orm";
+import { and, eq, getTableColumns, gte, isNull } from "drizzle-orm";
 import * as z from "zod";
 import { Region } from "@/lib/clouds/region";
 import { teamAccount } from "@/lib/identity/accounts/access";
 import { operation } from "@/lib/identity/core/operation";
 import { accounts } from "@/lib/identity/tables";
+import { iso, rowsWhere } from "@/lib/platform/db/rows";
 import { inRegion } from "../collection/collect-markets";
 import { spotLimitsOf } from "../collection/refresh-reports";
 import { reported } from "../costs/reports";
@@ -49,7 +50,7 @@ export const getMarket = operation({
 
     const { accountId, region } = place;
     const markets = await db
-      .select()
+      .select({ ...getTableColumns(spotMarkets), at: iso(spotMarkets.at) })
       .from(spotMarkets)
       .where(inRegion(spotMarkets, accountId, region))
       .orderBy(spotMarkets.instanceType, spotMarkets.zone);
@@ -57,7 +58,7 @@ export const getMarket = operation({
       (markets.find((market) => market.instanceType === request.instanceType) ?? markets[0])?.instanceType ??
       "";
     const prices = await db
-      .select({ at: spotPrices.at, zone: spotPrices.zone, price: spotPrices.price })
+      .select({ at: iso(spotPrices.at), zone: spotPrices.zone, price: spotPrices.price })
       .from(spotPrices)
       .where(
         and(
@@ -73,23 +74,14 @@ export const getMarket = operation({
       )
       .slice(0, CHARTED_LIMITS)
       .map(({ deployment, limit }) => ({ deployment, limit }));
-    const withTime = <Row extends { at: Date }>(row: Row): Omit<Row, "at"> & { at: string } => ({
-      ...row,
-      at: row.at.toISOString(),
-    });
-    const watched = (
-      await db
-        .select()
-        .from(watches)
-        .where(inRegion(watches, accountId, region))
-    ).map((watch) => watch.instanceType);
+    const watched = await rowsWhere(db, watches, inRegion(watches, accountId, region));
     return {
       place,
       instanceType,
       limits,
-      watched,
-      markets: markets.map(withTime),
-      prices: prices.map(withTime),
+      markets,
+      prices,
+      watched: watched.map((watch) => watch.instanceType),
     };
   },
 });

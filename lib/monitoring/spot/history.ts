@@ -1,21 +1,28 @@
-import { max, subDays, subHours } from "date-fns";
+import { max, min, subDays, subHours } from "date-fns";
 import { millisecondsInHour } from "date-fns/constants";
-import { and, gte, inArray, type SQL } from "drizzle-orm";
-import { uniq } from "es-toolkit";
+import { and, eq, gte, inArray, type SQL } from "drizzle-orm";
+import { clamp, groupBy, uniq } from "es-toolkit";
+import type { Catalog } from "@/lib/clouds/types";
 import type { Db } from "@/lib/platform/db/connection";
-import type { History } from "../advisor/replay";
+import { rowsWhere, rowWhere } from "@/lib/platform/db/rows";
+import { found } from "@/lib/platform/errors";
+import type { History, Market } from "../advisor/replay";
 import { inRegion } from "../collection/collect-markets";
-import { type SpotMarket, spotPrices, spotStock } from "../tables";
+import { type FleetNode, fleets, nodes, type SpotMarket, spotPrices, spotStock } from "../tables";
 
 const HISTORY_DAYS = 60;
 
-interface Point<Value> {
-  hour: number;
-  value: Value;
+const hourOf = (time: Date): number => time.getTime() / millisecondsInHour;
+
+/** A step of the history begins at the start, and at each hour after it at which something changed. */
+function stepStarts(start: number, end: number, changes: number[]): number[] {
+  return uniq([start, ...changes])
+    .filter((hour) => hour >= start && hour < end)
+    .sort((one, other) => one - other);
 }
 
 /** A value holds until the next one, and the first also stands for the time before it. */
-function sampled<Value>(points: Point<Value>[], starts: number[], otherwise: Value): Value[] {
+function sampled(points: { hour: number; value: number }[], starts: number[], otherwise: number): number[] {
   let next = 0;
   return starts.map((start) => {
     while ((points[next]?.hour ?? Infinity) <= start) next++;
@@ -41,19 +48,11 @@ export async function historyOf(
     .orderBy(spotPrices.at);
   const stock = await db.select().from(spotStock).where(own(spotStock)).orderBy(spotStock.at);
 
-  const hourOf = (time: Date): number => time.getTime() / millisecondsInHour;
   // Types are compared only over the time for which all of them have prices.
-  const start = hourOf(
-    max(
-      types.map(
-        (type) =>
-          prices.find(({ instanceType, at }) => instanceType === type && at < end)?.at ?? subHours(end, 1),
-      ),
-    ),
-  );
-  const starts = uniq([start, ...[...prices, ...stock].map(({ at }) => hourOf(at))])
-    .filter((hour) => hour >= start && hour < hourOf(end))
-    .sort((one, other) => one - other);
+  const firstPriceAt = (type: string): Date =>
+    prices.find(({ instanceType, at }) => instanceType === type && at < end)?.at ?? subHours(end, 1);
+  const changes = [...prices, ...stock].map(({ at }) => hourOf(at));
+  const starts = stepStarts(hourOf(max(types.map(firstPriceAt))), hourOf(end), changes);
   const isOf = (market: SpotMarket) => (row: { instanceType: string; zone: string }) =>
     row.instanceType === market.instanceType && row.zone === market.zone;
   const history: History = {
@@ -81,4 +80,46 @@ export async function historyOf(
       types.map((type) => [type, stock.find(({ instanceType }) => instanceType === type)?.at]),
     ),
   };
+}
+
+/** A market that has taken a node back is taken to stay empty this long. */
+const EMPTY_HOURS = 1;
+
+/** The markets that a deployment's spot nodes have run in, at today's prices, and empty whenever one was lost there. */
+export async function ownHistoryOf(
+  db: Db,
+  deploymentId: string,
+  catalog: Catalog,
+): Promise<{ history: History; currency?: string }> {
+  const fleet = await rowWhere(db, fleets, eq(fleets.deploymentId, deploymentId));
+  const ran = await rowsWhere(db, nodes, eq(nodes.deploymentId, deploymentId), eq(nodes.billing, "spot"));
+  if (!fleet || ran.length === 0) return { history: { edges: [], markets: [] } };
+  const end = hourOf(fleet.at);
+  const start = clamp(hourOf(min(ran.map(({ startedAt }) => startedAt))), end - HISTORY_DAYS * 24, end - 1);
+  const lossesOf = (some: FleetNode[]): number[] =>
+    some.flatMap(({ ending, goneAt }) => (goneAt && ending !== "removed" ? [hourOf(goneAt)] : []));
+  const changes = lossesOf(ran).flatMap((hour) => [hour, hour + EMPTY_HOURS]);
+  const starts = stepStarts(start, end, changes);
+
+  const markets: Market[] = [];
+  let currency: string | undefined;
+  for (const own of Object.values(groupBy(ran, ({ instanceType, zone }) => `${instanceType} ${zone}`))) {
+    const { instanceType, zone } = found(own[0]);
+    const [spot, onDemand] = await Promise.all(
+      [true, false].map((spot) => catalog.quote({ instanceType, spot })),
+    );
+    if (!spot || spot.currency !== onDemand?.currency || spot.currency !== (currency ??= spot.currency))
+      continue;
+    const losses = lossesOf(own);
+    markets.push({
+      instanceType,
+      zone,
+      onDemand: Number(onDemand.amount),
+      price: starts.map(() => Number(spot.amount)),
+      capacity: starts.map((hour) =>
+        losses.some((loss) => loss <= hour && hour < loss + EMPTY_HOURS) ? 0 : Infinity,
+      ),
+    });
+  }
+  return { history: { edges: [...starts, end], markets }, currency };
 }

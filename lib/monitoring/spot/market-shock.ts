@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { MARKET_SHOCKS } from "@/lib/clouds/types";
-import { sandboxCredentials } from "@/lib/identity/accounts/sandbox-account";
+import { startSimulation } from "@/lib/identity/accounts/sandbox-account";
 import { operation } from "@/lib/identity/core/operation";
 import { accounts } from "@/lib/identity/tables";
 import { queueCollections } from "../collection/schedule";
@@ -16,11 +16,8 @@ export const shockSandboxMarket = operation({
     shock: z.enum(MARKET_SHOCKS),
   }),
   async run(ctx, { accountId, instanceType, shock }): Promise<void> {
-    await ctx.clouds.sandbox.shock(
-      await sandboxCredentials(ctx, accountId, { instanceType, shock }),
-      instanceType,
-      shock,
-    );
+    const { credentials } = await startSimulation(ctx, accountId, { instanceType, shock });
+    await ctx.clouds.sandbox.shock(credentials, instanceType, shock);
     await queueCollections(ctx, eq(accounts.id, accountId));
   },
 });

@@ -5,6 +5,7 @@ import { HOURS_PER_MONTH } from "@/lib/blueprints/price";
 import { asSystem, type Context, type Services } from "@/lib/identity/core/context";
 import { Id, NoInput, operation } from "@/lib/identity/core/operation";
 import { accounts } from "@/lib/identity/tables";
+import { upsert } from "@/lib/platform/db/rows";
 import { AppError, ifRefused } from "@/lib/platform/errors";
 import type { SpendCurrency } from "@/lib/platform/money";
 import { toDeployment } from "@/lib/provisioning/access/relations";
@@ -34,22 +35,12 @@ async function monthlySaving(
 ): Promise<{ monthly: string; currency: string }> {
   const { rows, asked, currency = "" } = await getAdvice(ctx, { deploymentId, proof: false });
   const [advised, own] = ["advised", "own"].map((name) => rows.find((row) => row.name === name));
-  if (
-    !advised ||
-    !own ||
-    advised.missing > asked.tolerance / 100 ||
-    advised.cost > own.cost * (1 - LEAST_SHARE)
-  )
-    return { monthly: "0", currency };
+  if (!advised || !own) return { monthly: "0", currency };
+  const isBetter = advised.missing <= asked.tolerance / 100 && advised.cost <= own.cost * (1 - LEAST_SHARE);
   // An autoscaled fleet saves only on the nodes that run.
-  return {
-    monthly: (
-      ((own.cost - advised.cost) / own.hours) *
-      HOURS_PER_MONTH *
-      Math.min(1, running / asked.nodes)
-    ).toFixed(2),
-    currency,
-  };
+  const monthly =
+    ((own.cost - advised.cost) / own.hours) * HOURS_PER_MONTH * Math.min(1, running / asked.nodes);
+  return { monthly: isBetter ? monthly.toFixed(2) : "0", currency };
 }
 
 /** Asks the advisor about the account's dearest fleets now and then, so that the overview need not. */
@@ -79,11 +70,7 @@ export async function reviewSavings(services: Services, accountId: string): Prom
     const saving = await monthlySaving(asSystem(services, teamId, ownerId), deploymentId, running).catch(
       ifRefused(() => ({ monthly: "0", currency: "" })),
     );
-    const set = { ...saving, at: new Date(), revision: liveRevision ?? 0 };
-    await db
-      .insert(savings)
-      .values({ deploymentId, ...set })
-      .onConflictDoUpdate({ target: savings.deploymentId, set });
+    await upsert(db, savings, [{ ...saving, deploymentId, at: new Date(), revision: liveRevision ?? 0 }]);
   }
 }
 

@@ -4,33 +4,22 @@ import type { Connection, Db } from "./connection";
 import { runText } from "./rows";
 import type { Signals } from "./signals";
 
-interface Payloads {
-  drifts: { deploymentId: string };
-  collections: { accountId: string };
-  workloads: { deploymentId: string };
-  calls: { callId: string };
-  budgets: { teamId: string };
-  scans: { accountId: string };
-  imports: { accountId: string };
-  samples: { teamId: string };
-  deliveries: { deliveryId: string };
-  ticks: object;
-}
-type Queue = keyof Payloads;
+/** Each queue, with the id that its jobs carry. */
+const QUEUES = {
+  drifts: "deploymentId",
+  collections: "accountId",
+  workloads: "deploymentId",
+  calls: "callId",
+  budgets: "teamId",
+  scans: "accountId",
+  imports: "accountId",
+  samples: "teamId",
+  deliveries: "deliveryId",
+  ticks: undefined,
+} as const;
 
-/** `short` keeps one waiting job of each payload. None is retried, because each comes round again. */
-const QUEUES: Record<Queue, Omit<PgBoss.Queue, "name">> = {
-  drifts: { policy: "short" },
-  collections: { policy: "short" },
-  workloads: { policy: "short" },
-  calls: { policy: "short" },
-  budgets: { policy: "short" },
-  scans: { policy: "short" },
-  imports: { policy: "short" },
-  samples: { policy: "short" },
-  deliveries: { policy: "short" },
-  ticks: { policy: "short" },
-};
+type Queue = keyof typeof QUEUES;
+type Payloads = { [Name in Queue]: Record<NonNullable<(typeof QUEUES)[Name]>, string> };
 
 export interface Jobs {
   /** Queues a job as part of the caller's transaction. */
@@ -47,7 +36,8 @@ export async function startJobs(connection: Connection, signals: Signals, log: L
   const boss = new PgBoss({ db: { executeSql: connection.execute } });
   boss.on("error", (err) => log.error({ err }, "The job queue failed"));
   await boss.start();
-  for (const [name, options] of Object.entries(QUEUES)) await boss.createQueue(name, { name, ...options });
+  // The policy `short` keeps one waiting job of each payload. No job is retried, because each is queued again.
+  for (const name of Object.keys(QUEUES)) await boss.createQueue(name, { name, policy: "short" });
   await boss.schedule("ticks", "* * * * *", {}, { retryLimit: 0 });
 
   return {

@@ -6,7 +6,8 @@ import type { Db } from "./connection";
 
 // Drizzle's own migrator cannot stop at an older schema, which a restore needs. This keeps the same journal.
 
-export const SCHEMA_VERSION = readMigrationFiles({ migrationsFolder: MIGRATIONS_DIR }).length;
+const MIGRATIONS = readMigrationFiles({ migrationsFolder: MIGRATIONS_DIR });
+export const SCHEMA_VERSION = MIGRATIONS.length;
 
 /** How many migrations a database has had. */
 export async function schemaVersionOf(db: Db): Promise<number> {
@@ -31,9 +32,7 @@ export async function migrate(db: Db, upTo = SCHEMA_VERSION): Promise<void> {
         sql`create table if not exists drizzle.__drizzle_migrations (id serial primary key, hash text not null, created_at bigint)`,
       );
     }
-    for (const { sql: statements, hash, folderMillis } of readMigrationFiles({
-      migrationsFolder: MIGRATIONS_DIR,
-    }).slice(version, upTo)) {
+    for (const { sql: statements, hash, folderMillis } of MIGRATIONS.slice(version, upTo)) {
       for (const statement of statements) await tx.execute(sql.raw(statement));
       await tx.execute(
         sql`insert into drizzle.__drizzle_migrations (hash, created_at) values (${hash}, ${folderMillis})`,

@@ -1,4 +1,5 @@
 import { RateLimiterPostgres, RateLimiterRes } from "rate-limiter-flexible";
+import { AppError } from "../errors";
 import type { Db } from "./connection";
 import { runText } from "./rows";
 
@@ -25,4 +26,10 @@ export function waitFor(limiter: RateLimiterPostgres, key: string): Promise<numb
     () => undefined,
     (refusal) => (refusal instanceof RateLimiterRes ? refusal.msBeforeNext : Promise.reject(refusal)),
   );
+}
+
+/** Counts one use, and refuses it past the limit. */
+export async function throttle(limiter: RateLimiterPostgres, key: string): Promise<void> {
+  const wait = await waitFor(limiter, key);
+  if (wait !== undefined) throw new AppError("throttled", { params: { minutes: Math.ceil(wait / 60_000) } });
 }

@@ -1,5 +1,5 @@
 import { and, eq, sql, type SQL, type SQLWrapper } from "drizzle-orm";
-import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
+import { getTableConfig, type PgColumn, type PgTable } from "drizzle-orm/pg-core";
 import { chunk, snakeCase } from "es-toolkit";
 import { found } from "../errors";
 import { parseId } from "../input";
@@ -18,6 +18,43 @@ export async function inBatches<Row>(
 /** For `onConflictDoUpdate`: takes these columns from the row that was to be inserted. */
 export function fromNewRow(...names: string[]): Record<string, SQL> {
   return Object.fromEntries(names.map((name) => [name, sql`excluded.${sql.identifier(snakeCase(name))}`]));
+}
+
+/** Inserts rows. A row whose primary key exists updates the named columns, or else all that it has. */
+export function upsert<Table extends PgTable>(
+  db: Db,
+  table: Table,
+  rows: Table["$inferInsert"][],
+  updated?: (keyof Table["$inferInsert"] & string)[],
+): Promise<void> {
+  const { primaryKeys, columns } = getTableConfig(table);
+  const target = primaryKeys[0]?.columns ?? columns.filter(({ primary }) => primary);
+  const set = fromNewRow(...(updated ?? Object.keys(rows[0] ?? {})));
+  return inBatches(rows, (batch) =>
+    db.insert<PgTable>(table).values(batch).onConflictDoUpdate({ target, set }),
+  );
+}
+
+type Conditions = [SQL | undefined, ...(SQL | undefined)[]];
+
+/** Reads the whole rows that meet every condition. */
+export function rowsWhere<Table extends PgTable>(
+  db: Db,
+  table: Table,
+  ...conditions: Conditions
+): Promise<Table["$inferSelect"][]> {
+  return db
+    .select()
+    .from<PgTable>(table)
+    .where(and(...conditions));
+}
+
+export async function rowWhere<Table extends PgTable>(
+  db: Db,
+  table: Table,
+  ...conditions: Conditions
+): Promise<Table["$inferSelect"] | undefined> {
+  return (await rowsWhere(db, table, ...conditions))[0];
 }
 
 /** An exact sum, which is zero over no rows. */
