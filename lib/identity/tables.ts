@@ -32,7 +32,7 @@ export const users = pgTable("users", {
   name: text().notNull(),
   passwordHash: text(),
   passwordChangedAt: timestamp(withTimeZone),
-  /** The language of their email. */
+  /** Email to the person is in this language. */
   locale: text().$type<Locale>().notNull().default("en"),
   wantsEmail: boolean().notNull().default(true),
 });
@@ -47,7 +47,7 @@ export const signIns = pgTable("sign_ins", {
   ...idAndCreatedAt,
   ...ownedByUser,
   expiresAt: timestamp(withTimeZone).notNull(),
-  /** The team that it shows. */
+  /** The pages show this team. */
   teamId: idOf(teams),
   method: text().$type<"password" | SsoProvider>().notNull().default("password"),
   address: text(),
@@ -60,9 +60,9 @@ export const members = pgTable(
     ...ownedByTeam,
     ...ownedByUser,
     role: text().$type<Role>().notNull(),
-    /** Set while the membership follows that provider's groups. */
+    /** This is set while the membership follows that provider's groups. */
     provider: text().$type<SsoProvider>(),
-    /** When that provider last gave the person's groups. */
+    /** The provider last reported the person's groups at this time. */
     confirmedAt: timestamp(withTimeZone).notNull().defaultNow(),
     joinedAt: timestamp(withTimeZone).notNull().defaultNow(),
   },
@@ -77,15 +77,15 @@ export const accounts = pgTable(
     name: text().notNull(),
     cloud: text().$type<CloudId>().notNull(),
     sandbox: boolean().notNull().default(false),
-    /** Set on the accounts of the sample fleet. */
+    /** Only the accounts of the sample fleet have this. */
     sample: text({ enum: ["building", "ready", "failed"] }),
-    /** Who the cloud said the credentials belong to. */
+    /** The cloud said that the credentials belong to this account. */
     cloudAccountId: text().notNull(),
-    /** The credentials' fields that are no secret. */
+    /** These are the credentials' fields that are not secret. */
     details: jsonb().$type<JsonObject>().notNull(),
     sealedCredentials: text().notNull(),
     checkedAt: timestamp(withTimeZone).notNull().defaultNow(),
-    /** When its data was last queued for collection. */
+    /** The account was last queued for collection at this time. */
     queuedAt: timestamp(withTimeZone),
     removedAt: timestamp(withTimeZone),
   },
@@ -104,10 +104,10 @@ export const auditEntries = pgTable(
     id: bigserial({ mode: "number" }).primaryKey(),
     ...ownedByTeam,
     at: timestamp(withTimeZone).notNull().defaultNow(),
-    /** Null when Slipway itself acted. */
+    /** The user is null when Slipway itself acted. */
     userId: idOf(users),
     address: text(),
-    /** The name of the token, if one was used. */
+    /** This is the name of the token, if one was used. */
     token: text(),
     action: text().$type<AuditAction>().notNull(),
     targetId: uuid().notNull(),
@@ -118,7 +118,7 @@ export const auditEntries = pgTable(
 
 export type Account = typeof accounts.$inferSelect;
 
-/** Who a user is to a single sign-on provider. */
+/** Each row links a user to their id at a single sign-on provider. */
 export const identities = pgTable(
   "identities",
   { provider: text().$type<SsoProvider>().notNull(), subject: text().notNull(), ...ownedByUser },
@@ -131,7 +131,7 @@ export const groupMappings = pgTable(
     ...idAndCreatedAt,
     ...ownedByTeam,
     provider: text().$type<SsoProvider>().notNull(),
-    /** In lower case. */
+    /** The name is in lower case. */
     name: text().notNull(),
     role: text().$type<Role>().notNull(),
   },
@@ -171,9 +171,9 @@ export const idempotencyKeys = pgTable(
     ...ownedByUser,
     key: text().notNull(),
     fingerprint: text().notNull(),
-    /** Null while the first request is at work. */
+    /** The response is null while the first request is in progress. */
     response: text(),
-    /** Instead of a response, where the cloud may have done the work without saying so. */
+    /** This is stored instead of a response if the cloud may have done the work without answering. */
     problem: jsonb().$type<Problem>(),
   },
   (table) => [uniqueIndex("idempotency_keys_key").on(table.teamId, table.userId, table.key)],
@@ -186,7 +186,7 @@ export const notifications = pgTable(
     ...ownedByTeam,
     kind: text().$type<NotificationKind>().notNull(),
     params: jsonb().$type<Record<string, string | number>>().notNull(),
-    /** The page that it is about. */
+    /** The notification links to this page. */
     path: text().notNull(),
     sandbox: boolean().notNull(),
   },
@@ -214,14 +214,14 @@ export const channels = pgTable(
     kind: text().$type<ChannelKind>().notNull(),
     topics: jsonb().$type<NotificationTopic[]>().notNull(),
     locale: text().$type<Locale>().notNull(),
-    /** An email address, or the host of a webhook. The rest of a webhook's address is a secret. */
+    /** This is an email address, or only the host of a webhook, because the rest of its address is a secret. */
     shownTarget: text().notNull(),
     sealedTarget: text().notNull(),
   },
   (table) => [uniqueIndex("channels_name").on(table.teamId, sql`lower(name)`)],
 );
 
-/** One notification on its way to a channel, or to one person's email. */
+/** A delivery sends one notification to a channel, or to one person's email. */
 export const deliveries = pgTable(
   "deliveries",
   {
@@ -248,7 +248,7 @@ export const deliveries = pgTable(
 export type Channel = typeof channels.$inferSelect;
 export type Notification = typeof notifications.$inferSelect;
 
-/** Prices for what the account's cloud does not quote: learnt from its bills, or given by an admin. */
+/** These prices cover what the cloud does not quote. They are learnt from bills, or given by an admin. */
 export const unitPrices = pgTable(
   "unit_prices",
   {

@@ -30,7 +30,7 @@ export const COLLECTION_KINDS = ["fleet", "market", "interruptions", "load", "bi
 
 const currencyScope = { currency: text().notNull(), sandbox: boolean().notNull() };
 
-/** When each kind of data last came from an account, and why it did not come again. */
+/** Each row says when a kind of data last came from an account, and why it has not come since. */
 export const collections = pgTable(
   "collections",
   {
@@ -62,7 +62,7 @@ export const billLines = pgTable(
     amount: numeric().notNull(),
     saved: numeric(),
     tags: jsonb().$type<Record<string, string>>().notNull(),
-    /** Null for spend that matches no deployment. */
+    /** This is null for spend that matches no deployment. */
     deploymentId: idOf(deployments),
   },
   (table) => [
@@ -80,26 +80,26 @@ const headcount = { wanted: integer().notNull(), running: integer().notNull(), s
 export interface FleetRate {
   currency: string;
   hourly: string;
-  /** What the spot nodes cost less than on demand, per hour. */
+  /** The spot nodes cost this much less than on demand, per hour. */
   saving: string;
 }
 
-/** A deployment's machines as last seen. */
+/** Each row sums up a deployment's machines as they were last seen. */
 export const fleets = pgTable(
   "fleets",
   {
     deploymentId: idOf(deployments).primaryKey(),
     ...ownedByTeam,
     at: timestamp(withTimeZone).notNull(),
-    /** The one that was live then. */
+    /** This revision was live at that time. */
     revision: integer(),
     ...headcount,
-    /** Nodes that run on demand although the spec asks for spot. */
+    /** This many nodes run on demand although the spec asks for spot. */
     fallbacks: integer().notNull(),
     idle: integer().notNull(),
     unpriced: integer().notNull(),
     sandbox: boolean().notNull(),
-    /** One for each currency in which a node has a price. */
+    /** There is a rate for each currency in which a node has a price. */
     rates: jsonb().$type<FleetRate[]>().notNull().default([]),
     limits: jsonb().$type<Record<string, string>>().notNull(),
     tags: jsonb().$type<Record<string, string>>().notNull(),
@@ -109,14 +109,14 @@ export const fleets = pgTable(
   (table) => [index("fleets_team").on(table.teamId)],
 );
 
-/** A row for each change. */
+/** A row is added whenever a fleet's counts change. */
 export const fleetSamples = pgTable(
   "fleet_samples",
   { ...ownedByDeployment, at: timestamp(withTimeZone).notNull(), ...headcount },
   (table) => [primaryKey({ columns: [table.deploymentId, table.at] })],
 );
 
-/** What a fleet came to in a day in one currency, at the prices of the time. An hour is counted in only one of its rows. */
+/** Each row is a fleet's estimated cost for a day in one currency. Only one currency's row counts the hours. */
 export const dailyUsage = pgTable(
   "daily_usage",
   {
@@ -136,7 +136,7 @@ export const dailyUsage = pgTable(
   ],
 );
 
-/** What one person's jobs for one cost centre took of a deployment's day. It is taken out of the deployment's own split. */
+/** Each row is what one person's jobs for one cost centre cost in a day. That is subtracted from the deployment's own split. */
 export const jobCharges = pgTable(
   "job_charges",
   {
@@ -148,9 +148,9 @@ export const jobCharges = pgTable(
     ...currencyScope,
     billed: numeric().notNull(),
     estimate: numeric().notNull(),
-    /** On the day of the last collection: the share of the nodes that their jobs held then. */
+    /** On the day of the last collection, this is the hourly cost of what those jobs held then. */
     hourly: numeric().notNull(),
-    /** For how long they will, on average by cost. Null if one of those jobs has no time limit. */
+    /** The jobs will run this much longer, weighted by cost. It is null if one of them has no time limit. */
     hours: doublePrecision(),
   },
   (table) => [
@@ -171,16 +171,16 @@ export const nodes = pgTable(
     service: boolean().notNull(),
     fallback: boolean().notNull(),
     queue: text(),
-    /** Someone asked for its end, so that is no interruption. */
+    /** Someone asked to remove the node, so its end is no interruption. */
     dismissed: boolean().notNull().default(false),
     hourly: numeric(),
     currency: text(),
     cpuUse: doublePrecision(),
     startedAt: timestamp(withTimeZone).notNull(),
     goneAt: timestamp(withTimeZone),
-    /** It is gone from its deployment, but is on subscription and still exists. */
+    /** The node has left its deployment, but is on subscription and still exists. */
     leftBehind: boolean().notNull().default(false),
-    /** `lost`: it vanished unasked, in a cloud that does not report interruptions. */
+    /** A node is `lost` if it vanished unasked, in a cloud that does not report interruptions. */
     ending: text({ enum: ["interrupted", "lost", "removed"] }),
   },
   (table) => [primaryKey({ columns: [table.deploymentId, table.id] })],
@@ -189,12 +189,12 @@ export const nodes = pgTable(
 const typeInRegion = { ...ownedByAccount, region: text().notNull(), instanceType: text().notNull() };
 const market = { ...typeInRegion, zone: text().notNull(), at: timestamp(withTimeZone).notNull() };
 
-/** Types whose markets are collected although no deployment uses them. */
+/** The markets of these types are collected even if no deployment uses them. */
 export const watches = pgTable("watches", typeInRegion, (table) => [
   primaryKey({ columns: [table.accountId, table.region, table.instanceType] }),
 ]);
 
-/** One type in one zone, as last seen. */
+/** Each row is one type in one zone, as it was last seen. */
 export const spotMarkets = pgTable(
   "spot_markets",
   {
@@ -223,7 +223,7 @@ export const spotPrices = pgTable("spot_prices", { ...market, price: numeric().n
   }),
 ]);
 
-/** A row for each change. No cloud keeps a history of stock. */
+/** A row is added whenever stock changes, because no cloud keeps a history of it. */
 export const spotStock = pgTable("spot_stock", { ...market, available: boolean().notNull() }, (table) => [
   primaryKey({
     name: "spot_stock_key",
@@ -236,17 +236,17 @@ export const budgets = pgTable(
   {
     ...idAndCreatedAt,
     ...ownedByTeam,
-    /** With none of these three, it is the whole team's. */
+    /** A budget with none of these three ids is the whole team's. */
     deploymentId: idOf(deployments),
     costCentreId: idOf(costCentres),
     userId: idOf(users),
-    /** Without them, it is for each month. */
+    /** A budget without these days is monthly. */
     firstDay: date(),
     lastDay: date(),
-    /** It refuses what does not fit, whatever the policy says, and stops growth once it is used up. */
+    /** A blocking budget refuses what does not fit, whatever the policy says, and stops growth once it is used up. */
     blocks: boolean().notNull().default(false),
     ...currencyScope,
-    /** It also counts the other currencies, at the team's exchange rates. */
+    /** A converted budget also counts the other currencies, at the team's exchange rates. */
     converted: boolean().notNull().default(false),
     amount: numeric("monthly").notNull(),
     warnAtPercent: integer().notNull(),
@@ -271,7 +271,7 @@ export const alerts = pgTable(
   {
     id: uuid().primaryKey().defaultRandom(),
     ...ownedByTeam,
-    /** Who decides whether it still holds: an account, or the team's budgets. */
+    /** This is the id of the account, or for a budget the team, whose review decides whether the alert still holds. */
     scope: text().notNull(),
     key: text().notNull(),
     kind: text().$type<AlertKind>().notNull(),
@@ -279,7 +279,7 @@ export const alerts = pgTable(
     sandbox: boolean().notNull(),
     params: jsonb().$type<Record<string, string | number>>().notNull(),
     since: timestamp(withTimeZone).notNull(),
-    /** Null while its condition has not yet lasted long enough. */
+    /** This is null until the condition has lasted long enough. */
     firedAt: timestamp(withTimeZone),
     resolvedAt: timestamp(withTimeZone),
   },
@@ -291,7 +291,7 @@ export const alerts = pgTable(
   ],
 );
 
-/** What is computed from the tables above after each collection. It can be deleted at any time. */
+/** Reports are a cache that each collection computes from the tables above. They can be deleted at any time. */
 export const reports = pgTable(
   "reports",
   {
@@ -309,30 +309,29 @@ export type SpotMarket = typeof spotMarkets.$inferSelect;
 export type Budget = typeof budgets.$inferSelect;
 export type Alert = typeof alerts.$inferSelect;
 
-/** Something that a scan found in an account. */
 export interface FoundResource {
-  /** The provider's id. */
+  /** This is the id that the Pulumi provider uses. */
   id: string;
   name: string;
   region: string;
-  /** Null for a disk or address that no blueprint holds by itself. */
+  /** This is null for a disk or address that no blueprint holds by itself. */
   blueprintId: string | null;
   detail?: string;
-  /** The cluster that it is in. */
+  /** The resource is in this cluster. */
   parentId?: string;
-  /** Its running machines. Null if it can have none, or the cloud did not say. */
+  /** This describes the running machines. It is null if there can be none, or the cloud did not say. */
   size: { nodes: number; instanceTypes: string[] } | null;
-  /** Null while no quote or bill tells. */
+  /** The cost is null while there is no quote or bill for it. */
   monthlyCost: (Money & { source: PriceSource }) | null;
-  /** The tool that its tags name as its manager. */
+  /** The resource's tags name this tool as its manager. */
   managedBy: "Terraform" | "Pulumi" | "ROS" | null;
-  /** Set if it is billed and attached to nothing. */
+  /** This is set if the resource is billed but attached to nothing. */
   unused: "disk" | "address" | "fileSystem" | null;
-  /** The last scan has not come to its region, or could not read all of it. */
+  /** The last scan has not come to the resource's region yet, or could not read all of it. */
   fromEarlierScan?: boolean;
 }
 
-/** The last scan of an account. */
+/** Only the last scan of each account is kept. */
 export const scans = pgTable("scans", {
   accountId: idOf(accounts).primaryKey(),
   startedAt: timestamp(withTimeZone).notNull(),
@@ -340,13 +339,13 @@ export const scans = pgTable("scans", {
   regions: integer().notNull(),
   regionsDone: integer().notNull(),
   found: jsonb().$type<FoundResource[]>().notNull(),
-  /** What could not be read. The rest still is. */
+  /** These regions could not be read in full. The scan goes on with the others. */
   gaps: jsonb().$type<{ region: string; problem: Problem }[]>().notNull(),
 });
 
 export type Scan = typeof scans.$inferSelect;
 
-/** What someone has ticked for import. It waits until it has a run or a problem. */
+/** Each row is a resource that someone has chosen to import. It waits until it has a run or a problem. */
 export const pendingImports = pgTable(
   "pending_imports",
   {
@@ -356,7 +355,7 @@ export const pendingImports = pgTable(
     resourceId: text().notNull(),
     expiresInDays: integer(),
     runId: idOf(runs),
-    /** How many runs it has had. */
+    /** The import has had this many runs. */
     tries: integer().notNull().default(0),
     problem: jsonb().$type<Problem>(),
   },
@@ -377,7 +376,7 @@ export const exchangeRates = pgTable(
   (table) => [uniqueIndex("exchange_rates_day").on(table.teamId, table.into, table.currency, table.since)],
 );
 
-/** What following the advisor would save, as last worked out. */
+/** Each row is what following the advisor would save, as it was last worked out. */
 export const savings = pgTable("savings", {
   deploymentId: idOf(deployments).primaryKey(),
   at: timestamp(withTimeZone).notNull(),

@@ -8,7 +8,7 @@ const BILLING_OFFSET_MS = 8 * millisecondsInHour;
 /** Every date that Slipway takes lies in these days. */
 export const CALENDAR: DayRange = { from: "2000-01-01", to: "2099-12-31" };
 
-/** For a day that an earlier release stored, which can lie anywhere. */
+/** An earlier release could store any day, so this moves one into the calendar. */
 export function clampDay(day: string): string {
   const { from, to } = CALENDAR;
   return day < from ? from : day > to ? to : day;
@@ -36,7 +36,7 @@ export function shiftMonth(month: string, months: number): string {
   return monthOf(first.toISOString());
 }
 
-/** Both ends belong to it. */
+/** A range includes both of its ends. */
 export interface DayRange {
   from: string;
   to: string;
@@ -55,7 +55,7 @@ export function hoursBetween(from: Date, to: Date): number {
   return (to.getTime() - from.getTime()) / millisecondsInHour;
 }
 
-/** How a stretch of time falls on days. */
+/** Splits a span of time into the hours that fall on each day. */
 export function hoursByDay(from: Date, to: Date): [day: string, hours: number][] {
   return eachDay({ from: dayOf(from), to: dayOf(to) })
     .map((day): [string, number] => [

@@ -99,7 +99,7 @@ export const ERROR_STATUS = {
 
 export type ErrorCode = keyof typeof ERROR_STATUS;
 
-/** An expected failure, in a form that can cross to the browser. */
+/** A problem is an expected failure, in a form that can be sent to the browser. */
 export interface Problem {
   code: ErrorCode;
   params?: Record<string, string | number>;
@@ -118,7 +118,7 @@ export class AppError extends Error {
   }
 }
 
-/** Goes by name because Next's bundle and the server's each hold a copy of the class. */
+/** This compares names, because Next's bundle and the server's each hold a copy of the class. */
 export function isAppError(error: unknown): error is AppError {
   return error instanceof Error && error.name === "AppError";
 }
@@ -136,14 +136,14 @@ export function found<T>(row: T | undefined): T {
   return row;
 }
 
-/** Stops a command. Its message is the one line that the operator sees. */
+/** This error stops a command. Its message is the one line that the operator sees. */
 export class StartError extends Error {}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** For `.catch`: handles an expected failure, and lets any other through. */
+/** Makes a handler for `.catch` that takes an expected failure, and rethrows any other. */
 export function ifRefused<T>(handle: (problem: Problem) => T): (error: unknown) => T {
   return (error) => {
     if (!isAppError(error)) throw error;

@@ -2,7 +2,7 @@ import { Decimal } from "decimal.js";
 import { uniq } from "es-toolkit";
 import type { DayRange } from "./calendar";
 
-/** One `currency` is `rate` of `into`, and so the other way round too. */
+/** One `currency` is `rate` of `into`. The rate also converts in the other direction. */
 export interface DatedRate {
   currency: string;
   into: string;
@@ -12,7 +12,7 @@ export interface DatedRate {
 
 export const INVERSE_DECIMALS = 12;
 
-/** The last that began by that day, or else the first. The rates come newest first. */
+/** Finds the last rate that began by that day, or else the oldest. The rates must come newest first. */
 function rateBetween<Rate extends DatedRate>(
   rates: Rate[],
   one: string,
@@ -27,7 +27,7 @@ function rateBetween<Rate extends DatedRate>(
   return sameDay.find(({ currency }) => currency === one) ?? sameDay[0];
 }
 
-/** What one of `currency` is in `into` on that day. */
+/** Gives what one of `currency` is in `into` on that day. */
 export function exchangeRate(
   rates: DatedRate[],
   currency: string,
@@ -41,7 +41,7 @@ export function exchangeRate(
     : new Decimal(1).div(found.rate).toDecimalPlaces(INVERSE_DECIMALS).toFixed();
 }
 
-/** The rates that a total over these days uses for one currency, oldest first. */
+/** Lists the rates that a total over these days uses for one currency, oldest first. */
 export function ratesUsed<Rate extends DatedRate>(
   rates: Rate[],
   currency: string,

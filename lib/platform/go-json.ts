@@ -4,7 +4,7 @@ import type { Json } from "./json";
 /** Go's encoder writes these as escapes. */
 const ESCAPED = /[<>&\u2028\u2029]/g;
 
-/** JSON as Go writes it, with its keys in order. */
+/** Writes JSON as Go does, with its keys in order. */
 export function goJson(value: Json): string {
   return stringify(value).replace(ESCAPED, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -1,4 +1,4 @@
-// The server sets these on every request, over whatever the client sent.
+// The server sets these on every request, overwriting whatever the client sent.
 export const ADDRESS_HEADER = "x-slipway-address";
 export const URL_HEADER = "x-slipway-url";
 export const NONCE_HEADER = "x-slipway-nonce";

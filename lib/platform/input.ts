@@ -16,10 +16,10 @@ function jsonUpTo(depth: number): z.ZodType<Json, Json> {
 
 export const JsonObjectInput = z
   .record(z.string(), jsonUpTo(MAX_NESTING).optional())
-  // Spelt out in OpenAPI, the nesting would double the document with each level.
+  // OpenAPI gets a plain object, because each level of nesting would double the document.
   .meta({ additionalProperties: true });
 
-/** What no schema may meet: nesting that would overflow its stack, and text that PostgreSQL cannot store. */
+/** Finds what must not get to a schema: nesting that would overflow its stack, and text that PostgreSQL cannot store. */
 export function unreadableIn(value: unknown, path = "", depth = 1): Issue | undefined {
   if (typeof value === "string")
     return value.includes("\0") || !value.isWellFormed() ? { path, code: "notText" } : undefined;
@@ -49,14 +49,14 @@ export function parseId(raw: unknown): string {
   return result.data;
 }
 
-/** One line of text as people type it: full-width forms are folded and the ends trimmed. */
+/** Reads one line of text as people type it, folding full-width forms and trimming the ends. */
 export const TypedText = z.string().normalize("NFKC").trim();
 
 export const DisplayName = z.string().trim().min(1, "required").max(80);
 
 export const LifetimeDays = typedNumber(z.int().min(1).max(3650));
 
-/** A number, or text that people typed for one. The API describes only the number. */
+/** Accepts a number, or text that people typed for one. The API describes only the number. */
 export function typedNumber(schema: z.ZodNumber): z.ZodType<number> {
   return z.preprocess((raw, context) => {
     if (typeof raw !== "string") return raw;
@@ -68,7 +68,7 @@ export function typedNumber(schema: z.ZodNumber): z.ZodType<number> {
 
 const YEARS = { first: CALENDAR.from.slice(0, 4), last: CALENDAR.to.slice(0, 4) };
 
-/** Bounds a day, month or time, each of which starts with its year. No later check sees one that is refused. */
+/** Limits the year of a day, month or time. A refusal aborts, so that later checks never see such a date. */
 export function inCalendar<Schema extends z.ZodType<string>>(schema: Schema): Schema {
   return schema.refine((date) => YEARS.first <= date.slice(0, 4) && date.slice(0, 4) <= YEARS.last, {
     error: "yearRange",
@@ -83,11 +83,10 @@ export const MIN_PASSWORD_LENGTH = 12;
 
 export const NewPassword = z.string().min(MIN_PASSWORD_LENGTH).max(200);
 
-/** The browser's own rule, which also allows a host with no dot, such as `admin@localhost`. */
+/** This is the browser's own rule, which also allows a host with no dot, such as `admin@localhost`. */
 export const Email = TypedText.toLowerCase().max(254).regex(z.regexes.html5Email, "email");
 
-/** The fields of a form, by name. */
 export type FormValues = Record<string, FormDataEntryValue | null | undefined>;
 
-/** Names a RAM role of Alibaba Cloud. */
+/** Matches the name of an Alibaba Cloud RAM role. */
 export const ROLE_ARN = /^acs:ram::\d+:role\/[\w.@-]+$/i;

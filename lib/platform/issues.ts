@@ -1,18 +1,18 @@
 import type * as z from "zod";
 
-/** Something wrong with one input. `code` is a key under `issues` in the messages. */
+/** An issue is a fault in one input. `code` is a key under `issues` in the messages. */
 export interface Issue {
-  /** Such as `postInstallScripts.0.url`. */
+  /** A path looks like `postInstallScripts.0.url`. */
   path: string;
   code: string;
   params?: Record<string, string | number>;
   /** A warning is shown and does not block. */
   warning?: boolean;
-  /** A plan that deletes the machines repeats it. */
+  /** A plan that deletes the machines shows this issue again. */
   atDeletion?: boolean;
 }
 
-/** An issue whose path is the file's own. */
+/** The path of this issue refers to the file, and not to the spec. */
 export interface FileIssue extends Issue {
   line?: number;
 }
@@ -31,12 +31,12 @@ export function isError(issue: Issue): boolean {
   return !issue.warning;
 }
 
-/** A whole field that is still to be filled in, which a template or spec file may leave to its user. */
+/** Says whether the issue is only an empty top-level field, which a template or spec file may leave to its user. */
 export function isLeftOpen({ code, path }: Issue): boolean {
   return code === "required" && !path.includes(".");
 }
 
-/** The top-level field that a path lies in. */
+/** Gives the top-level field that a path lies in. */
 export function rootOf(path: string): string {
   return path.replace(/[.[].*/s, "");
 }

@@ -29,7 +29,7 @@ export function objectsIn(value: Json | undefined): JsonObject[] {
   return listOrEmpty(value).map(objectOrEmpty);
 }
 
-/** Every scalar inside a value, by a path such as `disks[0].size`. */
+/** Lists every scalar inside a value, with a path such as `disks[0].size`. */
 export function leaves(value: Json | undefined, path = ""): [string, string | number | boolean][] {
   if (value === undefined || value === null) return [];
   if (Array.isArray(value)) return value.flatMap((item, index) => leaves(item, `${path}[${index}]`));

@@ -1,17 +1,17 @@
 import { Decimal } from "decimal.js";
 import { groupBy, sortBy, uniqWith } from "es-toolkit";
 
-/** A decimal that means nothing without the currency beside it. The mark exists only for the compiler. */
+/** An amount means nothing without its currency. The mark lets the compiler keep it out of `total`. */
 export type Amount = string & { readonly hasCurrency?: true };
 type PlainDecimal = Decimal.Value & { readonly hasCurrency?: never };
 
-/** `total` does not take its amount. Two are added by `totalsOf` or `totalAt`, which cannot mix currencies. */
+/** Add money with `totalsOf` or `totalAt`, which cannot mix currencies. */
 export interface Money {
   amount: Amount;
   currency: string;
 }
 
-/** One total for each currency, in the order of their codes. */
+/** Gives one total for each currency, in the order of their codes. */
 export function totalsOf(amounts: Money[]): Money[] {
   const totals = Object.entries(groupBy(amounts, ({ currency }) => currency)).map(([currency, own]) => ({
     currency,
@@ -20,7 +20,7 @@ export function totalsOf(amounts: Money[]): Money[] {
   return sortBy(totals, ["currency"]);
 }
 
-/** The total in one currency, given what one of each counts for in it. What has no rate is no part of it. */
+/** Converts the amounts at the given rates and adds them up. An amount without a rate is left out. */
 export function totalAt(rateOf: (currency: string) => string | undefined, amounts: Money[]): Decimal {
   return Decimal.sum(
     0,
@@ -28,22 +28,22 @@ export function totalAt(rateOf: (currency: string) => string | undefined, amount
   );
 }
 
-/** The part of the amounts that is in this currency. */
+/** Adds up only the amounts that are in this currency. */
 export function totalIn(currency: string, amounts: Money[]): string {
   return totalsOf(amounts).find((one) => one.currency === currency)?.amount ?? "0";
 }
 
-/** Money that may be added up: one currency, and either real or the Sandbox's. The API calls it `purse`. */
+/** Only spend in one currency, and either all real or all the Sandbox's, may be added up. The API calls this `purse`. */
 export interface SpendCurrency {
   currency: string;
   sandbox: boolean;
-  /** It is a total, with other currencies at the team's exchange rates. */
+  /** The total includes other currencies, at the team's exchange rates. */
   converted?: boolean;
 }
 
 type MaybeCurrency = { currency: string | null; sandbox: boolean; converted?: boolean };
 
-/** Real money first. */
+/** Real money comes first. */
 export function currenciesAmong(rows: MaybeCurrency[]): SpendCurrency[] {
   const currencies = rows.flatMap(({ currency, sandbox }) => (currency ? [{ currency, sandbox }] : []));
   return sortBy(uniqWith(currencies, isSameCurrency), ["sandbox", "currency"]);
@@ -55,7 +55,7 @@ export function isSameCurrency(one: MaybeCurrency, other: SpendCurrency): boolea
   );
 }
 
-/** For plain numbers, such as percentages, and for the figures of a report that is in one currency throughout. */
+/** Use this for plain numbers, such as percentages, and for a report that is in one currency throughout. */
 export function total(amounts: (PlainDecimal | null | undefined)[]): string {
   return amounts.reduce<Decimal>((sum, amount) => sum.plus(amount ?? 0), new Decimal(0)).toFixed();
 }

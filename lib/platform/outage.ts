@@ -2,10 +2,10 @@ const DATABASE_LOST =
   /ECONNREFUSED|ECONNRESET|ETIMEDOUT|EHOSTUNREACH|ENOTFOUND|EAI_AGAIN|EPIPE|\b57P0[123]\b|Connection terminated|timeout exceeded when trying to connect|Query read timeout|not queryable/;
 const DISK_FULL = /ENOSPC|\b53100\b|No space left on device/i;
 
-/** Tells the faults that an operator mends, and that pass, from those in Slipway's own code. */
+/** Recognises a lost database or a full disk, which an operator can fix, as opposed to a fault in Slipway's code. */
 export function outageOf(error: unknown): "databaseLost" | "diskFull" | undefined {
   if (!(error instanceof Error)) return undefined;
-  // A failed query's own message quotes its parameters, which are users' text.
+  // Only the cause is read, because a failed query's own message quotes its parameters, which are users' text.
   if (error.cause) return outageOf(error.cause);
   const text = `${"code" in error ? error.code : ""} ${error.message}`;
   return DISK_FULL.test(text) ? "diskFull" : DATABASE_LOST.test(text) ? "databaseLost" : undefined;

@@ -7,12 +7,12 @@ import { parseInput } from "./input";
 export const PageLimit = z.int().min(1).max(500).default(50);
 export const CursorRequest = z.object({ cursor: z.string().max(300).optional(), limit: PageLimit });
 
-/** For a list whose cursor is the id of the last row that was read. */
+/** Use this for a list whose cursor is the id of the last row that was read. */
 export const IdCursorRequest = CursorRequest.extend({ cursor: z.uuid().optional() });
 
 export interface CursorPage<Item> {
   data: Item[];
-  /** Null on the last page. */
+  /** The cursor is null on the last page. */
   nextCursor: string | null;
 }
 
@@ -22,7 +22,7 @@ export function cursorPage<Item extends { id: string }>(rows: Item[], limit: num
   return { data, nextCursor: rows.length > limit ? (data.at(-1)?.id ?? null) : null };
 }
 
-/** For a short list that is all at hand. Its cursor names the items on both sides, so that either may be removed. */
+/** Pages a short list that is in memory. The cursor names the items on both sides, so it still works if one is removed. */
 export function pageOf<Item extends { id: string }>(items: Item[], raw: unknown): CursorPage<Item> {
   const { cursor = "", limit } = parseInput(CursorRequest, raw);
   const [last = -1, next = -1] = cursor.split("~").map((id) => items.findIndex((item) => item.id === id));

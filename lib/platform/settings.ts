@@ -31,7 +31,7 @@ function whole(min: number, max: number, usual: number): z.ZodType<number> {
   return z.coerce.number().int().min(min).max(max).default(usual).describe(`a number from ${min} to ${max}`);
 }
 
-/** Each of these needs the others. */
+/** The settings of each group must be set together. */
 const TOGETHER = [
   ["SLIPWAY_ADMIN_EMAIL", "SLIPWAY_ADMIN_PASSWORD"],
   ["SLIPWAY_OIDC_ISSUER", "SLIPWAY_OIDC_CLIENT_ID", "SLIPWAY_OIDC_CLIENT_SECRET"],
@@ -117,11 +117,11 @@ const Settings = z.object({
     .describe("debug, info, warn or error"),
 });
 
-/** How the server proves to Alibaba Cloud who it is, without a key. */
+/** The server uses this identity to authenticate to Alibaba Cloud without a key. */
 export type ServerIdentity =
   { kind: "ecs" } | { kind: "oidc"; roleArn: string; providerArn: string; tokenFile: string };
 
-/** The server's identity, and the roles that each team may assume with it. */
+/** Each team may assume its listed roles with the server's identity. */
 export interface KeylessSettings {
   identity: ServerIdentity | undefined;
   roles: z.infer<typeof AllowedRole>[];
@@ -129,7 +129,7 @@ export interface KeylessSettings {
 
 export type Settings = z.infer<typeof Settings> & {
   keyless: KeylessSettings;
-  /** From `SLIPWAY_<CLOUD>_ENDPOINT`. */
+  /** Reads `SLIPWAY_<CLOUD>_ENDPOINT`. */
   endpointOf(cloud: string): URL | undefined;
 };
 
@@ -177,7 +177,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
   };
 }
 
-/** The address that people open. */
+/** Gives the address that people open. */
 export function publicUrl({ SLIPWAY_URL, HOST, PORT }: Settings): string {
   const host = ["0.0.0.0", "::"].includes(HOST) ? "localhost" : HOST;
   return SLIPWAY_URL?.origin ?? `http://${host.includes(":") ? `[${host}]` : host}:${PORT}`;

@@ -4,7 +4,7 @@ export function signInLink(destination: string): string {
   return `/sign-in?${new URLSearchParams({ next: destination })}`;
 }
 
-/** Only a path of this site: a browser reads a second slash or a backslash as the start of a host, and skips tabs. */
+/** Accepts only a path of this site. A browser reads a second slash or a backslash as the start of a host, and skips tabs. */
 export function destinationOf(next: unknown): string {
   return typeof next === "string" && /^\/(?![/\\])[!-~]*$/.test(next) ? next : HOME;
 }

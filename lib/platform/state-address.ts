@@ -7,10 +7,10 @@ const SPELLINGS = [
   ["disableSSL", "disable_https"],
 ] as const;
 
-/** As Go reads one. */
+/** A flag is read as Go reads it. */
 const Flag = z.stringbool({ truthy: ["true", "t", "1"], falsy: ["false", "f", "0"] });
 
-/** A bucket's address, rewritten to the one spelling that Slipway and every tested CLI read alike. */
+/** Rewrites a bucket's address to the one spelling that Slipway and every tested CLI read alike. */
 export const StateAddress = z.url({ protocol: /^s3$/ }).transform((address, { issues }) => {
   const url = new URL(address);
   for (const names of SPELLINGS) {

@@ -1,7 +1,7 @@
 import eol from "eol";
 import stripBom from "strip-bom";
 
-/** Undoes what an editor on Windows adds. A shell would take either for part of a word. */
+/** Removes the BOM and CRLF that a Windows editor adds, which a shell would read as part of a word. */
 export function unixText(text: string): string {
   return eol.lf(stripBom(text));
 }
@@ -11,7 +11,7 @@ export function foldText(typed: string): string {
   return typed.normalize("NFKC").replaceAll("。", ".").trim();
 }
 
-/** Digits in groups of three, and then perhaps a fraction after another mark than that between the groups. */
+/** Matches digits in groups of three, and an optional fraction after a different mark. */
 const GROUPED = /^(-?[1-9]\d{0,2}([,. '’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?$/;
 
 /**

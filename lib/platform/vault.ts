@@ -3,12 +3,12 @@ import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:cr
 const FORMAT = "v1";
 const CIPHER = "aes-256-gcm";
 
-/** Encrypts what must not rest in plain text. */
+/** The vault encrypts what must not be stored in plain text. */
 export interface Vault {
   /** `owner` names the row that holds the result, so that a value copied to another row will not open. */
   seal(plain: string, owner: string): string;
   open(sealed: string, owner: string): string;
-  /** An independent secret for one purpose. */
+  /** Derives an independent secret for one purpose. */
   derive(purpose: string): string;
 }
 

@@ -15,11 +15,10 @@ export interface AuditView extends Pick<
 > {
   id: string;
   at: string;
-  /** Null when Slipway itself acted. */
+  /** The user is null when Slipway itself acted. */
   user: { name: string; email: string } | null;
-  /** For a step of a run that Slipway took: what set that run off, if no person did. */
+  /** When Slipway took a step of a run, this says what started the run, if no person did. */
   trigger: Run["trigger"];
-  /** The name of what was acted on. */
   target: string;
 }
 
@@ -28,13 +27,13 @@ export const listAudit = operation({
   summary: "Read the audit trail, newest first",
   permission: "manageTeam",
   input: z.object({
-    /** An action such as `run.confirm`, or its first word. */
+    /** This is an action such as `run.confirm`, or its first word. */
     action: TypedText.max(60).optional(),
     userId: z
       .union([z.uuid(), z.literal(SLIPWAY)])
       .optional()
       .describe("`slipway` finds its own steps"),
-    /** Part of the name of what was acted on. */
+    /** The search matches any part of the target's name. */
     search: TypedText.toLowerCase().max(200).optional(),
     from: Moment.optional(),
     to: Moment.optional(),
@@ -87,7 +86,7 @@ export const listAudit = operation({
   },
 });
 
-/** Everyone who is in the trail, whether or not they are still in the team. */
+/** Lists everyone who is in the trail, including those who have left the team. */
 export const listAuditPeople = operation({
   permission: "manageTeam",
   input: NoInput,

@@ -16,7 +16,7 @@ export const removeAccount = operation({
   async run(ctx, accountId): Promise<void> {
     const account = await lockAccount(ctx, accountId);
     if (account.sandbox) throw new AppError("notFound");
-    // The row stays for the history that points at it; the credentials go.
+    // The row stays because history refers to it. Only the credentials are erased.
     await ctx.db
       .update(accounts)
       .set({ removedAt: new Date(), sealedCredentials: "" })

@@ -20,14 +20,14 @@ interface Named {
   name: string;
 }
 
-/** What goes on after a person has left, unless it is handed over or revoked. */
+/** These outlast a person's membership, unless they are handed over or revoked. */
 export interface Holdings {
   owned: Named[];
   scheduled: Named[];
   tokens: Named[];
-  /** The deployments whose kubeconfigs they fetched, and that have not run out. */
+  /** The person has fetched kubeconfigs of these deployments that are still valid. */
   kubeconfigs: (Named & { clusterId: string })[];
-  /** The clusters in which they have a user. */
+  /** The person has a user in these clusters. */
   logins: (Named & { login: string })[];
 }
 

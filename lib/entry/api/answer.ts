@@ -11,7 +11,7 @@ import { issueWording } from "./problems";
 import { readJson } from "./read-json";
 import { findRoute, readQuery } from "./routes";
 
-/** The reply to one request under `/api/v1`. It throws what is to become a problem. */
+/** Answers one request under `/api/v1`. The caller turns what it throws into a problem response. */
 export async function answer(
   services: Services,
   request: Request,
@@ -26,7 +26,7 @@ export async function answer(
   const given = reads
     ? readQuery(route, new URL(request.url).searchParams)
     : parseInput(JsonObjectInput, (await readJson(request, route.maxBytes)) ?? {});
-  // A misspelt `expiresInDays` that was ignored would cost money.
+  // Unknown fields are refused, because ignoring a misspelt `expiresInDays` would cost money.
   const unknown = reads ? [] : difference(Object.keys(given), Object.keys(route.shape.properties ?? {}));
   if (unknown.length > 0) throw invalid(unknown.map((name) => ({ path: name, code: "unknownField" })));
   const input = { ...omit(given, route.parameters), ...params };
@@ -40,7 +40,7 @@ export async function answer(
   return new Response(body, { headers: { "content-type": "application/json", "cache-control": "no-store" } });
 }
 
-/** RFC 9457, with the sentences that the pages show. */
+/** The body follows RFC 9457, and has the sentences that the pages show. */
 export async function problemResponse({ code, params, issues }: Problem): Promise<Response> {
   const t = await translatorFor("en");
   const sentenceOf = await issueWording();

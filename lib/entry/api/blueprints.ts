@@ -12,7 +12,7 @@ interface BlueprintView {
   summary: string;
   cloud: CloudId;
   specVersion: number;
-  /** The JSON Schema of its spec. */
+  /** This is the JSON Schema of the blueprint's spec. */
   schema: object;
   presets: Record<string, JsonObject>;
 }

@@ -15,13 +15,13 @@ export type OutputOf<Name extends OperationName> =
 
 const OPERATIONS = new Map<string, Operation<never, unknown>>(Object.entries(operations));
 
-/** Finds what a browser asked for. `teamId` is the team that its page shows. */
+/** Finds the operation that a browser asked for. `teamId` is the team that its page shows. */
 export function operationNamed(
   { actor }: Context,
   name: string,
   teamId: string | null,
 ): Operation<never, unknown> {
-  // A sign-in moves on to another team when its own is left, and an open form must not follow it there.
+  // When a person leaves a team, their sign-in moves to another. A form that is still open must not act on that team.
   if (teamId && teamId !== actor.teamId) throw new AppError("teamChanged");
   return found(OPERATIONS.get(name));
 }

@@ -7,14 +7,14 @@ import type { JsonObject } from "@/lib/platform/json";
 import { fieldAt } from "@/lib/spec/paths";
 
 interface Answers {
-  /** By path. */
+  /** The keys are the fields' paths. */
   values: Record<string, string>;
   region: string | undefined;
-  /** The spec of the deployment, if it exists. */
+  /** This is the deployment's current spec, if the deployment exists. */
   present?: JsonObject;
 }
 
-/** A file's spec with the caller's values in it. There is nobody to ask, so a question that stays open is refused. */
+/** Puts the caller's values into a file's spec. There is nobody to ask, so a question that stays open is refused. */
 export function answeredSpec(
   blueprint: Blueprint,
   loaded: LoadedSpec,
@@ -24,7 +24,7 @@ export function answeredSpec(
   if (unknown.length > 0) throw invalid(unknown.map((path) => ({ path, code: "unknownField" })));
 
   const spec = structuredClone(loaded.spec);
-  // What the file does not say keeps its value, except in a row, which can have moved.
+  // A field that the file leaves open keeps its value, except in a list, whose rows can have moved.
   for (const { field, dependsOn } of loaded.questions)
     if (!dependsOn && !/\.\d/.test(field) && get(present, field) !== undefined)
       set(spec, field, get(present, field));
@@ -36,7 +36,7 @@ export function answeredSpec(
   ];
   if (open.length > 0)
     throw invalid([...open.map(questionIssue), ...loaded.notes.filter(({ code }) => code === "needsPlan")]);
-  // The file's values for the other answers no longer apply.
+  // A file has values for each possible answer, so drop those for the answers that were not given.
   if (loaded.questions.length > 0)
     for (const path of blueprint.read(spec).dropped) if (!Object.hasOwn(values, path)) unset(spec, path);
   return spec;

@@ -22,7 +22,7 @@ export async function onceForKey(
 ): Promise<string> {
   parseInput(z.object({ "Idempotency-Key": z.string().max(200) }), { "Idempotency-Key": key });
   const { teamId, userId } = actor;
-  // Keyed, because a request can hold a password.
+  // The hash is keyed, because a request can hold a password.
   const fingerprint = createHmac("sha256", vault.derive("idempotency"))
     .update(JSON.stringify([actor.token?.scopes, request]))
     .digest("hex");

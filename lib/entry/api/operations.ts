@@ -1,4 +1,4 @@
-// Every operation that a page or a script can call. The pages' route, REST and OpenAPI all read this list.
+// This lists every operation that a page or a script can call. The pages' route, REST and OpenAPI all read it.
 export { listAudit, listAuditPeople } from "@/lib/entry/administration/list-audit";
 export { removeAccount } from "@/lib/entry/administration/remove-account";
 export { getHoldings, removeMember } from "@/lib/entry/administration/remove-member";

@@ -51,7 +51,7 @@ const FileRequest = FileInput.extend({
 });
 type FileRequest = z.output<typeof FileRequest>;
 
-/** A plan is made only once these have an answer. */
+/** These notes are questions. They are answered before a plan is made, so the plan does not repeat them. */
 const ANSWERED = ["dependsOn", "notGiven", "needsPlan"];
 
 function notOneOf(path: string, choices: { name?: string }[]): AppError {
@@ -62,7 +62,7 @@ async function specIn({ fileReader }: Context, { name, ...input }: FileRequest):
   const specs = await fileReader.specs(sourceOf(input));
   const loaded = specs.length === 1 ? specs[0] : specs.find((one) => one.name === name);
   if (!loaded) throw notOneOf("name", specs);
-  // There is nobody to ask, and no field in which to answer these.
+  // These questions are refused, because no field can answer them and there is nobody to ask.
   const doubts = loaded.notes.filter(({ code }) => code === "copiesOpen" || code === "blockOpen");
   if (doubts.length > 0) throw invalid(doubts);
   return loaded;
@@ -91,7 +91,7 @@ async function planAgain(
   const editable = await getEditable(ctx, { id: deployment.id });
   const file = specFor(editable.spec);
   const placed = { ...editRequest(editable, {}), ...pick(request, ["expiresInDays"]) };
-  // What the file leaves open was chosen once, and choosing again could replace the machines.
+  // A field that the file leaves open keeps its value, because choosing again could replace the machines.
   const open = [
     ...blueprint
       .read(file)
@@ -103,7 +103,7 @@ async function planAgain(
   const spec = { ...secrets, ...pick(editable.spec, [...open, "imported"]), ...file };
   requireApplicable(blueprint, spec, editable.spec, editable.running);
 
-  // A plan that waits may have been approved, and a new one would not be.
+  // Reuse an identical plan that waits, because it may already have been approved.
   const { openRun } = deployment;
   const sameLifetime =
     editable.running || !request.expiresInDays || request.expiresInDays === deployment.lifetimeDays;

@@ -1,7 +1,7 @@
 import { AppError, invalid } from "@/lib/platform/errors";
 import { MAX_INPUT_BYTES } from "@/lib/platform/sizes";
 
-/** An empty body is nothing. Reading stops at the limit, whatever length was declared. */
+/** An empty body gives undefined. Reading stops at the limit, whatever length was declared. */
 export async function readJson(request: Request, maxBytes = MAX_INPUT_BYTES): Promise<unknown> {
   const chunks: Uint8Array[] = [];
   let size = 0;

@@ -9,14 +9,14 @@ import generated from "./answers.generated.json";
 import { jsonSchemaOf } from "./json-schema";
 import * as operations from "./operations";
 
-/** An operation as REST shows it. */
+/** A route is an operation as REST shows it. */
 export interface Route extends Pick<OperationDeclaration, "summary" | "secret" | "maxBytes"> {
   method: string;
   path: string;
   parameters: string[];
-  /** The JSON Schema of its input. */
+  /** This is the JSON Schema of the input. */
   shape: z.core.JSONSchema.JSONSchema;
-  /** The JSON Schema of its answer. */
+  /** This is the JSON Schema of the answer. */
   output: object;
   call(ctx: Context, input: JsonObject): Promise<unknown>;
 }

@@ -7,7 +7,7 @@ import type { FileIssue } from "@/lib/platform/issues";
 import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
 import { issueWording } from "./problems";
 
-/** In JSON, a file's quotes and line ends take twice their room. */
+/** JSON escapes a file's quotes and line ends, which can double its size. */
 export const MAX_FILE_REQUEST_BYTES = 2 * MAX_FILE_BYTES;
 const MAX_FILES = 200;
 
@@ -31,9 +31,9 @@ export function sourceOf({ text, files }: z.output<typeof FileInput>): Source {
 }
 
 export interface DescribedSpec extends Omit<LoadedSpec, "notes"> {
-  /** What could not be taken over as it is, in sentences. */
+  /** Each sentence names something that could not be taken over as it is. */
   notes: string[];
-  /** The same notes, each with its code, path and line. */
+  /** These are the same notes, each with its code, path and line. */
   issues: FileIssue[];
 }
 

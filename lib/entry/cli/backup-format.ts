@@ -13,5 +13,5 @@ export const BackupEntry = z.union([
 ]);
 export type BackupEntry = z.infer<typeof BackupEntry>;
 
-/** Follows a backup's name in that of the folder in which it is made. */
+/** A backup is written in a scratch folder, which is named after it with this suffix. */
 export const UNFINISHED = ".partial";

@@ -17,7 +17,7 @@ import { BACKUP_FORMAT, type BackupEntry, UNFINISHED } from "./backup-format";
 import { openVault, requireKey } from "./key";
 import { backendOf, openStorage, type Storage } from "./storage";
 
-/** Each table after those that it refers to. */
+/** Each table comes after those that it refers to, so that a restore can insert them in order. */
 async function tablesInOrder(tx: Db): Promise<string[]> {
   const { rows } = await tx.execute(sql`
     with recursive depths as (
@@ -84,7 +84,7 @@ async function openSource(settings: Settings, scratch: string): Promise<Storage>
   const database = join(settings.SLIPWAY_DATA_DIR, "database");
   if (!existsSync(database))
     throw new StartError("There is no database yet. Check SLIPWAY_DATA_DIR and DATABASE_URL.");
-  // A disk that the copy fills would stop the server.
+  // Check the free space first, because a copy that fills the disk would stop the server.
   const needed = (await sizeOfDatabase(database)) + settings.SLIPWAY_MIN_FREE_MB * 1e6;
   if ((await freeBytes(scratch)) < needed)
     throw new StartError(
@@ -95,7 +95,7 @@ async function openSource(settings: Settings, scratch: string): Promise<Storage>
   return { ...(await openEmbedded(copy)), state: stateStore(backendOf(settings)) };
 }
 
-/** It migrates nothing, so a new release can back up before it upgrades. */
+/** A backup migrates nothing, so a new release can back up before it upgrades. */
 export async function backup(file: string, { withKey = false }): Promise<void> {
   const settings = readSettings(process.env);
   if (existsSync(file)) throw new StartError(`${file} exists. Choose another name.`);

@@ -21,7 +21,7 @@ export function backupFolderOf(settings: Settings): string {
   return settings.SLIPWAY_BACKUP_DIR ?? join(settings.SLIPWAY_DATA_DIR, "backups");
 }
 
-/** Newest first. Other files in the folder are not Slipway's to count or remove. */
+/** Lists the daily backups, newest first. Other files in the folder are never counted or removed. */
 async function dailyFiles(settings: Settings): Promise<Record<"whole" | "unfinished", string[]>> {
   const folder = backupFolderOf(settings);
   const names = (existsSync(folder) ? await readdir(folder) : []).filter((name) => DAILY.test(name));
@@ -39,7 +39,7 @@ export async function lastBackupTime(settings: Settings): Promise<Date | undefin
   return newest ? (await stat(newest)).mtime : undefined;
 }
 
-/** A process of its own keeps the work off the server's thread, and gives its memory back. */
+/** The backup runs in a child process, which keeps the server's thread free and returns its memory when it ends. */
 async function runBackup(settings: Settings, file: string, signal?: AbortSignal): Promise<void> {
   const env = {
     ...process.env,
@@ -57,7 +57,7 @@ async function removeAll(paths: string[]): Promise<void> {
   for (const path of paths) await rm(path, { recursive: true, force: true });
 }
 
-/** Old ones go only once a new one is whole, and by count, so that a long stop does not remove them all. */
+/** Old backups are removed only after a new one is complete. They go by count, so that a long stop does not remove them all. */
 export async function takeDailyBackup(
   { db, settings, leases }: Services,
   signal?: AbortSignal,
@@ -68,14 +68,14 @@ export async function takeDailyBackup(
   await leases.hold("backup", WHOLE_INSTALLATION, async () => {
     if (existsSync(file)) return;
     makeFolder(folder);
-    // What a killed backup has left could take the room that this one needs.
+    // The remains of a killed backup could take the space that this one needs.
     await removeAll((await dailyFiles(settings)).unfinished);
     await runBackup(settings, file, signal);
     await removeAll((await dailyFiles(settings)).whole.slice(settings.SLIPWAY_BACKUP_DAYS));
   });
 }
 
-/** Looks a minute after the start, and then each hour. Returns the function that stops it. */
+/** Checks for a due backup a minute after the start, and then each hour. Returns the function that stops it. */
 export function startDailyBackups(services: Services): () => Promise<void> {
   const stopping = new AbortController();
   const { signal } = stopping;

@@ -8,7 +8,7 @@ import { messageOf, StartError } from "@/lib/platform/errors";
 
 export class FolderInUse extends StartError {}
 
-/** Creates the folder and keeps every other server out of it. Returns the function that lets go. */
+/** Creates the folder and locks every other server out of it. Returns the function that unlocks it. */
 export function claimDataFolder(folder: string): () => void {
   let lock: number;
   try {
@@ -31,7 +31,7 @@ export async function openEmbeddedDatabase(
   const database = join(folder, "database");
   if (!existsSync(database)) {
     onProgress("Creating the database…");
-    // Made aside, so that a first start that is stopped halfway leaves no broken database.
+    // The database is made under another name, so that an interrupted first start leaves no broken one.
     const unfinished = `${database}.new`;
     rmSync(unfinished, { recursive: true, force: true });
     await (await openEmbedded(unfinished)).close();

@@ -26,10 +26,10 @@ import { FolderInUse } from "./data-folder";
 import { openVault, requireKey } from "./key";
 import { backendOf, engineSettingsOf, prepareState, type Storage, withStorage } from "./storage";
 
-/** Something to know that is no fault. */
+/** A check throws this to report something that is not a fault. */
 class Remark extends Error {}
 
-/** Something that may go wrong. */
+/** A check throws this to report something that may go wrong. */
 class Warning extends Error {}
 
 async function report(name: string, check: () => Promise<string>): Promise<void> {
@@ -62,7 +62,7 @@ async function checkEngine(settings: Settings, install: boolean): Promise<string
   return `${version} at ${engineSettings.cli}`;
 }
 
-/** Asks no cloud: an account's readiness check shows whether its role can be assumed. */
+/** This check asks no cloud. An account's readiness check shows whether its role can be assumed. */
 async function checkRoles(settings: Settings, db: Db): Promise<string> {
   const { identity, roles } = settings.keyless;
   const teamIds = (await db.select({ id: teams.id }).from(teams)).map(({ id }) => id);

@@ -5,10 +5,10 @@ import { StartError } from "@/lib/platform/errors";
 import { outageOf } from "@/lib/platform/outage";
 import { readSettings } from "@/lib/platform/settings";
 
-/** The database takes 16 MB at a time for its log, and gives back a piece that it could not finish. */
+/** The database grows its log by 16 MB at a time and deletes a piece that did not fit, so a full disk can show that much free. */
 const LEAST_FREE_BYTES = 20 * 1024 * 1024;
 
-/** Says so if a command failed for lack of room. PGlite's errors do not tell, so the disk itself is asked. */
+/** Gives a message if a command failed because a disk is full. PGlite's errors do not say so, so this checks the disk. */
 export async function fullDiskSentence(error: unknown): Promise<string | undefined> {
   const saysSo = outageOf(error) === "diskFull";
   if (!saysSo && error instanceof StartError) return undefined;

@@ -10,7 +10,7 @@ import { SecretKey, type Settings } from "@/lib/platform/settings";
 import { createVault, type Vault } from "@/lib/platform/vault";
 
 export const KEY_CHECK = "keyCheck";
-/** Once the key has been rotated, the Sandbox's signing key can no longer be derived from it. */
+/** A rotation stores the Sandbox's signing key under this name, because the new secret key would derive another. */
 export const SANDBOX_KEY = "sandboxKey";
 
 export function keyFileOf({ SLIPWAY_DATA_DIR }: Settings): string {
@@ -38,7 +38,7 @@ export function requireKey(settings: Settings): Buffer {
   return key;
 }
 
-/** The vault of the key that the data was encrypted with. A database that has had no key gets one. */
+/** Opens the vault, and checks that its key is the one that encrypted the data. A new database gets a new key. */
 export async function openVault(db: Db, settings: Settings): Promise<Vault> {
   const file = keyFileOf(settings);
   const check = (await schemaVersionOf(db)) > 0 ? await factOf(db, KEY_CHECK) : undefined;

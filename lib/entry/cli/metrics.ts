@@ -7,7 +7,7 @@ import { QUEUED } from "@/lib/provisioning/core/run-states";
 import { lastBackupTime } from "./daily-backups";
 import { listen } from "./process";
 
-/** Each is a query that gives `value`, and a column for each label. */
+/** Each query gives `value`, and a column for each label. */
 const GAUGES: [name: string, help: string, labels: string[], query: SQL][] = [
   ["runs", "Runs by status", ["status"], sql`select status, count(*) as value from runs group by 1`],
   [
@@ -42,7 +42,7 @@ const GAUGES: [name: string, help: string, labels: string[], query: SQL][] = [
   ],
 ];
 
-/** On a port of its own, so that the proxy need not hide it. Returns the function that times a response. */
+/** Metrics have their own port, so that the proxy need not hide them. Returns the function that times a response. */
 export async function serveMetrics({ db, settings }: Services): Promise<(response: ServerResponse) => void> {
   if (!settings.SLIPWAY_METRICS_PORT) return () => {};
   collectDefaultMetrics();

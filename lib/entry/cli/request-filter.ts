@@ -25,14 +25,14 @@ function contentPolicy(nonce: string, dev: boolean): string {
   ].join("; ");
 }
 
-/** Next answers 500 to a path that it cannot decode. Taken letter for letter, it is just an unknown one. */
+/** Next answers 500 to a path that it cannot decode. Escaping its percent signs makes it an ordinary unknown path. */
 function decodable(url: string): string {
   return url.replace(/^[^?]*/, (path) =>
     attempt(() => decodeURIComponent(path))[0] ? path.replaceAll("%", "%25") : path,
   );
 }
 
-/** What every request passes before Next sees it. The function that it returns says whether the request may go on. */
+/** Every request passes this filter before Next sees it. The returned function says whether the request may go on. */
 export function requestFilter(
   settings: Settings,
   dev: boolean,
@@ -63,7 +63,7 @@ export function requestFilter(
       [URL_HEADER]: request.url,
       [ADDRESS_HEADER]: (proxyAddress(request, isTrusted) ?? "").replace(/^::ffff:/, ""),
     });
-    // Slipway's own routes count a body as it comes. next-auth would read one of any length.
+    // Slipway's own routes limit a body while they read it. next-auth would read any length, so limit it here.
     const { url = "", headers } = request;
     const length = headers["transfer-encoding"] ? Infinity : Number(headers["content-length"] ?? 0);
     const fits = length <= MAX_INPUT_BYTES || /^\/api\/(v1|operations|links)\//.test(url);

@@ -24,7 +24,7 @@ import { cloudCalls } from "@/lib/workloads/tables";
 import { KEY_CHECK, keyFileOf, openVault, requireKey, SANDBOX_KEY, sandboxKeyOf, writeKey } from "./key";
 import { withStorage } from "./storage";
 
-/** Every column that the vault has sealed, with the owner that a row's value is bound to. */
+/** This lists every column that the vault seals, with the owner that a row's value is bound to. */
 export const SEALED: [table: PgTable & { id: PgColumn }, column: PgColumn, owner: (id: string) => string][] =
   [
     [accounts, accounts.sealedCredentials, credentialsOwner],
@@ -65,7 +65,7 @@ export async function rotateKey(): Promise<void> {
       throw new StartError("Stop every server and worker first: they would go on writing with the old key.");
     const old = await openVault(db, settings);
     await migrate(db);
-    // The new key is on disk before any data needs it.
+    // Write the new key to disk before any data needs it.
     if (!inSettings) {
       writeKey(`${file}.new`, key);
       writeKey(retired, oldKey);

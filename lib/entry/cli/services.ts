@@ -24,7 +24,7 @@ import { KEY_CHECK, openVault, sandboxKeyOf } from "./key";
 import { engineSettingsOf, openStorage, prepareState, type Storage } from "./storage";
 
 export interface RunningServices extends WorkerServices {
-  /** Stops taking work, and waits for what is in hand. */
+  /** Stops taking work, and waits for the work in progress. */
   drain(): Promise<void>;
   stop(): Promise<void>;
 }
@@ -38,7 +38,7 @@ function loggable(error: unknown): object {
     : { message: String(cause) };
 }
 
-/** What tests can put in the place of the slow parts. */
+/** Tests can replace these slow parts. */
 type StandIns = Partial<Pick<WorkerServices, "engine" | "newStackKey">>;
 
 async function assemble(
@@ -109,7 +109,7 @@ export async function startServices(
   const drainRuns = worker ? await startWorker(services) : undefined;
   const stopBackups = worker ? startDailyBackups(services) : undefined;
   const drain = once(async () => {
-    // The sample fleet's job waits for runs, so it is not waited for long.
+    // The sample fleet's job waits for runs, which no longer start, so `jobs.stop` has a timeout.
     await Promise.all([services.jobs.stop(), drainRuns?.(), stopBackups?.()]);
   });
   return {

@@ -11,12 +11,12 @@ import { messageOf, StartError } from "@/lib/platform/errors";
 import type { Settings } from "@/lib/platform/settings";
 import { claimDataFolder, openEmbeddedDatabase } from "./data-folder";
 
-/** Where an installation keeps things, as its settings say. */
+/** An installation keeps its data in a database and a state store. */
 export interface Storage extends Connection {
   state: StateStore;
 }
 
-/** The CLI's own variables for the state store. */
+/** Gives the environment variables that point the Pulumi CLI at the state store. */
 export function backendOf(settings: Settings): Record<string, string> {
   const { SLIPWAY_STATE_URL: url, SLIPWAY_DATA_DIR: folder } = settings;
   const keys = Object.entries(

@@ -144,7 +144,7 @@ async function destroy(name: string, options: ApplyOptions & { deleteStorage?: b
     say(options, "No changes.");
     return answer(options, { changed: false });
   }
-  // A plan that waits may have been approved, and a new one would not be.
+  // Reuse an identical plan that waits, because it may already have been approved.
   const waiting =
     openRun?.kind === "destroy" &&
     openRun.status === "planned" &&
@@ -178,7 +178,7 @@ function withConfirmation(command: Command): Command {
     .option("--end-jobs", "agree that running jobs are ended");
 }
 
-/** The commands that work on a server through its API. As Terraform's, they exit with 1 on any error. */
+/** These commands work on a server through its API. Like Terraform's, they exit with 1 on any error. */
 export function addClientCommands(slipway: Command): void {
   const command = (name: string, description: string): Command =>
     slipway

@@ -9,7 +9,7 @@ import { messageOf } from "@/lib/platform/errors";
 import { type Json, parseJson } from "@/lib/platform/json";
 import { http } from "@/lib/platform/network/http";
 
-/** Something to tell the user, without a stack trace. */
+/** The user sees this error's message without a stack trace. */
 export class CommandError extends Error {
   constructor(
     message: string,
@@ -85,7 +85,7 @@ export async function connect(): Promise<{ api: Api; url: string }> {
   return { api: apiOf(login), url: login.url.replace(/\/+$/, "") };
 }
 
-/** Returns where it is kept. */
+/** Returns the path of the file that holds the login. */
 export async function saveLogin(url: string, token: string): Promise<string> {
   const login = Login.safeParse({ url: url.trim(), token }).data;
   if (!login)

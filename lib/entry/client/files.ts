@@ -7,7 +7,7 @@ import { isConfiguration, PRECEDENCE, precedenceOf } from "@/lib/blueprints/spec
 import { messageOf } from "@/lib/platform/errors";
 import { CommandError } from "./connection";
 
-/** Of a folder, only what Terraform reads unasked. The rest can be a state or keys. */
+/** From a folder, this takes only the files that Terraform reads by default, because the others can hold a state or keys. */
 async function pathsIn(path: string): Promise<string[]> {
   if (path === "-" || !(await stat(path)).isDirectory()) return [path];
   const names = (await readdir(path)).filter((name) => !name.startsWith("."));

@@ -22,7 +22,7 @@ export async function follow(
   cursor = "0",
 ): Promise<{ run: RunView; cursor: string }> {
   for (;;) {
-    // The status is read first, so that no event falls between.
+    // The status is read before the events, so that a run's last events are not missed.
     const run = await api<RunView>("GET", `runs/${runId}`, { wait: 1 });
     let page: CursorPage<RunEvent & { id: string }>;
     do {

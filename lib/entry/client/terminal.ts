@@ -9,7 +9,7 @@ export interface OutputOptions {
   json?: boolean;
 }
 
-/** A name or a log line must not be able to steer the terminal. With `--json`, words go to the error stream. */
+/** Control characters are removed, so that a name or a log line cannot control the terminal. With `--json`, text goes to stderr. */
 export function say({ json }: OutputOptions, text: string): void {
   (json ? process.stderr : process.stdout).write(
     `${stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "")}\n`,

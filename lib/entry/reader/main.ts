@@ -10,11 +10,11 @@ import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
 async function outcomeOf(read: () => unknown): Promise<string> {
   async function answer(): Promise<string> {
     const json = JSON.stringify({ data: await read() });
-    // The web process has to take it in, and a small file can repeat a long value many times.
+    // The web process has to parse the result, and a small file can expand into a huge one.
     if (json.length > MAX_FILE_BYTES) throw refusal("tooComplex");
     return json;
   }
-  // Out of memory, the parser for Terraform stops without an answer. With nothing to wait for, this process then ends.
+  // The Terraform parser never answers once it is out of memory. Unref the channel, so that this process then ends.
   process.channel?.unref();
   return answer()
     .catch(ifRefused((problem) => JSON.stringify({ problem })))

@@ -30,7 +30,7 @@ export function startFileReader(
   });
   // An idle process that is killed, as by Ctrl+C, loses no work. The next file starts another.
   pool.on("error", noop);
-  // The pool would count the wait towards a file's time.
+  // Files queue here, because the pool would count their wait against their time limit.
   const inTurn = pLimit(atOnce);
 
   async function read<Result>(name: "specs" | "sheet", file: unknown): Promise<Result> {

@@ -26,7 +26,7 @@ import { collectWorkloads } from "@/lib/workloads/collection/collect-workload";
 import { SAMPLE_DEPLOYMENTS } from "./deployments";
 
 const HISTORY_HOURS = 35 * 24;
-/** Hours before now at which the sample is visited: about daily at first, then every six hours. */
+/** The sample is collected this many hours before now: about daily at first, then every six hours. */
 const VISITS = [...range(HISTORY_HOURS, 4 * 24, -27), ...range(4 * 24, 0, -6)];
 
 async function deploy(
@@ -91,7 +91,7 @@ async function build(services: Services, teamId: string): Promise<void> {
 
   let sample: Account["sample"] = "failed";
   try {
-    // A build that lost its worker has left clocks and histories that cannot be taken up again.
+    // A build whose worker died cannot be resumed, so it is marked as failed.
     if (await db.$count(deployments, inArray(deployments.accountId, ids))) return;
     const ctx: Context = {
       ...services,

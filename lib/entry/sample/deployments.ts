@@ -8,9 +8,9 @@ interface SampleDeployment {
   blueprintId: string;
   preset: string;
   values: JsonObject;
-  /** Its monthly budget, in the Sandbox's yuan. */
+  /** The budget is monthly, and in the Sandbox's yuan. */
   budget?: string;
-  /** Nothing would replace a reclaimed machine, so its account's markets never sell out. */
+  /** The account's markets never sell out, because nothing would replace this deployment's reclaimed machine. */
   steady?: boolean;
 }
 

@@ -48,7 +48,7 @@ export const addSampleFleet = operation({
   },
 });
 
-/** The amounts in these counted the sample's spend. Those that still hold without it are raised again. */
+/** These alerts counted the sample's spend. Those that still hold without it are raised again. */
 async function forgetBudgetAlerts({ db, actor: { teamId } }: Context, since: Date): Promise<void> {
   const forgotten = await db
     .delete(alerts)
@@ -80,7 +80,7 @@ async function deleteSample(ctx: Context): Promise<void> {
   if (samples.some(({ sample }) => sample === "building")) throw new AppError("sampleBuilding");
   if (samples.length === 0) return;
   const accountIds = samples.map(({ id }) => id);
-  // First, so that a collection or a new deployment has either ended or finds the accounts gone.
+  // Remove the accounts first, so that a collection or a new deployment has either ended or finds them gone.
   await db.update(accounts).set({ removedAt: new Date() }).where(inArray(accounts.id, accountIds));
 
   const own = await db
@@ -150,7 +150,7 @@ async function deleteSample(ctx: Context): Promise<void> {
   for (const { id, name } of samples) await audit(db, actor, "account.remove", id, { name });
 }
 
-/** Nothing in it is real, so nothing needs destroying. */
+/** Nothing in the sample is real, so nothing needs destroying. */
 export const removeSampleFleet = operation({
   route: "DELETE /sample",
   summary: "Remove the sample fleet",
@@ -158,7 +158,7 @@ export const removeSampleFleet = operation({
   input: NoInput,
   async run(ctx): Promise<void> {
     await inTransaction(ctx, deleteSample);
-    // After the commit, so that no report that was begun earlier can outlast this one.
+    // Refresh after the commit, so that a report that was begun earlier cannot overwrite this one.
     await refreshReports(ctx.db, ctx.actor.teamId);
     await reviewBudgetAlerts(ctx, ctx.actor.teamId, new Date());
   },

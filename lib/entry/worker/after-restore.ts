@@ -11,10 +11,10 @@ import { isOverBudget } from "@/lib/workloads/budgets/enforce-budgets";
 import { POOL_TASKS } from "@/lib/workloads/core/names";
 import { nodeTasks } from "@/lib/workloads/tables";
 
-/** The fact that a restore leaves for the first worker. */
+/** A restore stores a fact of this name for the first worker to find. */
 export const RESTORED = "restored";
 
-/** What was about to happen when the backup was taken has since happened, or was called off. */
+/** Pauses the work that was due when the backup was taken, because it may since have been done or called off. */
 export async function holdAfterRestore(services: Services): Promise<void> {
   await inTransaction(services, async (services) => {
     const { db } = services;

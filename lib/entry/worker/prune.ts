@@ -11,7 +11,7 @@ import { cloudCalls, queueSamples } from "@/lib/workloads/tables";
 
 const RUNS_PER_TICK = 50;
 
-/** The embedded database has no autovacuum. Without this, it would only grow, and plan its queries blind. */
+/** The embedded database has no autovacuum. Without this it would only grow, and its planner would have no statistics. */
 async function vacuumEmbedded(db: Db): Promise<void> {
   const today = { name: "tidiedOn", value: dayOf(new Date()) };
   const [due] = await db
@@ -52,7 +52,7 @@ export async function prune({ db, settings }: Services): Promise<void> {
   }
   if (sampleDays > 0) {
     const before = subDays(now, sampleDays);
-    // A row holds until the next, so the last one before the cut stays.
+    // A sample holds until the next, so the last one before the cutoff stays.
     for (const [table, series] of [
       [fleetSamples, sql`deployment_id`],
       [queueSamples, sql`deployment_id, queue`],

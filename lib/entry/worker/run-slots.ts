@@ -12,7 +12,7 @@ interface Held {
   done: Promise<void>;
 }
 
-/** Works on the runs that are queued for one phase. Returns the function that stops taking more and waits for those in hand. */
+/** Works on the runs that are queued for one phase. Returns the function that stops taking runs and waits for the active ones. */
 export function startRunSlots(
   services: WorkerServices,
   phase: RunPhase,
@@ -33,7 +33,7 @@ export function startRunSlots(
   function hold(run: Run, lease: Lease): void {
     const cancel = new AbortController();
     const unlisten = signals.listen(`cancel:${run.id}`, () => cancel.abort());
-    // The engine gives up at half the lease, so it is long dead when another worker ends its run. An embedded database has no other.
+    // The engine stops at half the lease, well before another worker may end its run. An embedded database has no other worker.
     const leaseEnd = settings.DATABASE_URL ? (): number => lease.renewedAt + leaseSeconds * 500 : undefined;
     const done = executeRun(services, run, { signal: cancel.signal, leaseEnd })
       .finally(lease.release)
@@ -63,7 +63,7 @@ export function startRunSlots(
     if (inTurn.pendingCount === 0) inTurn(fill).catch(report);
   }
 
-  /** A cancel's signal is missed if it comes between the claim and the listening, or while the database is away. */
+  /** This polls for cancels, because a signal is missed if it comes before the listener starts or while the database is down. */
   async function passOnCancels(): Promise<void> {
     for (const { id } of held.size > 0 ? await cancelledAmong(db, [...held.keys()]) : [])
       held.get(id)?.cancel.abort();

@@ -38,13 +38,13 @@ const CALL_SLOTS = 4;
 /** An embedded database admits one server, so every lease in it at start-up has lost its process. */
 async function dropLeftoverLeases({ db, settings }: Services): Promise<void> {
   const deadline = AbortSignal.timeout(settings.SLIPWAY_LEASE_SECONDS * 1000);
-  // After a reboot the number may be another program's, so the wait has an end.
+  // After a reboot the process id may be another program's, so the wait has a deadline.
   for (const { enginePid } of await rowsWhere(db, runs, inArray(runs.status, WORKING)))
     if (enginePid) await untilEngineEnds(enginePid, deadline);
   await db.delete(leases);
 }
 
-/** Each ends or queues the work of one kind that is open and in nobody's hands. */
+/** Each function ends or queues again one kind of open work that has no lease. */
 const OPEN_WORK = [
   interruptAbandoned,
   settleLostCalls,
@@ -63,7 +63,7 @@ async function runEach(services: Services, parts: ((services: Services) => Promi
     );
 }
 
-/** What is due each minute. Each part finds its work in the database, so work that was missed is done once. */
+/** This runs each minute. Each part finds its work in the database, so work that was missed is done once. */
 export function tick(services: Services): Promise<void> {
   return runEach(services, [
     ...OPEN_WORK,
@@ -86,7 +86,7 @@ export async function collect(services: Services, accountId: string): Promise<vo
   await reviewSavings(services, accountId);
 }
 
-/** What a run has made or found is looked at without waiting for the account's turn. */
+/** Queues a collection, so that what a run made or found shows before the account's next turn. */
 async function collectAfter(services: Services, { deploymentId, status, kind }: Run): Promise<void> {
   const { db, settings } = services;
   if (settings.SLIPWAY_COLLECT_MINUTES === 0 || (status !== "applying" && kind !== "recover")) return;

@@ -42,7 +42,7 @@ export function accessTo(vault: Vault, { id, teamId, cloud, sandbox, sealedCrede
   };
 }
 
-/** The role of an account without a key, if the server no longer allows its team that role. */
+/** Gives the role of an account without a key, if the server no longer allows its team that role. */
 export function withdrawnRole(
   { keyless }: Settings,
   { teamId, cloud, details }: Pick<Account, "teamId" | "cloud" | "details">,
@@ -51,7 +51,7 @@ export function withdrawnRole(
   return role && !isRoleAllowed(keyless, teamId, role) ? role : undefined;
 }
 
-/** One transaction, which the account's removal waits for. Once the account is gone, the work is skipped. */
+/** Does the work in one transaction, which the account's removal waits for. If the account is gone, the work is skipped. */
 export function whileAccountExists(
   services: Services,
   { id, teamId }: Pick<Account, "id" | "teamId">,

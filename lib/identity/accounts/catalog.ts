@@ -22,7 +22,7 @@ export function catalogFor(
   return withKnownPrices(services, account, catalog);
 }
 
-/** Of whatever names an account and a region, such as a deployment. */
+/** Opens the catalog for anything that names an account and a region, such as a deployment. */
 export async function openCatalog(
   ctx: Context,
   { accountId, region }: z.infer<typeof Where>,
@@ -47,7 +47,7 @@ export const listOptions = operation({
   },
 });
 
-/** Hourly prices for one page of the instance type table. A type that the cloud will not quote is left out. */
+/** Gives hourly prices for one page of the instance type table. A type that the cloud will not quote is left out. */
 export const quoteInstanceTypes = operation({
   route: "POST /accounts/{accountId}/quotes",
   summary: "Quote instance types",

@@ -7,7 +7,7 @@ import type { Services } from "../core/context";
 import { type Account, unitPrices } from "../tables";
 const MONTHS_IN = { Week: 7 / 30, Month: 1, Year: 12 };
 
-/** Where the cloud gives no quote: the account's own bills, then its price sheet, then the cloud's estimate. */
+/** Where the cloud gives no quote, the price comes from the account's bills, then its price sheet, then the cloud's estimate. */
 export function withKnownPrices({ db, clouds }: Services, account: Account, catalog: Catalog): Catalog {
   const rows = once(async () => [
     ...(await db

@@ -7,7 +7,7 @@ import { translatorFor } from "../notifications/wording";
 import { teamAccount } from "./access";
 import { catalogFor } from "./catalog";
 
-/** Asks the cloud anew each time, because the caller has often just put something right. */
+/** This bypasses the cache, because the caller has often just fixed something. */
 export const checkReadiness = operation({
   route: "GET /accounts/{accountId}/readiness",
   summary: "Check what the cloud needs of an account before a run",

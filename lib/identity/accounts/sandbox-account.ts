@@ -10,7 +10,7 @@ import { authorize } from "../core/roles";
 import { accessTo, teamAccount } from "./access";
 import { insertAccount } from "./store";
 
-/** The first cloud's is the one that most people try, so it has the short name. */
+/** Most people try the default cloud, so its account has the short name. */
 function sandboxName(cloud: CloudId): string {
   return cloud === DEFAULT_CLOUD ? "Sandbox" : `Sandbox (${CLOUD_PROFILES[cloud].title})`;
 }

@@ -36,7 +36,7 @@ async function verify(
   }
 }
 
-/** The stored details with a new key. Those that the stacks' states record cannot change. */
+/** Merges a new key into the stored details. The details that the stacks' states record cannot change. */
 function withNewKey({ cloud, details }: Account, typed: JsonObject): JsonObject {
   const fields = CLOUD_PROFILES[cloud].credentialFields(details);
   const before = readFields(fields, details).values;

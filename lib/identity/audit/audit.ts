@@ -9,7 +9,7 @@ import { auditEntries, members } from "../tables";
 /** Without a `userId`, Slipway itself acted. */
 export type AuditActor = Pick<Actor, "teamId"> & Partial<Actor>;
 
-/** Call it in the transaction that makes the change. */
+/** Call this in the transaction that makes the change, so that both commit or neither does. */
 export async function audit(
   tx: Db,
   { teamId, userId, address, token, system }: AuditActor,
@@ -28,7 +28,7 @@ export async function audit(
   });
 }
 
-/** For what concerns a person and no one team. */
+/** An action that concerns a person rather than a team is audited in each of their teams. */
 export async function auditInEveryTeam(
   tx: Db,
   by: Pick<Actor, "userId" | "address">,

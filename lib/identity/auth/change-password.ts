@@ -27,7 +27,7 @@ const RESET_HOURS = 24;
 const RESET_OWNER = "password-reset";
 
 const ResetRequest = z.object({ code: z.string().max(2000), password: NewPassword });
-/** What a reset link carries. Without `adminId`, it came from the command line. */
+/** A reset link carries this. Without `adminId`, it came from the command line or the sign-in page. */
 const Grant = z.object({ email: z.string(), at: z.number(), adminId: z.string().optional() });
 
 async function storePassword(
@@ -47,7 +47,7 @@ async function storePassword(
   );
 }
 
-/** Also ends the person's other sign-ins. */
+/** Changing a password also ends the person's other sign-ins. */
 export const changePassword = operation({
   permission: "self",
   input: z.object({
@@ -68,13 +68,13 @@ export const changePassword = operation({
   },
 });
 
-/** It needs only the key, so the command line can make one while a server holds the database. */
+/** A link needs only the key, so the command line can make one while a server holds the database. */
 export function resetLink(vault: Vault, settings: Settings, email: string, adminId?: string): string {
   const sealed = vault.seal(JSON.stringify({ email, at: Date.now(), adminId }), RESET_OWNER);
   return linkWithCode(settings, "/reset", Buffer.from(sealed).toString("base64url"));
 }
 
-/** Whoever holds the link becomes the person, so it must open no team, now or by a later group, that the admin does not run. */
+/** A reset link opens all of a person's teams, so the admin must run each. Single sign-on could add more, so it rules a link out. */
 async function mayReset(db: Db, adminId: string, userId: string): Promise<boolean> {
   const theirs = await rowsWhere(db, members, eq(members.userId, userId));
   const roles = await Promise.all(theirs.map(({ teamId }) => confirmedRoleOf(db, teamId, adminId)));
@@ -113,7 +113,7 @@ export async function requestPasswordReset(
   const hourly = { keyPrefix: "reset", duration: 3600 };
   await throttle(rateLimiter(db, { ...hourly, points: 20 }), digest(`address ${address}`));
   await throttle(rateLimiter(db, { ...hourly, points: 3 }), digest(`email ${email}`));
-  // A password would be a way round single sign-on, and whatever that checks.
+  // A person without a password gets no link, because a password would bypass single sign-on and its checks.
   const user = await rowWhere(db, users, eq(users.email, email), isNotNull(users.passwordHash));
   if (user)
     void mailLink(settings, user, "reset", resetLink(vault, settings, email)).then(

@@ -124,7 +124,7 @@ export async function openInvitation({ db }: Services, code: unknown): Promise<O
   return invitation;
 }
 
-/** Returns how many there were. */
+/** Returns the number of invitations that were accepted. */
 export async function acceptInvitations(
   tx: Db,
   filter: SQL,

@@ -1,6 +1,6 @@
 import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 
-/** One of OWASP's scrypt settings. A stored hash names the version, so that a later one can differ. */
+/** The cost is one of OWASP's scrypt settings. A stored hash names the version, so that a later cost can differ. */
 const VERSION = "scrypt1";
 const COST = { N: 2 ** 15, r: 8, p: 3, maxmem: 64 * 1024 * 1024 };
 

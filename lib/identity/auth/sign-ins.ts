@@ -18,7 +18,6 @@ export const SIGN_IN_SECONDS = 14 * 24 * 60 * 60;
 
 const Attempt = z.object({ email: Email, password: z.string().max(200) });
 
-/** Where a request came from. */
 export interface Client {
   address?: string;
   userAgent?: string;
@@ -116,7 +115,7 @@ export const listSignIns = operation({
   },
 });
 
-/** Read on every request, so that a cookie is worth nothing once its sign-in or membership has ended. */
+/** This runs on every request, so that a cookie is worthless once its sign-in or membership has ended. */
 export async function viewerOf(db: Db, signInId: string): Promise<Viewer | undefined> {
   const memberships = await db
     .select({

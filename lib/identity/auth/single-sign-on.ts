@@ -11,11 +11,10 @@ import { firstAdminId } from "./setup";
 import { type Client, endSignIns, startSignIn } from "./sign-ins";
 import { endTokens } from "./tokens";
 
-/** What a provider vouches for. */
 export interface SsoProfile {
   provider: SsoProvider;
   subject: string;
-  /** Absent unless the provider has verified it. */
+  /** The email is absent unless the provider has verified it. */
   email: string | undefined;
   name: string | undefined;
   groups: string[];
@@ -28,11 +27,11 @@ async function linkIdentity(services: Services, profile: SsoProfile, email: stri
   const userId = known?.id ?? crypto.randomUUID();
   if (!known)
     await db.insert(users).values({ id: userId, email, name: (name?.trim() || email).slice(0, 80) });
-  // The address has passed to another person.
+  // This user is linked to another subject at the provider, so the address has passed to another person.
   if (await db.$count(identities, and(eq(identities.userId, userId), eq(identities.provider, provider))))
     throw new AppError("otherIdentity");
   await db.insert(identities).values({ provider, subject, userId });
-  // Any team's admin can make an account for any address by invitation. Its password must not open what the groups will.
+  // Any team's admin can create an account for any address by inviting it. That password must not open the teams that groups give.
   if (known?.passwordHash && known.id !== (await firstAdminId(db))) {
     await db
       .update(users)
@@ -63,7 +62,7 @@ export async function signInWithProvider(
     if (!userId) throw new AppError("unverifiedEmail");
     if (email) await acceptInvitations(services.db, eq(invitations.email, email), { userId, ...client });
     await followGroups(services, { userId, ...client }, provider, profile.groups);
-    // A stranger leaves no account behind, but a known person's lost memberships must be committed.
+    // Throwing would roll back. That is right for a stranger, but a known person's lost memberships must be committed.
     if (identity && !(await services.db.$count(members, eq(members.userId, userId)))) return undefined;
     return startSignIn(services.db, userId, provider, client);
   });

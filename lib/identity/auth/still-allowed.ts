@@ -4,7 +4,7 @@ import type { Actor } from "../core/roles";
 import { signIns, tokens } from "../tables";
 import { confirmedRoleOf } from "../teams/groups";
 
-/** For what outlasts its request, such as a stream: whether the membership, and the sign-in or token, still stand. */
+/** A stream outlasts its request, so it calls this to check that the membership and the sign-in or token are still valid. */
 export async function isStillAllowed(db: Db, { userId, teamId, signInId, token }: Actor): Promise<boolean> {
   const now = new Date();
   if (signInId && !(await db.$count(signIns, and(eq(signIns.id, signInId), gt(signIns.expiresAt, now)))))

@@ -9,7 +9,7 @@ import { verifyPassword } from "./passwords";
 
 const WINDOW_SECONDS = 15 * 60;
 
-/** The tightest limit is on the pair, so that a stranger cannot cheaply lock a person out from everywhere. */
+/** The pair of email and address has the tightest limit, so that a stranger cannot cheaply lock a person out everywhere. */
 const MAX_FAILURES = { pair: 5, address: 50, email: 50 };
 
 function limitsOf(db: Db, email: string, address: string): { key: string; limiter: RateLimiterPostgres }[] {
@@ -19,13 +19,13 @@ function limitsOf(db: Db, email: string, address: string): { key: string; limite
   }));
 }
 
-/** Guesses at the old password say nothing of the new. An address that guesses at many people's stays limited. */
+/** Guesses at an old password do not count against a new one. An address that guesses at many accounts stays limited. */
 export async function forgetFailures(db: Db, email: string, address = ""): Promise<void> {
   for (const { limiter, key } of limitsOf(db, email, address))
     if (limiter.keyPrefix !== "address") await limiter.delete(key);
 }
 
-/** Checks a password, unless too many have been wrong. An attempt counts before it is judged, so parallel guesses do too. */
+/** Checks a password, unless too many have been wrong. An attempt is counted first, so that parallel guesses count too. */
 export async function isRightPassword(
   db: Db,
   { email, password, address = "" }: { email: string; password: string; address?: string },

@@ -51,7 +51,7 @@ function ownTokens({ userId, teamId }: Actor): SQL | undefined {
   return and(eq(tokens.userId, userId), eq(tokens.teamId, teamId));
 }
 
-/** The secret is returned this once. */
+/** Only the hash is stored, so this is the one time that the secret is returned. */
 export const createToken = operation({
   permission: "self",
   input: TokenRequest,
@@ -65,7 +65,7 @@ export const createToken = operation({
   },
 });
 
-/** Gives the first admin the token from the settings. Each value is taken once, so that a revoked one stays so. */
+/** Gives the first admin the token from the settings. Each value is taken once, so that a revoked token stays revoked. */
 export async function adoptAdminToken(db: Db, secret: string): Promise<void> {
   await db.transaction(async (tx) => {
     const [admin] = await tx

@@ -50,5 +50,5 @@ export type AuditAction = {
   [Subject in AuditSubject]: `${Subject}.${(typeof AUDIT_ACTIONS)[Subject][number]}`;
 }[AuditSubject];
 
-/** Stands for a person's id in a search for the steps that Slipway took by itself. */
+/** In a search of the audit trail, this stands in for a person's id to find Slipway's own steps. */
 export const SLIPWAY = "slipway";

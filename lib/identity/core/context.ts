@@ -13,7 +13,7 @@ import type { Vault } from "@/lib/platform/vault";
 import type { Actor } from "./roles";
 import type { BudgetCheck, BudgetQuestion } from "./spending";
 
-/** A job that runs or waits. */
+/** An open job is running or waiting. */
 export interface OpenJob {
   number: string;
   name: string;
@@ -22,12 +22,12 @@ export interface OpenJob {
   hosts: string[];
 }
 
-/** What goes on inside a deployment, for its runs to reckon with. */
+/** A run must take this activity inside its deployment into account. */
 export interface Activity {
   jobs: OpenJob[];
-  /** False if its cluster did not answer when it was last asked. */
+  /** This is false if the cluster did not answer when it was last asked. */
   jobsKnown: boolean;
-  /** Nodes are being added or removed, and the spec is to follow. */
+  /** Nodes are being added or removed, and the spec has not been updated yet. */
   resizing: boolean;
   /** A task has yet to delete a node. */
   removing: boolean;
@@ -39,7 +39,7 @@ export interface FileReader {
   sheet(csv: string): Promise<(Omit<UnitPrice, "amount"> & { price: number })[]>;
 }
 
-/** The long-lived parts, made once at start-up. */
+/** Start-up makes these long-lived parts once. */
 export interface Services {
   settings: Settings;
   db: Db;
@@ -51,10 +51,10 @@ export interface Services {
   clouds: Clouds;
   fileReader: FileReader;
   newStackKey(): Promise<StackKey>;
-  // What a change is judged by, and layers above this one know. Start-up hands them in.
+  // The gate needs these functions from higher layers, so start-up passes them in.
   checkBudgets(db: Db, question: BudgetQuestion): Promise<BudgetCheck[]>;
   activityOf(db: Db, deploymentId: string): Promise<Activity>;
-  /** Asks the cloud for them anew. */
+  /** Reads the deployment's jobs and nodes from the cloud again. */
   collectWorkload(services: Services, deploymentId: string): Promise<void>;
 
   log: Logger;
@@ -65,25 +65,25 @@ export interface WorkerServices extends Services {
   engine: Engine;
 }
 
-/** What a domain function needs to act for one person in one team. */
+/** A domain function needs this to act for one person in one team. */
 export interface Context extends Services {
   actor: Actor;
 }
 
 declare global {
-  /** Set by `slipway serve`. Next bundles a module more than once, so a module variable would not be shared. */
+  /** `slipway serve` sets this. Next bundles a module more than once, so a module variable would not be shared. */
   var slipwayServices: Services | undefined;
 }
 
 /**
- * What Slipway's own work is done as. The audit trail names Slipway, and the person counts as a run's author. It can
- * call no operation that changes anything.
+ * Slipway does its own work in this context. The audit trail names Slipway, and the person counts as a run's author.
+ * Its role is viewer, so it can call no operation that changes anything.
  */
 export function asSystem(services: Services, teamId: string, userId: string): Context {
   return { ...services, actor: { teamId, userId, role: "viewer", system: true } };
 }
 
-/** Enough to find a team's rows. */
+/** This is the part of a context that is needed to find a team's rows. */
 export interface InTeam {
   db: Db;
   actor: Actor;

@@ -19,7 +19,7 @@ type Section =
   | "connect"
   | "outputs";
 
-/** The words of one form: those that all blueprints share, overlaid with its own. */
+/** A form has the messages that all blueprints share, overlaid with its own. */
 export type FormMessages = Record<Section, Record<string, string>>;
 
 interface BlueprintCard {

@@ -3,12 +3,12 @@ import { isKeyOf } from "@/lib/platform/json";
 
 type Params = Record<string, string | number>;
 
-/** For what was stored before its sentence took these. */
+/** Older notifications were stored without these parameters, which their sentences now need. */
 const DEFAULTS = { billed: "true", scope: "", budget: "", unknown: "false", enforced: "false" };
-/** The parameters that are sums of money, with their decimals. */
+/** These parameters are sums of money, and are shown with this many decimals. */
 const AMOUNTS = { amount: 2, against: 2, price: 3, limit: 3, hourly: 3 };
 
-/** The parameters of an alert or notice, as its sentence shows them. */
+/** Formats the parameters of an alert or notice for its sentence. */
 export function shownParams(params: Params, locale: string): Params {
   const currency = String(params.currency);
   const shown = mapValues(params, (value, name) =>

@@ -5,7 +5,7 @@ import { parseInput } from "@/lib/platform/input";
 import { type Context, inTransaction } from "./context";
 import { type Actor, authorize, type Permission } from "./roles";
 
-/** For an operation on one thing. In REST, it is the path's parameter. */
+/** This is the input of an operation on one thing. In REST, it is the path's parameter. */
 export const Id = z.string();
 export const NoInput: z.ZodType<void, void> = z.void().catch(undefined);
 
@@ -13,31 +13,32 @@ export const NoInput: z.ZodType<void, void> = z.void().catch(undefined);
 export type RelationCheck<Input> = (ctx: Context, input: Input) => Promise<void>;
 
 export interface OperationDeclaration<Input extends z.ZodType = z.ZodType, Output = unknown> {
-  /** Its method and path under `/api/v1`, if scripts can call it. */
+  /** An operation that scripts can call has a method and a path under `/api/v1`. */
   route?: `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} /${string}`;
   summary?: string;
-  /** What the caller's role, and their token if they use one, must allow. */
+  /** The caller's role must allow this, and so must their token if they use one. */
   permission: Permission | ((input: z.output<Input>, actor: Actor) => Permission);
   /**
-   * What the caller must be to the deployment, or `none` if it names nothing that is anyone's. One with the permission
-   * `deploy` is refused without it. Every other role sees all deployments, or owns them all.
+   * The caller needs this relation to the deployment. It is `none` if the input names nothing that has an owner. An
+   * operation with the permission `deploy` must declare it, because only members have rights that differ by
+   * deployment.
    */
   relation?: RelationCheck<NoInfer<z.output<Input>>> | "none";
-  /** In REST, the query of a GET or the body of anything else, together with the path's parameters. */
+  /** In REST, the input is the query of a GET or the body of anything else, together with the path's parameters. */
   input: Input;
-  /** What OpenAPI shows instead, where `run` reads what people typed by itself. */
+  /** OpenAPI shows this instead of `input`, where `run` parses what people typed by itself. */
   documentedInput?: z.ZodType;
-  /** Its answer holds a secret, which is never kept for a replay. */
+  /** The answer holds a secret, so it is never kept for a replay. */
   secret?: boolean;
-  /** For one that takes a file, and so a longer request than others may be. */
+  /** An operation that takes a file sets this to allow a longer request. */
   maxBytes?: number;
-  /** All of `run` is one transaction. Not for one that waits for a cloud. */
+  /** All of `run` is one transaction. An operation that waits for a cloud must not set this. */
   atomic?: boolean;
-  /** Its return type is the schema of the answer in OpenAPI. */
+  /** The return type becomes the schema of the answer in OpenAPI. */
   run(ctx: Context, input: z.output<Input>): Promise<Output>;
 }
 
-/** One thing that a person can do. However it is called, the permission, the input and the relation are checked first. */
+/** An operation is one thing that a person can do. However it is called, its permission, input and relation are checked first. */
 export interface Operation<Input, Output> extends Omit<
   OperationDeclaration,
   "permission" | "relation" | "run"

@@ -1,17 +1,17 @@
 import { AppError } from "@/lib/platform/errors";
 import { type Role, ROLES } from "./role-names";
 
-/** What a token can be given. None reaches a person's own password, tokens or sign-ins. */
+/** A token can have these scopes. None covers a person's own password, tokens or sign-ins. */
 export const SCOPES = ["read", "deploy", "approve", "manageAccounts", "manageBudgets", "manageTeam"] as const;
 export type Scope = (typeof SCOPES)[number];
-/** `operate` reaches beyond one's own deployments. For a token, it is part of deploying. */
+/** `operate` covers other people's deployments. For a token, the scope `deploy` includes it. */
 export type Permission = Scope | "operate" | "self";
 
 export interface Actor {
   userId: string;
   teamId: string;
   role: Role;
-  /** Where the request came from. */
+  /** The request came from this IP address. */
   address?: string;
   signInId?: string;
   /** Slipway acts by itself, on what this person set up. */
@@ -45,7 +45,7 @@ export function authorize({ role, token }: Actor, permission: Permission): void 
     throw new AppError("outOfScope", { params: { permission: needed } });
 }
 
-/** Whether the actor may set aside what binds the team's operators, such as a template's locks. */
+/** Says whether the actor may override the rules that bind operators, such as a template's locks. */
 export function canOverrideRules({ role, token }: Actor): boolean {
   return can(role, "manageTeam") && (token?.scopes.includes("manageTeam") ?? true);
 }

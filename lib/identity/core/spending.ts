@@ -1,10 +1,10 @@
 import type { Money } from "@/lib/platform/money";
 
-/** What is billed by the hour in one currency. */
+/** A rate is what is billed by the hour in one currency. */
 export interface Rate {
   currency: string;
   hourly: string;
-  /** With all autoscaling at its maximum. */
+  /** This is the hourly cost with all autoscaling at its maximum. */
   fullScale: string;
 }
 
@@ -13,73 +13,73 @@ export interface Share {
   percent: string;
 }
 
-/** Whose budgets some spend counts in, apart from its team's and its deployment's. */
+/** Spend counts in the budgets of this owner and these cost centres, besides those of its team and deployment. */
 export interface Payer {
   ownerId: string;
   shares: Share[];
 }
 
-/** What a deployment's spec, expiry, schedule and scale-back come to from now on. */
+/** This is what a deployment will cost from now on, given its spec, expiry, schedule and scale-back. */
 export interface Spending extends Payer {
-  /** What runs now, quoted together with the stretches. The fleet can cost more or less than this. */
+  /** This is the quote for what runs now. The real fleet can cost more or less. */
   baseline: Rate[];
-  /** The subscriptions that are still to be ordered. */
+  /** These subscriptions are still to be ordered. */
   upfront: Money[];
-  /** For how many of the hours between two times it runs at which rates. */
+  /** Splits a span of time into the hours that the deployment runs at each set of rates. */
   stretches(from: Date, to: Date): { rates: Rate[]; hours: number }[];
 }
 
-/** Spend that no spec shows: a job, or nodes that are added by hand. What is null follows the deployment. */
+/** An outlay is spend that no spec shows: a job, or nodes that are added by hand. A null id means the deployment's own. */
 export interface Outlay {
   memberId: string | null;
   costCentreId: string | null;
   currency: string;
   hourly: string;
-  /** What it leaves idle of the nodes that start for it. That follows the deployment. */
+  /** This is the cost of the idle part of the nodes that start for a job. The deployment pays it. */
   idleHourly?: string;
-  /** Null if it lasts as long as the deployment. */
+  /** The hours are null if the outlay lasts as long as the deployment. */
   hours: number | null;
   upfront: string;
-  /** It can take the deployment past its cost at full scale. */
+  /** The outlay can take the deployment past its cost at full scale. */
   beyondLimits: boolean;
 }
 
-/** A change, as the budgets see it. */
+/** The gate describes a change to the budgets in this form. */
 export interface BudgetQuestion {
   teamId: string;
   sandbox: boolean;
-  /** Those that it is billed in, even if its price is unknown. */
+  /** The change is billed in these currencies, even if its price is unknown. */
   currencies: string[];
   deploymentId: string | undefined;
   before: Spending | undefined;
   after: Spending;
   outlay: Outlay | undefined;
-  /** For how long the money has to last. Without it, to the end of the budget's period. */
+  /** The money has to last this long, or else to the end of the budget's period. */
   hours: number | undefined;
 }
 
-/** One budget, in the period in which the change leaves least of it. */
+/** A check covers one budget, in the period in which the change leaves least of it. */
 export interface BudgetCheck {
   id: string;
-  /** Of its deployment, cost centre or person. Empty for the team's. */
+  /** A budget is named after its deployment, cost centre or person. The team's has an empty name. */
   name: string;
   currency: string;
-  /** It blocks, whatever the policy says. */
+  /** The budget refuses what does not fit, whatever the policy says. */
   blocks: boolean;
   from: string;
   to: string;
   amount: string;
   spent: string;
-  /** By everything else, until it expires or the period ends. */
+  /** Everything else will spend this much, until it expires or the period ends. */
   committed: string;
   needed: string;
-  /** After all three. Negative if the change does not fit. */
+  /** This remains after `spent`, `committed` and `needed`. It is negative if the change does not fit. */
   left: string;
   leftAtFullScale: string;
-  /** The change takes more of it than is taken now. */
+  /** The change takes more of the budget than is taken now. */
   adds: boolean;
-  /** Bills and estimates have used it up already. */
+  /** Bills and estimates have already used the budget up. */
   exhausted: boolean;
-  /** Its last day has passed, and no other has taken its place. */
+  /** The budget's last day has passed, and no other has replaced it. */
   ended: boolean;
 }

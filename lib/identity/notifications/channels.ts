@@ -17,7 +17,7 @@ const MAX_CHANNELS = 50;
 
 const EmailTarget = z.object({ address: Email });
 const ChatTarget = z.object({ address: z.url({ protocol: /^https?$/, error: "url" }), secret: z.string() });
-/** The least that Standard Webhooks allows. */
+/** Standard Webhooks allows no shorter key. */
 const MIN_KEY_BYTES = 24;
 const SigningSecret = z
   .string()
@@ -46,7 +46,7 @@ export const addChannel = operation({
     kind: z.enum(CHANNEL_KINDS),
     topics: z.array(z.enum(TOPICS)).min(1).max(20),
     locale: z.enum(LOCALES).default("en"),
-    /** An email address, or a webhook's URL. */
+    /** This is an email address, or a webhook's URL. */
     address: TypedText.min(1, "required").max(2048),
     secret: z.string().trim().max(200).default(""),
   }),

@@ -12,10 +12,10 @@ import { mail } from "./mail";
 import { type Message, post, type Target } from "./webhooks";
 import { wordingOf } from "./wording";
 
-/** The wait after each failed try. */
+/** A delivery waits this long after each failed try. */
 const RETRY_MINUTES = [1, 5, 30, 120, 360];
 
-/** These take 20 messages a minute. Half of that in each minute keeps within it over any 60 seconds. */
+/** These chats accept 20 messages a minute. Sending half of that in each fixed minute stays within it over any 60 seconds. */
 const PACED: ChannelKind[] = ["dingtalk", "wecom"];
 const PACE = { keyPrefix: "chat", points: 10, duration: 60 };
 
@@ -56,7 +56,7 @@ async function tryDelivery({ db, vault, settings }: Services, deliveryId: string
     channel && PACED.includes(channel.kind)
       ? await waitFor(rateLimiter(db, PACE), digest(target.address))
       : undefined;
-  // Waiting for its turn is no failed try.
+  // Waiting for the rate limit does not count as a try.
   if (pause !== undefined)
     return void (await db
       .update(deliveries)
@@ -81,7 +81,7 @@ async function tryDelivery({ db, vault, settings }: Services, deliveryId: string
   }
 }
 
-/** Makes one try of a delivery that is due. One that a crash cuts short is still due. */
+/** Makes one try of a delivery that is due. After a crash, the delivery is still due. */
 export async function deliver(services: Services, deliveryId: string): Promise<void> {
   await services.leases.hold("delivery", deliveryId, () => tryDelivery(services, deliveryId));
 }

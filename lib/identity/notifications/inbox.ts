@@ -56,7 +56,7 @@ export const countUnread = operation({
   },
 });
 
-/** Without an id, marks them all. */
+/** Without an id, every notification is marked. */
 export const markRead = operation({
   route: "POST /inbox/read",
   summary: "Mark one notification, or all, as read",

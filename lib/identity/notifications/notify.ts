@@ -7,7 +7,7 @@ import { isAtLeast } from "../core/roles";
 import { channels, deliveries, inbox, members, type Notification, notifications, users } from "../tables";
 
 export interface Announcement extends Pick<Notification, "teamId" | "kind" | "params" | "path" | "sandbox"> {
-  /** These people, and every member of at least this role. By default, the admins. */
+  /** These people are told, and so is every member of at least this role. By default, the admins are. */
   audience?: { people: string[]; role?: Role; except?: string };
 }
 
@@ -20,7 +20,7 @@ export async function queueDeliveries(
     await jobs.enqueue(db, "deliveries", payload);
 }
 
-/** Call it in the transaction that makes the change, so that nothing is announced that did not happen. */
+/** Call this in the transaction that makes the change, so that nothing is announced that did not happen. */
 export async function notify(services: Services, { audience, ...notice }: Announcement): Promise<void> {
   const { teamId } = notice;
   const notificationId = crypto.randomUUID();

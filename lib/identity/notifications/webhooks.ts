@@ -21,7 +21,7 @@ export interface Target {
 }
 
 export interface Message extends Wording {
-  /** The same in every try, so that a receiver can drop repeats. */
+  /** The id is the same in every try, so that a receiver can drop repeats. */
   id: string;
   link: string;
   notification: Notification;
@@ -35,7 +35,7 @@ interface Post {
 
 export const SECRET_PREFIX = "whsec_";
 
-/** The key in a secret of the Standard Webhooks form: the prefix, then base64. */
+/** Decodes the key in a Standard Webhooks secret, which is the prefix followed by base64. */
 export function encodedKey(secret: string): Buffer | undefined {
   const encoded = secret.slice(SECRET_PREFIX.length);
   return secret.startsWith(SECRET_PREFIX) && /^[A-Za-z\d+/]+={0,2}$/.test(encoded)
@@ -47,7 +47,7 @@ function hmac(key: string | Buffer, text: string): string {
   return createHmac("sha256", key).update(text).digest("base64");
 }
 
-/** All four chats read angle brackets as mentions and links, and a comment is a user's text. */
+/** Angle brackets are replaced, because all four chats would read them in a user's text as mentions and links. */
 function plain({ title, text, link }: Message, maxBytes?: number): string {
   const words = `${title}\n${text}`.replaceAll("<", "‹").replaceAll(">", "›");
   if (!maxBytes || Buffer.byteLength(`${words}\n${link}`) <= maxBytes) return `${words}\n${link}`;
@@ -73,7 +73,7 @@ const FORMATS: Record<
     const signed = secret ? { timestamp, sign: hmac(`${timestamp}\n${secret}`, "") } : {};
     return { body: JSON.stringify({ ...signed, msg_type: "text", content: { text: plain(message) } }) };
   },
-  // The headers and signature of the Standard Webhooks specification.
+  // The headers and the signature follow the Standard Webhooks specification.
   webhook({ id, title, text, link, notification }, secret = "", now) {
     const { kind, params, sandbox, teamId, createdAt } = notification;
     const body = JSON.stringify({
@@ -105,7 +105,7 @@ export function notDelivered(cause: string): AppError {
   return new AppError("notDelivered", { params: { cause: cause.slice(0, 200) } });
 }
 
-/** The agent connects to the addresses that were checked, so no later DNS answer, here or at a proxy, gets round it. */
+/** The agent connects only to the addresses that were checked, so that a later DNS answer cannot bypass the check. */
 async function guardedAgent({ hostname }: URL, allowedRanges: string[]): Promise<OutboundAgent> {
   const addresses = await dns
     .lookup(withoutBrackets(hostname), { all: true })

@@ -12,7 +12,7 @@ export interface Wording {
   text: string;
 }
 
-/** For words that are put together on the server. */
+/** This translator is for text that is put together on the server. */
 export async function translatorFor(
   locale: Locale,
 ): Promise<ReturnType<typeof createTranslator<AppMessages>>> {

@@ -15,10 +15,10 @@ import type { Actor } from "../core/roles";
 import { groupMappings, members } from "../tables";
 import { isLastAdmin, membership, setMembership } from "./members";
 
-/** A provider tells of a lost group only at a sign-in, so what it has said holds this long. */
+/** A provider reports groups only at a sign-in, so they are trusted for only this long. */
 export const GROUP_TRUST_SECONDS = secondsInDay;
 
-/** The person must sign in through the provider again before the membership opens anything. */
+/** A lapsed membership gives no access until the person signs in through the provider again. */
 export function hasLapsed({
   provider,
   confirmedAt,
@@ -26,7 +26,7 @@ export function hasLapsed({
   return provider !== null && addSeconds(confirmedAt, GROUP_TRUST_SECONDS) <= new Date();
 }
 
-/** The role that the person can use now. What they set up while they could, such as a schedule, goes by `roleOf`. */
+/** Gives the person's role, unless it has lapsed. What they set up earlier, such as a schedule, uses `roleOf` and goes on. */
 export async function confirmedRoleOf(db: Db, teamId: string, userId: string): Promise<Role | undefined> {
   const member = await rowWhere(db, members, membership(teamId, userId));
   return member && !hasLapsed(member) ? member.role : undefined;
@@ -110,7 +110,7 @@ export async function followGroups(
     if (member?.role !== role) {
       if (!(await isLastAdmin(db, teamId, userId)))
         await setMembership(db, { ...by, teamId }, userId, role, { provider });
-      // A last admin's role is left to lapse, unless no group could give the team another.
+      // The last admin's role is left to lapse, unless no group could give the team another admin.
       else if (
         await db.$count(groupMappings, and(eq(groupMappings.teamId, teamId), eq(groupMappings.role, "admin")))
       )

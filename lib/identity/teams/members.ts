@@ -12,7 +12,7 @@ import { invitations, members, signIns, teams, tokens, users } from "../tables";
 
 export interface MemberView extends Pick<typeof users.$inferSelect, "id" | "name" | "email"> {
   role: Role;
-  /** Set if a provider's group gave the membership. */
+  /** This is set if a provider's group gave the membership. */
   provider: SsoProvider | null;
 }
 
@@ -34,7 +34,7 @@ export async function teamMember(db: Db, teamId: string, userId: string): Promis
   return found((await membersWhere(db, membership(teamId, parseId(userId))))[0]);
 }
 
-/** The people of a list that is being saved. One who was on it already and has left the team drops out; a stranger is refused. */
+/** Resolves a list of people that is being saved. One who was on it and has left the team is dropped. A stranger is refused. */
 export async function membersAmong(
   db: Db,
   teamId: string,
@@ -67,14 +67,14 @@ export async function lockTeam(tx: Db, teamId: string): Promise<void> {
   await tx.select().from(teams).where(eq(teams.id, teamId)).for("no key update");
 }
 
-/** It locks the team, so that two admins cannot each count on the other to stay. */
+/** This locks the team, so that two admins cannot both leave, each counting on the other to stay. */
 export async function isLastAdmin(tx: Db, teamId: string, userId: string): Promise<boolean> {
   await lockTeam(tx, teamId);
   const admins = await rowsWhere(tx, members, eq(members.teamId, teamId), eq(members.role, "admin"));
   return admins.length === 1 && admins[0]?.userId === userId;
 }
 
-/** Gives, changes or, without a role, ends a membership. What it allowed ends with it. */
+/** Gives or changes a membership, or ends it if there is no role. Invitations and tokens that depended on it end too. */
 export async function setMembership(
   tx: Db,
   by: AuditActor,

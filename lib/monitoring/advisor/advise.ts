@@ -9,36 +9,36 @@ const BASE_STEPS = 16;
 
 export interface Tuning {
   halfLifeHours: number;
-  /** The share of the tolerance that is aimed at, because next week is never quite the past. */
+  /** The advisor aims at this share of the tolerance, because next week will differ from the past. */
   aim: number;
-  /** How much lower it aims with one week of history. With two it is half of that, and so on. */
+  /** The aim is this much lower with one week of history, half as much with two, and so on. */
   caution: number;
   /** Shortfall beyond the tolerance is made up for, and unused tolerance spent, over this long. */
   settlingHours: number;
-  /** The most that is paid for margin, over the cheapest choice that just meets the tolerance. */
+  /** A safety margin may cost this share more than the cheapest choice that just meets the tolerance. */
   premium: number;
 }
 
-/** What `bench/tune-advisor.ts` chooses. */
+/** `bench/tune-advisor.ts` chose these values. */
 const TUNING: Tuning = { halfLifeHours: 168, aim: 0.85, caution: 0.2, settlingHours: 336, premium: 0.05 };
 
 export interface Need {
   nodes: number;
-  /** The share of node-hours that may be missing. */
+  /** This share of the node-hours may be missing. */
   tolerance: number;
   oneZone?: boolean;
   oneMarket?: boolean;
-  /** The zones are not the advisor's to choose. */
+  /** The fleet uses every zone, so the advisor does not choose among them. */
   allZones?: boolean;
 }
 
-/** How the fleet has fared so far. */
+/** A track record says how many node-hours the fleet has missed so far. */
 export type TrackRecord = Pick<Replay, "hours" | "missingNodeHours">;
 
 export interface Rated {
   choice: Choice;
   cost: number;
-  /** Missing node-hours as a multiple of the tolerance. */
+  /** The shortfall is the missing node-hours as a multiple of the tolerance. */
   shortfall: number;
 }
 
@@ -50,7 +50,7 @@ function subsets<T>(items: T[]): T[][] {
   return items.reduce<T[][]>((sets, item) => [...sets, [item], ...sets.map((set) => [...set, item])], []);
 }
 
-/** Every way to combine these types and zones with an on-demand base. */
+/** Lists every way to combine these types and zones with an on-demand base. */
 export function choicesAmong(
   history: History,
   { nodes, oneZone, oneMarket, allZones }: Need,
@@ -87,7 +87,7 @@ export function cheapestWithin(rated: Rated[], shortfall: number): Rated | undef
   );
 }
 
-/** The types or zones whose best market would have been cheapest by itself. */
+/** Picks the types or zones whose best market would have been cheapest by itself. */
 function shortlist(history: History, need: Need, key: "instanceType" | "zone", max: number): string[] {
   const costs = history.markets.map((market) => ({
     name: market[key],
@@ -110,7 +110,7 @@ export function choose(
   record: TrackRecord | undefined,
   { aim, caution, settlingHours, premium }: Tuning,
 ): Choice | undefined {
-  // However clean its past, no single market is given a whole fleet that could be spread. That is paid out of the premium.
+  // A fleet that can be spread is never put in one market, however good its past. The extra cost counts against the premium.
   const spread = rated.filter(
     ({ choice }) => need.oneMarket || choice.base > 0 || marketsOf(history, choice).length > 1,
   );
@@ -127,7 +127,7 @@ export function choose(
   return best?.choice;
 }
 
-/** What to buy next, judged by the history alone. Nothing if that has no markets. */
+/** Says what to buy next, judged by the history alone. Gives nothing if the history has no markets. */
 export function advise(history: History, need: Need, record?: TrackRecord): Choice | undefined {
   return choose(rateCandidates(history, need, TUNING.halfLifeHours), history, need, record, TUNING);
 }

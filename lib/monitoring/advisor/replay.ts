@@ -1,21 +1,21 @@
 import { clamp, minBy, sumBy } from "es-toolkit";
 import type { Choice } from "@/lib/blueprints/fleet";
 
-/** How long a fleet is a node short after losing one. */
+/** A fleet is a node short for this long after losing one. */
 const REPLACEMENT_HOURS = 5 / 60;
 
-/** One instance type in one zone. Its lists have an entry for each step of the history. */
+/** A market is one instance type in one zone. Its lists have an entry for each step of the history. */
 export interface Market {
   instanceType: string;
   zone: string;
   onDemand: number;
   price: number[];
-  /** How many spot instances could be had. */
+  /** This many spot instances were available. */
   capacity: number[];
 }
 
 export interface History {
-  /** In hours. Step `n` lasts from `edges[n]` to `edges[n + 1]`. */
+  /** The edges are in hours. Step `n` lasts from `edges[n]` to `edges[n + 1]`. */
   edges: number[];
   markets: Market[];
 }
@@ -25,7 +25,7 @@ export interface Replay {
   cost: number;
   missingNodeHours: number;
   hoursUnderCapacity: number;
-  /** The most nodes lost in one step. */
+  /** This is the largest number of nodes lost in one step. */
   worstLoss: number;
 }
 
@@ -38,7 +38,7 @@ export function marketsOf(
   );
 }
 
-/** The part of a history between two times. */
+/** Cuts a history to the part between two times. */
 export function between({ edges, markets }: History, from: number, to: number): History {
   const first = Math.max(
     0,

@@ -10,12 +10,12 @@ import { deployments } from "@/lib/provisioning/tables";
 import { collections, fleets, spotMarkets } from "../tables";
 import { type Condition, reconcile } from "./reconcile";
 
-/** Average CPU use, in percent, below which a node counts as idle. */
+/** A node counts as idle below this average CPU use, in percent. */
 export const IDLE_BELOW = 5;
 
 const NEAR_LIMIT = 0.9;
 
-/** Judged from what is stored, so an account that stops answering resolves nothing. */
+/** Alerts are judged from stored data, so they stay open while an account does not answer. */
 export async function reviewFleetAlerts(services: Services, account: Account, at: Date): Promise<void> {
   const { db } = services;
   const { sandbox } = account;

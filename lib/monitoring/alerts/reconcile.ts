@@ -17,9 +17,9 @@ const MINUTES_BEFORE_FIRING: Partial<Record<AlertKind, number>> = {
   accountFailing: 15,
 };
 export interface Condition extends Pick<Alert, "kind" | "deploymentId" | "sandbox" | "params"> {
-  /** Tells apart conditions of one kind and deployment. */
+  /** This tells apart conditions of the same kind and deployment. */
   about?: string;
-  /** Those who are told besides the admins. By default, the deployment's owner. */
+  /** These people are told besides the admins. By default, the deployment's owner is. */
   people?: string[];
 }
 
@@ -34,7 +34,7 @@ export async function resolveAll(
   await tx.update(alerts).set({ resolvedAt: at }).where(over);
 }
 
-/** Given all that holds in a scope now: opens what is new, fires what has lasted, and resolves the rest. */
+/** Takes all the conditions that hold in a scope now. Opens the new ones, fires those that have lasted, and resolves the rest. */
 export async function reconcile(
   services: Services,
   teamId: string,

@@ -46,7 +46,7 @@ export async function reviewBudgetAlerts(services: Services, teamId: string, at:
   await reconcile(services, teamId, teamId, conditions, at);
 }
 
-/** After a budget or what counts in it has changed: the alerts follow now, and the worker sees to the limits. */
+/** Call this after a budget or its spend has changed. It updates the alerts now, and has the worker enforce the limits. */
 export async function reviewBudgets(services: Services, teamId: string): Promise<void> {
   await reviewBudgetAlerts(services, teamId, new Date());
   await services.jobs.enqueue(services.db, "budgets", { teamId });

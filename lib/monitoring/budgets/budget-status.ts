@@ -13,13 +13,13 @@ import { type StillBilling, stillBillingUnder } from "./still-billing";
 export interface BudgetView
   extends Omit<Budget, "teamId" | "createdAt">, Pick<NamedBudget, "name" | "ended"> {
   outlook: Omit<Outlook, keyof SpendCurrency>;
-  /** For one across currencies: those in which the team spends, and for which it has no rate. They do not count. */
+  /** A converted budget has no rate for these currencies that the team spends in, so they do not count. */
   withoutRate: string[];
-  /** It blocks, and is used up or has ended. So it refuses new jobs and nodes, and holds autoscaling down. */
+  /** The budget blocks, and is used up or has ended. So it refuses new jobs and nodes, and holds autoscaling down. */
   enforced: boolean;
-  /** While it is enforced: what Slipway does not stop. */
+  /** These deployments go on costing money while the budget is enforced. */
   stillBilling: StillBilling[];
-  /** The same, by the hour, for what is outside the running deployments. */
+  /** This much is still billed each hour outside the running deployments. */
   stillBillingElsewhere: string | null;
 }
 

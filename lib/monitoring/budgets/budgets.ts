@@ -55,7 +55,7 @@ const BudgetRequest = z
     { path: ["deploymentId"], error: "oneSubject" },
   );
 
-/** Saving another for the same spend, currency and first day replaces it. */
+/** A budget for the same spend, currency and first day is replaced. */
 export const saveBudget = operation({
   route: "PUT /budgets",
   summary: "Set a budget",

@@ -19,7 +19,7 @@ const NOTHING_RUNS = {
   jobs: [],
   outlays: [],
 } satisfies Partial<Commitment>;
-/** Less than this is rounding. */
+/** A smaller difference is only rounding. */
 const CENT = 0.01;
 
 function binds(
@@ -36,13 +36,13 @@ function binds(
   );
 }
 
-/** A monthly budget is held against this month and the next, which is the first whole one. */
+/** A monthly budget is checked for this month and the next, which is the first whole one. */
 function periodsOf(budget: NamedBudget, now: Date): DayRange[] {
   const period = periodOf(budget, now);
   return budget.firstDay ? [period] : [period, daysOfMonth(shiftMonth(monthOf(period.from), 1))];
 }
 
-/** Every budget that a change falls under, and what it would leave of each. */
+/** Finds every budget that a change falls under, and what the change would leave of each. */
 export async function checkBudgets(db: Db, question: BudgetQuestion): Promise<BudgetCheck[]> {
   const { teamId, sandbox, deploymentId, outlay, hours } = question;
   const now = new Date();
@@ -92,14 +92,14 @@ export async function checkBudgets(db: Db, question: BudgetQuestion): Promise<Bu
       checks.push(tightest(inPeriods));
       continue;
     }
-    // With no money left, whatever it adds is too much, also after the period.
+    // With no money left, any added cost is too much, even if it comes after the period.
     const ahead = { now, from: now, to: addYears(now, 1) };
     checks.push({ ...present, adds: projectedCost(budget, after, ahead).minus(costBefore(ahead)).gte(CENT) });
   }
   return checks;
 }
 
-/** A period in which it spends nothing cannot stand in its way, and one that it overdraws comes first. */
+/** Picks the period with least money left, preferring one that the change overdraws. A later one in which it spends nothing is ignored. */
 function tightest(periods: BudgetCheck[]): BudgetCheck {
   const touched = periods.filter(({ needed }, index) => index === 0 || Number(needed) > 0);
   return found(

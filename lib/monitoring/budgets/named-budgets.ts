@@ -9,13 +9,13 @@ import type { Scope } from "../costs/scope";
 import { type Budget, budgets } from "../tables";
 
 export interface NamedBudget extends Budget, Pick<Scope, "rateOf"> {
-  /** Of its deployment, cost centre or person. Empty for the team's. */
+  /** A budget is named after its deployment, cost centre or person. The team's has an empty name. */
   name: string;
-  /** Those whom it is about, apart from the admins. */
+  /** These people get the budget's alerts, besides the admins. */
   people: string[];
-  /** It blocks, its last day has passed, and no other has taken its place. So there is no money. */
+  /** The budget blocks, its last day has passed, and no other has replaced it. So it counts as used up. */
   ended: boolean;
-  /** Its last day has passed, and it binds nothing any more. */
+  /** The budget's last day has passed, and it no longer limits anything. */
   lapsed: boolean;
 }
 
@@ -58,7 +58,7 @@ export async function namedBudgets(db: Db, teamId: string, now: Date): Promise<N
   });
 }
 
-/** Its own days, or else this month. */
+/** A budget's period is its own days, or else this month. */
 export function periodOf({ firstDay, lastDay }: Budget, now: Date): DayRange {
   return firstDay && lastDay
     ? { from: clampDay(firstDay), to: clampDay(lastDay) }

@@ -8,15 +8,15 @@ import { deployments } from "@/lib/provisioning/tables";
 import { type Commitment, projectedCost } from "../costs/projection";
 import { type Scope, weightIn } from "../costs/scope";
 
-/** What a deployment goes on costing a budget that is used up. */
+/** This is what a deployment goes on costing a budget that is used up. */
 export interface StillBilling {
   deploymentId: string;
   name: string;
-  /** Manager, login and master nodes. */
+  /** This counts the manager, login and master nodes. */
   serviceNodes: number;
   workerNodes: number;
   storage: boolean;
-  /** The budget's share. Null if only the bill will tell. */
+  /** This is the budget's share of the cost. It is null if the price is unknown. */
   hourly: string | null;
 }
 

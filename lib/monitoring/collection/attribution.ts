@@ -5,8 +5,8 @@ import { billingDayOf } from "@/lib/platform/db/rows";
 import { billLines } from "../tables";
 
 /**
- * Gives each line that has no deployment to the one that had the resource, or else to the one in its tag.
- * A line is never split, so no money is made or lost. What was forgotten is charged only until that day.
+ * Gives each line that has no deployment to the one that had the resource, or else to the one in its tag. A line is
+ * never split, so the totals stay exact. A forgotten deployment is charged only until the day that it was forgotten.
  */
 export async function attribute(tx: Db, accountId: string, filter?: SQL): Promise<void> {
   const eligible = sql`d.team_id = bill_lines.team_id and (d.removed_at is null or ${billingDayOf(sql`d.removed_at`)} >= bill_lines.day)`;

@@ -52,7 +52,7 @@ export async function collectAccount(
     await reprice(services, account);
     await requoteSizes(services, account);
   }
-  // The sample's past is collected without bills, many times over, and nobody looks at it meanwhile.
+  // Skip the reports while the sample's past is collected, because that takes many passes and nobody reads them.
   if (account.sample !== "building" || bills) await refreshReports(db, account.teamId);
   await pass.close();
   await whileAccountExists(services, account, (services) => reviewFleetAlerts(services, account, pass.at));

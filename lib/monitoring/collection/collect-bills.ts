@@ -11,10 +11,10 @@ import { billDays, billLines } from "../tables";
 import { attribute } from "./attribution";
 import type { CollectionPass } from "./collection-pass";
 
-/** The last days come late, so they are read hourly. Older ones are read daily, for their corrections. */
+/** Bills of the last days arrive late, so they are read hourly. Older ones are read daily, for their corrections. */
 const RECENT_DAYS = 3;
 
-/** Newest first. */
+/** Lists the days whose bills should be read again, newest first. */
 async function dueDays({ db, account, at }: CollectionPass, from: string): Promise<string[]> {
   const rows = await rowsWhere(db, billDays, eq(billDays.accountId, account.id), gte(billDays.day, from));
   const readAt = new Map(rows.map((row) => [row.day, row.readAt]));
@@ -23,7 +23,7 @@ async function dueDays({ db, account, at }: CollectionPass, from: string): Promi
     .filter((day, age) => hoursBetween(readAt.get(day) ?? new Date(0), at) >= (age < RECENT_DAYS ? 1 : 24));
 }
 
-/** The team's accounts that open the same cloud account, oldest first. They share one bill. */
+/** Lists the team's accounts that open the same cloud account, oldest first. */
 function accountsSharingBill(
   db: Db,
   { teamId, cloud, sandbox, cloudAccountId }: Account,

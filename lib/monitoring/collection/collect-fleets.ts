@@ -12,7 +12,7 @@ import { shortfallOf } from "./shortfall";
 import { type ObservedNode, type Planned, storeFleet } from "./store-fleet";
 
 const LOAD_MINUTES = 30;
-/** ECS keeps its events for seven days. The last hour is left for the call to arrive. */
+/** ECS keeps its events for seven days. An hour less leaves time for the call to arrive. */
 const EVENT_HOURS = 7 * 24 - 1;
 const ACTIVITY_DAYS = 7;
 const ACTIVITY_ENTRIES = 50;
@@ -29,7 +29,7 @@ export async function liveDeployments({ db, account }: CollectionPass): Promise<
       ),
     )
     .leftJoin(fleets, eq(fleets.deploymentId, deployments.id))
-    // One that has stopped is visited once more, to close its record.
+    // A deployment that has stopped is collected once more, to record that its nodes are gone.
     .where(
       and(
         eq(deployments.accountId, account.id),

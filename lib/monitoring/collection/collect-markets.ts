@@ -7,7 +7,7 @@ import { inBatches, rowsWhere, upsert } from "@/lib/platform/db/rows";
 import { type SpotMarket, spotMarkets, spotPrices, spotStock, watches } from "../tables";
 import type { CollectionPass } from "./collection-pass";
 
-/** Just inside the 30 days that the clouds keep. */
+/** This is just inside the 30 days of prices that the clouds keep. */
 const BACKFILL_HOURS = 30 * 24 - 1;
 const OVERLAP_HOURS = 3;
 
@@ -47,7 +47,7 @@ async function collectType(
     const { interruptionRate = null } =
       risks.find((risk) => risk.instanceType === instanceType && risk.zone === zone) ?? before ?? {};
     const { price, currency } = latest;
-    // Where the history gives no on-demand price, it is the best that the account knows.
+    // If the history gives no on-demand price, the account's catalog is asked for one.
     const quote =
       points.some((point) => point.onDemand) || (points.length === 0 && latest.onDemand)
         ? undefined

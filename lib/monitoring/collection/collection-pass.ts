@@ -12,27 +12,27 @@ import { COLLECTION_KINDS, collections } from "../tables";
 
 export type CollectionKind = (typeof COLLECTION_KINDS)[number];
 
-/** Asking again in the same pass would only wait for the same answer. */
+/** After one of these errors, that kind is skipped for the rest of the pass, because each call would fail as slowly. */
 const DOWN = /Unreachable|ServiceUnavailable|HTTP5/;
 
-/** A retired type has no price, which says nothing of the account's others. Its nodes count as unpriced. */
+/** A retired type has no price, which is no failure of the account. Its nodes count as unpriced. */
 const UNKNOWN_TYPE = /^InvalidInstanceType/;
 
-/** One visit to one account. */
+/** A pass collects one account's data once. */
 export interface CollectionPass extends Services {
   account: Account;
   monitor: Monitor;
   at: Date;
   catalog(region: string): Catalog;
-  /** When this kind last came whole. */
+  /** Says when this kind was last collected without a problem. */
   lastSuccess(kind: CollectionKind): Date | undefined;
-  /** Gives nothing if the cloud refuses. The refusal is noted, and the pass goes on. */
+  /** Gives nothing if the cloud refuses. The refusal is recorded, and the pass goes on. */
   ask<T>(kind: CollectionKind, call: () => Promise<T> | undefined): Promise<T | undefined>;
-  /** Notes an error, and lets the pass go on. */
+  /** Records an error, and lets the pass go on. */
   fail(kind: CollectionKind, error: unknown): undefined;
-  /** Notes that a part of this kind is missing. */
+  /** Records that a part of this kind is missing. */
   note(kind: CollectionKind, problem: Problem): void;
-  /** Stores how each kind went. */
+  /** Stores the outcome of each kind. */
   close(): Promise<void>;
 }
 

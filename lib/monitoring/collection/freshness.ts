@@ -13,7 +13,6 @@ export interface Freshness {
   problem: Problem | null;
 }
 
-/** How old each account's data is, and why. */
 export const listFreshness = operation({
   route: "GET /collections",
   summary: "Say how old the collected data is",

@@ -5,10 +5,10 @@ import { deployments } from "@/lib/provisioning/tables";
 import { nodes } from "../tables";
 import type { CollectionPass } from "./collection-pass";
 
-/** Long enough for a cloud that did not answer at first. */
+/** A node is looked for this long, in case the cloud did not answer at first. */
 const LOOK_BACK_DAYS = 7;
 
-/** Looks for the subscription machines that have lately gone from their deployment, or were left behind before. */
+/** Finds out which subscription machines still exist after they have left their deployment. */
 export async function collectLeftBehind(pass: CollectionPass): Promise<void> {
   const { db, account } = pass;
   const former = await db

@@ -10,7 +10,7 @@ import { headcountsOf, OUTLOOKS } from "../costs/overview";
 import { storeReports } from "../costs/reports";
 import { fleets } from "../tables";
 
-/** Those that a whole fleet is looked at by. The others are for one deployment, which is quick. */
+/** Only the groupings for a whole team are stored. The others are used on one deployment, which is quick to compute. */
 const STORED_GROUPINGS = ["deployment", "owner", "costCentre", "blueprint", "account"];
 
 export async function refreshReports(db: Db, teamId: string): Promise<void> {
@@ -32,7 +32,7 @@ export async function refreshReports(db: Db, teamId: string): Promise<void> {
   });
 }
 
-/** Each price limit that the team has set, with one deployment that has it. */
+/** Lists each spot price limit that the team has set, with one deployment that has it. */
 export function spotLimitsOf(
   db: Db,
   teamId: string,

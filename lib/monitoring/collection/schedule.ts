@@ -31,7 +31,7 @@ export async function queueCollections({ db, jobs }: Services, filter: SQL | und
 export async function queueDueCollections(services: Services): Promise<void> {
   const everyMinutes = services.settings.SLIPWAY_COLLECT_MINUTES;
   if (everyMinutes === 0) return;
-  // Ticks are about a minute apart, never exactly.
+  // Ticks are only about a minute apart, so allow half a minute of slack.
   return queueCollections(
     services,
     or(isNull(accounts.queuedAt), lt(accounts.queuedAt, subSeconds(new Date(), everyMinutes * 60 - 30))),

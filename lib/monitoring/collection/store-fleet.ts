@@ -19,14 +19,14 @@ import { dailyUsage, type Fleet, fleets, fleetSamples, nodes } from "../tables";
 export interface Planned {
   deployment: Deployment;
   plan: FleetPlan | undefined;
-  /** Every instance type that its spec names. */
+  /** The spec names these instance types. */
   types: string[];
   tags: Record<string, string>;
 }
 
 export interface ObservedNode extends CloudNode {
   hourly?: Money;
-  /** What it costs less than on demand, per hour. */
+  /** The node costs this much less than on demand, per hour. */
   saving?: Money;
   cpuUse?: number;
 }
@@ -36,13 +36,13 @@ export interface FleetObservation extends Planned {
   sandbox: boolean;
   nodes: ObservedNode[];
   wanted: number;
-  /** Absent where the cloud reports none. */
+  /** This is absent if the cloud does not report interruptions. */
   interruptions?: Interruption[];
   activity?: Activity[];
   shortfall?: Shortfall;
 }
 
-/** A fleet is taken to have stayed as it was seen until it is seen again. */
+/** Adds up the usage since the last observation. A fleet is assumed not to change between two of them. */
 async function accrue(tx: Db, fleet: Fleet, until: Date): Promise<void> {
   const { teamId, deploymentId, sandbox, rates, wanted, running } = fleet;
   if (wanted + running === 0) return;
@@ -103,7 +103,7 @@ async function storeNodes(
     "ending",
   ]);
 
-  // A node went no later than the first newcomer came.
+  // A missing node is assumed to have gone when the first new node started, or else now.
   const goneAt = min([
     at,
     ...seen.map(({ startedAt }) => startedAt).filter((time) => previous && time > previous.at),

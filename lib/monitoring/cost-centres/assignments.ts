@@ -51,10 +51,10 @@ const AssignmentRequest = z
 
 export interface Assignment {
   kind: "deployment" | "account" | "resource";
-  /** Its id. */
+  /** This is the id of the deployment, account or resource. */
   subject: string;
   since: string;
-  /** The first day that it no longer holds. */
+  /** This is the first day on which the assignment no longer holds. */
   until: string | null;
   shares: NamedShare[];
 }

@@ -30,7 +30,7 @@ export const listCostCentres = operation({
   },
 });
 
-/** None is ever removed, because past spend points at it. */
+/** A cost centre is closed rather than removed, because past spend refers to it. */
 export const saveCostCentre = operation({
   route: "PUT /cost-centres",
   summary: "Add a cost centre or, with its id, change it",

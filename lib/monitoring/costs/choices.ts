@@ -16,7 +16,7 @@ export interface SpendChoices {
   tags: string[];
 }
 
-/** What a report over these days can be asked for. Without a currency, it is the first. */
+/** Lists the currencies and tags that a report over these days can use. The default currency is the first. */
 export async function spendChoices(
   db: Db,
   teamId: string,

@@ -18,7 +18,7 @@ function howSeen(fleet: Fleet | null, liveRevision: number | null, billed: boole
   return billed && fleet.unpriced === 0 && fleet.running >= fleet.wanted ? "whole" : "partial";
 }
 
-/** What runs in a team, and what is confirmed to. */
+/** Describes the future cost of each deployment that runs, or that is confirmed to. */
 export async function commitmentsOf(db: Db, teamId: string, now: Date): Promise<Commitment[]> {
   const rows = await db
     .select({ deployment: deployments, sandbox: accounts.sandbox, committed: runs, fleet: fleets })
@@ -61,7 +61,7 @@ export async function commitmentsOf(db: Db, teamId: string, now: Date): Promise<
   for (const { deployment, sandbox, committed, fleet } of rows) {
     const { id, price, liveRevision } = deployment;
     const { costing, running } = await committedCosting(db, deployment, committed);
-    // Of one that does not run yet, these would be of an earlier life.
+    // If the deployment does not run yet, its bills and nodes are from before a destroy and do not count.
     const [billed, nodes] = price ? [bills[id] ?? [], fleet?.rates ?? []] : [[], []];
     commitments.push({
       deploymentId: id,

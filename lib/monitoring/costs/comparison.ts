@@ -10,7 +10,6 @@ import type { SpendFilter } from "./spend";
 
 const LISTED_RUNS = 20;
 
-/** An applied run that changed a price. */
 export interface PriceChangeRun {
   id: string;
   number: number;
@@ -20,12 +19,12 @@ export interface PriceChangeRun {
   monthlyChange: string;
 }
 
-/** As many days, just before. */
+/** Gives the range of the same length that ends just before this one. */
 export function periodBefore(range: DayRange): DayRange {
   return { from: shiftDay(range.from, -eachDay(range).length), to: shiftDay(range.from, -1) };
 }
 
-/** The day from which the bills of every account with spend in the range were collected, if that is after `since`. */
+/** Gives the first day for which every account with spend in the range has bills, if that is after `since`. */
 export async function collectedOnlyFrom(
   db: Db,
   { teamId, from, to, purse, accountId, deploymentId }: SpendFilter,
@@ -54,7 +53,7 @@ export async function collectedOnlyFrom(
   return latest?.day && latest.day > since ? latest.day : null;
 }
 
-/** The largest changes first. */
+/** Lists the applied runs that changed a price, with the largest change first. */
 export function priceChangesIn(
   db: Db,
   { teamId, from, to, purse, accountId, deploymentId }: SpendFilter,
@@ -81,7 +80,7 @@ export function priceChangesIn(
         gte(runs.finishedAt, startOf(from)),
         lt(runs.finishedAt, startOf(shiftDay(to, 1))),
         eq(accounts.sandbox, purse?.sandbox ?? false),
-        // A sample that is removed takes its spend with it.
+        // A removed sample's spend is deleted, so its runs are left out too.
         or(isNull(accounts.sample), isNull(accounts.removedAt)),
         given(accountId, (id) => eq(accounts.id, id)),
         given(deploymentId, (id) => eq(deployments.id, id)),

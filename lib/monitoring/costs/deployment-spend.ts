@@ -9,10 +9,10 @@ const SETTLED_DAYS = { from: -31, to: -2 };
 
 export interface DeploymentSpend {
   currency: string;
-  /** What has been billed so far in this calendar month. */
+  /** This much has been billed so far in this calendar month. */
   thisMonth: string;
   lastMonth: string;
-  /** The estimate against the bill, over those of the last 30 settled days that have both. */
+  /** This compares the estimate with the bill, over those of the last 30 settled days that have both. */
   accuracy: { days: number; estimated: string; billed: string } | null;
 }
 

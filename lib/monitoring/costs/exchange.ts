@@ -7,7 +7,7 @@ import { exchangeRates } from "../tables";
 
 export type ExchangeRate = Omit<typeof exchangeRates.$inferSelect, "teamId">;
 
-/** Newest first. */
+/** The newest rates come first, as `exchangeRate` expects. */
 export function exchangeRatesOf(db: Db, teamId: string): Promise<ExchangeRate[]> {
   return db
     .select(omit(getTableColumns(exchangeRates), ["teamId"]))
@@ -16,7 +16,7 @@ export function exchangeRatesOf(db: Db, teamId: string): Promise<ExchangeRate[]>
     .orderBy(desc(exchangeRates.since), exchangeRates.currency);
 }
 
-/** What one of a currency counts for in a total on that day. Nothing if it is no part of it. */
+/** Gives the rate at which a currency counts in a total on that day, or nothing if it does not count. */
 export function rateInto(
   purse: SpendCurrency,
   currency: string,
@@ -26,7 +26,7 @@ export function rateInto(
   return exchangeRate(purse.converted ? rates : [], currency, purse.currency, day);
 }
 
-/** The totals that the rates allow, over these currencies. */
+/** Lists the currencies that these can be converted into with the team's rates. */
 export function convertedPurses(purses: SpendCurrency[], rates: ExchangeRate[]): SpendCurrency[] {
   const totals = purses.flatMap(({ currency, sandbox }) =>
     rates.filter((rate) => rate.currency === currency).map(({ into }) => ({ currency: into, sandbox })),

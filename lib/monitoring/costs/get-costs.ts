@@ -30,18 +30,18 @@ export const CostsRequest = SpendFilter.extend({ from: Day, to: Day })
 
 export interface Costs extends SpendChoices {
   billed: string;
-  /** The largest, and always the one without a key. With `others`, they add up to the bill. */
+  /** These are the largest groups, and always the one without a key. With `others`, they add up to the bill. */
   groups: (SpendGroup & { before: string })[];
-  /** The period of the same length just before. With `collectedFrom`, its bills before that day are missing. */
+  /** This is the period of the same length just before. Its bills before `collectedFrom` are missing. */
   before: DayRange & { billed: string; collectedFrom: string | null };
-  /** The groups that rose or fell most since then. */
+  /** These groups rose or fell most since the period before. */
   movers: (Pick<SpendGroup, "key" | "label"> & { change: string })[];
   runs: PriceChangeRun[];
   others: { count: number; billed: string };
-  /** `parts` follows `charted`, and its last entry is everything else. */
+  /** A day's `parts` are in the order of these groups, with one more entry for everything else. */
   charted: SpendGroup[];
   days: { day: string; parts: string[]; estimate: string | null }[];
-  /** The dearest resources that match no deployment. */
+  /** These are the most expensive resources that match no deployment. */
   unmatched: { resourceId: string; name: string; product: string; billed: string }[];
 }
 

@@ -9,7 +9,7 @@ import { Month } from "./inputs";
 import { GROUP_KEYS, SpendFilter, sumSpend } from "./spend";
 
 export interface Showback extends SpendChoices {
-  /** Each owner's or tag value's deployments. Together they are the month's whole bill. */
+  /** Each row is one deployment's spend in one group. Together they are the month's whole bill. */
   rows: (SpendGroup & { deploymentId: string | null; deployment: string | null })[];
 }
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { inCalendar, TypedText } from "@/lib/platform/input";
 import { foldNumber } from "@/lib/platform/typing";
 
-// Apart from the money and calendar helpers, which pages use without Zod.
+// These schemas are kept apart from the money and calendar helpers, so that pages can use those without loading Zod.
 
 export const Day = inCalendar(z.iso.date({ abort: true }));
 
@@ -16,7 +16,7 @@ export const SpendCurrencyInput = z.object({
   converted: z.boolean().optional(),
 });
 
-/** A sum of money as people type it. */
+/** Reads a sum of money as people type it. */
 export const TypedAmount = z
   .union([z.string().max(40), z.number()])
   .transform((typed) => foldNumber(String(typed)).replace(/(?<=\d)\s(?=\d{3})/g, ""))

@@ -26,33 +26,33 @@ const FEWEST_USUAL_DAYS = 3;
 const fleetRates = sql`${fleets}, jsonb_array_elements(${fleets.rates}) rate`;
 const rateCurrency = sql<string>`rate ->> 'currency'`;
 
-/** Where a scope stands in a period. */
+/** This is what a scope has spent and will spend in a period. */
 export interface Standing {
   billed: string;
-  /** The bills, with estimates for what they still lack. */
+  /** This is the bills, with estimates for what they still lack. */
   spent: string;
   forecast: string;
-  /** Each day of the period so far. `likely` takes the estimate for a day whose bill has not settled. */
+  /** Each day of the period so far has an entry. `likely` takes the estimate for a day whose bill has not settled. */
   days: { day: string; billed: string; likely: string }[];
-  /** The dearest of the last three days, by bill or estimate. */
+  /** This is the most expensive of the last three days, by bill or estimate. */
   latestDay: string;
-  /** The mean of the week before those, if there is enough of it. */
+  /** This is the daily mean of the week before those days, if enough of it had spend. */
   usualDay: string | undefined;
 }
 
-/** Where one currency stands this month. */
+/** An outlook is this month's spend in one currency. */
 export interface Outlook extends SpendCurrency, Standing {
-  /** Running nodes at their present prices. Null if no node has a price. */
+  /** The running nodes cost this much at their present prices. It is null if no node has a price. */
   hourly: string | null;
   saved: string;
 }
 
-/** The part of a period that is still to come. */
+/** Gives the part of a period that is still to come. */
 export function restOf({ from, to }: DayRange, now: Date): Span {
   return { now, from: max([now, startOf(from)]), to: max([now, startOf(shiftDay(to, 1))]) };
 }
 
-/** What a scope will still spend: on these deployments, and on what runs outside any. */
+/** Adds up what a scope will still spend, on these deployments and on what runs outside any. */
 export function committedIn(
   scope: Scope,
   commitments: Commitment[],
@@ -132,7 +132,7 @@ export async function burnAndSavingOf(
   };
 }
 
-/** The currencies in which a team's nodes run, or in which it has spent since that day. */
+/** Lists the currencies in which a team's nodes run, or in which it has spent since that day. */
 export async function currenciesSince(db: Db, teamId: string, from: string): Promise<SpendCurrency[]> {
   const seen: Parameters<typeof currenciesAmong>[0] = await db
     .selectDistinct({ currency: rateCurrency, sandbox: sql<boolean>`sandbox` })
@@ -148,7 +148,7 @@ export async function currenciesSince(db: Db, teamId: string, from: string): Pro
   return currenciesAmong(seen);
 }
 
-/** One for each currency in which the team has spent lately. Real money comes first. */
+/** Gives an outlook for each currency in which the team has spent lately. Real money comes first. */
 export async function outlooksOf(db: Db, teamId: string, now: Date): Promise<Outlook[]> {
   const today = dayOf(now);
   const month = daysOfMonth(monthOf(today));

@@ -13,7 +13,7 @@ import { type Outlook, outlooksOf } from "./outlook";
 import { reported } from "./reports";
 
 const OPEN_RUNS = 10;
-/** The name of their report. */
+/** The outlooks are stored as the report of this name. */
 export const OUTLOOKS = "outlooks";
 
 export interface Headcount {
@@ -25,10 +25,10 @@ export interface Headcount {
 
 export interface Overview {
   purses: (Outlook & { budget?: string })[];
-  /** Across currencies, where the team has exchange rates. */
+  /** These add up several currencies, if the team has exchange rates. */
   totals: (Outlook & { budget?: string })[];
   nodes: Headcount[];
-  /** Those with an open run, or left incomplete by one. */
+  /** These deployments have an open run, or were left incomplete by one. */
   active: DeploymentSummary[];
   sample: Account["sample"];
 }
@@ -43,7 +43,7 @@ export function headcountsOf(db: Db, teamId: string): Promise<Headcount[]> {
     .orderBy(sandbox);
 }
 
-/** Those that the last collection stored, unless a deployment has changed since, and with it the forecast. */
+/** Uses the stored outlooks, unless a deployment has changed since, which would change the forecast. */
 async function teamOutlooks(db: Db, teamId: string): Promise<Outlook[]> {
   const [{ changedAt } = {}] = await db
     .select({ changedAt: max(deployments.updatedAt) })

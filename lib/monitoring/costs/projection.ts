@@ -12,29 +12,29 @@ interface Hourly {
   hourly: string;
 }
 
-/** All that a deployment's future cost depends on. */
+/** A commitment holds all that a deployment's future cost depends on. */
 export interface Commitment {
   deploymentId: string | undefined;
   sandbox: boolean;
   spending: Spending;
-  /** Its nodes as last seen, and what its last settled day was billed for anything else. */
+  /** `nodes` has the rates of the nodes as last seen. `rest` is what the last settled day was billed for anything else. */
   nodes: Hourly[];
   rest: Hourly[];
-  /** `stale`: they were seen before its last change. `partial`: they are short, some have no price, or no day has settled. */
+  /** `stale` nodes were seen before the last change. `partial` means that some are missing or unpriced, or that no day has settled. */
   seen: "stale" | "partial" | "whole";
-  /** The running jobs' shares of those nodes. */
+  /** These are the running jobs' shares of the nodes' cost. */
   jobs: (Hourly & Pick<Outlay, "memberId" | "costCentreId" | "hours">)[];
   outlays: Outlay[];
 }
 
 export interface Span {
-  /** The present, which neither end is before. */
+  /** Neither end of the span is before this time. */
   now: Date;
   from: Date;
   to: Date;
 }
 
-/** The part of a span that lies within so many hours from now. Without a number, all of it. */
+/** Cuts a span off so many hours from now, if a number is given. */
 export function within(span: Span, hours: number | null | undefined): Span {
   const { now, from, to } = span;
   if (isNil(hours)) return span;
@@ -54,7 +54,7 @@ function inCurrency<Part extends string>(
   return totalAt(scope.rateOf, amounts);
 }
 
-/** What it costs an hour now. Its quote fills in for what has not been seen. */
+/** Gives what a deployment costs an hour now. Its quote fills in for what has not been observed. */
 function presentRate(scope: Scope, { spending: { baseline }, nodes, rest, seen }: Commitment): Decimal {
   const quoted = inCurrency(scope, baseline, "hourly");
   const observed = inCurrency(scope, [...nodes, ...rest], "hourly");
@@ -63,7 +63,7 @@ function presentRate(scope: Scope, { spending: { baseline }, nodes, rest, seen }
   return Decimal.max(quoted, seen === "stale" ? Decimal.min(observed, limit) : observed);
 }
 
-/** Its cost with its present nodes and at full scale. What they cost beyond the quote stays, as far as its limits allow. */
+/** Gives the cost with the present nodes and at full scale. Today's difference from the quote is assumed to last, up to full scale. */
 function costsOf(
   scope: Scope,
   commitment: Commitment,
@@ -84,8 +84,9 @@ function costsOf(
 }
 
 /**
- * What one deployment will cost a scope between two times: from its present nodes, its expiry, schedule and scale-back,
- * and the jobs and nodes that are cleared but not yet seen. Every forecast and budget check is a sum of these.
+ * Gives what one deployment will cost a scope between two times. It counts the present nodes, the expiry, schedule and
+ * scale-back, and the jobs and nodes that are allowed but not yet seen. Every forecast and budget check is a sum of
+ * these.
  */
 export function projectedCost(
   scope: Scope,
@@ -138,7 +139,7 @@ export function projectedTotal(scope: Scope, commitments: Commitment[], span: Sp
   return commitments.reduce((total, one) => total.plus(projectedCost(scope, one, span)), ZERO);
 }
 
-/** What the jobs that have a time limit will cost between two times, whether they run or wait. */
+/** Adds up what the jobs that have a time limit will cost between two times, whether they run or wait. */
 export function limitedJobsCost(scope: Scope, commitments: Commitment[], { now, from, to }: Span): Decimal {
   const [first, last] = [hoursBetween(now, from), hoursBetween(now, to)];
   return sum(

@@ -5,10 +5,10 @@ import type { Db } from "@/lib/platform/db/connection";
 import { fromNewRow, rowWhere } from "@/lib/platform/db/rows";
 import { reports } from "../tables";
 
-// The views that a team opens most take longer the more it runs, and change only when something is collected.
+// The most used views get slower as a team grows, and change only when something is collected.
 // So each collection ends by computing them, and a page reads the result.
 
-/** Today's stored report of this name, unless it is older than `since`, or else one computed now. */
+/** Reads today's stored report of this name. If there is none, or it is older than `since`, it computes one. */
 export async function reported<T>(
   db: Db,
   teamId: string,
@@ -53,7 +53,7 @@ export async function storeReports(
   });
 }
 
-/** For a change that rewrites the past. Until the next collection, they are computed when asked. */
+/** Call this after a change that rewrites the past. Until the next collection, reports are then computed on request. */
 export async function forgetReports(db: Db, teamId: string, naming = ""): Promise<void> {
   await db.delete(reports).where(and(eq(reports.teamId, teamId), like(reports.name, `%${naming}%`)));
 }

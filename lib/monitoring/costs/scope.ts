@@ -2,17 +2,17 @@ import { sumBy } from "es-toolkit";
 import type { Payer } from "@/lib/identity/core/spending";
 import type { SpendCurrency } from "@/lib/platform/money";
 
-/** Whose spend a budget or a forecast is about. With none of the three ids, it is the whole team's. */
+/** A scope says whose spend a budget or a forecast covers. With none of the three ids, it is the whole team's. */
 export interface Scope extends SpendCurrency {
   teamId: string;
   deploymentId?: string | null;
   costCentreId?: string | null;
   userId?: string | null;
-  /** What one of a currency counts for in it today. Nothing if it does not count. */
+  /** Gives the rate at which a currency counts in the scope today, or nothing if it does not count. */
   rateOf(currency: string): string | undefined;
 }
 
-/** A job's payer, where what is null follows its deployment. */
+/** Gives a job's payer. A job without a member or a cost centre takes its deployment's. */
 export function payerOf(
   { memberId, costCentreId }: { memberId: string | null; costCentreId: string | null },
   deployment: Payer,
@@ -23,7 +23,7 @@ export function payerOf(
   };
 }
 
-/** How much of what this payer spends in a deployment counts in the scope, from 0 to 1. */
+/** Gives the share, from 0 to 1, of this payer's spend in a deployment that counts in the scope. */
 export function weightIn(scope: Scope, deploymentId: string | undefined, { ownerId, shares }: Payer): number {
   if (scope.costCentreId)
     return sumBy(shares, ({ costCentreId, percent }) =>

@@ -5,10 +5,10 @@ import type { Db } from "@/lib/platform/db/connection";
 const NIL_UUID = "00000000-0000-0000-0000-000000000000";
 const MAX_UUID = "ffffffff-ffff-ffff-ffff-ffffffffffff";
 
-/** The embedded database answers nobody else during a query, so each is kept short. */
+/** The embedded database runs one query at a time, so each is kept short. */
 const DEPLOYMENT_DAYS_AT_ONCE = 4000;
 
-/** Conditions on `s.deployment_id` that together cover the team's spend, each a part small enough for one query. */
+/** Splits the team's spend into conditions on `s.deployment_id`, each of which is small enough for one query. */
 export async function slicesOf(
   db: Db,
   teamId: string,

@@ -26,7 +26,7 @@ export type SpendFilter = z.infer<typeof SpendFilter> &
     withOrders?: boolean;
   };
 
-/** Bill lines and estimates. By person or cost centre, the jobs' charges move from their deployment to their payer. */
+/** Joins up bill lines and estimates. Grouped by person or cost centre, a job's charge moves from its deployment to its payer. */
 function sourceRows({ by, withOrders }: SpendFilter): SQL {
   const payer = by === "owner" ? sql`member_id` : by === "costCentre" ? sql`cost_centre_id` : undefined;
   const sources = compact([
@@ -42,7 +42,7 @@ function sourceRows({ by, withOrders }: SpendFilter): SQL {
   return sql.join(sources, sql` union all `);
 }
 
-/** Bill lines and estimates as one relation, each row under its group. A node without tags has its deployment's. */
+/** Gives each bill line and estimate its group's key. A line without the tag takes its deployment's. */
 function spendRows(request: SpendFilter, slice: SQL): SQL {
   const { teamId, from, to, by, tag, purse, accountId, deploymentId } = request;
   const tagged = sql`coalesce(s.tags ->> ${tag}::text, f.tags ->> ${tag}::text)`;
@@ -76,7 +76,7 @@ function spendRows(request: SpendFilter, slice: SQL): SQL {
     ? exchangeRateOf(teamId, sql`s.currency`, purse.currency, sql`s.day`)
     : undefined;
   const share = sql`${by === "costCentre" ? sql`coalesce(x.percent * 0.01, 1)` : sql`1`} * ${rate ?? sql`1`}`;
-  // An estimate is of a whole deployment.
+  // An estimate covers a whole deployment, so these groupings have none.
   const estimate = ["queue", "product", "billing"].includes(by)
     ? sql`null::numeric`
     : sql`s.estimate * ${share}`;
@@ -106,7 +106,7 @@ type Summed<Keys extends Record<string, SQL>> = { [Name in keyof Keys]: Keys[Nam
   "billed" | "estimate"
 >;
 
-/** Bills and estimates, summed by these expressions over the columns of `spendRows`. The dearest come first. */
+/** Sums bills and estimates by these expressions over the columns of `spendRows`. The most expensive come first. */
 export async function sumSpend<Keys extends Record<string, SQL>>(
   db: Db,
   filter: SpendFilter,

@@ -16,7 +16,7 @@ export function lastSettledDay(now: Date): string {
   return shiftDay(dayOf(now), -UNSETTLED_DAYS);
 }
 
-/** Whether a line of the bill recurs, and no node's price stands for it: a disk, traffic or a file system. */
+/** Matches a recurring bill line that no node's price covers, such as a disk, traffic or a file system. */
 export function isRest(line: SQL): SQL {
   return sql`not ${line}.one_off
     and not exists (select from nodes where nodes.deployment_id = ${line}.deployment_id and nodes.id = ${line}.resource_id and hourly is not null)
@@ -24,26 +24,26 @@ export function isRest(line: SQL): SQL {
     and not exists (select from deployments d where d.id = ${line}.deployment_id and d.status = 'destroyed')`;
 }
 
-/** One day's bills and estimates, by what they are for. */
+/** This splits one day's bills and estimates by what they are for. */
 export interface DaySpend {
   day: string;
   billed: string;
-  /** Without purchases, refunds and adjustments. */
+  /** This is the bill without purchases, refunds and adjustments. */
   recurring: string;
-  /** Of the nodes. */
+  /** The estimate covers only the nodes. */
   estimate: string;
-  /** The subscriptions that were ordered. */
+  /** Subscriptions were ordered for this much. */
   ordered: string;
-  /** The part of those two for which their deployment has no line of that kind in the bill. */
+  /** This part of `estimate` and `ordered` has no matching line in the bill. */
   unbilled: string;
 }
 
 export interface SpentDay {
   day: string;
   billed: string;
-  /** The bill, with estimates for what it lacks. */
+  /** This is the bill, with estimates for what it lacks. */
   likely: string;
-  /** The same, without purchases, refunds and adjustments. */
+  /** This is `likely` without purchases, refunds and adjustments. */
   recurring: string;
 }
 
@@ -59,9 +59,9 @@ export function spentOn(spend: DaySpend, restPerDay: string, now: Date): SpentDa
 }
 
 export interface Spent {
-  /** From the first day that was asked for, or else from the last settled one, up to today. */
+  /** The days start at the one that was asked for, or at the last settled one if that is earlier, and end today. */
   days: SpentDay[];
-  /** What goes on being billed each hour outside the running deployments, such as kept storage. */
+  /** This much is billed each hour outside the running deployments, such as for kept storage. */
   otherHourly: Decimal;
 }
 
@@ -84,7 +84,7 @@ export async function spentSince(db: Db, scope: Scope, first: string, now: Date)
     {
       day: sql<string>`day::text`,
       oneOff: sql<boolean>`one_off`,
-      // A run that orders a subscription can end on the day after the cloud has billed it. A credit is not its bill.
+      // A run that orders a subscription can end on the day after the cloud billed it. A credit does not count as that bill.
       unbilled: sql<boolean>`estimate is not null and not exists (select from bill_lines b where b.deployment_id = spend.deployment_id
         and case when spend.one_off then b.one_off and b.amount >= 0 and b.day between spend.day - 1 and spend.day else b.day = spend.day end)`,
       rest: sql<

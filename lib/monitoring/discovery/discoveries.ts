@@ -16,9 +16,8 @@ import { type ImportProgress, importProgress } from "./imports";
 
 export interface Discovery extends FoundResource {
   managed: boolean;
-  /** The deployment that manages it. */
   deployment: { id: string; name: string } | null;
-  /** For something unused: the deployment that it was part of. */
+  /** An unused resource was once part of the deployment of this name. */
   leftBy: string | null;
   import: ImportProgress | null;
 }

@@ -18,13 +18,13 @@ import { teamDeploymentsWhere } from "@/lib/provisioning/store/summaries";
 import { deployments, type Run, runs } from "@/lib/provisioning/tables";
 import { type FoundResource, pendingImports } from "../tables";
 
-/** Leaves room in the team's queue for other people's runs. */
+/** This limit leaves room in the team's queue for other people's runs. */
 const AT_ONCE = 4;
-/** One that is interrupted this often may be what ends its worker. */
+/** An import that is interrupted this often is given up, because it may be what crashes the worker. */
 const MAX_TRIES = 3;
 
 export interface ImportProgress {
-  /** `held`: its plan waits for a person, such as an approver. */
+  /** An import is `held` while its plan waits for a person, such as an approver. */
   state: "waiting" | "working" | "held" | "failed";
   runId: string | null;
   problem: Problem | null;
@@ -66,7 +66,7 @@ export async function importProgress(db: Db, accountId: string): Promise<Map<str
   return progress;
 }
 
-/** The resource's own name as far as a deployment can have it, numbered if that is taken. */
+/** Turns the resource's name into a valid deployment name, and numbers it if that is taken. */
 async function freeName(ctx: Context, { name, blueprintId }: FoundResource): Promise<string> {
   const plain = name
     .toLowerCase()
@@ -114,12 +114,12 @@ export async function advanceImports(services: Services, accountId: string): Pro
     const role = (await roleOf(db, teamId, pending.userId)) ?? "viewer";
     await work({ ...services, actor: { teamId, userId: pending.userId, role } }).catch(
       ifRefused(async (problem) => {
-        // A full queue empties by itself.
+        // A full queue is no failure, because the import is tried again once it has room.
         if (problem.code === "tooManyRuns") return;
         await db
           .update(pendingImports)
           .set({ problem })
-          // Another worker may have started it meanwhile, and that is what was refused.
+          // Another worker may have started the import meanwhile, which would explain the refusal.
           .where(and(own(pending), sql`run_id is not distinct from ${pending.runId}`));
         await services.jobs.enqueue(db, "imports", { accountId });
       }),
@@ -139,7 +139,7 @@ export async function advanceImports(services: Services, accountId: string): Pro
   for (const { pending } of ready.slice(0, Math.max(0, room))) {
     await asRequester(pending, async (ctx) => {
       const start = await starterOf(ctx, pending);
-      // One transaction, so that a kill leaves no run that the import does not know.
+      // Both happen in one transaction, so that a crash cannot leave a run that the import does not know.
       await inTransaction(ctx, async (ctx) => {
         const { runId } = await start(ctx);
         await ctx.db

@@ -21,7 +21,7 @@ const REGIONS_AT_ONCE = 3;
 const BILLED_DAYS = 7;
 const UNUSED_KINDS = ["disk", "address", "fileSystem"] as const;
 
-/** No tool tags by itself but ROS, so this finds what teams write by convention, such as `ManagedBy=terraform`. */
+/** Only ROS tags its resources by itself, so this also finds what teams write by convention, such as `ManagedBy=terraform`. */
 export function managerIn(tags: Record<string, string> = {}): FoundResource["managedBy"] {
   const words = Object.entries(tags).flat().join(" ");
   if (/terraform/i.test(words)) return "Terraform";
@@ -36,7 +36,7 @@ interface Scanner {
   monitor: RegionMonitor;
 }
 
-/** The mean of the days that were billed lately. */
+/** Estimates a month's cost from the mean of the last billed days. */
 async function billedCost({ db, account }: Scanner, ids: string[]): Promise<FoundResource["monthlyCost"]> {
   const today = dayOf(new Date());
   const [billed] = await db
@@ -168,7 +168,7 @@ async function scanRegions(services: Services, account: Account, earlier: FoundR
       { db, account, catalog: catalogIn(region), monitor: clouds.monitor(access).region(region) },
       (problem) => problems.push(problem),
     );
-    // What was not seen again is gone only if all of its region could be read.
+    // A resource that was not seen again is dropped only if all of its region could be read.
     const isOutdated = (old: FoundResource): boolean =>
       old.region === region && (problems.length === 0 || resources.some(({ id }) => id === old.id));
     scan.found = [...scan.found.filter((old) => !isOutdated(old)), ...resources];
@@ -192,7 +192,7 @@ async function scanRegions(services: Services, account: Account, earlier: FoundR
   }
 }
 
-/** Lists all that a blueprint can hold, region by region. It only reads, so one that was cut short starts again. */
+/** Lists all that a blueprint can hold, region by region. A scan only reads, so one that was interrupted starts again. */
 export async function scanAccount(services: Services, accountId: string): Promise<void> {
   await services.leases.hold("scan", accountId, async () => {
     const [open] = await services.db

@@ -23,7 +23,7 @@ const signsOf = memoize((currency: string): string[] => {
   return [currency, ...written, ...(currency === "CNY" ? ["RMB", "元"] : [])];
 });
 
-/** Several currencies share a sign, as `$` and `¥` show. */
+/** Several currencies can share a sign, such as `$` or `¥`. */
 export function isSignOf(currency: string, sign: string): boolean {
   return signsOf(currency).includes(sign.toUpperCase());
 }

@@ -12,12 +12,13 @@ import { found } from "@/lib/platform/errors";
 import type { Deployment } from "@/lib/provisioning/tables";
 import { billLines } from "../tables";
 const LEARNT_DAYS = 14;
-/** With this many billed days, the dearest is a whole one. */
+/** With this many billed days, the most expensive one is a whole day. */
 const FEWEST_DAYS = 3;
 
 /**
- * Each day's bill of a node, or of a group, over the hours that its nodes ran. A group's bill also says what those hours
- * would have cost on demand, which tells its two rates apart. They are the mean over the types that ran together.
+ * Divides each day's bill of a node or group by the hours that its nodes ran. A group's bill also says what those
+ * hours would have cost on demand, which separates its spot and on-demand rates. Types that ran together get their
+ * mean.
  */
 function machinePrices(db: Db, accountId: string, { from, to }: DayRange): Promise<UnitPrice[]> {
   const hours = sql`extract(epoch from least(coalesce(n.gone_at, now()), (b.day + 1)::timestamp at time zone 'Asia/Shanghai') - greatest(n.started_at, b.day::timestamp at time zone 'Asia/Shanghai')) / 3600`;
@@ -44,7 +45,7 @@ function machinePrices(db: Db, accountId: string, { from, to }: DayRange): Promi
     .groupBy(sql`1, 2, 3, 4`);
 }
 
-/** The same for volumes and control planes, by the lines of the prices that name their resources. */
+/** Learns the prices of volumes and control planes, whose resources are named by the lines of a deployment's price. */
 async function otherPrices(
   db: Db,
   accountId: string,
@@ -93,7 +94,7 @@ async function otherPrices(
   });
 }
 
-/** Works out unit prices from the account's settled bills. One that is no longer billed keeps its last price. */
+/** Works out unit prices from the account's settled bills. An item that is no longer billed keeps its last price. */
 export async function learnPrices(db: Db, account: Account, at: Date, running: Deployment[]): Promise<void> {
   const range = { from: shiftDay(dayOf(at), -LEARNT_DAYS), to: shiftDay(dayOf(at), -2) };
   const quotesMachines = !CLOUD_PROFILES[account.cloud].gaps.some(

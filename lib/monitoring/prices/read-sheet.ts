@@ -45,7 +45,7 @@ export type SheetRow = z.output<typeof SheetRow>;
 const DECIMAL_COMMA = /,(\d{1,2}|\d{4,})$|^0,/;
 const POINT_OR_THOUSANDS = /^[1-9]\d{0,2}\.\d{3}$/;
 
-/** `commas`: other prices of the sheet have a decimal comma, so a point may mark thousands. */
+/** With `commas`, other prices of the sheet have a decimal comma, so a point may mark thousands. */
 function readRow(cells: Record<string, string | undefined>, commas: boolean): SheetRow | Issue[] {
   const { number, signs } = splitSigns(cells.price ?? "");
   if (!number) return [{ path: "price", code: "required" }];

@@ -16,7 +16,7 @@ const COLUMN_WORDS = new Map([
 ]);
 
 export interface SheetLine {
-  /** Where the row starts in the file. */
+  /** The row starts at this line of the file. */
   line: number;
   cells: string[];
   /** A quote is not closed, or a cell stands beyond the header's last. */
@@ -29,7 +29,7 @@ interface Header {
   columns: string[];
 }
 
-/** The same for every way to write a heading, such as `On demand` and `on-demand`. */
+/** Normalises a heading or a choice, so that `On demand` and `on-demand` are the same. */
 export function word(typed: string): string {
   return foldText(typed)
     .toLowerCase()
@@ -51,7 +51,7 @@ function headerIn(lines: string[]): Header {
   throw invalid([{ path: "csv", code: "columnsMissing", params: { columns } }]);
 }
 
-/** A price sheet's columns, and the rows below them that are not empty. */
+/** Gives a price sheet's columns, and the rows below them that are not empty. */
 export function sheetLines(csv: string): { columns: string[]; rows: SheetLine[] } {
   const lines = eol.split(csv);
   const { index, delimiter, columns } = headerIn(lines);

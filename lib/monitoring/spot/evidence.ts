@@ -17,12 +17,12 @@ interface NodeSize {
   gpu: number;
 }
 
-/** What the advisor judges by. */
+/** The advisor judges by this evidence. */
 export interface Evidence {
   history: History;
-  /** The part of it that may be advised. */
+  /** Only these markets of the history may be advised. */
   candidates: History;
-  /** The choice to compare the advice with. */
+  /** The advice is compared with this choice. */
   own: Choice | undefined;
   size: NodeSize;
   fits: boolean;
@@ -31,7 +31,7 @@ export interface Evidence {
   stockSince: Record<string, Date | undefined>;
 }
 
-/** The smallest types that are large enough. GPUs are paid for only if they are asked for. */
+/** Lists the types that are large enough, smallest first. Types with GPUs are left out unless GPUs are asked for. */
 function fitting(types: Option[], { cpu, memory, gpu }: NodeSize, architecture: unknown = "X86"): string[] {
   const fact = (name: string) => (type: Option) => Number(type.facts?.[name]);
   const enough = types.filter(

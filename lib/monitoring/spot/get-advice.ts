@@ -32,12 +32,12 @@ const size = (max: number): z.ZodOptional<z.ZodType<number>> =>
 export interface AdviceRow extends Replay {
   name: "advised" | "own" | "onDemand";
   choice: Choice;
-  /** As a share of all node-hours. */
+  /** This share of all node-hours was missing. */
   missing: number;
 }
 
 export interface Advice {
-  /** The request with its gaps filled. */
+  /** This is the request, with its defaults filled in. */
   asked: {
     blueprintId: string;
     accountId: string;
@@ -51,22 +51,22 @@ export interface Advice {
   };
   sandbox: boolean;
   parents?: Option[];
-  /** Those of the deployment, which are advised one at a time. */
+  /** The deployment has these queues, which are advised one at a time. */
   queues: string[];
-  /** It rests on the deployment's own nodes, and not on collected markets. */
+  /** The advice rests on the deployment's own nodes, and not on collected markets. */
   ownHistory?: boolean;
-  /** Nothing falls back to on-demand. */
+  /** The fleet is in one market, and nothing falls back to on-demand. */
   oneMarket?: boolean;
-  /** Types that matter here and have no history yet. */
+  /** These types matter here, but have no history yet. */
   unwatched: string[];
   fits: boolean;
   rows: AdviceRow[];
   currency?: string;
   stockSince?: string;
-  /** Advice renewed each week from the past alone, where there is more than a week. */
+  /** This replays advice that is renewed each week from the past alone. It needs more than a week of history. */
   proof?: Replay & { missing: number; onDemandCost: number };
   link?: AdviceLink;
-  /** Plans the advice for the deployment. */
+  /** This request plans the advice for the deployment. */
   change?: PlanRequest;
 }
 

@@ -30,11 +30,11 @@ export interface FleetView extends Omit<Fleet, "at" | "teamId"> {
   > & { startedAt: string })[];
   samples: { at: string; wanted: number; running: number; spot: number }[];
   events: FleetEvent[];
-  /** What this cloud does not tell. */
+  /** The deployment's cloud does not report these kinds of data. */
   gaps: DataGap[];
 }
 
-/** Null until the deployment's machines have been seen once. */
+/** The answer is null until the deployment's machines have been seen once. */
 export const getFleet = operation({
   route: "GET /deployments/{deploymentId}/fleet",
   summary: "Get a deployment's nodes and their timeline",

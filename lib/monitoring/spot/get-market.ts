@@ -13,13 +13,13 @@ import { type SpotMarket, spotMarkets, spotPrices, watches } from "../tables";
 import { HistoryDays } from "./get-fleet";
 
 export interface MarketView {
-  /** Absent if no market has been collected and none was asked for. */
+  /** The place is absent if no market has been collected and none was asked for. */
   place?: { accountId: string; region: string };
   markets: (Omit<SpotMarket, "at"> & { at: string })[];
   watched: string[];
   instanceType?: string;
   prices: { at: string; zone: string; price: string }[];
-  /** The limits that deployments in this place have set for the type. */
+  /** Deployments in this place have set these price limits for the type. */
   limits: { deployment: string; limit: string }[];
 }
 

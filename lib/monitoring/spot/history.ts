@@ -30,7 +30,7 @@ function sampled(points: { hour: number; value: number }[], starts: number[], ot
   });
 }
 
-/** The collected prices and stock of these markets. A market in stock is taken to have room for any fleet. */
+/** Reads the collected prices and stock of these markets. A market in stock is assumed to have room for any fleet. */
 export async function historyOf(
   db: Db,
   markets: SpotMarket[],
@@ -82,10 +82,10 @@ export async function historyOf(
   };
 }
 
-/** A market that has taken a node back is taken to stay empty this long. */
+/** A market that has reclaimed a node is assumed to stay empty this long. */
 const EMPTY_HOURS = 1;
 
-/** The markets that a deployment's spot nodes have run in, at today's prices, and empty whenever one was lost there. */
+/** Builds a history from the markets that a deployment's spot nodes ran in. Each has today's price, and is empty after a loss. */
 export async function ownHistoryOf(
   db: Db,
   deploymentId: string,

@@ -18,7 +18,7 @@ import { getAdvice } from "./get-advice";
 
 const REVIEWED_PER_ACCOUNT = 10;
 const REVIEW_HOURS = 6;
-/** Less than this is within what a market moves in a week. */
+/** A smaller saving is within what a market moves in a week. */
 const LEAST_SHARE = 0.05;
 const LISTED = 5;
 
@@ -43,7 +43,7 @@ async function monthlySaving(
   return { monthly: isBetter ? monthly.toFixed(2) : "0", currency };
 }
 
-/** Asks the advisor about the account's dearest fleets now and then, so that the overview need not. */
+/** Asks the advisor about the account's most expensive fleets now and then, so that the overview need not. */
 export async function reviewSavings(services: Services, accountId: string): Promise<void> {
   const { db } = services;
   const dearest = await db

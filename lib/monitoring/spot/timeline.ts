@@ -14,7 +14,7 @@ export interface FleetEvent {
 /** A launch more than this long after a loss is not taken for its replacement. */
 const REPLACEMENT_WINDOW_HOURS = 24;
 
-/** Newest first. Nodes of one market that did the same in the same minute are one event. */
+/** Lists events, newest first. Nodes of one market that did the same in the same minute make one event. */
 export function timelineOf(nodes: FleetNode[]): FleetEvent[] {
   const moments = nodes.flatMap((node) => [
     { node, at: node.startedAt, ending: null },

@@ -8,12 +8,12 @@ interface AnyDriver extends PgQueryResultHKT {
   type: Rows;
 }
 
-/** The database or a transaction on it. PGlite has one connection: inside a transaction, use only the transaction. */
+/** This is the database or a transaction on it. PGlite has one connection, so inside a transaction use only the transaction. */
 export type Db = PgDatabase<AnyDriver>;
 
 export interface Connection {
   db: Db;
-  /** For pg-boss, which sends several statements at once. Gives the rows of the last. */
+  /** pg-boss needs this, because it sends several statements at once. It gives the rows of the last. */
   execute(text: string, values?: unknown[]): Promise<Rows>;
   /** `onGap` is called when notifications may have been missed. */
   listen(channel: string, onPayload: (payload: string) => void, onGap: () => void): Promise<void>;

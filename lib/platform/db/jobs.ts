@@ -4,7 +4,7 @@ import type { Connection, Db } from "./connection";
 import { runText } from "./rows";
 import type { Signals } from "./signals";
 
-/** Each queue, with the id that its jobs carry. */
+/** The jobs of each queue carry the id that is named here. */
 const QUEUES = {
   drifts: "deploymentId",
   collections: "accountId",

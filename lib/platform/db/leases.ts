@@ -10,21 +10,21 @@ const BEATS_PER_LEASE = 12;
 
 export type WorkKind = (typeof leases.$inferSelect)["kind"];
 
-/** This process renews it until it is released. */
+/** This process renews a lease until it is released. */
 export interface Lease {
-  /** When the last renewal that held was asked for. */
+  /** The last successful renewal was requested at this time. */
   renewedAt: number;
-  /** False if that work has a lease already. */
+  /** Gives false if that work has a lease already. */
   take(tx: Db, kind: WorkKind, subjectId: string): Promise<boolean>;
   release(): Promise<void>;
 }
 
 export interface Leases {
-  /** For work that is chosen in the transaction that leases it. */
+  /** Use this when the work is chosen in the same transaction that leases it. */
   open(): Lease;
-  /** Does the work, unless it is in hand already. */
+  /** Does the work under a lease, unless it has one already. */
   hold<T>(kind: WorkKind, subjectId: string, work: () => Promise<T>): Promise<T | undefined>;
-  /** Renews this process's leases, and removes those of processes that have fallen silent. */
+  /** Renews this process's leases, and removes those that other processes have stopped renewing. */
   beat(): Promise<void>;
   stop(): Promise<void>;
 }
@@ -55,7 +55,7 @@ export function startLeases(db: Db, signals: Signals, leaseSeconds: number, log:
         return taken.length > 0;
       },
       async release() {
-        // One that cannot be removed now lapses, because it is no longer renewed.
+        // A lease that cannot be removed now will lapse, because it is no longer renewed.
         if (held.delete(id))
           await db
             .delete(leases)

@@ -7,7 +7,7 @@ import pRetry from "p-retry";
 const CONTROL_FILE = "global/pg_control";
 const LOG_FOLDER = "pg_wal";
 
-/** A running database deletes files of its own. */
+/** A running database deletes its own files, so a missing one is no error. */
 function unlessGone(error: NodeJS.ErrnoException): undefined {
   if (error.code !== "ENOENT") throw error;
 }

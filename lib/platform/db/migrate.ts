@@ -9,7 +9,7 @@ import type { Db } from "./connection";
 const MIGRATIONS = readMigrationFiles({ migrationsFolder: MIGRATIONS_DIR });
 export const SCHEMA_VERSION = MIGRATIONS.length;
 
-/** How many migrations a database has had. */
+/** Counts the migrations that a database has had. */
 export async function schemaVersionOf(db: Db): Promise<number> {
   const { rows } = await db.execute(sql`select to_regclass('drizzle.__drizzle_migrations') as journal`);
   return rows[0]?.journal ? db.$count(sql`drizzle.__drizzle_migrations`) : 0;

@@ -19,7 +19,7 @@ export async function openPostgres(connectionString: string): Promise<Connection
     keepAliveInitialDelayMillis: 10_000,
   };
   const pool = new pg.Pool({ ...options, max: 16 });
-  // A lost connection fails its queries. Unheard, its own error would end the process.
+  // A lost connection fails its queries. Without a listener, its error event would also end the process.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   await pool.query("select 1");
   const closing = new AbortController();

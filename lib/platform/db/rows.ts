@@ -15,7 +15,7 @@ export async function inBatches<Row>(
   for (const batch of chunk(rows, ROWS_PER_INSERT)) await insert(batch);
 }
 
-/** For `onConflictDoUpdate`: takes these columns from the row that was to be inserted. */
+/** Makes `onConflictDoUpdate` take these columns from the row that was to be inserted. */
 export function fromNewRow(...names: string[]): Record<string, SQL> {
   return Object.fromEntries(names.map((name) => [name, sql`excluded.${sql.identifier(snakeCase(name))}`]));
 }
@@ -57,22 +57,22 @@ export async function rowWhere<Table extends PgTable>(
   return (await rowsWhere(db, table, ...conditions))[0];
 }
 
-/** An exact sum, which is zero over no rows. */
+/** Gives an exact sum, which is zero over no rows. */
 export function sumOf(value: SQLWrapper, filter: SQL = sql`true`): SQL<string> {
   return sql<string>`trim_scale(coalesce(sum(${value}) filter (where ${filter}), 0))::text`;
 }
 
-/** The same for what is not money. */
+/** Gives a sum as a number, so it must not be used for money. */
 export function countOf(value: SQLWrapper): SQL<number> {
   return sql`coalesce(sum(${value}), 0)`.mapWith(Number);
 }
 
-/** A condition only if there is a value for it. */
+/** Builds a condition only if there is a value for it. */
 export function given<T>(value: T | undefined, condition: (value: T) => SQL): SQL | undefined {
   return value ? condition(value) : undefined;
 }
 
-/** The rows after the one with this id, in descending order of a time or number, and then of id. */
+/** Matches the rows after the one with this id, in descending order of a time or number, and then of id. */
 export function olderThan(
   table: PgTable & { id: PgColumn },
   time: PgColumn,
@@ -96,7 +96,7 @@ export function runText(
   return db.execute(sql.join(chunks));
 }
 
-/** A time as answers give it. */
+/** Formats a time as the API's answers give it. */
 export function iso<Column extends PgColumn>(
   column: Column,
 ): SQL<Column["_"]["notNull"] extends true ? string : string | null>;
@@ -118,7 +118,7 @@ export async function deleteOwn<Table extends PgTable & Record<"id" | "teamId", 
   return found(row);
 }
 
-/** `dayOf` for the rows of a query. */
+/** This is `dayOf` in SQL. */
 export function billingDayOf(time: SQLWrapper): SQL {
   return sql`(${time} at time zone 'Asia/Shanghai')::date`;
 }

@@ -7,9 +7,9 @@ const CHANNEL = "slipway";
 export type Topic =
   `jobs:${string}` | `run:${string}` | `cancel:${string}` | `call:${string}` | `access:${string}`;
 
-/** Wake-up calls that carry no data: a listener reads what changed from the database. */
+/** Signals carry no data. They wake a listener, which reads what changed from the database. */
 export interface Signals {
-  /** Sent inside a transaction, it arrives only if that commits. */
+  /** A signal that is sent inside a transaction arrives only if that commits. */
   send(db: Db, topic: Topic): Promise<void>;
   /** Returns the function that stops listening. */
   listen(topic: Topic, listener: () => void): () => void;
@@ -17,7 +17,7 @@ export interface Signals {
 
 export async function createSignals(connection: Connection): Promise<Signals> {
   const emitter = new EventEmitter().setMaxListeners(0);
-  // After a gap, everyone who waits looks for themselves. A cancel is the one signal that is itself the news.
+  // Signals may have been missed, so wake every listener. Cancels are left out, because their listeners act without checking.
   const wakeAll = (): void =>
     emitter
       .eventNames()

@@ -17,13 +17,13 @@ export const idAndCreatedAt = {
   createdAt: timestamp(withTimeZone).notNull().defaultNow(),
 };
 
-/** Facts about this installation, by name. */
+/** This table holds facts about the installation, by name. */
 export const installation = pgTable("installation", {
   name: text().primaryKey(),
   value: text().notNull(),
 });
 
-/** In the form that rate-limiter-flexible asks for. */
+/** rate-limiter-flexible requires these columns. */
 export const attempts = pgTable("attempts", {
   key: text().primaryKey(),
   points: integer().notNull(),
@@ -34,7 +34,7 @@ export function idOf(table: { id: PgColumn }): PgUUIDBuilderInitial<""> {
   return uuid().references(() => table.id);
 }
 
-/** A row for each piece of background work that a living process has in hand. */
+/** Each row is a piece of background work that a live process is doing. */
 export const leases = pgTable(
   "leases",
   {
@@ -42,7 +42,7 @@ export const leases = pgTable(
     kind: text({
       enum: ["plan", "apply", "call", "task", "scan", "drift", "sample", "delivery", "backup"],
     }).notNull(),
-    /** The id of the run, call, task, account, deployment, team or delivery. */
+    /** This is the id of the run, call, task, account, deployment, team or delivery. */
     subjectId: uuid().notNull(),
     renewedAt: timestamp(withTimeZone).notNull().defaultNow(),
   },

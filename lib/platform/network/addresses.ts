@@ -1,11 +1,11 @@
 import ipaddr from "ipaddr.js";
 
-/** A URL writes an IPv6 address in brackets, and nothing else takes those. */
+/** A URL writes an IPv6 address in brackets, which the other APIs do not accept. */
 export function withoutBrackets(host: string): string {
   return host.replace(/^\[(.*)\]$/, "$1");
 }
 
-/** `range` is an address or a CIDR block. A name is in no range. */
+/** `range` is an address or a CIDR block. A host name is in no range. */
 export function isInRange(address: string, range: string): boolean {
   if (!ipaddr.isValid(address)) return false;
   const parsed = ipaddr.process(address);

@@ -13,7 +13,7 @@ const IDLE_MS = 5000;
 const TUNNEL_MS = 10_000;
 
 interface AgentOptions extends Pick<SecureContextOptions, "ca" | "cert" | "key"> {
-  /** Connects only to these, whatever the host's name resolves to here or at the proxy. */
+  /** The agent connects only to these, whatever the host's name resolves to here or at the proxy. */
   addresses?: LookupAddress[];
 }
 
@@ -52,7 +52,7 @@ export class OutboundAgent extends Agent {
       ...tls,
       ...(addresses ? { lookup: lookupIn(addresses) } : { keepAlive: true, timeout: IDLE_MS }),
     });
-    // A tunnel goes to one address, and many proxies have no IPv6.
+    // A tunnel goes to one address. Prefer IPv4, because many proxies have no IPv6.
     this.pinned = (addresses?.find(({ family }) => family === 4) ?? addresses?.[0])?.address;
   }
 

@@ -1,10 +1,10 @@
 import got, { type Got } from "got";
 import { outboundAgent } from "./agent";
 
-/** The client for every HTTP call that Slipway makes itself. `fetch` knows no proxy. */
+/** Slipway makes its own HTTP calls with this client, because `fetch` ignores the proxy settings. */
 export const http: Got = got.extend({
   agent: { http: outboundAgent, https: outboundAgent },
-  // got would repeat a PUT, and a cloud may already have acted on it.
+  // Retries are off, because got would repeat a PUT that a cloud may already have acted on.
   retry: { limit: 0 },
   headers: { "user-agent": "Slipway" },
 });
