@@ -5,7 +5,8 @@ import { join, relative } from "node:path";
 import { eq } from "drizzle-orm";
 import { range } from "es-toolkit";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { openEmbeddedDatabase } from "@/lib/entry/cli/data-folder";
+
+import { openEmbeddedDatabase } from "@/lib/entry/cli/storage";
 import { openPglite } from "@/lib/platform/db/pglite";
 import { runs } from "@/lib/provisioning/tables";
 import { newDataFolder } from "./support/prepare";

@@ -31,5 +31,3 @@ export function pageOf<Item extends { id: string }>(items: Item[], raw: unknown)
   const { data, nextCursor } = cursorPage(rest, limit);
   return { data, nextCursor: nextCursor && `${nextCursor}~${rest[limit]?.id}` };
 }
-
-export const Item = z.object({ id: z.string() });

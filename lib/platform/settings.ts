@@ -27,7 +27,7 @@ const AllowedRole = z
   .pipe(z.tuple([z.uuid().toLowerCase(), z.string().regex(ROLE_ARN)]))
   .transform(([teamId, role]) => ({ teamId, role }));
 
-function whole(min: number, max: number, usual: number): z.ZodType<number> {
+function integerIn(min: number, max: number, usual: number): z.ZodType<number> {
   return z.coerce.number().int().min(min).max(max).default(usual).describe(`a number from ${min} to ${max}`);
 }
 
@@ -40,7 +40,7 @@ const TOGETHER = [
 
 // Each description completes the sentence "NAME must be …".
 const Settings = z.object({
-  PORT: whole(1, 65_535, 3000),
+  PORT: integerIn(1, 65_535, 3000),
   HOST: Text.regex(/^[\w.:-]+$/)
     .default("127.0.0.1")
     .describe("a host name or IP address"),
@@ -49,7 +49,7 @@ const Settings = z.object({
   ),
   SLIPWAY_DATA_DIR: Text.default("slipway-data").transform((path) => resolve(path)),
   SLIPWAY_BACKUP_DIR: Text.transform((path) => resolve(path)).optional(),
-  SLIPWAY_BACKUP_DAYS: whole(0, 3650, 7),
+  SLIPWAY_BACKUP_DAYS: integerIn(0, 3650, 7),
   SLIPWAY_SECRET_KEY: SecretKey.optional().describe(
     "32 bytes in hex or base64, as `openssl rand -hex 32` prints",
   ),
@@ -86,9 +86,9 @@ const Settings = z.object({
   ALIBABA_CLOUD_OIDC_PROVIDER_ARN: Text.optional(),
   ALIBABA_CLOUD_OIDC_TOKEN_FILE: Text.optional(),
   SLIPWAY_PULUMI_PATH: Text.optional(),
-  SLIPWAY_RUN_SLOTS: whole(1, 64, 4),
+  SLIPWAY_RUN_SLOTS: integerIn(1, 64, 4),
   SLIPWAY_PLAN_SLOTS: z.coerce.number().int().min(1).max(64).optional().describe("a number from 1 to 64"),
-  SLIPWAY_COLLECT_MINUTES: whole(0, 1440, 5),
+  SLIPWAY_COLLECT_MINUTES: integerIn(0, 1440, 5),
   SLIPWAY_SANDBOX_PACE: z.coerce.number().min(0).max(100).default(1).describe("a number from 0 to 100"),
   DATABASE_URL: Text.regex(/^postgres(ql)?:\/\//)
     .optional()
@@ -102,15 +102,15 @@ const Settings = z.object({
   AWS_REGION: Text.optional(),
   SLIPWAY_NEW_SECRET_KEY: SecretKey.optional().describe("32 bytes in hex or base64"),
   SLIPWAY_PLUGIN_SOURCE: Text.optional(),
-  SLIPWAY_LEASE_SECONDS: whole(6, 3600, 120),
-  SLIPWAY_DRIFT_HOURS: whole(0, 8760, 24),
-  SLIPWAY_MIN_FREE_MB: whole(0, 1e9, 100),
-  SLIPWAY_MAX_LOG_LINES: whole(10, 1e7, 250_000),
-  SLIPWAY_MAX_QUEUED_RUNS: whole(1, 10_000, 50),
-  SLIPWAY_MAX_STREAMS: whole(2, 100_000, 1000),
-  SLIPWAY_KEEP_LOG_DAYS: whole(0, 36_500, 0),
-  SLIPWAY_KEEP_SAMPLE_DAYS: whole(0, 36_500, 0),
-  SLIPWAY_METRICS_PORT: whole(0, 65_535, 0),
+  SLIPWAY_LEASE_SECONDS: integerIn(6, 3600, 120),
+  SLIPWAY_DRIFT_HOURS: integerIn(0, 8760, 24),
+  SLIPWAY_MIN_FREE_MB: integerIn(0, 1e9, 100),
+  SLIPWAY_MAX_LOG_LINES: integerIn(10, 1e7, 250_000),
+  SLIPWAY_MAX_QUEUED_RUNS: integerIn(1, 10_000, 50),
+  SLIPWAY_MAX_STREAMS: integerIn(2, 100_000, 1000),
+  SLIPWAY_KEEP_LOG_DAYS: integerIn(0, 36_500, 0),
+  SLIPWAY_KEEP_SAMPLE_DAYS: integerIn(0, 36_500, 0),
+  SLIPWAY_METRICS_PORT: integerIn(0, 65_535, 0),
   SLIPWAY_LOG_LEVEL: Text.toLowerCase()
     .pipe(z.enum(["debug", "info", "warn", "error"]))
     .default("info")

@@ -120,25 +120,25 @@ export const removeMember = operation({
     );
     const heirId = request.heirId ?? (id === ctx.actor.userId ? admins[0]?.id : ctx.actor.userId);
     if (!heirId) throw new AppError("lastAdmin");
-    const heir = await teamMember(ctx.db, teamId, heirId);
-    if (heir.id === id || !can(heir.role, "deploy"))
-      throw invalid([{ path: "heirId", code: "cannotDeploy", params: { name: heir.name } }]);
+    const newOwner = await teamMember(ctx.db, teamId, heirId);
+    if (newOwner.id === id || !can(newOwner.role, "deploy"))
+      throw invalid([{ path: "heirId", code: "cannotDeploy", params: { name: newOwner.name } }]);
     if (revoke) await revokeAccess(ctx, await holdingsOf(ctx, id));
 
     await inTransaction(ctx, async (ctx) => {
       const { db } = ctx;
       await setMembership(db, ctx.actor, id, undefined);
       const { owned, scheduled } = await holdingsOf(ctx, id);
-      for (const one of owned) await handOver(ctx, await lockDeployment(ctx, one.id), heir.id);
+      for (const one of owned) await handOver(ctx, await lockDeployment(ctx, one.id), newOwner.id);
       for (const one of schedules ? scheduled : []) {
         const deployment = await lockDeployment(ctx, one.id);
         const { schedule: old } = deployment;
         const schedule =
           old && schedules === "handOver"
-            ? { ...old, setBy: heir.id, approved: old.approved && heir.role === "admin" }
+            ? { ...old, setBy: newOwner.id, approved: old.approved && newOwner.role === "admin" }
             : null;
         await updateDeployment(db, one.id, { schedule });
-        await recordChange(ctx, deployment, "deployment.update", { schedule: schedule && heir.email });
+        await recordChange(ctx, deployment, "deployment.update", { schedule: schedule && newOwner.email });
       }
       const { editorIds, userIds } = deployments;
       await db

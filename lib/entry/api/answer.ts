@@ -2,12 +2,11 @@ import { STATUS_CODES } from "node:http";
 import { difference, omit } from "es-toolkit";
 import { actorOfToken } from "@/lib/identity/auth/tokens";
 import type { Context, Services } from "@/lib/identity/core/context";
-import { translatorFor } from "@/lib/identity/notifications/wording";
+import { issueWording, translatorFor } from "@/lib/identity/notifications/wording";
 import { ERROR_STATUS, invalid, type Problem } from "@/lib/platform/errors";
 import { JsonObjectInput, parseInput } from "@/lib/platform/input";
 import { onceForKey } from "./idempotency";
 import { openApiDocument } from "./openapi";
-import { issueWording } from "./problems";
 import { readJson } from "./read-json";
 import { findRoute, readQuery } from "./routes";
 

@@ -63,8 +63,8 @@ async function specIn({ fileReader }: Context, { name, ...input }: FileRequest):
   const loaded = specs.length === 1 ? specs[0] : specs.find((one) => one.name === name);
   if (!loaded) throw notOneOf("name", specs);
   // These questions are refused, because no field can answer them and there is nobody to ask.
-  const doubts = loaded.notes.filter(({ code }) => code === "copiesOpen" || code === "blockOpen");
-  if (doubts.length > 0) throw invalid(doubts);
+  const unanswerable = loaded.notes.filter(({ code }) => code === "copiesOpen" || code === "blockOpen");
+  if (unanswerable.length > 0) throw invalid(unanswerable);
   return loaded;
 }
 

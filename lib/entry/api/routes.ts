@@ -4,7 +4,7 @@ import type { Context } from "@/lib/identity/core/context";
 import { Id, type Operation, type OperationDeclaration } from "@/lib/identity/core/operation";
 import { AppError, found } from "@/lib/platform/errors";
 import { type JsonObject, parseJson } from "@/lib/platform/json";
-import { CursorRequest, Item, pageOf } from "@/lib/platform/paging";
+import { CursorRequest, pageOf } from "@/lib/platform/paging";
 import generated from "./answers.generated.json";
 import { jsonSchemaOf } from "./json-schema";
 import * as operations from "./operations";
@@ -23,6 +23,7 @@ export interface Route extends Pick<OperationDeclaration, "summary" | "secret" |
 
 const PARAMETER = /\{(\w+)\}/g;
 
+const Items = z.array(z.looseObject({ id: z.string() }));
 const ANSWERS: Record<string, { schema: object; paged: boolean }> = generated.answers;
 
 function routeOf([name, operation]: [string, Operation<never, unknown>]): Route {
@@ -40,7 +41,7 @@ function routeOf([name, operation]: [string, Operation<never, unknown>]): Route 
     ...described,
     output: { type: "object", properties, required: Object.keys(properties) },
     shape: jsonSchemaOf(z.object({ ...fields?.shape, ...CursorRequest.shape })),
-    call: async (ctx, given) => pageOf(z.array(Item.loose()).parse(await call(ctx, given)), given),
+    call: async (ctx, given) => pageOf(Items.parse(await call(ctx, given)), given),
   };
 }
 

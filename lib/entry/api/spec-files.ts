@@ -2,10 +2,10 @@ import { compact, memoize } from "es-toolkit";
 import * as z from "zod";
 import type { LoadedSpec, Source } from "@/lib/blueprints/spec-files/spec-file";
 import { operation } from "@/lib/identity/core/operation";
+import { issueWording } from "@/lib/identity/notifications/wording";
 import { invalid } from "@/lib/platform/errors";
 import type { FileIssue } from "@/lib/platform/issues";
 import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
-import { issueWording } from "./problems";
 
 /** JSON escapes a file's quotes and line ends, which can double its size. */
 export const MAX_FILE_REQUEST_BYTES = 2 * MAX_FILE_BYTES;

@@ -22,21 +22,21 @@ import { messageOf } from "@/lib/platform/errors";
 import { readSettings, type Settings } from "@/lib/platform/settings";
 import { deployments } from "@/lib/provisioning/tables";
 import { backupFolderOf, lastBackupTime } from "./daily-backups";
-import { FolderInUse } from "./data-folder";
+
 import { openVault, requireKey } from "./key";
-import { backendOf, engineSettingsOf, prepareState, type Storage, withStorage } from "./storage";
+import { backendOf, engineSettingsOf, FolderInUse, prepareState, type Storage, withStorage } from "./storage";
 
 /** A check throws this to report something that is not a fault. */
-class Remark extends Error {}
+class Note extends Error {}
 
 /** A check throws this to report something that may go wrong. */
 class Warning extends Error {}
 
 async function report(name: string, check: () => Promise<string>): Promise<void> {
   const [verdict, text] = await check().then(
-    (said) => ["ok", said],
+    (message) => ["ok", message],
     (error) => [
-      error instanceof Remark ? "note" : error instanceof Warning ? "warn" : "FAIL",
+      error instanceof Note ? "note" : error instanceof Warning ? "warn" : "FAIL",
       messageOf(error),
     ],
   );
@@ -54,7 +54,7 @@ async function checkEngine(settings: Settings, install: boolean): Promise<string
     await report(pkg.name, async () => {
       if (install) await engine.installPlugin(pkg, console.log);
       if (hasPlugin(engineSettings, pkg)) return `plugin ${pkg.version}`;
-      throw new Remark(`${archiveOf(pkg)} is fetched by the first real run, or by --install-plugins.`);
+      throw new Note(`${archiveOf(pkg)} is fetched by the first real run, or by --install-plugins.`);
     });
   }
   const warning = untestedCliWarning(version);
@@ -86,18 +86,18 @@ async function checkRoles(settings: Settings, db: Db): Promise<string> {
 }
 
 async function checkBackups(settings: Settings): Promise<string> {
-  if (settings.SLIPWAY_BACKUP_DAYS === 0) throw new Remark("SLIPWAY_BACKUP_DAYS is 0, so none is taken.");
+  if (settings.SLIPWAY_BACKUP_DAYS === 0) throw new Note("SLIPWAY_BACKUP_DAYS is 0, so none is taken.");
   const [time, folder] = [await lastBackupTime(settings), backupFolderOf(settings)];
-  if (!time) throw new Remark(`There is none yet in ${folder}. A running worker takes one each day.`);
-  const said = `The last is ${formatDistanceToNowStrict(time)} old, in ${folder}.`;
-  if (time < subDays(new Date(), 2)) throw new Warning(`${said} The server's log says why.`);
-  return said;
+  if (!time) throw new Note(`There is none yet in ${folder}. A running worker takes one each day.`);
+  const message = `The last is ${formatDistanceToNowStrict(time)} old, in ${folder}.`;
+  if (time < subDays(new Date(), 2)) throw new Warning(`${message} The server's log says why.`);
+  return message;
 }
 
 async function checkData(settings: Settings, { db, state }: Storage): Promise<string> {
   const version = await schemaVersionOf(db);
   requireKnownSchema(version);
-  if (version === 0) throw new Remark("It is empty. The first start sets it up.");
+  if (version === 0) throw new Note("It is empty. The first start sets it up.");
   await report("key", async () => {
     requireKey(settings);
     await openVault(db, settings);
@@ -137,10 +137,10 @@ export async function doctor({ installPlugins = false }): Promise<void> {
   await report("backup", () => checkBackups(settings));
   await report("database", async () => {
     if (!settings.DATABASE_URL && !existsSync(join(folder, "database")))
-      throw new Remark("There is none yet. The first start makes it.");
+      throw new Note("There is none yet. The first start makes it.");
     return withStorage(settings, (storage) => checkData(settings, storage)).catch((error) => {
       throw error instanceof FolderInUse
-        ? new Remark("A running server holds it. Stop that to check the database, key and stacks.")
+        ? new Note("A running server holds it. Stop that to check the database, key and stacks.")
         : error;
     });
   });

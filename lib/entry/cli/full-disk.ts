@@ -6,7 +6,7 @@ import { outageOf } from "@/lib/platform/outage";
 import { readSettings } from "@/lib/platform/settings";
 
 /** The database grows its log by 16 MB at a time and deletes a piece that did not fit, so a full disk can show that much free. */
-const LEAST_FREE_BYTES = 20 * 1024 * 1024;
+const MIN_FREE_BYTES = 20 * 1024 * 1024;
 
 /** Gives a message if a command failed because a disk is full. PGlite's errors do not say so, so this checks the disk. */
 export async function fullDiskSentence(error: unknown): Promise<string | undefined> {
@@ -15,7 +15,7 @@ export async function fullDiskSentence(error: unknown): Promise<string | undefin
   const [, settings] = attempt(() => readSettings(process.env));
   for (const folder of compact([settings?.SLIPWAY_DATA_DIR, tmpdir()])) {
     const free = await freeBytes(folder).catch(() => Infinity);
-    if (free < LEAST_FREE_BYTES)
+    if (free < MIN_FREE_BYTES)
       return `The disk that holds ${folder} is full. Make room on it, and try again.`;
   }
   return saysSo ? "The disk is full. Make room on it, and try again." : undefined;

@@ -30,8 +30,8 @@ async function startPages(services: Services, settings: Settings, dev: boolean):
   };
 }
 
-/** Returns the line that tells the operator where to go. */
-async function welcome(services: Services, settings: Settings): Promise<string> {
+/** Sets up the first admin if there is none. Returns the line that tells the operator where to go. */
+async function setUpFirstAdmin(services: Services, settings: Settings): Promise<string> {
   const url = publicUrl(settings);
   if (await needsSetup(services.db)) {
     const code = await issueSetupCode(services.db);
@@ -64,7 +64,7 @@ export async function serve({ worker, dev = false }: { worker: boolean; dev?: bo
 
   const services = await startServices(settings, console.log, { worker });
   const pages = await startPages(services, settings, dev);
-  const greeting = await welcome(services, settings);
+  const greeting = await setUpFirstAdmin(services, settings);
   respond = pages;
   stopOnSignal(services, server);
   console.log(`Data is kept in ${settings.SLIPWAY_DATA_DIR}`);

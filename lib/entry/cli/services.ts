@@ -39,13 +39,13 @@ function loggable(error: unknown): object {
 }
 
 /** Tests can replace these slow parts. */
-type StandIns = Partial<Pick<WorkerServices, "engine" | "newStackKey">>;
+type Overrides = Partial<Pick<WorkerServices, "engine" | "newStackKey">>;
 
 async function assemble(
   settings: Settings,
   storage: Storage,
   onProgress: (message: string) => void,
-  standIns: StandIns,
+  overrides: Overrides,
 ): Promise<WorkerServices & { close(): Promise<void> }> {
   const { db, state } = storage;
   const log = pino({ level: settings.SLIPWAY_LOG_LEVEL, serializers: { err: loggable } });
@@ -58,7 +58,7 @@ async function assemble(
     await prepareState(state);
     return {
       vault,
-      engine: standIns.engine ?? (await createEngine(await engineSettingsOf(settings, onProgress))),
+      engine: overrides.engine ?? (await createEngine(await engineSettingsOf(settings, onProgress))),
       jobs: await startJobs(storage, signals, log),
     };
   });
@@ -85,7 +85,7 @@ async function assemble(
     fileReader,
     engine,
     log,
-    newStackKey: standIns.newStackKey ?? stackKeys(),
+    newStackKey: overrides.newStackKey ?? stackKeys(),
     checkBudgets,
     activityOf,
     collectWorkload,
@@ -100,10 +100,10 @@ async function assemble(
 export async function startServices(
   settings: Settings,
   onProgress: (message: string) => void,
-  { worker = true, ...standIns }: { worker?: boolean } & StandIns = {},
+  { worker = true, ...overrides }: { worker?: boolean } & Overrides = {},
 ): Promise<RunningServices> {
   const storage = await openStorage(settings, onProgress);
-  const { close, ...services } = await assemble(settings, storage, onProgress, standIns).catch((error) =>
+  const { close, ...services } = await assemble(settings, storage, onProgress, overrides).catch((error) =>
     storage.close().then(() => Promise.reject(error)),
   );
   const drainRuns = worker ? await startWorker(services) : undefined;

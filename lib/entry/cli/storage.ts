@@ -1,15 +1,18 @@
+import { closeSync, existsSync, openSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { pick } from "es-toolkit";
+import { tryLock } from "fs-native-extensions";
 import { PROVIDER_PACKAGES } from "@/lib/clouds/registry";
 import { stateStore, type StateStore } from "@/lib/engine/internals/state-store";
 import { locateCli } from "@/lib/engine/locate-cli";
 import type { EngineSettings } from "@/lib/engine/types";
 import type { Connection } from "@/lib/platform/db/connection";
+import { openEmbedded } from "@/lib/platform/db/embedded";
 import { openPostgres } from "@/lib/platform/db/postgres";
+import { makeFolder, syncPath, syncTree } from "@/lib/platform/disk";
 import { messageOf, StartError } from "@/lib/platform/errors";
 import type { Settings } from "@/lib/platform/settings";
-import { claimDataFolder, openEmbeddedDatabase } from "./data-folder";
 
 /** An installation keeps its data in a database and a state store. */
 export interface Storage extends Connection {
@@ -44,6 +47,42 @@ export async function engineSettingsOf(
     sdks: PROVIDER_PACKAGES.flatMap(({ sdk }) => sdk ?? []),
     pluginSource: settings.SLIPWAY_PLUGIN_SOURCE,
   };
+}
+
+export class FolderInUse extends StartError {}
+
+/** Creates the folder and locks every other server out of it. Returns the function that unlocks it. */
+function claimDataFolder(folder: string): () => void {
+  let lock: number;
+  try {
+    makeFolder(folder);
+    lock = openSync(join(folder, "lock"), "a");
+  } catch (error) {
+    throw new StartError(`The data folder ${folder} cannot be written (${messageOf(error)}).`);
+  }
+  if (tryLock(lock)) return () => closeSync(lock);
+  closeSync(lock);
+  throw new FolderInUse(
+    `The data folder ${folder} is in use by another Slipway. Stop that one, or set SLIPWAY_DATA_DIR.`,
+  );
+}
+
+export async function openEmbeddedDatabase(
+  folder: string,
+  onProgress: (message: string) => void,
+): Promise<Connection> {
+  const database = join(folder, "database");
+  if (!existsSync(database)) {
+    onProgress("Creating the database…");
+    // The database is made under another name, so that an interrupted first start leaves no broken one.
+    const unfinished = `${database}.new`;
+    rmSync(unfinished, { recursive: true, force: true });
+    await (await openEmbedded(unfinished)).close();
+    syncTree(unfinished);
+    renameSync(unfinished, database);
+    syncPath(folder);
+  }
+  return openEmbedded(database);
 }
 
 /** Opens the database as it is, without migrating it. */

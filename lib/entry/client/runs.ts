@@ -1,11 +1,11 @@
 import { compact, delay } from "es-toolkit";
 import type { RunEvent } from "@/lib/engine/types";
+import { issueWording } from "@/lib/identity/notifications/wording";
 import { messageOf } from "@/lib/platform/errors";
 import type { CursorPage } from "@/lib/platform/paging";
 import { needsTypedName } from "@/lib/provisioning/core/plan";
 import { isBusy } from "@/lib/provisioning/core/run-states";
 import type { RunView } from "@/lib/provisioning/runs/get-run";
-import { issueWording } from "../api/problems";
 import { type Api, CommandError } from "./connection";
 import { answer, ask, type OutputOptions, planText, say } from "./terminal";
 export interface ApplyOptions extends OutputOptions {

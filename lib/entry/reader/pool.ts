@@ -31,11 +31,11 @@ export function startFileReader(
   // An idle process that is killed, as by Ctrl+C, loses no work. The next file starts another.
   pool.on("error", noop);
   // Files queue here, because the pool would count their wait against their time limit.
-  const inTurn = pLimit(atOnce);
+  const limit = pLimit(atOnce);
 
   async function read<Result>(name: "specs" | "sheet", file: unknown): Promise<Result> {
-    if (inTurn.pendingCount >= waiting) throw new AppError("tooManyFiles");
-    const json: string = await inTurn(async () => {
+    if (limit.pendingCount >= waiting) throw new AppError("tooManyFiles");
+    const json: string = await limit(async () => {
       const signal = AbortSignal.timeout(seconds * 1000);
       return pool.run(file, { name, signal }).catch((error) => {
         if (!signal.aborted && messageOf(error) !== "Worker exited unexpectedly") throw error;

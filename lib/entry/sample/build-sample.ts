@@ -27,7 +27,7 @@ import { SAMPLE_DEPLOYMENTS } from "./deployments";
 
 const HISTORY_HOURS = 35 * 24;
 /** The sample is collected this many hours before now: about daily at first, then every six hours. */
-const VISITS = [...range(HISTORY_HOURS, 4 * 24, -27), ...range(4 * 24, 0, -6)];
+const COLLECTION_HOURS_AGO = [...range(HISTORY_HOURS, 4 * 24, -27), ...range(4 * 24, 0, -6)];
 
 async function deploy(
   ctx: Context,
@@ -97,9 +97,9 @@ async function build(services: Services, teamId: string): Promise<void> {
       ...services,
       actor: { teamId, userId: await addedBy(db, teamId, ids), role: "admin" },
     };
-    await setClocks(VISITS[0]);
+    await setClocks(COLLECTION_HOURS_AGO[0]);
     await Promise.all(SAMPLE_DEPLOYMENTS.map((deployment) => deploy(ctx, samples, deployment)));
-    for (const hoursAgo of VISITS) {
+    for (const hoursAgo of COLLECTION_HOURS_AGO) {
       await setClocks(hoursAgo);
       await collect(false);
     }

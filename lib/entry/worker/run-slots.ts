@@ -7,7 +7,7 @@ import { executeRun } from "@/lib/provisioning/execution/execute-run";
 import { cancelledAmong, claimRun } from "@/lib/provisioning/execution/queue";
 import type { Run } from "@/lib/provisioning/tables";
 
-interface Held {
+interface ActiveRun {
   cancel: AbortController;
   done: Promise<void>;
 }
@@ -21,8 +21,8 @@ export function startRunSlots(
 ): () => Promise<void> {
   const { db, leases, signals, settings, log } = services;
   const leaseSeconds = settings.SLIPWAY_LEASE_SECONDS;
-  const held = new Map<string, Held>();
-  const inTurn = pLimit(1);
+  const active = new Map<string, ActiveRun>();
+  const serially = pLimit(1);
   const report = (err: unknown): void =>
     log.error(
       { err },
@@ -30,7 +30,7 @@ export function startRunSlots(
     );
   let draining = false;
 
-  function hold(run: Run, lease: Lease): void {
+  function start(run: Run, lease: Lease): void {
     const cancel = new AbortController();
     const unlisten = signals.listen(`cancel:${run.id}`, () => cancel.abort());
     // The engine stops at half the lease, well before another worker may end its run. An embedded database has no other worker.
@@ -41,32 +41,32 @@ export function startRunSlots(
       .catch(report)
       .finally(() => {
         unlisten();
-        held.delete(run.id);
+        active.delete(run.id);
         wake();
       });
-    held.set(run.id, { cancel, done });
+    active.set(run.id, { cancel, done });
   }
 
   async function fill(): Promise<void> {
-    while (!draining && held.size < slots) {
+    while (!draining && active.size < slots) {
       const lease = leases.open();
-      const run = await claimRun(services, lease, phase, slots > 1 && held.size === slots - 1).catch(
+      const run = await claimRun(services, lease, phase, slots > 1 && active.size === slots - 1).catch(
         (error) => lease.release().then(() => Promise.reject(error)),
       );
       if (!run) return;
-      hold(run, lease);
+      start(run, lease);
       await passOnCancels();
     }
   }
 
   function wake(): void {
-    if (inTurn.pendingCount === 0) inTurn(fill).catch(report);
+    if (serially.pendingCount === 0) serially(fill).catch(report);
   }
 
   /** This polls for cancels, because a signal is missed if it comes before the listener starts or while the database is down. */
   async function passOnCancels(): Promise<void> {
-    for (const { id } of held.size > 0 ? await cancelledAmong(db, [...held.keys()]) : [])
-      held.get(id)?.cancel.abort();
+    for (const { id } of active.size > 0 ? await cancelledAmong(db, [...active.keys()]) : [])
+      active.get(id)?.cancel.abort();
   }
 
   let polling = Promise.resolve();
@@ -76,7 +76,7 @@ export function startRunSlots(
 
   return async () => {
     draining = true;
-    await inTurn(() => Promise.all([...held.values()].map(({ done }) => done)));
+    await serially(() => Promise.all([...active.values()].map(({ done }) => done)));
     clearInterval(timer);
     await polling;
   };

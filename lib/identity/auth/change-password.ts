@@ -18,9 +18,9 @@ import { identities, members, signIns, users } from "../tables";
 import { confirmedRoleOf } from "../teams/groups";
 import { teamMember } from "../teams/members";
 import { digest, linkWithCode } from "../core/codes";
-import { hashPassword } from "./passwords";
+import { forgetFailures, hashPassword, isRightPassword } from "./passwords";
 import { type Client, endSignIns } from "./sign-ins";
-import { forgetFailures, isRightPassword } from "./throttle";
+
 import { endTokens } from "./tokens";
 
 const RESET_HOURS = 24;

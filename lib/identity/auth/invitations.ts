@@ -15,9 +15,8 @@ import { invitations, members, teams, users } from "../tables";
 import { confirmedRoleOf } from "../teams/groups";
 import { membersWhere, setMembership } from "../teams/members";
 import { digest, linkWithCode, newCode } from "../core/codes";
-import { hashPassword } from "./passwords";
+import { hashPassword, isRightPassword } from "./passwords";
 import type { Client } from "./sign-ins";
-import { isRightPassword } from "./throttle";
 
 const VALID_DAYS = 7;
 

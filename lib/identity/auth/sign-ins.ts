@@ -12,7 +12,7 @@ import { Id, NoInput, operation } from "../core/operation";
 import type { Actor } from "../core/roles";
 import { members, signIns, teams, users } from "../tables";
 import { GROUP_TRUST_SECONDS, hasLapsed } from "../teams/groups";
-import { isRightPassword } from "./throttle";
+import { isRightPassword } from "./passwords";
 
 export const SIGN_IN_SECONDS = 14 * 24 * 60 * 60;
 

@@ -15,13 +15,13 @@ import { members, tokens } from "../tables";
 import { digest, newCode } from "../core/codes";
 import { hasLapsed } from "../teams/groups";
 
-const LONGEST_DAYS = 366;
+const MAX_DAYS = 366;
 const MAX_TOKENS = 50;
 
 const TokenRequest = z.object({
   name: DisplayName,
   scopes: z.array(z.enum(SCOPES)).max(20),
-  days: typedNumber(z.int().min(1).max(LONGEST_DAYS)),
+  days: typedNumber(z.int().min(1).max(MAX_DAYS)),
 });
 
 interface TokenView extends Pick<typeof tokens.$inferSelect, "id" | "name" | "scopes"> {
@@ -83,7 +83,7 @@ export async function adoptAdminToken(db: Db, secret: string): Promise<void> {
       await storeToken(tx, admin, secret, {
         name: "SLIPWAY_ADMIN_TOKEN",
         scopes: [...SCOPES],
-        days: LONGEST_DAYS,
+        days: MAX_DAYS,
       });
   });
 }

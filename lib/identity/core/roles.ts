@@ -19,7 +19,7 @@ export interface Actor {
   token?: { id: string; name: string; scopes: Scope[] };
 }
 
-const LEAST_ROLE: Record<Permission, Role> = {
+const MIN_ROLE: Record<Permission, Role> = {
   read: "viewer",
   self: "viewer",
   deploy: "member",
@@ -35,7 +35,7 @@ export function isAtLeast(role: Role, required: Role): boolean {
 }
 
 export function can(role: Role, permission: Permission): boolean {
-  return isAtLeast(role, LEAST_ROLE[permission]);
+  return isAtLeast(role, MIN_ROLE[permission]);
 }
 
 export function authorize({ role, token }: Actor, permission: Permission): void {

@@ -116,16 +116,14 @@ export const testChannel = operation({
       await rowWhere(db, channels, eq(channels.id, parseId(id)), eq(channels.teamId, teamId)),
     );
     const notificationId = crypto.randomUUID();
-    await db
-      .insert(notifications)
-      .values({
-        id: notificationId,
-        teamId,
-        kind: "test",
-        params: {},
-        path: "/team/channels",
-        sandbox: false,
-      });
+    await db.insert(notifications).values({
+      id: notificationId,
+      teamId,
+      kind: "test",
+      params: {},
+      path: "/team/channels",
+      sandbox: false,
+    });
     await queueDeliveries(ctx, [{ teamId, notificationId, channelId: channel.id }]);
     await audit(db, actor, "channel.test", channel.id, { name: channel.name });
   },

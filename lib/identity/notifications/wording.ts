@@ -1,7 +1,9 @@
 import { compact } from "es-toolkit";
 import { get } from "es-toolkit/compat";
 import { createTranslator } from "use-intl/core";
-import { shownParams } from "@/lib/identity/core/notice-params";
+import { shownParams } from "../core/notice-params";
+import { type Issue } from "@/lib/platform/issues";
+import { isKeyOf } from "@/lib/platform/json";
 import type { Locale } from "@/lib/platform/locales";
 import { appMessages, type AppMessages } from "../core/messages";
 import { isAlertKind } from "../core/notification-kinds";
@@ -33,4 +35,11 @@ export async function wordingOf(
     title: compact([headline, params.name, sandbox && t("common.sandbox")]).join(" · "),
     text: text.trim(),
   };
+}
+
+/** Gives the English sentence that the pages show for an issue. */
+export async function issueWording(): Promise<(issue: Issue) => string> {
+  const t = await translatorFor("en");
+  const known = (await appMessages("en")).issues;
+  return ({ code, params }) => t(`issues.${isKeyOf(known, code) ? code : "malformed"}`, params);
 }

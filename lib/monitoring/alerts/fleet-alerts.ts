@@ -59,9 +59,9 @@ export async function reviewFleetAlerts(services: Services, account: Account, at
           one.instanceType === instanceType &&
           (zones.length === 0 || zones.includes(one.zone)),
       );
-      const dearest = maxBy(own, ({ price }) => Number(price));
-      if (!dearest || new Decimal(limit).times(NEAR_LIMIT).gt(dearest.price)) return undefined;
-      const { price, zone, currency } = dearest;
+      const highest = maxBy(own, ({ price }) => Number(price));
+      if (!highest || new Decimal(limit).times(NEAR_LIMIT).gt(highest.price)) return undefined;
+      const { price, zone, currency } = highest;
       return condition("priceNearLimit", { instanceType, limit, price, zone, currency }, instanceType);
     });
     return compact([

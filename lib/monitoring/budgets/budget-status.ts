@@ -4,7 +4,7 @@ import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import type { SpendCurrency } from "@/lib/platform/money";
 import { commitmentsOf } from "../costs/commitments";
-import { burnAndSavingOf, currenciesSince, type Outlook, standingOf } from "../costs/outlook";
+import { currenciesSince, type Outlook, outlookOf } from "../costs/outlook";
 import { spentIn, spentSince } from "../costs/spent";
 import type { Budget } from "../tables";
 import { type NamedBudget, namedBudgets, periodOf } from "./named-budgets";
@@ -37,13 +37,13 @@ export async function budgetsOf(
   const statuses = [];
   for (const budget of all) {
     const period = periodOf(budget, now);
-    const standing = await standingOf(db, budget, period, commitments, now);
-    const enforced = isEnforced(budget, standing.spent);
+    const outlook = await outlookOf(db, budget, period, commitments, now);
+    const enforced = isEnforced(budget, outlook.spent);
     const elsewhere = enforced ? (await spentSince(db, budget, dayOf(now), now)).otherHourly : undefined;
     const currencies = budget.converted ? await currenciesSince(db, teamId, period.from) : [];
     const view = {
       ...omit(budget, ["teamId", "createdAt", "rateOf", "people", "lapsed"]),
-      outlook: { ...standing, ...(await burnAndSavingOf(db, budget, period)) },
+      outlook,
       withoutRate: currencies
         .filter(({ currency, sandbox }) => sandbox === budget.sandbox && !budget.rateOf(currency))
         .map(({ currency }) => currency),

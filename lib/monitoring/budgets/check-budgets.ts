@@ -6,7 +6,7 @@ import { type DayRange, daysOfMonth, monthOf, shiftMonth } from "@/lib/platform/
 import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { commitmentsOf } from "../costs/commitments";
-import { committedIn, restOf } from "../costs/outlook";
+import { committedIn, remainderOf } from "../costs/outlook";
 import { type Commitment, limitedJobsCost, projectedCost, type Span, within } from "../costs/projection";
 import { payerOf, weightIn } from "../costs/scope";
 import { spentIn, spentSince } from "../costs/spent";
@@ -22,7 +22,7 @@ const NOTHING_RUNS = {
 /** A smaller difference is only rounding. */
 const CENT = 0.01;
 
-function binds(
+function appliesTo(
   budget: NamedBudget,
   { sandbox, currencies, deploymentId, after, outlay }: BudgetQuestion,
 ): boolean {
@@ -46,8 +46,8 @@ function periodsOf(budget: NamedBudget, now: Date): DayRange[] {
 export async function checkBudgets(db: Db, question: BudgetQuestion): Promise<BudgetCheck[]> {
   const { teamId, sandbox, deploymentId, outlay, hours } = question;
   const now = new Date();
-  const binding = (await namedBudgets(db, teamId, now)).filter((budget) => binds(budget, question));
-  if (binding.length === 0) return [];
+  const applicable = (await namedBudgets(db, teamId, now)).filter((budget) => appliesTo(budget, question));
+  if (applicable.length === 0) return [];
   const [[known = NOTHING_RUNS], others] = partition(
     await commitmentsOf(db, teamId, now),
     (one) => one.deploymentId === deploymentId,
@@ -57,22 +57,22 @@ export async function checkBudgets(db: Db, question: BudgetQuestion): Promise<Bu
   const after = { ...own, spending: question.after, outlays: compact([...own.outlays, outlay]) };
 
   const checks = [];
-  for (const budget of binding) {
+  for (const budget of applicable) {
     const periods = periodsOf(budget, now);
     const past = await spentSince(db, budget, found(periods[0]).from, now);
     const costBefore = (span: Span): Decimal =>
       before ? projectedCost(budget, before, span) : new Decimal(0);
     const inPeriods = periods.map((period): BudgetCheck => {
-      const span = within(restOf(period, now), hours);
+      const span = within(remainderOf(period, now), hours);
       const spent = new Decimal(spentIn(past, period, "likely"));
       const was = costBefore(span);
       const will = projectedCost(budget, after, span);
       // A short job must not take the money that a longer one was admitted with.
-      const later = { now, from: span.to, to: outlay ? restOf(period, now).to : span.to };
+      const later = { now, from: span.to, to: outlay ? remainderOf(period, now).to : span.to };
       const rest = committedIn(budget, others, past, span).plus(
         limitedJobsCost(budget, [...others, { ...own, spending: question.after }], later),
       );
-      const room = new Decimal(budget.amount).minus(spent).minus(rest);
+      const available = new Decimal(budget.amount).minus(spent).minus(rest);
       // A job needs only its own cost. A plan needs that of its whole deployment.
       const taken = outlay ? was : 0;
       return {
@@ -81,8 +81,8 @@ export async function checkBudgets(db: Db, question: BudgetQuestion): Promise<Bu
         spent: spent.toFixed(2),
         committed: rest.plus(taken).toFixed(2),
         needed: will.minus(taken).toFixed(2),
-        left: room.minus(will).toFixed(2),
-        leftAtFullScale: room.minus(projectedCost(budget, after, span, true)).toFixed(2),
+        left: available.minus(will).toFixed(2),
+        leftAtFullScale: available.minus(projectedCost(budget, after, span, true)).toFixed(2),
         adds: will.minus(was).gte(CENT),
         exhausted: spent.gte(budget.amount),
       };

@@ -5,10 +5,10 @@ import { clampDay, dayOf, type DayRange, daysOfMonth, monthOf } from "@/lib/plat
 import type { Db } from "@/lib/platform/db/connection";
 import { costCentres, deployments } from "@/lib/provisioning/tables";
 import { exchangeRatesOf, rateInto } from "../costs/exchange";
-import type { Scope } from "../costs/scope";
+import type { BudgetScope } from "../costs/scope";
 import { type Budget, budgets } from "../tables";
 
-export interface NamedBudget extends Budget, Pick<Scope, "rateOf"> {
+export interface NamedBudget extends Budget, Pick<BudgetScope, "rateOf"> {
   /** A budget is named after its deployment, cost centre or person. The team's has an empty name. */
   name: string;
   /** These people get the budget's alerts, besides the admins. */

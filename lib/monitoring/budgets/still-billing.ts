@@ -6,7 +6,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { sharesOf } from "@/lib/provisioning/store/allocations";
 import { deployments } from "@/lib/provisioning/tables";
 import { type Commitment, projectedCost } from "../costs/projection";
-import { type Scope, weightIn } from "../costs/scope";
+import { type BudgetScope, weightIn } from "../costs/scope";
 
 /** This is what a deployment goes on costing a budget that is used up. */
 export interface StillBilling {
@@ -22,7 +22,7 @@ export interface StillBilling {
 
 export async function stillBillingUnder(
   db: Db,
-  scope: Scope,
+  scope: BudgetScope,
   commitments: Commitment[],
   now: Date,
 ): Promise<StillBilling[]> {

@@ -65,12 +65,12 @@ export async function storeBill(
   const { id: accountId, teamId, sandbox } = account;
   await db.transaction(async (tx) => {
     await upsert(tx, billDays, [{ accountId, day, readAt: at }]);
-    const twins = (await accountsSharingBill(tx, account)).map(({ id }) => id);
+    const accountIds = (await accountsSharingBill(tx, account)).map(({ id }) => id);
     const resourceIds = lines.map(({ resourceId }) => resourceId);
     const answered = monitor.omitsDeleted ? inArray(billLines.resourceId, resourceIds) : undefined;
     await tx
       .delete(billLines)
-      .where(and(inArray(billLines.accountId, twins), eq(billLines.day, day), answered));
+      .where(and(inArray(billLines.accountId, accountIds), eq(billLines.day, day), answered));
     const rows = merged(lines).filter(({ amount }) => Number(amount) !== 0);
     await inBatches(rows, (batch) =>
       tx.insert(billLines).values(batch.map((line) => ({ ...line, teamId, accountId, sandbox, day }))),

@@ -33,13 +33,13 @@ export async function shortfallOf(
       equivalents: difference(uniq(soldOut.flatMap((type) => equivalentsOf(type, offers))), types),
     };
 
-  const tooDear = own.filter(({ value, facts }) =>
+  const aboveLimit = own.filter(({ value, facts }) =>
     markets.some(
       ({ instanceType, zone, price }) =>
         instanceType === value && zone === facts?.zoneId && Number(price) > Number(spotTypes[value]),
     ),
   );
-  return tooDear.length > 0
-    ? { ...unknown, cause: "priceAboveLimit", types: tooDear.map(({ value }) => value) }
+  return aboveLimit.length > 0
+    ? { ...unknown, cause: "priceAboveLimit", types: aboveLimit.map(({ value }) => value) }
     : unknown;
 }

@@ -43,7 +43,7 @@ export interface FleetObservation extends Planned {
 }
 
 /** Adds up the usage since the last observation. A fleet is assumed not to change between two of them. */
-async function accrue(tx: Db, fleet: Fleet, until: Date): Promise<void> {
+async function accrueUsage(tx: Db, fleet: Fleet, until: Date): Promise<void> {
   const { teamId, deploymentId, sandbox, rates, wanted, running } = fleet;
   if (wanted + running === 0) return;
   const over = (rate: string, hours: number): string => new Decimal(rate).times(hours).toFixed(8);
@@ -129,11 +129,11 @@ async function storeNodes(
 export async function storeFleet(services: Services, observation: FleetObservation): Promise<void> {
   const { deployment, plan, tags, at, sandbox, nodes: seen, wanted, activity } = observation;
   const { id: deploymentId, teamId, accountId, liveRevision: revision } = deployment;
-  const steady = sortBy(
+  const nonSpot = sortBy(
     seen.filter(({ billing }) => billing !== "spot"),
     [({ service }) => Number(!service), "startedAt"],
   );
-  const fallbacks = steady
+  const fallbacks = nonSpot
     .slice(plan?.onDemand(seen.length) ?? 0)
     .filter(({ billing }) => billing === "onDemand");
   const savings = seen.flatMap(({ saving }) => saving ?? []);
@@ -142,7 +142,7 @@ export async function storeFleet(services: Services, observation: FleetObservati
     hourly: amount,
     saving: totalIn(currency, savings),
   }));
-  const headcount = { wanted, running: seen.length, spot: seen.length - steady.length };
+  const headcount = { wanted, running: seen.length, spot: seen.length - nonSpot.length };
 
   await whileAccountExists(services, { id: accountId, teamId }, async (services) => {
     const { db } = services;
@@ -154,7 +154,7 @@ export async function storeFleet(services: Services, observation: FleetObservati
     const previous = await rowWhere(db, fleets, eq(fleets.deploymentId, deploymentId));
     // Two passes can overlap, and the later observation wins.
     if (previous && previous.at > at) return;
-    if (previous) await accrue(db, previous, at);
+    if (previous) await accrueUsage(db, previous, at);
     const reclaimed = and(
       eq(nodes.deploymentId, deploymentId),
       inArray(nodes.ending, ["interrupted", "lost"]),

@@ -6,7 +6,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { given } from "@/lib/platform/db/rows";
 import { currenciesAmong, type SpendCurrency } from "@/lib/platform/money";
 import { fleets } from "../tables";
-import { convertedPurses, exchangeRatesOf } from "./exchange";
+import { convertedCurrencies, exchangeRatesOf } from "./exchange";
 import { slicesOf } from "./slices";
 import { SpendFilter } from "./spend";
 
@@ -51,7 +51,7 @@ export async function spendChoices(
     .from(fleets)
     .where(eq(fleets.teamId, teamId));
   const currencies = currenciesAmong(seen.filter((row) => row.own));
-  const purses = [...currencies, ...convertedPurses(currencies, await exchangeRatesOf(db, teamId))];
+  const purses = [...currencies, ...convertedCurrencies(currencies, await exchangeRatesOf(db, teamId))];
   return {
     purses,
     purse: asked ?? purses[0],

@@ -11,9 +11,13 @@ import { committedCosting, isCommitted } from "@/lib/provisioning/store/costings
 import { allocations, deployments, reservations, runs } from "@/lib/provisioning/tables";
 import { billLines, type Fleet, fleets, jobCharges } from "../tables";
 import type { Commitment } from "./projection";
-import { isRest, lastSettledDay } from "./spent";
+import { isBesidesNodes, lastSettledDay } from "./spent";
 
-function howSeen(fleet: Fleet | null, liveRevision: number | null, billed: boolean): Commitment["seen"] {
+function completenessOf(
+  fleet: Fleet | null,
+  liveRevision: number | null,
+  billed: boolean,
+): Commitment["seen"] {
   if (!fleet || fleet.revision !== liveRevision) return "stale";
   return billed && fleet.unpriced === 0 && fleet.running >= fleet.wanted ? "whole" : "partial";
 }
@@ -45,7 +49,7 @@ export async function commitmentsOf(db: Db, teamId: string, now: Date): Promise<
       .select({
         deploymentId: billLines.deploymentId,
         currency: billLines.currency,
-        daily: sumOf(billLines.amount, isRest(sql`bill_lines`)),
+        daily: sumOf(billLines.amount, isBesidesNodes(sql`bill_lines`)),
       })
       .from(billLines)
       .where(and(eq(billLines.teamId, teamId), eq(billLines.day, lastSettledDay(now))))
@@ -69,7 +73,7 @@ export async function commitmentsOf(db: Db, teamId: string, now: Date): Promise<
       spending: spendingOf(costing, running, shares[id] ?? [], now),
       nodes,
       rest: billed.map((line) => ({ ...line, hourly: new Decimal(line.daily).div(24).toFixed() })),
-      seen: howSeen(fleet, liveRevision, billed.length > 0),
+      seen: completenessOf(fleet, liveRevision, billed.length > 0),
       jobs: jobs[id] ?? [],
       outlays: outlays[id] ?? [],
     });

@@ -18,18 +18,18 @@ export function exchangeRatesOf(db: Db, teamId: string): Promise<ExchangeRate[]>
 
 /** Gives the rate at which a currency counts in a total on that day, or nothing if it does not count. */
 export function rateInto(
-  purse: SpendCurrency,
+  target: SpendCurrency,
   currency: string,
   day: string,
   rates: ExchangeRate[],
 ): string | undefined {
-  return exchangeRate(purse.converted ? rates : [], currency, purse.currency, day);
+  return exchangeRate(target.converted ? rates : [], currency, target.currency, day);
 }
 
 /** Lists the currencies that these can be converted into with the team's rates. */
-export function convertedPurses(purses: SpendCurrency[], rates: ExchangeRate[]): SpendCurrency[] {
-  const totals = purses.flatMap(({ currency, sandbox }) =>
+export function convertedCurrencies(currencies: SpendCurrency[], rates: ExchangeRate[]): SpendCurrency[] {
+  const totals = currencies.flatMap(({ currency, sandbox }) =>
     rates.filter((rate) => rate.currency === currency).map(({ into }) => ({ currency: into, sandbox })),
   );
-  return currenciesAmong(totals).map((purse) => ({ ...purse, converted: true }));
+  return currenciesAmong(totals).map((target) => ({ ...target, converted: true }));
 }

@@ -11,10 +11,10 @@ import { spendChoices, type SpendChoices } from "./choices";
 import { collectedOnlyFrom, periodBefore, type PriceChangeRun, priceChangesIn } from "./comparison";
 import type { SpendGroup } from "./dimensions";
 import { Day } from "./inputs";
-import { reported } from "./reports";
+import { readReport } from "./reports";
 import { GROUP_KEYS, SpendFilter, sumSpend } from "./spend";
 
-const LONGEST_RANGE_DAYS = 366;
+const MAX_RANGE_DAYS = 366;
 const CHARTED_GROUPS = 6;
 const LISTED_GROUPS = 100;
 const LISTED_RESOURCES = 20;
@@ -22,10 +22,10 @@ const MOVERS = 3;
 
 export const CostsRequest = SpendFilter.extend({ from: Day, to: Day })
   .refine(({ from, to }) => from <= to, { path: ["to"], error: "rangeOrder", abort: true })
-  .refine(({ from, to }) => to < shiftDay(from, LONGEST_RANGE_DAYS), {
+  .refine(({ from, to }) => to < shiftDay(from, MAX_RANGE_DAYS), {
     path: ["to"],
     error: "rangeLength",
-    params: { limit: LONGEST_RANGE_DAYS },
+    params: { limit: MAX_RANGE_DAYS },
   });
 
 export interface Costs extends SpendChoices {
@@ -71,7 +71,7 @@ export const getCosts = operation({
   permission: "read",
   input: CostsRequest,
   async run({ db, actor }, request): Promise<Costs> {
-    return reported(db, actor.teamId, costsReportName(request), () => costsOf(db, actor.teamId, request));
+    return readReport(db, actor.teamId, costsReportName(request), () => costsOf(db, actor.teamId, request));
   },
 });
 

@@ -15,19 +15,19 @@ import { given, sumOf } from "@/lib/platform/db/rows";
 import { currenciesAmong, type Money, type SpendCurrency, total, totalAt } from "@/lib/platform/money";
 import { billLines, dailyUsage, fleets } from "../tables";
 import { commitmentsOf } from "./commitments";
-import { convertedPurses, exchangeRatesOf, rateInto } from "./exchange";
+import { convertedCurrencies, exchangeRatesOf, rateInto } from "./exchange";
 import { type Commitment, projectedTotal, type Span } from "./projection";
-import type { Scope } from "./scope";
+import type { BudgetScope } from "./scope";
 import { lastSettledDay, type Spent, spentIn, spentSince } from "./spent";
 
 const USUAL_DAYS = 7;
-const FEWEST_USUAL_DAYS = 3;
+const MIN_USUAL_DAYS = 3;
 
 const fleetRates = sql`${fleets}, jsonb_array_elements(${fleets.rates}) rate`;
 const rateCurrency = sql<string>`rate ->> 'currency'`;
 
-/** This is what a scope has spent and will spend in a period. */
-export interface Standing {
+/** An outlook is what has been spent in one currency in a period, and what will be. */
+export interface Outlook extends SpendCurrency {
   billed: string;
   /** This is the bills, with estimates for what they still lack. */
   spent: string;
@@ -38,23 +38,20 @@ export interface Standing {
   latestDay: string;
   /** This is the daily mean of the week before those days, if enough of it had spend. */
   usualDay: string | undefined;
-}
 
-/** An outlook is this month's spend in one currency. */
-export interface Outlook extends SpendCurrency, Standing {
   /** The running nodes cost this much at their present prices. It is null if no node has a price. */
   hourly: string | null;
   saved: string;
 }
 
 /** Gives the part of a period that is still to come. */
-export function restOf({ from, to }: DayRange, now: Date): Span {
+export function remainderOf({ from, to }: DayRange, now: Date): Span {
   return { now, from: max([now, startOf(from)]), to: max([now, startOf(shiftDay(to, 1))]) };
 }
 
 /** Adds up what a scope will still spend, on these deployments and on what runs outside any. */
 export function committedIn(
-  scope: Scope,
+  scope: BudgetScope,
   commitments: Commitment[],
   { otherHourly }: Spent,
   span: Span,
@@ -62,13 +59,13 @@ export function committedIn(
   return projectedTotal(scope, commitments, span).plus(otherHourly.times(hoursBetween(span.from, span.to)));
 }
 
-export async function standingOf(
+export async function outlookOf(
   db: Db,
-  scope: Scope,
+  scope: BudgetScope,
   period: DayRange,
   commitments: Commitment[],
   now: Date,
-): Promise<Standing> {
+): Promise<Omit<Outlook, keyof SpendCurrency>> {
   const settled = lastSettledDay(now);
   const usualFrom = shiftDay(settled, -USUAL_DAYS);
   const past = await spentSince(db, scope, period.from < usualFrom ? period.from : usualFrom, now);
@@ -79,7 +76,7 @@ export async function standingOf(
   return {
     billed: spentIn(past, period, "billed"),
     spent: spent.toFixed(2),
-    forecast: spent.plus(committedIn(scope, commitments, past, restOf(period, now))).toFixed(2),
+    forecast: spent.plus(committedIn(scope, commitments, past, remainderOf(period, now))).toFixed(2),
     days: past.days
       .filter(({ day }) => period.from <= day && day <= period.to)
       .map(({ day, billed, likely }) => ({
@@ -91,16 +88,17 @@ export async function standingOf(
       ...past.days.filter(({ day }) => day >= settled).map(({ recurring }) => recurring),
     ).toFixed(2),
     usualDay:
-      usual.length < FEWEST_USUAL_DAYS
+      usual.length < MIN_USUAL_DAYS
         ? undefined
         : new Decimal(total(usual.map(({ recurring }) => recurring))).div(usual.length).toFixed(2),
+    ...(await burnAndSavingOf(db, scope, period)),
   };
 }
 
 /** Nodes are known by deployment alone, so a person or a cost centre has neither figure. */
-export async function burnAndSavingOf(
+async function burnAndSavingOf(
   db: Db,
-  scope: Scope,
+  scope: BudgetScope,
   period: DayRange,
 ): Promise<Pick<Outlook, "hourly" | "saved">> {
   if (scope.costCentreId || scope.userId) return { hourly: null, saved: "0" };
@@ -157,13 +155,13 @@ export async function outlooksOf(db: Db, teamId: string, now: Date): Promise<Out
   const rates = await exchangeRatesOf(db, teamId);
   const commitments = await commitmentsOf(db, teamId, now);
   const outlooks = [];
-  for (const purse of [...currencies, ...convertedPurses(currencies, rates)]) {
-    const scope: Scope = { ...purse, teamId, rateOf: (currency) => rateInto(purse, currency, today, rates) };
-    outlooks.push({
-      ...purse,
-      ...(await standingOf(db, scope, month, commitments, now)),
-      ...(await burnAndSavingOf(db, scope, month)),
-    });
+  for (const target of [...currencies, ...convertedCurrencies(currencies, rates)]) {
+    const scope: BudgetScope = {
+      ...target,
+      teamId,
+      rateOf: (currency) => rateInto(target, currency, today, rates),
+    };
+    outlooks.push({ ...target, ...(await outlookOf(db, scope, month, commitments, now)) });
   }
   return outlooks;
 }

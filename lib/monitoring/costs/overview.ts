@@ -10,7 +10,7 @@ import { type DeploymentSummary, summariesWhere } from "@/lib/provisioning/store
 import { deployments } from "@/lib/provisioning/tables";
 import { budgets, fleets } from "../tables";
 import { type Outlook, outlooksOf } from "./outlook";
-import { reported } from "./reports";
+import { readReport } from "./reports";
 
 const OPEN_RUNS = 10;
 /** The outlooks are stored as the report of this name. */
@@ -49,7 +49,7 @@ async function teamOutlooks(db: Db, teamId: string): Promise<Outlook[]> {
     .select({ changedAt: max(deployments.updatedAt) })
     .from(deployments)
     .where(eq(deployments.teamId, teamId));
-  return reported(db, teamId, OUTLOOKS, () => outlooksOf(db, teamId, new Date()), changedAt);
+  return readReport(db, teamId, OUTLOOKS, () => outlooksOf(db, teamId, new Date()), changedAt);
 }
 
 export const getOverview = operation({
@@ -83,7 +83,7 @@ export const getOverview = operation({
     return {
       purses,
       totals,
-      nodes: await reported(db, actor.teamId, "headcounts", () => headcountsOf(db, actor.teamId)),
+      nodes: await readReport(db, actor.teamId, "headcounts", () => headcountsOf(db, actor.teamId)),
       active,
       sample: (await sampleAccounts(db, actor.teamId))[0]?.sample ?? null,
     };

@@ -5,7 +5,7 @@ import { clamp, isNil, sumBy } from "es-toolkit";
 import type { Outlay, Spending } from "@/lib/identity/core/spending";
 import { hoursBetween } from "@/lib/platform/calendar";
 import { totalAt } from "@/lib/platform/money";
-import { payerOf, type Scope, weightIn } from "./scope";
+import { payerOf, type BudgetScope, weightIn } from "./scope";
 
 interface Hourly {
   currency: string;
@@ -46,7 +46,7 @@ const sum = (amounts: Decimal[]): Decimal => Decimal.sum(ZERO, ...amounts);
 
 /** Adds up one amount of each row, in the scope's currency. */
 function inCurrency<Part extends string>(
-  scope: Scope,
+  scope: BudgetScope,
   rows: Record<"currency" | NoInfer<Part>, string>[],
   part: Part,
 ): Decimal {
@@ -55,7 +55,7 @@ function inCurrency<Part extends string>(
 }
 
 /** Gives what a deployment costs an hour now. Its quote fills in for what has not been observed. */
-function presentRate(scope: Scope, { spending: { baseline }, nodes, rest, seen }: Commitment): Decimal {
+function presentRate(scope: BudgetScope, { spending: { baseline }, nodes, rest, seen }: Commitment): Decimal {
   const quoted = inCurrency(scope, baseline, "hourly");
   const observed = inCurrency(scope, [...nodes, ...rest], "hourly");
   if (seen === "whole") return observed;
@@ -65,7 +65,7 @@ function presentRate(scope: Scope, { spending: { baseline }, nodes, rest, seen }
 
 /** Gives the cost with the present nodes and at full scale. Today's difference from the quote is assumed to last, up to full scale. */
 function costsOf(
-  scope: Scope,
+  scope: BudgetScope,
   commitment: Commitment,
   { from, to }: Span,
 ): Record<"likely" | "fullScale", Decimal> {
@@ -89,7 +89,7 @@ function costsOf(
  * these.
  */
 export function projectedCost(
-  scope: Scope,
+  scope: BudgetScope,
   commitment: Commitment,
   span: Span,
   atFullScale = false,
@@ -135,12 +135,16 @@ export function projectedCost(
   return from > now ? metered : metered.plus(totalAt(scope.rateOf, orders).times(ownWeight));
 }
 
-export function projectedTotal(scope: Scope, commitments: Commitment[], span: Span): Decimal {
+export function projectedTotal(scope: BudgetScope, commitments: Commitment[], span: Span): Decimal {
   return commitments.reduce((total, one) => total.plus(projectedCost(scope, one, span)), ZERO);
 }
 
 /** Adds up what the jobs that have a time limit will cost between two times, whether they run or wait. */
-export function limitedJobsCost(scope: Scope, commitments: Commitment[], { now, from, to }: Span): Decimal {
+export function limitedJobsCost(
+  scope: BudgetScope,
+  commitments: Commitment[],
+  { now, from, to }: Span,
+): Decimal {
   const [first, last] = [hoursBetween(now, from), hoursBetween(now, to)];
   return sum(
     commitments

@@ -9,7 +9,7 @@ import { reports } from "../tables";
 // So each collection ends by computing them, and a page reads the result.
 
 /** Reads today's stored report of this name. If there is none, or it is older than `since`, it computes one. */
-export async function reported<T>(
+export async function readReport<T>(
   db: Db,
   teamId: string,
   name: string,

@@ -3,7 +3,7 @@ import type { Payer } from "@/lib/identity/core/spending";
 import type { SpendCurrency } from "@/lib/platform/money";
 
 /** A scope says whose spend a budget or a forecast covers. With none of the three ids, it is the whole team's. */
-export interface Scope extends SpendCurrency {
+export interface BudgetScope extends SpendCurrency {
   teamId: string;
   deploymentId?: string | null;
   costCentreId?: string | null;
@@ -24,7 +24,11 @@ export function payerOf(
 }
 
 /** Gives the share, from 0 to 1, of this payer's spend in a deployment that counts in the scope. */
-export function weightIn(scope: Scope, deploymentId: string | undefined, { ownerId, shares }: Payer): number {
+export function weightIn(
+  scope: BudgetScope,
+  deploymentId: string | undefined,
+  { ownerId, shares }: Payer,
+): number {
   if (scope.costCentreId)
     return sumBy(shares, ({ costCentreId, percent }) =>
       costCentreId === scope.costCentreId ? Number(percent) / 100 : 0,

@@ -6,7 +6,7 @@ import { dayOf, type DayRange, eachDay, hoursBetween, shiftDay, startOf } from "
 import type { Db } from "@/lib/platform/db/connection";
 import { given } from "@/lib/platform/db/rows";
 import { total } from "@/lib/platform/money";
-import type { Scope } from "./scope";
+import type { BudgetScope } from "./scope";
 import { sumSpend } from "./spend";
 
 /** Bills of the last two days may be missing or partial. */
@@ -17,7 +17,7 @@ export function lastSettledDay(now: Date): string {
 }
 
 /** Matches a recurring bill line that no node's price covers, such as a disk, traffic or a file system. */
-export function isRest(line: SQL): SQL {
+export function isBesidesNodes(line: SQL): SQL {
   return sql`not ${line}.one_off
     and not exists (select from nodes where nodes.deployment_id = ${line}.deployment_id and nodes.id = ${line}.resource_id and hourly is not null)
     and not (${line}.saved is not null and exists (select from fleets where fleets.deployment_id = ${line}.deployment_id and rates <> '[]'))
@@ -65,7 +65,7 @@ export interface Spent {
   otherHourly: Decimal;
 }
 
-export async function spentSince(db: Db, scope: Scope, first: string, now: Date): Promise<Spent> {
+export async function spentSince(db: Db, scope: BudgetScope, first: string, now: Date): Promise<Spent> {
   const { teamId, deploymentId, costCentreId, userId } = scope;
   const settled = lastSettledDay(now);
   const range: DayRange = { from: first < settled ? first : settled, to: dayOf(now) };
@@ -89,7 +89,7 @@ export async function spentSince(db: Db, scope: Scope, first: string, now: Date)
         and case when spend.one_off then b.one_off and b.amount >= 0 and b.day between spend.day - 1 and spend.day else b.day = spend.day end)`,
       rest: sql<
         "running" | "other" | null
-      >`case when day = ${settled} and resource_id is not null and ${isRest(sql`spend`)}
+      >`case when day = ${settled} and resource_id is not null and ${isBesidesNodes(sql`spend`)}
         then case when running then 'running' else 'other' end end`,
     },
     given(costCentreId ?? userId ?? undefined, (key) => sql`key = ${key}`),

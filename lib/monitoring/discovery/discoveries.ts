@@ -42,8 +42,14 @@ export const startScan = operation({
     await lockAccount(ctx, accountId);
     const last = await lastScan(ctx, accountId);
     if (last && !last.finishedAt) return;
-    const set = { startedAt: new Date(), finishedAt: null, regions: 0, regionsDone: 0, gaps: [] };
-    await upsert(ctx.db, scans, [{ accountId, found: last?.found ?? [], ...set }]);
+    const scan = { accountId, startedAt: new Date(), finishedAt: null, regions: 0, regionsDone: 0, gaps: [] };
+    // What the last scan found stays, so that the list is not empty meanwhile.
+    await upsert(
+      ctx.db,
+      scans,
+      [{ ...scan, found: [] }],
+      ["startedAt", "finishedAt", "regions", "regionsDone", "gaps"],
+    );
     await ctx.jobs.enqueue(ctx.db, "scans", { accountId });
   },
 });

@@ -19,7 +19,7 @@ import { deployments, type Run, runs } from "@/lib/provisioning/tables";
 import { type FoundResource, pendingImports } from "../tables";
 
 /** This limit leaves room in the team's queue for other people's runs. */
-const AT_ONCE = 4;
+const MAX_OPEN_IMPORTS = 4;
 /** An import that is interrupted this often is given up, because it may be what crashes the worker. */
 const MAX_TRIES = 3;
 
@@ -135,8 +135,8 @@ export async function advanceImports(services: Services, accountId: string): Pro
     ({ state, pending }) =>
       state === "waiting" && !open.some((other) => other.pending.resourceId === pending.resource.parentId),
   );
-  const room = AT_ONCE - open.filter(({ state }) => state === "working").length;
-  for (const { pending } of ready.slice(0, Math.max(0, room))) {
+  const freeSlots = MAX_OPEN_IMPORTS - open.filter(({ state }) => state === "working").length;
+  for (const { pending } of ready.slice(0, Math.max(0, freeSlots))) {
     await asRequester(pending, async (ctx) => {
       const start = await starterOf(ctx, pending);
       // Both happen in one transaction, so that a crash cannot leave a run that the import does not know.

@@ -153,9 +153,9 @@ async function scanRegions(services: Services, account: Account, earlier: FoundR
     found: earlier.map((resource) => ({ ...resource, fromEarlierScan: true })),
     gaps: [],
   };
-  const inTurn = pLimit(1);
+  const serially = pLimit(1);
   const store = (finishedAt?: Date): Promise<unknown> =>
-    inTurn(() =>
+    serially(() =>
       db
         .update(scans)
         .set({ ...scan, finishedAt })

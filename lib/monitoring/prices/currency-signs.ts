@@ -3,12 +3,12 @@ import { foldText } from "@/lib/platform/typing";
 
 const SIGN = /[a-z]{0,3}\p{Sc}|[a-z]{3}|元/u.source;
 const SIGNED = new RegExp(`^(?:(${SIGN}) *(?=[\\d.,])|(?=[\\d.,]))(.*[\\d.,]) *(${SIGN})?$`, "iu");
-const LONGEST_PRICE = 64;
+const MAX_PRICE_LENGTH = 64;
 
 /** Splits a price such as `$0.19` or `0,19 EUR` into its number and the signs around it. */
 export function splitSigns(typed: string): { number: string; signs: string[] } {
   const folded = foldText(typed);
-  const [, before, number = folded, after] = (folded.length <= LONGEST_PRICE && SIGNED.exec(folded)) || [];
+  const [, before, number = folded, after] = (folded.length <= MAX_PRICE_LENGTH && SIGNED.exec(folded)) || [];
   return { number, signs: [before, after].filter((sign) => sign !== undefined) };
 }
 

@@ -10,10 +10,11 @@ import type { Db } from "@/lib/platform/db/connection";
 import { upsert } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import type { Deployment } from "@/lib/provisioning/tables";
+import { lastSettledDay } from "../costs/spent";
 import { billLines } from "../tables";
 const LEARNT_DAYS = 14;
 /** With this many billed days, the most expensive one is a whole day. */
-const FEWEST_DAYS = 3;
+const MIN_BILLED_DAYS = 3;
 
 /**
  * Divides each day's bill of a node or group by the hours that its nodes ran. A group's bill also says what those
@@ -78,7 +79,7 @@ async function otherPrices(
       ),
     )
     .groupBy(billLines.resourceId, billLines.currency)
-    .having(sql`count(distinct ${billLines.day}) >= ${FEWEST_DAYS}`);
+    .having(sql`count(distinct ${billLines.day}) >= ${MIN_BILLED_DAYS}`);
   return billed.map(({ id, currency, day }) => {
     const { item, region, units } = found(items.find((one) => one.id === id));
     return {
@@ -96,7 +97,7 @@ async function otherPrices(
 
 /** Works out unit prices from the account's settled bills. An item that is no longer billed keeps its last price. */
 export async function learnPrices(db: Db, account: Account, at: Date, running: Deployment[]): Promise<void> {
-  const range = { from: shiftDay(dayOf(at), -LEARNT_DAYS), to: shiftDay(dayOf(at), -2) };
+  const range = { from: shiftDay(dayOf(at), -LEARNT_DAYS), to: lastSettledDay(at) };
   const quotesMachines = !CLOUD_PROFILES[account.cloud].gaps.some(
     (gap) => gap === "prices" || gap === "onDemandPrices",
   );

@@ -6,7 +6,7 @@ import { teamAccount } from "@/lib/identity/accounts/access";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
-import { unitPrices } from "@/lib/identity/tables";
+import { type Account, unitPrices } from "@/lib/identity/tables";
 import { upsert } from "@/lib/platform/db/rows";
 
 import { SheetRow } from "./read-sheet";
@@ -38,13 +38,7 @@ export const listPrices = operation({
   },
 });
 
-async function save(
-  ctx: Context,
-  accountId: string,
-  rows: SheetRow[],
-  whole: boolean,
-): Promise<{ rows: number }> {
-  const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
+async function save(ctx: Context, account: Account, rows: SheetRow[], whole: boolean): Promise<void> {
   const prices = rows.map(({ price, ...row }) => ({
     ...row,
     amount: new Decimal(price).toFixed(),
@@ -61,7 +55,6 @@ async function save(
     await audit(tx, ctx.actor, "account.prices", account.id, whole ? { rows: rows.length } : { ...rows[0] });
   });
   await reprice(ctx, account);
-  return { rows: rows.length };
 }
 
 export const replacePriceSheet = operation({
@@ -73,8 +66,10 @@ export const replacePriceSheet = operation({
     csv: z.string().describe("With the columns item, price and currency, and optionally region and billing"),
   }),
   async run(ctx, { accountId, csv }): Promise<{ rows: number }> {
-    await teamAccount(ctx.db, ctx.actor.teamId, accountId);
-    return save(ctx, accountId, await ctx.fileReader.sheet(csv), true);
+    const account = await teamAccount(ctx.db, ctx.actor.teamId, accountId);
+    const rows = await ctx.fileReader.sheet(csv);
+    await save(ctx, account, rows, true);
+    return { rows: rows.length };
   },
 });
 
@@ -84,7 +79,7 @@ export const clearPriceSheet = operation({
   permission: "manageBudgets",
   input: Id,
   async run(ctx, accountId): Promise<void> {
-    await save(ctx, accountId, [], true);
+    await save(ctx, await teamAccount(ctx.db, ctx.actor.teamId, accountId), [], true);
   },
 });
 
@@ -94,6 +89,6 @@ export const setPrice = operation({
   permission: "manageBudgets",
   input: SheetRow.extend({ accountId: z.string() }),
   async run(ctx, { accountId, ...row }): Promise<void> {
-    await save(ctx, accountId, [row], false);
+    await save(ctx, await teamAccount(ctx.db, ctx.actor.teamId, accountId), [row], false);
   },
 });

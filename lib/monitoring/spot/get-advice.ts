@@ -83,7 +83,7 @@ async function trackRecordOf(db: Db, deploymentId: string): Promise<TrackRecord 
   return record;
 }
 
-function judge(
+function compareChoices(
   { history, candidates, own }: Evidence,
   need: Need,
   record: TrackRecord | undefined,
@@ -180,15 +180,15 @@ export const getAdvice = operation({
           await zonesOf(values, catalog),
         );
     const need = { nodes, tolerance: tolerance / 100, oneZone, oneMarket, allZones: ownHistory };
-    const verdict = judge(
+    const comparison = compareChoices(
       evidence,
       need,
       deployment && (await trackRecordOf(db, deployment.id)),
       request.proof,
     );
-    const choice = verdict.rows[0]?.choice;
+    const choice = comparison.rows[0]?.choice;
     return {
-      ...verdict,
+      ...comparison,
       ...pick(evidence, ["fits", "unwatched", "currency"]),
       parents,
       queues,

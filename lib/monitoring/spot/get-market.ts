@@ -8,7 +8,7 @@ import { accounts } from "@/lib/identity/tables";
 import { iso, rowsWhere } from "@/lib/platform/db/rows";
 import { inRegion } from "../collection/collect-markets";
 import { spotLimitsOf } from "../collection/refresh-reports";
-import { reported } from "../costs/reports";
+import { readReport } from "../costs/reports";
 import { type SpotMarket, spotMarkets, spotPrices, watches } from "../tables";
 import { HistoryDays } from "./get-fleet";
 
@@ -68,7 +68,7 @@ export const getMarket = operation({
         ),
       )
       .orderBy(spotPrices.at);
-    const limits = (await reported(db, actor.teamId, "limits", () => spotLimitsOf(db, actor.teamId)))
+    const limits = (await readReport(db, actor.teamId, "limits", () => spotLimitsOf(db, actor.teamId)))
       .filter(
         (one) => one.accountId === accountId && one.region === region && one.instanceType === instanceType,
       )

@@ -19,7 +19,7 @@ import { getAdvice } from "./get-advice";
 const REVIEWED_PER_ACCOUNT = 10;
 const REVIEW_HOURS = 6;
 /** A smaller saving is within what a market moves in a week. */
-const LEAST_SHARE = 0.05;
+const MIN_SAVING_SHARE = 0.05;
 const LISTED = 5;
 
 export interface Saving extends SpendCurrency {
@@ -36,7 +36,8 @@ async function monthlySaving(
   const { rows, asked, currency = "" } = await getAdvice(ctx, { deploymentId, proof: false });
   const [advised, own] = ["advised", "own"].map((name) => rows.find((row) => row.name === name));
   if (!advised || !own) return { monthly: "0", currency };
-  const isBetter = advised.missing <= asked.tolerance / 100 && advised.cost <= own.cost * (1 - LEAST_SHARE);
+  const isBetter =
+    advised.missing <= asked.tolerance / 100 && advised.cost <= own.cost * (1 - MIN_SAVING_SHARE);
   // An autoscaled fleet saves only on the nodes that run.
   const monthly =
     ((own.cost - advised.cost) / own.hours) * HOURS_PER_MONTH * Math.min(1, running / asked.nodes);
@@ -46,7 +47,7 @@ async function monthlySaving(
 /** Asks the advisor about the account's most expensive fleets now and then, so that the overview need not. */
 export async function reviewSavings(services: Services, accountId: string): Promise<void> {
   const { db } = services;
-  const dearest = await db
+  const costliest = await db
     .select({
       ...pick(getTableColumns(deployments), ["id", "teamId", "ownerId", "liveRevision"]),
       running: fleets.running,
@@ -65,7 +66,7 @@ export async function reviewSavings(services: Services, accountId: string): Prom
     )
     .orderBy(desc(sql`(${fleets.rates} #>> '{0,hourly}')::numeric`))
     .limit(REVIEWED_PER_ACCOUNT);
-  for (const { id: deploymentId, teamId, ownerId, liveRevision, running, last } of dearest) {
+  for (const { id: deploymentId, teamId, ownerId, liveRevision, running, last } of costliest) {
     if (last?.revision === liveRevision && last.at > subHours(new Date(), REVIEW_HOURS)) continue;
     const saving = await monthlySaving(asSystem(services, teamId, ownerId), deploymentId, running).catch(
       ifRefused(() => ({ monthly: "0", currency: "" })),

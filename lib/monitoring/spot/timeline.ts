@@ -29,8 +29,8 @@ export function timelineOf(nodes: FleetNode[]): FleetEvent[] {
   const events = sortBy(moments, [orderOf]).map(({ node, at, ending }): FleetEvent => {
     losses = losses.filter((loss) => hoursBetween(loss, at) <= REPLACEMENT_WINDOW_HOURS);
     if (ending && ending !== "removed") losses.push(at);
-    const isAnswer = !ending && losses.shift();
-    const kind = ending ?? (node.fallback ? "fallback" : isAnswer ? "replaced" : "launched");
+    const isReplacement = !ending && losses.shift();
+    const kind = ending ?? (node.fallback ? "fallback" : isReplacement ? "replaced" : "launched");
     return {
       at: startOfMinute(at).toISOString(),
       kind,

@@ -94,7 +94,7 @@ export function startLeases(db: Db, signals: Signals, leaseSeconds: number, log:
   }
 
   let beating = Promise.resolve();
-  const heart = setInterval(() => {
+  const heartbeat = setInterval(() => {
     beating = beat().catch((err) => log.error({ err }, "The leases could not be renewed"));
   }, beatInterval(leaseSeconds));
 
@@ -110,7 +110,7 @@ export function startLeases(db: Db, signals: Signals, leaseSeconds: number, log:
       }
     },
     stop() {
-      clearInterval(heart);
+      clearInterval(heartbeat);
       return beating;
     },
   };
