@@ -78,7 +78,7 @@ test.concurrent("a node pool is followed through a spike, a silence and its bill
     spot: 118,
     fallbacks: 0,
     unpriced: 0,
-    currency: "CNY",
+    rates: [{ currency: "CNY" }],
   });
 
   const everything = () =>
@@ -115,7 +115,7 @@ test.concurrent("a node pool is followed through a spike, a silence and its bill
   shock(TYPE, "priceSpike");
   await collectTwiceAfter(1);
   const spiked = await fleet();
-  expect(spiked).toMatchObject({ running: 120, spot: 0, fallbacks: 118, hourly: "192" });
+  expect(spiked).toMatchObject({ running: 120, spot: 0, fallbacks: 118, rates: [{ hourly: "192" }] });
   const counted = (kind) =>
     sumBy(
       spiked.events.filter((event) => event.kind === kind),
@@ -208,7 +208,12 @@ test.concurrent(
     shock("m5.xlarge", "soldOut");
     await collectAfter(90);
     const { events, activity, ...fleet } = await getFleet(team.ctx, { deploymentId: id });
-    expect(fleet).toMatchObject({ wanted: 6, running: 6, unpriced: 0, hourly: expect.any(String) });
+    expect(fleet).toMatchObject({
+      wanted: 6,
+      running: 6,
+      unpriced: 0,
+      rates: [{ hourly: expect.any(String) }],
+    });
     expect(uniq(events.map(({ kind }) => kind))).toEqual(["replaced", "lost", "launched"]);
     expect(activity).toHaveLength(2);
 
