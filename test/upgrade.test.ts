@@ -10,7 +10,7 @@ import { getDeployment, listMembers, savePolicy } from "@/lib/entry/api/operatio
 import { startServices } from "@/lib/entry/cli/services";
 import { withStorage } from "@/lib/entry/cli/storage";
 import { signInWithPassword, viewerOf } from "@/lib/identity/auth/sign-ins";
-import { issueWording } from "@/lib/identity/notifications/wording";
+import { issueWording } from "@/lib/identity/core/translator";
 import { fleets, nodes } from "@/lib/monitoring/tables";
 import { migrate } from "@/lib/platform/db/migrate";
 import { isError } from "@/lib/platform/issues";

@@ -2,7 +2,7 @@ import { STATUS_CODES } from "node:http";
 import { difference, omit } from "es-toolkit";
 import { actorOfToken } from "@/lib/identity/auth/tokens";
 import type { Context, Services } from "@/lib/identity/core/context";
-import { issueWording, translatorFor } from "@/lib/identity/notifications/wording";
+import { issueWording, translatorFor } from "@/lib/identity/core/translator";
 import { ERROR_STATUS, invalid, type Problem } from "@/lib/platform/errors";
 import { JsonObjectInput, parseInput } from "@/lib/platform/input";
 import { onceForKey } from "./idempotency";

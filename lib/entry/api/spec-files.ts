@@ -2,7 +2,7 @@ import { compact, memoize } from "es-toolkit";
 import * as z from "zod";
 import type { LoadedSpec, Source } from "@/lib/blueprints/spec-files/spec-file";
 import { operation } from "@/lib/identity/core/operation";
-import { issueWording } from "@/lib/identity/notifications/wording";
+import { issueWording } from "@/lib/identity/core/translator";
 import { invalid } from "@/lib/platform/errors";
 import type { FileIssue } from "@/lib/platform/issues";
 import { MAX_FILE_BYTES } from "@/lib/platform/sizes";

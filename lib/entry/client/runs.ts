@@ -1,6 +1,6 @@
 import { compact, delay } from "es-toolkit";
 import type { RunEvent } from "@/lib/engine/types";
-import { issueWording } from "@/lib/identity/notifications/wording";
+import { issueWording } from "@/lib/identity/core/translator";
 import { messageOf } from "@/lib/platform/errors";
 import type { CursorPage } from "@/lib/platform/paging";
 import { needsTypedName } from "@/lib/provisioning/core/plan";

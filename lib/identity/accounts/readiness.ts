@@ -3,7 +3,7 @@ import { fixParams, type ReadinessCheck } from "@/lib/clouds/readiness";
 import { Region } from "@/lib/clouds/region";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { operation } from "../core/operation";
-import { translatorFor } from "../notifications/wording";
+import { translatorFor } from "../core/translator";
 import { teamAccount } from "./access";
 import { catalogFor } from "./catalog";
 

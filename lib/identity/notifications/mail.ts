@@ -2,8 +2,9 @@ import { createTransport } from "nodemailer";
 import { AppError, ifRefused, type Problem } from "@/lib/platform/errors";
 import type { Locale } from "@/lib/platform/locales";
 import { publicUrl, type Settings } from "@/lib/platform/settings";
+import { translatorFor } from "../core/translator";
 import { notDelivered } from "./webhooks";
-import { translatorFor, type Wording } from "./wording";
+import type { Wording } from "./wording";
 
 export async function mail(
   settings: Settings,

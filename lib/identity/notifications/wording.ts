@@ -1,24 +1,15 @@
 import { compact } from "es-toolkit";
 import { get } from "es-toolkit/compat";
-import { createTranslator } from "use-intl/core";
 import { shownParams } from "../core/notice-params";
-import { type Issue } from "@/lib/platform/issues";
-import { isKeyOf } from "@/lib/platform/json";
 import type { Locale } from "@/lib/platform/locales";
-import { appMessages, type AppMessages } from "../core/messages";
+import { appMessages } from "../core/messages";
 import { isAlertKind } from "../core/notification-kinds";
+import { translatorFor } from "../core/translator";
 import type { Notification } from "../tables";
 
 export interface Wording {
   title: string;
   text: string;
-}
-
-/** This translator is for text that is put together on the server. */
-export async function translatorFor(
-  locale: Locale,
-): Promise<ReturnType<typeof createTranslator<AppMessages>>> {
-  return createTranslator({ locale, messages: await appMessages(locale), timeZone: "UTC" });
 }
 
 export async function wordingOf(
@@ -35,11 +26,4 @@ export async function wordingOf(
     title: compact([headline, params.name, sandbox && t("common.sandbox")]).join(" · "),
     text: text.trim(),
   };
-}
-
-/** Gives the English sentence that the pages show for an issue. */
-export async function issueWording(): Promise<(issue: Issue) => string> {
-  const t = await translatorFor("en");
-  const known = (await appMessages("en")).issues;
-  return ({ code, params }) => t(`issues.${isKeyOf(known, code) ? code : "malformed"}`, params);
 }
