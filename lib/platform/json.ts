@@ -1,8 +1,16 @@
+import { attempt } from "es-toolkit";
+
 export type Json = string | number | boolean | null | Json[] | JsonObject;
 
 /** An undefined member is an absent one, as `JSON.stringify` treats it. */
 export interface JsonObject {
   [key: string]: Json | undefined;
+}
+
+/** Gives undefined for text that is not JSON. */
+export function parseJson(text: string): Json | undefined {
+  const [error, value] = attempt((): Json => JSON.parse(text));
+  return error ? undefined : value;
 }
 
 export function isObject(value: Json | undefined): value is JsonObject {
@@ -21,7 +29,7 @@ export function objectsIn(value: Json | undefined): JsonObject[] {
   return listOrEmpty(value).map(objectOrEmpty);
 }
 
-/** Every scalar inside a value, by a path such as `disks[0].size`. */
+/** Lists every scalar inside a value, with a path such as `disks[0].size`. */
 export function leaves(value: Json | undefined, path = ""): [string, string | number | boolean][] {
   if (value === undefined || value === null) return [];
   if (Array.isArray(value)) return value.flatMap((item, index) => leaves(item, `${path}[${index}]`));

@@ -2,9 +2,10 @@ import { and, eq, gt, isNotNull, ne, sql, type SQL } from "drizzle-orm";
 import * as z from "zod";
 import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
-import { type Actor, can, type Permission } from "@/lib/identity/core/roles";
+import { can } from "@/lib/identity/core/roles";
 import { auditEntries, members, tokens } from "@/lib/identity/tables";
 import { membersWhere, setMembership, teamMember } from "@/lib/identity/teams/members";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { AppError, found, invalid } from "@/lib/platform/errors";
 import { handOver } from "@/lib/provisioning/deployments/ownership";
 import { lockDeployment, updateDeployment } from "@/lib/provisioning/store/deployments";
@@ -19,34 +20,28 @@ interface Named {
   name: string;
 }
 
-/** What goes on after a person has left, unless it is handed over or revoked. */
+/** These outlast a person's membership, unless they are handed over or revoked. */
 export interface Holdings {
   owned: Named[];
   scheduled: Named[];
   tokens: Named[];
-  /** The deployments whose kubeconfigs they fetched, and that have not run out. */
+  /** The person has fetched kubeconfigs of these deployments that are still valid. */
   kubeconfigs: (Named & { clusterId: string })[];
-  /** The clusters in which they have a user. */
+  /** The person has a user in these clusters. */
   logins: (Named & { login: string })[];
 }
 
 async function holdingsOf(ctx: Context, userId: string): Promise<Holdings> {
-  const {
-    db,
-    actor: { teamId },
-  } = ctx;
+  const { db } = ctx;
+  const { teamId } = ctx.actor;
   const named = { id: deployments.id, name: deployments.name };
   const where = (filter: SQL | undefined): SQL | undefined => teamDeploymentsWhere(ctx, filter);
+  const deploymentsWhere = (filter: SQL): Promise<Named[]> =>
+    db.select(named).from(deployments).where(where(filter));
   const { at, details, action, targetId } = auditEntries;
   return {
-    owned: await db
-      .select(named)
-      .from(deployments)
-      .where(where(eq(deployments.ownerId, userId))),
-    scheduled: await db
-      .select(named)
-      .from(deployments)
-      .where(where(sql`${deployments.schedule} ->> 'setBy' = ${userId}`)),
+    owned: await deploymentsWhere(eq(deployments.ownerId, userId)),
+    scheduled: await deploymentsWhere(sql`${deployments.schedule} ->> 'setBy' = ${userId}`),
     tokens: await db
       .select({ id: tokens.id, name: tokens.name })
       .from(tokens)
@@ -71,9 +66,6 @@ async function holdingsOf(ctx: Context, userId: string): Promise<Holdings> {
   };
 }
 
-const selfOrAdmin = (userId: string, actor: Actor): Permission =>
-  userId === actor.userId ? "self" : "manageTeam";
-
 export const getHoldings = operation({
   route: "GET /members/{userId}/holdings",
   summary: "List what a member owns, schedules and holds",
@@ -87,7 +79,7 @@ export const getHoldings = operation({
 /** This asks the clouds, so it comes before the transaction. If one refuses, the person stays and it can be tried again. */
 async function revokeAccess(ctx: Context, { kubeconfigs, logins }: Holdings): Promise<void> {
   for (const { id, clusterId } of kubeconfigs) {
-    const deployment = found((await ctx.db.select().from(deployments).where(eq(deployments.id, id)))[0]);
+    const deployment = found(await rowWhere(ctx.db, deployments, eq(deployments.id, id)));
     await actInside(ctx, deployment, {
       audit: ["deployment.revoke", { clusterId }],
       call: { kind: "revokeKubeconfigs", clusterId },
@@ -101,7 +93,7 @@ export const removeMember = operation({
   route: "DELETE /members/{userId}",
   summary: "Remove a member, and hand over what they own",
   permission: ({ userId, schedules, revoke }, actor) =>
-    schedules === "handOver" || revoke ? "manageTeam" : selfOrAdmin(userId, actor),
+    userId === actor.userId && schedules !== "handOver" && !revoke ? "self" : "manageTeam",
   input: z.object({
     userId: z.string(),
     heirId: z
@@ -128,25 +120,25 @@ export const removeMember = operation({
     );
     const heirId = request.heirId ?? (id === ctx.actor.userId ? admins[0]?.id : ctx.actor.userId);
     if (!heirId) throw new AppError("lastAdmin");
-    const heir = await teamMember(ctx.db, teamId, heirId);
-    if (heir.id === id || !can(heir.role, "deploy"))
-      throw invalid([{ path: "heirId", code: "cannotDeploy", params: { name: heir.name } }]);
+    const newOwner = await teamMember(ctx.db, teamId, heirId);
+    if (newOwner.id === id || !can(newOwner.role, "deploy"))
+      throw invalid([{ path: "heirId", code: "cannotDeploy", params: { name: newOwner.name } }]);
     if (revoke) await revokeAccess(ctx, await holdingsOf(ctx, id));
 
     await inTransaction(ctx, async (ctx) => {
       const { db } = ctx;
       await setMembership(db, ctx.actor, id, undefined);
       const { owned, scheduled } = await holdingsOf(ctx, id);
-      for (const one of owned) await handOver(ctx, await lockDeployment(ctx, one.id), heir.id);
+      for (const one of owned) await handOver(ctx, await lockDeployment(ctx, one.id), newOwner.id);
       for (const one of schedules ? scheduled : []) {
         const deployment = await lockDeployment(ctx, one.id);
         const { schedule: old } = deployment;
         const schedule =
           old && schedules === "handOver"
-            ? { ...old, setBy: heir.id, approved: old.approved && heir.role === "admin" }
+            ? { ...old, setBy: newOwner.id, approved: old.approved && newOwner.role === "admin" }
             : null;
         await updateDeployment(db, one.id, { schedule });
-        await recordChange(ctx, deployment, "deployment.update", { schedule: schedule && heir.email });
+        await recordChange(ctx, deployment, "deployment.update", { schedule: schedule && newOwner.email });
       }
       const { editorIds, userIds } = deployments;
       await db

@@ -2,16 +2,15 @@ import { STATUS_CODES } from "node:http";
 import { difference, omit } from "es-toolkit";
 import { actorOfToken } from "@/lib/identity/auth/tokens";
 import type { Context, Services } from "@/lib/identity/core/context";
-import { translatorFor } from "@/lib/identity/notifications/wording";
+import { issueWording, translatorFor } from "@/lib/identity/core/translator";
 import { ERROR_STATUS, invalid, type Problem } from "@/lib/platform/errors";
 import { JsonObjectInput, parseInput } from "@/lib/platform/input";
 import { onceForKey } from "./idempotency";
 import { openApiDocument } from "./openapi";
-import { issueWording } from "./problems";
 import { readJson } from "./read-json";
 import { findRoute, readQuery } from "./routes";
 
-/** The reply to one request under `/api/v1`. It throws what is to become a problem. */
+/** Answers one request under `/api/v1`. The caller turns what it throws into a problem response. */
 export async function answer(
   services: Services,
   request: Request,
@@ -26,7 +25,7 @@ export async function answer(
   const given = reads
     ? readQuery(route, new URL(request.url).searchParams)
     : parseInput(JsonObjectInput, (await readJson(request, route.maxBytes)) ?? {});
-  // A misspelt `expiresInDays` that was ignored would cost money.
+  // Unknown fields are refused, because ignoring a misspelt `expiresInDays` would cost money.
   const unknown = reads ? [] : difference(Object.keys(given), Object.keys(route.shape.properties ?? {}));
   if (unknown.length > 0) throw invalid(unknown.map((name) => ({ path: name, code: "unknownField" })));
   const input = { ...omit(given, route.parameters), ...params };
@@ -40,7 +39,7 @@ export async function answer(
   return new Response(body, { headers: { "content-type": "application/json", "cache-control": "no-store" } });
 }
 
-/** RFC 9457, with the sentences that the pages show. */
+/** The body follows RFC 9457, and has the sentences that the pages show. */
 export async function problemResponse({ code, params, issues }: Problem): Promise<Response> {
   const t = await translatorFor("en");
   const sentenceOf = await issueWording();

@@ -1,28 +1,29 @@
-import { attempt, mapValues } from "es-toolkit";
+import { mapValues } from "es-toolkit";
 import * as z from "zod";
 import type { Context } from "@/lib/identity/core/context";
 import { Id, type Operation, type OperationDeclaration } from "@/lib/identity/core/operation";
 import { AppError, found } from "@/lib/platform/errors";
-import type { Json, JsonObject } from "@/lib/platform/json";
-import { CursorRequest, Item, pageOf } from "@/lib/platform/paging";
+import { type JsonObject, parseJson } from "@/lib/platform/json";
+import { CursorRequest, pageOf } from "@/lib/platform/paging";
 import generated from "./answers.generated.json";
 import { jsonSchemaOf } from "./json-schema";
 import * as operations from "./operations";
 
-/** An operation as REST shows it. */
+/** A route is an operation as REST shows it. */
 export interface Route extends Pick<OperationDeclaration, "summary" | "secret" | "maxBytes"> {
   method: string;
   path: string;
   parameters: string[];
-  /** The JSON Schema of its input. */
+  /** This is the JSON Schema of the input. */
   shape: z.core.JSONSchema.JSONSchema;
-  /** The JSON Schema of its answer. */
+  /** This is the JSON Schema of the answer. */
   output: object;
   call(ctx: Context, input: JsonObject): Promise<unknown>;
 }
 
 const PARAMETER = /\{(\w+)\}/g;
 
+const Items = z.array(z.looseObject({ id: z.string() }));
 const ANSWERS: Record<string, { schema: object; paged: boolean }> = generated.answers;
 
 function routeOf([name, operation]: [string, Operation<never, unknown>]): Route {
@@ -40,7 +41,7 @@ function routeOf([name, operation]: [string, Operation<never, unknown>]): Route 
     ...described,
     output: { type: "object", properties, required: Object.keys(properties) },
     shape: jsonSchemaOf(z.object({ ...fields?.shape, ...CursorRequest.shape })),
-    call: async (ctx, given) => pageOf(z.array(Item.loose()).parse(await call(ctx, given)), given),
+    call: async (ctx, given) => pageOf(Items.parse(await call(ctx, given)), given),
   };
 }
 
@@ -68,6 +69,6 @@ export function readQuery({ shape }: Route, query: URLSearchParams): JsonObject 
     const property = shape.properties?.[name];
     const types = typeof property === "object" ? (property.anyOf ?? [property]).map(({ type }) => type) : [];
     const isText = !types.some((type) => ["integer", "number", "boolean", "object"].includes(String(type)));
-    return isText ? text : (attempt((): Json => JSON.parse(text))[1] ?? text);
+    return isText ? text : (parseJson(text) ?? text);
   });
 }

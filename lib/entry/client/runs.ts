@@ -1,11 +1,11 @@
 import { compact, delay } from "es-toolkit";
 import type { RunEvent } from "@/lib/engine/types";
+import { issueWording } from "@/lib/identity/core/translator";
 import { messageOf } from "@/lib/platform/errors";
 import type { CursorPage } from "@/lib/platform/paging";
 import { needsTypedName } from "@/lib/provisioning/core/plan";
 import { isBusy } from "@/lib/provisioning/core/run-states";
 import type { RunView } from "@/lib/provisioning/runs/get-run";
-import { issueWording } from "../api/problems";
 import { type Api, CommandError } from "./connection";
 import { answer, ask, type OutputOptions, planText, say } from "./terminal";
 export interface ApplyOptions extends OutputOptions {
@@ -22,7 +22,7 @@ export async function follow(
   cursor = "0",
 ): Promise<{ run: RunView; cursor: string }> {
   for (;;) {
-    // The status is read first, so that no event falls between.
+    // The status is read before the events, so that a run's last events are not missed.
     const run = await api<RunView>("GET", `runs/${runId}`, { wait: 1 });
     let page: CursorPage<RunEvent & { id: string }>;
     do {
@@ -74,12 +74,9 @@ async function awaitApproval(api: Api, url: string, run: RunView, options: Apply
       run,
     });
   say(options, notice);
-  while (
-    !requireGood(await api<RunView>("GET", `runs/${run.id}`)).clearance.blockers.every(
-      ({ code }) => code !== "needsApproval",
-    )
-  )
-    await delay(2000);
+  const needsApproval = ({ clearance }: RunView): boolean =>
+    clearance.blockers.some(({ code }) => code === "needsApproval");
+  while (needsApproval(requireGood(await api<RunView>("GET", `runs/${run.id}`)))) await delay(2000);
 }
 
 /** Shows a plan, has it confirmed, and prints the log of its apply. */

@@ -9,7 +9,7 @@ export interface OutputOptions {
   json?: boolean;
 }
 
-/** A name or a log line must not be able to steer the terminal. With `--json`, words go to the error stream. */
+/** Control characters are removed, so that a name or a log line cannot control the terminal. With `--json`, text goes to stderr. */
 export function say({ json }: OutputOptions, text: string): void {
   (json ? process.stderr : process.stdout).write(
     `${stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "")}\n`,
@@ -59,13 +59,7 @@ const SIGNS: Partial<Record<PlanStep["action"], string>> = {
   delete: "-",
 };
 
-export function planText({
-  plan,
-  priceBefore,
-  priceAfter,
-  deployment: { account },
-  clearance,
-}: RunView): string {
+export function planText({ plan, priceBefore, priceAfter, deployment, clearance }: RunView): string {
   const steps = (plan?.steps ?? []).filter(({ action }) => action !== "same");
   if (steps.length === 0) return "No changes.";
   const lines = steps.flatMap(({ action, name, type, changes, preparation }) => [
@@ -84,7 +78,7 @@ export function planText({
     ...lines,
     "",
     `Plan: ${counts.join(", ")}.`,
-    `Per month: ${priceText(priceBefore, false)} -> ${priceText(priceAfter, account.sandbox)}`,
+    `Per month: ${priceText(priceBefore, false)} -> ${priceText(priceAfter, deployment.account.sandbox)}`,
     ...(clearance.jobs.length > 0
       ? [`Jobs that it ends, running or waiting: ${clearance.jobs.length}.`]
       : []),

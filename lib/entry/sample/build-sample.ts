@@ -15,6 +15,7 @@ import { reviewSavings } from "@/lib/monitoring/spot/savings";
 import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { isUnleased } from "@/lib/platform/db/leases";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import { planFromPreset } from "@/lib/provisioning/deployments/plan-from-preset";
 import { confirmRun } from "@/lib/provisioning/runs/confirm-run";
@@ -25,8 +26,8 @@ import { collectWorkloads } from "@/lib/workloads/collection/collect-workload";
 import { SAMPLE_DEPLOYMENTS } from "./deployments";
 
 const HISTORY_HOURS = 35 * 24;
-/** Hours before now at which the sample is visited: about daily at first, then every six hours. */
-const VISITS = [...range(HISTORY_HOURS, 4 * 24, -27), ...range(4 * 24, 0, -6)];
+/** The sample is collected this many hours before now: about daily at first, then every six hours. */
+const COLLECTION_HOURS_AGO = [...range(HISTORY_HOURS, 4 * 24, -27), ...range(4 * 24, 0, -6)];
 
 async function deploy(
   ctx: Context,
@@ -58,16 +59,13 @@ async function deploy(
 }
 
 async function addedBy(db: Db, teamId: string, accountIds: string[]): Promise<string> {
-  const [entry] = await db
-    .select()
-    .from(auditEntries)
-    .where(
-      and(
-        eq(auditEntries.teamId, teamId),
-        eq(auditEntries.action, "account.add"),
-        inArray(auditEntries.targetId, accountIds),
-      ),
-    );
+  const entry = await rowWhere(
+    db,
+    auditEntries,
+    eq(auditEntries.teamId, teamId),
+    eq(auditEntries.action, "account.add"),
+    inArray(auditEntries.targetId, accountIds),
+  );
   return found(entry?.userId ?? undefined);
 }
 
@@ -93,15 +91,15 @@ async function build(services: Services, teamId: string): Promise<void> {
 
   let sample: Account["sample"] = "failed";
   try {
-    // A build that lost its worker has left clocks and histories that cannot be taken up again.
+    // A build whose worker died cannot be resumed, so it is marked as failed.
     if (await db.$count(deployments, inArray(deployments.accountId, ids))) return;
     const ctx: Context = {
       ...services,
       actor: { teamId, userId: await addedBy(db, teamId, ids), role: "admin" },
     };
-    await setClocks(VISITS[0]);
+    await setClocks(COLLECTION_HOURS_AGO[0]);
     await Promise.all(SAMPLE_DEPLOYMENTS.map((deployment) => deploy(ctx, samples, deployment)));
-    for (const hoursAgo of VISITS) {
+    for (const hoursAgo of COLLECTION_HOURS_AGO) {
       await setClocks(hoursAgo);
       await collect(false);
     }

@@ -12,15 +12,17 @@ import { withKnownPrices } from "./known-prices";
 const Where = z.object({ accountId: z.string(), region: Region });
 const Word = z.string().max(512);
 
-export function catalogFor(services: Services, account: Account, region: string): Catalog {
-  return withKnownPrices(
-    services,
-    account,
-    services.clouds.catalog(accessTo(services.vault, account), region),
-  );
+export function catalogFor(
+  services: Services,
+  account: Account,
+  region: string,
+  options?: { freshStock: boolean },
+): Catalog {
+  const catalog = services.clouds.catalog(accessTo(services.vault, account), region, options);
+  return withKnownPrices(services, account, catalog);
 }
 
-/** Of whatever names an account and a region, such as a deployment. */
+/** Opens the catalog for anything that names an account and a region, such as a deployment. */
 export async function openCatalog(
   ctx: Context,
   { accountId, region }: z.infer<typeof Where>,
@@ -45,7 +47,7 @@ export const listOptions = operation({
   },
 });
 
-/** Hourly prices for one page of the instance type table. A type that the cloud will not quote is left out. */
+/** Gives hourly prices for one page of the instance type table. A type that the cloud will not quote is left out. */
 export const quoteInstanceTypes = operation({
   route: "POST /accounts/{accountId}/quotes",
   summary: "Quote instance types",

@@ -3,23 +3,21 @@ import { and, desc, eq, gt, type SQL } from "drizzle-orm";
 import { omit, uniq } from "es-toolkit";
 import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
-import { iso } from "@/lib/platform/db/rows";
+import { iso, rowWhere } from "@/lib/platform/db/rows";
 import { AppError, found } from "@/lib/platform/errors";
 import { Email, parseId } from "@/lib/platform/input";
 import { auditInEveryTeam } from "../audit/audit";
 import { inTransaction, type Services } from "../core/context";
 import { Id, NoInput, operation } from "../core/operation";
-import type { SsoProvider } from "../core/role-names";
 import type { Actor } from "../core/roles";
 import { members, signIns, teams, users } from "../tables";
 import { GROUP_TRUST_SECONDS, hasLapsed } from "../teams/groups";
-import { isRightPassword } from "./throttle";
+import { isRightPassword } from "./passwords";
 
 export const SIGN_IN_SECONDS = 14 * 24 * 60 * 60;
 
 const Attempt = z.object({ email: Email, password: z.string().max(200) });
 
-/** Where a request came from. */
 export interface Client {
   address?: string;
   userAgent?: string;
@@ -32,10 +30,9 @@ export interface Viewer extends Actor {
   teams: { id: string; name: string }[];
 }
 
-export interface SignInView extends Pick<
-  typeof signIns.$inferSelect,
-  "id" | "method" | "address" | "userAgent"
-> {
+type SignIn = typeof signIns.$inferSelect;
+
+interface SignInView extends Pick<SignIn, "id" | "method" | "address" | "userAgent"> {
   createdAt: string;
   current: boolean;
 }
@@ -43,7 +40,7 @@ export interface SignInView extends Pick<
 export async function startSignIn(
   tx: Db,
   userId: string,
-  method: "password" | SsoProvider,
+  method: SignIn["method"],
   { address, userAgent }: Client,
 ): Promise<string> {
   const memberships = await tx
@@ -72,7 +69,7 @@ export async function signInWithPassword(db: Db, raw: unknown, client: Client): 
   const attempt = Attempt.safeParse(raw).data;
   if (!attempt || !(await isRightPassword(db, { ...attempt, ...client })))
     throw new AppError("wrongPassword");
-  const [user] = await db.select().from(users).where(eq(users.email, attempt.email));
+  const user = await rowWhere(db, users, eq(users.email, attempt.email));
   return db.transaction((tx) => startSignIn(tx, found(user).id, "password", client));
 }
 
@@ -118,7 +115,7 @@ export const listSignIns = operation({
   },
 });
 
-/** Read on every request, so that a cookie is worth nothing once its sign-in or membership has ended. */
+/** This runs on every request, so that a cookie is worthless once its sign-in or membership has ended. */
 export async function viewerOf(db: Db, signInId: string): Promise<Viewer | undefined> {
   const memberships = await db
     .select({

@@ -1,4 +1,5 @@
 import { and, eq } from "drizzle-orm";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { AppError } from "@/lib/platform/errors";
 import { Email } from "@/lib/platform/input";
 import { inTransaction, type Services } from "../core/context";
@@ -10,37 +11,29 @@ import { firstAdminId } from "./setup";
 import { type Client, endSignIns, startSignIn } from "./sign-ins";
 import { endTokens } from "./tokens";
 
-/** What a provider vouches for. */
 export interface SsoProfile {
   provider: SsoProvider;
   subject: string;
-  /** Absent unless the provider has verified it. */
+  /** The email is absent unless the provider has verified it. */
   email: string | undefined;
   name: string | undefined;
   groups: string[];
 }
 
-async function link(
-  services: Services,
-  { provider, subject, name }: SsoProfile,
-  email: string,
-): Promise<string> {
-  const [known] = await services.db.select().from(users).where(eq(users.email, email));
+async function linkIdentity(services: Services, profile: SsoProfile, email: string): Promise<string> {
+  const { db } = services;
+  const { provider, subject, name } = profile;
+  const known = await rowWhere(db, users, eq(users.email, email));
   const userId = known?.id ?? crypto.randomUUID();
   if (!known)
-    await services.db.insert(users).values({ id: userId, email, name: (name?.trim() || email).slice(0, 80) });
-  // The address has passed to another person.
-  if (
-    await services.db.$count(
-      identities,
-      and(eq(identities.userId, userId), eq(identities.provider, provider)),
-    )
-  )
+    await db.insert(users).values({ id: userId, email, name: (name?.trim() || email).slice(0, 80) });
+  // This user is linked to another subject at the provider, so the address has passed to another person.
+  if (await db.$count(identities, and(eq(identities.userId, userId), eq(identities.provider, provider))))
     throw new AppError("otherIdentity");
-  await services.db.insert(identities).values({ provider, subject, userId });
-  // Any team's admin can make an account for any address by invitation. Its password must not open what the groups will.
-  if (known?.passwordHash && known.id !== (await firstAdminId(services.db))) {
-    await services.db
+  await db.insert(identities).values({ provider, subject, userId });
+  // Any team's admin can create an account for any address by inviting it. That password must not open the teams that groups give.
+  if (known?.passwordHash && known.id !== (await firstAdminId(db))) {
+    await db
       .update(users)
       .set({ passwordHash: null, passwordChangedAt: new Date() })
       .where(eq(users.id, userId));
@@ -59,15 +52,17 @@ export async function signInWithProvider(
   const { provider, subject } = profile;
   const email = Email.safeParse(profile.email).data;
   const id = await inTransaction(services, async (services) => {
-    const [identity] = await services.db
-      .select()
-      .from(identities)
-      .where(and(eq(identities.provider, provider), eq(identities.subject, subject)));
-    const userId = identity?.userId ?? (email && (await link(services, profile, email)));
+    const identity = await rowWhere(
+      services.db,
+      identities,
+      eq(identities.provider, provider),
+      eq(identities.subject, subject),
+    );
+    const userId = identity?.userId ?? (email && (await linkIdentity(services, profile, email)));
     if (!userId) throw new AppError("unverifiedEmail");
     if (email) await acceptInvitations(services.db, eq(invitations.email, email), { userId, ...client });
     await followGroups(services, { userId, ...client }, provider, profile.groups);
-    // A stranger leaves no account behind, but a known person's lost memberships must be committed.
+    // Throwing would roll back. That is right for a stranger, but a known person's lost memberships must be committed.
     if (identity && !(await services.db.$count(members, eq(members.userId, userId)))) return undefined;
     return startSignIn(services.db, userId, provider, client);
   });

@@ -15,19 +15,16 @@ import { members, tokens } from "../tables";
 import { digest, newCode } from "../core/codes";
 import { hasLapsed } from "../teams/groups";
 
-const LONGEST_DAYS = 366;
+const MAX_DAYS = 366;
 const MAX_TOKENS = 50;
 
 const TokenRequest = z.object({
   name: DisplayName,
   scopes: z.array(z.enum(SCOPES)).max(20),
-  days: typedNumber(z.int().min(1).max(LONGEST_DAYS)),
+  days: typedNumber(z.int().min(1).max(MAX_DAYS)),
 });
 
-export interface TokenView {
-  id: string;
-  name: string;
-  scopes: Scope[];
+interface TokenView extends Pick<typeof tokens.$inferSelect, "id" | "name" | "scopes"> {
   expiresAt: string;
   usedAt: string | null;
 }
@@ -54,7 +51,7 @@ function ownTokens({ userId, teamId }: Actor): SQL | undefined {
   return and(eq(tokens.userId, userId), eq(tokens.teamId, teamId));
 }
 
-/** The secret is returned this once. */
+/** Only the hash is stored, so this is the one time that the secret is returned. */
 export const createToken = operation({
   permission: "self",
   input: TokenRequest,
@@ -68,7 +65,7 @@ export const createToken = operation({
   },
 });
 
-/** Gives the first admin the token from the settings. Each value is taken once, so that a revoked one stays so. */
+/** Gives the first admin the token from the settings. Each value is taken once, so that a revoked token stays revoked. */
 export async function adoptAdminToken(db: Db, secret: string): Promise<void> {
   await db.transaction(async (tx) => {
     const [admin] = await tx
@@ -86,7 +83,7 @@ export async function adoptAdminToken(db: Db, secret: string): Promise<void> {
       await storeToken(tx, admin, secret, {
         name: "SLIPWAY_ADMIN_TOKEN",
         scopes: [...SCOPES],
-        days: LONGEST_DAYS,
+        days: MAX_DAYS,
       });
   });
 }

@@ -1,7 +1,7 @@
 import { addMilliseconds, addMinutes } from "date-fns";
 import { and, eq, lte, sql } from "drizzle-orm";
 import { rateLimiter, waitFor } from "@/lib/platform/db/rate-limit";
-import { isAppError } from "@/lib/platform/errors";
+import { isAppError, problemIn } from "@/lib/platform/errors";
 import { publicUrl } from "@/lib/platform/settings";
 import { digest } from "../core/codes";
 import type { Services } from "../core/context";
@@ -12,12 +12,14 @@ import { mail } from "./mail";
 import { type Message, post, type Target } from "./webhooks";
 import { wordingOf } from "./wording";
 
-/** The wait after each failed try. */
+/** A delivery waits this long after each failed try. */
 const RETRY_MINUTES = [1, 5, 30, 120, 360];
 
-/** These take 20 messages a minute. Half of that in each minute keeps within it over any 60 seconds. */
+/** These chats accept 20 messages a minute. Sending half of that in each fixed minute stays within it over any 60 seconds. */
 const PACED: ChannelKind[] = ["dingtalk", "wecom"];
 const PACE = { keyPrefix: "chat", points: 10, duration: 60 };
+
+const isDue = and(eq(deliveries.status, "pending"), lte(deliveries.dueAt, sql`now()`));
 
 export function targetOwner(channelId: string): string {
   return `channel:${channelId}`;
@@ -28,7 +30,7 @@ async function tryDelivery({ db, vault, settings }: Services, deliveryId: string
   const [claimed] = await db
     .update(deliveries)
     .set({ tries: sql`tries + 1` })
-    .where(and(own, eq(deliveries.status, "pending"), lte(deliveries.dueAt, sql`now()`)))
+    .where(and(own, isDue))
     .returning();
   const [row] = await db
     .select()
@@ -54,7 +56,7 @@ async function tryDelivery({ db, vault, settings }: Services, deliveryId: string
     channel && PACED.includes(channel.kind)
       ? await waitFor(rateLimiter(db, PACE), digest(target.address))
       : undefined;
-  // Waiting for its turn is no failed try.
+  // Waiting for the rate limit does not count as a try.
   if (pause !== undefined)
     return void (await db
       .update(deliveries)
@@ -70,7 +72,7 @@ async function tryDelivery({ db, vault, settings }: Services, deliveryId: string
     await db
       .update(deliveries)
       .set({
-        problem: isAppError(error) ? error.problem : { code: "unexpected" },
+        problem: problemIn(error),
         status: wait ? "pending" : "failed",
         dueAt: addMinutes(new Date(), wait ?? 0),
       })
@@ -79,15 +81,12 @@ async function tryDelivery({ db, vault, settings }: Services, deliveryId: string
   }
 }
 
-/** Makes one try of a delivery that is due. One that a crash cuts short is still due. */
+/** Makes one try of a delivery that is due. After a crash, the delivery is still due. */
 export async function deliver(services: Services, deliveryId: string): Promise<void> {
   await services.leases.hold("delivery", deliveryId, () => tryDelivery(services, deliveryId));
 }
 
 export async function queueDueDeliveries({ db, jobs }: Services): Promise<void> {
-  const due = await db
-    .select({ deliveryId: deliveries.id })
-    .from(deliveries)
-    .where(and(eq(deliveries.status, "pending"), lte(deliveries.dueAt, sql`now()`)));
+  const due = await db.select({ deliveryId: deliveries.id }).from(deliveries).where(isDue);
   for (const payload of due) await jobs.enqueue(db, "deliveries", payload);
 }

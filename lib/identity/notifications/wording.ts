@@ -1,22 +1,15 @@
 import { compact } from "es-toolkit";
 import { get } from "es-toolkit/compat";
-import { createTranslator } from "use-intl/core";
-import { shownParams } from "@/lib/identity/core/notice-params";
+import { shownParams } from "../core/notice-params";
 import type { Locale } from "@/lib/platform/locales";
-import { appMessages, type AppMessages } from "../core/messages";
+import { appMessages } from "../core/messages";
 import { isAlertKind } from "../core/notification-kinds";
+import { translatorFor } from "../core/translator";
 import type { Notification } from "../tables";
 
 export interface Wording {
   title: string;
   text: string;
-}
-
-/** For words that are put together on the server. */
-export async function translatorFor(
-  locale: Locale,
-): Promise<ReturnType<typeof createTranslator<AppMessages>>> {
-  return createTranslator({ locale, messages: await appMessages(locale), timeZone: "UTC" });
 }
 
 export async function wordingOf(

@@ -3,7 +3,7 @@ import { secondsInDay } from "date-fns/constants";
 import { and, eq, inArray } from "drizzle-orm";
 import { uniq } from "es-toolkit";
 import * as z from "zod";
-import { deleteOwn } from "@/lib/platform/db/rows";
+import { deleteOwn, rowsWhere, rowWhere } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import type { Db } from "@/lib/platform/db/connection";
 import { TypedText } from "@/lib/platform/input";
@@ -15,10 +15,10 @@ import type { Actor } from "../core/roles";
 import { groupMappings, members } from "../tables";
 import { isLastAdmin, membership, setMembership } from "./members";
 
-/** A provider tells of a lost group only at a sign-in, so what it has said holds this long. */
+/** A provider reports groups only at a sign-in, so they are trusted for only this long. */
 export const GROUP_TRUST_SECONDS = secondsInDay;
 
-/** The person must sign in through the provider again before the membership opens anything. */
+/** A lapsed membership gives no access until the person signs in through the provider again. */
 export function hasLapsed({
   provider,
   confirmedAt,
@@ -26,9 +26,9 @@ export function hasLapsed({
   return provider !== null && addSeconds(confirmedAt, GROUP_TRUST_SECONDS) <= new Date();
 }
 
-/** The role that the person can use now. What they set up while they could, such as a schedule, goes by `roleOf`. */
+/** Gives the person's role, unless it has lapsed. What they set up earlier, such as a schedule, uses `roleOf` and goes on. */
 export async function confirmedRoleOf(db: Db, teamId: string, userId: string): Promise<Role | undefined> {
-  const [member] = await db.select().from(members).where(membership(teamId, userId));
+  const member = await rowWhere(db, members, membership(teamId, userId));
   return member && !hasLapsed(member) ? member.role : undefined;
 }
 
@@ -96,11 +96,13 @@ export async function followGroups(
 ): Promise<void> {
   const { userId } = by;
   const names = groups.map((group) => group.normalize("NFKC").toLowerCase());
-  const mapped = await db
-    .select()
-    .from(groupMappings)
-    .where(and(eq(groupMappings.provider, provider), inArray(groupMappings.name, names)));
-  const present = await db.select().from(members).where(eq(members.userId, userId));
+  const mapped = await rowsWhere(
+    db,
+    groupMappings,
+    eq(groupMappings.provider, provider),
+    inArray(groupMappings.name, names),
+  );
+  const present = await rowsWhere(db, members, eq(members.userId, userId));
   for (const teamId of uniq([...mapped, ...present].map((row) => row.teamId)).sort()) {
     const member = present.find((row) => row.teamId === teamId);
     const role = ROLES.findLast((one) => mapped.some((row) => row.teamId === teamId && row.role === one));
@@ -108,7 +110,7 @@ export async function followGroups(
     if (member?.role !== role) {
       if (!(await isLastAdmin(db, teamId, userId)))
         await setMembership(db, { ...by, teamId }, userId, role, { provider });
-      // A last admin's role is left to lapse, unless no group could give the team another.
+      // The last admin's role is left to lapse, unless no group could give the team another admin.
       else if (
         await db.$count(groupMappings, and(eq(groupMappings.teamId, teamId), eq(groupMappings.role, "admin")))
       )

@@ -10,24 +10,10 @@ const SUDDEN_RISE = 1.5;
 /** A rise of less than this share of the monthly budget in a day is not worth an alert. */
 const NOTABLE_SHARE = 0.02;
 
-function conditionsOf(
-  {
-    id,
-    deploymentId,
-    name,
-    firstDay,
-    sandbox,
-    currency,
-    amount: budgeted,
-    warnAtPercent,
-    outlook,
-    ...view
-  }: BudgetView,
-  people: string[],
-  month: string,
-): Condition[] {
+function conditionsOf(view: BudgetView, people: string[], month: string): Condition[] {
+  const { id, deploymentId, name, firstDay, sandbox, currency, amount: budgeted, warnAtPercent } = view;
   const limit = new Decimal(budgeted);
-  const { spent, forecast, latestDay, usualDay } = outlook;
+  const { spent, forecast, latestDay, usualDay } = view.outlook;
   const condition = (kind: AlertKind, amount: string, against = budgeted): Condition => ({
     ...{ kind, deploymentId, sandbox, people, about: `${id} ${firstDay ?? month}` },
     params: {
@@ -60,7 +46,7 @@ export async function reviewBudgetAlerts(services: Services, teamId: string, at:
   await reconcile(services, teamId, teamId, conditions, at);
 }
 
-/** After a budget or what counts in it has changed: the alerts follow now, and the worker sees to the limits. */
+/** Call this after a budget or its spend has changed. It updates the alerts now, and has the worker enforce the limits. */
 export async function reviewBudgets(services: Services, teamId: string): Promise<void> {
   await reviewBudgetAlerts(services, teamId, new Date());
   await services.jobs.enqueue(services.db, "budgets", { teamId });

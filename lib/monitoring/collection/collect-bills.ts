@@ -5,28 +5,25 @@ import { whileAccountExists } from "@/lib/identity/accounts/access";
 import { type Account, accounts } from "@/lib/identity/tables";
 import { dayOf, eachDay, hoursBetween } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
-import { inBatches } from "@/lib/platform/db/rows";
+import { inBatches, rowsWhere, upsert } from "@/lib/platform/db/rows";
 import { total } from "@/lib/platform/money";
 import { billDays, billLines } from "../tables";
 import { attribute } from "./attribution";
 import type { CollectionPass } from "./collection-pass";
 
-/** The last days come late, so they are read hourly. Older ones are read daily, for their corrections. */
+/** Bills of the last days arrive late, so they are read hourly. Older ones are read daily, for their corrections. */
 const RECENT_DAYS = 3;
 
-/** Newest first. */
+/** Lists the days whose bills should be read again, newest first. */
 async function dueDays({ db, account, at }: CollectionPass, from: string): Promise<string[]> {
-  const rows = await db
-    .select()
-    .from(billDays)
-    .where(and(eq(billDays.accountId, account.id), gte(billDays.day, from)));
+  const rows = await rowsWhere(db, billDays, eq(billDays.accountId, account.id), gte(billDays.day, from));
   const readAt = new Map(rows.map((row) => [row.day, row.readAt]));
   return eachDay({ from, to: dayOf(at) })
     .toReversed()
     .filter((day, age) => hoursBetween(readAt.get(day) ?? new Date(0), at) >= (age < RECENT_DAYS ? 1 : 24));
 }
 
-/** The team's accounts that open the same cloud account, oldest first. They share one bill. */
+/** Lists the team's accounts that open the same cloud account, oldest first. */
 function accountsSharingBill(
   db: Db,
   { teamId, cloud, sandbox, cloudAccountId }: Account,
@@ -67,20 +64,13 @@ export async function storeBill(
 ): Promise<void> {
   const { id: accountId, teamId, sandbox } = account;
   await db.transaction(async (tx) => {
-    await tx
-      .insert(billDays)
-      .values({ accountId, day, readAt: at })
-      .onConflictDoUpdate({ target: [billDays.accountId, billDays.day], set: { readAt: at } });
-    const twins = (await accountsSharingBill(tx, account)).map(({ id }) => id);
-    const answered = monitor.omitsDeleted
-      ? inArray(
-          billLines.resourceId,
-          lines.map(({ resourceId }) => resourceId),
-        )
-      : undefined;
+    await upsert(tx, billDays, [{ accountId, day, readAt: at }]);
+    const accountIds = (await accountsSharingBill(tx, account)).map(({ id }) => id);
+    const resourceIds = lines.map(({ resourceId }) => resourceId);
+    const answered = monitor.omitsDeleted ? inArray(billLines.resourceId, resourceIds) : undefined;
     await tx
       .delete(billLines)
-      .where(and(inArray(billLines.accountId, twins), eq(billLines.day, day), answered));
+      .where(and(inArray(billLines.accountId, accountIds), eq(billLines.day, day), answered));
     const rows = merged(lines).filter(({ amount }) => Number(amount) !== 0);
     await inBatches(rows, (batch) =>
       tx.insert(billLines).values(batch.map((line) => ({ ...line, teamId, accountId, sandbox, day }))),

@@ -8,7 +8,7 @@ import { whileAccountExists } from "@/lib/identity/accounts/access";
 import type { Services } from "@/lib/identity/core/context";
 import { hoursByDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
-import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
+import { fromNewRow, inBatches, rowsWhere, rowWhere, upsert } from "@/lib/platform/db/rows";
 import { type Money, totalIn, totalsOf } from "@/lib/platform/money";
 import { claimResources } from "@/lib/provisioning/store/claims";
 import { notifyAbout } from "@/lib/provisioning/store/notify";
@@ -19,14 +19,14 @@ import { dailyUsage, type Fleet, fleets, fleetSamples, nodes } from "../tables";
 export interface Planned {
   deployment: Deployment;
   plan: FleetPlan | undefined;
-  /** Every instance type that its spec names. */
+  /** The spec names these instance types. */
   types: string[];
   tags: Record<string, string>;
 }
 
 export interface ObservedNode extends CloudNode {
   hourly?: Money;
-  /** What it costs less than on demand, per hour. */
+  /** The node costs this much less than on demand, per hour. */
   saving?: Money;
   cpuUse?: number;
 }
@@ -36,14 +36,14 @@ export interface FleetObservation extends Planned {
   sandbox: boolean;
   nodes: ObservedNode[];
   wanted: number;
-  /** Absent where the cloud reports none. */
+  /** This is absent if the cloud does not report interruptions. */
   interruptions?: Interruption[];
   activity?: Activity[];
   shortfall?: Shortfall;
 }
 
-/** A fleet is taken to have stayed as it was seen until it is seen again. */
-async function accrue(tx: Db, fleet: Fleet, until: Date): Promise<void> {
+/** Adds up the usage since the last observation. A fleet is assumed not to change between two of them. */
+async function accrueUsage(tx: Db, fleet: Fleet, until: Date): Promise<void> {
   const { teamId, deploymentId, sandbox, rates, wanted, running } = fleet;
   if (wanted + running === 0) return;
   const over = (rate: string, hours: number): string => new Decimal(rate).times(hours).toFixed(8);
@@ -90,28 +90,20 @@ async function storeNodes(
     fallback: fallbacks.includes(node),
     ending: node.interruptionNoticed ? ("interrupted" as const) : null,
   }));
-  await inBatches(rows, (batch) =>
-    tx
-      .insert(nodes)
-      .values(batch)
-      .onConflictDoUpdate({
-        target: [nodes.deploymentId, nodes.id],
-        set: fromNewRow(
-          "name",
-          "queue",
-          "instanceType",
-          "billing",
-          "hourly",
-          "currency",
-          "cpuUse",
-          "goneAt",
-          "leftBehind",
-          "ending",
-        ),
-      }),
-  );
+  await upsert(tx, nodes, rows, [
+    "name",
+    "queue",
+    "instanceType",
+    "billing",
+    "hourly",
+    "currency",
+    "cpuUse",
+    "goneAt",
+    "leftBehind",
+    "ending",
+  ]);
 
-  // A node went no later than the first newcomer came.
+  // A missing node is assumed to have gone when the first new node started, or else now.
   const goneAt = min([
     at,
     ...seen.map(({ startedAt }) => startedAt).filter((time) => previous && time > previous.at),
@@ -123,20 +115,9 @@ async function storeNodes(
     .set({ goneAt, ending })
     .where(and(own, isNull(nodes.goneAt), notInArray(nodes.id, ids)));
 
-  const named = await tx
-    .select({ id: nodes.id })
-    .from(nodes)
-    .where(
-      and(
-        own,
-        isNotNull(nodes.goneAt),
-        inArray(
-          nodes.id,
-          (interruptions ?? []).map(({ nodeId }) => nodeId),
-        ),
-      ),
-    );
-  for (const event of interruptions?.filter(({ nodeId }) => named.some(({ id }) => id === nodeId)) ?? []) {
+  const reported = (interruptions ?? []).map(({ nodeId }) => nodeId);
+  const gone = await rowsWhere(tx, nodes, own, isNotNull(nodes.goneAt), inArray(nodes.id, reported));
+  for (const event of interruptions?.filter(({ nodeId }) => gone.some(({ id }) => id === nodeId)) ?? []) {
     await tx
       .update(nodes)
       .set({ goneAt: event.at, ending: "interrupted" })
@@ -146,21 +127,13 @@ async function storeNodes(
 }
 
 export async function storeFleet(services: Services, observation: FleetObservation): Promise<void> {
-  const {
-    deployment: { id: deploymentId, teamId, accountId, liveRevision: revision },
-    plan,
-    tags,
-    at,
-    sandbox,
-    nodes: seen,
-    wanted,
-    activity,
-  } = observation;
-  const steady = sortBy(
+  const { deployment, plan, tags, at, sandbox, nodes: seen, wanted, activity } = observation;
+  const { id: deploymentId, teamId, accountId, liveRevision: revision } = deployment;
+  const nonSpot = sortBy(
     seen.filter(({ billing }) => billing !== "spot"),
     [({ service }) => Number(!service), "startedAt"],
   );
-  const fallbacks = steady
+  const fallbacks = nonSpot
     .slice(plan?.onDemand(seen.length) ?? 0)
     .filter(({ billing }) => billing === "onDemand");
   const savings = seen.flatMap(({ saving }) => saving ?? []);
@@ -169,25 +142,26 @@ export async function storeFleet(services: Services, observation: FleetObservati
     hourly: amount,
     saving: totalIn(currency, savings),
   }));
-  const headcount = { wanted, running: seen.length, spot: seen.length - steady.length };
+  const headcount = { wanted, running: seen.length, spot: seen.length - nonSpot.length };
 
   await whileAccountExists(services, { id: accountId, teamId }, async (services) => {
-    await services.db
+    const { db } = services;
+    await db
       .select({ id: deployments.id })
       .from(deployments)
       .where(eq(deployments.id, deploymentId))
       .for("no key update");
-    const [previous] = await services.db.select().from(fleets).where(eq(fleets.deploymentId, deploymentId));
+    const previous = await rowWhere(db, fleets, eq(fleets.deploymentId, deploymentId));
     // Two passes can overlap, and the later observation wins.
     if (previous && previous.at > at) return;
-    if (previous) await accrue(services.db, previous, at);
+    if (previous) await accrueUsage(db, previous, at);
     const reclaimed = and(
       eq(nodes.deploymentId, deploymentId),
       inArray(nodes.ending, ["interrupted", "lost"]),
     );
-    const before = await services.db.$count(nodes, reclaimed);
-    await storeNodes(services.db, observation, previous, fallbacks);
-    const count = (await services.db.$count(nodes, reclaimed)) - before;
+    const before = await db.$count(nodes, reclaimed);
+    await storeNodes(db, observation, previous, fallbacks);
+    const count = (await db.$count(nodes, reclaimed)) - before;
     if (count > 0)
       await notifyAbout(services, deploymentId, {
         kind: "interrupted",
@@ -205,12 +179,9 @@ export async function storeFleet(services: Services, observation: FleetObservati
       activity: activity ?? previous?.activity ?? [],
       shortfall: observation.shortfall ?? null,
     };
-    await services.db
-      .insert(fleets)
-      .values(fleet)
-      .onConflictDoUpdate({ target: fleets.deploymentId, set: fleet });
+    await upsert(db, fleets, [fleet]);
     if (!previous || !isEqual(pick(previous, ["wanted", "running", "spot"]), headcount)) {
-      await services.db
+      await db
         .insert(fleetSamples)
         .values({ deploymentId, at, ...headcount })
         .onConflictDoNothing();

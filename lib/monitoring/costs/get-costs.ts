@@ -11,10 +11,10 @@ import { spendChoices, type SpendChoices } from "./choices";
 import { collectedOnlyFrom, periodBefore, type PriceChangeRun, priceChangesIn } from "./comparison";
 import type { SpendGroup } from "./dimensions";
 import { Day } from "./inputs";
-import { reported } from "./reports";
+import { readReport } from "./reports";
 import { GROUP_KEYS, SpendFilter, sumSpend } from "./spend";
 
-const LONGEST_RANGE_DAYS = 366;
+const MAX_RANGE_DAYS = 366;
 const CHARTED_GROUPS = 6;
 const LISTED_GROUPS = 100;
 const LISTED_RESOURCES = 20;
@@ -22,26 +22,26 @@ const MOVERS = 3;
 
 export const CostsRequest = SpendFilter.extend({ from: Day, to: Day })
   .refine(({ from, to }) => from <= to, { path: ["to"], error: "rangeOrder", abort: true })
-  .refine(({ from, to }) => to < shiftDay(from, LONGEST_RANGE_DAYS), {
+  .refine(({ from, to }) => to < shiftDay(from, MAX_RANGE_DAYS), {
     path: ["to"],
     error: "rangeLength",
-    params: { limit: LONGEST_RANGE_DAYS },
+    params: { limit: MAX_RANGE_DAYS },
   });
 
 export interface Costs extends SpendChoices {
   billed: string;
-  /** The largest, and always the one without a key. With `others`, they add up to the bill. */
+  /** These are the largest groups, and always the one without a key. With `others`, they add up to the bill. */
   groups: (SpendGroup & { before: string })[];
-  /** The period of the same length just before. With `collectedFrom`, its bills before that day are missing. */
+  /** This is the period of the same length just before. Its bills before `collectedFrom` are missing. */
   before: DayRange & { billed: string; collectedFrom: string | null };
-  /** The groups that rose or fell most since then. */
+  /** These groups rose or fell most since the period before. */
   movers: (Pick<SpendGroup, "key" | "label"> & { change: string })[];
   runs: PriceChangeRun[];
   others: { count: number; billed: string };
-  /** `parts` follows `charted`, and its last entry is everything else. */
+  /** A day's `parts` are in the order of these groups, with one more entry for everything else. */
   charted: SpendGroup[];
   days: { day: string; parts: string[]; estimate: string | null }[];
-  /** The dearest resources that match no deployment. */
+  /** These are the most expensive resources that match no deployment. */
   unmatched: { resourceId: string; name: string; product: string; billed: string }[];
 }
 
@@ -71,7 +71,7 @@ export const getCosts = operation({
   permission: "read",
   input: CostsRequest,
   async run({ db, actor }, request): Promise<Costs> {
-    return reported(db, actor.teamId, costsReportName(request), () => costsOf(db, actor.teamId, request));
+    return readReport(db, actor.teamId, costsReportName(request), () => costsOf(db, actor.teamId, request));
   },
 });
 

@@ -1,19 +1,19 @@
 import { partition } from "es-toolkit";
-import { and, eq, isNull, max, sql } from "drizzle-orm";
+import { eq, isNull, max, sql } from "drizzle-orm";
 import { sampleAccounts } from "@/lib/identity/accounts/store";
 import { NoInput, operation } from "@/lib/identity/core/operation";
 import type { Account } from "@/lib/identity/tables";
 import type { Db } from "@/lib/platform/db/connection";
-import { countOf } from "@/lib/platform/db/rows";
+import { countOf, rowsWhere } from "@/lib/platform/db/rows";
 import { isSameCurrency } from "@/lib/platform/money";
 import { type DeploymentSummary, summariesWhere } from "@/lib/provisioning/store/summaries";
 import { deployments } from "@/lib/provisioning/tables";
 import { budgets, fleets } from "../tables";
 import { type Outlook, outlooksOf } from "./outlook";
-import { reported } from "./reports";
+import { readReport } from "./reports";
 
 const OPEN_RUNS = 10;
-/** The name of their report. */
+/** The outlooks are stored as the report of this name. */
 export const OUTLOOKS = "outlooks";
 
 export interface Headcount {
@@ -25,10 +25,10 @@ export interface Headcount {
 
 export interface Overview {
   purses: (Outlook & { budget?: string })[];
-  /** Across currencies, where the team has exchange rates. */
+  /** These add up several currencies, if the team has exchange rates. */
   totals: (Outlook & { budget?: string })[];
   nodes: Headcount[];
-  /** Those with an open run, or left incomplete by one. */
+  /** These deployments have an open run, or were left incomplete by one. */
   active: DeploymentSummary[];
   sample: Account["sample"];
 }
@@ -43,13 +43,13 @@ export function headcountsOf(db: Db, teamId: string): Promise<Headcount[]> {
     .orderBy(sandbox);
 }
 
-/** Those that the last collection stored, unless a deployment has changed since, and with it the forecast. */
+/** Uses the stored outlooks, unless a deployment has changed since, which would change the forecast. */
 async function teamOutlooks(db: Db, teamId: string): Promise<Outlook[]> {
   const [{ changedAt } = {}] = await db
     .select({ changedAt: max(deployments.updatedAt) })
     .from(deployments)
     .where(eq(deployments.teamId, teamId));
-  return reported(db, teamId, OUTLOOKS, () => outlooksOf(db, teamId, new Date()), changedAt);
+  return readReport(db, teamId, OUTLOOKS, () => outlooksOf(db, teamId, new Date()), changedAt);
 }
 
 export const getOverview = operation({
@@ -59,15 +59,12 @@ export const getOverview = operation({
   input: NoInput,
   async run(ctx): Promise<Overview> {
     const { db, actor } = ctx;
-    const limits = await db
-      .select()
-      .from(budgets)
-      .where(
-        and(
-          eq(budgets.teamId, actor.teamId),
-          ...[budgets.deploymentId, budgets.costCentreId, budgets.userId, budgets.firstDay].map(isNull),
-        ),
-      );
+    const limits = await rowsWhere(
+      db,
+      budgets,
+      eq(budgets.teamId, actor.teamId),
+      ...[budgets.deploymentId, budgets.costCentreId, budgets.userId, budgets.firstDay].map(isNull),
+    );
     const outlooks = await teamOutlooks(db, actor.teamId);
     const active = await summariesWhere(
       ctx,
@@ -86,7 +83,7 @@ export const getOverview = operation({
     return {
       purses,
       totals,
-      nodes: await reported(db, actor.teamId, "headcounts", () => headcountsOf(db, actor.teamId)),
+      nodes: await readReport(db, actor.teamId, "headcounts", () => headcountsOf(db, actor.teamId)),
       active,
       sample: (await sampleAccounts(db, actor.teamId))[0]?.sample ?? null,
     };

@@ -5,36 +5,36 @@ import { clamp, isNil, sumBy } from "es-toolkit";
 import type { Outlay, Spending } from "@/lib/identity/core/spending";
 import { hoursBetween } from "@/lib/platform/calendar";
 import { totalAt } from "@/lib/platform/money";
-import { payerOf, type Scope, weightIn } from "./scope";
+import { payerOf, type BudgetScope, weightIn } from "./scope";
 
 interface Hourly {
   currency: string;
   hourly: string;
 }
 
-/** All that a deployment's future cost depends on. */
+/** A commitment holds all that a deployment's future cost depends on. */
 export interface Commitment {
   deploymentId: string | undefined;
   sandbox: boolean;
   spending: Spending;
-  /** Its nodes as last seen, and what its last settled day was billed for anything else. */
+  /** `nodes` has the rates of the nodes as last seen. `rest` is what the last settled day was billed for anything else. */
   nodes: Hourly[];
   rest: Hourly[];
-  /** `stale`: they were seen before its last change. `partial`: they are short, some have no price, or no day has settled. */
+  /** `stale` nodes were seen before the last change. `partial` means that some are missing or unpriced, or that no day has settled. */
   seen: "stale" | "partial" | "whole";
-  /** The running jobs' shares of those nodes. */
+  /** These are the running jobs' shares of the nodes' cost. */
   jobs: (Hourly & Pick<Outlay, "memberId" | "costCentreId" | "hours">)[];
   outlays: Outlay[];
 }
 
 export interface Span {
-  /** The present, which neither end is before. */
+  /** Neither end of the span is before this time. */
   now: Date;
   from: Date;
   to: Date;
 }
 
-/** The part of a span that lies within so many hours from now. Without a number, all of it. */
+/** Cuts a span off so many hours from now, if a number is given. */
 export function within(span: Span, hours: number | null | undefined): Span {
   const { now, from, to } = span;
   if (isNil(hours)) return span;
@@ -44,41 +44,37 @@ export function within(span: Span, hours: number | null | undefined): Span {
 const ZERO = new Decimal(0);
 const sum = (amounts: Decimal[]): Decimal => Decimal.sum(ZERO, ...amounts);
 
-function inCurrency<Row extends { currency: string }>(
-  scope: Scope,
-  rows: Row[],
-  amountOf: (row: Row) => string,
+/** Adds up one amount of each row, in the scope's currency. */
+function inCurrency<Part extends string>(
+  scope: BudgetScope,
+  rows: Record<"currency" | NoInfer<Part>, string>[],
+  part: Part,
 ): Decimal {
-  return totalAt(
-    scope.rateOf,
-    rows.map((row) => ({ currency: row.currency, amount: amountOf(row) })),
-  );
+  const amounts = rows.map((row) => ({ currency: row.currency, amount: row[part] }));
+  return totalAt(scope.rateOf, amounts);
 }
 
-/** What it costs an hour now. Its quote fills in for what has not been seen. */
-function presentRate(scope: Scope, { spending: { baseline }, nodes, rest, seen }: Commitment): Decimal {
-  const [quoted, other] = [baseline, rest].map((rates) => inCurrency(scope, rates, ({ hourly }) => hourly));
-  const observed = inCurrency(scope, [...nodes, ...rest], ({ hourly }) => hourly);
+/** Gives what a deployment costs an hour now. Its quote fills in for what has not been observed. */
+function presentRate(scope: BudgetScope, { spending: { baseline }, nodes, rest, seen }: Commitment): Decimal {
+  const quoted = inCurrency(scope, baseline, "hourly");
+  const observed = inCurrency(scope, [...nodes, ...rest], "hourly");
   if (seen === "whole") return observed;
-  const limit = inCurrency(scope, baseline, ({ fullScale }) => fullScale).plus(other ?? 0);
-  return Decimal.max(quoted ?? 0, seen === "stale" ? Decimal.min(observed, limit) : observed);
+  const limit = inCurrency(scope, baseline, "fullScale").plus(inCurrency(scope, rest, "hourly"));
+  return Decimal.max(quoted, seen === "stale" ? Decimal.min(observed, limit) : observed);
 }
 
-/** Its cost with its present nodes and at full scale. What they cost beyond the quote stays, as far as its limits allow. */
+/** Gives the cost with the present nodes and at full scale. Today's difference from the quote is assumed to last, up to full scale. */
 function costsOf(
-  scope: Scope,
+  scope: BudgetScope,
   commitment: Commitment,
   { from, to }: Span,
 ): Record<"likely" | "fullScale", Decimal> {
   const { baseline, stretches } = commitment.spending;
   const present = presentRate(scope, commitment);
-  const beyond = (part: "hourly" | "fullScale"): Decimal =>
-    present.minus(inCurrency(scope, baseline, (rate) => rate[part]));
+  const beyond = (part: "hourly" | "fullScale"): Decimal => present.minus(inCurrency(scope, baseline, part));
   const costs = stretches(from, to).map(({ rates, hours }) => {
-    const fullScale = inCurrency(scope, rates, (rate) => rate.fullScale).plus(
-      Decimal.max(0, beyond("fullScale")),
-    );
-    const likely = inCurrency(scope, rates, (rate) => rate.hourly).plus(beyond("hourly"));
+    const fullScale = inCurrency(scope, rates, "fullScale").plus(Decimal.max(0, beyond("fullScale")));
+    const likely = inCurrency(scope, rates, "hourly").plus(beyond("hourly"));
     return { likely: likely.clamp(0, fullScale).times(hours), fullScale: fullScale.times(hours) };
   });
   return {
@@ -88,11 +84,12 @@ function costsOf(
 }
 
 /**
- * What one deployment will cost a scope between two times: from its present nodes, its expiry, schedule and scale-back,
- * and the jobs and nodes that are cleared but not yet seen. Every forecast and budget check is a sum of these.
+ * Gives what one deployment will cost a scope between two times. It counts the present nodes, the expiry, schedule and
+ * scale-back, and the jobs and nodes that are allowed but not yet seen. Every forecast and budget check is a sum of
+ * these.
  */
 export function projectedCost(
-  scope: Scope,
+  scope: BudgetScope,
   commitment: Commitment,
   span: Span,
   atFullScale = false,
@@ -106,7 +103,7 @@ export function projectedCost(
 
   const { now, from } = span;
   const costOf = (job: Hourly, hours: number | null): Decimal =>
-    inCurrency(scope, [job], ({ hourly }) => hourly).times(
+    inCurrency(scope, [job], "hourly").times(
       sumBy(spending.stretches(from, within(span, hours).to), (one) => one.hours),
     );
   const added = outlays.map((outlay) => ({ ...outlay, cost: costOf(outlay, outlay.hours) }));
@@ -135,24 +132,26 @@ export function projectedCost(
     ...spending.upfront,
     ...outlays.map(({ currency, upfront }) => ({ currency, amount: upfront })),
   ];
-  return from > now
-    ? metered
-    : metered.plus(inCurrency(scope, orders, ({ amount }) => amount).times(ownWeight));
+  return from > now ? metered : metered.plus(totalAt(scope.rateOf, orders).times(ownWeight));
 }
 
-export function projectedTotal(scope: Scope, commitments: Commitment[], span: Span): Decimal {
+export function projectedTotal(scope: BudgetScope, commitments: Commitment[], span: Span): Decimal {
   return commitments.reduce((total, one) => total.plus(projectedCost(scope, one, span)), ZERO);
 }
 
-/** What the jobs that have a time limit will cost between two times, whether they run or wait. */
-export function limitedJobsCost(scope: Scope, commitments: Commitment[], { now, from, to }: Span): Decimal {
+/** Adds up what the jobs that have a time limit will cost between two times, whether they run or wait. */
+export function limitedJobsCost(
+  scope: BudgetScope,
+  commitments: Commitment[],
+  { now, from, to }: Span,
+): Decimal {
   const [first, last] = [hoursBetween(now, from), hoursBetween(now, to)];
   return sum(
     commitments
       .filter(({ sandbox }) => sandbox === scope.sandbox)
       .flatMap(({ deploymentId, spending, jobs, outlays }) =>
         [...jobs, ...outlays].map((job) =>
-          inCurrency(scope, [job], ({ hourly }) => hourly)
+          inCurrency(scope, [job], "hourly")
             .times(clamp(job.hours ?? 0, first, last) - first)
             .times(weightIn(scope, deploymentId, payerOf(job, spending))),
         ),

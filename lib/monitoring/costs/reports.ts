@@ -2,30 +2,27 @@ import { max } from "date-fns";
 import { and, eq, gte, like, lte } from "drizzle-orm";
 import { dayOf, startOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
-import { fromNewRow } from "@/lib/platform/db/rows";
+import { fromNewRow, rowWhere } from "@/lib/platform/db/rows";
 import { reports } from "../tables";
 
-// The views that a team opens most take longer the more it runs, and change only when something is collected.
+// The most used views get slower as a team grows, and change only when something is collected.
 // So each collection ends by computing them, and a page reads the result.
 
-/** Today's stored report of this name, unless it is older than `since`, or else one computed now. */
-export async function reported<T>(
+/** Reads today's stored report of this name. If there is none, or it is older than `since`, it computes one. */
+export async function readReport<T>(
   db: Db,
   teamId: string,
   name: string,
   compute: () => Promise<T>,
   since?: Date | null,
 ): Promise<T> {
-  const [row] = await db
-    .select()
-    .from(reports)
-    .where(
-      and(
-        eq(reports.teamId, teamId),
-        eq(reports.name, name),
-        gte(reports.at, max([startOf(dayOf(new Date())), since ?? 0])),
-      ),
-    );
+  const row = await rowWhere(
+    db,
+    reports,
+    eq(reports.teamId, teamId),
+    eq(reports.name, name),
+    gte(reports.at, max([startOf(dayOf(new Date())), since ?? 0])),
+  );
   return row ? JSON.parse(row.content) : compute();
 }
 
@@ -56,7 +53,7 @@ export async function storeReports(
   });
 }
 
-/** For a change that rewrites the past. Until the next collection, they are computed when asked. */
+/** Call this after a change that rewrites the past. Until the next collection, reports are then computed on request. */
 export async function forgetReports(db: Db, teamId: string, naming = ""): Promise<void> {
   await db.delete(reports).where(and(eq(reports.teamId, teamId), like(reports.name, `%${naming}%`)));
 }

@@ -6,7 +6,7 @@ import { dayOf, type DayRange, eachDay, hoursBetween, shiftDay, startOf } from "
 import type { Db } from "@/lib/platform/db/connection";
 import { given } from "@/lib/platform/db/rows";
 import { total } from "@/lib/platform/money";
-import type { Scope } from "./scope";
+import type { BudgetScope } from "./scope";
 import { sumSpend } from "./spend";
 
 /** Bills of the last two days may be missing or partial. */
@@ -16,34 +16,34 @@ export function lastSettledDay(now: Date): string {
   return shiftDay(dayOf(now), -UNSETTLED_DAYS);
 }
 
-/** Whether a line of the bill recurs, and no node's price stands for it: a disk, traffic or a file system. */
-export function isRest(line: SQL): SQL {
+/** Matches a recurring bill line that no node's price covers, such as a disk, traffic or a file system. */
+export function isBesidesNodes(line: SQL): SQL {
   return sql`not ${line}.one_off
     and not exists (select from nodes where nodes.deployment_id = ${line}.deployment_id and nodes.id = ${line}.resource_id and hourly is not null)
     and not (${line}.saved is not null and exists (select from fleets where fleets.deployment_id = ${line}.deployment_id and rates <> '[]'))
     and not exists (select from deployments d where d.id = ${line}.deployment_id and d.status = 'destroyed')`;
 }
 
-/** One day's bills and estimates, by what they are for. */
+/** This splits one day's bills and estimates by what they are for. */
 export interface DaySpend {
   day: string;
   billed: string;
-  /** Without purchases, refunds and adjustments. */
+  /** This is the bill without purchases, refunds and adjustments. */
   recurring: string;
-  /** Of the nodes. */
+  /** The estimate covers only the nodes. */
   estimate: string;
-  /** The subscriptions that were ordered. */
+  /** Subscriptions were ordered for this much. */
   ordered: string;
-  /** The part of those two for which their deployment has no line of that kind in the bill. */
+  /** This part of `estimate` and `ordered` has no matching line in the bill. */
   unbilled: string;
 }
 
 export interface SpentDay {
   day: string;
   billed: string;
-  /** The bill, with estimates for what it lacks. */
+  /** This is the bill, with estimates for what it lacks. */
   likely: string;
-  /** The same, without purchases, refunds and adjustments. */
+  /** This is `likely` without purchases, refunds and adjustments. */
   recurring: string;
 }
 
@@ -59,13 +59,13 @@ export function spentOn(spend: DaySpend, restPerDay: string, now: Date): SpentDa
 }
 
 export interface Spent {
-  /** From the first day that was asked for, or else from the last settled one, up to today. */
+  /** The days start at the one that was asked for, or at the last settled one if that is earlier, and end today. */
   days: SpentDay[];
-  /** What goes on being billed each hour outside the running deployments, such as kept storage. */
+  /** This much is billed each hour outside the running deployments, such as for kept storage. */
   otherHourly: Decimal;
 }
 
-export async function spentSince(db: Db, scope: Scope, first: string, now: Date): Promise<Spent> {
+export async function spentSince(db: Db, scope: BudgetScope, first: string, now: Date): Promise<Spent> {
   const { teamId, deploymentId, costCentreId, userId } = scope;
   const settled = lastSettledDay(now);
   const range: DayRange = { from: first < settled ? first : settled, to: dayOf(now) };
@@ -84,47 +84,37 @@ export async function spentSince(db: Db, scope: Scope, first: string, now: Date)
     {
       day: sql<string>`day::text`,
       oneOff: sql<boolean>`one_off`,
-      // A run that orders a subscription can end on the day after the cloud has billed it. A credit is not its bill.
+      // A run that orders a subscription can end on the day after the cloud billed it. A credit does not count as that bill.
       unbilled: sql<boolean>`estimate is not null and not exists (select from bill_lines b where b.deployment_id = spend.deployment_id
         and case when spend.one_off then b.one_off and b.amount >= 0 and b.day between spend.day - 1 and spend.day else b.day = spend.day end)`,
       rest: sql<
         "running" | "other" | null
-      >`case when day = ${settled} and resource_id is not null and ${isRest(sql`spend`)}
+      >`case when day = ${settled} and resource_id is not null and ${isBesidesNodes(sql`spend`)}
         then case when running then 'running' else 'other' end end`,
     },
     given(costCentreId ?? userId ?? undefined, (key) => sql`key = ${key}`),
   );
-  const sum = (some: typeof rows, part: "billed" | "estimate"): string => total(some.map((row) => row[part]));
-  const rest = rows.filter((row) => row.rest);
+  type Row = (typeof rows)[number];
+  const sum = (
+    some: Row[],
+    part: "billed" | "estimate",
+    counts: (row: Row) => unknown = () => true,
+  ): string => total(some.filter(counts).map((row) => row[part]));
+  const restPerDay = sum(rows, "billed", ({ rest }) => rest);
   const byDay = groupBy(rows, ({ day }) => day);
   const days = eachDay(range).map((day) => {
     const own = byDay[day] ?? [];
-    const metered = own.filter(({ oneOff }) => !oneOff);
     const spend = {
       day,
       billed: sum(own, "billed"),
-      recurring: sum(metered, "billed"),
-      estimate: sum(metered, "estimate"),
-      ordered: sum(
-        own.filter(({ oneOff }) => oneOff),
-        "estimate",
-      ),
-      unbilled: sum(
-        own.filter(({ unbilled }) => unbilled),
-        "estimate",
-      ),
+      recurring: sum(own, "billed", ({ oneOff }) => !oneOff),
+      estimate: sum(own, "estimate", ({ oneOff }) => !oneOff),
+      ordered: sum(own, "estimate", ({ oneOff }) => oneOff),
+      unbilled: sum(own, "estimate", ({ unbilled }) => unbilled),
     };
-    return spentOn(spend, sum(rest, "billed"), now);
+    return spentOn(spend, restPerDay, now);
   });
-  return {
-    days,
-    otherHourly: new Decimal(
-      sum(
-        rest.filter((row) => row.rest === "other"),
-        "billed",
-      ),
-    ).div(24),
-  };
+  return { days, otherHourly: new Decimal(sum(rows, "billed", ({ rest }) => rest === "other")).div(24) };
 }
 
 export function spentIn({ days }: Spent, { from, to }: DayRange, part: "billed" | "likely"): string {

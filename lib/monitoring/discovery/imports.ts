@@ -1,11 +1,12 @@
 import { and, eq, isNull, like, lt, not, or, type SQL, sql } from "drizzle-orm";
-import { pick, range } from "es-toolkit";
+import { range } from "es-toolkit";
 import type { Failure } from "@/lib/engine/types";
 import { type Context, inTransaction, type Services } from "@/lib/identity/core/context";
 import { authorize } from "@/lib/identity/core/roles";
 import { accounts } from "@/lib/identity/tables";
 import { roleOf } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { found, ifRefused, type Problem } from "@/lib/platform/errors";
 import { DeploymentName } from "@/lib/provisioning/core/deployment-name";
 import { RUN_STATES } from "@/lib/provisioning/core/run-states";
@@ -17,13 +18,13 @@ import { teamDeploymentsWhere } from "@/lib/provisioning/store/summaries";
 import { deployments, type Run, runs } from "@/lib/provisioning/tables";
 import { type FoundResource, pendingImports } from "../tables";
 
-/** Leaves room in the team's queue for other people's runs. */
-const AT_ONCE = 4;
-/** One that is interrupted this often may be what ends its worker. */
+/** This limit leaves room in the team's queue for other people's runs. */
+const MAX_OPEN_IMPORTS = 4;
+/** An import that is interrupted this often is given up, because it may be what crashes the worker. */
 const MAX_TRIES = 3;
 
 export interface ImportProgress {
-  /** `held`: its plan waits for a person, such as an approver. */
+  /** An import is `held` while its plan waits for a person, such as an approver. */
   state: "waiting" | "working" | "held" | "failed";
   runId: string | null;
   problem: Problem | null;
@@ -32,10 +33,12 @@ export interface ImportProgress {
 
 type Pending = typeof pendingImports.$inferSelect;
 
-function rowsOf(
-  db: Db,
-  accountId: string,
-): Promise<{ pending: Pending; run: Pick<Run, "status" | "failure"> | null }[]> {
+interface ImportRow {
+  pending: Pending;
+  run: Pick<Run, "status" | "failure"> | null;
+}
+
+function rowsOf(db: Db, accountId: string): Promise<ImportRow[]> {
   return db
     .select({ pending: pendingImports, run: { status: runs.status, failure: runs.failure } })
     .from(pendingImports)
@@ -44,10 +47,7 @@ function rowsOf(
     .orderBy(pendingImports.resourceId);
 }
 
-function stateOf(
-  { problem, tries }: Pending,
-  run: Pick<Run, "status"> | null,
-): ImportProgress["state"] | "done" {
+function stateOf({ pending: { problem, tries }, run }: ImportRow): ImportProgress["state"] | "done" {
   if (!run) return problem ? "failed" : "waiting";
   if (run.status === "succeeded") return "done";
   if (run.status === "interrupted" && !problem && tries < MAX_TRIES) return "waiting";
@@ -55,30 +55,18 @@ function stateOf(
   return run.status === "planned" && problem ? "held" : "working";
 }
 
-export async function importProgress(
-  { db }: Services,
-  accountId: string,
-): Promise<Map<string, ImportProgress>> {
-  return new Map(
-    (await rowsOf(db, accountId)).flatMap(({ pending, run }) => {
-      const state = stateOf(pending, run);
-      return state === "done"
-        ? []
-        : [
-            [
-              pending.resourceId,
-              {
-                state,
-                ...pick(pending, ["runId", "problem"]),
-                failure: state === "failed" ? (run?.failure ?? null) : null,
-              },
-            ] as const,
-          ];
-    }),
-  );
+export async function importProgress(db: Db, accountId: string): Promise<Map<string, ImportProgress>> {
+  const progress = new Map<string, ImportProgress>();
+  for (const row of await rowsOf(db, accountId)) {
+    const { resourceId, runId, problem } = row.pending;
+    const state = stateOf(row);
+    const failure = state === "failed" ? (row.run?.failure ?? null) : null;
+    if (state !== "done") progress.set(resourceId, { state, runId, problem, failure });
+  }
+  return progress;
 }
 
-/** The resource's own name as far as a deployment can have it, numbered if that is taken. */
+/** Turns the resource's name into a valid deployment name, and numbers it if that is taken. */
 async function freeName(ctx: Context, { name, blueprintId }: FoundResource): Promise<string> {
   const plain = name
     .toLowerCase()
@@ -114,9 +102,9 @@ async function starterOf(ctx: Context, pending: Pending): Promise<RunStarter> {
 /** Starts the next imports and confirms those that are planned, each as the person who asked. Clusters go before their pools. */
 export async function advanceImports(services: Services, accountId: string): Promise<void> {
   const { db } = services;
-  const [account] = await db.select().from(accounts).where(eq(accounts.id, accountId));
+  const account = await rowWhere(db, accounts, eq(accounts.id, accountId));
   if (!account) return;
-  const rows = (await rowsOf(db, accountId)).map((row) => ({ ...row, state: stateOf(row.pending, row.run) }));
+  const rows = (await rowsOf(db, accountId)).map((row) => ({ ...row, state: stateOf(row) }));
   const open = rows.filter(({ state }) => state === "waiting" || state === "working");
   const own = ({ resourceId }: Pending): SQL | undefined =>
     and(eq(pendingImports.accountId, accountId), eq(pendingImports.resourceId, resourceId));
@@ -126,12 +114,12 @@ export async function advanceImports(services: Services, accountId: string): Pro
     const role = (await roleOf(db, teamId, pending.userId)) ?? "viewer";
     await work({ ...services, actor: { teamId, userId: pending.userId, role } }).catch(
       ifRefused(async (problem) => {
-        // A full queue empties by itself.
+        // A full queue is no failure, because the import is tried again once it has room.
         if (problem.code === "tooManyRuns") return;
         await db
           .update(pendingImports)
           .set({ problem })
-          // Another worker may have started it meanwhile, and that is what was refused.
+          // Another worker may have started the import meanwhile, which would explain the refusal.
           .where(and(own(pending), sql`run_id is not distinct from ${pending.runId}`));
         await services.jobs.enqueue(db, "imports", { accountId });
       }),
@@ -147,11 +135,11 @@ export async function advanceImports(services: Services, accountId: string): Pro
     ({ state, pending }) =>
       state === "waiting" && !open.some((other) => other.pending.resourceId === pending.resource.parentId),
   );
-  const room = AT_ONCE - open.filter(({ state }) => state === "working").length;
-  for (const { pending } of ready.slice(0, Math.max(0, room))) {
+  const freeSlots = MAX_OPEN_IMPORTS - open.filter(({ state }) => state === "working").length;
+  for (const { pending } of ready.slice(0, Math.max(0, freeSlots))) {
     await asRequester(pending, async (ctx) => {
       const start = await starterOf(ctx, pending);
-      // One transaction, so that a kill leaves no run that the import does not know.
+      // Both happen in one transaction, so that a crash cannot leave a run that the import does not know.
       await inTransaction(ctx, async (ctx) => {
         const { runId } = await start(ctx);
         await ctx.db

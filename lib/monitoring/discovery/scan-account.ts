@@ -8,20 +8,20 @@ import type { RegionMonitor } from "@/lib/clouds/monitor";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { Catalog, Option } from "@/lib/clouds/types";
 import { accessTo } from "@/lib/identity/accounts/access";
-import { withKnownPrices } from "@/lib/identity/accounts/known-prices";
+import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";
 import { type Account, accounts } from "@/lib/identity/tables";
 import { dayOf, shiftDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { isUnleased } from "@/lib/platform/db/leases";
-import { found, ifRefused, isAppError, type Problem } from "@/lib/platform/errors";
+import { found, ifRefused, isAppError, type Problem, problemIn } from "@/lib/platform/errors";
 import { claimedId } from "@/lib/provisioning/store/claims";
 import { billLines, type FoundResource, type Scan, scans } from "../tables";
 const REGIONS_AT_ONCE = 3;
 const BILLED_DAYS = 7;
 const UNUSED_KINDS = ["disk", "address", "fileSystem"] as const;
 
-/** No tool tags by itself but ROS, so this finds what teams write by convention, such as `ManagedBy=terraform`. */
+/** Only ROS tags its resources by itself, so this also finds what teams write by convention, such as `ManagedBy=terraform`. */
 export function managerIn(tags: Record<string, string> = {}): FoundResource["managedBy"] {
   const words = Object.entries(tags).flat().join(" ");
   if (/terraform/i.test(words)) return "Terraform";
@@ -36,7 +36,7 @@ interface Scanner {
   monitor: RegionMonitor;
 }
 
-/** The mean of the days that were billed lately. */
+/** Estimates a month's cost from the mean of the last billed days. */
 async function billedCost({ db, account }: Scanner, ids: string[]): Promise<FoundResource["monthlyCost"]> {
   const today = dayOf(new Date());
   const [billed] = await db
@@ -145,8 +145,7 @@ async function scanRegion(scanner: Scanner, onFault: (problem: Problem) => void)
 async function scanRegions(services: Services, account: Account, earlier: FoundResource[]): Promise<void> {
   const { db, clouds, vault } = services;
   const access = accessTo(vault, account);
-  const catalogIn = (region: string): Catalog =>
-    withKnownPrices(services, account, clouds.catalog(access, region, { freshStock: true }));
+  const catalogIn = (region: string): Catalog => catalogFor(services, account, region, { freshStock: true });
   const home = CLOUD_PROFILES[account.cloud].defaultRegion(account.details);
   const scan: Pick<Scan, "regions" | "regionsDone" | "found" | "gaps"> = {
     regions: 0,
@@ -154,9 +153,9 @@ async function scanRegions(services: Services, account: Account, earlier: FoundR
     found: earlier.map((resource) => ({ ...resource, fromEarlierScan: true })),
     gaps: [],
   };
-  const inTurn = pLimit(1);
+  const serially = pLimit(1);
   const store = (finishedAt?: Date): Promise<unknown> =>
-    inTurn(() =>
+    serially(() =>
       db
         .update(scans)
         .set({ ...scan, finishedAt })
@@ -169,7 +168,7 @@ async function scanRegions(services: Services, account: Account, earlier: FoundR
       { db, account, catalog: catalogIn(region), monitor: clouds.monitor(access).region(region) },
       (problem) => problems.push(problem),
     );
-    // What was not seen again is gone only if all of its region could be read.
+    // A resource that was not seen again is dropped only if all of its region could be read.
     const isOutdated = (old: FoundResource): boolean =>
       old.region === region && (problems.length === 0 || resources.some(({ id }) => id === old.id));
     scan.found = [...scan.found.filter((old) => !isOutdated(old)), ...resources];
@@ -186,14 +185,14 @@ async function scanRegions(services: Services, account: Account, earlier: FoundR
     await store();
     await pLimit(REGIONS_AT_ONCE).map(regions, scanOne);
   } catch (error) {
-    scan.gaps.push({ region: home, problem: isAppError(error) ? error.problem : { code: "unexpected" } });
+    scan.gaps.push({ region: home, problem: problemIn(error) });
     if (!isAppError(error)) throw error;
   } finally {
     await store(new Date());
   }
 }
 
-/** Lists all that a blueprint can hold, region by region. It only reads, so one that was cut short starts again. */
+/** Lists all that a blueprint can hold, region by region. A scan only reads, so one that was interrupted starts again. */
 export async function scanAccount(services: Services, accountId: string): Promise<void> {
   await services.leases.hold("scan", accountId, async () => {
     const [open] = await services.db

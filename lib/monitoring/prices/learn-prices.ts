@@ -1,28 +1,25 @@
 import { Decimal } from "decimal.js";
-import { and, between, eq, inArray, isNull, not, sql } from "drizzle-orm";
-import { memoize, uniqBy } from "es-toolkit";
-import { priceOf } from "@/lib/blueprints/price";
-import { loadBlueprint } from "@/lib/blueprints/registry";
+import { and, between, eq, inArray, not, sql } from "drizzle-orm";
+import { uniqBy } from "es-toolkit";
 import type { Billing } from "@/lib/clouds/billing";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { UnitPrice } from "@/lib/clouds/types";
-import { catalogFor } from "@/lib/identity/accounts/catalog";
-import type { Services } from "@/lib/identity/core/context";
 import { type Account, unitPrices } from "@/lib/identity/tables";
 import { dayOf, type DayRange, shiftDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
-import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
+import { upsert } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
-import { runningSpec } from "@/lib/provisioning/store/revisions";
-import { type Deployment, deployments } from "@/lib/provisioning/tables";
+import type { Deployment } from "@/lib/provisioning/tables";
+import { lastSettledDay } from "../costs/spent";
 import { billLines } from "../tables";
 const LEARNT_DAYS = 14;
-/** With this many billed days, the dearest is a whole one. */
-const FEWEST_DAYS = 3;
+/** With this many billed days, the most expensive one is a whole day. */
+const MIN_BILLED_DAYS = 3;
 
 /**
- * Each day's bill of a node, or of a group, over the hours that its nodes ran. A group's bill also says what those hours
- * would have cost on demand, which tells its two rates apart. They are the mean over the types that ran together.
+ * Divides each day's bill of a node or group by the hours that its nodes ran. A group's bill also says what those
+ * hours would have cost on demand, which separates its spot and on-demand rates. Types that ran together get their
+ * mean.
  */
 function machinePrices(db: Db, accountId: string, { from, to }: DayRange): Promise<UnitPrice[]> {
   const hours = sql`extract(epoch from least(coalesce(n.gone_at, now()), (b.day + 1)::timestamp at time zone 'Asia/Shanghai') - greatest(n.started_at, b.day::timestamp at time zone 'Asia/Shanghai')) / 3600`;
@@ -49,7 +46,7 @@ function machinePrices(db: Db, accountId: string, { from, to }: DayRange): Promi
     .groupBy(sql`1, 2, 3, 4`);
 }
 
-/** The same for volumes and control planes, by the lines of the prices that name their resources. */
+/** Learns the prices of volumes and control planes, whose resources are named by the lines of a deployment's price. */
 async function otherPrices(
   db: Db,
   accountId: string,
@@ -65,6 +62,7 @@ async function otherPrices(
     }),
   );
   if (items.length === 0) return [];
+  const ids = items.map(({ id }) => id);
   const billed = await db
     .select({
       id: billLines.resourceId,
@@ -75,16 +73,13 @@ async function otherPrices(
     .where(
       and(
         eq(billLines.accountId, accountId),
-        inArray(
-          billLines.resourceId,
-          items.map(({ id }) => id),
-        ),
+        inArray(billLines.resourceId, ids),
         not(billLines.oneOff),
         between(billLines.day, from, to),
       ),
     )
     .groupBy(billLines.resourceId, billLines.currency)
-    .having(sql`count(distinct ${billLines.day}) >= ${FEWEST_DAYS}`);
+    .having(sql`count(distinct ${billLines.day}) >= ${MIN_BILLED_DAYS}`);
   return billed.map(({ id, currency, day }) => {
     const { item, region, units } = found(items.find((one) => one.id === id));
     return {
@@ -100,9 +95,9 @@ async function otherPrices(
   });
 }
 
-/** Works out unit prices from the account's settled bills. One that is no longer billed keeps its last price. */
+/** Works out unit prices from the account's settled bills. An item that is no longer billed keeps its last price. */
 export async function learnPrices(db: Db, account: Account, at: Date, running: Deployment[]): Promise<void> {
-  const range = { from: shiftDay(dayOf(at), -LEARNT_DAYS), to: shiftDay(dayOf(at), -2) };
+  const range = { from: shiftDay(dayOf(at), -LEARNT_DAYS), to: lastSettledDay(at) };
   const quotesMachines = !CLOUD_PROFILES[account.cloud].gaps.some(
     (gap) => gap === "prices" || gap === "onDemandPrices",
   );
@@ -114,51 +109,9 @@ export async function learnPrices(db: Db, account: Account, at: Date, running: D
     prices.filter(({ amount }) => Number(amount) > 0),
     ({ item, region, billing }) => `${item} ${region} ${billing}`,
   );
-  await storePrices(
+  await upsert(
     db,
-    rows.map((price) => ({ ...price, at, accountId: account.id, source: "bill" })),
+    unitPrices,
+    rows.map((price) => ({ ...price, at, accountId: account.id, source: "bill" as const })),
   );
-}
-
-export function storePrices(db: Db, rows: (typeof unitPrices.$inferInsert)[]): Promise<unknown> {
-  const { accountId, item, billing, region, source } = unitPrices;
-  return inBatches(rows, (batch) =>
-    db
-      .insert(unitPrices)
-      .values(batch)
-      .onConflictDoUpdate({
-        target: [accountId, item, billing, region, source],
-        set: fromNewRow("amount", "currency", "at"),
-      }),
-  );
-}
-
-/** A price that is all quotes stays as the plan gave it. Any other follows what is known now. */
-export async function reprice(services: Services, account: Account): Promise<void> {
-  const { db } = services;
-  const unquoted = sql`jsonb_path_exists(${deployments.price}, '$.lines[*] ? (exists(@.source) || (!exists(@.amounts) && !exists(@.byUsage)))')`;
-  const ready = and(
-    eq(deployments.accountId, account.id),
-    eq(deployments.status, "ready"),
-    isNull(deployments.removedAt),
-  );
-  const catalogIn = memoize((region: string) => catalogFor(services, account, region));
-  for (const deployment of await db.select().from(deployments).where(and(ready, unquoted))) {
-    const price = await priceOf(
-      await loadBlueprint(deployment.blueprintId),
-      (await runningSpec(db, deployment)) ?? {},
-      catalogIn(deployment.region),
-    );
-    if (price.lines.some(({ problem }) => problem)) continue;
-    await db
-      .update(deployments)
-      .set({ price })
-      .where(
-        and(
-          ready,
-          eq(deployments.id, deployment.id),
-          eq(deployments.liveRevision, deployment.liveRevision ?? 0),
-        ),
-      );
-  }
 }

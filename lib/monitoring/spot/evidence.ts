@@ -8,8 +8,7 @@ import { AppError, invalid } from "@/lib/platform/errors";
 import { foldText, splitList } from "@/lib/platform/typing";
 import { inRegion } from "../collection/collect-markets";
 import { spotMarkets } from "../tables";
-import { historyOf } from "./history";
-import { ownHistoryOf } from "./own-history";
+import { historyOf, ownHistoryOf } from "./history";
 const CANDIDATE_TYPES = 6;
 
 interface NodeSize {
@@ -18,12 +17,12 @@ interface NodeSize {
   gpu: number;
 }
 
-/** What the advisor judges by. */
+/** The advisor judges by this evidence. */
 export interface Evidence {
   history: History;
-  /** The part of it that may be advised. */
+  /** Only these markets of the history may be advised. */
   candidates: History;
-  /** The choice to compare the advice with. */
+  /** The advice is compared with this choice. */
   own: Choice | undefined;
   size: NodeSize;
   fits: boolean;
@@ -32,7 +31,7 @@ export interface Evidence {
   stockSince: Record<string, Date | undefined>;
 }
 
-/** The smallest types that are large enough. GPUs are paid for only if they are asked for. */
+/** Lists the types that are large enough, smallest first. Types with GPUs are left out unless GPUs are asked for. */
 function fitting(types: Option[], { cpu, memory, gpu }: NodeSize, architecture: unknown = "X86"): string[] {
   const fact = (name: string) => (type: Option) => Number(type.facts?.[name]);
   const enough = types.filter(
@@ -70,10 +69,7 @@ export async function marketEvidence(
   const [ownTypes = [], ownZones = []] = [request.ownTypes, request.ownZones].map((typed) =>
     splitList(foldText(typed).toLowerCase().replace(/\s+/g, ",")),
   );
-  const [value] = difference(
-    ownTypes,
-    types.map((type) => type.value),
-  );
+  const value = ownTypes.find((own) => !types.some((type) => type.value === own));
   if (value) throw invalid([{ path: "ownTypes", code: "notOffered", params: { value } }]);
   const zones = ownZones.length > 0 ? ownZones : uniq(markets.map(({ zone }) => zone));
   const own =

@@ -6,6 +6,7 @@ import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { DataGap } from "@/lib/clouds/profile";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { operation } from "@/lib/identity/core/operation";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { type Fleet, type FleetNode, fleets, fleetSamples, nodes } from "../tables";
 import { type FleetEvent, timelineOf } from "./timeline";
@@ -29,11 +30,11 @@ export interface FleetView extends Omit<Fleet, "at" | "teamId"> {
   > & { startedAt: string })[];
   samples: { at: string; wanted: number; running: number; spot: number }[];
   events: FleetEvent[];
-  /** What this cloud does not tell. */
+  /** The deployment's cloud does not report these kinds of data. */
   gaps: DataGap[];
 }
 
-/** Null until the deployment's machines have been seen once. */
+/** The answer is null until the deployment's machines have been seen once. */
 export const getFleet = operation({
   route: "GET /deployments/{deploymentId}/fleet",
   summary: "Get a deployment's nodes and their timeline",
@@ -41,7 +42,7 @@ export const getFleet = operation({
   input: z.object({ deploymentId: z.string(), days: HistoryDays }),
   async run({ db, actor }, { deploymentId, days }): Promise<FleetView | null> {
     const { id, blueprintId } = await teamDeployment({ db, actor }, deploymentId);
-    const [fleet] = await db.select().from(fleets).where(eq(fleets.deploymentId, id));
+    const fleet = await rowWhere(db, fleets, eq(fleets.deploymentId, id));
     if (!fleet) return null;
 
     const from = subDays(fleet.at, days);

@@ -5,6 +5,7 @@ import { HOURS_PER_MONTH } from "@/lib/blueprints/price";
 import { asSystem, type Context, type Services } from "@/lib/identity/core/context";
 import { Id, NoInput, operation } from "@/lib/identity/core/operation";
 import { accounts } from "@/lib/identity/tables";
+import { upsert } from "@/lib/platform/db/rows";
 import { AppError, ifRefused } from "@/lib/platform/errors";
 import type { SpendCurrency } from "@/lib/platform/money";
 import { toDeployment } from "@/lib/provisioning/access/relations";
@@ -17,8 +18,8 @@ import { getAdvice } from "./get-advice";
 
 const REVIEWED_PER_ACCOUNT = 10;
 const REVIEW_HOURS = 6;
-/** Less than this is within what a market moves in a week. */
-const LEAST_SHARE = 0.05;
+/** A smaller saving is within what a market moves in a week. */
+const MIN_SAVING_SHARE = 0.05;
 const LISTED = 5;
 
 export interface Saving extends SpendCurrency {
@@ -34,28 +35,19 @@ async function monthlySaving(
 ): Promise<{ monthly: string; currency: string }> {
   const { rows, asked, currency = "" } = await getAdvice(ctx, { deploymentId, proof: false });
   const [advised, own] = ["advised", "own"].map((name) => rows.find((row) => row.name === name));
-  if (
-    !advised ||
-    !own ||
-    advised.missing > asked.tolerance / 100 ||
-    advised.cost > own.cost * (1 - LEAST_SHARE)
-  )
-    return { monthly: "0", currency };
+  if (!advised || !own) return { monthly: "0", currency };
+  const isBetter =
+    advised.missing <= asked.tolerance / 100 && advised.cost <= own.cost * (1 - MIN_SAVING_SHARE);
   // An autoscaled fleet saves only on the nodes that run.
-  return {
-    monthly: (
-      ((own.cost - advised.cost) / own.hours) *
-      HOURS_PER_MONTH *
-      Math.min(1, running / asked.nodes)
-    ).toFixed(2),
-    currency,
-  };
+  const monthly =
+    ((own.cost - advised.cost) / own.hours) * HOURS_PER_MONTH * Math.min(1, running / asked.nodes);
+  return { monthly: isBetter ? monthly.toFixed(2) : "0", currency };
 }
 
-/** Asks the advisor about the account's dearest fleets now and then, so that the overview need not. */
+/** Asks the advisor about the account's most expensive fleets now and then, so that the overview need not. */
 export async function reviewSavings(services: Services, accountId: string): Promise<void> {
   const { db } = services;
-  const dearest = await db
+  const costliest = await db
     .select({
       ...pick(getTableColumns(deployments), ["id", "teamId", "ownerId", "liveRevision"]),
       running: fleets.running,
@@ -74,16 +66,12 @@ export async function reviewSavings(services: Services, accountId: string): Prom
     )
     .orderBy(desc(sql`(${fleets.rates} #>> '{0,hourly}')::numeric`))
     .limit(REVIEWED_PER_ACCOUNT);
-  for (const { id: deploymentId, teamId, ownerId, liveRevision, running, last } of dearest) {
+  for (const { id: deploymentId, teamId, ownerId, liveRevision, running, last } of costliest) {
     if (last?.revision === liveRevision && last.at > subHours(new Date(), REVIEW_HOURS)) continue;
     const saving = await monthlySaving(asSystem(services, teamId, ownerId), deploymentId, running).catch(
       ifRefused(() => ({ monthly: "0", currency: "" })),
     );
-    const set = { ...saving, at: new Date(), revision: liveRevision ?? 0 };
-    await db
-      .insert(savings)
-      .values({ deploymentId, ...set })
-      .onConflictDoUpdate({ target: savings.deploymentId, set });
+    await upsert(db, savings, [{ ...saving, deploymentId, at: new Date(), revision: liveRevision ?? 0 }]);
   }
 }
 

@@ -14,7 +14,7 @@ export interface FleetEvent {
 /** A launch more than this long after a loss is not taken for its replacement. */
 const REPLACEMENT_WINDOW_HOURS = 24;
 
-/** Newest first. Nodes of one market that did the same in the same minute are one event. */
+/** Lists events, newest first. Nodes of one market that did the same in the same minute make one event. */
 export function timelineOf(nodes: FleetNode[]): FleetEvent[] {
   const moments = nodes.flatMap((node) => [
     { node, at: node.startedAt, ending: null },
@@ -29,8 +29,8 @@ export function timelineOf(nodes: FleetNode[]): FleetEvent[] {
   const events = sortBy(moments, [orderOf]).map(({ node, at, ending }): FleetEvent => {
     losses = losses.filter((loss) => hoursBetween(loss, at) <= REPLACEMENT_WINDOW_HOURS);
     if (ending && ending !== "removed") losses.push(at);
-    const isAnswer = !ending && losses.shift();
-    const kind = ending ?? (node.fallback ? "fallback" : isAnswer ? "replaced" : "launched");
+    const isReplacement = !ending && losses.shift();
+    const kind = ending ?? (node.fallback ? "fallback" : isReplacement ? "replaced" : "launched");
     return {
       at: startOfMinute(at).toISOString(),
       kind,

@@ -1,5 +1,5 @@
 import { and, eq, sql, type SQL, type SQLWrapper } from "drizzle-orm";
-import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
+import { getTableConfig, type PgColumn, type PgTable } from "drizzle-orm/pg-core";
 import { chunk, snakeCase } from "es-toolkit";
 import { found } from "../errors";
 import { parseId } from "../input";
@@ -15,27 +15,64 @@ export async function inBatches<Row>(
   for (const batch of chunk(rows, ROWS_PER_INSERT)) await insert(batch);
 }
 
-/** For `onConflictDoUpdate`: takes these columns from the row that was to be inserted. */
+/** Makes `onConflictDoUpdate` take these columns from the row that was to be inserted. */
 export function fromNewRow(...names: string[]): Record<string, SQL> {
   return Object.fromEntries(names.map((name) => [name, sql`excluded.${sql.identifier(snakeCase(name))}`]));
 }
 
-/** An exact sum, which is zero over no rows. */
+/** Inserts rows. A row whose primary key exists updates the named columns, or else all that it has. */
+export function upsert<Table extends PgTable>(
+  db: Db,
+  table: Table,
+  rows: Table["$inferInsert"][],
+  updated?: (keyof Table["$inferInsert"] & string)[],
+): Promise<void> {
+  const { primaryKeys, columns } = getTableConfig(table);
+  const target = primaryKeys[0]?.columns ?? columns.filter(({ primary }) => primary);
+  const set = fromNewRow(...(updated ?? Object.keys(rows[0] ?? {})));
+  return inBatches(rows, (batch) =>
+    db.insert<PgTable>(table).values(batch).onConflictDoUpdate({ target, set }),
+  );
+}
+
+type Conditions = [SQL | undefined, ...(SQL | undefined)[]];
+
+/** Reads the whole rows that meet every condition. */
+export function rowsWhere<Table extends PgTable>(
+  db: Db,
+  table: Table,
+  ...conditions: Conditions
+): Promise<Table["$inferSelect"][]> {
+  return db
+    .select()
+    .from<PgTable>(table)
+    .where(and(...conditions));
+}
+
+export async function rowWhere<Table extends PgTable>(
+  db: Db,
+  table: Table,
+  ...conditions: Conditions
+): Promise<Table["$inferSelect"] | undefined> {
+  return (await rowsWhere(db, table, ...conditions))[0];
+}
+
+/** Gives an exact sum, which is zero over no rows. */
 export function sumOf(value: SQLWrapper, filter: SQL = sql`true`): SQL<string> {
   return sql<string>`trim_scale(coalesce(sum(${value}) filter (where ${filter}), 0))::text`;
 }
 
-/** The same for what is not money. */
+/** Gives a sum as a number, so it must not be used for money. */
 export function countOf(value: SQLWrapper): SQL<number> {
   return sql`coalesce(sum(${value}), 0)`.mapWith(Number);
 }
 
-/** A condition only if there is a value for it. */
+/** Builds a condition only if there is a value for it. */
 export function given<T>(value: T | undefined, condition: (value: T) => SQL): SQL | undefined {
   return value ? condition(value) : undefined;
 }
 
-/** The rows after the one with this id, in descending order of a time or number, and then of id. */
+/** Matches the rows after the one with this id, in descending order of a time or number, and then of id. */
 export function olderThan(
   table: PgTable & { id: PgColumn },
   time: PgColumn,
@@ -59,7 +96,7 @@ export function runText(
   return db.execute(sql.join(chunks));
 }
 
-/** A time as answers give it. */
+/** Formats a time as the API's answers give it. */
 export function iso<Column extends PgColumn>(
   column: Column,
 ): SQL<Column["_"]["notNull"] extends true ? string : string | null>;
@@ -81,7 +118,7 @@ export async function deleteOwn<Table extends PgTable & Record<"id" | "teamId", 
   return found(row);
 }
 
-/** `dayOf` for the rows of a query. */
+/** This is `dayOf` in SQL. */
 export function billingDayOf(time: SQLWrapper): SQL {
   return sql`(${time} at time zone 'Asia/Shanghai')::date`;
 }
