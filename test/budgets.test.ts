@@ -12,7 +12,7 @@ import { runScaleBacks } from "@/lib/provisioning/lifecycle/scale-back";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { ECS_ACTIONS } from "@/lib/sandbox/alibaba/ecs-actions";
 import { Refusal } from "@/lib/sandbox/refusal";
-import { openForWriting } from "@/lib/workloads/execution/writable-workload";
+import { openForWriting } from "@/lib/workloads/execution/step";
 import { useClock } from "./support/clock";
 import { newCluster, queueOf, replaceCall, SANDBOX_CNY, untilIdle } from "./support/cluster";
 import { LIVES } from "./support/lives";

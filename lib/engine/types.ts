@@ -1,7 +1,7 @@
 import type { Problem } from "@/lib/platform/errors";
 import type { Issue } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
-import type { PendingOperation } from "./internals/state-format";
+import type { PendingOperation } from "./internals/state";
 import type { Program } from "./program";
 
 export type Action = "create" | "update" | "replace" | "delete" | "import" | "same";

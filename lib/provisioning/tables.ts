@@ -24,9 +24,8 @@ import type { FieldLimit } from "./core/field-limits";
 import type { RunPlan } from "./core/plan";
 import type { ApprovalReason, Exemption, Policy, REVIEW_KINDS } from "./core/policy";
 import type { RunKind, RunStatus } from "./core/run-states";
-import type { FormerSizes, ScaleBack } from "./core/scale-back";
 import type { SizePrices } from "./core/setup";
-import type { HeldTimer } from "./core/timers";
+import type { FormerSizes, HeldTimer, ScaleBack } from "./core/timers";
 import type { Schedule } from "./core/weekly";
 
 export const deployments = pgTable(

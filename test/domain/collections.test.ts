@@ -11,7 +11,7 @@ import { watchTypes } from "@/lib/monitoring/spot/watches";
 import { billLines } from "@/lib/monitoring/tables";
 import { dayOf } from "@/lib/platform/calendar";
 import { listDeployments } from "@/lib/provisioning/deployments/list-deployments";
-import { candidatesFor } from "@/lib/provisioning/execution/candidates";
+import { candidatesFor } from "@/lib/provisioning/execution/unrecorded-resources";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { loadDeployment } from "@/lib/provisioning/store/loaded-deployment";
 import { notifyAbout } from "@/lib/provisioning/store/notify";

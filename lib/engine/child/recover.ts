@@ -1,9 +1,8 @@
-import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
-import { withAdopted } from "@/lib/engine/internals/records";
-import type { State } from "@/lib/engine/internals/state";
-import type { EngineTask, Recovered } from "@/lib/engine/types";
 import { type JsonObject, leaves } from "@/lib/platform/json";
-import type { PendingOperation, StateResource } from "../internals/state-format";
+import { isCloudResource, nameOf } from "../internals/names";
+import { withAdopted } from "../internals/records";
+import type { PendingOperation, State, StateResource } from "../internals/state";
+import type { EngineTask, Recovered } from "../types";
 import type { Observer } from "./observer";
 import { refreshed } from "./refresh";
 

@@ -1,14 +1,31 @@
 import { difference, isEqual } from "es-toolkit";
-import { withCloudValues, withoutResources } from "@/lib/engine/internals/records";
-import { openScratchStack, readState } from "@/lib/engine/internals/stacks";
-import type { State } from "@/lib/engine/internals/state";
-import type { Program } from "@/lib/engine/program";
-import type { Drifted, EngineTask, PropertyChange } from "@/lib/engine/types";
-import type { StateResource } from "../internals/state-format";
-import { saysGone } from "./gone";
+import { nameOf } from "../internals/names";
+import { withCloudValues, withoutResources } from "../internals/records";
+import { openScratchStack, readState } from "../internals/stacks";
+import type { State, StateResource } from "../internals/state";
+import { holdsSecret, isAlike } from "../internals/values";
+import type { Program } from "../program";
+import type { Drifted, EngineTask, PropertyChange } from "../types";
 import type { Observer } from "./observer";
 import { planSteps } from "./plan";
 import { preview } from "./preview";
+
+/**
+ * By type, the other ways in which a provider's read says that the resource is gone. They are listed by type because
+ * a read also asks for neighbours, and an instance is not gone when its volume is.
+ */
+const GONE: Record<string, RegExp> = {
+  "volcengine:ebs/volumeAttach:VolumeAttach": /does not associate instance/,
+  "volcengine:eip/associate:Associate":
+    /InvalidEip\.NotFound|not associate|instance id not exist|eip address attributes \S+ not exist/,
+  "volcengine:vpc/securityGroupRule:SecurityGroupRule": /InvalidSecurityGroup\.NotFound/,
+};
+
+/** Whether a failed read means that the resource is gone. A replacement shares its URN, so the id must be named too. */
+export function saysGone({ urn, id }: Pick<StateResource, "urn" | "id">, error: string): boolean {
+  const ownWords = GONE[nameOf(urn).type]?.test(error) ?? false;
+  return error.includes(`${id} not exist`) || (ownWords && error.includes(`"${id}"`));
+}
 
 /** The state's resources, with `only` or all of them read again, and without those that are gone. */
 export async function readCloud(
@@ -72,4 +89,23 @@ export async function findDrift(
       }))
       .filter(({ missing, changes }) => missing || changes.length > 0)
   );
+}
+
+/** A provider updates a resource in several calls, so only the cloud can say that a refused update changed nothing. */
+export async function refusedWithoutEffect(
+  task: EngineTask,
+  before: State,
+  observer: Observer,
+): Promise<boolean> {
+  const { failedInputs, stepDone } = observer;
+  if (stepDone || failedInputs.size === 0 || !observer.failure(undefined).code) return false;
+  const failed = before.resources.filter(({ urn }) => failedInputs.has(urn));
+  const present = await readCloud(task, before, observer.silent(), failed).catch(() => []);
+  return failed.every(({ urn, id, outputs: old }) => {
+    const now = present.find((one) => one.urn === urn && one.id === id)?.outputs;
+    // A secret is never read back, so its change would not show.
+    return (
+      now && failedInputs.get(urn)?.every((name) => !holdsSecret(old[name]) && isAlike(old[name], now[name]))
+    );
+  });
 }

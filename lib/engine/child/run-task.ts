@@ -1,6 +1,7 @@
 import { isEqual, sortBy } from "es-toolkit";
-import { openStack, readState, writeState } from "@/lib/engine/internals/stacks";
-import type { State } from "@/lib/engine/internals/state";
+import { messageOf } from "@/lib/platform/errors";
+import { openStack, readState, writeState } from "../internals/stacks";
+import type { State } from "../internals/state";
 import {
   type EngineResult,
   type EngineTask,
@@ -8,16 +9,14 @@ import {
   interrupted,
   type RunEvent,
   type StackSummary,
-} from "@/lib/engine/types";
-import { messageOf } from "@/lib/platform/errors";
+} from "../types";
 import { completeImport, inspect, trialImport } from "./adopt";
 import { withBroken } from "./broken";
 import { apply, plan, type Prepare } from "./change";
+import { restoreUndeleted } from "./deletions";
 import { Observer } from "./observer";
 import { recover } from "./recover";
-import { findDrift } from "./refresh";
-import { refusedWithoutEffect } from "./refused-updates";
-import { restoreUndeleted } from "./undeleted";
+import { findDrift, refusedWithoutEffect } from "./refresh";
 
 function fail(result: EngineResult, reason: FailureReason): void {
   Object.assign(result, { outcome: "failed", failure: { reason, message: "" } });

@@ -4,8 +4,7 @@ import { type JsonObject, objectOrEmpty } from "@/lib/platform/json";
 import type { Program } from "../program";
 import { isCloudResource, nameOf } from "./names";
 import { decrypterOf, type StackKey } from "./stack-key";
-import type { State } from "./state";
-import type { StateResource } from "./state-format";
+import type { State, StateResource } from "./state";
 import { isSecret, onlyAdds, withOpenedSecrets, withoutSecrets } from "./values";
 
 // Changes to the engine's records of resources that no command of the CLI makes.

@@ -1,13 +1,46 @@
 import { createHash } from "node:crypto";
-import { stringify } from "safe-stable-stringify";
 import { omit, omitBy } from "es-toolkit";
+import { stringify } from "safe-stable-stringify";
 import * as z from "zod";
 import type { Json, JsonObject } from "@/lib/platform/json";
 import { type Program, PROJECT } from "../program";
 import type { ResourceName, ResourceRecord, StackSummary } from "../types";
 import { isCloudResource, nameOf } from "./names";
-import { type PendingOperation, RAW_STATE_KEY, Snapshot, type StateResource } from "./state-format";
 import { isSecret, withOpenedSecrets, withoutSecrets } from "./values";
+
+/**
+ * The output in which a bridged provider records how to turn the others back into Terraform's state. The provider
+ * panics when the record does not fit them, as after any edit. Without it, the provider goes by its schema.
+ */
+export const RAW_STATE_KEY = "__pulumi_raw_state_delta";
+
+const Resource = z.looseObject({
+  urn: z.string(),
+  id: z.string().default(""),
+  inputs: z.record(z.string(), z.json()).default({}),
+  outputs: z
+    .record(z.string(), z.json())
+    .default({})
+    .transform((outputs) => omit(outputs, [RAW_STATE_KEY])),
+  dependencies: z.array(z.string()).nullish(),
+  propertyDependencies: z.record(z.string(), z.array(z.string()).nullable()).nullish(),
+  /** Deleted ahead of its replacement, which was never made. */
+  pendingReplacement: z.boolean().optional(),
+  /** Its last create or update failed part-way. */
+  initErrors: z.array(z.string()).optional(),
+  /** The URN of the resource whose deletion takes this one with it. */
+  deletedWith: z.string().optional(),
+  created: z.string().optional(),
+});
+
+export type StateResource = z.infer<typeof Resource>;
+
+export const Snapshot = z.object({
+  resources: z.array(Resource).default([]),
+  pending_operations: z.array(z.object({ resource: Resource, type: z.string() })).default([]),
+});
+
+export type PendingOperation = z.infer<typeof Snapshot>["pending_operations"][number];
 
 interface Exported {
   version: number;

@@ -8,8 +8,7 @@ import { type JsonObject, leaves } from "@/lib/platform/json";
 import { holdersOf } from "../store/claims";
 import { teamDeployment } from "../store/deployments";
 import { runningSpec } from "../store/revisions";
-import { lockOf, lockOn } from "../store/template-locks";
-import { teamTemplate } from "../store/templates";
+import { lockOf, lockOn, teamTemplate } from "../store/template-locks";
 import { hasRelation, requireRelation } from "./relations";
 
 interface Proposed {

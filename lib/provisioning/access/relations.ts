@@ -1,7 +1,8 @@
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { Context, InTeam } from "@/lib/identity/core/context";
 import type { RelationCheck } from "@/lib/identity/core/operation";
-import { authorize } from "@/lib/identity/core/roles";
+import { authorize, can } from "@/lib/identity/core/roles";
+import { roleOf } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
 import { needsOwner } from "../core/plan";
@@ -72,4 +73,15 @@ export async function toApplyRun(
   await requireRelation(ctx, deployment, endJobs ? "own" : await relationToApply(ctx.db, run, deployment));
   // Without a plan there was nothing to judge by, and one can arrive at any moment.
   if (!run.plan) throw new AppError("runNotPlanned");
+}
+
+/** A schedule acts for whoever set it, for as long as they keep the role that they set it with. */
+export async function isScheduleOrphaned(db: Db, deployment: Deployment): Promise<boolean> {
+  const { teamId, schedule } = deployment;
+  if (!schedule) return false;
+  const role = await roleOf(db, teamId, schedule.setBy);
+  if (!role) return true;
+  return schedule.approved
+    ? !can(role, "manageTeam")
+    : !includes(relationOf({ role, userId: schedule.setBy }, deployment, false), "edit");
 }

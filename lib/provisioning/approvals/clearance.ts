@@ -4,7 +4,7 @@ import type { REVIEW_KINDS } from "../core/policy";
 import { canMove } from "../core/run-states";
 import { judge, type Verdict } from "../gate/judge";
 import { type Confirmer, describeRun } from "../gate/runs";
-import { reviewsOf } from "../store/reviews";
+import { reviewsOf } from "../store/runs";
 import type { Deployment, Run } from "../tables";
 
 export interface ReviewView {

@@ -1,7 +1,7 @@
 import { millisecondsInWeek } from "date-fns/constants";
 import { isEqual, range, sortBy, uniqWith } from "es-toolkit";
-import type { ScaleBack } from "./scale-back";
 import type { Sizes } from "./sizes";
+import type { ScaleBack } from "./timers";
 import { occurrences, type Weekly } from "./weekly";
 
 /** Beyond this, the sizes are taken to stay. */

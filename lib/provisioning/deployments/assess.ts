@@ -9,9 +9,8 @@ import { rootOf } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import { toProposal } from "../access/foundations";
 import type { Finding } from "../guardrails/findings";
-import type { AccountCheck } from "./account-checks";
+import { type AccountCheck, failedChecksFor } from "./account-checks";
 import { openProposal, Proposal } from "./proposal";
-import { failedChecksFor } from "./unready";
 
 export interface Assessment extends AccountCheck {
   price: Price;

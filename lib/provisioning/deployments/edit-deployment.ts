@@ -4,12 +4,11 @@ import { loadBlueprint } from "@/lib/blueprints/registry";
 import { operation } from "@/lib/identity/core/operation";
 import { JsonObjectInput } from "@/lib/platform/input";
 import { toDeployment } from "../access/relations";
-import { Until } from "../core/scale-back";
+import type { StartedRun } from "../runs/start-run";
 import { requireApplicable } from "./applicable";
 import { editRequest } from "./edit-request";
 import { getEditable } from "./get-deployment";
-import { planDeployment } from "./plan-deployment";
-import type { StartedRun } from "../runs/start-run";
+import { planDeployment, Until } from "./plan-deployment";
 
 export const editDeployment = operation({
   route: "PATCH /deployments/{deploymentId}",

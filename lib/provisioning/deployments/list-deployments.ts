@@ -6,11 +6,10 @@ import { accounts, users } from "@/lib/identity/tables";
 import { olderThan } from "@/lib/platform/db/rows";
 import { parseInput } from "@/lib/platform/input";
 import { type CursorPage, cursorPage, CursorRequest, IdCursorRequest } from "@/lib/platform/paging";
-import { SORTS } from "@/lib/provisioning/core/list-sorts";
+import { SORTS } from "../core/list-sorts";
 import { type DeploymentSummary, summariesWhere, teamDeploymentsWhere } from "../store/summaries";
 import { deployments } from "../tables";
-import { DeploymentFilters, matching, orderedBy, priceIn } from "./deployment-filters";
-import { usualCurrency } from "./listed-price";
+import { DeploymentFilters, matching, orderedBy, priceIn, usualCurrency } from "./deployment-filters";
 
 /** Another order than by age can change between two pages, so its cursor is only the number of rows passed. */
 const Position = z.object({ cursor: z.coerce.number().pipe(z.int32().min(0)).default(0) });

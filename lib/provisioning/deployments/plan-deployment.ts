@@ -7,20 +7,24 @@ import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { dayOf } from "@/lib/platform/calendar";
 import { AppError, found, invalid } from "@/lib/platform/errors";
+import { Moment } from "@/lib/platform/input";
 import { isError } from "@/lib/platform/issues";
-import type { Deployment } from "@/lib/provisioning/tables";
 import { restoreSecrets } from "@/lib/spec/secrets";
 import { toProposalAndFoundations } from "../access/foundations";
 import { DeploymentName } from "../core/deployment-name";
-import { Until } from "../core/scale-back";
 import { changedSizes } from "../core/sizes";
 import { type StartedRun, startRun } from "../runs/start-run";
 import { allocate } from "../store/allocations";
 import { lockDeployment, teamDeployment, updateDeployment } from "../store/deployments";
 import { saveRevision } from "../store/revisions";
+import type { Deployment } from "../tables";
 import { createDeployment, PLACEMENT, type Placement } from "./create-deployment";
 import { openProposal, Proposal } from "./proposal";
 import { rebased } from "./rebase";
+
+export const Until = Moment.refine((time) => Date.parse(time) > Date.now(), "inThePast").describe(
+  "When the sizes that this changes go back by themselves",
+);
 
 export const PlanRequest = Proposal.extend({
   name: DeploymentName,

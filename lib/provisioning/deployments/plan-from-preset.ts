@@ -5,7 +5,7 @@ import { invalid } from "@/lib/platform/errors";
 import { JsonObjectInput } from "@/lib/platform/input";
 import { initialValues } from "@/lib/spec/read";
 import type { StartedRun } from "../runs/start-run";
-import { teamTemplate } from "../store/templates";
+import { teamTemplate } from "../store/template-locks";
 import { requireApplicable } from "./applicable";
 import { assess } from "./assess";
 import { planDeployment, PlanRequest } from "./plan-deployment";

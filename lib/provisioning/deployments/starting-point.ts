@@ -8,8 +8,7 @@ import type { JsonObject } from "@/lib/platform/json";
 import { reusable } from "@/lib/spec/reusable";
 import { teamDeployment } from "../store/deployments";
 import { revisionOf } from "../store/revisions";
-import { lockOf, type TemplateLock } from "../store/template-locks";
-import { teamTemplate } from "../store/templates";
+import { lockOf, teamTemplate, type TemplateLock } from "../store/template-locks";
 
 /** What a new deployment's wizard opens with instead of the first preset. */
 export interface StartingPoint {

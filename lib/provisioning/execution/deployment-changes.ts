@@ -1,17 +1,52 @@
 import { max } from "date-fns";
 import { and, eq, isNotNull } from "drizzle-orm";
-import { compact, omitBy } from "es-toolkit";
+import { compact, omitBy, pick } from "es-toolkit";
 import { priceOfExisting } from "@/lib/blueprints/partial-price";
 import type { Price } from "@/lib/blueprints/price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
-import type { EngineResult, StackSummary } from "@/lib/engine/types";
+import type { EngineResult, PlanStep, ResourceRecord, StackSummary } from "@/lib/engine/types";
 import type { Db } from "@/lib/platform/db/connection";
 import { leaves } from "@/lib/platform/json";
-import { daysFromNow, expiring } from "@/lib/provisioning/core/expiry-times";
-import { formerResourceIds } from "@/lib/provisioning/store/claims";
-import { lastRun } from "@/lib/provisioning/store/runs";
-import { type Deployment, type Run, runs } from "@/lib/provisioning/tables";
-import { isUncertain } from "./apply-outcome";
+import { daysFromNow, expiring } from "../core/expiry-times";
+import { formerResourceIds } from "../store/claims";
+import { lastRun } from "../store/runs";
+import { type Deployment, type Run, runs } from "../tables";
+import { mayHaveUnrecordedResources } from "./unrecorded-resources";
+
+function isDone({ action, name, type, id, deleteFirst }: PlanStep, resources: ResourceRecord[]): boolean {
+  const present = resources.filter((resource) => resource.name === name && resource.type === type);
+  const oldOneIsThere = present.some((resource) => resource.id === id);
+  if (action === "delete") return !oldOneIsThere;
+  // What is deleted first can come back under the same id.
+  if (action === "replace") return present.length === 1 && (deleteFirst || !oldOneIsThere);
+  return action !== "create" || present.length > 0;
+}
+
+/** Judges an apply by the state that it leaves. The CLI exits as if all were well when a cancel reaches it between deletions. */
+export function judgedByState(run: Run, result: EngineResult): EngineResult {
+  const { outcome, stack, unsettled } = result;
+  if (!stack || unsettled || !run.plan) return result;
+  const undone = run.plan.steps.find((step) => !isDone(step, stack.resources));
+  if (outcome === "cancelled" && run.kind === "destroy" && !undone)
+    return { ...result, outcome: "succeeded" };
+  if (outcome !== "succeeded" || !undone) return result;
+  return run.cancelRequestedAt
+    ? { ...result, outcome: "cancelled" }
+    : {
+        ...result,
+        outcome: "failed",
+        failure: { reason: "unfinished", message: "", resource: pick(undone, ["name", "type"]) },
+      };
+}
+
+/** Whether the cloud may hold something that the state does not mention. */
+export function isUncertain(run: Run, { outcome, failure, unsettled }: EngineResult): boolean {
+  return (
+    Boolean(unsettled) ||
+    outcome === "interrupted" ||
+    mayHaveUnrecordedResources({ ...run, status: outcome, failure: failure ?? null })
+  );
+}
 
 const stopped = { liveRevision: null, sizePrices: null };
 

@@ -1,12 +1,13 @@
-import { eq } from "drizzle-orm";
+import { desc, eq, inArray } from "drizzle-orm";
 import { attempt } from "es-toolkit";
 import { newEncryptionSalt } from "@/lib/engine/internals/stack-key";
 import { State } from "@/lib/engine/internals/state";
 import type { FailureReason } from "@/lib/engine/types";
 import type { Services } from "@/lib/identity/core/context";
+import type { Db } from "@/lib/platform/db/connection";
 import { messageOf } from "@/lib/platform/errors";
-import { passphraseOwner } from "../store/deployments";
-import { type Deployment, deployments } from "../tables";
+import { passphraseOwner, updateDeployment } from "../store/deployments";
+import { type Deployment, deployments, snapshots } from "../tables";
 
 /** Stops a run before its engine starts. */
 export class RunRefused extends Error {
@@ -42,4 +43,59 @@ export async function openStackOf(
   if (!deployment.encryptionSalt)
     await db.update(deployments).set({ encryptionSalt }).where(eq(deployments.id, id));
   return { state, encryptionSalt };
+}
+
+/** The database learns of it first, so that no crash leaves an older state under a deployment that says Ready. */
+export async function putSnapshotBack(
+  { db, state: store }: Services,
+  { id: deploymentId, status }: Deployment,
+  snapshotId: string,
+): Promise<void> {
+  const [kept] = await db.select().from(snapshots).where(eq(snapshots.id, snapshotId));
+  if (!kept) throw new RunRefused("stateMissing");
+  const unreachable = (error: unknown): Promise<never> =>
+    Promise.reject(new RunRefused("stateUnreachable", messageOf(error)));
+  const text = await store
+    .prepare()
+    .then(() => store.read(deploymentId))
+    .catch(unreachable);
+  const [, present] = attempt(() => State.fromCheckpoint(text ?? ""));
+  if (present) await snapshot(db, { deploymentId }, present, "replaced");
+  if (status === "ready") await updateDeployment(db, deploymentId, { status: "incomplete" });
+  await store.write(deploymentId, kept.checkpoint).catch(unreachable);
+}
+
+const KEPT_SNAPSHOTS = 30;
+
+/** Keeps a state, unless it is the one that was kept last. */
+export async function snapshot(
+  db: Db,
+  { deploymentId, number }: { deploymentId: string; number?: number },
+  state: State,
+  moment: (typeof snapshots.$inferInsert)["moment"],
+): Promise<void> {
+  const own = eq(snapshots.deploymentId, deploymentId);
+  const kept = await db
+    .select({ id: snapshots.id, digest: snapshots.digest })
+    .from(snapshots)
+    .where(own)
+    .orderBy(desc(snapshots.createdAt));
+  const { digest, summary } = state;
+  if (state.resources.length === 0 && kept.length === 0) return;
+  if (kept[0]?.digest === digest) return;
+  await db.insert(snapshots).values({
+    deploymentId,
+    runNumber: number,
+    moment,
+    digest,
+    resources: summary.resources,
+    checkpoint: state.toCheckpoint(deploymentId),
+  });
+  if (kept.length >= KEPT_SNAPSHOTS)
+    await db.delete(snapshots).where(
+      inArray(
+        snapshots.id,
+        kept.slice(KEPT_SNAPSHOTS - 1).map(({ id }) => id),
+      ),
+    );
 }

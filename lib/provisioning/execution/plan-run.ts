@@ -1,16 +1,81 @@
+import { eq } from "drizzle-orm";
 import { providerOf } from "@/lib/clouds/registry";
-import type { EngineResult, Goal } from "@/lib/engine/types";
-import { asSystem, type WorkerServices } from "@/lib/identity/core/context";
+import type { EngineResult, Failure, Goal, Plan, PlanStep } from "@/lib/engine/types";
+import { catalogFor } from "@/lib/identity/accounts/catalog";
+import { audit } from "@/lib/identity/audit/audit";
+import { asSystem, type Services, type WorkerServices } from "@/lib/identity/core/context";
+import { isError } from "@/lib/platform/issues";
+import { type JsonObject, leaves } from "@/lib/platform/json";
 import type { Vault } from "@/lib/platform/vault";
-import { withPreparations } from "../core/plan";
+import { diffSpecs } from "@/lib/spec/diff";
+import { fromProvider } from "@/lib/spec/wire";
+import { isDestructive, withPreparations } from "../core/plan";
 import { teamDeployment } from "../store/deployments";
 import { fullProgramOf, type LoadedRun } from "../store/loaded-deployment";
 import { runningSpec } from "../store/revisions";
-import { fillImportedSpec } from "./fill-imported-spec";
+import { type Revision, revisions } from "../tables";
 import { notesOn } from "./plan-notes";
 import { type Prices, quotePlan } from "./quote-plan";
 import { type RunControl, runEngine } from "./run-engine";
-import { unsafePlanFailure } from "./unsafe-plans";
+
+/** An import's revision is empty until the worker has read the resources. This fills it, before anything is planned from it. */
+export async function fillImportedSpec(
+  services: Services,
+  loaded: LoadedRun,
+  [main = {}, ...others]: JsonObject[],
+): Promise<{ revision?: Revision; failure?: Failure }> {
+  const { run, blueprint, account, deployment, revision } = loaded;
+  const implied = await blueprint.adoption.spec?.(
+    main,
+    others,
+    catalogFor(services, account, deployment.region),
+  );
+  const { values: spec, issues } = blueprint.read({
+    ...fromProvider(blueprint.fields, main),
+    ...implied,
+    imported: true,
+  });
+  const unfit = issues.filter(isError);
+  if (unfit.length > 0) return { failure: { reason: "importUnfit", message: "", issues: unfit } };
+  await services.db.transaction(async (tx) => {
+    await tx
+      .update(revisions)
+      .set({ spec, specVersion: blueprint.specVersion })
+      .where(eq(revisions.id, revision.id));
+    await audit(tx, { teamId: run.teamId }, "revision.fill", deployment.id, {
+      number: revision.number,
+      changes: diffSpecs({}, spec),
+    });
+  });
+  return { revision: { ...revision, spec } };
+}
+
+/** Why a plan that the engine would carry out must not be offered. `running` is the spec in effect. */
+export function unsafePlanFailure(
+  { steps }: Plan,
+  { run, revision, blueprint }: LoadedRun,
+  running: JsonObject | undefined,
+): Failure | undefined {
+  const isMain = ({ type }: PlanStep): boolean =>
+    blueprint.coverage.some((one) => one.type === type && !one.renamed?.[""]);
+  const named = new Set(run.kind === "deploy" ? leaves(revision.spec).map(([, value]) => value) : []);
+  const hazards: [Failure["reason"], (step: PlanStep) => unknown][] = [
+    // Picking one of the deployment's own resources as an "existing" one takes it out of the program.
+    ["deletesWhatItUses", ({ action, id }) => action === "delete" && id && named.has(id)],
+    // The cloud would refuse only once everything around the resource had gone.
+    ["protected", (step) => running?.deletionProtection && isMain(step) && isDestructive(step) && !step.gone],
+    // A new one would lack every setting that the cloud never reported of the old.
+    [
+      "remakesImported",
+      (step) => revision.spec.imported && isMain(step) && ["create", "replace"].includes(step.action),
+    ],
+  ];
+  for (const [reason, applies] of hazards) {
+    const step = steps.find(applies);
+    if (step) return { reason, message: step.id ?? "", resource: { name: step.name, type: step.type } };
+  }
+  return undefined;
+}
 
 export function goalOf(vault: Vault, loaded: LoadedRun): Goal {
   const { run } = loaded;

@@ -1,19 +1,17 @@
 import type { EngineResult } from "@/lib/engine/types";
 import { asSystem, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
-import { outdateDrift } from "@/lib/provisioning/drift/queue";
 import { changesAnything } from "../core/plan";
 import { ordersBetween } from "../core/setup";
+import { outdateDrift } from "../drift/queue";
 import { startRun } from "../runs/start-run";
 import { claimResources } from "../store/claims";
-import { priceKept } from "../store/costings";
+import { priceKept, recordPurchases } from "../store/costings";
 import { liftTimerHold, updateDeployment } from "../store/deployments";
 import { pendingAfterRun } from "../store/former-sizes";
 import { markLeftBehind } from "../store/left-behind";
-import { recordPurchases } from "../store/purchases";
 import { bindingOwner, lockRun, moveRun, updateRun } from "../store/runs";
 import type { Deployment, Run } from "../tables";
-import { isUncertain, judgedByState } from "./apply-outcome";
-import { afterApply, afterPlan } from "./deployment-changes";
+import { afterApply, afterPlan, isUncertain, judgedByState } from "./deployment-changes";
 import type { Prices } from "./quote-plan";
 import { settleTimedPlan } from "./timed-plan";
 

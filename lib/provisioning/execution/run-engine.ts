@@ -13,15 +13,12 @@ import type { Vault } from "@/lib/platform/vault";
 import { queuesGoingWithCluster } from "../core/plan";
 import type { LoadedRun } from "../store/loaded-deployment";
 import { bindingOwner, updateRun } from "../store/runs";
-import { snapshot } from "../store/snapshots";
 import { type Run, runs } from "../tables";
 import { callEngine, requireAllowedRole } from "./call-engine";
-import { candidatesFor } from "./candidates";
 import { type EventWriter, openEventWriter } from "./event-writer";
-import { openStackOf, RunRefused } from "./open-stack";
+import { openStackOf, putSnapshotBack, RunRefused, snapshot } from "./open-stack";
 import { startPreparations, undoInterruptedEmptying } from "./preparations";
-import { putSnapshotBack } from "./put-snapshot-back";
-import { possiblyUnrecordedCreations } from "./unrecorded-resources";
+import { candidatesFor, possiblyUnrecordedCreations } from "./unrecorded-resources";
 
 /** What ends a run early. */
 export interface RunControl extends Pick<RunHooks, "leaseEnd"> {

@@ -1,13 +1,19 @@
-import { and, eq, isNotNull, or } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, ne, or } from "drizzle-orm";
+import { differenceBy } from "es-toolkit";
+import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
 import { encrypterOf } from "@/lib/engine/internals/stack-key";
-import type { State } from "@/lib/engine/internals/state";
-import type { PendingOperation } from "@/lib/engine/internals/state-format";
+import type { PendingOperation, State } from "@/lib/engine/internals/state";
 import { makesResource, unrecordedCreations } from "@/lib/engine/internals/unrecorded-creations";
+import type { Candidates } from "@/lib/engine/types";
+import { accessTo } from "@/lib/identity/accounts/access";
+import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";
+import { found } from "@/lib/platform/errors";
+import { claimedId } from "../store/claims";
 import { fullProgramOf, type LoadedRun, stackOf } from "../store/loaded-deployment";
 import { revisionOf } from "../store/revisions";
 import { lastRun } from "../store/runs";
-import { type Run, runs } from "../tables";
+import { claims, type Run, runs } from "../tables";
 
 /**
  * Whether an apply may have made something that its state does not mention. A refusal leaves no doubt,
@@ -43,4 +49,32 @@ export async function possiblyUnrecordedCreations(
     state,
     await encrypterOf({ ...stackOf(vault, deployment), encryptionSalt }),
   );
+}
+
+/** For each resource whose creation was never recorded, the ids in the cloud that could be it and that nobody else has had. */
+export async function candidatesFor(
+  services: Services,
+  { account, deployment, blueprint }: LoadedRun,
+  state: State,
+): Promise<Record<string, Candidates>> {
+  const candidates: Record<string, Candidates> = {};
+  for (const {
+    resource: { urn, inputs },
+    type,
+  } of state.pending) {
+    if (type !== "creating" || !isCloudResource(urn)) continue;
+    services.clouds.forget(accessTo(services.vault, account));
+    const { find, taggedLater = false } = found(blueprint.resourceTypes[nameOf(urn).type]);
+    const ids = await find(inputs, catalogFor(services, account, deployment.region));
+    const taken = await services.db
+      .select()
+      .from(claims)
+      .where(and(inArray(claims.resourceId, ids.map(claimedId)), ne(claims.deploymentId, deployment.id)));
+    const known = [
+      ...taken.map(({ resourceId }) => resourceId),
+      ...state.summary.resources.map(({ id }) => id),
+    ];
+    candidates[urn] = { ids: differenceBy(ids, known, claimedId), mayBeUntagged: taggedLater };
+  }
+  return candidates;
 }

@@ -1,8 +1,10 @@
-import { eq, and } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
+import { union } from "es-toolkit";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import type { Price } from "@/lib/blueprints/price";
 import type { Context, OpenJob } from "@/lib/identity/core/context";
 import type { Role } from "@/lib/identity/core/role-names";
+import { canOverrideRules } from "@/lib/identity/core/roles";
 import type { Outlay, Share } from "@/lib/identity/core/spending";
 import type { Account } from "@/lib/identity/tables";
 import type { Problem } from "@/lib/platform/errors";
@@ -83,4 +85,34 @@ export async function unchanged({ db, actor }: Context, deployment: Deployment):
   const setup = { ...costing, spec: revision.spec };
   const shares = await sharesOf(db, teamId, id);
   return { blueprint, account, deployment, shares, role: actor.role, before: setup, after: setup, running };
+}
+
+/** Describes a change of owner, expiry, protection or schedule. An admin is its approver, and free of a required expiry. */
+export async function describeTerms(
+  ctx: Context,
+  deployment: Deployment,
+  changes: Partial<Deployment>,
+): Promise<Change> {
+  const change = await unchanged(ctx, deployment);
+  const { terms, sizePrices } = change.after;
+  const after = {
+    ...change.after,
+    sizePrices: changes.sizePrices ?? sizePrices,
+    terms: { ...terms, ...changes },
+  };
+  // An expiry destroys without asking, so bringing it forward is a deletion.
+  const sooner = Number(after.terms.expiresAt ?? Infinity) < Number(terms.expiresAt ?? Infinity);
+  const described: Change = {
+    ...change,
+    after,
+    immediate: true,
+    routine: !sooner,
+    deletes: sooner ? "resources" : undefined,
+  };
+  if (!canOverrideRules(ctx.actor)) return described;
+  const exemption = {
+    reason: "",
+    guardrails: union(deployment.exemption?.guardrails ?? [], ["expiry" as const]),
+  };
+  return { ...described, deployment: { ...deployment, exemption }, approvals: [{ role: "admin" }] };
 }

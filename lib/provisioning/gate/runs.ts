@@ -1,10 +1,12 @@
-import { compact } from "es-toolkit";
+import { compact, uniq } from "es-toolkit";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { NO_COST } from "@/lib/blueprints/price";
-import type { Services } from "@/lib/identity/core/context";
+import type { Activity, OpenJob, Services } from "@/lib/identity/core/context";
 import { roleOf } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
 import { found, type Problem } from "@/lib/platform/errors";
+import type { JsonObject } from "@/lib/platform/json";
+import { isScheduleOrphaned } from "../access/relations";
 import { deletedIds, deletesMachinesOrData, isDestructive, needsTypedName, type RunPlan } from "../core/plan";
 import type { Priced, Setup } from "../core/setup";
 import { sizesOf, withSizes } from "../core/sizes";
@@ -13,14 +15,39 @@ import { deploymentManaging } from "../store/claims";
 import { costingAfter } from "../store/costings";
 import { dependentsOf, parentBeingDeleted } from "../store/dependents";
 import { loadDeployment } from "../store/loaded-deployment";
-import { reviewsOf } from "../store/reviews";
 import { revisionOf, runningSpec } from "../store/revisions";
-import { stoppedRun } from "../store/runs";
-import { isScheduleOrphaned } from "../store/schedule-owner";
+import { reviewsOf, stoppedRun } from "../store/runs";
 import { lockOn } from "../store/template-locks";
 import type { Deployment, Run } from "../tables";
 import type { Change } from "./change";
-import { jobsEndedBy } from "./ended-jobs";
+
+/** The jobs that a plan would end: with their cluster, with their queue, or because that gets too small for them. */
+export function jobsEndedBy(
+  { steps }: RunPlan,
+  blueprint: Blueprint,
+  [running, next]: [JsonObject, JsonObject],
+  { jobs, jobsKnown }: Activity,
+): { jobs: OpenJob[]; unknown: boolean } {
+  const [before, after] = [blueprint.queues(running), blueprint.queues(next)];
+  const doomed = steps
+    .filter((step) => isDestructive(step) && blueprint.resourceTypes[step.type]?.category === "compute")
+    .map(({ name }) => name);
+  if (doomed.some((name) => !before.some(({ resource }) => resource === name)))
+    return { jobs, unknown: !jobsKnown };
+
+  const shrunk = before.flatMap(({ name, resource, most }) => {
+    const limit = after.find((queue) => queue.name === name)?.most ?? most;
+    return doomed.includes(resource) || limit < most ? [{ name, resource, limit }] : [];
+  });
+  const ended = shrunk.flatMap(({ name, resource, limit }) => {
+    const own = jobs.filter(({ queue }) => queue === name);
+    if (doomed.includes(resource)) return own;
+    // A job that waits is not ended by a smaller queue.
+    const started = own.filter(({ hosts }) => hosts.length > 0);
+    return limit < uniq(started.flatMap(({ hosts }) => hosts)).length ? started : [];
+  });
+  return { jobs: ended, unknown: !jobsKnown && shrunk.length > 0 };
+}
 
 /** Who confirms a plan. A timer acts only on what a person set up, so it has less leeway. */
 export type Confirmer = "person" | "timer";

@@ -1,22 +1,22 @@
 import { addHours, max, min } from "date-fns";
 import { compact } from "es-toolkit";
 import * as z from "zod";
-import { type Context } from "@/lib/identity/core/context";
+import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { canOverrideRules } from "@/lib/identity/core/roles";
 import { AppError, ifRefused } from "@/lib/platform/errors";
 import { LifetimeDays } from "@/lib/platform/input";
-import { isDestructive } from "@/lib/provisioning/core/plan";
-import { lockOpenRun, stopRun } from "@/lib/provisioning/store/runs";
 import { toDeployment } from "../access/relations";
 import { daysFromNow, expiring, GRACE_DAYS } from "../core/expiry-times";
+import { isDestructive } from "../core/plan";
 import { bindingOn } from "../core/policy";
+import { describeTerms } from "../gate/change";
 import { passGate } from "../gate/gate";
-import { describeTerms } from "../gate/terms";
 import { policyOf } from "../guardrails/team-policy";
 import { liftTimerHold, lockDeployment, updateDeployment } from "../store/deployments";
 import { recordChange } from "../store/notify";
-import { type Deployment } from "../tables";
+import { lockOpenRun, stopRun } from "../store/runs";
+import type { Deployment } from "../tables";
 
 const EXTENSION_DAYS = 7;
 /** The limit of a required expiry moves with the clock. An extension that gains less than this has gained nothing. */

@@ -3,10 +3,13 @@ import { difference } from "es-toolkit";
 import { priceOfResources } from "@/lib/blueprints/partial-price";
 import { NO_COST, type Price } from "@/lib/blueprints/price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
+import type { Spending } from "@/lib/identity/core/spending";
+import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
+import { inBatches } from "@/lib/platform/db/rows";
 import { CONFIRMED } from "../core/run-states";
 import type { Costing } from "../core/setup";
-import { type Deployment, type Run, runs } from "../tables";
+import { type Deployment, purchases, type Run, runs } from "../tables";
 import { pendingAfterRun } from "./former-sizes";
 
 /** A run whose result is spoken for already. A destroy frees nothing until it has succeeded. */
@@ -53,4 +56,11 @@ export async function committedCosting(
     return { costing: await costingAfter(db, committed, deployment), running: committed.priceBefore };
   const { price, sizePrices } = deployment;
   return { costing: { price: price ?? NO_COST, sizePrices, terms: deployment }, running: price };
+}
+
+export function recordPurchases(db: Db, deploymentId: string, orders: Spending["upfront"]): Promise<void> {
+  const rows = orders
+    .filter(({ amount }) => Number(amount) > 0)
+    .map((order) => ({ ...order, deploymentId, day: dayOf(new Date()) }));
+  return inBatches(rows, (batch) => db.insert(purchases).values(batch));
 }

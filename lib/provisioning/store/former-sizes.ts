@@ -1,7 +1,7 @@
 import { isEmptyObject, omit } from "es-toolkit";
 import type { Db } from "@/lib/platform/db/connection";
-import type { FormerSizes } from "../core/scale-back";
 import { changedSizes, type Sizes } from "../core/sizes";
+import type { FormerSizes } from "../core/timers";
 import type { Deployment, Run } from "../tables";
 import { updateDeployment } from "./deployments";
 import { loadDeployment } from "./loaded-deployment";

@@ -1,5 +1,6 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, or } from "drizzle-orm";
 import type { InTeam } from "@/lib/identity/core/context";
+import type { Db } from "@/lib/platform/db/connection";
 import { logins } from "../tables";
 
 /** The actor's own account in a cluster. */
@@ -9,4 +10,18 @@ export async function ownLogin({ db, actor }: InTeam, deploymentId: string): Pro
     .from(logins)
     .where(and(eq(logins.deploymentId, deploymentId), eq(logins.userId, actor.userId)));
   return login?.name;
+}
+
+/** A member has one account in a cluster, and an account one member. */
+export async function linkLogin(
+  db: Db,
+  deploymentId: string,
+  name: string,
+  userId: string | undefined,
+): Promise<void> {
+  const either = or(eq(logins.name, name), userId ? eq(logins.userId, userId) : undefined);
+  await db.transaction(async (tx) => {
+    await tx.delete(logins).where(and(eq(logins.deploymentId, deploymentId), either));
+    if (userId) await tx.insert(logins).values({ deploymentId, userId, name });
+  });
 }

@@ -2,12 +2,14 @@ import { and, desc, eq, isNotNull, isNull, sql, type SQL } from "drizzle-orm";
 import { compact } from "es-toolkit";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context, InTeam, Services } from "@/lib/identity/core/context";
+import type { Role } from "@/lib/identity/core/role-names";
+import { members, users } from "@/lib/identity/tables";
 import { teamMember } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import { canMove, RUN_STATES, type RunStatus, WORKING } from "../core/run-states";
-import { type Deployment, deployments, type Run, runs } from "../tables";
+import { type Deployment, deployments, reviews, type Run, runs } from "../tables";
 import { lockDeployment } from "./deployments";
 import { notifyAbout } from "./notify";
 
@@ -147,4 +149,18 @@ export async function stopRun(ctx: Context, run: Run): Promise<void> {
     },
     audience: { people: [run.createdBy] },
   });
+}
+
+/** Oldest first, each with its author's present role. */
+export function reviewsOf(
+  db: Db,
+  { id, teamId }: Run,
+): Promise<{ review: typeof reviews.$inferSelect; author: string; role: Role | null }[]> {
+  return db
+    .select({ review: reviews, author: users.name, role: members.role })
+    .from(reviews)
+    .innerJoin(users, eq(users.id, reviews.userId))
+    .leftJoin(members, and(eq(members.userId, reviews.userId), eq(members.teamId, teamId)))
+    .where(eq(reviews.runId, id))
+    .orderBy(reviews.createdAt);
 }

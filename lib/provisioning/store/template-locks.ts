@@ -2,15 +2,18 @@ import { and, desc, eq, inArray } from "drizzle-orm";
 import { cloneDeep, compact, isEqual, omit, pick } from "es-toolkit";
 import { get, set } from "es-toolkit/compat";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { loadBlueprint, migrated } from "@/lib/blueprints/registry";
 import { sizeKey } from "@/lib/blueprints/size-key";
+import type { Context } from "@/lib/identity/core/context";
 import { members } from "@/lib/identity/tables";
 import type { Db } from "@/lib/platform/db/connection";
-import { invalid } from "@/lib/platform/errors";
+import { found, invalid } from "@/lib/platform/errors";
+import { parseId } from "@/lib/platform/input";
 import type { Issue } from "@/lib/platform/issues";
 import type { Json, JsonObject } from "@/lib/platform/json";
 import { limitIssue } from "../core/field-limits";
 import { changeableSizes, sizesOf } from "../core/sizes";
-import { type Deployment, revisions, type StoredLock, type Template } from "../tables";
+import { type Deployment, revisions, type StoredLock, type Template, templates } from "../tables";
 import { appliedRevisions, revisionOf } from "./revisions";
 
 export interface TemplateLock extends StoredLock {
@@ -110,4 +113,22 @@ export function withinLock(blueprint: Blueprint, lock: TemplateLock, asked: Aske
   const { spec, issues } = fitted(blueprint, lock, asked);
   if (issues.length > 0) throw invalid(issues);
   return spec;
+}
+
+export async function teamTemplate(
+  { db, actor }: Context,
+  id: string,
+  blueprintId: string,
+): Promise<Template> {
+  const [template] = await db
+    .select()
+    .from(templates)
+    .where(
+      and(
+        eq(templates.id, parseId(id)),
+        eq(templates.teamId, actor.teamId),
+        eq(templates.blueprintId, blueprintId),
+      ),
+    );
+  return migrated(await loadBlueprint(blueprintId), found(template));
 }

@@ -3,11 +3,11 @@ import { and, eq, isNotNull, isNull, lt, or, type SQL } from "drizzle-orm";
 import { asSystem, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
 import { isUnleased } from "@/lib/platform/db/leases";
 import { AppError, found, type Problem } from "@/lib/platform/errors";
-import { recordPurchases } from "@/lib/provisioning/store/purchases";
+import { recordPurchases } from "@/lib/provisioning/store/costings";
 import { reservations } from "@/lib/provisioning/tables";
 import { ANSWER_LOST, type CallResult, type CallSecrets, type CloudCall } from "../core/cloud-calls";
 import { cloudCalls, type StoredCall } from "../tables";
-import { followUp } from "../tasks/follow-up";
+import { followUp } from "../tasks/tasks";
 
 // A request stores its call to the cloud and waits. A worker makes the call, once, and stores the outcome.
 

@@ -16,8 +16,8 @@ import { type Deployment, deployments, logins } from "@/lib/provisioning/tables"
 import { actInside } from "../actions/action";
 import { collectWorkload } from "../collection/collect-workload";
 import { nameList } from "../core/name-list";
+import { queueCounts, runningJobs } from "../store/activity";
 import { lastSighting, type OpenWorkload, openWorkload } from "../store/open-workload";
-import { queueCounts, runningJobs } from "../store/running-jobs";
 import { batchJobs } from "../tables";
 
 /** The budgets that are used up, among those that this payer's spend in the deployment counts in. */

@@ -17,8 +17,7 @@ import { lastSighting, type OpenWorkload, openWorkload } from "../store/open-wor
 import { type Sighting, workloads } from "../tables";
 import { BILLED_DAYS, chargeJobs, openDays, releaseReservations } from "./charge-jobs";
 import { type JobReading, readJobs, storeJobs } from "./collect-jobs";
-import { priceStoppedMachines } from "./stopped-price";
-import { accrueNamespaces, sampleQueues, storeHosts } from "./store-use";
+import { accrueNamespaces, priceStoppedMachines, sampleQueues, storeHosts } from "./store-use";
 import { matchUnseenHosts } from "./unseen-hosts";
 
 async function look({ controls }: OpenWorkload): Promise<Sighting> {

@@ -1,12 +1,14 @@
 import { max, subDays } from "date-fns";
 import { and, desc, eq, sql } from "drizzle-orm";
 import { isEqual, pick, sumBy } from "es-toolkit";
+import { withoutStopped } from "@/lib/blueprints/partial-price";
 import type { WorkerNode } from "@/lib/clouds/controls";
 import { hoursByDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
 import { claimResources } from "@/lib/provisioning/store/claims";
-import { queueCounts, runningJobs } from "../store/running-jobs";
+import { type Deployment, deployments } from "@/lib/provisioning/tables";
+import { queueCounts, runningJobs } from "../store/activity";
 import { hosts, nodeUse, queueSamples, type SeenNode, type Sighting } from "../tables";
 import { BILLED_DAYS } from "./charge-jobs";
 
@@ -88,4 +90,24 @@ export async function accrueNamespaces(
         set: { hours: sql`node_use.hours + excluded.hours` },
       }),
   );
+}
+
+export async function priceStoppedMachines(
+  db: Db,
+  deployment: Deployment,
+  nodes: WorkerNode[],
+): Promise<void> {
+  const { id, price, priceWhileStopped, resources } = deployment;
+  const unbilled = nodes.filter(
+    ({ state, keepsCharging, prepaid }) => state === "stopped" && !keepsCharging && !prepaid,
+  );
+  const names = resources
+    .filter((resource) => unbilled.some((node) => node.id === resource.id))
+    .map(({ name }) => name);
+  if (!price || (names.length === 0 && !priceWhileStopped)) return;
+  await db
+    .update(deployments)
+    .set({ priceWhileStopped: names.length > 0 ? withoutStopped(price, names) : null })
+    // A run may have given it another price meanwhile.
+    .where(and(eq(deployments.id, id), eq(deployments.price, price)));
 }

@@ -10,12 +10,10 @@ import { nameList } from "../core/name-list";
 import { DRAIN_MINUTES, isExclusive, isPoolTask } from "../core/names";
 import { requireNoApply } from "../store/open-workload";
 import { type NodeTask, nodeTasks } from "../tables";
-import { finishTask, whileOpen } from "../tasks/finish-task";
 import { setupAtSize, sizeOf } from "../tasks/spec-size";
-import { followCall } from "./follow-call";
+import { finishTask, whileOpen } from "../tasks/tasks";
 import { stepPoolTask } from "./pool-steps";
-import type { Step } from "./step";
-import { openForWriting, type WritableWorkload } from "./writable-workload";
+import { followCall, openForWriting, type Step, type WritableWorkload } from "./step";
 
 /** Where the spec counts the nodes and the task has changed their number, the new one. */
 function newSizeOf({ task, workload, present }: Step): number | undefined {

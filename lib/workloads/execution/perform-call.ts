@@ -1,19 +1,19 @@
 import { subSeconds } from "date-fns";
 import { and, eq, gt, inArray, isNull, sql } from "drizzle-orm";
 import { chunk, intersection } from "es-toolkit";
-import { WRITER, type WritableScheduler } from "@/lib/clouds/writer";
+import { type WritableScheduler, WRITER } from "@/lib/clouds/writer";
 import { accessTo, teamAccount } from "@/lib/identity/accounts/access";
 import type { Services } from "@/lib/identity/core/context";
 import { nodes } from "@/lib/monitoring/tables";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found, isAppError, type Problem } from "@/lib/platform/errors";
+import { linkLogin } from "@/lib/provisioning/store/logins";
 import { type Deployment, deployments } from "@/lib/provisioning/tables";
 import { callSecretsOwner, finishCall, PICKUP_SECONDS } from "../actions/calls";
 import { ANSWER_LOST, type CallResult, type CallSecrets, type CloudCall } from "../core/cloud-calls";
-import { linkLogin } from "../store/logins";
 import { supported } from "../store/open-workload";
 import { batchJobs, cloudCalls } from "../tables";
-import { openForWriting } from "./writable-workload";
+import { openForWriting } from "./step";
 
 const JOBS_PER_CANCEL = 50;
 

@@ -4,7 +4,7 @@ import type { WorkerNode } from "@/lib/clouds/controls";
 import { ifRefused } from "@/lib/platform/errors";
 import { supported } from "../store/open-workload";
 import type { TaskNode } from "../tables";
-import { riskProblem } from "../tasks/pods-at-risk";
+import { riskProblem } from "../tasks/drain-options";
 import { sizeOf } from "../tasks/spec-size";
 import { askCloud, type Progress, type Step } from "./step";
 

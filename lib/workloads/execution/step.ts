@@ -1,8 +1,26 @@
 import type { WorkerNode } from "@/lib/clouds/controls";
+import { type WritableControls, WRITER } from "@/lib/clouds/writer";
+import { accessTo } from "@/lib/identity/accounts/access";
+import type { Services } from "@/lib/identity/core/context";
 import type { Problem } from "@/lib/platform/errors";
-import { supported } from "../store/open-workload";
-import type { NodeTask } from "../tables";
-import type { WritableWorkload } from "./writable-workload";
+import type { Deployment } from "@/lib/provisioning/tables";
+import type { TaskKind } from "../core/names";
+import { type OpenWorkload, openWorkload, supported } from "../store/open-workload";
+import type { NodeTask, TaskNode } from "../tables";
+
+export interface WritableWorkload extends OpenWorkload {
+  controls: WritableControls;
+}
+
+export async function openForWriting(
+  services: Services,
+  deployment: Deployment,
+): Promise<WritableWorkload | undefined> {
+  const workload = await openWorkload(services, deployment);
+  if (!workload) return undefined;
+  const writer = services.clouds[WRITER](accessTo(services.vault, workload.account), deployment.region);
+  return { ...workload, controls: writer.controls(workload.plan.source) };
+}
 
 /** What a step has to go on. */
 export interface Step {
@@ -28,4 +46,32 @@ export async function askCloud({
   return state === "failed"
     ? { failure: { code: "cloudTaskFailed", params: { id, message } } }
     : { running: state === "running", stopped: state === "stopped" };
+}
+
+/** The state that a call leads its nodes to. After any other, they are gone. */
+const GOALS: Partial<Record<TaskKind, WorkerNode["state"]>> = {
+  add: "up",
+  start: "up",
+  reboot: "up",
+  stop: "stopped",
+};
+
+/** Looks at what has become of one call. Stopping such a task only ends the wait. */
+export async function followCall(step: Step): Promise<Progress> {
+  const { task, present } = step;
+  if (task.state === "stopped") return { over: true };
+  const { running, stopped, failure } = await askCloud(step);
+  if (stopped) return { over: true, state: "stopped" };
+  if (running || failure) return { failure };
+  if (task.kind === "resize") return { over: present.length === task.size };
+
+  const nodes = task.nodes.map((node): TaskNode => {
+    const { name = node.name, state } = present.find(({ id }) => id === node.id) ?? {};
+    return { ...node, name, stage: state === GOALS[task.kind] ? "done" : node.stage };
+  });
+  if (nodes.some(({ stage }) => stage !== "done")) return { nodes };
+  // Short of stock, E-HPC starts what it can.
+  if (task.size && nodes.length < task.size)
+    return { nodes, failure: { code: "fewerNodes", params: { count: nodes.length, wanted: task.size } } };
+  return { nodes, over: true };
 }

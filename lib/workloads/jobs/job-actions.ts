@@ -16,8 +16,9 @@ import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { ownLogin } from "@/lib/provisioning/store/logins";
 import { lastRun } from "@/lib/provisioning/store/runs";
 import { logins, runs } from "@/lib/provisioning/tables";
+import { jobOf, maySubmit, relationForJob } from "../access/relations";
 import { act, actInside } from "../actions/action";
-import { outlayOf } from "../actions/node-price";
+import { costOfJob, outlayOf } from "../actions/node-price";
 import {
   openWorkload,
   type OpenWorkload,
@@ -26,10 +27,8 @@ import {
   supported,
   workloadToChange,
 } from "../store/open-workload";
-import { jobOf, maySubmit, relationForJob } from "../access/relations";
 import type { BatchJob } from "../tables";
-import { requireUser } from "../users/user-checks";
-import { costOfJob } from "./job-cost";
+import { requireUser } from "../users/cluster-users";
 
 /** It travels in the address of E-HPC's request. */
 const MAX_SCRIPT_BYTES = 8000;

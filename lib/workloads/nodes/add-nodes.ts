@@ -8,8 +8,7 @@ import { costOfNodes, outlayOf } from "../actions/node-price";
 import type { NodeRequest } from "../core/node-requests";
 import { type OpenWorkload, queueNamed, supported } from "../store/open-workload";
 import { nodeTasks } from "../tables";
-import type { NodeAction } from "./node-action";
-import { requireAtRest, resizingBy } from "./resizing";
+import { type NodeAction, requireAtRest, resizingBy } from "./node-action";
 
 /** How long the money has to last for nodes that the autoscaler releases once they idle. */
 const IDLE_NODE_HOURS = 1;

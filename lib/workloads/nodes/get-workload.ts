@@ -11,9 +11,8 @@ import { policyOf } from "@/lib/provisioning/guardrails/team-policy";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { teamDeploymentsWhere } from "@/lib/provisioning/store/summaries";
 import { claims, deployments } from "@/lib/provisioning/tables";
+import { queueCounts, runningJobs } from "../store/activity";
 import { lastSighting } from "../store/open-workload";
-import { openRequestsOf } from "../store/requests";
-import { queueCounts, runningJobs } from "../store/running-jobs";
 import {
   batchJobs,
   type NodeTask,
@@ -23,6 +22,7 @@ import {
   type StoredRequest,
 } from "../tables";
 import { currentTasks } from "../tasks/tasks";
+import { openRequestsOf } from "./node-requests";
 
 export interface QueueView extends CloudQueue {
   busy: number;

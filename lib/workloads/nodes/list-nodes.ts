@@ -5,8 +5,8 @@ import { Id, operation } from "@/lib/identity/core/operation";
 import { nodes } from "@/lib/monitoring/tables";
 import type { Db } from "@/lib/platform/db/connection";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import { runningJobs } from "../store/activity";
 import { lastSighting } from "../store/open-workload";
-import { runningJobs } from "../store/running-jobs";
 import type { SeenNode } from "../tables";
 import { specComparer } from "./old-spec";
 

@@ -8,8 +8,8 @@ import { act, actInside } from "../actions/action";
 import { costOfNodes, outlayOf } from "../actions/node-price";
 import { nodeOf, requireKind, requireNoApply, workloadToChange } from "../store/open-workload";
 import { DrainOptions, requirePodConsent } from "../tasks/drain-options";
+import { requireAtRest } from "./node-action";
 import { changeNodes, Consent, type NodeOutcome } from "./node-requests";
-import { requireAtRest } from "./resizing";
 
 const POWER_MINUTES = 15;
 

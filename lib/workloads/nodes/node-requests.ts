@@ -1,9 +1,13 @@
+import { and, eq, getTableColumns, isNull } from "drizzle-orm";
 import { isEqual, pick } from "es-toolkit";
 import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
-import { type Context } from "@/lib/identity/core/context";
+import type { Context } from "@/lib/identity/core/context";
+import { members, users } from "@/lib/identity/tables";
 import { teamMember } from "@/lib/identity/teams/members";
+import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
+import { includes, relationOf } from "@/lib/provisioning/core/relation";
 import { passGate } from "@/lib/provisioning/gate/gate";
 import type { Verdict } from "@/lib/provisioning/gate/judge";
 import { notifyAbout } from "@/lib/provisioning/store/notify";
@@ -11,11 +15,34 @@ import type { Deployment } from "@/lib/provisioning/tables";
 import { awaitAction, describeAction, recordAction } from "../actions/action";
 import type { NodeRequest, NodeSummary } from "../core/node-requests";
 import { type OpenWorkload, workloadToChange } from "../store/open-workload";
-import { openRequestsOf } from "../store/requests";
 import { nodeRequests, type StoredRequest } from "../tables";
 import { addition } from "./add-nodes";
 import type { NodeAction } from "./node-action";
 import { detachment, removal, roll } from "./remove-nodes";
+
+/** Oldest first. A request lapses when another revision is applied, and is set aside while its author lacks Edit. */
+export async function openRequestsOf(
+  db: Db,
+  deployment: Deployment,
+): Promise<(StoredRequest & { author: string })[]> {
+  const { id, teamId, liveRevision } = deployment;
+  const open = await db
+    .select({ ...getTableColumns(nodeRequests), author: users.name, role: members.role })
+    .from(nodeRequests)
+    .innerJoin(users, eq(users.id, nodeRequests.createdBy))
+    .innerJoin(members, and(eq(members.teamId, teamId), eq(members.userId, users.id)))
+    .where(
+      and(
+        eq(nodeRequests.deploymentId, id),
+        isNull(nodeRequests.closedAt),
+        eq(nodeRequests.revision, liveRevision ?? 0),
+      ),
+    )
+    .orderBy(nodeRequests.createdAt);
+  return open.filter(({ role, createdBy: userId }) =>
+    includes(relationOf({ role, userId }, deployment, false), "edit"),
+  );
+}
 
 export const Consent = z.object({
   typedName: z

@@ -14,8 +14,7 @@ import {
 } from "../store/open-workload";
 import { requirePodConsent } from "../tasks/drain-options";
 import { nodesOf } from "./list-nodes";
-import type { NodeAction } from "./node-action";
-import { requireAtRest, resizingBy } from "./resizing";
+import { type NodeAction, requireAtRest, resizingBy } from "./node-action";
 
 /** What a batch of an Elastigroup's roll may take beyond its grace period. */
 const BATCH_MINUTES = 30;

@@ -9,8 +9,7 @@ import type { CloudCall } from "../core/cloud-calls";
 import { isPoolTask } from "../core/names";
 import { type OpenWorkload, workloadToChange } from "../store/open-workload";
 import { type NodeTask, nodeTasks } from "../tables";
-import { finishTask, whileOpen } from "../tasks/finish-task";
-import { currentTasks } from "../tasks/tasks";
+import { currentTasks, finishTask, whileOpen } from "../tasks/tasks";
 
 const Action = z.enum(["pause", "resume", "stop", "abandon", "dismiss"]);
 const STATES = { pause: "paused", resume: "running", stop: "stopped" } as const;

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import type { WorkerNode } from "@/lib/clouds/controls";
+import type { PodsAtRisk, WorkerNode } from "@/lib/clouds/controls";
 import { withoutConsent } from "@/lib/clouds/pods";
-import { AppError } from "@/lib/platform/errors";
+import { AppError, type Problem } from "@/lib/platform/errors";
 import { typedNumber } from "@/lib/platform/input";
+import { nameList } from "../core/name-list";
 import { DRAIN_MINUTES } from "../core/names";
 import { type OpenWorkload, supported } from "../store/open-workload";
-import { riskProblem } from "./pods-at-risk";
 
 export const DrainOptions = z.object({
   deleteUnmanagedPods: z
@@ -31,4 +31,20 @@ export async function requirePodConsent(
   const atRisk = nodes.flatMap(({ name }) => inside.get(name)?.atRisk ?? []);
   const problem = riskProblem(atRisk.map((pods) => withoutConsent(pods, options)));
   if (problem) throw new AppError(problem.code, { params: problem.params });
+}
+
+/** Names the pods of these nodes, if they have any. */
+export function riskProblem(nodes: PodsAtRisk[]): Problem | undefined {
+  const unmanaged = nodes.flatMap((node) => node.unmanaged);
+  const localData = nodes.flatMap((node) => node.localData);
+  if (unmanaged.length + localData.length === 0) return undefined;
+  return {
+    code: "podsAtRisk",
+    params: {
+      unmanaged: nameList(unmanaged),
+      unmanagedCount: unmanaged.length,
+      localData: nameList(localData),
+      localDataCount: localData.length,
+    },
+  };
 }

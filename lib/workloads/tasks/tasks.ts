@@ -1,11 +1,16 @@
-import { and, desc, eq, isNotNull, isNull, or } from "drizzle-orm";
+import { and, desc, eq, isNotNull, isNull, ne, or } from "drizzle-orm";
 import type { WorkerNode } from "@/lib/clouds/controls";
 import type { Context } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
+import { queueDriftCheck } from "@/lib/provisioning/drift/queue";
+import { lockDeployment } from "@/lib/provisioning/store/deployments";
+import { notifyAbout } from "@/lib/provisioning/store/notify";
+import { ANSWER_LOST } from "../core/cloud-calls";
 import { isExclusive } from "../core/names";
 import { requireNoApply } from "../store/open-workload";
-import { type NodeTask, nodeTasks } from "../tables";
+import { type NodeTask, nodeTasks, type StoredCall } from "../tables";
+import { recordSize, type SizedSetup } from "./spec-size";
 
 export type NewTask = Pick<NodeTask, "kind"> & { nodes?: Pick<WorkerNode, "id" | "name">[] } & Partial<
     Pick<
@@ -49,4 +54,72 @@ export async function startTask(
     createdBy: actor.userId,
     nodes: nodes.map(({ id, name }) => ({ id, name, stage: "waiting" as const })),
   });
+}
+
+export function whileOpen({ id }: Pick<NodeTask, "id">): ReturnType<typeof and> {
+  return and(eq(nodeTasks.id, id), isNull(nodeTasks.finishedAt));
+}
+
+/** Call it in a transaction. `newSetup` is given where the spec counts the nodes, and the task has changed their number. */
+export async function finishTask(
+  ctx: Context,
+  open: NodeTask,
+  changes: Partial<NodeTask>,
+  newSetup?: SizedSetup,
+): Promise<void> {
+  // Every change to a deployment takes its lock first.
+  if (newSetup) await lockDeployment(ctx, open.deploymentId);
+  const [task] = await ctx.db
+    .update(nodeTasks)
+    .set({ ...changes, finishedAt: new Date() })
+    .where(whileOpen(open))
+    .returning();
+  if (!task) return;
+  const { deploymentId, kind, state, failure } = task;
+  if (newSetup) await recordSize(ctx, deploymentId, newSetup);
+  // A check that fell into a roll saw the pool a node short, and a task that was stopped may have left it so.
+  else if (kind === "roll" || (state === "stopped" && kind !== "drain" && isExclusive(kind)))
+    await queueDriftCheck(ctx, deploymentId);
+  if (failure)
+    await notifyAbout(ctx, deploymentId, {
+      kind: "nodeTaskFailed",
+      path: `/deployments/${deploymentId}?tab=nodes`,
+    });
+}
+
+/** An earlier call for the same node, such as a start before a stop, will not reach its goal any more. */
+async function supersede(db: Db, { id, deploymentId, nodes }: NodeTask): Promise<void> {
+  const others = and(
+    eq(nodeTasks.deploymentId, deploymentId),
+    isNull(nodeTasks.finishedAt),
+    ne(nodeTasks.id, id),
+  );
+  for (const task of await db.select().from(nodeTasks).where(others)) {
+    const awaited = task.nodes.filter(({ stage }) => stage !== "done");
+    const overtaken = awaited.length > 0 && awaited.every((node) => nodes.some((one) => one.id === node.id));
+    if (overtaken && !isExclusive(task.kind))
+      await db.update(nodeTasks).set({ state: "stopped", finishedAt: new Date() }).where(whileOpen(task));
+  }
+}
+
+/** Lets a task begin now that its call has ended. After a refusal there is nothing to follow, and its caller has been told. */
+export async function followUp(ctx: Context, { id, result, problem }: StoredCall): Promise<void> {
+  const { db } = ctx;
+  const waiting = and(eq(nodeTasks.id, id), eq(nodeTasks.awaitsCall, true));
+  if (problem && problem.code !== "outcomeUnknown") return void (await db.delete(nodeTasks).where(waiting));
+
+  const { cloudTaskId, nodeIds } = result ?? {};
+  const nodes = nodeIds?.map((id) => ({ id, name: id, stage: "waiting" as const }));
+  const [task] = await db
+    .update(nodeTasks)
+    .set({ cloudTaskId, nodes, awaitsCall: false })
+    .where(waiting)
+    .returning();
+  if (!task) return;
+  await supersede(db, task);
+  // These two are known only by what the cloud answered.
+  if ((task.kind === "groupRoll" && !cloudTaskId) || (task.kind === "add" && problem)) {
+    const failure = problem ?? ANSWER_LOST;
+    await finishTask(ctx, task, { state: "stopped", failure });
+  }
 }

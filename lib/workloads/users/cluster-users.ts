@@ -2,23 +2,38 @@ import { eq } from "drizzle-orm";
 import { sortBy } from "es-toolkit";
 import * as z from "zod";
 import { hasThreeKinds, PASSWORD_CHARACTERS } from "@/lib/blueprints/shared/login";
-import type { ClusterUser } from "@/lib/clouds/controls";
+import type { ClusterUser, Scheduler } from "@/lib/clouds/controls";
 import { inTransaction } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { users } from "@/lib/identity/tables";
 import { teamMember } from "@/lib/identity/teams/members";
-import { found, isAppError } from "@/lib/platform/errors";
+import { found, invalid, isAppError } from "@/lib/platform/errors";
 import { TypedText } from "@/lib/platform/input";
 import { toDeployment } from "@/lib/provisioning/access/relations";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import { linkLogin } from "@/lib/provisioning/store/logins";
 import { recordChange } from "@/lib/provisioning/store/notify";
 import { logins } from "@/lib/provisioning/tables";
+import { relationForNewUser, relationForUser } from "../access/relations";
 import { actInside } from "../actions/action";
 import { collectWorkload } from "../collection/collect-workload";
-import { linkLogin } from "../store/logins";
 import { lastSighting, requireFitName, supported, workloadToChange } from "../store/open-workload";
-import { relationForNewUser, relationForUser } from "../access/relations";
-import { requireNewUser, requireUser } from "./user-checks";
+
+// The cluster's own list is asked first, so that nothing depends on the code with which E-HPC refuses.
+
+async function hasUser(scheduler: Scheduler, name: string): Promise<boolean> {
+  return (await scheduler.users()).some((user) => user.name === name);
+}
+
+export async function requireUser(scheduler: Scheduler, name: string, path: string): Promise<void> {
+  if (!(await hasUser(scheduler, name))) throw invalid([{ path, code: "noSuchUser", params: { name } }]);
+}
+
+/** Every cluster has `root`, though its list leaves it out. */
+export async function requireNewUser(scheduler: Scheduler, name: string): Promise<void> {
+  if (name === "root" || (await hasUser(scheduler, name)))
+    throw invalid([{ path: "name", code: "userExists", params: { name } }]);
+}
 
 export interface ClusterUserView extends ClusterUser {
   /** The member whose account it is. */
