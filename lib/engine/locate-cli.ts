@@ -20,17 +20,8 @@ function executable(command: string): Promise<string | null> {
 }
 
 async function fromCondaForge(ownDir: string): Promise<void> {
-  await promisify(execFile)("micromamba", [
-    "create",
-    "--yes",
-    "--quiet",
-    "--prefix",
-    ownDir,
-    "--override-channels",
-    "--channel",
-    "conda-forge",
-    `pulumi-core=${TESTED_CLI.oldest}`,
-  ]);
+  const source = ["--override-channels", "--channel", "conda-forge", `pulumi-core=${TESTED_CLI.oldest}`];
+  await promisify(execFile)("micromamba", ["create", "--yes", "--quiet", "--prefix", ownDir, ...source]);
 }
 
 /** The Automation API runs this same installer, but fetches it past the proxy. */

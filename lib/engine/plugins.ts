@@ -3,7 +3,7 @@ import { mkdtemp, readdir, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { sum } from "es-toolkit";
+import { noop, sum } from "es-toolkit";
 import { hasPlugin } from "./internals/plugin-folder";
 import type { ProviderPackage } from "./program";
 import type { EngineSettings } from "./types";
@@ -38,25 +38,12 @@ export async function installPlugin(
   if (hasPlugin(settings, pkg)) return;
   const scratch = await mkdtemp(join(tmpdir(), "slipway-plugin-"));
   onProgress(`Fetching ${archiveOf(pkg)}…`);
-  const watch = setInterval(
-    () =>
-      void megabytesIn(scratch).then(
-        (size) => onProgress(`${pkg.name}: ${size} MB`),
-        () => {},
-      ),
-    PROGRESS_EVERY_MS,
-  );
+  const report = async (): Promise<void> => onProgress(`${pkg.name}: ${await megabytesIn(scratch)} MB`);
+  const watch = setInterval(() => void report().catch(noop), PROGRESS_EVERY_MS);
   try {
     // Without --reinstall, the CLI leaves alone what another worker has just installed. It still redoes a partial one.
-    const command = [
-      "plugin",
-      "install",
-      "resource",
-      pkg.name,
-      pkg.version,
-      "--exact",
-      ...sourceArguments(pkg, settings.pluginSource),
-    ];
+    const source = sourceArguments(pkg, settings.pluginSource);
+    const command = ["plugin", "install", "resource", pkg.name, pkg.version, "--exact", ...source];
     await promisify(execFile)(settings.cli, command, {
       env: environmentIn(scratch),
       cwd: scratch,

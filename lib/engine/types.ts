@@ -1,7 +1,7 @@
 import type { Problem } from "@/lib/platform/errors";
 import type { Issue } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
-import type { PendingOperation } from "./internals/state";
+import type { PendingOperation } from "./internals/state-format";
 import type { Program } from "./program";
 
 export type Action = "create" | "update" | "replace" | "delete" | "import" | "same";
@@ -114,17 +114,32 @@ export interface Drifted extends ResourceName {
 
 export type StepOperation = "create" | "update" | "delete" | "import" | Preparation;
 
+export type StepState = "started" | "done" | "failed" | "undone";
+
 export type RunEvent = { at: string } & (
   | { type: "log"; text: string }
   | {
       type: "step";
       resource: ResourceName;
       operation: StepOperation;
-      state: "started" | "done" | "failed" | "undone";
+      state: StepState;
       /** How many nodes a queue had when its emptying started. */
       nodes?: number;
     }
 );
+
+export function logEvent(text: string): RunEvent {
+  return { type: "log", text, at: new Date().toISOString() };
+}
+
+export function stepEvent(
+  { name, type }: ResourceName,
+  operation: StepOperation,
+  state: StepState,
+  nodes?: number,
+): RunEvent {
+  return { type: "step", resource: { name, type }, operation, state, nodes, at: new Date().toISOString() };
+}
 
 /** What makes an apply do what was confirmed, or nothing. */
 export interface PlanBinding {

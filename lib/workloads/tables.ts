@@ -36,7 +36,7 @@ export interface SeenNode extends WorkerNode {
 }
 
 /** What a deployment held when it was last seen. */
-export interface Sighting {
+export interface Observation {
   nodes: SeenNode[];
   queues?: CloudQueue[];
   users?: ClusterUser[];
@@ -50,7 +50,7 @@ export interface Sighting {
 export const workloads = pgTable("workloads", {
   deploymentId: idOf(deployments).primaryKey(),
   seenAt: timestamp(withTimeZone),
-  seen: jsonb().$type<Sighting>().notNull(),
+  seen: jsonb().$type<Observation>().notNull(),
   /** Why it has not been seen since. */
   problem: jsonb().$type<Problem>(),
   /** The ended jobs that were submitted before this are stored. */
@@ -115,13 +115,13 @@ export const nodeUse = pgTable(
   {
     ...ownedByDeployment,
     /** A job's id or a namespace. Empty for time in which the API server told nothing. */
-    holder: text().notNull(),
+    consumer: text("holder").notNull(),
     nodeId: text().notNull(),
     day: date().notNull(),
     hours: doublePrecision().notNull(),
   },
   (table) => [
-    primaryKey({ columns: [table.deploymentId, table.holder, table.nodeId, table.day] }),
+    primaryKey({ columns: [table.deploymentId, table.consumer, table.nodeId, table.day] }),
     index("node_use_day").on(table.deploymentId, table.day),
   ],
 );

@@ -1,7 +1,7 @@
-import { nameOf } from "@/lib/engine/internals/names";
-import type { State } from "@/lib/engine/internals/state";
-import type { Program } from "@/lib/engine/program";
-import type { ResourceRecord } from "@/lib/engine/types";
+import { nameOf } from "../internals/names";
+import type { State } from "../internals/state";
+import type { Program } from "../program";
+import type { ResourceRecord } from "../types";
 
 // Left to itself, the engine would send a half-made resource an empty update and call it healthy.
 
@@ -20,16 +20,16 @@ export function replacingBroken(
   known: ResourceRecord[],
 ): { program: Program; replace: string[] } {
   const ids = state.brokenIds(known);
-  const doomed = state.resources.filter(({ id, urn, outputs, pendingReplacement }) => {
+  const deleted = state.resources.filter(({ id, urn, outputs, pendingReplacement }) => {
     const declared = program.resources.find(({ name }) => name === nameOf(urn).name);
     // The cloud deletes nothing that is protected, so a run that lifts the protection does only that.
     const unprotecting = outputs.deletionProtection && !declared?.inputs.deletionProtection;
     return ids.includes(id) && declared && !unprotecting && !pendingReplacement;
   });
   const resources = program.resources.map((resource) =>
-    doomed.some(({ urn }) => nameOf(urn).name === resource.name)
+    deleted.some(({ urn }) => nameOf(urn).name === resource.name)
       ? { ...resource, options: { ...resource.options, deleteBeforeReplace: true } }
       : resource,
   );
-  return { program: { ...program, resources }, replace: doomed.map(({ urn }) => urn) };
+  return { program: { ...program, resources }, replace: deleted.map(({ urn }) => urn) };
 }

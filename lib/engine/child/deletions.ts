@@ -2,7 +2,8 @@ import type { StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
 import { difference, noop } from "es-toolkit";
 import { nameOf } from "../internals/names";
 import { withoutDeleteCall, withRestored } from "../internals/records";
-import type { State, StateResource } from "../internals/state";
+import type { State } from "../internals/state";
+import type { StateResource } from "../internals/state-format";
 import type { EngineTask } from "../types";
 import { Observer } from "./observer";
 import { readCloud } from "./refresh";
@@ -36,10 +37,10 @@ export async function skipNeedlessDeletes(
   ids: string[],
   observer: Observer,
 ): Promise<State> {
-  const doomed = state.resources.filter(({ id }) => ids.includes(id));
-  const gone = await goneAmong(task, state, doomed, observer);
+  const deleted = state.resources.filter(({ id }) => ids.includes(id));
+  const gone = await goneAmong(task, state, deleted, observer);
   for (const { urn, id } of gone) observer.log(`${nameOf(urn).name} (${id}) is already gone.`);
-  const parts = doomed.filter(({ id }) => task.parts?.includes(id));
+  const parts = deleted.filter(({ id }) => task.parts?.includes(id));
   return withoutDeleteCall(state, [...gone, ...parts]);
 }
 

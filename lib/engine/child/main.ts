@@ -1,7 +1,7 @@
 import "@/lib/engine/internals/skip-closures";
-import { createRedactor } from "@/lib/engine/redact";
-import { type EngineTask, type FromChild, LEASE_LOST, type ToChild } from "@/lib/engine/types";
 import { messageOf } from "@/lib/platform/errors";
+import { createRedactor } from "../redact";
+import { type EngineTask, type FromChild, LEASE_LOST, logEvent, type ToChild } from "../types";
 import { loadProviders } from "./inline-program";
 import { runTask } from "./run-task";
 import { startWatchdog } from "./watchdog";
@@ -38,7 +38,7 @@ async function work(task: EngineTask): Promise<void> {
   );
   // When a step fails, the SDK rejects the outputs of every resource that waited for it, and the engine reports the cause.
   for (const text of rest.outcome === "succeeded" ? rejections : [])
-    await send({ type: "event", event: redact({ type: "log", text, at: new Date().toISOString() }) });
+    await send({ type: "event", event: redact(logEvent(text)) });
   await send({
     type: "result",
     result: { ...redact(rest), planned: planned && { ...planned, plan: redact(planned.plan) } },

@@ -7,10 +7,18 @@ import type {
 } from "@pulumi/pulumi/automation/index.js";
 import { remove } from "es-toolkit";
 import stripAnsi from "strip-ansi";
-import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
-import { PLAN_FILE } from "@/lib/engine/internals/stacks";
 import { messageOf } from "@/lib/platform/errors";
-import type { Failure, StepOperation, ResourceName, RunEvent } from "../types";
+import { isCloudResource, nameOf } from "../internals/names";
+import { PLAN_FILE } from "../internals/stacks";
+import {
+  type Failure,
+  logEvent,
+  type ResourceName,
+  type RunEvent,
+  stepEvent,
+  type StepOperation,
+  type StepState,
+} from "../types";
 import { readFailure } from "./failure";
 import { differencesOf } from "./plan";
 
@@ -125,14 +133,8 @@ export class Observer {
     return new Observer(this.cancelled, () => {}, false);
   }
 
-  imported({ name, type }: ResourceName): void {
-    this.emit({
-      type: "step",
-      resource: { name, type },
-      operation: "import",
-      state: "done",
-      at: new Date().toISOString(),
-    });
+  imported(resource: ResourceName): void {
+    this.emit(stepEvent(resource, "import", "done"));
   }
 
   flush(): void {
@@ -149,23 +151,19 @@ export class Observer {
   log(line: string): void {
     const text = stripAnsi(line).trimEnd();
     // The CLI's advice on its plan file is for a terminal; the file is gone when the run ends.
-    if (text && !text.includes(PLAN_FILE)) this.emit({ type: "log", text, at: new Date().toISOString() });
+    if (text && !text.includes(PLAN_FILE)) this.emit(logEvent(text));
   }
 
   /** Diagnostics other than errors are dropped: debug ones hold secret inputs in plain text. */
-  private onEvent({
-    diagnosticEvent,
-    resourcePreEvent,
-    resOutputsEvent,
-    resOpFailedEvent,
-  }: EngineEvent): void {
+  private onEvent(event: EngineEvent): void {
+    const { diagnosticEvent, resourcePreEvent, resOutputsEvent, resOpFailedEvent } = event;
     if (diagnosticEvent?.severity === "error") this.errors.push(diagnosticEvent);
     if (resourcePreEvent) this.step(resourcePreEvent.metadata, "started");
     if (resOutputsEvent) this.step(resOutputsEvent.metadata, "done");
     if (resOpFailedEvent) this.step(resOpFailedEvent.metadata, "failed");
   }
 
-  private step(metadata: StepEventMetadata, state: "started" | "done" | "failed"): void {
+  private step(metadata: StepEventMetadata, state: StepState): void {
     const { op, urn } = metadata;
     const operation = OPERATION_OF[op];
     if (!this.applying || !operation || !isCloudResource(urn)) return;
@@ -176,18 +174,12 @@ export class Observer {
     }
     if (operation === "delete" && state === "done")
       for (const part of remove(this.droppedParts, ({ old }) => Boolean(old?.id.startsWith(id))))
-        this.emit({
-          type: "step",
-          resource: nameOf(part.urn),
-          operation,
-          state,
-          at: new Date().toISOString(),
-        });
+        this.emit(stepEvent(nameOf(part.urn), operation, state));
     this.changedAnything ||= state === "done" || operation === "update";
     this.stepDone ||= state === "done";
     this.stepFailed ||= state === "failed";
     if (state === "failed" && operation === "update")
       this.failedInputs.set(urn, differencesOf(metadata).differing);
-    this.emit({ type: "step", resource: nameOf(urn), operation, state, at: new Date().toISOString() });
+    this.emit(stepEvent(nameOf(urn), operation, state));
   }
 }

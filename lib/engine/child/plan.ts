@@ -1,9 +1,9 @@
 import type { OpType, StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
 import { groupBy, isEqual, union, uniq } from "es-toolkit";
-import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
-import { isBookkeeping, isSecret, UNKNOWN } from "@/lib/engine/internals/values";
 import { rootOf } from "@/lib/platform/issues";
 import { isObject, type Json, type JsonObject } from "@/lib/platform/json";
+import { isCloudResource, nameOf } from "../internals/names";
+import { isBookkeeping, isSecret, UNKNOWN } from "../internals/values";
 import type { Action, PlanStep, PlanValue, PropertyChange, ResourceRecord } from "../types";
 
 const ACTION_OF: Partial<Record<OpType, Action>> = {
@@ -107,13 +107,5 @@ export function planSteps(events: StepEventMetadata[], existing: ResourceRecord[
   const untouched = existing.filter(
     (resource) => !steps.some(({ name, type }) => name === resource.name && type === resource.type),
   );
-  return [
-    ...steps,
-    ...untouched.map((resource): PlanStep => ({
-      ...resource,
-      action: "same",
-      deleteFirst: false,
-      changes: [],
-    })),
-  ];
+  return steps.concat(untouched.map((one) => ({ ...one, action: "same", deleteFirst: false, changes: [] })));
 }

@@ -1,7 +1,8 @@
 import { type JsonObject, leaves } from "@/lib/platform/json";
 import { isCloudResource, nameOf } from "../internals/names";
 import { withAdopted } from "../internals/records";
-import type { PendingOperation, State, StateResource } from "../internals/state";
+import type { State } from "../internals/state";
+import type { PendingOperation, StateResource } from "../internals/state-format";
 import type { EngineTask, Recovered } from "../types";
 import type { Observer } from "./observer";
 import { refreshed } from "./refresh";

@@ -2,7 +2,8 @@ import { difference, isEqual } from "es-toolkit";
 import { nameOf } from "../internals/names";
 import { withCloudValues, withoutResources } from "../internals/records";
 import { openScratchStack, readState } from "../internals/stacks";
-import type { State, StateResource } from "../internals/state";
+import type { State } from "../internals/state";
+import type { StateResource } from "../internals/state-format";
 import { holdsSecret, isAlike } from "../internals/values";
 import type { Program } from "../program";
 import type { Drifted, EngineTask, PropertyChange } from "../types";
@@ -70,12 +71,8 @@ export async function findDrift(
 ): Promise<Drifted[]> {
   const actual = await refreshed(task, state, observer);
   const scratch = await openScratchStack(task, actual);
-  const { steps } = await preview(
-    scratch,
-    actual,
-    { program, cloudOwned: task.cloudOwned, quiet: true },
-    observer,
-  );
+  const wanted = { program, cloudOwned: task.cloudOwned, quiet: true };
+  const { steps } = await preview(scratch, actual, wanted, observer);
   const isKnown = ({ after }: PropertyChange): boolean => !isEqual(after, { hidden: "unknown" });
   return (
     planSteps(steps, [])

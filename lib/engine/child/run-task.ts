@@ -85,12 +85,8 @@ export async function runTask(
   emit: (event: RunEvent) => void,
   prepare: Prepare,
 ): Promise<EngineResult> {
-  const observer = new Observer(
-    cancelled,
-    emit,
-    task.binding !== undefined && task.goal.kind !== "import",
-    task.parts,
-  );
+  const applying = task.binding !== undefined && task.goal.kind !== "import";
+  const observer = new Observer(cancelled, emit, applying, task.parts);
   const result: EngineResult = { outcome: "succeeded" };
   try {
     await executeGoal(task, observer, prepare, result);
@@ -100,11 +96,8 @@ export async function runTask(
     const stepFailed = failure.code !== undefined || observer.stepFailed;
     if (/Command was killed with SIG(?!INT)/.test(messageOf(error)))
       Object.assign(result, interrupted("The Pulumi CLI was killed."));
-    else
-      Object.assign(
-        result,
-        cancelled.aborted && !stepFailed ? { outcome: "cancelled" } : { outcome: "failed", failure },
-      );
+    else if (cancelled.aborted && !stepFailed) result.outcome = "cancelled";
+    else Object.assign(result, { outcome: "failed", failure });
   }
   observer.flush();
   return result;

@@ -4,7 +4,8 @@ import { type JsonObject, objectOrEmpty } from "@/lib/platform/json";
 import type { Program } from "../program";
 import { isCloudResource, nameOf } from "./names";
 import { decrypterOf, type StackKey } from "./stack-key";
-import type { State, StateResource } from "./state";
+import type { State } from "./state";
+import type { StateResource } from "./state-format";
 import { isSecret, onlyAdds, withOpenedSecrets, withoutSecrets } from "./values";
 
 // Changes to the engine's records of resources that no command of the CLI makes.
@@ -25,31 +26,27 @@ export async function withoutCertificates(state: State, key: StackKey): Promise<
 
 /** Turns resources that were only read into the program's own. What the cloud never reports is taken as declared. */
 export function asOwnedBy(state: State, program: Program): State {
-  return state.with(
-    state.resources.map((resource) => {
-      const declared =
-        isCloudResource(resource.urn) &&
-        program.resources.find(({ name }) => name === nameOf(resource.urn).name);
-      if (!declared) return resource;
-      const given = Object.keys(declared.inputs).filter((name) => declared.inputs[name] !== undefined);
-      const assumed = pick(declared.inputs, intersection(given, declared.options.ignoreChanges ?? []));
-      const outputs = { ...resource.outputs, ...assumed };
-      return {
-        ...resource,
-        external: false,
-        outputs,
-        inputs: pick(outputs, given),
-        additionalSecretOutputs: declared.options.secretInputs,
-      };
-    }),
-  );
+  return state.map((resource) => {
+    const declared =
+      isCloudResource(resource.urn) &&
+      program.resources.find(({ name }) => name === nameOf(resource.urn).name);
+    if (!declared) return resource;
+    const given = Object.keys(declared.inputs).filter((name) => declared.inputs[name] !== undefined);
+    const assumed = pick(declared.inputs, intersection(given, declared.options.ignoreChanges ?? []));
+    const outputs = { ...resource.outputs, ...assumed };
+    return {
+      ...resource,
+      external: false,
+      outputs,
+      inputs: pick(outputs, given),
+      additionalSecretOutputs: declared.options.secretInputs,
+    };
+  });
 }
 
 /** Records more outputs, by URN. */
 export function withOutputs(state: State, more: Map<string, JsonObject>): State {
-  return state.with(
-    state.resources.map((one) => ({ ...one, outputs: { ...one.outputs, ...more.get(one.urn) } })),
-  );
+  return state.map((one) => ({ ...one, outputs: { ...one.outputs, ...more.get(one.urn) } }));
 }
 
 /** The engine wants a replacement listed before the resource that it replaces, and that one marked for deletion. */
@@ -91,12 +88,7 @@ export function withRestored(state: State, restored: StateResource[]): State {
 export function withoutDeleteCall(state: State, spared: StateResource[]): State {
   if (state.resources.every((resource) => Boolean(resource.retainOnDelete) === spared.includes(resource)))
     return state;
-  return state.with(
-    state.resources.map((resource) => ({
-      ...resource,
-      retainOnDelete: spared.includes(resource) || undefined,
-    })),
-  );
+  return state.map((resource) => ({ ...resource, retainOnDelete: spared.includes(resource) || undefined }));
 }
 
 /**
@@ -123,11 +115,8 @@ export function withCloudValues(
 
 /** Takes back what the provider read for some inputs, by URN, so that it compares the program with what was declared. */
 export function asDeclared(state: State, names: Map<string, string[]>): State {
-  return state.with(
-    state.resources.map((resource) => {
-      const own = names.get(resource.urn) ?? [];
-      return { ...resource, outputs: { ...omitPaths(resource.outputs, own), ...pick(resource.inputs, own) } };
-    }),
-    state.pending,
-  );
+  return state.map((resource) => {
+    const own = names.get(resource.urn) ?? [];
+    return { ...resource, outputs: { ...omitPaths(resource.outputs, own), ...pick(resource.inputs, own) } };
+  }, state.pending);
 }

@@ -6,41 +6,8 @@ import type { Json, JsonObject } from "@/lib/platform/json";
 import { type Program, PROJECT } from "../program";
 import type { ResourceName, ResourceRecord, StackSummary } from "../types";
 import { isCloudResource, nameOf } from "./names";
+import { type PendingOperation, RAW_STATE_KEY, Snapshot, type StateResource } from "./state-format";
 import { isSecret, withOpenedSecrets, withoutSecrets } from "./values";
-
-/**
- * The output in which a bridged provider records how to turn the others back into Terraform's state. The provider
- * panics when the record does not fit them, as after any edit. Without it, the provider goes by its schema.
- */
-export const RAW_STATE_KEY = "__pulumi_raw_state_delta";
-
-const Resource = z.looseObject({
-  urn: z.string(),
-  id: z.string().default(""),
-  inputs: z.record(z.string(), z.json()).default({}),
-  outputs: z
-    .record(z.string(), z.json())
-    .default({})
-    .transform((outputs) => omit(outputs, [RAW_STATE_KEY])),
-  dependencies: z.array(z.string()).nullish(),
-  propertyDependencies: z.record(z.string(), z.array(z.string()).nullable()).nullish(),
-  /** Deleted ahead of its replacement, which was never made. */
-  pendingReplacement: z.boolean().optional(),
-  /** Its last create or update failed part-way. */
-  initErrors: z.array(z.string()).optional(),
-  /** The URN of the resource whose deletion takes this one with it. */
-  deletedWith: z.string().optional(),
-  created: z.string().optional(),
-});
-
-export type StateResource = z.infer<typeof Resource>;
-
-export const Snapshot = z.object({
-  resources: z.array(Resource).default([]),
-  pending_operations: z.array(z.object({ resource: Resource, type: z.string() })).default([]),
-});
-
-export type PendingOperation = z.infer<typeof Snapshot>["pending_operations"][number];
 
 interface Exported {
   version: number;
@@ -82,21 +49,23 @@ export class State {
     return new State({ ...this.exported, deployment });
   }
 
-  /** As if the program's value of this input had been applied, in each resource that takes it. */
+  /** Changes each resource. The pending operations are dropped unless they are given. */
+  map(change: (resource: StateResource) => object, pending?: PendingOperation[]): State {
+    return this.with(this.resources.map(change), pending);
+  }
+
+  /** Gives the state as if the program's value of this input had been applied to each resource that takes it. */
   withApplied({ resources }: Program, input: string): State {
-    return this.with(
-      this.resources.map((resource) => {
-        const { name, type } = nameOf(resource.urn);
-        const value = resources.find((one) => one.name === name && one.type === type)?.inputs[input];
-        if (value === undefined) return resource;
-        const [inputs, outputs] = [resource.inputs, resource.outputs].map((old) => ({
-          ...old,
-          [input]: value,
-        }));
-        return { ...resource, inputs, outputs };
-      }),
-      this.pending,
-    );
+    return this.map((resource) => {
+      const { name, type } = nameOf(resource.urn);
+      const value = resources.find((one) => one.name === name && one.type === type)?.inputs[input];
+      if (value === undefined) return resource;
+      const [inputs, outputs] = [resource.inputs, resource.outputs].map((old) => ({
+        ...old,
+        [input]: value,
+      }));
+      return { ...resource, inputs, outputs };
+    }, this.pending);
   }
 
   withPending(more: PendingOperation[]): State {
@@ -178,8 +147,8 @@ export class State {
   /** The targets of a destroy that spares some types, or nothing if it spares none and takes the whole stack. */
   allBut(keepTypes: string[]): string[] | undefined {
     const urns = this.resources.map(({ urn }) => urn).filter(isCloudResource);
-    const doomed = urns.filter((urn) => !keepTypes.includes(nameOf(urn).type));
-    return doomed.length === urns.length ? undefined : doomed;
+    const deleted = urns.filter((urn) => !keepTypes.includes(nameOf(urn).type));
+    return deleted.length === urns.length ? undefined : deleted;
   }
 
   /** The CLI reads an empty list of targets as "everything", so a destroy must check this first. */

@@ -4,7 +4,8 @@ import type { Json } from "@/lib/platform/json";
 import { type Declaration, type Program, PROJECT, PROVIDER_NAME, resolveRefs } from "../program";
 import type { Plan, PlanStep } from "../types";
 import { nameOf } from "./names";
-import type { PendingOperation, State, StateResource } from "./state";
+import type { State } from "./state";
+import type { PendingOperation, StateResource } from "./state-format";
 import { encryptedSecret } from "./values";
 
 // When a provider dies during a creation, the engine takes that as a failure and drops its pending operation,

@@ -8,7 +8,7 @@ import { type JsonObject, leaves } from "@/lib/platform/json";
 import { holdersOf } from "../store/claims";
 import { teamDeployment } from "../store/deployments";
 import { runningSpec } from "../store/revisions";
-import { lockOf, lockOn, teamTemplate } from "../store/template-locks";
+import { lockOnProposal } from "../store/template-locks";
 import { hasRelation, requireRelation } from "./relations";
 
 interface Proposed {
@@ -28,18 +28,15 @@ export async function toProposal(ctx: Context, { deploymentId }: Proposed): Prom
  * file system. One of those that no deployment manages is the operators'. What a locked template names is allowed.
  */
 export async function toProposalAndFoundations(ctx: Context, proposed: Proposed): Promise<void> {
-  await toProposal(ctx, proposed);
   const { db, actor } = ctx;
   if (isAtLeast(actor.role, "operator")) return;
 
-  const { deploymentId, templateId } = proposed;
+  const { deploymentId } = proposed;
   const deployment = deploymentId ? await teamDeployment(ctx, deploymentId) : undefined;
-  const blueprintId = deployment?.blueprintId ?? proposed.blueprintId;
-  const blueprint = await loadBlueprint(blueprintId);
+  if (deployment) await requireRelation(ctx, deployment, "edit");
+  const blueprint = await loadBlueprint(deployment?.blueprintId ?? proposed.blueprintId);
   const running = deployment && (await runningSpec(db, deployment));
-  const lock = deployment
-    ? await lockOn(db, deployment)
-    : templateId && lockOf(await teamTemplate(ctx, templateId, blueprintId));
+  const lock = await lockOnProposal(ctx, deployment, proposed);
   const { filled, values } = blueprint.read(
     lock ? { ...omit(lock.spec, lock.open), ...pick(proposed.spec, lock.open) } : proposed.spec,
     running,
@@ -48,17 +45,14 @@ export async function toProposalAndFoundations(ctx: Context, proposed: Proposed)
   const chosen = leaves(lock ? pick(values, lock.open) : values).filter(
     ([, value]) => !known.includes(value),
   );
-  const holders = await holdersOf(
-    db,
-    actor.teamId,
-    chosen.map(([, value]) => String(value)),
-  );
+  const ids = chosen.map(([, value]) => String(value));
+  const managers = await holdersOf(db, actor.teamId, ids);
 
   for (const [path, value] of chosen) {
-    const holder = holders.find(({ resources }) => resources.some(({ id }) => id === value));
-    if (holder && !(await hasRelation(ctx, holder, "edit")))
-      throw invalid([{ path: rootOf(path), code: "notShared", params: { name: holder.name } }]);
-    if (!holder && filled.some((one) => one.value === value && one.field.givesAccess))
+    const manager = managers.find(({ resources }) => resources.some(({ id }) => id === value));
+    if (manager && !(await hasRelation(ctx, manager, "edit")))
+      throw invalid([{ path: rootOf(path), code: "notShared", params: { name: manager.name } }]);
+    if (!manager && filled.some((one) => one.value === value && one.field.givesAccess))
       throw invalid([{ path: rootOf(path), code: "notManaged" }]);
   }
 }

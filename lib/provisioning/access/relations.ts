@@ -5,7 +5,7 @@ import { authorize, can } from "@/lib/identity/core/roles";
 import { roleOf } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
-import { needsOwner } from "../core/plan";
+import { isDestructive, needsOwner } from "../core/plan";
 import { includes, type Relation, relationOf } from "../core/relation";
 import { teamDeployment } from "../store/deployments";
 import { ownLogin } from "../store/logins";
@@ -16,7 +16,8 @@ import type { Deployment, Run } from "../tables";
 // The checks that operations declare as their `relation`.
 
 export async function hasRelation(ctx: InTeam, deployment: Deployment, required: Relation): Promise<boolean> {
-  return includes(relationOf(ctx.actor, deployment, Boolean(await ownLogin(ctx, deployment.id))), required);
+  const hasClusterUser = required === "use" && Boolean(await ownLogin(ctx, deployment.id));
+  return includes(relationOf(ctx.actor, deployment, hasClusterUser), required);
 }
 
 export async function requireRelation(
@@ -34,11 +35,8 @@ export function toDeployment<Input extends string | { deploymentId: string }>(
 ): RelationCheck<Input> {
   return async (ctx, input) => {
     const deployment = await teamDeployment(ctx, typeof input === "string" ? input : input.deploymentId);
-    await requireRelation(
-      ctx,
-      deployment,
-      typeof required === "string" ? required : await required(input, ctx, deployment),
-    );
+    const relation = typeof required === "string" ? required : await required(input, ctx, deployment);
+    await requireRelation(ctx, deployment, relation);
   };
 }
 
@@ -58,7 +56,7 @@ export async function toRetryRun(ctx: Context, runId: string): Promise<void> {
 /** Edit, or Own to delete or replace the deployment or its storage. */
 export async function relationToApply(db: Db, run: Run, deployment: Deployment): Promise<Relation> {
   if (run.kind === "destroy") return "own";
-  if (!run.plan) return "edit";
+  if (!run.plan?.steps.some(isDestructive)) return "edit";
   const { spec } = await revisionOf(db, deployment.id, run.revision);
   return needsOwner(run.plan, await loadBlueprint(deployment.blueprintId), spec) ? "own" : "edit";
 }

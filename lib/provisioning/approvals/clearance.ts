@@ -1,17 +1,12 @@
 import { pick } from "es-toolkit";
 import type { Services } from "@/lib/identity/core/context";
-import type { REVIEW_KINDS } from "../core/policy";
 import { canMove } from "../core/run-states";
 import { judge, type Verdict } from "../gate/judge";
 import { type Confirmer, describeRun } from "../gate/runs";
-import { reviewsOf } from "../store/runs";
+import { type Review, reviewsOf } from "../store/runs";
 import type { Deployment, Run } from "../tables";
 
-export interface ReviewView {
-  id: string;
-  kind: (typeof REVIEW_KINDS)[number];
-  author: string;
-  comment: string;
+export interface ReviewView extends Pick<Review, "id" | "kind" | "author" | "comment"> {
   createdAt: string;
 }
 
@@ -37,12 +32,12 @@ export async function clearanceOf(
   deployment: Deployment,
   confirmer: Confirmer = "person",
 ): Promise<Clearance> {
+  const stored = await reviewsOf(services.db, run);
   const verdict = canMove(run.status, "applyQueued")
-    ? await judge(services, await describeRun(services, run, deployment, confirmer))
+    ? await judge(services, await describeRun(services, run, deployment, confirmer, stored))
     : NOT_JUDGED;
-  const reviews = (await reviewsOf(services.db, run)).map(({ review, author }) => ({
-    ...pick(review, ["id", "kind", "comment"]),
-    author,
+  const reviews = stored.map((review) => ({
+    ...pick(review, ["id", "kind", "comment", "author"]),
     createdAt: review.createdAt.toISOString(),
   }));
   // What a destroy's spec crosses is of no interest any more.

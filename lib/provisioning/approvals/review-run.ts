@@ -1,5 +1,5 @@
-import { desc, eq } from "drizzle-orm";
 import { isEqual, pick } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
 import { operation } from "@/lib/identity/core/operation";
@@ -10,7 +10,7 @@ import { toRun } from "../access/relations";
 import { REVIEW_KINDS } from "../core/policy";
 import { canMove } from "../core/run-states";
 import { notifyAbout } from "../store/notify";
-import { lockRun, moveRun } from "../store/runs";
+import { lockRun, moveRun, reviewsOf } from "../store/runs";
 import { reviews } from "../tables";
 import { clearanceOf } from "./clearance";
 
@@ -46,39 +46,23 @@ export const reviewRun = operation({
     if (decides && run.createdBy === actor.userId) throw new AppError("ownRun");
     if (decides && !isAtLeast(actor.role, approvers))
       throw new AppError("forbidden", { params: { permission: "manageTeam" } });
-    const [last] = await ctx.db
-      .select()
-      .from(reviews)
-      .where(eq(reviews.runId, run.id))
-      .orderBy(desc(reviews.createdAt))
-      .limit(1);
-    // A double click says nothing new.
+    const earlier = await reviewsOf(ctx.db, run);
+    const review = { userId: actor.userId, kind, comment, reasons };
+    // A double click must not store the same review twice.
     if (
-      last &&
-      isEqual(pick(last, ["userId", "kind", "comment", "reasons"]), {
-        userId: actor.userId,
-        kind,
-        comment,
-        reasons,
-      })
+      earlier.slice(-1).some((last) => isEqual(pick(last, ["userId", "kind", "comment", "reasons"]), review))
     )
       return;
-    await ctx.db.insert(reviews).values({ runId: run.id, userId: actor.userId, kind, comment, reasons });
+
+    await ctx.db.insert(reviews).values({ ...review, runId: run.id });
     await audit(ctx.db, actor, `run.${kind}`, run.id, { comment, reasons });
-    const involved = await ctx.db
-      .select({ userId: reviews.userId })
-      .from(reviews)
-      .where(eq(reviews.runId, run.id));
+    const { name: by } = await teamMember(ctx.db, actor.teamId, actor.userId);
     await notifyAbout(ctx, deployment.id, {
       kind: NOTICES[kind],
       path: `/runs/${run.id}`,
-      params: {
-        number: run.number,
-        by: (await teamMember(ctx.db, actor.teamId, actor.userId)).name,
-        comment,
-      },
+      params: { number: run.number, by, comment },
       audience: {
-        people: [run.createdBy, ...involved.map(({ userId }) => userId)],
+        people: [run.createdBy, ...map(earlier, "userId")],
         role: kind === "request" ? approvers : undefined,
         except: actor.userId,
       },

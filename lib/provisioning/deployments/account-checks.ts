@@ -1,4 +1,4 @@
-import { sumBy, uniqBy } from "es-toolkit";
+import { isEqual, sumBy, uniqBy } from "es-toolkit";
 import type { Blueprint, CheckContext } from "@/lib/blueprints/blueprint";
 import { soldOut } from "@/lib/clouds/equivalents";
 import { type ReadinessCheck, VCPU_QUOTAS } from "@/lib/clouds/readiness";
@@ -63,11 +63,9 @@ export async function checkAgainstAccount(
   const { running } = context;
   const verdict = await checkOnce(blueprint, reading, context);
   if (!running || verdict.issues.length === 0) return verdict;
-  const known = (await checkOnce(blueprint, blueprint.read(running, running), context)).issues.map((issue) =>
-    JSON.stringify(issue),
-  );
+  const { issues: known } = await checkOnce(blueprint, blueprint.read(running, running), context);
   const issues = verdict.issues.map((issue) =>
-    known.includes(JSON.stringify(issue)) ? { ...issue, warning: true } : issue,
+    known.some((one) => isEqual(one, issue)) ? { ...issue, warning: true } : issue,
   );
   return { ...verdict, issues };
 }

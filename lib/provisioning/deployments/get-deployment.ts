@@ -1,4 +1,4 @@
-import { eq, isNotNull } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { pick } from "es-toolkit";
 import * as z from "zod";
 import type { ConnectHint, ScalableSize, WorkloadKind } from "@/lib/blueprints/blueprint";
@@ -19,7 +19,7 @@ import { teamDeployment } from "../store/deployments";
 import { leftBehindBy } from "../store/left-behind";
 import { ownLogin } from "../store/logins";
 import { revisionOf, runningSpec, withOrigin } from "../store/revisions";
-import { lastRun } from "../store/runs";
+import { lastConfirmedRun } from "../store/runs";
 import { type DeploymentSummary, summaryOf } from "../store/summaries";
 import { lockOn, type TemplateLock } from "../store/template-locks";
 import { runs } from "../tables";
@@ -86,23 +86,20 @@ export const getDeployment = operation({
   async run(ctx, id): Promise<DeploymentView> {
     const summary = await summaryOf(ctx, id);
     const row = await teamDeployment(ctx, id);
-    const { appliedRevision, outputs, resources, schedule } = row;
+    const { appliedRevision, resources, schedule } = row;
     const blueprint = await loadBlueprint(row.blueprintId);
     const { resourceTypes, workload } = blueprint;
     const { spec } = await revisionOf(ctx.db, row.id, appliedRevision);
     const [newest = null] = await runsWhere(ctx, eq(runs.deploymentId, row.id));
-    const stopped =
-      row.status === "incomplete" ? await lastRun(ctx.db, row.id, isNotNull(runs.confirmedAt)) : undefined;
+    const stopped = row.status === "incomplete" ? await lastConfirmedRun(ctx.db, row.id) : undefined;
     return {
       ...summary,
-      appliedRevision,
+      ...pick(row, ["appliedRevision", "outputs", "resources", "editorIds", "exemption"]),
+      ...pick(row, ["protected", "timersEndJobs", "heldTimers"]),
       hasStorage: resources.some(({ type }) => resourceTypes[type]?.holdsData),
-      protected: row.protected,
-      timersEndJobs: row.timersEndJobs,
-      heldTimers: row.heldTimers,
+
       sharedWith: [...row.editorIds, ...row.userIds],
-      editorIds: row.editorIds,
-      exemption: row.exemption,
+
       costCentres: await sharesOf(ctx.db, row.teamId, row.id),
       scaleBack: row.scaleBack &&
         row.scaleBackDueAt && {
@@ -114,8 +111,6 @@ export const getDeployment = operation({
       schedule: schedule && { timeZone: schedule.timeZone, entries: schedule.entries },
       nextScaling: row.scheduleDueAt?.toISOString(),
       scheduleOrphaned: await isScheduleOrphaned(ctx.db, row),
-      outputs,
-      resources,
       spec,
       currentRevision: await currentRevisionOf(ctx.db, row),
       lastRun: newest,
@@ -161,11 +156,7 @@ export const getConnectHints = operation({
     if (deployment.status !== "ready") return [];
     const blueprint = await loadBlueprint(deployment.blueprintId);
     const { spec } = await revisionOf(ctx.db, deployment.id, deployment.appliedRevision);
-    return blueprint.connect(
-      spec,
-      deployment.outputs,
-      await openCatalog(ctx, deployment),
-      await ownLogin(ctx, deployment.id),
-    );
+    const catalog = await openCatalog(ctx, deployment);
+    return blueprint.connect(spec, deployment.outputs, catalog, await ownLogin(ctx, deployment.id));
   },
 });

@@ -34,13 +34,12 @@ export const issueKubeconfig = operation({
   secret: true,
   async run(ctx, { deploymentId, ...request }): Promise<{ kubeconfig: string }> {
     const deployment = await teamDeployment(ctx, deploymentId);
-    const { id, accountId, region } = deployment;
-    const hint = (await getConnectHints(ctx, id)).find(({ kubeconfigOf }) => kubeconfigOf);
+
+    const hint = (await getConnectHints(ctx, deployment.id)).find(({ kubeconfigOf }) => kubeconfigOf);
     const clusterId = found(hint?.kubeconfigOf);
     request.privateAddress ||= Boolean(hint?.privateOnly);
-    const kubeconfig = await (
-      await openCatalog(ctx, { accountId, region })
-    ).kubeconfig({ clusterId, ...request });
+    const catalog = await openCatalog(ctx, deployment);
+    const kubeconfig = await catalog.kubeconfig({ clusterId, ...request });
     await recordChange(ctx, deployment, "deployment.kubeconfig", { clusterId, ...request });
     return { kubeconfig };
   },

@@ -22,23 +22,23 @@ async function requireDeployer(ctx: Context, userId: string, path: string): Prom
 }
 
 /** The spend of earlier days stays the former owner's. The caller holds the deployment's lock. */
-export async function handOver(ctx: Context, deployment: Deployment, heirId: string): Promise<void> {
+export async function handOver(ctx: Context, deployment: Deployment, newOwnerId: string): Promise<void> {
   const { id, ownerId, editorIds, userIds } = deployment;
-  if (parseId(heirId).toLowerCase() === ownerId) return;
-  const heir = await requireDeployer(ctx, heirId, "ownerId");
+  if (parseId(newOwnerId).toLowerCase() === ownerId) return;
+  const newOwner = await requireDeployer(ctx, newOwnerId, "ownerId");
   await ctx.db
     .insert(formerOwners)
     .values({ deploymentId: id, userId: ownerId, until: dayOf(new Date()) })
     .onConflictDoNothing();
   await updateDeployment(ctx.db, id, {
-    ownerId: heir.id,
-    editorIds: without(editorIds, heir.id),
-    userIds: without(userIds, heir.id),
+    ownerId: newOwner.id,
+    editorIds: without(editorIds, newOwner.id),
+    userIds: without(userIds, newOwner.id),
   });
-  await recordChange(ctx, deployment, "deployment.transfer", { to: heir.email });
+  await recordChange(ctx, deployment, "deployment.transfer", { to: newOwner.email });
   await notifyAbout(ctx, id, {
     kind: "handedOver",
-    audience: { people: [heir.id], except: ctx.actor.userId },
+    audience: { people: [newOwner.id], except: ctx.actor.userId },
   });
 }
 

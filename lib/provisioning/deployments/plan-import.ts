@@ -6,13 +6,13 @@ import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { TypedText } from "@/lib/platform/input";
-import { expiring, GRACE_DAYS } from "@/lib/provisioning/core/expiry-times";
-import { policyOf } from "@/lib/provisioning/guardrails/team-policy";
-import { updateDeployment } from "@/lib/provisioning/store/deployments";
 import { DeploymentName } from "../core/deployment-name";
+import { expiring, GRACE_DAYS } from "../core/expiry-times";
 import { bindingOn } from "../core/policy";
+import { policyOf } from "../guardrails/team-policy";
 import { type StartedRun, startRun } from "../runs/start-run";
-import { deploymentManaging, forgottenHolder } from "../store/claims";
+import { deploymentManaging, forgottenDeploymentWith } from "../store/claims";
+import { updateDeployment } from "../store/deployments";
 import { saveRevision } from "../store/revisions";
 import { createDeployment, PLACEMENT } from "./create-deployment";
 import { openProposal, Proposal } from "./proposal";
@@ -49,7 +49,7 @@ export async function prepareImport(
     if (name) throw new AppError("alreadyManaged", { params: { name } });
     const deploymentId = await createDeployment(ctx, request.blueprintId, pick(request, PLACEMENT), key);
     // Forgetting a deployment and importing it again must not shed the team's rules.
-    const former = await forgottenHolder(ctx.db, ctx.actor.teamId, imports);
+    const former = await forgottenDeploymentWith(ctx.db, ctx.actor.teamId, imports);
     const required =
       bindingOn(await policyOf(ctx.db, ctx.actor.teamId), ctx.actor.role).expiry.effect !== "off";
     const expiry = required &&

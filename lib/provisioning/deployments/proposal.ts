@@ -15,7 +15,7 @@ import { JsonObjectInput, LifetimeDays } from "@/lib/platform/input";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Reading } from "@/lib/spec/read";
 import { daysFromNow, expiring } from "../core/expiry-times";
-import type { Priced } from "../core/setup";
+import type { Priced, Setup } from "../core/setup";
 import { changedSizes, withSizes } from "../core/sizes";
 import { judge, type Verdict } from "../gate/judge";
 import { firstShares, sharesOf } from "../store/allocations";
@@ -23,7 +23,7 @@ import { teamDeployment } from "../store/deployments";
 import { BY_HAND, pendingAfter } from "../store/former-sizes";
 import { runningSpec, withOrigin } from "../store/revisions";
 import { quoteSizes } from "../store/size-prices";
-import { lockOf, lockOn, teamTemplate, withinLock } from "../store/template-locks";
+import { lockOnProposal, withinLock } from "../store/template-locks";
 import type { Deployment } from "../tables";
 import { type AccountCheck, checkAgainstAccount } from "./account-checks";
 
@@ -59,7 +59,6 @@ const UNSET = {
 export interface OpenedProposal {
   blueprint: Blueprint;
   catalog: Catalog;
-  deployment?: Deployment;
   spec: JsonObject;
   /** The spec of the machines that run now, if any do. */
   running?: JsonObject;
@@ -84,19 +83,14 @@ export async function openProposal(
   proposal: z.infer<typeof Proposal>,
 ): Promise<OpenedProposal> {
   const { db, actor } = ctx;
-  const { deploymentId, templateId, region, expiresInDays } = proposal;
+  const { deploymentId, region, expiresInDays } = proposal;
   const deployment = deploymentId ? await teamDeployment(ctx, deploymentId) : undefined;
-  const blueprintId = deployment?.blueprintId ?? proposal.blueprintId;
-  const blueprint = await loadBlueprint(blueprintId);
+  const blueprint = await loadBlueprint(deployment?.blueprintId ?? proposal.blueprintId);
   const account = await teamAccount(db, actor.teamId, proposal.accountId);
   if (account.cloud !== blueprint.cloud) throw new AppError("wrongCloud");
   const catalog = catalogFor(ctx, account, region);
   const running = deployment && (await runningSpec(db, deployment));
-  const lock = deployment
-    ? await lockOn(db, deployment)
-    : templateId
-      ? lockOf(await teamTemplate(ctx, templateId, blueprintId))
-      : null;
+  const lock = await lockOnProposal(ctx, deployment, proposal);
   const terms = {
     lock: lock && { template: lock.template, open: lock.open, limits: lock.limits },
     ...expiryOf(deployment, expiresInDays),
@@ -116,37 +110,22 @@ export async function openProposal(
       spec,
       price: await priceOf(blueprint, spec, catalog),
     });
+    const setupOf = async (one: Priced, terms: Setup["terms"]): Promise<Setup> => ({
+      ...one,
+      terms,
+      sizePrices: await quoteSizes(blueprint, one.spec, terms, catalog),
+    });
     return judge(ctx, {
       ...{ blueprint, account, shares, role: actor.role, deployment: present },
-      before: running && {
-        ...(await priced(running)),
-        sizePrices: await quoteSizes(blueprint, running, present, catalog),
-        terms: present,
-      },
-      after: {
-        ...next,
-        sizePrices: await quoteSizes(blueprint, next.spec, planned, catalog),
-        terms: planned,
-      },
+      before: running && (await setupOf(await priced(running), present)),
+      after: await setupOf(next, planned),
       scaledBack: until && (await priced(withSizes(blueprint, next.spec, planned.scaleBack?.sizes ?? {}))),
     });
   }
 
-  return {
-    blueprint,
-    catalog,
-    deployment,
-    running,
-    terms,
-    shares,
-    spec: withOrigin(
-      lock && !(deployment && canOverrideRules(actor))
-        ? withinLock(blueprint, lock, proposal)
-        : proposal.spec,
-      deployment,
-    ),
-    check: (reading) =>
-      checkAgainstAccount(blueprint, reading, { catalog, owned: deployment?.resources ?? [], running }),
-    guard,
-  };
+  const isLocked = lock && !(deployment && canOverrideRules(actor));
+  const spec = withOrigin(isLocked ? withinLock(blueprint, lock, proposal) : proposal.spec, deployment);
+  const check: OpenedProposal["check"] = (reading) =>
+    checkAgainstAccount(blueprint, reading, { catalog, owned: deployment?.resources ?? [], running });
+  return { blueprint, catalog, spec, running, terms, shares, check, guard };
 }

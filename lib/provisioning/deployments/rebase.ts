@@ -4,16 +4,10 @@ import type { Db } from "@/lib/platform/db/connection";
 import { invalid } from "@/lib/platform/errors";
 import { isError } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
-import {
-  appliedRevisions,
-  revisionOf,
-  secretsOf,
-  specWithSecrets,
-  withOrigin,
-} from "@/lib/provisioning/store/revisions";
-import type { Deployment, Revision } from "@/lib/provisioning/tables";
 import { mergeOrRefuse } from "@/lib/spec/merge";
 import { restoreSecrets } from "@/lib/spec/secrets";
+import { appliedRevisions, revisionOf, secretsOf, specWithSecrets, withOrigin } from "../store/revisions";
+import type { Deployment, Revision } from "../tables";
 
 /** The applied revision that an edit of this one knows of: itself or, if it was never applied, the one that it followed. */
 export async function knownTo(
@@ -21,6 +15,7 @@ export async function knownTo(
   deployment: Deployment,
   { number, follows }: Revision,
 ): Promise<number> {
+  if (number === deployment.appliedRevision) return number;
   return (await appliedRevisions(db, deployment)).includes(number) ? number : (follows ?? number);
 }
 

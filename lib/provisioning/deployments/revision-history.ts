@@ -1,5 +1,6 @@
 import { and, desc, eq, inArray } from "drizzle-orm";
 import { compact } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import * as z from "zod";
 import { loadBlueprint, migrated } from "@/lib/blueprints/registry";
 import { operation } from "@/lib/identity/core/operation";
@@ -87,11 +88,7 @@ export const listRevisions = operation({
       .select({ number, spec, specVersion })
       .from(revisions)
       .where(and(own, inArray(number, compact(rows.map((row) => row.follows)))));
-    const stateOf = await statesOf(
-      db,
-      deployment,
-      rows.map((row) => row.number),
-    );
+    const stateOf = await statesOf(db, deployment, map(rows, "number"));
     const views = rows.map(({ spec, specVersion, ...row }) => {
       const before = followed.find((one) => one.number === row.follows);
       const after = migrated(blueprint, { spec, specVersion });

@@ -53,13 +53,7 @@ export const getStartingPoint = operation({
     if (source.blueprintId !== blueprintId)
       return { kind: "builtOn", id, name, accountId, region, spec: blueprint.builtOn(source.outputs) };
     const { spec, number } = await revisionOf(ctx.db, id, source.appliedRevision);
-    return {
-      kind: "clone",
-      id: `${id}@${number}`,
-      name,
-      accountId,
-      region,
-      spec: reusable(blueprint.fields, spec),
-    };
+    const copy = reusable(blueprint.fields, spec);
+    return { kind: "clone", id: `${id}@${number}`, name, accountId, region, spec: copy };
   },
 });

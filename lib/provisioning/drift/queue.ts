@@ -1,10 +1,13 @@
 import { subHours } from "date-fns";
-import { and, eq, isNull, notExists, sql } from "drizzle-orm";
+import { and, eq, isNull, not, sql } from "drizzle-orm";
 import type { Services } from "@/lib/identity/core/context";
 import { isUnleased } from "@/lib/platform/db/leases";
-import { type Deployment, deployments, drifts, runs } from "../tables";
+import { isDeployed } from "../core/deployment-status";
+import { type Deployment, deployments, drifts } from "../tables";
 
 const CHECKS_PER_TICK = 5;
+
+export const isCheckable = and(eq(deployments.status, "ready"), isNull(deployments.removedAt));
 
 export const isAwaited = sql`coalesce(${drifts.checkedAt}, '-infinity') < ${drifts.askedAt}`;
 
@@ -19,41 +22,25 @@ export async function queueDriftCheck({ db, jobs }: Services, deploymentId: stri
 
 /** One that an apply is in the way of waits for that to end. */
 export async function queueOpenDriftChecks({ db, jobs }: Services): Promise<void> {
-  const applying = and(eq(runs.deploymentId, deployments.id), eq(runs.status, "applying"));
+  const applying = sql`exists (select from runs where runs.deployment_id = deployments.id and runs.status = 'applying')`;
   const open = await db
     .select({ deploymentId: drifts.deploymentId })
     .from(drifts)
     .innerJoin(deployments, eq(deployments.id, drifts.deploymentId))
-    .where(
-      and(
-        isAwaited,
-        isUnleased("drift", drifts.deploymentId),
-        eq(deployments.status, "ready"),
-        isNull(deployments.removedAt),
-        notExists(db.select().from(runs).where(applying)),
-      ),
-    );
+    .where(and(isAwaited, isCheckable, isUnleased("drift", drifts.deploymentId), not(applying)));
   for (const payload of open) await jobs.enqueue(db, "drifts", payload);
 }
 
 export async function queueDueDriftChecks(services: Services): Promise<void> {
-  const {
-    db,
-    settings: { SLIPWAY_DRIFT_HOURS: hours },
-  } = services;
+  const { db, settings } = services;
+  const hours = settings.SLIPWAY_DRIFT_HOURS;
   if (hours === 0) return;
   const last = sql`coalesce(${drifts.askedAt}, ${deployments.updatedAt})`;
   const due = await db
     .select({ id: deployments.id })
     .from(deployments)
     .leftJoin(drifts, eq(drifts.deploymentId, deployments.id))
-    .where(
-      and(
-        eq(deployments.status, "ready"),
-        isNull(deployments.removedAt),
-        sql`${last} < ${subHours(new Date(), hours).toISOString()}`,
-      ),
-    )
+    .where(and(isCheckable, sql`${last} < ${subHours(new Date(), hours).toISOString()}`))
     .orderBy(last)
     .limit(CHECKS_PER_TICK);
   for (const { id } of due) await queueDriftCheck(services, id);
@@ -66,7 +53,7 @@ export async function outdateDrift(
   settled: boolean,
 ): Promise<void> {
   const own = eq(drifts.deploymentId, id);
-  const over = settled || (status !== "ready" && status !== "incomplete");
+  const over = settled || !isDeployed(status);
   await services.db.delete(drifts).where(and(own, over ? undefined : sql`${drifts.resources} = '[]'`));
   const [open] = await services.db.update(drifts).set({ accepted: null }).where(own).returning();
   if (open && status === "ready") await queueDriftCheck(services, id);

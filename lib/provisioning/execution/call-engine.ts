@@ -1,6 +1,6 @@
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { RunHooks } from "@/lib/engine/child-process";
-import type { EngineResult, EngineTask } from "@/lib/engine/types";
+import { type EngineResult, type EngineTask, logEvent } from "@/lib/engine/types";
 import { accessTo, withdrawnRole } from "@/lib/identity/accounts/access";
 import type { WorkerServices } from "@/lib/identity/core/context";
 import type { Account } from "@/lib/identity/tables";
@@ -30,7 +30,7 @@ export async function callEngine(
 ): Promise<EngineResult> {
   requireAllowedRole(settings, account);
   const access = accessTo(vault, account);
-  const log = (text: string): void => hooks.onEvent?.({ type: "log", text, at: new Date().toISOString() });
+  const log = (text: string): void => hooks.onEvent?.(logEvent(text));
   const cloud = await clouds.engineAccess(access, log).catch(ifRefused(refuseRun));
   try {
     if (cloud.needsPlugin) {

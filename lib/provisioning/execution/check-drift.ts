@@ -1,4 +1,4 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { cloneDeep, isEqual, mapValues, memoize, omit, uniqWith } from "es-toolkit";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { OWNER_TAG } from "@/lib/blueprints/tags";
@@ -9,10 +9,11 @@ import { messageOf } from "@/lib/platform/errors";
 import { isError, rootOf } from "@/lib/platform/issues";
 import { isObject, type Json, type JsonObject, objectOrEmpty, objectsIn } from "@/lib/platform/json";
 import { fromProvider } from "@/lib/spec/wire";
-import { isAwaited } from "../drift/queue";
+import { isAwaited, isCheckable } from "../drift/queue";
 import { lockDeployment } from "../store/deployments";
 import { fullProgramOf, loadDeployment } from "../store/loaded-deployment";
 import { notifyAbout } from "../store/notify";
+import { lastRun } from "../store/runs";
 import { deployments, type DriftedResource, drifts, runs } from "../tables";
 import { callEngine } from "./call-engine";
 import { openStackOf, RunRefused } from "./open-stack";
@@ -62,7 +63,7 @@ export function acceptedSpec(
   return issues.some(isError) || isEqual(values, spec) ? undefined : values;
 }
 
-const LONGEST_CHECK_MS = 15 * 60_000;
+const MAX_CHECK_MS = 15 * 60_000;
 
 async function compareWithCloud(services: WorkerServices, deploymentId: string): Promise<void> {
   const { db, vault } = services;
@@ -70,22 +71,14 @@ async function compareWithCloud(services: WorkerServices, deploymentId: string):
   const [deployment] = await db
     .select()
     .from(deployments)
-    .where(
-      and(eq(deployments.id, deploymentId), eq(deployments.status, "ready"), isNull(deployments.removedAt)),
-    );
+    .where(and(eq(deployments.id, deploymentId), isCheckable));
   if (!deployment || !(await db.$count(drifts, and(own, isAwaited)))) return;
   const startedAt = new Date();
   const loaded = await loadDeployment(db, deployment, deployment.appliedRevision);
   const program = fullProgramOf(vault, loaded);
+  const leaseEnd = memoize(() => Date.now() + MAX_CHECK_MS);
   const { drifted, failure } = await openStackOf(services, deployment)
-    .then(() =>
-      callEngine(
-        services,
-        loaded,
-        { goal: { kind: "drift", program } },
-        { leaseEnd: memoize(() => Date.now() + LONGEST_CHECK_MS) },
-      ),
-    )
+    .then(() => callEngine(services, loaded, { goal: { kind: "drift", program } }, { leaseEnd }))
     .catch((error) => interrupted(messageOf(error), error instanceof RunRefused ? error.reason : "unknown"));
 
   await inTransaction(asSystem(services, deployment.teamId, deployment.ownerId), async (ctx) => {
@@ -93,12 +86,8 @@ async function compareWithCloud(services: WorkerServices, deploymentId: string):
     await lockDeployment(ctx, deploymentId);
     const [earlier] = await db.select().from(drifts).where(own);
     // An apply ends by removing the row or asking anew. What was seen while one worked is its doing.
-    if (
-      !earlier ||
-      earlier.askedAt > startedAt ||
-      (await db.$count(runs, and(eq(runs.deploymentId, deploymentId), eq(runs.status, "applying"))))
-    )
-      return;
+    const applying = await lastRun(db, deploymentId, eq(runs.status, "applying"));
+    if (!earlier || earlier.askedAt > startedAt || applying) return;
     const checkedAt = new Date();
     if (!drifted) return void (await db.update(drifts).set({ checkedAt, failure }).where(own));
     const resources: DriftedResource[] = JSON.parse(

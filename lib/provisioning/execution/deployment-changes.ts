@@ -1,5 +1,5 @@
 import { max } from "date-fns";
-import { and, eq, isNotNull } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { compact, omitBy, pick } from "es-toolkit";
 import { priceOfExisting } from "@/lib/blueprints/partial-price";
 import type { Price } from "@/lib/blueprints/price";
@@ -9,7 +9,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { leaves } from "@/lib/platform/json";
 import { daysFromNow, expiring } from "../core/expiry-times";
 import { formerResourceIds } from "../store/claims";
-import { lastRun } from "../store/runs";
+import { lastConfirmedRun } from "../store/runs";
 import { type Deployment, type Run, runs } from "../tables";
 import { mayHaveUnrecordedResources } from "./unrecorded-resources";
 
@@ -94,16 +94,11 @@ export async function afterApply(
     const changed = isUncertain(run, result) || (stack && !untouched);
     // An import takes effect in one write, and makes nothing that could be left over.
     if (!changed || run.kind === "import") return {};
+    const price = run.kind === "deploy" ? run.priceAfter : null;
     return {
       ...applied,
       ...(deployment.status !== "incomplete" && startOfLifetime(deployment)),
-      ...(await incomplete(
-        db,
-        deployment,
-        stack ?? deployment,
-        run.revision,
-        run.kind === "deploy" ? run.priceAfter : null,
-      )),
+      ...(await incomplete(db, deployment, stack ?? deployment, run.revision, price)),
     };
   }
   const { resources } = stack ?? deployment;
@@ -142,6 +137,6 @@ export async function afterPlan(
 ): Promise<Partial<Deployment>> {
   if (!stack || deployment.status !== "incomplete")
     return { resources: stack?.resources ?? deployment.resources };
-  const last = await lastRun(db, deployment.id, and(eq(runs.kind, "deploy"), isNotNull(runs.confirmedAt)));
+  const last = await lastConfirmedRun(db, deployment.id, eq(runs.kind, "deploy"));
   return incomplete(db, deployment, stack, deployment.appliedRevision, last?.priceAfter);
 }

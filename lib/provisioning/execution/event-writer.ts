@@ -6,7 +6,7 @@ import { runEvents } from "../tables";
 
 const BATCH_MS = 50;
 const ROWS_PER_INSERT = 1000;
-const LONGEST_LINE = 4000;
+const MAX_LINE_LENGTH = 4000;
 
 export interface EventWriter {
   write(event: RunEvent): void;
@@ -46,8 +46,8 @@ export async function openEventWriter(
         cut = true;
         event = { ...event, text: `The log ends here, at the limit of ${limit} lines. The run goes on.` };
       }
-      if (event.type === "log" && event.text.length > LONGEST_LINE)
-        event = { ...event, text: `${event.text.slice(0, LONGEST_LINE).toWellFormed()}…` };
+      if (event.type === "log" && event.text.length > MAX_LINE_LENGTH)
+        event = { ...event, text: `${event.text.slice(0, MAX_LINE_LENGTH).toWellFormed()}…` };
       waiting.push({ runId, seq: ++seq, event });
       flushSoon();
     },

@@ -1,5 +1,6 @@
 import { desc, eq, inArray } from "drizzle-orm";
 import { attempt } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import { newEncryptionSalt } from "@/lib/engine/internals/stack-key";
 import { State } from "@/lib/engine/internals/state";
 import type { FailureReason } from "@/lib/engine/types";
@@ -92,10 +93,5 @@ export async function snapshot(
     checkpoint: state.toCheckpoint(deploymentId),
   });
   if (kept.length >= KEPT_SNAPSHOTS)
-    await db.delete(snapshots).where(
-      inArray(
-        snapshots.id,
-        kept.slice(KEPT_SNAPSHOTS - 1).map(({ id }) => id),
-      ),
-    );
+    await db.delete(snapshots).where(inArray(snapshots.id, map(kept.slice(KEPT_SNAPSHOTS - 1), "id")));
 }

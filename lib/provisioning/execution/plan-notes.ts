@@ -13,7 +13,7 @@ import { withSizes } from "../core/sizes";
 import { checkAgainstAccount, failedChecksFor } from "../deployments/account-checks";
 import { pendingAfterRun } from "../store/former-sizes";
 import { type LoadedRun, programOf } from "../store/loaded-deployment";
-import { revisionOf, specWithSecrets } from "../store/revisions";
+import { specWithSecrets } from "../store/revisions";
 import type { Revision } from "../tables";
 
 /** A plan that undoes drift edits no field, and is an update to the provider all the same. */
@@ -54,11 +54,14 @@ async function subscriptionsIn(
 }
 
 /** What someone who confirms a plan should know, and its steps do not say. */
-export async function notesOn(services: Services, loaded: LoadedRun, plan: Plan): Promise<PlanNotes> {
+export async function notesOn(
+  services: Services,
+  loaded: LoadedRun,
+  live: Revision | undefined,
+  plan: Plan,
+): Promise<PlanNotes> {
   const { run, deployment, revision, blueprint, account } = loaded;
-  const live = deployment.liveRevision
-    ? await revisionOf(services.db, deployment.id, deployment.liveRevision)
-    : undefined;
+
   const running = live?.spec;
   const atDeletion =
     running && deletesMachinesOrData(plan, blueprint)

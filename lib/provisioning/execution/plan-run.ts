@@ -3,16 +3,16 @@ import { providerOf } from "@/lib/clouds/registry";
 import type { EngineResult, Failure, Goal, Plan, PlanStep } from "@/lib/engine/types";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import { audit } from "@/lib/identity/audit/audit";
-import { asSystem, type Services, type WorkerServices } from "@/lib/identity/core/context";
+import type { Services, WorkerServices } from "@/lib/identity/core/context";
 import { isError } from "@/lib/platform/issues";
 import { type JsonObject, leaves } from "@/lib/platform/json";
 import type { Vault } from "@/lib/platform/vault";
 import { diffSpecs } from "@/lib/spec/diff";
 import { fromProvider } from "@/lib/spec/wire";
 import { isDestructive, withPreparations } from "../core/plan";
-import { teamDeployment } from "../store/deployments";
+import { deploymentById } from "../store/deployments";
 import { fullProgramOf, type LoadedRun } from "../store/loaded-deployment";
-import { runningSpec } from "../store/revisions";
+import { revisionOf } from "../store/revisions";
 import { type Revision, revisions } from "../tables";
 import { notesOn } from "./plan-notes";
 import { type Prices, quotePlan } from "./quote-plan";
@@ -25,11 +25,8 @@ export async function fillImportedSpec(
   [main = {}, ...others]: JsonObject[],
 ): Promise<{ revision?: Revision; failure?: Failure }> {
   const { run, blueprint, account, deployment, revision } = loaded;
-  const implied = await blueprint.adoption.spec?.(
-    main,
-    others,
-    catalogFor(services, account, deployment.region),
-  );
+  const catalog = catalogFor(services, account, deployment.region);
+  const implied = await blueprint.adoption.spec?.(main, others, catalog);
   const { values: spec, issues } = blueprint.read({
     ...fromProvider(blueprint.fields, main),
     ...implied,
@@ -84,14 +81,9 @@ export function goalOf(vault: Vault, loaded: LoadedRun): Goal {
   if (run.kind === "destroy")
     return { kind: "destroy", keepTypes: run.keepStorage ? storage.map(({ type }) => type) : [] };
   const program = fullProgramOf(vault, loaded);
-  return run.kind === "import"
-    ? {
-        kind: "import",
-        program,
-        resources: run.imports,
-        hiddenDefaults: loaded.blueprint.adoption.hiddenDefaults,
-      }
-    : { kind: "deploy", program };
+  if (run.kind === "deploy") return { kind: "deploy", program };
+  const { hiddenDefaults } = loaded.blueprint.adoption;
+  return { kind: "import", program, resources: run.imports, hiddenDefaults };
 }
 
 export async function planRun(
@@ -101,41 +93,32 @@ export async function planRun(
 ): Promise<{ result: EngineResult; prices?: Prices }> {
   const { run, deployment, account } = loaded;
   if (run.kind === "import") {
-    const result = await runEngine(
-      services,
-      loaded,
-      {
-        kind: "inspect",
-        provider: providerOf(account.cloud, account.details, deployment.region),
-        resources: run.imports,
-      },
-      control,
-    );
+    const provider = providerOf(account.cloud, account.details, deployment.region);
+    const goal: Goal = { kind: "inspect", provider, resources: run.imports };
+    const result = await runEngine(services, loaded, goal, control);
     if (!result.found) return { result };
     const { revision, failure } = await fillImportedSpec(services, loaded, result.found);
     if (!revision) return { result: { outcome: "failed", failure } };
-    const reread = await teamDeployment(asSystem(services, run.teamId, run.createdBy), deployment.id);
-    loaded = { ...loaded, revision, deployment: reread };
+    loaded = { ...loaded, revision, deployment: await deploymentById(services.db, deployment.id) };
   }
 
-  const running = await runningSpec(services.db, deployment);
+  const { id, liveRevision } = deployment;
+  const live = liveRevision ? await revisionOf(services.db, id, liveRevision) : undefined;
   const planning = runEngine(services, loaded, goalOf(services.vault, loaded), control);
   const existing = planning.then(
     ({ stack }) => (stack ?? deployment).resources,
     () => [],
   );
-  const quoting = quotePlan(services, loaded, running, existing);
+  const quoting = quotePlan(services, loaded, live?.spec, existing);
   await Promise.allSettled([planning, quoting]);
   const [result, prices] = [await planning, await quoting];
 
-  const failure =
-    result.outcome === "succeeded" &&
-    result.planned &&
-    unsafePlanFailure(result.planned.plan, loaded, running);
-  if (result.planned)
-    Object.assign(result.planned.plan, {
-      ...withPreparations(result.planned.plan, loaded.blueprint),
-      notes: await notesOn(services, loaded, result.planned.plan),
-    });
+  if (!result.planned) return { result, prices };
+
+  const { plan } = result.planned;
+  const failure = result.outcome === "succeeded" && unsafePlanFailure(plan, loaded, live?.spec);
+  Object.assign(plan, withPreparations(plan, loaded.blueprint), {
+    notes: await notesOn(services, loaded, live, plan),
+  });
   return { result: failure ? { ...result, outcome: "failed", failure } : result, prices };
 }

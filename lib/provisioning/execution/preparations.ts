@@ -1,22 +1,25 @@
 import { isAfter } from "date-fns";
-import { isNotNull } from "drizzle-orm";
 import { memoize, pick } from "es-toolkit";
 import { type CloudWriter, WRITER } from "@/lib/clouds/writer";
 import type { State } from "@/lib/engine/internals/state";
-import type { EngineResult, Failure, PlanStep, RunEvent } from "@/lib/engine/types";
+import {
+  type EngineResult,
+  type Failure,
+  logEvent,
+  type PlanStep,
+  stepEvent,
+  type StepState,
+} from "@/lib/engine/types";
 import { accessTo } from "@/lib/identity/accounts/access";
 import type { Services } from "@/lib/identity/core/context";
 import { isAppError, messageOf } from "@/lib/platform/errors";
 import { withPreparations } from "../core/plan";
 import { lastSeqOf, stepsBetween } from "../runs/events";
 import type { LoadedRun } from "../store/loaded-deployment";
-import { lastRun } from "../store/runs";
-import { runs } from "../tables";
+import { lastConfirmedRun } from "../store/runs";
 import type { EventWriter } from "./event-writer";
 
 // The provider neither empties a queue nor uninstalls an addon that it is to delete, so the engine asks for that first.
-
-type StepState = Extract<RunEvent, { type: "step" }>["state"];
 
 /** A preparation that has touched the cloud. */
 interface Begun {
@@ -36,19 +39,7 @@ function causeOf(error: unknown): string {
 }
 
 function report(events: EventWriter, step: PlanStep, state: StepState, nodes?: number): void {
-  const { preparation: operation = "empty" } = step;
-  events.write({
-    type: "step",
-    resource: pick(step, ["name", "type"]),
-    operation,
-    state,
-    nodes,
-    at: new Date().toISOString(),
-  });
-}
-
-function log(events: EventWriter, text: string): void {
-  events.write({ type: "log", text, at: new Date().toISOString() });
+  events.write(stepEvent(step, step.preparation ?? "empty", state, nodes));
 }
 
 /** Gives each emptied queue that still exists its nodes, and the settings that the state has for it. Returns what went wrong. */
@@ -65,13 +56,16 @@ async function undoEmptying(
     if (!queue || isAfter(queue.created ?? 0, at)) continue;
     try {
       await writer.undoEmptying({ type: step.type, id: queue.id, inputs: queue.inputs }, nodes);
-      log(
-        events,
-        `${step.name} was not deleted, so it has its settings again, and starts new nodes as they say.`,
+      events.write(
+        logEvent(
+          `${step.name} was not deleted, so it has its settings again, and starts new nodes as they say.`,
+        ),
       );
       report(events, step, "undone");
     } catch (error) {
-      log(events, `${step.name} could not be given its settings and nodes again (${causeOf(error)}).`);
+      events.write(
+        logEvent(`${step.name} could not be given its settings and nodes again (${causeOf(error)}).`),
+      );
       failure = { reason: "leftEmpty", message: causeOf(error), resource: pick(step, ["name", "type"]) };
     }
   }
@@ -86,7 +80,7 @@ export async function undoInterruptedEmptying(
   events: EventWriter,
 ): Promise<void> {
   const { db } = services;
-  const last = await lastRun(db, loaded.deployment.id, isNotNull(runs.confirmedAt));
+  const last = await lastConfirmedRun(db, loaded.deployment.id);
   if (last?.status !== "interrupted" || !last.plan?.steps.some(({ preparation }) => preparation)) return;
   const past = await stepsBetween(db, last.id, 0, await lastSeqOf(db, last.id));
   const emptied = last.plan.steps.flatMap((step): Begun[] => {
@@ -139,7 +133,7 @@ export function startPreparations(
     try {
       await writerOf(services, loaded).prepareDeletion(
         { type: step.type, id, inputs },
-        { signal, begin, log: (text) => log(events, text) },
+        { signal, begin, log: (text) => events.write(logEvent(text)) },
       );
       report(events, step, "done");
       return true;

@@ -1,10 +1,10 @@
 import { and, eq, inArray, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import { interrupted } from "@/lib/engine/types";
-import { asSystem, inTransaction, type Services } from "@/lib/identity/core/context";
+import type { Services } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
 import { isUnleased, type Lease } from "@/lib/platform/db/leases";
 import { type RunPhase, statusesWhere } from "../core/run-states";
-import { lockRun } from "../store/runs";
+import { forEachOpenRun } from "../store/runs";
 import { type Run, runs } from "../tables";
 import { recordResult } from "./record-result";
 
@@ -60,17 +60,7 @@ export function cancelledAmong(db: Db, ids: string[]): Promise<{ id: string }[]>
 export async function interruptAbandoned(services: Services): Promise<void> {
   const unleasedIn = (phase: RunPhase): SQL | undefined =>
     and(inArray(runs.status, statusesWhere({ phase, stage: "working" })), isUnleased(phase, runs.id));
-  const abandoned = and(isNull(runs.finishedAt), or(unleasedIn("plan"), unleasedIn("apply")));
-  for (const run of await services.db.select().from(runs).where(abandoned)) {
-    await inTransaction(asSystem(services, run.teamId, run.createdBy), async (ctx) => {
-      await lockRun(ctx, run.id);
-      // Its worker may have ended it meanwhile.
-      const [still] = await ctx.db
-        .select()
-        .from(runs)
-        .where(and(eq(runs.id, run.id), abandoned))
-        .for("update");
-      if (still) await recordResult(ctx, still, interrupted(""));
-    }).catch((err) => services.log.error({ err, runId: run.id }, "An abandoned run could not be ended"));
-  }
+  await forEachOpenRun(services, or(unleasedIn("plan"), unleasedIn("apply")), (ctx, run) =>
+    recordResult(ctx, run, interrupted("")),
+  );
 }

@@ -1,4 +1,4 @@
-import { compact, uniq } from "es-toolkit";
+import { compact } from "es-toolkit";
 import { priceOfEdit } from "@/lib/blueprints/edit-price";
 import { priceOfExisting, withSubscriptionsOf } from "@/lib/blueprints/partial-price";
 import { NO_COST, type Price, priceOf } from "@/lib/blueprints/price";
@@ -21,14 +21,16 @@ export type Prices = Pick<Run, "priceBefore" | "priceAfter"> &
 async function priceOfPresent(
   { db }: Services,
   { deployment, blueprint }: LoadedRun,
+  running: JsonObject | undefined,
   resources: ResourceName[],
   catalog: Catalog,
 ): Promise<Price> {
   const { id, liveRevision, appliedRevision } = deployment;
   if (resources.length === 0) return NO_COST;
-  const prices = [];
-  for (const number of uniq(compact([liveRevision, appliedRevision])))
-    prices.push(await priceOf(blueprint, (await revisionOf(db, id, number)).spec, catalog));
+  const specs = compact([running]);
+  if (appliedRevision && appliedRevision !== liveRevision)
+    specs.push((await revisionOf(db, id, appliedRevision)).spec);
+  const prices = await Promise.all(specs.map((spec) => priceOf(blueprint, spec, catalog)));
   const [live] = prices;
   const whole = deployment.status === "ready" && resources.length === deployment.resources.length;
   return whole && live ? live : priceOfExisting(blueprint, resources, prices);
@@ -48,7 +50,7 @@ export async function quotePlan(
   const priceAt = (base: JsonObject, sizes: Sizes): Promise<Price> =>
     priceOf(blueprint, withSizes(blueprint, base, sizes), catalog);
   const priceOfOnly = async (isCounted: (resource: ResourceName) => boolean | undefined): Promise<Price> =>
-    priceOfPresent(services, loaded, (await existing).filter(isCounted), catalog);
+    priceOfPresent(services, loaded, running, (await existing).filter(isCounted), catalog);
   if (run.kind === "destroy") {
     const priceBefore = await priceOfOnly(() => true);
     const kept = await priceOfOnly(({ type }) => run.keepStorage && blueprint.resourceTypes[type]?.holdsData);

@@ -1,3 +1,4 @@
+import { map } from "es-toolkit/compat";
 import type { EngineResult } from "@/lib/engine/types";
 import { asSystem, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
 import { changesAnything } from "../core/plan";
@@ -6,7 +7,7 @@ import { outdateDrift } from "../drift/queue";
 import { startRun } from "../runs/start-run";
 import { claimResources } from "../store/claims";
 import { priceKept, recordPurchases } from "../store/costings";
-import { liftTimerHold, updateDeployment } from "../store/deployments";
+import { updateDeployment } from "../store/deployments";
 import { pendingAfterRun } from "../store/former-sizes";
 import { markLeftBehind } from "../store/left-behind";
 import { bindingOwner, lockRun, moveRun, updateRun } from "../store/runs";
@@ -14,6 +15,17 @@ import type { Deployment, Run } from "../tables";
 import { afterApply, afterPlan, isUncertain, judgedByState } from "./deployment-changes";
 import type { Prices } from "./quote-plan";
 import { settleTimedPlan } from "./timed-plan";
+
+/** Stores what a run has changed, together with the sizes that are still to be put back after it. */
+async function recordChanges(
+  { db }: Context,
+  run: Run,
+  deployment: Deployment,
+  changes: Partial<Deployment>,
+): Promise<void> {
+  const pending = await pendingAfterRun(db, run, deployment);
+  await updateDeployment(db, deployment.id, { ...changes, ...pending }, run.until ? "scaleBack" : undefined);
+}
 
 async function recordPlan(
   services: Context,
@@ -31,15 +43,13 @@ async function recordPlan(
 
   const { plan, binding } = planned;
   if (deployment.status === "ready" && run.kind === "deploy" && !changesAnything(plan)) {
-    await updateDeployment(services.db, deployment.id, {
+    await recordChanges(services, { ...run, plan }, deployment, {
       appliedRevision: run.revision,
       liveRevision: run.revision,
       price: prices?.priceAfter,
       sizePrices: prices?.sizePrices,
       staleState: deployment.staleState && !run.refresh,
-      ...(await pendingAfterRun(services.db, { ...run, plan }, deployment)),
     });
-    if (run.until) await liftTimerHold(services.db, deployment.id, "scaleBack");
     await outdateDrift(services, deployment, run.refresh);
     return moveRun(services, run, "succeeded", { plan, ...prices });
   }
@@ -54,24 +64,18 @@ async function recordApply(
   deployment: Deployment,
   result: EngineResult,
 ): Promise<void> {
+  const succeeded = result.outcome === "succeeded";
   const changes = await afterApply(ctx.db, run, deployment, result);
   // What a run leaves half scaled must go back too.
-  const timed = result.outcome === "succeeded" || (run.until && changes.status);
-  await updateDeployment(ctx.db, deployment.id, {
-    ...changes,
-    ...(timed && (await pendingAfterRun(ctx.db, run, deployment))),
-  });
-  if (timed && run.until) await liftTimerHold(ctx.db, deployment.id, "scaleBack");
-  if (run.kind === "destroy" && result.outcome === "succeeded")
+  if (succeeded || (run.until && changes.status)) await recordChanges(ctx, run, deployment, changes);
+  else await updateDeployment(ctx.db, deployment.id, changes);
+  if (run.kind === "destroy" && succeeded)
     await markLeftBehind(ctx.db, deployment.id, run.plan?.notes?.subscriptions ?? []);
-  const kept = result.outcome === "succeeded" ? await priceKept(run, deployment) : undefined;
+  const kept = succeeded ? await priceKept(run, deployment) : undefined;
+  const paid = deployment.price && (kept ?? run.priceBefore);
   if (run.kind === "deploy" && changes.price)
-    await recordPurchases(
-      ctx.db,
-      deployment.id,
-      ordersBetween(deployment.price && (kept ?? run.priceBefore), changes.price),
-    );
-  await outdateDrift(ctx, { ...deployment, ...changes }, run.refresh && result.outcome === "succeeded");
+    await recordPurchases(ctx.db, deployment.id, ordersBetween(paid, changes.price));
+  await outdateDrift(ctx, { ...deployment, ...changes }, run.refresh && succeeded);
   await moveRun(ctx, run, result.outcome, {
     failure: result.failure ?? null,
     tookEffect: changes.status !== undefined && !result.withoutEffect,
@@ -97,11 +101,7 @@ export async function recordResult(
     const { run, deployment } = await lockRun(ctx, id);
     // Another worker has given this one up for dead.
     if (run.status !== status) return;
-    await claimResources(
-      ctx.db,
-      deployment.id,
-      (result.stack?.resources ?? []).map(({ id }) => id),
-    );
+    await claimResources(ctx.db, deployment.id, map(result.stack?.resources, "id"));
     if (run.status === "planning") return recordPlan(ctx, run, deployment, result, prices);
     await recordApply(ctx, run, deployment, judgedByState(run, result));
   });

@@ -1,11 +1,11 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { audit } from "@/lib/identity/audit/audit";
-import { asSystem, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
+import type { Context, Services } from "@/lib/identity/core/context";
 import { type ErrorCode, ifRefused, type Problem } from "@/lib/platform/errors";
 import { passGate } from "../gate/gate";
 import { describeRun } from "../gate/runs";
 import { notifyAbout } from "../store/notify";
-import { lockRun, moveRun, queueApply, updateRun } from "../store/runs";
+import { forEachOpenRun, moveRun, updateRun } from "../store/runs";
 import { type Run, runs } from "../tables";
 
 /** The words of the notice that a timer's plan waits for a person. Any other blocker is the policy's. */
@@ -40,7 +40,7 @@ export async function settleTimedPlan(ctx: Context, run: Run): Promise<void> {
   await passGate(ctx, deploymentId, {
     describe: (ctx, deployment) => describeRun(ctx, run, deployment, "timer"),
     async record(ctx) {
-      await queueApply(ctx, run);
+      await moveRun(ctx, run, "applyQueued", { confirmedAt: new Date(), onJobs: null });
       await audit(ctx.db, { teamId }, "run.confirm", id);
       if (trigger === "expiry")
         await notifyAbout(ctx, deploymentId, { path: `/runs/${id}`, kind: "expired" });
@@ -49,12 +49,6 @@ export async function settleTimedPlan(ctx: Context, run: Run): Promise<void> {
 }
 
 /** Takes up the timers' plans that wait for jobs to end. */
-export async function resumeTimedPlans(services: Services): Promise<void> {
-  const waiting = and(isNull(runs.finishedAt), eq(runs.status, "planned"), eq(runs.onJobs, "wait"));
-  for (const { id, teamId, createdBy } of await services.db.select().from(runs).where(waiting)) {
-    await inTransaction(asSystem(services, teamId, createdBy), async (ctx) => {
-      const { run } = await lockRun(ctx, id);
-      if (run.status === "planned") await settleTimedPlan(ctx, run);
-    }).catch((err) => services.log.error({ err, runId: id }, "A timer failed unexpectedly"));
-  }
+export function resumeTimedPlans(services: Services): Promise<void> {
+  return forEachOpenRun(services, and(eq(runs.status, "planned"), eq(runs.onJobs, "wait")), settleTimedPlan);
 }

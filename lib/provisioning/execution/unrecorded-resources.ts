@@ -1,8 +1,10 @@
 import { and, eq, inArray, isNotNull, ne, or } from "drizzle-orm";
 import { differenceBy } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
 import { encrypterOf } from "@/lib/engine/internals/stack-key";
-import type { PendingOperation, State } from "@/lib/engine/internals/state";
+import type { State } from "@/lib/engine/internals/state";
+import type { PendingOperation } from "@/lib/engine/internals/state-format";
 import { makesResource, unrecordedCreations } from "@/lib/engine/internals/unrecorded-creations";
 import type { Candidates } from "@/lib/engine/types";
 import { accessTo } from "@/lib/identity/accounts/access";
@@ -19,12 +21,8 @@ import { claims, type Run, runs } from "../tables";
  * Whether an apply may have made something that its state does not mention. A refusal leaves no doubt,
  * and searching after one could adopt the very namesake that caused it.
  */
-export function mayHaveUnrecordedResources({
-  kind,
-  status,
-  failure,
-  plan,
-}: Pick<Run, "kind" | "status" | "failure" | "plan">): boolean {
+export function mayHaveUnrecordedResources(run: Pick<Run, "kind" | "status" | "failure" | "plan">): boolean {
+  const { kind, status, failure, plan } = run;
   if (kind !== "deploy" || !plan?.steps.some(makesResource)) return false;
   const unanswered = failure?.resource && !failure.code && ["unknown", "timeout"].includes(failure.reason);
   return status === "interrupted" || Boolean(unanswered);
@@ -58,10 +56,8 @@ export async function candidatesFor(
   state: State,
 ): Promise<Record<string, Candidates>> {
   const candidates: Record<string, Candidates> = {};
-  for (const {
-    resource: { urn, inputs },
-    type,
-  } of state.pending) {
+  for (const { resource, type } of state.pending) {
+    const { urn, inputs } = resource;
     if (type !== "creating" || !isCloudResource(urn)) continue;
     services.clouds.forget(accessTo(services.vault, account));
     const { find, taggedLater = false } = found(blueprint.resourceTypes[nameOf(urn).type]);
@@ -70,10 +66,7 @@ export async function candidatesFor(
       .select()
       .from(claims)
       .where(and(inArray(claims.resourceId, ids.map(claimedId)), ne(claims.deploymentId, deployment.id)));
-    const known = [
-      ...taken.map(({ resourceId }) => resourceId),
-      ...state.summary.resources.map(({ id }) => id),
-    ];
+    const known = [...map(taken, "resourceId"), ...map(state.summary.resources, "id")];
     candidates[urn] = { ids: differenceBy(ids, known, claimedId), mayBeUntagged: taggedLater };
   }
   return candidates;

@@ -36,16 +36,8 @@ export function budgetsFor({ db, checkBudgets }: Services, change: Change): Prom
   });
 }
 
-function shortfallOf({
-  name,
-  currency,
-  amount,
-  needed,
-  left,
-  to,
-  ended,
-  exhausted,
-}: BudgetCheck): Issue | undefined {
+function shortfallOf(budget: BudgetCheck): Issue | undefined {
+  const { name, currency, amount, needed, left, to, ended, exhausted } = budget;
   const params = { value: name, named: String(name !== ""), currency, amount: Number(amount), to };
   if (ended || exhausted) return { path: "", code: ended ? "budgetEnded" : "budgetExhausted", params };
   if (Number(left) >= 0) return undefined;
@@ -63,21 +55,12 @@ export function budgetFindings(policy: Policy, change: Change, budgets: BudgetCh
     if (effect === "off") return [];
     const shortfall = shortfallOf(budget);
     const startsWork = outlay !== undefined && (budget.exhausted || budget.ended);
-    if (shortfall)
-      return [
-        { ...shortfall, guardrail: "budget", effect: grows || budget.adds || startsWork ? effect : "warn" },
-      ];
-    // Some blueprints never have a whole price. A block would rule them out for good.
-    return budget.blocks && (unpriced || hasUnknownLines(after.price))
-      ? [
-          {
-            path: "",
-            code: "priceUnknown",
-            guardrail: "budget",
-            effect: grows || unpriced ? "approve" : "warn",
-          },
-        ]
-      : [];
+    const takesMore = grows || budget.adds || startsWork;
+    if (shortfall) return [{ ...shortfall, guardrail: "budget", effect: takesMore ? effect : "warn" }];
+    if (!budget.blocks || !(unpriced || hasUnknownLines(after.price))) return [];
+    // Some blueprints never have a whole price, so a block would rule them out for good.
+    const ifUnpriced = grows || unpriced ? "approve" : "warn";
+    return [{ path: "", code: "priceUnknown", guardrail: "budget", effect: ifUnpriced }];
   });
 }
 

@@ -1,4 +1,3 @@
-import { and, eq } from "drizzle-orm";
 import { union } from "es-toolkit";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import type { Price } from "@/lib/blueprints/price";
@@ -13,8 +12,9 @@ import type { Priced, Setup } from "../core/setup";
 import { sharesOf } from "../store/allocations";
 import { committedCosting, isCommitted } from "../store/costings";
 import { loadDeployment } from "../store/loaded-deployment";
+import { lastRun } from "../store/runs";
 import type { TemplateLock } from "../store/template-locks";
-import { type Deployment, runs } from "../tables";
+import type { Deployment } from "../tables";
 
 export interface Approval {
   /** The present role of whoever gave it. */
@@ -72,15 +72,9 @@ export interface Change {
 /** A change that leaves the deployment as it is, or as its confirmed run will. Others are described from it. */
 export async function unchanged({ db, actor }: Context, deployment: Deployment): Promise<Change> {
   const { id, teamId, liveRevision, appliedRevision } = deployment;
-  const [committed] = await db
-    .select()
-    .from(runs)
-    .where(and(eq(runs.deploymentId, id), isCommitted()));
-  const { blueprint, account, revision } = await loadDeployment(
-    db,
-    deployment,
-    committed?.revision ?? liveRevision ?? appliedRevision,
-  );
+  const committed = await lastRun(db, id, isCommitted());
+  const number = committed?.revision ?? liveRevision ?? appliedRevision;
+  const { blueprint, account, revision } = await loadDeployment(db, deployment, number);
   const { costing, running } = await committedCosting(db, deployment, committed);
   const setup = { ...costing, spec: revision.spec };
   const shares = await sharesOf(db, teamId, id);

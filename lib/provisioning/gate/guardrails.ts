@@ -17,7 +17,7 @@ function subjectOf({ blueprint, deployment, after }: Change, { spec, price }: Pr
     region: deployment.region,
     price,
     limits: blueprint.limits(spec),
-    fewestNodes: blueprint.fleet(spec, [])?.wanted ?? 0,
+    minNodes: blueprint.fleet(spec, [])?.wanted ?? 0,
     tags: blueprint.tagField ? blueprint.tags(spec) : undefined,
     daysToLive: daysToLive(after.terms),
     fromLockedTemplate: deployment.lock !== null,

@@ -43,11 +43,13 @@ function reasonsFor(
   findings: Finding[],
 ): { reason: ApprovalReason; issue?: Issue }[] {
   const { everyRun, destructive, abovePrice } = policy;
-  const [dear] = compact(grownPrices(change).map((price) => abovePrice && priceBreach(price, abovePrice)));
+  const [expensive] = compact(
+    grownPrices(change).map((price) => abovePrice && priceBreach(price, abovePrice)),
+  );
   return compact([
     everyRun && !change.routine && { reason: "everyRun" as const },
     destructive && change.deletes && { reason: "destructive" as const },
-    dear && { reason: "abovePrice" as const, issue: { ...dear, path: "" } },
+    expensive && { reason: "abovePrice" as const, issue: { ...expensive, path: "" } },
     ...findings.map((issue) => issue.effect === "approve" && { reason: issue.guardrail, issue }),
   ]);
 }
@@ -110,13 +112,6 @@ export async function judge(services: Services, change: Change): Promise<Verdict
     // Last, because a person can overrule it when nothing else stands in the way.
     jobsProblem(change),
   ]);
-  return {
-    blockers,
-    findings,
-    reasons,
-    approved,
-    approvers: policy.approvers,
-    jobs: change.ends?.jobs ?? [],
-    budgets,
-  };
+  const jobs = change.ends?.jobs ?? [];
+  return { blockers, findings, reasons, approved, approvers: policy.approvers, jobs, budgets };
 }

@@ -14,9 +14,9 @@ import { sharesOf } from "../store/allocations";
 import { deploymentManaging } from "../store/claims";
 import { costingAfter } from "../store/costings";
 import { dependentsOf, parentBeingDeleted } from "../store/dependents";
-import { loadDeployment } from "../store/loaded-deployment";
+import { loadDeployment, type LoadedDeployment } from "../store/loaded-deployment";
 import { revisionOf, runningSpec } from "../store/revisions";
-import { reviewsOf, stoppedRun } from "../store/runs";
+import { type Review, reviewsOf, stoppedRun } from "../store/runs";
 import { lockOn } from "../store/template-locks";
 import type { Deployment, Run } from "../tables";
 import type { Change } from "./change";
@@ -29,19 +29,19 @@ export function jobsEndedBy(
   { jobs, jobsKnown }: Activity,
 ): { jobs: OpenJob[]; unknown: boolean } {
   const [before, after] = [blueprint.queues(running), blueprint.queues(next)];
-  const doomed = steps
+  const deleted = steps
     .filter((step) => isDestructive(step) && blueprint.resourceTypes[step.type]?.category === "compute")
     .map(({ name }) => name);
-  if (doomed.some((name) => !before.some(({ resource }) => resource === name)))
+  if (deleted.some((name) => !before.some(({ resource }) => resource === name)))
     return { jobs, unknown: !jobsKnown };
 
-  const shrunk = before.flatMap(({ name, resource, most }) => {
-    const limit = after.find((queue) => queue.name === name)?.most ?? most;
-    return doomed.includes(resource) || limit < most ? [{ name, resource, limit }] : [];
+  const shrunk = before.flatMap(({ name, resource, most: max }) => {
+    const limit = after.find((queue) => queue.name === name)?.most ?? max;
+    return deleted.includes(resource) || limit < max ? [{ name, resource, limit }] : [];
   });
   const ended = shrunk.flatMap(({ name, resource, limit }) => {
     const own = jobs.filter(({ queue }) => queue === name);
-    if (doomed.includes(resource)) return own;
+    if (deleted.includes(resource)) return own;
     // A job that waits is not ended by a smaller queue.
     const started = own.filter(({ hosts }) => hosts.length > 0);
     return limit < uniq(started.flatMap(({ hosts }) => hosts)).length ? started : [];
@@ -53,11 +53,16 @@ export function jobsEndedBy(
 export type Confirmer = "person" | "timer";
 
 /** What the team's other deployments have to do with it. */
-async function conflictsOf(db: Db, run: Run, plan: RunPlan, deployment: Deployment): Promise<Problem[]> {
+async function conflictsOf(
+  db: Db,
+  run: Run,
+  plan: RunPlan,
+  { deployment, revision }: LoadedDeployment,
+): Promise<Problem[]> {
   const names = (await dependentsOf(db, deployment, deletedIds(plan))).map(({ name }) => name).join(", ");
   const name =
     run.kind === "import" && (await deploymentManaging(db, run.teamId, run.imports, deployment.id));
-  const going = run.kind === "deploy" && (await parentBeingDeleted(db, run));
+  const going = run.kind === "deploy" && (await parentBeingDeleted(db, run, revision.spec));
   return compact<Problem | false | "" | undefined>([
     going && { code: "parentGoing", params: { name: going } },
     names && { code: "hasDependents", params: { names } },
@@ -70,11 +75,11 @@ async function needsPerson(
   db: Db,
   { trigger }: Run,
   { steps, unrecorded, notes }: RunPlan,
-  deployment: Deployment,
-  { resourceTypes }: Blueprint,
+  { deployment, blueprint }: LoadedDeployment,
 ): Promise<Problem[]> {
   const losesData = steps.some(
-    ({ action, type }) => action === "replace" || (action === "delete" && resourceTypes[type]?.holdsData),
+    ({ action, type }) =>
+      action === "replace" || (action === "delete" && blueprint.resourceTypes[type]?.holdsData),
   );
   return compact<Problem | false | undefined>([
     trigger === "expiry" &&
@@ -99,24 +104,23 @@ export async function describeRun(
   run: Run,
   deployment: Deployment,
   confirmer: Confirmer,
+  knownReviews?: Review[],
 ): Promise<Change> {
   const plan = found(run.plan ?? undefined);
-  const { blueprint, account, revision } = await loadDeployment(db, deployment, run.revision);
-  const [running, deploys, timer] = [
-    await runningSpec(db, deployment),
-    run.kind === "deploy",
-    confirmer === "timer",
-  ];
+  const loaded = await loadDeployment(db, deployment, run.revision);
+  const { blueprint, account, revision } = loaded;
+  const running = await runningSpec(db, deployment);
+  const [deploys, timer] = [run.kind === "deploy", confirmer === "timer"];
   const role = await roleOf(db, run.teamId, run.createdBy);
-  const activity = await activityOf(db, deployment.id);
 
+  const reviews = knownReviews ?? (await reviewsOf(db, run));
   const after = { ...(await costingAfter(db, run, deployment)), spec: revision.spec };
   const scaledBack = run.priceScaledBack &&
     after.terms.scaleBack && {
       spec: withSizes(blueprint, after.spec, after.terms.scaleBack.sizes),
       price: run.priceScaledBack,
     };
-  const reviews = await reviewsOf(db, run);
+
   return {
     ...{ blueprint, account, deployment, role, after },
     shares: await sharesOf(db, run.teamId, deployment.id),
@@ -141,18 +145,18 @@ export async function describeRun(
     ends:
       blueprint.workload === "jobs" && running
         ? {
-            ...jobsEndedBy(plan, blueprint, [running, after.spec], activity),
+            ...jobsEndedBy(plan, blueprint, [running, after.spec], await activityOf(db, deployment.id)),
             agreed: run.onJobs === "end" || (timer && deployment.timersEndJobs && run.trigger !== "budget"),
           }
         : undefined,
     needsName: !timer && needsTypedName(plan),
     lock: deploys && role !== "admin" ? await lockOn(db, deployment) : null,
     obstacles: [
-      ...(await conflictsOf(db, run, plan, deployment)),
-      ...(timer ? await needsPerson(db, run, plan, deployment, blueprint) : []),
+      ...(await conflictsOf(db, run, plan, loaded)),
+      ...(timer ? await needsPerson(db, run, plan, loaded) : []),
     ],
-    approvals: reviews.flatMap(({ review, role }) =>
-      review.kind === "approve" && role ? [{ role, reasons: review.reasons }] : [],
+    approvals: reviews.flatMap(({ kind, role, reasons }) =>
+      kind === "approve" && role ? [{ role, reasons }] : [],
     ),
     standing: timer ? await standingOf(db, run, blueprint, after) : undefined,
   };

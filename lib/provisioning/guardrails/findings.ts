@@ -16,7 +16,7 @@ export interface Subject {
   region: string;
   limits: SpecLimits;
   /** What runs, and is paid for, with no autoscaling. */
-  fewestNodes: number;
+  minNodes: number;
   price: Price;
   /** Absent where the blueprint cannot carry tags. */
   tags: Record<string, string> | undefined;
@@ -71,8 +71,8 @@ const CHECKS: {
     ),
     limits.anyType && { code: "familyOpen" },
   ],
-  nodes: ({ most = 0 }, { limits }) => [
-    limits.maxNodes > most && { code: "tooManyNodes", params: { count: limits.maxNodes, limit: most } },
+  nodes: ({ most: limit = 0 }, { limits }) => [
+    limits.maxNodes > limit && { code: "tooManyNodes", params: { count: limits.maxNodes, limit } },
   ],
   price: ({ limits = [] }, { price }) => [priceBreach(price, limits)],
   tags: ({ keys = [] }, { tags }) =>
@@ -125,7 +125,7 @@ function grows(next: Subject, running: Subject | undefined): boolean {
 function atSmallest(subject: Subject): Subject {
   return {
     ...subject,
-    limits: { ...subject.limits, maxNodes: subject.fewestNodes },
+    limits: { ...subject.limits, maxNodes: subject.minNodes },
     price: { ...subject.price, fullScale: undefined },
   };
 }

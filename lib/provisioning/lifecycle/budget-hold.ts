@@ -4,6 +4,7 @@ import { isEqual, mapValues } from "es-toolkit";
 import { sizeKey } from "@/lib/blueprints/size-key";
 import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { isError } from "@/lib/platform/issues";
+import { isDeployed } from "../core/deployment-status";
 import { isBusy } from "../core/run-states";
 import { changedSizes, placedSizes, type Sizes, sizesOf, withSizes } from "../core/sizes";
 import { discardOpenPlan, startRun } from "../runs/start-run";
@@ -17,10 +18,10 @@ import { type Run, runs } from "../tables";
 // A budget that is used up lowers autoscaling limits by a run, as a schedule would, and puts them back by another.
 
 /** How long a failed run is not tried again, and how long a person's plan is left alone. */
-const PATIENCE_HOURS = 1;
+const WAIT_HOURS = 1;
 
 function isRecent({ createdAt }: Run): boolean {
-  return createdAt > subHours(new Date(), PATIENCE_HOURS);
+  return createdAt > subHours(new Date(), WAIT_HOURS);
 }
 
 function isPersonsPlan(open: Run | undefined): boolean {
@@ -46,7 +47,7 @@ function whenFree(
     const ownFailure =
       last?.trigger === "budget" && last.status === "failed" && last.failure?.reason !== "blocked";
     if ((open && isBusy(open.status)) || (ownFailure && isRecent(last))) return;
-    if (deployment.status !== "ready" && deployment.status !== "incomplete") return;
+    if (!isDeployed(deployment.status)) return;
     const stopped = await stoppedRun(ctx.db, deployment);
     // A plan would build up again what that has deleted.
     if (stopped?.kind === "destroy") return;
@@ -72,13 +73,8 @@ async function scaleTo(
     return true;
   const spec = withSizes(blueprint, specWithSecrets(ctx.vault, blueprint, base), sizes);
   const revision = await saveRevision(ctx, deployment.id, blueprint, spec, base);
-  await startRun(ctx, {
-    deploymentId: deployment.id,
-    kind: "deploy",
-    revision,
-    trigger: "budget",
-    standing: { revision: approved },
-  });
+  const standing = { revision: approved };
+  await startRun(ctx, { deploymentId: deployment.id, kind: "deploy", revision, trigger: "budget", standing });
   return true;
 }
 

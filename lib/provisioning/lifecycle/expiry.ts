@@ -1,11 +1,12 @@
 import { addHours, differenceInHours } from "date-fns";
 import { eq } from "drizzle-orm";
 import { asSystem, type Services } from "@/lib/identity/core/context";
-import { clearanceOf } from "@/lib/provisioning/approvals/clearance";
-import { lockOpenRun } from "@/lib/provisioning/store/runs";
+import { clearanceOf } from "../approvals/clearance";
+import { isDeployed } from "../core/deployment-status";
 import { expiring } from "../core/expiry-times";
 import { startRun } from "../runs/start-run";
 import { notifyAbout } from "../store/notify";
+import { lockOpenRun } from "../store/runs";
 import { deployments } from "../tables";
 import { forEachDue } from "./timer";
 
@@ -18,8 +19,7 @@ export function runExpiries(services: Services): Promise<void> {
     const { id: deploymentId, teamId, expiresAt, status, appliedRevision, ownerId } = deployment;
     const setDue = (expiryDueAt: Date | null): Promise<unknown> =>
       services.db.update(deployments).set({ expiryDueAt }).where(eq(deployments.id, deploymentId));
-    if (!expiresAt || !appliedRevision || (status !== "ready" && status !== "incomplete"))
-      return void (await setDue(null));
+    if (!expiresAt || !appliedRevision || !isDeployed(status)) return void (await setDue(null));
     if (expiresAt > now) {
       await setDue(expiring(expiresAt, now).expiryDueAt);
       if (deployment.protected) return;

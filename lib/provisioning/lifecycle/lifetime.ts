@@ -7,20 +7,21 @@ import { canOverrideRules } from "@/lib/identity/core/roles";
 import { AppError, ifRefused } from "@/lib/platform/errors";
 import { LifetimeDays } from "@/lib/platform/input";
 import { toDeployment } from "../access/relations";
+import { isDeployed } from "../core/deployment-status";
 import { daysFromNow, expiring, GRACE_DAYS } from "../core/expiry-times";
 import { isDestructive } from "../core/plan";
 import { bindingOn } from "../core/policy";
 import { describeTerms } from "../gate/change";
 import { passGate } from "../gate/gate";
 import { policyOf } from "../guardrails/team-policy";
-import { liftTimerHold, lockDeployment, updateDeployment } from "../store/deployments";
+import { lockDeployment, updateDeployment } from "../store/deployments";
 import { recordChange } from "../store/notify";
 import { lockOpenRun, stopRun } from "../store/runs";
 import type { Deployment } from "../tables";
 
 const EXTENSION_DAYS = 7;
 /** The limit of a required expiry moves with the clock. An extension that gains less than this has gained nothing. */
-const LEAST_EXTENSION_HOURS = 1;
+const MIN_EXTENSION_HOURS = 1;
 
 /** The caller holds the deployment's lock. A destroy that the old expiry set off ends with it, unless it is at work. */
 function changeLifetime(ctx: Context, deploymentId: string, changes: Partial<Deployment>): Promise<void> {
@@ -37,8 +38,12 @@ function changeLifetime(ctx: Context, deploymentId: string, changes: Partial<Dep
       if (changes.protected && (await ctx.activityOf(ctx.db, deployment.id)).removing)
         throw new AppError("taskInProgress");
       if (run && expiry) await stopRun(ctx, run);
-      await updateDeployment(ctx.db, deployment.id, changes);
-      if (changes.expiresAt || changes.protected) await liftTimerHold(ctx.db, deployment.id, "expiry");
+      await updateDeployment(
+        ctx.db,
+        deployment.id,
+        changes,
+        changes.expiresAt || changes.protected ? "expiry" : undefined,
+      );
       const expiresAt = changes.expiresAt && changes.expiresAt.toISOString();
       await recordChange(ctx, deployment, "deployment.update", { expiresAt, protected: changes.protected });
     },
@@ -57,7 +62,7 @@ export const setExpiry = operation({
   atomic: true,
   async run(ctx, { deploymentId, days }): Promise<void> {
     const { id, lifetimeDays, status } = await lockDeployment(ctx, deploymentId);
-    const begun = lifetimeDays === null && ["ready", "incomplete"].includes(status);
+    const begun = lifetimeDays === null && isDeployed(status);
     await changeLifetime(ctx, id, {
       ...expiring(days ? daysFromNow(days) : null),
       lifetimeDays: begun ? null : days,
@@ -92,7 +97,7 @@ export const extendExpiry = operation({
     const wanted = addHours(max([deployment.expiresAt, new Date()]), EXTENSION_DAYS * 24);
     const allowed = min(compact([wanted, await latestExpiry(ctx, deployment)]));
     // With nothing to gain, the whole week is asked for, and the gate names the rule that refuses it.
-    const expiresAt = allowed < addHours(deployment.expiresAt, LEAST_EXTENSION_HOURS) ? wanted : allowed;
+    const expiresAt = allowed < addHours(deployment.expiresAt, MIN_EXTENSION_HOURS) ? wanted : allowed;
     await changeLifetime(ctx, deployment.id, expiring(expiresAt));
     return { expiresAt: expiresAt.toISOString(), shortened: expiresAt < wanted };
   },

@@ -41,14 +41,9 @@ export function runScaleBacks(services: Services): Promise<void> {
       fits && status === "ready"
         ? await saveRevision(ctx, deploymentId, blueprint, values, base)
         : base.number;
-    if (revision !== base.number)
-      return void (await startRun(ctx, {
-        deploymentId,
-        kind: "deploy",
-        revision,
-        trigger: "scaleBack",
-        standing: scaleBack && { revision: scaleBack.revision },
-      }));
-    await updateDeployment(db, deploymentId, { scaleBack: null, scaleBackDueAt: null });
+    const standing = scaleBack && { revision: scaleBack.revision };
+    if (revision === base.number)
+      await updateDeployment(db, deploymentId, { scaleBack: null, scaleBackDueAt: null });
+    else await startRun(ctx, { deploymentId, kind: "deploy", revision, trigger: "scaleBack", standing });
   });
 }

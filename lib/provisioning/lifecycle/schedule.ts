@@ -7,12 +7,13 @@ import { operation } from "@/lib/identity/core/operation";
 import { canOverrideRules } from "@/lib/identity/core/roles";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { toDeployment } from "../access/relations";
+import { isDeployed } from "../core/deployment-status";
 import { scaled, sizesOf } from "../core/sizes";
 import { nextAfter, occurrences, Weekly } from "../core/weekly";
 import { describeTerms } from "../gate/change";
 import { passGate } from "../gate/gate";
 import { startRun } from "../runs/start-run";
-import { liftTimerHold, teamDeployment, updateDeployment } from "../store/deployments";
+import { teamDeployment, updateDeployment } from "../store/deployments";
 import { withinHold } from "../store/former-sizes";
 import { loadDeployment } from "../store/loaded-deployment";
 import { notifyAbout, recordChange } from "../store/notify";
@@ -30,22 +31,15 @@ export const saveSchedule = operation({
   relation: toDeployment("edit"),
   input: Weekly.extend({ deploymentId: z.string() }),
   async run(ctx, { deploymentId, ...weekly }): Promise<void> {
-    const { actor } = ctx;
+    const { db, actor } = ctx;
     const deployment = await teamDeployment(ctx, deploymentId);
-    const { blueprint, revision, account } = await loadDeployment(
-      ctx.db,
-      deployment,
-      deployment.appliedRevision,
-    );
-    const lock = canOverrideRules(actor) ? null : await lockOn(ctx.db, deployment);
+    const { blueprint, revision, account } = await loadDeployment(db, deployment, deployment.appliedRevision);
+    const lock = canOverrideRules(actor) ? null : await lockOn(db, deployment);
     for (const [index, { sizes, days, time }] of weekly.entries.entries()) {
       const { values, issues } = scaled(blueprint, revision.spec, sizes);
       if (Object.keys(sizes).length === 0) issues.push({ path: "sizes", code: "required" });
-      if (
-        weekly.entries
-          .slice(0, index)
-          .some((other) => other.time === time && intersection(other.days, days).length > 0)
-      )
+      const earlier = weekly.entries.slice(0, index);
+      if (earlier.some((other) => other.time === time && intersection(other.days, days).length > 0))
         issues.push({ path: "time", code: "duplicate", params: { value: time } });
       if (issues.length > 0)
         throw invalid(issues.map((issue) => ({ ...issue, path: `entries.${index}.${issue.path}` })));
@@ -64,8 +58,7 @@ export const saveSchedule = operation({
         return describeTerms(ctx, locked, changes);
       },
       async record(ctx) {
-        await updateDeployment(ctx.db, deployment.id, changes);
-        await liftTimerHold(ctx.db, deployment.id, "schedule");
+        await updateDeployment(ctx.db, deployment.id, changes, "schedule");
         await recordChange(ctx, deployment, "deployment.update", { schedule: weekly });
       },
     });
@@ -80,28 +73,20 @@ export function runSchedules(services: Services): Promise<void> {
       .update(deployments)
       .set({ scheduleDueAt: schedule && nextAfter(schedule, now) })
       .where(eq(deployments.id, deploymentId));
-    if (!schedule || (status !== "ready" && status !== "incomplete")) return;
+    if (!schedule || !isDeployed(status)) return;
     const { blueprint, revision: base } = await loadDeployment(services.db, deployment, appliedRevision);
     const due = occurrences(schedule, now).filter(({ at }) => +at >= Number(scheduleDueAt) && at <= now);
     const wanted = Object.assign({}, ...due.map(({ entry }) => entry.sizes));
     const spec = specWithSecrets(services.vault, blueprint, base);
-    const { values, issues } = scaled(
-      blueprint,
-      spec,
-      await withinHold(services.db, deployment, sizesOf(blueprint, spec), wanted),
-    );
+    const sizes = await withinHold(services.db, deployment, sizesOf(blueprint, spec), wanted);
+    const { values, issues } = scaled(blueprint, spec, sizes);
     // On an incomplete deployment, it would also finish whatever run was stopped.
     if (status === "incomplete" || issues.length > 0)
       return notifyAbout(services, deploymentId, { kind: "scheduleSkipped", params: { status } });
     const ctx = asSystem(services, teamId, schedule.setBy);
     const revision = await saveRevision(ctx, deploymentId, blueprint, values, base);
+    const standing = schedule.approved ? { revision: schedule.revision } : null;
     if (revision !== base.number)
-      await startRun(ctx, {
-        deploymentId,
-        kind: "deploy",
-        revision,
-        trigger: "schedule",
-        standing: schedule.approved ? { revision: schedule.revision } : null,
-      });
+      await startRun(ctx, { deploymentId, kind: "deploy", revision, trigger: "schedule", standing });
   });
 }

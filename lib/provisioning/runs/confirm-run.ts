@@ -6,7 +6,7 @@ import { canMove } from "../core/run-states";
 import { passGate } from "../gate/gate";
 import { describeRun } from "../gate/runs";
 import { recordChange } from "../store/notify";
-import { lockRun, queueApply } from "../store/runs";
+import { lockRun, moveRun } from "../store/runs";
 import { requireRoomInQueue } from "./start-run";
 
 export const confirmRun = operation({
@@ -29,7 +29,11 @@ export const confirmRun = operation({
       describe: (ctx, deployment) => describeRun(ctx, { ...run, onJobs }, deployment, "person"),
       async record(ctx, deployment) {
         await requireRoomInQueue(ctx);
-        await queueApply(ctx, run, ctx.actor.userId, onJobs);
+        await moveRun(ctx, run, "applyQueued", {
+          confirmedBy: ctx.actor.userId,
+          confirmedAt: new Date(),
+          onJobs,
+        });
         await recordChange(ctx, deployment, "run.confirm", endJobs ? { endJobs } : {}, run.id);
       },
     });

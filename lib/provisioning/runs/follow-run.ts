@@ -103,13 +103,8 @@ export async function followRun(
   authorize(ctx.actor, "read");
   const run = await teamRun(ctx, id);
   const start = tail ? Math.max(after, (await lastSeqOf(ctx.db, run.id)) - tail) : after;
-  return updates(
-    ctx,
-    run.id,
-    start,
-    stop,
-    start > after ? await stepsBetween(ctx.db, run.id, after, start) : [],
-  );
+  const earlier = start > after ? await stepsBetween(ctx.db, run.id, after, start) : [];
+  return updates(ctx, run.id, start, stop, earlier);
 }
 
 /** Resolves when no worker has the run, or on `stop`. */

@@ -23,11 +23,11 @@ export const getImpact = operation({
   async run(ctx, runId): Promise<Impact> {
     const run = await teamRun(ctx, runId);
     const deployment = await teamDeployment(ctx, run.deploymentId);
-    const doomed = run.plan ? deletedIds(run.plan) : [];
-    const dependents = await dependentsOf(ctx.db, deployment, doomed);
+    const deleted = run.plan ? deletedIds(run.plan) : [];
+    const dependents = await dependentsOf(ctx.db, deployment, deleted);
     const catalog = await openCatalog(ctx, deployment);
     const { occupants } = await loadBlueprint(deployment.blueprintId);
-    const inside = await occupants(doomed, catalog).catch(ifRefused(() => undefined));
+    const inside = await occupants(deleted, catalog).catch(ifRefused(() => undefined));
     const managed = dependents.flatMap(({ resourceIds }) => resourceIds);
     const unmanaged = inside?.filter(({ value }) => !managed.includes(value));
     return { dependents, occupants: unmanaged?.map(({ label, value }) => label ?? value) };

@@ -1,5 +1,4 @@
 import { and, eq, gt, ne } from "drizzle-orm";
-import { pick } from "es-toolkit";
 import { Id, operation } from "@/lib/identity/core/operation";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
@@ -34,18 +33,7 @@ export const retryRun = operation({
     const { run, deployment } = await lockRun(ctx, runId);
     if (!(await canRetry(ctx.db, run))) throw new AppError("nothingToRetry");
     if (deployment.protected && run.kind === "destroy") throw new AppError("protected");
-    return startRun(
-      ctx,
-      pick(run, [
-        "deploymentId",
-        "kind",
-        "revision",
-        "keepStorage",
-        "imports",
-        "refresh",
-        "snapshotId",
-        "until",
-      ]),
-    );
+    const { deploymentId, kind, revision, keepStorage, imports, refresh, snapshotId, until } = run;
+    return startRun(ctx, { deploymentId, kind, revision, keepStorage, imports, refresh, snapshotId, until });
   },
 });

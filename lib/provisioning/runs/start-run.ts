@@ -1,11 +1,11 @@
-import { and, eq, inArray, isNotNull, isNull } from "drizzle-orm";
+import { and, eq, inArray, isNull } from "drizzle-orm";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
 import { AppError } from "@/lib/platform/errors";
 import { isDestructive } from "../core/plan";
 import { canMove, QUEUED } from "../core/run-states";
 import { teamDeployment } from "../store/deployments";
-import { lastRun, lockOpenRun, stopRun } from "../store/runs";
+import { lastConfirmedRun, lockOpenRun, stopRun } from "../store/runs";
 import { type Run, runs } from "../tables";
 
 export interface StartedRun {
@@ -27,11 +27,8 @@ export async function discardOpenPlan(ctx: Context, deploymentId: string): Promi
 }
 
 /** A timer's run is never refused: it may be the one that stops a bill. */
-export async function requireRoomInQueue({
-  db,
-  actor,
-  settings: { SLIPWAY_MAX_QUEUED_RUNS: limit },
-}: Context): Promise<void> {
+export async function requireRoomInQueue({ db, actor, settings }: Context): Promise<void> {
+  const limit = settings.SLIPWAY_MAX_QUEUED_RUNS;
   const waiting = and(eq(runs.teamId, actor.teamId), isNull(runs.finishedAt), inArray(runs.status, QUEUED));
   if (!actor.system && (await db.$count(runs, waiting)) >= limit)
     throw new AppError("tooManyRuns", { params: { limit } });
@@ -41,7 +38,7 @@ export async function requireRoomInQueue({
 async function stateLags(ctx: Context, deploymentId: string): Promise<boolean> {
   const { staleState, status } = await teamDeployment(ctx, deploymentId);
   if (staleState || status !== "incomplete") return staleState;
-  const last = await lastRun(ctx.db, deploymentId, isNotNull(runs.confirmedAt));
+  const last = await lastConfirmedRun(ctx.db, deploymentId);
   return last?.status !== "succeeded" && (last?.plan?.steps.some(isDestructive) ?? false);
 }
 

@@ -19,6 +19,10 @@ export function inEffectOn(day: string): SQL | undefined {
   return and(lte(allocations.since, day), or(isNull(allocations.until), gt(allocations.until, day)));
 }
 
+function ofSubject(teamId: string, subject: string): SQL | undefined {
+  return and(eq(allocations.teamId, teamId), eq(allocations.subject, subject));
+}
+
 export function sharesOf(
   db: Db,
   teamId: string,
@@ -29,7 +33,7 @@ export function sharesOf(
     .select({ costCentreId: allocations.costCentreId, percent: allocations.percent, name: costCentres.name })
     .from(allocations)
     .innerJoin(costCentres, eq(costCentres.id, allocations.costCentreId))
-    .where(and(eq(allocations.teamId, teamId), eq(allocations.subject, subject), inEffectOn(day)))
+    .where(and(ofSubject(teamId, subject), inEffectOn(day)))
     .orderBy(desc(allocations.percent), costCentres.name);
 }
 
@@ -75,15 +79,9 @@ export async function nextChangeAfter(
   subject: string,
   day: string,
 ): Promise<string | null> {
-  const rows = await db
-    .select()
-    .from(allocations)
-    .where(and(eq(allocations.teamId, actor.teamId), eq(allocations.subject, subject)));
-  return (
-    compact(rows.flatMap(({ since, until }) => [since, until]))
-      .sort()
-      .find((change) => change > day) ?? null
-  );
+  const rows = await db.select().from(allocations).where(ofSubject(actor.teamId, subject));
+  const changes = compact(rows.flatMap(({ since, until }) => [since, until])).sort();
+  return changes.find((change) => change > day) ?? null;
 }
 
 /** Days before `since` stay as they are, and so do those from `until` on. */
@@ -95,7 +93,7 @@ export async function allocate(
   until: string | null = null,
 ): Promise<void> {
   const { teamId } = actor;
-  const own = and(eq(allocations.teamId, teamId), eq(allocations.subject, subject));
+  const own = ofSubject(teamId, subject);
   await db
     .delete(allocations)
     .where(and(own, gte(allocations.since, since), until ? lt(allocations.since, until) : undefined));
@@ -104,15 +102,14 @@ export async function allocate(
     .set({ until: since })
     .where(and(own, inEffectOn(since)));
   const rest = new Decimal(100).minus(total(shares.map(({ percent }) => percent)));
-  const rows = [
-    ...shares,
-    ...(shares.length > 0 && rest.gt(0) ? [{ costCentreId: null, percent: rest.toFixed() }] : []),
-  ];
-  await inBatches(rows, (batch) =>
-    db
-      .insert(allocations)
-      .values(
-        batch.map(({ costCentreId, percent }) => ({ teamId, subject, since, until, costCentreId, percent })),
-      ),
-  );
+  const unassigned = shares.length > 0 && rest.gt(0) ? [{ costCentreId: null, percent: rest.toFixed() }] : [];
+  const rows = [...shares, ...unassigned].map(({ costCentreId, percent }) => ({
+    teamId,
+    subject,
+    since,
+    until,
+    costCentreId,
+    percent,
+  }));
+  await inBatches(rows, (batch) => db.insert(allocations).values(batch));
 }

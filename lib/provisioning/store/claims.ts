@@ -1,6 +1,7 @@
 import { and, desc, eq, isNotNull, isNull, ne, or, sql, type SQL } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { difference } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import type { ResourceRecord } from "@/lib/engine/types";
 import type { Db } from "@/lib/platform/db/connection";
 import { inBatches } from "@/lib/platform/db/rows";
@@ -37,7 +38,7 @@ export async function deploymentManaging(
   resources: ResourceRecord[],
   exceptId?: string,
 ): Promise<string | undefined> {
-  const [holder] = await tx
+  const [deployment] = await tx
     .select({ name: deployments.name })
     .from(deployments)
     .leftJoin(runs, and(eq(runs.deploymentId, deployments.id), isNull(runs.finishedAt)))
@@ -49,7 +50,7 @@ export async function deploymentManaging(
         or(holdsAny(deployments.resources, resources), holdsAny(runs.imports, resources)),
       ),
     );
-  return holder?.name;
+  return deployment?.name;
 }
 
 /** What the deployment has had, apart from these. */
@@ -60,18 +61,18 @@ export async function formerResourceIds(
 ): Promise<string[]> {
   const rows = await db.select().from(claims).where(eq(claims.deploymentId, deploymentId));
   return difference(
-    rows.map(({ resourceId }) => resourceId),
+    map(rows, "resourceId"),
     present.map(({ id }) => claimedId(id)),
   );
 }
 
 /** The deployment that last had one of these resources, and was forgotten. */
-export async function forgottenHolder(
+export async function forgottenDeploymentWith(
   db: Db,
   teamId: string,
   resources: ResourceRecord[],
 ): Promise<Deployment | undefined> {
-  const [holder] = await db
+  const [deployment] = await db
     .select()
     .from(deployments)
     .where(
@@ -83,5 +84,5 @@ export async function forgottenHolder(
     )
     .orderBy(desc(deployments.removedAt))
     .limit(1);
-  return holder;
+  return deployment;
 }

@@ -1,5 +1,6 @@
 import { and, inArray, isNull, ne, type SQL } from "drizzle-orm";
 import { difference } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import { priceOfResources } from "@/lib/blueprints/partial-price";
 import { NO_COST, type Price } from "@/lib/blueprints/price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
@@ -29,10 +30,7 @@ export async function priceKept(
   const whole = replaced.some(
     ({ type, name }) => resourceTypes[type]?.category === "compute" && !named.includes(name),
   );
-  const staying = difference(
-    named,
-    replaced.map(({ name }) => name),
-  );
+  const staying = difference(named, map(replaced, "name"));
   return priceOfResources(staying, whole ? [NO_COST, priceBefore] : [priceBefore]);
 }
 

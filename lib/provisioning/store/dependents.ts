@@ -1,15 +1,13 @@
-import { and, eq, inArray, isNull, ne, or, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, inArray, isNull, ne, or, sql } from "drizzle-orm";
+import { pick } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import type { Db } from "@/lib/platform/db/connection";
-import { leaves } from "@/lib/platform/json";
-import { deletedIds } from "@/lib/provisioning/core/plan";
+import { type JsonObject, leaves } from "@/lib/platform/json";
+import { deletedIds } from "../core/plan";
 import { CONFIRMED } from "../core/run-states";
 import { type Deployment, deployments, revisions, type Run, runs } from "../tables";
-import { revisionOf } from "./revisions";
 
-export interface Dependent {
-  id: string;
-  name: string;
-  blueprintId: string;
+export interface Dependent extends Pick<Deployment, "id" | "name" | "blueprintId"> {
   resourceIds: string[];
 }
 
@@ -29,12 +27,7 @@ export async function dependentsOf(
   );
   const namesOne = sql`jsonb_path_exists(${revisions.spec}, '$.** ? (@ == $ids[*])', ${JSON.stringify({ ids: resourceIds })}::jsonb)`;
   const rows = await db
-    .selectDistinct({
-      id: deployments.id,
-      name: deployments.name,
-      blueprintId: deployments.blueprintId,
-      resources: deployments.resources,
-    })
+    .selectDistinct(pick(getTableColumns(deployments), ["id", "name", "blueprintId", "resources"]))
     .from(deployments)
     .leftJoin(runs, and(eq(runs.deploymentId, deployments.id), inArray(runs.status, CONFIRMED)))
     .innerJoin(revisions, and(eq(revisions.deploymentId, deployments.id), inEffect))
@@ -42,29 +35,21 @@ export async function dependentsOf(
       and(eq(deployments.teamId, teamId), ne(deployments.id, id), isNull(deployments.removedAt), namesOne),
     )
     .orderBy(deployments.name);
-  return rows.map(({ resources, ...row }) => ({
-    ...row,
-    resourceIds: resources.map((resource) => resource.id),
-  }));
+  return rows.map(({ resources, ...row }) => ({ ...row, resourceIds: map(resources, "id") }));
 }
 
 /** The name of another deployment whose confirmed run deletes something that this run's spec stands on. */
 export async function parentBeingDeleted(
   db: Db,
-  { teamId, deploymentId, revision }: Run,
+  { teamId, deploymentId }: Run,
+  spec: JsonObject,
 ): Promise<string | undefined> {
-  const named = leaves((await revisionOf(db, deploymentId, revision)).spec).map(([, value]) => value);
+  const named = leaves(spec).map(([, value]) => value);
+  const applying = and(eq(runs.teamId, teamId), isNull(runs.finishedAt), inArray(runs.status, CONFIRMED));
   const others = await db
     .select({ name: deployments.name, plan: runs.plan })
     .from(runs)
     .innerJoin(deployments, eq(deployments.id, runs.deploymentId))
-    .where(
-      and(
-        eq(runs.teamId, teamId),
-        ne(runs.deploymentId, deploymentId),
-        isNull(runs.finishedAt),
-        inArray(runs.status, CONFIRMED),
-      ),
-    );
+    .where(and(applying, ne(runs.deploymentId, deploymentId)));
   return others.find(({ plan }) => plan && deletedIds(plan).some((id) => named.includes(id)))?.name;
 }

@@ -1,9 +1,9 @@
-import { and, arrayContains, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { InTeam } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
-import { DUE_AT, type HeldTimer, TIMERS } from "../core/timers";
+import { DUE_AT, type HeldTimer, type Timer, TIMERS } from "../core/timers";
 import { type Deployment, deployments } from "../tables";
 
 function ofTeam(teamId: string, id: string): SQL | undefined {
@@ -12,6 +12,11 @@ function ofTeam(teamId: string, id: string): SQL | undefined {
 
 export async function teamDeployment({ db, actor }: InTeam, id: string): Promise<Deployment> {
   return found((await db.select().from(deployments).where(ofTeam(actor.teamId, id)))[0]);
+}
+
+/** Reads a deployment for the worker, whatever its team, and also once it is removed. */
+export async function deploymentById(db: Db, id: string): Promise<Deployment> {
+  return found((await db.select().from(deployments).where(eq(deployments.id, id)))[0]);
 }
 
 /** Makes changes to the deployment and its runs take turns, until the transaction ends. */
@@ -24,24 +29,27 @@ export function unprotected(deployment: Deployment): Deployment {
   return deployment;
 }
 
-export async function updateDeployment(tx: Db, id: string, changes: Partial<Deployment>): Promise<void> {
+/** A timer that was set anew (`renewed`) or taken away needs no review, so a restore's hold on it ends. */
+export async function updateDeployment(
+  tx: Db,
+  id: string,
+  changes: Partial<Deployment>,
+  renewed?: Timer,
+): Promise<void> {
+  const lifted = TIMERS.filter((timer) => timer === renewed || changes[DUE_AT[timer]] === null);
   await tx
     .update(deployments)
     .set({
+      ...(lifted.length > 0 && { heldTimers: heldTimersWithout(lifted) }),
       ...changes,
       ...(changes.price !== undefined && { priceWhileStopped: null }),
       updatedAt: new Date(),
     })
     .where(eq(deployments.id, id));
-  for (const timer of TIMERS) if (changes[DUE_AT[timer]] === null) await liftTimerHold(tx, id, timer);
 }
 
-/** A timer that someone has set anew or taken away needs no review. */
-export async function liftTimerHold(tx: Db, id: string, timer: HeldTimer): Promise<void> {
-  await tx
-    .update(deployments)
-    .set({ heldTimers: sql`${deployments.heldTimers} - ${timer}::text` })
-    .where(and(eq(deployments.id, id), arrayContains(deployments.heldTimers, [timer])));
+export function heldTimersWithout(timers: HeldTimer[]): SQL {
+  return timers.reduce((held, timer) => sql`${held} - ${timer}::text`, sql`${deployments.heldTimers}`);
 }
 
 export function passphraseOwner(deploymentId: string): string {

@@ -1,11 +1,11 @@
 import { isEmptyObject, omit } from "es-toolkit";
+import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { Db } from "@/lib/platform/db/connection";
 import { changedSizes, type Sizes } from "../core/sizes";
 import type { FormerSizes } from "../core/timers";
 import type { Deployment, Run } from "../tables";
 import { updateDeployment } from "./deployments";
-import { loadDeployment } from "./loaded-deployment";
-import { runningSpec } from "./revisions";
+import { revisionOf, runningSpec } from "./revisions";
 
 export type PendingSizes = Pick<Deployment, "scaleBack" | "scaleBackDueAt" | "budgetHold">;
 type Scaling = Pick<Run, "kind" | "trigger" | "until" | "revision" | "createdBy" | "plan">;
@@ -41,12 +41,9 @@ export function pendingAfter(run: Scaling, pending: PendingSizes, changed: Sizes
 
 export async function pendingAfterRun(db: Db, run: Run, deployment: Deployment): Promise<PendingSizes> {
   if (!run.until && !deployment.scaleBack && !deployment.budgetHold) return pendingAfter(run, deployment, {});
-  const { blueprint, revision } = await loadDeployment(db, deployment, run.revision);
-  return pendingAfter(
-    run,
-    deployment,
-    changedSizes(blueprint, await runningSpec(db, deployment), revision.spec),
-  );
+  const blueprint = await loadBlueprint(deployment.blueprintId);
+  const { spec } = await revisionOf(db, deployment.id, run.revision);
+  return pendingAfter(run, deployment, changedSizes(blueprint, await runningSpec(db, deployment), spec));
 }
 
 /** A timer that asks for no more than a budget's hold would put back changes that instead. Returns the sizes to apply now. */

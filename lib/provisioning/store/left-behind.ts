@@ -1,4 +1,5 @@
 import { inArray, sql } from "drizzle-orm";
+import { map } from "es-toolkit/compat";
 import type { Db } from "@/lib/platform/db/connection";
 
 // The collection of fleets marks these machines.
@@ -19,10 +20,7 @@ export async function markLeftBehind(
   deploymentId: string,
   machines: { id: string }[],
 ): Promise<void> {
-  const named = inArray(
-    sql`id`,
-    machines.map(({ id }) => id),
-  );
+  const named = inArray(sql`id`, map(machines, "id"));
   await db.execute(
     sql`update nodes set left_behind = true where deployment_id = ${deploymentId} and ${named}`,
   );

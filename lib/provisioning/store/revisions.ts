@@ -1,5 +1,6 @@
-import { and, desc, eq, sql } from "drizzle-orm";
+import { and, desc, eq, max, sql } from "drizzle-orm";
 import { compact, isEqual, omit, uniq } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { loadBlueprint, migrated } from "@/lib/blueprints/registry";
 import { audit } from "@/lib/identity/audit/audit";
@@ -12,11 +13,8 @@ import { diffSpecs } from "@/lib/spec/diff";
 import { restoreSecrets, type Secrets, splitSecrets } from "@/lib/spec/secrets";
 import { type Deployment, deployments, type Revision, revisions, runs } from "../tables";
 
-async function findRevision(
-  db: Db,
-  deploymentId: string,
-  number?: number | null,
-): Promise<Revision | undefined> {
+/** Without a number, it gives the newest revision. The caller has checked that the deployment is the team's. */
+export async function revisionOf(db: Db, deploymentId: string, number?: number | null): Promise<Revision> {
   const [row] = await db
     .select({ revision: revisions, blueprintId: deployments.blueprintId })
     .from(revisions)
@@ -24,12 +22,8 @@ async function findRevision(
     .where(and(eq(revisions.deploymentId, deploymentId), number ? eq(revisions.number, number) : undefined))
     .orderBy(desc(revisions.number))
     .limit(1);
-  return row && migrated(await loadBlueprint(row.blueprintId), row.revision);
-}
-
-/** Without a number, the newest. The caller has checked that the deployment is the team's. */
-export async function revisionOf(db: Db, deploymentId: string, number?: number | null): Promise<Revision> {
-  return found(await findRevision(db, deploymentId, number));
+  const { blueprintId, revision } = found(row);
+  return migrated(await loadBlueprint(blueprintId), revision);
 }
 
 /** The spec of the machines that run now, if any do. */
@@ -62,7 +56,11 @@ export async function saveRevision(
   if (base && isEqual(base.spec, spec) && isEqual(secretsOf(vault, base), secrets)) return base.number;
 
   const id = crypto.randomUUID();
-  const number = ((await findRevision(db, deploymentId))?.number ?? 0) + 1;
+  const [last] = await db
+    .select({ number: max(revisions.number) })
+    .from(revisions)
+    .where(eq(revisions.deploymentId, deploymentId));
+  const number = (last?.number ?? 0) + 1;
   await db.insert(revisions).values({
     id,
     teamId: actor.teamId,
@@ -87,13 +85,15 @@ export function specWithSecrets(vault: Vault, { fields }: Blueprint, revision: R
 
 /** The numbers of the revisions that have been in effect, whole or in part. */
 export async function appliedRevisions(db: Db, { id, appliedRevision }: Deployment): Promise<number[]> {
-  const succeeded = await db
-    .selectDistinct({ number: runs.revision })
-    .from(runs)
-    .where(and(eq(runs.deploymentId, id), eq(runs.status, "succeeded")));
-  const followed = await db
-    .selectDistinct({ number: revisions.follows })
+  const rows = await db
+    .select({ number: revisions.follows })
     .from(revisions)
-    .where(eq(revisions.deploymentId, id));
-  return uniq(compact([appliedRevision, ...[...succeeded, ...followed].map(({ number }) => number)]));
+    .where(eq(revisions.deploymentId, id))
+    .union(
+      db
+        .select({ number: runs.revision })
+        .from(runs)
+        .where(and(eq(runs.deploymentId, id), eq(runs.status, "succeeded"))),
+    );
+  return uniq(compact([appliedRevision, ...map(rows, "number")]));
 }

@@ -1,14 +1,20 @@
-import { and, desc, eq, isNotNull, isNull, sql, type SQL } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, inArray, isNotNull, isNull, sql, type SQL } from "drizzle-orm";
 import { compact } from "es-toolkit";
 import { audit } from "@/lib/identity/audit/audit";
-import type { Context, InTeam, Services } from "@/lib/identity/core/context";
+import {
+  asSystem,
+  type Context,
+  type InTeam,
+  inTransaction,
+  type Services,
+} from "@/lib/identity/core/context";
 import type { Role } from "@/lib/identity/core/role-names";
 import { members, users } from "@/lib/identity/tables";
 import { teamMember } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
-import { canMove, RUN_STATES, type RunStatus, WORKING } from "../core/run-states";
+import { canMove, CONFIRMED, RUN_STATES, type RunStatus, WORKING } from "../core/run-states";
 import { type Deployment, deployments, reviews, type Run, runs } from "../tables";
 import { lockDeployment } from "./deployments";
 import { notifyAbout } from "./notify";
@@ -17,50 +23,61 @@ import { notifyAbout } from "./notify";
 type RunChanges = Partial<Omit<Run, "status" | "finishedAt">>;
 
 export async function teamRun({ db, actor }: InTeam, id: string): Promise<Run> {
-  const [run] = await db
-    .select()
-    .from(runs)
-    .where(and(eq(runs.id, parseId(id)), eq(runs.teamId, actor.teamId)));
-  return found(run);
+  const own = and(eq(runs.id, parseId(id)), eq(runs.teamId, actor.teamId));
+  return found((await db.select().from(runs).where(own))[0]);
 }
 
 /** Takes the deployment's lock, then reads the run as it is under that lock. */
 export async function lockRun(ctx: InTeam, id: string): Promise<{ run: Run; deployment: Deployment }> {
-  const deployment = await lockDeployment(ctx, (await teamRun(ctx, id)).deploymentId);
+  const { id: runId, deploymentId } = await teamRun(ctx, id);
+  const deployment = await lockDeployment(ctx, deploymentId);
   // A worker claims a run without the deployment's lock, and passes over one whose row is held.
-  const [run] = await ctx.db
-    .select()
-    .from(runs)
-    .where(eq(runs.id, parseId(id)))
-    .for("no key update");
+  const [run] = await ctx.db.select().from(runs).where(eq(runs.id, runId)).for("no key update");
   return { run: found(run), deployment };
 }
 
-/** The newest of a deployment's runs that meets the condition. */
+/** Gives the newest of a deployment's runs that meets the condition. */
 export async function lastRun(
   db: Db,
   deploymentId: string,
   condition: SQL | undefined,
 ): Promise<Run | undefined> {
-  const [run] = await db
-    .select()
-    .from(runs)
-    .where(and(eq(runs.deploymentId, deploymentId), condition))
-    .orderBy(desc(runs.number))
-    .limit(1);
-  return run;
+  const own = and(eq(runs.deploymentId, deploymentId), condition);
+  return (await db.select().from(runs).where(own).orderBy(desc(runs.number)).limit(1))[0];
+}
+
+export function lastConfirmedRun(db: Db, deploymentId: string, condition?: SQL): Promise<Run | undefined> {
+  return lastRun(db, deploymentId, and(isNotNull(runs.confirmedAt), condition));
+}
+
+/** Gives the run that is being applied or waits for a slot, if there is one. */
+export function runInApply(db: Db, deploymentId: string): Promise<Run | undefined> {
+  return lastRun(db, deploymentId, and(isNull(runs.finishedAt), inArray(runs.status, CONFIRMED)));
+}
+
+/** Works on each open run that meets the condition, and still does under its lock. One failure stops no other. */
+export async function forEachOpenRun(
+  services: Services,
+  condition: SQL | undefined,
+  work: (ctx: Context, run: Run) => Promise<void>,
+): Promise<void> {
+  const matching = and(isNull(runs.finishedAt), condition);
+  for (const { id, teamId, createdBy } of await services.db.select().from(runs).where(matching))
+    await inTransaction(asSystem(services, teamId, createdBy), async (ctx) => {
+      const { run } = await lockRun(ctx, id);
+      if (await ctx.db.$count(runs, and(eq(runs.id, id), matching))) await work(ctx, run);
+    }).catch((err) => services.log.error({ err, runId: id }, "A run could not be moved on"));
 }
 
 /** The run that left a deployment incomplete, unless a budget began it. The next run would also do what is left of it. */
 export async function stoppedRun(db: Db, { id, status }: Deployment): Promise<Run | undefined> {
   if (status !== "incomplete") return undefined;
-  const confirmed = isNotNull(runs.confirmedAt);
-  const last = await lastRun(db, id, confirmed);
+  const last = await lastConfirmedRun(db, id);
   if (last?.trigger !== "budget") return last;
-  const before = await lastRun(
+  const before = await lastConfirmedRun(
     db,
     id,
-    and(confirmed, sql`(${runs.trigger} is distinct from 'budget' or ${runs.status} = 'succeeded')`),
+    sql`(${runs.trigger} is distinct from 'budget' or ${runs.status} = 'succeeded')`,
   );
   return before?.status === "succeeded" ? undefined : before;
 }
@@ -110,15 +127,6 @@ export async function moveRun(
   }
 }
 
-export async function queueApply(
-  services: Services,
-  run: Run,
-  confirmedBy?: string,
-  onJobs: Run["onJobs"] = null,
-): Promise<void> {
-  await moveRun(services, run, "applyQueued", { confirmedBy, confirmedAt: new Date(), onJobs });
-}
-
 export function bindingOwner(runId: string): string {
   return `binding:${runId}`;
 }
@@ -151,13 +159,12 @@ export async function stopRun(ctx: Context, run: Run): Promise<void> {
   });
 }
 
-/** Oldest first, each with its author's present role. */
-export function reviewsOf(
-  db: Db,
-  { id, teamId }: Run,
-): Promise<{ review: typeof reviews.$inferSelect; author: string; role: Role | null }[]> {
+export type Review = typeof reviews.$inferSelect & { author: string; role: Role | null };
+
+/** Lists a run's reviews, oldest first, each with its author's present role. */
+export function reviewsOf(db: Db, { id, teamId }: Run): Promise<Review[]> {
   return db
-    .select({ review: reviews, author: users.name, role: members.role })
+    .select({ ...getTableColumns(reviews), author: users.name, role: members.role })
     .from(reviews)
     .innerJoin(users, eq(users.id, reviews.userId))
     .leftJoin(members, and(eq(members.userId, reviews.userId), eq(members.teamId, teamId)))

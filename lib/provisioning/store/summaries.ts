@@ -7,20 +7,15 @@ import { accounts, users } from "@/lib/identity/tables";
 import { iso } from "@/lib/platform/db/rows";
 import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
-import type { DeploymentStatus } from "../core/deployment-status";
 import { type Relation, relationOf } from "../core/relation";
-import { deployments, type Run, runs } from "../tables";
+import { type Deployment, deployments, type Run, runs } from "../tables";
 import { hasLeftMachinesBehind } from "./left-behind";
 
-export interface DeploymentSummary {
-  id: string;
-  name: string;
-  blueprintId: string;
-  region: string;
-  status: DeploymentStatus;
-  price: Price | null;
+export interface DeploymentSummary extends Pick<
+  Deployment,
+  "id" | "name" | "blueprintId" | "region" | "status" | "price" | "ownerId"
+> {
   owner: string;
-  ownerId: string;
   /** What the reader is to it. */
   relation: Relation;
   /** Set while fewer nodes run than should. */
@@ -55,19 +50,12 @@ export async function summariesWhere(
   const { ownerId, editorIds, userIds } = deployments;
   const rows = await ctx.db
     .select({
-      ...{
-        id,
-        name,
-        blueprintId,
-        region,
-        status,
-        lifetimeDays,
-        updatedAt: iso(updatedAt),
-        expiresAt: iso(expiresAt),
-      },
+      ...{ id, name, blueprintId, region, status, lifetimeDays, ownerId },
+      updatedAt: iso(updatedAt),
+      expiresAt: iso(expiresAt),
       price: sql`${presentPrice}`.mapWith((stored): Price | null => stored),
       owner: users.name,
-      ownerId: users.id,
+
       sharing: { ownerId, editorIds, userIds },
       hasClusterUser: sql<boolean>`exists (select from logins where logins.deployment_id = deployments.id and logins.user_id = ${ctx.actor.userId})`,
       // What was seen before the last apply says nothing of it.

@@ -42,13 +42,7 @@ export async function lockOn(db: Db, deployment: Deployment): Promise<TemplateLo
   const granted = [];
   for (const number of compact([applied.length > 0 ? Math.min(...applied) : 1, byAdmin?.number]))
     granted.push((await revisionOf(db, id, number)).spec);
-  return {
-    ...lock,
-    accountId,
-    region,
-    spec: (await revisionOf(db, id, appliedRevision)).spec,
-    granted,
-  };
+  return { ...lock, accountId, region, spec: (await revisionOf(db, id, appliedRevision)).spec, granted };
 }
 
 /** By path, each size that is asked for and is no larger than it is or was granted. */
@@ -120,15 +114,20 @@ export async function teamTemplate(
   id: string,
   blueprintId: string,
 ): Promise<Template> {
+  const own = and(eq(templates.id, parseId(id)), eq(templates.teamId, actor.teamId));
   const [template] = await db
     .select()
     .from(templates)
-    .where(
-      and(
-        eq(templates.id, parseId(id)),
-        eq(templates.teamId, actor.teamId),
-        eq(templates.blueprintId, blueprintId),
-      ),
-    );
+    .where(and(own, eq(templates.blueprintId, blueprintId)));
   return migrated(await loadBlueprint(blueprintId), found(template));
+}
+
+/** Gives the lock of the deployment that a proposal edits, or else of the template that it starts from. */
+export async function lockOnProposal(
+  ctx: Context,
+  deployment: Deployment | undefined,
+  { blueprintId, templateId }: { blueprintId: string; templateId?: string },
+): Promise<TemplateLock | null> {
+  if (deployment) return lockOn(ctx.db, deployment);
+  return templateId ? lockOf(await teamTemplate(ctx, templateId, blueprintId)) : null;
 }

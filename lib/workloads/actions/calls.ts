@@ -40,11 +40,8 @@ async function settleReservation({ db }: Services, { id, deploymentId, problem }
   const own = eq(reservations.id, id);
   if (problem && problem.code !== "outcomeUnknown") return void (await db.delete(reservations).where(own));
   const reserved = await db.select().from(reservations).where(own);
-  await recordPurchases(
-    db,
-    deploymentId,
-    reserved.map(({ currency, upfront }) => ({ currency, amount: upfront })),
-  );
+  const orders = reserved.map(({ currency, upfront }) => ({ currency, amount: upfront }));
+  await recordPurchases(db, deploymentId, orders);
   await db.update(reservations).set({ upfront: "0" }).where(own);
 }
 

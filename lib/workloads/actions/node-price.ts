@@ -1,14 +1,12 @@
 import { Decimal } from "decimal.js";
-import { and, eq } from "drizzle-orm";
-import { sumBy } from "es-toolkit";
 import { type PriceItem, priceOf } from "@/lib/blueprints/price";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";
 import type { Outlay } from "@/lib/identity/core/spending";
 import { ifRefused } from "@/lib/platform/errors";
-import { lastSighting, type OpenWorkload } from "../store/open-workload";
-import { batchJobs } from "../tables";
+import { runningJobs } from "../store/activity";
+import { lastSeenNodes, type OpenWorkload } from "../store/open-workload";
 
 export type NodeCost = Pick<Outlay, "currency" | "hourly" | "upfront">;
 
@@ -53,21 +51,14 @@ async function nodesWithRoom(
   { queue, coresPerNode }: JobSize,
   cores: number,
 ): Promise<number> {
-  const running = await db
-    .select({ hosts: batchJobs.hosts, cores: batchJobs.cores })
-    .from(batchJobs)
-    .where(and(eq(batchJobs.deploymentId, deploymentId), eq(batchJobs.state, "running")));
   const taken = new Map<string, number>();
-  for (const job of running)
+  for (const job of await runningJobs(db, deploymentId))
     for (const host of job.hosts) taken.set(host, (taken.get(host) ?? 0) + job.cores / job.hosts.length);
-  const nodes = (await lastSighting(db, deploymentId))?.seen.nodes ?? [];
-  return sumBy(nodes, ({ group, state, name }) =>
-    Number(
-      group === queue &&
-        (state === "up" || state === "starting") &&
-        (taken.get(name) ?? 0) + coresPerNode <= cores,
-    ),
+  const nodes = await lastSeenNodes(db, deploymentId);
+  const usable = nodes.filter(
+    ({ group, state }) => group === queue && (state === "up" || state === "starting"),
   );
+  return usable.filter(({ name }) => (taken.get(name) ?? 0) + coresPerNode <= cores).length;
 }
 
 /** A job's share of its nodes by the hour, and the rest of those nodes that would start for it. */
@@ -76,17 +67,11 @@ export async function costOfJob(
   workload: OpenWorkload,
   job: JobSize,
 ): Promise<NodeCost & { idleHourly: string; known: boolean }> {
-  const {
-    currency,
-    hourly,
-    known,
-    cores = job.coresPerNode,
-  } = await costOfNodes(services, workload, job.queue, 1);
+  const node = await costOfNodes(services, workload, job.queue, 1);
+  const { currency, hourly, known, cores = job.coresPerNode } = node;
   const share = new Decimal(hourly).times(Math.min(1, job.coresPerNode / cores));
-  const starting = Math.max(
-    0,
-    job.nodes - (await nodesWithRoom(services, workload.deployment.id, job, cores)),
-  );
+  const withRoom = await nodesWithRoom(services, workload.deployment.id, job, cores);
+  const starting = Math.max(0, job.nodes - withRoom);
   return {
     ...{ currency, known, upfront: "0" },
     hourly: share.times(job.nodes).toFixed(),

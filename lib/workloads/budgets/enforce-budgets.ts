@@ -10,15 +10,15 @@ import { fleets } from "@/lib/monitoring/tables";
 import { ifRefused } from "@/lib/platform/errors";
 import { holdLimits, liftLimits } from "@/lib/provisioning/lifecycle/budget-hold";
 import { sharesOf } from "@/lib/provisioning/store/allocations";
-import { liftTimerHold } from "@/lib/provisioning/store/deployments";
+import { heldTimersWithout } from "@/lib/provisioning/store/deployments";
 import { notifyAbout } from "@/lib/provisioning/store/notify";
 import { type Deployment, deployments, logins } from "@/lib/provisioning/tables";
 import { actInside } from "../actions/action";
 import { collectWorkload } from "../collection/collect-workload";
 import { nameList } from "../core/name-list";
-import { queueCounts, runningJobs } from "../store/activity";
-import { lastSighting, type OpenWorkload, openWorkload } from "../store/open-workload";
-import { batchJobs } from "../tables";
+import { jobsInStates, queueCounts, runningJobs } from "../store/activity";
+import { lastSeenNodes, type OpenWorkload, openWorkload } from "../store/open-workload";
+import type { BatchJob } from "../tables";
 
 /** The budgets that are used up, among those that this payer's spend in the deployment counts in. */
 type UsedUp = (payer: Payer) => NamedBudget[];
@@ -34,19 +34,10 @@ async function cancelWaitingJobs(
   usedUp: UsedUp,
 ): Promise<void> {
   const { deployment, blueprint, revision } = workload;
-  const nodes = (await lastSighting(ctx.db, deployment.id))?.seen.nodes ?? [];
+  const nodes = await lastSeenNodes(ctx.db, deployment.id);
   const autoscaled = blueprint.autoscalers(revision.spec).map(({ queue }) => queue);
-  const waiting = await ctx.db
-    .select()
-    .from(batchJobs)
-    .where(
-      and(
-        eq(batchJobs.deploymentId, deployment.id),
-        eq(batchJobs.state, "queued"),
-        eq(batchJobs.cancelled, false),
-      ),
-    );
-  const stoppedBy = (job: (typeof waiting)[number]): NamedBudget | undefined =>
+  const waiting = (await jobsInStates(ctx.db, deployment.id, ["queued"])).filter((job) => !job.cancelled);
+  const stoppedBy = (job: BatchJob): NamedBudget | undefined =>
     usedUp(payerOf(job, own)).find((budget) => !usedUp(own).includes(budget)) ??
     (autoscaled.includes(job.queue) && nodes.some(({ group }) => group === job.queue)
       ? usedUp(own)[0]
@@ -79,7 +70,7 @@ async function busyNodesOf(
   { db }: Services,
   deploymentId: string,
 ): Promise<(queue: string | undefined) => number> {
-  const nodes = (await lastSighting(db, deploymentId))?.seen.nodes ?? [];
+  const nodes = await lastSeenNodes(db, deploymentId);
   const jobs = await runningJobs(db, deploymentId);
   const [fleet] = await db.select().from(fleets).where(eq(fleets.deploymentId, deploymentId));
   return (queue) =>
@@ -120,7 +111,10 @@ async function enforceOn(services: Services, deployment: Deployment, budgets: Na
   const { id, teamId, ownerId } = deployment;
   if (deployment.heldTimers.includes("budget")) {
     if (await isOverBudget(services, deployment, budgets)) return;
-    await liftTimerHold(db, id, "budget");
+    await db
+      .update(deployments)
+      .set({ heldTimers: heldTimersWithout(["budget"]) })
+      .where(eq(deployments.id, id));
   }
   const workload = await openWorkload(services, deployment);
   if (!workload) return;

@@ -1,6 +1,7 @@
 import { addMinutes, max, min, subDays, subMinutes } from "date-fns";
-import { and, eq, gt, inArray, isNull, sql, type SQL } from "drizzle-orm";
-import { groupBy, uniqBy } from "es-toolkit";
+import { and, eq, gt, inArray, isNull, sql } from "drizzle-orm";
+import { differenceBy, groupBy, uniqBy } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import type { CloudJob, Scheduler } from "@/lib/clouds/controls";
 import { hoursByDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
@@ -22,8 +23,9 @@ export interface JobReading {
   upTo: Date;
 }
 
-function openJobsOf(deploymentId: string): SQL | undefined {
-  return and(eq(batchJobs.deploymentId, deploymentId), isNull(batchJobs.endedAt));
+function storedOpenJobs(db: Db, deploymentId: string): Promise<BatchJob[]> {
+  const open = and(eq(batchJobs.deploymentId, deploymentId), isNull(batchJobs.endedAt));
+  return db.select().from(batchJobs).where(open);
 }
 
 /** The open jobs, the newly ended ones, and those that were open last time and are in neither list. */
@@ -39,7 +41,7 @@ export async function readJobs(
   const open = await scheduler.openJobs();
   const ended = await scheduler.endedJobs(from);
   const listed = new Set([...open, ...ended].map(({ number }) => number));
-  const missing = (await db.select().from(batchJobs).where(openJobsOf(deployment.id)))
+  const missing = (await storedOpenJobs(db, deployment.id))
     .filter(({ number }) => !listed.has(number))
     .map(({ submittedAt }) => submittedAt);
   const older =
@@ -61,7 +63,7 @@ export async function storeUse(tx: Db, deploymentId: string, jobs: BatchJob[], a
     .where(eq(hosts.deploymentId, deploymentId))
     .orderBy(hosts.startedAt);
   const byName = new Map(Object.entries(groupBy(known, ({ name }) => name)));
-  const rows = jobs.flatMap(({ id: holder, startedAt, endedAt, cores, hosts: names }) =>
+  const rows = jobs.flatMap(({ id: consumer, startedAt, endedAt, cores, hosts: names }) =>
     names.flatMap((name) => {
       const host =
         startedAt && byName.get(name)?.findLast((one) => one.startedAt <= addMinutes(startedAt, 1));
@@ -69,7 +71,7 @@ export async function storeUse(tx: Db, deploymentId: string, jobs: BatchJob[], a
       const share = cores && host.cores ? Math.min(1, cores / names.length / host.cores) : 1;
       return hoursByDay(startedAt, endedAt ?? at).map(([day, hours]) => ({
         deploymentId,
-        holder,
+        consumer,
         nodeId: host.id,
         day,
         hours: hours * share,
@@ -77,15 +79,9 @@ export async function storeUse(tx: Db, deploymentId: string, jobs: BatchJob[], a
     }),
   );
   await inBatches(jobs, (batch) =>
-    tx.delete(nodeUse).where(
-      and(
-        eq(nodeUse.deploymentId, deploymentId),
-        inArray(
-          nodeUse.holder,
-          batch.map(({ id }) => id),
-        ),
-      ),
-    ),
+    tx
+      .delete(nodeUse)
+      .where(and(eq(nodeUse.deploymentId, deploymentId), inArray(nodeUse.consumer, map(batch, "id")))),
   );
   await inBatches(rows, (batch) => tx.insert(nodeUse).values(batch));
 }
@@ -115,9 +111,8 @@ export async function storeJobs(
   at: Date,
 ): Promise<void> {
   const stored: BatchJob[] = [];
-  const wereOpen = new Set(
-    (await tx.select().from(batchJobs).where(openJobsOf(deploymentId))).map(({ id }) => id),
-  );
+  const open = await storedOpenJobs(tx, deploymentId);
+  const wereOpen = new Set(map(open, "id"));
   const { clusterId = "", jobs = [] } = reading ?? {};
   await inBatches(jobs, async (batch) => {
     const state = sql`case when batch_jobs.cancelled and excluded.ended_at is not null then 'cancelled'
@@ -134,17 +129,10 @@ export async function storeJobs(
     stored.push(...rows);
     // A job that had ended before its user was linked stays as it was charged.
     const unsettled = rows.filter(({ id }) => wereOpen.has(id) || fresh.some((job) => job.id === id));
-    await assignPayers(
-      tx,
-      deploymentId,
-      unsettled.map(({ id }) => id),
-    );
+    await assignPayers(tx, deploymentId, map(unsettled, "id"));
   });
 
-  const listed = new Set(stored.map(({ id }) => id));
-  const vanished = (await tx.select().from(batchJobs).where(openJobsOf(deploymentId))).filter(
-    ({ id }) => !listed.has(id),
-  );
+  const vanished = differenceBy(open, stored, ({ id }) => id);
   await inBatches(vanished, (batch) =>
     tx
       .update(batchJobs)
@@ -152,12 +140,7 @@ export async function storeJobs(
         endedAt: at,
         state: sql`case when cancelled or cluster_id <> ${clusterId} then 'cancelled' else 'finished' end`,
       })
-      .where(
-        inArray(
-          batchJobs.id,
-          batch.map(({ id }) => id),
-        ),
-      ),
+      .where(inArray(batchJobs.id, map(batch, "id"))),
   );
   await storeUse(tx, deploymentId, [...stored, ...vanished], at);
   await markInterrupted(tx, deploymentId, at);

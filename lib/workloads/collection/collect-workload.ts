@@ -1,5 +1,5 @@
 import { subDays, subSeconds } from "date-fns";
-import { and, eq, inArray, isNotNull, isNull, or, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, or, sql } from "drizzle-orm";
 import { isEqual, sortBy } from "es-toolkit";
 import type { WorkloadKind } from "@/lib/blueprints/blueprint";
 import { hasCloudCode } from "@/lib/clouds/calls";
@@ -10,17 +10,17 @@ import { accounts } from "@/lib/identity/tables";
 import { queueCollections } from "@/lib/monitoring/collection/schedule";
 import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
-import { found, ifRefused, isAppError, type Problem } from "@/lib/platform/errors";
-import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import { ifRefused, isAppError, type Problem } from "@/lib/platform/errors";
+import { deploymentById, teamDeployment } from "@/lib/provisioning/store/deployments";
 import { type Deployment, deployments } from "@/lib/provisioning/tables";
-import { lastSighting, type OpenWorkload, openWorkload } from "../store/open-workload";
-import { type Sighting, workloads } from "../tables";
+import { lastObservation, lastSeenNodes, type OpenWorkload, openWorkload } from "../store/open-workload";
+import { type Observation, workloads } from "../tables";
 import { BILLED_DAYS, chargeJobs, openDays, releaseReservations } from "./charge-jobs";
 import { type JobReading, readJobs, storeJobs } from "./collect-jobs";
 import { accrueNamespaces, priceStoppedMachines, sampleQueues, storeHosts } from "./store-use";
 import { matchUnseenHosts } from "./unseen-hosts";
 
-async function look({ controls }: OpenWorkload): Promise<Sighting> {
+async function observe({ controls }: OpenWorkload): Promise<Observation> {
   const { scheduler, kubernetes, group } = controls;
   let apiServerProblem: Problem | undefined;
   const [nodes, inside, queues, users, rolls, controlPlane] = await Promise.all([
@@ -42,7 +42,7 @@ async function store(
   tx: Db,
   deployment: Deployment,
   kind: WorkloadKind | undefined,
-  seen: Sighting,
+  seen: Observation,
   jobs: JobReading | undefined,
   at: Date,
   askedAt: Date,
@@ -59,12 +59,15 @@ async function store(
 
   if (kind === "pods") await accrueNamespaces(tx, deploymentId, seen.nodes, previous?.seenAt, at);
   if (kind === "jobs") await storeHosts(tx, deploymentId, seen.nodes);
-  if (kind === "jobs" || !kind) await storeJobs(tx, deploymentId, jobs, at);
-  const days = await openDays(tx, deployment.teamId, previous?.chargedAt, at);
-  if (kind === "jobs") await matchUnseenHosts(tx, deployment, days.from, at);
-  await chargeJobs(tx, deployment, days, at);
+  // Without a kind the deployment has stopped, and may have had jobs that are still to be closed and charged.
+  if (kind === "jobs" || !kind) {
+    await storeJobs(tx, deploymentId, jobs, at);
+    const days = await openDays(tx, deployment.teamId, previous?.chargedAt, at);
+    if (kind) await matchUnseenHosts(tx, deployment, days.from, at);
+    await chargeJobs(tx, deployment, days, at);
+    await sampleQueues(tx, deploymentId, seen, at);
+  }
   await releaseReservations(tx, deploymentId, askedAt);
-  await sampleQueues(tx, deploymentId, seen, at);
   await tx
     .update(workloads)
     .set({ seen, seenAt: at, problem: null, jobsUpTo: jobs?.upTo, chargedAt: at })
@@ -74,11 +77,9 @@ async function store(
 /** Reads what is inside a deployment. If the cloud refuses, what was stored stays, with the reason beside it. */
 export async function collectWorkload(services: Services, deploymentId: string): Promise<void> {
   const { db, clouds, vault } = services;
-  const deployment = found((await db.select().from(deployments).where(eq(deployments.id, deploymentId)))[0]);
-  const [workload, previous] = [
-    await openWorkload(services, deployment),
-    await lastSighting(db, deploymentId),
-  ];
+  const deployment = await deploymentById(db, deploymentId);
+  const workload = await openWorkload(services, deployment);
+  const previous = await lastObservation(db, deploymentId);
   if (!workload && !previous) return;
 
   const askedAt = new Date();
@@ -87,7 +88,7 @@ export async function collectWorkload(services: Services, deploymentId: string):
     if (workload) at = await clouds.now(accessTo(vault, workload.account));
     const scheduler = workload?.controls.scheduler;
     const jobs = scheduler && (await readJobs(db, scheduler, workload, previous?.jobsUpTo, at));
-    const seen = workload ? await look(workload) : { nodes: [] };
+    const seen = workload ? await observe(workload) : { nodes: [] };
     await whileAccountExists(services, { id: deployment.accountId, teamId: deployment.teamId }, ({ db }) =>
       store(db, deployment, workload?.blueprint.workload, seen, jobs, at, askedAt),
     );
@@ -129,19 +130,11 @@ export async function collectWorkloads(services: Services, accountId: string): P
 export async function refreshWorkload(services: Services, deploymentId: string): Promise<void> {
   const { db, settings } = services;
   const running = async (): Promise<string[]> =>
-    ((await lastSighting(db, deploymentId))?.seen.nodes ?? []).flatMap(({ id, state }) =>
-      state === "up" ? [id] : [],
-    );
+    (await lastSeenNodes(db, deploymentId)).flatMap(({ id, state }) => (state === "up" ? [id] : []));
   const before = await running();
   await collectWorkload(services, deploymentId);
   if (settings.SLIPWAY_COLLECT_MINUTES === 0 || isEqual(before, await running())) return;
-  await queueCollections(
-    services,
-    inArray(
-      accounts.id,
-      db.select({ id: deployments.accountId }).from(deployments).where(eq(deployments.id, deploymentId)),
-    ),
-  );
+  await queueCollections(services, eq(accounts.id, (await deploymentById(db, deploymentId)).accountId));
 }
 
 const FRESH_SECONDS = 3;
@@ -153,7 +146,7 @@ export const requestRefresh = operation({
   input: Id,
   async run(ctx, id): Promise<void> {
     const { id: deploymentId } = await teamDeployment(ctx, id);
-    const seenAt = (await lastSighting(ctx.db, deploymentId))?.seenAt;
+    const seenAt = (await lastObservation(ctx.db, deploymentId))?.seenAt;
     if (!seenAt || seenAt < subSeconds(new Date(), FRESH_SECONDS))
       await ctx.jobs.enqueue(ctx.db, "workloads", { deploymentId });
   },

@@ -1,6 +1,7 @@
 import { max, subDays } from "date-fns";
 import { and, desc, eq, sql } from "drizzle-orm";
 import { isEqual, pick, sumBy } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import { withoutStopped } from "@/lib/blueprints/partial-price";
 import type { WorkerNode } from "@/lib/clouds/controls";
 import { hoursByDay } from "@/lib/platform/calendar";
@@ -9,35 +10,30 @@ import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
 import { claimResources } from "@/lib/provisioning/store/claims";
 import { type Deployment, deployments } from "@/lib/provisioning/tables";
 import { queueCounts, runningJobs } from "../store/activity";
-import { hosts, nodeUse, queueSamples, type SeenNode, type Sighting } from "../tables";
+import { hosts, nodeUse, type Observation, queueSamples, type SeenNode } from "../tables";
 import { BILLED_DAYS } from "./charge-jobs";
 
 export async function storeHosts(tx: Db, deploymentId: string, nodes: WorkerNode[]): Promise<void> {
-  await inBatches(nodes, (batch) =>
+  const rows = nodes.map(({ id, name, cores, startedAt }) => ({
+    deploymentId,
+    id,
+    name,
+    cores,
+    startedAt: new Date(startedAt),
+  }));
+  await inBatches(rows, (batch) =>
     tx
       .insert(hosts)
-      .values(
-        batch.map(({ id, name, cores, startedAt }) => ({
-          deploymentId,
-          id,
-          name,
-          cores,
-          startedAt: new Date(startedAt),
-        })),
-      )
+      .values(batch)
       .onConflictDoUpdate({ target: [hosts.deploymentId, hosts.id], set: fromNewRow("name", "cores") }),
   );
-  await claimResources(
-    tx,
-    deploymentId,
-    nodes.map(({ id }) => id),
-  );
+  await claimResources(tx, deploymentId, map(nodes, "id"));
 }
 
 export async function sampleQueues(
   tx: Db,
   deploymentId: string,
-  { queues = [], nodes }: Sighting,
+  { queues = [], nodes }: Observation,
   at: Date,
 ): Promise<void> {
   const jobs = await runningJobs(tx, deploymentId);
@@ -72,9 +68,9 @@ export async function accrueNamespaces(
       sumBy(shares, ([, share]) => share),
     );
     return hoursByDay(max([startedAt, since ?? subDays(at, BILLED_DAYS)]), at).flatMap(([day, hours]) =>
-      shares.map(([holder, share]) => ({
+      shares.map(([consumer, share]) => ({
         deploymentId,
-        holder,
+        consumer,
         nodeId,
         day,
         hours: (hours * share) / whole,
@@ -86,7 +82,7 @@ export async function accrueNamespaces(
       .insert(nodeUse)
       .values(batch)
       .onConflictDoUpdate({
-        target: [nodeUse.deploymentId, nodeUse.holder, nodeUse.nodeId, nodeUse.day],
+        target: [nodeUse.deploymentId, nodeUse.consumer, nodeUse.nodeId, nodeUse.day],
         set: { hours: sql`node_use.hours + excluded.hours` },
       }),
   );

@@ -1,5 +1,6 @@
 import { and, eq, gte, sql } from "drizzle-orm";
 import { groupBy, uniq } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import { attribute } from "@/lib/monitoring/collection/attribution";
 import { forgetReports } from "@/lib/monitoring/costs/reports";
 import { billLines } from "@/lib/monitoring/tables";
@@ -75,11 +76,7 @@ export async function matchUnseenHosts(
   );
   if (own.length === 0) return;
   await inBatches(own, (batch) => tx.insert(hosts).values(batch).onConflictDoNothing());
-  await claimResources(
-    tx,
-    deploymentId,
-    own.map(({ id }) => id),
-  );
+  await claimResources(tx, deploymentId, map(own, "id"));
   await attribute(tx, accountId, gte(billLines.day, from));
   const names = JSON.stringify(uniq(own.map(({ name }) => name)));
   const jobs = await tx

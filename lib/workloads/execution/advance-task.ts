@@ -4,14 +4,16 @@ import { compact, isEqual, uniq } from "es-toolkit";
 import { accessTo } from "@/lib/identity/accounts/access";
 import { asSystem, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
-import { found, ifRefused, type Problem } from "@/lib/platform/errors";
-import { deployments, runs } from "@/lib/provisioning/tables";
+import { ifRefused, type Problem } from "@/lib/platform/errors";
+import { deploymentById } from "@/lib/provisioning/store/deployments";
+import { lastRun } from "@/lib/provisioning/store/runs";
+import { runs } from "@/lib/provisioning/tables";
 import { nameList } from "../core/name-list";
 import { DRAIN_MINUTES, isExclusive, isPoolTask } from "../core/names";
 import { requireNoApply } from "../store/open-workload";
 import { type NodeTask, nodeTasks } from "../tables";
 import { setupAtSize, sizeOf } from "../tasks/spec-size";
-import { finishTask, whileOpen } from "../tasks/tasks";
+import { finishTask, openTasksOf, updateTask, whileOpen } from "../tasks/tasks";
 import { stepPoolTask } from "./pool-steps";
 import { followCall, openForWriting, type Step, type WritableWorkload } from "./step";
 
@@ -28,12 +30,8 @@ function newSizeOf({ task, workload, present }: Step): number | undefined {
 async function takeStep(ctx: Context, task: NodeTask, workload: WritableWorkload, now: Date): Promise<void> {
   if (isExclusive(task.kind)) await requireNoApply(ctx.db, task.deploymentId);
   const step = { task, workload, now, present: await workload.controls.nodes() };
-  const {
-    over,
-    problem = null,
-    failure,
-    ...changes
-  } = await (isPoolTask(task.kind) ? stepPoolTask : followCall)(step);
+  const progress = await (isPoolTask(task.kind) ? stepPoolTask : followCall)(step);
+  const { over, problem = null, failure, ...changes } = progress;
   if (over) {
     const size = newSizeOf(step);
     const newSetup = size === undefined ? undefined : await setupAtSize(ctx, workload, size);
@@ -41,15 +39,12 @@ async function takeStep(ctx: Context, task: NodeTask, workload: WritableWorkload
       finishTask(tx, task, { ...changes, problem: task.failure && task.problem }, newSetup),
     );
   }
-  await ctx.db
-    .update(nodeTasks)
-    .set({
-      ...changes,
-      // What stood in a failed task's way stays beside its failure.
-      problem: problem ?? (task.failure && task.problem),
-      ...(failure && { failure: task.failure ?? failure, state: "stopped" }),
-    })
-    .where(whileOpen(task));
+  await updateTask(ctx.db, task, {
+    ...changes,
+    // What stood in a failed task's way stays beside its failure.
+    problem: problem ?? (task.failure && task.problem),
+    ...(failure && { failure: task.failure ?? failure, state: "stopped" }),
+  });
 }
 
 function timedOut({ kind, nodes, cloudTaskId, timeoutMinutes: minutes }: NodeTask): Problem {
@@ -70,17 +65,15 @@ function timedOut({ kind, nodes, cloudTaskId, timeoutMinutes: minutes }: NodeTas
 async function enforceDeadline(ctx: Context, before: NodeTask, task: NodeTask, now: Date): Promise<boolean> {
   const stagesOf = ({ nodes }: NodeTask): string[] => nodes.map(({ stage }) => stage);
   const moved = !isEqual(stagesOf(before), stagesOf(task));
-  const update = (changes: Partial<NodeTask>): Promise<unknown> =>
-    ctx.db.update(nodeTasks).set(changes).where(whileOpen(task));
 
   if (!task.deadline || moved || task.state === "paused" || task.problem?.code === "runInProgress")
-    await update({ deadline: addMinutes(now, task.timeoutMinutes) });
+    await updateTask(ctx.db, task, { deadline: addMinutes(now, task.timeoutMinutes) });
   else if (task.deadline < now) {
     const failure = task.failure ?? timedOut(task);
     // Winding down takes one step, unless a removal must end before the pool's size can be put right.
     const deadline = stagesOf(task).includes("removing") ? addMinutes(now, DRAIN_MINUTES) : task.deadline;
     if (before.state === "stopped") await inTransaction(ctx, (tx) => finishTask(tx, task, { failure }));
-    else await update({ failure, state: "stopped", deadline });
+    else await updateTask(ctx.db, task, { failure, state: "stopped", deadline });
     return true;
   }
   return moved || task.state !== before.state;
@@ -89,29 +82,24 @@ async function enforceDeadline(ctx: Context, before: NodeTask, task: NodeTask, n
 /** A deployment can be destroyed and made again between two steps. */
 async function outlivedDestroy(db: Db, { deploymentId, createdAt }: NodeTask): Promise<boolean> {
   const destroyed = and(
-    eq(runs.deploymentId, deploymentId),
     eq(runs.kind, "destroy"),
     eq(runs.status, "succeeded"),
     gt(runs.finishedAt, createdAt),
   );
-  return (await db.$count(runs, destroyed)) > 0;
+  return (await lastRun(db, deploymentId, destroyed)) !== undefined;
 }
 
 async function advance(services: Services, task: NodeTask): Promise<boolean> {
   const { db, clouds, vault } = services;
-  const deployment = found(
-    (await db.select().from(deployments).where(eq(deployments.id, task.deploymentId)))[0],
-  );
+  const deployment = await deploymentById(db, task.deploymentId);
   const workload = await openForWriting(services, deployment);
   if (!workload || (await outlivedDestroy(db, task))) {
-    await db.update(nodeTasks).set({ state: "stopped", finishedAt: new Date() }).where(whileOpen(task));
+    await updateTask(db, task, { state: "stopped", finishedAt: new Date() });
     return false;
   }
   const ctx = asSystem(services, deployment.teamId, task.createdBy);
   const now = await clouds.now(accessTo(vault, workload.account));
-  await takeStep(ctx, task, workload, now).catch(
-    ifRefused((problem) => db.update(nodeTasks).set({ problem }).where(whileOpen(task))),
-  );
+  await takeStep(ctx, task, workload, now).catch(ifRefused((problem) => updateTask(db, task, { problem })));
   const [after] = await db.select().from(nodeTasks).where(whileOpen(task));
   return after !== undefined && enforceDeadline(ctx, task, after, now);
 }
@@ -119,11 +107,7 @@ async function advance(services: Services, task: NodeTask): Promise<boolean> {
 /** Takes one step of each of a deployment's open tasks. What stands in its way is stored, and the next step tries again. */
 export async function advanceTask(services: Services, deploymentId: string): Promise<void> {
   const { db, jobs, leases } = services;
-  const ready = and(
-    eq(nodeTasks.deploymentId, deploymentId),
-    isNull(nodeTasks.finishedAt),
-    eq(nodeTasks.awaitsCall, false),
-  );
+  const ready = and(openTasksOf(deploymentId), eq(nodeTasks.awaitsCall, false));
   const tasks = await db.select({ id: nodeTasks.id }).from(nodeTasks).where(ready);
   const again = await Promise.all(
     tasks.map(({ id }) =>

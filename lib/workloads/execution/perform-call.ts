@@ -1,14 +1,15 @@
 import { subSeconds } from "date-fns";
-import { and, eq, gt, inArray, isNull, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, isNull, sql, type SQL } from "drizzle-orm";
 import { chunk, intersection } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import { type WritableScheduler, WRITER } from "@/lib/clouds/writer";
 import { accessTo, teamAccount } from "@/lib/identity/accounts/access";
 import type { Services } from "@/lib/identity/core/context";
 import { nodes } from "@/lib/monitoring/tables";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found, isAppError, type Problem } from "@/lib/platform/errors";
+import { deploymentById } from "@/lib/provisioning/store/deployments";
 import { linkLogin } from "@/lib/provisioning/store/logins";
-import { type Deployment, deployments } from "@/lib/provisioning/tables";
 import { callSecretsOwner, finishCall, PICKUP_SECONDS } from "../actions/calls";
 import { ANSWER_LOST, type CallResult, type CallSecrets, type CloudCall } from "../core/cloud-calls";
 import { supported } from "../store/open-workload";
@@ -30,37 +31,28 @@ async function dismiss(db: Db, deploymentId: string, nodeIds: string[]): Promise
 async function cancel(
   db: Db,
   scheduler: WritableScheduler,
-  cluster: [string, string],
+  ofCluster: SQL | undefined,
   numbers: string[],
 ): Promise<void> {
-  const [deploymentId, clusterId] = cluster;
   await scheduler.cancel(numbers);
   await db
     .update(batchJobs)
     .set({ cancelled: true, state: sql`case when ended_at is null then state else 'cancelled' end` })
-    .where(
-      and(
-        eq(batchJobs.deploymentId, deploymentId),
-        eq(batchJobs.clusterId, clusterId),
-        inArray(batchJobs.number, numbers),
-      ),
-    );
+    .where(and(ofCluster, inArray(batchJobs.number, numbers)));
 }
 
 /** It looks again before each batch, because a job that has started meanwhile is to run on. */
 async function cancelWaiting(
   db: Db,
   scheduler: WritableScheduler,
-  cluster: [string, string],
+  ofCluster: SQL | undefined,
   all: string[],
 ): Promise<string[]> {
   const cancelled = [];
   for (const batch of chunk(all, JOBS_PER_CANCEL)) {
-    const waiting = (await scheduler.openJobs())
-      .filter(({ state }) => state === "queued")
-      .map(({ number }) => number);
-    const numbers = intersection(batch, waiting);
-    if (numbers.length > 0) await cancel(db, scheduler, cluster, numbers);
+    const waiting = (await scheduler.openJobs()).filter(({ state }) => state === "queued");
+    const numbers = intersection(batch, map(waiting, "number"));
+    if (numbers.length > 0) await cancel(db, scheduler, ofCluster, numbers);
     cancelled.push(...numbers);
   }
   return cancelled;
@@ -68,11 +60,12 @@ async function cancelWaiting(
 
 async function make(
   services: Services,
-  deployment: Deployment,
+  deploymentId: string,
   call: CloudCall,
   secrets: CallSecrets,
 ): Promise<CallResult> {
   const { db, clouds, vault } = services;
+  const deployment = await deploymentById(db, deploymentId);
   const { id, teamId, accountId, region } = deployment;
   // A kubeconfig outlives the deployment that it was issued for.
   if (call.kind === "revokeKubeconfigs") {
@@ -84,17 +77,18 @@ async function make(
   const workload = await openForWriting(services, deployment);
   if (!workload) throw new AppError("notReady");
   const { scheduler, kubernetes, group, power } = workload.controls;
-  const cluster: [string, string] = [id, found(workload.plan.source.ids[0])];
+  const clusterId = found(workload.plan.source.ids[0]);
+  const ofCluster = and(eq(batchJobs.deploymentId, id), eq(batchJobs.clusterId, clusterId));
   const { script = "", password } = secrets;
 
   switch (call.kind) {
     case "submitJob":
       return { numbers: [await supported(scheduler).submit({ ...call.job, script, password })] };
     case "cancelJob":
-      await cancel(db, supported(scheduler), cluster, [call.number]);
+      await cancel(db, supported(scheduler), ofCluster, [call.number]);
       return {};
     case "cancelWaitingJobs":
-      return { numbers: await cancelWaiting(db, supported(scheduler), cluster, call.numbers) };
+      return { numbers: await cancelWaiting(db, supported(scheduler), ofCluster, call.numbers) };
     case "addUser":
       await supported(scheduler).addUser({ ...call.user, password: found(password) });
       await linkLogin(db, id, call.user.name, call.memberId);
@@ -138,11 +132,8 @@ async function claimAndMake(services: Services, callId: string): Promise<void> {
     isNull(cloudCalls.finishedAt),
     gt(cloudCalls.createdAt, subSeconds(new Date(), PICKUP_SECONDS)),
   );
-  const [row] = await db
-    .select()
-    .from(cloudCalls)
-    .innerJoin(deployments, eq(deployments.id, cloudCalls.deploymentId))
-    .where(untaken);
+  // The secrets are read first, because the claim erases them.
+  const [row] = await db.select().from(cloudCalls).where(untaken);
   const [claimed] = await db
     .update(cloudCalls)
     .set({ startedAt: new Date(), sealedSecrets: null })
@@ -150,11 +141,11 @@ async function claimAndMake(services: Services, callId: string): Promise<void> {
     .returning();
   if (!row || !claimed) return;
 
-  const { call, sealedSecrets } = row.cloud_calls;
+  const { call, sealedSecrets, deploymentId } = row;
   const secrets: CallSecrets = sealedSecrets
     ? JSON.parse(vault.open(sealedSecrets, callSecretsOwner(callId)))
     : {};
-  const outcome = await make(services, row.deployments, call, secrets).then(
+  const outcome = await make(services, deploymentId, call, secrets).then(
     (result) => ({ result }),
     (error): { problem: Problem } => {
       if (isAppError(error)) return { problem: error.problem };

@@ -38,9 +38,10 @@ export type Progress = Partial<Pick<NodeTask, "nodes" | "state" | "cloudTaskId" 
 
 /** Whether the cloud still works on the task's last call, has been told to stop, or gave up. */
 export async function askCloud({
-  task: { cloudTaskId: id },
+  task,
   workload,
 }: Step): Promise<{ running?: boolean; stopped?: boolean; failure?: Problem }> {
+  const id = task.cloudTaskId;
   if (!id) return {};
   const { state, message = "" } = await supported(workload.controls.task)(id);
   return state === "failed"

@@ -1,4 +1,4 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import type { JobOutput } from "@/lib/clouds/controls";
 import type { Context } from "@/lib/identity/core/context";
@@ -10,12 +10,11 @@ import { typedNumber, TypedText } from "@/lib/platform/input";
 import { unixText } from "@/lib/platform/typing";
 import { toDeployment } from "@/lib/provisioning/access/relations";
 import { isDestructive } from "@/lib/provisioning/core/plan";
-import { CONFIRMED } from "@/lib/provisioning/core/run-states";
 import { costCentreFor } from "@/lib/provisioning/store/allocations";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { ownLogin } from "@/lib/provisioning/store/logins";
-import { lastRun } from "@/lib/provisioning/store/runs";
-import { logins, runs } from "@/lib/provisioning/tables";
+import { runInApply } from "@/lib/provisioning/store/runs";
+import { logins } from "@/lib/provisioning/tables";
 import { jobOf, maySubmit, relationForJob } from "../access/relations";
 import { act, actInside } from "../actions/action";
 import { costOfJob, outlayOf } from "../actions/node-price";
@@ -78,7 +77,7 @@ async function payerFor(
 
 /** A run that deletes something was cleared for the jobs of that moment, which this one was not among. */
 async function requireNoDeletion(db: Db, deploymentId: string): Promise<void> {
-  const run = await lastRun(db, deploymentId, inArray(runs.status, CONFIRMED));
+  const run = await runInApply(db, deploymentId);
   if (run?.plan?.steps.some(isDestructive))
     throw new AppError("runInProgress", { params: { number: run.number } });
 }

@@ -1,6 +1,7 @@
 import { Decimal } from "decimal.js";
 import { and, desc, eq, inArray, sql, type SQL } from "drizzle-orm";
 import { groupBy, omit } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
 import type { Db } from "@/lib/platform/db/connection";
@@ -10,8 +11,8 @@ import { type Money, totalsOf } from "@/lib/platform/money";
 import { type CursorPage, cursorPage, CursorRequest } from "@/lib/platform/paging";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { ownLogin } from "@/lib/provisioning/store/logins";
-import { JOB_STATES } from "../core/names";
 import { isOwnJob } from "../access/relations";
+import { JOB_STATES } from "../core/names";
 import { type BatchJob, batchJobs } from "../tables";
 import { HELD_SHARE, heldAndBilled } from "../usage/node-bills";
 
@@ -115,14 +116,7 @@ export const listJobs = operation({
       olderThan(batchJobs, batchJobs.submittedAt, cursor),
     );
     const rows = await jobsWhere(ctx.db, filter, limit + 1);
-    const costs = groupBy(
-      await costsOf(
-        ctx.db,
-        id,
-        rows.map((job) => job.id),
-      ),
-      ({ jobId }) => jobId,
-    );
+    const costs = groupBy(await costsOf(ctx.db, id, map(rows, "id")), ({ jobId }) => jobId);
     const jobs = rows.map((job) => ({
       ...omit(job, ["memberId"]),
       ...estimateOf(costs[job.id] ?? []),

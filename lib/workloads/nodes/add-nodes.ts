@@ -21,16 +21,9 @@ async function unlistedNodes(
   listed: WorkerNode[],
   askedAt: Date,
 ): Promise<number> {
-  const orders = await db
-    .select()
-    .from(nodeTasks)
-    .where(
-      and(
-        eq(nodeTasks.deploymentId, deploymentId),
-        eq(nodeTasks.queue, queue),
-        or(isNull(nodeTasks.finishedAt), gt(nodeTasks.finishedAt, askedAt)),
-      ),
-    );
+  const own = and(eq(nodeTasks.deploymentId, deploymentId), eq(nodeTasks.queue, queue));
+  const recent = or(isNull(nodeTasks.finishedAt), gt(nodeTasks.finishedAt, askedAt));
+  const orders = await db.select().from(nodeTasks).where(and(own, recent));
   const isListed = ({ id }: { id: string }): boolean => listed.some((node) => node.id === id);
   return sumBy(orders, ({ size, nodes }) => (size ?? 0) - nodes.filter(isListed).length);
 }
@@ -41,7 +34,7 @@ export async function addition(
   { count, buySubscription, ...request }: NodeRequest & { kind: "add" },
 ): Promise<NodeAction> {
   const scheduler = supported(workload.controls.scheduler);
-  const { name: queue, most = Infinity, releasesIdle } = await queueNamed(workload, request.queue);
+  const { name: queue, most: max = Infinity, releasesIdle } = await queueNamed(workload, request.queue);
   const askedAt = new Date();
   const nodes = await workload.controls.nodes();
   const resizing = await resizingBy(ctx, workload, nodes.length, count);
@@ -64,11 +57,9 @@ export async function addition(
     async describe(ctx, deployment) {
       await requireAtRest(ctx, workload, deployment);
       const taken = nodes.filter(({ group }) => group === queue).length;
-      const room = Math.max(
-        0,
-        most - taken - (await unlistedNodes(ctx.db, deployment.id, queue, nodes, askedAt)),
-      );
-      if (count > room) throw invalid([{ path: "count", code: "queueFull", params: { room, most } }]);
+      const unlisted = await unlistedNodes(ctx.db, deployment.id, queue, nodes, askedAt);
+      const room = Math.max(0, max - taken - unlisted);
+      if (count > room) throw invalid([{ path: "count", code: "queueFull", params: { room, most: max } }]);
       if (term && !buySubscription) throw new AppError("buysSubscription", { params: { ...term } });
       return resizing ? resizing.describe(ctx, deployment) : { outlay, hours, unpriced: !cost.known };
     },

@@ -1,6 +1,7 @@
 import { max, subDays } from "date-fns";
 import { and, desc, eq, gte, inArray, lte, sql } from "drizzle-orm";
 import { compact, pick, uniq } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import * as z from "zod";
 import type { CloudQueue } from "@/lib/clouds/controls";
 import { Id, operation } from "@/lib/identity/core/operation";
@@ -12,13 +13,13 @@ import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { teamDeploymentsWhere } from "@/lib/provisioning/store/summaries";
 import { claims, deployments } from "@/lib/provisioning/tables";
 import { queueCounts, runningJobs } from "../store/activity";
-import { lastSighting } from "../store/open-workload";
+import { lastObservation } from "../store/open-workload";
 import {
   batchJobs,
   type NodeTask,
   nodeTasks,
+  type Observation,
   queueSamples,
-  type Sighting,
   type StoredRequest,
 } from "../tables";
 import { currentTasks } from "../tasks/tasks";
@@ -68,7 +69,7 @@ export interface RequestView extends Pick<StoredRequest, "id" | "request" | "sum
   approvers: Role;
 }
 
-export interface WorkloadView extends Pick<Sighting, "gaps" | "rolls" | "apiServerProblem"> {
+export interface WorkloadView extends Pick<Observation, "gaps" | "rolls" | "apiServerProblem"> {
   seenAt: string | undefined;
   /** Why the data is no newer. */
   problem: Problem | null;
@@ -96,7 +97,7 @@ export const getWorkload = operation({
     const deployment = await teamDeployment(ctx, deploymentId);
     const { id, teamId, accountId } = deployment;
     const { approvers } = await policyOf(db, teamId);
-    const { seen, seenAt, problem = null } = (await lastSighting(db, id)) ?? {};
+    const { seen, seenAt, problem = null } = (await lastObservation(db, id)) ?? {};
     const { nodes = [], queues = [], controlPlane, gaps, rolls, apiServerProblem } = seen ?? {};
     const jobs = await runningJobs(db, id);
     const [task] = await db
@@ -116,10 +117,7 @@ export const getWorkload = operation({
       .innerJoin(deployments, eq(deployments.id, claims.deploymentId))
       .where(
         and(
-          inArray(
-            claims.resourceId,
-            pools.map((pool) => pool.id),
-          ),
+          inArray(claims.resourceId, map(pools, "id")),
           teamDeploymentsWhere(ctx, eq(deployments.accountId, accountId)),
         ),
       );
@@ -162,7 +160,7 @@ export const getQueueHistory = operation({
     { deploymentId, queue, days },
   ): Promise<{ at: string; busy: number; idle: number; starting: number; most: number | null }[]> {
     const { id } = await teamDeployment(ctx, deploymentId);
-    const seenAt = (await lastSighting(ctx.db, id))?.seenAt ?? new Date();
+    const seenAt = (await lastObservation(ctx.db, id))?.seenAt ?? new Date();
     const from = subDays(seenAt, days);
     const own = and(eq(queueSamples.deploymentId, id), eq(queueSamples.queue, queue));
     // A sample holds until the next one.

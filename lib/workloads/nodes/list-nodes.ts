@@ -1,14 +1,16 @@
 import { and, eq, inArray } from "drizzle-orm";
 import { compact, keyBy, pick } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import type { OpenJob } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { nodes } from "@/lib/monitoring/tables";
 import type { Db } from "@/lib/platform/db/connection";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import type { Deployment } from "@/lib/provisioning/tables";
 import { runningJobs } from "../store/activity";
-import { lastSighting } from "../store/open-workload";
+import { lastObservation } from "../store/open-workload";
 import type { SeenNode } from "../tables";
-import { specComparer } from "./old-spec";
+import { nodesWithOldSpec } from "./old-spec";
 
 export type OutdatedBy = "version" | "spec";
 
@@ -22,27 +24,24 @@ export interface NodeView extends SeenNode {
   currency: string | null;
 }
 
-export async function nodesOf(db: Db, deploymentId: string): Promise<NodeView[]> {
-  const { nodes: seen = [], controlPlane } = (await lastSighting(db, deploymentId))?.seen ?? {};
+export async function nodesOf(db: Db, deployment: Deployment): Promise<NodeView[]> {
+  const { id: deploymentId } = deployment;
+  const { nodes: seen = [], controlPlane } = (await lastObservation(db, deploymentId))?.seen ?? {};
   const jobs = await runningJobs(db, deploymentId);
-  const differs = await specComparer(db, deploymentId);
+
   const prices = await db
     .select()
     .from(nodes)
-    .where(
-      and(
-        eq(nodes.deploymentId, deploymentId),
-        inArray(
-          nodes.id,
-          seen.map(({ id }) => id),
-        ),
-      ),
-    );
+    .where(and(eq(nodes.deploymentId, deploymentId), inArray(nodes.id, map(seen, "id"))));
   const priced = keyBy(prices, ({ id }) => id);
 
-  return seen.map((node) => ({
+  const typed = seen.map((node) => ({
     ...node,
     instanceType: node.instanceType ?? priced[node.id]?.instanceType,
+  }));
+  const withOldSpec = await nodesWithOldSpec(db, deployment, typed);
+  return typed.map((node) => ({
+    ...node,
     hourly: priced[node.id]?.hourly ?? null,
     currency: priced[node.id]?.currency ?? null,
     jobs: jobs
@@ -50,7 +49,7 @@ export async function nodesOf(db: Db, deploymentId: string): Promise<NodeView[]>
       .map((job) => pick(job, ["number", "name", "user"])),
     outdated: compact<OutdatedBy | false | undefined>([
       node.kubernetes && node.kubernetes.version !== controlPlane?.version && "version",
-      differs({ ...node, instanceType: node.instanceType ?? priced[node.id]?.instanceType }) && "spec",
+      withOldSpec.has(node) && "spec",
     ]),
   }));
 }
@@ -61,6 +60,6 @@ export const listNodes = operation({
   permission: "read",
   input: Id,
   async run(ctx, id): Promise<NodeView[]> {
-    return nodesOf(ctx.db, (await teamDeployment(ctx, id)).id);
+    return nodesOf(ctx.db, await teamDeployment(ctx, id));
   },
 });

@@ -1,3 +1,4 @@
+import { pick } from "es-toolkit";
 import type { Context } from "@/lib/identity/core/context";
 import { canOverrideRules } from "@/lib/identity/core/roles";
 import { AppError } from "@/lib/platform/errors";
@@ -57,11 +58,7 @@ export async function resizingBy(
       // A plan that is open was made from the present size.
       const open = await lockOpenRun(ctx.db, deployment.id);
       if (open?.kind === "deploy") throw new AppError("planWaits", { params: { number: open.number } });
-      const locked = {
-        ownerId: deployment.ownerId,
-        protected: deployment.protected,
-        expiresAt: deployment.expiresAt,
-      };
+      const locked = pick(deployment, ["ownerId", "protected", "expiresAt"]);
       return {
         before: { ...before, terms: { ...before.terms, ...locked } },
         after: { ...after, terms: { ...after.terms, ...locked } },

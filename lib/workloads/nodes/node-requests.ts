@@ -26,18 +26,13 @@ export async function openRequestsOf(
   deployment: Deployment,
 ): Promise<(StoredRequest & { author: string })[]> {
   const { id, teamId, liveRevision } = deployment;
+  const isOpen = and(isNull(nodeRequests.closedAt), eq(nodeRequests.revision, liveRevision ?? 0));
   const open = await db
     .select({ ...getTableColumns(nodeRequests), author: users.name, role: members.role })
     .from(nodeRequests)
     .innerJoin(users, eq(users.id, nodeRequests.createdBy))
     .innerJoin(members, and(eq(members.teamId, teamId), eq(members.userId, users.id)))
-    .where(
-      and(
-        eq(nodeRequests.deploymentId, id),
-        isNull(nodeRequests.closedAt),
-        eq(nodeRequests.revision, liveRevision ?? 0),
-      ),
-    )
+    .where(and(eq(nodeRequests.deploymentId, id), isOpen))
     .orderBy(nodeRequests.createdAt);
   return open.filter(({ role, createdBy: userId }) =>
     includes(relationOf({ role, userId }, deployment, false), "edit"),

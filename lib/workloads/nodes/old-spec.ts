@@ -1,12 +1,13 @@
 import { and, eq, inArray, or } from "drizzle-orm";
-import { mapValues, memoize } from "es-toolkit";
-import { loadBlueprint, migrated } from "@/lib/blueprints/registry";
+import { groupBy, mapValues, memoize, without } from "es-toolkit";
+import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { WorkerNode } from "@/lib/clouds/controls";
 import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { isObject, type Json, type JsonObject, objectOrEmpty } from "@/lib/platform/json";
-import { runningSpec } from "@/lib/provisioning/store/revisions";
-import { deployments, revisions, runs } from "@/lib/provisioning/tables";
+import { revisionOf } from "@/lib/provisioning/store/revisions";
+import { type Deployment, runs } from "@/lib/provisioning/tables";
 
 type Node = Pick<WorkerNode, "startedAt" | "group" | "instanceType">;
 
@@ -17,52 +18,54 @@ function withoutTypes(value: Json | undefined, types: string[]): Json | undefine
   return isObject(value) ? mapValues(value, (member) => withoutTypes(member, types)) : value;
 }
 
+function wouldDiffer(blueprint: Blueprint, specs: JsonObject[], { instanceType, group }: Node): boolean {
+  const types = specs.flatMap((spec) => blueprint.limits(spec).instanceTypes);
+  const others = instanceType ? without(types, instanceType) : [];
+  const [before = {}, after = {}] = specs.map((spec) => objectOrEmpty(withoutTypes(spec, others)));
+  const otherQueues = blueprint
+    .queues(found(specs[1]))
+    .flatMap(({ name }, at) => (name === group ? [] : `queues.${at}.`));
+  return blueprint
+    .edits(before, after)
+    .some(
+      ({ path, change }) => change === "newNodes" && !otherQueues.some((prefix) => path.startsWith(prefix)),
+    );
+}
+
 /**
- * Returns the test of whether a node that started now would differ from this one. A node is what the spec said when
- * it started, for its own type and queue: the cloud reports too little of it to tell more.
+ * Picks the nodes that would differ if they started now. The cloud reports too little about a node, so it is taken to
+ * be what the spec said of its type and queue when it started.
  */
-export async function specComparer(db: Db, deploymentId: string): Promise<(node: Node) => boolean> {
-  const deployment = found((await db.select().from(deployments).where(eq(deployments.id, deploymentId)))[0]);
-  const present = await runningSpec(db, deployment);
-  if (!present) return () => false;
+export async function nodesWithOldSpec(db: Db, deployment: Deployment, nodes: Node[]): Promise<Set<Node>> {
+  const { id: deploymentId, liveRevision } = deployment;
+  const outdated = new Set<Node>();
+  if (!liveRevision || nodes.length === 0) return outdated;
   const blueprint = await loadBlueprint(deployment.blueprintId);
   const applied = await db
-    .select({ at: runs.confirmedAt, spec: revisions.spec, specVersion: revisions.specVersion })
+    .select({ at: runs.confirmedAt, revision: runs.revision })
     .from(runs)
-    .innerJoin(
-      revisions,
-      and(eq(revisions.deploymentId, runs.deploymentId), eq(revisions.number, runs.revision)),
-    )
     .where(
       and(
         eq(runs.deploymentId, deploymentId),
         inArray(runs.kind, ["deploy", "import"]),
         eq(runs.tookEffect, true),
         // A stopped run counts only where it made the first machines, because the live revision does the same.
-        or(eq(runs.status, "succeeded"), eq(runs.revision, deployment.liveRevision ?? 0)),
+        or(eq(runs.status, "succeeded"), eq(runs.revision, liveRevision)),
       ),
     )
     .orderBy(runs.number);
 
-  const differs = memoize((key: string): boolean => {
-    const [index, instanceType, queue]: [number, string | null, string | null] = JSON.parse(key);
-    const { spec } = migrated(blueprint, found(applied[index]));
-    const types = [spec, present].flatMap((one) => blueprint.limits(one).instanceTypes);
-    const others = instanceType ? types.filter((type) => type !== instanceType) : [];
-    const [before, after]: JsonObject[] = [spec, present].map((one) =>
-      objectOrEmpty(withoutTypes(one, others)),
-    );
-    const otherQueues = blueprint
-      .queues(present)
-      .flatMap(({ name }, at) => (name === queue ? [] : `queues.${at}.`));
-    return blueprint
-      .edits(found(before), found(after))
-      .some(
-        ({ path, change }) => change === "newNodes" && !otherQueues.some((prefix) => path.startsWith(prefix)),
-      );
-  });
-  return ({ startedAt, instanceType, group }) => {
-    const index = applied.findLastIndex(({ at }) => Number(at) <= +new Date(startedAt));
-    return applied.length > 0 && differs(JSON.stringify([Math.max(0, index), instanceType, group]));
-  };
+  const specOf = memoize(async (number: number) => (await revisionOf(db, deploymentId, number)).spec);
+  const revisionAt = ({ startedAt }: Node): number =>
+    (applied.findLast(({ at }) => Number(at) <= +new Date(startedAt)) ?? applied[0])?.revision ??
+    liveRevision;
+  const older = nodes.filter((node) => revisionAt(node) !== liveRevision);
+  for (const alike of Object.values(
+    groupBy(older, (node) => `${revisionAt(node)} ${node.instanceType} ${node.group}`),
+  )) {
+    const sample = found(alike[0]);
+    const specs = [await specOf(revisionAt(sample)), await specOf(liveRevision)];
+    if (wouldDiffer(blueprint, specs, sample)) for (const node of alike) outdated.add(node);
+  }
+  return outdated;
 }

@@ -66,7 +66,7 @@ export async function roll(
   requireKind(workload, "group", "pods");
   const { group } = workload.controls;
   await collectWorkload(ctx, workload.deployment.id);
-  const seen = await nodesOf(ctx.db, workload.deployment.id);
+  const seen = await nodesOf(ctx.db, workload.deployment);
   const nodes = seen.filter(({ outdated }) => group || all || outdated.length > 0);
   if (nodes.length === 0) throw new AppError("nothingToRoll");
   requireReplaceable(workload, nodes);

@@ -14,7 +14,7 @@ import { currentTasks, finishTask, whileOpen } from "../tasks/tasks";
 const Action = z.enum(["pause", "resume", "stop", "abandon", "dismiss"]);
 const STATES = { pause: "paused", resume: "running", stop: "stopped" } as const;
 
-async function steer(ctx: Context, task: NodeTask, action: z.infer<typeof Action>): Promise<void> {
+async function applyAction(ctx: Context, task: NodeTask, action: z.infer<typeof Action>): Promise<void> {
   if (action === "dismiss")
     await ctx.db.update(nodeTasks).set({ dismissed: true }).where(eq(nodeTasks.id, task.id));
   else if (action === "abandon") await inTransaction(ctx, (tx) => finishTask(tx, task, { state: "stopped" }));
@@ -68,7 +68,7 @@ export const setTaskState = operation({
     if (task.awaitsCall) throw new AppError("taskInProgress");
     const call = callFor(workload, task, action);
     await actInside(ctx, workload.deployment, { audit: ["node.steer", { action }], call });
-    await steer(ctx, task, action);
+    await applyAction(ctx, task, action);
     await ctx.jobs.enqueue(ctx.db, "workloads", { deploymentId: workload.deployment.id });
   },
 });

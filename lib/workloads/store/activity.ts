@@ -1,21 +1,21 @@
-import { and, eq, inArray, isNotNull, isNull, sql } from "drizzle-orm";
+import { and, eq, inArray, isNull, sql, type SQL } from "drizzle-orm";
+import { pick } from "es-toolkit";
 import type { WorkerNode } from "@/lib/clouds/controls";
 import type { Activity, OpenJob } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
+import { found } from "@/lib/platform/errors";
+import { deployments } from "@/lib/provisioning/tables";
 import type { JobState } from "../core/names";
-import { batchJobs, cloudCalls, nodeTasks, workloads } from "../tables";
+import { type BatchJob, batchJobs, cloudCalls } from "../tables";
 
-export function jobsThatAre(db: Db, deploymentId: string, states: JobState[]): Promise<OpenJob[]> {
-  const { number, name, user, queue, hosts } = batchJobs;
-  return db
-    .select({ number, name, user, queue, hosts })
-    .from(batchJobs)
-    .where(and(eq(batchJobs.deploymentId, deploymentId), inArray(batchJobs.state, states)))
-    .orderBy(batchJobs.submittedAt);
+/** Lists a deployment's jobs in these states, oldest first. */
+export function jobsInStates(db: Db, deploymentId: string, states: JobState[]): Promise<BatchJob[]> {
+  const own = and(eq(batchJobs.deploymentId, deploymentId), inArray(batchJobs.state, states));
+  return db.select().from(batchJobs).where(own).orderBy(batchJobs.submittedAt);
 }
 
-export function runningJobs(db: Db, deploymentId: string): Promise<OpenJob[]> {
-  return jobsThatAre(db, deploymentId, ["running"]);
+export function runningJobs(db: Db, deploymentId: string): Promise<BatchJob[]> {
+  return jobsInStates(db, deploymentId, ["running"]);
 }
 
 export function queueCounts(
@@ -31,31 +31,30 @@ export function queueCounts(
 }
 
 export async function activityOf(db: Db, deploymentId: string): Promise<Activity> {
-  const unanswered = and(
-    eq(workloads.deploymentId, deploymentId),
-    // A cluster that has gone has no jobs.
-    sql`${workloads.problem} is not null and ${workloads.problem} #>> '{params,code}' is distinct from 'ClusterNotFound'`,
-  );
-  const open = and(eq(nodeTasks.deploymentId, deploymentId), isNull(nodeTasks.finishedAt));
-  const resizing = and(
-    open,
-    inArray(nodeTasks.kind, ["resize", "remove"]),
-    isNotNull(nodeTasks.size),
-    // A task that a destroy has overtaken ends at its next step.
-    sql`exists (select from deployments d where d.id = ${deploymentId} and d.status = 'ready')`,
-  );
+  const hasTask = (condition: SQL): SQL<boolean> =>
+    sql`exists (select from node_tasks t where t.deployment_id = deployments.id and t.finished_at is null and ${condition})`;
+  const [flags] = await db
+    .select({
+      // A cluster that has gone is known to have no jobs.
+      jobsKnown: sql<boolean>`not exists (select from workloads w where w.deployment_id = deployments.id
+        and w.problem is not null and w.problem #>> '{params,code}' is distinct from 'ClusterNotFound')`,
+      // A task that a destroy has overtaken ends at its next step, so it does not count.
+      resizing: hasTask(
+        sql`t.kind in ('resize', 'remove') and t.size is not null and deployments.status = 'ready'`,
+      ),
+      removing: hasTask(sql`t.kind = 'remove'`),
+    })
+    .from(deployments)
+    .where(eq(deployments.id, deploymentId));
+  const open = await jobsInStates(db, deploymentId, ["running", "queued"]);
   const calls = await db
     .select({ call: cloudCalls.call })
     .from(cloudCalls)
     .where(and(eq(cloudCalls.deploymentId, deploymentId), isNull(cloudCalls.finishedAt)));
   const submitted = calls.flatMap(({ call }) => (call.kind === "submitJob" ? [call.job] : []));
+  const jobs = [...open, ...submitted.map((job) => ({ ...job, number: "", hosts: [] }))];
   return {
-    jobs: [
-      ...(await jobsThatAre(db, deploymentId, ["running", "queued"])),
-      ...submitted.map(({ name, user, queue }) => ({ number: "", name, user, queue, hosts: [] })),
-    ],
-    jobsKnown: (await db.$count(workloads, unanswered)) === 0,
-    resizing: (await db.$count(nodeTasks, resizing)) > 0,
-    removing: (await db.$count(nodeTasks, and(open, eq(nodeTasks.kind, "remove")))) > 0,
+    ...found(flags),
+    jobs: jobs.map((job) => pick(job, ["number", "name", "user", "queue", "hosts"])),
   };
 }

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNull } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import type { WorkloadKind } from "@/lib/blueprints/blueprint";
 import type { FleetPlan } from "@/lib/blueprints/fleet";
 import type { CloudQueue, Controls, Scheduler, WorkerNode } from "@/lib/clouds/controls";
@@ -6,12 +6,12 @@ import { accessTo } from "@/lib/identity/accounts/access";
 import type { Context, Services } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found, invalid } from "@/lib/platform/errors";
-import { CONFIRMED } from "@/lib/provisioning/core/run-states";
 import { withSizes } from "@/lib/provisioning/core/sizes";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { loadDeployment, type LoadedDeployment } from "@/lib/provisioning/store/loaded-deployment";
-import { type Deployment, runs } from "@/lib/provisioning/tables";
-import { type Workload, workloads } from "../tables";
+import { runInApply } from "@/lib/provisioning/store/runs";
+import type { Deployment } from "@/lib/provisioning/tables";
+import { type SeenNode, type Workload, workloads } from "../tables";
 
 /** A deployment that runs, with the means to look inside it. */
 export interface OpenWorkload extends LoadedDeployment {
@@ -42,12 +42,7 @@ export async function workloadToChange(ctx: Context, deploymentId: string): Prom
 }
 
 export async function requireNoApply(db: Db, deploymentId: string): Promise<void> {
-  const [run] = await db
-    .select()
-    .from(runs)
-    .where(
-      and(eq(runs.deploymentId, deploymentId), isNull(runs.finishedAt), inArray(runs.status, CONFIRMED)),
-    );
+  const run = await runInApply(db, deploymentId);
   if (run) throw new AppError("runInProgress", { params: { number: run.number } });
 }
 
@@ -68,8 +63,12 @@ export async function nodeOf({ controls }: OpenWorkload, nodeId: string): Promis
   return nodeAmong(await controls.nodes(), nodeId);
 }
 
-export async function lastSighting(db: Db, deploymentId: string): Promise<Workload | undefined> {
+export async function lastObservation(db: Db, deploymentId: string): Promise<Workload | undefined> {
   return (await db.select().from(workloads).where(eq(workloads.deploymentId, deploymentId)))[0];
+}
+
+export async function lastSeenNodes(db: Db, deploymentId: string): Promise<SeenNode[]> {
+  return (await lastObservation(db, deploymentId))?.seen.nodes ?? [];
 }
 
 /** For the name of a new job or user. */
@@ -92,6 +91,6 @@ export async function queueNamed(
     .queues(withSizes(blueprint, revision.spec, budgetHold?.sizes ?? {}))
     .find((one) => one.name === queue.name);
   if (!cleared) return queue;
-  const most = budgetHold ? cleared.most : Math.min(cleared.most, queue.most ?? Infinity);
-  return { ...queue, most, releasesIdle: cleared.releasesIdle };
+  const max = budgetHold ? cleared.most : Math.min(cleared.most, queue.most ?? Infinity);
+  return { ...queue, most: max, releasesIdle: cleared.releasesIdle };
 }

@@ -1,4 +1,4 @@
-import { and, desc, eq, isNotNull, isNull, ne, or } from "drizzle-orm";
+import { and, desc, eq, isNotNull, isNull, ne, or, type SQL } from "drizzle-orm";
 import type { WorkerNode } from "@/lib/clouds/controls";
 import type { Context } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
@@ -21,15 +21,11 @@ export type NewTask = Pick<NodeTask, "kind"> & { nodes?: Pick<WorkerNode, "id" |
 
 /** Those that are open, and those that failed and nobody has dismissed. The newest comes first. */
 export function currentTasks(db: Db, deploymentId: string): Promise<NodeTask[]> {
+  const failed = and(isNotNull(nodeTasks.failure), eq(nodeTasks.dismissed, false));
   return db
     .select()
     .from(nodeTasks)
-    .where(
-      and(
-        eq(nodeTasks.deploymentId, deploymentId),
-        or(isNull(nodeTasks.finishedAt), and(isNotNull(nodeTasks.failure), eq(nodeTasks.dismissed, false))),
-      ),
-    )
+    .where(and(eq(nodeTasks.deploymentId, deploymentId), or(isNull(nodeTasks.finishedAt), failed)))
     .orderBy(desc(nodeTasks.createdAt));
 }
 
@@ -56,8 +52,21 @@ export async function startTask(
   });
 }
 
-export function whileOpen({ id }: Pick<NodeTask, "id">): ReturnType<typeof and> {
+export function openTasksOf(deploymentId: string): SQL | undefined {
+  return and(eq(nodeTasks.deploymentId, deploymentId), isNull(nodeTasks.finishedAt));
+}
+
+export function whileOpen({ id }: NodeTask): SQL | undefined {
   return and(eq(nodeTasks.id, id), isNull(nodeTasks.finishedAt));
+}
+
+/** Returns the changed task, or nothing if it had finished already. */
+export async function updateTask(
+  db: Db,
+  task: NodeTask,
+  changes: Partial<NodeTask>,
+): Promise<NodeTask | undefined> {
+  return (await db.update(nodeTasks).set(changes).where(whileOpen(task)).returning())[0];
 }
 
 /** Call it in a transaction. `newSetup` is given where the spec counts the nodes, and the task has changed their number. */
@@ -69,11 +78,7 @@ export async function finishTask(
 ): Promise<void> {
   // Every change to a deployment takes its lock first.
   if (newSetup) await lockDeployment(ctx, open.deploymentId);
-  const [task] = await ctx.db
-    .update(nodeTasks)
-    .set({ ...changes, finishedAt: new Date() })
-    .where(whileOpen(open))
-    .returning();
+  const task = await updateTask(ctx.db, open, { ...changes, finishedAt: new Date() });
   if (!task) return;
   const { deploymentId, kind, state, failure } = task;
   if (newSetup) await recordSize(ctx, deploymentId, newSetup);
@@ -89,16 +94,12 @@ export async function finishTask(
 
 /** An earlier call for the same node, such as a start before a stop, will not reach its goal any more. */
 async function supersede(db: Db, { id, deploymentId, nodes }: NodeTask): Promise<void> {
-  const others = and(
-    eq(nodeTasks.deploymentId, deploymentId),
-    isNull(nodeTasks.finishedAt),
-    ne(nodeTasks.id, id),
-  );
+  const others = and(openTasksOf(deploymentId), ne(nodeTasks.id, id));
   for (const task of await db.select().from(nodeTasks).where(others)) {
     const awaited = task.nodes.filter(({ stage }) => stage !== "done");
     const overtaken = awaited.length > 0 && awaited.every((node) => nodes.some((one) => one.id === node.id));
     if (overtaken && !isExclusive(task.kind))
-      await db.update(nodeTasks).set({ state: "stopped", finishedAt: new Date() }).where(whileOpen(task));
+      await updateTask(db, task, { state: "stopped", finishedAt: new Date() });
   }
 }
 

@@ -17,7 +17,7 @@ import { logins } from "@/lib/provisioning/tables";
 import { relationForNewUser, relationForUser } from "../access/relations";
 import { actInside } from "../actions/action";
 import { collectWorkload } from "../collection/collect-workload";
-import { lastSighting, requireFitName, supported, workloadToChange } from "../store/open-workload";
+import { lastObservation, requireFitName, supported, workloadToChange } from "../store/open-workload";
 
 // The cluster's own list is asked first, so that nothing depends on the code with which E-HPC refuses.
 
@@ -54,7 +54,7 @@ export const listClusterUsers = operation({
       .from(logins)
       .innerJoin(users, eq(users.id, logins.userId))
       .where(eq(logins.deploymentId, id));
-    return sortBy((await lastSighting(ctx.db, id))?.seen.users ?? [], ["name"]).map((user) => ({
+    return sortBy((await lastObservation(ctx.db, id))?.seen.users ?? [], ["name"]).map((user) => ({
       ...user,
       id: user.name,
       member: linked.find(({ login }) => login === user.name)?.member ?? null,
