@@ -17,7 +17,7 @@ import {
 } from "./types";
 
 export interface RunHooks {
-  /** The account's credentials. */
+  /** These variables carry the account's credentials. */
   env: Record<string, string>;
   signal?: AbortSignal;
   /** If given, the engine kills itself once this time has passed. */
@@ -29,7 +29,7 @@ export interface RunHooks {
   onEvent?(event: RunEvent): void;
 }
 
-/** A process for one task: the Pulumi SDK keeps global state, so none serves two teams. */
+/** A child process serves one task, because the Pulumi SDK keeps global state that teams must not share. */
 export interface Child {
   isUsable(): boolean;
   /** Resolves only when every process of the task has ended. */
@@ -41,7 +41,7 @@ const LEASE_EVERY_MS = 500;
 
 export async function startChild(environmentIn: (scratch: string) => NodeJS.ProcessEnv): Promise<Child> {
   const scratch = await mkdtemp(join(tmpdir(), "slipway-run-"));
-  // Its own session keeps a Ctrl+C in the server's terminal from reaching the CLI mid-step.
+  // The child gets its own session, so that Ctrl+C in the server's terminal cannot stop the CLI mid-step.
   const child = fork(ENGINE_CHILD, {
     env: environmentIn(scratch),
     cwd: scratch,

@@ -9,7 +9,7 @@ import { installPlugin } from "./plugins";
 import type { ProviderPackage } from "./program";
 import type { EngineResult, EngineSettings, EngineTask } from "./types";
 
-/** All that a run inherits from the server: how to reach the network. */
+/** A run inherits only the server's network settings. */
 const INHERITED = [
   "HTTPS_PROXY",
   "HTTP_PROXY",

@@ -10,7 +10,7 @@ const HOW_TO_INSTALL = `Install version ${TESTED_CLI.newest} (https://www.pulumi
 
 interface Search {
   configured?: string;
-  /** Where a fetched copy is kept. */
+  /** A fetched copy is kept in this folder. */
   ownDir: string;
   onProgress(message: string): void;
 }

@@ -10,7 +10,7 @@ import type { EngineSettings } from "./types";
 
 const PROGRESS_EVERY_MS = 3000;
 
-/** The name of the release's archive, which a mirror or a folder must keep. */
+/** A mirror or a folder must keep the release's archive under this name. */
 export function archiveOf(pkg: ProviderPackage): string {
   return `pulumi-resource-${pkg.name}-v${pkg.version}-${process.platform}-${process.arch.replace("x64", "amd64")}.tar.gz`;
 }
@@ -27,7 +27,7 @@ async function megabytesIn(folder: string): Promise<string> {
   return (sum(sizes) / 1e6).toFixed(1);
 }
 
-/** The CLI downloads, because it knows proxies. Without a terminal it shows no progress, so its file is watched. */
+/** The CLI does the download, because it knows proxies. It prints no progress, so its file is watched. */
 export async function installPlugin(
   settings: EngineSettings,
   environmentIn: (scratch: string) => NodeJS.ProcessEnv,

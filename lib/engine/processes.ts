@@ -43,8 +43,8 @@ export async function killEngine(pid: number): Promise<void> {
 export function lowerPriority(pid: number): void {
   const niceness = Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL);
   setPriority(pid, niceness);
-  // Linux may share the processors between sessions first, and a detached child is a session of its own.
-  // It takes only ten such changes a second, and has no such file where the feature is left out.
+  // Linux may share the processors by session, and a detached child has its own, so that is lowered too. The kernel
+  // takes only ten such changes a second, and may lack the file.
   pRetry(() => writeFile(`/proc/${pid}/autogroup`, String(niceness), { flag: "r+" }), {
     minTimeout: 100,
     factor: 1,

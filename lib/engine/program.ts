@@ -4,38 +4,37 @@ import { isObject, type Json, type JsonObject } from "@/lib/platform/json";
 export const PROJECT = "slipway";
 export const PROVIDER_NAME = "cloud";
 
-/** An output of another resource in the same program, known only once that exists. */
+/** A reference stands for another resource's output, which is known only once that resource exists. */
 export type Ref = { $ref: [resource: string, property: string] };
 
 export interface DeclarationOptions {
   replaceOnChanges?: string[];
   deleteBeforeReplace?: boolean;
   ignoreChanges?: string[];
-  /** The logical name of the resource whose deletion takes this one with it. */
+  /** Deleting the resource with this logical name deletes this one too. */
   deletedWith?: string;
   customTimeouts?: Partial<Record<"create" | "update" | "delete", `${number}m`>>;
-  /** Inputs that are encrypted in state and masked in plans. */
+  /** These inputs are encrypted in the state and masked in plans. */
   secretInputs?: string[];
 }
 
 export interface Declaration {
   type: string;
-  /** The logical name. It is stored data: a different one is a different resource. */
+  /** The logical name is stored data, so another name means another resource. */
   name: string;
   inputs: JsonObject;
   options: DeclarationOptions;
 }
 
-/** A Pulumi provider, at one version. */
 export interface ProviderPackage {
   name: string;
   version: string;
-  /** The npm package of its SDK, if Slipway has it. Without one, resources are registered by their type token. */
+  /** This names the SDK's npm package. Without one, resources are registered by their type token. */
   sdk?: string;
   pluginDownloadURL?: string;
 }
 
-/** A Pulumi program as data, so that the process that runs it needs no blueprint code. Resources follow those they refer to. */
+/** A program is data, so that the child needs no blueprint code. Resources follow those that they refer to. */
 export interface Program {
   provider: { package: ProviderPackage; inputs: JsonObject };
   resources: Declaration[];

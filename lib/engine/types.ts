@@ -6,7 +6,7 @@ import type { Program } from "./program";
 
 export type Action = "create" | "update" | "replace" | "delete" | "import" | "same";
 
-/** A value in a plan: itself, or the reason why it cannot be shown. */
+/** A plan shows either a value or the reason why it is hidden. */
 export type PlanValue = string | number | boolean | { hidden: "secret" | "unknown" };
 
 export interface PropertyChange {
@@ -21,30 +21,30 @@ export interface ResourceName {
   type: string;
 }
 
-/** The part of a deletion that a provider leaves undone, and Slipway does just before it. */
+/** A preparation is the part of a deletion that a provider leaves undone, so Slipway does it first. */
 export type Preparation = "empty" | "uninstall";
 
 export interface PlanStep extends ResourceName {
   action: Action;
   id?: string;
-  /** For a replacement: the old one goes before the new one is made. */
+  /** In a replacement, the old resource is deleted before the new one is made. */
   deleteFirst: boolean;
   preparation?: Preparation;
   broken?: boolean;
-  /** The cloud is known to have it no longer. Only what was protected from deletion is looked for. */
+  /** The cloud no longer has the resource. This is checked only for those with deletion protection. */
   gone?: boolean;
   changes: PropertyChange[];
 }
 
 export interface Plan {
   steps: PlanStep[];
-  /** Operations that a killed engine began and never recorded. They may have happened in the cloud. */
+  /** A killed engine began these operations and never recorded them. They may have happened in the cloud. */
   unrecorded: ResourceName[];
 }
 
 export interface ResourceRecord extends ResourceName {
   id: string;
-  /** Its creation failed after the cloud had given it this id. */
+  /** The resource's creation failed after the cloud had given it this id. */
   broken?: boolean;
 }
 
@@ -93,11 +93,11 @@ export interface Failure {
   code?: string;
   requestId?: string;
   issues?: Issue[];
-  /** For `blocked`: what stood in the way. */
+  /** This says what stood in the way of a `blocked` run. */
   problem?: Problem;
 }
 
-/** What became of an operation that a killed engine left pending. */
+/** Says what became of an operation that a killed engine left pending. */
 export interface Recovered extends ResourceName {
   operation: string;
   outcome: "adopted" | "neverMade" | "ambiguous" | "read" | "gone";
@@ -108,7 +108,7 @@ export interface Recovered extends ResourceName {
 export interface Drifted extends ResourceName {
   missing: boolean;
   changes: PropertyChange[];
-  /** As the cloud has them, without secrets. */
+  /** These are the cloud's values, without secrets. */
   properties: JsonObject;
 }
 
@@ -123,7 +123,7 @@ export type RunEvent = { at: string } & (
       resource: ResourceName;
       operation: StepOperation;
       state: StepState;
-      /** How many nodes a queue had when its emptying started. */
+      /** The queue had this many nodes when its emptying started. */
       nodes?: number;
     }
 );
@@ -141,12 +141,12 @@ export function stepEvent(
   return { type: "step", resource: { name, type }, operation, state, nodes, at: new Date().toISOString() };
 }
 
-/** What makes an apply do what was confirmed, or nothing. */
+/** A binding makes an apply do exactly what was confirmed, or nothing. */
 export interface PlanBinding {
   stateDigest: string;
-  /** The engine's own saved plan. A destroy has none: the state alone decides what it does. */
+  /** A destroy has no saved plan, because the state alone decides what it does. */
   savedPlan?: string;
-  /** The ids of what the plan deletes or replaces. */
+  /** The plan deletes or replaces the resources with these ids. */
   deletes?: string[];
 }
 
@@ -159,7 +159,7 @@ export type Goal =
   | { kind: "drift"; program: Program }
   | { kind: "recover" };
 
-/** The ids that a resource whose creation was never recorded might have. */
+/** A resource whose creation was never recorded might have one of these ids. */
 export interface Candidates {
   ids: string[];
   /** The run may have ended before the provider tagged it. */
@@ -174,23 +174,23 @@ export interface EngineTask {
   goal: Goal;
   /** With a binding the task applies; without, it plans. */
   binding?: PlanBinding;
-  /** The steps whose deletion waits for `RunHooks.prepare`. */
+  /** The deletions of these steps wait for `RunHooks.prepare`. */
   prepared?: Pick<PlanStep, "id" | "name" | "action">[];
-  /** The ids of what the cloud deletes with another resource that the plan deletes or replaces. */
+  /** The cloud deletes these ids together with another resource that the plan deletes or replaces. */
   parts?: string[];
-  /** The last holder of the stack's lock is known to be dead. */
+  /** The engine that last took the stack's lock is known to be dead. */
   breakLock?: boolean;
   /** Before planning, the state takes in what has changed in the cloud. */
   refresh?: boolean;
-  /** What the deployment was last known to have. */
+  /** The deployment was last known to have these resources. */
   known?: ResourceRecord[];
-  /** Inputs that the cloud owns, such as an autoscaler's size. Their values there are neither drift nor undone. */
+  /** The cloud owns these inputs, such as an autoscaler's size, so their values are neither drift nor undone. */
   cloudOwned?: string[];
-  /** Creations that may have begun, although the state has them neither as pending nor as done. */
+  /** These creations may have begun, although the state has them neither as pending nor as done. */
   possiblyUnrecorded?: PendingOperation[];
-  /** For each pending creation, by URN. */
+  /** Maps the URN of each pending creation to its candidates. */
   candidates?: Record<string, Candidates>;
-  /** Values that must not appear in anything that the run reports. */
+  /** These values must not appear in anything that the run reports. */
   secrets: string[];
 }
 
@@ -203,9 +203,9 @@ export interface EngineResult {
   outcome: "succeeded" | "failed" | "cancelled" | "interrupted";
   failure?: Failure;
   planned?: { plan: Plan; binding: PlanBinding };
-  /** What exists afterwards. An apply that stopped before it could change anything has none. */
+  /** This is what exists afterwards. It is absent if an apply stopped before it could change anything. */
   stack?: StackSummary;
-  /** What an inspection read, in the order asked. */
+  /** An inspection read these properties, in the order asked. */
   found?: JsonObject[];
   recovered?: Recovered[];
   drifted?: Drifted[];
@@ -213,7 +213,7 @@ export interface EngineResult {
   unsettled?: boolean;
   /** An apply stopped with no step done, and no update begun. */
   untouched?: boolean;
-  /** It had only begun updates, which the cloud refused, and the cloud shows no trace of them. */
+  /** The apply had only begun updates, which the cloud refused and shows no trace of. */
   withoutEffect?: boolean;
 }
 
@@ -221,7 +221,7 @@ export function interrupted(message: string, reason: FailureReason = "interrupte
   return { outcome: "interrupted", failure: { reason, message } };
 }
 
-/** The exit code of a child whose lease ran out. */
+/** A child exits with this code when its lease has run out. */
 export const LEASE_LOST = 75;
 
 export type ToChild =
@@ -236,12 +236,12 @@ export type FromChild =
 
 export interface EngineSettings {
   cli: string;
-  /** Where state is kept, and the keys to it, as the CLI's own variables. */
+  /** These variables tell the CLI where the state is kept, and give it the keys. */
   backend: Record<string, string>;
-  /** Where the CLI keeps provider plugins. */
+  /** The CLI keeps provider plugins in this folder. */
   pulumiHome: string;
-  /** A mirror's address or a folder, in place of each plugin's own server. */
+  /** This mirror or folder takes the place of each plugin's own server. */
   pluginSource?: string;
-  /** The SDKs that a child loads while it waits for its task. */
+  /** A child loads these SDKs while it waits for its task. */
   sdks?: string[];
 }

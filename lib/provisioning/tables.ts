@@ -33,11 +33,11 @@ export const deployments = pgTable(
   {
     ...idAndCreatedAt,
     ...ownedByTeam,
-    /** Its creator, until it is handed over. */
+    /** The creator owns the deployment until it is handed over. */
     ownerId: uuid("created_by")
       .notNull()
       .references(() => users.id),
-    /** The members with whom it is shared for Edit, and those with whom for Use. */
+    /** These two lists hold the members with whom it is shared for Edit, and for Use. */
     editorIds: jsonb("shared_with").$type<string[]>().notNull().default([]),
     userIds: jsonb().$type<string[]>().notNull().default([]),
     exemption: jsonb().$type<Exemption>(),
@@ -45,41 +45,41 @@ export const deployments = pgTable(
     blueprintId: text().notNull(),
     ...ownedByAccount,
     region: text().notNull(),
-    /** What the last applied run left behind. */
+    /** The last applied run left this status. */
     status: text().$type<DeploymentStatus>().notNull().default("draft"),
-    /** The number of the revision that was last applied, whole or in part. */
+    /** This revision was applied last, whole or in part. */
     appliedRevision: integer(),
-    /** The number of the revision whose machines are running, if any are. */
+    /** This revision's machines are running, if any are. */
     liveRevision: integer(),
-    /** Its present resources were adopted, not created. */
+    /** The present resources were adopted, not created. */
     imported: boolean().notNull().default(false),
     sealedPassphrase: text().notNull(),
     encryptionSalt: text(),
     resources: jsonb().$type<ResourceRecord[]>().notNull().default([]),
     outputs: jsonb().$type<JsonObject>().notNull().default({}),
     price: jsonb().$type<Price>(),
-    /** The same without its stopped machines, while it has any. */
+    /** This is the price without the stopped machines, while there are any. */
     priceWhileStopped: jsonb().$type<Price>(),
     sizePrices: jsonb().$type<SizePrices>(),
-    /** Its nodes were changed by hand, so its state lags behind its spec until a plan has read the cloud. */
+    /** Nodes were changed by hand, so the state lags behind the spec until a plan has read the cloud. */
     staleState: boolean().notNull().default(false),
     lock: jsonb().$type<StoredLock>(),
     expiresAt: timestamp(withTimeZone),
-    /** Until an apply has succeeded: how long it is to live from then. */
+    /** The deployment is to live this long from its first successful apply, which clears the value. */
     lifetimeDays: integer(),
-    /** When the timer next warns of the expiry, or acts on it. */
+    /** The timer next warns of the expiry, or acts on it, at this time. */
     expiryDueAt: timestamp(withTimeZone),
     schedule: jsonb().$type<Schedule>(),
     scheduleDueAt: timestamp(withTimeZone),
-    /** The sizes to go back to, after a scaling with an end. */
+    /** A scaling with an end goes back to these sizes. */
     scaleBack: jsonb().$type<ScaleBack>(),
     scaleBackDueAt: timestamp(withTimeZone),
-    /** Its autoscaling limits as they were, before a budget that is used up lowered them. */
+    /** A used-up budget has lowered the autoscaling limits from these sizes. */
     budgetHold: jsonb().$type<FormerSizes>(),
-    /** The timers that had fallen due when a backup was restored. They wait for a person. */
+    /** These timers had fallen due when a backup was restored, so they wait for a person. */
     heldTimers: jsonb().$type<HeldTimer[]>().notNull().default([]),
     protected: boolean().notNull().default(false),
-    /** Its expiry and schedule do not wait for running jobs. */
+    /** The expiry and schedule do not wait for running jobs. */
     timersEndJobs: boolean().notNull().default(false),
     updatedAt: timestamp(withTimeZone).notNull().defaultNow(),
     removedAt: timestamp(withTimeZone),
@@ -108,10 +108,10 @@ export const revisions = pgTable(
     ...ownedByDeployment,
     ...authored,
     number: integer().notNull(),
-    /** The revision that was applied when this one was saved. */
+    /** That revision was the applied one when this one was saved. */
     follows: integer(),
     specVersion: integer().notNull(),
-    /** Holds a placeholder where a secret belongs. */
+    /** The spec holds a placeholder where a secret belongs. */
     spec: jsonb().$type<JsonObject>().notNull(),
     sealedSecrets: text().notNull(),
   },
@@ -129,37 +129,37 @@ export const runs = pgTable(
     kind: text().$type<RunKind>().notNull(),
     status: text().$type<RunStatus>().notNull().default("planQueued"),
     revision: integer().notNull(),
-    /** For a destroy: leave the resources that hold users' files. */
+    /** A destroy leaves the resources that hold users' files. */
     keepStorage: boolean().notNull().default(false),
-    /** Set if no person started it. */
+    /** This is set if no person started the run. */
     trigger: text({ enum: ["expiry", "schedule", "scaleBack", "budget", "interruption"] }),
-    /** It plans from the cloud's present values, not from those last recorded. */
+    /** The run plans from the cloud's present values, not from those last recorded. */
     refresh: boolean().notNull().default(false),
-    /** For a recovery: the snapshot to put back first. */
+    /** A recovery puts this snapshot back first. */
     snapshotId: uuid(),
-    /** When the sizes that it changes are to go back. */
+    /** The sizes that the run changes go back at this time. */
     until: timestamp(withTimeZone),
-    /** `end`: someone has agreed that it ends running jobs. `wait`: a timer confirms it once they are over. */
+    /** With `end`, someone has agreed to end running jobs. With `wait`, a timer confirms once they are over. */
     onJobs: text({ enum: ["end", "wait"] }),
     recovered: jsonb().$type<Recovered[]>().notNull().default([]),
     logPruned: boolean().notNull().default(false),
-    /** For an import: what to adopt. */
+    /** An import adopts these resources. */
     imports: jsonb().$type<ResourceRecord[]>().notNull().default([]),
     plan: jsonb().$type<RunPlan>(),
     priceBefore: jsonb().$type<Price>(),
     priceAfter: jsonb().$type<Price>(),
     sizePricesBefore: jsonb().$type<SizePrices>(),
     sizePrices: jsonb().$type<SizePrices>(),
-    /** With an `until`: the price once its sizes have gone back. */
+    /** This is the price once the sizes have gone back at `until`. */
     priceScaledBack: jsonb().$type<Price>(),
-    /** For a timer's run: the revision that was approved with the timer, and its price at this run's sizes. */
+    /** A timer's approval is for this revision, which has this price at the run's sizes. */
     standing: jsonb().$type<{ revision: number; price?: Price }>(),
-    /** What ties the apply to the plan; see `PlanBinding`. */
+    /** This holds the encrypted `PlanBinding`, which ties the apply to the plan. */
     sealedBinding: text(),
     failure: jsonb().$type<Failure>(),
-    /** Its apply has changed something, or may have. */
+    /** The apply has changed something, or may have. */
     tookEffect: boolean().notNull().default(false),
-    /** The engine's process, until it is known to have ended in order. */
+    /** The engine's process id stays until it is known to have ended in order. */
     enginePid: integer(),
     confirmedBy: idOf(users),
     confirmedAt: timestamp(withTimeZone),
@@ -203,7 +203,7 @@ export const templates = pgTable(
     spec: jsonb().$type<JsonObject>().notNull(),
     /** If set, every other field is locked. */
     openFields: jsonb().$type<string[]>(),
-    /** Single values that are open within bounds. */
+    /** These single values are open within bounds. */
     limits: jsonb().$type<FieldLimit[]>().notNull().default([]),
   },
   (table) => [uniqueIndex("templates_name").on(table.teamId, sql`lower(name)`)],
@@ -219,7 +219,7 @@ export const policies = pgTable("policies", {
   policy: jsonb().$type<Policy>().notNull(),
 });
 
-/** What people said of one plan. A run is planned once, so an approval cannot outlive its plan. */
+/** A review is about one plan. A run is planned once, so an approval cannot outlive its plan. */
 export const reviews = pgTable(
   "reviews",
   {
@@ -228,13 +228,13 @@ export const reviews = pgTable(
     runId: idOf(runs).notNull(),
     kind: text().$type<(typeof REVIEW_KINDS)[number]>().notNull(),
     comment: text().notNull(),
-    /** Why approval was needed at the time. */
+    /** Approval was needed for these reasons at the time. */
     reasons: jsonb().$type<ApprovalReason[]>().notNull(),
   },
   (table) => [index("reviews_run").on(table.runId)],
 );
 
-/** Copies of a stack's state. They are in the database so that they do not share the state store's fate. */
+/** These copies of a stack's state are in the database, so that they survive the loss of the state store. */
 export const snapshots = pgTable(
   "snapshots",
   {
@@ -249,33 +249,33 @@ export const snapshots = pgTable(
   (table) => [index("snapshots_deployment").on(table.deploymentId, table.createdAt)],
 );
 
-/** The last check of a deployment against the cloud. */
+/** Holds each deployment's last check against the cloud. */
 export const drifts = pgTable("drifts", {
   deploymentId: idOf(deployments).primaryKey(),
   askedAt: timestamp(withTimeZone).notNull(),
   checkedAt: timestamp(withTimeZone),
   resources: jsonb().$type<DriftedResource[]>().notNull().default([]),
-  /** The spec with the cloud's values, if it can hold any of them. */
+  /** This is the spec with the cloud's values, if it can hold any of them. */
   accepted: jsonb().$type<JsonObject>(),
   failure: jsonb().$type<Failure>(),
 });
 
-/** Every resource and node that a deployment has had. Bills come after they have gone. */
+/** Holds every resource and node that a deployment has had, because bills come after they have gone. */
 export const claims = pgTable("claims", { resourceId: text().notNull(), ...ownedByDeployment }, (table) => [
   primaryKey({ columns: [table.resourceId, table.deploymentId] }),
 ]);
 
-/** What a deployment keeps of a locked template, even once that is removed. */
+/** A deployment keeps this much of a locked template, even once that is removed. */
 export interface StoredLock {
   template: string;
-  /** The fields that its user fills in. */
+  /** The template's user fills in these fields. */
   open: string[];
   limits?: FieldLimit[];
 }
 
 export type DriftedResource = Omit<Drifted, "properties">;
 
-/** Whose account in a cluster is whose. */
+/** Links each cluster user to a member. */
 export const logins = pgTable(
   "logins",
   { ...ownedByDeployment, ...ownedByUser, name: text().notNull() },
@@ -285,7 +285,7 @@ export const logins = pgTable(
   ],
 );
 
-/** Whose spend a deployment's was before it was handed over. */
+/** Records who owned a deployment's spend before it was handed over. */
 export const formerOwners = pgTable(
   "former_owners",
   { ...ownedByDeployment, ...ownedByUser, until: date().notNull() },
@@ -298,39 +298,39 @@ export const costCentres = pgTable(
     ...idAndCreatedAt,
     ...ownedByTeam,
     name: text().notNull(),
-    /** The people whose new deployments go to it. */
+    /** These people's new deployments are charged to the cost centre. */
     memberIds: jsonb().$type<string[]>().notNull(),
     closedAt: timestamp(withTimeZone),
   },
   (table) => [uniqueIndex("cost_centres_name").on(table.teamId, sql`lower(name)`)],
 );
 
-/** A share of some spend, from one day to the day before another. The shares of a day add up to 100. */
+/** A share holds from `since` to the day before `until`. The shares of a day add up to 100. */
 export const allocations = pgTable(
   "allocations",
   {
     ...ownedByTeam,
-    /** The id of a deployment, of a resource that is in none, or of an account for the rest of its bill. */
+    /** This is the id of a deployment, of a resource that is in none, or of an account for the rest of its bill. */
     subject: text().notNull(),
     since: date().notNull(),
     until: date(),
-    /** Null for the part that goes to none. */
+    /** This is null for the part that goes to no cost centre. */
     costCentreId: idOf(costCentres),
     percent: numeric().notNull(),
   },
   (table) => [index("allocations_subject").on(table.subject, table.teamId)],
 );
 
-/** Subscriptions that were ordered. They count in the budgets until the bill has them. */
+/** An ordered subscription counts in the budgets from here until the bill has it. */
 export const purchases = pgTable(
   "purchases",
   { ...ownedByDeployment, day: date().notNull(), currency: text().notNull(), amount: numeric().notNull() },
   (table) => [index("purchases_day").on(table.day)],
 );
 
-/** An `Outlay` that the gate has cleared. It counts in the budgets until a collection has seen its effect. */
+/** An `Outlay` that the gate has cleared counts in the budgets until a collection has seen its effect. */
 export const reservations = pgTable("reservations", {
-  /** That of the call to the cloud that it is for. */
+  /** A reservation has the id of its cloud call. */
   id: uuid().primaryKey(),
   ...ownedByDeployment,
   memberId: idOf(users),

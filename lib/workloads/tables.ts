@@ -35,7 +35,7 @@ export interface SeenNode extends WorkerNode {
   kubernetes?: KubernetesNode;
 }
 
-/** What a deployment held when it was last seen. */
+/** An observation is what a deployment held when it was last seen. */
 export interface Observation {
   nodes: SeenNode[];
   queues?: CloudQueue[];
@@ -43,7 +43,7 @@ export interface Observation {
   gaps?: SchedulerGap[];
   controlPlane?: ControlPlane;
   rolls?: GroupRoll[];
-  /** Why the Kubernetes API server told nothing. */
+  /** This says why the Kubernetes API server did not answer. */
   apiServerProblem?: Problem;
 }
 
@@ -51,11 +51,11 @@ export const workloads = pgTable("workloads", {
   deploymentId: idOf(deployments).primaryKey(),
   seenAt: timestamp(withTimeZone),
   seen: jsonb().$type<Observation>().notNull(),
-  /** Why it has not been seen since. */
+  /** This says why the deployment has not been seen since. */
   problem: jsonb().$type<Problem>(),
   /** The ended jobs that were submitted before this are stored. */
   jobsUpTo: timestamp(withTimeZone),
-  /** When its jobs were last charged to their payers. */
+  /** The jobs were last charged to their payers at this time. */
   chargedAt: timestamp(withTimeZone),
 });
 
@@ -68,7 +68,7 @@ export const hosts = pgTable(
     name: text().notNull(),
     cores: integer(),
     startedAt: timestamp(withTimeZone).notNull(),
-    /** For one that is known only from its jobs and its bill: when its last job ended. It starts with its first. */
+    /** A host that is known only from its jobs and its bill starts with its first job and ends with its last. */
     endedAt: timestamp(withTimeZone),
   },
   (table) => [primaryKey({ columns: [table.deploymentId, table.id] })],
@@ -84,16 +84,16 @@ export const batchJobs = pgTable(
     number: text().notNull(),
     name: text().notNull(),
     user: text("user_name").notNull(),
-    /** Whose job it is, and who pays for it. What is null follows the deployment. */
+    /** These two say whose job it is and who pays for it. A null follows the deployment's own split. */
     memberId: idOf(users),
     costCentreId: idOf(costCentres),
     queue: text().notNull(),
     state: text().$type<JobState>().notNull(),
-    /** Someone has asked for its end. E-HPC reports that as any other end. */
+    /** Someone has cancelled the job. E-HPC reports that like any other end. */
     cancelled: boolean().notNull().default(false),
     hosts: jsonb().$type<string[]>().notNull(),
     cores: integer().notNull(),
-    /** Its time limit, if it was submitted here with one. */
+    /** This is the time limit, if the job was submitted here with one. */
     minutes: integer(),
     submittedAt: timestamp(withTimeZone).notNull(),
     startedAt: timestamp(withTimeZone),
@@ -109,12 +109,12 @@ export const batchJobs = pgTable(
   ],
 );
 
-/** How much of a node a job or namespace held on a day, in hours of the whole node. */
+/** Says how much of a node a job or namespace held on a day, in hours of the whole node. */
 export const nodeUse = pgTable(
   "node_use",
   {
     ...ownedByDeployment,
-    /** A job's id or a namespace. Empty for time in which the API server told nothing. */
+    /** This is a job's id or a namespace. It is empty for time in which the API server did not answer. */
     consumer: text("holder").notNull(),
     nodeId: text().notNull(),
     day: date().notNull(),
@@ -126,7 +126,7 @@ export const nodeUse = pgTable(
   ],
 );
 
-/** A row for each change. */
+/** A row is added only when a queue's counts change. */
 export const queueSamples = pgTable(
   "queue_samples",
   {
@@ -145,17 +145,17 @@ export interface TaskNode {
   id: string;
   name: string;
   stage: "waiting" | "draining" | "removing" | "replacing" | "done";
-  /** The pods that a disruption budget keeps on it. */
+  /** A disruption budget keeps these pods on the node. */
   refused?: string[];
-  /** The pods that have been told to end, and are still on it. */
+  /** These pods have been told to end, and are still on the node. */
   terminating?: string[];
-  /** The ids of its pods' controllers. */
+  /** The node's pods belong to the controllers with these ids. */
   controllers?: string[];
-  /** Their pods that wait for room. */
+  /** These pods of those controllers wait for room. */
   pending?: string[];
 }
 
-/** Work on nodes that takes many steps. All of its progress is here, so a restart loses none. */
+/** A task works on nodes in many steps. All of its progress is stored here, so a restart loses none. */
 export const nodeTasks = pgTable(
   "node_tasks",
   {
@@ -168,22 +168,22 @@ export const nodeTasks = pgTable(
       .default("running"),
     nodes: jsonb().$type<TaskNode[]>().notNull(),
     batchSize: integer().notNull().default(1),
-    /** The nodes that the spec is to have after it, that were ready before a roll, or that an addition asked for. */
+    /** This counts the nodes that the spec is to have, that were ready before a roll, or that were ordered. */
     size: integer(),
-    /** Of an addition. */
+    /** An addition orders its nodes for this queue. */
     queue: text(),
     /** The cloud call with the same id has not ended yet. */
     awaitsCall: boolean().notNull().default(false),
     deleteUnmanagedPods: boolean().notNull().default(false),
     deleteLocalData: boolean().notNull().default(false),
-    /** The cloud's own task that it waits for. */
+    /** The task waits for this task of the cloud's own. */
     cloudTaskId: text(),
-    /** How long it may go without progress. */
+    /** The task may go this long without progress. */
     timeoutMinutes: integer().notNull().default(60),
     deadline: timestamp(withTimeZone),
-    /** Why the last step failed. The next one tries again. */
+    /** This says why the last step failed. The next one tries again. */
     problem: jsonb().$type<Problem>(),
-    /** Why it was given up. */
+    /** This says why the task was given up. */
     failure: jsonb().$type<Problem>(),
     dismissed: boolean().notNull().default(false),
     finishedAt: timestamp(withTimeZone),
@@ -195,7 +195,7 @@ export const nodeTasks = pgTable(
   ],
 );
 
-/** Each change to a cloud that no run makes. A request stores it, and the worker makes it. */
+/** A call is a change to a cloud that no run makes. A request stores it, and the worker makes it. */
 export const cloudCalls = pgTable(
   "cloud_calls",
   {
@@ -204,7 +204,7 @@ export const cloudCalls = pgTable(
     ...ownedByDeployment,
     ...authored,
     call: jsonb().$type<CloudCall>().notNull(),
-    /** Until a worker takes it. */
+    /** The secrets are erased when a worker takes the call. */
     sealedSecrets: text(),
     startedAt: timestamp(withTimeZone),
     finishedAt: timestamp(withTimeZone),
@@ -214,7 +214,7 @@ export const cloudCalls = pgTable(
   (table) => [index("cloud_calls_deployment").on(table.deploymentId, table.finishedAt)],
 );
 
-/** Node actions that wait for an approval, or did. */
+/** Holds the node actions that wait for an approval, or once did. */
 export const nodeRequests = pgTable(
   "node_requests",
   {
@@ -224,7 +224,7 @@ export const nodeRequests = pgTable(
     request: jsonb().$type<NodeRequest>().notNull(),
     summary: jsonb().$type<NodeSummary>().notNull(),
     reasons: jsonb().$type<ApprovalReason[]>().notNull(),
-    /** The one that was live when it was made. */
+    /** This revision was live when the request was made. */
     revision: integer().notNull(),
     closedAt: timestamp(withTimeZone),
   },

@@ -1,21 +1,14 @@
 import type { Stack, StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
 import { isNil, omitBy, pick } from "es-toolkit";
-import { nameOf } from "@/lib/engine/internals/names";
-import { asOwnedBy, withoutCertificates, withOutputs } from "@/lib/engine/internals/records";
-import {
-  openScratchStack,
-  PLAN_FILE,
-  readOpenedState,
-  readState,
-  writeState,
-} from "@/lib/engine/internals/stacks";
-import type { State } from "@/lib/engine/internals/state";
-import { holdsSecret } from "@/lib/engine/internals/values";
-import type { StackSummary } from "@/lib/engine/types";
 import { found } from "@/lib/platform/errors";
 import { rootOf } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
-import type { EngineTask, Goal, Plan } from "../types";
+import { nameOf } from "../internals/names";
+import { asOwnedBy, withoutCertificates, withOutputs } from "../internals/records";
+import { openScratchStack, PLAN_FILE, readOpenedState, readState, writeState } from "../internals/stacks";
+import type { State } from "../internals/state";
+import { holdsSecret } from "../internals/values";
+import type { EngineTask, Goal, Plan, StackSummary } from "../types";
 import { inlineProgram, readingProgram } from "./inline-program";
 import type { Observer } from "./observer";
 import { differencesOf, planSteps } from "./plan";
@@ -30,7 +23,7 @@ type Import = Extract<Goal, { kind: "import" }>;
 async function readIntoScratch(task: EngineTask, goal: Reading, observer: Observer): Promise<Stack> {
   const scratch = await openScratchStack(task);
   const provider = goal.kind === "import" ? goal.program.provider : goal.provider;
-  // Its log would speak of creating the scratch stack, which is nothing in the cloud.
+  // The command is quiet because its log would report creating the scratch stack, which is not in the cloud.
   await scratch.up({
     ...observer.options({ quiet: true }),
     program: readingProgram(provider, goal.resources),
@@ -39,15 +32,15 @@ async function readIntoScratch(task: EngineTask, goal: Reading, observer: Observ
   return scratch;
 }
 
-/** The properties of existing resources, as their provider reads them. */
+/** Reads the properties of existing resources, as their provider reads them. */
 export async function inspect(task: EngineTask, goal: Reading, observer: Observer): Promise<JsonObject[]> {
   const state = await readOpenedState(await readIntoScratch(task, goal, observer));
   return goal.resources.map(({ name }) => state.propertiesOf(name));
 }
 
 /**
- * The inputs that differ only because the provider does not read them: the default that it gives one that is unset,
- * and what the blueprint knows it to misread. A resource that it had made itself would have them in its state.
+ * Gives the inputs that differ only because the provider does not read them: its defaults for unset inputs, and those
+ * that the blueprint knows it to misread. A resource that the provider had made would have them in its state.
  */
 function unreadIn(
   step: StepEventMetadata,
@@ -97,7 +90,7 @@ export async function trialImport(
   };
 }
 
-/** Bound to the rehearsal's plan, the update writes inputs and outputs to state and can do nothing else. */
+/** The update is bound to the rehearsal's plan, so it can only write inputs and outputs to the state. */
 export async function completeImport(
   scratch: Stack,
   stack: Stack,

@@ -5,7 +5,7 @@ import type { ResourceRecord } from "../types";
 
 // Left to itself, the engine would send a half-made resource an empty update and call it healthy.
 
-/** The state's resources, with those marked that `known` has as broken or that have failed since. */
+/** Lists the state's resources, and marks those that were known to be broken or have failed since. */
 export function withBroken(state: State, known: ResourceRecord[]): ResourceRecord[] {
   const ids = state.brokenIds(known);
   return state.summary.resources.map((record) =>
@@ -13,7 +13,7 @@ export function withBroken(state: State, known: ResourceRecord[]): ResourceRecor
   );
 }
 
-/** What makes the engine replace each broken resource. It is of no use, so it goes before its successor is billed. */
+/** Makes the engine replace each broken resource. It is deleted first, so that two are never billed. */
 export function replacingBroken(
   program: Program,
   state: State,

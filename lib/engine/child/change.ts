@@ -1,8 +1,8 @@
 import { readFile, writeFile } from "node:fs/promises";
 import type { Stack, StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
-import { PLAN_FILE, readState, writeState } from "@/lib/engine/internals/stacks";
-import type { State } from "@/lib/engine/internals/state";
-import type { EngineTask, Goal, Plan, PlanBinding, PlanStep, ResourceRecord } from "@/lib/engine/types";
+import { PLAN_FILE, readState, writeState } from "../internals/stacks";
+import type { State } from "../internals/state";
+import type { EngineTask, Goal, Plan, PlanBinding, PlanStep, ResourceRecord } from "../types";
 import { replacingBroken } from "./broken";
 import { deletedIds, goneAmong, skipNeedlessDeletes } from "./deletions";
 import { inlineProgram, type Pause } from "./inline-program";
@@ -12,10 +12,9 @@ import { preview } from "./preview";
 
 type Change = Extract<Goal, { kind: "deploy" | "destroy" }>;
 
-/** Has the worker ready a resource for its deletion, and says whether it did. */
+/** Asks the worker to prepare a resource for its deletion, and tells whether that worked. */
 export type Prepare = (id: string) => Promise<boolean>;
 
-/** A stack as a task finds it. */
 interface Opened {
   task: EngineTask;
   stack: Stack;
@@ -53,7 +52,7 @@ export async function plan(
   return { plan: { steps, unrecorded: state.unrecorded }, binding: { ...binding, deletes } };
 }
 
-/** The engine deletes a resource for its replacement when the program declares it, and for good when the program has ended. */
+/** A replaced resource is deleted when the program declares it, and a removed one when the program ends. */
 function pausesOf({ prepared = [] }: EngineTask, prepare: Prepare): Pause[] {
   return prepared.map(({ id = "", name, action }) => ({
     before: action === "replace" ? name : undefined,
@@ -70,7 +69,7 @@ async function carryOut(
   observer: Observer,
   prepare: Prepare,
 ): Promise<void> {
-  // The plan named what is pending, and the user confirmed it. Left in state, it would be reported for ever.
+  // The confirmed plan named the pending operations. If they stayed in the state, every plan would report them.
   const settled = state.pending.length > 0 ? state.with(state.resources) : state;
   const start = await skipNeedlessDeletes(task, settled, binding.deletes ?? [], observer);
   if (start !== state) await writeState(stack, start);
@@ -89,7 +88,7 @@ async function carryOut(
   }
 }
 
-/** The rest of a plan, if it has failed only at deletions that did happen, and only confirmed deletions are left. */
+/** Plans the rest of an apply that failed only at deletions which did happen, if only confirmed deletions are left. */
 async function restOfPlan(
   opened: Opened,
   goal: Change,

@@ -10,12 +10,12 @@ import { readCloud } from "./refresh";
 
 // Some providers fail, or wait until they time out, when they are told to delete what is already gone.
 
-/** The ids of what the steps of a preview delete, for good or to replace it. */
+/** Lists the ids that a preview deletes, for good or for a replacement. */
 export function deletedIds(steps: StepEventMetadata[]): string[] {
   return steps.flatMap(({ op, old }) => ((op === "delete" || op === "delete-replaced") && old?.id) || []);
 }
 
-/** Those of the resources that the cloud no longer has. If it cannot be asked, they are all taken to exist. */
+/** Picks the resources that the cloud no longer has. If it cannot be asked, all are taken to exist. */
 export async function goneAmong(
   task: EngineTask,
   state: State,
@@ -28,8 +28,8 @@ export async function goneAmong(
 }
 
 /**
- * The state in which the engine drops some of `ids` without a call to their provider: what is gone, and what goes with
- * another resource. The engine's own `deletedWith` covers no replacement, and an older state lacks it.
+ * Marks what is gone, or goes with another resource, so that the engine drops it without calling its provider. The
+ * engine's own `deletedWith` covers no replacement, and an older state lacks it.
  */
 export async function skipNeedlessDeletes(
   task: EngineTask,
@@ -51,7 +51,7 @@ function existingIn({ resources }: State): StateResource[] {
   return resources.filter(({ pendingReplacement }) => !pendingReplacement);
 }
 
-/** The state after an apply, with the dropped resources put back unless the cloud says that they are gone. */
+/** Puts the dropped resources back into the state, unless the cloud says that they are gone. */
 export async function restoreUndeleted(
   task: EngineTask,
   before: State,

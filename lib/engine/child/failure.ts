@@ -2,7 +2,7 @@ import type { Failure, FailureReason } from "../types";
 
 const MAX_MESSAGE_LENGTH = 2000;
 
-/** By the cloud's error code. The first match wins. */
+/** These patterns match the cloud's error code, and the first match wins. */
 const CODE_REASONS: [RegExp, FailureReason][] = [
   [/RoleNotExist|EntityNotExist\.Role|MissingAuth|ServiceRole/i, "serviceRole"],
   [/NotEnabled|User\.Disabled/i, "serviceClosed"],
@@ -22,7 +22,7 @@ const CODE_REASONS: [RegExp, FailureReason][] = [
   [/Invalid|Missing|Validation/i, "invalidInput"],
 ];
 
-/** By the words of the engine or provider, where no cloud answered. */
+/** These patterns match the words of the engine or provider, for errors that no cloud gave. */
 const TEXT_REASONS: [RegExp, FailureReason][] = [
   [/no space left on device|ENOSPC/i, "diskFull"],
   [/state store|failed to save snapshot|failed to save checkpoint/i, "stateUnreachable"],
@@ -34,7 +34,7 @@ const TEXT_REASONS: [RegExp, FailureReason][] = [
   [/has a problem/i, "invalidInput"],
 ];
 
-/** How the Go SDKs of Alibaba Cloud, Spot and Volcengine write a refusal. */
+/** These patterns match a refusal as the Go SDKs of Alibaba Cloud, Spot and Volcengine write it. */
 const CLOUD_ERRORS = [
   /^\s*(?:Error)?Code: (?<code>[A-Za-z][\w.]*)(?:[^]*?^\s*Message: (?:code: \d+, )?(?<said>.*?)(?: request id: .*)?$)?/m,
   /\(request: "[\w-]*"\) (?<code>\w+): (?<said>.*)/,

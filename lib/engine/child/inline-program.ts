@@ -10,7 +10,7 @@ import type { ResourceRecord } from "../types";
 
 const require = createRequire(import.meta.url);
 
-// For providers whose SDK is not installed. The engine fetches the real plugin by its version.
+// These classes serve providers whose SDK is not installed. The engine fetches the plugin by its version.
 class TokenResource extends pulumi.CustomResource {}
 class TokenProvider extends pulumi.ProviderResource {}
 
@@ -23,7 +23,7 @@ function sdkClass<T>(
   return require(`${sdk}/${module}`)[name];
 }
 
-/** What every program of a provider needs is loaded while the child waits for its task. */
+/** The child loads the providers while it waits for its task, so that the run starts sooner. */
 export function loadProviders(): void {
   for (const sdk of process.env.SLIPWAY_SDKS?.split(",") ?? [])
     if (sdk) sdkClass(sdk, "provider", "Provider");
@@ -36,9 +36,9 @@ function registerProvider({ package: pkg, inputs }: Program["provider"]): pulumi
     : new TokenProvider(name, PROVIDER_NAME, inputs, plugin);
 }
 
-/** Work that is done only once every resource declared so far has been made or updated. */
+/** A pause runs its work once every resource declared so far has been made or updated. */
 export interface Pause {
-  /** The resource whose declaration waits for it. Without one, the program's end does. */
+  /** This resource's declaration waits for the pause. Without one, the end of the program waits. */
   before?: string;
   run(): Promise<void>;
 }
@@ -94,7 +94,7 @@ export function inlineProgram(program: Program, pauses: Pause[] = []): PulumiFn 
   };
 }
 
-/** Has the provider read existing resources into state, and changes nothing. */
+/** This program only reads existing resources into the state. */
 export function readingProgram(settings: Program["provider"], resources: ResourceRecord[]): PulumiFn {
   return async () => {
     const provider = registerProvider(settings);

@@ -46,7 +46,7 @@ async function work(task: EngineTask): Promise<void> {
   process.exit();
 }
 
-/** A process that was kept waiting runs its timers before it reads the renewals that came meanwhile. */
+/** A stalled process runs its timers before it reads waiting renewals, so the check is put off once. */
 function endIfLeaseLost(): void {
   setImmediate(() => Date.now() >= leaseEnd && process.exit(LEASE_LOST));
 }

@@ -42,18 +42,18 @@ export class Observer {
   private stderr = "";
   /** The engine drops these from its state first, but they are deleted only when their parent is. */
   private readonly droppedParts: StepEventMetadata[] = [];
-  /** A step has ended, or an update has begun, which can fail half done. */
+  /** This is set once a step has ended or an update has begun, since an update can fail half done. */
   changedAnything = false;
   stepDone = false;
   stepFailed = false;
-  /** By URN, the inputs that a failed update was to change. */
+  /** Maps each URN to the inputs that its failed update was to change. */
   readonly failedInputs = new Map<string, string[]>();
 
   constructor(
     private readonly cancelled: AbortSignal,
     private readonly emit: (event: RunEvent) => void,
     private readonly applying: boolean,
-    /** The ids of what goes with another resource. */
+    /** These ids are deleted together with another resource. */
     private readonly parts: string[] = [],
   ) {}
 
@@ -84,7 +84,7 @@ export class Observer {
     };
   }
 
-  /** The steps of a preview. A resource with no step is shown as kept, so a list that may lack some is refused. */
+  /** Collects a preview's steps. A resource without a step is shown as kept, so a partial list is refused. */
   async stepsOf(
     preview: (options: WatchOptions) => Promise<unknown>,
     { quiet = false } = {},
@@ -112,7 +112,7 @@ export class Observer {
     return { ...readFailure(stripAnsi(diagnostic?.message ?? fallback)), resource };
   }
 
-  /** The cloud's resources that have reported an error. */
+  /** Lists the cloud's resources that have reported an error. */
   get failedUrns(): string[] {
     return this.errors.flatMap(({ urn }) => (urn && isCloudResource(urn) ? [urn] : []));
   }
@@ -128,7 +128,7 @@ export class Observer {
     return remove(this.errors, (error) => error.urn === urn && explains(stripAnsi(error.message))).length > 0;
   }
 
-  /** For a command whose output and errors are none of the run's. */
+  /** Gives an observer for a command whose output and errors must not count as the run's. */
   silent(): Observer {
     return new Observer(this.cancelled, () => {}, false);
   }
@@ -141,7 +141,7 @@ export class Observer {
     for (const rest of Object.values(this.unfinishedLine)) this.log(rest);
   }
 
-  /** Whole lines only: a secret split across two chunks would escape redaction. */
+  /** Only whole lines are logged, because a secret split across two chunks would escape redaction. */
   private onText(stream: "stdout" | "stderr", chunk: string): void {
     const lines = (this.unfinishedLine[stream] + chunk).split(/\r?\n/);
     this.unfinishedLine[stream] = lines.pop() ?? "";

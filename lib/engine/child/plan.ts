@@ -38,7 +38,7 @@ function pairsOf(key: string, before: Json | undefined, after: Json | undefined)
   }));
 }
 
-/** Of a property that the engine says differs. Where it is declared as before, the difference is in what was read. */
+/** Lists the changes in a property that differs. If it is declared as before, the value that was read differs. */
 function changesOf(key: string, old: StepEventMetadata["old"], after: JsonObject): Pair[] {
   const declared = pairsOf(key, { ...old?.outputs, ...old?.inputs }[key], after[key]);
   const edited = declared.filter((pair) => !isEqual(pair.before, pair.after));
@@ -49,7 +49,7 @@ function changesOf(key: string, old: StepEventMetadata["old"], after: JsonObject
   return [edited, read].find((pairs) => pairs.length > 0) ?? declared;
 }
 
-/** The top-level inputs that differ, and those of them that replace the resource. */
+/** Lists the top-level inputs that differ, and those of them that replace the resource. */
 export function differencesOf({
   keys,
   diffs,

@@ -1,12 +1,12 @@
 import type { Stack, StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
 import { get } from "es-toolkit/compat";
-import { isCloudResource } from "@/lib/engine/internals/names";
-import { asDeclared } from "@/lib/engine/internals/records";
-import { PLAN_FILE, writeState } from "@/lib/engine/internals/stacks";
-import type { State } from "@/lib/engine/internals/state";
-import { holdsSecret, isAlike } from "@/lib/engine/internals/values";
-import type { Program } from "@/lib/engine/program";
 import { rootOf } from "@/lib/platform/issues";
+import { isCloudResource } from "../internals/names";
+import { asDeclared } from "../internals/records";
+import { PLAN_FILE, writeState } from "../internals/stacks";
+import type { State } from "../internals/state";
+import { holdsSecret, isAlike } from "../internals/values";
+import type { Program } from "../program";
 import { inlineProgram } from "./inline-program";
 import type { Observer } from "./observer";
 import { differencesOf } from "./plan";
@@ -14,14 +14,14 @@ import { differencesOf } from "./plan";
 interface Preview {
   program: Program;
   cloudOwned?: string[];
-  /** The URNs to replace whatever their inputs. */
+  /** These URNs are replaced whatever their inputs are. */
   replace?: string[];
   quiet?: boolean;
 }
 
 /**
- * The inputs that differ only because the provider read back something else than was declared: a default that the
- * cloud filled in, or a value that it owns. Nobody asked for those to change, least of all by a replacement.
+ * Lists the inputs that differ only because the provider read back another value than was declared, such as the cloud's
+ * default. Nobody asked to change those, least of all by a replacement.
  */
 function misread(step: StepEventMetadata, cloudOwned: string[]): string[] {
   if (!step.old || !step.new || !isCloudResource(step.urn)) return [];

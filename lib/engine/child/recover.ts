@@ -13,7 +13,7 @@ function candidateUrn(urn: string, id: string): string {
   return `${urn}~${id.replaceAll(":", "_")}`;
 }
 
-/** A name can be shared. The owner's tag, which holds the stack's name, and the ids around a resource cannot. */
+/** Names are not unique, so a candidate must also match by its owner tag and by the ids that it refers to. */
 function isOurs({ outputs }: StateResource, { urn, inputs }: StateResource, task: EngineTask): boolean {
   const ownerTagIn = (properties: JsonObject): string | undefined =>
     leaves(properties).find(([, value]) => value === task.stack)?.[0];

@@ -12,8 +12,8 @@ import { planSteps } from "./plan";
 import { preview } from "./preview";
 
 /**
- * By type, the other ways in which a provider's read says that the resource is gone. They are listed by type because
- * a read also asks for neighbours, and an instance is not gone when its volume is.
+ * These patterns are other ways in which a provider says that a resource is gone. They are kept by type because a read
+ * also asks for neighbours, and an instance is not gone when its volume is.
  */
 const GONE: Record<string, RegExp> = {
   "volcengine:ebs/volumeAttach:VolumeAttach": /does not associate instance/,
@@ -22,13 +22,13 @@ const GONE: Record<string, RegExp> = {
   "volcengine:vpc/securityGroupRule:SecurityGroupRule": /InvalidSecurityGroup\.NotFound/,
 };
 
-/** Whether a failed read means that the resource is gone. A replacement shares its URN, so the id must be named too. */
+/** Tells whether a failed read means that the resource is gone. A replacement shares its URN, so the id must be named too. */
 export function saysGone({ urn, id }: Pick<StateResource, "urn" | "id">, error: string): boolean {
   const ownWords = GONE[nameOf(urn).type]?.test(error) ?? false;
   return error.includes(`${id} not exist`) || (ownWords && error.includes(`"${id}"`));
 }
 
-/** The state's resources, with `only` or all of them read again, and without those that are gone. */
+/** Reads `only` or all resources from the cloud again, and leaves out those that are gone. */
 export async function readCloud(
   task: EngineTask,
   state: State,
@@ -50,7 +50,7 @@ export async function readCloud(
   }
 }
 
-/** The state as the cloud has it now, apart from what autoscalers own. The stack's own state is not touched. */
+/** Gives the state as the cloud has it now, apart from what autoscalers own. The stack is not touched. */
 export async function refreshed(task: EngineTask, state: State, observer: Observer): Promise<State> {
   if (state.summary.resources.length === 0) return state;
   const resources = await readCloud(task, state, observer);
@@ -62,7 +62,7 @@ export async function refreshed(task: EngineTask, state: State, observer: Observ
   );
 }
 
-/** What would have to change for the cloud to match the program again. */
+/** Finds what would have to change for the cloud to match the program again. */
 export async function findDrift(
   task: EngineTask,
   state: State,

@@ -40,7 +40,7 @@ async function executeGoal(
   if (state.holdsRawState || task.breakLock)
     await writeState(stack, state.with(state.resources, state.pending));
   if (task.breakLock) await stack.cancel();
-  // The engine would notice only on reaching the changed resource, with earlier ones already made.
+  // The engine would notice a changed state only on reaching that resource, after making earlier ones.
   if (binding && binding.stateDigest !== state.digest) return fail(result, "stateChanged");
   const known = withBroken(state, task.known ?? []);
   const summaryOf = (one: State): StackSummary => ({ ...one.summary, resources: withBroken(one, known) });

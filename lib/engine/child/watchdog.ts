@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 
-// It does what `killEngine` does, for when the worker has died too. After its name, a process's line in /proc gives
-// its state, parent, group and session.
+// The script does what `killEngine` does, in case the worker has died too. After the process's name, a line in /proc
+// gives its state, parent, group and session.
 const SCRIPT = `
 engine=$0 scratch=$1
 read -r _

@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import type { EngineEvent } from "@pulumi/pulumi/automation/index.js";
 import { attempt, noop } from "es-toolkit";
 
-/** What the SDK calls once the CLI has ended. */
+/** The SDK calls these methods once the CLI has ended. */
 interface Follower {
   tail: { quit(): Promise<void> };
   rl: { close(): void };
@@ -30,7 +30,7 @@ export function followEventPipe(path: string, onEvent: (event: EngineEvent) => v
     // The parser's error is not passed on, because it quotes the line.
     const [, event] = attempt((): EngineEvent => JSON.parse(line));
     if (!event) damaged = true;
-    // The summary would vouch for a list that lacks the damaged line.
+    // A summary is dropped after a damaged line, because it would mark the list of steps as complete.
     else if (!(damaged && event.summaryEvent)) onEvent(event);
   });
   const ended = once(lines, "close");

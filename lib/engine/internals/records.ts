@@ -8,12 +8,12 @@ import type { State } from "./state";
 import type { StateResource } from "./state-format";
 import { isSecret, onlyAdds, withOpenedSecrets, withoutSecrets } from "./values";
 
-// Changes to the engine's records of resources that no command of the CLI makes.
+// This file makes changes to the engine's resource records that no command of the CLI can make.
 
 /** An ACK cluster is read with its admin certificate in this output, which the provider does not mark as secret. */
 export const CERTIFICATE_OUTPUT = "certificateAuthority";
 
-/** The provider wants the map there, and itself leaves it blank. Deriving the key is slow, so it waits for a need. */
+/** Blanks the certificates but keeps their map, which the provider needs. The slow key is derived only if needed. */
 export async function withoutCertificates(state: State, key: StackKey): Promise<State> {
   if (!state.resources.some(({ outputs }) => outputs[CERTIFICATE_OUTPUT])) return state;
   const decrypt = await decrypterOf(key);
@@ -44,7 +44,6 @@ export function asOwnedBy(state: State, program: Program): State {
   });
 }
 
-/** Records more outputs, by URN. */
 export function withOutputs(state: State, more: Map<string, JsonObject>): State {
   return state.map((one) => ({ ...one, outputs: { ...one.outputs, ...more.get(one.urn) } }));
 }
@@ -93,8 +92,8 @@ export function withoutDeleteCall(state: State, spared: StateResource[]): State 
 
 /**
  * An input that has changed in the cloud takes that value, so that a plan shows what it would overwrite. The others
- * stay as declared, although a read overwrites them all, so that a plan can still tell what the provider misreads.
- * A new member of a block is no change: it may be the cloud's default, which `asDeclared` has taken out of the record.
+ * stay as declared, so that a plan can still tell what the provider misreads. A new member of a block is no change,
+ * because it may be the cloud's default.
  */
 export function withCloudValues(
   now: StateResource,

@@ -1,6 +1,6 @@
-import pLimit from "p-limit";
 import { createCipheriv, createDecipheriv, pbkdf2, randomBytes } from "node:crypto";
 import { promisify } from "node:util";
+import pLimit from "p-limit";
 
 export interface StackKey {
   passphrase: string;
@@ -17,15 +17,15 @@ export function stackKeys(): () => Promise<StackKey> {
   return () => {
     const key = spare ?? make();
     spare = undefined;
-    // Not at once, when it would compete with the plan that this key is for.
+    // The next key waits a moment, so that it does not compete with the plan that this key is for.
     setTimeout(() => (spare ??= make()), 2000).unref();
     return key;
   };
 }
 
 /**
- * The `encryptionsalt` of the CLI's passphrase provider: a salt, and a known word encrypted under the derived key.
- * Made here, it is stored before any engine uses it, and saves a start of the CLI.
+ * Makes the CLI's `encryptionsalt`: a salt, and a known word encrypted under the derived key. Making it here saves a
+ * start of the CLI, and lets it be stored before any engine uses it.
  */
 export async function newEncryptionSalt(passphrase: string): Promise<string> {
   const encryptionSalt = `v1:${randomBytes(8).toString("base64")}`;
@@ -33,7 +33,7 @@ export async function newEncryptionSalt(passphrase: string): Promise<string> {
   return `${encryptionSalt}:${encrypt("pulumi")}`;
 }
 
-/** Each takes a thread of the pool that also reads files and compresses pages, for a good part of a second. */
+/** A derivation blocks a thread of the pool that also reads files and compresses pages. */
 const twoAtATime = pLimit(2);
 
 function derive({ passphrase, encryptionSalt }: StackKey): Promise<Buffer> {

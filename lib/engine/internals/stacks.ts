@@ -2,9 +2,9 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { LocalWorkspace, PulumiCommand, Stack } from "@pulumi/pulumi/automation/index.js";
 import { SemVer } from "semver";
-import { PROJECT } from "@/lib/engine/program";
-import type { EngineTask } from "@/lib/engine/types";
 import { found } from "@/lib/platform/errors";
+import { PROJECT } from "../program";
+import type { EngineTask } from "../types";
 import { followEventPipe } from "./event-pipe";
 import { State } from "./state";
 import { stateStore, type StateStore } from "./state-store";
@@ -40,7 +40,7 @@ function storeOf({ workspace }: Stack): StateStore {
   return stateStore({ ...process.env, ...workspace.envVars });
 }
 
-/** With its secrets still encrypted. The SDK's own call starts the CLI and opens them, which is slow. */
+/** Reads the state with its secrets encrypted. The SDK's own call is slow, because it starts the CLI. */
 export async function readState(stack: Stack): Promise<State> {
   return State.fromCheckpoint(found(await storeOf(stack).read(stack.name)));
 }
@@ -53,7 +53,7 @@ export function writeState(stack: Stack, state: State): Promise<void> {
   return storeOf(stack).write(stack.name, state.toCheckpoint(stack.name));
 }
 
-/** A stack of the same name and key, whose state goes when the run ends. */
+/** Opens a stack of the same name and key, whose state goes when the run ends. */
 export async function openScratchStack(task: EngineTask, state = new State()): Promise<Stack> {
   const scratch = await openStack(task, { PULUMI_BACKEND_URL: pathToFileURL(resolve("scratch-state")).href });
   await storeOf(scratch).prepare();

@@ -2,8 +2,8 @@ import { omit } from "es-toolkit";
 import * as z from "zod";
 
 /**
- * The output in which a bridged provider records how to turn the others back into Terraform's state. The provider
- * panics when the record does not fit them, as after any edit. Without it, the provider goes by its schema.
+ * A bridged provider records in this output how to rebuild Terraform's state. It panics when the record does not fit
+ * the other outputs, as after any edit. Without the record, it goes by its schema.
  */
 export const RAW_STATE_KEY = "__pulumi_raw_state_delta";
 
@@ -17,11 +17,11 @@ const Resource = z.looseObject({
     .transform((outputs) => omit(outputs, [RAW_STATE_KEY])),
   dependencies: z.array(z.string()).nullish(),
   propertyDependencies: z.record(z.string(), z.array(z.string()).nullable()).nullish(),
-  /** Deleted ahead of its replacement, which was never made. */
+  /** The resource was deleted ahead of its replacement, which was never made. */
   pendingReplacement: z.boolean().optional(),
-  /** Its last create or update failed part-way. */
+  /** The resource's last create or update failed part-way. */
   initErrors: z.array(z.string()).optional(),
-  /** The URN of the resource whose deletion takes this one with it. */
+  /** Deleting the resource with this URN deletes this one too. */
   deletedWith: z.string().optional(),
   created: z.string().optional(),
 });

@@ -7,13 +7,12 @@ import { syncPath, writeDurably } from "@/lib/platform/disk";
 import { messageOf } from "@/lib/platform/errors";
 import { PROJECT } from "../program";
 
-/** The files of the CLI's self-managed backend. The secrets in them stay encrypted. */
+/** The store holds the files of the CLI's self-managed backend. The secrets in them stay encrypted. */
 export interface StateStore {
-  /** A stack's checkpoint, if it has one. */
   read(stack: string): Promise<string | undefined>;
   /** The caller holds the deployment, so no engine is at work on it. */
   write(stack: string, checkpoint: string): Promise<void>;
-  /** Puts what the CLI has written on the disk. The CLI leaves that to the system. */
+  /** Flushes the CLI's writes to the disk, which the CLI does not do itself. */
   sync(stack: string): void;
   /** Marks the layout for the CLI, which also proves that the store can be written. */
   prepare(): Promise<void>;
@@ -28,7 +27,7 @@ interface Files {
 type Environment = Record<string, string | undefined>;
 
 function inFolder(folder: string): Files {
-  // The CLI can do without its own notes on a file, but not with ones that a kill or a power cut has cut short.
+  // The CLI can do without a file's `.attrs`, but fails on one that a kill or a power cut has truncated.
   const dropNotes = (key: string): void => rmSync(join(folder, `${key}.attrs`), { force: true });
   return {
     get: (key) =>
@@ -67,7 +66,7 @@ function inBucket({ host: bucket, pathname, searchParams: options }: URL, env: E
   };
 
   async function send(method: "GET" | "PUT", key: string, body?: string): Promise<string | undefined> {
-    // A child starts for every run, and needs the client only where the state is in a bucket.
+    // The client is loaded late, because every run starts a child and few keep their state in a bucket.
     const { http } = await import("@/lib/platform/network/http");
     const url = `${root}${pathname.replace(/\/$/, "")}/${key}`;
     const signed = await new AwsV4Signer({ ...credentials, service: "s3", region, method, url, body }).sign();

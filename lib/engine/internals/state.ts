@@ -15,7 +15,7 @@ interface Exported {
   deployment?: { manifest?: Json; secrets_providers?: { state?: { salt?: string } } };
 }
 
-/** A stack's state. It may hold opened secrets, so none of it leaves the process as it is. */
+/** A state may hold decrypted secrets, so none of it leaves the process as it is. */
 export class State {
   private readonly snapshot: z.infer<typeof Snapshot>;
 
@@ -38,7 +38,7 @@ export class State {
     return this.snapshot.resources;
   }
 
-  /** What a killed engine began and never recorded the end of. */
+  /** A killed engine began these operations and never recorded their end. */
   get pending(): PendingOperation[] {
     return this.snapshot.pending_operations;
   }
@@ -102,8 +102,8 @@ export class State {
   }
 
   /**
-   * The ids of what failed after the cloud had given it one. A failed update leaves the same mark on a healthy
-   * resource, and a refresh wipes it, so only a newcomer's mark counts and `known` carries it from then on.
+   * Lists the resources whose creation failed after they got an id. A failed update leaves the same mark on a healthy
+   * resource, and a refresh wipes it, so the mark counts only on a new resource and `known` keeps it from then on.
    */
   brokenIds(known: ResourceRecord[]): string[] {
     return this.resources
@@ -128,7 +128,7 @@ export class State {
     );
   }
 
-  /** State that any stack can import, because nothing in it needs this one's key. */
+  /** Gives a state that any stack can import, because nothing in it needs this stack's key. */
   withoutSecrets(known: string[], decrypt: (ciphertext: string) => string): Json {
     const resources = this.resources.map((resource) => ({
       // These two name files on the server.
@@ -144,7 +144,7 @@ export class State {
     );
   }
 
-  /** The targets of a destroy that spares some types, or nothing if it spares none and takes the whole stack. */
+  /** Lists the targets of a destroy that spares some types. It gives nothing if the whole stack goes. */
   allBut(keepTypes: string[]): string[] | undefined {
     const urns = this.resources.map(({ urn }) => urn).filter(isCloudResource);
     const deleted = urns.filter((urn) => !keepTypes.includes(nameOf(urn).type));

@@ -21,7 +21,7 @@ function namesUsedBy(value: Json | undefined): string[] {
   return uniq(names);
 }
 
-/** The plan's creations that the engine could have begun, and of which the state shows neither the end nor the start. */
+/** Lists the planned creations that the engine could have begun, and of which the state shows no trace. */
 export function unrecordedCreations(
   { steps }: Plan,
   program: Program,

@@ -1,7 +1,7 @@
 import { isEqual, mapValues } from "es-toolkit";
 import { isObject, type Json, type JsonObject, leaves } from "@/lib/platform/json";
 
-/** How the engine writes a value that exists only after an earlier step. */
+/** The engine writes this in place of a value that exists only after an earlier step. */
 export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
 /** Bridged providers add bookkeeping such as `__defaults`. */
@@ -16,7 +16,7 @@ export function isAlike(one: Json | undefined, other: Json | undefined): boolean
   return isEqual(set(one), set(other));
 }
 
-/** Whether a later read has all that an earlier one had, in as many rows. It may have more members. */
+/** Tells whether a later read only adds members to an earlier one, and changes no value or row. */
 export function onlyAdds(before: Json | undefined, now: Json | undefined): boolean {
   if (Array.isArray(before) && Array.isArray(now))
     return before.length === now.length && before.every((row, index) => onlyAdds(row, now[index]));
@@ -25,11 +25,11 @@ export function onlyAdds(before: Json | undefined, now: Json | undefined): boole
   return isAlike(before, now);
 }
 
-/** The key by which Pulumi marks an object as a secret or another special value. */
+/** Pulumi marks a secret or another special value with this key. */
 const SIGNATURE = "4dabf18193072939515e22adb298388d";
 const SECRET = "1b47061264138c4ac30d75fd1eb44270";
 
-/** A secret as a state file holds it. */
+/** Writes a secret as a state file holds it. */
 export function encryptedSecret(
   value: Json | undefined,
   encrypt: (text: string) => string,

@@ -18,14 +18,14 @@ interface Proposed {
   templateId?: string;
 }
 
-/** Edit, if the proposal is an edit. */
+/** Requires Edit if the proposal edits a deployment. */
 export async function toProposal(ctx: Context, { deploymentId }: Proposed): Promise<void> {
   if (deploymentId) await requireRelation(ctx, await teamDeployment(ctx, deploymentId), "edit");
 }
 
 /**
- * The same, and Edit on each deployment that the spec builds on: a pool reaches into its cluster, and a mount into its
- * file system. One of those that no deployment manages is the operators'. What a locked template names is allowed.
+ * Also requires Edit on each deployment that the spec builds on, because a pool gives access to its cluster and a mount
+ * to its file system. Only operators may build on what no deployment manages. A locked template's values are allowed.
  */
 export async function toProposalAndFoundations(ctx: Context, proposed: Proposed): Promise<void> {
   const { db, actor } = ctx;

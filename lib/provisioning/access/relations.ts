@@ -13,7 +13,7 @@ import { revisionOf } from "../store/revisions";
 import { teamRun } from "../store/runs";
 import type { Deployment, Run } from "../tables";
 
-// The checks that operations declare as their `relation`.
+// Operations declare these checks as their `relation`.
 
 export async function hasRelation(ctx: InTeam, deployment: Deployment, required: Relation): Promise<boolean> {
   const hasClusterUser = required === "use" && Boolean(await ownLogin(ctx, deployment.id));
@@ -29,7 +29,7 @@ export async function requireRelation(
     throw new AppError("forbidden", { params: { permission: required } });
 }
 
-/** The least relation to the deployment that the input names. It can depend on what is asked. */
+/** Requires a relation to the deployment that the input names. The relation can depend on the input. */
 export function toDeployment<Input extends string | { deploymentId: string }>(
   required: Relation | ((input: Input, ctx: Context, deployment: Deployment) => Relation | Promise<Relation>),
 ): RelationCheck<Input> {
@@ -40,7 +40,7 @@ export function toDeployment<Input extends string | { deploymentId: string }>(
   };
 }
 
-/** Edit, on the deployment of the run that the input names. */
+/** Requires Edit on the deployment of the run that the input names. */
 export async function toRun(ctx: Context, input: string | { runId: string }): Promise<void> {
   const run = await teamRun(ctx, typeof input === "string" ? input : input.runId);
   await requireRelation(ctx, await teamDeployment(ctx, run.deploymentId), "edit");
@@ -53,7 +53,7 @@ export async function toRetryRun(ctx: Context, runId: string): Promise<void> {
   if (snapshotId) authorize(ctx.actor, "manageTeam");
 }
 
-/** Edit, or Own to delete or replace the deployment or its storage. */
+/** An apply needs Edit, or Own if it deletes or replaces the deployment or its storage. */
 export async function relationToApply(db: Db, run: Run, deployment: Deployment): Promise<Relation> {
   if (run.kind === "destroy") return "own";
   if (!run.plan?.steps.some(isDestructive)) return "edit";
@@ -61,7 +61,7 @@ export async function relationToApply(db: Db, run: Run, deployment: Deployment):
   return needsOwner(run.plan, await loadBlueprint(deployment.blueprintId), spec) ? "own" : "edit";
 }
 
-/** The same, and Own to end people's jobs. */
+/** Ending people's jobs needs Own, whatever the plan does. */
 export async function toApplyRun(
   ctx: Context,
   { runId, endJobs }: { runId: string; endJobs: boolean },
@@ -69,7 +69,7 @@ export async function toApplyRun(
   const run = await teamRun(ctx, runId);
   const deployment = await teamDeployment(ctx, run.deploymentId);
   await requireRelation(ctx, deployment, endJobs ? "own" : await relationToApply(ctx.db, run, deployment));
-  // Without a plan there was nothing to judge by, and one can arrive at any moment.
+  // The check above saw no plan, so one that arrives now must not be confirmed on the strength of it.
   if (!run.plan) throw new AppError("runNotPlanned");
 }
 

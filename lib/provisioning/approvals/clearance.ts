@@ -10,7 +10,7 @@ export interface ReviewView extends Pick<Review, "id" | "kind" | "author" | "com
   createdAt: string;
 }
 
-/** What stands between a plan and its apply. */
+/** A clearance says what stands between a plan and its apply. */
 export interface Clearance extends Verdict {
   reviews: ReviewView[];
 }
@@ -25,7 +25,7 @@ const NOT_JUDGED: Verdict = {
   budgets: [],
 };
 
-/** What the gate would say of a run now, and what people have said of it. */
+/** Gives what the gate would say of a run now, and what people have said of it. */
 export async function clearanceOf(
   services: Services,
   run: Run,
@@ -40,6 +40,6 @@ export async function clearanceOf(
     ...pick(review, ["id", "kind", "comment", "author"]),
     createdAt: review.createdAt.toISOString(),
   }));
-  // What a destroy's spec crosses is of no interest any more.
+  // A destroy shows no findings or budgets, because its spec is about to go.
   return { ...verdict, ...(run.kind === "destroy" && { findings: [], budgets: [] }), reviews };
 }

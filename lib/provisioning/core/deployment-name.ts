@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { TypedText } from "@/lib/platform/input";
 
-/** It names cloud resources and is typed to confirm, so it keeps to what every cloud accepts. */
+/** The name goes into cloud resources and is typed to confirm, so it keeps to what every cloud accepts. */
 export const DeploymentName = TypedText.toLowerCase()
   .min(1, { error: "required", abort: true })
   .max(40)

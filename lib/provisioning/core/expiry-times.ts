@@ -1,10 +1,10 @@
 import { addHours, subHours } from "date-fns";
 
 const WARN_HOURS_BEFORE = [72, 24, 1];
-/** The least time between a warning and an expiry that had been held off. */
+/** An expiry that was held off acts no sooner than this after its warning. */
 export const GRACE_DAYS = 1;
 
-/** The columns for an expiry, with the next moment at which its timer has something to do. */
+/** Gives the columns for an expiry, with the next moment at which its timer has something to do. */
 export function expiring(
   expiresAt: Date | null,
   now = new Date(),

@@ -7,7 +7,7 @@ import type { Filled, Reading } from "@/lib/spec/read";
 
 export const FieldLimit = z
   .object({
-    /** Such as `queues.0.maxCount`. */
+    /** A path looks like `queues.0.maxCount`. */
     path: z.string().max(200),
     min: typedNumber(z.number()).optional(),
     max: typedNumber(z.number()).optional(),
@@ -19,7 +19,7 @@ export const FieldLimit = z
   });
 export type FieldLimit = z.infer<typeof FieldLimit>;
 
-/** The values of a spec that a range or a list can bound. A list of words counts as one. */
+/** Lists the values of a spec that a limit can bound. A list of words counts as one value. */
 export function limitable({ filled }: Reading): Filled[] {
   const isScalar = ({ control }: Field): boolean =>
     ["number", "picker", "choice", "text"].includes(control.kind);

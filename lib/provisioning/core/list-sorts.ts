@@ -1,4 +1,3 @@
-/** What the list of deployments can be sorted by. */
 export const SORTS = [
   "name",
   "status",

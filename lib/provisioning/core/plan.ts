@@ -5,18 +5,18 @@ import type { Issue } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Change } from "@/lib/spec/field";
 
-/** What the steps do not show. */
+/** Notes tell the confirmer what a plan's steps do not show. */
 export interface PlanNotes {
-  /** The edited fields that do something else than apply at once or replace. */
+  /** These edited fields neither apply at once nor replace anything, as with a restart. */
   effects: { path: string; change: Change }[];
   warnings: Issue[];
-  /** The machines on subscription that it cannot release, as the cloud lists them. */
+  /** The run cannot release these machines, because they are on subscription. */
   subscriptions?: { id: string; name: string }[];
-  /** The resources that were stopped, and so not billed, when it was made. */
+  /** These resources were stopped, and so not billed, when the plan was made. */
   stopped?: string[];
   loginGaps: string[];
   unready: ReadinessCheck[];
-  /** For a scaling with an end: going back would delete storage, so it will wait for a person. */
+  /** Scaling back would delete storage, so it will wait for a person. */
   scaleBackWaits?: boolean;
 }
 
@@ -32,7 +32,7 @@ export function isDestructive({ action }: PlanStep): boolean {
   return action === "replace" || action === "delete";
 }
 
-/** The steps that delete a part of what the plan deletes or replaces anyway. A part's id starts with its parent's. */
+/** Lists the steps that delete a part of something that goes anyway. A part's id starts with its parent's. */
 function partsIn(plan: Plan): PlanStep[] {
   const ids = deletedIds(plan);
   return plan.steps
@@ -40,7 +40,7 @@ function partsIn(plan: Plan): PlanStep[] {
     .filter(({ id }) => ids.some((parent) => id?.startsWith(`${parent}:`)));
 }
 
-/** The ids of the queues that go with their cluster, so that they need not be emptied. */
+/** These queues are deleted with their cluster, so they need not be emptied. */
 export function queuesGoingWithCluster(plan: Plan, { resourceTypes }: Blueprint): string[] {
   return partsIn(plan).flatMap(({ id, type }) => (resourceTypes[type]?.preparation === "empty" && id) || []);
 }
@@ -62,7 +62,7 @@ export function deletesMachinesOrData({ steps }: Plan, { resourceTypes }: Bluepr
     .some(({ type }) => resourceTypes[type]?.category === "compute" || resourceTypes[type]?.holdsData);
 }
 
-/** Whether it deletes storage, or replaces more than a queue. Deleting some of many machines is scaling. */
+/** Deleting storage or replacing more than a queue needs Own. Deleting some machines is only scaling. */
 export function needsOwner({ steps }: Plan, blueprint: Blueprint, spec: JsonObject): boolean {
   const queues = blueprint.queues(spec).map(({ resource }) => resource);
   return steps.filter(isDestructive).some(({ action, type, name }) => {

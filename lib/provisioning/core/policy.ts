@@ -55,7 +55,7 @@ export interface Exemption {
   reason: string;
 }
 
-/** The policy with only the guardrails that bind this role on this deployment. All bind someone who has left the team. */
+/** Turns off the guardrails that do not bind this role or deployment. All bind someone who has left the team. */
 export function bindingOn(policy: Policy, role: Role | undefined, exemption?: Exemption | null): Policy {
   const binds = (name: Guardrail): boolean =>
     !exemption?.guardrails.includes(name) &&

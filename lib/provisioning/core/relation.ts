@@ -1,6 +1,6 @@
 import { type Actor, isAtLeast } from "@/lib/identity/core/roles";
 
-/** What a person is to a deployment. Each may do all that the ones before it may. */
+/** Each relation to a deployment allows all that the earlier ones do. */
 export const RELATIONS = ["see", "use", "edit", "own"] as const;
 export type Relation = (typeof RELATIONS)[number];
 

@@ -15,7 +15,7 @@ interface RunState {
 
 const OUTCOMES = ["succeeded", "failed", "cancelled", "interrupted"] as const;
 
-/** Every state of a run, and the states that it can move to. A test holds the diagram in the docs against it. */
+/** This lists the states that a run can move to from each state. A test checks the docs' diagram against it. */
 const TABLE = {
   planQueued: { stage: "queued", phase: "plan", next: ["planning", "cancelled"] },
   planning: { stage: "working", phase: "plan", next: ["planned", ...OUTCOMES] },
@@ -42,7 +42,7 @@ export function statusesWhere({ stage, phase }: Partial<RunState>): RunStatus[] 
 
 export const QUEUED = statusesWhere({ stage: "queued" });
 export const WORKING = statusesWhere({ stage: "working" });
-/** From the confirmation to the end. */
+/** A run has these statuses from its confirmation until it ends. */
 export const CONFIRMED = statusesWhere({ phase: "apply" });
 
 export function canMove(from: RunStatus, to: RunStatus): boolean {

@@ -10,16 +10,15 @@ import { daysFromNow } from "./expiry-times";
 import type { Sizes } from "./sizes";
 import { sizesOverTime, type SizeTimers } from "./timeline";
 
-/** A spec and its price. */
 export interface Priced {
   spec: JsonObject;
   price: Price;
 }
 
-/** A spec's price at its own sizes, then at each of those that its timers lead to. All were quoted together. */
+/** The first price is at the spec's own sizes, and the others at its timers' sizes. All were quoted together. */
 export type SizePrices = { sizes: Sizes; price: Price }[];
 
-/** Whose a deployment is, how long it lives, and what scales it. */
+/** Terms say who owns a deployment, how long it lives, and what scales it. */
 export interface Terms extends SizeTimers {
   ownerId: string;
   expiresAt: Date | null;
@@ -27,12 +26,12 @@ export interface Terms extends SizeTimers {
   protected: boolean;
 }
 
-/** What a deployment costs, as it is or as a change would leave it. */
+/** Says what a deployment costs, as it is or as a change would leave it. */
 export interface Costing {
   price: Price;
-  /** Null if it has no timer that scales it. */
+  /** This is null if no timer scales the deployment. */
   sizePrices: SizePrices | null;
-  /** The part of what runs now that stays, where a run replaces some of it. */
+  /** This is the price of what stays, where a run replaces some of what runs now. */
   kept?: Price;
   terms: Terms;
 }
@@ -60,12 +59,12 @@ export function ordersBetween(before: Price | null | undefined, after: Price): S
   });
 }
 
-/** Null if it runs on for good. */
+/** Gives null if the deployment runs on for good. */
 export function endOf({ expiresAt, lifetimeDays, protected: isProtected }: Terms): Date | null {
   return isProtected || !expiresAt ? null : max([expiresAt, daysFromNow(lifetimeDays ?? 0)]);
 }
 
-/** `running` is the price of what runs now, quoted together with this one. Sizes that lack a price keep the last. */
+/** `running` is the price of what runs now. Sizes that lack a price keep the rates of the sizes before. */
 export function spendingOf(
   { price, sizePrices, terms, kept }: Costing,
   running: Price | null | undefined,

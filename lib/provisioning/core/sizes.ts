@@ -6,10 +6,10 @@ import { isError } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Reading } from "@/lib/spec/read";
 
-/** By `sizeKey`. */
+/** The keys come from `sizeKey`. */
 export type Sizes = Record<string, number>;
 
-/** Those that people scale, and those that a budget holds down. */
+/** Lists the sizes that people scale, and those that a budget can lower. */
 export function changeableSizes(blueprint: Blueprint, spec: JsonObject): ScalableSize[] {
   return unionBy(
     blueprint.scalable(spec),
@@ -18,7 +18,7 @@ export function changeableSizes(blueprint: Blueprint, spec: JsonObject): Scalabl
   );
 }
 
-/** Those that the spec sets. */
+/** Gives the changeable sizes that the spec sets. */
 export function sizesOf(blueprint: Blueprint, spec: JsonObject): Sizes {
   const sizes = changeableSizes(blueprint, spec).map(
     (size) => [sizeKey(size), Number(get(spec, size.path))] as const,
@@ -26,7 +26,7 @@ export function sizesOf(blueprint: Blueprint, spec: JsonObject): Sizes {
   return Object.fromEntries(sizes.filter(([, size]) => size >= 0));
 }
 
-/** The sizes that an edit changes, as they were before it. */
+/** Gives the sizes that an edit changes, as they were before it. */
 export function changedSizes(blueprint: Blueprint, before: JsonObject | undefined, after: JsonObject): Sizes {
   const next = sizesOf(blueprint, after);
   const changed = Object.entries(sizesOf(blueprint, before ?? {})).filter(
@@ -35,12 +35,12 @@ export function changedSizes(blueprint: Blueprint, before: JsonObject | undefine
   return Object.fromEntries(changed);
 }
 
-/** Those of the sizes that the spec has a place for. An edit may have removed or renamed the queue or task of one. */
+/** Keeps the sizes that the spec has a place for, since an edit may have removed or renamed a queue or task. */
 export function placedSizes(blueprint: Blueprint, spec: JsonObject, sizes: Sizes): Sizes {
   return pick(sizes, changeableSizes(blueprint, spec).map(sizeKey));
 }
 
-/** The spec with those of the sizes that it has a place for. */
+/** Sizes that the spec has no place for are ignored. */
 export function withSizes(blueprint: Blueprint, spec: JsonObject, sizes: Sizes): JsonObject {
   const next = cloneDeep(spec);
   for (const size of changeableSizes(blueprint, spec)) {
@@ -52,7 +52,7 @@ export function withSizes(blueprint: Blueprint, spec: JsonObject, sizes: Sizes):
   return next;
 }
 
-/** The same, with what is wrong with it. A size that has no place is. */
+/** Reads the spec at these sizes. A size that has no place in it is an error. */
 export function scaled(blueprint: Blueprint, spec: JsonObject, sizes: Sizes): Reading {
   const known = blueprint.scalable(spec).map(sizeKey);
   const unknown = Object.keys(pickBy(sizes, (_size, key) => !known.includes(key)));

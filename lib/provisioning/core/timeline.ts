@@ -4,17 +4,16 @@ import type { Sizes } from "./sizes";
 import type { ScaleBack } from "./timers";
 import { occurrences, type Weekly } from "./weekly";
 
-/** Beyond this, the sizes are taken to stay. */
+/** Sizes are taken to stay as they are beyond this time. */
 const LOOK_AHEAD_MS = 520 * millisecondsInWeek;
 
-/** What changes a deployment's sizes by the clock. */
 export interface SizeTimers {
   schedule: Weekly | null;
   scaleBack: Pick<ScaleBack, "sizes"> | null;
   scaleBackDueAt: Date | null;
 }
 
-/** Each holds from its time, in milliseconds, until the next. The coming week stands for all later ones. */
+/** Each entry holds from its time, in milliseconds, until the next. The coming week stands for all later ones. */
 export function sizesOverTime(
   present: Sizes,
   { schedule, scaleBack, scaleBackDueAt }: SizeTimers,
@@ -38,7 +37,7 @@ export function sizesOverTime(
   return [{ at: +now, sizes: present }, ...later];
 }
 
-/** Every set of sizes that the timers lead to, beginning with the present one. */
+/** Lists every set of sizes that the timers lead to, beginning with the present one. */
 export function sizesAhead(present: Sizes, timers: SizeTimers, now: Date): Sizes[] {
   // An entry can leave sizes as the one before it set them, so only the second week repeats.
   const until = new Date(Math.max(+now, Number(timers.scaleBackDueAt)) + 2 * millisecondsInWeek);

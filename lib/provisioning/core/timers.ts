@@ -1,6 +1,6 @@
 import type { Sizes } from "./sizes";
 
-/** Each of a deployment's timers, with the column that holds its next time. */
+/** Maps each timer to the column that holds its next time. */
 export const DUE_AT = {
   expiry: "expiryDueAt",
   schedule: "scheduleDueAt",
@@ -9,13 +9,13 @@ export const DUE_AT = {
 export type Timer = keyof typeof DUE_AT;
 export const TIMERS: Timer[] = ["expiry", "schedule", "scaleBack"];
 
-/** What a restore can hold until a person has looked at it. */
+/** A restore can hold these until a person has looked at them. */
 export type HeldTimer = Timer | "budget";
 
-/** Sizes that Slipway is to put back. */
+/** Slipway is to put these sizes back later. */
 export interface FormerSizes {
   sizes: Sizes;
-  /** The revision with which they were cleared. Putting them into a dearer one is judged like any change. */
+  /** The sizes were cleared with this revision. Putting them into a dearer one is judged like any change. */
   revision: number;
 }
 
@@ -23,6 +23,6 @@ export interface ScaleBack extends FormerSizes {
   setBy: string;
   /** Going back would delete storage, so it waits for a person. */
   waits?: boolean;
-  /** Its time has come, so the time that it is due is that of the next try. */
+  /** The first try has passed, so the due time is that of the next try. */
   overdue?: boolean;
 }

@@ -15,7 +15,7 @@ const Entry = z.object({
     /^([01]\d|2[0-3]):[0-5]\d$/,
     "timeOfDay",
   ),
-  /** By `sizeKey`. */
+  /** The keys come from `sizeKey`. */
   sizes: z.record(z.string(), typedNumber(z.int().min(0))),
 });
 
@@ -26,7 +26,7 @@ export const Weekly = z.object({
 export type Weekly = z.infer<typeof Weekly>;
 export type WeeklyEntry = z.infer<typeof Entry>;
 
-/** Each time that an entry comes round within eight days of now, in order. A time that the clocks skip comes an hour late. */
+/** Lists each entry's times within eight days of now, in order. A time that the clocks skip comes an hour late. */
 export function occurrences({ timeZone, entries }: Weekly, now: Date): { at: Date; entry: WeeklyEntry }[] {
   const today = new TZDate(now, timeZone);
   const all = range(-8, 9).flatMap((offset) =>
@@ -52,8 +52,8 @@ export function nextAfter(weekly: Weekly, now: Date): Date | null {
 
 export interface Schedule extends Weekly {
   setBy: string;
-  /** An admin set it, so its runs need no approval. */
+  /** An admin set the schedule, so its runs need no approval. */
   approved: boolean;
-  /** The revision that it was set for. That approval does not cover dearer machines. */
+  /** The schedule was set for this revision, and its approval does not cover dearer machines. */
   revision: number;
 }

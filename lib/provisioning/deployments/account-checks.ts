@@ -10,7 +10,7 @@ import type { Filled, Reading } from "@/lib/spec/read";
 
 export interface AccountCheck {
   issues: Issue[];
-  /** Why some checks could not be made. That blocks nothing: the cloud has the last word anyway. */
+  /** This says why some checks could not be made. It blocks nothing, because the cloud has the last word. */
   unchecked?: Problem;
 }
 
@@ -47,13 +47,13 @@ async function checkOnce(
     }),
   );
   const issues = uniqBy((await Promise.all(checks)).flat(), ({ path }) => path);
-  // A check that trips over a value that is already reported as wrong is no news.
+  // A check may have failed on a value that is already reported as wrong, so its failure is left out then.
   return { issues, unchecked: issues.length > 0 ? undefined : unchecked };
 }
 
 /**
- * Holds a spec against what the account offers now. What is equally wrong with the running spec,
- * such as a type that has since sold out, only warns: it must not block an unrelated edit.
+ * Checks a spec against what the account offers now. An issue that the running spec has too, such as a type that has
+ * since sold out, only warns, so that it blocks no unrelated edit.
  */
 export async function checkAgainstAccount(
   blueprint: Blueprint,
@@ -70,7 +70,7 @@ export async function checkAgainstAccount(
   return { ...verdict, issues };
 }
 
-/** The vCPUs that a spec starts with, by the quota that they count against. Subscriptions count against neither. */
+/** Counts the vCPUs that a spec starts with, by quota. Subscriptions count against no quota. */
 async function vcpusOf(
   blueprint: Blueprint,
   spec: JsonObject,
@@ -89,7 +89,7 @@ async function vcpusOf(
   return { [VCPU_QUOTAS.onDemand]: vcpus(false), [VCPU_QUOTAS.spot]: vcpus(true) };
 }
 
-/** The account's checks that stand in this spec's way. They block nothing: the cloud has the last word. */
+/** Lists the readiness checks that this spec would fail. They block nothing, since the cloud decides. */
 export async function failedChecksFor(
   blueprint: Blueprint,
   running: JsonObject | undefined,

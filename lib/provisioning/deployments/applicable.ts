@@ -6,7 +6,7 @@ import { isError } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import { initialValues } from "@/lib/spec/read";
 
-/** A script cannot see that a field is hidden, so its value is refused, unless it only came along from `base`, a preset or the defaults. */
+/** Refuses a value for a hidden field, since a script cannot see that it is hidden. Inherited values pass. */
 export function requireApplicable(
   blueprint: Blueprint,
   spec: JsonObject,

@@ -16,17 +16,16 @@ export interface Assessment extends AccountCheck {
   price: Price;
   findings: Finding[];
   budgets: BudgetCheck[];
-  /** Values for fields that are still empty. The price and issues already assume them. */
+  /** These values fill the fields that are still empty. The price and issues already assume them. */
   suggested: JsonObject;
   capacity: Record<string, number | undefined>;
-  /** What the account lacks for this spec. */
+  /** The account fails these checks for this spec. */
   unready: ReadinessCheck[];
 }
 
-/** The checks report an account that does not answer. */
+/** A refusal is ignored here, because the account checks report it. */
 const nothingIfRefused = ifRefused((): Record<string, never> => ({}));
 
-/** What only the account can say about a spec in the making. It stores nothing. */
 export const assess = operation({
   route: "POST /assessments",
   summary: "Price and check a spec without storing it",

@@ -9,7 +9,7 @@ import { deployments } from "../tables";
 export const PLACEMENT = ["name", "accountId", "region"] as const;
 export type Placement = Record<(typeof PLACEMENT)[number], string>;
 
-/** An import that was given up holds nothing but its name. */
+/** An import that was given up holds only its name, so a new deployment may take that. */
 export const isAbandonedImport = sql`(deployments.status = 'draft' and not exists (select from runs where deployment_id = deployments.id and (kind <> 'import' or finished_at is null)))`;
 
 /** Making the key takes long, so the caller does that before its transaction begins. */

@@ -15,7 +15,7 @@ import { exchangeRateOf } from "../store/exchange-rate";
 import { isDrifted, presentPrice } from "../store/summaries";
 import { deployments } from "../tables";
 
-/** The one that most of the team's exchange rates lead into, if it has any. */
+/** Gives the currency that most of the team's exchange rates lead into, if it has any. */
 export async function usualCurrency(db: Db, teamId: string): Promise<string | undefined> {
   const [row] = await db
     .select({ currency: sql<string | null>`mode() within group (order by into_currency)` })
@@ -31,7 +31,7 @@ export interface ListedPrice {
   order(direction: SQL): SQL;
 }
 
-/** A deployment's monthly price in one currency or, without one, in its own. */
+/** Gives a deployment's monthly price in one currency or, without one, in its own. */
 export function listedPrice(teamId: string, into: string | undefined): ListedPrice {
   const today = sql`${dayOf(new Date())}::date`;
   const rate = into
@@ -85,7 +85,7 @@ export function priceIn({ db, actor: { teamId } }: InTeam, { costCurrency }: Dep
   return once(async () => listedPrice(teamId, costCurrency ?? (await usualCurrency(db, teamId))));
 }
 
-/** A deployment's tags as rows of `tag`, from the spec that is applied. Blueprints keep them in different fields. */
+/** Selects the applied spec's tags as rows of `tag`. Blueprints keep them in different fields. */
 async function tagRows(): Promise<SQL> {
   const fields = await Promise.all(BLUEPRINT_IDS.map(async (id) => [id, (await loadBlueprint(id)).tagField]));
   return sql`revisions, jsonb_array_elements(revisions.spec -> (${JSON.stringify(Object.fromEntries(fields))}::text::jsonb ->> deployments.blueprint_id)) tag
@@ -133,7 +133,7 @@ async function tagValue(key: string): Promise<SQL> {
   return sql`(select min(lower(concat(tag ->> 'key', '=', tag ->> 'value'))) from ${await tagRows()} ${given(key, () => sql`and lower(tag ->> 'key') = ${key}`)})`;
 }
 
-/** By tag, it is the value of the one that is filtered by, or else the first. */
+/** Sorting by tag uses the value of the tag that is filtered by, or else the first tag. */
 export async function orderedBy(
   sort: (typeof SORTS)[number],
   descending: boolean,

@@ -32,7 +32,7 @@ export const editDeployment = operation({
     const edited = { ...editable.spec, ...spec };
     const blueprint = await loadBlueprint(editable.deployment.blueprintId);
     requireApplicable(blueprint, edited, editable.spec, editable.running);
-    // A script that names a revision knows of no later one.
+    // `replaces` is left out, so that the edit is merged with whatever was applied after `basedOn`.
     return planDeployment(ctx, { ...editRequest(omit(editable, ["replaces"]), edited), until });
   },
 });

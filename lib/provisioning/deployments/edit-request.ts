@@ -8,7 +8,7 @@ interface EditBase {
   replaces?: number;
 }
 
-/** What plans another spec for a deployment where it is. */
+/** Builds the request that plans another spec under the same name, account and region. */
 export function editRequest({ deployment, revision, replaces }: EditBase, spec: JsonObject): PlanRequest {
   const { id: deploymentId, name, blueprintId, account, region } = deployment;
   const basedOn = revision ?? undefined;

@@ -31,50 +31,50 @@ export interface DeploymentView extends DeploymentSummary {
   spec: JsonObject;
   outputs: JsonObject;
   resources: ResourceRecord[];
-  /** The last revision that had any effect. */
+  /** This is the last revision that had any effect. */
   currentRevision: RevisionState | null;
   lastRun: RunSummary | null;
-  /** The sizes that Scale and a schedule can change. */
+  /** Scale and a schedule can change these sizes. */
   scalable: ScalableSize[];
-  /** Whether the spot advisor has advice for its blueprint. */
+  /** The spot advisor has advice for the deployment's blueprint. */
   advisable: boolean;
-  /** While it is incomplete: the run that stopped, if that can be tried again. */
+  /** This run left the deployment incomplete, and can be tried again. */
   retryableRunId: string | null;
-  /** Its former machines that the cloud keeps, and bills, until their subscription ends. */
+  /** The cloud keeps and bills these former machines until their subscription ends. */
   leftBehind: { id: string; name: string }[];
-  /** A destroy can keep some of its resources. */
+  /** The deployment has storage that a destroy can keep. */
   hasStorage: boolean;
   protected: boolean;
   timersEndJobs: boolean;
-  /** The timers that wait for a person, because they had fallen due when a backup was restored. */
+  /** These timers wait for a person, because they had fallen due when a backup was restored. */
   heldTimers: HeldTimer[];
   sharedWith: string[];
-  /** Those of them who have Edit. The others have Use. */
+  /** These members of `sharedWith` have Edit, and the others have Use. */
   editorIds: string[];
   exemption: Exemption | null;
-  /** Those of today. */
+  /** These are today's shares. */
   costCentres: NamedShare[];
-  /** When it goes back to which sizes. If it is overdue, the time is that of the next try. */
+  /** The deployment goes back to these sizes at this time. If it is overdue, the time is that of the next try. */
   scaleBack: { at: string; sizes: Record<string, number>; waits?: boolean; overdue?: boolean } | null;
-  /** The autoscaling limits that come back once its budget has money again. */
+  /** These autoscaling limits come back once the budget has money again. */
   heldSizes: Record<string, number> | null;
   workload?: WorkloadKind;
   schedule: Weekly | null;
   nextScaling: string | undefined;
-  /** Whoever set the schedule may no longer, so its plans wait for a person. */
+  /** Whoever set the schedule has lost the right to, so its plans wait for a person. */
   scheduleOrphaned: boolean;
 }
 
-/** What the Edit wizard opens with. */
+/** The Edit wizard opens with these values. */
 export interface Editable {
   deployment: DeploymentSummary;
   revision: number;
-  /** The applied revision that this edit sets out to replace. Later ones are merged with it. */
+  /** The edit sets out to replace this applied revision. Later ones are merged with it. */
   replaces: number;
   spec: JsonObject;
-  /** The spec of the machines that run now, against which a change is judged. */
+  /** A change is judged against this spec of the machines that run now. */
   running?: JsonObject;
-  /** What binds this person's edit. */
+  /** This template lock binds the caller's edit. */
   lock: TemplateLock | null;
 }
 
@@ -97,9 +97,7 @@ export const getDeployment = operation({
       ...pick(row, ["appliedRevision", "outputs", "resources", "editorIds", "exemption"]),
       ...pick(row, ["protected", "timersEndJobs", "heldTimers"]),
       hasStorage: resources.some(({ type }) => resourceTypes[type]?.holdsData),
-
       sharedWith: [...row.editorIds, ...row.userIds],
-
       costCentres: await sharesOf(ctx.db, row.teamId, row.id),
       scaleBack: row.scaleBack &&
         row.scaleBackDueAt && {

@@ -19,7 +19,7 @@ async function mayEditCluster(ctx: Context, { deploymentId }: { deploymentId: st
   else authorize(ctx.actor, "operate");
 }
 
-/** It goes to the caller alone, and is stored nowhere. */
+/** The kubeconfig goes to the caller alone, and is stored nowhere. */
 export const issueKubeconfig = operation({
   route: "POST /deployments/{deploymentId}/kubeconfig",
   summary: "Issue a short-lived kubeconfig",
@@ -34,7 +34,6 @@ export const issueKubeconfig = operation({
   secret: true,
   async run(ctx, { deploymentId, ...request }): Promise<{ kubeconfig: string }> {
     const deployment = await teamDeployment(ctx, deploymentId);
-
     const hint = (await getConnectHints(ctx, deployment.id)).find(({ kubeconfigOf }) => kubeconfigOf);
     const clusterId = found(hint?.kubeconfigOf);
     request.privateAddress ||= Boolean(hint?.privateOnly);

@@ -11,7 +11,7 @@ import { type DeploymentSummary, summariesWhere, teamDeploymentsWhere } from "..
 import { deployments } from "../tables";
 import { DeploymentFilters, matching, orderedBy, priceIn, usualCurrency } from "./deployment-filters";
 
-/** Another order than by age can change between two pages, so its cursor is only the number of rows passed. */
+/** A sorted list can change its order between two pages, so its cursor is only a count of rows. */
 const Position = z.object({ cursor: z.coerce.number().pipe(z.int32().min(0)).default(0) });
 
 export const listDeployments = operation({
@@ -41,7 +41,7 @@ export const listDeployments = operation({
   },
 });
 
-/** The values that the list can be filtered by, each with its name. */
+/** Lists the values that the list can be filtered by, each with its name. */
 export const listDeploymentFacets = operation({
   permission: "read",
   input: NoInput,

@@ -77,7 +77,7 @@ export const shareDeployment = operation({
     const shared = [...deployment.editorIds, ...deployment.userIds];
     const asked = union(request.userIds, request.editorIds ?? []);
     const people = await membersAmong(ctx.db, ctx.actor.teamId, asked, shared);
-    // A share gives a viewer nothing, and counts again if they get their role back.
+    // Only new shares are checked, so that someone who is now a viewer keeps theirs until their role returns.
     for (const { id } of people) if (!shared.includes(id)) await requireDeployer(ctx, id, "userIds");
     const ids = people.map(({ id }) => id);
     const editorIds = intersection(ids, request.editorIds?.map(parseId) ?? deployment.editorIds);

@@ -28,11 +28,11 @@ export const Until = Moment.refine((time) => Date.parse(time) > Date.now(), "inT
 
 export const PlanRequest = Proposal.extend({
   name: DeploymentName,
-  /** Plans from the cloud's present values, not from those last recorded. */
+  /** The plan starts from the cloud's present values, not from those last recorded. */
   refresh: z.boolean().optional(),
-  /** The revision that was edited. Its secrets are kept where the spec holds their placeholder. */
+  /** This revision was edited. Its secrets are kept where the spec holds their placeholder. */
   basedOn: z.int32().positive().optional(),
-  /** The revision that was applied when the edit began, where that is a later one. */
+  /** This revision was applied when the edit began, if that is a later one than `basedOn`. */
   replaces: z.int32().positive().optional(),
   until: Until.optional(),
 });

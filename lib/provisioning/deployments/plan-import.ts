@@ -27,7 +27,7 @@ const ImportRequest = Proposal.pick({
   resourceId: TypedText.min(1, "required").max(512),
 });
 
-/** Call it in a transaction. */
+/** A starter must be called in a transaction. */
 export type RunStarter = (ctx: Context) => Promise<StartedRun>;
 
 /** Asks the cloud all that the import needs, so that its transaction does not wait for that. */

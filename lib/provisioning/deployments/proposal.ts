@@ -27,26 +27,26 @@ import { lockOnProposal, withinLock } from "../store/template-locks";
 import type { Deployment } from "../tables";
 import { type AccountCheck, checkAgainstAccount } from "./account-checks";
 
-/** What a wizard holds: a spec, and where it is to go. */
+/** A proposal is what a wizard holds: a spec, and where it is to go. */
 export const Proposal = z.object({
   blueprintId: z.string(),
   accountId: z.string(),
   region: Region,
   spec: JsonObjectInput,
-  /** Given when an existing deployment is edited. */
+  /** This is given when an existing deployment is edited. */
   deploymentId: z.string().optional(),
   templateId: z.string().optional(),
   costCentreId: z
     .string()
     .optional()
     .describe("For a new deployment. A member has only their own to choose from"),
-  /** Counts only while nothing runs. Left out, it stays as it was; null takes it away. */
+  /** This counts only while nothing runs. If it is left out the expiry stays, and null takes it away. */
   expiresInDays: LifetimeDays.nullish(),
 });
 
 type Terms = Pick<Deployment, "expiresAt" | "expiryDueAt" | "lifetimeDays" | "lock">;
 
-/** What a new deployment has none of. */
+/** A new deployment is judged with these values, because it has no row yet. */
 const UNSET = {
   protected: false,
   exemption: null,
@@ -60,17 +60,17 @@ export interface OpenedProposal {
   blueprint: Blueprint;
   catalog: Catalog;
   spec: JsonObject;
-  /** The spec of the machines that run now, if any do. */
+  /** This is the spec of the machines that run now, if any do. */
   running?: JsonObject;
-  /** What the deployment's row is to hold. */
+  /** The deployment's row is to hold these values. */
   terms: Terms;
   check(reading: Reading): Promise<AccountCheck>;
   shares: Share[];
-  /** What the gate would say of it, before there is a plan. */
+  /** Says what the gate would decide, before there is a plan. */
   guard(next: Priced, until?: Date): Promise<Verdict>;
 }
 
-/** The expiry of what exists is changed on its own, where the rules for that apply. */
+/** A running deployment keeps its expiry, because `setExpiry` changes that under its own rules. */
 function expiryOf(deployment: Deployment | undefined, asked: number | null | undefined): Omit<Terms, "lock"> {
   if (deployment && (deployment.liveRevision || (deployment.status === "incomplete" && !asked)))
     return pick(deployment, ["expiresAt", "expiryDueAt", "lifetimeDays"]);

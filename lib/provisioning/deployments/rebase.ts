@@ -9,7 +9,7 @@ import { restoreSecrets } from "@/lib/spec/secrets";
 import { appliedRevisions, revisionOf, secretsOf, specWithSecrets, withOrigin } from "../store/revisions";
 import type { Deployment, Revision } from "../tables";
 
-/** The applied revision that an edit of this one knows of: itself or, if it was never applied, the one that it followed. */
+/** Gives the applied revision that an edit starts from: this one, or the one it followed if it was never applied. */
 export async function knownTo(
   db: Db,
   deployment: Deployment,
@@ -19,7 +19,7 @@ export async function knownTo(
   return (await appliedRevisions(db, deployment)).includes(number) ? number : (follows ?? number);
 }
 
-/** An edit's spec with its secrets, and with what others have applied since it began. */
+/** Restores an edit's secrets, and merges in what others have applied since it began. */
 export async function rebased(
   { db, vault }: Context,
   deployment: Deployment,

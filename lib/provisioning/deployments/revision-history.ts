@@ -22,9 +22,9 @@ export interface RevisionView extends RevisionState {
   id: string;
   author: string;
   createdAt: string;
-  /** The revision that was applied when this one was saved. */
+  /** That revision was the applied one when this one was saved. */
   follows: number | null;
-  /** How its spec differs from that revision's. */
+  /** The spec differs from that of `follows` in these values. */
   changes: SpecChange[];
 }
 

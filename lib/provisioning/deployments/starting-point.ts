@@ -10,10 +10,10 @@ import { teamDeployment } from "../store/deployments";
 import { revisionOf } from "../store/revisions";
 import { lockOf, teamTemplate, type TemplateLock } from "../store/template-locks";
 
-/** What a new deployment's wizard opens with instead of the first preset. */
+/** A new deployment's wizard opens with this instead of the first preset. */
 export interface StartingPoint {
   kind: "clone" | "template" | "builtOn" | "advice";
-  /** Tells apart the drafts that start from it. */
+  /** The id keeps apart the drafts of different starting points. */
   id: string;
   name: string;
   accountId?: string;

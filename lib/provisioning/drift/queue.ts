@@ -20,7 +20,7 @@ export async function queueDriftCheck({ db, jobs }: Services, deploymentId: stri
   await jobs.enqueue(db, "drifts", { deploymentId });
 }
 
-/** One that an apply is in the way of waits for that to end. */
+/** A check waits while an apply is at work on its deployment. */
 export async function queueOpenDriftChecks({ db, jobs }: Services): Promise<void> {
   const applying = sql`exists (select from runs where runs.deployment_id = deployments.id and runs.status = 'applying')`;
   const open = await db

@@ -23,7 +23,7 @@ function withoutOwnerTag(value: Json | undefined): Json | undefined {
   return isObject(value) ? omit(value, [OWNER_TAG]) : value;
 }
 
-/** The spec with each drifted input that a field stands for set to the cloud's value. Nothing if there is none. */
+/** Puts the cloud's value into each field whose input has drifted. It gives nothing if no field changes. */
 export function acceptedSpec(
   blueprint: Blueprint,
   spec: JsonObject,
@@ -85,7 +85,7 @@ async function compareWithCloud(services: WorkerServices, deploymentId: string):
     const { db } = ctx;
     await lockDeployment(ctx, deploymentId);
     const [earlier] = await db.select().from(drifts).where(own);
-    // An apply ends by removing the row or asking anew. What was seen while one worked is its doing.
+    // An apply ends by removing the row or asking anew, and a check that overlapped one saw the apply's changes.
     const applying = await lastRun(db, deploymentId, eq(runs.status, "applying"));
     if (!earlier || earlier.askedAt > startedAt || applying) return;
     const checkedAt = new Date();
@@ -105,7 +105,7 @@ async function compareWithCloud(services: WorkerServices, deploymentId: string):
   });
 }
 
-/** It works on a copy of the state, so it holds no lock and stands in nobody's way. */
+/** The check works on a copy of the state, so it holds no lock and stands in nobody's way. */
 export async function checkDrift(services: WorkerServices, deploymentId: string): Promise<void> {
   await services.leases.hold("drift", deploymentId, () => compareWithCloud(services, deploymentId));
 }

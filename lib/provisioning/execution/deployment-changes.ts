@@ -39,7 +39,7 @@ export function judgedByState(run: Run, result: EngineResult): EngineResult {
       };
 }
 
-/** Whether the cloud may hold something that the state does not mention. */
+/** Tells whether the cloud may hold something that the state does not mention. */
 export function isUncertain(run: Run, { outcome, failure, unsettled }: EngineResult): boolean {
   return (
     Boolean(unsettled) ||
@@ -54,7 +54,7 @@ function ifBilled(price: Price | null): Price | null {
   return price?.lines.length ? price : null;
 }
 
-/** What is left is billed like anything else. `revision` and `price` are those that the run was heading for. */
+/** What a stopped run leaves is still billed. `revision` and `price` are those that it was heading for. */
 async function incomplete(
   db: Db,
   deployment: Deployment,
@@ -81,7 +81,7 @@ function startOfLifetime({ lifetimeDays, expiresAt }: Deployment): Partial<Deplo
   return lifetimeDays ? expiring(max([daysFromNow(lifetimeDays), expiresAt ?? 0])) : {};
 }
 
-/** What an apply changes of the deployment. Nothing, if it stopped before it had done anything. */
+/** Gives what an apply changes in the deployment's row, which is nothing if it stopped before its first step. */
 export async function afterApply(
   db: Db,
   run: Run,

@@ -10,7 +10,7 @@ import { messageOf } from "@/lib/platform/errors";
 import { passphraseOwner, updateDeployment } from "../store/deployments";
 import { type Deployment, deployments, snapshots } from "../tables";
 
-/** Stops a run before its engine starts. */
+/** This error stops a run before its engine starts. */
 export class RunRefused extends Error {
   constructor(
     readonly reason: FailureReason,
@@ -46,7 +46,7 @@ export async function openStackOf(
   return { state, encryptionSalt };
 }
 
-/** The database learns of it first, so that no crash leaves an older state under a deployment that says Ready. */
+/** The status changes first, so that no crash leaves an older state under a deployment that says Ready. */
 export async function putSnapshotBack(
   { db, state: store }: Services,
   { id: deploymentId, status }: Deployment,

@@ -26,7 +26,7 @@ function restartsOfRestore({ blueprint, revision }: LoadedRun, { steps }: Plan):
     : [];
 }
 
-/** Whether going back to the former sizes would delete storage that the plan makes or keeps. */
+/** Tells whether going back to the former sizes would delete storage that the plan makes or keeps. */
 async function scaleBackLosesData({ db, vault }: Services, loaded: LoadedRun): Promise<boolean> {
   const { run, deployment, blueprint, revision } = loaded;
   const { scaleBack } = await pendingAfterRun(db, run, deployment);
@@ -53,7 +53,7 @@ async function subscriptionsIn(
     .map(({ id, name }) => ({ id, name }));
 }
 
-/** What someone who confirms a plan should know, and its steps do not say. */
+/** Gathers what the confirmer should know and the steps do not say. `live` is the revision that runs now. */
 export async function notesOn(
   services: Services,
   loaded: LoadedRun,

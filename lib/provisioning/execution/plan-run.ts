@@ -47,7 +47,7 @@ export async function fillImportedSpec(
   return { revision: { ...revision, spec } };
 }
 
-/** Why a plan that the engine would carry out must not be offered. `running` is the spec in effect. */
+/** Says why a plan must not be offered although the engine would carry it out. */
 export function unsafePlanFailure(
   { steps }: Plan,
   { run, revision, blueprint }: LoadedRun,
@@ -59,9 +59,9 @@ export function unsafePlanFailure(
   const hazards: [Failure["reason"], (step: PlanStep) => unknown][] = [
     // Picking one of the deployment's own resources as an "existing" one takes it out of the program.
     ["deletesWhatItUses", ({ action, id }) => action === "delete" && id && named.has(id)],
-    // The cloud would refuse only once everything around the resource had gone.
+    // The cloud would refuse the deletion only after everything around the resource had gone.
     ["protected", (step) => running?.deletionProtection && isMain(step) && isDestructive(step) && !step.gone],
-    // A new one would lack every setting that the cloud never reported of the old.
+    // A new resource would lack every setting that the cloud never reported of the imported one.
     [
       "remakesImported",
       (step) => revision.spec.imported && isMain(step) && ["create", "replace"].includes(step.action),

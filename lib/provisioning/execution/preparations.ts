@@ -21,7 +21,7 @@ import type { EventWriter } from "./event-writer";
 
 // The provider neither empties a queue nor uninstalls an addon that it is to delete, so the engine asks for that first.
 
-/** A preparation that has touched the cloud. */
+/** This records a preparation that has touched the cloud. */
 interface Begun {
   step: PlanStep;
   at: string;
@@ -98,7 +98,7 @@ export async function undoInterruptedEmptying(
 export interface Preparations {
   steps: PlanStep[];
   prepare(id: string): Promise<boolean>;
-  /** Call it once the engine has ended. It undoes what no deletion followed, and puts that into the result. */
+  /** Call this once the engine has ended. It undoes each preparation that no deletion followed. */
   settle(result: EngineResult, readState: () => Promise<State>): Promise<EngineResult>;
 }
 

@@ -48,7 +48,7 @@ export async function claimRun(
   });
 }
 
-/** Those of the runs that someone has asked to stop. */
+/** Picks the runs that someone has asked to stop. */
 export function cancelledAmong(db: Db, ids: string[]): Promise<{ id: string }[]> {
   return db
     .select({ id: runs.id })

@@ -17,7 +17,7 @@ import type { Run } from "../tables";
 export type Prices = Pick<Run, "priceBefore" | "priceAfter"> &
   Partial<Pick<Run, "sizePricesBefore" | "sizePrices" | "priceScaledBack" | "standing">>;
 
-/** The price of what exists, which after a stopped run or a destroy is only a part of what its specs ask for. */
+/** Prices what exists, which after a stopped run or a destroy is only a part of what the specs ask for. */
 async function priceOfPresent(
   { db }: Services,
   { deployment, blueprint }: LoadedRun,
@@ -41,7 +41,7 @@ export async function quotePlan(
   services: Services,
   loaded: LoadedRun,
   running: JsonObject | undefined,
-  /** What the deployment has, once the plan has read the state. */
+  /** This resolves to the deployment's resources once the plan has read the state. */
   existing: Promise<ResourceName[]>,
 ): Promise<Prices> {
   const { run, deployment, account, blueprint } = loaded;

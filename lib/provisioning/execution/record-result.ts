@@ -99,7 +99,7 @@ export async function recordResult(
 ): Promise<void> {
   await inTransaction(asSystem(services, teamId, createdBy), async (ctx) => {
     const { run, deployment } = await lockRun(ctx, id);
-    // Another worker has given this one up for dead.
+    // Another worker has already ended this run as abandoned.
     if (run.status !== status) return;
     await claimResources(ctx.db, deployment.id, map(result.stack?.resources, "id"));
     if (run.status === "planning") return recordPlan(ctx, run, deployment, result, prices);

@@ -20,9 +20,8 @@ import { openStackOf, putSnapshotBack, RunRefused, snapshot } from "./open-stack
 import { startPreparations, undoInterruptedEmptying } from "./preparations";
 import { candidatesFor, possiblyUnrecordedCreations } from "./unrecorded-resources";
 
-/** What ends a run early. */
 export interface RunControl extends Pick<RunHooks, "leaseEnd"> {
-  /** Someone has cancelled the run. */
+  /** The signal aborts when someone cancels the run. */
   signal: AbortSignal;
 }
 
@@ -83,8 +82,8 @@ async function runWithLog(
   if (applying) clouds.forget(accessTo(vault, account));
   const stateNow = async (): Promise<State> =>
     State.fromCheckpoint(found(await services.state.read(deployment.id)));
-  // An inspection does not open the deployment's stack, so it says nothing of that stack's lock.
-  // Neither of these may cost the result: the next run makes up for both.
+  // An inspection does not open the deployment's stack, so it clears only its own process id. A failure of either step
+  // must not lose the result, and the next run makes up for both.
   await Promise.allSettled([
     result.outcome === "succeeded" &&
       db

@@ -8,7 +8,7 @@ import { notifyAbout } from "../store/notify";
 import { forEachOpenRun, moveRun, updateRun } from "../store/runs";
 import { type Run, runs } from "../tables";
 
-/** The words of the notice that a timer's plan waits for a person. Any other blocker is the policy's. */
+/** Maps a blocker to the cause that the notice gives. Any other blocker is a budget's or the policy's. */
 const CAUSES: Partial<Record<ErrorCode, string>> = {
   protected: "protection",
   hasDependents: "dependents",
@@ -23,7 +23,7 @@ async function leaveWaiting(ctx: Context, run: Run, { code, issues = [] }: Probl
   if (code === "expiryExtended") return moveRun(ctx, run, "discarded");
   const forJobs = code === "jobsRunning" || code === "jobsUnknown";
   await updateRun(ctx, id, { onJobs: forJobs ? "wait" : null });
-  // It has been said already.
+  // The owner has already been told that the plan waits for jobs.
   if (forJobs && run.onJobs === "wait") return;
   const cause = CAUSES[code] ?? (issues.some((issue) => /budget/i.test(issue.code)) ? "budget" : "policy");
   await notifyAbout(ctx, deploymentId, {

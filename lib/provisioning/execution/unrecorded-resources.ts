@@ -18,8 +18,8 @@ import { lastRun } from "../store/runs";
 import { claims, type Run, runs } from "../tables";
 
 /**
- * Whether an apply may have made something that its state does not mention. A refusal leaves no doubt,
- * and searching after one could adopt the very namesake that caused it.
+ * Tells whether an apply may have made something that its state lacks. A refusal leaves no doubt, and a search after
+ * one could adopt the resource of the same name that caused it.
  */
 export function mayHaveUnrecordedResources(run: Pick<Run, "kind" | "status" | "failure" | "plan">): boolean {
   const { kind, status, failure, plan } = run;
@@ -28,7 +28,7 @@ export function mayHaveUnrecordedResources(run: Pick<Run, "kind" | "status" | "f
   return status === "interrupted" || Boolean(unanswered);
 }
 
-/** What the last apply may have made, until a recovery or a plan has searched for it. */
+/** Lists what the last apply may have made, until a recovery or a plan has searched for it. */
 export async function possiblyUnrecordedCreations(
   { db, vault }: Services,
   loaded: LoadedRun,
@@ -49,7 +49,7 @@ export async function possiblyUnrecordedCreations(
   );
 }
 
-/** For each resource whose creation was never recorded, the ids in the cloud that could be it and that nobody else has had. */
+/** Finds the ids in the cloud that each unrecorded creation could have, apart from other deployments' ids. */
 export async function candidatesFor(
   services: Services,
   { account, deployment, blueprint }: LoadedRun,

@@ -17,7 +17,7 @@ import { secretsOf } from "../store/revisions";
 import { summaryOf } from "../store/summaries";
 import { projectFiles } from "./project";
 
-/** Only then do the state and the applied revision describe the same thing. */
+/** The state and the applied revision agree only while the deployment is ready and no apply is under way. */
 async function requireAtRest(ctx: Context, id: string): Promise<void> {
   const { status, openRun } = await summaryOf(ctx, id);
   if (status !== "ready" || (openRun && CONFIRMED.includes(openRun.status)))
@@ -41,7 +41,7 @@ function ignoringCloudOwned(
   return { ...program, resources };
 }
 
-/** A zip, in base64, of a standalone Pulumi project with its state. */
+/** Gives a zip, in base64, of a standalone Pulumi project with its state. */
 export const exportDeployment = operation({
   route: "GET /deployments/{deploymentId}/export",
   summary: "Export a Pulumi project",

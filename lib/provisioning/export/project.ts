@@ -10,7 +10,7 @@ interface Source {
   name: string;
   program: Program;
   state: Json;
-  /** How to give the provider its credentials. */
+  /** This tells the reader how to give the provider its credentials. */
   credentialAdvice: string;
 }
 
@@ -36,7 +36,6 @@ function json(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
-/** The files of a standalone project, by name. */
 export function projectFiles(source: Source): Record<string, string> {
   const { id, name, program, state } = source;
   const { sdk, version } = program.provider.package;

@@ -5,7 +5,7 @@ import { STORED_SECRET } from "@/lib/spec/secrets";
 
 const LINE_WIDTH = 80;
 
-/** Source text among values. Everything else is printed as data, so no user's text becomes code. */
+/** Only `Code` is printed as source text. Everything else is printed as data, so no user's text becomes code. */
 class Code {
   constructor(readonly text: string) {}
 }
@@ -43,7 +43,7 @@ function variablesFor(resources: Declaration[]): Map<string, string> {
   );
 }
 
-/** A program as the `index.ts` that a person would have written. Its spec's secrets must be placeholders. */
+/** Prints a program as the `index.ts` that a person would write. The spec's secrets must be placeholders. */
 export function toTypeScript({ provider, resources, outputs }: Program): string {
   const { name: packageName, sdk, ...plugin } = provider.package;
   const variables = variablesFor(resources);

@@ -45,7 +45,7 @@ function shortfallOf(budget: BudgetCheck): Issue | undefined {
   return { path: "", code: "overBudget", params: { ...params, needed: Number(needed), left: Number(room) } };
 }
 
-/** A budget that is short only warns of a change that takes no more of it, so a scaling down is never refused. */
+/** A budget that is short only warns of a change that takes no more of it, so scaling down is never refused. */
 export function budgetFindings(policy: Policy, change: Change, budgets: BudgetCheck[]): Finding[] {
   const { account, deployment, after, outlay, unpriced } = change;
   if (account.sample === "building" || deployment.exemption?.guardrails.includes("budget")) return [];
@@ -64,7 +64,7 @@ export function budgetFindings(policy: Policy, change: Change, budgets: BudgetCh
   });
 }
 
-/** A member cannot make spend grow that goes to a closed cost centre, whether or not that has a budget. */
+/** A member cannot add to the spend of a closed cost centre, whether or not it has a budget. */
 export async function closedCentreFindings({ db }: Services, change: Change): Promise<Finding[]> {
   const { role, shares, outlay } = change;
   const addsSpend = outlay ? !outlay.costCentreId : grownPrices(change).length > 0;

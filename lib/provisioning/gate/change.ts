@@ -17,59 +17,59 @@ import type { TemplateLock } from "../store/template-locks";
 import type { Deployment } from "../tables";
 
 export interface Approval {
-  /** The present role of whoever gave it. */
+  /** This is the approver's present role. */
   role: Role;
-  /** What they were asked about. Without it, anything. */
+  /** The approver was asked about these reasons. Without them, the approval covers any. */
   reasons?: ApprovalReason[];
 }
 
-/** The description of anything that can start, stop or delete a machine. It is all that the judge knows. */
+/** A change describes anything that can start, stop or delete a machine. It is all that the judge knows. */
 export interface Change {
   blueprint: Blueprint;
   account: Account;
   /** A new deployment has no id yet. */
   deployment: Pick<Deployment, "region" | "lock" | "exemption"> & { id?: string };
   shares: Share[];
-  /** Whose guardrails bind. All bind someone who has left the team. */
+  /** This role's guardrails apply. All of them apply to someone who has left the team. */
   role: Role | undefined;
 
-  /** Absent if nothing runs. */
+  /** This is absent if nothing runs. */
   before: Setup | undefined;
   after: Setup;
-  /** The price of the machines that run, where a confirmed run has yet to make them those of `before`. */
+  /** This is the price of what runs now, where a confirmed run has yet to turn that into `before`. */
   running?: Price | null;
-  /** What it goes back to, if it scales with an end. */
+  /** A scaling with an end goes back to this spec. */
   scaledBack?: Priced;
-  /** What it spends that the spec does not show. */
+  /** The change spends this beyond what the spec shows. */
   outlay?: Outlay;
   /** The outlay has no price, so its amounts say nothing. */
   unpriced?: boolean;
-  /** For what a budget can stop again: how long the money has to last. */
+  /** The money has to last this long, for spend that a budget can stop again. */
   hours?: number;
-  /** What runs already comes under Slipway now, so its expiry is a new choice. */
+  /** The change imports what runs already, so its expiry counts as a new choice. */
   adopts?: boolean;
 
-  /** `machines` takes in storage. `nodesToReplace` leaves the size as it is. */
+  /** `machines` includes storage. `nodesToReplace` leaves the size as it is. */
   deletes?: "resources" | "machines" | "nodesToReplace";
-  /** The jobs that it ends. `unknown`: the cluster did not say, so there may be more. `onNode`: they are one node's. */
+  /** The change ends these jobs. With `unknown` there may be more, and with `onNode` they are one node's. */
   ends?: { jobs: OpenJob[]; unknown?: boolean; onNode?: boolean; agreed: boolean };
-  /** It is confirmed by typing the deployment's name. */
+  /** The change is confirmed by typing the deployment's name. */
   needsName?: boolean;
-  /** What a template holds the new spec to. */
+  /** The new spec must keep to this template lock. */
   lock?: TemplateLock | null;
-  /** What else is known to stand in its way, such as a deployment that depends on what it deletes. */
+  /** These problems also stand in the way, such as a deployment that depends on what is deleted. */
   obstacles?: Problem[];
 
-  /** Daily work within limits that are cleared, such as a job. The approval of every run does not cover it. */
+  /** The change is daily work within cleared limits, such as a job, so `everyRun` asks no approval for it. */
   routine?: boolean;
-  /** Nobody can be asked to approve it, so it is refused where it needs that. */
+  /** The change cannot wait for an approval, so it is refused where it needs one. */
   immediate?: boolean;
   approvals?: Approval[];
-  /** A result that was approved in advance. */
+  /** This result was approved in advance. */
   standing?: Priced;
 }
 
-/** A change that leaves the deployment as it is, or as its confirmed run will. Others are described from it. */
+/** Describes the deployment as it is, or as its confirmed run will leave it. Other changes start from this. */
 export async function unchanged({ db, actor }: Context, deployment: Deployment): Promise<Change> {
   const { id, teamId, liveRevision, appliedRevision } = deployment;
   const committed = await lastRun(db, id, isCommitted());

@@ -10,7 +10,7 @@ import { judge, type Verdict } from "./judge";
 /** Each step is given the transaction, and the deployment as it is under its lock. */
 interface Passage<Result> {
   typedName?: string;
-  /** It asks no cloud: the caller has read what it needs before. */
+  /** This step asks no cloud, because it runs under the lock. The caller reads what it needs before. */
   describe(ctx: Context, deployment: Deployment): Promise<Change>;
   /** Stores the change and its audit entry, for the worker to act on. */
   record(ctx: Context, deployment: Deployment): Promise<Result>;
@@ -18,7 +18,7 @@ interface Passage<Result> {
   askForApproval?(ctx: Context, deployment: Deployment, verdict: Verdict): Promise<Result>;
 }
 
-/** The one way for whatever can start, stop or delete a machine. A refusal has changed nothing. */
+/** Whatever can start, stop or delete a machine goes through here. A refusal has changed nothing. */
 export function passGate<Result>(
   ctx: Context,
   deploymentId: string,

@@ -24,12 +24,12 @@ function subjectOf({ blueprint, deployment, after }: Change, { spec, price }: Pr
   };
 }
 
-/** Whether its result can cost more than this does. */
+/** Tells whether the change's result can cost more than `other`. */
 export function exceeds(change: Change, other: Priced | undefined): boolean {
   return grownScale(subjectOf(change, change.after), other && subjectOf(change, other)) !== undefined;
 }
 
-/** Of its results that can cost more than what runs now, the prices to hold against a limit. */
+/** Lists the prices of the change's results that can cost more than what runs now. */
 export function grownPrices(change: Change): Price[] {
   const running = change.before && subjectOf(change, change.before);
   return compact([change.after, change.scaledBack]).flatMap(

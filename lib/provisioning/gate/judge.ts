@@ -15,17 +15,17 @@ import type { Change } from "./change";
 import { exceeds, grownPrices, guardrailFindings } from "./guardrails";
 
 export interface Verdict {
-  /** Why it cannot go ahead now. Empty if it can. */
+  /** These problems stop the change now. The list is empty if it can go ahead. */
   blockers: Problem[];
   findings: Finding[];
-  /** Why it needs a second person. Empty if it does not. */
+  /** The change needs a second person for these reasons, if there are any. */
   reasons: ApprovalReason[];
   approved: boolean;
-  /** The least role that may approve. */
+  /** This is the lowest role that may approve. */
   approvers: Role;
-  /** The running and waiting jobs that it would end. Confirming then needs `endJobs`. */
+  /** The change would end these running and waiting jobs, so confirming it needs `endJobs`. */
   jobs: OpenJob[];
-  /** Every budget that it falls under. */
+  /** The change falls under these budgets. */
   budgets: BudgetCheck[];
 }
 
@@ -36,7 +36,7 @@ async function policyFor({ db }: Services, { account, role, deployment }: Change
     : bindingOn(await policyOf(db, account.teamId), role, deployment.exemption);
 }
 
-/** Each reason for an approval, with the issue that gives its amount. */
+/** Lists each reason for an approval, with the issue that gives its amount. */
 function reasonsFor(
   policy: Policy,
   change: Change,
@@ -54,7 +54,7 @@ function reasonsFor(
   ]);
 }
 
-/** A standing approval is for a result. It also covers a dearer one that still makes nothing grow. */
+/** A standing approval covers its result, and also a dearer one that costs no more than what runs now. */
 function hasStandingApproval(change: Change): boolean {
   const { standing, before } = change;
   return standing !== undefined && !(exceeds(change, standing) && exceeds(change, before));
@@ -77,7 +77,7 @@ function jobsProblem({ ends }: Change): Problem | undefined {
     : { code: "jobsRunning", params: { count: ends.jobs.length } };
 }
 
-/** Holds a change against the team's rules as they are now. It asks no cloud, so it can run in a transaction. */
+/** Judges a change by the team's present rules. It asks no cloud, so it can run in a transaction. */
 export async function judge(services: Services, change: Change): Promise<Verdict> {
   const { blueprint, account, deployment, after, lock } = change;
   const policy = await policyFor(services, change);
@@ -109,7 +109,7 @@ export async function judge(services: Services, change: Change): Promise<Verdict
     reasons.length > 0 &&
       !approved &&
       approvalProblem(change, reasons, compact(asked.map(({ issue }) => issue))),
-    // Last, because a person can overrule it when nothing else stands in the way.
+    // Jobs come last, because a person can overrule them when nothing else stands in the way.
     jobsProblem(change),
   ]);
   const jobs = change.ends?.jobs ?? [];

@@ -21,7 +21,7 @@ import { lockOn } from "../store/template-locks";
 import type { Deployment, Run } from "../tables";
 import type { Change } from "./change";
 
-/** The jobs that a plan would end: with their cluster, with their queue, or because that gets too small for them. */
+/** Lists the jobs that a plan ends by deleting their cluster or queue, or by making the queue too small. */
 export function jobsEndedBy(
   { steps }: RunPlan,
   blueprint: Blueprint,
@@ -49,10 +49,10 @@ export function jobsEndedBy(
   return { jobs: ended, unknown: !jobsKnown && shrunk.length > 0 };
 }
 
-/** Who confirms a plan. A timer acts only on what a person set up, so it has less leeway. */
+/** A timer acts only on what a person set up, so it may confirm less than a person. */
 export type Confirmer = "person" | "timer";
 
-/** What the team's other deployments have to do with it. */
+/** Lists the plan's conflicts with the team's other deployments. */
 async function conflictsOf(
   db: Db,
   run: Run,
@@ -70,7 +70,7 @@ async function conflictsOf(
   ]);
 }
 
-/** What a timer leaves to a person. */
+/** Lists the reasons why a timer must leave this plan to a person. */
 async function needsPerson(
   db: Db,
   { trigger }: Run,
@@ -91,7 +91,7 @@ async function needsPerson(
   ]);
 }
 
-/** The result that was approved when its timer was set: the machines of that day, at this run's sizes. */
+/** Gives the result that was approved with the timer: the machines of that day, at this run's sizes. */
 async function standingOf(db: Db, run: Run, blueprint: Blueprint, after: Setup): Promise<Priced | undefined> {
   if (run.trigger === "expiry") return after;
   if (!run.standing?.price) return undefined;
@@ -124,7 +124,7 @@ export async function describeRun(
   return {
     ...{ blueprint, account, deployment, role, after },
     shares: await sharesOf(db, run.teamId, deployment.id),
-    // Only a deploy makes anything new, so the others are held against themselves.
+    // Only a deploy makes anything new, so other runs are compared with their own result.
     before: deploys
       ? running && {
           spec: running,

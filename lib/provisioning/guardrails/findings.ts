@@ -5,20 +5,20 @@ import { type Amounts, hasUnknownLines, type Price } from "@/lib/blueprints/pric
 import type { Issue } from "@/lib/platform/issues";
 import { type Effect, type Guardrail, GUARDRAILS, type MonthlyLimits, type Policy } from "../core/policy";
 
-/** A guardrail that a spec crosses. As an issue, it says how. */
+/** A finding names a guardrail that a spec crosses, and says how. */
 export interface Finding extends Issue {
   guardrail: Guardrail;
   effect: Effect;
 }
 
-/** A spec with all that the guardrails ask about it. */
+/** A subject holds all that the guardrails ask about a spec. */
 export interface Subject {
   region: string;
   limits: SpecLimits;
-  /** What runs, and is paid for, with no autoscaling. */
+  /** This many nodes run, and are paid for, without autoscaling. */
   minNodes: number;
   price: Price;
-  /** Absent where the blueprint cannot carry tags. */
+  /** This is absent where the blueprint cannot carry tags. */
   tags: Record<string, string> | undefined;
   daysToLive: number | undefined;
   fromLockedTemplate: boolean;
@@ -85,7 +85,7 @@ const CHECKS: {
   ],
   openPorts: (_rule, { limits }) =>
     (limits.exposed ?? []).map((value) => ({ code: "portsOpen", params: { value } })),
-  // A budget is held against the whole change, and not against one spec.
+  // Budgets are checked against the whole change in the gate, and not against one spec.
   budget: () => [],
   template: (_rule, { fromLockedTemplate }) => [!fromLockedTemplate && { code: "templateRequired" }],
 };
@@ -110,7 +110,7 @@ function crossed(policy: Policy, subject: Subject): Finding[] {
   return GUARDRAILS.flatMap((name) => check(name, policy, subject));
 }
 
-/** Whether a change can cost more than what runs now. Where a price is unknown, any new type can. */
+/** Tells whether a change can cost more than what runs now. Where a price is unknown, any new type can. */
 function grows(next: Subject, running: Subject | undefined): boolean {
   if (!running || next.limits.maxNodes > running.limits.maxNodes) return true;
   const before = (currency: string): string =>
@@ -130,13 +130,13 @@ function atSmallest(subject: Subject): Subject {
   };
 }
 
-/** The spec at full scale if the change raises that, or else at its smallest if it raises that. */
+/** Gives the spec at full scale if the change raises that, or else at its smallest if it raises that. */
 export function grownScale(next: Subject, running: Subject | undefined): Subject | undefined {
   if (grows(next, running)) return next;
   return running && grows(atSmallest(next), atSmallest(running)) ? atSmallest(next) : undefined;
 }
 
-/** What the running spec crosses too only warns, unless the change grows across it: no guardrail stops a scaling down. */
+/** A guardrail that the running spec crosses too only warns unless the change grows, so scaling down passes. */
 export function findingsOf(policy: Policy, next: Subject, running: Subject | undefined): Finding[] {
   const among = (subject: Subject | undefined, { code, params }: Finding): Finding | undefined =>
     subject &&

@@ -15,7 +15,7 @@ import { lockDeployment, updateDeployment } from "../store/deployments";
 import { recordChange } from "../store/notify";
 import { policies } from "../tables";
 
-/** What a stored policy lacks, because it is older or there is none, is off. */
+/** A rule is off if the stored policy lacks it, or if the team has stored none. */
 export async function policyOf(db: Db, teamId: string): Promise<Policy> {
   const [row] = await db.select().from(policies).where(eq(policies.teamId, teamId));
   return Policy.parse({ ...initialValues(POLICY_FIELDS), ...row?.policy });

@@ -17,7 +17,7 @@ import { type Run, runs } from "../tables";
 
 // A budget that is used up lowers autoscaling limits by a run, as a schedule would, and puts them back by another.
 
-/** How long a failed run is not tried again, and how long a person's plan is left alone. */
+/** A failed run is tried again after this time, and a person's plan is left alone until then. */
 const WAIT_HOURS = 1;
 
 function isRecent({ createdAt }: Run): boolean {
@@ -28,7 +28,7 @@ function isPersonsPlan(open: Run | undefined): boolean {
   return open !== undefined && !open.trigger && isRecent(open);
 }
 
-/** A deployment's open run, and the run that left it incomplete, if that was not a budget's. */
+/** `stopped` is the run that left the deployment incomplete, unless a budget began it. */
 interface Runs {
   open: Run | undefined;
   stopped: Run | undefined;
@@ -49,7 +49,7 @@ function whenFree(
     if ((open && isBusy(open.status)) || (ownFailure && isRecent(last))) return;
     if (!isDeployed(deployment.status)) return;
     const stopped = await stoppedRun(ctx.db, deployment);
-    // A plan would build up again what that has deleted.
+    // A plan would make again what the stopped destroy has deleted.
     if (stopped?.kind === "destroy") return;
     await work(ctx, await loadDeployment(ctx.db, deployment, deployment.appliedRevision), { open, stopped });
   });
@@ -95,9 +95,9 @@ export function holdLimits(
       );
     const sizes = mapValues(Object.fromEntries(lowered), (size, key) => Math.min(size, present[key] ?? size));
     const { budgetHold: earlier } = deployment;
-    // Once they are held, lowering them further can wait for a person's plan, which may save more.
+    // Once the limits are held, lowering them further can wait for a person's plan, which may save more.
     if (earlier && isPersonsPlan(open)) return;
-    // A plan that waits for a person is not taken from under them.
+    // The budget's plan waits for a person here, so it is not replaced while they look at it.
     if (earlier && stopped && open?.trigger === "budget") return;
     const approved = earlier?.revision ?? revision.number;
     if (!(await scaleTo(ctx, loaded, open, sizes, approved))) return;
@@ -120,7 +120,7 @@ export function liftLimits(ctx: Context, deploymentId: string, notice: Notice): 
     const fits = !blueprint.read(restored, revision.spec).issues.some(isError);
     const neverLowered = stopped && isEqual(restored, revision.spec);
     if (fits && !neverLowered && (await scaleTo(ctx, loaded, open, hold.sizes, hold.revision))) return;
-    // A plan to lower them that still waits is of no use now.
+    // A waiting plan to lower the limits is of no use now.
     if (open?.trigger === "budget") await discardOpenPlan(ctx, deploymentId);
     await updateDeployment(ctx.db, deploymentId, { budgetHold: null });
     const whole = fits && isEqual(placedSizes(blueprint, revision.spec, hold.sizes), hold.sizes);

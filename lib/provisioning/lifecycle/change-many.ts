@@ -10,7 +10,7 @@ export const BULK_ACTIONS = ["extend", "protect", "unprotect", "checkDrift", "tr
 
 interface BulkOutcome {
   refused: { deploymentId: string; problem: Problem }[];
-  /** Those that a required expiry let go on for less than a week. */
+  /** A required expiry let these deployments be extended by less than a week. */
   shortened: { deploymentId: string; expiresAt: string }[];
 }
 

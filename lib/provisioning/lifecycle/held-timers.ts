@@ -18,7 +18,7 @@ function hasFallenDue(deployment: Deployment, timer: Timer): boolean {
   return timer === "expiry" && expiresAt ? expiresAt <= daysFromNow(GRACE_DAYS) : dueAt <= new Date();
 }
 
-/** A backup does not know what people did after it, so nothing that it had in store for a deployment acts by itself. */
+/** A backup lacks what people did after it, so the timers that are due at a restore wait for a person. */
 export async function holdDueTimers(
   services: Services,
   isOverBudget: (deployment: Deployment) => Promise<boolean>,
@@ -37,7 +37,7 @@ export async function holdDueTimers(
       await stopRun(asSystem(services, run.teamId, run.createdBy), run);
     await updateDeployment(db, deployment.id, {
       heldTimers,
-      // Its own run had moved it on.
+      // The expiry's own run had moved the due time on, so it is put back.
       ...(run?.trigger === "expiry" && { expiryDueAt: run.createdAt }),
     });
     await notifyAbout(services, deployment.id, { kind: "timersHeld" });

@@ -23,7 +23,7 @@ const EXTENSION_DAYS = 7;
 /** The limit of a required expiry moves with the clock. An extension that gains less than this has gained nothing. */
 const MIN_EXTENSION_HOURS = 1;
 
-/** The caller holds the deployment's lock. A destroy that the old expiry set off ends with it, unless it is at work. */
+/** Also stops a destroy that the old expiry began, unless that is at work. The caller holds the lock. */
 function changeLifetime(ctx: Context, deploymentId: string, changes: Partial<Deployment>): Promise<void> {
   return passGate(ctx, deploymentId, {
     describe: (ctx, deployment) => describeTerms(ctx, deployment, changes),
@@ -70,7 +70,7 @@ export const setExpiry = operation({
   },
 });
 
-/** The latest expiry that the guardrails let this person set. */
+/** Gives the latest expiry that the guardrails let this person set. */
 async function latestExpiry({ db, actor }: Context, { exemption }: Deployment): Promise<Date | undefined> {
   const { effect, days } = bindingOn(await policyOf(db, actor.teamId), actor.role, exemption).expiry;
   return days && effect !== "warn" && effect !== "off" && !canOverrideRules(actor)
@@ -96,7 +96,7 @@ export const extendExpiry = operation({
     if (!deployment.expiresAt) return { expiresAt: null, shortened: false };
     const wanted = addHours(max([deployment.expiresAt, new Date()]), EXTENSION_DAYS * 24);
     const allowed = min(compact([wanted, await latestExpiry(ctx, deployment)]));
-    // With nothing to gain, the whole week is asked for, and the gate names the rule that refuses it.
+    // If nothing can be gained, the whole week is asked for, so that the gate names the rule that refuses it.
     const expiresAt = allowed < addHours(deployment.expiresAt, MIN_EXTENSION_HOURS) ? wanted : allowed;
     await changeLifetime(ctx, deployment.id, expiring(expiresAt));
     return { expiresAt: expiresAt.toISOString(), shortened: expiresAt < wanted };
@@ -113,7 +113,7 @@ export const setProtection = operation({
   async run(ctx, { deploymentId, protect }): Promise<void> {
     const { id, expiresAt, protected: was } = await lockDeployment(ctx, deploymentId);
     if (protect === was) return;
-    // Nobody was warned while it was protected, so the warning comes now, with time to act on it.
+    // Nobody was warned while the deployment was protected, so the warning comes now, with time to act.
     const soonest = daysFromNow(GRACE_DAYS);
     const overdue = !protect && expiresAt && expiresAt < soonest;
     await changeLifetime(ctx, id, {

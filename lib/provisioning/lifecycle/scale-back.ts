@@ -14,7 +14,7 @@ import { forEachDue } from "./timer";
 
 const RETRY_HOURS = 1;
 
-/** It tries each hour, until a run has taken the sizes back. */
+/** A scale-back is tried each hour, until a run has put the sizes back. */
 export function runScaleBacks(services: Services): Promise<void> {
   return forEachDue(services, "scaleBack", async (services, deployment, now) => {
     const { db, vault } = services;

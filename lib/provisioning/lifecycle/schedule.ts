@@ -23,7 +23,7 @@ import { lockOn, withinLock } from "../store/template-locks";
 import { deployments } from "../tables";
 import { forEachDue } from "./timer";
 
-/** Without entries, it takes the schedule away. */
+/** A request without entries takes the schedule away. */
 export const saveSchedule = operation({
   route: "PUT /deployments/{deploymentId}/schedule",
   summary: "Set the weekly schedule",
@@ -80,7 +80,7 @@ export function runSchedules(services: Services): Promise<void> {
     const spec = specWithSecrets(services.vault, blueprint, base);
     const sizes = await withinHold(services.db, deployment, sizesOf(blueprint, spec), wanted);
     const { values, issues } = scaled(blueprint, spec, sizes);
-    // On an incomplete deployment, it would also finish whatever run was stopped.
+    // On an incomplete deployment, the schedule's run would also finish the run that was stopped.
     if (status === "incomplete" || issues.length > 0)
       return notifyAbout(services, deploymentId, { kind: "scheduleSkipped", params: { status } });
     const ctx = asSystem(services, teamId, schedule.setBy);

@@ -13,7 +13,7 @@ const BATCH_SIZE = 2000;
 const MAX_EVENTS = 2 ** 31 - 1;
 /** An empty update this often keeps proxies from closing a quiet stream. */
 const KEEP_ALIVE_MS = 15_000;
-/** A removal is signalled at once. This catches a sign-in or token that runs out. */
+/** A member's removal is signalled at once. This interval catches a sign-in or token that runs out. */
 const RECHECK_ACCESS_MS = 5 * 60_000;
 
 export interface RunUpdate {
@@ -23,11 +23,11 @@ export interface RunUpdate {
   last: boolean;
 }
 
-/** Reads in flight, by run and position. All who follow a run wake together, and share one. */
+/** Holds the reads in flight by run and position, because a run's followers wake together and can share one. */
 const reading = new Map<string, Map<number, Promise<RunUpdate>>>();
 
 async function readUpdate(db: Db, runId: string, after: number): Promise<RunUpdate> {
-  // Status is read before events, so nothing falls between.
+  // The status is read before the events, so that a finished run's last events are not missed.
   const [run] = await db.select({ status: runs.status }).from(runs).where(eq(runs.id, runId));
   const events = await eventsAfter(db, runId, after, BATCH_SIZE);
   const { status } = found(run);
@@ -57,7 +57,7 @@ async function* updates(
   let checkAccessAt = 0;
   const listeners = [
     signals.listen(`run:${runId}`, () => {
-      // A read that began before this news must not be joined.
+      // A read that began before this signal may miss its events, so nobody may join it.
       reading.delete(runId);
       wake();
     }),
@@ -69,7 +69,7 @@ async function* updates(
   stop.addEventListener("abort", () => wake());
   try {
     while (!stop.aborted) {
-      // Listening starts before reading, so nothing falls between.
+      // Listening starts before reading, so that no signal is missed.
       const woken = new Promise<void>((resolve) => (wake = resolve));
       if (Date.now() >= checkAccessAt) {
         checkAccessAt = Date.now() + RECHECK_ACCESS_MS;
@@ -90,8 +90,8 @@ async function* updates(
 }
 
 /**
- * A run's events after the given number, in order, each once, for as long as the run is busy.
- * With `tail`, all but that many of those already stored are left out, unless they are steps.
+ * Streams a run's events after the given number, in order and each once, for as long as the run is busy. With `tail`,
+ * only that many of the stored events are sent, and all earlier steps.
  */
 export async function followRun(
   ctx: Context,

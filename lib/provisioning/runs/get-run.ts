@@ -32,9 +32,9 @@ export interface RunSummary extends Pick<
   confirmedAt?: string;
   finishedAt?: string;
   cancelling: boolean;
-  /** It was discarded because an approver rejected it. */
+  /** The run was discarded because an approver rejected it. */
   rejected: boolean;
-  /** When the sizes that it changes go back. */
+  /** The sizes that the run changes go back at this time. */
   until?: string;
 }
 
@@ -45,10 +45,10 @@ export interface RunView
   deployment: DeploymentSummary;
   canRetry: boolean;
   authorId: string;
-  /** What its confirmer has to be to the deployment. */
+  /** The confirmer needs this relation to the deployment. */
   relationToApply: Relation;
   clearance: Clearance;
-  /** By resource type, in the order in which resources are made. */
+  /** Maps each resource type to its category, in the order in which resources are made. */
   categories: Record<string, Category>;
 }
 
@@ -93,7 +93,7 @@ export const listRuns = operation({
   },
 });
 
-/** The gate counts a stopped machine, because it can be started again. What people compare is what is billed. */
+/** The gate counts a stopped machine, because it can be started again. People are shown only what is billed. */
 function billedPrices({ plan, priceBefore, priceAfter }: Run): Pick<Run, "priceBefore" | "priceAfter"> {
   const stopped = plan?.notes?.stopped;
   if (!stopped || !priceBefore || !priceAfter) return { priceBefore, priceAfter };
@@ -135,7 +135,7 @@ export const getRun = operation({
       await untilIdle(ctx, runId, AbortSignal.timeout(wait * 1000));
       if (!(await isStillAllowed(ctx.db, ctx.actor))) throw new AppError("badToken");
     }
-    // From one snapshot, so that a status never arrives without the plan or failure that goes with it.
+    // One snapshot is read, so that a status never arrives without its plan or failure.
     return ctx.db.transaction((db) => viewOf({ ...ctx, db }, runId), {
       isolationLevel: "repeatable read",
       accessMode: "read only",

@@ -7,11 +7,11 @@ import { type Dependent, dependentsOf } from "../store/dependents";
 import { teamDeployment } from "../store/deployments";
 import { teamRun } from "../store/runs";
 
-/** What a plan's deletions reach beyond its own stack, as things stand now. */
+/** An impact says what a plan's deletions would affect beyond its own stack. */
 export interface Impact {
   /** These block the run until they are destroyed. */
   dependents: Dependent[];
-  /** The names of what no deployment manages and the cloud would delete too. Absent if the cloud did not say. */
+  /** The cloud would also delete these unmanaged resources. The list is absent if the cloud did not say. */
   occupants?: string[];
 }
 

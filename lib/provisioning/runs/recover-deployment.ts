@@ -4,7 +4,6 @@ import { toDeployment } from "../access/relations";
 import { lockDeployment } from "../store/deployments";
 import { type StartedRun, startRun } from "./start-run";
 
-/** Holds the state against the cloud and adopts what was made but never recorded. It changes nothing in the cloud. */
 export const recoverDeployment = operation({
   route: "POST /deployments/{deploymentId}/recover",
   summary: "Find and adopt what an interrupted run made",

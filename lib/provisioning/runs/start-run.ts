@@ -34,7 +34,7 @@ export async function requireRoomInQueue({ db, actor, settings }: Context): Prom
     throw new AppError("tooManyRuns", { params: { limit } });
 }
 
-/** Nodes that were changed by hand are not in the state. Nor is an addon's uninstalling, if its deletion did not follow. */
+/** The state lacks nodes that were changed by hand, and an addon's uninstalling if no deletion followed. */
 async function stateLags(ctx: Context, deploymentId: string): Promise<boolean> {
   const { staleState, status } = await teamDeployment(ctx, deploymentId);
   if (staleState || status !== "incomplete") return staleState;
@@ -45,7 +45,7 @@ async function stateLags(ctx: Context, deploymentId: string): Promise<boolean> {
 /** The caller has authorised the actor and holds the deployment's lock. */
 export async function startRun(ctx: Context, request: RunRequest): Promise<StartedRun> {
   const { deploymentId } = request;
-  // Its plan would start from a size that is about to change.
+  // The plan would start from a size that a node task is about to change.
   if (request.kind === "deploy" && (await ctx.activityOf(ctx.db, deploymentId)).resizing)
     throw new AppError("taskInProgress");
   await discardOpenPlan(ctx, deploymentId);

@@ -9,7 +9,7 @@ import { Id, operation } from "@/lib/identity/core/operation";
 import { iso } from "@/lib/platform/db/rows";
 import { AppError, found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
-import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
+import { mayHaveResources } from "../core/deployment-status";
 import { requireTypedName } from "../core/typed-name";
 import { type StartedRun, startRun } from "../runs/start-run";
 import { lockDeployment, teamDeployment } from "../store/deployments";
@@ -19,7 +19,7 @@ import { type Deployment, snapshots } from "../tables";
 export interface SnapshotView extends Pick<typeof snapshots.$inferSelect, "id" | "runNumber" | "moment"> {
   createdAt: string;
   resourceCount: number;
-  /** What the deployment has now and the snapshot lacks. Restoring it leaves these running, unmanaged. */
+  /** The snapshot lacks these resources, so restoring it leaves them running, unmanaged. */
   forgets: ResourceRecord[];
 }
 
@@ -56,7 +56,7 @@ async function teamSnapshot(
   return { checkpoint, deployment: await teamDeployment(ctx, deploymentId) };
 }
 
-/** In the form of `pulumi stack export`. Its secrets stay encrypted. */
+/** The file has the form of `pulumi stack export`, and its secrets stay encrypted. */
 export const downloadSnapshot = operation({
   route: "GET /snapshots/{snapshotId}",
   summary: "Download a state snapshot",

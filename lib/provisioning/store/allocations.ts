@@ -45,7 +45,7 @@ export function openCostCentres(db: Db, teamId: string): Promise<(typeof costCen
     .orderBy(costCentres.name);
 }
 
-/** The one that a person's new spend goes to. A member who is in any cost centre cannot spend outside them. */
+/** Picks the cost centre for a person's new spend. A member who is in any cannot spend outside them. */
 export async function costCentreFor(
   db: Db,
   { teamId, userId, role }: Pick<Actor, "teamId" | "userId" | "role">,
@@ -67,13 +67,13 @@ export async function costCentreFor(
   return chosen?.id;
 }
 
-/** A new deployment's. */
+/** Gives a new deployment's shares. */
 export async function firstShares({ db, actor }: Context, asked: string | undefined): Promise<Share[]> {
   const costCentreId = await costCentreFor(db, actor, asked);
   return costCentreId ? [{ costCentreId, percent: "100" }] : [];
 }
 
-/** The first later day on which an assignment starts or ends. */
+/** Finds the first later day on which an assignment starts or ends. */
 export async function nextChangeAfter(
   { db, actor }: Context,
   subject: string,

@@ -12,7 +12,7 @@ export function claimedId(resourceId: string): string {
   return resourceId.replace(/.*:(?=np)/, "");
 }
 
-/** Records whose these resources are, so that their bills find their deployment. */
+/** Records which deployment has these resources, so that their bills can be attributed to it. */
 export async function claimResources(tx: Db, deploymentId: string, resourceIds: string[]): Promise<void> {
   const rows = resourceIds.map((id) => ({ deploymentId, resourceId: claimedId(id) }));
   await inBatches(rows, (batch) => tx.insert(claims).values(batch).onConflictDoNothing());
@@ -22,7 +22,7 @@ function holdsAny(column: PgColumn, resources: ResourceRecord[]): SQL | undefine
   return or(...resources.map(({ id }) => sql`${column} @> ${JSON.stringify([{ id }])}::jsonb`));
 }
 
-/** The team's deployments that have any of these resources. */
+/** Lists the team's deployments that have any of these resources. */
 export function holdersOf(db: Db, teamId: string, ids: string[]): Promise<Deployment[]> {
   const holds = sql`jsonb_path_exists(${deployments.resources}, '$[*].id ? (@ == $ids[*])', ${JSON.stringify({ ids })}::jsonb)`;
   return db
@@ -31,7 +31,7 @@ export function holdersOf(db: Db, teamId: string, ids: string[]): Promise<Deploy
     .where(and(eq(deployments.teamId, teamId), isNull(deployments.removedAt), holds));
 }
 
-/** Its name, if there is one. Two stacks that own one resource would each undo the other's changes. */
+/** Names the deployment that manages one of these resources. Two stacks would undo each other's changes. */
 export async function deploymentManaging(
   tx: Db,
   teamId: string,
@@ -53,7 +53,7 @@ export async function deploymentManaging(
   return deployment?.name;
 }
 
-/** What the deployment has had, apart from these. */
+/** Lists the ids that the deployment once had and that are not among `present`. */
 export async function formerResourceIds(
   db: Db,
   deploymentId: string,
@@ -66,7 +66,7 @@ export async function formerResourceIds(
   );
 }
 
-/** The deployment that last had one of these resources, and was forgotten. */
+/** Finds the deployment that last had one of these resources, and was forgotten. */
 export async function forgottenDeploymentWith(
   db: Db,
   teamId: string,

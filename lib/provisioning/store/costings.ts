@@ -13,12 +13,12 @@ import type { Costing } from "../core/setup";
 import { type Deployment, purchases, type Run, runs } from "../tables";
 import { pendingAfterRun } from "./former-sizes";
 
-/** A run whose result is spoken for already. A destroy frees nothing until it has succeeded. */
+/** Matches a confirmed run, whose result counts already. A destroy frees nothing until it has succeeded. */
 export function isCommitted(): SQL | undefined {
   return and(isNull(runs.finishedAt), inArray(runs.status, CONFIRMED), ne(runs.kind, "destroy"));
 }
 
-/** A machine that is replaced is bought again. A line that names no resources goes with any that no line names. */
+/** Prices what a run does not replace. A price line that names no resource goes with any unnamed machine. */
 export async function priceKept(
   { plan, priceBefore }: Run,
   { blueprintId }: Deployment,
@@ -44,7 +44,7 @@ export async function costingAfter(db: Db, run: Run, deployment: Deployment): Pr
   };
 }
 
-/** What the deployment is heading for, and the price of what runs until then. */
+/** Gives what the deployment is heading for, and the price of what runs until then. */
 export async function committedCosting(
   db: Db,
   deployment: Deployment,

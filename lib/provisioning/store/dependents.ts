@@ -11,7 +11,7 @@ export interface Dependent extends Pick<Deployment, "id" | "name" | "blueprintId
   resourceIds: string[];
 }
 
-/** The team's other deployments that stand on these resources: a node pool on its cluster, or anything in a network. */
+/** Lists the team's other deployments that stand on these resources, as a node pool does on its cluster. */
 export async function dependentsOf(
   db: Db,
   { id, teamId }: Deployment,
@@ -38,7 +38,7 @@ export async function dependentsOf(
   return rows.map(({ resources, ...row }) => ({ ...row, resourceIds: map(resources, "id") }));
 }
 
-/** The name of another deployment whose confirmed run deletes something that this run's spec stands on. */
+/** Names another deployment whose confirmed run deletes something that this spec stands on. */
 export async function parentBeingDeleted(
   db: Db,
   { teamId, deploymentId }: Run,

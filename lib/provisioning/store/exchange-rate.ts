@@ -1,7 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { INVERSE_DECIMALS } from "@/lib/platform/exchange";
 
-/** `exchangeRate` for the rows of a query. Null where the team has no rate. */
+/** This is `exchangeRate` in SQL. It gives null where the team has no rate. */
 export function exchangeRateOf(teamId: string, currency: SQL, into: string, day: SQL): SQL {
   return sql`case when ${currency} = ${into} then 1 else (
     select case when r.into_currency = ${into} then r.rate else round(1 / r.rate, ${sql.raw(String(INVERSE_DECIMALS))}) end from exchange_rates r

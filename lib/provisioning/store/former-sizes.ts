@@ -10,7 +10,7 @@ import { revisionOf, runningSpec } from "./revisions";
 export type PendingSizes = Pick<Deployment, "scaleBack" | "scaleBackDueAt" | "budgetHold">;
 type Scaling = Pick<Run, "kind" | "trigger" | "until" | "revision" | "createdBy" | "plan">;
 
-/** A scaling that a person makes for good. */
+/** This stands for a scaling that a person makes for good. */
 export const BY_HAND: Scaling = {
   kind: "deploy",
   trigger: null,
@@ -25,7 +25,7 @@ function except<Former extends FormerSizes>(former: Former | null, changed: Size
   return former && !isEmptyObject(sizes) ? { ...former, sizes } : null;
 }
 
-/** What is still to be put back after a run that changes these sizes. A size that is set anew no longer goes back. */
+/** Gives the sizes that are still to be put back after a run. A size that the run sets no longer goes back. */
 export function pendingAfter(run: Scaling, pending: PendingSizes, changed: Sizes): PendingSizes {
   const { kind, trigger, until, revision, createdBy, plan } = run;
   if (kind === "destroy") return { scaleBack: null, scaleBackDueAt: null, budgetHold: null };
@@ -46,7 +46,7 @@ export async function pendingAfterRun(db: Db, run: Run, deployment: Deployment):
   return pendingAfter(run, deployment, changedSizes(blueprint, await runningSpec(db, deployment), spec));
 }
 
-/** A timer that asks for no more than a budget's hold would put back changes that instead. Returns the sizes to apply now. */
+/** A timer's size within a budget's held limit becomes the size to put back. Returns the sizes to apply now. */
 export async function withinHold(
   db: Db,
   { id, budgetHold: hold }: Deployment,

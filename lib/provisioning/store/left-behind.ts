@@ -2,7 +2,7 @@ import { inArray, sql } from "drizzle-orm";
 import { map } from "es-toolkit/compat";
 import type { Db } from "@/lib/platform/db/connection";
 
-// The collection of fleets marks these machines.
+// The fleet collection sets `left_behind` on subscription machines that have left their deployment.
 
 export const hasLeftMachinesBehind = sql<boolean>`exists (select from nodes where nodes.deployment_id = deployments.id and nodes.left_behind)`;
 

@@ -12,7 +12,6 @@ import type { Deployment, Revision, Run } from "../tables";
 import { passphraseOwner } from "./deployments";
 import { revisionOf, specWithSecrets } from "./revisions";
 
-/** A deployment at one revision, with its account and blueprint. */
 export interface LoadedDeployment {
   deployment: Deployment;
   revision: Revision;
@@ -56,7 +55,7 @@ export function stackOf(
   };
 }
 
-/** With the revision's secrets in it. */
+/** The program includes the revision's secrets. */
 export function fullProgramOf(vault: Vault, loaded: LoadedDeployment): Program {
   return programOf(loaded, specWithSecrets(vault, loaded.blueprint, loaded.revision));
 }

@@ -3,7 +3,7 @@ import type { InTeam } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
 import { logins } from "../tables";
 
-/** The actor's own account in a cluster. */
+/** Gives the actor's own user name in a cluster. */
 export async function ownLogin({ db, actor }: InTeam, deploymentId: string): Promise<string | undefined> {
   const [login] = await db
     .select()
@@ -12,7 +12,7 @@ export async function ownLogin({ db, actor }: InTeam, deploymentId: string): Pro
   return login?.name;
 }
 
-/** A member has one account in a cluster, and an account one member. */
+/** A member has one user in a cluster, and a user has one member. */
 export async function linkLogin(
   db: Db,
   deploymentId: string,

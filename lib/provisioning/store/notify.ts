@@ -19,7 +19,7 @@ export async function notifyAbout(services: Services, deploymentId: string, noti
     .where(eq(deployments.id, deploymentId));
   const { teamId, name, ownerId } = found(about).deployments;
   const { sandbox, sample } = found(about).accounts;
-  // Nobody should be woken by made-up history.
+  // The sample's made-up history must notify nobody.
   if (sample === "building") return;
   const audience: Announcement["audience"] = { people: [ownerId], role: "admin" };
   const usual = { teamId, sandbox, audience, path: `/deployments/${deploymentId}` };

@@ -26,12 +26,12 @@ export async function revisionOf(db: Db, deploymentId: string, number?: number |
   return migrated(await loadBlueprint(blueprintId), revision);
 }
 
-/** The spec of the machines that run now, if any do. */
+/** Gives the spec of the machines that run now, if any do. */
 export async function runningSpec(db: Db, { id, liveRevision }: Deployment): Promise<JsonObject | undefined> {
   return liveRevision ? (await revisionOf(db, id, liveRevision)).spec : undefined;
 }
 
-/** Whether a spec is that of an imported deployment is Slipway's to say, not the sender's. */
+/** The `imported` flag comes from the deployment, because a sender must not be able to set it. */
 export function withOrigin(spec: JsonObject, deployment: Deployment | undefined): JsonObject {
   return deployment?.imported ? { ...spec, imported: true } : omit(spec, ["imported"]);
 }
@@ -83,7 +83,7 @@ export function specWithSecrets(vault: Vault, { fields }: Blueprint, revision: R
   return restoreSecrets(fields, revision.spec, secretsOf(vault, revision));
 }
 
-/** The numbers of the revisions that have been in effect, whole or in part. */
+/** Lists the numbers of the revisions that have been in effect, whole or in part. */
 export async function appliedRevisions(db: Db, { id, appliedRevision }: Deployment): Promise<number[]> {
   const rows = await db
     .select({ number: revisions.follows })

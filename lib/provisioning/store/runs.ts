@@ -69,7 +69,7 @@ export async function forEachOpenRun(
     }).catch((err) => services.log.error({ err, runId: id }, "A run could not be moved on"));
 }
 
-/** The run that left a deployment incomplete, unless a budget began it. The next run would also do what is left of it. */
+/** Finds the run that left a deployment incomplete, unless a budget began it. Any next run would finish it. */
 export async function stoppedRun(db: Db, { id, status }: Deployment): Promise<Run | undefined> {
   if (status !== "incomplete") return undefined;
   const last = await lastConfirmedRun(db, id);

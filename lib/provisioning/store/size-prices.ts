@@ -6,7 +6,7 @@ import type { SizePrices } from "../core/setup";
 import { sizesOf, withSizes } from "../core/sizes";
 import { sizesAhead, type SizeTimers } from "../core/timeline";
 
-/** Quoted ahead and stored, because the gate judges in a transaction and can ask no cloud. */
+/** These prices are quoted ahead and stored, because the gate judges in a transaction and can ask no cloud. */
 export async function quoteSizes(
   blueprint: Blueprint,
   spec: JsonObject,

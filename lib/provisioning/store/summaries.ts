@@ -16,16 +16,16 @@ export interface DeploymentSummary extends Pick<
   "id" | "name" | "blueprintId" | "region" | "status" | "price" | "ownerId"
 > {
   owner: string;
-  /** What the reader is to it. */
+  /** The reader has this relation to the deployment. */
   relation: Relation;
-  /** Set while fewer nodes run than should. */
+  /** This is set while fewer nodes run than should. */
   degraded: Shortfall | null;
   drifted: boolean;
-  /** Machines on subscription have left it, and are still billed. */
+  /** Machines on subscription have left the deployment, and are still billed. */
   stillBilled: boolean;
   updatedAt: string;
   expiresAt: string | null;
-  /** Until an apply has succeeded: how long it is to live from then. */
+  /** The deployment is to live this long from its first successful apply, which clears the value. */
   lifetimeDays: number | null;
   account: { id: string; name: string; sandbox: boolean };
   openRun: Pick<Run, "id" | "kind" | "status"> | null;
@@ -58,7 +58,7 @@ export async function summariesWhere(
 
       sharing: { ownerId, editorIds, userIds },
       hasClusterUser: sql<boolean>`exists (select from logins where logins.deployment_id = deployments.id and logins.user_id = ${ctx.actor.userId})`,
-      // What was seen before the last apply says nothing of it.
+      // A shortfall that was seen before the last apply ended is out of date.
       degraded:
         sql`(select shortfall from fleets where fleets.deployment_id = deployments.id and deployments.status = 'ready'
   and not exists (select from runs applied where applied.deployment_id = deployments.id and applied.confirmed_at is not null and coalesce(applied.finished_at, 'infinity') > fleets.at))`.mapWith(

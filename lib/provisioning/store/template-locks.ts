@@ -20,7 +20,7 @@ export interface TemplateLock extends StoredLock {
   accountId: string;
   region: string;
   spec: JsonObject;
-  /** For a deployment, the specs as the template and an admin last set them. No size may grow beyond both. */
+  /** These are the specs that the template and an admin last gave the deployment. No size may exceed both. */
   granted?: JsonObject[];
 }
 
@@ -45,7 +45,7 @@ export async function lockOn(db: Db, deployment: Deployment): Promise<TemplateLo
   return { ...lock, accountId, region, spec: (await revisionOf(db, id, appliedRevision)).spec, granted };
 }
 
-/** By path, each size that is asked for and is no larger than it is or was granted. */
+/** Gives, by path, each size that is asked for and is no larger than it is or was granted. */
 function allowedSizes(
   blueprint: Blueprint,
   { spec, granted }: TemplateLock,

@@ -80,7 +80,7 @@ export const saveTemplate = operation({
       if (issue) faults.push({ ...issue, path: `limits.${index}` });
     }
     if (faults.length > 0) throw invalid(faults);
-    // A lock cannot hold what the template does not have.
+    // Fields that the template has no value for stay open, because nobody could fill them in otherwise.
     const lacking = [
       ...issues.filter(isLeftOpen).map(({ path }) => path),
       ...Object.keys(
@@ -115,7 +115,7 @@ export const saveTemplate = operation({
   },
 });
 
-/** A locked template is the admins', and any other its author's or the operators'. */
+/** Only admins remove a locked template. Its author or an operator removes any other. */
 async function mayRemove({ db, actor }: Context, id: string): Promise<void> {
   const own = and(eq(templates.id, parseId(id)), eq(templates.teamId, actor.teamId));
   const { openFields, createdBy } = found((await db.select().from(templates).where(own))[0]);

@@ -42,7 +42,7 @@ export async function relationForUser(
   return name === (await ownLogin(ctx, id)) ? "use" : "own";
 }
 
-/** A name that comes back gets its home folder and its jobs back. */
+/** A reused name gets its old home folder and jobs back, so Use is not enough to take someone else's. */
 async function wasAnothers({ db, actor }: Context, deploymentId: string, name: string): Promise<boolean> {
   const jobs = and(
     eq(batchJobs.deploymentId, deploymentId),
@@ -58,7 +58,7 @@ async function wasAnothers({ db, actor }: Context, deploymentId: string, name: s
   return (await db.$count(batchJobs, jobs)) + (await db.$count(auditEntries, changes)) > 0;
 }
 
-/** A second user would leave the first one's jobs charged to nobody. */
+/** Use allows one user of one's own, because a second would leave the first one's jobs charged to nobody. */
 export async function relationForNewUser(
   { name, sudo, memberId }: { deploymentId: string; name: string; sudo: boolean; memberId?: string | null },
   ctx: Context,
@@ -78,7 +78,7 @@ export async function maySubmit(
   if (user && user !== (await ownLogin(ctx, deployment.id))) authorize(ctx.actor, "manageTeam");
 }
 
-/** Edit, but Own to end people's jobs. An instance that is left running is outside every budget, which is for operators. */
+/** Requires Edit, or Own to end jobs. Only operators may leave an instance running outside every budget. */
 export async function mayAsk(
   ctx: Context,
   { deploymentId, ...asked }: { deploymentId: string; endJobs?: boolean; terminate?: boolean },

@@ -11,21 +11,21 @@ import type { CallResult, CallSecrets, CloudCall } from "../core/cloud-calls";
 import { type NewTask, startTask } from "../tasks/tasks";
 import { outcomeOf, queueCall } from "./calls";
 
-/** Something that is done inside a deployment, without a plan: a call to the cloud, a task, or a call that a task follows. */
+/** An action is done inside a deployment without a plan. It is a cloud call, a task, or both. */
 export interface Action {
   audit: [AuditAction, JsonObject];
-  /** It is the actor's own daily work, which the owner is not told of. */
+  /** The action is the actor's own daily work, so the owner is not told. */
   quiet?: boolean;
   call?: CloudCall;
   secrets?: CallSecrets;
   task?: NewTask;
-  /** What counts in the budgets until a collection has seen its effect. */
+  /** This outlay counts in the budgets until a collection has seen its effect. */
   reserves?: Outlay;
 }
 
-/** One that can start, stop or delete a machine. */
+/** A gated action can start, stop or delete a machine. */
 export interface GatedAction extends Action {
-  /** How it differs from leaving the deployment as it is. It runs under the deployment's lock. */
+  /** Says how the action differs from leaving the deployment as it is. It runs under the deployment's lock. */
   describe(ctx: Context, deployment: Deployment): Promise<Partial<Change>>;
 }
 
@@ -68,7 +68,7 @@ export async function act(ctx: Context, deploymentId: string, action: GatedActio
   return awaitAction(ctx, callId);
 }
 
-/** For what starts and stops no machine, such as adding a user or cancelling a job. No rule applies to it. */
+/** Skips the gate for an action that starts and stops no machine, such as adding a user or cancelling a job. */
 export async function actInside(
   ctx: Context,
   deployment: Deployment,

@@ -35,7 +35,7 @@ export async function queueCall(
   return id;
 }
 
-/** What may have been bought counts as bought. */
+/** A call whose outcome is unknown may have bought something, so it counts as a purchase. */
 async function settleReservation({ db }: Services, { id, deploymentId, problem }: StoredCall): Promise<void> {
   const own = eq(reservations.id, id);
   if (problem && problem.code !== "outcomeUnknown") return void (await db.delete(reservations).where(own));
@@ -91,7 +91,7 @@ export async function outcomeOf(services: Services, id: string): Promise<CallRes
   const timer = setInterval(() => wake(false), LOOK_AGAIN_MS);
   try {
     for (;;) {
-      // Listening starts before reading, so nothing falls between.
+      // Listening starts before reading, so that no signal is missed.
       const woken = new Promise<boolean>((resolve) => (wake = resolve));
       const { result, problem } = found(
         (await services.db.select().from(cloudCalls).where(eq(cloudCalls.id, id)))[0],

@@ -10,7 +10,7 @@ import { lastSeenNodes, type OpenWorkload } from "../store/open-workload";
 
 export type NodeCost = Pick<Outlay, "currency" | "hourly" | "upfront">;
 
-/** What so many worker nodes cost, all of the dearest type. An unknown price counts as nothing, and `known` says so. */
+/** Prices worker nodes at the dearest type. An unknown price counts as nothing, and `known` says so. */
 export async function costOfNodes(
   services: Services,
   { account, deployment, blueprint, revision: { spec } }: OpenWorkload,
@@ -33,7 +33,7 @@ export async function costOfNodes(
   };
 }
 
-/** For nodes that follow their deployment's own split. */
+/** The outlay names no payer, so it follows the deployment's own split. */
 export function outlayOf({ currency, hourly, upfront }: NodeCost, hours: number | null): Outlay {
   return { currency, hourly, upfront, hours, memberId: null, costCentreId: null, beyondLimits: false };
 }
@@ -44,7 +44,7 @@ interface JobSize {
   coresPerNode: number;
 }
 
-/** How many of its queue's nodes had the cores free for it when they were last seen. */
+/** Counts the queue's nodes that had the cores free for a job when they were last seen. */
 async function nodesWithRoom(
   { db }: Services,
   deploymentId: string,
@@ -61,7 +61,7 @@ async function nodesWithRoom(
   return usable.filter(({ name }) => (taken.get(name) ?? 0) + coresPerNode <= cores).length;
 }
 
-/** A job's share of its nodes by the hour, and the rest of those nodes that would start for it. */
+/** Gives a job's hourly share of its nodes, and the idle rest of the nodes that would start for it. */
 export async function costOfJob(
   services: Services,
   workload: OpenWorkload,

@@ -20,12 +20,12 @@ import { jobsInStates, queueCounts, runningJobs } from "../store/activity";
 import { lastSeenNodes, type OpenWorkload, openWorkload } from "../store/open-workload";
 import type { BatchJob } from "../tables";
 
-/** The budgets that are used up, among those that this payer's spend in the deployment counts in. */
+/** Lists the used-up budgets that this payer's spend in the deployment counts in. */
 type UsedUp = (payer: Payer) => NamedBudget[];
 
 /**
- * A job that waits would start as soon as a node is free, and keep that node from being released. E-HPC cannot hold one
- * back, so it is cancelled. One that could only run on nodes that are paid for anyway stays.
+ * A waiting job would start on the next free node and keep it from being released. E-HPC cannot hold a job back, so it
+ * is cancelled. A job that could only run on nodes that are paid for anyway stays.
  */
 async function cancelWaitingJobs(
   ctx: Context,
@@ -65,7 +65,7 @@ function budgetParams({ name }: NamedBudget): Record<string, string> {
   return { budget: name, scope: name ? "deployment" : "team" };
 }
 
-/** Of a queue, the nodes that run a job. Elsewhere Slipway cannot tell, so every node counts. */
+/** A queue's busy nodes are those that run a job. Without a queue Slipway cannot tell, so every node counts. */
 async function busyNodesOf(
   { db }: Services,
   deploymentId: string,
@@ -77,7 +77,7 @@ async function busyNodesOf(
     queue ? queueCounts(queue, nodes, jobs).busy : Math.max(nodes.length, fleet?.wanted ?? 0);
 }
 
-/** Those of the budgets that some of the deployment's spend can count in. */
+/** Picks the budgets that some of the deployment's spend can count in. */
 function bindingOn({ deployment, account }: OpenWorkload, budgets: NamedBudget[]): NamedBudget[] {
   const { id, exemption, price } = deployment;
   const currencies = [
@@ -93,7 +93,7 @@ function bindingOn({ deployment, account }: OpenWorkload, budgets: NamedBudget[]
   );
 }
 
-/** Whether one of these used-up budgets could cancel its jobs or lower its limits. */
+/** Tells whether one of these used-up budgets could cancel the deployment's jobs or lower its limits. */
 export async function isOverBudget(
   services: Services,
   deployment: Deployment,

@@ -23,7 +23,7 @@ export async function assignPayers(tx: Db, deploymentId: string, jobIds: string[
       and ${and(eq(batchJobs.deploymentId, deploymentId), isNull(batchJobs.memberId), inArray(batchJobs.id, jobIds))}`);
 }
 
-/** The days whose use or bill can have changed since jobs were last charged. */
+/** Gives the days whose use or bill can have changed since jobs were last charged. */
 export async function openDays(
   tx: Db,
   teamId: string,
@@ -71,7 +71,7 @@ export async function chargeJobs(
     where member_id is not null and currency is not null group by day, member_id, cost_centre_id, currency`);
 }
 
-/** What a call has reserved is let go once its job has started or its nodes have come, because they count by themselves then. */
+/** A reservation ends once its job has started or its nodes have come, because those then count themselves. */
 export async function releaseReservations(tx: Db, deploymentId: string, readAt: Date): Promise<void> {
   const seen = tx
     .select({ id: cloudCalls.id })

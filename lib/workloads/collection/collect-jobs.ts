@@ -12,7 +12,7 @@ import { type BatchJob, batchJobs, hosts, nodeUse } from "../tables";
 import { assignPayers } from "./charge-jobs";
 
 const BACKFILL_DAYS = 30;
-/** Against clocks that differ. */
+/** Readings overlap by this much, because the cluster's clock may differ from ours. */
 const OVERLAP_MINUTES = 2;
 /** The cloud announces a reclaim five minutes ahead, and the scheduler notices it some minutes after. */
 const RECLAIM_MINUTES = 15;
@@ -28,7 +28,7 @@ function storedOpenJobs(db: Db, deploymentId: string): Promise<BatchJob[]> {
   return db.select().from(batchJobs).where(open);
 }
 
-/** The open jobs, the newly ended ones, and those that were open last time and are in neither list. */
+/** Reads the open jobs, the newly ended ones, and those that were open last time and are in neither list. */
 export async function readJobs(
   db: Db,
   scheduler: Scheduler,
@@ -37,7 +37,7 @@ export async function readJobs(
   at: Date,
 ): Promise<JobReading> {
   const from = upTo ?? subDays(at, BACKFILL_DAYS);
-  // In this order, so that a job which ends meanwhile is in one of them.
+  // Open jobs are read first, so that a job which ends meanwhile is in one of the two lists.
   const open = await scheduler.openJobs();
   const ended = await scheduler.endedJobs(from);
   const listed = new Set([...open, ...ended].map(({ number }) => number));

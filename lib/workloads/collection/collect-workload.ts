@@ -105,7 +105,7 @@ export async function collectWorkload(services: Services, deploymentId: string):
   }
 }
 
-/** One that has stopped is visited once more, to close its record, and for as long as its jobs' bills can change. */
+/** A stopped deployment is visited once more to close its record, and while its jobs' bills can change. */
 export async function collectWorkloads(services: Services, accountId: string): Promise<void> {
   const since = dayOf(subDays(new Date(), BILLED_DAYS));
   const recentlyCharged = sql`exists (select from job_charges c where c.deployment_id = deployments.id and c.day > ${since})`;
@@ -126,7 +126,7 @@ export async function collectWorkloads(services: Services, accountId: string): P
     );
 }
 
-/** The job that follows an action or an open page. Nodes that have come or gone are priced at once. */
+/** This runs after an action or for an open page. Nodes that have come or gone are priced at once. */
 export async function refreshWorkload(services: Services, deploymentId: string): Promise<void> {
   const { db, settings } = services;
   const running = async (): Promise<string[]> =>

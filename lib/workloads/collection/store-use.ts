@@ -104,6 +104,6 @@ export async function priceStoppedMachines(
   await db
     .update(deployments)
     .set({ priceWhileStopped: names.length > 0 ? withoutStopped(price, names) : null })
-    // A run may have given it another price meanwhile.
+    // A run may have given the deployment another price meanwhile.
     .where(and(eq(deployments.id, id), eq(deployments.price, price)));
 }

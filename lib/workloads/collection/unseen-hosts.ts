@@ -19,7 +19,7 @@ interface Match {
   endedAt: Date;
 }
 
-/** The instances in the bill that no collection saw, each with every cluster of the account that ran jobs on its name that day. */
+/** Pairs each billed instance that no collection saw with every cluster that ran jobs on its name that day. */
 function matchesSince(tx: Db, accountId: string, from: string): Promise<Match[]> {
   // A later node can have the name of one that has gone. The offset keeps these few jobs from being merged into the join.
   const unplaced = sql`(select j.deployment_id, j.started_at, j.ended_at, host

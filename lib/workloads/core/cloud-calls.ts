@@ -1,7 +1,7 @@
 import type { ClusterUser, JobRequest, PowerAction, WorkerNode } from "@/lib/clouds/controls";
 import type { Problem } from "@/lib/platform/errors";
 
-/** One change to a cloud, as data for the worker. */
+/** A call is one change to a cloud, stored as data for the worker. */
 export type CloudCall =
   | { kind: "submitJob"; job: Omit<JobRequest, "script" | "password">; costCentreId?: string }
   | { kind: "cancelJob"; number: string }
@@ -17,16 +17,16 @@ export type CloudCall =
   | { kind: "power"; node: WorkerNode; action: PowerAction; keepCharging: boolean }
   | { kind: "revokeKubeconfigs"; clusterId: string };
 
-/** The parts of a call that are stored encrypted, and only until a worker takes it. */
+/** These parts of a call are stored encrypted, and only until a worker takes it. */
 export interface CallSecrets {
   script?: string;
   password?: string;
 }
 
 export interface CallResult {
-  /** Of the jobs that it submitted or cancelled. */
+  /** The call submitted or cancelled the jobs with these numbers. */
   numbers?: string[];
-  /** What there is to follow. */
+  /** A task follows these ids to the outcome. */
   cloudTaskId?: string;
   nodeIds?: string[];
 }

@@ -1,6 +1,6 @@
 const NAMED = 20;
 
-/** For a message, which a large pool's pods would overfill. */
+/** Shortens a list of names, because a large pool's pods would overfill a message. */
 export function nameList(names: string[]): string {
   return [...names.slice(0, NAMED), ...(names.length > NAMED ? ["…"] : [])].join(", ");
 }

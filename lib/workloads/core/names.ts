@@ -12,7 +12,7 @@ const EXCLUSIVE_TASKS = [...POOL_TASKS, "resize"] as const;
 export type TaskKind =
   (typeof EXCLUSIVE_TASKS)[number] | "add" | "release" | "detach" | "groupRoll" | "start" | "stop" | "reboot";
 
-/** How long each stage of a drain may take, unless its request says otherwise. */
+/** Each stage of a drain may take this long, unless its request says otherwise. */
 export const DRAIN_MINUTES = 60;
 
 export function isPoolTask(kind: TaskKind): boolean {

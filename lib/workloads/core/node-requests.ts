@@ -2,20 +2,20 @@ import type { PodConsent } from "@/lib/clouds/controls";
 
 type Draining = PodConsent & { timeoutMinutes: number };
 
-/** The node actions that can need an approval, as they were asked for. */
+/** These node actions can need an approval, so they are stored as they were asked for. */
 export type NodeRequest =
   | { kind: "add"; queue?: string; count: number; buySubscription: boolean }
   | ({ kind: "remove"; nodeId: string; endJobs: boolean } & Draining)
   | ({ kind: "roll"; batchSize: number; all: boolean; graceSeconds: number } & Draining)
   | { kind: "detach"; nodeId: string; terminate: boolean };
 
-/** What an approver is shown, and all that their approval covers. */
+/** The approver is shown this summary, and the approval covers no more. */
 export interface NodeSummary {
   count: number;
-  /** The node that it removes, or the queue that it adds to. */
+  /** This names the node to remove, or the queue to add to. */
   name?: string;
-  /** The numbers of the jobs that it ends. */
+  /** The action ends the jobs with these numbers. */
   jobs: string[];
-  /** By the hour, and at once. Absent where the cost stays, or is unknown. */
+  /** The cost is absent where it stays the same or is unknown. */
   cost?: { currency: string; hourly: string; upfront: string };
 }

@@ -17,7 +17,7 @@ import { finishTask, openTasksOf, updateTask, whileOpen } from "../tasks/tasks";
 import { stepPoolTask } from "./pool-steps";
 import { followCall, openForWriting, type Step, type WritableWorkload } from "./step";
 
-/** Where the spec counts the nodes and the task has changed their number, the new one. */
+/** Gives the new number of nodes, if the spec counts them and the task has changed their number. */
 function newSizeOf({ task, workload, present }: Step): number | undefined {
   const size = sizeOf(workload);
   if (size === undefined) return undefined;
@@ -41,7 +41,7 @@ async function takeStep(ctx: Context, task: NodeTask, workload: WritableWorkload
   }
   await updateTask(ctx.db, task, {
     ...changes,
-    // What stood in a failed task's way stays beside its failure.
+    // A failed task keeps its last problem beside its failure.
     problem: problem ?? (task.failure && task.problem),
     ...(failure && { failure: task.failure ?? failure, state: "stopped" }),
   });

@@ -18,7 +18,7 @@ import { openForWriting } from "./step";
 
 const JOBS_PER_CANCEL = 50;
 
-/** Someone has asked for their end, so that is no interruption. */
+/** Marks nodes that someone has asked to end, so that their end does not count as an interruption. */
 async function dismiss(db: Db, deploymentId: string, nodeIds: string[]): Promise<CallResult> {
   await db
     .update(nodes)
@@ -27,7 +27,7 @@ async function dismiss(db: Db, deploymentId: string, nodeIds: string[]): Promise
   return {};
 }
 
-/** E-HPC reports a cancelled job like any other that has ended. */
+/** The cancel is recorded here, because E-HPC reports a cancelled job like any other that has ended. */
 async function cancel(
   db: Db,
   scheduler: WritableScheduler,
@@ -41,7 +41,7 @@ async function cancel(
     .where(and(ofCluster, inArray(batchJobs.number, numbers)));
 }
 
-/** It looks again before each batch, because a job that has started meanwhile is to run on. */
+/** The jobs are listed again before each batch, because one that has started meanwhile must run on. */
 async function cancelWaiting(
   db: Db,
   scheduler: WritableScheduler,

@@ -8,8 +8,8 @@ import { riskProblem } from "../tasks/drain-options";
 import { sizeOf } from "../tasks/spec-size";
 import { askCloud, type Progress, type Step } from "./step";
 
-// A drain, a removal or a roll. ACK takes one change to a pool at a time, so a batch goes through each stage together.
-// Each step is safe to repeat, in case what it did was never stored.
+// These steps drain, remove or roll. ACK takes one change to a pool at a time, so a batch goes through each stage
+// together. Each step is safe to repeat, in case what it did was never stored.
 
 function inCloud({ present }: Step, { id }: TaskNode): WorkerNode | undefined {
   return present.find((one) => one.id === id);
@@ -76,7 +76,7 @@ async function awaitRemoval(step: Step, batch: TaskNode[]): Promise<Progress> {
   const { task, workload } = step;
   const { running, failure } = await askCloud(step);
   const staying = batch.filter((node) => inCloud(step, node));
-  // Back in that stage, they are uncordoned as the task winds down.
+  // The nodes go back to `draining`, so that they are uncordoned as the task winds down.
   if (failure) return { failure, cloudTaskId: null, nodes: toStage(staying, "draining") };
   if (running || staying.length > 0) return {};
   if (task.kind !== "roll") return { cloudTaskId: null, nodes: toStage(batch, "done") };
@@ -86,7 +86,7 @@ async function awaitRemoval(step: Step, batch: TaskNode[]): Promise<Progress> {
   return { cloudTaskId: cloudTaskId ?? null, nodes: toStage(batch, "replacing") };
 }
 
-/** An autoscaler adds nodes only for pods that have no room. So its pool is whole when the evicted ones have found some. */
+/** An autoscaler adds nodes only for pods without room, so its pool is whole once the evicted pods run. */
 async function awaitReplacement(step: Step, batch: TaskNode[]): Promise<Progress> {
   const { task, workload, present } = step;
   const done = { cloudTaskId: null, nodes: toStage(batch, "done") };
@@ -104,7 +104,7 @@ async function awaitReplacement(step: Step, batch: TaskNode[]): Promise<Progress
   return nodes.some(({ pending }) => pending.length > 0) ? { nodes } : done;
 }
 
-/** It touches no node, so a batch is on record before any of it is cordoned. */
+/** This step touches no node, so that a batch is on record before any of it is cordoned. */
 function startBatch(step: Step, waiting: TaskNode[]): Progress {
   const { state, batchSize } = step.task;
   if (state === "paused") return {};

@@ -22,21 +22,20 @@ export async function openForWriting(
   return { ...workload, controls: writer.controls(workload.plan.source) };
 }
 
-/** What a step has to go on. */
 export interface Step {
   task: NodeTask;
   workload: WritableWorkload;
-  /** The nodes that the cloud has now. */
+  /** The cloud has these nodes now. */
   present: WorkerNode[];
   now: Date;
 }
 
-/** What a step has changed. A failure stops the task, which then winds down as if someone had stopped it. */
+/** A step returns what it changed. A failure stops the task, which winds down as if someone had stopped it. */
 export type Progress = Partial<Pick<NodeTask, "nodes" | "state" | "cloudTaskId" | "problem" | "failure">> & {
   over?: boolean;
 };
 
-/** Whether the cloud still works on the task's last call, has been told to stop, or gave up. */
+/** Tells whether the cloud still works on the task's last call, has been told to stop, or gave up. */
 export async function askCloud({
   task,
   workload,
@@ -49,7 +48,7 @@ export async function askCloud({
     : { running: state === "running", stopped: state === "stopped" };
 }
 
-/** The state that a call leads its nodes to. After any other, they are gone. */
+/** A call leads its nodes to this state. Any other kind of call removes them. */
 const GOALS: Partial<Record<TaskKind, WorkerNode["state"]>> = {
   add: "up",
   start: "up",
@@ -71,7 +70,7 @@ export async function followCall(step: Step): Promise<Progress> {
     return { ...node, name, stage: state === GOALS[task.kind] ? "done" : node.stage };
   });
   if (nodes.some(({ stage }) => stage !== "done")) return { nodes };
-  // Short of stock, E-HPC starts what it can.
+  // E-HPC starts fewer nodes than were ordered when stock is short.
   if (task.size && nodes.length < task.size)
     return { nodes, failure: { code: "fewerNodes", params: { count: nodes.length, wanted: task.size } } };
   return { nodes, over: true };

@@ -29,9 +29,9 @@ import {
 import type { BatchJob } from "../tables";
 import { requireUser } from "../users/cluster-users";
 
-/** It travels in the address of E-HPC's request. */
+/** The script travels in the URL of E-HPC's request, which limits its size. */
 const MAX_SCRIPT_BYTES = 8000;
-/** What a job without a time limit is counted at, when it is held against the budgets. */
+/** The budgets count a job without a time limit as running this long. */
 const USUAL_JOB_MINUTES = 60;
 const OUTPUT_BYTES = 64 * 1024;
 
@@ -75,7 +75,7 @@ async function payerFor(
   return { memberId: login.userId, costCentreId: costCentreId ?? null };
 }
 
-/** A run that deletes something was cleared for the jobs of that moment, which this one was not among. */
+/** A confirmed deletion was cleared for the jobs of that moment, so no new job may start under it. */
 async function requireNoDeletion(db: Db, deploymentId: string): Promise<void> {
   const run = await runInApply(db, deploymentId);
   if (run?.plan?.steps.some(isDestructive))

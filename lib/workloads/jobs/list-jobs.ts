@@ -20,13 +20,13 @@ export interface JobView extends Pick<
   BatchJob,
   "id" | "number" | "name" | "user" | "queue" | "state" | "hosts" | "cores"
 > {
-  /** It is the reader's. */
+  /** The job is the reader's. */
   own: boolean;
   costCentre: string | null;
   submittedAt: string;
   startedAt: string | null;
   endedAt: string | null;
-  /** Its share of its nodes at their last known prices, or by their bill where none is known. Null without either. */
+  /** This prices the job's share of its nodes at their last known prices, or else by their bill, if either exists. */
   estimate: string | null;
   currency: string | null;
 }
@@ -52,7 +52,7 @@ function jobsWhere(
     .limit(limit);
 }
 
-/** Each job's cost, as one amount for each of its nodes' days. */
+/** Gives each job's cost, as one amount for each of its nodes' days. */
 async function costsOf(
   db: Db,
   deploymentId: string,

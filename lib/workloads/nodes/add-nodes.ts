@@ -10,10 +10,10 @@ import { type OpenWorkload, queueNamed, supported } from "../store/open-workload
 import { nodeTasks } from "../tables";
 import { type NodeAction, requireAtRest, resizingBy } from "./node-action";
 
-/** How long the money has to last for nodes that the autoscaler releases once they idle. */
+/** The money has to last this long for nodes that the autoscaler releases once they idle. */
 const IDLE_NODE_HOURS = 1;
 
-/** The nodes that were ordered for a queue, and that the cloud did not list yet when it was asked. */
+/** Counts the nodes that were ordered for a queue, and that the cloud did not list yet. */
 async function unlistedNodes(
   db: Db,
   deploymentId: string,

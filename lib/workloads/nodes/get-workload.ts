@@ -36,9 +36,9 @@ export interface PoolView {
   name: string;
   image: string;
   nodes: number;
-  /** Of its nodes' kubelets. */
+  /** These are the versions of the pool's kubelets. */
   versions: string[];
-  /** The deployment that manages it. */
+  /** This deployment manages the pool. */
   deploymentId: string | null;
 }
 
@@ -48,7 +48,7 @@ export interface TaskView extends Pick<
 > {
   finished: boolean;
   finishedAt: string | null;
-  /** When it is given up, unless it makes progress. */
+  /** The task is given up at this time, unless it makes progress. */
   deadline: string | null;
 }
 
@@ -65,25 +65,24 @@ export interface RequestView extends Pick<StoredRequest, "id" | "request" | "sum
   author: string;
   authorId: string;
   createdAt: string;
-  /** The least role that may approve. */
+  /** This is the lowest role that may approve. */
   approvers: Role;
 }
 
 export interface WorkloadView extends Pick<Observation, "gaps" | "rolls" | "apiServerProblem"> {
   seenAt: string | undefined;
-  /** Why the data is no newer. */
+  /** This says why the data is no newer. */
   problem: Problem | null;
-  /** How many jobs run, and how many wait. */
   jobs: { running: number; queued: number };
   queues: QueueView[];
   version?: string;
   upgrades: string[];
   pools: PoolView[];
-  /** The latest. */
+  /** This is the latest task. */
   task: TaskView | null;
-  /** Those that are open, and those that failed and nobody has dismissed. */
+  /** These tasks are open, or have failed and are not dismissed. */
   tasks: TaskView[];
-  /** The node actions that wait for an approval. */
+  /** These node actions wait for an approval. */
   requests: RequestView[];
 }
 

@@ -15,11 +15,11 @@ import { nodesWithOldSpec } from "./old-spec";
 export type OutdatedBy = "version" | "spec";
 
 export interface NodeView extends SeenNode {
-  /** The jobs that run on it. */
+  /** These jobs run on the node. */
   jobs: Pick<OpenJob, "number" | "name" | "user">[];
-  /** Why a node that started now would differ. */
+  /** A node that started now would differ in these ways. */
   outdated: OutdatedBy[];
-  /** What it costs while it runs, without its disks. */
+  /** The node costs this much while it runs, without its disks. */
   hourly: string | null;
   currency: string | null;
 }

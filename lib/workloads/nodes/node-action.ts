@@ -12,12 +12,12 @@ import type { OpenWorkload } from "../store/open-workload";
 import { setupAtSize, sizeOf } from "../tasks/spec-size";
 import { requireNoTask } from "../tasks/tasks";
 
-/** One that can wait for an approval. */
+/** A node action can wait for an approval. */
 export interface NodeAction extends GatedAction {
   summary: NodeSummary;
 }
 
-/** Under the lock: nothing else changes its nodes, and nothing has since they were read. */
+/** Checks under the lock that nothing else changes the nodes, and that nothing has since they were read. */
 export async function requireAtRest(
   ctx: Context,
   workload: OpenWorkload,
@@ -28,7 +28,7 @@ export async function requireAtRest(
 }
 
 export interface Resizing {
-  /** The number of nodes to wait for. */
+  /** The task waits for this number of nodes. */
   size: number;
   describe(ctx: Context, deployment: Deployment): Promise<Partial<Change>>;
 }

@@ -20,7 +20,7 @@ import { addition } from "./add-nodes";
 import type { NodeAction } from "./node-action";
 import { detachment, removal, roll } from "./remove-nodes";
 
-/** Oldest first. A request lapses when another revision is applied, and is set aside while its author lacks Edit. */
+/** A request lapses when another revision is applied, and is set aside while its author lacks Edit. */
 export async function openRequestsOf(
   db: Db,
   deployment: Deployment,
@@ -54,7 +54,7 @@ export const Consent = z.object({
 });
 
 export interface NodeOutcome {
-  /** Set if nothing was done yet, because it waits for an approval. */
+  /** This is set if nothing was done yet, because the action waits for an approval. */
   requestId?: string;
 }
 
@@ -96,7 +96,7 @@ async function storeRequest(
 ): Promise<string> {
   const { db, actor } = ctx;
   const asked = { createdBy: actor.userId, request, summary, reasons };
-  // A double click asks for nothing new. As JSON, it is as it would be stored.
+  // A double click must not store a second request. The JSON round trip drops what storing would.
   const same = (await openRequestsOf(db, deployment)).find((open) =>
     isEqual(pick(open, ["createdBy", "request", "summary", "reasons"]), JSON.parse(JSON.stringify(asked))),
   );

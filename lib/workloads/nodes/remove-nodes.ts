@@ -16,7 +16,7 @@ import { requirePodConsent } from "../tasks/drain-options";
 import { nodesOf } from "./list-nodes";
 import { type NodeAction, requireAtRest, resizingBy } from "./node-action";
 
-/** What a batch of an Elastigroup's roll may take beyond its grace period. */
+/** A batch of an Elastigroup's roll may take this long beyond its grace period. */
 const BATCH_MINUTES = 30;
 
 /** The cloud keeps billing a subscription that has left its pool, and an attached instance is not Slipway's to release. */

@@ -52,7 +52,7 @@ async function approve(ctx: Context, stored: StoredRequest, name: string): Promi
     throw new AppError("requestClosed");
 
   const callId = await passGate(author, deploymentId, {
-    // The approver is shown the deployment, and its author has typed the name if that was needed.
+    // The approver need not type the name, because the request's author has done so where it was needed.
     typedName: name,
     async describe(author, deployment) {
       if (deployment.liveRevision !== stored.revision) throw new AppError("requestClosed");

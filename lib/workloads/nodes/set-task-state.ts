@@ -63,7 +63,7 @@ export const setTaskState = operation({
     if (action === "dismiss" && named.length > 0 && fitting.length === 0)
       throw new AppError("taskInProgress");
     const task = fitting.find(({ kind }) => isPoolTask(kind) || kind === "groupRoll") ?? fitting[0];
-    // It may have finished just now.
+    // The task may have finished just now.
     if (!task) return;
     if (task.awaitsCall) throw new AppError("taskInProgress");
     const call = callFor(workload, task, action);

@@ -13,7 +13,7 @@ import { runInApply } from "@/lib/provisioning/store/runs";
 import type { Deployment } from "@/lib/provisioning/tables";
 import { type SeenNode, type Workload, workloads } from "../tables";
 
-/** A deployment that runs, with the means to look inside it. */
+/** An open workload is a running deployment, with the clients that look inside it. */
 export interface OpenWorkload extends LoadedDeployment {
   plan: FleetPlan;
   controls: Controls;
@@ -71,12 +71,12 @@ export async function lastSeenNodes(db: Db, deploymentId: string): Promise<SeenN
   return (await lastObservation(db, deploymentId))?.seen.nodes ?? [];
 }
 
-/** For the name of a new job or user. */
+/** Checks the name of a new job or user against the scheduler's rule. */
 export function requireFitName({ nameRule }: Scheduler, name: string): void {
   if (nameRule && !nameRule.pattern.test(name)) throw invalid([{ path: "name", code: nameRule.code }]);
 }
 
-/** Without a name, the first. Its maximum is never above what its plan was judged at, nor one that a budget has lowered. */
+/** Finds a queue, or the first. Its maximum is capped at what the gate cleared or a budget has lowered it to. */
 export async function queueNamed(
   { controls, blueprint, revision, deployment: { budgetHold } }: OpenWorkload,
   name: string | undefined,

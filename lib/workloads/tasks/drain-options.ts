@@ -21,7 +21,7 @@ export const DrainOptions = z.object({
     .describe("For a pool: how long each stage may take, such as draining a batch"),
 });
 
-/** Each step looks again, for the pods that come later. */
+/** This check is only the first, because each step looks again for pods that come later. */
 export async function requirePodConsent(
   { controls }: OpenWorkload,
   nodes: WorkerNode[],
@@ -33,7 +33,7 @@ export async function requirePodConsent(
   if (problem) throw new AppError(problem.code, { params: problem.params });
 }
 
-/** Names the pods of these nodes, if they have any. */
+/** Names the pods that a drain would lose, if there are any. */
 export function riskProblem(nodes: PodsAtRisk[]): Problem | undefined {
   const unmanaged = nodes.flatMap((node) => node.unmanaged);
   const localData = nodes.flatMap((node) => node.localData);

@@ -12,7 +12,7 @@ import { loadDeployment, type LoadedDeployment } from "@/lib/provisioning/store/
 import { saveRevision, specWithSecrets } from "@/lib/provisioning/store/revisions";
 import { quoteSizes } from "@/lib/provisioning/store/size-prices";
 
-/** The spec's own count of nodes, where it has one. */
+/** Gives the spec's own count of nodes, where it has one. */
 export function sizeOf({ blueprint, revision: { spec } }: LoadedDeployment): number | undefined {
   const field = blueprint.sizeField(spec);
   return field ? Number(spec[field]) : undefined;
@@ -24,7 +24,7 @@ function withSize({ blueprint }: LoadedDeployment, spec: JsonObject, size: numbe
 
 export type SizedSetup = Setup & { size: number };
 
-/** The deployment with this count of nodes, quoted now. */
+/** Quotes the deployment at this count of nodes. */
 export async function setupAtSize(
   services: Services,
   loaded: LoadedDeployment,

@@ -19,7 +19,7 @@ export type NewTask = Pick<NodeTask, "kind"> & { nodes?: Pick<WorkerNode, "id" |
     >
   >;
 
-/** Those that are open, and those that failed and nobody has dismissed. The newest comes first. */
+/** Lists the open tasks, and the failed ones that nobody has dismissed, newest first. */
 export function currentTasks(db: Db, deploymentId: string): Promise<NodeTask[]> {
   const failed = and(isNotNull(nodeTasks.failure), eq(nodeTasks.dismissed, false));
   return db
@@ -35,7 +35,7 @@ export async function requireNoTask(db: Db, deploymentId: string): Promise<void>
     throw new AppError("taskInProgress");
 }
 
-/** With the id of a call, it begins once that has ended. */
+/** A task with a call's id begins once that call has ended. */
 export async function startTask(
   { db, actor }: Context,
   deploymentId: string,
@@ -82,7 +82,7 @@ export async function finishTask(
   if (!task) return;
   const { deploymentId, kind, state, failure } = task;
   if (newSetup) await recordSize(ctx, deploymentId, newSetup);
-  // A check that fell into a roll saw the pool a node short, and a task that was stopped may have left it so.
+  // A drift check during a roll saw the pool a node short, and a stopped task may have left it so.
   else if (kind === "roll" || (state === "stopped" && kind !== "drain" && isExclusive(kind)))
     await queueDriftCheck(ctx, deploymentId);
   if (failure)
@@ -118,7 +118,7 @@ export async function followUp(ctx: Context, { id, result, problem }: StoredCall
     .returning();
   if (!task) return;
   await supersede(db, task);
-  // These two are known only by what the cloud answered.
+  // These two kinds can be followed only by the ids in the cloud's answer.
   if ((task.kind === "groupRoll" && !cloudTaskId) || (task.kind === "add" && problem)) {
     const failure = problem ?? ANSWER_LOST;
     await finishTask(ctx, task, { state: "stopped", failure });

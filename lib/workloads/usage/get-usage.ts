@@ -28,12 +28,12 @@ const MAX_ROWS = 5000;
 
 export interface UsageRow {
   id: string;
-  /** `others` is what did not fit in the list, `unseen` time in which the API server told nothing, and `service` manager, login and master nodes. */
+  /** `others` sums what did not fit, `unseen` is time without an API server, and `service` is manager, login and master nodes. */
   kind: UsageGrouping | "others" | "unseen" | "idle" | "service" | "storage" | "shared";
   label: string;
   amount: string;
   currency: string;
-  /** The part of the amount that went on jobs which a spot interruption ended. */
+  /** This part of the amount went on jobs that a spot interruption ended. */
   lost: string;
   nodeHours: number;
 }

@@ -1,7 +1,7 @@
 import { sql, type SQL } from "drizzle-orm";
 import type { DayRange } from "@/lib/platform/calendar";
 
-/** `bill`: the deployment's bill by day and resource. A worker node's line has the hours that the node ran that day. */
+/** Selects as `bill` the deployment's bill by day and resource, with the hours that each worker node ran. */
 export function billed(deploymentId: string, { from, to }: DayRange): SQL {
   const start = sql`b.day::timestamp at time zone 'Asia/Shanghai'`;
   return sql`(select b.day, b.resource_id, b.currency, sum(b.amount) as amount, coalesce(sum(b.amount) filter (where not b.one_off), 0) as recurring,
@@ -15,12 +15,12 @@ export function billed(deploymentId: string, { from, to }: DayRange): SQL {
     group by b.day, b.resource_id, b.currency, n.id, n.service, n.started_at, n.gone_at, h.id, h.started_at, h.ended_at) bill`;
 }
 
-/** `u`, who held how much of which worker node, each beside that node's `bill`. */
+/** Selects as `u` who used how much of each worker node, beside that node's `bill`. */
 export function heldAndBilled(deploymentId: string, range: DayRange): SQL {
   return sql`(select *, sum(hours) over (partition by day, node_id) as total from node_use
       where deployment_id = ${deploymentId} and day between ${range.from} and ${range.to}) u
     join ${billed(deploymentId, range)} on (bill.day, bill.resource_id) = (u.day, u.node_id) and bill.kind = 'idle'`;
 }
 
-/** The part of the node's day that a row of those held. */
+/** This is the share of the node's day that one row of `heldAndBilled` used. */
 export const HELD_SHARE = sql`(u.hours / greatest(bill.hours, u.total, 1e-9))::numeric`;

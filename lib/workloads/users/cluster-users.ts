@@ -36,7 +36,7 @@ export async function requireNewUser(scheduler: Scheduler, name: string): Promis
 }
 
 export interface ClusterUserView extends ClusterUser {
-  /** The member whose account it is. */
+  /** The user is linked to this member. */
   member: { id: string; name: string } | null;
 }
 
