@@ -19,10 +19,10 @@ test("history compares each revision with the one that was applied, and marks th
   await team.succeed(await team.planEdit(id, { description: "Third" }));
   const revisions = await team.revisions(id);
   expect(revisions[0].changes).toEqual([{ path: "description", after: "Third" }]);
-  expect(revisions.map(({ applied, follows }) => [applied, follows])).toEqual([
-    [true, 1],
-    [false, 1],
-    [true, null],
+  expect(revisions.map(({ state, follows }) => [state, follows])).toEqual([
+    ["applied", 1],
+    ["notApplied", 1],
+    ["applied", null],
   ]);
 });
 
