@@ -23,7 +23,7 @@ const GONE: Record<string, RegExp> = {
 };
 
 /** Tells whether a failed read means that the resource is gone. A replacement shares its URN, so the id must be named too. */
-export function saysGone({ urn, id }: Pick<StateResource, "urn" | "id">, error: string): boolean {
+function saysGone({ urn, id }: Pick<StateResource, "urn" | "id">, error: string): boolean {
   const ownWords = GONE[nameOf(urn).type]?.test(error) ?? false;
   return error.includes(`${id} not exist`) || (ownWords && error.includes(`"${id}"`));
 }

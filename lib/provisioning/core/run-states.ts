@@ -1,6 +1,6 @@
 import { isKeyOf } from "@/lib/platform/json";
 
-export const RUN_KINDS = ["deploy", "destroy", "import", "recover"] as const;
+const RUN_KINDS = ["deploy", "destroy", "import", "recover"] as const;
 export type RunKind = (typeof RUN_KINDS)[number];
 
 /** A run is planned, confirmed, then applied. Each phase has worker slots of its own. */
@@ -31,7 +31,7 @@ const TABLE = {
 
 export type RunStatus = keyof typeof TABLE;
 export const RUN_STATES: Record<RunStatus, RunState> = TABLE;
-export const RUN_STATUSES = Object.keys(TABLE).filter((name) => isKeyOf(TABLE, name));
+const RUN_STATUSES = Object.keys(TABLE).filter((name) => isKeyOf(TABLE, name));
 
 export function statusesWhere({ stage, phase }: Partial<RunState>): RunStatus[] {
   return RUN_STATUSES.filter((status) => {

@@ -38,7 +38,7 @@ export interface Costing {
 
 export type Setup = Priced & Costing;
 
-export function ratesOf({ totals, lines }: Price): Rate[] {
+function ratesOf({ totals, lines }: Price): Rate[] {
   const metered = lines.filter(({ term }) => !term);
   return totals.map(({ currency }) => {
     const sum = (amounts: Price["totals"]): string => totalIn(currency, partOfEach(amounts, "hourly"));
@@ -60,7 +60,7 @@ export function ordersBetween(before: Price | null | undefined, after: Price): S
 }
 
 /** Gives null if the deployment runs on for good. */
-export function endOf({ expiresAt, lifetimeDays, protected: isProtected }: Terms): Date | null {
+function endOf({ expiresAt, lifetimeDays, protected: isProtected }: Terms): Date | null {
   return isProtected || !expiresAt ? null : max([expiresAt, daysFromNow(lifetimeDays ?? 0)]);
 }
 

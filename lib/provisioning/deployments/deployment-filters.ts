@@ -32,7 +32,7 @@ export interface ListedPrice {
 }
 
 /** Gives a deployment's monthly price in one currency or, without one, in its own. */
-export function listedPrice(teamId: string, into: string | undefined): ListedPrice {
+function listedPrice(teamId: string, into: string | undefined): ListedPrice {
   const today = sql`${dayOf(new Date())}::date`;
   const rate = into
     ? exchangeRateOf(teamId, sql`(total ->> 'currency')`, into, today)

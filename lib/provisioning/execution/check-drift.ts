@@ -24,7 +24,7 @@ function withoutOwnerTag(value: Json | undefined): Json | undefined {
 }
 
 /** Puts the cloud's value into each field whose input has drifted. It gives nothing if no field changes. */
-export function acceptedSpec(
+function acceptedSpec(
   blueprint: Blueprint,
   spec: JsonObject,
   program: Program,

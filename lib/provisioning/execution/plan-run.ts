@@ -19,7 +19,7 @@ import { type Prices, quotePlan } from "./quote-plan";
 import { type RunControl, runEngine } from "./run-engine";
 
 /** An import's revision is empty until the worker has read the resources. This fills it, before anything is planned from it. */
-export async function fillImportedSpec(
+async function fillImportedSpec(
   services: Services,
   loaded: LoadedRun,
   [main = {}, ...others]: JsonObject[],
@@ -48,7 +48,7 @@ export async function fillImportedSpec(
 }
 
 /** Says why a plan must not be offered although the engine would carry it out. */
-export function unsafePlanFailure(
+function unsafePlanFailure(
   { steps }: Plan,
   { run, revision, blueprint }: LoadedRun,
   running: JsonObject | undefined,

@@ -22,7 +22,7 @@ import type { Deployment, Run } from "../tables";
 import type { Change } from "./change";
 
 /** Lists the jobs that a plan ends by deleting their cluster or queue, or by making the queue too small. */
-export function jobsEndedBy(
+function jobsEndedBy(
   { steps }: RunPlan,
   blueprint: Blueprint,
   [running, next]: [JsonObject, JsonObject],

@@ -6,7 +6,7 @@ import { transferDeployment } from "../deployments/ownership";
 import { requestDriftCheck } from "../drift/drift";
 import { extendExpiry, setProtection } from "./lifetime";
 
-export const BULK_ACTIONS = ["extend", "protect", "unprotect", "checkDrift", "transfer"] as const;
+const BULK_ACTIONS = ["extend", "protect", "unprotect", "checkDrift", "transfer"] as const;
 
 interface BulkOutcome {
   refused: { deploymentId: string; problem: Problem }[];

@@ -30,7 +30,7 @@ export async function requireUser(scheduler: Scheduler, name: string, path: stri
 }
 
 /** Every cluster has `root`, though its list leaves it out. */
-export async function requireNewUser(scheduler: Scheduler, name: string): Promise<void> {
+async function requireNewUser(scheduler: Scheduler, name: string): Promise<void> {
   if (name === "root" || (await hasUser(scheduler, name)))
     throw invalid([{ path: "name", code: "userExists", params: { name } }]);
 }
