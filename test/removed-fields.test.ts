@@ -2,9 +2,12 @@ import { eq } from "drizzle-orm";
 import { set } from "es-toolkit/compat";
 import { expect, test, vi } from "vitest";
 import { loadBlueprint } from "@/lib/blueprints/registry";
+import { accessTo, teamAccount } from "@/lib/identity/accounts/access";
 import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
+import { exportDeployment } from "@/lib/provisioning/export/export-deployment";
 import { revisions } from "@/lib/provisioning/tables";
 import { LIVES } from "./support/lives";
+import { previewWithPlainCli, unzipped } from "./support/plain-cli";
 import { actionsOf, useSlipway } from "./support/slipway";
 
 // Earlier releases passed these fields to the providers, so a deployment's state can still hold them.
@@ -77,6 +80,19 @@ test("a Google Cloud group whose disks had sizes plans nothing, and its disks ca
   expect(actionsOf(run)).toEqual({ elastigroup: "update" });
   await team.succeed(run);
   expect((await team.cloudResources("spot"))[0].properties.disks).toHaveLength(4);
+});
+
+test("a Google Cloud group whose disks had sizes is exported without a change, also before any plan", async () => {
+  const team = await slipway.newTeam();
+  const disks = [{ boot: true, initializeParams: { sourceImage: "debian" } }];
+  const { id, account } = await deploy(team, "elastigroup-gcp", { disks });
+  const [field, input] = ["disks.0.initializeParams.diskSizeGb", "disks.0.initializeParams.0.diskSizeGb"];
+  await makeOld(team, "elastigroup-gcp", id, 2, { [field]: 50 }, { [input]: "50" });
+
+  const files = unzipped((await exportDeployment(team.ctx, id)).zip);
+  const access = accessTo(team.ctx.vault, await teamAccount(team.ctx.db, team.actor.teamId, account.id));
+  const { env, close } = await team.ctx.clouds.engineAccess(access);
+  expect(await previewWithPlainCli(files, env).finally(close)).toEqual({ same: 3 });
 });
 
 test.each([{ maxPods: 64 }, undefined])(

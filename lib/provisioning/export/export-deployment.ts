@@ -1,6 +1,9 @@
 import { mapValues, union } from "es-toolkit";
+import { get } from "es-toolkit/compat";
 import { strToU8, zipSync } from "fflate";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
+import { nameOf } from "@/lib/engine/internals/names";
+import { asDeclared } from "@/lib/engine/internals/records";
 import { decrypterOf } from "@/lib/engine/internals/stack-key";
 import { State } from "@/lib/engine/internals/state";
 import type { Program } from "@/lib/engine/program";
@@ -9,6 +12,7 @@ import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
+import { rootOf } from "@/lib/platform/issues";
 import { toDeployment } from "../access/relations";
 import { CONFIRMED } from "../core/run-states";
 import { teamDeployment } from "../store/deployments";
@@ -41,6 +45,16 @@ function ignoringCloudOwned(
   return { ...program, resources };
 }
 
+/** Takes out of the state what the cloud owns inside a block and the spec leaves unset, as a plan would. */
+function withoutLeftOvers(state: State, program: Program, { blueprint, revision }: LoadedDeployment): State {
+  const nested = blueprint.cloudOwned(revision.spec).filter((path) => path !== rootOf(path));
+  const paths = state.resources.map(({ urn }): [string, string[]] => {
+    const declared = program.resources.find(({ name }) => name === nameOf(urn).name);
+    return [urn, nested.filter((path) => declared && !get(declared.inputs, path))];
+  });
+  return asDeclared(state, new Map(paths));
+}
+
 /** Gives a zip, in base64, of a standalone Pulumi project with its state. */
 export const exportDeployment = operation({
   route: "GET /deployments/{deploymentId}/export",
@@ -63,7 +77,8 @@ export const exportDeployment = operation({
     const program = ignoringCloudOwned(programOf(loaded, revision.spec), loaded, stored);
     // Nodes that were added or removed by hand are in the spec already. With the old count, an apply could replace them all.
     const sizeField = deployment.staleState && loaded.blueprint.sizeField(revision.spec);
-    const present = sizeField ? stored.withApplied(program, sizeField) : stored;
+    const sized = sizeField ? stored.withApplied(program, sizeField) : stored;
+    const present = withoutLeftOvers(sized, program, loaded);
     const state = present.withoutSecrets(secrets, await decrypterOf({ passphrase, encryptionSalt }));
     await requireAtRest(ctx, id);
 
