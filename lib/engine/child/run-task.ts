@@ -11,8 +11,7 @@ import {
   type StackSummary,
 } from "../types";
 import { completeImport, inspect, trialImport } from "./adopt";
-import { withBroken } from "./broken";
-import { apply, plan, type Prepare } from "./change";
+import { apply, plan, type Prepare, withBroken } from "./change";
 import { restoreUndeleted } from "./deletions";
 import { Observer } from "./observer";
 import { recover } from "./recover";

@@ -7,10 +7,9 @@ import type { BudgetCheck } from "@/lib/identity/core/spending";
 import { ifRefused } from "@/lib/platform/errors";
 import { rootOf } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
-import { toProposal } from "../access/foundations";
 import type { Finding } from "../guardrails/findings";
 import { type AccountCheck, failedChecksFor } from "./account-checks";
-import { openProposal, Proposal } from "./proposal";
+import { openProposal, Proposal, toProposal } from "./proposal";
 
 export interface Assessment extends AccountCheck {
   price: Price;

@@ -10,7 +10,6 @@ import { AppError, found, invalid } from "@/lib/platform/errors";
 import { Moment } from "@/lib/platform/input";
 import { isError } from "@/lib/platform/issues";
 import { restoreSecrets } from "@/lib/spec/secrets";
-import { toProposalAndFoundations } from "../access/foundations";
 import { DeploymentName } from "../core/deployment-name";
 import { changedSizes } from "../core/sizes";
 import { type StartedRun, startRun } from "../runs/start-run";
@@ -19,7 +18,7 @@ import { lockDeployment, teamDeployment, updateDeployment } from "../store/deplo
 import { saveRevision } from "../store/revisions";
 import type { Deployment } from "../tables";
 import { createDeployment, PLACEMENT, type Placement } from "./create-deployment";
-import { openProposal, Proposal } from "./proposal";
+import { openProposal, Proposal, toProposalAndFoundations } from "./proposal";
 import { rebased } from "./rebase";
 
 export const Until = Moment.refine((time) => Date.parse(time) > Date.now(), "inThePast").describe(
@@ -62,7 +61,7 @@ export const planDeployment = operation({
   async run(ctx, request): Promise<StartedRun> {
     const deployment = request.deploymentId ? await teamDeployment(ctx, request.deploymentId) : undefined;
     const edit = deployment && (await rebased(ctx, deployment, request));
-    const proposal = await openProposal(ctx, { ...request, spec: edit?.spec ?? request.spec });
+    const proposal = await openProposal(ctx, { ...request, spec: edit?.spec ?? request.spec }, deployment);
     const { blueprint, catalog, spec, running, terms, shares, check, guard } = proposal;
     const reading = blueprint.read(restoreSecrets(blueprint.fields, spec, {}), running);
     const issues = reading.issues.some(isError) ? reading.issues : (await check(reading)).issues;

@@ -1,4 +1,4 @@
-import { pick } from "es-toolkit";
+import { omit, pick } from "es-toolkit";
 import * as z from "zod";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { priceOf } from "@/lib/blueprints/price";
@@ -8,17 +8,20 @@ import type { Catalog } from "@/lib/clouds/types";
 import { teamAccount } from "@/lib/identity/accounts/access";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Context } from "@/lib/identity/core/context";
-import { canOverrideRules } from "@/lib/identity/core/roles";
+import { canOverrideRules, isAtLeast } from "@/lib/identity/core/roles";
 import type { Share } from "@/lib/identity/core/spending";
-import { AppError } from "@/lib/platform/errors";
+import { AppError, invalid } from "@/lib/platform/errors";
 import { JsonObjectInput, LifetimeDays } from "@/lib/platform/input";
-import type { JsonObject } from "@/lib/platform/json";
+import { rootOf } from "@/lib/platform/issues";
+import { type JsonObject, leaves } from "@/lib/platform/json";
 import type { Reading } from "@/lib/spec/read";
+import { hasRelation, requireRelation } from "../access/relations";
 import { daysFromNow, expiring } from "../core/expiry-times";
 import type { Priced, Setup } from "../core/setup";
 import { changedSizes, withSizes } from "../core/sizes";
 import { judge, type Verdict } from "../gate/judge";
 import { firstShares, sharesOf } from "../store/allocations";
+import { holdersOf } from "../store/claims";
 import { teamDeployment } from "../store/deployments";
 import { BY_HAND, pendingAfter } from "../store/former-sizes";
 import { runningSpec, withOrigin } from "../store/revisions";
@@ -43,6 +46,8 @@ export const Proposal = z.object({
   /** This counts only while nothing runs. If it is left out the expiry stays, and null takes it away. */
   expiresInDays: LifetimeDays.nullish(),
 });
+
+type Proposed = z.infer<typeof Proposal>;
 
 type Terms = Pick<Deployment, "expiresAt" | "expiryDueAt" | "lifetimeDays" | "lock">;
 
@@ -78,13 +83,15 @@ function expiryOf(deployment: Deployment | undefined, asked: number | null | und
   return { lifetimeDays, ...expiring(lifetimeDays ? daysFromNow(lifetimeDays) : null) };
 }
 
+/** `known` spares a query where the caller has read the deployment already. */
 export async function openProposal(
   ctx: Context,
-  proposal: z.infer<typeof Proposal>,
+  proposal: Proposed,
+  known?: Deployment,
 ): Promise<OpenedProposal> {
   const { db, actor } = ctx;
   const { deploymentId, region, expiresInDays } = proposal;
-  const deployment = deploymentId ? await teamDeployment(ctx, deploymentId) : undefined;
+  const deployment = known ?? (deploymentId ? await teamDeployment(ctx, deploymentId) : undefined);
   const blueprint = await loadBlueprint(deployment?.blueprintId ?? proposal.blueprintId);
   const account = await teamAccount(db, actor.teamId, proposal.accountId);
   if (account.cloud !== blueprint.cloud) throw new AppError("wrongCloud");
@@ -128,4 +135,43 @@ export async function openProposal(
   const check: OpenedProposal["check"] = (reading) =>
     checkAgainstAccount(blueprint, reading, { catalog, owned: deployment?.resources ?? [], running });
   return { blueprint, catalog, spec, running, terms, shares, check, guard };
+}
+
+/** Requires Edit if the proposal edits a deployment. */
+export async function toProposal(ctx: Context, { deploymentId }: Proposed): Promise<void> {
+  if (deploymentId) await requireRelation(ctx, await teamDeployment(ctx, deploymentId), "edit");
+}
+
+/**
+ * Also requires Edit on each deployment that the spec builds on, because a pool gives access to its cluster and a mount
+ * to its file system. Only operators may build on what no deployment manages. A locked template's values are allowed.
+ */
+export async function toProposalAndFoundations(ctx: Context, proposed: Proposed): Promise<void> {
+  const { db, actor } = ctx;
+  if (isAtLeast(actor.role, "operator")) return;
+
+  const { deploymentId } = proposed;
+  const deployment = deploymentId ? await teamDeployment(ctx, deploymentId) : undefined;
+  if (deployment) await requireRelation(ctx, deployment, "edit");
+  const blueprint = await loadBlueprint(deployment?.blueprintId ?? proposed.blueprintId);
+  const running = deployment && (await runningSpec(db, deployment));
+  const lock = await lockOnProposal(ctx, deployment, proposed);
+  const { filled, values } = blueprint.read(
+    lock ? { ...omit(lock.spec, lock.open), ...pick(proposed.spec, lock.open) } : proposed.spec,
+    running,
+  );
+  const known = leaves(running).map(([, value]) => value);
+  const chosen = leaves(lock ? pick(values, lock.open) : values).filter(
+    ([, value]) => !known.includes(value),
+  );
+  const ids = chosen.map(([, value]) => String(value));
+  const managers = await holdersOf(db, actor.teamId, ids);
+
+  for (const [path, value] of chosen) {
+    const manager = managers.find(({ resources }) => resources.some(({ id }) => id === value));
+    if (manager && !(await hasRelation(ctx, manager, "edit")))
+      throw invalid([{ path: rootOf(path), code: "notShared", params: { name: manager.name } }]);
+    if (!manager && filled.some((one) => one.value === value && one.field.givesAccess))
+      throw invalid([{ path: rootOf(path), code: "notManaged" }]);
+  }
 }

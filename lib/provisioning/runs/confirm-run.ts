@@ -6,7 +6,7 @@ import { canMove } from "../core/run-states";
 import { passGate } from "../gate/gate";
 import { describeRun } from "../gate/runs";
 import { recordChange } from "../store/notify";
-import { lockRun, moveRun } from "../store/runs";
+import { lockOpenRun, moveRun, teamRun } from "../store/runs";
 import { requireRoomInQueue } from "./start-run";
 
 export const confirmRun = operation({
@@ -19,14 +19,16 @@ export const confirmRun = operation({
     typedName: z.string().max(200).default(""),
     endJobs: z.boolean().default(false).describe("Agrees that the plan ends running jobs"),
   }),
-  atomic: true,
   async run(ctx, { runId, typedName, endJobs }): Promise<void> {
-    const { run } = await lockRun(ctx, runId);
-    if (!canMove(run.status, "applyQueued")) throw new AppError("runNotPlanned");
+    const run = await teamRun(ctx, runId);
     const onJobs = endJobs ? "end" : null;
     await passGate(ctx, run.deploymentId, {
       typedName,
-      describe: (ctx, deployment) => describeRun(ctx, { ...run, onJobs }, deployment, "person"),
+      async describe(ctx, deployment) {
+        const open = await lockOpenRun(ctx.db, deployment.id);
+        if (open?.id !== run.id || !canMove(open.status, "applyQueued")) throw new AppError("runNotPlanned");
+        return describeRun(ctx, { ...open, onJobs }, deployment, "person");
+      },
       async record(ctx, deployment) {
         await requireRoomInQueue(ctx);
         await moveRun(ctx, run, "applyQueued", {

@@ -72,16 +72,11 @@ export async function forgottenDeploymentWith(
   teamId: string,
   resources: ResourceRecord[],
 ): Promise<Deployment | undefined> {
+  const forgotten = and(eq(deployments.teamId, teamId), isNotNull(deployments.removedAt));
   const [deployment] = await db
     .select()
     .from(deployments)
-    .where(
-      and(
-        eq(deployments.teamId, teamId),
-        isNotNull(deployments.removedAt),
-        holdsAny(deployments.resources, resources),
-      ),
-    )
+    .where(and(forgotten, holdsAny(deployments.resources, resources)))
     .orderBy(desc(deployments.removedAt))
     .limit(1);
   return deployment;

@@ -48,12 +48,7 @@ export const saveTemplate = operation({
   relation: async ({ actor }, { openFields, limits }) => {
     if (openFields || limits.length > 0) authorize(actor, "manageTeam");
   },
-  input: Proposal.pick({
-    blueprintId: true,
-    accountId: true,
-    region: true,
-    spec: true,
-  }).extend({
+  input: Proposal.pick({ blueprintId: true, accountId: true, region: true, spec: true }).extend({
     name: DisplayName,
     /** If given, every other field is locked. */
     openFields: z.array(z.string()).max(200).optional(),

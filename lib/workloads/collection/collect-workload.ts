@@ -20,6 +20,8 @@ import { type JobReading, readJobs, storeJobs } from "./collect-jobs";
 import { accrueNamespaces, priceStoppedMachines, sampleQueues, storeHosts } from "./store-use";
 import { matchUnseenHosts } from "./unseen-hosts";
 
+const NOTHING_SEEN: Observation = { nodes: [] };
+
 async function observe({ controls }: OpenWorkload): Promise<Observation> {
   const { scheduler, kubernetes, group } = controls;
   let apiServerProblem: Problem | undefined;
@@ -48,10 +50,7 @@ async function store(
   askedAt: Date,
 ): Promise<void> {
   const { id: deploymentId } = deployment;
-  await tx
-    .insert(workloads)
-    .values({ deploymentId, seen: { nodes: [] } })
-    .onConflictDoNothing();
+  await tx.insert(workloads).values({ deploymentId, seen: NOTHING_SEEN }).onConflictDoNothing();
   const own = eq(workloads.deploymentId, deploymentId);
   const [previous] = await tx.select().from(workloads).where(own).for("update");
   // Two collections can overlap, and the later one wins.
@@ -88,7 +87,7 @@ export async function collectWorkload(services: Services, deploymentId: string):
     if (workload) at = await clouds.now(accessTo(vault, workload.account));
     const scheduler = workload?.controls.scheduler;
     const jobs = scheduler && (await readJobs(db, scheduler, workload, previous?.jobsUpTo, at));
-    const seen = workload ? await observe(workload) : { nodes: [] };
+    const seen = workload ? await observe(workload) : NOTHING_SEEN;
     await whileAccountExists(services, { id: deployment.accountId, teamId: deployment.teamId }, ({ db }) =>
       store(db, deployment, workload?.blueprint.workload, seen, jobs, at, askedAt),
     );
@@ -100,7 +99,7 @@ export async function collectWorkload(services: Services, deploymentId: string):
     const { problem } = error;
     await db
       .insert(workloads)
-      .values({ deploymentId, seen: { nodes: [] }, problem })
+      .values({ deploymentId, seen: NOTHING_SEEN, problem })
       .onConflictDoUpdate({ target: workloads.deploymentId, set: { problem } });
   }
 }

@@ -110,16 +110,12 @@ export const getWorkload = operation({
       and(eq(batchJobs.deploymentId, id), eq(batchJobs.state, "queued")),
     );
     const pools = controlPlane?.pools ?? [];
+    const ofAccount = teamDeploymentsWhere(ctx, eq(deployments.accountId, accountId));
     const managers = await db
       .select({ id: deployments.id, poolId: claims.resourceId })
       .from(claims)
       .innerJoin(deployments, eq(deployments.id, claims.deploymentId))
-      .where(
-        and(
-          inArray(claims.resourceId, map(pools, "id")),
-          teamDeploymentsWhere(ctx, eq(deployments.accountId, accountId)),
-        ),
-      );
+      .where(and(ofAccount, inArray(claims.resourceId, map(pools, "id"))));
 
     return {
       ...{ problem, gaps, rolls, apiServerProblem },
