@@ -18,18 +18,16 @@ function withoutTypes(value: Json | undefined, types: string[]): Json | undefine
   return isObject(value) ? mapValues(value, (member) => withoutTypes(member, types)) : value;
 }
 
-function wouldDiffer(blueprint: Blueprint, specs: JsonObject[], { instanceType, group }: Node): boolean {
-  const types = specs.flatMap((spec) => blueprint.limits(spec).instanceTypes);
-  const others = instanceType ? without(types, instanceType) : [];
-  const [before = {}, after = {}] = specs.map((spec) => objectOrEmpty(withoutTypes(spec, others)));
+function wouldDiffer(blueprint: Blueprint, old: JsonObject, present: JsonObject, node: Node): boolean {
+  const types = [old, present].flatMap((spec) => blueprint.limits(spec).instanceTypes);
+  const others = node.instanceType ? without(types, node.instanceType) : [];
+  const ownPart = (spec: JsonObject): JsonObject => objectOrEmpty(withoutTypes(spec, others));
   const otherQueues = blueprint
-    .queues(found(specs[1]))
-    .flatMap(({ name }, at) => (name === group ? [] : `queues.${at}.`));
-  return blueprint
-    .edits(before, after)
-    .some(
-      ({ path, change }) => change === "newNodes" && !otherQueues.some((prefix) => path.startsWith(prefix)),
-    );
+    .queues(present)
+    .flatMap(({ name }, at) => (name === node.group ? [] : `queues.${at}.`));
+  const isOwn = (path: string): boolean => !otherQueues.some((prefix) => path.startsWith(prefix));
+  const edits = blueprint.edits(ownPart(old), ownPart(present));
+  return edits.some(({ path, change }) => change === "newNodes" && isOwn(path));
 }
 
 /**
@@ -60,12 +58,11 @@ export async function nodesWithOldSpec(db: Db, deployment: Deployment, nodes: No
     (applied.findLast(({ at }) => Number(at) <= +new Date(startedAt)) ?? applied[0])?.revision ??
     liveRevision;
   const older = nodes.filter((node) => revisionAt(node) !== liveRevision);
-  for (const alike of Object.values(
-    groupBy(older, (node) => `${revisionAt(node)} ${node.instanceType} ${node.group}`),
-  )) {
+  const groups = groupBy(older, (node) => `${revisionAt(node)} ${node.instanceType} ${node.group}`);
+  for (const alike of Object.values(groups)) {
     const sample = found(alike[0]);
-    const specs = [await specOf(revisionAt(sample)), await specOf(liveRevision)];
-    if (wouldDiffer(blueprint, specs, sample)) for (const node of alike) outdated.add(node);
+    if (wouldDiffer(blueprint, await specOf(revisionAt(sample)), await specOf(liveRevision), sample))
+      for (const node of alike) outdated.add(node);
   }
   return outdated;
 }

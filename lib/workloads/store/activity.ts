@@ -46,12 +46,12 @@ export async function activityOf(db: Db, deploymentId: string): Promise<Activity
     })
     .from(deployments)
     .where(eq(deployments.id, deploymentId));
-  const open = await jobsInStates(db, deploymentId, ["running", "queued"]);
   const calls = await db
     .select({ call: cloudCalls.call })
     .from(cloudCalls)
     .where(and(eq(cloudCalls.deploymentId, deploymentId), isNull(cloudCalls.finishedAt)));
   const submitted = calls.flatMap(({ call }) => (call.kind === "submitJob" ? [call.job] : []));
+  const open = await jobsInStates(db, deploymentId, ["running", "queued"]);
   const jobs = [...open, ...submitted.map((job) => ({ ...job, number: "", hosts: [] }))];
   return {
     ...found(flags),
