@@ -1,7 +1,6 @@
 import { isKeyOf } from "@/lib/platform/json";
 
-const RUN_KINDS = ["deploy", "destroy", "import", "recover"] as const;
-export type RunKind = (typeof RUN_KINDS)[number];
+export type RunKind = "deploy" | "destroy" | "import" | "recover";
 
 /** A run is planned, confirmed, then applied. Each phase has worker slots of its own. */
 export type RunPhase = "plan" | "apply";
