@@ -7,10 +7,18 @@ import type {
 } from "@pulumi/pulumi/automation/index.js";
 import { remove } from "es-toolkit";
 import stripAnsi from "strip-ansi";
-import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
-import { PLAN_FILE } from "@/lib/engine/internals/stacks";
 import { messageOf } from "@/lib/platform/errors";
-import type { Failure, StepOperation, ResourceName, RunEvent } from "../types";
+import { isCloudResource, nameOf } from "../internals/names";
+import { PLAN_FILE } from "../internals/stacks";
+import {
+  type Failure,
+  logEvent,
+  type ResourceName,
+  type RunEvent,
+  stepEvent,
+  type StepOperation,
+  type StepState,
+} from "../types";
 import { readFailure } from "./failure";
 import { differencesOf } from "./plan";
 
@@ -34,18 +42,18 @@ export class Observer {
   private stderr = "";
   /** The engine drops these from its state first, but they are deleted only when their parent is. */
   private readonly droppedParts: StepEventMetadata[] = [];
-  /** A step has ended, or an update has begun, which can fail half done. */
+  /** This is set once a step has ended or an update has begun, since an update can fail half done. */
   changedAnything = false;
   stepDone = false;
   stepFailed = false;
-  /** By URN, the inputs that a failed update was to change. */
+  /** Maps each URN to the inputs that its failed update was to change. */
   readonly failedInputs = new Map<string, string[]>();
 
   constructor(
     private readonly cancelled: AbortSignal,
     private readonly emit: (event: RunEvent) => void,
     private readonly applying: boolean,
-    /** The ids of what goes with another resource. */
+    /** These ids are deleted together with another resource. */
     private readonly parts: string[] = [],
   ) {}
 
@@ -76,7 +84,7 @@ export class Observer {
     };
   }
 
-  /** The steps of a preview. A resource with no step is shown as kept, so a list that may lack some is refused. */
+  /** Collects a preview's steps. A resource without a step is shown as kept, so a partial list is refused. */
   async stepsOf(
     preview: (options: WatchOptions) => Promise<unknown>,
     { quiet = false } = {},
@@ -104,7 +112,7 @@ export class Observer {
     return { ...readFailure(stripAnsi(diagnostic?.message ?? fallback)), resource };
   }
 
-  /** The cloud's resources that have reported an error. */
+  /** Lists the cloud's resources that have reported an error. */
   get failedUrns(): string[] {
     return this.errors.flatMap(({ urn }) => (urn && isCloudResource(urn) ? [urn] : []));
   }
@@ -120,26 +128,20 @@ export class Observer {
     return remove(this.errors, (error) => error.urn === urn && explains(stripAnsi(error.message))).length > 0;
   }
 
-  /** For a command whose output and errors are none of the run's. */
+  /** Gives an observer for a command whose output and errors must not count as the run's. */
   silent(): Observer {
     return new Observer(this.cancelled, () => {}, false);
   }
 
-  imported({ name, type }: ResourceName): void {
-    this.emit({
-      type: "step",
-      resource: { name, type },
-      operation: "import",
-      state: "done",
-      at: new Date().toISOString(),
-    });
+  imported(resource: ResourceName): void {
+    this.emit(stepEvent(resource, "import", "done"));
   }
 
   flush(): void {
     for (const rest of Object.values(this.unfinishedLine)) this.log(rest);
   }
 
-  /** Whole lines only: a secret split across two chunks would escape redaction. */
+  /** Only whole lines are logged, because a secret split across two chunks would escape redaction. */
   private onText(stream: "stdout" | "stderr", chunk: string): void {
     const lines = (this.unfinishedLine[stream] + chunk).split(/\r?\n/);
     this.unfinishedLine[stream] = lines.pop() ?? "";
@@ -149,23 +151,19 @@ export class Observer {
   log(line: string): void {
     const text = stripAnsi(line).trimEnd();
     // The CLI's advice on its plan file is for a terminal; the file is gone when the run ends.
-    if (text && !text.includes(PLAN_FILE)) this.emit({ type: "log", text, at: new Date().toISOString() });
+    if (text && !text.includes(PLAN_FILE)) this.emit(logEvent(text));
   }
 
   /** Diagnostics other than errors are dropped: debug ones hold secret inputs in plain text. */
-  private onEvent({
-    diagnosticEvent,
-    resourcePreEvent,
-    resOutputsEvent,
-    resOpFailedEvent,
-  }: EngineEvent): void {
+  private onEvent(event: EngineEvent): void {
+    const { diagnosticEvent, resourcePreEvent, resOutputsEvent, resOpFailedEvent } = event;
     if (diagnosticEvent?.severity === "error") this.errors.push(diagnosticEvent);
     if (resourcePreEvent) this.step(resourcePreEvent.metadata, "started");
     if (resOutputsEvent) this.step(resOutputsEvent.metadata, "done");
     if (resOpFailedEvent) this.step(resOpFailedEvent.metadata, "failed");
   }
 
-  private step(metadata: StepEventMetadata, state: "started" | "done" | "failed"): void {
+  private step(metadata: StepEventMetadata, state: StepState): void {
     const { op, urn } = metadata;
     const operation = OPERATION_OF[op];
     if (!this.applying || !operation || !isCloudResource(urn)) return;
@@ -176,18 +174,12 @@ export class Observer {
     }
     if (operation === "delete" && state === "done")
       for (const part of remove(this.droppedParts, ({ old }) => Boolean(old?.id.startsWith(id))))
-        this.emit({
-          type: "step",
-          resource: nameOf(part.urn),
-          operation,
-          state,
-          at: new Date().toISOString(),
-        });
+        this.emit(stepEvent(nameOf(part.urn), operation, state));
     this.changedAnything ||= state === "done" || operation === "update";
     this.stepDone ||= state === "done";
     this.stepFailed ||= state === "failed";
     if (state === "failed" && operation === "update")
       this.failedInputs.set(urn, differencesOf(metadata).differing);
-    this.emit({ type: "step", resource: nameOf(urn), operation, state, at: new Date().toISOString() });
+    this.emit(stepEvent(nameOf(urn), operation, state));
   }
 }

@@ -1,9 +1,9 @@
 import type { OpType, StepEventMetadata } from "@pulumi/pulumi/automation/index.js";
 import { groupBy, isEqual, union, uniq } from "es-toolkit";
-import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
-import { isBookkeeping, isSecret, UNKNOWN } from "@/lib/engine/internals/values";
 import { rootOf } from "@/lib/platform/issues";
 import { isObject, type Json, type JsonObject } from "@/lib/platform/json";
+import { isCloudResource, nameOf } from "../internals/names";
+import { isBookkeeping, isSecret, UNKNOWN } from "../internals/values";
 import type { Action, PlanStep, PlanValue, PropertyChange, ResourceRecord } from "../types";
 
 const ACTION_OF: Partial<Record<OpType, Action>> = {
@@ -38,7 +38,7 @@ function pairsOf(key: string, before: Json | undefined, after: Json | undefined)
   }));
 }
 
-/** Of a property that the engine says differs. Where it is declared as before, the difference is in what was read. */
+/** Lists the changes in a property that differs. If it is declared as before, the value that was read differs. */
 function changesOf(key: string, old: StepEventMetadata["old"], after: JsonObject): Pair[] {
   const declared = pairsOf(key, { ...old?.outputs, ...old?.inputs }[key], after[key]);
   const edited = declared.filter((pair) => !isEqual(pair.before, pair.after));
@@ -49,7 +49,7 @@ function changesOf(key: string, old: StepEventMetadata["old"], after: JsonObject
   return [edited, read].find((pairs) => pairs.length > 0) ?? declared;
 }
 
-/** The top-level inputs that differ, and those of them that replace the resource. */
+/** Lists the top-level inputs that differ, and those of them that replace the resource. */
 export function differencesOf({
   keys,
   diffs,
@@ -107,13 +107,5 @@ export function planSteps(events: StepEventMetadata[], existing: ResourceRecord[
   const untouched = existing.filter(
     (resource) => !steps.some(({ name, type }) => name === resource.name && type === resource.type),
   );
-  return [
-    ...steps,
-    ...untouched.map((resource): PlanStep => ({
-      ...resource,
-      action: "same",
-      deleteFirst: false,
-      changes: [],
-    })),
-  ];
+  return steps.concat(untouched.map((one) => ({ ...one, action: "same", deleteFirst: false, changes: [] })));
 }

@@ -1,9 +1,9 @@
-import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
-import { withAdopted } from "@/lib/engine/internals/records";
-import type { State } from "@/lib/engine/internals/state";
-import type { EngineTask, Recovered } from "@/lib/engine/types";
 import { type JsonObject, leaves } from "@/lib/platform/json";
+import { isCloudResource, nameOf } from "../internals/names";
+import { withAdopted } from "../internals/records";
+import type { State } from "../internals/state";
 import type { PendingOperation, StateResource } from "../internals/state-format";
+import type { EngineTask, Recovered } from "../types";
 import type { Observer } from "./observer";
 import { refreshed } from "./refresh";
 
@@ -13,7 +13,7 @@ function candidateUrn(urn: string, id: string): string {
   return `${urn}~${id.replaceAll(":", "_")}`;
 }
 
-/** A name can be shared. The owner's tag, which holds the stack's name, and the ids around a resource cannot. */
+/** Names are not unique, so a candidate must also match by its owner tag and by the ids that it refers to. */
 function isOurs({ outputs }: StateResource, { urn, inputs }: StateResource, task: EngineTask): boolean {
   const ownerTagIn = (properties: JsonObject): string | undefined =>
     leaves(properties).find(([, value]) => value === task.stack)?.[0];

@@ -1,6 +1,7 @@
 import { isEqual, sortBy } from "es-toolkit";
-import { openStack, readState, writeState } from "@/lib/engine/internals/stacks";
-import type { State } from "@/lib/engine/internals/state";
+import { messageOf } from "@/lib/platform/errors";
+import { openStack, readState, writeState } from "../internals/stacks";
+import type { State } from "../internals/state";
 import {
   type EngineResult,
   type EngineTask,
@@ -8,16 +9,13 @@ import {
   interrupted,
   type RunEvent,
   type StackSummary,
-} from "@/lib/engine/types";
-import { messageOf } from "@/lib/platform/errors";
+} from "../types";
 import { completeImport, inspect, trialImport } from "./adopt";
-import { withBroken } from "./broken";
-import { apply, plan, type Prepare } from "./change";
+import { apply, plan, type Prepare, withBroken } from "./change";
+import { restoreUndeleted } from "./deletions";
 import { Observer } from "./observer";
 import { recover } from "./recover";
-import { findDrift } from "./refresh";
-import { refusedWithoutEffect } from "./refused-updates";
-import { restoreUndeleted } from "./undeleted";
+import { findDrift, refusedWithoutEffect } from "./refresh";
 
 function fail(result: EngineResult, reason: FailureReason): void {
   Object.assign(result, { outcome: "failed", failure: { reason, message: "" } });
@@ -41,7 +39,7 @@ async function executeGoal(
   if (state.holdsRawState || task.breakLock)
     await writeState(stack, state.with(state.resources, state.pending));
   if (task.breakLock) await stack.cancel();
-  // The engine would notice only on reaching the changed resource, with earlier ones already made.
+  // The engine would notice a changed state only on reaching that resource, after making earlier ones.
   if (binding && binding.stateDigest !== state.digest) return fail(result, "stateChanged");
   const known = withBroken(state, task.known ?? []);
   const summaryOf = (one: State): StackSummary => ({ ...one.summary, resources: withBroken(one, known) });
@@ -86,12 +84,8 @@ export async function runTask(
   emit: (event: RunEvent) => void,
   prepare: Prepare,
 ): Promise<EngineResult> {
-  const observer = new Observer(
-    cancelled,
-    emit,
-    task.binding !== undefined && task.goal.kind !== "import",
-    task.parts,
-  );
+  const applying = task.binding !== undefined && task.goal.kind !== "import";
+  const observer = new Observer(cancelled, emit, applying, task.parts);
   const result: EngineResult = { outcome: "succeeded" };
   try {
     await executeGoal(task, observer, prepare, result);
@@ -101,11 +95,8 @@ export async function runTask(
     const stepFailed = failure.code !== undefined || observer.stepFailed;
     if (/Command was killed with SIG(?!INT)/.test(messageOf(error)))
       Object.assign(result, interrupted("The Pulumi CLI was killed."));
-    else
-      Object.assign(
-        result,
-        cancelled.aborted && !stepFailed ? { outcome: "cancelled" } : { outcome: "failed", failure },
-      );
+    else if (cancelled.aborted && !stepFailed) result.outcome = "cancelled";
+    else Object.assign(result, { outcome: "failed", failure });
   }
   observer.flush();
   return result;

@@ -8,12 +8,12 @@ import type { State } from "./state";
 import type { StateResource } from "./state-format";
 import { isSecret, onlyAdds, withOpenedSecrets, withoutSecrets } from "./values";
 
-// Changes to the engine's records of resources that no command of the CLI makes.
+// This file makes changes to the engine's resource records that no command of the CLI can make.
 
 /** An ACK cluster is read with its admin certificate in this output, which the provider does not mark as secret. */
 export const CERTIFICATE_OUTPUT = "certificateAuthority";
 
-/** The provider wants the map there, and itself leaves it blank. Deriving the key is slow, so it waits for a need. */
+/** Blanks the certificates but keeps their map, which the provider needs. The slow key is derived only if needed. */
 export async function withoutCertificates(state: State, key: StackKey): Promise<State> {
   if (!state.resources.some(({ outputs }) => outputs[CERTIFICATE_OUTPUT])) return state;
   const decrypt = await decrypterOf(key);
@@ -26,31 +26,26 @@ export async function withoutCertificates(state: State, key: StackKey): Promise<
 
 /** Turns resources that were only read into the program's own. What the cloud never reports is taken as declared. */
 export function asOwnedBy(state: State, program: Program): State {
-  return state.with(
-    state.resources.map((resource) => {
-      const declared =
-        isCloudResource(resource.urn) &&
-        program.resources.find(({ name }) => name === nameOf(resource.urn).name);
-      if (!declared) return resource;
-      const given = Object.keys(declared.inputs).filter((name) => declared.inputs[name] !== undefined);
-      const assumed = pick(declared.inputs, intersection(given, declared.options.ignoreChanges ?? []));
-      const outputs = { ...resource.outputs, ...assumed };
-      return {
-        ...resource,
-        external: false,
-        outputs,
-        inputs: pick(outputs, given),
-        additionalSecretOutputs: declared.options.secretInputs,
-      };
-    }),
-  );
+  return state.map((resource) => {
+    const declared =
+      isCloudResource(resource.urn) &&
+      program.resources.find(({ name }) => name === nameOf(resource.urn).name);
+    if (!declared) return resource;
+    const given = Object.keys(declared.inputs).filter((name) => declared.inputs[name] !== undefined);
+    const assumed = pick(declared.inputs, intersection(given, declared.options.ignoreChanges ?? []));
+    const outputs = { ...resource.outputs, ...assumed };
+    return {
+      ...resource,
+      external: false,
+      outputs,
+      inputs: pick(outputs, given),
+      additionalSecretOutputs: declared.options.secretInputs,
+    };
+  });
 }
 
-/** Records more outputs, by URN. */
 export function withOutputs(state: State, more: Map<string, JsonObject>): State {
-  return state.with(
-    state.resources.map((one) => ({ ...one, outputs: { ...one.outputs, ...more.get(one.urn) } })),
-  );
+  return state.map((one) => ({ ...one, outputs: { ...one.outputs, ...more.get(one.urn) } }));
 }
 
 /** The engine wants a replacement listed before the resource that it replaces, and that one marked for deletion. */
@@ -92,18 +87,13 @@ export function withRestored(state: State, restored: StateResource[]): State {
 export function withoutDeleteCall(state: State, spared: StateResource[]): State {
   if (state.resources.every((resource) => Boolean(resource.retainOnDelete) === spared.includes(resource)))
     return state;
-  return state.with(
-    state.resources.map((resource) => ({
-      ...resource,
-      retainOnDelete: spared.includes(resource) || undefined,
-    })),
-  );
+  return state.map((resource) => ({ ...resource, retainOnDelete: spared.includes(resource) || undefined }));
 }
 
 /**
  * An input that has changed in the cloud takes that value, so that a plan shows what it would overwrite. The others
- * stay as declared, although a read overwrites them all, so that a plan can still tell what the provider misreads.
- * A new member of a block is no change: it may be the cloud's default, which `asDeclared` has taken out of the record.
+ * stay as declared, so that a plan can still tell what the provider misreads. A new member of a block is no change,
+ * because it may be the cloud's default.
  */
 export function withCloudValues(
   now: StateResource,
@@ -124,11 +114,8 @@ export function withCloudValues(
 
 /** Takes back what the provider read for some inputs, by URN, so that it compares the program with what was declared. */
 export function asDeclared(state: State, names: Map<string, string[]>): State {
-  return state.with(
-    state.resources.map((resource) => {
-      const own = names.get(resource.urn) ?? [];
-      return { ...resource, outputs: { ...omitPaths(resource.outputs, own), ...pick(resource.inputs, own) } };
-    }),
-    state.pending,
-  );
+  return state.map((resource) => {
+    const own = names.get(resource.urn) ?? [];
+    return { ...resource, outputs: { ...omitPaths(resource.outputs, own), ...pick(resource.inputs, own) } };
+  }, state.pending);
 }

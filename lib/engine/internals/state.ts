@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { stringify } from "safe-stable-stringify";
 import { omit, omitBy } from "es-toolkit";
+import { stringify } from "safe-stable-stringify";
 import * as z from "zod";
 import type { Json, JsonObject } from "@/lib/platform/json";
 import { type Program, PROJECT } from "../program";
@@ -15,7 +15,7 @@ interface Exported {
   deployment?: { manifest?: Json; secrets_providers?: { state?: { salt?: string } } };
 }
 
-/** A stack's state. It may hold opened secrets, so none of it leaves the process as it is. */
+/** A state may hold decrypted secrets, so none of it leaves the process as it is. */
 export class State {
   private readonly snapshot: z.infer<typeof Snapshot>;
 
@@ -38,7 +38,7 @@ export class State {
     return this.snapshot.resources;
   }
 
-  /** What a killed engine began and never recorded the end of. */
+  /** A killed engine began these operations and never recorded their end. */
   get pending(): PendingOperation[] {
     return this.snapshot.pending_operations;
   }
@@ -49,21 +49,23 @@ export class State {
     return new State({ ...this.exported, deployment });
   }
 
-  /** As if the program's value of this input had been applied, in each resource that takes it. */
+  /** Changes each resource. The pending operations are dropped unless they are given. */
+  map(change: (resource: StateResource) => object, pending?: PendingOperation[]): State {
+    return this.with(this.resources.map(change), pending);
+  }
+
+  /** Gives the state as if the program's value of this input had been applied to each resource that takes it. */
   withApplied({ resources }: Program, input: string): State {
-    return this.with(
-      this.resources.map((resource) => {
-        const { name, type } = nameOf(resource.urn);
-        const value = resources.find((one) => one.name === name && one.type === type)?.inputs[input];
-        if (value === undefined) return resource;
-        const [inputs, outputs] = [resource.inputs, resource.outputs].map((old) => ({
-          ...old,
-          [input]: value,
-        }));
-        return { ...resource, inputs, outputs };
-      }),
-      this.pending,
-    );
+    return this.map((resource) => {
+      const { name, type } = nameOf(resource.urn);
+      const value = resources.find((one) => one.name === name && one.type === type)?.inputs[input];
+      if (value === undefined) return resource;
+      const [inputs, outputs] = [resource.inputs, resource.outputs].map((old) => ({
+        ...old,
+        [input]: value,
+      }));
+      return { ...resource, inputs, outputs };
+    }, this.pending);
   }
 
   withPending(more: PendingOperation[]): State {
@@ -100,8 +102,8 @@ export class State {
   }
 
   /**
-   * The ids of what failed after the cloud had given it one. A failed update leaves the same mark on a healthy
-   * resource, and a refresh wipes it, so only a newcomer's mark counts and `known` carries it from then on.
+   * Lists the resources whose creation failed after they got an id. A failed update leaves the same mark on a healthy
+   * resource, and a refresh wipes it, so the mark counts only on a new resource and `known` keeps it from then on.
    */
   brokenIds(known: ResourceRecord[]): string[] {
     return this.resources
@@ -126,7 +128,7 @@ export class State {
     );
   }
 
-  /** State that any stack can import, because nothing in it needs this one's key. */
+  /** Gives a state that any stack can import, because nothing in it needs this stack's key. */
   withoutSecrets(known: string[], decrypt: (ciphertext: string) => string): Json {
     const resources = this.resources.map((resource) => ({
       // These two name files on the server.
@@ -142,11 +144,11 @@ export class State {
     );
   }
 
-  /** The targets of a destroy that spares some types, or nothing if it spares none and takes the whole stack. */
+  /** Lists the targets of a destroy that spares some types. It gives nothing if the whole stack goes. */
   allBut(keepTypes: string[]): string[] | undefined {
     const urns = this.resources.map(({ urn }) => urn).filter(isCloudResource);
-    const doomed = urns.filter((urn) => !keepTypes.includes(nameOf(urn).type));
-    return doomed.length === urns.length ? undefined : doomed;
+    const deleted = urns.filter((urn) => !keepTypes.includes(nameOf(urn).type));
+    return deleted.length === urns.length ? undefined : deleted;
   }
 
   /** The CLI reads an empty list of targets as "everything", so a destroy must check this first. */

@@ -1,21 +1,16 @@
 import { pick } from "es-toolkit";
 import type { Services } from "@/lib/identity/core/context";
-import type { REVIEW_KINDS } from "../core/policy";
 import { canMove } from "../core/run-states";
 import { judge, type Verdict } from "../gate/judge";
 import { type Confirmer, describeRun } from "../gate/runs";
-import { reviewsOf } from "../store/reviews";
+import { type Review, reviewsOf } from "../store/runs";
 import type { Deployment, Run } from "../tables";
 
-export interface ReviewView {
-  id: string;
-  kind: (typeof REVIEW_KINDS)[number];
-  author: string;
-  comment: string;
+export interface ReviewView extends Pick<Review, "id" | "kind" | "author" | "comment"> {
   createdAt: string;
 }
 
-/** What stands between a plan and its apply. */
+/** A clearance says what stands between a plan and its apply. */
 export interface Clearance extends Verdict {
   reviews: ReviewView[];
 }
@@ -30,21 +25,21 @@ const NOT_JUDGED: Verdict = {
   budgets: [],
 };
 
-/** What the gate would say of a run now, and what people have said of it. */
+/** Gives what the gate would say of a run now, and what people have said of it. */
 export async function clearanceOf(
   services: Services,
   run: Run,
   deployment: Deployment,
   confirmer: Confirmer = "person",
 ): Promise<Clearance> {
+  const stored = await reviewsOf(services.db, run);
   const verdict = canMove(run.status, "applyQueued")
-    ? await judge(services, await describeRun(services, run, deployment, confirmer))
+    ? await judge(services, await describeRun(services, run, deployment, confirmer, stored))
     : NOT_JUDGED;
-  const reviews = (await reviewsOf(services.db, run)).map(({ review, author }) => ({
-    ...pick(review, ["id", "kind", "comment"]),
-    author,
+  const reviews = stored.map((review) => ({
+    ...pick(review, ["id", "kind", "comment", "author"]),
     createdAt: review.createdAt.toISOString(),
   }));
-  // What a destroy's spec crosses is of no interest any more.
+  // A destroy shows no findings or budgets, because its spec is about to go.
   return { ...verdict, ...(run.kind === "destroy" && { findings: [], budgets: [] }), reviews };
 }

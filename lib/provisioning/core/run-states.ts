@@ -1,7 +1,6 @@
 import { isKeyOf } from "@/lib/platform/json";
 
-export const RUN_KINDS = ["deploy", "destroy", "import", "recover"] as const;
-export type RunKind = (typeof RUN_KINDS)[number];
+export type RunKind = "deploy" | "destroy" | "import" | "recover";
 
 /** A run is planned, confirmed, then applied. Each phase has worker slots of its own. */
 export type RunPhase = "plan" | "apply";
@@ -15,7 +14,7 @@ interface RunState {
 
 const OUTCOMES = ["succeeded", "failed", "cancelled", "interrupted"] as const;
 
-/** Every state of a run, and the states that it can move to. A test holds the diagram in the docs against it. */
+/** This lists the states that a run can move to from each state. A test checks the docs' diagram against it. */
 const TABLE = {
   planQueued: { stage: "queued", phase: "plan", next: ["planning", "cancelled"] },
   planning: { stage: "working", phase: "plan", next: ["planned", ...OUTCOMES] },
@@ -31,7 +30,7 @@ const TABLE = {
 
 export type RunStatus = keyof typeof TABLE;
 export const RUN_STATES: Record<RunStatus, RunState> = TABLE;
-export const RUN_STATUSES = Object.keys(TABLE).filter((name) => isKeyOf(TABLE, name));
+const RUN_STATUSES = Object.keys(TABLE).filter((name) => isKeyOf(TABLE, name));
 
 export function statusesWhere({ stage, phase }: Partial<RunState>): RunStatus[] {
   return RUN_STATUSES.filter((status) => {
@@ -42,7 +41,7 @@ export function statusesWhere({ stage, phase }: Partial<RunState>): RunStatus[] 
 
 export const QUEUED = statusesWhere({ stage: "queued" });
 export const WORKING = statusesWhere({ stage: "working" });
-/** From the confirmation to the end. */
+/** A run has these statuses from its confirmation until it ends. */
 export const CONFIRMED = statusesWhere({ phase: "apply" });
 
 export function canMove(from: RunStatus, to: RunStatus): boolean {

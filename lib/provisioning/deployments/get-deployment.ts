@@ -1,4 +1,4 @@
-import { eq, isNotNull } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { pick } from "es-toolkit";
 import * as z from "zod";
 import type { ConnectHint, ScalableSize, WorkloadKind } from "@/lib/blueprints/blueprint";
@@ -8,8 +8,7 @@ import { openCatalog } from "@/lib/identity/accounts/catalog";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { canOverrideRules } from "@/lib/identity/core/roles";
 import type { JsonObject } from "@/lib/platform/json";
-import { isScheduleOrphaned } from "@/lib/provisioning/store/schedule-owner";
-import { toDeployment } from "../access/relations";
+import { isScheduleOrphaned, toDeployment } from "../access/relations";
 import type { Exemption } from "../core/policy";
 import type { HeldTimer } from "../core/timers";
 import type { Weekly } from "../core/weekly";
@@ -20,7 +19,7 @@ import { teamDeployment } from "../store/deployments";
 import { leftBehindBy } from "../store/left-behind";
 import { ownLogin } from "../store/logins";
 import { revisionOf, runningSpec, withOrigin } from "../store/revisions";
-import { lastRun } from "../store/runs";
+import { lastConfirmedRun } from "../store/runs";
 import { type DeploymentSummary, summaryOf } from "../store/summaries";
 import { lockOn, type TemplateLock } from "../store/template-locks";
 import { runs } from "../tables";
@@ -32,50 +31,50 @@ export interface DeploymentView extends DeploymentSummary {
   spec: JsonObject;
   outputs: JsonObject;
   resources: ResourceRecord[];
-  /** The last revision that had any effect. */
+  /** This is the last revision that had any effect. */
   currentRevision: RevisionState | null;
   lastRun: RunSummary | null;
-  /** The sizes that Scale and a schedule can change. */
+  /** Scale and a schedule can change these sizes. */
   scalable: ScalableSize[];
-  /** Whether the spot advisor has advice for its blueprint. */
+  /** The spot advisor has advice for the deployment's blueprint. */
   advisable: boolean;
-  /** While it is incomplete: the run that stopped, if that can be tried again. */
+  /** This run left the deployment incomplete, and can be tried again. */
   retryableRunId: string | null;
-  /** Its former machines that the cloud keeps, and bills, until their subscription ends. */
+  /** The cloud keeps and bills these former machines until their subscription ends. */
   leftBehind: { id: string; name: string }[];
-  /** A destroy can keep some of its resources. */
+  /** The deployment has storage that a destroy can keep. */
   hasStorage: boolean;
   protected: boolean;
   timersEndJobs: boolean;
-  /** The timers that wait for a person, because they had fallen due when a backup was restored. */
+  /** These timers wait for a person, because they had fallen due when a backup was restored. */
   heldTimers: HeldTimer[];
   sharedWith: string[];
-  /** Those of them who have Edit. The others have Use. */
+  /** These members of `sharedWith` have Edit, and the others have Use. */
   editorIds: string[];
   exemption: Exemption | null;
-  /** Those of today. */
+  /** These are today's shares. */
   costCentres: NamedShare[];
-  /** When it goes back to which sizes. If it is overdue, the time is that of the next try. */
+  /** The deployment goes back to these sizes at this time. If it is overdue, the time is that of the next try. */
   scaleBack: { at: string; sizes: Record<string, number>; waits?: boolean; overdue?: boolean } | null;
-  /** The autoscaling limits that come back once its budget has money again. */
+  /** These autoscaling limits come back once the budget has money again. */
   heldSizes: Record<string, number> | null;
   workload?: WorkloadKind;
   schedule: Weekly | null;
   nextScaling: string | undefined;
-  /** Whoever set the schedule may no longer, so its plans wait for a person. */
+  /** Whoever set the schedule has lost the right to, so its plans wait for a person. */
   scheduleOrphaned: boolean;
 }
 
-/** What the Edit wizard opens with. */
+/** The Edit wizard opens with these values. */
 export interface Editable {
   deployment: DeploymentSummary;
   revision: number;
-  /** The applied revision that this edit sets out to replace. Later ones are merged with it. */
+  /** The edit sets out to replace this applied revision. Later ones are merged with it. */
   replaces: number;
   spec: JsonObject;
-  /** The spec of the machines that run now, against which a change is judged. */
+  /** A change is judged against this spec of the machines that run now. */
   running?: JsonObject;
-  /** What binds this person's edit. */
+  /** This template lock binds the caller's edit. */
   lock: TemplateLock | null;
 }
 
@@ -87,23 +86,18 @@ export const getDeployment = operation({
   async run(ctx, id): Promise<DeploymentView> {
     const summary = await summaryOf(ctx, id);
     const row = await teamDeployment(ctx, id);
-    const { appliedRevision, outputs, resources, schedule } = row;
+    const { appliedRevision, resources, schedule } = row;
     const blueprint = await loadBlueprint(row.blueprintId);
     const { resourceTypes, workload } = blueprint;
     const { spec } = await revisionOf(ctx.db, row.id, appliedRevision);
     const [newest = null] = await runsWhere(ctx, eq(runs.deploymentId, row.id));
-    const stopped =
-      row.status === "incomplete" ? await lastRun(ctx.db, row.id, isNotNull(runs.confirmedAt)) : undefined;
+    const stopped = row.status === "incomplete" ? await lastConfirmedRun(ctx.db, row.id) : undefined;
     return {
       ...summary,
-      appliedRevision,
+      ...pick(row, ["appliedRevision", "outputs", "resources", "editorIds", "exemption"]),
+      ...pick(row, ["protected", "timersEndJobs", "heldTimers"]),
       hasStorage: resources.some(({ type }) => resourceTypes[type]?.holdsData),
-      protected: row.protected,
-      timersEndJobs: row.timersEndJobs,
-      heldTimers: row.heldTimers,
       sharedWith: [...row.editorIds, ...row.userIds],
-      editorIds: row.editorIds,
-      exemption: row.exemption,
       costCentres: await sharesOf(ctx.db, row.teamId, row.id),
       scaleBack: row.scaleBack &&
         row.scaleBackDueAt && {
@@ -115,8 +109,6 @@ export const getDeployment = operation({
       schedule: schedule && { timeZone: schedule.timeZone, entries: schedule.entries },
       nextScaling: row.scheduleDueAt?.toISOString(),
       scheduleOrphaned: await isScheduleOrphaned(ctx.db, row),
-      outputs,
-      resources,
       spec,
       currentRevision: await currentRevisionOf(ctx.db, row),
       lastRun: newest,
@@ -162,11 +154,7 @@ export const getConnectHints = operation({
     if (deployment.status !== "ready") return [];
     const blueprint = await loadBlueprint(deployment.blueprintId);
     const { spec } = await revisionOf(ctx.db, deployment.id, deployment.appliedRevision);
-    return blueprint.connect(
-      spec,
-      deployment.outputs,
-      await openCatalog(ctx, deployment),
-      await ownLogin(ctx, deployment.id),
-    );
+    const catalog = await openCatalog(ctx, deployment);
+    return blueprint.connect(spec, deployment.outputs, catalog, await ownLogin(ctx, deployment.id));
   },
 });

@@ -6,13 +6,12 @@ import { accounts, users } from "@/lib/identity/tables";
 import { olderThan } from "@/lib/platform/db/rows";
 import { parseInput } from "@/lib/platform/input";
 import { type CursorPage, cursorPage, CursorRequest, IdCursorRequest } from "@/lib/platform/paging";
-import { SORTS } from "@/lib/provisioning/core/list-sorts";
+import { SORTS } from "../core/list-sorts";
 import { type DeploymentSummary, summariesWhere, teamDeploymentsWhere } from "../store/summaries";
 import { deployments } from "../tables";
-import { DeploymentFilters, matching, orderedBy, priceIn } from "./deployment-filters";
-import { usualCurrency } from "./listed-price";
+import { DeploymentFilters, matching, orderedBy, priceIn, usualCurrency } from "./deployment-filters";
 
-/** Another order than by age can change between two pages, so its cursor is only the number of rows passed. */
+/** A sorted list can change its order between two pages, so its cursor is only a count of rows. */
 const Position = z.object({ cursor: z.coerce.number().pipe(z.int32().min(0)).default(0) });
 
 export const listDeployments = operation({
@@ -42,7 +41,7 @@ export const listDeployments = operation({
   },
 });
 
-/** The values that the list can be filtered by, each with its name. */
+/** Lists the values that the list can be filtered by, each with its name. */
 export const listDeploymentFacets = operation({
   permission: "read",
   input: NoInput,

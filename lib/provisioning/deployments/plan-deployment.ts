@@ -7,28 +7,31 @@ import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { dayOf } from "@/lib/platform/calendar";
 import { AppError, found, invalid } from "@/lib/platform/errors";
+import { Moment } from "@/lib/platform/input";
 import { isError } from "@/lib/platform/issues";
-import type { Deployment } from "@/lib/provisioning/tables";
 import { restoreSecrets } from "@/lib/spec/secrets";
-import { toProposalAndFoundations } from "../access/foundations";
 import { DeploymentName } from "../core/deployment-name";
-import { Until } from "../core/scale-back";
 import { changedSizes } from "../core/sizes";
 import { type StartedRun, startRun } from "../runs/start-run";
 import { allocate } from "../store/allocations";
 import { lockDeployment, teamDeployment, updateDeployment } from "../store/deployments";
 import { saveRevision } from "../store/revisions";
+import type { Deployment } from "../tables";
 import { createDeployment, PLACEMENT, type Placement } from "./create-deployment";
-import { openProposal, Proposal } from "./proposal";
+import { openProposal, Proposal, toProposalAndFoundations } from "./proposal";
 import { rebased } from "./rebase";
+
+export const Until = Moment.refine((time) => Date.parse(time) > Date.now(), "inThePast").describe(
+  "When the sizes that this changes go back by themselves",
+);
 
 export const PlanRequest = Proposal.extend({
   name: DeploymentName,
-  /** Plans from the cloud's present values, not from those last recorded. */
+  /** The plan starts from the cloud's present values, not from those last recorded. */
   refresh: z.boolean().optional(),
-  /** The revision that was edited. Its secrets are kept where the spec holds their placeholder. */
+  /** This revision was edited. Its secrets are kept where the spec holds their placeholder. */
   basedOn: z.int32().positive().optional(),
-  /** The revision that was applied when the edit began, where that is a later one. */
+  /** This revision was applied when the edit began, if that is a later one than `basedOn`. */
   replaces: z.int32().positive().optional(),
   until: Until.optional(),
 });
@@ -58,7 +61,7 @@ export const planDeployment = operation({
   async run(ctx, request): Promise<StartedRun> {
     const deployment = request.deploymentId ? await teamDeployment(ctx, request.deploymentId) : undefined;
     const edit = deployment && (await rebased(ctx, deployment, request));
-    const proposal = await openProposal(ctx, { ...request, spec: edit?.spec ?? request.spec });
+    const proposal = await openProposal(ctx, { ...request, spec: edit?.spec ?? request.spec }, deployment);
     const { blueprint, catalog, spec, running, terms, shares, check, guard } = proposal;
     const reading = blueprint.read(restoreSecrets(blueprint.fields, spec, {}), running);
     const issues = reading.issues.some(isError) ? reading.issues : (await check(reading)).issues;

@@ -8,13 +8,12 @@ import type { JsonObject } from "@/lib/platform/json";
 import { reusable } from "@/lib/spec/reusable";
 import { teamDeployment } from "../store/deployments";
 import { revisionOf } from "../store/revisions";
-import { lockOf, type TemplateLock } from "../store/template-locks";
-import { teamTemplate } from "../store/templates";
+import { lockOf, teamTemplate, type TemplateLock } from "../store/template-locks";
 
-/** What a new deployment's wizard opens with instead of the first preset. */
+/** A new deployment's wizard opens with this instead of the first preset. */
 export interface StartingPoint {
   kind: "clone" | "template" | "builtOn" | "advice";
-  /** Tells apart the drafts that start from it. */
+  /** The id keeps apart the drafts of different starting points. */
   id: string;
   name: string;
   accountId?: string;
@@ -54,13 +53,7 @@ export const getStartingPoint = operation({
     if (source.blueprintId !== blueprintId)
       return { kind: "builtOn", id, name, accountId, region, spec: blueprint.builtOn(source.outputs) };
     const { spec, number } = await revisionOf(ctx.db, id, source.appliedRevision);
-    return {
-      kind: "clone",
-      id: `${id}@${number}`,
-      name,
-      accountId,
-      region,
-      spec: reusable(blueprint.fields, spec),
-    };
+    const copy = reusable(blueprint.fields, spec);
+    return { kind: "clone", id: `${id}@${number}`, name, accountId, region, spec: copy };
   },
 });

@@ -1,17 +1,52 @@
 import { max } from "date-fns";
-import { and, eq, isNotNull } from "drizzle-orm";
-import { compact, omitBy } from "es-toolkit";
+import { eq } from "drizzle-orm";
+import { compact, omitBy, pick } from "es-toolkit";
 import { priceOfExisting } from "@/lib/blueprints/partial-price";
 import type { Price } from "@/lib/blueprints/price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
-import type { EngineResult, StackSummary } from "@/lib/engine/types";
+import type { EngineResult, PlanStep, ResourceRecord, StackSummary } from "@/lib/engine/types";
 import type { Db } from "@/lib/platform/db/connection";
 import { leaves } from "@/lib/platform/json";
-import { daysFromNow, expiring } from "@/lib/provisioning/core/expiry-times";
-import { formerResourceIds } from "@/lib/provisioning/store/claims";
-import { lastRun } from "@/lib/provisioning/store/runs";
-import { type Deployment, type Run, runs } from "@/lib/provisioning/tables";
-import { isUncertain } from "./apply-outcome";
+import { daysFromNow, expiring } from "../core/expiry-times";
+import { formerResourceIds } from "../store/claims";
+import { lastConfirmedRun } from "../store/runs";
+import { type Deployment, type Run, runs } from "../tables";
+import { mayHaveUnrecordedResources } from "./unrecorded-resources";
+
+function isDone({ action, name, type, id, deleteFirst }: PlanStep, resources: ResourceRecord[]): boolean {
+  const present = resources.filter((resource) => resource.name === name && resource.type === type);
+  const oldOneIsThere = present.some((resource) => resource.id === id);
+  if (action === "delete") return !oldOneIsThere;
+  // What is deleted first can come back under the same id.
+  if (action === "replace") return present.length === 1 && (deleteFirst || !oldOneIsThere);
+  return action !== "create" || present.length > 0;
+}
+
+/** Judges an apply by the state that it leaves. The CLI exits as if all were well when a cancel reaches it between deletions. */
+export function judgedByState(run: Run, result: EngineResult): EngineResult {
+  const { outcome, stack, unsettled } = result;
+  if (!stack || unsettled || !run.plan) return result;
+  const undone = run.plan.steps.find((step) => !isDone(step, stack.resources));
+  if (outcome === "cancelled" && run.kind === "destroy" && !undone)
+    return { ...result, outcome: "succeeded" };
+  if (outcome !== "succeeded" || !undone) return result;
+  return run.cancelRequestedAt
+    ? { ...result, outcome: "cancelled" }
+    : {
+        ...result,
+        outcome: "failed",
+        failure: { reason: "unfinished", message: "", resource: pick(undone, ["name", "type"]) },
+      };
+}
+
+/** Tells whether the cloud may hold something that the state does not mention. */
+export function isUncertain(run: Run, { outcome, failure, unsettled }: EngineResult): boolean {
+  return (
+    Boolean(unsettled) ||
+    outcome === "interrupted" ||
+    mayHaveUnrecordedResources({ ...run, status: outcome, failure: failure ?? null })
+  );
+}
 
 const stopped = { liveRevision: null, sizePrices: null };
 
@@ -19,7 +54,7 @@ function ifBilled(price: Price | null): Price | null {
   return price?.lines.length ? price : null;
 }
 
-/** What is left is billed like anything else. `revision` and `price` are those that the run was heading for. */
+/** What a stopped run leaves is still billed. `revision` and `price` are those that it was heading for. */
 async function incomplete(
   db: Db,
   deployment: Deployment,
@@ -46,7 +81,7 @@ function startOfLifetime({ lifetimeDays, expiresAt }: Deployment): Partial<Deplo
   return lifetimeDays ? expiring(max([daysFromNow(lifetimeDays), expiresAt ?? 0])) : {};
 }
 
-/** What an apply changes of the deployment. Nothing, if it stopped before it had done anything. */
+/** Gives what an apply changes in the deployment's row, which is nothing if it stopped before its first step. */
 export async function afterApply(
   db: Db,
   run: Run,
@@ -59,16 +94,11 @@ export async function afterApply(
     const changed = isUncertain(run, result) || (stack && !untouched);
     // An import takes effect in one write, and makes nothing that could be left over.
     if (!changed || run.kind === "import") return {};
+    const price = run.kind === "deploy" ? run.priceAfter : null;
     return {
       ...applied,
       ...(deployment.status !== "incomplete" && startOfLifetime(deployment)),
-      ...(await incomplete(
-        db,
-        deployment,
-        stack ?? deployment,
-        run.revision,
-        run.kind === "deploy" ? run.priceAfter : null,
-      )),
+      ...(await incomplete(db, deployment, stack ?? deployment, run.revision, price)),
     };
   }
   const { resources } = stack ?? deployment;
@@ -107,6 +137,6 @@ export async function afterPlan(
 ): Promise<Partial<Deployment>> {
   if (!stack || deployment.status !== "incomplete")
     return { resources: stack?.resources ?? deployment.resources };
-  const last = await lastRun(db, deployment.id, and(eq(runs.kind, "deploy"), isNotNull(runs.confirmedAt)));
+  const last = await lastConfirmedRun(db, deployment.id, eq(runs.kind, "deploy"));
   return incomplete(db, deployment, stack, deployment.appliedRevision, last?.priceAfter);
 }

@@ -10,11 +10,10 @@ import { alwaysRestarting, type Edit } from "@/lib/spec/edits";
 import { IN_PLACE } from "@/lib/spec/field";
 import { deletesMachinesOrData, type PlanNotes } from "../core/plan";
 import { withSizes } from "../core/sizes";
-import { checkAgainstAccount } from "../deployments/account-checks";
-import { failedChecksFor } from "../deployments/unready";
+import { checkAgainstAccount, failedChecksFor } from "../deployments/account-checks";
 import { pendingAfterRun } from "../store/former-sizes";
 import { type LoadedRun, programOf } from "../store/loaded-deployment";
-import { revisionOf, specWithSecrets } from "../store/revisions";
+import { specWithSecrets } from "../store/revisions";
 import type { Revision } from "../tables";
 
 /** A plan that undoes drift edits no field, and is an update to the provider all the same. */
@@ -27,7 +26,7 @@ function restartsOfRestore({ blueprint, revision }: LoadedRun, { steps }: Plan):
     : [];
 }
 
-/** Whether going back to the former sizes would delete storage that the plan makes or keeps. */
+/** Tells whether going back to the former sizes would delete storage that the plan makes or keeps. */
 async function scaleBackLosesData({ db, vault }: Services, loaded: LoadedRun): Promise<boolean> {
   const { run, deployment, blueprint, revision } = loaded;
   const { scaleBack } = await pendingAfterRun(db, run, deployment);
@@ -54,12 +53,15 @@ async function subscriptionsIn(
     .map(({ id, name }) => ({ id, name }));
 }
 
-/** What someone who confirms a plan should know, and its steps do not say. */
-export async function notesOn(services: Services, loaded: LoadedRun, plan: Plan): Promise<PlanNotes> {
+/** Gathers what the confirmer should know and the steps do not say. `live` is the revision that runs now. */
+export async function notesOn(
+  services: Services,
+  loaded: LoadedRun,
+  live: Revision | undefined,
+  plan: Plan,
+): Promise<PlanNotes> {
   const { run, deployment, revision, blueprint, account } = loaded;
-  const live = deployment.liveRevision
-    ? await revisionOf(services.db, deployment.id, deployment.liveRevision)
-    : undefined;
+
   const running = live?.spec;
   const atDeletion =
     running && deletesMachinesOrData(plan, blueprint)

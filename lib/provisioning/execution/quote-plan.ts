@@ -1,4 +1,4 @@
-import { compact, uniq } from "es-toolkit";
+import { compact } from "es-toolkit";
 import { priceOfEdit } from "@/lib/blueprints/edit-price";
 import { priceOfExisting, withSubscriptionsOf } from "@/lib/blueprints/partial-price";
 import { NO_COST, type Price, priceOf } from "@/lib/blueprints/price";
@@ -17,18 +17,20 @@ import type { Run } from "../tables";
 export type Prices = Pick<Run, "priceBefore" | "priceAfter"> &
   Partial<Pick<Run, "sizePricesBefore" | "sizePrices" | "priceScaledBack" | "standing">>;
 
-/** The price of what exists, which after a stopped run or a destroy is only a part of what its specs ask for. */
+/** Prices what exists, which after a stopped run or a destroy is only a part of what the specs ask for. */
 async function priceOfPresent(
   { db }: Services,
   { deployment, blueprint }: LoadedRun,
+  running: JsonObject | undefined,
   resources: ResourceName[],
   catalog: Catalog,
 ): Promise<Price> {
   const { id, liveRevision, appliedRevision } = deployment;
   if (resources.length === 0) return NO_COST;
-  const prices = [];
-  for (const number of uniq(compact([liveRevision, appliedRevision])))
-    prices.push(await priceOf(blueprint, (await revisionOf(db, id, number)).spec, catalog));
+  const specs = compact([running]);
+  if (appliedRevision && appliedRevision !== liveRevision)
+    specs.push((await revisionOf(db, id, appliedRevision)).spec);
+  const prices = await Promise.all(specs.map((spec) => priceOf(blueprint, spec, catalog)));
   const [live] = prices;
   const whole = deployment.status === "ready" && resources.length === deployment.resources.length;
   return whole && live ? live : priceOfExisting(blueprint, resources, prices);
@@ -39,7 +41,7 @@ export async function quotePlan(
   services: Services,
   loaded: LoadedRun,
   running: JsonObject | undefined,
-  /** What the deployment has, once the plan has read the state. */
+  /** This resolves to the deployment's resources once the plan has read the state. */
   existing: Promise<ResourceName[]>,
 ): Promise<Prices> {
   const { run, deployment, account, blueprint } = loaded;
@@ -48,7 +50,7 @@ export async function quotePlan(
   const priceAt = (base: JsonObject, sizes: Sizes): Promise<Price> =>
     priceOf(blueprint, withSizes(blueprint, base, sizes), catalog);
   const priceOfOnly = async (isCounted: (resource: ResourceName) => boolean | undefined): Promise<Price> =>
-    priceOfPresent(services, loaded, (await existing).filter(isCounted), catalog);
+    priceOfPresent(services, loaded, running, (await existing).filter(isCounted), catalog);
   if (run.kind === "destroy") {
     const priceBefore = await priceOfOnly(() => true);
     const kept = await priceOfOnly(({ type }) => run.keepStorage && blueprint.resourceTypes[type]?.holdsData);

@@ -1,30 +1,34 @@
-import { and, eq, isNotNull, or } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, ne, or } from "drizzle-orm";
+import { differenceBy } from "es-toolkit";
+import { map } from "es-toolkit/compat";
+import { isCloudResource, nameOf } from "@/lib/engine/internals/names";
 import { encrypterOf } from "@/lib/engine/internals/stack-key";
 import type { State } from "@/lib/engine/internals/state";
 import type { PendingOperation } from "@/lib/engine/internals/state-format";
 import { makesResource, unrecordedCreations } from "@/lib/engine/internals/unrecorded-creations";
+import type { Candidates } from "@/lib/engine/types";
+import { accessTo } from "@/lib/identity/accounts/access";
+import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";
+import { found } from "@/lib/platform/errors";
+import { claimedId } from "../store/claims";
 import { fullProgramOf, type LoadedRun, stackOf } from "../store/loaded-deployment";
 import { revisionOf } from "../store/revisions";
 import { lastRun } from "../store/runs";
-import { type Run, runs } from "../tables";
+import { claims, type Run, runs } from "../tables";
 
 /**
- * Whether an apply may have made something that its state does not mention. A refusal leaves no doubt,
- * and searching after one could adopt the very namesake that caused it.
+ * Tells whether an apply may have made something that its state lacks. A refusal leaves no doubt, and a search after
+ * one could adopt the resource of the same name that caused it.
  */
-export function mayHaveUnrecordedResources({
-  kind,
-  status,
-  failure,
-  plan,
-}: Pick<Run, "kind" | "status" | "failure" | "plan">): boolean {
+export function mayHaveUnrecordedResources(run: Pick<Run, "kind" | "status" | "failure" | "plan">): boolean {
+  const { kind, status, failure, plan } = run;
   if (kind !== "deploy" || !plan?.steps.some(makesResource)) return false;
   const unanswered = failure?.resource && !failure.code && ["unknown", "timeout"].includes(failure.reason);
   return status === "interrupted" || Boolean(unanswered);
 }
 
-/** What the last apply may have made, until a recovery or a plan has searched for it. */
+/** Lists what the last apply may have made, until a recovery or a plan has searched for it. */
 export async function possiblyUnrecordedCreations(
   { db, vault }: Services,
   loaded: LoadedRun,
@@ -43,4 +47,27 @@ export async function possiblyUnrecordedCreations(
     state,
     await encrypterOf({ ...stackOf(vault, deployment), encryptionSalt }),
   );
+}
+
+/** Finds the ids in the cloud that each unrecorded creation could have, apart from other deployments' ids. */
+export async function candidatesFor(
+  services: Services,
+  { account, deployment, blueprint }: LoadedRun,
+  state: State,
+): Promise<Record<string, Candidates>> {
+  const candidates: Record<string, Candidates> = {};
+  for (const { resource, type } of state.pending) {
+    const { urn, inputs } = resource;
+    if (type !== "creating" || !isCloudResource(urn)) continue;
+    services.clouds.forget(accessTo(services.vault, account));
+    const { find, taggedLater = false } = found(blueprint.resourceTypes[nameOf(urn).type]);
+    const ids = await find(inputs, catalogFor(services, account, deployment.region));
+    const taken = await services.db
+      .select()
+      .from(claims)
+      .where(and(inArray(claims.resourceId, ids.map(claimedId)), ne(claims.deploymentId, deployment.id)));
+    const known = [...map(taken, "resourceId"), ...map(state.summary.resources, "id")];
+    candidates[urn] = { ids: differenceBy(ids, known, claimedId), mayBeUntagged: taggedLater };
+  }
+  return candidates;
 }

@@ -36,16 +36,8 @@ export function budgetsFor({ db, checkBudgets }: Services, change: Change): Prom
   });
 }
 
-function shortfallOf({
-  name,
-  currency,
-  amount,
-  needed,
-  left,
-  to,
-  ended,
-  exhausted,
-}: BudgetCheck): Issue | undefined {
+function shortfallOf(budget: BudgetCheck): Issue | undefined {
+  const { name, currency, amount, needed, left, to, ended, exhausted } = budget;
   const params = { value: name, named: String(name !== ""), currency, amount: Number(amount), to };
   if (ended || exhausted) return { path: "", code: ended ? "budgetEnded" : "budgetExhausted", params };
   if (Number(left) >= 0) return undefined;
@@ -53,7 +45,7 @@ function shortfallOf({
   return { path: "", code: "overBudget", params: { ...params, needed: Number(needed), left: Number(room) } };
 }
 
-/** A budget that is short only warns of a change that takes no more of it, so a scaling down is never refused. */
+/** A budget that is short only warns of a change that takes no more of it, so scaling down is never refused. */
 export function budgetFindings(policy: Policy, change: Change, budgets: BudgetCheck[]): Finding[] {
   const { account, deployment, after, outlay, unpriced } = change;
   if (account.sample === "building" || deployment.exemption?.guardrails.includes("budget")) return [];
@@ -63,25 +55,16 @@ export function budgetFindings(policy: Policy, change: Change, budgets: BudgetCh
     if (effect === "off") return [];
     const shortfall = shortfallOf(budget);
     const startsWork = outlay !== undefined && (budget.exhausted || budget.ended);
-    if (shortfall)
-      return [
-        { ...shortfall, guardrail: "budget", effect: grows || budget.adds || startsWork ? effect : "warn" },
-      ];
-    // Some blueprints never have a whole price. A block would rule them out for good.
-    return budget.blocks && (unpriced || hasUnknownLines(after.price))
-      ? [
-          {
-            path: "",
-            code: "priceUnknown",
-            guardrail: "budget",
-            effect: grows || unpriced ? "approve" : "warn",
-          },
-        ]
-      : [];
+    const takesMore = grows || budget.adds || startsWork;
+    if (shortfall) return [{ ...shortfall, guardrail: "budget", effect: takesMore ? effect : "warn" }];
+    if (!budget.blocks || !(unpriced || hasUnknownLines(after.price))) return [];
+    // Some blueprints never have a whole price, so a block would rule them out for good.
+    const ifUnpriced = grows || unpriced ? "approve" : "warn";
+    return [{ path: "", code: "priceUnknown", guardrail: "budget", effect: ifUnpriced }];
   });
 }
 
-/** A member cannot make spend grow that goes to a closed cost centre, whether or not that has a budget. */
+/** A member cannot add to the spend of a closed cost centre, whether or not it has a budget. */
 export async function closedCentreFindings({ db }: Services, change: Change): Promise<Finding[]> {
   const { role, shares, outlay } = change;
   const addsSpend = outlay ? !outlay.costCentreId : grownPrices(change).length > 0;

@@ -17,19 +17,19 @@ function subjectOf({ blueprint, deployment, after }: Change, { spec, price }: Pr
     region: deployment.region,
     price,
     limits: blueprint.limits(spec),
-    fewestNodes: blueprint.fleet(spec, [])?.wanted ?? 0,
+    minNodes: blueprint.fleet(spec, [])?.wanted ?? 0,
     tags: blueprint.tagField ? blueprint.tags(spec) : undefined,
     daysToLive: daysToLive(after.terms),
     fromLockedTemplate: deployment.lock !== null,
   };
 }
 
-/** Whether its result can cost more than this does. */
+/** Tells whether the change's result can cost more than `other`. */
 export function exceeds(change: Change, other: Priced | undefined): boolean {
   return grownScale(subjectOf(change, change.after), other && subjectOf(change, other)) !== undefined;
 }
 
-/** Of its results that can cost more than what runs now, the prices to hold against a limit. */
+/** Lists the prices of the change's results that can cost more than what runs now. */
 export function grownPrices(change: Change): Price[] {
   const running = change.before && subjectOf(change, change.before);
   return compact([change.after, change.scaledBack]).flatMap(

@@ -1,10 +1,12 @@
-import { compact } from "es-toolkit";
+import { compact, uniq } from "es-toolkit";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { NO_COST } from "@/lib/blueprints/price";
-import type { Services } from "@/lib/identity/core/context";
+import type { Activity, OpenJob, Services } from "@/lib/identity/core/context";
 import { roleOf } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
 import { found, type Problem } from "@/lib/platform/errors";
+import type { JsonObject } from "@/lib/platform/json";
+import { isScheduleOrphaned } from "../access/relations";
 import { deletedIds, deletesMachinesOrData, isDestructive, needsTypedName, type RunPlan } from "../core/plan";
 import type { Priced, Setup } from "../core/setup";
 import { sizesOf, withSizes } from "../core/sizes";
@@ -12,25 +14,55 @@ import { sharesOf } from "../store/allocations";
 import { deploymentManaging } from "../store/claims";
 import { costingAfter } from "../store/costings";
 import { dependentsOf, parentBeingDeleted } from "../store/dependents";
-import { loadDeployment } from "../store/loaded-deployment";
-import { reviewsOf } from "../store/reviews";
+import { loadDeployment, type LoadedDeployment } from "../store/loaded-deployment";
 import { revisionOf, runningSpec } from "../store/revisions";
-import { stoppedRun } from "../store/runs";
-import { isScheduleOrphaned } from "../store/schedule-owner";
+import { type Review, reviewsOf, stoppedRun } from "../store/runs";
 import { lockOn } from "../store/template-locks";
 import type { Deployment, Run } from "../tables";
 import type { Change } from "./change";
-import { jobsEndedBy } from "./ended-jobs";
 
-/** Who confirms a plan. A timer acts only on what a person set up, so it has less leeway. */
+/** Lists the jobs that a plan ends by deleting their cluster or queue, or by making the queue too small. */
+function jobsEndedBy(
+  { steps }: RunPlan,
+  blueprint: Blueprint,
+  [running, next]: [JsonObject, JsonObject],
+  { jobs, jobsKnown }: Activity,
+): { jobs: OpenJob[]; unknown: boolean } {
+  const [before, after] = [blueprint.queues(running), blueprint.queues(next)];
+  const deleted = steps
+    .filter((step) => isDestructive(step) && blueprint.resourceTypes[step.type]?.category === "compute")
+    .map(({ name }) => name);
+  if (deleted.some((name) => !before.some(({ resource }) => resource === name)))
+    return { jobs, unknown: !jobsKnown };
+
+  const shrunk = before.flatMap(({ name, resource, most: max }) => {
+    const limit = after.find((queue) => queue.name === name)?.most ?? max;
+    return deleted.includes(resource) || limit < max ? [{ name, resource, limit }] : [];
+  });
+  const ended = shrunk.flatMap(({ name, resource, limit }) => {
+    const own = jobs.filter(({ queue }) => queue === name);
+    if (deleted.includes(resource)) return own;
+    // A job that waits is not ended by a smaller queue.
+    const started = own.filter(({ hosts }) => hosts.length > 0);
+    return limit < uniq(started.flatMap(({ hosts }) => hosts)).length ? started : [];
+  });
+  return { jobs: ended, unknown: !jobsKnown && shrunk.length > 0 };
+}
+
+/** A timer acts only on what a person set up, so it may confirm less than a person. */
 export type Confirmer = "person" | "timer";
 
-/** What the team's other deployments have to do with it. */
-async function conflictsOf(db: Db, run: Run, plan: RunPlan, deployment: Deployment): Promise<Problem[]> {
+/** Lists the plan's conflicts with the team's other deployments. */
+async function conflictsOf(
+  db: Db,
+  run: Run,
+  plan: RunPlan,
+  { deployment, revision }: LoadedDeployment,
+): Promise<Problem[]> {
   const names = (await dependentsOf(db, deployment, deletedIds(plan))).map(({ name }) => name).join(", ");
   const name =
     run.kind === "import" && (await deploymentManaging(db, run.teamId, run.imports, deployment.id));
-  const going = run.kind === "deploy" && (await parentBeingDeleted(db, run));
+  const going = run.kind === "deploy" && (await parentBeingDeleted(db, run, revision.spec));
   return compact<Problem | false | "" | undefined>([
     going && { code: "parentGoing", params: { name: going } },
     names && { code: "hasDependents", params: { names } },
@@ -38,16 +70,16 @@ async function conflictsOf(db: Db, run: Run, plan: RunPlan, deployment: Deployme
   ]);
 }
 
-/** What a timer leaves to a person. */
+/** Lists the reasons why a timer must leave this plan to a person. */
 async function needsPerson(
   db: Db,
   { trigger }: Run,
   { steps, unrecorded, notes }: RunPlan,
-  deployment: Deployment,
-  { resourceTypes }: Blueprint,
+  { deployment, blueprint }: LoadedDeployment,
 ): Promise<Problem[]> {
   const losesData = steps.some(
-    ({ action, type }) => action === "replace" || (action === "delete" && resourceTypes[type]?.holdsData),
+    ({ action, type }) =>
+      action === "replace" || (action === "delete" && blueprint.resourceTypes[type]?.holdsData),
   );
   return compact<Problem | false | undefined>([
     trigger === "expiry" &&
@@ -59,7 +91,7 @@ async function needsPerson(
   ]);
 }
 
-/** The result that was approved when its timer was set: the machines of that day, at this run's sizes. */
+/** Gives the result that was approved with the timer: the machines of that day, at this run's sizes. */
 async function standingOf(db: Db, run: Run, blueprint: Blueprint, after: Setup): Promise<Priced | undefined> {
   if (run.trigger === "expiry") return after;
   if (!run.standing?.price) return undefined;
@@ -72,28 +104,27 @@ export async function describeRun(
   run: Run,
   deployment: Deployment,
   confirmer: Confirmer,
+  knownReviews?: Review[],
 ): Promise<Change> {
   const plan = found(run.plan ?? undefined);
-  const { blueprint, account, revision } = await loadDeployment(db, deployment, run.revision);
-  const [running, deploys, timer] = [
-    await runningSpec(db, deployment),
-    run.kind === "deploy",
-    confirmer === "timer",
-  ];
+  const loaded = await loadDeployment(db, deployment, run.revision);
+  const { blueprint, account, revision } = loaded;
+  const running = await runningSpec(db, deployment);
+  const [deploys, timer] = [run.kind === "deploy", confirmer === "timer"];
   const role = await roleOf(db, run.teamId, run.createdBy);
-  const activity = await activityOf(db, deployment.id);
 
+  const reviews = knownReviews ?? (await reviewsOf(db, run));
   const after = { ...(await costingAfter(db, run, deployment)), spec: revision.spec };
   const scaledBack = run.priceScaledBack &&
     after.terms.scaleBack && {
       spec: withSizes(blueprint, after.spec, after.terms.scaleBack.sizes),
       price: run.priceScaledBack,
     };
-  const reviews = await reviewsOf(db, run);
+
   return {
     ...{ blueprint, account, deployment, role, after },
     shares: await sharesOf(db, run.teamId, deployment.id),
-    // Only a deploy makes anything new, so the others are held against themselves.
+    // Only a deploy makes anything new, so other runs are compared with their own result.
     before: deploys
       ? running && {
           spec: running,
@@ -114,18 +145,18 @@ export async function describeRun(
     ends:
       blueprint.workload === "jobs" && running
         ? {
-            ...jobsEndedBy(plan, blueprint, [running, after.spec], activity),
+            ...jobsEndedBy(plan, blueprint, [running, after.spec], await activityOf(db, deployment.id)),
             agreed: run.onJobs === "end" || (timer && deployment.timersEndJobs && run.trigger !== "budget"),
           }
         : undefined,
     needsName: !timer && needsTypedName(plan),
     lock: deploys && role !== "admin" ? await lockOn(db, deployment) : null,
     obstacles: [
-      ...(await conflictsOf(db, run, plan, deployment)),
-      ...(timer ? await needsPerson(db, run, plan, deployment, blueprint) : []),
+      ...(await conflictsOf(db, run, plan, loaded)),
+      ...(timer ? await needsPerson(db, run, plan, loaded) : []),
     ],
-    approvals: reviews.flatMap(({ review, role }) =>
-      review.kind === "approve" && role ? [{ role, reasons: review.reasons }] : [],
+    approvals: reviews.flatMap(({ kind, role, reasons }) =>
+      kind === "approve" && role ? [{ role, reasons }] : [],
     ),
     standing: timer ? await standingOf(db, run, blueprint, after) : undefined,
   };

@@ -6,11 +6,11 @@ import { transferDeployment } from "../deployments/ownership";
 import { requestDriftCheck } from "../drift/drift";
 import { extendExpiry, setProtection } from "./lifetime";
 
-export const BULK_ACTIONS = ["extend", "protect", "unprotect", "checkDrift", "transfer"] as const;
+const BULK_ACTIONS = ["extend", "protect", "unprotect", "checkDrift", "transfer"] as const;
 
 interface BulkOutcome {
   refused: { deploymentId: string; problem: Problem }[];
-  /** Those that a required expiry let go on for less than a week. */
+  /** A required expiry let these deployments be extended by less than a week. */
   shortened: { deploymentId: string; expiresAt: string }[];
 }
 

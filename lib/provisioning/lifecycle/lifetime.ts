@@ -1,28 +1,29 @@
 import { addHours, max, min } from "date-fns";
 import { compact } from "es-toolkit";
 import * as z from "zod";
-import { type Context } from "@/lib/identity/core/context";
+import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { canOverrideRules } from "@/lib/identity/core/roles";
 import { AppError, ifRefused } from "@/lib/platform/errors";
 import { LifetimeDays } from "@/lib/platform/input";
-import { isDestructive } from "@/lib/provisioning/core/plan";
-import { lockOpenRun, stopRun } from "@/lib/provisioning/store/runs";
 import { toDeployment } from "../access/relations";
+import { isDeployed } from "../core/deployment-status";
 import { daysFromNow, expiring, GRACE_DAYS } from "../core/expiry-times";
+import { isDestructive } from "../core/plan";
 import { bindingOn } from "../core/policy";
+import { describeTerms } from "../gate/change";
 import { passGate } from "../gate/gate";
-import { describeTerms } from "../gate/terms";
 import { policyOf } from "../guardrails/team-policy";
-import { liftTimerHold, lockDeployment, updateDeployment } from "../store/deployments";
+import { lockDeployment, updateDeployment } from "../store/deployments";
 import { recordChange } from "../store/notify";
-import { type Deployment } from "../tables";
+import { lockOpenRun, stopRun } from "../store/runs";
+import type { Deployment } from "../tables";
 
 const EXTENSION_DAYS = 7;
 /** The limit of a required expiry moves with the clock. An extension that gains less than this has gained nothing. */
-const LEAST_EXTENSION_HOURS = 1;
+const MIN_EXTENSION_HOURS = 1;
 
-/** The caller holds the deployment's lock. A destroy that the old expiry set off ends with it, unless it is at work. */
+/** Also stops a destroy that the old expiry began, unless that is at work. The caller holds the lock. */
 function changeLifetime(ctx: Context, deploymentId: string, changes: Partial<Deployment>): Promise<void> {
   return passGate(ctx, deploymentId, {
     describe: (ctx, deployment) => describeTerms(ctx, deployment, changes),
@@ -37,8 +38,12 @@ function changeLifetime(ctx: Context, deploymentId: string, changes: Partial<Dep
       if (changes.protected && (await ctx.activityOf(ctx.db, deployment.id)).removing)
         throw new AppError("taskInProgress");
       if (run && expiry) await stopRun(ctx, run);
-      await updateDeployment(ctx.db, deployment.id, changes);
-      if (changes.expiresAt || changes.protected) await liftTimerHold(ctx.db, deployment.id, "expiry");
+      await updateDeployment(
+        ctx.db,
+        deployment.id,
+        changes,
+        changes.expiresAt || changes.protected ? "expiry" : undefined,
+      );
       const expiresAt = changes.expiresAt && changes.expiresAt.toISOString();
       await recordChange(ctx, deployment, "deployment.update", { expiresAt, protected: changes.protected });
     },
@@ -57,7 +62,7 @@ export const setExpiry = operation({
   atomic: true,
   async run(ctx, { deploymentId, days }): Promise<void> {
     const { id, lifetimeDays, status } = await lockDeployment(ctx, deploymentId);
-    const begun = lifetimeDays === null && ["ready", "incomplete"].includes(status);
+    const begun = lifetimeDays === null && isDeployed(status);
     await changeLifetime(ctx, id, {
       ...expiring(days ? daysFromNow(days) : null),
       lifetimeDays: begun ? null : days,
@@ -65,7 +70,7 @@ export const setExpiry = operation({
   },
 });
 
-/** The latest expiry that the guardrails let this person set. */
+/** Gives the latest expiry that the guardrails let this person set. */
 async function latestExpiry({ db, actor }: Context, { exemption }: Deployment): Promise<Date | undefined> {
   const { effect, days } = bindingOn(await policyOf(db, actor.teamId), actor.role, exemption).expiry;
   return days && effect !== "warn" && effect !== "off" && !canOverrideRules(actor)
@@ -91,8 +96,8 @@ export const extendExpiry = operation({
     if (!deployment.expiresAt) return { expiresAt: null, shortened: false };
     const wanted = addHours(max([deployment.expiresAt, new Date()]), EXTENSION_DAYS * 24);
     const allowed = min(compact([wanted, await latestExpiry(ctx, deployment)]));
-    // With nothing to gain, the whole week is asked for, and the gate names the rule that refuses it.
-    const expiresAt = allowed < addHours(deployment.expiresAt, LEAST_EXTENSION_HOURS) ? wanted : allowed;
+    // If nothing can be gained, the whole week is asked for, so that the gate names the rule that refuses it.
+    const expiresAt = allowed < addHours(deployment.expiresAt, MIN_EXTENSION_HOURS) ? wanted : allowed;
     await changeLifetime(ctx, deployment.id, expiring(expiresAt));
     return { expiresAt: expiresAt.toISOString(), shortened: expiresAt < wanted };
   },
@@ -108,7 +113,7 @@ export const setProtection = operation({
   async run(ctx, { deploymentId, protect }): Promise<void> {
     const { id, expiresAt, protected: was } = await lockDeployment(ctx, deploymentId);
     if (protect === was) return;
-    // Nobody was warned while it was protected, so the warning comes now, with time to act on it.
+    // Nobody was warned while the deployment was protected, so the warning comes now, with time to act.
     const soonest = daysFromNow(GRACE_DAYS);
     const overdue = !protect && expiresAt && expiresAt < soonest;
     await changeLifetime(ctx, id, {

@@ -14,7 +14,7 @@ import { forEachDue } from "./timer";
 
 const RETRY_HOURS = 1;
 
-/** It tries each hour, until a run has taken the sizes back. */
+/** A scale-back is tried each hour, until a run has put the sizes back. */
 export function runScaleBacks(services: Services): Promise<void> {
   return forEachDue(services, "scaleBack", async (services, deployment, now) => {
     const { db, vault } = services;
@@ -41,14 +41,9 @@ export function runScaleBacks(services: Services): Promise<void> {
       fits && status === "ready"
         ? await saveRevision(ctx, deploymentId, blueprint, values, base)
         : base.number;
-    if (revision !== base.number)
-      return void (await startRun(ctx, {
-        deploymentId,
-        kind: "deploy",
-        revision,
-        trigger: "scaleBack",
-        standing: scaleBack && { revision: scaleBack.revision },
-      }));
-    await updateDeployment(db, deploymentId, { scaleBack: null, scaleBackDueAt: null });
+    const standing = scaleBack && { revision: scaleBack.revision };
+    if (revision === base.number)
+      await updateDeployment(db, deploymentId, { scaleBack: null, scaleBackDueAt: null });
+    else await startRun(ctx, { deploymentId, kind: "deploy", revision, trigger: "scaleBack", standing });
   });
 }

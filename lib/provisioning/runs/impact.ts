@@ -7,11 +7,11 @@ import { type Dependent, dependentsOf } from "../store/dependents";
 import { teamDeployment } from "../store/deployments";
 import { teamRun } from "../store/runs";
 
-/** What a plan's deletions reach beyond its own stack, as things stand now. */
+/** An impact says what a plan's deletions would affect beyond its own stack. */
 export interface Impact {
   /** These block the run until they are destroyed. */
   dependents: Dependent[];
-  /** The names of what no deployment manages and the cloud would delete too. Absent if the cloud did not say. */
+  /** The cloud would also delete these unmanaged resources. The list is absent if the cloud did not say. */
   occupants?: string[];
 }
 
@@ -23,11 +23,11 @@ export const getImpact = operation({
   async run(ctx, runId): Promise<Impact> {
     const run = await teamRun(ctx, runId);
     const deployment = await teamDeployment(ctx, run.deploymentId);
-    const doomed = run.plan ? deletedIds(run.plan) : [];
-    const dependents = await dependentsOf(ctx.db, deployment, doomed);
+    const deleted = run.plan ? deletedIds(run.plan) : [];
+    const dependents = await dependentsOf(ctx.db, deployment, deleted);
     const catalog = await openCatalog(ctx, deployment);
     const { occupants } = await loadBlueprint(deployment.blueprintId);
-    const inside = await occupants(doomed, catalog).catch(ifRefused(() => undefined));
+    const inside = await occupants(deleted, catalog).catch(ifRefused(() => undefined));
     const managed = dependents.flatMap(({ resourceIds }) => resourceIds);
     const unmanaged = inside?.filter(({ value }) => !managed.includes(value));
     return { dependents, occupants: unmanaged?.map(({ label, value }) => label ?? value) };

@@ -1,11 +1,11 @@
-import { and, eq, inArray, isNotNull, isNull } from "drizzle-orm";
+import { and, eq, inArray, isNull } from "drizzle-orm";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
 import { AppError } from "@/lib/platform/errors";
 import { isDestructive } from "../core/plan";
 import { canMove, QUEUED } from "../core/run-states";
 import { teamDeployment } from "../store/deployments";
-import { lastRun, lockOpenRun, stopRun } from "../store/runs";
+import { lastConfirmedRun, lockOpenRun, stopRun } from "../store/runs";
 import { type Run, runs } from "../tables";
 
 export interface StartedRun {
@@ -27,28 +27,25 @@ export async function discardOpenPlan(ctx: Context, deploymentId: string): Promi
 }
 
 /** A timer's run is never refused: it may be the one that stops a bill. */
-export async function requireRoomInQueue({
-  db,
-  actor,
-  settings: { SLIPWAY_MAX_QUEUED_RUNS: limit },
-}: Context): Promise<void> {
+export async function requireRoomInQueue({ db, actor, settings }: Context): Promise<void> {
+  const limit = settings.SLIPWAY_MAX_QUEUED_RUNS;
   const waiting = and(eq(runs.teamId, actor.teamId), isNull(runs.finishedAt), inArray(runs.status, QUEUED));
   if (!actor.system && (await db.$count(runs, waiting)) >= limit)
     throw new AppError("tooManyRuns", { params: { limit } });
 }
 
-/** Nodes that were changed by hand are not in the state. Nor is an addon's uninstalling, if its deletion did not follow. */
+/** The state lacks nodes that were changed by hand, and an addon's uninstalling if no deletion followed. */
 async function stateLags(ctx: Context, deploymentId: string): Promise<boolean> {
   const { staleState, status } = await teamDeployment(ctx, deploymentId);
   if (staleState || status !== "incomplete") return staleState;
-  const last = await lastRun(ctx.db, deploymentId, isNotNull(runs.confirmedAt));
+  const last = await lastConfirmedRun(ctx.db, deploymentId);
   return last?.status !== "succeeded" && (last?.plan?.steps.some(isDestructive) ?? false);
 }
 
 /** The caller has authorised the actor and holds the deployment's lock. */
 export async function startRun(ctx: Context, request: RunRequest): Promise<StartedRun> {
   const { deploymentId } = request;
-  // Its plan would start from a size that is about to change.
+  // The plan would start from a size that a node task is about to change.
   if (request.kind === "deploy" && (await ctx.activityOf(ctx.db, deploymentId)).resizing)
     throw new AppError("taskInProgress");
   await discardOpenPlan(ctx, deploymentId);

@@ -1,6 +1,7 @@
 import { and, desc, eq, isNotNull, isNull, ne, or, sql, type SQL } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { difference } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import type { ResourceRecord } from "@/lib/engine/types";
 import type { Db } from "@/lib/platform/db/connection";
 import { inBatches } from "@/lib/platform/db/rows";
@@ -11,7 +12,7 @@ export function claimedId(resourceId: string): string {
   return resourceId.replace(/.*:(?=np)/, "");
 }
 
-/** Records whose these resources are, so that their bills find their deployment. */
+/** Records which deployment has these resources, so that their bills can be attributed to it. */
 export async function claimResources(tx: Db, deploymentId: string, resourceIds: string[]): Promise<void> {
   const rows = resourceIds.map((id) => ({ deploymentId, resourceId: claimedId(id) }));
   await inBatches(rows, (batch) => tx.insert(claims).values(batch).onConflictDoNothing());
@@ -21,7 +22,7 @@ function holdsAny(column: PgColumn, resources: ResourceRecord[]): SQL | undefine
   return or(...resources.map(({ id }) => sql`${column} @> ${JSON.stringify([{ id }])}::jsonb`));
 }
 
-/** The team's deployments that have any of these resources. */
+/** Lists the team's deployments that have any of these resources. */
 export function holdersOf(db: Db, teamId: string, ids: string[]): Promise<Deployment[]> {
   const holds = sql`jsonb_path_exists(${deployments.resources}, '$[*].id ? (@ == $ids[*])', ${JSON.stringify({ ids })}::jsonb)`;
   return db
@@ -30,14 +31,14 @@ export function holdersOf(db: Db, teamId: string, ids: string[]): Promise<Deploy
     .where(and(eq(deployments.teamId, teamId), isNull(deployments.removedAt), holds));
 }
 
-/** Its name, if there is one. Two stacks that own one resource would each undo the other's changes. */
+/** Names the deployment that manages one of these resources. Two stacks would undo each other's changes. */
 export async function deploymentManaging(
   tx: Db,
   teamId: string,
   resources: ResourceRecord[],
   exceptId?: string,
 ): Promise<string | undefined> {
-  const [holder] = await tx
+  const [deployment] = await tx
     .select({ name: deployments.name })
     .from(deployments)
     .leftJoin(runs, and(eq(runs.deploymentId, deployments.id), isNull(runs.finishedAt)))
@@ -49,10 +50,10 @@ export async function deploymentManaging(
         or(holdsAny(deployments.resources, resources), holdsAny(runs.imports, resources)),
       ),
     );
-  return holder?.name;
+  return deployment?.name;
 }
 
-/** What the deployment has had, apart from these. */
+/** Lists the ids that the deployment once had and that are not among `present`. */
 export async function formerResourceIds(
   db: Db,
   deploymentId: string,
@@ -60,28 +61,23 @@ export async function formerResourceIds(
 ): Promise<string[]> {
   const rows = await db.select().from(claims).where(eq(claims.deploymentId, deploymentId));
   return difference(
-    rows.map(({ resourceId }) => resourceId),
+    map(rows, "resourceId"),
     present.map(({ id }) => claimedId(id)),
   );
 }
 
-/** The deployment that last had one of these resources, and was forgotten. */
-export async function forgottenHolder(
+/** Finds the deployment that last had one of these resources, and was forgotten. */
+export async function forgottenDeploymentWith(
   db: Db,
   teamId: string,
   resources: ResourceRecord[],
 ): Promise<Deployment | undefined> {
-  const [holder] = await db
+  const forgotten = and(eq(deployments.teamId, teamId), isNotNull(deployments.removedAt));
+  const [deployment] = await db
     .select()
     .from(deployments)
-    .where(
-      and(
-        eq(deployments.teamId, teamId),
-        isNotNull(deployments.removedAt),
-        holdsAny(deployments.resources, resources),
-      ),
-    )
+    .where(and(forgotten, holdsAny(deployments.resources, resources)))
     .orderBy(desc(deployments.removedAt))
     .limit(1);
-  return holder;
+  return deployment;
 }

@@ -1,20 +1,24 @@
 import { and, inArray, isNull, ne, type SQL } from "drizzle-orm";
 import { difference } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import { priceOfResources } from "@/lib/blueprints/partial-price";
 import { NO_COST, type Price } from "@/lib/blueprints/price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
+import type { Spending } from "@/lib/identity/core/spending";
+import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
+import { inBatches } from "@/lib/platform/db/rows";
 import { CONFIRMED } from "../core/run-states";
 import type { Costing } from "../core/setup";
-import { type Deployment, type Run, runs } from "../tables";
+import { type Deployment, purchases, type Run, runs } from "../tables";
 import { pendingAfterRun } from "./former-sizes";
 
-/** A run whose result is spoken for already. A destroy frees nothing until it has succeeded. */
+/** Matches a confirmed run, whose result counts already. A destroy frees nothing until it has succeeded. */
 export function isCommitted(): SQL | undefined {
   return and(isNull(runs.finishedAt), inArray(runs.status, CONFIRMED), ne(runs.kind, "destroy"));
 }
 
-/** A machine that is replaced is bought again. A line that names no resources goes with any that no line names. */
+/** Prices what a run does not replace. A price line that names no resource goes with any unnamed machine. */
 export async function priceKept(
   { plan, priceBefore }: Run,
   { blueprintId }: Deployment,
@@ -26,10 +30,7 @@ export async function priceKept(
   const whole = replaced.some(
     ({ type, name }) => resourceTypes[type]?.category === "compute" && !named.includes(name),
   );
-  const staying = difference(
-    named,
-    replaced.map(({ name }) => name),
-  );
+  const staying = difference(named, map(replaced, "name"));
   return priceOfResources(staying, whole ? [NO_COST, priceBefore] : [priceBefore]);
 }
 
@@ -43,7 +44,7 @@ export async function costingAfter(db: Db, run: Run, deployment: Deployment): Pr
   };
 }
 
-/** What the deployment is heading for, and the price of what runs until then. */
+/** Gives what the deployment is heading for, and the price of what runs until then. */
 export async function committedCosting(
   db: Db,
   deployment: Deployment,
@@ -53,4 +54,11 @@ export async function committedCosting(
     return { costing: await costingAfter(db, committed, deployment), running: committed.priceBefore };
   const { price, sizePrices } = deployment;
   return { costing: { price: price ?? NO_COST, sizePrices, terms: deployment }, running: price };
+}
+
+export function recordPurchases(db: Db, deploymentId: string, orders: Spending["upfront"]): Promise<void> {
+  const rows = orders
+    .filter(({ amount }) => Number(amount) > 0)
+    .map((order) => ({ ...order, deploymentId, day: dayOf(new Date()) }));
+  return inBatches(rows, (batch) => db.insert(purchases).values(batch));
 }

@@ -1,16 +1,16 @@
 import { isEmptyObject, omit } from "es-toolkit";
+import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { Db } from "@/lib/platform/db/connection";
-import type { FormerSizes } from "../core/scale-back";
 import { changedSizes, type Sizes } from "../core/sizes";
+import type { FormerSizes } from "../core/timers";
 import type { Deployment, Run } from "../tables";
 import { updateDeployment } from "./deployments";
-import { loadDeployment } from "./loaded-deployment";
-import { runningSpec } from "./revisions";
+import { revisionOf, runningSpec } from "./revisions";
 
 export type PendingSizes = Pick<Deployment, "scaleBack" | "scaleBackDueAt" | "budgetHold">;
 type Scaling = Pick<Run, "kind" | "trigger" | "until" | "revision" | "createdBy" | "plan">;
 
-/** A scaling that a person makes for good. */
+/** This stands for a scaling that a person makes for good. */
 export const BY_HAND: Scaling = {
   kind: "deploy",
   trigger: null,
@@ -25,7 +25,7 @@ function except<Former extends FormerSizes>(former: Former | null, changed: Size
   return former && !isEmptyObject(sizes) ? { ...former, sizes } : null;
 }
 
-/** What is still to be put back after a run that changes these sizes. A size that is set anew no longer goes back. */
+/** Gives the sizes that are still to be put back after a run. A size that the run sets no longer goes back. */
 export function pendingAfter(run: Scaling, pending: PendingSizes, changed: Sizes): PendingSizes {
   const { kind, trigger, until, revision, createdBy, plan } = run;
   if (kind === "destroy") return { scaleBack: null, scaleBackDueAt: null, budgetHold: null };
@@ -41,15 +41,12 @@ export function pendingAfter(run: Scaling, pending: PendingSizes, changed: Sizes
 
 export async function pendingAfterRun(db: Db, run: Run, deployment: Deployment): Promise<PendingSizes> {
   if (!run.until && !deployment.scaleBack && !deployment.budgetHold) return pendingAfter(run, deployment, {});
-  const { blueprint, revision } = await loadDeployment(db, deployment, run.revision);
-  return pendingAfter(
-    run,
-    deployment,
-    changedSizes(blueprint, await runningSpec(db, deployment), revision.spec),
-  );
+  const blueprint = await loadBlueprint(deployment.blueprintId);
+  const { spec } = await revisionOf(db, deployment.id, run.revision);
+  return pendingAfter(run, deployment, changedSizes(blueprint, await runningSpec(db, deployment), spec));
 }
 
-/** A timer that asks for no more than a budget's hold would put back changes that instead. Returns the sizes to apply now. */
+/** A timer's size within a budget's held limit becomes the size to put back. Returns the sizes to apply now. */
 export async function withinHold(
   db: Db,
   { id, budgetHold: hold }: Deployment,

@@ -2,22 +2,25 @@ import { and, desc, eq, inArray } from "drizzle-orm";
 import { cloneDeep, compact, isEqual, omit, pick } from "es-toolkit";
 import { get, set } from "es-toolkit/compat";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
+import { loadBlueprint, migrated } from "@/lib/blueprints/registry";
 import { sizeKey } from "@/lib/blueprints/size-key";
+import type { Context } from "@/lib/identity/core/context";
 import { members } from "@/lib/identity/tables";
 import type { Db } from "@/lib/platform/db/connection";
-import { invalid } from "@/lib/platform/errors";
+import { found, invalid } from "@/lib/platform/errors";
+import { parseId } from "@/lib/platform/input";
 import type { Issue } from "@/lib/platform/issues";
 import type { Json, JsonObject } from "@/lib/platform/json";
 import { limitIssue } from "../core/field-limits";
 import { changeableSizes, sizesOf } from "../core/sizes";
-import { type Deployment, revisions, type StoredLock, type Template } from "../tables";
+import { type Deployment, revisions, type StoredLock, type Template, templates } from "../tables";
 import { appliedRevisions, revisionOf } from "./revisions";
 
 export interface TemplateLock extends StoredLock {
   accountId: string;
   region: string;
   spec: JsonObject;
-  /** For a deployment, the specs as the template and an admin last set them. No size may grow beyond both. */
+  /** These are the specs that the template and an admin last gave the deployment. No size may exceed both. */
   granted?: JsonObject[];
 }
 
@@ -39,16 +42,10 @@ export async function lockOn(db: Db, deployment: Deployment): Promise<TemplateLo
   const granted = [];
   for (const number of compact([applied.length > 0 ? Math.min(...applied) : 1, byAdmin?.number]))
     granted.push((await revisionOf(db, id, number)).spec);
-  return {
-    ...lock,
-    accountId,
-    region,
-    spec: (await revisionOf(db, id, appliedRevision)).spec,
-    granted,
-  };
+  return { ...lock, accountId, region, spec: (await revisionOf(db, id, appliedRevision)).spec, granted };
 }
 
-/** By path, each size that is asked for and is no larger than it is or was granted. */
+/** Gives, by path, each size that is asked for and is no larger than it is or was granted. */
 function allowedSizes(
   blueprint: Blueprint,
   { spec, granted }: TemplateLock,
@@ -110,4 +107,27 @@ export function withinLock(blueprint: Blueprint, lock: TemplateLock, asked: Aske
   const { spec, issues } = fitted(blueprint, lock, asked);
   if (issues.length > 0) throw invalid(issues);
   return spec;
+}
+
+export async function teamTemplate(
+  { db, actor }: Context,
+  id: string,
+  blueprintId: string,
+): Promise<Template> {
+  const own = and(eq(templates.id, parseId(id)), eq(templates.teamId, actor.teamId));
+  const [template] = await db
+    .select()
+    .from(templates)
+    .where(and(own, eq(templates.blueprintId, blueprintId)));
+  return migrated(await loadBlueprint(blueprintId), found(template));
+}
+
+/** Gives the lock of the deployment that a proposal edits, or else of the template that it starts from. */
+export async function lockOnProposal(
+  ctx: Context,
+  deployment: Deployment | undefined,
+  { blueprintId, templateId }: { blueprintId: string; templateId?: string },
+): Promise<TemplateLock | null> {
+  if (deployment) return lockOn(ctx.db, deployment);
+  return templateId ? lockOf(await teamTemplate(ctx, templateId, blueprintId)) : null;
 }

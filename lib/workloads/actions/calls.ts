@@ -3,11 +3,11 @@ import { and, eq, isNotNull, isNull, lt, or, type SQL } from "drizzle-orm";
 import { asSystem, type Context, inTransaction, type Services } from "@/lib/identity/core/context";
 import { isUnleased } from "@/lib/platform/db/leases";
 import { AppError, found, type Problem } from "@/lib/platform/errors";
-import { recordPurchases } from "@/lib/provisioning/store/purchases";
+import { recordPurchases } from "@/lib/provisioning/store/costings";
 import { reservations } from "@/lib/provisioning/tables";
 import { ANSWER_LOST, type CallResult, type CallSecrets, type CloudCall } from "../core/cloud-calls";
 import { cloudCalls, type StoredCall } from "../tables";
-import { followUp } from "../tasks/follow-up";
+import { followUp } from "../tasks/tasks";
 
 // A request stores its call to the cloud and waits. A worker makes the call, once, and stores the outcome.
 
@@ -35,16 +35,13 @@ export async function queueCall(
   return id;
 }
 
-/** What may have been bought counts as bought. */
+/** A call whose outcome is unknown may have bought something, so it counts as a purchase. */
 async function settleReservation({ db }: Services, { id, deploymentId, problem }: StoredCall): Promise<void> {
   const own = eq(reservations.id, id);
   if (problem && problem.code !== "outcomeUnknown") return void (await db.delete(reservations).where(own));
   const reserved = await db.select().from(reservations).where(own);
-  await recordPurchases(
-    db,
-    deploymentId,
-    reserved.map(({ currency, upfront }) => ({ currency, amount: upfront })),
-  );
+  const orders = reserved.map(({ currency, upfront }) => ({ currency, amount: upfront }));
+  await recordPurchases(db, deploymentId, orders);
   await db.update(reservations).set({ upfront: "0" }).where(own);
 }
 
@@ -94,7 +91,7 @@ export async function outcomeOf(services: Services, id: string): Promise<CallRes
   const timer = setInterval(() => wake(false), LOOK_AGAIN_MS);
   try {
     for (;;) {
-      // Listening starts before reading, so nothing falls between.
+      // Listening starts before reading, so that no signal is missed.
       const woken = new Promise<boolean>((resolve) => (wake = resolve));
       const { result, problem } = found(
         (await services.db.select().from(cloudCalls).where(eq(cloudCalls.id, id)))[0],

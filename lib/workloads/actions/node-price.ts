@@ -5,11 +5,12 @@ import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";
 import type { Outlay } from "@/lib/identity/core/spending";
 import { ifRefused } from "@/lib/platform/errors";
-import type { OpenWorkload } from "../store/open-workload";
+import { runningJobs } from "../store/activity";
+import { lastSeenNodes, type OpenWorkload } from "../store/open-workload";
 
 export type NodeCost = Pick<Outlay, "currency" | "hourly" | "upfront">;
 
-/** What so many worker nodes cost, all of the dearest type. An unknown price counts as nothing, and `known` says so. */
+/** Prices worker nodes at the dearest type. An unknown price counts as nothing, and `known` says so. */
 export async function costOfNodes(
   services: Services,
   { account, deployment, blueprint, revision: { spec } }: OpenWorkload,
@@ -32,7 +33,48 @@ export async function costOfNodes(
   };
 }
 
-/** For nodes that follow their deployment's own split. */
+/** The outlay names no payer, so it follows the deployment's own split. */
 export function outlayOf({ currency, hourly, upfront }: NodeCost, hours: number | null): Outlay {
   return { currency, hourly, upfront, hours, memberId: null, costCentreId: null, beyondLimits: false };
+}
+
+interface JobSize {
+  queue: string;
+  nodes: number;
+  coresPerNode: number;
+}
+
+/** Counts the queue's nodes that had the cores free for a job when they were last seen. */
+async function nodesWithRoom(
+  { db }: Services,
+  deploymentId: string,
+  { queue, coresPerNode }: JobSize,
+  cores: number,
+): Promise<number> {
+  const taken = new Map<string, number>();
+  for (const job of await runningJobs(db, deploymentId))
+    for (const host of job.hosts) taken.set(host, (taken.get(host) ?? 0) + job.cores / job.hosts.length);
+  const nodes = await lastSeenNodes(db, deploymentId);
+  const usable = nodes.filter(
+    ({ group, state }) => group === queue && (state === "up" || state === "starting"),
+  );
+  return usable.filter(({ name }) => (taken.get(name) ?? 0) + coresPerNode <= cores).length;
+}
+
+/** Gives a job's hourly share of its nodes, and the idle rest of the nodes that would start for it. */
+export async function costOfJob(
+  services: Services,
+  workload: OpenWorkload,
+  job: JobSize,
+): Promise<NodeCost & { idleHourly: string; known: boolean }> {
+  const node = await costOfNodes(services, workload, job.queue, 1);
+  const { currency, hourly, known, cores = job.coresPerNode } = node;
+  const share = new Decimal(hourly).times(Math.min(1, job.coresPerNode / cores));
+  const withRoom = await nodesWithRoom(services, workload.deployment.id, job, cores);
+  const starting = Math.max(0, job.nodes - withRoom);
+  return {
+    ...{ currency, known, upfront: "0" },
+    hourly: share.times(job.nodes).toFixed(),
+    idleHourly: new Decimal(hourly).minus(share).times(starting).toFixed(),
+  };
 }

@@ -1,5 +1,5 @@
 import { subDays, subSeconds } from "date-fns";
-import { and, eq, inArray, isNotNull, isNull, or, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, or, sql } from "drizzle-orm";
 import { isEqual, sortBy } from "es-toolkit";
 import type { WorkloadKind } from "@/lib/blueprints/blueprint";
 import { hasCloudCode } from "@/lib/clouds/calls";
@@ -10,18 +10,19 @@ import { accounts } from "@/lib/identity/tables";
 import { queueCollections } from "@/lib/monitoring/collection/schedule";
 import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
-import { found, ifRefused, isAppError, type Problem } from "@/lib/platform/errors";
-import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import { ifRefused, isAppError, type Problem } from "@/lib/platform/errors";
+import { deploymentById, teamDeployment } from "@/lib/provisioning/store/deployments";
 import { type Deployment, deployments } from "@/lib/provisioning/tables";
-import { lastSighting, type OpenWorkload, openWorkload } from "../store/open-workload";
-import { type Sighting, workloads } from "../tables";
+import { lastObservation, lastSeenNodes, type OpenWorkload, openWorkload } from "../store/open-workload";
+import { type Observation, workloads } from "../tables";
 import { BILLED_DAYS, chargeJobs, openDays, releaseReservations } from "./charge-jobs";
 import { type JobReading, readJobs, storeJobs } from "./collect-jobs";
-import { priceStoppedMachines } from "./stopped-price";
-import { accrueNamespaces, sampleQueues, storeHosts } from "./store-use";
+import { accrueNamespaces, priceStoppedMachines, sampleQueues, storeHosts } from "./store-use";
 import { matchUnseenHosts } from "./unseen-hosts";
 
-async function look({ controls }: OpenWorkload): Promise<Sighting> {
+const NOTHING_SEEN: Observation = { nodes: [] };
+
+async function observe({ controls }: OpenWorkload): Promise<Observation> {
   const { scheduler, kubernetes, group } = controls;
   let apiServerProblem: Problem | undefined;
   const [nodes, inside, queues, users, rolls, controlPlane] = await Promise.all([
@@ -43,16 +44,13 @@ async function store(
   tx: Db,
   deployment: Deployment,
   kind: WorkloadKind | undefined,
-  seen: Sighting,
+  seen: Observation,
   jobs: JobReading | undefined,
   at: Date,
   askedAt: Date,
 ): Promise<void> {
   const { id: deploymentId } = deployment;
-  await tx
-    .insert(workloads)
-    .values({ deploymentId, seen: { nodes: [] } })
-    .onConflictDoNothing();
+  await tx.insert(workloads).values({ deploymentId, seen: NOTHING_SEEN }).onConflictDoNothing();
   const own = eq(workloads.deploymentId, deploymentId);
   const [previous] = await tx.select().from(workloads).where(own).for("update");
   // Two collections can overlap, and the later one wins.
@@ -60,12 +58,15 @@ async function store(
 
   if (kind === "pods") await accrueNamespaces(tx, deploymentId, seen.nodes, previous?.seenAt, at);
   if (kind === "jobs") await storeHosts(tx, deploymentId, seen.nodes);
-  if (kind === "jobs" || !kind) await storeJobs(tx, deploymentId, jobs, at);
-  const days = await openDays(tx, deployment.teamId, previous?.chargedAt, at);
-  if (kind === "jobs") await matchUnseenHosts(tx, deployment, days.from, at);
-  await chargeJobs(tx, deployment, days, at);
+  // Without a kind the deployment has stopped, and may have had jobs that are still to be closed and charged.
+  if (kind === "jobs" || !kind) {
+    await storeJobs(tx, deploymentId, jobs, at);
+    const days = await openDays(tx, deployment.teamId, previous?.chargedAt, at);
+    if (kind) await matchUnseenHosts(tx, deployment, days.from, at);
+    await chargeJobs(tx, deployment, days, at);
+    await sampleQueues(tx, deploymentId, seen, at);
+  }
   await releaseReservations(tx, deploymentId, askedAt);
-  await sampleQueues(tx, deploymentId, seen, at);
   await tx
     .update(workloads)
     .set({ seen, seenAt: at, problem: null, jobsUpTo: jobs?.upTo, chargedAt: at })
@@ -75,11 +76,9 @@ async function store(
 /** Reads what is inside a deployment. If the cloud refuses, what was stored stays, with the reason beside it. */
 export async function collectWorkload(services: Services, deploymentId: string): Promise<void> {
   const { db, clouds, vault } = services;
-  const deployment = found((await db.select().from(deployments).where(eq(deployments.id, deploymentId)))[0]);
-  const [workload, previous] = [
-    await openWorkload(services, deployment),
-    await lastSighting(db, deploymentId),
-  ];
+  const deployment = await deploymentById(db, deploymentId);
+  const workload = await openWorkload(services, deployment);
+  const previous = await lastObservation(db, deploymentId);
   if (!workload && !previous) return;
 
   const askedAt = new Date();
@@ -88,7 +87,7 @@ export async function collectWorkload(services: Services, deploymentId: string):
     if (workload) at = await clouds.now(accessTo(vault, workload.account));
     const scheduler = workload?.controls.scheduler;
     const jobs = scheduler && (await readJobs(db, scheduler, workload, previous?.jobsUpTo, at));
-    const seen = workload ? await look(workload) : { nodes: [] };
+    const seen = workload ? await observe(workload) : NOTHING_SEEN;
     await whileAccountExists(services, { id: deployment.accountId, teamId: deployment.teamId }, ({ db }) =>
       store(db, deployment, workload?.blueprint.workload, seen, jobs, at, askedAt),
     );
@@ -100,12 +99,12 @@ export async function collectWorkload(services: Services, deploymentId: string):
     const { problem } = error;
     await db
       .insert(workloads)
-      .values({ deploymentId, seen: { nodes: [] }, problem })
+      .values({ deploymentId, seen: NOTHING_SEEN, problem })
       .onConflictDoUpdate({ target: workloads.deploymentId, set: { problem } });
   }
 }
 
-/** One that has stopped is visited once more, to close its record, and for as long as its jobs' bills can change. */
+/** A stopped deployment is visited once more to close its record, and while its jobs' bills can change. */
 export async function collectWorkloads(services: Services, accountId: string): Promise<void> {
   const since = dayOf(subDays(new Date(), BILLED_DAYS));
   const recentlyCharged = sql`exists (select from job_charges c where c.deployment_id = deployments.id and c.day > ${since})`;
@@ -126,23 +125,15 @@ export async function collectWorkloads(services: Services, accountId: string): P
     );
 }
 
-/** The job that follows an action or an open page. Nodes that have come or gone are priced at once. */
+/** This runs after an action or for an open page. Nodes that have come or gone are priced at once. */
 export async function refreshWorkload(services: Services, deploymentId: string): Promise<void> {
   const { db, settings } = services;
   const running = async (): Promise<string[]> =>
-    ((await lastSighting(db, deploymentId))?.seen.nodes ?? []).flatMap(({ id, state }) =>
-      state === "up" ? [id] : [],
-    );
+    (await lastSeenNodes(db, deploymentId)).flatMap(({ id, state }) => (state === "up" ? [id] : []));
   const before = await running();
   await collectWorkload(services, deploymentId);
   if (settings.SLIPWAY_COLLECT_MINUTES === 0 || isEqual(before, await running())) return;
-  await queueCollections(
-    services,
-    inArray(
-      accounts.id,
-      db.select({ id: deployments.accountId }).from(deployments).where(eq(deployments.id, deploymentId)),
-    ),
-  );
+  await queueCollections(services, eq(accounts.id, (await deploymentById(db, deploymentId)).accountId));
 }
 
 const FRESH_SECONDS = 3;
@@ -154,7 +145,7 @@ export const requestRefresh = operation({
   input: Id,
   async run(ctx, id): Promise<void> {
     const { id: deploymentId } = await teamDeployment(ctx, id);
-    const seenAt = (await lastSighting(ctx.db, deploymentId))?.seenAt;
+    const seenAt = (await lastObservation(ctx.db, deploymentId))?.seenAt;
     if (!seenAt || seenAt < subSeconds(new Date(), FRESH_SECONDS))
       await ctx.jobs.enqueue(ctx.db, "workloads", { deploymentId });
   },

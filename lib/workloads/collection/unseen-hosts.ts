@@ -1,5 +1,6 @@
 import { and, eq, gte, sql } from "drizzle-orm";
 import { groupBy, uniq } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import { attribute } from "@/lib/monitoring/collection/attribution";
 import { forgetReports } from "@/lib/monitoring/costs/reports";
 import { billLines } from "@/lib/monitoring/tables";
@@ -18,7 +19,7 @@ interface Match {
   endedAt: Date;
 }
 
-/** The instances in the bill that no collection saw, each with every cluster of the account that ran jobs on its name that day. */
+/** Pairs each billed instance that no collection saw with every cluster that ran jobs on its name that day. */
 function matchesSince(tx: Db, accountId: string, from: string): Promise<Match[]> {
   // A later node can have the name of one that has gone. The offset keeps these few jobs from being merged into the join.
   const unplaced = sql`(select j.deployment_id, j.started_at, j.ended_at, host
@@ -75,11 +76,7 @@ export async function matchUnseenHosts(
   );
   if (own.length === 0) return;
   await inBatches(own, (batch) => tx.insert(hosts).values(batch).onConflictDoNothing());
-  await claimResources(
-    tx,
-    deploymentId,
-    own.map(({ id }) => id),
-  );
+  await claimResources(tx, deploymentId, map(own, "id"));
   await attribute(tx, accountId, gte(billLines.day, from));
   const names = JSON.stringify(uniq(own.map(({ name }) => name)));
   const jobs = await tx

@@ -1,4 +1,4 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import type { JobOutput } from "@/lib/clouds/controls";
 import type { Context } from "@/lib/identity/core/context";
@@ -10,14 +10,14 @@ import { typedNumber, TypedText } from "@/lib/platform/input";
 import { unixText } from "@/lib/platform/typing";
 import { toDeployment } from "@/lib/provisioning/access/relations";
 import { isDestructive } from "@/lib/provisioning/core/plan";
-import { CONFIRMED } from "@/lib/provisioning/core/run-states";
 import { costCentreFor } from "@/lib/provisioning/store/allocations";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { ownLogin } from "@/lib/provisioning/store/logins";
-import { lastRun } from "@/lib/provisioning/store/runs";
-import { logins, runs } from "@/lib/provisioning/tables";
+import { runInApply } from "@/lib/provisioning/store/runs";
+import { logins } from "@/lib/provisioning/tables";
+import { jobOf, maySubmit, relationForJob } from "../access/relations";
 import { act, actInside } from "../actions/action";
-import { outlayOf } from "../actions/node-price";
+import { costOfJob, outlayOf } from "../actions/node-price";
 import {
   openWorkload,
   type OpenWorkload,
@@ -26,14 +26,12 @@ import {
   supported,
   workloadToChange,
 } from "../store/open-workload";
-import { jobOf, maySubmit, relationForJob } from "../access/relations";
 import type { BatchJob } from "../tables";
-import { requireUser } from "../users/user-checks";
-import { costOfJob } from "./job-cost";
+import { requireUser } from "../users/cluster-users";
 
-/** It travels in the address of E-HPC's request. */
+/** The script travels in the URL of E-HPC's request, which limits its size. */
 const MAX_SCRIPT_BYTES = 8000;
-/** What a job without a time limit is counted at, when it is held against the budgets. */
+/** The budgets count a job without a time limit as running this long. */
 const USUAL_JOB_MINUTES = 60;
 const OUTPUT_BYTES = 64 * 1024;
 
@@ -77,9 +75,9 @@ async function payerFor(
   return { memberId: login.userId, costCentreId: costCentreId ?? null };
 }
 
-/** A run that deletes something was cleared for the jobs of that moment, which this one was not among. */
+/** A confirmed deletion was cleared for the jobs of that moment, so no new job may start under it. */
 async function requireNoDeletion(db: Db, deploymentId: string): Promise<void> {
-  const run = await lastRun(db, deploymentId, inArray(runs.status, CONFIRMED));
+  const run = await runInApply(db, deploymentId);
   if (run?.plan?.steps.some(isDestructive))
     throw new AppError("runInProgress", { params: { number: run.number } });
 }

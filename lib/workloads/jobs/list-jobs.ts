@@ -1,6 +1,7 @@
 import { Decimal } from "decimal.js";
 import { and, desc, eq, inArray, sql, type SQL } from "drizzle-orm";
 import { groupBy, omit } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import * as z from "zod";
 import { operation } from "@/lib/identity/core/operation";
 import type { Db } from "@/lib/platform/db/connection";
@@ -10,8 +11,8 @@ import { type Money, totalsOf } from "@/lib/platform/money";
 import { type CursorPage, cursorPage, CursorRequest } from "@/lib/platform/paging";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { ownLogin } from "@/lib/provisioning/store/logins";
-import { JOB_STATES } from "../core/names";
 import { isOwnJob } from "../access/relations";
+import { JOB_STATES } from "../core/names";
 import { type BatchJob, batchJobs } from "../tables";
 import { HELD_SHARE, heldAndBilled } from "../usage/node-bills";
 
@@ -19,13 +20,13 @@ export interface JobView extends Pick<
   BatchJob,
   "id" | "number" | "name" | "user" | "queue" | "state" | "hosts" | "cores"
 > {
-  /** It is the reader's. */
+  /** The job is the reader's. */
   own: boolean;
   costCentre: string | null;
   submittedAt: string;
   startedAt: string | null;
   endedAt: string | null;
-  /** Its share of its nodes at their last known prices, or by their bill where none is known. Null without either. */
+  /** This prices the job's share of its nodes at their last known prices, or else by their bill, if either exists. */
   estimate: string | null;
   currency: string | null;
 }
@@ -51,7 +52,7 @@ function jobsWhere(
     .limit(limit);
 }
 
-/** Each job's cost, as one amount for each of its nodes' days. */
+/** Gives each job's cost, as one amount for each of its nodes' days. */
 async function costsOf(
   db: Db,
   deploymentId: string,
@@ -115,14 +116,7 @@ export const listJobs = operation({
       olderThan(batchJobs, batchJobs.submittedAt, cursor),
     );
     const rows = await jobsWhere(ctx.db, filter, limit + 1);
-    const costs = groupBy(
-      await costsOf(
-        ctx.db,
-        id,
-        rows.map((job) => job.id),
-      ),
-      ({ jobId }) => jobId,
-    );
+    const costs = groupBy(await costsOf(ctx.db, id, map(rows, "id")), ({ jobId }) => jobId);
     const jobs = rows.map((job) => ({
       ...omit(job, ["memberId"]),
       ...estimateOf(costs[job.id] ?? []),

@@ -8,13 +8,12 @@ import { costOfNodes, outlayOf } from "../actions/node-price";
 import type { NodeRequest } from "../core/node-requests";
 import { type OpenWorkload, queueNamed, supported } from "../store/open-workload";
 import { nodeTasks } from "../tables";
-import type { NodeAction } from "./node-action";
-import { requireAtRest, resizingBy } from "./resizing";
+import { type NodeAction, requireAtRest, resizingBy } from "./node-action";
 
-/** How long the money has to last for nodes that the autoscaler releases once they idle. */
+/** The money has to last this long for nodes that the autoscaler releases once they idle. */
 const IDLE_NODE_HOURS = 1;
 
-/** The nodes that were ordered for a queue, and that the cloud did not list yet when it was asked. */
+/** Counts the nodes that were ordered for a queue, and that the cloud did not list yet. */
 async function unlistedNodes(
   db: Db,
   deploymentId: string,
@@ -22,16 +21,9 @@ async function unlistedNodes(
   listed: WorkerNode[],
   askedAt: Date,
 ): Promise<number> {
-  const orders = await db
-    .select()
-    .from(nodeTasks)
-    .where(
-      and(
-        eq(nodeTasks.deploymentId, deploymentId),
-        eq(nodeTasks.queue, queue),
-        or(isNull(nodeTasks.finishedAt), gt(nodeTasks.finishedAt, askedAt)),
-      ),
-    );
+  const own = and(eq(nodeTasks.deploymentId, deploymentId), eq(nodeTasks.queue, queue));
+  const recent = or(isNull(nodeTasks.finishedAt), gt(nodeTasks.finishedAt, askedAt));
+  const orders = await db.select().from(nodeTasks).where(and(own, recent));
   const isListed = ({ id }: { id: string }): boolean => listed.some((node) => node.id === id);
   return sumBy(orders, ({ size, nodes }) => (size ?? 0) - nodes.filter(isListed).length);
 }
@@ -42,7 +34,7 @@ export async function addition(
   { count, buySubscription, ...request }: NodeRequest & { kind: "add" },
 ): Promise<NodeAction> {
   const scheduler = supported(workload.controls.scheduler);
-  const { name: queue, most = Infinity, releasesIdle } = await queueNamed(workload, request.queue);
+  const { name: queue, most: max = Infinity, releasesIdle } = await queueNamed(workload, request.queue);
   const askedAt = new Date();
   const nodes = await workload.controls.nodes();
   const resizing = await resizingBy(ctx, workload, nodes.length, count);
@@ -65,11 +57,9 @@ export async function addition(
     async describe(ctx, deployment) {
       await requireAtRest(ctx, workload, deployment);
       const taken = nodes.filter(({ group }) => group === queue).length;
-      const room = Math.max(
-        0,
-        most - taken - (await unlistedNodes(ctx.db, deployment.id, queue, nodes, askedAt)),
-      );
-      if (count > room) throw invalid([{ path: "count", code: "queueFull", params: { room, most } }]);
+      const unlisted = await unlistedNodes(ctx.db, deployment.id, queue, nodes, askedAt);
+      const room = Math.max(0, max - taken - unlisted);
+      if (count > room) throw invalid([{ path: "count", code: "queueFull", params: { room, most: max } }]);
       if (term && !buySubscription) throw new AppError("buysSubscription", { params: { ...term } });
       return resizing ? resizing.describe(ctx, deployment) : { outlay, hours, unpriced: !cost.known };
     },

@@ -1,6 +1,7 @@
 import { max, subDays } from "date-fns";
 import { and, desc, eq, gte, inArray, lte, sql } from "drizzle-orm";
 import { compact, pick, uniq } from "es-toolkit";
+import { map } from "es-toolkit/compat";
 import * as z from "zod";
 import type { CloudQueue } from "@/lib/clouds/controls";
 import { Id, operation } from "@/lib/identity/core/operation";
@@ -11,18 +12,18 @@ import { policyOf } from "@/lib/provisioning/guardrails/team-policy";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { teamDeploymentsWhere } from "@/lib/provisioning/store/summaries";
 import { claims, deployments } from "@/lib/provisioning/tables";
-import { lastSighting } from "../store/open-workload";
-import { openRequestsOf } from "../store/requests";
-import { queueCounts, runningJobs } from "../store/running-jobs";
+import { queueCounts, runningJobs } from "../store/activity";
+import { lastObservation } from "../store/open-workload";
 import {
   batchJobs,
   type NodeTask,
   nodeTasks,
+  type Observation,
   queueSamples,
-  type Sighting,
   type StoredRequest,
 } from "../tables";
 import { currentTasks } from "../tasks/tasks";
+import { openRequestsOf } from "./node-requests";
 
 export interface QueueView extends CloudQueue {
   busy: number;
@@ -35,9 +36,9 @@ export interface PoolView {
   name: string;
   image: string;
   nodes: number;
-  /** Of its nodes' kubelets. */
+  /** These are the versions of the pool's kubelets. */
   versions: string[];
-  /** The deployment that manages it. */
+  /** This deployment manages the pool. */
   deploymentId: string | null;
 }
 
@@ -47,7 +48,7 @@ export interface TaskView extends Pick<
 > {
   finished: boolean;
   finishedAt: string | null;
-  /** When it is given up, unless it makes progress. */
+  /** The task is given up at this time, unless it makes progress. */
   deadline: string | null;
 }
 
@@ -64,25 +65,24 @@ export interface RequestView extends Pick<StoredRequest, "id" | "request" | "sum
   author: string;
   authorId: string;
   createdAt: string;
-  /** The least role that may approve. */
+  /** This is the lowest role that may approve. */
   approvers: Role;
 }
 
-export interface WorkloadView extends Pick<Sighting, "gaps" | "rolls" | "apiServerProblem"> {
+export interface WorkloadView extends Pick<Observation, "gaps" | "rolls" | "apiServerProblem"> {
   seenAt: string | undefined;
-  /** Why the data is no newer. */
+  /** This says why the data is no newer. */
   problem: Problem | null;
-  /** How many jobs run, and how many wait. */
   jobs: { running: number; queued: number };
   queues: QueueView[];
   version?: string;
   upgrades: string[];
   pools: PoolView[];
-  /** The latest. */
+  /** This is the latest task. */
   task: TaskView | null;
-  /** Those that are open, and those that failed and nobody has dismissed. */
+  /** These tasks are open, or have failed and are not dismissed. */
   tasks: TaskView[];
-  /** The node actions that wait for an approval. */
+  /** These node actions wait for an approval. */
   requests: RequestView[];
 }
 
@@ -96,7 +96,7 @@ export const getWorkload = operation({
     const deployment = await teamDeployment(ctx, deploymentId);
     const { id, teamId, accountId } = deployment;
     const { approvers } = await policyOf(db, teamId);
-    const { seen, seenAt, problem = null } = (await lastSighting(db, id)) ?? {};
+    const { seen, seenAt, problem = null } = (await lastObservation(db, id)) ?? {};
     const { nodes = [], queues = [], controlPlane, gaps, rolls, apiServerProblem } = seen ?? {};
     const jobs = await runningJobs(db, id);
     const [task] = await db
@@ -110,19 +110,12 @@ export const getWorkload = operation({
       and(eq(batchJobs.deploymentId, id), eq(batchJobs.state, "queued")),
     );
     const pools = controlPlane?.pools ?? [];
+    const ofAccount = teamDeploymentsWhere(ctx, eq(deployments.accountId, accountId));
     const managers = await db
       .select({ id: deployments.id, poolId: claims.resourceId })
       .from(claims)
       .innerJoin(deployments, eq(deployments.id, claims.deploymentId))
-      .where(
-        and(
-          inArray(
-            claims.resourceId,
-            pools.map((pool) => pool.id),
-          ),
-          teamDeploymentsWhere(ctx, eq(deployments.accountId, accountId)),
-        ),
-      );
+      .where(and(ofAccount, inArray(claims.resourceId, map(pools, "id"))));
 
     return {
       ...{ problem, gaps, rolls, apiServerProblem },
@@ -162,7 +155,7 @@ export const getQueueHistory = operation({
     { deploymentId, queue, days },
   ): Promise<{ at: string; busy: number; idle: number; starting: number; most: number | null }[]> {
     const { id } = await teamDeployment(ctx, deploymentId);
-    const seenAt = (await lastSighting(ctx.db, id))?.seenAt ?? new Date();
+    const seenAt = (await lastObservation(ctx.db, id))?.seenAt ?? new Date();
     const from = subDays(seenAt, days);
     const own = and(eq(queueSamples.deploymentId, id), eq(queueSamples.queue, queue));
     // A sample holds until the next one.

@@ -1,9 +1,13 @@
+import { and, eq, getTableColumns, isNull } from "drizzle-orm";
 import { isEqual, pick } from "es-toolkit";
 import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
-import { type Context } from "@/lib/identity/core/context";
+import type { Context } from "@/lib/identity/core/context";
+import { members, users } from "@/lib/identity/tables";
 import { teamMember } from "@/lib/identity/teams/members";
+import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
+import { includes, relationOf } from "@/lib/provisioning/core/relation";
 import { passGate } from "@/lib/provisioning/gate/gate";
 import type { Verdict } from "@/lib/provisioning/gate/judge";
 import { notifyAbout } from "@/lib/provisioning/store/notify";
@@ -11,11 +15,29 @@ import type { Deployment } from "@/lib/provisioning/tables";
 import { awaitAction, describeAction, recordAction } from "../actions/action";
 import type { NodeRequest, NodeSummary } from "../core/node-requests";
 import { type OpenWorkload, workloadToChange } from "../store/open-workload";
-import { openRequestsOf } from "../store/requests";
 import { nodeRequests, type StoredRequest } from "../tables";
 import { addition } from "./add-nodes";
 import type { NodeAction } from "./node-action";
 import { detachment, removal, roll } from "./remove-nodes";
+
+/** A request lapses when another revision is applied, and is set aside while its author lacks Edit. */
+export async function openRequestsOf(
+  db: Db,
+  deployment: Deployment,
+): Promise<(StoredRequest & { author: string })[]> {
+  const { id, teamId, liveRevision } = deployment;
+  const isOpen = and(isNull(nodeRequests.closedAt), eq(nodeRequests.revision, liveRevision ?? 0));
+  const open = await db
+    .select({ ...getTableColumns(nodeRequests), author: users.name, role: members.role })
+    .from(nodeRequests)
+    .innerJoin(users, eq(users.id, nodeRequests.createdBy))
+    .innerJoin(members, and(eq(members.teamId, teamId), eq(members.userId, users.id)))
+    .where(and(eq(nodeRequests.deploymentId, id), isOpen))
+    .orderBy(nodeRequests.createdAt);
+  return open.filter(({ role, createdBy: userId }) =>
+    includes(relationOf({ role, userId }, deployment, false), "edit"),
+  );
+}
 
 export const Consent = z.object({
   typedName: z
@@ -32,7 +54,7 @@ export const Consent = z.object({
 });
 
 export interface NodeOutcome {
-  /** Set if nothing was done yet, because it waits for an approval. */
+  /** This is set if nothing was done yet, because the action waits for an approval. */
   requestId?: string;
 }
 
@@ -74,7 +96,7 @@ async function storeRequest(
 ): Promise<string> {
   const { db, actor } = ctx;
   const asked = { createdBy: actor.userId, request, summary, reasons };
-  // A double click asks for nothing new. As JSON, it is as it would be stored.
+  // A double click must not store a second request. The JSON round trip drops what storing would.
   const same = (await openRequestsOf(db, deployment)).find((open) =>
     isEqual(pick(open, ["createdBy", "request", "summary", "reasons"]), JSON.parse(JSON.stringify(asked))),
   );

@@ -14,10 +14,9 @@ import {
 } from "../store/open-workload";
 import { requirePodConsent } from "../tasks/drain-options";
 import { nodesOf } from "./list-nodes";
-import type { NodeAction } from "./node-action";
-import { requireAtRest, resizingBy } from "./resizing";
+import { type NodeAction, requireAtRest, resizingBy } from "./node-action";
 
-/** What a batch of an Elastigroup's roll may take beyond its grace period. */
+/** A batch of an Elastigroup's roll may take this long beyond its grace period. */
 const BATCH_MINUTES = 30;
 
 /** The cloud keeps billing a subscription that has left its pool, and an attached instance is not Slipway's to release. */
@@ -67,7 +66,7 @@ export async function roll(
   requireKind(workload, "group", "pods");
   const { group } = workload.controls;
   await collectWorkload(ctx, workload.deployment.id);
-  const seen = await nodesOf(ctx.db, workload.deployment.id);
+  const seen = await nodesOf(ctx.db, workload.deployment);
   const nodes = seen.filter(({ outdated }) => group || all || outdated.length > 0);
   if (nodes.length === 0) throw new AppError("nothingToRoll");
   requireReplaceable(workload, nodes);

@@ -9,13 +9,12 @@ import type { CloudCall } from "../core/cloud-calls";
 import { isPoolTask } from "../core/names";
 import { type OpenWorkload, workloadToChange } from "../store/open-workload";
 import { type NodeTask, nodeTasks } from "../tables";
-import { finishTask, whileOpen } from "../tasks/finish-task";
-import { currentTasks } from "../tasks/tasks";
+import { currentTasks, finishTask, whileOpen } from "../tasks/tasks";
 
 const Action = z.enum(["pause", "resume", "stop", "abandon", "dismiss"]);
 const STATES = { pause: "paused", resume: "running", stop: "stopped" } as const;
 
-async function steer(ctx: Context, task: NodeTask, action: z.infer<typeof Action>): Promise<void> {
+async function applyAction(ctx: Context, task: NodeTask, action: z.infer<typeof Action>): Promise<void> {
   if (action === "dismiss")
     await ctx.db.update(nodeTasks).set({ dismissed: true }).where(eq(nodeTasks.id, task.id));
   else if (action === "abandon") await inTransaction(ctx, (tx) => finishTask(tx, task, { state: "stopped" }));
@@ -64,12 +63,12 @@ export const setTaskState = operation({
     if (action === "dismiss" && named.length > 0 && fitting.length === 0)
       throw new AppError("taskInProgress");
     const task = fitting.find(({ kind }) => isPoolTask(kind) || kind === "groupRoll") ?? fitting[0];
-    // It may have finished just now.
+    // The task may have finished just now.
     if (!task) return;
     if (task.awaitsCall) throw new AppError("taskInProgress");
     const call = callFor(workload, task, action);
     await actInside(ctx, workload.deployment, { audit: ["node.steer", { action }], call });
-    await steer(ctx, task, action);
+    await applyAction(ctx, task, action);
     await ctx.jobs.enqueue(ctx.db, "workloads", { deploymentId: workload.deployment.id });
   },
 });
