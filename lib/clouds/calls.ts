@@ -1,4 +1,4 @@
-import { attempt, chunk } from "es-toolkit";
+import { chunk } from "es-toolkit";
 import pLimit from "p-limit";
 import pRetry from "p-retry";
 import * as z from "zod";
@@ -38,11 +38,6 @@ export function onCloudCode<T>(codes: string[], fallback: T): (error: unknown) =
     if (hasCloudCode(error, ...codes)) return fallback;
     throw error;
   };
-}
-
-/** Returns undefined for text that is not JSON. */
-export function parseJson(text: string): unknown {
-  return attempt((): unknown => JSON.parse(text))[1];
 }
 
 /** Checks an id that goes in a request's path, where `..` would name another call. */

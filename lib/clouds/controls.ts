@@ -187,3 +187,6 @@ export interface Controls {
   group?: Group;
   task?(id: string): Promise<CloudTask>;
 }
+
+/** E-HPC adds at most this many nodes in one order. */
+export const NODES_PER_ORDER = 99;

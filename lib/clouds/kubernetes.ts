@@ -4,8 +4,9 @@ import { compact, groupBy, mapValues, once, partition, sumBy, uniq } from "es-to
 import { parse } from "yaml";
 import * as z from "zod";
 import { found, ifRefused, messageOf, type Problem } from "@/lib/platform/errors";
+import { parseJson } from "@/lib/platform/json";
 import { OutboundAgent } from "@/lib/platform/network/agent";
-import { allPages, type CloudFailure, createCaller, parseJson } from "./calls";
+import { allPages, type CloudFailure, createCaller } from "./calls";
 import type { Capacity, KubernetesNode } from "./controls";
 import {
   controllerOf,

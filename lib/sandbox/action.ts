@@ -1,6 +1,5 @@
-import { attempt } from "es-toolkit";
 import * as z from "zod";
-import type { Json, JsonObject } from "@/lib/platform/json";
+import { type Json, type JsonObject, parseJson } from "@/lib/platform/json";
 import { Refusal } from "./refusal";
 import type { Place } from "./tenant";
 
@@ -72,7 +71,7 @@ export function matches(wanted: string | undefined, actual: Json | undefined): b
 /** Reads a parameter that holds JSON. */
 export function jsonParam<T>(params: Params, name: string, schema: z.ZodType<T>): T {
   const text = required(params, name);
-  const { data, error } = schema.safeParse(attempt((): unknown => JSON.parse(text))[1]);
+  const { data, error } = schema.safeParse(parseJson(text));
   if (error) throw new Refusal("InvalidParameter", `${name}: ${z.prettifyError(error)}`);
   return data;
 }

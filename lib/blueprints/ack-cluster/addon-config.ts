@@ -1,9 +1,8 @@
-import { attempt } from "es-toolkit";
 import { goJson } from "@/lib/platform/go-json";
-import { isObject, type Json, type JsonObject } from "@/lib/platform/json";
+import { isObject, type JsonObject, parseJson } from "@/lib/platform/json";
 
 function parse(text: string): JsonObject | undefined {
-  const [, value] = attempt((): Json => JSON.parse(text));
+  const value = parseJson(text);
   return isObject(value) ? value : undefined;
 }
 

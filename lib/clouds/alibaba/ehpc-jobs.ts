@@ -1,7 +1,8 @@
 import { fromUnixTime, getUnixTime } from "date-fns";
 import { isEqual, range, uniq } from "es-toolkit";
 import * as z from "zod";
-import { cloudError, MAX_PAGES, parseJson } from "../calls";
+import { parseJson } from "@/lib/platform/json";
+import { cloudError, MAX_PAGES } from "../calls";
 import type { CloudJob, Scheduler, WorkerNode } from "../controls";
 
 // What both versions of E-HPC have in common about jobs.

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { chunk, range } from "es-toolkit";
 import pRetry from "p-retry";
 import { cloudError, onCloudCode } from "../calls";
+import { NODES_PER_ORDER } from "../controls";
 import type { Progress, ResourceToDelete } from "../writer";
 import type { AlibabaApi } from "./api";
 import { type EhpcApi, ehpcApi } from "./ehpc-api";
@@ -11,7 +12,6 @@ import { orderEhpcV2Nodes } from "./ehpc-v2-order";
 
 const POLL_MS = 5000;
 const WAIT_MINUTES = 20;
-const NODES_PER_ORDER = 99;
 
 /** A queue is restored after a failed run, and the cause of that failure may last a moment longer. */
 function withRetries<T>(call: () => Promise<T>): Promise<T> {

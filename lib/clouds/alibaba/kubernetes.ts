@@ -7,7 +7,8 @@ import type {
 import semver from "semver";
 import * as z from "zod";
 import { found } from "@/lib/platform/errors";
-import { allPages, onCloudCode, parseJson, pathSafe } from "../calls";
+import { parseJson } from "@/lib/platform/json";
+import { allPages, onCloudCode, pathSafe } from "../calls";
 import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS, tagsOf } from "../driver";
 import type { KubeconfigRequest } from "../types";
 import type { AlibabaApi } from "./api";

@@ -1,9 +1,9 @@
 import type { Response } from "got";
 import * as z from "zod";
 import { messageOf } from "@/lib/platform/errors";
-import type { JsonObject } from "@/lib/platform/json";
+import { type JsonObject, parseJson } from "@/lib/platform/json";
 import { http } from "@/lib/platform/network/http";
-import { type CloudFailure, createCaller, ONCE, parseJson } from "../calls";
+import { type CloudFailure, createCaller, ONCE } from "../calls";
 
 const TIMEOUT_MS = 15_000;
 

@@ -1,9 +1,9 @@
 import { createRequire } from "node:module";
 import * as z from "zod";
 import { messageOf } from "@/lib/platform/errors";
-import type { JsonObject } from "@/lib/platform/json";
+import { type JsonObject, parseJson } from "@/lib/platform/json";
 import { http } from "@/lib/platform/network/http";
-import { allPages, type CloudFailure, createCaller, ONCE, parseJson, type Query } from "../calls";
+import { allPages, type CloudFailure, createCaller, ONCE, type Query } from "../calls";
 import type { VolcengineCredentials } from "./profile";
 
 const require = createRequire(import.meta.url);

@@ -2,8 +2,9 @@ import { getUnixTime } from "date-fns";
 import { mapValues, meanBy } from "es-toolkit";
 import * as z from "zod";
 import { monthOf } from "@/lib/platform/calendar";
+import { parseJson } from "@/lib/platform/json";
 import { billingOf } from "../billing";
-import { allChunks, allPages, parseJson } from "../calls";
+import { allChunks, allPages } from "../calls";
 import { apiTime, type BillLine, type Period, type RegionMonitor, type SpotPrice } from "../monitor";
 import { listOf, type VolcengineApi } from "./api";
 

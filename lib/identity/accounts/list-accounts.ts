@@ -11,6 +11,8 @@ const SHOWN = ["id", "name", "cloud", "sandbox", "cloudAccountId", "details"] as
 export interface AccountView extends Pick<Account, (typeof SHOWN)[number]> {
   defaultRegion: string;
   currency: string;
+  /** It has no key, and uses the server's own role. */
+  keyless: boolean;
   checkedAt: string;
   fault?: SandboxFault;
 }
@@ -31,6 +33,7 @@ export const listAccounts = operation({
         ...pick(account, SHOWN),
         defaultRegion: CLOUD_PROFILES[account.cloud].defaultRegion(account.details),
         currency: CLOUD_PROFILES[account.cloud].currency(account.details),
+        keyless: CLOUD_PROFILES[account.cloud].keylessRole?.(account.details) !== undefined,
         checkedAt: account.checkedAt.toISOString(),
         fault: account.sandbox
           ? await ctx.clouds.sandbox.fault(accessTo(ctx.vault, account).credentials)

@@ -9,7 +9,7 @@ import { rowWhere, upsert } from "@/lib/platform/db/rows";
 import { invalid } from "@/lib/platform/errors";
 import { LifetimeDays } from "@/lib/platform/input";
 import { type CursorPage, CursorRequest, PageLimit, pageOf } from "@/lib/platform/paging";
-import { holdersOf } from "@/lib/provisioning/store/claims";
+import { deploymentsManaging } from "@/lib/provisioning/store/claims";
 import { claims, deployments } from "@/lib/provisioning/tables";
 import { type FoundResource, pendingImports, type Scan, scans } from "../tables";
 import { type ImportProgress, importProgress } from "./imports";
@@ -63,7 +63,7 @@ async function discoveriesOf(
   if (!scan) return { scan: null, items: [] };
   const ids = scan.found.map(({ id }) => id);
   const unusedIds = scan.found.filter(({ unused }) => unused).map(({ id }) => id);
-  const managers = await holdersOf(db, actor.teamId, ids);
+  const managers = await deploymentsManaging(db, actor.teamId, ids);
   const managerOf = new Map(managers.flatMap((one) => one.resources.map(({ id }) => [id, one] as const)));
   const former = await db
     .select({ resourceId: claims.resourceId, name: deployments.name })

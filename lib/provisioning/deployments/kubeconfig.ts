@@ -5,7 +5,7 @@ import { operation } from "@/lib/identity/core/operation";
 import { authorize } from "@/lib/identity/core/roles";
 import { found } from "@/lib/platform/errors";
 import { requireRelation } from "../access/relations";
-import { holdersOf } from "../store/claims";
+import { deploymentsManaging } from "../store/claims";
 import { teamDeployment } from "../store/deployments";
 import { recordChange } from "../store/notify";
 import { getConnectHints } from "./get-deployment";
@@ -14,7 +14,9 @@ import { getConnectHints } from "./get-deployment";
 async function mayEditCluster(ctx: Context, { deploymentId }: { deploymentId: string }): Promise<void> {
   const deployment = await teamDeployment(ctx, deploymentId);
   await requireRelation(ctx, deployment, "edit");
-  const [cluster] = await holdersOf(ctx.db, ctx.actor.teamId, [String(deployment.outputs.clusterId)]);
+  const [cluster] = await deploymentsManaging(ctx.db, ctx.actor.teamId, [
+    String(deployment.outputs.clusterId),
+  ]);
   if (cluster) await requireRelation(ctx, cluster, "edit");
   else authorize(ctx.actor, "operate");
 }

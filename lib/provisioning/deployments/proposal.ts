@@ -21,7 +21,7 @@ import type { Priced, Setup } from "../core/setup";
 import { changedSizes, withSizes } from "../core/sizes";
 import { judge, type Verdict } from "../gate/judge";
 import { firstShares, sharesOf } from "../store/allocations";
-import { holdersOf } from "../store/claims";
+import { deploymentsManaging } from "../store/claims";
 import { teamDeployment } from "../store/deployments";
 import { BY_HAND, pendingAfter } from "../store/former-sizes";
 import { runningSpec, withOrigin } from "../store/revisions";
@@ -165,7 +165,7 @@ export async function toProposalAndFoundations(ctx: Context, proposed: Proposed)
     ([, value]) => !known.includes(value),
   );
   const ids = chosen.map(([, value]) => String(value));
-  const managers = await holdersOf(db, actor.teamId, ids);
+  const managers = await deploymentsManaging(db, actor.teamId, ids);
 
   for (const [path, value] of chosen) {
     const manager = managers.find(({ resources }) => resources.some(({ id }) => id === value));

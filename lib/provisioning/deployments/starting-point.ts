@@ -1,10 +1,9 @@
-import { attempt } from "es-toolkit";
 import * as z from "zod";
 import { AdviceLink, advisedSpec, freshSpec } from "@/lib/blueprints/advised-spec";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { openCatalog } from "@/lib/identity/accounts/catalog";
 import { operation } from "@/lib/identity/core/operation";
-import type { JsonObject } from "@/lib/platform/json";
+import { type JsonObject, parseJson } from "@/lib/platform/json";
 import { reusable } from "@/lib/spec/reusable";
 import { teamDeployment } from "../store/deployments";
 import { revisionOf } from "../store/revisions";
@@ -30,7 +29,7 @@ export const getStartingPoint = operation({
     template: z.string().optional(),
     advice: z
       .string()
-      .transform((json) => attempt((): unknown => JSON.parse(json))[1])
+      .transform((json) => parseJson(json))
       .pipe(AdviceLink)
       .optional(),
   }),

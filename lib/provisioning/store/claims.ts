@@ -23,7 +23,7 @@ function holdsAny(column: PgColumn, resources: ResourceRecord[]): SQL | undefine
 }
 
 /** Lists the team's deployments that have any of these resources. */
-export function holdersOf(db: Db, teamId: string, ids: string[]): Promise<Deployment[]> {
+export function deploymentsManaging(db: Db, teamId: string, ids: string[]): Promise<Deployment[]> {
   const holds = sql`jsonb_path_exists(${deployments.resources}, '$[*].id ? (@ == $ids[*])', ${JSON.stringify({ ids })}::jsonb)`;
   return db
     .select()

@@ -1,4 +1,4 @@
-import { attempt, mapValues, omit, pick } from "es-toolkit";
+import { mapValues, omit, pick } from "es-toolkit";
 import { stringify } from "safe-stable-stringify";
 import * as z from "zod";
 import {
@@ -8,6 +8,7 @@ import {
   listOrEmpty,
   objectOrEmpty,
   objectsIn,
+  parseJson,
 } from "@/lib/platform/json";
 import { refuseIf } from "../refusal";
 import { type ResourceType, words } from "../resource-type";
@@ -328,7 +329,7 @@ export const KUBERNETES_TYPES: Record<string, ResourceType> = {
     sticky: ["version", "config"],
     unread: ["cleanupCloudResources"],
     neverDeleted: true,
-    cloudLimits: { config: z.string().refine((text) => isObject(attempt((): Json => JSON.parse(text))[1])) },
+    cloudLimits: { config: z.string().refine((text) => isObject(parseJson(text))) },
     // The provider parses the configuration and writes it again.
     reads: ({ properties: { config } }) => ({ config: config && stringify(JSON.parse(String(config))) }),
     references: { clusterId: [MANAGED, DEDICATED] },

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { POWER_ACTIONS } from "@/lib/clouds/controls";
+import { NODES_PER_ORDER, POWER_ACTIONS } from "@/lib/clouds/controls";
 import { operation } from "@/lib/identity/core/operation";
 import { typedNumber, TypedText } from "@/lib/platform/input";
 import { toDeployment } from "@/lib/provisioning/access/relations";
@@ -24,7 +24,7 @@ export const addNodes = operation({
   input: z.object({
     deploymentId: z.string(),
     queue: TypedText.max(100).optional(),
-    count: typedNumber(z.int().min(1).max(99)),
+    count: typedNumber(z.int().min(1).max(NODES_PER_ORDER)),
     buySubscription: z
       .boolean()
       .default(false)
