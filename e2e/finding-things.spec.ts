@@ -3,7 +3,7 @@ import { everyAddress, firstScriptKilobytes, MAX_SCRIPT_KB } from "@/bench/scrip
 import { ADMIN, ADMIN_TOKEN, Caller } from "@/test/support/web";
 import { button, card, field, inspect, openTab, test } from "./support/console";
 
-const selectedTab = (page) => page.getByRole("tab", { selected: true });
+const selectedTab = (page) => page.locator("main nav [aria-current]");
 
 async function goToByWords(page, words) {
   await page.keyboard.press("Control+k");

@@ -153,7 +153,7 @@ test("a new user goes from the printed link to a cluster, edits it and destroys 
       ["Runs", "Deploy #3"],
     ]) {
       await openTab(page, tab);
-      await expect(page.getByRole("tabpanel")).toContainText(text);
+      await expect(page.getByRole("main")).toContainText(text);
       await inspect(page, tab.toLowerCase());
     }
     await openTab(page, "Settings");

@@ -1,6 +1,6 @@
 import { addHours } from "date-fns";
 import { expect, test } from "vitest";
-import { monthlyChange } from "@/lib/blueprints/price";
+import { monthlyChange } from "@/lib/blueprints/quote-price";
 import * as api from "@/lib/entry/api/operations";
 import { dayOf, shiftDay, startOf } from "@/lib/platform/calendar";
 import { useSlipwayWithSandboxEngine } from "./support/slipway";

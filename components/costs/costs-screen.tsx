@@ -2,180 +2,28 @@
 
 import { keepPreviousData } from "@tanstack/react-query";
 import { useNow, useTranslations } from "next-intl";
+import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
-import { ChartCard } from "@/components/charts/chart-card";
 import { DayRangeFields } from "@/components/charts/day-range-fields";
-import { FigureCard } from "@/components/charts/figure-card";
-import { type Series, seriesColor } from "@/components/charts/series";
-import { numberCell } from "@/components/data/csv";
 import { useRead } from "@/components/data/use-read";
-import { openDialog, useDialog, useFilters } from "@/components/data/use-search-param";
+import { useFilters } from "@/components/data/use-search-param";
 import { DataAge } from "@/components/monitoring/freshness";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Button } from "@/components/ui/button";
+import { Skeleton } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
-import { Money, Percent } from "@/components/ui/figures";
 import { FilterBar, FilterSelect } from "@/components/ui/filters";
 import { Link } from "@/components/ui/link";
-import { TableCard } from "@/components/ui/list-card";
 import { Notice } from "@/components/ui/notice";
-import { Table } from "@/components/ui/table";
-import { type Dimension, DIMENSIONS, usualRange } from "@/lib/monitoring/costs/dimensions";
-import type { Costs } from "@/lib/monitoring/costs/get-costs";
+import { DIMENSIONS, usualRange } from "@/lib/monitoring/costs/dimensions";
 import { dayOf } from "@/lib/platform/calendar";
-import { inCents, type SpendCurrency, total } from "@/lib/platform/money";
-import { AssignDialog } from "./assign-dialog";
-import { ComparisonCard } from "./comparison-card";
 import { currencyOf } from "./currency-key";
 import { RatesNote } from "./rates-note";
-import { PresentShares } from "./shares";
-import { NoSpend, SpendFilters, useGroupName } from "./spend-filters";
+import { NoSpend, SpendFilters } from "./spend-filters";
 
-function Breakdown({
-  costs: { groups, others, billed, before },
-  by,
-  purse: { currency, sandbox },
-}: {
-  costs: Costs;
-  by: Dimension;
-  purse: SpendCurrency;
-}): ReactNode {
-  const t = useTranslations("costs");
-  const nameOf = useGroupName(by);
-  const [filters] = useFilters();
-  const rest =
-    others.count > 0
-      ? [{ key: null, name: t("others", others), billed: others.billed, estimate: null, before: undefined }]
-      : [];
-  const rows = [...groups.map((group) => ({ ...group, name: nameOf(group) })), ...rest];
-  const cents = inCents(rows.map((row) => row.billed));
-  const columns = [t(`dimensions.${by}`), t("bill"), t("estimate"), t("share"), t("change")];
-  return (
-    <FigureCard
-      title={t("breakdown")}
-      fileName={`spend-by-${by}`}
-      sandbox={sandbox}
-      csv={() => [
-        [...columns.slice(0, 3), t("currency")],
-        ...rows.map((row) => [row.name, Number(row.billed), numberCell(row.estimate), currency]),
-      ]}
-    >
-      <Table label={t("breakdown")} columns={columns}>
-        {rows.map(({ key, name, estimate, ...row }, index) => (
-          <tr key={index}>
-            <td>
-              {by === "deployment" && key ? (
-                <Link
-                  href={`/costs?${new URLSearchParams({ ...filters, deployment: key, by: "queue" })}`}
-                  className="link"
-                >
-                  {name}
-                </Link>
-              ) : (
-                name
-              )}
-            </td>
-            <td>
-              <Money amount={cents[index] ?? "0"} currency={currency} />
-            </td>
-            <td className="text-dim">
-              {estimate === null ? "–" : <Money amount={estimate} currency={currency} />}
-            </td>
-            <td className="text-dim">
-              {Number(billed) > 0 && <Percent share={Number(row.billed) / Number(billed)} />}
-            </td>
-            <td className="text-dim">
-              {row.before && !before.collectedFrom ? (
-                <Money signed amount={total([row.billed, -row.before])} currency={currency} />
-              ) : (
-                "–"
-              )}
-            </td>
-          </tr>
-        ))}
-        <tr className="font-medium">
-          <td>{t("total")}</td>
-          <td colSpan={4}>
-            <Money amount={total(cents)} currency={currency} />
-          </td>
-        </tr>
-      </Table>
-    </FigureCard>
-  );
-}
-
-function Spend({ costs, by, purse }: { costs: Costs; by: Dimension; purse: SpendCurrency }): ReactNode {
-  const t = useTranslations("costs");
-  const nameOf = useGroupName(by);
-  const dialog = useDialog();
-  const { charted, days, groups, unmatched } = costs;
-  const hasRest = groups.length > charted.length;
-  const series: Series[] = [
-    ...charted.map((group, index): Series => ({
-      label: nameOf(group),
-      kind: "bar",
-      color: seriesColor(group.key === null ? 6 : index),
-    })),
-    ...(hasRest ? [{ label: t("rest"), kind: "bar", color: seriesColor(7) } as const] : []),
-    { label: t("estimate"), kind: "mark", color: "var(--ink)" },
-  ];
-  const rows = days.map(({ day, parts, estimate }) => ({
-    x: day,
-    values: [...parts.slice(0, series.length - 1), estimate],
-  }));
-  return (
-    <>
-      <ComparisonCard {...{ costs, by }} currency={purse.currency} />
-      <ChartCard
-        title={t("daily")}
-        fileName="daily-spend"
-        sandbox={purse.sandbox}
-        data={{
-          series,
-          rows,
-          marks: costs.runs.map(({ day, deployment, number }) => ({
-            x: day,
-            label: `${deployment} #${number}`,
-          })),
-          daily: true,
-          currency: purse.currency,
-        }}
-      >
-        {t("source")}
-      </ChartCard>
-      <Breakdown {...{ costs, by, purse }} />
-      {unmatched.length > 0 && (
-        <TableCard
-          title={t("unmatchedResources")}
-          columns={[t("resource"), t("id"), t("product"), t("bill"), t("dimensions.costCentre")]}
-          rows={unmatched}
-        >
-          {({ resourceId, name, product, billed }) => (
-            <tr key={resourceId + product}>
-              <td>{name}</td>
-              <td className="font-mono text-xs">{resourceId}</td>
-              <td>{product}</td>
-              <td>
-                <Money amount={billed} currency={purse.currency} />
-              </td>
-              <td>
-                <PresentShares subject={resourceId} />
-              </td>
-              <td className="w-0">
-                <Button small needs="manageBudgets" onClick={() => openDialog(resourceId)}>
-                  {t("assign")}
-                </Button>
-              </td>
-            </tr>
-          )}
-        </TableCard>
-      )}
-      {unmatched.some(({ resourceId }) => resourceId === dialog) && (
-        <AssignDialog name={dialog ?? ""} subject={{ resourceId: dialog }} />
-      )}
-    </>
-  );
-}
+const SpendReport = dynamic(async () => (await import("./spend-report")).SpendReport, {
+  loading: () => <Skeleton rows={5} />,
+});
 
 export function CostsScreen(): ReactNode {
   const t = useTranslations("costs");
@@ -227,7 +75,7 @@ export function CostsScreen(): ReactNode {
       <Fetched query={query}>
         {(costs) =>
           costs.purse && costs.groups.length > 0 ? (
-            <Spend costs={costs} by={by} purse={costs.purse} />
+            <SpendReport costs={costs} by={by} purse={costs.purse} />
           ) : (
             <NoSpend />
           )

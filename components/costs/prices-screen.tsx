@@ -1,8 +1,6 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
-import { Decimal } from "decimal.js";
-import { clamp } from "es-toolkit";
 import { FileUp } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -130,7 +128,8 @@ export function PricesScreen({ accounts }: { accounts: AccountView[] }): ReactNo
                       <td>
                         <Money
                           {...{ amount, currency }}
-                          digits={clamp(new Decimal(amount).decimalPlaces(), 4, 8)}
+                          digits={4}
+                          maxDigits={8}
                           per={billing === "subscription" ? "month" : "hour"}
                         />
                       </td>

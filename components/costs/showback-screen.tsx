@@ -1,100 +1,27 @@
 "use client";
 
 import { keepPreviousData } from "@tanstack/react-query";
-import { compact, groupBy, range } from "es-toolkit";
+import { range } from "es-toolkit";
 import { useFormatter, useNow, useTranslations } from "next-intl";
-import { Fragment, type ReactNode } from "react";
-import { CsvButton } from "@/components/charts/csv-button";
-import { FigureCard } from "@/components/charts/figure-card";
-import type { Cell } from "@/components/data/csv";
+import dynamic from "next/dynamic";
+import type { ReactNode } from "react";
 import { useRead } from "@/components/data/use-read";
 import { useFilters } from "@/components/data/use-search-param";
 import { DataAge } from "@/components/monitoring/freshness";
 import { SectionHeader } from "@/components/shell/section-header";
+import { Skeleton } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
-import { Money } from "@/components/ui/figures";
 import { FilterBar, FilterSelect } from "@/components/ui/filters";
-import { Table } from "@/components/ui/table";
-import type { Dimension } from "@/lib/monitoring/costs/dimensions";
-import type { Showback } from "@/lib/monitoring/costs/get-showback";
 import { dayOf, monthOf, shiftMonth } from "@/lib/platform/calendar";
-import { found } from "@/lib/platform/errors";
-import { inCents, type SpendCurrency, total } from "@/lib/platform/money";
 import { currencyOf } from "./currency-key";
 import { RatesNote } from "./rates-note";
-import { NoSpend, SpendFilters, useGroupName } from "./spend-filters";
+import { NoSpend, SpendFilters } from "./spend-filters";
+
+const ShowbackReport = dynamic(async () => (await import("./showback-report")).ShowbackReport, {
+  loading: () => <Skeleton rows={5} />,
+});
 
 const MONTHS = 13;
-
-function Report({
-  rows,
-  by,
-  month,
-  purse: { currency, sandbox },
-}: {
-  rows: Showback["rows"];
-  by: Dimension;
-  month: string;
-  purse: SpendCurrency;
-}): ReactNode {
-  const t = useTranslations("costs");
-  const nameOf = useGroupName(by);
-  const cents = inCents(rows.map(({ billed }) => billed));
-  const groups = Object.values(
-    groupBy(
-      rows.map((row, index) => ({ ...row, cents: cents[index] ?? "0" })),
-      ({ key }) => JSON.stringify(key),
-    ),
-  );
-  const columns = [t(`dimensions.${by}`), t("dimensions.deployment"), t("bill")];
-  const csv = (some = rows): Cell[][] => [
-    [t("month"), ...columns, t("currency")],
-    ...some.map((row) => [
-      month,
-      nameOf(row),
-      row.deployment ?? t("unmatched"),
-      Number(row.billed),
-      currency,
-    ]),
-  ];
-  return (
-    <FigureCard title={t("report", { month })} fileName={`showback-${month}`} sandbox={sandbox} csv={csv}>
-      <Table label={t("report", { month })} columns={columns}>
-        {groups.map((own, position) => (
-          <Fragment key={position}>
-            <tr className="bg-sunken font-medium">
-              <td>{nameOf(found(own[0]))}</td>
-              <td>
-                <CsvButton
-                  name={compact([sandbox && "sandbox", "showback", month, nameOf(found(own[0]))]).join("-")}
-                  rows={() => csv(own)}
-                />
-              </td>
-              <td>
-                <Money amount={total(own.map((row) => row.cents))} currency={currency} />
-              </td>
-            </tr>
-            {own.map((row) => (
-              <tr key={row.deploymentId}>
-                <td />
-                <td>{row.deployment ?? t("unmatched")}</td>
-                <td>
-                  <Money amount={row.cents} currency={currency} />
-                </td>
-              </tr>
-            ))}
-          </Fragment>
-        ))}
-        <tr className="font-medium">
-          <td colSpan={2}>{t("total")}</td>
-          <td>
-            <Money amount={total(cents)} currency={currency} />
-          </td>
-        </tr>
-      </Table>
-    </FigureCard>
-  );
-}
 
 export function ShowbackScreen(): ReactNode {
   const t = useTranslations("costs");
@@ -133,7 +60,7 @@ export function ShowbackScreen(): ReactNode {
       {month === current && <p className="text-dim">{t("monthOpen")}</p>}
       <Fetched query={query}>
         {({ rows, purse }) =>
-          purse && rows.length > 0 ? <Report {...{ rows, by, month, purse }} /> : <NoSpend />
+          purse && rows.length > 0 ? <ShowbackReport {...{ rows, by, month, purse }} /> : <NoSpend />
         }
       </Fetched>
     </>

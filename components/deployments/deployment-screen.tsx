@@ -2,7 +2,6 @@
 
 import { useTranslations } from "next-intl";
 import dynamic from "next/dynamic";
-import { Tabs } from "radix-ui";
 import { type ComponentType, type ReactNode, useEffect } from "react";
 import { useBlueprintTitle } from "@/components/data/use-blueprint";
 import { useRead } from "@/components/data/use-read";
@@ -10,6 +9,7 @@ import { setFilters, useFilters } from "@/components/data/use-search-param";
 import { RelationContext } from "@/components/data/viewer";
 import { SandboxBadge } from "@/components/ui/badge";
 import { Skeleton } from "@/components/ui/empty";
+import { Link } from "@/components/ui/link";
 import { ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
@@ -67,26 +67,24 @@ export function DeploymentScreen({ initial }: { initial: DeploymentView }): Reac
       </PageHeader>
       <ProblemNotice error={error} />
       <Attention deployment={deployment} />
-      <Tabs.Root
-        value={shown}
-        onValueChange={(tab) => setAddress({ tab, cursor: undefined })}
-        className="space-y-5"
-      >
-        <Tabs.List className="flex flex-wrap gap-x-3 border-b sm:gap-x-5">
-          {tabs.map((tab) => (
-            <Tabs.Trigger
-              key={tab}
-              value={tab}
-              className="-mb-px h-9 border-b-2 border-transparent text-dim hover:text-ink aria-selected:border-accent aria-selected:text-ink"
-            >
-              {t(`tabs.${tab}`)}
-            </Tabs.Trigger>
-          ))}
-        </Tabs.List>
-        <Tabs.Content value={shown}>
-          <View deployment={deployment} />
-        </Tabs.Content>
-      </Tabs.Root>
+      <nav aria-label={name} className="flex flex-wrap gap-x-3 border-b sm:gap-x-5">
+        {tabs.map((tab) => (
+          <Link
+            key={tab}
+            href={`?tab=${tab}`}
+            aria-current={tab === shown ? "page" : undefined}
+            className="tab -mb-px"
+            onNavigate={(event) => {
+              // The page has all that a tab needs, so the server is not asked for it again.
+              event.preventDefault();
+              setAddress({ tab, cursor: undefined });
+            }}
+          >
+            {t(`tabs.${tab}`)}
+          </Link>
+        ))}
+      </nav>
+      <View deployment={deployment} />
     </RelationContext>
   );
 }

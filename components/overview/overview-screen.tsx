@@ -3,6 +3,7 @@
 import { sortBy, without } from "es-toolkit";
 import { Gauge, Plus } from "lucide-react";
 import { useNow, useTranslations } from "next-intl";
+import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
 import { BudgetBar } from "@/components/costs/budget-bar";
 import { RatesNote } from "@/components/costs/rates-note";
@@ -16,7 +17,7 @@ import { SectionHeader } from "@/components/shell/section-header";
 import { SandboxBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { Empty } from "@/components/ui/empty";
+import { Empty, Skeleton } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { Money, Percent } from "@/components/ui/figures";
 import { Link } from "@/components/ui/link";
@@ -25,7 +26,10 @@ import type { Headcount, Overview } from "@/lib/monitoring/costs/overview";
 import { dayOf, monthOf } from "@/lib/platform/calendar";
 import type { SpendCurrency } from "@/lib/platform/money";
 import { MoversCard, SavingsCard } from "./insights";
-import { MonthChart } from "./month-chart";
+
+const MonthChart = dynamic(async () => (await import("./month-chart")).MonthChart, {
+  loading: () => <Skeleton rows={5} />,
+});
 
 const SHOWN_ALERTS = 6;
 

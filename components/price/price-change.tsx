@@ -2,27 +2,21 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Money } from "@/components/ui/figures";
 import { Facts } from "@/components/ui/table";
-import { monthlyChange, type Price } from "@/lib/blueprints/price";
+import { atFullScale, type Price } from "@/lib/blueprints/price";
+import type { RunView } from "@/lib/provisioning/runs/get-run";
 import { EditPrice } from "./edit-price";
 import { PriceCard, PriceTotal } from "./price-card";
-
-function atFullScale(price: Price): Price {
-  return { ...price, totals: price.fullScale ?? price.totals };
-}
 
 interface Props {
   before: Price;
   after: Price;
+  change: RunView["monthlyChange"];
+  per: "hour" | "month";
+  labels: [before: string, after: string, change: string];
 }
 
-function Comparison({
-  before,
-  after,
-  per,
-  labels,
-}: Props & { per: "hour" | "month"; labels: readonly [string, string, string] }): ReactNode {
+function Comparison({ before, after, change, per, labels }: Props): ReactNode {
   const t = useTranslations("price");
-  const change = monthlyChange(before, after);
   return (
     <div className="border-b pb-3 [&_dd]:text-right">
       <Facts
@@ -45,16 +39,23 @@ function Comparison({
   );
 }
 
-export function PriceChange({ before, after, sandbox }: Props & { sandbox: boolean }): ReactNode {
+export function PriceChange({ run }: { run: RunView }): ReactNode {
   const t = useTranslations("price");
-  const labels = [t("before"), t(after.atFirst ? "eventually" : "after"), t("change")] as const;
+  const { priceBefore: before, priceAfter: after } = run;
+  if (!before || !after) return null;
   return (
-    <PriceCard price={after} sandbox={sandbox}>
-      <Comparison {...{ before, after, labels }} per="month" />
+    <PriceCard price={after} sandbox={run.deployment.account.sandbox}>
+      <Comparison
+        {...{ before, after }}
+        change={run.monthlyChange}
+        per="month"
+        labels={[t("before"), t(after.atFirst ? "eventually" : "after"), t("change")]}
+      />
       {(before.fullScale ?? after.fullScale) && (
         <Comparison
           before={atFullScale(before)}
           after={atFullScale(after)}
+          change={run.fullScaleChange}
           per="hour"
           labels={[t("fullScaleBefore"), t("fullScaleAfter"), t("fullScaleChange")]}
         />

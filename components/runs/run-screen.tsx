@@ -2,6 +2,7 @@
 
 import { CircleStop } from "lucide-react";
 import { useTranslations } from "next-intl";
+import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { useRead } from "@/components/data/use-read";
@@ -22,7 +23,6 @@ import { ApprovalCard } from "./approval-card";
 import { ConfirmPanel } from "./confirm-panel";
 import { Findings } from "./findings";
 import { Lifetime } from "./lifetime";
-import { LogView } from "./log-view";
 import { PlanNotices } from "./plan-notices";
 import { PlanView } from "./plan-view";
 import { RecoveredCard } from "./recovered-card";
@@ -30,6 +30,11 @@ import { ResourceTree } from "./resource-tree";
 import { RunBadge } from "./run-badge";
 import { RunOutcome } from "./run-outcome";
 import { useRunEvents } from "./use-run-events";
+
+const LogView = dynamic(async () => (await import("./log-view")).LogView, {
+  ssr: false,
+  loading: () => <Skeleton rows={9} />,
+});
 
 export function RunScreen({ initial }: { initial: RunView }): ReactNode {
   const t = useTranslations("run");
@@ -44,8 +49,7 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
       refetchInterval: ({ state }) => (state.data?.finishedAt ? false : 3000),
     },
   );
-  const { id, kind, number, status, plan, deployment, confirmedAt, finishedAt, priceBefore, priceAfter } =
-    run;
+  const { id, kind, number, status, plan, deployment, confirmedAt, finishedAt, priceAfter } = run;
   const stream = useRunEvents(id, status);
   const { data: impact } = useRead(
     "getImpact",
@@ -121,9 +125,7 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
           )}
         </div>
         <div className="min-w-0 space-y-5 empty:hidden lg:col-start-2 lg:row-span-2 lg:row-start-1">
-          {priceBefore && priceAfter && (
-            <PriceChange before={priceBefore} after={priceAfter} sandbox={sandbox} />
-          )}
+          <PriceChange run={run} />
           {status === "planned" && kind !== "destroy" && <Lifetime deployment={deployment} />}
           {run.until && (
             <Notice tone={plan?.notes?.scaleBackWaits ? "warn" : "neutral"}>

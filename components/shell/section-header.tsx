@@ -20,12 +20,7 @@ export function SectionHeader({
       <PageHeader title={t(section)}>{children}</PageHeader>
       <nav aria-label={t(section)} className="flex gap-5 overflow-x-auto border-b">
         {PAGES.filter((one) => one.section === section).map(({ key, href }) => (
-          <Link
-            key={key}
-            href={href}
-            aria-current={key === page ? "page" : undefined}
-            className="flex h-9 shrink-0 items-center border-b-2 border-transparent text-dim -outline-offset-2 hover:text-ink aria-[current]:border-accent aria-[current]:text-ink"
-          >
+          <Link key={key} href={href} aria-current={key === page ? "page" : undefined} className="tab">
             {t(key)}
           </Link>
         ))}

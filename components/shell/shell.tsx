@@ -40,7 +40,7 @@ export function Shell({ viewer, children }: { viewer: PageViewer; children: Reac
                 key={key}
                 href={paths[0]}
                 aria-current={paths.some((path) => pathname.startsWith(path)) ? "page" : undefined}
-                className="flex min-h-9 shrink-0 items-center gap-1.5 border-b-2 -outline-offset-2 border-transparent text-dim hover:text-ink aria-[current]:border-accent aria-[current]:text-ink"
+                className="tab"
               >
                 <Icon aria-hidden className="size-4 max-sm:hidden" />
                 {t(key)}

@@ -3,6 +3,7 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Lightbulb } from "lucide-react";
 import { useMessages, useTranslations } from "next-intl";
+import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { useDebounced } from "@/components/data/use-debounced";
@@ -11,15 +12,18 @@ import { useFilters } from "@/components/data/use-search-param";
 import { DataAge } from "@/components/monitoring/freshness";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Card } from "@/components/ui/card";
-import { Empty } from "@/components/ui/empty";
+import { Empty, Skeleton } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { FilterSelect, FilterText } from "@/components/ui/filters";
 import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import type { CloudId } from "@/lib/clouds/registry";
 import type { AccountView } from "@/lib/identity/accounts/list-accounts";
-import { AdviceView } from "./advice-view";
 import { whereAmong, WhereFields } from "./where-fields";
+
+const AdviceView = dynamic(async () => (await import("./advice-view")).AdviceView, {
+  loading: () => <Skeleton rows={5} />,
+});
 
 const NEEDS = ["cpu", "memory", "gpu", "nodes", "tolerance"] as const;
 const OWN = ["ownTypes", "ownZones", "ownBase"] as const;

@@ -1,6 +1,5 @@
 "use client";
 
-import copyToClipboard from "copy-to-clipboard";
 import { Check, Copy } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -17,6 +16,7 @@ export function CopyButton({
   const [copied, setCopied] = useState(false);
   async function copy(): Promise<void> {
     // The browser's own clipboard API is missing on plain HTTP, where many installations start.
+    const { default: copyToClipboard } = await import("copy-to-clipboard");
     setCopied(await copyToClipboard(await text()));
     setTimeout(() => setCopied(false), 1500);
   }

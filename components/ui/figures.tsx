@@ -11,6 +11,8 @@ interface MoneyProps {
   per?: "hour" | "month";
   signed?: boolean;
   digits?: number;
+  /** More digits are shown where the amount has them. */
+  maxDigits?: number;
 }
 
 export function Money({
@@ -19,6 +21,7 @@ export function Money({
   per,
   signed,
   digits = per === "hour" ? 3 : 2,
+  maxDigits = digits,
 }: MoneyProps): ReactNode {
   const t = useTranslations("common");
 
@@ -26,7 +29,7 @@ export function Money({
     style: "currency",
     currency,
     minimumFractionDigits: digits,
-    maximumFractionDigits: digits,
+    maximumFractionDigits: maxDigits,
     signDisplay: signed ? "exceptZero" : "auto",
   });
   return (

@@ -96,7 +96,7 @@ export function WizardForm(props: WizardProps): ReactNode {
                   type="button"
                   aria-current={name === step ? "step" : undefined}
                   onClick={() => goTo(name)}
-                  className="-mb-px flex h-11 items-center gap-1.5 border-b-2 border-transparent text-dim hover:text-ink aria-[current]:border-accent aria-[current]:text-ink"
+                  className="tab -mb-px h-11"
                 >
                   <span aria-hidden className="caption">
                     {index + 1}

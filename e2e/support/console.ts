@@ -129,7 +129,7 @@ export async function openDeployment(page) {
 }
 
 export function openTab(page, name) {
-  return page.getByRole("tab", { name }).click();
+  return page.locator("main").getByRole("navigation").getByRole("link", { name }).click();
 }
 
 export async function scale(page, label, size) {

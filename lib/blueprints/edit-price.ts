@@ -2,7 +2,8 @@ import { groupBy, isEqual, sumBy } from "es-toolkit";
 import type { Catalog } from "@/lib/clouds/types";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Blueprint } from "./blueprint";
-import { hasUnknownLines, type Price, type PriceItem, priceOf } from "./price";
+import { hasUnknownLines, type Price, type PriceItem } from "./price";
+import { priceOf } from "./quote-price";
 
 const keyOf = ({ label, name }: PriceItem): string => JSON.stringify([label, name]);
 const countOf = (items: PriceItem[]): number => sumBy(items, ({ quantity = 0 }) => quantity);

@@ -2,7 +2,8 @@ import { Decimal } from "decimal.js";
 import { countBy, difference, intersection, mapValues, omit } from "es-toolkit";
 import type { ResourceName } from "@/lib/engine/types";
 import type { Blueprint } from "./blueprint";
-import { type Amounts, KEPT_STORAGE, type Price, type PriceLine, priceOfLines } from "./price";
+import { type Amounts, KEPT_STORAGE, type Price, type PriceLine } from "./price";
+import { priceOfLines } from "./quote-price";
 
 // These functions price a deployment that has only some of what its spec asks for.
 

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { AppError } from "@/lib/platform/errors";
-import { monthlyChange, NO_COST, quotePrice } from "./price";
+import { NO_COST } from "./price";
+import { monthlyChange, quotePrice } from "./quote-price";
 
 const QUOTES = { tenth: ["0.1", "CNY"], term: ["1460", "CNY"], dollar: ["1", "USD"] };
 const catalog = {

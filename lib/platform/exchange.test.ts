@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { exchangeRate, ratesUsed } from "./exchange";
+import { ratesUsed } from "./exchange";
+import { exchangeRate } from "./money";
 
 const rates = [
   { currency: "USD", into: "CNY", since: "2027-02-01", rate: "9" },

@@ -1,4 +1,3 @@
-import { Decimal } from "decimal.js";
 import { uniq } from "es-toolkit";
 import type { DayRange } from "./calendar";
 
@@ -13,7 +12,7 @@ export interface DatedRate {
 export const INVERSE_DECIMALS = 12;
 
 /** Finds the last rate that began by that day, or else the oldest. The rates must come newest first. */
-function rateBetween<Rate extends DatedRate>(
+export function rateBetween<Rate extends DatedRate>(
   rates: Rate[],
   one: string,
   other: string,
@@ -25,20 +24,6 @@ function rateBetween<Rate extends DatedRate>(
   const since = (own.find((rate) => rate.since <= day) ?? own.at(-1))?.since;
   const sameDay = own.filter((rate) => rate.since === since);
   return sameDay.find(({ currency }) => currency === one) ?? sameDay[0];
-}
-
-/** Gives what one of `currency` is in `into` on that day. */
-export function exchangeRate(
-  rates: DatedRate[],
-  currency: string,
-  into: string,
-  day: string,
-): string | undefined {
-  if (currency === into) return "1";
-  const found = rateBetween(rates, currency, into, day);
-  return !found || found.into === into
-    ? found?.rate
-    : new Decimal(1).div(found.rate).toDecimalPlaces(INVERSE_DECIMALS).toFixed();
 }
 
 /** Lists the rates that a total over these days uses for one currency, oldest first. */

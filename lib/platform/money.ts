@@ -1,5 +1,6 @@
 import { Decimal } from "decimal.js";
 import { groupBy, sortBy, uniqWith } from "es-toolkit";
+import { type DatedRate, INVERSE_DECIMALS, rateBetween } from "./exchange";
 
 /** An amount means nothing without its currency. The mark lets the compiler keep it out of `total`. */
 export type Amount = string & { readonly hasCurrency?: true };
@@ -18,6 +19,20 @@ export function totalsOf(amounts: Money[]): Money[] {
     amount: total(own.map(({ amount }): string => amount)),
   }));
   return sortBy(totals, ["currency"]);
+}
+
+/** Gives what one of `currency` is in `into` on that day. */
+export function exchangeRate(
+  rates: DatedRate[],
+  currency: string,
+  into: string,
+  day: string,
+): string | undefined {
+  if (currency === into) return "1";
+  const found = rateBetween(rates, currency, into, day);
+  return !found || found.into === into
+    ? found?.rate
+    : new Decimal(1).div(found.rate).toDecimalPlaces(INVERSE_DECIMALS).toFixed();
 }
 
 /** Converts the amounts at the given rates and adds them up. An amount without a rate is left out. */

@@ -1,8 +1,7 @@
 import { desc, eq, getTableColumns } from "drizzle-orm";
 import { omit } from "es-toolkit";
 import type { Db } from "@/lib/platform/db/connection";
-import { exchangeRate } from "@/lib/platform/exchange";
-import { currenciesAmong, type SpendCurrency } from "@/lib/platform/money";
+import { currenciesAmong, exchangeRate, type SpendCurrency } from "@/lib/platform/money";
 import { exchangeRates } from "../tables";
 
 export type ExchangeRate = Omit<typeof exchangeRates.$inferSelect, "teamId">;

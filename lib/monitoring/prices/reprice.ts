@@ -1,6 +1,6 @@
 import { and, eq, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import { isEqual, isSubsetWith, memoize } from "es-toolkit";
-import { priceOf } from "@/lib/blueprints/price";
+import { priceOf } from "@/lib/blueprints/quote-price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";

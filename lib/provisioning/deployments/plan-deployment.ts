@@ -1,6 +1,6 @@
 import { isEmptyObject, isEqual, pick } from "es-toolkit";
 import * as z from "zod";
-import { priceOf } from "@/lib/blueprints/price";
+import { priceOf } from "@/lib/blueprints/quote-price";
 import { lockAccount } from "@/lib/identity/accounts/access";
 import { audit } from "@/lib/identity/audit/audit";
 import { type Context, inTransaction } from "@/lib/identity/core/context";

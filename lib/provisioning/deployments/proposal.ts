@@ -1,7 +1,7 @@
 import { omit, pick } from "es-toolkit";
 import * as z from "zod";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
-import { priceOf } from "@/lib/blueprints/price";
+import { priceOf } from "@/lib/blueprints/quote-price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { Region } from "@/lib/clouds/region";
 import type { Catalog } from "@/lib/clouds/types";

@@ -1,7 +1,8 @@
 import { compact } from "es-toolkit";
 import { priceOfEdit } from "@/lib/blueprints/edit-price";
 import { priceOfExisting, withSubscriptionsOf } from "@/lib/blueprints/partial-price";
-import { NO_COST, type Price, priceOf } from "@/lib/blueprints/price";
+import { NO_COST, type Price } from "@/lib/blueprints/price";
+import { priceOf } from "@/lib/blueprints/quote-price";
 import type { Catalog } from "@/lib/clouds/types";
 import type { ResourceName } from "@/lib/engine/types";
 import { catalogFor } from "@/lib/identity/accounts/catalog";

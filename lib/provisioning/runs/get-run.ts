@@ -2,6 +2,8 @@ import { and, desc, eq, getTableColumns, type SQL, sql } from "drizzle-orm";
 import { difference, mapValues, omit, pick } from "es-toolkit";
 import * as z from "zod";
 import { withoutStopped } from "@/lib/blueprints/partial-price";
+import { atFullScale } from "@/lib/blueprints/price";
+import { monthlyChange } from "@/lib/blueprints/quote-price";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { Category } from "@/lib/blueprints/resource-type";
 import { isStillAllowed } from "@/lib/identity/auth/still-allowed";
@@ -10,6 +12,7 @@ import { operation } from "@/lib/identity/core/operation";
 import { users } from "@/lib/identity/tables";
 import { olderThan } from "@/lib/platform/db/rows";
 import { AppError, found } from "@/lib/platform/errors";
+import type { Money } from "@/lib/platform/money";
 import { type CursorPage, cursorPage, IdCursorRequest } from "@/lib/platform/paging";
 import { relationToApply } from "../access/relations";
 import { type Clearance, clearanceOf } from "../approvals/clearance";
@@ -43,6 +46,9 @@ export interface RunView
     RunSummary,
     Pick<Run, "keepStorage" | "plan" | "priceBefore" | "priceAfter" | "failure" | "recovered" | "logPruned"> {
   deployment: DeploymentSummary;
+  /** How the price of a month changes. It is absent unless both prices are wholly known, in one currency. */
+  monthlyChange?: Money;
+  fullScaleChange?: Money;
   canRetry: boolean;
   authorId: string;
   /** The confirmer needs this relation to the deployment. */
@@ -108,11 +114,18 @@ async function viewOf(ctx: Context, id: string): Promise<RunView> {
   const run = await teamRun(ctx, id);
   const deployment = await teamDeployment(ctx, run.deploymentId);
   const blueprint = await loadBlueprint(deployment.blueprintId);
+  const { priceBefore, priceAfter } = billedPrices(run);
   return {
     ...found((await runsWhere(ctx, eq(runs.id, run.id)))[0]),
     ...pick(run, ["keepStorage", "failure", "recovered", "logPruned"]),
     plan: run.plan && { ...run.plan, steps: withScriptsAsText(run.plan.steps, blueprint) },
-    ...billedPrices(run),
+    priceBefore,
+    priceAfter,
+    ...(priceBefore &&
+      priceAfter && {
+        monthlyChange: monthlyChange(priceBefore, priceAfter),
+        fullScaleChange: monthlyChange(atFullScale(priceBefore), atFullScale(priceAfter)),
+      }),
     deployment: await summaryOf(ctx, run.deploymentId),
     canRetry: await canRetry(ctx.db, run),
     authorId: run.createdBy,

@@ -1,5 +1,5 @@
 import type { Blueprint } from "@/lib/blueprints/blueprint";
-import { priceOf } from "@/lib/blueprints/price";
+import { priceOf } from "@/lib/blueprints/quote-price";
 import type { Catalog } from "@/lib/clouds/types";
 import type { JsonObject } from "@/lib/platform/json";
 import type { SizePrices } from "../core/setup";

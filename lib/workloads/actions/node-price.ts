@@ -1,5 +1,6 @@
 import { Decimal } from "decimal.js";
-import { type PriceItem, priceOf } from "@/lib/blueprints/price";
+import type { PriceItem } from "@/lib/blueprints/price";
+import { priceOf } from "@/lib/blueprints/quote-price";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Services } from "@/lib/identity/core/context";

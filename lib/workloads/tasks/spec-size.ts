@@ -1,4 +1,4 @@
-import { priceOf } from "@/lib/blueprints/price";
+import { priceOf } from "@/lib/blueprints/quote-price";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Context, Services } from "@/lib/identity/core/context";
 import { found } from "@/lib/platform/errors";
