@@ -10,7 +10,8 @@ import { ButtonLink } from "@/components/ui/button";
 import { Moment, SOON_MS } from "@/components/ui/figures";
 import { Notice } from "@/components/ui/notice";
 import { ExtendButton } from "./extend-button";
-import { HeldTimers } from "./held-timers";
+
+const HeldTimers = dynamic(async () => (await import("./held-timers")).HeldTimers);
 
 const PendingSizes = dynamic(async () => (await import("./pending-sizes")).PendingSizes);
 

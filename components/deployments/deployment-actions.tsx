@@ -8,10 +8,13 @@ import { download } from "@/components/data/download";
 import { useAction } from "@/components/data/use-action";
 import { closeDialog, openDialog, useDialog } from "@/components/data/use-search-param";
 import { useDenial } from "@/components/data/viewer";
-import { SpecDownloadItems } from "@/components/specs/download-items";
 import { ButtonLink } from "@/components/ui/button";
 import { DialogButton, FormDialog } from "@/components/ui/dialog";
 import { Menu, MenuItem } from "@/components/ui/menu";
+
+const SpecDownloadItems = dynamic(
+  async () => (await import("@/components/specs/download-items")).SpecDownloadItems,
+);
 
 const SaveTemplateDialog = dynamic(
   async () => (await import("@/components/specs/save-template-dialog")).SaveTemplateDialog,

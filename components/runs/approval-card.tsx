@@ -72,7 +72,6 @@ export function ApprovalCard({ run }: { run: RunView }): ReactNode {
   const t = useTranslations("approval");
   const format = useFormatter();
   const { reasons, approved, approvers, reviews } = run.clearance;
-  if (reasons.length + reviews.length === 0) return null;
   return (
     <Card
       title={t("title")}

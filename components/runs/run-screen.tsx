@@ -19,17 +19,19 @@ import { found } from "@/lib/platform/errors";
 import { deletedIds } from "@/lib/provisioning/core/plan";
 import { isBusy } from "@/lib/provisioning/core/run-states";
 import type { RunView } from "@/lib/provisioning/runs/get-run";
-import { ApprovalCard } from "./approval-card";
 import { ConfirmPanel } from "./confirm-panel";
 import { Findings } from "./findings";
 import { Lifetime } from "./lifetime";
 import { PlanNotices } from "./plan-notices";
 import { PlanView } from "./plan-view";
-import { RecoveredCard } from "./recovered-card";
 import { ResourceTree } from "./resource-tree";
 import { RunBadge } from "./run-badge";
 import { RunOutcome } from "./run-outcome";
 import { useRunEvents } from "./use-run-events";
+
+const ApprovalCard = dynamic(async () => (await import("./approval-card")).ApprovalCard);
+
+const RecoveredCard = dynamic(async () => (await import("./recovered-card")).RecoveredCard);
 
 const LogView = dynamic(async () => (await import("./log-view")).LogView, {
   ssr: false,
@@ -138,7 +140,7 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
           )}
           <Findings findings={run.clearance.findings} />
           <BudgetChecks budgets={run.clearance.budgets} price={priceAfter} />
-          <ApprovalCard run={run} />
+          {run.clearance.reasons.length + run.clearance.reviews.length > 0 && <ApprovalCard run={run} />}
           {status === "planned" && plan && <ConfirmPanel run={run} plan={plan} />}
         </div>
         <div className="min-w-0 lg:col-start-1">

@@ -2,6 +2,7 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { compact, uniq } from "es-toolkit";
 import { CircleStop, ListChecks, Plus, ScrollText } from "lucide-react";
 import { useTranslations } from "next-intl";
+import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
 import { ConfirmDialog } from "@/components/actions/confirm-dialog";
 import type { DeploymentProps } from "@/components/data/deployment-props";
@@ -20,8 +21,11 @@ import { CursorPager } from "@/components/ui/pager";
 import { Table } from "@/components/ui/table";
 import { JOB_STATES, type JobState } from "@/lib/workloads/core/names";
 import type { JobView } from "@/lib/workloads/jobs/list-jobs";
-import { OutputDialog, SubmitDialog } from "./job-dialogs";
 import { WithWorkload } from "./with-workload";
+
+const SubmitDialog = dynamic(async () => (await import("./job-dialogs")).SubmitDialog);
+
+const OutputDialog = dynamic(async () => (await import("./job-dialogs")).OutputDialog);
 
 const TONES: Record<JobState, Tone> = {
   queued: "neutral",

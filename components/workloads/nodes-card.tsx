@@ -18,7 +18,8 @@ import type { Capacity, KubernetesNode } from "@/lib/clouds/controls";
 import type { FleetView } from "@/lib/monitoring/spot/get-fleet";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
 import type { NodeView } from "@/lib/workloads/nodes/list-nodes";
-import { NodeMenu } from "./node-menu";
+
+const NodeMenu = dynamic(async () => (await import("./node-menu")).NodeMenu);
 
 const RollDialog = dynamic(async () => (await import("./roll-dialog")).RollDialog);
 

@@ -8,17 +8,21 @@ import { useRead } from "@/components/data/use-read";
 import { DataAge, LIVE } from "@/components/monitoring/freshness";
 import { DaysFilter, useDays } from "@/components/spot/days-filter";
 import { FleetStats } from "@/components/spot/fleet-stats";
-import { ShockButton } from "@/components/spot/shock-dialog";
 import { ButtonLink } from "@/components/ui/button";
 import { Percent } from "@/components/ui/figures";
 import { TableCard } from "@/components/ui/list-card";
 import { Stats } from "@/components/ui/stat";
 import type { WorkloadView } from "@/lib/workloads/nodes/get-workload";
 import { hasWorkers, NodesCard } from "./nodes-card";
-import { QueueCard } from "./queue-card";
-import { RequestCard } from "./request-card";
-import { TaskCard } from "./task-card";
 import { WithWorkload } from "./with-workload";
+
+const ShockButton = dynamic(async () => (await import("@/components/spot/shock-dialog")).ShockButton);
+
+const TaskCard = dynamic(async () => (await import("./task-card")).TaskCard);
+
+const RequestCard = dynamic(async () => (await import("./request-card")).RequestCard);
+
+const QueueCard = dynamic(async () => (await import("./queue-card")).QueueCard);
 
 const FleetHistory = dynamic(async () => (await import("@/components/spot/fleet-history")).FleetHistory);
 
