@@ -1,4 +1,7 @@
+import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
+import { getOverview } from "@/lib/entry/api/operations";
+import { refreshReports } from "@/lib/monitoring/collection/refresh-reports";
 import { getDeploymentSpend } from "@/lib/monitoring/costs/deployment-spend";
 import { billLines, dailyUsage } from "@/lib/monitoring/tables";
 import { useClock } from "../support/clock";
@@ -43,4 +46,32 @@ test("a deployment's spend is split by month and currency, and only settled days
     },
     { currency: "USD", thisMonth: "7", lastMonth: "0", accuracy: null },
   ]);
+});
+
+test("the forecast follows a change at once, except in a large team, where it waits for the next collection", async () => {
+  const team = await slipway.newTeam();
+  const { db } = team.ctx;
+  const { id, account } = await team.deploy("ehpc-cluster", "first", { keyPairName: "lab-key" });
+  await db.insert(billLines).values({
+    ...{
+      teamId: team.actor.teamId,
+      accountId: account.id,
+      sandbox: true,
+      day: "2030-03-01",
+      currency: "CNY",
+    },
+    ...{ amount: "1", resourceId: "i-1", product: "ecs", oneOff: false, name: "", tags: {} },
+  });
+  const forecast = async () => Number((await getOverview(team.ctx)).purses[0].forecast);
+  await refreshReports(db, team.actor.teamId);
+  const ofOne = await forecast();
+  await team.deploy("ehpc-cluster", "second", { keyPairName: "lab-key" });
+  expect(await forecast()).toBeGreaterThan(1.9 * ofOne);
+
+  await db.execute(sql`insert into deployments
+    select (jsonb_populate_record(d, jsonb_build_object('id', gen_random_uuid(), 'name', 'copy-' || n))).*
+    from deployments d, generate_series(1, 198) n where id = ${id}`);
+  expect(await forecast()).toBe(ofOne);
+  await refreshReports(db, team.actor.teamId);
+  expect(await forecast()).toBeGreaterThan(190 * ofOne);
 });

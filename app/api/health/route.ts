@@ -1,11 +1,10 @@
-import { sql } from "drizzle-orm";
 import { services } from "@/app/_server/services";
 
 export const dynamic = "force-dynamic";
 
 export function GET(): Promise<Response> {
   return services()
-    .db.execute(sql`select 1`)
+    .pingDatabase()
     .then(
       () => Response.json({ status: "ok" }),
       () => Response.json({ status: "unavailable" }, { status: 503 }),

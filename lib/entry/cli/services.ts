@@ -76,6 +76,7 @@ async function assemble(
   return {
     settings,
     db,
+    pingDatabase: storage.ping,
     state,
     jobs,
     leases: startLeases(db, signals, settings.SLIPWAY_LEASE_SECONDS, log),

@@ -43,6 +43,7 @@ export interface FileReader {
 export interface Services {
   settings: Settings;
   db: Db;
+  pingDatabase(): Promise<unknown>;
   state: StateStore;
   jobs: Jobs;
   leases: Leases;

@@ -1,5 +1,5 @@
 import { partition } from "es-toolkit";
-import { eq, isNull, max, sql } from "drizzle-orm";
+import { and, eq, isNull, max, sql } from "drizzle-orm";
 import { sampleAccounts } from "@/lib/identity/accounts/store";
 import { NoInput, operation } from "@/lib/identity/core/operation";
 import type { Account } from "@/lib/identity/tables";
@@ -13,6 +13,8 @@ import { type Outlook, outlooksOf } from "./outlook";
 import { readReport } from "./reports";
 
 const OPEN_RUNS = 10;
+/** A team is large from this many deployments. */
+const LARGE_TEAM = 200;
 /** The outlooks are stored as the report of this name. */
 export const OUTLOOKS = "outlooks";
 
@@ -43,12 +45,23 @@ export function headcountsOf(db: Db, teamId: string): Promise<Headcount[]> {
     .orderBy(sandbox);
 }
 
-/** Uses the stored outlooks, unless a deployment has changed since, which would change the forecast. */
+/**
+ * A changed deployment changes the forecast, so the stored one is then computed again. For a large team that takes
+ * seconds and moves little, so it waits for the next collection.
+ */
 async function teamOutlooks(db: Db, teamId: string): Promise<Outlook[]> {
-  const [{ changedAt } = {}] = await db
-    .select({ changedAt: max(deployments.updatedAt) })
+  const some = await db
+    .select({ id: deployments.id })
     .from(deployments)
-    .where(eq(deployments.teamId, teamId));
+    .where(and(eq(deployments.teamId, teamId), isNull(deployments.removedAt)))
+    .limit(LARGE_TEAM);
+  const [{ changedAt } = {}] =
+    some.length === LARGE_TEAM
+      ? []
+      : await db
+          .select({ changedAt: max(deployments.updatedAt) })
+          .from(deployments)
+          .where(eq(deployments.teamId, teamId));
   return readReport(db, teamId, OUTLOOKS, () => outlooksOf(db, teamId, new Date()), changedAt);
 }
 

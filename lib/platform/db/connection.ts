@@ -15,6 +15,8 @@ export interface Connection {
   db: Db;
   /** pg-boss needs this, because it sends several statements at once. It gives the rows of the last. */
   execute(text: string, values?: unknown[]): Promise<Rows>;
+  /** Resolves if the database answers. */
+  ping(): Promise<unknown>;
   /** `onGap` is called when notifications may have been missed. */
   listen(channel: string, onPayload: (payload: string) => void, onGap: () => void): Promise<void>;
   /** Makes processes that start together take turns. */

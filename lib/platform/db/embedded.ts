@@ -55,6 +55,8 @@ export async function openEmbedded(folder: string): Promise<Connection> {
   return {
     db: drizzle({ client: pool, casing: "snake_case" }),
     execute: executeOn(pool),
+    // Queries wait in line for the one connection, and an answer to any of them shows that the database works.
+    ping: () => Promise.race([pool.query("select 1"), once(thread, "message")]),
     async listen(channel, onPayload) {
       listeners.set(channel, onPayload);
       await pool.query(`listen ${channel}`);

@@ -27,6 +27,7 @@ export async function openPostgres(connectionString: string): Promise<Connection
   return {
     db: drizzle({ client: pool, casing: "snake_case" }),
     execute: executeOn(pool),
+    ping: () => pool.query("select 1"),
     async listen(channel, onPayload, onGap) {
       async function connect(): Promise<void> {
         const client = new pg.Client(options).on("error", () => {});
