@@ -149,8 +149,8 @@ test("a new user goes from the printed link to a cluster, edits it and destroys 
     await openDeployment(page);
     for (const [tab, text] of [
       ["Resources", "NAS file system"],
-      ["Revisions", "systemDiskSize4080"],
-      ["Runs", "Deploy #3"],
+      ["History", "systemDiskSize4080"],
+      ["History", "Deploy #3"],
     ]) {
       await openTab(page, tab);
       await expect(page.getByRole("main")).toContainText(text);

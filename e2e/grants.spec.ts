@@ -9,6 +9,7 @@ import {
   inspect,
   menuItem,
   openDeployment,
+  openTab,
   pick,
   review,
   signIn,
@@ -77,6 +78,7 @@ test("a member deploys within a grant, is refused beyond it, and cannot touch pr
   await inspect(student, "member-plan");
   await apply(student);
   await openDeployment(student);
+  await openTab(student, "Settings");
   await expect(card(student, "People and money")).toContainText("Folding grant 100%");
 
   await button(student, "Scale").click();

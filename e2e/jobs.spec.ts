@@ -69,8 +69,9 @@ test("an admin adds a user, submits a job, reads its output and cost, and is sto
   await inspect(page, "job-output");
   await button(page, "Close").click();
 
-  await openTab(page, "Settings");
+  await openTab(page, "Overview");
   await expect(page.getByText(/^ssh lead@/)).toBeVisible();
+  await openTab(page, "Settings");
   await button(page, "Destroy").click();
   await button(page, "Review the plan").click();
   await field(page, "Type folding to confirm").fill("folding");

@@ -152,7 +152,7 @@ test("the sample fleet fills every view, and a price spike shows in them", async
       .getByRole("row")
       .filter({ has: page.getByText("Spot", { exact: true }) })
       .first();
-    const first = await spotNode.getByRole("cell").nth(2).innerText();
+    const [first] = (await spotNode.getByRole("cell").nth(2).innerText()).split("\n");
     const second = first === "ecs.c7.2xlarge" ? "ecs.c8a.2xlarge" : "ecs.c7.2xlarge";
     const since = startOfMinute(new Date()).toISOString();
     const newEvents = () =>

@@ -4,7 +4,7 @@ import { useTheme } from "next-themes";
 import { useRouter } from "next/navigation";
 import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
-import { useAction } from "@/components/data/use-action";
+import { call } from "@/components/data/call";
 import { useViewer } from "@/components/data/viewer";
 import { MenuItem } from "@/components/ui/menu";
 import { LOCALE_NAMES, LOCALES } from "@/lib/platform/locales";
@@ -47,7 +47,6 @@ async function signOut(): Promise<void> {
 }
 
 export function UserMenuItems(): ReactNode {
-  const saveProfile = useAction("updateProfile");
   const t = useTranslations("nav");
   const router = useRouter();
   const { email, teamId, teamName, teams, role } = useViewer();
@@ -70,7 +69,7 @@ export function UserMenuItems(): ReactNode {
       <Choices
         value={useLocale()}
         options={LOCALES.map((locale) => [locale, LOCALE_NAMES[locale]])}
-        onChange={(locale) => saveProfile.mutate({ locale }, { onSettled: () => chooseLocale(locale) })}
+        onChange={(locale) => void call("updateProfile", { locale }).finally(() => chooseLocale(locale))}
       />
       <MenuItem icon={UserCog} onSelect={() => router.push("/profile")}>
         {t("profile")}

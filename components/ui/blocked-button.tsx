@@ -14,7 +14,7 @@ export function BlockedButton({
   const hide = (): void => setAnchor(undefined);
   useEffect(() => {
     const listening = new AbortController();
-    for (const type of anchor ? ["wheel", "touchmove", "pointerdown", "keydown"] : [])
+    for (const type of anchor ? ["wheel", "touchmove", "pointerdown", "keydown", "resize"] : [])
       addEventListener(type, () => setAnchor(undefined), { signal: listening.signal, passive: true });
     return () => listening.abort();
   }, [anchor]);
