@@ -25,7 +25,13 @@ export default defineConfig({
     // Loading the clouds' SDKs and the embedded database anew for each file would take minutes in all.
     isolate: false,
     unstubEnvs: true,
-    execArgv: ["--max-semi-space-size=64", "--import", import.meta.resolve("./test/support/thread-clock.js")],
+    execArgv: [
+      "--max-semi-space-size=64",
+      "--no-wasm-tier-up",
+      "--no-wasm-dynamic-tiering",
+      "--import",
+      import.meta.resolve("./test/support/thread-clock.js"),
+    ],
     maxWorkers: 3,
     maxConcurrency: 2,
   },

@@ -1,4 +1,5 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { eq } from "drizzle-orm";
 import { once } from "es-toolkit";
 import { afterAll, beforeAll, expect, vi } from "vitest";
@@ -15,6 +16,7 @@ import { users } from "@/lib/identity/tables";
 import { setMembership } from "@/lib/identity/teams/members";
 import { createTeam } from "@/lib/identity/teams/teams";
 import { collectAccount } from "@/lib/monitoring/collection/collect-account";
+import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import { readSettings } from "@/lib/platform/settings";
 import { assess } from "@/lib/provisioning/deployments/assess";
 import { getDeployment, getEditable } from "@/lib/provisioning/deployments/get-deployment";
@@ -348,3 +350,8 @@ export function problemOf(promise) {
     (error) => error.problem ?? Promise.reject(error),
   );
 }
+
+// V8 shares compiled WebAssembly between threads for as long as one holds it, so no test file compiles PGlite again.
+globalThis.compiledPglite ??= new WebAssembly.Module(
+  readFileSync(join(PACKAGE_ROOT, "node_modules/@electric-sql/pglite/dist/pglite.wasm")),
+);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { runModel } from "../support/model";
-import { useSlipwayWithFakeEngine } from "../support/slipway";
+import { runModel } from "./support/model";
+import { useSlipwayWithFakeEngine } from "./support/slipway";
 
 const slipway = useSlipwayWithFakeEngine();
 
