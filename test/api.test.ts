@@ -39,7 +39,7 @@ test.for(["%ED%A0%80", "%", "%zz", "%ff"])("a path with %s in it is an unknown o
     expect([path, page.status]).toEqual([path, 404]);
   }
   expect((await reader.fetch(`/open/${text}/${text}`)).status).toBe(307);
-  expect((await reader.query(text)).problem.code).toBe("notFound");
+  expect((await reader.call(text)).problem.code).toBe("notFound");
 });
 
 test("a method that no route has is refused", async () => {

@@ -81,7 +81,7 @@ export function BudgetDialog({
   const existing = useRead("listBudgets", null).data?.find((one) =>
     isEqual(pick(one, [...SCOPES, "firstDay", "sandbox", "currency"]), target),
   );
-  const { values, set, field } = useTyped(
+  const { values, field } = useTyped(
     {
       amount: existing?.amount ?? "",
       warnAtPercent: String(existing?.warnAtPercent ?? 80),

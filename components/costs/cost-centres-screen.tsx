@@ -22,7 +22,7 @@ import { PresentShares } from "./shares";
 function CentreDialog({ centre }: { centre?: CostCentreView }): ReactNode {
   const t = useTranslations("costCentres");
   const action = useAction("saveCostCentre", closeDialog);
-  const { values, set, field } = useTyped<Omit<CostCentreView, "id">>(
+  const { values, field } = useTyped<Omit<CostCentreView, "id">>(
     centre ?? { name: "", memberIds: [], closed: false },
     action,
   );

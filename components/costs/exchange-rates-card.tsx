@@ -14,7 +14,7 @@ import { dayOf } from "@/lib/platform/calendar";
 function RateDialog(): ReactNode {
   const t = useTranslations("prices");
   const action = useAction("saveExchangeRate", closeDialog);
-  const { values, set, field } = useTyped(
+  const { values, field } = useTyped(
     { currency: "USD", into: "CNY", rate: "", since: dayOf(useNow()) },
     action,
   );

@@ -56,7 +56,7 @@ function ForgetDialog({ deployment: { id, name } }: DeploymentProps): ReactNode 
   const t = useTranslations();
   const router = useRouter();
   const action = useAction("forgetDeployment", () => router.push("/deployments"));
-  const { values, set, field } = useTyped({ deploymentId: id, typedName: "" }, action);
+  const { values, field } = useTyped({ deploymentId: id, typedName: "" }, action);
   return (
     <FormDialog
       danger

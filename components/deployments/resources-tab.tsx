@@ -33,7 +33,7 @@ function RestoreDialog({
 }: DeploymentProps & { snapshot: SnapshotView }): ReactNode {
   const t = useTranslations();
   const action = useAction("restoreSnapshot");
-  const { values, set, field } = useTyped({ typedName: "" }, action);
+  const { values, field } = useTyped({ typedName: "" }, action);
   return (
     <FormDialog
       danger

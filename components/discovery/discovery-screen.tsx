@@ -55,7 +55,7 @@ function ImportDialog({
 }): ReactNode {
   const t = useTranslations();
   const action = useAction("importDiscoveries", onDone);
-  const { values, set, field } = useTyped({ expiresInDays: "" }, action);
+  const { values, field } = useTyped({ expiresInDays: "" }, action);
   const shared = items.filter(({ managedBy }) => managedBy);
   const title = t("discovery.import", { count: items.length });
   return (

@@ -18,7 +18,7 @@ function PriceDialog({ onClose, ...row }: Props & { onClose(): void }): ReactNod
   const t = useTranslations("prices");
   const action = useAction("setPrice", onClose);
   const usual = useRead("listAccounts", null).data?.find(({ id }) => id === row.accountId)?.currency ?? "";
-  const { values, set, field } = useTyped({ price: "", currency: usual }, action);
+  const { values, field } = useTyped({ price: "", currency: usual }, action);
   return (
     <FormDialog
       title={t("giveFor", row)}

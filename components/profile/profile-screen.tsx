@@ -26,7 +26,7 @@ import { TokensCard } from "./tokens-card";
 function PasswordDialog({ length }: { length: number }): ReactNode {
   const t = useTranslations();
   const action = useAction("changePassword");
-  const { values, set, field } = useTyped({ current: "", password: "", revokeTokens: true }, action);
+  const { values, field } = useTyped({ current: "", password: "", revokeTokens: true }, action);
   const result = action.isSuccess && <Notice tone="good">{t("profile.passwordChanged")}</Notice>;
   return (
     <FormDialog
@@ -63,7 +63,7 @@ function Preferences({ profile: { name, wantsEmail, emailWorks } }: { profile: P
   const router = useRouter();
   const locale = useLocale();
   const action = useAction("updateProfile", () => router.refresh());
-  const { values, set, field } = useTyped({ name, wantsEmail, locale }, action);
+  const { values, field } = useTyped({ name, wantsEmail, locale }, action);
   return (
     <Form className="max-w-md space-y-3" onSubmit={() => action.mutate(values)}>
       <TextField label={t("name")} autoComplete="name" {...field("name")} />

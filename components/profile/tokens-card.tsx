@@ -17,7 +17,7 @@ function TokenDialog(): ReactNode {
   const t = useTranslations("profile");
   const { role } = useViewer();
   const action = useAction("createToken");
-  const { values, set, field } = useTyped<{ name: string; days: string; scopes: Scope[] }>(
+  const { values, field } = useTyped<{ name: string; days: string; scopes: Scope[] }>(
     { name: "", days: "30", scopes: [] },
     action,
   );

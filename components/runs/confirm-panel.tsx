@@ -22,7 +22,7 @@ export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): React
   const t = useTranslations("run");
   const denial = useDenial("edit");
   const confirm = useAction("confirmRun");
-  const { values, set, field } = useTyped({ runId: run.id, typedName: "", endJobs: false }, confirm);
+  const { values, field } = useTyped({ runId: run.id, typedName: "", endJobs: false }, confirm);
   const { id, name, account } = run.deployment;
   const risky = needsTypedName(plan);
   const errors = useTranslations("errors");

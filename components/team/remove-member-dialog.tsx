@@ -21,7 +21,7 @@ export function RemoveMemberDialog({ member: { id, name, provider } }: { member:
   const action = useAction("removeMember", own ? () => location.assign("/") : closeDialog);
   const query = useRead("getHoldings", id, { enabled: !action.isSuccess });
   const heirs = useDeployers().filter(([one]) => one !== id);
-  const { values, set, field } = useTyped(
+  const { values, field } = useTyped(
     { heirId: own ? heirs[0]?.[0] : userId, keepSchedules: role === "admin", revoke: role === "admin" },
     action,
   );

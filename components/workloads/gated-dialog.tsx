@@ -29,7 +29,7 @@ export function GatedDialog<Input extends Consent>({
   const t = useTranslations();
   const format = useFormatter();
   const words = useMessages().approval.reasons;
-  const { values, set, field } = useTyped({ typedName: "" }, action);
+  const { values, field } = useTyped({ typedName: "" }, action);
   const problem = action.error && problemOf(action.error);
   const needed = problem?.code === "needsApproval";
   const reasons = String(problem?.params?.reasons)

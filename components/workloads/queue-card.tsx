@@ -24,7 +24,7 @@ const PARTS = ["busy", "idle", "starting"] as const;
 function AddDialog({ deployment: { id }, queue }: DeploymentProps & { queue: QueueView }): ReactNode {
   const t = useTranslations("nodes");
   const action = useAction("addNodes", closeDialog);
-  const { values, set, field } = useTyped(
+  const { values, field } = useTyped(
     { deploymentId: id, queue: queue.name, count: "1", buySubscription: false },
     action,
   );

@@ -20,7 +20,7 @@ export function RollDialog({
     { ...DRAIN_DEFAULTS, deploymentId: id, batchSize: "1", graceSeconds: "300", all: outdated.length === 0 },
     action,
   );
-  const { values, set, field } = form;
+  const { values, field } = form;
   return (
     <GatedDialog
       nameToType={isProtected ? name : undefined}

@@ -4,12 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { AwsClient } from "aws4fetch";
 import { afterAll, beforeAll, expect } from "vitest";
-import which from "which";
 import { startDaemon } from "./daemon";
 import { postgresBin } from "./needs";
 import { freePort } from "./ports";
-
-const weed = which.sync("weed", { nothrow: true });
 
 /** Gives a suite a database of its own. Returns the settings that name it, once the suite has begun. */
 export function usePostgres() {
