@@ -21,7 +21,7 @@ const AssignDialog = dynamic(async () => (await import("@/components/costs/assig
 function OwnerDialog({ deployment: { id, owner, ownerId } }: DeploymentProps): ReactNode {
   const t = useTranslations("people");
   const action = useAction("transferDeployment", closeDialog);
-  const { values, set, field } = useTyped({ deploymentId: id, ownerId }, action);
+  const { values, field } = useTyped({ deploymentId: id, ownerId }, action);
   return (
     <FormDialog title={t("handOver")} submit={t("save")} action={action} input={values}>
       <SelectField
@@ -41,7 +41,7 @@ const SHARES = ["see", "use", "edit"] as const;
 function ShareDialog({ deployment: { id, ownerId, sharedWith, editorIds } }: DeploymentProps): ReactNode {
   const t = useTranslations("people");
   const action = useAction("shareDeployment", closeDialog);
-  const { values, set, field } = useTyped({ deploymentId: id, userIds: sharedWith, editorIds }, action);
+  const { values, set } = useTyped({ deploymentId: id, userIds: sharedWith, editorIds }, action);
   const members = useRead("listMembers", null).data ?? [];
   // Operators and admins own every deployment, and viewers can be given nothing.
   const others = members.filter((one) => one.id !== ownerId && one.role === "member");
@@ -74,7 +74,7 @@ function ExemptDialog({ deployment: { id, exemption } }: DeploymentProps): React
   const t = useTranslations("people");
   const names = useMessages().people.guardrails;
   const action = useAction("exemptDeployment", closeDialog);
-  const { values, set, field } = useTyped<Exemption>(exemption ?? { guardrails: [], reason: "" }, action);
+  const { values, field } = useTyped<Exemption>(exemption ?? { guardrails: [], reason: "" }, action);
   return (
     <FormDialog
       title={t("exempt")}

@@ -79,7 +79,7 @@ export function TeamDialog({ fresh }: { fresh: boolean }): ReactNode {
   const add = useAction("addTeam", ({ teamId }) => enterTeam(teamId));
   const rename = useAction("renameTeam", () => location.assign("/team"));
   const action = fresh ? add : rename;
-  const { values, set, field } = useTyped({ name: fresh ? "" : teamName }, action);
+  const { values, field } = useTyped({ name: fresh ? "" : teamName }, action);
   return (
     <FormDialog title={t(fresh ? "newTeam" : "rename")} submit={t("save")} action={action} input={values}>
       <TextField label={t("teamName")} help={fresh ? t("newTeamHelp") : undefined} {...field("name")} />
