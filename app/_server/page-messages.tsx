@@ -32,7 +32,7 @@ export async function PageMessages({ page, form, children }: Props): Promise<Rea
 }
 
 /** Makes a page of a screen that reads all its data itself. */
-export function pageOf(page: Props["page"], Screen: ComponentType): ComponentType {
+export function screenPage(page: Props["page"], Screen: ComponentType): ComponentType {
   return () => (
     <PageMessages page={page}>
       <Screen />

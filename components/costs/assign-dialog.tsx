@@ -99,7 +99,6 @@ function AssignForm({ name, subject, centres, assignments }: Props & Stored): Re
         <CheckField
           label={t("replaceLater")}
           help={t("replaceLaterHelp", { to: shiftDay(next, -1) })}
-
           {...field("replaceLater")}
         />
       )}

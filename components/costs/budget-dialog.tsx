@@ -160,18 +160,8 @@ export function BudgetDialog({
       )}
       <TextField label={t(picked.firstDay ? "total" : "monthly")} inputMode="decimal" {...field("amount")} />
       <TextField label={t("warnAt")} help={t("warnAtHelp")} inputMode="numeric" {...field("warnAtPercent")} />
-      <CheckField
-        label={t("blocks")}
-        help={t("blocksHelp")}
-
-        {...field("blocks")}
-      />
-      <CheckField
-        label={t("converted")}
-        help={t("convertedHelp")}
-
-        {...field("converted")}
-      />
+      <CheckField label={t("blocks")} help={t("blocksHelp")} {...field("blocks")} />
+      <CheckField label={t("converted")} help={t("convertedHelp")} {...field("converted")} />
     </FormDialog>
   );
 }

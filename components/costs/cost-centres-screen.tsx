@@ -33,17 +33,9 @@ function CentreDialog({ centre }: { centre?: CostCentreView }): ReactNode {
         label={t("people")}
         help={t("peopleHelp")}
         options={useDeployers()}
-
         {...field("memberIds")}
       />
-      {centre && (
-        <CheckField
-          label={t("closed")}
-          help={t("closedHelp")}
-
-          {...field("closed")}
-        />
-      )}
+      {centre && <CheckField label={t("closed")} help={t("closedHelp")} {...field("closed")} />}
     </FormDialog>
   );
 }

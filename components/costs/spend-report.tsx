@@ -18,15 +18,17 @@ import { ComparisonCard } from "./comparison-card";
 import { PresentShares } from "./shares";
 import { useGroupName } from "./spend-filters";
 
+interface Props {
+  costs: Costs;
+  by: Dimension;
+  purse: SpendCurrency;
+}
+
 function Breakdown({
   costs: { groups, others, billed, before },
   by,
   purse: { currency, sandbox },
-}: {
-  costs: Costs;
-  by: Dimension;
-  purse: SpendCurrency;
-}): ReactNode {
+}: Props): ReactNode {
   const t = useTranslations("costs");
   const nameOf = useGroupName(by);
   const [filters] = useFilters();
@@ -91,15 +93,7 @@ function Breakdown({
   );
 }
 
-export function SpendReport({
-  costs,
-  by,
-  purse,
-}: {
-  costs: Costs;
-  by: Dimension;
-  purse: SpendCurrency;
-}): ReactNode {
+export function SpendReport({ costs, by, purse }: Props): ReactNode {
   const t = useTranslations("costs");
   const nameOf = useGroupName(by);
   const dialog = useDialog();

@@ -3,6 +3,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/components/actions/action-button";
 import { call } from "@/components/data/call";
+import type { DeploymentProps } from "@/components/data/deployment-props";
 import { useSearchParam } from "@/components/data/use-search-param";
 import { ChangeList } from "@/components/runs/change-list";
 import { RunBadge } from "@/components/runs/run-badge";
@@ -20,10 +21,6 @@ import type { RevisionView } from "@/lib/provisioning/deployments/revision-histo
 
 const STATE_TONES = { applied: "good", partlyApplied: "warn", notApplied: "neutral" } as const;
 
-interface Props {
-  deployment: DeploymentView;
-}
-
 /** Reads one of the two lists, and reads it again when the deployment's last run moves on. */
 function usePageOf<Name extends "listRuns" | "listRevisions">(
   name: Name,
@@ -39,7 +36,7 @@ function usePageOf<Name extends "listRuns" | "listRevisions">(
   });
 }
 
-function Runs({ deployment }: Props): ReactNode {
+function Runs({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("deployment");
   const run = useTranslations("run");
   const query = usePageOf("listRuns", deployment, "runs");
@@ -84,7 +81,7 @@ function Runs({ deployment }: Props): ReactNode {
 function Revision({
   deployment: { id, appliedRevision, currentRevision },
   revision: { number, follows, state, author, createdAt, changes },
-}: Props & { revision: RevisionView }): ReactNode {
+}: DeploymentProps & { revision: RevisionView }): ReactNode {
   const t = useTranslations("deployment");
   return (
     <Card
@@ -123,7 +120,7 @@ function Revision({
   );
 }
 
-export function HistoryTab({ deployment }: Props): ReactNode {
+export function HistoryTab({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("deployment");
   const query = usePageOf("listRevisions", deployment, "revisions");
   return (

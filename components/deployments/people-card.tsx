@@ -87,7 +87,6 @@ function ExemptDialog({ deployment: { id, exemption } }: DeploymentProps): React
         options={Object.keys(names)
           .filter((name) => isKeyOf(names, name))
           .map((name) => [name, names[name]])}
-
         {...field("guardrails")}
       />
       <TextField label={t("reason")} help={t("reasonHelp")} {...field("reason")} />

@@ -43,14 +43,11 @@ export function ChannelDialog(): ReactNode {
       )}
       <CheckList
         label={t("topic")}
-
         options={TOPICS.map((topic) => [topic, t(`topics.${topic}`)])}
-
         {...field("topics")}
       />
       <SelectField
         label={t("language")}
-
         options={LOCALES.map((locale) => [locale, LOCALE_NAMES[locale]])}
         {...field("locale")}
       />

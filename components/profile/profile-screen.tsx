@@ -51,7 +51,6 @@ function PasswordDialog({ length }: { length: number }): ReactNode {
       <CheckField
         label={t("profile.revokeTokens")}
         help={t("profile.revokeTokensHelp")}
-
         {...field("revokeTokens")}
       />
     </FormDialog>
@@ -70,7 +69,6 @@ function Preferences({ profile: { name, wantsEmail, emailWorks } }: { profile: P
       <CheckField
         label={t("wantsEmail")}
         help={emailWorks ? undefined : t("noEmail")}
-
         {...field("wantsEmail")}
       />
       <ProblemNotice error={action.error} />

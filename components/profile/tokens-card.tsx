@@ -31,7 +31,6 @@ function TokenDialog(): ReactNode {
         label={t("scope")}
         help={t("scopeHelp")}
         options={scopes.map((scope) => [scope, t(`scopes.${scope}`)])}
-
         {...field("scopes")}
       />
     </FormDialog>

@@ -49,7 +49,6 @@ export function ConfirmPanel({ run, plan }: { run: RunView; plan: Plan }): React
         {(jobsUnknown || jobs.length > 0) && (
           <CheckField
             label={jobsUnknown ? t("endUnknownJobs") : t("endJobs", { count: jobs.length })}
-
             {...field("endJobs")}
           />
         )}

@@ -25,7 +25,6 @@ function GroupDialog({ providers }: { providers: SsoChoice[] }): ReactNode {
     <FormDialog title={t("addGroup")} submit={t("save")} action={action} input={values}>
       <SelectField
         label={t("provider")}
-
         options={providers.map(({ id, name }) => [id, name])}
         {...field("provider")}
       />

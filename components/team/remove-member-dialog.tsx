@@ -46,28 +46,17 @@ export function RemoveMemberDialog({ member: { id, name, provider } }: { member:
               ])}
             />
             {held.owned.length + held.scheduled.length > 0 && (
-              <SelectField
-                label={t("heir")}
-
-                options={heirs}
-                {...field("heirId")}
-              />
+              <SelectField label={t("heir")} options={heirs} {...field("heirId")} />
             )}
             {role === "admin" && held.scheduled.length > 0 && (
               <CheckField
                 label={t("keepSchedules")}
                 help={t("keepSchedulesHelp")}
-
                 {...field("keepSchedules")}
               />
             )}
             {role === "admin" && held.kubeconfigs.length + held.logins.length > 0 && (
-              <CheckField
-                label={t("revokeAccess")}
-                help={t("revokeAccessHelp")}
-
-                {...field("revoke")}
-              />
+              <CheckField label={t("revokeAccess")} help={t("revokeAccessHelp")} {...field("revoke")} />
             )}
           </>
         )}

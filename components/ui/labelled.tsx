@@ -66,7 +66,7 @@ export function Labelled({ label, help, issue, optional, aside, inline, children
 }
 
 /** Every field takes its value, and reports a new one, in the same way. */
-export interface FieldProps<Value> extends Pick<Props, "label" | "help" | "issue" | "optional"> {
+interface FieldProps<Value> extends Pick<Props, "label" | "help" | "issue" | "optional"> {
   value?: Value;
   onChange(value: Value): void;
 }

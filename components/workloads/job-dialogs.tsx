@@ -62,7 +62,6 @@ export function SubmitDialog({
         <TextField label={t("name")} {...field("name")} />
         <SelectField
           label={t("columns.queue")}
-
           options={queues.map(({ name }) => [name, name])}
           {...field("queue")}
         />

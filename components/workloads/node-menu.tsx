@@ -39,11 +39,7 @@ function RemoveDialog({
       {node.jobs.length > 0 && (
         <>
           <EndedJobs jobs={node.jobs} />
-          <CheckField
-            label={t("endJobs")}
-
-            {...form.field("endJobs")}
-          />
+          <CheckField label={t("endJobs")} {...form.field("endJobs")} />
         </>
       )}
     </GatedDialog>

@@ -39,13 +39,7 @@ function AddDialog({ deployment: { id }, queue }: DeploymentProps & { queue: Que
         inputMode="numeric"
         {...field("count")}
       />
-      {isSubscription && (
-        <CheckField
-          label={t("buySubscription")}
-
-          {...field("buySubscription")}
-        />
-      )}
+      {isSubscription && <CheckField label={t("buySubscription")} {...field("buySubscription")} />}
     </GatedDialog>
   );
 }

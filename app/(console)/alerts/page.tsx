@@ -1,7 +1,7 @@
-import { pageOf } from "@/app/_server/page-messages";
+import { screenPage } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
 import { AlertsScreen } from "@/components/monitoring/alerts-screen";
 
 export const generateMetadata = titled("alerts");
 
-export default pageOf("/alerts", AlertsScreen);
+export default screenPage("/alerts", AlertsScreen);

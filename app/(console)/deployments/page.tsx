@@ -1,7 +1,7 @@
-import { pageOf } from "@/app/_server/page-messages";
+import { screenPage } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
 import { DeploymentsScreen } from "@/components/deployments/deployments-screen";
 
 export const generateMetadata = titled("deployments");
 
-export default pageOf("/deployments", DeploymentsScreen);
+export default screenPage("/deployments", DeploymentsScreen);

@@ -45,24 +45,27 @@ export function headcountsOf(db: Db, teamId: string): Promise<Headcount[]> {
     .orderBy(sandbox);
 }
 
-/**
- * A changed deployment changes the forecast, so the stored one is then computed again. For a large team that takes
- * seconds and moves little, so it waits for the next collection.
- */
-async function teamOutlooks(db: Db, teamId: string): Promise<Outlook[]> {
+async function isLargeTeam(db: Db, teamId: string): Promise<boolean> {
   const some = await db
     .select({ id: deployments.id })
     .from(deployments)
     .where(and(eq(deployments.teamId, teamId), isNull(deployments.removedAt)))
     .limit(LARGE_TEAM);
-  const [{ changedAt } = {}] =
-    some.length === LARGE_TEAM
-      ? []
-      : await db
-          .select({ changedAt: max(deployments.updatedAt) })
-          .from(deployments)
-          .where(eq(deployments.teamId, teamId));
-  return readReport(db, teamId, OUTLOOKS, () => outlooksOf(db, teamId, new Date()), changedAt);
+  return some.length === LARGE_TEAM;
+}
+
+/**
+ * A changed deployment changes the forecast, so the stored one is then computed again. For a large team that takes
+ * seconds and moves little, so it waits for the next collection.
+ */
+async function teamOutlooks(db: Db, teamId: string): Promise<Outlook[]> {
+  const compute = (): Promise<Outlook[]> => outlooksOf(db, teamId, new Date());
+  if (await isLargeTeam(db, teamId)) return readReport(db, teamId, OUTLOOKS, compute);
+  const [{ changedAt } = {}] = await db
+    .select({ changedAt: max(deployments.updatedAt) })
+    .from(deployments)
+    .where(eq(deployments.teamId, teamId));
+  return readReport(db, teamId, OUTLOOKS, compute, changedAt);
 }
 
 export const getOverview = operation({

@@ -1,7 +1,7 @@
-import { pageOf } from "@/app/_server/page-messages";
+import { screenPage } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
 import { CostCentresScreen } from "@/components/costs/cost-centres-screen";
 
 export const generateMetadata = titled("costCentres");
 
-export default pageOf("/costs/centres", CostCentresScreen);
+export default screenPage("/costs/centres", CostCentresScreen);

@@ -1,7 +1,7 @@
-import { pageOf } from "@/app/_server/page-messages";
+import { screenPage } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
 import { ShowbackScreen } from "@/components/costs/showback-screen";
 
 export const generateMetadata = titled("showback");
 
-export default pageOf("/costs/showback", ShowbackScreen);
+export default screenPage("/costs/showback", ShowbackScreen);

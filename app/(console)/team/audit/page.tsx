@@ -1,7 +1,7 @@
-import { pageOf } from "@/app/_server/page-messages";
+import { screenPage } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
 import { AuditScreen } from "@/components/team/audit-screen";
 
 export const generateMetadata = titled("audit");
 
-export default pageOf("/team/audit", AuditScreen);
+export default screenPage("/team/audit", AuditScreen);

@@ -1,7 +1,7 @@
-import { pageOf } from "@/app/_server/page-messages";
+import { screenPage } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
 import { ChannelsScreen } from "@/components/notifications/channels-screen";
 
 export const generateMetadata = titled("channels");
 
-export default pageOf("/team/channels", ChannelsScreen);
+export default screenPage("/team/channels", ChannelsScreen);
