@@ -259,7 +259,6 @@ const BY_LINK = {
 /** Route files that are tried by a test of their own below, or that lead to the operations above. */
 const ROUTE_FILES = [
   "api/auth/[...nextauth]",
-  "api/health",
   "api/links/[name]",
   "api/operations/[name]",
   "api/runs/[id]/events",

@@ -33,12 +33,12 @@ export async function newEncryptionSalt(passphrase: string): Promise<string> {
   return `${encryptionSalt}:${encrypt("pulumi")}`;
 }
 
-/** A derivation blocks a thread of the pool that also reads files and compresses pages. */
-const twoAtATime = pLimit(2);
+/** A derivation fills a core for 0.2 s, and two at once would leave none for the pages of a small machine. */
+const oneAtATime = pLimit(1);
 
 function derive({ passphrase, encryptionSalt }: StackKey): Promise<Buffer> {
   const [, salt = ""] = encryptionSalt.split(":");
-  return twoAtATime(() =>
+  return oneAtATime(() =>
     promisify(pbkdf2)(passphrase, Buffer.from(salt, "base64"), 1_000_000, 32, "sha256"),
   );
 }

@@ -6,6 +6,7 @@ import type { Services } from "@/lib/identity/core/context";
 import { isAppError, StartError } from "@/lib/platform/errors";
 import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import { publicUrl, readSettings, type Settings } from "@/lib/platform/settings";
+import { answerHealth, asksForHealth } from "./health";
 import { serveMetrics } from "./metrics";
 import { listen, stopOnSignal } from "./process";
 import { requestFilter } from "./request-filter";
@@ -26,7 +27,8 @@ async function startPages(services: Services, settings: Settings, dev: boolean):
   const time = await serveMetrics(services);
   return (request, response) => {
     time(response);
-    if (admit(request, response)) void handle(request, response);
+    if (!admit(request, response)) return;
+    void (asksForHealth(request) ? answerHealth(services, response) : handle(request, response));
   };
 }
 

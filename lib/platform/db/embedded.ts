@@ -13,7 +13,9 @@ const WELCOME = Buffer.from("R\0\0\0\x08\0\0\0\0Z\0\0\0\x05I", "latin1");
 
 /** What node-postgres takes for its socket. PGlite has one session, which outlives every connection, so the handshake ends here. */
 class ThreadSocket extends Duplex {
-  private readonly receive = (answer: Uint8Array): void => void this.push(Buffer.from(answer.buffer));
+  // Node takes up to 1,000 messages in a row without looking at its sockets, so each answer waits for the next turn.
+  private readonly receive = (answer: Uint8Array): void =>
+    void setImmediate(() => this.push(Buffer.from(answer.buffer)));
 
   constructor(private readonly thread: Worker) {
     super({ read() {} });
@@ -40,7 +42,9 @@ class ThreadSocket extends Duplex {
 
 /** PGlite computes without a pause, so it gets a thread of its own. The same driver speaks to it as to PostgreSQL. */
 export async function openEmbedded(folder: string): Promise<Connection> {
-  const thread = new Worker(DATABASE_THREAD, { workerData: folder });
+  // The thread's objects live for one query, and V8 would still let their space grow to 48 MB.
+  const resourceLimits = { maxYoungGenerationSizeMb: 4 };
+  const thread = new Worker(DATABASE_THREAD, { workerData: folder, resourceLimits });
   await once(thread, "message");
   const pool = new pg.Pool({
     stream: () => new ThreadSocket(thread),

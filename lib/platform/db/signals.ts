@@ -4,8 +4,7 @@ import type { Connection, Db } from "./connection";
 
 const CHANNEL = "slipway";
 
-export type Topic =
-  `jobs:${string}` | `run:${string}` | `cancel:${string}` | `call:${string}` | `access:${string}`;
+export type Topic = `${"jobs" | "run" | "log" | "cancel" | "call" | "access"}:${string}`;
 
 /** Signals carry no data. They wake a listener, which reads what changed from the database. */
 export interface Signals {

@@ -28,7 +28,7 @@ export async function openEventWriter(
     for (const rows of chunk(waiting, ROWS_PER_INSERT)) {
       await db.insert(runEvents).values(rows).onConflictDoNothing();
       waiting.splice(0, rows.length);
-      await signals.send(db, `run:${runId}`);
+      await signals.send(db, `log:${runId}`);
     }
   }
 

@@ -55,12 +55,15 @@ async function* updates(
 ): AsyncGenerator<RunUpdate> {
   let wake = (): void => {};
   let checkAccessAt = 0;
+  const onChange = (): void => {
+    // A read that began before this signal may miss its events, so nobody may join it.
+    reading.delete(runId);
+    wake();
+  };
   const listeners = [
-    signals.listen(`run:${runId}`, () => {
-      // A read that began before this signal may miss its events, so nobody may join it.
-      reading.delete(runId);
-      wake();
-    }),
+    signals.listen(`run:${runId}`, onChange),
+    // A caller that only waits for the end is not woken by each line of the log.
+    ...(after < MAX_EVENTS ? [signals.listen(`log:${runId}`, onChange)] : []),
     signals.listen(`access:${actor.userId}`, () => {
       checkAccessAt = 0;
       wake();
@@ -107,11 +110,14 @@ export async function followRun(
   return updates(ctx, run.id, start, stop, earlier);
 }
 
-/** Resolves when no worker has the run, or on `stop`. */
-export async function untilIdle(
-  ctx: Context,
-  id: string,
-  stop = new AbortController().signal,
-): Promise<void> {
-  for await (const { last } of await followRun(ctx, id, MAX_EVENTS, stop)) if (last) return;
+/** Resolves when no worker has the run, or after `seconds`. */
+export async function untilIdle(ctx: Context, id: string, seconds?: number): Promise<void> {
+  // `AbortSignal.timeout` cannot be cleared, and its timer would keep the whole request in memory.
+  const late = new AbortController();
+  const timer = seconds && setTimeout(() => late.abort(), seconds * 1000);
+  try {
+    for await (const { last } of await followRun(ctx, id, MAX_EVENTS, late.signal)) if (last) return;
+  } finally {
+    clearTimeout(timer);
+  }
 }

@@ -145,7 +145,7 @@ export const getRun = operation({
   }),
   async run(ctx, { runId, wait }): Promise<RunView> {
     if (wait) {
-      await untilIdle(ctx, runId, AbortSignal.timeout(wait * 1000));
+      await untilIdle(ctx, runId, wait);
       if (!(await isStillAllowed(ctx.db, ctx.actor))) throw new AppError("badToken");
     }
     // One snapshot is read, so that a status never arrives without its plan or failure.
