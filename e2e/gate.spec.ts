@@ -90,6 +90,8 @@ test("a student uses a cluster, nodes wait for an approval, and a budget that ha
     await expect(page.getByRole("alert").first()).toContainText("2 manager and login nodes");
     await inspect(page, "gate-budget");
     await (await menuItem(page, /Actions for/, "Remove the budget")).click();
+    await expect(page.getByRole("dialog")).toContainText("autoscaling that it holds down is released");
+    await page.getByRole("button", { name: "Remove the budget" }).click();
     await expect.poll(async () => (await admin.api("GET", path)).heldSizes, { timeout: 90_000 }).toBeNull();
   });
 

@@ -3,7 +3,7 @@
 import { Pencil, PiggyBank, Plus, Trash2 } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useAction } from "@/components/data/use-action";
+import { ConfirmDialog } from "@/components/actions/confirm-dialog";
 import { useRead } from "@/components/data/use-read";
 import { useFilters } from "@/components/data/use-search-param";
 import { DataAge } from "@/components/monitoring/freshness";
@@ -14,7 +14,6 @@ import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { Money } from "@/components/ui/figures";
 import { MenuItem, RowMenu } from "@/components/ui/menu";
-import { ProblemNotice } from "@/components/ui/notice";
 import { Table } from "@/components/ui/table";
 import { BudgetBar } from "./budget-bar";
 import { BudgetDialog } from "./budget-dialog";
@@ -25,7 +24,6 @@ export function BudgetsScreen(): ReactNode {
   const t = useTranslations("budgets");
   const [{ dialog, deployment, costCentre }, setFilters] = useFilters();
   const query = useRead("listBudgets", null);
-  const remove = useAction("removeBudget");
   const editing = query.data?.find(({ id }) => id === dialog);
   return (
     <>
@@ -40,7 +38,6 @@ export function BudgetsScreen(): ReactNode {
         </Button>
       </SectionHeader>
       <DataAge kinds={["bills"]} />
-      <ProblemNotice error={remove.error} />
       {query.data?.map((budget) => budget.enforced && <EnforcedNotice key={budget.id} budget={budget} />)}
       <Fetched query={query}>
         {(budgets) =>
@@ -108,10 +105,11 @@ export function BudgetsScreen(): ReactNode {
                         >
                           {t("edit")}
                         </MenuItem>
-                        <MenuItem icon={Trash2} needs="manageBudgets" onSelect={() => remove.mutate(id)}>
+                        <MenuItem icon={Trash2} needs="manageBudgets" onSelect={() => setFilters({ dialog: `remove:${id}` })}>
                           {t("remove")}
                         </MenuItem>
                       </RowMenu>
+{dialog === `remove:${id}` && <ConfirmDialog title={name || t("team")} submit={t("remove")} help={t("removeHelp", { blocks: String(blocks) })} operation="removeBudget" input={id} />}
                     </td>
                   </tr>
                 ),

@@ -17,7 +17,7 @@ import { CheckList, CheckField, TextField } from "@/components/ui/labelled";
 import { ListCard, TableCard } from "@/components/ui/list-card";
 import type { CostCentreView } from "@/lib/monitoring/cost-centres/cost-centres";
 import { AssignDialog } from "./assign-dialog";
-import { PresentShares } from "./shares";
+import { AssignmentCells } from "./shares";
 
 function CentreDialog({ centre }: { centre?: CostCentreView }): ReactNode {
   const t = useTranslations("costCentres");
@@ -51,18 +51,6 @@ export function CostCentresScreen(): ReactNode {
   const assigned = useRead("listAssignments", {}).data ?? [];
   const resourceIds = uniq(assigned.filter(({ kind }) => kind === "resource").map(({ subject }) => subject));
 
-  const assignmentCells = (id: string): ReactNode => (
-    <>
-      <td>
-        <PresentShares subject={id} />
-      </td>
-      <td className="w-0">
-        <Button small needs="manageBudgets" onClick={() => openDialog(id)}>
-          {t("assign")}
-        </Button>
-      </td>
-    </>
-  );
   return (
     <>
       <SectionHeader page="costCentres">
@@ -94,7 +82,7 @@ export function CostCentresScreen(): ReactNode {
         {({ id, name }) => (
           <tr key={id}>
             <td>{name}</td>
-            {assignmentCells(id)}
+            <AssignmentCells subject={id} />
           </tr>
         )}
       </ListCard>
@@ -104,7 +92,7 @@ export function CostCentresScreen(): ReactNode {
           {(id) => (
             <tr key={id}>
               <td className="font-mono text-xs">{id}</td>
-              {assignmentCells(id)}
+              <AssignmentCells subject={id} />
             </tr>
           )}
         </TableCard>

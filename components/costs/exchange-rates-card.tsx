@@ -33,8 +33,7 @@ function RateDialog(): ReactNode {
 export function ExchangeRatesCard(): ReactNode {
   const t = useTranslations("prices");
   return (
-    <>
-      <ListCard
+    <ListCard
         title={t("rates")}
         query={useRead("listExchangeRates", null)}
         columns={[t("currency"), t("rate"), t("since")]}
@@ -66,6 +65,5 @@ export function ExchangeRatesCard(): ReactNode {
           </tr>
         )}
       </ListCard>
-    </>
   );
 }

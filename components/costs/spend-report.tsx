@@ -4,8 +4,7 @@ import { ChartCard } from "@/components/charts/chart-card";
 import { FigureCard } from "@/components/charts/figure-card";
 import { type Series, seriesColor } from "@/components/charts/series";
 import { numberCell } from "@/components/data/csv";
-import { openDialog, useDialog, useFilters } from "@/components/data/use-search-param";
-import { Button } from "@/components/ui/button";
+import { useDialog, useFilters } from "@/components/data/use-search-param";
 import { Money, Percent } from "@/components/ui/figures";
 import { Link } from "@/components/ui/link";
 import { TableCard } from "@/components/ui/list-card";
@@ -15,7 +14,7 @@ import type { Costs } from "@/lib/monitoring/costs/get-costs";
 import { inCents, type SpendCurrency, total } from "@/lib/platform/money";
 import { AssignDialog } from "./assign-dialog";
 import { ComparisonCard } from "./comparison-card";
-import { PresentShares } from "./shares";
+import { AssignmentCells } from "./shares";
 import { useGroupName } from "./spend-filters";
 
 interface Props {
@@ -147,14 +146,7 @@ export function SpendReport({ costs, by, purse }: Props): ReactNode {
               <td>
                 <Money amount={billed} currency={purse.currency} />
               </td>
-              <td>
-                <PresentShares subject={resourceId} />
-              </td>
-              <td className="w-0">
-                <Button small needs="manageBudgets" onClick={() => openDialog(resourceId)}>
-                  {t("assign")}
-                </Button>
-              </td>
+              <AssignmentCells subject={resourceId} />
             </tr>
           )}
         </TableCard>

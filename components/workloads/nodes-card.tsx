@@ -206,8 +206,7 @@ export function NodesCard({
     }),
   ];
   return (
-    <>
-      <ListCard
+    <ListCard
         title={t("title")}
         query={{ data: isRead ? rows : undefined, error: error ?? fleet.error }}
         empty={t(kind === "pools" ? "inPools" : "empty")}
@@ -235,7 +234,6 @@ export function NodesCard({
       >
         {(row) => <NodeRow key={row.id} {...{ deployment, row }} />}
       </ListCard>
-    </>
   );
 }
 

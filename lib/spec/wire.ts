@@ -1,9 +1,10 @@
 import { isEqual } from "es-toolkit";
-import { decode, encode, isValid } from "js-base64";
+import { encode } from "js-base64";
 import type * as z from "zod";
 import { isObject, type Json, type JsonObject, listOrEmpty, objectsIn } from "@/lib/platform/json";
 import { group, list, text, toggle, token } from "./controls";
 import { derive, type Field, type Traits } from "./field";
+import { plainScript } from "./script-text";
 
 // A spec holds what people mean. Parsing it with its schema gives what the provider wants.
 
@@ -35,7 +36,7 @@ export function asListOfOne<S extends z.ZodType>(schema: S): Sent<S, z.output<S>
 export function asBase64(schema: z.ZodString): Sent<z.ZodString, string> {
   return sentAs(schema, (value) => encode(value), {
     sentAsBase64: true,
-    fromProvider: (value) => (isValid(value) ? decode(String(value)) : value),
+    fromProvider: (value) => (typeof value === "string" ? plainScript(value) : value),
   });
 }
 

@@ -1,10 +1,10 @@
 import { isEqual, memoize, sortBy } from "es-toolkit";
 import { castArray, get, set } from "es-toolkit/compat";
-import { decode, encode, fromUint8Array, isValid, toUint8Array } from "js-base64";
 import { type Issue, joinPath } from "@/lib/platform/issues";
 import { isObject, type Json, type JsonObject, objectOrEmpty } from "@/lib/platform/json";
 import type { Field } from "@/lib/spec/field";
 import { isPlaceholder, pending, referenceIn, SECRET } from "@/lib/spec/placeholders";
+import { plainScript } from "@/lib/spec/script-text";
 import { valueFromProvider } from "@/lib/spec/wire";
 import type { Blueprint, Move, Translation } from "../blueprint";
 import { OWNER_TAG } from "../tags";
@@ -54,13 +54,6 @@ export function isEmpty(value: Json | undefined): boolean {
     value === "" ||
     (typeof value === "object" && Object.values(value).every(isEmpty))
   );
-}
-
-/** APIs hold a script in base64, and providers take either form. A compressed script fits no field. */
-function plainScript(text: string): string {
-  if (!isValid(text) || fromUint8Array(toUint8Array(text)) !== text) return text;
-  const decoded = decode(text);
-  return encode(decoded) === text && !decoded.includes("\0") ? decoded : pending("base64decode(…)");
 }
 
 function holdsBlocks({ control, sentAsMap }: Field): boolean {

@@ -1,11 +1,10 @@
-import { decode, encode, isValid } from "js-base64";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import type { PlanValue, PropertyChange } from "@/lib/engine/types";
+import { decodeScript } from "@/lib/spec/script-text";
 
 /** What is not text in base64, such as a compressed script or a provider's hash of one, stays as it is. */
 function decoded(value: PlanValue | undefined): PlanValue | undefined {
-  const text = typeof value === "string" && isValid(value) && decode(value);
-  return text && encode(text) === value ? text : value;
+  return (typeof value === "string" && decodeScript(value)) || value;
 }
 
 /** Providers take scripts in base64, which nobody can review. */
