@@ -31,7 +31,7 @@ export const run = runWith.bind(null, "inherit");
 /** Keeps standard output for what the user asked for, such as a benchmark's JSON. */
 const runAside = runWith.bind(null, ["ignore", 2, 2]);
 
-function fingerprint(paths, hash = createHash("sha256")) {
+export function fingerprint(paths, hash = createHash("sha256")) {
   for (const path of paths) {
     const absolute = join(root, path);
     if (statSync(absolute).isDirectory()) {

@@ -105,11 +105,23 @@ export function BudgetsScreen(): ReactNode {
                         >
                           {t("edit")}
                         </MenuItem>
-                        <MenuItem icon={Trash2} needs="manageBudgets" onSelect={() => setFilters({ dialog: `remove:${id}` })}>
+                        <MenuItem
+                          icon={Trash2}
+                          needs="manageBudgets"
+                          onSelect={() => setFilters({ dialog: `remove:${id}` })}
+                        >
                           {t("remove")}
                         </MenuItem>
                       </RowMenu>
-{dialog === `remove:${id}` && <ConfirmDialog title={name || t("team")} submit={t("remove")} help={t("removeHelp", { blocks: String(blocks) })} operation="removeBudget" input={id} />}
+                      {dialog === `remove:${id}` && (
+                        <ConfirmDialog
+                          title={name || t("team")}
+                          submit={t("remove")}
+                          help={t("removeHelp", { blocks: String(blocks) })}
+                          operation="removeBudget"
+                          input={id}
+                        />
+                      )}
                     </td>
                   </tr>
                 ),

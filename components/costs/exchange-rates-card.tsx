@@ -34,36 +34,36 @@ export function ExchangeRatesCard(): ReactNode {
   const t = useTranslations("prices");
   return (
     <ListCard
-        title={t("rates")}
-        query={useRead("listExchangeRates", null)}
-        columns={[t("currency"), t("rate"), t("since")]}
-        empty={t("noRates")}
-        aside={
-          <DialogButton small icon={Plus} needs="manageBudgets" name="rate" dialog={<RateDialog />}>
-            {t("addRate")}
-          </DialogButton>
-        }
-      >
-        {({ id, currency, into, rate, since }) => (
-          <tr key={id}>
-            <td>{currency}</td>
-            <td className="tabular-nums">
-              {rate} {into}
-            </td>
-            <td>{since}</td>
-            <td className="w-0">
-              <ConfirmButton
-                title={t("removeRate")}
-                submit={t("removeRate")}
-                help={t("removeRateHelp")}
-                operation="removeExchangeRate"
-                input={id}
-                trash
-                needs="manageBudgets"
-              />
-            </td>
-          </tr>
-        )}
-      </ListCard>
+      title={t("rates")}
+      query={useRead("listExchangeRates", null)}
+      columns={[t("currency"), t("rate"), t("since")]}
+      empty={t("noRates")}
+      aside={
+        <DialogButton small icon={Plus} needs="manageBudgets" name="rate" dialog={<RateDialog />}>
+          {t("addRate")}
+        </DialogButton>
+      }
+    >
+      {({ id, currency, into, rate, since }) => (
+        <tr key={id}>
+          <td>{currency}</td>
+          <td className="tabular-nums">
+            {rate} {into}
+          </td>
+          <td>{since}</td>
+          <td className="w-0">
+            <ConfirmButton
+              title={t("removeRate")}
+              submit={t("removeRate")}
+              help={t("removeRateHelp")}
+              operation="removeExchangeRate"
+              input={id}
+              trash
+              needs="manageBudgets"
+            />
+          </td>
+        </tr>
+      )}
+    </ListCard>
   );
 }

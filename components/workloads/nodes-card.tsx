@@ -207,33 +207,33 @@ export function NodesCard({
   ];
   return (
     <ListCard
-        title={t("title")}
-        query={{ data: isRead ? rows : undefined, error: error ?? fleet.error }}
-        empty={t(kind === "pools" ? "inPools" : "empty")}
-        columns={(["node", "state", "type", ...own, "cpuUse", "price"] as const).map((column) =>
-          t(`columns.${column}`),
-        )}
-        aside={
-          <>
-            {account.sandbox && <SandboxBadge />}
-            {(kind === "pods" || kind === "group") && (
-              <DialogButton
-                small
-                icon={RefreshCw}
-                variant={workers?.some(({ outdated }) => outdated.length > 0) ? "primary" : "plain"}
-                needs="edit"
-                name="roll"
-                dialog={<RollDialog nodes={workers ?? []} deployment={deployment} />}
-              >
-                {t("roll")}
-              </DialogButton>
-            )}
-            <CsvButton name={account.sandbox ? "sandbox-nodes" : "nodes"} rows={csv} />
-          </>
-        }
-      >
-        {(row) => <NodeRow key={row.id} {...{ deployment, row }} />}
-      </ListCard>
+      title={t("title")}
+      query={{ data: isRead ? rows : undefined, error: error ?? fleet.error }}
+      empty={t(kind === "pools" ? "inPools" : "empty")}
+      columns={(["node", "state", "type", ...own, "cpuUse", "price"] as const).map((column) =>
+        t(`columns.${column}`),
+      )}
+      aside={
+        <>
+          {account.sandbox && <SandboxBadge />}
+          {(kind === "pods" || kind === "group") && (
+            <DialogButton
+              small
+              icon={RefreshCw}
+              variant={workers?.some(({ outdated }) => outdated.length > 0) ? "primary" : "plain"}
+              needs="edit"
+              name="roll"
+              dialog={<RollDialog nodes={workers ?? []} deployment={deployment} />}
+            >
+              {t("roll")}
+            </DialogButton>
+          )}
+          <CsvButton name={account.sandbox ? "sandbox-nodes" : "nodes"} rows={csv} />
+        </>
+      }
+    >
+      {(row) => <NodeRow key={row.id} {...{ deployment, row }} />}
+    </ListCard>
   );
 }
 

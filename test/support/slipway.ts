@@ -35,7 +35,7 @@ import { getWorkload } from "@/lib/workloads/nodes/get-workload";
 import { listNodes } from "@/lib/workloads/nodes/list-nodes";
 import { queueOpenTasks } from "@/lib/workloads/execution/advance-task";
 import { fakeEngine } from "./fake-engine";
-import { newDataFolder, pulumiCli } from "./prepare";
+import { newDataFolder, pulumiCli, quickestDisk } from "./prepare";
 import { sandboxEngine } from "./sandbox-engine";
 
 /** Making a key takes a third of a second, so the deployments of these tests share one. */
@@ -73,7 +73,7 @@ export function useSlipway(env = {}, engine = undefined) {
     },
   };
   beforeAll(async () => {
-    slipway.folder = newDataFolder();
+    slipway.folder = newDataFolder(quickestDisk());
     await slipway.start();
   });
   afterAll(async () => {

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createEngine } from "@/lib/engine/engine";
 import { archiveOf } from "@/lib/engine/plugins";
-import { pulumiCli } from "../support/prepare";
+import { pulumiCli } from "./support/prepare";
 
 const pkg = { name: "example", version: "1.0.0" };
 

@@ -18,11 +18,11 @@ import { assess } from "@/lib/provisioning/deployments/assess";
 import { planDeployment } from "@/lib/provisioning/deployments/plan-deployment";
 import { getDrift, requestDriftCheck } from "@/lib/provisioning/drift/drift";
 import { retryRun } from "@/lib/provisioning/runs/retry-run";
-import { filesHolding } from "../support/planted";
-import { useProxy } from "../support/proxy";
-import { fakeEngine } from "../support/fake-engine";
-import { problemOf, useSlipway } from "../support/slipway";
-import { Sts } from "../support/sts";
+import { filesHolding } from "./support/planted";
+import { useProxy } from "./support/proxy";
+import { fakeEngine } from "./support/fake-engine";
+import { problemOf, useSlipway } from "./support/slipway";
+import { Sts } from "./support/sts";
 
 const folder = mkdtempSync(join(tmpdir(), "slipway-sts-"));
 afterAll(() => rmSync(folder, { recursive: true }));

@@ -1,7 +1,7 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { startFileReader } from "./pool";
+import { startFileReader } from "@/lib/entry/reader/pool";
 
 const SHEET = "item,price,currency\na,1,USD";
 const PAST_CAP = { problem: { issues: [{ code: "pastCap" }] } };
