@@ -5,9 +5,9 @@ import * as api from "@/lib/entry/api/operations";
 import { dayOf, shiftDay } from "@/lib/platform/calendar";
 import { runScaleBacks } from "@/lib/provisioning/lifecycle/scale-back";
 import { runSchedules } from "@/lib/provisioning/lifecycle/schedule";
-import { queueOf, SANDBOX_CNY } from "../support/cluster";
-import { LIVES } from "../support/lives";
-import { problemOf, useSlipwayWithFakeEngine } from "../support/slipway";
+import { queueOf, SANDBOX_CNY } from "./support/cluster";
+import { LIVES } from "./support/lives";
+import { problemOf, useSlipwayWithFakeEngine } from "./support/slipway";
 
 // Timers and changes of lifetime meet the rules that plans do.
 
