@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { Server } from "./support/server";
@@ -61,4 +61,20 @@ test("a wrong key stops the start", async () => {
   expect(await refusalOf({ SLIPWAY_DATA_DIR: running.folder, SLIPWAY_SECRET_KEY: "0".repeat(64) })).toContain(
     "not the one",
   );
+});
+
+test("a server whose database thread dies says so and ends, instead of hanging", async () => {
+  const server = new Server();
+  onTestFinished(() => server.remove());
+  const [trigger, script] = ["crash", "crash.cjs"].map((name) => join(server.folder, name));
+  writeFileSync(
+    script,
+    `if (!require("node:worker_threads").isMainThread)
+      setInterval(() => { if (require("node:fs").existsSync(process.env.TRIGGER)) throw new Error("planted crash"); }, 50);`,
+  );
+  Object.assign(server.env, { NODE_OPTIONS: `--require "${script}"`, TRIGGER: trigger });
+  await server.start();
+  writeFileSync(trigger, "");
+  await expect.poll(() => server.exitCode, { timeout: 20_000 }).toBe(1);
+  expect(server.output).toMatch(/The embedded database has stopped.*planted crash/s);
 });

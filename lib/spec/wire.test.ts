@@ -13,12 +13,14 @@ test.each([
   ["in lines of base64", ENCODED.replace(/.{76}/g, "$&\n"), SCRIPT],
   ["as text", SCRIPT, SCRIPT],
   ["as text without punctuation", "sudo reboot", "sudo reboot"],
+  ["as a short word that could be base64", "poweroff", "poweroff"],
 ])("a script that the cloud reports %s is read as its text", (_form, value, text) => {
   expect(reported(value)).toEqual({ userData: text });
 });
 
 test.each([
   ["compressed", gzipSync(SCRIPT).toString("base64")],
+  ["compressed, in lines", gzipSync(SCRIPT).toString("base64").replace(/.{20}/g, "$&\n")],
   ["as a hash", "da39a3ee5e6b4b0d3255bfef95601890afd80709"],
 ])("a script that the cloud reports %s is refused, and never taken garbled", (_form, value) => {
   const { issues } = blueprint.read({ ...reported(value), imported: true });

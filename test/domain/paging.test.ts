@@ -42,6 +42,14 @@ test.each([{ cursor: "2" }, { cursor: crypto.randomUUID(), sort: "name" }, { cur
   },
 );
 
+test.each(["listDeployments", "listRuns", "listRevisions", "listAlerts", "listDeliveries", "listInbox"])(
+  "%s refuses a cursor whose row is gone, instead of ending the list",
+  async (name) => {
+    const { issues } = await problemOf(api[name](team.ctx, { deploymentId, cursor: crypto.randomUUID() }));
+    expect(issues).toEqual([{ path: "cursor", code: "staleCursor" }]);
+  },
+);
+
 test.each(["listRuns", "listRevisions"])("%s is paged, newest first", async (name) => {
   const numbers = (await pages(api[name], { deploymentId })).map((page) => page.map(({ number }) => number));
   expect(numbers).toEqual([[5, 4], [3, 2], [1]]);

@@ -29,6 +29,10 @@ export class Server {
     return this.process?.pid;
   }
 
+  get exitCode() {
+    return this.process?.exitCode;
+  }
+
   get url() {
     return `http://127.0.0.1:${this.port}`;
   }

@@ -146,7 +146,7 @@ export const listDeliveries = operation({
       .innerJoin(notifications, eq(notifications.id, deliveries.notificationId))
       .leftJoin(channels, eq(channels.id, deliveries.channelId))
       .leftJoin(users, eq(users.id, deliveries.userId))
-      .where(and(eq(deliveries.teamId, actor.teamId), olderThan(deliveries, createdAt, cursor)))
+      .where(and(eq(deliveries.teamId, actor.teamId), await olderThan(db, deliveries, createdAt, cursor)))
       .orderBy(desc(createdAt), desc(id))
       .limit(limit + 1);
     return cursorPage(rows, limit);

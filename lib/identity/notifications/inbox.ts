@@ -35,7 +35,7 @@ export const listInbox = operation({
       .select()
       .from(inbox)
       .innerJoin(notifications, eq(notifications.id, inbox.notificationId))
-      .where(and(ownInbox(db, actor), olderThan(notifications, notifications.createdAt, cursor)))
+      .where(and(ownInbox(db, actor), await olderThan(db, notifications, notifications.createdAt, cursor)))
       .orderBy(desc(notifications.createdAt), desc(notifications.id))
       .limit(limit + 1);
     const items = rows.map(async ({ notifications: notification, inbox: { readAt } }) => ({

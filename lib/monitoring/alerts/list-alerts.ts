@@ -28,7 +28,7 @@ export const listAlerts = operation({
         and(
           eq(alerts.teamId, actor.teamId),
           isNotNull(firedAt),
-          olderThan(alerts, firedAt, cursor),
+          await olderThan(db, alerts, firedAt, cursor),
           (resolved ? isNotNull : isNull)(resolvedAt),
           given(deploymentId, (one) => eq(alerts.deploymentId, one)),
         ),

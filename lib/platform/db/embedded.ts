@@ -40,17 +40,26 @@ class ThreadSocket extends Duplex {
   }
 }
 
+/** Next would only log the error, and every query would wait for ever. A restart recovers the database. */
+function endProcess(cause: unknown): never {
+  console.error("The embedded database has stopped, so Slipway stops too.", cause);
+  process.exit(1);
+}
+
 /** PGlite computes without a pause, so it gets a thread of its own. The same driver speaks to it as to PostgreSQL. */
 export async function openEmbedded(folder: string): Promise<Connection> {
   // The thread's objects live for one query, and V8 would still let their space grow to 48 MB.
   const resourceLimits = { maxYoungGenerationSizeMb: 4 };
   const thread = new Worker(DATABASE_THREAD, { workerData: folder, resourceLimits });
   await once(thread, "message");
+  thread.on("error", endProcess).on("exit", endProcess);
   const pool = new pg.Pool({
     stream: () => new ThreadSocket(thread),
     ssl: false,
     max: 1,
     idleTimeoutMillis: 0,
+    // The pool replaces a connection after an error, but the session would keep its failed transaction.
+    onConnect: (client) => client.query("rollback"),
   });
   const listeners = new Map<string, (payload: string) => void>();
   pool.on("connect", (client) =>
@@ -59,16 +68,21 @@ export async function openEmbedded(folder: string): Promise<Connection> {
   return {
     db: drizzle({ client: pool, casing: "snake_case" }),
     execute: executeOn(pool),
-    // Queries wait in line for the one connection, and an answer to any of them shows that the database works.
-    ping: () => Promise.race([pool.query("select 1"), once(thread, "message")]),
+    ping() {
+      // Queries wait in line for the one connection, and the success of any of them shows that the database works.
+      const own = pool.query("select 1");
+      return Promise.race([own, once(pool, "release").then(([error]) => error && own)]);
+    },
     async listen(channel, onPayload) {
       listeners.set(channel, onPayload);
       await pool.query(`listen ${channel}`);
     },
     exclusively: (work) => work(),
     async close() {
+      // An ending pool would drop the queries that wait in line, so this first waits its turn behind them.
+      (await pool.connect()).release();
       await pool.end();
-      thread.postMessage(null);
+      thread.off("error", endProcess).off("exit", endProcess).postMessage(null);
       await once(thread, "exit");
     },
   };

@@ -1,7 +1,7 @@
-import { and, eq, sql, type SQL, type SQLWrapper } from "drizzle-orm";
+import { and, eq, type SQL, sql, type SQLWrapper } from "drizzle-orm";
 import { getTableConfig, type PgColumn, type PgTable } from "drizzle-orm/pg-core";
 import { chunk, snakeCase } from "es-toolkit";
-import { found } from "../errors";
+import { found, invalid } from "../errors";
 import { parseId } from "../input";
 import type { Db } from "./connection";
 
@@ -73,15 +73,15 @@ export function given<T>(value: T | undefined, condition: (value: T) => SQL): SQ
 }
 
 /** Matches the rows after the one with this id, in descending order of a time or number, and then of id. */
-export function olderThan(
+export async function olderThan(
+  db: Db,
   table: PgTable & { id: PgColumn },
   time: PgColumn,
   id: string | undefined,
-): SQL | undefined {
-  return given(
-    id,
-    () => sql`(${time}, ${table.id}) < (select ${time}, ${table.id} from ${table} where ${table.id} = ${id})`,
-  );
+): Promise<SQL | undefined> {
+  if (!id) return undefined;
+  if (!(await db.$count(table, eq(table.id, id)))) throw invalid([{ path: "cursor", code: "staleCursor" }]);
+  return sql`(${time}, ${table.id}) < (select ${time}, ${table.id} from ${table} where ${table.id} = ${id})`;
 }
 
 /** Lets a library that writes `$1` placeholders run a statement through Drizzle, in a transaction or not. */

@@ -27,7 +27,8 @@ export const listDeployments = operation({
     const price = priceIn(ctx, filters);
     const filter = await matching(filters, price);
     if (!sort) {
-      const older = olderThan(
+      const older = await olderThan(
+        ctx.db,
         deployments,
         deployments.createdAt,
         parseInput(IdCursorRequest, { cursor }).cursor,

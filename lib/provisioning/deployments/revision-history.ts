@@ -81,7 +81,7 @@ export const listRevisions = operation({
       .select({ id, number, follows, spec, specVersion, createdAt: iso(createdAt), author: users.name })
       .from(revisions)
       .innerJoin(users, eq(users.id, revisions.createdBy))
-      .where(and(own, olderThan(revisions, number, cursor)))
+      .where(and(own, await olderThan(db, revisions, number, cursor)))
       .orderBy(desc(number))
       .limit(limit + 1);
     const followed = await db

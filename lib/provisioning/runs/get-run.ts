@@ -94,7 +94,7 @@ export const listRuns = operation({
   input: IdCursorRequest.extend({ deploymentId: z.string() }),
   async run(ctx, { deploymentId, cursor, limit }): Promise<CursorPage<RunSummary>> {
     const { id } = await teamDeployment(ctx, deploymentId);
-    const filter = and(eq(runs.deploymentId, id), olderThan(runs, runs.number, cursor));
+    const filter = and(eq(runs.deploymentId, id), await olderThan(ctx.db, runs, runs.number, cursor));
     return cursorPage(await runsWhere(ctx, filter, limit + 1), limit);
   },
 });

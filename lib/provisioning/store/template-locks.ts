@@ -83,7 +83,7 @@ function fitted(
     const issue =
       !sizes.has(limit.path) && !isEqual(value, get(lock.spec, limit.path)) && limitIssue(limit, value);
     if (issue) return { spec, issues: [issue] };
-    set(spec, limit.path, value);
+    if (value !== undefined) set(spec, limit.path, value);
   }
   const allowed = blueprint.read(spec, spec).values;
   const paths = [

@@ -113,7 +113,7 @@ export const listJobs = operation({
       given(state, (value) => eq(batchJobs.state, value)),
       given(user, (value) => eq(batchJobs.user, value)),
       given(queue, (value) => eq(batchJobs.queue, value)),
-      olderThan(batchJobs, batchJobs.submittedAt, cursor),
+      await olderThan(ctx.db, batchJobs, batchJobs.submittedAt, cursor),
     );
     const rows = await jobsWhere(ctx.db, filter, limit + 1);
     const costs = groupBy(await costsOf(ctx.db, id, map(rows, "id")), ({ jobId }) => jobId);
