@@ -19,6 +19,8 @@ async function holdBack(page, pattern) {
   return release;
 }
 
+test.use({ hasTouch: true });
+
 test("a deployment shows what is happening, and everything about it can be found", async ({
   page,
   server,
@@ -77,10 +79,37 @@ test("a deployment shows what is happening, and everything about it can be found
     await expect(page.getByRole("tooltip")).toContainText("once it is destroyed");
     await page.keyboard.press("Escape");
     await expect(page.getByRole("tooltip")).toBeHidden();
-    await remove.dispatchEvent("click");
+    const { x, y } = await remove.boundingBox();
+    await page.touchscreen.tap(x + 10, y + 10);
+    // Chromium can follow a tap with this.
+    await remove.dispatchEvent("mouseout");
     await expect(page.getByRole("tooltip")).toContainText("once it is destroyed");
     await expect(page.getByRole("dialog")).toBeHidden();
     await inspect(page, "deployment-settings");
+  });
+
+  await test.step("an address opens no dialog whose button is blocked, and a busy button keeps the focus", async () => {
+    await page.goto(`${address}?tab=settings&dialog=remove`);
+    await expect(page.getByRole("dialog", { name: "Not available" })).toContainText("once it is destroyed");
+    await inspect(page, "dialog-blocked");
+    await page.keyboard.press("Escape");
+    const protect = page.getByRole("button", { name: /^(Protect|Stop protecting)$/ });
+    for (const next of [/^Stop/, /^Protect/]) {
+      await protect.press("Enter");
+      await expect(protect).toHaveText(next);
+      await expect(protect).toBeEnabled();
+      await expect(protect).toBeFocused();
+    }
+  });
+
+  await test.step("a script that cannot be loaded leaves the navigation, and names the cause", async () => {
+    await page.route("**/_next/static/**", (route) => route.abort());
+    await button(page, "More").click();
+    await expect(page.getByRole("main")).toContainText("Check your connection");
+    await expect(page.getByRole("link", { name: "Costs" })).toBeVisible();
+    await inspect(page, "script-failed");
+    await page.unrouteAll();
+    await page.goto(address);
   });
 
   await test.step("Ctrl+K finds a tab, an action and a page by other words", async () => {

@@ -115,7 +115,7 @@ export function BudgetsScreen(): ReactNode {
                       </RowMenu>
                       {dialog === `remove:${id}` && (
                         <ConfirmDialog
-                          title={name || t("team")}
+                          title={t("removeNamed", { name: name || t("team") })}
                           submit={t("remove")}
                           help={t("removeHelp", { blocks: String(blocks) })}
                           operation="removeBudget"

@@ -30,17 +30,7 @@ import { pollInterval } from "./polling";
 import { StatusBadges } from "./status-badge";
 
 const PAGE_SIZE = 25;
-const COLUMNS = [
-  "name",
-  "status",
-  "blueprint",
-  "account",
-  "region",
-  "price",
-  "expiry",
-  "owner",
-  "updated",
-] as const;
+const COLUMNS = ["name", "status", "account", "region", "price", "expiry", "owner", "updated"] as const;
 
 function Row({ deployment, box }: { deployment: DeploymentSummary; box: ReactNode }): ReactNode {
   const { id, name, blueprintId, account, region, price, owner, updatedAt, expiresAt } = deployment;
@@ -51,11 +41,11 @@ function Row({ deployment, box }: { deployment: DeploymentSummary; box: ReactNod
         <Link href={`/deployments/${id}`} className="link">
           {name}
         </Link>
+        <span className="block text-xs text-dim">{useBlueprintTitle(blueprintId)}</span>
       </td>
       <td>
         <StatusBadges deployment={deployment} />
       </td>
-      <td>{useBlueprintTitle(blueprintId)}</td>
       <td>{account.sandbox ? <SandboxBadge /> : account.name}</td>
       <td>{region}</td>
       <td>{price && <PriceTotal price={price} per="month" />}</td>

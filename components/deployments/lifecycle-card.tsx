@@ -20,13 +20,16 @@ import { ExtendButton } from "./extend-button";
 
 const ScheduleDialog = dynamic(async () => (await import("./schedule-dialog")).ScheduleDialog);
 
-function ExpiryDialog({ deployment: { id } }: DeploymentProps): ReactNode {
+function ExpiryDialog({ deployment: { id, expiresAt } }: DeploymentProps): ReactNode {
   const t = useTranslations("lifecycle");
+  const now = useNow();
+  // Saving the form as it opens must not bring the expiry forward.
+  const daysLeft = expiresAt ? Math.ceil((Date.parse(expiresAt) - now.getTime()) / millisecondsInDay) : 0;
   const action = useAction("setExpiry", closeDialog);
   const {
     values: { days },
     field,
-  } = useTyped({ days: "7" }, action);
+  } = useTyped({ days: String(daysLeft > 0 ? daysLeft : 7) }, action);
   return (
     <FormDialog
       title={t("changeExpiry")}

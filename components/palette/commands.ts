@@ -28,3 +28,6 @@ export const DEPLOYMENT_COMMANDS = [
   { key: "export", path: "?dialog=export", needs: "edit", tab: "overview" },
   { key: "destroy", path: "?tab=settings&dialog=destroy", needs: "own", tab: "settings" },
 ] as const satisfies { key: string; path: string; needs: Need; tab: string }[];
+
+/** A deployment without resources has no button for these. */
+export const NEED_RESOURCES: string[] = ["expiry", "schedule", "export"];

@@ -10,8 +10,9 @@ import { useDebounced } from "@/components/data/use-debounced";
 import { useRead } from "@/components/data/use-read";
 import { type Need, RelationContext, useDenial } from "@/components/data/viewer";
 import { matchesSearch } from "@/lib/platform/typing";
+import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
-import { DEPLOYMENT_COMMANDS, TEAM_COMMANDS } from "./commands";
+import { DEPLOYMENT_COMMANDS, NEED_RESOURCES, TEAM_COMMANDS } from "./commands";
 
 const LISTED_DEPLOYMENTS = 8;
 
@@ -20,6 +21,8 @@ interface Destination {
   href: string;
   /** The other words that people use for it. */
   keywords?: string;
+  /** Its English name finds it in every language. */
+  alias?: string;
   needs?: Need;
 }
 
@@ -45,9 +48,19 @@ function useOwnDestinations(deployment: DeploymentView | undefined): Destination
   if (!deployment) return [];
   const page = `/deployments/${deployment.id}`;
   const tabs = tabsOf(deployment.workload);
+  const commands = DEPLOYMENT_COMMANDS.filter(
+    ({ key, tab }) =>
+      tabs.includes(tab) && (mayHaveResources(deployment.status) || !NEED_RESOURCES.includes(key)),
+  );
   return [
-    ...tabs.map((tab) => ({ label: names(tab), href: `${page}?tab=${tab}`, keywords: t(`tabWords.${tab}`) })),
-    ...DEPLOYMENT_COMMANDS.filter(({ tab }) => tabs.includes(tab)).map(({ key, path, needs }) => ({
+    ...tabs.map((tab) => ({
+      alias: tab,
+      label: names(tab),
+      href: `${page}?tab=${tab}`,
+      keywords: t(`tabWords.${tab}`),
+    })),
+    ...commands.map(({ key, path, needs }) => ({
+      alias: key,
       label: t(`commands.${key}.label`),
       keywords: t(`commands.${key}.words`),
       href: page + path,
@@ -80,6 +93,7 @@ export function Destinations({ onPick }: { onPick(href: string): void }): ReactN
     [
       t("palette.pages"),
       PAGES.map(({ key, href }) => ({
+        alias: key,
         label: t(`nav.${key}`),
         href,
         keywords: t(`palette.pageWords.${key}`),
@@ -89,6 +103,7 @@ export function Destinations({ onPick }: { onPick(href: string): void }): ReactN
       t("common.actions"),
       [
         ...TEAM_COMMANDS.map(({ key, href, needs }) => ({
+          alias: key,
           label: t(`palette.commands.${key}.label`),
           keywords: t(`palette.commands.${key}.words`),
           href,
@@ -106,7 +121,7 @@ export function Destinations({ onPick }: { onPick(href: string): void }): ReactN
   // What is named by the search comes before what only has it among its other words.
   const isNamed = ({ label }: Destination): boolean => matchesSearch(search, label);
   const matching = groups.map(([heading, all]) => {
-    const some = all.filter(({ label, keywords }) => matchesSearch(search, label, keywords));
+    const some = all.filter(({ label, keywords, alias }) => matchesSearch(search, label, keywords, alias));
     return { heading, items: sortBy(some, [(one) => !isNamed(one)]) };
   });
   return (

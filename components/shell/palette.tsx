@@ -14,16 +14,16 @@ export function Palette(): ReactNode {
   const [open, setOpen] = useState(false);
   const close = (): void => setOpen(false);
   const router = useRouter();
-  const [leaving, startLeaving] = useTransition();
+  const [loading, startLoading] = useTransition();
   function goTo(href: string): void {
     close();
-    startLeaving(() => router.push(href));
+    startLoading(() => router.push(href));
   }
   useEffect(() => {
     function onKey(event: KeyboardEvent): void {
       if (event.key !== "k" || !(event.metaKey || event.ctrlKey)) return;
       event.preventDefault();
-      setOpen(true);
+      startLoading(() => setOpen(true));
     }
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);
@@ -35,11 +35,11 @@ export function Palette(): ReactNode {
         icon={Search}
         aria-label={t("goTo")}
         aria-keyshortcuts="Control+K Meta+K"
-        onClick={() => setOpen(true)}
+        onClick={() => startLoading(() => setOpen(true))}
       >
         <kbd className="text-xs max-sm:hidden">{t("paletteKeys")}</kbd>
       </Button>
-      {leaving && <PageProgress />}
+      {loading && <PageProgress />}
       {open && (
         <Dialog title={t("goTo")} onClose={close}>
           <Destinations onPick={goTo} />

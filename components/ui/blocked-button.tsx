@@ -25,7 +25,8 @@ export function BlockedButton({
         aria-disabled
         aria-description={reason}
         onMouseEnter={show}
-        onMouseLeave={hide}
+        // A browser can follow a tap with a `mouseleave`.
+        onMouseLeave={({ currentTarget }) => currentTarget !== document.activeElement && hide()}
         onFocus={show}
         onBlur={hide}
         onClick={(event) => {

@@ -64,7 +64,12 @@ export function Button({
   return blocked ? (
     <BlockedButton {...button} title={undefined} reason={blocked} />
   ) : (
-    <button {...button} disabled={disabled || busy} />
+    // A `disabled` button would lose the focus while it is busy.
+    <button
+      {...button}
+      disabled={disabled}
+      {...(busy && { "aria-disabled": true, onClick: (event) => event.preventDefault() })}
+    />
   );
 }
 

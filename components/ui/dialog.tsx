@@ -1,7 +1,8 @@
 import { useTranslations } from "next-intl";
 import dynamic from "next/dynamic";
-import { type ComponentProps, type ReactNode, useState } from "react";
+import { type ComponentProps, type PropsWithChildren, type ReactNode, useState, useTransition } from "react";
 import { closeDialog, openDialog, useDialog } from "@/components/data/use-search-param";
+import { useDenial } from "@/components/data/viewer";
 import { Button } from "./button";
 import type { DialogProps } from "./dialog-frame";
 import { Form } from "./form";
@@ -16,11 +17,26 @@ export interface DialogButtonProps extends ComponentProps<typeof Button> {
   dialog: ReactNode;
 }
 
+/** An address can ask for a dialog whose button is blocked. One that is already open keeps what was typed into it. */
+function UnlessBlocked({ reason, children }: PropsWithChildren<{ reason?: string }>): ReactNode {
+  const t = useTranslations("common");
+  const [atOpening] = useState(reason);
+  return atOpening && reason ? (
+    <Dialog title={t("unavailable")}>
+      <p>{reason}</p>
+    </Dialog>
+  ) : (
+    children
+  );
+}
+
 export function DialogButton({ name, dialog, ...button }: DialogButtonProps): ReactNode {
+  const reason = useDenial(button.needs) ?? button.blocked;
+  const [loading, startLoading] = useTransition();
   return (
     <>
-      <Button {...button} onClick={() => openDialog(name)} />
-      {useDialog() === name && dialog}
+      <Button {...button} busy={loading} onClick={() => startLoading(() => openDialog(name))} />
+      {useDialog() === name && <UnlessBlocked reason={reason}>{dialog}</UnlessBlocked>}
     </>
   );
 }
