@@ -3,6 +3,8 @@ import { cpSync, mkdtempSync, rmSync, statfsSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { withStorage } from "@/lib/entry/cli/storage";
+import { readSettings } from "@/lib/platform/settings";
 import { mayMount } from "./support/needs";
 import { newDataFolder } from "./support/prepare";
 import { Server } from "./support/server";
@@ -30,6 +32,10 @@ describe.runIf(isPossible)("on a full disk", () => {
     onTestFinished(() => server.remove());
     if (start === "later") {
       const used = newDataFolder();
+      // The start must have something to write, as it has after an upgrade.
+      await withStorage(readSettings({ SLIPWAY_DATA_DIR: used }), ({ execute }) =>
+        execute("drop schema pgboss cascade; checkpoint"),
+      );
       cpSync(used, folder, { recursive: true });
       rmSync(used, { recursive: true });
     }

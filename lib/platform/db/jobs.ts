@@ -34,11 +34,13 @@ export interface Jobs {
 
 export async function startJobs(connection: Connection, signals: Signals, log: Logger): Promise<Jobs> {
   const boss = new PgBoss({ db: { executeSql: connection.execute } });
-  boss.on("error", (err) => log.error({ err }, "The job queue failed"));
+  // A start that fails throws its cause, and the errors of the timers that it leaves would only hide it.
+  boss.on("error", () => {});
   await boss.start();
   // The policy `short` keeps one waiting job of each payload. No job is retried, because each is queued again.
   for (const name of Object.keys(QUEUES)) await boss.createQueue(name, { name, policy: "short" });
   await boss.schedule("ticks", "* * * * *", {}, { retryLimit: 0 });
+  boss.on("error", (err) => log.error({ err }, "The job queue failed"));
 
   return {
     async enqueue(tx, queue, payload) {
