@@ -5,7 +5,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ConfirmDialog } from "@/components/actions/confirm-dialog";
 import { useRead } from "@/components/data/use-read";
-import { useFilters } from "@/components/data/use-search-param";
+import { openDialog, useFilters } from "@/components/data/use-search-param";
 import { DataAge } from "@/components/monitoring/freshness";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Badge, SandboxBadge } from "@/components/ui/badge";
@@ -108,7 +108,7 @@ export function BudgetsScreen(): ReactNode {
                         <MenuItem
                           icon={Trash2}
                           needs="manageBudgets"
-                          onSelect={() => setFilters({ dialog: `remove:${id}` })}
+                          onSelect={() => openDialog(`remove:${id}`)}
                         >
                           {t("remove")}
                         </MenuItem>

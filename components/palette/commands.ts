@@ -20,14 +20,17 @@ export const DEPLOYMENT_COMMANDS = [
   { key: "scale", path: "?dialog=scale", needs: "edit", tab: "overview" },
   { key: "submit", path: "?tab=jobs&dialog=submit", needs: "use", tab: "jobs" },
   { key: "addUser", path: "?tab=users&dialog=addUser", needs: "use", tab: "users" },
-  { key: "expiry", path: "?tab=settings&dialog=expiry", needs: "own", tab: "settings" },
-  { key: "schedule", path: "?tab=settings&dialog=schedule", needs: "edit", tab: "settings" },
+  { key: "expiry", path: "?tab=settings&dialog=expiry", needs: "own", tab: "settings", needsResources: true },
+  {
+    key: "schedule",
+    path: "?tab=settings&dialog=schedule",
+    needs: "edit",
+    tab: "settings",
+    needsResources: true,
+  },
   { key: "share", path: "?tab=settings&dialog=share", needs: "own", tab: "settings" },
   { key: "owner", path: "?tab=settings&dialog=owner", needs: "own", tab: "settings" },
   { key: "template", path: "?dialog=template", needs: "deploy", tab: "overview" },
-  { key: "export", path: "?dialog=export", needs: "edit", tab: "overview" },
+  { key: "export", path: "?dialog=export", needs: "edit", tab: "overview", needsResources: true },
   { key: "destroy", path: "?tab=settings&dialog=destroy", needs: "own", tab: "settings" },
-] as const satisfies { key: string; path: string; needs: Need; tab: string }[];
-
-/** A deployment without resources has no button for these. */
-export const NEED_RESOURCES: string[] = ["expiry", "schedule", "export"];
+] as const satisfies { key: string; path: string; needs: Need; tab: string; needsResources?: true }[];

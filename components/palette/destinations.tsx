@@ -12,7 +12,7 @@ import { type Need, RelationContext, useDenial } from "@/components/data/viewer"
 import { matchesSearch } from "@/lib/platform/typing";
 import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
 import type { DeploymentView } from "@/lib/provisioning/deployments/get-deployment";
-import { DEPLOYMENT_COMMANDS, NEED_RESOURCES, TEAM_COMMANDS } from "./commands";
+import { DEPLOYMENT_COMMANDS, TEAM_COMMANDS } from "./commands";
 
 const LISTED_DEPLOYMENTS = 8;
 
@@ -49,8 +49,8 @@ function useOwnDestinations(deployment: DeploymentView | undefined): Destination
   const page = `/deployments/${deployment.id}`;
   const tabs = tabsOf(deployment.workload);
   const commands = DEPLOYMENT_COMMANDS.filter(
-    ({ key, tab }) =>
-      tabs.includes(tab) && (mayHaveResources(deployment.status) || !NEED_RESOURCES.includes(key)),
+    (command) =>
+      tabs.includes(command.tab) && (mayHaveResources(deployment.status) || !("needsResources" in command)),
   );
   return [
     ...tabs.map((tab) => ({
