@@ -94,6 +94,14 @@ const newInvitation = () =>
 const newToken = async (owner) =>
   (await owner.call("createToken", { name: marked(), days: 1, scopes: [] })).data.id;
 
+const newTeamToken = async () =>
+  (await people.admin.call("createTeamToken", { name: marked(), days: 1, scopes: [], role: "member" })).data
+    .id;
+const newSpeculativePlan = async () =>
+  (f.planId ??= await made("POST", "/speculative-plans", {
+    text: `blueprint: shared-storage\nname: ${MARK}-files\nregion: cn-hangzhou\naccount: ${f.accountId}\nspec: {}`,
+  }));
+
 async function newSignIn({ email }) {
   const elsewhere = new Caller(server);
   await elsewhere.signIn({ email, password: ADMIN.password });
@@ -108,6 +116,12 @@ async function newPublicKey(owner) {
 async function newBudget() {
   await admin.api("PUT", "/budgets", { deploymentId: f.deploymentId, currency: "CNY", amount: 10 });
   return first("/budgets");
+}
+
+async function newAlert() {
+  const days = { firstDay: "2026-01-01", lastDay: "2026-01-02" };
+  await admin.api("PUT", "/budgets", { ...days, currency: "JPY", sandbox: false, amount: 1, blocks: true });
+  return (await admin.api("GET", "/alerts")).data.find(({ kind }) => kind === "budgetEnded").id;
 }
 
 async function newDelivery() {
@@ -203,7 +217,12 @@ const EXPECTED = [
   ],
   ["operator", "planAdvice", () => f.deploymentId],
   ["viewer", "readSpecs", undefined, { text: "" }],
-  ["member", "planFromFile", undefined, { text: "" }],
+  ["viewer", "getSpeculativePlan", newSpeculativePlan],
+  ["operator", "acknowledgeAlert unsilenceAlert", newAlert],
+  ["operator", "silenceAlert", async () => ({ alertId: await newAlert(), hours: 1, reason: "Known" })],
+  ["admin", "listTeamTokens createTeamToken"],
+  ["admin", "revokeTeamToken", newTeamToken],
+  ["member", "planFromFile speculateFromFile", undefined, { text: "" }],
   ["member", "changeDeployments", undefined, { deploymentIds: [], action: "extend" }],
   ["viewer", "startScan", () => f.accountId],
   ["viewer", "listDiscoveries", onAccount({ wait: 0, maxAge: 3600 })],
@@ -342,6 +361,23 @@ test.each(cheap)("$way shows and does nothing of ours for another team's admin",
   else expect(outcome.problem?.code ?? "invalid").toBe("invalid");
   for (const text of [MARK, f.accountId, f.deploymentId]) expect(JSON.stringify(outcome)).not.toContain(text);
 });
+
+test.each(cheap.filter(({ way }) => !way.startsWith("call:")))(
+  "$way shows and does nothing of one account for a token that is limited to another",
+  async (entry) => {
+    const request = {
+      name: "limited",
+      days: 1,
+      scopes: ["deploy"],
+      accountIds: [(await admin.account("spot")).id],
+    };
+    f.limited ??= new Caller(server, (await people.admin.call("createToken", request)).data.secret);
+    const outcome = await attemptAs(f.limited, entry.way, await entry.input(people[entry.least]));
+    if (entry.owned) expect(outcome.problem?.code).toMatch(/^(notFound|limitedToken)$/);
+    for (const text of [MARK, f.accountId, f.deploymentId])
+      expect(JSON.stringify(outcome)).not.toContain(text);
+  },
+);
 
 test.each(Object.entries(BY_LINK))("%s refuses a made-up code", async (name, code) => {
   const input =

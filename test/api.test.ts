@@ -75,6 +75,8 @@ test.skipIf(LACKS_CURL)(
     const { components } = await (await fetch(`${server.url}/api/v1/openapi.json`)).json();
     const ajv = new Ajv({ strict: false, validateFormats: false });
     values.list = "zones";
+    const text = "blueprint: shared-storage\nname: files\nregion: cn-hangzhou\nspec: {}";
+    values.id = (await admin.api("POST", "/speculative-plans", { text })).id;
     values.userId = (await admin.api("GET", "/members")).data[0].id;
     values.snapshotId = (await admin.api("GET", `/deployments/${deploymentId}/snapshots`)).data[0].id;
     const path = `/deployments/${deploymentId}`;

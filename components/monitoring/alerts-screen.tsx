@@ -10,6 +10,7 @@ import { Empty } from "@/components/ui/empty";
 import { Fetched } from "@/components/ui/fetched";
 import { FilterBar, FilterSelect } from "@/components/ui/filters";
 import { CursorPager } from "@/components/ui/pager";
+import { AlertActions } from "./alert-actions";
 import { AlertList } from "./alert-list";
 import { LIVE } from "./freshness";
 
@@ -35,7 +36,7 @@ export function AlertsScreen(): ReactNode {
         {({ data }) => (
           <div className="panel">
             {data.length > 0 ? (
-              <AlertList alerts={data} />
+              <AlertList alerts={data} more={(alert) => <AlertActions alert={alert} />} />
             ) : (
               <Empty icon={BellOff} title={t("none")} text={t("noneHelp")} />
             )}

@@ -1,5 +1,6 @@
 import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { AccountLimit } from "@/components/accounts/account-limit";
 import { useAction } from "@/components/data/use-action";
 import { closeDialog } from "@/components/data/use-search-param";
 import { useTyped } from "@/components/data/use-typed";
@@ -13,8 +14,21 @@ export function ChannelDialog(): ReactNode {
   const t = useTranslations("channels");
   const action = useAction("addChannel", closeDialog);
   const { values, set, field } = useTyped<
-    Pick<ChannelView, "name" | "kind" | "topics" | "locale"> & { address: string; secret: string }
-  >({ name: "", kind: "slack", topics: [...TOPICS], locale: useLocale(), address: "", secret: "" }, action);
+    Pick<ChannelView, "name" | "kind" | "topics" | "locale" | "accountIds"> &
+      Record<"address" | "secret" | "tags", string>
+  >(
+    {
+      name: "",
+      kind: "slack",
+      topics: [...TOPICS],
+      locale: useLocale(),
+      address: "",
+      secret: "",
+      accountIds: [],
+      tags: "",
+    },
+    action,
+  );
   const { kind } = values;
   return (
     <FormDialog title={t("add")} submit={t("save")} action={action} input={values}>
@@ -31,9 +45,9 @@ export function ChannelDialog(): ReactNode {
         autoComplete="off"
         {...field("address")}
       />
-      {["dingtalk", "feishu", "webhook"].includes(kind) && (
+      {["dingtalk", "feishu", "webhook", "alertmanager"].includes(kind) && (
         <TextField
-          label={t("secret")}
+          label={t("secret", { kind })}
           help={t("secretHelp", { kind })}
           optional={kind !== "webhook"}
           type="password"
@@ -45,6 +59,14 @@ export function ChannelDialog(): ReactNode {
         label={t("topic")}
         options={TOPICS.map((topic) => [topic, t(`topics.${topic}`)])}
         {...field("topics")}
+      />
+      <AccountLimit help={t("accountsHelp")} {...field("accountIds")} />
+      <TextField
+        optional
+        label={t("tags")}
+        help={t("tagsHelp")}
+        placeholder="env=prod, team"
+        {...field("tags")}
       />
       <SelectField
         label={t("language")}

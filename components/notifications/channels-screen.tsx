@@ -4,6 +4,7 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useFormatter, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { useAccountNames } from "@/components/accounts/account-limit";
 import { ActionButton } from "@/components/actions/action-button";
 import { ConfirmButton } from "@/components/actions/confirm-dialog";
 import { useRead } from "@/components/data/use-read";
@@ -35,9 +36,13 @@ function Deliveries({ denial }: { denial?: string }): ReactNode {
       empty={t("channels.noDeliveries")}
       columns={(["about", "to", "time", "result"] as const).map((column) => t(`channels.${column}`))}
     >
-      {({ id, kind, to, createdAt, status, tries, problem, dueAt }) => (
+      {({ id, kind, resolved, to, createdAt, status, tries, problem, dueAt }) => (
         <tr key={id}>
-          <td>{isAlertKind(kind) ? t(`alerts.kinds.${kind}`) : t(`notices.${kind}.title`)}</td>
+          <td>
+            {isAlertKind(kind)
+              ? t(`alerts.leads.${resolved ? "resolved" : "info"}`, { headline: t(`alerts.kinds.${kind}`) })
+              : t(`notices.${kind}.title`)}
+          </td>
           <td>{to}</td>
           <td className="text-dim">
             <Ago time={createdAt} />
@@ -68,7 +73,8 @@ export function ChannelsScreen(): ReactNode {
   const t = useTranslations("channels");
   const format = useFormatter();
   const denial = useDenial("manageTeam");
-  const query = useRead("listChannels", denial ? undefined : null);
+  const query = useRead("listChannels", denial ? undefined : null, { refetchInterval: 10_000 });
+  const accountNames = useAccountNames();
   return (
     <>
       <SectionHeader page="channels">
@@ -80,18 +86,31 @@ export function ChannelsScreen(): ReactNode {
         title={t("title")}
         {...{ query, denial }}
         empty={t("empty")}
-        columns={[t("name"), t("kind"), t("to"), t("topic")]}
+        columns={[t("name"), t("kind"), t("to"), t("topic"), t("limitedTo")]}
       >
-        {({ id, name, kind, shownTarget, topics }) => (
+        {({ id, name, kind, shownTarget, topics, accountIds, tags, problem }) => (
           <tr key={id}>
             <td>{name}</td>
             <td>{t(`kinds.${kind}`)}</td>
-            <td>{shownTarget}</td>
-            <td className="text-dim">
+            <td>
+              {shownTarget}
+              {problem && (
+                <p className="min-w-48 text-xs whitespace-normal text-bad">
+                  <ProblemText problem={problem} />
+                </p>
+              )}
+            </td>
+            <td className="min-w-48 whitespace-normal text-dim">
               {format.list(
                 topics.map((topic) => t(`topics.${topic}`)),
                 { style: "narrow" },
               )}
+            </td>
+            <td className="text-dim">
+              {[
+                ...accountNames(accountIds),
+                ...tags.map(({ key, value }) => (value === undefined ? key : `${key}=${value}`)),
+              ].join(", ")}
             </td>
             <td className="w-0 space-x-2">
               <ActionButton small operation="testChannel" input={id}>

@@ -2,7 +2,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { IssueList } from "@/components/ui/issue-list";
 import { Notice } from "@/components/ui/notice";
-import type { Finding } from "@/lib/provisioning/guardrails/findings";
+import type { Finding } from "@/lib/provisioning/core/verdict";
 
 const EFFECTS = [
   ["block", "bad"],

@@ -7,12 +7,12 @@ import type { DescribedSpec } from "@/lib/entry/api/spec-files";
 export function useOpenSpec(): (loaded: DescribedSpec, alone: boolean) => void {
   const viewer = useViewer();
   const router = useRouter();
-  return ({ blueprintId, name = "", region = "", spec, questions }, alone) => {
+  return ({ blueprintId, name = "", region = "", accountId = "", spec, questions }, alone) => {
     const file = String(Date.now());
     // The server has taken the secrets out.
     saveDraft(
       draftPlace(viewer, blueprintId, file),
-      { name, region, spec, questions, accountId: "" },
+      { name, region, spec, questions, accountId },
       { fields: {} },
     );
     const href = `/new/${blueprintId}?file=${file}`;

@@ -7,6 +7,7 @@ import { ActionButton } from "@/components/actions/action-button";
 import type { SsoChoice } from "@/components/auth/sso-buttons";
 import { useRead } from "@/components/data/use-read";
 import { useDenial, useViewer } from "@/components/data/viewer";
+import { TokensCard } from "@/components/profile/tokens-card";
 import { SectionHeader } from "@/components/shell/section-header";
 import { Badge } from "@/components/ui/badge";
 import { DialogButton } from "@/components/ui/dialog";
@@ -120,6 +121,7 @@ export function MembersScreen({ providers }: { providers: SsoChoice[] }): ReactN
         }}
       </ListCard>
       <Invitations denial={denial} />
+      <TokensCard team denial={denial} />
       <GroupsCard providers={providers} />
     </>
   );

@@ -172,6 +172,8 @@ export interface EngineTask {
   /** The same salt must encrypt a saved plan and open it. */
   encryptionSalt?: string;
   goal: Goal;
+  /** The task plans on a scratch stack with this checkpoint, and never opens the deployment's own. */
+  copyOf?: string;
   /** With a binding the task applies; without, it plans. */
   binding?: PlanBinding;
   /** The deletions of these steps wait for `RunHooks.prepare`. */

@@ -20,7 +20,8 @@ import type { Problem } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Locale } from "@/lib/platform/locales";
 import type { AuditAction } from "./core/audit-actions";
-import type { ChannelKind, NotificationKind, NotificationTopic } from "./core/notification-kinds";
+import type { ChannelFilter } from "./core/channel-filter";
+import type { AlertEvent, ChannelKind, NotificationKind, NotificationTopic } from "./core/notification-kinds";
 import type { Role, SsoProvider } from "./core/role-names";
 import type { Scope } from "./core/roles";
 
@@ -159,9 +160,23 @@ export const tokens = pgTable("tokens", {
   name: text().notNull(),
   hash: text().notNull().unique(),
   scopes: jsonb().$type<Scope[]>().notNull(),
+  /** If set, the token reaches only these cloud accounts. */
+  accountIds: jsonb().$type<string[]>(),
   expiresAt: timestamp(withTimeZone).notNull(),
   usedAt: timestamp(withTimeZone),
 });
+
+/** The team's tokens of one name act as one user, who is no member and cannot sign in. */
+export const serviceAccounts = pgTable(
+  "service_accounts",
+  {
+    userId: idOf(users).primaryKey(),
+    ...ownedByTeam,
+    name: text().notNull(),
+    role: text().$type<Role>().notNull(),
+  },
+  (table) => [uniqueIndex("service_accounts_name").on(table.teamId, sql`lower(name)`)],
+);
 
 export const idempotencyKeys = pgTable(
   "idempotency_keys",
@@ -189,6 +204,7 @@ export const notifications = pgTable(
     /** The notification links to this page. */
     path: text().notNull(),
     sandbox: boolean().notNull(),
+    alert: jsonb().$type<AlertEvent>(),
   },
   (table) => [index("notifications_team").on(table.teamId, table.createdAt)],
 );
@@ -213,7 +229,11 @@ export const channels = pgTable(
     name: text().notNull(),
     kind: text().$type<ChannelKind>().notNull(),
     topics: jsonb().$type<NotificationTopic[]>().notNull(),
+    accountIds: jsonb().$type<string[]>().notNull().default([]),
+    tags: jsonb().$type<ChannelFilter["tags"]>().notNull().default([]),
     locale: text().$type<Locale>().notNull(),
+    /** This says why an Alertmanager did not take the open alerts when they were last sent. */
+    problem: jsonb().$type<Problem>(),
     /** This is an email address, or only the host of a webhook, because the rest of its address is a secret. */
     shownTarget: text().notNull(),
     sealedTarget: text().notNull(),

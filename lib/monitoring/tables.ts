@@ -19,8 +19,9 @@ import type { Shortfall } from "@/lib/blueprints/fleet";
 import type { Billing } from "@/lib/clouds/billing";
 import type { Activity } from "@/lib/clouds/monitor";
 import type { PriceSource, Stock } from "@/lib/clouds/types";
+import type { Subject } from "@/lib/identity/core/channel-filter";
 import type { AlertKind } from "@/lib/identity/core/notification-kinds";
-import { accounts, ownedByAccount, ownedByTeam, ownedByUser, users } from "@/lib/identity/tables";
+import { accounts, authored, ownedByAccount, ownedByTeam, ownedByUser, users } from "@/lib/identity/tables";
 import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
 import type { Problem } from "@/lib/platform/errors";
 import type { Money } from "@/lib/platform/money";
@@ -282,6 +283,12 @@ export const alerts = pgTable(
     /** This is null until the condition has lasted long enough. */
     firedAt: timestamp(withTimeZone),
     resolvedAt: timestamp(withTimeZone),
+    /** This is null until the alert has been announced, which a silence puts off. */
+    announcedAt: timestamp(withTimeZone),
+    /** The channels were chosen by this, so the same ones hear of the end. It is null if nobody was told. */
+    subject: jsonb().$type<Subject>(),
+    acknowledgedAt: timestamp(withTimeZone),
+    acknowledgedBy: idOf(users),
   },
   (table) => [
     uniqueIndex("alerts_open")
@@ -289,6 +296,19 @@ export const alerts = pgTable(
       .where(sql`resolved_at is null`),
     index("alerts_team").on(table.teamId, table.firedAt),
   ],
+);
+
+/** A silence belongs to a condition and not to one alert, so it also covers the condition's return. */
+export const silences = pgTable(
+  "silences",
+  {
+    scope: text().notNull(),
+    key: text().notNull(),
+    ...authored,
+    until: timestamp(withTimeZone).notNull(),
+    reason: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.scope, table.key] })],
 );
 
 /** Reports are a cache that each collection computes from the tables above. They can be deleted at any time. */

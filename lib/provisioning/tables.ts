@@ -25,6 +25,7 @@ import type { RunPlan } from "./core/plan";
 import type { ApprovalReason, Exemption, Policy, REVIEW_KINDS } from "./core/policy";
 import type { RunKind, RunStatus } from "./core/run-states";
 import type { SizePrices } from "./core/setup";
+import type { SpeculativeResult } from "./core/speculation";
 import type { FormerSizes, HeldTimer, ScaleBack } from "./core/timers";
 import type { Schedule } from "./core/weekly";
 
@@ -188,6 +189,20 @@ export const runEvents = pgTable(
       .where(sql`event ->> 'type' = 'step'`),
   ],
 );
+
+/** A speculative plan is shown, and can never be applied. It is kept for a day. */
+export const speculativePlans = pgTable("speculative_plans", {
+  ...idAndCreatedAt,
+  ...ownedByTeam,
+  ...ownedByAccount,
+  ...authored,
+  name: text().notNull(),
+  /** This is null if no deployment has the name yet. */
+  deploymentId: idOf(deployments),
+  /** This holds the encrypted `Speculation` until it has been planned. */
+  sealedRequest: text(),
+  result: jsonb().$type<SpeculativeResult>(),
+});
 
 export const templates = pgTable(
   "templates",

@@ -58,7 +58,7 @@ const poll = (read) => expect.poll(read, { timeout: 30_000 });
 
 test("each channel gets its topics in its own format, signed, with a user's text kept as text", async () => {
   const team = await slipway.newTeam();
-  for (const kind of CHANNEL_KINDS) {
+  for (const kind of without(CHANNEL_KINDS, "alertmanager")) {
     await addChannel(team.ctx, {
       name: kind,
       kind,
@@ -70,6 +70,7 @@ test("each channel gets its topics in its own format, signed, with a user's text
   }
   await addChannel(team.ctx, { name: "deaf", kind: "slack", topics: ["budgets"], address: `${hook}/deaf` });
   await notify(team.ctx, {
+    subject: {},
     teamId: team.actor.teamId,
     kind: "commented",
     sandbox: false,
@@ -132,7 +133,7 @@ test("an alert reaches mail and each chat, with its budget named and its sums as
   );
 
   const sentence = "$12,345.68 is spent, which uses up the team’s budget of $3,000.00.";
-  for (const kind of without(CHANNEL_KINDS, "email"))
+  for (const kind of without(CHANNEL_KINDS, "email", "alertmanager"))
     expect(postTo(`/alert-${kind}`).body, kind).toContain(sentence);
   const { raw } = mails.find(({ to }) => to.includes("money@example.com"));
   expect(decodeURIComponent(raw.replaceAll("=\r\n", "").replace(/=([\dA-F]{2})/g, "%$1"))).toContain(
@@ -179,6 +180,7 @@ test("WeCom gets at most 2,048 bytes with the link whole, and ten messages a min
   const params = { by: "Guest", number: 1, comment: "集".repeat(1000) };
   for (let count = 0; count < 12; count++)
     await notify(team.ctx, {
+      subject: {},
       teamId: team.actor.teamId,
       kind: "commented",
       sandbox: false,

@@ -4,6 +4,7 @@ import { operationNamed } from "@/lib/entry/api/calls";
 import * as operations from "@/lib/entry/api/operations";
 import { openApiDocument } from "@/lib/entry/api/openapi";
 import { pageOf } from "@/lib/platform/paging";
+import { startSpeculativePlan } from "@/lib/provisioning/speculation/speculative-plans";
 import { lockDeployment } from "@/lib/provisioning/store/deployments";
 import { batchJobs } from "@/lib/workloads/tables";
 import { problemOf, useSlipwayWithFakeEngine } from "../support/slipway";
@@ -62,6 +63,7 @@ test("no operation that is named as a read writes or locks", async () => {
       ].map((name) => [name, deploymentId]),
     ),
     getRun: { runId },
+    getSpeculativePlan: await startSpeculativePlan(team.ctx, await team.editRequest(deploymentId)),
     listRuns: { deploymentId },
     listRevisions: { deploymentId },
     getDeploymentSpend: deploymentId,

@@ -130,7 +130,7 @@ export function sandboxEngine(stateStore) {
     if (!["deploy", "destroy"].includes(goal.kind))
       throw new Error(`This test needs the real engine to ${goal.kind}`);
     const store = stateStore();
-    let state = State.fromCheckpoint(await store.read(stack));
+    let state = State.fromCheckpoint(task.copyOf ?? (await store.read(stack)));
     if (binding && binding.stateDigest !== state.digest)
       return { outcome: "failed", failure: { reason: "stateChanged", message: "" } };
     const config = goal.program?.provider.inputs ?? state.root?.inputs ?? {};
@@ -142,7 +142,7 @@ export function sandboxEngine(stateStore) {
         version: 3,
         deployment: JSON.parse(JSON.stringify({ resources: [root, ...resources] })),
       });
-      await store.write(stack, state.toCheckpoint(stack));
+      if (!task.copyOf) await store.write(stack, state.toCheckpoint(stack));
     }
     const existing = () => state.resources.filter((one) => one !== state.root);
     const reread = async (old) => {

@@ -14,13 +14,14 @@ const Envelope = z.strictObject({
   blueprint: TypedText.toLowerCase().pipe(z.enum(BLUEPRINT_IDS)),
   specVersion: z.coerce.number().int().min(1).default(1),
   name: z.string().optional(),
+  account: z.string().trim().max(200).optional(),
   region: Region.optional(),
   spec: JsonObjectInput,
 });
 
 /** Slipway writes this format itself, so a file with a fault is refused. */
 export async function readOwnFormat(content: JsonObject): Promise<LoadedSpec> {
-  const { blueprint: blueprintId, specVersion, name, region, spec } = parseInput(Envelope, content);
+  const { blueprint: blueprintId, specVersion, name, account, region, spec } = parseInput(Envelope, content);
   const blueprint = await loadBlueprint(blueprintId);
   if (specVersion > blueprint.specVersion) throw invalid([{ path: "specVersion", code: "newerSpec" }]);
   const raw = blueprint.migrate(spec, specVersion);
@@ -41,7 +42,9 @@ export async function readOwnFormat(content: JsonObject): Promise<LoadedSpec> {
   return {
     blueprintId,
     address: name ?? blueprintId,
+    native: true,
     name,
+    account,
     region,
     spec: values,
     notes: firstIssues(notes.map(inFile)),

@@ -4,6 +4,7 @@ import type { Json } from "@/lib/platform/json";
 
 export interface Parsed {
   content: Json;
+  firstLine?: number;
   lineAt?(keys: string[]): number | undefined;
 }
 

@@ -1,7 +1,7 @@
 import { sumBy } from "es-toolkit";
 import { createScanner } from "jsonc-parser";
 import { AppError, found, invalid, isAppError } from "@/lib/platform/errors";
-import { firstIssues } from "@/lib/platform/issues";
+import { type FileIssue, firstIssues } from "@/lib/platform/issues";
 import { isObject, type JsonObject } from "@/lib/platform/json";
 import { MAX_FILE_BYTES } from "@/lib/platform/sizes";
 import { unixText } from "@/lib/platform/typing";
@@ -81,6 +81,19 @@ async function specsOfDocument({ content }: Parsed): Promise<LoadedSpec[]> {
   return translateResources(blueprints, resources);
 }
 
+/** Among several documents, an issue that has no line of its own gets its document's first. */
+async function locatedSpecs(parsed: Parsed, amongOthers: boolean): Promise<LoadedSpec[]> {
+  const withLines = (issues: FileIssue[]): FileIssue[] =>
+    located(parsed, issues).map((issue) =>
+      amongOthers ? { ...issue, line: issue.line ?? parsed.firstLine } : issue,
+    );
+  try {
+    return (await specsOfDocument(parsed)).map((spec) => ({ ...spec, notes: withLines(spec.notes) }));
+  } catch (error) {
+    throw isAppError(error) ? invalid(withLines(firstIssues(error.problem.issues ?? []))) : error;
+  }
+}
+
 async function specsOfFiles(files: SourceFile[]): Promise<LoadedSpec[]> {
   const [{ name, text } = { name: "", text: "" }, another] = files;
   if (another && files.some((file) => isConfiguration(file.name)))
@@ -89,12 +102,11 @@ async function specsOfFiles(files: SourceFile[]): Promise<LoadedSpec[]> {
   if (!isJson(text) && (isConfiguration(name) || isTerraform(text)))
     return specsOfFolder(await readFolder([{ name: "main.tf", text }]));
 
-  const parsed = isJson(text) ? parseJson(text) : parseYaml(text);
-  try {
-    return (await specsOfDocument(parsed)).map((spec) => ({ ...spec, notes: located(parsed, spec.notes) }));
-  } catch (error) {
-    throw isAppError(error) ? invalid(located(parsed, firstIssues(error.problem.issues ?? []))) : error;
-  }
+  const documents = isJson(text) ? [parseJson(text)] : parseYaml(text);
+  if (documents.length === 0) throw refusal("notASpecFile");
+  const specs = [];
+  for (const parsed of documents) specs.push(...(await locatedSpecs(parsed, documents.length > 1)));
+  return specs;
 }
 
 /**

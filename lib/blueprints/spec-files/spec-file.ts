@@ -29,6 +29,10 @@ export interface Question {
 /** A loaded spec is made from one resource of a file. */
 export interface LoadedSpec extends SpecFile {
   blueprintId: string;
+  /** The file is in Slipway's own format, so its specs are meant to be deployed as they are. */
+  native?: boolean;
+  /** The file names the cloud account by its name or id. */
+  account?: string;
   /** The address is the file's name for the resource. */
   address: string;
   /** The notes name everything that the spec does not hold as the file has it. */

@@ -1,7 +1,7 @@
 import { isEqual, sortBy } from "es-toolkit";
 import { messageOf } from "@/lib/platform/errors";
-import { openStack, readState, writeState } from "../internals/stacks";
-import type { State } from "../internals/state";
+import { openScratchStack, openStack, readState, writeState } from "../internals/stacks";
+import { State } from "../internals/state";
 import {
   type EngineResult,
   type EngineTask,
@@ -30,7 +30,9 @@ async function executeGoal(
 ): Promise<void> {
   const { goal, binding } = task;
   if (goal.kind === "inspect") return void (result.found = await inspect(task, goal, observer));
-  const stack = await openStack(task);
+  const stack = await (task.copyOf
+    ? openScratchStack(task, State.fromCheckpoint(task.copyOf))
+    : openStack(task));
   let state = await readState(stack);
   if (goal.kind === "drift")
     return void (result.drifted = await findDrift(task, state, goal.program, observer));

@@ -26,7 +26,7 @@ export const removeAccount = operation({
       and(eq(deployments.accountId, account.id), isNull(deployments.removedAt)),
     );
     if (count > 0) throw new AppError("accountInUse", { params: { count } });
-    await resolveAll(ctx.db, account.id);
+    await resolveAll(ctx, account.id);
     await audit(ctx.db, ctx.actor, "account.remove", account.id, { name: account.name });
   },
 });

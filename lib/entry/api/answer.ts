@@ -1,10 +1,12 @@
 import { STATUS_CODES } from "node:http";
 import { difference, omit } from "es-toolkit";
-import { actorOfToken } from "@/lib/identity/auth/tokens";
+import { actorOfBearer } from "@/lib/identity/auth/tokens";
 import type { Context, Services } from "@/lib/identity/core/context";
 import { issueWording, translatorFor } from "@/lib/identity/core/translator";
+import { getFleetMetrics, METRICS_TYPE } from "@/lib/monitoring/metrics/fleet-metrics";
 import { ERROR_STATUS, invalid, type Problem } from "@/lib/platform/errors";
 import { JsonObjectInput, parseInput } from "@/lib/platform/input";
+import { requireWithinAccounts } from "./account-limit";
 import { onceForKey } from "./idempotency";
 import { openApiDocument } from "./openapi";
 import { readJson } from "./read-json";
@@ -19,11 +21,16 @@ export async function answer(
   address: string | undefined,
 ): Promise<Response> {
   if (request.method === "GET" && path === "/openapi.json") return Response.json(openApiDocument());
-  const [, secret = ""] = /^Bearer +(\S+)$/i.exec(request.headers.get("authorization") ?? "") ?? [];
-  const ctx: Context = { ...services, actor: { ...(await actorOfToken(services.db, secret)), address } };
+  const actor = await actorOfBearer(services.db, request.headers.get("authorization") ?? "");
+  const ctx: Context = { ...services, actor: { ...actor, address } };
+  if (request.method === "GET" && path === "/metrics")
+    return new Response(await getFleetMetrics(ctx), {
+      headers: { "content-type": METRICS_TYPE, "cache-control": "no-store" },
+    });
   const deploymentId = paramsIn(CONTENT_PATH, path)?.deploymentId;
   if (deploymentId) return transfer(ctx, request, deploymentId);
   const { route, params } = findRoute(request.method, path);
+  await requireWithinAccounts(ctx, route, params);
   const reads = route.method === "GET";
   const given = reads
     ? readQuery(route, new URL(request.url).searchParams)

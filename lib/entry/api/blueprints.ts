@@ -21,6 +21,7 @@ export const describeBlueprints = operation({
   route: "GET /blueprints",
   summary: "List blueprints, with the JSON Schema of their spec and their presets",
   permission: "read",
+  withinAccounts: true,
   input: NoInput,
   async run(): Promise<BlueprintView[]> {
     const words = (await appMessages("en")).blueprints;

@@ -24,7 +24,7 @@ export async function onceForKey(
   const { teamId, userId } = actor;
   // The hash is keyed, because a request can hold a password.
   const fingerprint = createHmac("sha256", vault.derive("idempotency"))
-    .update(JSON.stringify([actor.token?.scopes, request]))
+    .update(JSON.stringify([actor.token?.scopes, request, ...(actor.token?.accountIds ?? [])]))
     .digest("hex");
   const own = and(
     eq(idempotencyKeys.teamId, teamId),

@@ -113,6 +113,12 @@ export function openApiDocument(): object {
         (routes) => Object.fromEntries(routes.map((route) => [route.method.toLowerCase(), describe(route)])),
       ),
       [CONTENT_PATH]: describeTransfers(),
+      "/metrics": {
+        get: {
+          summary: "Get the team's nodes, burn rate, budgets and alerts for Prometheus",
+          responses: { 200: { description: "Done", content: { "text/plain": { schema: { type: "string" } } } } },
+        },
+      },
     },
     components: {
       securitySchemes: { token: { type: "http", scheme: "bearer" } },

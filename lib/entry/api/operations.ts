@@ -12,6 +12,7 @@ export { changePassword, issuePasswordReset } from "@/lib/identity/auth/change-p
 export { invite, listInvitations, revokeInvitation } from "@/lib/identity/auth/invitations";
 export { getProfile, updateProfile } from "@/lib/identity/auth/profile";
 export { endOwnSignIn, listSignIns } from "@/lib/identity/auth/sign-ins";
+export { createTeamToken, listTeamTokens, revokeTeamToken } from "@/lib/identity/auth/team-tokens";
 export { createToken, listTokens, revokeToken } from "@/lib/identity/auth/tokens";
 export {
   addChannel,
@@ -25,6 +26,7 @@ export { countUnread, listInbox, markRead } from "@/lib/identity/notifications/i
 export { listGroupMappings, removeGroupMapping, saveGroupMapping } from "@/lib/identity/teams/groups";
 export { changeRole, listMembers } from "@/lib/identity/teams/members";
 export { addTeam, renameTeam } from "@/lib/identity/teams/teams";
+export { acknowledgeAlert, silenceAlert, unsilenceAlert } from "@/lib/monitoring/alerts/handle-alert";
 export { listAlerts } from "@/lib/monitoring/alerts/list-alerts";
 export { listBudgets, removeBudget, saveBudget } from "@/lib/monitoring/budgets/budgets";
 export { listOwnBudgets } from "@/lib/monitoring/budgets/own-budgets";
@@ -89,6 +91,7 @@ export { getImpact } from "@/lib/provisioning/runs/impact";
 export { recoverDeployment } from "@/lib/provisioning/runs/recover-deployment";
 export { retryRun } from "@/lib/provisioning/runs/retry-run";
 export { downloadSnapshot, listSnapshots, restoreSnapshot } from "@/lib/provisioning/snapshots/snapshots";
+export { getSpeculativePlan } from "@/lib/provisioning/speculation/speculative-plans";
 export { listTemplates, removeTemplate, saveTemplate } from "@/lib/provisioning/templates/templates";
 export { requestRefresh } from "@/lib/workloads/collection/collect-workload";
 export {
@@ -137,5 +140,5 @@ export {
 export { addMemberUsers, listSuggestedUsers } from "@/lib/workloads/users/member-users";
 export { getNewMemberRule, setNewMemberRule } from "@/lib/workloads/users/new-members";
 export { describeBlueprints } from "./blueprints";
-export { planFromFile } from "./plan-from-file";
+export { planFromFile, speculateFromFile } from "./plan-from-file";
 export { readSpecs } from "./spec-files";

@@ -10,7 +10,10 @@ import { jsonSchemaOf } from "./json-schema";
 import * as operations from "./operations";
 
 /** A route is an operation as REST shows it. */
-export interface Route extends Pick<OperationDeclaration, "summary" | "secret" | "maxBytes"> {
+export interface Route extends Pick<
+  OperationDeclaration,
+  "summary" | "secret" | "maxBytes" | "withinAccounts"
+> {
   method: string;
   path: string;
   parameters: string[];
@@ -27,13 +30,22 @@ const Items = z.array(z.looseObject({ id: z.string() }));
 const ANSWERS: Record<string, { schema: object; paged: boolean }> = generated.answers;
 
 function routeOf([name, operation]: [string, Operation<never, unknown>]): Route {
-  const { route, summary, input, documentedInput = input, secret, maxBytes, withRawInput } = operation;
+  const {
+    route,
+    summary,
+    input,
+    documentedInput = input,
+    secret,
+    maxBytes,
+    withinAccounts,
+    withRawInput,
+  } = operation;
   const [method = "", path = ""] = found(route).split(" ");
   const parameters = [...path.matchAll(PARAMETER)].map(([, name = ""]) => name);
   const fields = documentedInput instanceof z.ZodObject ? documentedInput : undefined;
   const call: Route["call"] = (ctx, given) =>
     withRawInput(ctx, input === Id ? given[parameters[0] ?? ""] : given);
-  const described = { method, path, parameters, summary, secret, maxBytes };
+  const described = { method, path, parameters, summary, secret, maxBytes, withinAccounts };
   const { schema, paged } = found(ANSWERS[name]);
   if (!paged) return { ...described, output: schema, call, shape: fields ? jsonSchemaOf(fields) : {} };
   const properties = { data: schema, nextCursor: { type: ["string", "null"] } };

@@ -2,7 +2,10 @@ import { createServer, type ServerResponse } from "node:http";
 import { sql, type SQL } from "drizzle-orm";
 import { mapValues } from "es-toolkit";
 import { collectDefaultMetrics, Gauge, Histogram, register } from "prom-client";
+import { actorOfBearer } from "@/lib/identity/auth/tokens";
 import type { Services } from "@/lib/identity/core/context";
+import { getFleetMetrics } from "@/lib/monitoring/metrics/fleet-metrics";
+import { ERROR_STATUS, isAppError } from "@/lib/platform/errors";
 import { QUEUED } from "@/lib/provisioning/core/run-states";
 import { lastBackupTime } from "./daily-backups";
 import { listen } from "./process";
@@ -42,10 +45,24 @@ const GAUGES: [name: string, help: string, labels: string[], query: SQL][] = [
   ],
 ];
 
+/** A fleet's figures show money, so they are added only for a token. */
+async function metricsFor(services: Services, authorization: string | undefined): Promise<string> {
+  if (!authorization) return register.metrics();
+  const fleet = await getFleetMetrics({
+    ...services,
+    actor: await actorOfBearer(services.db, authorization),
+  });
+  return `${await register.metrics()}\n${fleet}`;
+}
+
 /** Metrics have their own port, so that the proxy need not hide them. Returns the function that times a response. */
-export async function serveMetrics({ db, settings }: Services): Promise<(response: ServerResponse) => void> {
+export async function serveMetrics(services: Services): Promise<(response: ServerResponse) => void> {
+  const { db, settings } = services;
   if (!settings.SLIPWAY_METRICS_PORT) return () => {};
   collectDefaultMetrics();
+  // These gauges are named like counters, which `promtool` refuses. Each is the sum of the gauge without the suffix.
+  for (const name of ["handles", "requests", "resources"])
+    register.removeSingleMetric(`nodejs_active_${name}_total`);
   for (const [name, help, labelNames, query] of GAUGES) {
     new Gauge({
       name: `slipway_${name}`,
@@ -70,10 +87,10 @@ export async function serveMetrics({ db, settings }: Services): Promise<(respons
     help: "Time to answer a request",
     labelNames: ["status"],
   });
-  const server = createServer((_request, response) => {
-    register.metrics().then(
+  const server = createServer(({ headers }, response) => {
+    metricsFor(services, headers.authorization).then(
       (text) => response.writeHead(200, { "content-type": register.contentType }).end(text),
-      () => response.writeHead(503).end(),
+      (error) => response.writeHead(isAppError(error) ? ERROR_STATUS[error.problem.code] : 503).end(),
     );
   });
   await listen(server, settings.HOST, settings.SLIPWAY_METRICS_PORT, "SLIPWAY_METRICS_PORT");

@@ -15,10 +15,11 @@ import { syncPath } from "@/lib/platform/disk";
 import { StartError } from "@/lib/platform/errors";
 import { readSettings } from "@/lib/platform/settings";
 import { createVault, type Vault } from "@/lib/platform/vault";
+import { speculationOwner } from "@/lib/provisioning/speculation/speculative-plans";
 import { passphraseOwner } from "@/lib/provisioning/store/deployments";
 import { secretsOwner } from "@/lib/provisioning/store/revisions";
 import { bindingOwner } from "@/lib/provisioning/store/runs";
-import { deployments, revisions, runs } from "@/lib/provisioning/tables";
+import { deployments, revisions, runs, speculativePlans } from "@/lib/provisioning/tables";
 import { callSecretsOwner } from "@/lib/workloads/actions/calls";
 import { passwordOwner, privateKeyOwner } from "@/lib/workloads/ssh/login-keys";
 import { formOwner } from "@/lib/workloads/store/submissions";
@@ -33,6 +34,7 @@ export const SEALED: [table: PgTable & { id: PgColumn }, column: PgColumn, owner
     [deployments, deployments.sealedPassphrase, passphraseOwner],
     [revisions, revisions.sealedSecrets, secretsOwner],
     [runs, runs.sealedBinding, bindingOwner],
+    [speculativePlans, speculativePlans.sealedRequest, speculationOwner],
     [cloudCalls, cloudCalls.sealedSecrets, callSecretsOwner],
     [jobSubmissions, jobSubmissions.sealedForm, formOwner],
     [loginKeys, loginKeys.sealedPrivateKey, privateKeyOwner],

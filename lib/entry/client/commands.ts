@@ -1,55 +1,14 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { mayHaveResources } from "@/lib/provisioning/core/deployment-status";
 import type { RunSummary, RunView } from "@/lib/provisioning/runs/get-run";
 import type { StartedRun } from "@/lib/provisioning/runs/start-run";
+import { apply } from "./apply";
 import { type Api, CommandError, connect, saveLogin } from "./connection";
 import { deploymentNamed, deploymentsOf, pagesOf } from "./deployments";
-import { filesAt } from "./files";
 import { addJobCommands } from "./jobs";
-import { type ApplyOptions, applyPlan, eventText, follow, showPlan } from "./runs";
+import { plan } from "./plan";
+import { type ApplyOptions, applyPlan, eventText, follow } from "./runs";
 import { answer, ask, type OutputOptions, priceText, say, subcommand, table } from "./terminal";
-interface FileOptions extends OutputOptions {
-  file: string[];
-  name?: string;
-  account?: string;
-  region?: string;
-  set?: string[];
-  secret?: string[];
-  expiresInDays?: string;
-  costCentre?: string;
-}
-
-async function planFile(api: Api, options: FileOptions): Promise<string> {
-  const { file, name, account, region, expiresInDays, costCentre, set = [], secret = [] } = options;
-  const files = await filesAt(file);
-  const values = Object.fromEntries(
-    set.map((pair) => {
-      const [, field, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-      if (!field) throw new CommandError("--set takes FIELD=VALUE.");
-      return [field, value];
-    }),
-  );
-  const secrets = Object.fromEntries(
-    secret.map((pair) => {
-      const [field, variable = ""] = pair.split("=");
-      if (!process.env[variable])
-        throw new CommandError(`--secret takes FIELD=VARIABLE, and the variable for ${field} is not set.`);
-      return [field, process.env[variable]];
-    }),
-  );
-  const { runId, notes } = await api<{ runId: string; notes: string[] }>("POST", "spec-files/plan", {
-    files,
-    name,
-    account,
-    region,
-    expiresInDays,
-    values,
-    secrets,
-    costCentreId: costCentre,
-  });
-  for (const note of notes) say(options, `Note: ${note}`);
-  return runId;
-}
 
 async function login(url: string, options: OutputOptions): Promise<void> {
   const file = await saveLogin(
@@ -81,19 +40,6 @@ async function list(
       ]),
     ]),
   );
-}
-
-async function plan(options: FileOptions & { detailedExitcode?: boolean }): Promise<void> {
-  const { api } = await connect();
-  const { run } = await showPlan(api, await planFile(api, options), options);
-  const changes = run.status === "planned";
-  answer(options, { changes, run });
-  if (changes && options.detailedExitcode) process.exitCode = 2;
-}
-
-async function apply(options: FileOptions & ApplyOptions): Promise<void> {
-  const connection = await connect();
-  await applyPlan(connection, await planFile(connection.api, options), options);
 }
 
 /** Without a number, it gives the last run. */
@@ -139,15 +85,15 @@ function withFile(command: Command): Command {
   return command
     .requiredOption(
       "-f, --file <path...>",
-      "a file that the wizard reads, or a Terraform folder and more of its files; - is standard input",
+      "files that the wizard reads, folders of spec files, or a Terraform folder; - is standard input",
     )
-    .option("--name <name>", "the deployment's name, instead of the file's")
-    .option("--account <name>", "the cloud account of a new deployment")
+    .option("--name <name>", "the deployment's name, instead of the file's; of several, the one to take")
+    .option("--account <name>", "the cloud account, instead of the file's")
     .option("--region <region>", "instead of the file's")
     .option("--expires-in-days <days>", "for a new deployment")
     .option("--cost-centre <id>", "for a new deployment")
-    .option("--set <field=value...>", "answer a question that the file leaves open")
-    .option("--secret <field=variable...>", "take a secret field from an environment variable");
+    .option("--set <[name:]field=value...>", "answer a question that the file leaves open")
+    .option("--secret <[name:]field=variable...>", "take a secret field from an environment variable");
 }
 
 function withConfirmation(command: Command): Command {
@@ -169,10 +115,11 @@ export function addClientCommands(slipway: Command): void {
     .option("--region <region>")
     .option("--tag <key[=value]>")
     .action(list);
-  withFile(command("plan", "show what it takes to make a deployment match a file"))
+  withFile(command("plan", "show what it takes to make deployments match their files, and change nothing"))
     .option("--detailed-exitcode", "exit with 2 if there are changes")
+    .addOption(new Option("--markdown", "print it for a pull request").conflicts("json"))
     .action(plan);
-  withConfirmation(withFile(command("apply", "make a deployment match a file"))).action(apply);
+  withConfirmation(withFile(command("apply", "make deployments match their files"))).action(apply);
   command("logs", "print a deployment's last run, and follow it while it works")
     .argument("<name>")
     .option("--run <number>", "an earlier run")

@@ -19,6 +19,15 @@ export class CommandError extends Error {
   }
 }
 
+/** Makes a handler for `.catch` that says which file or deployment an error is about. */
+export function failingAs(subject: string | undefined): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof CommandError && subject
+      ? new CommandError(`${subject}: ${error.message}`, error.details)
+      : error;
+  };
+}
+
 const Login = z.object({
   url: z.url({ protocol: /^https?$/ }),
   token: z

@@ -1,13 +1,14 @@
-import { compact, delay } from "es-toolkit";
+import { delay } from "es-toolkit";
 import type { RunEvent } from "@/lib/engine/types";
-import { issueWording } from "@/lib/identity/core/translator";
 import { messageOf } from "@/lib/platform/errors";
 import type { CursorPage } from "@/lib/platform/paging";
 import { needsTypedName } from "@/lib/provisioning/core/plan";
 import { isBusy } from "@/lib/provisioning/core/run-states";
 import type { RunView } from "@/lib/provisioning/runs/get-run";
 import { type Api, CommandError } from "./connection";
-import { answer, ask, type OutputOptions, planText, say } from "./terminal";
+import { failureText, planText, wordsOf } from "./plan-text";
+import { answer, ask, type OutputOptions, say } from "./terminal";
+
 export interface ApplyOptions extends OutputOptions {
   autoApprove?: boolean;
   endJobs?: boolean;
@@ -43,25 +44,19 @@ export function eventText(event: RunEvent): string {
 function requireGood(run: RunView): RunView {
   if (run.status === "planned" || run.status === "succeeded") return run;
   throw new CommandError(
-    compact([
-      `Run ${run.number} has ended: ${run.rejected ? "rejected" : run.status}.`,
-      run.failure?.code ?? run.failure?.reason,
-      run.failure?.message,
-    ]).join(" "),
+    `Run ${run.number} has ended: ${run.rejected ? "rejected" : run.status}. ${failureText(run.failure)}`.trim(),
     { run },
   );
 }
 
-export async function showPlan(
+async function showPlan(
   api: Api,
   runId: string,
   options: OutputOptions,
 ): Promise<{ run: RunView; cursor: string }> {
   const planned = await follow(api, runId, () => {});
-  say(options, planText(requireGood(planned.run)));
-  const sentenceOf = await issueWording();
-  for (const finding of planned.run.clearance.findings)
-    say(options, `Guardrail (${finding.effect}): ${sentenceOf(finding)}`);
+  const run = requireGood(planned.run);
+  say(options, planText(await wordsOf(run, run.deployment.account.sandbox)));
   return planned;
 }
 
@@ -84,9 +79,12 @@ export async function applyPlan(
   { api, url }: { api: Api; url: string },
   runId: string,
   options: ApplyOptions,
-): Promise<void> {
+): Promise<{ interrupted: boolean }> {
   const { run, cursor } = await showPlan(api, runId, options);
-  if (run.status === "succeeded") return answer(options, { changed: false, run });
+  if (run.status === "succeeded") {
+    answer(options, { changed: false, run });
+    return { interrupted: false };
+  }
   const { name } = run.deployment;
   if (run.clearance.blockers[0]?.code === "needsApproval") await awaitApproval(api, url, run, options);
   if (!options.autoApprove) {
@@ -95,13 +93,17 @@ export async function applyPlan(
       throw new CommandError("Nothing was applied. In a script, add --auto-approve.");
   }
   await api("POST", `runs/${runId}/confirm`, { typedName: name, endJobs: options.endJobs });
-  process.once("SIGINT", () => {
+  const cancel = (): void => {
     say(options, "Cancelling once the present step is recorded. A second Ctrl+C leaves that to the server.");
     api("POST", `runs/${runId}/cancel`).catch((error) => say(options, messageOf(error)));
-  });
-  const applied = requireGood(
-    (await follow(api, runId, (event) => say(options, eventText(event)), cursor)).run,
-  );
+  };
+  process.once("SIGINT", cancel);
+  const followed = await follow(api, runId, (event) => say(options, eventText(event)), cursor);
+  // The listener is gone if Ctrl+C has been pressed.
+  const interrupted = !process.listeners("SIGINT").includes(cancel);
+  process.off("SIGINT", cancel);
+  const applied = requireGood(followed.run);
   say(options, `${name}: ${run.kind === "destroy" ? "destroy" : "apply"} complete.`);
   answer(options, { changed: true, run: applied });
+  return { interrupted };
 }

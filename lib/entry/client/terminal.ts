@@ -1,11 +1,9 @@
+import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
 import type { Command } from "commander";
 import { Decimal } from "decimal.js";
-import { countBy } from "es-toolkit";
 import { hasUnknownLines, type Price } from "@/lib/blueprints/price";
-import type { PlanStep } from "@/lib/engine/types";
-import type { RunView } from "@/lib/provisioning/runs/get-run";
 export interface OutputOptions {
   json?: boolean;
 }
@@ -27,18 +25,25 @@ export function say({ json }: OutputOptions, text: string): void {
   (json ? process.stderr : process.stdout).write(`${withoutControls(text)}\n`);
 }
 
+export function complain(text: string): void {
+  say({ json: true }, text);
+}
+
 export function answer({ json }: OutputOptions, value: object): void {
   if (json) console.log(JSON.stringify(value));
 }
 
+/** Piped answers can arrive together, so those that were read ahead are kept for the next questions. */
+const readAhead: string[] = [];
+
 export async function ask(question: string, { hidden = false } = {}): Promise<string> {
   process.stderr.write(question);
-  const lines = createInterface({ input: process.stdin, terminal: hidden && process.stdin.isTTY });
-  for await (const line of lines) {
-    lines.close();
-    return line.trim();
+  if (readAhead.length === 0 && !process.stdin.readableEnded) {
+    const lines = createInterface({ input: process.stdin, terminal: hidden && process.stdin.isTTY });
+    lines.on("line", (line) => readAhead.push(line) && lines.close());
+    await once(lines, "close");
   }
-  return "";
+  return readAhead.shift()?.trim() ?? "";
 }
 
 export function table(rows: string[][]): string {
@@ -61,40 +66,4 @@ export function priceText(price: Price | null, sandbox: boolean): string {
     .map(({ monthly, currency }) => `${new Decimal(monthly).toFixed(2)} ${currency}`)
     .join(" + ");
   return `${hasUnknownLines(price) ? (total ? `at least ${total}` : "unknown") : total || "0"}${sandbox ? " (Sandbox)" : ""}`;
-}
-
-const SIGNS: Partial<Record<PlanStep["action"], string>> = {
-  create: "+",
-  update: "~",
-  replace: "-/+",
-  delete: "-",
-};
-
-export function planText({ plan, priceBefore, priceAfter, deployment, clearance }: RunView): string {
-  const steps = (plan?.steps ?? []).filter(({ action }) => action !== "same");
-  if (steps.length === 0) return "No changes.";
-  const lines = steps.flatMap(({ action, name, type, changes, preparation }) => [
-    ...(preparation ? [`! ${preparation} ${name} (${type})`] : []),
-    `${SIGNS[action] ?? " "} ${action} ${name} (${type})`,
-    ...(action === "update" || action === "replace"
-      ? changes.map(
-          ({ path, before, after }) => `    ${path}: ${JSON.stringify(before)} -> ${JSON.stringify(after)}`,
-        )
-      : []),
-  ]);
-  const counts = Object.entries(countBy(steps, ({ action }) => action)).map(
-    ([action, count]) => `${count} to ${action}`,
-  );
-  return [
-    ...lines,
-    "",
-    `Plan: ${counts.join(", ")}.`,
-    `Per month: ${priceText(priceBefore, false)} -> ${priceText(priceAfter, deployment.account.sandbox)}`,
-    ...(clearance.jobs.length > 0
-      ? [`Jobs that it ends, running or waiting: ${clearance.jobs.length}.`]
-      : []),
-    ...(plan?.notes?.subscriptions ?? []).map(
-      ({ id, name }) => `On subscription, and so not released: ${name} (${id})`,
-    ),
-  ].join("\n");
 }

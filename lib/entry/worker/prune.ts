@@ -2,11 +2,11 @@ import { subDays } from "date-fns";
 import { and, eq, inArray, lt, ne, sql } from "drizzle-orm";
 import type { Services } from "@/lib/identity/core/context";
 import { invitations, notifications, signIns } from "@/lib/identity/tables";
-import { fleetSamples, spotPrices, spotStock } from "@/lib/monitoring/tables";
+import { fleetSamples, silences, spotPrices, spotStock } from "@/lib/monitoring/tables";
 import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { attempts, installation } from "@/lib/platform/db/tables";
-import { runEvents, runs } from "@/lib/provisioning/tables";
+import { runEvents, runs, speculativePlans } from "@/lib/provisioning/tables";
 import { cloudCalls, queueSamples } from "@/lib/workloads/tables";
 
 const RUNS_PER_TICK = 50;
@@ -33,6 +33,8 @@ export async function prune({ db, settings }: Services): Promise<void> {
   await db.delete(signIns).where(lt(signIns.expiresAt, now));
   await db.delete(invitations).where(lt(invitations.expiresAt, now));
   await db.delete(attempts).where(lt(attempts.expire, +now));
+  await db.delete(speculativePlans).where(lt(speculativePlans.createdAt, subDays(now, 1)));
+  await db.delete(silences).where(lt(silences.until, now));
   const unreserved = sql`not exists (select from reservations where reservations.id = cloud_calls.id)`;
   await db.delete(cloudCalls).where(and(lt(cloudCalls.finishedAt, subDays(now, 1)), unreserved));
   if (!settings.DATABASE_URL) await vacuumEmbedded(db);

@@ -3,6 +3,7 @@ import { untilEngineEnds } from "@/lib/engine/processes";
 import type { Services, WorkerServices } from "@/lib/identity/core/context";
 import { deliver, queueDueDeliveries } from "@/lib/identity/notifications/deliver";
 import { accounts } from "@/lib/identity/tables";
+import { queueAlertmanagers, syncAlertmanagers } from "@/lib/monitoring/alerts/alertmanagers";
 import { reviewBudgets } from "@/lib/monitoring/budgets/budget-alerts";
 import { collectAccount } from "@/lib/monitoring/collection/collect-account";
 import { queueCollections, queueDueCollections } from "@/lib/monitoring/collection/schedule";
@@ -15,10 +16,12 @@ import { WORKING } from "@/lib/provisioning/core/run-states";
 import { queueDueDriftChecks, queueOpenDriftChecks } from "@/lib/provisioning/drift/queue";
 import { checkDrift } from "@/lib/provisioning/execution/check-drift";
 import { interruptAbandoned } from "@/lib/provisioning/execution/queue";
+import { speculate } from "@/lib/provisioning/execution/speculate";
 import { resumeTimedPlans } from "@/lib/provisioning/execution/timed-plan";
 import { runExpiries } from "@/lib/provisioning/lifecycle/expiry";
 import { runScaleBacks } from "@/lib/provisioning/lifecycle/scale-back";
 import { runSchedules } from "@/lib/provisioning/lifecycle/schedule";
+import { queueOpenSpeculations } from "@/lib/provisioning/speculation/speculative-plans";
 import { deployments, type Run, runs } from "@/lib/provisioning/tables";
 import { settleLostCalls } from "@/lib/workloads/actions/calls";
 import { enforceBudgets } from "@/lib/workloads/budgets/enforce-budgets";
@@ -38,6 +41,7 @@ const DELIVERY_SLOTS = 3;
 const WORKLOAD_SLOTS = 2;
 const CLUSTER_SLOTS = 2;
 const CALL_SLOTS = 4;
+const SPECULATION_SLOTS = 2;
 
 /** An embedded database admits one server, so every lease in it at start-up has lost its process. */
 async function dropLeftoverLeases({ db, settings }: Services): Promise<void> {
@@ -56,6 +60,7 @@ const OPEN_WORK = [
   queueOpenImports,
   queueOpenScans,
   queueOpenDriftChecks,
+  queueOpenSpeculations,
   queueOpenSamples,
   queueDueDeliveries,
 ];
@@ -79,6 +84,7 @@ export function tick(services: Services): Promise<void> {
     queueDueDriftChecks,
     queueNewMembers,
     queueWatchedClusters,
+    queueAlertmanagers,
     prune,
   ]);
 }
@@ -122,7 +128,9 @@ export async function startWorker(services: WorkerServices): Promise<() => Promi
   await jobs.work("imports", 1, ({ accountId }) => advanceImports(services, accountId));
   await jobs.work("samples", 1, ({ teamId }) => buildSample(services, teamId));
   await jobs.work("deliveries", DELIVERY_SLOTS, ({ deliveryId }) => deliver(services, deliveryId));
+  await jobs.work("alertmanagers", 1, ({ teamId }) => syncAlertmanagers(services, teamId));
   await jobs.work("drifts", 1, ({ deploymentId }) => checkDrift(services, deploymentId));
+  await jobs.work("speculations", SPECULATION_SLOTS, ({ planId }) => speculate(services, planId));
   await jobs.work("ticks", 1, () => tick(services));
   await jobs.enqueue(db, "ticks", {});
   services.signals.listen("jobs:ahead", () => services.engine.keepWarm());

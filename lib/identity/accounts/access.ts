@@ -1,4 +1,6 @@
-import { and, eq, isNull, type SQL } from "drizzle-orm";
+import { and, eq, inArray, isNull, type SQL } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
+import { uniq } from "es-toolkit";
 import { isRoleAllowed } from "@/lib/clouds/allowed-roles";
 import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { Access } from "@/lib/clouds/types";
@@ -10,6 +12,7 @@ import type { JsonObject } from "@/lib/platform/json";
 import type { Settings } from "@/lib/platform/settings";
 import type { Vault } from "@/lib/platform/vault";
 import { type InTeam, inTransaction, type Services } from "../core/context";
+import type { Actor } from "../core/roles";
 import { type Account, accounts } from "../tables";
 
 function ofTeam(teamId: string, id: string | undefined): SQL | undefined {
@@ -18,6 +21,23 @@ function ofTeam(teamId: string, id: string | undefined): SQL | undefined {
 
 export async function teamAccount(db: Db, teamId: string, id: string | undefined): Promise<Account> {
   return found(await rowWhere(db, accounts, ofTeam(teamId, id)));
+}
+
+/** Refuses a list of ids unless each is one of the team's accounts. */
+export async function teamAccountIds(db: Db, teamId: string, ids: string[]): Promise<string[]> {
+  const known = [];
+  for (const id of uniq(ids)) known.push((await teamAccount(db, teamId, id)).id);
+  return known;
+}
+
+/** Keeps a query to the accounts that the actor's token is limited to, if it is. */
+export function inReachOf({ token }: Actor, accountId: PgColumn): SQL | undefined {
+  return token?.accountIds && inArray(accountId, token.accountIds);
+}
+
+/** Gives one of the team's accounts, unless the actor's token is limited to others. */
+export async function reachableAccount({ db, actor }: InTeam, id: string | undefined): Promise<Account> {
+  return found(await rowWhere(db, accounts, ofTeam(actor.teamId, id), inReachOf(actor, accounts.id)));
 }
 
 /** Keeps the account from being removed, until the transaction ends. */

@@ -4,7 +4,7 @@ import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { SandboxFault } from "@/lib/clouds/types";
 import { NoInput, operation } from "../core/operation";
 import { type Account, accounts } from "../tables";
-import { accessTo } from "./access";
+import { accessTo, inReachOf } from "./access";
 
 const SHOWN = ["id", "name", "cloud", "sandbox", "cloudAccountId", "details"] as const;
 
@@ -21,12 +21,19 @@ export const listAccounts = operation({
   route: "GET /accounts",
   summary: "List cloud accounts",
   permission: "read",
+  withinAccounts: true,
   input: NoInput,
   async run(ctx): Promise<AccountView[]> {
     const rows = await ctx.db
       .select()
       .from(accounts)
-      .where(and(eq(accounts.teamId, ctx.actor.teamId), isNull(accounts.removedAt)))
+      .where(
+        and(
+          eq(accounts.teamId, ctx.actor.teamId),
+          isNull(accounts.removedAt),
+          inReachOf(ctx.actor, accounts.id),
+        ),
+      )
       .orderBy(accounts.createdAt, accounts.name);
     return Promise.all(
       rows.map(async (account) => ({

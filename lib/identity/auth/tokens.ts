@@ -1,67 +1,97 @@
 import { addDays, addMinutes } from "date-fns";
-import { and, desc, eq, gt, type SQL } from "drizzle-orm";
-import { union } from "es-toolkit";
+import { and, desc, eq, getTableColumns, gt, type SQL } from "drizzle-orm";
+import { isSubset, pick, union } from "es-toolkit";
 import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
-import { iso } from "@/lib/platform/db/rows";
+import { iso, rowWhere } from "@/lib/platform/db/rows";
 import { installation } from "@/lib/platform/db/tables";
-import { AppError } from "@/lib/platform/errors";
+import { AppError, invalid } from "@/lib/platform/errors";
 import { DisplayName, parseId, typedNumber } from "@/lib/platform/input";
+import { teamAccountIds } from "../accounts/access";
 import { audit } from "../audit/audit";
-import type { Services } from "../core/context";
+import type { InTeam, Services } from "../core/context";
 import { Id, NoInput, operation } from "../core/operation";
-import { type Actor, authorize, type Scope, SCOPES } from "../core/roles";
+import { type Actor, authorize, PIPELINE_SCOPES, type Scope, SCOPES } from "../core/roles";
 import { members, tokens } from "../tables";
 import { digest, newCode } from "../core/codes";
-import { hasLapsed } from "../teams/groups";
+import { confirmedRoleOf } from "../teams/groups";
 
 const MAX_DAYS = 366;
 const MAX_TOKENS = 50;
 
-const TokenRequest = z.object({
+export const TokenRequest = z.object({
   name: DisplayName,
   scopes: z.array(z.enum(SCOPES)).max(20),
   days: typedNumber(z.int().min(1).max(MAX_DAYS)),
+  /** Without any, the token reaches every account. */
+  accountIds: z.array(z.string()).max(100).default([]),
 });
+type TokenRequest = z.infer<typeof TokenRequest>;
 
-interface TokenView extends Pick<typeof tokens.$inferSelect, "id" | "name" | "scopes"> {
+export interface TokenView extends Pick<typeof tokens.$inferSelect, "id" | "name" | "scopes" | "accountIds"> {
   expiresAt: string;
   usedAt: string | null;
 }
 
+export const TOKEN_VIEW = {
+  ...pick(getTableColumns(tokens), ["id", "name", "scopes", "accountIds"]),
+  expiresAt: iso(tokens.expiresAt),
+  usedAt: iso(tokens.usedAt),
+};
+
 async function storeToken(
   tx: Db,
   actor: Actor,
+  userId: string,
   secret: string,
-  { name, scopes, days }: z.infer<typeof TokenRequest>,
+  { name, scopes, days, accountIds }: TokenRequest,
 ): Promise<string> {
-  const token = { id: crypto.randomUUID(), name, scopes: union<Scope>(["read"], scopes) };
+  const id = crypto.randomUUID();
+  const token = {
+    name,
+    scopes: union<Scope>(["read"], scopes),
+    accountIds: accountIds.length > 0 ? accountIds : undefined,
+  };
   await tx.insert(tokens).values({
-    ...token,
-    teamId: actor.teamId,
-    userId: actor.userId,
+    ...{ ...token, id, userId, teamId: actor.teamId },
     hash: digest(secret),
     expiresAt: addDays(new Date(), days),
   });
-  await audit(tx, actor, "token.create", token.id, { name, scopes: token.scopes, days });
-  return token.id;
+  await audit(tx, actor, "token.create", id, {
+    ...token,
+    days,
+    ...(userId !== actor.userId && { team: true }),
+  });
+  return id;
+}
+
+/** Makes a token that acts as this user. Only the hash is stored, so this is the one time that the secret is returned. */
+export async function issueToken(
+  { db, actor }: InTeam,
+  userId: string,
+  request: TokenRequest,
+): Promise<{ id: string; secret: string }> {
+  for (const scope of request.scopes) authorize(actor, scope);
+  const isNarrow = userId !== actor.userId || request.accountIds.length > 0;
+  if (isNarrow && !isSubset(PIPELINE_SCOPES, request.scopes))
+    throw invalid([{ path: "scopes", code: "pipelineScopes" }]);
+  if ((await db.$count(tokens, ownTokens({ ...actor, userId }))) >= MAX_TOKENS)
+    throw new AppError("tooMany", { params: { limit: MAX_TOKENS } });
+  const accountIds = await teamAccountIds(db, actor.teamId, request.accountIds);
+  const secret = `slw_${newCode()}`;
+  return { id: await storeToken(db, actor, userId, secret, { ...request, accountIds }), secret };
 }
 
 function ownTokens({ userId, teamId }: Actor): SQL | undefined {
   return and(eq(tokens.userId, userId), eq(tokens.teamId, teamId));
 }
 
-/** Only the hash is stored, so this is the one time that the secret is returned. */
 export const createToken = operation({
   permission: "self",
   input: TokenRequest,
   atomic: true,
-  async run({ db, actor }, request): Promise<{ id: string; secret: string }> {
-    for (const scope of request.scopes) authorize(actor, scope);
-    if ((await db.$count(tokens, ownTokens(actor))) >= MAX_TOKENS)
-      throw new AppError("tooMany", { params: { limit: MAX_TOKENS } });
-    const secret = `slw_${newCode()}`;
-    return { id: await storeToken(db, actor, secret, request), secret };
+  async run(ctx, request): Promise<{ id: string; secret: string }> {
+    return issueToken(ctx, ctx.actor.userId, request);
   },
 });
 
@@ -80,10 +110,11 @@ export async function adoptAdminToken(db: Db, secret: string): Promise<void> {
       .onConflictDoNothing()
       .returning();
     if (fresh)
-      await storeToken(tx, admin, secret, {
+      await storeToken(tx, admin, admin.userId, secret, {
         name: "SLIPWAY_ADMIN_TOKEN",
         scopes: [...SCOPES],
         days: MAX_DAYS,
+        accountIds: [],
       });
   });
 }
@@ -92,12 +123,7 @@ export const listTokens = operation({
   permission: "self",
   input: NoInput,
   async run({ db, actor }): Promise<TokenView[]> {
-    const { id, name, scopes, expiresAt, usedAt } = tokens;
-    return db
-      .select({ id, name, scopes, expiresAt: iso(expiresAt), usedAt: iso(usedAt) })
-      .from(tokens)
-      .where(ownTokens(actor))
-      .orderBy(desc(tokens.createdAt));
+    return db.select(TOKEN_VIEW).from(tokens).where(ownTokens(actor)).orderBy(desc(tokens.createdAt));
   },
 });
 
@@ -129,15 +155,17 @@ export const revokeToken = operation({
 /** A token can do what both its scopes and its owner's present role allow. */
 export async function actorOfToken(db: Db, secret: string): Promise<Actor> {
   const now = new Date();
-  const [row] = await db
-    .select()
-    .from(tokens)
-    .innerJoin(members, and(eq(members.userId, tokens.userId), eq(members.teamId, tokens.teamId)))
-    .where(and(eq(tokens.hash, digest(secret)), gt(tokens.expiresAt, now)));
-  if (!row) throw new AppError("badToken");
-  if (hasLapsed(row.members)) throw new AppError("signInAgain");
-  const { id, name, scopes, userId, teamId, usedAt } = row.tokens;
+  const token = await rowWhere(db, tokens, eq(tokens.hash, digest(secret)), gt(tokens.expiresAt, now));
+  if (!token) throw new AppError("badToken");
+  const { id, name, scopes, accountIds, userId, teamId, usedAt } = token;
+  // A membership's end takes its tokens with it, so a role that is missing here has lapsed.
+  const role = await confirmedRoleOf(db, teamId, userId);
+  if (!role) throw new AppError("signInAgain");
   if (!usedAt || addMinutes(usedAt, 1) < now)
     await db.update(tokens).set({ usedAt: now }).where(eq(tokens.id, id));
-  return { userId, teamId, role: row.members.role, token: { id, name, scopes } };
+  return { userId, teamId, role, token: { id, name, scopes, accountIds: accountIds ?? undefined } };
+}
+
+export function actorOfBearer(db: Db, authorization: string): Promise<Actor> {
+  return actorOfToken(db, /^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? "");
 }

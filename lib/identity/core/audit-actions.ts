@@ -8,6 +8,7 @@ export const AUDIT_ACTIONS = {
   channel: ["save", "remove", "test"],
   account: ["add", "update", "remove", "fault", "watch", "prices"],
   budget: ["save", "remove", "rate", "removeRate"],
+  alert: ["acknowledge", "silence", "unsilence"],
   costCentre: ["save", "assign"],
   deployment: [
     "create",

@@ -20,10 +20,15 @@ export interface OperationDeclaration<Input extends z.ZodType = z.ZodType, Outpu
   permission: Permission | ((input: z.output<Input>, actor: Actor) => Permission);
   /**
    * The caller needs this relation to the deployment. It is `none` if the input names nothing that has an owner. An
-   * operation with the permission `deploy` must declare it, because only members have rights that differ by
-   * deployment.
+   * operation with the permission `plan` or `deploy` must declare it, because only members have rights that differ
+   * by deployment.
    */
   relation?: RelationCheck<NoInfer<z.output<Input>>> | "none";
+  /**
+   * The operation keeps to the accounts of a limited token by itself. Without this, such a token may call it only if
+   * its path names a deployment, a run or an account.
+   */
+  withinAccounts?: boolean;
   /** In REST, the input is the query of a GET or the body of anything else, together with the path's parameters. */
   input: Input;
   /** OpenAPI shows this instead of `input`, where `run` parses what people typed by itself. */
@@ -63,7 +68,8 @@ export function operation<Input extends z.ZodType, Output>({
     const input = parseInput(description.input, raw);
     const needed = typeof permission === "string" ? permission : permission(input, ctx.actor);
     authorize(ctx.actor, needed);
-    if (needed === "deploy" && !relation) throw new AppError("forbidden", { params: { permission: "none" } });
+    if ((needed === "plan" || needed === "deploy") && !relation)
+      throw new AppError("forbidden", { params: { permission: "none" } });
     if (relation && relation !== "none") await relation(ctx, input);
     const running = description.atomic ? inTransaction(ctx, (ctx) => run(ctx, input)) : run(ctx, input);
     return running.catch((error) => {

@@ -4,3 +4,6 @@ export type Role = (typeof ROLES)[number];
 export const SSO_PROVIDERS = ["oidc", "github"] as const;
 
 export type SsoProvider = (typeof SSO_PROVIDERS)[number];
+
+/** A token of the team has one of these roles. */
+export const SERVICE_ROLES = ["member", "operator"] as const;

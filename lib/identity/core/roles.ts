@@ -2,9 +2,19 @@ import { AppError } from "@/lib/platform/errors";
 import { type Role, ROLES } from "./role-names";
 
 /** A token can have these scopes. None covers a person's own password, tokens or sign-ins. */
-export const SCOPES = ["read", "deploy", "approve", "manageAccounts", "manageBudgets", "manageTeam"] as const;
+export const SCOPES = [
+  "read",
+  "plan",
+  "deploy",
+  "approve",
+  "manageAccounts",
+  "manageBudgets",
+  "manageTeam",
+] as const;
 export type Scope = (typeof SCOPES)[number];
-/** `operate` covers other people's deployments. For a token, the scope `deploy` includes it. */
+/** A token that is the team's, or is limited to some accounts, has no other scopes than these. */
+export const PIPELINE_SCOPES: readonly Scope[] = ["read", "plan", "deploy"];
+/** `operate` covers other people's deployments. */
 export type Permission = Scope | "operate" | "self";
 
 export interface Actor {
@@ -16,12 +26,14 @@ export interface Actor {
   signInId?: string;
   /** Slipway acts by itself, on what this person set up. */
   system?: boolean;
-  token?: { id: string; name: string; scopes: Scope[] };
+  /** A token with `accountIds` reaches only those cloud accounts. */
+  token?: { id: string; name: string; scopes: Scope[]; accountIds?: string[] };
 }
 
 const MIN_ROLE: Record<Permission, Role> = {
   read: "viewer",
   self: "viewer",
+  plan: "member",
   deploy: "member",
   operate: "operator",
   approve: "operator",
@@ -41,7 +53,7 @@ export function can(role: Role, permission: Permission): boolean {
 export function authorize({ role, token }: Actor, permission: Permission): void {
   if (!can(role, permission)) throw new AppError("forbidden", { params: { permission } });
   const needed = permission === "operate" ? "deploy" : permission;
-  if (token && !token.scopes.some((scope) => scope === needed))
+  if (token && !token.scopes.some((scope) => scope === needed || (scope === "deploy" && needed === "plan")))
     throw new AppError("outOfScope", { params: { permission: needed } });
 }
 

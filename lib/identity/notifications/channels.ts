@@ -1,10 +1,13 @@
-import { and, desc, eq, sql } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, sql } from "drizzle-orm";
+import { pick } from "es-toolkit";
 import * as z from "zod";
 import { deleteOwn, iso, olderThan, rowWhere } from "@/lib/platform/db/rows";
 import { AppError, found } from "@/lib/platform/errors";
 import { DisplayName, Email, parseId, parseInput, TypedText } from "@/lib/platform/input";
 import { LOCALES } from "@/lib/platform/locales";
 import { type CursorPage, cursorPage, IdCursorRequest } from "@/lib/platform/paging";
+import { foldText, splitList } from "@/lib/platform/typing";
+import { teamAccountIds } from "../accounts/access";
 import { audit } from "../audit/audit";
 import { CHANNEL_KINDS, type NotificationKind, TOPICS } from "../core/notification-kinds";
 import { Id, NoInput, operation } from "../core/operation";
@@ -28,11 +31,49 @@ const SigningSecret = z
   );
 const SignedTarget = ChatTarget.extend({ secret: SigningSecret });
 
-export type ChannelView = Pick<Channel, "id" | "name" | "kind" | "topics" | "locale" | "shownTarget">;
+const Tags = z
+  .union([
+    z
+      .string()
+      .max(5000)
+      .transform((typed) => splitList(foldText(typed))),
+    z.array(TypedText),
+  ])
+  .pipe(
+    z
+      .array(
+        z
+          .string()
+          .max(300)
+          .regex(/^[^=]+(=.*)?$/, "tagFilter"),
+      )
+      .max(20),
+  )
+  .transform((tags) =>
+    tags.map((tag) => {
+      const [key = "", value] = tag.split(/=(.*)/).map((part) => part.trim());
+      return { key, value };
+    }),
+  );
+
+const SHOWN = [
+  "id",
+  "name",
+  "kind",
+  "topics",
+  "accountIds",
+  "tags",
+  "locale",
+  "shownTarget",
+  "problem",
+] as const;
+export type ChannelView = Pick<Channel, (typeof SHOWN)[number]>;
 
 interface DeliveryView extends Pick<typeof deliveries.$inferSelect, "id" | "status" | "tries" | "problem"> {
   to: string;
   kind: NotificationKind;
+  /** The message says that the alert of this kind has resolved. */
+  resolved: boolean;
   createdAt: string;
   dueAt: string;
 }
@@ -45,13 +86,18 @@ export const addChannel = operation({
     name: DisplayName,
     kind: z.enum(CHANNEL_KINDS),
     topics: z.array(z.enum(TOPICS)).min(1).max(20),
+    accountIds: z.array(z.string()).max(100).default([]).describe("Limits it to these cloud accounts"),
+    tags: Tags.prefault([]).describe(
+      "Limits it to deployments with these tags, each as `key` or `key=value`",
+    ),
     locale: z.enum(LOCALES).default("en"),
     /** This is an email address, or a webhook's URL. */
     address: TypedText.min(1, "required").max(2048),
     secret: z.string().trim().max(200).default(""),
   }),
   atomic: true,
-  async run({ db, actor, vault, settings }, { address, secret, ...channel }): Promise<{ id: string }> {
+  async run({ db, actor, jobs, vault, settings }, { address, secret, ...asked }): Promise<{ id: string }> {
+    const channel = { ...asked, accountIds: await teamAccountIds(db, actor.teamId, asked.accountIds) };
     const isEmail = channel.kind === "email";
     const target: Target = parseInput(
       isEmail ? EmailTarget : channel.kind === "webhook" ? SignedTarget : ChatTarget,
@@ -71,7 +117,7 @@ export const addChannel = operation({
       sealedTarget: vault.seal(JSON.stringify(target), targetOwner(id)),
     });
     await audit(db, actor, "channel.save", id, { ...channel, shownTarget });
-
+    if (channel.kind === "alertmanager") await jobs.enqueue(db, "alertmanagers", { teamId: actor.teamId });
     return { id };
   },
 });
@@ -82,12 +128,11 @@ export const listChannels = operation({
   permission: "manageTeam",
   input: NoInput,
   async run({ db, actor }): Promise<ChannelView[]> {
-    const { id, name, kind, topics, locale, shownTarget } = channels;
     return db
-      .select({ id, name, kind, topics, locale, shownTarget })
+      .select(pick(getTableColumns(channels), SHOWN))
       .from(channels)
       .where(eq(channels.teamId, actor.teamId))
-      .orderBy(name);
+      .orderBy(channels.name);
   },
 });
 
@@ -140,6 +185,7 @@ export const listDeliveries = operation({
       .select({
         ...{ id, status, tries, problem, createdAt: iso(createdAt), dueAt: iso(dueAt) },
         kind: notifications.kind,
+        resolved: sql<boolean>`coalesce(${notifications.alert} ->> 'status' = 'resolved', false)`,
         to: sql<string>`coalesce(${channels.name}, ${users.email})`,
       })
       .from(deliveries)

@@ -1,13 +1,16 @@
 import { addMilliseconds, addMinutes } from "date-fns";
 import { and, eq, lte, sql } from "drizzle-orm";
+import type { Db } from "@/lib/platform/db/connection";
 import { rateLimiter, waitFor } from "@/lib/platform/db/rate-limit";
-import { isAppError, problemIn } from "@/lib/platform/errors";
-import { publicUrl } from "@/lib/platform/settings";
+import { found, isAppError, problemIn } from "@/lib/platform/errors";
+import { publicUrl, type Settings } from "@/lib/platform/settings";
+import type { Vault } from "@/lib/platform/vault";
 import { digest } from "../core/codes";
 import type { Services } from "../core/context";
 import type { ChannelKind } from "../core/notification-kinds";
-import { channels, deliveries, notifications, users } from "../tables";
+import { type Channel, channels, deliveries, type Notification, notifications, users } from "../tables";
 import { roleOf } from "../teams/members";
+import { postEvent } from "./alertmanager";
 import { mail } from "./mail";
 import { type Message, post, type Target } from "./webhooks";
 import { wordingOf } from "./wording";
@@ -23,6 +26,49 @@ const isDue = and(eq(deliveries.status, "pending"), lte(deliveries.dueAt, sql`no
 
 export function targetOwner(channelId: string): string {
   return `channel:${channelId}`;
+}
+
+export function targetOf(vault: Vault, { id, sealedTarget }: Channel): Target {
+  return JSON.parse(vault.open(sealedTarget, targetOwner(id)));
+}
+
+export function linkTo(settings: Settings, teamId: string, path: string): string {
+  return `${publicUrl(settings)}/open/${teamId}${path}`;
+}
+
+/** An alert's end must not overtake its start, or the receiver would keep it open for ever. */
+async function msBehindStart(db: Db, { alert }: Notification, { id }: Channel): Promise<number | undefined> {
+  if (alert?.status !== "resolved") return undefined;
+  const [start] = await db
+    .select({ dueAt: deliveries.dueAt })
+    .from(deliveries)
+    .innerJoin(notifications, eq(notifications.id, deliveries.notificationId))
+    .where(
+      and(
+        eq(deliveries.channelId, id),
+        eq(deliveries.status, "pending"),
+        sql`${notifications.alert} @> ${JSON.stringify({ id: alert.id, status: "firing" })}::text::jsonb`,
+      ),
+    );
+  return start && Math.max(0, +start.dueAt - Date.now());
+}
+
+async function msOfPause(
+  db: Db,
+  notification: Notification,
+  channel: Channel,
+  target: Target,
+): Promise<number | undefined> {
+  return (
+    (await msBehindStart(db, notification, channel)) ??
+    (PACED.includes(channel.kind) ? waitFor(rateLimiter(db, PACE), digest(target.address)) : undefined)
+  );
+}
+
+function transmit(settings: Settings, kind: ChannelKind, target: Target, message: Message): Promise<void> {
+  const allowed = settings.SLIPWAY_WEBHOOK_ALLOWED;
+  if (kind === "email") return mail(settings, target.address, message);
+  return kind === "alertmanager" ? postEvent(target, message, allowed) : post(kind, target, message, allowed);
 }
 
 async function tryDelivery({ db, vault, settings }: Services, deliveryId: string): Promise<void> {
@@ -47,25 +93,18 @@ async function tryDelivery({ db, vault, settings }: Services, deliveryId: string
     ...(await wordingOf(notification, channel?.locale ?? user?.locale ?? "en")),
     id: deliveryId,
     notification,
-    link: `${publicUrl(settings)}/open/${notification.teamId}${notification.path}`,
+    link: linkTo(settings, notification.teamId, notification.path),
   };
-  const target: Target = channel
-    ? JSON.parse(vault.open(channel.sealedTarget, targetOwner(channel.id)))
-    : { address: user?.email };
-  const pause =
-    channel && PACED.includes(channel.kind)
-      ? await waitFor(rateLimiter(db, PACE), digest(target.address))
-      : undefined;
-  // Waiting for the rate limit does not count as a try.
+  const target = channel ? targetOf(vault, channel) : { address: found(user ?? undefined).email };
+  const pause = channel ? await msOfPause(db, notification, channel, target) : undefined;
+  // A pause does not count as a try.
   if (pause !== undefined)
     return void (await db
       .update(deliveries)
       .set({ tries: claimed.tries - 1, dueAt: addMilliseconds(new Date(), pause) })
       .where(own));
   try {
-    await (!channel || channel.kind === "email"
-      ? mail(settings, target.address, message)
-      : post(channel.kind, target, message, settings.SLIPWAY_WEBHOOK_ALLOWED));
+    await transmit(settings, channel?.kind ?? "email", target, message);
     await db.update(deliveries).set({ status: "delivered", problem: null }).where(own);
   } catch (error) {
     const wait = RETRY_MINUTES[claimed.tries - 1];

@@ -3,7 +3,7 @@ import { AppError, ifRefused, type Problem } from "@/lib/platform/errors";
 import type { Locale } from "@/lib/platform/locales";
 import { publicUrl, type Settings } from "@/lib/platform/settings";
 import { translatorFor } from "../core/translator";
-import { notDelivered } from "./webhooks";
+import { notDelivered } from "./outbound";
 import type { Wording } from "./wording";
 
 export async function mail(

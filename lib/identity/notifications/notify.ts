@@ -1,12 +1,15 @@
 import { eq } from "drizzle-orm";
 import { inBatches, rowsWhere } from "@/lib/platform/db/rows";
+import { hears, type Subject } from "../core/channel-filter";
 import type { Services } from "../core/context";
-import { TOPIC_OF } from "../core/notification-kinds";
+import type { AlertEvent } from "../core/notification-kinds";
 import type { Role } from "../core/role-names";
 import { isAtLeast } from "../core/roles";
 import { channels, deliveries, inbox, members, type Notification, notifications, users } from "../tables";
 
 export interface Announcement extends Pick<Notification, "teamId" | "kind" | "params" | "path" | "sandbox"> {
+  alert?: AlertEvent;
+  subject: Subject;
   /** These people are told, and so is every member of at least this role. By default, the admins are. */
   audience?: { people: string[]; role?: Role; except?: string };
 }
@@ -21,7 +24,10 @@ export async function queueDeliveries(
 }
 
 /** Call this in the transaction that makes the change, so that nothing is announced that did not happen. */
-export async function notify(services: Services, { audience, ...notice }: Announcement): Promise<void> {
+export async function notify(
+  services: Services,
+  { audience, subject, ...notice }: Announcement,
+): Promise<void> {
   const { teamId } = notice;
   const notificationId = crypto.randomUUID();
   await services.db.insert(notifications).values({ ...notice, id: notificationId });
@@ -41,7 +47,8 @@ export async function notify(services: Services, { audience, ...notice }: Announ
   );
 
   const listening = (await rowsWhere(services.db, channels, eq(channels.teamId, teamId))).filter(
-    ({ topics }) => topics.some((topic) => topic === TOPIC_OF[notice.kind]),
+    // An Alertmanager is sent the state of all alerts instead of their events.
+    (channel) => hears(channel, notice.kind, subject) && !(notice.alert && channel.kind === "alertmanager"),
   );
   const mailed = services.settings.SLIPWAY_SMTP_URL ? readers.filter(({ wantsEmail }) => wantsEmail) : [];
   await queueDeliveries(services, [

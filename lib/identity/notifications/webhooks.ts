@@ -1,19 +1,13 @@
 import { createHmac } from "node:crypto";
-import dns from "node:dns/promises";
 import { getUnixTime } from "date-fns";
 import * as z from "zod";
-import { AppError } from "@/lib/platform/errors";
 import { parseJson } from "@/lib/platform/json";
-import { isInRange, isPublic, withoutBrackets } from "@/lib/platform/network/addresses";
-import { OutboundAgent } from "@/lib/platform/network/agent";
-import { http } from "@/lib/platform/network/http";
-import type { ChannelKind } from "../core/notification-kinds";
+import { type ChannelKind, severityOf } from "../core/notification-kinds";
 import type { Notification } from "../tables";
+import { notDelivered, send } from "./outbound";
 import type { Wording } from "./wording";
 
-const TIMEOUT_MS = 10_000;
 const WECOM_BYTES = 2048;
-const MAX_ANSWER_BYTES = 64 * 1024;
 
 export interface Target {
   address: string;
@@ -57,7 +51,7 @@ function plain({ title, text, link }: Message, maxBytes?: number): string {
 }
 
 const FORMATS: Record<
-  Exclude<ChannelKind, "email">,
+  Exclude<ChannelKind, "email" | "alertmanager">,
   (message: Message, secret: string | undefined, now: Date) => Post
 > = {
   slack: (message) => ({ body: JSON.stringify({ text: plain(message).replaceAll("&", "&amp;") }) }),
@@ -75,11 +69,20 @@ const FORMATS: Record<
   },
   // The headers and the signature follow the Standard Webhooks specification.
   webhook({ id, title, text, link, notification }, secret = "", now) {
-    const { kind, params, sandbox, teamId, createdAt } = notification;
+    const { kind, params, sandbox, teamId, createdAt, alert } = notification;
     const body = JSON.stringify({
-      type: kind,
+      // A receiver that acts on a kind must not take an alert's end for another start.
+      type: alert?.status === "resolved" ? "alertResolved" : kind,
       timestamp: createdAt,
-      data: { teamId, title, text, link, sandbox, params },
+      data: {
+        teamId,
+        title,
+        text,
+        link,
+        sandbox,
+        params,
+        alert: alert ? { ...alert, kind, severity: severityOf(kind) } : undefined,
+      },
     });
     const timestamp = String(getUnixTime(now));
     return {
@@ -101,22 +104,6 @@ const ChatAnswer = z.object({
   msg: z.string().optional(),
 });
 
-export function notDelivered(cause: string): AppError {
-  return new AppError("notDelivered", { params: { cause: cause.slice(0, 200) } });
-}
-
-/** The agent connects only to the addresses that were checked, so that a later DNS answer cannot bypass the check. */
-async function guardedAgent({ hostname }: URL, allowedRanges: string[]): Promise<OutboundAgent> {
-  const addresses = await dns
-    .lookup(withoutBrackets(hostname), { all: true })
-    .catch((error) => Promise.reject(notDelivered(String(error.code))));
-  const isAllowed = (address: string): boolean =>
-    isPublic(address) || allowedRanges.some((range) => isInRange(address, range));
-  if (!addresses.every(({ address }) => isAllowed(address))) throw new AppError("privateAddress");
-  return new OutboundAgent({ addresses });
-}
-
-/** No redirect is followed, since its address would not be checked. */
 export async function post(
   kind: keyof typeof FORMATS,
   { address, secret }: Target,
@@ -126,22 +113,8 @@ export async function post(
   const { body, query = {}, headers } = FORMATS[kind](message, secret, new Date());
   const url = new URL(address);
   for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
-  const agent = await guardedAgent(url, allowedRanges);
-  const request = http.post(url, {
-    body,
-    headers: { "content-type": "application/json", ...headers },
-    agent: { http: agent, https: agent },
-    followRedirect: false,
-    throwHttpErrors: false,
-    decompress: false,
-    timeout: { request: TIMEOUT_MS },
-  });
-  const response = await request
-    .on("downloadProgress", ({ transferred }) => transferred > MAX_ANSWER_BYTES && request.cancel())
-    // An error's own message can hold the address, which is a secret.
-    .catch((error) => Promise.reject(notDelivered(String(error.code))));
-  if (response.statusCode >= 300) throw notDelivered(`HTTP ${response.statusCode}`);
-  const answer = kind === "webhook" ? undefined : ChatAnswer.safeParse(parseJson(response.body)).data;
+  const text = await send(url, { body, headers }, allowedRanges);
+  const answer = kind === "webhook" ? undefined : ChatAnswer.safeParse(parseJson(text)).data;
   if (answer?.errcode || answer?.code)
     throw notDelivered(`${answer.errcode ?? answer.code} ${answer.errmsg ?? answer.msg ?? ""}`);
 }

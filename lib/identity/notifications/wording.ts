@@ -3,7 +3,7 @@ import { get } from "es-toolkit/compat";
 import { shownParams } from "../core/notice-params";
 import type { Locale } from "@/lib/platform/locales";
 import { appMessages } from "../core/messages";
-import { isAlertKind } from "../core/notification-kinds";
+import { isAlertKind, severityOf } from "../core/notification-kinds";
 import { translatorFor } from "../core/translator";
 import type { Notification } from "../tables";
 
@@ -13,7 +13,7 @@ export interface Wording {
 }
 
 export async function wordingOf(
-  { kind, sandbox, ...stored }: Notification,
+  { kind, sandbox, alert, ...stored }: Pick<Notification, "kind" | "sandbox" | "params" | "alert">,
   locale: Locale,
 ): Promise<Wording> {
   const t = await translatorFor(locale);
@@ -22,8 +22,10 @@ export async function wordingOf(
   const [headline, text] = isAlertKind(kind)
     ? [t(`alerts.kinds.${kind}`), t(`alerts.texts.${kind}`, params)]
     : [t(`notices.${kind}.title`), t(`notices.${kind}.text`, params)];
+  const lead =
+    alert && t(`alerts.leads.${alert.status === "resolved" ? "resolved" : severityOf(kind)}`, { headline });
   return {
-    title: compact([headline, params.name, sandbox && t("common.sandbox")]).join(" · "),
-    text: text.trim(),
+    title: compact([lead ?? headline, params.name, sandbox && t("common.sandbox")]).join(" · "),
+    text: alert?.status === "resolved" ? t("alerts.resolvedText", { text: text.trim() }) : text.trim(),
   };
 }

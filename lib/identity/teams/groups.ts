@@ -13,7 +13,7 @@ import { Id, NoInput, operation } from "../core/operation";
 import { type Role, ROLES, SSO_PROVIDERS, type SsoProvider } from "../core/role-names";
 import type { Actor } from "../core/roles";
 import { groupMappings, members } from "../tables";
-import { isLastAdmin, membership, setMembership } from "./members";
+import { isLastAdmin, membership, serviceRoleOf, setMembership } from "./members";
 
 /** A provider reports groups only at a sign-in, so they are trusted for only this long. */
 export const GROUP_TRUST_SECONDS = secondsInDay;
@@ -29,7 +29,8 @@ export function hasLapsed({
 /** Gives the person's role, unless it has lapsed. What they set up earlier, such as a schedule, uses `roleOf` and goes on. */
 export async function confirmedRoleOf(db: Db, teamId: string, userId: string): Promise<Role | undefined> {
   const member = await rowWhere(db, members, membership(teamId, userId));
-  return member && !hasLapsed(member) ? member.role : undefined;
+  if (!member) return serviceRoleOf(db, teamId, userId);
+  return hasLapsed(member) ? undefined : member.role;
 }
 
 const MappingRequest = z.object({

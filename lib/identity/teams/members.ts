@@ -8,7 +8,7 @@ import { parseId } from "@/lib/platform/input";
 import { audit, type AuditActor } from "../audit/audit";
 import { NoInput, operation } from "../core/operation";
 import { type Role, ROLES, type SsoProvider } from "../core/role-names";
-import { invitations, members, signIns, teams, tokens, users } from "../tables";
+import { invitations, members, serviceAccounts, signIns, teams, tokens, users } from "../tables";
 
 export interface MemberView extends Pick<typeof users.$inferSelect, "id" | "name" | "email"> {
   role: Role;
@@ -49,8 +49,19 @@ export async function membersAmong(
   });
 }
 
+export async function serviceRoleOf(db: Db, teamId: string, userId: string): Promise<Role | undefined> {
+  const own = and(eq(serviceAccounts.teamId, teamId), eq(serviceAccounts.userId, userId));
+  return (await rowWhere(db, serviceAccounts, own))?.role;
+}
+
+/** Gives the role of a member or of a service account. */
 export async function roleOf(db: Db, teamId: string, userId: string): Promise<Role | undefined> {
-  return (await rowWhere(db, members, membership(teamId, userId)))?.role;
+  const member = await rowWhere(db, members, membership(teamId, userId));
+  return member ? member.role : serviceRoleOf(db, teamId, userId);
+}
+
+export async function nameOfUser(db: Db, userId: string): Promise<string> {
+  return found(await rowWhere(db, users, eq(users.id, userId))).name;
 }
 
 export const listMembers = operation({

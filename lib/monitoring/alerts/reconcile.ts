@@ -1,13 +1,11 @@
 import { addMinutes } from "date-fns";
 import { and, eq, isNull, notInArray, sql } from "drizzle-orm";
-import { compact, pick } from "es-toolkit";
+import { compact } from "es-toolkit";
 import { inTransaction, type Services } from "@/lib/identity/core/context";
 import type { AlertKind } from "@/lib/identity/core/notification-kinds";
-import { notify } from "@/lib/identity/notifications/notify";
-import type { Db } from "@/lib/platform/db/connection";
-import { fromNewRow, inBatches, rowsWhere } from "@/lib/platform/db/rows";
-import { notifyAbout } from "@/lib/provisioning/store/notify";
-import { type Alert, alerts } from "../tables";
+import { fromNewRow, inBatches } from "@/lib/platform/db/rows";
+import { type Alert, alerts, silences } from "../tables";
+import { announceEnd, announceStart, silenceOfAlert } from "./announce";
 
 /** These conditions must last so many minutes before they fire. The others fire at once. */
 const MINUTES_BEFORE_FIRING: Partial<Record<AlertKind, number>> = {
@@ -24,14 +22,15 @@ export interface Condition extends Pick<Alert, "kind" | "deploymentId" | "sandbo
 }
 
 export async function resolveAll(
-  tx: Db,
+  services: Services,
   scope: string,
   at = new Date(),
   except: string[] = [],
 ): Promise<void> {
   const over = and(eq(alerts.scope, scope), isNull(alerts.resolvedAt), notInArray(alerts.key, except));
-  await tx.delete(alerts).where(and(over, isNull(alerts.firedAt)));
-  await tx.update(alerts).set({ resolvedAt: at }).where(over);
+  await services.db.delete(alerts).where(and(over, isNull(alerts.firedAt)));
+  for (const alert of await services.db.update(alerts).set({ resolvedAt: at }).where(over).returning())
+    await announceEnd(services, alert);
 }
 
 /** Takes all the conditions that hold in a scope now. Opens the new ones, fires those that have lasted, and resolves the rest. */
@@ -53,7 +52,7 @@ export async function reconcile(
   const keys = rows.map(({ key }) => key);
   await inTransaction(services, async (services) => {
     const { db } = services;
-    await resolveAll(db, scope, at, keys);
+    await resolveAll(services, scope, at, keys);
     await inBatches(rows, (batch) =>
       db
         .insert(alerts)
@@ -64,19 +63,16 @@ export async function reconcile(
           set: fromNewRow("params"),
         }),
     );
-    const waiting = await rowsWhere(db, alerts, open, isNull(alerts.firedAt));
-    for (const alert of waiting) {
+    const waiting = await db
+      .select({ alert: alerts, silencedUntil: silences.until })
+      .from(alerts)
+      .leftJoin(silences, silenceOfAlert())
+      .where(and(open, isNull(alerts.announcedAt)));
+    for (const { alert, silencedUntil } of waiting) {
       if (addMinutes(alert.since, MINUTES_BEFORE_FIRING[alert.kind] ?? 0) > at) continue;
-      await db.update(alerts).set({ firedAt: at }).where(eq(alerts.id, alert.id));
-      const { deploymentId } = alert;
-      const people = rows.find(({ key }) => key === alert.key)?.people;
-      const notice = {
-        ...pick(alert, ["kind", "params", "sandbox"]),
-        ...(people && { audience: { people, role: "admin" as const } }),
-        teamId,
-        path: "/alerts",
-      };
-      await (deploymentId ? notifyAbout(services, deploymentId, notice) : notify(services, notice));
+      if (!alert.firedAt) await db.update(alerts).set({ firedAt: at }).where(eq(alerts.id, alert.id));
+      if (!silencedUntil)
+        await announceStart(services, alert, rows.find(({ key }) => key === alert.key)?.people);
     }
   });
 }

@@ -7,6 +7,8 @@ import type { Signals } from "./signals";
 /** The jobs of each queue carry the id that is named here. */
 const QUEUES = {
   drifts: "deploymentId",
+  speculations: "planId",
+  alertmanagers: "teamId",
   collections: "accountId",
   workloads: "deploymentId",
   clusters: "deploymentId",

@@ -40,9 +40,21 @@ export const leases = pgTable(
   {
     id: uuid().primaryKey(),
     kind: text({
-      enum: ["plan", "apply", "call", "task", "scan", "drift", "sample", "delivery", "backup", "cluster"],
+      enum: [
+        "plan",
+        "apply",
+        "call",
+        "task",
+        "scan",
+        "drift",
+        "sample",
+        "delivery",
+        "backup",
+        "cluster",
+        "speculation",
+      ],
     }).notNull(),
-    /** This is the id of the run, call, task, account, deployment, team or delivery. */
+    /** This is the id of the run, call, task, account, deployment, team, delivery or speculative plan. */
     subjectId: uuid().notNull(),
     renewedAt: timestamp(withTimeZone).notNull().defaultNow(),
   },

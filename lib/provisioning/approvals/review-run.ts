@@ -4,7 +4,7 @@ import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
 import { operation } from "@/lib/identity/core/operation";
 import { isAtLeast } from "@/lib/identity/core/roles";
-import { teamMember } from "@/lib/identity/teams/members";
+import { nameOfUser } from "@/lib/identity/teams/members";
 import { AppError } from "@/lib/platform/errors";
 import { toRun } from "../access/relations";
 import { REVIEW_KINDS } from "../core/policy";
@@ -56,7 +56,7 @@ export const reviewRun = operation({
 
     await ctx.db.insert(reviews).values({ ...review, runId: run.id });
     await audit(ctx.db, actor, `run.${kind}`, run.id, { comment, reasons });
-    const { name: by } = await teamMember(ctx.db, actor.teamId, actor.userId);
+    const by = await nameOfUser(ctx.db, actor.userId);
     await notifyAbout(ctx, deployment.id, {
       kind: NOTICES[kind],
       path: `/runs/${run.id}`,

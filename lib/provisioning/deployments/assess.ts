@@ -7,7 +7,7 @@ import type { BudgetCheck } from "@/lib/identity/core/spending";
 import { ifRefused } from "@/lib/platform/errors";
 import { rootOf } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
-import type { Finding } from "../guardrails/findings";
+import type { Finding } from "../core/verdict";
 import { type AccountCheck, failedChecksFor } from "./account-checks";
 import { openProposal, Proposal, toProposal } from "./proposal";
 
@@ -30,7 +30,8 @@ const nothingIfRefused = ifRefused((): Record<string, never> => ({}));
 export const assess = operation({
   route: "POST /assessments",
   summary: "Price and check a spec without storing it",
-  permission: "deploy",
+  permission: "plan",
+  withinAccounts: true,
   relation: toProposal,
   input: Proposal,
   async run(ctx, request): Promise<Assessment> {

@@ -18,6 +18,7 @@ export const listDeployments = operation({
   route: "GET /deployments",
   summary: "List deployments, newest first unless `sort` is given",
   permission: "read",
+  withinAccounts: true,
   input: CursorRequest.extend({
     ...DeploymentFilters.shape,
     sort: z.enum(SORTS).optional(),

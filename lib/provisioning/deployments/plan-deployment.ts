@@ -9,6 +9,8 @@ import { dayOf } from "@/lib/platform/calendar";
 import { AppError, found, invalid } from "@/lib/platform/errors";
 import { Moment } from "@/lib/platform/input";
 import { isError } from "@/lib/platform/issues";
+import type { JsonObject } from "@/lib/platform/json";
+import { withoutPaths } from "@/lib/spec/references";
 import { restoreSecrets } from "@/lib/spec/secrets";
 import { DeploymentName } from "../core/deployment-name";
 import { changedSizes } from "../core/sizes";
@@ -16,9 +18,9 @@ import { type StartedRun, startRun } from "../runs/start-run";
 import { allocate } from "../store/allocations";
 import { lockDeployment, teamDeployment, updateDeployment } from "../store/deployments";
 import { saveRevision } from "../store/revisions";
-import type { Deployment } from "../tables";
+import type { Deployment, Revision } from "../tables";
 import { createDeployment, PLACEMENT, type Placement } from "./create-deployment";
-import { openProposal, Proposal, toProposalAndFoundations } from "./proposal";
+import { type OpenedProposal, openProposal, Proposal, toProposalAndFoundations } from "./proposal";
 import { rebased } from "./rebase";
 
 export const Until = Moment.refine((time) => Date.parse(time) > Date.now(), "inThePast").describe(
@@ -53,26 +55,46 @@ async function placeDeployment(
   return id;
 }
 
+export interface CheckedRequest {
+  deployment: Deployment | undefined;
+  /** The spec was edited from this revision. */
+  base: Revision | undefined;
+  proposal: OpenedProposal;
+  /** These are the spec's clean values, with its secrets. */
+  values: JsonObject;
+}
+
+/** Refuses a spec that is faulty, or that the account could not build. The account is not asked about the `unknown` paths. */
+export async function checkRequest(
+  ctx: Context,
+  request: z.output<typeof PlanRequest>,
+  unknown: string[] = [],
+): Promise<CheckedRequest> {
+  const deployment = request.deploymentId ? await teamDeployment(ctx, request.deploymentId) : undefined;
+  const edit = deployment && (await rebased(ctx, deployment, request));
+  const proposal = await openProposal(ctx, { ...request, spec: edit?.spec ?? request.spec }, deployment);
+  const { blueprint, spec, running, check } = proposal;
+  const reading = blueprint.read(restoreSecrets(blueprint.fields, spec, {}), running);
+  const known = unknown.length > 0 ? blueprint.read(withoutPaths(reading.values, unknown), running) : reading;
+  const issues = reading.issues.some(isError) ? reading.issues : (await check(known)).issues;
+  if (issues.some(isError)) throw invalid(issues.filter(isError));
+  return { deployment, base: edit?.base, proposal, values: reading.values };
+}
+
 /** Saves a spec as a new or changed deployment and starts planning it. Nothing is applied until the run is confirmed. */
 export const planDeployment = operation({
   permission: "deploy",
   relation: toProposalAndFoundations,
   input: PlanRequest,
   async run(ctx, request): Promise<StartedRun> {
-    const deployment = request.deploymentId ? await teamDeployment(ctx, request.deploymentId) : undefined;
-    const edit = deployment && (await rebased(ctx, deployment, request));
-    const proposal = await openProposal(ctx, { ...request, spec: edit?.spec ?? request.spec }, deployment);
-    const { blueprint, catalog, spec, running, terms, shares, check, guard } = proposal;
-    const reading = blueprint.read(restoreSecrets(blueprint.fields, spec, {}), running);
-    const issues = reading.issues.some(isError) ? reading.issues : (await check(reading)).issues;
-    if (issues.some(isError)) throw invalid(issues.filter(isError));
-
+    const { deployment, base, proposal, values } = await checkRequest(ctx, request);
+    const { blueprint, catalog, running, terms, shares, guard } = proposal;
     const until = request.until ? new Date(request.until) : undefined;
-    if (until && isEmptyObject(changedSizes(blueprint, running, reading.values)))
+    if (until && isEmptyObject(changedSizes(blueprint, running, values)))
       throw invalid([{ path: "until", code: "noSizeChanges" }]);
     // The gate decides at the confirmation. This only spares a plan that could never be applied.
-    const price = await priceOf(blueprint, reading.values, catalog);
-    const blocker = (await guard({ spec: reading.values, price }, until)).blockers.find(
+    const price = await priceOf(blueprint, values, catalog);
+    const blocker = (await guard({ spec: values, price }, until)).blockers.find(
       ({ code }) => code === "guardrail",
     );
     if (blocker) throw new AppError(blocker.code, blocker);
@@ -86,7 +108,7 @@ export const planDeployment = operation({
         : await createDeployment(ctx, request.blueprintId, placement, found(key));
       if (!deployment && shares.length > 0) await allocate(ctx, deploymentId, shares, dayOf(new Date()));
       if (!deployment?.liveRevision) await updateDeployment(ctx.db, deploymentId, terms);
-      const revision = await saveRevision(ctx, deploymentId, blueprint, reading.values, edit?.base);
+      const revision = await saveRevision(ctx, deploymentId, blueprint, values, base);
       return startRun(ctx, { deploymentId, kind: "deploy", revision, refresh: request.refresh, until });
     });
   },

@@ -1,14 +1,33 @@
+import { isUndefined, omitBy } from "es-toolkit";
 import * as z from "zod";
 import { loadBlueprint } from "@/lib/blueprints/registry";
+import type { Context } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { invalid } from "@/lib/platform/errors";
 import { JsonObjectInput } from "@/lib/platform/input";
+import type { JsonObject } from "@/lib/platform/json";
 import { initialValues } from "@/lib/spec/read";
+import { withoutPaths } from "@/lib/spec/references";
 import type { StartedRun } from "../runs/start-run";
 import { teamTemplate } from "../store/template-locks";
 import { requireApplicable } from "./applicable";
 import { assess } from "./assess";
 import { planDeployment, PlanRequest } from "./plan-deployment";
+import type { Proposal } from "./proposal";
+
+/** Puts a new deployment's spec on top of `base`, and fills in the account's suggestions. */
+export async function completedSpec(
+  ctx: Context,
+  proposal: z.input<typeof Proposal> & { spec: JsonObject },
+  base: JsonObject = {},
+  unknown: string[] = [],
+): Promise<JsonObject> {
+  const given = { ...base, ...proposal.spec };
+  const { suggested } = await assess(ctx, { ...proposal, spec: withoutPaths(given, unknown) });
+  const spec = { ...suggested, ...omitBy(given, isUndefined) };
+  requireApplicable(await loadBlueprint(proposal.blueprintId), spec, { ...base, ...suggested });
+  return spec;
+}
 
 /** Plans a new deployment as the wizard would: a preset or template, then the given values, then the account's suggestions. */
 export const planFromPreset = operation({
@@ -16,6 +35,7 @@ export const planFromPreset = operation({
   summary: "Plan a new deployment",
   permission: "deploy",
   relation: "none",
+  withinAccounts: true,
   input: PlanRequest.omit({
     deploymentId: true,
     basedOn: true,
@@ -36,10 +56,6 @@ export const planFromPreset = operation({
       : preset
         ? { ...initialValues(fields), ...presets[preset] }
         : {};
-    const proposal = { ...request, spec: { ...base, ...request.spec } };
-    const { suggested } = await assess(ctx, proposal);
-    const spec = { ...proposal.spec, ...suggested };
-    requireApplicable(blueprint, spec, { ...base, ...suggested });
-    return planDeployment(ctx, { ...request, spec });
+    return planDeployment(ctx, { ...request, spec: await completedSpec(ctx, request, base) });
   },
 });

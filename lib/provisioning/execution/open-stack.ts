@@ -6,7 +6,7 @@ import { State } from "@/lib/engine/internals/state";
 import type { FailureReason } from "@/lib/engine/types";
 import type { Services } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
-import { messageOf } from "@/lib/platform/errors";
+import { found, messageOf } from "@/lib/platform/errors";
 import { passphraseOwner, updateDeployment } from "../store/deployments";
 import { type Deployment, deployments, snapshots } from "../tables";
 
@@ -20,23 +20,29 @@ export class RunRefused extends Error {
   }
 }
 
-/** Gives a new deployment its stack. One that has been used is never started afresh, which would double every resource. */
-export async function openStackOf(
-  { db, state: store, vault }: Services,
-  deployment: Deployment,
-): Promise<{ state: State; encryptionSalt: string }> {
-  const { id, appliedRevision, sealedPassphrase } = deployment;
+/** A stack that has been used is never taken to be empty, which would double every resource. */
+export async function storedStateOf(
+  { state: store }: Services,
+  { id, appliedRevision }: Deployment,
+): Promise<{ state: State; isNew: boolean }> {
   const text = await store
     .read(id)
     .catch((error) => Promise.reject(new RunRefused("stateUnreachable", messageOf(error))));
-  const state =
-    text === undefined
-      ? appliedRevision
-        ? null
-        : new State()
-      : attempt(() => State.fromCheckpoint(text))[1];
+  if (text === undefined && !appliedRevision) return { state: new State(), isNew: true };
+  const [, state] = attempt(() => State.fromCheckpoint(found(text)));
   if (!state) throw new RunRefused("stateMissing");
-  if (text === undefined) await store.write(id, state.toCheckpoint(id));
+  return { state, isNew: false };
+}
+
+/** Gives a new deployment its stack. */
+export async function openStackOf(
+  services: Services,
+  deployment: Deployment,
+): Promise<{ state: State; encryptionSalt: string }> {
+  const { db, vault } = services;
+  const { id, sealedPassphrase } = deployment;
+  const { state, isNew } = await storedStateOf(services, deployment);
+  if (isNew) await services.state.write(id, state.toCheckpoint(id));
   const encryptionSalt =
     deployment.encryptionSalt ??
     state.encryptionSalt ??

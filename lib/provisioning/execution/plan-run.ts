@@ -86,6 +86,33 @@ export function goalOf(vault: Vault, loaded: LoadedRun): Goal {
   return { kind: "import", program, resources: run.imports, hiddenDefaults };
 }
 
+/** Quotes the prices while the engine is `planning`, and adds Slipway's own notes and objections to its plan. */
+export async function planWith(
+  services: Services,
+  loaded: LoadedRun,
+  planning: Promise<EngineResult>,
+): Promise<{ result: EngineResult; prices?: Prices }> {
+  const { deployment } = loaded;
+  const existing = planning.then(
+    ({ stack }) => (stack ?? deployment).resources,
+    () => [],
+  );
+  const { id, liveRevision } = deployment;
+  const reading = liveRevision ? revisionOf(services.db, id, liveRevision) : Promise.resolve(undefined);
+  const quoting = reading.then((live) => quotePlan(services, loaded, live?.spec, existing));
+  await Promise.allSettled([planning, quoting]);
+  const [result, prices, live] = [await planning, await quoting, await reading];
+
+  if (!result.planned) return { result, prices };
+
+  const { plan } = result.planned;
+  const failure = result.outcome === "succeeded" && unsafePlanFailure(plan, loaded, live?.spec);
+  Object.assign(plan, withPreparations(plan, loaded.blueprint), {
+    notes: await notesOn(services, loaded, live, plan),
+  });
+  return { result: failure ? { ...result, outcome: "failed", failure } : result, prices };
+}
+
 export async function planRun(
   services: WorkerServices,
   loaded: LoadedRun,
@@ -102,23 +129,5 @@ export async function planRun(
     loaded = { ...loaded, revision, deployment: await deploymentById(services.db, deployment.id) };
   }
 
-  const { id, liveRevision } = deployment;
-  const live = liveRevision ? await revisionOf(services.db, id, liveRevision) : undefined;
-  const planning = runEngine(services, loaded, goalOf(services.vault, loaded), control);
-  const existing = planning.then(
-    ({ stack }) => (stack ?? deployment).resources,
-    () => [],
-  );
-  const quoting = quotePlan(services, loaded, live?.spec, existing);
-  await Promise.allSettled([planning, quoting]);
-  const [result, prices] = [await planning, await quoting];
-
-  if (!result.planned) return { result, prices };
-
-  const { plan } = result.planned;
-  const failure = result.outcome === "succeeded" && unsafePlanFailure(plan, loaded, live?.spec);
-  Object.assign(plan, withPreparations(plan, loaded.blueprint), {
-    notes: await notesOn(services, loaded, live, plan),
-  });
-  return { result: failure ? { ...result, outcome: "failed", failure } : result, prices };
+  return planWith(services, loaded, runEngine(services, loaded, goalOf(services.vault, loaded), control));
 }

@@ -60,7 +60,7 @@ export async function quotePlan(
   }
 
   const priceAfter = await priceOfEdit(blueprint, running, spec, catalog);
-  const timers = { ...deployment, ...(await pendingAfterRun(services.db, run, deployment)) };
+  const timers = { ...deployment, ...(await pendingAfterRun(services.db, run, deployment, spec)) };
   const approved = run.standing && (await revisionOf(services.db, deployment.id, run.standing.revision));
   const prices = {
     priceAfter,

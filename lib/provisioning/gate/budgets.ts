@@ -10,7 +10,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import type { Issue } from "@/lib/platform/issues";
 import type { Policy } from "../core/policy";
 import { spendingOf } from "../core/setup";
-import type { Finding } from "../guardrails/findings";
+import type { Finding } from "../core/verdict";
 import { costCentres } from "../tables";
 import type { Change } from "./change";
 import { grownPrices } from "./guardrails";

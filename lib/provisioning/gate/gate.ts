@@ -5,7 +5,8 @@ import { lockDeployment } from "../store/deployments";
 import type { Deployment } from "../tables";
 import { lockBudgets } from "./budgets";
 import type { Change } from "./change";
-import { judge, type Verdict } from "./judge";
+import { judge } from "./judge";
+import type { Verdict } from "../core/verdict";
 
 /** Each step is given the transaction, and the deployment as it is under its lock. */
 interface Passage<Result> {

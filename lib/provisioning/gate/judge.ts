@@ -1,33 +1,17 @@
 import { compact, isSubset, uniq } from "es-toolkit";
-import type { OpenJob, Services } from "@/lib/identity/core/context";
-import type { Role } from "@/lib/identity/core/role-names";
+import type { Services } from "@/lib/identity/core/context";
 import { isAtLeast } from "@/lib/identity/core/roles";
-import type { BudgetCheck } from "@/lib/identity/core/spending";
 import type { Problem } from "@/lib/platform/errors";
 import type { Issue } from "@/lib/platform/issues";
 import { initialValues } from "@/lib/spec/read";
 import { type ApprovalReason, bindingOn, Policy, POLICY_FIELDS } from "../core/policy";
-import { type Finding, priceBreach } from "../guardrails/findings";
+import type { Finding, Verdict } from "../core/verdict";
+import { priceBreach } from "../guardrails/findings";
 import { policyOf } from "../guardrails/team-policy";
 import { lockIssues } from "../store/template-locks";
 import { budgetFindings, budgetsFor, closedCentreFindings } from "./budgets";
 import type { Change } from "./change";
 import { exceeds, grownPrices, guardrailFindings } from "./guardrails";
-
-export interface Verdict {
-  /** These problems stop the change now. The list is empty if it can go ahead. */
-  blockers: Problem[];
-  findings: Finding[];
-  /** The change needs a second person for these reasons, if there are any. */
-  reasons: ApprovalReason[];
-  approved: boolean;
-  /** This is the lowest role that may approve. */
-  approvers: Role;
-  /** The change would end these running and waiting jobs, so confirming it needs `endJobs`. */
-  jobs: OpenJob[];
-  /** The change falls under these budgets. */
-  budgets: BudgetCheck[];
-}
 
 /** The sample fleet is made up, and has to build unattended. */
 async function policyFor({ db }: Services, { account, role, deployment }: Change): Promise<Policy> {

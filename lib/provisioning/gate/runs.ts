@@ -14,7 +14,7 @@ import { sharesOf } from "../store/allocations";
 import { deploymentManaging } from "../store/claims";
 import { costingAfter } from "../store/costings";
 import { dependentsOf, parentBeingDeleted } from "../store/dependents";
-import { loadDeployment, type LoadedDeployment } from "../store/loaded-deployment";
+import { loadDeployment, type LoadedDeployment, type LoadedRun } from "../store/loaded-deployment";
 import { revisionOf, runningSpec } from "../store/revisions";
 import { type Review, reviewsOf, stoppedRun } from "../store/runs";
 import { lockOn } from "../store/template-locks";
@@ -99,22 +99,19 @@ async function standingOf(db: Db, run: Run, blueprint: Blueprint, after: Setup):
   return { spec: withSizes(blueprint, spec, sizesOf(blueprint, after.spec)), price: run.standing.price };
 }
 
-export async function describeRun(
+export async function describeLoadedRun(
   { db, activityOf }: Services,
-  run: Run,
-  deployment: Deployment,
+  loaded: LoadedRun,
   confirmer: Confirmer,
-  knownReviews?: Review[],
+  reviews: Review[],
 ): Promise<Change> {
+  const { run, deployment, blueprint, account, revision } = loaded;
   const plan = found(run.plan ?? undefined);
-  const loaded = await loadDeployment(db, deployment, run.revision);
-  const { blueprint, account, revision } = loaded;
   const running = await runningSpec(db, deployment);
   const [deploys, timer] = [run.kind === "deploy", confirmer === "timer"];
   const role = await roleOf(db, run.teamId, run.createdBy);
 
-  const reviews = knownReviews ?? (await reviewsOf(db, run));
-  const after = { ...(await costingAfter(db, run, deployment)), spec: revision.spec };
+  const after = { ...(await costingAfter(db, run, deployment, revision.spec)), spec: revision.spec };
   const scaledBack = run.priceScaledBack &&
     after.terms.scaleBack && {
       spec: withSizes(blueprint, after.spec, after.terms.scaleBack.sizes),
@@ -160,4 +157,15 @@ export async function describeRun(
     ),
     standing: timer ? await standingOf(db, run, blueprint, after) : undefined,
   };
+}
+
+export async function describeRun(
+  services: Services,
+  run: Run,
+  deployment: Deployment,
+  confirmer: Confirmer,
+  knownReviews?: Review[],
+): Promise<Change> {
+  const loaded = { run, ...(await loadDeployment(services.db, deployment, run.revision)) };
+  return describeLoadedRun(services, loaded, confirmer, knownReviews ?? (await reviewsOf(services.db, run)));
 }

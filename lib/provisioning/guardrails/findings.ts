@@ -3,13 +3,8 @@ import { compact, difference, uniq } from "es-toolkit";
 import type { SpecLimits } from "@/lib/blueprints/blueprint";
 import { type Amounts, hasUnknownLines, type Price } from "@/lib/blueprints/price";
 import type { Issue } from "@/lib/platform/issues";
-import { type Effect, type Guardrail, GUARDRAILS, type MonthlyLimits, type Policy } from "../core/policy";
-
-/** A finding names a guardrail that a spec crosses, and says how. */
-export interface Finding extends Issue {
-  guardrail: Guardrail;
-  effect: Effect;
-}
+import { type Guardrail, GUARDRAILS, type MonthlyLimits, type Policy } from "../core/policy";
+import type { Finding } from "../core/verdict";
 
 /** A subject holds all that the guardrails ask about a spec. */
 export interface Subject {

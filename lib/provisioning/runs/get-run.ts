@@ -100,7 +100,11 @@ export const listRuns = operation({
 });
 
 /** The gate counts a stopped machine, because it can be started again. People are shown only what is billed. */
-function billedPrices({ plan, priceBefore, priceAfter }: Run): Pick<Run, "priceBefore" | "priceAfter"> {
+export function billedPrices({
+  plan,
+  priceBefore,
+  priceAfter,
+}: Run): Pick<Run, "priceBefore" | "priceAfter"> {
   const stopped = plan?.notes?.stopped;
   if (!stopped || !priceBefore || !priceAfter) return { priceBefore, priceAfter };
   const remade = plan.steps.filter(isDestructive).map(({ name }) => name);

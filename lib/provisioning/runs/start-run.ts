@@ -1,12 +1,13 @@
 import { and, eq, inArray, isNull } from "drizzle-orm";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
+import type { Db } from "@/lib/platform/db/connection";
 import { AppError } from "@/lib/platform/errors";
 import { isDestructive } from "../core/plan";
 import { canMove, QUEUED } from "../core/run-states";
 import { teamDeployment } from "../store/deployments";
 import { lastConfirmedRun, lockOpenRun, stopRun } from "../store/runs";
-import { type Run, runs } from "../tables";
+import { type Deployment, type Run, runs } from "../tables";
 
 export interface StartedRun {
   runId: string;
@@ -35,10 +36,9 @@ export async function requireRoomInQueue({ db, actor, settings }: Context): Prom
 }
 
 /** The state lacks nodes that were changed by hand, and an addon's uninstalling if no deletion followed. */
-async function stateLags(ctx: Context, deploymentId: string): Promise<boolean> {
-  const { staleState, status } = await teamDeployment(ctx, deploymentId);
+export async function stateLags(db: Db, { id, staleState, status }: Deployment): Promise<boolean> {
   if (staleState || status !== "incomplete") return staleState;
-  const last = await lastConfirmedRun(ctx.db, deploymentId);
+  const last = await lastConfirmedRun(db, id);
   return last?.status !== "succeeded" && (last?.plan?.steps.some(isDestructive) ?? false);
 }
 
@@ -52,7 +52,9 @@ export async function startRun(ctx: Context, request: RunRequest): Promise<Start
   await requireRoomInQueue(ctx);
   const id = crypto.randomUUID();
   const number = (await ctx.db.$count(runs, eq(runs.deploymentId, deploymentId))) + 1;
-  const refresh = request.refresh || (request.kind === "deploy" && (await stateLags(ctx, deploymentId)));
+  const refresh =
+    request.refresh ||
+    (request.kind === "deploy" && (await stateLags(ctx.db, await teamDeployment(ctx, deploymentId))));
   await ctx.db
     .insert(runs)
     .values({ ...request, refresh, id, number, teamId: ctx.actor.teamId, createdBy: ctx.actor.userId });

@@ -8,6 +8,7 @@ import type { Spending } from "@/lib/identity/core/spending";
 import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { inBatches } from "@/lib/platform/db/rows";
+import type { JsonObject } from "@/lib/platform/json";
 import { CONFIRMED } from "../core/run-states";
 import type { Costing } from "../core/setup";
 import { type Deployment, purchases, type Run, runs } from "../tables";
@@ -34,8 +35,13 @@ export async function priceKept(
   return priceOfResources(staying, whole ? [NO_COST, priceBefore] : [priceBefore]);
 }
 
-export async function costingAfter(db: Db, run: Run, deployment: Deployment): Promise<Costing> {
-  const terms = { ...deployment, ...(await pendingAfterRun(db, run, deployment)) };
+export async function costingAfter(
+  db: Db,
+  run: Run,
+  deployment: Deployment,
+  spec?: JsonObject,
+): Promise<Costing> {
+  const terms = { ...deployment, ...(await pendingAfterRun(db, run, deployment, spec)) };
   return {
     price: run.priceAfter ?? NO_COST,
     sizePrices: run.sizePrices,

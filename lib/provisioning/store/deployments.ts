@@ -1,17 +1,25 @@
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { inReachOf } from "@/lib/identity/accounts/access";
 import type { InTeam } from "@/lib/identity/core/context";
+import type { Actor } from "@/lib/identity/core/roles";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import { DUE_AT, type HeldTimer, type Timer, TIMERS } from "../core/timers";
 import { type Deployment, deployments } from "../tables";
 
-function ofTeam(teamId: string, id: string): SQL | undefined {
-  return and(eq(deployments.id, parseId(id)), eq(deployments.teamId, teamId), isNull(deployments.removedAt));
+/** Matches the deployments that the actor may see. */
+export function visibleTo(actor: Actor): SQL | undefined {
+  const { teamId, removedAt, accountId } = deployments;
+  return and(eq(teamId, actor.teamId), isNull(removedAt), inReachOf(actor, accountId));
+}
+
+function ofTeam(actor: Actor, id: string): SQL | undefined {
+  return and(eq(deployments.id, parseId(id)), visibleTo(actor));
 }
 
 export async function teamDeployment({ db, actor }: InTeam, id: string): Promise<Deployment> {
-  return found((await db.select().from(deployments).where(ofTeam(actor.teamId, id)))[0]);
+  return found((await db.select().from(deployments).where(ofTeam(actor, id)))[0]);
 }
 
 /** Reads a deployment for the worker, whatever its team, and also once it is removed. */
@@ -21,7 +29,7 @@ export async function deploymentById(db: Db, id: string): Promise<Deployment> {
 
 /** Makes changes to the deployment and its runs take turns, until the transaction ends. */
 export async function lockDeployment({ db, actor }: InTeam, id: string): Promise<Deployment> {
-  return found((await db.select().from(deployments).where(ofTeam(actor.teamId, id)).for("no key update"))[0]);
+  return found((await db.select().from(deployments).where(ofTeam(actor, id)).for("no key update"))[0]);
 }
 
 export function unprotected(deployment: Deployment): Deployment {

@@ -1,6 +1,7 @@
 import { isEmptyObject, omit } from "es-toolkit";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { Db } from "@/lib/platform/db/connection";
+import type { JsonObject } from "@/lib/platform/json";
 import { changedSizes, type Sizes } from "../core/sizes";
 import type { FormerSizes } from "../core/timers";
 import type { Deployment, Run } from "../tables";
@@ -39,10 +40,16 @@ export function pendingAfter(run: Scaling, pending: PendingSizes, changed: Sizes
   return { scaleBack, scaleBackDueAt: scaleBack && pending.scaleBackDueAt, budgetHold };
 }
 
-export async function pendingAfterRun(db: Db, run: Run, deployment: Deployment): Promise<PendingSizes> {
+/** A caller that has the run's spec passes it, because a speculative plan's is not stored. */
+export async function pendingAfterRun(
+  db: Db,
+  run: Run,
+  deployment: Deployment,
+  known?: JsonObject,
+): Promise<PendingSizes> {
   if (!run.until && !deployment.scaleBack && !deployment.budgetHold) return pendingAfter(run, deployment, {});
   const blueprint = await loadBlueprint(deployment.blueprintId);
-  const { spec } = await revisionOf(db, deployment.id, run.revision);
+  const spec = known ?? (await revisionOf(db, deployment.id, run.revision)).spec;
   return pendingAfter(run, deployment, changedSizes(blueprint, await runningSpec(db, deployment), spec));
 }
 

@@ -10,7 +10,7 @@ import {
 } from "@/lib/identity/core/context";
 import type { Role } from "@/lib/identity/core/role-names";
 import { members, users } from "@/lib/identity/tables";
-import { teamMember } from "@/lib/identity/teams/members";
+import { nameOfUser } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
@@ -145,7 +145,7 @@ export async function stopRun(ctx: Context, run: Run): Promise<void> {
   }
   if (!canMove(run.status, "discarded")) return moveRun(ctx, run, "cancelled");
   await moveRun(ctx, run, "discarded");
-  const { system, userId, teamId } = ctx.actor;
+  const { system, userId } = ctx.actor;
   if (run.trigger || (!system && userId === run.createdBy)) return;
   await notifyAbout(ctx, run.deploymentId, {
     kind: "planDiscarded",
@@ -153,7 +153,7 @@ export async function stopRun(ctx: Context, run: Run): Promise<void> {
     params: {
       number: run.number,
       timer: String(Boolean(system)),
-      by: system ? "" : (await teamMember(ctx.db, teamId, userId)).name,
+      by: system ? "" : await nameOfUser(ctx.db, userId),
     },
     audience: { people: [run.createdBy] },
   });

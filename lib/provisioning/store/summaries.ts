@@ -9,6 +9,7 @@ import { found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
 import { type Relation, relationOf } from "../core/relation";
 import { type Deployment, deployments, type Run, runs } from "../tables";
+import { visibleTo } from "./deployments";
 import { hasLeftMachinesBehind } from "./left-behind";
 
 export interface DeploymentSummary extends Pick<
@@ -40,7 +41,7 @@ export const presentPrice = sql`coalesce(${deployments.priceWhileStopped}, ${dep
 export const isDrifted = sql<boolean>`exists (select from drifts where drifts.deployment_id = deployments.id and drifts.resources <> '[]')`;
 
 export function teamDeploymentsWhere({ actor }: Context, filter: SQL | undefined): SQL | undefined {
-  return and(eq(deployments.teamId, actor.teamId), isNull(deployments.removedAt), filter);
+  return and(visibleTo(actor), filter);
 }
 
 export async function summariesWhere(

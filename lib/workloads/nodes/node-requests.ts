@@ -4,12 +4,12 @@ import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
 import { members, users } from "@/lib/identity/tables";
-import { teamMember } from "@/lib/identity/teams/members";
+import { nameOfUser } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { includes, relationOf } from "@/lib/provisioning/core/relation";
 import { passGate } from "@/lib/provisioning/gate/gate";
-import type { Verdict } from "@/lib/provisioning/gate/judge";
+import type { Verdict } from "@/lib/provisioning/core/verdict";
 import { notifyAbout } from "@/lib/provisioning/store/notify";
 import type { Deployment } from "@/lib/provisioning/tables";
 import { awaitAction, describeAction, recordAction } from "../actions/action";
@@ -78,7 +78,7 @@ export async function announce(
   approvers?: Verdict["approvers"],
 ): Promise<void> {
   const { teamId, userId } = ctx.actor;
-  const { name: by } = await teamMember(ctx.db, teamId, userId);
+  const by = await nameOfUser(ctx.db, userId);
   await notifyAbout(ctx, deploymentId, {
     kind,
     path: `/deployments/${deploymentId}?tab=nodes`,
