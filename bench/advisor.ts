@@ -10,12 +10,12 @@ import {
   type Rated,
   shortfallOf,
 } from "@/lib/monitoring/advisor/advise";
-import { backtest, type Strategy } from "@/lib/monitoring/advisor/backtest";
+import { backtest, FOLLOWING, type Strategy } from "@/lib/monitoring/advisor/backtest";
 import { between, type History } from "@/lib/monitoring/advisor/replay";
 import type { BenchOptions, Report } from "./report";
 import { FLEET, readRegions } from "./traces";
 
-export const NEED: Need = { nodes: FLEET, tolerance: 0.01 };
+const NEED: Need = { nodes: FLEET, tolerance: 0.01 };
 
 function everywhere({ markets }: History): Choice {
   return {
@@ -25,27 +25,30 @@ function everywhere({ markets }: History): Choice {
   };
 }
 
-export function bestFixed(history: History): Rated | undefined {
+function bestFixed(history: History): Rated | undefined {
   const { instanceTypes, zones } = everywhere(history);
   return cheapestWithin(rate(history, NEED, choicesAmong(history, NEED, instanceTypes, zones)), 1);
 }
 
+const weekly = (choose: Strategy["choose"]): Strategy => ({ everyHours: HOURS_PER_WEEK, choose });
+
 const STRATEGIES: Record<string, Strategy> = {
-  advisor: advise,
-  "on-demand": (past) => ({ ...everywhere(past), base: FLEET }),
-  "one zone": (past) => ({ ...everywhere(past), zones: everywhere(past).zones.slice(0, 1) }),
-  "even spread": everywhere,
-  "last week's best": (past) =>
-    bestFixed(between(past, (past.edges.at(-1) ?? 0) - HOURS_PER_WEEK, Infinity))?.choice,
+  advisor: FOLLOWING,
+  "one advice": { everyHours: Infinity, choose: advise },
+  "last week's best": weekly(
+    (past) => bestFixed(between(past, (past.edges.at(-1) ?? 0) - HOURS_PER_WEEK, Infinity))?.choice,
+  ),
+  "even spread": weekly(everywhere),
+  "on-demand": weekly((past) => ({ ...everywhere(past), base: FLEET })),
 };
 
 export function benchAdvisor({ traces, secondHalf }: BenchOptions): Report {
   const unscored = ({ edges }: History): number =>
     Math.max(HOURS_PER_WEEK, secondHalf ? (edges.at(-1) ?? 0) / 2 : 0);
   const rows = Object.entries(readRegions(traces)).flatMap(([region, history]) =>
-    Object.entries(STRATEGIES).flatMap(([strategy, choose]) => {
-      const result = backtest(history, NEED, choose, unscored(history));
-      return result ? [{ region, strategy, result, history }] : [];
+    Object.entries(STRATEGIES).flatMap(([name, strategy]) => {
+      const result = backtest(history, NEED, strategy, unscored(history));
+      return result ? [{ region, strategy: name, result, history }] : [];
     }),
   );
   if (rows.length === 0) throw new Error("No trace is longer than the first week, which is not scored.");
@@ -55,8 +58,9 @@ export function benchAdvisor({ traces, secondHalf }: BenchOptions): Report {
   const table = rows.map(({ region, strategy, result, history }) => ({
     region,
     strategy,
-    cost: result.cost / hindsight(history),
+    cost: result.cost / result.hours / hindsight(history),
     shortfall: shortfallOf(result, NEED),
+    moves: result.moves,
     "worst loss": result.worstLoss,
   }));
   const own = table.filter(({ strategy }) => strategy === "advisor");

@@ -33,7 +33,7 @@ const command = new Command("npm run bench --")
     "spot availability traces, one file per zone",
     "../shared/spot-traces/v100-1-node",
   )
-  .option("--second-half", "score the advisor only on the half of each trace that it was not tuned on")
+  .option("--second-half", "score the advisor only on the second half of each trace")
   .parse();
 const options = command.opts<{ traces: string; secondHalf?: boolean; json?: boolean }>();
 const asked = command.args.length > 0 ? command.args : NAMES;

@@ -22,7 +22,7 @@ const VISITED: Record<string, QueryInputs> = {
     getOverview: null,
     listFreshness: null,
     listAlerts: { limit: 5 },
-    listSavings: null,
+    listSavings: {},
     getCosts: { ...usualRange(today), purse: { currency: "CNY", sandbox: true } },
   },
   "/deployments": { listDeployments: { limit: 25 } },

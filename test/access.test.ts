@@ -158,7 +158,7 @@ const EXPECTED = [
   ["viewer", "endOwnSignIn", newSignIn],
   ["viewer", "revokeToken", newToken],
 
-  ["viewer", "listNodes getWorkload listClusterUsers requestRefresh", () => f.deploymentId],
+  ["viewer", "listNodes getSurgePrice getWorkload listClusterUsers requestRefresh", () => f.deploymentId],
   ["viewer", "listJobs getUsage getQueueHistory", onDeployment({ queue: "workq" })],
   ["operator", "submitJob addClusterUser", onDeployment({ name: "access", script: "ls", password: SECRET })],
   ["operator", "removeClusterUser", onDeployment({ name: "nobody" })],
@@ -184,8 +184,8 @@ const EXPECTED = [
   ["operator", "addNodes", onDeployment({ count: 99 })],
   [
     "operator",
-    "removeNode cordonNode drainNode detachNode powerNode rollNodes",
-    () => ({ deploymentId: f.clusterId, nodeId: "i-1", cordoned: true, action: "stop" }),
+    "removeNode cordonNode drainNode detachNode powerNode rollNodes upgradeCluster",
+    () => ({ deploymentId: f.clusterId, nodeId: "i-1", version: "1.0", cordoned: true, action: "stop" }),
   ],
   [
     "operator",

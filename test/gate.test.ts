@@ -48,7 +48,8 @@ test.concurrent.for([
   async ([blueprintId, operation, whenProtected]) => {
     const { admin, operator, deploymentId, nodes, act } = await deployed(blueprintId);
     const before = await nodes();
-    const input = operation === "rollNodes" ? { all: true, batchSize: 3 } : { nodeId: before[0] };
+    const input =
+      operation === "rollNodes" ? { all: true, batchSize: 3, wholePool: true } : { nodeId: before[0] };
 
     await act("setProtection", { protect: true });
     expect(await codeOf(act(operation, input))).toBe(whenProtected);

@@ -101,7 +101,7 @@ test.concurrent(
 test.concurrent("a task runs out of time while the cloud is silent, but not while it is paused", async () => {
   const { team, deploymentId, act, fault, until, nodes, outwait } = await pool();
   await fault("taskHangs");
-  await act("rollNodes", { all: true });
+  await act("rollNodes", { all: true, surge: false });
   const { deadline } = await until(({ cloudTaskId }) => cloudTaskId);
   await act("setTaskState", { action: "pause" });
   await team.setClock(addMinutes(deadline, 1));
@@ -127,7 +127,7 @@ test.concurrent(
     await team.setClock(new Date());
     const old = idsOf(await nodes());
 
-    await act("rollNodes", { all: true });
+    await act("rollNodes", { all: true, surge: false });
     await until((task) => task.nodes[0].stage === "replacing");
     for (let step = 0; step < 3; step++) await advanceTask(team.ctx, deploymentId);
     expect((await until((task) => task.nodes[0].pending)).nodes).toMatchObject([
@@ -179,7 +179,7 @@ test("a roll whose removal is refused tries again, and remembers whose pods it h
     throw new Refusal("InvalidNodePoolStatus.Forbidden", "The pool is scaling.");
   });
   onTestFinished(() => remove.mockRestore());
-  await act("rollNodes", { all: true, batchSize: 2 });
+  await act("rollNodes", { all: true, batchSize: 2, wholePool: true });
   expect((await until(({ problem }) => problem)).nodes).toMatchObject(
     Array(2).fill({ stage: "draining", controllers: expect.arrayContaining(["trainer"]) }),
   );
@@ -201,7 +201,7 @@ test("a roll that runs out of time during a removal still gives the pool its siz
   const { team, act, until, nodes } = await pool();
   const slow = vi.spyOn(KUBERNETES_ACTIONS, "DescribeTaskInfo").mockReturnValue({ state: "running" });
   onTestFinished(() => slow.mockRestore());
-  await act("rollNodes", { all: true, timeoutMinutes: 10 });
+  await act("rollNodes", { all: true, surge: false, timeoutMinutes: 10 });
   await until(({ cloudTaskId }) => cloudTaskId);
   await team.setClock(addMinutes(new Date(), 15));
   await until(({ failure }) => failure);

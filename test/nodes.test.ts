@@ -217,6 +217,13 @@ test.concurrent("a cluster is upgraded, then its pool, whose bill is split by na
   expect([rows[0].label, rows.at(-1).kind]).toEqual(["training", "idle"]);
   expect(rows[0].amount / billed).toBeCloseTo(2.2 / 3.9, 3);
 
+  const [ofPool, ofCluster] = await Promise.all(
+    [deploymentId, cluster.id].map((id) => api.getUsage(team.ctx, { deploymentId: id })),
+  );
+  const namespaces = (all) => all.filter(({ kind }) => kind === "namespace");
+  expect(namespaces(ofPool)).not.toEqual([]);
+  expect(namespaces(ofCluster)).toEqual(namespaces(ofPool));
+
   const poolsOf = () => team.nodes(cluster.id).then(() => api.getWorkload(team.ctx, cluster.id));
   const [version] = (await poolsOf()).upgrades;
   await team.succeed(await team.planEdit(cluster.id, { version }));
@@ -229,7 +236,7 @@ test.concurrent("a cluster is upgraded, then its pool, whose bill is split by na
     Array(2).fill(["version", "spec"]),
   );
 
-  await api.rollNodes(team.ctx, { deploymentId, batchSize: 2 });
+  await api.rollNodes(team.ctx, { deploymentId, batchSize: 2, wholePool: true });
   await team.taskUntil(deploymentId);
   const nodes = await team.nodes(deploymentId);
   expect(nodes).toMatchObject(

@@ -22,7 +22,7 @@ const ONLY_FOR: Partial<Record<TabName, WorkloadKind[]>> = {
   terminal: ["jobs"],
   pools: ["pools"],
   users: ["jobs"],
-  usage: ["jobs", "pods"],
+  usage: ["jobs", "pods", "pools"],
 };
 
 /** Bookmarks and stored notifications still name these tabs. */

@@ -18,6 +18,7 @@ const CHANGED_ONLY_BY = {
   getCosts: ["assignSpend", "removeSampleFleet"],
   getImpact: [],
   getJobForm: [],
+  getSurgePrice: [],
   listMembers: ["changeRole", "removeMember", "removeGroupMapping", "saveGroupMapping"],
   listOfferedSoftware: [],
   listOptions: [],

@@ -19,6 +19,7 @@ export const PAGES = [
   { key: "deployments", href: "/deployments", section: "deployments" },
   { key: "discover", href: "/deployments/discover", section: "deployments" },
   { key: "spend", href: "/costs", section: "costs" },
+  { key: "savings", href: "/costs/savings", section: "costs" },
   { key: "showback", href: "/costs/showback", section: "costs" },
   { key: "budgets", href: "/costs/budgets", section: "costs" },
   { key: "costCentres", href: "/costs/centres", section: "costs" },

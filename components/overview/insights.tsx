@@ -1,6 +1,5 @@
 import { useNow, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { ActionButton } from "@/components/actions/action-button";
 import { currencyKey } from "@/components/costs/currency-key";
 import { useGroupName } from "@/components/costs/spend-filters";
 import { useRead } from "@/components/data/use-read";
@@ -43,33 +42,31 @@ export function MoversCard({ purse: { currency, sandbox, converted } }: { purse:
   );
 }
 
+const SAVINGS_SHOWN = 5;
+
 export function SavingsCard(): ReactNode {
   const t = useTranslations("overview");
+  const kinds = useTranslations("savings.kinds");
   return (
-    <Card title={t("savings")}>
-      <Fetched query={useRead("listSavings", null, LIVE)}>
+    <Card
+      title={t("savings")}
+      aside={
+        <Link className="link" href="/costs/savings">
+          {t("allSavings")}
+        </Link>
+      }
+    >
+      <Fetched query={useRead("listSavings", {}, LIVE)}>
         {(savings) => (
           <ul className="space-y-2">
             {savings.length === 0 && <li className="text-dim">{t("noSavings")}</li>}
-            {savings.map(({ deploymentId, name, monthly, currency, sandbox }) => (
-              <li key={deploymentId} className="flex flex-wrap items-center gap-2">
-                <Link
-                  className="mr-auto link wrap-anywhere"
-                  href={`/spot/advisor?deploymentId=${deploymentId}`}
-                >
-                  {name}
-                </Link>
+            {savings.slice(0, SAVINGS_SHOWN).map(({ savingId, kind, name, monthly, currency, sandbox }) => (
+              <li key={savingId} className="flex flex-wrap items-center gap-2">
+                <span className="mr-auto wrap-anywhere">
+                  {name} <span className="text-dim">· {kinds(kind)}</span>
+                </span>
                 {sandbox && <SandboxBadge />}
-                <Money amount={monthly} currency={currency} per="month" />
-                <ActionButton
-                  small
-                  needs="deploy"
-                  operation="planAdvice"
-                  input={deploymentId}
-                  aria-label={t("planSavingFor", { name })}
-                >
-                  {t("planSaving")}
-                </ActionButton>
+                {monthly && currency && <Money amount={monthly} currency={currency} per="month" />}
               </li>
             ))}
           </ul>

@@ -13,6 +13,7 @@ import { SandboxBadge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Skeleton } from "@/components/ui/empty";
 import { Ago, Elapsed, Moment } from "@/components/ui/figures";
+import { IssueText } from "@/components/ui/labelled";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { found } from "@/lib/platform/errors";
@@ -86,6 +87,11 @@ export function RunScreen({ initial }: { initial: RunView }): ReactNode {
                 {" "}
                 · <Elapsed from={confirmedAt} to={finishedAt} />
               </>
+            )}
+            {run.reason && (
+              <span className="block">
+                <IssueText issue={run.reason} />
+              </span>
             )}
           </>
         }

@@ -1,49 +1,29 @@
 import { Plus } from "lucide-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { ActionButton } from "@/components/actions/action-button";
 import type { DeploymentProps } from "@/components/data/deployment-props";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
-import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
 import { TableCard } from "@/components/ui/list-card";
+import { RequestCard } from "./request-card";
+import { UpgradeCard } from "./upgrade-card";
 import { WithWorkload } from "./with-workload";
 
-/** An upgrade goes one version at a time: the control plane, then each pool. */
 export function PoolsTab({ deployment }: DeploymentProps): ReactNode {
   const t = useTranslations("pools");
   const { id } = deployment;
   return (
     <WithWorkload deployment={deployment}>
-      {({ version, upgrades, pools }) => {
+      {(workload) => {
+        const { version, pools } = workload;
         const behind = pools.filter(({ versions }) => versions.some((one) => one !== version));
         return (
           <>
-            {version && (
-              <Card title={t("upgrade")}>
-                <ol className="list-decimal space-y-3 pl-5">
-                  <li className="space-y-2">
-                    <p>{t("controlPlane", { version, newest: String(upgrades.length === 0) })}</p>
-                    <div className="flex flex-wrap gap-2 empty:hidden">
-                      {upgrades.map((next) => (
-                        <ActionButton
-                          key={next}
-                          small
-                          variant={behind.length > 0 ? "plain" : "primary"}
-                          needs="edit"
-                          operation="editDeployment"
-                          input={{ deploymentId: id, spec: { version: next } }}
-                        >
-                          {t("upgradeTo", { version: next })}
-                        </ActionButton>
-                      ))}
-                    </div>
-                  </li>
-                  <li>{t("behind", { count: behind.length })}</li>
-                </ol>
-              </Card>
-            )}
+            {workload.requests.map((request) => (
+              <RequestCard key={request.id} deploymentId={id} request={request} />
+            ))}
+            {version && <UpgradeCard {...{ deployment, workload, version }} />}
             <TableCard
               title={t("title")}
               aside={
@@ -85,7 +65,6 @@ export function PoolsTab({ deployment }: DeploymentProps): ReactNode {
                     {pool.deploymentId && behind.includes(pool) && (
                       <ButtonLink
                         small
-                        variant="primary"
                         needs="edit"
                         href={`/deployments/${pool.deploymentId}?tab=nodes&dialog=roll`}
                       >

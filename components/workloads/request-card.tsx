@@ -9,6 +9,7 @@ import { Ago, Money } from "@/components/ui/figures";
 import { Facts } from "@/components/ui/table";
 import { useViewer } from "@/components/data/viewer";
 import type { RequestView } from "@/lib/workloads/nodes/get-workload";
+import { useBoundsRows } from "./following-bounds";
 
 /** A node action that waits for an approval. */
 export function RequestCard({
@@ -24,6 +25,7 @@ export function RequestCard({
   const isAuthor = useViewer().userId === authorId;
   const cannotDecide = useCannotDecide(authorId, approvers);
   const { count, name: subject = "", jobs, cost } = summary;
+  const bounds = useBoundsRows(summary.bounds);
   const agreed = compact([
     "deleteUnmanagedPods" in request && request.deleteUnmanagedPods && words("nodes.deleteUnmanagedPods"),
     "deleteLocalData" in request && request.deleteLocalData && words("nodes.deleteLocalData"),
@@ -66,7 +68,7 @@ export function RequestCard({
       title={t("title", { kind: request.kind, count, subject })}
       aside={<Badge tone="warn">{t("waits")}</Badge>}
     >
-      <Facts rows={rows} />
+      <Facts rows={[...rows, ...bounds]} />
       <div className="flex flex-wrap gap-2">
         {button("approve")}
         {button("reject")}

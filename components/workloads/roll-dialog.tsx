@@ -8,6 +8,7 @@ import { CheckField, TextField } from "@/components/ui/labelled";
 import type { NodeView } from "@/lib/workloads/nodes/list-nodes";
 import { DRAIN_DEFAULTS, DrainFields } from "./drain-fields";
 import { GatedDialog } from "./gated-dialog";
+import { ROLL_DEFAULTS, RollFields, SurgeCost } from "./roll-fields";
 
 export function RollDialog({
   deployment: { id, name, workload, protected: isProtected },
@@ -17,7 +18,13 @@ export function RollDialog({
   const action = useAction("rollNodes", closeDialog);
   const outdated = nodes.filter((node) => node.outdated.length > 0);
   const form = useTyped(
-    { ...DRAIN_DEFAULTS, deploymentId: id, batchSize: "1", graceSeconds: "300", all: outdated.length === 0 },
+    {
+      ...DRAIN_DEFAULTS,
+      ...ROLL_DEFAULTS,
+      deploymentId: id,
+      graceSeconds: "300",
+      all: outdated.length === 0,
+    },
     action,
   );
   const { values, field } = form;
@@ -31,7 +38,15 @@ export function RollDialog({
       input={values}
     >
       <p>{workload === "pods" ? t("rollPoolHelp", { outdated: outdated.length }) : t("rollGroupHelp")}</p>
-      <TextField label={t("batchSize")} inputMode="numeric" {...field("batchSize")} />
+      <RollFields form={form} ofPool={workload === "pods"}>
+        <SurgeCost
+          deploymentId={id}
+          name={name}
+          batchSize={values.batchSize}
+          surge={values.surge}
+          nodes={(values.all ? nodes : outdated).length}
+        />
+      </RollFields>
       {workload === "pods" ? (
         <>
           <CheckField label={t("rollAll")} {...field("all")} />

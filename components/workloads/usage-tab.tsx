@@ -53,7 +53,9 @@ export function UsageTab({ deployment: { id, workload, account } }: DeploymentPr
           )
         }
       </Fetched>
-      <p className="text-xs text-dim">{t(by === "namespace" ? "namespaceMethod" : "jobMethod")}</p>
+      <p className="text-xs text-dim">
+        {t(by === "namespace" ? "namespaceMethod" : "jobMethod")} {workload === "pools" && t("acrossPools")}
+      </p>
     </div>
   );
 }

@@ -1,9 +1,11 @@
+import { difference, intersection } from "es-toolkit";
 import * as z from "zod";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import type { Advisable } from "@/lib/blueprints/fleet";
 import { Region } from "@/lib/clouds/region";
 import type { Catalog } from "@/lib/clouds/types";
 import { AppError } from "@/lib/platform/errors";
+import type { Issue } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import { initialValues } from "@/lib/spec/read";
 
@@ -52,4 +54,38 @@ export async function advisedSpec(
     ...spec,
     ...(await advisableOf(blueprint).apply(blueprint.read(spec, spec).values, choice, nodes, catalog, queue)),
   };
+}
+
+/** Only a fleet that replaces its own nodes can be moved without a person. */
+export function isFollowable({ advisable, workload }: Blueprint): boolean {
+  return Boolean(advisable) && (workload === "pods" || workload === "group");
+}
+
+/** Says what an edit takes from a fleet's defences against interruptions. */
+export async function safeguardsGivenUp(
+  { advisable }: Blueprint,
+  running: JsonObject,
+  spec: JsonObject,
+  catalog: Catalog,
+): Promise<Issue[]> {
+  const issues: Issue[] = [];
+  const queues = advisable?.queues && intersection(advisable.queues(running), advisable.queues(spec));
+  for (const queue of queues ?? [undefined]) {
+    const [was, next] = await Promise.all(
+      [running, spec].map((one) => advisable?.choiceOf(one, catalog, queue)),
+    );
+    if (!was || !next || next.choice.base >= next.nodes) continue;
+    const [before, after] = [Math.min(was.choice.base, next.nodes), next.choice.base];
+    const warn = (code: string, params: Issue["params"]): number =>
+      issues.push({ path: "", code, params, warning: true });
+    if (after < before) warn("givesUpBase", { before, after });
+    for (const [key, code] of [
+      ["instanceTypes", "givesUpTypes"],
+      ["zones", "givesUpZones"],
+    ] as const) {
+      const dropped = difference(was.choice[key], next.choice[key]);
+      if (dropped.length > 0) warn(code, { values: dropped.join(", "), left: next.choice[key].length });
+    }
+  }
+  return issues;
 }

@@ -197,6 +197,10 @@ export interface Extras<Draft> {
   autoscalers(spec: Draft): Autoscaler[];
   /** Gives the price line of the nodes that run jobs, are added by hand, or are started and stopped. */
   workerNodes(spec: Draft, queue: string | undefined): PriceItem | undefined;
+  /** Gives the fields to change so that the control plane, and only that, gets this version. */
+  upgradedTo?(spec: Draft, version: string): Draft;
+  /** Gives the fields to change so that the nodes are bought by the month, if the spec allows that. */
+  subscribed?(spec: Draft): Draft | undefined;
   scheduler(spec: Draft): SchedulerKind;
   /** Lists the types that a queue's new nodes can have. */
   workerTypes(spec: Draft, queue: string): WorkerType[];

@@ -39,6 +39,8 @@ export interface Advisable<Draft> {
   ): Promise<{ choice: Choice; nodes: number } | undefined>;
   /** Lists the zones that a spec can use without a replacement, if it is bound to any. */
   zonesOf(spec: Draft, catalog: Catalog): Promise<string[] | undefined>;
+  /** Tells whether the spec must keep all of its zones. */
+  keepsZones?(spec: Draft): boolean;
   /** Gives the fields to change so that the spec buys as chosen. */
   apply(spec: Draft, choice: Choice, nodes: number, catalog: Catalog, queue?: string): Promise<Draft>;
 }

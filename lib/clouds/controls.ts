@@ -200,6 +200,7 @@ export interface Controls {
   controlPlane?(): Promise<ControlPlane>;
   group?: Group;
   task?(id: string): Promise<CloudTask>;
+  upgradeCheck?(id: string): Promise<CloudTask>;
 }
 
 /** E-HPC adds at most this many nodes in one order. */

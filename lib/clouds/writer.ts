@@ -52,6 +52,15 @@ export interface NodePool {
   /** Removing nodes also lowers the pool's desired size. */
   remove(ids: string[]): Promise<string | undefined>;
   resize(size: number): Promise<string | undefined>;
+  /** Sets the limits of a pool that autoscales. */
+  setLimits(min: number, max: number): Promise<string | undefined>;
+}
+
+export interface Upgrades {
+  /** Starts the cloud's own check of whether the control plane can be upgraded. Returns the id for `upgradeCheck`. */
+  startCheck(): Promise<string | undefined>;
+  /** Has the cloud upgrade a pool's nodes where they are. Returns its task. */
+  upgradePool(poolId: string, version: string): Promise<string | undefined>;
 }
 
 interface WritableGroup extends Group {
@@ -67,6 +76,7 @@ export interface WritableControls extends Controls {
   software?: WritableSoftware;
   kubernetes?: WritableKubernetes;
   pool?: NodePool;
+  upgrades?: Upgrades;
   group?: WritableGroup;
   power?(node: WorkerNode, action: PowerAction, keepCharging: boolean): Promise<void>;
 }

@@ -88,6 +88,8 @@ export const accounts = pgTable(
     checkedAt: timestamp(withTimeZone).notNull().defaultNow(),
     /** The account was last queued for collection at this time. */
     queuedAt: timestamp(withTimeZone),
+    /** Savings were last looked for at this time. */
+    reviewedAt: timestamp(withTimeZone),
     removedAt: timestamp(withTimeZone),
   },
   (table) => [

@@ -177,6 +177,8 @@ export const nodes = pgTable(
     hourly: numeric(),
     currency: text(),
     cpuUse: doublePrecision(),
+    /** The node has been idle at every collection since this time. */
+    idleSince: timestamp(withTimeZone),
     startedAt: timestamp(withTimeZone).notNull(),
     goneAt: timestamp(withTimeZone),
     /** The node has left its deployment, but is on subscription and still exists. */
@@ -395,12 +397,3 @@ export const exchangeRates = pgTable(
   },
   (table) => [uniqueIndex("exchange_rates_day").on(table.teamId, table.into, table.currency, table.since)],
 );
-
-/** Each row is what following the advisor would save, as it was last worked out. */
-export const savings = pgTable("savings", {
-  deploymentId: idOf(deployments).primaryKey(),
-  at: timestamp(withTimeZone).notNull(),
-  revision: integer().notNull(),
-  monthly: numeric().notNull(),
-  currency: text().notNull(),
-});

@@ -18,9 +18,11 @@ import type { Price } from "@/lib/blueprints/price";
 import type { Drifted, Failure, Recovered, ResourceRecord, RunEvent } from "@/lib/engine/types";
 import { authored, ownedByAccount, ownedByTeam, ownedByUser, teams, users } from "@/lib/identity/tables";
 import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
+import type { Issue } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import type { DeploymentStatus } from "./core/deployment-status";
 import type { FieldLimit } from "./core/field-limits";
+import type { Following } from "./core/following";
 import type { RunPlan } from "./core/plan";
 import type { ApprovalReason, Exemption, Policy, REVIEW_KINDS } from "./core/policy";
 import type { RunKind, RunStatus } from "./core/run-states";
@@ -77,6 +79,7 @@ export const deployments = pgTable(
     scaleBackDueAt: timestamp(withTimeZone),
     /** A used-up budget has lowered the autoscaling limits from these sizes. */
     budgetHold: jsonb().$type<FormerSizes>(),
+    following: jsonb().$type<Following>(),
     /** These timers had fallen due when a backup was restored, so they wait for a person. */
     heldTimers: jsonb().$type<HeldTimer[]>().notNull().default([]),
     protected: boolean().notNull().default(false),
@@ -133,7 +136,11 @@ export const runs = pgTable(
     /** A destroy leaves the resources that hold users' files. */
     keepStorage: boolean().notNull().default(false),
     /** This is set if no person started the run. */
-    trigger: text({ enum: ["expiry", "schedule", "scaleBack", "budget", "interruption"] }),
+    trigger: text({
+      enum: ["expiry", "schedule", "scaleBack", "budget", "interruption", "upgrade", "advisor"],
+    }),
+    /** This says why Slipway started the run, where the trigger does not. */
+    reason: jsonb().$type<Issue>(),
     /** The run plans from the cloud's present values, not from those last recorded. */
     refresh: boolean().notNull().default(false),
     /** A recovery puts this snapshot back first. */

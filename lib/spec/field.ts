@@ -179,7 +179,10 @@ export function sticky<S extends z.ZodType>(schema: S): S {
 
 /** Wraps a required field that the cloud never reports, so that an imported deployment can do without it. */
 export function unlessImported<S extends z.ZodType>(schema: S): z.ZodOptional<S> {
-  return derive(schema, schema.optional(), { unread: true, when: ({ spec }) => !spec.imported });
+  return withTraits(
+    { unread: true },
+    when(({ spec }) => !spec.imported, schema),
+  );
 }
 
 export function has(name: string): Condition {

@@ -6,6 +6,7 @@ import {
   index,
   integer,
   jsonb,
+  numeric,
   pgTable,
   primaryKey,
   text,
@@ -23,14 +24,16 @@ import type {
   SchedulerGap,
   WorkerNode,
 } from "@/lib/clouds/controls";
-import { authored, ownedByTeam, ownedByUser, users } from "@/lib/identity/tables";
+import { authored, ownedByAccount, ownedByTeam, ownedByUser, users } from "@/lib/identity/tables";
 import { idAndCreatedAt, idOf, withTimeZone } from "@/lib/platform/db/tables";
 import type { Problem } from "@/lib/platform/errors";
 import type { ApprovalReason } from "@/lib/provisioning/core/policy";
-import { costCentres, deployments, ownedByDeployment } from "@/lib/provisioning/tables";
+import { costCentres, deployments, ownedByDeployment, runs } from "@/lib/provisioning/tables";
 import type { CallResult, CloudCall } from "./core/cloud-calls";
 import type { JobState, TaskKind } from "./core/names";
 import type { NodeRequest, NodeSummary } from "./core/node-requests";
+import type { NoAction, Offer, SavingAction, SavingKind } from "./core/savings";
+import type { Upgrade } from "./core/upgrade";
 
 export interface SeenNode extends WorkerNode {
   kubernetes?: KubernetesNode;
@@ -219,7 +222,9 @@ export const queueSamples = pgTable(
 export interface TaskNode {
   id: string;
   name: string;
-  stage: "waiting" | "draining" | "removing" | "replacing" | "done";
+  stage: "waiting" | "adding" | "draining" | "removing" | "replacing" | "done";
+  /** The node was added for a batch that was then stopped, so it goes again. */
+  extra?: boolean;
   /** A disruption budget keeps these pods on the node. */
   refused?: string[];
   /** These pods have been told to end, and are still on the node. */
@@ -243,7 +248,10 @@ export const nodeTasks = pgTable(
       .default("running"),
     nodes: jsonb().$type<TaskNode[]>().notNull(),
     batchSize: integer().notNull().default(1),
-    /** This counts the nodes that the spec is to have, that were ready before a roll, or that were ordered. */
+    /** A roll starts each batch's replacements before it drains the batch. */
+    surge: boolean().notNull().default(false),
+    upgrade: jsonb().$type<Upgrade>(),
+    /** This counts the nodes that the spec is to have, that were ready before a roll's batch, or that were ordered. */
     size: integer(),
     /** An addition orders its nodes for this queue. */
     queue: text(),
@@ -312,3 +320,39 @@ export type BatchJob = typeof batchJobs.$inferSelect;
 export type LoginKey = typeof loginKeys.$inferSelect;
 export type NodeTask = typeof nodeTasks.$inferSelect;
 export type Workload = typeof workloads.$inferSelect;
+
+/** Each row is an `Offer`. It stays once it has been dismissed or taken. */
+export const savings = pgTable(
+  "savings",
+  {
+    ...idAndCreatedAt,
+    ...ownedByTeam,
+    ...ownedByAccount,
+    kind: text().$type<SavingKind>().notNull(),
+    subject: text().notNull(),
+    name: text().notNull(),
+    deploymentId: idOf(deployments),
+    revision: integer(),
+    evidence: jsonb().$type<Offer["evidence"]>().notNull(),
+    action: jsonb().$type<SavingAction>(),
+    noAction: text().$type<NoAction>(),
+    warnings: jsonb().$type<Offer["warnings"]>().notNull(),
+    monthly: numeric(),
+    currency: text(),
+    quotedAt: timestamp(withTimeZone).notNull(),
+    /** The offer has held since this time. It is null while it does not hold. */
+    since: timestamp(withTimeZone),
+    dismissedBy: idOf(users),
+    /** This run was last planned for the offer. */
+    runId: idOf(runs),
+    takenAt: timestamp(withTimeZone),
+  },
+  (table) => [
+    uniqueIndex("savings_subject")
+      .on(table.accountId, table.kind, table.subject)
+      .where(sql`taken_at is null`),
+    index("savings_team").on(table.teamId),
+  ],
+);
+
+export type StoredSaving = typeof savings.$inferSelect;

@@ -63,6 +63,7 @@ test("no operation that is named as a read writes or locks", async () => {
       ].map((name) => [name, deploymentId]),
     ),
     getRun: { runId },
+    getSurgePrice: deploymentId,
     getSpeculativePlan: await startSpeculativePlan(team.ctx, await team.editRequest(deploymentId)),
     listRuns: { deploymentId },
     listRevisions: { deploymentId },

@@ -13,6 +13,7 @@ import { dedicatedKubernetes, kubernetesAddon, managedKubernetes } from "./resou
 import { capacity, check, masterMachines, rules } from "./rules";
 import { schema, steps } from "./spec";
 import { translation } from "./translation";
+import { upgradedTo } from "./versions";
 
 const SUGGESTED_ZONES = 3;
 
@@ -140,6 +141,7 @@ export const blueprint = defineBlueprint({
     spotTypes: {},
   }),
   workload: "pools",
+  upgradedTo,
   builtOn: ({ vpcId }) => ({ vpcSource: "existing", vpcId, vswitchSource: "new" }),
   migrations: [(spec) => (spec.vpcSource === "existing" ? { vswitchSource: "existing", ...spec } : spec)],
 

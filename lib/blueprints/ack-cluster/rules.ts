@@ -4,7 +4,6 @@ import type { Term } from "@/lib/clouds/machine";
 import type { Catalog, Option, QuoteRequest } from "@/lib/clouds/types";
 import type { Issue } from "@/lib/platform/issues";
 import { addressCount, contains, isPrivate, overlaps, prefixLength } from "@/lib/spec/cidr";
-import type { CatalogQuery } from "@/lib/spec/field";
 import type { CheckContext } from "../blueprint";
 import { checkSystemDisk, diskRules, subscriptionWarning, termRules } from "../shared/machines";
 import { RESERVED_ADDRESSES } from "../shared/network";
@@ -12,6 +11,7 @@ import { checkOwnRanges } from "../shared/own-switches";
 import { findOption } from "../shared/sources";
 import { PLUGIN_ADDONS } from "./program";
 import type { Draft } from "./spec";
+import { checkVersion } from "./versions";
 
 function overlapIssue(
   path: string,
@@ -120,28 +120,6 @@ async function checkMaster(machine: QuoteRequest, index: number, catalog: Catalo
   return types.some((type) => type.value === value && type.stock !== "soldOut")
     ? checkSystemDisk(path, machine, catalog)
     : [soldOut(path, value, types)];
-}
-
-/** A new cluster needs a version on offer, and a running one a version that is one upgrade step away. */
-async function checkVersion(
-  { version, kind }: Draft,
-  { catalog, owned, running }: CheckContext,
-): Promise<Issue[]> {
-  if (!version || version === running?.version) return [];
-  const clusterType = kind === "dedicated" ? "Kubernetes" : "ManagedKubernetes";
-  const present =
-    running &&
-    (await catalog.list({ list: "ackClusters" })).find(({ value }) => owned.some(({ id }) => id === value))
-      ?.detail;
-  if (version === present) return [];
-  const query: CatalogQuery = present
-    ? { list: "ackUpgrades", params: { clusterType, version: present } }
-    : { list: "ackVersions", params: { clusterType } };
-  const values = (await catalog.list(query)).map(({ value }) => value);
-  if (values.includes(version)) return [];
-  if (!present) return [{ path: "version", code: "notOffered", params: { value: version } }];
-  const params = { present, count: values.length, values: values.join(", ") };
-  return [{ path: "version", code: "upgradeStep", params }];
 }
 
 export async function check(spec: Draft, context: CheckContext): Promise<Issue[]> {

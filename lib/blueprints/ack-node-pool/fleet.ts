@@ -76,6 +76,8 @@ export const advisable: Advisable<Draft> = {
     spec.newVswitches?.map(({ zoneId }) => zoneId) ??
     (spec.clusterId ? uniq((await switchesOf(spec, catalog)).map(({ zone }) => zone)) : undefined),
 
+  keepsZones: ({ newVswitches }) => newVswitches !== undefined,
+
   async apply(spec, choice, nodes, catalog) {
     const switches = uniqBy(await switchesOf(spec, catalog), ({ zone }) => zone).filter(({ zone }) =>
       choice.zones.includes(zone),

@@ -14,7 +14,7 @@ import { ownerTags, tagMap } from "../tags";
 import { advisable, fleet } from "./fleet";
 import { migrations } from "./migrations";
 import { withMount } from "./mount";
-import { price } from "./price";
+import { price, workerNodes } from "./price";
 import { nodePool } from "./resources";
 import { check, rules } from "./rules";
 import { schema, steps } from "./spec";
@@ -100,6 +100,11 @@ export const blueprint = defineBlueprint({
     "kubeletConfiguration.serverTlsBootstrap",
   ],
   workload: "pods",
+  workerNodes,
+  subscribed: ({ sizing, spotStrategy }) =>
+    sizing === "fixed" && !isSpot(spotStrategy)
+      ? { instanceChargeType: "PrePaid" as const, period: 1 as const, autoRenew: true }
+      : undefined,
   sizeField: ({ sizing, desiredSize }) =>
     sizing === "fixed" && desiredSize !== undefined ? "desiredSize" : undefined,
   builtOn: ({ clusterId }) => ({ clusterId }),

@@ -4,16 +4,11 @@ import type { PriceItem } from "../price";
 import { findOption } from "../shared/sources";
 import { type Draft, zoneParamsOf } from "./spec";
 
-/** Describes one node of a type, in the chosen zone that has the most stock of it. */
-export async function machineOf(spec: Draft, instanceType: string, catalog: Catalog): Promise<QuoteRequest> {
-  const place = zoneParamsOf(spec);
+function inAnyZone(spec: Draft, instanceType: string): QuoteRequest {
   const { systemDiskCategory: category, systemDiskSize: size = 120, period } = spec;
-  const params = place && { ...place, billing: billingOf(spec.instanceChargeType, spec.spotStrategy) };
-  const offer = params && (await findOption(catalog, "instanceTypes", instanceType, params));
   return {
     instanceType,
-    zoneId: offer?.facts?.zoneId?.toString(),
-    spot: isSpot(spec.spotStrategy),
+    spot: false,
     term: period === 12 ? { unit: "Year", count: 1 } : period && { unit: "Month", count: period },
     systemDisk: category && { category, size, level: spec.systemDiskPerformanceLevel },
     dataDisks: spec.dataDisks?.map(({ category, size, performanceLevel: level }) => ({
@@ -22,6 +17,24 @@ export async function machineOf(spec: Draft, instanceType: string, catalog: Cata
       level,
     })),
   };
+}
+
+/** Describes one node of a type, in the chosen zone that has the most stock of it. */
+export async function machineOf(spec: Draft, instanceType: string, catalog: Catalog): Promise<QuoteRequest> {
+  const place = zoneParamsOf(spec);
+  const params = place && { ...place, billing: billingOf(spec.instanceChargeType, spec.spotStrategy) };
+  const offer = params && (await findOption(catalog, "instanceTypes", instanceType, params));
+  return {
+    ...inAnyZone(spec, instanceType),
+    zoneId: offer?.facts?.zoneId?.toString(),
+    spot: isSpot(spec.spotStrategy),
+  };
+}
+
+/** An added node is priced on demand, which is the most that a spot node can come to. */
+export function workerNodes(spec: Draft): PriceItem | undefined {
+  const [machine, ...alternatives] = (spec.instanceTypes ?? []).map((type) => inAnyZone(spec, type));
+  return machine && { label: "nodes", machine, alternatives };
 }
 
 /** Counts the on-demand nodes in a pool of this size. Only the cost-optimised policy mixes them with spot. */

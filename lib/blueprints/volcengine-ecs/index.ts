@@ -173,6 +173,8 @@ export const blueprint = defineBlueprint({
   // was ever bought.
   cloudOwned: () => ["dataVolumes", "eipAddress", "period"],
   loginGaps: (spec) => sshGaps(spec.publicAddress !== "none", spec),
+  subscribed: ({ spotStrategy }) =>
+    isSpot(spotStrategy) ? undefined : { instanceChargeType: "PrePaid" as const, period: 1 },
   scalable: () => [{ path: "instanceCount" }],
 
   async connect(spec, { instanceIds }, catalog) {

@@ -1,10 +1,10 @@
 import { compact } from "es-toolkit";
 import { ONCE, pathSafe } from "../calls";
 import type { CloudTask, ControlPlane, WorkerNode } from "../controls";
-import { connectKubernetes } from "../kubernetes";
 import type { NodePool, WritableControls } from "../writer";
+import { ackUpgrades, upgradeCheckOf } from "./ack-upgrades";
 import type { AlibabaApi } from "./api";
-import { ackCluster, ackNodes, ackPools, fetchKubeconfig, publicEndpointIn, upgradesOf } from "./kubernetes";
+import { ackCluster, ackNodes, ackPools, apiServerOf, upgradesOf } from "./kubernetes";
 import { sdks } from "./sdks";
 
 const STATES: Record<string, WorkerNode["state"]> = {
@@ -49,6 +49,17 @@ function poolOf(api: AlibabaApi, clusterId: string, poolId: string): NodePool {
       const body = await api.call(sdks.cs, (cs) => cs.modifyClusterNodePool(clusterId, poolId, request));
       return body?.taskId;
     },
+    async setLimits(minInstances, maxInstances) {
+      const request = new sdks.cs.ModifyClusterNodePoolRequest({
+        autoScaling: new sdks.cs.ModifyClusterNodePoolRequestAutoScaling({
+          enable: true,
+          minInstances,
+          maxInstances,
+        }),
+      });
+      const body = await api.call(sdks.cs, (cs) => cs.modifyClusterNodePool(clusterId, poolId, request));
+      return body?.taskId;
+    },
   };
 }
 
@@ -72,12 +83,6 @@ export async function taskOf(api: AlibabaApi, id: string): Promise<CloudTask> {
 export function ackControls(api: AlibabaApi, id: string): WritableControls {
   const [clusterId = "", poolId] = id.split(":").map(pathSafe);
 
-  async function kubeconfig(): Promise<string> {
-    const cluster = await ackCluster(api, clusterId);
-    const privateAddress = !publicEndpointIn(cluster?.masterUrl);
-    return fetchKubeconfig(api, { clusterId, minutes: 15, privateAddress });
-  }
-
   return {
     nodes: async () =>
       (await ackNodes(api, clusterId, poolId)).map(({ instanceId = "", state = "", ...node }) => ({
@@ -90,9 +95,11 @@ export function ackControls(api: AlibabaApi, id: string): WritableControls {
         image: node.imageId,
         prepaid: node.instanceChargeType === "PrePaid",
       })),
-    kubernetes: connectKubernetes(kubeconfig),
+    kubernetes: apiServerOf(api, clusterId),
     controlPlane: () => controlPlaneOf(api, clusterId),
     task: (taskId) => taskOf(api, taskId),
+    upgradeCheck: (checkId) => upgradeCheckOf(api, clusterId, checkId),
+    upgrades: ackUpgrades(api, clusterId),
     pool: poolId ? poolOf(api, clusterId, poolId) : undefined,
   };
 }

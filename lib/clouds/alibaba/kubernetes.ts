@@ -4,13 +4,16 @@ import type {
   DescribeClusterNodesResponseBodyNodes as AckNode,
   DescribeKubernetesVersionMetadataResponseBody as AckVersion,
 } from "@alicloud/cs20151215";
+import { uniq } from "es-toolkit";
 import semver from "semver";
 import * as z from "zod";
 import { found } from "@/lib/platform/errors";
 import { parseJson } from "@/lib/platform/json";
 import { allPages, onCloudCode, pathSafe } from "../calls";
 import { type CatalogList, OWNED_SECONDS, STATIC_SECONDS, tagsOf } from "../driver";
+import { connectKubernetes } from "../kubernetes";
 import type { KubeconfigRequest } from "../types";
+import type { WritableKubernetes } from "../writer";
 import type { AlibabaApi } from "./api";
 import { sdks } from "./sdks";
 
@@ -111,6 +114,15 @@ export function kubernetesLists(api: AlibabaApi): Record<string, CatalogList> {
       load: async ({ clusterType, version }) =>
         (await upgradesOf(api, clusterType, version)).map((value) => ({ value })),
     },
+    /** Only the cluster's API server knows which versions its nodes run. */
+    ackNodeVersions: {
+      maxAgeSeconds: 0,
+      async load({ clusterId = "" }) {
+        if ((await ackNodes(api, pathSafe(clusterId))).length === 0) return [];
+        const nodes = await apiServerOf(api, pathSafe(clusterId)).nodes();
+        return uniq([...nodes.values()].map(({ version }) => version)).map((value) => ({ value }));
+      },
+    },
     /** `ListAddons` needs all five parameters. A cluster that names no version gets the newest. */
     ackAddons: {
       maxAgeSeconds: STATIC_SECONDS,
@@ -144,6 +156,13 @@ export async function fetchKubeconfig(
     cs.describeClusterUserKubeconfig(pathSafe(clusterId), request),
   );
   return found(body?.config);
+}
+
+export function apiServerOf(api: AlibabaApi, clusterId: string): WritableKubernetes {
+  return connectKubernetes(async () => {
+    const privateAddress = !publicEndpointIn((await ackCluster(api, clusterId))?.masterUrl);
+    return fetchKubeconfig(api, { clusterId, minutes: 15, privateAddress });
+  });
 }
 
 /** A deleted cluster has no kubeconfigs left to revoke, so that is no error. */

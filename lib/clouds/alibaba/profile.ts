@@ -62,7 +62,7 @@ const ACTIONS = actionsOf({
 const OPTIONAL_ACTIONS = actionsOf({
   ehpc: `CreateJob SubmitJob CreateJobFile StopJobs CreateNodes AddNodes CreateUsers AddUsers DeleteUsers UpdateUser
       ModifyUserPasswords InstallSoftware InstallSoftwares UninstallSoftware UninstallSoftwares`,
-  cs: "RevokeK8sClusterKubeConfig",
+  cs: "RevokeK8sClusterKubeConfig RunClusterCheck",
 });
 
 /** Whoever may give a role to a node can act as that role, so this covers only the roles meant for nodes. */

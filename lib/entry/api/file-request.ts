@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { mapValues, pick, pickBy } from "es-toolkit";
+import { isEqual, mapValues, omit, pick, pickBy } from "es-toolkit";
 import * as z from "zod";
 import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { loadBlueprint } from "@/lib/blueprints/registry";
@@ -21,6 +21,8 @@ import { type Editable, getEditable } from "@/lib/provisioning/deployments/get-d
 import type { PlanRequest } from "@/lib/provisioning/deployments/plan-deployment";
 import { completedSpec } from "@/lib/provisioning/deployments/plan-from-preset";
 import { type ResolvedSpec, resolveReferences } from "@/lib/provisioning/deployments/references";
+import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import { revisionOf } from "@/lib/provisioning/store/revisions";
 import { type DeploymentSummary, summariesWhere } from "@/lib/provisioning/store/summaries";
 import { deployments } from "@/lib/provisioning/tables";
 import { takesId, withoutPaths } from "@/lib/spec/references";
@@ -108,6 +110,22 @@ async function editedSpec(
   return spec;
 }
 
+/** Lists the fields that the advisor has moved, and that the file still has as they were before. Those ask for no change. */
+async function leftToAdvisor(
+  ctx: Context,
+  blueprint: Blueprint,
+  editable: Editable,
+  spec: JsonObject,
+): Promise<string[]> {
+  const { id, following } = await teamDeployment(ctx, editable.deployment.id);
+  if (!following) return [];
+  const { spec: before } = await revisionOf(ctx.db, id, following.revision);
+  const { values } = blueprint.read(spec, before);
+  return following.movedFields.filter(
+    (name) => isEqual(values[name], before[name]) && !isEqual(values[name], editable.spec[name]),
+  );
+}
+
 /** An id that would be suggested from a deployment that is yet to come, such as its vSwitches, is unknown too. */
 function withFollowers(blueprint: Blueprint, { spec, unknown }: ResolvedSpec): ResolvedSpec {
   const [parent] = Object.values(unknown);
@@ -172,10 +190,16 @@ export async function requestFromFile(
   const request = editable
     ? { ...editRequest(editable, {}), spec: await editedSpec(ctx, blueprint, editable, resolved) }
     : { ...fresh, spec: await completedSpec(ctx, fresh, {}, Object.keys(resolved.unknown)) };
+  const kept = editable ? await leftToAdvisor(ctx, blueprint, editable, request.spec) : [];
+  const spec = { ...omit(request.spec, kept), ...pick(editable?.spec ?? {}, kept) };
+  const notes = [
+    ...loaded.notes.filter(({ code }) => !ANSWERED.includes(code)),
+    ...(kept.length > 0 ? [{ path: kept.join(", "), code: "keptFromAdvisor" }] : []),
+  ];
   return {
-    request: { ...request, ...pick(asked, ["expiresInDays"]) },
+    request: { ...request, ...pick(asked, ["expiresInDays"]), spec },
     editable,
     unknown: resolved.unknown,
-    notes: loaded.notes.filter(({ code }) => !ANSWERED.includes(code)).map(await noteWording()),
+    notes: notes.map(await noteWording()),
   };
 }

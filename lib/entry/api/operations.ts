@@ -50,11 +50,10 @@ export {
   replacePriceSheet,
   setPrice,
 } from "@/lib/monitoring/prices/price-sheet";
-export { getAdvice } from "@/lib/monitoring/spot/get-advice";
+export { getAdvice, planAdvice } from "@/lib/monitoring/spot/get-advice";
 export { getFleet } from "@/lib/monitoring/spot/get-fleet";
 export { getMarket } from "@/lib/monitoring/spot/get-market";
 export { shockSandboxMarket } from "@/lib/monitoring/spot/market-shock";
-export { listSavings, planAdvice } from "@/lib/monitoring/spot/savings";
 export { watchTypes } from "@/lib/monitoring/spot/watches";
 export { reviewRun } from "@/lib/provisioning/approvals/review-run";
 export { assess } from "@/lib/provisioning/deployments/assess";
@@ -109,6 +108,7 @@ export { getJobOutput } from "@/lib/workloads/jobs/job-output";
 export { listJobs, listOwnJobs, listTasks } from "@/lib/workloads/jobs/list-jobs";
 export { assessJob, submitJob } from "@/lib/workloads/jobs/submit-job";
 export { getQueueHistory, getWorkload } from "@/lib/workloads/nodes/get-workload";
+export { getFollowing, startFollowing, stopFollowing } from "@/lib/workloads/nodes/following";
 export { listNodes } from "@/lib/workloads/nodes/list-nodes";
 export {
   addNodes,
@@ -118,9 +118,13 @@ export {
   powerNode,
   removeNode,
   rollNodes,
+  upgradeCluster,
 } from "@/lib/workloads/nodes/node-actions";
 export { reviewAction } from "@/lib/workloads/nodes/review-request";
+export { getSurgePrice } from "@/lib/workloads/nodes/roll";
 export { setTaskState } from "@/lib/workloads/nodes/set-task-state";
+export { listSavings, planSaving, setSavingDismissed } from "@/lib/workloads/savings/savings";
+export { listTakenSavings } from "@/lib/workloads/savings/taken-savings";
 export {
   installSoftware,
   listOfferedSoftware,

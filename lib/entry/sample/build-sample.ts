@@ -11,7 +11,6 @@ import { type Account, accounts, auditEntries } from "@/lib/identity/tables";
 import { reviewBudgets } from "@/lib/monitoring/budgets/budget-alerts";
 import { saveBudget } from "@/lib/monitoring/budgets/budgets";
 import { collectAccount } from "@/lib/monitoring/collection/collect-account";
-import { reviewSavings } from "@/lib/monitoring/spot/savings";
 import { dayOf } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { isUnleased } from "@/lib/platform/db/leases";
@@ -23,6 +22,7 @@ import { untilIdle } from "@/lib/provisioning/runs/follow-run";
 import { teamRun } from "@/lib/provisioning/store/runs";
 import { deployments } from "@/lib/provisioning/tables";
 import { collectWorkloads } from "@/lib/workloads/collection/collect-workload";
+import { reviewSavings } from "@/lib/workloads/savings/review-savings";
 import { SAMPLE_DEPLOYMENTS } from "./deployments";
 
 const HISTORY_HOURS = 35 * 24;

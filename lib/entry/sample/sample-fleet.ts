@@ -19,7 +19,6 @@ import {
   fleetSamples,
   jobCharges,
   nodes,
-  savings,
   spotMarkets,
   spotPrices,
   spotStock,
@@ -37,6 +36,7 @@ import {
   newMemberRules,
   nodeUse,
   queueSamples,
+  savings,
   workloads,
 } from "@/lib/workloads/tables";
 import { SAMPLE_DEPLOYMENTS } from "./deployments";
@@ -122,7 +122,7 @@ async function deleteSample(ctx: Context): Promise<void> {
       ),
     );
   await forgetBudgetAlerts(ctx, min(samples.map(({ createdAt }) => createdAt)));
-  for (const table of [billLines, spotPrices, spotStock, spotMarkets, watches])
+  for (const table of [billLines, spotPrices, spotStock, spotMarkets, watches, savings])
     await db.delete(table).where(inArray(table.accountId, accountIds));
   for (const table of [
     fleets,
@@ -132,7 +132,6 @@ async function deleteSample(ctx: Context): Promise<void> {
     jobCharges,
     purchases,
     reservations,
-    savings,
     budgets,
     alerts,
     workloads,

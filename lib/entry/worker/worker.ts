@@ -9,7 +9,6 @@ import { collectAccount } from "@/lib/monitoring/collection/collect-account";
 import { queueCollections, queueDueCollections } from "@/lib/monitoring/collection/schedule";
 import { advanceImports, queueOpenImports } from "@/lib/monitoring/discovery/imports";
 import { queueOpenScans, scanAccount } from "@/lib/monitoring/discovery/scan-account";
-import { reviewSavings } from "@/lib/monitoring/spot/savings";
 import { rowsWhere, rowWhere } from "@/lib/platform/db/rows";
 import { leases } from "@/lib/platform/db/tables";
 import { WORKING } from "@/lib/provisioning/core/run-states";
@@ -28,8 +27,10 @@ import { enforceBudgets } from "@/lib/workloads/budgets/enforce-budgets";
 import { collectWorkloads, refreshWorkload } from "@/lib/workloads/collection/collect-workload";
 import { performCall } from "@/lib/workloads/execution/perform-call";
 import { advanceTask, queueOpenTasks } from "@/lib/workloads/execution/advance-task";
+import { followAdvisorIn } from "@/lib/workloads/execution/follow-advisor";
 import { syncCluster } from "@/lib/workloads/execution/sync-cluster";
 import { queueWatchedClusters } from "@/lib/workloads/jobs/notify-ended";
+import { reviewSavings } from "@/lib/workloads/savings/review-savings";
 import { queueNewMembers } from "@/lib/workloads/users/new-members";
 import { buildSample, queueOpenSamples } from "../sample/build-sample";
 import { holdAfterRestore } from "./after-restore";
@@ -95,6 +96,7 @@ export async function collect(services: Services, accountId: string): Promise<vo
   await collectWorkloads(services, accountId);
   const account = await rowWhere(services.db, accounts, eq(accounts.id, accountId));
   if (account) await reviewBudgets(services, account.teamId);
+  await followAdvisorIn(services, accountId);
   await reviewSavings(services, accountId);
 }
 

@@ -69,6 +69,8 @@ export const TOPIC_OF = {
   jobsCancelled: "budgets",
   runFailed: "failures",
   nodeTaskFailed: "failures",
+  advisorStuck: "failures",
+  upgradeFailed: "failures",
   scheduleSkipped: "failures",
   timerWaits: "approvals",
   waitsForJobs: "expiry",

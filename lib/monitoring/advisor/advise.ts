@@ -7,21 +7,6 @@ const MAX_TYPES = 3;
 const MAX_ZONES = 5;
 const BASE_STEPS = 16;
 
-export interface Tuning {
-  halfLifeHours: number;
-  /** The advisor aims at this share of the tolerance, because next week will differ from the past. */
-  aim: number;
-  /** The aim is this much lower with one week of history, half as much with two, and so on. */
-  caution: number;
-  /** Shortfall beyond the tolerance is made up for, and unused tolerance spent, over this long. */
-  settlingHours: number;
-  /** A safety margin may cost this share more than the cheapest choice that just meets the tolerance. */
-  premium: number;
-}
-
-/** `bench/tune-advisor.ts` chose these values. */
-const TUNING: Tuning = { halfLifeHours: 168, aim: 0.85, caution: 0.2, settlingHours: 336, premium: 0.05 };
-
 export interface Need {
   nodes: number;
   /** This share of the node-hours may be missing. */
@@ -30,19 +15,19 @@ export interface Need {
   oneMarket?: boolean;
   /** The fleet uses every zone, so the advisor does not choose among them. */
   allZones?: boolean;
+  /** A larger on-demand base would cost too much. */
+  maxBase?: number;
 }
-
-/** A track record says how many node-hours the fleet has missed so far. */
-export type TrackRecord = Pick<Replay, "hours" | "missingNodeHours">;
 
 export interface Rated {
   choice: Choice;
+  /** This is the cost of an hour. */
   cost: number;
   /** The shortfall is the missing node-hours as a multiple of the tolerance. */
   shortfall: number;
 }
 
-export function shortfallOf({ hours, missingNodeHours }: TrackRecord, { nodes, tolerance }: Need): number {
+export function shortfallOf({ hours, missingNodeHours }: Replay, { nodes, tolerance }: Need): number {
   return missingNodeHours && missingNodeHours / (hours * nodes * tolerance);
 }
 
@@ -50,10 +35,15 @@ function subsets<T>(items: T[]): T[][] {
   return items.reduce<T[][]>((sets, item) => [...sets, [item], ...sets.map((set) => [...set, item])], []);
 }
 
+/** Lists the on-demand bases that are tried, from none to all. */
+export function basesFor(nodes: number): number[] {
+  return uniq(range(BASE_STEPS + 1).map((step) => Math.ceil((nodes * step) / BASE_STEPS)));
+}
+
 /** Lists every way to combine these types and zones with an on-demand base. */
 export function choicesAmong(
   history: History,
-  { nodes, oneZone, oneMarket, allZones }: Need,
+  { nodes, oneZone, oneMarket, allZones, maxBase = nodes }: Need,
   instanceTypes: string[],
   zones: string[],
 ): Choice[] {
@@ -61,7 +51,7 @@ export function choicesAmong(
     return marketsOf(history, { instanceTypes, zones }).flatMap(({ instanceType, zone }) =>
       [0, nodes].map((base) => ({ instanceTypes: [instanceType], zones: [zone], base, noFallback: true })),
     );
-  const bases = uniq(range(BASE_STEPS + 1).map((step) => Math.ceil((nodes * step) / BASE_STEPS)));
+  const bases = basesFor(nodes).filter((base) => base <= maxBase);
   return subsets(instanceTypes)
     .flatMap((instanceTypes) =>
       (allZones ? [zones] : oneZone ? zones.map((zone) => [zone]) : subsets(zones)).map((zones) => ({
@@ -76,7 +66,7 @@ export function choicesAmong(
 export function rate(history: History, need: Need, choices: Choice[], halfLifeHours?: number): Rated[] {
   return choices.map((choice) => {
     const result = replay(history, need.nodes, choice, { halfLifeHours });
-    return { choice, cost: result.cost, shortfall: shortfallOf(result, need) };
+    return { choice, cost: result.cost / result.hours, shortfall: shortfallOf(result, need) };
   });
 }
 
@@ -103,31 +93,12 @@ export function rateCandidates(history: History, need: Need, halfLifeHours: numb
   return rate(history, need, choicesAmong(history, need, types, zones), halfLifeHours);
 }
 
-export function choose(
-  rated: Rated[],
-  history: History,
-  need: Need,
-  record: TrackRecord | undefined,
-  { aim, caution, settlingHours, premium }: Tuning,
-): Choice | undefined {
-  // A fleet that can be spread is never put in one market, however good its past. The extra cost counts against the premium.
-  const spread = rated.filter(
-    ({ choice }) => need.oneMarket || choice.base > 0 || marketsOf(history, choice).length > 1,
-  );
-  const ceiling = Math.max(
-    (cheapestWithin(rated, 1)?.cost ?? 0) * (1 + premium),
-    cheapestWithin(spread, 1)?.cost ?? 0,
-  );
-  const affordable = spread.filter(({ cost }) => cost <= ceiling);
-  const weeks = Math.max(1, ((history.edges.at(-1) ?? 0) - (history.edges[0] ?? 0)) / HOURS_PER_WEEK);
-  const debtHours = record ? (shortfallOf(record, need) - aim) * record.hours : 0;
-  const best =
-    cheapestWithin(affordable, aim - caution / weeks - debtHours / settlingHours) ??
-    sortBy(affordable, ["shortfall", "cost"])[0];
-  return best?.choice;
+/** A fleet that can be spread is never put in one market, however good its past. */
+export function spreadAmong(rated: Rated[], history: History, { oneMarket }: Need): Rated[] {
+  return rated.filter(({ choice }) => oneMarket || choice.base > 0 || marketsOf(history, choice).length > 1);
 }
 
-/** Says what to buy next, judged by the history alone. Gives nothing if the history has no markets. */
-export function advise(history: History, need: Need, record?: TrackRecord): Choice | undefined {
-  return choose(rateCandidates(history, need, TUNING.halfLifeHours), history, need, record, TUNING);
+/** Says what to buy and then leave alone: the cheapest choice that would have met the tolerance. Gives nothing if the history has no markets. */
+export function advise(history: History, need: Need): Choice | undefined {
+  return cheapestWithin(spreadAmong(rateCandidates(history, need, HOURS_PER_WEEK), history, need), 1)?.choice;
 }

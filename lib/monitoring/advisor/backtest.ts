@@ -1,27 +1,43 @@
-import { mergeWith } from "es-toolkit";
+import { isEqual, mergeWith } from "es-toolkit";
 import type { Choice } from "@/lib/blueprints/fleet";
-import { HOURS_PER_WEEK, type Need, type TrackRecord } from "./advise";
-import { between, type History, replay, type Replay } from "./replay";
+import type { Need } from "./advise";
+import { DECISION_HOURS, nextMove, type Position } from "./follow";
+import { between, type History, noHoldings, replay, type Replay } from "./replay";
 
-export type Strategy = (past: History, need: Need, record?: TrackRecord) => Choice | undefined;
+export interface Strategy {
+  everyHours: number;
+  choose(past: History, need: Need, position: Position): Choice | undefined;
+}
 
-/** Follows a strategy that decides each week from the past alone. The time before it starts is not scored. */
+export const FOLLOWING: Strategy = {
+  everyHours: DECISION_HOURS,
+  choose: (past, need, position) => nextMove(past, need, position)?.choice ?? position.present,
+};
+
+export interface Backtest extends Replay {
+  moves: number;
+}
+
+/** Follows a strategy that decides from the past alone, from the hour `from` on. */
 export function backtest(
   history: History,
   need: Need,
-  strategy: Strategy,
-  startAfter = HOURS_PER_WEEK,
-): Replay | undefined {
-  const [start = 0] = history.edges;
-  const holdings = new Map<string, number>();
-  let total: Replay | undefined;
-  for (let week = start + startAfter; week < (history.edges.at(-1) ?? 0); week += HOURS_PER_WEEK) {
-    const choice = strategy(between(history, start, week), need, total);
+  { everyHours, choose }: Strategy,
+  from: number,
+): Backtest | undefined {
+  const holdings = noHoldings();
+  let total: Backtest | undefined;
+  let present: Choice | undefined;
+  for (let hour = from; hour < (history.edges.at(-1) ?? 0); hour += everyHours) {
+    const balance = total ? total.hours * need.nodes * need.tolerance - total.missingNodeHours : 0;
+    const choice = choose(between(history, -Infinity, hour), need, { balance, present });
     if (!choice) return undefined;
-    const next = replay(between(history, week, week + HOURS_PER_WEEK), need.nodes, choice, { holdings });
-    total = mergeWith(next, total ?? {}, (one: number, other: number, key) =>
+    const next = replay(between(history, hour, hour + everyHours), need.nodes, choice, { holdings });
+    const moves = Number(present !== undefined && !isEqual(choice, present));
+    total = mergeWith({ ...next, moves }, total ?? {}, (one: number, other: number, key) =>
       key === "worstLoss" ? Math.max(one, other) : one + other,
     );
+    present = choice;
   }
   return total;
 }

@@ -1,8 +1,10 @@
-import { clamp, minBy, sumBy } from "es-toolkit";
+import { clamp, minBy, range, sumBy } from "es-toolkit";
 import type { Choice } from "@/lib/blueprints/fleet";
 
 /** A fleet is a node short for this long after losing one. */
-const REPLACEMENT_HOURS = 5 / 60;
+export const REPLACEMENT_HOURS = 5 / 60;
+/** A batch of a roll takes this long to start and drain, and its old and new nodes are both billed meanwhile. */
+const SWAP_HOURS = 0.25;
 
 /** A market is one instance type in one zone. Its lists have an entry for each step of the history. */
 export interface Market {
@@ -27,6 +29,31 @@ export interface Replay {
   hoursUnderCapacity: number;
   /** This is the largest number of nodes lost in one step. */
   worstLoss: number;
+}
+
+/** A fleet has these nodes. The rest of it runs on demand only until a market has room. */
+export interface Holdings {
+  /** The keys name a type and a zone. */
+  spot: Map<string, number>;
+  /** These nodes were started on demand to stay so. */
+  base: number;
+}
+
+export function noHoldings(): Holdings {
+  return { spot: new Map(), base: 0 };
+}
+
+/** A move replaces a quarter of a fleet at a time. */
+export function swapBatchOf(nodes: number): number {
+  return Math.ceil(nodes / 4);
+}
+
+/** Counts the extra node-hours that it takes to replace this many running nodes, batch after batch. */
+export function swapHours(swapped: number, nodes: number): number {
+  return sumBy(
+    range(Math.max(0, swapped)),
+    (index) => SWAP_HOURS * (1 + Math.floor(index / swapBatchOf(nodes))),
+  );
 }
 
 export function marketsOf(
@@ -56,28 +83,32 @@ export function between({ edges, markets }: History, from: number, to: number): 
 }
 
 /**
- * Runs a fleet over a history. A spot node stays until its market takes it. Each missing one goes to the market
- * that holds fewest, or runs on demand until a market has room. With a half-life, older steps count for less.
- * `holdings` carries the spot nodes of each market from one replay to the next.
+ * Runs a fleet over a history. A spot node stays until its market takes it, also where the choice would no longer
+ * start it. Each missing node fills the base, goes to the chosen market that holds fewest, or runs on demand until one
+ * has room. A base that is too large is rolled away. With a half-life, older steps count for less. `holdings` carries
+ * the fleet from one replay to the next.
  */
 export function replay(
   history: History,
   nodes: number,
   choice: Choice,
-  { halfLifeHours = Infinity, holdings = new Map<string, number>() } = {},
+  { halfLifeHours = Infinity, holdings = noHoldings() } = {},
 ): Replay {
   const { edges } = history;
   const end = edges.at(-1) ?? 0;
-  const wanted = Math.max(0, nodes - choice.base);
-  let unplaced = wanted;
-  const slots = marketsOf(history, choice).map((market) => {
+  const chosen = marketsOf(history, choice);
+  const slots = history.markets.flatMap((market) => {
     const key = `${market.instanceType} ${market.zone}`;
-    const held = Math.min(unplaced, holdings.get(key) ?? 0);
-    unplaced -= held;
-    return { market, key, held, room: 0, limit: choice.limits?.[market.instanceType] ?? market.onDemand };
+    const [held, open] = [holdings.spot.get(key) ?? 0, chosen.includes(market)];
+    const limit = choice.limits?.[market.instanceType] ?? market.onDemand;
+    return open || held > 0 ? [{ market, key, held, open, limit, room: 0 }] : [];
   });
-  const onDemand = Math.min(...slots.map(({ market }) => market.onDemand));
-  const total: Replay = { hours: 0, cost: 0, missingNodeHours: 0, hoursUnderCapacity: 0, worstLoss: 0 };
+  const onDemand = Math.min(...chosen.map((market) => market.onDemand));
+  const wantedBase = Math.min(nodes, choice.base);
+  let base = Math.min(holdings.base, wantedBase);
+  let unplaced = nodes - base - sumBy(slots, ({ held }) => held);
+  const cost = swapHours(holdings.base - base, nodes) * onDemand;
+  const total: Replay = { hours: 0, cost, missingNodeHours: 0, hoursUnderCapacity: 0, worstLoss: 0 };
 
   for (let step = 0; step < edges.length - 1; step++) {
     const start = edges[step] ?? 0;
@@ -88,9 +119,11 @@ export function replay(
       lost += Math.max(0, slot.held - slot.room);
       slot.held = Math.min(slot.held, slot.room);
     }
-    for (unplaced += lost; unplaced > 0; unplaced--) {
+    const filled = Math.min(unplaced + lost, wantedBase - base);
+    base += filled;
+    for (unplaced += lost - filled; unplaced > 0; unplaced--) {
       const emptiest = minBy(
-        slots.filter(({ held, room }) => held < room),
+        slots.filter(({ held, room, open }) => open && held < room),
         ({ held }) => held,
       );
       if (!emptiest) break;
@@ -101,12 +134,12 @@ export function replay(
     const spotCost = sumBy(slots, ({ held, market }) => held && held * (market.price[step] ?? 0));
     const weight = 2 ** ((start + hours / 2 - end) / halfLifeHours);
     total.hours += weight * hours;
-    total.cost += weight * hours * (spotCost + (nodes - wanted + unplaced - short) * onDemand);
+    total.cost += weight * hours * (spotCost + (base + unplaced - short) * onDemand);
     total.missingNodeHours += weight * (short * hours + replaced * REPLACEMENT_HOURS);
     total.hoursUnderCapacity += weight * (short > 0 ? hours : lost > 0 ? REPLACEMENT_HOURS : 0);
     total.worstLoss = Math.max(total.worstLoss, lost);
   }
-  holdings.clear();
-  for (const { key, held } of slots) holdings.set(key, held);
+  holdings.spot = new Map(slots.map(({ key, held }) => [key, held]));
+  holdings.base = base;
   return total;
 }

@@ -103,6 +103,15 @@ async function storeNodes(
     "ending",
   ]);
 
+  await tx
+    .update(nodes)
+    .set({
+      idleSince: sql`case when cpu_use < ${IDLE_BELOW} then coalesce(idle_since, ${at.toISOString()}) end`,
+    })
+    .where(
+      and(own, isNull(nodes.goneAt), sql`coalesce(cpu_use < ${IDLE_BELOW}, false) = (idle_since is null)`),
+    );
+
   // A missing node is assumed to have gone when the first new node started, or else now.
   const goneAt = min([
     at,

@@ -38,7 +38,10 @@ interface Scanner {
 }
 
 /** Estimates a month's cost from the mean of the last billed days. */
-async function billedCost({ db, account }: Scanner, ids: string[]): Promise<FoundResource["monthlyCost"]> {
+export async function billedCost(
+  { db, account }: Pick<Scanner, "db" | "account">,
+  ids: string[],
+): Promise<FoundResource["monthlyCost"]> {
   const today = dayOf(new Date());
   const [billed] = await db
     .select({

@@ -1,7 +1,12 @@
-import { and, eq, gte } from "drizzle-orm";
 import { compact, pick, uniq } from "es-toolkit";
 import * as z from "zod";
-import { type AdviceLink, advisableOf, advisedSpec, freshSpec } from "@/lib/blueprints/advised-spec";
+import {
+  type AdviceLink,
+  advisableOf,
+  advisedSpec,
+  freshSpec,
+  isFollowable,
+} from "@/lib/blueprints/advised-spec";
 import type { Choice } from "@/lib/blueprints/fleet";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import { Region } from "@/lib/clouds/region";
@@ -9,22 +14,22 @@ import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { Option } from "@/lib/clouds/types";
 import { teamAccount } from "@/lib/identity/accounts/access";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
-import { operation } from "@/lib/identity/core/operation";
-import { dayOf, shiftDay } from "@/lib/platform/calendar";
-import type { Db } from "@/lib/platform/db/connection";
-import { countOf } from "@/lib/platform/db/rows";
+import { Id, operation } from "@/lib/identity/core/operation";
 import { AppError } from "@/lib/platform/errors";
 import { typedNumber } from "@/lib/platform/input";
+import { toDeployment } from "@/lib/provisioning/access/relations";
 import { editRequest } from "@/lib/provisioning/deployments/edit-request";
 import { getEditable } from "@/lib/provisioning/deployments/get-deployment";
-import type { PlanRequest } from "@/lib/provisioning/deployments/plan-deployment";
-import { advise, type Need, type TrackRecord } from "../advisor/advise";
-import { backtest } from "../advisor/backtest";
+import { planDeployment, type PlanRequest } from "@/lib/provisioning/deployments/plan-deployment";
+import type { StartedRun } from "@/lib/provisioning/runs/start-run";
+import { advise, type Need } from "../advisor/advise";
+import { backtest, FOLLOWING } from "../advisor/backtest";
+import { WINDOW_HOURS } from "../advisor/follow";
 import { marketsOf, replay, type Replay } from "../advisor/replay";
-import { dailyUsage } from "../tables";
 import { type Evidence, marketEvidence, ownEvidence } from "./evidence";
 
-const RECORD_DAYS = 28;
+/** Following is tried on this much of the latest history. */
+const PROOF_HOURS = 14 * 24;
 
 const size = (max: number): z.ZodOptional<z.ZodType<number>> =>
   typedNumber(z.number().min(0).max(max)).optional();
@@ -63,33 +68,22 @@ export interface Advice {
   rows: AdviceRow[];
   currency?: string;
   stockSince?: string;
-  /** This replays advice that is renewed each week from the past alone. It needs more than a week of history. */
+  /** Such a fleet can follow the advisor by itself. */
+  followable: boolean;
+  /** This replays the last two weeks as the advisor would have decided them from the past alone. It needs more than two days of history. */
   proof?: Replay & { missing: number; onDemandCost: number };
   link?: AdviceLink;
   /** This request plans the advice for the deployment. */
   change?: PlanRequest;
 }
 
-async function trackRecordOf(db: Db, deploymentId: string): Promise<TrackRecord | undefined> {
-  const [record] = await db
-    .select({ hours: countOf(dailyUsage.hours), missingNodeHours: countOf(dailyUsage.missingNodeHours) })
-    .from(dailyUsage)
-    .where(
-      and(
-        eq(dailyUsage.deploymentId, deploymentId),
-        gte(dailyUsage.day, shiftDay(dayOf(new Date()), -RECORD_DAYS)),
-      ),
-    );
-  return record;
-}
-
 function compareChoices(
   { history, candidates, own }: Evidence,
   need: Need,
-  record: TrackRecord | undefined,
   withProof: boolean,
+  mayFollow: boolean,
 ): Pick<Advice, "rows" | "proof"> {
-  const advised = advise(candidates, need, record);
+  const advised = advise(candidates, need);
   if (!advised) return { rows: [] };
   // A type that is sold out in each of the chosen zones adds nothing.
   const choice = {
@@ -107,7 +101,10 @@ function compareChoices(
     return { name, choice, ...result, missing: missingOf(result) };
   };
   const ceiling = row("onDemand", onDemand);
-  const proof = withProof ? backtest(candidates, need, advise) : undefined;
+  const from = Math.max((history.edges[0] ?? 0) + WINDOW_HOURS, (history.edges.at(-1) ?? 0) - PROOF_HOURS);
+  const proof = withProof
+    ? backtest(candidates, need, mayFollow ? FOLLOWING : { everyHours: Infinity, choose: advise }, from)
+    : undefined;
   return {
     rows: compact([
       row("advised", { ...choice, limits }),
@@ -180,12 +177,8 @@ export const getAdvice = operation({
           await zonesOf(values, catalog),
         );
     const need = { nodes, tolerance: tolerance / 100, oneZone, oneMarket, allZones: ownHistory };
-    const comparison = compareChoices(
-      evidence,
-      need,
-      deployment && (await trackRecordOf(db, deployment.id)),
-      request.proof,
-    );
+    const followable = isFollowable(blueprint);
+    const comparison = compareChoices(evidence, need, request.proof, followable);
     const choice = comparison.rows[0]?.choice;
     return {
       ...comparison,
@@ -194,6 +187,7 @@ export const getAdvice = operation({
       queues,
       ownHistory,
       oneMarket,
+      followable,
       sandbox: account.sandbox,
       asked: { blueprintId, accountId: account.id, region, parent, nodes, tolerance, ...evidence.size },
       stockSince: choice?.instanceTypes
@@ -206,5 +200,18 @@ export const getAdvice = operation({
         editable &&
         editRequest(editable, await advisedSpec(blueprint, spec, { choice, nodes }, catalog, request.queue)),
     };
+  },
+});
+
+export const planAdvice = operation({
+  route: "POST /deployments/{deploymentId}/advice",
+  summary: "Plan what the advisor proposes for a deployment",
+  permission: "deploy",
+  relation: toDeployment("edit"),
+  input: Id,
+  async run(ctx, deploymentId): Promise<StartedRun> {
+    const { change } = await getAdvice(ctx, { deploymentId, proof: false });
+    if (!change) throw new AppError("noAdvice");
+    return planDeployment(ctx, change);
   },
 });

@@ -7,6 +7,7 @@ import { catalogFor } from "@/lib/identity/accounts/catalog";
 import { audit } from "@/lib/identity/audit/audit";
 import { operation } from "@/lib/identity/core/operation";
 import { accounts } from "@/lib/identity/tables";
+import type { Db } from "@/lib/platform/db/connection";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { TypedText } from "@/lib/platform/input";
 import { inRegion } from "../collection/collect-markets";
@@ -15,6 +16,21 @@ import { watches } from "../tables";
 
 /** Each type costs a call in every pass. */
 const MAX_WATCHES = 50;
+
+/** Call this in a transaction, which too many watches then undo. */
+export async function addWatches(
+  tx: Db,
+  accountId: string,
+  region: string,
+  instanceTypes: string[],
+): Promise<void> {
+  await tx
+    .insert(watches)
+    .values(instanceTypes.map((instanceType) => ({ accountId, region, instanceType })))
+    .onConflictDoNothing();
+  if ((await tx.$count(watches, eq(watches.accountId, accountId))) > MAX_WATCHES)
+    throw new AppError("tooManyWatches", { params: { limit: MAX_WATCHES } });
+}
 
 /** Starts or stops collecting types that no deployment uses. What was collected stays. */
 export const watchTypes = operation({
@@ -39,17 +55,11 @@ export const watchTypes = operation({
         throw invalid([{ path: "instanceTypes", code: "notOffered", params: { value } }]);
     }
     await db.transaction(async (tx) => {
-      if (watch)
-        await tx
-          .insert(watches)
-          .values(instanceTypes.map((instanceType) => ({ accountId, region, instanceType })))
-          .onConflictDoNothing();
+      if (watch) await addWatches(tx, accountId, region, instanceTypes);
       else
         await tx
           .delete(watches)
           .where(and(inRegion(watches, accountId, region), inArray(watches.instanceType, instanceTypes)));
-      if ((await tx.$count(watches, eq(watches.accountId, accountId))) > MAX_WATCHES)
-        throw new AppError("tooManyWatches", { params: { limit: MAX_WATCHES } });
       await audit(tx, actor, "account.watch", accountId, { region, instanceTypes, watch });
     });
     await queueCollections(ctx, eq(accounts.id, accountId));

@@ -1,4 +1,5 @@
 import { isEqual, isSubset, uniqWith } from "es-toolkit";
+import { safeguardsGivenUp } from "@/lib/blueprints/advised-spec";
 import { stoppedIn } from "@/lib/blueprints/partial-price";
 import type { Plan } from "@/lib/engine/types";
 import { accessTo } from "@/lib/identity/accounts/access";
@@ -82,13 +83,16 @@ export async function notesOn(
     owned: deployment.resources,
     running,
   });
+  const givenUp = running
+    ? await safeguardsGivenUp(blueprint, running, revision.spec, catalog).catch(ifRefused(() => []))
+    : [];
   const edits = live ? blueprint.edits(whole(live), whole(revision)) : [];
   return {
     effects: (edits.length > 0 ? edits : restartsOfRestore(loaded, plan))
       .filter(({ change }) => change !== "update" && IN_PLACE.includes(change))
       .map(({ path, change }) => ({ path, change })),
     warnings: uniqWith(
-      [...atDeletion, ...reading.issues, ...checked.issues].filter(({ warning }) => warning),
+      [...atDeletion, ...givenUp, ...reading.issues, ...checked.issues].filter(({ warning }) => warning),
       isEqual,
     ),
     subscriptions,

@@ -66,6 +66,7 @@ async function recordApply(
 ): Promise<void> {
   const succeeded = result.outcome === "succeeded";
   const changes = await afterApply(ctx.db, run, deployment, result);
+  if (run.kind === "destroy" && succeeded) changes.following = null;
   // What a run leaves half scaled must go back too.
   if (succeeded || (run.until && changes.status)) await recordChanges(ctx, run, deployment, changes);
   else await updateDeployment(ctx.db, deployment.id, changes);

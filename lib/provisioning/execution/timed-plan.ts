@@ -16,6 +16,7 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   restartsMachines: "restarts",
   finishesStoppedRun: "stoppedRun",
   ownerGone: "owner",
+  beyondBounds: "bounds",
 };
 
 async function leaveWaiting(ctx: Context, run: Run, { code, issues = [] }: Problem): Promise<void> {

@@ -7,6 +7,7 @@ import type { Db } from "@/lib/platform/db/connection";
 import { found, type Problem } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import { isScheduleOrphaned } from "../access/relations";
+import { isWithin } from "../core/following";
 import { deletedIds, deletesMachinesOrData, isDestructive, needsTypedName, type RunPlan } from "../core/plan";
 import type { Priced, Setup } from "../core/setup";
 import { sizesOf, withSizes } from "../core/sizes";
@@ -73,7 +74,7 @@ async function conflictsOf(
 /** Lists the reasons why a timer must leave this plan to a person. */
 async function needsPerson(
   db: Db,
-  { trigger }: Run,
+  { trigger, priceAfter }: Run,
   { steps, unrecorded, notes }: RunPlan,
   { deployment, blueprint }: LoadedDeployment,
 ): Promise<Problem[]> {
@@ -87,6 +88,8 @@ async function needsPerson(
     (losesData || unrecorded.length > 0) && { code: "losesData" },
     notes?.effects.some(({ change }) => change === "restart") && { code: "restartsMachines" },
     trigger === "budget" && (await stoppedRun(db, deployment)) && { code: "finishesStoppedRun" },
+    trigger === "advisor" &&
+      !(deployment.following && isWithin(priceAfter, deployment.following.limit)) && { code: "beyondBounds" },
     trigger === "schedule" && (await isScheduleOrphaned(db, deployment)) && { code: "ownerGone" },
   ]);
 }

@@ -28,7 +28,7 @@ import { canRetry } from "./retry-run";
 
 export interface RunSummary extends Pick<
   Run,
-  "id" | "number" | "kind" | "status" | "revision" | "trigger" | "tookEffect"
+  "id" | "number" | "kind" | "status" | "revision" | "trigger" | "reason" | "tookEffect"
 > {
   author: string;
   createdAt: string;
@@ -76,7 +76,7 @@ export async function runsWhere(
     .orderBy(desc(runs.number))
     .limit(limit);
   return rows.map(({ run, author, rejected }) => ({
-    ...pick(run, ["id", "number", "kind", "status", "revision", "trigger", "tookEffect"]),
+    ...pick(run, ["id", "number", "kind", "status", "revision", "trigger", "reason", "tookEffect"]),
     author,
     rejected,
     createdAt: run.createdAt.toISOString(),

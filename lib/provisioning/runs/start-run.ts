@@ -16,7 +16,12 @@ export interface StartedRun {
 }
 
 type RunRequest = Pick<Run, "deploymentId" | "kind" | "revision"> &
-  Partial<Pick<Run, "keepStorage" | "imports" | "refresh" | "trigger" | "snapshotId" | "until" | "standing">>;
+  Partial<
+    Pick<
+      Run,
+      "keepStorage" | "imports" | "refresh" | "trigger" | "reason" | "snapshotId" | "until" | "standing"
+    >
+  >;
 
 /** A plan that nobody confirmed gives way. A run that a worker holds does not. */
 export async function discardOpenPlan(ctx: Context, deploymentId: string): Promise<void> {
@@ -63,6 +68,7 @@ export async function startRun(ctx: Context, request: RunRequest): Promise<Start
     number,
     until: request.until?.toISOString(),
     standing: undefined,
+    reason: request.reason?.params,
     imports: request.imports?.map(({ id }) => id),
   });
   await ctx.signals.send(ctx.db, "jobs:runs");

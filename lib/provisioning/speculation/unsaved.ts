@@ -25,7 +25,14 @@ async function unsavedDraft(
     ...{ status: "draft", appliedRevision: null, liveRevision: null, imported: false, staleState: false },
     ...{ resources: [], outputs: {}, price: null, priceWhileStopped: null, sizePrices: null },
     ...{ expiresAt: null, lifetimeDays: null, expiryDueAt: null, schedule: null, scheduleDueAt: null },
-    ...{ scaleBack: null, scaleBackDueAt: null, budgetHold: null, heldTimers: [], timersEndJobs: false },
+    ...{
+      scaleBack: null,
+      scaleBackDueAt: null,
+      budgetHold: null,
+      following: null,
+      heldTimers: [],
+      timersEndJobs: false,
+    },
   };
 }
 
@@ -54,7 +61,15 @@ export async function unsavedRun(
       sealedSecrets: vault.seal(JSON.stringify(secrets), secretsOwner(id)),
     },
     run: {
-      ...{ ...row, kind: "deploy", status: "planning", revision: 0, trigger: null, refresh: false },
+      ...{
+        ...row,
+        kind: "deploy",
+        status: "planning",
+        revision: 0,
+        trigger: null,
+        reason: null,
+        refresh: false,
+      },
       ...{ keepStorage: false, snapshotId: null, until: null, onJobs: null, recovered: [], imports: [] },
       ...{ plan: null, priceBefore: null, priceAfter: null, sizePricesBefore: null, sizePrices: null },
       ...{ priceScaledBack: null, standing: null, sealedBinding: null, failure: null, tookEffect: false },

@@ -94,8 +94,10 @@ function pendingPods(place: Place, clusterId: string): JsonObject[] {
     .map((_at, index) => ({ metadata: metadataOf(TRAINER, `trainer-${index}`), spec: { containers: [] } }));
 }
 
+/** A pool named `empty-…` runs no trainers, so its pods request little of it. */
 function podsOf(machine: Machine): { name: string; pod: JsonObject }[] {
-  const apps = machine.name.startsWith("scratch-") ? [...PODS, ...SCRATCH_PODS] : PODS;
+  const usual = machine.name.startsWith("empty-") ? without(PODS, TRAINER) : PODS;
+  const apps = machine.name.startsWith("scratch-") ? [...usual, ...SCRATCH_PODS] : usual;
   return apps
     .filter(({ kind, app }) => kind !== "StatefulSet" || noise(app, machine.id) < 0.6)
     .map((one) => {

@@ -8,7 +8,7 @@ import { release, runningIn } from "../fleet/machines";
 import { notFound, Refusal, refuseIf } from "../refusal";
 import type { Place, Resource } from "../tenant";
 import { nodeNameOf } from "./api-server";
-import { scaleUpLater } from "./autoscaler";
+import { scaleUpLater, setLimits } from "./autoscaler";
 import {
   ADDON,
   DEDICATED,
@@ -30,7 +30,12 @@ const ADDONS = [
   "nginx-ingress-controller",
 ];
 
-const PoolChange = z.object({ scaling_group: z.object({ desired_size: z.int() }) });
+const PoolChange = z.union([
+  z.object({ scaling_group: z.object({ desired_size: z.int() }) }),
+  z.object({
+    auto_scaling: z.object({ enable: z.literal(true), min_instances: z.int(), max_instances: z.int() }),
+  }),
+]);
 
 /** ACK's API is addressed by path, as in `/clusters/{id}/nodepools`. */
 function clusterInPath({ path = "" }: Params, place: Place): Resource {
@@ -104,8 +109,14 @@ export const KUBERNETES_ACTIONS: Record<string, Action> = {
   },
 
   ModifyClusterNodePool(params, place) {
-    const desiredSize = String(jsonParam(params, "body", PoolChange).scaling_group.desired_size);
+    const change = jsonParam(params, "body", PoolChange);
     const pool = poolInPath(params, place);
+    if ("auto_scaling" in change) {
+      const { min_instances: minSize, max_instances: maxSize } = change.auto_scaling;
+      refuseIf(minSize > maxSize, "InvalidParameter", "min_instances is above max_instances.");
+      return { task_id: place.tenant.startTask(() => setLimits(place.tenant, pool, { minSize, maxSize })) };
+    }
+    const desiredSize = String(change.scaling_group.desired_size);
     refuseIf(
       objectOrEmpty(pool.properties.scalingConfig).enable,
       "InvalidParameter",
@@ -126,6 +137,41 @@ export const KUBERNETES_ACTIONS: Record<string, Action> = {
           desiredSize: String(Number(pool.properties.desiredSize) - nodes.length),
         });
       release(place, nodes);
+    });
+    return { task_id };
+  },
+
+  // A check ends as a task does, so the faults that fail or hang a task do the same to it.
+  RunClusterCheck(params, place) {
+    jsonParam(params, "body", z.object({ type: z.enum(["ClusterUpgrade", "MasterUpgrade"]) }));
+    clusterInPath(params, place);
+    return { check_id: place.tenant.startTask(() => {}) };
+  },
+  GetClusterCheck({ path = "" }, { tenant }) {
+    const check_id = path.split("/")[4] ?? "";
+    const status = { running: "Running", succeeded: "Succeeded", failed: "Failed" }[tenant.task(check_id)];
+    const fault = {
+      name: "DeprecatedAPIs",
+      level: "error",
+      message: "A workload uses an API that the next version removes.",
+    };
+    return { check_id, status, check_items: { components: status === "Failed" ? [fault] : [] } };
+  },
+
+  UpgradeClusterNodepool(params, place) {
+    const { kubernetes_version: version } = jsonParam(
+      params,
+      "body",
+      z.object({ kubernetes_version: z.string() }),
+    );
+    const pool = poolInPath(params, place);
+    refuseIf(
+      version !== clusterInPath(params, place).properties.version,
+      "InvalidParameter",
+      "A pool can only get the control plane's version.",
+    );
+    const task_id = place.tenant.startTask(() => {
+      for (const machine of runningIn(place, pool.id)) machine.software &&= { ...machine.software, version };
     });
     return { task_id };
   },

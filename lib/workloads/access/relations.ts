@@ -81,8 +81,12 @@ export async function maySubmit(
 /** Requires Edit, or Own to end jobs. Only operators may leave an instance running outside every budget. */
 export async function mayAsk(
   ctx: Context,
-  { deploymentId, ...asked }: { deploymentId: string; endJobs?: boolean; terminate?: boolean },
+  { deploymentId, ...asked }: { deploymentId: string; kind?: string; endJobs?: boolean; terminate?: boolean },
 ): Promise<void> {
-  await requireRelation(ctx, await teamDeployment(ctx, deploymentId), asked.endJobs ? "own" : "edit");
+  await requireRelation(
+    ctx,
+    await teamDeployment(ctx, deploymentId),
+    asked.endJobs || asked.kind === "follow" ? "own" : "edit",
+  );
   if (asked.terminate === false) authorize(ctx.actor, "operate");
 }

@@ -19,6 +19,8 @@ export interface Action {
   call?: CloudCall;
   secrets?: CallSecrets;
   task?: NewTask;
+  /** Stores what the action itself changes. */
+  store?(ctx: Context, deployment: Deployment): Promise<void>;
   /** This outlay counts in the budgets until a collection has seen its effect. */
   reserves?: Outlay;
 }
@@ -42,12 +44,13 @@ export async function describeAction(
 export async function recordAction(
   ctx: Context,
   deployment: Deployment,
-  { audit: [name, details], call, secrets, task, reserves, quiet }: Action,
+  { audit: [name, details], call, secrets, task, reserves, quiet, store }: Action,
 ): Promise<string | undefined> {
   const { id: deploymentId } = deployment;
   await (quiet
     ? audit(ctx.db, ctx.actor, name, deploymentId, details)
     : recordChange(ctx, deployment, name, details));
+  await store?.(ctx, deployment);
   const callId = call && (await queueCall(ctx, deploymentId, call, secrets));
   if (task) await startTask(ctx, deploymentId, task, callId);
   if (callId && reserves) await ctx.db.insert(reservations).values({ ...reserves, id: callId, deploymentId });

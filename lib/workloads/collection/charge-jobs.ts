@@ -53,7 +53,7 @@ export async function chargeJobs(
 
   const parts: SQL[] = [
     sql`select u.day, u.holder::uuid as job_id, bill.currency, bill.recurring * ${HELD_SHARE} as billed, 0 as estimate, 0 as hourly
-      from ${heldAndBilled(id, range)}`,
+      from ${heldAndBilled([id], range)}`,
     sql`select u.day, u.holder::uuid, n.currency, 0, u.hours::numeric * n.hourly, 0
       from node_use u join nodes n on (n.deployment_id, n.id) = (u.deployment_id, u.node_id)
       where u.deployment_id = ${id} and u.day between ${range.from} and ${range.to}`,

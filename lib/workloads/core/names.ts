@@ -8,9 +8,17 @@ export type UsageGrouping = (typeof USAGE_GROUPINGS)[number];
 export const POOL_TASKS = ["drain", "remove", "roll"] as const;
 /** A deployment has one of these at a time, and they wait for an apply. `resize` waits for the cloud to have `size` nodes. */
 const EXCLUSIVE_TASKS = [...POOL_TASKS, "resize"] as const;
-/** The others each follow one call that the cloud has accepted. */
+/** An `upgrade` starts a run and other tasks. The rest each follow one call that the cloud has accepted. */
 export type TaskKind =
-  (typeof EXCLUSIVE_TASKS)[number] | "add" | "release" | "detach" | "groupRoll" | "start" | "stop" | "reboot";
+  | (typeof EXCLUSIVE_TASKS)[number]
+  | "add"
+  | "release"
+  | "detach"
+  | "groupRoll"
+  | "upgrade"
+  | "start"
+  | "stop"
+  | "reboot";
 
 /** Each stage of a drain may take this long, unless its request says otherwise. */
 export const DRAIN_MINUTES = 60;

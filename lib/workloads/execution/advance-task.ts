@@ -16,6 +16,7 @@ import { setupAtSize, sizeOf } from "../tasks/spec-size";
 import { finishTask, openTasksOf, updateTask, whileOpen } from "../tasks/tasks";
 import { stepPoolTask } from "./pool-steps";
 import { followCall, openForWriting, type Step, type WritableWorkload } from "./step";
+import { stepUpgrade } from "./upgrade-steps";
 
 /** Gives the new number of nodes, if the spec counts them and the task has changed their number. */
 function newSizeOf({ task, workload, present }: Step): number | undefined {
@@ -30,7 +31,11 @@ function newSizeOf({ task, workload, present }: Step): number | undefined {
 async function takeStep(ctx: Context, task: NodeTask, workload: WritableWorkload, now: Date): Promise<void> {
   if (isExclusive(task.kind)) await requireNoApply(ctx.db, task.deploymentId);
   const step = { task, workload, now, present: await workload.controls.nodes() };
-  const progress = await (isPoolTask(task.kind) ? stepPoolTask : followCall)(step);
+  const progress = await (task.upgrade
+    ? stepUpgrade(ctx, step)
+    : isPoolTask(task.kind)
+      ? stepPoolTask(step)
+      : followCall(step));
   const { over, problem = null, failure, ...changes } = progress;
   if (over) {
     const size = newSizeOf(step);
@@ -63,15 +68,17 @@ function timedOut({ kind, nodes, cloudTaskId, timeoutMinutes: minutes }: NodeTas
 
 /** Progress renews the time limit. Past it, a task winds down. Returns whether to step again now. */
 async function enforceDeadline(ctx: Context, before: NodeTask, task: NodeTask, now: Date): Promise<boolean> {
-  const stagesOf = ({ nodes }: NodeTask): string[] => nodes.map(({ stage }) => stage);
+  const stagesOf = ({ nodes, upgrade }: NodeTask): string[] =>
+    upgrade?.steps.map(({ state }) => state) ?? nodes.map(({ stage }) => stage);
   const moved = !isEqual(stagesOf(before), stagesOf(task));
 
   if (!task.deadline || moved || task.state === "paused" || task.problem?.code === "runInProgress")
     await updateTask(ctx.db, task, { deadline: addMinutes(now, task.timeoutMinutes) });
   else if (task.deadline < now) {
     const failure = task.failure ?? timedOut(task);
-    // Winding down takes one step, unless a removal must end before the pool's size can be put right.
-    const deadline = stagesOf(task).includes("removing") ? addMinutes(now, DRAIN_MINUTES) : task.deadline;
+    // Winding down takes one step, unless the pool's size must be put right after a surge or a removal.
+    const deadline =
+      task.surge || stagesOf(task).includes("removing") ? addMinutes(now, DRAIN_MINUTES) : task.deadline;
     if (before.state === "stopped") await inTransaction(ctx, (tx) => finishTask(tx, task, { failure }));
     else await updateTask(ctx.db, task, { failure, state: "stopped", deadline });
     return true;

@@ -6,22 +6,14 @@ import { supported } from "../store/open-workload";
 import type { TaskNode } from "../tables";
 import { riskProblem } from "../tasks/drain-options";
 import { sizeOf } from "../tasks/spec-size";
-import { askCloud, type Progress, type Step } from "./step";
+import { askCloud, type Progress, type Step, toStage } from "./step";
+import { addReplacements, giveBackSurge, restoreSize } from "./surge-steps";
 
 // These steps drain, remove or roll. ACK takes one change to a pool at a time, so a batch goes through each stage
 // together. Each step is safe to repeat, in case what it did was never stored.
 
 function inCloud({ present }: Step, { id }: TaskNode): WorkerNode | undefined {
   return present.find((one) => one.id === id);
-}
-
-function toStage(nodes: TaskNode[], stage: TaskNode["stage"]): TaskNode[] {
-  return nodes.map(({ id, name, controllers }) => ({
-    id,
-    name,
-    stage,
-    controllers: stage === "done" ? undefined : controllers,
-  }));
 }
 
 async function cordon(step: Step, node: TaskNode, cordoned: boolean): Promise<void> {
@@ -42,8 +34,9 @@ async function drain(step: Step, batch: TaskNode[]): Promise<Progress> {
     return !state || (state === "stopping" && !task.failure);
   });
   if (task.state === "paused") return {};
-  for (const node of staying) await cordon(step, node, task.state === "running");
-  if (task.state === "stopped") return { nodes: [...toStage(staying, "done"), ...toStage(leaving, next)] };
+  const goesOn = task.state === "running" || batch.some(({ extra }) => extra);
+  for (const node of staying) await cordon(step, node, goesOn);
+  if (!goesOn) return { nodes: [...toStage(staying, "done"), ...toStage(leaving, next)] };
 
   const evictions = await Promise.all(
     staying.map(async (node) => ({ node, ...(await supported(kubernetes).evict(node.name, task, now)) })),
@@ -80,9 +73,8 @@ async function awaitRemoval(step: Step, batch: TaskNode[]): Promise<Progress> {
   if (failure) return { failure, cloudTaskId: null, nodes: toStage(staying, "draining") };
   if (running || staying.length > 0) return {};
   if (task.kind !== "roll") return { cloudTaskId: null, nodes: toStage(batch, "done") };
-  // ACK lowers the desired size when it removes a node, so raise it again. An autoscaling pool has none.
-  const size = sizeOf(workload);
-  const cloudTaskId = size === undefined ? undefined : await supported(workload.controls.pool).resize(size);
+  // ACK lowers the desired size when it removes a node, so set it again. An autoscaling pool has none, but a surge moved its limits.
+  const cloudTaskId = task.surge || sizeOf(workload) !== undefined ? await restoreSize(step) : undefined;
   return { cloudTaskId: cloudTaskId ?? null, nodes: toStage(batch, "replacing") };
 }
 
@@ -106,16 +98,21 @@ async function awaitReplacement(step: Step, batch: TaskNode[]): Promise<Progress
 
 /** This step touches no node, so that a batch is on record before any of it is cordoned. */
 function startBatch(step: Step, waiting: TaskNode[]): Progress {
-  const { state, batchSize } = step.task;
+  const { state, batchSize, surge } = step.task;
   if (state === "paused") return {};
   const [left, dropped] = partition(waiting, (node) => state === "running" && Boolean(inCloud(step, node)));
-  return { nodes: [...toStage(left.slice(0, batchSize), "draining"), ...toStage(dropped, "done")] };
+  const nodes = [
+    ...toStage(left.slice(0, batchSize), surge ? "adding" : "draining"),
+    ...toStage(dropped, "done"),
+  ];
+  return { nodes, ...(surge && { size: step.present.length }) };
 }
 
 /** The first stage that has a node takes the step. Each returns only the nodes that it has changed. */
 const STAGES = [
   ["removing", awaitRemoval],
   ["draining", drain],
+  ["adding", addReplacements],
   ["replacing", awaitReplacement],
   ["waiting", startBatch],
 ] as const;
@@ -131,5 +128,5 @@ export async function stepPoolTask(step: Step): Promise<Progress> {
       nodes: nodes.map((node) => progress.nodes?.find(({ id }) => id === node.id) ?? node),
     };
   }
-  return { over: true };
+  return step.task.surge && step.task.state === "stopped" ? giveBackSurge(step) : { over: true };
 }

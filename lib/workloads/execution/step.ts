@@ -31,7 +31,9 @@ export interface Step {
 }
 
 /** A step returns what it changed. A failure stops the task, which winds down as if someone had stopped it. */
-export type Progress = Partial<Pick<NodeTask, "nodes" | "state" | "cloudTaskId" | "problem" | "failure">> & {
+export type Progress = Partial<
+  Pick<NodeTask, "nodes" | "size" | "upgrade" | "state" | "cloudTaskId" | "problem" | "failure">
+> & {
   over?: boolean;
 };
 
@@ -74,4 +76,14 @@ export async function followCall(step: Step): Promise<Progress> {
   if (task.size && nodes.length < task.size)
     return { nodes, failure: { code: "fewerNodes", params: { count: nodes.length, wanted: task.size } } };
   return { nodes, over: true };
+}
+
+export function toStage(nodes: TaskNode[], stage: TaskNode["stage"]): TaskNode[] {
+  return nodes.map(({ id, name, extra, controllers }) => ({
+    id,
+    name,
+    stage,
+    extra,
+    controllers: stage === "done" ? undefined : controllers,
+  }));
 }

@@ -59,7 +59,7 @@ export async function estimatesOf(
           amount: sql<string>`sum(bill.recurring * ${HELD_SHARE})::text`,
         })
         .from(
-          sql`${heldAndBilled(deploymentId, { from, to: later.at(-1) ?? from })} join ${jobs} on u.holder = t.id::text`,
+          sql`${heldAndBilled([deploymentId], { from, to: later.at(-1) ?? from })} join ${jobs} on u.holder = t.id::text`,
         )
         .where(
           sql`not exists (select from nodes n where (n.deployment_id, n.id) = (u.deployment_id, u.node_id) and n.hourly is not null)`,

@@ -40,11 +40,12 @@ export interface PoolView {
   versions: string[];
   /** This deployment manages the pool. */
   deploymentId: string | null;
+  protected: boolean;
 }
 
 export interface TaskView extends Pick<
   NodeTask,
-  "id" | "kind" | "state" | "nodes" | "cloudTaskId" | "problem" | "failure"
+  "id" | "kind" | "state" | "nodes" | "cloudTaskId" | "problem" | "failure" | "upgrade"
 > {
   finished: boolean;
   finishedAt: string | null;
@@ -54,7 +55,7 @@ export interface TaskView extends Pick<
 
 function viewOf(task: NodeTask): TaskView {
   return {
-    ...pick(task, ["id", "kind", "state", "nodes", "cloudTaskId", "problem", "failure"]),
+    ...pick(task, ["id", "kind", "state", "nodes", "cloudTaskId", "problem", "failure", "upgrade"]),
     finished: task.finishedAt !== null,
     finishedAt: task.finishedAt?.toISOString() ?? null,
     deadline: task.deadline?.toISOString() ?? null,
@@ -112,7 +113,7 @@ export const getWorkload = operation({
     const pools = controlPlane?.pools ?? [];
     const ofAccount = teamDeploymentsWhere(ctx, eq(deployments.accountId, accountId));
     const managers = await db
-      .select({ id: deployments.id, poolId: claims.resourceId })
+      .select({ id: deployments.id, protected: deployments.protected, poolId: claims.resourceId })
       .from(claims)
       .innerJoin(deployments, eq(deployments.id, claims.deploymentId))
       .where(and(ofAccount, inArray(claims.resourceId, map(pools, "id"))));
@@ -126,11 +127,13 @@ export const getWorkload = operation({
       upgrades: controlPlane?.upgrades ?? [],
       pools: pools.map((pool) => {
         const own = nodes.filter(({ group }) => group === pool.id);
+        const manager = managers.find(({ poolId }) => poolId === pool.id);
         return {
           ...pool,
           nodes: own.length,
           versions: uniq(compact(own.map(({ kubernetes }) => kubernetes?.version))).sort(),
-          deploymentId: managers.find(({ poolId }) => poolId === pool.id)?.id ?? null,
+          deploymentId: manager?.id ?? null,
+          protected: manager?.protected ?? false,
         };
       }),
       task: task ? viewOf(task) : null,

@@ -10,6 +10,7 @@ import { nodeOf, requireKind, requireNoApply, readyWorkload } from "../store/ope
 import { DrainOptions, requirePodConsent } from "../tasks/drain-options";
 import { requireAtRest } from "./node-action";
 import { changeNodes, Consent, type NodeOutcome } from "./node-requests";
+import { RollOptions } from "./roll";
 
 const POWER_MINUTES = 15;
 
@@ -58,16 +59,37 @@ export const rollNodes = operation({
   relation: mayAsk,
   input: z.object({
     deploymentId: z.string(),
-    batchSize: typedNumber(z.int().min(1).max(1000)).default(1),
     all: z.boolean().default(false).describe("For a pool: also the nodes that are up to date"),
     graceSeconds: typedNumber(z.int().min(1).max(86_400))
       .default(300)
       .describe("For an Elastigroup: how long a new instance has to become healthy. At least 300 on Azure"),
-    ...DrainOptions.shape,
+    ...RollOptions.shape,
     ...Consent.shape,
   }),
   async run(ctx, { deploymentId, typedName, requestApproval, ...request }): Promise<NodeOutcome> {
     return changeNodes(ctx, deploymentId, { ...request, kind: "roll" }, { typedName, requestApproval });
+  },
+});
+
+export const upgradeCluster = operation({
+  route: "POST /deployments/{deploymentId}/upgrade",
+  summary: "Upgrade a cluster: the cloud's pre-check, the control plane, then each pool",
+  permission: "deploy",
+  relation: mayAsk,
+  input: z.object({
+    deploymentId: z.string(),
+    version: TypedText.min(1, "required")
+      .max(100)
+      .describe("One of the workload's `upgrades`, or its `version` to upgrade only the pools"),
+    inPlace: z
+      .boolean()
+      .default(false)
+      .describe("The cloud upgrades every pool's nodes where they are, instead of a roll"),
+    ...RollOptions.shape,
+    ...Consent.shape,
+  }),
+  async run(ctx, { deploymentId, typedName, requestApproval, ...request }): Promise<NodeOutcome> {
+    return changeNodes(ctx, deploymentId, { ...request, kind: "upgrade" }, { typedName, requestApproval });
   },
 });
 

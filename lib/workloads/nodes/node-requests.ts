@@ -1,9 +1,10 @@
-import { and, eq, getTableColumns, isNull } from "drizzle-orm";
+import { and, eq, getTableColumns, isNull, sql } from "drizzle-orm";
 import { isEqual, pick } from "es-toolkit";
 import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
-import { members, users } from "@/lib/identity/tables";
+import type { Role } from "@/lib/identity/core/role-names";
+import { members, serviceAccounts, users } from "@/lib/identity/tables";
 import { nameOfUser } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
@@ -17,8 +18,11 @@ import type { NodeRequest, NodeSummary } from "../core/node-requests";
 import { type OpenWorkload, readyWorkload } from "../store/open-workload";
 import { nodeRequests, type StoredRequest } from "../tables";
 import { addition } from "./add-nodes";
+import { followAdvisor } from "./follow-advisor";
 import type { NodeAction } from "./node-action";
-import { detachment, removal, roll } from "./remove-nodes";
+import { detachment, removal } from "./remove-nodes";
+import { roll } from "./roll";
+import { upgrade } from "./upgrade";
 
 /** A request lapses when another revision is applied, and is set aside while its author lacks Edit. */
 export async function openRequestsOf(
@@ -28,14 +32,20 @@ export async function openRequestsOf(
   const { id, teamId, liveRevision } = deployment;
   const isOpen = and(isNull(nodeRequests.closedAt), eq(nodeRequests.revision, liveRevision ?? 0));
   const open = await db
-    .select({ ...getTableColumns(nodeRequests), author: users.name, role: members.role })
+    .select({
+      ...getTableColumns(nodeRequests),
+      author: users.name,
+      role: sql<Role | null>`coalesce(${members.role}, ${serviceAccounts.role})`,
+    })
     .from(nodeRequests)
     .innerJoin(users, eq(users.id, nodeRequests.createdBy))
-    .innerJoin(members, and(eq(members.teamId, teamId), eq(members.userId, users.id)))
+    .leftJoin(members, and(eq(members.teamId, teamId), eq(members.userId, users.id)))
+    .leftJoin(serviceAccounts, eq(serviceAccounts.userId, users.id))
     .where(and(eq(nodeRequests.deploymentId, id), isOpen))
     .orderBy(nodeRequests.createdAt);
-  return open.filter(({ role, createdBy: userId }) =>
-    includes(relationOf({ role, userId }, deployment, false), "edit"),
+  return open.filter(
+    ({ role, createdBy: userId }) =>
+      role && includes(relationOf({ role, userId }, deployment, false), "edit"),
   );
 }
 
@@ -56,6 +66,8 @@ export const Consent = z.object({
 export interface NodeOutcome {
   /** This is set if nothing was done yet, because the action waits for an approval. */
   requestId?: string;
+  /** The action adds this to the cost. For a roll, it is the most that the extra nodes cost while they run. */
+  cost?: NodeSummary["cost"];
 }
 
 export function actionFor(ctx: Context, workload: OpenWorkload, request: NodeRequest): Promise<NodeAction> {
@@ -66,6 +78,10 @@ export function actionFor(ctx: Context, workload: OpenWorkload, request: NodeReq
       return removal(ctx, workload, request);
     case "roll":
       return roll(ctx, workload, request);
+    case "upgrade":
+      return upgrade(ctx, workload, request);
+    case "follow":
+      return followAdvisor(ctx, workload, request);
     case "detach":
       return detachment(workload, request);
   }
@@ -77,11 +93,11 @@ export async function announce(
   kind: "actionRequested" | "actionApproved" | "actionRejected",
   approvers?: Verdict["approvers"],
 ): Promise<void> {
-  const { teamId, userId } = ctx.actor;
+  const { userId } = ctx.actor;
   const by = await nameOfUser(ctx.db, userId);
   await notifyAbout(ctx, deploymentId, {
     kind,
-    path: `/deployments/${deploymentId}?tab=nodes`,
+    path: `/deployments/${deploymentId}?tab=${request.kind === "upgrade" ? "pools" : "nodes"}`,
     params: { by, request: request.kind, count: summary.count, subject: summary.name ?? "" },
     audience: { people: [createdBy], role: approvers, except: userId },
   });
@@ -129,5 +145,5 @@ export async function changeNodes(
       : undefined,
   });
   await awaitAction(ctx, callId);
-  return { requestId };
+  return { requestId, cost: action.summary.cost };
 }

@@ -47,7 +47,9 @@ async function approve(ctx: Context, stored: StoredRequest, name: string): Promi
   await mayAsk(author, { ...request, deploymentId }).catch(
     ifRefused(() => Promise.reject(new AppError("requestClosed"))),
   );
-  const action = await actionFor(author, await readyWorkload(author, deploymentId), request);
+  const shown =
+    request.kind === "follow" ? { ...request, maxMonthly: Number(summary.bounds?.limit.amount) } : request;
+  const action = await actionFor(author, await readyWorkload(author, deploymentId), shown);
   if (action.summary.count > summary.count || !isSubset(summary.jobs, action.summary.jobs))
     throw new AppError("requestClosed");
 

@@ -15,7 +15,15 @@ import { recordSize, type SizedSetup } from "./spec-size";
 export type NewTask = Pick<NodeTask, "kind"> & { nodes?: Pick<WorkerNode, "id" | "name">[] } & Partial<
     Pick<
       NodeTask,
-      "batchSize" | "size" | "queue" | "timeoutMinutes" | "deleteUnmanagedPods" | "deleteLocalData"
+      | "id"
+      | "batchSize"
+      | "surge"
+      | "upgrade"
+      | "size"
+      | "queue"
+      | "timeoutMinutes"
+      | "deleteUnmanagedPods"
+      | "deleteLocalData"
     >
   >;
 
@@ -44,7 +52,7 @@ export async function startTask(
 ): Promise<void> {
   await db.insert(nodeTasks).values({
     ...task,
-    id: callId,
+    id: callId ?? task.id,
     awaitsCall: callId !== undefined,
     deploymentId,
     createdBy: actor.userId,
@@ -87,8 +95,8 @@ export async function finishTask(
     await queueDriftCheck(ctx, deploymentId);
   if (failure)
     await notifyAbout(ctx, deploymentId, {
-      kind: "nodeTaskFailed",
-      path: `/deployments/${deploymentId}?tab=nodes`,
+      kind: kind === "upgrade" ? "upgradeFailed" : "nodeTaskFailed",
+      path: `/deployments/${deploymentId}?tab=${kind === "upgrade" ? "pools" : "nodes"}`,
     });
 }
 

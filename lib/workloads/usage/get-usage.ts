@@ -16,6 +16,7 @@ import { total } from "@/lib/platform/money";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
 import { USAGE_GROUPINGS, type UsageGrouping } from "../core/names";
 import { supported } from "../store/open-workload";
+import { poolDeploymentsOf } from "../store/pools";
 import { billed, HELD_SHARE, heldAndBilled } from "./node-bills";
 
 const GROUPINGS: Partial<Record<WorkloadKind, readonly UsageGrouping[]>> = {
@@ -40,7 +41,7 @@ export interface UsageRow {
 
 function heldRows(
   db: Db,
-  deploymentId: string,
+  deploymentIds: string[],
   range: DayRange,
   by: UsageGrouping,
 ): Promise<Omit<UsageRow, "kind">[]> {
@@ -59,7 +60,7 @@ function heldRows(
       nodeHours: sql`round(sum(u.hours)::numeric, 2)`.mapWith(Number),
     })
     .from(
-      sql`${heldAndBilled(deploymentId, range)}
+      sql`${heldAndBilled(deploymentIds, range)}
         left join batch_jobs j on j.id = ${by === "namespace" ? sql`null` : sql`u.holder::uuid`}`,
     )
     .groupBy(sql`1, 3`)
@@ -69,7 +70,7 @@ function heldRows(
 /** Each node's bill for a day is split by who held how much of it. Idle is what is left, so the rows add up exactly. */
 export const getUsage = operation({
   route: "GET /deployments/{deploymentId}/usage",
-  summary: "Split a deployment's bill by user, queue, job or namespace",
+  summary: "Split a deployment's bill by user, queue, job or namespace. A cluster's includes its pools",
   permission: "read",
   input: z.object({
     deploymentId: z.string(),
@@ -78,8 +79,10 @@ export const getUsage = operation({
     to: Day.optional().describe("By default, yesterday"),
   }),
   async run(ctx, request): Promise<UsageRow[]> {
-    const { id, blueprintId } = await teamDeployment(ctx, request.deploymentId);
-    const { workload } = await loadBlueprint(blueprintId);
+    const deployment = await teamDeployment(ctx, request.deploymentId);
+    const { workload } = await loadBlueprint(deployment.blueprintId);
+    const pools = workload === "pools" ? await poolDeploymentsOf(ctx, deployment) : [];
+    const ids = [deployment, ...pools].map(({ id }) => id);
     const groupings = supported(workload && GROUPINGS[workload]);
     const {
       by = found(groupings[0]),
@@ -90,14 +93,14 @@ export const getUsage = operation({
       throw invalid([{ path: "by", code: "oneOf", params: { values: groupings.join(", ") } }]);
     const range = parseInput(CostsRequest, { from, to });
 
-    const held = await heldRows(ctx.db, id, range, by);
+    const held = await heldRows(ctx.db, ids, range, by);
     const parts = await ctx.db
       .select({
         kind: sql<UsageRow["kind"]>`kind`,
         currency: sql<string>`currency`,
         amount: sumOf(sql`amount`),
       })
-      .from(billed(id, range))
+      .from(billed(ids, range))
       .groupBy(sql`kind, currency`)
       .orderBy(sql`kind, currency`);
 

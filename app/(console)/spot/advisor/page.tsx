@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { forPage } from "@/app/_server/calls";
 import { PageMessages } from "@/app/_server/page-messages";
 import { titled } from "@/app/_server/title";
-import { AdvisorScreen } from "@/components/spot/advisor-screen";
+import { AdvisorScreen } from "@/components/advisor/advisor-screen";
 import { BLUEPRINT_IDS, loadBlueprint } from "@/lib/blueprints/registry";
 import { listAccounts } from "@/lib/identity/accounts/list-accounts";
 

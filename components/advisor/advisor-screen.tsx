@@ -19,11 +19,13 @@ import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import type { CloudId } from "@/lib/clouds/registry";
 import type { AccountView } from "@/lib/identity/accounts/list-accounts";
-import { whereAmong, WhereFields } from "./where-fields";
+import { whereAmong, WhereFields } from "@/components/spot/where-fields";
 
 const AdviceView = dynamic(async () => (await import("./advice-view")).AdviceView, {
   loading: () => <Skeleton rows={5} />,
 });
+
+const FollowingCard = dynamic(async () => (await import("./following-card")).FollowingCard);
 
 const NEEDS = ["cpu", "memory", "gpu", "nodes", "tolerance"] as const;
 const OWN = ["ownTypes", "ownZones", "ownBase"] as const;
@@ -118,6 +120,9 @@ export function AdvisorScreen({
           )}
         </div>
         <div className="min-w-0 space-y-5" aria-busy={query.isFetching}>
+          {deployment?.status === "ready" && query.data?.followable && (
+            <FollowingCard deployment={deployment} />
+          )}
           <DataAge kinds={["market"]} accountId={asked?.accountId} />
           <Fetched query={query}>
             {(advice) => (

@@ -108,6 +108,7 @@ export function AdviceView({ advice, outdated }: { advice: Advice; outdated: boo
           <p>
             {proof
               ? t.rich("proof", {
+                  followable: String(advice.followable),
                   days: Math.round(proof.hours / 24),
                   cost: () => money(proof.cost),
                   onDemand: () => money(proof.onDemandCost),

@@ -1,0 +1,122 @@
+import { Decimal } from "decimal.js";
+import { difference, pick } from "es-toolkit";
+import { advisableOf, isFollowable } from "@/lib/blueprints/advised-spec";
+import { atFullScale, hasUnknownLines, type Price } from "@/lib/blueprints/price";
+import { accessTo } from "@/lib/identity/accounts/access";
+import type { Context } from "@/lib/identity/core/context";
+import { canOverrideRules } from "@/lib/identity/core/roles";
+import { addWatches } from "@/lib/monitoring/spot/watches";
+import { AppError, invalid } from "@/lib/platform/errors";
+import { isError, type Issue } from "@/lib/platform/issues";
+import type { Money } from "@/lib/platform/money";
+import type { Following } from "@/lib/provisioning/core/following";
+import { checkAgainstAccount } from "@/lib/provisioning/deployments/account-checks";
+import { unchanged } from "@/lib/provisioning/gate/change";
+import { updateDeployment } from "@/lib/provisioning/store/deployments";
+import { lockOn } from "@/lib/provisioning/store/template-locks";
+import type { NodeRequest } from "../core/node-requests";
+import { beyond, type Follower, largestBase, movedSpec, openFollower, widest } from "../following/bounds";
+import type { OpenWorkload } from "../store/open-workload";
+import { type NodeAction, requireAtRest } from "./node-action";
+import { isReplaceable } from "./remove-nodes";
+
+export function monthAtFullScale(price: Price): Money | undefined {
+  const [total, other] = hasUnknownLines(price) ? [] : atFullScale(price).totals;
+  return total && !other ? { amount: total.monthly, currency: total.currency } : undefined;
+}
+
+async function issuesIn(
+  follower: Follower,
+  bounds: Pick<Following, "instanceTypes" | "zones">,
+): Promise<Issue[]> {
+  const {
+    workload: { blueprint, revision },
+    catalog,
+  } = follower;
+  const [unreachable] = difference(
+    bounds.zones,
+    (await advisableOf(blueprint).zonesOf(revision.spec, catalog)) ?? [],
+  );
+  if (unreachable) return [{ path: "zones", code: "notOffered", params: { value: unreachable } }];
+  const lacking = Object.entries(beyond(follower, bounds)).filter(([, values]) => values.length > 0);
+  if (lacking.length > 0)
+    return lacking.map(([path, values]) => ({
+      path,
+      code: "lacksOwn",
+      params: { values: values.join(", ") },
+    }));
+  const moved = await movedSpec(follower, revision.spec, { ...bounds, base: 0 });
+  const context = { catalog, owned: follower.workload.deployment.resources, running: revision.spec };
+  const reading = blueprint.read(moved, revision.spec);
+  const { issues } = await checkAgainstAccount(blueprint, reading, context);
+  const [fault] = [...issues, ...reading.issues].filter(isError);
+  return fault ? [{ ...fault, path: "instanceTypes" }] : [];
+}
+
+/** The gate judges the dearest fleet that the advisor could move to, so its approval covers every move. */
+export async function followAdvisor(
+  ctx: Context,
+  workload: OpenWorkload,
+  {
+    kind: _kind,
+    tolerance,
+    maxMonthly,
+    instanceTypes: types,
+    zones: places,
+    ...consent
+  }: NodeRequest & { kind: "follow" },
+): Promise<NodeAction> {
+  const { blueprint, account, revision } = workload;
+  if (!isFollowable(blueprint)) throw new AppError("notSupported");
+  if (!isReplaceable(workload, await workload.controls.nodes())) throw new AppError("notReplaceable");
+  const follower = await openFollower(ctx, workload);
+  const { present, nodes } = follower;
+  const where = {
+    instanceTypes: types.length > 0 ? types : present.instanceTypes,
+    zones: places.length > 0 ? places : present.zones,
+  };
+  const issues = await issuesIn(follower, where);
+  if (issues.length > 0) throw invalid(issues);
+
+  const [cheapest, dearest] = await Promise.all(
+    [0, nodes].map(async (base) => monthAtFullScale((await widest(follower, where, base)).price)),
+  );
+  if (!cheapest || !dearest) throw invalid([{ path: "instanceTypes", code: "needsPrices" }]);
+  const limit = { ...dearest, amount: Decimal.min(maxMonthly ?? Infinity, dearest.amount).toFixed(2) };
+  const bounds = { ...where, tolerance, limit };
+  const base = await largestBase(follower, bounds);
+  if (base === undefined)
+    throw invalid([{ path: "maxMonthly", code: "belowCheapest", params: { ...cheapest } }]);
+  const result = await widest(follower, where, base);
+  const since = (await ctx.clouds.now(accessTo(ctx.vault, account))).toISOString();
+
+  return {
+    audit: ["deployment.follow", { ...where, tolerance, limit: { ...limit }, ...consent }],
+    summary: { count: nodes, jobs: [], bounds },
+    async describe(ctx, deployment) {
+      await requireAtRest(ctx, workload, deployment);
+      return {
+        after: { ...(await unchanged(ctx, deployment)).after, ...result },
+        lock: canOverrideRules(ctx.actor) ? null : await lockOn(ctx.db, deployment),
+        deletes: "nodesToReplace",
+      };
+    },
+    async store({ db, actor }, deployment) {
+      const earlier =
+        deployment.following && pick(deployment.following, ["since", "revision", "movedFields"]);
+      const fresh = { since, revision: revision.number, movedFields: [] };
+      const following = {
+        ...bounds,
+        ...fresh,
+        ...earlier,
+        consent,
+        setBy: actor.userId,
+        named: deployment.protected,
+      };
+      await updateDeployment(db, deployment.id, { following });
+      // A type that a move drops from the spec must still be collected, or the advisor could never return to it.
+      if (!advisableOf(blueprint).ownHistory)
+        await addWatches(db, account.id, deployment.region, where.instanceTypes);
+    },
+  };
+}

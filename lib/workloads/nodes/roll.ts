@@ -1,0 +1,125 @@
+import { clamp, omit } from "es-toolkit";
+import * as z from "zod";
+import type { Group, WorkerNode } from "@/lib/clouds/controls";
+import type { Context } from "@/lib/identity/core/context";
+import { Id, operation } from "@/lib/identity/core/operation";
+import { AppError, invalid } from "@/lib/platform/errors";
+import { typedNumber } from "@/lib/platform/input";
+import { costOfNodes, type NodeCost, outlayOf } from "../actions/node-price";
+import { collectWorkload } from "../collection/collect-workload";
+import type { NodeRequest, Rolling } from "../core/node-requests";
+import { type OpenWorkload, readyWorkload, requireKind } from "../store/open-workload";
+import { DrainOptions, requirePodConsent } from "../tasks/drain-options";
+import { nodesOf } from "./list-nodes";
+import { type NodeAction, requireAtRest } from "./node-action";
+import { isReplaceable } from "./remove-nodes";
+
+/** A batch is taken to last this long. An Elastigroup's may take that beyond its grace period. */
+const BATCH_MINUTES = 30;
+
+export const RollOptions = z.object({
+  batchSize: typedNumber(z.int().min(1).max(1000)).default(1),
+  surge: z
+    .boolean()
+    .default(true)
+    .describe("Starts a batch's replacements before it is drained, which costs extra. Spot always does"),
+  wholePool: z.boolean().default(false).describe("Agrees that one batch takes every node"),
+  ...DrainOptions.shape,
+});
+
+/** A single node that has its replacement first leaves nothing uncovered. */
+function requireBatchConsent(
+  { batchSize, surge, wholePool }: Rolling,
+  replaced: number,
+  count: number,
+): void {
+  if (Math.min(batchSize, replaced) >= count && (count > 1 || !surge) && !wholePool)
+    throw invalid([{ path: "wholePool", code: "wholePool", params: { count } }]);
+}
+
+/** Describes replacing `nodes`, which are some or all of a pool's `present` ones. */
+export async function poolRoll(
+  ctx: Context,
+  workload: OpenWorkload,
+  nodes: WorkerNode[],
+  present: WorkerNode[],
+  rolling: Rolling,
+): Promise<NodeAction> {
+  const { batchSize, surge } = rolling;
+  requireBatchConsent(rolling, nodes.length, present.length);
+  await requirePodConsent(workload, nodes, rolling);
+  const extra = await costOfNodes(ctx, workload, undefined, surge ? Math.min(batchSize, nodes.length) : 0);
+  // Where new nodes are subscriptions, each replacement is paid at once.
+  const { upfront } = await costOfNodes(ctx, workload, undefined, nodes.length);
+  const cost = surge || Number(upfront) > 0 ? { ...extra, upfront } : undefined;
+  const hours = (Math.ceil(nodes.length / batchSize) * BATCH_MINUTES) / 60;
+  const size = present.filter(({ state }) => state === "up").length;
+  return {
+    audit: ["node.roll", { count: nodes.length, ...rolling }],
+    summary: { count: nodes.length, jobs: [], cost: cost?.known ? omit(cost, ["known"]) : undefined },
+    task: { kind: "roll", size, nodes, ...omit(rolling, ["wholePool"]) },
+    async describe(ctx, deployment) {
+      await requireAtRest(ctx, workload, deployment);
+      const outlay = cost && { ...outlayOf(cost, hours), beyondLimits: true };
+      return { deletes: "nodesToReplace", outlay, unpriced: cost?.known === false };
+    },
+  };
+}
+
+function groupRoll(
+  workload: OpenWorkload,
+  { minGraceSeconds: limit }: Group,
+  nodes: WorkerNode[],
+  graceSeconds: number,
+  rolling: Rolling,
+): NodeAction {
+  const [{ batchSize, surge }, count] = [rolling, nodes.length];
+  if (graceSeconds < limit) throw invalid([{ path: "graceSeconds", code: "minValue", params: { limit } }]);
+  if (!surge) throw invalid([{ path: "surge", code: "alwaysSurges" }]);
+  requireBatchConsent(rolling, count, count);
+  const batchPercent = clamp(Math.floor((100 * batchSize) / count), 1, 100);
+  const timeoutMinutes = Math.ceil(100 / batchPercent) * (Math.ceil(graceSeconds / 60) + BATCH_MINUTES);
+  return {
+    audit: ["node.roll", { count, batchSize }],
+    summary: { count, jobs: [] },
+    call: { kind: "roll", batchPercent, graceSeconds, nodeIds: nodes.map(({ id }) => id) },
+    task: { kind: "groupRoll", timeoutMinutes },
+    async describe(ctx, deployment) {
+      await requireAtRest(ctx, workload, deployment);
+      return { deletes: "nodesToReplace" };
+    },
+  };
+}
+
+export async function roll(
+  ctx: Context,
+  workload: OpenWorkload,
+  { kind: _kind, all, graceSeconds, ...rolling }: NodeRequest & { kind: "roll" },
+): Promise<NodeAction> {
+  requireKind(workload, "group", "pods");
+  const { group } = workload.controls;
+  await collectWorkload(ctx, workload.deployment.id);
+  const seen = await nodesOf(ctx.db, workload.deployment);
+  const nodes = seen.filter(({ outdated }) => group || all || outdated.length > 0);
+  if (nodes.length === 0) throw new AppError("nothingToRoll");
+  if (!isReplaceable(workload, nodes)) throw new AppError("notReplaceable");
+  return group
+    ? groupRoll(workload, group, nodes, graceSeconds, rolling)
+    : poolRoll(ctx, workload, nodes, seen, rolling);
+}
+
+export const getSurgePrice = operation({
+  route: "GET /deployments/{deploymentId}/roll",
+  summary: "Get the most that each extra node of a roll costs per hour, or at once for a subscription",
+  permission: "read",
+  input: Id,
+  async run(ctx, deploymentId): Promise<{ perNode: NodeCost | null }> {
+    const { known, ...perNode } = await costOfNodes(
+      ctx,
+      await readyWorkload(ctx, deploymentId),
+      undefined,
+      1,
+    );
+    return { perNode: known ? perNode : null };
+  },
+});

@@ -1,0 +1,140 @@
+import { subHours } from "date-fns";
+import { and, eq, isNotNull, isNull, lte, type SQL, sql } from "drizzle-orm";
+import { pick } from "es-toolkit";
+import * as z from "zod";
+import { audit } from "@/lib/identity/audit/audit";
+import type { Context } from "@/lib/identity/core/context";
+import { Id, operation } from "@/lib/identity/core/operation";
+import { authorize } from "@/lib/identity/core/roles";
+import { accounts, users } from "@/lib/identity/tables";
+import { rowWhere } from "@/lib/platform/db/rows";
+import { AppError, found } from "@/lib/platform/errors";
+import { parseId } from "@/lib/platform/input";
+import { requireRelation } from "@/lib/provisioning/access/relations";
+import { editDeployment } from "@/lib/provisioning/deployments/edit-deployment";
+import { planDestroy } from "@/lib/provisioning/deployments/plan-destroy";
+import type { StartedRun } from "@/lib/provisioning/runs/start-run";
+import { teamDeployment } from "@/lib/provisioning/store/deployments";
+import { deployments } from "@/lib/provisioning/tables";
+import type { Offer, SavingAction } from "../core/savings";
+import { savings, type StoredSaving } from "../tables";
+import { UNUSED_HOURS } from "./review-savings";
+
+const MAX_LISTED = 500;
+
+export interface SavingView extends Omit<Offer, "subject" | "revision" | "action"> {
+  savingId: string;
+  /** A plan would do this. If it is null, `noAction` says why there is none. */
+  action: SavingAction["kind"] | null;
+  account: string;
+  sandbox: boolean;
+  /** The saving has held since this time. */
+  since: string | undefined;
+  quotedAt: string;
+  /** This is the name of whoever dismissed it. */
+  dismissedBy: string | null;
+}
+
+/** An offer for a deployment holds only for the revision that it was found in. */
+function holds(): SQL | undefined {
+  return and(
+    isNull(savings.takenAt),
+    isNotNull(savings.since),
+    isNull(accounts.removedAt),
+    sql`case when ${savings.kind} = 'unused' then ${lte(savings.since, subHours(new Date(), UNUSED_HOURS))}
+      else ${deployments.liveRevision} = ${savings.revision} and ${deployments.status} = 'ready' and ${deployments.removedAt} is null end`,
+  );
+}
+
+export const listSavings = operation({
+  route: "GET /savings",
+  summary: "List the savings on offer, largest first",
+  permission: "read",
+  input: z.object({ dismissed: z.boolean().default(false) }),
+  async run({ db, actor }, { dismissed }): Promise<SavingView[]> {
+    const rows = await db
+      .select({ saving: savings, account: accounts.name, sandbox: accounts.sandbox, dismissedBy: users.name })
+      .from(savings)
+      .innerJoin(accounts, eq(accounts.id, savings.accountId))
+      .leftJoin(deployments, eq(deployments.id, savings.deploymentId))
+      .leftJoin(users, eq(users.id, savings.dismissedBy))
+      .where(
+        and(eq(savings.teamId, actor.teamId), holds(), (dismissed ? isNotNull : isNull)(savings.dismissedBy)),
+      )
+      .orderBy(accounts.sandbox, sql`${savings.monthly} desc nulls last`, savings.name)
+      .limit(MAX_LISTED);
+    return rows.map(({ saving, ...rest }) => ({
+      ...rest,
+      ...pick(saving, [
+        "kind",
+        "name",
+        "deploymentId",
+        "evidence",
+        "noAction",
+        "warnings",
+        "monthly",
+        "currency",
+      ]),
+      savingId: saving.id,
+      action: saving.action?.kind ?? null,
+      since: saving.since?.toISOString(),
+      quotedAt: saving.quotedAt.toISOString(),
+    }));
+  },
+});
+
+async function teamSaving({ db, actor }: Context, id: string): Promise<StoredSaving> {
+  return found(await rowWhere(db, savings, eq(savings.id, parseId(id)), eq(savings.teamId, actor.teamId)));
+}
+
+/** A saving needs Edit on its deployment, or an operator if it has none. */
+async function toSaving(ctx: Context, input: string | { savingId: string }): Promise<void> {
+  const { deploymentId } = await teamSaving(ctx, typeof input === "string" ? input : input.savingId);
+  if (deploymentId) await requireRelation(ctx, await teamDeployment(ctx, deploymentId), "edit");
+  else authorize(ctx.actor, "operate");
+}
+
+export const planSaving = operation({
+  route: "POST /savings/{savingId}/plan",
+  summary: "Plan a saving's action",
+  permission: "deploy",
+  relation: toSaving,
+  input: Id,
+  async run(ctx, savingId): Promise<StartedRun> {
+    const { id, action, deploymentId, revision, takenAt, since } = await teamSaving(ctx, savingId);
+    if (
+      !action ||
+      !deploymentId ||
+      takenAt ||
+      !since ||
+      (await teamDeployment(ctx, deploymentId)).liveRevision !== revision
+    )
+      throw new AppError("noAction");
+    const started = await (action.kind === "edit"
+      ? editDeployment(ctx, { deploymentId, spec: action.fields })
+      : planDestroy(ctx, { deploymentId, keepStorage: true }));
+    await ctx.db.update(savings).set({ runId: started.runId }).where(eq(savings.id, id));
+    return started;
+  },
+});
+
+export const setSavingDismissed = operation({
+  route: "PATCH /savings/{savingId}",
+  summary: "Dismiss a saving, or bring it back",
+  permission: "deploy",
+  relation: toSaving,
+  input: z.object({ savingId: z.string(), dismissed: z.boolean() }),
+  atomic: true,
+  async run(ctx, { savingId, dismissed }): Promise<void> {
+    const { db, actor } = ctx;
+    const { id, kind, name, deploymentId } = await teamSaving(ctx, savingId);
+    await db
+      .update(savings)
+      .set({ dismissedBy: dismissed ? actor.userId : null })
+      .where(eq(savings.id, id));
+    await audit(db, actor, dismissed ? "saving.dismiss" : "saving.restore", deploymentId ?? id, {
+      kind,
+      name,
+    });
+  },
+});

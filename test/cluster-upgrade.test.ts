@@ -1,0 +1,187 @@
+import { addMinutes } from "date-fns";
+import { expect, onTestFinished, test, vi } from "vitest";
+import * as api from "@/lib/entry/api/operations";
+import { KUBERNETES_ACTIONS } from "@/lib/sandbox/alibaba/kubernetes-actions";
+import { Refusal } from "@/lib/sandbox/refusal";
+import { actionsOf, problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
+
+const slipway = useSlipwayWithSandboxEngine();
+const [OLD, NEXT, NEWEST] = ["1.32.7-aliyun.1", "1.33.3-aliyun.1", "1.34.1-aliyun.1"];
+const AUTOSCALING = { sizing: "autoscaling", scalingConfig: { minSize: 2, maxSize: 2 } };
+
+async function cluster(pools) {
+  const team = await slipway.newTeam();
+  const { id, outputs } = await team.deploy("ack-cluster", "lab", { version: OLD });
+  const ids = {};
+  for (const [name, values] of Object.entries(pools))
+    ids[name] = (
+      await team.deploy("ack-node-pool", name, {
+        clusterId: outputs.clusterId,
+        keyName: "lab-key",
+        ...values,
+      })
+    ).id;
+  const versions = async () => (await team.nodes(id)).map(({ kubernetes }) => kubernetes.version);
+  const upgrade = (version, more = {}, by = team) =>
+    api.upgradeCluster(by.ctx, { deploymentId: id, version, ...more });
+  return { team, id, ids, versions, upgrade };
+}
+
+/** Records how many nodes the pool has each time that it is asked to release some. */
+function sizesAtRemoval() {
+  const [sizes, remove] = [[], KUBERNETES_ACTIONS.RemoveNodePoolNodes];
+  const spy = vi.spyOn(KUBERNETES_ACTIONS, "RemoveNodePoolNodes").mockImplementation((params, place) => {
+    const nodepool_id = params.path.split("/")[4];
+    sizes.push(
+      KUBERNETES_ACTIONS.DescribeClusterNodes({ path: params.path, nodepool_id }, place).nodes.length,
+    );
+    return remove(params, place);
+  });
+  onTestFinished(() => spy.mockRestore());
+  return sizes;
+}
+
+test("one approved action checks, upgrades the control plane, rolls each pool and upgrades subscriptions in place", async () => {
+  const { team, id, ids, versions, upgrade } = await cluster({
+    fixed: {},
+    scaling: AUTOSCALING,
+    prepaid: { instanceChargeType: "PrePaid", period: 1 },
+  });
+  const prepaid = (await team.nodes(ids.prepaid)).map((node) => node.id);
+  await api.savePolicy(team.ctx, { everyRun: true });
+  await api.setProtection(team.ctx, { deploymentId: ids.fixed, protect: true });
+  expect((await problemOf(upgrade(NEXT, { requestApproval: true }))).issues).toMatchObject([
+    { path: "typedName" },
+  ]);
+  const { requestId, cost } = await upgrade(NEXT, { requestApproval: true, typedName: "lab" });
+  expect(Number(cost.hourly)).toBeGreaterThan(0);
+  const sizes = sizesAtRemoval();
+  await api.reviewAction((await team.join("admin")).ctx, {
+    deploymentId: id,
+    requestId,
+    decision: "approve",
+  });
+
+  const task = await team.taskUntil(id);
+  expect(task).toMatchObject({ failure: null, state: "running" });
+  expect(task.upgrade.steps.map(({ kind }) => kind).sort()).toEqual([
+    "check",
+    "controlPlane",
+    "inPlace",
+    "roll",
+    "roll",
+  ]);
+  expect(await versions()).toEqual(Array(6).fill(NEXT));
+  expect(sizes).toEqual([3, 3, 3, 3]);
+  expect((await team.nodes(ids.prepaid)).map((node) => node.id)).toEqual(prepaid);
+  expect(await team.deployment(id)).toMatchObject({
+    spec: { version: NEXT, upgradePolicy: { controlPlaneOnly: true } },
+    lastRun: { trigger: "upgrade", status: "succeeded" },
+  });
+  for (const pool of Object.values(ids)) expect(actionsOf(await team.planRefreshed(pool))).toEqual({});
+});
+
+test("a failed pre-check changes nothing, and no step leaves the nodes two versions behind", async () => {
+  const { team, id, versions, upgrade } = await cluster({ fixed: {} });
+  await team.fault("taskFails");
+  await upgrade(NEXT);
+  expect((await team.taskUntil(id)).failure.params).toMatchObject({
+    step: "check",
+    message: expect.stringContaining("DeprecatedAPIs"),
+  });
+  expect([await team.notices(), (await team.deployment(id)).spec.version]).toEqual([["upgradeFailed"], OLD]);
+  expect((await problemOf(upgrade(NEWEST))).issues).toMatchObject([{ code: "upgradeStep" }]);
+
+  await team.succeed(await team.planEdit(id, { version: NEXT }));
+  expect(await team.refusals(id, { version: NEWEST })).toEqual(["version: nodesBehind"]);
+  expect((await problemOf(upgrade(NEWEST))).issues).toMatchObject([
+    { code: "nodesBehind", params: { values: OLD } },
+  ]);
+
+  const member = await team.join("member");
+  await api.shareDeployment(team.ctx, {
+    deploymentId: id,
+    userIds: [member.actor.userId],
+    editorIds: [member.actor.userId],
+  });
+  expect((await problemOf(upgrade(NEXT, {}, member))).issues).toMatchObject([
+    { code: "notShared", params: { name: "fixed" } },
+  ]);
+  await upgrade(NEXT, { inPlace: true });
+  expect((await problemOf(upgrade(NEXT))).code).toMatch(/taskInProgress|nothingToRoll/);
+  await team.taskUntil(id);
+  expect(await versions()).toEqual([NEXT, NEXT]);
+  expect(actionsOf(await team.planEdit(id, { version: NEWEST }))).toEqual({ cluster: "update" });
+});
+
+test("a roll takes a whole pool only when asked, and its surge meets the budget", async () => {
+  const { team, ids } = await cluster({ two: {}, one: { desiredSize: 1 } });
+  const roll = (name, more) => api.rollNodes(team.ctx, { deploymentId: ids[name], all: true, ...more });
+  for (const [name, more] of [
+    ["two", { batchSize: 5 }],
+    ["one", { surge: false }],
+  ])
+    expect((await problemOf(roll(name, more))).issues).toMatchObject([{ path: "wholePool" }]);
+  const sizes = sizesAtRemoval();
+  const { perNode } = await api.getSurgePrice(team.ctx, ids.one);
+  expect((await roll("one")).cost).toMatchObject({ hourly: perNode.hourly, currency: "CNY" });
+  await team.taskUntil(ids.one);
+
+  const past = { firstDay: "2026-01-01", lastDay: "2026-01-02" };
+  await api.saveBudget(team.ctx, { ...past, currency: "CNY", sandbox: true, amount: 1, blocks: true });
+  expect((await problemOf(roll("two"))).issues).toMatchObject([{ code: "budgetEnded" }]);
+  await roll("two", { surge: false });
+  await team.taskUntil(ids.two);
+  expect(sizes).toEqual([2, 2, 2]);
+});
+
+test.for([
+  ["fixed", {}],
+  ["autoscaling", AUTOSCALING],
+])("a stopped roll of a %s pool drains and releases the node that it added", async ([, values]) => {
+  const {
+    team,
+    ids: { pool: deploymentId },
+  } = await cluster({ pool: values });
+  const nodes = async () =>
+    (await team.nodes(deploymentId)).map(({ id, kubernetes }) => [id, kubernetes.cordoned]);
+  const before = await nodes();
+  const remove = vi.spyOn(KUBERNETES_ACTIONS, "RemoveNodePoolNodes").mockImplementation(() => {
+    throw new Refusal("InvalidNodePoolStatus.Forbidden", "The pool is scaling.");
+  });
+  onTestFinished(() => remove.mockRestore());
+  await api.rollNodes(team.ctx, { deploymentId, all: true });
+  await team.taskUntil(deploymentId, ({ problem }) => problem);
+  expect(await nodes()).toHaveLength(3);
+  await api.setTaskState(team.ctx, { deploymentId, action: "stop" });
+  await team.taskUntil(deploymentId, (task) => task.nodes.some(({ extra }) => extra));
+  remove.mockRestore();
+  expect(await team.taskUntil(deploymentId)).toMatchObject({ state: "stopped", failure: null });
+  expect(await nodes()).toEqual(before);
+  expect(actionsOf(await team.planRefreshed(deploymentId))).toEqual({});
+});
+
+test("a roll whose new node never comes drains nothing, and takes its order back", async () => {
+  const {
+    team,
+    ids: { pool: deploymentId },
+  } = await cluster({ pool: {} });
+  const before = await team.nodes(deploymentId);
+  const list = KUBERNETES_ACTIONS.DescribeClusterNodes;
+  const hide = vi.spyOn(KUBERNETES_ACTIONS, "DescribeClusterNodes").mockImplementation((params, place) => {
+    const nodes = list(params, place).nodes.filter((node) =>
+      before.some(({ id }) => id === node.instance_id),
+    );
+    return { nodes, page: { total_count: nodes.length } };
+  });
+  onTestFinished(() => hide.mockRestore());
+  await api.rollNodes(team.ctx, { deploymentId, all: true, timeoutMinutes: 10 });
+  const { deadline } = await team.taskUntil(deploymentId, ({ cloudTaskId }) => cloudTaskId);
+  await team.setClock(addMinutes(deadline, 1));
+  expect((await team.taskUntil(deploymentId)).failure.code).toBe("taskTimedOut");
+  expect((await team.nodes(deploymentId)).map(({ kubernetes }) => kubernetes.cordoned)).toEqual([
+    false,
+    false,
+  ]);
+  expect(actionsOf(await team.planRefreshed(deploymentId))).toEqual({});
+});
