@@ -183,20 +183,24 @@ test("a cluster leads through its upgrade, and says when its API server is out o
     (await admin.apply(await admin.planCluster(name, { blueprintId, preset, spec }))).deployment.id;
   const id = await deploy("ageing", "ack-cluster", "trial", { version: "1.33.3-aliyun.1" });
   const { clusterId } = (await admin.api("GET", `/deployments/${id}`)).outputs;
-  await deploy("ageing-pool", "ack-node-pool", "steady", { clusterId, keyName: "lab-key" });
+  const poolId = await deploy("ageing-pool", "ack-node-pool", "steady", { clusterId, keyName: "lab-key" });
 
-  await page.goto(`/deployments/${id}?tab=pools`);
-  await expect(card(page, "Node pools")).toContainText("1.33.3");
-  await button(page, /Plan the upgrade to 1.34/).click();
-  await apply(page);
-  await page.goto(`/deployments/${id}?tab=pools`);
-  await expect(page.getByText("One pool is behind.")).toBeVisible();
+  async function upgrade() {
+    await page.goto(`/deployments/${id}?tab=pools`);
+    await button(page, /^Upgrade to 1.34/).click();
+    await expect(dialog(page)).toContainText(/ageing-pool.*CN¥/);
+    await inspect(page, "upgrade");
+    await button(page, "Start the upgrade").click();
+  }
+  await setFault(page, "A node task fails");
+  await upgrade();
+  await expect(page.getByText(/DeprecatedAPIs/)).toBeVisible({ timeout: 60_000 });
+  await inspect(page, "upgrade-failed");
+  await upgrade();
+  await expect(page.getByText("Roll ageing-pool")).toBeVisible();
   await inspect(page, "pools");
-  await page.getByRole("link", { name: "Roll", exact: true }).click();
-  await expect(dialog(page)).toContainText("2 nodes are out of date");
-  await inspect(page, "roll");
-  await button(page, "Start the roll").click();
-  await expect(card(page, "Nodes").getByText("1.34.1-aliyun.1")).toHaveCount(2, { timeout: 60_000 });
+  await page.goto(`/deployments/${poolId}?tab=nodes`);
+  await expect(card(page, "Nodes").getByText("1.34.1-aliyun.1")).toHaveCount(2, { timeout: 90_000 });
   await inspect(page, "pool-nodes");
 
   const url = page.url();

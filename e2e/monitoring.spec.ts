@@ -117,6 +117,39 @@ test("the sample fleet fills every view, and a price spike shows in them", async
     await inspect(page, "alerts");
   });
 
+  await test.step("a saving is dismissed, brought back and planned at its amount", async () => {
+    await page.goto("/costs/savings");
+    const saving = page
+      .getByRole("listitem")
+      .filter({ has: button(page, "Plan it") })
+      .first();
+    const [amount] = /[¥$][\d,.]+/.exec(await saving.innerText());
+    await inspect(page, "savings");
+    await button(saving, "Dismiss").click();
+    await expect(page.getByRole("main")).not.toContainText(amount);
+    await field(page, "Show").selectOption("Dismissed");
+    await button(page, "Bring back").click();
+    await expect(page.getByText("Nothing is dismissed")).toBeVisible();
+    await inspect(page, "savings-empty");
+    await field(page, "Show").selectOption("On offer");
+    await button(saving, "Plan it").click();
+    await expect(card(page, "Plan")).toBeVisible();
+    await expect(page.getByRole("main")).toContainText(amount);
+    await inspect(page, "saving-plan");
+  });
+
+  await test.step("an alert is acknowledged and silenced", async () => {
+    await page.goto("/alerts");
+    await button(page, "Acknowledge").first().click();
+    await expect(page.getByText(/acknowledged it/)).toBeVisible();
+    await button(page, "Silence").first().click();
+    await field(page, "Reason").fill("The lab is closed");
+    await inspect(page, "silence");
+    await button(page.getByRole("dialog"), "Silence").click();
+    await expect(page.getByText(/silenced it until .*The lab is closed/)).toBeVisible();
+    await inspect(page, "alerts-handled");
+  });
+
   await test.step("the market and the advisor", async () => {
     await page.goto("/spot?type=ecs.c7.2xlarge");
     await expect(card(page, "Spot price of ecs.c7.2xlarge")).toContainText("Limit of sample-training");
@@ -229,6 +262,20 @@ test("the sample fleet fills every view, and a price spike shows in them", async
     await openTab(page, "Nodes");
     await page.getByRole("link", { name: "Advice" }).click();
     await expect(card(page, "Advice")).toContainText("the nodes that the group has lost");
+  });
+
+  await test.step("the group follows the advisor", async () => {
+    await button(page, "Turn on").click();
+    await field(page, /^Highest price/).fill("1");
+    await button(page, "Let it follow").click();
+    await expect(page.getByRole("dialog")).toContainText("Even with every node on spot");
+    await inspect(page, "follow-refused");
+    await field(page, /^Highest price/).fill("");
+    await button(page, "Let it follow").click();
+    await expect(card(page, "Follow the advisor")).toContainText(/missed of .* allowed/);
+    await inspect(page, "following");
+    await button(page, "Turn off").click();
+    await expect(button(page, "Turn on")).toBeVisible();
   });
 
   await test.step("one silent account hides no other", async () => {

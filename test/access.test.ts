@@ -1,11 +1,16 @@
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { eq } from "drizzle-orm";
 import { compact, pick } from "es-toolkit";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { LINK_CALLS } from "@/lib/entry/api/link-calls";
 import * as operations from "@/lib/entry/api/operations";
 import { ROUTES } from "@/lib/entry/api/routes";
+import { withStorage } from "@/lib/entry/cli/storage";
+import { accounts } from "@/lib/identity/tables";
+import { readSettings } from "@/lib/platform/settings";
+import { savings } from "@/lib/workloads/tables";
 import { ROLES } from "@/lib/identity/core/role-names";
 import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import { startSandbox } from "@/lib/sandbox/sandbox";
@@ -62,6 +67,28 @@ beforeAll(async () => {
   await admin.api("PUT", "/policy", { everyRun: true });
   f.requestId = await made("POST", `${path}/nodes`, { count: 1, requestApproval: true }, "requestId");
   await admin.api("PUT", "/policy", {});
+
+  // A saving takes a day to be found.
+  await server.stop();
+  const [saving] = await withStorage(readSettings(await server.settings()), async ({ db }) => {
+    const [{ teamId }] = await db.select().from(accounts).where(eq(accounts.id, f.accountId));
+    const { accountId, deploymentId } = f;
+    const offer = {
+      kind: "idle",
+      name: MARK,
+      subject: deploymentId,
+      revision: 1,
+      evidence: {},
+      warnings: [],
+    };
+    const at = { since: new Date(), quotedAt: new Date() };
+    return db
+      .insert(savings)
+      .values({ teamId, accountId, deploymentId, ...offer, ...at })
+      .returning();
+  });
+  f.savingId = saving.id;
+  await server.start();
 });
 afterAll(async () => {
   await server.remove();
@@ -215,7 +242,12 @@ const EXPECTED = [
         rate: 0.05,
       })) && first("/exchange-rates"),
   ],
-  ["operator", "planAdvice", () => f.deploymentId],
+  ["operator", "planAdvice stopFollowing", () => f.deploymentId],
+  ["viewer", "getFollowing", () => f.deploymentId],
+  ["operator", "startFollowing", onDeployment()],
+  ["viewer", "listTakenSavings"],
+  ["operator", "planSaving", () => f.savingId],
+  ["operator", "setSavingDismissed", () => ({ savingId: f.savingId, dismissed: false })],
   ["viewer", "readSpecs", undefined, { text: "" }],
   ["viewer", "getSpeculativePlan", newSpeculativePlan],
   ["operator", "acknowledgeAlert unsilenceAlert", newAlert],

@@ -97,8 +97,15 @@ test.skipIf(LACKS_CURL)(
     await expect
       .poll(() => admin.api("GET", `/deployments/${deploymentId}/fleet`), { timeout: 60_000 })
       .toHaveProperty("nodes");
+    const group = await admin.api("POST", "/deployments", {
+      ...(await admin.lifeOf("elastigroup-aws")),
+      name: "group",
+    });
+    await admin.apply(await admin.rested(group.runId));
+    await admin.api("PUT", `/deployments/${group.deploymentId}/following`, {});
     for (const { path, output } of ROUTES.filter(({ method }) => method === "GET")) {
-      const filled = path.replace(/\{(\w+)\}/g, (_match, name) => values[name]);
+      const own = path.endsWith("/following") ? group : values;
+      const filled = path.replace(/\{(\w+)\}/g, (_match, name) => own[name]);
       const answer = await admin.api("GET", `${filled}?${queries[path] ?? ""}`);
       expect(ajv.validate({ ...output, components }, answer), `${path}: ${ajv.errorsText()}`).toBe(true);
     }

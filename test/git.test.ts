@@ -47,7 +47,10 @@ function shell(command, token = secrets.SLIPWAY_PLAN_TOKEN, input = "") {
   return new Promise((resolve) =>
     execFile("sh", ["-ec", command], { env, cwd: repository }, (error, stdout, stderr) =>
       resolve({ code: error?.code ?? 0, stdout, stderr }),
-    ).stdin.end(input),
+    )
+      // A command that reads nothing may have ended already.
+      .stdin.on("error", () => {})
+      .end(input),
   );
 }
 

@@ -63,7 +63,8 @@ async function open(name) {
     const before = await rowsOf(db);
     await migrate(db);
     const after = await rowsOf(db);
-    for (const [table, rows] of Object.entries(before))
+    // Savings on offer are worked out again at the next collection.
+    for (const [table, rows] of Object.entries(omit(before, ["savings"])))
       expect(after[table], table).toEqual(expect.arrayContaining(rows.map(containing)));
     // The fixture's timers would depend on today's date.
     await db.update(deployments).set({ expiryDueAt: null, scheduleDueAt: null });

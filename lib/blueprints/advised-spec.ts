@@ -69,8 +69,10 @@ export async function safeguardsGivenUp(
   catalog: Catalog,
 ): Promise<Issue[]> {
   const issues: Issue[] = [];
-  const queues = advisable?.queues && intersection(advisable.queues(running), advisable.queues(spec));
-  for (const queue of queues ?? [undefined]) {
+  const queues = advisable?.queues?.(running) ?? [];
+  for (const queue of queues.length > 0
+    ? intersection(queues, advisable?.queues?.(spec) ?? [])
+    : [undefined]) {
     const [was, next] = await Promise.all(
       [running, spec].map((one) => advisable?.choiceOf(one, catalog, queue)),
     );

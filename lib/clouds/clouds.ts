@@ -48,6 +48,8 @@ function catalogOf({ client, lists, quotes, checks }: Session, region: string, s
     async list({ list, params = {} }) {
       const source = available.get(list);
       if (!source) throw new AppError("notFound");
+      // The cache would take a lifetime of zero to mean forever.
+      if (source.maxAgeSeconds === 0) return source.load(params, readList);
       const cache = source.maxAgeSeconds < STATIC_SECONDS ? stock : lists;
       return cache.forceFetch(JSON.stringify([region, list, params]), {
         ttl: source.maxAgeSeconds * 1000,

@@ -1,3 +1,4 @@
+import { LIVES } from "../support/lives";
 import { compact, uniq } from "es-toolkit";
 import { expect, test } from "vitest";
 import { operationNamed } from "@/lib/entry/api/calls";
@@ -64,6 +65,7 @@ test("no operation that is named as a read writes or locks", async () => {
     ),
     getRun: { runId },
     getSurgePrice: deploymentId,
+    getFollowing: (await team.deploy("elastigroup-aws", "group", LIVES["elastigroup-aws"].values)).id,
     getSpeculativePlan: await startSpeculativePlan(team.ctx, await team.editRequest(deploymentId)),
     listRuns: { deploymentId },
     listRevisions: { deploymentId },

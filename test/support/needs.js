@@ -51,7 +51,8 @@ export async function skippedTests() {
     LACKS_API_SERVER && `The tests of drains and rolls need Kubernetes: ${conda} kubernetes-server etcd`,
     LACKS_SLURM &&
       "The tests of a real cluster run as root, and need: apt install openssh-server slurmctld slurmd slurmdbd slurm-client mariadb-server",
-    LACKS_PROMETHEUS && "The tests of alerts and metrics need: apt install prometheus prometheus-alertmanager",
+    LACKS_PROMETHEUS &&
+      "The tests of alerts and metrics need: apt install prometheus prometheus-alertmanager",
     LACKS_CURL && `The test of the API's example needs curl and jq: ${conda} curl jq`,
     !mayMount() && "The tests of a full disk mount one: run them as root on Linux",
     !process.env.CI && "The tests of the installed package take minutes: CI=true npm test",

@@ -116,7 +116,9 @@ export function openApiDocument(): object {
       "/metrics": {
         get: {
           summary: "Get the team's nodes, burn rate, budgets and alerts for Prometheus",
-          responses: { 200: { description: "Done", content: { "text/plain": { schema: { type: "string" } } } } },
+          responses: {
+            200: { description: "Done", content: { "text/plain": { schema: { type: "string" } } } },
+          },
         },
       },
     },

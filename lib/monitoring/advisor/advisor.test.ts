@@ -3,7 +3,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { advise, HOURS_PER_WEEK, rate } from "./advise";
 import { backtest } from "./backtest";
-import { replay } from "./replay";
+import { nextMove } from "./follow";
+import { between, noHoldings, replay } from "./replay";
 
 const market = (zone, capacity, price = capacity.map(() => 0.25)) => ({
   instanceType: "t",
@@ -64,16 +65,45 @@ test("advice meets the tolerance on what it saw, and never rests on one market",
   expect(advise(hourly(market("a", [99, 99])), { nodes: 16, tolerance: 0.01 })).toMatchObject({ base: 1 });
 });
 
-test("a backtest shows a strategy nothing of the week that it decides", () => {
+test("a new zone reaches only new nodes, and a smaller base is paid for", () => {
+  const history = hourly(market("a", [9, 9, 0], [0.5, 0.5, 0.5]), market("b", [9, 9, 9]));
+  const holdings = noHoldings();
+  replay(between(history, 0, 1), 4, choice(["a"], { base: 2 }), { holdings });
+  // Two nodes stay in a. The base goes to b, in two batches that are billed twice for 15 and 30 minutes.
+  expect(replay(between(history, 1, 2), 4, choice(["b"]), { holdings }).cost).toBe(2 * 0.5 + 2 * 0.25 + 0.75);
+  // A larger base is filled only by nodes that are lost.
+  expect(replay(between(history, 2, 3), 4, choice(["b"], { base: 4 }), { holdings })).toMatchObject({
+    cost: 2 * 0.25 + 2,
+    worstLoss: 2,
+  });
+});
+
+test("the balance decides between a cheap and a safe choice, and a trifle is no reason to move", () => {
+  const flapping = range(48).map((hour) => (hour % 4 === 3 ? 0 : 16));
+  const history = hourly(market("a", flapping), market("b", flapping));
+  const need = { nodes: 16, tolerance: 0.01 };
+  const [cheap, safe] = [0, 16].map((base) => choice(["a", "b"], { base }));
+  expect(nextMove(history, need, { balance: 50, present: safe })).toMatchObject({
+    reason: "cheaper",
+    choice: cheap,
+  });
+  expect(nextMove(history, need, { balance: 50, present: cheap })).toBeUndefined();
+  const overdrawn = { balance: -5, present: cheap };
+  expect(nextMove(history, need, overdrawn)).toMatchObject({ reason: "safer", choice: { base: 16 } });
+  expect(nextMove(history, { ...need, maxBase: 5 }, overdrawn).choice.base).toBe(5);
+});
+
+test("a backtest shows a strategy nothing of the time that it decides", () => {
   const [history] = fc.sample(histories, { seed: 1, numRuns: 1 });
   const seen = [];
-  const result = backtest(history, { nodes: 4, tolerance: 0.01 }, (past) => {
-    seen.push([past.edges.at(-1), past.markets[0].capacity.length]);
+  function choose(past, _need, { balance }) {
+    seen.push([past.edges.at(-1), past.markets[0].capacity.length, balance]);
     return choice(["a"], { base: 4 });
-  });
+  }
+  const result = backtest(history, { nodes: 4, tolerance: 0.25 }, { everyHours: 168, choose }, 168);
   expect(seen).toEqual([
-    [168, 21],
-    [336, 42],
+    [168, 21, 0],
+    [336, 42, 168],
   ]);
-  expect(result).toMatchObject({ hours: 480 - 168, cost: 4 * (480 - 168) });
+  expect(result).toMatchObject({ hours: 480 - 168, cost: 4 * (480 - 168), moves: 0 });
 });

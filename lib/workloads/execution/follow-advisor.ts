@@ -1,14 +1,15 @@
 import { addHours } from "date-fns";
-import { eq, inArray, isNotNull, isNull, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNotNull, isNull, sql } from "drizzle-orm";
 import { isEqual, union, uniq } from "es-toolkit";
 import { advisableOf } from "@/lib/blueprints/advised-spec";
 import { accessTo } from "@/lib/identity/accounts/access";
 import { type Context, inTransaction, type Services } from "@/lib/identity/core/context";
-import { DECISION_HOURS, type Move, nextMove } from "@/lib/monitoring/advisor/follow";
+import { DECISION_HOURS, type Move, nextMove, WINDOW_HOURS } from "@/lib/monitoring/advisor/follow";
 import { type History, swapBatchOf } from "@/lib/monitoring/advisor/replay";
 import { inRegion } from "@/lib/monitoring/collection/collect-markets";
 import { historyOf, ownHistoryOf } from "@/lib/monitoring/spot/history";
 import { fleets, nodes, type SpotMarket, spotMarkets } from "@/lib/monitoring/tables";
+import { hoursBetween } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { rowsWhere, rowWhere } from "@/lib/platform/db/rows";
 import { AppError, ifRefused, invalid } from "@/lib/platform/errors";
@@ -59,18 +60,26 @@ function marketsWithin(
   );
 }
 
+/** Gives the history of the allowed markets, and for how many hours the stock of all of them is known. */
 async function historyWithin(
   db: Db,
   { workload, catalog }: Follower,
   following: Following,
-): Promise<History> {
+  now: Date,
+): Promise<{ history: History; knownHours: number }> {
   const { blueprint, deployment } = workload;
-  if (!advisableOf(blueprint).ownHistory)
-    return (await historyOf(db, await marketsWithin(db, deployment, following))).history;
-  const { history } = await ownHistoryOf(db, deployment.id, catalog);
+  if (!advisableOf(blueprint).ownHistory) {
+    const { history, stockSince } = await historyOf(db, await marketsWithin(db, deployment, following));
+    const hours = following.instanceTypes.map((type) => hoursBetween(stockSince[type] ?? now, now));
+    return { history, knownHours: Math.min(...hours) };
+  }
+  const { edges, markets } = (await ownHistoryOf(db, deployment.id, catalog)).history;
   return {
-    ...history,
-    markets: history.markets.filter(({ instanceType }) => following.instanceTypes.includes(instanceType)),
+    history: {
+      edges,
+      markets: markets.filter(({ instanceType }) => following.instanceTypes.includes(instanceType)),
+    },
+    knownHours: (edges.at(-1) ?? 0) - (edges[0] ?? 0),
   };
 }
 
@@ -121,13 +130,15 @@ async function decide(ctx: Context, follower: Follower, following: Following, no
   const maxBase = await largestBase(follower, following);
   if (maxBase === undefined || Object.values(beyond(follower, following)).flat().length > 0)
     throw new AppError("beyondBounds");
-  const history = await historyWithin(ctx.db, follower, following);
+  const { history, knownHours } = await historyWithin(ctx.db, follower, following, now);
   if (history.markets.length === 0) throw new AppError("noAdvice");
   const { allowed, missed } = await balanceOf(ctx.db, workload.deployment.id, following, now);
   const zones = allZones ? uniq(history.markets.map(({ zone }) => zone)) : present.zones;
   const need = { nodes, tolerance: following.tolerance / 100, allZones, maxBase };
   const move = nextMove(history, need, { balance: allowed - missed, present: { ...present, zones } });
-  if (move) await startMove(ctx, follower, move, allowed - missed);
+  // Every market looks safe until it has been watched for a while.
+  if (move && (move.reason !== "cheaper" || knownHours >= WINDOW_HOURS))
+    await startMove(ctx, follower, move, allowed - missed);
 }
 
 /** A pool keeps its on-demand nodes when its base is lowered, so they are rolled. Spot replaces a group's by itself. */
@@ -138,13 +149,13 @@ async function rollSurplus(
 ): Promise<void> {
   const { deployment, controls } = workload;
   if (!controls.kubernetes) return;
-  const surplus = await rowsWhere(
-    ctx.db,
-    nodes,
-    eq(nodes.deploymentId, deployment.id),
-    eq(nodes.fallback, true),
-    isNull(nodes.goneAt),
-  );
+  const fleet = await rowWhere(ctx.db, fleets, eq(fleets.deploymentId, deployment.id));
+  const surplus = await ctx.db
+    .select({ id: nodes.id })
+    .from(nodes)
+    .where(and(eq(nodes.deploymentId, deployment.id), eq(nodes.billing, "onDemand"), isNull(nodes.goneAt)))
+    .orderBy(desc(nodes.startedAt))
+    .limit(fleet?.fallbacks ?? 0);
   if (
     surplus.length === 0 ||
     (await marketsWithin(ctx.db, deployment, present)).every(({ stock }) => stock === "soldOut")

@@ -1,6 +1,6 @@
 import { Decimal } from "decimal.js";
 import { difference, pick } from "es-toolkit";
-import { advisableOf, isFollowable } from "@/lib/blueprints/advised-spec";
+import { advisableOf, advisedSpec, isFollowable } from "@/lib/blueprints/advised-spec";
 import { atFullScale, hasUnknownLines, type Price } from "@/lib/blueprints/price";
 import { accessTo } from "@/lib/identity/accounts/access";
 import type { Context } from "@/lib/identity/core/context";
@@ -15,7 +15,7 @@ import { unchanged } from "@/lib/provisioning/gate/change";
 import { updateDeployment } from "@/lib/provisioning/store/deployments";
 import { lockOn } from "@/lib/provisioning/store/template-locks";
 import type { NodeRequest } from "../core/node-requests";
-import { beyond, type Follower, largestBase, movedSpec, openFollower, widest } from "../following/bounds";
+import { beyond, type Follower, largestBase, openFollower, widest } from "../following/bounds";
 import type { OpenWorkload } from "../store/open-workload";
 import { type NodeAction, requireAtRest } from "./node-action";
 import { isReplaceable } from "./remove-nodes";
@@ -45,7 +45,10 @@ async function issuesIn(
       code: "lacksOwn",
       params: { values: values.join(", ") },
     }));
-  const moved = await movedSpec(follower, revision.spec, { ...bounds, base: 0 });
+  // A type that does not exist has no quote, so the limits are left nominal.
+  const limits = Object.fromEntries(bounds.instanceTypes.map((type) => [type, 1]));
+  const choice = { ...bounds, base: 0, limits };
+  const moved = await advisedSpec(blueprint, revision.spec, { choice, nodes: follower.nodes }, catalog);
   const context = { catalog, owned: follower.workload.deployment.resources, running: revision.spec };
   const reading = blueprint.read(moved, revision.spec);
   const { issues } = await checkAgainstAccount(blueprint, reading, context);

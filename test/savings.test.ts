@@ -1,0 +1,147 @@
+import { addHours } from "date-fns";
+import { range } from "es-toolkit";
+import { expect, test } from "vitest";
+import * as api from "@/lib/entry/api/operations";
+import { collect } from "@/lib/entry/worker/worker";
+import { useClock } from "./support/clock";
+import { actionsOf, problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
+
+const setNow = useClock("2027-03-01T00:00Z");
+const slipway = useSlipwayWithSandboxEngine();
+
+async function teamIn(cloud = "alibaba") {
+  const team = await slipway.newTeam();
+  const { id: accountId } = await team.account(cloud);
+  async function pass(hours, everyHours = hours) {
+    for (const _ of range(hours / everyHours || 1)) {
+      setNow(addHours(new Date(), everyHours));
+      await collect(slipway.services, accountId);
+    }
+  }
+  async function pool(name, values) {
+    const [{ value: clusterId }] = await team.options("ackClusters");
+    const where = { clusterId, keyName: "lab-key", instanceTypes: ["ecs.c7.2xlarge"] };
+    return (await team.deploy("ack-node-pool", name, { ...where, ...values })).id;
+  }
+  const offers = (dismissed) => api.listSavings(team.ctx, { dismissed });
+  const offer = async (kind) => (await offers()).find((one) => one.kind === kind);
+  /** Plans an offer, which must show the amount that was offered. */
+  async function plan({ savingId, monthly }) {
+    const run = await team.settled(await api.planSaving(team.ctx, savingId));
+    expect(Number(run.monthlyChange.amount)).toBe(-monthly);
+    return run;
+  }
+  return { team, accountId, pass, pool, offers, offer, plan };
+}
+
+test("idle machines are offered after a day, can be dismissed, and show what the bills saved", async () => {
+  const { team, pass, pool, offers, offer, plan } = await teamIn();
+  const id = await pool("idle-pool", { desiredSize: 3 });
+  await pass(0);
+  await pass(18, 6);
+  expect(await offers()).toEqual([]);
+  await pass(72, 12);
+  const idle = await offer("idle");
+  expect(idle).toMatchObject({ deploymentId: id, action: "edit", evidence: { count: 3, nodes: 3 } });
+
+  const dismiss = (by, dismissed) => api.setSavingDismissed(by.ctx, { savingId: idle.savingId, dismissed });
+  expect((await problemOf(dismiss(await team.join("member"), true))).code).toBe("forbidden");
+  await dismiss(team, true);
+  await pass(6);
+  expect([await offer("idle"), await offers(true)]).toMatchObject([
+    undefined,
+    [{ dismissedBy: "Test admin" }],
+  ]);
+  await dismiss(team, false);
+
+  const run = await plan(await offer("idle"));
+  expect((await team.succeed(run)).spec.desiredSize).toBe(0);
+  expect(await offers()).toEqual([]);
+  expect((await problemOf(api.planSaving(team.ctx, idle.savingId))).code).toBe("noAction");
+  await pass(1);
+  expect(await api.listTakenSavings(team.ctx)).toMatchObject([{ runId: run.id, realised: null }]);
+  await pass(120, 24);
+  const [{ offered, realised }] = await api.listTakenSavings(team.ctx);
+  expect(realised.days).toBe(3);
+  // The Sandbox bills 1.60 an hour for each machine, and nothing for the disks that the offer counts too.
+  expect(realised.monthly / (3 * 1.6 * 730)).toBeCloseTo(1, 1);
+  expect(Number(offered)).toBe(-run.monthlyChange.amount);
+});
+
+test("idle instances are offered for destruction, unless they are protected", async () => {
+  const { team, pass, offer, plan } = await teamIn("volcengine");
+  const { id } = await team.deploy("volcengine-ecs", "idle-box", { keyPairName: "lab-key" });
+  await pass(48, 6);
+  expect(await plan(await offer("idle"))).toMatchObject({ kind: "destroy" });
+  await api.setProtection(team.ctx, { deploymentId: id, protect: true });
+  await pass(6);
+  expect(await offer("idle")).toMatchObject({ action: null, noAction: "protected" });
+});
+
+test("an unused disk and address are listed once they have been so for a day", async () => {
+  const { team, accountId, pass, offers } = await teamIn();
+  await api.listDiscoveries(team.ctx, { accountId, wait: 60 });
+  await pass(0);
+  expect(await offers()).toEqual([]);
+  await pass(30, 6);
+  const listed = await offers();
+  expect(listed.map(({ evidence }) => evidence.what).sort()).toEqual(["address", "disk"]);
+  expect(listed).toMatchObject(Array(2).fill({ kind: "unused", action: null, noAction: "notManaged" }));
+});
+
+test("a mostly empty pool is shrunk to what its pods ask for, after three whole days", async () => {
+  const { pass, pool, offer, plan } = await teamIn();
+  await pool("empty-pool", { desiredSize: 10 });
+  await pool("full-pool", { desiredSize: 10 });
+  await pass(48, 6);
+  expect(await offer("empty")).toBeUndefined();
+  await pass(60, 6);
+  const empty = await offer("empty");
+  expect(empty).toMatchObject({ name: "empty-pool", evidence: { nodes: 10 } });
+  expect((empty.evidence.share * 10) / empty.evidence.size).toBeLessThanOrEqual(0.7);
+  expect(actionsOf(await plan(empty))).toEqual({ "node-pool": "update" });
+});
+
+test.for([
+  ["alibaba", "ack-node-pool"],
+  ["volcengine", "volcengine-ecs"],
+])(
+  "steady on-demand nodes in %s are offered a subscription after two weeks",
+  async ([cloud, blueprintId]) => {
+    const { team, accountId, pass, pool, offer, plan } = await teamIn(cloud);
+    const id =
+      cloud === "alibaba"
+        ? await pool("steady", {})
+        : (await team.deploy(blueprintId, "steady", { keyPairName: "lab-key" })).id;
+    await team.setRow(id, { expiresAt: null });
+    // Volcengine publishes no price for a subscription.
+    const price = { item: "ecs.g3i.xlarge", billing: "subscription", price: 300, currency: "CNY" };
+    if (cloud === "volcengine") await api.setPrice(team.ctx, { accountId, ...price });
+    await pass(13 * 24, 24 * 13);
+    expect(await offer("subscription")).toBeUndefined();
+    await pass(48);
+    const steady = await offer("subscription");
+    expect(Object.values(actionsOf(await plan(steady)))).not.toContain("replace");
+  },
+);
+
+test("spot advice waits for two days of history, and says what it gives up, as its plan does", async () => {
+  const { team, pass, pool, offer, plan } = await teamIn();
+  const id = await pool("render", {
+    ...{ desiredSize: 12, spotStrategy: "SpotAsPriceGo", multiAzPolicy: "COST_OPTIMIZED" },
+    ...{ onDemandBaseCapacity: 8, compensateWithOnDemand: true },
+  });
+  await pass(0);
+  await pass(42, 6);
+  expect(await offer("advice")).toBeUndefined();
+  await pass(24, 6);
+  // Spot prices have stepped since the offer was found.
+  await pass(5);
+  const advice = await offer("advice");
+  expect(advice.warnings).toContainEqual(expect.objectContaining({ code: "givesUpBase" }));
+  const run = await plan(advice);
+  expect(run.plan.notes.warnings).toEqual(expect.arrayContaining(advice.warnings));
+
+  await team.succeed(await team.planEdit(id, { desiredSize: 11 }));
+  expect(await offer("advice")).toBeUndefined();
+});
