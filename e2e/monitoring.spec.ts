@@ -132,10 +132,11 @@ test("the sample fleet fills every view, and a price spike shows in them", async
     await expect(page.getByText("Nothing is dismissed")).toBeVisible();
     await inspect(page, "savings-empty");
     await field(page, "Show").selectOption("On offer");
-    await button(saving, "Plan it").click();
+    await button(page.getByRole("listitem").filter({ hasText: amount }), "Plan it").click();
     await expect(card(page, "Plan")).toBeVisible();
     await expect(page.getByRole("main")).toContainText(amount);
     await inspect(page, "saving-plan");
+    await button(page, "Discard").click();
   });
 
   await test.step("an alert is acknowledged and silenced", async () => {

@@ -3,6 +3,7 @@ import { range } from "es-toolkit";
 import { expect, test } from "vitest";
 import * as api from "@/lib/entry/api/operations";
 import { collect } from "@/lib/entry/worker/worker";
+import { savings } from "@/lib/workloads/tables";
 import { useClock } from "./support/clock";
 import { actionsOf, problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
 
@@ -144,4 +145,25 @@ test("spot advice waits for two days of history, and says what it gives up, as i
 
   await team.succeed(await team.planEdit(id, { desiredSize: 11 }));
   expect(await offer("advice")).toBeUndefined();
+});
+
+test("savings are ranked at the team's exchange rates, and apart without them", async () => {
+  const { team, accountId, offers } = await teamIn();
+  const since = addHours(new Date(), -48);
+  const row = {
+    teamId: team.actor.teamId,
+    accountId,
+    kind: "unused",
+    evidence: {},
+    warnings: [],
+    since,
+    quotedAt: since,
+  };
+  const amounts = { a: ["800", "CNY"], b: ["100", "USD"], c: ["300", "CNY"], d: [null, null] };
+  for (const [name, [monthly, currency]] of Object.entries(amounts))
+    await team.ctx.db.insert(savings).values({ ...row, name, subject: name, monthly, currency });
+  const order = async () => (await offers()).map(({ name }) => name).join("");
+  expect(await order()).toBe("acbd");
+  await api.saveExchangeRate(team.ctx, { currency: "USD", into: "CNY", since: "2026-01-01", rate: 7 });
+  expect(await order()).toBe("abcd");
 });

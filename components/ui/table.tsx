@@ -70,7 +70,7 @@ export function PagedTable<Row>({
 
 export function Facts({ rows }: { rows: [label: string, value: ReactNode][] }): ReactNode {
   return (
-    <dl className="grid grid-cols-[auto_minmax(0,1fr)] items-center gap-x-6 gap-y-1">
+    <dl className="grid grid-cols-[auto_minmax(0,1fr)] items-baseline gap-x-6 gap-y-1">
       {rows.map(([label, value]) => (
         <div key={label} className="contents">
           <dt className="text-dim">{label}</dt>

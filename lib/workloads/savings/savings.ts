@@ -1,12 +1,14 @@
 import { subHours } from "date-fns";
 import { and, eq, isNotNull, isNull, lte, type SQL, sql } from "drizzle-orm";
-import { pick } from "es-toolkit";
+import { pick, sortBy } from "es-toolkit";
 import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { authorize } from "@/lib/identity/core/roles";
 import { accounts, users } from "@/lib/identity/tables";
+import { type ExchangeRate, exchangeRatesOf, rateInto } from "@/lib/monitoring/costs/exchange";
+import { dayOf } from "@/lib/platform/calendar";
 import { rowWhere } from "@/lib/platform/db/rows";
 import { AppError, found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
@@ -46,6 +48,24 @@ function holds(): SQL | undefined {
   );
 }
 
+/** Amounts are compared at the team's exchange rates. A currency that has none is listed apart. */
+function byAmount(views: SavingView[], rates: ExchangeRate[]): SavingView[] {
+  const into = rates[0]?.into ?? "";
+  const ranked = views.map((view) => {
+    const { currency, sandbox, monthly } = view;
+    const rate =
+      currency && rateInto({ currency: into, sandbox, converted: true }, currency, dayOf(new Date()), rates);
+    return {
+      view,
+      sandbox,
+      unknown: !monthly,
+      listedIn: rate ? "" : currency,
+      rank: -Number(monthly) * Number(rate ?? 1),
+    };
+  });
+  return sortBy(ranked, ["sandbox", "unknown", "listedIn", "rank"]).map(({ view }) => view);
+}
+
 export const listSavings = operation({
   route: "GET /savings",
   summary: "List the savings on offer, largest first",
@@ -63,7 +83,7 @@ export const listSavings = operation({
       )
       .orderBy(accounts.sandbox, sql`${savings.monthly} desc nulls last`, savings.name)
       .limit(MAX_LISTED);
-    return rows.map(({ saving, ...rest }) => ({
+    const views = rows.map(({ saving, ...rest }) => ({
       ...rest,
       ...pick(saving, [
         "kind",
@@ -80,6 +100,7 @@ export const listSavings = operation({
       since: saving.since?.toISOString(),
       quotedAt: saving.quotedAt.toISOString(),
     }));
+    return byAmount(views, await exchangeRatesOf(db, actor.teamId));
   },
 });
 
