@@ -1,6 +1,9 @@
 import { addMinutes } from "date-fns";
+import { eq } from "drizzle-orm";
 import { expect, onTestFinished, test, vi } from "vitest";
 import * as api from "@/lib/entry/api/operations";
+import { rowsWhere } from "@/lib/platform/db/rows";
+import { reservations } from "@/lib/provisioning/tables";
 import { KUBERNETES_ACTIONS } from "@/lib/sandbox/alibaba/kubernetes-actions";
 import { Refusal } from "@/lib/sandbox/refusal";
 import { actionsOf, problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
@@ -110,7 +113,9 @@ test("a failed pre-check changes nothing, and no step leaves the nodes two versi
   await upgrade(NEXT, { inPlace: true });
   expect((await problemOf(upgrade(NEXT))).code).toMatch(/taskInProgress|nothingToRoll/);
   await team.taskUntil(id);
+  expect((await api.getWorkload(team.ctx, id)).tasks).toEqual([]);
   expect(await versions()).toEqual([NEXT, NEXT]);
+  expect(await team.refusals(id, { version: OLD })).toEqual(["version: versionBehind"]);
   expect(actionsOf(await team.planEdit(id, { version: NEWEST }))).toEqual({ cluster: "update" });
 });
 
@@ -184,4 +189,64 @@ test("a roll whose new node never comes drains nothing, and takes its order back
     false,
   ]);
   expect(actionsOf(await team.planRefreshed(deploymentId))).toEqual({});
+});
+
+test("an upgrade meets its pools' budgets before it starts, and buys nothing", async () => {
+  const { team, id, ids, upgrade } = await cluster({ pool: {} });
+  const budget = { deploymentId: ids.pool, currency: "CNY", amount: 1, blocks: true };
+  await api.saveBudget(team.ctx, budget);
+  expect((await problemOf(upgrade(NEXT))).issues).toMatchObject([{ code: "overBudget" }]);
+  await api.saveBudget(team.ctx, { ...budget, amount: 1e6 });
+
+  await team.succeed(await team.planEdit(ids.pool, { instanceChargeType: "PrePaid", period: 1 }));
+  await upgrade(NEXT);
+  expect((await team.taskUntil(id)).upgrade.steps.at(-1)).toMatchObject({ kind: "inPlace", state: "done" });
+
+  const roll = (more) => api.rollNodes(team.ctx, { deploymentId: ids.pool, all: true, ...more });
+  const reserved = () => rowsWhere(team.ctx.db, reservations, eq(reservations.deploymentId, ids.pool));
+  expect((await problemOf(roll())).code).toBe("buysSubscription");
+  const { cost } = await roll({ buySubscription: true });
+  expect(await reserved()).toMatchObject([{ upfront: cost.upfront }]);
+  await team.taskUntil(ids.pool);
+  await team.nodes(ids.pool);
+  expect(await reserved()).toEqual([]);
+});
+
+test("a pool is told to upgrade in place only once", async () => {
+  const { team, id, upgrade } = await cluster({ pool: {} });
+  const call = vi.spyOn(KUBERNETES_ACTIONS, "UpgradeClusterNodepool").mockImplementation(() => {
+    throw new Refusal("InvalidNodePoolStatus.Forbidden", "The pool is scaling.");
+  });
+  onTestFinished(() => call.mockRestore());
+  await upgrade(NEXT, { inPlace: true });
+  expect((await team.taskUntil(id)).failure.params).toMatchObject({
+    step: "inPlace",
+    message: "The pool is scaling.",
+  });
+  expect(call).toHaveBeenCalledOnce();
+});
+
+test("a stopped roll that cannot release the node that it added leaves it in service, and says so", async () => {
+  const {
+    team,
+    ids: { pool: deploymentId },
+  } = await cluster({ pool: {} });
+  const remove = vi.spyOn(KUBERNETES_ACTIONS, "RemoveNodePoolNodes").mockImplementation(() => {
+    throw new Refusal("InvalidNodePoolStatus.Forbidden", "The pool is scaling.");
+  });
+  onTestFinished(() => remove.mockRestore());
+  await api.rollNodes(team.ctx, { deploymentId, all: true });
+  await team.taskUntil(deploymentId, ({ problem }) => problem);
+  await api.setTaskState(team.ctx, { deploymentId, action: "stop" });
+  const { deadline } = await team.taskUntil(
+    deploymentId,
+    (task) => task.problem && task.nodes.some(({ extra }) => extra),
+  );
+  await team.setClock(addMinutes(deadline, 5));
+  expect((await team.taskUntil(deploymentId)).failure.code).toBe("extraNodesLeft");
+  expect((await team.nodes(deploymentId)).map(({ kubernetes }) => kubernetes.cordoned)).toEqual([
+    false,
+    false,
+    false,
+  ]);
 });

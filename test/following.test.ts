@@ -1,7 +1,12 @@
 import { addMinutes } from "date-fns";
+import { eq } from "drizzle-orm";
 import { expect, test } from "vitest";
+import { loadBlueprint } from "@/lib/blueprints/registry";
 import * as api from "@/lib/entry/api/operations";
 import { collect } from "@/lib/entry/worker/worker";
+import { tokens } from "@/lib/identity/tables";
+import { reviewBudgets } from "@/lib/monitoring/budgets/budget-alerts";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { useClock } from "./support/clock";
 import { LIVES } from "./support/lives";
 import { actionsOf, problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
@@ -45,7 +50,10 @@ const pool = (values) =>
 test("one approval covers each move, which is a run with its reason, and the surplus on demand is rolled", async () => {
   const { team, id, view, after, follow, billings } = await pool();
   const { spec } = await team.deployment(id);
-  const text = JSON.stringify({ blueprint: "ack-node-pool", name: "render", region: "cn-hangzhou", spec });
+  async function planFile(changes) {
+    const file = { blueprint: "ack-node-pool", name: "render", spec: { ...spec, ...changes } };
+    return team.settled(await api.planFromFile(team.ctx, { text: JSON.stringify(file) }));
+  }
   await api.savePolicy(team.ctx, { everyRun: true });
   const { requestId } = await follow({ instanceTypes: `${TYPE}， ${OTHER}`, requestApproval: true });
   expect([await after(5), (await view()).following]).toEqual([undefined, null]);
@@ -73,8 +81,13 @@ test("one approval covers each move, which is a run with its reason, and the sur
   expect(await billings()).toEqual({ spot: 8, onDemand: 0 });
   expect((await after(60)).id).toBe(move.id);
 
-  const again = await api.planFromFile(team.ctx, { text });
-  expect(actionsOf(await team.settled(again))).toEqual({});
+  // A file undoes no move, also after it has changed a field that the advisor then moves again.
+  expect(actionsOf(await planFile())).toEqual({});
+  await api.savePolicy(team.ctx, {});
+  expect((await team.succeed(await planFile({ onDemandBaseCapacity: 3 }))).spec.onDemandBaseCapacity).toBe(3);
+  expect((await after(7 * 60)).reason.params.base).toBe(0);
+  expect(actionsOf(await planFile({ onDemandBaseCapacity: 3 }))).toEqual({});
+  expect(actionsOf(await planFile())).toEqual({ "node-pool": "update" });
 });
 
 test("a fleet that has overdrawn its tolerance moves to safety, as far as the approved price goes", async () => {
@@ -130,4 +143,57 @@ test("an Elastigroup follows by its own history", async () => {
   await after(5);
   const move = await after(48 * 60);
   expect(move).toMatchObject({ status: "succeeded", reason: { params: { reason: "cheaper" } } });
+});
+
+test("a member cannot have the advisor break a template's lock", async () => {
+  const { team, id, follow } = await pool();
+  const member = await team.join("member");
+  const open = Object.keys((await loadBlueprint("ack-node-pool")).fields);
+  const lock = { template: "Base", open, limits: [] };
+  await team.setRow(id, {
+    ownerId: member.actor.userId,
+    lock: { ...lock, limits: [{ path: "onDemandBaseCapacity", min: 2 }] },
+  });
+  expect((await problemOf(follow({}, member))).issues).toMatchObject([{ path: "onDemandBaseCapacity" }]);
+  await team.setRow(id, { lock });
+  expect(await follow({}, member)).toEqual({});
+});
+
+test("the advisor stops once the token that turned it on is revoked", async () => {
+  const { team, view, after, follow } = await pool();
+  const { id } = await api.createTeamToken(team.ctx, {
+    name: "ci",
+    days: 30,
+    scopes: ["deploy"],
+    role: "operator",
+  });
+  const { userId } = await rowWhere(team.ctx.db, tokens, eq(tokens.id, id));
+  await follow({}, { ctx: { ...team.ctx, actor: { ...team.actor, userId, role: "operator" } } });
+  await after(5);
+  await after(5);
+  expect((await view()).following.problem).toBeUndefined();
+  await api.revokeTeamToken(team.ctx, id);
+  await after(7 * 60);
+  expect((await view()).following.problem.code).toBe("followerGone");
+});
+
+test("a forecast's alert stays open between an apply and the collection after it", async () => {
+  const { team, id, after } = await pool({ onDemandBaseCapacity: 8 });
+  const forecasts = async () =>
+    (await api.listAlerts(team.ctx, {})).data
+      .filter(({ kind }) => kind === "budgetForecast")
+      .map(({ id }) => id);
+  const { price } = await team.deployment(id);
+  await api.saveBudget(team.ctx, {
+    deploymentId: id,
+    currency: "CNY",
+    amount: Math.round(price.totals[0].monthly * 0.6),
+  });
+  const open = await forecasts();
+  expect(open).toHaveLength(1);
+  await team.succeed(await team.planEdit(id, { onDemandBaseCapacity: 0 }));
+  await reviewBudgets(team.ctx, team.actor.teamId);
+  expect(await forecasts()).toEqual(open);
+  await after(5);
+  expect(await forecasts()).toEqual(open);
 });

@@ -1,8 +1,11 @@
 import { addHours } from "date-fns";
+import { eq } from "drizzle-orm";
 import { range } from "es-toolkit";
 import { expect, test } from "vitest";
 import * as api from "@/lib/entry/api/operations";
 import { collect } from "@/lib/entry/worker/worker";
+import { billLines, nodes } from "@/lib/monitoring/tables";
+import { dayOf, shiftDay } from "@/lib/platform/calendar";
 import { savings } from "@/lib/workloads/tables";
 import { useClock } from "./support/clock";
 import { actionsOf, problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
@@ -77,6 +80,23 @@ test("idle instances are offered for destruction, unless they are protected", as
   await api.setProtection(team.ctx, { deploymentId: id, protect: true });
   await pass(6);
   expect(await offer("idle")).toMatchObject({ action: null, noAction: "protected" });
+});
+
+test("an instance's bill is not taken for its system volume's, and its offer goes once it is busy", async () => {
+  const { team, accountId, pass, offer } = await teamIn("volcengine");
+  const { id, price } = await team.deploy("volcengine-ecs", "idle-box", {
+    keyPairName: "lab-key",
+    volumes: undefined,
+  });
+  await pass(8 * 24, 24);
+  const learnt = (await api.listPrices(team.ctx, accountId)).filter(({ source }) => source === "bill");
+  expect(learnt.map(({ item }) => item)).toEqual(["ecs.g3i.xlarge"]);
+  const { savingId, monthly } = await offer("idle");
+  expect(monthly / price.totals[0].monthly).toBeLessThan(1.3);
+
+  await team.ctx.db.update(nodes).set({ idleSince: null }).where(eq(nodes.deploymentId, id));
+  expect(await offer("idle")).toBeUndefined();
+  expect((await problemOf(api.planSaving(team.ctx, savingId))).code).toBe("noAction");
 });
 
 test("an unused disk and address are listed once they have been so for a day", async () => {
@@ -166,4 +186,36 @@ test("savings are ranked at the team's exchange rates, and apart without them", 
   expect(await order()).toBe("acbd");
   await api.saveExchangeRate(team.ctx, { currency: "USD", into: "CNY", since: "2026-01-01", rate: 7 });
   expect(await order()).toBe("abcd");
+});
+
+test("an unused resource counts as saved only once its bills have ended", async () => {
+  const { team, accountId, pass, pool } = await teamIn();
+  await pool("any", {});
+  await pass(0);
+  const [takenAt, { teamId }] = [addHours(new Date(), 4 * 24), team.actor];
+  await pass(9 * 24, 3 * 24);
+  const shared = { teamId, accountId, currency: "CNY" };
+  for (const [name, days] of [
+    ["deleted", range(-3, 0)],
+    ["attached", range(-3, 4)],
+  ]) {
+    const offer = { kind: "unused", name, subject: name, evidence: {}, warnings: [], quotedAt: takenAt };
+    await team.ctx.db.insert(savings).values({ ...shared, ...offer, takenAt });
+    const line = {
+      ...shared,
+      resourceId: name,
+      name,
+      product: "disk",
+      amount: "2.4",
+      sandbox: true,
+      oneOff: false,
+      tags: {},
+    };
+    await team.ctx.db
+      .insert(billLines)
+      .values(days.map((day) => ({ ...line, day: shiftDay(dayOf(takenAt), day) })));
+  }
+  expect(await api.listTakenSavings(team.ctx)).toMatchObject([
+    { name: "deleted", realised: { monthly: "73.00" } },
+  ]);
 });

@@ -39,6 +39,7 @@ function State({ following }: Pick<FollowingView, "following">): ReactNode {
           [t("decided"), decidedAt ? <Ago key="decided" time={decidedAt} /> : t("notYet")],
         ]}
       />
+      <p className="text-xs text-dim">{t("whenItMoves")}</p>
     </>
   );
 }

@@ -23,7 +23,9 @@ export function FollowingDialog({
     {
       ...DRAIN_DEFAULTS,
       ...(following && { ...following.consent, timeoutMinutes: String(following.consent.timeoutMinutes) }),
-      ...{ deploymentId: id, zones, instanceTypes: instanceTypes.join(", ") },
+      deploymentId: id,
+      zones,
+      instanceTypes: instanceTypes.join(", "),
       tolerance: String(following?.tolerance ?? 1),
       maxMonthly: following?.limit.amount ?? "",
     },

@@ -171,7 +171,7 @@ export function DiscoveryScreen({ accounts }: { accounts: AccountView[] }): Reac
             <>
               <progress
                 aria-label={t("scan")}
-                className="accent-accent"
+                className="h-1.5"
                 value={scan.regionsDone}
                 max={scan.regions || 1}
               />

@@ -29,12 +29,7 @@ function UploadRow({ upload }: { upload: Upload }): ReactNode {
     <li className="flex flex-wrap items-center gap-x-3 gap-y-1">
       <span className="min-w-0 flex-1 basis-20 truncate">{file.name}</span>
       {state === "sending" && (
-        <progress
-          aria-label={file.name}
-          className="h-1.5 w-40 accent-accent"
-          max={file.size || 1}
-          value={sent}
-        />
+        <progress aria-label={file.name} className="h-1.5 w-40" max={file.size || 1} value={sent} />
       )}
       <span className="text-xs text-dim">
         {state === "sending" && (

@@ -1,3 +1,4 @@
+import { problemOf } from "@/components/data/call";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useAction } from "@/components/data/use-action";
@@ -24,10 +25,13 @@ export function RollDialog({
       deploymentId: id,
       graceSeconds: "300",
       all: outdated.length === 0,
+      buySubscription: false,
     },
     action,
   );
   const { values, field } = form;
+  const buys =
+    values.buySubscription || (action.error && problemOf(action.error).code === "buysSubscription");
   return (
     <GatedDialog
       nameToType={isProtected ? name : undefined}
@@ -47,6 +51,7 @@ export function RollDialog({
           nodes={(values.all ? nodes : outdated).length}
         />
       </RollFields>
+      {buys && <CheckField label={t("buySubscription")} {...field("buySubscription")} />}
       {workload === "pods" ? (
         <>
           <CheckField label={t("rollAll")} {...field("all")} />

@@ -15,12 +15,15 @@ export function SurgeCost({
   batchSize,
   nodes,
   surge,
+  neverBuys,
 }: {
   deploymentId: string;
   name: string;
   batchSize: string;
   nodes: number;
   surge: boolean;
+  /** A pool that would buy its new nodes is not rolled. */
+  neverBuys?: boolean;
 }): ReactNode {
   const t = useTranslations("nodes");
   const price = useRead("getSurgePrice", deploymentId).data;
@@ -28,7 +31,7 @@ export function SurgeCost({
   if (!price || !(count > 0)) return null;
   const { perNode } = price;
   if (perNode && Number(perNode.upfront) > 0)
-    return (
+    return neverBuys ? null : (
       <p className="text-warn">
         {t.rich("rollBuys", {
           name,
@@ -42,7 +45,8 @@ export function SurgeCost({
     <p className="text-dim">
       {perNode
         ? t.rich("surgeCost", {
-            ...{ name, count },
+            name,
+            count,
             cost: () => (
               <Money amount={String(count * Number(perNode.hourly))} currency={perNode.currency} per="hour" />
             ),

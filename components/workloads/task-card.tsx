@@ -102,7 +102,7 @@ export function TaskCard({ deploymentId, task }: { deploymentId: string; task: T
       {isPoolTask(kind) && (
         <label className="block space-y-1">
           <span>{t("progress", { done, count: nodes.length })}</span>
-          <progress className="block h-1.5 w-full accent-accent" value={done} max={nodes.length} />
+          <progress className="block h-1.5 w-full" value={done} max={nodes.length} />
         </label>
       )}
       <div className="space-y-1.5 wrap-anywhere">

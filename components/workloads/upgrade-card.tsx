@@ -69,11 +69,11 @@ export function UpgradeCard({
   const { upgrades, pools, tasks } = workload;
   const [task] = tasks;
   const behind = pools.filter(({ versions }) => versions.some((one) => one !== version)).length;
-  const offer = (target: string, label: string, primary: boolean): ReactNode => (
+  const offer = (target: string, label: string): ReactNode => (
     <DialogButton
       key={target}
       small
-      variant={primary ? "primary" : "plain"}
+      variant="primary"
       needs="edit"
       name={`upgrade:${target}`}
       dialog={<UpgradeDialog {...{ deployment, workload }} version={target} />}
@@ -108,8 +108,9 @@ export function UpgradeCard({
       {task?.upgrade && <Steps task={task} upgrade={task.upgrade} />}
       {(!task || task.finished) && (
         <div className="flex flex-wrap gap-2 empty:hidden">
-          {behind > 0 && offer(version, t("upgradePools", { version }), true)}
-          {upgrades.map((next) => offer(next, t("upgradeTo", { version: next }), behind === 0))}
+          {behind > 0
+            ? offer(version, t("upgradePools", { version }))
+            : upgrades.map((next) => offer(next, t("upgradeTo", { version: next })))}
         </div>
       )}
     </Card>

@@ -48,6 +48,7 @@ export function UpgradeDialog({
                     {...{ deploymentId, name, nodes }}
                     batchSize={values.batchSize}
                     surge={values.surge}
+                    neverBuys
                   />
                 ),
             )}

@@ -81,6 +81,12 @@ export async function safeguardsGivenUp(
     const warn = (code: string, params: Issue["params"]): number =>
       issues.push({ path: "", code, params, warning: true });
     if (after < before) warn("givesUpBase", { before, after });
+    const [limits, earlier] = [
+      Object.values(next.choice.limits ?? {}),
+      Object.values(was.choice.limits ?? {}),
+    ];
+    if (earlier.length > 0 && Math.max(...limits) > Math.max(...earlier))
+      warn("raisesLimit", { before: Math.max(...earlier), after: Math.max(...limits) });
     for (const [key, code] of [
       ["instanceTypes", "givesUpTypes"],
       ["zones", "givesUpZones"],

@@ -85,6 +85,7 @@ export const ERROR_STATUS = {
   taskInProgress: 409,
   taskTimedOut: 504,
   cloudTaskFailed: 502,
+  extraNodesLeft: 409,
   upgradeStepFailed: 502,
   fewerNodes: 502,
   podsAtRisk: 409,

@@ -352,7 +352,7 @@ export const purchases = pgTable(
 
 /** An `Outlay` that the gate has cleared counts in the budgets until a collection has seen its effect. */
 export const reservations = pgTable("reservations", {
-  /** A reservation has the id of its cloud call. */
+  /** A reservation has the id of its cloud call, or of its roll. */
   id: uuid().primaryKey(),
   ...ownedByDeployment,
   memberId: idOf(users),

@@ -49,6 +49,8 @@ export async function checkVersion(
   const values = (await catalog.list(query)).map(({ value }) => value);
   if (values.includes(version)) return present ? checkSkew(cluster.value, present, version, catalog) : [];
   if (!present) return [{ path: "version", code: "notOffered", params: { value: version } }];
+  if (minorOf(version) < minorOf(present))
+    return [{ path: "version", code: "versionBehind", params: { present } }];
   const params = { present, count: values.length, values: values.join(", ") };
   return [{ path: "version", code: "upgradeStep", params }];
 }

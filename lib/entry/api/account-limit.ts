@@ -1,4 +1,4 @@
-import { reachableAccount } from "@/lib/identity/accounts/access";
+import { permittedAccount } from "@/lib/identity/accounts/access";
 import type { Context } from "@/lib/identity/core/context";
 import { AppError } from "@/lib/platform/errors";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
@@ -13,6 +13,6 @@ export async function requireWithinAccounts(
   if (!ctx.actor.token?.accountIds || withinAccounts) return;
   if (deploymentId) await teamDeployment(ctx, deploymentId);
   else if (runId) await teamDeployment(ctx, (await teamRun(ctx, runId)).deploymentId);
-  else if (accountId) await reachableAccount(ctx, accountId);
+  else if (accountId) await permittedAccount(ctx, accountId);
   else throw new AppError("limitedToken");
 }

@@ -22,7 +22,7 @@ import type { PlanRequest } from "@/lib/provisioning/deployments/plan-deployment
 import { completedSpec } from "@/lib/provisioning/deployments/plan-from-preset";
 import { type ResolvedSpec, resolveReferences } from "@/lib/provisioning/deployments/references";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
-import { revisionOf } from "@/lib/provisioning/store/revisions";
+import { valuesBeforeMoves } from "@/lib/provisioning/store/following";
 import { type DeploymentSummary, summariesWhere } from "@/lib/provisioning/store/summaries";
 import { deployments } from "@/lib/provisioning/tables";
 import { takesId, withoutPaths } from "@/lib/spec/references";
@@ -82,6 +82,7 @@ async function accountFor(
 ): Promise<AccountView> {
   const possible = (await listAccounts(ctx)).filter((account) => account.cloud === cloud);
   const [account, another] = possible.filter((one) => !wanted || isAccountNamed(one, wanted));
+  if (possible.length === 0) throw invalid([{ path: "account", code: "noAccountOfCloud" }]);
   if (!account || another) throw notOneOf("account", possible);
   return account;
 }
@@ -117,30 +118,28 @@ async function leftToAdvisor(
   editable: Editable,
   spec: JsonObject,
 ): Promise<string[]> {
-  const { id, following } = await teamDeployment(ctx, editable.deployment.id);
-  if (!following) return [];
-  const { spec: before } = await revisionOf(ctx.db, id, following.revision);
-  const { values } = blueprint.read(spec, before);
-  return following.movedFields.filter(
-    (name) => isEqual(values[name], before[name]) && !isEqual(values[name], editable.spec[name]),
+  const before = await valuesBeforeMoves(ctx.db, await teamDeployment(ctx, editable.deployment.id));
+  const { values } = blueprint.read(spec, editable.spec);
+  return Object.keys(before).filter(
+    (name) => isEqual(values[name] ?? null, before[name]) && !isEqual(values[name], editable.spec[name]),
   );
 }
 
 /** An id that would be suggested from a deployment that is yet to come, such as its vSwitches, is unknown too. */
-function withFollowers(blueprint: Blueprint, { spec, unknown }: ResolvedSpec): ResolvedSpec {
+function withDependentIds(blueprint: Blueprint, { spec, unknown }: ResolvedSpec): ResolvedSpec {
   const [parent] = Object.values(unknown);
   if (!parent) return { spec, unknown };
   const missing = blueprint
     .read(spec)
     .issues.filter(isLeftOpen)
     .map(({ path }) => path);
-  const followers = pickBy(blueprint.fields, (field, name) => missing.includes(name) && takesId(name, field));
+  const dependent = pickBy(blueprint.fields, (field, name) => missing.includes(name) && takesId(name, field));
   return {
     spec: {
       ...spec,
-      ...mapValues(followers, (field) => (field?.control.kind === "list" ? [parent] : parent)),
+      ...mapValues(dependent, (field) => (field?.control.kind === "list" ? [parent] : parent)),
     },
-    unknown: { ...unknown, ...Object.fromEntries(Object.keys(followers).map((name) => [name, parent])) },
+    unknown: { ...unknown, ...Object.fromEntries(Object.keys(dependent).map((name) => [name, parent])) },
   };
 }
 
@@ -184,7 +183,10 @@ export async function requestFromFile(
   const answered = answeredSpec(blueprint, loaded, { values, region: named.region, present: editable?.spec });
   if (!region) throw invalid([{ path: "region", code: "required" }]);
   const place = { name, accountId, region };
-  const resolved = withFollowers(blueprint, await resolveReferences(ctx, blueprint, answered, place, coming));
+  const resolved = withDependentIds(
+    blueprint,
+    await resolveReferences(ctx, blueprint, answered, place, coming),
+  );
 
   const fresh = { ...place, ...pick(asked, ["costCentreId"]), blueprintId, spec: resolved.spec };
   const request = editable

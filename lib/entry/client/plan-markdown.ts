@@ -1,8 +1,8 @@
 import { truncate } from "es-toolkit/compat";
 import type { PlanWords } from "./plan-text";
 
-/** A comment on GitHub holds 65,536 characters, so one deployment's steps may take only a part of that. */
-const MAX_STEPS_LENGTH = 6000;
+/** A comment on GitHub holds 65,536 characters, so the deployments' steps share a part of that. */
+const MAX_STEPS_LENGTH = 40_000;
 
 /** A report says how the plan of one deployment came out. */
 export interface Report {
@@ -20,8 +20,8 @@ function escaped(text: string): string {
 }
 
 /** The fence is longer than any run of backticks inside it. */
-function fenced(steps: string[]): string[] {
-  const text = truncate(steps.join("\n"), { length: MAX_STEPS_LENGTH, omission: "\n… (cut short)" });
+function fenced(steps: string[], length: number): string[] {
+  const text = truncate(steps.join("\n"), { length, omission: "\n… (cut short)" });
   const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length));
   const fence = "`".repeat(longest + 1);
   return [`${fence}diff`, text, fence, ""];
@@ -40,12 +40,13 @@ export function planMarkdown(reports: Report[]): string {
   const rows = reports.map(
     (one) => `| ${escaped(one.name)} | ${resultOf(one)} | ${escaped(one.words.price.replace("->", "→"))} |`,
   );
+  const room = MAX_STEPS_LENGTH / reports.filter(({ words }) => words.steps.length > 0).length;
   const details = reports
     .filter(({ words }) => words.steps.length + words.remarks.length > 0)
     .flatMap(({ name, words: { steps, remarks } }) => [
       `### ${escaped(name)}`,
       "",
-      ...(steps.length > 0 ? fenced(steps) : []),
+      ...(steps.length > 0 ? fenced(steps, Math.floor(room)) : []),
       ...remarks.map((remark) => `- ${escaped(remark)}`),
       "",
     ]);

@@ -1,5 +1,5 @@
 import { Decimal } from "decimal.js";
-import { compact, countBy } from "es-toolkit";
+import { compact, countBy, sortBy } from "es-toolkit";
 import type { Failure, PlanStep } from "@/lib/engine/types";
 import type { BudgetCheck } from "@/lib/identity/core/spending";
 import { issueWording, translatorFor } from "@/lib/identity/core/translator";
@@ -46,9 +46,10 @@ function stepLines({ action, name, type, changes, preparation }: PlanStep): stri
 
 function budgetLine({ name, currency, amount, needed, left, to }: BudgetCheck): string {
   const [whole, taken, rest] = [amount, needed, left].map(
-    (one) => `${new Decimal(one).toFixed(2)} ${currency}`,
+    (one) => `${new Decimal(one).abs().toFixed(2)} ${currency}`,
   );
-  return `Budget of ${name || "the team"}: ${rest} of ${whole} is left on ${to}, after ${taken} for this.`;
+  const standing = Number(left) < 0 ? `${whole} is exceeded by ${rest}` : `${rest} of ${whole} is left`;
+  return `Budget of ${name || "the team"}: ${standing} on ${to}, after ${taken} for this.`;
 }
 
 async function remarksOn({ plan, clearance }: Planned): Promise<string[]> {
@@ -72,7 +73,11 @@ async function remarksOn({ plan, clearance }: Planned): Promise<string[]> {
 }
 
 export async function wordsOf(planned: Planned, sandbox: boolean): Promise<PlanWords> {
-  const steps = (planned.plan?.steps ?? []).filter(({ action }) => action !== "same");
+  // The engine's order differs from one plan to the next, which would show in a diff of two.
+  const steps = sortBy(
+    (planned.plan?.steps ?? []).filter(({ action }) => action !== "same"),
+    ["action", "name"],
+  );
   const counts = Object.entries(countBy(steps, ({ action }) => action));
   return {
     steps: steps.flatMap(stepLines),

@@ -123,7 +123,11 @@ export async function targetsOf(api: Api, options: FileOptions): Promise<Target[
       after: names.filter((other) => other !== name && references.includes(other)),
       request: {
         ...pick(options, ["account", "region", "expiresInDays"]),
-        ...{ name, files, values: own(values), secrets: own(secrets), costCentreId: options.costCentre },
+        name,
+        files,
+        values: own(values),
+        secrets: own(secrets),
+        costCentreId: options.costCentre,
       },
     };
   });

@@ -31,13 +31,15 @@ export async function teamAccountIds(db: Db, teamId: string, ids: string[]): Pro
 }
 
 /** Keeps a query to the accounts that the actor's token is limited to, if it is. */
-export function inReachOf({ token }: Actor, accountId: PgColumn): SQL | undefined {
+export function withinAccountLimit({ token }: Actor, accountId: PgColumn): SQL | undefined {
   return token?.accountIds && inArray(accountId, token.accountIds);
 }
 
 /** Gives one of the team's accounts, unless the actor's token is limited to others. */
-export async function reachableAccount({ db, actor }: InTeam, id: string | undefined): Promise<Account> {
-  return found(await rowWhere(db, accounts, ofTeam(actor.teamId, id), inReachOf(actor, accounts.id)));
+export async function permittedAccount({ db, actor }: InTeam, id: string | undefined): Promise<Account> {
+  return found(
+    await rowWhere(db, accounts, ofTeam(actor.teamId, id), withinAccountLimit(actor, accounts.id)),
+  );
 }
 
 /** Keeps the account from being removed, until the transaction ends. */

@@ -4,7 +4,7 @@ import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import type { SandboxFault } from "@/lib/clouds/types";
 import { NoInput, operation } from "../core/operation";
 import { type Account, accounts } from "../tables";
-import { accessTo, inReachOf } from "./access";
+import { accessTo, withinAccountLimit } from "./access";
 
 const SHOWN = ["id", "name", "cloud", "sandbox", "cloudAccountId", "details"] as const;
 
@@ -31,7 +31,7 @@ export const listAccounts = operation({
         and(
           eq(accounts.teamId, ctx.actor.teamId),
           isNull(accounts.removedAt),
-          inReachOf(ctx.actor, accounts.id),
+          withinAccountLimit(ctx.actor, accounts.id),
         ),
       )
       .orderBy(accounts.createdAt, accounts.name);

@@ -53,7 +53,10 @@ async function storeToken(
     accountIds: accountIds.length > 0 ? accountIds : undefined,
   };
   await tx.insert(tokens).values({
-    ...{ ...token, id, userId, teamId: actor.teamId },
+    ...token,
+    id,
+    userId,
+    teamId: actor.teamId,
     hash: digest(secret),
     expiresAt: addDays(new Date(), days),
   });

@@ -20,7 +20,7 @@ function isAlike(one: string, other: string): boolean {
 }
 
 /** The subject must be in one of the accounts, and have one of the listed values for each of the keys. */
-export function hears(
+export function matchesChannel(
   filter: ChannelFilter,
   kind: NotificationKind,
   { accountId, tags = {} }: Subject,

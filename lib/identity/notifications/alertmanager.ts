@@ -37,18 +37,27 @@ const Silences = z.array(
   }),
 );
 
+/** A label's name is ASCII, so other letters become their code points. Two Chinese tags would otherwise be one label. */
+function labelName(name: string): string {
+  return name.replace(/\W/gu, (sign) =>
+    /\p{ASCII}/u.test(sign) ? "_" : `_u${sign.codePointAt(0)?.toString(16)}`,
+  );
+}
+
 export function postableAlert(
   { kind, teamId, sandbox, params }: Pick<Notification, "kind" | "teamId" | "sandbox" | "params">,
   { title, text, link }: Wording & { link: string },
   labels: Record<string, string | undefined>,
 ): PostableAlert {
   const all = {
-    ...{ alertname: kind, severity: severityOf(kind), team_id: teamId, sandbox: String(sandbox) },
-    ...{ deployment: params.name?.toString(), ...labels },
+    alertname: kind,
+    severity: severityOf(kind),
+    team_id: teamId,
+    sandbox: String(sandbox),
+    deployment: params.name?.toString(),
+    ...labels,
   };
-  const given = Object.entries(all).flatMap(([name, value]) =>
-    value ? [[name.replace(/\W/g, "_"), value]] : [],
-  );
+  const given = Object.entries(all).flatMap(([name, value]) => (value ? [[labelName(name), value]] : []));
   return {
     labels: Object.fromEntries(given),
     annotations: { summary: title, description: text },

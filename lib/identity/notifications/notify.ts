@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
 import { inBatches, rowsWhere } from "@/lib/platform/db/rows";
-import { hears, type Subject } from "../core/channel-filter";
+import { matchesChannel, type Subject } from "../core/channel-filter";
 import type { Services } from "../core/context";
 import type { AlertEvent } from "../core/notification-kinds";
 import type { Role } from "../core/role-names";
@@ -48,7 +48,8 @@ export async function notify(
 
   const listening = (await rowsWhere(services.db, channels, eq(channels.teamId, teamId))).filter(
     // An Alertmanager is sent the state of all alerts instead of their events.
-    (channel) => hears(channel, notice.kind, subject) && !(notice.alert && channel.kind === "alertmanager"),
+    (channel) =>
+      matchesChannel(channel, notice.kind, subject) && !(notice.alert && channel.kind === "alertmanager"),
   );
   const mailed = services.settings.SLIPWAY_SMTP_URL ? readers.filter(({ wantsEmail }) => wantsEmail) : [];
   await queueDeliveries(services, [

@@ -1,4 +1,4 @@
-import { and, eq, inArray, type SQL } from "drizzle-orm";
+import { and, eq, exists, inArray, type SQL } from "drizzle-orm";
 import { uniq } from "es-toolkit";
 import * as z from "zod";
 import type { Db } from "@/lib/platform/db/connection";
@@ -49,9 +49,11 @@ export async function membersAmong(
   });
 }
 
+/** A service account whose tokens have all been revoked has no role, so what it has set going stops. */
 export async function serviceRoleOf(db: Db, teamId: string, userId: string): Promise<Role | undefined> {
   const own = and(eq(serviceAccounts.teamId, teamId), eq(serviceAccounts.userId, userId));
-  return (await rowWhere(db, serviceAccounts, own))?.role;
+  const hasToken = exists(db.select({ id: tokens.id }).from(tokens).where(eq(tokens.userId, userId)));
+  return (await rowWhere(db, serviceAccounts, own, hasToken))?.role;
 }
 
 /** Gives the role of a member or of a service account. */

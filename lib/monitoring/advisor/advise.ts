@@ -1,6 +1,6 @@
 import { minBy, range, sortBy, uniq } from "es-toolkit";
 import type { Choice } from "@/lib/blueprints/fleet";
-import { type History, marketsOf, replay, type Replay } from "./replay";
+import { type History, type Market, marketsOf, replay, type Replay } from "./replay";
 
 export const HOURS_PER_WEEK = 168;
 const MAX_TYPES = 3;
@@ -93,9 +93,14 @@ export function rateCandidates(history: History, need: Need, halfLifeHours: numb
   return rate(history, need, choicesAmong(history, need, types, zones), halfLifeHours);
 }
 
-/** A fleet that can be spread is never put in one market, however good its past. */
-export function spreadAmong(rated: Rated[], history: History, { oneMarket }: Need): Rated[] {
-  return rated.filter(({ choice }) => oneMarket || choice.base > 0 || marketsOf(history, choice).length > 1);
+/** A fleet that can be spread is never put on spot in one market or one zone, however good its past. */
+export function spreadAmong(rated: Rated[], history: History, { oneMarket, oneZone }: Need): Rated[] {
+  const zonesOf = (markets: Market[]): number => uniq(markets.map(({ zone }) => zone)).length;
+  const minZones = oneZone ? 1 : Math.min(2, zonesOf(history.markets));
+  return rated.filter(({ choice }) => {
+    const markets = marketsOf(history, choice);
+    return oneMarket || choice.base > 0 || (markets.length > 1 && zonesOf(markets) >= minZones);
+  });
 }
 
 /** Says what to buy and then leave alone: the cheapest choice that would have met the tolerance. Gives nothing if the history has no markets. */

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { advise, HOURS_PER_WEEK, rate } from "./advise";
 import { backtest } from "./backtest";
-import { nextMove } from "./follow";
+import { nextMove } from "./next-move";
 import { between, noHoldings, replay } from "./replay";
 
 const market = (zone, capacity, price = capacity.map(() => 0.25)) => ({
@@ -106,4 +106,10 @@ test("a backtest shows a strategy nothing of the time that it decides", () => {
     [336, 42, 168],
   ]);
   expect(result).toMatchObject({ hours: 480 - 168, cost: 4 * (480 - 168), moves: 0 });
+});
+
+test("two types in one zone are not spread enough", () => {
+  const dear = market("b", [99, 99], [0.3, 0.3]);
+  const history = hourly(market("a", [99, 99]), { ...market("a", [99, 99]), instanceType: "u" }, dear);
+  expect(advise(history, { nodes: 16, tolerance: 0.01 })).toMatchObject({ base: 0, zones: ["a", "b"] });
 });

@@ -1,7 +1,7 @@
 import { isEqual, mergeWith } from "es-toolkit";
 import type { Choice } from "@/lib/blueprints/fleet";
 import type { Need } from "./advise";
-import { DECISION_HOURS, nextMove, type Position } from "./follow";
+import { DECISION_HOURS, nextMove, type Position } from "./next-move";
 import { between, type History, noHoldings, replay, type Replay } from "./replay";
 
 export interface Strategy {

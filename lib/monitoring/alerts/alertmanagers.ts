@@ -1,7 +1,7 @@
 import { addHours, max, subHours } from "date-fns";
 import { eq, gt, isNull, or } from "drizzle-orm";
 import { mapKeys, uniqBy } from "es-toolkit";
-import { hears } from "@/lib/identity/core/channel-filter";
+import { matchesChannel } from "@/lib/identity/core/channel-filter";
 import type { Services } from "@/lib/identity/core/context";
 import {
   type PostableAlert,
@@ -64,7 +64,7 @@ export async function syncAlertmanagers(services: Services, teamId: string): Pro
 
   async function sync(channel: Channel): Promise<null> {
     const [target, allowed] = [targetOf(vault, channel), settings.SLIPWAY_WEBHOOK_ALLOWED];
-    const heard = latest.filter(({ alert }) => hears(channel, alert.kind, alert.subject ?? {}));
+    const heard = latest.filter(({ alert }) => matchesChannel(channel, alert.kind, alert.subject ?? {}));
     const postables = heard.map((one) =>
       toPostable(services, channel, one, known.find(({ id }) => id === one.alert.subject?.accountId)?.name),
     );

@@ -102,11 +102,11 @@ async function ofBudgets({ db, actor }: Context): Promise<Metric[]> {
 }
 
 async function ofAlerts({ db, actor }: Context): Promise<Metric> {
-  const reach = actor.token?.accountIds;
+  const accountIds = actor.token?.accountIds;
   const open = await firedAlerts(
     db,
     actor.teamId,
-    and(isNull(alerts.resolvedAt), reach && inArray(alerts.scope, reach)),
+    and(isNull(alerts.resolvedAt), accountIds && inArray(alerts.scope, accountIds)),
   );
   return {
     name: "open_alerts",

@@ -55,7 +55,9 @@ async function otherPrices(
 ): Promise<UnitPrice[]> {
   const items = running.flatMap(({ price, resources, region }) =>
     (price?.lines ?? []).flatMap(({ kind, instanceType, quantity, resources: names = [] }) => {
-      const id = resources.find(({ name }) => name === names[0])?.id;
+      // A system volume's line names its instance, whose bill is mostly the machine's.
+      const isShared = price?.lines.some((line) => !line.kind && line.resources?.includes(names[0] ?? ""));
+      const id = isShared ? undefined : resources.find(({ name }) => name === names[0])?.id;
       return kind && instanceType && quantity && id
         ? [{ id, region, item: instanceType.toLowerCase(), units: quantity / names.length }]
         : [];

@@ -24,7 +24,7 @@ import { planDeployment, type PlanRequest } from "@/lib/provisioning/deployments
 import type { StartedRun } from "@/lib/provisioning/runs/start-run";
 import { advise, type Need } from "../advisor/advise";
 import { backtest, FOLLOWING } from "../advisor/backtest";
-import { WINDOW_HOURS } from "../advisor/follow";
+import { WINDOW_HOURS } from "../advisor/next-move";
 import { marketsOf, replay, type Replay } from "../advisor/replay";
 import { type Evidence, marketEvidence, ownEvidence } from "./evidence";
 

@@ -1,8 +1,8 @@
 import { pick } from "es-toolkit";
 import type { Services } from "@/lib/identity/core/context";
 import { canMove } from "../core/run-states";
-import { judge } from "../gate/judge";
 import type { Verdict } from "../core/verdict";
+import { judge } from "../gate/judge";
 import { type Confirmer, describeRun } from "../gate/runs";
 import { type Review, reviewsOf } from "../store/runs";
 import type { Deployment, Run } from "../tables";

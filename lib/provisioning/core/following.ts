@@ -2,6 +2,7 @@ import { Decimal } from "decimal.js";
 import { atFullScale, hasUnknownLines, type Price } from "@/lib/blueprints/price";
 import type { PodConsent } from "@/lib/clouds/controls";
 import type { Problem } from "@/lib/platform/errors";
+import type { JsonObject } from "@/lib/platform/json";
 import type { Money } from "@/lib/platform/money";
 
 /** The gate has cleared every move of the advisor that keeps to these. */
@@ -20,12 +21,10 @@ export interface Following extends FollowingBounds {
   setBy: string;
   /** The balance counts from this time. */
   since: string;
-  /** This revision was live then. */
-  revision: number;
-  /** The moves have changed these fields of the spec. */
-  movedFields: string[];
+  /** The moves have changed these fields of the spec, which a person last gave these values. */
+  beforeMoves: JsonObject;
   /** The deployment was protected, so its name was typed for the rolls. */
-  named: boolean;
+  nameTyped: boolean;
   decidedAt?: string;
   /** The last decision may have left nodes on demand that should be on spot. */
   rollDue?: boolean;

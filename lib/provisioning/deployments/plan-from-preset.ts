@@ -4,6 +4,7 @@ import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { Context } from "@/lib/identity/core/context";
 import { operation } from "@/lib/identity/core/operation";
 import { invalid } from "@/lib/platform/errors";
+import { isError, isLeftOpen } from "@/lib/platform/issues";
 import { JsonObjectInput } from "@/lib/platform/input";
 import type { JsonObject } from "@/lib/platform/json";
 import { initialValues } from "@/lib/spec/read";
@@ -23,9 +24,13 @@ export async function completedSpec(
   unknown: string[] = [],
 ): Promise<JsonObject> {
   const given = { ...base, ...proposal.spec };
-  const { suggested } = await assess(ctx, { ...proposal, spec: withoutPaths(given, unknown) });
+  const { suggested, issues } = await assess(ctx, { ...proposal, spec: withoutPaths(given, unknown) });
   const spec = { ...suggested, ...omitBy(given, isUndefined) };
-  requireApplicable(await loadBlueprint(proposal.blueprintId), spec, { ...base, ...suggested });
+  const blueprint = await loadBlueprint(proposal.blueprintId);
+  // Nothing can be suggested from a mistyped id, so that is named and not the fields which it leaves open.
+  const mistyped = issues.filter((issue) => issue.code === "notOffered" && isError(issue));
+  if (mistyped.length > 0 && blueprint.read(spec).issues.some(isLeftOpen)) throw invalid(mistyped);
+  requireApplicable(blueprint, spec, { ...base, ...suggested });
   return spec;
 }
 

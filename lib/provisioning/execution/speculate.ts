@@ -78,7 +78,10 @@ async function resultOf(
   const change = await describeLoadedRun(services, { ...loaded, run }, "person", []);
   const { priceBefore, priceAfter } = billedPrices(run);
   return {
-    ...{ changes, priceBefore, priceAfter, failure: null },
+    changes,
+    priceBefore,
+    priceAfter,
+    failure: null,
     plan: { ...plan, steps: withScriptsAsText(plan.steps, blueprint) },
     monthlyChange: priceBefore && priceAfter ? monthlyChange(priceBefore, priceAfter) : undefined,
     clearance: changes ? await judge(services, { ...change, shares: speculation.shares }) : null,

@@ -9,6 +9,7 @@ import type { Account } from "@/lib/identity/tables";
 import type { Problem } from "@/lib/platform/errors";
 import type { ApprovalReason } from "../core/policy";
 import type { Priced, Setup } from "../core/setup";
+import type { Finding } from "../core/verdict";
 import { sharesOf } from "../store/allocations";
 import { committedCosting, isCommitted } from "../store/costings";
 import { loadDeployment } from "../store/loaded-deployment";
@@ -59,6 +60,8 @@ export interface Change {
   lock?: TemplateLock | null;
   /** These problems also stand in the way, such as a deployment that depends on what is deleted. */
   obstacles?: Problem[];
+  /** The change has parts in other deployments, whose guardrails and budgets find this. */
+  findingsOfParts?: Finding[];
 
   /** The change is daily work within cleared limits, such as a job, so `everyRun` asks no approval for it. */
   routine?: boolean;

@@ -1,12 +1,12 @@
 import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { AppError } from "@/lib/platform/errors";
 import { requireTypedName } from "../core/typed-name";
+import type { Verdict } from "../core/verdict";
 import { lockDeployment } from "../store/deployments";
 import type { Deployment } from "../tables";
 import { lockBudgets } from "./budgets";
 import type { Change } from "./change";
 import { judge } from "./judge";
-import type { Verdict } from "../core/verdict";
 
 /** Each step is given the transaction, and the deployment as it is under its lock. */
 interface Passage<Result> {

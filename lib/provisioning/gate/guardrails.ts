@@ -3,8 +3,8 @@ import { compact, uniqBy } from "es-toolkit";
 import type { Price } from "@/lib/blueprints/price";
 import type { Policy } from "../core/policy";
 import type { Priced, Terms } from "../core/setup";
-import { findingsOf, grownScale, type Subject } from "../guardrails/findings";
 import type { Finding } from "../core/verdict";
+import { findingsOf, grownScale, type Subject } from "../guardrails/findings";
 import type { Change } from "./change";
 
 function daysToLive({ expiresAt, lifetimeDays }: Terms): number | undefined {

@@ -70,6 +70,7 @@ export async function judge(services: Services, change: Change): Promise<Verdict
     ...guardrailFindings(policy, change),
     ...budgetFindings(policy, change, budgets),
     ...(await closedCentreFindings(services, change)),
+    ...(change.findingsOfParts ?? []),
   ];
   const blocking = findings.filter(({ effect }) => effect === "block");
 

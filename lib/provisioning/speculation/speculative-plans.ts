@@ -1,6 +1,6 @@
 import { and, eq, isNull, not } from "drizzle-orm";
 import * as z from "zod";
-import { inReachOf } from "@/lib/identity/accounts/access";
+import { withinAccountLimit } from "@/lib/identity/accounts/access";
 import { inTransaction, type Services } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import type { Share } from "@/lib/identity/core/spending";
@@ -67,7 +67,12 @@ export const startSpeculativePlan = operation({
     };
     await inTransaction(ctx, async ({ db, jobs, vault }) => {
       await db.insert(speculativePlans).values({
-        ...{ id, teamId, accountId, createdBy, name, deploymentId: deployment?.id },
+        id,
+        teamId,
+        accountId,
+        createdBy,
+        name,
+        deploymentId: deployment?.id,
         sealedRequest: vault.seal(JSON.stringify(speculation), speculationOwner(id)),
       });
       await jobs.enqueue(db, "speculations", { planId: id });
@@ -106,14 +111,17 @@ export const getSpeculativePlan = operation({
     const { id, name, deploymentId, result, teamId, accountId } = speculativePlans;
     const [view] = await db
       .select({
-        ...{ id, name, deploymentId, result },
+        id,
+        name,
+        deploymentId,
+        result,
         sandbox: accounts.sandbox,
         openRun: { id: runs.id, number: runs.number, status: runs.status },
       })
       .from(speculativePlans)
       .innerJoin(accounts, eq(accounts.id, accountId))
       .leftJoin(runs, and(eq(runs.deploymentId, deploymentId), isNull(runs.finishedAt)))
-      .where(and(eq(id, parseId(planId)), eq(teamId, actor.teamId), inReachOf(actor, accountId)));
+      .where(and(eq(id, parseId(planId)), eq(teamId, actor.teamId), withinAccountLimit(actor, accountId)));
     return found(view);
   },
 });

@@ -1,5 +1,5 @@
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
-import { inReachOf } from "@/lib/identity/accounts/access";
+import { withinAccountLimit } from "@/lib/identity/accounts/access";
 import type { InTeam } from "@/lib/identity/core/context";
 import type { Actor } from "@/lib/identity/core/roles";
 import type { Db } from "@/lib/platform/db/connection";
@@ -11,7 +11,7 @@ import { type Deployment, deployments } from "../tables";
 /** Matches the deployments that the actor may see. */
 export function visibleTo(actor: Actor): SQL | undefined {
   const { teamId, removedAt, accountId } = deployments;
-  return and(eq(teamId, actor.teamId), isNull(removedAt), inReachOf(actor, accountId));
+  return and(eq(teamId, actor.teamId), isNull(removedAt), withinAccountLimit(actor, accountId));
 }
 
 function ofTeam(actor: Actor, id: string): SQL | undefined {

@@ -52,8 +52,8 @@ export async function recordAction(
     : recordChange(ctx, deployment, name, details));
   await store?.(ctx, deployment);
   const callId = call && (await queueCall(ctx, deploymentId, call, secrets));
-  if (task) await startTask(ctx, deploymentId, task, callId);
-  if (callId && reserves) await ctx.db.insert(reservations).values({ ...reserves, id: callId, deploymentId });
+  const id = task ? await startTask(ctx, deploymentId, task, callId) : callId;
+  if (id && reserves) await ctx.db.insert(reservations).values({ ...reserves, id, deploymentId });
   if (!callId) await ctx.jobs.enqueue(ctx.db, "workloads", { deploymentId });
   return callId;
 }

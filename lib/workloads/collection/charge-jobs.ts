@@ -1,12 +1,12 @@
 import { subDays } from "date-fns";
-import { and, eq, gte, inArray, isNotNull, isNull, lt, min, sql, type SQL } from "drizzle-orm";
+import { and, eq, gte, inArray, isNotNull, isNull, lt, min, or, sql, type SQL } from "drizzle-orm";
 import { compact } from "es-toolkit";
 import { accounts } from "@/lib/identity/tables";
 import { billDays, jobCharges } from "@/lib/monitoring/tables";
 import { dayOf, type DayRange } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import { type Deployment, reservations } from "@/lib/provisioning/tables";
-import { batchJobs, cloudCalls } from "../tables";
+import { batchJobs, cloudCalls, nodeTasks } from "../tables";
 import { HELD_SHARE, heldAndBilled } from "../usage/node-bills";
 
 /** Bills are collected for this month and the last. */
@@ -86,7 +86,17 @@ export async function releaseReservations(tx: Db, deploymentId: string, readAt: 
         sql`not exists (select ${waiting})`,
       ),
     );
-  await tx.delete(reservations).where(inArray(reservations.id, seen));
+  const rolled = tx
+    .select({ id: nodeTasks.id })
+    .from(nodeTasks)
+    .where(
+      and(
+        eq(nodeTasks.deploymentId, deploymentId),
+        eq(nodeTasks.kind, "roll"),
+        lt(nodeTasks.finishedAt, readAt),
+      ),
+    );
+  await tx.delete(reservations).where(or(inArray(reservations.id, seen), inArray(reservations.id, rolled)));
   // An array's shrinks with the tasks that still wait.
   await tx.execute(sql`update reservations r set hours = (call #>> '{job,hours}')::float * tasks.count / (call #>> '{job,tasks}')::int
     from cloud_calls, lateral (select count(*) ${waiting} and j.array_index is not null) tasks

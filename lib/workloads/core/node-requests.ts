@@ -15,7 +15,7 @@ export interface Rolling extends Draining {
 export type NodeRequest =
   | { kind: "add"; queue?: string; count: number; buySubscription: boolean }
   | ({ kind: "remove"; nodeId: string; endJobs: boolean } & Draining)
-  | ({ kind: "roll"; all: boolean; graceSeconds: number } & Rolling)
+  | ({ kind: "roll"; all: boolean; graceSeconds: number; buySubscription?: boolean } & Rolling)
   | ({ kind: "upgrade"; version: string; inPlace: boolean } & Rolling)
   | ({
       kind: "follow";

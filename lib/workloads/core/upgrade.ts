@@ -7,7 +7,7 @@ export type UpgradeStep = {
 } & (
   | { kind: "check" | "controlPlane" }
   | { kind: "roll"; name: string; deploymentId: string }
-  | { kind: "inPlace"; name: string; poolId: string }
+  | { kind: "inPlace"; name: string; poolId: string; deploymentId?: string }
 );
 
 /** An upgrade takes its steps one after the other. */

@@ -72,7 +72,9 @@ async function enforceDeadline(ctx: Context, before: NodeTask, task: NodeTask, n
     upgrade?.steps.map(({ state }) => state) ?? nodes.map(({ stage }) => stage);
   const moved = !isEqual(stagesOf(before), stagesOf(task));
 
-  if (!task.deadline || moved || task.state === "paused" || task.problem?.code === "runInProgress")
+  // An upgrade's pre-check would be stale after a long wait.
+  const waitsForRun = task.problem?.code === "runInProgress" && !task.upgrade;
+  if (!task.deadline || moved || task.state === "paused" || waitsForRun)
     await updateTask(ctx.db, task, { deadline: addMinutes(now, task.timeoutMinutes) });
   else if (task.deadline < now) {
     const failure = task.failure ?? timedOut(task);

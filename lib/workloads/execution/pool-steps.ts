@@ -1,7 +1,8 @@
 import { partition, union } from "es-toolkit";
 import { hasCloudCode } from "@/lib/clouds/calls";
 import type { WorkerNode } from "@/lib/clouds/controls";
-import { ifRefused } from "@/lib/platform/errors";
+import { ifRefused, type Problem } from "@/lib/platform/errors";
+import { nameList } from "../core/name-list";
 import { supported } from "../store/open-workload";
 import type { TaskNode } from "../tables";
 import { riskProblem } from "../tasks/drain-options";
@@ -25,6 +26,20 @@ async function cordon(step: Step, node: TaskNode, cordoned: boolean): Promise<vo
     });
 }
 
+/** Nodes that a surge added and that cannot be released go back into service, and the task says so. */
+async function keepExtra(step: Step, batch: TaskNode[]): Promise<Progress> {
+  for (const node of batch) if (inCloud(step, node)) await cordon(step, node, false);
+  const left: Problem = {
+    code: "extraNodesLeft",
+    params: { names: nameList(batch.map(({ name }) => name)) },
+  };
+  return {
+    cloudTaskId: null,
+    nodes: toStage(batch, "done"),
+    [step.task.failure ? "problem" : "failure"]: left,
+  };
+}
+
 async function drain(step: Step, batch: TaskNode[]): Promise<Progress> {
   const { task, workload, now } = step;
   const { kubernetes, pool } = workload.controls;
@@ -34,7 +49,9 @@ async function drain(step: Step, batch: TaskNode[]): Promise<Progress> {
     return !state || (state === "stopping" && !task.failure);
   });
   if (task.state === "paused") return {};
-  const goesOn = task.state === "running" || batch.some(({ extra }) => extra);
+  const isExtra = batch.some(({ extra }) => extra);
+  if (isExtra && task.deadline && task.deadline < now) return keepExtra(step, batch);
+  const goesOn = task.state === "running" || isExtra;
   for (const node of staying) await cordon(step, node, goesOn);
   if (!goesOn) return { nodes: [...toStage(staying, "done"), ...toStage(leaving, next)] };
 
@@ -69,6 +86,7 @@ async function awaitRemoval(step: Step, batch: TaskNode[]): Promise<Progress> {
   const { task, workload } = step;
   const { running, failure } = await askCloud(step);
   const staying = batch.filter((node) => inCloud(step, node));
+  if (failure && batch.some(({ extra }) => extra)) return keepExtra(step, batch);
   // The nodes go back to `draining`, so that they are uncordoned as the task winds down.
   if (failure) return { failure, cloudTaskId: null, nodes: toStage(staying, "draining") };
   if (running || staying.length > 0) return {};

@@ -10,15 +10,15 @@ export async function onBehalfOf(services: Services, teamId: string, userId: str
   return { ...ctx, actor: { ...ctx.actor, role: (await roleOf(services.db, teamId, userId)) ?? "viewer" } };
 }
 
-/** Takes an action through the gate that was approved earlier, as part of a larger one. With `named`, its protection was too. */
+/** Takes an action through the gate that was approved earlier, as part of a larger one. With `nameTyped`, its protection was too. */
 export function actOnStandingApproval(
   ctx: Context,
   { id, name }: Deployment,
   action: GatedAction,
-  { named }: { named: boolean },
+  { nameTyped }: { nameTyped: boolean },
 ): Promise<unknown> {
   return passGate(ctx, id, {
-    typedName: named ? name : "",
+    typedName: nameTyped ? name : "",
     async describe(ctx, deployment) {
       const change = await describeAction(ctx, deployment, action);
       return { ...change, standing: change.after };

@@ -19,11 +19,13 @@ function ceilingOf({ workload }: Step): number {
   return found(limit ? sizesOf(blueprint, spec)[sizeKey(limit)] : sizeOf(workload));
 }
 
-/** Gives the pool the size or the limits of its spec again. Returns the cloud's task. */
-export function restoreSize(step: Step): Promise<string | undefined> {
+/** Gives the pool the size or the limits of its spec again, with room for the nodes that it must `keep`. Returns the cloud's task. */
+export function restoreSize(step: Step, keep = 0): Promise<string | undefined> {
   const { workload } = step;
   const [pool, size] = [supported(workload.controls.pool), sizeOf(workload)];
-  return size === undefined ? pool.setLimits(workload.plan.wanted, ceilingOf(step)) : pool.resize(size);
+  return size === undefined
+    ? pool.setLimits(workload.plan.wanted, Math.max(keep, ceilingOf(step)))
+    : pool.resize(Math.max(keep, size));
 }
 
 /** Asks for the batch's replacements until they are there, and lets the batch be drained once they are ready. */
@@ -52,7 +54,10 @@ export async function addReplacements(step: Step, batch: TaskNode[]): Promise<Pr
 /** A stopped roll may have added nodes. They are drained like any other, because ACK would release them with their pods. */
 export async function giveBackSurge(step: Step): Promise<Progress> {
   const { task, present } = step;
-  const added = present.filter(({ id }) => !task.nodes.some((node) => node.id === id));
+  const hasTried = task.nodes.some(({ extra }) => extra);
+  const added = present.filter(
+    ({ id, prepaid }) => !hasTried && !prepaid && !task.nodes.some((node) => node.id === id),
+  );
   const extra = orderBy(added, ["startedAt"], ["desc"]).slice(
     0,
     Math.max(0, present.length - ceilingOf(step)),
@@ -64,6 +69,6 @@ export async function giveBackSurge(step: Step): Promise<Progress> {
         ...extra.map(({ id, name }): TaskNode => ({ id, name, extra: true, stage: "draining" })),
       ],
     };
-  await restoreSize(step);
+  await restoreSize(step, present.length);
   return { over: true };
 }

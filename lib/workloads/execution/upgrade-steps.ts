@@ -2,18 +2,19 @@ import { eq } from "drizzle-orm";
 import type { CloudTask } from "@/lib/clouds/controls";
 import { type Context, inTransaction, type Services } from "@/lib/identity/core/context";
 import { rowWhere } from "@/lib/platform/db/rows";
-import { AppError, type ErrorCode, found, isAppError } from "@/lib/platform/errors";
+import { AppError, type ErrorCode, found, ifRefused, isAppError } from "@/lib/platform/errors";
 import { requireRelation } from "@/lib/provisioning/access/relations";
 import { startRun } from "@/lib/provisioning/runs/start-run";
-import { lockDeployment } from "@/lib/provisioning/store/deployments";
+import { lockDeployment, teamDeployment } from "@/lib/provisioning/store/deployments";
 import { saveRevision, specWithSecrets } from "@/lib/provisioning/store/revisions";
 import { lockOpenRun, teamRun } from "@/lib/provisioning/store/runs";
+import { ANSWER_LOST } from "../core/cloud-calls";
 import type { Upgrade, UpgradeStep } from "../core/upgrade";
 import { poolRoll } from "../nodes/roll";
 import { nodesBehind, upgradedSpec } from "../nodes/upgrade";
 import { readyWorkload, supported } from "../store/open-workload";
 import { nodeTasks } from "../tables";
-import { updateTask } from "../tasks/tasks";
+import { requireNoTask, updateTask } from "../tasks/tasks";
 import { actOnStandingApproval, onBehalfOf } from "./standing-approval";
 import type { Progress, Step } from "./step";
 
@@ -24,6 +25,8 @@ interface Turn extends Step {
   /** This acts with the present role of whoever asked for the upgrade. */
   ctx: Context;
   upgrade: Upgrade;
+  /** Stores that the step is about to call the cloud. */
+  calling(): Promise<unknown>;
   /** Stores that the step has started something, or had nothing to start. It belongs in the transaction that starts it. */
   started(ctx: Context, id: string | undefined): Promise<void>;
 }
@@ -59,26 +62,46 @@ async function startRoll({ ctx, upgrade, started }: Turn, deploymentId: string):
     ctx,
     pool.deployment,
     { ...action, task: action.task && { ...action.task, id }, store: (ctx) => started(ctx, id) },
-    { named: upgrade.protectedIds.includes(deploymentId) },
+    { nameTyped: upgrade.protectedIds.includes(deploymentId) },
   );
 }
 
+/** The call is on record before it is made, so that it is made at most once. */
+async function startInPlace(
+  { ctx, workload, present, upgrade, calling, started }: Turn,
+  { poolId, deploymentId, kind, name }: UpgradeStep & { kind: "inPlace" },
+): Promise<void> {
+  if (deploymentId) {
+    await requireRelation(ctx, await teamDeployment(ctx, deploymentId), "edit");
+    await requireNoTask(ctx.db, deploymentId);
+  }
+  const own = present.filter(({ group }) => group === poolId);
+  if ((await nodesBehind(workload, own, upgrade.version)).length === 0) return started(ctx, undefined);
+  await calling();
+  const id = await supported(workload.controls.upgrades)
+    .upgradePool(poolId, upgrade.version)
+    .catch(
+      ifRefused(({ code, params }) => {
+        throw new AppError("upgradeStepFailed", {
+          params: { step: kind, name, message: params?.message ?? code },
+        });
+      }),
+    );
+  return started(ctx, id);
+}
+
 async function start(turn: Turn, step: UpgradeStep): Promise<void> {
-  const { ctx, workload, present, upgrade, started } = turn;
-  const upgrades = supported(workload.controls.upgrades);
+  const { ctx, workload, started } = turn;
   await requireRelation(ctx, workload.deployment, "edit");
   switch (step.kind) {
     case "check":
-      return started(ctx, found(await upgrades.startCheck()));
+      return started(ctx, found(await supported(workload.controls.upgrades).startCheck()));
     case "controlPlane":
       return startControlPlane(turn);
     case "roll":
       return startRoll(turn, step.deploymentId);
-    case "inPlace": {
-      const own = present.filter(({ group }) => group === step.poolId);
-      const isBehind = (await nodesBehind(workload, own, upgrade.version)).length > 0;
-      return started(ctx, isBehind ? await upgrades.upgradePool(step.poolId, upgrade.version) : undefined);
-    }
+    case "inPlace":
+      return startInPlace(turn, step);
   }
 }
 
@@ -111,7 +134,10 @@ export async function stepUpgrade(services: Services, step: Step): Promise<Progr
   });
   const ctx = await onBehalfOf(services, step.workload.deployment.teamId, step.task.createdBy);
   const turn: Turn = {
-    ...{ ...step, upgrade, ctx },
+    ...step,
+    upgrade,
+    ctx,
+    calling: () => updateTask(ctx.db, step.task, { upgrade: after({ state: "running" }) }),
     async started({ db }, startedId) {
       await updateTask(db, step.task, {
         upgrade: after({ state: startedId ? "running" : "done", startedId }),
@@ -119,6 +145,7 @@ export async function stepUpgrade(services: Services, step: Step): Promise<Progr
     },
   };
 
+  if (!next.startedId && next.state === "running") return { failure: ANSWER_LOST };
   if (!next.startedId)
     return start(turn, next).then(
       () => ({}),

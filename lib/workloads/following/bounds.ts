@@ -1,16 +1,20 @@
 import { difference } from "es-toolkit";
 import { advisableOf, advisedSpec } from "@/lib/blueprints/advised-spec";
+import type { Blueprint } from "@/lib/blueprints/blueprint";
 import type { Choice } from "@/lib/blueprints/fleet";
 import { priceOf } from "@/lib/blueprints/quote-price";
 import type { Catalog } from "@/lib/clouds/types";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
-import type { Services } from "@/lib/identity/core/context";
+import type { Context, Services } from "@/lib/identity/core/context";
+import { canOverrideRules } from "@/lib/identity/core/roles";
 import { basesFor } from "@/lib/monitoring/advisor/advise";
 import { AppError } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import { type FollowingBounds, isWithin } from "@/lib/provisioning/core/following";
 import type { Priced } from "@/lib/provisioning/core/setup";
 import { sizesOf, withSizes } from "@/lib/provisioning/core/sizes";
+import { lockOn, withinLock } from "@/lib/provisioning/store/template-locks";
+import type { Deployment } from "@/lib/provisioning/tables";
 import { lastSeenNodes, type OpenWorkload } from "../store/open-workload";
 
 /** This is a fleet as the advisor sees it. */
@@ -43,7 +47,7 @@ export async function openFollower(services: Services, workload: OpenWorkload): 
 }
 
 /** Lists the types and zones that the spec uses and the bounds lack. */
-export function beyond(
+export function outsideBounds(
   { present }: Follower,
   bounds: Pick<Choice, "instanceTypes" | "zones">,
 ): Pick<Choice, "instanceTypes" | "zones"> {
@@ -85,4 +89,15 @@ export async function largestBase(follower: Follower, bounds: FollowingBounds): 
   for (const base of basesFor(follower.nodes).toReversed())
     if (isWithin((await widest(follower, bounds, base)).price, bounds.limit)) return base;
   return undefined;
+}
+
+/** A move has a standing approval, for which the gate skips the template's lock. So that is checked here. */
+export async function requireWithinLock(
+  { db, actor }: Context,
+  blueprint: Blueprint,
+  deployment: Deployment,
+  spec: JsonObject,
+): Promise<void> {
+  const lock = canOverrideRules(actor) ? null : await lockOn(db, deployment);
+  if (lock) withinLock(blueprint, lock, { ...deployment, spec });
 }

@@ -16,6 +16,10 @@ const POWER_MINUTES = 15;
 
 const OfNode = z.object({ deploymentId: z.string(), nodeId: z.string().max(200) });
 const { requestApproval } = Consent.shape;
+const buySubscription = z
+  .boolean()
+  .default(false)
+  .describe("Agrees to pay in advance, where the nodes are subscriptions");
 
 export const addNodes = operation({
   route: "POST /deployments/{deploymentId}/nodes",
@@ -26,10 +30,7 @@ export const addNodes = operation({
     deploymentId: z.string(),
     queue: TypedText.max(100).optional(),
     count: typedNumber(z.int().min(1).max(NODES_PER_ORDER)),
-    buySubscription: z
-      .boolean()
-      .default(false)
-      .describe("Agrees to pay in advance, where the nodes are subscriptions"),
+    buySubscription,
     requestApproval,
   }),
   async run(ctx, { deploymentId, requestApproval, ...request }): Promise<NodeOutcome> {
@@ -63,6 +64,7 @@ export const rollNodes = operation({
     graceSeconds: typedNumber(z.int().min(1).max(86_400))
       .default(300)
       .describe("For an Elastigroup: how long a new instance has to become healthy. At least 300 on Azure"),
+    buySubscription,
     ...RollOptions.shape,
     ...Consent.shape,
   }),

@@ -18,7 +18,7 @@ import type { NodeRequest, NodeSummary } from "../core/node-requests";
 import { type OpenWorkload, readyWorkload } from "../store/open-workload";
 import { nodeRequests, type StoredRequest } from "../tables";
 import { addition } from "./add-nodes";
-import { followAdvisor } from "./follow-advisor";
+import { followAdvisor } from "./start-following";
 import type { NodeAction } from "./node-action";
 import { detachment, removal } from "./remove-nodes";
 import { roll } from "./roll";

@@ -50,8 +50,9 @@ async function approve(ctx: Context, stored: StoredRequest, name: string): Promi
   const shown =
     request.kind === "follow" ? { ...request, maxMonthly: Number(summary.bounds?.limit.amount) } : request;
   const action = await actionFor(author, await readyWorkload(author, deploymentId), shown);
-  if (action.summary.count > summary.count || !isSubset(summary.jobs, action.summary.jobs))
-    throw new AppError("requestClosed");
+  const { count, jobs, cost } = action.summary;
+  const buysMore = Number(cost?.upfront ?? 0) > Number(summary.cost?.upfront ?? 0);
+  if (count > summary.count || buysMore || !isSubset(summary.jobs, jobs)) throw new AppError("requestClosed");
 
   const callId = await passGate(author, deploymentId, {
     // The approver need not type the name, because the request's author has done so where it was needed.

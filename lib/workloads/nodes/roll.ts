@@ -1,6 +1,7 @@
 import { clamp, omit } from "es-toolkit";
 import * as z from "zod";
 import type { Group, WorkerNode } from "@/lib/clouds/controls";
+import type { QuoteRequest } from "@/lib/clouds/types";
 import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { AppError, invalid } from "@/lib/platform/errors";
@@ -37,30 +38,38 @@ function requireBatchConsent(
     throw invalid([{ path: "wholePool", code: "wholePool", params: { count } }]);
 }
 
+/** Gives the term of the subscription that each new node would be, if any. */
+export function termOfNewNodes({ blueprint, revision }: OpenWorkload): QuoteRequest["term"] {
+  return blueprint.workerNodes(revision.spec, undefined)?.machine?.term;
+}
+
 /** Describes replacing `nodes`, which are some or all of a pool's `present` ones. */
 export async function poolRoll(
   ctx: Context,
   workload: OpenWorkload,
   nodes: WorkerNode[],
   present: WorkerNode[],
-  rolling: Rolling,
+  { buySubscription, ...rolling }: Rolling & { buySubscription?: boolean },
 ): Promise<NodeAction> {
   const { batchSize, surge } = rolling;
+  const term = termOfNewNodes(workload);
+  if (term && !buySubscription) throw new AppError("buysSubscription", { params: { ...term } });
   requireBatchConsent(rolling, nodes.length, present.length);
   await requirePodConsent(workload, nodes, rolling);
   const extra = await costOfNodes(ctx, workload, undefined, surge ? Math.min(batchSize, nodes.length) : 0);
   // Where new nodes are subscriptions, each replacement is paid at once.
   const { upfront } = await costOfNodes(ctx, workload, undefined, nodes.length);
-  const cost = surge || Number(upfront) > 0 ? { ...extra, upfront } : undefined;
+  const cost = surge || term ? { ...extra, upfront } : undefined;
   const hours = (Math.ceil(nodes.length / batchSize) * BATCH_MINUTES) / 60;
   const size = present.filter(({ state }) => state === "up").length;
+  const outlay = cost && { ...outlayOf(cost, hours), beyondLimits: true };
   return {
     audit: ["node.roll", { count: nodes.length, ...rolling }],
     summary: { count: nodes.length, jobs: [], cost: cost?.known ? omit(cost, ["known"]) : undefined },
     task: { kind: "roll", size, nodes, ...omit(rolling, ["wholePool"]) },
+    reserves: term && outlay,
     async describe(ctx, deployment) {
       await requireAtRest(ctx, workload, deployment);
-      const outlay = cost && { ...outlayOf(cost, hours), beyondLimits: true };
       return { deletes: "nodesToReplace", outlay, unpriced: cost?.known === false };
     },
   };

@@ -1,4 +1,5 @@
-import { maxBy, sumBy } from "es-toolkit";
+import { and, eq } from "drizzle-orm";
+import { isEqual, maxBy, sumBy, uniqWith } from "es-toolkit";
 import type { WorkerNode } from "@/lib/clouds/controls";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Context } from "@/lib/identity/core/context";
@@ -7,19 +8,23 @@ import { AppError, ifRefused, invalid } from "@/lib/platform/errors";
 import { isError } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import { hasRelation } from "@/lib/provisioning/access/relations";
+import type { Finding } from "@/lib/provisioning/core/verdict";
 import { checkAgainstAccount } from "@/lib/provisioning/deployments/account-checks";
 import { unchanged } from "@/lib/provisioning/gate/change";
+import { judge } from "@/lib/provisioning/gate/judge";
 import type { LoadedDeployment } from "@/lib/provisioning/store/loaded-deployment";
 import { lockOpenRun } from "@/lib/provisioning/store/runs";
 import { lockOn } from "@/lib/provisioning/store/template-locks";
+import { describeAction } from "../actions/action";
 import type { NodeRequest, NodeSummary, Rolling } from "../core/node-requests";
 import type { UpgradeStep } from "../core/upgrade";
 import { type OpenWorkload, openWorkload, requireKind, supported } from "../store/open-workload";
 import { poolDeploymentsOf } from "../store/pools";
+import { nodeTasks } from "../tables";
 import { currentTasks } from "../tasks/tasks";
 import { type NodeAction, requireAtRest } from "./node-action";
 import { isReplaceable } from "./remove-nodes";
-import { poolRoll } from "./roll";
+import { poolRoll, termOfNewNodes } from "./roll";
 
 /** A run or a roll has limits of its own, so this only ends an upgrade that waits for a person who does not come. */
 const STEP_MINUTES = 24 * 60;
@@ -41,7 +46,7 @@ export async function nodesBehind(
 }
 
 /** Refuses a version as an edit of the spec would, such as one that is too far ahead of the nodes. */
-async function requireReachable(ctx: Context, workload: OpenWorkload, spec: JsonObject): Promise<void> {
+async function requireNextVersion(ctx: Context, workload: OpenWorkload, spec: JsonObject): Promise<void> {
   const { blueprint, account, deployment, revision } = workload;
   const context = {
     catalog: catalogFor(ctx, account, deployment.region),
@@ -55,9 +60,11 @@ async function requireReachable(ctx: Context, workload: OpenWorkload, spec: Json
 interface PoolUpgrade extends Omit<NodeSummary, "jobs"> {
   step: UpgradeStep;
   protectedId?: string;
+  /** Judges the roll by its own pool's guardrails and budgets. */
+  findings?(ctx: Context): Promise<Finding[]>;
 }
 
-/** A pool whose nodes Slipway cannot replace is upgraded in place. A roll is tried out now, so that it does not fail halfway. */
+/** A pool is upgraded in place if its nodes cannot be replaced, or if new ones would be bought. A roll is judged now, so that one approval covers it. */
 async function poolUpgrades(
   ctx: Context,
   cluster: OpenWorkload,
@@ -78,13 +85,18 @@ async function poolUpgrades(
     if (manager && !(await hasRelation(ctx, manager, "edit")))
       throw invalid([{ path: "", code: "notShared", params: { name: manager.name } }]);
     const pool = manager && !inPlace ? await openWorkload(ctx, manager) : undefined;
-    if (!pool || !isReplaceable(pool, old)) {
-      upgrades.push({ count: old.length, step: { kind: "inPlace", state: "waiting", name, poolId } });
+    if (!pool || !isReplaceable(pool, old) || termOfNewNodes(pool)) {
+      upgrades.push({
+        count: old.length,
+        step: { kind: "inPlace", state: "waiting", name, poolId, deploymentId: manager?.id },
+      });
       continue;
     }
     const { id: deploymentId, protected: isProtected } = pool.deployment;
+    const roll = await poolRoll(ctx, pool, old, own, rolling);
     upgrades.push({
-      ...(await poolRoll(ctx, pool, old, own, rolling)).summary,
+      ...roll.summary,
+      findings: async (ctx) => (await judge(ctx, await describeAction(ctx, pool.deployment, roll))).findings,
       step: { kind: "roll", state: "waiting", name: pool.deployment.name, deploymentId },
       protectedId: isProtected ? deploymentId : undefined,
     });
@@ -102,7 +114,7 @@ export async function upgrade(
   const { revision } = cluster;
   const moves = version !== (await supported(cluster.controls.controlPlane)()).version;
   const spec = moves ? upgradedSpec(cluster, revision.spec, version) : revision.spec;
-  if (moves) await requireReachable(ctx, cluster, spec);
+  if (moves) await requireNextVersion(ctx, cluster, spec);
   const pools = await poolUpgrades(ctx, cluster, { version, inPlace }, rolling);
   const first = (moves ? (["check", "controlPlane"] as const) : []).map((kind): UpgradeStep => ({
     kind,
@@ -126,6 +138,13 @@ export async function upgrade(
       timeoutMinutes: STEP_MINUTES,
       upgrade: { version, revision: revision.number, steps, rolling, protectedIds },
     },
+    // The tab is to show this upgrade, and not how an earlier one failed.
+    async store({ db }, { id }) {
+      await db
+        .update(nodeTasks)
+        .set({ dismissed: true })
+        .where(and(eq(nodeTasks.deploymentId, id), eq(nodeTasks.kind, "upgrade")));
+    },
     async describe(ctx, deployment) {
       await requireAtRest(ctx, cluster, deployment);
       if (deployment.status !== "ready") throw new AppError("notReady");
@@ -133,7 +152,10 @@ export async function upgrade(
         throw new AppError("taskInProgress");
       const open = await lockOpenRun(ctx.db, deployment.id);
       if (open && moves) throw new AppError("runInProgress", { params: { number: open.number } });
+      const findings: Finding[] = [];
+      for (const pool of pools) findings.push(...((await pool.findings?.(ctx)) ?? []));
       return {
+        findingsOfParts: uniqWith(findings, isEqual),
         after: { ...(await unchanged(ctx, deployment)).after, spec },
         lock: canOverrideRules(ctx.actor) ? null : await lockOn(ctx.db, deployment),
         deletes: pools.some(({ step }) => step.kind === "roll") ? "nodesToReplace" : undefined,

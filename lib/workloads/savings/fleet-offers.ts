@@ -3,7 +3,7 @@ import { Decimal } from "decimal.js";
 import { and, between, eq, ne, sql } from "drizzle-orm";
 import { mapValues, omit, sum, sumBy } from "es-toolkit";
 import { sizeKey } from "@/lib/blueprints/size-key";
-import { WINDOW_HOURS } from "@/lib/monitoring/advisor/follow";
+import { WINDOW_HOURS } from "@/lib/monitoring/advisor/next-move";
 import { getAdvice } from "@/lib/monitoring/spot/get-advice";
 import { dayOf, shiftDay } from "@/lib/platform/calendar";
 import { countOf } from "@/lib/platform/db/rows";
@@ -139,8 +139,12 @@ export async function spotAdvice(candidate: Candidate): Promise<Offer | undefine
   if (hours < WINDOW_HOURS || !isBetter) return undefined;
   const { instanceTypes, base } = advised.choice;
   const evidence = {
-    ...{ types: instanceTypes.join(", "), base, days: Math.floor(hours / 24) },
-    ...{ share: 1 - advised.cost / own.cost, missing: advised.missing, worstLoss: advised.worstLoss },
+    types: instanceTypes.join(", "),
+    base,
+    days: Math.floor(hours / 24),
+    share: 1 - advised.cost / own.cost,
+    missing: advised.missing,
+    worstLoss: advised.worstLoss,
   };
   return offerWith(candidate, "advice", evidence, editTo(candidate, objectOrEmpty(change.spec)));
 }

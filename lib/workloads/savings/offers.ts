@@ -69,8 +69,15 @@ function offerOn(
   saved: Money | undefined,
 ): Offer {
   return {
-    ...{ kind, evidence, name, subject: id, deploymentId: id, revision: revision.number },
-    ...{ action: null, noAction: null, warnings: [] },
+    kind,
+    evidence,
+    name,
+    subject: id,
+    deploymentId: id,
+    revision: revision.number,
+    action: null,
+    noAction: null,
+    warnings: [],
     monthly: saved?.amount ?? null,
     currency: saved?.currency ?? null,
   };

@@ -64,7 +64,7 @@ async function fleetOffers(services: Services, account: Account, now: Date): Pro
   return compact(offers);
 }
 
-/** An offer that no longer holds goes, unless it was dismissed or planned. An unused resource that is gone counts as taken. */
+/** An offer that no longer holds goes, unless it was dismissed or planned. A resource that is no longer unused may have been deleted, which its bills will tell. */
 async function storeOffers(
   db: Db,
   { id: accountId, teamId }: Account,
@@ -76,7 +76,11 @@ async function storeOffers(
     one.kind === other.kind && one.subject === other.subject;
   for (const offer of offers) {
     const row = stored.find((one) => isSame(one, offer));
-    const values = { ...offer, quotedAt: now, since: row?.since ?? now };
+    const values = {
+      ...offer,
+      quotedAt: now,
+      since: (row?.action?.kind === offer.action?.kind && row?.since) || now,
+    };
     await (row
       ? db.update(savings).set(values).where(eq(savings.id, row.id))
       : db

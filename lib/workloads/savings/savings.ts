@@ -1,5 +1,5 @@
 import { subHours } from "date-fns";
-import { and, eq, isNotNull, isNull, lte, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, isNotNull, isNull, lte, ne, notExists, or, type SQL, sql } from "drizzle-orm";
 import { pick, sortBy } from "es-toolkit";
 import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
@@ -9,6 +9,8 @@ import { authorize } from "@/lib/identity/core/roles";
 import { accounts, users } from "@/lib/identity/tables";
 import { type ExchangeRate, exchangeRatesOf, rateInto } from "@/lib/monitoring/costs/exchange";
 import { dayOf } from "@/lib/platform/calendar";
+import { nodes } from "@/lib/monitoring/tables";
+import type { Db } from "@/lib/platform/db/connection";
 import { rowWhere } from "@/lib/platform/db/rows";
 import { AppError, found } from "@/lib/platform/errors";
 import { parseId } from "@/lib/platform/input";
@@ -37,9 +39,21 @@ export interface SavingView extends Omit<Offer, "subject" | "revision" | "action
   dismissedBy: string | null;
 }
 
-/** An offer for a deployment holds only for the revision that it was found in. */
-function holds(): SQL | undefined {
+/** An offer for a deployment holds only for the revision that it was found in. Idle nodes are released only while all still idle. */
+function holds(db: Db): SQL | undefined {
+  const busy = db
+    .select({ id: nodes.id })
+    .from(nodes)
+    .where(
+      and(
+        eq(nodes.deploymentId, savings.deploymentId),
+        isNull(nodes.goneAt),
+        eq(nodes.service, false),
+        or(isNull(nodes.idleSince), gt(nodes.idleSince, savings.since)),
+      ),
+    );
   return and(
+    or(ne(savings.kind, "idle"), isNull(savings.action), notExists(busy)),
     isNull(savings.takenAt),
     isNotNull(savings.since),
     isNull(accounts.removedAt),
@@ -79,7 +93,11 @@ export const listSavings = operation({
       .leftJoin(deployments, eq(deployments.id, savings.deploymentId))
       .leftJoin(users, eq(users.id, savings.dismissedBy))
       .where(
-        and(eq(savings.teamId, actor.teamId), holds(), (dismissed ? isNotNull : isNull)(savings.dismissedBy)),
+        and(
+          eq(savings.teamId, actor.teamId),
+          holds(db),
+          (dismissed ? isNotNull : isNull)(savings.dismissedBy),
+        ),
       )
       .orderBy(accounts.sandbox, sql`${savings.monthly} desc nulls last`, savings.name)
       .limit(MAX_LISTED);
@@ -122,15 +140,14 @@ export const planSaving = operation({
   relation: toSaving,
   input: Id,
   async run(ctx, savingId): Promise<StartedRun> {
-    const { id, action, deploymentId, revision, takenAt, since } = await teamSaving(ctx, savingId);
-    if (
-      !action ||
-      !deploymentId ||
-      takenAt ||
-      !since ||
-      (await teamDeployment(ctx, deploymentId)).liveRevision !== revision
-    )
-      throw new AppError("noAction");
+    const { id, action, deploymentId } = await teamSaving(ctx, savingId);
+    const [holding] = await ctx.db
+      .select({ id: savings.id })
+      .from(savings)
+      .innerJoin(accounts, eq(accounts.id, savings.accountId))
+      .innerJoin(deployments, eq(deployments.id, savings.deploymentId))
+      .where(and(eq(savings.id, id), holds(ctx.db)));
+    if (!action || !deploymentId || !holding) throw new AppError("noAction");
     const started = await (action.kind === "edit"
       ? editDeployment(ctx, { deploymentId, spec: action.fields })
       : planDestroy(ctx, { deploymentId, keepStorage: true }));

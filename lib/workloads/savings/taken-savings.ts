@@ -72,6 +72,8 @@ async function realisedBy(db: Db, saving: StoredSaving, takenAt: Date): Promise<
     billed.filter((one) => days.includes(one.day)),
     days.length,
   ).plus(bought);
+  // A resource that is still billed was attached again, and not deleted.
+  if (kind === "unused" && after.gt(0)) return null;
   return { monthly: monthOf(before, before.length).minus(after).toFixed(2), days: days.length };
 }
 
@@ -93,10 +95,13 @@ export const listTakenSavings = operation({
       const takenAt = found(saving.takenAt ?? undefined);
       taken.push({
         ...pick(saving, ["kind", "name", "deploymentId", "currency", "runId"]),
-        ...{ savingId: saving.id, sandbox, takenAt: takenAt.toISOString(), offered: saving.monthly },
+        savingId: saving.id,
+        sandbox,
+        takenAt: takenAt.toISOString(),
+        offered: saving.monthly,
         realised: await realisedBy(db, saving, takenAt),
       });
     }
-    return taken;
+    return taken.filter(({ kind, realised }) => kind !== "unused" || realised);
   },
 });

@@ -32,7 +32,12 @@ export async function unusedResources(services: Services, account: Account): Pro
       const manager = managers.find(({ resources }) => resources.some(({ id }) => id === subject));
       const cost = await billedCost({ db, account }, [subject]);
       offers.push({
-        ...{ kind: "unused", subject, name: label || subject, revision: null, action: null, warnings: [] },
+        kind: "unused",
+        subject,
+        name: label || subject,
+        revision: null,
+        action: null,
+        warnings: [],
         evidence: { what: String(facts?.kind), id: subject, region, detail },
         deploymentId: manager?.id ?? null,
         noAction: manager ? "ofDeployment" : "notManaged",

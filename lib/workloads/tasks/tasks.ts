@@ -43,21 +43,23 @@ export async function requireNoTask(db: Db, deploymentId: string): Promise<void>
     throw new AppError("taskInProgress");
 }
 
-/** A task with a call's id begins once that call has ended. */
+/** A task with a call's id begins once that call has ended. Returns the task's id. */
 export async function startTask(
   { db, actor }: Context,
   deploymentId: string,
   { nodes = [], ...task }: NewTask,
   callId: string | undefined,
-): Promise<void> {
+): Promise<string> {
+  const id = callId ?? task.id ?? crypto.randomUUID();
   await db.insert(nodeTasks).values({
     ...task,
-    id: callId ?? task.id,
+    id,
     awaitsCall: callId !== undefined,
     deploymentId,
     createdBy: actor.userId,
     nodes: nodes.map(({ id, name }) => ({ id, name, stage: "waiting" as const })),
   });
+  return id;
 }
 
 export function openTasksOf(deploymentId: string): SQL | undefined {

@@ -84,3 +84,6 @@ ALTER TABLE "alerts" ADD CONSTRAINT "alerts_acknowledged_by_users_id_fk" FOREIGN
 UPDATE "alerts" SET "announced_at" = "fired_at", "subject" = CASE WHEN "scope" = "team_id"::text THEN '{}' ELSE jsonb_build_object('accountId', "scope") END WHERE "fired_at" IS NOT NULL;
 --> statement-breakpoint
 UPDATE "node_requests" SET "request" = "request" || jsonb_build_object('wholePool', true, 'surge', "blueprint_id" <> 'ack-node-pool') FROM "deployments" WHERE "deployments"."id" = "deployment_id" AND "request" ->> 'kind' = 'roll';
+--> statement-breakpoint
+-- A volume's price could be learnt from its instance's bill. The right ones are learnt again.
+DELETE FROM "unit_prices" WHERE "source" = 'bill' AND "item" IN ('essd_pl0', 'essd_flexpl', 'essd_pl1', 'essd_pl2', 'ptssd');

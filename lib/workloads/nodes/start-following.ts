@@ -15,7 +15,14 @@ import { unchanged } from "@/lib/provisioning/gate/change";
 import { updateDeployment } from "@/lib/provisioning/store/deployments";
 import { lockOn } from "@/lib/provisioning/store/template-locks";
 import type { NodeRequest } from "../core/node-requests";
-import { beyond, type Follower, largestBase, openFollower, widest } from "../following/bounds";
+import {
+  outsideBounds,
+  type Follower,
+  largestBase,
+  openFollower,
+  requireWithinLock,
+  widest,
+} from "../following/bounds";
 import type { OpenWorkload } from "../store/open-workload";
 import { type NodeAction, requireAtRest } from "./node-action";
 import { isReplaceable } from "./remove-nodes";
@@ -38,7 +45,7 @@ async function issuesIn(
     (await advisableOf(blueprint).zonesOf(revision.spec, catalog)) ?? [],
   );
   if (unreachable) return [{ path: "zones", code: "notOffered", params: { value: unreachable } }];
-  const lacking = Object.entries(beyond(follower, bounds)).filter(([, values]) => values.length > 0);
+  const lacking = Object.entries(outsideBounds(follower, bounds)).filter(([, values]) => values.length > 0);
   if (lacking.length > 0)
     return lacking.map(([path, values]) => ({
       path,
@@ -69,7 +76,7 @@ export async function followAdvisor(
     ...consent
   }: NodeRequest & { kind: "follow" },
 ): Promise<NodeAction> {
-  const { blueprint, account, revision } = workload;
+  const { blueprint, account } = workload;
   if (!isFollowable(blueprint)) throw new AppError("notSupported");
   if (!isReplaceable(workload, await workload.controls.nodes())) throw new AppError("notReplaceable");
   const follower = await openFollower(ctx, workload);
@@ -91,6 +98,7 @@ export async function followAdvisor(
   if (base === undefined)
     throw invalid([{ path: "maxMonthly", code: "belowCheapest", params: { ...cheapest } }]);
   const result = await widest(follower, where, base);
+  const allSpot = await widest(follower, where, 0);
   const since = (await ctx.clouds.now(accessTo(ctx.vault, account))).toISOString();
 
   return {
@@ -98,6 +106,7 @@ export async function followAdvisor(
     summary: { count: nodes, jobs: [], bounds },
     async describe(ctx, deployment) {
       await requireAtRest(ctx, workload, deployment);
+      await requireWithinLock(ctx, blueprint, deployment, allSpot.spec);
       return {
         after: { ...(await unchanged(ctx, deployment)).after, ...result },
         lock: canOverrideRules(ctx.actor) ? null : await lockOn(ctx.db, deployment),
@@ -105,16 +114,15 @@ export async function followAdvisor(
       };
     },
     async store({ db, actor }, deployment) {
-      const earlier =
-        deployment.following && pick(deployment.following, ["since", "revision", "movedFields"]);
-      const fresh = { since, revision: revision.number, movedFields: [] };
+      const earlier = deployment.following && pick(deployment.following, ["since", "beforeMoves"]);
+      const fresh = { since, beforeMoves: {} };
       const following = {
         ...bounds,
         ...fresh,
         ...earlier,
         consent,
         setBy: actor.userId,
-        named: deployment.protected,
+        nameTyped: deployment.protected,
       };
       await updateDeployment(db, deployment.id, { following });
       // A type that a move drops from the spec must still be collected, or the advisor could never return to it.
