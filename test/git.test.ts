@@ -219,7 +219,7 @@ test("a team token's successor owns what it made, and a revoked one is refused",
 
 test("a mistyped name is blamed, and not the fields that depend on it", async () => {
   const file =
-    "{ blueprint: ack-node-pool, name: typo, region: cn-hangzhou, spec: { clusterId: prdo, keyName: lab-key, desiredSize: 1, instanceTypes: ecs.g7.xlarge } }";
+    "blueprint: ack-node-pool\nname: typo\nregion: cn-hangzhou\nspec: { clusterId: prdo, keyName: lab-key, desiredSize: 1, instanceTypes: ecs.g7.xlarge }";
   const { code, stderr } = await shell("cat > typo.yaml; slipway plan -f typo.yaml", undefined, file);
   expect([code, stderr]).toEqual([1, expect.stringMatching(/clusterId: .*prdo/)]);
 });
