@@ -18,10 +18,10 @@ const choice = (zones, more = {}) => ({ instanceTypes: ["t"], zones, base: 0, ..
 
 test("a replay charges spot, fallback and base, and counts what is lost", () => {
   const history = hourly(market("a", [9, 0, 0, 9]), market("b", [9, 9, 0, 0]));
-  // Four spot nodes: two in each zone, all in b, all on demand, all in a.
+  // Four spot nodes: two in each zone, all in b, all on demand, and still so although a has room.
   expect(replay(history, 5, choice(["a", "b"], { base: 1 }))).toEqual({
     hours: 4,
-    cost: 4 + 3 * 4 * 0.25 + 4,
+    cost: 4 + 2 * 4 * 0.25 + 2 * 4,
     missingNodeHours: 6 / 12,
     hoursUnderCapacity: 2 / 12,
     worstLoss: 4,
@@ -31,6 +31,11 @@ test("a replay charges spot, fallback and base, and counts what is lost", () => 
     missingNodeHours: 8,
     hoursUnderCapacity: 2,
   });
+});
+
+test("a node that fell back stays on demand until a decision rolls it, which is paid for", () => {
+  const history = { edges: [0, 1, 2, 10], markets: [market("a", [9, 0, 9])] };
+  expect(replay(history, 1, choice(["a"])).cost).toBe(0.25 + 5 + 0.25 + 4 * 0.25);
 });
 
 test("a price above the limit takes the nodes", () => {

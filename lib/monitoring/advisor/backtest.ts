@@ -1,8 +1,8 @@
 import { isEqual, mergeWith } from "es-toolkit";
 import type { Choice } from "@/lib/blueprints/fleet";
 import type { Need } from "./advise";
-import { DECISION_HOURS, nextMove, type Position } from "./next-move";
-import { between, type History, noHoldings, replay, type Replay } from "./replay";
+import { nextMove, type Position } from "./next-move";
+import { between, DECISION_HOURS, type History, noHoldings, replay, type Replay } from "./replay";
 
 export interface Strategy {
   everyHours: number;

@@ -6,7 +6,6 @@ import { between, type History, marketsOf, REPLACEMENT_HOURS, swapHours } from "
 // The advisor follows the market for a fleet by deciding again and again. It keeps a balance of the node-hours that the
 // tolerance has allowed, less those that were missed, so that a bad day is made up for by careful ones.
 
-export const DECISION_HOURS = 6;
 export const WINDOW_HOURS = 48;
 const HALF_LIFE_HOURS = 12;
 /** A choice must not overdraw the balance within this time, and a move must pay for itself in it. */

@@ -3,6 +3,8 @@ import type { Choice } from "@/lib/blueprints/fleet";
 
 /** A fleet is a node short for this long after losing one. */
 export const REPLACEMENT_HOURS = 5 / 60;
+/** The advisor decides this often, and then rolls the nodes that run on demand in place of spot. */
+export const DECISION_HOURS = 6;
 /** A batch of a roll takes this long to start and drain, and its old and new nodes are both billed meanwhile. */
 const SWAP_HOURS = 0.25;
 
@@ -31,16 +33,18 @@ export interface Replay {
   worstLoss: number;
 }
 
-/** A fleet has these nodes. The rest of it runs on demand only until a market has room. */
+/** A fleet has these nodes. */
 export interface Holdings {
   /** The keys name a type and a zone. */
   spot: Map<string, number>;
   /** These nodes were started on demand to stay so. */
   base: number;
+  /** These nodes run on demand because no market had room. */
+  fallback: number;
 }
 
 export function noHoldings(): Holdings {
-  return { spot: new Map(), base: 0 };
+  return { spot: new Map(), base: 0, fallback: 0 };
 }
 
 /** A move replaces a quarter of a fleet at a time. */
@@ -82,11 +86,26 @@ export function between({ edges, markets }: History, from: number, to: number): 
   };
 }
 
+/** Cuts a history's steps where a decision falls inside them. The first decision is at its start. */
+function spansOf({ edges }: History): { step: number; start: number; hours: number; decides: boolean }[] {
+  const spans = [];
+  let decision = edges[0] ?? 0;
+  for (const [step, end] of edges.slice(1).entries())
+    for (let start = edges[step] ?? 0; start < end;) {
+      const decides = start >= decision;
+      if (decides) decision += DECISION_HOURS;
+      const until = Math.min(end, decision);
+      spans.push({ step, start, hours: until - start, decides });
+      start = until;
+    }
+  return spans;
+}
+
 /**
  * Runs a fleet over a history. A spot node stays until its market takes it, also where the choice would no longer
- * start it. Each missing node fills the base, goes to the chosen market that holds fewest, or runs on demand until one
- * has room. A base that is too large is rolled away. With a half-life, older steps count for less. `holdings` carries
- * the fleet from one replay to the next.
+ * start it. Each missing node fills the base, goes to the chosen market that holds fewest, or falls back to on-demand.
+ * Alibaba Cloud does not move such a node back, so it stays until a decision finds room and pays for a roll. With a
+ * half-life, older steps count for less. `holdings` carries the fleet from one replay to the next.
  */
 export function replay(
   history: History,
@@ -106,40 +125,41 @@ export function replay(
   const onDemand = Math.min(...chosen.map((market) => market.onDemand));
   const wantedBase = Math.min(nodes, choice.base);
   let base = Math.min(holdings.base, wantedBase);
-  let unplaced = nodes - base - sumBy(slots, ({ held }) => held);
-  const cost = swapHours(holdings.base - base, nodes) * onDemand;
-  const total: Replay = { hours: 0, cost, missingNodeHours: 0, hoursUnderCapacity: 0, worstLoss: 0 };
+  let fallback = holdings.fallback + holdings.base - base;
+  let short = nodes - base - fallback - sumBy(slots, ({ held }) => held);
+  const total: Replay = { hours: 0, cost: 0, missingNodeHours: 0, hoursUnderCapacity: 0, worstLoss: 0 };
+  const withRoom = (): typeof slots => slots.filter(({ held, room, open }) => open && held < room);
 
-  for (let step = 0; step < edges.length - 1; step++) {
-    const start = edges[step] ?? 0;
-    const hours = (edges[step + 1] ?? 0) - start;
+  for (const { step, start, hours, decides } of spansOf(history)) {
     let lost = 0;
     for (const slot of slots) {
       slot.room = (slot.market.price[step] ?? Infinity) <= slot.limit ? (slot.market.capacity[step] ?? 0) : 0;
       lost += Math.max(0, slot.held - slot.room);
       slot.held = Math.min(slot.held, slot.room);
     }
-    const filled = Math.min(unplaced + lost, wantedBase - base);
-    base += filled;
-    for (unplaced += lost - filled; unplaced > 0; unplaced--) {
-      const emptiest = minBy(
-        slots.filter(({ held, room, open }) => open && held < room),
-        ({ held }) => held,
-      );
+    const promoted = Math.min(fallback, wantedBase - base);
+    const rolled = decides && withRoom().length > 0 ? fallback - promoted : 0;
+    fallback -= promoted + rolled;
+    const filled = Math.min(short + lost, wantedBase - base - promoted);
+    base += promoted + filled;
+    for (short += lost + rolled - filled; short > 0; short--) {
+      const emptiest = minBy(withRoom(), ({ held }) => held);
       if (!emptiest) break;
       emptiest.held++;
     }
-    const short = choice.noFallback ? unplaced : 0;
+    if (!choice.noFallback) [fallback, short] = [fallback + short, 0];
     const replaced = Math.max(0, lost - short);
     const spotCost = sumBy(slots, ({ held, market }) => held && held * (market.price[step] ?? 0));
     const weight = 2 ** ((start + hours / 2 - end) / halfLifeHours);
     total.hours += weight * hours;
-    total.cost += weight * hours * (spotCost + (base + unplaced - short) * onDemand);
+    total.cost +=
+      weight * (hours * spotCost + (hours * (base + fallback) + swapHours(rolled, nodes)) * onDemand);
     total.missingNodeHours += weight * (short * hours + replaced * REPLACEMENT_HOURS);
     total.hoursUnderCapacity += weight * (short > 0 ? hours : lost > 0 ? REPLACEMENT_HOURS : 0);
     total.worstLoss = Math.max(total.worstLoss, lost);
   }
   holdings.spot = new Map(slots.map(({ key, held }) => [key, held]));
   holdings.base = base;
+  holdings.fallback = fallback;
   return total;
 }

@@ -2,7 +2,7 @@ import { addHours } from "date-fns";
 import { eq, isNotNull, isNull } from "drizzle-orm";
 import { accessTo } from "@/lib/identity/accounts/access";
 import { type Services } from "@/lib/identity/core/context";
-import { DECISION_HOURS } from "@/lib/monitoring/advisor/next-move";
+import { DECISION_HOURS } from "@/lib/monitoring/advisor/replay";
 import { fleets } from "@/lib/monitoring/tables";
 import type { Db } from "@/lib/platform/db/connection";
 import { rowsWhere, rowWhere } from "@/lib/platform/db/rows";
