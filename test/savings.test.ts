@@ -17,7 +17,7 @@ async function teamIn(cloud = "alibaba") {
   const team = await slipway.newTeam();
   const { id: accountId } = await team.account(cloud);
   async function pass(hours, everyHours = hours) {
-    for (const _ of range(hours / everyHours || 1)) {
+    for (let left = hours / everyHours || 1; left > 0; left--) {
       setNow(addHours(new Date(), everyHours));
       await collect(slipway.services, accountId);
     }
