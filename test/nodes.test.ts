@@ -109,7 +109,10 @@ test.skipIf(LACKS_API_SERVER)(
       { stage: "draining", refused: ["default/app-0"] },
       { stage: "waiting" },
     ]);
-    expect((await team.nodes(deploymentId)).map(({ kubernetes }) => kubernetes.cordoned)).toEqual([
+    // The first node's replacement runs already. No kubelet has registered it.
+    const surged = await team.nodes(deploymentId);
+    expect(surged).toHaveLength(3);
+    expect(old.map(({ id }) => surged.find((node) => node.id === id).kubernetes.cordoned)).toEqual([
       true,
       false,
     ]);
@@ -122,7 +125,7 @@ test.skipIf(LACKS_API_SERVER)(
     await allow(1);
     await slipway.start();
     await advanceTask(team.ctx, deploymentId);
-    expect(idsOf(await team.nodes(deploymentId))).toEqual(idsOf(old));
+    expect(idsOf(await team.nodes(deploymentId))).toEqual(idsOf(surged));
 
     await api.setTaskState(team.ctx, { deploymentId, action: "resume" });
     await team.taskUntil(deploymentId);

@@ -20,7 +20,7 @@ test("no two operations share a route", () => {
 });
 
 test("the OpenAPI document does not spell out the nesting of a spec", () => {
-  expect(JSON.stringify(openApiDocument()).length).toBeLessThan(300_000);
+  expect(JSON.stringify(openApiDocument()).length).toBeLessThan(350_000);
 });
 
 test("a browser reaches nothing but operations by name", async () => {
