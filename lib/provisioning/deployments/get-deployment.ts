@@ -6,7 +6,6 @@ import { loadBlueprint } from "@/lib/blueprints/registry";
 import type { ResourceRecord } from "@/lib/engine/types";
 import { openCatalog } from "@/lib/identity/accounts/catalog";
 import { Id, operation } from "@/lib/identity/core/operation";
-import { canOverrideRules } from "@/lib/identity/core/roles";
 import type { JsonObject } from "@/lib/platform/json";
 import { isScheduleOrphaned, toDeployment } from "../access/relations";
 import type { Exemption } from "../core/policy";
@@ -21,7 +20,7 @@ import { ownLogin } from "../store/logins";
 import { revisionOf, runningSpec, withOrigin } from "../store/revisions";
 import { lastConfirmedRun } from "../store/runs";
 import { type DeploymentSummary, summaryOf } from "../store/summaries";
-import { lockOn, type TemplateLock } from "../store/template-locks";
+import { lockFor, type TemplateLock } from "../store/template-locks";
 import { runs } from "../tables";
 import { knownTo } from "./rebase";
 import { currentRevisionOf, type RevisionState } from "./revision-history";
@@ -137,7 +136,7 @@ export const getEditable = operation({
       replaces: known === revision.number ? (row.appliedRevision ?? known) : known,
       spec: withOrigin(revision.spec, row),
       running,
-      lock: canOverrideRules(ctx.actor) ? null : await lockOn(ctx.db, row),
+      lock: await lockFor(ctx, row),
     };
   },
 });

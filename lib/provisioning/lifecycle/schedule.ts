@@ -19,7 +19,7 @@ import { loadDeployment } from "../store/loaded-deployment";
 import { notifyAbout, recordChange } from "../store/notify";
 import { saveRevision, specWithSecrets } from "../store/revisions";
 import { quoteSizes } from "../store/size-prices";
-import { lockOn, withinLock } from "../store/template-locks";
+import { lockFor, withinLock } from "../store/template-locks";
 import { deployments } from "../tables";
 import { forEachDue } from "./timer";
 
@@ -34,7 +34,7 @@ export const saveSchedule = operation({
     const { db, actor } = ctx;
     const deployment = await teamDeployment(ctx, deploymentId);
     const { blueprint, revision, account } = await loadDeployment(db, deployment, deployment.appliedRevision);
-    const lock = canOverrideRules(actor) ? null : await lockOn(db, deployment);
+    const lock = await lockFor(ctx, deployment);
     for (const [index, { sizes, days, time }] of weekly.entries.entries()) {
       const { values, issues } = scaled(blueprint, revision.spec, sizes);
       if (Object.keys(sizes).length === 0) issues.push({ path: "sizes", code: "required" });

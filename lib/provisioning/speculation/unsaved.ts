@@ -51,14 +51,12 @@ async function unsavedDraft(
     expiryDueAt: null,
     schedule: null,
     scheduleDueAt: null,
-    ...{
-      scaleBack: null,
-      scaleBackDueAt: null,
-      budgetHold: null,
-      following: null,
-      heldTimers: [],
-      timersEndJobs: false,
-    },
+    scaleBack: null,
+    scaleBackDueAt: null,
+    budgetHold: null,
+    following: null,
+    heldTimers: [],
+    timersEndJobs: false,
   };
 }
 
@@ -90,15 +88,13 @@ export async function unsavedRun(
       sealedSecrets: vault.seal(JSON.stringify(secrets), secretsOwner(id)),
     },
     run: {
-      ...{
-        ...row,
-        kind: "deploy",
-        status: "planning",
-        revision: 0,
-        trigger: null,
-        reason: null,
-        refresh: false,
-      },
+      ...row,
+      kind: "deploy",
+      status: "planning",
+      revision: 0,
+      trigger: null,
+      reason: null,
+      refresh: false,
       keepStorage: false,
       snapshotId: null,
       until: null,

@@ -5,6 +5,7 @@ import type { Blueprint } from "@/lib/blueprints/blueprint";
 import { loadBlueprint, migrated } from "@/lib/blueprints/registry";
 import { sizeKey } from "@/lib/blueprints/size-key";
 import type { Context } from "@/lib/identity/core/context";
+import { canOverrideRules } from "@/lib/identity/core/roles";
 import { members } from "@/lib/identity/tables";
 import type { Db } from "@/lib/platform/db/connection";
 import { found, invalid } from "@/lib/platform/errors";
@@ -43,6 +44,11 @@ export async function lockOn(db: Db, deployment: Deployment): Promise<TemplateLo
   for (const number of compact([applied.length > 0 ? Math.min(...applied) : 1, byAdmin?.number]))
     granted.push((await revisionOf(db, id, number)).spec);
   return { ...lock, accountId, region, spec: (await revisionOf(db, id, appliedRevision)).spec, granted };
+}
+
+/** Gives the lock that binds this actor. An admin is free of it. */
+export async function lockFor({ db, actor }: Context, deployment: Deployment): Promise<TemplateLock | null> {
+  return canOverrideRules(actor) ? null : lockOn(db, deployment);
 }
 
 /** Gives, by path, each size that is asked for and is no larger than it is or was granted. */

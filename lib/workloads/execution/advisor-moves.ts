@@ -1,5 +1,5 @@
 import { and, desc, eq, isNull } from "drizzle-orm";
-import { isEqual, pick, union, uniq } from "es-toolkit";
+import { isEqual, pick, uniq } from "es-toolkit";
 import { type Context, inTransaction } from "@/lib/identity/core/context";
 import { type Move, nextMove, WINDOW_HOURS } from "@/lib/monitoring/advisor/next-move";
 import { swapBatchOf } from "@/lib/monitoring/advisor/replay";
@@ -14,6 +14,7 @@ import { updateFollowing, valuesBeforeMoves } from "@/lib/provisioning/store/fol
 import { saveRevision, specWithSecrets } from "@/lib/provisioning/store/revisions";
 import { lockOpenRun } from "@/lib/provisioning/store/runs";
 import { type Deployment } from "@/lib/provisioning/tables";
+import { changedFields } from "@/lib/spec/changed-fields";
 import { balanceOf } from "../following/balance";
 import { outsideBounds, type Follower, largestBase, movedSpec, requireWithinLock } from "../following/bounds";
 import { historyWithin, marketsWithin } from "../following/markets";
@@ -42,9 +43,7 @@ async function startMove(
   const present = specWithSecrets(ctx.vault, blueprint, base);
   const { values, issues } = blueprint.read(await movedSpec(follower, present, choice), base.spec);
   if (issues.some(isError)) throw invalid(issues.filter(isError));
-  const moved = union(Object.keys(values), Object.keys(present)).filter(
-    (name) => !isEqual(values[name], present[name]),
-  );
+  const moved = changedFields(values, present);
   if (moved.length === 0) return;
   const params = {
     reason,

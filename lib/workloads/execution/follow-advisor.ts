@@ -15,7 +15,7 @@ import { lockOpenRun } from "@/lib/provisioning/store/runs";
 import { type Deployment, deployments } from "@/lib/provisioning/tables";
 import { openFollower } from "../following/bounds";
 import { type OpenWorkload, openWorkload } from "../store/open-workload";
-import { currentTasks } from "../tasks/tasks";
+import { hasOpenTask } from "../tasks/tasks";
 import { decide, rollSurplus } from "./advisor-moves";
 import { onBehalfOf } from "./standing-approval";
 
@@ -45,7 +45,7 @@ async function decideOrRoll(
 async function isAtRest(db: Db, { id, liveRevision }: Deployment): Promise<boolean> {
   const open = await lockOpenRun(db, id);
   const fleet = await rowWhere(db, fleets, eq(fleets.deploymentId, id));
-  const busy = (await currentTasks(db, id)).some(({ finishedAt }) => !finishedAt);
+  const busy = await hasOpenTask(db, id);
   return (
     !busy &&
     fleet?.revision === liveRevision &&

@@ -6,14 +6,13 @@ import { priceOf } from "@/lib/blueprints/quote-price";
 import type { Catalog } from "@/lib/clouds/types";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Context, Services } from "@/lib/identity/core/context";
-import { canOverrideRules } from "@/lib/identity/core/roles";
 import { basesFor } from "@/lib/monitoring/advisor/advise";
 import { AppError } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import { type FollowingBounds, isWithin } from "@/lib/provisioning/core/following";
 import type { Priced } from "@/lib/provisioning/core/setup";
 import { sizesOf, withSizes } from "@/lib/provisioning/core/sizes";
-import { lockOn, withinLock } from "@/lib/provisioning/store/template-locks";
+import { lockFor, withinLock } from "@/lib/provisioning/store/template-locks";
 import type { Deployment } from "@/lib/provisioning/tables";
 import { lastSeenNodes, type OpenWorkload } from "../store/open-workload";
 
@@ -93,11 +92,11 @@ export async function largestBase(follower: Follower, bounds: FollowingBounds): 
 
 /** A move has a standing approval, for which the gate skips the template's lock. So that is checked here. */
 export async function requireWithinLock(
-  { db, actor }: Context,
+  ctx: Context,
   blueprint: Blueprint,
   deployment: Deployment,
   spec: JsonObject,
 ): Promise<void> {
-  const lock = canOverrideRules(actor) ? null : await lockOn(db, deployment);
+  const lock = await lockFor(ctx, deployment);
   if (lock) withinLock(blueprint, lock, { ...deployment, spec });
 }

@@ -1,10 +1,9 @@
 import { pick } from "es-toolkit";
 import type { Context } from "@/lib/identity/core/context";
-import { canOverrideRules } from "@/lib/identity/core/roles";
 import { AppError } from "@/lib/platform/errors";
 import type { Change } from "@/lib/provisioning/gate/change";
 import { lockOpenRun } from "@/lib/provisioning/store/runs";
-import { lockOn } from "@/lib/provisioning/store/template-locks";
+import { lockFor } from "@/lib/provisioning/store/template-locks";
 import type { Deployment } from "@/lib/provisioning/tables";
 import type { GatedAction } from "../actions/action";
 import type { NodeSummary } from "../core/node-requests";
@@ -63,7 +62,7 @@ export async function resizingBy(
         before: { ...before, terms: { ...before.terms, ...locked } },
         after: { ...after, terms: { ...after.terms, ...locked } },
         running: before.price,
-        lock: canOverrideRules(ctx.actor) ? null : await lockOn(ctx.db, deployment),
+        lock: await lockFor(ctx, deployment),
       };
     },
   };

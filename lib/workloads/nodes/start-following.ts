@@ -4,7 +4,6 @@ import { advisableOf, advisedSpec, isFollowable } from "@/lib/blueprints/advised
 import { atFullScale, hasUnknownLines, type Price } from "@/lib/blueprints/price";
 import { accessTo } from "@/lib/identity/accounts/access";
 import type { Context } from "@/lib/identity/core/context";
-import { canOverrideRules } from "@/lib/identity/core/roles";
 import { addWatches } from "@/lib/monitoring/spot/watches";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { isError, type Issue } from "@/lib/platform/issues";
@@ -13,7 +12,7 @@ import type { Following } from "@/lib/provisioning/core/following";
 import { checkAgainstAccount } from "@/lib/provisioning/deployments/account-checks";
 import { unchanged } from "@/lib/provisioning/gate/change";
 import { updateDeployment } from "@/lib/provisioning/store/deployments";
-import { lockOn } from "@/lib/provisioning/store/template-locks";
+import { lockFor } from "@/lib/provisioning/store/template-locks";
 import type { NodeRequest } from "../core/node-requests";
 import {
   outsideBounds,
@@ -27,7 +26,7 @@ import type { OpenWorkload } from "../store/open-workload";
 import { type NodeAction, requireAtRest } from "./node-action";
 import { isReplaceable } from "./remove-nodes";
 
-export function monthAtFullScale(price: Price): Money | undefined {
+function monthAtFullScale(price: Price): Money | undefined {
   const [total, other] = hasUnknownLines(price) ? [] : atFullScale(price).totals;
   return total && !other ? { amount: total.monthly, currency: total.currency } : undefined;
 }
@@ -88,9 +87,11 @@ export async function followAdvisor(
   const issues = await issuesIn(follower, where);
   if (issues.length > 0) throw invalid(issues);
 
-  const [cheapest, dearest] = await Promise.all(
-    [0, nodes].map(async (base) => monthAtFullScale((await widest(follower, where, base)).price)),
-  );
+  const [allSpot, allOnDemand] = await Promise.all([
+    widest(follower, where, 0),
+    widest(follower, where, nodes),
+  ]);
+  const [cheapest, dearest] = [monthAtFullScale(allSpot.price), monthAtFullScale(allOnDemand.price)];
   if (!cheapest || !dearest) throw invalid([{ path: "instanceTypes", code: "needsPrices" }]);
   const limit = { ...dearest, amount: Decimal.min(maxMonthly ?? Infinity, dearest.amount).toFixed(2) };
   const bounds = { ...where, tolerance, limit };
@@ -98,7 +99,6 @@ export async function followAdvisor(
   if (base === undefined)
     throw invalid([{ path: "maxMonthly", code: "belowCheapest", params: { ...cheapest } }]);
   const result = await widest(follower, where, base);
-  const allSpot = await widest(follower, where, 0);
   const since = (await ctx.clouds.now(accessTo(ctx.vault, account))).toISOString();
 
   return {
@@ -109,7 +109,7 @@ export async function followAdvisor(
       await requireWithinLock(ctx, blueprint, deployment, allSpot.spec);
       return {
         after: { ...(await unchanged(ctx, deployment)).after, ...result },
-        lock: canOverrideRules(ctx.actor) ? null : await lockOn(ctx.db, deployment),
+        lock: await lockFor(ctx, deployment),
         deletes: "nodesToReplace",
       };
     },

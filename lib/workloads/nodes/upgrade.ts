@@ -1,9 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import { isEqual, maxBy, sumBy, uniqWith } from "es-toolkit";
-import type { WorkerNode } from "@/lib/clouds/controls";
+import type { ControlPlane, WorkerNode } from "@/lib/clouds/controls";
 import { catalogFor } from "@/lib/identity/accounts/catalog";
 import type { Context } from "@/lib/identity/core/context";
-import { canOverrideRules } from "@/lib/identity/core/roles";
 import { AppError, ifRefused, invalid } from "@/lib/platform/errors";
 import { isError } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
@@ -14,14 +13,14 @@ import { unchanged } from "@/lib/provisioning/gate/change";
 import { judge } from "@/lib/provisioning/gate/judge";
 import type { LoadedDeployment } from "@/lib/provisioning/store/loaded-deployment";
 import { lockOpenRun } from "@/lib/provisioning/store/runs";
-import { lockOn } from "@/lib/provisioning/store/template-locks";
+import { lockFor } from "@/lib/provisioning/store/template-locks";
 import { describeAction } from "../actions/action";
 import type { NodeRequest, NodeSummary, Rolling } from "../core/node-requests";
 import type { UpgradeStep } from "../core/upgrade";
 import { type OpenWorkload, openWorkload, requireKind, supported } from "../store/open-workload";
 import { poolDeploymentsOf } from "../store/pools";
 import { nodeTasks } from "../tables";
-import { currentTasks } from "../tasks/tasks";
+import { hasOpenTask } from "../tasks/tasks";
 import { type NodeAction, requireAtRest } from "./node-action";
 import { isReplaceable } from "./remove-nodes";
 import { poolRoll, termOfNewNodes } from "./roll";
@@ -68,10 +67,10 @@ interface PoolUpgrade extends Omit<NodeSummary, "jobs"> {
 async function poolUpgrades(
   ctx: Context,
   cluster: OpenWorkload,
+  { pools }: ControlPlane,
   { version, inPlace }: { version: string; inPlace: boolean },
   rolling: Rolling,
 ): Promise<PoolUpgrade[]> {
-  const { pools } = await supported(cluster.controls.controlPlane)();
   const nodes = await cluster.controls.nodes();
   const behind = await nodesBehind(cluster, nodes, version);
   const managers = (await poolDeploymentsOf(ctx, cluster.deployment)).filter(({ removedAt }) => !removedAt);
@@ -112,10 +111,11 @@ export async function upgrade(
 ): Promise<NodeAction> {
   requireKind(cluster, "pools");
   const { revision } = cluster;
-  const moves = version !== (await supported(cluster.controls.controlPlane)()).version;
+  const controlPlane = await supported(cluster.controls.controlPlane)();
+  const moves = version !== controlPlane.version;
   const spec = moves ? upgradedSpec(cluster, revision.spec, version) : revision.spec;
   if (moves) await requireNextVersion(ctx, cluster, spec);
-  const pools = await poolUpgrades(ctx, cluster, { version, inPlace }, rolling);
+  const pools = await poolUpgrades(ctx, cluster, controlPlane, { version, inPlace }, rolling);
   const first = (moves ? (["check", "controlPlane"] as const) : []).map((kind): UpgradeStep => ({
     kind,
     state: "waiting",
@@ -148,8 +148,7 @@ export async function upgrade(
     async describe(ctx, deployment) {
       await requireAtRest(ctx, cluster, deployment);
       if (deployment.status !== "ready") throw new AppError("notReady");
-      if ((await currentTasks(ctx.db, deployment.id)).some(({ finishedAt }) => !finishedAt))
-        throw new AppError("taskInProgress");
+      if (await hasOpenTask(ctx.db, deployment.id)) throw new AppError("taskInProgress");
       const open = await lockOpenRun(ctx.db, deployment.id);
       if (open && moves) throw new AppError("runInProgress", { params: { number: open.number } });
       const findings: Finding[] = [];
@@ -157,7 +156,7 @@ export async function upgrade(
       return {
         findingsOfParts: uniqWith(findings, isEqual),
         after: { ...(await unchanged(ctx, deployment)).after, spec },
-        lock: canOverrideRules(ctx.actor) ? null : await lockOn(ctx.db, deployment),
+        lock: await lockFor(ctx, deployment),
         deletes: pools.some(({ step }) => step.kind === "roll") ? "nodesToReplace" : undefined,
         needsName: protectedIds.length > 0,
       };

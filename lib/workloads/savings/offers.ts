@@ -1,5 +1,4 @@
 import { Decimal } from "decimal.js";
-import { isEqual, union } from "es-toolkit";
 import { safeguardsGivenUp } from "@/lib/blueprints/advised-spec";
 import { priceOfExisting } from "@/lib/blueprints/partial-price";
 import { HOURS_PER_MONTH, NO_COST } from "@/lib/blueprints/price";
@@ -11,6 +10,7 @@ import { isError } from "@/lib/platform/issues";
 import type { JsonObject } from "@/lib/platform/json";
 import { type Money, totalsOf } from "@/lib/platform/money";
 import type { LoadedDeployment } from "@/lib/provisioning/store/loaded-deployment";
+import { changedFields } from "@/lib/spec/changed-fields";
 import { replaces } from "@/lib/spec/field";
 import type { NoAction, Offer, SavingAction, SavingKind } from "../core/savings";
 
@@ -31,9 +31,7 @@ export function editTo(
   const { values, issues } = blueprint.read(changed, spec);
   if (issues.some(isError) || blueprint.edits(spec, values).some(({ change }) => replaces(change)))
     return undefined;
-  const names = union(Object.keys(spec), Object.keys(values)).filter(
-    (name) => !isEqual(spec[name], values[name]),
-  );
+  const names = changedFields(spec, values);
   return { kind: "edit", fields: Object.fromEntries(names.map((name) => [name, values[name] ?? null])) };
 }
 

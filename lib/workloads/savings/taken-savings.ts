@@ -4,6 +4,7 @@ import { pick } from "es-toolkit";
 import { HOURS_PER_MONTH } from "@/lib/blueprints/price";
 import { NoInput, operation } from "@/lib/identity/core/operation";
 import { accounts } from "@/lib/identity/tables";
+import { lastSettledDay } from "@/lib/monitoring/costs/spent";
 import { billDays, billLines } from "@/lib/monitoring/tables";
 import { dayOf, shiftDay } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
@@ -16,8 +17,6 @@ import { savings, type StoredSaving } from "../tables";
 const LISTED = 50;
 /** This many days are compared on each side of the day that a saving was taken. */
 const COMPARED_DAYS = 7;
-/** A day's bill can still change until it is this many days old. */
-const SETTLING_DAYS = 2;
 
 export interface TakenSaving extends Pick<Offer, "kind" | "name" | "deploymentId" | "currency"> {
   savingId: string;
@@ -53,7 +52,7 @@ async function realisedBy(db: Db, saving: StoredSaving, takenAt: Date): Promise<
     )
     .groupBy(billLines.day)
     .orderBy(billLines.day);
-  const settled = shiftDay(dayOf(new Date()), -SETTLING_DAYS);
+  const settled = lastSettledDay(new Date());
   const collected = await rowsWhere(
     db,
     billDays,

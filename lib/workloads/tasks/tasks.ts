@@ -66,6 +66,10 @@ export function openTasksOf(deploymentId: string): SQL | undefined {
   return and(eq(nodeTasks.deploymentId, deploymentId), isNull(nodeTasks.finishedAt));
 }
 
+export async function hasOpenTask(db: Db, deploymentId: string): Promise<boolean> {
+  return (await db.$count(nodeTasks, openTasksOf(deploymentId))) > 0;
+}
+
 export function whileOpen({ id }: NodeTask): SQL | undefined {
   return and(eq(nodeTasks.id, id), isNull(nodeTasks.finishedAt));
 }
