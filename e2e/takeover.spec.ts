@@ -14,9 +14,8 @@ test("a team scans an account, imports a cluster with its pool, works on both at
   await inspect(page, "discover");
   await button(page, "Import 2").click();
   await button(page.getByRole("dialog"), "Import 2").click();
-  await expect(
-    page.getByRole("row", { name: /eu-central-1/ }).getByRole("link", { name: /^legacy-workers/ }),
-  ).toBeVisible({ timeout: 120_000 });
+  const pool = page.getByRole("row", { name: /legacy-workers.*eu-central-1/ });
+  await expect(pool.getByRole("cell").last()).toHaveText("legacy-workers", { timeout: 120_000 });
 
   await page.goto("/deployments");
   await button(page, "Filter and sort").click();

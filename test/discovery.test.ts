@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { eq } from "drizzle-orm";
 import { range } from "es-toolkit";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -157,4 +158,28 @@ test("a rescan that fails keeps what the last one found, and marks it", async ()
   expect((await scan()).data.map(({ id, fromEarlierScan }) => [id, fromEarlierScan])).toEqual(
     first.filter((item) => item !== gone).map(({ id, region }) => [id, region === "cn-beijing"]),
   );
+});
+
+// The page stops reading when nothing is being imported, so one answer with neither would stay on it.
+test("at every moment of its import, a resource shows as being imported or as managed", async () => {
+  const team = await slipway.newTeam();
+  const { id: accountId } = await team.account();
+  const { id } = (await listDiscoveries(team.ctx, { accountId })).data.find(
+    ({ blueprintId }) => blueprintId === "shared-storage",
+  );
+  const seen = new Set();
+  async function watch(offset) {
+    // Each reader starts a statement later, so that the import ends between any two statements of some reader.
+    for (let count = 0; count < offset; count++) await team.ctx.db.execute("select 1");
+    while (!seen.has("managed") && !seen.has("failed")) {
+      const { data } = await listDiscoveries(team.ctx, { accountId, maxAge: null, wait: 0 });
+      const item = data.find((one) => one.id === id);
+      seen.add(item.managed ? "managed" : (item.import?.state ?? "neither"));
+      await setImmediate();
+    }
+  }
+  await importDiscoveries(team.ctx, { accountId, resourceIds: [id] });
+  await Promise.all(range(10).map(watch));
+  seen.delete("waiting");
+  expect(seen).toEqual(new Set(["working", "managed"]));
 });

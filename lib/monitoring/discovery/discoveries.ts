@@ -63,6 +63,8 @@ async function discoveriesOf(
   if (!scan) return { scan: null, items: [] };
   const ids = scan.found.map(({ id }) => id);
   const unusedIds = scan.found.filter(({ unused }) => unused).map(({ id }) => id);
+  // Imports are read first, so that one that ends meanwhile is found among the deployments.
+  const imports = await importProgress(db, accountId);
   const managers = await deploymentsManaging(db, actor.teamId, ids);
   const managerOf = new Map(managers.flatMap((one) => one.resources.map(({ id }) => [id, one] as const)));
   const former = await db
@@ -70,7 +72,6 @@ async function discoveriesOf(
     .from(claims)
     .innerJoin(deployments, eq(deployments.id, claims.deploymentId))
     .where(and(eq(deployments.teamId, actor.teamId), inArray(claims.resourceId, unusedIds)));
-  const imports = await importProgress(db, accountId);
   const items = sortBy(scan.found, ["region", ({ parentId, id }) => parentId ?? id, "id"]).map((resource) => {
     const manager = managerOf.get(resource.id);
     return {
