@@ -1,11 +1,15 @@
 import { addMinutes } from "date-fns";
 import { eq } from "drizzle-orm";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { WRITER } from "@/lib/clouds/writer";
 import * as api from "@/lib/entry/api/operations";
 import { rowsWhere } from "@/lib/platform/db/rows";
 import { reservations } from "@/lib/provisioning/tables";
 import { KUBERNETES_ACTIONS } from "@/lib/sandbox/alibaba/kubernetes-actions";
 import { Refusal } from "@/lib/sandbox/refusal";
+import { ANSWER_LOST } from "@/lib/workloads/core/cloud-calls";
+import { replaceCall } from "./support/cluster";
+import { LIVES } from "./support/lives";
 import { actionsOf, problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
 
 const slipway = useSlipwayWithSandboxEngine();
@@ -140,6 +144,34 @@ test("a roll takes a whole pool only when asked, and its surge meets the budget"
   expect(sizes).toEqual([2, 2, 2]);
 });
 
+test.for(["elastigroup-aws", "elastigroup-gcp", "elastigroup-azure"])(
+  "a roll of %s prices its extra instances at the dearest type, and meets the budget",
+  async (blueprintId) => {
+    const team = await slipway.newTeam();
+    const {
+      id: deploymentId,
+      account,
+      price,
+    } = await team.deploy(blueprintId, "lab", LIVES[blueprintId].values);
+    const item = price.lines[0].instanceType;
+    await api.setPrice(team.ctx, {
+      accountId: account.id,
+      item,
+      billing: "onDemand",
+      price: 7,
+      currency: "USD",
+    });
+    const roll = () => api.rollNodes(team.ctx, { deploymentId, batchSize: 1000, wholePool: true });
+    const { length } = await team.nodes(deploymentId);
+    expect((await api.getSurgePrice(team.ctx, deploymentId)).perNode).toMatchObject({ hourly: "7" });
+    expect((await roll()).cost).toEqual({ hourly: String(7 * length), upfront: "0", currency: "USD" });
+    await team.taskUntil(deploymentId);
+
+    await api.saveBudget(team.ctx, { deploymentId, currency: "USD", amount: 1, blocks: true });
+    expect((await problemOf(roll())).issues).toMatchObject([{ code: "overBudget" }]);
+  },
+);
+
 test.for([
   ["fixed", {}],
   ["autoscaling", AUTOSCALING],
@@ -224,6 +256,60 @@ test("a pool is told to upgrade in place only once", async () => {
     message: "The pool is scaling.",
   });
   expect(call).toHaveBeenCalledOnce();
+});
+
+test("an in-place upgrade whose answer was lost is not asked for again", async () => {
+  const { team, id, upgrade } = await cluster({ pool: {} });
+  const { clouds } = slipway.services;
+  const writer = clouds[WRITER];
+  // An error that is no refusal ends the step where the death of its worker would.
+  const asked = vi.fn().mockRejectedValue(new Error("The worker died."));
+  const spy = vi.spyOn(clouds, WRITER).mockImplementation((...place) => ({
+    controls(source) {
+      const real = writer(...place).controls(source);
+      return { ...real, upgrades: { ...real.upgrades, upgradePool: asked } };
+    },
+  }));
+  onTestFinished(() => spy.mockRestore());
+  await upgrade(NEXT, { inPlace: true });
+  expect((await team.taskUntil(id)).failure).toEqual(ANSWER_LOST);
+  expect(asked).toHaveBeenCalledOnce();
+});
+
+test("an upgrade that waits for someone's plan gives up at its time limit", async () => {
+  const { team, id, upgrade } = await cluster({ pool: {} });
+  const check = replaceCall(KUBERNETES_ACTIONS, "GetClusterCheck", () => {
+    throw new Refusal("ServiceUnavailable", "Try again.");
+  });
+  await upgrade(NEXT);
+  await team.planEdit(id, { deletionProtection: !(await team.deployment(id)).spec.deletionProtection });
+  check.mockRestore();
+  const { deadline } = await team.taskUntil(id, ({ problem }) => problem?.code === "runInProgress");
+  await team.setClock(addMinutes(deadline, 5));
+  expect((await team.taskUntil(id)).failure.code).toBe("taskTimedOut");
+  expect((await team.deployment(id)).spec.version).toBe(OLD);
+});
+
+test("an approval does not buy more than its request showed", async () => {
+  const { team, ids } = await cluster({ pool: {} });
+  const deploymentId = ids.pool;
+  await team.succeed(await team.planEdit(deploymentId, { instanceChargeType: "PrePaid", period: 1 }));
+  await api.savePolicy(team.ctx, { everyRun: true });
+  const roll = { deploymentId, all: true, buySubscription: true, requestApproval: true };
+  const { requestId } = await api.rollNodes(team.ctx, roll);
+  const approver = await team.join("admin");
+  const approve = () => api.reviewAction(approver.ctx, { deploymentId, requestId, decision: "approve" });
+  const { clouds } = slipway.services;
+  const catalog = clouds.catalog;
+  const dearer = vi.spyOn(clouds, "catalog").mockImplementation((...given) => {
+    const real = catalog(...given);
+    return { ...real, quote: async (machine) => ({ ...(await real.quote(machine)), amount: "99999" }) };
+  });
+  onTestFinished(() => dearer.mockRestore());
+  expect((await problemOf(approve())).code).toBe("requestClosed");
+  dearer.mockRestore();
+  await approve();
+  expect((await team.taskUntil(deploymentId)).failure).toBeNull();
 });
 
 test("a stopped roll that cannot release the node that it added leaves it in service, and says so", async () => {

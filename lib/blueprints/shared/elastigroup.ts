@@ -166,6 +166,17 @@ function groupPrice(group: GroupSpec, maxSize: number): PriceItem[] {
   ].filter((line) => line.quantity > 0 || line.most > 0);
 }
 
+/** A new instance is one that the price counts, or any of the group's types, which may fall back to on-demand. */
+function newInstance(group: GroupSpec, maxSize: number): PriceItem | undefined {
+  const { spotTypes = [], onDemandTypes = [] } = group;
+  const [counted] = groupPrice(group, maxSize);
+  const alternatives = [
+    ...spotTypes.map((instanceType) => ({ instanceType, spot: true })),
+    ...[...spotTypes, ...onDemandTypes].map((instanceType) => ({ instanceType })),
+  ];
+  return counted && { ...counted, alternatives };
+}
+
 /** Spot has no market data, so a group is advised from its own nodes' history, in its own zones. */
 function groupAdvice<Draft>(
   groupOf: (spec: Draft) => GroupSpec,
@@ -222,9 +233,13 @@ export function groupMembers<Draft extends JsonObject>(
   source: NodeSource["kind"],
   groupOf: (spec: Draft) => GroupSpec,
   withPurchase: (spec: Draft, spotTypes: string[], onDemandCount: number) => Draft,
-): Pick<Essentials<never, Draft> & Extras<Draft>, "price" | "diagram" | "advisable" | "limits" | "fleet"> {
+): Pick<
+  Essentials<never, Draft> & Extras<Draft>,
+  "price" | "diagram" | "advisable" | "limits" | "fleet" | "workerNodes"
+> {
   return {
     price: (spec) => groupPrice(groupOf(spec), maxNodesOf(spec)),
+    workerNodes: (spec) => newInstance(groupOf(spec), maxNodesOf(spec)),
     diagram: (spec) => groupDiagram(groupOf(spec)),
     advisable: groupAdvice(groupOf, withPurchase),
     limits(spec) {

@@ -75,27 +75,30 @@ export async function poolRoll(
   };
 }
 
-function groupRoll(
+async function groupRoll(
+  ctx: Context,
   workload: OpenWorkload,
   { minGraceSeconds: limit }: Group,
   nodes: WorkerNode[],
   graceSeconds: number,
   rolling: Rolling,
-): NodeAction {
+): Promise<NodeAction> {
   const [{ batchSize, surge }, count] = [rolling, nodes.length];
   if (graceSeconds < limit) throw invalid([{ path: "graceSeconds", code: "minValue", params: { limit } }]);
   if (!surge) throw invalid([{ path: "surge", code: "alwaysSurges" }]);
   requireBatchConsent(rolling, count, count);
   const batchPercent = clamp(Math.floor((100 * batchSize) / count), 1, 100);
   const timeoutMinutes = Math.ceil(100 / batchPercent) * (Math.ceil(graceSeconds / 60) + BATCH_MINUTES);
+  const cost = await costOfNodes(ctx, workload, undefined, Math.ceil((count * batchPercent) / 100));
+  const outlay = { ...outlayOf(cost, timeoutMinutes / 60), beyondLimits: true };
   return {
     audit: ["node.roll", { count, batchSize }],
-    summary: { count, jobs: [] },
+    summary: { count, jobs: [], cost: cost.known ? omit(cost, ["known"]) : undefined },
     call: { kind: "roll", batchPercent, graceSeconds, nodeIds: nodes.map(({ id }) => id) },
     task: { kind: "groupRoll", timeoutMinutes },
     async describe(ctx, deployment) {
       await requireAtRest(ctx, workload, deployment);
-      return { deletes: "nodesToReplace" };
+      return { deletes: "nodesToReplace", outlay, unpriced: !cost.known };
     },
   };
 }
@@ -113,7 +116,7 @@ export async function roll(
   if (nodes.length === 0) throw new AppError("nothingToRoll");
   if (!isReplaceable(workload, nodes)) throw new AppError("notReplaceable");
   return group
-    ? groupRoll(workload, group, nodes, graceSeconds, rolling)
+    ? groupRoll(ctx, workload, group, nodes, graceSeconds, rolling)
     : poolRoll(ctx, workload, nodes, seen, rolling);
 }
 
