@@ -1,12 +1,10 @@
 import { addMinutes } from "date-fns";
-import { eq } from "drizzle-orm";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { loadBlueprint } from "@/lib/blueprints/registry";
 import * as api from "@/lib/entry/api/operations";
 import { collect } from "@/lib/entry/worker/worker";
-import { tokens } from "@/lib/identity/tables";
 import { reviewBudgets } from "@/lib/monitoring/budgets/budget-alerts";
-import { rowWhere } from "@/lib/platform/db/rows";
+import { followAdvisorIn } from "@/lib/workloads/execution/follow-advisor";
 import { useClock } from "./support/clock";
 import { LIVES } from "./support/lives";
 import { actionsOf, problemOf, useSlipwayWithSandboxEngine } from "./support/slipway";
@@ -132,6 +130,26 @@ test("bounds that cannot be kept are refused, and the advisor stops for a person
   expect([await after(7 * 60), (await view()).following]).toEqual([undefined, null]);
 });
 
+test("no move is made for bounds that were changed while the advisor decided", async () => {
+  const { team, view, after, follow } = await pool();
+  await follow({});
+  await after(5);
+  await after(5);
+  setNow(addMinutes(new Date(), 49 * 60));
+  await team.collect();
+  const { clouds } = slipway.services;
+  const now = clouds.now;
+  // The advisor asks for the time once it has read the bounds.
+  const meanwhile = vi.spyOn(clouds, "now").mockImplementationOnce(async (access) => {
+    await follow({ tolerance: 2 });
+    return now(access);
+  });
+  onTestFinished(() => meanwhile.mockRestore());
+  await followAdvisorIn(slipway.services, (await team.account()).id);
+  expect(await view()).toMatchObject({ moves: [], following: { tolerance: 2 } });
+  expect(await after(5)).toMatchObject({ status: "succeeded" });
+});
+
 test("an Elastigroup follows by its own history", async () => {
   const { after, follow } = await fleet("elastigroup-aws", {
     ...LIVES["elastigroup-aws"].values,
@@ -161,18 +179,12 @@ test("a member cannot have the advisor break a template's lock", async () => {
 
 test("the advisor stops once the token that turned it on is revoked", async () => {
   const { team, view, after, follow } = await pool();
-  const { id } = await api.createTeamToken(team.ctx, {
-    name: "ci",
-    days: 30,
-    scopes: ["deploy"],
-    role: "operator",
-  });
-  const { userId } = await rowWhere(team.ctx.db, tokens, eq(tokens.id, id));
-  await follow({}, { ctx: { ...team.ctx, actor: { ...team.actor, userId, role: "operator" } } });
+  const token = await team.teamToken("operator");
+  await follow({}, token);
   await after(5);
   await after(5);
   expect((await view()).following.problem).toBeUndefined();
-  await api.revokeTeamToken(team.ctx, id);
+  await api.revokeTeamToken(team.ctx, token.id);
   await after(7 * 60);
   expect((await view()).following.problem.code).toBe("followerGone");
 });

@@ -106,6 +106,18 @@ test.concurrent("a request is set aside while its author lacks Edit", async () =
   expect(await nodes()).toEqual(before);
 });
 
+test.concurrent("a request of a team token is set aside once the token is revoked", async () => {
+  const { admin, deploymentId, nodes, act } = await deployed("ack-node-pool");
+  await api.savePolicy(admin.ctx, { destructive: true });
+  const token = await admin.teamToken("operator");
+  const [nodeId] = await nodes();
+  const { requestId } = await act("removeNode", { nodeId, requestApproval: true }, token);
+  const requests = async () => idsOf((await api.getWorkload(admin.ctx, deploymentId)).requests);
+  expect(await requests()).toEqual([requestId]);
+  await api.revokeTeamToken(admin.ctx, token.id);
+  expect(await requests()).toEqual([]);
+});
+
 test.concurrent("a blocking budget refuses nodes and jobs, and never a cancel or a removal", async () => {
   const { admin, deploymentId, act, at, student } = await newCluster(slipway);
   const user = await student("student");

@@ -10,12 +10,14 @@ import { accessTo, teamAccount } from "@/lib/identity/accounts/access";
 import { listOptions } from "@/lib/identity/accounts/catalog";
 import { listAccounts } from "@/lib/identity/accounts/list-accounts";
 import { setSandboxFault } from "@/lib/identity/accounts/sandbox-account";
+import { createTeamToken } from "@/lib/identity/auth/team-tokens";
 import { inTransaction } from "@/lib/identity/core/context";
 import { listInbox } from "@/lib/identity/notifications/inbox";
-import { users } from "@/lib/identity/tables";
+import { tokens, users } from "@/lib/identity/tables";
 import { setMembership } from "@/lib/identity/teams/members";
 import { createTeam } from "@/lib/identity/teams/teams";
 import { collectAccount } from "@/lib/monitoring/collection/collect-account";
+import { rowWhere } from "@/lib/platform/db/rows";
 import { PACKAGE_ROOT } from "@/lib/platform/paths";
 import { readSettings } from "@/lib/platform/settings";
 import { assess } from "@/lib/provisioning/deployments/assess";
@@ -162,6 +164,13 @@ export class Team {
       },
       { timeout: 60_000, interval: 300 },
     );
+  }
+
+  /** Makes a team token, and gives the context that its calls run in. */
+  async teamToken(role) {
+    const { id } = await createTeamToken(this.ctx, { name: "ci", days: 30, scopes: ["deploy"], role });
+    const { userId } = await rowWhere(this.ctx.db, tokens, eq(tokens.id, id));
+    return { id, ctx: { ...this.ctx, actor: { ...this.actor, userId, role } } };
   }
 
   async fault(fault, cloud?) {

@@ -1,11 +1,10 @@
-import { and, eq, getTableColumns, isNull, sql } from "drizzle-orm";
-import { isEqual, pick } from "es-toolkit";
+import { and, eq, getTableColumns, isNull } from "drizzle-orm";
+import { filterAsync, isEqual, pick } from "es-toolkit";
 import * as z from "zod";
 import { audit } from "@/lib/identity/audit/audit";
 import type { Context } from "@/lib/identity/core/context";
-import type { Role } from "@/lib/identity/core/role-names";
-import { members, serviceAccounts, users } from "@/lib/identity/tables";
-import { nameOfUser } from "@/lib/identity/teams/members";
+import { users } from "@/lib/identity/tables";
+import { nameOfUser, roleOf } from "@/lib/identity/teams/members";
 import type { Db } from "@/lib/platform/db/connection";
 import { found } from "@/lib/platform/errors";
 import { includes, relationOf } from "@/lib/provisioning/core/relation";
@@ -32,21 +31,15 @@ export async function openRequestsOf(
   const { id, teamId, liveRevision } = deployment;
   const isOpen = and(isNull(nodeRequests.closedAt), eq(nodeRequests.revision, liveRevision ?? 0));
   const open = await db
-    .select({
-      ...getTableColumns(nodeRequests),
-      author: users.name,
-      role: sql<Role | null>`coalesce(${members.role}, ${serviceAccounts.role})`,
-    })
+    .select({ ...getTableColumns(nodeRequests), author: users.name })
     .from(nodeRequests)
     .innerJoin(users, eq(users.id, nodeRequests.createdBy))
-    .leftJoin(members, and(eq(members.teamId, teamId), eq(members.userId, users.id)))
-    .leftJoin(serviceAccounts, eq(serviceAccounts.userId, users.id))
     .where(and(eq(nodeRequests.deploymentId, id), isOpen))
     .orderBy(nodeRequests.createdAt);
-  return open.filter(
-    ({ role, createdBy: userId }) =>
-      role && includes(relationOf({ role, userId }, deployment, false), "edit"),
-  );
+  return filterAsync(open, async ({ createdBy: userId }) => {
+    const role = await roleOf(db, teamId, userId);
+    return role !== undefined && includes(relationOf({ role, userId }, deployment, false), "edit");
+  });
 }
 
 export const Consent = z.object({
