@@ -72,6 +72,17 @@ async function onCall() {
   });
 }
 
+test("a tag filter that could be a key or a pair is refused, because it might never match", async () => {
+  const team = await onCall();
+  for (const tags of ["env:prod", "team=ml, env： prod"])
+    expect((await problemOf(team.channel("typed", { tags }))).issues).toMatchObject([{ code: "tagFilter" }]);
+  await team.channel("pair", { tags: "acs:env=prod:eu" });
+  await team.channel("key", { tags: ["acs:env"] });
+  expect((await listChannels(team.ctx)).map(({ tags }) => tags)).toEqual(
+    expect.arrayContaining([[{ key: "acs:env", value: "prod:eu" }], [{ key: "acs:env" }]]),
+  );
+});
+
 test("channels within their accounts and tags hear an alert start and end, under one id", async () => {
   const team = await onCall();
   await team.channel("all");

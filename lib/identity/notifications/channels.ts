@@ -36,7 +36,9 @@ const Tags = z
     z
       .string()
       .max(5000)
-      .transform((typed) => splitList(foldText(typed))),
+      .transform((typed) => splitList(foldText(typed)))
+      // A key may hold a colon, so `env:prod` could be a key or a pair.
+      .refine((tags) => tags.every((tag) => tag.includes("=") || !tag.includes(":")), "tagFilter"),
     z.array(TypedText),
   ])
   .pipe(
