@@ -142,7 +142,10 @@ test.for([
     expect(await offer("subscription")).toBeUndefined();
     await pass(48);
     const steady = await offer("subscription");
-    expect(Object.values(actionsOf(await plan(steady)))).not.toContain("replace");
+    const run = await plan(steady);
+    expect(Object.values(actionsOf(run))).not.toContain("replace");
+    // The offer's risk says which of them renew by themselves.
+    expect(Boolean((await team.succeed(run)).spec.autoRenew)).toBe(cloud === "alibaba");
   },
 );
 
@@ -165,6 +168,16 @@ test("spot advice waits for two days of history, and says what it gives up, as i
 
   await team.succeed(await team.planEdit(id, { desiredSize: 11 }));
   expect(await offer("advice")).toBeUndefined();
+});
+
+test("a plan that raises the highest spot limit says so, and one that lowers it does not", async () => {
+  const { team, pool } = await teamIn();
+  const limit = (priceLimit) => ({ spotPriceLimits: [{ instanceType: "ecs.c7.2xlarge", priceLimit }] });
+  const id = await pool("render", { spotStrategy: "SpotWithPriceLimit", ...limit(1) });
+  const raises = async (to) =>
+    (await team.planEdit(id, limit(to))).plan.notes.warnings.filter(({ code }) => code === "raisesLimit");
+  expect(await raises(1.5)).toMatchObject([{ params: { before: 1, after: 1.5 } }]);
+  expect(await raises(0.9)).toEqual([]);
 });
 
 test("savings are ranked at the team's exchange rates, and apart without them", async () => {

@@ -101,6 +101,7 @@ export const blueprint = defineBlueprint({
   ],
   workload: "pods",
   workerNodes,
+  // Without renewal, the whole pool would stop after a month.
   subscribed: ({ sizing, spotStrategy }) =>
     sizing === "fixed" && !isSpot(spotStrategy)
       ? { instanceChargeType: "PrePaid" as const, period: 1 as const, autoRenew: true }
