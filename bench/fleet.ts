@@ -17,8 +17,8 @@ export async function multiply(db: Db, count: number): Promise<void> {
     sql`insert into bill_lines (team_id, account_id, day, resource_id, product, one_off, name, currency, sandbox, amount, tags, deployment_id)
         select team_id, account_id, ${today} - n, 'i-' || name, 'ecs', false, name, 'CNY', true, 20 + abs(hashtext(name || n)) % 5000 / 100.0, '{}', id
         from generate_series(364, 0, -1) n, deployments order by n desc, name`,
-    sql`insert into daily_usage (team_id, deployment_id, day, sandbox, currency, estimate, saved, hours, missing_node_hours)
-        select team_id, id, ${today} - n, true, 'CNY', 44.5, 26.4, 24, 0 from generate_series(61, 0, -1) n, deployments`,
+    sql`insert into daily_usage (team_id, deployment_id, day, sandbox, currency, estimate, saved, hours)
+        select team_id, id, ${today} - n, true, 'CNY', 44.5, 26.4, 24 from generate_series(61, 0, -1) n, deployments`,
     sql`insert into spot_markets (account_id, region, instance_type, zone, at, currency, price, on_demand, stock, cpu, memory, gpu)
         select ${accountId}, ${region}, 'type-' || t, 'zone-' || z, now(), 'CNY', 0.3, 1, 'available', 4, 16, 0 from generate_series(1, 10) t, generate_series(1, 4) z`,
     sql`insert into spot_prices (account_id, region, instance_type, zone, at, price)

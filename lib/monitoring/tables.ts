@@ -129,7 +129,6 @@ export const dailyUsage = pgTable(
     estimate: numeric().notNull(),
     saved: numeric().notNull(),
     hours: doublePrecision().notNull(),
-    missingNodeHours: doublePrecision().notNull(),
   },
   (table) => [
     unique("daily_usage_key").on(table.deploymentId, table.day, table.currency).nullsNotDistinct(),

@@ -136,7 +136,6 @@ test("a group's price is unknown until it is given, then follows its bills, and 
     estimate: "0",
     saved: "0",
     hours: 24,
-    missingNodeHours: 0,
   });
   await db
     .insert(billLines)

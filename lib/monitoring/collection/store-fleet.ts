@@ -54,11 +54,10 @@ async function accrueUsage(tx: Db, fleet: Fleet, until: Date): Promise<void> {
       estimate: over(hourly, hours),
       saved: over(saving, hours),
       hours: index === 0 ? hours : 0,
-      missingNodeHours: index === 0 ? Math.max(0, wanted - running) * hours : 0,
     })),
   );
   const sums = Object.fromEntries(
-    (["estimate", "saved", "hours", "missingNodeHours"] as const).map((name) => [
+    (["estimate", "saved", "hours"] as const).map((name) => [
       name,
       sql`${dailyUsage[name]} + ${fromNewRow(name)[name]}`,
     ]),

@@ -1,5 +1,5 @@
 import { max, subDays } from "date-fns";
-import { and, desc, eq, gt, gte, isNull, lt, lte, or } from "drizzle-orm";
+import { and, eq, gte, isNull, or } from "drizzle-orm";
 import { omit } from "es-toolkit";
 import * as z from "zod";
 import { loadBlueprint } from "@/lib/blueprints/registry";
@@ -8,7 +8,8 @@ import { CLOUD_PROFILES } from "@/lib/clouds/registry";
 import { operation } from "@/lib/identity/core/operation";
 import { rowWhere } from "@/lib/platform/db/rows";
 import { teamDeployment } from "@/lib/provisioning/store/deployments";
-import { type Fleet, type FleetNode, fleets, fleetSamples, nodes } from "../tables";
+import { type Fleet, type FleetNode, fleets, nodes } from "../tables";
+import { samplesSince } from "./fleet-samples";
 import { type FleetEvent, timelineOf } from "./timeline";
 
 export const HistoryDays = z.int().min(1).max(90).default(7);
@@ -51,18 +52,7 @@ export const getFleet = operation({
       .from(nodes)
       .where(and(eq(nodes.deploymentId, id), or(isNull(nodes.goneAt), gte(nodes.goneAt, subDays(from, 1)))))
       .orderBy(nodes.name);
-    const own = eq(fleetSamples.deploymentId, id);
-    const before = await db
-      .select()
-      .from(fleetSamples)
-      .where(and(own, lte(fleetSamples.at, from)))
-      .orderBy(desc(fleetSamples.at))
-      .limit(1);
-    const during = await db
-      .select()
-      .from(fleetSamples)
-      .where(and(own, gt(fleetSamples.at, from), lt(fleetSamples.at, fleet.at)))
-      .orderBy(fleetSamples.at);
+    const earlier = (await samplesSince(db, id, from)).filter(({ at }) => at < fleet.at);
 
     return {
       ...omit(fleet, ["teamId"]),
@@ -70,7 +60,7 @@ export const getFleet = operation({
       nodes: known
         .filter(({ goneAt }) => !goneAt)
         .map((node) => ({ ...node, startedAt: node.startedAt.toISOString() })),
-      samples: [...before, ...during, fleet].map(({ at, wanted, running, spot }) => ({
+      samples: [...earlier, fleet].map(({ at, wanted, running, spot }) => ({
         at: max([at, from]).toISOString(),
         wanted,
         running,

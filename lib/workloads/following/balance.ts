@@ -2,7 +2,8 @@ import { max, subDays } from "date-fns";
 import { and, eq, gte, inArray } from "drizzle-orm";
 import { sumBy } from "es-toolkit";
 import { REPLACEMENT_HOURS } from "@/lib/monitoring/advisor/replay";
-import { fleetSamples, nodes } from "@/lib/monitoring/tables";
+import { samplesSince } from "@/lib/monitoring/spot/fleet-samples";
+import { nodes } from "@/lib/monitoring/tables";
 import { hoursBetween } from "@/lib/platform/calendar";
 import type { Db } from "@/lib/platform/db/connection";
 import type { Following } from "@/lib/provisioning/core/following";
@@ -23,12 +24,7 @@ export async function balanceOf(
   now: Date,
 ): Promise<Balance> {
   const from = max([since, subDays(now, BALANCE_DAYS)]);
-  const samples = await db
-    .select()
-    .from(fleetSamples)
-    .where(eq(fleetSamples.deploymentId, deploymentId))
-    .orderBy(fleetSamples.at);
-  // A sample holds until the next.
+  const samples = await samplesSince(db, deploymentId, from);
   const spans = samples.map((sample, index) => ({
     ...sample,
     hours: Math.max(0, hoursBetween(max([sample.at, from]), samples[index + 1]?.at ?? now)),

@@ -81,6 +81,7 @@ CREATE UNIQUE INDEX "service_accounts_name" ON "service_accounts" USING btree ("
 CREATE UNIQUE INDEX "savings_subject" ON "savings" USING btree ("account_id","kind","subject") WHERE taken_at is null;--> statement-breakpoint
 CREATE INDEX "savings_team" ON "savings" USING btree ("team_id");--> statement-breakpoint
 ALTER TABLE "alerts" ADD CONSTRAINT "alerts_acknowledged_by_users_id_fk" FOREIGN KEY ("acknowledged_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daily_usage" DROP COLUMN "missing_node_hours";--> statement-breakpoint
 UPDATE "alerts" SET "announced_at" = "fired_at", "subject" = CASE WHEN "scope" = "team_id"::text THEN '{}' ELSE jsonb_build_object('accountId', "scope") END WHERE "fired_at" IS NOT NULL;
 --> statement-breakpoint
 UPDATE "node_requests" SET "request" = "request" || jsonb_build_object('wholePool', true, 'surge', "blueprint_id" <> 'ack-node-pool') FROM "deployments" WHERE "deployments"."id" = "deployment_id" AND "request" ->> 'kind' = 'roll';
