@@ -168,6 +168,9 @@ test("faults in the files stop the command before anything is planned, and an ab
   expect(await refusal([storage("aa", on("prod")).replace("hangzhou", "beijing")])).toContain(
     "another account or region",
   );
+  expect(await refusal(["blueprint: volcengine-ecs\nname: aa\nregion: cn-beijing\nspec: {}\n"])).toContain(
+    "the token is limited to others",
+  );
   expect(await deployments()).toHaveLength(2);
 
   write(

@@ -129,7 +129,7 @@ function NodeRow({ deployment, row }: { deployment: DeploymentView; row: Row }):
         )}
       </td>
       <td>
-        <span className="flex gap-1">
+        <span className="flex flex-wrap gap-1">
           {worker ? <State node={worker} kind={kind} /> : <Badge tone="good">{t("states.up")}</Badge>}
           {machine?.ending && <Badge tone="bad">{t("reclaiming")}</Badge>}
         </span>
