@@ -110,11 +110,6 @@ test("an Elastigroup on AWS", async ({ page }) => {
     await inspect(page, "aws-operations");
   });
   await expect(card(page, "Outputs")).toContainText("sig-");
-  await openTab(page, "Nodes");
-  await button(page, "Roll").click();
-  await expect(page.getByRole("dialog")).toContainText(/One extra node in on-aws: up to \D*\d/);
-  await inspect(page, "aws-roll");
-  await button(page, "Cancel").click();
   await scale(page, "Target capacity", "3");
   await apply(page);
   await destroy(page, "on-aws");

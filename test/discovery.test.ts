@@ -171,7 +171,7 @@ test("at every moment of its import, a resource shows as being imported or as ma
   async function watch(offset) {
     // Each reader starts a statement later, so that the import ends between any two statements of some reader.
     for (let count = 0; count < offset; count++) await team.ctx.db.execute("select 1");
-    while (!seen.has("managed") && !seen.has("failed")) {
+    while ([...seen].every((state) => state === "waiting" || state === "working")) {
       const { data } = await listDiscoveries(team.ctx, { accountId, maxAge: null, wait: 0 });
       const item = data.find((one) => one.id === id);
       seen.add(item.managed ? "managed" : (item.import?.state ?? "neither"));

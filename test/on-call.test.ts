@@ -72,14 +72,31 @@ async function onCall() {
   });
 }
 
-test("a tag filter that could be a key or a pair is refused, because it might never match", async () => {
+test("a tag filter that could be read in two ways is refused, because it might never match", async () => {
   const team = await onCall();
-  for (const tags of ["env:prod", "team=ml, env： prod"])
-    expect((await problemOf(team.channel("typed", { tags }))).issues).toMatchObject([{ code: "tagFilter" }]);
-  await team.channel("pair", { tags: "acs:env=prod:eu" });
+  for (const tags of [
+    "env:prod",
+    "team=ml, env： prod",
+    "env prod",
+    "=prod",
+    "env==prod",
+    "env!=prod",
+    "env=prod team=ml",
+    "env=prod team:ml",
+  ])
+    expect((await problemOf(team.channel("typed", { tags }))).issues).toMatchObject([
+      { path: "tags", code: "tagFilter" },
+    ]);
+  await team.channel("pair", { tags: "acs:env=prod:eu, Cost centre = Lab 2" });
   await team.channel("key", { tags: ["acs:env"] });
   expect((await listChannels(team.ctx)).map(({ tags }) => tags)).toEqual(
-    expect.arrayContaining([[{ key: "acs:env", value: "prod:eu" }], [{ key: "acs:env" }]]),
+    expect.arrayContaining([
+      [
+        { key: "acs:env", value: "prod:eu" },
+        { key: "Cost centre", value: "Lab 2" },
+      ],
+      [{ key: "acs:env" }],
+    ]),
   );
 });
 

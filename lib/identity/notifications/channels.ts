@@ -31,14 +31,20 @@ const SigningSecret = z
   );
 const SignedTarget = ChatTarget.extend({ secret: SigningSecret });
 
+/** Tags may hold most signs, so `env:prod`, `env!=prod` or `a=b c=d` would be taken for one that never matches. */
+function isPlainTag(typed: string): boolean {
+  const [key = "", value, ...more] = typed.split("=").map((part) => part.trim());
+  if (value === undefined) return !/[\s:]/.test(key);
+  return more.length === 0 && /[^!]$/.test(key) && !/\s\S+:/.test(value);
+}
+
 const Tags = z
   .union([
     z
       .string()
       .max(5000)
       .transform((typed) => splitList(foldText(typed)))
-      // A key may hold a colon, so `env:prod` could be a key or a pair.
-      .refine((tags) => tags.every((tag) => tag.includes("=") || !tag.includes(":")), "tagFilter"),
+      .refine((tags) => tags.every(isPlainTag), "tagFilter"),
     z.array(TypedText),
   ])
   .pipe(
