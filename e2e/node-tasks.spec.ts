@@ -63,6 +63,31 @@ test("a removal asks before it loses pods, says why it failed, and can be left w
   await expect(card(page, "Removing a node")).toBeHidden();
 });
 
+test("a large group's roll shows its approver the extra cost that its dialog showed", async ({
+  page,
+  server,
+}) => {
+  const admin = new Caller(server, ADMIN_TOKEN);
+  const life = await admin.lifeOf("elastigroup-aws");
+  const spec = { ...life.spec, desiredCapacity: 150, maxSize: 150 };
+  const { deployment } = await admin.apply(
+    await admin.planCluster("large", { ...life, name: "large", spec }),
+  );
+  await page.goto(`/deployments/${deployment.id}?tab=nodes`);
+  await admin.api("PUT", "/policy", { everyRun: true });
+  await button(page, "Roll").click();
+  const shown = await dialog(page)
+    .getByText(/^2 extra nodes in large: up to/)
+    .textContent();
+  await inspect(page, "group-roll");
+  await button(page, "Start the roll").click();
+  await button(dialog(page), "Request approval").click();
+  await expect(card(page, "Replace 150 nodes")).toContainText(
+    `Extra cost while it lasts+${/\$[\d.]+/.exec(shown)[0]}`,
+  );
+  await inspect(page, "group-roll-request");
+});
+
 test("E-HPC is offered only in its regions, and asks before it buys a subscription", async ({
   page,
   server,

@@ -151,9 +151,9 @@ test.for(["elastigroup-aws", "elastigroup-gcp", "elastigroup-azure"])(
     const {
       id: deploymentId,
       account,
-      price,
+      spec,
     } = await team.deploy(blueprintId, "lab", LIVES[blueprintId].values);
-    const item = price.lines[0].instanceType;
+    const item = spec.instanceTypesOndemand ?? spec.vmSizes.odSizes[0];
     await api.setPrice(team.ctx, {
       accountId: account.id,
       item,
@@ -171,6 +171,35 @@ test.for(["elastigroup-aws", "elastigroup-gcp", "elastigroup-azure"])(
     expect((await problemOf(roll())).issues).toMatchObject([{ code: "overBudget" }]);
   },
 );
+
+test("a group's roll counts the batch that Spot takes, and a spot price only where nothing dearer can start", async () => {
+  const team = await slipway.newTeam();
+  const values = {
+    ...LIVES["elastigroup-aws"].values,
+    instanceTypesSpots: ["x2idn.large"],
+    instanceTypesOndemand: "x2idn.large",
+  };
+  const large = { desiredCapacity: 150, maxSize: 150, spotPercentage: 100, fallbackToOndemand: true };
+  const { id: deploymentId, account } = await team.deploy("elastigroup-aws", "lab", { ...values, ...large });
+  await api.setPrice(team.ctx, {
+    accountId: account.id,
+    item: "x2idn.large",
+    billing: "spot",
+    price: 1,
+    currency: "USD",
+  });
+  await api.saveBudget(team.ctx, { deploymentId, currency: "USD", amount: 1e7, blocks: true });
+  const roll = () => api.rollNodes(team.ctx, { deploymentId, batchSize: 1 });
+  expect(await api.getSurgePrice(team.ctx, deploymentId)).toEqual({ perNode: null });
+  expect(await problemOf(roll())).toMatchObject({
+    code: "needsApproval",
+    issues: [{ code: "priceUnknown" }],
+  });
+
+  await team.succeed(await team.planEdit(deploymentId, { fallbackToOndemand: false }));
+  expect((await roll()).cost.hourly).toBe("2");
+  await team.taskUntil(deploymentId);
+});
 
 test.for([
   ["fixed", {}],

@@ -6,6 +6,7 @@ import { useCannotDecide } from "@/components/runs/approval-card";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Ago, Money } from "@/components/ui/figures";
+import { Unknown } from "@/components/ui/stat";
 import { Facts } from "@/components/ui/table";
 import { useViewer } from "@/components/data/viewer";
 import type { RequestView } from "@/lib/workloads/nodes/get-workload";
@@ -26,6 +27,7 @@ export function RequestCard({
   const cannotDecide = useCannotDecide(authorId, approvers);
   const { count, name: subject = "", jobs, cost } = summary;
   const bounds = useBoundsRows(summary.bounds);
+  const rolls = request.kind === "roll" || request.kind === "upgrade";
   const agreed = compact([
     "deleteUnmanagedPods" in request && request.deleteUnmanagedPods && words("nodes.deleteUnmanagedPods"),
     "deleteLocalData" in request && request.deleteLocalData && words("nodes.deleteLocalData"),
@@ -39,9 +41,11 @@ export function RequestCard({
       </>,
     ],
     [t("because"), format.list(reasons.map((reason) => words(`approval.reasons.${reason}`)))],
+    rolls && [words("nodes.batchSize"), request.batchSize],
+    request.kind === "roll" && request.surge && !cost && [t("whileRolling"), <Unknown key="unknown" />],
     cost &&
       Number(cost.hourly) > 0 && [
-        words("nodes.priceChange"),
+        rolls ? t("whileRolling") : words("nodes.priceChange"),
         <Money key="hourly" signed amount={cost.hourly} currency={cost.currency} per="hour" />,
       ],
     cost &&

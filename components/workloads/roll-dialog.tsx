@@ -17,6 +17,7 @@ export function RollDialog({
 }: DeploymentProps & { nodes: NodeView[] }): ReactNode {
   const t = useTranslations("nodes");
   const action = useAction("rollNodes", closeDialog);
+  const ofPool = workload === "pods";
   const outdated = nodes.filter((node) => node.outdated.length > 0);
   const form = useTyped(
     {
@@ -24,7 +25,7 @@ export function RollDialog({
       ...ROLL_DEFAULTS,
       deploymentId: id,
       graceSeconds: "300",
-      all: outdated.length === 0,
+      all: !ofPool || outdated.length === 0,
       buySubscription: false,
     },
     action,
@@ -41,18 +42,19 @@ export function RollDialog({
       action={action}
       input={values}
     >
-      <p>{workload === "pods" ? t("rollPoolHelp", { outdated: outdated.length }) : t("rollGroupHelp")}</p>
-      <RollFields form={form} ofPool={workload === "pods"}>
+      <p>{ofPool ? t("rollPoolHelp", { outdated: outdated.length }) : t("rollGroupHelp")}</p>
+      <RollFields form={form} ofPool={ofPool}>
         <SurgeCost
           deploymentId={id}
           name={name}
           batchSize={values.batchSize}
           surge={values.surge}
+          ofGroup={!ofPool}
           nodes={(values.all ? nodes : outdated).length}
         />
       </RollFields>
       {buys && <CheckField label={t("buySubscription")} {...field("buySubscription")} />}
-      {workload === "pods" ? (
+      {ofPool ? (
         <>
           <CheckField label={t("rollAll")} {...field("all")} />
           <DrainFields nodes={values.all ? nodes : outdated} form={form} />

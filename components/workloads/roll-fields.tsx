@@ -5,6 +5,7 @@ import { useRead } from "@/components/data/use-read";
 import { Money } from "@/components/ui/figures";
 import { CheckField, TextField } from "@/components/ui/labelled";
 import { foldNumber } from "@/lib/platform/typing";
+import { groupBatch } from "@/lib/workloads/core/group-batch";
 
 export const ROLL_DEFAULTS = { batchSize: "1", surge: true, wholePool: false };
 
@@ -16,6 +17,7 @@ export function SurgeCost({
   nodes,
   surge,
   neverBuys,
+  ofGroup,
 }: {
   deploymentId: string;
   name: string;
@@ -24,11 +26,13 @@ export function SurgeCost({
   surge: boolean;
   /** A pool that would buy its new nodes is not rolled. */
   neverBuys?: boolean;
+  ofGroup?: boolean;
 }): ReactNode {
   const t = useTranslations("nodes");
   const price = useRead("getSurgePrice", deploymentId).data;
-  const count = Math.min(nodes, Math.floor(Number(foldNumber(batchSize))));
-  if (!price || !(count > 0)) return null;
+  const asked = Math.min(nodes, Math.floor(Number(foldNumber(batchSize))));
+  if (!price || !(asked > 0)) return null;
+  const count = ofGroup ? groupBatch(asked, nodes).size : asked;
   const { perNode } = price;
   if (perNode && Number(perNode.upfront) > 0)
     return neverBuys ? null : (

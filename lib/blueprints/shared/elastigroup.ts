@@ -166,15 +166,16 @@ function groupPrice(group: GroupSpec, maxSize: number): PriceItem[] {
   ].filter((line) => line.quantity > 0 || line.most > 0);
 }
 
-/** A new instance is one that the price counts, or any of the group's types, which may fall back to on-demand. */
-function newInstance(group: GroupSpec, maxSize: number): PriceItem | undefined {
-  const { spotTypes = [], onDemandTypes = [] } = group;
-  const [counted] = groupPrice(group, maxSize);
-  const alternatives = [
+/** Where a new instance can be on demand, it is priced so, because a spot price is no upper bound. */
+function newInstance(group: GroupSpec, maxSize: number): PriceItem {
+  const spotTypes = group.spotTypes?.length ? group.spotTypes : ["any"];
+  const onDemandTypes = group.onDemandTypes?.length ? group.onDemandTypes : spotTypes;
+  const onDemand = group.fallback || onDemandOf(group, maxSize) > 0 ? onDemandTypes : [];
+  const [machine, ...alternatives] = [
+    ...onDemand.map((instanceType) => ({ instanceType })),
     ...spotTypes.map((instanceType) => ({ instanceType, spot: true })),
-    ...[...spotTypes, ...onDemandTypes].map((instanceType) => ({ instanceType })),
   ];
-  return counted && { ...counted, alternatives };
+  return { label: "instances", machine, alternatives };
 }
 
 /** Spot has no market data, so a group is advised from its own nodes' history, in its own zones. */

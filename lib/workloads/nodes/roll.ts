@@ -1,4 +1,4 @@
-import { clamp, omit } from "es-toolkit";
+import { omit } from "es-toolkit";
 import * as z from "zod";
 import type { Group, WorkerNode } from "@/lib/clouds/controls";
 import type { QuoteRequest } from "@/lib/clouds/types";
@@ -8,6 +8,7 @@ import { AppError, invalid } from "@/lib/platform/errors";
 import { typedNumber } from "@/lib/platform/input";
 import { costOfNodes, type NodeCost, outlayOf } from "../actions/node-price";
 import { collectWorkload } from "../collection/collect-workload";
+import { groupBatch } from "../core/group-batch";
 import type { NodeRequest, Rolling } from "../core/node-requests";
 import { type OpenWorkload, readyWorkload, requireKind } from "../store/open-workload";
 import { DrainOptions, requirePodConsent } from "../tasks/drain-options";
@@ -87,9 +88,9 @@ async function groupRoll(
   if (graceSeconds < limit) throw invalid([{ path: "graceSeconds", code: "minValue", params: { limit } }]);
   if (!surge) throw invalid([{ path: "surge", code: "alwaysSurges" }]);
   requireBatchConsent(rolling, count, count);
-  const batchPercent = clamp(Math.floor((100 * batchSize) / count), 1, 100);
+  const { percent: batchPercent, size } = groupBatch(batchSize, count);
   const timeoutMinutes = Math.ceil(100 / batchPercent) * (Math.ceil(graceSeconds / 60) + BATCH_MINUTES);
-  const cost = await costOfNodes(ctx, workload, undefined, Math.ceil((count * batchPercent) / 100));
+  const cost = await costOfNodes(ctx, workload, undefined, size);
   const outlay = { ...outlayOf(cost, timeoutMinutes / 60), beyondLimits: true };
   return {
     audit: ["node.roll", { count, batchSize }],
