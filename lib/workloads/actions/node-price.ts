@@ -30,6 +30,11 @@ export async function costOfNodes(
   };
 }
 
+/** An unknown cost is left out of an answer, so that it is not shown as zero. */
+export function knownCost({ known, ...cost }: NodeCost & { known: boolean }): NodeCost | undefined {
+  return known ? cost : undefined;
+}
+
 /** The outlay names no payer, so it follows the deployment's own split. */
 export function outlayOf({ currency, hourly, upfront }: NodeCost, hours: number | null): Outlay {
   return { currency, hourly, upfront, hours, memberId: null, costCentreId: null, beyondLimits: false };

@@ -1,10 +1,10 @@
 import { and, eq, gt, isNull, or } from "drizzle-orm";
-import { pick, sumBy } from "es-toolkit";
+import { sumBy } from "es-toolkit";
 import type { WorkerNode } from "@/lib/clouds/controls";
 import type { Context } from "@/lib/identity/core/context";
 import type { Db } from "@/lib/platform/db/connection";
 import { AppError, invalid } from "@/lib/platform/errors";
-import { costOfNodes, outlayOf } from "../actions/node-price";
+import { costOfNodes, knownCost, outlayOf } from "../actions/node-price";
 import type { NodeRequest } from "../core/node-requests";
 import { type OpenWorkload, queueNamed, supported } from "../store/open-workload";
 import { nodeTasks } from "../tables";
@@ -49,7 +49,7 @@ export async function addition(
       count,
       name: queue,
       jobs: [],
-      cost: cost.known ? pick(cost, ["currency", "hourly", "upfront"]) : undefined,
+      cost: knownCost(cost),
     },
     call: { kind: "addNodes", queue, count },
     task: resizing ? { kind: "resize", size: resizing.size } : { kind: "add", size: count, queue },

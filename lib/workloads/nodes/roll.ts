@@ -6,7 +6,7 @@ import type { Context } from "@/lib/identity/core/context";
 import { Id, operation } from "@/lib/identity/core/operation";
 import { AppError, invalid } from "@/lib/platform/errors";
 import { typedNumber } from "@/lib/platform/input";
-import { costOfNodes, type NodeCost, outlayOf } from "../actions/node-price";
+import { costOfNodes, knownCost, type NodeCost, outlayOf } from "../actions/node-price";
 import { collectWorkload } from "../collection/collect-workload";
 import { groupBatch } from "../core/group-batch";
 import type { NodeRequest, Rolling } from "../core/node-requests";
@@ -66,7 +66,7 @@ export async function poolRoll(
   const outlay = cost && { ...outlayOf(cost, hours), beyondLimits: true };
   return {
     audit: ["node.roll", { count: nodes.length, ...rolling }],
-    summary: { count: nodes.length, jobs: [], cost: cost?.known ? omit(cost, ["known"]) : undefined },
+    summary: { count: nodes.length, jobs: [], cost: cost && knownCost(cost) },
     task: { kind: "roll", size, nodes, ...omit(rolling, ["wholePool"]) },
     reserves: term && outlay,
     async describe(ctx, deployment) {
@@ -94,7 +94,7 @@ async function groupRoll(
   const outlay = { ...outlayOf(cost, timeoutMinutes / 60), beyondLimits: true };
   return {
     audit: ["node.roll", { count, batchSize }],
-    summary: { count, jobs: [], cost: cost.known ? omit(cost, ["known"]) : undefined },
+    summary: { count, jobs: [], cost: knownCost(cost) },
     call: { kind: "roll", batchPercent, graceSeconds, nodeIds: nodes.map(({ id }) => id) },
     task: { kind: "groupRoll", timeoutMinutes },
     async describe(ctx, deployment) {
@@ -127,12 +127,7 @@ export const getSurgePrice = operation({
   permission: "read",
   input: Id,
   async run(ctx, deploymentId): Promise<{ perNode: NodeCost | null }> {
-    const { known, ...perNode } = await costOfNodes(
-      ctx,
-      await readyWorkload(ctx, deploymentId),
-      undefined,
-      1,
-    );
-    return { perNode: known ? perNode : null };
+    const cost = await costOfNodes(ctx, await readyWorkload(ctx, deploymentId), undefined, 1);
+    return { perNode: knownCost(cost) ?? null };
   },
 });
