@@ -70,9 +70,7 @@ test("a large group's roll shows its approver the extra cost that its dialog sho
   const admin = new Caller(server, ADMIN_TOKEN);
   const life = await admin.lifeOf("elastigroup-aws");
   const spec = { ...life.spec, desiredCapacity: 150, maxSize: 150 };
-  const { deployment } = await admin.apply(
-    await admin.planCluster("large", { ...life, name: "large", spec }),
-  );
+  const { deployment } = await admin.apply(await admin.planCluster("large", { ...life, spec }));
   await page.goto(`/deployments/${deployment.id}?tab=nodes`);
   await admin.api("PUT", "/policy", { everyRun: true });
   await button(page, "Roll").click();

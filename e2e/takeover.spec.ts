@@ -16,6 +16,7 @@ test("a team scans an account, imports a cluster with its pool, works on both at
   await button(page.getByRole("dialog"), "Import 2").click();
   const pool = page.getByRole("row", { name: /legacy-workers.*eu-central-1/ });
   await expect(pool.getByRole("cell").last()).toHaveText("legacy-workers", { timeout: 120_000 });
+  await expect(pool.getByRole("link", { name: /^legacy-workers/ })).toBeVisible();
 
   await page.goto("/deployments");
   await button(page, "Filter and sort").click();

@@ -34,7 +34,12 @@ test("a deployment's spend is split by month and currency, and only settled days
   );
   await team.ctx.db.insert(dailyUsage).values(
     ["2030-02-01", "2030-02-28", "2030-03-01", "2030-03-02", "2030-03-04"].map((day) => ({
-      ...{ ...own, day, currency: "CNY", estimate: "10", saved: "0", hours: 24 },
+      ...own,
+      day,
+      currency: "CNY",
+      estimate: "10",
+      saved: "0",
+      hours: 24,
     })),
   );
   expect(await getDeploymentSpend(team.ctx, deploymentId)).toEqual([
